@@ -1,0 +1,1 @@
+//! Integers of any width and software floats: no result depends on the host.
