@@ -1,0 +1,349 @@
+//! Two's complement integers of any width.
+
+mod arith;
+mod bits;
+mod digits;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::cmp::Ordering;
+
+/// An integer of a fixed width from 1 to [`ApInt::MAX_WIDTH`] bits. Signedness belongs to the operation.
+///
+/// Operators wrap, and both operands must have one width. Values of up to 64 bits never allocate.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct ApInt {
+    /// The bits above `width` are clear.
+    repr: Repr,
+    width: u32,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Repr {
+    Small(u64),
+    Large(Box<[u64]>),
+}
+
+const _: () = assert!(size_of::<ApInt>() <= 24);
+
+/// The low `count` bits of a word, for a `count` from 1 to 64.
+#[inline]
+fn low_mask(count: u32) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
+#[inline]
+fn word_count(width: u32) -> usize {
+    width.div_ceil(64) as usize
+}
+
+impl ApInt {
+    pub const MAX_WIDTH: u32 = 1 << 23;
+
+    /// Truncates or zero-extends `value` to `width`.
+    #[inline]
+    pub fn from_u64(width: u32, value: u64) -> ApInt {
+        debug_assert!(width > 0);
+        if width <= 64 {
+            ApInt { repr: Repr::Small(value & low_mask(width)), width }
+        } else {
+            ApInt::from_words(width, &[value])
+        }
+    }
+
+    /// Truncates or sign-extends `value` to `width`.
+    #[inline]
+    pub fn from_i64(width: u32, value: i64) -> ApInt {
+        if width <= 64 {
+            ApInt::from_u64(width, value as u64)
+        } else {
+            ApInt::from_fn(width, |index| if index == 0 { value } else { value >> 63 } as u64)
+        }
+    }
+
+    pub fn from_u128(width: u32, value: u128) -> ApInt {
+        ApInt::from_words(width, &[value as u64, (value >> 64) as u64])
+    }
+
+    #[inline]
+    pub fn from_bool(value: bool) -> ApInt {
+        ApInt::from_u64(1, value.into())
+    }
+
+    /// Truncates or zero-extends `words`, least significant first, to `width`.
+    pub fn from_words(width: u32, words: &[u64]) -> ApInt {
+        ApInt::from_fn(width, |index| words.get(index).copied().unwrap_or(0))
+    }
+
+    /// Truncates or zero-extends `bytes`, least significant first, to `width`.
+    pub fn from_le_bytes(width: u32, bytes: &[u8]) -> ApInt {
+        let mut chunks = bytes.chunks(8);
+        ApInt::from_fn(width, |_| {
+            chunks.next().unwrap_or(&[]).iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+        })
+    }
+
+    /// Asks for each word in turn, least significant first, and clears the bits above `width`.
+    fn from_fn(width: u32, mut word: impl FnMut(usize) -> u64) -> ApInt {
+        if width <= 64 {
+            return ApInt::from_u64(width, word(0));
+        }
+        let mut words: Box<[u64]> = (0..word_count(width)).map(word).collect();
+        words[words.len() - 1] &= low_mask((width - 1) % 64 + 1);
+        ApInt { repr: Repr::Large(words), width }
+    }
+
+    #[inline]
+    pub fn zero(width: u32) -> ApInt {
+        ApInt::from_u64(width, 0)
+    }
+
+    #[inline]
+    pub fn one(width: u32) -> ApInt {
+        ApInt::from_u64(width, 1)
+    }
+
+    #[inline]
+    pub fn all_ones(width: u32) -> ApInt {
+        ApInt::from_i64(width, -1)
+    }
+
+    /// The least signed value, which is the sign bit alone.
+    #[inline]
+    pub fn signed_min(width: u32) -> ApInt {
+        ApInt::one_bit(width, width - 1)
+    }
+
+    #[inline]
+    pub fn signed_max(width: u32) -> ApInt {
+        ApInt::low_bits(width, width - 1)
+    }
+
+    #[inline]
+    pub fn min_value(width: u32, signed: bool) -> ApInt {
+        if signed { ApInt::signed_min(width) } else { ApInt::zero(width) }
+    }
+
+    #[inline]
+    pub fn max_value(width: u32, signed: bool) -> ApInt {
+        if signed { ApInt::signed_max(width) } else { ApInt::all_ones(width) }
+    }
+
+    #[inline]
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The words, least significant first.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        match &self.repr {
+            Repr::Small(word) => std::slice::from_ref(word),
+            Repr::Large(words) => words,
+        }
+    }
+
+    /// The word at `index`, or zero past the end.
+    #[inline]
+    fn word(&self, index: usize) -> u64 {
+        self.words().get(index).copied().unwrap_or(0)
+    }
+
+    /// The byte at `index`, counting from the least significant, or zero past the end.
+    pub fn byte(&self, index: usize) -> u8 {
+        (self.word(index / 8) >> (index % 8 * 8)) as u8
+    }
+
+    #[inline]
+    pub fn low_u64(&self) -> u64 {
+        self.word(0)
+    }
+
+    /// The unsigned value, if it fits.
+    #[inline]
+    pub fn to_u64(&self) -> Option<u64> {
+        match self.repr {
+            Repr::Small(word) => Some(word),
+            Repr::Large(_) => (self.active_bits() <= 64).then(|| self.word(0)),
+        }
+    }
+
+    /// The signed value, if it fits.
+    #[inline]
+    pub fn to_i64(&self) -> Option<i64> {
+        match self.repr {
+            Repr::Small(word) => Some(((word << (64 - self.width)) as i64) >> (64 - self.width)),
+            Repr::Large(_) => (self.significant_bits() <= 64).then(|| self.word(0) as i64),
+        }
+    }
+
+    pub fn to_u128(&self) -> Option<u128> {
+        (self.active_bits() <= 128).then(|| u128::from(self.word(1)) << 64 | u128::from(self.word(0)))
+    }
+
+    /// The unsigned value, or `limit` if that is less.
+    #[inline]
+    pub fn limited(&self, limit: u32) -> u32 {
+        self.to_u64().map_or(limit, |value| value.min(limit.into()) as u32)
+    }
+
+    /// The value as a shift amount: `None` unless it is less than its own width.
+    #[inline]
+    pub fn shift_amount(&self) -> Option<u32> {
+        Some(self.limited(self.width)).filter(|&amount| amount < self.width)
+    }
+
+    #[inline]
+    pub fn is_zero(&self) -> bool {
+        match &self.repr {
+            Repr::Small(word) => *word == 0,
+            Repr::Large(words) => words.iter().all(|&word| word == 0),
+        }
+    }
+
+    #[inline]
+    pub fn is_one(&self) -> bool {
+        self.to_u64() == Some(1)
+    }
+
+    #[inline]
+    pub fn is_all_ones(&self) -> bool {
+        self.trailing_ones() == self.width
+    }
+
+    #[inline]
+    pub fn is_negative(&self) -> bool {
+        self.bit(self.width - 1)
+    }
+
+    /// Whether the signed value is greater than zero.
+    #[inline]
+    pub fn is_positive(&self) -> bool {
+        !self.is_negative() && !self.is_zero()
+    }
+
+    #[inline]
+    pub fn is_signed_min(&self) -> bool {
+        self.trailing_zeros() == self.width - 1
+    }
+
+    #[inline]
+    pub fn is_signed_max(&self) -> bool {
+        self.trailing_ones() == self.width - 1
+    }
+
+    #[inline]
+    pub fn is_min_value(&self, signed: bool) -> bool {
+        if signed { self.is_signed_min() } else { self.is_zero() }
+    }
+
+    #[inline]
+    pub fn is_max_value(&self, signed: bool) -> bool {
+        if signed { self.is_signed_max() } else { self.is_all_ones() }
+    }
+
+    #[inline]
+    pub fn zext(&self, width: u32) -> ApInt {
+        debug_assert!(width >= self.width);
+        self.zext_or_trunc(width)
+    }
+
+    #[inline]
+    pub fn sext(&self, width: u32) -> ApInt {
+        debug_assert!(width >= self.width);
+        self.sext_or_trunc(width)
+    }
+
+    #[inline]
+    pub fn trunc(&self, width: u32) -> ApInt {
+        debug_assert!(width <= self.width);
+        self.zext_or_trunc(width)
+    }
+
+    #[inline]
+    pub fn zext_or_trunc(&self, width: u32) -> ApInt {
+        if width <= 64 { ApInt::from_u64(width, self.word(0)) } else { ApInt::from_words(width, self.words()) }
+    }
+
+    #[inline]
+    pub fn sext_or_trunc(&self, width: u32) -> ApInt {
+        match self.to_i64() {
+            Some(value) => ApInt::from_i64(width, value),
+            None if self.is_negative() => !(!self).zext_or_trunc(width),
+            None => self.zext_or_trunc(width),
+        }
+    }
+
+    /// Sign-extends, zero-extends or truncates.
+    #[inline]
+    pub fn resize(&self, width: u32, signed: bool) -> ApInt {
+        if signed { self.sext_or_trunc(width) } else { self.zext_or_trunc(width) }
+    }
+
+    /// Whether truncating to `width` and extending back gives the same value.
+    #[inline]
+    pub fn fits(&self, width: u32, signed: bool) -> bool {
+        width >= if signed { self.significant_bits() } else { self.active_bits() }
+    }
+
+    #[inline]
+    pub fn ucmp(&self, other: &ApInt) -> Ordering {
+        debug_assert_eq!(self.width, other.width);
+        match (&self.repr, &other.repr) {
+            (Repr::Small(left), Repr::Small(right)) => left.cmp(right),
+            _ => self.words().iter().rev().cmp(other.words().iter().rev()),
+        }
+    }
+
+    #[inline]
+    pub fn scmp(&self, other: &ApInt) -> Ordering {
+        other.is_negative().cmp(&self.is_negative()).then_with(|| self.ucmp(other))
+    }
+
+    #[inline]
+    pub fn compare(&self, other: &ApInt, signed: bool) -> Ordering {
+        if signed { self.scmp(other) } else { self.ucmp(other) }
+    }
+}
+
+macro_rules! orderings {
+    ($($order:ident: $lt:ident $le:ident $gt:ident $ge:ident $min:ident $max:ident;)*) => {
+        impl ApInt {$(
+            #[inline]
+            pub fn $lt(&self, other: &ApInt) -> bool {
+                self.$order(other).is_lt()
+            }
+
+            #[inline]
+            pub fn $le(&self, other: &ApInt) -> bool {
+                self.$order(other).is_le()
+            }
+
+            #[inline]
+            pub fn $gt(&self, other: &ApInt) -> bool {
+                self.$order(other).is_gt()
+            }
+
+            #[inline]
+            pub fn $ge(&self, other: &ApInt) -> bool {
+                self.$order(other).is_ge()
+            }
+
+            #[inline]
+            pub fn $min(&self, other: &ApInt) -> ApInt {
+                if self.$le(other) { self } else { other }.clone()
+            }
+
+            #[inline]
+            pub fn $max(&self, other: &ApInt) -> ApInt {
+                if self.$ge(other) { self } else { other }.clone()
+            }
+        )*}
+    };
+}
+
+orderings! {
+    ucmp: ult ule ugt uge umin umax;
+    scmp: slt sle sgt sge smin smax;
+}
