@@ -1,0 +1,1 @@
+//! Cargo wants every package to have a target.

@@ -1,0 +1,154 @@
+//! Benchmarks: a subject and a baseline run in turn on each corpus module.
+
+use crate::check::CLEANUP_PASSES;
+use crate::corpus::{self, Program};
+use crate::process::{Profile, build_hone, capture};
+use anyhow::{Context, Result, ensure};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+use wait4::Wait4;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Cases to run (default: all)
+    cases: Vec<String>,
+    /// Programs to run them on (default: all)
+    #[arg(long, value_delimiter = ',')]
+    programs: Vec<String>,
+    /// Runs of each command, of which the best counts
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Text,
+    Bitcode,
+}
+
+/// What hone is compared with.
+#[derive(Clone, Copy)]
+enum Baseline {
+    /// `opt-22`, with the case's flags.
+    Opt,
+    /// hone itself, with these flags instead.
+    Hone(&'static [&'static str]),
+}
+
+#[derive(Clone, Copy)]
+struct Case {
+    name: &'static str,
+    format: Format,
+    flags: &'static [&'static str],
+    baseline: Baseline,
+}
+
+const CASES: &[Case] = &[
+    Case { name: "text", format: Format::Text, flags: &[], baseline: Baseline::Opt },
+    Case { name: "cleanup", format: Format::Text, flags: &[CLEANUP_PASSES], baseline: Baseline::Opt },
+    Case { name: "bitcode", format: Format::Bitcode, flags: &[], baseline: Baseline::Opt },
+    Case {
+        name: "threads",
+        format: Format::Text,
+        flags: &[CLEANUP_PASSES, "--threads=2"],
+        baseline: Baseline::Hone(&[CLEANUP_PASSES, "--threads=1"]),
+    },
+];
+
+/// The heading and the printed decimals of each figure.
+const COLUMNS: [(&str, usize); 4] = [("CPU, s", 3), ("wall, s", 3), ("peak memory, MB", 0), ("output, MB", 2)];
+
+type Figures = [f64; COLUMNS.len()];
+
+pub fn bench(options: &Options) -> Result<()> {
+    let cases = crate::select(CASES, |case| case.name, &options.cases)?;
+    let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
+    let hone = build_hone(Profile::Release)?;
+    corpus::build(&programs)?;
+    fs::create_dir_all(scratch_dir())?;
+    cases.iter().try_for_each(|case| run_case(&hone, case, &programs, options.runs))
+}
+
+fn scratch_dir() -> PathBuf {
+    corpus::built_dir().join("bench")
+}
+
+fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result<()> {
+    let (baseline, baseline_flags, baseline_name) = match case.baseline {
+        Baseline::Opt => (Path::new("opt-22"), case.flags, "opt-22"),
+        Baseline::Hone(flags) => (hone, flags, "hone"),
+    };
+    let title = |tool: &str, flags: &[&str]| [&[tool], flags].concat().join(" ");
+    println!("\n{}: `{}` / `{}`", case.name, title(baseline_name, baseline_flags), title("hone", case.flags));
+    print_row("", COLUMNS.map(|(heading, _)| heading.to_string()));
+    let mut all_ratios: Vec<Figures> = Vec::new();
+    for program in programs {
+        let input = input_for(program, case.format)?;
+        let [mut theirs, mut ours] = [[f64::INFINITY; COLUMNS.len()]; 2];
+        for _ in 0..runs {
+            keep_least(&mut theirs, measure(baseline, baseline_flags, &input, case.format)?);
+            keep_least(&mut ours, measure(hone, case.flags, &input, case.format)?);
+        }
+        let ratios: Figures = std::array::from_fn(|column| theirs[column] / ours[column]);
+        let cell = |column: usize| {
+            let decimals = COLUMNS[column].1;
+            format!("{:.decimals$} / {:.decimals$} = {:.2}x", theirs[column], ours[column], ratios[column])
+        };
+        print_row(program.name, std::array::from_fn(cell));
+        all_ratios.push(ratios);
+    }
+    let mean = |column: usize| format!("{:.2}x", geometric_mean(all_ratios.iter().map(|ratios| ratios[column])));
+    print_row("geomean", std::array::from_fn(mean));
+    Ok(())
+}
+
+fn input_for(program: &Program, format: Format) -> Result<PathBuf> {
+    if format == Format::Text {
+        return Ok(program.module());
+    }
+    let bitcode = scratch_dir().join("input.bc");
+    capture(Command::new("opt-22").arg(program.module()).arg("-o").arg(&bitcode))?;
+    Ok(bitcode)
+}
+
+fn measure(tool: &Path, flags: &[&str], input: &Path, format: Format) -> Result<Figures> {
+    let output = scratch_dir().join("output");
+    let mut command = Command::new(tool);
+    command.args(flags).args((format == Format::Text).then_some("-S")).arg(input).arg("-o").arg(&output);
+    let start = Instant::now();
+    let ended = command.spawn().with_context(|| format!("cannot run {}", tool.display()))?.wait4()?;
+    let wall = start.elapsed();
+    ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
+    let (cpu, size) = (ended.rusage.utime + ended.rusage.stime, fs::metadata(&output)?.len());
+    // Otherwise the next run would pay for freeing this file.
+    fs::remove_file(output)?;
+    Ok([cpu.as_secs_f64(), wall.as_secs_f64(), ended.rusage.maxrss as f64 / 1e6, size as f64 / 1e6])
+}
+
+fn keep_least(least: &mut Figures, figures: Figures) {
+    for (least, figure) in least.iter_mut().zip(figures) {
+        *least = least.min(figure);
+    }
+}
+
+fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(f64::ln).sum::<f64>() / count).exp()
+}
+
+fn print_row(name: &str, cells: [String; COLUMNS.len()]) {
+    println!("{name:<10}{}", cells.map(|cell| format!("{cell:>26}")).concat());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ratio_and_its_inverse_average_to_one() {
+        assert!((geometric_mean([4.0, 0.25].into_iter()) - 1.0).abs() < 1e-12);
+        assert!((geometric_mean([2.0, 8.0].into_iter()) - 4.0).abs() < 1e-12);
+    }
+}

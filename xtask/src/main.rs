@@ -1,0 +1,64 @@
+//! `cargo xtask`: the tests, the corpus and the benchmarks.
+
+mod bench;
+mod check;
+mod corpus;
+mod process;
+mod tools;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use process::{cargo, run};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Run the format check, the lints, all tests and the corpus check
+    Test {
+        /// Install missing tools from Debian's packages
+        #[arg(long)]
+        install: bool,
+    },
+    /// Build the unoptimized IR of the corpus into target/corpus
+    Corpus {
+        /// Programs to build (default: all)
+        programs: Vec<String>,
+    },
+    /// Optimize the corpus, run the results and compare what they print
+    Check {
+        /// Programs to check (default: all)
+        programs: Vec<String>,
+    },
+    /// Compare hone's time and memory with opt-22's on the corpus
+    Bench(bench::Options),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Test { install } => test(install),
+        Task::Corpus { programs } => corpus::build(&corpus::select(&programs)?),
+        Task::Check { programs } => check::check(&corpus::select(&programs)?),
+        Task::Bench(options) => bench::bench(&options),
+    }
+}
+
+fn test(install: bool) -> Result<()> {
+    if install {
+        tools::install_missing()?;
+    }
+    tools::require_all()?;
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    run(cargo().args(["test", "--workspace"]))?;
+    check::check(&corpus::select(&[])?)
+}
+
+/// The rows of `table` that have the given names, or all rows if no name is given.
+fn select<Row: Copy>(table: &[Row], name_of: fn(&Row) -> &str, names: &[String]) -> Result<Vec<Row>> {
+    if names.is_empty() {
+        return Ok(table.to_vec());
+    }
+    let choices = || table.iter().map(name_of).collect::<Vec<_>>().join(", ");
+    let find = |name: &String| table.iter().copied().find(|row| name_of(row) == name);
+    names.iter().map(|name| find(name).with_context(|| format!("no `{name}` among {}", choices()))).collect()
+}
