@@ -217,6 +217,10 @@ impl Float {
         Float::from_bits(format, 1)
     }
 
+    pub fn largest_subnormal(format: FloatFormat) -> Float {
+        Float::from_bits(format, (1 << (Float::leading_format(format).precision() - 1)) - 1)
+    }
+
     pub fn smallest_normal(format: FloatFormat) -> Float {
         Float::from_bits(format, with_soft!(Float::leading_format(format), F => F::smallest_normalized().to_bits()))
     }

@@ -27,6 +27,22 @@ enum Repr {
 
 const _: () = assert!(size_of::<ApInt>() <= 24);
 
+/// The promises of `nuw` and `nsw`: an operation that breaks one has no result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NoWrap {
+    pub unsigned: bool,
+    pub signed: bool,
+}
+
+impl NoWrap {
+    pub const NONE: NoWrap = NoWrap { unsigned: false, signed: false };
+
+    /// Whether wrapping in the given order is ruled out.
+    pub fn covers(self, signed: bool) -> bool {
+        if signed { self.signed } else { self.unsigned }
+    }
+}
+
 /// The low `count` bits of a word, for a `count` from 1 to 64.
 #[inline]
 fn low_mask(count: u32) -> u64 {

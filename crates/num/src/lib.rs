@@ -1,9 +1,15 @@
-//! Integers of any width and software floats: no result depends on the host.
+//! Integers of any width and software floats, and what may be known about them. No result depends on the host.
 
 mod float;
+mod float_class;
 mod int;
+mod known_bits;
 mod predicate;
+mod range;
 
 pub use float::{Float, FloatFormat, FloatStatus, Round, Rounded};
-pub use int::ApInt;
+pub use float_class::{ClassSplit, FpClass, Subnormals};
+pub use int::{ApInt, NoWrap};
+pub use known_bits::KnownBits;
 pub use predicate::{FloatPredicate, IntPredicate};
+pub use range::{ConstantRange, Overflow, Prefer, WrappingOp};
