@@ -1,5 +1,7 @@
 //! Floats of every LLVM format, computed in software.
 
+mod math;
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Neg;
@@ -8,6 +10,7 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, IeeeFloat, Quad, Semantics, Sing
 use rustc_apfloat::{Float as SoftFloat, FloatConvert, StatusAnd};
 pub use rustc_apfloat::{Round, Status as FloatStatus};
 
+pub use self::math::{NanPolicy, Transcendental};
 use crate::ApInt;
 
 const NEAREST: Round = Round::NearestTiesToEven;

@@ -7,7 +7,7 @@ mod known_bits;
 mod predicate;
 mod range;
 
-pub use float::{Float, FloatFormat, FloatStatus, Round, Rounded};
+pub use float::{Float, FloatFormat, FloatStatus, NanPolicy, Round, Rounded, Transcendental};
 pub use float_class::{ClassSplit, FpClass, Subnormals};
 pub use int::{ApInt, NoWrap};
 pub use known_bits::KnownBits;
