@@ -2,6 +2,7 @@
 
 mod float;
 mod float_class;
+mod float_env;
 mod int;
 mod known_bits;
 mod predicate;
@@ -9,6 +10,7 @@ mod range;
 
 pub use float::{Float, FloatFormat, FloatStatus, NanPolicy, Round, Rounded, Transcendental};
 pub use float_class::{ClassSplit, FpClass, Subnormals};
+pub use float_env::{DenormalMode, FloatEnv};
 pub use int::{ApInt, NoWrap};
 pub use known_bits::KnownBits;
 pub use predicate::{FloatPredicate, IntPredicate};
