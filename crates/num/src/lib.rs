@@ -1,5 +1,6 @@
 //! Integers of any width and software floats, and what may be known about them. No result depends on the host.
 
+mod bit_test;
 mod float;
 mod float_class;
 mod float_env;
@@ -8,6 +9,7 @@ mod known_bits;
 mod predicate;
 mod range;
 
+pub use bit_test::BitTest;
 pub use float::{Float, FloatFormat, FloatStatus, NanPolicy, Round, Rounded, Transcendental};
 pub use float_class::{ClassSplit, FpClass, Subnormals};
 pub use float_env::{DenormalMode, FloatEnv};

@@ -1,5 +1,6 @@
 //! Wrapping ranges of integers as sets.
 
+mod preimage;
 mod regions;
 mod transfer;
 
