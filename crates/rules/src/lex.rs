@@ -1,0 +1,68 @@
+//! Text to tokens.
+
+use crate::error::{Error, Span};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TokenKind {
+    Word,
+    /// `%name`
+    Value,
+    Number,
+    Quoted,
+    Symbol,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Token<'a> {
+    pub kind: TokenKind,
+    pub text: &'a str,
+    pub span: Span,
+    pub line: usize,
+    /// No space precedes it. That tells the call `smax(C1, C2)` from the instruction `smax (not %x), %y`.
+    pub glued: bool,
+}
+
+/// Longer symbols come before their prefixes.
+const SYMBOLS: &[&str] = &[
+    "u>>", "s>>", "u<=", "s<=", "u>=", "s>=", "u<", "s<", "u>", "s>", "u/", "s/", "u%", "s%", "=>", "==", "!=", "<=",
+    ">=", "<<", "&&", "||", "<", ">", "=", "+", "-", "*", "/", "%", "&", "|", "^", "~", "!", "?", ":", ",", ".", "(",
+    ")",
+];
+
+pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let run = |rest: &str, part: &dyn Fn(char) -> bool| rest.find(|c| !part(c)).unwrap_or(rest.len());
+    let mut tokens: Vec<Token<'_>> = Vec::new();
+    let (mut at, mut line) = (0, 1);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let here = Span { start: at, end: at + first.len_utf8() };
+        let (kind, length) = if first.is_whitespace() || first == '\u{feff}' {
+            line += usize::from(first == '\n');
+            at = here.end;
+            continue;
+        } else if first == ';' {
+            at += run(rest, &|c| c != '\n');
+            continue;
+        } else if first == '"' {
+            let length = run(&rest[1..], &|c| c != '"' && c != '\n');
+            if !rest[1 + length..].starts_with('"') {
+                return Err(Error::new(here, "this string does not end on its line"));
+            }
+            (TokenKind::Quoted, length + 2)
+        } else if first == '%' && rest[1..].starts_with(is_name) {
+            (TokenKind::Value, 1 + run(&rest[1..], &is_name))
+        } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
+            (TokenKind::Symbol, symbol.len())
+        } else if is_name(first) {
+            let kind = if first.is_ascii_digit() { TokenKind::Number } else { TokenKind::Word };
+            (kind, run(rest, &|c| is_name(c) || c == '.'))
+        } else {
+            return Err(Error::new(here, "this character has no meaning in a rule"));
+        };
+        let glued = tokens.last().is_some_and(|last| last.span.end == at);
+        tokens.push(Token { kind, text: &rest[..length], span: Span { start: at, end: at + length }, line, glued });
+        at += length;
+    }
+    Ok(tokens)
+}

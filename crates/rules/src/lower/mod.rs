@@ -1,0 +1,462 @@
+//! A syntax tree to a [`Rule`]: names are resolved, types inferred and the whole checked.
+
+mod expr;
+mod library;
+mod types;
+
+use crate::error::{Error, Span};
+use crate::lex::Token;
+use crate::parse::{Ast, Instruction, Term, TermKind};
+use crate::{Class, Condition, Expr, ExprId, Fact, Kind, MAX_NODES, Node, NodeId, Operation, OptionalFlag};
+use crate::{Op, Predicate, Rule, Shape, Stored, TypeId, TypeVar, Variant, cost, flag};
+use expr::{Sort, Typed};
+use std::collections::HashMap;
+use types::{Types, Var};
+
+const MAX_WIDTH: u32 = 128;
+
+struct Pending<'t, 'a> {
+    kind: Kind,
+    ty: Var,
+    name: &'a str,
+    term: &'t Term<'a>,
+}
+
+#[derive(Default)]
+struct Lowering<'t, 'a> {
+    types: Types,
+    nodes: Vec<Pending<'t, 'a>>,
+    source_len: usize,
+    /// Values and constants.
+    names: HashMap<&'a str, NodeId>,
+    predicates: HashMap<&'a str, NodeId>,
+    widths: HashMap<&'a str, Var>,
+    /// Lines of the source that the walk from the root has not reached yet.
+    unreached: Vec<(&'a str, &'t Term<'a>)>,
+    /// Each with the type that goes into it once types are numbered.
+    exprs: Vec<(Expr, Option<Var>)>,
+    conditions: Vec<Condition>,
+    optional_flags: Vec<OptionalFlag>,
+    /// The arguments of the library function that is being expanded.
+    arguments: Vec<(&'static str, Typed)>,
+    /// The type that `W` measures.
+    main_type: Var,
+    in_when: bool,
+    always: bool,
+}
+
+pub(crate) fn rule(name: Token<'_>, ast: &Ast<'_>) -> Result<Variant, Error> {
+    let mut lowering = Lowering::default();
+    lowering.source(&ast.source)?;
+    for (assumed, condition) in &ast.conditions {
+        lowering.in_when = !assumed;
+        lowering.condition(condition, *assumed)?;
+    }
+    lowering.in_when = false;
+    let result = lowering.result(&ast.result)?;
+    let node_names = lowering.nodes.iter().map(|node| node.name.to_owned()).collect();
+    let rule = lowering.finish(name, result)?;
+
+    let inexact = (0..rule.source_len).filter_map(|id| rule.operation(id)).any(|op| op.flags & flag::INEXACT != 0);
+    if let Some(trusted) = ast.trusted.filter(|_| !inexact) {
+        return Err(Error::new(trusted.span, "only a rule that requires reassoc, arcp, contract or afn may be trusted"));
+    }
+    if rule.is_reused(0) {
+        return Err(Error::new(ast.arrow, "neither the result nor an analysis may use the root"));
+    }
+    if ast.because.is_none() && !cost::lowers_cost(&rule) {
+        let message = "the result is no cheaper than the source: add `because \"why it is the canonical form\"`";
+        return Err(Error::new(ast.arrow, message));
+    }
+    let trusted = ast.trusted.map(|reason| reason.text.trim_matches('"').to_owned());
+    Ok(Variant { rule, label: String::new(), node_names, trusted })
+}
+
+fn is_constant_name(word: &str) -> bool {
+    word.starts_with('C')
+}
+
+fn is_predicate_name(word: &str) -> bool {
+    word.starts_with(['P', 'Q'])
+}
+
+impl<'t, 'a> Lowering<'t, 'a> {
+    fn push(&mut self, kind: Kind, name: &'a str, term: &'t Term<'a>) -> Result<NodeId, Error> {
+        if self.nodes.len() == MAX_NODES {
+            return Err(Error::new(term.span, format!("a rule may have at most {MAX_NODES} values")));
+        }
+        self.nodes.push(Pending { kind, ty: self.types.fresh(Class::Any), name, term });
+        let id = (self.nodes.len() - 1) as NodeId;
+        if !name.is_empty() && self.names.insert(name, id).is_some() {
+            return Err(Error::new(term.span, format!("`{name}` is defined twice, or after its first use")));
+        }
+        Ok(id)
+    }
+
+    fn type_of(&self, id: NodeId) -> Var {
+        self.nodes[usize::from(id)].ty
+    }
+
+    fn annotate(&mut self, ty: Var, width: &'a str, span: Span) -> Result<(), Error> {
+        let named = if width.starts_with(|c: char| c.is_ascii_digit()) {
+            let width = width.parse().ok().filter(|width| (1..=MAX_WIDTH).contains(width));
+            self.types.integer(width.ok_or_else(|| Error::new(span, format!("expected i1 to i{MAX_WIDTH}")))?)
+        } else {
+            let fresh = self.types.fresh(Class::Int);
+            *self.widths.entry(width).or_insert(fresh)
+        };
+        self.types.unify(ty, named, span)
+    }
+
+    /// Relates the type of an operation to those of its operands.
+    fn constrain(&mut self, op: Op, ty: Var, operands: &[Var], span: Span) -> Result<(), Error> {
+        let bool = self.types.integer(1);
+        let (class, alike) = match op.shape() {
+            Shape::Same(class) => {
+                self.types.unify(ty, operands[0], span)?;
+                (class, operands)
+            }
+            Shape::Test(class) => {
+                self.types.unify(ty, bool, span)?;
+                (class, operands)
+            }
+            Shape::Convert(from, to) => {
+                self.types.require(ty, to, span)?;
+                (from, operands)
+            }
+            Shape::Select => {
+                self.types.unify(operands[0], bool, span)?;
+                self.types.unify(ty, operands[1], span)?;
+                (Class::Any, &operands[1..])
+            }
+        };
+        self.types.require(alike[0], class, span)?;
+        alike.iter().try_for_each(|other| self.types.unify(alike[0], *other, span))
+    }
+
+    fn constrain_node(&mut self, id: NodeId, operation: Operation, span: Span) -> Result<(), Error> {
+        let operands: Vec<Var> = operation.operands().iter().map(|operand| self.type_of(*operand)).collect();
+        self.nodes[usize::from(id)].kind = Kind::Instruction(operation);
+        if operation.op == Op::Select && operation.flags != 0 {
+            self.types.require(self.type_of(id), Class::Float, span)?;
+        }
+        self.constrain(operation.op, self.type_of(id), &operands, span)
+    }
+
+    fn source(&mut self, lines: &'t [Term<'a>]) -> Result<(), Error> {
+        let (root, lines) = lines.split_last().expect("the parser gives at least one line");
+        lines.iter().for_each(|line| self.note_definitions(line));
+        self.note_definitions(root);
+        self.pattern(root, "")?;
+        if !matches!(self.nodes[0].term.kind, TermKind::Instruction(_)) {
+            return Err(Error::new(root.span, "the source must end in an instruction"));
+        }
+        if !self.names.contains_key("%r") && self.unreached.iter().all(|(name, _)| *name != "%r") {
+            self.names.insert("%r", 0);
+        }
+        let mut next = 0;
+        while let Some(term) = self.nodes.get(next).map(|node| node.term) {
+            if let TermKind::Instruction(instruction) = &term.kind {
+                self.source_instruction(next as NodeId, instruction, term.span)?;
+            }
+            next += 1;
+        }
+        self.source_len = self.nodes.len();
+        if let Some((name, term)) = self.unreached.first() {
+            return Err(Error::new(term.span, format!("`{name}` is defined twice, or the root does not use it")));
+        }
+        self.check_acyclic()?;
+        self.main_type = match self.nodes[0].kind {
+            Kind::Instruction(root) if matches!(root.op.shape(), Shape::Test(_)) => self.type_of(root.operands[0]),
+            _ => self.type_of(0),
+        };
+        (0..self.source_len as NodeId).try_for_each(|id| self.computed_parts(id))
+    }
+
+    fn note_definitions(&mut self, term: &'t Term<'a>) {
+        match &term.kind {
+            TermKind::Define(name, defined) => {
+                self.unreached.push((name, defined));
+                self.note_definitions(defined);
+            }
+            TermKind::Typed(_, inner) => self.note_definitions(inner),
+            TermKind::Instruction(instruction) => instruction.operands.iter().for_each(|t| self.note_definitions(t)),
+            _ => {}
+        }
+    }
+
+    /// The node for an operand in the source. An instruction's own operands wait for its turn.
+    fn pattern(&mut self, term: &'t Term<'a>, name: &'a str) -> Result<NodeId, Error> {
+        match term.kind {
+            TermKind::Typed(width, ref inner) => {
+                let id = self.pattern(inner, name)?;
+                self.annotate(self.type_of(id), width, term.span)?;
+                Ok(id)
+            }
+            TermKind::Instruction(_) => self.push(Kind::Input, name, term),
+            _ if !name.is_empty() => Err(Error::new(term.span, "only an instruction can be given a name")),
+            TermKind::Value(value) | TermKind::Define(value, _) => {
+                if let Some(id) = self.names.get(value) {
+                    return Ok(*id);
+                }
+                match self.unreached.iter().position(|(defined, _)| *defined == value) {
+                    Some(at) => {
+                        let defined = self.unreached.remove(at).1;
+                        self.pattern(defined, value)
+                    }
+                    None => self.push(Kind::Input, value, term),
+                }
+            }
+            TermKind::Word(word) if is_constant_name(word) => match self.names.get(word) {
+                Some(id) => Ok(*id),
+                None => self.push(Kind::AnyConstant, word, term),
+            },
+            TermKind::Integer(value) => {
+                let id = self.push(Kind::Literal(value), "", term)?;
+                self.types.require(self.type_of(id), Class::Int, term.span)?;
+                Ok(id)
+            }
+            TermKind::Word(word @ ("true" | "false")) => {
+                let id = self.push(Kind::Literal(i64::from(word == "true")), "", term)?;
+                self.annotate(self.type_of(id), "1", term.span)?;
+                Ok(id)
+            }
+            _ => self.push(Kind::AnyConstant, "", term),
+        }
+    }
+
+    fn source_instruction(&mut self, id: NodeId, instruction: &'t Instruction<'a>, span: Span) -> Result<(), Error> {
+        if !instruction.inherits.is_empty() || !instruction.optional_flags.is_empty() {
+            return Err(Error::new(span, "only a result can have `flags(...)` or a flag with `if`"));
+        }
+        let Instruction { op, flags, .. } = *instruction;
+        let mut operation = Operation { op, operands: [0; 3], flags, inherits: 0, predicate: None };
+        for (slot, operand) in operation.operands.iter_mut().zip(&instruction.operands) {
+            *slot = self.pattern(operand, "")?;
+        }
+        if let Some(Term { kind: TermKind::Word(word), .. }) = instruction.predicate {
+            if let Some(fixed) = Predicate::named(word, op == Op::FCmp) {
+                operation.predicate = Some(self.intern(Expr::Relation(fixed), None, span)?);
+            } else if is_predicate_name(word) {
+                self.predicates.entry(word).or_insert(id);
+            }
+        }
+        self.constrain_node(id, operation, span)
+    }
+
+    fn check_acyclic(&self) -> Result<(), Error> {
+        for (id, node) in self.nodes.iter().enumerate() {
+            let Kind::Instruction(operation) = node.kind else { continue };
+            if self.with_operands(operation.operands().iter().fold(0, |set, operand| set | 1 << operand)) >> id & 1 != 0
+            {
+                return Err(Error::new(node.term.span, "this instruction uses itself"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A set of nodes and all that they are computed from.
+    fn with_operands(&self, mut set: u32) -> u32 {
+        loop {
+            let before = set;
+            for (_, node) in self.nodes.iter().enumerate().filter(|(id, _)| before >> id & 1 != 0) {
+                if let Kind::Instruction(operation) = node.kind {
+                    operation.operands().iter().for_each(|operand| set |= 1 << operand);
+                }
+            }
+            if set == before {
+                return set;
+            }
+        }
+    }
+
+    /// Turns a constant or a predicate that the source spells as an expression into a condition.
+    fn computed_parts(&mut self, id: NodeId) -> Result<(), Error> {
+        let Pending { kind, ty, name, term } = self.nodes[usize::from(id)];
+        let (found, wanted, sort) = match (kind, &term.kind) {
+            (Kind::AnyConstant, _) if name.is_empty() => (Expr::Lane(id), term, Sort::Constant(ty)),
+            (Kind::Instruction(Operation { op, predicate: None, .. }), TermKind::Instruction(instruction)) => {
+                let Some(predicate) = &instruction.predicate else { return Ok(()) };
+                (Expr::PredicateOf(id), predicate, Sort::Predicate { float: op == Op::FCmp })
+            }
+            _ => return Ok(()),
+        };
+        let found = self.intern(found, None, term.span)?;
+        let wanted = self.expr_as(wanted, sort)?;
+        if found != wanted {
+            let expr = self.equal(found, wanted, term.span)?;
+            self.conditions.push(Condition { expr, assumed: true });
+        }
+        Ok(())
+    }
+
+    fn condition(&mut self, term: &Term<'a>, assumed: bool) -> Result<(), Error> {
+        match &term.kind {
+            TermKind::Call("&&", parts) => return parts.iter().try_for_each(|part| self.condition(part, assumed)),
+            TermKind::Word("always") if !assumed => self.always = true,
+            _ => {
+                let expr = self.expr_as(term, Sort::Truth)?;
+                self.conditions.push(Condition { expr, assumed });
+            }
+        }
+        Ok(())
+    }
+
+    fn result(&mut self, lines: &'t [Term<'a>]) -> Result<NodeId, Error> {
+        let mut result = 0;
+        for line in lines {
+            result = self.build(line, "")?;
+        }
+        self.types.unify(self.type_of(0), self.type_of(result), lines[lines.len() - 1].span)?;
+        let used = self.with_operands(1 << result);
+        if let Some(unused) = (self.source_len..self.nodes.len()).rfind(|id| used >> id & 1 == 0) {
+            return Err(Error::new(self.nodes[unused].term.span, "the result does not use this"));
+        }
+        Ok(result)
+    }
+
+    fn build(&mut self, term: &'t Term<'a>, name: &'a str) -> Result<NodeId, Error> {
+        match term.kind {
+            TermKind::Define(name, ref defined) => self.build(defined, name),
+            TermKind::Typed(width, ref inner) => {
+                let id = self.build(inner, name)?;
+                self.annotate(self.type_of(id), width, term.span)?;
+                Ok(id)
+            }
+            TermKind::Instruction(ref instruction) => self.result_instruction(instruction, name, term),
+            _ if !name.is_empty() => Err(Error::new(term.span, "only an instruction can be given a name")),
+            TermKind::Value(value) => {
+                self.names.get(value).copied().ok_or_else(|| Error::new(term.span, format!("`{value}` is not defined")))
+            }
+            TermKind::Word("poison") => self.push(Kind::Poison, "", term),
+            _ => {
+                let id = self.push(Kind::Poison, "", term)?;
+                let expr = self.expr_as(term, Sort::Constant(self.type_of(id)))?;
+                self.nodes[usize::from(id)].kind = Kind::Computed(expr);
+                Ok(id)
+            }
+        }
+    }
+
+    fn result_instruction(
+        &mut self,
+        instruction: &'t Instruction<'a>,
+        name: &'a str,
+        term: &'t Term<'a>,
+    ) -> Result<NodeId, Error> {
+        let Instruction { op, flags, .. } = *instruction;
+        let mut operation = Operation { op, operands: [0; 3], flags, inherits: 0, predicate: None };
+        for (slot, operand) in operation.operands.iter_mut().zip(&instruction.operands) {
+            *slot = self.build(operand, "")?;
+        }
+        for from in &instruction.inherits {
+            let TermKind::Value(value) = from.kind else { return Err(Error::new(from.span, "expected a `%value`")) };
+            operation.inherits |= 1 << self.flag_holder(value, op.flags(), from.span)?;
+        }
+        if let Some(predicate) = &instruction.predicate {
+            operation.predicate = Some(self.expr_as(predicate, Sort::Predicate { float: op == Op::FCmp })?);
+        }
+        let node = self.push(Kind::Poison, name, term)?;
+        self.constrain_node(node, operation, term.span)?;
+        for (flag, condition) in &instruction.optional_flags {
+            let condition = self.expr_as(condition, Sort::Truth)?;
+            self.optional_flags.push(OptionalFlag { node, flag: *flag, condition });
+        }
+        Ok(node)
+    }
+
+    fn source_node(&self, name: &str, span: Span) -> Result<NodeId, Error> {
+        let id = self.names.get(name).copied().filter(|id| usize::from(*id) < self.source_len);
+        id.ok_or_else(|| Error::new(span, format!("the source has no `{name}`")))
+    }
+
+    /// The source instruction of this name. It may lack the flags asked for, which then count as clear.
+    fn flag_holder(&self, name: &str, flags: u16, span: Span) -> Result<NodeId, Error> {
+        let id = self.source_node(name, span)?;
+        match self.nodes[usize::from(id)].kind {
+            Kind::Instruction(_) => Ok(id),
+            _ if flags == 0 => Ok(id),
+            _ => Err(Error::new(span, format!("`{name}` is no instruction, so it has no flags"))),
+        }
+    }
+
+    /// How costly the analyses are that an expression asks: 0 for none.
+    fn effort(&self, id: ExprId, efforts: &[u8]) -> u8 {
+        let of = |arguments: &[ExprId]| arguments.iter().filter_map(|at| efforts.get(usize::from(*at))).max().copied();
+        match self.exprs[usize::from(id)].0 {
+            Expr::Ask(Fact::OneUse | Fact::IsConstant | Fact::IsVector | Fact::Desirable, _) => 0,
+            Expr::Ask(..) => 1,
+            Expr::Apply(_, _, arguments) | Expr::Call(_, arguments) => of(&arguments).unwrap_or(0),
+            Expr::Fit(number, _) => of(&[number]).unwrap_or(0),
+            _ => 0,
+        }
+    }
+
+    fn number_type(&mut self, var: Var, numbered: &mut Vec<(Var, TypeVar)>, span: Span) -> Result<TypeId, Error> {
+        let first_node = |this: &Self| {
+            (0..this.source_len as NodeId).find(|id| this.types.find(this.type_of(*id)) == this.types.find(var))
+        };
+        if first_node(self).is_none() && self.types.width(var).is_none() {
+            let unknown = |_| Error::new(span, "nothing in the source settles one of the rule's types");
+            self.types.unify(self.main_type, var, span).map_err(unknown)?;
+        }
+        let root = self.types.find(var);
+        if let Some(at) = numbered.iter().position(|(known, _)| *known == root) {
+            return Ok(at as TypeId);
+        }
+        let ty = TypeVar { class: self.types.class(var), width: self.types.width(var), node: first_node(self) };
+        numbered.push((root, ty));
+        TypeId::try_from(numbered.len() - 1).map_err(|_| Error::new(span, "this rule has too many types"))
+    }
+
+    fn finish(mut self, name: Token<'_>, result: NodeId) -> Result<Rule, Error> {
+        let mut efforts = Vec::new();
+        for id in 0..self.exprs.len() {
+            efforts.push(self.effort(id as ExprId, &efforts));
+        }
+        self.conditions.sort_by_key(|condition| efforts[usize::from(condition.expr)]);
+
+        let mut read = 1 << result;
+        for (expr, _) in &self.exprs {
+            let Expr::Ask(fact, arguments) = expr else { continue };
+            for argument in &arguments[..library::arity(*fact)] {
+                if let (Expr::ValueOf(id), true) = (self.exprs[usize::from(*argument)].0, library::promises(*fact)) {
+                    read |= 1 << id;
+                }
+            }
+        }
+        let reused = self.with_operands(read) & (u32::MAX >> (MAX_NODES - self.source_len));
+
+        // The first round settles the types that nothing constrains, which may narrow the class of the main type.
+        let vars: Vec<Var> = self.nodes.iter().map(|n| n.ty).chain(self.exprs.iter().filter_map(|e| e.1)).collect();
+        for var in vars {
+            self.number_type(var, &mut Vec::new(), name.span)?;
+        }
+        let (mut types, mut nodes, mut exprs) = (Vec::new(), Vec::new(), Vec::new());
+        for at in 0..self.nodes.len() {
+            let ty = self.number_type(self.nodes[at].ty, &mut types, name.span)?;
+            nodes.push(Node { kind: self.nodes[at].kind, ty });
+        }
+        for (mut expr, var) in std::mem::take(&mut self.exprs) {
+            use Expr::{Apply, Fit, PrecisionOf, Real, WidthOf};
+            if let (Real(_, ty) | WidthOf(ty) | PrecisionOf(ty) | Apply(_, ty, _) | Fit(_, ty), Some(var)) =
+                (&mut expr, var)
+            {
+                *ty = self.number_type(var, &mut types, name.span)?;
+            }
+            exprs.push(expr);
+        }
+        Ok(Rule {
+            name: Stored::new(name.text.to_owned()),
+            nodes: Stored::new(nodes),
+            source_len: self.source_len as NodeId,
+            result,
+            types: Stored::new(types.into_iter().map(|(_, ty)| ty).collect()),
+            exprs: Stored::new(exprs),
+            conditions: Stored::new(self.conditions),
+            optional_flags: Stored::new(self.optional_flags),
+            reused,
+            always: self.always,
+        })
+    }
+}

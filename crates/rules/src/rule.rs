@@ -1,0 +1,315 @@
+//! A compiled rule.
+
+use crate::op::path_enum;
+use crate::{Class, Op, Predicate};
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+
+/// The most nodes that a rule may have, so that a set of them is a `u32`.
+pub const MAX_NODES: usize = 32;
+
+/// An index into [`Rule::nodes`].
+pub type NodeId = u8;
+/// An index into [`Rule::exprs`].
+pub type ExprId = u16;
+/// An index into [`Rule::types`].
+pub type TypeId = u8;
+
+/// A slice or a string that is static in a built-in rule and owned in a user's.
+pub struct Stored<T: ToOwned + ?Sized + 'static>(pub(crate) Cow<'static, T>);
+
+impl<T: ToOwned + ?Sized> Stored<T> {
+    pub const fn of(value: &'static T) -> Self {
+        Self(Cow::Borrowed(value))
+    }
+
+    pub fn new(value: T::Owned) -> Self {
+        Self(Cow::Owned(value))
+    }
+}
+
+impl<T: ToOwned + ?Sized> Clone for Stored<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: ToOwned + ?Sized> Deref for Stored<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: Clone + fmt::Debug> fmt::Debug for Stored<[T]> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Stored::of(&{:?})", &**self)
+    }
+}
+
+impl fmt::Debug for Stored<str> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Stored::of({:?})", &**self)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub name: Stored<str>,
+    /// The source, then the result. Node 0 is the root, and source nodes are numbered as a breadth-first walk
+    /// meets them. A result node comes after its operands.
+    pub nodes: Stored<[Node]>,
+    pub source_len: NodeId,
+    /// The node that replaces the root.
+    pub result: NodeId,
+    pub types: Stored<[TypeVar]>,
+    pub exprs: Stored<[Expr]>,
+    /// Cheap ones first.
+    pub conditions: Stored<[Condition]>,
+    pub optional_flags: Stored<[OptionalFlag]>,
+    /// The source nodes whose values the result or an analysis reads, with all that they are computed from.
+    pub reused: u32,
+    /// `when always`: it applies even if other users keep the source alive.
+    pub always: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Node {
+    pub kind: Kind,
+    pub ty: TypeId,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// In the source, any value.
+    Input,
+    /// In the source, any integer or float constant.
+    AnyConstant,
+    /// In the source, this integer in every lane.
+    Literal(i64),
+    /// In the result, a constant.
+    Computed(ExprId),
+    Poison,
+    Instruction(Operation),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Operation {
+    pub op: Op,
+    /// The first `op.arity()` count.
+    pub operands: [NodeId; 3],
+    /// Required in the source, given in the result.
+    pub flags: u16,
+    /// In the result, the source nodes whose common flags it takes too.
+    pub inherits: u32,
+    /// Of a comparison. In the source it is an [`Expr::Relation`], or `None` for any.
+    pub predicate: Option<ExprId>,
+}
+
+impl Operation {
+    pub fn operands(&self) -> &[NodeId] {
+        &self.operands[..self.op.arity()]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TypeVar {
+    pub class: Class,
+    /// Set when the rule names one integer width. Otherwise `node` is set.
+    pub width: Option<u32>,
+    /// The first source node of this type.
+    pub node: Option<NodeId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Condition {
+    pub expr: ExprId,
+    /// From `if`, not from `when`: the proof may rest on it.
+    pub assumed: bool,
+}
+
+/// A flag that a result node gets when a condition holds in every lane.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct OptionalFlag {
+    pub node: NodeId,
+    pub flag: u16,
+    pub condition: ExprId,
+}
+
+/// A truth, a whole number, a predicate, or one lane of a constant. Where an expression has no value, as on a
+/// division by zero, the rule does not apply. Unused arguments are 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Expr {
+    Truth(bool),
+    Number(i64),
+    /// The bits of an `f64`; it has a value only in types that hold it exactly.
+    Real(u64, TypeId),
+    Relation(Predicate),
+    WidthOf(TypeId),
+    /// The bits in a float type's significand, the hidden one included.
+    PrecisionOf(TypeId),
+    /// The current lane of a constant in the source.
+    Lane(NodeId),
+    /// A source node, as the argument of a [`Fact`].
+    ValueOf(NodeId),
+    PredicateOf(NodeId),
+    HasFlag(NodeId, u16),
+    /// An operation on constants, without flags. Oversized shifts give 0 or the sign; integer casts only resize.
+    Apply(Op, TypeId, [ExprId; 3]),
+    Call(Function, [ExprId; 3]),
+    /// A number as an integer that holds it, signed or unsigned.
+    Fit(ExprId, TypeId),
+    Ask(Fact, [ExprId; 3]),
+}
+
+path_enum! {
+    /// The primitives of expressions. The other functions of the language are defined by these.
+    Function {
+        /// `a ? b : c`, which evaluates only one of `b` and `c`.
+        Choose,
+        Not,
+        /// Of any two things of one sort; floats by their bits.
+        Equal,
+        Less,
+        Plus,
+        Minus,
+        Times,
+        /// Rounded toward zero.
+        Quotient,
+        Unsigned,
+        Signed,
+        /// Whether a predicate holds of two constants.
+        Compare,
+        IsNormal,
+        Swapped,
+        Inverse,
+        ToSigned,
+        ToUnsigned,
+        Strict,
+        NonStrict,
+    }
+}
+
+impl Function {
+    /// What a function from predicates to predicates gives; `None` for other functions.
+    pub fn map_predicate(self, predicate: Predicate) -> Option<Predicate> {
+        Some(match self {
+            Self::Swapped => predicate.swapped(),
+            Self::Inverse => predicate.inverse(),
+            Self::ToSigned => predicate.with(Predicate::SIGNED_OR_UNORDERED, true),
+            Self::ToUnsigned => predicate.with(Predicate::SIGNED_OR_UNORDERED, false),
+            Self::Strict => predicate.with(Predicate::EQUAL, false),
+            Self::NonStrict => predicate.with(Predicate::EQUAL, true),
+            _ => return None,
+        })
+    }
+}
+
+path_enum! {
+    /// A question for an analysis. "Yes" promises that the claim holds, for any choice of undef, unless an argument
+    /// is poison. "No" promises nothing.
+    Fact {
+        /// The bits of the second argument are clear in the first.
+        NoCommonBits,
+        /// The bits of the second argument, a constant, are set in the first.
+        KnownOnes,
+        /// A predicate holds of two values.
+        Known,
+        PowerOfTwo,
+        PowerOfTwoOrZero,
+        /// A number: at least so many leading bits equal the sign bit.
+        SignBits,
+        AddNuw,
+        AddNsw,
+        SubNuw,
+        SubNsw,
+        MulNuw,
+        MulNsw,
+        /// If the first is true, so is the second.
+        Implies,
+        /// If the first is true, the second is false.
+        Excludes,
+        /// If the first is false, the second is true.
+        Covers,
+        /// If the first is false, so is the second.
+        ImpliedBy,
+        /// If the first is poison, so is the second. This holds of poison too.
+        ImpliesPoison,
+        NotUndef,
+        /// This holds of poison too.
+        NotPoison,
+        NeverNan,
+        NeverInf,
+        NeverNegZero,
+        NeverPosZero,
+        /// Not less than zero: it may be -0.0 or any NaN.
+        NeverNegative,
+        /// The sign bit is clear, even in a NaN.
+        SignClear,
+        /// The rest promise nothing and serve `when`.
+        OneUse,
+        IsConstant,
+        IsVector,
+        /// Whether the target likes a computation to go from the first width to the second.
+        Desirable,
+    }
+}
+
+impl Rule {
+    pub fn source(&self) -> &[Node] {
+        &self.nodes[..usize::from(self.source_len)]
+    }
+
+    /// The nodes that the rule creates, with their ids.
+    pub fn created(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        (self.source_len..).zip(&self.nodes[usize::from(self.source_len)..])
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[usize::from(id)]
+    }
+
+    #[inline]
+    pub fn expr(&self, id: ExprId) -> Expr {
+        self.exprs[usize::from(id)]
+    }
+
+    #[inline]
+    pub fn operation(&self, id: NodeId) -> Option<&Operation> {
+        match &self.node(id).kind {
+            Kind::Instruction(operation) => Some(operation),
+            _ => None,
+        }
+    }
+
+    pub fn is_reused(&self, id: NodeId) -> bool {
+        self.reused >> id & 1 != 0
+    }
+
+    /// Whether it creates no instruction, and so belongs to `instsimplify` too.
+    pub fn simplifies(&self) -> bool {
+        self.created().all(|(id, _)| self.operation(id).is_none())
+    }
+
+    /// The predicate that a source comparison must have, if it is fixed.
+    #[inline]
+    pub fn fixed_predicate(&self, operation: &Operation) -> Option<Predicate> {
+        match self.expr(operation.predicate?) {
+            Expr::Relation(predicate) => Some(predicate),
+            _ => None,
+        }
+    }
+
+    /// Whether every operation exists when each type has the width that `width_of` gives.
+    pub fn well_typed(&self, width_of: impl Fn(TypeId) -> u32) -> bool {
+        (0..).zip(self.nodes.iter()).all(|(id, node)| {
+            let Kind::Instruction(operation) = node.kind else { return true };
+            let (from, to) = (width_of(self.node(operation.operands[0]).ty), width_of(node.ty));
+            operation.op.accepts(from, to) || (id >= self.source_len && operation.op.resizes() && from == to)
+        })
+    }
+}
