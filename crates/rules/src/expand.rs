@@ -1,9 +1,10 @@
-//! Splits a file into rules and expands their `for` lines, which substitute tokens.
+//! Splits a file into rules and expands their `for` and `let` lines, which substitute tokens.
 
 use crate::error::{Error, Span};
 use crate::lex::{Token, TokenKind};
 
 const MAX_VARIANTS: usize = 256;
+const MAX_TOKENS: usize = 4096;
 
 pub(crate) struct Template<'t, 'a> {
     pub name: Token<'a>,
@@ -17,6 +18,8 @@ struct Loop<'t, 'a> {
     names: Vec<&'a str>,
     /// One replacement for each name, for each round.
     rounds: Vec<Vec<&'t [Token<'a>]>>,
+    /// From `let`: the replacement is one expression, and gets parentheses.
+    is_let: bool,
 }
 
 pub(crate) fn templates<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<Vec<Template<'t, 'a>>, Error> {
@@ -33,11 +36,17 @@ fn template<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<Template<'t, 'a>, Error> 
         body = &body[1..];
     }
     let (mut loops, mut variants) = (Vec::new(), 1);
-    while let Some(keyword) = body.first().filter(|token| token.text == "for") {
+    while let Some(keyword) = body.first().filter(|token| ["for", "let"].contains(&token.text)) {
         // A line that ends in a comma goes on.
         let goes_on = |a: &Token<'_>, b: &Token<'_>| a.line == b.line || a.text == ",";
         let length = body.chunk_by(goes_on).next().map_or(1, <[_]>::len);
-        let parsed = for_line(keyword.span, &body[1..length])?;
+        let parsed = match &body[1..length] {
+            line if keyword.text == "for" => for_line(keyword.span, line)?,
+            [name, equals, value @ ..] if name.kind == TokenKind::Word && equals.text == "=" && !value.is_empty() => {
+                Loop { names: vec![name.text], rounds: vec![vec![value]], is_let: true }
+            }
+            _ => return Err(Error::new(keyword.span, "expected `let NAME = EXPRESSION`")),
+        };
         variants *= parsed.rounds.len();
         if variants > MAX_VARIANTS {
             return Err(Error::new(keyword.span, format!("a rule may have at most {MAX_VARIANTS} variants")));
@@ -66,7 +75,7 @@ fn for_line<'t, 'a>(keyword: Span, tokens: &'t [Token<'a>]) -> Result<Loop<'t, '
         }
         rounds.push(round);
     }
-    Ok(Loop { names, rounds })
+    Ok(Loop { names, rounds, is_let: false })
 }
 
 fn tuple<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
@@ -87,33 +96,42 @@ fn comma_separated<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
 
 impl<'a> Template<'_, 'a> {
     /// The label and the tokens of each variant.
-    pub fn expansions(&self) -> Vec<(String, Vec<Token<'a>>)> {
+    pub fn expansions(&self) -> Result<Vec<(String, Vec<Token<'a>>)>, Error> {
+        let words = |part: &[Token<'a>]| part.iter().map(|token| token.text).collect::<Vec<_>>().join(" ");
         let mut expansions = vec![(Vec::new(), self.body.to_vec())];
-        for Loop { names, rounds } in &self.loops {
+        // Backwards, so that a line may use the names of those above it.
+        for line in self.loops.iter().rev() {
             let mut next = Vec::new();
-            for (labels, tokens) in &expansions {
-                for round in rounds {
-                    let words = |part: &[Token<'a>]| part.iter().map(|token| token.text).collect::<Vec<_>>().join(" ");
-                    let label = format!("{} = {}", names[0], words(round[0]));
-                    next.push(([labels.as_slice(), &[label]].concat(), substitute(tokens, names, round)));
+            for round in &line.rounds {
+                let label = (!line.is_let).then(|| format!("{} = {}", line.names[0], words(round[0])));
+                for (labels, tokens) in &expansions {
+                    let tokens = line.substitute(tokens, round);
+                    if tokens.len() > MAX_TOKENS {
+                        return Err(Error::new(self.name.span, "this rule is too long"));
+                    }
+                    next.push(([label.as_slice(), labels.as_slice()].concat(), tokens));
                 }
             }
             expansions = next;
         }
-        expansions.into_iter().map(|(labels, tokens)| (labels.join(", "), tokens)).collect()
+        Ok(expansions.into_iter().map(|(labels, tokens)| (labels.join(", "), tokens)).collect())
     }
 }
 
-fn substitute<'a>(tokens: &[Token<'a>], names: &[&str], round: &[&[Token<'a>]]) -> Vec<Token<'a>> {
-    let mut result = Vec::new();
-    for token in tokens {
-        match names.iter().position(|name| *name == token.text) {
-            None => result.push(*token),
-            Some(index) => {
-                let parts = round[index].iter().enumerate().filter(|(_, part)| part.text != "_");
-                result.extend(parts.map(|(at, part)| Token { glued: part.glued && at > 0, span: token.span, ..*part }));
-            }
+impl<'a> Loop<'_, 'a> {
+    fn substitute(&self, tokens: &[Token<'a>], round: &[&[Token<'a>]]) -> Vec<Token<'a>> {
+        let mut result = Vec::new();
+        for token in tokens {
+            let Some(index) = self.names.iter().position(|name| *name == token.text) else {
+                result.push(*token);
+                continue;
+            };
+            let bracket = |text| self.is_let.then_some(Token { kind: TokenKind::Symbol, text, glued: false, ..*token });
+            let parts = round[index].iter().enumerate().filter(|(_, part)| part.text != "_");
+            result.extend(bracket("("));
+            result.extend(parts.map(|(at, part)| Token { glued: part.glued && at > 0, span: token.span, ..*part }));
+            result.extend(bracket(")"));
         }
+        result
     }
-    result
 }

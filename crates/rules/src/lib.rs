@@ -1,8 +1,8 @@
 //! The language of peephole rules, which `docs/rules.md` describes.
 //!
 //! [`compile`] turns a `.rules` file into [`Rule`]s: small flat tables that the matcher runs and the prover reads.
-//! A rule's `Debug` form is a constant Rust expression over this crate's names, which is how built-in rules get into
-//! the binary with nothing left to parse at start-up. This crate knows no IR.
+//! Built-in rules are compiled at build time and serialized, so nothing is left to parse at start-up. This crate knows
+//! no IR.
 
 mod cost;
 mod error;
@@ -52,7 +52,7 @@ pub fn compile(text: &str) -> Result<Vec<Definition>, Error> {
             return Err(Error::new(template.name.span, "another rule has this name"));
         }
         let mut variants = Vec::new();
-        for (label, tokens) in template.expansions() {
+        for (label, tokens) in template.expansions()? {
             let compiled = parse::rule(&tokens, template.end).and_then(|ast| lower::rule(template.name, &ast));
             variants.push(Variant { label: label.clone(), ..compiled.map_err(|error| error.in_variant(&label))? });
         }

@@ -1,6 +1,6 @@
 //! The operations that rules speak of, and their flags.
 
-use std::fmt;
+use serde::{Deserialize, Serialize};
 
 /// Instruction flags as bits of a `u16`.
 pub mod flag {
@@ -50,34 +50,13 @@ pub mod flag {
     }
 }
 
-/// Defines an enum without fields whose `Debug` form is its path.
-macro_rules! path_enum {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        pub enum $name { $($(#[$variant_doc])* $variant,)* }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
-        }
-
-        impl fmt::Debug for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(match self { $(Self::$variant => concat!(stringify!($name), "::", stringify!($variant)),)* })
-            }
-        }
-    };
-}
-pub(crate) use path_enum;
-
-path_enum! {
-    /// What a type variable may stand for, alone or as the element of a vector.
-    Class {
-        Int,
-        Float,
-        /// Any type: the rule only passes such values on.
-        Any,
-    }
+/// What a type variable may stand for, alone or as the element of a vector.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Class {
+    Int,
+    Float,
+    /// Any type: the rule only passes such values on.
+    Any,
 }
 
 /// How an operation's types relate.
@@ -94,10 +73,13 @@ pub enum Shape {
 
 macro_rules! ops {
     ($($variant:ident $name:literal $arity:literal $shape:expr, $flags:expr, $price:literal $($commutes:ident)?;)*) => {
-        path_enum! {
-            /// An instruction or an intrinsic. `uadd.value` and `uadd.overflow` are the two fields of the result of
-            /// `llvm.uadd.with.overflow`, and so on.
-            Op { $($variant,)* }
+        /// An instruction or an intrinsic. `uadd.value` and `uadd.overflow` are the two fields of the result of
+        /// `llvm.uadd.with.overflow`, and so on.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Op { $($variant,)* }
+
+        impl Op {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
         }
 
         const ROWS: &[Row] = {

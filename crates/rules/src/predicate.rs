@@ -1,7 +1,7 @@
 //! Comparison predicates as sets of outcomes, so that their algebra is bit arithmetic.
 
 /// The outcomes for which a comparison is true, and how it orders its operands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Predicate(pub u8);
 
 const INTEGER_NAMES: [&str; 16] =

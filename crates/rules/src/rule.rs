@@ -1,10 +1,7 @@
 //! A compiled rule.
 
-use crate::op::path_enum;
 use crate::{Class, Op, Predicate};
-use std::borrow::Cow;
-use std::fmt;
-use std::ops::Deref;
+use serde::{Deserialize, Serialize};
 
 /// The most nodes that a rule may have, so that a set of them is a `u32`.
 pub const MAX_NODES: usize = 32;
@@ -16,73 +13,33 @@ pub type ExprId = u16;
 /// An index into [`Rule::types`].
 pub type TypeId = u8;
 
-/// A slice or a string that is static in a built-in rule and owned in a user's.
-pub struct Stored<T: ToOwned + ?Sized + 'static>(pub(crate) Cow<'static, T>);
-
-impl<T: ToOwned + ?Sized> Stored<T> {
-    pub const fn of(value: &'static T) -> Self {
-        Self(Cow::Borrowed(value))
-    }
-
-    pub fn new(value: T::Owned) -> Self {
-        Self(Cow::Owned(value))
-    }
-}
-
-impl<T: ToOwned + ?Sized> Clone for Stored<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-impl<T: ToOwned + ?Sized> Deref for Stored<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T: Clone + fmt::Debug> fmt::Debug for Stored<[T]> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Stored::of(&{:?})", &**self)
-    }
-}
-
-impl fmt::Debug for Stored<str> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Stored::of({:?})", &**self)
-    }
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rule {
-    pub name: Stored<str>,
+    pub name: String,
     /// The source, then the result. Node 0 is the root, and source nodes are numbered as a breadth-first walk
     /// meets them. A result node comes after its operands.
-    pub nodes: Stored<[Node]>,
+    pub nodes: Vec<Node>,
     pub source_len: NodeId,
     /// The node that replaces the root.
     pub result: NodeId,
-    pub types: Stored<[TypeVar]>,
-    pub exprs: Stored<[Expr]>,
+    pub types: Vec<TypeVar>,
+    pub exprs: Vec<Expr>,
     /// Cheap ones first.
-    pub conditions: Stored<[Condition]>,
-    pub optional_flags: Stored<[OptionalFlag]>,
+    pub conditions: Vec<Condition>,
+    pub optional_flags: Vec<OptionalFlag>,
     /// The source nodes whose values the result or an analysis reads, with all that they are computed from.
     pub reused: u32,
     /// `when always`: it applies even if other users keep the source alive.
     pub always: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Node {
     pub kind: Kind,
     pub ty: TypeId,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     /// In the source, any value.
     Input,
@@ -96,7 +53,7 @@ pub enum Kind {
     Instruction(Operation),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Operation {
     pub op: Op,
     /// The first `op.arity()` count.
@@ -115,7 +72,7 @@ impl Operation {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TypeVar {
     pub class: Class,
     /// Set when the rule names one integer width. Otherwise `node` is set.
@@ -124,7 +81,7 @@ pub struct TypeVar {
     pub node: Option<NodeId>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Condition {
     pub expr: ExprId,
     /// From `if`, not from `when`: the proof may rest on it.
@@ -132,7 +89,7 @@ pub struct Condition {
 }
 
 /// A flag that a result node gets when a condition holds in every lane.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OptionalFlag {
     pub node: NodeId,
     pub flag: u16,
@@ -141,7 +98,7 @@ pub struct OptionalFlag {
 
 /// A truth, a whole number, a predicate, or one lane of a constant. Where an expression has no value, as on a
 /// division by zero, the rule does not apply. Unused arguments are 0.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Expr {
     Truth(bool),
     Number(i64),
@@ -165,32 +122,31 @@ pub enum Expr {
     Ask(Fact, [ExprId; 3]),
 }
 
-path_enum! {
-    /// The primitives of expressions. The other functions of the language are defined by these.
-    Function {
-        /// `a ? b : c`, which evaluates only one of `b` and `c`.
-        Choose,
-        Not,
-        /// Of any two things of one sort; floats by their bits.
-        Equal,
-        Less,
-        Plus,
-        Minus,
-        Times,
-        /// Rounded toward zero.
-        Quotient,
-        Unsigned,
-        Signed,
-        /// Whether a predicate holds of two constants.
-        Compare,
-        IsNormal,
-        Swapped,
-        Inverse,
-        ToSigned,
-        ToUnsigned,
-        Strict,
-        NonStrict,
-    }
+/// The primitives of expressions. The other functions of the language are defined by these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Function {
+    /// `a ? b : c`, which evaluates only one of `b` and `c`.
+    Choose,
+    Not,
+    /// Of any two things of one sort; floats by their bits.
+    Equal,
+    Less,
+    Plus,
+    Minus,
+    Times,
+    /// Rounded toward zero.
+    Quotient,
+    Unsigned,
+    Signed,
+    /// Whether a predicate holds of two constants.
+    Compare,
+    IsNormal,
+    Swapped,
+    Inverse,
+    ToSigned,
+    ToUnsigned,
+    Strict,
+    NonStrict,
 }
 
 impl Function {
@@ -208,54 +164,53 @@ impl Function {
     }
 }
 
-path_enum! {
-    /// A question for an analysis. "Yes" promises that the claim holds, for any choice of undef, unless an argument
-    /// is poison. "No" promises nothing.
-    Fact {
-        /// The bits of the second argument are clear in the first.
-        NoCommonBits,
-        /// The bits of the second argument, a constant, are set in the first.
-        KnownOnes,
-        /// A predicate holds of two values.
-        Known,
-        PowerOfTwo,
-        PowerOfTwoOrZero,
-        /// A number: at least so many leading bits equal the sign bit.
-        SignBits,
-        AddNuw,
-        AddNsw,
-        SubNuw,
-        SubNsw,
-        MulNuw,
-        MulNsw,
-        /// If the first is true, so is the second.
-        Implies,
-        /// If the first is true, the second is false.
-        Excludes,
-        /// If the first is false, the second is true.
-        Covers,
-        /// If the first is false, so is the second.
-        ImpliedBy,
-        /// If the first is poison, so is the second. This holds of poison too.
-        ImpliesPoison,
-        NotUndef,
-        /// This holds of poison too.
-        NotPoison,
-        NeverNan,
-        NeverInf,
-        NeverNegZero,
-        NeverPosZero,
-        /// Not less than zero: it may be -0.0 or any NaN.
-        NeverNegative,
-        /// The sign bit is clear, even in a NaN.
-        SignClear,
-        /// The rest promise nothing and serve `when`.
-        OneUse,
-        IsConstant,
-        IsVector,
-        /// Whether the target likes a computation to go from the first width to the second.
-        Desirable,
-    }
+/// A question for an analysis. "Yes" promises that the claim holds, for any choice of undef, unless an argument
+/// is poison. "No" promises nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fact {
+    /// The bits of the second argument are clear in the first.
+    NoCommonBits,
+    /// The bits of the second argument, a constant, are set in the first.
+    KnownOnes,
+    /// A predicate holds of two values.
+    Known,
+    PowerOfTwo,
+    PowerOfTwoOrZero,
+    /// A number: at least so many leading bits equal the sign bit.
+    SignBits,
+    AddNuw,
+    AddNsw,
+    SubNuw,
+    SubNsw,
+    MulNuw,
+    MulNsw,
+    /// If the first is true, so is the second.
+    Implies,
+    /// If the first is true, the second is false.
+    Excludes,
+    /// If the first is false, the second is true.
+    Covers,
+    /// If the first is false, so is the second.
+    ImpliedBy,
+    /// If the first is poison, so is the second. This holds of poison too.
+    ImpliesPoison,
+    NotUndef,
+    /// This holds of poison too.
+    NotPoison,
+    NeverNan,
+    NeverInf,
+    NeverNegZero,
+    NeverPosZero,
+    /// Not less than zero: it may be -0.0 or any NaN.
+    NeverNegative,
+    /// The sign bit is clear, even in a NaN.
+    SignClear,
+    /// The rest promise nothing and serve `when`.
+    OneUse,
+    IsConstant,
+    IsVector,
+    /// Whether the target likes a computation to go from the first width to the second.
+    Desirable,
 }
 
 impl Rule {
@@ -293,6 +248,17 @@ impl Rule {
     /// Whether it creates no instruction, and so belongs to `instsimplify` too.
     pub fn simplifies(&self) -> bool {
         self.created().all(|(id, _)| self.operation(id).is_none())
+    }
+
+    /// How many operands of source instructions a node is.
+    pub fn source_uses(&self, id: NodeId) -> usize {
+        let operations = (0..self.source_len).filter_map(|user| self.operation(user));
+        operations.flat_map(Operation::operands).filter(|operand| **operand == id).count()
+    }
+
+    /// Every operation of the source and of the result.
+    pub fn ops(&self) -> impl Iterator<Item = Op> {
+        (0..self.nodes.len() as NodeId).filter_map(|id| Some(self.operation(id)?.op))
     }
 
     /// The predicate that a source comparison must have, if it is fixed.

@@ -14,7 +14,9 @@ const MAX_EXPRS: usize = 512;
 pub(super) enum Sort {
     Truth,
     Number,
-    Predicate { float: bool },
+    Predicate {
+        float: bool,
+    },
     Constant(Var),
     /// A `%value`, which only an analysis can look at.
     Value(Var),
@@ -121,7 +123,8 @@ impl Lowering<'_, '_> {
     }
 
     fn coerce(&mut self, found: Typed, wanted: Sort, span: Span) -> Result<ExprId, Error> {
-        let mismatch = || Error::new(span, format!("expected {}, not {}", wanted.description(), found.sort.description()));
+        let mismatch =
+            || Error::new(span, format!("expected {}, not {}", wanted.description(), found.sort.description()));
         match (found.sort, wanted) {
             (Sort::Constant(a) | Sort::Value(a), Sort::Value(b)) | (Sort::Constant(a), Sort::Constant(b)) => {
                 self.types.unify(a, b, span)?;
@@ -214,7 +217,8 @@ impl Lowering<'_, '_> {
         } else if let Some(predicate) = Predicate::named(word, false).or(Predicate::named(word, true)) {
             self.typed(Expr::Relation(predicate), Sort::Predicate { float: predicate.is_float() }, span)
         } else if let Some(&id) = self.predicates.get(word) {
-            let float = matches!(self.nodes[usize::from(id)].kind, Kind::Instruction(compare) if compare.op == Op::FCmp);
+            let float =
+                matches!(self.nodes[usize::from(id)].kind, Kind::Instruction(compare) if compare.op == Op::FCmp);
             self.typed(Expr::PredicateOf(id), Sort::Predicate { float }, span)
         } else if is_constant_name(word) {
             let id = self.source_node(word, span)?;
@@ -396,7 +400,8 @@ impl Lowering<'_, '_> {
     }
 
     fn arithmetic(&mut self, name: &str, arguments: &[Typed], span: Span) -> Result<Typed, Error> {
-        let float = |argument: &Typed| matches!(argument.sort, Sort::Constant(ty) if self.types.class(ty) == Class::Float);
+        let float =
+            |argument: &Typed| matches!(argument.sort, Sort::Constant(ty) if self.types.class(ty) == Class::Float);
         let float = arguments.iter().any(float);
         let numbers = arguments.iter().all(|argument| argument.sort == Sort::Number);
         let function = match (name, arguments) {

@@ -8,7 +8,7 @@ use crate::error::{Error, Span};
 use crate::lex::Token;
 use crate::parse::{Ast, Instruction, Term, TermKind};
 use crate::{Class, Condition, Expr, ExprId, Fact, Kind, MAX_NODES, Node, NodeId, Operation, OptionalFlag};
-use crate::{Op, Predicate, Rule, Shape, Stored, TypeId, TypeVar, Variant, cost, flag};
+use crate::{Op, Predicate, Rule, Shape, TypeId, TypeVar, Variant, cost, flag};
 use expr::{Sort, Typed};
 use std::collections::HashMap;
 use types::{Types, Var};
@@ -59,7 +59,10 @@ pub(crate) fn rule(name: Token<'_>, ast: &Ast<'_>) -> Result<Variant, Error> {
 
     let inexact = (0..rule.source_len).filter_map(|id| rule.operation(id)).any(|op| op.flags & flag::INEXACT != 0);
     if let Some(trusted) = ast.trusted.filter(|_| !inexact) {
-        return Err(Error::new(trusted.span, "only a rule that requires reassoc, arcp, contract or afn may be trusted"));
+        return Err(Error::new(
+            trusted.span,
+            "only a rule that requires reassoc, arcp, contract or afn may be trusted",
+        ));
     }
     if rule.is_reused(0) {
         return Err(Error::new(ast.arrow, "neither the result nor an analysis may use the root"));
@@ -447,14 +450,14 @@ impl<'t, 'a> Lowering<'t, 'a> {
             exprs.push(expr);
         }
         Ok(Rule {
-            name: Stored::new(name.text.to_owned()),
-            nodes: Stored::new(nodes),
+            name: name.text.to_owned(),
+            nodes,
             source_len: self.source_len as NodeId,
             result,
-            types: Stored::new(types.into_iter().map(|(_, ty)| ty).collect()),
-            exprs: Stored::new(exprs),
-            conditions: Stored::new(self.conditions),
-            optional_flags: Stored::new(self.optional_flags),
+            types: types.into_iter().map(|(_, ty)| ty).collect(),
+            exprs,
+            conditions: self.conditions,
+            optional_flags: self.optional_flags,
             reused,
             always: self.always,
         })
