@@ -226,6 +226,12 @@ impl Op {
         matches!(self, Self::ICmp | Self::FCmp)
     }
 
+    /// Whether it is an intrinsic, whose call may have attributes that make it poison.
+    pub fn is_call(self) -> bool {
+        let within = |first: Self, last: Self| (first as u8..=last as u8).contains(&(self as u8));
+        within(Self::SMin, Self::SCmp) || within(Self::FAbs, Self::Maximum)
+    }
+
     /// Whether it can have undefined behaviour.
     pub fn divides(self) -> bool {
         matches!(self, Self::UDiv | Self::SDiv | Self::URem | Self::SRem)

@@ -286,7 +286,7 @@ impl<'a> Parser<'_, 'a> {
         let kind = match token.kind {
             TokenKind::Word if is_call => TermKind::Call(token.text, self.arguments()?),
             TokenKind::Word if token.text == "inf" => TermKind::Real(f64::INFINITY),
-            TokenKind::Word if self.text(0).len() > 1 && self.text(0).starts_with('%') && self.text(1) == "," => {
+            TokenKind::Word if Op::named(token.text).is_some() => {
                 return Err(Error::new(token.span, "expected an operand; an inner instruction needs parentheses"));
             }
             TokenKind::Word => TermKind::Word(token.text),

@@ -150,6 +150,14 @@ pub enum Function {
 }
 
 impl Function {
+    pub fn arity(self) -> usize {
+        match self {
+            Self::Choose | Self::Compare => 3,
+            Self::Equal | Self::Less | Self::Plus | Self::Minus | Self::Times | Self::Quotient => 2,
+            _ => 1,
+        }
+    }
+
     /// What a function from predicates to predicates gives; `None` for other functions.
     pub fn map_predicate(self, predicate: Predicate) -> Option<Predicate> {
         Some(match self {
@@ -213,7 +221,28 @@ pub enum Fact {
     Desirable,
 }
 
+impl Fact {
+    pub fn arity(self) -> usize {
+        use Fact::*;
+        match self {
+            Known => 3,
+            NoCommonBits | KnownOnes | AddNuw | AddNsw | SubNuw | SubNsw | MulNuw | MulNsw => 2,
+            Implies | Excludes | Covers | ImpliedBy | ImpliesPoison | Desirable => 2,
+            _ => 1,
+        }
+    }
+
+    /// Whether the answer says anything that a proof could use.
+    pub fn promises(self) -> bool {
+        !matches!(self, Self::OneUse | Self::IsConstant | Self::IsVector | Self::Desirable)
+    }
+}
+
 impl Rule {
+    pub fn root(&self) -> &Operation {
+        self.operation(0).expect("the root is an instruction")
+    }
+
     pub fn source(&self) -> &[Node] {
         &self.nodes[..usize::from(self.source_len)]
     }

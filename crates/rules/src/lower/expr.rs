@@ -1,6 +1,6 @@
 //! Conditions and constant expressions.
 
-use super::library::{self, DERIVED, FACTS, PREDICATE_FUNCTIONS};
+use super::library::{DERIVED, FACTS, PREDICATE_FUNCTIONS};
 use super::types::Var;
 use super::{Lowering, is_constant_name};
 use crate::error::{Error, Span};
@@ -316,12 +316,12 @@ impl Lowering<'_, '_> {
 
     fn ask(&mut self, name: &str, arguments: &[Typed], span: Span) -> Result<Option<Typed>, Error> {
         let is_value = |argument: &Typed| matches!(argument.sort, Sort::Value(_));
-        let row = FACTS.iter().find(|row| row.0 == name && row.2 == arguments.len());
+        let row = FACTS.iter().find(|row| row.0 == name && row.1.arity() == arguments.len());
         let (fact, arguments) = match row {
             _ if name == "desirable" && arguments.len() == 2 => {
                 (Fact::Desirable, self.coerce_all(arguments, Sort::Number, span)?)
             }
-            Some(&(_, fact, _, class)) if arguments.iter().any(is_value) => {
+            Some(&(_, fact, class)) if arguments.iter().any(is_value) => {
                 if fact == Fact::KnownOnes && is_value(&arguments[1]) {
                     return Err(Error::new(span, "the mask must be a constant"));
                 }
@@ -340,7 +340,7 @@ impl Lowering<'_, '_> {
             }
             _ => return Ok(None),
         };
-        if !library::promises(fact) && !self.in_when {
+        if !fact.promises() && !self.in_when {
             return Err(Error::new(span, format!("`{name}` says nothing of values: it belongs after `when`")));
         }
         let sort = if fact == Fact::SignBits { Sort::Number } else { Sort::Truth };

@@ -47,35 +47,35 @@ pub(super) const DERIVED: &[(&str, &[&str], &str)] = &[
     ("sign_clear", &["a"], "fabs(a) == a"),
 ];
 
-/// Each analysis with the number and the class of its arguments, which have one type.
-pub(super) const FACTS: &[(&str, Fact, usize, Class)] = &[
-    ("no_common_bits", Fact::NoCommonBits, 2, Class::Int),
-    ("known_one", Fact::KnownOnes, 2, Class::Int),
-    ("pow2", Fact::PowerOfTwo, 1, Class::Int),
-    ("pow2_or_zero", Fact::PowerOfTwoOrZero, 1, Class::Int),
-    ("sign_bits", Fact::SignBits, 1, Class::Int),
-    ("add_nuw", Fact::AddNuw, 2, Class::Int),
-    ("add_nsw", Fact::AddNsw, 2, Class::Int),
-    ("sub_nuw", Fact::SubNuw, 2, Class::Int),
-    ("sub_nsw", Fact::SubNsw, 2, Class::Int),
-    ("mul_nuw", Fact::MulNuw, 2, Class::Int),
-    ("mul_nsw", Fact::MulNsw, 2, Class::Int),
-    ("implies", Fact::Implies, 2, Class::Int),
-    ("excludes", Fact::Excludes, 2, Class::Int),
-    ("covers", Fact::Covers, 2, Class::Int),
-    ("implied_by", Fact::ImpliedBy, 2, Class::Int),
-    ("implies_poison", Fact::ImpliesPoison, 2, Class::Any),
-    ("not_undef", Fact::NotUndef, 1, Class::Any),
-    ("not_poison", Fact::NotPoison, 1, Class::Any),
-    ("never_nan", Fact::NeverNan, 1, Class::Float),
-    ("never_inf", Fact::NeverInf, 1, Class::Float),
-    ("never_neg_zero", Fact::NeverNegZero, 1, Class::Float),
-    ("never_pos_zero", Fact::NeverPosZero, 1, Class::Float),
-    ("never_negative", Fact::NeverNegative, 1, Class::Float),
-    ("sign_clear", Fact::SignClear, 1, Class::Float),
-    ("one_use", Fact::OneUse, 1, Class::Any),
-    ("constant", Fact::IsConstant, 1, Class::Any),
-    ("vector", Fact::IsVector, 1, Class::Any),
+/// Each analysis with the class of its arguments, which have one type.
+pub(super) const FACTS: &[(&str, Fact, Class)] = &[
+    ("no_common_bits", Fact::NoCommonBits, Class::Int),
+    ("known_one", Fact::KnownOnes, Class::Int),
+    ("pow2", Fact::PowerOfTwo, Class::Int),
+    ("pow2_or_zero", Fact::PowerOfTwoOrZero, Class::Int),
+    ("sign_bits", Fact::SignBits, Class::Int),
+    ("add_nuw", Fact::AddNuw, Class::Int),
+    ("add_nsw", Fact::AddNsw, Class::Int),
+    ("sub_nuw", Fact::SubNuw, Class::Int),
+    ("sub_nsw", Fact::SubNsw, Class::Int),
+    ("mul_nuw", Fact::MulNuw, Class::Int),
+    ("mul_nsw", Fact::MulNsw, Class::Int),
+    ("implies", Fact::Implies, Class::Int),
+    ("excludes", Fact::Excludes, Class::Int),
+    ("covers", Fact::Covers, Class::Int),
+    ("implied_by", Fact::ImpliedBy, Class::Int),
+    ("implies_poison", Fact::ImpliesPoison, Class::Any),
+    ("not_undef", Fact::NotUndef, Class::Any),
+    ("not_poison", Fact::NotPoison, Class::Any),
+    ("never_nan", Fact::NeverNan, Class::Float),
+    ("never_inf", Fact::NeverInf, Class::Float),
+    ("never_neg_zero", Fact::NeverNegZero, Class::Float),
+    ("never_pos_zero", Fact::NeverPosZero, Class::Float),
+    ("never_negative", Fact::NeverNegative, Class::Float),
+    ("sign_clear", Fact::SignClear, Class::Float),
+    ("one_use", Fact::OneUse, Class::Any),
+    ("constant", Fact::IsConstant, Class::Any),
+    ("vector", Fact::IsVector, Class::Any),
 ];
 
 pub(super) const PREDICATE_FUNCTIONS: &[(&str, Function)] = &[
@@ -86,16 +86,3 @@ pub(super) const PREDICATE_FUNCTIONS: &[(&str, Function)] = &[
     ("strict", Function::Strict),
     ("nonstrict", Function::NonStrict),
 ];
-
-pub(super) fn arity(fact: Fact) -> usize {
-    match fact {
-        Fact::Known => 3,
-        Fact::Desirable => 2,
-        _ => FACTS.iter().find(|row| row.1 == fact).map_or(0, |row| row.2),
-    }
-}
-
-/// Whether the answer says anything that a proof could use.
-pub(super) fn promises(fact: Fact) -> bool {
-    !matches!(fact, Fact::OneUse | Fact::IsConstant | Fact::IsVector | Fact::Desirable)
-}

@@ -64,6 +64,9 @@ pub(crate) fn rule(name: Token<'_>, ast: &Ast<'_>) -> Result<Variant, Error> {
             "only a rule that requires reassoc, arcp, contract or afn may be trusted",
         ));
     }
+    if rule.operation(0).is_some_and(|root| root.op == Op::Freeze) {
+        return Err(Error::new(ast.arrow, "a rule cannot replace a `freeze`"));
+    }
     if rule.is_reused(0) {
         return Err(Error::new(ast.arrow, "neither the result nor an analysis may use the root"));
     }
@@ -422,8 +425,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let mut read = 1 << result;
         for (expr, _) in &self.exprs {
             let Expr::Ask(fact, arguments) = expr else { continue };
-            for argument in &arguments[..library::arity(*fact)] {
-                if let (Expr::ValueOf(id), true) = (self.exprs[usize::from(*argument)].0, library::promises(*fact)) {
+            for argument in &arguments[..fact.arity()] {
+                if let (Expr::ValueOf(id), true) = (self.exprs[usize::from(*argument)].0, fact.promises()) {
                     read |= 1 << id;
                 }
             }

@@ -1,0 +1,40 @@
+//! Compiles every file in `rules/`, so that a mistake fails the build and nothing is parsed at start-up.
+
+use hone_rules::{Op, Rule};
+use std::collections::HashSet;
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs, process};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=rules");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut paths = fs::read_dir("rules")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "rules"));
+    paths.sort();
+
+    let (mut files, mut names) = (Vec::new(), HashSet::new());
+    let mut by_root: Vec<Vec<Rule>> = vec![Vec::new(); Op::ALL.len()];
+    for path in paths {
+        let (name, text) = (path.display().to_string(), fs::read_to_string(&path)?);
+        let definitions = hone_rules::compile(&text).unwrap_or_else(|error| {
+            eprintln!("{}", error.render(&name, &text));
+            process::exit(1)
+        });
+        for definition in definitions {
+            if !names.insert(definition.name.clone()) {
+                return Err(format!("{name}: another file has a rule named {}", definition.name).into());
+            }
+            for variant in definition.variants {
+                by_root[variant.rule.root().op as usize].push(variant.rule);
+            }
+        }
+        files.push((name, text));
+    }
+    // One section for each root operation, to be decoded when that operation is first met.
+    let sections =
+        by_root.iter().map(postcard::to_allocvec).collect::<Result<Vec<_>, _>>().map_err(|e| e.to_string())?;
+    fs::write(out.join("rules.bin"), postcard::to_allocvec(&sections).map_err(|error| error.to_string())?)?;
+    fs::write(out.join("rule_files.rs"), format!("&{files:?}"))?;
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! Proofs that one computation refines another, by z3 in a child process.
+//!
+//! `semantics` says what each operation means and knows nothing of rules. `rules` builds and decides their queries.
+
+mod ledger;
+mod rules;
+mod semantics;
+mod smt;
+mod solver;
+
+pub use ledger::{Entry, Ledger};
+pub use rules::{Effort, Verdict, fingerprint, prove};
+pub use solver::Solver;

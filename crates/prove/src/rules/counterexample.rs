@@ -1,0 +1,75 @@
+//! A solver's model in words.
+
+use super::instance::{Instance, Outcome};
+use super::typing::Scalar;
+use crate::semantics::float;
+use crate::smt::Term;
+use crate::solver::Solver;
+use hone_num::{ApInt, Float};
+use hone_rules::{Kind, Op, Predicate, Variant, flag};
+use std::io;
+
+fn constant(ty: Scalar, bits: i128) -> String {
+    if ty.float {
+        return format!("{ty} {} ({bits:#x})", Float::from_bits(float::format(ty.width), bits as u128));
+    }
+    match ApInt::from_u128(ty.width, bits as u128) {
+        _ if ty.width == 1 => format!("i1 {}", bits != 0),
+        int if int.is_negative() => format!("{ty} {} ({} unsigned)", int.to_string_signed(), int.to_string_unsigned()),
+        _ => format!("{ty} {bits}"),
+    }
+}
+
+pub(super) fn describe(
+    solver: &mut Solver,
+    variant: &Variant,
+    instance: &Instance<'_>,
+    source: Outcome,
+) -> io::Result<String> {
+    let rule = &variant.rule;
+    let mut value = |term: Term| solver.value(instance.s, term);
+    let mut lines = Vec::new();
+    for (id, node) in (0..).zip(rule.source()) {
+        let (terms, ty) = (instance.terms(id), instance.scalar(node.ty));
+        let name = match (variant.node_names[usize::from(id)].as_str(), node.kind) {
+            ("", Kind::Instruction(operation)) => format!("the `{}`", operation.op.name()),
+            ("", _) => continue,
+            (name, _) => name.to_owned(),
+        };
+        let Kind::Instruction(operation) = node.kind else {
+            let mut seen = Vec::new();
+            for view in &terms.views {
+                seen.push(constant(ty, value(*view)?));
+            }
+            seen.dedup();
+            lines.push(match &seen[..] {
+                _ if value(terms.poison)? != 0 => format!("{name} = {ty} poison"),
+                [only] => format!("{name} = {only}"),
+                _ => format!("{name} is undef, and the result's uses of it see {}", seen.join(", then ")),
+            });
+            continue;
+        };
+        if let (Some(predicate), None) = (terms.predicate, rule.fixed_predicate(&operation)) {
+            let kind = if operation.op == Op::FCmp { Predicate::FLOAT } else { 0 };
+            lines.push(format!("{name} has the predicate {}", Predicate(value(predicate)? as u8 | kind).name()));
+        }
+        for (bit, flag) in flag::NAMES.iter().enumerate().filter(|(bit, _)| operation.flags >> bit & 1 == 0) {
+            if operation.op.flags() >> bit & 1 != 0 && value(terms.flags.get(1 << bit))? != 0 {
+                lines.push(format!("{name} has the flag {flag}"));
+            }
+        }
+        if value(terms.poison)? != 0 {
+            lines.push(format!("{name} is poison by an attribute of the call, such as `range`"));
+        }
+    }
+    for (side, outcome) in [("source", source), ("result", instance.result)] {
+        lines.push(match () {
+            () if value(outcome.undefined)? != 0 => format!("the {side} has undefined behaviour"),
+            () if value(outcome.value.poison)? != 0 => format!("the {side} gives poison"),
+            () => {
+                format!("the {side} gives {}", constant(instance.scalar(rule.node(0).ty), value(outcome.value.bits)?))
+            }
+        });
+    }
+    Ok(lines.join("\n"))
+}

@@ -1,0 +1,194 @@
+//! Deciding a rule: one query for each variant and each choice of types.
+
+mod counterexample;
+mod expr;
+mod instance;
+mod typing;
+
+use crate::smt::{Script, TRUE, Term};
+use crate::solver::{Answer, Solver};
+use hone_rules::{Definition, Kind, Variant};
+use instance::{Choices, Instance, TooLarge};
+use std::io;
+use typing::{MAX_FREE_TYPES, Scalar, TIERS, typings};
+use xxhash_rust::xxh64::Xxh64;
+
+/// The most sets of the source's choices that are tried in one proof.
+const MAX_ROUNDS: usize = 64;
+
+/// How hard to try, in z3's steps for each query.
+#[derive(Debug, Clone, Copy)]
+pub struct Effort {
+    /// At the least widths, where the rule must be proved.
+    pub required: u32,
+    /// At 16, 32 and 64 bits, where it is only tried; 0 leaves them out.
+    pub wide: u32,
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self { required: 200_000_000, wide: 300_000 }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Verdict {
+    /// At the widths of 1 to 8, 16, 32 and 64 that are no more than `width`.
+    Proved { width: u32 },
+    /// It rests on fast-math flags that have no exact meaning; this is its author's reason.
+    Trusted(String),
+    /// With a counterexample in words, one fact a line.
+    Refuted(String),
+    /// With the reason.
+    NotProved(String),
+}
+
+enum Failure {
+    Solver(io::Error),
+    Refuted(String),
+    Undecided(&'static str),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Solver(error)
+    }
+}
+
+impl From<TooLarge> for Failure {
+    fn from(_: TooLarge) -> Self {
+        Self::Undecided("the rule is too large")
+    }
+}
+
+/// Decides whether every variant's result refines its source. An error means that the solver failed.
+pub fn prove(solver: &mut Solver, definition: &Definition, effort: Effort) -> io::Result<Verdict> {
+    if let Some(reason) = &definition.variants[0].trusted {
+        return Ok(Verdict::Trusted(reason.clone()));
+    }
+    let (mut width, mut undecided) = (u32::MAX, None);
+    for variant in &definition.variants {
+        let label = |separator| {
+            if variant.label.is_empty() { String::new() } else { format!("for {}{separator}", variant.label) }
+        };
+        match (Prover { solver, variant, steps: effort.required }).all_tiers(effort.wide, width) {
+            Ok(reached) => width = width.min(reached),
+            Err(Failure::Solver(error)) => return Err(error),
+            Err(Failure::Refuted(words)) => return Ok(Verdict::Refuted(label("\n") + &words)),
+            Err(Failure::Undecided(reason)) => undecided = undecided.or(Some(label(", ") + reason)),
+        }
+    }
+    Ok(undecided.map_or(Verdict::Proved { width }, Verdict::NotProved))
+}
+
+/// A hash of the queries that stand for a rule. It changes with the rule's meaning and with the semantics of the
+/// operations in it, but not with names, comments or `when`.
+pub fn fingerprint(definition: &Definition) -> u64 {
+    let mut hash = Xxh64::new(0);
+    for variant in definition.variants.iter().filter(|variant| is_attempted(variant)) {
+        hash.update(&[u8::from(variant.trusted.is_some())]);
+        for typing in TIERS.iter().filter_map(|tier| typings(&variant.rule, *tier).pop()) {
+            let script = Script::new();
+            let Ok(mut instance) = Instance::new(&script, &variant.rule, &typing) else { continue };
+            let Ok((explained, _)) = instance.explained_by(&mut Choices::new(None)) else { continue };
+            let claim = script.all(instance.assumptions.iter().copied().chain([script.not(explained)]));
+            hash.update(script.query(claim).as_bytes());
+        }
+    }
+    hash.digest()
+}
+
+fn is_attempted(variant: &Variant) -> bool {
+    variant.rule.types.iter().filter(|ty| ty.width.is_none()).count() <= MAX_FREE_TYPES
+}
+
+struct Prover<'a> {
+    solver: &'a mut Solver,
+    variant: &'a Variant,
+    steps: u32,
+}
+
+impl Prover<'_> {
+    /// The last tier that is proved, with all before it. Those past `enough` are not tried.
+    fn all_tiers(mut self, wide_steps: u32, enough: u32) -> Result<u32, Failure> {
+        if !is_attempted(self.variant) {
+            return Err(TooLarge.into());
+        }
+        let mut reached = None;
+        for tier in TIERS {
+            let typings = typings(&self.variant.rule, tier);
+            if reached.is_some() && (wide_steps == 0 || tier > enough) {
+                break;
+            }
+            match typings.iter().try_for_each(|typing| self.refines(typing)) {
+                Err(Failure::Undecided(_)) if reached.is_some() => break,
+                other => other?,
+            }
+            for typing in typings.iter().rev() {
+                if reached.is_some() || self.applies(typing)? {
+                    reached = Some(tier);
+                    break;
+                }
+            }
+            if reached.is_some() {
+                (reached, self.steps) = (Some(tier), wide_steps);
+            }
+        }
+        reached.ok_or(Failure::Undecided("its conditions never hold, or its source is always poison"))
+    }
+
+    fn possible(&mut self, script: &Script, claims: &[Term]) -> Result<bool, Failure> {
+        match self.solver.check(script, script.all(claims.iter().copied()), self.steps)? {
+            Answer::Possible => Ok(true),
+            Answer::Impossible => Ok(false),
+            Answer::Unknown => Err(Failure::Undecided("the solver ran out of steps")),
+        }
+    }
+
+    /// Whether the proof says anything: the conditions can hold of a source that gives a value.
+    fn applies(&mut self, typing: &[Scalar]) -> Result<bool, Failure> {
+        let (s, rule) = (&Script::new(), &self.variant.rule);
+        let mut instance = Instance::new(s, rule, typing)?;
+        let (_, source) = instance.explained_by(&mut Choices::new(None))?;
+        let gives_value = s.not(s.any([source.undefined, source.value.poison]));
+        instance.assumptions.push(if rule.node(rule.result).kind == Kind::Poison { TRUE } else { gives_value });
+        self.possible(s, &instance.assumptions)
+    }
+
+    /// Looks for inputs that no choices of the source explain. Choices that explain one candidate join the next query.
+    fn refines(&mut self, typing: &[Scalar]) -> Result<(), Failure> {
+        let s = &Script::new();
+        let mut instance = Instance::new(s, &self.variant.rule, typing)?;
+        let (inputs, mut claims) = (s.variables(), instance.assumptions.clone());
+        let (explained, source) = instance.explained_by(&mut Choices::new(Some(Vec::new())))?;
+        claims.push(s.not(explained));
+        let mut open = Choices::new(None);
+        let (explainable, _) = instance.explained_by(&mut open)?;
+        let views = instance.nodes.iter().flat_map(|node| node.views.windows(2));
+        let no_undef = s.all(views.map(|pair| s.equal(pair[0], pair[1])));
+
+        for _ in 0..MAX_ROUNDS {
+            if !self.possible(s, &claims)? {
+                return Ok(());
+            }
+            let candidate = self.pinned(s, &inputs)?;
+            if open.made.is_empty() || !self.possible(s, &[candidate, explainable])? {
+                // A counterexample without undef is the plainer one, but another choice of zero's sign may explain it.
+                let is_exact = open.made.iter().all(|choice| choice.width != 0);
+                if !(is_exact && self.possible(s, &[&claims[..], &[no_undef]].concat())?) {
+                    self.possible(s, &[candidate])?;
+                }
+                return Err(Failure::Refuted(counterexample::describe(self.solver, self.variant, &instance, source)?));
+            }
+            let choices = open.made.iter().map(|choice| self.solver.value(s, *choice)).collect::<io::Result<_>>()?;
+            claims.push(s.not(instance.explained_by(&mut Choices::new(Some(choices)))?.0));
+        }
+        Err(Failure::Undecided("the source has too many choices"))
+    }
+
+    /// The claim that each variable has its value in the solver's model.
+    fn pinned(&mut self, s: &Script, variables: &[Term]) -> io::Result<Term> {
+        let values = variables.iter().map(|variable| Ok(s.is(*variable, self.solver.value(s, *variable)?)));
+        Ok(s.all(values.collect::<io::Result<Vec<_>>>()?))
+    }
+}

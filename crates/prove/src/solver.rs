@@ -1,0 +1,78 @@
+//! z3 as a child process.
+
+use crate::smt::{Script, Term};
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+/// Queries are small and many, so this leaves out the costly set-up of z3's own strategy.
+const STRATEGY: &str = "(then simplify propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
+
+pub(crate) enum Answer {
+    Possible,
+    Impossible,
+    Unknown,
+}
+
+/// One z3 process, which answers any number of queries.
+pub struct Solver {
+    child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Solver {
+    /// Starts the `z3` that is on the `PATH`.
+    pub fn start() -> io::Result<Self> {
+        let spawned = Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut child = spawned.map_err(|error| io::Error::new(error.kind(), format!("cannot run z3: {error}")))?;
+        let input = child.stdin.take().expect("it was piped");
+        let output = BufReader::new(child.stdout.take().expect("it was piped"));
+        let mut solver = Self { child, input, output };
+        // No query reads the cases that SMT-LIB leaves open, such as the bits of a NaN; this gives them a value.
+        solver.send("(set-option :rewriter.hi_fp_unspecified true)(push)")?;
+        Ok(solver)
+    }
+
+    fn send(&mut self, commands: &str) -> io::Result<String> {
+        self.input.write_all(format!("{commands}\n(echo \"done\")\n").as_bytes())?;
+        let mut reply = String::new();
+        while !reply.ends_with("done\n") {
+            if self.output.read_line(&mut reply)? == 0 {
+                return Err(io::Error::other(format!("z3 stopped: {reply}")));
+            }
+        }
+        Ok(reply.trim_end_matches("done\n").trim().to_owned())
+    }
+
+    /// Whether `claim` can hold. `steps` limits z3's work, and does not depend on the machine's speed.
+    pub(crate) fn check(&mut self, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
+        let loaded = self.send(&format!("(pop)(push)\n{}", script.query(claim)))?;
+        if !loaded.is_empty() {
+            return Err(io::Error::other(format!("z3 refused a query: {loaded}")));
+        }
+        let commands = format!("(set-option :rlimit {steps})(check-sat-using {STRATEGY})(set-option :rlimit 0)");
+        Ok(match self.send(&commands)?.as_str() {
+            "sat" => Answer::Possible,
+            "unsat" => Answer::Impossible,
+            _ => Answer::Unknown,
+        })
+    }
+
+    /// The value of a truth or of at most 128 bits, after [`Answer::Possible`].
+    pub(crate) fn value(&mut self, script: &Script, term: Term) -> io::Result<i128> {
+        let reply = self.send(&format!("(eval {} :completion true)", script.text(term)))?;
+        let value = match reply.split_at_checked(2) {
+            Some(("#x", digits)) => u128::from_str_radix(digits, 16).ok(),
+            Some(("#b", digits)) => u128::from_str_radix(digits, 2).ok(),
+            _ => reply.parse::<bool>().ok().map(u128::from),
+        };
+        value.map(|value| value as i128).ok_or_else(|| io::Error::other(format!("z3 gave no value: {reply}")))
+    }
+}
+
+impl Drop for Solver {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
