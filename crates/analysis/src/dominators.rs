@@ -1,0 +1,266 @@
+//! The dominator tree, built by the semi-NCA algorithm. Queries take constant time.
+
+use hone_ir::{Block, Body, Handle, Inst, Op, Use, Value};
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct TreeNode {
+    parent: Option<Block>,
+    /// The node's subtree is `start..start + size` of the tree's preorder. Unreachable blocks have size 0.
+    start: u32,
+    size: u32,
+    depth: u32,
+}
+
+const UNREACHABLE: TreeNode = TreeNode { parent: None, start: 0, size: 0, depth: 0 };
+
+/// As in LLVM, an unreachable block is dominated by every block and dominates no reachable one. A block that was
+/// created after the tree counts as unreachable.
+pub struct Dominators {
+    nodes: Vec<TreeNode>,
+    preorder: Vec<Block>,
+    reverse_post_order: Vec<Block>,
+}
+
+/// A block in depth-first order; the numbers are positions in that order.
+#[derive(Clone, Copy)]
+struct Visit {
+    block: Block,
+    /// The depth-first parent, until it becomes the immediate dominator.
+    dominator: u32,
+    ancestor: u32,
+    semi: u32,
+    /// The least `semi` on the compressed path to `ancestor`.
+    best: u32,
+}
+
+impl Dominators {
+    pub fn new(body: &Body) -> Dominators {
+        let entry = body.entry();
+        let mut number = vec![NONE; body.block_bound()];
+        number[entry.index()] = 0;
+        let mut visits = Vec::with_capacity(number.len());
+        visits.push(Visit { block: entry, dominator: 0, ancestor: 0, semi: 0, best: 0 });
+        let mut reverse_post_order = Vec::with_capacity(number.len());
+        let mut stack = vec![(0, body.successors(entry))];
+        while let Some((parent, successors)) = stack.last_mut() {
+            if let Some(block) = successors.find(|block| number[block.index()] == NONE) {
+                let own = visits.len() as u32;
+                number[block.index()] = own;
+                visits.push(Visit { block, dominator: *parent, ancestor: *parent, semi: own, best: own });
+                stack.push((own, body.successors(block)));
+            } else {
+                reverse_post_order.push(visits[*parent as usize].block);
+                stack.pop();
+            }
+        }
+        reverse_post_order.reverse();
+        find_immediate_dominators(body, &number, &mut visits);
+
+        let mut nodes = vec![UNREACHABLE; number.len()];
+        for (own, visit) in visits.iter().enumerate().rev() {
+            nodes[visit.block.index()].size += 1;
+            if own != 0 {
+                nodes[visits[visit.dominator as usize].block.index()].size += nodes[visit.block.index()].size;
+            }
+        }
+        // A dominator precedes its children here too, so `next_start` hands out their ranges in reverse post-order.
+        let (mut next_start, mut preorder) = (vec![1; visits.len()], vec![entry; visits.len()]);
+        for &block in &reverse_post_order[1..] {
+            let own = number[block.index()] as usize;
+            let dominator = visits[own].dominator as usize;
+            let (parent, start, size) = (visits[dominator].block, next_start[dominator], nodes[block.index()].size);
+            nodes[block.index()] =
+                TreeNode { parent: Some(parent), start, size, depth: nodes[parent.index()].depth + 1 };
+            (next_start[dominator], next_start[own]) = (start + size, start + 1);
+            preorder[start as usize] = block;
+        }
+        Dominators { nodes, preorder, reverse_post_order }
+    }
+
+    #[inline]
+    fn node(&self, block: Block) -> &TreeNode {
+        self.nodes.get(block.index()).unwrap_or(&UNREACHABLE)
+    }
+
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.node(block).size != 0
+    }
+
+    #[inline]
+    pub fn immediate(&self, block: Block) -> Option<Block> {
+        self.node(block).parent
+    }
+
+    pub fn depth(&self, block: Block) -> u32 {
+        self.node(block).depth
+    }
+
+    /// The block's position in [`preorder`](Self::preorder).
+    pub fn preorder_index(&self, block: Block) -> u32 {
+        self.node(block).start
+    }
+
+    /// The reachable blocks, each followed by all that it dominates.
+    pub fn preorder(&self) -> &[Block] {
+        &self.preorder
+    }
+
+    pub fn reverse_post_order(&self) -> &[Block] {
+        &self.reverse_post_order
+    }
+
+    /// The block and all that it dominates, in preorder.
+    pub fn subtree(&self, block: Block) -> &[Block] {
+        let node = self.node(block);
+        &self.preorder[node.start as usize..][..node.size as usize]
+    }
+
+    pub fn children(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
+        let mut rest = self.subtree(block).get(1..).unwrap_or_default();
+        std::iter::from_fn(move || {
+            let child = *rest.first()?;
+            rest = &rest[self.node(child).size as usize..];
+            Some(child)
+        })
+    }
+
+    /// A block dominates itself.
+    #[inline]
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        let (above, below) = (self.node(above), self.node(below));
+        below.size == 0 || below.start.wrapping_sub(above.start) < above.size
+    }
+
+    pub fn strictly_dominates(&self, above: Block, below: Block) -> bool {
+        above != below && self.dominates(above, below)
+    }
+
+    /// The nearest block that dominates both. Takes time linear in their depth.
+    pub fn common(&self, first: Block, second: Block) -> Option<Block> {
+        std::iter::successors(Some(first), |&block| self.immediate(block)).find(|&block| self.dominates(block, second))
+    }
+
+    /// Whether every path to `block` takes the edge. One of several edges between two blocks dominates nothing.
+    pub fn edge_dominates(&self, body: &Body, from: Block, to: Block, block: Block) -> bool {
+        let mut outer = body.predecessors(to).filter(|&source| source == from || !self.dominates(to, source));
+        self.dominates(to, block) && outer.next() == Some(from) && outer.next().is_none()
+    }
+
+    /// Whether `value` is defined on entry to `block`.
+    pub fn available_in(&self, body: &Body, value: Value, block: Block) -> bool {
+        let Some(inst) = value.as_inst() else { return true };
+        let home = body.block_of(inst);
+        match body.op(inst) {
+            _ if !self.is_reachable(block) => true,
+            Op::Invoke(_) => {
+                body.normal_target(inst).is_some_and(|normal| self.edge_dominates(body, home, normal, block))
+            }
+            _ => self.strictly_dominates(home, block),
+        }
+    }
+
+    /// Whether `value` is defined just before `point`.
+    #[inline]
+    pub fn available_at(&self, body: &Body, value: Value, point: Inst) -> bool {
+        let block = body.block_of(point);
+        match value.as_inst() {
+            Some(inst) if body.block_of(inst) == block && !matches!(body.op(inst), Op::Invoke(_)) => {
+                body.comes_before(inst, point) || !self.is_reachable(block)
+            }
+            _ => self.available_in(body, value, block),
+        }
+    }
+
+    /// Whether `value` could stand in an operand slot. A phi uses its operand on the incoming edge.
+    pub fn available_for(&self, body: &Body, value: Value, used: Use) -> bool {
+        let (Some(inst), user) = (value.as_inst(), body.user(used)) else { return true };
+        if body.op(user) != Op::Phi {
+            return self.available_at(body, value, user);
+        }
+        let source = body.use_block(used);
+        let is_invoke = matches!(body.op(inst), Op::Invoke(_));
+        (body.block_of(inst) == source && (!is_invoke || body.normal_target(inst) == Some(body.block_of(user))))
+            || self.available_in(body, value, source)
+    }
+}
+
+fn find_immediate_dominators(body: &Body, number: &[u32], visits: &mut [Visit]) {
+    let mut path = Vec::new();
+    for own in (1..visits.len()).rev() {
+        let mut semi = visits[own].dominator;
+        for source in body.predecessors(visits[own].block).map(|source| number[source.index()]) {
+            if source != NONE {
+                semi = semi.min(least_semi(visits, source as usize, own as u32, &mut path));
+            }
+        }
+        (visits[own].semi, visits[own].best) = (semi, semi);
+    }
+    for own in 1..visits.len() {
+        while visits[own].dominator > visits[own].semi {
+            visits[own].dominator = visits[visits[own].dominator as usize].dominator;
+        }
+    }
+}
+
+/// The least semidominator among `start` and its ancestors that come after `current`, compressing the path.
+fn least_semi(visits: &mut [Visit], start: usize, current: u32, path: &mut Vec<usize>) -> u32 {
+    if start as u32 <= current {
+        return start as u32;
+    }
+    let mut top = start;
+    while visits[top].ancestor > current {
+        path.push(top);
+        top = visits[top].ancestor as usize;
+    }
+    while let Some(below) = path.pop() {
+        (visits[below].ancestor, visits[below].best) = (visits[top].ancestor, visits[below].best.min(visits[top].best));
+        top = below;
+    }
+    visits[start].best
+}
+
+#[cfg(test)]
+mod tests {
+    use hone_ir::{Context, Flags, Position, Type};
+
+    use super::*;
+
+    fn reaches(body: &Body, avoided: Block, goal: Block) -> bool {
+        let (mut seen, mut pending) = (vec![avoided], vec![body.entry()]);
+        while let Some(block) = pending.pop() {
+            if !seen.contains(&block) {
+                seen.push(block);
+                pending.extend(body.successors(block));
+            }
+        }
+        seen[1..].contains(&goal)
+    }
+
+    #[test]
+    fn agrees_with_the_definition_on_random_graphs() {
+        let (ctx, mut state) = (Context::new(), 1u64);
+        let mut random = |bound: usize| {
+            state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            (state >> 33) as usize % bound
+        };
+        for _ in 0..2000 {
+            let mut body = Body::new(&ctx, &[Type::PTR]);
+            let blocks: Vec<Block> = (0..2 + random(12)).map(|_| body.insert_block(None)).collect();
+            for &block in &blocks {
+                let mut operands = vec![Value::arg(0)];
+                operands.extend((0..1 + random(3)).map(|_| Value::from(blocks[1 + random(blocks.len() - 1)])));
+                body.insert(Position::End(block), Op::IndirectBr, Type::VOID, Flags::NONE, &operands);
+            }
+            let tree = Dominators::new(&body);
+            for &above in &blocks {
+                assert!(tree.children(above).all(|child| tree.immediate(child) == Some(above)));
+                for &below in &blocks {
+                    assert_eq!(tree.dominates(above, below), !reaches(&body, above, below));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! A body together with its module and its cached analyses.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hone_analysis::Dominators;
+use hone_ir::{AttrKind, AttrSetData, Body, Context, DataLayout, Global, GlobalId, Inst, Module, Position};
+use hone_num::FloatEnv;
+
+use crate::Builder;
+
+/// What a function pass gets. It lives for a whole function pipeline, so analyses carry over from pass to pass.
+pub struct Function<'a> {
+    pub ctx: &'a Context,
+    pub module: &'a Module,
+    pub layout: &'a DataLayout,
+    pub id: GlobalId,
+    pub header: &'a Global,
+    pub body: &'a mut Body,
+    pub env: FloatEnv,
+    /// How often each thing happened, if `-stats` is on.
+    pub counters: Option<BTreeMap<&'static str, u64>>,
+    /// With the CFG version that they describe.
+    dominators: Option<(u64, Rc<Dominators>)>,
+}
+
+impl<'a> Function<'a> {
+    pub fn new(module: &'a Module, id: GlobalId, body: &'a mut Body) -> Function<'a> {
+        let (ctx, header) = (module.ctx(), &module[id]);
+        let attrs = ctx[header.attrs()].function;
+        let [denormals, float_denormals] =
+            ["denormal-fp-math", "denormal-fp-math-f32"].map(|key| str::from_utf8(ctx.string_attr(attrs, key)?).ok());
+        let env = FloatEnv::new(ctx[attrs].has(AttrKind::StrictFp), denormals, float_denormals);
+        Function { ctx, module, layout: module.layout(), id, header, body, env, counters: None, dominators: None }
+    }
+
+    pub fn attrs(&self) -> &'a AttrSetData {
+        self.ctx.function_attrs(self.header.attrs())
+    }
+
+    /// Counts an event for `-stats`, which lists it under the running pass.
+    #[inline]
+    pub fn count(&mut self, what: &'static str) {
+        if let Some(counters) = &mut self.counters {
+            *counters.entry(what).or_default() += 1;
+        }
+    }
+
+    /// Whether memory may be accessed through a null pointer of this address space.
+    pub fn null_is_valid(&self, address_space: u32) -> bool {
+        address_space != 0 || self.attrs().has(AttrKind::NullPointerIsValid)
+    }
+
+    /// The dominator tree, rebuilt if the CFG changed.
+    pub fn dominators(&mut self) -> Rc<Dominators> {
+        let version = self.body.cfg_version();
+        let cached = self.dominators.take().filter(|cached| cached.0 == version);
+        let cached = cached.unwrap_or_else(|| (version, Rc::new(Dominators::new(self.body))));
+        self.dominators.insert(cached).1.clone()
+    }
+
+    /// The dominator tree, if one was built since the CFG last changed.
+    #[inline]
+    pub fn cached_dominators(&self) -> Option<&Dominators> {
+        self.dominators.as_ref().filter(|cached| cached.0 == self.body.cfg_version()).map(|cached| &*cached.1)
+    }
+
+    /// Runs an edit that leaves the same blocks with the same edges, such as replacing a terminator by its like.
+    pub fn preserving_cfg<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let cached = self.dominators.take().filter(|cached| cached.0 == self.body.cfg_version());
+        let result = edit(self);
+        self.dominators = cached.map(|cached| (self.body.cfg_version(), cached.1));
+        result
+    }
+
+    /// Builds just before `inst`, with its debug location.
+    pub fn before(&mut self, inst: Inst) -> Builder<'_, 'a> {
+        let location = self.body.location(inst);
+        self.at(Position::Before(inst)).with_location(location)
+    }
+
+    /// Builds at a position, with no debug location.
+    pub fn at(&mut self, position: Position) -> Builder<'_, 'a> {
+        Builder::new(self, position)
+    }
+}

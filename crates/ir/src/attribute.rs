@@ -1,0 +1,306 @@
+//! Attributes of functions, parameters, results and calls.
+
+mod kinds;
+
+use std::cmp::Ordering;
+
+pub use kinds::AttrKind;
+use smallvec::SmallVec;
+
+use crate::{Align, ApInt, Context, MemoryEffects, Symbol, Type};
+
+/// What follows an attribute's keyword.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttrShape {
+    Flag,
+    Type,
+    Int,
+    Range,
+    Ranges,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Places: u8 {
+        const FUNCTION = 1;
+        const PARAM = 2;
+        const RESULT = 4;
+    }
+}
+
+bitflags::bitflags! {
+    /// What a call may keep of a pointer.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Captures: u8 {
+        const ADDRESS_IS_NULL = 1;
+        const ADDRESS = 3;
+        const READ_PROVENANCE = 4;
+        const PROVENANCE = 12;
+    }
+}
+
+impl Captures {
+    /// The value of a `captures` attribute.
+    pub fn encode(through_result: Captures, otherwise: Captures) -> u64 {
+        u64::from(otherwise.bits() << 4 | through_result.bits())
+    }
+
+    /// What is captured through the result, and what otherwise.
+    pub fn decode(value: u64) -> (Captures, Captures) {
+        (Captures::from_bits_retain(value as u8 & 15), Captures::from_bits_retain(value as u8 >> 4))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Attr {
+    Flag(AttrKind),
+    /// Encoded as in bitcode; alignments are in bytes.
+    Int(AttrKind, u64),
+    Type(AttrKind, Type),
+    /// `range`: from the first bound up to, but not including, the second.
+    Range(Box<(ApInt, ApInt)>),
+    Initializes(Box<[(i64, i64)]>),
+    /// A key and a value, which may be empty.
+    String(Symbol, Symbol),
+}
+
+impl Attr {
+    /// `captures(none)`
+    pub const NO_CAPTURE: Attr = Attr::Int(AttrKind::Captures, 0);
+
+    /// `None` for a string attribute.
+    pub fn kind(&self) -> Option<AttrKind> {
+        match *self {
+            Attr::Flag(kind) | Attr::Int(kind, _) | Attr::Type(kind, _) => Some(kind),
+            Attr::Range(_) => Some(AttrKind::Range),
+            Attr::Initializes(_) => Some(AttrKind::Initializes),
+            Attr::String(..) => None,
+        }
+    }
+
+    pub fn align(align: Align) -> Attr {
+        Attr::Int(AttrKind::Align, align.bytes())
+    }
+
+    pub fn memory(effects: MemoryEffects) -> Attr {
+        Attr::Int(AttrKind::Memory, effects.bits())
+    }
+}
+
+/// A uniqued [`AttrSetData`]; read it with `ctx[set]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AttrSet(pub(crate) u32);
+
+impl AttrSet {
+    pub const EMPTY: AttrSet = AttrSet(0);
+
+    pub fn is_empty(self) -> bool {
+        self == AttrSet::EMPTY
+    }
+}
+
+/// The attributes of one place: keywords in their order, then strings by key.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct AttrSetData {
+    kinds: u128,
+    attrs: Box<[Attr]>,
+}
+
+impl AttrSetData {
+    pub fn iter(&self) -> std::slice::Iter<'_, Attr> {
+        self.attrs.iter()
+    }
+
+    #[inline]
+    pub fn has(&self, kind: AttrKind) -> bool {
+        self.kinds >> kind as u32 & 1 != 0
+    }
+
+    #[inline]
+    pub fn get(&self, kind: AttrKind) -> Option<&Attr> {
+        self.has(kind).then(|| &self.attrs[(self.kinds & ((1 << kind as u32) - 1)).count_ones() as usize])
+    }
+
+    pub fn int(&self, kind: AttrKind) -> Option<u64> {
+        match self.get(kind)? {
+            Attr::Int(_, value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn ty(&self, kind: AttrKind) -> Option<Type> {
+        match self.get(kind)? {
+            Attr::Type(_, ty) => Some(*ty),
+            _ => None,
+        }
+    }
+
+    pub fn align(&self) -> Option<Align> {
+        Align::from_bytes(self.int(AttrKind::Align)?)
+    }
+
+    pub fn range(&self) -> Option<&(ApInt, ApInt)> {
+        match self.get(AttrKind::Range)? {
+            Attr::Range(bounds) => Some(bounds),
+            _ => None,
+        }
+    }
+
+    pub fn memory(&self) -> MemoryEffects {
+        self.int(AttrKind::Memory).map_or(MemoryEffects::UNKNOWN, MemoryEffects::from_bits)
+    }
+
+    /// What may be captured through the result, and what otherwise.
+    pub fn captures(&self) -> (Captures, Captures) {
+        Captures::decode(self.int(AttrKind::Captures).unwrap_or(0xff))
+    }
+
+    /// The keys and values of the string attributes.
+    pub fn strings(&self) -> impl Iterator<Item = (Symbol, Symbol)> + '_ {
+        self.attrs[self.kinds.count_ones() as usize..].iter().filter_map(|attr| match *attr {
+            Attr::String(key, value) => Some((key, value)),
+            _ => None,
+        })
+    }
+}
+
+/// A uniqued [`AttrListData`]; read it with `ctx[list]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AttrList(pub(crate) u32);
+
+impl AttrList {
+    pub const EMPTY: AttrList = AttrList(0);
+}
+
+/// All attributes of a function or call.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AttrListData {
+    pub function: AttrSet,
+    pub result: AttrSet,
+    /// May be shorter than the parameter list.
+    pub params: SmallVec<[AttrSet; 6]>,
+}
+
+impl AttrListData {
+    #[inline]
+    pub fn param(&self, index: usize) -> AttrSet {
+        self.params.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn param_mut(&mut self, index: usize) -> &mut AttrSet {
+        self.params.resize(self.params.len().max(index + 1), AttrSet::EMPTY);
+        &mut self.params[index]
+    }
+
+    /// The function's set, the result's, then each parameter's.
+    pub fn sets(&self) -> impl Iterator<Item = AttrSet> + '_ {
+        [self.function, self.result].into_iter().chain(self.params.iter().copied())
+    }
+}
+
+impl Context {
+    fn compare_attrs(&self, a: &Attr, b: &Attr) -> Ordering {
+        let rank = |attr: &Attr| attr.kind().map_or(usize::MAX, |kind| kind as usize);
+        match (a, b) {
+            (Attr::String(a, _), Attr::String(b, _)) => self[*a].cmp(&self[*b]),
+            _ => rank(a).cmp(&rank(b)),
+        }
+    }
+
+    /// A later attribute replaces an earlier one of the same kind or key.
+    pub fn attr_set(&self, attrs: impl IntoIterator<Item = Attr>) -> AttrSet {
+        let mut attrs: SmallVec<[Attr; 8]> = attrs.into_iter().collect();
+        attrs.reverse();
+        attrs.sort_by(|a, b| self.compare_attrs(a, b));
+        attrs.dedup_by(|a, b| self.compare_attrs(a, b).is_eq());
+        let make = |attrs: &[Attr]| {
+            let kinds = attrs.iter().filter_map(Attr::kind).fold(0, |kinds, kind| kinds | 1 << kind as u32);
+            AttrSetData { kinds, attrs: attrs.into() }
+        };
+        AttrSet(self.0.attr_sets.intern_with(&attrs[..], |known, attrs| *known.attrs == **attrs, make))
+    }
+
+    pub fn with_attr(&self, set: AttrSet, attr: Attr) -> AttrSet {
+        self.attr_set(self[set].iter().cloned().chain([attr]))
+    }
+
+    pub fn without_attr(&self, set: AttrSet, kind: AttrKind) -> AttrSet {
+        self.retain_attrs(set, |attr| attr.kind() != Some(kind))
+    }
+
+    pub fn retain_attrs(&self, set: AttrSet, keep: impl Fn(&Attr) -> bool) -> AttrSet {
+        if self[set].iter().all(&keep) {
+            set
+        } else {
+            self.attr_set(self[set].iter().filter(|attr| keep(attr)).cloned())
+        }
+    }
+
+    /// The value of a string attribute.
+    pub fn string_attr(&self, set: AttrSet, key: &str) -> Option<&[u8]> {
+        self[set].strings().find(|entry| self[entry.0] == *key.as_bytes()).map(|entry| &self[entry.1])
+    }
+
+    pub fn attr_list(&self, mut data: AttrListData) -> AttrList {
+        while data.params.last() == Some(&AttrSet::EMPTY) {
+            data.params.pop();
+        }
+        AttrList(self.0.attr_lists.intern(data))
+    }
+
+    pub fn update_attrs(&self, list: AttrList, update: impl FnOnce(&mut AttrListData)) -> AttrList {
+        let mut data = self[list].clone();
+        update(&mut data);
+        if data == self[list] { list } else { self.attr_list(data) }
+    }
+
+    #[inline]
+    pub fn function_attrs(&self, list: AttrList) -> &AttrSetData {
+        &self[self[list].function]
+    }
+
+    #[inline]
+    pub fn result_attrs(&self, list: AttrList) -> &AttrSetData {
+        &self[self[list].result]
+    }
+
+    #[inline]
+    pub fn param_attrs(&self, list: AttrList, index: usize) -> &AttrSetData {
+        &self[self[list].param(index)]
+    }
+
+    /// Whether a parameter or result of type `ty` may carry the attribute.
+    pub fn attr_fits_type(&self, attr: &Attr, ty: Type) -> bool {
+        use AttrKind::*;
+        match attr.kind() {
+            Some(AllocAlign | SExt | ZExt | NoExt) => ty.is_int(),
+            Some(Range) => matches!(attr, Attr::Range(bounds) if self.int_width(ty) == Some(bounds.0.width())),
+            Some(Align) => self.scalar(ty).is_pointer(),
+            Some(
+                NoAlias
+                | NonNull
+                | ReadNone
+                | ReadOnly
+                | Dereferenceable
+                | DereferenceableOrNull
+                | Writable
+                | DeadOnUnwind
+                | Initializes
+                | Captures
+                | DeadOnReturn
+                | Nest
+                | SwiftError
+                | Preallocated
+                | InAlloca
+                | ByVal
+                | StructRet
+                | ByRef
+                | ElementType
+                | AllocatedPointer,
+            ) => ty.is_pointer(),
+            Some(NoFpClass) => self.is_float_like(ty),
+            Some(NoUndef) => ty != Type::VOID,
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! One function's blocks and instructions. This file holds the storage and reads it; every change is in a submodule.
+
+mod calls;
+mod debug;
+mod edit;
+mod flow;
+mod names;
+mod uses;
+
+pub use debug::{Assignment, DebugRecord, RecordId, RecordKind};
+pub use edit::Position;
+pub use uses::Use;
+
+use crate::{
+    Attachments, Block, Context, Flags, Inst, Intrinsic, Md, MdKind, Op, SideTable, Symbol, Type, Value, ValueKind,
+};
+
+/// The absent link in any list.
+const NONE: u32 = u32::MAX;
+
+#[inline]
+fn link(index: u32) -> Option<u32> {
+    (index != NONE).then_some(index)
+}
+
+/// An instruction or an argument.
+#[derive(Clone)]
+struct Row {
+    op: Op,
+    ty: Type,
+    flags: Flags,
+    intrinsic: Option<Intrinsic>,
+    /// The operands are `start..start + len` of the pool.
+    start: u32,
+    len: u32,
+    first_use: u32,
+    block: u32,
+    prev: u32,
+    next: u32,
+    /// Rises along the block, with gaps.
+    order: u32,
+}
+
+const _: () = assert!(size_of::<Row>() == 44);
+
+#[derive(Clone)]
+struct BlockRow {
+    first: u32,
+    last: u32,
+    prev: u32,
+    next: u32,
+    first_use: u32,
+    placed: bool,
+    address_label: Symbol,
+}
+
+/// The code of one function.
+///
+/// Most readers take any [`Value`]: what is not an instruction has [`Op::Leaf`], no flags and no operands, so a pattern
+/// can be matched without asking first. Handles of erased instructions and blocks are never reused.
+#[derive(Clone)]
+pub struct Body {
+    ctx: Context,
+    arg_count: usize,
+    /// The arguments, then the instructions.
+    rows: Vec<Row>,
+    operands: Vec<Value>,
+    /// For each operand slot, its user and its neighbours in the use list.
+    links: Vec<uses::Link>,
+    /// For each operand slot of a phi, its block. Shorter than the pool if there is no phi further on.
+    incoming: Vec<Block>,
+    blocks: Vec<BlockRow>,
+    first_block: u32,
+    last_block: u32,
+    locations: SideTable<Inst, Md>,
+    attachments: SideTable<Inst, Attachments>,
+    names: names::Names,
+    debug: debug::Records,
+    log: edit::Log,
+    version: u64,
+    cfg_version: u64,
+}
+
+impl Body {
+    /// A body with no blocks yet.
+    pub fn new(ctx: &Context, params: &[Type]) -> Body {
+        let mut body = Body {
+            ctx: ctx.clone(),
+            arg_count: params.len(),
+            rows: Vec::new(),
+            operands: Vec::new(),
+            links: Vec::new(),
+            incoming: Vec::new(),
+            blocks: Vec::new(),
+            first_block: NONE,
+            last_block: NONE,
+            locations: SideTable::default(),
+            attachments: SideTable::default(),
+            names: names::Names::default(),
+            debug: debug::Records::default(),
+            log: edit::Log::default(),
+            version: 0,
+            cfg_version: 0,
+        };
+        for &ty in params {
+            body.create(Op::Leaf, ty, Flags::NONE, &[]);
+        }
+        body
+    }
+
+    /// Makes room for about this many more instructions.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.rows.reserve(instructions);
+        self.operands.reserve(instructions * 2);
+        self.links.reserve(instructions * 2);
+    }
+
+    #[inline]
+    pub fn ctx(&self) -> &Context {
+        &self.ctx
+    }
+
+    /// Rises with every change to the code. Names, locations and debug records do not count.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Rises with every change to the set of blocks or edges.
+    pub fn cfg_version(&self) -> u64 {
+        self.cfg_version
+    }
+
+    pub fn args(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
+        (0..self.arg_count).map(Value::arg)
+    }
+
+    /// A bound on the index of every argument and instruction, erased ones too.
+    pub fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// A bound on the index of every block, erased ones too.
+    pub fn block_bound(&self) -> usize {
+        self.blocks.len()
+    }
+
+    #[inline]
+    fn row(&self, inst: Inst) -> &Row {
+        &self.rows[inst.0 as usize]
+    }
+
+    #[inline]
+    fn row_mut(&mut self, inst: Inst) -> &mut Row {
+        &mut self.rows[inst.0 as usize]
+    }
+
+    #[inline]
+    fn row_of(&self, value: impl Into<Value>) -> Option<&Row> {
+        value.into().as_inst().map(|inst| self.row(inst))
+    }
+
+    #[inline]
+    fn block_row(&self, block: Block) -> &BlockRow {
+        &self.blocks[block.0 as usize]
+    }
+
+    #[inline]
+    fn block_row_mut(&mut self, block: Block) -> &mut BlockRow {
+        &mut self.blocks[block.0 as usize]
+    }
+
+    #[inline]
+    pub fn op(&self, value: impl Into<Value>) -> Op {
+        self.row_of(value).map_or(Op::Leaf, |row| row.op)
+    }
+
+    #[inline]
+    pub fn ty(&self, value: impl Into<Value>) -> Type {
+        match value.into().kind() {
+            ValueKind::Inst(inst) => self.row(inst).ty,
+            ValueKind::Arg(index) => self.rows[index].ty,
+            ValueKind::Const(constant) => self.ctx.const_type(constant),
+            ValueKind::Block(_) => Type::LABEL,
+        }
+    }
+
+    #[inline]
+    pub fn flags(&self, value: impl Into<Value>) -> Flags {
+        self.row_of(value).map_or(Flags::NONE, |row| row.flags)
+    }
+
+    #[inline]
+    pub fn operands(&self, value: impl Into<Value>) -> &[Value] {
+        self.row_of(value).map_or(&[], |row| &self.operands[row.start as usize..][..row.len as usize])
+    }
+
+    #[inline]
+    pub fn operand(&self, value: impl Into<Value>, index: usize) -> Value {
+        self.operands(value)[index]
+    }
+
+    /// The operation and its operands, for `match`.
+    #[inline]
+    pub fn def(&self, value: impl Into<Value>) -> (Op, &[Value]) {
+        let value = value.into();
+        (self.op(value), self.operands(value))
+    }
+
+    /// The operands of `value` if it is exactly `op` with `N` operands.
+    #[inline]
+    pub fn matches<const N: usize>(&self, value: impl Into<Value>, op: Op) -> Option<[Value; N]> {
+        let value = value.into();
+        if self.op(value) == op { self.operands(value).try_into().ok() } else { None }
+    }
+
+    /// The block of an instruction that is in one.
+    #[inline]
+    pub fn block_of(&self, inst: Inst) -> Block {
+        debug_assert!(self.is_placed(inst), "{inst:?} is in no block");
+        Block(self.row(inst).block)
+    }
+
+    /// Whether the instruction is in a block, which an erased one is not.
+    #[inline]
+    pub fn is_placed(&self, inst: Inst) -> bool {
+        self.row(inst).block != NONE
+    }
+
+    /// Whether the block is in the function, which an erased one is not.
+    #[inline]
+    pub fn is_block_placed(&self, block: Block) -> bool {
+        self.block_row(block).placed
+    }
+
+    /// Whether `first` is earlier than `second` in their common block. Takes constant time.
+    #[inline]
+    pub fn comes_before(&self, first: Inst, second: Inst) -> bool {
+        debug_assert_eq!(self.row(first).block, self.row(second).block);
+        self.row(first).order < self.row(second).order
+    }
+
+    #[inline]
+    pub fn next(&self, inst: Inst) -> Option<Inst> {
+        link(self.row(inst).next).map(Inst)
+    }
+
+    #[inline]
+    pub fn prev(&self, inst: Inst) -> Option<Inst> {
+        link(self.row(inst).prev).map(Inst)
+    }
+
+    #[inline]
+    pub fn first(&self, block: Block) -> Option<Inst> {
+        link(self.block_row(block).first).map(Inst)
+    }
+
+    #[inline]
+    pub fn last(&self, block: Block) -> Option<Inst> {
+        link(self.block_row(block).last).map(Inst)
+    }
+
+    #[inline]
+    pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        std::iter::successors(self.first(block), |&inst| self.next(inst))
+    }
+
+    pub fn insts_backwards(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        std::iter::successors(self.last(block), |&inst| self.prev(inst))
+    }
+
+    /// Every instruction, in layout order.
+    pub fn all_insts(&self) -> impl Iterator<Item = Inst> + '_ {
+        self.blocks().flat_map(|block| self.insts(block))
+    }
+
+    pub fn entry(&self) -> Block {
+        Block(link(self.first_block).expect("a body has a block"))
+    }
+
+    #[inline]
+    pub fn next_block(&self, block: Block) -> Option<Block> {
+        link(self.block_row(block).next).map(Block)
+    }
+
+    pub fn prev_block(&self, block: Block) -> Option<Block> {
+        link(self.block_row(block).prev).map(Block)
+    }
+
+    /// The blocks in layout order.
+    pub fn blocks(&self) -> impl Iterator<Item = Block> + '_ {
+        std::iter::successors(link(self.first_block).map(Block), |&block| self.next_block(block))
+    }
+
+    /// The label by which `blockaddress` constants name the block; empty if none does.
+    pub fn address_label(&self, block: Block) -> Symbol {
+        self.block_row(block).address_label
+    }
+
+    pub fn is_address_taken(&self, block: Block) -> bool {
+        !self.address_label(block).is_empty()
+    }
+
+    pub fn block_with_label(&self, label: Symbol) -> Option<Block> {
+        self.blocks().find(|&block| self.address_label(block) == label)
+    }
+
+    /// The `!dbg` attachment, or [`Md::NULL`].
+    #[inline]
+    pub fn location(&self, inst: Inst) -> Md {
+        self.locations[inst]
+    }
+
+    /// Every attachment but `!dbg`.
+    #[inline]
+    pub fn attachments(&self, inst: Inst) -> Attachments {
+        self.attachments[inst]
+    }
+
+    #[inline]
+    pub fn metadata(&self, value: impl Into<Value>, kind: MdKind) -> Option<Md> {
+        self.ctx.attachment(self.attachments[value.into().as_inst()?], kind)
+    }
+}

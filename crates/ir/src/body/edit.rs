@@ -1,0 +1,360 @@
+//! Creating, moving and erasing instructions and blocks, and the log of what edits touch.
+
+use super::{BlockRow, Body, NONE, Row, link};
+use crate::{Attachments, Block, Flags, Inst, Md, MdKind, Op, SideTable, Symbol, Type, Value};
+
+/// The gap between the order numbers of appended instructions.
+const ORDER_STEP: u32 = 64;
+
+/// A place in a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// Just before the instruction, after its debug records.
+    Before(Inst),
+    /// Just after the instruction, before any debug records.
+    After(Inst),
+    Start(Block),
+    End(Block),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Log {
+    active: bool,
+    stack: Vec<Inst>,
+    listed: SideTable<Inst, bool>,
+}
+
+impl Body {
+    /// Starts to log every instruction that is inserted or changed, or that loses a use.
+    pub fn start_log(&mut self) {
+        self.log.active = true;
+    }
+
+    pub fn stop_log(&mut self) {
+        while self.pop_touched().is_some() {}
+        self.log.active = false;
+    }
+
+    /// Adds an instruction to the log, if one is kept and does not hold it yet.
+    #[inline]
+    pub fn touch(&mut self, value: impl Into<Value>) {
+        if self.log.active
+            && let Some(inst) = value.into().as_inst()
+            && !std::mem::replace(&mut self.log.listed[inst], true)
+        {
+            self.log.stack.push(inst);
+        }
+    }
+
+    /// Takes the latest entry from the log. The instruction may have been erased since.
+    pub fn pop_touched(&mut self) -> Option<Inst> {
+        let inst = self.log.stack.pop()?;
+        self.log.listed[inst] = false;
+        Some(inst)
+    }
+
+    #[inline]
+    pub(super) fn changed(&mut self, inst: Inst) {
+        self.version += 1;
+        self.touch(inst);
+    }
+
+    /// Makes an instruction that is in no block yet. A phi gets its operands from `add_incoming`, and a call of an
+    /// intrinsic needs `set_intrinsic`.
+    #[inline]
+    pub fn create(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Inst {
+        let inst = Inst(self.rows.len() as u32);
+        self.rows.push(Row {
+            op,
+            ty,
+            flags,
+            intrinsic: None,
+            start: 0,
+            len: 0,
+            first_use: NONE,
+            block: NONE,
+            prev: NONE,
+            next: NONE,
+            order: 0,
+        });
+        self.allocate_operands(inst, operands);
+        inst
+    }
+
+    /// [`create`](Self::create) and [`place`](Self::place).
+    pub fn insert(&mut self, position: Position, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Inst {
+        let inst = self.create(op, ty, flags, operands);
+        self.place(inst, position);
+        inst
+    }
+
+    /// Turns an instruction that was created as a stand-in, with no operands, into the real one. Its uses stay.
+    #[inline]
+    pub fn define(&mut self, inst: Inst, op: Op, ty: Type, flags: Flags, operands: &[Value]) {
+        let row = self.row_mut(inst);
+        debug_assert_eq!(row.len, 0);
+        (row.op, row.ty, row.flags) = (op, ty, flags);
+        self.allocate_operands(inst, operands);
+    }
+
+    /// A copy with the same operands, flags, location and metadata, in no block and without a name.
+    pub fn duplicate(&mut self, inst: Inst) -> Inst {
+        let Row { op, ty, flags, intrinsic, .. } = *self.row(inst);
+        let operands = smallvec::SmallVec::<[Value; 8]>::from_slice(self.operands(inst));
+        let copy = self.create(op, ty, flags, &operands);
+        if op == Op::Phi {
+            (0..operands.len())
+                .for_each(|index| self.set_incoming_block(copy, index, self.incoming_blocks(inst)[index]));
+        }
+        self.row_mut(copy).intrinsic = intrinsic;
+        self.set_location(copy, self.location(inst));
+        self.set_attachments(copy, self.attachments(inst));
+        copy
+    }
+
+    pub fn block_at(&self, position: Position) -> Block {
+        match position {
+            Position::Before(inst) | Position::After(inst) => self.block_of(inst),
+            Position::Start(block) | Position::End(block) => block,
+        }
+    }
+
+    /// The instruction that follows a position.
+    #[inline]
+    pub fn inst_at(&self, position: Position) -> Option<Inst> {
+        match position {
+            Position::Before(inst) => Some(inst),
+            Position::After(inst) => self.next(inst),
+            Position::Start(block) => self.first(block),
+            Position::End(_) => None,
+        }
+    }
+
+    /// Puts an instruction at `position`, moving it if it is in a block. Debug records stay where they were.
+    #[inline]
+    pub fn place(&mut self, inst: Inst, position: Position) {
+        if self.is_placed(inst) {
+            if position == Position::Before(inst) || position == Position::After(inst) {
+                return;
+            }
+            self.detach(inst);
+        }
+        let (block, next) = (self.block_at(position), self.inst_at(position));
+        self.link_inst(inst, block, next);
+        if !self.debug.is_empty() {
+            self.adopt_records(inst, position);
+        }
+    }
+
+    #[inline]
+    fn link_inst(&mut self, inst: Inst, block: Block, next: Option<Inst>) {
+        let prev = match next {
+            Some(next) => std::mem::replace(&mut self.row_mut(next).prev, inst.0),
+            None => std::mem::replace(&mut self.block_row_mut(block).last, inst.0),
+        };
+        let mut floor = 0;
+        match link(prev).map(Inst) {
+            Some(prev) => (floor, self.row_mut(prev).next) = (self.row(prev).order, inst.0),
+            None => self.block_row_mut(block).first = inst.0,
+        }
+        let ceiling = next.map_or(floor.saturating_add(2 * ORDER_STEP), |next| self.row(next).order);
+        let row = self.row_mut(inst);
+        (row.block, row.prev, row.next) = (block.0, prev, next.map_or(NONE, |next| next.0));
+        row.order = floor + (ceiling - floor) / 2;
+        if row.order == floor {
+            self.spread_order_numbers(inst);
+        }
+        self.changed(inst);
+    }
+
+    /// Renumbers the smallest window around `inst` that leaves gaps as wide as the window is long, which bounds the
+    /// amortized cost of inserting at one place again and again.
+    #[cold]
+    fn spread_order_numbers(&mut self, inst: Inst) {
+        let (mut first, mut last, mut count) = (inst, inst, 1u32);
+        let (floor, step) = loop {
+            let (before, after) = (self.prev(first), self.next(last));
+            let floor = before.map_or(0, |before| self.row(before).order);
+            let step = (after.map_or(u32::MAX, |after| self.row(after).order) - floor) / (count + 1);
+            if step > count.min(4 * ORDER_STEP) || (before.is_none() && after.is_none()) {
+                break (floor, if after.is_none() { step.min(8 * ORDER_STEP) } else { step });
+            }
+            count += u32::from(before.is_some()) + u32::from(after.is_some());
+            (first, last) = (before.unwrap_or(first), after.unwrap_or(last));
+        };
+        let mut current = first.0;
+        for index in 1..=count {
+            let row = self.row_mut(Inst(current));
+            row.order = floor + index * step;
+            current = row.next;
+        }
+    }
+
+    fn unlink_inst(&mut self, inst: Inst) {
+        let row = self.row_mut(inst);
+        let (block, prev, next) = (Block(row.block), row.prev, row.next);
+        (row.block, row.prev, row.next) = (NONE, NONE, NONE);
+        match prev {
+            NONE => self.block_row_mut(block).first = next,
+            _ => self.row_mut(Inst(prev)).next = next,
+        }
+        match next {
+            NONE => self.block_row_mut(block).last = prev,
+            _ => self.row_mut(Inst(next)).prev = prev,
+        }
+        self.version += 1;
+        self.cfg_version += u64::from(self.op(inst).is_terminator());
+    }
+
+    /// Takes an instruction out of its block. It keeps its operands and uses.
+    pub fn detach(&mut self, inst: Inst) {
+        if !self.debug.is_empty() {
+            self.pass_records_on(inst);
+        }
+        self.unlink_inst(inst);
+    }
+
+    /// Erases an instruction that has no uses. Debug records that name it lose their value.
+    pub fn erase(&mut self, inst: Inst) {
+        self.truncate_operands(inst, 0);
+        debug_assert!(!self.has_uses(inst), "erasing {inst:?} ({:?}), which is still used", self.op(inst));
+        if self.is_placed(inst) {
+            self.detach(inst);
+        }
+        if self.has_debug_users(inst) {
+            self.replace_in_records(inst.into(), self.ctx.poison(self.ty(inst)).into());
+        }
+    }
+
+    /// Replaces every use of an instruction and erases it. A new instruction with no name takes its name.
+    pub fn replace(&mut self, inst: Inst, new: impl Into<Value>) {
+        let new = new.into();
+        if new.as_inst().is_some_and(|new| new > inst) && self.name(new).is_empty() {
+            self.take_name(new, inst);
+        }
+        self.replace_all_uses(inst, new);
+        self.erase(inst);
+    }
+
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.row_mut(inst).op = op;
+        self.changed(inst);
+    }
+
+    pub fn set_type(&mut self, inst: Inst, ty: Type) {
+        self.row_mut(inst).ty = ty;
+        self.changed(inst);
+    }
+
+    pub fn set_flags(&mut self, inst: Inst, flags: Flags) {
+        if std::mem::replace(&mut self.row_mut(inst).flags, flags) != flags {
+            self.changed(inst);
+        }
+    }
+
+    #[inline]
+    pub fn set_location(&mut self, inst: Inst, location: Md) {
+        self.locations.set(inst, location);
+    }
+
+    #[inline]
+    pub fn set_attachments(&mut self, inst: Inst, attachments: Attachments) {
+        if self.attachments[inst] != attachments {
+            self.attachments[inst] = attachments;
+            self.changed(inst);
+        }
+    }
+
+    /// Sets or removes one attachment other than `!dbg`.
+    pub fn set_metadata(&mut self, inst: Inst, kind: MdKind, node: Option<Md>) {
+        self.set_attachments(inst, self.ctx.with_attachment(self.attachments(inst), kind, node));
+    }
+
+    pub fn retain_metadata(&mut self, inst: Inst, keep: impl FnMut(MdKind) -> bool) {
+        self.set_attachments(inst, self.ctx.retain_attachments(self.attachments(inst), keep));
+    }
+
+    /// Makes a block that is not in the function yet.
+    pub fn create_block(&mut self) -> Block {
+        let address_label = Symbol::EMPTY;
+        let (first, last, prev, next, first_use) = (NONE, NONE, NONE, NONE, NONE);
+        self.blocks.push(BlockRow { first, last, prev, next, first_use, placed: false, address_label });
+        Block(self.blocks.len() as u32 - 1)
+    }
+
+    /// Adds an empty block before `next`, or at the end.
+    pub fn insert_block(&mut self, next: Option<Block>) -> Block {
+        let block = self.create_block();
+        self.place_block(block, next);
+        block
+    }
+
+    /// Puts a block before `next` or at the end, moving it if it is in the function.
+    pub fn place_block(&mut self, block: Block, next: Option<Block>) {
+        if next == Some(block) {
+            return;
+        }
+        self.unlink_block(block);
+        let prev = match next {
+            Some(next) => std::mem::replace(&mut self.block_row_mut(next).prev, block.0),
+            None => std::mem::replace(&mut self.last_block, block.0),
+        };
+        match prev {
+            NONE => self.first_block = block.0,
+            _ => self.block_row_mut(Block(prev)).next = block.0,
+        }
+        let row = self.block_row_mut(block);
+        (row.prev, row.next, row.placed) = (prev, next.map_or(NONE, |next| next.0), true);
+    }
+
+    fn unlink_block(&mut self, block: Block) {
+        self.version += 1;
+        self.cfg_version += 1;
+        let row = self.block_row_mut(block);
+        let (prev, next) = (row.prev, row.next);
+        if !std::mem::take(&mut row.placed) {
+            return;
+        }
+        (row.prev, row.next) = (NONE, NONE);
+        match prev {
+            NONE => self.first_block = next,
+            _ => self.block_row_mut(Block(prev)).next = next,
+        }
+        match next {
+            NONE => self.last_block = prev,
+            _ => self.block_row_mut(Block(next)).prev = prev,
+        }
+    }
+
+    /// Erases a block and its instructions, whose remaining uses become poison. The caller removes the edges into it
+    /// and its entries in the phis of its successors.
+    pub fn erase_block(&mut self, block: Block) {
+        while let Some(inst) = self.last(block) {
+            if self.has_uses(inst) {
+                let ty = self.ty(inst);
+                self.replace_all_uses(inst, if ty == Type::TOKEN { self.ctx.zero(ty) } else { self.ctx.poison(ty) });
+            }
+            self.erase(inst);
+        }
+        self.erase_trailing_records(block);
+        self.unlink_block(block);
+    }
+
+    /// Moves `first` and all that follows it in its block, with their debug records, to the end of `target`. Phis in
+    /// the successors are not updated.
+    pub fn move_tail(&mut self, first: Inst, target: Block) {
+        let mut current = Some(first);
+        while let Some(inst) = current {
+            current = self.next(inst);
+            self.unlink_inst(inst);
+            self.link_inst(inst, target, None);
+            if !self.debug.is_empty() {
+                self.adopt_records(inst, Position::End(target));
+            }
+        }
+    }
+
+    pub fn set_address_label(&mut self, block: Block, label: Symbol) {
+        self.block_row_mut(block).address_label = label;
+    }
+}

@@ -1,0 +1,171 @@
+//! What an instruction may do besides yielding a value.
+
+use std::ops::{BitAnd, BitOr};
+
+use crate::keyword::keywords;
+use crate::{AttrKind, AttrList, AttrSetData, Body, Inst, Intrinsic, Module, Op};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct ModRef: u8 {
+        const READ = 1;
+        const WRITE = 2;
+    }
+}
+
+keywords! {
+    MemoryLocation {
+        Arguments "argmem", Inaccessible "inaccessiblemem", Errno "errnomem", Other "",
+        Target0 "target_mem0", Target1 "target_mem1",
+    }
+}
+
+/// The value of a `memory` attribute: a [`ModRef`] for each [`MemoryLocation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemoryEffects(u16);
+
+impl MemoryEffects {
+    pub const NONE: MemoryEffects = MemoryEffects(0);
+    pub const READ_ONLY: MemoryEffects = MemoryEffects::everywhere(ModRef::READ);
+    pub const WRITE_ONLY: MemoryEffects = MemoryEffects::everywhere(ModRef::WRITE);
+    pub const UNKNOWN: MemoryEffects = MemoryEffects::everywhere(ModRef::all());
+
+    pub const fn everywhere(access: ModRef) -> MemoryEffects {
+        MemoryEffects(0x555 * access.bits() as u16)
+    }
+
+    pub const fn only(location: MemoryLocation, access: ModRef) -> MemoryEffects {
+        MemoryEffects((access.bits() as u16) << (2 * location as u32))
+    }
+
+    pub fn from_bits(bits: u64) -> MemoryEffects {
+        MemoryEffects(bits as u16) & MemoryEffects::UNKNOWN
+    }
+
+    pub fn bits(self) -> u64 {
+        self.0.into()
+    }
+
+    pub fn at(self, location: MemoryLocation) -> ModRef {
+        ModRef::from_bits_truncate((self.0 >> (2 * location as u32)) as u8)
+    }
+
+    pub fn with(self, location: MemoryLocation, access: ModRef) -> MemoryEffects {
+        MemoryEffects(self.0 & !MemoryEffects::only(location, ModRef::all()).0) | MemoryEffects::only(location, access)
+    }
+
+    pub fn may_read(self) -> bool {
+        self & MemoryEffects::READ_ONLY != MemoryEffects::NONE
+    }
+
+    pub fn may_write(self) -> bool {
+        self & MemoryEffects::WRITE_ONLY != MemoryEffects::NONE
+    }
+}
+
+impl BitOr for MemoryEffects {
+    type Output = MemoryEffects;
+
+    fn bitor(self, other: MemoryEffects) -> MemoryEffects {
+        MemoryEffects(self.0 | other.0)
+    }
+}
+
+impl BitAnd for MemoryEffects {
+    type Output = MemoryEffects;
+
+    fn bitand(self, other: MemoryEffects) -> MemoryEffects {
+        MemoryEffects(self.0 & other.0)
+    }
+}
+
+impl Module {
+    /// The attributes of the function that a call calls directly and with the right type; empty otherwise.
+    pub fn callee_attrs(&self, body: &Body, call: Inst) -> AttrList {
+        self.callee(body, call).and_then(|id| self[id].as_function()).map_or(AttrList::EMPTY, |header| header.attrs)
+    }
+
+    /// Whether the call or its callee has a function attribute.
+    pub fn call_has(&self, body: &Body, call: Inst, kind: AttrKind) -> bool {
+        let has = |attrs| self.ctx().function_attrs(attrs).has(kind);
+        has(body.call_attrs(call)) || has(self.callee_attrs(body, call))
+    }
+
+    /// The attributes of a call's result: the call's own, then the callee's.
+    pub fn call_result_attrs(&self, body: &Body, call: Inst) -> [&AttrSetData; 2] {
+        [body.call_attrs(call), self.callee_attrs(body, call)].map(|attrs| self.ctx().result_attrs(attrs))
+    }
+
+    /// The attributes of a call's argument: the call's own, then the callee's.
+    pub fn call_param_attrs(&self, body: &Body, call: Inst, index: usize) -> [&AttrSetData; 2] {
+        [body.call_attrs(call), self.callee_attrs(body, call)].map(|attrs| self.ctx().param_attrs(attrs, index))
+    }
+
+    /// What a call may do to memory, by its attributes, its callee's and its operand bundles.
+    pub fn call_effects(&self, body: &Body, call: Inst) -> MemoryEffects {
+        let ctx = self.ctx();
+        let mut callee = ctx.function_attrs(self.callee_attrs(body, call)).memory();
+        if body.has_bundles(call) && body.intrinsic(call) != Some(Intrinsic::Assume) {
+            for (tag, _) in body.bundles(call) {
+                callee = callee
+                    | match &ctx[tag] {
+                        b"ptrauth" | b"kcfi" | b"convergencectrl" | b"deactivation-symbol" => MemoryEffects::NONE,
+                        b"deopt" | b"funclet" => MemoryEffects::READ_ONLY,
+                        _ => MemoryEffects::UNKNOWN,
+                    };
+            }
+        }
+        ctx.function_attrs(body.call_attrs(call)).memory() & callee
+    }
+
+    /// An ordered or volatile store counts as reading.
+    pub fn may_read(&self, body: &Body, inst: Inst) -> bool {
+        match body.op(inst) {
+            Op::Load(_) | Op::VaArg | Op::Fence(..) | Op::CmpXchg { .. } | Op::AtomicRmw(..) => true,
+            Op::CatchPad | Op::CatchRet => true,
+            Op::Store(access) => !access.is_unordered(),
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => self.call_effects(body, inst).may_read(),
+            _ => false,
+        }
+    }
+
+    /// An ordered or volatile load counts as writing.
+    pub fn may_write(&self, body: &Body, inst: Inst) -> bool {
+        match body.op(inst) {
+            Op::Store(_) | Op::VaArg | Op::Fence(..) | Op::CmpXchg { .. } | Op::AtomicRmw(..) => true,
+            Op::CatchPad | Op::CatchRet => true,
+            Op::Load(access) => !access.is_unordered(),
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => self.call_effects(body, inst).may_write(),
+            _ => false,
+        }
+    }
+
+    /// Whether the instruction may unwind, to the caller or to a pad.
+    pub fn may_throw(&self, body: &Body, inst: Inst) -> bool {
+        match body.op(inst) {
+            Op::Call(_) | Op::Invoke(_) => !self.call_has(body, inst, AttrKind::NoUnwind),
+            Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the instruction ends, by returning or unwinding. A volatile write need not.
+    pub fn will_return(&self, body: &Body, inst: Inst) -> bool {
+        match body.op(inst) {
+            Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => !access.volatile,
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => self.call_has(body, inst, AttrKind::WillReturn),
+            _ => true,
+        }
+    }
+
+    pub fn has_side_effects(&self, body: &Body, inst: Inst) -> bool {
+        self.may_write(body, inst) || self.may_throw(body, inst) || !self.will_return(body, inst)
+    }
+
+    /// Whether control always goes on to the next instruction or to a successor block.
+    pub fn always_continues(&self, body: &Body, inst: Inst) -> bool {
+        !matches!(body.op(inst), Op::Ret | Op::Unreachable | Op::CatchPad)
+            && !self.may_throw(body, inst)
+            && self.will_return(body, inst)
+    }
+}

@@ -1,0 +1,51 @@
+//! Target-independent intrinsics. Vendor intrinsics are ordinary declarations to hone.
+
+mod signature;
+
+pub use signature::SignatureError;
+
+macro_rules! intrinsics {
+    ($($variant:ident $name:literal $signature:literal $attrs:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Intrinsic { $($variant),* }
+
+        pub(super) static TABLE: &[super::Row] =
+            &[$(super::Row { intrinsic: Intrinsic::$variant, name: $name, signature: $signature, attrs: $attrs }),*];
+    };
+}
+
+mod table;
+
+pub use table::Intrinsic;
+use table::TABLE;
+
+struct Row {
+    intrinsic: Intrinsic,
+    name: &'static str,
+    signature: &'static str,
+    attrs: &'static str,
+}
+
+impl Intrinsic {
+    pub fn all() -> impl Iterator<Item = Intrinsic> {
+        TABLE.iter().map(|row| row.intrinsic)
+    }
+
+    /// The name without `llvm.` and without type suffixes.
+    pub fn name(self) -> &'static str {
+        TABLE[self as usize].name
+    }
+
+    /// The inverse of [`name`](Self::name).
+    pub fn from_name(name: &[u8]) -> Option<Intrinsic> {
+        TABLE.binary_search_by(|row| row.name.as_bytes().cmp(name)).ok().map(|index| TABLE[index].intrinsic)
+    }
+
+    /// The intrinsic that a function's name claims to be, whatever type suffixes follow.
+    pub fn of_function(name: &[u8]) -> Option<Intrinsic> {
+        let full = name.strip_prefix(b"llvm.")?;
+        let ends = (0..=full.len()).rev().filter(|&end| end == full.len() || full[end] == b'.');
+        let (end, found) = ends.into_iter().find_map(|end| Some((end, Intrinsic::from_name(&full[..end])?)))?;
+        (end == full.len() || found.is_overloaded()).then_some(found)
+    }
+}

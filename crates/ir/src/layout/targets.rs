@@ -1,0 +1,111 @@
+//! The data layout that each target has by default.
+
+const X86_POINTERS: &str = "p270:32:32-p271:32:32-p272:64:64";
+const GPU_VECTORS: &str = "v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
+
+/// `None` for an architecture that hone does not know.
+pub fn layout_of_triple(triple: &str) -> Option<String> {
+    let (arch, system) = triple.split_once('-').unwrap_or((triple, ""));
+    let has = |words: &[&str]| words.iter().any(|word| system.contains(word));
+    let elf = system.ends_with("-elf");
+    let apple = !elf && has(&["darwin", "macos", "ios", "watchos", "tvos", "xros", "driverkit", "macho"]);
+    let windows = has(&["windows", "win32", "mingw", "cygwin", "uefi"]);
+    let mangling = match () {
+        () if apple => 'o',
+        () if windows && !elf => 'w',
+        () if has(&["aix"]) => 'a',
+        () => 'e',
+    };
+    let little = arch.ends_with("le") || arch.ends_with("el");
+    let (usually_big, usually_little) =
+        (if little { 'e' } else { 'E' }, if arch.contains("eb") || arch.ends_with("_be") { 'E' } else { 'e' });
+    Some(match arch {
+        "x86_64" | "x86_64h" | "amd64" => {
+            let pointer = if system.ends_with("x32") { "-p:32:32" } else { "" };
+            format!("e-m:{mangling}{pointer}-{X86_POINTERS}-i64:64-i128:128-f80:128-n8:16:32:64-S128")
+        }
+        "i386" | "i486" | "i586" | "i686" => {
+            let mangling = if mangling == 'w' { 'x' } else { mangling };
+            let long_double = if apple || (windows && !has(&["gnu", "mingw", "cyg", "itanium"])) { 128 } else { 32 };
+            let (scalars, stack) =
+                if windows { ("i64:64-i128:128", "a:0:32-S32") } else { ("i128:128-f64:32:64", "S128") };
+            format!("e-m:{mangling}-p:32:32-{X86_POINTERS}-{scalars}-f80:{long_double}-n8:16:32-{stack}")
+        }
+        "aarch64" | "aarch64_be" | "aarch64_32" | "arm64" | "arm64e" | "arm64ec" | "arm64_32" => {
+            let pointer = if arch.ends_with("_32") || system.ends_with("ilp32") { "-p:32:32" } else { "" };
+            let small = match mangling {
+                'o' => "",
+                'w' => "-p:64:64-i32:32",
+                _ => "-i8:8:32-i16:16:32",
+            };
+            format!("{usually_little}-m:{mangling}{pointer}-{X86_POINTERS}{small}-i64:64-i128:128-n32:64-S128-Fn32")
+        }
+        _ if arch.starts_with("arm") || arch.starts_with("thumb") => {
+            let embedded = arch.ends_with("m") && arch != "arm" || has(&["eabi", "none", "unknown-macho"]);
+            let rest = match () {
+                () if apple && arch.ends_with("v7k") => "i64:64-a:0:32-n32-S128",
+                () if apple && !embedded => "f64:32:64-v64:32:64-v128:32:128-a:0:32-n32-S32",
+                () => "i64:64-v128:64:128-a:0:32-n32-S64",
+            };
+            format!("{usually_little}-m:{mangling}-p:32:32-Fi8-{rest}")
+        }
+        "powerpc" | "powerpcle" | "ppc" | "ppc32" | "ppcle" => match mangling {
+            'a' => "E-m:a-p:32:32-Fi32-i64:64-n32-f64:32:64".into(),
+            _ => format!("{usually_big}-m:{mangling}-p:32:32-Fn32-i64:64-n32"),
+        },
+        "powerpc64" | "powerpc64le" | "ppc64" | "ppc64le" => {
+            let functions = if little || has(&["musl", "freebsd", "openbsd"]) { "Fn32" } else { "Fi64" };
+            let doubles = if mangling == 'a' { "-f64:32:64" } else { "" };
+            let vectors = if has(&["linux", "aix"]) { "-S128-v256:256:256-v512:512:512" } else { "" };
+            format!("{usually_big}-m:{mangling}-{functions}-i64:64-i128:128-n32:64{doubles}{vectors}")
+        }
+        "wasm32" | "wasm64" => {
+            let (bits, quad) = (&arch[4..], if has(&["emscripten"]) { "-f128:64" } else { "" });
+            format!("e-m:e-p:{bits}:{bits}-p10:8:8-p20:8:8-i64:64-i128:128{quad}-n32:64-S128-ni:1:10:20")
+        }
+        "mips" | "mipsel" => format!("{usually_big}-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64"),
+        "mips64" | "mips64el" => format!("{usually_big}-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128"),
+        "sparc" | "sparcel" => format!("{usually_big}-m:e-p:32:32-i64:64-i128:128-f128:64-n32-S64"),
+        "bpf" | "bpfel" | "bpfeb" | "riscv64" | "loongarch64" => {
+            format!("{usually_little}-m:e-p:64:64-i64:64-i128:128-n32:64-S128")
+        }
+        "amdgcn" => {
+            let pointers = "p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32";
+            let buffers = "p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32";
+            format!("e-m:e-{pointers}-{buffers}-i64:64-{GPU_VECTORS}-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9")
+        }
+        "r600" => format!("e-m:e-p:32:32-i64:64-{GPU_VECTORS}-v2048:2048-n32:64-S32-A5-G1"),
+        "spir" | "spirv32" => format!("e-p:32:32-i64:64-{GPU_VECTORS}-n8:16:32:64-G1"),
+        "spir64" | "spirv64" => format!("e-i64:64-{GPU_VECTORS}-n8:16:32:64-G1"),
+        _ => fixed_layout(arch)?.into(),
+    })
+}
+
+fn fixed_layout(arch: &str) -> Option<&'static str> {
+    Some(match arch {
+        "riscv32" | "loongarch32" => "e-m:e-p:32:32-i64:64-n32-S128",
+        "s390x" | "systemz" => "E-m:e-i1:8:16-i8:8:16-i64:64-f128:64-v128:64-a:8:16-n32:64",
+        "sparcv9" | "sparc64" => "E-m:e-i64:64-i128:128-n32:64-S128",
+        "nvptx" => "e-p:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
+        "nvptx64" => "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
+        "avr" => "e-P1-p:16:8-i8:8-i16:8-i32:8-i64:8-f32:8-f64:8-n8:16-a:8",
+        "hexagon" => {
+            "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-f64:64:64-v32:32:32-\
+             v64:64:64-v512:512:512-v1024:1024:1024-v2048:2048:2048"
+        }
+        "lanai" => "E-m:e-p:32:32-i64:64-a:0:32-n32-S64",
+        "m68k" => "E-m:e-p:32:16:32-i8:8:8-i16:16:16-i32:16:32-n8:16:32-a:0:16-S16",
+        "msp430" => "e-m:e-p:16:16-i32:16-i64:16-f32:16-f64:16-a:8-n8:16-S16",
+        "ve" => {
+            "e-m:e-i64:64-n32:64-S128-v64:64:64-v128:64:64-v256:64:64-v512:64:64-v1024:64:64-v2048:64:64-\
+             v4096:64:64-v8192:64:64-v16384:64:64"
+        }
+        "xcore" => "e-m:e-p:32:32-i1:8:32-i8:8:32-i16:16:32-i64:32-f64:32-a:0:32-n32",
+        "xtensa" => "e-m:e-p:32:32-i8:8:32-i16:16:32-i64:64-n32",
+        "dxil" => {
+            "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64-v48:16:16-v96:32:32-\
+             v192:64:64"
+        }
+        _ => return None,
+    })
+}
