@@ -1,5 +1,8 @@
 //! Facts about a function. Nothing here changes the IR.
 
 mod dominators;
+mod facts;
+pub mod pattern;
 
 pub use dominators::Dominators;
+pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};

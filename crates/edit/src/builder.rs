@@ -53,7 +53,8 @@ impl<'f, 'a> Builder<'f, 'a> {
     }
 
     pub fn value(&mut self, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Value {
-        self.inst(op, ty, flags, operands).into()
+        let folded = constants(operands).and_then(|constants| self.function.folder().fold(op, ty, flags, &constants));
+        folded.map_or_else(|| self.inst(op, ty, flags, operands).into(), Value::from)
     }
 
     pub fn binary(&mut self, op: BinaryOp, flags: Flags, a: impl Into<Value>, b: impl Into<Value>) -> Value {
@@ -202,6 +203,11 @@ impl<'f, 'a> Builder<'f, 'a> {
 
     /// Like [`intrinsic_call`](Self::intrinsic_call), for an intrinsic that has no effects.
     pub fn intrinsic(&mut self, intrinsic: Intrinsic, result: Type, flags: Flags, args: &[Value]) -> Value {
-        self.intrinsic_call(intrinsic, result, flags, args).into()
+        let folded = constants(args).and_then(|args| self.function.folder().intrinsic(intrinsic, result, flags, &args));
+        folded.map_or_else(|| self.intrinsic_call(intrinsic, result, flags, args).into(), Value::from)
     }
+}
+
+fn constants(values: &[Value]) -> Option<SmallVec<[Const; 4]>> {
+    values.iter().map(|value| value.as_const()).collect()
 }

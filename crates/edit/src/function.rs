@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use hone_analysis::Dominators;
+use hone_analysis::{Dominators, FactCache, Facts};
+use hone_fold::Folder;
 use hone_ir::{AttrKind, AttrSetData, Body, Context, DataLayout, Global, GlobalId, Inst, Module, Position};
 use hone_num::FloatEnv;
 
@@ -22,6 +23,7 @@ pub struct Function<'a> {
     pub counters: Option<BTreeMap<&'static str, u64>>,
     /// With the CFG version that they describe.
     dominators: Option<(u64, Rc<Dominators>)>,
+    fact_cache: FactCache,
 }
 
 impl<'a> Function<'a> {
@@ -31,7 +33,18 @@ impl<'a> Function<'a> {
         let [denormals, float_denormals] =
             ["denormal-fp-math", "denormal-fp-math-f32"].map(|key| str::from_utf8(ctx.string_attr(attrs, key)?).ok());
         let env = FloatEnv::new(ctx[attrs].has(AttrKind::StrictFp), denormals, float_denormals);
-        Function { ctx, module, layout: module.layout(), id, header, body, env, counters: None, dominators: None }
+        Function {
+            ctx,
+            module,
+            layout: module.layout(),
+            id,
+            header,
+            body,
+            env,
+            counters: None,
+            dominators: None,
+            fact_cache: FactCache::default(),
+        }
     }
 
     pub fn attrs(&self) -> &'a AttrSetData {
@@ -63,6 +76,24 @@ impl<'a> Function<'a> {
     #[inline]
     pub fn cached_dominators(&self) -> Option<&Dominators> {
         self.dominators.as_ref().filter(|cached| cached.0 == self.body.cfg_version()).map(|cached| &*cached.1)
+    }
+
+    #[inline]
+    pub fn folder(&self) -> Folder<'a> {
+        Folder::new(self.module, self.env).within(self.header)
+    }
+
+    /// What is known of values anywhere. It sees dominating branches only while the dominator tree is cached.
+    #[inline]
+    pub fn facts(&self) -> Facts<'_> {
+        let facts = Facts::new(self.module, self.header, self.body, self.env).with_cache(&self.fact_cache);
+        self.cached_dominators().map_or(facts, |dominators| facts.with_dominators(dominators))
+    }
+
+    /// What is known of values when `inst` runs.
+    #[inline]
+    pub fn facts_at(&self, inst: Inst) -> Facts<'_> {
+        self.facts().at(inst)
     }
 
     /// Runs an edit that leaves the same blocks with the same edges, such as replacing a terminator by its like.

@@ -1,0 +1,153 @@
+//! What one condition says of another.
+
+use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
+use hone_num::{BitTest, ConstantRange, FpClass};
+
+use super::{Facts, MAX_DEPTH};
+use crate::pattern::{as_icmp, as_logic, as_not, with_constant};
+
+type Comparison = (IntPredicate, Value, Value);
+
+const MAX_LOGIC_DEPTH: u32 = 4;
+
+impl Facts<'_> {
+    /// The outcome of `other` in the lanes where `condition` has `outcome`.
+    pub fn implies(&self, condition: Value, outcome: bool, other: Value) -> Option<bool> {
+        let plain = Facts { at: None, picks_undef: true, ..*self };
+        (self.body.ty(condition) == self.body.ty(other)).then(|| plain.implied(condition, outcome, other, 0))?
+    }
+
+    /// The outcome that a comparison would have in the lanes where `condition` has `outcome`.
+    pub fn implies_icmp(&self, condition: Value, outcome: bool, comparison: Comparison) -> Option<bool> {
+        let plain = Facts { at: None, picks_undef: true, ..*self };
+        let test = |test, outcome| plain.implies_comparison(test, outcome, comparison).map(Some);
+        let same_shape = self.ctx.lanes(self.body.ty(condition)) == self.ctx.lanes(self.body.ty(comparison.1));
+        same_shape.then(|| plain.learn((condition, outcome), 0, &test, &agree))??
+    }
+
+    fn implied(&self, condition: Value, outcome: bool, other: Value, depth: u32) -> Option<bool> {
+        if condition == other {
+            return Some(outcome);
+        }
+        if depth == MAX_LOGIC_DEPTH {
+            return None;
+        }
+        let test = |test, outcome| self.implies_test(test, outcome, other).map(Some);
+        if let Some(inner) = as_not(self.body, other) {
+            return Some(!self.implied(condition, outcome, inner, depth + 1)?);
+        }
+        let Some(logic) = as_logic(self.body, other) else {
+            return self.learn((condition, outcome), 0, &test, &agree)?;
+        };
+        let parts = [logic.first, logic.second].map(|part| self.implied(condition, outcome, part, depth + 1));
+        if parts.contains(&Some(!logic.is_and)) {
+            return Some(!logic.is_and);
+        }
+        parts[0].and(parts[1]).or_else(|| {
+            let whole = as_logic(self.body, condition).filter(|whole| whole.is_and == outcome)?;
+            [whole.first, whole.second].contains(&other).then_some(outcome)
+        })
+    }
+
+    fn implies_test(&self, test: Value, outcome: bool, other: Value) -> Option<bool> {
+        if test == other {
+            return Some(outcome);
+        }
+        if let Some(comparison) = self.as_comparison(other) {
+            return self.implies_comparison(test, outcome, comparison);
+        }
+        if let ((Op::FCmp(known), &[a, b]), (Op::FCmp(asked), &[x, y])) = (self.body.def(test), self.body.def(other)) {
+            let known = known.inverse_if(!outcome);
+            if (a, b) == (x, y) || (a, b) == (y, x) {
+                return if a == x { known } else { known.swapped() }.implies(asked);
+            }
+            if a == x
+                && let (Some(first), Some(second)) = (self.ctx.as_float(b), self.ctx.as_float(y))
+            {
+                return self.implied_by_bound(known, first, asked, second);
+            }
+        }
+        let (x, split) = self.class_test(other)?;
+        let classes: FpClass = self.classes_from_test(x, test, outcome)?;
+        if classes.never(split.if_false) { Some(true) } else { classes.never(split.if_true).then_some(false) }
+    }
+
+    /// An `icmp`, or a `trunc nuw` to `i1`, which compares with zero.
+    fn as_comparison(&self, test: Value) -> Option<Comparison> {
+        as_icmp(self.body, test).or_else(|| {
+            let [source] = self.body.matches(test, Op::Cast(CastOp::Trunc)).filter(|_| self.has(test, Flags::NUW))?;
+            Some((IntPredicate::Ne, source, self.ctx.zero(self.body.ty(source)).into()))
+        })
+    }
+
+    pub(super) fn implies_comparison(&self, test: Value, outcome: bool, asked: Comparison) -> Option<bool> {
+        let (known, a, b) = self.as_comparison(test)?;
+        let constant_last =
+            |(predicate, a, b): Comparison| if a.is_const() { (predicate.swapped(), b, a) } else { (predicate, a, b) };
+        let ((known, a, b), (asked, x, y)) = (constant_last((known.inverse_if(!outcome), a, b)), constant_last(asked));
+        if self.body.ty(a) != self.body.ty(x) {
+            return None;
+        }
+        // With `samesign` the known comparison holds in either order.
+        let known = if self.has(test, Flags::SAMESIGN) && !asked.is_equality() {
+            known.with_signedness(asked.is_signed())
+        } else {
+            known
+        };
+        if (a, b) == (x, y) || (a, b) == (y, x) {
+            return if a == x { known } else { known.swapped() }.implies(asked);
+        }
+        if let Some(bound) = self.number(y)
+            && let Some(answer) =
+                self.implied_against_constant(test, outcome, x, &ConstantRange::exact_region(asked, &bound))
+        {
+            return Some(answer);
+        }
+        if let Some([p, q]) = self.body.matches(x, Op::Binary(BinaryOp::Sub)).filter(|_| self.ctx.is_zero(y))
+            && (asked.is_equality() || asked.is_signed() && self.has(x, Flags::NSW))
+            && ((a, b) == (p, q) || (a, b) == (q, p))
+        {
+            return if a == p { known } else { known.swapped() }.implies(asked);
+        }
+        if known.is_equality() || b.is_const() && y.is_const() && a == x {
+            return None;
+        }
+        let (low, high) = if known.is_less() { (a, b) } else { (b, a) };
+        let (less, at_most) = (
+            IntPredicate::Ult.with_signedness(known.is_signed()),
+            IntPredicate::Ule.with_signedness(known.is_signed()),
+        );
+        let chain = if known.is_strict() { less } else { at_most };
+        [(chain, x, y), (chain.swapped(), y, x)].into_iter().find_map(|(derived, lower, upper)| {
+            let answer = derived.implies(asked)?;
+            (self.holds(at_most, lower, low) && self.holds(at_most, high, upper)).then_some(answer)
+        })
+    }
+
+    /// Whether `x` lies in `region`, from the range or the bits that a test gives it.
+    fn implied_against_constant(&self, test: Value, outcome: bool, x: Value, region: &ConstantRange) -> Option<bool> {
+        let within = |range: ConstantRange| {
+            if region.contains_range(&range) { Some(true) } else { region.is_disjoint_from(&range).then_some(false) }
+        };
+        if let Some(answer) = self.range_from_test(x, test, outcome).and_then(within) {
+            return Some(answer);
+        }
+        if let Some((base, offset)) = with_constant(self.body, x, BinaryOp::Add) {
+            return within(self.range_from_test(base, test, outcome)?.offset(&offset));
+        }
+        if let Some([condition, if_true, if_false]) = self.body.matches(x, Op::Select) {
+            let chosen = self
+                .implied(test, outcome, condition, MAX_LOGIC_DEPTH - 1)
+                .filter(|_| self.body.ty(condition) == self.body.ty(test))?;
+            return within(self.range_within(if chosen { if_true } else { if_false }, false, MAX_DEPTH));
+        }
+        let (base, mask) = with_constant(self.body, x, BinaryOp::And)?;
+        let (asked, known) = (BitTest::from_range(region)?, self.bits_from_test(base, test, outcome)?);
+        BitTest::new(known.known(), known.one, true).implies(&BitTest::new(asked.mask & mask, asked.value, asked.equal))
+    }
+}
+
+/// Joins the answers from two conditions of which both hold, or at least one.
+fn agree(first: Option<bool>, second: Option<bool>, both_hold: bool) -> Option<bool> {
+    if both_hold { first.or(second) } else { first.filter(|_| first == second) }
+}

@@ -1,0 +1,235 @@
+//! Deciding integer comparisons.
+
+use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value};
+use hone_num::ConstantRange;
+
+use super::{Facts, MAX_DEPTH};
+use crate::pattern::{as_min_max, other_operand};
+
+/// How many steps a chain of inequalities may have.
+const MAX_STEPS: u32 = 3;
+
+/// The claim `a <= b`, or `a < b`.
+#[derive(Clone, Copy)]
+struct Order {
+    signed: bool,
+    strict: bool,
+    steps: u32,
+}
+
+impl Facts<'_> {
+    /// The outcome that `icmp` has on these operands in every lane.
+    pub fn compare(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
+        if a.is_const() && !b.is_const() {
+            return self.compare(predicate.swapped(), b, a);
+        }
+        if self.same(a, b) {
+            return Some(predicate.is_true_when_equal());
+        }
+        let signed = predicate.is_signed();
+        if let Some(bound) = self.number(b) {
+            let region = ConstantRange::exact_region(predicate, &bound);
+            if region.is_full() || region.is_empty() {
+                return Some(region.is_full());
+            }
+            if self.is_pointer(a) {
+                let is_null_test = region.as_single().or(region.as_single_missing()).is_some_and(|only| only.is_zero());
+                return (is_null_test && self.is_non_zero(a)).then(|| !region.contains_zero());
+            }
+            let mut range = self.range(a, signed);
+            let verdict = |range: &ConstantRange| range.compare(predicate, &ConstantRange::single(&bound));
+            if let Some(outcome) = verdict(&range) {
+                return Some(outcome);
+            }
+            range = range.difference(&ConstantRange::single(&hone_ir::ApInt::zero(bound.width())));
+            if let Some(outcome) = verdict(&range).filter(|_| self.is_non_zero(a)) {
+                return Some(outcome);
+            }
+            return (predicate.is_equality() && !bound.is_zero() && self.differ(a, b, 0))
+                .then_some(predicate == IntPredicate::Ne);
+        }
+        if let Some(outcome) = self.related_by_conditions(predicate, a, b) {
+            return Some(outcome);
+        }
+        if !self.is_pointer(a) {
+            let right = self.range(b, signed);
+            if let Some(outcome) = self.range(a, signed).compare(predicate, &right) {
+                return Some(outcome);
+            }
+        }
+        if predicate.is_equality() {
+            let is_below = |a, b| self.below(a, b, Order { signed: false, strict: true, steps: 1 });
+            return (self.differ(a, b, 0) || is_below(a, b) || is_below(b, a)).then_some(predicate == IntPredicate::Ne);
+        }
+        self.ordered(predicate, a, b)
+    }
+
+    /// Like [`compare`](Self::compare), for replacing the comparison itself: an undef may then be taken as one value.
+    pub fn fold_icmp(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
+        Facts { picks_undef: true, ..*self }.compare(predicate, a, b)
+    }
+
+    /// What the governing comparisons of `a` say of this one.
+    pub(super) fn related_by_conditions(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
+        let (mut answer, plain) = (None, Facts { at: None, ..*self });
+        for side in [a, b] {
+            self.each_condition(side, &mut |test, outcome| {
+                answer = answer.or_else(|| plain.implies_comparison(test, outcome, (predicate, a, b)));
+            });
+        }
+        answer
+    }
+
+    /// Decides a relation from how the two values are computed from one another.
+    pub(super) fn ordered(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
+        if self.holds(predicate, a, b) { Some(true) } else { self.holds(predicate.inverse(), a, b).then_some(false) }
+    }
+
+    pub(super) fn holds(&self, predicate: IntPredicate, a: Value, b: Value) -> bool {
+        let order = Order { signed: predicate.is_signed(), strict: predicate.is_strict(), steps: MAX_STEPS };
+        if predicate.is_less() { self.below(a, b, order) } else { predicate.is_greater() && self.below(b, a, order) }
+    }
+
+    fn below(&self, a: Value, b: Value, order: Order) -> bool {
+        if a == b {
+            return !order.strict && self.same(a, b);
+        }
+        if let (Some(a), Some(b)) = (self.int(a), self.int(b)) {
+            return a.compare(&b, order.signed).is_lt() || a == b && !order.strict;
+        }
+        let Some(steps) = order.steps.checked_sub(1) else { return false };
+        let order = Order { steps, ..order };
+        self.bounded(a, true, order, &|bound, order| self.below(bound, b, order))
+            || self.bounded(b, false, order, &|bound, order| self.below(a, bound, order))
+            || self.below_in_step(a, b, order)
+    }
+
+    /// Whether `reaches` holds for an upper bound of `value` among its operands, or else for a lower bound.
+    fn bounded(&self, value: Value, from_above: bool, order: Order, reaches: &dyn Fn(Value, Order) -> bool) -> bool {
+        use BinaryOp::*;
+        const DEPTH: u32 = MAX_DEPTH - 3;
+        if let Some((predicate, x, y)) = as_min_max(self.body, value) {
+            let picks_any = predicate.is_signed() == order.signed && predicate.is_less() == from_above;
+            let is_sound = || self.body.op(value) != Op::Select || self.same(x, x) && self.same(y, y);
+            return if picks_any {
+                (reaches(x, order) || reaches(y, order)) && is_sound()
+            } else {
+                reaches(x, order) && reaches(y, order)
+            };
+        }
+        // `moves` tells whether the value is sure to differ from the bound.
+        let via = |bound, moves: &dyn Fn() -> bool| {
+            reaches(bound, order) || order.strict && reaches(bound, Order { strict: false, ..order }) && moves()
+        };
+        let non_zero = |operand| self.non_zero(operand, DEPTH);
+        let sign = |operand| self.bits(operand, DEPTH).sign();
+        let (op, flags, x, y) = match (self.body.def(value), self.body.intrinsic(value)) {
+            ((Op::Binary(op), &[x, y]), _) => (op, self.body.flags(value), x, y),
+            ((Op::Select, &[_, x, y]), _) => return reaches(x, order) && reaches(y, order),
+            ((_, &[x, y, _]), Some(Intrinsic::UaddSat)) => {
+                return !order.signed && !from_above && (reaches(x, order) || reaches(y, order));
+            }
+            ((_, &[x, _, _]), Some(Intrinsic::UsubSat)) => return !order.signed && from_above && reaches(x, order),
+            _ => return false,
+        };
+        let either = |test: &dyn Fn(Value, Value) -> bool| test(x, y) || op.is_commutative() && test(y, x);
+        let adds = flags.contains(Flags::DISJOINT)
+            || op == Add && flags.contains(if order.signed { Flags::NSW } else { Flags::NUW });
+        match (op, order.signed, from_above) {
+            (_, false, false) if adds => either(&|x, y| via(x, &|| non_zero(y))),
+            (_, true, _) if adds => either(&|x, y| via(x, &|| non_zero(y)) && sign(y) == Some(from_above)),
+            (Sub, false, true) => flags.contains(Flags::NUW) && via(x, &|| non_zero(y)),
+            (Sub, true, _) => flags.contains(Flags::NSW) && via(x, &|| non_zero(y)) && sign(y) == Some(!from_above),
+            (And, false, true) | (Or, false, false) => either(&|x, _| reaches(x, order)),
+            // Clearing or setting bits lowers or raises a value unless its sign changes.
+            (And, true, true) => either(&|x, y| reaches(x, order) && (sign(y) == Some(true) || sign(x) == Some(false))),
+            (Or, true, false) => either(&|x, y| reaches(x, order) && (sign(y) == Some(false) || sign(x) == Some(true))),
+            (And, true, false) => either(&|x, y| via(x, &|| true) && sign(x) == Some(true) && sign(y) == Some(false)),
+            (Or, true, true) => either(&|x, y| via(x, &|| true) && sign(x) == Some(false) && sign(y) == Some(true)),
+            (LShr | UDiv | URem, _, true) => {
+                let shrinks = || {
+                    non_zero(x)
+                        && if op == LShr { non_zero(y) } else { op == UDiv && self.int(y).is_some_and(|y| !y.is_one()) }
+                };
+                let is_unsigned = |operand| !order.signed || sign(operand) == Some(false);
+                via(x, &shrinks) && is_unsigned(x)
+                    || op == URem && via(y, &|| true) && is_unsigned(y)
+                    || self.undone_product(op, x, y).is_some_and(|factor| !order.signed && reaches(factor, order))
+            }
+            (Shl, false, false) => flags.contains(Flags::NUW) && via(x, &|| non_zero(x) && non_zero(y)),
+            (Mul, false, false) => flags.contains(Flags::NUW) && either(&|x, y| reaches(x, order) && non_zero(y)),
+            (AShr, ..) => reaches(x, order) && sign(x) == Some(!from_above),
+            _ => false,
+        }
+    }
+
+    /// The `x` of `(x * C1) / C2` with `C1 <= C2`, which is at most `x` even if the product wraps.
+    fn undone_product(&self, op: BinaryOp, product: Value, divisor: Value) -> Option<Value> {
+        let factor = |op, constant: Value| match op {
+            BinaryOp::Mul | BinaryOp::UDiv => self.int(constant),
+            BinaryOp::Shl | BinaryOp::LShr => {
+                Some(hone_ir::ApInt::one_bit(self.width(constant), self.int(constant)?.shift_amount()?))
+            }
+            _ => None,
+        };
+        let (Op::Binary(scaling @ (BinaryOp::Mul | BinaryOp::Shl)), &[x, by]) = self.body.def(product) else {
+            return None;
+        };
+        factor(scaling, by)?.ule(&factor(op, divisor)?).then_some(x)
+    }
+
+    /// Compares the results of one monotone operation by their inputs.
+    fn below_in_step(&self, a: Value, b: Value, order: Order) -> bool {
+        use BinaryOp::*;
+        let no_wrap = if order.signed { Flags::NSW } else { Flags::NUW };
+        let is_exact = |value| self.body.flags(value).intersects(no_wrap | Flags::DISJOINT);
+        match (self.body.def(a), self.body.def(b)) {
+            (
+                (Op::Cast(first @ (CastOp::ZExt | CastOp::SExt)), &[x]),
+                (Op::Cast(second @ (CastOp::ZExt | CastOp::SExt)), &[y]),
+            ) if self.body.ty(x) == self.body.ty(y) => {
+                if first == second {
+                    return self.below(x, y, Order { signed: order.signed && first == CastOp::SExt, ..order });
+                }
+                !order.strict && (first == CastOp::SExt) == order.signed && self.same(x, y)
+            }
+            ((Op::Binary(op @ (Add | Or)), &[x, y]), (Op::Binary(other @ (Add | Or)), _)) if is_exact(b) => {
+                [(x, y), (y, x)].iter().any(|&(shared, rest)| {
+                    let Some(greater) = other_operand(self.body, b, other, shared) else { return false };
+                    // A sum that lies between `shared` and a sum that does not wrap does not wrap either.
+                    let is_between =
+                        || op == Add && (!order.signed || self.int(rest).is_some_and(|rest| !rest.is_negative()));
+                    self.below(rest, greater, order) && (is_exact(a) || is_between()) && self.same(shared, shared)
+                })
+            }
+            ((Op::Binary(op), &[x, y]), (Op::Binary(other), &[p, q])) if op == other => match op {
+                Shl | Sub if y == q => is_exact(a) && is_exact(b) && self.below(x, p, order) && self.same(y, q),
+                LShr | UDiv | AShr if y == q && order.signed == (op == AShr) => {
+                    let is_injective = self.has(a, Flags::EXACT) && self.has(b, Flags::EXACT);
+                    (!order.strict || is_injective) && self.below(x, p, order) && self.same(y, q)
+                }
+                Shl if x == p && !order.signed => {
+                    is_exact(b)
+                        && self.below(y, q, order)
+                        && (!order.strict || self.non_zero(x, MAX_DEPTH - 3))
+                        && self.same(x, p)
+                }
+                And | Or if x == p && !order.strict && !order.signed => {
+                    self.int(y).zip(self.int(q)).is_some_and(|(y, q)| y.is_subset_of(&q)) && self.same(x, p)
+                }
+                _ => false,
+            },
+            ((Op::Binary(op), &[x, y]), (Op::Call(_), _)) | ((Op::Call(_), _), (Op::Binary(op), &[x, y]))
+                if !order.signed && !order.strict =>
+            {
+                let saturated = |call, intrinsic| {
+                    self.body.matches_intrinsic(call, intrinsic).is_some_and(|[p, q]| {
+                        self.same(x, p) && self.same(y, q) || op == Add && self.same(x, q) && self.same(y, p)
+                    })
+                };
+                op == Add && saturated(b, Intrinsic::UaddSat) || op == Sub && saturated(a, Intrinsic::UsubSat)
+            }
+            _ => false,
+        }
+    }
+}

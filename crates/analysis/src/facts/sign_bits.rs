@@ -1,0 +1,161 @@
+//! Copies of the sign bit, and powers of two.
+
+use hone_ir::{BinaryOp, CastOp, Flags, Intrinsic, Op, Value};
+
+use super::{Facts, MAX_DEPTH};
+use crate::pattern::{as_icmp, as_neg, as_recurrence};
+
+impl Facts<'_> {
+    /// At least so many leading bits equal the sign bit, which counts too.
+    pub fn sign_bits(&self, value: Value) -> u32 {
+        self.signs(value, 0)
+    }
+
+    pub(super) fn signs(&self, value: Value, depth: u32) -> u32 {
+        if let Some(lanes) = self.constant_lanes(value) {
+            let count = |&lane: &Value| self.int(lane).map_or(1, |int| int.sign_bits());
+            return lanes.iter().map(count).min().unwrap_or(1);
+        }
+        let width = self.width(value);
+        let defined = if depth < MAX_DEPTH { self.defined_signs(value, width, depth) } else { None };
+        match defined.unwrap_or(1).clamp(1, width) {
+            all if all == width => all,
+            count => {
+                let declared = self.declared_range(value).map_or(1, |range| range.min_sign_bits());
+                count.max(declared).max(self.bits(value, depth).min_sign_bits())
+            }
+        }
+    }
+
+    fn defined_signs(&self, value: Value, width: u32, depth: u32) -> Option<u32> {
+        use BinaryOp::*;
+        let of = |operand| self.signs(operand, depth + 1);
+        let common = |a, b| Some(of(b)).filter(|&count| count > 1).map(|count| count.min(of(a)));
+        let amount = |operand| self.int(operand).and_then(|int| int.shift_amount());
+        match self.body.def(value) {
+            (Op::Cast(CastOp::SExt), &[source]) => Some(of(source) + width - self.width(source)),
+            (Op::Cast(CastOp::Trunc), &[source]) => of(source).checked_sub(self.width(source) - width),
+            (Op::Cast(CastOp::BitCast), &[source]) => {
+                let from = self.ctx.int_width(self.body.ty(source)).filter(|from| from.is_multiple_of(width))?;
+                (of(source) == from).then_some(width)
+            }
+            (Op::Binary(AShr), &[a, b]) => Some(of(a) + amount(b).unwrap_or(0)),
+            (Op::Binary(Shl), &[a, b]) => match self.body.matches(a, Op::Cast(CastOp::ZExt)) {
+                Some([source]) if amount(b)? + self.width(source) >= width => {
+                    (of(source) + width - self.width(source)).checked_sub(amount(b)?)
+                }
+                _ => of(a).checked_sub(amount(b)?),
+            },
+            (Op::Binary(And | Or | Xor), &[a, b]) => common(a, b),
+            (Op::Binary(op @ (Add | Sub)), &[a, b]) => {
+                let count = common(a, b)?;
+                let is_decrement = op == Add && self.ctx.is_all_ones(b);
+                let non_negative = if is_decrement { Some(a) } else { as_neg(self.body, value) };
+                match non_negative.map(|operand| self.bits(operand, depth + 1)) {
+                    Some(known) if known.max_active_bits() <= 1 => Some(width),
+                    Some(known) if known.is_non_negative() => Some(count),
+                    _ => Some(count - 1),
+                }
+            }
+            (Op::Binary(Mul), &[a, b]) => (Some(of(b)).filter(|&count| count > 1)? + of(a)).checked_sub(width + 1),
+            (Op::Binary(SDiv), &[a, b]) => {
+                Some(of(a) + self.int(b).filter(|divisor| divisor.is_positive())?.active_bits() - 1)
+            }
+            (Op::Binary(SRem), &[a, b]) => {
+                let bound = self.int(b).filter(|divisor| divisor.is_positive());
+                Some(of(a).max(bound.map_or(1, |divisor| divisor.minus_one().sign_bits())))
+            }
+            (Op::Call(_), &[a, b, ..]) if let Some(intrinsic) = self.body.intrinsic(value) => match intrinsic {
+                Intrinsic::Abs => Some(of(a) - 1),
+                Intrinsic::Scmp | Intrinsic::Ucmp => Some(width - 1),
+                Intrinsic::Umin | Intrinsic::Umax => common(a, b),
+                Intrinsic::Smin | Intrinsic::Smax => {
+                    common(a, b).max(Some(self.range_within(value, true, MAX_DEPTH - 2).min_sign_bits()))
+                }
+                _ => None,
+            },
+            _ => self.choices(value, depth)?.iter().try_fold(width, |least, choice| {
+                Some(least.min(choice.facts.signs(choice.value, choice.depth))).filter(|&count| count > 1)
+            }),
+        }
+    }
+
+    /// Whether exactly one bit is set, or with `or_zero` at most one.
+    pub fn is_power_of_two(&self, value: Value, or_zero: bool) -> bool {
+        self.power_of_two(value, or_zero, 0)
+    }
+
+    pub(super) fn power_of_two(&self, value: Value, or_zero: bool, depth: u32) -> bool {
+        if let Some(lanes) = self.constant_lanes(value) {
+            let fits =
+                |&lane: &Value| self.int(lane).is_some_and(|int| int.is_power_of_two() || or_zero && int.is_zero());
+            return lanes.iter().all(fits);
+        }
+        if depth < MAX_DEPTH && self.defined_power_of_two(value, or_zero, depth) {
+            return true;
+        }
+        let mut counted = false;
+        self.each_condition(value, &mut |test, outcome| {
+            counted |= self.counts_one_bit(value, or_zero, (test, outcome))
+        });
+        counted
+            || depth == 0 && self.bits(value, 0).max_population() <= 1 && (or_zero || self.non_zero(value, 0))
+            || or_zero && self.width(value) == 1
+    }
+
+    /// Whether the guard compares `ctpop(value)` so that it is one, or at most one.
+    fn counts_one_bit(&self, value: Value, or_zero: bool, guard: (Value, bool)) -> bool {
+        let Some((_, count, _)) = as_icmp(self.body, guard.0) else { return false };
+        self.body.matches_intrinsic(count, Intrinsic::Ctpop) == Some([value])
+            && self
+                .range_given(count, guard)
+                .is_some_and(|range| range.max(false).limited(2) <= 1 && (or_zero || !range.contains_zero()))
+    }
+
+    fn defined_power_of_two(&self, value: Value, or_zero: bool, depth: u32) -> bool {
+        use BinaryOp::*;
+        let of = |operand| self.power_of_two(operand, or_zero, depth + 1);
+        let keeps_bits = |inst| or_zero || self.body.flags(inst).intersects(Flags::NO_WRAP | Flags::EXACT);
+        match self.body.def(value) {
+            (Op::Cast(CastOp::ZExt), &[source]) => of(source),
+            (Op::Cast(CastOp::Trunc), &[source]) => (or_zero || self.has(value, Flags::NUW)) && of(source),
+            (Op::Binary(Shl), &[a, _]) => self.int(a).is_some_and(|a| a.is_one()) || keeps_bits(value) && of(a),
+            (Op::Binary(LShr), &[a, _]) => self.int(a).is_some_and(|a| a.is_signed_min()) || keeps_bits(value) && of(a),
+            (Op::Binary(UDiv), &[a, _]) => self.has(value, Flags::EXACT) && of(a),
+            (Op::Binary(Mul), &[a, b]) => of(b) && of(a) && (or_zero || self.non_zero(value, depth)),
+            (Op::Binary(And), &[a, b]) => {
+                let is_lowest_bit = |x, other| as_neg(self.body, other).is_some_and(|negated| self.same(negated, x));
+                or_zero && (of(b) || of(a))
+                    || [(a, b), (b, a)]
+                        .iter()
+                        .any(|&(x, y)| is_lowest_bit(x, y) && (or_zero || self.non_zero(x, depth + 1)))
+            }
+            (Op::Binary(Add), &[a, b]) => {
+                let is_mask =
+                    self.body.matches(a, Op::Binary(LShr)).is_some_and(|[ones, _]| self.ctx.is_all_ones(ones));
+                is_mask && self.ctx.is_one(b) && (or_zero || self.has(value, Flags::NUW))
+            }
+            (Op::Phi, _)
+                if let Some(loop_) = as_recurrence(self.body, value)
+                    && matches!(loop_.op, Shl | LShr | Mul | UDiv) =>
+            {
+                let anywhere =
+                    |operand, or_zero| Facts { at: None, ..*self }.power_of_two(operand, or_zero, MAX_DEPTH - 2);
+                depth < MAX_DEPTH - 2
+                    && keeps_bits(loop_.update)
+                    && anywhere(loop_.start, or_zero)
+                    && (loop_.op.is_shift() || anywhere(loop_.step, false))
+            }
+            (Op::Call(_), &[a, b, ..]) if let Some(intrinsic) = self.body.intrinsic(value) => match intrinsic {
+                Intrinsic::Umin | Intrinsic::Umax | Intrinsic::Smin | Intrinsic::Smax => of(b) && of(a),
+                Intrinsic::Bswap | Intrinsic::Bitreverse | Intrinsic::Abs => of(a),
+                Intrinsic::Fshl | Intrinsic::Fshr => self.same(a, b) && of(a),
+                _ => false,
+            },
+            _ if self.body.intrinsic(value) == Some(Intrinsic::Vscale) => self.vscale_bounds().is_some(),
+            _ => self.choices(value, depth).is_some_and(|choices| {
+                choices.iter().all(|choice| choice.facts.power_of_two(choice.value, or_zero, choice.depth))
+            }),
+        }
+    }
+}
