@@ -71,6 +71,6 @@ fn compile(program: &Program, module: &Path, executable: &Path) -> Result<()> {
     ensure!(verified.status.success() && complaints.is_empty(), "opt-22 refuses {}:\n{complaints}", module.display());
 
     let mut clang = Command::new(if program.language == Language::Cxx { "clang++-22" } else { "clang-22" });
-    clang.args(["-O0", "-Xclang", "-disable-llvm-passes", "-fuse-ld=lld"]).arg(&bitcode);
+    clang.args(["-O2", "-Xclang", "-disable-llvm-passes", "-fuse-ld=lld"]).arg(&bitcode);
     capture(clang.args(["-lm", "-o"]).arg(executable)).map(drop)
 }
