@@ -1,0 +1,225 @@
+//! Facts about pointers: what they point into, how much can be read there, and how it is aligned.
+
+mod alias;
+mod library;
+mod speculate;
+
+pub use alias::{Alias, Place};
+use hone_ir::{
+    Align, AttrKind, AttrSetData, Body, CastOp, ConstKind, Context, DataLayout, Flags, Global, GlobalKind, Inst,
+    Intrinsic, Linkage, MdKind, Module, Op, Type, TypeKind, Value, ValueKind,
+};
+pub use library::Allocation;
+use smallvec::SmallVec;
+
+/// How many address computations a question looks through. Unreachable code may hold cycles of them.
+const MAX_STEPS: usize = 12;
+
+/// Answers questions about the pointers and memory accesses of one function. It is cheap to make and to copy.
+#[derive(Clone, Copy)]
+pub struct Memory<'a> {
+    module: &'a Module,
+    function: &'a Global,
+    body: &'a Body,
+    ctx: &'a Context,
+    layout: &'a DataLayout,
+}
+
+/// A `getelementptr` as `base + offset + Σ index × stride`, in bytes.
+pub struct GepTerms {
+    pub base: Value,
+    pub flags: Flags,
+    pub offset: i64,
+    pub scaled: SmallVec<[(Value, u64); 2]>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(module: &'a Module, function: &'a Global, body: &'a Body) -> Memory<'a> {
+        Memory { module, function, body, ctx: module.ctx(), layout: &module.layout }
+    }
+
+    fn function_has(&self, kind: AttrKind) -> bool {
+        self.ctx.function_attrs(self.function.attrs()).has(kind)
+    }
+
+    /// Whether an object may lie at address zero of this pointer type.
+    pub fn null_is_valid(&self, pointer: Type) -> bool {
+        self.ctx.scalar(pointer) != Type::PTR || self.function_has(AttrKind::NullPointerIsValid)
+    }
+
+    /// Whether any access through the pointer has undefined behaviour.
+    pub fn is_invalid_address(&self, pointer: Value) -> bool {
+        pointer.is_const()
+            && (self.ctx.is_undef_or_poison(pointer)
+                || self.ctx.is_zero(pointer) && !self.null_is_valid(self.body.ty(pointer)))
+    }
+
+    /// The terms of a `getelementptr` instruction or expression. `None` if a stride is scalable.
+    pub fn gep_terms(&self, value: Value) -> Option<GepTerms> {
+        if let (Op::Gep(element), operands) = self.body.def(value) {
+            return self.terms(element, self.body.flags(value), operands.iter().copied());
+        }
+        let ConstKind::Expr(expr) = self.ctx.const_kind(value.as_const()?) else { return None };
+        let Op::Gep(element) = expr.op else { return None };
+        self.terms(element, expr.flags, expr.operands.iter().map(|&operand| operand.into()))
+    }
+
+    fn terms(&self, mut ty: Type, flags: Flags, mut operands: impl Iterator<Item = Value>) -> Option<GepTerms> {
+        let mut terms = GepTerms { base: operands.next()?, flags, offset: 0, scaled: SmallVec::new() };
+        let spare_bits = 64u32.checked_sub(self.layout.index_bits(self.body.ty(terms.base)))?;
+        for (position, index) in operands.enumerate() {
+            let constant = self.ctx.as_int(index).map(|index| index.sext_or_trunc(64).low_u64() as i64);
+            if position > 0 && ty.is_struct() {
+                let field = constant.filter(|_| !self.ctx.is_scalable(ty))? as usize;
+                terms.offset = terms.offset.wrapping_add(*self.layout.struct_layout(ty).offsets.get(field)? as i64);
+                ty = self.ctx.member_type(ty, field as u64)?;
+                continue;
+            }
+            if position > 0 {
+                ty = match self.ctx.type_kind(ty) {
+                    TypeKind::Array(element, _) => element,
+                    TypeKind::Vector(lane, _) if self.is_densely_packed(lane) => lane,
+                    _ => return None,
+                };
+            }
+            match constant {
+                Some(0) => {}
+                Some(index) => {
+                    terms.offset = terms.offset.wrapping_add(index.wrapping_mul(self.layout.alloc_size(ty)? as i64));
+                }
+                None => terms.scaled.push((index, self.layout.alloc_size(ty)?)),
+            }
+        }
+        terms.offset = terms.offset << spare_bits >> spare_bits;
+        Some(terms)
+    }
+
+    /// Whether the type has no padding bits, so that vectors and arrays of it are laid out alike.
+    pub fn is_densely_packed(&self, ty: Type) -> bool {
+        self.layout.alloc_size(ty).is_some_and(|size| size.checked_mul(8) == self.layout.bit_size(ty))
+    }
+
+    /// A pointer as another one plus a constant number of bytes.
+    pub fn strip_offset(&self, mut pointer: Value) -> (Value, i64) {
+        let mut offset = 0i64;
+        for _ in 0..MAX_STEPS {
+            match self.gep_terms(pointer) {
+                Some(terms) if terms.scaled.is_empty() && self.body.ty(pointer).is_pointer() => {
+                    let spare_bits = 64 - self.layout.index_bits(self.body.ty(pointer));
+                    (pointer, offset) = (terms.base, offset.wrapping_add(terms.offset) << spare_bits >> spare_bits);
+                }
+                _ => break,
+            }
+        }
+        (pointer, offset)
+    }
+
+    /// The pointer from which this one takes its provenance, as far as that can be followed.
+    pub fn underlying_object(&self, mut pointer: Value) -> Value {
+        use Intrinsic::{LaunderInvariantGroup, Ptrmask, StripInvariantGroup};
+        let derives = |op: Op| matches!(op, Op::Gep(_) | Op::Cast(CastOp::AddrSpaceCast | CastOp::BitCast));
+        for _ in 0..MAX_STEPS {
+            let passes_on =
+                matches!(self.body.intrinsic(pointer), Some(LaunderInvariantGroup | StripInvariantGroup | Ptrmask));
+            pointer = match pointer.as_const().map(|constant| self.ctx.const_kind(constant)) {
+                Some(ConstKind::Expr(expr)) if derives(expr.op) => expr.operands[0].into(),
+                None if passes_on || derives(self.body.op(pointer)) => self.body.operand(pointer, 0),
+                _ => break,
+            };
+        }
+        pointer
+    }
+
+    /// The attributes that describe an argument or the result of a call.
+    fn attributes(&self, value: Value) -> SmallVec<[&'a AttrSetData; 2]> {
+        match value.kind() {
+            ValueKind::Arg(index) => SmallVec::from_slice(&[self.ctx.param_attrs(self.function.attrs(), index)]),
+            ValueKind::Inst(call) if self.body.op(call).call_site().is_some() => {
+                self.module.call_result_attrs(self.body, call).into()
+            }
+            _ => SmallVec::new(),
+        }
+    }
+
+    fn has_attribute(&self, value: Value, kind: AttrKind) -> bool {
+        self.attributes(value).iter().any(|attrs| attrs.has(kind))
+    }
+
+    fn metadata_number(&self, value: Value, kind: MdKind) -> Option<u64> {
+        self.ctx.md_as_int(*self.ctx.md_operands(self.body.metadata(value, kind)?).first()?)?.to_u64()
+    }
+
+    pub fn alloca_size(&self, alloca: Inst) -> Option<u64> {
+        let (Op::Alloca { ty, .. }, &[count]) = self.body.def(alloca) else { return None };
+        self.layout.alloc_size(ty)?.checked_mul(self.ctx.as_u64(count)?)
+    }
+
+    /// The exact size of the object that starts at a pointer, unless that is null.
+    pub fn object_size(&self, object: Value) -> Option<u64> {
+        match object.kind() {
+            ValueKind::Inst(inst) => self.alloca_size(inst).or_else(|| self.allocated_size(inst)),
+            ValueKind::Arg(_) => self.layout.alloc_size(self.attributes(object)[0].ty(AttrKind::ByVal)?),
+            _ => {
+                let id = self.ctx.as_global(object).filter(|&id| !self.module.is_interposable(id))?;
+                self.module[id].as_variable()?.initializer?;
+                self.layout.alloc_size(self.module[id].value_type)
+            }
+        }
+    }
+
+    /// How many bytes from `base` on can be read anywhere that `base` is known.
+    fn readable_bytes(&self, base: Value) -> Option<u64> {
+        if let Some(id) = self.ctx.as_global(base) {
+            let global = &self.module[id];
+            global.as_variable().filter(|_| global.linkage != Linkage::ExternWeak)?;
+            return self.layout.alloc_size(global.value_type);
+        }
+        let promised = self.attributes(base).into_iter().flat_map(|attrs| {
+            let copied = [AttrKind::ByVal, AttrKind::StructRet, AttrKind::ByRef].into_iter().find_map(|kind| attrs.ty(kind));
+            let is_not_null = attrs.has(AttrKind::NonNull) && attrs.has(AttrKind::NoUndef);
+            let unless_null = attrs.int(AttrKind::DereferenceableOrNull).filter(|_| is_not_null);
+            [attrs.int(AttrKind::Dereferenceable), unless_null, copied.and_then(|ty| self.layout.store_size(ty))]
+        });
+        let allocated = base.as_inst().and_then(|inst| self.alloca_size(inst));
+        promised.chain([allocated, self.metadata_number(base, MdKind::DEREFERENCEABLE)]).flatten().max()
+    }
+
+    /// Whether `size` bytes can be read at the pointer without undefined behaviour, wherever it is known.
+    pub fn is_dereferenceable(&self, pointer: Value, size: u64) -> bool {
+        let (base, offset) = self.strip_offset(pointer);
+        let end = u64::try_from(offset).ok().and_then(|offset| offset.checked_add(size));
+        end.zip(self.readable_bytes(base)).is_some_and(|(end, readable)| end <= readable)
+    }
+
+    /// The alignment that attributes, allocations and address arithmetic show.
+    pub fn alignment(&self, mut pointer: Value) -> Align {
+        let mut offsets = 0u64;
+        for _ in 0..MAX_STEPS {
+            let Some(terms) = self.gep_terms(pointer) else { break };
+            offsets |= terms.scaled.iter().fold(terms.offset as u64, |bits, term| bits | term.1);
+            pointer = terms.base;
+        }
+        let declared = match (self.body.op(pointer), self.ctx.as_global(pointer).map(|id| &self.module[id])) {
+            (Op::Alloca { align, .. }, _) => Some(align),
+            (Op::Load(_), _) => self.metadata_number(pointer, MdKind::ALIGN).and_then(Align::from_bytes),
+            (_, Some(global @ Global { kind: GlobalKind::Variable(_), .. })) => {
+                let ty = global.value_type;
+                global.align.or_else(|| self.ctx.is_sized(ty).then(|| self.layout.abi_align(ty)))
+            }
+            _ => self.attributes(pointer).iter().filter_map(|attrs| attrs.align()).max(),
+        };
+        declared.unwrap_or(Align::ONE).at_offset(offsets)
+    }
+
+    /// Whether the pointer is into memory that never changes.
+    pub fn is_constant(&self, pointer: Value) -> bool {
+        let global = self.ctx.as_global(self.underlying_object(pointer));
+        global.and_then(|id| self.module[id].as_variable()).is_some_and(|variable| variable.constant)
+    }
+
+    /// Whether the pointer is a `swifterror` slot, which only plain loads, stores and calls may use.
+    pub fn is_swift_error(&self, pointer: Value) -> bool {
+        matches!(self.body.op(pointer), Op::Alloca { swifterror: true, .. })
+            || pointer.as_arg().is_some() && self.has_attribute(pointer, AttrKind::SwiftError)
+    }
+}
