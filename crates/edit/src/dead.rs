@@ -1,0 +1,82 @@
+//! Erasing instructions that nothing needs.
+
+use hone_ir::{AttrKind, Inst, Intrinsic, Op, Value};
+use smallvec::SmallVec;
+
+use crate::Function;
+
+impl Function<'_> {
+    /// Whether the instruction has no uses and does nothing that can be seen.
+    #[inline]
+    pub fn is_dead(&self, inst: Inst) -> bool {
+        !self.body.has_uses(inst) && self.is_removable(inst)
+    }
+
+    /// Whether the instruction could go if it had no uses.
+    #[inline]
+    pub fn is_removable(&self, inst: Inst) -> bool {
+        match self.body.def(inst) {
+            (Op::Call(_), _) => self.is_removable_call(inst),
+            (Op::Load(access), &[pointer]) => {
+                access.is_unordered() || !access.volatile && self.memory().is_constant(pointer)
+            }
+            (Op::Store(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) | Op::VaArg, _) => false,
+            (op, _) => !op.is_terminator() && !op.is_pad(),
+        }
+    }
+
+    fn is_removable_call(&self, call: Inst) -> bool {
+        use Intrinsic::*;
+        let (body, memory) = (&*self.body, self.memory());
+        let is_marker = |user: Inst| matches!(body.intrinsic(user), Some(LifetimeStart | LifetimeEnd));
+        match (body.intrinsic(call), body.call_args(call)) {
+            (Some(Stacksave | LaunderInvariantGroup | AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition), _) => true,
+            (Some(LifetimeStart | LifetimeEnd), &[object]) => {
+                // Bounded, since an object may have a marker on each of very many paths.
+                let mut users = body.users(object);
+                self.ctx.is_undef_or_poison(object) || users.by_ref().take(16).all(is_marker) && users.next().is_none()
+            }
+            (Some(Assume), &[condition]) => {
+                condition == Value::TRUE && body.bundles(call).all(|(tag, _)| &self.ctx[tag] == b"ignore")
+            }
+            (Some(Guard), &[condition, ..]) => condition == Value::TRUE,
+            _ if body.call_site(call).is_some_and(|site| site.tail == hone_ir::TailKind::MustTail) => false,
+            _ if !self.module.has_side_effects(body, call) => true,
+            (Some(_), _) => false,
+            (None, args) => {
+                let is_nothing = |pointer: Value| self.ctx.is_zero(pointer) || self.ctx.is_undef_or_poison(pointer);
+                let constants: Option<SmallVec<[_; 2]>> = args.iter().take(3).map(|arg| arg.as_const()).collect();
+                let is_exact_math = || {
+                    let folded = self.folder().math_call(memory.library_call(call)?, body.ty(call), &constants?);
+                    folded.filter(|_| !self.module.call_has(body, call, AttrKind::StrictFp))
+                };
+                memory.allocation(call).is_some()
+                    || args.iter().any(|&arg| is_nothing(arg)) && memory.freed_pointer(call).is_some_and(is_nothing)
+                    || body.ty(call).is_float() && is_exact_math().is_some()
+            }
+        }
+    }
+
+    /// Erases an instruction that has no uses, restating its debug records in terms of its operands.
+    #[inline]
+    pub fn erase(&mut self, inst: Inst) {
+        if self.body.has_debug_users(inst) {
+            self.salvage_records(inst);
+        }
+        self.body.erase(inst);
+    }
+
+    /// Erases a value if it is a dead instruction, then the operands that this leaves dead, and so on.
+    pub fn erase_if_dead(&mut self, value: impl Into<Value>) -> bool {
+        let mut pending: SmallVec<[Inst; 8]> = value.into().as_inst().into_iter().collect();
+        let mut erased = false;
+        while let Some(inst) = pending.pop() {
+            if self.body.is_placed(inst) && self.is_dead(inst) {
+                pending.extend(self.body.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+                self.erase(inst);
+                erased = true;
+            }
+        }
+        erased
+    }
+}
