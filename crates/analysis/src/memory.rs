@@ -35,7 +35,7 @@ pub struct GepTerms {
 
 impl<'a> Memory<'a> {
     pub fn new(module: &'a Module, function: &'a Global, body: &'a Body) -> Memory<'a> {
-        Memory { module, function, body, ctx: module.ctx(), layout: &module.layout }
+        Memory { module, function, body, ctx: module.ctx(), layout: module.layout() }
     }
 
     fn function_has(&self, kind: AttrKind) -> bool {
@@ -175,7 +175,8 @@ impl<'a> Memory<'a> {
             return self.layout.alloc_size(global.value_type);
         }
         let promised = self.attributes(base).into_iter().flat_map(|attrs| {
-            let copied = [AttrKind::ByVal, AttrKind::StructRet, AttrKind::ByRef].into_iter().find_map(|kind| attrs.ty(kind));
+            let copied =
+                [AttrKind::ByVal, AttrKind::StructRet, AttrKind::ByRef].into_iter().find_map(|kind| attrs.ty(kind));
             let is_not_null = attrs.has(AttrKind::NonNull) && attrs.has(AttrKind::NoUndef);
             let unless_null = attrs.int(AttrKind::DereferenceableOrNull).filter(|_| is_not_null);
             [attrs.int(AttrKind::Dereferenceable), unless_null, copied.and_then(|ty| self.layout.store_size(ty))]

@@ -140,7 +140,8 @@ pub fn invoke_to_call(body: &mut Body, invoke: Inst) {
     let block = body.block_of(invoke);
     let mut operands = SmallVec::<[Value; 8]>::from_slice(body.operands(invoke));
     let callee = operands.pop().expect("an invoke has a callee");
-    let [unwind, normal] = [(); 2].map(|()| operands.pop().and_then(Value::as_block).expect("an invoke has two targets"));
+    let [unwind, normal] =
+        [(); 2].map(|()| operands.pop().and_then(Value::as_block).expect("an invoke has two targets"));
     operands.push(callee);
     set_edge_count(body, block, unwind, 0);
     body.update_call_site(invoke, |site| site.dests = 0);

@@ -1,6 +1,6 @@
 //! Erasing instructions that nothing needs.
 
-use hone_ir::{AttrKind, Inst, Intrinsic, Op, Value};
+use hone_ir::{Inst, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
 use crate::Function;
@@ -30,7 +30,9 @@ impl Function<'_> {
         let (body, memory) = (&*self.body, self.memory());
         let is_marker = |user: Inst| matches!(body.intrinsic(user), Some(LifetimeStart | LifetimeEnd));
         match (body.intrinsic(call), body.call_args(call)) {
-            (Some(Stacksave | LaunderInvariantGroup | AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition), _) => true,
+            (Some(Stacksave | LaunderInvariantGroup | AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition), _) => {
+                true
+            }
             (Some(LifetimeStart | LifetimeEnd), &[object]) => {
                 // Bounded, since an object may have a marker on each of very many paths.
                 let mut users = body.users(object);
@@ -45,14 +47,8 @@ impl Function<'_> {
             (Some(_), _) => false,
             (None, args) => {
                 let is_nothing = |pointer: Value| self.ctx.is_zero(pointer) || self.ctx.is_undef_or_poison(pointer);
-                let constants: Option<SmallVec<[_; 2]>> = args.iter().take(3).map(|arg| arg.as_const()).collect();
-                let is_exact_math = || {
-                    let folded = self.folder().math_call(memory.library_call(call)?, body.ty(call), &constants?);
-                    folded.filter(|_| !self.module.call_has(body, call, AttrKind::StrictFp))
-                };
                 memory.allocation(call).is_some()
                     || args.iter().any(|&arg| is_nothing(arg)) && memory.freed_pointer(call).is_some_and(is_nothing)
-                    || body.ty(call).is_float() && is_exact_math().is_some()
             }
         }
     }

@@ -1,7 +1,9 @@
 //! Keeping debug records true as the code that they describe changes.
 
 use hone_ir::dwarf::{self, *};
-use hone_ir::{BinaryOp, CastOp, Context, DebugRecord, Field, Inst, IntPredicate, Md, MdView, NodeKind, Op, RecordKind, Value};
+use hone_ir::{
+    BinaryOp, CastOp, Context, DebugRecord, Field, Inst, IntPredicate, Md, MdView, NodeKind, Op, RecordKind, Value,
+};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Function;
@@ -47,11 +49,14 @@ impl Recipe {
         let mut steps = Elements::new();
         for (operation, operands) in operations(&self.steps) {
             steps.push(operation);
-            steps.extend(operands.iter().map(|&operand| operand + u64::from(operation == OP_ARG) * record.values.len() as u64));
+            steps.extend(
+                operands.iter().map(|&operand| operand + u64::from(operation == OP_ARG) * record.values.len() as u64),
+            );
         }
         let mut result = if has(&elements, OP_ARG) { Elements::new() } else { steps.clone() };
         // An expression that ends in a dereference names a place in memory, and goes on doing so.
-        let last = operations(&elements).filter(|operation| operation.0 != OP_FRAGMENT).last().map(|operation| operation.0);
+        let last =
+            operations(&elements).filter(|operation| operation.0 != OP_FRAGMENT).last().map(|operation| operation.0);
         let needs_mark = !is_address && !steps.is_empty() && !matches!(last, Some(OP_STACK_VALUE | OP_DEREF));
         for (operation, operands) in operations(&elements).filter(|operation| operation.0 != OP_FRAGMENT) {
             result.push(operation);
@@ -120,7 +125,8 @@ impl Function<'_> {
                 recipe.add_offset(terms.offset);
             }
             _ => {
-                let operation = dwarf_operation(op).filter(|_| self.layout.bit_size(from).is_some_and(|bits| bits <= 64))?;
+                let operation =
+                    dwarf_operation(op).filter(|_| self.layout.bit_size(from).is_some_and(|bits| bits <= 64))?;
                 match (operation, self.ctx.as_i64(operands[1])) {
                     (OP_PLUS, Some(constant)) => recipe.add_offset(constant),
                     (OP_MINUS, Some(constant)) => recipe.add_offset(constant.wrapping_neg()),
@@ -176,13 +182,17 @@ fn common_location(ctx: &Context, a: Md, b: Md) -> Md {
         return if a == b { a } else { Md::NULL };
     }
     let frames = |location: Md| {
-        std::iter::successors(Some(location), |&frame| Some(ctx.field(frame, Field::InlinedAt)).filter(|outer| outer.is_node())).take(32)
+        std::iter::successors(Some(location), |&frame| {
+            Some(ctx.field(frame, Field::InlinedAt)).filter(|outer| outer.is_node())
+        })
+        .take(32)
     };
     let caller = |frame: Md| ctx.field(frame, Field::InlinedAt);
     let shared = frames(a).find_map(|a| frames(b).find(|&b| caller(a) == caller(b)).map(|b| (a, b)));
     let (a, b) = shared.unwrap_or((a, a));
     let scopes = |location: Md| {
-        let outer = |&scope: &Md| (ctx.node_kind(scope) != Some(NodeKind::Subprogram)).then(|| ctx.field(scope, Field::Scope));
+        let outer =
+            |&scope: &Md| (ctx.node_kind(scope) != Some(NodeKind::Subprogram)).then(|| ctx.field(scope, Field::Scope));
         std::iter::successors(Some(ctx.field(location, Field::Scope)), outer).take(32)
     };
     let Some(scope) = scopes(a).find(|&scope| scopes(b).any(|other| other == scope)) else { return lineless(ctx, a) };

@@ -51,6 +51,12 @@ impl<'a> Function<'a> {
         self.ctx.function_attrs(self.header.attrs())
     }
 
+    /// What is known of pointers, memory accesses and library calls.
+    #[inline]
+    pub fn memory(&self) -> hone_analysis::Memory<'_> {
+        hone_analysis::Memory::new(self.module, self.header, self.body)
+    }
+
     /// Counts an event for `-stats`, which lists it under the running pass.
     #[inline]
     pub fn count(&mut self, what: &'static str) {

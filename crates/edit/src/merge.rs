@@ -1,6 +1,8 @@
 //! What an instruction may still promise after it moves, changes its type or takes over another's work.
 
-use hone_ir::{Attr, AttrKind, AttrList, AttrListData, AttrSet, Captures, Flags, Inst, Md, MdKind, MemoryEffects, Op, TailKind};
+use hone_ir::{
+    Attr, AttrKind, AttrList, AttrListData, AttrSet, Captures, Flags, Inst, Md, MdKind, MemoryEffects, Op, TailKind,
+};
 
 use crate::Function;
 
@@ -23,9 +25,11 @@ const PLACE_METADATA: [MdKind; 9] = [
 /// Whether the attribute is a promise or a hint, which a call can do without.
 fn is_optional(kind: AttrKind) -> bool {
     use AttrKind::*;
-    let of_values = [Align, Captures, Dereferenceable, DereferenceableOrNull, NoAlias, NoFpClass, NoUndef, NonNull, Range];
+    let of_values =
+        [Align, Captures, Dereferenceable, DereferenceableOrNull, NoAlias, NoFpClass, NoUndef, NonNull, Range];
     let of_pointers = [DeadOnReturn, DeadOnUnwind, Initializes, ReadNone, ReadOnly, Returned, Writable, WriteOnly];
-    let of_calls = [Cold, Hot, Memory, MustProgress, NoCallback, NoFree, NoRecurse, NoReturn, NoSync, NoUnwind, WillReturn];
+    let of_calls =
+        [Cold, Hot, Memory, MustProgress, NoCallback, NoFree, NoRecurse, NoReturn, NoSync, NoUnwind, WillReturn];
     of_values.contains(&kind) || of_pointers.contains(&kind) || of_calls.contains(&kind)
 }
 
@@ -39,15 +43,22 @@ impl Function<'_> {
 
     /// Drops what an instruction promises on pain of undefined behaviour, before it runs under other conditions.
     pub fn drop_ub_promises(&mut self, inst: Inst) {
-        let is_harmless = |kind| POISON_METADATA.contains(&kind) || kind == MdKind::ANNOTATION || kind == MdKind::FPMATH;
+        let is_harmless =
+            |kind| POISON_METADATA.contains(&kind) || kind == MdKind::ANNOTATION || kind == MdKind::FPMATH;
         self.body.retain_metadata(inst, is_harmless);
-        self.drop_call_attrs(inst, &[AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull], true);
+        self.drop_call_attrs(
+            inst,
+            &[AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull],
+            true,
+        );
     }
 
     fn drop_call_attrs(&mut self, call: Inst, kinds: &[AttrKind], of_params_too: bool) {
         let (ctx, attrs) = (self.ctx, self.body.call_attrs(call));
         if attrs != AttrList::EMPTY {
-            let strip = |set: &mut AttrSet| *set = ctx.retain_attrs(*set, |attr| attr.kind().is_none_or(|kind| !kinds.contains(&kind)));
+            let strip = |set: &mut AttrSet| {
+                *set = ctx.retain_attrs(*set, |attr| attr.kind().is_none_or(|kind| !kinds.contains(&kind)))
+            };
             let stripped = ctx.update_attrs(attrs, |attrs| {
                 strip(&mut attrs.result);
                 attrs.params.iter_mut().filter(|_| of_params_too).for_each(strip);
@@ -80,8 +91,12 @@ impl Function<'_> {
             (_, Some(other)) if other == attr => attr.clone(),
             (&Attr::Int(kind, a), Some(&Attr::Int(_, b))) => match kind {
                 AttrKind::Memory => Attr::memory(MemoryEffects::from_bits(a | b)),
-                AttrKind::Captures if a | b != Captures::encode(Captures::all(), Captures::all()) => Attr::Int(kind, a | b),
-                AttrKind::Align | AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull => Attr::Int(kind, a.min(b)),
+                AttrKind::Captures if a | b != Captures::encode(Captures::all(), Captures::all()) => {
+                    Attr::Int(kind, a | b)
+                }
+                AttrKind::Align | AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull => {
+                    Attr::Int(kind, a.min(b))
+                }
                 _ => return None,
             },
             _ => return None,
@@ -99,7 +114,9 @@ impl Function<'_> {
                 let is_copied = ctx[set].has(AttrKind::ByVal);
                 ctx[set].iter().filter(move |attr| is_copied || !attr.kind().is_some_and(is_optional))
             };
-            required(a).eq(required(b)).then(|| ctx.attr_set(ctx[a].iter().filter_map(|attr| self.common_attr(attr, b))))
+            required(a)
+                .eq(required(b))
+                .then(|| ctx.attr_set(ctx[a].iter().filter_map(|attr| self.common_attr(attr, b))))
         };
         let params = (0..a.params.len().max(b.params.len())).map(|index| common(a.param(index), b.param(index)));
         let (function, result) = (common(a.function, b.function)?, common(a.result, b.result)?);
@@ -122,16 +139,22 @@ impl Function<'_> {
             (op @ Op::Call(first), Op::Call(second)) | (op @ Op::Invoke(first), Op::Invoke(second)) => {
                 let (mut site, other) = (self.ctx[first].clone(), &self.ctx[second]);
                 let must_stay_apart = |call: Inst| {
-                    [AttrKind::NoMerge, AttrKind::Convergent].into_iter().any(|kind| self.module.call_has(body, call, kind))
+                    [AttrKind::NoMerge, AttrKind::Convergent]
+                        .into_iter()
+                        .any(|kind| self.module.call_has(body, call, kind))
                 };
                 site.attrs = self.common_attrs(site.attrs, other.attrs)?;
-                if matches!((site.tail, other.tail), (TailKind::Tail, TailKind::None) | (TailKind::None, TailKind::Tail)) {
+                if matches!(
+                    (site.tail, other.tail),
+                    (TailKind::Tail, TailKind::None) | (TailKind::None, TailKind::Tail)
+                ) {
                     site.tail = TailKind::None;
                 } else if site.tail != other.tail {
                     return None;
                 }
                 let is_same = (site.ty, site.conv, &site.bundles) == (other.ty, other.conv, &other.bundles);
-                (is_same && !must_stay_apart(a) && !must_stay_apart(b)).then(|| op.with_call_site(self.ctx.call_site(site)))
+                (is_same && !must_stay_apart(a) && !must_stay_apart(b))
+                    .then(|| op.with_call_site(self.ctx.call_site(site)))
             }
             (a, b) => (a == b).then_some(a),
         }

@@ -25,7 +25,8 @@ impl Function<'_> {
         let (ctx, largest) = (self.ctx, weights.iter().copied().max().unwrap_or(0));
         let shift = 32u32.saturating_sub(largest.leading_zeros());
         let numbers = weights.iter().map(|weight| ctx.md_const(ctx.uint(Type::I32, weight >> shift)));
-        let node = (largest > 0).then(|| ctx.tuple(&std::iter::once(ctx.md_string(TAG)).chain(numbers).collect::<Vec<_>>()));
+        let node =
+            (largest > 0).then(|| ctx.tuple(&std::iter::once(ctx.md_string(TAG)).chain(numbers).collect::<Vec<_>>()));
         self.body.set_metadata(inst, MdKind::PROF, node);
     }
 

@@ -67,7 +67,8 @@ impl Memory<'_> {
     }
 
     fn is_same_computation(&self, a: Value, b: Value) -> bool {
-        matches!(self.body.op(a), Op::Gep(_) | Op::Cast(_)) && self.body.def(a) == self.body.def(b)
+        matches!(self.body.op(a), Op::Gep(_) | Op::Cast(_))
+            && self.body.def(a) == self.body.def(b)
             && self.body.ty(a) == self.body.ty(b)
     }
 
@@ -85,7 +86,8 @@ impl Memory<'_> {
             }
             (_, Some(Intrinsic::Assume | Intrinsic::NoaliasScopeDecl)) => false,
             (Op::Call(_), _) if self.module.call_has(self.body, inst, AttrKind::NoSync) => {
-                let effects = self.module.call_effects(self.body, inst).with(MemoryLocation::Inaccessible, ModRef::empty());
+                let effects =
+                    self.module.call_effects(self.body, inst).with(MemoryLocation::Inaccessible, ModRef::empty());
                 let may_reach = |&pointer: &Value| {
                     self.ctx.scalar(self.body.ty(pointer)).is_pointer() && overlaps(Place { pointer, size: None })
                 };
@@ -113,7 +115,11 @@ impl Memory<'_> {
     pub fn only_reads_argument(&self, call: Inst, index: usize) -> bool {
         let kinds = [AttrKind::ReadOnly, AttrKind::ReadNone, AttrKind::ByVal];
         index < self.body.call_args(call).len()
-            && (self.module.call_param_attrs(self.body, call, index).iter().any(|attrs| kinds.iter().any(|&kind| attrs.has(kind)))
+            && (self
+                .module
+                .call_param_attrs(self.body, call, index)
+                .iter()
+                .any(|attrs| kinds.iter().any(|&kind| attrs.has(kind)))
                 || !self.module.call_effects(self.body, call).at(MemoryLocation::Arguments).contains(ModRef::WRITE))
     }
 

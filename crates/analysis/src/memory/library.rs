@@ -79,7 +79,8 @@ impl Memory<'_> {
 
     /// Whether the function may count on the library having `name` with its usual meaning.
     pub fn has_builtin(&self, name: &str) -> bool {
-        let is_device = ["amdgcn", "r600", "nvptx", "spir", "dxil"].iter().any(|arch| self.triple().starts_with(arch.as_bytes()));
+        let is_device =
+            ["amdgcn", "r600", "nvptx", "spir", "dxil"].iter().any(|arch| self.triple().starts_with(arch.as_bytes()));
         let forbids = |key: &[u8]| key == b"no-builtins" || key.strip_prefix(b"no-builtin-") == Some(name.as_bytes());
         !is_device && !self.ctx.function_attrs(self.function.attrs()).strings().any(|(key, _)| forbids(&self.ctx[key]))
     }
@@ -118,7 +119,8 @@ impl Memory<'_> {
         let is_opted_out = self.module.call_has(self.body, call, AttrKind::NoBuiltin)
             && !self.ctx.function_attrs(site.attrs).has(AttrKind::Builtin);
         let is_plain = site.conv == CallingConv::C && site.tail != TailKind::MustTail && site.bundles.is_empty();
-        let is_builtin = !is_opted_out && !self.module[callee].linkage.is_local() && self.has_builtin(str::from_utf8(name).ok()?);
+        let is_builtin =
+            !is_opted_out && !self.module[callee].linkage.is_local() && self.has_builtin(str::from_utf8(name).ok()?);
         (is_plain && is_builtin).then_some(known)
     }
 
@@ -155,7 +157,10 @@ impl Memory<'_> {
         }
         self.call_number(call, AttrKind::AllocKind).filter(|kind| kind & FREES != 0)?;
         let is_marked = |&index: &usize| {
-            self.module.call_param_attrs(self.body, call, index).iter().any(|attrs| attrs.has(AttrKind::AllocatedPointer))
+            self.module
+                .call_param_attrs(self.body, call, index)
+                .iter()
+                .any(|attrs| attrs.has(AttrKind::AllocatedPointer))
         };
         (0..args.len()).find(is_marked).map(|index| args[index])
     }

@@ -11,7 +11,9 @@ impl Memory<'_> {
     /// Whether a sanitizer would report, or be misled by, a load that the program does not make.
     fn watches_loads(&self) -> bool {
         use AttrKind::{SanitizeAddress, SanitizeHwAddress, SanitizeMemTag, SanitizeThread};
-        [SanitizeAddress, SanitizeHwAddress, SanitizeMemTag, SanitizeThread].into_iter().any(|kind| self.function_has(kind))
+        [SanitizeAddress, SanitizeHwAddress, SanitizeMemTag, SanitizeThread]
+            .into_iter()
+            .any(|kind| self.function_has(kind))
     }
 
     /// Whether a load can be made anywhere that the pointer is known.
@@ -24,7 +26,8 @@ impl Memory<'_> {
     /// Whether a load can be made just before `place`.
     pub fn can_load_before(&self, place: Inst, pointer: Value, ty: Type, align: Align) -> bool {
         let shows_validity = |inst: Inst| {
-            let is_as_strict = self.body.op(inst).access().is_some_and(|access| !access.volatile && access.align >= align);
+            let is_as_strict =
+                self.body.op(inst).access().is_some_and(|access| !access.volatile && access.align >= align);
             let sizes = self.place(inst).filter(|place| place.pointer == pointer).and_then(|place| place.size);
             is_as_strict && sizes.zip(self.layout.store_size(ty)).is_some_and(|(known, wanted)| known >= wanted)
         };
@@ -48,8 +51,19 @@ impl Memory<'_> {
             Op::Binary(BinaryOp::SDiv | BinaryOp::SRem) => {
                 every_lane(operands[1], |lane| !lane.is_zero() && !lane.is_all_ones())
             }
-            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze | Op::Gep(_) => true,
-            Op::ShuffleVector(_) | Op::ExtractElement | Op::InsertElement | Op::ExtractValue(_) | Op::InsertValue(_) => true,
+            Op::Binary(_)
+            | Op::FNeg
+            | Op::Cast(_)
+            | Op::ICmp(_)
+            | Op::FCmp(_)
+            | Op::Select
+            | Op::Freeze
+            | Op::Gep(_) => true,
+            Op::ShuffleVector(_)
+            | Op::ExtractElement
+            | Op::InsertElement
+            | Op::ExtractValue(_)
+            | Op::InsertValue(_) => true,
             _ => false,
         }
     }
