@@ -2,11 +2,9 @@
 
 mod dominators;
 mod facts;
+mod memory;
 pub mod pattern;
 
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
-mod memory;
-
-pub use dominators::Dominators;
 pub use memory::{Alias, Allocation, GepTerms, Memory, Place};
