@@ -1,4 +1,17 @@
-//! The peephole passes.
+//! The peephole passes, `instsimplify` and `instcombine`.
+//!
+//! Both run the proved rules of `rules/` and the folds in code that `folds` lists. [`Simplifier`] finds a value that
+//! exists already, and other passes may ask it about instructions that do not.
+
+mod driver;
+mod folds;
+mod integer;
+mod matcher;
+mod simplifier;
+
+pub use driver::{NoFixpoint, Options, instcombine, instsimplify};
+pub use matcher::RuleSet;
+pub use simplifier::{Expr, Simplifier};
 
 /// The name and the text of each built-in rules file.
 pub const RULE_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule_files.rs"));

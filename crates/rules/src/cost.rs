@@ -15,13 +15,6 @@ fn cost(rule: &Rule, top: NodeId) -> (u32, usize) {
     cost
 }
 
-impl Rule {
-    /// How much cheaper the result is than the source, when nothing else uses the source.
-    pub fn gain(&self) -> i64 {
-        i64::from(cost(self, 0).0) - i64::from(cost(self, self.result).0)
-    }
-}
-
 pub(crate) fn lowers_cost(rule: &Rule) -> bool {
     cost(rule, rule.result) < cost(rule, 0)
 }

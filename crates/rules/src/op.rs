@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Instruction flags as bits of a `u16`.
+/// Instruction flags as bits of a `u16`. Those that the IR has too are at the same places there.
 pub mod flag {
     pub const NUW: u16 = 1;
     pub const NSW: u16 = 1 << 1;
@@ -14,13 +14,13 @@ pub mod flag {
     pub const ZERO_POISON: u16 = 1 << 6;
     /// The second argument of `llvm.abs`.
     pub const MIN_POISON: u16 = 1 << 7;
-    pub const NNAN: u16 = 1 << 8;
-    pub const NINF: u16 = 1 << 9;
-    pub const NSZ: u16 = 1 << 10;
-    pub const ARCP: u16 = 1 << 11;
-    pub const CONTRACT: u16 = 1 << 12;
-    pub const AFN: u16 = 1 << 13;
-    pub const REASSOC: u16 = 1 << 14;
+    pub const REASSOC: u16 = 1 << 8;
+    pub const NNAN: u16 = 1 << 9;
+    pub const NINF: u16 = 1 << 10;
+    pub const NSZ: u16 = 1 << 11;
+    pub const ARCP: u16 = 1 << 12;
+    pub const CONTRACT: u16 = 1 << 13;
+    pub const AFN: u16 = 1 << 14;
 
     /// The flags that have no exact meaning.
     pub const INEXACT: u16 = ARCP | CONTRACT | AFN | REASSOC;
@@ -36,13 +36,13 @@ pub mod flag {
         "samesign",
         "zero_poison",
         "min_poison",
+        "reassoc",
         "nnan",
         "ninf",
         "nsz",
         "arcp",
         "contract",
         "afn",
-        "reassoc",
     ];
 
     pub fn named(name: &str) -> Option<u16> {

@@ -279,10 +279,30 @@ impl Rule {
         self.created().all(|(id, _)| self.operation(id).is_none())
     }
 
-    /// How many operands of source instructions a node is.
-    pub fn source_uses(&self, id: NodeId) -> usize {
-        let operations = (0..self.source_len).filter_map(|user| self.operation(user));
-        operations.flat_map(Operation::operands).filter(|operand| **operand == id).count()
+    /// The nodes that `top` is computed from, itself included, along the operands that `follow` gives.
+    fn reached(&self, top: NodeId, follow: impl Fn(&Operation) -> &[NodeId]) -> u32 {
+        let (mut reached, mut pending) = (0u32, 1u32 << top);
+        while pending != 0 {
+            let id = pending.trailing_zeros() as NodeId;
+            reached |= 1 << id;
+            let operands = self.operation(id).map_or(&[][..], &follow);
+            pending = operands.iter().fold(pending, |set, operand| set | 1 << operand) & !reached;
+        }
+        reached
+    }
+
+    /// The nodes that the result is computed from.
+    pub fn kept(&self) -> u32 {
+        self.reached(self.result, Operation::operands)
+    }
+
+    /// The source nodes that make the root poison when they are.
+    pub fn poisoning_root(&self) -> u32 {
+        self.reached(0, |operation| match operation.op {
+            Op::Select => &operation.operands[..1],
+            Op::Freeze => &[],
+            _ => operation.operands(),
+        })
     }
 
     /// Every operation of the source and of the result.

@@ -1,0 +1,271 @@
+//! The two passes: a sweep over the reachable code, in which each change queues what it touched.
+
+use std::fmt;
+
+use hone_edit::{Function, dead};
+use hone_ir::{Block, Inst, Op, SideTable, TailKind, Type, Value};
+
+use crate::folds::{COMBINATIONS, Kinds};
+use crate::{Expr, RuleSet, Simplifier};
+
+/// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
+const FUEL_PER_INSTRUCTION: usize = 50;
+/// A touched instruction with more users than this does not queue them, which keeps the pass linear.
+const FEW_USERS: usize = 4;
+/// The most sweeps that are made because a branch became constant.
+const MAX_RESTARTS: u32 = 4;
+
+/// The parameters of `instcombine`.
+#[derive(Clone, Copy)]
+pub struct Options<'o> {
+    /// The most sweeps. One reaches a fixpoint on nearly all code.
+    pub max_iterations: u32,
+    /// Makes it an error if one more sweep would change something.
+    pub verify_fixpoint: bool,
+    pub rules: &'o RuleSet,
+    /// Told the name of each rule or fold that fires.
+    pub observer: Option<&'o (dyn Fn(&str) + Sync)>,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Options { max_iterations: 1, verify_fixpoint: false, rules: RuleSet::built_in(), observer: None }
+    }
+}
+
+impl Options<'_> {
+    /// Reads what `opt` takes between `<` and `>`.
+    pub fn parse(parameters: &str) -> Result<Self, String> {
+        let mut options = Options::default();
+        for parameter in parameters.split(';').filter(|parameter| !parameter.is_empty()) {
+            match parameter.strip_prefix("max-iterations=").map(str::parse) {
+                Some(Ok(count)) => options.max_iterations = count,
+                None if parameter == "verify-fixpoint" => options.verify_fixpoint = true,
+                None if parameter == "no-verify-fixpoint" => options.verify_fixpoint = false,
+                _ => return Err(format!("instcombine has no parameter `{parameter}`")),
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// The function, which is valid, still changed after the last sweep. This names the last fold that fired.
+#[derive(Debug)]
+pub struct NoFixpoint(pub String);
+
+impl fmt::Display for NoFixpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "instcombine did not reach a fixpoint: `{}` still applies", self.0)
+    }
+}
+
+impl std::error::Error for NoFixpoint {}
+
+/// Replaces each instruction whose value exists already.
+pub fn instsimplify(f: &mut Function<'_>) {
+    Sweep::new(&Options::default(), false).run(f);
+}
+
+pub fn instcombine(f: &mut Function<'_>, options: &Options<'_>) -> Result<(), NoFixpoint> {
+    for _ in 0..options.max_iterations {
+        if Sweep::new(options, true).run(f).is_none() {
+            return Ok(());
+        }
+    }
+    let last = options.verify_fixpoint.then(|| Sweep::new(options, true).run(f)).flatten();
+    last.map_or(Ok(()), |name| Err(NoFixpoint(name.to_owned())))
+}
+
+struct Sweep<'o> {
+    options: Options<'o>,
+    /// Whether this is `instcombine`.
+    combines: bool,
+    /// The next instruction is the last.
+    stack: Vec<Inst>,
+    queued: SideTable<Inst, bool>,
+    /// Folds never see other blocks' instructions, which may use themselves.
+    live: SideTable<Block, bool>,
+    /// An edge has died since the sweep began.
+    is_stale: bool,
+    last_fired: Option<&'o str>,
+}
+
+/// The one successor that a branch on a constant takes, or `Some(None)` for a branch on undef, which takes none.
+fn taken_edge(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
+    let (op @ (Op::CondBr | Op::Switch), &[condition, first, ..]) = f.body.def(terminator) else { return None };
+    if !condition.is_const() || f.ctx.is_undef_or_poison(condition) {
+        return condition.is_const().then_some(None);
+    }
+    let is_zero = f.ctx.as_int(condition)?.is_zero();
+    Some(match op {
+        Op::CondBr => f.body.operand(terminator, 1 + usize::from(is_zero)).as_block(),
+        _ => f.body.switch_cases(terminator).find(|case| condition == case.0).map(|case| case.1).or(first.as_block()),
+    })
+}
+
+impl<'o> Sweep<'o> {
+    fn new(options: &Options<'o>, combines: bool) -> Self {
+        let (queued, live) = Default::default();
+        Sweep { options: *options, combines, stack: Vec::new(), queued, live, is_stale: false, last_fired: None }
+    }
+
+    /// Gives the last fold that fired, if any did.
+    fn run(mut self, f: &mut Function<'_>) -> Option<&'o str> {
+        for _ in 0..MAX_RESTARTS {
+            self.queue_everything(f);
+            f.body.start_log();
+            self.drain(f);
+            f.body.stop_log();
+            if !std::mem::take(&mut self.is_stale) {
+                break;
+            }
+        }
+        self.last_fired
+    }
+
+    fn queue_everything(&mut self, f: &mut Function<'_>) {
+        let mut order = f.body.reverse_post_order();
+        (self.live, self.queued) = (SideTable::with_len(f.body.block_bound()), SideTable::with_len(f.body.row_count()));
+        let has_dead_edge = |block: Block| f.body.terminator(block).and_then(|last| taken_edge(f, last)).is_some();
+        if self.combines && (order.len() != f.body.blocks().count() || order.iter().copied().any(has_dead_edge)) {
+            self.mark_live_blocks(f);
+            self.empty_dead_blocks(f);
+            order.retain(|&block| self.live[block]);
+        } else {
+            order.iter().for_each(|&block| self.live[block] = true);
+        }
+        self.stack.clear();
+        for &block in order.iter().rev() {
+            let mut next = f.body.last(block);
+            while let Some(inst) = next {
+                next = f.body.prev(inst);
+                if dead::is_trivially_dead(f, inst) {
+                    dead::erase(f, inst);
+                } else {
+                    self.push(inst);
+                }
+            }
+        }
+    }
+
+    fn mark_live_blocks(&mut self, f: &Function<'_>) {
+        let mut pending = vec![f.body.entry()];
+        self.live[f.body.entry()] = true;
+        while let Some(block) = pending.pop() {
+            let taken = f.body.terminator(block).and_then(|last| taken_edge(f, last));
+            let successors = f.body.successors(block).filter(|&next| taken.is_none_or(|taken| taken == Some(next)));
+            pending.extend(successors.filter(|&next| !std::mem::replace(&mut self.live[next], true)));
+        }
+    }
+
+    /// Leaves dead blocks their terminators and pads, and makes poison of what phis get along dead edges.
+    fn empty_dead_blocks(&mut self, f: &mut Function<'_>) {
+        let blocks: Vec<Block> = f.body.blocks().collect();
+        let mut taken = SideTable::<Block, Option<Option<Block>>>::default();
+        for &block in &blocks {
+            taken[block] = if self.live[block] { f.body.terminator(block).and_then(|last| taken_edge(f, last)) } else { Some(None) };
+        }
+        for block in blocks {
+            let insts: Vec<Inst> = if self.live[block] { f.body.phis(block).collect() } else { f.body.insts_backwards(block).collect() };
+            for inst in insts {
+                let (op, ty) = (f.body.op(inst), f.body.ty(inst));
+                if self.live[block] {
+                    for index in 0..f.body.operands(inst).len() {
+                        if taken[f.body.incoming_blocks(inst)[index]].is_some_and(|taken| taken != Some(block)) {
+                            f.body.set_operand(inst, index, f.ctx.poison(ty));
+                        }
+                    }
+                } else if !op.is_terminator() && !op.is_pad() && ty != Type::TOKEN {
+                    if f.body.has_uses(inst) {
+                        f.body.replace_all_uses(inst, f.ctx.poison(ty));
+                    }
+                    f.body.erase(inst);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, inst: Inst) {
+        if !std::mem::replace(&mut self.queued[inst], true) {
+            self.stack.push(inst);
+        }
+    }
+
+    fn drain(&mut self, f: &mut Function<'_>) {
+        let mut fuel = FUEL_PER_INSTRUCTION * (self.stack.len() + 20);
+        while let Some(inst) = self.stack.pop() {
+            self.queued[inst] = false;
+            if !f.body.is_placed(inst) || !self.live[f.body.block_of(inst)] {
+                continue;
+            }
+            if dead::is_trivially_dead(f, inst) {
+                dead::erase(f, inst);
+            } else if fuel > 0 {
+                f.dominators();
+                let Some((name, value)) = self.visit(f, inst) else { continue };
+                fuel -= 1;
+                self.last_fired = Some(name);
+                self.options.observer.inspect(|observer| observer(name));
+                self.commit(f, inst, value);
+            }
+            self.queue_touched(f);
+        }
+    }
+
+    fn visit(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&'o str, Value)> {
+        let rules = self.options.rules;
+        if f.body.has_uses(inst) && f.body.call_site(inst).is_none_or(|site| site.tail != TailKind::MustTail) {
+            let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst));
+            if found.is_some() {
+                return found;
+            }
+        }
+        if !self.combines {
+            return None;
+        }
+        let kind = Kinds::of(f.body.op(inst), f.body.intrinsic(inst));
+        let in_code = |f: &mut Function<'_>, stage: usize| {
+            let mut rows = COMBINATIONS[stage].iter().filter(|row| row.1.intersects(kind));
+            rows.find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
+        };
+        in_code(f, 0).or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, 1))
+    }
+
+    fn commit(&mut self, f: &mut Function<'_>, inst: Inst, value: Value) {
+        if !f.body.is_placed(inst) {
+            return;
+        }
+        if value == inst {
+            f.body.users(inst).for_each(|user| self.push(user));
+            self.push(inst);
+            return;
+        }
+        if value.as_inst().is_some_and(|new| new > inst) && f.body.name(value).is_empty() {
+            f.body.take_name(value, inst);
+        }
+        f.body.replace_all_uses(inst, value);
+        if dead::is_trivially_dead(f, inst) {
+            dead::erase(f, inst);
+        }
+    }
+
+    /// Queues what the last edits touched, so that new instructions come off in the order of their making. The dead go
+    /// at once, since they would count as users.
+    fn queue_touched(&mut self, f: &mut Function<'_>) {
+        while let Some(inst) = f.body.pop_touched() {
+            if !f.body.is_placed(inst) {
+                continue;
+            }
+            if dead::is_trivially_dead(f, inst) {
+                dead::erase(f, inst);
+                continue;
+            }
+            self.is_stale |= self.combines && taken_edge(f, inst).is_some();
+            if f.body.users(inst).nth(FEW_USERS).is_none() {
+                f.body.users(inst).for_each(|user| self.push(user));
+            }
+            self.push(inst);
+        }
+    }
+}

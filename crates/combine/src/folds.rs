@@ -1,0 +1,143 @@
+//! The folds that are code, in the order in which they are tried.
+
+use hone_edit::Function;
+use hone_ir::{BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
+
+use crate::{Expr, Simplifier};
+
+/// Gives a value that exists already, or a constant.
+type Simplification = fn(&Simplifier<'_>, &Expr<'_>) -> Option<Value>;
+
+/// Gives the value that replaces the instruction, or the instruction itself after changing or erasing anything. With
+/// `None` it has changed nothing.
+type Combination = fn(&mut Function<'_>, Inst) -> Option<Value>;
+
+/// Those before the rules, then those after.
+#[rustfmt::skip]
+pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
+    &[
+        ("undefined_operand", BINARY.or(INTRINSIC), crate::integer::undefined::simplify),
+    ],
+    &[
+    ],
+];
+
+/// Those before the rules, then those after.
+#[rustfmt::skip]
+pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
+    &[
+        ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC), crate::integer::operand_order::combine),
+    ],
+    &[
+    ],
+];
+
+/// A set of kinds of instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Kinds(u64);
+
+const fn binary(op: BinaryOp) -> Kinds {
+    Kinds(1 << op as u32)
+}
+
+const fn cast(op: CastOp) -> Kinds {
+    Kinds(1 << (18 + op as u32))
+}
+
+pub(crate) use kinds::*;
+
+#[allow(dead_code, reason = "every kind has a name, whether or not a fold asks for it alone")]
+mod kinds {
+    use super::{BinaryOp::*, CastOp::*, Kinds, binary, cast};
+
+    pub const ADD: Kinds = binary(Add);
+    pub const SUB: Kinds = binary(Sub);
+    pub const MUL: Kinds = binary(Mul);
+    pub const DIV: Kinds = binary(UDiv).or(binary(SDiv));
+    pub const REM: Kinds = binary(URem).or(binary(SRem));
+    pub const SHL: Kinds = binary(Shl);
+    pub const SHIFT: Kinds = SHL.or(binary(LShr)).or(binary(AShr));
+    pub const AND: Kinds = binary(And);
+    pub const OR: Kinds = binary(Or);
+    pub const XOR: Kinds = binary(Xor);
+    pub const BITWISE: Kinds = AND.or(OR).or(XOR);
+    pub const INT_BINARY: Kinds = Kinds(binary(FAdd).0 - 1);
+    pub const BINARY: Kinds = Kinds(cast(Trunc).0 - 1);
+    pub const FLOAT_BINARY: Kinds = Kinds(BINARY.0 & !INT_BINARY.0);
+    pub const TRUNC: Kinds = cast(Trunc);
+    pub const EXT: Kinds = cast(ZExt).or(cast(SExt));
+    pub const BITCAST: Kinds = cast(BitCast);
+    pub const CAST: Kinds = Kinds(FNEG.0 - cast(Trunc).0);
+    pub const FNEG: Kinds = Kinds(1 << 32);
+    pub const ICMP: Kinds = Kinds(1 << 33);
+    pub const FCMP: Kinds = Kinds(1 << 34);
+    pub const COMPARE: Kinds = ICMP.or(FCMP);
+    pub const SELECT: Kinds = Kinds(1 << 35);
+    pub const FREEZE: Kinds = Kinds(1 << 36);
+    pub const PHI: Kinds = Kinds(1 << 37);
+    pub const ALLOCA: Kinds = Kinds(1 << 38);
+    pub const LOAD: Kinds = Kinds(1 << 39);
+    pub const STORE: Kinds = Kinds(1 << 40);
+    /// `cmpxchg`, `atomicrmw` and `fence`.
+    pub const ATOMIC: Kinds = Kinds(1 << 41);
+    pub const GEP: Kinds = Kinds(1 << 42);
+    /// A `call` of an intrinsic.
+    pub const INTRINSIC: Kinds = Kinds(1 << 43);
+    /// Any other `call`, an `invoke` or a `callbr`.
+    pub const CALL: Kinds = Kinds(1 << 44);
+    pub const SHUFFLE: Kinds = Kinds(1 << 45);
+    pub const EXTRACT_ELEMENT: Kinds = Kinds(1 << 46);
+    pub const INSERT_ELEMENT: Kinds = Kinds(1 << 47);
+    pub const EXTRACT_VALUE: Kinds = Kinds(1 << 48);
+    pub const INSERT_VALUE: Kinds = Kinds(1 << 49);
+    pub const RET: Kinds = Kinds(1 << 50);
+    pub const BR: Kinds = Kinds(1 << 51);
+    pub const COND_BR: Kinds = Kinds(1 << 52);
+    pub const SWITCH: Kinds = Kinds(1 << 53);
+    pub const UNREACHABLE: Kinds = Kinds(1 << 54);
+    pub const OTHER: Kinds = Kinds(1 << 55);
+    pub const ANY: Kinds = Kinds(!0);
+}
+
+impl Kinds {
+    pub const fn or(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
+    #[inline]
+    pub fn intersects(self, other: Kinds) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub fn of(op: Op, intrinsic: Option<Intrinsic>) -> Kinds {
+        match op {
+            Op::Binary(op) => binary(op),
+            Op::Cast(op) => cast(op),
+            Op::FNeg => FNEG,
+            Op::ICmp(_) => ICMP,
+            Op::FCmp(_) => FCMP,
+            Op::Select => SELECT,
+            Op::Freeze => FREEZE,
+            Op::Phi => PHI,
+            Op::Alloca { .. } => ALLOCA,
+            Op::Load(_) => LOAD,
+            Op::Store(_) => STORE,
+            Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) => ATOMIC,
+            Op::Gep(_) => GEP,
+            Op::Call(_) if intrinsic.is_some() => INTRINSIC,
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => CALL,
+            Op::ShuffleVector(_) => SHUFFLE,
+            Op::ExtractElement => EXTRACT_ELEMENT,
+            Op::InsertElement => INSERT_ELEMENT,
+            Op::ExtractValue(_) => EXTRACT_VALUE,
+            Op::InsertValue(_) => INSERT_VALUE,
+            Op::Ret => RET,
+            Op::Br => BR,
+            Op::CondBr => COND_BR,
+            Op::Switch => SWITCH,
+            Op::Unreachable => UNREACHABLE,
+            _ => OTHER,
+        }
+    }
+}
