@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hone_edit::{Function, dead};
+use hone_edit::Function;
 use hone_ir::{Block, Inst, Op, SideTable, TailKind, Type, Value};
 
 use crate::folds::{COMBINATIONS, Kinds};
@@ -35,9 +35,9 @@ impl Default for Options<'_> {
 
 impl Options<'_> {
     /// Reads what `opt` takes between `<` and `>`.
-    pub fn parse(parameters: &str) -> Result<Self, String> {
+    pub fn parse(parameters: &[&str]) -> Result<Self, String> {
         let mut options = Options::default();
-        for parameter in parameters.split(';').filter(|parameter| !parameter.is_empty()) {
+        for &parameter in parameters {
             match parameter.strip_prefix("max-iterations=").map(str::parse) {
                 Some(Ok(count)) => options.max_iterations = count,
                 None if parameter == "verify-fixpoint" => options.verify_fixpoint = true,
@@ -139,8 +139,8 @@ impl<'o> Sweep<'o> {
             let mut next = f.body.last(block);
             while let Some(inst) = next {
                 next = f.body.prev(inst);
-                if dead::is_trivially_dead(f, inst) {
-                    dead::erase(f, inst);
+                if f.is_dead(inst) {
+                    f.erase(inst);
                 } else {
                     self.push(inst);
                 }
@@ -163,10 +163,15 @@ impl<'o> Sweep<'o> {
         let blocks: Vec<Block> = f.body.blocks().collect();
         let mut taken = SideTable::<Block, Option<Option<Block>>>::default();
         for &block in &blocks {
-            taken[block] = if self.live[block] { f.body.terminator(block).and_then(|last| taken_edge(f, last)) } else { Some(None) };
+            taken[block] = if self.live[block] {
+                f.body.terminator(block).and_then(|last| taken_edge(f, last))
+            } else {
+                Some(None)
+            };
         }
         for block in blocks {
-            let insts: Vec<Inst> = if self.live[block] { f.body.phis(block).collect() } else { f.body.insts_backwards(block).collect() };
+            let insts: Vec<Inst> =
+                if self.live[block] { f.body.phis(block).collect() } else { f.body.insts_backwards(block).collect() };
             for inst in insts {
                 let (op, ty) = (f.body.op(inst), f.body.ty(inst));
                 if self.live[block] {
@@ -199,13 +204,14 @@ impl<'o> Sweep<'o> {
             if !f.body.is_placed(inst) || !self.live[f.body.block_of(inst)] {
                 continue;
             }
-            if dead::is_trivially_dead(f, inst) {
-                dead::erase(f, inst);
+            if f.is_dead(inst) {
+                f.erase(inst);
             } else if fuel > 0 {
                 f.dominators();
                 let Some((name, value)) = self.visit(f, inst) else { continue };
                 fuel -= 1;
                 self.last_fired = Some(name);
+                f.count("rewrites");
                 self.options.observer.inspect(|observer| observer(name));
                 self.commit(f, inst, value);
             }
@@ -245,8 +251,8 @@ impl<'o> Sweep<'o> {
             f.body.take_name(value, inst);
         }
         f.body.replace_all_uses(inst, value);
-        if dead::is_trivially_dead(f, inst) {
-            dead::erase(f, inst);
+        if f.is_dead(inst) {
+            f.erase(inst);
         }
     }
 
@@ -257,8 +263,8 @@ impl<'o> Sweep<'o> {
             if !f.body.is_placed(inst) {
                 continue;
             }
-            if dead::is_trivially_dead(f, inst) {
-                dead::erase(f, inst);
+            if f.is_dead(inst) {
+                f.erase(inst);
                 continue;
             }
             self.is_stale |= self.combines && taken_edge(f, inst).is_some();

@@ -33,7 +33,14 @@ impl<'e> Expr<'e> {
     #[inline]
     pub fn of(body: &'e Body, inst: Inst) -> Expr<'e> {
         let (op, operands) = body.def(inst);
-        Expr { op, ty: body.ty(inst), flags: body.flags(inst), intrinsic: body.intrinsic(inst), operands, inst: Some(inst) }
+        Expr {
+            op,
+            ty: body.ty(inst),
+            flags: body.flags(inst),
+            intrinsic: body.intrinsic(inst),
+            operands,
+            inst: Some(inst),
+        }
     }
 
     pub fn with_operands<'o>(&self, operands: &'o [Value]) -> Expr<'o> {
@@ -109,14 +116,18 @@ impl<'s> Simplifier<'s> {
         }
         let swapped;
         let expr = &match (expr.op, expr.operands) {
-            (op, &[a, b]) if a.is_const() && !b.is_const() && let Some(op) = commuted(op) => {
+            (op, &[a, b])
+                if a.is_const()
+                    && !b.is_const()
+                    && let Some(op) = commuted(op) =>
+            {
                 swapped = [b, a];
                 Expr { op, ..expr.with_operands(&swapped) }
             }
             _ => *expr,
         };
         let kind = Kinds::of(expr.op, expr.intrinsic);
-        let in_code = |stage| {
+        let in_code = |stage: usize| {
             let mut rows = SIMPLIFICATIONS[stage].iter().filter(|row| row.1.intersects(kind));
             rows.find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)))
         };

@@ -25,7 +25,9 @@ fn of_operator(s: &Simplifier<'_>, e: &Expr<'_>, op: BinaryOp, a: Value, b: Valu
     use BinaryOp::*;
     let ctx = s.ctx;
     let cannot_divide = |lane: &Const| ctx.is_undef_or_poison(*lane) || ctx.is_zero(*lane);
-    let cannot_shift = |lane: &Const| ctx.is_undef_or_poison(*lane) || ctx.as_int(*lane).is_some_and(|int| int.shift_amount().is_none());
+    let cannot_shift = |lane: &Const| {
+        ctx.is_undef_or_poison(*lane) || ctx.as_int(*lane).is_some_and(|int| int.shift_amount().is_none())
+    };
     let is_poison = ctx.is_poison(a)
         || ctx.is_poison(b)
         || op.is_division() && (ctx.is_undef(b) || lanes(s, b).iter().any(cannot_divide))
@@ -54,7 +56,9 @@ fn of_intrinsic(s: &Simplifier<'_>, e: &Expr<'_>, intrinsic: Intrinsic) -> Optio
         UaddWithOverflow | SaddWithOverflow => pair(ctx.all_ones(ty)),
         UsubWithOverflow | SsubWithOverflow | UmulWithOverflow | SmulWithOverflow => ctx.zero(e.ty),
         Fshl | Fshr if arguments.iter().any(|&argument| ctx.is_poison(argument)) => ctx.poison(ty),
-        Fshl | Fshr if place == 2 || ctx.is_undef(arguments[2]) => return Some(arguments[usize::from(intrinsic == Fshr)]),
+        Fshl | Fshr if place == 2 || ctx.is_undef(arguments[2]) => {
+            return Some(arguments[usize::from(intrinsic == Fshr)]);
+        }
         Fshl | Fshr if place == 0 && ctx.is_undef(arguments[1]) => ctx.undef(ty),
         _ => return None,
     };

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use hone_ir::{Const, ConstKind, FloatFormat, Type, Value};
+use hone_ir::{Const, ConstKind, Type, Value};
 use hone_rules::{Class, Kind, MAX_NODES, NodeId, Op, Operation, Predicate, Rule, TypeId};
 
 use super::build::Plan;
@@ -144,7 +144,8 @@ impl<'b> Binding<'b> {
         let env = self.s.f.env;
         scalar.float_format().is_some_and(|format| {
             let is_plain = !env.strict && env.denormals(format).is_ieee();
-            format != FloatFormat::DoubleDouble && (is_plain || !self.rule.ops().any(Op::is_float_arithmetic))
+            (format.is_ieee() || format.bit_width() == 80)
+                && (is_plain || !self.rule.ops().any(Op::is_float_arithmetic))
         })
     }
 
@@ -157,12 +158,18 @@ impl<'b> Binding<'b> {
             return Some(());
         }
         let ConstKind::Aggregate(lanes) = ctx.const_kind(constant) else { return None };
-        let lane_is_lost = || rule.poisoning_root() >> id & 1 != 0 && !rule.created().any(|(new, _)| rule.operation(new).is_some_and(|new| new.op.divides()));
-        let is_free = |lane: Const| ctx.is_undef_or_poison(lane) && (!rule.is_reused(id) || ctx.is_poison(lane) && lane_is_lost());
+        let lane_is_lost = || {
+            rule.poisoning_root() >> id & 1 != 0
+                && !rule.created().any(|(new, _)| rule.operation(new).is_some_and(|new| new.op.divides()))
+        };
+        let is_free = |lane: Const| {
+            ctx.is_undef_or_poison(lane) && (!rule.is_reused(id) || ctx.is_poison(lane) && lane_is_lost())
+        };
         if ctx.splat_or_poison(constant).is_none() {
             self.lanes = lanes.len() as u32;
         }
-        let is_usable = lanes.iter().any(|&lane| is_number(lane)) && lanes.iter().all(|&lane| is_number(lane) || is_free(lane));
+        let is_usable =
+            lanes.iter().any(|&lane| is_number(lane)) && lanes.iter().all(|&lane| is_number(lane) || is_free(lane));
         (is_usable && self.type_of(id).is_vector()).then_some(())
     }
 

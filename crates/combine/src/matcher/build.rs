@@ -33,11 +33,15 @@ fn vector_nodes(binding: &Binding<'_>) -> Option<u32> {
     if shapes.iter().flatten().all(|shape| Some(*shape) == shapes[0]) {
         return Some(if shapes[0]? { !0 } else { 0 });
     }
-    let is_free_condition = |op: Op, place: usize, shape: Option<bool>| op == Op::Select && place == 0 && shape == Some(false);
-    let instructions = || (rule.source_len..rule.nodes.len() as NodeId).filter_map(|id| Some((usize::from(id), rule.operation(id)?)));
+    let is_free_condition =
+        |op: Op, place: usize, shape: Option<bool>| op == Op::Select && place == 0 && shape == Some(false);
+    let instructions =
+        || (rule.source_len..rule.nodes.len() as NodeId).filter_map(|id| Some((usize::from(id), rule.operation(id)?)));
     for (id, operation) in instructions() {
         let operands = operation.operands().iter().map(|operand| shapes[usize::from(*operand)]).enumerate();
-        shapes[id] = operands.filter(|(place, shape)| !is_free_condition(operation.op, *place, *shape)).find_map(|(_, shape)| shape);
+        shapes[id] = operands
+            .filter(|(place, shape)| !is_free_condition(operation.op, *place, *shape))
+            .find_map(|(_, shape)| shape);
     }
     let root = shapes[0]?;
     let mut agrees = *shapes[usize::from(rule.result)].get_or_insert(root) == root;
@@ -77,8 +81,10 @@ impl Plan {
                     step.value = if folds { Value::FALSE } else { Value::arg(0) };
                     let givers = (0..rule.source_len).filter(|giver| operation.inherits >> giver & 1 != 0);
                     let inherited = givers.map(|giver| binding.flags[usize::from(giver)]).reduce(|a, b| a & b);
-                    let optional = rule.optional_flags.iter().filter(|row| row.node == id && binding.holds(row.condition));
-                    step.flags = optional.fold(operation.flags | inherited.unwrap_or(0), |flags, row| flags | row.flag) & operation.op.flags();
+                    let optional =
+                        rule.optional_flags.iter().filter(|row| row.node == id && binding.holds(row.condition));
+                    step.flags = optional.fold(operation.flags | inherited.unwrap_or(0), |flags, row| flags | row.flag)
+                        & operation.op.flags();
                     if let Some(predicate) = operation.predicate {
                         step.predicate = binding.predicate(predicate)?;
                     }
@@ -102,7 +108,8 @@ impl Plan {
         for (id, _) in rule.created() {
             let Some(operation) = rule.operation(id) else { continue };
             let Step { ty, flags: rule_flags, predicate, .. } = self.0[usize::from(id)];
-            let mut operands: SmallVec<[Value; 3]> = operation.operands().iter().map(|operand| self.0[usize::from(*operand)].value).collect();
+            let mut operands: SmallVec<[Value; 3]> =
+                operation.operands().iter().map(|operand| self.0[usize::from(*operand)].value).collect();
             let (op, flags) = (operation.op, Flags::from_bits_retain(rule_flags & SHARED_FLAGS));
             self.0[usize::from(id)].value = match spelling(op) {
                 Spelling::Binary(op) => builder.binary(op, flags, operands[0], operands[1]),
@@ -154,8 +161,13 @@ fn pays(binding: &Binding<'_>, price: u32) -> bool {
             return true;
         }
         // The user of an operand of `uadd.value` is the call behind it.
-        let dies = |user: Inst| dying.iter().any(|&dead| dead == user || body.matches(dead, body.op(dead)) == Some([user.into()]) && body.ty(user).is_struct());
-        let only_dying_users = |value: Value| body.users(value).nth(MAX_DYING_USES).is_none() && body.users(value).all(dies);
+        let dies = |user: Inst| {
+            dying.iter().any(|&dead| {
+                dead == user || body.matches(dead, body.op(dead)) == Some([user.into()]) && body.ty(user).is_struct()
+            })
+        };
+        let only_dying_users =
+            |value: Value| body.users(value).nth(MAX_DYING_USES).is_none() && body.users(value).all(dies);
         let Some((value, op)) = left.find(|(value, _)| only_dying_users(*value)) else { return price <= saved };
         saved += op.price();
         dying.push(value);

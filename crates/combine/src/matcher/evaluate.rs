@@ -61,7 +61,8 @@ impl Binding<'_> {
             Expr::Truth(truth) => Datum::Truth(truth),
             Expr::Number(number) => Datum::Number(number.into()),
             Expr::Real(bits, ty) => {
-                let (real, exact) = Float::from_bits(FloatFormat::Double, bits.into()).convert(self.scalar(ty).float_format()?);
+                let (real, exact) =
+                    Float::from_bits(FloatFormat::Double, bits.into()).convert(self.scalar(ty).float_format()?);
                 exact.then_some(Datum::Float(real))?
             }
             Expr::Relation(predicate) => Datum::Predicate(predicate),
@@ -77,7 +78,8 @@ impl Binding<'_> {
             Expr::Apply(op, ty, arguments) => self.operate(op, self.scalar(ty), arguments, lane)?,
             Expr::Call(function, arguments) => self.call(function, arguments, lane)?,
             Expr::Fit(number, ty) => {
-                let (Datum::Number(number), width) = (self.evaluate(number, lane)?, self.scalar(ty).int_width()?) else {
+                let (Datum::Number(number), width) = (self.evaluate(number, lane)?, self.scalar(ty).int_width()?)
+                else {
                     return None;
                 };
                 if width < 127 && !(-1 << (width - 1)..1 << width).contains(&number) {
@@ -129,9 +131,8 @@ impl Binding<'_> {
         let second = if op.arity() > 1 { self.evaluate(arguments[1], lane)? } else { first.clone() };
         match (first, second) {
             (Datum::Int(a), Datum::Int(b)) => match ty.float_format() {
-                Some(format) if op == Op::FromBits => {
-                    (a.width() == format.bit_width()).then(|| Some(Datum::Float(Float::from_bits(format, a.to_u128()?))))?
-                }
+                Some(format) if op == Op::FromBits => (a.width() == format.bit_width())
+                    .then(|| Some(Datum::Float(Float::from_bits(format, a.to_u128()?))))?,
                 Some(format) => Some(Datum::Float(Float::from_int(format, &a, op == Op::SiToFp, NEAREST).value)),
                 None if op.arity() == 3 => {
                     let Datum::Int(amount) = self.evaluate(arguments[2], lane)? else { return None };
@@ -180,7 +181,9 @@ fn on_integers(op: Op, width: u32, a: &ApInt, b: &ApInt) -> Option<ApInt> {
 fn on_floats(op: Op, ty: Type, a: Float, b: Float) -> Option<Datum> {
     let result = match op {
         Op::ToBits => return (ty.int_width()? == a.format().bit_width()).then(|| Datum::Int(a.to_int_bits())),
-        Op::FpToUi | Op::FpToSi => return Some(Datum::Int(a.to_int(ty.int_width()?, op == Op::FpToSi, Round::TowardZero)?.0)),
+        Op::FpToUi | Op::FpToSi => {
+            return Some(Datum::Int(a.to_int(ty.int_width()?, op == Op::FpToSi, Round::TowardZero)?.0));
+        }
         Op::FNeg => -a,
         Op::FAbs => a.abs(),
         Op::CopySign => a.with_sign(b.is_negative()),

@@ -114,7 +114,10 @@ fn operation(s: &Simplifier<'_>, expr: &Expr<'_>) -> Option<Op> {
             let from = s.body.ty(expr.operands[0]);
             let op = if s.ctx.int_width(from).is_some() { Op::FromBits } else { Op::ToBits };
             let (int, float) = if op == Op::FromBits { (from, expr.ty) } else { (expr.ty, from) };
-            (s.ctx.int_width(int).is_some() && s.ctx.float_format(float).is_some() && s.ctx.lanes(int) == s.ctx.lanes(float)).then_some(op)
+            (s.ctx.int_width(int).is_some()
+                && s.ctx.float_format(float).is_some()
+                && s.ctx.lanes(int) == s.ctx.lanes(float))
+            .then_some(op)
         }
         Cast(op) => spelled(Spelling::Cast(op)),
         ICmp(_) => Some(Op::ICmp),
@@ -137,7 +140,8 @@ impl Shape {
             hone_ir::Op::ExtractValue(_) => operands = s.body.operands(operands[0]),
             hone_ir::Op::Call(_) if argument_flag(op) != 0 && operands[1] == Value::TRUE => flags |= argument_flag(op),
             hone_ir::Op::ICmp(int) => {
-                predicate = Predicate(int.outcomes() | if int.is_signed() { Predicate::SIGNED_OR_UNORDERED } else { 0 });
+                predicate =
+                    Predicate(int.outcomes() | if int.is_signed() { Predicate::SIGNED_OR_UNORDERED } else { 0 });
             }
             hone_ir::Op::FCmp(float) => predicate = Predicate(float.outcomes() | Predicate::FLOAT),
             _ => {}
