@@ -1,0 +1,125 @@
+//! Erasing, merging and bypassing whole blocks.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, TailKind, Type, Value};
+use smallvec::SmallVec;
+
+use super::{Changed, Setting, Site, jump_target, require, site_of};
+
+/// Bypassing a block may add this many entries to phis.
+const MAX_NEW_ENTRIES: usize = 1000;
+
+pub(super) fn erase_orphan(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+    require(block != f.body.entry() && f.body.predecessors(block).all(|from| from == block))?;
+    require(!(f.body.is_address_taken(block) && cfg::is_dead_end(f.body, block)))?;
+    cfg::erase_blocks(f.body, &[block]);
+    Some(())
+}
+
+/// Merges a block with the successor that it alone jumps to.
+pub(super) fn merge_neighbours(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+    let next = jump_target(f, block).filter(|&next| next != block && f.body.has_one_use(next))?;
+    require(!f.body.is_address_taken(next))?;
+    cfg::merge_blocks(f.body, block, next);
+    Some(())
+}
+
+/// Removes the phis that are unused, have one value, or repeat another.
+pub(super) fn remove_needless_phis(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+    require(cfg::has_phis(f.body, block))?;
+    let (version, phis) = (f.body.version(), cfg::phis_of(f.body, block));
+    let mut by_ends = Map::<(Value, Value), Inst>::default();
+    for &phi in &phis {
+        if !f.body.is_placed(phi) || f.erase_if_dead(phi) {
+            continue;
+        }
+        let mut values = f.body.operands(phi).iter().copied().filter(|&value| value != phi);
+        let is_outside = |value: &Value| value.as_inst().is_none_or(|inst| f.body.block_of(inst) != block);
+        let mut same = values.next().filter(|&first| values.all(|value| value == first)).filter(is_outside);
+        if let (None, 2.., &[first, .., last]) = (same, phis.len(), f.body.operands(phi)) {
+            let twin = *by_ends.entry((first, last)).or_insert(phi);
+            if twin != phi && f.body.is_placed(twin) && f.body.incoming(twin).eq(f.body.incoming(phi)) {
+                f.body.set_flags(twin, f.body.flags(twin) & f.body.flags(phi));
+                same = Some(twin.into());
+            }
+        }
+        if let Some(value) = same {
+            f.body.replace_all_uses(phi, value);
+            f.body.erase(phi);
+        }
+    }
+    require(f.body.version() != version)
+}
+
+/// Sends the predecessors of a block of phis straight to where it jumps.
+pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, last }: Site) -> Changed {
+    require(f.body.prev(last).is_none_or(|inst| f.body.op(inst) == Op::Phi))?;
+    let target = jump_target(f, block).filter(|&target| target != block)?;
+    require(f.body.has_uses(block) && !f.body.is_address_taken(block))?;
+    let shapes_loop = setting.is_loop_header[block] || setting.is_loop_header[target];
+    require(!(setting.options.keep_loops && shapes_loop) || f.body.has_one_use(block))?;
+    let body = &*f.body;
+    let feeds_target = |used| body.op(body.user(used)) == Op::Phi && body.block_of(body.user(used)) == target && body.use_block(used) == block;
+    require(body.phis(block).all(|phi| body.uses(phi).all(feeds_target)))?;
+    let loop_metadata = body.metadata(last, MdKind::LOOP);
+    require(loop_metadata.is_none() || body.users(block).all(|user| body.metadata(user, MdKind::LOOP).is_none()))?;
+
+    // What each phi of the target gets by way of this block.
+    let passed: SmallVec<[(Inst, Value); 4]> = body.phis(target).map(|phi| (phi, cfg::incoming(body, phi, block))).collect();
+    let own_phi = |value: Value| value.as_inst().filter(|&inst| body.block_of(inst) == block);
+    let edges = body.users(block).count();
+    require((edges - 1) * passed.iter().filter(|entry| own_phi(entry.1).is_none()).count() <= MAX_NEW_ENTRIES)?;
+    let value_from = |value: Value, from: Block| own_phi(value).map_or(value, |phi| cfg::incoming(body, phi, from));
+    let clashes = |&from: &Block| {
+        passed.iter().any(|&(phi, value)| body.incoming_value(phi, from).is_some_and(|direct| direct != value_from(value, from)))
+    };
+    let clashing = cfg::distinct(body.predecessors(block).filter(clashes));
+    let moved: SmallVec<[Block; 8]> = body.predecessors(block).filter(|from| clashing.binary_search(from).is_err()).collect();
+    require(clashing.is_empty() || clashing.len() == 1 && !moved.is_empty() && cfg::has_phis(body, block))?;
+    require(moved.iter().all(|&from| body.op(site_of(f, from).last) != Op::IndirectBr))?;
+    let entries: SmallVec<[(Inst, Value, Block); 8]> =
+        passed.iter().flat_map(|&(phi, value)| moved.iter().map(move |&from| (phi, value_from(value, from), from))).collect();
+
+    entries.into_iter().for_each(|(phi, value, from)| f.body.add_incoming(phi, value, from));
+    f.body.replace_uses_if(block.into(), target.into(), |body, used| !clashing.contains(&body.block_of(body.user(used))));
+    if loop_metadata.is_some() {
+        moved.iter().for_each(|&from| f.body.set_metadata(site_of(f, from).last, MdKind::LOOP, loop_metadata));
+    }
+    if clashing.is_empty() {
+        for (phi, _) in passed {
+            let index = f.body.incoming_blocks(phi).iter().position(|&from| from == block).expect("the block is a predecessor");
+            f.body.remove_incoming(phi, index);
+        }
+        f.body.erase_block(block);
+    } else {
+        cfg::phis_of(f.body, block).into_iter().for_each(|phi| f.body.retain_incoming(phi, |_, from| clashing.contains(&from)));
+    }
+    Some(())
+}
+
+/// Gives a function one `ret`, or one `resume`.
+pub(super) fn merge_exits(f: &mut Function, op: Op) {
+    let body = &*f.body;
+    let must_precede_return = |inst: Inst| {
+        body.intrinsic(inst) == Some(Intrinsic::Deoptimize) || body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail)
+    };
+    let can_merge = |site: &Site| {
+        body.op(site.last) == op
+            && body.operands(site.last).iter().all(|&value| body.ty(value) != Type::TOKEN)
+            && !body.insts_backwards(site.block).take(3).any(must_precede_return)
+    };
+    let mut exits: SmallVec<[Site; 4]> = body.blocks().map(|block| site_of(f, block)).filter(can_merge).collect();
+    let result_type = |site: &Site| body.operands(site.last).first().map(|&value| body.ty(value));
+    let ty = exits.first().and_then(result_type);
+    exits.retain(|site| result_type(site) == ty);
+    let [first, .., latest] = exits[..] else { return };
+    let common = f.body.insert_block(f.body.next_block(latest.block));
+    let entries: Vec<_> = exits.iter().filter_map(|site| Some((*f.body.operands(site.last).first()?, site.block))).collect();
+    let result = ty.map(|ty| Value::from(cfg::new_phi(f.body, common, ty, entries)));
+    let exit = f.body.insert(Position::End(common), op, Type::VOID, Flags::NONE, result.as_slice());
+    f.body.set_location(exit, f.body.location(first.last));
+    for site in exits {
+        f.merge_locations(exit, site.last);
+        cfg::set_terminator(f.body, site.block, Op::Br, &[common.into()]);
+    }
+}

@@ -1,0 +1,173 @@
+//! Runs a little conditional code unconditionally, so that a branch becomes selects.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{Access, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
+use smallvec::SmallVec;
+
+use super::branch::negated_condition;
+use super::{Changed, Setting, Site, branch_on, contents, jump, jump_target, require, site_of};
+
+/// The cost that may be speculated, and the selects that may be made, if that merges all blocks of an `if` into one.
+const WHOLE_BUDGET: (usize, usize) = (4, 3);
+/// Likewise if other paths still meet after the `if`.
+const PARTIAL_BUDGET: (usize, usize) = (1, 2);
+const UNPREDICTABLE_BONUS: usize = 8;
+const EXPENSIVE: usize = 4;
+
+/// How many instructions are read in a block that might be speculated, or in search of an earlier store.
+const MAX_SCAN: usize = 12;
+
+/// What an instruction costs where it is not needed, in simple instructions. `None` if it cannot run there.
+pub(super) fn speculation_cost(f: &Function, inst: Inst) -> Option<usize> {
+    use {BinaryOp::*, Intrinsic::*};
+    require(f.memory().is_safe_to_speculate(inst))?;
+    let (op, operands) = f.body.def(inst);
+    let bits = |value: Value| f.layout.bit_size(f.body.ty(value));
+    Some(match (op, f.body.intrinsic(inst)) {
+        (Op::Cast(CastOp::BitCast) | Op::Freeze | Op::ExtractValue(_), _) => 0,
+        (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr), _) if bits(operands[0]) == bits(inst.into()) => 0,
+        (Op::Cast(CastOp::Trunc), _) if f.body.ty(inst).int_width().is_some_and(|width| f.layout.is_legal_int(width)) => 0,
+        (Op::Gep(_), _) if operands[1..].iter().all(|index| index.is_const()) => 0,
+        (Op::Binary(UDiv | SDiv | URem | SRem | FDiv | FRem), _) => EXPENSIVE,
+        (_, Some(Sqrt | Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan)) => EXPENSIVE,
+        _ => 1,
+    })
+}
+
+/// Moves an instruction up before a branch that decided whether it ran.
+pub(super) fn hoist(f: &mut Function, inst: Inst, branch: Inst) {
+    f.body.place(inst, Position::Before(branch));
+    f.drop_ub_promises(inst);
+    f.drop_location(inst);
+}
+
+/// An `if` with one or two sides that meet again.
+struct Diamond {
+    condition: Value,
+    /// The block that enters `join` on each outcome, which is the head itself for a side that is missing.
+    ends: [Block; 2],
+    head: Site,
+    join: Block,
+}
+
+impl Diamond {
+    fn at(f: &Function, head: Site) -> Option<Diamond> {
+        let (condition, if_true, if_false) = f.body.as_cond_br(head.last)?;
+        let beyond = |side: Block| {
+            let is_private = f.body.has_one_use(side) && !f.body.is_address_taken(side) && !cfg::has_phis(f.body, side);
+            jump_target(f, side).filter(|_| is_private)
+        };
+        let (ends, join) = match (beyond(if_true), beyond(if_false)) {
+            (Some(join), _) if join == if_false => ([if_true, head.block], join),
+            (_, Some(join)) if join == if_true => ([head.block, if_false], join),
+            (Some(join), Some(other)) if join == other => ([if_true, if_false], join),
+            _ => return None,
+        };
+        Some(Diamond { condition, ends, head, join })
+    }
+
+    fn sides(&self) -> impl Iterator<Item = Block> {
+        self.ends.into_iter().filter(|&end| end != self.head.block)
+    }
+
+    fn is_only_way_in(&self, f: &Function) -> bool {
+        f.body.predecessors(self.join).nth(2).is_none()
+    }
+
+    fn select(&self, f: &mut Function, [if_true, if_false]: [Value; 2], flags: Flags) -> Value {
+        let (ty, branch) = (f.body.ty(if_true), self.head.last);
+        let chosen = f.before(branch).value(Op::Select, ty, flags, &[self.condition, if_true, if_false]);
+        for kind in [MdKind::PROF, MdKind::UNPREDICTABLE] {
+            chosen.as_inst().inspect(|&select| f.body.set_metadata(select, kind, f.body.metadata(branch, kind)));
+        }
+        chosen
+    }
+}
+
+/// What the place of a conditional store holds anyway, if a store just before the branch shows it to be writable.
+fn overwritten_value(f: &Function, head: Site, store: Inst) -> Option<Value> {
+    let (Op::Store(access), &[value, pointer]) = f.body.def(store) else { return None };
+    let earlier = f.body.insts_backwards(head.block).take(MAX_SCAN).find(|&inst| f.module.may_write(f.body, inst))?;
+    let (Op::Store(known), &[old, place]) = f.body.def(earlier) else { return None };
+    let is_alike = place == pointer && f.body.ty(old) == f.body.ty(value) && known.align >= access.align;
+    (is_alike && access.is_simple() && known.is_simple() && !f.memory().is_swift_error(value)).then_some(old)
+}
+
+pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Changed {
+    require(setting.options.speculate_blocks && setting.options.simplify_cond_branch)?;
+    let diamond = Diamond::at(f, head)?;
+    let moved: SmallVec<[Inst; 8]> = diamond.sides().flat_map(|side| contents(f, side)).take(MAX_SCAN + 1).collect();
+    require(moved.len() <= MAX_SCAN)?;
+    let (mut cost, mut store) = (0, None);
+    for &inst in &moved {
+        match speculation_cost(f, inst) {
+            Some(more) => cost += more,
+            None if moved.len() == 1 => store = Some((inst, overwritten_value(f, head, inst)?)),
+            None => return None,
+        }
+    }
+    let choices: SmallVec<[(Inst, [Value; 2]); 4]> =
+        f.body.phis(diamond.join).map(|phi| (phi, diamond.ends.map(|end| cfg::incoming(f.body, phi, end)))).collect();
+    let selects = choices.iter().filter(|(_, [a, b])| a != b).count();
+    // A tree of conditions is better left as branches, which stop early.
+    let is_logic = |&value: &Value| f.body.ty(value) == Type::I1 && hone_analysis::pattern::as_logic(f.body, value).is_some();
+    let grows_tree = choices.iter().any(|(phi, values)| f.body.ty(*phi) == Type::I1 && values.iter().chain([&diamond.condition]).any(is_logic));
+    let (mut budget, max_selects) = if diamond.is_only_way_in(f) && !grows_tree { WHOLE_BUDGET } else { PARTIAL_BUDGET };
+    if setting.options.speculate_unpredictables && f.body.metadata(head.last, MdKind::UNPREDICTABLE).is_some() {
+        budget += UNPREDICTABLE_BONUS;
+    }
+    let is_wasted = f.predictable_outcome(head.last).is_some_and(|outcome| diamond.ends[usize::from(outcome)] != head.block);
+    let is_needless = selects == 0 && store.is_none();
+    require(is_needless || cost <= budget && selects <= max_selects && !is_wasted)?;
+    require(choices.iter().all(|(_, values)| values.iter().all(|&value| !f.memory().is_swift_error(value))))?;
+
+    moved.iter().for_each(|&inst| hoist(f, inst, head.last));
+    if let Some((store, old)) = store {
+        let new = f.body.operand(store, 0);
+        let value = diamond.select(f, diamond.ends.map(|end| if end == head.block { old } else { new }), Flags::NONE);
+        f.body.set_operand(store, 0, value);
+        f.body.place(store, Position::Before(head.last));
+    }
+    for (phi, values) in choices {
+        let value = if values[0] == values[1] { values[0] } else { diamond.select(f, values, f.body.flags(phi)) };
+        f.body.retain_incoming(phi, |_, from| from != head.block);
+        f.body.add_incoming(phi, value, head.block);
+    }
+    jump(f, head.block, diamond.join);
+    cfg::erase_blocks(f.body, &diamond.sides().collect::<cfg::Blocks>());
+    moved.into_iter().for_each(|inst| _ = f.erase_if_dead(inst));
+    Some(())
+}
+
+/// The side of an `if` without `else` that only stores, with that store.
+fn lone_store(f: &Function, diamond: &Diamond) -> Option<(Block, Inst, Access)> {
+    let side = diamond.sides().next().filter(|_| diamond.ends.contains(&diamond.head.block))?;
+    let store = f.body.first(side).filter(|&first| f.body.next(first) == f.body.last(side))?;
+    let Op::Store(access) = f.body.op(store) else { return None };
+    access.is_simple().then_some((side, store, access))
+}
+
+/// `if (a) *p = x; if (b) *p = y;` becomes `if (a | b) *p = b ? y : x;`.
+pub(super) fn merge_stores(f: &mut Function, setting: &Setting, head: Site) -> Changed {
+    let first = Diamond::at(f, head).filter(|_| setting.options.speculate_blocks && setting.options.simplify_cond_branch)?;
+    let (first_side, early, early_access) = lone_store(f, &first)?;
+    let middle = site_of(f, first.join);
+    let second = Diamond::at(f, middle).filter(|_| first.is_only_way_in(f) && middle.block != head.block)?;
+    let (side, late, access) = lone_store(f, &second)?;
+    let (&[x, pointer], &[y, same]) = (f.body.operands(early), f.body.operands(late)) else { return None };
+    require(pointer == same && f.body.ty(x) == f.body.ty(y) && !cfg::has_phis(f.body, middle.block) && !cfg::has_phis(f.body, second.join))?;
+    let is_pure = |inst: Inst| f.memory().is_total(f.body.op(inst), f.body.operands(inst));
+    require(contents(f, middle.block).enumerate().all(|(count, inst)| count < MAX_SCAN && is_pure(inst)))?;
+
+    let mut taken = |site: Site, side: Block| {
+        if f.body.operand(site.last, 1) == side.into() { f.body.operand(site.last, 0) } else { negated_condition(f, site.last) }
+    };
+    let (a, b) = (taken(head, first_side), taken(middle, side));
+    let value = f.before(late).select(b, y, x);
+    let either = f.before(middle.last).binary(BinaryOp::Or, Flags::NONE, a, b);
+    f.body.set_operand(late, 0, value);
+    f.body.set_op(late, Op::Store(Access::plain(access.align.min(early_access.align))));
+    f.intersect_metadata(late, early);
+    branch_on(f, middle.block, either, side, second.join);
+    jump(f, head.block, middle.block)
+}

@@ -1,0 +1,162 @@
+//! Finds code that cannot run without undefined behaviour, and removes the ways into it.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{AttrKind, Block, Flags, Inst, Intrinsic, Op, TailKind, Type, Value};
+
+use super::branch::negated_condition;
+use super::switch::Cases;
+use super::{Changed, Setting, Site, jump, require, site_of, unwind};
+
+/// How far after a phi a use that forbids one of its values is looked for.
+const MAX_SCAN: usize = 8;
+
+/// Whether running the instruction is undefined behaviour.
+fn is_fatal(f: &Function, inst: Inst) -> bool {
+    match f.body.def(inst) {
+        (Op::Store(access), &[_, pointer]) => !access.volatile && f.memory().is_invalid_address(pointer),
+        (Op::Call(_), &[condition, ..]) if f.body.intrinsic(inst) == Some(Intrinsic::Assume) => {
+            condition == Value::FALSE || f.ctx.is_undef_or_poison(condition)
+        }
+        (Op::Call(_) | Op::Invoke(_), &[.., callee]) => f.memory().is_invalid_address(callee),
+        _ => false,
+    }
+}
+
+fn never_returns(f: &Function, call: Inst) -> bool {
+    let fails = f.body.intrinsic(call) == Some(Intrinsic::Guard) && f.body.operand(call, 0) == Value::FALSE;
+    f.body.call_site(call).is_some_and(|site| site.tail != TailKind::MustTail) && (fails || f.module.call_has(f.body, call, AttrKind::NoReturn))
+}
+
+/// Ends each block where control cannot go on, and drops the edges that calls never take.
+pub(super) fn mark_dead_ends(f: &mut Function) {
+    let mut next = Some(f.body.entry());
+    while let Some(block) = next {
+        next = f.body.next_block(block);
+        let end_at = |inst: Inst| match f.body.op(inst) {
+            Op::Store(_) | Op::Call(_) | Op::Invoke(_) if is_fatal(f, inst) => Some(inst),
+            Op::Call(_) if never_returns(f, inst) => f.body.next(inst),
+            _ => None,
+        };
+        let end = f.body.insts(block).find_map(end_at);
+        if let Some(end) = end.filter(|&end| f.body.op(end) != Op::Unreachable) {
+            cfg::make_unreachable(f.body, end);
+        }
+        let last = site_of(f, block).last;
+        if !matches!(f.body.op(last), Op::Invoke(_)) {
+            continue;
+        }
+        if let Some(normal) = f.body.normal_target(last).filter(|&normal| never_returns(f, last) && !cfg::is_dead_end(f.body, normal)) {
+            cfg::abandon_uses(f.body, last);
+            cfg::set_edge_count(f.body, block, normal, 0);
+            let dead_end = new_dead_end(f, normal);
+            f.body.set_operand(last, f.body.operands(last).len() - 3, dead_end);
+        }
+        if !f.module.may_throw(f.body, last) && !unwind::catches_faults(f) {
+            cfg::invoke_to_call(f.body, last);
+            f.erase_if_dead(last);
+        }
+    }
+}
+
+pub(super) fn new_dead_end(f: &mut Function, next: Block) -> Block {
+    let block = f.body.insert_block(Some(next));
+    f.at(hone_ir::Position::End(block)).unreachable();
+    block
+}
+
+/// Rewrites a block on the knowledge that it does not go on to `avoided`.
+fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
+    let last = site_of(f, from).last;
+    match f.body.op(last) {
+        Op::Br | Op::CondBr | Op::CleanupRet if f.body.successors(from).all(|to| to == avoided) => {
+            super::set_terminator(f, from, Op::Unreachable, &[]);
+        }
+        Op::CondBr => {
+            let (condition, if_true, if_false) = f.body.as_cond_br(last)?;
+            let (fact, target) = if if_true == avoided { (negated_condition(f, last), if_false) } else { (condition, if_true) };
+            f.before(last).intrinsic_call(Intrinsic::Assume, Type::VOID, Flags::NONE, &[fact]);
+            jump(f, from, target);
+        }
+        Op::Switch => {
+            let mut cases = Cases::of(f, last)?;
+            let (count, moves_default) = (cases.list.len(), cases.default.target == avoided && !cfg::is_dead_end(f.body, avoided));
+            cases.list.retain(|case| case.1.target != avoided);
+            require(moves_default || cases.list.len() < count)?;
+            if moves_default {
+                cases.default.target = new_dead_end(f, avoided);
+            }
+            cases.install(f, from);
+        }
+        Op::Invoke(_) | Op::CatchSwitch { .. } if f.body.unwind_target(last) == Some(avoided) => {
+            // Inside a funclet, all ways of unwinding must agree on where they lead.
+            require(matches!(f.body.op(last), Op::Invoke(_)))?;
+            cfg::invoke_to_call(f.body, last);
+            let promise = |attrs: &mut hone_ir::AttrListData| attrs.function = f.ctx.with_attr(attrs.function, hone_ir::Attr::Flag(AttrKind::NoUnwind));
+            f.body.set_call_attrs(last, f.ctx.update_attrs(f.body.call_attrs(last), promise));
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+/// What certainly leads to `unreachable` is unreachable too.
+pub(super) fn retreat(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+    let version = f.body.version();
+    while let Some(inst) = f.body.prev(last).filter(|&inst| !f.body.op(inst).is_pad() && f.module.always_continues(f.body, inst)) {
+        cfg::abandon_uses(f.body, inst);
+        f.body.erase(inst);
+    }
+    if f.body.prev(last).is_none_or(|pad| matches!(f.body.op(pad), Op::LandingPad { .. } | Op::CleanupPad)) {
+        for from in cfg::distinct(f.body.predecessors(block)) {
+            avoid(f, from, block);
+        }
+    }
+    require(f.body.version() != version).or_else(|| unwind::merge_failing_invokes(f, block))
+}
+
+/// Whether `user` has undefined behaviour if its operand `value` is this constant.
+fn forbids(f: &Function, user: Inst, value: Inst, constant: Value) -> bool {
+    let (body, is_undefined) = (&*f.body, f.ctx.is_undef_or_poison(constant));
+    let is_invalid = || body.ty(constant).is_pointer() && f.memory().is_invalid_address(constant);
+    let breaks = |attrs: &[&hone_ir::AttrSetData]| {
+        let has = |kind| attrs.iter().any(|attrs| attrs.has(kind));
+        has(AttrKind::NoUndef) && (is_undefined || has(AttrKind::NonNull) && is_invalid())
+    };
+    match body.def(user) {
+        (Op::Load(access), &[pointer]) | (Op::Store(access), &[_, pointer]) => pointer == value && !access.volatile && is_invalid(),
+        (Op::Binary(op), &[_, divisor]) => op.is_division() && divisor == value && (is_undefined || f.ctx.is_zero(constant)),
+        (Op::Ret, &[result]) => result == value && breaks(&[f.ctx.result_attrs(f.header.attrs())]),
+        (Op::Call(_) | Op::Invoke(_), &[.., callee]) => {
+            let mut positions = body.call_args(user).iter().enumerate().filter(|&(_, &arg)| arg == value);
+            callee == value && is_invalid() || positions.any(|(index, _)| breaks(&f.module.call_param_attrs(body, user, index)))
+        }
+        _ => false,
+    }
+}
+
+/// Cuts an edge on which a phi gets a null or undefined value that the block then cannot bear.
+pub(super) fn cut_fatal_edge(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+    let body = &*f.body;
+    let first = body.first_non_phi(block)?;
+    let is_fatal = |phi: Inst, constant: Value| {
+        let mut value = phi;
+        for inst in std::iter::successors(Some(first), |&inst| body.next(inst)).take(MAX_SCAN) {
+            if forbids(f, inst, value, constant) {
+                return true;
+            }
+            // An address in bounds of null is null or poison.
+            if body.flags(inst).contains(Flags::INBOUNDS) && body.operand(inst, 0) == value && body.has_one_use(value) {
+                value = inst;
+            } else if !f.module.always_continues(body, inst) {
+                break;
+            }
+        }
+        false
+    };
+    let from = body.phis(block).find_map(|phi| {
+        let is_suspect = |value: Value| f.ctx.is_zero(value) || f.ctx.is_undef_or_poison(value);
+        let can_avoid = |from: Block| matches!(body.op(site_of(f, from).last), Op::Br | Op::CondBr | Op::Switch);
+        body.incoming(phi).filter(|&(value, from)| is_suspect(value) && can_avoid(from)).take(MAX_SCAN).find(|entry| is_fatal(phi, entry.0))
+    })?;
+    avoid(f, from.1, block)
+}

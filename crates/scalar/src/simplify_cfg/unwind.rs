@@ -1,0 +1,94 @@
+//! Exception pads that do nothing, or the same as another.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Inst, Intrinsic, Op};
+
+use super::{Changed, Setting, Site, contents, jump_target, require, set_terminator};
+
+/// How many pads or invokes are compared with one.
+const MAX_CANDIDATES: usize = 16;
+
+/// Whether the function's personality also catches hardware faults, which `nounwind` does not rule out.
+pub(super) fn catches_faults(f: &Function) -> bool {
+    let personality = f.header.as_function().and_then(|header| f.ctx.as_global(header.personality?));
+    let is_structured = |name: &[u8]| name.starts_with(b"_except_handler") || name == b"__C_specific_handler";
+    personality.is_some_and(|id| is_structured(f.module.name(id))) || f.module.flag("eh-asynch").is_some()
+}
+
+/// Whether the block does nothing that matters to a frame that is being left.
+fn is_idle(f: &Function, block: Block) -> bool {
+    contents(f, block).all(|inst| f.body.op(inst).is_pad() || f.body.intrinsic(inst) == Some(Intrinsic::LifetimeEnd))
+}
+
+/// A landing pad that only resumes is the same as none.
+pub(super) fn remove_empty_landing_pad(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+    require(is_idle(f, block))?;
+    let exception = f.body.operand(last, 0).as_inst().filter(|&inst| f.body.block_of(inst) == block)?;
+    let is_own_pad = |value: hone_ir::Value, from: Block| matches!(f.body.op(value), Op::LandingPad { .. }) && f.body.pad(from) == value.as_inst();
+    let pads = match f.body.op(exception) {
+        Op::Phi => {
+            let is_empty = |&(value, from): &(_, Block)| is_own_pad(value, from) && jump_target(f, from).is_some() && is_idle(f, from);
+            cfg::distinct(f.body.incoming(exception).filter(is_empty).map(|entry| entry.1))
+        }
+        _ => cfg::distinct(is_own_pad(exception.into(), block).then_some(block).into_iter()),
+    };
+    require(!pads.is_empty() && pads.iter().all(|&pad| f.body.has_uses(pad)))?;
+    for from in cfg::distinct(pads.iter().flat_map(|&pad| f.body.predecessors(pad))) {
+        cfg::remove_unwind_edge(f.body, from);
+    }
+    cfg::erase_blocks(f.body, &pads);
+    Some(())
+}
+
+pub(super) fn remove_empty_cleanup(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+    let pad = f.body.first(block).filter(|&pad| f.body.operand(last, 0) == pad && f.body.has_one_use(pad))?;
+    require(f.body.op(pad) == Op::CleanupPad && is_idle(f, block) && f.body.has_uses(block))?;
+    let sources = cfg::distinct(f.body.predecessors(block));
+    match f.body.unwind_target(last) {
+        None => sources.into_iter().for_each(|from| cfg::remove_unwind_edge(f.body, from)),
+        Some(next) => {
+            sources.into_iter().for_each(|from| cfg::copy_incoming(f.body, next, block, from));
+            f.body.replace_all_uses(block, next);
+        }
+    }
+    cfg::erase_blocks(f.body, &[block]);
+    Some(())
+}
+
+/// Of two equal landing pads that go straight to one block, one is enough.
+pub(super) fn merge_landing_pads(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+    let bare_pad = |block: Block| {
+        let pad = f.body.first(block).filter(|&pad| matches!(f.body.op(pad), Op::LandingPad { .. }))?;
+        (f.body.next(pad) == f.body.last(block) && jump_target(f, block).is_some()).then_some(pad)
+    };
+    let (pad, next) = (bare_pad(block)?, f.body.operand(last, 0).as_block()?);
+    require(!cfg::has_phis(f.body, next) && f.body.has_uses(block))?;
+    let is_twin = |twin: Inst| twin != pad && f.body.def(twin) == f.body.def(pad) && f.body.ty(twin) == f.body.ty(pad);
+    let twin = f.body.predecessors(next).take(MAX_CANDIDATES).find(|&other| bare_pad(other).is_some_and(is_twin))?;
+    f.body.replace_all_uses(block, twin);
+    cfg::erase_blocks(f.body, &[block]);
+    Some(())
+}
+
+/// Merges equal invokes that have a dead end as their normal target, such as those of a function that only throws.
+pub(super) fn merge_failing_invokes(f: &mut Function, dead_end: Block) -> Changed {
+    let body = &*f.body;
+    let invoke = body.users(dead_end).next().filter(|_| cfg::is_dead_end(body, dead_end))?;
+    let (block, pad) = (body.block_of(invoke), body.unwind_target(invoke)?);
+    let is_twin = |&other: &Inst| {
+        other != invoke
+            && f.common_op(invoke, other).is_some()
+            && body.callee(other) == body.callee(invoke)
+            && body.call_args(other) == body.call_args(invoke)
+            && body.normal_target(other).is_some_and(|normal| cfg::is_dead_end(body, normal))
+            && cfg::phis_agree(body, pad, block, body.block_of(other))
+    };
+    require(matches!(body.op(invoke), Op::Invoke(_)) && !body.has_bundles(invoke) && body.ty(invoke) != hone_ir::Type::TOKEN)?;
+    let twin = body.users(pad).take(MAX_CANDIDATES).find(is_twin)?;
+    f.absorb(invoke, twin);
+    let is_alone = f.body.prev(invoke).is_none() && block != f.body.entry();
+    let shared = if is_alone { block } else { cfg::split_before(f.body, invoke) };
+    cfg::abandon_uses(f.body, twin);
+    set_terminator(f, f.body.block_of(twin), Op::Br, &[shared.into()]);
+    Some(())
+}

@@ -1,0 +1,154 @@
+//! `sroa`: cuts stack slots into the parts that are accessed apart, and turns the parts into SSA values.
+
+mod partition;
+mod reshape;
+mod rewrite;
+mod slices;
+mod unfold;
+
+use std::collections::VecDeque;
+
+use hone_edit::Function;
+use hone_ir::{Inst, Op, SideTable};
+use slices::{Kind, Slices};
+
+use crate::mem2reg::{MAX_ROUNDS, entry_allocas};
+use crate::ssa::Promotion;
+
+/// How often the uses of one slot are unfolded and read again.
+const MAX_UNFOLDINGS: usize = 8;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Never branch around an access through a `select`.
+    pub preserve_cfg: bool,
+}
+
+impl Options {
+    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
+        match parameters {
+            [] | ["modify-cfg"] => Ok(Options { preserve_cfg: false }),
+            ["preserve-cfg"] => Ok(Options { preserve_cfg: true }),
+            _ => Err(format!("`{}` is neither `preserve-cfg` nor `modify-cfg`", parameters.join(";"))),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    /// Not a slot that this pass works on, or no longer.
+    #[default]
+    Done,
+    Queued,
+    /// Queued again, behind the slots that it is copied to and from.
+    Postponed,
+    /// Stays in memory unless its uses change.
+    Stuck,
+    /// Like `Stuck`, because calls read it.
+    Lent,
+}
+
+#[derive(Default)]
+struct Worklist {
+    queue: VecDeque<Inst>,
+    states: SideTable<Inst, State>,
+    stuck: Vec<Inst>,
+}
+
+impl Worklist {
+    fn push(&mut self, alloca: Inst, state: State) {
+        self.states[alloca] = state;
+        if matches!(state, State::Stuck | State::Lent) { self.stuck.push(alloca) } else { self.queue.push_back(alloca) }
+    }
+
+    /// Has a slot looked at again, since its uses changed.
+    fn revive(&mut self, alloca: Inst) {
+        if matches!(self.states[alloca], State::Stuck | State::Lent) {
+            self.push(alloca, State::Queued);
+        }
+    }
+}
+
+pub fn sroa(f: &mut Function, options: &Options) {
+    let mut work = Worklist::default();
+    entry_allocas(f).into_iter().for_each(|alloca| work.push(alloca, State::Queued));
+    for _ in 0..MAX_ROUNDS {
+        let mut promotion = Promotion::default();
+        while let Some(alloca) = work.queue.pop_front() {
+            let was = std::mem::take(&mut work.states[alloca]);
+            if !promotion.add_slot(f, alloca)
+                && let Some(state) = split(f, options, &mut work, alloca, was)
+            {
+                work.push(alloca, state);
+            }
+        }
+        let mut stuck = std::mem::take(&mut work.stuck);
+        stuck.sort_unstable();
+        stuck.dedup();
+        for &alloca in stuck.iter().filter(|&&alloca| work.states[alloca] == State::Lent) {
+            forward_stores(f, &mut promotion, alloca);
+        }
+        if !promotion.run(f) {
+            break;
+        }
+        stuck.into_iter().for_each(|alloca| work.revive(alloca));
+    }
+}
+
+/// Replaces a slot by its parts, or else returns the state that it is left in.
+fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst, was: State) -> Option<State> {
+    let mut unfoldings = 0;
+    let mut slices = loop {
+        let Some(slices) = Slices::of(f, alloca) else { return Some(State::Stuck) };
+        unfoldings += 1;
+        if unfoldings > MAX_UNFOLDINGS || !unfold::unfold(f, options, &slices, |other| work.revive(other)) {
+            break slices;
+        }
+    };
+    if !slices.is_complete {
+        return Some(State::Stuck);
+    }
+    if slices.is_lent {
+        return Some(State::Lent);
+    }
+    // What is only copied learns its shape from the other side.
+    if was != State::Postponed && !work.queue.is_empty() && !slices.list.iter().any(|slice| slice.ty().is_some()) {
+        return Some(State::Postponed);
+    }
+    let parts = partition::partition(f, alloca, &mut slices);
+    if matches!(&parts[..], [only] if only.is_in_memory() && only.size() == slices.size) {
+        return Some(State::Stuck);
+    }
+    let copied: Vec<Inst> = slices.list.iter().filter_map(|slice| slice.other_end(f)).collect();
+    for (slot, is_in_memory) in rewrite::rewrite(f, alloca, &slices, &parts) {
+        work.push(slot, if is_in_memory { State::Stuck } else { State::Queued });
+    }
+    copied.into_iter().for_each(|other| work.revive(other));
+    f.count("slots split");
+    None
+}
+
+/// In a slot that calls only read, loads can still take their values from the stores.
+fn forward_stores(f: &Function, promotion: &mut Promotion, alloca: Inst) {
+    let Some(mut slices) = Slices::of(f, alloca).filter(|slices| slices.is_complete) else { return };
+    let is_volatile = |inst: Inst| f.body.op(inst).access().is_some_and(|access| access.volatile);
+    slices.list.retain(|slice| slice.kind != Kind::CopyOut && !(matches!(slice.kind, Kind::Load(_)) && is_volatile(slice.user)));
+    slices.list.sort_by_key(|slice| slice.begin);
+    let mut rest = &slices.list[..];
+    while let Some(first) = rest.first() {
+        let mut end = first.end;
+        let overlapping = rest.iter().take_while(|slice| {
+            let overlaps = slice.begin < end;
+            end = if overlaps { end.max(slice.end) } else { end };
+            overlaps
+        });
+        let group;
+        (group, rest) = rest.split_at(overlapping.count());
+        if let Some(ty) = first.ty()
+            && group.iter().all(|slice| slice.begin == first.begin && slice.ty() == Some(ty) && !is_volatile(slice.user))
+            && group.iter().any(|slice| matches!(f.body.op(slice.user), Op::Load(_)))
+        {
+            promotion.add_part(alloca, ty, group.iter().map(|slice| slice.user));
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Gives each part a slot of its own and moves every access there.
+
+use hone_edit::{Builder, Function, cfg, debug};
+use hone_ir::{Access, Align, Attr, AttrKind, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, RecordKind, Type, Value};
+
+use super::partition::{Part, Storage, parts_under};
+use super::reshape::{extract, insert, piece_type, reinterpret, repeat_byte, widen};
+use super::slices::{Kind, Slice, Slices};
+use crate::ssa::drop_assumption;
+
+/// The bytes that a slice has in one part.
+#[derive(Clone, Copy)]
+struct Piece {
+    storage: Storage,
+    slot: Value,
+    slot_align: Align,
+    /// From the start of the part.
+    offset: u64,
+    /// From the start of the slice.
+    skipped: u64,
+    size: u64,
+    is_whole_part: bool,
+}
+
+impl Piece {
+    fn access(&self) -> Access {
+        Access::plain(self.slot_align.at_offset(self.offset))
+    }
+
+    fn integer(&self) -> Type {
+        Type::int(self.size as u32 * 8)
+    }
+
+    fn address(&self, b: &mut Builder, pointer: Type) -> Value {
+        let address = b.offset(Flags::GEP_INBOUNDS, self.slot, self.offset as i64);
+        b.cast(CastOp::AddrSpaceCast, Flags::NONE, address, pointer)
+    }
+
+    fn read(&self, b: &mut Builder, ty: Type) -> Value {
+        match self.storage {
+            Storage::Nowhere => b.function.ctx.undef(ty).into(),
+            Storage::Memory(_) => {
+                let address = self.address(b, b.ty(self.slot));
+                b.load(ty, address, self.access()).into()
+            }
+            Storage::Register(held) => {
+                let whole = b.load(held, self.slot, Access::plain(self.slot_align)).into();
+                let value = if self.is_whole_part { whole } else { extract(b, whole, self.offset, self.size) };
+                reinterpret(b, value, ty)
+            }
+        }
+    }
+
+    fn write(&self, b: &mut Builder, value: Value) {
+        match self.storage {
+            Storage::Nowhere => {}
+            Storage::Memory(_) => {
+                let address = self.address(b, b.ty(self.slot));
+                b.store(value, address, self.access());
+            }
+            Storage::Register(held) => {
+                let access = Access::plain(self.slot_align);
+                let mut value = reinterpret(b, value, piece_type(b, held, self.size));
+                if !self.is_whole_part {
+                    let old = b.load(held, self.slot, access).into();
+                    value = insert(b, old, value, self.offset);
+                }
+                b.store(value, self.slot, access);
+            }
+        }
+    }
+}
+
+/// Returns the new slots, and for each whether it must stay in memory.
+pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[Part]) -> Vec<(Inst, bool)> {
+    let Op::Alloca { align, .. } = f.body.op(alloca) else { unreachable!("only allocas are rewritten") };
+    let slots: Vec<Option<Inst>> = parts.iter().map(|part| create_slot(f, alloca, align, part, slices)).collect();
+    for slice in &slices.list {
+        let piece = |index: usize| {
+            let part = &parts[index];
+            let (begin, end) = (slice.begin.max(part.begin), slice.end.min(part.end));
+            Piece {
+                storage: part.storage,
+                slot: slots[index].unwrap_or(alloca).into(),
+                slot_align: align.at_offset(part.begin),
+                offset: begin - part.begin,
+                skipped: begin - slice.begin,
+                size: end - begin,
+                is_whole_part: end - begin == part.size(),
+            }
+        };
+        let pieces: smallvec::SmallVec<[Piece; 4]> = parts_under(parts, slice).map(piece).collect();
+        rewrite_slice(f, slice, &pieces);
+    }
+    slices.assumptions.iter().for_each(|&used| drop_assumption(f, used));
+    for &inst in slices.void.iter().chain(&slices.lifetime_markers).chain(slices.addresses.iter().rev()) {
+        cfg::abandon_uses(f.body, inst);
+        f.body.erase(inst);
+    }
+    for id in f.body.debug_users(alloca) {
+        match f.body.record(id).kind {
+            RecordKind::Declare => f.body.erase_record(id),
+            RecordKind::Assign => f.body.update_record(id, |record| (record.kind, record.assignment) = (RecordKind::Value, None)),
+            _ => {}
+        }
+    }
+    f.body.erase(alloca);
+    slots.into_iter().zip(parts).filter_map(|(slot, part)| Some((slot?, part.is_in_memory()))).collect()
+}
+
+fn create_slot(f: &mut Function, alloca: Inst, align: Align, part: &Part, slices: &Slices) -> Option<Inst> {
+    let (Storage::Register(ty) | Storage::Memory(ty)) = part.storage else { return None };
+    let address_space = f.body.ty(alloca).address_space().unwrap_or(0);
+    let slot = f.before(alloca).alloca(ty, align.at_offset(part.begin), address_space);
+    if f.body.has_names() {
+        f.body.derive_name(slot, alloca, &format!(".{}", part.begin));
+    }
+    for &marker in &slices.lifetime_markers {
+        if part.is_in_memory() || f.body.intrinsic(marker) == Some(Intrinsic::LifetimeStart) {
+            let copy = f.body.duplicate(marker);
+            f.body.set_operand(copy, 0, slot);
+            f.body.set_call_attrs(copy, hone_ir::AttrList::EMPTY);
+            f.body.place(copy, Position::Before(marker));
+        }
+    }
+    for id in f.body.debug_users(alloca) {
+        let declared = Some(f.body.record(id)).filter(|record| record.kind == RecordKind::Declare);
+        let narrowed = declared.and_then(|record| debug::declaration_of_part(f.ctx, record, part.begin * 8, part.size() * 8));
+        if let Some((mut record, owner)) = narrowed.zip(f.body.record_owner(id)) {
+            record.values[0] = slot.into();
+            f.body.insert_record(Position::Before(owner), record);
+        }
+    }
+    Some(slot)
+}
+
+fn rewrite_slice(f: &mut Function, slice: &Slice, pieces: &[Piece]) {
+    let user = slice.user;
+    let is_one_piece = |ty: Type| !slice.is_splittable || pieces[0].integer() == ty;
+    if matches!(pieces[0].storage, Storage::Memory(_)) && slice.ty().map_or(slice.kind == Kind::Opaque, is_one_piece) {
+        return redirect(f, slice, &pieces[0]);
+    }
+    let stored = f.body.operand(user, 0);
+    let b = &mut f.before(user);
+    match slice.kind {
+        Kind::Load(ty) => {
+            let mut value = None;
+            for piece in pieces.iter().filter(|piece| piece.storage != Storage::Nowhere) {
+                let mut bits = piece.read(b, if is_one_piece(ty) { ty } else { piece.integer() });
+                if !is_one_piece(ty) {
+                    bits = widen(b, bits, ty, piece.skipped);
+                }
+                value = Some(value.map_or(bits, |value| b.binary(BinaryOp::Or, Flags::NONE, value, bits)));
+            }
+            f.body.replace_all_uses(user, value.unwrap_or_else(|| f.ctx.undef(ty).into()));
+        }
+        Kind::Store(ty) => {
+            for piece in pieces.iter().filter(|piece| piece.storage != Storage::Nowhere) {
+                let bits = if is_one_piece(ty) { stored } else { extract(b, stored, piece.skipped, piece.size) };
+                piece.write(b, bits);
+            }
+        }
+        _ => pieces.iter().for_each(|piece| rewrite_transfer(f, slice, piece)),
+    }
+    f.body.erase(user);
+}
+
+/// Points an access that stays as it is at the new slot.
+fn redirect(f: &mut Function, slice: &Slice, piece: &Piece) {
+    let (user, pointer) = (slice.user, f.body.ty(f.body.operand(slice.user, slice.operand)));
+    let is_choice = matches!(f.body.op(user), Op::Phi | Op::Select);
+    // Entries of a phi for one block must be one value, and an address near the slot dominates them all.
+    let place = if is_choice { piece.slot.as_inst().and_then(|slot| f.body.next(slot)).unwrap_or(user) } else { user };
+    let old = f.body.operand(user, slice.operand);
+    if f.memory().underlying_object(old) == piece.slot {
+        return;
+    }
+    let address = piece.address(&mut f.before(place), pointer);
+    f.body.set_operand(user, slice.operand, address);
+    if f.body.op(user) == Op::Phi {
+        cfg::set_incoming(f.body, user, f.body.incoming_blocks(user)[slice.operand], address);
+    }
+    let align = piece.access().align;
+    let accesses: Vec<Inst> = if is_choice { f.body.users(user).collect() } else { vec![user] };
+    for inst in accesses {
+        let fit = |access: Access| Access { align: access.align.min(align), ..access };
+        match f.body.op(inst) {
+            Op::Load(access) => f.body.set_op(inst, Op::Load(fit(access))),
+            Op::Store(access) => f.body.set_op(inst, Op::Store(fit(access))),
+            Op::Call(_) => set_pointer_attrs(f, inst, slice.operand, align),
+            _ => {}
+        }
+    }
+}
+
+/// Makes alignment all that a call says of a pointer argument.
+fn set_pointer_attrs(f: &mut Function, call: Inst, index: usize, align: Align) {
+    let set = f.ctx.attr_set([Attr::align(align)]);
+    f.body.set_call_attrs(call, f.ctx.update_attrs(f.body.call_attrs(call), |attrs| *attrs.param_mut(index) = set));
+}
+
+/// Does one part's share of a `memset`, `memcpy` or `memmove`.
+fn rewrite_transfer(f: &mut Function, slice: &Slice, piece: &Piece) {
+    if piece.storage == Storage::Nowhere {
+        return;
+    }
+    let (ctx, call, far) = (f.ctx, slice.user, 1 - slice.operand);
+    let (own, mut other) = (f.body.operand(call, slice.operand), f.body.operand(call, far));
+    let far_align = ctx.param_attrs(f.body.call_attrs(call), far).int(AttrKind::Align).and_then(Align::from_bytes);
+    let far_access = Access::plain(far_align.unwrap_or(Align::ONE).at_offset(piece.skipped));
+    let b = &mut f.before(call);
+    if slice.kind != Kind::Fill {
+        other = b.offset(Flags::GEP_INBOUNDS, other, piece.skipped as i64);
+    }
+    let Storage::Register(held) = piece.storage else {
+        let (address, copy) = (piece.address(b, b.ty(own)), b.function.body.duplicate(call));
+        b.place(copy);
+        f.body.set_operand(copy, slice.operand, address);
+        f.body.set_operand(copy, far, other);
+        f.body.set_operand(copy, 2, ctx.uint(f.body.ty(f.body.operand(call, 2)), piece.size));
+        set_pointer_attrs(f, copy, slice.operand, piece.access().align);
+        if slice.kind != Kind::Fill {
+            set_pointer_attrs(f, copy, far, far_access.align);
+        }
+        return f.copy_place_metadata(copy, call);
+    };
+    let ty = piece_type(b, held, piece.size);
+    let far_inst = match slice.kind {
+        Kind::Fill => {
+            let value = repeat_byte(b, other, ty);
+            return piece.write(b, value);
+        }
+        Kind::CopyIn => {
+            let load = b.load(ty, other, far_access);
+            piece.write(b, load.into());
+            load
+        }
+        _ => {
+            let value = piece.read(b, ty);
+            b.store(value, other, far_access)
+        }
+    };
+    f.copy_place_metadata(far_inst, call);
+}
