@@ -126,7 +126,10 @@ fn sweep(f: &mut Function, options: &Options, fuel: &mut usize) -> bool {
     let mut is_queued = SideTable::<Block, bool>::with_len(f.body.block_bound());
     for &block in &queue {
         is_queued[block] = true;
-        f.body.successors(block).filter(|&next| is_queued[next]).for_each(|header| setting.is_loop_header[header] = true);
+        f.body
+            .successors(block)
+            .filter(|&next| is_queued[next])
+            .for_each(|header| setting.is_loop_header[header] = true);
     }
     let mut nearby = Blocks::new();
     while let Some(block) = queue.pop_front() {

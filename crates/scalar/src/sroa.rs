@@ -132,7 +132,9 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
 fn forward_stores(f: &Function, promotion: &mut Promotion, alloca: Inst) {
     let Some(mut slices) = Slices::of(f, alloca).filter(|slices| slices.is_complete) else { return };
     let is_volatile = |inst: Inst| f.body.op(inst).access().is_some_and(|access| access.volatile);
-    slices.list.retain(|slice| slice.kind != Kind::CopyOut && !(matches!(slice.kind, Kind::Load(_)) && is_volatile(slice.user)));
+    slices.list.retain(|slice| {
+        slice.kind != Kind::CopyOut && !(matches!(slice.kind, Kind::Load(_)) && is_volatile(slice.user))
+    });
     slices.list.sort_by_key(|slice| slice.begin);
     let mut rest = &slices.list[..];
     while let Some(first) = rest.first() {
@@ -145,7 +147,9 @@ fn forward_stores(f: &Function, promotion: &mut Promotion, alloca: Inst) {
         let group;
         (group, rest) = rest.split_at(overlapping.count());
         if let Some(ty) = first.ty()
-            && group.iter().all(|slice| slice.begin == first.begin && slice.ty() == Some(ty) && !is_volatile(slice.user))
+            && group
+                .iter()
+                .all(|slice| slice.begin == first.begin && slice.ty() == Some(ty) && !is_volatile(slice.user))
             && group.iter().any(|slice| matches!(f.body.op(slice.user), Op::Load(_)))
         {
             promotion.add_part(alloca, ty, group.iter().map(|slice| slice.user));

@@ -6,7 +6,9 @@ mod placement;
 
 use hone_analysis::Dominators;
 use hone_edit::{Function, cfg, debug};
-use hone_ir::{Block, DebugRecord, Flags, Inst, Intrinsic, Op, Position, RecordKind, SideTable, Type, Use, Value, dwarf};
+use hone_ir::{
+    Block, DebugRecord, Flags, Inst, Intrinsic, Op, Position, RecordKind, SideTable, Type, Use, Value, dwarf,
+};
 use smallvec::SmallVec;
 
 struct Variable {
@@ -78,7 +80,14 @@ pub(crate) fn drop_assumption(f: &mut Function, used: Use) {
 impl Promotion {
     fn add_variable(&mut self, alloca: Inst, ty: Type, stays_in_memory: bool, accesses: impl Iterator<Item = Inst>) {
         accesses.for_each(|access| self.variable_of[access] = Some(self.variables.len() as u32));
-        self.variables.push(Variable { alloca, ty, stays_in_memory, crosses_blocks: false, last_written_in: None, scope: None });
+        self.variables.push(Variable {
+            alloca,
+            ty,
+            stays_in_memory,
+            crosses_blocks: false,
+            last_written_in: None,
+            scope: None,
+        });
     }
 
     /// Takes on a stack slot if all its loads and stores are of one type and nothing else needs its address.
@@ -90,7 +99,9 @@ impl Promotion {
             let ty = match body.def(user) {
                 (Op::Load(access), _) if !access.volatile => body.ty(user),
                 (Op::Store(access), &[value, _]) if !access.volatile && value != alloca => body.ty(value),
-                _ if matches!(body.intrinsic(user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => continue,
+                _ if matches!(body.intrinsic(user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => {
+                    continue;
+                }
                 _ if is_assumption(f, used) => continue,
                 _ => return false,
             };
@@ -152,7 +163,8 @@ impl Promotion {
 
     /// Walks down the dominator tree and finds what each load reads and what enters each planned phi.
     fn trace(&mut self, f: &Function, dominators: &Dominators) {
-        let initial: Vec<Content> = self.variables.iter().map(|variable| Content::Value(f.ctx.undef(variable.ty).into())).collect();
+        let initial: Vec<Content> =
+            self.variables.iter().map(|variable| Content::Value(f.ctx.undef(variable.ty).into())).collect();
         let mut current = initial.clone();
         let mut phis_in = SideTable::<Block, std::ops::Range<u32>>::default();
         for (index, phi) in (0..).zip(&self.phis) {
@@ -178,7 +190,9 @@ impl Promotion {
                         self.loaded[inst] = Some(current[variable as usize]);
                         continue;
                     }
-                    (Op::Store(_), &[value, _]) => value.as_inst().and_then(|load| self.loaded[load]).unwrap_or(Content::Value(value)),
+                    (Op::Store(_), &[value, _]) => {
+                        value.as_inst().and_then(|load| self.loaded[load]).unwrap_or(Content::Value(value))
+                    }
                     _ => initial[variable as usize],
                 };
                 undo.push((depth, variable, std::mem::replace(&mut current[variable as usize], content)));
@@ -204,7 +218,9 @@ impl Promotion {
                         found.push(Declaration::new(f, f.body.record(id), variable.ty));
                         f.body.erase_record(id);
                     }
-                    RecordKind::Assign => f.body.update_record(id, |record| (record.kind, record.assignment) = (RecordKind::Value, None)),
+                    RecordKind::Assign => {
+                        f.body.update_record(id, |record| (record.kind, record.assignment) = (RecordKind::Value, None))
+                    }
                     _ => {}
                 }
             }
@@ -244,7 +260,9 @@ impl Promotion {
             let PlannedPhi { block, mut last_entry, inst, .. } = self.phis[index as usize];
             let phi = inst.expect("the phi was made");
             let poison = f.ctx.poison(f.body.ty(phi)).into();
-            entries.extend(f.body.predecessors(block).filter(|&from| !dominators.is_reachable(from)).map(|from| (poison, from)));
+            entries.extend(
+                f.body.predecessors(block).filter(|&from| !dominators.is_reachable(from)).map(|from| (poison, from)),
+            );
             while let Some(&Entry { content, from, previous }) = last_entry.map(|entry| &self.entries[entry as usize]) {
                 entries.push((self.value_of(f, content, &mut unfilled), from));
                 last_entry = previous;
@@ -258,7 +276,11 @@ impl Promotion {
     /// Erases the accesses and the slots.
     fn rewrite(&self, f: &mut Function, declarations: &[SmallVec<[Declaration; 1]>]) {
         let describe = |f: &mut Function, variable: u32, position: Position, value: Value| {
-            declarations.get(variable as usize).into_iter().flatten().for_each(|declared| declared.describe(f, position, value));
+            declarations
+                .get(variable as usize)
+                .into_iter()
+                .flatten()
+                .for_each(|declared| declared.describe(f, position, value));
         };
         for phi in &self.phis {
             phi.inst.inspect(|&inst| describe(f, phi.variable, Position::Start(phi.block), inst.into()));
@@ -298,9 +320,13 @@ struct Declaration {
 
 impl Declaration {
     fn new(f: &Function, declared: &DebugRecord, ty: Type) -> Declaration {
-        let fits = || debug::described_bits(f.ctx, declared).is_none_or(|bits| f.layout.alloc_size(ty).is_none_or(|size| bits.div_ceil(8) <= size));
+        let fits = || {
+            debug::described_bits(f.ctx, declared)
+                .is_none_or(|bits| f.layout.alloc_size(ty).is_none_or(|size| bits.div_ceil(8) <= size))
+        };
         let elements = f.ctx.expression_elements(declared.expression);
-        let is_covered = elements[..] == [dwarf::OP_DEREF] || matches!(elements[..], [] | [dwarf::OP_FRAGMENT, _, _]) && fits();
+        let is_covered =
+            elements[..] == [dwarf::OP_DEREF] || matches!(elements[..], [] | [dwarf::OP_FRAGMENT, _, _]) && fits();
         let location = debug::lineless(f.ctx, declared.location);
         Declaration { record: DebugRecord { kind: RecordKind::Value, location, ..declared.clone() }, is_covered }
     }
@@ -329,7 +355,8 @@ fn simplify_phis(f: &mut Function, dominators: &Dominators, mut pending: Vec<Ins
     let oldest = pending.iter().copied().min();
     let mut is_pending = SideTable::<Inst, bool>::default();
     pending.iter().for_each(|&phi| is_pending[phi] = true);
-    let ignores_zero_signs = f.ctx.string_attr(f.ctx[f.header.attrs()].function, "no-signed-zeros-fp-math") == Some(b"true");
+    let ignores_zero_signs =
+        f.ctx.string_attr(f.ctx[f.header.attrs()].function, "no-signed-zeros-fp-math") == Some(b"true");
     while let Some(phi) = pending.pop() {
         is_pending[phi] = false;
         if let Some(value) = only_value(f, dominators, phi) {

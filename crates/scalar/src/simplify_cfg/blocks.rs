@@ -59,40 +59,52 @@ pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, la
     let shapes_loop = setting.is_loop_header[block] || setting.is_loop_header[target];
     require(!(setting.options.keep_loops && shapes_loop) || f.body.has_one_use(block))?;
     let body = &*f.body;
-    let feeds_target = |used| body.op(body.user(used)) == Op::Phi && body.block_of(body.user(used)) == target && body.use_block(used) == block;
+    let feeds_target = |used| {
+        body.op(body.user(used)) == Op::Phi && body.block_of(body.user(used)) == target && body.use_block(used) == block
+    };
     require(body.phis(block).all(|phi| body.uses(phi).all(feeds_target)))?;
     let loop_metadata = body.metadata(last, MdKind::LOOP);
     require(loop_metadata.is_none() || body.users(block).all(|user| body.metadata(user, MdKind::LOOP).is_none()))?;
 
     // What each phi of the target gets by way of this block.
-    let passed: SmallVec<[(Inst, Value); 4]> = body.phis(target).map(|phi| (phi, cfg::incoming(body, phi, block))).collect();
+    let passed: SmallVec<[(Inst, Value); 4]> =
+        body.phis(target).map(|phi| (phi, cfg::incoming(body, phi, block))).collect();
     let own_phi = |value: Value| value.as_inst().filter(|&inst| body.block_of(inst) == block);
     let edges = body.users(block).count();
     require((edges - 1) * passed.iter().filter(|entry| own_phi(entry.1).is_none()).count() <= MAX_NEW_ENTRIES)?;
     let value_from = |value: Value, from: Block| own_phi(value).map_or(value, |phi| cfg::incoming(body, phi, from));
     let clashes = |&from: &Block| {
-        passed.iter().any(|&(phi, value)| body.incoming_value(phi, from).is_some_and(|direct| direct != value_from(value, from)))
+        passed
+            .iter()
+            .any(|&(phi, value)| body.incoming_value(phi, from).is_some_and(|direct| direct != value_from(value, from)))
     };
     let clashing = cfg::distinct(body.predecessors(block).filter(clashes));
-    let moved: SmallVec<[Block; 8]> = body.predecessors(block).filter(|from| clashing.binary_search(from).is_err()).collect();
+    let moved: SmallVec<[Block; 8]> =
+        body.predecessors(block).filter(|from| clashing.binary_search(from).is_err()).collect();
     require(clashing.is_empty() || clashing.len() == 1 && !moved.is_empty() && cfg::has_phis(body, block))?;
     require(moved.iter().all(|&from| body.op(site_of(f, from).last) != Op::IndirectBr))?;
-    let entries: SmallVec<[(Inst, Value, Block); 8]> =
-        passed.iter().flat_map(|&(phi, value)| moved.iter().map(move |&from| (phi, value_from(value, from), from))).collect();
+    let entries: SmallVec<[(Inst, Value, Block); 8]> = passed
+        .iter()
+        .flat_map(|&(phi, value)| moved.iter().map(move |&from| (phi, value_from(value, from), from)))
+        .collect();
 
     entries.into_iter().for_each(|(phi, value, from)| f.body.add_incoming(phi, value, from));
-    f.body.replace_uses_if(block.into(), target.into(), |body, used| !clashing.contains(&body.block_of(body.user(used))));
+    f.body
+        .replace_uses_if(block.into(), target.into(), |body, used| !clashing.contains(&body.block_of(body.user(used))));
     if loop_metadata.is_some() {
         moved.iter().for_each(|&from| f.body.set_metadata(site_of(f, from).last, MdKind::LOOP, loop_metadata));
     }
     if clashing.is_empty() {
         for (phi, _) in passed {
-            let index = f.body.incoming_blocks(phi).iter().position(|&from| from == block).expect("the block is a predecessor");
+            let index =
+                f.body.incoming_blocks(phi).iter().position(|&from| from == block).expect("the block is a predecessor");
             f.body.remove_incoming(phi, index);
         }
         f.body.erase_block(block);
     } else {
-        cfg::phis_of(f.body, block).into_iter().for_each(|phi| f.body.retain_incoming(phi, |_, from| clashing.contains(&from)));
+        cfg::phis_of(f.body, block)
+            .into_iter()
+            .for_each(|phi| f.body.retain_incoming(phi, |_, from| clashing.contains(&from)));
     }
     Some(())
 }
@@ -101,7 +113,8 @@ pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, la
 pub(super) fn merge_exits(f: &mut Function, op: Op) {
     let body = &*f.body;
     let must_precede_return = |inst: Inst| {
-        body.intrinsic(inst) == Some(Intrinsic::Deoptimize) || body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail)
+        body.intrinsic(inst) == Some(Intrinsic::Deoptimize)
+            || body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail)
     };
     let can_merge = |site: &Site| {
         body.op(site.last) == op
@@ -114,7 +127,8 @@ pub(super) fn merge_exits(f: &mut Function, op: Op) {
     exits.retain(|site| result_type(site) == ty);
     let [first, .., latest] = exits[..] else { return };
     let common = f.body.insert_block(f.body.next_block(latest.block));
-    let entries: Vec<_> = exits.iter().filter_map(|site| Some((*f.body.operands(site.last).first()?, site.block))).collect();
+    let entries: Vec<_> =
+        exits.iter().filter_map(|site| Some((*f.body.operands(site.last).first()?, site.block))).collect();
     let result = ty.map(|ty| Value::from(cfg::new_phi(f.body, common, ty, entries)));
     let exit = f.body.insert(Position::End(common), op, Type::VOID, Flags::NONE, result.as_slice());
     f.body.set_location(exit, f.body.location(first.last));

@@ -72,7 +72,8 @@ pub(super) fn join_with_predecessor(f: &mut Function, setting: &Setting, site: S
         let branch = site_of(f, above).last;
         let (_, a, b) = body.as_cond_br(branch)?;
         let common = Some(if a == block { b } else { a }).filter(|&other| other == if_true || other == if_false)?;
-        let differing = body.phis(common).filter(|&phi| body.incoming_value(phi, above) != body.incoming_value(phi, block)).count();
+        let differing =
+            body.phis(common).filter(|&phi| body.incoming_value(phi, above) != body.incoming_value(phi, block)).count();
         let is_rarely_needed = f.predictable_outcome(branch) == Some(a == common);
         let has_few_selects = differing == 0 || differing <= 2 && is_bare(f, block);
         (has_few_selects && !is_rarely_needed).then_some((site_of(f, above), common))
@@ -129,13 +130,18 @@ fn join(f: &mut Function, above: Site, below: Site, common: Block) {
     let (is_or, leaves_if_true) = (common == if_true, first_true == common);
     let mut copies = Copies::default();
     for inst in contents(f, below.block).collect::<SmallVec<[Inst; 4]>>() {
-        let moved = if f.body.has_one_use(below.block) { inst } else { copies.copy(f, inst, Position::Before(above.last)) };
+        let moved =
+            if f.body.has_one_use(below.block) { inst } else { copies.copy(f, inst, Position::Before(above.last)) };
         hoist(f, moved, above.last);
     }
     for phi in cfg::phis_of(f.body, common) {
         let [early, late] = [above.block, below.block].map(|from| cfg::incoming(f.body, phi, from));
         if early != late {
-            let chosen = if leaves_if_true { f.before(above.last).select(first, early, late) } else { f.before(above.last).select(first, late, early) };
+            let chosen = if leaves_if_true {
+                f.before(above.last).select(first, early, late)
+            } else {
+                f.before(above.last).select(first, late, early)
+            };
             cfg::set_incoming(f.body, phi, above.block, chosen);
         }
     }
@@ -160,7 +166,8 @@ fn join(f: &mut Function, above: Site, below: Site, common: Block) {
         f.body.set_metadata(branch, MdKind::LOOP, loop_metadata);
     }
     if weights.iter().any(Option::is_some) {
-        let [outer, inner] = weights.map(|weights| weights.map_or([1, 1], |weights| [weights[0], weights[1]].map(u128::from)));
+        let [outer, inner] =
+            weights.map(|weights| weights.map_or([1, 1], |weights| [weights[0], weights[1]].map(u128::from)));
         let (leaves, stays) = (outer[usize::from(!leaves_if_true)], outer[usize::from(leaves_if_true)]);
         let mut joined = inner.map(|weight| weight * stays);
         joined[usize::from(!is_or)] += leaves * (inner[0] + inner[1]);
@@ -185,7 +192,8 @@ pub(super) fn merge_crossed(f: &mut Function, setting: &Setting, site: Site) -> 
 pub(super) fn choose(f: &mut Function, site: Site, select: Value, targets: [Option<Block>; 2]) -> Changed {
     match targets {
         [Some(if_true), Some(if_false)] if if_true != if_false => {
-            let (condition, weights) = (f.body.operand(select, 0), select.as_inst().and_then(|select| f.weights(select)));
+            let (condition, weights) =
+                (f.body.operand(select, 0), select.as_inst().and_then(|select| f.weights(select)));
             let branch = branch_on(f, site.block, condition, if_true, if_false);
             weights.inspect(|weights| f.set_weights(branch, weights));
         }
@@ -198,7 +206,8 @@ pub(super) fn choose(f: &mut Function, site: Site, select: Value, targets: [Opti
 pub(super) fn narrow_indirect(f: &mut Function, _: &Setting, site: Site) -> Changed {
     let address = f.body.operand(site.last, 0);
     let mut seen = hone_ir::Set::default();
-    let targets: Vec<Block> = f.body.successors(site.block).filter(|&to| f.body.is_address_taken(to) && seen.insert(to)).collect();
+    let targets: Vec<Block> =
+        f.body.successors(site.block).filter(|&to| f.body.is_address_taken(to) && seen.insert(to)).collect();
     let target_of = |address: Value| match f.ctx.const_kind(address.as_const()?) {
         ConstKind::BlockAddress { function, label } if function == f.id => {
             Some(targets.iter().copied().find(|&to| f.body.address_label(to) == label))

@@ -26,7 +26,8 @@ fn is_alike(f: &Function, model: Inst, other: Inst, stands_for: &impl Fn(Value) 
         (Op::Binary(op), &[a, b], &[c, d]) => op.is_commutative() && (a, b) == (stands_for(d), stands_for(c)),
         _ => false,
     };
-    (ours.iter().copied().eq(theirs.iter().map(|&operand| stands_for(operand))) || is_swapped()) && f.common_op(model, other).is_some()
+    (ours.iter().copied().eq(theirs.iter().map(|&operand| stands_for(operand))) || is_swapped())
+        && f.common_op(model, other).is_some()
 }
 
 fn merge_row(f: &mut Function, row: &[Inst]) {
@@ -45,29 +46,39 @@ pub(super) fn hoist(f: &mut Function, setting: &Setting, head: Site) -> Changed 
     let first = live().next()?;
     require(live().all(|side| opcode(side) == opcode(first)) && live().nth(MAX_SIDES).is_none())?;
     let sides = cfg::distinct(live());
-    require(sides.len() > 1 && sides.iter().all(|&side| body.unique_predecessor(side) == Some(head.block) && !body.is_address_taken(side)))?;
+    require(
+        sides.len() > 1
+            && sides
+                .iter()
+                .all(|&side| body.unique_predecessor(side) == Some(head.block) && !body.is_address_taken(side)),
+    )?;
 
     let (mut rows, mut models) = (Vec::<Row>::new(), Map::<Value, Value>::default());
     let mut row: Row = sides.iter().filter_map(|&side| body.first(side)).collect();
     let ends_alike = loop {
         let stands_for = |value: Value| models.get(&value).copied().unwrap_or(value);
-        if !row.iter().all(|&inst| can_move(f, inst)) || !row[1..].iter().all(|&other| is_alike(f, row[0], other, &stands_for)) {
+        if !row.iter().all(|&inst| can_move(f, inst))
+            || !row[1..].iter().all(|&other| is_alike(f, row[0], other, &stands_for))
+        {
             break false;
         }
         if body.op(row[0]).is_terminator() {
             break true;
         }
-        models.extend(row[1..].iter().map(|&other| (other.into(), row[0].into())));
+        models.extend(row[1..].iter().map(|&other| (Value::from(other), Value::from(row[0]))));
         let next = row.iter().filter_map(|&inst| body.next(inst)).collect();
         rows.push(std::mem::replace(&mut row, next));
     };
     require(ends_alike || setting.options.hoist_common_insts)?;
-    models.extend(row[1..].iter().filter(|_| ends_alike).map(|&other| (other.into(), row[0].into())));
+    models.extend(row[1..].iter().filter(|_| ends_alike).map(|&other| (Value::from(other), Value::from(row[0]))));
     let agrees = |phi: Inst| {
-        let entry = |side: Block| Some(cfg::incoming(body, phi, side)).map(|value| models.get(&value).copied().unwrap_or(value));
+        let entry = |side: Block| {
+            Some(cfg::incoming(body, phi, side)).map(|value| models.get(&value).copied().unwrap_or(value))
+        };
         sides.iter().all(|&side| entry(side) == entry(sides[0]))
     };
-    let is_whole = ends_alike && cfg::distinct(body.successors(sides[0])).into_iter().all(|next| body.phis(next).all(agrees));
+    let is_whole =
+        ends_alike && cfg::distinct(body.successors(sides[0])).into_iter().all(|next| body.phis(next).all(agrees));
     require(is_whole || !rows.is_empty())?;
     for row in rows {
         f.body.place(row[0], Position::Before(head.last));
@@ -86,26 +97,35 @@ fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
     let value = operands[index];
     let is_plain = !matches!(f.body.ty(value), Type::TOKEN | Type::METADATA) && !f.memory().is_swift_error(value);
     let is_stack = matches!(f.body.op(f.memory().underlying_object(value)), Op::Alloca { .. });
-    is_plain && !is_stack && match op {
-        Op::Call(_) => index < f.body.call_args(inst).len() && f.body.intrinsic(inst).is_none() && f.body.called_global(inst).is_some_and(|id| !f.module.name(id).starts_with(b"llvm.")),
-        Op::Gep(_) => index == 0 || !value.is_const(),
-        Op::Binary(op) if op.is_division() => index == 0 || !value.is_const(),
-        _ => true,
-    }
+    is_plain
+        && !is_stack
+        && match op {
+            Op::Call(_) => {
+                index < f.body.call_args(inst).len()
+                    && f.body.intrinsic(inst).is_none()
+                    && f.body.called_global(inst).is_some_and(|id| !f.module.name(id).starts_with(b"llvm."))
+            }
+            Op::Gep(_) => index == 0 || !value.is_const(),
+            Op::Binary(op) if op.is_division() => index == 0 || !value.is_const(),
+            _ => true,
+        }
 }
 
 /// Moves the last instruction of every predecessor into the block, if that takes at most one new phi.
 pub(super) fn sink(f: &mut Function, setting: &Setting, Site { block, .. }: Site) -> Changed {
     require(setting.options.sink_common_insts && f.body.predecessors(block).nth(MAX_SIDES).is_none())?;
     let body = &*f.body;
-    let tail = |from: Block| body.prev(body.last(from)?).filter(|&inst| from != block && jump_target(f, from).is_some() && can_move(f, inst));
+    let tail = |from: Block| {
+        body.prev(body.last(from)?).filter(|&inst| from != block && jump_target(f, from).is_some() && can_move(f, inst))
+    };
     let row: Row = body.predecessors(block).map(tail).collect::<Option<_>>()?;
     let (&model, others) = row.split_first().filter(|_| row.len() > 1)?;
     require(others.iter().all(|&other| f.common_op(model, other).is_some()))?;
     let result = body.users(model).next();
     let is_result = |phi: Inst| body.op(phi) == Op::Phi && body.block_of(phi) == block;
     require(result.is_none_or(is_result) && row.iter().all(|&inst| body.users(inst).eq(result)))?;
-    let mut varying = (0..body.operands(model).len()).filter(|&index| others.iter().any(|&other| body.operand(other, index) != body.operand(model, index)));
+    let mut varying = (0..body.operands(model).len())
+        .filter(|&index| others.iter().any(|&other| body.operand(other, index) != body.operand(model, index)));
     let index = varying.next();
     require(varying.next().is_none() && index.is_none_or(|index| row.iter().all(|&inst| can_vary(f, inst, index))))?;
 

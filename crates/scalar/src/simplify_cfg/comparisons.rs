@@ -27,7 +27,8 @@ pub(super) fn narrow_by_predecessor(f: &mut Function, _: &Setting, site: Site) -
     let count = cases.list.len();
     if f.body.op(above) == Op::Switch && f.body.switch_default(above) != site.block {
         // Read through the uses, since a large switch may have many such successors.
-        let constants = f.body.uses(site.block).filter_map(|used| f.body.operand(above, f.body.operand_index(used) - 1).as_const());
+        let constants =
+            f.body.uses(site.block).filter_map(|used| f.body.operand(above, f.body.operand_index(used) - 1).as_const());
         let possible: Set<Const> = constants.collect();
         cases.list.retain(|case| possible.contains(&case.0));
         if cases.list.len() == possible.len() && cases.list.iter().all(|case| case.1.target == cases.list[0].1.target) {
@@ -38,7 +39,8 @@ pub(super) fn narrow_by_predecessor(f: &mut Function, _: &Setting, site: Site) -
         if earlier.default.target != site.block {
             return jump(f, site.block, cases.edge_for(earlier.list[0].0).target);
         }
-        let excluded: Set<Const> = earlier.list.iter().filter(|case| case.1.target != site.block).map(|case| case.0).collect();
+        let excluded: Set<Const> =
+            earlier.list.iter().filter(|case| case.1.target != site.block).map(|case| case.0).collect();
         cases.list.retain(|case| !excluded.contains(&case.0));
     }
     require(cases.list.len() < count).map(|()| cases.install(f, site.block))
@@ -48,7 +50,8 @@ pub(super) fn narrow_by_predecessor(f: &mut Function, _: &Setting, site: Site) -
 fn only_compares(f: &Function, block: Block, value: Value) -> Option<Inst> {
     let last = site_of(f, block).last;
     let first = f.body.first(block)?;
-    let is_empty = first == last || f.body.op(last) == Op::CondBr && f.body.operand(last, 0) == first && f.body.next(first) == Some(last);
+    let is_empty = first == last
+        || f.body.op(last) == Op::CondBr && f.body.operand(last, 0) == first && f.body.next(first) == Some(last);
     (is_empty && compared_value(f, last)? == value).then_some(last)
 }
 
@@ -66,7 +69,12 @@ pub(super) fn absorb_successors(f: &mut Function, _: &Setting, Site { block, las
     let value = compared_value(f, last)?;
     require(f.body.successors(block).any(|next| next != block && only_compares(f, next, value).is_some()))?;
     let mut cases = Cases::of(f, last)?;
-    cases.list.iter_mut().map(|case| &mut case.1).chain([&mut cases.default]).for_each(|edge| edge.weight *= WEIGHT_SCALE);
+    cases
+        .list
+        .iter_mut()
+        .map(|case| &mut case.1)
+        .chain([&mut cases.default])
+        .for_each(|edge| edge.weight *= WEIGHT_SCALE);
     let mut sources = Sources(f.body.successors(block).map(|next| (next, block)).collect());
     let mut known: Set<Const> = cases.list.iter().map(|case| case.0).collect();
     let (mut passed, mut has_changed) = (Set::from_iter([block]), false);
@@ -128,7 +136,12 @@ fn accepted_values(f: &Function, condition: Value, outcome: bool) -> Option<(Val
     }
     require(!range.is_empty() && !range.is_full())?;
     let count = (range.upper() - range.lower()).to_u64().filter(|&count| count <= MAX_RANGE)?;
-    Some((value, std::iter::successors(Some(range.lower().clone()), |value| Some(value.plus_one())).take(count as usize).collect()))
+    Some((
+        value,
+        std::iter::successors(Some(range.lower().clone()), |value| Some(value.plus_one()))
+            .take(count as usize)
+            .collect(),
+    ))
 }
 
 /// `if (x == 1 || x == 5 || other)` becomes a test of `other` and a switch on `x`, and likewise for `!=` and `&&`.
@@ -142,7 +155,9 @@ pub(super) fn chain_to_switch(f: &mut Function, _: &Setting, Site { mut block, l
         require(steps <= 2 * MAX_CHAIN)?;
         if let Some(logic) = pattern::as_logic(f.body, next).filter(|logic| logic.is_and == is_and) {
             pending.extend([logic.first, logic.second]);
-        } else if let Some((_, accepted)) = accepted_values(f, next, !is_and).filter(|found| *value.get_or_insert(found.0) == found.0) {
+        } else if let Some((_, accepted)) =
+            accepted_values(f, next, !is_and).filter(|found| *value.get_or_insert(found.0) == found.0)
+        {
             constants.extend(accepted);
             comparisons += 1;
         } else {
@@ -165,7 +180,8 @@ pub(super) fn chain_to_switch(f: &mut Function, _: &Setting, Site { mut block, l
         branch_on(f, head, other, if_true, if_false);
         block = rest;
     }
-    let [hits, misses] = weights.as_ref().map_or([1, 1], |weights| [is_and, !is_and].map(|index| weights[usize::from(index)]));
+    let [hits, misses] =
+        weights.as_ref().map_or([1, 1], |weights| [is_and, !is_and].map(|index| weights[usize::from(index)]));
     if let Some(range) = as_range(constants.clone()) {
         let is_inside = test_range(f, last, value, &range);
         let branch = branch_on(f, block, is_inside, matched, unmatched);
@@ -173,7 +189,8 @@ pub(super) fn chain_to_switch(f: &mut Function, _: &Setting, Site { mut block, l
         return Some(());
     }
     let default = Edge { target: unmatched, weight: misses * constants.len() as u64 };
-    let list = constants.iter().map(|constant| (f.ctx.scalar_int(constant), Edge { target: matched, weight: hits })).collect();
+    let list =
+        constants.iter().map(|constant| (f.ctx.scalar_int(constant), Edge { target: matched, weight: hits })).collect();
     Cases { value, default, list, has_weights: weights.is_some() }.install(f, block);
     Some(())
 }

@@ -48,7 +48,8 @@ impl Options {
         let mut options = Options::default();
         for &parameter in parameters {
             if let Some(number) = parameter.strip_prefix("bonus-inst-threshold=") {
-                options.bonus_inst_threshold = number.parse().map_err(|_| format!("`{number}` is not a number of instructions"))?;
+                options.bonus_inst_threshold =
+                    number.parse().map_err(|_| format!("`{number}` is not a number of instructions"))?;
                 continue;
             }
             let negated = parameter.strip_prefix("no-");

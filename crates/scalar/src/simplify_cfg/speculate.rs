@@ -26,7 +26,11 @@ pub(super) fn speculation_cost(f: &Function, inst: Inst) -> Option<usize> {
     Some(match (op, f.body.intrinsic(inst)) {
         (Op::Cast(CastOp::BitCast) | Op::Freeze | Op::ExtractValue(_), _) => 0,
         (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr), _) if bits(operands[0]) == bits(inst.into()) => 0,
-        (Op::Cast(CastOp::Trunc), _) if f.body.ty(inst).int_width().is_some_and(|width| f.layout.is_legal_int(width)) => 0,
+        (Op::Cast(CastOp::Trunc), _)
+            if f.body.ty(inst).int_width().is_some_and(|width| f.layout.is_legal_int(width)) =>
+        {
+            0
+        }
         (Op::Gep(_), _) if operands[1..].iter().all(|index| index.is_const()) => 0,
         (Op::Binary(UDiv | SDiv | URem | SRem | FDiv | FRem), _) => EXPENSIVE,
         (_, Some(Sqrt | Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan)) => EXPENSIVE,
@@ -110,13 +114,18 @@ pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Change
         f.body.phis(diamond.join).map(|phi| (phi, diamond.ends.map(|end| cfg::incoming(f.body, phi, end)))).collect();
     let selects = choices.iter().filter(|(_, [a, b])| a != b).count();
     // A tree of conditions is better left as branches, which stop early.
-    let is_logic = |&value: &Value| f.body.ty(value) == Type::I1 && hone_analysis::pattern::as_logic(f.body, value).is_some();
-    let grows_tree = choices.iter().any(|(phi, values)| f.body.ty(*phi) == Type::I1 && values.iter().chain([&diamond.condition]).any(is_logic));
-    let (mut budget, max_selects) = if diamond.is_only_way_in(f) && !grows_tree { WHOLE_BUDGET } else { PARTIAL_BUDGET };
+    let is_logic =
+        |&value: &Value| f.body.ty(value) == Type::I1 && hone_analysis::pattern::as_logic(f.body, value).is_some();
+    let grows_tree = choices
+        .iter()
+        .any(|(phi, values)| f.body.ty(*phi) == Type::I1 && values.iter().chain([&diamond.condition]).any(is_logic));
+    let (mut budget, max_selects) =
+        if diamond.is_only_way_in(f) && !grows_tree { WHOLE_BUDGET } else { PARTIAL_BUDGET };
     if setting.options.speculate_unpredictables && f.body.metadata(head.last, MdKind::UNPREDICTABLE).is_some() {
         budget += UNPREDICTABLE_BONUS;
     }
-    let is_wasted = f.predictable_outcome(head.last).is_some_and(|outcome| diamond.ends[usize::from(outcome)] != head.block);
+    let is_wasted =
+        f.predictable_outcome(head.last).is_some_and(|outcome| diamond.ends[usize::from(outcome)] != head.block);
     let is_needless = selects == 0 && store.is_none();
     require(is_needless || cost <= budget && selects <= max_selects && !is_wasted)?;
     require(choices.iter().all(|(_, values)| values.iter().all(|&value| !f.memory().is_swift_error(value))))?;
@@ -149,18 +158,28 @@ fn lone_store(f: &Function, diamond: &Diamond) -> Option<(Block, Inst, Access)> 
 
 /// `if (a) *p = x; if (b) *p = y;` becomes `if (a | b) *p = b ? y : x;`.
 pub(super) fn merge_stores(f: &mut Function, setting: &Setting, head: Site) -> Changed {
-    let first = Diamond::at(f, head).filter(|_| setting.options.speculate_blocks && setting.options.simplify_cond_branch)?;
+    let first =
+        Diamond::at(f, head).filter(|_| setting.options.speculate_blocks && setting.options.simplify_cond_branch)?;
     let (first_side, early, early_access) = lone_store(f, &first)?;
     let middle = site_of(f, first.join);
     let second = Diamond::at(f, middle).filter(|_| first.is_only_way_in(f) && middle.block != head.block)?;
     let (side, late, access) = lone_store(f, &second)?;
     let (&[x, pointer], &[y, same]) = (f.body.operands(early), f.body.operands(late)) else { return None };
-    require(pointer == same && f.body.ty(x) == f.body.ty(y) && !cfg::has_phis(f.body, middle.block) && !cfg::has_phis(f.body, second.join))?;
+    require(
+        pointer == same
+            && f.body.ty(x) == f.body.ty(y)
+            && !cfg::has_phis(f.body, middle.block)
+            && !cfg::has_phis(f.body, second.join),
+    )?;
     let is_pure = |inst: Inst| f.memory().is_total(f.body.op(inst), f.body.operands(inst));
     require(contents(f, middle.block).enumerate().all(|(count, inst)| count < MAX_SCAN && is_pure(inst)))?;
 
     let mut taken = |site: Site, side: Block| {
-        if f.body.operand(site.last, 1) == side.into() { f.body.operand(site.last, 0) } else { negated_condition(f, site.last) }
+        if f.body.operand(site.last, 1) == Value::from(side) {
+            f.body.operand(site.last, 0)
+        } else {
+            negated_condition(f, site.last)
+        }
     };
     let (a, b) = (taken(head, first_side), taken(middle, side));
     let value = f.before(late).select(b, y, x);

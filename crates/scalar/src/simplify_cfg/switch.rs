@@ -26,7 +26,9 @@ pub(super) fn compared_value(f: &Function, terminator: Inst) -> Option<Value> {
     match f.body.def(terminator) {
         (Op::Switch, &[value, ..]) => Some(value),
         (Op::CondBr, &[condition, ..]) if f.body.has_one_use(condition) => match f.body.def(condition) {
-            (Op::ICmp(predicate), &[value, constant]) if predicate.is_equality() => f.ctx.as_int(constant).map(|_| value),
+            (Op::ICmp(predicate), &[value, constant]) if predicate.is_equality() => {
+                f.ctx.as_int(constant).map(|_| value)
+            }
             _ => None,
         },
         _ => None,
@@ -36,7 +38,8 @@ pub(super) fn compared_value(f: &Function, terminator: Inst) -> Option<Value> {
 impl Cases {
     pub fn of(f: &Function, terminator: Inst) -> Option<Cases> {
         let (value, weights) = (compared_value(f, terminator)?, f.weights(terminator));
-        let edge = |index: usize, target: Block| Edge { target, weight: weights.as_ref().map_or(1, |weights| weights[index]) };
+        let edge =
+            |index: usize, target: Block| Edge { target, weight: weights.as_ref().map_or(1, |weights| weights[index]) };
         let (default, list) = match f.body.as_cond_br(terminator) {
             Some((condition, if_true, if_false)) => {
                 let mut edges = [edge(0, if_true), edge(1, if_false)];
@@ -47,7 +50,10 @@ impl Cases {
             }
             None => {
                 let cases = f.body.switch_cases(terminator).enumerate();
-                (edge(0, f.body.switch_default(terminator)), cases.map(|(index, (case, to))| (case, edge(index + 1, to))).collect())
+                (
+                    edge(0, f.body.switch_default(terminator)),
+                    cases.map(|(index, (case, to))| (case, edge(index + 1, to))).collect(),
+                )
             }
         };
         Some(Cases { value, default, list, has_weights: weights.is_some() })
@@ -100,7 +106,8 @@ pub(super) fn as_range(mut values: Vec<ApInt>) -> Option<ConstantRange> {
 pub(super) fn test_range(f: &mut Function, place: Inst, value: Value, range: &ConstantRange) -> Value {
     let (ctx, (predicate, bound, offset)) = (f.ctx, range.as_offset_comparison());
     let mut b = f.before(place);
-    let shifted = if offset.is_zero() { value } else { b.binary(BinaryOp::Add, Flags::NONE, value, ctx.scalar_int(&offset)) };
+    let shifted =
+        if offset.is_zero() { value } else { b.binary(BinaryOp::Add, Flags::NONE, value, ctx.scalar_int(&offset)) };
     b.icmp(predicate, shifted, ctx.scalar_int(&bound))
 }
 
@@ -108,7 +115,8 @@ pub(super) fn test_range(f: &mut Function, place: Inst, value: Value, range: &Co
 pub(super) fn fold(f: &mut Function, Site { block, last }: Site) -> Changed {
     let (value, default) = (f.body.operand(last, 0), f.body.switch_default(last));
     let targets = || f.body.switch_cases(last).map(|case| case.1);
-    if let Some(only) = targets().next().filter(|&first| cfg::is_dead_end(f.body, default) && targets().all(|to| to == first)) {
+    let only = targets().next().filter(|&first| cfg::is_dead_end(f.body, default) && targets().all(|to| to == first));
+    if let Some(only) = only {
         return jump(f, block, only);
     }
     require(value.is_const() || targets().len() < 2 || targets().any(|to| to == default))?;
@@ -133,7 +141,8 @@ pub(super) fn fold_on_select(f: &mut Function, _: &Setting, site: Site) -> Chang
     let select = f.body.operand(site.last, 0);
     let [_, a, b] = f.body.matches(select, Op::Select)?;
     let cases = Cases::of(f, site.last)?;
-    let target = |value: Value| Some(cases.edge_for(value.as_const().filter(|_| f.ctx.as_int(value).is_some())?).target);
+    let target =
+        |value: Value| Some(cases.edge_for(value.as_const().filter(|_| f.ctx.as_int(value).is_some())?).target);
     let targets = [Some(target(a)?), Some(target(b)?)];
     branch::choose(f, site, select, targets)
 }
@@ -145,7 +154,8 @@ pub(super) fn remove_dead_cases(f: &mut Function, _: &Setting, Site { block, las
     let (count, default) = (f.body.switch_cases(last).len() as u64, f.body.switch_default(last));
     let by_bits = 1u64.checked_shl(bits.width() - bits.known().count_ones());
     let by_range = (!range.is_empty()).then(|| (&range.last() - range.lower()).to_u64()?.checked_add(1)).flatten();
-    let is_possible = |constant: Const| bits.allows(&case_value(f, constant)) && range.contains(&case_value(f, constant));
+    let is_possible =
+        |constant: Const| bits.allows(&case_value(f, constant)) && range.contains(&case_value(f, constant));
     let has_dead_case = !f.body.switch_cases(last).all(|case| is_possible(case.0));
     let is_covered = [by_bits, by_range].contains(&Some(count)) && !cfg::is_dead_end(f.body, default);
     require(has_dead_case || is_covered)?;
@@ -163,8 +173,11 @@ pub(super) fn to_range_test(f: &mut Function, setting: &Setting, Site { block, l
     let cases = Cases::of(f, Some(last).filter(|_| setting.options.switch_range_to_icmp)?)?;
     let default = Some(cases.default.target).filter(|&default| !cfg::is_dead_end(f.body, default));
     let [a, b] = cfg::distinct(cases.list.iter().map(|case| case.1.target).chain(default))[..] else { return None };
-    let values = |to: Block| cases.list.iter().filter(|case| case.1.target == to).map(|case| case_value(f, case.0)).collect();
-    let (range, inside, outside) = [(a, b), (b, a)].into_iter().find_map(|(inside, outside)| Some((as_range(values(inside))?, inside, outside)))?;
+    let values =
+        |to: Block| cases.list.iter().filter(|case| case.1.target == to).map(|case| case_value(f, case.0)).collect();
+    let (range, inside, outside) = [(a, b), (b, a)]
+        .into_iter()
+        .find_map(|(inside, outside)| Some((as_range(values(inside))?, inside, outside)))?;
     let condition = test_range(f, last, cases.value, &range);
     cases.install_test(f, block, condition, inside, outside)
 }
@@ -172,7 +185,8 @@ pub(super) fn to_range_test(f: &mut Function, setting: &Setting, Site { block, l
 /// A switch on `llvm.scmp` or `llvm.ucmp` with two targets is one comparison.
 pub(super) fn fold_three_way(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
     let order = Some(f.body.operand(last, 0)).filter(|&order| f.body.has_one_use(order))?;
-    let is_signed = f.body.intrinsic(order).filter(|&called| called == Intrinsic::Scmp || called == Intrinsic::Ucmp)? == Intrinsic::Scmp;
+    let is_signed = f.body.intrinsic(order).filter(|&called| called == Intrinsic::Scmp || called == Intrinsic::Ucmp)?
+        == Intrinsic::Scmp;
     let cases = Cases::of(f, last)?;
     let [less, equal, greater] = [-1, 0, 1].map(|result| cases.edge_for(f.ctx.sint(f.body.ty(order), result)).target);
     let (predicate, target, other) = match (less == equal, equal == greater, less == greater) {
@@ -198,12 +212,18 @@ pub(super) fn compact(f: &mut Function, _: &Setting, Site { block, last }: Site)
     require(f.body.switch_cases(last).len() >= 4 && fits_register && ty.int_width()? <= 64)?;
     let values = || f.body.switch_cases(last).filter_map(|case| f.ctx.as_i64(case.0));
     let (least, count) = (values().min()?, values().count());
-    let (span, shift) = (values().max()?.abs_diff(least), values().map(|value| value.abs_diff(least).trailing_zeros()).min()?);
+    let (span, shift) =
+        (values().max()?.abs_diff(least), values().map(|value| value.abs_diff(least).trailing_zeros()).min()?);
     require(!is_dense(count, span) && is_dense(count, span >> shift))?;
     let (ctx, mut cases) = (f.ctx, Cases::of(f, last)?);
     let mut b = f.before(last);
     let offset = b.binary(BinaryOp::Sub, Flags::NONE, cases.value, ctx.sint(ty, least));
-    cases.value = b.intrinsic(Intrinsic::Fshl, ty, Flags::NONE, &[offset, offset, ctx.uint(ty, (ty.int_width()? - shift).into()).into()]);
+    cases.value = b.intrinsic(
+        Intrinsic::Fshl,
+        ty,
+        Flags::NONE,
+        &[offset, offset, ctx.uint(ty, (ty.int_width()? - shift).into()).into()],
+    );
     for case in &mut cases.list {
         case.0 = ctx.uint(ty, ctx.as_i64(case.0)?.abs_diff(least) >> shift);
     }
@@ -213,10 +233,13 @@ pub(super) fn compact(f: &mut Function, _: &Setting, Site { block, last }: Site)
 
 /// Empty arms that bring the same values to the same block become one.
 pub(super) fn merge_equal_arms(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
-    let is_arm = |&arm: &Block| is_bare(f, arm) && jump_target(f, arm).is_some() && f.body.unique_predecessor(arm) == Some(block);
+    let is_arm = |&arm: &Block| {
+        is_bare(f, arm) && jump_target(f, arm).is_some() && f.body.unique_predecessor(arm) == Some(block)
+    };
     let arms = cfg::distinct(cfg::distinct(f.body.successors(block)).into_iter().filter(is_arm));
     require(arms.len() > 1)?;
-    let mut brought: Map<Block, Vec<Value>> = arms.iter().map(|&arm| (arm, f.body.operands(super::site_of(f, arm).last).to_vec())).collect();
+    let mut brought: Map<Block, Vec<Value>> =
+        arms.iter().map(|&arm| (arm, f.body.operands(super::site_of(f, arm).last).to_vec())).collect();
     for join in cfg::distinct(arms.iter().filter_map(|&arm| jump_target(f, arm))) {
         for (value, from) in f.body.phis(join).flat_map(|phi| f.body.incoming(phi)) {
             brought.entry(from).and_modify(|values| values.push(value));

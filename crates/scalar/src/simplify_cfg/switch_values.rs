@@ -1,7 +1,9 @@
 //! Switches that only pick constants for phis become selects, arithmetic or lookups.
 
 use hone_edit::{Builder, Function, cfg};
-use hone_ir::{Access, ApInt, BinaryOp, Block, Const, ConstKind, Flags, Inst, IntPredicate, Map, Position, Type, Value};
+use hone_ir::{
+    Access, ApInt, BinaryOp, Block, Const, ConstKind, Flags, Inst, IntPredicate, Map, Position, Type, Value,
+};
 
 use super::switch::{case_value, is_dense};
 use super::{Changed, Setting, Site, branch_on, is_bare, jump, jump_target, require};
@@ -22,7 +24,8 @@ struct Choice {
 
 impl Choice {
     fn of(f: &Function, Site { block, last }: Site) -> Option<Choice> {
-        let follow = |arm: Block| jump_target(f, arm).filter(|_| is_bare(f, arm)).map_or((arm, block), |join| (join, arm));
+        let follow =
+            |arm: Block| jump_target(f, arm).filter(|_| is_bare(f, arm)).map_or((arm, block), |join| (join, arm));
         let join = Some(follow(f.body.switch_cases(last).next()?.1).0).filter(|&join| cfg::has_phis(f.body, join))?;
         let entrance = |arm: Block| Some(follow(arm)).filter(|way| way.0 == join).map(|way| way.1);
         let cases = f.body.switch_cases(last).map(|(case, arm)| Some((case, entrance(arm)?))).collect::<Option<_>>()?;
@@ -41,8 +44,14 @@ impl Choice {
 
 fn is_link_time_constant(f: &Function, constant: Const) -> bool {
     match f.ctx.const_kind(constant) {
-        ConstKind::Global(id) => f.module[id].thread_local == Default::default() && f.module[id].dll_storage == Default::default(),
-        kind => matches!(kind, ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Null | ConstKind::Undef | ConstKind::Poison),
+        ConstKind::Global(id) => {
+            f.module[id].thread_local == hone_ir::ThreadLocal::No
+                && f.module[id].dll_storage == hone_ir::DllStorage::Default
+        }
+        kind => matches!(
+            kind,
+            ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Null | ConstKind::Undef | ConstKind::Poison
+        ),
     }
 }
 
@@ -61,7 +70,11 @@ fn test_cases(f: &mut Function, place: Inst, value: Value, cases: &[ApInt]) -> O
     match cases {
         [only] => Some(equals(only)),
         _ if 1usize.checked_shl(spread.count_ones()) == Some(cases.len()) => {
-            let offset = if least.is_zero() { value } else { b.binary(BinaryOp::Sub, Flags::NONE, value, ctx.scalar_int(least)) };
+            let offset = if least.is_zero() {
+                value
+            } else {
+                b.binary(BinaryOp::Sub, Flags::NONE, value, ctx.scalar_int(least))
+            };
             let rest = b.binary(BinaryOp::And, Flags::NONE, offset, ctx.scalar_int(&!spread));
             Some(b.icmp(IntPredicate::Eq, rest, ctx.zero(b.ty(value))))
         }
@@ -79,7 +92,9 @@ pub(super) fn to_select(f: &mut Function, _: &Setting, site: Site) -> Changed {
     let (results, default) = choice.results(f, phi)?;
     require(default.is_some() || choice.has_dead_default)?;
     let cases: Vec<ApInt> = choice.cases.iter().map(|case| case_value(f, case.0)).collect();
-    if let [first, second] = results[..] && first != second {
+    if let [first, second] = results[..]
+        && first != second
+    {
         let mut chosen = second.into();
         if let Some(default) = default {
             let is_second = test_cases(f, site.last, choice.value, &cases[1..])?;
@@ -111,8 +126,11 @@ pub(super) fn forward_condition(f: &mut Function, setting: &Setting, Site { bloc
     let mut slots = Vec::new();
     for join in cfg::distinct(joins.into_iter()) {
         for phi in body.phis(join) {
-            let repeats_case = |&(_, (entry, from)): &(usize, (Value, Block))| cases_by_edge.get(&(from, join)).is_some_and(|&case| entry == case);
-            let found: Vec<_> = body.incoming(phi).enumerate().filter(repeats_case).map(|(index, _)| (phi, index)).collect();
+            let repeats_case = |&(_, (entry, from)): &(usize, (Value, Block))| {
+                cases_by_edge.get(&(from, join)).is_some_and(|&case| entry == case)
+            };
+            let found: Vec<_> =
+                body.incoming(phi).enumerate().filter(repeats_case).map(|(index, _)| (phi, index)).collect();
             // One entry alone would lose a constant and merge no arms.
             if found.len() > 1 || body.operands(phi).contains(&value) {
                 slots.extend(found);
@@ -141,7 +159,8 @@ impl Lookup {
         }
         let ty = f.ctx.const_type(first);
         if let Some(width) = ty.int_width() {
-            let numbers: Vec<ApInt> = entries.iter().map(|&entry| f.ctx.as_int(entry).unwrap_or(ApInt::zero(width))).collect();
+            let numbers: Vec<ApInt> =
+                entries.iter().map(|&entry| f.ctx.as_int(entry).unwrap_or(ApInt::zero(width))).collect();
             let step = &numbers[1] - &numbers[0];
             if numbers.array_windows().all(|[a, b]| b - a == step) {
                 return Some(Lookup::Linear { first: numbers[0].clone(), step });
@@ -163,8 +182,16 @@ impl Lookup {
             Lookup::Same(constant) => (*constant).into(),
             Lookup::Linear { first, step } => {
                 let index = b.resize(index, Type::int(step.width()), false);
-                let scaled = if step.is_one() { index } else { b.binary(BinaryOp::Mul, Flags::NONE, index, ctx.scalar_int(step)) };
-                if first.is_zero() { scaled } else { b.binary(BinaryOp::Add, Flags::NONE, scaled, ctx.scalar_int(first)) }
+                let scaled = if step.is_one() {
+                    index
+                } else {
+                    b.binary(BinaryOp::Mul, Flags::NONE, index, ctx.scalar_int(step))
+                };
+                if first.is_zero() {
+                    scaled
+                } else {
+                    b.binary(BinaryOp::Add, Flags::NONE, scaled, ctx.scalar_int(first))
+                }
             }
             Lookup::BitField { bits, entry } => {
                 let ty = Type::int(bits.width());
@@ -176,7 +203,12 @@ impl Lookup {
             Lookup::Array(entries) => {
                 let ty = ctx.const_type(entries[0]);
                 let contents = ctx.aggregate(ctx.array_type(ty, entries.len() as u64), entries);
-                let table = module.address(module.add_private_constant(b.function.id, b"switch.table", contents, layout.abi_align(ty)));
+                let table = module.address(module.add_private_constant(
+                    b.function.id,
+                    b"switch.table",
+                    contents,
+                    layout.abi_align(ty),
+                ));
                 let index = b.resize(index, layout.index_type(ctx.const_type(table)), false);
                 let address = b.gep(ty, Flags::GEP_INBOUNDS | Flags::NUW, table.into(), &[index]);
                 b.load(ty, address, Access::plain(layout.abi_align(ty))).into()
@@ -203,7 +235,11 @@ pub(super) fn to_lookup(f: &mut Function, setting: &Setting, site: Site) -> Chan
         lookups.push((phi, Lookup::of(f, entries, allows_tables)?));
     }
 
-    let index = if least == 0 { choice.value } else { f.before(site.last).binary(BinaryOp::Sub, Flags::NONE, choice.value, ctx.sint(ty, least)) };
+    let index = if least == 0 {
+        choice.value
+    } else {
+        f.before(site.last).binary(BinaryOp::Sub, Flags::NONE, choice.value, ctx.sint(ty, least))
+    };
     let (lookup_block, location) = (f.body.insert_block(Some(choice.join)), f.body.location(site.last));
     let mut b = f.at(Position::End(lookup_block)).with_location(location);
     for (phi, lookup) in lookups {

@@ -14,7 +14,11 @@ fn can_copy(f: &Function, inst: Inst) -> bool {
     match f.body.op(inst) {
         Op::Call(_) if is_unique(AttrKind::NoDuplicate) || is_unique(AttrKind::Convergent) => false,
         Op::Alloca { .. } => false,
-        op => !op.is_pad() && f.body.ty(inst) != Type::TOKEN && f.body.intrinsic(inst) != Some(Intrinsic::NoaliasScopeDecl),
+        op => {
+            !op.is_pad()
+                && f.body.ty(inst) != Type::TOKEN
+                && f.body.intrinsic(inst) != Some(Intrinsic::NoaliasScopeDecl)
+        }
     }
 }
 
@@ -25,20 +29,24 @@ fn known_edges(f: &Function, site: Site, condition: Value) -> Option<(cfg::Block
         let (tested, if_true, if_false) = body.as_cond_br(site_of(f, from).last)?;
         (tested == condition && if_true != if_false).then_some((from, if_true == site.block))
     };
-    let on_entry = |(value, from): (Value, Block)| matches!(value, Value::TRUE | Value::FALSE).then_some((from, value == Value::TRUE));
-    let mut known: smallvec::SmallVec<[(Block, bool); 8]> = match condition.as_inst().filter(|&inst| body.block_of(inst) == site.block) {
-        Some(phi) => (body.op(phi) == Op::Phi).then(|| body.incoming(phi).filter_map(on_entry).collect())?,
-        None if body.has_one_use(condition) => return None,
-        None => body.predecessors(site.block).filter_map(on_branch).collect(),
+    let on_entry = |(value, from): (Value, Block)| {
+        matches!(value, Value::TRUE | Value::FALSE).then_some((from, value == Value::TRUE))
     };
-    let leads_back = |outcome: bool| body.operand(site.last, if outcome { 1 } else { 2 }) == site.block.into();
+    let mut known: smallvec::SmallVec<[(Block, bool); 8]> =
+        match condition.as_inst().filter(|&inst| body.block_of(inst) == site.block) {
+            Some(phi) => (body.op(phi) == Op::Phi).then(|| body.incoming(phi).filter_map(on_entry).collect())?,
+            None if body.has_one_use(condition) => return None,
+            None => body.predecessors(site.block).filter_map(on_branch).collect(),
+        };
+    let leads_back = |outcome: bool| body.operand(site.last, if outcome { 1 } else { 2 }) == Value::from(site.block);
     known.retain(|&mut (from, outcome)| from != site.block && cfg::can_redirect(body, from) && !leads_back(outcome));
     let outcome = known.first()?.1;
     Some((cfg::distinct(known.iter().filter(|edge| edge.1 == outcome).map(|edge| edge.0)), outcome))
 }
 
 pub(super) fn thread_known_outcome(f: &mut Function, setting: &Setting, site: Site) -> Changed {
-    let (condition, if_true, if_false) = f.body.as_cond_br(site.last).filter(|_| setting.options.simplify_cond_branch)?;
+    let (condition, if_true, if_false) =
+        f.body.as_cond_br(site.last).filter(|_| setting.options.simplify_cond_branch)?;
     let (sources, outcome) = known_edges(f, site, condition)?;
     let copied: smallvec::SmallVec<[Inst; 8]> = contents(f, site.block).take(MAX_COPIED + 1).collect();
     require(copied.len() <= MAX_COPIED && copied.iter().all(|&inst| can_copy(f, inst)))?;

@@ -24,7 +24,8 @@ fn is_fatal(f: &Function, inst: Inst) -> bool {
 
 fn never_returns(f: &Function, call: Inst) -> bool {
     let fails = f.body.intrinsic(call) == Some(Intrinsic::Guard) && f.body.operand(call, 0) == Value::FALSE;
-    f.body.call_site(call).is_some_and(|site| site.tail != TailKind::MustTail) && (fails || f.module.call_has(f.body, call, AttrKind::NoReturn))
+    f.body.call_site(call).is_some_and(|site| site.tail != TailKind::MustTail)
+        && (fails || f.module.call_has(f.body, call, AttrKind::NoReturn))
 }
 
 /// Ends each block where control cannot go on, and drops the edges that calls never take.
@@ -45,7 +46,9 @@ pub(super) fn mark_dead_ends(f: &mut Function) {
         if !matches!(f.body.op(last), Op::Invoke(_)) {
             continue;
         }
-        if let Some(normal) = f.body.normal_target(last).filter(|&normal| never_returns(f, last) && !cfg::is_dead_end(f.body, normal)) {
+        if let Some(normal) =
+            f.body.normal_target(last).filter(|&normal| never_returns(f, last) && !cfg::is_dead_end(f.body, normal))
+        {
             cfg::abandon_uses(f.body, last);
             cfg::set_edge_count(f.body, block, normal, 0);
             let dead_end = new_dead_end(f, normal);
@@ -73,13 +76,15 @@ fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
         }
         Op::CondBr => {
             let (condition, if_true, if_false) = f.body.as_cond_br(last)?;
-            let (fact, target) = if if_true == avoided { (negated_condition(f, last), if_false) } else { (condition, if_true) };
+            let (fact, target) =
+                if if_true == avoided { (negated_condition(f, last), if_false) } else { (condition, if_true) };
             f.before(last).intrinsic_call(Intrinsic::Assume, Type::VOID, Flags::NONE, &[fact]);
             jump(f, from, target);
         }
         Op::Switch => {
             let mut cases = Cases::of(f, last)?;
-            let (count, moves_default) = (cases.list.len(), cases.default.target == avoided && !cfg::is_dead_end(f.body, avoided));
+            let (count, moves_default) =
+                (cases.list.len(), cases.default.target == avoided && !cfg::is_dead_end(f.body, avoided));
             cases.list.retain(|case| case.1.target != avoided);
             require(moves_default || cases.list.len() < count)?;
             if moves_default {
@@ -91,7 +96,9 @@ fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
             // Inside a funclet, all ways of unwinding must agree on where they lead.
             require(matches!(f.body.op(last), Op::Invoke(_)))?;
             cfg::invoke_to_call(f.body, last);
-            let promise = |attrs: &mut hone_ir::AttrListData| attrs.function = f.ctx.with_attr(attrs.function, hone_ir::Attr::Flag(AttrKind::NoUnwind));
+            let promise = |attrs: &mut hone_ir::AttrListData| {
+                attrs.function = f.ctx.with_attr(attrs.function, hone_ir::Attr::Flag(AttrKind::NoUnwind))
+            };
             f.body.set_call_attrs(last, f.ctx.update_attrs(f.body.call_attrs(last), promise));
         }
         _ => return None,
@@ -102,7 +109,9 @@ fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
 /// What certainly leads to `unreachable` is unreachable too.
 pub(super) fn retreat(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
     let version = f.body.version();
-    while let Some(inst) = f.body.prev(last).filter(|&inst| !f.body.op(inst).is_pad() && f.module.always_continues(f.body, inst)) {
+    while let Some(inst) =
+        f.body.prev(last).filter(|&inst| !f.body.op(inst).is_pad() && f.module.always_continues(f.body, inst))
+    {
         cfg::abandon_uses(f.body, inst);
         f.body.erase(inst);
     }
@@ -123,12 +132,17 @@ fn forbids(f: &Function, user: Inst, value: Inst, constant: Value) -> bool {
         has(AttrKind::NoUndef) && (is_undefined || has(AttrKind::NonNull) && is_invalid())
     };
     match body.def(user) {
-        (Op::Load(access), &[pointer]) | (Op::Store(access), &[_, pointer]) => pointer == value && !access.volatile && is_invalid(),
-        (Op::Binary(op), &[_, divisor]) => op.is_division() && divisor == value && (is_undefined || f.ctx.is_zero(constant)),
+        (Op::Load(access), &[pointer]) | (Op::Store(access), &[_, pointer]) => {
+            pointer == value && !access.volatile && is_invalid()
+        }
+        (Op::Binary(op), &[_, divisor]) => {
+            op.is_division() && divisor == value && (is_undefined || f.ctx.is_zero(constant))
+        }
         (Op::Ret, &[result]) => result == value && breaks(&[f.ctx.result_attrs(f.header.attrs())]),
         (Op::Call(_) | Op::Invoke(_), &[.., callee]) => {
             let mut positions = body.call_args(user).iter().enumerate().filter(|&(_, &arg)| arg == value);
-            callee == value && is_invalid() || positions.any(|(index, _)| breaks(&f.module.call_param_attrs(body, user, index)))
+            callee == value && is_invalid()
+                || positions.any(|(index, _)| breaks(&f.module.call_param_attrs(body, user, index)))
         }
         _ => false,
     }
@@ -156,7 +170,10 @@ pub(super) fn cut_fatal_edge(f: &mut Function, _: &Setting, Site { block, .. }: 
     let from = body.phis(block).find_map(|phi| {
         let is_suspect = |value: Value| f.ctx.is_zero(value) || f.ctx.is_undef_or_poison(value);
         let can_avoid = |from: Block| matches!(body.op(site_of(f, from).last), Op::Br | Op::CondBr | Op::Switch);
-        body.incoming(phi).filter(|&(value, from)| is_suspect(value) && can_avoid(from)).take(MAX_SCAN).find(|entry| is_fatal(phi, entry.0))
+        body.incoming(phi)
+            .filter(|&(value, from)| is_suspect(value) && can_avoid(from))
+            .take(MAX_SCAN)
+            .find(|entry| is_fatal(phi, entry.0))
     })?;
     avoid(f, from.1, block)
 }

@@ -24,10 +24,14 @@ fn is_idle(f: &Function, block: Block) -> bool {
 pub(super) fn remove_empty_landing_pad(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
     require(is_idle(f, block))?;
     let exception = f.body.operand(last, 0).as_inst().filter(|&inst| f.body.block_of(inst) == block)?;
-    let is_own_pad = |value: hone_ir::Value, from: Block| matches!(f.body.op(value), Op::LandingPad { .. }) && f.body.pad(from) == value.as_inst();
+    let is_own_pad = |value: hone_ir::Value, from: Block| {
+        matches!(f.body.op(value), Op::LandingPad { .. }) && f.body.pad(from) == value.as_inst()
+    };
     let pads = match f.body.op(exception) {
         Op::Phi => {
-            let is_empty = |&(value, from): &(_, Block)| is_own_pad(value, from) && jump_target(f, from).is_some() && is_idle(f, from);
+            let is_empty = |&(value, from): &(_, Block)| {
+                is_own_pad(value, from) && jump_target(f, from).is_some() && is_idle(f, from)
+            };
             cfg::distinct(f.body.incoming(exception).filter(is_empty).map(|entry| entry.1))
         }
         _ => cfg::distinct(is_own_pad(exception.into(), block).then_some(block).into_iter()),
@@ -83,7 +87,11 @@ pub(super) fn merge_failing_invokes(f: &mut Function, dead_end: Block) -> Change
             && body.normal_target(other).is_some_and(|normal| cfg::is_dead_end(body, normal))
             && cfg::phis_agree(body, pad, block, body.block_of(other))
     };
-    require(matches!(body.op(invoke), Op::Invoke(_)) && !body.has_bundles(invoke) && body.ty(invoke) != hone_ir::Type::TOKEN)?;
+    require(
+        matches!(body.op(invoke), Op::Invoke(_))
+            && !body.has_bundles(invoke)
+            && body.ty(invoke) != hone_ir::Type::TOKEN,
+    )?;
     let twin = body.users(pad).take(MAX_CANDIDATES).find(is_twin)?;
     f.absorb(invoke, twin);
     let is_alone = f.body.prev(invoke).is_none() && block != f.body.entry();

@@ -61,7 +61,8 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &mut Slices) -> Vec<
     let mut cuts: Vec<u64> = typed.chain(used.iter().copied()).flat_map(|(begin, end)| [begin, end]).collect();
     cuts.sort_unstable();
     cuts.dedup();
-    let last_before = |ranges: &[(u64, u64)], limit: u64| ranges[..ranges.partition_point(|range| range.0 < limit)].last().copied();
+    let last_before =
+        |ranges: &[(u64, u64)], limit: u64| ranges[..ranges.partition_point(|range| range.0 < limit)].last().copied();
     cuts.retain(|&cut| last_before(&rigid, cut).is_none_or(|range| range.1 <= cut));
     let mut parts: Vec<Part> = cuts
         .array_windows()
@@ -100,7 +101,9 @@ fn member_at(f: &Function, mut ty: Type, mut offset: u64, size: u64) -> Option<T
 }
 
 fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice]) -> Storage {
-    let is_pinned = |slice: &&Slice| slice.kind == Kind::Opaque || f.body.op(slice.user).access().is_some_and(|access| access.volatile);
+    let is_pinned = |slice: &&Slice| {
+        slice.kind == Kind::Opaque || f.body.op(slice.user).access().is_some_and(|access| access.volatile)
+    };
     let is_read = |slice: &&Slice| matches!(slice.kind, Kind::Load(_) | Kind::CopyOut);
     let needs_address = slices.iter().any(is_pinned);
     if !needs_address && (slices.iter().all(is_read) || !slices.iter().any(is_read)) {
@@ -129,13 +132,17 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice]) 
             let piece = slice.ty().filter(|_| is_inside && !slice.is_splittable);
             match (slice.kind, piece) {
                 (_, Some(piece)) if is_whole(slice) => can_reinterpret(f, piece, ty),
-                (Kind::CopyIn | Kind::CopyOut, _) if is_whole(slice) => f.layout.bit_size(ty) == Some(size * 8) && !ty.is_aggregate(),
+                (Kind::CopyIn | Kind::CopyOut, _) if is_whole(slice) => {
+                    f.layout.bit_size(ty) == Some(size * 8) && !ty.is_aggregate()
+                }
                 _ if !is_plain_bits => false,
                 _ if is_whole(slice) => true,
                 _ => {
                     let lane = f.ctx.as_vector(ty).and_then(|(lane, _)| f.layout.bit_size(lane));
-                    let is_aligned = lane.is_some_and(|bits| bits % 8 == 0 && (begin * 8) % bits == 0 && (end * 8) % bits == 0);
-                    (ty.is_int() || is_aligned) && piece.is_none_or(|piece| can_reinterpret(f, piece, Type::int((end - begin) as u32 * 8)))
+                    let is_aligned =
+                        lane.is_some_and(|bits| bits % 8 == 0 && (begin * 8) % bits == 0 && (end * 8) % bits == 0);
+                    (ty.is_int() || is_aligned)
+                        && piece.is_none_or(|piece| can_reinterpret(f, piece, Type::int((end - begin) as u32 * 8)))
                 }
             }
         })

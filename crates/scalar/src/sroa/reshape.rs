@@ -84,7 +84,11 @@ pub(super) fn extract(b: &mut Builder, whole: Value, offset: u64, size: u64) -> 
     let first = (offset / size_of(b, ctx.scalar(ty))) as u32;
     match ctx.fixed_lanes(piece) {
         None => b.extract_element(whole, ctx.uint(Type::I64, first.into())),
-        Some(count) => b.shuffle(whole, ctx.poison(ty).into(), ctx.shuffle_mask(&(first..first + count).map(Some).collect::<Vec<_>>())),
+        Some(count) => b.shuffle(
+            whole,
+            ctx.poison(ty).into(),
+            ctx.shuffle_mask(&(first..first + count).map(Some).collect::<Vec<_>>()),
+        ),
     }
 }
 
@@ -99,7 +103,8 @@ pub(super) fn insert(b: &mut Builder, whole: Value, piece: Value, offset: u64) -
     let (ctx, ty, size) = (b.function.ctx, b.ty(whole), size_of(b, b.ty(piece)));
     if let Some(width) = ty.int_width() {
         let hole = ApInt::low_bits(width, size as u32 * 8).shl(low_bits(b, ty, offset, size) as u32);
-        let (placed, rest) = (widen(b, piece, ty, offset), b.binary(BinaryOp::And, Flags::NONE, whole, ctx.int(ty, &!hole)));
+        let (placed, rest) =
+            (widen(b, piece, ty, offset), b.binary(BinaryOp::And, Flags::NONE, whole, ctx.int(ty, &!hole)));
         return b.binary(BinaryOp::Or, Flags::NONE, rest, placed);
     }
     let first = (offset / size_of(b, ctx.scalar(ty))) as u32;

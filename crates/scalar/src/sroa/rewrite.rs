@@ -1,7 +1,9 @@
 //! Gives each part a slot of its own and moves every access there.
 
 use hone_edit::{Builder, Function, cfg, debug};
-use hone_ir::{Access, Align, Attr, AttrKind, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, RecordKind, Type, Value};
+use hone_ir::{
+    Access, Align, Attr, AttrKind, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, RecordKind, Type, Value,
+};
 
 use super::partition::{Part, Storage, parts_under};
 use super::reshape::{extract, insert, piece_type, reinterpret, repeat_byte, widen};
@@ -100,7 +102,9 @@ pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[
     for id in f.body.debug_users(alloca) {
         match f.body.record(id).kind {
             RecordKind::Declare => f.body.erase_record(id),
-            RecordKind::Assign => f.body.update_record(id, |record| (record.kind, record.assignment) = (RecordKind::Value, None)),
+            RecordKind::Assign => {
+                f.body.update_record(id, |record| (record.kind, record.assignment) = (RecordKind::Value, None))
+            }
             _ => {}
         }
     }
@@ -125,7 +129,8 @@ fn create_slot(f: &mut Function, alloca: Inst, align: Align, part: &Part, slices
     }
     for id in f.body.debug_users(alloca) {
         let declared = Some(f.body.record(id)).filter(|record| record.kind == RecordKind::Declare);
-        let narrowed = declared.and_then(|record| debug::declaration_of_part(f.ctx, record, part.begin * 8, part.size() * 8));
+        let narrowed =
+            declared.and_then(|record| debug::declaration_of_part(f.ctx, record, part.begin * 8, part.size() * 8));
         if let Some((mut record, owner)) = narrowed.zip(f.body.record_owner(id)) {
             record.values[0] = slot.into();
             f.body.insert_record(Position::Before(owner), record);

@@ -37,7 +37,8 @@ impl Slice {
 
     /// The object on the other side of a copy.
     pub fn other_end(&self, f: &Function) -> Option<Inst> {
-        let pointer = matches!(self.kind, Kind::CopyIn | Kind::CopyOut).then(|| f.body.operand(self.user, 1 - self.operand));
+        let pointer =
+            matches!(self.kind, Kind::CopyIn | Kind::CopyOut).then(|| f.body.operand(self.user, 1 - self.operand));
         f.memory().underlying_object(pointer?).as_inst()
     }
 }
@@ -98,7 +99,9 @@ impl Slices {
         let (body, memory) = (&*f.body, f.memory());
         let (user, operand) = (body.user(used), body.operand_index(used));
         let (kind, size, is_splittable) = match (body.op(user), body.intrinsic(user)) {
-            (Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _) if body.ty(user).is_pointer() => return Some(Some(0)),
+            (Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _) if body.ty(user).is_pointer() => {
+                return Some(Some(0));
+            }
             (Op::Gep(_), _) if body.ty(user).is_pointer() => {
                 let terms = memory.gep_terms(user.into())?;
                 return match terms.scaled[..] {
@@ -113,7 +116,8 @@ impl Slices {
             }
             (Op::Load(access) | Op::Store(access), _) => {
                 let is_load = matches!(body.op(user), Op::Load(_));
-                let ty = if is_load { body.ty(user) } else { (operand == 1).then(|| body.ty(body.operand(user, 0)))? };
+                let ty =
+                    if is_load { body.ty(user) } else { (operand == 1).then(|| body.ty(body.operand(user, 0)))? };
                 if ty.is_aggregate() && access.is_simple() {
                     self.tangles.push(user);
                 }
@@ -123,7 +127,9 @@ impl Slices {
             (Op::Phi | Op::Select, _) => {
                 self.tangles.push(user);
                 let reach = |used: Use| {
-                    let place = memory.place(body.user(used)).filter(|_| body.operands(body.user(used)).iter().filter(|&&value| value == user).count() == 1)?;
+                    let place = memory.place(body.user(used)).filter(|_| {
+                        body.operands(body.user(used)).iter().filter(|&&value| value == user).count() == 1
+                    })?;
                     place.size.filter(|_| place.pointer == user)
                 };
                 let widest = body.uses(user).try_fold(1, |widest, used| Some(reach(used)?.max(widest)));

@@ -17,7 +17,8 @@ const MAX_DISTANCE: usize = 64;
 pub(super) fn unfold(f: &mut Function, options: &Options, slices: &Slices, mut touched: impl FnMut(Inst)) -> bool {
     let before = f.body.version();
     for &inst in &slices.tangles {
-        let objects = f.body.operands(inst).iter().filter_map(|&operand| f.memory().underlying_object(operand).as_inst());
+        let objects =
+            f.body.operands(inst).iter().filter_map(|&operand| f.memory().underlying_object(operand).as_inst());
         let (objects, version) = (objects.collect::<SmallVec<[Inst; 4]>>(), f.body.version());
         match f.body.op(inst) {
             _ if !f.body.is_placed(inst) => {}
@@ -51,7 +52,11 @@ fn leaves(f: &Function, aggregate: Type) -> Option<Vec<Leaf>> {
         for index in (0..count).rev() {
             let member = f.ctx.member_type(ty, index)?;
             let stride = f.layout.alloc_size(member)?;
-            let start = if ty.is_struct() { f.layout.struct_layout(ty).offsets[index as usize] } else { index.checked_mul(stride)? };
+            let start = if ty.is_struct() {
+                f.layout.struct_layout(ty).offsets[index as usize]
+            } else {
+                index.checked_mul(stride)?
+            };
             pending.push((path.iter().copied().chain([index as u32]).collect(), offset.checked_add(start)?, member));
         }
     }
@@ -171,7 +176,9 @@ fn only_choice(f: &Function, choice: Inst) -> Option<Value> {
             others.next().filter(|&first| others.all(|value| value == first))
         }
     }
-    .filter(|&value| value != choice && value.as_inst().is_none_or(|inst| !f.body.operands(inst).contains(&choice.into())))
+    .filter(|&value| {
+        value != choice && value.as_inst().is_none_or(|inst| !f.body.operands(inst).contains(&choice.into()))
+    })
 }
 
 fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
@@ -180,7 +187,9 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
     }
     let users: SmallVec<[Inst; 4]> = f.body.users(choice).collect();
     let is_access = |user: Inst| match f.body.def(user) {
-        (Op::Load(access), _) => access.is_simple() && (f.body.op(choice) == Op::Select || can_load_on_edges(f, choice, user, access)),
+        (Op::Load(access), _) => {
+            access.is_simple() && (f.body.op(choice) == Op::Select || can_load_on_edges(f, choice, user, access))
+        }
         (Op::Store(access), &[value, _]) => access.is_simple() && value != choice && f.body.op(choice) == Op::Select,
         (op, _) => matches!(op, Op::Gep(_)) && f.body.ty(user).is_pointer(),
     };
@@ -192,7 +201,9 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
             (Op::Gep(_), _) => _ = distribute_address(f, user, choice),
             (_, Op::Phi) => distribute_over_phi(f, user, choice).into_iter().for_each(|load| speculate(f, load)),
             (Op::Load(access), _)
-                if f.body.operands(choice)[1..].iter().all(|&arm| f.memory().can_load_before(user, arm, f.body.ty(user), access.align)) =>
+                if f.body.operands(choice)[1..]
+                    .iter()
+                    .all(|&arm| f.memory().can_load_before(user, arm, f.body.ty(user), access.align)) =>
             {
                 distribute_over_select(f, user, choice).into_iter().for_each(|load| speculate(f, load));
             }
@@ -214,15 +225,20 @@ fn speculate(f: &mut Function, load: Inst) {
 /// Whether a load from a phi reads the same, and is as safe, at the end of each predecessor.
 fn can_load_on_edges(f: &Function, phi: Inst, load: Inst, access: Access) -> bool {
     let body = &*f.body;
-    let earlier = || std::iter::successors(body.prev(load), |&inst| body.prev(inst)).take_while(|&inst| body.op(inst) != Op::Phi);
-    if body.block_of(load) != body.block_of(phi) || earlier().nth(MAX_DISTANCE).is_some() || earlier().any(|inst| f.module.may_write(body, inst)) {
+    let earlier =
+        || std::iter::successors(body.prev(load), |&inst| body.prev(inst)).take_while(|&inst| body.op(inst) != Op::Phi);
+    if body.block_of(load) != body.block_of(phi)
+        || earlier().nth(MAX_DISTANCE).is_some()
+        || earlier().any(|inst| f.module.may_write(body, inst))
+    {
         return false;
     }
     let is_certain = earlier().all(|inst| f.module.always_continues(body, inst));
     body.incoming(phi).all(|(pointer, from)| {
         let Some(last) = body.terminator(from).filter(|&last| !f.module.may_write(body, last)) else { return false };
         has_room_at_end(f, from, pointer)
-            && (is_certain && body.op(last) == Op::Br || f.memory().can_load_before(last, pointer, body.ty(load), access.align))
+            && (is_certain && body.op(last) == Op::Br
+                || f.memory().can_load_before(last, pointer, body.ty(load), access.align))
     })
 }
 

@@ -29,13 +29,16 @@ pub(super) fn place_phis(
     mut writes: Vec<(u32, Block)>,
 ) -> Vec<(Block, u32)> {
     // A value that leaves its scope is written again before it is read.
-    writes.retain(|&(index, block)| variables[index as usize].crosses_blocks && variables[index as usize].scope != Some(block));
+    writes.retain(|&(index, block)| {
+        variables[index as usize].crosses_blocks && variables[index as usize].scope != Some(block)
+    });
     if writes.is_empty() {
         return Vec::new();
     }
     writes.sort_unstable();
     let shallowest = shallowest_targets(body, dominators);
-    let [mut searched_for, mut placed_for] = [(); 2].map(|()| SideTable::<Block, Option<u32>>::with_len(body.block_bound()));
+    let [mut searched_for, mut placed_for] =
+        [(); 2].map(|()| SideTable::<Block, Option<u32>>::with_len(body.block_bound()));
     let (mut phis, mut roots) = (Vec::new(), BinaryHeap::new());
     for writes in writes.chunk_by(|a, b| a.0 == b.0) {
         let index = writes[0].0;
