@@ -291,6 +291,15 @@ impl Rule {
         reached
     }
 
+    /// The comparison that a select in the source tests, if nothing else in the rule uses its value.
+    #[inline]
+    pub fn invertible_condition(&self, select: &Operation) -> Option<NodeId> {
+        let condition = select.operands[0];
+        let operands = || (0..self.source_len).filter_map(|id| self.operation(id)).flat_map(Operation::operands);
+        let is_private = || !self.is_reused(condition) && operands().filter(|operand| **operand == condition).count() == 1;
+        (select.op == Op::Select && self.operation(condition)?.op.has_predicate() && is_private()).then_some(condition)
+    }
+
     /// The nodes that the result is computed from.
     pub fn kept(&self) -> u32 {
         self.reached(self.result, Operation::operands)

@@ -24,17 +24,19 @@ pub(super) struct Binding<'b> {
     /// How many lanes to evaluate: 1 if every constant is a scalar or a splat.
     pub lanes: u32,
     pub steps: Cell<u32>,
+    /// The comparisons that are read with the inverse predicate, since their select is read with its arms exchanged.
+    inverted: u32,
     attempts: u32,
 }
 
 impl<'b> Binding<'b> {
     pub fn new(s: &'b Simplifier<'b>, root: &'b Expr<'b>, rule: &'b Rule) -> Self {
         let (values, flags, predicates) = ([Value::FALSE; MAX_NODES], [0; MAX_NODES], [Predicate(0); MAX_NODES]);
-        Binding { s, root, rule, values, flags, predicates, lanes: 1, steps: Cell::new(0), attempts: 0 }
+        Binding { s, root, rule, values, flags, predicates, lanes: 1, steps: Cell::new(0), inverted: 0, attempts: 0 }
     }
 
     pub fn apply(&mut self, rule: &'b Rule, root: &Shape) -> Option<Plan> {
-        (self.rule, self.attempts) = (rule, 0);
+        (self.rule, self.inverted, self.attempts) = (rule, 0, 0);
         self.instruction(0, rule.root(), root, 1)
     }
 
@@ -70,8 +72,12 @@ impl<'b> Binding<'b> {
         }
         self.flags[usize::from(id)] = shape.flags;
         let ([a, b, c], fixed) = (shape.operands, self.rule.fixed_predicate(operation));
-        let orders = [([a, b, c], shape.predicate), ([b, a, c], shape.predicate.swapped())];
-        for (operands, predicate) in &orders[..1 + usize::from(operation.op.commutes())] {
+        let predicate = if self.inverted >> id & 1 != 0 { shape.predicate.inverse() } else { shape.predicate };
+        let condition = self.rule.invertible_condition(operation).map_or(0, |condition| 1 << condition);
+        let other = if condition != 0 { ([a, c, b], predicate) } else { ([b, a, c], predicate.swapped()) };
+        let orders = [([a, b, c], predicate), other];
+        for (order, (operands, predicate)) in orders[..1 + usize::from(condition != 0 || operation.op.commutes())].iter().enumerate() {
+            self.inverted = self.inverted & !condition | if order == 1 { condition } else { 0 };
             if self.attempts < MAX_ATTEMPTS
                 && fixed.is_none_or(|fixed| fixed == *predicate)
                 && let Some(bound) = self.bind(operation.operands(), operands, bound)

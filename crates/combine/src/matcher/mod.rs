@@ -58,7 +58,8 @@ impl Table {
         let mut binding = None;
         for (rules, [first, second, third]) in self.rules.chunks(64).zip(&self.accepting) {
             let commuted = if root.op.commutes() { first[b] & second[a] } else { 0 };
-            let mut candidates = (first[a] & second[b] | commuted) & third[c];
+            let inverted = if root.op == Op::Select { first[a] & second[c] & third[b] } else { 0 };
+            let mut candidates = (first[a] & second[b] | commuted) & third[c] | inverted;
             while candidates != 0 {
                 let rule = &rules[candidates.trailing_zeros() as usize];
                 candidates &= candidates - 1;

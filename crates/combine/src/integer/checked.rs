@@ -1,0 +1,73 @@
+//! The `llvm.*.with.overflow` intrinsics.
+
+use hone_analysis::pattern::{as_checked, as_field};
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_num::{ConstantRange, Overflow};
+
+use super::flags::wrapping;
+use crate::{Expr, Simplifier};
+
+/// `x - x` and `x * 0` are zero and do not overflow.
+pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
+    let is_zero = |value| s.int(value).is_some_and(|int| int.is_zero());
+    let vanishes = match (e.intrinsic?, e.operands) {
+        (Intrinsic::UsubWithOverflow | Intrinsic::SsubWithOverflow, &[a, b, _]) => a == b,
+        (Intrinsic::UmulWithOverflow | Intrinsic::SmulWithOverflow, &[a, b, _]) => is_zero(a) || is_zero(b),
+        _ => false,
+    };
+    vanishes.then(|| s.ctx.zero(e.ty).into())
+}
+
+/// A call whose overflow is known, or that has a simpler form.
+pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    let (op, signed, a, b) = as_checked(f.body, inst.into())?;
+    let (ctx, pair, ty) = (f.ctx, f.body.ty(inst), f.body.ty(a));
+    let promise = if signed { Flags::NSW } else { Flags::NUW };
+    let overflow = f.facts_at(inst).overflow(wrapping(op)?, a, b, signed);
+    if overflow != Overflow::Maybe {
+        let (happens, mut builder) = (overflow != Overflow::Never, f.before(inst));
+        let value = builder.binary(op, if happens { Flags::NONE } else { promise }, a, b);
+        let rest = ctx.aggregate(pair, &[ctx.poison(ty), ctx.bool(ctx.with_scalar(ty, Type::I1), happens)]);
+        return Some(builder.insert_value(rest.into(), value, &[0]));
+    }
+    let constant = ctx.as_int(b)?;
+    let add = if signed { Intrinsic::SaddWithOverflow } else { Intrinsic::UaddWithOverflow };
+    let (x, addend) = match op {
+        BinaryOp::Sub if signed && !constant.is_signed_min() => (a, -constant),
+        BinaryOp::Add if f.body.flags(a).contains(promise) => {
+            let (x, inner) = hone_analysis::pattern::with_constant(f.body, a, BinaryOp::Add)?;
+            (x, inner.checked_add(&constant, signed)?)
+        }
+        _ => return None,
+    };
+    Some(f.before(inst).intrinsic(add, pair, Flags::NONE, &[x, ctx.int(ty, &addend).into()]))
+}
+
+/// One field of a call, computed without it.
+pub(crate) fn combine_field(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    let call = f.body.operand(inst, 0);
+    let (op, signed, a, b) = as_checked(f.body, call)?;
+    let (ctx, ty, constant) = (f.ctx, f.body.ty(a), f.ctx.as_int_or_poison(b));
+    let wants_value = as_field(f.body, inst.into(), 0).is_some();
+    let is_alone = f.body.users(call).take(4).all(|user| f.body.op(user) == f.body.op(inst)) && f.body.users(call).nth(4).is_none();
+    let is_cheap_product = op == BinaryOp::Mul && constant.as_ref().is_some_and(|int| int.is_all_ones() || int.is_power_of_two());
+    if wants_value {
+        return (is_alone || is_cheap_product).then(|| f.before(inst).binary(op, Flags::NONE, a, b));
+    }
+    let (width, mut builder) = (ctx.int_width(ty).filter(|_| is_alone)?, f.before(inst));
+    match (op, signed, constant) {
+        (_, _, Some(constant)) => {
+            let overflowing = ConstantRange::exact_no_wrap_region(wrapping(op)?, &constant, signed).inverse();
+            let (predicate, bound, offset) = overflowing.as_offset_comparison();
+            let moved = if offset.is_zero() { a } else { builder.binary(BinaryOp::Add, Flags::NONE, a, ctx.int(ty, &offset)) };
+            Some(builder.icmp(predicate, moved, ctx.int(ty, &bound)))
+        }
+        (BinaryOp::Sub, false, _) => Some(builder.icmp(IntPredicate::Ult, a, b)),
+        (BinaryOp::Mul, true, _) if width == 1 => Some(builder.value(Op::Binary(BinaryOp::And), ty, Flags::NONE, &[a, b])),
+        (BinaryOp::Mul, false, _) if a == b && width.is_multiple_of(2) => {
+            Some(builder.icmp(IntPredicate::Ugt, a, ctx.int(ty, &ApInt::low_bits(width, width / 2))))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,197 @@
+//! Complements that take no instruction: the `not` of a tree sinks into its leaves, or into its users.
+
+use hone_analysis::pattern::{as_logic, as_not};
+use hone_edit::{Builder, Function};
+use hone_ir::{BinaryOp, Body, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Value};
+use smallvec::SmallVec;
+
+const MAX_DEPTH: u32 = 5;
+const MAX_USERS: usize = 16;
+
+fn dual(intrinsic: Intrinsic) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    [(Smin, Smax), (Smax, Smin), (Umin, Umax), (Umax, Umin)].into_iter().find(|pair| pair.0 == intrinsic).map(|pair| pair.1)
+}
+
+fn inverse_comparison(op: Op) -> Option<Op> {
+    match op {
+        Op::ICmp(predicate) => Some(Op::ICmp(predicate.inverse())),
+        Op::FCmp(predicate) => Some(Op::FCmp(predicate.inverse())),
+        _ => None,
+    }
+}
+
+/// The operands to invert, as a set of places, and how many `not`s that removes.
+fn plan(body: &Body, value: Value, depth: u32) -> Option<(u8, u32)> {
+    use BinaryOp::*;
+    if let Some(constant) = value.as_const() {
+        return (!body.ctx().contains_expr(constant) && body.ctx().int_width(body.ty(value)).is_some()).then_some((0, 0));
+    }
+    if as_not(body, value).is_some() {
+        return Some((0, 1));
+    }
+    if depth == MAX_DEPTH || !body.has_one_use(value) {
+        return None;
+    }
+    let one = |place: u8| Some((1 << place, plan(body, body.operand(value, place.into()), depth + 1)?.1));
+    let both = |first: u8, second: u8| one(first).and_then(|a| one(second).map(|b| (a.0 | b.0, a.1 + b.1)));
+    match body.op(value) {
+        Op::ICmp(_) | Op::FCmp(_) => Some((0, 0)),
+        Op::Binary(Add | Xor) => one(0).or_else(|| one(1)),
+        Op::Binary(Sub | AShr) | Op::Cast(CastOp::SExt | CastOp::Trunc) => one(0),
+        Op::Binary(And | Or) => both(0, 1),
+        Op::Select => match as_logic(body, value) {
+            Some(logic) => both(0, if logic.is_and { 1 } else { 2 }),
+            None => both(1, 2),
+        },
+        Op::Call(_) => dual(body.intrinsic(value)?).and_then(|_| both(0, 1)),
+        _ => None,
+    }
+}
+
+/// If the complement of a value that loses its one user takes no more instructions: how many `not`s go with it.
+pub(crate) fn cost(body: &Body, value: Value) -> Option<u32> {
+    plan(body, value, 0).map(|(_, removed)| removed)
+}
+
+/// The complement of a value. It is a plain `not` unless [`cost`] accepts the value.
+pub(crate) fn build(builder: &mut Builder<'_, '_>, value: Value) -> Value {
+    build_at(builder, value, 0)
+}
+
+fn build_at(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
+    use BinaryOp::*;
+    let body = &*builder.function.body;
+    if let Some(source) = as_not(body, value) {
+        return source;
+    }
+    let (Some(inst), Some((places, _))) = (value.as_inst(), plan(body, value, depth)) else { return builder.not(value) };
+    let (op, ty, flags, intrinsic) = (body.op(inst), body.ty(inst), body.flags(inst), body.intrinsic(inst));
+    let (mut operands, logic) = (SmallVec::<[Value; 3]>::from_slice(body.operands(inst)), as_logic(body, value));
+    for (_, operand) in operands.iter_mut().enumerate().filter(|(place, _)| places >> place & 1 != 0) {
+        *operand = build_at(builder, *operand, depth + 1);
+    }
+    let (ctx, last) = (builder.function.ctx, usize::from(places == 2));
+    let new = match op {
+        Op::Binary(Add) => builder.binary(Sub, Flags::NONE, operands[last], operands[1 - last]),
+        Op::Binary(op @ (Sub | And | Or)) => {
+            builder.binary(if op == Sub { Add } else if op == And { Or } else { And }, Flags::NONE, operands[0], operands[1])
+        }
+        Op::Select => match logic {
+            Some(logic) if logic.is_and => builder.select(operands[0], ctx.all_ones(ty), operands[1]),
+            Some(_) => builder.select(operands[0], operands[2], ctx.zero(ty)),
+            None => builder.value(op, ty, Flags::NONE, &operands),
+        },
+        _ if let Some(dual) = intrinsic.and_then(dual) => builder.intrinsic(dual, ty, Flags::NONE, &operands[..2]),
+        _ if let Some(inverse) = inverse_comparison(op) => builder.value(inverse, ty, flags, &operands),
+        _ => builder.value(op, ty, Flags::NONE, &operands),
+    };
+    if let (Op::Select, Some(new), Some(mut weights)) = (op, new.as_inst(), builder.function.weights(inst)) {
+        if logic.is_some() {
+            weights.reverse();
+        }
+        builder.function.set_weights(new, &weights);
+    }
+    new
+}
+
+/// Whether every user of a condition could take its complement as it is. A logical `and` or `or` would lose its form.
+fn users_accept_complement(body: &Body, condition: Inst) -> bool {
+    let accepts = |used| {
+        let user = body.user(used);
+        match body.op(user) {
+            Op::Select => body.operand_index(used) == 0 && as_logic(body, user.into()).is_none(),
+            Op::CondBr => true,
+            _ => as_not(body, user.into()).is_some(),
+        }
+    };
+    body.uses(condition).nth(MAX_USERS).is_none() && body.uses(condition).all(accepts)
+}
+
+/// Makes the users of `old` work with `new`, which is its complement and may be the same instruction.
+fn hand_complement_to_users(f: &mut Function<'_>, old: Inst, new: Value) {
+    for user in f.body.users(old).collect::<SmallVec<[Inst; 4]>>() {
+        if matches!(f.body.op(user), Op::Binary(_)) {
+            f.body.replace_all_uses(user, new);
+            f.body.touch(user);
+        } else {
+            f.preserving_cfg(|f| f.swap_outcomes(user));
+            f.body.set_operand(user, 0, new);
+        }
+    }
+}
+
+fn invert_comparison(f: &mut Function<'_>, compare: Inst) -> Option<Value> {
+    let inverse = inverse_comparison(f.body.op(compare)).filter(|_| users_accept_complement(f.body, compare))?;
+    f.body.replace_in_records(compare.into(), f.ctx.poison(f.body.ty(compare)).into());
+    f.body.set_op(compare, inverse);
+    hand_complement_to_users(f, compare, compare.into());
+    Some(compare.into())
+}
+
+/// A comparison is strict, or an equality, if its users can follow.
+pub(crate) fn canonical_predicate(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    use {FloatPredicate::*, IntPredicate as Int};
+    let is_loose = matches!(f.body.op(inst), Op::ICmp(Int::Ne | Int::Ule | Int::Uge | Int::Sle | Int::Sge));
+    let is_loose_float = matches!(f.body.op(inst), Op::FCmp(One | Ole | Oge))
+        && f.body.only_user(inst).is_some_and(|user| f.body.op(user) == Op::CondBr);
+    (is_loose || is_loose_float).then(|| invert_comparison(f, inst))?
+}
+
+pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    let body = &*f.body;
+    if let Some(source) = as_not(body, inst.into()) {
+        if cost(body, source).is_some() && !source.is_const() {
+            return Some(build(&mut f.before(inst), source));
+        }
+        return invert_comparison(f, source.as_inst()?).map(|_| inst.into());
+    }
+    if let Some(logic) = as_logic(body, inst.into()) {
+        return invert_logic(f, inst, logic);
+    }
+    match (body.def(inst), body.intrinsic(inst).and_then(dual)) {
+        ((Op::Select, &[condition, ..]), _) => {
+            let source = as_not(body, condition)?;
+            f.swap_outcomes(inst);
+            f.body.set_operand(inst, 0, source);
+            Some(inst.into())
+        }
+        ((Op::Binary(BinaryOp::Sub), &[a, b]), _) if !a.is_const() && cost(body, a)? + cost(body, b)? > 0 => {
+            let mut builder = f.before(inst);
+            let [a, b] = [a, b].map(|operand| build(&mut builder, operand));
+            Some(builder.binary(BinaryOp::Sub, Flags::NONE, b, a))
+        }
+        // The `not` moves to the outside, where it may vanish into a user.
+        ((_, &[a, b, _]), Some(dual)) if [a, b].iter().any(|&side| as_not(body, side).is_some() && body.has_one_use(side)) => {
+            cost(body, a).and(cost(body, b))?;
+            let (ty, mut builder) = (body.ty(inst), f.before(inst));
+            let operands = [a, b].map(|operand| build(&mut builder, operand));
+            let extreme = builder.intrinsic(dual, ty, Flags::NONE, &operands);
+            Some(builder.not(extreme))
+        }
+        _ => None,
+    }
+}
+
+/// De Morgan's law on conditions, if it removes a `not` and the users take the complement.
+fn invert_logic(f: &mut Function<'_>, inst: Inst, logic: hone_analysis::pattern::Logic) -> Option<Value> {
+    let (body, sides) = (&*f.body, [logic.first, logic.second]);
+    if !sides.iter().any(|&side| as_not(body, side).is_some()) || !users_accept_complement(body, inst) || sides.iter().any(|side| side.is_const()) {
+        return None;
+    }
+    // One side may keep a `not`, if the users are rid of theirs.
+    let only_negated = body.users(inst).all(|user| as_not(body, user.into()).is_some());
+    if !only_negated && sides.iter().any(|&side| cost(body, side).is_none()) {
+        return None;
+    }
+    let (ctx, ty) = (f.ctx, body.ty(inst));
+    let mut builder = f.before(inst);
+    let [a, b] = sides.map(|side| build(&mut builder, side));
+    let complement = match (logic.is_select, logic.is_and) {
+        (true, true) => builder.select(a, ctx.all_ones(ty), b),
+        (true, false) => builder.select(a, b, ctx.zero(ty)),
+        (false, is_and) => builder.binary(if is_and { BinaryOp::Or } else { BinaryOp::And }, Flags::NONE, a, b),
+    };
+    hand_complement_to_users(f, inst, complement);
+    Some(inst.into())
+}

@@ -1,0 +1,77 @@
+//! The associative and distributive laws, used where a regrouped part simplifies.
+
+use hone_edit::Function;
+use hone_ir::{BinaryOp, Flags, Inst, Op, Value};
+
+use crate::{Expr, Simplifier};
+
+fn distributes(outer: BinaryOp, inner: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!((outer, inner), (And, Or | Xor) | (Or, And) | (Mul, Add | Sub))
+}
+
+/// What `(a inner b) op other` becomes when parts of it simplify.
+enum Regrouped {
+    Existing(Value),
+    New(BinaryOp, Value, Value),
+}
+
+fn regroup(s: &Simplifier<'_>, op: BinaryOp, nested: Value, other: Value) -> Option<Regrouped> {
+    let (Op::Binary(inner), &[a, b]) = s.body.def(nested) else { return None };
+    let s = s.deeper()?;
+    let with_other = |part| s.binary(op, Flags::NONE, part, other);
+    // The old instruction's flags were for its old place.
+    let is_plain = s.body.flags(nested).is_empty() || op != BinaryOp::Mul;
+    let joined = |op, x, y| s.binary(op, Flags::NONE, x, y).map_or(Regrouped::New(op, x, y), Regrouped::Existing);
+    if inner == op {
+        return [(a, b), (b, a)].into_iter().find_map(|(rest, part)| {
+            let merged = with_other(part)?;
+            Some(if merged == part && is_plain { Regrouped::Existing(nested) } else { joined(op, rest, merged) })
+        });
+    }
+    // `other` is about to be used twice.
+    if !distributes(op, inner) || other.as_const().is_some_and(|constant| s.ctx.contains_undef(constant)) {
+        return None;
+    }
+    let is_identity = |value| if inner == BinaryOp::And { s.ctx.is_all_ones(value) } else { s.ctx.is_zero(value) };
+    match (with_other(a), with_other(b)) {
+        (Some(x), Some(y)) if (x, y) == (a, b) => Some(Regrouped::Existing(nested)),
+        (Some(x), Some(y)) => Some(joined(inner, x, y)),
+        (Some(x), None) if is_identity(x) && inner != BinaryOp::Sub => Some(Regrouped::New(op, b, other)),
+        (None, Some(y)) if is_identity(y) => Some(Regrouped::New(op, a, other)),
+        _ => None,
+    }
+}
+
+fn either_side(s: &Simplifier<'_>, e: &Expr<'_>, accept: impl Fn(&Regrouped) -> bool) -> Option<Regrouped> {
+    let (Op::Binary(op), &[a, b]) = (e.op, e.operands) else { return None };
+    [(a, b), (b, a)].into_iter().find_map(|(nested, other)| regroup(s, op, nested, other).filter(&accept))
+}
+
+pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
+    match s.is_outermost().then(|| either_side(s, e, |found| matches!(found, Regrouped::Existing(_))))?? {
+        Regrouped::Existing(value) => Some(value),
+        Regrouped::New(..) => None,
+    }
+}
+
+pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    let Regrouped::New(op, a, b) = either_side(&Simplifier::new(f, inst), &Expr::of(f.body, inst), |_| true)? else { return None };
+    let is_same = f.body.matches(inst, Op::Binary(op)).is_some_and(|old| old == [a, b] || old == [b, a]);
+    (!is_same).then(|| f.before(inst).binary(op, Flags::NONE, a, b))
+}
+
+/// `x*y + x*z` becomes `x * (y + z)`.
+pub(crate) fn factor(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    let (Op::Binary(op), &[left, right]) = f.body.def(inst) else { return None };
+    let ([a, b], [c, d]) = (f.body.matches(left, Op::Binary(BinaryOp::Mul))?, f.body.matches(right, Op::Binary(BinaryOp::Mul))?);
+    let (common, y, _, z) = [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)].into_iter().find(|parts| parts.0 == parts.2)?;
+    let simplified = Simplifier::new(f, inst).binary(op, Flags::NONE, y, z);
+    if simplified.is_none() && !f.body.has_one_use(left) && !f.body.has_one_use(right) {
+        return None;
+    }
+    let flags = f.body.flags(inst) & f.body.flags(left) & f.body.flags(right) & Flags::NUW;
+    let mut builder = f.before(inst);
+    let sum = simplified.unwrap_or_else(|| builder.binary(op, Flags::NONE, y, z));
+    Some(builder.binary(BinaryOp::Mul, if op == BinaryOp::Add { flags } else { Flags::NONE }, sum, common))
+}

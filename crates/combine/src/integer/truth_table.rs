@@ -1,0 +1,315 @@
+//! Trees of `and`, `or`, `xor`, `not` and boolean selects over at most four values, minimized by their truth tables.
+//!
+//! A table has one bit for each way to give every leaf one of three states. In one pair of tables the third state is
+//! poison, and in the other it is undef, which each use may see as either value.
+
+use hone_analysis::pattern::as_icmp;
+use hone_edit::{Builder, Function};
+use hone_ir::{BinaryOp, Body, Flags, Inst, Op, Set, Value};
+use smallvec::SmallVec;
+
+use crate::{Expr, Simplifier};
+
+const MAX_LEAVES: usize = 4;
+const MAX_INNER: usize = 12;
+/// The most instructions in a replacement.
+const MAX_COST: usize = 3;
+const POINTS: u32 = 81;
+const ALL: u128 = (1 << POINTS) - 1;
+
+/// For each leaf, the points at which it is 0, is 1, and is in the third state.
+const STATES: [[u128; 3]; MAX_LEAVES] = {
+    let (mut states, mut point) = ([[0; 3]; MAX_LEAVES], 0);
+    while point < POINTS * MAX_LEAVES as u32 {
+        let (leaf, at) = (point / POINTS, point % POINTS);
+        states[leaf as usize][(at / 3u32.pow(leaf) % 3) as usize] |= 1 << at;
+        point += 1;
+    }
+    states
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Table {
+    /// Clear where it is poison.
+    value: u128,
+    poison: u128,
+    may_be_zero: u128,
+    may_be_one: u128,
+}
+
+impl Table {
+    const FALSE: Table = Table { value: 0, poison: 0, may_be_zero: ALL, may_be_one: 0 };
+    const TRUE: Table = Table::FALSE.not();
+
+    fn leaf(index: usize) -> Table {
+        let [zero, one, third] = STATES[index];
+        Table { value: one, poison: third, may_be_zero: zero | third, may_be_one: one | third }
+    }
+
+    const fn not(self) -> Table {
+        Table { value: ALL & !self.value & !self.poison, may_be_zero: self.may_be_one, may_be_one: self.may_be_zero, ..self }
+    }
+
+    #[inline]
+    fn select(self, a: Table, b: Table) -> Table {
+        let poison = self.poison | self.value & a.poison | !self.value & b.poison;
+        let may_be = |a, b| self.may_be_one & a | self.may_be_zero & b;
+        Table {
+            value: (self.value & a.value | !self.value & b.value) & !poison,
+            poison,
+            may_be_zero: may_be(a.may_be_zero, b.may_be_zero),
+            may_be_one: may_be(a.may_be_one, b.may_be_one),
+        }
+    }
+
+    fn poisoned(self, poison: u128) -> Table {
+        Table { value: self.value & !poison, poison: self.poison | poison, ..self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Gate {
+    Not,
+    Binary(BinaryOp),
+    LogicalAnd,
+    LogicalOr,
+    Select,
+}
+
+impl Gate {
+    #[inline]
+    fn table(self, [a, b, c]: [Table; 3]) -> Table {
+        match self {
+            Gate::Not => a.not(),
+            Gate::Binary(BinaryOp::And) => a.select(b, Table::FALSE).poisoned(b.poison),
+            Gate::Binary(BinaryOp::Or) => a.select(Table::TRUE, b).poisoned(b.poison),
+            Gate::Binary(_) => a.select(b.not(), b),
+            Gate::LogicalAnd => a.select(b, Table::FALSE),
+            Gate::LogicalOr => a.select(Table::TRUE, b),
+            Gate::Select => a.select(b, c),
+        }
+    }
+}
+
+#[inline]
+fn is_gate(body: &Body, op: Op, operands: &[Value]) -> bool {
+    match op {
+        Op::Binary(op) => op.is_bitwise(),
+        Op::Select => body.ty(operands[0]) == body.ty(operands[1]),
+        _ => false,
+    }
+}
+
+/// Whether two leaves are each other's complement, with the same poison.
+fn are_complements(s: &Simplifier<'_>, a: Value, b: Value) -> bool {
+    match (as_icmp(s.body, a), as_icmp(s.body, b)) {
+        (Some((p, x, y)), Some(other)) => {
+            (other == (p.inverse(), x, y) || other == (p.inverse().swapped(), y, x)) && s.body.flags(a) == s.body.flags(b)
+        }
+        _ => s.ctx.as_int(a).zip(s.ctx.as_int(b)).is_some_and(|(a, b)| a == !b),
+    }
+}
+
+struct Tree {
+    root: Table,
+    /// The leaves, their complements and the inner instructions.
+    values: SmallVec<[(Value, Table); 16]>,
+    inner: SmallVec<[Value; MAX_INNER]>,
+    leaves: usize,
+    has_select: bool,
+    /// A constant has poison lanes, which the tables do not show.
+    has_poison_lanes: bool,
+    /// The points that can occur, in the tables of poison and of undef.
+    possible: [u128; 2],
+}
+
+impl Tree {
+    /// The tree under an operation, unless it is plainly minimal: it uses no value twice and negates at most once.
+    fn of(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Tree> {
+        let body = s.body;
+        let is_inner = |value: Value| is_gate(body, body.op(value), body.operands(value));
+        if !is_gate(body, e.op, e.operands) || !e.operands.iter().any(|&operand| is_inner(operand)) {
+            return None;
+        }
+        let is_uniform = |value: Value| s.int(value).is_some_and(|int| int.is_zero() || int.is_all_ones());
+        let (mut leaves, mut inner) = (SmallVec::<[Value; 8]>::new(), SmallVec::<[Value; MAX_INNER]>::new());
+        let add_operands = |leaves: &mut SmallVec<[Value; 8]>, inner: &[Value], op: Op, operands: &[Value]| {
+            let mut interest = 0;
+            for &operand in operands {
+                if is_uniform(operand) {
+                    interest += usize::from(op != Op::Select);
+                } else if inner.contains(&operand) || leaves.iter().any(|&leaf| leaf == operand || are_complements(s, leaf, operand)) {
+                    interest += 2;
+                } else {
+                    leaves.push(operand);
+                }
+            }
+            interest
+        };
+        let mut interest = add_operands(&mut leaves, &inner, e.op, e.operands);
+        // Opening one more instruction may add leaves that a later one takes away, so the best state so far is kept.
+        let mut best = None;
+        while let Some(at) = leaves.iter().position(|&leaf| is_inner(leaf)).filter(|_| inner.len() < MAX_INNER && leaves.len() < 7) {
+            let opened = leaves.remove(at);
+            inner.push(opened);
+            interest += add_operands(&mut leaves, &inner, body.op(opened), body.operands(opened));
+            if leaves.len() <= MAX_LEAVES && interest >= 2 {
+                best = Some((leaves.clone(), inner.len()));
+            }
+        }
+        let (leaves, opened) = best?;
+        inner.truncate(opened);
+        let values = leaves.iter().enumerate().map(|(index, &leaf)| (leaf, Table::leaf(index))).collect();
+        let mut tree = Tree { root: Table::FALSE, values, inner, leaves: leaves.len(), has_select: false, has_poison_lanes: false, possible: [ALL; 2] };
+        tree.root = tree.operation(s, e.op, e.flags, e.operands);
+        for (index, &leaf) in leaves.iter().enumerate() {
+            let third = STATES[index][2];
+            tree.possible[0] &= !if tree.has_select && s.facts.is_not_poison(leaf) { third } else { 0 };
+            tree.possible[1] &= !if s.facts.is_not_undef(leaf) { third } else { 0 };
+        }
+        Some(tree)
+    }
+
+    fn operation(&mut self, s: &Simplifier<'_>, op: Op, flags: Flags, operands: &[Value]) -> Table {
+        let tables = [0, 1, operands.len() - 1].map(|place| self.table(s, operands[place]));
+        let Op::Binary(op) = op else {
+            self.has_select = true;
+            return Gate::Select.table(tables);
+        };
+        let overlap = if flags.contains(Flags::DISJOINT) { tables[0].value & tables[1].value } else { 0 };
+        Gate::Binary(op).table(tables).poisoned(overlap)
+    }
+
+    fn table(&mut self, s: &Simplifier<'_>, value: Value) -> Table {
+        if let Some(known) = self.values.iter().find(|known| known.0 == value) {
+            return known.1;
+        }
+        let table = if self.inner.contains(&value) {
+            self.operation(s, s.body.op(value), s.body.flags(value), s.body.operands(value))
+        } else if let Some(leaf) = self.values.iter().find(|known| are_complements(s, known.0, value)) {
+            leaf.1.not()
+        } else {
+            self.has_poison_lanes |= s.ctx.as_int(value).is_none();
+            return if s.int(value).is_some_and(|int| int.is_zero()) { Table::FALSE } else { Table::TRUE };
+        };
+        self.values.push((value, table));
+        table
+    }
+
+    #[inline]
+    fn is_refined_by(&self, new: &Table) -> bool {
+        let old = &self.root;
+        (new.poison | new.value ^ old.value) & !old.poison & self.possible[0] == 0
+            && (new.may_be_zero & !old.may_be_zero | new.may_be_one & !old.may_be_one) & self.possible[1] == 0
+    }
+
+    /// A select may hide the poison lanes of an inner instruction, which reusing it would let out.
+    fn reusable(&self) -> impl Iterator<Item = &(Value, Table)> {
+        self.values.iter().filter(|(value, _)| !(self.has_poison_lanes && self.has_select && self.inner.contains(value)))
+    }
+}
+
+pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
+    let tree = Tree::of(s, e)?;
+    let constants = [(s.ctx.zero(e.ty).into(), Table::FALSE), (s.ctx.all_ones(e.ty).into(), Table::TRUE)];
+    constants.iter().chain(tree.reusable()).find(|(_, table)| tree.is_refined_by(table)).map(|(value, _)| *value)
+}
+
+#[derive(Clone, Copy)]
+enum Term {
+    Existing(Value),
+    New(Gate, [usize; 3]),
+}
+
+/// Terms in the order of their cost.
+struct Search<'t> {
+    tree: &'t Tree,
+    terms: Vec<(Term, Table)>,
+    seen: Set<Table>,
+    /// Whether new terms will be parts of costlier ones.
+    keeps: bool,
+}
+
+impl Search<'_> {
+    #[inline]
+    fn offer(&mut self, gate: Gate, parts: [usize; 3]) -> Option<Term> {
+        let (term, table) = (Term::New(gate, parts), gate.table(parts.map(|part| self.terms[part].1)));
+        if self.tree.is_refined_by(&table) {
+            return Some(term);
+        }
+        if self.keeps && self.seen.insert(table) {
+            self.terms.push((term, table));
+        }
+        None
+    }
+
+    /// The cheapest term, of at most `budget` instructions, that may replace the tree.
+    fn run(&mut self, budget: usize, is_boolean: bool) -> Option<Term> {
+        use BinaryOp::*;
+        let gates = [Gate::Binary(And), Gate::Binary(Or), Gate::Binary(Xor), Gate::LogicalAnd, Gate::LogicalOr];
+        let gates = &gates[..if self.tree.has_select { 5 } else { 3 }];
+        let mut levels = Vec::from_iter(std::iter::once(0..self.terms.len()));
+        for cost in 1..=budget {
+            self.keeps = cost < budget;
+            let start = self.terms.len();
+            if let Some(found) = levels[cost - 1].clone().find_map(|a| self.offer(Gate::Not, [a; 3])) {
+                return Some(found);
+            }
+            let splits = (0..cost).rev().map(|left| (levels[left].clone(), levels[cost - 1 - left].clone()));
+            for &gate in gates {
+                for (left, right) in splits.clone() {
+                    for a in left {
+                        let mut right = right.clone().filter(|&b| b < a || b > a && !matches!(gate, Gate::Binary(_)));
+                        if let Some(found) = right.find_map(|b| self.offer(gate, [a, b, b])) {
+                            return Some(found);
+                        }
+                    }
+                }
+            }
+            if is_boolean && cost <= 2 {
+                self.keeps &= cost == 1;
+                let existing = || levels[0].clone();
+                let mut triples = levels[cost - 1].clone().flat_map(|a| existing().flat_map(move |b| existing().map(move |c| [a, b, c])));
+                let found = triples.find_map(|[a, b, c]| [[a, b, c], [b, a, c], [b, c, a]].into_iter().find_map(|parts| self.offer(Gate::Select, parts)));
+                if found.is_some() {
+                    return found;
+                }
+            }
+            levels.push(start..self.terms.len());
+        }
+        None
+    }
+}
+
+fn build(builder: &mut Builder<'_, '_>, terms: &[(Term, Table)], term: Term) -> Value {
+    let (gate, parts) = match term {
+        Term::Existing(value) => return value,
+        Term::New(gate, parts) => (gate, parts),
+    };
+    let a = build(builder, terms, terms[parts[0]].0);
+    if gate == Gate::Not {
+        return builder.not(a);
+    }
+    let (b, ctx, ty) = (build(builder, terms, terms[parts[1]].0), builder.function.ctx, builder.ty(a));
+    match gate {
+        Gate::Binary(op) => builder.binary(op, Flags::NONE, a, b),
+        Gate::LogicalAnd => builder.select(a, b, ctx.zero(ty)),
+        Gate::LogicalOr => builder.select(a, ctx.all_ones(ty), b),
+        _ => {
+            let c = build(builder, terms, terms[parts[2]].0);
+            builder.select(a, b, c)
+        }
+    }
+}
+
+pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    let tree = Tree::of(&Simplifier::new(f, inst), &Expr::of(f.body, inst))?;
+    let dying = super::dying_with(f.body, inst, &tree.inner);
+    let existing = tree.reusable().filter(|(value, _)| !dying.contains(value));
+    let terms: Vec<(Term, Table)> = existing.map(|&(value, table)| (Term::Existing(value), table)).collect();
+    // The search grows fast with the leaves and the gates.
+    let limit = if tree.leaves == MAX_LEAVES && (tree.has_select || terms.len() > 6) { MAX_COST - 1 } else { MAX_COST };
+    let mut search = Search { tree: &tree, seen: terms.iter().map(|term| term.1).collect(), terms, keeps: true };
+    let found = search.run((dying.len() - 1).min(limit), tree.has_select)?;
+    Some(build(&mut f.before(inst), &search.terms, found))
+}
