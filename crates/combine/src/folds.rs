@@ -3,6 +3,7 @@
 use hone_edit::Function;
 use hone_ir::{BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
 
+use crate::integer;
 use crate::{Expr, Simplifier};
 
 /// Gives a value that exists already, or a constant.
@@ -16,9 +17,19 @@ type Combination = fn(&mut Function<'_>, Inst) -> Option<Value>;
 #[rustfmt::skip]
 pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
     &[
-        ("undefined_operand", BINARY.or(INTRINSIC), crate::integer::undefined::simplify),
+        ("undefined_operand", BINARY.or(INTRINSIC), integer::undefined::simplify),
+        ("select_of_constants", SELECT, integer::select::simplify_constants),
     ],
     &[
+        ("shift_by_known_amount", SHIFT, integer::flags::simplify_shift),
+        ("sum_cancels", ADD.or(SUB), integer::linear::simplify),
+        ("logic_cancels", BITWISE.or(SELECT), integer::truth_table::simplify),
+        ("logic_under_equality", AND.or(OR), integer::substitute::simplify_logic),
+        ("select_covered_by_arm", SELECT, integer::select::simplify),
+        ("regrouping_cancels", BITWISE.or(MUL), integer::regroup::simplify),
+        ("same_for_each_choice", BINARY.or(COMPARE), integer::thread::simplify),
+        ("one_possible_value", DIV.or(REM).or(INTRINSIC), integer::flags::simplify_to_constant),
+        ("checked_zero", INTRINSIC, integer::checked::simplify),
     ],
 ];
 
@@ -26,9 +37,29 @@ pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
 #[rustfmt::skip]
 pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
     &[
-        ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC), crate::integer::operand_order::combine),
+        ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC), integer::operand_order::combine),
+        ("canonical_predicate", COMPARE, integer::invert::canonical_predicate),
+        ("minimal_logic", BITWISE.or(SELECT), integer::truth_table::combine),
     ],
     &[
+        ("three_way_comparison", SELECT.or(ICMP).or(ADD).or(SUB).or(OR), integer::three_way::combine),
+        ("free_complement", BITWISE.or(SELECT).or(SUB).or(INTRINSIC), integer::invert::combine),
+        ("collect_sum", ADD.or(SUB).or(MUL).or(SHL).or(XOR).or(OR), integer::linear::combine),
+        ("free_negation", SUB.or(MUL), integer::negate::combine),
+        ("regroup", BITWISE.or(ADD).or(MUL), integer::regroup::combine),
+        ("common_multiplier", ADD.or(SUB), integer::regroup::factor),
+        ("distribute_constant", MUL, integer::regroup::distribute_constant),
+        ("shift_into_leaves", SHIFT, integer::shift::into_leaves),
+        ("add_shift_amounts", SHIFT, integer::shift::add_amounts),
+        ("mask_after_shl", SHL, integer::shift::mask_after_shl),
+        ("shift_by_logarithm", MUL.or(DIV).or(INTRINSIC), integer::logarithm::combine),
+        ("reversal_of_bits", OR.or(INTRINSIC), integer::permute::combine),
+        ("checked_arithmetic", INTRINSIC, integer::checked::combine_call),
+        ("field_of_checked_arithmetic", EXTRACT_VALUE, integer::checked::combine_field),
+        ("select_arm_under_condition", SELECT, integer::select::combine),
+        ("select_on_bit", SELECT, integer::select_bit::combine),
+        ("operation_after_select", SELECT, integer::select_hoist::combine),
+        ("infer_flags", ADD.or(SUB).or(MUL).or(SHIFT), integer::flags::infer),
     ],
 ];
 

@@ -296,7 +296,8 @@ impl Rule {
     pub fn invertible_condition(&self, select: &Operation) -> Option<NodeId> {
         let condition = select.operands[0];
         let operands = || (0..self.source_len).filter_map(|id| self.operation(id)).flat_map(Operation::operands);
-        let is_private = || !self.is_reused(condition) && operands().filter(|operand| **operand == condition).count() == 1;
+        let is_private =
+            || !self.is_reused(condition) && operands().filter(|operand| **operand == condition).count() == 1;
         (select.op == Op::Select && self.operation(condition)?.op.has_predicate() && is_private()).then_some(condition)
     }
 

@@ -50,8 +50,10 @@ pub(crate) fn combine_field(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (op, signed, a, b) = as_checked(f.body, call)?;
     let (ctx, ty, constant) = (f.ctx, f.body.ty(a), f.ctx.as_int_or_poison(b));
     let wants_value = as_field(f.body, inst.into(), 0).is_some();
-    let is_alone = f.body.users(call).take(4).all(|user| f.body.op(user) == f.body.op(inst)) && f.body.users(call).nth(4).is_none();
-    let is_cheap_product = op == BinaryOp::Mul && constant.as_ref().is_some_and(|int| int.is_all_ones() || int.is_power_of_two());
+    let is_alone = f.body.users(call).take(4).all(|user| f.body.op(user) == f.body.op(inst))
+        && f.body.users(call).nth(4).is_none();
+    let is_cheap_product =
+        op == BinaryOp::Mul && constant.as_ref().is_some_and(|int| int.is_all_ones() || int.is_power_of_two());
     if wants_value {
         return (is_alone || is_cheap_product).then(|| f.before(inst).binary(op, Flags::NONE, a, b));
     }
@@ -60,11 +62,14 @@ pub(crate) fn combine_field(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         (_, _, Some(constant)) => {
             let overflowing = ConstantRange::exact_no_wrap_region(wrapping(op)?, &constant, signed).inverse();
             let (predicate, bound, offset) = overflowing.as_offset_comparison();
-            let moved = if offset.is_zero() { a } else { builder.binary(BinaryOp::Add, Flags::NONE, a, ctx.int(ty, &offset)) };
+            let moved =
+                if offset.is_zero() { a } else { builder.binary(BinaryOp::Add, Flags::NONE, a, ctx.int(ty, &offset)) };
             Some(builder.icmp(predicate, moved, ctx.int(ty, &bound)))
         }
         (BinaryOp::Sub, false, _) => Some(builder.icmp(IntPredicate::Ult, a, b)),
-        (BinaryOp::Mul, true, _) if width == 1 => Some(builder.value(Op::Binary(BinaryOp::And), ty, Flags::NONE, &[a, b])),
+        (BinaryOp::Mul, true, _) if width == 1 => {
+            Some(builder.value(Op::Binary(BinaryOp::And), ty, Flags::NONE, &[a, b]))
+        }
         (BinaryOp::Mul, false, _) if a == b && width.is_multiple_of(2) => {
             Some(builder.icmp(IntPredicate::Ugt, a, ctx.int(ty, &ApInt::low_bits(width, width / 2))))
         }

@@ -19,12 +19,15 @@ pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
     let (facts, old) = (f.facts_at(inst), f.body.flags(inst));
     let mut flags = old;
-    let mut add_if = |flag: Flags, holds: &dyn Fn() -> bool| flags |= if !old.contains(flag) && holds() { flag } else { Flags::NONE };
+    let mut add_if = |flag: Flags, holds: &dyn Fn() -> bool| {
+        flags |= if !old.contains(flag) && holds() { flag } else { Flags::NONE }
+    };
     if let Some(op) = wrapping(op) {
         add_if(Flags::NSW, &|| facts.overflow(op, a, b, true) == Overflow::Never);
         add_if(Flags::NUW, &|| {
             let is_signed_sum = op != WrappingOp::Sub && old.contains(Flags::NSW);
-            facts.overflow(op, a, b, false) == Overflow::Never || is_signed_sum && facts.is_non_negative(b) && facts.is_non_negative(a)
+            facts.overflow(op, a, b, false) == Overflow::Never
+                || is_signed_sum && facts.is_non_negative(b) && facts.is_non_negative(a)
         });
     } else if old != Op::Binary(op).allowed_flags() {
         let bits = facts.known_bits(a);
@@ -33,7 +36,10 @@ pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
             add_if(Flags::NUW, &|| most <= bits.min_leading_zeros());
             add_if(Flags::NSW, &|| most < bits.min_sign_bits() || most < facts.sign_bits(a));
         } else {
-            let undoes_shl = || f.body.matches(a, Op::Binary(BinaryOp::Shl)).is_some_and(|[_, amount]| amount == b) && facts.is_not_undef(b);
+            let undoes_shl = || {
+                f.body.matches(a, Op::Binary(BinaryOp::Shl)).is_some_and(|[_, amount]| amount == b)
+                    && facts.is_not_undef(b)
+            };
             add_if(Flags::EXACT, &|| most <= bits.min_trailing_zeros() || undoes_shl());
         }
     }
@@ -56,7 +62,8 @@ pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> 
         let bits = s.facts.known_bits(a);
         let (zeros, ones) = (bits.zero.leading_zeros(), bits.one.leading_zeros());
         let changes_sign = zeros > 0 && ones <= least || bits.is_negative() && bits.zero.leading_zeros() <= least;
-        e.flags.contains(Flags::NSW) && changes_sign || e.flags.contains(Flags::EXACT) && bits.max_trailing_zeros() < least
+        e.flags.contains(Flags::NSW) && changes_sign
+            || e.flags.contains(Flags::EXACT) && bits.max_trailing_zeros() < least
     };
     (least > 0 && e.flags.intersects(Flags::NSW | Flags::EXACT) && breaks_promise()).then(poison)
 }
@@ -64,7 +71,9 @@ pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> 
 /// A count or a quotient that can have only one value.
 pub(crate) fn simplify_to_constant(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     use Intrinsic::*;
-    if e.intrinsic.is_some_and(|call| !matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr)) {
+    if e.intrinsic.is_some_and(|call| {
+        !matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr)
+    }) {
         return None;
     }
     let range = s.facts.range(e.inst?.into(), false);

@@ -10,7 +10,10 @@ const MAX_USERS: usize = 16;
 
 fn dual(intrinsic: Intrinsic) -> Option<Intrinsic> {
     use Intrinsic::*;
-    [(Smin, Smax), (Smax, Smin), (Umin, Umax), (Umax, Umin)].into_iter().find(|pair| pair.0 == intrinsic).map(|pair| pair.1)
+    [(Smin, Smax), (Smax, Smin), (Umin, Umax), (Umax, Umin)]
+        .into_iter()
+        .find(|pair| pair.0 == intrinsic)
+        .map(|pair| pair.1)
 }
 
 fn inverse_comparison(op: Op) -> Option<Op> {
@@ -25,7 +28,8 @@ fn inverse_comparison(op: Op) -> Option<Op> {
 fn plan(body: &Body, value: Value, depth: u32) -> Option<(u8, u32)> {
     use BinaryOp::*;
     if let Some(constant) = value.as_const() {
-        return (!body.ctx().contains_expr(constant) && body.ctx().int_width(body.ty(value)).is_some()).then_some((0, 0));
+        return (!body.ctx().contains_expr(constant) && body.ctx().int_width(body.ty(value)).is_some())
+            .then_some((0, 0));
     }
     if as_not(body, value).is_some() {
         return Some((0, 1));
@@ -65,7 +69,9 @@ fn build_at(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
     if let Some(source) = as_not(body, value) {
         return source;
     }
-    let (Some(inst), Some((places, _))) = (value.as_inst(), plan(body, value, depth)) else { return builder.not(value) };
+    let (Some(inst), Some((places, _))) = (value.as_inst(), plan(body, value, depth)) else {
+        return builder.not(value);
+    };
     let (op, ty, flags, intrinsic) = (body.op(inst), body.ty(inst), body.flags(inst), body.intrinsic(inst));
     let (mut operands, logic) = (SmallVec::<[Value; 3]>::from_slice(body.operands(inst)), as_logic(body, value));
     for (_, operand) in operands.iter_mut().enumerate().filter(|(place, _)| places >> place & 1 != 0) {
@@ -74,9 +80,18 @@ fn build_at(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
     let (ctx, last) = (builder.function.ctx, usize::from(places == 2));
     let new = match op {
         Op::Binary(Add) => builder.binary(Sub, Flags::NONE, operands[last], operands[1 - last]),
-        Op::Binary(op @ (Sub | And | Or)) => {
-            builder.binary(if op == Sub { Add } else if op == And { Or } else { And }, Flags::NONE, operands[0], operands[1])
-        }
+        Op::Binary(op @ (Sub | And | Or)) => builder.binary(
+            if op == Sub {
+                Add
+            } else if op == And {
+                Or
+            } else {
+                And
+            },
+            Flags::NONE,
+            operands[0],
+            operands[1],
+        ),
         Op::Select => match logic {
             Some(logic) if logic.is_and => builder.select(operands[0], ctx.all_ones(ty), operands[1]),
             Some(_) => builder.select(operands[0], operands[2], ctx.zero(ty)),
@@ -162,7 +177,9 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
             Some(builder.binary(BinaryOp::Sub, Flags::NONE, b, a))
         }
         // The `not` moves to the outside, where it may vanish into a user.
-        ((_, &[a, b, _]), Some(dual)) if [a, b].iter().any(|&side| as_not(body, side).is_some() && body.has_one_use(side)) => {
+        ((_, &[a, b, _]), Some(dual))
+            if [a, b].iter().any(|&side| as_not(body, side).is_some() && body.has_one_use(side)) =>
+        {
             cost(body, a).and(cost(body, b))?;
             let (ty, mut builder) = (body.ty(inst), f.before(inst));
             let operands = [a, b].map(|operand| build(&mut builder, operand));
@@ -176,7 +193,10 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
 /// De Morgan's law on conditions, if it removes a `not` and the users take the complement.
 fn invert_logic(f: &mut Function<'_>, inst: Inst, logic: hone_analysis::pattern::Logic) -> Option<Value> {
     let (body, sides) = (&*f.body, [logic.first, logic.second]);
-    if !sides.iter().any(|&side| as_not(body, side).is_some()) || !users_accept_complement(body, inst) || sides.iter().any(|side| side.is_const()) {
+    if !sides.iter().any(|&side| as_not(body, side).is_some())
+        || !users_accept_complement(body, inst)
+        || sides.iter().any(|side| side.is_const())
+    {
         return None;
     }
     // One side may keep a `not`, if the users are rid of theirs.

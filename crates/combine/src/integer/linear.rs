@@ -36,11 +36,19 @@ fn is_linear_value(body: &Body, value: Value) -> bool {
 
 impl Sum {
     fn of(body: &Body, e: &Expr<'_>, opens_shared: bool) -> Option<Sum> {
-        if !is_linear(body, e.op, e.flags, e.operands) || !e.operands.iter().any(|&operand| is_linear_value(body, operand)) {
+        if !is_linear(body, e.op, e.flags, e.operands)
+            || !e.operands.iter().any(|&operand| is_linear_value(body, operand))
+        {
             return None;
         }
         let width = body.ctx().int_width(e.ty)?;
-        let mut sum = Sum { terms: SmallVec::new(), constant: ApInt::zero(width), inner: SmallVec::new(), opens_shared, met_shared: false };
+        let mut sum = Sum {
+            terms: SmallVec::new(),
+            constant: ApInt::zero(width),
+            inner: SmallVec::new(),
+            opens_shared,
+            met_shared: false,
+        };
         sum.add_operation(body, e.op, e.operands, ApInt::one(width))?;
         sum.terms.retain(|(_, factor)| !factor.is_zero());
         Some(sum)
@@ -66,7 +74,10 @@ impl Sum {
     fn add(&mut self, body: &Body, value: Value, factor: ApInt) -> Option<()> {
         if let Some(int) = body.ctx().as_int_or_poison(value) {
             self.constant = &self.constant + &(&int * &factor);
-        } else if self.inner.len() < MAX_INNER && is_linear_value(body, value) && (self.opens_shared || body.has_one_use(value)) {
+        } else if self.inner.len() < MAX_INNER
+            && is_linear_value(body, value)
+            && (self.opens_shared || body.has_one_use(value))
+        {
             self.met_shared |= !body.has_one_use(value);
             self.inner.push(value);
             self.add_operation(body, body.op(value), body.operands(value), factor)?;
@@ -80,9 +91,12 @@ impl Sum {
 
     /// The price of what [`build`](Self::build) makes.
     fn price(&self) -> usize {
-        let scaling = |factor: &ApInt| if factor.abs().is_one() { 0 } else { 2 - usize::from(factor.abs().is_power_of_two()) };
-        let starts_with_constant = !self.constant.is_zero() || self.terms.iter().all(|(_, factor)| is_subtracted(factor));
-        (self.terms.iter().map(|(_, factor)| 1 + scaling(factor)).sum::<usize>() + usize::from(starts_with_constant)).saturating_sub(1)
+        let scaling =
+            |factor: &ApInt| if factor.abs().is_one() { 0 } else { 2 - usize::from(factor.abs().is_power_of_two()) };
+        let starts_with_constant =
+            !self.constant.is_zero() || self.terms.iter().all(|(_, factor)| is_subtracted(factor));
+        (self.terms.iter().map(|(_, factor)| 1 + scaling(factor)).sum::<usize>() + usize::from(starts_with_constant))
+            .saturating_sub(1)
     }
 
     fn build(mut self, f: &mut Function<'_>, inst: Inst) -> Value {
@@ -91,7 +105,8 @@ impl Sum {
         self.terms.sort_by_key(|(_, factor)| is_subtracted(factor));
         let (mut total, mut constant) = (None, Some(Value::from(ctx.int(ty, &self.constant))));
         for (value, factor) in &self.terms {
-            let (op, scale) = if is_subtracted(factor) { (BinaryOp::Sub, -factor) } else { (BinaryOp::Add, factor.clone()) };
+            let (op, scale) =
+                if is_subtracted(factor) { (BinaryOp::Sub, -factor) } else { (BinaryOp::Add, factor.clone()) };
             let term = match scale.exact_log2() {
                 Some(0) => *value,
                 Some(log) => builder.binary(BinaryOp::Shl, Flags::NONE, *value, ctx.uint(ty, log.into())),

@@ -16,7 +16,8 @@ fn constant_logarithm(body: &Body, constant: Const) -> Option<Const> {
 
 /// Whether a value is a power of two whose logarithm [`build`] can make. With `non_zero` it may be assumed not to be 0.
 fn has_logarithm(body: &Body, value: Value, non_zero: bool, depth: u32) -> bool {
-    let part = |place, non_zero| depth < MAX_DEPTH && has_logarithm(body, body.operand(value, place), non_zero, depth + 1);
+    let part =
+        |place, non_zero| depth < MAX_DEPTH && has_logarithm(body, body.operand(value, place), non_zero, depth + 1);
     let keeps_bit = |flags| non_zero || body.flags(value).intersects(flags);
     match body.op(value) {
         Op::Leaf => value.as_const().is_some_and(|constant| constant_logarithm(body, constant).is_some()),
@@ -26,7 +27,9 @@ fn has_logarithm(body: &Body, value: Value, non_zero: bool, depth: u32) -> bool 
         Op::Binary(BinaryOp::LShr) => keeps_bit(Flags::EXACT) && part(0, non_zero),
         Op::Binary(BinaryOp::And) => non_zero && (part(0, true) || part(1, true)),
         Op::Select => part(1, non_zero) && part(2, non_zero),
-        Op::Call(_) if matches!(body.intrinsic(value), Some(Intrinsic::Umin | Intrinsic::Umax)) => body.has_one_use(value) && part(0, false) && part(1, false),
+        Op::Call(_) if matches!(body.intrinsic(value), Some(Intrinsic::Umin | Intrinsic::Umax)) => {
+            body.has_one_use(value) && part(0, false) && part(1, false)
+        }
         _ => false,
     }
 }
@@ -38,7 +41,11 @@ fn build(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
     }
     let (op, ty, intrinsic) = (body.op(value), body.ty(value), body.intrinsic(value));
     let [a, b, c] = [0, 1, 2].map(|place| *body.operands(value).get(place).unwrap_or(&value));
-    let source = if op == Op::Select || op == Op::Binary(BinaryOp::And) && !has_logarithm(body, a, true, depth + 1) { b } else { a };
+    let source = if op == Op::Select || op == Op::Binary(BinaryOp::And) && !has_logarithm(body, a, true, depth + 1) {
+        b
+    } else {
+        a
+    };
     let first = build(builder, source, depth + 1);
     match (op, intrinsic) {
         (Op::Binary(BinaryOp::Shl), _) => builder.binary(BinaryOp::Add, Flags::NONE, b, first),

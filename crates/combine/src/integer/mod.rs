@@ -12,6 +12,7 @@ pub(crate) mod regroup;
 pub(crate) mod select;
 pub(crate) mod select_bit;
 pub(crate) mod select_hoist;
+pub(crate) mod shift;
 pub(crate) mod substitute;
 pub(crate) mod thread;
 pub(crate) mod three_way;

@@ -27,43 +27,59 @@ fn step(body: &Body, value: Value, absorbs: bool, depth: u32) -> Option<Step> {
         return Some(Step::Existing(source));
     }
     let is_free = body.has_one_use(value);
-    if depth == MAX_DEPTH || !is_free && !(absorbs && depth == 0) {
+    if depth == MAX_DEPTH || !(is_free || absorbs && depth == 0) {
         return None;
     }
     let (op, operands) = body.def(value);
     let new = |op, operands: &[Value], places| Some(Step::New(op, SmallVec::from_slice(operands), places));
     let binary = |op, a, b, places| new(Op::Binary(op), &[a, b], places);
     let can = |operand| is_free && step(body, operand, absorbs, depth + 1).is_some();
-    let is_last_bit = |amount| ctx.as_int_or_poison(amount).is_some_and(|int| int.to_u64() == Some(u64::from(int.width() - 1)));
+    let is_last_bit =
+        |amount| ctx.as_int_or_poison(amount).is_some_and(|int| int.to_u64() == Some(u64::from(int.width() - 1)));
     match (op, operands) {
-        (Op::Binary(Add), &[a, one]) if ctx.as_int_or_poison(one).is_some_and(|int| int.is_one()) => binary(Xor, a, ctx.all_ones(ty).into(), 0),
+        (Op::Binary(Add), &[a, one]) if ctx.as_int_or_poison(one).is_some_and(|int| int.is_one()) => {
+            binary(Xor, a, ctx.all_ones(ty).into(), 0)
+        }
         (Op::Binary(Xor), _) => binary(Add, as_not(body, value)?, ctx.uint(ty, 1).into(), 0),
-        (Op::Binary(op @ (LShr | AShr)), &[a, b]) if is_last_bit(b) => binary(if op == LShr { AShr } else { LShr }, a, b, 0),
+        (Op::Binary(op @ (LShr | AShr)), &[a, b]) if is_last_bit(b) => {
+            binary(if op == LShr { AShr } else { LShr }, a, b, 0)
+        }
         (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[a]) if ctx.int_width(body.ty(a)) == Some(1) => {
             new(Op::Cast(if op == CastOp::ZExt { CastOp::SExt } else { CastOp::ZExt }), &[a], 0)
         }
         (Op::Binary(Sub), &[a, b]) if is_free || a.is_const() => binary(Sub, b, a, 0),
         _ if !is_free => None,
-        (Op::Binary(Add | Or), &[a, b]) if op == Op::Binary(Add) || body.flags(value).contains(Flags::DISJOINT) => match (can(a), can(b)) {
-            (true, true) => binary(Add, a, b, 3),
-            (true, false) if absorbs => binary(Sub, a, b, 1),
-            (false, true) if absorbs => binary(Sub, b, a, 1),
-            _ => None,
-        },
+        (Op::Binary(Add | Or), &[a, b]) if op == Op::Binary(Add) || body.flags(value).contains(Flags::DISJOINT) => {
+            match (can(a), can(b)) {
+                (true, true) => binary(Add, a, b, 3),
+                (true, false) if absorbs => binary(Sub, a, b, 1),
+                (false, true) if absorbs => binary(Sub, b, a, 1),
+                _ => None,
+            }
+        }
         (Op::Binary(Mul), &[_, b]) if can(b) => new(op, operands, 2),
         (Op::Binary(Mul | Shl) | Op::Cast(CastOp::Trunc), &[a, ..]) if can(a) => new(op, operands, 1),
         (Op::Binary(Shl), &[a, b]) if absorbs && depth == 0 => {
             let amount = ctx.as_int(b)?.shift_amount()?;
             binary(Mul, a, ctx.int(ty, &hone_ir::ApInt::all_ones(ctx.int_width(ty)?).shl(amount)).into(), 0)
         }
-        (Op::Binary(SDiv), &[_, b]) if ctx.as_int(b).is_some_and(|int| !int.is_signed_min() && !int.is_one()) => new(op, operands, 2),
+        (Op::Binary(SDiv), &[_, b]) if ctx.as_int(b).is_some_and(|int| !int.is_signed_min() && !int.is_one()) => {
+            new(op, operands, 2)
+        }
         (Op::Select, &[_, a, b]) if can(a) && can(b) => new(op, operands, 6),
-        (Op::Select, &[c, a, b]) if [(a, b), (b, a)].iter().any(|&(n, x)| as_neg(body, n) == Some(x) && body.flags(n).is_empty() && ctx.is_zero(body.operand(n, 0))) => {
+        (Op::Select, &[c, a, b])
+            if [(a, b), (b, a)].iter().any(|&(n, x)| {
+                as_neg(body, n) == Some(x) && body.flags(n).is_empty() && ctx.is_zero(body.operand(n, 0))
+            }) =>
+        {
             new(op, &[c, b, a], 0)
         }
         (Op::ShuffleVector(_) | Op::InsertElement, &[a, b, ..]) if can(a) && can(b) => new(op, operands, 3),
         (Op::ExtractElement, &[a, _]) if can(a) => new(op, operands, 1),
-        (Op::Call(_), &[a, b, _]) => body.intrinsic(value).filter(|call| matches!(call, Intrinsic::Scmp | Intrinsic::Ucmp)).map(|call| Step::Call(call, [b, a])),
+        (Op::Call(_), &[a, b, _]) => body
+            .intrinsic(value)
+            .filter(|call| matches!(call, Intrinsic::Scmp | Intrinsic::Ucmp))
+            .map(|call| Step::Call(call, [b, a])),
         _ => None,
     }
 }
@@ -96,7 +112,9 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     }
     let absorbs = as_neg(f.body, inst.into()).is_some();
     step(f.body, b, absorbs, 0)?;
-    let keeps_nsw = absorbs && f.body.op(b) == Op::Binary(BinaryOp::Sub) && (f.body.flags(inst) & f.body.flags(b)).contains(Flags::NSW);
+    let keeps_nsw = absorbs
+        && f.body.op(b) == Op::Binary(BinaryOp::Sub)
+        && (f.body.flags(inst) & f.body.flags(b)).contains(Flags::NSW);
     let swapped = f.body.matches(b, Op::Binary(BinaryOp::Sub)).filter(|_| keeps_nsw);
     let mut builder = f.before(inst);
     let negated = match swapped {

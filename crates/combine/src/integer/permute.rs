@@ -24,25 +24,40 @@ impl Tracer<'_> {
         }
         self.steps += 1;
         let (body, ctx) = (self.body, self.body.ctx());
-        let width = ctx.int_width(body.ty(value)).filter(|&width| width <= MAX_WIDTH && self.steps < MAX_STEPS && depth < MAX_DEPTH)? as usize;
+        let width = ctx
+            .int_width(body.ty(value))
+            .filter(|&width| width <= MAX_WIDTH && self.steps < MAX_STEPS && depth < MAX_DEPTH)?
+            as usize;
         let operands = body.operands(value);
         let constant = |place: usize| operands.get(place).and_then(|&operand| ctx.as_int(operand));
         let amount = |place| constant(place).and_then(|int| int.shift_amount()).map(|amount| amount as usize);
         let mut of = |place: usize| self.origins(operands[place], depth + 1);
-        let window = |bits: Origins, low: usize| (low..low + width).map(|bit| bits.get(bit).copied().flatten()).collect();
+        let window =
+            |bits: Origins, low: usize| (low..low + width).map(|bit| bits.get(bit).copied().flatten()).collect();
         let origins: Origins = match (body.op(value), body.intrinsic(value)) {
             (Op::Binary(BinaryOp::Or), _) => {
-                let merged = of(0)?.into_iter().zip(of(1)?).map(|(a, b)| (a.is_none() || b.is_none() || a == b).then_some(a.or(b)));
+                let merged = of(0)?
+                    .into_iter()
+                    .zip(of(1)?)
+                    .map(|(a, b)| (a.is_none() || b.is_none() || a == b).then_some(a.or(b)));
                 merged.collect::<Option<_>>()?
             }
-            (Op::Binary(BinaryOp::Shl), _) if let Some(amount) = amount(1) => window([vec![None; amount], of(0)?].concat(), 0),
+            (Op::Binary(BinaryOp::Shl), _) if let Some(amount) = amount(1) => {
+                window([vec![None; amount], of(0)?].concat(), 0)
+            }
             (Op::Binary(BinaryOp::LShr), _) if let Some(amount) = amount(1) => window(of(0)?, amount),
-            (Op::Binary(BinaryOp::And), _) if let Some(mask) = constant(1) => (0..).zip(of(0)?).map(|(bit, origin)| origin.filter(|_| mask.bit(bit))).collect(),
+            (Op::Binary(BinaryOp::And), _) if let Some(mask) = constant(1) => {
+                (0..).zip(of(0)?).map(|(bit, origin)| origin.filter(|_| mask.bit(bit))).collect()
+            }
             (Op::Cast(CastOp::ZExt | CastOp::Trunc), _) => window(of(0)?, 0),
             (_, Some(Intrinsic::Bitreverse)) => of(0)?.into_iter().rev().collect(),
             (_, Some(Intrinsic::Bswap)) => of(0)?.rchunks(8).flatten().copied().collect(),
-            (_, Some(Intrinsic::Fshl)) if let Some(amount) = amount(2) => window([of(1)?, of(0)?].concat(), width - amount),
-            _ => (*self.source.get_or_insert(value) == value).then(|| (0..width).map(|bit| Some(bit as u8)).collect())?,
+            (_, Some(Intrinsic::Fshl)) if let Some(amount) = amount(2) => {
+                window([of(1)?, of(0)?].concat(), width - amount)
+            }
+            _ => {
+                (*self.source.get_or_insert(value) == value).then(|| (0..width).map(|bit| Some(bit as u8)).collect())?
+            }
         };
         self.known.push((value, origins.clone()));
         Some(origins)
@@ -57,7 +72,9 @@ fn moves_bits(body: &Body, value: Value) -> bool {
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (body, ctx, ty) = (&*f.body, f.ctx, f.body.ty(inst));
     let is_root = match body.intrinsic(inst) {
-        Some(intrinsic) => matches!(intrinsic, Intrinsic::Fshl | Intrinsic::Bswap) && moves_bits(body, body.operand(inst, 0)),
+        Some(intrinsic) => {
+            matches!(intrinsic, Intrinsic::Fshl | Intrinsic::Bswap) && moves_bits(body, body.operand(inst, 0))
+        }
         None => body.operands(inst).iter().all(|&operand| moves_bits(body, operand)),
     };
     if !is_root {
@@ -65,8 +82,11 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     }
     let mut tracer = Tracer { body, source: None, known: Vec::new(), steps: 0 };
     let origins = tracer.origins(inst.into(), 0)?;
-    let (source, width) = (tracer.source.filter(|&source| source != inst)?, origins.iter().rposition(Option::is_some)? + 1);
-    let follows = |origin_of: &dyn Fn(usize) -> usize| (0..width).all(|bit| origins[bit].is_none_or(|origin| usize::from(origin) == origin_of(bit)));
+    let (source, width) =
+        (tracer.source.filter(|&source| source != inst)?, origins.iter().rposition(Option::is_some)? + 1);
+    let follows = |origin_of: &dyn Fn(usize) -> usize| {
+        (0..width).all(|bit| origins[bit].is_none_or(|origin| usize::from(origin) == origin_of(bit)))
+    };
     let intrinsic = if width.is_multiple_of(16) && follows(&|bit| width - 8 - bit / 8 * 8 + bit % 8) {
         Intrinsic::Bswap
     } else {
@@ -75,8 +95,10 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let mut mask = ApInt::zero(width as u32);
     (0..width).for_each(|bit| mask.set_bit(bit as u32, origins[bit].is_some()));
     let narrow = ctx.with_scalar(ty, Type::int(width as u32));
-    let created = [true, body.ty(source) != narrow, !mask.is_all_ones(), narrow != ty].into_iter().filter(|&step| step).count();
-    let inner: Vec<Value> = tracer.known.iter().map(|known| known.0).filter(|&value| value != source && value != inst).collect();
+    let created =
+        [true, body.ty(source) != narrow, !mask.is_all_ones(), narrow != ty].into_iter().filter(|&step| step).count();
+    let inner: Vec<Value> =
+        tracer.known.iter().map(|known| known.0).filter(|&value| value != source && value != inst).collect();
     if created >= super::dying_with(body, inst, &inner).len() {
         return None;
     }

@@ -56,7 +56,9 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
 }
 
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
-    let Regrouped::New(op, a, b) = either_side(&Simplifier::new(f, inst), &Expr::of(f.body, inst), |_| true)? else { return None };
+    let Regrouped::New(op, a, b) = either_side(&Simplifier::new(f, inst), &Expr::of(f.body, inst), |_| true)? else {
+        return None;
+    };
     let is_same = f.body.matches(inst, Op::Binary(op)).is_some_and(|old| old == [a, b] || old == [b, a]);
     (!is_same).then(|| f.before(inst).binary(op, Flags::NONE, a, b))
 }
@@ -64,8 +66,10 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
 /// `x*y + x*z` becomes `x * (y + z)`.
 pub(crate) fn factor(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[left, right]) = f.body.def(inst) else { return None };
-    let ([a, b], [c, d]) = (f.body.matches(left, Op::Binary(BinaryOp::Mul))?, f.body.matches(right, Op::Binary(BinaryOp::Mul))?);
-    let (common, y, _, z) = [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)].into_iter().find(|parts| parts.0 == parts.2)?;
+    let ([a, b], [c, d]) =
+        (f.body.matches(left, Op::Binary(BinaryOp::Mul))?, f.body.matches(right, Op::Binary(BinaryOp::Mul))?);
+    let (common, y, _, z) =
+        [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)].into_iter().find(|parts| parts.0 == parts.2)?;
     let simplified = Simplifier::new(f, inst).binary(op, Flags::NONE, y, z);
     if simplified.is_none() && !f.body.has_one_use(left) && !f.body.has_one_use(right) {
         return None;
@@ -74,4 +78,21 @@ pub(crate) fn factor(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let mut builder = f.before(inst);
     let sum = simplified.unwrap_or_else(|| builder.binary(op, Flags::NONE, y, z));
     Some(builder.binary(BinaryOp::Mul, if op == BinaryOp::Add { flags } else { Flags::NONE }, sum, common))
+}
+
+/// `(x + C1) * C2` becomes `x*C2 + C1*C2`, so that constants are added last.
+pub(crate) fn distribute_constant(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
+    let [sum, factor] = f.body.matches(inst, Op::Binary(BinaryOp::Mul))?;
+    let is_disjoint = f.body.flags(sum).contains(Flags::DISJOINT);
+    let [x, addend] = f.body.matches(sum, Op::Binary(if is_disjoint { BinaryOp::Or } else { BinaryOp::Add }))?;
+    let is_plain = |value: Value| {
+        value.as_const().is_some_and(|constant| !f.ctx.contains_expr(constant) && !f.ctx.contains_undef(constant))
+    };
+    if !is_plain(factor) || !is_plain(addend) || !f.body.has_one_use(sum) {
+        return None;
+    }
+    let flags = f.body.flags(inst) & if is_disjoint { Flags::NUW } else { f.body.flags(sum) & Flags::NUW };
+    let mut builder = f.before(inst);
+    let [scaled, offset] = [x, addend].map(|part| builder.binary(BinaryOp::Mul, flags, part, factor));
+    Some(builder.binary(BinaryOp::Add, flags, scaled, offset))
 }

@@ -12,19 +12,29 @@ use crate::{Expr, Simplifier};
 pub(crate) fn simplify_constants(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let (&[condition, a, b], ctx) = (e.operands, s.ctx) else { return None };
     if ctx.is_undef_or_poison(condition) {
-        return Some(if ctx.is_poison(condition) { ctx.poison(e.ty).into() } else if b.is_const() { b } else { a });
+        return Some(if ctx.is_poison(condition) {
+            ctx.poison(e.ty).into()
+        } else if b.is_const() {
+            b
+        } else {
+            a
+        });
     }
     if let Some(outcome) = s.int(condition) {
         return Some(if outcome.is_one() { a } else { b });
     }
-    let gives_way = |arm: Value, other| ctx.is_poison(arm) || ctx.is_undef(arm) && s.facts.implies_poison(other, condition);
-    if let Some((_, kept)) = [(a, b), (b, a)].into_iter().find(|&(arm, other)| arm.is_const() && gives_way(arm, other)) {
+    let gives_way =
+        |arm: Value, other| ctx.is_poison(arm) || ctx.is_undef(arm) && s.facts.implies_poison(other, condition);
+    if let Some((_, kept)) = [(a, b), (b, a)].into_iter().find(|&(arm, other)| arm.is_const() && gives_way(arm, other))
+    {
         return Some(kept);
     }
     let (a, b) = (a.as_const()?, b.as_const()?);
     let lane = |lane: u32| {
         let (x, y) = (ctx.member(a, lane.into())?, ctx.member(b, lane.into())?);
-        let absorbs = |kept: Const, other: Const| kept == other || ctx.is_poison(other) || ctx.is_undef(other) && s.folder.is_well_defined(kept);
+        let absorbs = |kept: Const, other: Const| {
+            kept == other || ctx.is_poison(other) || ctx.is_undef(other) && s.folder.is_well_defined(kept)
+        };
         if absorbs(x, y) { Some(x) } else { absorbs(y, x).then_some(y) }
     };
     let lanes: Vec<Const> = (0..ctx.fixed_lanes(e.ty)?).map(lane).collect::<Option<_>>()?;
@@ -53,11 +63,17 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     if s.body.ty(condition) == e.ty {
         // The constant arm of a logical `and` or `or` is what the other arm gives too, or the other arm is constant.
         for (outcome, arm, constant) in [(true, a, b), (false, b, a)] {
-            let Some(constant_value) = s.int(constant).filter(|_| !arm.is_const()).map(|int| int.is_one()) else { continue };
+            let Some(constant_value) = s.int(constant).filter(|_| !arm.is_const()).map(|int| int.is_one()) else {
+                continue;
+            };
             match s.facts.implies(condition, outcome, arm) {
                 Some(implied) if implied == constant_value => return Some(s.ctx.bool(e.ty, implied).into()),
                 Some(implied) if implied == outcome => return Some(condition),
-                _ if s.facts.implies(condition, !outcome, arm) == Some(constant_value) && s.facts.implies_poison(arm, condition) => return Some(arm),
+                _ if s.facts.implies(condition, !outcome, arm) == Some(constant_value)
+                    && s.facts.implies_poison(arm, condition) =>
+                {
+                    return Some(arm);
+                }
                 _ => {}
             }
         }
@@ -67,7 +83,9 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
 
 /// A simpler value for the arm that is taken on `outcome`.
 fn simpler_arm(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value) -> Option<Value> {
-    let decides = |other: Value| (s.body.ty(other) == s.body.ty(condition)).then(|| s.facts.implies(condition, outcome, other))?;
+    let decides = |other: Value| {
+        (s.body.ty(other) == s.body.ty(condition)).then(|| s.facts.implies(condition, outcome, other))?
+    };
     if arm.is_const() {
         return None;
     }
@@ -96,8 +114,12 @@ fn simpler_arm(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value) 
 
 /// An instruction under an arm that only the arm uses, and that has `from` as an operand.
 fn private_use(s: &Simplifier<'_>, value: Value, from: Value, depth: u32) -> Option<(Inst, usize)> {
-    let inst = value.as_inst().filter(|&inst| depth < 2 && s.body.has_one_use(inst) && is_lane_wise(s, inst, s.body.ty(from).is_vector()))?;
-    if matches!(s.body.op(inst), Op::Binary(op) if op.is_division()) || !s.body.call_attrs(inst).is_empty() {
+    let inst = value
+        .as_inst()
+        .filter(|&inst| depth < 2 && s.body.has_one_use(inst) && is_lane_wise(s, inst, s.body.ty(from).is_vector()))?;
+    if matches!(s.body.op(inst), Op::Binary(op) if op.is_division())
+        || s.body.call_attrs(inst) != hone_ir::AttrList::EMPTY
+    {
         return None;
     }
     let operands = s.body.operands(inst);

@@ -14,7 +14,12 @@ struct BitTest {
 
 fn bit_test(body: &Body, condition: Value) -> Option<BitTest> {
     if let Some([source]) = body.matches(condition, Op::Cast(CastOp::Trunc)) {
-        return Some(BitTest { source, bit: 0, is_isolated: body.flags(condition).contains(Flags::NUW), true_when_set: true });
+        return Some(BitTest {
+            source,
+            bit: 0,
+            is_isolated: body.flags(condition).contains(Flags::NUW),
+            true_when_set: true,
+        });
     }
     let (predicate, source, bound) = as_icmp(body, condition)?;
     let bound = body.ctx().as_int(bound)?;
@@ -43,7 +48,8 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (op, base, target, flips) = match (ctx.as_int(if_set), ctx.as_int(if_clear)) {
         (Some(set), Some(clear)) => {
             let up = (&set ^ &clear).exact_log2().map(|bit| (Xor, bit));
-            let (op, bit) = up.or_else(|| (&set - &clear).exact_log2().map(|bit| (Add, bit)).filter(|_| test.is_isolated))?;
+            let (op, bit) =
+                up.or_else(|| (&set - &clear).exact_log2().map(|bit| (Add, bit)).filter(|_| test.is_isolated))?;
             (op, (!clear.is_zero()).then_some(if_clear), bit, false)
         }
         _ => [(if_set, if_clear, false), (if_clear, if_set, true)].into_iter().find_map(|(changed, base, flips)| {
@@ -54,7 +60,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         })?,
     };
     let (source_type, source_width) = (body.ty(test.source), ctx.int_width(body.ty(test.source))?);
-    let needs_mask = !test.is_isolated && !(test.bit == source_width - 1 && target == 0);
+    let needs_mask = !(test.is_isolated || test.bit == source_width - 1 && target == 0);
     let steps = [needs_mask, target != test.bit, source_width != width, flips, base.is_some()];
     if steps.into_iter().filter(|&step| step).count() > saved {
         return None;

@@ -38,7 +38,8 @@ fn like_operations(f: &mut Function<'_>, select: Inst, condition: Value, a: Valu
     if !pays || x.len() != y.len() || body.intrinsic(second) != intrinsic {
         return None;
     }
-    let differences = |y: &[Value]| (0..x.len()).filter(|&place| x[place] != y[place]).collect::<SmallVec<[usize; 3]>>();
+    let differences =
+        |y: &[Value]| (0..x.len()).filter(|&place| x[place] != y[place]).collect::<SmallVec<[usize; 3]>>();
     if !(is_extreme || body.op(second) == op) || differences(&y).len() != 1 {
         (is_extreme || commuted(body.op(second)) == Some(op)).then(|| y.swap(0, 1))?;
     }
@@ -82,7 +83,8 @@ fn operation_and_operand(f: &mut Function<'_>, select: Inst, condition: Value, a
         let (op, &[a, b]) = body.def(arms[side]) else { return None };
         let (x, commutes) = (arms[1 - side], commuted(op) == Some(op));
         let y = if a == x { b } else { (commutes && b == x).then_some(a)? };
-        (body.has_one_use(arms[side]) && !x.is_const() && matches!(op, Op::Binary(_) | Op::Gep(_))).then_some((side, op, y))
+        (body.has_one_use(arms[side]) && !x.is_const() && matches!(op, Op::Binary(_) | Op::Gep(_)))
+            .then_some((side, op, y))
     })?;
     let (x, mut flags) = (arms[1 - side], body.flags(arms[side]));
     let neutral = match op {
@@ -92,7 +94,8 @@ fn operation_and_operand(f: &mut Function<'_>, select: Inst, condition: Value, a
     };
     if let Some(format) = ctx.float_format(ty) {
         // Arithmetic may change a NaN's bits, and flush a subnormal.
-        let never_nan = body.flags(select).contains(Flags::NNAN) || f.facts_at(select).float_classes(x).never(hone_num::FpClass::NAN);
+        let never_nan = body.flags(select).contains(Flags::NNAN)
+            || f.facts_at(select).float_classes(x).never(hone_num::FpClass::NAN);
         if !never_nan || !f.env.denormals(format).is_ieee() || f.env.strict || y.is_const() {
             return None;
         }
@@ -101,7 +104,8 @@ fn operation_and_operand(f: &mut Function<'_>, select: Inst, condition: Value, a
         // A select of two constants is worth making only if it is an extension of the condition.
         let is_small = |int: ApInt| int.is_zero() || int.is_one() || int.is_all_ones();
         let pair = [y, neutral.into()].map(|constant| ctx.as_int(constant));
-        (pair.iter().flatten().any(ApInt::is_zero) && pair.into_iter().all(|int| int.is_some_and(is_small))).then_some(())?;
+        (pair.iter().flatten().any(ApInt::is_zero) && pair.into_iter().all(|int| int.is_some_and(is_small)))
+            .then_some(())?;
     }
     if ctx.int_width(ty) == Some(1) && op == Op::Binary(BinaryOp::Mul) {
         return None;

@@ -19,8 +19,11 @@ pub(super) struct Equality {
 /// replaces a pointer.
 pub(super) fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) -> SmallVec<[Equality; 4]> {
     let mut found = SmallVec::new();
-    let parts = as_logic(s.body, condition).filter(|logic| logic.is_and == outcome).map(|logic| [logic.first, logic.second]);
-    for condition in [condition].into_iter().chain(parts.into_iter().flatten()).filter(|condition| !condition.is_const()) {
+    let parts =
+        as_logic(s.body, condition).filter(|logic| logic.is_and == outcome).map(|logic| [logic.first, logic.second]);
+    for condition in
+        [condition].into_iter().chain(parts.into_iter().flatten()).filter(|condition| !condition.is_const())
+    {
         found.push(Equality { from: condition, to: s.ctx.bool(s.body.ty(condition), outcome).into() });
         let Some((predicate, a, b)) = as_icmp(s.body, condition) else { continue };
         let usable = |&(from, to): &(Value, Value)| {
@@ -41,9 +44,13 @@ pub(super) fn is_lane_wise(s: &Simplifier<'_>, inst: Inst, is_vector: bool) -> b
         Op::Cast(CastOp::BitCast) | Op::ExtractValue(_) | Op::ExtractElement | Op::InsertElement => !is_vector,
         Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Select | Op::Gep(_) => true,
         Op::Call(_) => s.body.intrinsic(inst).is_some_and(|intrinsic| {
-            matches!(intrinsic, Abs | Ctlz | Cttz | Ctpop | Bswap | Bitreverse | Fshl | Fshr | Smin | Smax | Umin | Umax)
-                || matches!(intrinsic, UaddSat | SaddSat | UsubSat | SsubSat | Ucmp | Scmp | UmulWithOverflow | SmulWithOverflow)
-                || matches!(intrinsic, UaddWithOverflow | SaddWithOverflow | UsubWithOverflow | SsubWithOverflow)
+            matches!(
+                intrinsic,
+                Abs | Ctlz | Cttz | Ctpop | Bswap | Bitreverse | Fshl | Fshr | Smin | Smax | Umin | Umax
+            ) || matches!(
+                intrinsic,
+                UaddSat | SaddSat | UsubSat | SsubSat | Ucmp | Scmp | UmulWithOverflow | SmulWithOverflow
+            ) || matches!(intrinsic, UaddWithOverflow | SaddWithOverflow | UsubWithOverflow | SsubWithOverflow)
         }),
         _ => false,
     }
@@ -51,7 +58,12 @@ pub(super) fn is_lane_wise(s: &Simplifier<'_>, inst: Inst, is_vector: bool) -> b
 
 impl Equality {
     /// The operands of `value` after `replace`, if any of them changes.
-    fn operands(self, s: &Simplifier<'_>, value: Value, mut replace: impl FnMut(Value) -> Option<Value>) -> Option<(Inst, SmallVec<[Value; 4]>)> {
+    fn operands(
+        self,
+        s: &Simplifier<'_>,
+        value: Value,
+        mut replace: impl FnMut(Value) -> Option<Value>,
+    ) -> Option<(Inst, SmallVec<[Value; 4]>)> {
         let inst = value.as_inst().filter(|&inst| is_lane_wise(s, inst, s.body.ty(self.from).is_vector()))?;
         let old = s.body.operands(inst);
         let new: SmallVec<[Value; 4]> = old.iter().map(|&operand| replace(operand).unwrap_or(operand)).collect();
@@ -69,20 +81,31 @@ impl Equality {
 
     /// Something that `value` may replace there. That may need some instructions to lose their flags: `stripped`
     /// collects them.
-    pub fn exact(self, s: &Simplifier<'_>, value: Value, depth: u32, stripped: &mut SmallVec<[Inst; 4]>) -> Option<Value> {
+    pub fn exact(
+        self,
+        s: &Simplifier<'_>,
+        value: Value,
+        depth: u32,
+        stripped: &mut SmallVec<[Inst; 4]>,
+    ) -> Option<Value> {
         use BinaryOp::*;
         if value == self.from || depth == MAX_DEPTH {
             return (value == self.from).then_some(self.to);
         }
         let (inst, operands) = self.operands(s, value, |operand| self.exact(s, operand, depth + 1, stripped))?;
         let (ctx, e) = (s.ctx, Expr::of(s.body, inst));
-        if let Some(constants) = operands.iter().map(|operand| operand.as_const()).collect::<Option<SmallVec<[Const; 4]>>>() {
+        if let Some(constants) =
+            operands.iter().map(|operand| operand.as_const()).collect::<Option<SmallVec<[Const; 4]>>>()
+        {
             let fold = |flags| match e.intrinsic {
-                Some(intrinsic) => s.folder.exact().intrinsic(intrinsic, e.ty, flags, &constants[..constants.len() - 1]),
+                Some(intrinsic) => {
+                    s.folder.exact().intrinsic(intrinsic, e.ty, flags, &constants[..constants.len() - 1])
+                }
                 None => s.folder.exact().fold(e.op, e.ty, flags, &constants),
             };
             let is_defined = |constant: &Const| s.folder.is_well_defined(*constant);
-            let has_attributes = e.intrinsic.is_some() && (s.facts.can_create_poison(inst, true) || !s.body.attachments(inst).is_empty());
+            let has_attributes = e.intrinsic.is_some()
+                && (s.facts.can_create_poison(inst, true) || !s.body.attachments(inst).is_empty());
             if !constants.iter().all(|constant| !ctx.contains_undef_or_poison(*constant)) {
                 return None;
             }
@@ -95,8 +118,17 @@ impl Equality {
         let is_sound = || s.facts.implies_poison(value, self.from);
         match (e.op, &operands[..]) {
             (Op::Gep(_), &[base, index]) if ctx.is_zero(index) && s.body.ty(base) == e.ty => Some(base),
-            (Op::Binary(Add | Or | Xor), &[zero, x]) | (Op::Binary(Add | Or | Xor | Sub | Shl | LShr | AShr), &[x, zero]) if ctx.is_zero(zero) => Some(x),
-            (Op::Binary(Mul), &[one, x]) | (Op::Binary(Mul | UDiv), &[x, one]) if ctx.is_one(one) && ctx.int_width(e.ty) != Some(1) => Some(x),
+            (Op::Binary(Add | Or | Xor), &[zero, x])
+            | (Op::Binary(Add | Or | Xor | Sub | Shl | LShr | AShr), &[x, zero])
+                if ctx.is_zero(zero) =>
+            {
+                Some(x)
+            }
+            (Op::Binary(Mul), &[one, x]) | (Op::Binary(Mul | UDiv), &[x, one])
+                if ctx.is_one(one) && ctx.int_width(e.ty) != Some(1) =>
+            {
+                Some(x)
+            }
             (Op::Binary(And), &[ones, x] | &[x, ones]) if ctx.is_all_ones(ones) => Some(x),
             (Op::Binary(And | Or), &[x, y]) if x == y => {
                 stripped.extend((!e.flags.is_empty()).then_some(inst));
@@ -123,7 +155,9 @@ pub(crate) fn simplify_logic(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> 
     }
     let is_and = op == BinaryOp::And;
     [(a, b), (b, a)].into_iter().find_map(|(side, other)| {
-        let under = |outcome| equalities(s, side, outcome).into_iter().find_map(|equality| s.ctx.as_int(equality.refined(s, other, 0)?));
+        let under = |outcome| {
+            equalities(s, side, outcome).into_iter().find_map(|equality| s.ctx.as_int(equality.refined(s, other, 0)?))
+        };
         match under(is_and) {
             Some(result) => Some(if result.is_one() == is_and { side } else { s.ctx.bool(e.ty, !is_and).into() }),
             None => under(!is_and).filter(|result| result.is_one() != is_and).map(|_| other),

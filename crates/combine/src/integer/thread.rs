@@ -9,7 +9,9 @@ const MAX_PHI_INPUTS: usize = 16;
 pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let &[a, b] = e.operands else { return None };
     [(a, b), (b, a)].into_iter().enumerate().find_map(|(place, (choice, other))| {
-        let with = |s: &Simplifier<'_>, value, other| s.simplify(&e.with_operands(&if place == 0 { [value, other] } else { [other, value] }));
+        let with = |s: &Simplifier<'_>, value, other| {
+            s.simplify(&e.with_operands(&if place == 0 { [value, other] } else { [other, value] }))
+        };
         match s.body.def(choice) {
             (Op::Select, &[condition, x, y]) => {
                 let s = s.deeper()?;
@@ -21,7 +23,8 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
                     let implied = || {
                         let Op::ICmp(predicate) = e.op else { return None };
                         let comparison = if place == 0 { (predicate, value, other) } else { (predicate, other, value) };
-                        let holds = (s.body.ty(condition) == e.ty).then(|| s.facts.implies_icmp(condition, outcome, comparison))??;
+                        let holds = (s.body.ty(condition) == e.ty)
+                            .then(|| s.facts.implies_icmp(condition, outcome, comparison))??;
                         Some(s.ctx.bool(e.ty, holds).into())
                     };
                     with(&s, value, other).or_else(implied)
@@ -42,17 +45,24 @@ fn over_select(s: &Simplifier<'_>, e: &Expr<'_>, select: Value, if_true: Value, 
         return Some(select);
     }
     let as_and = || {
-        let is_and = s.body.ty(condition) == e.ty && s.ctx.is_zero(if_false) && s.facts.implies_poison(if_true, condition);
+        let is_and =
+            s.body.ty(condition) == e.ty && s.ctx.is_zero(if_false) && s.facts.implies_poison(if_true, condition);
         is_and.then(|| s.binary(BinaryOp::And, Flags::NONE, condition, if_true))?
     };
     s.simplify(&Expr::new(Op::Select, e.ty, Flags::NONE, &[condition, if_true, if_false])).or_else(as_and)
 }
 
-fn over_phi(s: &Simplifier<'_>, phi: Inst, other: Value, with: impl Fn(&Simplifier<'_>, Value) -> Option<Value>) -> Option<Value> {
+fn over_phi(
+    s: &Simplifier<'_>,
+    phi: Inst,
+    other: Value,
+    with: impl Fn(&Simplifier<'_>, Value) -> Option<Value>,
+) -> Option<Value> {
     // A value from inside a loop may stand for another trip than the phi's input does.
     let is_above = |value: Value| {
-        value.as_inst().is_none() || s.f.cached_dominators().is_some_and(|tree| tree.available_in(s.body, value, s.body.block_of(phi)))
-            && value.as_inst().is_some_and(|inst| s.body.block_of(inst) != s.body.block_of(phi))
+        value.as_inst().is_none()
+            || s.f.cached_dominators().is_some_and(|tree| tree.available_in(s.body, value, s.body.block_of(phi)))
+                && value.as_inst().is_some_and(|inst| s.body.block_of(inst) != s.body.block_of(phi))
     };
     if !is_above(other) {
         return None;

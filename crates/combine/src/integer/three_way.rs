@@ -25,8 +25,16 @@ fn compared(s: &Simplifier<'_>, value: Value, depth: u32, found: &mut SmallVec<[
     match s.body.def(value) {
         _ if value.is_const() => {}
         (Op::ICmp(_), &[a, b]) if depth > 0 => found.push((a, b)),
-        (Op::Call(_), &[a, b, _]) if matches!(s.body.intrinsic(value)?, Intrinsic::Scmp | Intrinsic::Ucmp) => found.push((a, b)),
-        (Op::Select | Op::ICmp(_) | Op::Cast(CastOp::ZExt | CastOp::SExt) | Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or), operands) if depth < MAX_DEPTH => {
+        (Op::Call(_), &[a, b, _]) if matches!(s.body.intrinsic(value)?, Intrinsic::Scmp | Intrinsic::Ucmp) => {
+            found.push((a, b))
+        }
+        (
+            Op::Select
+            | Op::ICmp(_)
+            | Op::Cast(CastOp::ZExt | CastOp::SExt)
+            | Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or),
+            operands,
+        ) if depth < MAX_DEPTH => {
             operands.iter().try_for_each(|&operand| compared(s, operand, depth + 1, found))?;
         }
         _ => return None,
@@ -46,7 +54,8 @@ impl Order<'_> {
         }
         let (bound, right) = (self.s.ctx.as_int(b)?, self.s.ctx.as_int(self.right)?);
         let next = if predicate.is_less() { right.plus_one() } else { right.minus_one() };
-        (a == self.left && predicate.is_strict() && next == bound && predicate.evaluate(&right, &bound)).then(|| predicate.non_strict())
+        (a == self.left && predicate.is_strict() && next == bound && predicate.evaluate(&right, &bound))
+            .then(|| predicate.non_strict())
     }
 
     fn outcomes(&mut self, value: Value, depth: u32) -> Option<[Const; 3]> {
@@ -60,12 +69,24 @@ impl Order<'_> {
         }
         let e = Expr::of(s.body, value.as_inst()?);
         if let Some(intrinsic) = e.intrinsic {
-            let less = self.predicate(IntPredicate::Ult.with_signedness(intrinsic == Intrinsic::Scmp), e.operands[0], e.operands[1])?;
+            let less = self.predicate(
+                IntPredicate::Ult.with_signedness(intrinsic == Intrinsic::Scmp),
+                e.operands[0],
+                e.operands[1],
+            )?;
             let sign = if less.is_less() { 1 } else { -1 };
             return less.is_strict().then(|| ORDERINGS.map(|ordering| s.ctx.sint(ty, sign * ordering as i64)));
         }
-        let operands: SmallVec<[[Const; 3]; 3]> = e.operands.iter().map(|&operand| self.outcomes(operand, depth + 1)).collect::<Option<_>>()?;
-        let at = |case: usize| s.folder.fold(e.op, ty, Flags::NONE, &operands.iter().map(|cases| cases[case]).collect::<SmallVec<[Const; 3]>>());
+        let operands: SmallVec<[[Const; 3]; 3]> =
+            e.operands.iter().map(|&operand| self.outcomes(operand, depth + 1)).collect::<Option<_>>()?;
+        let at = |case: usize| {
+            s.folder.fold(
+                e.op,
+                ty,
+                Flags::NONE,
+                &operands.iter().map(|cases| cases[case]).collect::<SmallVec<[Const; 3]>>(),
+            )
+        };
         Some([at(0)?, at(1)?, at(2)?])
     }
 }
@@ -78,7 +99,8 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         let mut order = Order { s, left, right, signed: None, comparisons: 0 };
         let outcomes = order.outcomes(inst.into(), 0)?.map(|constant| ctx.as_int(constant));
         let fits = order.comparisons > 1 && s.body.ty(left).is_vector() == ty.is_vector();
-        Some((left, right, order.signed?, outcomes.into_iter().collect::<Option<SmallVec<[ApInt; 3]>>>()?)).filter(|_| fits)
+        Some((left, right, order.signed?, outcomes.into_iter().collect::<Option<SmallVec<[ApInt; 3]>>>()?))
+            .filter(|_| fits)
     })?;
     if outcomes[0].width() == 1 {
         let set = [4, 1, 2].into_iter().zip(&outcomes).map(|(bit, holds)| if holds.is_one() { bit } else { 0 }).sum();

@@ -47,7 +47,12 @@ impl Table {
     }
 
     const fn not(self) -> Table {
-        Table { value: ALL & !self.value & !self.poison, may_be_zero: self.may_be_one, may_be_one: self.may_be_zero, ..self }
+        Table {
+            value: ALL & !self.value & !self.poison,
+            may_be_zero: self.may_be_one,
+            may_be_one: self.may_be_zero,
+            ..self
+        }
     }
 
     #[inline]
@@ -104,7 +109,8 @@ fn is_gate(body: &Body, op: Op, operands: &[Value]) -> bool {
 fn are_complements(s: &Simplifier<'_>, a: Value, b: Value) -> bool {
     match (as_icmp(s.body, a), as_icmp(s.body, b)) {
         (Some((p, x, y)), Some(other)) => {
-            (other == (p.inverse(), x, y) || other == (p.inverse().swapped(), y, x)) && s.body.flags(a) == s.body.flags(b)
+            (other == (p.inverse(), x, y) || other == (p.inverse().swapped(), y, x))
+                && s.body.flags(a) == s.body.flags(b)
         }
         _ => s.ctx.as_int(a).zip(s.ctx.as_int(b)).is_some_and(|(a, b)| a == !b),
     }
@@ -138,7 +144,9 @@ impl Tree {
             for &operand in operands {
                 if is_uniform(operand) {
                     interest += usize::from(op != Op::Select);
-                } else if inner.contains(&operand) || leaves.iter().any(|&leaf| leaf == operand || are_complements(s, leaf, operand)) {
+                } else if inner.contains(&operand)
+                    || leaves.iter().any(|&leaf| leaf == operand || are_complements(s, leaf, operand))
+                {
                     interest += 2;
                 } else {
                     leaves.push(operand);
@@ -149,7 +157,9 @@ impl Tree {
         let mut interest = add_operands(&mut leaves, &inner, e.op, e.operands);
         // Opening one more instruction may add leaves that a later one takes away, so the best state so far is kept.
         let mut best = None;
-        while let Some(at) = leaves.iter().position(|&leaf| is_inner(leaf)).filter(|_| inner.len() < MAX_INNER && leaves.len() < 7) {
+        while let Some(at) =
+            leaves.iter().position(|&leaf| is_inner(leaf)).filter(|_| inner.len() < MAX_INNER && leaves.len() < 7)
+        {
             let opened = leaves.remove(at);
             inner.push(opened);
             interest += add_operands(&mut leaves, &inner, body.op(opened), body.operands(opened));
@@ -160,7 +170,15 @@ impl Tree {
         let (leaves, opened) = best?;
         inner.truncate(opened);
         let values = leaves.iter().enumerate().map(|(index, &leaf)| (leaf, Table::leaf(index))).collect();
-        let mut tree = Tree { root: Table::FALSE, values, inner, leaves: leaves.len(), has_select: false, has_poison_lanes: false, possible: [ALL; 2] };
+        let mut tree = Tree {
+            root: Table::FALSE,
+            values,
+            inner,
+            leaves: leaves.len(),
+            has_select: false,
+            has_poison_lanes: false,
+            possible: [ALL; 2],
+        };
         tree.root = tree.operation(s, e.op, e.flags, e.operands);
         for (index, &leaf) in leaves.iter().enumerate() {
             let third = STATES[index][2];
@@ -205,7 +223,9 @@ impl Tree {
 
     /// A select may hide the poison lanes of an inner instruction, which reusing it would let out.
     fn reusable(&self) -> impl Iterator<Item = &(Value, Table)> {
-        self.values.iter().filter(|(value, _)| !(self.has_poison_lanes && self.has_select && self.inner.contains(value)))
+        self.values
+            .iter()
+            .filter(|(value, _)| !(self.has_poison_lanes && self.has_select && self.inner.contains(value)))
     }
 }
 
@@ -269,8 +289,12 @@ impl Search<'_> {
             if is_boolean && cost <= 2 {
                 self.keeps &= cost == 1;
                 let existing = || levels[0].clone();
-                let mut triples = levels[cost - 1].clone().flat_map(|a| existing().flat_map(move |b| existing().map(move |c| [a, b, c])));
-                let found = triples.find_map(|[a, b, c]| [[a, b, c], [b, a, c], [b, c, a]].into_iter().find_map(|parts| self.offer(Gate::Select, parts)));
+                let mut triples = levels[cost - 1]
+                    .clone()
+                    .flat_map(|a| existing().flat_map(move |b| existing().map(move |c| [a, b, c])));
+                let found = triples.find_map(|[a, b, c]| {
+                    [[a, b, c], [b, a, c], [b, c, a]].into_iter().find_map(|parts| self.offer(Gate::Select, parts))
+                });
                 if found.is_some() {
                     return found;
                 }

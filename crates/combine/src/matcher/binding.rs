@@ -76,7 +76,9 @@ impl<'b> Binding<'b> {
         let condition = self.rule.invertible_condition(operation).map_or(0, |condition| 1 << condition);
         let other = if condition != 0 { ([a, c, b], predicate) } else { ([b, a, c], predicate.swapped()) };
         let orders = [([a, b, c], predicate), other];
-        for (order, (operands, predicate)) in orders[..1 + usize::from(condition != 0 || operation.op.commutes())].iter().enumerate() {
+        for (order, (operands, predicate)) in
+            orders[..1 + usize::from(condition != 0 || operation.op.commutes())].iter().enumerate()
+        {
             self.inverted = self.inverted & !condition | if order == 1 { condition } else { 0 };
             if self.attempts < MAX_ATTEMPTS
                 && fixed.is_none_or(|fixed| fixed == *predicate)

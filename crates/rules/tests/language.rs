@@ -1,0 +1,58 @@
+//! What the compiler of rules accepts, and what it says of the rest.
+
+fn error(text: &str) -> String {
+    hone_rules::compile(text).expect_err(text).render("f", text)
+}
+
+#[test]
+fn mistakes_are_named_with_their_place() {
+    for (text, message) in [
+        ("add %x, 0 => %x", "f:1:1: error: expected `rule`"),
+        ("rule a add %x, 0", "expected `=>`"),
+        ("rule a\n add exact %x, 0 => %x", "f:2:6: error: `add` has no flag `exact`"),
+        ("rule a add shl %x, 1, %y => %x", "needs parentheses"),
+        ("rule a add %x, 0 => %x\nrule a sub %x, 0 => %x", "f:2:6: error: another rule has this name"),
+        ("rule a add (fneg %x), 0 => %x", "both an integer and a float"),
+        ("rule a add i8 %x, i16 %y => %x", "both i8 and i16"),
+        ("rule a add %x, C if one_use(%x) => %x", "belongs after `when`"),
+        ("rule a add %x, C if C < W => %x", "expected a whole number"),
+        ("rule a add %x, %y => sub %x, (neg %y)", "no cheaper than the source"),
+        ("rule a add %x, 1 => %x trusted \"why not\"", "may be trusted"),
+        ("rule a %r = add %r, 1 => 0", "uses itself"),
+        ("rule a add %x, 0 => %r", "may use the root"),
+        ("rule a freeze %x => %x", "cannot replace a `freeze`"),
+        ("rule a\n for op in add, fadd\n op %x, 0 => %x", "(for op = fadd)"),
+        ("rule a add %x, é => %x", "no meaning"),
+    ] {
+        assert!(error(text).contains(message), "{}", error(text));
+    }
+}
+
+#[test]
+fn size_is_limited() {
+    assert!(error(&format!("rule a add %x, {}1 => %x", "(".repeat(10_000))).contains("too deeply"));
+    assert!(error(&format!("rule a add %x, 1{} => %x", " + 1".repeat(1_000))).contains("too deeply"));
+    assert!(error(&format!("rule a\n{}add %x, 0 => %x", "for k in 1, 2\n".repeat(9))).contains("at most 256 variants"));
+}
+
+#[test]
+fn each_choice_is_a_variant() {
+    let text =
+        "\u{feff}rule a ; comment\r\n for op in and, or\r\n for flag in _, nuw\r\n op (neg flag %x), %x => %x\r\n";
+    let labels: Vec<String> =
+        hone_rules::compile(text).unwrap().remove(0).variants.into_iter().map(|v| v.label).collect();
+    assert_eq!(labels, ["op = and, flag = _", "op = and, flag = nuw", "op = or, flag = _", "op = or, flag = nuw"]);
+}
+
+#[test]
+fn no_cut_of_a_rule_panics() {
+    let text = "rule a\n for (p, q) in (zext, 1), (sext, -1)\n let K = C1 << 1\n %e = p iN %x to iM\n icmp P %e, C1\n \
+                if known(%x u< trunc(K)) && N < M when one_use(%e)\n => icmp swapped(P) q, %x samesign if %r.samesign";
+    assert!(hone_rules::compile(text).is_ok());
+    let cuts = (0..text.len()).flat_map(|start| (start..text.len().min(start + 40)).map(move |end| (start, end)));
+    for cut in cuts.map(|(start, end)| format!("{}{}", &text[..start], &text[end..])) {
+        if let Err(error) = hone_rules::compile(&cut) {
+            assert!(error.render("f", &cut).starts_with("f:"));
+        }
+    }
+}
