@@ -2,10 +2,12 @@
 
 mod attachments;
 pub mod dwarf;
+mod graph;
 mod schema;
 
 pub(crate) use attachments::FIXED_KINDS;
 pub use attachments::{Attachments, MdKind};
+pub use graph::{GraphNode, GraphOperand};
 pub use schema::{Field, FieldSpec, FieldType, NodeKind};
 
 use crate::{Const, Context, Symbol};

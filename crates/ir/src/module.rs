@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 
 pub use global::*;
 
-use crate::{Body, Const, Context, DataLayout, Handle, Inst, Map, Md, Symbol};
+use crate::{Body, Const, Context, DataLayout, Handle, Inst, Intrinsic, Map, Md, Symbol, Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct NamedMetadata {
@@ -70,6 +70,13 @@ impl Module {
 
     pub fn set_layout(&mut self, layout: DataLayout) {
         self.layout = layout;
+    }
+
+    pub fn append_assembly(&mut self, text: &[u8]) {
+        self.assembly.extend_from_slice(text);
+        if self.assembly.last().is_some_and(|&last| last != b'\n') {
+            self.assembly.push(b'\n');
+        }
     }
 
     /// A bound on the index of every global, removed ones too.
@@ -181,6 +188,25 @@ impl Module {
 
     pub fn comdat(&self, id: ComdatId) -> &Comdat {
         &self.comdats[id.index()]
+    }
+
+    /// Marks the declarations that are target-independent intrinsics and gives them their attributes.
+    pub fn recognize_intrinsics(&mut self) {
+        for global in &mut self.globals {
+            let (intrinsic, ty) = (Intrinsic::of_function(&self.ctx[global.name]), global.value_type);
+            if let (Some(intrinsic), Some(header)) = (intrinsic, global.as_function_mut())
+                && intrinsic.overloads(&self.ctx, ty).is_ok()
+            {
+                (header.intrinsic, header.attrs) = (Some(intrinsic), intrinsic.attributes(&self.ctx, ty));
+            }
+        }
+    }
+
+    /// The intrinsic that a call of `callee` with the function type `ty` calls.
+    #[inline]
+    pub fn intrinsic_called(&self, callee: Value, ty: Type) -> Option<Intrinsic> {
+        let global = &self[self.ctx.as_global(callee)?];
+        global.as_function()?.intrinsic.filter(|_| global.value_type == ty)
     }
 
     /// The function that a call calls directly and with its own type.

@@ -9,6 +9,16 @@ impl Names {
         self.entries().iter().find(|entry| u64::from(entry.0) == number).map(|entry| entry.1)
     }
 
+    /// How wide a number of this family may be.
+    pub fn bits(self) -> u32 {
+        match self {
+            Names::Tags | Names::Languages | Names::LanguageNames => 16,
+            Names::Encodings | Names::Conventions | Names::MacroKinds => 8,
+            Names::EmissionKinds | Names::NameTableKinds | Names::FixedPointKinds | Names::ChecksumKinds => 2,
+            _ => 32,
+        }
+    }
+
     pub fn number(self, name: &[u8]) -> Option<u64> {
         self.entries().iter().find(|entry| entry.1.as_bytes() == name).map(|entry| entry.0.into())
     }

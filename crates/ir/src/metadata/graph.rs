@@ -1,0 +1,61 @@
+//! Nodes as a reader finds them, referring to each other by position, and their way into the context.
+
+use smallvec::SmallVec;
+
+use crate::{Context, Md, Node, NodeKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphOperand {
+    Ready(Md),
+    /// The position of another node in the graph.
+    Node(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct GraphNode {
+    pub kind: NodeKind,
+    pub distinct: bool,
+    pub operands: SmallVec<[GraphOperand; 8]>,
+}
+
+impl Context {
+    /// Makes every node of a graph, which may have cycles and any depth. A node that is its own operand becomes distinct.
+    pub fn build_nodes(&self, graph: &[GraphNode]) -> Vec<Md> {
+        let mut built: Vec<Md> = graph.iter().map(|node| if node.distinct { self.reserve_node() } else { Md::NULL }).collect();
+        let mut entered = vec![false; graph.len()];
+        let (mut stack, mut operands) = (Vec::<(usize, usize)>::new(), Vec::new());
+        for root in 0..graph.len() {
+            if !std::mem::replace(&mut entered[root], true) {
+                stack.push((root, 0));
+            }
+            while let Some((index, next)) = stack.pop() {
+                let node = &graph[index];
+                let waiting = node.operands.iter().enumerate().skip(next).find_map(|(position, operand)| match *operand {
+                    GraphOperand::Node(other) if built[other as usize].is_null() => Some((position, other as usize)),
+                    _ => None,
+                });
+                if let Some((position, other)) = waiting {
+                    stack.push((index, position + 1));
+                    if std::mem::replace(&mut entered[other], true) {
+                        built[other] = self.reserve_node();
+                    } else {
+                        stack.push((other, 0));
+                    }
+                    continue;
+                }
+                operands.clear();
+                operands.extend(node.operands.iter().map(|operand| match *operand {
+                    GraphOperand::Ready(md) => md,
+                    GraphOperand::Node(other) => built[other as usize],
+                }));
+                if built[index].is_null() {
+                    built[index] = self.node(node.kind, &operands);
+                } else {
+                    let distinct = node.distinct || operands.contains(&built[index]);
+                    self.define_node(built[index], Node { kind: node.kind, distinct, operands: operands[..].into() });
+                }
+            }
+        }
+        built
+    }
+}

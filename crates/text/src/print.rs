@@ -1,0 +1,94 @@
+//! Prints a module as LLVM 22 does: first everything gets its number, then functions and nodes print in parallel.
+
+mod attributes;
+mod constants;
+mod globals;
+mod instructions;
+mod metadata;
+mod numbering;
+mod writer;
+
+pub(crate) use attributes::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
+pub(crate) use constants::FLAG_WORDS;
+pub(crate) use globals::SANITIZER_WORDS;
+use hone_ir::{Body, GlobalId, GlobalKind, Inst, Md, Module, Type};
+use rayon::prelude::*;
+
+use self::numbering::Numbering;
+use self::writer::Writer;
+
+/// About how many instructions or nodes one parallel task prints.
+const TASK_ITEMS: usize = 1500;
+
+/// Cuts the functions into runs that are each worth a task.
+fn function_tasks<'a>(module: &Module, functions: &'a [GlobalId]) -> Vec<&'a [GlobalId]> {
+    let mut size = 0;
+    let ends_task = |&id: &GlobalId| {
+        size = if size >= TASK_ITEMS { 0 } else { size } + 2 + module.body(id).map_or(0, Body::row_count);
+        size >= TASK_ITEMS
+    };
+    functions.split_inclusive(ends_task).collect()
+}
+
+fn of_kind(module: &Module, wanted: fn(&GlobalKind) -> bool) -> Vec<GlobalId> {
+    module.globals().iter().copied().filter(|&id| wanted(&module[id].kind)).collect()
+}
+
+/// The module's text, in pieces.
+pub fn print(module: &Module) -> Vec<Vec<u8>> {
+    let numbering = Numbering::new(module);
+    let piece = |write: &dyn Fn(&mut Writer<'_>)| Writer::collect(module, &numbering, write);
+    let mut pieces = vec![piece(&|writer| writer.preamble())];
+    for globals in [&numbering.variables, &numbering.aliases, &numbering.ifuncs] {
+        pieces.extend((!globals.is_empty()).then(|| b"\n".to_vec()));
+        pieces.par_extend(globals.par_chunks(TASK_ITEMS / 8).map(|ids| piece(&|writer| ids.iter().for_each(|&id| writer.global(id)))));
+    }
+    let functions = |ids: &[GlobalId]| {
+        piece(&|writer| {
+            writer.out.reserve(ids.iter().filter_map(|&id| module.body(id)).map(|body| body.row_count() * 64).sum());
+            ids.iter().for_each(|&id| writer.text("\n").function(id, module.body(id)));
+        })
+    };
+    pieces.par_extend(function_tasks(module, &numbering.functions).into_par_iter().map(functions));
+    pieces.push(piece(&|writer| writer.groups_and_named_metadata()));
+    let nodes = |nodes: &[Md]| piece(&|writer| nodes.iter().for_each(|&node| writer.node_definition(node)));
+    pieces.par_extend(numbering.nodes.par_chunks(TASK_ITEMS).map(nodes));
+    pieces
+}
+
+/// One function for a trace, while a pass holds its body. Its groups and nodes are numbered by themselves.
+pub fn print_function(module: &Module, id: GlobalId, body: &Body) -> Vec<u8> {
+    Writer::collect(module, &Numbering::of_function(module, id, body), &|writer| writer.function(id, Some(body)))
+}
+
+pub(crate) fn type_name(module: &Module, ty: Type) -> String {
+    String::from_utf8_lossy(&Writer::collect(module, &Numbering::default(), &|writer| _ = writer.ty(ty))).into_owned()
+}
+
+/// Prints parts of a module for messages, with the numbers that they have in its text.
+pub struct Describer<'a> {
+    module: &'a Module,
+    numbering: Numbering,
+}
+
+impl<'a> Describer<'a> {
+    pub fn new(module: &'a Module) -> Describer<'a> {
+        Describer { module, numbering: Numbering::new(module) }
+    }
+
+    fn describe(&self, write: &dyn Fn(&mut Writer<'_>)) -> String {
+        String::from_utf8_lossy(&Writer::collect(self.module, &self.numbering, write)).trim().to_owned()
+    }
+
+    pub fn global_name(&self, id: GlobalId) -> String {
+        self.describe(&|writer| _ = writer.global_name(id))
+    }
+
+    pub fn instruction(&self, body: &Body, inst: Inst) -> String {
+        self.describe(&|writer| instructions::BodyWriter::new(writer, body).instruction(inst))
+    }
+
+    pub fn node(&self, node: Md) -> String {
+        self.describe(&|writer| writer.node_definition(node))
+    }
+}

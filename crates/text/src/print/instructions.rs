@@ -1,0 +1,344 @@
+//! Prints blocks, instructions and debug records.
+
+use std::ops::{Deref, DerefMut};
+
+use hone_ir::{
+    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Op, Ordering, RecordKind, SyncScope, Type, Value,
+    ValueKind,
+};
+
+use super::writer::Writer;
+use crate::conventions;
+
+/// The column of the comment after a label.
+const COMMENT_COLUMN: usize = 50;
+
+/// The numbers of the local values that have no name.
+pub struct LocalNumbers {
+    rows: Vec<u32>,
+    blocks: Vec<u32>,
+}
+
+impl LocalNumbers {
+    #[inline]
+    pub fn of(&self, value: Value) -> u32 {
+        value.row().map_or_else(|| value.as_block().map_or(u32::MAX, |block| self.blocks[block.index()]), |row| self.rows[row])
+    }
+}
+
+pub fn local_numbers(body: &Body) -> LocalNumbers {
+    let mut numbers = LocalNumbers { rows: vec![u32::MAX; body.row_count()], blocks: vec![u32::MAX; body.block_bound()] };
+    let (mut next, has_names) = (0, body.has_names());
+    let mut number = |slot: &mut u32, value: Value| {
+        if !has_names || body.name(value).is_empty() {
+            (*slot, next) = (next, next + 1);
+        }
+    };
+    body.args().zip(&mut numbers.rows).for_each(|(arg, slot)| number(slot, arg));
+    for block in body.blocks() {
+        number(&mut numbers.blocks[block.index()], block.into());
+        for inst in body.insts(block).filter(|&inst| body.ty(inst) != Type::VOID) {
+            number(&mut numbers.rows[inst.index()], inst.into());
+        }
+    }
+    numbers
+}
+
+pub struct BodyWriter<'w, 'a> {
+    writer: &'w mut Writer<'a>,
+    body: &'w Body,
+    numbers: LocalNumbers,
+    variadic: bool,
+}
+
+impl<'a> Deref for BodyWriter<'_, 'a> {
+    type Target = Writer<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Writer<'a> {
+        self.writer
+    }
+}
+
+impl DerefMut for BodyWriter<'_, '_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.writer
+    }
+}
+
+impl<'w, 'a> BodyWriter<'w, 'a> {
+    pub fn new(writer: &'w mut Writer<'a>, body: &'w Body) -> Self {
+        BodyWriter { writer, body, numbers: local_numbers(body), variadic: false }
+    }
+
+    #[inline]
+    fn put(&mut self, text: &str) -> &mut Self {
+        self.writer.text(text);
+        self
+    }
+
+    /// A local's name or number, without the sigil.
+    #[inline]
+    fn local(&mut self, value: Value) -> &mut Self {
+        match (self.numbers.of(value), self.body) {
+            (u32::MAX, body) if body.name(value).is_empty() => self.text("<erased>"),
+            (u32::MAX, body) => self.name(body.name(value)),
+            (number, _) => self.number(number),
+        };
+        self
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value) -> &mut Self {
+        if let ValueKind::Const(constant) = value.kind() {
+            self.constant(constant);
+            return self;
+        }
+        self.put("%").local(value)
+    }
+
+    #[inline]
+    fn typed(&mut self, value: Value) -> &mut Self {
+        self.writer.ty(self.body.ty(value)).text(" ");
+        self.value(value)
+    }
+
+    #[inline]
+    fn typed_list(&mut self, values: &[Value]) -> &mut Self {
+        for (index, &value) in values.iter().enumerate() {
+            self.text_if(index > 0, ", ");
+            self.typed(value);
+        }
+        self
+    }
+
+    pub fn blocks(&mut self, variadic: bool) {
+        let body = self.body;
+        self.variadic = variadic;
+        for block in body.blocks() {
+            self.label(block);
+            for inst in body.insts(block) {
+                if body.has_records() {
+                    body.records_before(inst).for_each(|id| self.record(body.record(id)));
+                }
+                self.put("  ").instruction(inst);
+                self.text("\n");
+            }
+        }
+    }
+
+    fn label(&mut self, block: Block) {
+        let (body, is_entry) = (self.body, block == self.body.entry());
+        if !is_entry || !body.name(block).is_empty() {
+            let line_start = self.text("\n").out.len();
+            self.local(block.into()).put(":");
+            if !is_entry {
+                let padded = (line_start + COMMENT_COLUMN).max(self.out.len() + 1);
+                self.out.resize(padded, b' ');
+                self.text(if body.has_uses(block) { "; preds = " } else { "; No predecessors!" });
+                for (index, source) in body.predecessors(block).enumerate() {
+                    self.text_if(index > 0, ", ");
+                    self.value(source.into());
+                }
+            }
+        }
+        self.text("\n");
+    }
+
+    fn debug_value(&mut self, value: Value) -> &mut Self {
+        if self.body.ty(value) == Type::METADATA { self.value(value) } else { self.typed(value) }
+    }
+
+    fn record(&mut self, record: &DebugRecord) {
+        self.text("    #").text(record.kind.name()).text("(");
+        match record.values[..] {
+            _ if record.is_list => self.put("!DIArgList(").typed_list(&record.values).put("), "),
+            [value] => self.debug_value(value).put(", "),
+            _ => self,
+        };
+        self.metadata(record.variable).text(", ");
+        if record.kind != RecordKind::Label {
+            self.metadata(record.expression).text(", ");
+        }
+        if let Some(assignment) = &record.assignment {
+            self.metadata(assignment.id).text(", ");
+            self.debug_value(assignment.address).text(", ").metadata(assignment.address_expression).text(", ");
+        }
+        self.metadata(record.location).text(")\n");
+    }
+
+    fn ordering(&mut self, scope: SyncScope, ordering: Ordering) -> &mut Self {
+        if ordering != Ordering::NotAtomic {
+            if scope != SyncScope::SYSTEM {
+                let name = self.ctx.sync_scope_name(scope);
+                self.text(" syncscope(").quoted_symbol(name).text(")");
+            }
+            self.text(" ").text(ordering.name());
+        }
+        self
+    }
+
+    #[inline]
+    fn qualifiers(&mut self, access: Access) -> &mut Self {
+        self.text_if(access.is_atomic(), "atomic ").text_if(access.volatile, "volatile ");
+        self
+    }
+
+    #[inline]
+    fn ordering_and_alignment(&mut self, access: Access) {
+        self.ordering(access.scope, access.ordering).text(", align ").number(access.align.bytes());
+    }
+
+    pub fn instruction(&mut self, inst: Inst) {
+        let (body, ty) = (self.body, self.body.ty(inst));
+        let (op, operands) = body.def(inst);
+        if ty != Type::VOID {
+            self.value(inst.into()).put(" = ");
+        }
+        match (op, operands) {
+            (Op::Load(access), &[pointer]) => {
+                self.put("load ").qualifiers(access).ty(ty).text(", ");
+                self.typed(pointer).ordering_and_alignment(access);
+            }
+            (Op::Store(access), _) => self.put("store ").qualifiers(access).typed_list(operands).ordering_and_alignment(access),
+            (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => self.call(inst, &body.ctx()[site]),
+            _ => {
+                self.text(op.name()).flags(body.flags(inst));
+                self.operands(inst, op, operands);
+            }
+        }
+        let location = body.location(inst);
+        if !location.is_null() {
+            self.text(", !dbg ").metadata(location);
+        }
+        self.attachments(body.attachments(inst), ", ");
+    }
+
+    fn operands(&mut self, inst: Inst, op: Op, operands: &[Value]) {
+        let (ctx, body, ty) = (self.ctx, self.body, self.body.ty(inst));
+        match (op, operands) {
+            (Op::Gep(element), _) => {
+                self.text(" ").ty(element).text(", ");
+                self.typed_list(operands);
+            }
+            (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), &[a, b]) => {
+                match op {
+                    Op::ICmp(predicate) => self.put(" ").put(predicate.name()),
+                    Op::FCmp(predicate) => self.put(" ").put(predicate.name()),
+                    _ => self,
+                };
+                self.put(" ").typed(a).put(", ").value(b);
+            }
+            (Op::Cast(_), &[value]) => _ = self.put(" ").typed(value).text(" to ").ty(ty),
+            (Op::Phi, _) => {
+                self.text(" ").ty(ty).text(" ");
+                for (index, (value, block)) in body.incoming(inst).enumerate() {
+                    self.put(if index > 0 { ", [ " } else { "[ " }).value(value).put(", ").value(block.into()).put(" ]");
+                }
+            }
+            (Op::Alloca { ty: allocated, align, inalloca, swifterror }, &[count]) => {
+                self.text(" ").text_if(inalloca, "inalloca ").text_if(swifterror, "swifterror ").ty(allocated);
+                if count != ctx.uint(Type::I32, 1) {
+                    self.put(", ").typed(count);
+                }
+                self.text(", align ").number(align.bytes());
+                if let Some(address_space @ 1..) = ty.address_space() {
+                    self.text(", ").address_space(address_space);
+                }
+            }
+            (Op::Ret, []) => _ = self.text(" void"),
+            (Op::Unreachable, _) => {}
+            (Op::Br | Op::CondBr | Op::Ret | Op::Select, _) => _ = self.put(" ").typed_list(operands),
+            _ => self.rare_operands(op, ty, operands),
+        }
+    }
+
+    fn unwind_target(&mut self, target: Option<&Value>) -> &mut Self {
+        match target {
+            Some(&target) => self.put(" unwind ").typed(target),
+            None => self.put(" unwind to caller"),
+        }
+    }
+
+    fn rare_operands(&mut self, op: Op, ty: Type, operands: &[Value]) {
+        let ctx = self.ctx;
+        match (op, operands) {
+            (Op::Switch, [_, _, cases @ ..]) => {
+                self.put(" ").typed_list(&operands[..2]).put(" [");
+                cases.chunks(2).for_each(|case| _ = self.put("\n    ").typed_list(case));
+                self.put("\n  ]");
+            }
+            (Op::IndirectBr, [address, targets @ ..]) => _ = self.put(" ").typed(*address).put(", [").typed_list(targets).put("]"),
+            (Op::ExtractValue(path) | Op::InsertValue(path), _) => {
+                self.put(" ").typed_list(operands);
+                ctx[path].iter().for_each(|&index| _ = self.text(", ").number(index));
+            }
+            (Op::ShuffleVector(mask), _) => _ = self.put(" ").typed_list(operands).shuffle_mask(mask),
+            (Op::VaArg, _) => _ = self.put(" ").typed_list(operands).text(", ").ty(ty),
+            (Op::Fence(ordering, scope), _) => _ = self.ordering(scope, ordering),
+            (Op::CmpXchg { access, failure, weak }, _) => {
+                self.text_if(weak, " weak").text_if(access.volatile, " volatile");
+                self.put(" ").typed_list(operands).ordering(access.scope, access.ordering);
+                self.ordering_and_alignment(Access { ordering: failure, scope: SyncScope::SYSTEM, ..access });
+            }
+            (Op::AtomicRmw(operation, access), _) => {
+                self.text_if(access.volatile, " volatile").text(" ").text(operation.name());
+                self.put(" ").typed_list(operands).ordering_and_alignment(access);
+            }
+            (Op::LandingPad { cleanup }, _) => {
+                self.text(" ").ty(ty).text_if(cleanup, "\n          cleanup");
+                for &clause in operands {
+                    self.put(if self.body.ty(clause).is_array() { "\n          filter " } else { "\n          catch " }).typed(clause);
+                }
+            }
+            (Op::CatchPad | Op::CleanupPad, [parent, args @ ..]) => _ = self.put(" within ").value(*parent).put(" [").typed_list(args).put("]"),
+            (Op::CatchSwitch { has_unwind }, [parent, targets @ ..]) => {
+                let (unwind, handlers) = targets.split_at(usize::from(has_unwind));
+                self.put(" within ").value(*parent).put(" [").typed_list(handlers).put("]").unwind_target(unwind.first());
+            }
+            (Op::CleanupRet, [pad, unwind @ ..]) => _ = self.put(" from ").value(*pad).unwind_target(unwind.first()),
+            (Op::CatchRet, &[pad, target]) => _ = self.put(" from ").value(pad).put(" to ").typed(target),
+            _ => _ = self.put(" ").typed_list(operands),
+        }
+    }
+
+    fn call(&mut self, inst: Inst, site: &CallSiteData) {
+        let (ctx, body) = (self.ctx, self.body);
+        let ((op, operands), attrs, signature) = (body.def(inst), &ctx[site.attrs], ctx.signature(site.ty));
+        let Some((&callee, inputs)) = operands.split_last() else { return };
+        self.keyword(site.tail.name()).text(op.name()).flags(body.flags(inst));
+        if site.conv != CallingConv::C {
+            self.text(" ").text(&conventions::spelling(site.conv));
+        }
+        self.attrs(attrs.result, false);
+        let address_space = body.ty(callee).address_space().unwrap_or(0);
+        if (address_space != 0 || self.module.layout().program_address_space != 0) && !matches!(op, Op::CallBr(_)) {
+            self.text(" ").address_space(address_space);
+        }
+        self.text(" ").ty(if signature.variadic { site.ty } else { signature.result }).text(" ");
+        self.value(callee).put("(");
+        let args = body.call_args(inst);
+        for (index, &arg) in args.iter().enumerate() {
+            let is_wrapped = signature.params.get(index) == Some(&Type::METADATA) && !arg.is_const();
+            self.text_if(index > 0, ", ").text_if(is_wrapped, "metadata ").ty(body.ty(arg)).attrs(attrs.param(index), false).text(" ");
+            self.value(arg);
+        }
+        if self.variadic && site.tail == hone_ir::TailKind::MustTail {
+            self.text_if(!args.is_empty(), ", ").text("...");
+        }
+        self.text(")").group_reference(attrs.function);
+        if !site.bundles.is_empty() {
+            for (index, (tag, inputs)) in body.bundles(inst).enumerate() {
+                self.text(if index > 0 { ", " } else { " [ " }).quoted_symbol(tag);
+                self.put("(").typed_list(inputs).put(")");
+            }
+            self.put(" ]");
+        }
+        match (op, &inputs[inputs.len() - site.dests as usize..]) {
+            (Op::Invoke(_), &[normal, unwind]) => self.put("\n          to ").typed(normal).put(" unwind ").typed(unwind),
+            (_, [fallthrough, indirect @ ..]) => self.put("\n          to ").typed(*fallthrough).put(" [").typed_list(indirect).put("]"),
+            _ => self,
+        };
+    }
+}

@@ -1,0 +1,304 @@
+//! Gives numbers to nodes, attribute groups, unnamed globals and struct types, in LLVM's order of first use.
+
+use hone_ir::{
+    Attachments, Attr, AttrList, AttrSet, Block, Body, Const, ConstKind, Context, GlobalId, GlobalKind, Map, Md, MdKind, Module,
+    NodeKind, Op, Set, SideTable, Symbol, Type, Value,
+};
+use rayon::prelude::*;
+
+use super::{function_tasks, of_kind};
+
+#[derive(Default)]
+pub struct Numbering {
+    pub variables: Vec<GlobalId>,
+    pub aliases: Vec<GlobalId>,
+    pub ifuncs: Vec<GlobalId>,
+    pub functions: Vec<GlobalId>,
+    pub unnamed_globals: Map<GlobalId, u32>,
+    /// The identified structs.
+    pub structs: Vec<Type>,
+    pub unnamed_structs: Map<Type, u32>,
+    pub groups: Vec<AttrSet>,
+    pub group_numbers: Map<AttrSet, u32>,
+    pub nodes: Vec<Md>,
+    /// By node index: the number plus one, or zero.
+    node_numbers: Vec<u32>,
+    /// The order of the attachment kinds that have no fixed number.
+    pub custom_kinds: Map<MdKind, usize>,
+    /// The blocks that `blockaddress` names, with their number if they have no name.
+    pub labels: Map<(GlobalId, Symbol), (Block, u32)>,
+}
+
+/// Something that a function mentions, in order of mention.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Mention {
+    Type(Type),
+    Const(Const),
+    Attrs(AttrList),
+    Attachments(Attachments),
+    /// A node that gets a number, and one that is also searched for types.
+    Node(Md),
+    NodeWithTypes(Md),
+    Label(GlobalId, Symbol, Block, u32),
+}
+
+/// Lists mentions, leaving out most repeats.
+struct Collector<'a> {
+    ctx: &'a Context,
+    mentions: Vec<Mention>,
+    seen: Set<Mention>,
+}
+
+impl Collector<'_> {
+    #[inline]
+    fn add(&mut self, mention: Mention) {
+        if self.seen.insert(mention) {
+            self.mentions.push(mention);
+        }
+    }
+
+    #[inline]
+    fn ty(&mut self, ty: Type) {
+        if ty.is_composite() {
+            self.add(Mention::Type(ty));
+        }
+    }
+
+    #[inline]
+    fn value(&mut self, value: Value) {
+        if let Some(constant) = value.as_const().filter(|constant| !constant.is_inline()) {
+            self.add(Mention::Const(constant));
+        }
+    }
+
+    #[inline]
+    fn node(&mut self, node: Md) {
+        if node.is_node() && self.mentions.last() != Some(&Mention::Node(node)) {
+            self.mentions.push(Mention::Node(node));
+        }
+    }
+
+    fn function(&mut self, module: &Module, id: GlobalId, body: Option<&Body>) {
+        let global = &module[id];
+        self.ty(global.value_type);
+        self.add(Mention::Attrs(global.attrs()));
+        let header = global.as_function().into_iter();
+        header.flat_map(|header| [header.personality, header.prefix, header.prologue]).flatten().for_each(|constant| self.value(constant.into()));
+        self.add(Mention::Attachments(global.attachments));
+        let Some(body) = body else { return };
+        for inst in body.all_insts() {
+            for record in body.records_before(inst).map(|id| body.record(id)) {
+                record.values.iter().for_each(|&value| self.value(value));
+                self.node(record.variable);
+                if let Some(assignment) = &record.assignment {
+                    self.node(assignment.id);
+                    self.value(assignment.address);
+                }
+                self.node(record.location);
+            }
+            let (op, operands) = body.def(inst);
+            self.ty(body.ty(inst));
+            operands.iter().for_each(|&operand| self.value(operand));
+            match op {
+                Op::Gep(ty) | Op::Alloca { ty, .. } => self.ty(ty),
+                Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => {
+                    self.add(Mention::Attrs(self.ctx[site].attrs));
+                    self.ty(self.ctx[site].ty);
+                }
+                _ => {}
+            }
+            self.node(body.location(inst));
+            if !body.attachments(inst).is_empty() {
+                self.add(Mention::Attachments(body.attachments(inst)));
+            }
+        }
+        if body.blocks().any(|block| body.is_address_taken(block)) {
+            let numbers = super::instructions::local_numbers(body);
+            for block in body.blocks().filter(|&block| body.is_address_taken(block)) {
+                self.mentions.push(Mention::Label(id, body.address_label(block), block, numbers.of(block.into())));
+            }
+        }
+    }
+}
+
+/// Walks from mentions to everything that they lead to.
+struct Walker<'a> {
+    ctx: &'a Context,
+    numbering: Numbering,
+    seen: Set<Mention>,
+    searched_nodes: SideTable<NodeIndex, bool>,
+    stack: Vec<Md>,
+}
+
+#[derive(Clone, Copy)]
+struct NodeIndex(usize);
+
+impl hone_ir::Handle for NodeIndex {
+    fn index(self) -> usize {
+        self.0
+    }
+}
+
+impl<'a> Walker<'a> {
+    fn new(ctx: &'a Context, numbering: Numbering) -> Walker<'a> {
+        Walker { ctx, numbering, seen: Set::default(), searched_nodes: SideTable::default(), stack: Vec::new() }
+    }
+
+    fn ty(&mut self, ty: Type) {
+        if !ty.is_composite() || !self.seen.insert(Mention::Type(ty)) {
+            return;
+        }
+        let mut pending = vec![ty];
+        while let Some(ty) = pending.pop() {
+            if let Some(name) = self.ctx.as_struct(ty).and_then(|data| data.name) {
+                self.numbering.structs.push(ty);
+                if name.is_empty() {
+                    self.numbering.unnamed_structs.insert(ty, self.numbering.unnamed_structs.len() as u32);
+                }
+            }
+            pending.extend(self.ctx.subtypes(ty).rev().filter(|&part| part.is_composite() && self.seen.insert(Mention::Type(part))));
+        }
+    }
+
+    fn constant(&mut self, constant: Const) {
+        if constant.is_inline() || !self.seen.insert(Mention::Const(constant)) {
+            return;
+        }
+        self.ty(self.ctx.const_type(constant));
+        let kind = self.ctx.const_kind(constant);
+        match kind {
+            ConstKind::Expr(expr) if let Op::Gep(element) = expr.op => self.ty(element),
+            ConstKind::Metadata(md) => self.mention(Mention::NodeWithTypes(md)),
+            _ => {}
+        }
+        kind.operands().iter().for_each(|&operand| self.constant(operand));
+    }
+
+    fn group(&mut self, set: AttrSet) {
+        let Numbering { groups, group_numbers, .. } = &mut self.numbering;
+        if !set.is_empty() {
+            group_numbers.entry(set).or_insert_with(|| {
+                groups.push(set);
+                groups.len() as u32 - 1
+            });
+        }
+    }
+
+    fn number_nodes(&mut self, root: Md) {
+        let Numbering { nodes, node_numbers, .. } = &mut self.numbering;
+        self.stack.push(root);
+        while let Some(md) = self.stack.pop() {
+            let Some(index) = md.node_index() else { continue };
+            if index >= node_numbers.len() {
+                node_numbers.resize(self.ctx.node_bound(), 0);
+            }
+            if node_numbers[index] == 0
+                && let Some(node) = self.ctx.as_node(md).filter(|node| node.kind != NodeKind::Expression)
+            {
+                nodes.push(md);
+                node_numbers[index] = nodes.len() as u32;
+                self.stack.extend(node.children().rev().filter(|child| child.is_node()));
+            }
+        }
+    }
+
+    fn search_for_types(&mut self, root: Md) {
+        let mut pending = vec![root];
+        while let Some(md) = pending.pop() {
+            if let Some(constant) = self.ctx.md_as_const(md) {
+                self.constant(constant);
+            } else if md.node_index().is_some_and(|index| !std::mem::replace(&mut self.searched_nodes[NodeIndex(index)], true)) {
+                pending.extend(self.ctx.as_node(md).into_iter().flat_map(|node| node.children().rev()));
+            }
+        }
+    }
+
+    fn mention(&mut self, mention: Mention) {
+        let ctx = self.ctx;
+        match mention {
+            Mention::Type(ty) => self.ty(ty),
+            Mention::Const(constant) => self.constant(constant),
+            Mention::Node(node) => self.number_nodes(node),
+            Mention::NodeWithTypes(node) => {
+                self.number_nodes(node);
+                self.search_for_types(node);
+            }
+            Mention::Label(function, label, block, number) => _ = self.numbering.labels.insert((function, label), (block, number)),
+            _ if !self.seen.insert(mention) => {}
+            Mention::Attrs(list) => {
+                self.group(ctx[list].function);
+                for attr in ctx[list].sets().flat_map(|set| ctx[set].iter()) {
+                    if let Attr::Type(_, ty) = *attr {
+                        self.ty(ty);
+                    }
+                }
+            }
+            Mention::Attachments(list) => {
+                for &(kind, _) in ctx[list].iter().filter(|entry| entry.0.fixed_number().is_none()) {
+                    let next = self.numbering.custom_kinds.len();
+                    self.numbering.custom_kinds.entry(kind).or_insert(next);
+                }
+                for (kind, node) in self.numbering.in_print_order(&ctx[list]) {
+                    self.mention(if kind == MdKind::DBG { Mention::Node(node) } else { Mention::NodeWithTypes(node) });
+                }
+            }
+        }
+    }
+}
+
+impl Numbering {
+    pub fn new(module: &Module) -> Numbering {
+        let ctx = module.ctx();
+        let variables = of_kind(module, |kind| matches!(kind, GlobalKind::Variable(_)));
+        let aliases = of_kind(module, |kind| matches!(kind, GlobalKind::Alias(_)));
+        let ifuncs = of_kind(module, |kind| matches!(kind, GlobalKind::IFunc(_)));
+        let functions = of_kind(module, |kind| matches!(kind, GlobalKind::Function(_)));
+        let mut walker = Walker::new(ctx, Numbering::default());
+        for &id in variables.iter().chain(&aliases).chain(&ifuncs) {
+            walker.ty(module[id].value_type);
+            module[id].constants().for_each(|constant| walker.constant(constant));
+            walker.group(module[id].as_variable().map(|variable| variable.attrs).unwrap_or_default());
+            walker.mention(Mention::Attachments(module[id].attachments));
+        }
+        module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| walker.number_nodes(node));
+        functions.iter().for_each(|&id| walker.group(ctx[module[id].attrs()].function));
+        let collect = |ids: &[GlobalId]| {
+            let mut collector = Collector { ctx, mentions: Vec::new(), seen: Set::default() };
+            ids.iter().for_each(|&id| collector.function(module, id, module.body(id)));
+            collector.mentions
+        };
+        let mentions: Vec<Vec<Mention>> = function_tasks(module, &functions).into_par_iter().map(collect).collect();
+        mentions.into_iter().flatten().for_each(|mention| walker.mention(mention));
+        module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| walker.search_for_types(node));
+        // LLVM omits a type that only debug nodes mention, and then cannot read its own text.
+        for index in 0..walker.numbering.nodes.len() {
+            let operands = ctx.md_operands(walker.numbering.nodes[index]);
+            operands.iter().filter_map(|&operand| ctx.md_as_const(operand)).for_each(|constant| walker.constant(constant));
+        }
+        let all = [&variables, &aliases, &ifuncs, &functions].into_iter().flatten();
+        let unnamed_globals = all.copied().filter(|&id| module[id].name().is_empty()).zip(0..).collect();
+        Numbering { variables, aliases, ifuncs, functions, unnamed_globals, ..walker.numbering }
+    }
+
+    pub fn of_function(module: &Module, id: GlobalId, body: &Body) -> Numbering {
+        let mut collector = Collector { ctx: module.ctx(), mentions: Vec::new(), seen: Set::default() };
+        collector.function(module, id, Some(body));
+        let mut walker = Walker::new(module.ctx(), Numbering::default());
+        collector.mentions.into_iter().for_each(|mention| walker.mention(mention));
+        walker.numbering
+    }
+
+    #[inline]
+    pub fn node_number(&self, node: Md) -> Option<u32> {
+        self.node_numbers.get(node.node_index()?)?.checked_sub(1)
+    }
+
+    #[inline]
+    pub fn in_print_order(&self, attachments: &[(MdKind, Md)]) -> smallvec::SmallVec<[(MdKind, Md); 4]> {
+        let mut sorted = smallvec::SmallVec::from_slice(attachments);
+        if self.custom_kinds.len() > 1 {
+            sorted.sort_by_key(|(kind, _)| self.custom_kinds.get(kind));
+        }
+        sorted
+    }
+}

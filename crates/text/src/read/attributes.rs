@@ -1,0 +1,226 @@
+//! Attributes and calling conventions.
+
+use hone_ir::{
+    Align, Attr, AttrKind, AttrSet, AttrShape, CallingConv, Captures, MemoryEffects, MemoryLocation, ModRef, Places, Symbol,
+};
+use hone_upgrade::{legacy_memory_attr, limit_memory};
+
+use super::cursor::{Parsed, fail_at};
+use super::parser::Parser;
+use crate::conventions;
+use crate::print::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
+
+fn lookup<T: Copy>(table: &[(T, &str)], word: &str) -> Option<T> {
+    table.iter().find(|entry| entry.1 == word).map(|entry| entry.0)
+}
+
+impl Parser<'_, '_> {
+    #[inline]
+    pub fn calling_convention(&mut self) -> Parsed<CallingConv> {
+        let (start, word) = (self.at, self.peek_word());
+        if let Some(conv) = conventions::from_keyword(word) {
+            self.advance(word.len());
+            return Ok(conv);
+        }
+        if self.eat_word("riscv_vls_cc") {
+            let length = if self.peek() == b'(' { self.enclosed_unsigned(32)? } else { 128 };
+            return conventions::riscv_vls(length).map_or_else(|| fail_at(start, "unknown RISC-V vector length"), Ok);
+        }
+        if word.strip_prefix(b"cc").is_some_and(|digits| digits.iter().all(u8::is_ascii_digit)) {
+            self.advance(2);
+            return Ok(CallingConv(self.unsigned(10)? as u16));
+        }
+        Ok(CallingConv::C)
+    }
+
+    #[inline]
+    pub fn alignment(&mut self) -> Parsed<Align> {
+        let start = self.at;
+        let bytes = if self.peek() == b'(' { self.enclosed_unsigned(64)? } else { self.unsigned(64)? };
+        Align::from_bytes(bytes).map_or_else(|| fail_at(start, "an alignment is a power of two up to 2^32"), Ok)
+    }
+
+    /// The attributes of a parameter or result.
+    #[inline]
+    pub fn value_attrs(&mut self, place: Places) -> Parsed<AttrSet> {
+        if self.peek().is_ascii_lowercase() || self.peek() == b'"' { self.some_value_attrs(place) } else { Ok(AttrSet::EMPTY) }
+    }
+
+    fn some_value_attrs(&mut self, place: Places) -> Parsed<AttrSet> {
+        let (mut flags, mut others) = (0u128, Vec::new());
+        while let Some(attr) = self.attribute(place, false)? {
+            match attr {
+                Attr::Flag(kind) => flags |= 1 << kind as u32,
+                other => others.push(other),
+            }
+        }
+        let ctx = self.ctx;
+        let keywords = (0..128 - flags.leading_zeros()).filter(|bit| flags >> bit & 1 != 0).map(|bit| Attr::Flag(AttrKind::ALL[bit as usize]));
+        Ok(match (flags, others.is_empty()) {
+            (0, true) => AttrSet::EMPTY,
+            (_, true) => *self.flag_sets.entry(flags).or_insert_with(|| ctx.attr_set(keywords)),
+            (_, false) => ctx.attr_set(keywords.chain(others)),
+        })
+    }
+
+    /// The attributes of a function or call, or of a group if `in_group`.
+    pub fn function_attrs(&mut self, in_group: bool) -> Parsed<AttrSet> {
+        let (ctx, mut attrs, mut groups) = (self.ctx, Vec::new(), smallvec::SmallVec::<[AttrSet; 2]>::new());
+        loop {
+            if !in_group && self.peek() == b'#' && self.peek_at(1).is_ascii_digit() {
+                self.at += 1;
+                let number = self.unsigned(32)? as u32;
+                // LLVM takes a group that is not defined to be empty.
+                groups.extend(self.scope.attribute_groups.get(&number).copied());
+            } else if !self.peek().is_ascii_lowercase() && self.peek() != b'"' || self.clone().label()?.is_some() {
+                break;
+            } else if let Some(limit) = self.keyword(|word| legacy_memory_attr(word.as_bytes())) {
+                limit_memory(&mut attrs, limit);
+            } else if let Some(attr) = self.attribute(Places::FUNCTION, in_group)? {
+                attrs.push(attr);
+            } else {
+                break;
+            }
+        }
+        Ok(match (&attrs[..], &groups[..]) {
+            ([], []) => AttrSet::EMPTY,
+            ([], &[group]) => group,
+            _ => ctx.attr_set(attrs.into_iter().chain(groups.iter().flat_map(|&group| ctx[group].iter().cloned()))),
+        })
+    }
+
+    fn attribute(&mut self, place: Places, in_group: bool) -> Parsed<Option<Attr>> {
+        let start = self.at;
+        if self.peek() == b'"' {
+            let key = self.symbol()?;
+            return Ok(Some(Attr::String(key, if self.eat(b'=') { self.symbol()? } else { Symbol::EMPTY })));
+        }
+        if place == Places::PARAM && self.eat_word("nocapture") {
+            return Ok(Some(Attr::NO_CAPTURE));
+        }
+        let Some(kind) = self.keyword(AttrKind::from_name) else { return Ok(None) };
+        if !kind.places().contains(place) && (kind, place) != (AttrKind::Align, Places::FUNCTION) {
+            return fail_at(start, format!("the attribute '{}' does not apply here", kind.name()));
+        }
+        Ok(Some(match kind.shape() {
+            AttrShape::Flag => Attr::Flag(kind),
+            AttrShape::Type => Attr::Type(kind, self.enclosed(Self::ty)?),
+            AttrShape::Range => self.enclosed(Self::range)?,
+            AttrShape::Ranges => self.initialized_ranges()?,
+            AttrShape::Int => Attr::Int(
+                kind,
+                match kind {
+                    AttrKind::Align | AttrKind::AlignStack => {
+                        if in_group {
+                            self.expect(b'=')?;
+                        }
+                        self.alignment()?.bytes()
+                    }
+                    AttrKind::UwTable if self.peek() != b'(' => 2,
+                    _ => self.enclosed(|parser| parser.attribute_argument(kind))?,
+                },
+            ),
+        }))
+    }
+
+    fn attribute_argument(&mut self, kind: AttrKind) -> Parsed<u64> {
+        let start = self.at;
+        let value = match kind {
+            AttrKind::Memory => return self.memory_effects(),
+            AttrKind::Captures => return self.captures(),
+            AttrKind::UwTable => self.expect_keyword("'sync' or 'async'", |word| lookup(&[(1, "sync"), (2, "async")], word))?,
+            AttrKind::AllocSize | AttrKind::VScaleRange => {
+                let first = self.unsigned(32)?;
+                let second = if self.eat(b',') { Some(self.unsigned(32)?) } else { None };
+                if kind == AttrKind::AllocSize && second == Some(first) {
+                    return fail_at(start, "allocsize needs two different parameters");
+                }
+                return Ok(first << 32 | second.unwrap_or(if kind == AttrKind::AllocSize { u32::MAX.into() } else { first }));
+            }
+            AttrKind::AllocKind => {
+                let text = self.string()?;
+                let kinds = String::from_utf8_lossy(&text).split(',').try_fold(0, |all, word| Some(all | lookup(ALLOC_KINDS, word)?));
+                kinds.map_or_else(|| fail_at(start, "unknown allockind"), Ok)?
+            }
+            AttrKind::NoFpClass if !self.peek().is_ascii_digit() => {
+                let mut classes = 0;
+                while self.peek() != b')' {
+                    classes |= self.expect_keyword("a class of floats", |word| lookup(FLOAT_CLASSES, word))?;
+                }
+                classes
+            }
+            AttrKind::NoFpClass => self.unsigned(10)?,
+            _ => self.unsigned(64)?,
+        };
+        if value == 0 { fail_at(start, format!("'{}' needs a value other than zero", kind.name())) } else { Ok(value) }
+    }
+
+    fn memory_effects(&mut self) -> Parsed<u64> {
+        let (mut effects, mut has_location) = (MemoryEffects::NONE, false);
+        loop {
+            let (start, location) = (self.at, self.keyword(MemoryLocation::from_name));
+            if location.is_some() {
+                self.expect(b':')?;
+            }
+            let access: ModRef = self.expect_keyword("a memory location or kind of access", |word| lookup(MOD_REF_WORDS, word))?;
+            effects = match location {
+                Some(location) => effects.with(location, access),
+                None if has_location => return fail_at(start, "the default access must come first"),
+                None => MemoryEffects::everywhere(access),
+            };
+            has_location |= location.is_some();
+            if !self.eat(b',') {
+                return Ok(effects.bits());
+            }
+        }
+    }
+
+    fn captures(&mut self) -> Parsed<u64> {
+        let (mut otherwise, mut through_result) = (None, None);
+        let mut in_result = false;
+        loop {
+            if !in_result && self.keyword(|word| (word == "ret").then_some(())).is_some() {
+                self.expect(b':')?;
+                in_result = true;
+            }
+            let (start, part) = (self.at, self.expect_keyword("what is captured", |word| lookup(CAPTURE_WORDS, word))?);
+            let current: &mut Option<Captures> = if in_result { &mut through_result } else { &mut otherwise };
+            if current.is_some_and(|known| known.is_empty() || part.is_empty()) {
+                return fail_at(start, "'none' cannot stand with anything else");
+            }
+            *current = Some(current.unwrap_or(part) | part);
+            if !self.eat(b',') {
+                let otherwise = otherwise.unwrap_or(Captures::empty());
+                return Ok(Captures::encode(through_result.unwrap_or(otherwise), otherwise));
+            }
+        }
+    }
+
+    fn range(&mut self) -> Parsed<Attr> {
+        let start = self.at;
+        let Some(width) = self.ty()?.int_width() else { return fail_at(start, "a range needs an integer type") };
+        let bound = |parser: &mut Self| {
+            let (start, value) = (parser.at, parser.long_integer()?);
+            let fits = value.fits(width, value.is_negative());
+            if fits { Ok(value.sext_or_trunc(width)) } else { fail_at(start, "the bound does not fit its type") }
+        };
+        let low = bound(self)?;
+        self.expect(b',')?;
+        let high = bound(self)?;
+        if low == high && !low.is_zero() {
+            return fail_at(start, "only the empty range, from 0 to 0, has equal bounds");
+        }
+        Ok(Attr::Range(Box::new((low, high))))
+    }
+
+    fn initialized_ranges(&mut self) -> Parsed<Attr> {
+        let start = self.at;
+        self.expect(b'(')?;
+        let pair = |parser: &mut Self| Ok((parser.signed()?, parser.expect(b',').and_then(|()| parser.signed())?));
+        let ranges = self.list(b')', |parser| parser.enclosed(pair))?;
+        if ranges.is_empty() || !ranges.iter().flat_map(|range| [range.0, range.1]).is_sorted_by(|a, b| a < b) {
+            return fail_at(start, "the ranges must ascend, and neither touch nor be empty");
+        }
+        Ok(Attr::Initializes(ranges.into()))
+    }
+}

@@ -1,0 +1,138 @@
+//! `call`, `invoke` and `callbr`.
+
+use hone_ir::{AttrKind, AttrListData, AttrSet, Bundle, CallSiteData, Flags, Op, Places, TailKind, Type, Value};
+use hone_upgrade::DebugIntrinsic;
+use smallvec::SmallVec;
+
+use super::body::BodyParser;
+use super::cursor::{Name, Parsed, fail_at};
+use super::instructions::Statement;
+
+impl BodyParser<'_, '_> {
+    pub fn push_argument(&mut self, ty: Type) -> Parsed<()> {
+        if ty != Type::METADATA {
+            return self.push_value(ty);
+        }
+        let (start, operand) = (self.at, self.debug_operand()?);
+        let Some(argument) = operand.into_argument(self.ctx) else { return fail_at(start, "only a debug record takes a !DIArgList") };
+        self.operands.push(argument);
+        Ok(())
+    }
+
+    pub fn call(&mut self, opcode: &[u8], tail: TailKind) -> Parsed<Statement> {
+        let ctx = self.ctx;
+        let flags = self.flags(if opcode == b"call" { Flags::FAST_MATH } else { Flags::NONE });
+        let conv = self.calling_convention()?;
+        let mut attrs = AttrListData { result: self.value_attrs(Places::RESULT)?, ..AttrListData::default() };
+        let pointer = Type::pointer(self.parser.address_space(self.parser.module.layout().program_address_space)?);
+        let (type_start, written) = (self.at, self.type_or_void()?);
+
+        // Inline assembly and undeclared intrinsics need the function type, which the arguments may have to give.
+        let (callee_start, mut callee, mut undeclared) = (self.at, None, Name::Number(0));
+        if self.peek() == b'@' {
+            let name = self.name()?;
+            if let Some(intrinsic) = DebugIntrinsic::of_function(name.text()).filter(|_| opcode == b"call") {
+                return self.debug_call(intrinsic);
+            }
+            match self.scope.globals.get(&name) {
+                Some(&id) => callee = Some(self.reference(id, pointer, callee_start).map(|()| self.module.address(id).into())?),
+                None => undeclared = name,
+            }
+        } else if self.sees("asm") {
+            while self.peek() != b'(' {
+                self.skip_token()?;
+            }
+        } else {
+            callee = Some(self.value(pointer)?);
+        }
+
+        let types = self.arguments(&mut attrs, tail)?;
+        let ty = if written.is_function() { written } else { self.checked(ctx.function_type(written, &types, false), type_start)? };
+        let attrs_start = self.at;
+        attrs.function = self.function_attrs(false)?;
+        if ctx[attrs.function].has(AttrKind::Align) {
+            return fail_at(attrs_start, "a call has no alignment");
+        }
+        let bundles = if self.eat(b'[') { self.bundles()? } else { SmallVec::new() };
+        let inputs = self.operands.len();
+        if opcode != b"call" {
+            self.expect_word("to").and_then(|()| self.push_target())?;
+            if opcode == b"invoke" { self.expect_word("unwind").and_then(|()| self.push_target())? } else { self.push_targets()? }
+        }
+        let dests = (self.operands.len() - inputs) as u32;
+        let callee = callee.map_or_else(|| self.late_callee(callee_start, &undeclared, ty), Ok)?;
+        self.operands.push(callee);
+        let site = ctx.call_site(CallSiteData { ty, attrs: ctx.attr_list(attrs), conv, tail, bundles, dests });
+        let op = match opcode {
+            b"call" => Op::Call(site),
+            b"invoke" => Op::Invoke(site),
+            _ => Op::CallBr(site),
+        };
+        Ok(Statement::Instruction(op, Type::VOID, flags))
+    }
+
+    fn arguments(&mut self, attrs: &mut AttrListData, tail: TailKind) -> Parsed<SmallVec<[Type; 8]>> {
+        self.expect(b'(')?;
+        let (mut types, mut first, mut forwards) = (SmallVec::new(), true, false);
+        while self.more(&mut first, b')')? {
+            if tail == TailKind::MustTail && self.eat_ellipsis() {
+                forwards = true;
+                self.expect(b')')?;
+                break;
+            }
+            let ty = self.ty()?;
+            types.push(ty);
+            attrs.params.push(if ty == Type::METADATA { AttrSet::EMPTY } else { self.value_attrs(Places::PARAM)? });
+            self.push_argument(ty)?;
+        }
+        if tail == TailKind::MustTail && forwards != self.variadic {
+            return self.fail("a musttail call ends in '...' exactly if its caller is variadic");
+        }
+        Ok(types)
+    }
+
+    fn bundles(&mut self) -> Parsed<SmallVec<[Bundle; 1]>> {
+        let mut bundles = SmallVec::new();
+        while bundles.is_empty() || self.eat(b',') {
+            let (tag, before, mut first) = (self.symbol()?, self.operands.len(), true);
+            self.expect(b'(')?;
+            while self.more(&mut first, b')')? {
+                let ty = self.ty()?;
+                self.push_argument(ty)?;
+            }
+            bundles.push(Bundle { tag, len: (self.operands.len() - before) as u32 });
+        }
+        self.expect(b']').map(|()| bundles)
+    }
+
+    fn late_callee(&mut self, start: usize, name: &Name<'_>, ty: Type) -> Parsed<Value> {
+        if self.source[start] == b'@' {
+            let id = hone_upgrade::declare_on_use(self.module, name.text(), ty);
+            return id.map_or_else(|| fail_at(start, format!("use of undefined value '@{name}'")), |id| Ok(self.module.address(id).into()));
+        }
+        let resume = std::mem::replace(&mut self.at, start);
+        self.word();
+        let asm = self.inline_asm(ty)?;
+        if self.peek() != b'(' {
+            return self.fail("expected '('");
+        }
+        self.at = resume;
+        Ok(asm)
+    }
+
+    fn debug_call(&mut self, intrinsic: DebugIntrinsic) -> Parsed<Statement> {
+        self.expect(b'(')?;
+        let (mut operands, mut first) = (Vec::new(), true);
+        while self.more(&mut first, b')')? {
+            // `llvm.dbg.value` once took an offset, which was always zero.
+            if self.eat_word("i64") {
+                self.expect_word("0")?;
+                continue;
+            }
+            self.expect_word("metadata")?;
+            operands.push(self.debug_operand()?);
+        }
+        self.function_attrs(false)?;
+        Ok(Statement::DebugCall(Box::new((intrinsic, operands))))
+    }
+}

@@ -1,0 +1,250 @@
+//! Metadata: tuples, and debug nodes by their schema.
+
+use hone_ir::dwarf::{self, Names};
+use hone_ir::{Field, FieldType, GraphNode, GraphOperand, Md, MdKind, NodeKind, Type};
+use smallvec::SmallVec;
+
+use super::cursor::{Parsed, fail_at};
+use super::parser::Parser;
+
+type Operands = SmallVec<[GraphOperand; 8]>;
+
+const NULL: GraphOperand = GraphOperand::Ready(Md::NULL);
+const DEFINITION_FLAG: u64 = 8;
+
+impl Parser<'_, '_> {
+    /// Any metadata, once the numbered nodes are built.
+    #[inline]
+    pub fn metadata(&mut self) -> Parsed<Md> {
+        match self.operand()? {
+            GraphOperand::Ready(md) => Ok(md),
+            GraphOperand::Node(_) => self.fail("metadata cannot stand here"),
+        }
+    }
+
+    #[inline]
+    pub fn node(&mut self) -> Parsed<Md> {
+        let start = self.at;
+        match self.peek() {
+            b'!' if let md = self.metadata()? && md.is_node() => Ok(md),
+            _ => fail_at(start, "expected a metadata node"),
+        }
+    }
+
+    /// `!kind !node`
+    #[inline]
+    pub fn attachment(&mut self) -> Parsed<(MdKind, Md)> {
+        let kind = match &*self.metadata_name()? {
+            b"dbg" => MdKind::DBG,
+            b"tbaa" => MdKind::TBAA,
+            name => MdKind(self.ctx.symbol(name)),
+        };
+        Ok((kind, self.node()?))
+    }
+
+    #[inline]
+    fn operand(&mut self) -> Parsed<GraphOperand> {
+        if self.peek() != b'!' || !self.peek_at(1).is_ascii_digit() {
+            return self.nested(Self::inline_operand);
+        }
+        let (start, scope) = (self.at, self.scope);
+        self.at += 1;
+        let number = self.unsigned(32)? as u32;
+        let position = if scope.node_positions.is_empty() { Some(number) } else { scope.node_positions.get(&number).copied() };
+        match position.filter(|&position| position < scope.node_count) {
+            Some(position) => Ok(scope.nodes.get(position as usize).map_or(GraphOperand::Node(position), |&md| GraphOperand::Ready(md))),
+            None => fail_at(start, format!("use of undefined metadata '!{number}'")),
+        }
+    }
+
+    fn inline_operand(&mut self) -> Parsed<GraphOperand> {
+        let (ctx, start) = (self.ctx, self.at);
+        if self.peek() != b'!' {
+            let ty = self.ty()?;
+            if ty == Type::METADATA {
+                return fail_at(start, "metadata takes no type here");
+            }
+            return Ok(GraphOperand::Ready(ctx.md_const(self.constant(ty)?)));
+        }
+        let mut ahead = **self;
+        ahead.advance(1);
+        if ahead.peek() == b'"' {
+            **self = ahead;
+            return Ok(GraphOperand::Ready(Md::string(self.symbol()?)));
+        }
+        let node = self.node_body(false)?;
+        let ready = |operand: &GraphOperand| if let GraphOperand::Ready(md) = *operand { Some(md) } else { None };
+        if let Some(operands) = node.operands.iter().map(ready).collect::<Option<SmallVec<[Md; 8]>>>() {
+            return Ok(GraphOperand::Ready(ctx.node(node.kind, &operands)));
+        }
+        self.loose.inline_nodes.push(node);
+        Ok(GraphOperand::Node(self.scope.node_count + self.loose.inline_nodes.len() as u32 - 1))
+    }
+
+    fn nullable_operand(&mut self) -> Parsed<GraphOperand> {
+        if self.eat_word("null") { Ok(NULL) } else { self.operand() }
+    }
+
+    /// `!N = ..`
+    pub fn node_definition(&mut self) -> Parsed<GraphNode> {
+        self.name()?;
+        self.expect(b'=')?;
+        let distinct = self.eat_word("distinct");
+        self.node_body(distinct)
+    }
+
+    fn braced_operands(&mut self, operands: &mut Operands) -> Parsed<()> {
+        self.expect(b'{')?;
+        let mut first = true;
+        while self.more(&mut first, b'}')? {
+            operands.push(self.nullable_operand()?);
+        }
+        Ok(())
+    }
+
+    fn node_body(&mut self, distinct: bool) -> Parsed<GraphNode> {
+        let (start, named) = (self.at, self.sees_metadata_name());
+        self.expect(b'!')?;
+        let mut node = GraphNode { kind: NodeKind::Tuple, distinct, operands: Operands::new() };
+        if !named {
+            return self.braced_operands(&mut node.operands).map(|()| node);
+        }
+        node.kind = self.expect_keyword("a kind of metadata node", NodeKind::from_name)?;
+        self.expect(b'(')?;
+        if node.kind == NodeKind::Expression {
+            node.operands = self.list(b')', Self::expression_element)?.into();
+            return Ok(node);
+        }
+        self.fields(&mut node, start)?;
+        let is_definition = || self.number_in(&node, Field::SpFlags) & DEFINITION_FLAG != 0;
+        let needs_identity = matches!(node.kind, NodeKind::CompileUnit | NodeKind::AssignId);
+        if !distinct && (needs_identity || (node.kind == NodeKind::Subprogram && is_definition())) {
+            return fail_at(start, format!("this !{} must be 'distinct'", node.kind.name()));
+        }
+        Ok(node)
+    }
+
+    fn expression_element(&mut self) -> Parsed<GraphOperand> {
+        let names = if self.rest().starts_with(b"DW_ATE") { Names::Encodings } else { Names::Operations };
+        Ok(GraphOperand::Ready(self.ctx.md_number(self.named_number(names, 64)?)))
+    }
+
+    fn number_in(&self, node: &GraphNode, field: Field) -> u64 {
+        match node.kind.position(field).map(|position| node.operands[position]) {
+            Some(GraphOperand::Ready(md)) => self.ctx.number_of(md),
+            _ => 0,
+        }
+    }
+
+    fn fields(&mut self, node: &mut GraphNode, start: usize) -> Parsed<()> {
+        let (kind, specs) = (node.kind, node.kind.fields());
+        node.operands.extend(specs.iter().map(|spec| GraphOperand::Ready(Md::small(spec.default))));
+        let (mut given, mut first, mut next) = (0u32, true, 0);
+        // `isLocal`, `isDefinition`, `isOptimized` and `virtuality` came before `spFlags`.
+        let mut separate_flags = DEFINITION_FLAG;
+        while self.more(&mut first, b')')? {
+            let (field_start, word) = (self.at, self.word());
+            self.expect(b':')?;
+            // Fields mostly come in order.
+            let position = (next..specs.len()).chain(0..next).find(|&position| specs[position].field.name().as_bytes() == word);
+            match (position, kind, word) {
+                (Some(position), ..) if given & 1 << position == 0 => {
+                    (given, next) = (given | 1 << position, position + 1);
+                    node.operands[position] = self.field_value(specs[position].ty)?;
+                }
+                (Some(_), ..) => return fail_at(field_start, "this field is given twice"),
+                (_, NodeKind::Generic, b"operands") => self.braced_operands(&mut node.operands)?,
+                (_, NodeKind::Subprogram, b"virtuality") => separate_flags |= self.named_number(Names::Virtualities, 2)?,
+                (_, NodeKind::Subprogram, b"isLocal") => separate_flags |= self.boolean()? << 2,
+                (_, NodeKind::Subprogram, b"isDefinition") => separate_flags &= !DEFINITION_FLAG | self.boolean()? << 3,
+                (_, NodeKind::Subprogram, b"isOptimized") => separate_flags |= self.boolean()? << 4,
+                _ => return fail_at(field_start, format!("!{} has no such field", kind.name())),
+            }
+        }
+        if let Some((_, missing)) = specs.iter().enumerate().find(|(position, spec)| spec.required && given & 1 << position == 0) {
+            return fail_at(start, format!("the field '{}' is missing", missing.field.name()));
+        }
+        let has = |field| kind.position(field).is_some_and(|position| given & 1 << position != 0);
+        let is_null = |node: &GraphNode, field| kind.position(field).is_some_and(|position| node.operands[position] == NULL);
+        let problem = match kind {
+            NodeKind::Location | NodeKind::LexicalBlock | NodeKind::LexicalBlockFile | NodeKind::LocalVariable | NodeKind::Label
+                if is_null(node, Field::Scope) => "'scope' cannot be null",
+            NodeKind::CompileUnit if is_null(node, Field::File) => "'file' cannot be null",
+            NodeKind::CompileUnit if has(Field::Language) == has(Field::SourceLanguageName) => {
+                "exactly one of 'language' and 'sourceLanguageName' is needed"
+            }
+            NodeKind::CompileUnit if has(Field::SourceLanguageVersion) && has(Field::Language) => {
+                "'sourceLanguageVersion' needs 'sourceLanguageName'"
+            }
+            NodeKind::File if has(Field::Checksum) != has(Field::ChecksumKind) => "'checksum' and 'checksumkind' go together",
+            NodeKind::GlobalVariable if has(Field::Name) && is_null(node, Field::Name) => "'name' cannot be empty",
+            NodeKind::Enumerator => return self.finish_enumerator(node, start),
+            _ => {
+                if let Some(position) = kind.position(Field::SpFlags).filter(|_| !has(Field::SpFlags)) {
+                    node.operands[position] = GraphOperand::Ready(self.ctx.md_number(separate_flags));
+                }
+                return Ok(());
+            }
+        };
+        fail_at(start, problem)
+    }
+
+    /// Gives the value at least 64 bits, and no sign bit if it is unsigned.
+    fn finish_enumerator(&self, node: &mut GraphNode, start: usize) -> Parsed<()> {
+        let unsigned = self.number_in(node, Field::IsUnsigned) != 0;
+        if let Some(GraphOperand::Ready(md)) = node.kind.position(Field::Value).map(|position| &mut node.operands[position])
+            && let Some(value) = self.ctx.md_as_int(*md)
+        {
+            if unsigned && value.is_negative() {
+                return fail_at(start, "an unsigned enumerator cannot be negative");
+            }
+            let width = (value.width() - u32::from(unsigned)).max(64);
+            *md = self.ctx.md_const(self.ctx.scalar_int(&value.sext_or_trunc(width)));
+        }
+        Ok(())
+    }
+
+    fn boolean(&mut self) -> Parsed<u64> {
+        self.expect_keyword("'true' or 'false'", |word| word.parse::<bool>().ok()).map(u64::from)
+    }
+
+    fn named_number(&mut self, names: Names, bits: u32) -> Parsed<u64> {
+        if self.peek().is_ascii_digit() {
+            return self.unsigned(bits);
+        }
+        let example = names.entries()[0].1;
+        self.keyword(|word| names.number(word.as_bytes())).map_or_else(|| self.fail(format!("expected a number or a name like {example}")), Ok)
+    }
+
+    fn field_value(&mut self, ty: FieldType) -> Parsed<GraphOperand> {
+        let (ctx, start) = (self.ctx, self.at);
+        let numeric = self.peek().is_ascii_digit() || self.peek() == b'-';
+        let number = match ty {
+            FieldType::Uint(bits) => self.unsigned(bits.into())?,
+            FieldType::Size if numeric => self.unsigned(64)?,
+            FieldType::Bound if numeric => return Ok(GraphOperand::Ready(ctx.md_const(ctx.sint(Type::I64, self.signed()?)))),
+            FieldType::ExprBound if numeric => {
+                return Ok(GraphOperand::Ready(ctx.expression(&[dwarf::OP_CONSTS, self.signed()? as u64])));
+            }
+            FieldType::Ref | FieldType::Size | FieldType::Bound | FieldType::ExprBound => return self.nullable_operand(),
+            FieldType::Str | FieldType::OptStr => {
+                let text = self.symbol()?;
+                return Ok(if text.is_empty() && ty == FieldType::Str { NULL } else { GraphOperand::Ready(Md::string(text)) });
+            }
+            FieldType::BigInt => return Ok(GraphOperand::Ready(ctx.md_const(ctx.scalar_int(&self.long_integer()?)))),
+            FieldType::Bool => self.boolean()?,
+            FieldType::OptUint => self.unsigned(32)? + 1,
+            FieldType::Sint => i32::try_from(self.signed()?).or_else(|_| fail_at(start, "the number must fit in 32 bits"))? as u64,
+            FieldType::Enum(names) => self.named_number(names, names.bits())?,
+            FieldType::OptEnum(names) => self.named_number(names, 32)? + 1,
+            FieldType::Bits(names) => {
+                let mut bits = self.named_number(names, 32)?;
+                while self.eat(b'|') {
+                    bits |= self.named_number(names, 32)?;
+                }
+                bits
+            }
+        };
+        Ok(GraphOperand::Ready(ctx.md_number(number)))
+    }
+}

@@ -1,0 +1,31 @@
+//! Brings IR from LLVM 14 to 21 up to LLVM 22.
+//!
+//! Readers call the helpers here for what the IR cannot hold at all, and [`upgrade`] for the rest.
+
+mod attributes;
+mod debug_calls;
+mod expressions;
+mod intrinsics;
+mod target;
+
+pub use attributes::{legacy_memory_attr, limit_memory};
+pub use debug_calls::{DebugIntrinsic, DebugOperand, debug_record};
+pub use expressions::is_obsolete_expression;
+use hone_ir::{GlobalId, Module};
+pub use intrinsics::declare_on_use;
+pub use target::{Target, upgrade_layout};
+
+/// Something old that LLVM 22 cannot express.
+#[derive(Debug)]
+pub struct Problem {
+    pub global: Option<GlobalId>,
+    pub message: String,
+}
+
+/// Rewrites old intrinsics, and the constant expressions for which [`is_obsolete_expression`] holds if there are any.
+pub fn upgrade(module: &mut Module, has_obsolete_expressions: bool) -> Result<(), Problem> {
+    if has_obsolete_expressions {
+        expressions::upgrade(module)?;
+    }
+    intrinsics::upgrade(module)
+}
