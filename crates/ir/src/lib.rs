@@ -33,7 +33,9 @@ pub use instruction::{
 };
 pub use intrinsic::{Intrinsic, SignatureError};
 pub use layout::{DataLayout, Size, StructLayout, layout_of_triple};
-pub use metadata::{Attachments, Field, FieldSpec, FieldType, GraphNode, GraphOperand, Md, MdKind, MdView, Node, NodeKind, dwarf};
+pub use metadata::{
+    Attachments, Field, FieldSpec, FieldType, GraphNode, GraphOperand, Md, MdKind, MdView, Node, NodeKind, dwarf,
+};
 pub use module::{
     CodeModel, Comdat, ComdatId, ComdatKind, DllStorage, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module,
     NamedMetadata, Sanitizers, ThreadLocal, UnnamedAddr, Variable, Visibility,

@@ -51,7 +51,9 @@ impl Context {
                 require(ty(pointer).is_pointer(), stated, "a store needs a pointer")?;
                 require(self.is_sized(ty(value)), Type::VOID, "a store needs a sized type")
             }
-            (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), &[a, b]) if ty(a) != ty(b) => Err("the operands differ in type"),
+            (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), &[a, b]) if ty(a) != ty(b) => {
+                Err("the operands differ in type")
+            }
             (Op::Binary(op), &[a, _]) if !op.is_float() => {
                 require(self.scalar(ty(a)).is_int(), ty(a), "the operands must be integers")
             }
@@ -89,16 +91,19 @@ impl Context {
                 let enough = count == signature.params.len() || (signature.variadic && count > signature.params.len());
                 require(enough, stated, "the call has the wrong number of arguments")?;
                 // A local value may be passed as metadata.
-                let fits = |(&arg, &param): (&Value, &Type)| ty(arg) == param || (param == Type::METADATA && !arg.is_const());
+                let fits =
+                    |(&arg, &param): (&Value, &Type)| ty(arg) == param || (param == Type::METADATA && !arg.is_const());
                 require(operands.iter().zip(&signature.params).all(fits), stated, "an argument has the wrong type")?;
                 let (inputs, dests) = operands[..operands.len() - 1].split_at(operands.len() - 1 - site.dests as usize);
                 require(!inputs.iter().any(is_block) && dests.iter().all(is_block), stated, "a label is no argument")?;
                 require(ty(callee).is_pointer(), signature.result, "the callee must be a pointer")
             }
             (Op::Br, [target]) => require(is_block(target), Type::VOID, "a branch needs a label"),
-            (Op::CondBr, [condition, a, b]) => {
-                require(ty(*condition) == Type::I1 && is_block(a) && is_block(b), Type::VOID, "a branch needs an i1 and labels")
-            }
+            (Op::CondBr, [condition, a, b]) => require(
+                ty(*condition) == Type::I1 && is_block(a) && is_block(b),
+                Type::VOID,
+                "a branch needs an i1 and labels",
+            ),
             (Op::Ret, [] | [_]) | (Op::Unreachable | Op::Fence(..), []) | (Op::Resume, [_]) => {
                 require(!operands.iter().any(is_block), Type::VOID, "a label is no value")
             }
@@ -117,12 +122,14 @@ impl Context {
             require(self.scalar(index_type).is_int(), base, "an index must be an integer")?;
             if index_type.is_vector() {
                 let agrees = !result.is_vector() || self.lanes(result) == self.lanes(index_type);
-                result = require(agrees, self.with_scalar(index_type, self.scalar(base)), "the vectors differ in length")?;
+                result =
+                    require(agrees, self.with_scalar(index_type, self.scalar(base)), "the vectors differ in length")?;
             }
             if position > 0 {
                 let is_field = self.scalar(index_type) == Type::I32 && !self.is_scalable(index_type);
                 let member = if current.is_struct() { self.as_u64(index).filter(|_| is_field) } else { Some(0) };
-                current = member.and_then(|member| self.member_type(current, member)).ok_or("invalid getelementptr index")?;
+                current =
+                    member.and_then(|member| self.member_type(current, member)).ok_or("invalid getelementptr index")?;
             }
         }
         Ok(result)
@@ -133,7 +140,11 @@ impl Context {
         let is_token = |value: Value| ty(value) == Type::TOKEN;
         match (op, operands) {
             (Op::CmpXchg { .. }, &[pointer, expected, new]) => {
-                require(ty(pointer).is_pointer() && ty(expected) == ty(new), stated, "the operands of cmpxchg do not agree")?;
+                require(
+                    ty(pointer).is_pointer() && ty(expected) == ty(new),
+                    stated,
+                    "the operands of cmpxchg do not agree",
+                )?;
                 require(ty(new).is_int() || ty(new).is_pointer(), stated, "cmpxchg needs integers or pointers")?;
                 Ok(self.struct_type(&[ty(new), Type::I1], false))
             }
@@ -146,22 +157,29 @@ impl Context {
                 require(ty(pointer).is_pointer() && fits, ty(value), "invalid operand types for this atomicrmw")
             }
             (Op::ShuffleVector(mask), &[a, b]) => {
-                let (lane, lanes) = self.as_vector(ty(a)).filter(|_| ty(a) == ty(b)).ok_or("a shuffle needs like vectors")?;
+                let (lane, lanes) =
+                    self.as_vector(ty(a)).filter(|_| ty(a) == ty(b)).ok_or("a shuffle needs like vectors")?;
                 let shape = self.const_type(mask);
-                let typed = self.as_vector(shape).is_some_and(|mask| mask.0 == Type::I32 && mask.1.scalable == lanes.scalable);
+                let typed =
+                    self.as_vector(shape).is_some_and(|mask| mask.0 == Type::I32 && mask.1.scalable == lanes.scalable);
                 let selects = |&index: &Const| {
-                    self.is_undef_or_poison(index) || self.as_u64(index).is_some_and(|index| index < 2 * u64::from(lanes.min))
+                    self.is_undef_or_poison(index)
+                        || self.as_u64(index).is_some_and(|index| index < 2 * u64::from(lanes.min))
                 };
                 let in_range = match self.const_kind(mask) {
                     ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => true,
-                    kind @ (ConstKind::Aggregate(_) | ConstKind::Splat(_)) => !lanes.scalable && kind.operands().iter().all(selects),
+                    kind @ (ConstKind::Aggregate(_) | ConstKind::Splat(_)) => {
+                        !lanes.scalable && kind.operands().iter().all(selects)
+                    }
                     _ => false,
                 };
                 require(typed && in_range, self.with_scalar(shape, lane), "invalid shuffle mask")
             }
-            (Op::ExtractElement, &[vector, index]) => {
-                require(ty(vector).is_vector() && ty(index).is_int(), self.scalar(ty(vector)), "invalid extractelement operands")
-            }
+            (Op::ExtractElement, &[vector, index]) => require(
+                ty(vector).is_vector() && ty(index).is_int(),
+                self.scalar(ty(vector)),
+                "invalid extractelement operands",
+            ),
             (Op::InsertElement, &[vector, element, index]) => {
                 let fits = ty(vector).is_vector() && self.scalar(ty(vector)) == ty(element) && ty(index).is_int();
                 require(fits, ty(vector), "invalid insertelement operands")
@@ -172,9 +190,12 @@ impl Context {
                 let expected = self.type_at(ty(aggregate), &self[path]).ok_or("invalid indices")?;
                 require(expected == ty(member), ty(aggregate), "the inserted value has the wrong type")
             }
-            (Op::VaArg, &[list]) => require(is_value_type(stated) && !is_block(&list), stated, "invalid types for va_arg"),
+            (Op::VaArg, &[list]) => {
+                require(is_value_type(stated) && !is_block(&list), stated, "invalid types for va_arg")
+            }
             (Op::LandingPad { .. }, _) => {
-                let is_clause = |&clause: &Value| clause.is_const() && (ty(clause).is_pointer() || ty(clause).is_array());
+                let is_clause =
+                    |&clause: &Value| clause.is_const() && (ty(clause).is_pointer() || ty(clause).is_array());
                 require(operands.iter().all(is_clause), stated, "a clause must be a constant pointer or array")?;
                 require(is_value_type(stated) || stated == Type::TOKEN, stated, "a landingpad cannot have this type")
             }
@@ -191,14 +212,18 @@ impl Context {
             }
             (Op::Switch, &[value, default, ref cases @ ..]) => {
                 require(ty(value).is_int() && is_block(&default), stated, "a switch needs an integer and a label")?;
-                let fits = |case: &[Value]| {
-                    matches!(case, [key, target] if ty(*key) == ty(value) && self.as_int(*key).is_some() && is_block(target))
-                };
-                require(cases.chunks(2).all(fits), Type::VOID, "a case must be an integer constant of the switch's type")
+                let fits = |case: &[Value]| matches!(case, [key, target] if ty(*key) == ty(value) && self.as_int(*key).is_some() && is_block(target));
+                require(
+                    cases.chunks(2).all(fits),
+                    Type::VOID,
+                    "a case must be an integer constant of the switch's type",
+                )
             }
-            (Op::IndirectBr, &[address, ref targets @ ..]) => {
-                require(ty(address).is_pointer() && targets.iter().all(is_block), Type::VOID, "indirectbr needs a pointer")
-            }
+            (Op::IndirectBr, &[address, ref targets @ ..]) => require(
+                ty(address).is_pointer() && targets.iter().all(is_block),
+                Type::VOID,
+                "indirectbr needs a pointer",
+            ),
             _ => Err("the operation has the wrong number of operands"),
         }
     }
@@ -209,16 +234,29 @@ impl Context {
         require(self.type_depth(ty) <= crate::MAX_NESTING, ty, "the type nests more than 2048 levels deep")?;
         match self.type_kind(ty) {
             Vector(lane, lanes) => {
-                let is_test_type = matches!(self.type_kind(lane), Target(data) if self[data.name] == *b"llvm.test.vectorelement");
+                let is_test_type =
+                    matches!(self.type_kind(lane), Target(data) if self[data.name] == *b"llvm.test.vectorelement");
                 require(lanes.min > 0, ty, "a vector needs at least one element")?;
-                require(lane.is_int() || lane.is_float() || lane.is_pointer() || is_test_type, ty, "invalid vector element type")
+                require(
+                    lane.is_int() || lane.is_float() || lane.is_pointer() || is_test_type,
+                    ty,
+                    "invalid vector element type",
+                )
             }
-            Array(element, _) => require(is_value_type(element) && element != Type::X86_AMX, ty, "invalid array element type"),
-            Struct(data) => require(data.fields.iter().all(|&field| is_value_type(field)), ty, "invalid struct field type"),
+            Array(element, _) => {
+                require(is_value_type(element) && element != Type::X86_AMX, ty, "invalid array element type")
+            }
+            Struct(data) => {
+                require(data.fields.iter().all(|&field| is_value_type(field)), ty, "invalid struct field type")
+            }
             Function(data) => {
                 let returns = !data.result.is_function() && ![Type::LABEL, Type::METADATA].contains(&data.result);
                 require(returns, ty, "invalid function return type")?;
-                require(data.params.iter().all(|&param| param.is_first_class() && param != Type::LABEL), ty, "invalid parameter type")
+                require(
+                    data.params.iter().all(|&param| param.is_first_class() && param != Type::LABEL),
+                    ty,
+                    "invalid parameter type",
+                )
             }
             Target(data) => {
                 let expected = match &self[data.name] {
@@ -246,12 +284,24 @@ impl Context {
         let type_of = |value: Value| value.as_const().map_or(Type::VOID, |constant| self.const_type(constant));
         let ty = self.result_type(expr.op, stated, &operands, type_of)?;
         let (first, rest) = expr.operands.split_first().ok_or("an expression needs an operand")?;
-        require(expr.operands.iter().all(|&operand| self.const_depth(operand) < crate::MAX_NESTING), ty, "the constant nests too deeply")?;
-        require(expr.in_range.as_ref().is_none_or(|range| range.0.slt(&range.1)), ty, "inrange must end after it starts")?;
+        require(
+            expr.operands.iter().all(|&operand| self.const_depth(operand) < crate::MAX_NESTING),
+            ty,
+            "the constant nests too deeply",
+        )?;
+        require(
+            expr.in_range.as_ref().is_none_or(|range| range.0.slt(&range.1)),
+            ty,
+            "inrange must end after it starts",
+        )?;
         let same_type = ty == self.const_type(*first);
         Ok(match (expr.op, self.const_kind(*first)) {
             (Op::Cast(CastOp::BitCast), _) if same_type => *first,
-            (Op::Gep(_), _) if same_type && expr.in_range.is_none() && rest.iter().all(|&index| self.is_zero(index)) => *first,
+            (Op::Gep(_), _)
+                if same_type && expr.in_range.is_none() && rest.iter().all(|&index| self.is_zero(index)) =>
+            {
+                *first
+            }
             (Op::ShuffleVector(mask), ConstKind::Expr(ConstExpr { op: Op::InsertElement, operands, .. }))
                 if self.is_zero(mask) && self.is_zero(operands[2]) =>
             {
@@ -264,10 +314,13 @@ impl Context {
     /// A `ptrauth` constant from its five operands.
     pub fn pointer_authentication(&self, operands: &[Const]) -> Result<Const, &'static str> {
         let is_int = |value: Const, ty: Type| self.const_type(value) == ty && self.as_int(value).is_some();
-        let is_pointer = |value: Const| self.const_type(value).is_pointer() && self.const_depth(value) < crate::MAX_NESTING;
+        let is_pointer =
+            |value: Const| self.const_type(value).is_pointer() && self.const_depth(value) < crate::MAX_NESTING;
         match *operands {
             [pointer, key, discriminator, address, symbol]
-                if [pointer, address, symbol].into_iter().all(is_pointer) && is_int(key, Type::I32) && is_int(discriminator, Type::I64) =>
+                if [pointer, address, symbol].into_iter().all(is_pointer)
+                    && is_int(key, Type::I32)
+                    && is_int(discriminator, Type::I64) =>
             {
                 Ok(self.constant(self.const_type(pointer), ConstKind::PtrAuth(operands)))
             }

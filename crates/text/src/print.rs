@@ -41,7 +41,9 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
     let mut pieces = vec![piece(&|writer| writer.preamble())];
     for globals in [&numbering.variables, &numbering.aliases, &numbering.ifuncs] {
         pieces.extend((!globals.is_empty()).then(|| b"\n".to_vec()));
-        pieces.par_extend(globals.par_chunks(TASK_ITEMS / 8).map(|ids| piece(&|writer| ids.iter().for_each(|&id| writer.global(id)))));
+        pieces.par_extend(
+            globals.par_chunks(TASK_ITEMS / 8).map(|ids| piece(&|writer| ids.iter().for_each(|&id| writer.global(id)))),
+        );
     }
     let functions = |ids: &[GlobalId]| {
         piece(&|writer| {

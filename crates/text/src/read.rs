@@ -15,8 +15,8 @@ mod types;
 use std::sync::OnceLock;
 
 use hone_ir::{
-    AttrSet, Block, Comdat, ComdatKind, Context, DataLayout, Global, GlobalId, GlobalKind, GraphOperand, Map, Module, NamedMetadata,
-    Symbol, Type, Variable,
+    AttrSet, Block, Comdat, ComdatKind, Context, DataLayout, Global, GlobalId, GlobalKind, GraphOperand, Map, Module,
+    NamedMetadata, Symbol, Type, Variable,
 };
 use hone_upgrade::Target;
 use rayon::prelude::*;
@@ -64,7 +64,8 @@ fn tasks<T>(items: &[T], size: impl Fn(&T) -> usize) -> Vec<&[T]> {
 impl<'s> Reader<'s> {
     fn read(mut self, target: &Target<'_>) -> Parsed<Module> {
         let items = outline::outline(self.scope.source)?;
-        let select = |wanted: fn(&ItemKind<'_>) -> bool| items.iter().filter(|item| wanted(&item.kind)).collect::<Vec<_>>();
+        let select =
+            |wanted: fn(&ItemKind<'_>) -> bool| items.iter().filter(|item| wanted(&item.kind)).collect::<Vec<_>>();
         self.settings(&select(|kind| *kind == ItemKind::Setting), target)?;
         let ids = self.declare_names(&items)?;
         self.each(&select(|kind| matches!(kind, ItemKind::Type(_))), |parser| {
@@ -101,7 +102,11 @@ impl<'s> Reader<'s> {
         Ok(parsed)
     }
 
-    fn task<T>(&self, items: &[&Item<'s>], parse: &impl Fn(&mut Parser<'s, '_>) -> Parsed<T>) -> Parsed<(Vec<T>, Loose<'s>)> {
+    fn task<T>(
+        &self,
+        items: &[&Item<'s>],
+        parse: &impl Fn(&mut Parser<'s, '_>) -> Parsed<T>,
+    ) -> Parsed<(Vec<T>, Loose<'s>)> {
         let (mut parser, mut parsed) = (Parser::new(&self.module, &self.scope), Vec::with_capacity(items.len()));
         for item in items {
             parsed.push(parser.within(item.start, item.end, parse)?);
@@ -140,7 +145,8 @@ impl<'s> Reader<'s> {
             }
         }
         let layout = target.apply(&mut self.module, String::from_utf8_lossy(&layout).into_owned());
-        self.module.set_layout(DataLayout::parse(self.module.ctx(), &layout).or_else(|why| fail_at(layout_start, why))?);
+        self.module
+            .set_layout(DataLayout::parse(self.module.ctx(), &layout).or_else(|why| fail_at(layout_start, why))?);
         Ok(())
     }
 
@@ -149,9 +155,11 @@ impl<'s> Reader<'s> {
         let (ctx, mut ids, mut next_number) = (self.module.ctx().clone(), Vec::new(), 0);
         for item in items {
             let is_new = match &item.kind {
-                ItemKind::Type(name) => {
-                    self.scope.types.insert(name.clone(), TypeDefinition { item: item.clone(), ty: OnceLock::new() }).is_none()
-                }
+                ItemKind::Type(name) => self
+                    .scope
+                    .types
+                    .insert(name.clone(), TypeDefinition { item: item.clone(), ty: OnceLock::new() })
+                    .is_none(),
                 ItemKind::Comdat(name) => {
                     let kind = self.each(&[item], |parser| {
                         parser.name()?;
@@ -172,7 +180,8 @@ impl<'s> Reader<'s> {
                     if let Name::Number(number) = name {
                         next_number = number.saturating_add(1);
                     }
-                    let stand_in = Global::new(ctx.symbol(name.text()), Type::I8, GlobalKind::Variable(Variable::default()));
+                    let stand_in =
+                        Global::new(ctx.symbol(name.text()), Type::I8, GlobalKind::Variable(Variable::default()));
                     ids.push(self.module.add_global(stand_in));
                     self.scope.globals.insert(name, ids[ids.len() - 1]).is_none()
                 }
@@ -199,7 +208,8 @@ impl<'s> Reader<'s> {
         })?;
         let ctx = self.module.ctx();
         for (number, attrs) in groups {
-            let merge = |known: &mut AttrSet| *known = ctx.attr_set(ctx[*known].iter().chain(ctx[attrs].iter()).cloned());
+            let merge =
+                |known: &mut AttrSet| *known = ctx.attr_set(ctx[*known].iter().chain(ctx[attrs].iter()).cloned());
             self.scope.attribute_groups.entry(number).and_modify(merge).or_insert(attrs);
         }
         Ok(())
@@ -209,7 +219,8 @@ impl<'s> Reader<'s> {
         let count = items.len() as u32;
         if !items.iter().zip(0..).all(|(item, position)| item.kind == ItemKind::Node(position)) {
             for (item, position) in items.iter().zip(0..) {
-                if matches!(item.kind, ItemKind::Node(number) if self.scope.node_positions.insert(number, position).is_some()) {
+                if matches!(item.kind, ItemKind::Node(number) if self.scope.node_positions.insert(number, position).is_some())
+                {
                     return fail_at(item.start, "this metadata number is defined twice");
                 }
             }
@@ -218,7 +229,8 @@ impl<'s> Reader<'s> {
         let (mut graph, mut inline_nodes) = (Vec::with_capacity(items.len()), Vec::new());
         for (mut definitions, mut loose) in self.in_parallel(items, |parser| parser.node_definition())? {
             if !loose.inline_nodes.is_empty() {
-                for operand in definitions.iter_mut().chain(&mut loose.inline_nodes).flat_map(|node| &mut node.operands) {
+                for operand in definitions.iter_mut().chain(&mut loose.inline_nodes).flat_map(|node| &mut node.operands)
+                {
                     match operand {
                         GraphOperand::Node(position) if *position >= count => *position += inline_nodes.len() as u32,
                         _ => {}
@@ -252,7 +264,9 @@ impl<'s> Reader<'s> {
     }
 
     fn headers(&mut self, ids: &[GlobalId], items: &[&Item<'s>]) -> Parsed<Vec<(GlobalId, BodyText<'s>)>> {
-        let parse = |parser: &mut Parser<'s, '_>| if parser.peek() == b'@' { Ok((parser.global()?, None)) } else { parser.function() };
+        let parse = |parser: &mut Parser<'s, '_>| {
+            if parser.peek() == b'@' { Ok((parser.global()?, None)) } else { parser.function() }
+        };
         let (mut ids, mut texts) = (ids.iter().copied(), Vec::new());
         for (headers, loose) in self.in_parallel(items, parse)? {
             for ((global, text), id) in headers.into_iter().zip(&mut ids) {
@@ -271,7 +285,8 @@ impl<'s> Reader<'s> {
     fn bodies(&mut self, texts: &[(GlobalId, BodyText<'s>)]) -> Parsed<Map<GlobalId, Vec<(u32, Block)>>> {
         let parse = |texts: &&[(GlobalId, BodyText<'s>)]| {
             let mut parser = BodyParser::new(Parser::new(&self.module, &self.scope));
-            let bodies = texts.iter().map(|(id, text)| Ok((*id, parser.parse(*id, text)?))).collect::<Parsed<Vec<_>>>()?;
+            let bodies =
+                texts.iter().map(|(id, text)| Ok((*id, parser.parse(*id, text)?))).collect::<Parsed<Vec<_>>>()?;
             Ok((bodies, parser.parser.loose))
         };
         let parsed: Vec<Parsed<_>> = tasks(texts, |(_, text)| text.end - text.start).par_iter().map(parse).collect();
@@ -291,12 +306,18 @@ impl<'s> Reader<'s> {
     fn label_blocks(&mut self, numbered_blocks: &Map<GlobalId, Vec<(u32, Block)>>) -> Parsed<()> {
         let mut tables = Map::<GlobalId, Map<Name<'s>, Block>>::default();
         for (function, name, label, start) in &self.loose.blocks {
-            let Some(body) = self.module.body_mut(*function) else { return fail_at(*start, "this is not in a defined function") };
+            let Some(body) = self.module.body_mut(*function) else {
+                return fail_at(*start, "this is not in a defined function");
+            };
             let blocks = tables.entry(*function).or_insert_with(|| {
                 let named = body.blocks().map(|block| (Name::Text(body.name(block).to_vec().into()), block));
-                named.chain(numbered_blocks[function].iter().map(|&(number, block)| (Name::Number(number), block))).collect()
+                named
+                    .chain(numbered_blocks[function].iter().map(|&(number, block)| (Name::Number(number), block)))
+                    .collect()
             });
-            let Some(&block) = blocks.get(name) else { return fail_at(*start, format!("the function has no block '%{name}'")) };
+            let Some(&block) = blocks.get(name) else {
+                return fail_at(*start, format!("the function has no block '%{name}'"));
+            };
             if let Some(label) = *label {
                 body.set_address_label(block, label);
             }

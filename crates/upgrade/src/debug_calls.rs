@@ -50,9 +50,11 @@ pub fn debug_record(ctx: &Context, kind: RecordKind, operands: &[DebugOperand], 
         _ => return None,
     };
     let assignment = match (kind, rest) {
-        (RecordKind::Assign, [id, address, expression]) => {
-            Some(Box::new(Assignment { id: node(id)?, address: address.value(ctx)?, address_expression: node(expression)? }))
-        }
+        (RecordKind::Assign, [id, address, expression]) => Some(Box::new(Assignment {
+            id: node(id)?,
+            address: address.value(ctx)?,
+            address_expression: node(expression)?,
+        })),
         (RecordKind::Assign, _) | (_, [_, ..]) => return None,
         _ => None,
     };

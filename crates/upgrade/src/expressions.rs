@@ -1,7 +1,9 @@
 //! Constant expressions that LLVM 22 no longer has. They are folded, or become instructions.
 
 use hone_fold::Folder;
-use hone_ir::{BinaryOp, Block, Body, CastOp, Const, ConstKind, Context, Flags, GlobalKind, Map, Module, Op, Position, Type, Value};
+use hone_ir::{
+    BinaryOp, Block, Body, CastOp, Const, ConstKind, Context, Flags, GlobalKind, Map, Module, Op, Position, Type, Value,
+};
 use hone_num::FloatEnv;
 
 use crate::Problem;
@@ -35,11 +37,14 @@ impl Rewriter<'_> {
         if let Some(&known) = self.folded.get(&constant) {
             return known;
         }
-        let (operands, left): (Vec<Const>, Vec<Option<Op>>) = kind.operands().iter().map(|&operand| self.fold(operand)).unzip();
+        let (operands, left): (Vec<Const>, Vec<Option<Op>>) =
+            kind.operands().iter().map(|&operand| self.fold(operand)).unzip();
         let (rebuilt, left) = (self.ctx.with_operands(constant, &operands), left.into_iter().flatten().next());
         let result = match kind {
             ConstKind::Expr(expr) if is_obsolete_expression(expr.op) => {
-                let value = left.is_none().then(|| self.folder.fold(expr.op, self.ctx.const_type(constant), expr.flags, &operands));
+                let value = left
+                    .is_none()
+                    .then(|| self.folder.fold(expr.op, self.ctx.const_type(constant), expr.flags, &operands));
                 value.flatten().map_or((rebuilt, Some(expr.op)), |value| (value, None))
             }
             _ => (rebuilt, left),
@@ -49,13 +54,23 @@ impl Rewriter<'_> {
     }
 
     /// The constant as instructions at `position`. `made` holds the parts that are there already.
-    fn expand(&mut self, body: &mut Body, position: Position, constant: Const, made: &mut Map<Const, Value>) -> Option<Value> {
+    fn expand(
+        &mut self,
+        body: &mut Body,
+        position: Position,
+        constant: Const,
+        made: &mut Map<Const, Value>,
+    ) -> Option<Value> {
         let (constant, Some(_)) = self.fold(constant) else { return Some(self.fold(constant).0.into()) };
         if let Some(&known) = made.get(&constant) {
             return Some(known);
         }
         let (ctx, ty, kind) = (self.ctx, self.ctx.const_type(constant), self.ctx.const_kind(constant));
-        let operands = kind.operands().iter().map(|&part| self.expand(body, position, part, made)).collect::<Option<Vec<Value>>>()?;
+        let operands = kind
+            .operands()
+            .iter()
+            .map(|&part| self.expand(body, position, part, made))
+            .collect::<Option<Vec<Value>>>()?;
         let mut add = |op, flags, operands: &[Value]| Value::from(body.insert(position, op, ty, flags, operands));
         let (empty, lane) = (Value::from(ctx.poison(ty)), |index: u32| Value::from(ctx.uint(Type::I32, index.into())));
         let value = match kind {
@@ -89,7 +104,9 @@ impl Rewriter<'_> {
                 body.update_record(id, |record| {
                     for value in record.all_values_mut() {
                         if let Some((constant, left)) = value.as_const().map(|constant| self.fold(constant)) {
-                            *value = if left.is_none() { constant } else { self.ctx.poison(self.ctx.const_type(constant)) }.into();
+                            *value =
+                                if left.is_none() { constant } else { self.ctx.poison(self.ctx.const_type(constant)) }
+                                    .into();
                         }
                     }
                 });
@@ -105,12 +122,15 @@ pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
         let (mut kind, mut body) = (module[id].kind.clone(), module.take_body(id));
         let mut rewriter = Rewriter { ctx: module.ctx(), folder: Folder::new(module, FloatEnv::default()), folded };
         let problem = |what: &str| {
-            let message = format!("@{} holds {what}, which LLVM 22 cannot express there", module.name(id).escape_ascii());
+            let message =
+                format!("@{} holds {what}, which LLVM 22 cannot express there", module.name(id).escape_ascii());
             Problem { global: Some(id), message }
         };
         let constants = match &mut kind {
             GlobalKind::Variable(variable) => vec![variable.initializer.as_mut()],
-            GlobalKind::Function(header) => vec![header.personality.as_mut(), header.prefix.as_mut(), header.prologue.as_mut()],
+            GlobalKind::Function(header) => {
+                vec![header.personality.as_mut(), header.prefix.as_mut(), header.prologue.as_mut()]
+            }
             GlobalKind::Alias(target) | GlobalKind::IFunc(target) => vec![Some(target)],
         };
         for constant in constants.into_iter().flatten() {

@@ -14,8 +14,24 @@ const RENAMED: &[(&str, &str)] = &[
 ];
 
 const VENDORS: &[&str] = &[
-    "aarch64", "amdgcn", "arm", "bpf", "dx", "hexagon", "loongarch", "mips", "nvvm", "ppc", "r600", "riscv", "s390", "spv",
-    "ve", "wasm", "x86", "xcore",
+    "aarch64",
+    "amdgcn",
+    "arm",
+    "bpf",
+    "dx",
+    "hexagon",
+    "loongarch",
+    "mips",
+    "nvvm",
+    "ppc",
+    "r600",
+    "riscv",
+    "s390",
+    "spv",
+    "ve",
+    "wasm",
+    "x86",
+    "xcore",
 ];
 
 /// How the arguments of a call change.
@@ -38,7 +54,10 @@ fn current_intrinsic(name: &[u8]) -> Option<Intrinsic> {
     let renamed = RENAMED.iter().find_map(|(old, new)| Some(format!("llvm.{new}{}", name[5..].strip_prefix(old)?)));
     let renamed = renamed.as_deref().unwrap_or(name);
     let is_splice = renamed.starts_with("llvm.vector.splice");
-    [name, renamed].iter().find_map(|name| Intrinsic::of_function(name.as_bytes())).or(is_splice.then_some(Intrinsic::VectorSpliceLeft))
+    [name, renamed]
+        .iter()
+        .find_map(|name| Intrinsic::of_function(name.as_bytes()))
+        .or(is_splice.then_some(Intrinsic::VectorSpliceLeft))
 }
 
 /// The intrinsic, function type and change that a declaration comes to.
@@ -94,7 +113,9 @@ pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
             removed.insert(id);
         } else if let Some((intrinsic, ty, change)) = plan(&ctx, name, old_type) {
             // The name of an intrinsic on a numbered struct ends in a number that keeps it apart.
-            let is_current = |mangled: String| name == mangled.as_bytes() || (mangled.contains("s_s") && name.starts_with(mangled.as_bytes()));
+            let is_current = |mangled: String| {
+                name == mangled.as_bytes() || (mangled.contains("s_s") && name.starts_with(mangled.as_bytes()))
+            };
             if change != Change::Keep || !intrinsic.mangled_name(&ctx, ty).is_ok_and(is_current) {
                 plans.insert(id, (intrinsic, ty, change));
                 removed.insert(id);
@@ -114,7 +135,11 @@ pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
         let planned = |call: Inst| Some((call, *plans.get(&module.callee(&body, call)?)?));
         for (call, (intrinsic, ty, change)) in body.all_insts().filter_map(planned).collect::<Vec<_>>() {
             if rewrite_call(module, &mut body, call, intrinsic, ty, change).is_none() {
-                let message = format!("cannot upgrade a call of llvm.{} in @{}", intrinsic.name(), module.name(id).escape_ascii());
+                let message = format!(
+                    "cannot upgrade a call of llvm.{} in @{}",
+                    intrinsic.name(),
+                    module.name(id).escape_ascii()
+                );
                 return Err(Problem { global: Some(id), message });
             }
         }
@@ -135,7 +160,14 @@ fn underlying_alloca(body: &Body, pointer: Value) -> Option<Value> {
     std::iter::successors(Some(pointer), source).take(64).find(|&value| matches!(body.op(value), Op::Alloca { .. }))
 }
 
-fn rewrite_call(module: &Module, body: &mut Body, call: Inst, mut intrinsic: Intrinsic, mut ty: Type, change: Change) -> Option<()> {
+fn rewrite_call(
+    module: &Module,
+    body: &mut Body,
+    call: Inst,
+    mut intrinsic: Intrinsic,
+    mut ty: Type,
+    change: Change,
+) -> Option<()> {
     let (ctx, mut operands) = (module.ctx(), body.operands(call).to_vec());
     let (mut attrs, count) = (ctx[body.call_attrs(call)].clone(), body.call_args(call).len());
     attrs.param_mut(count);

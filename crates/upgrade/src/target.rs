@@ -17,7 +17,9 @@ impl Target<'_> {
         }
         match self.layout {
             Some(layout) => layout.into(),
-            None if written.is_empty() => layout_of_triple(&String::from_utf8_lossy(&module.ctx()[module.triple])).unwrap_or_default(),
+            None if written.is_empty() => {
+                layout_of_triple(&String::from_utf8_lossy(&module.ctx()[module.triple])).unwrap_or_default()
+            }
             None => written,
         }
     }
@@ -28,7 +30,9 @@ pub fn upgrade_layout(layout: &str, triple: &str) -> String {
     let arch = triple.split('-').next().unwrap_or_default();
     let mut specs: Vec<&str> = layout.split('-').filter(|spec| !spec.is_empty()).collect();
     let has = |specs: &[&str], start: &str| specs.iter().any(|spec| spec.starts_with(start));
-    let replace = |specs: &mut [&str], old: &str, new: &'static str| specs.iter_mut().filter(|spec| **spec == old).for_each(|spec| *spec = new);
+    let replace = |specs: &mut [&str], old: &str, new: &'static str| {
+        specs.iter_mut().filter(|spec| **spec == old).for_each(|spec| *spec = new)
+    };
     let is_x86 = matches!(arch, "x86_64" | "x86_64h" | "amd64" | "i386" | "i486" | "i586" | "i686");
     let is_aarch64 = arch.starts_with("aarch64") || arch.starts_with("arm64");
     if is_aarch64 && !specs.is_empty() && !has(&specs, "Fn32") {
@@ -55,7 +59,9 @@ pub fn upgrade_layout(layout: &str, triple: &str) -> String {
     }
     let aligns_i128 = ["sparc", "powerpc64", "ppc64", "wasm"].iter().any(|start| arch.starts_with(start))
         || (arch.starts_with("mips64") && !has(&specs, "m:m"));
-    if let Some(place) = specs.iter().position(|&spec| spec == "i64:64").filter(|_| aligns_i128 && !has(&specs, "i128:128")) {
+    if let Some(place) =
+        specs.iter().position(|&spec| spec == "i64:64").filter(|_| aligns_i128 && !has(&specs, "i128:128"))
+    {
         specs.insert(place + 1, "i128:128");
     }
     specs.join("-")

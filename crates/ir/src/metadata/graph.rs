@@ -21,7 +21,8 @@ pub struct GraphNode {
 impl Context {
     /// Makes every node of a graph, which may have cycles and any depth. A node that is its own operand becomes distinct.
     pub fn build_nodes(&self, graph: &[GraphNode]) -> Vec<Md> {
-        let mut built: Vec<Md> = graph.iter().map(|node| if node.distinct { self.reserve_node() } else { Md::NULL }).collect();
+        let mut built: Vec<Md> =
+            graph.iter().map(|node| if node.distinct { self.reserve_node() } else { Md::NULL }).collect();
         let mut entered = vec![false; graph.len()];
         let (mut stack, mut operands) = (Vec::<(usize, usize)>::new(), Vec::new());
         for root in 0..graph.len() {
@@ -30,10 +31,13 @@ impl Context {
             }
             while let Some((index, next)) = stack.pop() {
                 let node = &graph[index];
-                let waiting = node.operands.iter().enumerate().skip(next).find_map(|(position, operand)| match *operand {
-                    GraphOperand::Node(other) if built[other as usize].is_null() => Some((position, other as usize)),
-                    _ => None,
-                });
+                let waiting =
+                    node.operands.iter().enumerate().skip(next).find_map(|(position, operand)| match *operand {
+                        GraphOperand::Node(other) if built[other as usize].is_null() => {
+                            Some((position, other as usize))
+                        }
+                        _ => None,
+                    });
                 if let Some((position, other)) = waiting {
                     stack.push((index, position + 1));
                     if std::mem::replace(&mut entered[other], true) {

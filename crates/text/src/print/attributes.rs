@@ -52,14 +52,26 @@ impl Writer<'_> {
         match *attr {
             Attr::Flag(kind) => self.text(kind.name()),
             Attr::Type(kind, ty) => self.text(kind.name()).text("(").ty(ty).text(")"),
-            Attr::Int(kind @ (AttrKind::Align | AttrKind::AlignStack), bytes) if in_group => self.text(kind.name()).text("=").number(bytes),
+            Attr::Int(kind @ (AttrKind::Align | AttrKind::AlignStack), bytes) if in_group => {
+                self.text(kind.name()).text("=").number(bytes)
+            }
             Attr::Int(AttrKind::Align, bytes) => self.text("align ").number(bytes),
             Attr::Int(AttrKind::UwTable, kind) => self.text("uwtable").text_if(kind == 1, "(sync)"),
             Attr::Int(kind, value) => self.text(kind.name()).text("(").attr_argument(kind, value).text(")"),
-            Attr::Range(ref range) => self.text("range(i").number(range.0.width()).text(" ").signed(&range.0).text(", ").signed(&range.1).text(")"),
+            Attr::Range(ref range) => self
+                .text("range(i")
+                .number(range.0.width())
+                .text(" ")
+                .signed(&range.0)
+                .text(", ")
+                .signed(&range.1)
+                .text(")"),
             Attr::Initializes(ref ranges) => {
                 self.text("initializes(");
-                self.separated(ranges, |writer, range| writer.text("(").number(range.0).text(", ").number(range.1).text(")")).text(")")
+                self.separated(ranges, |writer, range| {
+                    writer.text("(").number(range.0).text(", ").number(range.1).text(")")
+                })
+                .text(")")
             }
             Attr::String(key, value) if value.is_empty() => self.quoted_symbol(key),
             Attr::String(key, value) => self.quoted_symbol(key).text("=").quoted_symbol(value),
@@ -79,7 +91,11 @@ impl Writer<'_> {
                 if shows_others {
                     self.captures(otherwise);
                 }
-                if through_result == otherwise { self } else { self.text_if(shows_others, ", ").text("ret: ").captures(through_result) }
+                if through_result == otherwise {
+                    self
+                } else {
+                    self.text_if(shows_others, ", ").text("ret: ").captures(through_result)
+                }
             }
             _ => self.number(value),
         }
@@ -87,7 +103,8 @@ impl Writer<'_> {
 
     fn captures(&mut self, captures: Captures) -> &mut Self {
         let parts = [captures & Captures::ADDRESS, captures & Captures::PROVENANCE];
-        let shown = CAPTURE_WORDS.iter().filter(|entry| parts.contains(&entry.0) && entry.0.is_empty() == captures.is_empty());
+        let shown =
+            CAPTURE_WORDS.iter().filter(|entry| parts.contains(&entry.0) && entry.0.is_empty() == captures.is_empty());
         self.separated(shown, |writer, entry| writer.text(entry.1))
     }
 
@@ -96,9 +113,15 @@ impl Writer<'_> {
         let default = effects.at(MemoryLocation::Other);
         let shows_default = !default.is_empty() || effects == MemoryEffects::NONE;
         let exceptions = MemoryLocation::ALL.iter().copied().filter(|&location| effects.at(location) != default);
-        self.separated(shows_default.then_some(MemoryLocation::Other).into_iter().chain(exceptions), |writer, location| {
-            writer.text(location.name()).text_if(location != MemoryLocation::Other, ": ").text(word(effects.at(location)))
-        })
+        self.separated(
+            shows_default.then_some(MemoryLocation::Other).into_iter().chain(exceptions),
+            |writer, location| {
+                writer
+                    .text(location.name())
+                    .text_if(location != MemoryLocation::Other, ": ")
+                    .text(word(effects.at(location)))
+            },
+        )
     }
 
     /// ` #N` for a set that is not empty.

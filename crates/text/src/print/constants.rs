@@ -99,7 +99,8 @@ impl Writer<'_> {
             ConstKind::DsoLocalEquivalent(id) => self.text("dso_local_equivalent ").global_name(id),
             ConstKind::NoCfi(id) => self.text("no_cfi ").global_name(id),
             ConstKind::PtrAuth(operands) => {
-                let shown = operands.iter().rposition(|&operand| !ctx.is_zero(operand)).map_or(0, |last| last + 1).max(2);
+                let shown =
+                    operands.iter().rposition(|&operand| !ctx.is_zero(operand)).map_or(0, |last| last + 1).max(2);
                 self.text("ptrauth (").separated(operands[..shown].iter().copied(), Self::typed_constant).text(")")
             }
             ConstKind::InlineAsm(asm) => {
@@ -121,7 +122,12 @@ impl Writer<'_> {
             }
             None if !is_number => {
                 let mask = self.ctx.with_scalar(ty, Type::I32);
-                self.text("shufflevector (").ty(ty).text(" insertelement (").ty(ty).text(" poison, ").typed_constant(lane);
+                self.text("shufflevector (")
+                    .ty(ty)
+                    .text(" insertelement (")
+                    .ty(ty)
+                    .text(" poison, ")
+                    .typed_constant(lane);
                 self.text(", i64 0), ").ty(ty).text(" poison, ").ty(mask).text(" zeroinitializer)")
             }
             _ => self.text("splat (").typed_constant(lane).text(")"),
@@ -147,14 +153,14 @@ impl Writer<'_> {
     }
 
     pub fn shuffle_mask(&mut self, mask: Const) -> &mut Self {
-        self.text(", ").ty(self.ctx.const_type(mask));
+        let ctx = self.ctx;
+        self.text(", ").ty(ctx.const_type(mask));
         if self.ctx.is_zero(mask) {
             return self.text(" zeroinitializer");
         }
         if self.ctx.is_undef_or_poison(mask) {
             return self.text(" poison");
         }
-        let ctx = self.ctx;
         self.text(" <").separated(ctx.mask_lanes(mask), |writer, lane| match lane {
             Some(lane) => writer.text("i32 ").number(lane),
             None => writer.text("i32 poison"),
@@ -174,7 +180,9 @@ fn float_text(value: Float) -> String {
         FloatFormat::PpcFp128 => return format!("0xM{low:016X}{high:016X}"),
         FloatFormat::Double => f64::from_bits(low),
         // Widening by hand keeps a NaN signalling.
-        FloatFormat::Single if f32::from_bits(low as u32).is_nan() => f64::from_bits(low >> 31 << 63 | 0x7ff << 52 | (low & 0x7f_ffff) << 29),
+        FloatFormat::Single if f32::from_bits(low as u32).is_nan() => {
+            f64::from_bits(low >> 31 << 63 | 0x7ff << 52 | (low & 0x7f_ffff) << 29)
+        }
         FloatFormat::Single => f32::from_bits(low as u32).into(),
     };
     short_decimal(double).unwrap_or_else(|| format!("0x{:X}", double.to_bits()))
@@ -193,7 +201,9 @@ fn short_decimal(value: f64) -> Option<String> {
 /// just below a short decimal is cut off and not rounded up.
 fn truncates_to_other_digits(value: f64, rounded: &str) -> bool {
     let exact = format!("{value:.30e}");
-    let Some(exponent) = exact.split_once('e').and_then(|parts| parts.1.parse::<i32>().ok()).filter(|_| !exact.starts_with(rounded)) else {
+    let Some(exponent) =
+        exact.split_once('e').and_then(|parts| parts.1.parse::<i32>().ok()).filter(|_| !exact.starts_with(rounded))
+    else {
         return false;
     };
     let (biased, fraction) = ((value.to_bits() >> 52) as i32, value.to_bits() & ((1 << 52) - 1));

@@ -1,7 +1,8 @@
 //! Prints what stands outside function bodies.
 
 use hone_ir::{
-    Body, CallingConv, Global, GlobalId, GlobalKind, Linkage, Sanitizers, Set, ThreadLocal, UnnamedAddr, Value, Visibility,
+    Body, CallingConv, Global, GlobalId, GlobalKind, Linkage, Sanitizers, Set, ThreadLocal, UnnamedAddr, Value,
+    Visibility,
 };
 
 use super::instructions::BodyWriter;
@@ -86,7 +87,9 @@ impl Writer<'_> {
     /// A variable, alias or ifunc.
     pub fn global(&mut self, id: GlobalId) {
         let global = &self.module[id];
-        self.global_name(id).text(" = ").text_if(global.is_declaration() && global.linkage == Linkage::External, "external ");
+        self.global_name(id)
+            .text(" = ")
+            .text_if(global.is_declaration() && global.linkage == Linkage::External, "external ");
         match (self.linkage_and_visibility(global), global.thread_local) {
             (writer, ThreadLocal::No) => writer,
             (writer, ThreadLocal::GeneralDynamic) => writer.text("thread_local "),
@@ -110,13 +113,19 @@ impl Writer<'_> {
                 for (_, word) in SANITIZER_WORDS.iter().filter(|entry| variable.sanitizers.contains(entry.0)) {
                     self.text(", ").text(word);
                 }
-                self.comdat_and_alignment(global, ", ").attachments(global.attachments, ", ").group_reference(variable.attrs);
+                self.comdat_and_alignment(global, ", ")
+                    .attachments(global.attachments, ", ")
+                    .group_reference(variable.attrs);
             }
             &GlobalKind::Alias(target) | &GlobalKind::IFunc(target) => {
                 self.text(if matches!(global.kind, GlobalKind::Alias(_)) { "alias " } else { "ifunc " });
                 self.ty(global.value_type).text(", ");
                 let is_expression = matches!(self.ctx.const_kind(target), hone_ir::ConstKind::Expr(_));
-                if is_expression { self.constant(target) } else { self.typed_constant(target) };
+                if is_expression {
+                    self.constant(target)
+                } else {
+                    self.typed_constant(target)
+                };
                 self.placement(global, ", ").attachments(global.attachments, ", ");
             }
             GlobalKind::Function(_) => {}
@@ -134,7 +143,11 @@ impl Writer<'_> {
             keywords.for_each(|attr| _ = self.text(" ").attr(attr, false));
             self.text("\n");
         }
-        if body.is_some() { self.text("define") } else { self.text("declare").attachments(global.attachments, " ") };
+        if body.is_some() {
+            self.text("define")
+        } else {
+            self.text("declare").attachments(global.attachments, " ")
+        };
         self.text(" ").linkage_and_visibility(global);
         if header.conv != CallingConv::C {
             self.keyword(&conventions::spelling(header.conv));
@@ -151,7 +164,9 @@ impl Writer<'_> {
                 None => writer,
             }
         });
-        self.text_if(signature.variadic && !signature.params.is_empty(), ", ").text_if(signature.variadic, "...").text(")");
+        self.text_if(signature.variadic && !signature.params.is_empty(), ", ")
+            .text_if(signature.variadic, "...")
+            .text(")");
         self.text_if(global.unnamed_addr != UnnamedAddr::None, " ").text(global.unnamed_addr.name());
         if global.address_space != 0 || self.module.layout().program_address_space != 0 {
             self.text(" ").address_space(global.address_space);
@@ -160,7 +175,9 @@ impl Writer<'_> {
         if let Some(gc) = header.gc {
             self.text(" gc ").quoted_symbol(gc);
         }
-        for (word, constant) in [(" prefix ", header.prefix), (" prologue ", header.prologue), (" personality ", header.personality)] {
+        for (word, constant) in
+            [(" prefix ", header.prefix), (" prologue ", header.prologue), (" personality ", header.personality)]
+        {
             if let Some(constant) = constant {
                 self.text(word).typed_constant(constant);
             }
@@ -181,7 +198,10 @@ impl Writer<'_> {
         }
         self.text_if(!module.named_metadata.is_empty(), "\n");
         for named in &module.named_metadata {
-            self.metadata_name(named.name).text(" = !{").separated(named.nodes.iter().copied(), Self::metadata).text("}\n");
+            self.metadata_name(named.name)
+                .text(" = !{")
+                .separated(named.nodes.iter().copied(), Self::metadata)
+                .text("}\n");
         }
         self.text_if(!numbering.nodes.is_empty(), "\n");
     }

@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use hone_ir::{
-    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Op, Ordering, RecordKind, SyncScope, Type, Value,
-    ValueKind,
+    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Op, Ordering, RecordKind, SyncScope,
+    Type, Value, ValueKind,
 };
 
 use super::writer::Writer;
@@ -22,12 +22,15 @@ pub struct LocalNumbers {
 impl LocalNumbers {
     #[inline]
     pub fn of(&self, value: Value) -> u32 {
-        value.row().map_or_else(|| value.as_block().map_or(u32::MAX, |block| self.blocks[block.index()]), |row| self.rows[row])
+        value
+            .row()
+            .map_or_else(|| value.as_block().map_or(u32::MAX, |block| self.blocks[block.index()]), |row| self.rows[row])
     }
 }
 
 pub fn local_numbers(body: &Body) -> LocalNumbers {
-    let mut numbers = LocalNumbers { rows: vec![u32::MAX; body.row_count()], blocks: vec![u32::MAX; body.block_bound()] };
+    let mut numbers =
+        LocalNumbers { rows: vec![u32::MAX; body.row_count()], blocks: vec![u32::MAX; body.block_bound()] };
     let (mut next, has_names) = (0, body.has_names());
     let mut number = |slot: &mut u32, value: Value| {
         if !has_names || body.name(value).is_empty() {
@@ -201,7 +204,9 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
                 self.put("load ").qualifiers(access).ty(ty).text(", ");
                 self.typed(pointer).ordering_and_alignment(access);
             }
-            (Op::Store(access), _) => self.put("store ").qualifiers(access).typed_list(operands).ordering_and_alignment(access),
+            (Op::Store(access), _) => {
+                self.put("store ").qualifiers(access).typed_list(operands).ordering_and_alignment(access)
+            }
             (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => self.call(inst, &body.ctx()[site]),
             _ => {
                 self.text(op.name()).flags(body.flags(inst));
@@ -234,7 +239,11 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             (Op::Phi, _) => {
                 self.text(" ").ty(ty).text(" ");
                 for (index, (value, block)) in body.incoming(inst).enumerate() {
-                    self.put(if index > 0 { ", [ " } else { "[ " }).value(value).put(", ").value(block.into()).put(" ]");
+                    self.put(if index > 0 { ", [ " } else { "[ " })
+                        .value(value)
+                        .put(", ")
+                        .value(block.into())
+                        .put(" ]");
                 }
             }
             (Op::Alloca { ty: allocated, align, inalloca, swifterror }, &[count]) => {
@@ -269,7 +278,9 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
                 cases.chunks(2).for_each(|case| _ = self.put("\n    ").typed_list(case));
                 self.put("\n  ]");
             }
-            (Op::IndirectBr, [address, targets @ ..]) => _ = self.put(" ").typed(*address).put(", [").typed_list(targets).put("]"),
+            (Op::IndirectBr, [address, targets @ ..]) => {
+                _ = self.put(" ").typed(*address).put(", [").typed_list(targets).put("]")
+            }
             (Op::ExtractValue(path) | Op::InsertValue(path), _) => {
                 self.put(" ").typed_list(operands);
                 ctx[path].iter().for_each(|&index| _ = self.text(", ").number(index));
@@ -289,13 +300,25 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             (Op::LandingPad { cleanup }, _) => {
                 self.text(" ").ty(ty).text_if(cleanup, "\n          cleanup");
                 for &clause in operands {
-                    self.put(if self.body.ty(clause).is_array() { "\n          filter " } else { "\n          catch " }).typed(clause);
+                    self.put(if self.body.ty(clause).is_array() {
+                        "\n          filter "
+                    } else {
+                        "\n          catch "
+                    })
+                    .typed(clause);
                 }
             }
-            (Op::CatchPad | Op::CleanupPad, [parent, args @ ..]) => _ = self.put(" within ").value(*parent).put(" [").typed_list(args).put("]"),
+            (Op::CatchPad | Op::CleanupPad, [parent, args @ ..]) => {
+                _ = self.put(" within ").value(*parent).put(" [").typed_list(args).put("]")
+            }
             (Op::CatchSwitch { has_unwind }, [parent, targets @ ..]) => {
                 let (unwind, handlers) = targets.split_at(usize::from(has_unwind));
-                self.put(" within ").value(*parent).put(" [").typed_list(handlers).put("]").unwind_target(unwind.first());
+                self.put(" within ")
+                    .value(*parent)
+                    .put(" [")
+                    .typed_list(handlers)
+                    .put("]")
+                    .unwind_target(unwind.first());
             }
             (Op::CleanupRet, [pad, unwind @ ..]) => _ = self.put(" from ").value(*pad).unwind_target(unwind.first()),
             (Op::CatchRet, &[pad, target]) => _ = self.put(" from ").value(pad).put(" to ").typed(target),
@@ -321,7 +344,11 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         let args = body.call_args(inst);
         for (index, &arg) in args.iter().enumerate() {
             let is_wrapped = signature.params.get(index) == Some(&Type::METADATA) && !arg.is_const();
-            self.text_if(index > 0, ", ").text_if(is_wrapped, "metadata ").ty(body.ty(arg)).attrs(attrs.param(index), false).text(" ");
+            self.text_if(index > 0, ", ")
+                .text_if(is_wrapped, "metadata ")
+                .ty(body.ty(arg))
+                .attrs(attrs.param(index), false)
+                .text(" ");
             self.value(arg);
         }
         if self.variadic && site.tail == hone_ir::TailKind::MustTail {
@@ -336,8 +363,12 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             self.put(" ]");
         }
         match (op, &inputs[inputs.len() - site.dests as usize..]) {
-            (Op::Invoke(_), &[normal, unwind]) => self.put("\n          to ").typed(normal).put(" unwind ").typed(unwind),
-            (_, [fallthrough, indirect @ ..]) => self.put("\n          to ").typed(*fallthrough).put(" [").typed_list(indirect).put("]"),
+            (Op::Invoke(_), &[normal, unwind]) => {
+                self.put("\n          to ").typed(normal).put(" unwind ").typed(unwind)
+            }
+            (_, [fallthrough, indirect @ ..]) => {
+                self.put("\n          to ").typed(*fallthrough).put(" [").typed_list(indirect).put("]")
+            }
             _ => self,
         };
     }

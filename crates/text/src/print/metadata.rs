@@ -10,7 +10,8 @@ const RATIONAL: Md = Md::small(2);
 impl Writer<'_> {
     /// `!name`
     pub fn metadata_name(&mut self, name: Symbol) -> &mut Self {
-        let (name, plain) = (&self.ctx[name], |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_'));
+        let (name, plain) =
+            (&self.ctx[name], |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_'));
         let (first, rest) = name.split_at(name.len().min(1));
         self.text("!").escaped(first, |byte| plain(byte) && !byte.is_ascii_digit()).escaped(rest, plain)
     }
@@ -55,7 +56,11 @@ impl Writer<'_> {
             writer.named_number(Names::Operations, operation);
             for (index, &operand) in operands.iter().enumerate() {
                 writer.text(", ");
-                if (operation, index) == (dwarf::OP_CONVERT, 1) { writer.named_number(Names::Encodings, operand) } else { writer.number(operand) };
+                if (operation, index) == (dwarf::OP_CONVERT, 1) {
+                    writer.named_number(Names::Encodings, operand)
+                } else {
+                    writer.number(operand)
+                };
             }
             writer
         });
@@ -82,8 +87,11 @@ impl Writer<'_> {
         }
         self.text(node.kind.name()).text("(");
         let ctx = self.ctx;
-        let fields = node.kind.fields().iter().zip(&node.operands).filter(|&(spec, &value)| is_shown(ctx, node, spec, value));
-        self.separated(fields, |writer, (spec, &value)| writer.text(spec.field.name()).text(": ").field_value(node, spec.ty, value));
+        let fields =
+            node.kind.fields().iter().zip(&node.operands).filter(|&(spec, &value)| is_shown(ctx, node, spec, value));
+        self.separated(fields, |writer, (spec, &value)| {
+            writer.text(spec.field.name()).text(": ").field_value(node, spec.ty, value)
+        });
         if extra.len() > 0 {
             self.text(", operands: {").separated(extra, Self::metadata).text("}");
         }
@@ -103,7 +111,11 @@ impl Writer<'_> {
             FieldType::Bits(names) => self.named_bits(names, number),
             FieldType::BigInt if let Some(int) = ctx.md_as_int(value) => {
                 const SIGNED_FIXED: Md = Md::small(0x0d);
-                let signed = if node.kind == NodeKind::Enumerator { node.get(Field::IsUnsigned).is_null() } else { node.get(Field::Encoding) == SIGNED_FIXED };
+                let signed = if node.kind == NodeKind::Enumerator {
+                    node.get(Field::IsUnsigned).is_null()
+                } else {
+                    node.get(Field::Encoding) == SIGNED_FIXED
+                };
                 if signed { self.signed(&int) } else { self.text(&int.to_string_unsigned()) }
             }
             FieldType::BigInt => self.number(number),
@@ -120,8 +132,13 @@ impl Writer<'_> {
 
     fn named_bits(&mut self, names: Names, mut bits: u64) -> &mut Self {
         // Accessibility and inheritance are two-bit numbers, and one flag is a pair of others.
-        let compound = if names == Names::DebugFlags { [bits & 3, bits & 0x3_0000, if bits & 0x24 == 0x24 { 0x24 } else { 0 }] } else { [0; 3] };
-        let (singles, mut first) = (names.entries().iter().map(|entry| u64::from(entry.0)).filter(|mask| mask.is_power_of_two()), true);
+        let compound = if names == Names::DebugFlags {
+            [bits & 3, bits & 0x3_0000, if bits & 0x24 == 0x24 { 0x24 } else { 0 }]
+        } else {
+            [0; 3]
+        };
+        let (singles, mut first) =
+            (names.entries().iter().map(|entry| u64::from(entry.0)).filter(|mask| mask.is_power_of_two()), true);
         for mask in compound.into_iter().chain(singles) {
             if mask != 0 && bits & mask == mask {
                 bits &= !mask;
@@ -135,14 +152,17 @@ impl Writer<'_> {
 #[inline]
 fn is_shown(ctx: &hone_ir::Context, node: &Node, spec: &FieldSpec, value: Md) -> bool {
     use Field::*;
-    let has_pointer_authentication = || node.operands[node.kind.position(PtrAuthKey).unwrap_or(0)..].iter().any(|field| !field.is_null());
+    let has_pointer_authentication =
+        || node.operands[node.kind.position(PtrAuthKey).unwrap_or(0)..].iter().any(|field| !field.is_null());
     match (node.kind, spec.field) {
         (NodeKind::Subprogram, VirtualIndex) => !value.is_null() || ctx.number_of(node.get(SpFlags)) & 3 != 0,
         (NodeKind::CompileUnit, Language) => node.get(SourceLanguageName).is_null(),
         (NodeKind::MacroFile, Type) => false,
         (NodeKind::FixedPointType, Factor) => !value.is_null() && node.get(Kind) != RATIONAL,
         (NodeKind::FixedPointType, Numerator | Denominator) => node.get(Kind) == RATIONAL,
-        (_, PtrAuthIsAddressDiscriminated | PtrAuthIsaPointer | PtrAuthAuthenticatesNullValues) => has_pointer_authentication(),
+        (_, PtrAuthIsAddressDiscriminated | PtrAuthIsaPointer | PtrAuthAuthenticatesNullValues) => {
+            has_pointer_authentication()
+        }
         _ => spec.always_shown || value != Md::small(spec.default),
     }
 }

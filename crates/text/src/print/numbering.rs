@@ -1,8 +1,8 @@
 //! Gives numbers to nodes, attribute groups, unnamed globals and struct types, in LLVM's order of first use.
 
 use hone_ir::{
-    Attachments, Attr, AttrList, AttrSet, Block, Body, Const, ConstKind, Context, GlobalId, GlobalKind, Map, Md, MdKind, Module,
-    NodeKind, Op, Set, SideTable, Symbol, Type, Value,
+    Attachments, Attr, AttrList, AttrSet, Block, Body, Const, ConstKind, Context, GlobalId, GlobalKind, Map, Md,
+    MdKind, Module, NodeKind, Op, Set, SideTable, Symbol, Type, Value,
 };
 use rayon::prelude::*;
 
@@ -83,7 +83,10 @@ impl Collector<'_> {
         self.ty(global.value_type);
         self.add(Mention::Attrs(global.attrs()));
         let header = global.as_function().into_iter();
-        header.flat_map(|header| [header.personality, header.prefix, header.prologue]).flatten().for_each(|constant| self.value(constant.into()));
+        header
+            .flat_map(|header| [header.personality, header.prefix, header.prologue])
+            .flatten()
+            .for_each(|constant| self.value(constant.into()));
         self.add(Mention::Attachments(global.attachments));
         let Some(body) = body else { return };
         for inst in body.all_insts() {
@@ -156,7 +159,12 @@ impl<'a> Walker<'a> {
                     self.numbering.unnamed_structs.insert(ty, self.numbering.unnamed_structs.len() as u32);
                 }
             }
-            pending.extend(self.ctx.subtypes(ty).rev().filter(|&part| part.is_composite() && self.seen.insert(Mention::Type(part))));
+            pending.extend(
+                self.ctx
+                    .subtypes(ty)
+                    .rev()
+                    .filter(|&part| part.is_composite() && self.seen.insert(Mention::Type(part))),
+            );
         }
     }
 
@@ -207,7 +215,10 @@ impl<'a> Walker<'a> {
         while let Some(md) = pending.pop() {
             if let Some(constant) = self.ctx.md_as_const(md) {
                 self.constant(constant);
-            } else if md.node_index().is_some_and(|index| !std::mem::replace(&mut self.searched_nodes[NodeIndex(index)], true)) {
+            } else if md
+                .node_index()
+                .is_some_and(|index| !std::mem::replace(&mut self.searched_nodes[NodeIndex(index)], true))
+            {
                 pending.extend(self.ctx.as_node(md).into_iter().flat_map(|node| node.children().rev()));
             }
         }
@@ -223,7 +234,9 @@ impl<'a> Walker<'a> {
                 self.number_nodes(node);
                 self.search_for_types(node);
             }
-            Mention::Label(function, label, block, number) => _ = self.numbering.labels.insert((function, label), (block, number)),
+            Mention::Label(function, label, block, number) => {
+                _ = self.numbering.labels.insert((function, label), (block, number))
+            }
             _ if !self.seen.insert(mention) => {}
             Mention::Attrs(list) => {
                 self.group(ctx[list].function);
@@ -273,7 +286,10 @@ impl Numbering {
         // LLVM omits a type that only debug nodes mention, and then cannot read its own text.
         for index in 0..walker.numbering.nodes.len() {
             let operands = ctx.md_operands(walker.numbering.nodes[index]);
-            operands.iter().filter_map(|&operand| ctx.md_as_const(operand)).for_each(|constant| walker.constant(constant));
+            operands
+                .iter()
+                .filter_map(|&operand| ctx.md_as_const(operand))
+                .for_each(|constant| walker.constant(constant));
         }
         let all = [&variables, &aliases, &ifuncs, &functions].into_iter().flatten();
         let unnamed_globals = all.copied().filter(|&id| module[id].name().is_empty()).zip(0..).collect();

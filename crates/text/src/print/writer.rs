@@ -42,7 +42,11 @@ impl<'a> Writer<'a> {
 
     /// Prints items with commas between them.
     #[inline]
-    pub fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T) -> &mut Self) -> &mut Self {
+    pub fn separated<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
         for (index, item) in items.into_iter().enumerate() {
             print(self.text_if(index > 0, ", "), item);
         }

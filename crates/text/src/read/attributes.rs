@@ -1,7 +1,8 @@
 //! Attributes and calling conventions.
 
 use hone_ir::{
-    Align, Attr, AttrKind, AttrSet, AttrShape, CallingConv, Captures, MemoryEffects, MemoryLocation, ModRef, Places, Symbol,
+    Align, Attr, AttrKind, AttrSet, AttrShape, CallingConv, Captures, MemoryEffects, MemoryLocation, ModRef, Places,
+    Symbol,
 };
 use hone_upgrade::{legacy_memory_attr, limit_memory};
 
@@ -43,7 +44,11 @@ impl Parser<'_, '_> {
     /// The attributes of a parameter or result.
     #[inline]
     pub fn value_attrs(&mut self, place: Places) -> Parsed<AttrSet> {
-        if self.peek().is_ascii_lowercase() || self.peek() == b'"' { self.some_value_attrs(place) } else { Ok(AttrSet::EMPTY) }
+        if self.peek().is_ascii_lowercase() || self.peek() == b'"' {
+            self.some_value_attrs(place)
+        } else {
+            Ok(AttrSet::EMPTY)
+        }
     }
 
     fn some_value_attrs(&mut self, place: Places) -> Parsed<AttrSet> {
@@ -55,7 +60,9 @@ impl Parser<'_, '_> {
             }
         }
         let ctx = self.ctx;
-        let keywords = (0..128 - flags.leading_zeros()).filter(|bit| flags >> bit & 1 != 0).map(|bit| Attr::Flag(AttrKind::ALL[bit as usize]));
+        let keywords = (0..128 - flags.leading_zeros())
+            .filter(|bit| flags >> bit & 1 != 0)
+            .map(|bit| Attr::Flag(AttrKind::ALL[bit as usize]));
         Ok(match (flags, others.is_empty()) {
             (0, true) => AttrSet::EMPTY,
             (_, true) => *self.flag_sets.entry(flags).or_insert_with(|| ctx.attr_set(keywords)),
@@ -128,18 +135,24 @@ impl Parser<'_, '_> {
         let value = match kind {
             AttrKind::Memory => return self.memory_effects(),
             AttrKind::Captures => return self.captures(),
-            AttrKind::UwTable => self.expect_keyword("'sync' or 'async'", |word| lookup(&[(1, "sync"), (2, "async")], word))?,
+            AttrKind::UwTable => {
+                self.expect_keyword("'sync' or 'async'", |word| lookup(&[(1, "sync"), (2, "async")], word))?
+            }
             AttrKind::AllocSize | AttrKind::VScaleRange => {
                 let first = self.unsigned(32)?;
                 let second = if self.eat(b',') { Some(self.unsigned(32)?) } else { None };
                 if kind == AttrKind::AllocSize && second == Some(first) {
                     return fail_at(start, "allocsize needs two different parameters");
                 }
-                return Ok(first << 32 | second.unwrap_or(if kind == AttrKind::AllocSize { u32::MAX.into() } else { first }));
+                return Ok(
+                    first << 32 | second.unwrap_or(if kind == AttrKind::AllocSize { u32::MAX.into() } else { first })
+                );
             }
             AttrKind::AllocKind => {
                 let text = self.string()?;
-                let kinds = String::from_utf8_lossy(&text).split(',').try_fold(0, |all, word| Some(all | lookup(ALLOC_KINDS, word)?));
+                let kinds = String::from_utf8_lossy(&text)
+                    .split(',')
+                    .try_fold(0, |all, word| Some(all | lookup(ALLOC_KINDS, word)?));
                 kinds.map_or_else(|| fail_at(start, "unknown allockind"), Ok)?
             }
             AttrKind::NoFpClass if !self.peek().is_ascii_digit() => {
@@ -162,7 +175,8 @@ impl Parser<'_, '_> {
             if location.is_some() {
                 self.expect(b':')?;
             }
-            let access: ModRef = self.expect_keyword("a memory location or kind of access", |word| lookup(MOD_REF_WORDS, word))?;
+            let access: ModRef =
+                self.expect_keyword("a memory location or kind of access", |word| lookup(MOD_REF_WORDS, word))?;
             effects = match location {
                 Some(location) => effects.with(location, access),
                 None if has_location => return fail_at(start, "the default access must come first"),

@@ -2,7 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use hone_ir::{Attachments, Block, Body, Flags, GlobalId, Inst, Map, Md, MdKind, Op, Position, RecordKind, Type, Value};
+use hone_ir::{
+    Attachments, Block, Body, Flags, GlobalId, Inst, Map, Md, MdKind, Op, Position, RecordKind, Type, Value,
+};
 use hone_upgrade::{DebugOperand, debug_record};
 use smallvec::SmallVec;
 
@@ -94,7 +96,10 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         loop {
             let (start, label) = (self.at, self.label()?);
             let name = self.claim(label, start)?;
-            let block = self.earlier_use(&name, Type::LABEL, start)?.and_then(Value::as_block).unwrap_or_else(|| self.body.create_block());
+            let block = self
+                .earlier_use(&name, Type::LABEL, start)?
+                .and_then(Value::as_block)
+                .unwrap_or_else(|| self.body.create_block());
             if let Name::Number(number) = name {
                 numbered_blocks.push((number, block));
             }
@@ -121,7 +126,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     }
 
     fn is_defined(&self, value: Value) -> bool {
-        value.as_inst().is_none_or(|inst| self.body.is_placed(inst)) && value.as_block().is_none_or(|block| self.body.is_block_placed(block))
+        value.as_inst().is_none_or(|inst| self.body.is_placed(inst))
+            && value.as_block().is_none_or(|block| self.body.is_block_placed(block))
     }
 
     #[inline]
@@ -154,7 +160,9 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         let number = match name {
             Some(Name::Text(text)) if !text.is_empty() => return Ok(Name::Text(text)),
             Some(Name::Number(number)) if number >= self.next_number => number,
-            Some(Name::Number(_)) => return fail_at(start, format!("this number must be {} or more", self.next_number)),
+            Some(Name::Number(_)) => {
+                return fail_at(start, format!("this number must be {} or more", self.next_number));
+            }
             _ => self.next_number,
         };
         self.next_number = number.saturating_add(1);
@@ -184,7 +192,11 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     }
 
     fn stand_in(&mut self, name: Name<'s>, ty: Type, start: usize) -> Value {
-        let value = if ty == Type::LABEL { self.body.create_block().into() } else { self.body.create(Op::Leaf, ty, Flags::NONE, &[]).into() };
+        let value = if ty == Type::LABEL {
+            self.body.create_block().into()
+        } else {
+            self.body.create(Op::Leaf, ty, Flags::NONE, &[]).into()
+        };
         self.forward.push((value, name.clone(), start));
         self.remember(name, value);
         value
@@ -206,7 +218,11 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     pub fn debug_operand(&mut self) -> Parsed<DebugOperand> {
         if self.peek() != b'!' {
             let (start, value) = (self.at, self.typed_value()?);
-            return if value.as_block().is_none() { Ok(DebugOperand::Value(value)) } else { fail_at(start, "a label is no metadata") };
+            return if value.as_block().is_none() {
+                Ok(DebugOperand::Value(value))
+            } else {
+                fail_at(start, "a label is no metadata")
+            };
         }
         if !self.eat_word("!DIArgList") {
             return self.metadata().map(DebugOperand::Other);
@@ -229,7 +245,9 @@ impl<'s, 'a> BodyParser<'s, 'a> {
             operands.push(self.debug_operand()?);
         }
         let record = match operands.pop() {
-            Some(DebugOperand::Other(location)) if location.is_node() => debug_record(self.ctx, kind, &operands, location),
+            Some(DebugOperand::Other(location)) if location.is_node() => {
+                debug_record(self.ctx, kind, &operands, location)
+            }
             _ => None,
         };
         let Some(record) = record else { return fail_at(start, format!("wrong operands for #{}", kind.name())) };
@@ -282,13 +300,20 @@ impl<'s, 'a> BodyParser<'s, 'a> {
                 return Ok(false);
             }
         };
-        let ty = self.ctx.result_type(op, stated, &self.operands, |value| self.body.ty(value)).or_else(|why| fail_at(op_start, why))?;
+        let ty = self
+            .ctx
+            .result_type(op, stated, &self.operands, |value| self.body.ty(value))
+            .or_else(|why| fail_at(op_start, why))?;
         if !flags.is_empty() && matches!(op, Op::Phi | Op::Select | Op::Call(_)) && !self.ctx.is_float_like(ty) {
             return fail_at(op_start, "fast-math flags need a float type");
         }
         let inst = self.define(name, op, ty, flags, start)?;
         match (op, self.operands.last()) {
-            (Op::Phi, _) => self.incoming.drain(..).enumerate().for_each(|(index, from)| self.body.set_incoming_block(inst, index, from)),
+            (Op::Phi, _) => self
+                .incoming
+                .drain(..)
+                .enumerate()
+                .for_each(|(index, from)| self.body.set_incoming_block(inst, index, from)),
             (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), Some(&callee)) => {
                 self.body.set_intrinsic(inst, self.parser.module.intrinsic_called(callee, self.parser.ctx[site].ty));
             }
@@ -304,7 +329,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     fn define(&mut self, name: Option<Name<'s>>, op: Op, ty: Type, flags: Flags, start: usize) -> Parsed<Inst> {
         if ty == Type::VOID {
             let create = || Ok(self.body.create(op, ty, flags, &self.operands));
-            return name.map_or_else(create, |_| fail_at(start, "an instruction that yields nothing cannot have a name"));
+            return name
+                .map_or_else(create, |_| fail_at(start, "an instruction that yields nothing cannot have a name"));
         }
         let name = self.claim(name, start)?;
         let inst = match self.earlier_use(&name, ty, start)?.and_then(Value::as_inst) {

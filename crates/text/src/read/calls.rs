@@ -14,7 +14,9 @@ impl BodyParser<'_, '_> {
             return self.push_value(ty);
         }
         let (start, operand) = (self.at, self.debug_operand()?);
-        let Some(argument) = operand.into_argument(self.ctx) else { return fail_at(start, "only a debug record takes a !DIArgList") };
+        let Some(argument) = operand.into_argument(self.ctx) else {
+            return fail_at(start, "only a debug record takes a !DIArgList");
+        };
         self.operands.push(argument);
         Ok(())
     }
@@ -35,7 +37,9 @@ impl BodyParser<'_, '_> {
                 return self.debug_call(intrinsic);
             }
             match self.scope.globals.get(&name) {
-                Some(&id) => callee = Some(self.reference(id, pointer, callee_start).map(|()| self.module.address(id).into())?),
+                Some(&id) => {
+                    callee = Some(self.reference(id, pointer, callee_start).map(|()| self.module.address(id).into())?)
+                }
                 None => undeclared = name,
             }
         } else if self.sees("asm") {
@@ -47,7 +51,11 @@ impl BodyParser<'_, '_> {
         }
 
         let types = self.arguments(&mut attrs, tail)?;
-        let ty = if written.is_function() { written } else { self.checked(ctx.function_type(written, &types, false), type_start)? };
+        let ty = if written.is_function() {
+            written
+        } else {
+            self.checked(ctx.function_type(written, &types, false), type_start)?
+        };
         let attrs_start = self.at;
         attrs.function = self.function_attrs(false)?;
         if ctx[attrs.function].has(AttrKind::Align) {
@@ -57,7 +65,11 @@ impl BodyParser<'_, '_> {
         let inputs = self.operands.len();
         if opcode != b"call" {
             self.expect_word("to").and_then(|()| self.push_target())?;
-            if opcode == b"invoke" { self.expect_word("unwind").and_then(|()| self.push_target())? } else { self.push_targets()? }
+            if opcode == b"invoke" {
+                self.expect_word("unwind").and_then(|()| self.push_target())?
+            } else {
+                self.push_targets()?
+            }
         }
         let dests = (self.operands.len() - inputs) as u32;
         let callee = callee.map_or_else(|| self.late_callee(callee_start, &undeclared, ty), Ok)?;
@@ -108,7 +120,10 @@ impl BodyParser<'_, '_> {
     fn late_callee(&mut self, start: usize, name: &Name<'_>, ty: Type) -> Parsed<Value> {
         if self.source[start] == b'@' {
             let id = hone_upgrade::declare_on_use(self.module, name.text(), ty);
-            return id.map_or_else(|| fail_at(start, format!("use of undefined value '@{name}'")), |id| Ok(self.module.address(id).into()));
+            return id.map_or_else(
+                || fail_at(start, format!("use of undefined value '@{name}'")),
+                |id| Ok(self.module.address(id).into()),
+            );
         }
         let resume = std::mem::replace(&mut self.at, start);
         self.word();

@@ -1,8 +1,8 @@
 //! Constants and constant expressions.
 
 use hone_ir::{
-    ApInt, BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, Float, FloatFormat, FloatPredicate, GlobalId, InlineAsm,
-    IntPredicate, Op, Type, TypeKind, Value,
+    ApInt, BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, Float, FloatFormat, FloatPredicate, GlobalId,
+    InlineAsm, IntPredicate, Op, Type, TypeKind, Value,
 };
 
 use super::cursor::{Parsed, fail_at};
@@ -40,7 +40,10 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn wrong_type(&self, found: Type, expected: Type, start: usize) -> Parsed<()> {
-        fail_at(start, format!("this has type '{}', but '{}' is expected", self.describe(found), self.describe(expected)))
+        fail_at(
+            start,
+            format!("this has type '{}', but '{}' is expected", self.describe(found), self.describe(expected)),
+        )
     }
 
     /// An integer literal, wrapped to `width` bits.
@@ -67,17 +70,23 @@ impl Parser<'_, '_> {
             [kind @ (b'u' | b's'), b'0', b'x', digits @ ..] => (digits, 16, *kind == b's'),
             digits => (digits, 10, false),
         };
-        let valid = (1..=MAX_DIGITS).contains(&digits.len()) && self.peek() != b'.';
-        let Some(value) = valid.then(|| ApInt::from_digits(digits, radix)).flatten() else {
+        let valid = (1..=MAX_DIGITS).contains(&digits.len())
+            && digits.iter().all(|&digit| (digit as char).is_digit(radix))
+            && self.peek() != b'.';
+        let Some(value) = valid.then(|| ApInt::from_digits(digits, radix)) else {
             return fail_at(start, format!("expected an integer of at most {MAX_DIGITS} digits"));
         };
         let value = value.zext_or_trunc((value.active_bits() + u32::from(!signed)).max(1));
-        Ok(if negative { value.neg() } else { value })
+        Ok(if negative { -value } else { value })
     }
 
     pub fn global_id(&mut self) -> Parsed<GlobalId> {
         let (start, name) = (self.at, self.expect_name(b'@')?);
-        self.scope.globals.get(&name).copied().map_or_else(|| fail_at(start, format!("use of undefined value '@{name}'")), Ok)
+        self.scope
+            .globals
+            .get(&name)
+            .copied()
+            .map_or_else(|| fail_at(start, format!("use of undefined value '@{name}'")), Ok)
     }
 
     fn global_address(&mut self, ty: Type) -> Parsed<Const> {
@@ -115,7 +124,9 @@ impl Parser<'_, '_> {
             b"undef" if holds_data => ctx.undef(ty),
             b"poison" if holds_data => ctx.poison(ty),
             b"none" => ctx.zero(Type::TOKEN),
-            b"null" | b"zeroinitializer" | b"undef" | b"poison" => return fail_at(start, "this constant cannot have this type"),
+            b"null" | b"zeroinitializer" | b"undef" | b"poison" => {
+                return fail_at(start, "this constant cannot have this type");
+            }
             b"c" => ctx.bytes(&self.string()?),
             b"splat" if ty.is_vector() => {
                 let lane = self.enclosed(Self::typed_constant)?;
@@ -126,7 +137,10 @@ impl Parser<'_, '_> {
             word @ (b"dso_local_equivalent" | b"no_cfi") => {
                 let id = self.global_id()?;
                 self.reference(id, ty, start)?;
-                ctx.constant(ty, if word == b"no_cfi" { ConstKind::NoCfi(id) } else { ConstKind::DsoLocalEquivalent(id) })
+                ctx.constant(
+                    ty,
+                    if word == b"no_cfi" { ConstKind::NoCfi(id) } else { ConstKind::DsoLocalEquivalent(id) },
+                )
             }
             b"ptrauth" => self.pointer_authentication()?,
             _ => {
@@ -140,17 +154,24 @@ impl Parser<'_, '_> {
         let (start, rest) = (self.at, self.rest());
         let Some(format) = ty.float_format() else { return self.fail("a number needs an integer or float type") };
         let continues = |index: usize| {
-            rest[index].is_ascii_alphanumeric() || rest[index] == b'.' || (b"+-".contains(&rest[index]) && rest[index - 1] | 32 == b'e')
+            rest[index].is_ascii_alphanumeric()
+                || rest[index] == b'.'
+                || (b"+-".contains(&rest[index]) && rest[index - 1] | 32 == b'e')
         };
         let len = (1..rest.len()).find(|&index| !continues(index)).unwrap_or(rest.len());
         self.advance(len);
         let literal = str::from_utf8(&rest[..len]).ok().and_then(float_literal);
         let value = literal.and_then(|literal| match (literal.format(), format) {
             (written, _) if written == format => Some(literal),
-            (FloatFormat::Double, FloatFormat::Half | FloatFormat::BFloat | FloatFormat::Single) => narrow(literal, format),
+            (FloatFormat::Double, FloatFormat::Half | FloatFormat::BFloat | FloatFormat::Single) => {
+                narrow(literal, format)
+            }
             _ => None,
         });
-        value.map_or_else(|| fail_at(start, format!("this is no value of type '{}'", format.name())), |value| Ok(self.ctx.float(ty, value)))
+        value.map_or_else(
+            || fail_at(start, format!("this is no value of type '{}'", format.name())),
+            |value| Ok(self.ctx.float(ty, value)),
+        )
     }
 
     fn aggregate(&mut self, ty: Type) -> Parsed<Const> {
@@ -233,7 +254,10 @@ impl Parser<'_, '_> {
             let flag = match word {
                 b"inbounds" => Flags::GEP_INBOUNDS,
                 b"fast" => Flags::FAST_MATH,
-                _ => crate::print::FLAG_WORDS.iter().find(|entry| entry.1.as_bytes() == word).map_or(Flags::NONE, |entry| entry.0),
+                _ => crate::print::FLAG_WORDS
+                    .iter()
+                    .find(|entry| entry.1.as_bytes() == word)
+                    .map_or(Flags::NONE, |entry| entry.0),
             };
             if flag.is_empty() || !allowed.contains(flag) {
                 break;
@@ -253,7 +277,9 @@ impl Parser<'_, '_> {
         };
         let mut bounds = None;
         if matches!(op, Op::Gep(_)) && self.eat_word("inrange") {
-            bounds = Some(self.enclosed(|parser| Ok((parser.long_integer()?, parser.expect(b',').and_then(|()| parser.long_integer())?)))?);
+            bounds = Some(self.enclosed(|parser| {
+                Ok((parser.long_integer()?, parser.expect(b',').and_then(|()| parser.long_integer())?))
+            })?);
         }
         self.expect(b'(')?;
         if let Op::Gep(element) = &mut op {
@@ -291,7 +317,8 @@ impl Parser<'_, '_> {
             ["sideeffect", "alignstack", "inteldialect", "unwind"].map(|word| self.eat_word(word));
         let text = self.symbol()?;
         self.expect(b',')?;
-        let asm = InlineAsm { ty, text, constraints: self.symbol()?, side_effects, align_stack, intel_dialect, can_unwind };
+        let asm =
+            InlineAsm { ty, text, constraints: self.symbol()?, side_effects, align_stack, intel_dialect, can_unwind };
         Ok(self.ctx.constant(Type::PTR, ConstKind::InlineAsm(&asm)).into())
     }
 }
@@ -309,11 +336,18 @@ fn float_literal(text: &str) -> Option<Float> {
         ("M", digits) => (FloatFormat::PpcFp128, digits),
         _ => (FloatFormat::Double, hex),
     };
-    let parse = |digits: &str| if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok().map(u128::from) };
+    let parse =
+        |digits: &str| if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok().map(u128::from) };
     let bits = match format.bit_width() {
         // The low word comes first, if it is written in full.
-        128 => digits.split_at_checked(16).or(Some(("", digits))).and_then(|(low, high)| Some(parse(high)? << 64 | parse(low)?))?,
-        80 => digits.split_at_checked(4).or(Some((digits, ""))).and_then(|(high, low)| Some(parse(high)? << 64 | parse(low)?))?,
+        128 => digits
+            .split_at_checked(16)
+            .or(Some(("", digits)))
+            .and_then(|(low, high)| Some(parse(high)? << 64 | parse(low)?))?,
+        80 => digits
+            .split_at_checked(4)
+            .or(Some((digits, "")))
+            .and_then(|(high, low)| Some(parse(high)? << 64 | parse(low)?))?,
         width => parse(digits).filter(|bits| bits >> width == 0)?,
     };
     (!digits.is_empty()).then(|| Float::from_bits(format, bits))

@@ -251,14 +251,18 @@ impl<'s> Cursor<'s> {
     fn long_unsigned(&self) -> Parsed<(u64, usize)> {
         let word = str::from_utf8(self.peek_word()).unwrap_or_default();
         let value = word.strip_prefix("u0x").map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16));
-        value.map_or_else(|_| self.fail("expected an unsigned number of at most 64 bits"), |value| Ok((value, word.len())))
+        value.map_or_else(
+            |_| self.fail("expected an unsigned number of at most 64 bits"),
+            |value| Ok((value, word.len())),
+        )
     }
 
     pub fn signed(&mut self) -> Parsed<i64> {
         let (start, negative) = (self.at, self.peek() == b'-');
         self.at += usize::from(negative);
         let magnitude = i128::from(self.unsigned(64)?);
-        i64::try_from(if negative { -magnitude } else { magnitude }).or_else(|_| fail_at(start, "the number must fit in 64 bits"))
+        i64::try_from(if negative { -magnitude } else { magnitude })
+            .or_else(|_| fail_at(start, "the number must fit in 64 bits"))
     }
 
     /// A number in parentheses.
@@ -302,7 +306,11 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn expect_name(&mut self, sigil: u8) -> Parsed<Name<'s>> {
-        if self.peek() == sigil { self.name() } else { self.fail(format!("expected a name that starts with '{}'", sigil as char)) }
+        if self.peek() == sigil {
+            self.name()
+        } else {
+            self.fail(format!("expected a name that starts with '{}'", sigil as char))
+        }
     }
 
     /// Whether `!name` comes next, and not `!0`, `!"text"` or `!{`.

@@ -1,8 +1,8 @@
 //! The headers of variables, aliases, ifuncs and functions.
 
 use hone_ir::{
-    AttrKind, AttrListData, CodeModel, ComdatId, DllStorage, FunctionHeader, Global, GlobalKind, Linkage, Places, Sanitizers,
-    Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
+    AttrKind, AttrListData, CodeModel, ComdatId, DllStorage, FunctionHeader, Global, GlobalKind, Linkage, Places,
+    Sanitizers, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
 };
 
 use super::cursor::{Name, Parsed, fail_at};
@@ -25,7 +25,9 @@ impl<'s> Parser<'s, '_> {
         global.dso_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
         global.visibility = self.keyword(Visibility::from_name).unwrap_or(Visibility::Default);
         global.dll_storage = self.keyword(DllStorage::from_name).unwrap_or(DllStorage::Default);
-        if global.linkage.is_local() && (global.visibility, global.dll_storage) != (Visibility::Default, DllStorage::Default) {
+        if global.linkage.is_local()
+            && (global.visibility, global.dll_storage) != (Visibility::Default, DllStorage::Default)
+        {
             return fail_at(start, "a symbol with local linkage has no visibility or DLL storage class");
         }
         global.dso_local |= global.is_implicitly_dso_local();
@@ -35,7 +37,10 @@ impl<'s> Parser<'s, '_> {
     fn comdat(&mut self, own_name: &Name<'s>) -> Parsed<Option<ComdatId>> {
         let start = self.at;
         let name = if self.peek() == b'(' { self.enclosed(|parser| parser.comdat_name())? } else { own_name.clone() };
-        self.scope.comdats.get(&name).map_or_else(|| fail_at(start, format!("use of undefined comdat '${name}'")), |&id| Ok(Some(id)))
+        self.scope
+            .comdats
+            .get(&name)
+            .map_or_else(|| fail_at(start, format!("use of undefined comdat '${name}'")), |&id| Ok(Some(id)))
     }
 
     /// `@name = ..`
@@ -72,7 +77,8 @@ impl<'s> Parser<'s, '_> {
             let is_declaration = has_linkage && matches!(global.linkage, Linkage::External | Linkage::ExternWeak);
             let initializer = if is_declaration { None } else { Some(self.constant(ty)?) };
             global.value_type = ty;
-            global.kind = GlobalKind::Variable(Variable { initializer, constant, externally_initialized, ..Variable::default() });
+            global.kind =
+                GlobalKind::Variable(Variable { initializer, constant, externally_initialized, ..Variable::default() });
         }
         self.global_properties(&mut global, &name)?;
         Ok(global)
@@ -86,7 +92,10 @@ impl<'s> Parser<'s, '_> {
                 continue;
             }
             let (start, word) = (self.at, self.word());
-            let sanitizer = SANITIZER_WORDS.iter().find(|entry| entry.1.as_bytes() == word).map_or(Sanitizers::empty(), |entry| entry.0);
+            let sanitizer = SANITIZER_WORDS
+                .iter()
+                .find(|entry| entry.1.as_bytes() == word)
+                .map_or(Sanitizers::empty(), |entry| entry.0);
             match (word, &mut global.kind) {
                 (b"partition", _) => global.partition = self.symbol()?,
                 (b"section", GlobalKind::Variable(_)) => global.section = self.symbol()?,
@@ -189,7 +198,11 @@ impl<'s> Parser<'s, '_> {
         let reorders = !indices.is_sorted();
         indices.sort_unstable();
         let permutes = indices.iter().copied().eq(0..indices.len() as u64);
-        if reorders && permutes { Ok(()) } else { fail_at(start, "the indices must be a permutation that changes the order") }
+        if reorders && permutes {
+            Ok(())
+        } else {
+            fail_at(start, "the indices must be a permutation that changes the order")
+        }
     }
 
     /// `uselistorder` or `uselistorder_bb` outside a function.

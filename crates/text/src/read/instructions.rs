@@ -85,7 +85,8 @@ impl BodyParser<'_, '_> {
             b"call" | b"invoke" | b"callbr" => return self.call(word, TailKind::None),
             b"tail" | b"musttail" | b"notail" => {
                 self.expect_word("call")?;
-                return self.call(b"call", str::from_utf8(word).ok().and_then(TailKind::from_name).unwrap_or(TailKind::None));
+                return self
+                    .call(b"call", str::from_utf8(word).ok().and_then(TailKind::from_name).unwrap_or(TailKind::None));
             }
             b"alloca" => return self.alloca(),
             b"phi" => {
@@ -160,7 +161,11 @@ impl BodyParser<'_, '_> {
         let count = count.unwrap_or_else(|| self.ctx.uint(Type::I32, 1).into());
         self.operands.push(count);
         let align = align.unwrap_or_else(|| self.module.layout().preferred_align(ty));
-        Ok(Statement::Instruction(Op::Alloca { ty, align, inalloca, swifterror }, Type::pointer(address_space), Flags::NONE))
+        Ok(Statement::Instruction(
+            Op::Alloca { ty, align, inalloca, swifterror },
+            Type::pointer(address_space),
+            Flags::NONE,
+        ))
     }
 
     fn scope_and_ordering(&mut self) -> Parsed<(SyncScope, Ordering)> {
@@ -172,12 +177,15 @@ impl BodyParser<'_, '_> {
     }
 
     fn ordering(&mut self) -> Parsed<Ordering> {
-        self.expect_keyword("an atomic ordering", |word| Ordering::from_name(word).filter(|&found| found != Ordering::NotAtomic))
+        self.expect_keyword("an atomic ordering", |word| {
+            Ordering::from_name(word).filter(|&found| found != Ordering::NotAtomic)
+        })
     }
 
     #[inline]
     fn plain_access(&mut self, ty: Type, atomic: bool, volatile: bool) -> Parsed<Access> {
-        let (scope, ordering) = if atomic { self.scope_and_ordering()? } else { (SyncScope::SYSTEM, Ordering::NotAtomic) };
+        let (scope, ordering) =
+            if atomic { self.scope_and_ordering()? } else { (SyncScope::SYSTEM, Ordering::NotAtomic) };
         let align = match self.eat_comma_and("align") {
             true => self.alignment()?,
             false if atomic => return self.fail("an atomic load or store must state its alignment"),
@@ -241,10 +249,15 @@ impl BodyParser<'_, '_> {
             b"cmpxchg" => {
                 let (weak, volatile, ty) = (self.eat_word("weak"), self.eat_word("volatile"), self.push_several(3)?);
                 let ((scope, ordering), failure) = (self.scope_and_ordering()?, self.ordering()?);
-                Op::CmpXchg { access: Access { align: self.natural_alignment(ty)?, ordering, volatile, scope }, failure, weak }
+                Op::CmpXchg {
+                    access: Access { align: self.natural_alignment(ty)?, ordering, volatile, scope },
+                    failure,
+                    weak,
+                }
             }
             b"atomicrmw" => {
-                let (volatile, op) = (self.eat_word("volatile"), self.expect_keyword("an atomic operation", RmwOp::from_name)?);
+                let (volatile, op) =
+                    (self.eat_word("volatile"), self.expect_keyword("an atomic operation", RmwOp::from_name)?);
                 let (ty, (scope, ordering)) = (self.push_several(2)?, self.scope_and_ordering()?);
                 Op::AtomicRmw(op, Access { align: self.natural_alignment(ty)?, ordering, volatile, scope })
             }

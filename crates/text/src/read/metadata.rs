@@ -26,7 +26,11 @@ impl Parser<'_, '_> {
     pub fn node(&mut self) -> Parsed<Md> {
         let start = self.at;
         match self.peek() {
-            b'!' if let md = self.metadata()? && md.is_node() => Ok(md),
+            b'!' if let md = self.metadata()?
+                && md.is_node() =>
+            {
+                Ok(md)
+            }
             _ => fail_at(start, "expected a metadata node"),
         }
     }
@@ -50,9 +54,13 @@ impl Parser<'_, '_> {
         let (start, scope) = (self.at, self.scope);
         self.at += 1;
         let number = self.unsigned(32)? as u32;
-        let position = if scope.node_positions.is_empty() { Some(number) } else { scope.node_positions.get(&number).copied() };
+        let position =
+            if scope.node_positions.is_empty() { Some(number) } else { scope.node_positions.get(&number).copied() };
         match position.filter(|&position| position < scope.node_count) {
-            Some(position) => Ok(scope.nodes.get(position as usize).map_or(GraphOperand::Node(position), |&md| GraphOperand::Ready(md))),
+            Some(position) => Ok(scope
+                .nodes
+                .get(position as usize)
+                .map_or(GraphOperand::Node(position), |&md| GraphOperand::Ready(md))),
             None => fail_at(start, format!("use of undefined metadata '!{number}'")),
         }
     }
@@ -146,7 +154,8 @@ impl Parser<'_, '_> {
             let (field_start, word) = (self.at, self.word());
             self.expect(b':')?;
             // Fields mostly come in order.
-            let position = (next..specs.len()).chain(0..next).find(|&position| specs[position].field.name().as_bytes() == word);
+            let position =
+                (next..specs.len()).chain(0..next).find(|&position| specs[position].field.name().as_bytes() == word);
             match (position, kind, word) {
                 (Some(position), ..) if given & 1 << position == 0 => {
                     (given, next) = (given | 1 << position, position + 1);
@@ -154,21 +163,33 @@ impl Parser<'_, '_> {
                 }
                 (Some(_), ..) => return fail_at(field_start, "this field is given twice"),
                 (_, NodeKind::Generic, b"operands") => self.braced_operands(&mut node.operands)?,
-                (_, NodeKind::Subprogram, b"virtuality") => separate_flags |= self.named_number(Names::Virtualities, 2)?,
+                (_, NodeKind::Subprogram, b"virtuality") => {
+                    separate_flags |= self.named_number(Names::Virtualities, 2)?
+                }
                 (_, NodeKind::Subprogram, b"isLocal") => separate_flags |= self.boolean()? << 2,
                 (_, NodeKind::Subprogram, b"isDefinition") => separate_flags &= !DEFINITION_FLAG | self.boolean()? << 3,
                 (_, NodeKind::Subprogram, b"isOptimized") => separate_flags |= self.boolean()? << 4,
                 _ => return fail_at(field_start, format!("!{} has no such field", kind.name())),
             }
         }
-        if let Some((_, missing)) = specs.iter().enumerate().find(|(position, spec)| spec.required && given & 1 << position == 0) {
+        if let Some((_, missing)) =
+            specs.iter().enumerate().find(|(position, spec)| spec.required && given & 1 << position == 0)
+        {
             return fail_at(start, format!("the field '{}' is missing", missing.field.name()));
         }
         let has = |field| kind.position(field).is_some_and(|position| given & 1 << position != 0);
-        let is_null = |node: &GraphNode, field| kind.position(field).is_some_and(|position| node.operands[position] == NULL);
+        let is_null =
+            |node: &GraphNode, field| kind.position(field).is_some_and(|position| node.operands[position] == NULL);
         let problem = match kind {
-            NodeKind::Location | NodeKind::LexicalBlock | NodeKind::LexicalBlockFile | NodeKind::LocalVariable | NodeKind::Label
-                if is_null(node, Field::Scope) => "'scope' cannot be null",
+            NodeKind::Location
+            | NodeKind::LexicalBlock
+            | NodeKind::LexicalBlockFile
+            | NodeKind::LocalVariable
+            | NodeKind::Label
+                if is_null(node, Field::Scope) =>
+            {
+                "'scope' cannot be null"
+            }
             NodeKind::CompileUnit if is_null(node, Field::File) => "'file' cannot be null",
             NodeKind::CompileUnit if has(Field::Language) == has(Field::SourceLanguageName) => {
                 "exactly one of 'language' and 'sourceLanguageName' is needed"
@@ -176,7 +197,9 @@ impl Parser<'_, '_> {
             NodeKind::CompileUnit if has(Field::SourceLanguageVersion) && has(Field::Language) => {
                 "'sourceLanguageVersion' needs 'sourceLanguageName'"
             }
-            NodeKind::File if has(Field::Checksum) != has(Field::ChecksumKind) => "'checksum' and 'checksumkind' go together",
+            NodeKind::File if has(Field::Checksum) != has(Field::ChecksumKind) => {
+                "'checksum' and 'checksumkind' go together"
+            }
             NodeKind::GlobalVariable if has(Field::Name) && is_null(node, Field::Name) => "'name' cannot be empty",
             NodeKind::Enumerator => return self.finish_enumerator(node, start),
             _ => {
@@ -192,7 +215,8 @@ impl Parser<'_, '_> {
     /// Gives the value at least 64 bits, and no sign bit if it is unsigned.
     fn finish_enumerator(&self, node: &mut GraphNode, start: usize) -> Parsed<()> {
         let unsigned = self.number_in(node, Field::IsUnsigned) != 0;
-        if let Some(GraphOperand::Ready(md)) = node.kind.position(Field::Value).map(|position| &mut node.operands[position])
+        if let Some(GraphOperand::Ready(md)) =
+            node.kind.position(Field::Value).map(|position| &mut node.operands[position])
             && let Some(value) = self.ctx.md_as_int(*md)
         {
             if unsigned && value.is_negative() {
@@ -213,7 +237,8 @@ impl Parser<'_, '_> {
             return self.unsigned(bits);
         }
         let example = names.entries()[0].1;
-        self.keyword(|word| names.number(word.as_bytes())).map_or_else(|| self.fail(format!("expected a number or a name like {example}")), Ok)
+        self.keyword(|word| names.number(word.as_bytes()))
+            .map_or_else(|| self.fail(format!("expected a number or a name like {example}")), Ok)
     }
 
     fn field_value(&mut self, ty: FieldType) -> Parsed<GraphOperand> {
@@ -222,19 +247,29 @@ impl Parser<'_, '_> {
         let number = match ty {
             FieldType::Uint(bits) => self.unsigned(bits.into())?,
             FieldType::Size if numeric => self.unsigned(64)?,
-            FieldType::Bound if numeric => return Ok(GraphOperand::Ready(ctx.md_const(ctx.sint(Type::I64, self.signed()?)))),
+            FieldType::Bound if numeric => {
+                return Ok(GraphOperand::Ready(ctx.md_const(ctx.sint(Type::I64, self.signed()?))));
+            }
             FieldType::ExprBound if numeric => {
                 return Ok(GraphOperand::Ready(ctx.expression(&[dwarf::OP_CONSTS, self.signed()? as u64])));
             }
-            FieldType::Ref | FieldType::Size | FieldType::Bound | FieldType::ExprBound => return self.nullable_operand(),
+            FieldType::Ref | FieldType::Size | FieldType::Bound | FieldType::ExprBound => {
+                return self.nullable_operand();
+            }
             FieldType::Str | FieldType::OptStr => {
                 let text = self.symbol()?;
-                return Ok(if text.is_empty() && ty == FieldType::Str { NULL } else { GraphOperand::Ready(Md::string(text)) });
+                return Ok(if text.is_empty() && ty == FieldType::Str {
+                    NULL
+                } else {
+                    GraphOperand::Ready(Md::string(text))
+                });
             }
             FieldType::BigInt => return Ok(GraphOperand::Ready(ctx.md_const(ctx.scalar_int(&self.long_integer()?)))),
             FieldType::Bool => self.boolean()?,
             FieldType::OptUint => self.unsigned(32)? + 1,
-            FieldType::Sint => i32::try_from(self.signed()?).or_else(|_| fail_at(start, "the number must fit in 32 bits"))? as u64,
+            FieldType::Sint => {
+                i32::try_from(self.signed()?).or_else(|_| fail_at(start, "the number must fit in 32 bits"))? as u64
+            }
             FieldType::Enum(names) => self.named_number(names, names.bits())?,
             FieldType::OptEnum(names) => self.named_number(names, 32)? + 1,
             FieldType::Bits(names) => {

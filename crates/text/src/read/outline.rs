@@ -42,7 +42,11 @@ pub fn outline(source: &[u8]) -> Parsed<Vec<Item<'_>>> {
             b'^' if defines => ItemKind::Summary,
             _ => match first.peek_word() {
                 b"define" | b"declare" => {
-                    while cursor.peek() != b'@' && !cursor.sees("define") && !cursor.sees("declare") && !cursor.is_at_end() {
+                    while cursor.peek() != b'@'
+                        && !cursor.sees("define")
+                        && !cursor.sees("declare")
+                        && !cursor.is_at_end()
+                    {
                         cursor.skip_token()?;
                     }
                     ItemKind::Function(cursor.expect_name(b'@')?)

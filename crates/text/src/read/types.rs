@@ -38,7 +38,10 @@ impl<'s> Parser<'s, '_> {
         let start = self.at;
         let hidden = if self.may_hide_cycles { self.typed_pointer_ahead() } else { None };
         let mut ty = hidden.map_or_else(|| self.base_type(), Ok)?;
-        if hidden.is_none() && self.source[start..].starts_with(b"ptr") && (self.peek() == b'*' || self.sees("addrspace")) {
+        if hidden.is_none()
+            && self.source[start..].starts_with(b"ptr")
+            && (self.peek() == b'*' || self.sees("addrspace"))
+        {
             return self.fail("'ptr' takes no '*' and one address space");
         }
         loop {
@@ -149,7 +152,11 @@ impl<'s> Parser<'s, '_> {
         self.expect_word("x")?;
         let element = self.ty()?;
         self.expect(if is_vector { b'>' } else { b']' })?;
-        Ok(if is_vector { self.ctx.vector_type(element, Lanes { min: len as u32, scalable }) } else { self.ctx.array_type(element, len) })
+        Ok(if is_vector {
+            self.ctx.vector_type(element, Lanes { min: len as u32, scalable })
+        } else {
+            self.ctx.array_type(element, len)
+        })
     }
 
     fn target_type(&mut self) -> Parsed<Type> {

@@ -1,0 +1,121 @@
+//! Pipelines in the syntax of `opt -passes=`.
+
+use std::str::FromStr;
+
+use crate::Error;
+use crate::passes::{ANALYSES, DEFAULT_PIPELINE, FUNCTION_PASSES, Run};
+
+const MAX_DEPTH: usize = 64;
+
+/// A list of passes, parsed from text such as `function(sroa,instcombine<max-iterations=2>)` or `default<O2>`.
+#[derive(Default)]
+pub struct Pipeline {
+    pub(crate) stages: Vec<Stage>,
+}
+
+/// The work between two barriers.
+pub(crate) enum Stage {
+    /// Each body goes through all of these before its worker takes the next.
+    Functions(Vec<Step>),
+    Verify,
+}
+
+pub(crate) struct Step {
+    pub name: &'static str,
+    pub run: Run,
+}
+
+/// What the passes of a list run on, from the outside in.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Module,
+    Cgscc,
+    Function,
+    Loop,
+}
+
+impl FromStr for Pipeline {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Pipeline, Error> {
+        let mut pipeline = Pipeline::default();
+        if !text.is_empty() {
+            pipeline
+                .add_list(text, Level::Module, 0)
+                .map_err(|why| Error::new(format!("in the pipeline '{text}': {why}")))?;
+        }
+        Ok(pipeline)
+    }
+}
+
+/// Splits at the commas that are outside all brackets.
+fn elements(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    list.split(move |c| {
+        depth += i32::from("(<".contains(c)) - i32::from(")>".contains(c));
+        c == ',' && depth == 0
+    })
+}
+
+/// Splits `head` and brackets with something in them into the two parts.
+fn bracketed(text: &str, open: char, close: char) -> Result<(&str, Option<&str>), String> {
+    let Some((head, rest)) = text.split_once(open) else { return Ok((text, None)) };
+    Ok((head, Some(rest.strip_suffix(close).ok_or_else(|| format!("'{text}' must end in '{close}'"))?)))
+}
+
+impl Pipeline {
+    fn add_list(&mut self, list: &str, level: Level, depth: usize) -> Result<(), String> {
+        if depth > MAX_DEPTH {
+            return Err(format!("it nests more than {MAX_DEPTH} levels deep"));
+        }
+        elements(list).try_for_each(|element| self.add(element, level, depth))
+    }
+
+    fn add(&mut self, element: &str, level: Level, depth: usize) -> Result<(), String> {
+        let (head, inner) = bracketed(element, '(', ')')?;
+        let (name, parameters) = bracketed(head, '<', '>')?;
+        let is_analysis = |name: &str| ANALYSES.split(' ').any(|known| known == name);
+        match (name, parameters, inner) {
+            (_, None, Some(inner)) | ("function", Some("eager-inv"), Some(inner)) => {
+                let inner_level = match name {
+                    "module" => Level::Module,
+                    "cgscc" => Level::Cgscc,
+                    "function" => Level::Function,
+                    "loop" | "loop-mssa" => Level::Loop,
+                    _ => return Err(format!("'{name}' does not take a list of passes")),
+                };
+                if inner_level < level {
+                    return Err(format!("'{name}(..)' cannot be nested here"));
+                }
+                return if inner.is_empty() { Ok(()) } else { self.add_list(inner, inner_level, depth + 1) };
+            }
+            (_, _, Some(_)) => return Err(format!("'{head}' does not take a list of passes")),
+            ("default", Some("O0"), _) if level == Level::Module => {}
+            ("default", Some("O1" | "O2" | "O3" | "Os" | "Oz"), _) if level == Level::Module => {
+                return self.add_list(DEFAULT_PIPELINE, level, depth);
+            }
+            ("require" | "invalidate", Some(analysis), _) if is_analysis(analysis) => {}
+            ("invalidate", Some("all"), _)
+            | ("no-op-module" | "no-op-cgscc" | "no-op-function" | "no-op-loop", None, _) => {}
+            ("require" | "invalidate", Some(analysis), _) => return Err(format!("unknown analysis '{analysis}'")),
+            _ if level == Level::Loop => return Err(format!("unknown loop pass '{head}'")),
+            ("verify", None, _) => self.stages.push(Stage::Verify),
+            _ => {
+                let pass = FUNCTION_PASSES
+                    .iter()
+                    .find(|pass| pass.name == name)
+                    .ok_or_else(|| format!("unknown pass '{head}'"))?;
+                let parameters: Vec<&str> = parameters.unwrap_or_default().split_terminator(';').collect();
+                if pass.parameters.is_empty() && !parameters.is_empty() {
+                    return Err(format!("'{name}' takes no parameters"));
+                }
+                let step = Step { name: pass.name, run: (pass.build)(&parameters)? };
+                match self.stages.last_mut() {
+                    Some(Stage::Functions(steps)) => steps.push(step),
+                    _ => self.stages.push(Stage::Functions(vec![step])),
+                }
+            }
+        }
+        Ok(())
+    }
+}
