@@ -1,0 +1,122 @@
+//! Casts: pairs of them, their flags, and those between integers and pointers or floats.
+
+pub(crate) mod retype;
+
+use hone_edit::Function;
+use hone_ir::{Body, CastOp, Flags, FloatFormat, Inst, Op, Type, Value};
+
+use crate::{Expr, Simplifier};
+
+/// Whether the target likes scalar integers of the one type at least as well as those of the other.
+pub(crate) fn is_desirable(f: &Function, from: Type, to: Type) -> bool {
+    from.int_width().zip(to.int_width()).is_some_and(|(from, to)| crate::integer::is_desirable_change(f, from, to))
+}
+
+/// The one cast that takes the source of the cast `inner` to `ty` as `inner` and then `outer` do, and its flags.
+/// A pointer that went through an integer is never the same pointer, since it may have gained provenance.
+fn merged(f: &Function, outer: CastOp, flags: Flags, inner: Value, ty: Type) -> Option<(CastOp, Flags, Value)> {
+    use CastOp::*;
+    let body: &Body = f.body;
+    let (Op::Cast(first), &[source]) = body.def(inner) else { return None };
+    let (from, inner_flags) = (body.ty(source), body.flags(inner));
+    let widens = f.ctx.scalar_bits(from) < f.ctx.scalar_bits(ty);
+    let format = |ty| f.ctx.float_format(ty);
+    let (op, flags) = match (first, outer) {
+        (ZExt, ZExt | SExt) => (ZExt, inner_flags),
+        (SExt, SExt) | (BitCast, BitCast) | (AddrSpaceCast, AddrSpaceCast) => (outer, Flags::NONE),
+        (SExt, ZExt) if flags.contains(Flags::NNEG) => (ZExt, flags),
+        (Trunc, Trunc) | (FpExt, FpExt) => (outer, flags & inner_flags),
+        (ZExt | SExt, Trunc) => if widens { (first, inner_flags) } else { (Trunc, Flags::NONE) },
+        (Trunc, ZExt) if inner_flags.contains(Flags::NUW) => if widens { (ZExt, Flags::NONE) } else { (Trunc, Flags::NUW) },
+        (Trunc, ZExt | SExt) if inner_flags.contains(Flags::NSW) && (outer == SExt || flags.contains(Flags::NNEG)) => {
+            if widens { (outer, flags) } else { (Trunc, Flags::NSW) }
+        }
+        (ZExt, UiToFp | SiToFp) => (UiToFp, inner_flags),
+        (SExt, SiToFp) | (FpExt, FpToSi | FpToUi) => (outer, Flags::NONE),
+        (FpExt, FpTrunc) if f.env.denormals(format(from)?).is_ieee() => match (format(from)?, format(ty)?) {
+            (from, to) if to.contains(from) => (FpExt, flags & inner_flags),
+            (from, to) => from.contains(to).then_some((FpTrunc, flags & inner_flags))?,
+        },
+        (IntToPtr, PtrToInt | PtrToAddr) if f.ctx.scalar_bits(from)?.min(f.ctx.scalar_bits(ty)?) <= f.layout.pointer_bits(body.ty(inner)) => {
+            (if widens { ZExt } else { Trunc }, Flags::NONE)
+        }
+        _ => return None,
+    };
+    (from != Type::X86_AMX && ty != Type::X86_AMX && body.ty(inner) != Type::X86_AMX).then_some((op, flags, source))
+}
+
+pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    let (Op::Cast(op), &[operand]) = (expr.op, expr.operands) else { return None };
+    if s.body.ty(operand) == expr.ty {
+        return Some(operand);
+    }
+    merged(s.f, op, expr.flags, operand, expr.ty).map(|cast| cast.2).filter(|&source| s.body.ty(source) == expr.ty)
+}
+
+pub(crate) fn combine_pair(f: &mut Function, inst: Inst) -> Option<Value> {
+    use CastOp::*;
+    let ((Op::Cast(op), &[operand]), ty) = (f.body.def(inst), f.body.ty(inst)) else { return None };
+    if let Some((op, flags, source)) = merged(f, op, f.body.flags(inst), operand, ty) {
+        return Some(f.before(inst).cast(op, flags, source, ty));
+    }
+    match (f.body.def(operand), op) {
+        // Pointers are cast to and from integers of their own width only.
+        (_, PtrToInt) if f.layout.int_ptr_type(f.body.ty(operand)) != ty => {
+            let whole = f.layout.int_ptr_type(f.body.ty(operand));
+            let mut builder = f.before(inst);
+            let address = builder.cast(PtrToInt, Flags::NONE, operand, whole);
+            Some(builder.resize(address, ty, false))
+        }
+        (_, IntToPtr) if f.layout.int_ptr_type(ty) != f.body.ty(operand) => {
+            let whole = f.layout.int_ptr_type(ty);
+            let mut builder = f.before(inst);
+            let address = builder.resize(operand, whole, false);
+            Some(builder.cast(IntToPtr, Flags::NONE, address, ty))
+        }
+        ((Op::Cast(first @ (SiToFp | UiToFp)), &[integer]), FpToSi | FpToUi | FpExt | FpTrunc) => {
+            let format = f.ctx.float_format(f.body.ty(operand))?;
+            // An integer too long for the format is out of the range of a short result, which is then poison.
+            let is_short = f.ctx.int_width(ty).is_some_and(|width| width <= format.precision() && format != FloatFormat::PpcFp128);
+            if !is_short && !converts_exactly(f, inst, integer, first == SiToFp, format) {
+                return None;
+            }
+            let flags = f.body.flags(operand);
+            Some(match op {
+                FpExt | FpTrunc => f.before(inst).cast(first, flags, integer, ty),
+                _ => f.before(inst).resize(integer, ty, first == SiToFp && op == FpToSi),
+            })
+        }
+        _ => None,
+    }
+}
+
+/// Whether the format holds every value that the integer can have.
+pub(crate) fn converts_exactly(f: &Function, at: Inst, integer: Value, signed: bool, format: FloatFormat) -> bool {
+    let facts = f.facts_at(at);
+    let known = facts.known_bits(integer);
+    let magnitude = if signed { known.width() - facts.sign_bits(integer) } else { known.max_active_bits() };
+    let significant = magnitude.saturating_sub(known.min_trailing_zeros());
+    format != FloatFormat::PpcFp128 && significant <= format.precision() && magnitude as i32 <= format.max_exponent()
+}
+
+/// States what is known of the operand's range, and prefers the unsigned cast of a value that is not negative.
+pub(crate) fn infer_flags(f: &mut Function, inst: Inst) -> Option<Value> {
+    use CastOp::*;
+    let ((Op::Cast(op), &[operand]), flags) = (f.body.def(inst), f.body.flags(inst)) else { return None };
+    let facts = f.facts_at(inst);
+    let (op, inferred) = match op {
+        ZExt | SExt if !flags.contains(Flags::NNEG) && facts.is_non_negative(operand) => (ZExt, Flags::NNEG),
+        UiToFp | SiToFp if !flags.contains(Flags::NNEG) && facts.is_non_negative(operand) => (UiToFp, Flags::NNEG),
+        Trunc if !flags.contains(Flags::NO_WRAP) => {
+            let lost = f.ctx.int_width(f.body.ty(operand))? - f.ctx.int_width(f.body.ty(inst))?;
+            let mut inferred = flags;
+            inferred.set(Flags::NUW, flags.contains(Flags::NUW) || facts.known_bits(operand).min_leading_zeros() >= lost);
+            inferred.set(Flags::NSW, flags.contains(Flags::NSW) || facts.sign_bits(operand) > lost);
+            (inferred != flags).then_some((Trunc, inferred))?
+        }
+        _ => return None,
+    };
+    f.body.set_op(inst, Op::Cast(op));
+    f.body.set_flags(inst, inferred);
+    Some(inst.into())
+}

@@ -1,0 +1,132 @@
+//! Computes a whole expression in the type that it is cast to.
+//!
+//! The new expression agrees with the old in the bits of the narrower type. Its instructions have no other users.
+
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Type, Value};
+
+use super::is_desirable;
+
+const MAX_DEPTH: u32 = 8;
+const MAX_PHI_INPUTS: usize = 8;
+
+pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
+    let ((Op::Cast(op), &[source]), ty) = (f.body.def(cast), f.body.ty(cast)) else { return None };
+    let from = f.body.ty(source);
+    let (from_width, width) = (f.ctx.int_width(from)?, f.ctx.int_width(ty)?);
+    // An extension that is only truncated again goes away by itself.
+    let is_undone = op != CastOp::Trunc && f.body.only_user(cast).is_some_and(|user| f.body.op(user) == Op::Cast(CastOp::Trunc));
+    let is_wanted = is_desirable(f, from, ty) || op == CastOp::Trunc && ty.is_vector();
+    if is_undone || !is_wanted || source.as_inst().is_none() {
+        return None;
+    }
+    let plan = Plan { f, cast, ty, narrow: from_width.min(width), widens: from_width < width, signed: op == CastOp::SExt };
+    let spoilt = plan.spoilt_bits(source, 0)?;
+    let result = rebuild(f, source, ty, op == CastOp::SExt);
+    let (facts, kept) = (f.facts_at(cast), from_width.saturating_sub(spoilt));
+    Some(match op {
+        CastOp::ZExt if facts.known_bits(result).max_active_bits() > kept => {
+            let mask = f.ctx.int(ty, &ApInt::low_bits(width, kept));
+            f.before(cast).binary(BinaryOp::And, Flags::NONE, result, mask)
+        }
+        CastOp::SExt if facts.sign_bits(result) <= width - from_width => {
+            let amount = f.ctx.uint(ty, (width - from_width).into());
+            let mut builder = f.before(cast);
+            let raised = builder.binary(BinaryOp::Shl, Flags::NONE, result, amount);
+            builder.binary(BinaryOp::AShr, Flags::EXACT, raised, amount)
+        }
+        _ => result,
+    })
+}
+
+struct Plan<'f, 'a> {
+    f: &'f Function<'a>,
+    cast: Inst,
+    ty: Type,
+    narrow: u32,
+    widens: bool,
+    signed: bool,
+}
+
+impl Plan<'_, '_> {
+    /// If the value can be computed in the new type: how many of the narrow type's high bits, which are zero in the
+    /// value, would then be arbitrary. Only a zero extension can repair those.
+    fn spoilt_bits(&self, value: Value, depth: u32) -> Option<u32> {
+        use BinaryOp::*;
+        let (body, facts) = (&*self.f.body, self.f.facts_at(self.cast));
+        if let Some(constant) = value.as_const() {
+            return (!self.f.ctx.contains_expr(constant)).then_some(0);
+        }
+        let (op, operands) = body.def(value);
+        let is_resize = matches!(op, Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt));
+        if is_resize && (body.ty(operands[0]) == self.ty || body.has_one_use(value)) {
+            return Some(0);
+        }
+        if depth == MAX_DEPTH || !body.has_one_use(value) {
+            return None;
+        }
+        let of = |operand| self.spoilt_bits(operand, depth + 1);
+        let all_exact = |operands: &[Value]| operands.iter().all(|&operand| of(operand) == Some(0)).then_some(0);
+        // An operation that may trap must be safe where it stands, not only where the cast does.
+        let fits = |operand| self.f.facts().known_bits(operand).max_active_bits() <= self.narrow;
+        match (op, operands) {
+            (Op::Binary(op @ (And | Or | Xor)), &[a, b]) => match (of(a)?, of(b)?) {
+                (0, 0) => Some(0),
+                (spoilt, 0) if facts.known_bits(b).min_leading_zeros() >= spoilt => Some(if op == And { 0 } else { spoilt }),
+                _ => None,
+            },
+            (Op::Binary(Add | Sub | Mul), _) => all_exact(operands),
+            (Op::Binary(op @ (Shl | LShr)), &[a, amount]) if self.widens && !self.signed => {
+                let amount = self.f.ctx.as_int(amount)?.shift_amount()?;
+                Some(if op == Shl { of(a)?.saturating_sub(amount) } else { (of(a)? + amount).min(self.narrow) })
+            }
+            (Op::Binary(op @ (Shl | LShr | AShr)), &[a, amount]) if !self.widens => {
+                all_exact(operands)?;
+                let (farthest, wide) = (facts.known_bits(amount).max(false).limited(u32::MAX), self.f.ctx.int_width(body.ty(a))?);
+                let enters = || ApInt::low_bits(wide, (self.narrow + farthest).min(wide)) & !ApInt::low_bits(wide, self.narrow);
+                let is_same = farthest < self.narrow
+                    && match op {
+                        LShr => enters().is_subset_of(&facts.known_bits(a).zero),
+                        AShr => facts.sign_bits(a) > wide - self.narrow,
+                        _ => true,
+                    };
+                is_same.then_some(0)
+            }
+            (Op::Binary(UDiv | URem), &[a, b]) if !self.widens => all_exact(operands).filter(|_| fits(a) && fits(b)),
+            (Op::Select, &[_, a, b]) => of(a).filter(|&spoilt| of(b) == Some(spoilt)),
+            (Op::Phi, inputs) if inputs.len() <= MAX_PHI_INPUTS => all_exact(inputs),
+            (Op::ShuffleVector(_), &[a, _]) if !self.widens && body.ty(a) == body.ty(value) => all_exact(operands),
+            (Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)), &[float]) if !self.widens => {
+                let needed = self.f.ctx.float_format(body.ty(float))?.max_exponent() + 1 + i32::from(op == CastOp::FpToSi);
+                (self.narrow as i32 >= needed).then_some(0)
+            }
+            _ => (self.widens && !self.signed && body.intrinsic(value) == Some(Intrinsic::Vscale)).then_some(0),
+        }
+    }
+}
+
+/// Builds what a plan allowed, each instruction beside the old one.
+fn rebuild(f: &mut Function, value: Value, ty: Type, signed: bool) -> Value {
+    let Some(inst) = value.as_inst() else {
+        let resized = value.as_const().and_then(|constant| f.folder().resize(constant, ty, signed));
+        return resized.expect("a plan has only plain constants as leaves").into();
+    };
+    let (op, mut operands) = (f.body.op(inst), f.body.operands(inst).to_vec());
+    match op {
+        Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)) => return f.before(inst).cast(op, Flags::NONE, operands[0], ty),
+        Op::Cast(op) => return f.before(inst).resize(operands[0], ty, op == CastOp::SExt),
+        Op::Call(_) => return f.before(inst).intrinsic(Intrinsic::Vscale, ty, Flags::NONE, &[]),
+        _ => {}
+    }
+    for operand in &mut operands[usize::from(op == Op::Select)..] {
+        *operand = rebuild(f, *operand, ty, signed);
+    }
+    if op == Op::Phi {
+        let blocks = f.body.incoming_blocks(inst).to_vec();
+        return f.before(inst).phi(ty, operands.into_iter().zip(blocks)).into();
+    }
+    let (flags, attachments) = (f.body.flags(inst) & Flags::EXACT, f.body.attachments(inst));
+    let new = f.before(inst).inst(op, ty, flags, &operands);
+    f.body.set_attachments(new, attachments);
+    new.into()
+}

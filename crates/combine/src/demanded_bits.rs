@@ -1,0 +1,314 @@
+//! Simplifies values of which only some bits are used.
+//!
+//! A value with other users is only bypassed. One with a single user is rewritten in place, so each instruction from
+//! there to the root loses the flags that spoke of the bits which changed. One run makes one change.
+
+use hone_analysis::pattern::{as_icmp, as_neg};
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
+use hone_num::KnownBits;
+
+const MAX_DEPTH: u32 = 6;
+
+/// Simplifies an integer instruction by the bits that it reads of its operands.
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    let ty = f.body.ty(inst);
+    let all = ApInt::all_ones(f.ctx.int_width(ty)?);
+    let mut demand = Demand { f, root: inst };
+    if let Some(constant) = demand.known(inst.into()).as_constant() {
+        return Some(demand.f.ctx.int(ty, constant).into());
+    }
+    demand.bypass(inst.into(), &all).or_else(|| demand.rewrite(inst, &all, 0))
+}
+
+/// Simplifies an operand of which `user` reads only `demanded`, and tells whether it did.
+pub(crate) fn simplify_operand(f: &mut Function, user: Inst, index: usize, demanded: &ApInt) -> bool {
+    Demand { f, root: user }.operand(user, index, demanded, 0).is_some()
+}
+
+struct Demand<'f, 'a> {
+    f: &'f mut Function<'a>,
+    root: Inst,
+}
+
+impl Demand<'_, '_> {
+    fn known(&self, value: Value) -> KnownBits {
+        self.f.facts_at(self.root).known_bits(value)
+    }
+
+    fn amount(&self, value: Value) -> Option<u32> {
+        self.f.ctx.as_int_or_poison(value)?.shift_amount()
+    }
+
+    /// Gives `user` if something changed.
+    fn operand(&mut self, user: Inst, index: usize, demanded: &ApInt, depth: u32) -> Option<Value> {
+        let value = self.f.body.operand(user, index);
+        // With every bit demanded, the operand's own visit does the work.
+        if value.is_const() || demanded.is_all_ones() || depth == MAX_DEPTH {
+            return None;
+        }
+        let known = self.known(value);
+        let new = if demanded.is_subset_of(&known.known()) {
+            self.f.ctx.int(self.f.body.ty(value), &known.one).into()
+        } else if let Some(source) = self.bypass(value, demanded) {
+            source
+        } else {
+            self.rewrite(value.as_inst().filter(|&inst| self.f.body.has_one_use(inst))?, demanded, depth + 1)?
+        };
+        self.f.body.set_operand(user, index, new);
+        self.f.body.touch(user);
+        // A shift by a constant demands the bits that its flags speak of.
+        if self.f.body.op(user) != Op::Binary(BinaryOp::Shl) || self.amount(self.f.body.operand(user, 1)).is_none() {
+            self.f.drop_poison_promises(user);
+        }
+        Some(user.into())
+    }
+
+    /// Clears the bits of a constant operand that are not demanded.
+    fn shrink(&mut self, user: Inst, index: usize, demanded: &ApInt) -> Option<Value> {
+        let constant = self.f.ctx.as_int(self.f.body.operand(user, index)).filter(|int| !int.is_subset_of(demanded))?;
+        self.set_constant(user, index, &(constant & demanded))
+    }
+
+    fn set_constant(&mut self, user: Inst, index: usize, constant: &ApInt) -> Option<Value> {
+        self.f.body.set_operand(user, index, self.f.ctx.int(self.f.body.ty(user), constant));
+        if self.f.body.op(user) != Op::Binary(BinaryOp::Or) {
+            self.f.drop_poison_promises(user);
+        }
+        Some(user.into())
+    }
+
+    fn replacement(&mut self, inst: Inst, op: BinaryOp, flags: Flags, a: Value, b: &ApInt) -> Option<Value> {
+        let b = self.f.ctx.int(self.f.body.ty(a), b);
+        Some(self.f.before(inst).binary(op, flags, a, b))
+    }
+
+    /// An existing value that agrees with `value` on the demanded bits.
+    fn bypass(&self, value: Value, demanded: &ApInt) -> Option<Value> {
+        use BinaryOp::*;
+        let (body, width) = (&*self.f.body, demanded.width());
+        let covers = |bits: ApInt| demanded.is_subset_of(&bits);
+        let (op, a, b) = match body.def(value) {
+            (Op::Binary(op), &[a, b]) => (op, a, b),
+            (Op::Call(_), &[a, b, _]) => {
+                let ignored = demanded.trailing_zeros();
+                let is_idle = match body.intrinsic(value)? {
+                    Intrinsic::Abs => demanded.is_one(),
+                    Intrinsic::Umax => self.f.ctx.as_int(b)?.active_bits() <= ignored,
+                    Intrinsic::Umin => (!self.f.ctx.as_int(b)?).active_bits() <= ignored,
+                    _ => false,
+                };
+                return is_idle.then_some(a);
+            }
+            _ => return None,
+        };
+        let undoes = |inner: &[BinaryOp]| match body.def(a) {
+            (Op::Binary(op), &[x, amount]) if inner.contains(&op) && amount == b => Some(x),
+            _ => None,
+        };
+        let only_sign_copies = || self.f.facts_at(self.root).sign_bits(a) + demanded.trailing_zeros() >= width;
+        match op {
+            And | Or | Xor => {
+                let (left, right) = (self.known(a), self.known(b));
+                let keeps = |kept: &KnownBits, other: &KnownBits| match op {
+                    And => covers(&kept.zero | &other.one),
+                    Or => covers(&kept.one | &other.zero),
+                    _ => demanded.is_subset_of(&other.zero),
+                };
+                if keeps(&left, &right) { Some(a) } else { keeps(&right, &left).then_some(b) }
+            }
+            Add | Sub => {
+                let is_idle = |operand| self.known(operand).min_trailing_zeros() >= demanded.active_bits();
+                if is_idle(b) { Some(a) } else { ((op == Add || demanded.is_one()) && is_idle(a)).then_some(b) }
+            }
+            Shl => {
+                let amount = self.amount(b).filter(|&amount| amount <= demanded.trailing_zeros())?;
+                let is_among_sign_bits = || self.f.facts_at(self.root).sign_bits(a) + demanded.trailing_zeros() >= width + amount;
+                undoes(&[LShr, AShr]).or_else(|| is_among_sign_bits().then_some(a))
+            }
+            LShr | AShr => match self.amount(b).filter(|&amount| amount <= demanded.leading_zeros()) {
+                Some(_) => undoes(&[Shl]).or_else(|| only_sign_copies().then_some(a)),
+                None => (op == AShr && only_sign_copies()).then_some(a),
+            },
+            SRem | URem => {
+                let divisor = self.f.ctx.as_int(b)?;
+                (!divisor.is_zero() && demanded.active_bits() <= divisor.trailing_zeros()).then_some(a)
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives `inst` if it was changed in place, or else a new value that agrees with it on the demanded bits.
+    fn rewrite(&mut self, inst: Inst, demanded: &ApInt, depth: u32) -> Option<Value> {
+        let (ctx, width) = (self.f.ctx, demanded.width());
+        match self.f.body.def(inst) {
+            (Op::Binary(op), &[a, b]) if op.is_bitwise() => self.bitwise(inst, op, [a, b], demanded, depth),
+            (Op::Binary(op), &[a, b]) if op.is_shift() => self.shift(inst, op, [a, b], demanded, depth),
+            (Op::Binary(op), &[a, b]) => self.arithmetic(inst, op, [a, b], demanded, depth),
+            (Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)), &[source]) => {
+                let (from, ty) = (ctx.int_width(self.f.body.ty(source))?, self.f.body.ty(inst));
+                let mut inner = demanded.zext_or_trunc(from);
+                if op == CastOp::SExt {
+                    if demanded.active_bits() <= from {
+                        return Some(self.f.before(inst).cast(CastOp::ZExt, Flags::NONE, source, ty));
+                    }
+                    inner.set_bit(from - 1, true);
+                }
+                if let Some([wide, amount]) = self.f.body.matches(source, Op::Binary(BinaryOp::LShr))
+                    && let Some(amount) = self.amount(amount).filter(|&amount| amount <= demanded.leading_zeros())
+                    && op == CastOp::Trunc
+                    && amount < width
+                    && self.f.body.has_one_use(source)
+                {
+                    let narrow = self.f.before(inst).cast(op, Flags::NONE, wide, ty);
+                    return self.replacement(inst, BinaryOp::LShr, Flags::NONE, narrow, &ApInt::from_u64(width, amount.into()));
+                }
+                self.operand(inst, 0, &inner, depth)
+            }
+            (Op::Select, &[condition, ..]) if !demanded.is_all_ones() => [2, 1].into_iter().find_map(|arm| {
+                self.operand(inst, arm, demanded, depth).or_else(|| {
+                    // A constant that the condition names stays, since that makes a minimum or maximum.
+                    let constant = ctx.as_int(self.f.body.operand(inst, arm))?;
+                    let bound = as_icmp(self.f.body, condition).and_then(|compare| ctx.as_int(compare.2));
+                    match bound.filter(|bound| bound.width() == width && !(bound ^ &constant).intersects(demanded)) {
+                        Some(bound) => (bound != constant).then(|| self.set_constant(inst, arm, &bound))?,
+                        None => self.shrink(inst, arm, demanded),
+                    }
+                })
+            }),
+            (Op::Call(_), _) => self.intrinsic(inst, demanded, depth),
+            _ => None,
+        }
+    }
+
+    fn bitwise(&mut self, inst: Inst, op: BinaryOp, [a, b]: [Value; 2], demanded: &ApInt, depth: u32) -> Option<Value> {
+        let (left, right) = (self.known(a), self.known(b));
+        let open = |other: &KnownBits| match op {
+            BinaryOp::And => demanded & !&other.zero,
+            BinaryOp::Or => demanded & !&other.one,
+            _ => demanded.clone(),
+        };
+        if let Some(changed) = self.operand(inst, 1, demanded, depth).or_else(|| self.operand(inst, 0, &open(&right), depth)) {
+            return Some(changed);
+        }
+        if op != BinaryOp::Xor {
+            return self.shrink(inst, 1, &if op == BinaryOp::And { open(&left) } else { demanded.clone() });
+        }
+        if demanded.is_subset_of(&(&left.zero | &right.zero)) {
+            let flags = if demanded.is_all_ones() { Flags::DISJOINT } else { Flags::NONE };
+            return Some(self.f.before(inst).binary(BinaryOp::Or, flags, a, b));
+        }
+        let constant = self.f.ctx.as_int(b)?;
+        if (&constant & demanded).is_subset_of(&left.one) {
+            self.replacement(inst, BinaryOp::And, Flags::NONE, a, &(!constant & demanded))
+        } else if constant.is_all_ones() {
+            None
+        } else if demanded.is_subset_of(&constant) {
+            self.set_constant(inst, 1, &ApInt::all_ones(demanded.width()))
+        } else {
+            self.shrink(inst, 1, demanded)
+        }
+    }
+
+    fn arithmetic(&mut self, inst: Inst, op: BinaryOp, [a, b]: [Value; 2], demanded: &ApInt, depth: u32) -> Option<Value> {
+        use BinaryOp::*;
+        let (width, constant) = (demanded.width(), self.f.ctx.as_int(b));
+        let low = ApInt::low_bits(width, demanded.active_bits());
+        match op {
+            Add | Sub | Mul => {
+                let top = demanded.active_bits().checked_sub(1)?;
+                let ignored = demanded.trailing_zeros();
+                match constant.as_ref().map(ApInt::trailing_zeros) {
+                    Some(zeros) if zeros == top && op == Add && !demanded.is_all_ones() => {
+                        return self.replacement(inst, Xor, Flags::NONE, a, &ApInt::one_bit(width, top));
+                    }
+                    Some(zeros) if zeros == top && op == Mul && zeros > 0 => {
+                        return self.replacement(inst, Shl, Flags::NONE, a, &ApInt::from_u64(width, top.into()));
+                    }
+                    _ => {}
+                }
+                if low.is_all_ones() && (ignored == 0 || op == Mul) {
+                    return None;
+                }
+                // No carry comes from the low bits in which the second operand is zero.
+                let zeros = self.known(b).min_trailing_zeros();
+                let first = if op == Mul { low.lshr(zeros) } else { &low & !ApInt::low_bits(width, zeros.min(ignored)) };
+                (self.shrink(inst, 1, &low).or_else(|| self.operand(inst, 1, &low, depth)))
+                    .or_else(|| as_neg(self.f.body, inst.into()).is_none().then(|| self.shrink(inst, 0, &first))?)
+                    .or_else(|| self.operand(inst, 0, &first, depth))
+            }
+            UDiv => self.operand(inst, 0, &!ApInt::low_bits(width, constant?.trailing_zeros()), depth),
+            SRem => {
+                let divisor = constant.filter(|divisor| divisor.is_power_of_two())?;
+                self.operand(inst, 0, &(divisor.minus_one() | ApInt::signed_min(width)), depth)
+            }
+            _ => None,
+        }
+    }
+
+    fn shift(&mut self, inst: Inst, op: BinaryOp, [a, b]: [Value; 2], demanded: &ApInt, depth: u32) -> Option<Value> {
+        use BinaryOp::*;
+        let (width, flags) = (demanded.width(), self.f.body.flags(inst));
+        let Some(amount) = self.amount(b) else {
+            let reach = if op == Shl { ApInt::low_bits(width, demanded.active_bits()) } else { !ApInt::low_bits(width, demanded.trailing_zeros()) };
+            return self.operand(inst, 0, &reach, depth);
+        };
+        if op == Shl {
+            if let (Op::Binary(inner @ (LShr | AShr)), &[x, back]) = self.f.body.def(a)
+                && let Some(back) = self.amount(back)
+                && amount <= demanded.trailing_zeros()
+                && self.f.body.has_one_use(a)
+            {
+                let distance = ApInt::from_u64(width, amount.abs_diff(back).into());
+                let flags = if amount > back { flags } else { self.f.body.flags(a) };
+                return self.replacement(inst, if amount > back { Shl } else { inner }, flags, x, &distance);
+            }
+            let guarded = if flags.contains(Flags::NSW) { amount + 1 } else { amount * u32::from(flags.contains(Flags::NUW)) };
+            return self.operand(inst, 0, &(demanded.lshr(amount) | ApInt::high_bits(width, guarded)), depth);
+        }
+        let reads_fill = demanded.leading_zeros() < amount;
+        if op == AShr && !reads_fill && amount > 0 {
+            return Some(self.f.before(inst).binary(LShr, flags, a, b));
+        }
+        let mut inner = demanded.shl(amount);
+        if op == AShr {
+            inner.set_bit(width - 1, true);
+        }
+        self.operand(inst, 0, &inner, depth)
+    }
+
+    fn intrinsic(&mut self, call: Inst, demanded: &ApInt, depth: u32) -> Option<Value> {
+        let (intrinsic, width) = (self.f.body.intrinsic(call)?, demanded.width());
+        let number = |count: u32| ApInt::from_u64(width, count.into());
+        match intrinsic {
+            Intrinsic::Bswap => {
+                let (above, below) = (demanded.leading_zeros() & !7, demanded.trailing_zeros() & !7);
+                if above + below + 8 != width {
+                    return self.operand(call, 0, &demanded.swap_bytes(), depth);
+                }
+                let op = if above > below { BinaryOp::LShr } else { BinaryOp::Shl };
+                self.replacement(call, op, Flags::NONE, self.f.body.operand(call, 0), &number(above.abs_diff(below)))
+            }
+            Intrinsic::Bitreverse => self.operand(call, 0, &demanded.reverse_bits(), depth),
+            Intrinsic::Fshl | Intrinsic::Fshr => {
+                let &[high, low, amount] = self.f.body.call_args(call) else { return None };
+                let Some(amount) = self.f.ctx.as_int(amount) else {
+                    return width.is_power_of_two().then(|| self.operand(call, 2, &number(width - 1), depth))?;
+                };
+                let amount = Some(amount.urem_u32(width)).filter(|&amount| amount != 0)?;
+                let left = if intrinsic == Intrinsic::Fshl { amount } else { width - amount };
+                let (of_high, of_low) = (demanded.lshr(left), demanded.shl(width - left));
+                if of_low.is_zero() {
+                    self.replacement(call, BinaryOp::Shl, Flags::NONE, high, &number(left))
+                } else if of_high.is_zero() {
+                    self.replacement(call, BinaryOp::LShr, Flags::NONE, low, &number(width - left))
+                } else if high == low {
+                    None
+                } else {
+                    self.operand(call, 0, &of_high, depth).or_else(|| self.operand(call, 1, &of_low, depth))
+                }
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Float comparisons.
+
+use hone_edit::Function;
+use hone_ir::{ApInt, CastOp, Float, FloatPredicate, Inst, Intrinsic, Op, Value};
+use hone_num::{ConstantRange, FpClass, Round, Subnormals};
+
+use super::logic::as_fcmp;
+use crate::icmp::test::Set;
+use crate::{Expr, Simplifier};
+
+pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    let (Op::FCmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
+    let outcome = match predicate {
+        FloatPredicate::True | FloatPredicate::False => predicate == FloatPredicate::True,
+        _ if s.ctx.is_poison(b) => return Some(s.ctx.poison(expr.ty).into()),
+        _ if s.ctx.is_undef(b) => predicate.is_true_when_nan(),
+        _ => s.facts.fold_fcmp(predicate, expr.flags, a, b).or_else(|| s.facts.decided(expr.inst?.into()))?,
+    };
+    Some(s.ctx.bool(expr.ty, outcome).into())
+}
+
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (predicate, a, b) = as_fcmp(f, inst.into())?;
+    let (ty, flags) = (f.body.ty(a), f.body.flags(inst));
+    let zero: Value = f.ctx.zero(ty).into();
+    let nan_test = if predicate.is_true_when_nan() { FloatPredicate::Uno } else { FloatPredicate::Ord };
+    let is_number = |value| f.facts_at(inst).float_classes(value).never(FpClass::NAN);
+    let (predicate, a, b) = match f.ctx.as_float_or_poison(b) {
+        _ if a == b => (nan_test, a, zero),
+        _ if predicate == nan_test && b != zero && is_number(b) => (predicate, a, zero),
+        _ if predicate == nan_test && b != zero && is_number(a) => (predicate, b, zero),
+        _ if predicate == nan_test && super::magnitude_source(f, a) != a => (predicate, super::magnitude_source(f, a), b),
+        Some(bound) if bound.is_negative_zero() => (predicate, a, zero),
+        Some(bound) => return with_constant(f, inst, predicate, a, bound),
+        None => return None,
+    };
+    Some(f.before(inst).fcmp(predicate, flags, a, b))
+}
+
+fn with_constant(f: &mut Function, inst: Inst, predicate: FloatPredicate, subject: Value, bound: Float) -> Option<Value> {
+    let (format, flags) = (bound.format(), f.body.flags(inst));
+    let inputs = f.env.denormals(format).inputs;
+    let restated = |less: bool, equal: bool, greater: bool| {
+        let parts = [(less, FloatPredicate::Olt), (equal, FloatPredicate::Oeq), (greater, FloatPredicate::Ogt)];
+        let outcomes = parts.iter().filter(|part| part.0).map(|part| part.1.outcomes()).sum::<u8>();
+        FloatPredicate::from_outcomes(outcomes | predicate.outcomes() & FloatPredicate::Uno.outcomes())
+    };
+    let [less, equal, greater] = [std::cmp::Ordering::Less, std::cmp::Ordering::Equal, std::cmp::Ordering::Greater].map(|order| predicate.holds_for(Some(order)));
+    let (predicate, subject, bound) = match (f.body.def(subject), f.body.intrinsic(subject)) {
+        ((Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), &[integer]), _) => {
+            return of_integer(f, inst, integer, op == CastOp::SiToFp, bound, [less, equal, greater]);
+        }
+        ((Op::FNeg, &[x]), _) => (predicate.swapped(), x, -bound),
+        ((_, &[x, _]), Some(Intrinsic::Fabs)) if bound.is_zero() => (restated(greater, equal, greater), x, bound),
+        ((_, &[x, _]), Some(Intrinsic::Fabs))
+            if bound == Float::smallest_normal(format) && equal == greater && matches!(inputs, Subnormals::SignedZero | Subnormals::PositiveZero) =>
+        {
+            (restated(greater, less, greater), x, Float::zero(format))
+        }
+        ((_, &[x, _]), Some(Intrinsic::Canonicalize)) if f.env.denormals(format).is_ieee() || f.env.denormals(format).results == inputs => (predicate, x, bound),
+        ((Op::Cast(CastOp::FpExt), &[x]), _) => {
+            let narrow = f.ctx.float_format(f.body.ty(x))?;
+            let rounded = |round| bound.convert_rounding(narrow, round).value;
+            let (below, above) = (rounded(Round::TowardNegative), rounded(Round::TowardPositive));
+            if below.is_subnormal() || above.is_subnormal() || bound.is_nan() || !f.env.denormals(narrow).is_ieee() {
+                return None;
+            }
+            // A bound between two narrow values is never met.
+            (if below == above { predicate } else { restated(less, less, greater) }, x, below)
+        }
+        // Nothing lies beyond an infinity, so a relation with it is an equality or a test for NaN.
+        _ if bound.is_infinite() && less != greater => {
+            let others = if bound.is_negative() { greater } else { less };
+            (restated(others, equal, others), subject, bound)
+        }
+        _ => return None,
+    };
+    let bound = f.ctx.float(f.body.ty(subject), bound);
+    Some(f.before(inst).fcmp(predicate, flags, subject, bound))
+}
+
+/// Conversion keeps the order, so the integers that compare in some way form a range.
+fn of_integer(f: &mut Function, inst: Inst, integer: Value, signed: bool, bound: Float, outcomes: [bool; 3]) -> Option<Value> {
+    let width = f.ctx.int_width(f.body.ty(integer)).filter(|&width| width <= 128 && !bound.is_nan() && !bound.is_subnormal())?;
+    let ends = (&ApInt::min_value(width, signed), &ApInt::max_value(width, signed));
+    let place = |x: &ApInt| Float::from_int(bound.format(), x, signed, Round::NearestTiesToEven).value.compare(bound).map_or(0, |order| order as i8 + 1);
+    let mut set = ConstantRange::empty(width);
+    for (wanted, _) in (0..).zip(outcomes).filter(|outcome| outcome.1) {
+        set = set.exact_union(&ConstantRange::run_between(ends, &|x| place(x) < wanted, &|x| place(x) > wanted))?;
+    }
+    let form = Set::Range(set).form();
+    (form.cost() < 2).then(|| form.build(&mut f.before(inst), integer))
+}

@@ -1,0 +1,146 @@
+//! Comparisons with a constant.
+
+use hone_analysis::pattern::{as_icmp, as_min_max, with_constant};
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_num::ConstantRange;
+
+use super::test::{Form, Set, Test, range_step};
+use crate::cast::is_desirable;
+use crate::demanded_bits;
+
+/// How many operations a comparison is moved through at once.
+const MAX_STEPS: usize = 3;
+
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (predicate, subject, bound) = as_icmp(f.body, inst.into())?;
+    let bound = f.ctx.as_int_or_poison(bound).filter(|bound| bound.width() > 1)?;
+    let region = ConstantRange::exact_region(predicate, &bound);
+    let test = Test { value: subject, set: Set::Range(region.clone()) };
+    let plain = test.set.form();
+    if plain != Form::Compare(None, predicate, bound.clone()) {
+        let samesign = f.body.flags(inst);
+        let result = plain.build(&mut f.before(inst), subject);
+        if let (Some(new), Form::Compare(_, stricter, moved)) = (result.as_inst(), plain)
+            && stricter == predicate.strict()
+            && moved.is_negative() == bound.is_negative()
+        {
+            f.body.set_flags(new, samesign);
+        }
+        return Some(result);
+    }
+    if subject.as_inst().is_some()
+        && let Some((value, form)) = through_flagged(f, predicate, subject, &region).or_else(|| through_chain(f, predicate, &bound, test))
+    {
+        return Some(form.build(&mut f.before(inst), value));
+    }
+    if picks_min_or_max(f, inst) {
+        return None;
+    }
+    by_known_range(f, inst, predicate, subject, &region).or_else(|| {
+        let width = bound.width();
+        let ignored = match predicate.unsigned() {
+            IntPredicate::Ult => bound.trailing_zeros(),
+            IntPredicate::Ugt => bound.trailing_ones(),
+            _ => return None,
+        };
+        demanded_bits::simplify_operand(f, inst, 0, &!ApInt::low_bits(width, ignored.min(width - 1))).then_some(inst.into())
+    })
+}
+
+/// Whether the comparison is that of a `select` which will become a minimum or maximum.
+pub(crate) fn picks_min_or_max(f: &Function, compare: Inst) -> bool {
+    f.body.only_user(compare).is_some_and(|user| f.body.op(user) == Op::Select && as_min_max(f.body, user.into()).is_some())
+}
+
+/// One comparison of the subject's operand, which may differ where the subject is poison.
+fn through_flagged(f: &Function, predicate: IntPredicate, subject: Value, region: &ConstantRange) -> Option<(Value, Form)> {
+    let (op, flags) = (f.body.op(subject), f.body.flags(subject));
+    let is_shared = !f.body.has_one_use(subject);
+    let source = *f.body.operands(subject).first()?;
+    let keeps_operation = match op {
+        // The sum is often a loop's counter, which the exit test should go on using.
+        Op::Binary(BinaryOp::Add) => is_shared && predicate.is_equality(),
+        Op::Cast(CastOp::Trunc) => !is_desirable(f, f.body.ty(subject), f.body.ty(source)),
+        _ => false,
+    };
+    if keeps_operation {
+        return None;
+    }
+    if flags.contains(Flags::EXACT)
+        && let Some(quotient) = region.as_single().or(region.as_single_missing())
+        && let Op::Binary(op) = op
+        && let Some((x, divisor)) = with_constant(f.body, subject, op)
+    {
+        let signed = matches!(op, BinaryOp::SDiv | BinaryOp::AShr);
+        let product = if op.is_shift() { quotient.checked_shl(divisor.shift_amount()?, signed) } else { quotient.checked_mul(&divisor, signed) };
+        return Some((x, product.map_or(Form::Constant(predicate == IntPredicate::Ne), |product| Form::Compare(None, predicate, product))));
+    }
+    let order = if predicate.is_signed() { [Flags::NSW, Flags::NUW] } else { [Flags::NUW, Flags::NSW] };
+    let choices = order.into_iter().filter(|&flag| flags.contains(flag)).chain([flags & Flags::EXACT]);
+    choices.into_iter().find_map(|flag| {
+        let (value, set, domain) = range_step(f, subject, region, flag)?;
+        let stretched = set.stretched_beyond(&domain, flag == Flags::NSW);
+        let is_point = set.as_single().or(set.as_single_missing()).is_some() && predicate.is_equality();
+        let is_settled = stretched.is_full() || stretched.is_empty();
+        let sets = if is_point && !is_settled { [set, stretched] } else { [stretched, set] };
+        let form = sets.into_iter().map(|set| Set::Range(set).form()).find(|form| form.cost() <= 1)?;
+        Some((value, form))
+    })
+}
+
+/// The test moved as far through the operations that make the subject as pays.
+fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test: Test) -> Option<(Value, Form)> {
+    let subject = test.value;
+    let (mut freed, mut dies, mut best) = (1, true, None);
+    for step in 0..MAX_STEPS {
+        let (passed, op) = (test.value, f.body.op(test.value));
+        dies &= f.body.has_one_use(passed);
+        let Some(next) = test.step(f) else { break };
+        test = next;
+        freed += u32::from(dies) * if matches!(op, Op::Binary(op) if op.is_division() || op == BinaryOp::Mul) { 2 } else { 1 };
+        let form = test.set.form();
+        let is_canonical = match (&form, op) {
+            (Form::Compare(Some((BinaryOp::And, mask)), same, same_bound), Op::Binary(BinaryOp::And)) if step == 0 => {
+                let has_mask = with_constant(f.body, passed, BinaryOp::And).is_some_and(|and| and.1 == *mask);
+                if has_mask && (*same, same_bound) != (predicate, bound) {
+                    return Some((subject, Form::Compare(None, *same, same_bound.clone())));
+                }
+                !has_mask
+            }
+            (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::Add)) if step == 0 => predicate == IntPredicate::Ugt,
+            (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::And)) => false,
+            (_, Op::Binary(BinaryOp::Add)) => dies,
+            (_, Op::Cast(CastOp::Trunc)) => {
+                let is_widening_wanted = predicate.is_equality() && is_desirable(f, f.body.ty(passed), f.body.ty(test.value));
+                dies && (step > 0 || is_widening_wanted)
+            }
+            (_, Op::Call(_)) => dies || form.cost() < 2 && !matches!(f.body.intrinsic(passed), Some(Intrinsic::Smin | Intrinsic::Smax)),
+            _ => true,
+        };
+        if form.cost() < freed || form.cost() == freed && is_canonical {
+            best = Some((test.value, form));
+        }
+        if !dies && step > 0 {
+            break;
+        }
+    }
+    best
+}
+
+/// An equality where the subject's range leaves one value on a side, and the unsigned order where signs are known.
+fn by_known_range(f: &mut Function, inst: Inst, predicate: IntPredicate, subject: Value, region: &ConstantRange) -> Option<Value> {
+    if predicate.is_equality() {
+        return None;
+    }
+    let range = f.facts_at(inst).range(subject, predicate.is_signed());
+    let is_sign_test = region.lower().is_signed_min() && region.upper().is_zero() || region.lower().is_zero() && region.upper().is_signed_min();
+    // A branch on the sign bit is cheaper than one on an equality.
+    if is_sign_test && f.body.users(inst).take(4).any(|user| f.body.op(user) == Op::CondBr) {
+        return None;
+    }
+    [(IntPredicate::Eq, region.clone()), (IntPredicate::Ne, region.inverse())].into_iter().find_map(|(predicate, side)| {
+        let only = side.exact_intersect(&range)?.as_single()?.clone();
+        Some(Form::Compare(None, predicate, only).build(&mut f.before(inst), subject))
+    })
+}

@@ -1,0 +1,309 @@
+//! Two integer comparisons as one. A disjunction is treated as the negation of a conjunction of negations.
+
+use hone_analysis::pattern::{as_icmp, with_constant};
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Type, Value};
+use hone_num::{BitTest, ConstantRange, KnownBits};
+use smallvec::SmallVec;
+
+use super::test::{Form, Set, Test};
+use crate::logic::Pair;
+use crate::{Expr, Simplifier};
+
+const MAX_STEPS: usize = 4;
+
+/// The operand of an `and` or `or` that says it all, or the constant.
+pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    let (Op::Binary(op), &[a, b]) = (expr.op, expr.operands) else { return None };
+    s.ctx.int_width(expr.ty).filter(|&width| width == 1)?;
+    let is_and = op == BinaryOp::And;
+    let (left, right) = meet(chain(s.f, a, !is_and)?, chain(s.f, b, !is_and)?)?;
+    let form = intersection(&left.0.set, &right.0.set)?.form();
+    match form {
+        Form::Constant(outcome) => Some(s.ctx.bool(expr.ty, outcome == is_and).into()),
+        _ if form == left.0.set.form() => Some(a),
+        _ => (form == right.0.set.form()).then_some(b),
+    }
+}
+
+pub(crate) fn merge(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let found = on_one_value(f, pair).or_else(|| on_variable_masks(f, pair));
+    found.or_else(|| {
+        as_icmp(f.body, pair.first).and(as_icmp(f.body, pair.second))?;
+        [on_same_operands, on_two_values, as_range_check, with_substitution, on_adjacent_parts].iter().find_map(|fold| fold(f, pair))
+    })
+}
+
+/// A comparison as it stands in the conjunction.
+fn conjunct(f: &Function, pair: &Pair, condition: Value) -> Option<(IntPredicate, Value, Value)> {
+    as_icmp(f.body, condition).map(|(predicate, a, b)| (predicate.inverse_if(!pair.is_and), a, b))
+}
+
+fn build_outcomes(f: &mut Function, at: Inst, outcomes: u8, signed: bool, a: Value, b: Value) -> Value {
+    match IntPredicate::from_outcomes(outcomes, signed) {
+        Some(predicate) => f.before(at).icmp(predicate, a, b),
+        None => f.ctx.bool(f.body.ty(at), outcomes != 0).into(),
+    }
+}
+
+/// The outcomes of two comparisons of the same operands in one order, whether that is signed, and the operands.
+fn common_outcomes(f: &Function, first: Value, second: Value) -> Option<([u8; 2], bool, Value, Value)> {
+    let ((p, a, b), (q, x, y)) = (as_icmp(f.body, first)?, as_icmp(f.body, second)?);
+    let q = if (a, b) == (x, y) { q } else { ((a, b) == (y, x)).then_some(q.swapped())? };
+    let is_one_order = p.is_equality() || q.is_equality() || p.is_signed() == q.is_signed();
+    is_one_order.then_some(([p.outcomes(), q.outcomes()], p.is_signed() || q.is_signed(), a, b))
+}
+
+fn on_same_operands(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let ([p, q], signed, a, b) = common_outcomes(f, pair.first, pair.second)?;
+    Some(build_outcomes(f, pair.at, if pair.is_and { p & q } else { p | q }, signed, a, b))
+}
+
+/// A condition as a test of each value that it is computed from, with how many instructions die if that one is tested.
+type Chain = SmallVec<[(Test, u32); MAX_STEPS]>;
+
+fn chain(f: &Function, condition: Value, negated: bool) -> Option<Chain> {
+    let test = Test::of(f, condition)?;
+    let mut dies = f.body.has_one_use(condition);
+    let mut chain: Chain = smallvec::smallvec![(Test { set: test.set.inverse_if(negated), ..test }, u32::from(dies))];
+    while let Some((test, freed)) = chain.last().filter(|_| chain.len() < MAX_STEPS)
+        && let Some(next) = test.step(f)
+    {
+        dies &= f.body.has_one_use(test.value);
+        chain.push((next, freed + u32::from(dies)));
+    }
+    Some(chain)
+}
+
+/// The tests of the nearest value that both chains have.
+fn meet(left: Chain, right: Chain) -> Option<((Test, u32), (Test, u32))> {
+    left.into_iter().find_map(|link| right.iter().find(|other| other.0.value == link.0.value).map(|other| (link, other.clone())))
+}
+
+fn intersection(a: &Set, b: &Set) -> Option<Set> {
+    let of_ranges = || a.range()?.exact_intersect(&b.range()?).map(Set::Range);
+    let of_bits = || a.bits()?.and(&b.bits()?).map(Set::Bits);
+    let mixed = |range: &Set, bits: &Set| restricted(&range.range()?, &bits.bits()?);
+    of_ranges().or_else(of_bits).or_else(|| mixed(a, b)).or_else(|| mixed(b, a))
+}
+
+/// The members of a range that pass a bit test, where each side of zero passes, fails or is a block as a whole.
+fn restricted(range: &ConstantRange, test: &BitTest) -> Option<Set> {
+    if range.is_full() || range.is_empty() {
+        return Some(if range.is_full() { Set::Bits(test.clone()) } else { Set::Range(range.clone()) });
+    }
+    let zero = ApInt::zero(range.width());
+    let pieces = match range.wraps(false) {
+        true => [ConstantRange::non_full(range.lower().clone(), zero.clone()), ConstantRange::non_full(zero, range.upper().clone())],
+        false => [range.clone(), ConstantRange::empty(range.width())],
+    };
+    let [first, second] = pieces.map(|piece| {
+        let common = KnownBits::between(piece.lower(), &piece.last());
+        match BitTest::new(common.known(), common.one, true).implies(test) {
+            _ if piece.is_empty() => Some(Set::Range(piece)),
+            Some(passes) => Some(Set::Range(if passes { piece } else { ConstantRange::empty(piece.width()) })),
+            None => BitTest::from_range(&piece)?.and(test).map(Set::Bits),
+        }
+    });
+    match (first?, second?) {
+        (none, only) | (only, none) if none.form() == Form::Constant(false) => Some(only),
+        (first, second) => first.range()?.exact_union(&second.range()?).map(Set::Range),
+    }
+}
+
+fn on_one_value(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let (left, right) = meet(chain(f, pair.first, !pair.is_and)?, chain(f, pair.second, !pair.is_and)?)?;
+    let (value, freed) = (left.0.value, 1 + left.1 + right.1);
+    let Some(both) = intersection(&left.0.set, &right.0.set) else {
+        // Two excluded ranges that differ in one bit are one range without that bit.
+        let (a, b) = (left.0.set.range()?.inverse(), right.0.set.range()?.inverse());
+        let bit = a.lower() ^ b.lower();
+        let are_twins = bit.is_power_of_two() && a.last() ^ b.last() == bit && a.span() == b.span() && a.span().ult(&bit) && !a.wraps(false) && !b.wraps(false);
+        let form = Set::Range(if a.lower().intersects(&bit) { b } else { a }).inverse_if(pair.is_and).form();
+        return (are_twins && form.cost() < freed).then(|| {
+            let mask = f.ctx.int(f.body.ty(value), &!bit);
+            let mut builder = f.before(pair.at);
+            let masked = builder.binary(BinaryOp::And, Flags::NONE, value, mask);
+            form.build(&mut builder, masked)
+        });
+    };
+    if both.form() == left.0.set.form() {
+        return Some(pair.first);
+    }
+    if both.form() == right.0.set.form() && pair.may_hoist(f, pair.second) {
+        return Some(pair.second);
+    }
+    let form = both.inverse_if(!pair.is_and).form();
+    (form.cost() <= freed).then(|| form.build(&mut f.before(pair.at), value))
+}
+
+/// The same bits of two values are all clear, or all set.
+fn on_two_values(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let bits = |condition| {
+        let test = Test::of(f, condition)?;
+        Some((test.value, test.set.inverse_if(!pair.is_and).bits()?.preferring(true)))
+    };
+    let ((a, test), (b, other)) = (bits(pair.first)?, bits(pair.second)?);
+    if f.body.ty(a) != f.body.ty(b) || test != other || !test.equal || pair.freed(f) < 3 - u32::from(test.mask.is_signed_min()) || !pair.may_hoist(f, b) {
+        return None;
+    }
+    let op = if test.value.is_zero() { BinaryOp::Or } else { (test.value == test.mask).then_some(BinaryOp::And)? };
+    let mut builder = f.before(pair.at);
+    let joined = builder.binary(op, Flags::NONE, a, b);
+    Some(Set::Bits(test).inverse_if(!pair.is_and).form().build(&mut builder, joined))
+}
+
+/// What `x & mask` is compared with.
+#[derive(Clone, Copy, PartialEq)]
+enum Masked {
+    Zero,
+    Mask,
+    Subject,
+}
+
+/// The ways to read a conjunct as `x & mask == ...`.
+fn masked_readings(f: &Function, pair: &Pair, condition: Value) -> SmallVec<[(Masked, Value, Value); 4]> {
+    let mut readings = SmallVec::new();
+    if let Some(test) = Test::of(f, condition).filter(|test| f.body.op(test.value) != Op::Binary(BinaryOp::And))
+        && let Some(bits) = test.set.inverse_if(!pair.is_and).bits().map(|bits| bits.preferring(true))
+        && bits.equal
+        && (bits.value.is_zero() || bits.value == bits.mask)
+    {
+        let kind = if bits.value.is_zero() { Masked::Zero } else { Masked::Mask };
+        readings.push((kind, test.value, f.ctx.int(f.body.ty(test.value), &bits.mask).into()));
+    }
+    let Some((predicate, a, b)) = conjunct(f, pair, condition).filter(|compare| compare.0.is_equality()) else { return readings };
+    for (masked, result) in [(a, b), (b, a)] {
+        let Some([p, q]) = f.body.matches(masked, Op::Binary(BinaryOp::And)) else { continue };
+        for (x, mask) in [(p, q), (q, p)].into_iter().filter(|parts| !parts.0.is_const()) {
+            let is_one_bit = || f.facts_at(pair.at).is_power_of_two(mask, false);
+            let kind = match (predicate == IntPredicate::Eq, f.ctx.is_zero(result)) {
+                (true, true) => Masked::Zero,
+                (true, _) if result == mask => Masked::Mask,
+                (true, _) if result == x => Masked::Subject,
+                (false, true) if is_one_bit() => Masked::Mask,
+                (false, _) if result == mask && is_one_bit() => Masked::Zero,
+                _ => continue,
+            };
+            readings.push((kind, x, mask));
+        }
+    }
+    readings
+}
+
+fn on_variable_masks(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let is_masked = |condition| f.body.operands(condition).iter().any(|&side| f.body.op(side) == Op::Binary(BinaryOp::And));
+    if pair.freed(f) < 2 || !is_masked(pair.first) && !is_masked(pair.second) {
+        return None;
+    }
+    let others = masked_readings(f, pair, pair.second);
+    let ((kind, x, first), second) = masked_readings(f, pair, pair.first).into_iter().find_map(|reading| {
+        let other = others.iter().find(|other| (other.0, other.1) == (reading.0, reading.1))?;
+        (!reading.2.is_const() || !other.2.is_const() || f.body.ty(other.1).is_vector()).then_some((reading, other.2))
+    })?;
+    let (is_hoistable, zero) = (pair.may_hoist(f, second), f.ctx.zero(f.body.ty(x)));
+    let mut builder = f.before(pair.at);
+    let second = if is_hoistable { second } else { builder.freeze(second) };
+    let mask = builder.binary(if kind == Masked::Subject { BinaryOp::And } else { BinaryOp::Or }, Flags::NONE, first, second);
+    let masked = builder.binary(BinaryOp::And, Flags::NONE, x, mask);
+    let expected = match kind {
+        Masked::Zero => zero.into(),
+        Masked::Mask => mask,
+        Masked::Subject => x,
+    };
+    Some(builder.icmp(IntPredicate::Eq.inverse_if(!pair.is_and), masked, expected))
+}
+
+/// `0 <= x && x < n` for an `n` that is not negative is one unsigned comparison.
+fn as_range_check(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let (predicate, x, limit) = pair.both_orders().into_iter().find_map(|(sign_test, bound_test)| {
+        let test = Test::of(f, sign_test)?;
+        let range = test.set.inverse_if(!pair.is_and).range()?;
+        (range.lower().is_zero() && range.upper().is_signed_min()).then_some(())?;
+        let (predicate, a, b) = conjunct(f, pair, bound_test)?;
+        let (predicate, x, limit) = if predicate.is_less() { (predicate, a, b) } else { (predicate.swapped(), b, a) };
+        let is_subject = x == test.value || f.body.matches(x, Op::Cast(CastOp::SExt)) == Some([test.value]);
+        let applies = is_subject && predicate.is_signed() && f.facts_at(pair.at).is_non_negative(limit) && pair.may_hoist(f, limit);
+        applies.then_some((predicate.unsigned(), x, limit))
+    })?;
+    Some(f.before(pair.at).icmp(predicate.inverse_if(!pair.is_and), x, limit))
+}
+
+/// Beside `x == C`, another comparison may read `C` for `x`.
+fn with_substitution(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let (equality, other, x, constant) = pair.both_orders().into_iter().find_map(|(equality, other)| {
+        let (predicate, x, constant) = conjunct(f, pair, equality)?;
+        let is_defined = constant.as_const().is_some_and(|constant| !f.ctx.contains_undef_or_poison(constant));
+        let operands = f.body.operands(other);
+        let applies = predicate == IntPredicate::Eq && is_defined && operands.contains(&x) && !operands.iter().any(|side| side.is_const());
+        (applies && f.body.has_one_use(other) && !(pair.is_select && pair.is_apart)).then_some((equality, other, x, constant))
+    })?;
+    let (predicate, a, b) = as_icmp(f.body, other)?;
+    let [a, b] = [a, b].map(|side| if side == x { constant } else { side });
+    // The other comparison now ignores `x`, so it cannot shield the equality from poison any more, nor need it.
+    let joined = Pair { is_select: pair.is_select && equality == pair.first, ..*pair };
+    let mut builder = f.before(pair.at);
+    let substituted = builder.icmp(predicate, a, b);
+    Some(joined.join(&mut builder, equality, substituted))
+}
+
+/// Two integers and the run of bits in which a conjunct says that they agree.
+fn equal_parts(f: &Function, pair: &Pair, condition: Value) -> Option<([Value; 2], u32, u32)> {
+    let (predicate, a, b) = conjunct(f, pair, condition).filter(|_| f.body.has_one_use(condition))?;
+    if b.is_const() {
+        let (difference, bits) = chain(f, condition, !pair.is_and)?.into_iter().find_map(|(test, _)| {
+            Some((f.body.matches(test.value, Op::Binary(BinaryOp::Xor))?, test.set.bits()?.preferring(true)))
+        })?;
+        let is_run = bits.equal && bits.value.is_zero() && bits.mask.is_shifted_mask();
+        return is_run.then(|| (difference, bits.mask.trailing_zeros(), bits.mask.active_bits()));
+    }
+    let part = |side: Value| {
+        let [whole] = f.body.matches(side, Op::Cast(CastOp::Trunc)).filter(|_| f.body.has_one_use(side))?;
+        let shifted = with_constant(f.body, whole, BinaryOp::LShr).filter(|_| f.body.has_one_use(whole));
+        Some(shifted.and_then(|(source, amount)| Some((source, amount.shift_amount()?))).unwrap_or((whole, 0)))
+    };
+    let ((x, start), (y, other_start)) = (part(a)?, part(b)?);
+    let end = start + f.ctx.int_width(f.body.ty(a))?;
+    let is_whole = Some(end) <= f.ctx.int_width(f.body.ty(x)) && f.body.ty(x) == f.body.ty(y);
+    (predicate == IntPredicate::Eq && start == other_start && is_whole).then_some(([x, y], start, end))
+}
+
+fn on_adjacent_parts(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let (([x, y], start, end), (others, other_start, other_end)) = (equal_parts(f, pair, pair.first)?, equal_parts(f, pair, pair.second)?);
+    if others != [x, y] && others != [y, x] || end != other_start && other_end != start {
+        return None;
+    }
+    let (start, end, ty) = (start.min(other_start), end.max(other_end), f.body.ty(x));
+    let (amount, part) = (f.ctx.uint(ty, start.into()), f.ctx.with_scalar(ty, Type::int(end - start)));
+    let mut builder = f.before(pair.at);
+    let [x, y] = [x, y].map(|whole| {
+        let shifted = if start == 0 { whole } else { builder.binary(BinaryOp::LShr, Flags::NONE, whole, amount) };
+        builder.resize(shifted, part, false)
+    });
+    Some(builder.icmp(IntPredicate::Eq.inverse_if(!pair.is_and), x, y))
+}
+
+pub(crate) fn merge_xor(f: &mut Function, at: Inst, first: Value, second: Value) -> Option<Value> {
+    if let Some(([p, q], signed, a, b)) = common_outcomes(f, first, second) {
+        return Some(build_outcomes(f, at, p ^ q, signed, a, b));
+    }
+    let (left, right) = (chain(f, first, false)?, chain(f, second, false)?);
+    if let Some(((a, a_freed), (b, b_freed))) = meet(left.clone(), right.clone()) {
+        let both = intersection(&a.set, &b.set);
+        let neither = intersection(&a.set.inverse_if(true), &b.set.inverse_if(true));
+        let form = intersection(&both?.inverse_if(true), &neither?.inverse_if(true))?.form();
+        return (form.cost() <= 1 + a_freed + b_freed).then(|| form.build(&mut f.before(at), a.value));
+    }
+    // One bit of two values differs.
+    let (((a, a_freed), (b, b_freed)), _) = left.iter().zip(&right).zip(0..2).last()?;
+    let (test, other) = (a.set.bits()?.preferring(true), b.set.bits()?.preferring(true));
+    if f.body.ty(a.value) != f.body.ty(b.value) || test.mask != other.mask || !test.mask.is_power_of_two() {
+        return None;
+    }
+    let form = Set::Bits(BitTest::new(test.mask, test.value ^ other.value, false)).form();
+    (form.cost() <= a_freed + b_freed).then(|| {
+        let mut builder = f.before(at);
+        let difference = builder.binary(BinaryOp::Xor, Flags::NONE, a.value, b.value);
+        form.build(&mut builder, difference)
+    })
+}

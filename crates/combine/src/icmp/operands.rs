@@ -1,0 +1,162 @@
+//! Comparisons that analyses of their operands improve, and those of pointers with their integers.
+
+use hone_analysis::pattern::{as_icmp, as_min_max, as_not, with_constant};
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+
+use super::constant::picks_min_or_max;
+
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (predicate, a, b) = as_icmp(f.body, inst.into())?;
+    let sides = [(predicate, a, b), (predicate.swapped(), b, a)];
+    for (predicate, a, b) in sides {
+        let found = match f.body.op(a) {
+            Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => of_pointer_cast(f, inst, predicate, a, b),
+            Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc) => of_resized(f, inst, predicate, a, b),
+            Op::Call(_) => of_min_max(f, inst, predicate, a, b).or_else(|| of_three_way(f, inst, predicate, a, b)),
+            Op::Binary(BinaryOp::And) => of_masked_self(f, inst, predicate, a, b),
+            _ => None,
+        };
+        if found.is_some() {
+            return found;
+        }
+    }
+    by_known_signs(f, inst, predicate, a, b)
+}
+
+/// Operands with one sign compare the same in both orders, of which the unsigned is canonical.
+fn by_known_signs(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
+    if predicate.is_equality() || predicate.is_unsigned() && f.body.flags(inst).contains(Flags::SAMESIGN) {
+        return None;
+    }
+    let facts = f.facts_at(inst);
+    let sign = facts.known_bits(b).sign()?;
+    (facts.known_bits(a).sign() == Some(sign) && !picks_min_or_max(f, inst)).then(|| {
+        f.body.set_op(inst, Op::ICmp(predicate.unsigned()));
+        f.body.set_flags(inst, Flags::SAMESIGN);
+        inst.into()
+    })
+}
+
+/// Addresses compare as their integers do.
+fn of_pointer_cast(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
+    let (op, x) = (f.body.op(a), f.body.operand(a, 0));
+    let (pointer, integer, back) = match op {
+        Op::Cast(CastOp::PtrToInt) => (f.body.ty(x), f.body.ty(a), CastOp::IntToPtr),
+        _ => (f.body.ty(a), f.body.ty(x), CastOp::PtrToInt),
+    };
+    if f.layout.int_ptr_type(pointer) != integer || f.layout.is_non_integral(pointer) || f.layout.index_type(pointer) != integer {
+        return None;
+    }
+    let y = match b.as_const() {
+        Some(constant) => f.folder().cast(back, Flags::NONE, constant, f.body.ty(x))?.into(),
+        None => f.body.matches::<1>(b, op).filter(|&[y]| f.body.ty(y) == f.body.ty(x))?[0],
+    };
+    Some(f.before(inst).icmp(predicate, x, y))
+}
+
+/// Compares the sources of two extensions, or of truncations that lose nothing.
+fn of_resized(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
+    // The source, and whether it has the same unsigned value and the same signed value.
+    let source = |value: Value| match (f.body.def(value), f.body.flags(value)) {
+        ((Op::Cast(CastOp::ZExt), &[x]), flags) => Some((x, true, flags.contains(Flags::NNEG))),
+        ((Op::Cast(CastOp::SExt), &[x]), _) => Some((x, false, true)),
+        ((Op::Cast(CastOp::Trunc), &[x]), flags) => Some((x, flags.contains(Flags::NUW), flags.contains(Flags::NSW))),
+        _ => None,
+    };
+    let ((x, x_unsigned, x_signed), (y, y_unsigned, y_signed)) = (source(a)?, source(b)?);
+    let is_truncation = |value| f.body.op(value) == Op::Cast(CastOp::Trunc);
+    let truncates = is_truncation(a) || is_truncation(b);
+    let (predicate, signed) = if x_unsigned && y_unsigned && !(truncates && predicate.is_signed()) {
+        (predicate.unsigned(), false)
+    } else {
+        (x_signed && y_signed).then_some((predicate, true))?
+    };
+    let wider = if f.ctx.int_width(f.body.ty(x)) < f.ctx.int_width(f.body.ty(y)) { f.body.ty(y) } else { f.body.ty(x) };
+    let is_usual = |ty| f.ctx.int_width(ty).is_some_and(|width| matches!(width, 8 | 16 | 32) || f.layout.is_legal_int(width));
+    let needs_cast = f.body.ty(x) != f.body.ty(y);
+    if needs_cast && !f.body.has_one_use(a) && !f.body.has_one_use(b) || truncates && is_usual(f.body.ty(a)) && !is_usual(wider) {
+        return None;
+    }
+    let mut builder = f.before(inst);
+    let (x, y) = (builder.resize(x, wider, signed), builder.resize(y, wider, signed));
+    Some(builder.icmp(predicate, x, y))
+}
+
+/// A minimum or maximum of which one operand is known to compare in some way.
+fn of_min_max(f: &mut Function, inst: Inst, predicate: IntPredicate, chosen: Value, z: Value) -> Option<Value> {
+    let (picks, x, y) = as_min_max(f.body, chosen)?;
+    let facts = f.facts_at(inst);
+    let same_sign = || facts.is_non_negative(z) && facts.is_non_negative(chosen);
+    let predicate = match predicate {
+        _ if predicate.is_equality() || predicate.is_signed() == picks.is_signed() => predicate,
+        _ => same_sign().then(|| predicate.flipped_signedness())?,
+    };
+    let (ty, ctx) = (f.body.ty(inst), f.ctx);
+    let (predicate, a, b) = [(x, y), (y, x)].into_iter().find_map(|(x, y)| {
+        let constant = |outcome| Some((IntPredicate::Eq, ctx.bool(ty, true).into(), ctx.bool(ty, outcome).into()));
+        if !predicate.is_equality() {
+            let outcome = facts.fold_icmp(predicate, x, z)?;
+            return if outcome == (predicate.is_less() == picks.is_less()) { constant(outcome) } else { Some((predicate, y, z)) };
+        }
+        if facts.fold_icmp(IntPredicate::Eq, x, z)? {
+            return Some((picks.non_strict().inverse_if(predicate == IntPredicate::Ne), x, y));
+        }
+        if facts.fold_icmp(picks, x, z)? { constant(predicate == IntPredicate::Ne) } else { Some((predicate, y, z)) }
+    })?;
+    Some(f.before(inst).icmp(predicate, a, b))
+}
+
+/// A test of the result of `llvm.scmp` or `llvm.ucmp`.
+fn of_three_way(f: &mut Function, inst: Inst, predicate: IntPredicate, call: Value, bound: Value) -> Option<Value> {
+    let intrinsic = f.body.intrinsic(call).filter(|intrinsic| matches!(intrinsic, Intrinsic::Scmp | Intrinsic::Ucmp))?;
+    let bound = f.ctx.as_int_or_poison(bound)?;
+    let results = [(0, IntPredicate::Eq), (1, IntPredicate::Ugt), (-1, IntPredicate::Ult)];
+    let holding = results.iter().filter(|result| predicate.evaluate(&ApInt::from_i64(bound.width(), result.0), &bound));
+    let predicate = IntPredicate::from_outcomes(holding.map(|result| result.1.outcomes()).sum(), intrinsic == Intrinsic::Scmp)?;
+    let (x, y) = (f.body.operand(call, 0), f.body.operand(call, 1));
+    Some(f.before(inst).icmp(predicate, x, y))
+}
+
+/// `x & mask` against `x`, for a mask of low bits, asks whether `x` is at most the mask.
+fn of_masked_self(f: &mut Function, inst: Inst, predicate: IntPredicate, masked: Value, x: Value) -> Option<Value> {
+    use IntPredicate::*;
+    let mask = hone_analysis::pattern::other_operand(f.body, masked, BinaryOp::And, x)?;
+    let facts = f.facts_at(inst);
+    let relation = match predicate {
+        Eq | Uge => Ule,
+        Ne | Ult => Ugt,
+        Sge | Slt if facts.is_non_negative(mask) => predicate.swapped(),
+        _ => return None,
+    };
+    is_low_mask(f, mask, false, 0).then(|| f.before(inst).icmp(relation, x, mask))
+}
+
+/// Whether each lane is zeros and then ones, or with `inverted` ones and then zeros. Either run may be empty.
+fn is_low_mask(f: &Function, value: Value, inverted: bool, depth: u32) -> bool {
+    use BinaryOp::*;
+    if let Some(constant) = value.as_const() {
+        let count = f.ctx.fixed_lanes(f.body.ty(value)).filter(|_| f.ctx.as_int(value).is_none());
+        let fits = |lane| f.ctx.is_poison(lane) || f.ctx.as_int(lane).map(|int| if inverted { !int } else { int }).is_some_and(|int| int.is_zero() || int.is_mask());
+        return count.map_or_else(|| fits(constant), |count| (0..count).all(|lane| f.ctx.member(constant, lane.into()).is_some_and(fits)));
+    }
+    let of = |operand, inverted| depth < 4 && is_low_mask(f, operand, inverted, depth + 1);
+    let is_bit = |operand| f.facts().is_power_of_two(operand, true);
+    let decrements = |value| with_constant(f.body, value, Add).filter(|sum| sum.1.is_all_ones()).map(|sum| sum.0);
+    match f.body.def(value) {
+        _ if let Some(inner) = as_not(f.body, value) => of(inner, !inverted),
+        _ if let Some(bit) = decrements(value) => !inverted && is_bit(bit),
+        (Op::Binary(Sub), &[zero, bit]) => inverted && f.ctx.is_zero(zero) && is_bit(bit),
+        (Op::Binary(Xor), &[a, b]) => !inverted && (decrements(a) == Some(b) || decrements(b) == Some(a)),
+        (Op::Binary(And | Or), &[a, b]) | (Op::Select, &[_, a, b]) => of(a, inverted) && of(b, inverted),
+        (Op::Binary(LShr), &[a, amount]) => {
+            let is_top_cleared = || f.body.matches(a, Op::Binary(Shl)).is_some_and(|[ones, by]| by == amount && of(ones, false));
+            !inverted && (of(a, false) || is_top_cleared())
+        }
+        (Op::Binary(Shl), &[a, _]) => inverted && of(a, true),
+        (Op::Binary(AShr), &[a, _]) | (Op::Cast(CastOp::SExt), &[a]) => of(a, inverted),
+        (Op::Cast(CastOp::ZExt), &[a]) => !inverted && of(a, false),
+        _ if let Some((_, a, b)) = as_min_max(f.body, value) => of(a, inverted) && of(b, inverted),
+        _ => f.body.matches_intrinsic(value, Intrinsic::Bitreverse).is_some_and(|[a]| of(a, !inverted)),
+    }
+}
