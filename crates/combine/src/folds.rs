@@ -30,6 +30,15 @@ pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
         ("same_for_each_choice", BINARY.or(COMPARE), integer::thread::simplify),
         ("one_possible_value", DIV.or(REM).or(INTRINSIC), integer::flags::simplify_to_constant),
         ("checked_zero", INTRINSIC, integer::checked::simplify),
+        ("undefined_operand", BINARY.or(INTRINSIC), crate::integer::undefined::simplify),
+        ("cast_round_trip", CAST, crate::cast::simplify),
+        ("special_float_operand", FLOAT_BINARY, crate::float::simplify::operator),
+        ("idle_float_intrinsic", INTRINSIC, crate::float::simplify::intrinsic),
+        ("decided_fcmp", FCMP, crate::float::compare::simplify),
+    ],
+    &[
+        ("decided_icmp", ICMP, crate::icmp::simplify),
+        ("redundant_icmp", AND.or(OR), crate::icmp::logic::simplify),
     ],
 ];
 
@@ -60,6 +69,25 @@ pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
         ("select_on_bit", SELECT, integer::select_bit::combine),
         ("operation_after_select", SELECT, integer::select_hoist::combine),
         ("infer_flags", ADD.or(SUB).or(MUL).or(SHIFT), integer::flags::infer),
+        ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC), crate::integer::operand_order::combine),
+        ("cast_pair", CAST, crate::cast::combine_pair),
+        ("retype", TRUNC.or(EXT), crate::cast::retype::combine),
+        ("demanded_bits", INT_BINARY.or(TRUNC).or(INTRINSIC), crate::demanded_bits::combine),
+        ("icmp_with_constant", ICMP, crate::icmp::constant::combine),
+        ("joined_comparisons", BITWISE.or(SELECT), crate::logic::combine),
+        ("fcmp", FCMP, crate::float::compare::combine),
+    ],
+    &[
+        ("icmp_operands", ICMP, crate::icmp::operands::combine),
+        ("cast_flags", CAST, crate::cast::infer_flags),
+        ("class_test", ICMP.or(XOR).or(INTRINSIC), crate::float::classes::combine_test),
+        ("float_intrinsic", INTRINSIC, crate::float::intrinsics::combine),
+        ("float_product", FLOAT_BINARY, crate::float::intrinsics::product),
+        ("float_extremum", SELECT, crate::float::intrinsics::select_of_extremum),
+        ("truncated_float_arithmetic", CAST, crate::float::narrow::truncated_arithmetic),
+        ("extended_float_intrinsic", INTRINSIC, crate::float::narrow::extended_intrinsic),
+        ("converted_integer_arithmetic", FLOAT_BINARY, crate::float::narrow::integer_arithmetic),
+        ("demanded_classes", RET, crate::float::classes::combine_return),
     ],
 ];
 

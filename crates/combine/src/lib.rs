@@ -3,7 +3,12 @@
 //! Both run the proved rules of `rules/` and the folds in code that `folds` lists. [`Simplifier`] finds a value that
 //! exists already, and other passes may ask it about instructions that do not.
 
+mod cast;
+mod demanded_bits;
 mod driver;
+mod float;
+mod icmp;
+mod logic;
 mod folds;
 mod integer;
 mod matcher;

@@ -2,7 +2,10 @@
 
 pub(crate) mod classes;
 pub(crate) mod compare;
+pub(crate) mod intrinsics;
 pub(crate) mod logic;
+pub(crate) mod narrow;
+pub(crate) mod simplify;
 
 use hone_edit::Function;
 use hone_ir::{Intrinsic, Op, Value};

@@ -1,0 +1,166 @@
+//! Rewrites of float intrinsics, and of the arithmetic around them, that the rule language has no word for.
+
+use hone_edit::Function;
+use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Value};
+use hone_num::{Overflow, WrappingOp};
+
+use super::logic::as_fcmp;
+use super::simplify::as_extremum;
+
+fn opposite(intrinsic: Intrinsic) -> Intrinsic {
+    use Intrinsic::*;
+    let pairs = [(Minnum, Maxnum), (Minimum, Maximum), (Minimumnum, Maximumnum)];
+    let found = pairs.into_iter().find(|pair| pair.0 == intrinsic || pair.1 == intrinsic);
+    found.map_or(intrinsic, |(min, max)| if min == intrinsic { max } else { min })
+}
+
+pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
+    use Intrinsic::*;
+    let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
+    let format = ctx.float_format(ty).filter(|_| !f.env.strict)?;
+    let (intrinsic, one) = (f.body.intrinsic(call)?, Value::from(ctx.float(ty, Float::one(format))));
+    let negated = |value| f.body.matches(value, Op::FNeg).map(|[x]| x);
+    let is = |value, number| ctx.as_float_or_poison(value).is_some_and(|constant| constant.is_exactly(number));
+    match (intrinsic, f.body.call_args(call)) {
+        (_, &[a, b]) if let Some((greater, _)) = as_extremum(intrinsic) => {
+            if let Some([x, inner]) = f.body.matches_intrinsic(a, intrinsic).filter(|&[_, inner]| inner.is_const() && b.is_const()) {
+                let flags = flags & f.body.flags(a);
+                let mut builder = f.before(call);
+                let bound = builder.intrinsic(intrinsic, ty, Flags::NONE, &[inner, b]);
+                return Some(builder.intrinsic(intrinsic, ty, flags, &[x, bound]));
+            }
+            let (result, is_negated) = match (negated(a), negated(b)) {
+                (Some(x), Some(y)) if f.body.has_one_use(a) || f.body.has_one_use(b) => {
+                    (f.before(call).intrinsic(opposite(intrinsic), ty, flags, &[x, y]), true)
+                }
+                (Some(x), None) | (None, Some(x)) if (x == a || x == b) && (greater || f.body.has_one_use(if x == a { b } else { a })) => {
+                    (f.before(call).intrinsic(Fabs, ty, flags, &[x]), !greater)
+                }
+                _ => return None,
+            };
+            Some(if is_negated { f.before(call).fneg(flags, result) } else { result })
+        }
+        (Fma | Fmuladd, &[a, b, c]) => {
+            let product = ctx.as_float(a).zip(ctx.as_float(b)).and_then(|(a, b)| a.mul(b, hone_num::Round::NearestTiesToEven).exact());
+            let is_idle = ctx.as_float_or_poison(c).is_some_and(|c| c.is_negative_zero() || c.is_zero() && flags.contains(Flags::NSZ));
+            let (op, x, y) = match (product.filter(|product| !product.is_subnormal()), negated(a), negated(b)) {
+                (Some(product), ..) => (BinaryOp::FAdd, c, ctx.float(ty, product).into()),
+                _ if is(b, 1.0) => (BinaryOp::FAdd, a, c),
+                _ if is(b, -1.0) => (BinaryOp::FSub, c, a),
+                _ if ctx.as_float(b).is_some_and(Float::is_zero) && flags.contains(Flags::NNAN | Flags::NSZ) => return Some(c),
+                _ if is_idle => (BinaryOp::FMul, a, b),
+                (_, Some(x), Some(y)) => return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, y, c])),
+                _ => {
+                    let [x] = f.body.matches_intrinsic(a, Fabs).filter(|&[x]| f.body.matches_intrinsic(b, Fabs) == Some([x]))?;
+                    return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, x, c]));
+                }
+            };
+            Some(f.before(call).binary(op, flags, x, y))
+        }
+        (Powi, &[x, exponent]) => match ctx.as_i64(exponent) {
+            Some(-1) => Some(f.before(call).binary(BinaryOp::FDiv, flags, one, x)),
+            Some(2) => Some(f.before(call).binary(BinaryOp::FMul, flags, x, x)),
+            _ => {
+                let source = Some(super::magnitude_source(f, x)).filter(|&source| source != x)?;
+                let is_even = f.facts_at(call).known_bits(exponent).bit(0) == Some(false);
+                is_even.then(|| f.before(call).intrinsic(Powi, ty, flags, &[source, exponent]))
+            }
+        },
+        (Ldexp, &[x, exponent]) => scaling(f, call, x, exponent),
+        _ => None,
+    }
+}
+
+fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Value> {
+    let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
+    let format = ctx.float_format(ty)?;
+    if let (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[condition]) = f.body.def(exponent)
+        && ctx.int_width(f.body.ty(condition)) == Some(1)
+    {
+        let factor = |number| ctx.float(ty, Float::from_f64(format, number));
+        let mut builder = f.before(call);
+        let chosen = builder.select(condition, factor(if op == CastOp::ZExt { 2.0 } else { 0.5 }), factor(1.0));
+        return Some(builder.binary(BinaryOp::FMul, flags, x, chosen));
+    }
+    let [source, first] = f.body.matches_intrinsic(x, Intrinsic::Ldexp).filter(|&[_, first]| f.body.ty(first) == f.body.ty(exponent))?;
+    let (facts, flags) = (f.facts_at(call), flags & f.body.flags(x));
+    // Two steps up round nowhere. Any other two may round, overflow or underflow on the way.
+    let is_exact = facts.is_non_negative(first) && facts.is_non_negative(exponent);
+    (flags.contains(Flags::REASSOC) || is_exact && facts.overflow(WrappingOp::Add, first, exponent, true) == Overflow::Never).then(|| {
+        let mut builder = f.before(call);
+        let sum = builder.binary(BinaryOp::Add, Flags::NONE, first, exponent);
+        builder.intrinsic(Intrinsic::Ldexp, ty, flags, &[source, sum])
+    })
+}
+
+/// A choice of the lesser or the greater of two floats, where NaNs and the signs of zeros do not matter.
+pub(crate) fn select_of_extremum(f: &mut Function, select: Inst) -> Option<Value> {
+    let ([condition, a, b], flags) = (f.body.matches(select, Op::Select)?, f.body.flags(select));
+    let (predicate, x, y) = as_fcmp(f, condition).filter(|_| flags.contains(Flags::NSZ) && !f.env.strict)?;
+    let predicate = if (x, y) == (a, b) { predicate } else { ((x, y) == (b, a)).then_some(predicate.swapped())? };
+    let intrinsic = match predicate.ordered() {
+        _ if !(flags | f.body.flags(condition)).contains(Flags::NNAN) => return None,
+        FloatPredicate::Olt | FloatPredicate::Ole => Intrinsic::Minnum,
+        FloatPredicate::Ogt | FloatPredicate::Oge => Intrinsic::Maxnum,
+        _ => return None,
+    };
+    // The arm that is not chosen may be infinite, or a NaN unless the comparison forbids it.
+    let (ty, kept) = (f.body.ty(select), (flags - Flags::NNAN - Flags::NINF) | f.body.flags(condition) & (Flags::NNAN | Flags::NINF));
+    Some(f.before(select).intrinsic(intrinsic, ty, kept, &[a, b]))
+}
+
+/// A product or quotient of powers, and a division that is a multiplication.
+pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
+    use Intrinsic::*;
+    let (Op::Binary(op @ (BinaryOp::FMul | BinaryOp::FDiv)), &[a, b]) = f.body.def(inst) else { return None };
+    let (ty, flags, divides) = (f.body.ty(inst), f.body.flags(inst), op == BinaryOp::FDiv);
+    if divides && let Some(inverse) = f.ctx.as_float_or_poison(b).and_then(Float::exact_inverse) {
+        let inverse = f.ctx.float(ty, inverse);
+        return Some(f.before(inst).binary(BinaryOp::FMul, flags, a, inverse));
+    }
+    if !flags.contains(Flags::REASSOC) || f.env.strict {
+        return None;
+    }
+    let dies = |value: Value| f.body.only_user(value) == Some(inst);
+    let join = if divides { BinaryOp::FSub } else { BinaryOp::FAdd };
+    let one: Value = f.ctx.float(ty, Float::one(f.ctx.float_format(ty)?)).into();
+    // A power as its base and exponent; any other value is its own first power.
+    let power = |value, intrinsic, first| f.body.matches_intrinsic(value, intrinsic).unwrap_or([value, first]);
+    let intrinsic = [a, b].into_iter().filter(|&side| dies(side)).find_map(|side| {
+        f.body.intrinsic(side).filter(|intrinsic| matches!(intrinsic, Exp | Exp2 | Exp10 | Pow | Powi))
+    })?;
+    if intrinsic == Powi {
+        let exponent_type = [a, b].iter().find_map(|&side| f.body.matches_intrinsic(side, Powi).map(|[_, n]| f.body.ty(n)))?;
+        let [[x, m], [y, n]] = [a, b].map(|side| power(side, Powi, f.ctx.uint(exponent_type, 1).into()));
+        let (op, wrapping) = if divides { (BinaryOp::Sub, WrappingOp::Sub) } else { (BinaryOp::Add, WrappingOp::Add) };
+        let is_allowed = |side| f.body.intrinsic(side) != Some(Powi) || f.body.flags(side).contains(Flags::REASSOC);
+        if x == y && f.body.ty(m) == f.body.ty(n) && is_allowed(a) && is_allowed(b) && (!divides || flags.contains(Flags::NNAN))
+            && f.facts_at(inst).overflow(wrapping, m, n, true) == Overflow::Never
+        {
+            let mut builder = f.before(inst);
+            let exponent = builder.binary(op, Flags::NSW, m, n);
+            return Some(builder.intrinsic(Powi, ty, flags, &[x, exponent]));
+        }
+        return None;
+    }
+    let [[x, m], [y, n]] = [a, b].map(|side| power(side, Pow, one));
+    let are_alike = f.body.intrinsic(a) == f.body.intrinsic(b);
+    let args = if intrinsic == Pow && x == y {
+        vec![x, f.before(inst).binary(join, flags, m, n)]
+    } else if intrinsic == Pow && are_alike && m == n && !divides {
+        vec![f.before(inst).binary(op, flags, x, y), m]
+    } else if intrinsic != Pow && are_alike && !divides {
+        let (x, y) = (f.body.operand(a, 0), f.body.operand(b, 0));
+        vec![f.before(inst).binary(join, flags, x, y)]
+    } else if divides && flags.contains(Flags::ARCP) && dies(b) && f.body.intrinsic(b) == Some(intrinsic) {
+        let mut args = f.body.call_args(b).to_vec();
+        let mut builder = f.before(inst);
+        let exponent = args.last_mut()?;
+        *exponent = builder.fneg(flags, *exponent);
+        let reciprocal = builder.intrinsic(intrinsic, ty, flags, &args);
+        return Some(builder.binary(BinaryOp::FMul, flags, a, reciprocal));
+    } else {
+        return None;
+    };
+    Some(f.before(inst).intrinsic(intrinsic, ty, flags, &args))
+}

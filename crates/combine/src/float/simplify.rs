@@ -1,0 +1,153 @@
+//! Float operations that give an operand or a constant, where the rule language has no word for them.
+
+use hone_analysis::forbidden_classes;
+use hone_analysis::pattern::as_field;
+use hone_ir::{BinaryOp, CastOp, Flags, Float, Intrinsic, Op, Value};
+use hone_num::{FpClass, NanPolicy};
+
+use crate::{Expr, Simplifier};
+
+/// Whether it picks the greater operand, and what it does with a NaN.
+pub(super) fn as_extremum(intrinsic: Intrinsic) -> Option<(bool, NanPolicy)> {
+    use Intrinsic::*;
+    let policy = match intrinsic {
+        Minnum | Maxnum => NanPolicy::IgnoreQuiet,
+        Minimum | Maximum => NanPolicy::Propagate,
+        Minimumnum | Maximumnum => NanPolicy::Ignore,
+        _ => return None,
+    };
+    Some((matches!(intrinsic, Maxnum | Maximum | Maximumnum), policy))
+}
+
+pub(super) fn is_rounding(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    matches!(intrinsic, Floor | Ceil | Trunc | Round | Roundeven | Rint | Nearbyint)
+}
+
+pub(crate) fn operator(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    with_special_operand(s, expr, expr.operands, true).or_else(|| match (expr.op, expr.operands) {
+        (Op::Binary(BinaryOp::FRem), &[zero, _]) if expr.flags.contains(Flags::NNAN) => {
+            Some(s.ctx.float(expr.ty, s.ctx.as_float_or_poison(zero).filter(|zero| zero.is_zero())?).into())
+        }
+        _ => None,
+    })
+}
+
+/// Arithmetic on poison, on a NaN, or on what the flags forbid. An undef may be taken as any of those.
+fn with_special_operand(s: &Simplifier, expr: &Expr, operands: &[Value], ignores_exceptions: bool) -> Option<Value> {
+    let (ctx, forbidden) = (s.ctx, forbidden_classes(expr.flags));
+    let mut nan = None;
+    for &operand in operands.iter().filter(|operand| operand.is_const()) {
+        let number = ctx.as_float_or_poison(operand);
+        let is_forbidden = number.is_some_and(|number| FpClass::of(number).always(forbidden));
+        if ctx.is_poison(operand) || is_forbidden || ctx.is_undef(operand) && !forbidden.is_empty() {
+            return Some(ctx.poison(expr.ty).into());
+        }
+        let undefined = ctx.float_format(expr.ty).filter(|_| ctx.is_undef(operand)).map(Float::nan);
+        nan = nan.or(number.filter(|number| number.is_nan())).or(undefined);
+    }
+    Some(ctx.float(expr.ty, nan.filter(|_| ignores_exceptions)?.quieted()).into())
+}
+
+pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    use Intrinsic::*;
+    let (intrinsic, (_, args), ctx) = (expr.intrinsic?, expr.operands.split_last()?, s.ctx);
+    let x = *args.first()?;
+    let format = ctx.float_format(s.body.ty(x))?;
+    let inner = s.body.intrinsic(x);
+    let undoes = |inverse| (inner == Some(inverse) && expr.flags.contains(Flags::REASSOC)).then(|| s.body.operand(x, 0));
+    let exponent_of = |base: f64| {
+        let [found, exponent] = s.body.matches_intrinsic(x, Pow).filter(|_| expr.flags.contains(Flags::REASSOC))?;
+        ctx.as_float(found)?.is_exactly(base).then_some(exponent)
+    };
+    match intrinsic {
+        _ if let Some((greater, policy)) = as_extremum(intrinsic) => {
+            extremum(s, expr, greater, policy, x, args[1]).or_else(|| extremum(s, expr, greater, policy, args[1], x))
+        }
+        _ if is_rounding(intrinsic) => (inner.is_some_and(is_rounding) || matches!(s.body.op(x), Op::Cast(CastOp::SiToFp | CastOp::UiToFp))).then_some(x),
+        Fma | Fmuladd => with_special_operand(s, expr, args, true),
+        Canonicalize | ArithmeticFence => (inner == Some(intrinsic)).then_some(x),
+        Exp => undoes(Log),
+        Exp2 => undoes(Log2),
+        Exp10 => undoes(Log10),
+        Log => undoes(Exp),
+        Log2 => undoes(Exp2).or_else(|| exponent_of(2.0)),
+        Log10 => undoes(Exp10).or_else(|| exponent_of(10.0)),
+        Powi if ctx.is_zero(args[1]) => Some(ctx.float(expr.ty, Float::one(format)).into()),
+        Powi => ctx.is_one(args[1]).then_some(x),
+        Ldexp | ConstrainedLdexp => {
+            let is_plain = intrinsic == Ldexp;
+            let is_fixed = ctx.as_float(x).is_some_and(|x| x.is_zero() || x.is_infinite());
+            let is_idle = is_plain && (ctx.is_zero(args[1]) || ctx.is_undef(args[1]));
+            with_special_operand(s, expr, &args[..1], is_plain).or((is_fixed || is_idle).then_some(x))
+        }
+        Frexp => {
+            let fraction = as_field(s.body, x, 0).filter(|&call| s.body.intrinsic(call) == Some(Frexp));
+            // The fraction of a fraction is itself, but its exponent is zero.
+            let reads_fraction_only = s.body.users(expr.inst?).all(|user| as_field(s.body, user.into(), 0).is_some());
+            fraction.filter(|&call| reads_fraction_only && s.body.ty(call) == expr.ty)
+        }
+        IsFpclass => {
+            let (tested, possible) = (FpClass::from_bits_truncate(ctx.as_u64(args[1])? as u16), s.facts.float_classes(x));
+            (possible.never(tested) || possible.always(tested)).then(|| ctx.bool(expr.ty, possible.intersects(tested)).into())
+        }
+        ConstrainedFadd | ConstrainedFsub | ConstrainedFmul | ConstrainedFdiv | ConstrainedFrem | ConstrainedFma => {
+            constrained(s, expr, args)
+        }
+        _ => None,
+    }
+}
+
+fn extremum(s: &Simplifier, expr: &Expr, greater: bool, policy: NanPolicy, x: Value, y: Value) -> Option<Value> {
+    if x == y || s.ctx.is_undef_or_poison(y) {
+        return Some(x);
+    }
+    let (propagates, no_nans) = (policy == NanPolicy::Propagate, expr.flags.contains(Flags::NNAN));
+    if let Some(bound) = s.ctx.as_float_or_poison(y) {
+        let constant = |value: Float| Some(s.ctx.float(expr.ty, value).into());
+        if bound.is_nan() {
+            let wins = propagates || policy == NanPolicy::IgnoreQuiet && bound.is_signaling();
+            return if wins { constant(bound.quieted()) } else { Some(x) };
+        }
+        let is_extreme = bound.is_infinite() || expr.flags.contains(Flags::NINF) && bound.abs() == Float::largest(bound.format());
+        return match bound.is_negative() != greater {
+            true if is_extreme && (!propagates || no_nans) => constant(bound),
+            false if is_extreme && (propagates || no_nans) => Some(x),
+            _ => None,
+        };
+    }
+    let is_same = |value| s.body.intrinsic(value) == expr.intrinsic;
+    let args = s.body.call_args(x);
+    let has_same_operands = s.body.intrinsic(y).and_then(as_extremum).is_some_and(|other| other.1 == policy)
+        && s.body.call_args(y).iter().all(|arg| args.contains(arg));
+    (is_same(x) && (args.contains(&y) || has_same_operands)).then_some(x)
+}
+
+/// Arithmetic with a stated rounding mode and care for exceptions.
+fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
+    use Intrinsic::*;
+    let (operands, &[rounding, exceptions]) = args.split_last_chunk()?;
+    let word = |value| s.ctx.md_as_bytes(s.ctx.as_metadata(value)?);
+    let (rounding, exceptions) = (word(rounding)?, word(exceptions)?);
+    if let Some(special) = with_special_operand(s, expr, operands, exceptions != b"fpexcept.strict") {
+        return Some(special);
+    }
+    // An operand is given back only if a signalling NaN need not be noticed.
+    (exceptions == b"fpexcept.ignore" || expr.flags.contains(Flags::NNAN)).then_some(())?;
+    let may_round_down = matches!(rounding, b"round.downward" | b"round.dynamic");
+    let orders = [(operands[0], operands[1]), (operands[1], operands[0])];
+    let count = if matches!(expr.intrinsic?, ConstrainedFadd | ConstrainedFmul) { 2 } else { 1 };
+    orders[..count].iter().find_map(|&(x, y)| {
+        let constant = s.ctx.as_float_or_poison(y).filter(|_| s.facts.denormals(x).is_ieee())?;
+        let addend = if expr.intrinsic? == ConstrainedFsub { -constant } else { constant };
+        let is_idle = match expr.intrinsic? {
+            ConstrainedFadd | ConstrainedFsub if addend.is_zero() => {
+                expr.flags.contains(Flags::NSZ)
+                    || if addend.is_negative() { !may_round_down } else { s.facts.float_classes(x).never(FpClass::NEG_ZERO) }
+            }
+            ConstrainedFmul | ConstrainedFdiv => constant.is_exactly(1.0),
+            _ => false,
+        };
+        is_idle.then_some(x)
+    })
+}
