@@ -71,7 +71,7 @@ fn bits_as_classes(f: &Function, compare: Inst) -> Option<(Value, FpClass)> {
     let [x] = f.body.matches(bits, Op::Cast(CastOp::BitCast))?;
     let format = f.ctx.float_format(f.body.ty(x)).filter(|format| !matches!(format, FloatFormat::X86Fp80 | FloatFormat::PpcFp128))?;
     let width = f.ctx.int_width(f.body.ty(bits)).filter(|&width| width == format.bit_width())?;
-    let test = Test::of(f, compare.into())?;
+    let test = Test::of(f, compare.into()).filter(|_| f.body.ty(x).is_vector() == f.body.ty(bits).is_vector())?;
     let BitTest { mask, value, equal } = if masked.is_some() { test.step(f)? } else { test }.set.bits()?;
     let (pattern, exponent) = (FpClass::of(Float::from_bits(format, value.to_u128()?)), Float::infinity(format).to_int_bits());
     let magnitudes = match mask.clone() & ApInt::signed_max(width) {

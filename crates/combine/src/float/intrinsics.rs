@@ -109,6 +109,16 @@ pub(crate) fn select_of_extremum(f: &mut Function, select: Inst) -> Option<Value
     Some(f.before(select).intrinsic(intrinsic, ty, kept, &[a, b]))
 }
 
+/// A sum or product of the minimum and the maximum of two values is that of the values.
+pub(crate) fn of_both_extremes(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (Op::Binary(op @ (BinaryOp::FAdd | BinaryOp::FMul)), &[a, b]) = f.body.def(inst) else { return None };
+    let extremes = |a, b| f.body.matches_intrinsic::<2>(a, Intrinsic::Maximum).zip(f.body.matches_intrinsic(b, Intrinsic::Minimum));
+    let ([x, y], _) = extremes(a, b).or(extremes(b, a)).filter(|&([x, y], others)| others == [x, y] || others == [y, x])?;
+    // A NaN hid an infinite operand.
+    let flags = f.body.flags(inst);
+    Some(f.before(inst).binary(op, if flags.contains(Flags::NNAN) { flags } else { flags - Flags::NINF }, x, y))
+}
+
 /// A product or quotient of powers, and a division that is a multiplication.
 pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
     use Intrinsic::*;

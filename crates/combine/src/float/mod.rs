@@ -5,6 +5,7 @@ pub(crate) mod compare;
 pub(crate) mod intrinsics;
 pub(crate) mod logic;
 pub(crate) mod narrow;
+pub(crate) mod negate;
 pub(crate) mod simplify;
 
 use hone_edit::Function;

@@ -53,10 +53,7 @@ pub(super) fn with_fast_math(s: &Script, value: Value, flags: &Flags, chooser: &
     };
     let bits = match when(flag::NSZ, "Zero") {
         FALSE => value.bits,
-        free => {
-            let flipped = with_sign(s, value.bits, s.not(s.sign(value.bits)));
-            s.choose(s.all([free, chooser.truth()]), flipped, value.bits)
-        }
+        free => with_sign(s, value.bits, s.differ(s.sign(value.bits), s.all([free, chooser.truth()]))),
     };
     Value { bits, poison: s.any([value.poison, when(flag::NNAN, "NaN"), when(flag::NINF, "Infinite")]) }
 }
@@ -111,8 +108,13 @@ pub(super) fn evaluate(s: &Script, instruction: &Instruction<'_>, chooser: &mut 
         CopySign => with_sign(s, a, s.sign(b)),
         FAdd => encoded(arithmetic("fp.add", "RNE")),
         FSub => encoded(arithmetic("fp.sub", "RNE")),
-        FMul => encoded(arithmetic("fp.mul", "RNE")),
-        FDiv => encoded(arithmetic("fp.div", "RNE")),
+        FMul | FDiv => {
+            // Signs and magnitudes apart, so that rules which only move signs share one circuit.
+            let magnitudes = [a, b].map(|operand| number(s, with_sign(s, operand, FALSE)));
+            let magnitude = encoded(rounded(if op == FMul { "fp.mul" } else { "fp.div" }, "RNE", &magnitudes));
+            let sign = s.choose(is(s, "NaN", magnitude), s.sign(magnitude), s.differ(s.sign(a), s.sign(b)));
+            with_sign(s, magnitude, sign)
+        }
         Sqrt => encoded(arithmetic("fp.sqrt", "RNE")),
         Fma => encoded(arithmetic("fp.fma", "RNE")),
         Floor => encoded(arithmetic("fp.roundToIntegral", "RTN")),

@@ -1,0 +1,93 @@
+//! Moves negations into the operations that take them for free, and out of those where they then cancel.
+
+use hone_edit::Function;
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
+
+const MAX_DEPTH: u32 = 3;
+
+/// The operand that an operation with one user hands a negation on to, if the negation meets another there.
+fn cancelling_operand(f: &Function, value: Value, depth: u32) -> Option<usize> {
+    let candidates = match (f.body.op(value), f.body.intrinsic(value)) {
+        (Op::Binary(BinaryOp::FMul | BinaryOp::FDiv), _) => 0..2,
+        (Op::Cast(CastOp::FpExt | CastOp::FpTrunc), _) | (_, Some(Intrinsic::Ldexp)) => 0..1,
+        _ => return None,
+    };
+    let cancels = |&index: &usize| {
+        let operand = f.body.operand(value, index);
+        f.body.op(operand) == Op::FNeg || cancelling_operand(f, operand, depth + 1).is_some()
+    };
+    (depth < MAX_DEPTH && f.body.has_one_use(value)).then(|| candidates.into_iter().find(cancels))?
+}
+
+/// `-value`, built just before `at`.
+fn negated(f: &mut Function, at: Inst, value: Value, flags: Flags) -> Value {
+    match (f.body.matches(value, Op::FNeg), cancelling_operand(f, value, 0).zip(value.as_inst())) {
+        (Some([x]), _) => x,
+        (_, Some((index, inst))) => with_negated_operand(f, at, inst, index),
+        _ => f.before(at).fneg(flags, value),
+    }
+}
+
+fn with_negated_operand(f: &mut Function, at: Inst, inst: Inst, index: usize) -> Value {
+    let operand = negated(f, at, f.body.operand(inst, index), f.body.flags(inst));
+    let copy = f.body.duplicate(inst);
+    f.body.set_operand(copy, index, operand);
+    f.body.set_call_attrs(copy, hone_ir::AttrList::EMPTY);
+    f.before(at).place(copy);
+    copy.into()
+}
+
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    use BinaryOp::*;
+    let (ty, flags) = (f.body.ty(inst), f.body.flags(inst));
+    // Flushing to a positive zero does not commute with negation.
+    (!f.env.strict && f.env.denormals(f.ctx.float_format(ty)?).is_ieee()).then_some(())?;
+    let cancels = |value| f.body.op(value) == Op::FNeg || cancelling_operand(f, value, 0).is_some();
+    let only_here = |value: Value| value.as_inst().filter(|&inner| f.body.has_one_use(inner));
+    let (op, a, b) = match f.body.def(inst) {
+        (Op::FNeg, &[value]) => return into_operation(f, inst, only_here(value)?),
+        (Op::Binary(FAdd), &[a, b] | &[b, a]) if cancels(b) => (FSub, a, negated(f, inst, b, flags)),
+        (Op::Binary(FSub), &[a, b]) if cancels(b) => (FAdd, a, negated(f, inst, b, flags)),
+        (Op::Binary(FSub), &[a, b]) if let Some([x, y]) = f.body.matches(only_here(b)?, Op::Binary(FSub)) => {
+            // `x - y` and `y - x` are the same zero.
+            let is_blind = flags.contains(Flags::NSZ) || f.facts_at(inst).float_classes(a).never(hone_num::FpClass::NEG_ZERO);
+            let inner_flags = flags & f.body.flags(b);
+            (FAdd, a, is_blind.then(|| f.before(inst).binary(FSub, inner_flags, y, x))?)
+        }
+        _ => return None,
+    };
+    Some(f.before(inst).binary(op, flags, a, b))
+}
+
+fn into_operation(f: &mut Function, fneg: Inst, inner: Inst) -> Option<Value> {
+    use BinaryOp::*;
+    let flags = f.body.flags(inner) | f.body.flags(fneg) & Flags::NNAN;
+    let ignores_zero_sign = (f.body.flags(fneg) | flags).contains(Flags::NSZ);
+    let index = match (f.body.def(inner), f.body.intrinsic(inner)) {
+        _ if let Some(index) = cancelling_operand(f, inner.into(), 0) => index,
+        ((Op::Binary(op @ (FMul | FDiv)), &[_, b]), _) => usize::from(op == FMul || b.is_const()),
+        (_, Some(Intrinsic::Ldexp)) => 0,
+        ((Op::Binary(FSub), &[x, y]), _) if ignores_zero_sign => return Some(f.before(fneg).binary(FSub, flags | Flags::NSZ, y, x)),
+        ((Op::Binary(FAdd), &[x, constant]), _) if ignores_zero_sign && constant.is_const() => {
+            let mut builder = f.before(fneg);
+            let minuend = builder.fneg(Flags::NONE, constant);
+            return Some(builder.binary(FSub, flags | Flags::NSZ, minuend, x));
+        }
+        _ => return None,
+    };
+    Some(with_negated_operand(f, fneg, inner, index))
+}
+
+/// `select c, (x + C), C` adds `C` to `x` or to zero, which uncovers a minimum or maximum of `x` and zero.
+pub(crate) fn select_of_sum(f: &mut Function, select: Inst) -> Option<Value> {
+    let ([condition, a, b], flags) = (f.body.matches(select, Op::Select)?, f.body.flags(select));
+    let (predicate, x, zero) = super::logic::as_fcmp(f, condition).filter(|_| flags.contains(Flags::NNAN | Flags::NSZ))?;
+    let (sum, addend) = if b.is_const() { (a, b) } else { (b, a) };
+    let applies = f.body.matches(sum, Op::Binary(BinaryOp::FAdd)) == Some([x, addend]) && addend.is_const() && f.ctx.is_zero(zero);
+    (applies && !predicate.is_equality() && f.body.has_one_use(sum) && f.facts().denormals(x).is_ieee()).then(|| {
+        let (ty, arms) = (f.body.ty(select), if sum == a { [condition, x, zero] } else { [condition, zero, x] });
+        let mut builder = f.before(select);
+        let chosen = builder.value(Op::Select, ty, flags, &arms);
+        builder.binary(BinaryOp::FAdd, flags, chosen, addend)
+    })
+}
