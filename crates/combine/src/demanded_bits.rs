@@ -123,7 +123,8 @@ impl Demand<'_, '_> {
             }
             Shl => {
                 let amount = self.amount(b).filter(|&amount| amount <= demanded.trailing_zeros())?;
-                let is_among_sign_bits = || self.f.facts_at(self.root).sign_bits(a) + demanded.trailing_zeros() >= width + amount;
+                let is_among_sign_bits =
+                    || self.f.facts_at(self.root).sign_bits(a) + demanded.trailing_zeros() >= width + amount;
                 undoes(&[LShr, AShr]).or_else(|| is_among_sign_bits().then_some(a))
             }
             LShr | AShr => match self.amount(b).filter(|&amount| amount <= demanded.leading_zeros()) {
@@ -161,7 +162,13 @@ impl Demand<'_, '_> {
                     && self.f.body.has_one_use(source)
                 {
                     let narrow = self.f.before(inst).cast(op, Flags::NONE, wide, ty);
-                    return self.replacement(inst, BinaryOp::LShr, Flags::NONE, narrow, &ApInt::from_u64(width, amount.into()));
+                    return self.replacement(
+                        inst,
+                        BinaryOp::LShr,
+                        Flags::NONE,
+                        narrow,
+                        &ApInt::from_u64(width, amount.into()),
+                    );
                 }
                 self.operand(inst, 0, &inner, depth)
             }
@@ -188,7 +195,9 @@ impl Demand<'_, '_> {
             BinaryOp::Or => demanded & !&other.one,
             _ => demanded.clone(),
         };
-        if let Some(changed) = self.operand(inst, 1, demanded, depth).or_else(|| self.operand(inst, 0, &open(&right), depth)) {
+        if let Some(changed) =
+            self.operand(inst, 1, demanded, depth).or_else(|| self.operand(inst, 0, &open(&right), depth))
+        {
             return Some(changed);
         }
         if op != BinaryOp::Xor {
@@ -210,7 +219,14 @@ impl Demand<'_, '_> {
         }
     }
 
-    fn arithmetic(&mut self, inst: Inst, op: BinaryOp, [a, b]: [Value; 2], demanded: &ApInt, depth: u32) -> Option<Value> {
+    fn arithmetic(
+        &mut self,
+        inst: Inst,
+        op: BinaryOp,
+        [a, b]: [Value; 2],
+        demanded: &ApInt,
+        depth: u32,
+    ) -> Option<Value> {
         use BinaryOp::*;
         let (width, constant) = (demanded.width(), self.f.ctx.as_int(b));
         let low = ApInt::low_bits(width, demanded.active_bits());
@@ -232,7 +248,8 @@ impl Demand<'_, '_> {
                 }
                 // No carry comes from the low bits in which the second operand is zero.
                 let zeros = self.known(b).min_trailing_zeros();
-                let first = if op == Mul { low.lshr(zeros) } else { &low & !ApInt::low_bits(width, zeros.min(ignored)) };
+                let first =
+                    if op == Mul { low.lshr(zeros) } else { &low & !ApInt::low_bits(width, zeros.min(ignored)) };
                 (self.shrink(inst, 1, &low).or_else(|| self.operand(inst, 1, &low, depth)))
                     .or_else(|| as_neg(self.f.body, inst.into()).is_none().then(|| self.shrink(inst, 0, &first))?)
                     .or_else(|| self.operand(inst, 0, &first, depth))
@@ -250,7 +267,11 @@ impl Demand<'_, '_> {
         use BinaryOp::*;
         let (width, flags) = (demanded.width(), self.f.body.flags(inst));
         let Some(amount) = self.amount(b) else {
-            let reach = if op == Shl { ApInt::low_bits(width, demanded.active_bits()) } else { !ApInt::low_bits(width, demanded.trailing_zeros()) };
+            let reach = if op == Shl {
+                ApInt::low_bits(width, demanded.active_bits())
+            } else {
+                !ApInt::low_bits(width, demanded.trailing_zeros())
+            };
             return self.operand(inst, 0, &reach, depth);
         };
         if op == Shl {
@@ -263,7 +284,8 @@ impl Demand<'_, '_> {
                 let flags = if amount > back { flags } else { self.f.body.flags(a) };
                 return self.replacement(inst, if amount > back { Shl } else { inner }, flags, x, &distance);
             }
-            let guarded = if flags.contains(Flags::NSW) { amount + 1 } else { amount * u32::from(flags.contains(Flags::NUW)) };
+            let guarded =
+                if flags.contains(Flags::NSW) { amount + 1 } else { amount * u32::from(flags.contains(Flags::NUW)) };
             return self.operand(inst, 0, &(demanded.lshr(amount) | ApInt::high_bits(width, guarded)), depth);
         }
         let reads_fill = demanded.leading_zeros() < amount;

@@ -7,10 +7,10 @@ mod cast;
 mod demanded_bits;
 mod driver;
 mod float;
-mod icmp;
-mod logic;
 mod folds;
+mod icmp;
 mod integer;
+mod logic;
 mod matcher;
 mod simplifier;
 

@@ -38,7 +38,9 @@ impl Pair {
         match (self.is_select, self.is_and) {
             (true, true) => builder.select(first, second, decisive),
             (true, false) => builder.select(first, decisive, second),
-            (false, is_and) => builder.binary(if is_and { BinaryOp::And } else { BinaryOp::Or }, Flags::NONE, first, second),
+            (false, is_and) => {
+                builder.binary(if is_and { BinaryOp::And } else { BinaryOp::Or }, Flags::NONE, first, second)
+            }
         }
     }
 
@@ -64,7 +66,11 @@ fn merge_in_chain(f: &mut Function, outer: Pair, chain_is_first: bool) -> Option
     let chain = if chain_is_first { outer.first } else { outer.second };
     let inner = as_logic(f.body, chain).filter(|inner| inner.is_and == outer.is_and && f.body.has_one_use(chain))?;
     let outer = Pair { is_select: outer.is_select || inner.is_select, ..outer };
-    let [a, b, c] = if chain_is_first { [inner.first, inner.second, outer.second] } else { [outer.first, inner.first, inner.second] };
+    let [a, b, c] = if chain_is_first {
+        [inner.first, inner.second, outer.second]
+    } else {
+        [outer.first, inner.first, inner.second]
+    };
     let (first, second) = if let Some(merged) = (Pair { first: a, second: c, is_apart: true, ..outer }).merge(f) {
         (merged, b)
     } else if chain_is_first {

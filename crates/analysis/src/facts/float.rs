@@ -48,7 +48,8 @@ impl Facts<'_> {
     fn has_plain_bits(&self, float: Value, bits: Value) -> bool {
         self.ctx.float_format(self.body.ty(float)).is_some_and(|format| {
             !matches!(format, FloatFormat::X86Fp80 | FloatFormat::PpcFp128)
-                && self.body.ty(bits) == self.ctx.with_scalar(self.body.ty(float), hone_ir::Type::int(format.bit_width()))
+                && self.body.ty(bits)
+                    == self.ctx.with_scalar(self.body.ty(float), hone_ir::Type::int(format.bit_width()))
         })
     }
 

@@ -26,10 +26,26 @@ fn merged(f: &Function, outer: CastOp, flags: Flags, inner: Value, ty: Type) -> 
         (SExt, SExt) | (BitCast, BitCast) | (AddrSpaceCast, AddrSpaceCast) => (outer, Flags::NONE),
         (SExt, ZExt) if flags.contains(Flags::NNEG) => (ZExt, flags),
         (Trunc, Trunc) | (FpExt, FpExt) => (outer, flags & inner_flags),
-        (ZExt | SExt, Trunc) => if widens { (first, inner_flags) } else { (Trunc, Flags::NONE) },
-        (Trunc, ZExt) if inner_flags.contains(Flags::NUW) => if widens { (ZExt, Flags::NONE) } else { (Trunc, Flags::NUW) },
+        (ZExt | SExt, Trunc) => {
+            if widens {
+                (first, inner_flags)
+            } else {
+                (Trunc, Flags::NONE)
+            }
+        }
+        (Trunc, ZExt) if inner_flags.contains(Flags::NUW) => {
+            if widens {
+                (ZExt, Flags::NONE)
+            } else {
+                (Trunc, Flags::NUW)
+            }
+        }
         (Trunc, ZExt | SExt) if inner_flags.contains(Flags::NSW) && (outer == SExt || flags.contains(Flags::NNEG)) => {
-            if widens { (outer, flags) } else { (Trunc, Flags::NSW) }
+            if widens {
+                (outer, flags)
+            } else {
+                (Trunc, Flags::NSW)
+            }
         }
         (ZExt, UiToFp | SiToFp) => (UiToFp, inner_flags),
         (SExt, SiToFp) | (FpExt, FpToSi | FpToUi) => (outer, Flags::NONE),
@@ -37,7 +53,9 @@ fn merged(f: &Function, outer: CastOp, flags: Flags, inner: Value, ty: Type) -> 
             (from, to) if to.contains(from) => (FpExt, flags & inner_flags),
             (from, to) => from.contains(to).then_some((FpTrunc, flags & inner_flags))?,
         },
-        (IntToPtr, PtrToInt | PtrToAddr) if f.ctx.scalar_bits(from)?.min(f.ctx.scalar_bits(ty)?) <= f.layout.pointer_bits(body.ty(inner)) => {
+        (IntToPtr, PtrToInt | PtrToAddr)
+            if f.ctx.scalar_bits(from)?.min(f.ctx.scalar_bits(ty)?) <= f.layout.pointer_bits(body.ty(inner)) =>
+        {
             (if widens { ZExt } else { Trunc }, Flags::NONE)
         }
         _ => return None,
@@ -76,7 +94,8 @@ pub(crate) fn combine_pair(f: &mut Function, inst: Inst) -> Option<Value> {
         ((Op::Cast(first @ (SiToFp | UiToFp)), &[integer]), FpToSi | FpToUi | FpExt | FpTrunc) => {
             let format = f.ctx.float_format(f.body.ty(operand))?;
             // An integer too long for the format is out of the range of a short result, which is then poison.
-            let is_short = f.ctx.int_width(ty).is_some_and(|width| width <= format.precision() && format != FloatFormat::PpcFp128);
+            let is_short =
+                f.ctx.int_width(ty).is_some_and(|width| width <= format.precision() && format != FloatFormat::PpcFp128);
             if !is_short && !converts_exactly(f, inst, integer, first == SiToFp, format) {
                 return None;
             }
@@ -110,7 +129,8 @@ pub(crate) fn infer_flags(f: &mut Function, inst: Inst) -> Option<Value> {
         Trunc if !flags.contains(Flags::NO_WRAP) => {
             let lost = f.ctx.int_width(f.body.ty(operand))? - f.ctx.int_width(f.body.ty(inst))?;
             let mut inferred = flags;
-            inferred.set(Flags::NUW, flags.contains(Flags::NUW) || facts.known_bits(operand).min_leading_zeros() >= lost);
+            inferred
+                .set(Flags::NUW, flags.contains(Flags::NUW) || facts.known_bits(operand).min_leading_zeros() >= lost);
             inferred.set(Flags::NSW, flags.contains(Flags::NSW) || facts.sign_bits(operand) > lost);
             (inferred != flags).then_some((Trunc, inferred))?
         }

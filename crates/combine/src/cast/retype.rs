@@ -15,12 +15,14 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
     let from = f.body.ty(source);
     let (from_width, width) = (f.ctx.int_width(from)?, f.ctx.int_width(ty)?);
     // An extension that is only truncated again goes away by itself.
-    let is_undone = op != CastOp::Trunc && f.body.only_user(cast).is_some_and(|user| f.body.op(user) == Op::Cast(CastOp::Trunc));
+    let is_undone =
+        op != CastOp::Trunc && f.body.only_user(cast).is_some_and(|user| f.body.op(user) == Op::Cast(CastOp::Trunc));
     let is_wanted = is_desirable(f, from, ty) || op == CastOp::Trunc && ty.is_vector();
     if is_undone || !is_wanted || source.as_inst().is_none() {
         return None;
     }
-    let plan = Plan { f, cast, ty, narrow: from_width.min(width), widens: from_width < width, signed: op == CastOp::SExt };
+    let plan =
+        Plan { f, cast, ty, narrow: from_width.min(width), widens: from_width < width, signed: op == CastOp::SExt };
     let spoilt = plan.spoilt_bits(source, 0)?;
     let result = rebuild(f, source, ty, op == CastOp::SExt);
     let (facts, kept) = (f.facts_at(cast), from_width.saturating_sub(spoilt));
@@ -72,7 +74,9 @@ impl Plan<'_, '_> {
         match (op, operands) {
             (Op::Binary(op @ (And | Or | Xor)), &[a, b]) => match (of(a)?, of(b)?) {
                 (0, 0) => Some(0),
-                (spoilt, 0) if facts.known_bits(b).min_leading_zeros() >= spoilt => Some(if op == And { 0 } else { spoilt }),
+                (spoilt, 0) if facts.known_bits(b).min_leading_zeros() >= spoilt => {
+                    Some(if op == And { 0 } else { spoilt })
+                }
                 _ => None,
             },
             (Op::Binary(Add | Sub | Mul), _) => all_exact(operands),
@@ -82,8 +86,10 @@ impl Plan<'_, '_> {
             }
             (Op::Binary(op @ (Shl | LShr | AShr)), &[a, amount]) if !self.widens => {
                 all_exact(operands)?;
-                let (farthest, wide) = (facts.known_bits(amount).max(false).limited(u32::MAX), self.f.ctx.int_width(body.ty(a))?);
-                let enters = || ApInt::low_bits(wide, (self.narrow + farthest).min(wide)) & !ApInt::low_bits(wide, self.narrow);
+                let (farthest, wide) =
+                    (facts.known_bits(amount).max(false).limited(u32::MAX), self.f.ctx.int_width(body.ty(a))?);
+                let enters =
+                    || ApInt::low_bits(wide, (self.narrow + farthest).min(wide)) & !ApInt::low_bits(wide, self.narrow);
                 let is_same = farthest < self.narrow
                     && match op {
                         LShr => enters().is_subset_of(&facts.known_bits(a).zero),
@@ -97,7 +103,8 @@ impl Plan<'_, '_> {
             (Op::Phi, inputs) if inputs.len() <= MAX_PHI_INPUTS => all_exact(inputs),
             (Op::ShuffleVector(_), &[a, _]) if !self.widens && body.ty(a) == body.ty(value) => all_exact(operands),
             (Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)), &[float]) if !self.widens => {
-                let needed = self.f.ctx.float_format(body.ty(float))?.max_exponent() + 1 + i32::from(op == CastOp::FpToSi);
+                let needed =
+                    self.f.ctx.float_format(body.ty(float))?.max_exponent() + 1 + i32::from(op == CastOp::FpToSi);
                 (self.narrow as i32 >= needed).then_some(0)
             }
             _ => (self.widens && !self.signed && body.intrinsic(value) == Some(Intrinsic::Vscale)).then_some(0),
@@ -113,7 +120,9 @@ fn rebuild(f: &mut Function, value: Value, ty: Type, signed: bool) -> Value {
     };
     let (op, mut operands) = (f.body.op(inst), f.body.operands(inst).to_vec());
     match op {
-        Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)) => return f.before(inst).cast(op, Flags::NONE, operands[0], ty),
+        Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)) => {
+            return f.before(inst).cast(op, Flags::NONE, operands[0], ty);
+        }
         Op::Cast(op) => return f.before(inst).resize(operands[0], ty, op == CastOp::SExt),
         Op::Call(_) => return f.before(inst).intrinsic(Intrinsic::Vscale, ty, Flags::NONE, &[]),
         _ => {}

@@ -3,7 +3,9 @@
 use hone_analysis::forbidden_classes;
 use hone_analysis::pattern::as_not;
 use hone_edit::Function;
-use hone_ir::{ApInt, AttrKind, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Type, Value};
+use hone_ir::{
+    ApInt, AttrKind, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Type, Value,
+};
 use hone_num::{BitTest, FpClass};
 
 use crate::icmp::test::Test;
@@ -39,7 +41,8 @@ fn as_comparison(f: &Function, x: Value, classes: FpClass) -> Option<(bool, Floa
     let (infinity, inputs) = (Float::infinity(format), f.env.denormals(format).inputs);
     let candidates = [(false, Float::zero(format)), (false, infinity), (false, -infinity), (true, infinity)];
     candidates.into_iter().find_map(|(of_magnitude, bound)| {
-        let mut predicates = FloatPredicate::ALL.into_iter().filter(|predicate| bound.is_zero() || predicate.is_equality());
+        let mut predicates =
+            FloatPredicate::ALL.into_iter().filter(|predicate| bound.is_zero() || predicate.is_equality());
         let matches = |&predicate: &FloatPredicate| {
             let tested = FpClass::split_by_comparison(predicate, bound, inputs).exact();
             tested.map(|tested| if of_magnitude { tested.before_abs() } else { tested }) == Some(classes)
@@ -59,7 +62,8 @@ pub(crate) fn combine_test(f: &mut Function, inst: Inst) -> Option<Value> {
     let [written, mask] = f.body.matches_intrinsic(test, Intrinsic::IsFpclass)?;
     let (x, tested) = exact_class_test(f, test)?;
     let classes = if negated.is_some() { !tested } else { tested };
-    let needed = if as_comparison(f, x, classes).is_some() { classes } else { classes & f.facts_at(inst).float_classes(x) };
+    let needed =
+        if as_comparison(f, x, classes).is_some() { classes } else { classes & f.facts_at(inst).float_classes(x) };
     let is_same = x == written && f.ctx.as_u64(mask) == Some(needed.bits().into()) && negated.is_none();
     (!is_same || as_comparison(f, x, needed).is_some()).then(|| build_class_test(f, inst, x, needed))
 }
@@ -69,11 +73,15 @@ fn bits_as_classes(f: &Function, compare: Inst) -> Option<(Value, FpClass)> {
     let masked = f.body.matches(subject, Op::Binary(BinaryOp::And)).filter(|_| f.body.has_one_use(subject));
     let bits = masked.map_or(subject, |[bits, _]| bits);
     let [x] = f.body.matches(bits, Op::Cast(CastOp::BitCast))?;
-    let format = f.ctx.float_format(f.body.ty(x)).filter(|format| !matches!(format, FloatFormat::X86Fp80 | FloatFormat::PpcFp128))?;
+    let format = f
+        .ctx
+        .float_format(f.body.ty(x))
+        .filter(|format| !matches!(format, FloatFormat::X86Fp80 | FloatFormat::PpcFp128))?;
     let width = f.ctx.int_width(f.body.ty(bits)).filter(|&width| width == format.bit_width())?;
     let test = Test::of(f, compare.into()).filter(|_| f.body.ty(x).is_vector() == f.body.ty(bits).is_vector())?;
     let BitTest { mask, value, equal } = if masked.is_some() { test.step(f)? } else { test }.set.bits()?;
-    let (pattern, exponent) = (FpClass::of(Float::from_bits(format, value.to_u128()?)), Float::infinity(format).to_int_bits());
+    let (pattern, exponent) =
+        (FpClass::of(Float::from_bits(format, value.to_u128()?)), Float::infinity(format).to_int_bits());
     let magnitudes = match mask.clone() & ApInt::signed_max(width) {
         _ if !pattern.always(FpClass::ZERO | FpClass::INF) || f.attrs().has(AttrKind::NoImplicitFloat) => return None,
         tested if tested.is_signed_max() => pattern,
@@ -95,7 +103,9 @@ pub(crate) fn combine_return(f: &mut Function, ret: Inst) -> Option<Value> {
 fn demand(f: &mut Function, root: Inst, user: Inst, index: usize, demanded: FpClass, depth: u32) -> bool {
     let value = f.body.operand(user, index);
     let (ty, facts) = (f.body.ty(value), f.facts_at(root));
-    let Some(format) = f.ctx.float_format(ty).filter(|_| depth < MAX_DEPTH && !f.ctx.is_undef_or_poison(value)) else { return false };
+    let Some(format) = f.ctx.float_format(ty).filter(|_| depth < MAX_DEPTH && !f.ctx.is_undef_or_poison(value)) else {
+        return false;
+    };
     let possible = facts.float_classes(value) & demanded;
     let is_idle = |arm| facts.float_classes(arm).never(demanded);
     let new = match (f.body.def(value), f.body.intrinsic(value)) {

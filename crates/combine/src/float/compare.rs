@@ -29,7 +29,9 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         _ if a == b => (nan_test, a, zero),
         _ if predicate == nan_test && b != zero && is_number(b) => (predicate, a, zero),
         _ if predicate == nan_test && b != zero && is_number(a) => (predicate, b, zero),
-        _ if predicate == nan_test && super::magnitude_source(f, a) != a => (predicate, super::magnitude_source(f, a), b),
+        _ if predicate == nan_test && super::magnitude_source(f, a) != a => {
+            (predicate, super::magnitude_source(f, a), b)
+        }
         Some(bound) if bound.is_negative_zero() => (predicate, a, zero),
         Some(bound) => return with_constant(f, inst, predicate, a, bound),
         None => return None,
@@ -37,7 +39,13 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     Some(f.before(inst).fcmp(predicate, flags, a, b))
 }
 
-fn with_constant(f: &mut Function, inst: Inst, predicate: FloatPredicate, subject: Value, bound: Float) -> Option<Value> {
+fn with_constant(
+    f: &mut Function,
+    inst: Inst,
+    predicate: FloatPredicate,
+    subject: Value,
+    bound: Float,
+) -> Option<Value> {
     let (format, flags) = (bound.format(), f.body.flags(inst));
     let inputs = f.env.denormals(format).inputs;
     let restated = |less: bool, equal: bool, greater: bool| {
@@ -45,7 +53,8 @@ fn with_constant(f: &mut Function, inst: Inst, predicate: FloatPredicate, subjec
         let outcomes = parts.iter().filter(|part| part.0).map(|part| part.1.outcomes()).sum::<u8>();
         FloatPredicate::from_outcomes(outcomes | predicate.outcomes() & FloatPredicate::Uno.outcomes())
     };
-    let [less, equal, greater] = [std::cmp::Ordering::Less, std::cmp::Ordering::Equal, std::cmp::Ordering::Greater].map(|order| predicate.holds_for(Some(order)));
+    let [less, equal, greater] = [std::cmp::Ordering::Less, std::cmp::Ordering::Equal, std::cmp::Ordering::Greater]
+        .map(|order| predicate.holds_for(Some(order)));
     let (predicate, subject, bound) = match (f.body.def(subject), f.body.intrinsic(subject)) {
         ((Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), &[integer]), _) => {
             return of_integer(f, inst, integer, op == CastOp::SiToFp, bound, [less, equal, greater]);
@@ -53,11 +62,17 @@ fn with_constant(f: &mut Function, inst: Inst, predicate: FloatPredicate, subjec
         ((Op::FNeg, &[x]), _) => (predicate.swapped(), x, -bound),
         ((_, &[x, _]), Some(Intrinsic::Fabs)) if bound.is_zero() => (restated(greater, equal, greater), x, bound),
         ((_, &[x, _]), Some(Intrinsic::Fabs))
-            if bound == Float::smallest_normal(format) && equal == greater && matches!(inputs, Subnormals::SignedZero | Subnormals::PositiveZero) =>
+            if bound == Float::smallest_normal(format)
+                && equal == greater
+                && matches!(inputs, Subnormals::SignedZero | Subnormals::PositiveZero) =>
         {
             (restated(greater, less, greater), x, Float::zero(format))
         }
-        ((_, &[x, _]), Some(Intrinsic::Canonicalize)) if f.env.denormals(format).is_ieee() || f.env.denormals(format).results == inputs => (predicate, x, bound),
+        ((_, &[x, _]), Some(Intrinsic::Canonicalize))
+            if f.env.denormals(format).is_ieee() || f.env.denormals(format).results == inputs =>
+        {
+            (predicate, x, bound)
+        }
         ((Op::Cast(CastOp::FpExt), &[x]), _) => {
             let narrow = f.ctx.float_format(f.body.ty(x))?;
             let rounded = |round| bound.convert_rounding(narrow, round).value;
@@ -80,10 +95,25 @@ fn with_constant(f: &mut Function, inst: Inst, predicate: FloatPredicate, subjec
 }
 
 /// Conversion keeps the order, so the integers that compare in some way form a range.
-fn of_integer(f: &mut Function, inst: Inst, integer: Value, signed: bool, bound: Float, outcomes: [bool; 3]) -> Option<Value> {
-    let width = f.ctx.int_width(f.body.ty(integer)).filter(|&width| width <= 128 && !bound.is_nan() && !bound.is_subnormal())?;
+fn of_integer(
+    f: &mut Function,
+    inst: Inst,
+    integer: Value,
+    signed: bool,
+    bound: Float,
+    outcomes: [bool; 3],
+) -> Option<Value> {
+    let width = f
+        .ctx
+        .int_width(f.body.ty(integer))
+        .filter(|&width| width <= 128 && !bound.is_nan() && !bound.is_subnormal())?;
     let ends = (&ApInt::min_value(width, signed), &ApInt::max_value(width, signed));
-    let place = |x: &ApInt| Float::from_int(bound.format(), x, signed, Round::NearestTiesToEven).value.compare(bound).map_or(0, |order| order as i8 + 1);
+    let place = |x: &ApInt| {
+        Float::from_int(bound.format(), x, signed, Round::NearestTiesToEven)
+            .value
+            .compare(bound)
+            .map_or(0, |order| order as i8 + 1)
+    };
     let mut set = ConstantRange::empty(width);
     for (wanted, _) in (0..).zip(outcomes).filter(|outcome| outcome.1) {
         set = set.exact_union(&ConstantRange::run_between(ends, &|x| place(x) < wanted, &|x| place(x) > wanted))?;

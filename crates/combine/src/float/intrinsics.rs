@@ -23,7 +23,9 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     let is = |value, number| ctx.as_float_or_poison(value).is_some_and(|constant| constant.is_exactly(number));
     match (intrinsic, f.body.call_args(call)) {
         (_, &[a, b]) if let Some((greater, _)) = as_extremum(intrinsic) => {
-            if let Some([x, inner]) = f.body.matches_intrinsic(a, intrinsic).filter(|&[_, inner]| inner.is_const() && b.is_const()) {
+            if let Some([x, inner]) =
+                f.body.matches_intrinsic(a, intrinsic).filter(|&[_, inner]| inner.is_const() && b.is_const())
+            {
                 let flags = flags & f.body.flags(a);
                 let mut builder = f.before(call);
                 let bound = builder.intrinsic(intrinsic, ty, Flags::NONE, &[inner, b]);
@@ -33,7 +35,9 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
                 (Some(x), Some(y)) if f.body.has_one_use(a) || f.body.has_one_use(b) => {
                     (f.before(call).intrinsic(opposite(intrinsic), ty, flags, &[x, y]), true)
                 }
-                (Some(x), None) | (None, Some(x)) if (x == a || x == b) && (greater || f.body.has_one_use(if x == a { b } else { a })) => {
+                (Some(x), None) | (None, Some(x))
+                    if (x == a || x == b) && (greater || f.body.has_one_use(if x == a { b } else { a })) =>
+                {
                     (f.before(call).intrinsic(Fabs, ty, flags, &[x]), !greater)
                 }
                 _ => return None,
@@ -41,17 +45,27 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
             Some(if is_negated { f.before(call).fneg(flags, result) } else { result })
         }
         (Fma | Fmuladd, &[a, b, c]) => {
-            let product = ctx.as_float(a).zip(ctx.as_float(b)).and_then(|(a, b)| a.mul(b, hone_num::Round::NearestTiesToEven).exact());
-            let is_idle = ctx.as_float_or_poison(c).is_some_and(|c| c.is_negative_zero() || c.is_zero() && flags.contains(Flags::NSZ));
+            let product = ctx
+                .as_float(a)
+                .zip(ctx.as_float(b))
+                .and_then(|(a, b)| a.mul(b, hone_num::Round::NearestTiesToEven).exact());
+            let is_idle = ctx
+                .as_float_or_poison(c)
+                .is_some_and(|c| c.is_negative_zero() || c.is_zero() && flags.contains(Flags::NSZ));
             let (op, x, y) = match (product.filter(|product| !product.is_subnormal()), negated(a), negated(b)) {
                 (Some(product), ..) => (BinaryOp::FAdd, c, ctx.float(ty, product).into()),
                 _ if is(b, 1.0) => (BinaryOp::FAdd, a, c),
                 _ if is(b, -1.0) => (BinaryOp::FSub, c, a),
-                _ if ctx.as_float(b).is_some_and(Float::is_zero) && flags.contains(Flags::NNAN | Flags::NSZ) => return Some(c),
+                _ if ctx.as_float(b).is_some_and(Float::is_zero) && flags.contains(Flags::NNAN | Flags::NSZ) => {
+                    return Some(c);
+                }
                 _ if is_idle => (BinaryOp::FMul, a, b),
                 (_, Some(x), Some(y)) => return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, y, c])),
                 _ => {
-                    let [x] = f.body.matches_intrinsic(a, Fabs).filter(|&[x]| f.body.matches_intrinsic(b, Fabs) == Some([x]))?;
+                    let [x] = f
+                        .body
+                        .matches_intrinsic(a, Fabs)
+                        .filter(|&[x]| f.body.matches_intrinsic(b, Fabs) == Some([x]))?;
                     return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, x, c]));
                 }
             };
@@ -82,15 +96,18 @@ fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Va
         let chosen = builder.select(condition, factor(if op == CastOp::ZExt { 2.0 } else { 0.5 }), factor(1.0));
         return Some(builder.binary(BinaryOp::FMul, flags, x, chosen));
     }
-    let [source, first] = f.body.matches_intrinsic(x, Intrinsic::Ldexp).filter(|&[_, first]| f.body.ty(first) == f.body.ty(exponent))?;
+    let [source, first] =
+        f.body.matches_intrinsic(x, Intrinsic::Ldexp).filter(|&[_, first]| f.body.ty(first) == f.body.ty(exponent))?;
     let (facts, flags) = (f.facts_at(call), flags & f.body.flags(x));
     // Two steps up round nowhere. Any other two may round, overflow or underflow on the way.
     let is_exact = facts.is_non_negative(first) && facts.is_non_negative(exponent);
-    (flags.contains(Flags::REASSOC) || is_exact && facts.overflow(WrappingOp::Add, first, exponent, true) == Overflow::Never).then(|| {
-        let mut builder = f.before(call);
-        let sum = builder.binary(BinaryOp::Add, Flags::NONE, first, exponent);
-        builder.intrinsic(Intrinsic::Ldexp, ty, flags, &[source, sum])
-    })
+    (flags.contains(Flags::REASSOC)
+        || is_exact && facts.overflow(WrappingOp::Add, first, exponent, true) == Overflow::Never)
+        .then(|| {
+            let mut builder = f.before(call);
+            let sum = builder.binary(BinaryOp::Add, Flags::NONE, first, exponent);
+            builder.intrinsic(Intrinsic::Ldexp, ty, flags, &[source, sum])
+        })
 }
 
 /// A choice of the lesser or the greater of two floats, where NaNs and the signs of zeros do not matter.
@@ -105,15 +122,21 @@ pub(crate) fn select_of_extremum(f: &mut Function, select: Inst) -> Option<Value
         _ => return None,
     };
     // The arm that is not chosen may be infinite, or a NaN unless the comparison forbids it.
-    let (ty, kept) = (f.body.ty(select), (flags - Flags::NNAN - Flags::NINF) | f.body.flags(condition) & (Flags::NNAN | Flags::NINF));
+    let (ty, kept) = (
+        f.body.ty(select),
+        (flags - Flags::NNAN - Flags::NINF) | f.body.flags(condition) & (Flags::NNAN | Flags::NINF),
+    );
     Some(f.before(select).intrinsic(intrinsic, ty, kept, &[a, b]))
 }
 
 /// A sum or product of the minimum and the maximum of two values is that of the values.
 pub(crate) fn of_both_extremes(f: &mut Function, inst: Inst) -> Option<Value> {
     let (Op::Binary(op @ (BinaryOp::FAdd | BinaryOp::FMul)), &[a, b]) = f.body.def(inst) else { return None };
-    let extremes = |a, b| f.body.matches_intrinsic::<2>(a, Intrinsic::Maximum).zip(f.body.matches_intrinsic(b, Intrinsic::Minimum));
-    let ([x, y], _) = extremes(a, b).or(extremes(b, a)).filter(|&([x, y], others)| others == [x, y] || others == [y, x])?;
+    let extremes = |a, b| {
+        f.body.matches_intrinsic::<2>(a, Intrinsic::Maximum).zip(f.body.matches_intrinsic(b, Intrinsic::Minimum))
+    };
+    let ([x, y], _) =
+        extremes(a, b).or(extremes(b, a)).filter(|&([x, y], others)| others == [x, y] || others == [y, x])?;
     // A NaN hid an infinite operand.
     let flags = f.body.flags(inst);
     Some(f.before(inst).binary(op, if flags.contains(Flags::NNAN) { flags } else { flags - Flags::NINF }, x, y))
@@ -140,11 +163,16 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
         f.body.intrinsic(side).filter(|intrinsic| matches!(intrinsic, Exp | Exp2 | Exp10 | Pow | Powi))
     })?;
     if intrinsic == Powi {
-        let exponent_type = [a, b].iter().find_map(|&side| f.body.matches_intrinsic(side, Powi).map(|[_, n]| f.body.ty(n)))?;
+        let exponent_type =
+            [a, b].iter().find_map(|&side| f.body.matches_intrinsic(side, Powi).map(|[_, n]| f.body.ty(n)))?;
         let [[x, m], [y, n]] = [a, b].map(|side| power(side, Powi, f.ctx.uint(exponent_type, 1).into()));
         let (op, wrapping) = if divides { (BinaryOp::Sub, WrappingOp::Sub) } else { (BinaryOp::Add, WrappingOp::Add) };
         let is_allowed = |side| f.body.intrinsic(side) != Some(Powi) || f.body.flags(side).contains(Flags::REASSOC);
-        if x == y && f.body.ty(m) == f.body.ty(n) && is_allowed(a) && is_allowed(b) && (!divides || flags.contains(Flags::NNAN))
+        if x == y
+            && f.body.ty(m) == f.body.ty(n)
+            && is_allowed(a)
+            && is_allowed(b)
+            && (!divides || flags.contains(Flags::NNAN))
             && f.facts_at(inst).overflow(wrapping, m, n, true) == Overflow::Never
         {
             let mut builder = f.before(inst);

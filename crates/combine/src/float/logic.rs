@@ -22,7 +22,8 @@ fn on_same_operands(f: &mut Function, at: Inst, [first, second]: [Value; 2], joi
 /// Joins two tests of the class of one value.
 fn on_classes(f: &mut Function, at: Inst, tests: [Value; 2], join: fn(FpClass, FpClass) -> FpClass) -> Option<Value> {
     let ((x, first), (y, second)) = (exact_class_test(f, tests[0])?, exact_class_test(f, tests[1])?);
-    (x == y && tests.iter().all(|&test| f.body.has_one_use(test))).then(|| build_class_test(f, at, x, join(first, second)))
+    (x == y && tests.iter().all(|&test| f.body.has_one_use(test)))
+        .then(|| build_class_test(f, at, x, join(first, second)))
 }
 
 pub(crate) fn merge(f: &mut Function, pair: &Pair) -> Option<Value> {
@@ -46,12 +47,17 @@ fn conjunct(f: &Function, pair: &Pair, condition: Value) -> Option<(FloatPredica
 fn with_nan_test(f: &mut Function, pair: &Pair) -> Option<Value> {
     let is_number = |value| f.ctx.as_float_or_poison(value).is_some_and(|number| !number.is_nan());
     let (predicate, a, b) = pair.both_orders().into_iter().find_map(|(nan_test, other)| {
-        let (_, x, _) = conjunct(f, pair, nan_test).filter(|test| test.0 == FloatPredicate::Ord && is_number(test.2))?;
+        let (_, x, _) =
+            conjunct(f, pair, nan_test).filter(|test| test.0 == FloatPredicate::Ord && is_number(test.2))?;
         let (predicate, y, bound) = conjunct(f, pair, other).filter(|test| is_number(test.2))?;
         if super::magnitude_source(f, y) == super::magnitude_source(f, x) {
             return (pair.may_hoist(f, y) && pair.may_hoist(f, bound)).then_some((predicate.ordered(), y, bound));
         }
-        (predicate == FloatPredicate::Ord && f.body.ty(x) == f.body.ty(y) && pair.may_hoist(f, x) && pair.may_hoist(f, y)).then_some((predicate, x, y))
+        (predicate == FloatPredicate::Ord
+            && f.body.ty(x) == f.body.ty(y)
+            && pair.may_hoist(f, x)
+            && pair.may_hoist(f, y))
+        .then_some((predicate, x, y))
     })?;
     let flags = f.body.flags(pair.first) & f.body.flags(pair.second);
     Some(f.before(pair.at).fcmp(predicate.inverse_if(!pair.is_and), flags, a, b))
@@ -65,7 +71,8 @@ fn on_magnitude(f: &mut Function, pair: &Pair) -> Option<Value> {
         let mirrors = x == y && above == below.swapped() && f.ctx.as_float_or_poison(negated)? == -limit;
         (mirrors && matches!(below.ordered(), FloatPredicate::Olt | FloatPredicate::Ole)).then_some((below, x, limit))
     })?;
-    let (ty, flags) = (f.body.ty(x), f.body.flags(pair.first) & f.body.flags(pair.second) & (Flags::NNAN | Flags::NINF));
+    let (ty, flags) =
+        (f.body.ty(x), f.body.flags(pair.first) & f.body.flags(pair.second) & (Flags::NNAN | Flags::NINF));
     (pair.freed(f) == 3).then(|| {
         let bound = f.ctx.float(ty, bound);
         let mut builder = f.before(pair.at);

@@ -13,6 +13,7 @@ use hone_ir::{Intrinsic, Op, Value};
 
 /// The value that has the same magnitude, before a change of sign.
 fn magnitude_source(f: &Function, value: Value) -> Value {
-    let changes_sign = f.body.op(value) == Op::FNeg || matches!(f.body.intrinsic(value), Some(Intrinsic::Fabs | Intrinsic::Copysign));
+    let changes_sign =
+        f.body.op(value) == Op::FNeg || matches!(f.body.intrinsic(value), Some(Intrinsic::Fabs | Intrinsic::Copysign));
     if changes_sign { f.body.operand(value, 0) } else { value }
 }

@@ -17,7 +17,8 @@ fn least_format(f: &Function, value: Value, wanted: FloatFormat) -> Option<Float
         value.as_const().is_some_and(|constant| {
             let resize = |op, constant, ty| f.folder().cast(op, Flags::NONE, constant, ty);
             let narrow = resize(CastOp::FpTrunc, constant, f.ctx.with_scalar(f.body.ty(value), Type::float(format)));
-            own.contains(format) && narrow.and_then(|narrow| resize(CastOp::FpExt, narrow, f.body.ty(value))) == Some(constant)
+            own.contains(format)
+                && narrow.and_then(|narrow| resize(CastOp::FpExt, narrow, f.body.ty(value))) == Some(constant)
         })
     };
     let first = if wanted == FloatFormat::BFloat { wanted } else { FloatFormat::Half };
@@ -60,11 +61,15 @@ pub(crate) fn truncated_arithmetic(f: &mut Function, inst: Inst) -> Option<Value
 
 /// Roundings, minima and maxima of extended values give what the narrow ones do.
 pub(crate) fn extended_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
-    let intrinsic = f.body.intrinsic(call).filter(|&intrinsic| is_rounding(intrinsic) || as_extremum(intrinsic).is_some())?;
+    let intrinsic =
+        f.body.intrinsic(call).filter(|&intrinsic| is_rounding(intrinsic) || as_extremum(intrinsic).is_some())?;
     let (mut args, ty) = (f.body.call_args(call).to_vec(), f.body.ty(call));
     let [source] = f.body.matches(args[0], Op::Cast(CastOp::FpExt))?;
     let (narrow, format) = (f.body.ty(source), f.ctx.float_format(f.body.ty(source))?);
-    let fits = |&arg: &Value| (arg.is_const() || f.body.has_one_use(arg)) && least_format(f, arg, format).is_some_and(|least| format.contains(least));
+    let fits = |&arg: &Value| {
+        (arg.is_const() || f.body.has_one_use(arg))
+            && least_format(f, arg, format).is_some_and(|least| format.contains(least))
+    };
     if !args.iter().all(fits) || !keeps_subnormals(f, [format, f.ctx.float_format(ty)?]) {
         return None;
     }
@@ -92,16 +97,24 @@ pub(crate) fn integer_arithmetic(f: &mut Function, inst: Inst) -> Option<Value> 
     let (y, signed) = [first == CastOp::SiToFp, first != CastOp::SiToFp].into_iter().find_map(|signed| {
         let source = |value: Value| {
             if let Some(constant) = f.ctx.as_float(value).filter(|constant| !constant.is_negative_zero()) {
-                let (int, _) = constant.to_int(f.ctx.int_width(integer)?, signed, Round::TowardZero).filter(|int| int.1)?;
+                let (int, _) =
+                    constant.to_int(f.ctx.int_width(integer)?, signed, Round::TowardZero).filter(|int| int.1)?;
                 return Some(f.ctx.int(integer, &int).into());
             }
-            let (Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else { return None };
-            let reads_alike = (cast == CastOp::SiToFp) == signed || f.body.flags(value).contains(Flags::NNEG) || facts.is_non_negative(source);
-            (f.body.ty(source) == integer && reads_alike && converts_exactly(f, inst, source, signed, format)).then_some(source)
+            let (Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else {
+                return None;
+            };
+            let reads_alike = (cast == CastOp::SiToFp) == signed
+                || f.body.flags(value).contains(Flags::NNEG)
+                || facts.is_non_negative(source);
+            (f.body.ty(source) == integer && reads_alike && converts_exactly(f, inst, source, signed, format))
+                .then_some(source)
         };
         let (x, y) = (source(a)?, source(b)?);
         // A negative number times zero is a negative zero, which no integer gives.
-        let has_no_negative_zero = op != BinaryOp::Mul || !signed || [(x, y), (y, x)].iter().all(|&(x, y)| facts.is_non_negative(x) || facts.is_non_zero(y));
+        let has_no_negative_zero = op != BinaryOp::Mul
+            || !signed
+            || [(x, y), (y, x)].iter().all(|&(x, y)| facts.is_non_negative(x) || facts.is_non_zero(y));
         (has_no_negative_zero && facts.overflow(wrapping, x, y, signed) == Overflow::Never).then_some((y, signed))
     })?;
     let (flags, cast) = if signed { (Flags::NSW, CastOp::SiToFp) } else { (Flags::NUW, CastOp::UiToFp) };

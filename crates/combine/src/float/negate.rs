@@ -50,7 +50,8 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         (Op::Binary(FSub), &[a, b]) if cancels(b) => (FAdd, a, negated(f, inst, b, flags)),
         (Op::Binary(FSub), &[a, b]) if let Some([x, y]) = f.body.matches(only_here(b)?, Op::Binary(FSub)) => {
             // `x - y` and `y - x` are the same zero.
-            let is_blind = flags.contains(Flags::NSZ) || f.facts_at(inst).float_classes(a).never(hone_num::FpClass::NEG_ZERO);
+            let is_blind =
+                flags.contains(Flags::NSZ) || f.facts_at(inst).float_classes(a).never(hone_num::FpClass::NEG_ZERO);
             let inner_flags = flags & f.body.flags(b);
             (FAdd, a, is_blind.then(|| f.before(inst).binary(FSub, inner_flags, y, x))?)
         }
@@ -67,7 +68,9 @@ fn into_operation(f: &mut Function, fneg: Inst, inner: Inst) -> Option<Value> {
         _ if let Some(index) = cancelling_operand(f, inner.into(), 0) => index,
         ((Op::Binary(op @ (FMul | FDiv)), &[_, b]), _) => usize::from(op == FMul || b.is_const()),
         (_, Some(Intrinsic::Ldexp)) => 0,
-        ((Op::Binary(FSub), &[x, y]), _) if ignores_zero_sign => return Some(f.before(fneg).binary(FSub, flags | Flags::NSZ, y, x)),
+        ((Op::Binary(FSub), &[x, y]), _) if ignores_zero_sign => {
+            return Some(f.before(fneg).binary(FSub, flags | Flags::NSZ, y, x));
+        }
         ((Op::Binary(FAdd), &[x, constant]), _) if ignores_zero_sign && constant.is_const() => {
             let mut builder = f.before(fneg);
             let minuend = builder.fneg(Flags::NONE, constant);
@@ -81,9 +84,12 @@ fn into_operation(f: &mut Function, fneg: Inst, inner: Inst) -> Option<Value> {
 /// `select c, (x + C), C` adds `C` to `x` or to zero, which uncovers a minimum or maximum of `x` and zero.
 pub(crate) fn select_of_sum(f: &mut Function, select: Inst) -> Option<Value> {
     let ([condition, a, b], flags) = (f.body.matches(select, Op::Select)?, f.body.flags(select));
-    let (predicate, x, zero) = super::logic::as_fcmp(f, condition).filter(|_| flags.contains(Flags::NNAN | Flags::NSZ))?;
+    let (predicate, x, zero) =
+        super::logic::as_fcmp(f, condition).filter(|_| flags.contains(Flags::NNAN | Flags::NSZ))?;
     let (sum, addend) = if b.is_const() { (a, b) } else { (b, a) };
-    let applies = f.body.matches(sum, Op::Binary(BinaryOp::FAdd)) == Some([x, addend]) && addend.is_const() && f.ctx.is_zero(zero);
+    let applies = f.body.matches(sum, Op::Binary(BinaryOp::FAdd)) == Some([x, addend])
+        && addend.is_const()
+        && f.ctx.is_zero(zero);
     (applies && !predicate.is_equality() && f.body.has_one_use(sum) && f.facts().denormals(x).is_ieee()).then(|| {
         let (ty, arms) = (f.body.ty(select), if sum == a { [condition, x, zero] } else { [condition, zero, x] });
         let mut builder = f.before(select);

@@ -55,7 +55,8 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let x = *args.first()?;
     let format = ctx.float_format(s.body.ty(x))?;
     let inner = s.body.intrinsic(x);
-    let undoes = |inverse| (inner == Some(inverse) && expr.flags.contains(Flags::REASSOC)).then(|| s.body.operand(x, 0));
+    let undoes =
+        |inverse| (inner == Some(inverse) && expr.flags.contains(Flags::REASSOC)).then(|| s.body.operand(x, 0));
     let exponent_of = |base: f64| {
         let [found, exponent] = s.body.matches_intrinsic(x, Pow).filter(|_| expr.flags.contains(Flags::REASSOC))?;
         ctx.as_float(found)?.is_exactly(base).then_some(exponent)
@@ -64,7 +65,9 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
         _ if let Some((greater, policy)) = as_extremum(intrinsic) => {
             extremum(s, expr, greater, policy, x, args[1]).or_else(|| extremum(s, expr, greater, policy, args[1], x))
         }
-        _ if is_rounding(intrinsic) => (inner.is_some_and(is_rounding) || matches!(s.body.op(x), Op::Cast(CastOp::SiToFp | CastOp::UiToFp))).then_some(x),
+        _ if is_rounding(intrinsic) => (inner.is_some_and(is_rounding)
+            || matches!(s.body.op(x), Op::Cast(CastOp::SiToFp | CastOp::UiToFp)))
+        .then_some(x),
         Fma | Fmuladd => with_special_operand(s, expr, args, true),
         Canonicalize | ArithmeticFence => (inner == Some(intrinsic)).then_some(x),
         Exp => undoes(Log),
@@ -88,8 +91,10 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
             fraction.filter(|&call| reads_fraction_only && s.body.ty(call) == expr.ty)
         }
         IsFpclass => {
-            let (tested, possible) = (FpClass::from_bits_truncate(ctx.as_u64(args[1])? as u16), s.facts.float_classes(x));
-            (possible.never(tested) || possible.always(tested)).then(|| ctx.bool(expr.ty, possible.intersects(tested)).into())
+            let (tested, possible) =
+                (FpClass::from_bits_truncate(ctx.as_u64(args[1])? as u16), s.facts.float_classes(x));
+            (possible.never(tested) || possible.always(tested))
+                .then(|| ctx.bool(expr.ty, possible.intersects(tested)).into())
         }
         ConstrainedFadd | ConstrainedFsub | ConstrainedFmul | ConstrainedFdiv | ConstrainedFrem | ConstrainedFma => {
             constrained(s, expr, args)
@@ -109,7 +114,8 @@ fn extremum(s: &Simplifier, expr: &Expr, greater: bool, policy: NanPolicy, x: Va
             let wins = propagates || policy == NanPolicy::IgnoreQuiet && bound.is_signaling();
             return if wins { constant(bound.quieted()) } else { Some(x) };
         }
-        let is_extreme = bound.is_infinite() || expr.flags.contains(Flags::NINF) && bound.abs() == Float::largest(bound.format());
+        let is_extreme =
+            bound.is_infinite() || expr.flags.contains(Flags::NINF) && bound.abs() == Float::largest(bound.format());
         return match bound.is_negative() != greater {
             true if is_extreme && (!propagates || no_nans) => constant(bound),
             false if is_extreme && (propagates || no_nans) => Some(x),
@@ -143,7 +149,11 @@ fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
         let is_idle = match expr.intrinsic? {
             ConstrainedFadd | ConstrainedFsub if addend.is_zero() => {
                 expr.flags.contains(Flags::NSZ)
-                    || if addend.is_negative() { !may_round_down } else { s.facts.float_classes(x).never(FpClass::NEG_ZERO) }
+                    || if addend.is_negative() {
+                        !may_round_down
+                    } else {
+                        s.facts.float_classes(x).never(FpClass::NEG_ZERO)
+                    }
             }
             ConstrainedFmul | ConstrainedFdiv => constant.is_exactly(1.0),
             _ => false,

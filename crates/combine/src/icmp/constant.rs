@@ -30,7 +30,8 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         return Some(result);
     }
     if subject.as_inst().is_some()
-        && let Some((value, form)) = through_flagged(f, predicate, subject, &region).or_else(|| through_chain(f, predicate, &bound, test))
+        && let Some((value, form)) =
+            through_flagged(f, predicate, subject, &region).or_else(|| through_chain(f, predicate, &bound, test))
     {
         return Some(form.build(&mut f.before(inst), value));
     }
@@ -44,17 +45,25 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
             IntPredicate::Ugt => bound.trailing_ones(),
             _ => return None,
         };
-        demanded_bits::simplify_operand(f, inst, 0, &!ApInt::low_bits(width, ignored.min(width - 1))).then_some(inst.into())
+        demanded_bits::simplify_operand(f, inst, 0, &!ApInt::low_bits(width, ignored.min(width - 1)))
+            .then_some(inst.into())
     })
 }
 
 /// Whether the comparison is that of a `select` which will become a minimum or maximum.
 pub(crate) fn picks_min_or_max(f: &Function, compare: Inst) -> bool {
-    f.body.only_user(compare).is_some_and(|user| f.body.op(user) == Op::Select && as_min_max(f.body, user.into()).is_some())
+    f.body
+        .only_user(compare)
+        .is_some_and(|user| f.body.op(user) == Op::Select && as_min_max(f.body, user.into()).is_some())
 }
 
 /// One comparison of the subject's operand, which may differ where the subject is poison.
-fn through_flagged(f: &Function, predicate: IntPredicate, subject: Value, region: &ConstantRange) -> Option<(Value, Form)> {
+fn through_flagged(
+    f: &Function,
+    predicate: IntPredicate,
+    subject: Value,
+    region: &ConstantRange,
+) -> Option<(Value, Form)> {
     let (op, flags) = (f.body.op(subject), f.body.flags(subject));
     let is_shared = !f.body.has_one_use(subject);
     let source = *f.body.operands(subject).first()?;
@@ -73,8 +82,17 @@ fn through_flagged(f: &Function, predicate: IntPredicate, subject: Value, region
         && let Some((x, divisor)) = with_constant(f.body, subject, op)
     {
         let signed = matches!(op, BinaryOp::SDiv | BinaryOp::AShr);
-        let product = if op.is_shift() { quotient.checked_shl(divisor.shift_amount()?, signed) } else { quotient.checked_mul(&divisor, signed) };
-        return Some((x, product.map_or(Form::Constant(predicate == IntPredicate::Ne), |product| Form::Compare(None, predicate, product))));
+        let product = if op.is_shift() {
+            quotient.checked_shl(divisor.shift_amount()?, signed)
+        } else {
+            quotient.checked_mul(&divisor, signed)
+        };
+        return Some((
+            x,
+            product.map_or(Form::Constant(predicate == IntPredicate::Ne), |product| {
+                Form::Compare(None, predicate, product)
+            }),
+        ));
     }
     let order = if predicate.is_signed() { [Flags::NSW, Flags::NUW] } else { [Flags::NUW, Flags::NSW] };
     let choices = order.into_iter().filter(|&flag| flags.contains(flag)).chain([flags & Flags::EXACT]);
@@ -98,7 +116,8 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
         dies &= f.body.has_one_use(passed);
         let Some(next) = test.step(f) else { break };
         test = next;
-        freed += u32::from(dies) * if matches!(op, Op::Binary(op) if op.is_division() || op == BinaryOp::Mul) { 2 } else { 1 };
+        freed += u32::from(dies)
+            * if matches!(op, Op::Binary(op) if op.is_division() || op == BinaryOp::Mul) { 2 } else { 1 };
         let form = test.set.form();
         let is_canonical = match (&form, op) {
             (Form::Compare(Some((BinaryOp::And, mask)), same, same_bound), Op::Binary(BinaryOp::And)) if step == 0 => {
@@ -108,14 +127,19 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
                 }
                 !has_mask
             }
-            (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::Add)) if step == 0 => predicate == IntPredicate::Ugt,
+            (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::Add)) if step == 0 => {
+                predicate == IntPredicate::Ugt
+            }
             (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::And)) => false,
             (_, Op::Binary(BinaryOp::Add)) => dies,
             (_, Op::Cast(CastOp::Trunc)) => {
-                let is_widening_wanted = predicate.is_equality() && is_desirable(f, f.body.ty(passed), f.body.ty(test.value));
+                let is_widening_wanted =
+                    predicate.is_equality() && is_desirable(f, f.body.ty(passed), f.body.ty(test.value));
                 dies && (step > 0 || is_widening_wanted)
             }
-            (_, Op::Call(_)) => dies || form.cost() < 2 && !matches!(f.body.intrinsic(passed), Some(Intrinsic::Smin | Intrinsic::Smax)),
+            (_, Op::Call(_)) => {
+                dies || form.cost() < 2 && !matches!(f.body.intrinsic(passed), Some(Intrinsic::Smin | Intrinsic::Smax))
+            }
             _ => true,
         };
         if form.cost() < freed || form.cost() == freed && is_canonical {
@@ -129,18 +153,27 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
 }
 
 /// An equality where the subject's range leaves one value on a side, and the unsigned order where signs are known.
-fn by_known_range(f: &mut Function, inst: Inst, predicate: IntPredicate, subject: Value, region: &ConstantRange) -> Option<Value> {
+fn by_known_range(
+    f: &mut Function,
+    inst: Inst,
+    predicate: IntPredicate,
+    subject: Value,
+    region: &ConstantRange,
+) -> Option<Value> {
     if predicate.is_equality() {
         return None;
     }
     let range = f.facts_at(inst).range(subject, predicate.is_signed());
-    let is_sign_test = region.lower().is_signed_min() && region.upper().is_zero() || region.lower().is_zero() && region.upper().is_signed_min();
+    let is_sign_test = region.lower().is_signed_min() && region.upper().is_zero()
+        || region.lower().is_zero() && region.upper().is_signed_min();
     // A branch on the sign bit is cheaper than one on an equality.
     if is_sign_test && f.body.users(inst).take(4).any(|user| f.body.op(user) == Op::CondBr) {
         return None;
     }
-    [(IntPredicate::Eq, region.clone()), (IntPredicate::Ne, region.inverse())].into_iter().find_map(|(predicate, side)| {
-        let only = side.exact_intersect(&range)?.as_single()?.clone();
-        Some(Form::Compare(None, predicate, only).build(&mut f.before(inst), subject))
-    })
+    [(IntPredicate::Eq, region.clone()), (IntPredicate::Ne, region.inverse())].into_iter().find_map(
+        |(predicate, side)| {
+            let only = side.exact_intersect(&range)?.as_single()?.clone();
+            Some(Form::Compare(None, predicate, only).build(&mut f.before(inst), subject))
+        },
+    )
 }

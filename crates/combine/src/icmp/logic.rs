@@ -30,7 +30,9 @@ pub(crate) fn merge(f: &mut Function, pair: &Pair) -> Option<Value> {
     let found = on_one_value(f, pair).or_else(|| on_variable_masks(f, pair));
     found.or_else(|| {
         as_icmp(f.body, pair.first).and(as_icmp(f.body, pair.second))?;
-        [on_same_operands, on_two_values, as_range_check, with_substitution, on_adjacent_parts].iter().find_map(|fold| fold(f, pair))
+        [on_same_operands, on_two_values, as_range_check, with_substitution, on_adjacent_parts]
+            .iter()
+            .find_map(|fold| fold(f, pair))
     })
 }
 
@@ -77,7 +79,8 @@ fn chain(f: &Function, condition: Value, negated: bool) -> Option<Chain> {
 
 /// The tests of the nearest value that both chains have.
 fn meet(left: Chain, right: Chain) -> Option<((Test, u32), (Test, u32))> {
-    left.into_iter().find_map(|link| right.iter().find(|other| other.0.value == link.0.value).map(|other| (link, other.clone())))
+    left.into_iter()
+        .find_map(|link| right.iter().find(|other| other.0.value == link.0.value).map(|other| (link, other.clone())))
 }
 
 fn intersection(a: &Set, b: &Set) -> Option<Set> {
@@ -94,7 +97,10 @@ fn restricted(range: &ConstantRange, test: &BitTest) -> Option<Set> {
     }
     let zero = ApInt::zero(range.width());
     let pieces = match range.wraps(false) {
-        true => [ConstantRange::non_full(range.lower().clone(), zero.clone()), ConstantRange::non_full(zero, range.upper().clone())],
+        true => [
+            ConstantRange::non_full(range.lower().clone(), zero.clone()),
+            ConstantRange::non_full(zero, range.upper().clone()),
+        ],
         false => [range.clone(), ConstantRange::empty(range.width())],
     };
     let [first, second] = pieces.map(|piece| {
@@ -118,7 +124,12 @@ fn on_one_value(f: &mut Function, pair: &Pair) -> Option<Value> {
         // Two excluded ranges that differ in one bit are one range without that bit.
         let (a, b) = (left.0.set.range()?.inverse(), right.0.set.range()?.inverse());
         let bit = a.lower() ^ b.lower();
-        let are_twins = bit.is_power_of_two() && a.last() ^ b.last() == bit && a.span() == b.span() && a.span().ult(&bit) && !a.wraps(false) && !b.wraps(false);
+        let are_twins = bit.is_power_of_two()
+            && a.last() ^ b.last() == bit
+            && a.span() == b.span()
+            && a.span().ult(&bit)
+            && !a.wraps(false)
+            && !b.wraps(false);
         let form = Set::Range(if a.lower().intersects(&bit) { b } else { a }).inverse_if(pair.is_and).form();
         return (are_twins && form.cost() < freed).then(|| {
             let mask = f.ctx.int(f.body.ty(value), &!bit);
@@ -144,7 +155,12 @@ fn on_two_values(f: &mut Function, pair: &Pair) -> Option<Value> {
         Some((test.value, test.set.inverse_if(!pair.is_and).bits()?.preferring(true)))
     };
     let ((a, test), (b, other)) = (bits(pair.first)?, bits(pair.second)?);
-    if f.body.ty(a) != f.body.ty(b) || test != other || !test.equal || pair.freed(f) < 3 - u32::from(test.mask.is_signed_min()) || !pair.may_hoist(f, b) {
+    if f.body.ty(a) != f.body.ty(b)
+        || test != other
+        || !test.equal
+        || pair.freed(f) < 3 - u32::from(test.mask.is_signed_min())
+        || !pair.may_hoist(f, b)
+    {
         return None;
     }
     let op = if test.value.is_zero() { BinaryOp::Or } else { (test.value == test.mask).then_some(BinaryOp::And)? };
@@ -172,7 +188,9 @@ fn masked_readings(f: &Function, pair: &Pair, condition: Value) -> SmallVec<[(Ma
         let kind = if bits.value.is_zero() { Masked::Zero } else { Masked::Mask };
         readings.push((kind, test.value, f.ctx.int(f.body.ty(test.value), &bits.mask).into()));
     }
-    let Some((predicate, a, b)) = conjunct(f, pair, condition).filter(|compare| compare.0.is_equality()) else { return readings };
+    let Some((predicate, a, b)) = conjunct(f, pair, condition).filter(|compare| compare.0.is_equality()) else {
+        return readings;
+    };
     for (masked, result) in [(a, b), (b, a)] {
         let Some([p, q]) = f.body.matches(masked, Op::Binary(BinaryOp::And)) else { continue };
         for (x, mask) in [(p, q), (q, p)].into_iter().filter(|parts| !parts.0.is_const()) {
@@ -192,7 +210,8 @@ fn masked_readings(f: &Function, pair: &Pair, condition: Value) -> SmallVec<[(Ma
 }
 
 fn on_variable_masks(f: &mut Function, pair: &Pair) -> Option<Value> {
-    let is_masked = |condition| f.body.operands(condition).iter().any(|&side| f.body.op(side) == Op::Binary(BinaryOp::And));
+    let is_masked =
+        |condition| f.body.operands(condition).iter().any(|&side| f.body.op(side) == Op::Binary(BinaryOp::And));
     if pair.freed(f) < 2 || !is_masked(pair.first) && !is_masked(pair.second) {
         return None;
     }
@@ -204,7 +223,8 @@ fn on_variable_masks(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (is_hoistable, zero) = (pair.may_hoist(f, second), f.ctx.zero(f.body.ty(x)));
     let mut builder = f.before(pair.at);
     let second = if is_hoistable { second } else { builder.freeze(second) };
-    let mask = builder.binary(if kind == Masked::Subject { BinaryOp::And } else { BinaryOp::Or }, Flags::NONE, first, second);
+    let mask =
+        builder.binary(if kind == Masked::Subject { BinaryOp::And } else { BinaryOp::Or }, Flags::NONE, first, second);
     let masked = builder.binary(BinaryOp::And, Flags::NONE, x, mask);
     let expected = match kind {
         Masked::Zero => zero.into(),
@@ -223,7 +243,10 @@ fn as_range_check(f: &mut Function, pair: &Pair) -> Option<Value> {
         let (predicate, a, b) = conjunct(f, pair, bound_test)?;
         let (predicate, x, limit) = if predicate.is_less() { (predicate, a, b) } else { (predicate.swapped(), b, a) };
         let is_subject = x == test.value || f.body.matches(x, Op::Cast(CastOp::SExt)) == Some([test.value]);
-        let applies = is_subject && predicate.is_signed() && f.facts_at(pair.at).is_non_negative(limit) && pair.may_hoist(f, limit);
+        let applies = is_subject
+            && predicate.is_signed()
+            && f.facts_at(pair.at).is_non_negative(limit)
+            && pair.may_hoist(f, limit);
         applies.then_some((predicate.unsigned(), x, limit))
     })?;
     Some(f.before(pair.at).icmp(predicate.inverse_if(!pair.is_and), x, limit))
@@ -235,8 +258,12 @@ fn with_substitution(f: &mut Function, pair: &Pair) -> Option<Value> {
         let (predicate, x, constant) = conjunct(f, pair, equality)?;
         let is_defined = constant.as_const().is_some_and(|constant| !f.ctx.contains_undef_or_poison(constant));
         let operands = f.body.operands(other);
-        let applies = predicate == IntPredicate::Eq && is_defined && operands.contains(&x) && !operands.iter().any(|side| side.is_const());
-        (applies && f.body.has_one_use(other) && !(pair.is_select && pair.is_apart)).then_some((equality, other, x, constant))
+        let applies = predicate == IntPredicate::Eq
+            && is_defined
+            && operands.contains(&x)
+            && !operands.iter().any(|side| side.is_const());
+        (applies && f.body.has_one_use(other) && !(pair.is_select && pair.is_apart))
+            .then_some((equality, other, x, constant))
     })?;
     let (predicate, a, b) = as_icmp(f.body, other)?;
     let [a, b] = [a, b].map(|side| if side == x { constant } else { side });
@@ -269,7 +296,8 @@ fn equal_parts(f: &Function, pair: &Pair, condition: Value) -> Option<([Value; 2
 }
 
 fn on_adjacent_parts(f: &mut Function, pair: &Pair) -> Option<Value> {
-    let (([x, y], start, end), (others, other_start, other_end)) = (equal_parts(f, pair, pair.first)?, equal_parts(f, pair, pair.second)?);
+    let (([x, y], start, end), (others, other_start, other_end)) =
+        (equal_parts(f, pair, pair.first)?, equal_parts(f, pair, pair.second)?);
     if others != [x, y] && others != [y, x] || end != other_start && other_end != start {
         return None;
     }

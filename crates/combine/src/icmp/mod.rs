@@ -33,17 +33,27 @@ pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
             return known(!predicate.is_strict());
         }
     }
-    of_min_max(s, predicate, a, b).or_else(|| of_min_max(s, predicate.swapped(), b, a)).or_else(|| of_alike(s, expr, predicate, a, b))
+    of_min_max(s, predicate, a, b)
+        .or_else(|| of_min_max(s, predicate.swapped(), b, a))
+        .or_else(|| of_alike(s, expr, predicate, a, b))
 }
 
 /// A condition, perhaps extended, that is compared so as to give itself.
-fn of_widened_condition(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, bound: &hone_ir::ApInt) -> Option<Value> {
+fn of_widened_condition(
+    s: &Simplifier,
+    expr: &Expr,
+    predicate: IntPredicate,
+    a: Value,
+    bound: &hone_ir::ApInt,
+) -> Option<Value> {
     let (condition, signed) = match s.body.def(a) {
         (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[source]) => (source, op == CastOp::SExt),
         _ => (a, false),
     };
     (s.body.ty(condition) == expr.ty).then_some(())?;
-    match [false, true].map(|bit| predicate.evaluate(&hone_ir::ApInt::from_bool(bit).resize(bound.width(), signed), bound)) {
+    match [false, true]
+        .map(|bit| predicate.evaluate(&hone_ir::ApInt::from_bool(bit).resize(bound.width(), signed), bound))
+    {
         [false, true] => Some(condition),
         [true, false] => hone_analysis::pattern::as_not(s.body, condition),
         _ => None,
@@ -71,17 +81,24 @@ fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: V
     use hone_ir::BinaryOp::*;
     let ((op, left), (other, right)) = (s.body.def(a), s.body.def(b));
     let shared = s.body.flags(a) & s.body.flags(b);
-    let keeps_order = predicate.is_equality() || shared.contains(if predicate.is_signed() { Flags::NSW } else { Flags::NUW });
+    let keeps_order =
+        predicate.is_equality() || shared.contains(if predicate.is_signed() { Flags::NSW } else { Flags::NUW });
     let (predicate, x, y) = match (op, left, right) {
         _ if op != other => return None,
         (Op::Cast(CastOp::ZExt), &[x], &[y]) => (predicate.unsigned(), x, y),
         (Op::Cast(CastOp::SExt), &[x], &[y]) => (predicate, x, y),
-        (Op::Cast(CastOp::PtrToInt), &[x], &[y]) if s.f.layout.int_ptr_type(s.body.ty(x)) == s.body.ty(a) => (predicate, x, y),
+        (Op::Cast(CastOp::PtrToInt), &[x], &[y]) if s.f.layout.int_ptr_type(s.body.ty(x)) == s.body.ty(a) => {
+            (predicate, x, y)
+        }
         (Op::Binary(Add), &[x, p], &[y, q]) if keeps_order => {
-            let (_, _, x, y) = [(p, q, x, y), (x, y, p, q), (x, q, p, y), (p, y, x, q)].into_iter().find(|parts| parts.0 == parts.1)?;
+            let (_, _, x, y) = [(p, q, x, y), (x, y, p, q), (x, q, p, y), (p, y, x, q)]
+                .into_iter()
+                .find(|parts| parts.0 == parts.1)?;
             (predicate, x, y)
         }
         _ => return None,
     };
-    (s.body.ty(x) == s.body.ty(y)).then(|| s.deeper()?.icmp(predicate, x, y))?.filter(|&value| s.body.ty(value) == expr.ty)
+    (s.body.ty(x) == s.body.ty(y))
+        .then(|| s.deeper()?.icmp(predicate, x, y))?
+        .filter(|&value| s.body.ty(value) == expr.ty)
 }

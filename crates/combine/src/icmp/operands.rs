@@ -45,7 +45,10 @@ fn of_pointer_cast(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Val
         Op::Cast(CastOp::PtrToInt) => (f.body.ty(x), f.body.ty(a), CastOp::IntToPtr),
         _ => (f.body.ty(a), f.body.ty(x), CastOp::PtrToInt),
     };
-    if f.layout.int_ptr_type(pointer) != integer || f.layout.is_non_integral(pointer) || f.layout.index_type(pointer) != integer {
+    if f.layout.int_ptr_type(pointer) != integer
+        || f.layout.is_non_integral(pointer)
+        || f.layout.index_type(pointer) != integer
+    {
         return None;
     }
     let y = match b.as_const() {
@@ -73,9 +76,12 @@ fn of_resized(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b
         (x_signed && y_signed).then_some((predicate, true))?
     };
     let wider = if f.ctx.int_width(f.body.ty(x)) < f.ctx.int_width(f.body.ty(y)) { f.body.ty(y) } else { f.body.ty(x) };
-    let is_usual = |ty| f.ctx.int_width(ty).is_some_and(|width| matches!(width, 8 | 16 | 32) || f.layout.is_legal_int(width));
+    let is_usual =
+        |ty| f.ctx.int_width(ty).is_some_and(|width| matches!(width, 8 | 16 | 32) || f.layout.is_legal_int(width));
     let needs_cast = f.body.ty(x) != f.body.ty(y);
-    if needs_cast && !f.body.has_one_use(a) && !f.body.has_one_use(b) || truncates && is_usual(f.body.ty(a)) && !is_usual(wider) {
+    if needs_cast && !f.body.has_one_use(a) && !f.body.has_one_use(b)
+        || truncates && is_usual(f.body.ty(a)) && !is_usual(wider)
+    {
         return None;
     }
     let mut builder = f.before(inst);
@@ -97,7 +103,11 @@ fn of_min_max(f: &mut Function, inst: Inst, predicate: IntPredicate, chosen: Val
         let constant = |outcome| Some((IntPredicate::Eq, ctx.bool(ty, true).into(), ctx.bool(ty, outcome).into()));
         if !predicate.is_equality() {
             let outcome = facts.fold_icmp(predicate, x, z)?;
-            return if outcome == (predicate.is_less() == picks.is_less()) { constant(outcome) } else { Some((predicate, y, z)) };
+            return if outcome == (predicate.is_less() == picks.is_less()) {
+                constant(outcome)
+            } else {
+                Some((predicate, y, z))
+            };
         }
         if facts.fold_icmp(IntPredicate::Eq, x, z)? {
             return Some((picks.non_strict().inverse_if(predicate == IntPredicate::Ne), x, y));
@@ -109,11 +119,13 @@ fn of_min_max(f: &mut Function, inst: Inst, predicate: IntPredicate, chosen: Val
 
 /// A test of the result of `llvm.scmp` or `llvm.ucmp`.
 fn of_three_way(f: &mut Function, inst: Inst, predicate: IntPredicate, call: Value, bound: Value) -> Option<Value> {
-    let intrinsic = f.body.intrinsic(call).filter(|intrinsic| matches!(intrinsic, Intrinsic::Scmp | Intrinsic::Ucmp))?;
+    let intrinsic =
+        f.body.intrinsic(call).filter(|intrinsic| matches!(intrinsic, Intrinsic::Scmp | Intrinsic::Ucmp))?;
     let bound = f.ctx.as_int_or_poison(bound)?;
     let results = [(0, IntPredicate::Eq), (1, IntPredicate::Ugt), (-1, IntPredicate::Ult)];
     let holding = results.iter().filter(|result| predicate.evaluate(&ApInt::from_i64(bound.width(), result.0), &bound));
-    let predicate = IntPredicate::from_outcomes(holding.map(|result| result.1.outcomes()).sum(), intrinsic == Intrinsic::Scmp)?;
+    let predicate =
+        IntPredicate::from_outcomes(holding.map(|result| result.1.outcomes()).sum(), intrinsic == Intrinsic::Scmp)?;
     let (x, y) = (f.body.operand(call, 0), f.body.operand(call, 1));
     Some(f.before(inst).icmp(predicate, x, y))
 }
@@ -137,8 +149,17 @@ fn is_low_mask(f: &Function, value: Value, inverted: bool, depth: u32) -> bool {
     use BinaryOp::*;
     if let Some(constant) = value.as_const() {
         let count = f.ctx.fixed_lanes(f.body.ty(value)).filter(|_| f.ctx.as_int(value).is_none());
-        let fits = |lane| f.ctx.is_poison(lane) || f.ctx.as_int(lane).map(|int| if inverted { !int } else { int }).is_some_and(|int| int.is_zero() || int.is_mask());
-        return count.map_or_else(|| fits(constant), |count| (0..count).all(|lane| f.ctx.member(constant, lane.into()).is_some_and(fits)));
+        let fits = |lane| {
+            f.ctx.is_poison(lane)
+                || f.ctx
+                    .as_int(lane)
+                    .map(|int| if inverted { !int } else { int })
+                    .is_some_and(|int| int.is_zero() || int.is_mask())
+        };
+        return count.map_or_else(
+            || fits(constant),
+            |count| (0..count).all(|lane| f.ctx.member(constant, lane.into()).is_some_and(fits)),
+        );
     }
     let of = |operand, inverted| depth < 4 && is_low_mask(f, operand, inverted, depth + 1);
     let is_bit = |operand| f.facts().is_power_of_two(operand, true);
@@ -150,7 +171,8 @@ fn is_low_mask(f: &Function, value: Value, inverted: bool, depth: u32) -> bool {
         (Op::Binary(Xor), &[a, b]) => !inverted && (decrements(a) == Some(b) || decrements(b) == Some(a)),
         (Op::Binary(And | Or), &[a, b]) | (Op::Select, &[_, a, b]) => of(a, inverted) && of(b, inverted),
         (Op::Binary(LShr), &[a, amount]) => {
-            let is_top_cleared = || f.body.matches(a, Op::Binary(Shl)).is_some_and(|[ones, by]| by == amount && of(ones, false));
+            let is_top_cleared =
+                || f.body.matches(a, Op::Binary(Shl)).is_some_and(|[ones, by]| by == amount && of(ones, false));
             !inverted && (of(a, false) || is_top_cleared())
         }
         (Op::Binary(Shl), &[a, _]) => inverted && of(a, true),

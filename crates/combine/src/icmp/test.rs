@@ -87,7 +87,9 @@ impl Form {
         match self {
             Form::Constant(outcome) => ctx.bool(ctx.with_scalar(ty, Type::I1), *outcome).into(),
             Form::Compare(step, predicate, bound) => {
-                let subject = step.as_ref().map_or(value, |(op, constant)| builder.binary(*op, Flags::NONE, value, ctx.int(ty, constant)));
+                let subject = step
+                    .as_ref()
+                    .map_or(value, |(op, constant)| builder.binary(*op, Flags::NONE, value, ctx.int(ty, constant)));
                 builder.icmp(*predicate, subject, ctx.int(ty, bound))
             }
         }
@@ -117,21 +119,28 @@ impl Test {
             let (value, set, domain) = range_step(f, self.value, &self.set.range()?, Flags::NONE)?;
             domain.is_full().then_some(Test { value, set: Set::Range(set) })
         };
-        let by_bits = || bits_step(f, self.value, self.set.bits()?).map(|(value, bits)| Test { value, set: Set::Bits(bits) });
+        let by_bits =
+            || bits_step(f, self.value, self.set.bits()?).map(|(value, bits)| Test { value, set: Set::Bits(bits) });
         by_range().or_else(by_bits)
     }
 }
 
 /// The operand of `value`, the set that it must lie in for `value` to lie in `region`, and the domain outside which
 /// that set is arbitrary because `value` is poison there, by `flags` or by an oversized shift.
-pub(crate) fn range_step(f: &Function, value: Value, region: &ConstantRange, flags: Flags) -> Option<(Value, ConstantRange, ConstantRange)> {
+pub(crate) fn range_step(
+    f: &Function,
+    value: Value,
+    region: &ConstantRange,
+    flags: Flags,
+) -> Option<(Value, ConstantRange, ConstantRange)> {
     use BinaryOp::*;
     let (ctx, width) = (f.ctx, region.width());
     let (signed, full) = (flags.contains(Flags::NSW), ConstantRange::full(width));
     let no_wrap = flags.intersects(Flags::NO_WRAP);
     let monotone = |x: Value, domain: ConstantRange, signed: bool, function: &dyn Fn(&ApInt) -> ApInt| {
         (domain.width() <= MAX_SEARCH_WIDTH && !domain.is_empty()).then(|| {
-            let set = ConstantRange::monotone_preimage((&domain.min(signed), &domain.max(signed)), function, signed, region);
+            let set =
+                ConstantRange::monotone_preimage((&domain.min(signed), &domain.max(signed)), function, signed, region);
             (x, set, domain)
         })
     };
@@ -144,14 +153,17 @@ pub(crate) fn range_step(f: &Function, value: Value, region: &ConstantRange, fla
             monotone(x, full.resize(ctx.int_width(f.body.ty(x))?, signed), signed, &|x| x.trunc(width))
         }
         (Op::Binary(op), &[x, constant]) if let Some(c) = ctx.as_int_or_poison(constant) => {
-            let unwrapped = |op| if no_wrap { ConstantRange::exact_no_wrap_region(op, &c, signed) } else { full.clone() };
+            let unwrapped =
+                |op| if no_wrap { ConstantRange::exact_no_wrap_region(op, &c, signed) } else { full.clone() };
             let amount = c.shift_amount();
             match op {
                 Add => Some((x, region.offset(&-&c), unwrapped(WrappingOp::Add))),
                 Xor if c.is_signed_min() => Some((x, region.offset(&c), full)),
                 Xor if c.is_all_ones() || c.is_signed_max() => Some((x, region.not().offset(&!c), full)),
                 Mul if no_wrap => monotone(x, unwrapped(WrappingOp::Mul), signed, &|x| x * &c),
-                Shl if no_wrap && let Some(amount) = amount => monotone(x, unwrapped(WrappingOp::Shl), signed, &|x| x.shl(amount)),
+                Shl if no_wrap && let Some(amount) = amount => {
+                    monotone(x, unwrapped(WrappingOp::Shl), signed, &|x| x.shl(amount))
+                }
                 LShr if let Some(amount) = amount => monotone(x, full, false, &|x| x.lshr(amount)),
                 AShr if let Some(amount) = amount => monotone(x, full, true, &|x| x.ashr(amount)),
                 UDiv if !c.is_zero() => monotone(x, full, false, &|x| x.udiv(&c)),
@@ -165,14 +177,19 @@ pub(crate) fn range_step(f: &Function, value: Value, region: &ConstantRange, fla
         (Op::Binary(op), &[constant, x]) if let Some(c) = ctx.as_int_or_poison(constant) => match op {
             Sub => {
                 let farthest = |limit: ApInt| c.saturating_sub(&limit, signed);
-                let domain = ConstantRange::inclusive(farthest(ApInt::max_value(width, signed)), farthest(ApInt::min_value(width, signed)));
+                let domain = ConstantRange::inclusive(
+                    farthest(ApInt::max_value(width, signed)),
+                    farthest(ApInt::min_value(width, signed)),
+                );
                 Some((x, region.neg().offset(&c), if no_wrap { domain } else { full }))
             }
             UDiv => monotone(x, ConstantRange::single(&ApInt::zero(width)).inverse(), false, &|x| c.udiv(x)),
             Shl | LShr | AShr if (2..=MAX_SEARCH_WIDTH).contains(&width) => {
-                let results = (0..width.into()).map(|amount| hone_fold::evaluate(op, flags, &c, &ApInt::from_u64(width, amount)));
+                let results =
+                    (0..width.into()).map(|amount| hone_fold::evaluate(op, flags, &c, &ApInt::from_u64(width, amount)));
                 let outcomes: Vec<bool> = results.map_while(|result| Some(region.contains(&result?))).collect();
-                let domain = ConstantRange::non_empty(ApInt::zero(width), ApInt::from_u64(width, outcomes.len() as u64));
+                let domain =
+                    ConstantRange::non_empty(ApInt::zero(width), ApInt::from_u64(width, outcomes.len() as u64));
                 Some((x, run_of(&outcomes, width)?, domain))
             }
             _ => None,
@@ -193,7 +210,8 @@ pub(crate) fn range_step(f: &Function, value: Value, region: &ConstantRange, fla
                     // The magnitudes up to a bound, or all the others.
                     let outside = !region.contains_zero();
                     let near = if outside { region.inverse() } else { region.clone() };
-                    let near = near.exact_intersect(&ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width)))?;
+                    let near =
+                        near.exact_intersect(&ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width)))?;
                     let bound = Some(near.last()).filter(|bound| near.lower().is_zero() && !bound.is_negative())?;
                     let set = ConstantRange::inclusive(-&bound, bound);
                     Some((x, if outside { set.inverse() } else { set }, full))
@@ -223,7 +241,9 @@ fn bits_step(f: &Function, subject: Value, test: BitTest) -> Option<(Value, BitT
     let BitTest { mask, value, equal } = test;
     let width = mask.width();
     let moved = |rearrange: &dyn Fn(&ApInt) -> ApInt| BitTest::new(rearrange(&mask), rearrange(&value), equal);
-    let unless = |contradicts: bool, test: BitTest| if contradicts { BitTest::constant(test.mask.width(), !equal) } else { test };
+    let unless = |contradicts: bool, test: BitTest| {
+        if contradicts { BitTest::constant(test.mask.width(), !equal) } else { test }
+    };
     // The `copies` highest bits all stand for the operand's sign.
     let with_sign = |copies: u32, rest: BitTest| {
         let (asked, mut rest) = (ApInt::high_bits(width, copies) & &mask, rest);
@@ -240,7 +260,11 @@ fn bits_step(f: &Function, subject: Value, test: BitTest) -> Option<(Value, BitT
         Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => {
             let from = f.ctx.int_width(f.body.ty(x))?;
             let resized = moved(&|bits| bits.zext_or_trunc(from));
-            if op == CastOp::SExt { with_sign(width - from + 1, resized) } else { unless(value.active_bits() > from, resized) }
+            if op == CastOp::SExt {
+                with_sign(width - from + 1, resized)
+            } else {
+                unless(value.active_bits() > from, resized)
+            }
         }
         Op::Binary(Sub) if mask.is_mask() => {
             return Some((operands[1], BitTest::new(mask.clone(), (constant(0)? - value) & mask, equal)));
@@ -261,7 +285,10 @@ fn bits_step(f: &Function, subject: Value, test: BitTest) -> Option<(Value, BitT
                 (Mul, _) if mask.is_mask() && c.trailing_zeros() < mask.active_bits() => {
                     let zeros = c.trailing_zeros();
                     let quotient = value.lshr(zeros) * c.lshr(zeros).multiplicative_inverse()?;
-                    unless(value.trailing_zeros() < zeros, BitTest::new(mask.lshr(zeros), quotient & mask.lshr(zeros), equal))
+                    unless(
+                        value.trailing_zeros() < zeros,
+                        BitTest::new(mask.lshr(zeros), quotient & mask.lshr(zeros), equal),
+                    )
                 }
                 (SRem, _) if c.is_power_of_two() && !c.is_negative() && mask.is_all_ones() => {
                     let sign = if value.is_zero() { value.clone() } else { ApInt::signed_min(width) };
@@ -274,13 +301,19 @@ fn bits_step(f: &Function, subject: Value, test: BitTest) -> Option<(Value, BitT
         Op::Call(_) => match f.body.intrinsic(subject)? {
             Intrinsic::Bswap => moved(&ApInt::swap_bytes),
             Intrinsic::Bitreverse => moved(&ApInt::reverse_bits),
-            Intrinsic::Fshl | Intrinsic::Fshr if operands[1] == x && mask.is_all_ones() && (value.is_zero() || value.is_all_ones()) => moved(&ApInt::clone),
+            Intrinsic::Fshl | Intrinsic::Fshr
+                if operands[1] == x && mask.is_all_ones() && (value.is_zero() || value.is_all_ones()) =>
+            {
+                moved(&ApInt::clone)
+            }
             Intrinsic::Fshl if operands[1] == x => {
                 let amount = constant(2)?.urem_u32(width);
                 moved(&|bits| bits.rotate_right(amount))
             }
             Intrinsic::Ctpop if mask.is_all_ones() && value.is_zero() => moved(&ApInt::clone),
-            Intrinsic::Ctpop if mask.is_all_ones() && value.to_u64() == Some(width.into()) => BitTest::new(mask.clone(), mask, equal),
+            Intrinsic::Ctpop if mask.is_all_ones() && value.to_u64() == Some(width.into()) => {
+                BitTest::new(mask.clone(), mask, equal)
+            }
             Intrinsic::Cttz if mask.is_all_ones() => {
                 let count = value.limited(width + 1);
                 let through = |count: u32| ApInt::low_bits(width, count.min(width));
