@@ -1,0 +1,114 @@
+//! `extractvalue`, `insertvalue` and the clauses of landing pads.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{Access, Block, Flags, Inst, Op, Value};
+use smallvec::SmallVec;
+
+use crate::flow::with_operand;
+use crate::guard::require;
+use crate::{Expr, Simplifier};
+
+/// The longest chain of inserts that is followed.
+const MAX_CHAIN: usize = 64;
+
+/// The aggregate, member and path of each insert of a chain, the last one first.
+fn inserts<'a>(f: &'a Function, last: Value) -> impl Iterator<Item = (Value, Value, &'a [u32])> {
+    let parts = |value: Value| match f.body.def(value) {
+        (Op::InsertValue(path), &[aggregate, member]) => Some((aggregate, member, &f.ctx[path])),
+        _ => None,
+    };
+    std::iter::successors(parts(last), move |insert| parts(insert.0)).take(MAX_CHAIN)
+}
+
+fn overlap(a: &[u32], b: &[u32]) -> bool {
+    a.starts_with(b) || b.starts_with(a)
+}
+
+pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
+    match (e.op, e.operands) {
+        (Op::ExtractValue(path), &[aggregate]) => {
+            let (_, member, at) = inserts(s.f, aggregate).find(|insert| overlap(insert.2, &s.ctx[path]))?;
+            (*at == s.ctx[path]).then_some(member)
+        }
+        (Op::InsertValue(path), &[aggregate, member]) => {
+            if s.ctx.is_poison(member) || s.ctx.is_undef(member) && s.facts.is_not_poison(aggregate) {
+                return Some(aggregate);
+            }
+            let [source] = s.body.matches(member, Op::ExtractValue(path)).filter(|&[source]| s.body.ty(source) == e.ty)?;
+            (source == aggregate || s.ctx.is_poison(aggregate) || s.ctx.is_undef(aggregate) && s.facts.is_not_poison(source)).then_some(source)
+        }
+        _ => None,
+    }
+}
+
+pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (ctx, (Op::ExtractValue(path), &[aggregate])) = (f.ctx, f.body.def(inst)) else { return None };
+    let (path, ty) = (&ctx[path], f.body.ty(inst));
+    match f.body.def(aggregate) {
+        (Op::InsertValue(at), &[rest, _]) if !overlap(&ctx[at], path) => with_operand(f, inst, 0, rest),
+        (Op::InsertValue(at), &[rest, member]) => {
+            let mut b = f.before(inst);
+            if let Some(inner) = path.strip_prefix(&ctx[at]) {
+                return (!inner.is_empty()).then(|| b.extract_value(member, inner));
+            }
+            let part = b.extract_value(rest, path);
+            Some(b.insert_value(part, member, &ctx[at][path.len()..]))
+        }
+        (Op::Load(access), &[pointer]) if access.is_simple() && f.body.has_one_use(aggregate) => {
+            let (mut outer, mut offset) = (f.body.ty(aggregate), 0);
+            f.layout.alloc_size(outer)?;
+            for &index in path {
+                let member = ctx.member_type(outer, index.into())?;
+                offset += if outer.is_struct() { f.layout.struct_layout(outer).offsets[index as usize] } else { u64::from(index) * f.layout.alloc_size(member)? };
+                outer = member;
+            }
+            let whole = aggregate.as_inst()?;
+            let mut b = f.before(whole);
+            let address = b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64);
+            let part = b.load(ty, address, Access::plain(access.align.at_offset(offset)));
+            f.copy_place_metadata(part, whole);
+            Some(part.into())
+        }
+        _ => None,
+    }
+}
+
+pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (op, &[aggregate, _]) = f.body.def(inst) else { return None };
+    let only_user = |&value: &Inst| f.body.only_user(value).filter(|&user| matches!(f.body.op(user), Op::InsertValue(_)) && f.body.operand(user, 0) == value);
+    if std::iter::successors(only_user(&inst), only_user).take(10).any(|later| f.body.op(later) == op) {
+        return Some(aggregate);
+    }
+    reuse_source(f, inst)
+}
+
+/// An aggregate that is put together from all the members of another is that one, or a phi of such.
+fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (body, ty) = (&*f.body, f.body.ty(inst));
+    let member = |index: u32| inserts(f, inst.into()).find(|insert| insert.2[0] == index).filter(|insert| insert.2.len() == 1).map(|insert| insert.1);
+    let count = f.ctx.member_count(ty).filter(|&count| count <= 8)? as u32;
+    let members: SmallVec<[Value; 4]> = (0..count).map(member).collect::<Option<_>>()?;
+    let source_of = |members: &mut dyn Iterator<Item = Value>| {
+        let mut sources = (0..).zip(members).map(|(index, member)| hone_analysis::pattern::as_field(body, member, index));
+        sources.next()?.filter(|&first| body.ty(first) == ty && sources.all(|source| source == Some(first)))
+    };
+    if let Some(source) = source_of(&mut members.iter().copied()) {
+        return Some(source);
+    }
+    let phis: SmallVec<[Inst; 4]> = members.iter().map(|member| member.as_inst().filter(|&phi| body.op(phi) == Op::Phi)).collect::<Option<_>>()?;
+    let block = body.block_of(*phis.first()?);
+    require(phis.iter().all(|&phi| body.block_of(phi) == block) && body.operands(phis[0]).len() <= MAX_CHAIN)?;
+    let entry = |&from: &Block| Some((source_of(&mut phis.iter().map(|&phi| cfg::incoming(body, phi, from)))?, from));
+    let entries: Vec<(Value, Block)> = body.incoming_blocks(phis[0]).iter().map(entry).collect::<Option<_>>()?;
+    Some(cfg::new_phi(f.body, block, ty, entries).into())
+}
+
+/// A type that is caught a second time is never reached.
+pub(crate) fn landing_pad(f: &mut Function, pad: Inst) -> Option<Value> {
+    let (Op::LandingPad { .. }, clauses) = f.body.def(pad) else { return None };
+    let mut seen = hone_ir::Set::default();
+    let kept: Vec<Value> = clauses.iter().copied().filter(|&clause| clauses.len() < 2 || f.body.ty(clause).is_array() || seen.insert(clause)).collect();
+    require(kept.len() < clauses.len())?;
+    f.body.set_operands(pad, &kept);
+    Some(pad.into())
+}

@@ -1,0 +1,40 @@
+//! Folds that depend on control flow. None of them adds or removes an edge.
+
+pub(crate) mod branch;
+pub(crate) mod distribute;
+pub(crate) mod freeze;
+pub(crate) mod phi;
+pub(crate) mod sink;
+
+use hone_edit::Function;
+use hone_ir::{Inst, Position, Value};
+
+/// A copy of an instruction with other operands.
+pub(crate) fn copy_with(f: &mut Function, inst: Inst, operands: &[Value], position: Position) -> Inst {
+    let copy = f.body.duplicate(inst);
+    f.body.set_operands(copy, operands);
+    f.body.place(copy, position);
+    copy
+}
+
+/// Changes one operand, and gives what a fold returns for a change in place.
+pub(crate) fn with_operand(f: &mut Function, inst: Inst, index: usize, value: impl Into<Value>) -> Option<Value> {
+    f.body.set_operand(inst, index, value);
+    Some(inst.into())
+}
+
+/// Erases an instruction that has no uses, and gives what a fold returns for that.
+pub(crate) fn erased(f: &mut Function, inst: Inst) -> Option<Value> {
+    f.erase(inst);
+    Some(inst.into())
+}
+
+/// The instructions before this one in its block, nearest first.
+pub(crate) fn preceding<'a>(f: &'a Function, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
+    std::iter::successors(f.body.prev(inst), |&inst| f.body.prev(inst))
+}
+
+/// The instructions after this one in its block.
+pub(crate) fn following<'a>(f: &'a Function, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
+    std::iter::successors(f.body.next(inst), |&inst| f.body.next(inst))
+}

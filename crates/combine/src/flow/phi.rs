@@ -1,0 +1,196 @@
+//! Phis that have one value or repeat another, and phis of like operations.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
+use smallvec::SmallVec;
+
+use super::{copy_with, following};
+use crate::guard::require;
+use crate::integer::is_desirable_change;
+use crate::{Expr, Simplifier};
+
+/// The most phis in a web that is searched, and the most neighbours that a phi is compared with.
+const MAX_PHIS: usize = 16;
+
+/// A phi with more entries is only simplified.
+const MAX_ENTRIES: usize = 128;
+
+pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let phi = e.inst?;
+    let (mut only, mut has_undef, mut has_poison) = (None, false, false);
+    for &value in e.operands.iter().filter(|&&value| value != phi) {
+        if s.ctx.is_undef_or_poison(value) {
+            *if s.ctx.is_undef(value) { &mut has_undef } else { &mut has_poison } = true;
+        } else {
+            require(*only.get_or_insert(value) == value)?;
+        }
+    }
+    let Some(value) = only else { return Some(if has_undef { s.ctx.undef(e.ty) } else { s.ctx.poison(e.ty) }.into()) };
+    let is_available = s.f.cached_dominators()?.available_in(s.body, value, s.body.block_of(phi));
+    (is_available && (!has_undef || s.facts.is_not_poison(value))).then_some(value)
+}
+
+pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
+    require((1..=MAX_ENTRIES).contains(&f.body.operands(phi).len()))?;
+    if let Some(value) = unused_cycle(f, phi).or_else(|| value_of_web(f, phi)).or_else(|| twin(f, phi)) {
+        return Some(value);
+    }
+    f.body.first_insertion(f.body.block_of(phi))?;
+    sink_common_operation(f, phi).or_else(|| narrow(f, phi)).or_else(|| as_condition(f, phi)).or_else(|| dependent_recurrence(f, phi))
+}
+
+/// A phi that feeds nothing but its own cycle.
+fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
+    let (mut cycle, mut next) = (SmallVec::<[Inst; 8]>::from_slice(&[phi]), 0);
+    while let Some(&member) = cycle.get(next) {
+        next += 1;
+        for user in f.body.users(member) {
+            if !cycle.contains(&user) {
+                let (op, operands) = f.body.def(user);
+                require(cycle.len() < MAX_PHIS && (op == Op::Phi || cycle.len() < 3 && f.memory().is_total(op, operands)))?;
+                cycle.push(user);
+            }
+        }
+    }
+    Some(f.ctx.poison(f.body.ty(phi)).into())
+}
+
+/// The one value that enters a web of phis.
+fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
+    let (mut web, mut next, mut only) = (SmallVec::<[Inst; 8]>::from_slice(&[phi]), 0, None);
+    while let Some(&member) = web.get(next) {
+        next += 1;
+        for &value in f.body.operands(member) {
+            match value.as_inst().filter(|&inst| f.body.op(inst) == Op::Phi) {
+                Some(inner) if web.contains(&inner) => {}
+                Some(inner) if web.len() < MAX_PHIS => web.push(inner),
+                _ => require(*only.get_or_insert(value) == value)?,
+            }
+        }
+    }
+    only.filter(|&value| f.cached_dominators().is_some_and(|tree| tree.available_in(f.body, value, f.body.block_of(phi))))
+}
+
+fn twin(f: &mut Function, phi: Inst) -> Option<Value> {
+    let body = &*f.body;
+    let is_same = |&other: &Inst| {
+        other != phi && body.ty(other) == body.ty(phi) && body.incoming(phi).all(|(value, from)| body.incoming_value(other, from) == Some(value))
+    };
+    let twin = body.phis(body.block_of(phi)).take(MAX_PHIS).find(is_same)?;
+    f.body.set_flags(twin, f.body.flags(twin) & f.body.flags(phi));
+    Some(twin.into())
+}
+
+/// Whether a load gives the same at the start of the next block, and is not better off where it is.
+fn can_sink_load(f: &Function, load: Inst, from: Block) -> bool {
+    let pointer = f.body.operand(load, 0);
+    f.body.op(load).access().is_some_and(|access| access.is_simple())
+        && f.body.block_of(load) == from
+        && !matches!(f.body.op(f.memory().strip_offset(pointer).0), Op::Alloca { .. })
+        && !f.memory().is_swift_error(pointer)
+        && following(f, load).enumerate().all(|(count, later)| count < MAX_PHIS && !f.module.may_write(f.body, later))
+}
+
+/// `phi(op(a, x), op(b, x))` becomes `op(phi(a, b), x)`.
+fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
+    let (body, block) = (&*f.body, f.body.block_of(phi));
+    let model = body.operand(phi, 0).as_inst()?;
+    let (op, operands) = body.def(model);
+    let is_fit = |(value, from): (Value, Block)| {
+        let inst = value.as_inst().filter(|&inst| f.common_op(model, inst).is_some() && body.only_user(inst) == Some(phi))?;
+        let has_same_types = body.operands(inst).iter().zip(operands).all(|(&a, &b)| body.ty(a) == body.ty(b));
+        (has_same_types && (op.access().is_none() || can_sink_load(f, inst, from))).then_some(inst)
+    };
+    require(matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Cast(_) | Op::FNeg | Op::Gep(_) | Op::Load(_) | Op::ExtractValue(_) | Op::InsertValue(_)))?;
+    let row: SmallVec<[Inst; 4]> = body.incoming(phi).map(is_fit).collect::<Option<_>>()?;
+    let varies = |&index: &usize| row.iter().any(|&inst| body.operand(inst, index) != operands[index]);
+    let varying: SmallVec<[usize; 2]> = (0..operands.len()).filter(varies).collect();
+    let is_good_phi = |&index: &usize| {
+        let column = || row.iter().map(|&inst| body.operand(inst, index));
+        match op {
+            Op::Gep(_) if index == 0 => !column().all(|base| matches!(body.op(base), Op::Alloca { .. })),
+            Op::Gep(_) => !column().any(Value::is_const),
+            Op::Cast(_) if body.ty(phi).is_int() && body.ty(operands[0]).is_int() => is_desirable_change(f, body.ty(phi), body.ty(operands[0])),
+            Op::Binary(op) if op.is_division() && index == 1 => !column().any(Value::is_const),
+            _ => true,
+        }
+    };
+    require((varying.len() <= 1 || matches!(op, Op::InsertValue(_))) && varying.iter().all(is_good_phi))?;
+    let dominators = f.cached_dominators()?;
+    require((0..operands.len()).all(|index| varying.contains(&index) || dominators.available_in(body, operands[index], block)))?;
+
+    let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
+    for index in varying {
+        let entries: SmallVec<[_; 4]> = row.iter().map(|&inst| f.body.operand(inst, index)).zip(f.body.incoming_blocks(phi).iter().copied()).collect();
+        operands[index] = cfg::new_phi(f.body, block, f.body.ty(operands[index]), entries).into();
+    }
+    let sunk = copy_with(f, model, &operands, f.body.first_insertion(block)?);
+    row.into_iter().for_each(|inst| f.absorb(sunk, inst));
+    Some(sunk.into())
+}
+
+/// A phi of several `zext`s and of constants that fit becomes the `zext` of a narrow phi.
+fn narrow(f: &mut Function, phi: Inst) -> Option<Value> {
+    let extended = |value: Value| f.body.matches(value, Op::Cast(CastOp::ZExt)).filter(|_| f.body.has_one_use(value)).map(|[narrow]| narrow);
+    let mut narrows = f.body.operands(phi).iter().filter_map(|&value| extended(value));
+    let ty = f.body.ty(narrows.nth(1)?);
+    let width = f.ctx.int_width(ty).filter(|_| f.body.operands(phi).iter().any(|value| value.is_const()))?;
+    let narrowed = |(value, from): (Value, Block)| {
+        let constant = || f.ctx.as_int(value).filter(|wide| wide.fits(width, false)).map(|wide| f.ctx.int(ty, &wide.trunc(width)).into());
+        Some((extended(value).filter(|&narrow| f.body.ty(narrow) == ty).or_else(constant)?, from))
+    };
+    let entries: SmallVec<[_; 4]> = f.body.incoming(phi).map(narrowed).collect::<Option<_>>()?;
+    let (block, wide) = (f.body.block_of(phi), f.body.ty(phi));
+    let narrow = cfg::new_phi(f.body, block, ty, entries);
+    Some(f.at(f.body.first_insertion(block)?).cast(CastOp::ZExt, Flags::NONE, narrow.into(), wide))
+}
+
+/// A phi of the constants that its dominator's branch or switch has just told apart is that condition.
+fn as_condition(f: &mut Function, phi: Inst) -> Option<Value> {
+    let (body, block, dominators) = (&*f.body, f.body.block_of(phi), f.cached_dominators()?);
+    require(body.operands(phi).iter().all(|&value| value.is_const()))?;
+    let above = dominators.immediate(block)?;
+    let last = body.terminator(above).filter(|&last| matches!(body.op(last), Op::CondBr | Op::Switch) && body.operands(last).len() <= 2 * MAX_ENTRIES)?;
+    let condition = Some(body.operand(last, 0)).filter(|&condition| body.ty(condition) == body.ty(phi))?;
+    let explains = |is_inverted: bool| {
+        body.incoming(phi).all(|(value, from)| {
+            let number = f.ctx.as_int(value).map(|number| if is_inverted { !number } else { number });
+            let target = number.and_then(|number| match body.as_cond_br(last) {
+                Some((_, if_true, if_false)) => Some(if number.is_zero() { if_false } else { if_true }),
+                None => body.switch_cases(last).find(|case| case.0 == f.ctx.scalar_int(&number)).map(|case| case.1),
+            });
+            target.is_some_and(|target| match from == above {
+                true => target == block && body.successors(above).filter(|&next| next == block).count() == 1,
+                false => dominators.edge_dominates(body, above, target, from),
+            })
+        })
+    };
+    if explains(false) {
+        return Some(condition);
+    }
+    require(explains(true))?;
+    Some(f.at(f.body.first_insertion(block)?).not(condition))
+}
+
+/// `j = phi(base, base op i.next)` beside `i = phi(identity, i.next)` is `base op i`.
+fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
+    let (body, block) = (&*f.body, f.body.block_of(phi));
+    let (&[a, b], &[from_a, from_b]) = (body.operands(phi), body.incoming_blocks(phi)) else { return None };
+    let find = |base: Value, entry: Block, update: Value, latch: Block| {
+        let (op, &[x, y]) = body.def(update) else { return None };
+        let (index, next) = if x == base { (1, y) } else { (y == base && matches!(op, Op::Binary(_))).then_some((0, x))? };
+        let ty: Type = body.ty(next);
+        let identity = match op {
+            Op::Gep(_) | Op::Binary(BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor) => f.ctx.zero(ty),
+            Op::Binary(BinaryOp::Mul) => f.ctx.uint(ty, 1),
+            Op::Binary(BinaryOp::And) => f.ctx.all_ones(ty),
+            _ => return None,
+        };
+        let is_counter = |&other: &Inst| other != phi && body.incoming_value(other, latch) == Some(next) && body.incoming_value(other, entry) == Some(identity.into());
+        let mut operands = [base; 2];
+        operands[index] = body.phis(block).take(MAX_PHIS).find(is_counter)?.into();
+        f.cached_dominators()?.available_in(body, base, block).then_some((update.as_inst()?, operands))
+    };
+    let (update, operands) = find(a, from_a, b, from_b).or_else(|| find(b, from_b, a, from_a))?;
+    Some(copy_with(f, update, &operands, f.body.first_insertion(block)?).into())
+}

@@ -1,0 +1,118 @@
+//! Functions that copy and fill, and their forms that check the room in the target.
+
+use hone_ir::Intrinsic::{Memcpy, Memmove, Memset};
+use hone_ir::{Flags, Type, Value};
+
+use super::Call;
+use crate::guard::require;
+
+/// The longest padded string that `strncpy` gets a constant for.
+const MAX_PADDED: u64 = 128;
+
+pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
+    let zero = c.ctx.zero(Type::I8).into();
+    match (name, args) {
+        ("memcpy" | "memmove" | "memset" | "mempcpy", &[target, source, size]) => {
+            c.transfer(if name == "memset" { Memset } else if name == "memmove" { Memmove } else { Memcpy }, target, source, size);
+            Some(if name == "mempcpy" { c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[size]) } else { target })
+        }
+        ("bcopy", &[source, target, size]) => {
+            c.transfer(Memmove, target, source, size);
+            c.nothing()
+        }
+        ("bzero", &[target, size]) => {
+            c.transfer(Memset, target, zero, size);
+            c.nothing()
+        }
+        ("memccpy", &[_, _, _, size]) if c.ctx.is_zero(size) => c.null(),
+        ("memccpy", &[target, source, stop, size]) => {
+            let (bytes, stop, size) = (c.bytes(source)?, c.ctx.as_int(stop)?.low_u64() as u8, c.number(size)?);
+            let end = bytes.iter().position(|&byte| byte == stop).map(|place| place as u64 + 1).filter(|&end| end <= size);
+            c.copy(target, source, end.or((size <= bytes.len() as u64).then_some(size))?);
+            end.map_or(c.null(), |end| c.at(target, end))
+        }
+        ("strcpy", &[target, source]) if target == source => Some(target),
+        ("stpcpy", &[target, source]) if target == source => c.strlen(source).map(|length| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[length])),
+        ("strcpy" | "stpcpy", &[target, source]) => {
+            let Some(length) = c.length(source) else { return require(name == "stpcpy" && !c.is_used()).and_then(|()| c.call("strcpy", c.ty, args)) };
+            c.copy(target, source, length + 1);
+            c.at(target, if name == "stpcpy" { length } else { 0 })
+        }
+        ("strncpy" | "stpncpy" | "strncat", &[target, _, size]) if c.ctx.is_zero(size) => Some(target),
+        ("strncpy" | "stpncpy", &[target, source, size]) => {
+            let copied = copy_padded(c, target, source, size)?;
+            Some(if name == "stpncpy" { c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[copied]) } else { target })
+        }
+        ("strcat" | "strncat", &[target, source, ref limit @ ..]) => {
+            let length = c.length(source)?;
+            if length > 0 {
+                require(limit.iter().all(|&limit| c.number(limit).is_some_and(|limit| limit >= length)))?;
+                require(c.bytes(source).is_none_or(|bytes| bytes.contains(&0)))?;
+                let end = c.strlen(target).map(|used| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[used]))?;
+                c.copy(end, source, length + 1);
+            }
+            Some(target)
+        }
+        ("strlcpy", &[target, source, size]) => {
+            let (size, length) = (c.number(size)?, c.length(source));
+            let result = match length {
+                Some(length) => c.int(length as i64),
+                None => require(size <= 1).and_then(|()| c.strlen(source)),
+            }?;
+            if size > 0 {
+                copy_terminated(c, target, source, length.unwrap_or(1), size);
+            }
+            Some(result)
+        }
+        ("strndup", &[string, limit]) if c.length(string)? < c.number(limit)? => c.call("strdup", c.ty, &[string]),
+        ("realloc", &[old, size]) if c.ctx.is_zero(old) => c.call("malloc", c.ty, &[size]),
+        _ => None,
+    }
+}
+
+/// Copies as much of a string of known length as fits in `room` bytes, with a terminator.
+pub(super) fn copy_terminated(c: &mut Call, target: Value, source: Value, length: u64, room: u64) {
+    if length < room && c.bytes(source).is_some_and(|bytes| bytes.get(length as usize) == Some(&0)) {
+        return c.copy(target, source, length + 1);
+    }
+    c.copy(target, source, length.min(room - 1));
+    c.store_byte(c.size(0), target, length.min(room - 1));
+}
+
+/// Does what `strncpy` does, and gives the number of characters copied.
+fn copy_padded(c: &mut Call, target: Value, source: Value, size: Value) -> Option<Value> {
+    if c.ctx.is_one(size) {
+        let byte = c.load_byte(source);
+        c.store_byte(byte, target, 0);
+        let is_end = c.equals(byte, 0);
+        return Some(c.b.select(is_end, c.size(0), c.size(1)));
+    }
+    let mut text = c.text(source)?;
+    if text.is_empty() {
+        c.transfer(Memset, target, c.size(0), size);
+        return Some(c.size(0));
+    }
+    let (size, length) = (c.number(size)?, text.len() as u64);
+    if size <= length + 1 {
+        c.copy(target, source, size);
+    } else {
+        text.resize(Some(size).filter(|&size| size <= MAX_PADDED)? as usize, 0);
+        c.copy(target, c.constant(&text), size);
+    }
+    Some(c.size(length.min(size)))
+}
+
+/// A check that cannot fail leaves the plain function.
+pub(super) fn fold_checked(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
+    let (plain, (&room, args)) = (name.strip_prefix("__")?.strip_suffix("_chk")?, args.split_last()?);
+    let last = *args.last()?;
+    let needed = match plain {
+        "strcpy" | "stpcpy" | "strlen" => c.length(last).map(|length| length + 1),
+        "strcat" | "strncat" | "strlcat" => None,
+        _ if last == room => Some(0),
+        _ => c.number(last),
+    };
+    let fits = c.ctx.is_all_ones(room) || needed.is_some_and(|needed| needed == 0 || c.number(room).is_some_and(|room| needed <= room));
+    require(fits || plain == "strcpy" && args[0] == last)?;
+    fold(c, plain, args).or_else(|| c.call(plain, c.ty, args))
+}

@@ -1,0 +1,245 @@
+//! Math functions, whether called in the library, where they may set `errno`, or as intrinsics.
+
+use hone_edit::{Builder, Function};
+use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Type, Value};
+use smallvec::SmallVec;
+
+use super::{call_library, replace_call};
+use crate::guard::require;
+
+/// Functions whose result is exact and that never fail.
+const EXACT: [&str; 11] = ["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "nearbyint", "rint", "round", "roundeven", "trunc"];
+const EVEN: [&str; 2] = ["cos", "cosh"];
+const ODD: [&str; 9] = ["asin", "asinh", "atan", "atanh", "cbrt", "erf", "sin", "sinh", "tan"];
+const INVERSES: [(&str, &str); 5] = [("tan", "atan"), ("atanh", "tanh"), ("sinh", "asinh"), ("asinh", "sinh"), ("cosh", "acosh")];
+const EXPONENTIALS: [(&str, &str, f64); 3] = [("exp", "log", std::f64::consts::E), ("exp2", "log2", 2.0), ("exp10", "log10", 10.0)];
+
+/// The name of the math function that a value calls.
+fn name_of(f: &Function, value: Value) -> Option<&'static str> {
+    use Intrinsic::*;
+    match f.body.intrinsic(value) {
+        Some(called @ (Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sqrt | Sin | Cos | Tan | Sinh | Cosh)) => Some(called.name()),
+        Some(_) => None,
+        None => f.memory().library_call(value).filter(|_| matches!(f.body.op(value), Op::Call(_))),
+    }
+}
+
+fn intrinsic_named(name: &str) -> Option<Intrinsic> {
+    match name {
+        "fmin" => Some(Intrinsic::Minnum),
+        "fmax" => Some(Intrinsic::Maxnum),
+        _ => Intrinsic::from_name(name.as_bytes()),
+    }
+}
+
+struct Math<'f, 'a> {
+    b: Builder<'f, 'a>,
+    inst: Inst,
+    ty: Type,
+    flags: Flags,
+    may_set_errno: bool,
+}
+
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    let name = name_of(f, inst.into())?;
+    require(!f.attrs().has(AttrKind::StrictFp) && !f.module.call_has(f.body, inst, AttrKind::StrictFp))?;
+    let args = SmallVec::<[Value; 2]>::from_slice(f.body.call_args(inst));
+    let (ty, flags, may_set_errno) = (f.body.ty(inst), f.body.flags(inst), f.module.may_write(f.body, inst));
+    let constants: Option<SmallVec<[_; 2]>> = args.iter().map(|arg| arg.as_const()).collect();
+    let folded = constants.and_then(|constants| f.folder().math_call(name, ty, &constants)).filter(|_| f.body.intrinsic(inst).is_none());
+    let mut math = Math { inst, ty, flags, may_set_errno, b: f.before(inst) };
+    let result = folded.map(Value::from).or_else(|| math.fold(name, &args)).or_else(|| math.as_intrinsic(name, &args)).or_else(|| math.in_single_precision(name, &args))?;
+    Some(replace_call(f, inst, result))
+}
+
+impl Math<'_, '_> {
+    fn f(&self) -> &Function<'_> {
+        self.b.function
+    }
+
+    fn number(&self, value: f64) -> Value {
+        let format = self.f().ctx.float_format(self.ty).expect("math gives floats");
+        self.f().ctx.float(self.ty, Float::from_f64(format, value)).into()
+    }
+
+    fn constant(&self, value: Value) -> Option<f64> {
+        self.f().ctx.as_float_or_poison(value).filter(|float| float.is_exactly(float.to_f64())).map(Float::to_f64)
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        self.b.binary(op, self.flags, a, b)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        let memory = self.f().memory();
+        (name != "exp10" || memory.target_mentions("linux")) && (!self.may_set_errno || memory.has_builtin(name))
+    }
+
+    /// Calls another function in the way that this one is called.
+    fn call(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        let ty = self.b.ty(args[0]);
+        if let Some(intrinsic) = intrinsic_named(name).filter(|_| !self.may_set_errno) {
+            return Some(self.b.intrinsic(intrinsic, ty, self.flags, args));
+        }
+        let suffix = if ty == Type::DOUBLE { "" } else if ty == Type::FLOAT { "f" } else { "l" };
+        call_library(&mut self.b, &format!("{name}{suffix}"), ty, self.flags, args)
+    }
+
+    /// The name and arguments of a call that only feeds this one, where both may be rewritten freely.
+    fn fused(&self, value: Value) -> Option<(&'static str, SmallVec<[Value; 2]>)> {
+        let body = &*self.f().body;
+        require(body.has_one_use(value) && (body.flags(value) & self.flags).contains(Flags::FAST_MATH))?;
+        Some((name_of(self.f(), value)?, body.call_args(value).into()))
+    }
+
+    /// Erases the call that was [`fused`](Self::fused), which might otherwise be kept for `errno`.
+    fn consume(&mut self, inner: Value, result: Value) -> Option<Value> {
+        let f = &mut *self.b.function;
+        f.body.replace(inner.as_inst()?, f.ctx.poison(self.ty));
+        Some(result)
+    }
+
+    /// The `int` that a float was converted from.
+    fn as_int(&mut self, value: Value) -> Option<Value> {
+        let (f, int) = (self.f(), self.f().memory().c_int());
+        let (Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else { return None };
+        let is_signed = cast == CastOp::SiToFp;
+        require(f.ctx.int_width(f.body.ty(source))? + u32::from(!is_signed && !f.body.flags(value).contains(Flags::NNEG)) <= int.int_width()?)?;
+        let wide = f.ctx.with_scalar(self.ty, int);
+        Some(self.b.resize(source, wide, is_signed))
+    }
+
+    fn fold(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        let x = args[0];
+        if let Some((inner, inner_args)) = self.fused(x) {
+            let exponential = EXPONENTIALS.iter().find(|row| row.0 == inner);
+            let is_logarithm = EXPONENTIALS.iter().any(|row| row.1 == name);
+            let result = match (name, inner, &inner_args[..]) {
+                _ if INVERSES.contains(&(name, inner)) || exponential.is_some_and(|row| row.1 == name) => Some(inner_args[0]),
+                (_, "pow" | "powi", &[base, power]) if is_logarithm && (inner == "pow" || !self.ty.is_vector()) => self.call(name, &[base]).map(|logarithm| {
+                    let power = self.b.cast(CastOp::SiToFp, Flags::NONE, power, self.ty);
+                    self.binary(BinaryOp::FMul, power, logarithm)
+                }),
+                (_, _, &[power]) if is_logarithm && let Some(row) = exponential => self.call(name, &[self.number(row.2)]).map(|scale| self.binary(BinaryOp::FMul, power, scale)),
+                ("pow" | "sqrt", _, &[power]) if exponential.is_some() && self.has(inner) => {
+                    let product = self.binary(BinaryOp::FMul, power, args.get(1).copied().unwrap_or(self.number(0.5)));
+                    self.call(inner, &[product])
+                }
+                _ => None,
+            };
+            if let Some(result) = result {
+                return self.consume(x, result);
+            }
+        }
+        match (name, self.f().body.def(x), self.f().body.intrinsic(x)) {
+            ("pow", ..) => self.power(x, args[1]),
+            ("exp2", ..) if self.has("ldexp") => self.as_int(x).and_then(|power| self.call("ldexp", &[self.number(1.0), power])),
+            (_, (Op::FNeg, &[y]), _) | (_, (_, &[y, ..]), Some(Intrinsic::Fabs | Intrinsic::Copysign)) if EVEN.contains(&name) => Some(self.again(&[y])),
+            (_, (Op::FNeg, &[y]), _) if ODD.contains(&name) && self.f().body.has_one_use(x) => {
+                let positive = self.again(&[y]);
+                Some(self.b.fneg(self.flags, positive))
+            }
+            ("sqrt", (Op::Binary(BinaryOp::FMul), &[a, b]), _) if a == b && (self.flags & self.f().body.flags(x)).contains(Flags::FAST_MATH) => {
+                Some(self.b.intrinsic(Intrinsic::Fabs, self.ty, self.flags, &[a]))
+            }
+            ("fmod", ..) if !self.may_set_errno || self.flags.contains(Flags::NNAN) => Some(self.binary(BinaryOp::FRem, x, args[1])),
+            _ => None,
+        }
+    }
+
+    /// The same call with other arguments.
+    fn again(&mut self, args: &[Value]) -> Value {
+        let copy = self.b.function.body.duplicate(self.inst);
+        args.iter().enumerate().for_each(|(index, &arg)| self.b.function.body.set_operand(copy, index, arg));
+        self.b.function.drop_poison_promises(copy);
+        self.b.function.body.set_flags(copy, self.flags);
+        self.b.place(copy);
+        copy.into()
+    }
+
+    fn power(&mut self, base: Value, power: Value) -> Option<Value> {
+        let approximates = self.flags.contains(Flags::AFN);
+        match (self.constant(base), self.constant(power)) {
+            (Some(1.0), _) | (_, Some(0.0)) => return Some(self.number(1.0)),
+            (_, Some(1.0)) => return Some(base),
+            (_, Some(2.0)) => return Some(self.binary(BinaryOp::FMul, base, base)),
+            (_, Some(-1.0)) => return Some(self.binary(BinaryOp::FDiv, self.number(1.0), base)),
+            (_, Some(0.5)) => return self.root(base),
+            (_, Some(-0.5)) if self.flags.intersects(Flags::AFN | Flags::REASSOC) => {
+                return self.root(base).map(|root| self.binary(BinaryOp::FDiv, self.number(1.0), root));
+            }
+            (_, Some(whole)) if approximates && whole.fract() == 0.0 && whole.abs() <= 32767.0 => {
+                let power = self.f().ctx.sint(self.f().memory().c_int(), whole as i64).into();
+                return Some(self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, power]));
+            }
+            (Some(10.0), _) if self.has("exp10") => return self.call("exp10", &[power]),
+            (Some(2.0), _) if self.has("exp2") => return self.call("exp2", &[power]),
+            _ => {}
+        }
+        if approximates && !self.ty.is_vector() && let Some(power) = self.as_int(power) {
+            return Some(self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, power]));
+        }
+        let base = self.f().ctx.as_float(base).filter(|base| !base.is_negative() && base.exponent().is_some() && self.has("exp2"))?;
+        // Scaling the power is exact only by a power of two.
+        let is_exact = |logarithm: i32| logarithm.unsigned_abs().is_power_of_two() || approximates;
+        let scale = match base.exact_inverse().and(base.exponent()) {
+            Some(logarithm) => is_exact(logarithm).then(|| self.number(logarithm.into()))?,
+            None if approximates && self.flags.contains(Flags::NNAN) => {
+                let base = self.f().ctx.float(self.ty, base);
+                self.f().folder().intrinsic(Intrinsic::Log2, self.ty, Flags::NONE, &[base])?.into()
+            }
+            None => return None,
+        };
+        let scaled = self.binary(BinaryOp::FMul, power, scale);
+        self.call("exp2", &[scaled])
+    }
+
+    /// `pow(x, 0.5)`, which differs from `sqrt(x)` at minus zero and minus infinity.
+    fn root(&mut self, x: Value) -> Option<Value> {
+        let may_be_infinite = !self.flags.contains(Flags::NINF) && self.f().facts_at(self.inst).float_classes(x).intersects(hone_num::FpClass::NEG_INF);
+        require(!may_be_infinite || !self.may_set_errno)?;
+        let mut root = self.call("sqrt", &[x])?;
+        if !self.flags.contains(Flags::NSZ) {
+            root = self.b.intrinsic(Intrinsic::Fabs, self.ty, self.flags, &[root]);
+        }
+        if may_be_infinite {
+            let is_infinite = self.b.fcmp(FloatPredicate::Oeq, self.flags, x, self.number(f64::NEG_INFINITY));
+            root = self.b.value(Op::Select, self.ty, self.flags, &[is_infinite, self.number(f64::INFINITY), root]);
+        }
+        Some(root)
+    }
+
+    /// A library call that cannot set `errno` is better known as an intrinsic.
+    fn as_intrinsic(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        use hone_num::FpClass;
+        let intrinsic = intrinsic_named(name).filter(|_| self.f().body.intrinsic(self.inst).is_none())?;
+        let classes = || self.f().facts_at(self.inst).float_classes(args[0]);
+        let cannot_fail = match name {
+            "log" | "log2" | "log10" => {
+                self.flags.contains(Flags::NNAN | Flags::NINF) || !self.may_set_errno || !classes().intersects(FpClass::NEGATIVE | FpClass::ZERO | FpClass::SUBNORMAL) || !classes().intersects(FpClass::NEGATIVE | FpClass::ZERO) && self.f().facts().denormals(args[0]).is_ieee()
+            }
+            "sqrt" | "sin" | "cos" | "exp" | "exp2" | "pow" => !self.may_set_errno,
+            _ => EXACT.contains(&name),
+        };
+        let flags = if matches!(name, "fmin" | "fmax") { self.flags | Flags::NSZ } else { self.flags };
+        cannot_fail.then(|| self.b.intrinsic(intrinsic, self.ty, flags, args))
+    }
+
+    /// Where floats are widened for a call and the result is narrowed again, the function for floats will do.
+    fn in_single_precision(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        let body = &*self.f().body;
+        require(self.ty == Type::DOUBLE && (name == "sqrt" || self.flags.contains(Flags::AFN)) && !matches!(name, "powi" | "ldexp"))?;
+        require(body.has_uses(self.inst) && body.users(self.inst).all(|user| body.op(user) == Op::Cast(CastOp::FpTrunc) && body.ty(user) == Type::FLOAT))?;
+        let narrow = |&arg: &Value| match body.matches(arg, Op::Cast(CastOp::FpExt)) {
+            Some([source]) => (body.ty(source) == Type::FLOAT).then_some(source),
+            None => {
+                let single = self.constant(arg).filter(|&value| f64::from(value as f32) == value)?;
+                Some(self.f().ctx.float(Type::FLOAT, Float::from_f64(hone_ir::FloatFormat::Single, single)).into())
+            }
+        };
+        let args: SmallVec<[Value; 2]> = args.iter().map(narrow).collect::<Option<_>>()?;
+        require(self.f().module.name(self.f().id).strip_suffix(b"f") != Some(name.as_bytes()))?;
+        let single = self.call(name, &args)?;
+        Some(self.b.cast(CastOp::FpExt, Flags::NONE, single, Type::DOUBLE))
+    }
+}

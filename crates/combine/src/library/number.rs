@@ -1,0 +1,53 @@
+//! Functions of integers and characters, and those that read integers from constant text.
+
+use hone_ir::{Access, Align, BinaryOp, Flags, IntPredicate, Intrinsic, Value};
+
+use super::Call;
+use crate::guard::require;
+
+pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
+    match (name, args) {
+        ("abs" | "labs" | "llabs", &[x]) if c.b.ty(x) == c.ty => Some(c.b.intrinsic(Intrinsic::Abs, c.ty, Flags::NONE, &[x, Value::TRUE])),
+        ("ffs" | "ffsl" | "ffsll", &[x]) => {
+            let ty = c.b.ty(x);
+            let zeros = c.b.intrinsic(Intrinsic::Cttz, ty, Flags::NONE, &[x, Value::TRUE]);
+            let position = c.b.binary(BinaryOp::Add, Flags::NONE, zeros, c.ctx.uint(ty, 1));
+            let (position, is_zero) = (c.b.resize(position, c.ty, false), c.equals(x, 0));
+            Some(c.b.select(is_zero, c.int(0)?, position))
+        }
+        ("isdigit" | "isascii", &[x]) => {
+            let (first, count) = if name == "isdigit" { (b'0'.into(), 10) } else { (0, 128) };
+            let distance = c.b.binary(BinaryOp::Sub, Flags::NONE, x, c.int(first)?);
+            let is_inside = c.b.icmp(IntPredicate::Ult, distance, c.int(count)?);
+            Some(c.b.resize(is_inside, c.ty, false))
+        }
+        ("toascii", &[x]) => Some(c.b.binary(BinaryOp::And, Flags::NONE, x, c.int(0x7f)?)),
+        ("atoi" | "atol" | "atoll", &[string]) => parse(&c.text(string)?, 10, c.ty.int_width()?, true).and_then(|number| c.int(number)),
+        ("strtol" | "strtoll" | "strtoul" | "strtoull", &[string, end, base]) => {
+            require(c.ctx.is_zero(end) || c.f().facts_at(c.inst).is_non_zero(end))?;
+            let text = c.text(string)?;
+            let number = parse(&text, c.number(base)?, c.ty.int_width()?, !name.contains('u'))?;
+            if !c.ctx.is_zero(end) {
+                let rest = c.at(string, text.len() as u64)?;
+                c.b.store(rest, end, Access::plain(Align::ONE));
+            }
+            c.int(number)
+        }
+        _ => None,
+    }
+}
+
+/// The number that all of the text spells. What follows a number, or fails to be one, can depend on the locale.
+fn parse(text: &[u8], base: u64, width: u32, is_signed: bool) -> Option<i64> {
+    let text = str::from_utf8(text).ok()?.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (digits, base) = match (unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")), base) {
+        (Some(digits), 0 | 16) => (digits, 16),
+        (None, 0) => (unsigned, if unsigned.starts_with('0') { 8 } else { 10 }),
+        _ => (unsigned, (2..=36).contains(&base).then_some(base as u32)?),
+    };
+    let magnitude = i128::from(u64::from_str_radix(digits, base).ok().filter(|_| !digits.starts_with('+'))?);
+    let number = if text.starts_with('-') { -magnitude } else { magnitude };
+    let fits = if is_signed { (-1 << (width - 1)..1 << (width - 1)).contains(&number) } else { magnitude < 1 << width };
+    fits.then_some(number as i64)
+}

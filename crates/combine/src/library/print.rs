@@ -1,0 +1,104 @@
+//! Formatted output whose format is constant and trivial.
+
+use hone_ir::{AttrKind, Intrinsic, BinaryOp, Flags, Type, Value};
+
+use super::Call;
+use super::copy::copy_terminated;
+use crate::guard::require;
+
+/// What a format and its arguments come to.
+enum Output {
+    /// A constant string, and where it is.
+    Text(Vec<u8>, Value),
+    String(Value),
+    Line(Value),
+    Character(Value),
+}
+
+fn output(c: &Call, format: Value, args: &[Value]) -> Option<Output> {
+    let text = c.text(format)?;
+    Some(match (&text[..], args) {
+        (b"%s", &[string, ..]) if c.b.ty(string).is_pointer() => c.text(string).map_or(Output::String(string), |text| Output::Text(text, string)),
+        (b"%s\n", &[string, ..]) if c.b.ty(string).is_pointer() => Output::Line(string),
+        (b"%c", &[character, ..]) if c.b.ty(character).is_int() => Output::Character(character),
+        (b"%%", _) => Output::Character(c.ctx.uint(Type::I8, b'%'.into()).into()),
+        _ => (!text.contains(&b'%')).then_some(Output::Text(text, format))?,
+    })
+}
+
+fn put_character(c: &mut Call, character: Value, file: Option<Value>) -> Option<Value> {
+    let (int, name) = (c.f().memory().c_int(), if file.is_some() { "fputc" } else { "putchar" });
+    require(c.f().memory().has_builtin(name))?;
+    let args: Vec<Value> = std::iter::once(c.b.resize(character, int, false)).chain(file).collect();
+    c.call(name, int, &args)
+}
+
+fn write(c: &mut Call, text: Value, length: usize, file: Value) -> Option<Value> {
+    c.call("fwrite", c.f().memory().c_size(), &[text, c.size(length as u64), c.size(1), file])
+}
+
+pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
+    match (name, args) {
+        ("sprintf", &[target, format, ref rest @ ..]) => print_to_memory(c, target, output(c, format, rest)?, None),
+        ("snprintf", &[target, room, format, ref rest @ ..]) => {
+            let most = u64::MAX >> (65 - c.ty.int_width()?);
+            print_to_memory(c, target, output(c, format, rest)?, Some(c.number(room).filter(|&room| room <= most)?))
+        }
+        ("fwrite", &[_, size, count, _]) if c.ctx.is_zero(size) || c.ctx.is_zero(count) => c.int(0),
+        ("printf", &[format, ..]) if c.text(format)?.is_empty() => c.int(0),
+        // The others return something else than what replaces them.
+        _ if c.is_used() => None,
+        ("printf", &[format, ref rest @ ..]) => match output(c, format, rest)? {
+            Output::Text(text, _) => match &text[..] {
+                [] => c.nothing(),
+                &[only] => put_character(c, c.size(only.into()), None),
+                [line @ .., b'\n'] if c.f().memory().has_builtin("puts") => c.call("puts", c.ty, &[c.constant(&[line, &[0]].concat())]),
+                _ => None,
+            },
+            Output::Line(string) => c.call("puts", c.ty, &[string]),
+            Output::Character(character) => put_character(c, character, None),
+            Output::String(_) => None,
+        },
+        ("fprintf", &[file, format, ref rest @ ..]) => match output(c, format, rest)? {
+            Output::Text(text, pointer) => write(c, pointer, text.len(), file),
+            Output::String(string) => c.call("fputs", c.ty, &[string, file]),
+            Output::Character(character) => put_character(c, character, Some(file)),
+            Output::Line(_) => None,
+        },
+        ("fputs", &[string, file]) if !c.f().attrs().has(AttrKind::OptSize) => write(c, string, c.length(string)? as usize, file),
+        ("fwrite", &[pointer, size, count, file]) if c.ctx.is_one(size) && c.ctx.is_one(count) && c.f().memory().has_builtin("fputc") => {
+            let byte = c.load_byte(pointer);
+            put_character(c, byte, Some(file))
+        }
+        ("puts", &[string]) if c.text(string)?.is_empty() => put_character(c, c.size(b'\n'.into()), None),
+        _ => None,
+    }
+}
+
+fn print_to_memory(c: &mut Call, target: Value, output: Output, room: Option<u64>) -> Option<Value> {
+    match (output, room.unwrap_or(u64::MAX)) {
+        (Output::Text(text, pointer), room) => {
+            if room > 0 {
+                copy_terminated(c, target, pointer, text.len() as u64, room);
+            }
+            c.int(text.len() as i64)
+        }
+        (Output::Character(character), room) => {
+            if room > 1 {
+                c.store_byte(character, target, 0);
+            }
+            if room > 0 {
+                c.store_byte(c.size(0), target, u64::from(room > 1));
+            }
+            c.int(1)
+        }
+        (Output::String(string), u64::MAX) if !c.is_used() => c.call("strcpy", Type::PTR, &[target, string]),
+        (Output::String(string), u64::MAX) if !c.f().attrs().has(AttrKind::OptSize) => {
+            let length = c.strlen(string)?;
+            let size = c.b.binary(BinaryOp::Add, Flags::NONE, length, c.size(1));
+            c.transfer(Intrinsic::Memcpy, target, string, size);
+            Some(c.b.resize(length, c.ty, false))
+        }
+        _ => None,
+    }
+}

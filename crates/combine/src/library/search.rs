@@ -1,0 +1,210 @@
+//! Functions that measure, search and compare strings and memory.
+
+use hone_ir::{Access, Align, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Type, Value};
+
+use super::Call;
+use crate::guard::require;
+
+pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
+    let byte_of = |c: &Call, value: Value| c.ctx.as_int(value).map(|value| value.low_u64() as u8);
+    match (name, args) {
+        ("strlen", &[string]) => length(c, string, 1),
+        ("wcslen", &[string]) => length(c, string, c.ctx.md_as_int(c.f().module.flag("wchar_size")?)?.to_u64().filter(|size| matches!(size, 2 | 4))?),
+        ("strnlen", &[_, limit]) if c.ctx.is_zero(limit) => c.int(0),
+        ("strnlen", &[string, limit]) => {
+            let is_test = c.ctx.is_one(limit) || c.is_only_compared_with(None) && c.f().facts().is_non_zero(limit);
+            let known = if is_test && c.text(string).is_none() { Some(is_not_empty(c, string, 1)) } else { known_length(c, string, 1) }?;
+            Some(c.b.intrinsic(Intrinsic::Umin, c.ty, Flags::NONE, &[known, limit]))
+        }
+        ("strchr" | "strrchr", &[string, wanted]) => match (c.text(string), byte_of(c, wanted)) {
+            (Some(mut text), _) if name == "strchr" || wanted.is_const() || text.is_empty() => {
+                text.push(0);
+                let size = c.size(text.len() as u64);
+                find(c, &text, [string, wanted, size], name == "strrchr").or_else(|| c.call("memchr", c.ty, &[string, wanted, size]))
+            }
+            (None, Some(0)) if name == "strrchr" => c.call("strchr", c.ty, args),
+            (None, Some(0)) if c.is_only_compared_with(None) => Some(string),
+            (None, _) if name == "strchr" && c.is_only_compared_with(Some(string)) => Some(find_first_byte(c, string, wanted)),
+            (None, Some(0)) => c.strlen(string).map(|length| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, string, &[length])),
+            _ => None,
+        },
+        ("memchr" | "memrchr", &[_, _, size]) if c.ctx.is_zero(size) => c.null(),
+        ("memchr" | "memrchr", &[start, wanted, size]) => {
+            let found = c.bytes(start).and_then(|bytes| find(c, &bytes, [start, wanted, size], name == "memrchr"));
+            let is_first = c.ctx.is_one(size) || name == "memchr" && c.is_only_compared_with(Some(start)) && c.f().facts().is_non_zero(size);
+            found.or_else(|| is_first.then(|| find_first_byte(c, start, wanted)))
+        }
+        ("strcmp", &[a, b]) => compare_strings(c, a, b, u64::MAX),
+        ("strncmp" | "memcmp" | "bcmp", &[a, b, size]) if a == b || c.ctx.is_zero(size) => c.int(0),
+        ("strncmp", &[a, b, size]) => match c.number(size) {
+            Some(limit) => compare_strings(c, a, b, limit),
+            None => {
+                let [a, b] = [c.text(a)?, c.text(b)?].map(|text| [text, vec![0]].concat());
+                compare_constants(c, &a, &b, size)
+            }
+        },
+        ("memcmp" | "bcmp", &[a, b, size]) => compare_memory(c, name, a, b, size),
+        ("strspn" | "strcspn" | "strpbrk", &[string, set]) => match (name, c.text(string), c.text(set)) {
+            (_, Some(text), set) if text.is_empty() || set.is_some() => {
+                let set = set.unwrap_or_default();
+                let span = text.iter().take_while(|byte| set.contains(byte) == (name == "strspn")).count();
+                if name != "strpbrk" { c.int(span as i64) } else if span < text.len() { c.at(string, span as u64) } else { c.null() }
+            }
+            ("strcspn", _, Some(set)) if set.is_empty() => c.strlen(string),
+            (_, _, Some(set)) if set.is_empty() => c.null(),
+            ("strpbrk", _, Some(set)) if set.len() == 1 => find_char(c, string, set[0]),
+            _ => None,
+        },
+        ("strstr", &[haystack, needle]) if haystack == needle => Some(haystack),
+        ("strstr", &[haystack, needle]) => match (c.text(haystack), &c.text(needle)?[..]) {
+            (_, []) => Some(haystack),
+            (Some(text), needle) => text.windows(needle.len()).position(|window| window == needle).map_or(c.null(), |at| c.at(haystack, at as u64)),
+            (None, &[only]) => find_char(c, haystack, only),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn find_char(c: &mut Call, string: Value, wanted: u8) -> Option<Value> {
+    c.call("strchr", c.ty, &[string, c.ctx.uint(c.f().memory().c_int(), wanted.into()).into()])
+}
+
+fn is_not_empty(c: &mut Call, string: Value, unit: u64) -> Value {
+    let ty = Type::int(unit as u32 * 8);
+    let first = c.b.load(ty, string, Access::plain(Align::ONE));
+    let is_set = c.b.icmp(IntPredicate::Ne, first, c.ctx.zero(ty));
+    c.b.resize(is_set, c.ty, false)
+}
+
+fn length(c: &mut Call, string: Value, unit: u64) -> Option<Value> {
+    known_length(c, string, unit).or_else(|| (c.is_used() && c.is_only_compared_with(None)).then(|| is_not_empty(c, string, unit)))
+}
+
+/// The length of a constant string of `unit`-byte characters, of a choice of two, or of any suffix of one.
+fn known_length(c: &mut Call, string: Value, unit: u64) -> Option<Value> {
+    let measure = |c: &Call, pointer: Value| {
+        let bytes = c.bytes(pointer)?;
+        let length = bytes.chunks_exact(unit as usize).take_while(|character| character.iter().any(|&byte| byte != 0)).count() as u64;
+        Some((c.ctx.uint(c.ty, length), length, bytes.len() as u64 / unit))
+    };
+    if let Some([condition, a, b]) = c.f().body.matches(string, Op::Select) {
+        let (a, b) = (measure(c, a)?.0, measure(c, b)?.0);
+        return Some(c.b.select(condition, a, b));
+    }
+    if let Some((length, ..)) = measure(c, string) {
+        return Some(length.into());
+    }
+    let terms = c.f().memory().gep_terms(string)?;
+    let (&[(index, stride)], (whole, length, room)) = (&terms.scaled[..], measure(c, terms.base)?) else { return None };
+    let is_whole_object = c.ctx.as_global(terms.base).is_some() && length + 1 == room;
+    let is_within = is_whole_object || c.f().facts_at(c.inst).range(index, false).max(false).to_u64().is_some_and(|most| most <= length);
+    require(stride == unit && terms.offset == 0 && is_within && c.b.ty(index) == c.ty)?;
+    Some(c.b.binary(BinaryOp::Sub, Flags::NONE, whole, index))
+}
+
+fn find_first_byte(c: &mut Call, start: Value, wanted: Value) -> Value {
+    let (first, wanted) = (c.load_byte(start), c.b.resize(wanted, Type::I8, false));
+    let is_there = c.b.icmp(IntPredicate::Eq, first, wanted);
+    c.b.select(is_there, start, c.ctx.zero(c.ty))
+}
+
+/// Searches constant bytes from the front or from the back.
+fn find(c: &mut Call, mut bytes: &[u8], [start, wanted, size]: [Value; 3], backwards: bool) -> Option<Value> {
+    let (null, limit) = (c.null()?, c.number(size));
+    require(!backwards || limit.is_none_or(|limit| limit <= bytes.len() as u64))?;
+    bytes = &bytes[..limit.map_or(bytes.len(), |limit| bytes.len().min(limit.try_into().unwrap_or(usize::MAX)))];
+    let place_of = |wanted: u8| {
+        let mut places = (0..bytes.len() as u64).filter(move |&place| bytes[place as usize] == wanted);
+        // Where the size is unknown, the last match before it is known only if there is just one.
+        let place = if backwards { places.next_back() } else { places.next() };
+        (!backwards || limit.is_some() || places.next().is_none()).then_some(place)
+    };
+    let mut candidates = bytes.to_vec();
+    candidates.sort_unstable();
+    candidates.dedup();
+    if let Some(wanted) = c.ctx.as_int(wanted) {
+        candidates.retain(|&byte| byte == wanted.low_u64() as u8);
+    }
+    if candidates.len() > 2 {
+        return limit.and_then(|_| is_among(c, &candidates, wanted));
+    }
+    let places: Vec<(u8, u64)> = candidates.into_iter().map(|byte| Some((byte, place_of(byte)??))).collect::<Option<_>>()?;
+    let (wanted, mut result) = (c.b.resize(wanted, Type::I8, false), null);
+    for (byte, place) in places {
+        let (is_wanted, is_reached) = (c.equals(wanted, byte.into()), c.b.icmp(IntPredicate::Ugt, size, c.size(place)));
+        let (is_found, address) = (c.b.binary(BinaryOp::And, Flags::NONE, is_wanted, is_reached), c.at(start, place)?);
+        result = c.b.select(is_found, address, result);
+    }
+    Some(result)
+}
+
+/// For a search whose result is only tested for null: a test of a range, or of a bit in a set.
+fn is_among(c: &mut Call, sorted: &[u8], wanted: Value) -> Option<Value> {
+    let (least, span) = (sorted[0], sorted[sorted.len() - 1] - sorted[0]);
+    let is_run = usize::from(span) + 1 == sorted.len();
+    let ty = Type::int((u32::from(span) + 1).next_power_of_two().max(8));
+    require(c.is_only_compared_with(None) && (is_run || span < 64 && c.f().layout.legal_ints.iter().any(|&width| Some(width) >= ty.int_width())))?;
+    let byte = c.b.resize(wanted, Type::I8, false);
+    let distance = c.b.binary(BinaryOp::Sub, Flags::NONE, byte, c.ctx.uint(Type::I8, least.into()));
+    let mut is_found = c.b.icmp(IntPredicate::Ule, distance, c.ctx.uint(Type::I8, span.into()));
+    if !is_run {
+        let (set, amount) = (sorted.iter().fold(0, |set, byte| set | 1 << (byte - least)), c.b.resize(distance, ty, false));
+        let lowered = c.b.binary(BinaryOp::LShr, Flags::NONE, c.ctx.uint(ty, set), amount);
+        let bit = c.b.resize(lowered, Type::I1, false);
+        is_found = c.b.select(is_found, bit, Value::FALSE);
+    }
+    Some(c.b.cast(CastOp::IntToPtr, Flags::NONE, is_found, c.ty))
+}
+
+fn compare_constants(c: &mut Call, a: &[u8], b: &[u8], size: Value) -> Option<Value> {
+    let Some(place) = a.iter().zip(b).position(|(a, b)| a != b) else { return c.int(0) };
+    let stops_before = c.b.icmp(IntPredicate::Ule, size, c.size(place as u64));
+    Some(c.b.select(stops_before, c.int(0)?, c.int(a[place].cmp(&b[place]) as i64)?))
+}
+
+fn compare_first_bytes(c: &mut Call, a: Value, b: Value) -> Option<Value> {
+    let [a, b] = [a, b].map(|pointer| {
+        let byte = c.load_byte(pointer);
+        c.b.resize(byte, c.ty, false)
+    });
+    Some(c.b.binary(BinaryOp::Sub, Flags::NONE, a, b))
+}
+
+fn compare_strings(c: &mut Call, a: Value, b: Value, limit: u64) -> Option<Value> {
+    let texts = [a, b].map(|string| c.text(string));
+    if let [Some(a), Some(b)] = &texts {
+        let cut = |text: &[u8]| text.len().min(limit.try_into().unwrap_or(usize::MAX));
+        return c.int(a[..cut(a)].cmp(&b[..cut(b)]) as i64);
+    }
+    if a == b {
+        return c.int(0);
+    }
+    if limit == 1 || texts.iter().flatten().any(Vec::is_empty) {
+        return compare_first_bytes(c, a, b);
+    }
+    let size = (c.length(a).into_iter().chain(c.length(b)).min()? + 1).min(limit);
+    let can_read = |string: Value| c.length(string).is_some() || c.f().memory().is_dereferenceable(string, size);
+    let is_sign_tested = c.f().body.users(c.inst).all(|user| matches!(c.f().body.def(user), (Op::ICmp(_), &[_, zero]) if c.ctx.is_zero(zero)));
+    require(can_read(a) && can_read(b) && is_sign_tested && !c.f().attrs().has(hone_ir::AttrKind::SanitizeMemory))?;
+    c.call("memcmp", c.ty, &[a, b, c.size(size)])
+}
+
+fn compare_memory(c: &mut Call, name: &str, a: Value, b: Value, size: Value) -> Option<Value> {
+    if let Some((a, b)) = c.bytes(a).zip(c.bytes(b)) {
+        return compare_constants(c, &a, &b, size);
+    }
+    if c.ctx.is_one(size) {
+        return compare_first_bytes(c, a, b);
+    }
+    require(name == "bcmp" || c.is_only_compared_with(None))?;
+    if let Some(ty) = c.number(size).filter(|&size| size <= 16 && c.f().layout.is_legal_int(size as u32 * 8)).map(|size| Type::int(size as u32 * 8))
+        && [a, b].iter().all(|&pointer| c.bytes(pointer).is_some() || c.f().memory().alignment(pointer) >= c.f().layout.abi_align(ty))
+    {
+        let [a, b] = [a, b].map(|pointer| c.b.load(ty, pointer, Access::plain(c.b.function.memory().alignment(pointer))));
+        let differ = c.b.icmp(IntPredicate::Ne, a, b);
+        return Some(c.b.resize(differ, c.ty, false));
+    }
+    require(name == "memcmp" && c.f().memory().target_mentions("linux"))?;
+    c.call("bcmp", c.ty, &[a, b, size])
+}

@@ -1,0 +1,271 @@
+//! Loads, stores and atomic updates, as far as the instructions near them tell.
+
+use hone_analysis::{Alias, Allocation, Place};
+use hone_edit::{Function, cfg};
+use hone_ir::{Access, ApInt, CastOp, Flags, Inst, Intrinsic, Op, Ordering, RmwOp, Type, TypeKind, Value};
+
+use crate::flow::branch::{clear_around, mark_undefined};
+use crate::flow::{copy_with, erased, following, preceding, with_operand};
+use crate::guard::require;
+use crate::{Expr, Simplifier};
+
+/// How many instructions are searched for an access to the same place.
+const MAX_SCAN: usize = 12;
+
+/// An aggregate with more members is accessed whole.
+const MAX_MEMBERS: u64 = 64;
+
+/// A load from anywhere in a constant that is the same throughout.
+pub(crate) fn simplify_load(s: &Simplifier, e: &Expr) -> Option<Value> {
+    require(e.op.access()?.is_unordered() && matches!(s.body.op(e.operands[0]), Op::Gep(_) | Op::Call(_) | Op::Cast(_)))?;
+    let memory = s.f.memory();
+    let contents = s.f.module.constant_initializer(s.ctx.as_global(memory.underlying_object(e.operands[0]))?)?;
+    let (base, offset) = memory.strip_offset(e.operands[0]);
+    let exact = || s.ctx.as_global(base).and_then(|_| s.folder.load_from(contents, e.ty, offset));
+    s.folder.load_anywhere(contents, e.ty).or_else(exact).map(Value::from)
+}
+
+/// The instructions that run before this one, nearest first, as far as there is only one way.
+fn history<'a>(f: &'a Function, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
+    let before = |&inst: &Inst| f.body.prev(inst).or_else(|| f.body.last(f.body.single_predecessor(f.body.block_of(inst))?));
+    std::iter::successors(before(&inst), before).take(MAX_SCAN)
+}
+
+fn can_bitcast(f: &Function, from: Type, to: Type) -> bool {
+    let is_number = |ty: Type| f.ctx.scalar(ty).is_int() || f.ctx.scalar(ty).is_float();
+    let is_address = |pointer: Type, number: Type| pointer.is_pointer() && !f.layout.is_non_integral(pointer) && number.is_int();
+    from == to || (is_number(from) && is_number(to) || is_address(from, to) || is_address(to, from)) && f.layout.scaled_bit_size(from) == f.layout.scaled_bit_size(to)
+}
+
+/// What `earlier` shows the place of a load to hold, as a type that can be cast to the load's.
+fn value_left_by(f: &Function, earlier: Inst, load: Inst, place: Place, access: Access) -> Option<Value> {
+    let (memory, ty) = (f.memory(), f.body.ty(load));
+    let distance = |start: Value| {
+        let ((base, offset), (other, first)) = (memory.strip_offset(place.pointer), memory.strip_offset(start));
+        u64::try_from(offset.checked_sub(first)?).ok().filter(|_| base == other)
+    };
+    match f.body.def(earlier) {
+        (Op::Load(known) | Op::Store(known), operands) => {
+            let (pointer, value) = (operands[operands.len() - 1], if operands.len() == 2 { operands[0] } else { earlier.into() });
+            require(known.is_atomic() || !access.is_atomic())?;
+            if can_bitcast(f, f.body.ty(value), ty) && (pointer == place.pointer || memory.alias(place, memory.place(earlier)?) == Alias::Must) {
+                return Some(value);
+            }
+            let (constant, offset) = (value.as_const()?, distance(pointer)?);
+            require(offset + place.size? <= f.layout.store_size(f.body.ty(value))? && memory.is_densely_packed(f.body.ty(value)))?;
+            f.folder().load_from(constant, ty, offset as i64).map(Value::from)
+        }
+        (Op::Call(_), &[start, byte, length, Value::FALSE, ..]) if f.body.intrinsic(earlier) == Some(Intrinsic::Memset) && !access.is_atomic() => {
+            let (byte, size) = (f.ctx.as_int(byte)?, place.size.filter(|size| (1..=256).contains(size))?);
+            require(distance(start)?.checked_add(size)? <= f.ctx.as_u64(length)?)?;
+            f.folder().load_from(f.ctx.scalar_int(&ApInt::splat(size as u32 * 8, &byte)), ty, 0).map(Value::from)
+        }
+        (Op::Alloca { .. } | Op::Call(_), _) if memory.strip_offset(place.pointer).0 == earlier && !ty.is_target() && ty != Type::X86_AMX => {
+            match memory.allocation(earlier) {
+                Some(Allocation::Zeroed) => Some(f.ctx.zero(ty).into()),
+                kind => (kind == Some(Allocation::Uninitialized) || f.body.call_site(earlier).is_none()).then(|| f.ctx.undef(ty).into()),
+            }
+        }
+        _ => None,
+    }
+}
+
+fn forward(f: &mut Function, load: Inst, access: Access) -> Option<Value> {
+    let (place, ty) = (f.memory().place(load)?, f.body.ty(load));
+    let mut found = None;
+    for earlier in history(f, load).take_while(|&earlier| earlier != load) {
+        found = value_left_by(f, earlier, load, place, access).map(|value| (earlier, value));
+        if found.is_some() || f.memory().may_clobber(earlier, place) {
+            break;
+        }
+    }
+    let (source, value) = found?;
+    if value == source {
+        f.reuse_load(source, load);
+    }
+    let cast = match (f.body.ty(value).is_pointer(), ty.is_pointer()) {
+        (true, false) => CastOp::PtrToInt,
+        (false, true) => CastOp::IntToPtr,
+        _ => CastOp::BitCast,
+    };
+    Some(f.before(load).cast(cast, Flags::NONE, value, ty))
+}
+
+/// The offset and type of each member of an aggregate that has no padding.
+fn members(f: &Function, ty: Type) -> Option<Vec<(u64, Type)>> {
+    let count = f.ctx.member_count(ty).filter(|count| ty.is_aggregate() && (1..=MAX_MEMBERS).contains(count))?;
+    let mut end = 0;
+    let member = |index: u64| {
+        let (start, member) = (end, f.ctx.member_type(ty, index)?);
+        end += f.layout.alloc_size(member)?;
+        Some((start, member))
+    };
+    let members = (0..count).map(member).collect::<Option<_>>()?;
+    (f.layout.alloc_size(ty) == Some(end) && f.ctx.type_depth(ty) <= 4 && end <= 1024).then_some(members)
+}
+
+fn is_invalid(f: &Function, pointer: Value) -> bool {
+    let base = if matches!(f.body.op(pointer), Op::Gep(_)) { f.body.operand(pointer, 0) } else { pointer };
+    f.memory().is_invalid_address(base)
+}
+
+/// Whether an atomic access can have this type.
+fn suits(access: Access, ty: Type) -> bool {
+    ty != Type::X86_AMX && (!access.is_atomic() || ty.is_int() || ty.is_float() || ty.is_pointer())
+}
+
+pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
+    let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
+    let ty = f.body.ty(load);
+    require(access.is_unordered())?;
+    if is_invalid(f, pointer) {
+        return mark_undefined(f, load);
+    }
+    if let Some(value) = forward(f, load, access) {
+        return Some(value);
+    }
+    if let Some(cast) = f.body.only_user(load).filter(|&user| f.body.op(user) == Op::Cast(CastOp::BitCast) && suits(access, f.body.ty(user))) {
+        let wanted = f.body.ty(cast);
+        let retyped = f.before(load).load(wanted, pointer, access);
+        f.copy_retyped_metadata(retyped, load);
+        f.body.replace(cast, retyped);
+        return Some(load.into());
+    }
+    if let Some(members) = members(f, ty).filter(|_| access.is_simple()) {
+        let mut whole = f.ctx.poison(ty).into();
+        for (index, (offset, member)) in (0..).zip(members) {
+            let mut b = f.before(load);
+            let address = b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64);
+            let part = b.load(member, address, Access::plain(access.align.at_offset(offset)));
+            whole = b.insert_value(whole, part.into(), &[index]);
+            f.copy_place_metadata(part, load);
+        }
+        return Some(whole);
+    }
+    let [condition, a, b] = f.body.matches(pointer, Op::Select)?;
+    if let Some(valid) = [(a, b), (b, a)].into_iter().find(|arms| f.memory().is_invalid_address(arms.0)) {
+        return with_operand(f, load, 0, valid.1);
+    }
+    require(f.body.has_one_use(pointer) && [a, b].iter().all(|&arm| f.memory().can_load_before(load, arm, ty, access.align)))?;
+    let [a, b] = [a, b].map(|arm| {
+        let copy = copy_with(f, load, &[arm], hone_ir::Position::Before(load));
+        f.drop_ub_promises(copy);
+        copy
+    });
+    Some(f.before(load).select(condition, a, b))
+}
+
+pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
+    let (Op::Store(access), &[value, pointer]) = f.body.def(store) else { return None };
+    require(access.is_unordered())?;
+    if f.ctx.is_undef_or_poison(pointer) {
+        return clear_around(f, store);
+    }
+    if is_invalid(f, pointer) {
+        return require(!f.ctx.is_poison(value)).and_then(|()| with_operand(f, store, 0, f.ctx.poison(f.body.ty(value))));
+    }
+    if f.ctx.is_undef_or_poison(value) || f.memory().is_constant(pointer) {
+        return erased(f, store);
+    }
+    if let Some([source]) = f.body.matches(value, Op::Cast(CastOp::BitCast)).filter(|&[source]| suits(access, f.body.ty(source))) {
+        return with_operand(f, store, 0, source);
+    }
+    if let Some(members) = members(f, f.body.ty(value)).filter(|_| access.is_simple()) {
+        for (index, (offset, _)) in (0..).zip(members) {
+            let mut b = f.before(store);
+            let (address, member) = (b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64), b.extract_value(value, &[index]));
+            let part = b.store(member, address, Access::plain(access.align.at_offset(offset)));
+            f.copy_place_metadata(part, store);
+        }
+        return erased(f, store);
+    }
+    if let Some(needless) = needless_store(f, store) {
+        f.erase(needless);
+        return Some(store.into());
+    }
+    let [_, a, b] = f.body.matches(pointer, Op::Select)?;
+    let valid = [(a, b), (b, a)].into_iter().find(|arms| f.memory().is_invalid_address(arms.0))?;
+    with_operand(f, store, 1, valid.1)
+}
+
+/// This store if it writes what is there, or an earlier one that it overwrites unseen.
+fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
+    let (memory, value) = (f.memory(), f.body.operand(store, 0));
+    let place = memory.place(store)?;
+    let mut is_unseen = true;
+    for earlier in preceding(f, store).take(MAX_SCAN) {
+        let Some((access, other)) = f.body.op(earlier).access().zip(memory.place(earlier)) else {
+            require(!f.module.may_write(f.body, earlier))?;
+            is_unseen &= !f.module.may_read(f.body, earlier) && f.module.always_continues(f.body, earlier);
+            continue;
+        };
+        match (f.body.op(earlier), memory.alias(place, other)) {
+            (Op::Load(_), Alias::Must) if value == earlier => return Some(store),
+            _ if !access.is_unordered() => return None,
+            (Op::Store(_), Alias::Must) => {
+                let is_covered = other.size.zip(place.size).map_or(f.body.ty(f.body.operand(earlier, 0)) == f.body.ty(value), |(old, new)| old <= new);
+                return (is_unseen && is_covered).then_some(earlier);
+            }
+            (_, Alias::No) => {}
+            (Op::Load(_), _) => is_unseen = false,
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// Stores to one place at the ends of both ways into a block become one store there.
+pub(crate) fn merge_stores(f: &mut Function, store: Inst) -> Option<Value> {
+    let body = &*f.body;
+    let [target] = body.matches(body.next(store)?, Op::Br)?;
+    let (join, block, pointer) = (target.as_block()?, body.block_of(store), body.operand(store, 1));
+    require(body.op(store).access()?.is_unordered() && body.predecessors(join).nth(2).is_none() && join != block)?;
+    let other = body.predecessors(join).find(|&from| from != block).filter(|&other| other != join)?;
+    let end = body.terminator(other)?;
+    let is_inert = |inst: Inst| !f.module.may_read(body, inst) && !f.module.may_write(body, inst) && f.module.always_continues(body, inst);
+    let twin = preceding(f, end).take(MAX_SCAN).find(|&inst| !is_inert(inst))?;
+    require(f.common_op(store, twin).is_some() && body.operand(twin, 1) == pointer)?;
+    let values = [store, twin].map(|store| body.operand(store, 0));
+    // If the other block may also come here, its store must be one that this block overwrites unseen.
+    let overwrites = || body.successors(other).any(|next| next == block) && preceding(f, store).enumerate().all(|(count, inst)| count < MAX_SCAN && is_inert(inst));
+    require(body.ty(values[0]) == body.ty(values[1]) && (body.op(end) == Op::Br || body.op(end) == Op::CondBr && overwrites()))?;
+    require(f.cached_dominators()?.available_in(body, pointer, join) && !matches!(f.ctx.type_kind(body.ty(values[0])), TypeKind::Target(_)))?;
+    let merged = cfg::new_phi(f.body, join, f.body.ty(values[0]), values.into_iter().zip([block, other]));
+    f.body.place(store, f.body.first_insertion(join)?);
+    f.absorb(store, twin);
+    f.erase(twin);
+    with_operand(f, store, 0, merged)
+}
+
+/// An update that always leaves the same becomes an exchange, and one that changes nothing becomes `or 0`.
+pub(crate) fn atomic(f: &mut Function, inst: Inst) -> Option<Value> {
+    use RmwOp::*;
+    let (op, access, value) = match f.body.def(inst) {
+        (Op::AtomicRmw(op, access), &[_, value]) if !access.volatile => (op, access, value),
+        (Op::Fence(ordering, scope), _) => {
+            let covers = |other: Inst| matches!(f.body.op(other), Op::Fence(stronger, same) if same == scope && (stronger == ordering || stronger == Ordering::SeqCst || stronger == Ordering::AcqRel && ordering != Ordering::SeqCst));
+            require(preceding(f, inst).take(1).chain(following(f, inst).take(1)).any(covers))?;
+            return erased(f, inst);
+        }
+        _ => return None,
+    };
+    let (number, float, ty) = (f.ctx.as_int(value), f.ctx.as_float(value), f.body.ty(value));
+    let canonical = match (op, number, float) {
+        (Or | UMax, Some(c), _) if c.is_all_ones() => Xchg,
+        (And | UMin, Some(c), _) if c.is_zero() => Xchg,
+        (Min | Max, Some(c), _) if if op == Min { c.is_signed_min() } else { c.is_signed_max() } => Xchg,
+        (FAdd | FSub, _, Some(c)) if c.is_nan() && !ty.is_vector() => Xchg,
+        (FMin | FMax, _, Some(c)) if c.is_infinite() && c.is_negative() == (op == FMin) && !ty.is_vector() => Xchg,
+        (Add | Sub | Xor | UMax, Some(c), _) if c.is_zero() => Or,
+        (And | UMin, Some(c), _) if c.is_all_ones() => Or,
+        (Min | Max, Some(c), _) if if op == Min { c.is_signed_max() } else { c.is_signed_min() } => Or,
+        (FSub, _, Some(c)) if c.is_positive_zero() => FAdd,
+        _ => return None,
+    };
+    f.body.set_op(inst, Op::AtomicRmw(canonical, access));
+    match canonical {
+        Or => with_operand(f, inst, 1, f.ctx.zero(ty)),
+        FAdd => with_operand(f, inst, 1, f.ctx.float(ty, -float?)),
+        _ => Some(inst.into()),
+    }
+}

@@ -1,0 +1,221 @@
+//! The canonical `getelementptr` has one index, as wide as an address. A constant index counts bytes.
+
+use hone_analysis::pattern::with_constant;
+use hone_edit::{Builder, Function};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, Op, Type, Value};
+use smallvec::SmallVec;
+
+use crate::flow::with_operand;
+use crate::guard::require;
+use crate::{Expr, Simplifier};
+
+pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let (Op::Gep(element), [base, indices @ ..]) = (e.op, e.operands) else { return None };
+    if e.operands.iter().any(|&operand| s.ctx.is_poison(operand)) {
+        return Some(s.ctx.poison(e.ty).into());
+    }
+    if s.ctx.is_undef(*base) {
+        return Some(s.ctx.undef(e.ty).into());
+    }
+    require(s.body.ty(*base) == e.ty)?;
+    let stride = || s.f.layout.alloc_size(element);
+    if indices.iter().all(|&index| s.ctx.is_zero(index) || s.ctx.is_undef(index)) || indices.len() == 1 && stride() == Some(0) {
+        return Some(*base);
+    }
+    // `p + (q - p)` is `q` only if the two have one provenance.
+    let &[index] = indices else { return None };
+    let bytes = if stride()? == 1 { index } else { exact_quotient(s.f, index).filter(|quotient| Some(quotient.1) == stride())?.0 };
+    let [end, start] = s.body.matches(bytes, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(s.f, address));
+    let memory = s.f.memory();
+    end.filter(|&end| start == Some(*base) && s.body.ty(end) == e.ty && memory.underlying_object(end) == memory.underlying_object(*base))
+}
+
+/// The pointer of which an integer is the whole address.
+pub(super) fn as_address(f: &Function, value: Value) -> Option<Value> {
+    let is_cast = |op: Op| matches!(op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr));
+    let pointer = match value.as_const().map(|constant| f.ctx.const_kind(constant)) {
+        Some(hone_ir::ConstKind::Expr(expr)) if is_cast(expr.op) => expr.operands[0].into(),
+        _ => is_cast(f.body.op(value)).then(|| f.body.operand(value, 0))?,
+    };
+    (f.layout.index_type(f.body.ty(pointer)) == f.body.ty(value)).then_some(pointer)
+}
+
+/// The dividend and divisor of an exact division, and whether it is signed.
+fn exact_quotient(f: &Function, value: Value) -> Option<(Value, u64, bool)> {
+    let (Op::Binary(op), &[dividend, by]) = f.body.def(value) else { return None };
+    let by = f.ctx.as_i64(by).filter(|&by| by > 0 && f.body.flags(value).contains(Flags::EXACT))? as u64;
+    let divisor = if op.is_shift() { (by < 63).then(|| 1 << by)? } else { by };
+    Some((dividend, divisor, matches!(op, BinaryOp::SDiv | BinaryOp::AShr)))
+}
+
+/// The flags of one step that replaces two.
+fn merged_flags(a: Flags, b: Flags) -> Flags {
+    if (a & b).contains(Flags::INBOUNDS) { a & b } else { a & b & Flags::NUW }
+}
+
+pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
+    let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
+    let index = match *indices {
+        [index] if !index.is_const() || element == Type::I8 || f.ctx.as_int(index).is_none() || f.ctx.is_scalable(element) => index,
+        _ => return split_into_steps(f, gep),
+    };
+    let index_type = f.ctx.with_scalar(f.body.ty(index), f.layout.index_type(f.ctx.scalar(f.body.ty(base))));
+    if f.body.ty(index) != index_type {
+        let resized = f.before(gep).resize(index, index_type, true);
+        return with_operand(f, gep, 1, resized);
+    }
+    let flags = f.body.flags(gep);
+    if flags.contains(Flags::NUSW) && !flags.contains(Flags::NUW) && f.facts_at(gep).is_non_negative(index) {
+        f.body.set_flags(gep, flags | Flags::NUW);
+        return Some(gep.into());
+    }
+    require(f.body.ty(gep).is_pointer())?;
+    let step = Step { gep, element, stride: f.layout.alloc_size(element)?, base, index, flags };
+    step.merge_with_base(f).or_else(|| step.count_bytes(f)).or_else(|| step.split_sum(f)).or_else(|| step.infer_in_bounds(f))
+}
+
+/// Makes one `getelementptr` of each variable index, and one of each run of constant indices.
+fn split_into_steps(f: &mut Function, gep: Inst) -> Option<Value> {
+    let (Op::Gep(mut ty), &[mut pointer, ref indices @ ..]) = f.body.def(gep) else { return None };
+    let (flags, result) = (f.body.flags(gep), f.body.ty(gep));
+    let terms = f.memory().gep_terms(gep.into())?;
+    require(f.body.ty(pointer) == result || terms.scaled.iter().any(|term| f.body.ty(term.0).is_vector()))?;
+    let offset_type = f.layout.index_type(f.ctx.scalar(result));
+    if terms.scaled.is_empty() {
+        let offset = f.ctx.sint(offset_type, terms.offset).into();
+        return Some(f.before(gep).gep(Type::I8, flags, pointer, &[offset]));
+    }
+    let mut steps = SmallVec::<[(Type, Value); 4]>::new();
+    for (position, &index) in indices.iter().enumerate() {
+        let mut step = None;
+        if position > 0 && ty.is_struct() {
+            let field = f.ctx.as_u64(index)?;
+            step = Some((Type::I8, f.ctx.uint(offset_type, f.layout.struct_layout(ty).offsets[field as usize]).into()));
+            ty = f.ctx.member_type(ty, field)?;
+        } else if position > 0 {
+            ty = f.ctx.subtypes(ty).next()?;
+        }
+        steps.extend(Some(step.unwrap_or((ty, index))).filter(|step| !f.ctx.is_zero(step.1)));
+    }
+    let mut b = f.before(gep);
+    for (ty, index) in steps {
+        pointer = b.gep(ty, flags, pointer, &[index]);
+    }
+    Some(pointer)
+}
+
+/// A canonical `getelementptr` of one pointer.
+struct Step {
+    gep: Inst,
+    element: Type,
+    stride: u64,
+    base: Value,
+    index: Value,
+    flags: Flags,
+}
+
+impl Step {
+    fn of(f: &Function, value: Value) -> Option<Step> {
+        let (Op::Gep(element), &[base, index]) = f.body.def(value) else { return None };
+        require(f.body.ty(index) == f.layout.index_type(f.body.ty(base)))?;
+        Some(Step { gep: value.as_inst()?, element, stride: f.layout.alloc_size(element)?, base, index, flags: f.body.flags(value) })
+    }
+
+    fn constant(&self, f: &Function) -> Option<i64> {
+        f.ctx.as_i64(self.index).filter(|_| self.stride == 1)
+    }
+
+    fn merge_with_base(&self, f: &mut Function) -> Option<Value> {
+        let inner = Step::of(f, self.base).filter(|inner| inner.gep != self.gep)?;
+        if inner.stride == self.stride && (self.index.is_const() == inner.index.is_const() || !self.index.is_const()) {
+            let sum = Simplifier::new(f, self.gep).binary(BinaryOp::Add, Flags::NONE, inner.index, self.index);
+            if let Some(sum) = sum {
+                return Some(f.before(self.gep).gep(self.element, merged_flags(self.flags, inner.flags), inner.base, &[sum]));
+            }
+        }
+        // Two constant steps around a variable one become one.
+        let (outer, first) = (self.constant(f)?, Step::of(f, inner.base)?);
+        let total = first.constant(f)?.wrapping_add(outer);
+        require(f.body.has_one_use(inner.gep) && f.body.has_one_use(first.gep))?;
+        let shared = self.flags & inner.flags & first.flags;
+        let flags = if shared.contains(Flags::NUW) { merged_flags(shared, shared) } else { Flags::NONE };
+        let mut b = f.before(self.gep);
+        let start = b.offset(flags, first.base, total);
+        Some(b.gep(inner.element, flags, start, &[inner.index]))
+    }
+
+    /// Takes the scale into an index that is multiplied or divided anyway.
+    fn count_bytes(&self, f: &mut Function) -> Option<Value> {
+        require(self.stride > 1)?;
+        if let Some((dividend, divisor, is_signed)) = exact_quotient(f, self.index).filter(|quotient| self.stride.is_multiple_of(quotient.1)) {
+            let factor = self.stride / divisor;
+            let element = if factor == 1 { Type::I8 } else { f.ctx.array_type(Type::I8, factor) };
+            let flags = if is_signed || factor == 1 { self.flags } else { Flags::NONE };
+            return Some(f.before(self.gep).gep(element, flags, self.base, &[dividend]));
+        }
+        let is_scaled = [BinaryOp::Mul, BinaryOp::Shl].into_iter().any(|op| with_constant(f.body, self.index, op).is_some());
+        require(is_scaled && f.body.has_one_use(self.index))?;
+        let mut b = f.before(self.gep);
+        let bytes = scale(&mut b, self.index, self.stride, self.flags);
+        Some(b.gep(Type::I8, self.flags, self.base, &[bytes]))
+    }
+
+    /// `p[i + j]` becomes `(p + i)[j]`, which lets constants gather and addresses be shared.
+    fn split_sum(&self, f: &mut Function) -> Option<Value> {
+        let extended = match f.body.def(self.index) {
+            (Op::Cast(CastOp::SExt), &[narrow]) => Some(narrow),
+            (Op::Cast(CastOp::ZExt), &[narrow]) if f.body.flags(self.index).contains(Flags::NNEG) => Some(narrow),
+            _ => None,
+        };
+        let sum = extended.unwrap_or(self.index);
+        let (no_wrap, &[x, y]) = (match f.body.op(sum) {
+            Op::Binary(BinaryOp::Add) => f.body.flags(sum),
+            Op::Binary(BinaryOp::Or) if f.body.flags(sum).contains(Flags::DISJOINT) => Flags::NO_WRAP,
+            _ => return None,
+        }, f.body.operands(sum)) else { return None };
+        require(extended.is_none() || no_wrap.contains(Flags::NSW) && y.is_const())?;
+        let (ty, is_own) = (f.body.ty(self.index), f.body.has_one_use(self.index));
+        // A constant step before this one takes the constant of the sum.
+        let earlier = Step::of(f, self.base).and_then(|inner| Some((inner.base, inner.constant(f)?, f.body.has_one_use(inner.gep))));
+        if let Some(((start, bytes, is_free), count)) = earlier.zip(f.ctx.as_i64(y))
+            && let total = bytes.wrapping_add(count.wrapping_mul(self.stride as i64))
+            && (total == 0 && (is_own || extended.is_none()) || is_own && is_free)
+        {
+            let mut b = f.before(self.gep);
+            let (start, index) = (b.offset(Flags::NONE, start, total), b.resize(x, ty, true));
+            return Some(b.gep(self.element, Flags::NONE, start, &[index]));
+        }
+        require(is_own && f.body.has_one_use(sum))?;
+        let facts = f.facts_at(self.gep);
+        let flags = match () {
+            () if extended.is_none() && (no_wrap & self.flags).contains(Flags::NUW) => self.flags,
+            () if no_wrap.contains(Flags::NSW) && facts.is_non_negative(x) && facts.is_non_negative(y) => self.flags,
+            () => Flags::NONE,
+        };
+        let mut b = f.before(self.gep);
+        Some([x, y].into_iter().fold(self.base, |pointer, part| {
+            let index = b.resize(part, ty, true);
+            b.gep(self.element, flags, pointer, &[index])
+        }))
+    }
+
+    fn infer_in_bounds(&self, f: &mut Function) -> Option<Value> {
+        require(!self.flags.contains(Flags::INBOUNDS) && self.constant(f).is_some())?;
+        let memory = f.memory();
+        require(memory.is_dereferenceable(self.gep.into(), 0) && memory.is_dereferenceable(self.base, 0))?;
+        // Memory that is merely known to be readable may be freed later, and then nothing is in bounds of it.
+        require(matches!(f.body.op(memory.strip_offset(self.base).0), Op::Alloca { .. }))?;
+        f.body.set_flags(self.gep, self.flags | Flags::GEP_INBOUNDS);
+        Some(self.gep.into())
+    }
+}
+
+/// The flags that arithmetic on the offsets of an address computation can have.
+pub(super) fn no_wrap_of(flags: Flags) -> Flags {
+    (flags & Flags::NUW) | if flags.contains(Flags::NUSW) { Flags::NSW } else { Flags::NONE }
+}
+
+/// An index in bytes.
+pub(super) fn scale(b: &mut Builder, index: Value, stride: u64, flags: Flags) -> Value {
+    if stride == 1 { index } else { b.binary(BinaryOp::Mul, no_wrap_of(flags), index, b.function.ctx.uint(b.ty(index), stride)) }
+}

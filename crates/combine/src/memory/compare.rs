@@ -1,0 +1,255 @@
+//! Comparisons and differences of pointers, in terms of their offsets from one base.
+
+use hone_analysis::GepTerms;
+use hone_edit::{Builder, Function};
+use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use smallvec::SmallVec;
+
+use super::address::{as_address, no_wrap_of, scale};
+use crate::flow::with_operand;
+use crate::guard::require;
+use crate::{Expr, Simplifier};
+
+const MAX_STEPS: usize = 6;
+
+/// The longest constant table whose entries are each compared.
+const MAX_TABLE: u64 = 1024;
+
+/// The steps from a base to a pointer, the last one first.
+struct Path(SmallVec<[(Value, GepTerms); 2]>);
+
+impl Path {
+    fn to(f: &Function, mut pointer: Value) -> Path {
+        let mut steps = SmallVec::new();
+        while let Some(terms) = f.memory().gep_terms(pointer).filter(|_| steps.len() < MAX_STEPS) {
+            steps.push((std::mem::replace(&mut pointer, terms.base), terms));
+        }
+        Path(steps)
+    }
+
+    /// The paths to two pointers from the nearest base that they share.
+    fn pair(f: &Function, a: Value, b: Value) -> Option<[Path; 2]> {
+        require(f.body.ty(a).is_pointer() && f.body.ty(a) == f.body.ty(b))?;
+        let [mut left, mut right] = [a, b].map(|pointer| Path::to(f, pointer));
+        let bases = |path: &Path, end: Value| std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>();
+        let theirs = bases(&right, b);
+        let (from_a, from_b) = bases(&left, a).iter().enumerate().find_map(|(index, base)| Some((index, theirs.iter().position(|other| other == base)?)))?;
+        left.0.truncate(from_a);
+        right.0.truncate(from_b);
+        Some([left, right])
+    }
+
+    /// The flags of the path taken as one step.
+    fn flags(&self) -> Flags {
+        let shared = self.0.iter().fold(Flags::GEP_INBOUNDS | Flags::NUW, |flags, step| flags & step.1.flags);
+        if self.0.len() > 1 && !shared.contains(Flags::INBOUNDS) { shared & Flags::NUW } else { shared }
+    }
+
+    fn constant(&self) -> Option<i64> {
+        self.0.iter().try_fold(0i64, |sum, (_, terms)| terms.scaled.is_empty().then(|| sum.wrapping_add(terms.offset)))
+    }
+
+    /// The strides of the variable indices that would be scaled a second time, since their step has other users.
+    fn shared_strides<'a>(&'a self, f: &'a Function) -> impl Iterator<Item = u64> + 'a {
+        let shared = self.0.iter().skip_while(|step| f.body.has_one_use(step.0));
+        shared.flat_map(|step| &step.1.scaled).map(|term| term.1)
+    }
+
+    fn offset(&self, b: &mut Builder, ty: Type) -> Value {
+        let (ctx, mut sum) = (b.function.ctx, None);
+        for (_, terms) in self.0.iter().rev() {
+            let is_ordered = terms.scaled.len() + usize::from(terms.offset != 0) <= 1;
+            let flags = no_wrap_of(if is_ordered { self.flags() } else { self.flags() & Flags::NUW });
+            let mut add = |b: &mut Builder, part: Value| sum = Some(sum.map_or(part, |sum| b.binary(BinaryOp::Add, flags, sum, part)));
+            for &(index, stride) in &terms.scaled {
+                let index = b.resize(index, ty, true);
+                let bytes = scale(b, index, stride, terms.flags);
+                add(b, bytes);
+            }
+            if terms.offset != 0 {
+                add(b, ctx.sint(ty, terms.offset).into());
+            }
+        }
+        sum.unwrap_or_else(|| ctx.zero(ty).into())
+    }
+}
+
+/// Whether working with the offsets of two paths repeats little of the work that stays.
+fn is_cheap(f: &Function, [a, b]: &[Path; 2]) -> bool {
+    let (mut left, mut right) = (a.shared_strides(f), b.shared_strides(f));
+    let strides = left.next().zip(right.next());
+    left.next().is_none() && right.next().is_none() && strides.is_none_or(|(a, b)| a == b)
+}
+
+/// The comparison of offsets that says the same as one of addresses.
+fn offset_predicate(predicate: IntPredicate, [a, b]: &[Path; 2]) -> Option<IntPredicate> {
+    match a.flags() & b.flags() {
+        _ if predicate.is_equality() => Some(predicate),
+        _ if predicate.is_signed() => None,
+        flags if flags.contains(Flags::NUW) => Some(predicate),
+        flags => flags.contains(Flags::NUSW).then(|| predicate.signed()),
+    }
+}
+
+pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let (Op::ICmp(predicate), &[a, b]) = (e.op, e.operands) else { return None };
+    let ty = Some(s.body.ty(a)).filter(|ty| ty.is_pointer())?;
+    require(!s.ctx.is_zero(b))?;
+    let (memory, width) = (s.f.memory(), s.f.layout.index_bits(ty));
+    if let Some(paths) = Path::pair(s.f, a, b) {
+        let [left, right] = paths.each_ref().map(|path| path.constant().map(|offset| ApInt::from_i64(width, offset)));
+        let (left, right) = (left?, right?);
+        let predicate = if left == right { predicate } else { offset_predicate(predicate, &paths)? };
+        return Some(Const::bool(predicate.evaluate(&left, &right)).into());
+    }
+    // Two objects that are both there do not overlap, but one may end where the other begins.
+    let inside = |pointer: Value| {
+        let (object, offset) = memory.strip_offset(pointer);
+        let is_lasting = object.as_inst().is_none_or(|inst| matches!(s.body.op(inst), Op::Alloca { .. }) && s.body.block_of(inst) == s.body.entry());
+        (is_lasting && u64::try_from(offset).ok()? < memory.object_size(object)?).then_some(object)
+    };
+    let (a, b) = (predicate.is_equality().then(|| inside(a))??, inside(b)?);
+    let has_lifetime = |object: Value| s.body.users(object).take(64).any(|user| s.body.intrinsic(user) == Some(Intrinsic::LifetimeStart));
+    require(a != b && !(a.is_const() && b.is_const()) && !(has_lifetime(a) && has_lifetime(b)))?;
+    Some(Const::bool(predicate == IntPredicate::Ne).into())
+}
+
+pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
+    let (Op::ICmp(predicate), &[a, b]) = f.body.def(comparison) else { return None };
+    if !f.ctx.scalar(f.body.ty(a)).is_pointer() {
+        return compare_table_entry(f, comparison);
+    }
+    if predicate.is_equality() && f.ctx.is_zero(b) && !f.memory().null_is_valid(f.body.ty(a)) {
+        let keeps_null = f.body.flags(a).contains(Flags::INBOUNDS)
+            || matches!(f.body.intrinsic(a), Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup));
+        let base = keeps_null.then(|| f.body.operand(a, 0)).filter(|&base| f.body.ty(base) == f.body.ty(a));
+        if let Some(base) = base {
+            return with_operand(f, comparison, 0, base);
+        }
+    }
+    if let Some(paths) = Path::pair(f, a, b) {
+        let predicate = offset_predicate(predicate, &paths).filter(|_| is_cheap(f, &paths))?;
+        let (ty, builder) = (f.layout.index_type(f.body.ty(a)), &mut f.before(comparison));
+        let [left, right] = paths.map(|path| path.offset(builder, ty));
+        return Some(builder.icmp(predicate, left, right));
+    }
+    if let ((op @ Op::Gep(_), &[x, ref indices @ ..]), (other, &[y, ref same @ ..])) = (f.body.def(a), f.body.def(b))
+        && (op, indices, f.body.ty(x), f.body.ty(y)) == (other, same, f.body.ty(a), f.body.ty(a))
+        && (predicate.is_equality() || predicate.is_unsigned() && (f.body.flags(a) & f.body.flags(b)).intersects(Flags::NUSW | Flags::NUW))
+    {
+        return Some(f.before(comparison).icmp(predicate, x, y));
+    }
+    require(predicate.is_equality())?;
+    compare_hidden_object(f, comparison, a).or_else(|| compare_hidden_object(f, comparison, b))
+}
+
+/// Where nothing but comparisons can learn the address of an object, it can be taken to differ from all others.
+fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> Option<Value> {
+    let memory = f.memory();
+    let object = memory.underlying_object(pointer);
+    let is_stack = matches!(f.body.op(object), Op::Alloca { .. });
+    require(is_stack || pointer == object && memory.allocation(object.as_inst()?).is_some())?;
+    require(f.body.users(object).take(32).all(|user| !matches!(f.body.op(user), Op::Phi | Op::Select)))?;
+    let mut comparisons = SmallVec::<[Inst; 4]>::new();
+    let is_foldable = |user: Inst| {
+        let (Op::ICmp(predicate), &[a, b]) = f.body.def(user) else { return false };
+        let [own, other] = if memory.underlying_object(a) == object { [a, b] } else { [b, a] };
+        // What cannot be traced might come from the object itself.
+        let origin = memory.underlying_object(other);
+        let is_foreign = origin != object && !matches!(f.body.op(origin), Op::Phi | Op::Select | Op::Gep(_));
+        comparisons.push(user);
+        predicate.is_equality() && memory.underlying_object(own) == object && is_foreign && (is_stack || own == object && f.facts().is_non_zero(other))
+    };
+    require(!memory.is_captured(object, is_foldable) && comparisons.contains(&comparison))?;
+    for inst in comparisons {
+        f.body.replace_all_uses(inst, Const::bool(f.body.op(inst) == Op::ICmp(IntPredicate::Ne)));
+    }
+    Some(comparison.into())
+}
+
+/// A comparison of an entry of a constant table becomes a test of the index.
+fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
+    let (Op::ICmp(predicate), &[entry, bound]) = f.body.def(comparison) else { return None };
+    let (bound, masked) = (bound.as_const()?, hone_analysis::pattern::with_constant(f.body, entry, BinaryOp::And));
+    let load = masked.as_ref().map_or(entry, |masked| masked.0);
+    let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
+    let path = Path::to(f, Some(pointer).filter(|_| access.is_simple() && f.body.ty(load).is_int())?);
+    let table = f.module.constant_initializer(f.ctx.as_global(path.0.last()?.1.base)?)?;
+    let mut variable = path.0.iter().flat_map(|(_, terms)| terms.scaled.iter().map(|term| (term.0, term.1, terms.flags)));
+    let (mut index, stride, flags) = variable.next().filter(|_| variable.next().is_none())?;
+    let start = u64::try_from(path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset))).ok().filter(|&start| start < stride)?;
+    let room = f.layout.alloc_size(f.ctx.const_type(table))?.checked_sub(start + f.layout.store_size(f.body.ty(load))?)?;
+    let (ctx, ty, count) = (f.ctx, f.body.ty(index), Some(room / stride + 1).filter(|&count| count <= MAX_TABLE)?);
+    require(ty == f.layout.index_type(f.body.ty(pointer)))?;
+    let outcome = |position: u64| {
+        let entry = ctx.as_int(f.folder().load_from(table, f.body.ty(load), (start + position * stride) as i64)?)?;
+        Some(predicate.evaluate(&masked.as_ref().map_or(entry.clone(), |masked| &entry & &masked.1), &ctx.as_int(bound)?))
+    };
+    let outcomes: Vec<bool> = (0..count).map(outcome).collect::<Option<_>>()?;
+    let positions = |wanted: bool| (0..count).filter(|&position| outcomes[position as usize] == wanted).collect::<Vec<u64>>();
+    let is_run = |positions: &[u64]| positions.array_windows().all(|[a, b]| a + 1 == *b);
+    let (hits, misses) = (positions(true), positions(false));
+    if hits.is_empty() || misses.is_empty() {
+        return Some(Const::bool(misses.is_empty()).into());
+    }
+    let is_inverted = !is_run(&hits) && is_run(&misses) || misses.len() == 1 && hits.len() > 1;
+    let (chosen, width) = (if is_inverted { &misses } else { &hits }, ty.int_width()?);
+    require(is_run(chosen) || count <= width.into() && f.body.has_one_use(load))?;
+    let mut b = f.before(comparison);
+    if !flags.intersects(Flags::NUSW | Flags::NUW) && stride % 2 == 0 {
+        // The bits that scaling shifts out do not choose the entry.
+        index = b.binary(BinaryOp::And, Flags::NONE, index, ctx.int(ty, &ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()))));
+    }
+    if !is_run(chosen) {
+        let bits = chosen.iter().fold(ApInt::zero(width), |bits, &position| &bits | &ApInt::one_bit(width, position as u32));
+        let lowered = b.binary(BinaryOp::LShr, Flags::NONE, ctx.int(ty, &bits), index);
+        return Some(b.resize(lowered, Type::I1, false));
+    }
+    let (first, length) = (chosen[0], chosen.len() as u64);
+    Some(match length {
+        1 => b.icmp(IntPredicate::Eq.inverse_if(is_inverted), index, ctx.uint(ty, first)),
+        _ if first + length == count => b.icmp(IntPredicate::Uge.inverse_if(is_inverted), index, ctx.uint(ty, first)),
+        _ => {
+            let distance = b.binary(BinaryOp::Sub, Flags::NONE, index, ctx.uint(ty, first));
+            b.icmp(IntPredicate::Ult.inverse_if(is_inverted), distance, ctx.uint(ty, length))
+        }
+    })
+}
+
+/// The two pointers whose addresses, perhaps both truncated, are subtracted.
+fn subtracted_pointers(f: &Function, operands: &[Value]) -> Option<[Path; 2]> {
+    let pointer = |value: Value| as_address(f, f.body.matches(value, Op::Cast(CastOp::Trunc)).map_or(value, |[wide]| wide));
+    Path::pair(f, pointer(operands[0])?, pointer(operands[1])?)
+}
+
+pub(crate) fn simplify_difference(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let [a, b] = subtracted_pointers(s.f, e.operands)?;
+    Some(s.ctx.sint(e.ty, a.constant()?.wrapping_sub(b.constant()?)).into())
+}
+
+pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
+    let paths = subtracted_pointers(f, f.body.operands(sub)).filter(|paths| is_cheap(f, paths))?;
+    let pointer = paths.iter().find_map(|path| path.0.first())?.0;
+    let (ty, result, shared) = (f.layout.index_type(f.body.ty(pointer)), f.body.ty(sub), paths[0].flags() & paths[1].flags());
+    let mut flags = if ty == result { shared & f.body.flags(sub) & Flags::NUW } else { Flags::NONE };
+    flags.set(Flags::NSW, shared.contains(Flags::INBOUNDS));
+    let b = &mut f.before(sub);
+    let [left, right] = paths.map(|path| path.offset(b, ty));
+    let distance = b.binary(BinaryOp::Sub, flags, left, right);
+    Some(b.resize(distance, result, true))
+}
+
+/// The address of a step from null, or from an integer, is integer arithmetic.
+pub(crate) fn address_as_integer(f: &mut Function, cast: Inst) -> Option<Value> {
+    let ty = f.body.ty(cast);
+    let pointer = as_address(f, cast.into()).filter(|&pointer| f.body.has_one_use(pointer) && f.body.ty(pointer).is_pointer())?;
+    let path = Path::to(f, pointer);
+    let base = path.0.last().filter(|_| path.shared_strides(f).next().is_none())?.1.base;
+    let start = match f.body.matches(base, Op::Cast(CastOp::IntToPtr)) {
+        Some([start]) => Some(start).filter(|&start| f.body.ty(start) == ty && f.body.has_one_use(base))?,
+        None => f.ctx.is_zero(base).then(|| f.ctx.zero(ty).into())?,
+    };
+    let b = &mut f.before(cast);
+    let offset = path.offset(b, ty);
+    Some(b.binary(BinaryOp::Add, path.flags() & Flags::NUW, start, offset))
+}

@@ -1,0 +1,95 @@
+//! `memcpy`, `memmove`, `memset`, and masked loads and stores.
+
+use hone_edit::Function;
+use hone_ir::{Access, Align, ApInt, Attr, Flags, Inst, Intrinsic, MdKind, Op, Ordering, Type, Value};
+
+use crate::flow::{erased, with_operand};
+use crate::guard::require;
+
+fn declared_align(f: &Function, call: Inst, index: usize) -> Align {
+    f.ctx.param_attrs(f.body.call_attrs(call), index).align().unwrap_or(Align::ONE)
+}
+
+/// Makes a call of an intrinsic call another one of the same type.
+fn retarget(f: &mut Function, call: Inst, intrinsic: Intrinsic) -> Option<Value> {
+    let callee = f.module.declare_intrinsic(intrinsic, f.body.call_site(call)?.ty)?;
+    f.body.set_intrinsic(call, Some(intrinsic));
+    with_operand(f, call, f.body.operands(call).len() - 1, f.module.address(callee))
+}
+
+pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
+    use Intrinsic::*;
+    let intrinsic = f.body.intrinsic(call)?;
+    let is_atomic = matches!(intrinsic, MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic);
+    let is_fill = matches!(intrinsic, Memset | MemsetInline | MemsetElementUnorderedAtomic);
+    require(is_atomic || is_fill || matches!(intrinsic, Memcpy | MemcpyInline | Memmove))?;
+    let &[target, source, length, last] = f.body.call_args(call) else { return None };
+    let (volatile, memory) = (!is_atomic && last != Value::FALSE, f.memory());
+    let is_fresh = || matches!(f.body.op(source), Op::Alloca { .. }) && f.body.has_one_use(source);
+    if f.ctx.is_zero(length) || !volatile && (target == source || memory.is_constant(target) || is_fill && f.ctx.is_undef_or_poison(source) || is_fresh()) {
+        return erased(f, call);
+    }
+    let aligns = [0, 1].map(|index| if index == 1 && is_fill { Align::ONE } else { memory.alignment(f.body.operand(call, index)) });
+    if let Some(index) = (0..2).find(|&index| aligns[index] > declared_align(f, call, index)) {
+        let raise = |attrs: &mut hone_ir::AttrListData| *attrs.param_mut(index) = f.ctx.with_attr(attrs.param(index), Attr::align(aligns[index]));
+        f.body.set_call_attrs(call, f.ctx.update_attrs(f.body.call_attrs(call), raise));
+        return Some(call.into());
+    }
+    if matches!(intrinsic, Memmove | MemmoveElementUnorderedAtomic) && !volatile && memory.is_constant(source) {
+        return retarget(f, call, if is_atomic { MemcpyElementUnorderedAtomic } else { Memcpy });
+    }
+    let size = f.ctx.as_u64(length).filter(|&size| size <= 8 && size.is_power_of_two())?;
+    let ordering = if is_atomic { Ordering::Unordered } else { Ordering::NotAtomic };
+    let [write, read] = [0, 1].map(|index| Access { volatile, ordering, ..Access::plain(declared_align(f, call, index)) });
+    require(!is_atomic || write.align.bytes() >= size && (is_fill || read.align.bytes() >= size))?;
+    let ty = Type::int(size as u32 * 8);
+    let value = match is_fill {
+        true => f.ctx.scalar_int(&ApInt::splat(size as u32 * 8, &f.ctx.as_int(source)?)).into(),
+        false => Value::from(f.before(call).load(ty, source, read)),
+    };
+    let store = f.before(call).store(value, target, write);
+    for access in value.as_inst().into_iter().chain([store]) {
+        f.copy_place_metadata(access, call);
+        f.body.set_metadata(access, MdKind::TBAA, f.body.metadata(call, MdKind::TBAA));
+    }
+    erased(f, call)
+}
+
+pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
+    use Intrinsic::*;
+    let (ctx, ty) = (f.ctx, f.body.ty(call));
+    match (f.body.intrinsic(call)?, f.body.call_args(call)) {
+        (MaskedLoad | MaskedGather, &[_, mask, otherwise]) if ctx.is_zero(mask) => Some(otherwise),
+        (MaskedStore | MaskedScatter, &[_, _, mask]) if ctx.is_zero(mask) => erased(f, call),
+        (MaskedLoad, &[pointer, mask, otherwise]) => {
+            let align = declared_align(f, call, 0);
+            require(ctx.is_all_ones(mask) || f.memory().can_load(pointer, ty, Align::ONE) && f.memory().alignment(pointer) >= align)?;
+            let load = f.before(call).load(ty, pointer, Access::plain(align));
+            if ctx.is_all_ones(mask) {
+                f.copy_place_metadata(load, call);
+            }
+            Some(f.before(call).select(mask, load, otherwise))
+        }
+        (MaskedStore, &[value, pointer, mask]) if ctx.is_all_ones(mask) => {
+            let access = Access::plain(declared_align(f, call, 1));
+            let store = f.before(call).store(value, pointer, access);
+            f.copy_place_metadata(store, call);
+            erased(f, call)
+        }
+        (MaskedGather, &[pointers, mask, _]) if ctx.is_all_ones(mask) => {
+            let (pointer, access) = (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 0)));
+            let b = &mut f.before(call);
+            let lane = b.load(ctx.scalar(ty), pointer, access);
+            Some(crate::vector::splat(b, lane.into(), ty))
+        }
+        (MaskedScatter, &[values, pointers, mask]) if ctx.is_all_ones(mask) => {
+            let (pointer, access) = (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 1)));
+            let last = ctx.uint(Type::I64, u64::from(ctx.fixed_lanes(f.body.ty(values))?) - 1);
+            let mut b = f.before(call);
+            let lane = b.value(Op::ExtractElement, ctx.scalar(b.ty(values)), Flags::NONE, &[values, last.into()]);
+            b.store(lane, pointer, access);
+            erased(f, call)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,133 @@
+//! Simplifies a vector on the knowledge that only some of its lanes are used.
+
+use hone_edit::Function;
+use hone_ir::{CastOp, Const, Inst, Intrinsic, Op, Value};
+
+use super::{Mask, as_insert, as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, lane_count};
+use crate::guard::require;
+
+const MAX_DEPTH: u32 = 10;
+
+/// The most users whose demands are added up.
+const MAX_USERS: usize = 8;
+
+/// One bit for each lane.
+type Lanes = u128;
+
+fn all(count: u32) -> Lanes {
+    Lanes::MAX >> (Lanes::BITS - count)
+}
+
+fn has(lanes: Lanes, lane: u32) -> bool {
+    lanes >> lane & 1 != 0
+}
+
+fn collect(count: u32, test: impl Fn(u32) -> bool) -> Lanes {
+    (0..count).filter(|&lane| test(lane)).fold(0, |lanes, lane| lanes | 1 << lane)
+}
+
+/// The lanes of a constant mask that may be `wanted`.
+fn may_be(f: &Function, mask: Value, wanted: bool) -> Option<Lanes> {
+    let lanes = constant_lanes(f, mask)?;
+    Some(collect(lanes.len() as u32, |lane| lanes[lane as usize] != Const::bool(!wanted)))
+}
+
+/// The lanes of an operand on which the given lanes of the result depend.
+fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<Lanes> {
+    use Intrinsic::*;
+    let (op, operands) = f.body.def(inst);
+    let count = lane_count(f, operands[index])?;
+    match (op, f.body.intrinsic(inst), index) {
+        (Op::ExtractElement, _, 0) => f.ctx.as_u64(operands[1]).filter(|&lane| lane < count.into()).map(|lane| 1 << lane),
+        (Op::InsertElement, _, 0) => Some(demanded & !as_insert(f, inst).map_or(0, |insert| 1 << insert.2)),
+        (Op::ShuffleVector(mask), ..) => {
+            let picked = (0..lane_count(f, inst)?).zip(f.ctx.mask_lanes(mask)).filter(|entry| has(demanded, entry.0)).filter_map(|entry| entry.1);
+            Some(picked.filter(|lane| (lane / count) as usize == index).fold(0, |lanes, lane| lanes | 1 << (lane % count)))
+        }
+        (Op::Select, _, 1 | 2) => Some(demanded & may_be(f, operands[0], index == 1).unwrap_or(Lanes::MAX)),
+        (Op::Cast(CastOp::BitCast), ..) => {
+            let own = lane_count(f, inst).filter(|own| own % count == 0 || count % own == 0)?;
+            Some(collect(count, |lane| (lane * own / count..((lane + 1) * own).div_ceil(count)).any(|part| has(demanded, part))))
+        }
+        (_, Some(MaskedLoad | MaskedGather), 2) => Some(demanded & may_be(f, operands[1], false)?),
+        (_, Some(MaskedGather), 0) => may_be(f, operands[1], true),
+        (_, Some(MaskedStore | MaskedScatter), 0 | 1) => may_be(f, operands[2], true),
+        // A constant mask, shift amount or field number is better left whole.
+        (Op::Select | Op::Gep(_), ..) if operands[index].is_const() && (op == Op::Select || operands.len() > 2) => None,
+        (Op::Binary(op), ..) if op.is_shift() && operands[index].is_const() => None,
+        (Op::Call(_), ..) if f.body.call_attrs(inst) != hone_ir::AttrList::EMPTY => None,
+        _ => (is_lanewise(f, inst) && !can_trap(f, inst)).then_some(demanded),
+    }
+}
+
+/// Another value, or the same if it was changed in place, that agrees with `value` in the demanded lanes.
+fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: u32) -> Option<Value> {
+    let (count, ty) = (lane_count(f, value)?, f.body.ty(value));
+    if demanded == 0 {
+        return Some(f.ctx.poison(ty).into()).filter(|&poison| poison != value);
+    }
+    if value.is_const() {
+        let poison = f.ctx.poison(f.ctx.scalar(ty));
+        let lanes: Vec<Const> = (0..).zip(constant_lanes(f, value)?).map(|(lane, constant)| if has(demanded, lane) { constant } else { poison }).collect();
+        return Some(f.ctx.vector(&lanes).into()).filter(|&new| new != value);
+    }
+    let inst = value.as_inst().filter(|_| depth < MAX_DEPTH)?;
+    if let Some((vector, ..)) = as_insert(f, inst).filter(|insert| !has(demanded, insert.2)) {
+        return Some(vector);
+    }
+    if let Some((a, b, mask)) = as_shuffle(f, inst) {
+        let stays = |first: u32| f.body.ty(a) == ty && (0..count).all(|lane| !has(demanded, lane) || mask[lane as usize].is_none_or(|picked| picked == first + lane));
+        if let Some((source, _)) = [(a, 0), (b, count)].into_iter().find(|source| stays(source.1)) {
+            return Some(source);
+        }
+        let is_lost = |picked: u32| {
+            let source_lanes = lane_count(f, a).unwrap_or(1);
+            let source = if picked < source_lanes { a } else { b }.as_const();
+            source.and_then(|source| f.ctx.member(source, (picked % source_lanes).into())).is_some_and(|lane| f.ctx.is_poison(lane))
+        };
+        let thinned: Mask = (0..).zip(&mask).map(|(lane, &picked)| picked.filter(|&picked| has(demanded, lane) && !is_lost(picked))).collect();
+        if is_own && thinned != mask && mask.iter().any(|&picked| picked != Some(0)) {
+            f.body.set_op(inst, Op::ShuffleVector(f.ctx.shuffle_mask(&thinned)));
+            return Some(value);
+        }
+    }
+    require(is_own)?;
+    narrow_operands(f, inst, demanded, depth).map(|()| value)
+}
+
+fn narrow_operands(f: &mut Function, inst: Inst, demanded: Lanes, depth: u32) -> Option<()> {
+    for index in 0..inputs(f, inst).len() {
+        let operand = f.body.operand(inst, index);
+        let Some(lanes) = demand_on(f, inst, index, demanded).filter(|&lanes| Some(lanes) != lane_count(f, operand).map(all)) else { continue };
+        if let Some(new) = narrow(f, operand, lanes, f.body.has_one_use(operand), depth + 1) {
+            f.body.set_operand(inst, index, new);
+            f.body.touch(inst);
+            return Some(());
+        }
+    }
+    None
+}
+
+/// Narrows a vector to what all its users together need.
+fn narrow_shared(f: &mut Function, vector: Value) -> Option<()> {
+    require(!f.body.has_one_use(vector) && f.body.uses(vector).nth(MAX_USERS).is_none())?;
+    let demand = |lanes: Lanes, used| Some(lanes | demand_on(f, f.body.user(used), f.body.operand_index(used), Lanes::MAX)?);
+    let full = all(lane_count(f, vector.as_inst()?)?);
+    let demanded = f.body.uses(vector).try_fold(0, demand).filter(|&lanes| lanes & full != full)?;
+    let new = narrow(f, vector, demanded, true, 0)?;
+    if new != vector {
+        f.body.replace_uses_if(vector, new, |_, _| true);
+    }
+    Some(())
+}
+
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    let is_masked = matches!(f.body.intrinsic(inst), Some(Intrinsic::MaskedStore | Intrinsic::MaskedScatter | Intrinsic::MaskedLoad | Intrinsic::MaskedGather));
+    require(is_masked || f.body.call_site(inst).is_none())?;
+    let narrowed = match lane_count(f, inst) {
+        Some(count) => narrow(f, inst.into(), all(count), true, 0),
+        None if f.body.op(inst) == Op::Select => return None,
+        None => narrow_operands(f, inst, Lanes::MAX, 0).map(|()| inst.into()),
+    };
+    narrowed.or_else(|| narrow_shared(f, f.body.operand(inst, 0)).map(|()| inst.into()))
+}

@@ -1,0 +1,103 @@
+//! An operation on vectors that were all rearranged alike is done first, and its result rearranged.
+
+use hone_edit::Function;
+use hone_ir::{Const, Flags, Inst, Intrinsic, Op, Type, Value};
+use smallvec::SmallVec;
+
+use super::{as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, repeat_on, splat_source};
+use crate::guard::require;
+use crate::{Expr, Simplifier};
+
+type Inputs = SmallVec<[Value; 4]>;
+
+pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
+    require(f.body.ty(inst).is_vector() && is_lanewise(f, inst))?;
+    after_reversal(f, inst).or_else(|| after_shuffle(f, inst)).or_else(|| after_concatenation(f, inst))
+}
+
+fn reversed(f: &Function, value: Value) -> Option<Value> {
+    f.body.matches_intrinsic(value, Intrinsic::VectorReverse).map(|[source]| source)
+}
+
+fn is_uniform(f: &Function, value: Value) -> bool {
+    !f.body.ty(value).is_vector() || splat_source(f, value).is_some() && !matches!(f.body.op(value), Op::ShuffleVector(mask) if !f.ctx.is_zero(mask))
+}
+
+pub(crate) fn simplify_reversal(s: &Simplifier, e: &Expr) -> Option<Value> {
+    require(e.intrinsic == Some(Intrinsic::VectorReverse))?;
+    reversed(s.f, e.operands[0]).or(is_uniform(s.f, e.operands[0]).then_some(e.operands[0]))
+}
+
+fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {
+    require(inputs(f, inst).iter().any(|&input| reversed(f, input).is_some() && f.body.only_user(input) == Some(inst)))?;
+    let straight = |&input: &Value| reversed(f, input).or(is_uniform(f, input).then_some(input));
+    let (inputs, ty) = (inputs(f, inst).iter().map(straight).collect::<Option<Inputs>>()?, f.body.ty(inst));
+    let b = &mut f.before(inst);
+    let result = repeat_on(b, inst, ty, &inputs);
+    Some(b.intrinsic(Intrinsic::VectorReverse, ty, Flags::NONE, &[result]))
+}
+
+/// The constant that a mask would rearrange into this one.
+fn unshuffled(f: &Function, constant: Value, mask: Const, shape: Type, filler: Option<Const>) -> Option<Value> {
+    let ty = f.ctx.with_scalar(shape, f.ctx.scalar(f.body.ty(constant)));
+    let Some(count) = f.ctx.fixed_lanes(shape) else { return Some(f.ctx.splat(ty, f.ctx.splat_value(constant.as_const()?)?).into()) };
+    let mut lanes: Vec<Option<Const>> = vec![None; count as usize];
+    for (picked, lane) in f.ctx.mask_lanes(mask).zip(constant_lanes(f, constant)?) {
+        if let Some(picked) = picked.filter(|_| !f.ctx.is_poison(lane)) {
+            require(*lanes.get_mut(picked as usize)?.get_or_insert(lane) == lane)?;
+        }
+    }
+    let filler = filler.unwrap_or_else(|| f.ctx.poison(f.ctx.scalar(ty)));
+    Some(f.ctx.vector(&lanes.into_iter().map(|lane| lane.unwrap_or(filler)).collect::<Vec<Const>>()).into())
+}
+
+fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (body, op) = (&*f.body, f.body.op(inst));
+    let model = *inputs(f, inst).iter().find(|&&input| matches!(body.op(input), Op::ShuffleVector(_)) && body.only_user(input) == Some(inst))?;
+    let (Op::ShuffleVector(mask), &[source, _]) = body.def(model) else { return None };
+    let (shape, ty) = (body.ty(source), body.ty(inst));
+    let shuffles = inputs(f, inst).iter().filter(|&&input| !input.is_const() && body.ty(input).is_vector()).count();
+    let is_longer = f.ctx.lanes(shape)?.min > f.ctx.lanes(ty)?.min;
+    require(!matches!(op, Op::Gep(_) | Op::Select) && (shuffles > 1 || !is_longer) && (!can_trap(f, inst) || f.memory().is_total(op, body.operands(inst))))?;
+    // Unary operations go before a shuffle only where that meets no fold in the other direction.
+    require(inputs(f, inst).len() > 1 || matches!(op, Op::Cast(_)) && shape == body.ty(model) && f.layout.bit_size(ty) <= f.layout.bit_size(shape) || !matches!(op, Op::Cast(_)))?;
+    require(shuffles > 1 || !matches!(op, Op::ICmp(_) | Op::FCmp(_)) || f.ctx.splat_or_poison(mask).is_some())?;
+    let straight = |(position, &input): (usize, &Value)| match body.def(input) {
+        _ if !body.ty(input).is_vector() => Some(input),
+        (Op::ShuffleVector(same), &[source, rest]) => (same == mask && f.ctx.is_poison(rest) && f.ctx.lanes(body.ty(source)) == f.ctx.lanes(shape)).then_some(source),
+        _ => {
+            let lane = f.ctx.scalar(body.ty(input));
+            let filler = match op {
+                Op::Binary(op) if op.is_division() && position == 1 => Some(f.ctx.uint(lane, 1)),
+                Op::Binary(op) if op.is_shift() && position == 1 => Some(f.ctx.zero(lane)),
+                _ => None,
+            };
+            unshuffled(f, input.as_const()?.into(), mask, shape, filler)
+        }
+    };
+    let inputs: Inputs = inputs(f, inst).iter().enumerate().map(straight).collect::<Option<_>>()?;
+    let b = &mut f.before(inst);
+    let result = repeat_on(b, inst, shape, &inputs);
+    Some(b.shuffle(result, b.function.ctx.poison(b.ty(result)).into(), mask))
+}
+
+/// `concat(a, b) op concat(c, d)` becomes `concat(a op c, b op d)`, and a commuting operation needs no crossed blends.
+fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (Op::Binary(op), &[left, right]) = f.body.def(inst) else { return None };
+    let ((a, b, mask), (c, d, other)) = (as_shuffle(f, left)?, as_shuffle(f, right)?);
+    let count = f.ctx.fixed_lanes(f.body.ty(a)).filter(|_| f.body.ty(a) == f.body.ty(c))?;
+    let crossed = |(position, (&x, &y)): (u32, (&Option<u32>, &Option<u32>))| {
+        let y = y.map(|y| if a == c { y } else { (y + count) % (2 * count) });
+        [(x, y), (y, x)].contains(&(Some(position), Some(count + position)))
+    };
+    if op.is_commutative() && mask.len() == count as usize && [(a, b), (b, a)].contains(&(c, d)) && (0..).zip(mask.iter().zip(&other)).all(crossed) {
+        f.body.set_operands(inst, &[a, b]);
+        return Some(inst.into());
+    }
+    let is_concatenation = mask.len() == 2 * count as usize && (0..).zip(&mask).all(|(position, &lane)| lane == Some(position));
+    require(is_concatenation && mask == other && f.body.has_one_use(left) && f.body.has_one_use(right) && !f.ctx.is_poison(b))?;
+    let (shape, mask) = (f.body.ty(a), f.ctx.shuffle_mask(&mask));
+    let builder = &mut f.before(inst);
+    let [low, high] = [[a, c], [b, d]].map(|halves| repeat_on(builder, inst, shape, &halves));
+    Some(builder.shuffle(low, high, mask))
+}

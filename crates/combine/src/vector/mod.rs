@@ -1,0 +1,97 @@
+//! Vectors, lane by lane.
+
+pub(crate) mod demanded;
+pub(crate) mod element;
+pub(crate) mod lanewise;
+pub(crate) mod origin;
+pub(crate) mod reduce;
+pub(crate) mod shuffle;
+
+use hone_edit::{Builder, Function};
+use hone_ir::{CastOp, Const, Inst, Intrinsic, Op, Type, Value};
+use smallvec::SmallVec;
+
+/// Longer vectors are not taken apart.
+const MAX_LANES: u32 = 128;
+
+/// The lanes that a shuffle picks; `None` is poison.
+type Mask = SmallVec<[Option<u32>; 16]>;
+
+fn lane_count(f: &Function, value: impl Into<Value>) -> Option<u32> {
+    f.ctx.fixed_lanes(f.body.ty(value)).filter(|&count| count <= MAX_LANES)
+}
+
+/// The operands and mask of a shuffle of fixed vectors.
+fn as_shuffle(f: &Function, value: impl Into<Value>) -> Option<(Value, Value, Mask)> {
+    let value = value.into();
+    let (Op::ShuffleVector(mask), &[a, b]) = f.body.def(value) else { return None };
+    lane_count(f, value).and(lane_count(f, a)).map(|_| (a, b, f.ctx.mask_lanes(mask).collect()))
+}
+
+/// The vector, element and constant index of an `insertelement` that is in range.
+fn as_insert(f: &Function, value: impl Into<Value>) -> Option<(Value, Value, u32)> {
+    let [vector, element, index] = f.body.matches(value, Op::InsertElement)?;
+    let count = f.ctx.lanes(f.body.ty(vector))?.min;
+    f.ctx.as_u64(index).filter(|&index| index < count.into()).map(|index| (vector, element, index as u32))
+}
+
+fn constant_lanes(f: &Function, value: Value) -> Option<SmallVec<[Const; 16]>> {
+    (0..lane_count(f, value)?).map(|lane| f.ctx.member(value.as_const()?, lane.into())).collect()
+}
+
+fn index(f: &Function, lane: u32) -> Const {
+    f.ctx.uint(Type::I64, lane.into())
+}
+
+/// The scalar that each lane of a vector is, unless that lane is poison.
+pub(crate) fn splat_source(f: &Function, value: Value) -> Option<Value> {
+    match f.body.def(value) {
+        (Op::ShuffleVector(mask), &[source, _]) if f.ctx.splat_or_poison(mask).is_some_and(|lane| f.ctx.is_zero(lane)) => {
+            as_insert(f, source).filter(|insert| insert.2 == 0).map(|insert| insert.1)
+        }
+        _ => f.ctx.splat_value(value.as_const()?).map(Value::from),
+    }
+}
+
+pub(crate) fn splat(b: &mut Builder, scalar: Value, ty: Type) -> Value {
+    let ctx = b.function.ctx;
+    if let Some(constant) = scalar.as_const() {
+        return ctx.splat(ty, constant).into();
+    }
+    let poison = ctx.poison(ty).into();
+    let first = b.insert_element(poison, scalar, ctx.zero(Type::I64));
+    b.shuffle(first, poison, ctx.zero(ctx.with_scalar(ty, Type::I32)))
+}
+
+/// Whether each lane of the result depends only on the same lane of the vector operands.
+pub(crate) fn is_lanewise(f: &Function, inst: Inst) -> bool {
+    use Intrinsic::*;
+    match (f.body.op(inst), f.body.intrinsic(inst)) {
+        (Op::Cast(CastOp::BitCast), _) => f.ctx.lanes(f.body.ty(inst)) == f.ctx.lanes(f.body.ty(f.body.operand(inst, 0))),
+        (Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Gep(_), _) => true,
+        (_, Some(Abs | Smin | Smax | Umin | Umax | Scmp | Ucmp | Ctpop | Ctlz | Cttz | Bswap | Bitreverse | Fshl | Fshr)) => true,
+        (_, Some(SaddSat | UaddSat | SsubSat | UsubSat | SshlSat | UshlSat | FptosiSat | FptouiSat | IsFpclass)) => true,
+        (_, Some(Fabs | Copysign | Sqrt | Fma | Fmuladd | Minnum | Maxnum | Minimum | Maximum | Ldexp | Powi | Pow)) => true,
+        (_, Some(Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Canonicalize)) => true,
+        (_, called) => matches!(called, Some(Sin | Cos | Tan | Exp | Exp2 | Exp10 | Log | Log2 | Log10)),
+    }
+}
+
+/// The operands of an instruction without its callee.
+fn inputs<'a>(f: &'a Function, inst: Inst) -> &'a [Value] {
+    if f.body.call_site(inst).is_some() { f.body.call_args(inst) } else { f.body.operands(inst) }
+}
+
+/// Does what a lanewise instruction does, on inputs of another length, which `shape` has, or on scalars.
+fn repeat_on(b: &mut Builder, inst: Inst, shape: Type, inputs: &[Value]) -> Value {
+    let (body, ctx) = (&*b.function.body, b.function.ctx);
+    let (op, flags, ty) = (body.op(inst), body.flags(inst), ctx.with_scalar(shape, ctx.scalar(body.ty(inst))));
+    match body.intrinsic(inst) {
+        Some(intrinsic) => b.intrinsic(intrinsic, ty, flags, inputs),
+        None => b.value(op, ty, flags, inputs),
+    }
+}
+
+fn can_trap(f: &Function, inst: Inst) -> bool {
+    matches!(f.body.op(inst), Op::Binary(op) if op.is_division())
+}

@@ -1,0 +1,63 @@
+//! Reductions of a vector to a scalar.
+
+use hone_edit::Function;
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+
+use super::{as_shuffle, lane_count, splat_source};
+use crate::flow::with_operand;
+use crate::guard::require;
+
+/// The vector of which this one has the same lanes in another order.
+fn before_permutation(f: &Function, vector: Value) -> Option<Value> {
+    if let Some([source]) = f.body.matches_intrinsic(vector, Intrinsic::VectorReverse) {
+        return Some(source);
+    }
+    let (source, _, mut mask) = as_shuffle(f, vector)?;
+    mask.sort_unstable();
+    mask.into_iter().eq((0..lane_count(f, source)?).map(Some)).then_some(source)
+}
+
+pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
+    use Intrinsic::*;
+    let intrinsic = f.body.intrinsic(call)?;
+    let position = match intrinsic {
+        VectorReduceFadd | VectorReduceFmul => f.body.flags(call).contains(Flags::REASSOC).then_some(1)?,
+        VectorReduceAdd | VectorReduceMul | VectorReduceAnd | VectorReduceOr | VectorReduceXor => 0,
+        VectorReduceSmin | VectorReduceSmax | VectorReduceUmin | VectorReduceUmax => 0,
+        VectorReduceFmin | VectorReduceFmax | VectorReduceFminimum | VectorReduceFmaximum => 0,
+        _ => return None,
+    };
+    let (ctx, vector, ty) = (f.ctx, f.body.operand(call, position), f.body.ty(call));
+    if let Some(source) = before_permutation(f, vector) {
+        return with_operand(f, call, position, source);
+    }
+    let count = ctx.fixed_lanes(f.body.ty(vector)).filter(|_| ty.is_int())?;
+    if let Some(scalar) = splat_source(f, vector) {
+        return match intrinsic {
+            VectorReduceAdd => Some(f.before(call).binary(BinaryOp::Mul, Flags::NONE, scalar, ctx.uint(ty, count.into()))),
+            VectorReduceXor if count % 2 == 0 => Some(ctx.zero(ty).into()),
+            _ => (intrinsic != VectorReduceMul).then_some(scalar),
+        };
+    }
+    // Booleans, extended or not, are the bits of an integer.
+    let (bits, is_signed) = match f.body.def(vector) {
+        (Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)), &[narrow]) => (narrow, cast == CastOp::SExt),
+        _ => (vector, true),
+    };
+    require(ctx.scalar(f.body.ty(bits)) == Type::I1)?;
+    let (packed_type, mut b) = (Type::int(count), f.before(call));
+    let packed = b.cast(CastOp::BitCast, Flags::NONE, bits, packed_type);
+    let needs_all = match intrinsic {
+        VectorReduceAdd | VectorReduceXor => {
+            let ones = b.intrinsic(Ctpop, packed_type, Flags::NONE, &[packed]);
+            let kept = b.resize(ones, if intrinsic == VectorReduceXor { Type::I1 } else { ty }, false);
+            let is_negated = intrinsic == VectorReduceAdd && is_signed && ty != Type::I1;
+            return Some(if is_negated { b.neg(Flags::NONE, kept) } else { b.resize(kept, ty, is_signed) });
+        }
+        VectorReduceSmin => !is_signed,
+        VectorReduceSmax => is_signed,
+        _ => matches!(intrinsic, VectorReduceAnd | VectorReduceUmin | VectorReduceMul),
+    };
+    let result = if needs_all { b.icmp(IntPredicate::Eq, packed, ctx.all_ones(packed_type)) } else { b.icmp(IntPredicate::Ne, packed, ctx.zero(packed_type)) };
+    Some(b.resize(result, ty, is_signed && (intrinsic != VectorReduceMul || count % 2 == 1)))
+}
