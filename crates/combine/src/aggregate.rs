@@ -34,8 +34,12 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
             if s.ctx.is_poison(member) || s.ctx.is_undef(member) && s.facts.is_not_poison(aggregate) {
                 return Some(aggregate);
             }
-            let [source] = s.body.matches(member, Op::ExtractValue(path)).filter(|&[source]| s.body.ty(source) == e.ty)?;
-            (source == aggregate || s.ctx.is_poison(aggregate) || s.ctx.is_undef(aggregate) && s.facts.is_not_poison(source)).then_some(source)
+            let [source] =
+                s.body.matches(member, Op::ExtractValue(path)).filter(|&[source]| s.body.ty(source) == e.ty)?;
+            (source == aggregate
+                || s.ctx.is_poison(aggregate)
+                || s.ctx.is_undef(aggregate) && s.facts.is_not_poison(source))
+            .then_some(source)
         }
         _ => None,
     }
@@ -59,7 +63,11 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
             f.layout.alloc_size(outer)?;
             for &index in path {
                 let member = ctx.member_type(outer, index.into())?;
-                offset += if outer.is_struct() { f.layout.struct_layout(outer).offsets[index as usize] } else { u64::from(index) * f.layout.alloc_size(member)? };
+                offset += if outer.is_struct() {
+                    f.layout.struct_layout(outer).offsets[index as usize]
+                } else {
+                    u64::from(index) * f.layout.alloc_size(member)?
+                };
                 outer = member;
             }
             let whole = aggregate.as_inst()?;
@@ -75,7 +83,11 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
 
 pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
     let (op, &[aggregate, _]) = f.body.def(inst) else { return None };
-    let only_user = |&value: &Inst| f.body.only_user(value).filter(|&user| matches!(f.body.op(user), Op::InsertValue(_)) && f.body.operand(user, 0) == value);
+    let only_user = |&value: &Inst| {
+        f.body
+            .only_user(value)
+            .filter(|&user| matches!(f.body.op(user), Op::InsertValue(_)) && f.body.operand(user, 0) == value)
+    };
     if std::iter::successors(only_user(&inst), only_user).take(10).any(|later| f.body.op(later) == op) {
         return Some(aggregate);
     }
@@ -85,17 +97,24 @@ pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
 /// An aggregate that is put together from all the members of another is that one, or a phi of such.
 fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
     let (body, ty) = (&*f.body, f.body.ty(inst));
-    let member = |index: u32| inserts(f, inst.into()).find(|insert| insert.2[0] == index).filter(|insert| insert.2.len() == 1).map(|insert| insert.1);
+    let member = |index: u32| {
+        inserts(f, inst.into())
+            .find(|insert| insert.2[0] == index)
+            .filter(|insert| insert.2.len() == 1)
+            .map(|insert| insert.1)
+    };
     let count = f.ctx.member_count(ty).filter(|&count| count <= 8)? as u32;
     let members: SmallVec<[Value; 4]> = (0..count).map(member).collect::<Option<_>>()?;
     let source_of = |members: &mut dyn Iterator<Item = Value>| {
-        let mut sources = (0..).zip(members).map(|(index, member)| hone_analysis::pattern::as_field(body, member, index));
+        let mut sources =
+            (0..).zip(members).map(|(index, member)| hone_analysis::pattern::as_field(body, member, index));
         sources.next()?.filter(|&first| body.ty(first) == ty && sources.all(|source| source == Some(first)))
     };
     if let Some(source) = source_of(&mut members.iter().copied()) {
         return Some(source);
     }
-    let phis: SmallVec<[Inst; 4]> = members.iter().map(|member| member.as_inst().filter(|&phi| body.op(phi) == Op::Phi)).collect::<Option<_>>()?;
+    let phis: SmallVec<[Inst; 4]> =
+        members.iter().map(|member| member.as_inst().filter(|&phi| body.op(phi) == Op::Phi)).collect::<Option<_>>()?;
     let block = body.block_of(*phis.first()?);
     require(phis.iter().all(|&phi| body.block_of(phi) == block) && body.operands(phis[0]).len() <= MAX_CHAIN)?;
     let entry = |&from: &Block| Some((source_of(&mut phis.iter().map(|&phi| cfg::incoming(body, phi, from)))?, from));
@@ -107,7 +126,11 @@ fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
 pub(crate) fn landing_pad(f: &mut Function, pad: Inst) -> Option<Value> {
     let (Op::LandingPad { .. }, clauses) = f.body.def(pad) else { return None };
     let mut seen = hone_ir::Set::default();
-    let kept: Vec<Value> = clauses.iter().copied().filter(|&clause| clauses.len() < 2 || f.body.ty(clause).is_array() || seen.insert(clause)).collect();
+    let kept: Vec<Value> = clauses
+        .iter()
+        .copied()
+        .filter(|&clause| clauses.len() < 2 || f.body.ty(clause).is_array() || seen.insert(clause))
+        .collect();
     require(kept.len() < clauses.len())?;
     f.body.set_operands(pad, &kept);
     Some(pad.into())

@@ -18,6 +18,17 @@ type Combination = fn(&mut Function<'_>, Inst) -> Option<Value>;
 pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
     &[
         ("undefined_operand", BINARY.or(INTRINSIC), integer::undefined::simplify),
+        ("phi_of_one_value", PHI, crate::flow::phi::simplify),
+        ("needless_freeze", FREEZE, crate::flow::freeze::simplify),
+        ("same_address", GEP, crate::memory::address::simplify),
+        ("pointer_order", ICMP, crate::memory::compare::simplify),
+        ("pointer_distance", SUB, crate::memory::compare::simplify_difference),
+        ("load_from_constant", LOAD, crate::memory::access::simplify_load),
+        ("pointer_intrinsic_result", INTRINSIC, crate::memory::calls::simplify),
+        ("known_lane", EXTRACT_ELEMENT.or(INSERT_ELEMENT), crate::vector::element::simplify),
+        ("idle_shuffle", SHUFFLE, crate::vector::origin::simplify_shuffle),
+        ("idle_reversal", INTRINSIC, crate::vector::lanewise::simplify_reversal),
+        ("known_member", EXTRACT_VALUE.or(INSERT_VALUE), crate::aggregate::simplify),
         ("select_of_constants", SELECT, integer::select::simplify_constants),
         ("cast_round_trip", CAST, crate::cast::simplify),
         ("special_float_operand", FLOAT_BINARY, crate::float::simplify::operator),
@@ -44,6 +55,39 @@ pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
 pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
     &[
         ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC), integer::operand_order::combine),
+        ("canonical_address", GEP, crate::memory::address::combine),
+        ("compare_offsets", ICMP, crate::memory::compare::combine),
+        ("subtract_offsets", SUB, crate::memory::compare::difference),
+        ("address_as_integer", CAST, crate::memory::compare::address_as_integer),
+        ("load", LOAD, crate::memory::access::load),
+        ("store", STORE, crate::memory::access::store),
+        ("merge_stores", STORE, crate::memory::access::merge_stores),
+        ("atomic", ATOMIC, crate::memory::access::atomic),
+        ("stack_object", ALLOCA, crate::memory::allocation::alloca),
+        ("heap_object", CALL, crate::memory::allocation::heap),
+        ("empty_scope", INTRINSIC, crate::memory::allocation::empty_scope),
+        ("block_transfer", INTRINSIC, crate::memory::transfer::block),
+        ("masked_access", INTRINSIC, crate::memory::transfer::masked),
+        ("pointer_intrinsic", INTRINSIC, crate::memory::calls::pointer_intrinsic),
+        ("call", CALL, crate::memory::calls::call),
+        ("library_call", CALL, crate::library::combine),
+        ("phi", PHI, crate::flow::phi::combine),
+        ("freeze", FREEZE, crate::flow::freeze::combine),
+        ("branch", COND_BR, crate::flow::branch::conditional),
+        ("switch", SWITCH, crate::flow::branch::switch),
+        ("before_unreachable", UNREACHABLE, crate::flow::branch::unreachable),
+        ("assume", INTRINSIC, crate::flow::branch::assume),
+        ("extract_member", EXTRACT_VALUE, crate::aggregate::extract),
+        ("insert_member", INSERT_VALUE, crate::aggregate::insert),
+        ("repeated_clause", OTHER, crate::aggregate::landing_pad),
+        ("canonical_shuffle", SHUFFLE, crate::vector::shuffle::canonicalize),
+        ("select_as_shuffle", SELECT, crate::vector::shuffle::from_select),
+        ("rebuild_vector", SHUFFLE.or(INSERT_ELEMENT), crate::vector::origin::rebuild),
+        ("demanded_lanes", SHUFFLE.or(INSERT_ELEMENT).or(EXTRACT_ELEMENT).or(SELECT).or(INTRINSIC), crate::vector::demanded::combine),
+        ("extract_lane", EXTRACT_ELEMENT, crate::vector::element::extract),
+        ("insert_lane", INSERT_ELEMENT, crate::vector::element::insert),
+        ("shuffle_of_operations", SHUFFLE, crate::vector::shuffle::of_operations),
+        ("reduction", INTRINSIC, crate::vector::reduce::combine),
         ("canonical_predicate", COMPARE, integer::invert::canonical_predicate),
         ("minimal_logic", BITWISE.or(SELECT), integer::truth_table::combine),
         ("cast_pair", CAST, crate::cast::combine_pair),
@@ -85,6 +129,11 @@ pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
         ("extended_float_intrinsic", INTRINSIC, crate::float::narrow::extended_intrinsic),
         ("converted_integer_arithmetic", FLOAT_BINARY, crate::float::narrow::integer_arithmetic),
         ("demanded_classes", RET, crate::float::classes::combine_return),
+        ("math_intrinsic", INTRINSIC, crate::library::math::combine),
+        ("shuffle_after_operation", COMPUTATION.or(SELECT), crate::vector::lanewise::combine),
+        ("into_select", COMPUTATION.or(GEP).or(EXTRACT_VALUE).or(EXTRACT_ELEMENT), crate::flow::distribute::over_select),
+        ("into_phi", COMPUTATION.or(SELECT).or(EXTRACT_VALUE), crate::flow::distribute::over_phi),
+        ("sink", ANY, crate::flow::sink::sink),
     ],
 ];
 
@@ -152,6 +201,7 @@ mod kinds {
     pub const SWITCH: Kinds = Kinds(1 << 53);
     pub const UNREACHABLE: Kinds = Kinds(1 << 54);
     pub const OTHER: Kinds = Kinds(1 << 55);
+    pub const COMPUTATION: Kinds = BINARY.or(CAST).or(FNEG).or(COMPARE).or(INTRINSIC);
     pub const ANY: Kinds = Kinds(!0);
 }
 

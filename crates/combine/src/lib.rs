@@ -11,8 +11,14 @@ mod folds;
 mod icmp;
 mod integer;
 mod logic;
+mod aggregate;
+mod flow;
+mod guard;
+mod library;
 mod matcher;
+mod memory;
 mod simplifier;
+mod vector;
 
 pub use driver::{NoFixpoint, Options, instcombine, instsimplify};
 pub use matcher::RuleSet;

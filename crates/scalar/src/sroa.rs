@@ -120,9 +120,7 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
         return Some(State::Stuck);
     }
     let copied: Vec<Inst> = slices.list.iter().filter_map(|slice| slice.other_end(f)).collect();
-    for (slot, is_in_memory) in rewrite::rewrite(f, alloca, &slices, &parts) {
-        work.push(slot, if is_in_memory { State::Stuck } else { State::Queued });
-    }
+    rewrite::rewrite(f, alloca, &slices, &parts).into_iter().flatten().for_each(|slot| work.push(slot, State::Queued));
     copied.into_iter().for_each(|other| work.revive(other));
     f.count("slots split");
     None

@@ -31,7 +31,11 @@ impl Memory<'_> {
             let sizes = self.place(inst).filter(|place| place.pointer == pointer).and_then(|place| place.size);
             is_as_strict && sizes.zip(self.layout.store_size(ty)).is_some_and(|(known, wanted)| known >= wanted)
         };
-        let may_free = |inst: Inst| self.body.op(inst).call_site().is_some() && self.module.may_write(self.body, inst);
+        let may_free = |inst: Inst| {
+            self.body.op(inst).call_site().is_some()
+                && self.body.intrinsic(inst) != Some(hone_ir::Intrinsic::LifetimeStart)
+                && self.module.may_write(self.body, inst)
+        };
         let earlier = std::iter::successors(self.body.prev(place), |&inst| self.body.prev(inst));
         self.can_load(pointer, ty, align)
             || !self.watches_loads() && earlier.take(MAX_SCAN).take_while(|&inst| !may_free(inst)).any(shows_validity)

@@ -3,7 +3,8 @@
 use hone_analysis::pattern::{as_icmp, as_logic, as_not};
 use hone_edit::{Function, cfg};
 use hone_ir::{
-    Access, Align, ApInt, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, MdKind, Op, Type, Value,
+    Access, Align, ApInt, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, MdKind, Op, Type,
+    Value,
 };
 
 use super::{erased, following, preceding, with_operand};
@@ -19,8 +20,12 @@ pub(crate) fn conditional(f: &mut Function, branch: Inst) -> Option<Value> {
     }
     let is_own = f.body.has_one_use(condition);
     let inverse = match f.body.op(condition) {
-        Op::ICmp(predicate) if predicate == IntPredicate::Ne || !predicate.is_equality() && !predicate.is_strict() => Some(Op::ICmp(predicate.inverse())),
-        Op::FCmp(predicate @ (FloatPredicate::One | FloatPredicate::Ole | FloatPredicate::Oge)) => Some(Op::FCmp(predicate.inverse())),
+        Op::ICmp(predicate) if predicate == IntPredicate::Ne || !predicate.is_equality() && !predicate.is_strict() => {
+            Some(Op::ICmp(predicate.inverse()))
+        }
+        Op::FCmp(predicate @ (FloatPredicate::One | FloatPredicate::Ole | FloatPredicate::Oge)) => {
+            Some(Op::FCmp(predicate.inverse()))
+        }
         _ => None,
     };
     if let Some(negated) = as_not(f.body, condition) {
@@ -42,7 +47,8 @@ pub(crate) fn conditional(f: &mut Function, branch: Inst) -> Option<Value> {
 }
 
 fn switch_on(f: &mut Function, switch: Inst, value: Value, map: impl Fn(ApInt) -> Option<ApInt>) -> Option<Value> {
-    let cases: Vec<ApInt> = f.body.switch_cases(switch).map(|case| map(f.ctx.as_int(case.0)?)).collect::<Option<_>>()?;
+    let cases: Vec<ApInt> =
+        f.body.switch_cases(switch).map(|case| map(f.ctx.as_int(case.0)?)).collect::<Option<_>>()?;
     for (index, case) in cases.iter().enumerate() {
         f.body.set_operand(switch, 2 + 2 * index, f.ctx.scalar_int(case));
     }
@@ -54,9 +60,15 @@ pub(crate) fn switch(f: &mut Function, switch: Inst) -> Option<Value> {
     let (ctx, value) = (f.ctx, f.body.operand(switch, 0));
     let flags = f.body.flags(value);
     let undone = match f.body.def(value) {
-        (Op::Binary(BinaryOp::Add), &[x, c]) if let Some(c) = ctx.as_int(c) => switch_on(f, switch, x, |case| Some(&case - &c)),
-        (Op::Binary(BinaryOp::Xor), &[x, c]) if let Some(c) = ctx.as_int(c) => switch_on(f, switch, x, |case| Some(&case ^ &c)),
-        (Op::Binary(BinaryOp::Sub), &[c, x]) if let Some(c) = ctx.as_int(c) => switch_on(f, switch, x, |case| Some(&c - &case)),
+        (Op::Binary(BinaryOp::Add), &[x, c]) if let Some(c) = ctx.as_int(c) => {
+            switch_on(f, switch, x, |case| Some(&case - &c))
+        }
+        (Op::Binary(BinaryOp::Xor), &[x, c]) if let Some(c) = ctx.as_int(c) => {
+            switch_on(f, switch, x, |case| Some(&case ^ &c))
+        }
+        (Op::Binary(BinaryOp::Sub), &[c, x]) if let Some(c) = ctx.as_int(c) => {
+            switch_on(f, switch, x, |case| Some(&c - &case))
+        }
         (Op::Binary(BinaryOp::Shl), &[x, c]) if flags.intersects(Flags::NO_WRAP) => {
             let amount = ctx.as_int(c)?.shift_amount()?;
             let unshift = |case: &ApInt| if flags.contains(Flags::NUW) { case.lshr(amount) } else { case.ashr(amount) };
@@ -137,11 +149,16 @@ pub(crate) fn assume(f: &mut Function, call: Inst) -> Option<Value> {
         return mark_undefined(f, call);
     }
     require(!f.body.has_bundles(call))?;
-    if preceding(f, call).take(MAX_SCAN).any(|earlier| f.body.matches_intrinsic(earlier, Intrinsic::Assume) == Some([condition])) {
+    if preceding(f, call)
+        .take(MAX_SCAN)
+        .any(|earlier| f.body.matches_intrinsic(earlier, Intrinsic::Assume) == Some([condition]))
+    {
         return erased(f, call);
     }
     let negated = as_not(f.body, condition);
-    if let Some(logic) = as_logic(f.body, negated.unwrap_or(condition)).filter(|logic| logic.is_and == negated.is_none()) {
+    if let Some(logic) =
+        as_logic(f.body, negated.unwrap_or(condition)).filter(|logic| logic.is_and == negated.is_none())
+    {
         let mut b = f.before(call);
         for part in [logic.first, logic.second] {
             let fact = if negated.is_some() { b.not(part) } else { part };

@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 use super::{copy_with, preceding};
 use crate::Simplifier;
 use crate::guard::require;
-use crate::integer::is_desirable_change;
 
 const MAX_ENTRIES: usize = 64;
 
@@ -22,7 +21,7 @@ fn is_computation(f: &Function, inst: Inst) -> bool {
         Op::Call(_) => f.body.intrinsic(inst).is_some() && f.memory().is_safe_to_speculate(inst),
         Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => {
             let (from, to) = (f.body.ty(f.body.operand(inst, 0)), f.body.ty(inst));
-            f.body.op(f.body.operand(inst, 0)) != Op::Phi || from.is_vector() || is_desirable_change(f, from, to)
+            f.body.op(f.body.operand(inst, 0)) != Op::Phi || super::is_desirable_retyping(f, from, to)
         }
         _ => true,
     }
@@ -34,9 +33,17 @@ fn commutes(f: &Function, inst: Inst) -> bool {
         (Op::Binary(op), _) => op.is_commutative(),
         (Op::ICmp(predicate), _) => predicate.swapped() == predicate,
         (Op::FCmp(predicate), _) => predicate.swapped() == predicate,
-        (_, Some(Smin | Smax | Umin | Umax | Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Fma | Fmuladd)) => true,
+        (
+            _,
+            Some(
+                Smin | Smax | Umin | Umax | Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Fma
+                | Fmuladd,
+            ),
+        ) => true,
         (_, Some(SaddSat | UaddSat | SmulFix | UmulFix | SmulFixSat | UmulFixSat)) => true,
-        (_, called) => matches!(called, Some(SaddWithOverflow | UaddWithOverflow | SmulWithOverflow | UmulWithOverflow)),
+        (_, called) => {
+            matches!(called, Some(SaddWithOverflow | UaddWithOverflow | SmulWithOverflow | UmulWithOverflow))
+        }
     }
 }
 
@@ -49,7 +56,13 @@ fn is_mirrored(f: &Function, inst: Inst, a: &[Value], b: &[Value]) -> bool {
 fn given(f: &Function, value: Value, condition: Value, outcome: bool) -> Value {
     let is_negation = |other: Value| hone_analysis::pattern::as_not(f.body, other) == Some(condition);
     match f.body.def(value) {
-        (Op::Select, &[tested, if_true, if_false]) if tested == condition => if outcome { if_true } else { if_false },
+        (Op::Select, &[tested, if_true, if_false]) if tested == condition => {
+            if outcome {
+                if_true
+            } else {
+                if_false
+            }
+        }
         (Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)), &[bit]) if bit == condition || is_negation(bit) => {
             let one = if cast == CastOp::ZExt { 1 } else { -1 };
             f.ctx.sint(f.body.ty(value), if outcome == (bit == condition) { one } else { 0 }).into()
@@ -76,27 +89,41 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
         require(f.ctx.lanes(ty) == f.ctx.lanes(body.ty(condition)) && crate::vector::is_lanewise(f, inst))?;
     }
     require(is_computation(f, inst))?;
-    let sides = [true, false].map(|outcome| body.operands(inst).iter().map(|&operand| given(f, operand, condition, outcome)).collect::<Operands>());
+    let sides = [true, false].map(|outcome| {
+        body.operands(inst).iter().map(|&operand| given(f, operand, condition, outcome)).collect::<Operands>()
+    });
     if is_mirrored(f, inst, &sides[0], &sides[1]) {
         f.body.set_operands(inst, &sides[0]);
         return Some(inst.into());
     }
     let is_changed = |&(index, _): &(usize, &Value)| sides[0][index] != body.operand(inst, index);
-    let freed = body.operands(inst).iter().enumerate().filter(is_changed).filter(|(_, operand)| body.only_user(**operand) == Some(inst)).count();
+    let freed = body
+        .operands(inst)
+        .iter()
+        .enumerate()
+        .filter(is_changed)
+        .filter(|(_, operand)| body.only_user(**operand) == Some(inst))
+        .count();
     let is_comparison = matches!(op, Op::ICmp(_) | Op::FCmp(_));
     require(freed > 0 || is_comparison || matches!(op, Op::Binary(_)))?;
     // Selects of booleans are logic, and the operands of a float comparison make a minimum or maximum.
-    let is_logic = f.ctx.scalar(body.ty(select)) == Type::I1 && body.operands(select)[1..].iter().any(|arm| arm.is_const());
+    let is_logic =
+        f.ctx.scalar(body.ty(select)) == Type::I1 && body.operands(select)[1..].iter().any(|arm| arm.is_const());
     let is_extreme = matches!(body.def(condition), (Op::FCmp(_), compared) if compared.iter().all(|value| body.operands(select).contains(value)));
     require(!is_logic)?;
     let simplifier = Simplifier::new(f, inst).deeper()?;
-    let folded = sides.each_ref().map(|operands| simplifier.with_operands(inst, operands).filter(|&value| !is_expression(f, value)));
+    let folded = sides
+        .each_ref()
+        .map(|operands| simplifier.with_operands(inst, operands).filter(|&value| !is_expression(f, value)));
     if let Some(missing) = folded.iter().position(Option::is_none) {
         let other = folded[1 - missing]?;
-        let is_rest_constant = body.operands(inst).iter().enumerate().all(|entry| is_changed(&entry) || entry.1.is_const());
+        let is_rest_constant =
+            body.operands(inst).iter().enumerate().all(|entry| is_changed(&entry) || entry.1.is_const());
         let is_narrow_select = matches!(op, Op::Cast(cast) if cast != CastOp::Trunc)
             && matches!(body.def(condition), (Op::ICmp(_) | Op::FCmp(_), &[compared, _]) if body.ty(compared) == body.ty(select));
-        let pays = freed > 1 || freed == 1 && (other.is_const() && (is_rest_constant || is_comparison) || matches!(op, Op::ExtractValue(_)));
+        let pays = freed > 1
+            || freed == 1
+                && (other.is_const() && (is_rest_constant || is_comparison) || matches!(op, Op::ExtractValue(_)));
         require(pays && !is_extreme && !is_narrow_select && !matches!(op, Op::Gep(_)))?;
         require(matches!(op, Op::Call(_)) || f.memory().is_total(op, &sides[missing]))?;
     }
@@ -117,7 +144,9 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
 
 /// Whether the value is arithmetic that only looks like a constant.
 fn is_expression(f: &Function, value: Value) -> bool {
-    value.as_const().is_some_and(|constant| !constant.is_inline() && !f.body.ty(value).is_pointer() && f.ctx.contains_expr(constant))
+    value.as_const().is_some_and(|constant| {
+        !constant.is_inline() && !f.body.ty(value).is_pointer() && f.ctx.contains_expr(constant)
+    })
 }
 
 pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
@@ -127,15 +156,32 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
     let local = |value: Value| value.as_inst().filter(|&inst| body.op(inst) == Op::Phi && body.block_of(inst) == block);
     let is_foldable = |value: &Value| value.is_const();
     let phis = || body.operands(inst).iter().filter_map(|&operand| local(operand));
-    require(body.operands(phi).len() <= MAX_ENTRIES && (phis().nth(1).is_some() || body.operands(phi).iter().any(is_foldable) || matches!(body.op(inst), Op::ExtractValue(_) | Op::ICmp(_))))?;
-    require(body.operands(inst).iter().all(|&operand| local(operand).is_some() || dominators.available_in(body, operand, block)) && is_computation(f, inst))?;
+    require(
+        body.operands(phi).len() <= MAX_ENTRIES
+            && (phis().nth(1).is_some()
+                || body.operands(phi).iter().any(is_foldable)
+                || matches!(body.op(inst), Op::ExtractValue(_) | Op::ICmp(_))),
+    )?;
+    require(
+        body.operands(inst)
+            .iter()
+            .all(|&operand| local(operand).is_some() || dominators.available_in(body, operand, block))
+            && is_computation(f, inst),
+    )?;
     let on_edge = |from: Block| -> Operands {
-        body.operands(inst).iter().map(|&operand| local(operand).map_or(operand, |phi| cfg::incoming(body, phi, from))).collect()
+        body.operands(inst)
+            .iter()
+            .map(|&operand| local(operand).map_or(operand, |phi| cfg::incoming(body, phi, from)))
+            .collect()
     };
     let first = on_edge(body.incoming_blocks(phi)[0]);
     if phis().nth(1).is_some()
         && first.iter().all(|&operand| dominators.available_in(body, operand, block))
-        && body.incoming_blocks(phi).iter().map(|&from| on_edge(from)).all(|other| other == first || is_mirrored(f, inst, &first, &other))
+        && body
+            .incoming_blocks(phi)
+            .iter()
+            .map(|&from| on_edge(from))
+            .all(|other| other == first || is_mirrored(f, inst, &first, &other))
     {
         f.body.set_operands(inst, &first);
         return Some(inst.into());
@@ -145,13 +191,18 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
     let (mut entries, mut left) = (SmallVec::<[(Value, Block); 4]>::new(), None);
     for &from in body.incoming_blocks(phi) {
         let (operands, end) = (on_edge(from), body.terminator(from)?);
-        let folded = dominators.is_reachable(from).then(|| Simplifier::new(f, end).deeper()?.with_operands(inst, &operands));
-        let folded = folded.unwrap_or_else(|| Some(f.ctx.poison(body.ty(inst)).into())).or_else(|| decided_on_edge(f, inst, &operands, end, block));
+        let folded =
+            dominators.is_reachable(from).then(|| Simplifier::new(f, end).deeper()?.with_operands(inst, &operands));
+        let folded = folded
+            .unwrap_or_else(|| Some(f.ctx.poison(body.ty(inst)).into()))
+            .or_else(|| decided_on_edge(f, inst, &operands, end, block));
         match folded.filter(|&value| !is_expression(f, value) && value != phi) {
             Some(value) => entries.push((value, from)),
             None => {
                 // Moving it around a loop would never end, and onto a branch would run it on other paths too.
-                require(is_only_user && left.is_none() && body.op(end) == Op::Br && !dominators.dominates(block, from))?;
+                require(
+                    is_only_user && left.is_none() && body.op(end) == Op::Br && !dominators.dominates(block, from),
+                )?;
                 left = Some((entries.len(), operands, end));
                 entries.push((phi.into(), from));
             }
@@ -162,10 +213,15 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
             let mut earlier = preceding(f, inst).take_while(|&inst| body.op(inst) != Op::Phi).enumerate();
             earlier.all(|(count, inst)| count < MAX_SCAN && f.module.always_continues(body, inst))
         };
-        let is_rest_constant = body.operands(inst).iter().all(|&operand| operand.is_const() || local(operand).is_some());
+        let is_rest_constant =
+            body.operands(inst).iter().all(|&operand| operand.is_const() || local(operand).is_some());
         let op = body.op(inst);
         require(entries.len() > 1 && (is_rest_constant || op == Op::Select) && !matches!(op, Op::Gep(_)))?;
-        require(matches!(op, Op::Call(_)) || f.memory().is_total(op, &operands) || body.block_of(inst) == block && is_certain())?;
+        require(
+            matches!(op, Op::Call(_))
+                || f.memory().is_total(op, &operands)
+                || body.block_of(inst) == block && is_certain(),
+        )?;
         let copy = copy_with(f, inst, &operands, Position::Before(end));
         f.drop_ub_promises(copy);
         entries[index].0 = copy.into();
@@ -178,6 +234,9 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
 /// The result of a comparison, if the branch that takes the edge decides it.
 fn decided_on_edge(f: &Function, inst: Inst, operands: &[Value], end: Inst, block: Block) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = (f.body.op(inst), operands) else { return None };
-    let (condition, if_true, _) = f.body.as_cond_br(end).filter(|parts| parts.1 != parts.2 && f.body.ty(inst) == Type::I1)?;
-    f.facts().implies_icmp(condition, if_true == block, (predicate, a, b)).map(|outcome| hone_ir::Const::bool(outcome).into())
+    let (condition, if_true, _) =
+        f.body.as_cond_br(end).filter(|parts| parts.1 != parts.2 && f.body.ty(inst) == Type::I1)?;
+    f.facts()
+        .implies_icmp(condition, if_true == block, (predicate, a, b))
+        .map(|outcome| hone_ir::Const::bool(outcome).into())
 }

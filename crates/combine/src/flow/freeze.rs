@@ -39,20 +39,27 @@ fn pick_constant(f: &Function, freeze: Inst, constant: Const) -> Option<Const> {
     if ctx.is_undef_or_poison(constant) {
         return (!ty.is_target() && ty != Type::X86_AMX).then(|| filler(ty));
     }
-    let lanes: Vec<Const> = (0..ctx.fixed_lanes(ty)?).map(|lane| ctx.member(constant, lane.into())).collect::<Option<_>>()?;
-    let lanes: Vec<Const> = lanes.iter().map(|&lane| if ctx.is_undef_or_poison(lane) { filler(ctx.scalar(ty)) } else { lane }).collect();
+    let lanes: Vec<Const> =
+        (0..ctx.fixed_lanes(ty)?).map(|lane| ctx.member(constant, lane.into())).collect::<Option<_>>()?;
+    let lanes: Vec<Const> =
+        lanes.iter().map(|&lane| if ctx.is_undef_or_poison(lane) { filler(ctx.scalar(ty)) } else { lane }).collect();
     Some(ctx.vector(&lanes)).filter(|&vector| f.folder().is_well_defined(vector))
 }
 
 /// Whether the instruction, without its flags, is well defined whenever its operands are.
 fn passes_poison_only(f: &Function, inst: Inst) -> bool {
-    let is_pure = f.body.intrinsic(inst).is_some() || f.body.call_site(inst).is_none() && f.body.op(inst).access().is_none();
+    let is_pure =
+        f.body.intrinsic(inst).is_some() || f.body.call_site(inst).is_none() && f.body.op(inst).access().is_none();
     is_pure && !f.facts().can_create_poison(inst, false)
 }
 
 fn push_into_operand(f: &mut Function, inst: Inst) -> Option<()> {
     require(f.body.has_one_use(inst) && passes_poison_only(f, inst))?;
-    let is_suspect = |&operand: &Value| f.body.ty(operand) != Type::METADATA && Some(operand) != f.body.callee(inst) && !f.facts().is_well_defined(operand);
+    let is_suspect = |&operand: &Value| {
+        f.body.ty(operand) != Type::METADATA
+            && Some(operand) != f.body.callee(inst)
+            && !f.facts().is_well_defined(operand)
+    };
     let mut suspects: SmallVec<[Value; 3]> = f.body.operands(inst).iter().copied().filter(is_suspect).collect();
     suspects.dedup();
     require(suspects.len() <= 1 && suspects.iter().all(|suspect| !suspect.is_const()))?;
@@ -83,7 +90,9 @@ fn push_into_cycle(f: &mut Function, phi: Inst) -> Option<()> {
     let mut cycle = SmallVec::<[Inst; 8]>::from_slice(&[phi]);
     while let Some(value) = pending.pop() {
         if !cycle.iter().any(|&inst| value == inst) && !f.facts().is_well_defined(value) {
-            let inst = value.as_inst().filter(|&inst| cycle.len() < MAX_CYCLE && f.body.call_site(inst).is_none() && passes_poison_only(f, inst))?;
+            let inst = value.as_inst().filter(|&inst| {
+                cycle.len() < MAX_CYCLE && f.body.call_site(inst).is_none() && passes_poison_only(f, inst)
+            })?;
             cycle.push(inst);
             pending.extend_from_slice(f.body.operands(inst));
         }
@@ -101,13 +110,17 @@ fn push_into_cycle(f: &mut Function, phi: Inst) -> Option<()> {
 fn share(f: &mut Function, freeze: Inst, value: Value) -> Option<Value> {
     require(!f.body.has_one_use(value))?;
     let position = match value.as_inst() {
-        None => Position::Before(f.body.insts(f.body.entry()).find(|&inst| !matches!(f.body.op(inst), Op::Alloca { .. }))?),
+        None => {
+            Position::Before(f.body.insts(f.body.entry()).find(|&inst| !matches!(f.body.op(inst), Op::Alloca { .. }))?)
+        }
         Some(inst) if f.body.op(inst) == Op::Phi => f.body.first_insertion(f.body.block_of(inst))?,
         Some(inst) => Position::After(Some(inst).filter(|&inst| !f.body.op(inst).is_terminator())?),
     };
     let can_change = |user: Inst| user != freeze && !matches!(f.body.op(user), Op::Alloca { .. });
     require(f.body.users(value).any(can_change) && !f.memory().is_swift_error(value))?;
     f.body.place(freeze, position);
-    f.body.replace_uses_if(value, freeze.into(), |body, used| body.user(used) != freeze && !matches!(body.op(body.user(used)), Op::Alloca { .. }));
+    f.body.replace_uses_if(value, freeze.into(), |body, used| {
+        body.user(used) != freeze && !matches!(body.op(body.user(used)), Op::Alloca { .. })
+    });
     Some(freeze.into())
 }

@@ -7,7 +7,12 @@ pub(crate) mod phi;
 pub(crate) mod sink;
 
 use hone_edit::Function;
-use hone_ir::{Inst, Position, Value};
+use hone_ir::{Inst, Position, Type, Value};
+
+/// Whether a phi of one type may become a phi of another.
+fn is_desirable_retyping(f: &Function, from: Type, to: Type) -> bool {
+    from.int_width().zip(to.int_width()).is_none_or(|(from, to)| crate::integer::is_desirable_change(f, from, to))
+}
 
 /// A copy of an instruction with other operands.
 pub(crate) fn copy_with(f: &mut Function, inst: Inst, operands: &[Value], position: Position) -> Inst {

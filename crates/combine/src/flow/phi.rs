@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 
 use super::{copy_with, following};
 use crate::guard::require;
-use crate::integer::is_desirable_change;
 use crate::{Expr, Simplifier};
 
 /// The most phis in a web that is searched, and the most neighbours that a phi is compared with.
@@ -36,7 +35,10 @@ pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
         return Some(value);
     }
     f.body.first_insertion(f.body.block_of(phi))?;
-    sink_common_operation(f, phi).or_else(|| narrow(f, phi)).or_else(|| as_condition(f, phi)).or_else(|| dependent_recurrence(f, phi))
+    sink_common_operation(f, phi)
+        .or_else(|| narrow(f, phi))
+        .or_else(|| as_condition(f, phi))
+        .or_else(|| dependent_recurrence(f, phi))
 }
 
 /// A phi that feeds nothing but its own cycle.
@@ -47,7 +49,9 @@ fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
         for user in f.body.users(member) {
             if !cycle.contains(&user) {
                 let (op, operands) = f.body.def(user);
-                require(cycle.len() < MAX_PHIS && (op == Op::Phi || cycle.len() < 3 && f.memory().is_total(op, operands)))?;
+                require(
+                    cycle.len() < MAX_PHIS && (op == Op::Phi || cycle.len() < 3 && f.memory().is_total(op, operands)),
+                )?;
                 cycle.push(user);
             }
         }
@@ -68,13 +72,17 @@ fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
             }
         }
     }
-    only.filter(|&value| f.cached_dominators().is_some_and(|tree| tree.available_in(f.body, value, f.body.block_of(phi))))
+    only.filter(|&value| {
+        f.cached_dominators().is_some_and(|tree| tree.available_in(f.body, value, f.body.block_of(phi)))
+    })
 }
 
 fn twin(f: &mut Function, phi: Inst) -> Option<Value> {
     let body = &*f.body;
     let is_same = |&other: &Inst| {
-        other != phi && body.ty(other) == body.ty(phi) && body.incoming(phi).all(|(value, from)| body.incoming_value(other, from) == Some(value))
+        other != phi
+            && body.ty(other) == body.ty(phi)
+            && body.incoming(phi).all(|(value, from)| body.incoming_value(other, from) == Some(value))
     };
     let twin = body.phis(body.block_of(phi)).take(MAX_PHIS).find(is_same)?;
     f.body.set_flags(twin, f.body.flags(twin) & f.body.flags(phi));
@@ -97,11 +105,23 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
     let model = body.operand(phi, 0).as_inst()?;
     let (op, operands) = body.def(model);
     let is_fit = |(value, from): (Value, Block)| {
-        let inst = value.as_inst().filter(|&inst| f.common_op(model, inst).is_some() && body.only_user(inst) == Some(phi))?;
+        let inst =
+            value.as_inst().filter(|&inst| f.common_op(model, inst).is_some() && body.only_user(inst) == Some(phi))?;
         let has_same_types = body.operands(inst).iter().zip(operands).all(|(&a, &b)| body.ty(a) == body.ty(b));
         (has_same_types && (op.access().is_none() || can_sink_load(f, inst, from))).then_some(inst)
     };
-    require(matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Cast(_) | Op::FNeg | Op::Gep(_) | Op::Load(_) | Op::ExtractValue(_) | Op::InsertValue(_)))?;
+    require(matches!(
+        op,
+        Op::Binary(_)
+            | Op::ICmp(_)
+            | Op::FCmp(_)
+            | Op::Cast(_)
+            | Op::FNeg
+            | Op::Gep(_)
+            | Op::Load(_)
+            | Op::ExtractValue(_)
+            | Op::InsertValue(_)
+    ))?;
     let row: SmallVec<[Inst; 4]> = body.incoming(phi).map(is_fit).collect::<Option<_>>()?;
     let varies = |&index: &usize| row.iter().any(|&inst| body.operand(inst, index) != operands[index]);
     let varying: SmallVec<[usize; 2]> = (0..operands.len()).filter(varies).collect();
@@ -110,18 +130,25 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
         match op {
             Op::Gep(_) if index == 0 => !column().all(|base| matches!(body.op(base), Op::Alloca { .. })),
             Op::Gep(_) => !column().any(Value::is_const),
-            Op::Cast(_) if body.ty(phi).is_int() && body.ty(operands[0]).is_int() => is_desirable_change(f, body.ty(phi), body.ty(operands[0])),
+            Op::Cast(_) => super::is_desirable_retyping(f, body.ty(phi), body.ty(operands[0])),
             Op::Binary(op) if op.is_division() && index == 1 => !column().any(Value::is_const),
             _ => true,
         }
     };
     require((varying.len() <= 1 || matches!(op, Op::InsertValue(_))) && varying.iter().all(is_good_phi))?;
     let dominators = f.cached_dominators()?;
-    require((0..operands.len()).all(|index| varying.contains(&index) || dominators.available_in(body, operands[index], block)))?;
+    require(
+        (0..operands.len())
+            .all(|index| varying.contains(&index) || dominators.available_in(body, operands[index], block)),
+    )?;
 
     let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
     for index in varying {
-        let entries: SmallVec<[_; 4]> = row.iter().map(|&inst| f.body.operand(inst, index)).zip(f.body.incoming_blocks(phi).iter().copied()).collect();
+        let entries: SmallVec<[_; 4]> = row
+            .iter()
+            .map(|&inst| f.body.operand(inst, index))
+            .zip(f.body.incoming_blocks(phi).iter().copied())
+            .collect();
         operands[index] = cfg::new_phi(f.body, block, f.body.ty(operands[index]), entries).into();
     }
     let sunk = copy_with(f, model, &operands, f.body.first_insertion(block)?);
@@ -131,12 +158,19 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
 
 /// A phi of several `zext`s and of constants that fit becomes the `zext` of a narrow phi.
 fn narrow(f: &mut Function, phi: Inst) -> Option<Value> {
-    let extended = |value: Value| f.body.matches(value, Op::Cast(CastOp::ZExt)).filter(|_| f.body.has_one_use(value)).map(|[narrow]| narrow);
+    let extended = |value: Value| {
+        f.body.matches(value, Op::Cast(CastOp::ZExt)).filter(|_| f.body.has_one_use(value)).map(|[narrow]| narrow)
+    };
     let mut narrows = f.body.operands(phi).iter().filter_map(|&value| extended(value));
     let ty = f.body.ty(narrows.nth(1)?);
     let width = f.ctx.int_width(ty).filter(|_| f.body.operands(phi).iter().any(|value| value.is_const()))?;
     let narrowed = |(value, from): (Value, Block)| {
-        let constant = || f.ctx.as_int(value).filter(|wide| wide.fits(width, false)).map(|wide| f.ctx.int(ty, &wide.trunc(width)).into());
+        let constant = || {
+            f.ctx
+                .as_int(value)
+                .filter(|wide| wide.fits(width, false))
+                .map(|wide| f.ctx.int(ty, &wide.trunc(width)).into())
+        };
         Some((extended(value).filter(|&narrow| f.body.ty(narrow) == ty).or_else(constant)?, from))
     };
     let entries: SmallVec<[_; 4]> = f.body.incoming(phi).map(narrowed).collect::<Option<_>>()?;
@@ -150,7 +184,9 @@ fn as_condition(f: &mut Function, phi: Inst) -> Option<Value> {
     let (body, block, dominators) = (&*f.body, f.body.block_of(phi), f.cached_dominators()?);
     require(body.operands(phi).iter().all(|&value| value.is_const()))?;
     let above = dominators.immediate(block)?;
-    let last = body.terminator(above).filter(|&last| matches!(body.op(last), Op::CondBr | Op::Switch) && body.operands(last).len() <= 2 * MAX_ENTRIES)?;
+    let last = body.terminator(above).filter(|&last| {
+        matches!(body.op(last), Op::CondBr | Op::Switch) && body.operands(last).len() <= 2 * MAX_ENTRIES
+    })?;
     let condition = Some(body.operand(last, 0)).filter(|&condition| body.ty(condition) == body.ty(phi))?;
     let explains = |is_inverted: bool| {
         body.incoming(phi).all(|(value, from)| {
@@ -178,7 +214,8 @@ fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
     let (&[a, b], &[from_a, from_b]) = (body.operands(phi), body.incoming_blocks(phi)) else { return None };
     let find = |base: Value, entry: Block, update: Value, latch: Block| {
         let (op, &[x, y]) = body.def(update) else { return None };
-        let (index, next) = if x == base { (1, y) } else { (y == base && matches!(op, Op::Binary(_))).then_some((0, x))? };
+        let (index, next) =
+            if x == base { (1, y) } else { (y == base && matches!(op, Op::Binary(_))).then_some((0, x))? };
         let ty: Type = body.ty(next);
         let identity = match op {
             Op::Gep(_) | Op::Binary(BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor) => f.ctx.zero(ty),
@@ -186,7 +223,11 @@ fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
             Op::Binary(BinaryOp::And) => f.ctx.all_ones(ty),
             _ => return None,
         };
-        let is_counter = |&other: &Inst| other != phi && body.incoming_value(other, latch) == Some(next) && body.incoming_value(other, entry) == Some(identity.into());
+        let is_counter = |&other: &Inst| {
+            other != phi
+                && body.incoming_value(other, latch) == Some(next)
+                && body.incoming_value(other, entry) == Some(identity.into())
+        };
         let mut operands = [base; 2];
         operands[index] = body.phis(block).take(MAX_PHIS).find(is_counter)?.into();
         f.cached_dominators()?.available_in(body, base, block).then_some((update.as_inst()?, operands))

@@ -19,20 +19,29 @@ pub(crate) fn sink(f: &mut Function, inst: Inst) -> Option<Value> {
     require(uses.by_ref().take(MAX_USES).all(|used| body.use_block(used) == target) && uses.next().is_none())?;
     drop(uses);
     let op = body.op(inst);
-    require(!matches!(op, Op::Phi | Op::Alloca { .. }) && !op.is_pad() && !op.is_terminator() && body.ty(inst) != Type::TOKEN)?;
+    require(
+        !matches!(op, Op::Phi | Op::Alloca { .. })
+            && !op.is_pad()
+            && !op.is_terminator()
+            && body.ty(inst) != Type::TOKEN,
+    )?;
     // Either way the instruction runs no more often than before.
     let is_next = body.unique_predecessor(target) == Some(block);
     require(is_next || body.successors(target).next().is_none() && f.cached_dominators()?.is_reachable(target))?;
     require(!f.module.has_side_effects(body, inst))?;
-    require(op.call_site().is_none() || !f.module.call_has(body, inst, AttrKind::Convergent) && !body.has_bundles(inst))?;
+    require(
+        op.call_site().is_none() || !f.module.call_has(body, inst, AttrKind::Convergent) && !body.has_bundles(inst),
+    )?;
     if f.module.may_read(body, inst) {
-        let stays_the_same = following(f, inst).enumerate().all(|(count, later)| count < MAX_SCAN && !f.module.may_write(body, later));
+        let stays_the_same =
+            following(f, inst).enumerate().all(|(count, later)| count < MAX_SCAN && !f.module.may_write(body, later));
         require(is_next && stays_the_same)?;
     }
     let position = body.first_insertion(target).filter(|_| op.call_site().is_none() || body.pad(target).is_none())?;
     if body.has_debug_users(inst) {
         let is_in_target = |id: &_| body.record_owner(*id).is_some_and(|owner| body.block_of(owner) == target);
-        let still_true: SmallVec<[_; 2]> = body.debug_users(inst).into_iter().filter(is_in_target).map(|id| (id, body.record(id).clone())).collect();
+        let still_true: SmallVec<[_; 2]> =
+            body.debug_users(inst).into_iter().filter(is_in_target).map(|id| (id, body.record(id).clone())).collect();
         f.salvage_records(inst);
         still_true.into_iter().for_each(|(id, original)| f.body.update_record(id, |record| *record = original));
     }

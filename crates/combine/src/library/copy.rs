@@ -13,7 +13,18 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     let zero = c.ctx.zero(Type::I8).into();
     match (name, args) {
         ("memcpy" | "memmove" | "memset" | "mempcpy", &[target, source, size]) => {
-            c.transfer(if name == "memset" { Memset } else if name == "memmove" { Memmove } else { Memcpy }, target, source, size);
+            c.transfer(
+                if name == "memset" {
+                    Memset
+                } else if name == "memmove" {
+                    Memmove
+                } else {
+                    Memcpy
+                },
+                target,
+                source,
+                size,
+            );
             Some(if name == "mempcpy" { c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[size]) } else { target })
         }
         ("bcopy", &[source, target, size]) => {
@@ -27,14 +38,19 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         ("memccpy", &[_, _, _, size]) if c.ctx.is_zero(size) => c.null(),
         ("memccpy", &[target, source, stop, size]) => {
             let (bytes, stop, size) = (c.bytes(source)?, c.ctx.as_int(stop)?.low_u64() as u8, c.number(size)?);
-            let end = bytes.iter().position(|&byte| byte == stop).map(|place| place as u64 + 1).filter(|&end| end <= size);
+            let end =
+                bytes.iter().position(|&byte| byte == stop).map(|place| place as u64 + 1).filter(|&end| end <= size);
             c.copy(target, source, end.or((size <= bytes.len() as u64).then_some(size))?);
             end.map_or(c.null(), |end| c.at(target, end))
         }
         ("strcpy", &[target, source]) if target == source => Some(target),
-        ("stpcpy", &[target, source]) if target == source => c.strlen(source).map(|length| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[length])),
+        ("stpcpy", &[target, source]) if target == source => {
+            c.strlen(source).map(|length| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[length]))
+        }
         ("strcpy" | "stpcpy", &[target, source]) => {
-            let Some(length) = c.length(source) else { return require(name == "stpcpy" && !c.is_used()).and_then(|()| c.call("strcpy", c.ty, args)) };
+            let Some(length) = c.length(source) else {
+                return require(name == "stpcpy" && !c.is_used()).and_then(|()| c.call("strcpy", c.ty, args));
+            };
             c.copy(target, source, length + 1);
             c.at(target, if name == "stpcpy" { length } else { 0 })
         }
@@ -112,7 +128,8 @@ pub(super) fn fold_checked(c: &mut Call, name: &str, args: &[Value]) -> Option<V
         _ if last == room => Some(0),
         _ => c.number(last),
     };
-    let fits = c.ctx.is_all_ones(room) || needed.is_some_and(|needed| needed == 0 || c.number(room).is_some_and(|room| needed <= room));
+    let fits = c.ctx.is_all_ones(room)
+        || needed.is_some_and(|needed| needed == 0 || c.number(room).is_some_and(|room| needed <= room));
     require(fits || plain == "strcpy" && args[0] == last)?;
     fold(c, plain, args).or_else(|| c.call(plain, c.ty, args))
 }

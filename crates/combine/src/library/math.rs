@@ -8,17 +8,22 @@ use super::{call_library, replace_call};
 use crate::guard::require;
 
 /// Functions whose result is exact and that never fail.
-const EXACT: [&str; 11] = ["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "nearbyint", "rint", "round", "roundeven", "trunc"];
+const EXACT: [&str; 11] =
+    ["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "nearbyint", "rint", "round", "roundeven", "trunc"];
 const EVEN: [&str; 2] = ["cos", "cosh"];
 const ODD: [&str; 9] = ["asin", "asinh", "atan", "atanh", "cbrt", "erf", "sin", "sinh", "tan"];
-const INVERSES: [(&str, &str); 5] = [("tan", "atan"), ("atanh", "tanh"), ("sinh", "asinh"), ("asinh", "sinh"), ("cosh", "acosh")];
-const EXPONENTIALS: [(&str, &str, f64); 3] = [("exp", "log", std::f64::consts::E), ("exp2", "log2", 2.0), ("exp10", "log10", 10.0)];
+const INVERSES: [(&str, &str); 5] =
+    [("tan", "atan"), ("atanh", "tanh"), ("sinh", "asinh"), ("asinh", "sinh"), ("cosh", "acosh")];
+const EXPONENTIALS: [(&str, &str, f64); 3] =
+    [("exp", "log", std::f64::consts::E), ("exp2", "log2", 2.0), ("exp10", "log10", 10.0)];
 
 /// The name of the math function that a value calls.
 fn name_of(f: &Function, value: Value) -> Option<&'static str> {
     use Intrinsic::*;
     match f.body.intrinsic(value) {
-        Some(called @ (Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sqrt | Sin | Cos | Tan | Sinh | Cosh)) => Some(called.name()),
+        Some(
+            called @ (Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sqrt | Sin | Cos | Tan | Sinh | Cosh),
+        ) => Some(called.name()),
         Some(_) => None,
         None => f.memory().library_call(value).filter(|_| matches!(f.body.op(value), Op::Call(_))),
     }
@@ -46,9 +51,15 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let args = SmallVec::<[Value; 2]>::from_slice(f.body.call_args(inst));
     let (ty, flags, may_set_errno) = (f.body.ty(inst), f.body.flags(inst), f.module.may_write(f.body, inst));
     let constants: Option<SmallVec<[_; 2]>> = args.iter().map(|arg| arg.as_const()).collect();
-    let folded = constants.and_then(|constants| f.folder().math_call(name, ty, &constants)).filter(|_| f.body.intrinsic(inst).is_none());
+    let folded = constants
+        .and_then(|constants| f.folder().math_call(name, ty, &constants))
+        .filter(|_| f.body.intrinsic(inst).is_none());
     let mut math = Math { inst, ty, flags, may_set_errno, b: f.before(inst) };
-    let result = folded.map(Value::from).or_else(|| math.fold(name, &args)).or_else(|| math.as_intrinsic(name, &args)).or_else(|| math.in_single_precision(name, &args))?;
+    let result = folded
+        .map(Value::from)
+        .or_else(|| math.fold(name, &args))
+        .or_else(|| math.as_intrinsic(name, &args))
+        .or_else(|| math.in_single_precision(name, &args))?;
     Some(replace_call(f, inst, result))
 }
 
@@ -81,7 +92,13 @@ impl Math<'_, '_> {
         if let Some(intrinsic) = intrinsic_named(name).filter(|_| !self.may_set_errno) {
             return Some(self.b.intrinsic(intrinsic, ty, self.flags, args));
         }
-        let suffix = if ty == Type::DOUBLE { "" } else if ty == Type::FLOAT { "f" } else { "l" };
+        let suffix = if ty == Type::DOUBLE {
+            ""
+        } else if ty == Type::FLOAT {
+            "f"
+        } else {
+            "l"
+        };
         call_library(&mut self.b, &format!("{name}{suffix}"), ty, self.flags, args)
     }
 
@@ -104,7 +121,10 @@ impl Math<'_, '_> {
         let (f, int) = (self.f(), self.f().memory().c_int());
         let (Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else { return None };
         let is_signed = cast == CastOp::SiToFp;
-        require(f.ctx.int_width(f.body.ty(source))? + u32::from(!is_signed && !f.body.flags(value).contains(Flags::NNEG)) <= int.int_width()?)?;
+        require(
+            f.ctx.int_width(f.body.ty(source))? + u32::from(!is_signed && !f.body.flags(value).contains(Flags::NNEG))
+                <= int.int_width()?,
+        )?;
         let wide = f.ctx.with_scalar(self.ty, int);
         Some(self.b.resize(source, wide, is_signed))
     }
@@ -115,12 +135,18 @@ impl Math<'_, '_> {
             let exponential = EXPONENTIALS.iter().find(|row| row.0 == inner);
             let is_logarithm = EXPONENTIALS.iter().any(|row| row.1 == name);
             let result = match (name, inner, &inner_args[..]) {
-                _ if INVERSES.contains(&(name, inner)) || exponential.is_some_and(|row| row.1 == name) => Some(inner_args[0]),
-                (_, "pow" | "powi", &[base, power]) if is_logarithm && (inner == "pow" || !self.ty.is_vector()) => self.call(name, &[base]).map(|logarithm| {
-                    let power = self.b.cast(CastOp::SiToFp, Flags::NONE, power, self.ty);
-                    self.binary(BinaryOp::FMul, power, logarithm)
-                }),
-                (_, _, &[power]) if is_logarithm && let Some(row) = exponential => self.call(name, &[self.number(row.2)]).map(|scale| self.binary(BinaryOp::FMul, power, scale)),
+                _ if INVERSES.contains(&(name, inner)) || exponential.is_some_and(|row| row.1 == name) => {
+                    Some(inner_args[0])
+                }
+                (_, "pow" | "powi", &[base, power]) if is_logarithm && (inner == "pow" || !self.ty.is_vector()) => {
+                    self.call(name, &[base]).map(|logarithm| {
+                        let power = self.b.cast(CastOp::SiToFp, Flags::NONE, power, self.ty);
+                        self.binary(BinaryOp::FMul, power, logarithm)
+                    })
+                }
+                (_, _, &[power]) if is_logarithm && let Some(row) = exponential => {
+                    self.call(name, &[self.number(row.2)]).map(|scale| self.binary(BinaryOp::FMul, power, scale))
+                }
                 ("pow" | "sqrt", _, &[power]) if exponential.is_some() && self.has(inner) => {
                     let product = self.binary(BinaryOp::FMul, power, args.get(1).copied().unwrap_or(self.number(0.5)));
                     self.call(inner, &[product])
@@ -133,16 +159,26 @@ impl Math<'_, '_> {
         }
         match (name, self.f().body.def(x), self.f().body.intrinsic(x)) {
             ("pow", ..) => self.power(x, args[1]),
-            ("exp2", ..) if self.has("ldexp") => self.as_int(x).and_then(|power| self.call("ldexp", &[self.number(1.0), power])),
-            (_, (Op::FNeg, &[y]), _) | (_, (_, &[y, ..]), Some(Intrinsic::Fabs | Intrinsic::Copysign)) if EVEN.contains(&name) => Some(self.again(&[y])),
+            ("exp2", ..) if self.has("ldexp") => {
+                self.as_int(x).and_then(|power| self.call("ldexp", &[self.number(1.0), power]))
+            }
+            (_, (Op::FNeg, &[y]), _) | (_, (_, &[y, ..]), Some(Intrinsic::Fabs | Intrinsic::Copysign))
+                if EVEN.contains(&name) =>
+            {
+                Some(self.again(&[y]))
+            }
             (_, (Op::FNeg, &[y]), _) if ODD.contains(&name) && self.f().body.has_one_use(x) => {
                 let positive = self.again(&[y]);
                 Some(self.b.fneg(self.flags, positive))
             }
-            ("sqrt", (Op::Binary(BinaryOp::FMul), &[a, b]), _) if a == b && (self.flags & self.f().body.flags(x)).contains(Flags::FAST_MATH) => {
+            ("sqrt", (Op::Binary(BinaryOp::FMul), &[a, b]), _)
+                if a == b && (self.flags & self.f().body.flags(x)).contains(Flags::FAST_MATH) =>
+            {
                 Some(self.b.intrinsic(Intrinsic::Fabs, self.ty, self.flags, &[a]))
             }
-            ("fmod", ..) if !self.may_set_errno || self.flags.contains(Flags::NNAN) => Some(self.binary(BinaryOp::FRem, x, args[1])),
+            ("fmod", ..) if !self.may_set_errno || self.flags.contains(Flags::NNAN) => {
+                Some(self.binary(BinaryOp::FRem, x, args[1]))
+            }
             _ => None,
         }
     }
@@ -176,10 +212,17 @@ impl Math<'_, '_> {
             (Some(2.0), _) if self.has("exp2") => return self.call("exp2", &[power]),
             _ => {}
         }
-        if approximates && !self.ty.is_vector() && let Some(power) = self.as_int(power) {
+        if approximates
+            && !self.ty.is_vector()
+            && let Some(power) = self.as_int(power)
+        {
             return Some(self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, power]));
         }
-        let base = self.f().ctx.as_float(base).filter(|base| !base.is_negative() && base.exponent().is_some() && self.has("exp2"))?;
+        let base = self
+            .f()
+            .ctx
+            .as_float(base)
+            .filter(|base| !base.is_negative() && base.exponent().is_some() && self.has("exp2"))?;
         // Scaling the power is exact only by a power of two.
         let is_exact = |logarithm: i32| logarithm.unsigned_abs().is_power_of_two() || approximates;
         let scale = match base.exact_inverse().and(base.exponent()) {
@@ -196,7 +239,8 @@ impl Math<'_, '_> {
 
     /// `pow(x, 0.5)`, which differs from `sqrt(x)` at minus zero and minus infinity.
     fn root(&mut self, x: Value) -> Option<Value> {
-        let may_be_infinite = !self.flags.contains(Flags::NINF) && self.f().facts_at(self.inst).float_classes(x).intersects(hone_num::FpClass::NEG_INF);
+        let may_be_infinite = !self.flags.contains(Flags::NINF)
+            && self.f().facts_at(self.inst).float_classes(x).intersects(hone_num::FpClass::NEG_INF);
         require(!may_be_infinite || !self.may_set_errno)?;
         let mut root = self.call("sqrt", &[x])?;
         if !self.flags.contains(Flags::NSZ) {
@@ -216,7 +260,11 @@ impl Math<'_, '_> {
         let classes = || self.f().facts_at(self.inst).float_classes(args[0]);
         let cannot_fail = match name {
             "log" | "log2" | "log10" => {
-                self.flags.contains(Flags::NNAN | Flags::NINF) || !self.may_set_errno || !classes().intersects(FpClass::NEGATIVE | FpClass::ZERO | FpClass::SUBNORMAL) || !classes().intersects(FpClass::NEGATIVE | FpClass::ZERO) && self.f().facts().denormals(args[0]).is_ieee()
+                self.flags.contains(Flags::NNAN | Flags::NINF)
+                    || !self.may_set_errno
+                    || classes()
+                        .flushed(self.f().facts().denormals(args[0]).inputs)
+                        .never(FpClass::NEGATIVE | FpClass::ZERO)
             }
             "sqrt" | "sin" | "cos" | "exp" | "exp2" | "pow" => !self.may_set_errno,
             _ => EXACT.contains(&name),
@@ -228,8 +276,17 @@ impl Math<'_, '_> {
     /// Where floats are widened for a call and the result is narrowed again, the function for floats will do.
     fn in_single_precision(&mut self, name: &str, args: &[Value]) -> Option<Value> {
         let body = &*self.f().body;
-        require(self.ty == Type::DOUBLE && (name == "sqrt" || self.flags.contains(Flags::AFN)) && !matches!(name, "powi" | "ldexp"))?;
-        require(body.has_uses(self.inst) && body.users(self.inst).all(|user| body.op(user) == Op::Cast(CastOp::FpTrunc) && body.ty(user) == Type::FLOAT))?;
+        require(
+            self.ty == Type::DOUBLE
+                && (name == "sqrt" || self.flags.contains(Flags::AFN))
+                && !matches!(name, "powi" | "ldexp"),
+        )?;
+        require(
+            body.has_uses(self.inst)
+                && body
+                    .users(self.inst)
+                    .all(|user| body.op(user) == Op::Cast(CastOp::FpTrunc) && body.ty(user) == Type::FLOAT),
+        )?;
         let narrow = |&arg: &Value| match body.matches(arg, Op::Cast(CastOp::FpExt)) {
             Some([source]) => (body.ty(source) == Type::FLOAT).then_some(source),
             None => {

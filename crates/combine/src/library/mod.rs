@@ -7,7 +7,10 @@ mod print;
 mod search;
 
 use hone_edit::{Builder, Function};
-use hone_ir::{Access, Align, Attr, AttrKind, AttrListData, ConstKind, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_ir::{
+    Access, Align, Attr, AttrKind, AttrListData, ConstKind, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type,
+    Value,
+};
 use smallvec::SmallVec;
 
 use crate::guard::require;
@@ -37,7 +40,11 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
 
 /// Erases a call whose work has been done before it.
 fn replace_call(f: &mut Function, call: Inst, result: Value) -> Value {
-    if f.body.has_uses(call) { f.body.replace(call, result) } else { f.erase(call) }
+    if f.body.has_uses(call) {
+        f.body.replace(call, result)
+    } else {
+        f.erase(call)
+    }
     call.into()
 }
 
@@ -45,11 +52,21 @@ fn replace_call(f: &mut Function, call: Inst, result: Value) -> Value {
 fn call_library(b: &mut Builder, name: &str, result: Type, flags: Flags, args: &[Value]) -> Option<Value> {
     let (f, memory) = (&*b.function, b.function.memory());
     let params: SmallVec<[Type; 4]> = args.iter().map(|&arg| f.body.ty(arg)).collect();
-    require(memory.has_builtin(name) && f.module.name(f.id) != name.as_bytes() && params.iter().all(|&ty| !ty.is_pointer() || ty == Type::PTR))?;
-    let widens_ints = ["s390x", "powerpc64", "riscv64", "mips", "loongarch", "sparcv9"].iter().any(|arch| memory.target_mentions(arch));
+    require(
+        memory.has_builtin(name)
+            && f.module.name(f.id) != name.as_bytes()
+            && params.iter().all(|&ty| !ty.is_pointer() || ty == Type::PTR),
+    )?;
+    let widens_ints = ["s390x", "powerpc64", "riscv64", "mips", "loongarch", "sparcv9"]
+        .iter()
+        .any(|arch| memory.target_mentions(arch));
     let extension = |&ty: &Type| f.ctx.attr_set((widens_ints && ty == Type::I32).then_some(Attr::Flag(AttrKind::SExt)));
     let function = f.ctx.attr_set([Attr::Flag(AttrKind::NoUnwind)]);
-    let attrs = f.ctx.attr_list(AttrListData { function, result: extension(&result), params: params.iter().map(extension).collect() });
+    let attrs = f.ctx.attr_list(AttrListData {
+        function,
+        result: extension(&result),
+        params: params.iter().map(extension).collect(),
+    });
     let callee = f.module.declare_function(name.as_bytes(), f.ctx.function_type(result, &params, false), attrs)?;
     require(!f.module[callee].linkage.is_local())?;
     Some(b.call(callee, flags, args).into())
@@ -76,8 +93,10 @@ impl Call<'_, '_> {
     /// The bytes from a pointer to the end of the constant that it points into.
     fn bytes(&self, pointer: Value) -> Option<Vec<u8>> {
         let (f, (base, offset)) = (self.f(), self.f().memory().strip_offset(pointer));
-        let (contents, offset) = (f.module.constant_initializer(self.ctx.as_global(base)?)?, u64::try_from(offset).ok()?);
-        let size = f.layout.alloc_size(self.ctx.const_type(contents))?.checked_sub(offset).filter(|&size| size <= MAX_TEXT)?;
+        let (contents, offset) =
+            (f.module.constant_initializer(self.ctx.as_global(base)?)?, u64::try_from(offset).ok()?);
+        let size =
+            f.layout.alloc_size(self.ctx.const_type(contents))?.checked_sub(offset).filter(|&size| size <= MAX_TEXT)?;
         if let ConstKind::Bytes(bytes) = self.ctx.const_kind(contents) {
             return bytes.get(offset as usize..).map(<[u8]>::to_vec);
         }
@@ -133,7 +152,8 @@ impl Call<'_, '_> {
     }
 
     fn store_byte(&mut self, byte: Value, pointer: Value, offset: u64) {
-        let (byte, address) = (self.b.resize(byte, Type::I8, false), self.b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64));
+        let (byte, address) =
+            (self.b.resize(byte, Type::I8, false), self.b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64));
         self.b.store(byte, address, Access::plain(Align::ONE));
     }
 

@@ -7,7 +7,9 @@ use crate::guard::require;
 
 pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     match (name, args) {
-        ("abs" | "labs" | "llabs", &[x]) if c.b.ty(x) == c.ty => Some(c.b.intrinsic(Intrinsic::Abs, c.ty, Flags::NONE, &[x, Value::TRUE])),
+        ("abs" | "labs" | "llabs", &[x]) if c.b.ty(x) == c.ty => {
+            Some(c.b.intrinsic(Intrinsic::Abs, c.ty, Flags::NONE, &[x, Value::TRUE]))
+        }
         ("ffs" | "ffsl" | "ffsll", &[x]) => {
             let ty = c.b.ty(x);
             let zeros = c.b.intrinsic(Intrinsic::Cttz, ty, Flags::NONE, &[x, Value::TRUE]);
@@ -22,7 +24,9 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             Some(c.b.resize(is_inside, c.ty, false))
         }
         ("toascii", &[x]) => Some(c.b.binary(BinaryOp::And, Flags::NONE, x, c.int(0x7f)?)),
-        ("atoi" | "atol" | "atoll", &[string]) => parse(&c.text(string)?, 10, c.ty.int_width()?, true).and_then(|number| c.int(number)),
+        ("atoi" | "atol" | "atoll", &[string]) => {
+            parse(&c.text(string)?, 10, c.ty.int_width()?, true).and_then(|number| c.int(number))
+        }
         ("strtol" | "strtoll" | "strtoul" | "strtoull", &[string, end, base]) => {
             require(c.ctx.is_zero(end) || c.f().facts_at(c.inst).is_non_zero(end))?;
             let text = c.text(string)?;

@@ -1,6 +1,6 @@
 //! Formatted output whose format is constant and trivial.
 
-use hone_ir::{AttrKind, Intrinsic, BinaryOp, Flags, Type, Value};
+use hone_ir::{AttrKind, BinaryOp, Flags, Intrinsic, Type, Value};
 
 use super::Call;
 use super::copy::copy_terminated;
@@ -18,7 +18,9 @@ enum Output {
 fn output(c: &Call, format: Value, args: &[Value]) -> Option<Output> {
     let text = c.text(format)?;
     Some(match (&text[..], args) {
-        (b"%s", &[string, ..]) if c.b.ty(string).is_pointer() => c.text(string).map_or(Output::String(string), |text| Output::Text(text, string)),
+        (b"%s", &[string, ..]) if c.b.ty(string).is_pointer() => {
+            c.text(string).map_or(Output::String(string), |text| Output::Text(text, string))
+        }
         (b"%s\n", &[string, ..]) if c.b.ty(string).is_pointer() => Output::Line(string),
         (b"%c", &[character, ..]) if c.b.ty(character).is_int() => Output::Character(character),
         (b"%%", _) => Output::Character(c.ctx.uint(Type::I8, b'%'.into()).into()),
@@ -52,7 +54,9 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             Output::Text(text, _) => match &text[..] {
                 [] => c.nothing(),
                 &[only] => put_character(c, c.size(only.into()), None),
-                [line @ .., b'\n'] if c.f().memory().has_builtin("puts") => c.call("puts", c.ty, &[c.constant(&[line, &[0]].concat())]),
+                [line @ .., b'\n'] if c.f().memory().has_builtin("puts") => {
+                    c.call("puts", c.ty, &[c.constant(&[line, &[0]].concat())])
+                }
                 _ => None,
             },
             Output::Line(string) => c.call("puts", c.ty, &[string]),
@@ -65,8 +69,12 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             Output::Character(character) => put_character(c, character, Some(file)),
             Output::Line(_) => None,
         },
-        ("fputs", &[string, file]) if !c.f().attrs().has(AttrKind::OptSize) => write(c, string, c.length(string)? as usize, file),
-        ("fwrite", &[pointer, size, count, file]) if c.ctx.is_one(size) && c.ctx.is_one(count) && c.f().memory().has_builtin("fputc") => {
+        ("fputs", &[string, file]) if !c.f().attrs().has(AttrKind::OptSize) => {
+            write(c, string, c.length(string)? as usize, file)
+        }
+        ("fwrite", &[pointer, size, count, file])
+            if c.ctx.is_one(size) && c.ctx.is_one(count) && c.f().memory().has_builtin("fputc") =>
+        {
             let byte = c.load_byte(pointer);
             put_character(c, byte, Some(file))
         }

@@ -9,29 +9,41 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     let byte_of = |c: &Call, value: Value| c.ctx.as_int(value).map(|value| value.low_u64() as u8);
     match (name, args) {
         ("strlen", &[string]) => length(c, string, 1),
-        ("wcslen", &[string]) => length(c, string, c.ctx.md_as_int(c.f().module.flag("wchar_size")?)?.to_u64().filter(|size| matches!(size, 2 | 4))?),
+        ("wcslen", &[string]) => length(
+            c,
+            string,
+            c.ctx.md_as_int(c.f().module.flag("wchar_size")?)?.to_u64().filter(|size| matches!(size, 2 | 4))?,
+        ),
         ("strnlen", &[_, limit]) if c.ctx.is_zero(limit) => c.int(0),
         ("strnlen", &[string, limit]) => {
             let is_test = c.ctx.is_one(limit) || c.is_only_compared_with(None) && c.f().facts().is_non_zero(limit);
-            let known = if is_test && c.text(string).is_none() { Some(is_not_empty(c, string, 1)) } else { known_length(c, string, 1) }?;
+            let known = if is_test && c.text(string).is_none() {
+                Some(is_not_empty(c, string, 1))
+            } else {
+                known_length(c, string, 1)
+            }?;
             Some(c.b.intrinsic(Intrinsic::Umin, c.ty, Flags::NONE, &[known, limit]))
         }
         ("strchr" | "strrchr", &[string, wanted]) => match (c.text(string), byte_of(c, wanted)) {
             (Some(mut text), _) if name == "strchr" || wanted.is_const() || text.is_empty() => {
                 text.push(0);
                 let size = c.size(text.len() as u64);
-                find(c, &text, [string, wanted, size], name == "strrchr").or_else(|| c.call("memchr", c.ty, &[string, wanted, size]))
+                find(c, &text, [string, wanted, size], name == "strrchr")
+                    .or_else(|| c.call("memchr", c.ty, &[string, wanted, size]))
             }
             (None, Some(0)) if name == "strrchr" => c.call("strchr", c.ty, args),
             (None, Some(0)) if c.is_only_compared_with(None) => Some(string),
-            (None, _) if name == "strchr" && c.is_only_compared_with(Some(string)) => Some(find_first_byte(c, string, wanted)),
+            (None, _) if name == "strchr" && c.is_only_compared_with(Some(string)) => {
+                Some(find_first_byte(c, string, wanted))
+            }
             (None, Some(0)) => c.strlen(string).map(|length| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, string, &[length])),
             _ => None,
         },
         ("memchr" | "memrchr", &[_, _, size]) if c.ctx.is_zero(size) => c.null(),
         ("memchr" | "memrchr", &[start, wanted, size]) => {
             let found = c.bytes(start).and_then(|bytes| find(c, &bytes, [start, wanted, size], name == "memrchr"));
-            let is_first = c.ctx.is_one(size) || name == "memchr" && c.is_only_compared_with(Some(start)) && c.f().facts().is_non_zero(size);
+            let is_first = c.ctx.is_one(size)
+                || name == "memchr" && c.is_only_compared_with(Some(start)) && c.f().facts().is_non_zero(size);
             found.or_else(|| is_first.then(|| find_first_byte(c, start, wanted)))
         }
         ("strcmp", &[a, b]) => compare_strings(c, a, b, u64::MAX),
@@ -48,7 +60,13 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             (_, Some(text), set) if text.is_empty() || set.is_some() => {
                 let set = set.unwrap_or_default();
                 let span = text.iter().take_while(|byte| set.contains(byte) == (name == "strspn")).count();
-                if name != "strpbrk" { c.int(span as i64) } else if span < text.len() { c.at(string, span as u64) } else { c.null() }
+                if name != "strpbrk" {
+                    c.int(span as i64)
+                } else if span < text.len() {
+                    c.at(string, span as u64)
+                } else {
+                    c.null()
+                }
             }
             ("strcspn", _, Some(set)) if set.is_empty() => c.strlen(string),
             (_, _, Some(set)) if set.is_empty() => c.null(),
@@ -58,7 +76,10 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         ("strstr", &[haystack, needle]) if haystack == needle => Some(haystack),
         ("strstr", &[haystack, needle]) => match (c.text(haystack), &c.text(needle)?[..]) {
             (_, []) => Some(haystack),
-            (Some(text), needle) => text.windows(needle.len()).position(|window| window == needle).map_or(c.null(), |at| c.at(haystack, at as u64)),
+            (Some(text), needle) => text
+                .windows(needle.len())
+                .position(|window| window == needle)
+                .map_or(c.null(), |at| c.at(haystack, at as u64)),
             (None, &[only]) => find_char(c, haystack, only),
             _ => None,
         },
@@ -78,14 +99,17 @@ fn is_not_empty(c: &mut Call, string: Value, unit: u64) -> Value {
 }
 
 fn length(c: &mut Call, string: Value, unit: u64) -> Option<Value> {
-    known_length(c, string, unit).or_else(|| (c.is_used() && c.is_only_compared_with(None)).then(|| is_not_empty(c, string, unit)))
+    known_length(c, string, unit)
+        .or_else(|| (c.is_used() && c.is_only_compared_with(None)).then(|| is_not_empty(c, string, unit)))
 }
 
 /// The length of a constant string of `unit`-byte characters, of a choice of two, or of any suffix of one.
 fn known_length(c: &mut Call, string: Value, unit: u64) -> Option<Value> {
     let measure = |c: &Call, pointer: Value| {
         let bytes = c.bytes(pointer)?;
-        let length = bytes.chunks_exact(unit as usize).take_while(|character| character.iter().any(|&byte| byte != 0)).count() as u64;
+        let length =
+            bytes.chunks_exact(unit as usize).take_while(|character| character.iter().any(|&byte| byte != 0)).count()
+                as u64;
         Some((c.ctx.uint(c.ty, length), length, bytes.len() as u64 / unit))
     };
     if let Some([condition, a, b]) = c.f().body.matches(string, Op::Select) {
@@ -98,7 +122,8 @@ fn known_length(c: &mut Call, string: Value, unit: u64) -> Option<Value> {
     let terms = c.f().memory().gep_terms(string)?;
     let (&[(index, stride)], (whole, length, room)) = (&terms.scaled[..], measure(c, terms.base)?) else { return None };
     let is_whole_object = c.ctx.as_global(terms.base).is_some() && length + 1 == room;
-    let is_within = is_whole_object || c.f().facts_at(c.inst).range(index, false).max(false).to_u64().is_some_and(|most| most <= length);
+    let is_within = is_whole_object
+        || c.f().facts_at(c.inst).range(index, false).max(false).to_u64().is_some_and(|most| most <= length);
     require(stride == unit && terms.offset == 0 && is_within && c.b.ty(index) == c.ty)?;
     Some(c.b.binary(BinaryOp::Sub, Flags::NONE, whole, index))
 }
@@ -129,7 +154,8 @@ fn find(c: &mut Call, mut bytes: &[u8], [start, wanted, size]: [Value; 3], backw
     if candidates.len() > 2 {
         return limit.and_then(|_| is_among(c, &candidates, wanted));
     }
-    let places: Vec<(u8, u64)> = candidates.into_iter().map(|byte| Some((byte, place_of(byte)??))).collect::<Option<_>>()?;
+    let places: Vec<(u8, u64)> =
+        candidates.into_iter().map(|byte| Some((byte, place_of(byte)??))).collect::<Option<_>>()?;
     let (wanted, mut result) = (c.b.resize(wanted, Type::I8, false), null);
     for (byte, place) in places {
         let (is_wanted, is_reached) = (c.equals(wanted, byte.into()), c.b.icmp(IntPredicate::Ugt, size, c.size(place)));
@@ -144,12 +170,16 @@ fn is_among(c: &mut Call, sorted: &[u8], wanted: Value) -> Option<Value> {
     let (least, span) = (sorted[0], sorted[sorted.len() - 1] - sorted[0]);
     let is_run = usize::from(span) + 1 == sorted.len();
     let ty = Type::int((u32::from(span) + 1).next_power_of_two().max(8));
-    require(c.is_only_compared_with(None) && (is_run || span < 64 && c.f().layout.legal_ints.iter().any(|&width| Some(width) >= ty.int_width())))?;
+    require(
+        c.is_only_compared_with(None)
+            && (is_run || span < 64 && c.f().layout.legal_ints.iter().any(|&width| Some(width) >= ty.int_width())),
+    )?;
     let byte = c.b.resize(wanted, Type::I8, false);
     let distance = c.b.binary(BinaryOp::Sub, Flags::NONE, byte, c.ctx.uint(Type::I8, least.into()));
     let mut is_found = c.b.icmp(IntPredicate::Ule, distance, c.ctx.uint(Type::I8, span.into()));
     if !is_run {
-        let (set, amount) = (sorted.iter().fold(0, |set, byte| set | 1 << (byte - least)), c.b.resize(distance, ty, false));
+        let (set, amount) =
+            (sorted.iter().fold(0, |set, byte| set | 1 << (byte - least)), c.b.resize(distance, ty, false));
         let lowered = c.b.binary(BinaryOp::LShr, Flags::NONE, c.ctx.uint(ty, set), amount);
         let bit = c.b.resize(lowered, Type::I1, false);
         is_found = c.b.select(is_found, bit, Value::FALSE);
@@ -185,7 +215,11 @@ fn compare_strings(c: &mut Call, a: Value, b: Value, limit: u64) -> Option<Value
     }
     let size = (c.length(a).into_iter().chain(c.length(b)).min()? + 1).min(limit);
     let can_read = |string: Value| c.length(string).is_some() || c.f().memory().is_dereferenceable(string, size);
-    let is_sign_tested = c.f().body.users(c.inst).all(|user| matches!(c.f().body.def(user), (Op::ICmp(_), &[_, zero]) if c.ctx.is_zero(zero)));
+    let is_sign_tested = c
+        .f()
+        .body
+        .users(c.inst)
+        .all(|user| matches!(c.f().body.def(user), (Op::ICmp(_), &[_, zero]) if c.ctx.is_zero(zero)));
     require(can_read(a) && can_read(b) && is_sign_tested && !c.f().attrs().has(hone_ir::AttrKind::SanitizeMemory))?;
     c.call("memcmp", c.ty, &[a, b, c.size(size)])
 }
@@ -198,10 +232,16 @@ fn compare_memory(c: &mut Call, name: &str, a: Value, b: Value, size: Value) -> 
         return compare_first_bytes(c, a, b);
     }
     require(name == "bcmp" || c.is_only_compared_with(None))?;
-    if let Some(ty) = c.number(size).filter(|&size| size <= 16 && c.f().layout.is_legal_int(size as u32 * 8)).map(|size| Type::int(size as u32 * 8))
-        && [a, b].iter().all(|&pointer| c.bytes(pointer).is_some() || c.f().memory().alignment(pointer) >= c.f().layout.abi_align(ty))
+    if let Some(ty) = c
+        .number(size)
+        .filter(|&size| size <= 16 && c.f().layout.is_legal_int(size as u32 * 8))
+        .map(|size| Type::int(size as u32 * 8))
+        && [a, b].iter().all(|&pointer| {
+            c.bytes(pointer).is_some() || c.f().memory().alignment(pointer) >= c.f().layout.abi_align(ty)
+        })
     {
-        let [a, b] = [a, b].map(|pointer| c.b.load(ty, pointer, Access::plain(c.b.function.memory().alignment(pointer))));
+        let [a, b] =
+            [a, b].map(|pointer| c.b.load(ty, pointer, Access::plain(c.b.function.memory().alignment(pointer))));
         let differ = c.b.icmp(IntPredicate::Ne, a, b);
         return Some(c.b.resize(differ, c.ty, false));
     }

@@ -17,7 +17,9 @@ const MAX_MEMBERS: u64 = 64;
 
 /// A load from anywhere in a constant that is the same throughout.
 pub(crate) fn simplify_load(s: &Simplifier, e: &Expr) -> Option<Value> {
-    require(e.op.access()?.is_unordered() && matches!(s.body.op(e.operands[0]), Op::Gep(_) | Op::Call(_) | Op::Cast(_)))?;
+    require(
+        e.op.access()?.is_unordered() && matches!(s.body.op(e.operands[0]), Op::Gep(_) | Op::Call(_) | Op::Cast(_)),
+    )?;
     let memory = s.f.memory();
     let contents = s.f.module.constant_initializer(s.ctx.as_global(memory.underlying_object(e.operands[0]))?)?;
     let (base, offset) = memory.strip_offset(e.operands[0]);
@@ -27,14 +29,18 @@ pub(crate) fn simplify_load(s: &Simplifier, e: &Expr) -> Option<Value> {
 
 /// The instructions that run before this one, nearest first, as far as there is only one way.
 fn history<'a>(f: &'a Function, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
-    let before = |&inst: &Inst| f.body.prev(inst).or_else(|| f.body.last(f.body.single_predecessor(f.body.block_of(inst))?));
+    let before =
+        |&inst: &Inst| f.body.prev(inst).or_else(|| f.body.last(f.body.single_predecessor(f.body.block_of(inst))?));
     std::iter::successors(before(&inst), before).take(MAX_SCAN)
 }
 
 fn can_bitcast(f: &Function, from: Type, to: Type) -> bool {
     let is_number = |ty: Type| f.ctx.scalar(ty).is_int() || f.ctx.scalar(ty).is_float();
-    let is_address = |pointer: Type, number: Type| pointer.is_pointer() && !f.layout.is_non_integral(pointer) && number.is_int();
-    from == to || (is_number(from) && is_number(to) || is_address(from, to) || is_address(to, from)) && f.layout.scaled_bit_size(from) == f.layout.scaled_bit_size(to)
+    let is_address =
+        |pointer: Type, number: Type| pointer.is_pointer() && !f.layout.is_non_integral(pointer) && number.is_int();
+    from == to
+        || (is_number(from) && is_number(to) || is_address(from, to) || is_address(to, from))
+            && f.layout.scaled_bit_size(from) == f.layout.scaled_bit_size(to)
 }
 
 /// What `earlier` shows the place of a load to hold, as a type that can be cast to the load's.
@@ -46,24 +52,35 @@ fn value_left_by(f: &Function, earlier: Inst, load: Inst, place: Place, access: 
     };
     match f.body.def(earlier) {
         (Op::Load(known) | Op::Store(known), operands) => {
-            let (pointer, value) = (operands[operands.len() - 1], if operands.len() == 2 { operands[0] } else { earlier.into() });
+            let (pointer, value) =
+                (operands[operands.len() - 1], if operands.len() == 2 { operands[0] } else { earlier.into() });
             require(known.is_atomic() || !access.is_atomic())?;
-            if can_bitcast(f, f.body.ty(value), ty) && (pointer == place.pointer || memory.alias(place, memory.place(earlier)?) == Alias::Must) {
+            if can_bitcast(f, f.body.ty(value), ty)
+                && (pointer == place.pointer || memory.alias(place, memory.place(earlier)?) == Alias::Must)
+            {
                 return Some(value);
             }
             let (constant, offset) = (value.as_const()?, distance(pointer)?);
-            require(offset + place.size? <= f.layout.store_size(f.body.ty(value))? && memory.is_densely_packed(f.body.ty(value)))?;
+            require(
+                offset + place.size? <= f.layout.store_size(f.body.ty(value))?
+                    && memory.is_densely_packed(f.body.ty(value)),
+            )?;
             f.folder().load_from(constant, ty, offset as i64).map(Value::from)
         }
-        (Op::Call(_), &[start, byte, length, Value::FALSE, ..]) if f.body.intrinsic(earlier) == Some(Intrinsic::Memset) && !access.is_atomic() => {
+        (Op::Call(_), &[start, byte, length, Value::FALSE, ..])
+            if f.body.intrinsic(earlier) == Some(Intrinsic::Memset) && !access.is_atomic() =>
+        {
             let (byte, size) = (f.ctx.as_int(byte)?, place.size.filter(|size| (1..=256).contains(size))?);
             require(distance(start)?.checked_add(size)? <= f.ctx.as_u64(length)?)?;
             f.folder().load_from(f.ctx.scalar_int(&ApInt::splat(size as u32 * 8, &byte)), ty, 0).map(Value::from)
         }
-        (Op::Alloca { .. } | Op::Call(_), _) if memory.strip_offset(place.pointer).0 == earlier && !ty.is_target() && ty != Type::X86_AMX => {
+        (Op::Alloca { .. } | Op::Call(_), _)
+            if memory.strip_offset(place.pointer).0 == earlier && !ty.is_target() && ty != Type::X86_AMX =>
+        {
             match memory.allocation(earlier) {
                 Some(Allocation::Zeroed) => Some(f.ctx.zero(ty).into()),
-                kind => (kind == Some(Allocation::Uninitialized) || f.body.call_site(earlier).is_none()).then(|| f.ctx.undef(ty).into()),
+                kind => (kind == Some(Allocation::Uninitialized) || f.body.call_site(earlier).is_none())
+                    .then(|| f.ctx.undef(ty).into()),
             }
         }
         _ => None,
@@ -124,7 +141,11 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
     if let Some(value) = forward(f, load, access) {
         return Some(value);
     }
-    if let Some(cast) = f.body.only_user(load).filter(|&user| f.body.op(user) == Op::Cast(CastOp::BitCast) && suits(access, f.body.ty(user))) {
+    if let Some(cast) = f
+        .body
+        .only_user(load)
+        .filter(|&user| f.body.op(user) == Op::Cast(CastOp::BitCast) && suits(access, f.body.ty(user)))
+    {
         let wanted = f.body.ty(cast);
         let retyped = f.before(load).load(wanted, pointer, access);
         f.copy_retyped_metadata(retyped, load);
@@ -146,7 +167,10 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
     if let Some(valid) = [(a, b), (b, a)].into_iter().find(|arms| f.memory().is_invalid_address(arms.0)) {
         return with_operand(f, load, 0, valid.1);
     }
-    require(f.body.has_one_use(pointer) && [a, b].iter().all(|&arm| f.memory().can_load_before(load, arm, ty, access.align)))?;
+    require(
+        f.body.has_one_use(pointer)
+            && [a, b].iter().all(|&arm| f.memory().can_load_before(load, arm, ty, access.align)),
+    )?;
     let [a, b] = [a, b].map(|arm| {
         let copy = copy_with(f, load, &[arm], hone_ir::Position::Before(load));
         f.drop_ub_promises(copy);
@@ -162,18 +186,22 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
         return clear_around(f, store);
     }
     if is_invalid(f, pointer) {
-        return require(!f.ctx.is_poison(value)).and_then(|()| with_operand(f, store, 0, f.ctx.poison(f.body.ty(value))));
+        return require(!f.ctx.is_poison(value))
+            .and_then(|()| with_operand(f, store, 0, f.ctx.poison(f.body.ty(value))));
     }
     if f.ctx.is_undef_or_poison(value) || f.memory().is_constant(pointer) {
         return erased(f, store);
     }
-    if let Some([source]) = f.body.matches(value, Op::Cast(CastOp::BitCast)).filter(|&[source]| suits(access, f.body.ty(source))) {
+    if let Some([source]) =
+        f.body.matches(value, Op::Cast(CastOp::BitCast)).filter(|&[source]| suits(access, f.body.ty(source)))
+    {
         return with_operand(f, store, 0, source);
     }
     if let Some(members) = members(f, f.body.ty(value)).filter(|_| access.is_simple()) {
         for (index, (offset, _)) in (0..).zip(members) {
             let mut b = f.before(store);
-            let (address, member) = (b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64), b.extract_value(value, &[index]));
+            let (address, member) =
+                (b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64), b.extract_value(value, &[index]));
             let part = b.store(member, address, Access::plain(access.align.at_offset(offset)));
             f.copy_place_metadata(part, store);
         }
@@ -203,7 +231,10 @@ fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
             (Op::Load(_), Alias::Must) if value == earlier => return Some(store),
             _ if !access.is_unordered() => return None,
             (Op::Store(_), Alias::Must) => {
-                let is_covered = other.size.zip(place.size).map_or(f.body.ty(f.body.operand(earlier, 0)) == f.body.ty(value), |(old, new)| old <= new);
+                let is_covered = other
+                    .size
+                    .zip(place.size)
+                    .map_or(f.body.ty(f.body.operand(earlier, 0)) == f.body.ty(value), |(old, new)| old <= new);
                 return (is_unseen && is_covered).then_some(earlier);
             }
             (_, Alias::No) => {}
@@ -222,14 +253,25 @@ pub(crate) fn merge_stores(f: &mut Function, store: Inst) -> Option<Value> {
     require(body.op(store).access()?.is_unordered() && body.predecessors(join).nth(2).is_none() && join != block)?;
     let other = body.predecessors(join).find(|&from| from != block).filter(|&other| other != join)?;
     let end = body.terminator(other)?;
-    let is_inert = |inst: Inst| !f.module.may_read(body, inst) && !f.module.may_write(body, inst) && f.module.always_continues(body, inst);
+    let is_inert = |inst: Inst| {
+        !f.module.may_read(body, inst) && !f.module.may_write(body, inst) && f.module.always_continues(body, inst)
+    };
     let twin = preceding(f, end).take(MAX_SCAN).find(|&inst| !is_inert(inst))?;
     require(f.common_op(store, twin).is_some() && body.operand(twin, 1) == pointer)?;
     let values = [store, twin].map(|store| body.operand(store, 0));
     // If the other block may also come here, its store must be one that this block overwrites unseen.
-    let overwrites = || body.successors(other).any(|next| next == block) && preceding(f, store).enumerate().all(|(count, inst)| count < MAX_SCAN && is_inert(inst));
-    require(body.ty(values[0]) == body.ty(values[1]) && (body.op(end) == Op::Br || body.op(end) == Op::CondBr && overwrites()))?;
-    require(f.cached_dominators()?.available_in(body, pointer, join) && !matches!(f.ctx.type_kind(body.ty(values[0])), TypeKind::Target(_)))?;
+    let overwrites = || {
+        body.successors(other).any(|next| next == block)
+            && preceding(f, store).enumerate().all(|(count, inst)| count < MAX_SCAN && is_inert(inst))
+    };
+    require(
+        body.ty(values[0]) == body.ty(values[1])
+            && (body.op(end) == Op::Br || body.op(end) == Op::CondBr && overwrites()),
+    )?;
+    require(
+        f.cached_dominators()?.available_in(body, pointer, join)
+            && !matches!(f.ctx.type_kind(body.ty(values[0])), TypeKind::Target(_)),
+    )?;
     let merged = cfg::new_phi(f.body, join, f.body.ty(values[0]), values.into_iter().zip([block, other]));
     f.body.place(store, f.body.first_insertion(join)?);
     f.absorb(store, twin);

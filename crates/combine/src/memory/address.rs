@@ -19,15 +19,25 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     }
     require(s.body.ty(*base) == e.ty)?;
     let stride = || s.f.layout.alloc_size(element);
-    if indices.iter().all(|&index| s.ctx.is_zero(index) || s.ctx.is_undef(index)) || indices.len() == 1 && stride() == Some(0) {
+    if indices.iter().all(|&index| s.ctx.is_zero(index) || s.ctx.is_undef(index))
+        || indices.len() == 1 && stride() == Some(0)
+    {
         return Some(*base);
     }
     // `p + (q - p)` is `q` only if the two have one provenance.
     let &[index] = indices else { return None };
-    let bytes = if stride()? == 1 { index } else { exact_quotient(s.f, index).filter(|quotient| Some(quotient.1) == stride())?.0 };
+    let bytes = if stride()? == 1 {
+        index
+    } else {
+        exact_quotient(s.f, index).filter(|quotient| Some(quotient.1) == stride())?.0
+    };
     let [end, start] = s.body.matches(bytes, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(s.f, address));
     let memory = s.f.memory();
-    end.filter(|&end| start == Some(*base) && s.body.ty(end) == e.ty && memory.underlying_object(end) == memory.underlying_object(*base))
+    end.filter(|&end| {
+        start == Some(*base)
+            && s.body.ty(end) == e.ty
+            && memory.underlying_object(end) == memory.underlying_object(*base)
+    })
 }
 
 /// The pointer of which an integer is the whole address.
@@ -56,7 +66,14 @@ fn merged_flags(a: Flags, b: Flags) -> Flags {
 pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
     let index = match *indices {
-        [index] if !index.is_const() || element == Type::I8 || f.ctx.as_int(index).is_none() || f.ctx.is_scalable(element) => index,
+        [index]
+            if !index.is_const()
+                || element == Type::I8
+                || f.ctx.as_int(index).is_none()
+                || f.ctx.is_scalable(element) =>
+        {
+            index
+        }
         _ => return split_into_steps(f, gep),
     };
     let index_type = f.ctx.with_scalar(f.body.ty(index), f.layout.index_type(f.ctx.scalar(f.body.ty(base))));
@@ -71,7 +88,10 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     }
     require(f.body.ty(gep).is_pointer())?;
     let step = Step { gep, element, stride: f.layout.alloc_size(element)?, base, index, flags };
-    step.merge_with_base(f).or_else(|| step.count_bytes(f)).or_else(|| step.split_sum(f)).or_else(|| step.infer_in_bounds(f))
+    step.merge_with_base(f)
+        .or_else(|| step.count_bytes(f))
+        .or_else(|| step.split_sum(f))
+        .or_else(|| step.infer_in_bounds(f))
 }
 
 /// Makes one `getelementptr` of each variable index, and one of each run of constant indices.
@@ -118,7 +138,14 @@ impl Step {
     fn of(f: &Function, value: Value) -> Option<Step> {
         let (Op::Gep(element), &[base, index]) = f.body.def(value) else { return None };
         require(f.body.ty(index) == f.layout.index_type(f.body.ty(base)))?;
-        Some(Step { gep: value.as_inst()?, element, stride: f.layout.alloc_size(element)?, base, index, flags: f.body.flags(value) })
+        Some(Step {
+            gep: value.as_inst()?,
+            element,
+            stride: f.layout.alloc_size(element)?,
+            base,
+            index,
+            flags: f.body.flags(value),
+        })
     }
 
     fn constant(&self, f: &Function) -> Option<i64> {
@@ -130,7 +157,12 @@ impl Step {
         if inner.stride == self.stride && (self.index.is_const() == inner.index.is_const() || !self.index.is_const()) {
             let sum = Simplifier::new(f, self.gep).binary(BinaryOp::Add, Flags::NONE, inner.index, self.index);
             if let Some(sum) = sum {
-                return Some(f.before(self.gep).gep(self.element, merged_flags(self.flags, inner.flags), inner.base, &[sum]));
+                return Some(f.before(self.gep).gep(
+                    self.element,
+                    merged_flags(self.flags, inner.flags),
+                    inner.base,
+                    &[sum],
+                ));
             }
         }
         // Two constant steps around a variable one become one.
@@ -147,13 +179,16 @@ impl Step {
     /// Takes the scale into an index that is multiplied or divided anyway.
     fn count_bytes(&self, f: &mut Function) -> Option<Value> {
         require(self.stride > 1)?;
-        if let Some((dividend, divisor, is_signed)) = exact_quotient(f, self.index).filter(|quotient| self.stride.is_multiple_of(quotient.1)) {
+        if let Some((dividend, divisor, is_signed)) =
+            exact_quotient(f, self.index).filter(|quotient| self.stride.is_multiple_of(quotient.1))
+        {
             let factor = self.stride / divisor;
             let element = if factor == 1 { Type::I8 } else { f.ctx.array_type(Type::I8, factor) };
             let flags = if is_signed || factor == 1 { self.flags } else { Flags::NONE };
             return Some(f.before(self.gep).gep(element, flags, self.base, &[dividend]));
         }
-        let is_scaled = [BinaryOp::Mul, BinaryOp::Shl].into_iter().any(|op| with_constant(f.body, self.index, op).is_some());
+        let is_scaled =
+            [BinaryOp::Mul, BinaryOp::Shl].into_iter().any(|op| with_constant(f.body, self.index, op).is_some());
         require(is_scaled && f.body.has_one_use(self.index))?;
         let mut b = f.before(self.gep);
         let bytes = scale(&mut b, self.index, self.stride, self.flags);
@@ -168,15 +203,21 @@ impl Step {
             _ => None,
         };
         let sum = extended.unwrap_or(self.index);
-        let (no_wrap, &[x, y]) = (match f.body.op(sum) {
-            Op::Binary(BinaryOp::Add) => f.body.flags(sum),
-            Op::Binary(BinaryOp::Or) if f.body.flags(sum).contains(Flags::DISJOINT) => Flags::NO_WRAP,
-            _ => return None,
-        }, f.body.operands(sum)) else { return None };
+        let (no_wrap, &[x, y]) = (
+            match f.body.op(sum) {
+                Op::Binary(BinaryOp::Add) => f.body.flags(sum),
+                Op::Binary(BinaryOp::Or) if f.body.flags(sum).contains(Flags::DISJOINT) => Flags::NO_WRAP,
+                _ => return None,
+            },
+            f.body.operands(sum),
+        ) else {
+            return None;
+        };
         require(extended.is_none() || no_wrap.contains(Flags::NSW) && y.is_const())?;
         let (ty, is_own) = (f.body.ty(self.index), f.body.has_one_use(self.index));
         // A constant step before this one takes the constant of the sum.
-        let earlier = Step::of(f, self.base).and_then(|inner| Some((inner.base, inner.constant(f)?, f.body.has_one_use(inner.gep))));
+        let earlier = Step::of(f, self.base)
+            .and_then(|inner| Some((inner.base, inner.constant(f)?, f.body.has_one_use(inner.gep))));
         if let Some(((start, bytes, is_free), count)) = earlier.zip(f.ctx.as_i64(y))
             && let total = bytes.wrapping_add(count.wrapping_mul(self.stride as i64))
             && (total == 0 && (is_own || extended.is_none()) || is_own && is_free)
@@ -217,5 +258,9 @@ pub(super) fn no_wrap_of(flags: Flags) -> Flags {
 
 /// An index in bytes.
 pub(super) fn scale(b: &mut Builder, index: Value, stride: u64, flags: Flags) -> Value {
-    if stride == 1 { index } else { b.binary(BinaryOp::Mul, no_wrap_of(flags), index, b.function.ctx.uint(b.ty(index), stride)) }
+    if stride == 1 {
+        index
+    } else {
+        b.binary(BinaryOp::Mul, no_wrap_of(flags), index, b.function.ctx.uint(b.ty(index), stride))
+    }
 }

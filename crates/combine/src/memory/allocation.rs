@@ -18,7 +18,10 @@ fn users_of(f: &Function, object: Inst, mut accepts: impl FnMut(Inst, usize) -> 
     while let Some(pointer) = pending.pop() {
         for used in f.body.uses(pointer) {
             let user = f.body.user(used);
-            let is_laundered = matches!(f.body.intrinsic(user), Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup));
+            let is_laundered = matches!(
+                f.body.intrinsic(user),
+                Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup)
+            );
             if is_laundered || matches!(f.body.op(user), Op::Gep(_) | Op::Cast(CastOp::AddrSpaceCast)) {
                 pending.push(user);
             } else {
@@ -44,9 +47,15 @@ fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
         (Op::Store(access), _) => index == 1 && !access.volatile,
         (Op::ICmp(predicate), _) => {
             let null = body.operand(user, 1);
-            predicate.is_equality() && body.operand(user, 0) == object && f.ctx.is_zero(null) && !memory.null_is_valid(body.ty(null)) && memory.library_call(object) != Some("aligned_alloc")
+            predicate.is_equality()
+                && body.operand(user, 0) == object
+                && f.ctx.is_zero(null)
+                && !memory.null_is_valid(body.ty(null))
+                && memory.library_call(object) != Some("aligned_alloc")
         }
-        (_, Some(Memset | Memcpy | Memmove | MemsetInline | MemcpyInline)) => index == 0 && body.operand(user, 3) == Value::FALSE,
+        (_, Some(Memset | Memcpy | Memmove | MemsetInline | MemcpyInline)) => {
+            index == 0 && body.operand(user, 3) == Value::FALSE
+        }
         (_, Some(LifetimeStart | LifetimeEnd)) => true,
         (Op::Call(_), None) if memory.freed_pointer(user) == Some(body.operand(user, index)) => {
             !is_stack && memory.allocator_family(user) == memory.allocator_family(object)
@@ -74,7 +83,9 @@ fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
         let ty = f.ctx.function_type(Type::VOID, &[], false);
         let nothing = f.module.address(f.module.declare_intrinsic(Donothing, ty)?).into();
         let site = f.ctx.call_site(hone_ir::CallSiteData { dests: 2, ..hone_ir::CallSiteData::plain(ty) });
-        let invoke = f.preserving_cfg(|f| cfg::set_terminator(f.body, block, Op::Invoke(site), &[targets[0], targets[1], nothing]));
+        let invoke = f.preserving_cfg(|f| {
+            cfg::set_terminator(f.body, block, Op::Invoke(site), &[targets[0], targets[1], nothing])
+        });
         f.body.set_intrinsic(invoke, Some(Donothing));
         return Some(object.into());
     }
@@ -84,10 +95,20 @@ fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
 /// Whether all that a call does is to write through one argument.
 fn only_writes_argument(f: &Function, call: Inst, index: usize) -> bool {
     let (body, memory) = (&*f.body, f.memory());
-    let elsewhere = f.module.call_effects(body, call).with(hone_ir::MemoryLocation::Arguments, hone_ir::ModRef::empty());
+    let elsewhere =
+        f.module.call_effects(body, call).with(hone_ir::MemoryLocation::Arguments, hone_ir::ModRef::empty());
     let args = body.call_args(call);
-    let is_harmless = |other: usize| args[other] == args[index] || !f.ctx.scalar(body.ty(args[other])).is_pointer() || memory.only_reads_argument(call, other);
-    index < args.len() && !body.has_uses(call) && !body.has_bundles(call) && !elsewhere.may_write() && f.module.always_continues(body, call) && (0..args.len()).all(is_harmless)
+    let is_harmless = |other: usize| {
+        args[other] == args[index]
+            || !f.ctx.scalar(body.ty(args[other])).is_pointer()
+            || memory.only_reads_argument(call, other)
+    };
+    index < args.len()
+        && !body.has_uses(call)
+        && !body.has_bundles(call)
+        && !elsewhere.may_write()
+        && f.module.always_continues(body, call)
+        && (0..args.len()).all(is_harmless)
         && body.intrinsic(call).is_none()
 }
 
@@ -97,17 +118,25 @@ fn replace_by_constant(f: &mut Function, alloca: Inst) -> Option<Value> {
     let only_reads = |user: Inst, index: usize| match (body.op(user), body.intrinsic(user)) {
         (Op::Load(access), _) => access.is_simple(),
         (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove)) if body.operand(user, 3) == Value::FALSE => {
-            index == 1 || body.operand(user, 0) == alloca && memory.is_constant(body.operand(user, 1)) && copy.replace(user).is_none()
+            index == 1
+                || body.operand(user, 0) == alloca
+                    && memory.is_constant(body.operand(user, 1))
+                    && copy.replace(user).is_none()
         }
-        (Op::Call(_) | Op::Invoke(_), _) => is_marker(f, user) || memory.only_reads_argument(user, index) && memory.argument_captures(user, index).is_empty(),
+        (Op::Call(_) | Op::Invoke(_), _) => {
+            is_marker(f, user)
+                || memory.only_reads_argument(user, index) && memory.argument_captures(user, index).is_empty()
+        }
         _ => false,
     };
     let users = users_of(f, alloca, only_reads)?;
     let (copy, Op::Alloca { align, inalloca: false, .. }) = (copy?, body.op(alloca)) else { return None };
-    let source = Some(body.operand(copy, 1)).filter(|&source| source.is_const() && body.ty(source) == body.ty(alloca))?;
+    let source =
+        Some(body.operand(copy, 1)).filter(|&source| source.is_const() && body.ty(source) == body.ty(alloca))?;
     require(memory.is_dereferenceable(source, memory.alloca_size(alloca)?))?;
     if memory.alignment(source) < align {
-        let id = f.ctx.as_global(source).filter(|&id| f.module[id].linkage.is_local() && f.module[id].section.is_empty())?;
+        let id =
+            f.ctx.as_global(source).filter(|&id| f.module[id].linkage.is_local() && f.module[id].section.is_empty())?;
         f.module.raise_alignment(id, align);
     }
     for user in users {
@@ -121,7 +150,12 @@ fn replace_by_constant(f: &mut Function, alloca: Inst) -> Option<Value> {
 pub(crate) fn alloca(f: &mut Function, alloca: Inst) -> Option<Value> {
     let (Op::Alloca { ty, align, inalloca, swifterror }, &[count]) = f.body.def(alloca) else { return None };
     let one = f.ctx.uint(Type::I32, 1);
-    if count != one && let Some(count) = f.ctx.as_u64(count).filter(|&count| count == 1 || !f.ctx.is_scalable(ty) && !ty.is_target() && ty != Type::X86_AMX) {
+    if count != one
+        && let Some(count) = f
+            .ctx
+            .as_u64(count)
+            .filter(|&count| count == 1 || !f.ctx.is_scalable(ty) && !ty.is_target() && ty != Type::X86_AMX)
+    {
         let ty = if count == 1 { ty } else { f.ctx.array_type(ty, count) };
         f.body.set_op(alloca, Op::Alloca { ty, align, inalloca, swifterror });
         return with_operand(f, alloca, 0, one);
@@ -147,19 +181,33 @@ pub(crate) fn heap(f: &mut Function, call: Inst) -> Option<Value> {
 pub(crate) fn empty_scope(f: &mut Function, end: Inst) -> Option<Value> {
     use Intrinsic::*;
     let (opener, closer) = match f.body.intrinsic(end)? {
-        LifetimeEnd if !f.attrs().has(hone_ir::AttrKind::SanitizeAddress) && !f.attrs().has(hone_ir::AttrKind::SanitizeMemory) && !f.attrs().has(hone_ir::AttrKind::SanitizeHwAddress) => (LifetimeStart, LifetimeEnd),
+        LifetimeEnd
+            if !f.attrs().has(hone_ir::AttrKind::SanitizeAddress)
+                && !f.attrs().has(hone_ir::AttrKind::SanitizeMemory)
+                && !f.attrs().has(hone_ir::AttrKind::SanitizeHwAddress) =>
+        {
+            (LifetimeStart, LifetimeEnd)
+        }
         VaEnd => (VaStart, VaEnd),
         Stackrestore => {
-            let cannot_allocate = |&inst: &Inst| !matches!(f.body.op(inst), Op::Alloca { .. }) && (f.body.call_site(inst).is_none() || f.body.intrinsic(inst) == Some(Stacksave));
+            let cannot_allocate = |&inst: &Inst| {
+                !matches!(f.body.op(inst), Op::Alloca { .. })
+                    && (f.body.call_site(inst).is_none() || f.body.intrinsic(inst) == Some(Stacksave))
+            };
             let saved = f.body.operand(end, 0);
-            let is_idle = f.body.intrinsic(saved) == Some(Stacksave) && preceding(f, end).take(32).take_while(cannot_allocate).any(|inst| saved == inst);
-            let is_last = f.body.inst_at(Position::After(end)).is_some_and(|next| f.body.op(next) == Op::Ret || f.body.intrinsic(next) == Some(Stackrestore));
+            let is_idle = f.body.intrinsic(saved) == Some(Stacksave)
+                && preceding(f, end).take(32).take_while(cannot_allocate).any(|inst| saved == inst);
+            let is_last = f
+                .body
+                .inst_at(Position::After(end))
+                .is_some_and(|next| f.body.op(next) == Op::Ret || f.body.intrinsic(next) == Some(Stackrestore));
             return require(is_idle || is_last).and_then(|()| erased(f, end));
         }
         _ => return None,
     };
     let is_like = |&inst: &Inst| f.body.intrinsic(inst).is_some_and(|called| called == opener || called == closer);
-    let start = preceding(f, end).take(16).take_while(is_like).find(|&inst| f.body.operand(inst, 0) == f.body.operand(end, 0));
+    let start =
+        preceding(f, end).take(16).take_while(is_like).find(|&inst| f.body.operand(inst, 0) == f.body.operand(end, 0));
     f.erase(start.filter(|&start| f.body.intrinsic(start) == Some(opener))?);
     erased(f, end)
 }

@@ -14,17 +14,24 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
         (Intrinsic::Objectsize, &[pointer, wants_least, null_is_unknown, ..]) => {
             let left = |pointer: Value| {
                 let (object, offset) = memory.strip_offset(pointer);
-                let is_nothing = s.ctx.is_undef_or_poison(object) || s.ctx.is_zero(object) && null_is_unknown == Value::FALSE && s.body.ty(object) == hone_ir::Type::PTR;
+                let is_nothing = s.ctx.is_undef_or_poison(object)
+                    || s.ctx.is_zero(object)
+                        && null_is_unknown == Value::FALSE
+                        && s.body.ty(object) == hone_ir::Type::PTR;
                 let size = if is_nothing { 0 } else { memory.object_size(object)? };
                 Some(u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)))
             };
             let size = match s.body.matches(pointer, Op::Select) {
-                Some([_, a, b]) => left(a).zip(left(b)).map(|(a, b)| if wants_least == Value::TRUE { a.min(b) } else { a.max(b) })?,
+                Some([_, a, b]) => {
+                    left(a).zip(left(b)).map(|(a, b)| if wants_least == Value::TRUE { a.min(b) } else { a.max(b) })?
+                }
                 None => left(pointer)?,
             };
             (64 - size.leading_zeros() <= e.ty.int_width()?).then(|| s.ctx.uint(e.ty, size).into())
         }
-        (Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup, &[pointer, _]) => memory.is_invalid_address(pointer).then_some(pointer),
+        (Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup, &[pointer, _]) => {
+            memory.is_invalid_address(pointer).then_some(pointer)
+        }
         (Intrinsic::Ptrmask, &[pointer, mask, _]) => {
             if s.ctx.is_poison(mask) {
                 return Some(s.ctx.poison(e.ty).into());
@@ -33,12 +40,19 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
                 return Some(s.ctx.zero(e.ty).into());
             }
             let is_own_address = s.body.matches(mask, Op::Cast(CastOp::PtrToInt)) == Some([pointer]);
-            let is_repeated = s.body.matches_intrinsic(pointer, Intrinsic::Ptrmask).is_some_and(|[_, inner]| inner == mask);
+            let is_repeated =
+                s.body.matches_intrinsic(pointer, Intrinsic::Ptrmask).is_some_and(|[_, inner]| inner == mask);
             let clears_nothing = || {
                 let (kept, address) = (s.facts.known_bits(mask).one, s.facts.known_bits(pointer).zero);
                 (&kept | &address.zext_or_trunc(kept.width())).is_all_ones()
             };
-            (s.ctx.is_poison(pointer) || s.ctx.is_zero(pointer) || s.ctx.is_undef(mask) || is_own_address || is_repeated || clears_nothing()).then_some(pointer)
+            (s.ctx.is_poison(pointer)
+                || s.ctx.is_zero(pointer)
+                || s.ctx.is_undef(mask)
+                || is_own_address
+                || is_repeated
+                || clears_nothing())
+            .then_some(pointer)
         }
         _ => None,
     }
@@ -52,14 +66,20 @@ pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
             with_operand(f, call, 0, f.body.operand(inner, 0))
         }
         (Ptrmask, &[inner, mask]) => {
-            if let Some([pointer, first]) = f.body.matches_intrinsic(inner, Ptrmask).filter(|_| f.body.has_one_use(inner)) {
+            if let Some([pointer, first]) =
+                f.body.matches_intrinsic(inner, Ptrmask).filter(|_| f.body.has_one_use(inner))
+            {
                 let both = f.before(call).binary(BinaryOp::And, Flags::NONE, mask, first);
                 f.body.set_operand(call, 0, pointer);
                 return with_operand(f, call, 1, both);
             }
             // Rounding down a step from an aligned base is rounding down the step.
-            let (mask, terms) = (f.ctx.as_i64(mask)?, f.memory().gep_terms(inner).filter(|terms| terms.scaled.is_empty())?);
-            require(f.body.ty(call).is_pointer() && (!mask as u64) < 1u64 << f.facts_at(call).known_bits(terms.base).min_trailing_zeros().min(32))?;
+            let (mask, terms) =
+                (f.ctx.as_i64(mask)?, f.memory().gep_terms(inner).filter(|terms| terms.scaled.is_empty())?);
+            require(
+                f.body.ty(call).is_pointer()
+                    && (!mask as u64) < 1u64 << f.facts_at(call).known_bits(terms.base).min_trailing_zeros().min(32),
+            )?;
             Some(f.before(call).offset(Flags::NONE, terms.base, terms.offset & mask))
         }
         _ => None,
@@ -72,7 +92,8 @@ pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
     }
     require(f.body.has_uses(call) && f.body.call_site(call)?.tail != hone_ir::TailKind::MustTail)?;
     let is_returned = |&(index, &arg): &(usize, &Value)| {
-        f.body.ty(arg) == f.body.ty(call) && f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(AttrKind::Returned))
+        f.body.ty(arg) == f.body.ty(call)
+            && f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(AttrKind::Returned))
     };
     f.body.call_args(call).iter().enumerate().find(is_returned).map(|found| *found.1)
 }

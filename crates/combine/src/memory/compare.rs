@@ -31,9 +31,14 @@ impl Path {
     fn pair(f: &Function, a: Value, b: Value) -> Option<[Path; 2]> {
         require(f.body.ty(a).is_pointer() && f.body.ty(a) == f.body.ty(b))?;
         let [mut left, mut right] = [a, b].map(|pointer| Path::to(f, pointer));
-        let bases = |path: &Path, end: Value| std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>();
+        let bases = |path: &Path, end: Value| {
+            std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>()
+        };
         let theirs = bases(&right, b);
-        let (from_a, from_b) = bases(&left, a).iter().enumerate().find_map(|(index, base)| Some((index, theirs.iter().position(|other| other == base)?)))?;
+        let (from_a, from_b) = bases(&left, a)
+            .iter()
+            .enumerate()
+            .find_map(|(index, base)| Some((index, theirs.iter().position(|other| other == base)?)))?;
         left.0.truncate(from_a);
         right.0.truncate(from_b);
         Some([left, right])
@@ -60,7 +65,9 @@ impl Path {
         for (_, terms) in self.0.iter().rev() {
             let is_ordered = terms.scaled.len() + usize::from(terms.offset != 0) <= 1;
             let flags = no_wrap_of(if is_ordered { self.flags() } else { self.flags() & Flags::NUW });
-            let mut add = |b: &mut Builder, part: Value| sum = Some(sum.map_or(part, |sum| b.binary(BinaryOp::Add, flags, sum, part)));
+            let mut add = |b: &mut Builder, part: Value| {
+                sum = Some(sum.map_or(part, |sum| b.binary(BinaryOp::Add, flags, sum, part)))
+            };
             for &(index, stride) in &terms.scaled {
                 let index = b.resize(index, ty, true);
                 let bytes = scale(b, index, stride, terms.flags);
@@ -105,11 +112,15 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     // Two objects that are both there do not overlap, but one may end where the other begins.
     let inside = |pointer: Value| {
         let (object, offset) = memory.strip_offset(pointer);
-        let is_lasting = object.as_inst().is_none_or(|inst| matches!(s.body.op(inst), Op::Alloca { .. }) && s.body.block_of(inst) == s.body.entry());
+        let is_lasting = object
+            .as_inst()
+            .is_none_or(|inst| matches!(s.body.op(inst), Op::Alloca { .. }) && s.body.block_of(inst) == s.body.entry());
         (is_lasting && u64::try_from(offset).ok()? < memory.object_size(object)?).then_some(object)
     };
     let (a, b) = (predicate.is_equality().then(|| inside(a))??, inside(b)?);
-    let has_lifetime = |object: Value| s.body.users(object).take(64).any(|user| s.body.intrinsic(user) == Some(Intrinsic::LifetimeStart));
+    let has_lifetime = |object: Value| {
+        s.body.users(object).take(64).any(|user| s.body.intrinsic(user) == Some(Intrinsic::LifetimeStart))
+    };
     require(a != b && !(a.is_const() && b.is_const()) && !(has_lifetime(a) && has_lifetime(b)))?;
     Some(Const::bool(predicate == IntPredicate::Ne).into())
 }
@@ -135,7 +146,8 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     }
     if let ((op @ Op::Gep(_), &[x, ref indices @ ..]), (other, &[y, ref same @ ..])) = (f.body.def(a), f.body.def(b))
         && (op, indices, f.body.ty(x), f.body.ty(y)) == (other, same, f.body.ty(a), f.body.ty(a))
-        && (predicate.is_equality() || predicate.is_unsigned() && (f.body.flags(a) & f.body.flags(b)).intersects(Flags::NUSW | Flags::NUW))
+        && (predicate.is_equality()
+            || predicate.is_unsigned() && (f.body.flags(a) & f.body.flags(b)).intersects(Flags::NUSW | Flags::NUW))
     {
         return Some(f.before(comparison).icmp(predicate, x, y));
     }
@@ -158,7 +170,10 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
         let origin = memory.underlying_object(other);
         let is_foreign = origin != object && !matches!(f.body.op(origin), Op::Phi | Op::Select | Op::Gep(_));
         comparisons.push(user);
-        predicate.is_equality() && memory.underlying_object(own) == object && is_foreign && (is_stack || own == object && f.facts().is_non_zero(other))
+        predicate.is_equality()
+            && memory.underlying_object(own) == object
+            && is_foreign
+            && (is_stack || own == object && f.facts().is_non_zero(other))
     };
     require(!memory.is_captured(object, is_foldable) && comparisons.contains(&comparison))?;
     for inst in comparisons {
@@ -175,18 +190,26 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
     let path = Path::to(f, Some(pointer).filter(|_| access.is_simple() && f.body.ty(load).is_int())?);
     let table = f.module.constant_initializer(f.ctx.as_global(path.0.last()?.1.base)?)?;
-    let mut variable = path.0.iter().flat_map(|(_, terms)| terms.scaled.iter().map(|term| (term.0, term.1, terms.flags)));
+    let mut variable =
+        path.0.iter().flat_map(|(_, terms)| terms.scaled.iter().map(|term| (term.0, term.1, terms.flags)));
     let (mut index, stride, flags) = variable.next().filter(|_| variable.next().is_none())?;
-    let start = u64::try_from(path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset))).ok().filter(|&start| start < stride)?;
-    let room = f.layout.alloc_size(f.ctx.const_type(table))?.checked_sub(start + f.layout.store_size(f.body.ty(load))?)?;
+    let start = u64::try_from(path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset)))
+        .ok()
+        .filter(|&start| start < stride)?;
+    let room =
+        f.layout.alloc_size(f.ctx.const_type(table))?.checked_sub(start + f.layout.store_size(f.body.ty(load))?)?;
     let (ctx, ty, count) = (f.ctx, f.body.ty(index), Some(room / stride + 1).filter(|&count| count <= MAX_TABLE)?);
     require(ty == f.layout.index_type(f.body.ty(pointer)))?;
     let outcome = |position: u64| {
         let entry = ctx.as_int(f.folder().load_from(table, f.body.ty(load), (start + position * stride) as i64)?)?;
-        Some(predicate.evaluate(&masked.as_ref().map_or(entry.clone(), |masked| &entry & &masked.1), &ctx.as_int(bound)?))
+        Some(
+            predicate
+                .evaluate(&masked.as_ref().map_or(entry.clone(), |masked| &entry & &masked.1), &ctx.as_int(bound)?),
+        )
     };
     let outcomes: Vec<bool> = (0..count).map(outcome).collect::<Option<_>>()?;
-    let positions = |wanted: bool| (0..count).filter(|&position| outcomes[position as usize] == wanted).collect::<Vec<u64>>();
+    let positions =
+        |wanted: bool| (0..count).filter(|&position| outcomes[position as usize] == wanted).collect::<Vec<u64>>();
     let is_run = |positions: &[u64]| positions.array_windows().all(|[a, b]| a + 1 == *b);
     let (hits, misses) = (positions(true), positions(false));
     if hits.is_empty() || misses.is_empty() {
@@ -198,10 +221,16 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     let mut b = f.before(comparison);
     if !flags.intersects(Flags::NUSW | Flags::NUW) && stride % 2 == 0 {
         // The bits that scaling shifts out do not choose the entry.
-        index = b.binary(BinaryOp::And, Flags::NONE, index, ctx.int(ty, &ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()))));
+        index = b.binary(
+            BinaryOp::And,
+            Flags::NONE,
+            index,
+            ctx.int(ty, &ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()))),
+        );
     }
     if !is_run(chosen) {
-        let bits = chosen.iter().fold(ApInt::zero(width), |bits, &position| &bits | &ApInt::one_bit(width, position as u32));
+        let bits =
+            chosen.iter().fold(ApInt::zero(width), |bits, &position| &bits | &ApInt::one_bit(width, position as u32));
         let lowered = b.binary(BinaryOp::LShr, Flags::NONE, ctx.int(ty, &bits), index);
         return Some(b.resize(lowered, Type::I1, false));
     }
@@ -218,7 +247,8 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
 
 /// The two pointers whose addresses, perhaps both truncated, are subtracted.
 fn subtracted_pointers(f: &Function, operands: &[Value]) -> Option<[Path; 2]> {
-    let pointer = |value: Value| as_address(f, f.body.matches(value, Op::Cast(CastOp::Trunc)).map_or(value, |[wide]| wide));
+    let pointer =
+        |value: Value| as_address(f, f.body.matches(value, Op::Cast(CastOp::Trunc)).map_or(value, |[wide]| wide));
     Path::pair(f, pointer(operands[0])?, pointer(operands[1])?)
 }
 
@@ -230,7 +260,8 @@ pub(crate) fn simplify_difference(s: &Simplifier, e: &Expr) -> Option<Value> {
 pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let paths = subtracted_pointers(f, f.body.operands(sub)).filter(|paths| is_cheap(f, paths))?;
     let pointer = paths.iter().find_map(|path| path.0.first())?.0;
-    let (ty, result, shared) = (f.layout.index_type(f.body.ty(pointer)), f.body.ty(sub), paths[0].flags() & paths[1].flags());
+    let (ty, result, shared) =
+        (f.layout.index_type(f.body.ty(pointer)), f.body.ty(sub), paths[0].flags() & paths[1].flags());
     let mut flags = if ty == result { shared & f.body.flags(sub) & Flags::NUW } else { Flags::NONE };
     flags.set(Flags::NSW, shared.contains(Flags::INBOUNDS));
     let b = &mut f.before(sub);
@@ -242,7 +273,8 @@ pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
 /// The address of a step from null, or from an integer, is integer arithmetic.
 pub(crate) fn address_as_integer(f: &mut Function, cast: Inst) -> Option<Value> {
     let ty = f.body.ty(cast);
-    let pointer = as_address(f, cast.into()).filter(|&pointer| f.body.has_one_use(pointer) && f.body.ty(pointer).is_pointer())?;
+    let pointer =
+        as_address(f, cast.into()).filter(|&pointer| f.body.has_one_use(pointer) && f.body.ty(pointer).is_pointer())?;
     let path = Path::to(f, pointer);
     let base = path.0.last().filter(|_| path.shared_strides(f).next().is_none())?.1.base;
     let start = match f.body.matches(base, Op::Cast(CastOp::IntToPtr)) {

@@ -20,18 +20,30 @@ fn retarget(f: &mut Function, call: Inst, intrinsic: Intrinsic) -> Option<Value>
 pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
     use Intrinsic::*;
     let intrinsic = f.body.intrinsic(call)?;
-    let is_atomic = matches!(intrinsic, MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic);
+    let is_atomic = matches!(
+        intrinsic,
+        MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic
+    );
     let is_fill = matches!(intrinsic, Memset | MemsetInline | MemsetElementUnorderedAtomic);
     require(is_atomic || is_fill || matches!(intrinsic, Memcpy | MemcpyInline | Memmove))?;
     let &[target, source, length, last] = f.body.call_args(call) else { return None };
     let (volatile, memory) = (!is_atomic && last != Value::FALSE, f.memory());
     let is_fresh = || matches!(f.body.op(source), Op::Alloca { .. }) && f.body.has_one_use(source);
-    if f.ctx.is_zero(length) || !volatile && (target == source || memory.is_constant(target) || is_fill && f.ctx.is_undef_or_poison(source) || is_fresh()) {
+    if f.ctx.is_zero(length)
+        || !volatile
+            && (target == source
+                || memory.is_constant(target)
+                || is_fill && f.ctx.is_undef_or_poison(source)
+                || is_fresh())
+    {
         return erased(f, call);
     }
-    let aligns = [0, 1].map(|index| if index == 1 && is_fill { Align::ONE } else { memory.alignment(f.body.operand(call, index)) });
+    let aligns = [0, 1]
+        .map(|index| if index == 1 && is_fill { Align::ONE } else { memory.alignment(f.body.operand(call, index)) });
     if let Some(index) = (0..2).find(|&index| aligns[index] > declared_align(f, call, index)) {
-        let raise = |attrs: &mut hone_ir::AttrListData| *attrs.param_mut(index) = f.ctx.with_attr(attrs.param(index), Attr::align(aligns[index]));
+        let raise = |attrs: &mut hone_ir::AttrListData| {
+            *attrs.param_mut(index) = f.ctx.with_attr(attrs.param(index), Attr::align(aligns[index]))
+        };
         f.body.set_call_attrs(call, f.ctx.update_attrs(f.body.call_attrs(call), raise));
         return Some(call.into());
     }
@@ -40,7 +52,8 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
     }
     let size = f.ctx.as_u64(length).filter(|&size| size <= 8 && size.is_power_of_two())?;
     let ordering = if is_atomic { Ordering::Unordered } else { Ordering::NotAtomic };
-    let [write, read] = [0, 1].map(|index| Access { volatile, ordering, ..Access::plain(declared_align(f, call, index)) });
+    let [write, read] =
+        [0, 1].map(|index| Access { volatile, ordering, ..Access::plain(declared_align(f, call, index)) });
     require(!is_atomic || write.align.bytes() >= size && (is_fill || read.align.bytes() >= size))?;
     let ty = Type::int(size as u32 * 8);
     let value = match is_fill {
@@ -63,7 +76,10 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
         (MaskedStore | MaskedScatter, &[_, _, mask]) if ctx.is_zero(mask) => erased(f, call),
         (MaskedLoad, &[pointer, mask, otherwise]) => {
             let align = declared_align(f, call, 0);
-            require(ctx.is_all_ones(mask) || f.memory().can_load(pointer, ty, Align::ONE) && f.memory().alignment(pointer) >= align)?;
+            require(
+                ctx.is_all_ones(mask)
+                    || f.memory().can_load(pointer, ty, Align::ONE) && f.memory().alignment(pointer) >= align,
+            )?;
             let load = f.before(call).load(ty, pointer, Access::plain(align));
             if ctx.is_all_ones(mask) {
                 f.copy_place_metadata(load, call);
@@ -77,13 +93,15 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
             erased(f, call)
         }
         (MaskedGather, &[pointers, mask, _]) if ctx.is_all_ones(mask) => {
-            let (pointer, access) = (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 0)));
+            let (pointer, access) =
+                (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 0)));
             let b = &mut f.before(call);
             let lane = b.load(ctx.scalar(ty), pointer, access);
             Some(crate::vector::splat(b, lane.into(), ty))
         }
         (MaskedScatter, &[values, pointers, mask]) if ctx.is_all_ones(mask) => {
-            let (pointer, access) = (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 1)));
+            let (pointer, access) =
+                (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 1)));
             let last = ctx.uint(Type::I64, u64::from(ctx.fixed_lanes(f.body.ty(values))?) - 1);
             let mut b = f.before(call);
             let lane = b.value(Op::ExtractElement, ctx.scalar(b.ty(values)), Flags::NONE, &[values, last.into()]);

@@ -38,16 +38,27 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
     let (op, operands) = f.body.def(inst);
     let count = lane_count(f, operands[index])?;
     match (op, f.body.intrinsic(inst), index) {
-        (Op::ExtractElement, _, 0) => f.ctx.as_u64(operands[1]).filter(|&lane| lane < count.into()).map(|lane| 1 << lane),
+        (Op::ExtractElement, _, 0) => {
+            f.ctx.as_u64(operands[1]).filter(|&lane| lane < count.into()).map(|lane| 1 << lane)
+        }
         (Op::InsertElement, _, 0) => Some(demanded & !as_insert(f, inst).map_or(0, |insert| 1 << insert.2)),
         (Op::ShuffleVector(mask), ..) => {
-            let picked = (0..lane_count(f, inst)?).zip(f.ctx.mask_lanes(mask)).filter(|entry| has(demanded, entry.0)).filter_map(|entry| entry.1);
-            Some(picked.filter(|lane| (lane / count) as usize == index).fold(0, |lanes, lane| lanes | 1 << (lane % count)))
+            let picked = (0..lane_count(f, inst)?)
+                .zip(f.ctx.mask_lanes(mask))
+                .filter(|entry| has(demanded, entry.0))
+                .filter_map(|entry| entry.1);
+            Some(
+                picked
+                    .filter(|lane| (lane / count) as usize == index)
+                    .fold(0, |lanes, lane| lanes | 1 << (lane % count)),
+            )
         }
         (Op::Select, _, 1 | 2) => Some(demanded & may_be(f, operands[0], index == 1).unwrap_or(Lanes::MAX)),
         (Op::Cast(CastOp::BitCast), ..) => {
             let own = lane_count(f, inst).filter(|own| own % count == 0 || count % own == 0)?;
-            Some(collect(count, |lane| (lane * own / count..((lane + 1) * own).div_ceil(count)).any(|part| has(demanded, part))))
+            Some(collect(count, |lane| {
+                (lane * own / count..((lane + 1) * own).div_ceil(count)).any(|part| has(demanded, part))
+            }))
         }
         (_, Some(MaskedLoad | MaskedGather), 2) => Some(demanded & may_be(f, operands[1], false)?),
         (_, Some(MaskedGather), 0) => may_be(f, operands[1], true),
@@ -68,7 +79,10 @@ fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: 
     }
     if value.is_const() {
         let poison = f.ctx.poison(f.ctx.scalar(ty));
-        let lanes: Vec<Const> = (0..).zip(constant_lanes(f, value)?).map(|(lane, constant)| if has(demanded, lane) { constant } else { poison }).collect();
+        let lanes: Vec<Const> = (0..)
+            .zip(constant_lanes(f, value)?)
+            .map(|(lane, constant)| if has(demanded, lane) { constant } else { poison })
+            .collect();
         return Some(f.ctx.vector(&lanes).into()).filter(|&new| new != value);
     }
     let inst = value.as_inst().filter(|_| depth < MAX_DEPTH)?;
@@ -76,16 +90,25 @@ fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: 
         return Some(vector);
     }
     if let Some((a, b, mask)) = as_shuffle(f, inst) {
-        let stays = |first: u32| f.body.ty(a) == ty && (0..count).all(|lane| !has(demanded, lane) || mask[lane as usize].is_none_or(|picked| picked == first + lane));
+        let stays = |first: u32| {
+            f.body.ty(a) == ty
+                && (0..count)
+                    .all(|lane| !has(demanded, lane) || mask[lane as usize].is_none_or(|picked| picked == first + lane))
+        };
         if let Some((source, _)) = [(a, 0), (b, count)].into_iter().find(|source| stays(source.1)) {
             return Some(source);
         }
         let is_lost = |picked: u32| {
             let source_lanes = lane_count(f, a).unwrap_or(1);
             let source = if picked < source_lanes { a } else { b }.as_const();
-            source.and_then(|source| f.ctx.member(source, (picked % source_lanes).into())).is_some_and(|lane| f.ctx.is_poison(lane))
+            source
+                .and_then(|source| f.ctx.member(source, (picked % source_lanes).into()))
+                .is_some_and(|lane| f.ctx.is_poison(lane))
         };
-        let thinned: Mask = (0..).zip(&mask).map(|(lane, &picked)| picked.filter(|&picked| has(demanded, lane) && !is_lost(picked))).collect();
+        let thinned: Mask = (0..)
+            .zip(&mask)
+            .map(|(lane, &picked)| picked.filter(|&picked| has(demanded, lane) && !is_lost(picked)))
+            .collect();
         if is_own && thinned != mask && mask.iter().any(|&picked| picked != Some(0)) {
             f.body.set_op(inst, Op::ShuffleVector(f.ctx.shuffle_mask(&thinned)));
             return Some(value);
@@ -98,7 +121,11 @@ fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: 
 fn narrow_operands(f: &mut Function, inst: Inst, demanded: Lanes, depth: u32) -> Option<()> {
     for index in 0..inputs(f, inst).len() {
         let operand = f.body.operand(inst, index);
-        let Some(lanes) = demand_on(f, inst, index, demanded).filter(|&lanes| Some(lanes) != lane_count(f, operand).map(all)) else { continue };
+        let Some(lanes) =
+            demand_on(f, inst, index, demanded).filter(|&lanes| Some(lanes) != lane_count(f, operand).map(all))
+        else {
+            continue;
+        };
         if let Some(new) = narrow(f, operand, lanes, f.body.has_one_use(operand), depth + 1) {
             f.body.set_operand(inst, index, new);
             f.body.touch(inst);
@@ -111,7 +138,8 @@ fn narrow_operands(f: &mut Function, inst: Inst, demanded: Lanes, depth: u32) ->
 /// Narrows a vector to what all its users together need.
 fn narrow_shared(f: &mut Function, vector: Value) -> Option<()> {
     require(!f.body.has_one_use(vector) && f.body.uses(vector).nth(MAX_USERS).is_none())?;
-    let demand = |lanes: Lanes, used| Some(lanes | demand_on(f, f.body.user(used), f.body.operand_index(used), Lanes::MAX)?);
+    let demand =
+        |lanes: Lanes, used| Some(lanes | demand_on(f, f.body.user(used), f.body.operand_index(used), Lanes::MAX)?);
     let full = all(lane_count(f, vector.as_inst()?)?);
     let demanded = f.body.uses(vector).try_fold(0, demand).filter(|&lanes| lanes & full != full)?;
     let new = narrow(f, vector, demanded, true, 0)?;
@@ -122,7 +150,10 @@ fn narrow_shared(f: &mut Function, vector: Value) -> Option<()> {
 }
 
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
-    let is_masked = matches!(f.body.intrinsic(inst), Some(Intrinsic::MaskedStore | Intrinsic::MaskedScatter | Intrinsic::MaskedLoad | Intrinsic::MaskedGather));
+    let is_masked = matches!(
+        f.body.intrinsic(inst),
+        Some(Intrinsic::MaskedStore | Intrinsic::MaskedScatter | Intrinsic::MaskedLoad | Intrinsic::MaskedGather)
+    );
     require(is_masked || f.body.call_site(inst).is_none())?;
     let narrowed = match lane_count(f, inst) {
         Some(count) => narrow(f, inst.into(), all(count), true, 0),

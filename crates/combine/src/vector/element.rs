@@ -5,7 +5,9 @@ use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Type, Valu
 use smallvec::SmallVec;
 
 use super::origin::Origin;
-use super::{as_insert, as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, lane_count, repeat_on, splat_source};
+use super::{
+    as_insert, as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, lane_count, repeat_on, splat_source,
+};
 use crate::flow::with_operand;
 use crate::guard::require;
 use crate::{Expr, Simplifier};
@@ -35,7 +37,9 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let &[_, element, _] = e.operands else { return known_lane(s.f, vector, at) };
     let is_same = s.body.matches(element, Op::ExtractElement) == Some([vector, at])
         || vector.as_const().and_then(|vector| s.ctx.splat_value(vector)).is_some_and(|lane| element == lane)
-        || s.ctx.as_u64(at).zip(s.ctx.lanes(e.ty)).is_some_and(|(lane, lanes)| lane < lanes.min.into() && Origin::of(s.f, vector, lane as u32) == Origin::Scalar(element));
+        || s.ctx.as_u64(at).zip(s.ctx.lanes(e.ty)).is_some_and(|(lane, lanes)| {
+            lane < lanes.min.into() && Origin::of(s.f, vector, lane as u32) == Origin::Scalar(element)
+        });
     (is_same || s.ctx.is_poison(element) || s.ctx.is_undef(element) && s.facts.is_not_poison(vector)).then_some(vector)
 }
 
@@ -49,13 +53,20 @@ fn canonical_index(f: &mut Function, inst: Inst) -> Option<Value> {
 fn is_cheap_lane(f: &Function, vector: Value, at: Value, depth: u32) -> bool {
     known_lane(f, vector, at).is_some()
         || at.is_const() && (as_insert(f, vector).is_some() || f.body.intrinsic(vector) == Some(Intrinsic::Stepvector))
-        || vector.as_inst().is_some_and(|inst| depth < 4 && f.body.has_one_use(inst) && (matches!(f.body.op(inst), Op::Load(_)) || is_cheap_to_scalarize(f, inst, at, depth + 1)))
+        || vector.as_inst().is_some_and(|inst| {
+            depth < 4
+                && f.body.has_one_use(inst)
+                && (matches!(f.body.op(inst), Op::Load(_)) || is_cheap_to_scalarize(f, inst, at, depth + 1))
+        })
 }
 
 fn is_cheap_to_scalarize(f: &Function, inst: Inst, at: Value, depth: u32) -> bool {
     let vectors = || inputs(f, inst).iter().filter(|&&input| f.body.ty(input).is_vector());
-    let is_in_range = f.ctx.as_u64(at).zip(f.ctx.lanes(f.body.ty(inst))).is_some_and(|(lane, lanes)| lane < lanes.min.into());
-    is_lanewise(f, inst) && (is_in_range || !can_trap(f, inst)) && vectors().filter(|&&input| !is_cheap_lane(f, input, at, depth)).count() <= 1
+    let is_in_range =
+        f.ctx.as_u64(at).zip(f.ctx.lanes(f.body.ty(inst))).is_some_and(|(lane, lanes)| lane < lanes.min.into());
+    is_lanewise(f, inst)
+        && (is_in_range || !can_trap(f, inst))
+        && vectors().filter(|&&input| !is_cheap_lane(f, input, at, depth)).count() <= 1
 }
 
 pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
@@ -63,29 +74,46 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
         return Some(changed);
     }
     let ([vector, at], ty) = (f.body.matches(inst, Op::ExtractElement)?, f.body.ty(inst));
-    let lane = f.ctx.as_u64(at).filter(|&lane| Some(lane) < f.ctx.lanes(f.body.ty(vector)).map(|lanes| lanes.min.into())).map(|lane| lane as u32);
-    if let Some(Origin::Lane(source, lane)) = lane.map(|lane| Origin::of(f, vector, lane)).filter(|&origin| Some(origin) != lane.map(|lane| Origin::Lane(vector, lane))) {
+    let lane = f
+        .ctx
+        .as_u64(at)
+        .filter(|&lane| Some(lane) < f.ctx.lanes(f.body.ty(vector)).map(|lanes| lanes.min.into()))
+        .map(|lane| lane as u32);
+    if let Some(Origin::Lane(source, lane)) = lane
+        .map(|lane| Origin::of(f, vector, lane))
+        .filter(|&origin| Some(origin) != lane.map(|lane| Origin::Lane(vector, lane)))
+    {
         f.body.set_operand(inst, 0, source);
         return with_operand(f, inst, 1, index(f, lane));
     }
     let source = vector.as_inst()?;
     if let (Op::ShuffleVector(mask), &[first, _]) = f.body.def(source)
-        && let Some(picked) = f.ctx.splat_or_poison(mask).and_then(|lane| f.ctx.as_u64(lane)).filter(|&picked| Some(picked) < f.ctx.lanes(f.body.ty(first)).map(|lanes| lanes.min.into()))
+        && let Some(picked) = f
+            .ctx
+            .splat_or_poison(mask)
+            .and_then(|lane| f.ctx.as_u64(lane))
+            .filter(|&picked| Some(picked) < f.ctx.lanes(f.body.ty(first)).map(|lanes| lanes.min.into()))
     {
         f.body.set_operand(inst, 0, first);
         return with_operand(f, inst, 1, index(f, picked as u32));
     }
     if f.body.intrinsic(source) == Some(Intrinsic::Stepvector) {
-        return lane.filter(|lane| Some(32 - lane.leading_zeros()) <= ty.int_width()).map(|lane| f.ctx.uint(ty, lane.into()).into());
+        return lane
+            .filter(|lane| Some(32 - lane.leading_zeros()) <= ty.int_width())
+            .map(|lane| f.ctx.uint(ty, lane.into()).into());
     }
     if f.body.op(source) == Op::Phi {
         return scalarize_recurrence(f, inst, source, at);
     }
-    let is_free = inputs(f, source).iter().all(|&input| !f.body.ty(input).is_vector() || known_lane(f, input, at).is_some());
+    let is_free =
+        inputs(f, source).iter().all(|&input| !f.body.ty(input).is_vector() || known_lane(f, input, at).is_some());
     if (f.body.has_one_use(source) || is_free) && is_cheap_to_scalarize(f, source, at, 0) {
         let inputs = SmallVec::<[Value; 4]>::from_slice(inputs(f, source));
         let b = &mut f.before(inst);
-        let lanes: SmallVec<[Value; 4]> = inputs.iter().map(|&input| if b.ty(input).is_vector() { b.extract_element(input, at) } else { input }).collect();
+        let lanes: SmallVec<[Value; 4]> = inputs
+            .iter()
+            .map(|&input| if b.ty(input).is_vector() { b.extract_element(input, at) } else { input })
+            .collect();
         return Some(repeat_on(b, source, ty, &lanes));
     }
     extract_bits(f, inst, source, lane?)
@@ -96,11 +124,18 @@ fn extract_bits(f: &mut Function, inst: Inst, cast: Inst, lane: u32) -> Option<V
     let ([source], ty, ctx) = (f.body.matches(cast, Op::Cast(CastOp::BitCast))?, f.body.ty(inst), f.ctx);
     let (wide, narrow) = (ctx.scalar_bits(f.body.ty(source))?, ctx.scalar_bits(ty)?);
     let ratio = Some(wide / narrow).filter(|_| wide % narrow == 0)?;
-    let scalar = if f.body.ty(source).is_vector() { known_lane(f, source, index(f, lane / ratio).into())? } else { source };
+    let scalar =
+        if f.body.ty(source).is_vector() { known_lane(f, source, index(f, lane / ratio).into())? } else { source };
     let part = if f.layout.big_endian { ratio - 1 - lane % ratio } else { lane % ratio };
-    let made = usize::from(part != 0) + usize::from(!ty.is_int()) + usize::from(!f.body.ty(scalar).is_int()) + usize::from(ratio > 1);
-    let freed = 1 + usize::from(f.body.has_one_use(cast)) * (1 + usize::from(source != scalar && f.body.has_one_use(source)));
-    require(made <= freed && (part == 0 || source != scalar || matches!(wide, 8 | 16 | 32) || f.layout.is_legal_int(wide)))?;
+    let made = usize::from(part != 0)
+        + usize::from(!ty.is_int())
+        + usize::from(!f.body.ty(scalar).is_int())
+        + usize::from(ratio > 1);
+    let freed =
+        1 + usize::from(f.body.has_one_use(cast)) * (1 + usize::from(source != scalar && f.body.has_one_use(source)));
+    require(
+        made <= freed && (part == 0 || source != scalar || matches!(wide, 8 | 16 | 32) || f.layout.is_legal_int(wide)),
+    )?;
     let mut b = f.before(inst);
     let mut bits = b.cast(CastOp::BitCast, Flags::NONE, scalar, Type::int(wide));
     if part != 0 {
@@ -113,19 +148,35 @@ fn extract_bits(f: &mut Function, inst: Inst, cast: Inst, lane: u32) -> Option<V
 /// A vector that goes around a loop only to have one lane taken can be that lane.
 fn scalarize_recurrence(f: &mut Function, extract: Inst, phi: Inst, at: Value) -> Option<Value> {
     let is_extract = |user: Inst| f.body.matches(user, Op::ExtractElement) == Some([phi.into(), at]);
-    let [update] = f.body.users(phi).filter(|&user| !is_extract(user)).take(2).collect::<SmallVec<[Inst; 2]>>()[..] else { return None };
+    let [update] = f.body.users(phi).filter(|&user| !is_extract(user)).take(2).collect::<SmallVec<[Inst; 2]>>()[..]
+    else {
+        return None;
+    };
     let (Op::Binary(_), &[a, b]) = f.body.def(update) else { return None };
-    require(at.is_const() && f.body.only_user(update) == Some(phi) && !can_trap(f, update) && is_cheap_to_scalarize(f, update, at, 0))?;
+    require(
+        at.is_const()
+            && f.body.only_user(update) == Some(phi)
+            && !can_trap(f, update)
+            && is_cheap_to_scalarize(f, update, at, 0),
+    )?;
     let entries: Vec<_> = f.body.incoming(phi).collect();
-    let can_extract = |&(value, from): &(Value, _)| f.body.terminator(from).is_some_and(|end| value != end && matches!(f.body.op(end), Op::Br | Op::CondBr));
-    require(entries.iter().all(can_extract) && cfg::distinct(entries.iter().map(|entry| entry.1)).len() == entries.len())?;
+    let can_extract = |&(value, from): &(Value, _)| {
+        f.body.terminator(from).is_some_and(|end| value != end && matches!(f.body.op(end), Op::Br | Op::CondBr))
+    };
+    require(
+        entries.iter().all(can_extract) && cfg::distinct(entries.iter().map(|entry| entry.1)).len() == entries.len(),
+    )?;
     let ty = f.body.ty(extract);
     let scalar = cfg::new_phi(f.body, f.body.block_of(phi), ty, []);
     let builder = &mut f.before(update);
     let lanes = [a, b].map(|input| if input == phi { scalar.into() } else { builder.extract_element(input, at) });
     let next = repeat_on(builder, update, ty, &lanes);
     for (value, from) in entries {
-        let lane = if value == update { next } else { f.at(Position::Before(f.body.terminator(from)?)).extract_element(value, at) };
+        let lane = if value == update {
+            next
+        } else {
+            f.at(Position::Before(f.body.terminator(from)?)).extract_element(value, at)
+        };
         f.body.add_incoming(scalar, lane, from);
     }
     for user in f.body.users(phi).filter(|&user| user != update && user != extract).collect::<Vec<Inst>>() {
@@ -147,7 +198,11 @@ pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
     {
         let shape = ctx.with_scalar(ty, narrow_type);
         let base = match f.body.matches(vector, Op::Cast(cast)) {
-            Some([base]) => Some(base).filter(|&base| f.body.ty(base) == shape && f.body.has_one_use(vector) && matches!(cast, CastOp::BitCast | CastOp::ZExt | CastOp::SExt | CastOp::FpExt)),
+            Some([base]) => Some(base).filter(|&base| {
+                f.body.ty(base) == shape
+                    && f.body.has_one_use(vector)
+                    && matches!(cast, CastOp::BitCast | CastOp::ZExt | CastOp::SExt | CastOp::FpExt)
+            }),
             None if cast != CastOp::BitCast || !ctx.is_undef_or_poison(vector) => None,
             None => Some(if ctx.is_poison(vector) { ctx.poison(shape) } else { ctx.undef(shape) }.into()),
         };
@@ -173,7 +228,12 @@ pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
     let count = lane_count(f, inst)?;
     let [source, from] = f.body.matches(element, Op::ExtractElement).filter(|parts| f.body.ty(parts[0]) == ty)?;
     let from = ctx.as_u64(from).filter(|&from| from < count.into())? as u32;
-    require(as_shuffle(f, vector).is_none() && constant_lanes(f, source).is_none() && f.body.users(inst).all(|user| as_insert(f, user).is_none()))?;
-    let mask: Vec<_> = (0..count).map(|position| Some(if position == lane { count + from } else { position })).collect();
+    require(
+        as_shuffle(f, vector).is_none()
+            && constant_lanes(f, source).is_none()
+            && f.body.users(inst).all(|user| as_insert(f, user).is_none()),
+    )?;
+    let mask: Vec<_> =
+        (0..count).map(|position| Some(if position == lane { count + from } else { position })).collect();
     Some(f.before(inst).shuffle(vector, source, ctx.shuffle_mask(&mask)))
 }

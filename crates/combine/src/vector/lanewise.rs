@@ -20,7 +20,9 @@ fn reversed(f: &Function, value: Value) -> Option<Value> {
 }
 
 fn is_uniform(f: &Function, value: Value) -> bool {
-    !f.body.ty(value).is_vector() || splat_source(f, value).is_some() && !matches!(f.body.op(value), Op::ShuffleVector(mask) if !f.ctx.is_zero(mask))
+    !f.body.ty(value).is_vector()
+        || splat_source(f, value).is_some()
+            && !matches!(f.body.op(value), Op::ShuffleVector(mask) if !f.ctx.is_zero(mask))
 }
 
 pub(crate) fn simplify_reversal(s: &Simplifier, e: &Expr) -> Option<Value> {
@@ -29,7 +31,9 @@ pub(crate) fn simplify_reversal(s: &Simplifier, e: &Expr) -> Option<Value> {
 }
 
 fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {
-    require(inputs(f, inst).iter().any(|&input| reversed(f, input).is_some() && f.body.only_user(input) == Some(inst)))?;
+    require(
+        inputs(f, inst).iter().any(|&input| reversed(f, input).is_some() && f.body.only_user(input) == Some(inst)),
+    )?;
     let straight = |&input: &Value| reversed(f, input).or(is_uniform(f, input).then_some(input));
     let (inputs, ty) = (inputs(f, inst).iter().map(straight).collect::<Option<Inputs>>()?, f.body.ty(inst));
     let b = &mut f.before(inst);
@@ -40,7 +44,9 @@ fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {
 /// The constant that a mask would rearrange into this one.
 fn unshuffled(f: &Function, constant: Value, mask: Const, shape: Type, filler: Option<Const>) -> Option<Value> {
     let ty = f.ctx.with_scalar(shape, f.ctx.scalar(f.body.ty(constant)));
-    let Some(count) = f.ctx.fixed_lanes(shape) else { return Some(f.ctx.splat(ty, f.ctx.splat_value(constant.as_const()?)?).into()) };
+    let Some(count) = f.ctx.fixed_lanes(shape) else {
+        return Some(f.ctx.splat(ty, f.ctx.splat_value(constant.as_const()?)?).into());
+    };
     let mut lanes: Vec<Option<Const>> = vec![None; count as usize];
     for (picked, lane) in f.ctx.mask_lanes(mask).zip(constant_lanes(f, constant)?) {
         if let Some(picked) = picked.filter(|_| !f.ctx.is_poison(lane)) {
@@ -53,18 +59,29 @@ fn unshuffled(f: &Function, constant: Value, mask: Const, shape: Type, filler: O
 
 fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     let (body, op) = (&*f.body, f.body.op(inst));
-    let model = *inputs(f, inst).iter().find(|&&input| matches!(body.op(input), Op::ShuffleVector(_)) && body.only_user(input) == Some(inst))?;
+    let model = *inputs(f, inst)
+        .iter()
+        .find(|&&input| matches!(body.op(input), Op::ShuffleVector(_)) && body.only_user(input) == Some(inst))?;
     let (Op::ShuffleVector(mask), &[source, _]) = body.def(model) else { return None };
     let (shape, ty) = (body.ty(source), body.ty(inst));
     let shuffles = inputs(f, inst).iter().filter(|&&input| !input.is_const() && body.ty(input).is_vector()).count();
     let is_longer = f.ctx.lanes(shape)?.min > f.ctx.lanes(ty)?.min;
-    require(!matches!(op, Op::Gep(_) | Op::Select) && (shuffles > 1 || !is_longer) && (!can_trap(f, inst) || f.memory().is_total(op, body.operands(inst))))?;
-    // Unary operations go before a shuffle only where that meets no fold in the other direction.
-    require(inputs(f, inst).len() > 1 || matches!(op, Op::Cast(_)) && shape == body.ty(model) && f.layout.bit_size(ty) <= f.layout.bit_size(shape) || !matches!(op, Op::Cast(_)))?;
+    require(
+        !matches!(op, Op::Gep(_) | Op::Select)
+            && (shuffles > 1 || !is_longer)
+            && (!can_trap(f, inst) || f.memory().is_total(op, body.operands(inst))),
+    )?;
+    // A cast goes first only if that makes the shuffle no wider.
+    require(
+        !matches!(op, Op::Cast(_)) || shape == body.ty(model) && f.layout.bit_size(ty) <= f.layout.bit_size(shape),
+    )?;
     require(shuffles > 1 || !matches!(op, Op::ICmp(_) | Op::FCmp(_)) || f.ctx.splat_or_poison(mask).is_some())?;
     let straight = |(position, &input): (usize, &Value)| match body.def(input) {
         _ if !body.ty(input).is_vector() => Some(input),
-        (Op::ShuffleVector(same), &[source, rest]) => (same == mask && f.ctx.is_poison(rest) && f.ctx.lanes(body.ty(source)) == f.ctx.lanes(shape)).then_some(source),
+        (Op::ShuffleVector(same), &[source, rest]) => {
+            (same == mask && f.ctx.is_poison(rest) && f.ctx.lanes(body.ty(source)) == f.ctx.lanes(shape))
+                .then_some(source)
+        }
         _ => {
             let lane = f.ctx.scalar(body.ty(input));
             let filler = match op {
@@ -90,12 +107,23 @@ fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
         let y = y.map(|y| if a == c { y } else { (y + count) % (2 * count) });
         [(x, y), (y, x)].contains(&(Some(position), Some(count + position)))
     };
-    if op.is_commutative() && mask.len() == count as usize && [(a, b), (b, a)].contains(&(c, d)) && (0..).zip(mask.iter().zip(&other)).all(crossed) {
+    if op.is_commutative()
+        && mask.len() == count as usize
+        && [(a, b), (b, a)].contains(&(c, d))
+        && (0..).zip(mask.iter().zip(&other)).all(crossed)
+    {
         f.body.set_operands(inst, &[a, b]);
         return Some(inst.into());
     }
-    let is_concatenation = mask.len() == 2 * count as usize && (0..).zip(&mask).all(|(position, &lane)| lane == Some(position));
-    require(is_concatenation && mask == other && f.body.has_one_use(left) && f.body.has_one_use(right) && !f.ctx.is_poison(b))?;
+    let is_concatenation =
+        mask.len() == 2 * count as usize && (0..).zip(&mask).all(|(position, &lane)| lane == Some(position));
+    require(
+        is_concatenation
+            && mask == other
+            && f.body.has_one_use(left)
+            && f.body.has_one_use(right)
+            && !f.ctx.is_poison(b),
+    )?;
     let (shape, mask) = (f.body.ty(a), f.ctx.shuffle_mask(&mask));
     let builder = &mut f.before(inst);
     let [low, high] = [[a, c], [b, d]].map(|halves| repeat_on(builder, inst, shape, &halves));

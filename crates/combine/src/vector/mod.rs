@@ -46,7 +46,9 @@ fn index(f: &Function, lane: u32) -> Const {
 /// The scalar that each lane of a vector is, unless that lane is poison.
 pub(crate) fn splat_source(f: &Function, value: Value) -> Option<Value> {
     match f.body.def(value) {
-        (Op::ShuffleVector(mask), &[source, _]) if f.ctx.splat_or_poison(mask).is_some_and(|lane| f.ctx.is_zero(lane)) => {
+        (Op::ShuffleVector(mask), &[source, _])
+            if f.ctx.splat_or_poison(mask).is_some_and(|lane| f.ctx.is_zero(lane)) =>
+        {
             as_insert(f, source).filter(|insert| insert.2 == 0).map(|insert| insert.1)
         }
         _ => f.ctx.splat_value(value.as_const()?).map(Value::from),
@@ -67,11 +69,23 @@ pub(crate) fn splat(b: &mut Builder, scalar: Value, ty: Type) -> Value {
 pub(crate) fn is_lanewise(f: &Function, inst: Inst) -> bool {
     use Intrinsic::*;
     match (f.body.op(inst), f.body.intrinsic(inst)) {
-        (Op::Cast(CastOp::BitCast), _) => f.ctx.lanes(f.body.ty(inst)) == f.ctx.lanes(f.body.ty(f.body.operand(inst, 0))),
+        (Op::Cast(CastOp::BitCast), _) => {
+            f.ctx.lanes(f.body.ty(inst)) == f.ctx.lanes(f.body.ty(f.body.operand(inst, 0)))
+        }
         (Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Gep(_), _) => true,
-        (_, Some(Abs | Smin | Smax | Umin | Umax | Scmp | Ucmp | Ctpop | Ctlz | Cttz | Bswap | Bitreverse | Fshl | Fshr)) => true,
-        (_, Some(SaddSat | UaddSat | SsubSat | UsubSat | SshlSat | UshlSat | FptosiSat | FptouiSat | IsFpclass)) => true,
-        (_, Some(Fabs | Copysign | Sqrt | Fma | Fmuladd | Minnum | Maxnum | Minimum | Maximum | Ldexp | Powi | Pow)) => true,
+        (
+            _,
+            Some(
+                Abs | Smin | Smax | Umin | Umax | Scmp | Ucmp | Ctpop | Ctlz | Cttz | Bswap | Bitreverse | Fshl | Fshr,
+            ),
+        ) => true,
+        (_, Some(SaddSat | UaddSat | SsubSat | UsubSat | SshlSat | UshlSat | FptosiSat | FptouiSat | IsFpclass)) => {
+            true
+        }
+        (
+            _,
+            Some(Fabs | Copysign | Sqrt | Fma | Fmuladd | Minnum | Maxnum | Minimum | Maximum | Ldexp | Powi | Pow),
+        ) => true,
         (_, Some(Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Canonicalize)) => true,
         (_, called) => matches!(called, Some(Sin | Cos | Tan | Exp | Exp2 | Exp10 | Log | Log2 | Log10)),
     }

@@ -58,7 +58,10 @@ impl Origin {
     /// Follows a lane to the scalar that was put there, or as far as it can be followed.
     pub fn of(f: &Function, vector: Value, lane: u32) -> Origin {
         let step = |&origin: &Origin| matches!(origin, Origin::Lane(..)).then(|| origin.step(f))?;
-        std::iter::successors(Some(Origin::lane(f, vector, lane)), step).take(MAX_STEPS).last().expect("there is a first")
+        std::iter::successors(Some(Origin::lane(f, vector, lane)), step)
+            .take(MAX_STEPS)
+            .last()
+            .expect("there is a first")
     }
 
     fn is_poison(self, f: &Function) -> bool {
@@ -79,11 +82,18 @@ struct Plan {
 
 impl Plan {
     fn of(f: &Function, origins: &[Origin], ty: Type) -> Option<Plan> {
-        let mut plan = Plan { sources: SmallVec::new(), mask: SmallVec::from_elem(None, origins.len()), inserts: SmallVec::new(), is_splat: false };
+        let mut plan = Plan {
+            sources: SmallVec::new(),
+            mask: SmallVec::from_elem(None, origins.len()),
+            inserts: SmallVec::new(),
+            is_splat: false,
+        };
         let mut constants = SmallVec::<[(usize, Const); 16]>::new();
         for (position, &origin) in origins.iter().enumerate().filter(|entry| !entry.1.is_poison(f)) {
             match origin {
-                Origin::Scalar(scalar) if let Some(constant) = scalar.as_const() => constants.push((position, constant)),
+                Origin::Scalar(scalar) if let Some(constant) = scalar.as_const() => {
+                    constants.push((position, constant))
+                }
                 Origin::Scalar(scalar) => plan.inserts.push((scalar, position as u32)),
                 Origin::Lane(vector, lane) => plan.mask[position] = Some(plan.first_lane_of(f, vector)? + lane),
             }
@@ -99,13 +109,17 @@ impl Plan {
             }
             plan.first_lane_of(f, f.ctx.vector(&lanes).into())?;
         }
-        plan.is_splat = plan.sources.is_empty() && plan.inserts.len() > 1 && plan.inserts.iter().all(|insert| insert.0 == plan.inserts[0].0);
+        plan.is_splat = plan.sources.is_empty()
+            && plan.inserts.len() > 1
+            && plan.inserts.iter().all(|insert| insert.0 == plan.inserts[0].0);
         Some(plan)
     }
 
     fn first_lane_of(&mut self, f: &Function, vector: Value) -> Option<u32> {
         if !self.sources.contains(&vector) {
-            require(self.sources.len() < 2 && self.sources.iter().all(|&source| f.body.ty(source) == f.body.ty(vector)))?;
+            require(
+                self.sources.len() < 2 && self.sources.iter().all(|&source| f.body.ty(source) == f.body.ty(vector)),
+            )?;
             self.sources.push(vector);
         }
         Some(if self.sources[0] == vector { 0 } else { lane_count(f, vector)? })
@@ -150,19 +164,25 @@ pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
     let mut next = Some(root);
     for step in 0..MAX_STEPS {
         let Some(inst) = next else { break };
-        let dies = |inst: Inst, dying: &[Inst]| inst == root || f.body.users(inst).take(MAX_STEPS).all(|user| dying.contains(&user));
+        let dies = |inst: Inst, dying: &[Inst]| {
+            inst == root || f.body.users(inst).take(MAX_STEPS).all(|user| dying.contains(&user))
+        };
         if dies(inst, &dying) {
             dying.push(inst);
         }
         for origin in origins.iter_mut().filter(|origin| origin.value() == inst) {
             *origin = origin.step(f)?;
         }
-        let open = || origins.iter().filter(|origin| origin.step(f).is_some()).filter_map(|origin| origin.value().as_inst());
+        let open =
+            || origins.iter().filter(|origin| origin.step(f).is_some()).filter_map(|origin| origin.value().as_inst());
         next = open().find(|&inst| dies(inst, &dying)).or_else(|| open().next());
         if let Some(plan) = Plan::of(f, &origins, ty) {
             let cost = plan.cost(f, ty);
             // At equal cost, a splat and a shorter chain are the better forms.
-            let is_neater = cost == dying.len() && step > 0 && (plan.is_splat && f.body.op(root) == Op::InsertElement || as_shuffle(f, root).is_some() && cost == 1 && plan.inserts.len() == 1);
+            let is_neater = cost == dying.len()
+                && step > 0
+                && (plan.is_splat && f.body.op(root) == Op::InsertElement
+                    || as_shuffle(f, root).is_some() && cost == 1 && plan.inserts.len() == 1);
             let gain = (2 * dying.len() + usize::from(is_neater)).saturating_sub(2 * cost);
             if gain > best.as_ref().map_or(0, |best| best.0) {
                 best = Some((gain, plan));
@@ -178,11 +198,15 @@ pub(crate) fn simplify_shuffle(s: &Simplifier, e: &Expr) -> Option<Value> {
     if s.ctx.is_undef_or_poison(mask) {
         return Some(s.ctx.poison(e.ty).into());
     }
-    if s.body.ty(a) == e.ty && s.ctx.is_poison(b) && matches!(s.body.op(a), Op::ShuffleVector(inner) if s.ctx.splat_value(inner).is_some()) {
+    if s.body.ty(a) == e.ty
+        && s.ctx.is_poison(b)
+        && matches!(s.body.op(a), Op::ShuffleVector(inner) if s.ctx.splat_value(inner).is_some())
+    {
         return Some(a);
     }
     require(s.ctx.fixed_lanes(e.ty)? <= super::MAX_LANES)?;
-    let mut origins: Origins = s.ctx.mask_lanes(mask).map(|lane| Origin::in_shuffle(s.f, [a, b], lane)).collect::<Option<_>>()?;
+    let mut origins: Origins =
+        s.ctx.mask_lanes(mask).map(|lane| Origin::in_shuffle(s.f, [a, b], lane)).collect::<Option<_>>()?;
     for _ in 0..8 {
         if let Some(plan) = Plan::of(s.f, &origins, e.ty).filter(|plan| plan.cost(s.f, e.ty) == 0) {
             return Some(plan.sources.first().copied().unwrap_or_else(|| s.ctx.poison(e.ty).into()));

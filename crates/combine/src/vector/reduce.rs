@@ -34,7 +34,9 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     let count = ctx.fixed_lanes(f.body.ty(vector)).filter(|_| ty.is_int())?;
     if let Some(scalar) = splat_source(f, vector) {
         return match intrinsic {
-            VectorReduceAdd => Some(f.before(call).binary(BinaryOp::Mul, Flags::NONE, scalar, ctx.uint(ty, count.into()))),
+            VectorReduceAdd => {
+                Some(f.before(call).binary(BinaryOp::Mul, Flags::NONE, scalar, ctx.uint(ty, count.into())))
+            }
             VectorReduceXor if count % 2 == 0 => Some(ctx.zero(ty).into()),
             _ => (intrinsic != VectorReduceMul).then_some(scalar),
         };
@@ -58,6 +60,10 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
         VectorReduceSmax => is_signed,
         _ => matches!(intrinsic, VectorReduceAnd | VectorReduceUmin | VectorReduceMul),
     };
-    let result = if needs_all { b.icmp(IntPredicate::Eq, packed, ctx.all_ones(packed_type)) } else { b.icmp(IntPredicate::Ne, packed, ctx.zero(packed_type)) };
+    let result = if needs_all {
+        b.icmp(IntPredicate::Eq, packed, ctx.all_ones(packed_type))
+    } else {
+        b.icmp(IntPredicate::Ne, packed, ctx.zero(packed_type))
+    };
     Some(b.resize(result, ty, is_signed && (intrinsic != VectorReduceMul || count % 2 == 1)))
 }

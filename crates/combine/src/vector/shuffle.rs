@@ -15,7 +15,8 @@ fn set(f: &mut Function, shuffle: Inst, operands: [Value; 2], mask: &[Option<u32
 
 /// Whether every lane stays in its place, so that the shuffle only chooses between its operands.
 fn is_blend(mask: &Mask, count: u32) -> bool {
-    mask.len() == count as usize && (0..).zip(mask).all(|(position, lane)| lane.is_none_or(|lane| lane % count == position))
+    mask.len() == count as usize
+        && (0..).zip(mask).all(|(position, lane)| lane.is_none_or(|lane| lane % count == position))
 }
 
 pub(crate) fn canonicalize(f: &mut Function, shuffle: Inst) -> Option<Value> {
@@ -25,7 +26,8 @@ pub(crate) fn canonicalize(f: &mut Function, shuffle: Inst) -> Option<Value> {
     if a == b && !a.is_const() {
         return set(f, shuffle, [a, poison], &mapped(&|lane| lane % count));
     }
-    let starts_with_second = is_blend(&mask, count) && mask[0].is_some_and(|lane| lane >= count) && !f.ctx.is_undef_or_poison(b);
+    let starts_with_second =
+        is_blend(&mask, count) && mask[0].is_some_and(|lane| lane >= count) && !f.ctx.is_undef_or_poison(b);
     if f.ctx.is_undef_or_poison(a) && !b.is_const() || starts_with_second {
         return set(f, shuffle, [b, a], &mapped(&|lane| (lane + count) % (2 * count)));
     }
@@ -53,7 +55,9 @@ pub(crate) fn from_select(f: &mut Function, select: Inst) -> Option<Value> {
 pub(crate) fn of_operations(f: &mut Function, shuffle: Inst) -> Option<Value> {
     let (a, b, mask) = as_shuffle(f, shuffle)?;
     if f.ctx.is_poison(b) {
-        return reorder_tree(f, shuffle, a, &mask).or_else(|| as_truncation(f, shuffle, a, &mask)).or_else(|| narrow_select(f, shuffle, a, &mask));
+        return reorder_tree(f, shuffle, a, &mask)
+            .or_else(|| as_truncation(f, shuffle, a, &mask))
+            .or_else(|| narrow_select(f, shuffle, a, &mask));
     }
     blend_constants(f, shuffle, [a, b], &mask).or_else(|| hoist_unary(f, shuffle, [a, b]))
 }
@@ -72,16 +76,30 @@ impl Partial {
     fn of(f: &Function, value: Value) -> Option<Partial> {
         let (Op::Binary(op), &[a, b]) = f.body.def(value) else { return None };
         let (variable, constant) = if b.is_const() { (a, b) } else { (b, a) };
-        Some(Partial { op, flags: f.body.flags(value), variable, constant: constant.as_const()?, is_constant_first: !b.is_const() })
+        Some(Partial {
+            op,
+            flags: f.body.flags(value),
+            variable,
+            constant: constant.as_const()?,
+            is_constant_first: !b.is_const(),
+        })
     }
 
     /// The same as a multiplication or addition.
     fn restated(self, f: &Function) -> Option<Partial> {
         let (ctx, ty) = (f.ctx, f.body.ty(self.variable));
         let (op, flags, constant) = match (self.op, self.is_constant_first) {
-            (BinaryOp::Shl, false) => (BinaryOp::Mul, self.flags & Flags::NUW, f.folder().binary(BinaryOp::Shl, Flags::NONE, ctx.uint(ty, 1), self.constant)?),
-            (BinaryOp::Or, false) if self.flags.contains(Flags::DISJOINT) => (BinaryOp::Add, Flags::NO_WRAP, self.constant),
-            (BinaryOp::Sub, true) if ctx.as_int_or_poison(self.constant)?.is_zero() => (BinaryOp::Mul, self.flags & Flags::NSW, ctx.all_ones(ty)),
+            (BinaryOp::Shl, false) => (
+                BinaryOp::Mul,
+                self.flags & Flags::NUW,
+                f.folder().binary(BinaryOp::Shl, Flags::NONE, ctx.uint(ty, 1), self.constant)?,
+            ),
+            (BinaryOp::Or, false) if self.flags.contains(Flags::DISJOINT) => {
+                (BinaryOp::Add, Flags::NO_WRAP, self.constant)
+            }
+            (BinaryOp::Sub, true) if ctx.as_int_or_poison(self.constant)?.is_zero() => {
+                (BinaryOp::Mul, self.flags & Flags::NSW, ctx.all_ones(ty))
+            }
             _ => return None,
         };
         Some(Partial { op, flags, constant, is_constant_first: false, ..self })
@@ -91,7 +109,10 @@ impl Partial {
     fn idle(self, f: &Function) -> Option<Partial> {
         use BinaryOp::*;
         let (ctx, ty) = (f.ctx, f.body.ty(self.variable));
-        require(!self.is_constant_first && (!self.op.is_float() || !f.facts().float_classes(self.variable).may_be_nan()))?;
+        require(
+            !self.is_constant_first
+                && (!self.op.is_float() || f.facts().float_classes(self.variable).never(hone_num::FpClass::NAN)),
+        )?;
         let constant = match self.op {
             Add | Sub | Or | Xor | Shl | LShr | AShr | FSub => ctx.zero(ty),
             Mul | UDiv | SDiv => ctx.uint(ty, 1),
@@ -108,20 +129,30 @@ impl Partial {
 fn blend_constants(f: &mut Function, shuffle: Inst, [a, b]: [Value; 2], mask: &Mask) -> Option<Value> {
     let count = lane_count(f, a).filter(|&count| is_blend(mask, count))?;
     let (left, right) = (Partial::of(f, a), Partial::of(f, b));
-    let forms = |partial: Option<Partial>| [partial, partial.and_then(|partial| partial.restated(f))].into_iter().flatten();
+    let forms =
+        |partial: Option<Partial>| [partial, partial.and_then(|partial| partial.restated(f))].into_iter().flatten();
     let (left, right) = match (left, right) {
         (Some(left), _) if left.variable == b => (left, left.idle(f)?),
         (_, Some(right)) if right.variable == a => (right.idle(f)?, right),
-        _ => forms(left).find_map(|left| forms(right).find(|right| (right.op, right.is_constant_first) == (left.op, left.is_constant_first)).map(|right| (left, right)))?,
+        _ => forms(left).find_map(|left| {
+            forms(right)
+                .find(|right| (right.op, right.is_constant_first) == (left.op, left.is_constant_first))
+                .map(|right| (left, right))
+        })?,
     };
     require(left.variable == right.variable || f.body.has_one_use(a) || f.body.has_one_use(b))?;
     // No lane of a division may become poison.
     let ctx = f.ctx;
-    let full: Mask = (0..count).zip(mask).map(|(position, &lane)| lane.or(left.op.is_division().then_some(position))).collect();
+    let full: Mask =
+        (0..count).zip(mask).map(|(position, &lane)| lane.or(left.op.is_division().then_some(position))).collect();
     let full = ctx.shuffle_mask(&full);
     let constant = f.folder().shuffle(left.constant, right.constant, full)?.into();
     let mut builder = f.before(shuffle);
-    let variable = if left.variable == right.variable { left.variable } else { builder.shuffle(left.variable, right.variable, full) };
+    let variable = if left.variable == right.variable {
+        left.variable
+    } else {
+        builder.shuffle(left.variable, right.variable, full)
+    };
     let [x, y] = if left.is_constant_first { [constant, variable] } else { [variable, constant] };
     Some(builder.binary(left.op, left.flags & right.flags, x, y))
 }
@@ -129,10 +160,20 @@ fn blend_constants(f: &mut Function, shuffle: Inst, [a, b]: [Value; 2], mask: &M
 /// `shuffle(op a, op b)` becomes `op(shuffle(a, b))`.
 fn hoist_unary(f: &mut Function, shuffle: Inst, [a, b]: [Value; 2]) -> Option<Value> {
     let (left, right) = (a.as_inst()?, b.as_inst()?);
-    let (&[x], &[y], Op::ShuffleVector(mask)) = (inputs(f, left), inputs(f, right), f.body.op(shuffle)) else { return None };
-    require(is_lanewise(f, left) && f.body.op(left) == f.body.op(right) && f.body.intrinsic(left) == f.body.intrinsic(right) && f.body.ty(x) == f.body.ty(y))?;
+    let (&[x], &[y], Op::ShuffleVector(mask)) = (inputs(f, left), inputs(f, right), f.body.op(shuffle)) else {
+        return None;
+    };
+    require(
+        is_lanewise(f, left)
+            && f.body.op(left) == f.body.op(right)
+            && f.body.intrinsic(left) == f.body.intrinsic(right)
+            && f.body.ty(x) == f.body.ty(y),
+    )?;
     require((f.body.has_one_use(a) || f.body.has_one_use(b)) && lane_count(f, shuffle) <= lane_count(f, a))?;
-    require(f.layout.bit_size(f.body.ty(x)) <= f.layout.bit_size(f.body.ty(a)) && !matches!(f.body.op(left), Op::Cast(CastOp::BitCast | CastOp::Trunc | CastOp::FpTrunc)))?;
+    require(
+        f.layout.bit_size(f.body.ty(x)) <= f.layout.bit_size(f.body.ty(a))
+            && !matches!(f.body.op(left), Op::Cast(CastOp::BitCast | CastOp::Trunc | CastOp::FpTrunc)),
+    )?;
     let (shape, flags) = (f.body.ty(shuffle), f.body.flags(left) & f.body.flags(right));
     let builder = &mut f.before(shuffle);
     let mixed = builder.shuffle(x, y, mask);
@@ -148,8 +189,15 @@ fn can_reorder(f: &Function, value: Value, mask: &Mask, depth: u32) -> bool {
     }
     let Some(inst) = value.as_inst().filter(|&inst| depth < 6 && f.body.has_one_use(inst)) else { return false };
     match as_insert(f, inst) {
-        Some((vector, _, lane)) => mask.iter().filter(|&&picked| picked == Some(lane)).count() <= 1 && can_reorder(f, vector, mask, depth + 1),
-        None => is_lanewise(f, inst) && !(can_trap(f, inst) && mask.contains(&None)) && !matches!(f.body.op(inst), Op::Gep(_) if inputs(f, inst).len() > 2) && inputs(f, inst).iter().all(|&input| can_reorder(f, input, mask, depth + 1)),
+        Some((vector, _, lane)) => {
+            mask.iter().filter(|&&picked| picked == Some(lane)).count() <= 1 && can_reorder(f, vector, mask, depth + 1)
+        }
+        None => {
+            is_lanewise(f, inst)
+                && !(can_trap(f, inst) && mask.contains(&None))
+                && !matches!(f.body.op(inst), Op::Gep(_) if inputs(f, inst).len() > 2)
+                && inputs(f, inst).iter().all(|&input| can_reorder(f, input, mask, depth + 1))
+        }
     }
 }
 
@@ -170,14 +218,21 @@ fn reorder(b: &mut Builder, value: Value, mask: &Mask) -> Value {
 
 fn reorder_tree(f: &mut Function, shuffle: Inst, source: Value, mask: &Mask) -> Option<Value> {
     let count = lane_count(f, source)?;
-    require(!source.is_const() && mask.len() <= count as usize && mask.iter().flatten().all(|&lane| lane < count) && can_reorder(f, source, mask, 0))?;
+    require(
+        !source.is_const()
+            && mask.len() <= count as usize
+            && mask.iter().flatten().all(|&lane| lane < count)
+            && can_reorder(f, source, mask, 0),
+    )?;
     Some(reorder(&mut f.before(shuffle), source, mask))
 }
 
 /// Picking the low part of each wide lane is a truncation.
 fn as_truncation(f: &mut Function, shuffle: Inst, source: Value, mask: &Mask) -> Option<Value> {
     let ([wide], ty) = (f.body.matches(source, Op::Cast(CastOp::BitCast))?, f.body.ty(shuffle));
-    let count = lane_count(f, wide).filter(|&count| count as usize == mask.len() && f.ctx.int_width(f.body.ty(wide)).and(f.ctx.int_width(ty)).is_some())?;
+    let count = lane_count(f, wide).filter(|&count| {
+        count as usize == mask.len() && f.ctx.int_width(f.body.ty(wide)).and(f.ctx.int_width(ty)).is_some()
+    })?;
     let ratio = lane_count(f, source).filter(|&total| total > count && total % count == 0)? / count;
     let low = if f.layout.big_endian { ratio - 1 } else { 0 };
     require((0..).zip(mask).all(|(position, lane)| lane.is_none_or(|lane| lane == position * ratio + low)))?;
@@ -186,8 +241,12 @@ fn as_truncation(f: &mut Function, shuffle: Inst, source: Value, mask: &Mask) ->
 
 /// The front of a select whose mask was widened is a select of the fronts.
 fn narrow_select(f: &mut Function, shuffle: Inst, select: Value, mask: &Mask) -> Option<Value> {
-    let [condition, a, b] = f.body.matches(select, Op::Select).filter(|parts| f.body.has_one_use(select) && f.body.has_one_use(parts[0]))?;
-    let (narrow, _, widening) = as_shuffle(f, condition).filter(|parts| lane_count(f, parts.0) == Some(mask.len() as u32))?;
+    let [condition, a, b] = f
+        .body
+        .matches(select, Op::Select)
+        .filter(|parts| f.body.has_one_use(select) && f.body.has_one_use(parts[0]))?;
+    let (narrow, _, widening) =
+        as_shuffle(f, condition).filter(|parts| lane_count(f, parts.0) == Some(mask.len() as u32))?;
     let stays = |mask: &[Option<u32>]| (0..).zip(mask).all(|(position, lane)| lane.is_none_or(|lane| lane == position));
     require(widening.len() > mask.len() && stays(mask) && stays(&widening[..mask.len()]))?;
     let (poison, mask) = (f.ctx.poison(f.body.ty(a)).into(), f.ctx.shuffle_mask(mask));

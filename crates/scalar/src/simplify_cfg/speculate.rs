@@ -112,6 +112,11 @@ pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Change
     }
     let choices: SmallVec<[(Inst, [Value; 2]); 4]> =
         f.body.phis(diamond.join).map(|phi| (phi, diamond.ends.map(|end| cfg::incoming(f.body, phi, end)))).collect();
+    if choices.iter().flat_map(|choice| choice.1).any(|value| f.ctx.is_undef_or_poison(value) || f.ctx.is_zero(value))
+        && super::unreachable::cut_fatal_edge(f, setting, site_of(f, diamond.join)).is_some()
+    {
+        return Some(());
+    }
     let selects = choices.iter().filter(|(_, [a, b])| a != b).count();
     // A tree of conditions is better left as branches, which stop early.
     let is_logic =

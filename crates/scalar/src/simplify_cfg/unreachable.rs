@@ -159,7 +159,9 @@ pub(super) fn cut_fatal_edge(f: &mut Function, _: &Setting, Site { block, .. }: 
                 return true;
             }
             // An address in bounds of null is null or poison.
-            if body.flags(inst).contains(Flags::INBOUNDS) && body.operand(inst, 0) == value && body.has_one_use(value) {
+            let stays_invalid = body.flags(inst).contains(Flags::INBOUNDS)
+                || matches!(body.op(inst), Op::Gep(_)) && f.ctx.is_poison(constant);
+            if stays_invalid && body.operand(inst, 0) == value && body.has_one_use(value) {
                 value = inst;
             } else if !f.module.always_continues(body, inst) {
                 break;

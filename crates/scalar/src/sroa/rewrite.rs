@@ -73,8 +73,8 @@ impl Piece {
     }
 }
 
-/// Returns the new slots, and for each whether it must stay in memory.
-pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[Part]) -> Vec<(Inst, bool)> {
+/// Returns the slot of each part that needs one.
+pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[Part]) -> Vec<Option<Inst>> {
     let Op::Alloca { align, .. } = f.body.op(alloca) else { unreachable!("only allocas are rewritten") };
     let slots: Vec<Option<Inst>> = parts.iter().map(|part| create_slot(f, alloca, align, part, slices)).collect();
     for slice in &slices.list {
@@ -109,7 +109,7 @@ pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[
         }
     }
     f.body.erase(alloca);
-    slots.into_iter().zip(parts).filter_map(|(slot, part)| Some((slot?, part.is_in_memory()))).collect()
+    slots
 }
 
 fn create_slot(f: &mut Function, alloca: Inst, align: Align, part: &Part, slices: &Slices) -> Option<Inst> {

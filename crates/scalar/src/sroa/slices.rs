@@ -178,10 +178,12 @@ impl Slices {
 
     /// A copy within the slot cannot be cut, since cutting one side would cut the other anew.
     fn settle_inner_copies(&mut self) {
+        self.list.sort_unstable_by_key(|slice| (slice.user, slice.operand));
+        let is_idle = |[a, b]: &&[Slice; 2]| a.user == b.user && a.begin == b.begin && a.kind == Kind::CopyIn;
+        self.void.extend(self.list.array_windows().filter(is_idle).map(|[copy, _]| copy.user));
         self.void.sort_unstable();
         self.void.dedup();
         self.list.retain(|slice| self.void.binary_search(&slice.user).is_err());
-        self.list.sort_unstable_by_key(|slice| (slice.user, slice.operand));
         for same_user in self.list.chunk_by_mut(|a, b| a.user == b.user).filter(|same_user| same_user.len() > 1) {
             same_user.iter_mut().for_each(|slice| (slice.kind, slice.is_splittable) = (Kind::Opaque, false));
         }

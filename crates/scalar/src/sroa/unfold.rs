@@ -185,12 +185,13 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
     if let Some(address) = only_choice(f, choice) {
         f.body.replace_all_uses(choice, address);
     }
-    let users: SmallVec<[Inst; 4]> = f.body.users(choice).collect();
+    let users: SmallVec<[Inst; 4]> = f.body.users(choice).filter(|&user| user != choice).collect();
     let is_access = |user: Inst| match f.body.def(user) {
         (Op::Load(access), _) => {
-            access.is_simple() && (f.body.op(choice) == Op::Select || can_load_on_edges(f, choice, user, access))
+            access.is_unordered()
+                && (f.body.op(choice) == Op::Select || access.is_simple() && can_load_on_edges(f, choice, user, access))
         }
-        (Op::Store(access), &[value, _]) => access.is_simple() && value != choice && f.body.op(choice) == Op::Select,
+        (Op::Store(access), &[value, _]) => access.is_unordered() && value != choice && f.body.op(choice) == Op::Select,
         (op, _) => matches!(op, Op::Gep(_)) && f.body.ty(user).is_pointer(),
     };
     if !users.iter().all(|&user| is_access(user)) {
@@ -201,9 +202,10 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
             (Op::Gep(_), _) => _ = distribute_address(f, user, choice),
             (_, Op::Phi) => distribute_over_phi(f, user, choice).into_iter().for_each(|load| speculate(f, load)),
             (Op::Load(access), _)
-                if f.body.operands(choice)[1..]
-                    .iter()
-                    .all(|&arm| f.memory().can_load_before(user, arm, f.body.ty(user), access.align)) =>
+                if access.is_simple()
+                    && f.body.operands(choice)[1..]
+                        .iter()
+                        .all(|&arm| f.memory().can_load_before(user, arm, f.body.ty(user), access.align)) =>
             {
                 distribute_over_select(f, user, choice).into_iter().for_each(|load| speculate(f, load));
             }
@@ -211,8 +213,9 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
             _ => {}
         }
     }
-    if !f.body.has_uses(choice) {
-        f.erase(choice);
+    if f.body.users(choice).all(|user| user == choice) {
+        cfg::abandon_uses(f.body, choice);
+        f.body.erase(choice);
     }
 }
 
@@ -250,10 +253,8 @@ fn branch_around(f: &mut Function, access: Inst, select: Inst) {
     if head == f.body.entry() && { later }.any(|inst| matches!(f.body.op(inst), Op::Alloca { .. })) {
         return;
     }
-    let mut condition = f.body.operand(select, 0);
-    if !f.facts().is_not_undef(condition) {
-        condition = f.before(access).freeze(condition);
-    }
+    // A branch on undef is undefined, but so is an access through an address that undef chooses.
+    let condition = f.body.operand(select, 0);
     let tail = cfg::split_before(f.body, access);
     let arms = [1, 2].map(|arm| {
         let block = f.body.insert_block(Some(tail));
