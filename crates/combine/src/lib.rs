@@ -3,18 +3,18 @@
 //! Both run the proved rules of `rules/` and the folds in code that `folds` lists. [`Simplifier`] finds a value that
 //! exists already, and other passes may ask it about instructions that do not.
 
+mod aggregate;
 mod cast;
 mod demanded_bits;
 mod driver;
 mod float;
+mod flow;
 mod folds;
+mod guard;
 mod icmp;
 mod integer;
-mod logic;
-mod aggregate;
-mod flow;
-mod guard;
 mod library;
+mod logic;
 mod matcher;
 mod memory;
 mod simplifier;
