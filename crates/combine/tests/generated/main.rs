@@ -1,0 +1,96 @@
+//! Runs `instcombine` on generated functions, and checks each result against its source on sample inputs.
+//!
+//! The prover vouches for what a rule says. This checks that the matcher does what it says, and the folds in code.
+
+mod evaluate;
+mod instances;
+mod trees;
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use fastrand::Rng;
+use hone_combine::{Options, instcombine};
+use hone_edit::Function;
+use hone_ir::{Context, Module};
+
+/// More rewrites than this, in a function of a dozen instructions, are folds that undo each other.
+const MAX_REWRITES: usize = 300;
+
+fn read(text: &str) -> Module {
+    let module = hone_text::read(&Context::new(), text.as_bytes(), b"test", &Default::default());
+    module.unwrap_or_else(|error| panic!("{error:?}\n{text}"))
+}
+
+/// Combines every function of a module, and gives the names of the folds that fired.
+fn combine(text: &str, rng: Option<&mut Rng>) -> Result<Vec<String>, String> {
+    let (mut module, fired, mut rng) = (read(text), Mutex::new(Vec::new()), rng);
+    let observer = |name: &str| fired.lock().unwrap().push(name.to_owned());
+    for id in module.definitions().collect::<Vec<_>>() {
+        let mut body = module.take_body(id).unwrap();
+        let before = body.clone();
+        let options = Options { observer: Some(&observer), ..Options::default() };
+        instcombine(&mut Function::new(&module, id, &mut body), &options).unwrap();
+        module.set_body(id, body);
+        if fired.lock().unwrap().is_empty() {
+            continue;
+        }
+        let (fired, Some(rng), after) = (fired.lock().unwrap(), rng.as_deref_mut(), module.body(id).unwrap()) else { continue };
+        if fired.len() > MAX_REWRITES {
+            return Err(format!("folds undo each other: {:?}\n{text}", BTreeSet::from_iter(&fired[100..])));
+        }
+        let invalid = hone_verify::verify(&module).err().map(|failure| format!("{failure:?}"));
+        if let Some(fault) = invalid.or_else(|| evaluate::difference(&module, &before, after, rng)) {
+            let after = hone_text::print_function(&module, id, after);
+            return Err(format!("{fault} after {fired:?}\n{text}{}", String::from_utf8_lossy(&after)));
+        }
+    }
+    Ok(fired.into_inner().unwrap())
+}
+
+/// Fails with the shortest fault of each kind.
+fn report(mut faults: Vec<String>) {
+    faults.sort_by_key(|fault| if fault.contains('\n') { fault.len() } else { 0 });
+    let mut seen = BTreeSet::new();
+    faults.retain(|fault| seen.insert(fault.lines().next().unwrap().rsplit(" after ").next().unwrap().to_owned()));
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(10)].join("\n"));
+}
+
+#[test]
+fn every_rule_fires_and_keeps_the_meaning() {
+    let (mut fired, mut faults, mut silent) = (BTreeSet::new(), Vec::new(), Vec::new());
+    for directory in ["instcombine", "instsimplify"] {
+        for file in std::fs::read_dir(format!("{}/../../tests/{directory}", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+            fired.extend(combine(&std::fs::read_to_string(file.unwrap().path()).unwrap(), None).unwrap());
+        }
+    }
+    for definition in hone_combine::RULE_FILES.iter().flat_map(|(_, text)| hone_rules::compile(text).unwrap()) {
+        let (mut rng, faults_before) = (Rng::with_seed(1), faults.len());
+        for attempt in 0..20_000 {
+            if attempt >= 40 && fired.contains(&definition.name) || faults.len() > faults_before {
+                break;
+            }
+            let rule = &definition.variants[attempt % definition.variants.len()].rule;
+            let Some(text) = instances::of(rule, &mut rng) else { continue };
+            match combine(&text, Some(&mut rng)) {
+                Ok(names) => fired.extend(names),
+                Err(fault) => faults.push(fault),
+            }
+        }
+        silent.push(definition.name);
+    }
+    silent.retain(|name| !fired.contains(name));
+    faults.extend((!silent.is_empty()).then(|| format!("no test fires: {}", silent.join(" "))));
+    report(faults);
+}
+
+/// `HONE_TREES` sets how many functions are tried.
+#[test]
+fn random_trees_keep_their_meaning() {
+    let count = std::env::var("HONE_TREES").map_or(30_000, |count| count.parse().unwrap());
+    let fault = |seed| {
+        let mut rng = Rng::with_seed(seed);
+        combine(&trees::function(&mut rng), Some(&mut rng)).err()
+    };
+    report((0..count).filter_map(fault).collect());
+}
