@@ -47,6 +47,12 @@ fn run(module: &Module, body: &Body, arguments: &[Const]) -> Outcome {
             _ if body.flags(inst).intersects(Flags::FAST_MATH - Flags::NNAN - Flags::NINF) => None,
             Op::Ret => return Outcome::Returns(operands[0]),
             Op::Call(_) if body.ty(inst) == Type::VOID => continue,
+            // The folder may give a poison lane any value.
+            Op::Select if body.ty(operands[0]).is_vector() => {
+                let [conditions, a, b] = [0, 1, 2].map(|place| lanes(ctx, operands[place]));
+                let chosen = (0..a.len()).map(|lane| folder.select(conditions[lane], a[lane], b[lane]));
+                chosen.collect::<Option<Vec<_>>>().map(|lanes| ctx.vector(&lanes))
+            }
             Op::Freeze if ctx.contains_undef_or_poison(operands[0]) => None,
             Op::Binary(op) if op.is_division() => {
                 let traps = |(a, b): (Const, Const)| {
