@@ -44,6 +44,7 @@ pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
         ("regrouping_cancels", BITWISE.or(MUL), integer::regroup::simplify),
         ("same_for_each_choice", BINARY.or(COMPARE), integer::thread::simplify),
         ("one_possible_value", DIV.or(REM).or(INTRINSIC), integer::flags::simplify_to_constant),
+        ("fixed_point_identity", INTRINSIC, integer::checked::simplify_fixed_point),
         ("checked_zero", INTRINSIC, integer::checked::simplify),
         ("decided_icmp", ICMP, crate::icmp::simplify),
         ("redundant_icmp", AND.or(OR), crate::icmp::logic::simplify),

@@ -50,7 +50,9 @@ fn covering_arm(s: &Simplifier<'_>, operands: &[Value], may_strip: bool) -> Opti
             let other_there = equality.exact(s, other, 0, &mut stripped).filter(|_| may_strip || stripped.is_empty());
             let stripped = if other_there.is_some() { stripped } else { SmallVec::new() };
             let other_there = other_there.unwrap_or(other);
-            (other_there == taken || Some(other_there) == equality.refined(s, taken, 0)).then_some((other, stripped))
+            // Each equality is tried on the taken arm, so that two of them may meet.
+            let mut taken_there = equalities(s, condition, outcome).into_iter().filter_map(|equality| equality.refined(s, taken, 0));
+            (other_there == taken || taken_there.any(|value| value == other_there)).then_some((other, stripped))
         })
     })
 }

@@ -32,6 +32,13 @@ pub(super) fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) ->
         };
         if predicate.inverse_if(!outcome) == IntPredicate::Eq {
             found.extend([(a, b), (b, a)].into_iter().filter(usable).map(|(from, to)| Equality { from, to }));
+            let settles_both = match s.body.op(a) {
+                Op::Binary(BinaryOp::Or) => s.ctx.is_zero(b),
+                Op::Binary(BinaryOp::And) => s.ctx.is_all_ones(b),
+                _ => false,
+            };
+            let parts = s.body.operands(a).iter().filter(|part| settles_both && !part.is_const());
+            found.extend(parts.map(|&from| Equality { from, to: b }));
         }
     }
     found
@@ -105,7 +112,7 @@ impl Equality {
             };
             let is_defined = |constant: &Const| s.folder.is_well_defined(*constant);
             let has_attributes = e.intrinsic.is_some()
-                && (s.facts.can_create_poison(inst, true) || !s.body.attachments(inst).is_empty());
+                && (s.body.call_attrs(inst) != hone_ir::AttrList::EMPTY || !s.body.attachments(inst).is_empty());
             if !constants.iter().all(|constant| !ctx.contains_undef_or_poison(*constant)) {
                 return None;
             }
@@ -137,6 +144,7 @@ impl Equality {
             (Op::Binary(Sub | Xor), &[x, y]) if x == y && x == self.to => Some(ctx.zero(e.ty).into()),
             (Op::Binary(And | Mul), &[zero, _] | &[_, zero]) if ctx.is_zero(zero) && is_sound() => Some(zero),
             (Op::Binary(Or), &[ones, _] | &[_, ones]) if ctx.is_all_ones(ones) && is_sound() => Some(ones),
+            (Op::Call(_), &[x, y, amount, _]) if x == y && ctx.is_zero(amount) && !s.facts.can_create_poison(inst, true) => Some(x),
             (Op::Call(_), &[x, y, _]) if x == y && !s.facts.can_create_poison(inst, true) => match e.intrinsic? {
                 Intrinsic::Smin | Intrinsic::Smax | Intrinsic::Umin | Intrinsic::Umax => Some(x),
                 Intrinsic::Ucmp | Intrinsic::Scmp | Intrinsic::UsubSat if x == self.to => Some(ctx.zero(e.ty).into()),
