@@ -21,7 +21,9 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
 
 /// A fixed-point product by zero or one.
 pub(crate) fn simplify_fixed_point(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
-    let (Intrinsic::SmulFix | Intrinsic::SmulFixSat, &[a, b, scale, _]) = (e.intrinsic?, e.operands) else { return None };
+    let (Intrinsic::SmulFix | Intrinsic::SmulFixSat, &[a, b, scale, _]) = (e.intrinsic?, e.operands) else {
+        return None;
+    };
     let (x, factor) = s.int(b).map(|factor| (a, factor)).or_else(|| Some((b, s.int(a)?)))?;
     let is_one = factor.is_positive() && factor.exact_log2().map(u64::from) == s.ctx.as_u64(scale);
     if factor.is_zero() { Some(s.ctx.zero(e.ty).into()) } else { is_one.then_some(x) }

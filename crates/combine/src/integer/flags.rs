@@ -60,7 +60,9 @@ pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> 
     }
     let breaks_promise = || {
         let bits = s.facts.known_bits(a);
-        let changes_sign = bits.sign().is_some_and(|negative| (if negative { &bits.zero } else { &bits.one }).leading_zeros() <= least);
+        let changes_sign = bits
+            .sign()
+            .is_some_and(|negative| (if negative { &bits.zero } else { &bits.one }).leading_zeros() <= least);
         e.flags.contains(Flags::NSW) && changes_sign
             || e.flags.contains(Flags::EXACT) && bits.max_trailing_zeros() < least
     };

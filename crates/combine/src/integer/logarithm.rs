@@ -72,6 +72,11 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         _ if f.body.intrinsic(inst) == Some(Intrinsic::Cttz) && has_logarithm(f.body, a, b == Value::TRUE, 0) => {
             return Some(build(&mut f.before(inst), a, 0));
         }
+        Op::Binary(BinaryOp::UDiv) if !b.is_const() && f.facts_at(inst).is_power_of_two(b, true) => {
+            let (ty, mut builder) = (f.body.ty(b), f.before(inst));
+            let amount = builder.intrinsic(Intrinsic::Cttz, ty, Flags::NONE, &[b, Value::TRUE]);
+            return Some(builder.binary(BinaryOp::LShr, flags, a, amount));
+        }
         _ => return None,
     };
     let mut builder = f.before(inst);

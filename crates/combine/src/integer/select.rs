@@ -51,7 +51,8 @@ fn covering_arm(s: &Simplifier<'_>, operands: &[Value], may_strip: bool) -> Opti
             let stripped = if other_there.is_some() { stripped } else { SmallVec::new() };
             let other_there = other_there.unwrap_or(other);
             // Each equality is tried on the taken arm, so that two of them may meet.
-            let mut taken_there = equalities(s, condition, outcome).into_iter().filter_map(|equality| equality.refined(s, taken, 0));
+            let mut taken_there =
+                equalities(s, condition, outcome).into_iter().filter_map(|equality| equality.refined(s, taken, 0));
             (other_there == taken || taken_there.any(|value| value == other_there)).then_some((other, stripped))
         })
     })

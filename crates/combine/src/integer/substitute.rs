@@ -144,7 +144,11 @@ impl Equality {
             (Op::Binary(Sub | Xor), &[x, y]) if x == y && x == self.to => Some(ctx.zero(e.ty).into()),
             (Op::Binary(And | Mul), &[zero, _] | &[_, zero]) if ctx.is_zero(zero) && is_sound() => Some(zero),
             (Op::Binary(Or), &[ones, _] | &[_, ones]) if ctx.is_all_ones(ones) && is_sound() => Some(ones),
-            (Op::Call(_), &[x, y, amount, _]) if x == y && ctx.is_zero(amount) && !s.facts.can_create_poison(inst, true) => Some(x),
+            (Op::Call(_), &[x, y, amount, _])
+                if x == y && ctx.is_zero(amount) && !s.facts.can_create_poison(inst, true) =>
+            {
+                Some(x)
+            }
             (Op::Call(_), &[x, y, _]) if x == y && !s.facts.can_create_poison(inst, true) => match e.intrinsic? {
                 Intrinsic::Smin | Intrinsic::Smax | Intrinsic::Umin | Intrinsic::Umax => Some(x),
                 Intrinsic::Ucmp | Intrinsic::Scmp | Intrinsic::UsubSat if x == self.to => Some(ctx.zero(e.ty).into()),

@@ -248,29 +248,36 @@ struct Search<'t> {
     seen: Set<Table>,
     /// Whether new terms will be parts of costlier ones.
     keeps: bool,
+    /// For each term, the instructions that it keeps from dying, as a set of places in the tree's list.
+    revived: Vec<u16>,
+    /// How many instructions the term that is being offered may keep from dying.
+    allowance: usize,
 }
 
 impl Search<'_> {
     #[inline]
     fn offer(&mut self, gate: Gate, parts: [usize; 3]) -> Option<Term> {
         let (term, table) = (Term::New(gate, parts), gate.table(parts.map(|part| self.terms[part].1)));
-        if self.tree.is_refined_by(&table) {
+        let revived = || parts.iter().fold(0, |set, &part| set | self.revived[part]);
+        if self.tree.is_refined_by(&table) && revived().count_ones() as usize <= self.allowance {
             return Some(term);
         }
         if self.keeps && self.seen.insert(table) {
+            self.revived.push(revived());
             self.terms.push((term, table));
         }
         None
     }
 
-    /// The cheapest term, of at most `budget` instructions, that may replace the tree.
-    fn run(&mut self, budget: usize, is_boolean: bool) -> Option<Term> {
+    /// The cheapest term that may replace the tree. It has at most `budget` new instructions, and fewer in all than the
+    /// `dying` ones.
+    fn run(&mut self, budget: usize, dying: usize, is_boolean: bool) -> Option<Term> {
         use BinaryOp::*;
         let gates = [Gate::Binary(And), Gate::Binary(Or), Gate::Binary(Xor), Gate::LogicalAnd, Gate::LogicalOr];
         let gates = &gates[..if self.tree.has_select { 5 } else { 3 }];
         let mut levels = Vec::from_iter(std::iter::once(0..self.terms.len()));
         for cost in 1..=budget {
-            self.keeps = cost < budget;
+            (self.keeps, self.allowance) = (cost < budget, dying - 1 - cost);
             let start = self.terms.len();
             if let Some(found) = levels[cost - 1].clone().find_map(|a| self.offer(Gate::Not, [a; 3])) {
                 return Some(found);
@@ -329,11 +336,33 @@ fn build(builder: &mut Builder<'_, '_>, terms: &[(Term, Table)], term: Term) -> 
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let tree = Tree::of(&Simplifier::new(f, inst), &Expr::of(f.body, inst))?;
     let dying = super::dying_with(f.body, inst, &tree.inner);
-    let existing = tree.reusable().filter(|(value, _)| !dying.contains(value));
-    let terms: Vec<(Term, Table)> = existing.map(|&(value, table)| (Term::Existing(value), table)).collect();
-    // The search grows fast with the leaves and the gates.
-    let limit = if tree.leaves == MAX_LEAVES && (tree.has_select || terms.len() > 6) { MAX_COST - 1 } else { MAX_COST };
-    let mut search = Search { tree: &tree, seen: terms.iter().map(|term| term.1).collect(), terms, keeps: true };
-    let found = search.run((dying.len() - 1).min(limit), tree.has_select)?;
-    Some(build(&mut f.before(inst), &search.terms, found))
+    let revived_by = |value: Value| {
+        let mut kept: SmallVec<[Value; MAX_INNER]> = smallvec::smallvec![value];
+        let mut next = 0;
+        while let Some(&user) = kept.get(next) {
+            let parts = dying.iter().filter(|part| f.body.operands(user).contains(part) && !kept.contains(part));
+            let parts: SmallVec<[Value; 3]> = parts.copied().collect();
+            kept.extend(parts);
+            next += 1;
+        }
+        (0..).zip(&dying).fold(0, |set, (place, value)| set | u16::from(kept.contains(value)) << place)
+    };
+    // The search grows fast with the leaves and the gates. A second, shallow one builds on the dying instructions.
+    let deepest =
+        MAX_COST - usize::from(tree.leaves == MAX_LEAVES && (tree.has_select || tree.values.len() - dying.len() > 5));
+    let searches = [(false, deepest), (true, 2)].into_iter().take(1 + usize::from(dying.len() > deepest + 1));
+    let is_boolean = f.ctx.int_width(f.body.ty(inst)) == Some(1);
+    let (terms, found) = searches.into_iter().find_map(|(revives, limit)| {
+        let existing = || tree.reusable().filter(|(value, _)| revives || !dying.contains(value));
+        let mut search = Search {
+            tree: &tree,
+            terms: existing().map(|&(value, table)| (Term::Existing(value), table)).collect(),
+            seen: existing().map(|known| known.1).collect(),
+            keeps: true,
+            revived: existing().map(|known| if revives { revived_by(known.0) } else { 0 }).collect(),
+            allowance: 0,
+        };
+        search.run((dying.len() - 1).min(limit), dying.len(), is_boolean).map(|found| (search.terms, found))
+    })?;
+    Some(build(&mut f.before(inst), &terms, found))
 }

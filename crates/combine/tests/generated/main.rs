@@ -35,7 +35,9 @@ fn combine(text: &str, rng: Option<&mut Rng>) -> Result<Vec<String>, String> {
         if fired.lock().unwrap().is_empty() {
             continue;
         }
-        let (fired, Some(rng), after) = (fired.lock().unwrap(), rng.as_deref_mut(), module.body(id).unwrap()) else { continue };
+        let (fired, Some(rng), after) = (fired.lock().unwrap(), rng.as_deref_mut(), module.body(id).unwrap()) else {
+            continue;
+        };
         if fired.len() > MAX_REWRITES {
             return Err(format!("folds undo each other: {:?}\n{text}", BTreeSet::from_iter(&fired[100..])));
         }
