@@ -210,6 +210,9 @@ impl<'o> Sweep<'o> {
                 f.dominators();
                 let Some((name, value)) = self.visit(f, inst) else { continue };
                 fuel -= 1;
+                if fuel == 0 {
+                    f.count("sweeps out of fuel");
+                }
                 self.last_fired = Some(name);
                 f.count("rewrites");
                 self.options.observer.inspect(|observer| observer(name));
