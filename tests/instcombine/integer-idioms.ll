@@ -38,10 +38,10 @@ define i8 @signed_overflow_saturates(i8 %x, i8 %y) {
 
 ; CHECK: define i64 @count_of_zero_is_defined(i16 %x, ptr %p) {
 ; CHECK:   %n = call i16 @llvm.cttz.i16(i16 %x, i1 true)
-; CHECK:   %e = zext i16 %n to i64
+; CHECK:   %e = zext nneg i16 %n to i64
 ; CHECK:   store i64 %e, ptr %p, align 4
 ; CHECK:   %1 = call i16 @llvm.cttz.i16(i16 %x, i1 false)
-; CHECK:   %r = zext i16 %1 to i64
+; CHECK:   %r = zext nneg i16 %1 to i64
 ; CHECK:   ret i64 %r
 ; CHECK: }
 define i64 @count_of_zero_is_defined(i16 %x, ptr %p) {
@@ -124,7 +124,7 @@ define i16 @clamp_by_range(i16 %x) {
 ; CHECK: define i16 @truncated_clamp(i32 %x) {
 ; CHECK:   %1 = call i32 @llvm.smax.i32(i32 %x, i32 -50)
 ; CHECK:   %2 = call i32 @llvm.smin.i32(i32 %1, i32 69)
-; CHECK:   %r = trunc i32 %2 to i16
+; CHECK:   %r = trunc nsw i32 %2 to i16
 ; CHECK:   ret i16 %r
 ; CHECK: }
 define i16 @truncated_clamp(i32 %x) {
@@ -266,11 +266,9 @@ define i16 @high_field_with_sign(i16 %x, i16 %n) {
 }
 
 ; CHECK: define i8 @narrow_funnel(i32 %x, i32 %v, i32 %m) {
-; CHECK:   %n = and i32 %m, 7
-; CHECK:   %y = and i32 %v, 255
 ; CHECK:   %1 = trunc i32 %x to i8
-; CHECK:   %2 = trunc i32 %y to i8
-; CHECK:   %3 = trunc i32 %n to i8
+; CHECK:   %2 = trunc i32 %v to i8
+; CHECK:   %3 = trunc i32 %m to i8
 ; CHECK:   %r = call i8 @llvm.fshl.i8(i8 %1, i8 %2, i8 %3)
 ; CHECK:   ret i8 %r
 ; CHECK: }
@@ -286,11 +284,9 @@ define i8 @narrow_funnel(i32 %x, i32 %v, i32 %m) {
 }
 
 ; CHECK: define i8 @narrow_funnel_right(i32 %x, i32 %v, i32 %m) {
-; CHECK:   %n = and i32 %m, 7
-; CHECK:   %y = and i32 %v, 255
 ; CHECK:   %1 = trunc i32 %x to i8
-; CHECK:   %2 = trunc i32 %y to i8
-; CHECK:   %3 = trunc i32 %n to i8
+; CHECK:   %2 = trunc i32 %v to i8
+; CHECK:   %3 = trunc i32 %m to i8
 ; CHECK:   %r = call i8 @llvm.fshr.i8(i8 %1, i8 %2, i8 %3)
 ; CHECK:   ret i8 %r
 ; CHECK: }
@@ -306,10 +302,8 @@ define i8 @narrow_funnel_right(i32 %x, i32 %v, i32 %m) {
 }
 
 ; CHECK: define i8 @narrow_rotate(i8 %v, i32 %m) {
-; CHECK:   %x = zext i8 %v to i32
-; CHECK:   %1 = trunc i32 %x to i8
-; CHECK:   %2 = trunc i32 %m to i8
-; CHECK:   %r = call i8 @llvm.fshl.i8(i8 %1, i8 %1, i8 %2)
+; CHECK:   %1 = trunc i32 %m to i8
+; CHECK:   %r = call i8 @llvm.fshl.i8(i8 %v, i8 %v, i8 %1)
 ; CHECK:   ret i8 %r
 ; CHECK: }
 define i8 @narrow_rotate(i8 %v, i32 %m) {

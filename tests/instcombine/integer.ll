@@ -226,8 +226,7 @@ define i1 @only_the_overflow_is_used(i8 %x) {
 ; CHECK: dead:
 ; CHECK:   br label %join
 ; CHECK: join:
-; CHECK:   %p = phi i8 [ poison, %dead ], [ %x, %entry ]
-; CHECK:   ret i8 %p
+; CHECK:   ret i8 %x
 ; CHECK: }
 define i8 @dead_edge_gives_poison(i8 %x) {
 entry:
