@@ -33,6 +33,7 @@ pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
         ("cast_round_trip", CAST, crate::cast::simplify),
         ("special_float_operand", FLOAT_BINARY, crate::float::simplify::operator),
         ("idle_float_intrinsic", INTRINSIC, crate::float::simplify::intrinsic),
+        ("float_to_zero", CAST, crate::float::simplify::to_integer),
         ("decided_fcmp", FCMP, crate::float::compare::simplify),
     ],
     &[
@@ -47,6 +48,7 @@ pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
         ("fixed_point_identity", INTRINSIC, integer::checked::simplify_fixed_point),
         ("checked_zero", INTRINSIC, integer::checked::simplify),
         ("decided_icmp", ICMP, crate::icmp::simplify),
+        ("equal_operands", INT_BINARY, crate::icmp::of_equal_operands),
         ("redundant_icmp", AND.or(OR), crate::icmp::logic::simplify),
     ],
 ];
@@ -117,6 +119,7 @@ pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
         ("select_on_bit", SELECT, integer::select_bit::combine),
         ("operation_after_select", SELECT, integer::select_hoist::combine),
         ("infer_flags", ADD.or(SUB).or(MUL).or(SHIFT), integer::flags::infer),
+        ("icmp_by_cases", ICMP, crate::icmp::cases::combine),
         ("icmp_operands", ICMP, crate::icmp::operands::combine),
         ("cast_flags", CAST, crate::cast::infer_flags),
         ("class_test", ICMP.or(XOR).or(INTRINSIC), crate::float::classes::combine_test),
@@ -124,6 +127,8 @@ pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
         ("float_negation", FNEG.or(FLOAT_BINARY), crate::float::negate::combine),
         ("select_of_float_sum", SELECT, crate::float::negate::select_of_sum),
         ("both_float_extremes", FLOAT_BINARY, crate::float::intrinsics::of_both_extremes),
+        ("float_sum", FLOAT_BINARY, crate::float::linear::combine),
+        ("float_magnitude", SELECT, crate::float::magnitude::combine),
         ("float_product", FLOAT_BINARY, crate::float::intrinsics::product),
         ("float_extremum", SELECT, crate::float::intrinsics::select_of_extremum),
         ("truncated_float_arithmetic", CAST, crate::float::narrow::truncated_arithmetic),

@@ -234,6 +234,9 @@ impl Facts<'_> {
         let (op, other) = match self.body.def(side) {
             (Op::Binary(op), &[a, b]) if is_value(a) => (op, b),
             (Op::Binary(op), &[a, b]) if is_value(b) && op.is_commutative() => (op, a),
+            (Op::Cast(CastOp::Trunc), &[source]) if source == value => {
+                return Some(result.map(|bits| bits.zext(width)));
+            }
             _ => return is_value(side).then_some(result),
         };
         let other = self.int(other).map_or_else(|| KnownBits::unknown(width), |int| KnownBits::constant(&int));

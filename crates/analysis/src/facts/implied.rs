@@ -80,8 +80,28 @@ impl Facts<'_> {
         })
     }
 
+    /// The same question about the terms of a difference or a sum.
+    fn plainest(&self, (predicate, a, b): Comparison) -> Comparison {
+        use IntPredicate::*;
+        let simpler = |predicate: IntPredicate, a: Value, b: Value| match self.body.def(a) {
+            (Op::Binary(BinaryOp::Sub), &[x, y]) if self.ctx.is_zero(b) && !x.is_const() => (predicate.is_equality()
+                || predicate.is_signed() && self.has(a, Flags::NSW))
+            .then_some((predicate, x, y)),
+            (Op::Binary(BinaryOp::Sub), &[x, y]) if x == b => match predicate {
+                Ugt | Ule => Some((predicate, y, x)),
+                Uge | Ult if self.non_zero(y, MAX_DEPTH - 2) => Some((Ugt.inverse_if(predicate == Ult), y, x)),
+                _ => None,
+            },
+            (Op::Binary(BinaryOp::Add), &[x, y]) if y == b && !y.is_const() => {
+                matches!(predicate, Ult | Uge).then_some((predicate, a, x))
+            }
+            _ => None,
+        };
+        simpler(predicate, a, b).or_else(|| simpler(predicate.swapped(), b, a)).unwrap_or((predicate, a, b))
+    }
+
     pub(super) fn implies_comparison(&self, test: Value, outcome: bool, asked: Comparison) -> Option<bool> {
-        let (known, a, b) = self.as_comparison(test)?;
+        let ((known, a, b), asked) = (self.plainest(self.as_comparison(test)?), self.plainest(asked));
         let constant_last =
             |(predicate, a, b): Comparison| if a.is_const() { (predicate.swapped(), b, a) } else { (predicate, a, b) };
         let ((known, a, b), (asked, x, y)) = (constant_last((known.inverse_if(!outcome), a, b)), constant_last(asked));
@@ -89,7 +109,7 @@ impl Facts<'_> {
             return None;
         }
         // With `samesign` the known comparison holds in either order.
-        let known = if self.has(test, Flags::SAMESIGN) && !asked.is_equality() {
+        let known = if self.has(test, Flags::SAMESIGN) && !asked.is_equality() && self.body.operands(test) == [a, b] {
             known.with_signedness(asked.is_signed())
         } else {
             known
@@ -102,12 +122,6 @@ impl Facts<'_> {
                 self.implied_against_constant(test, outcome, x, &ConstantRange::exact_region(asked, &bound))
         {
             return Some(answer);
-        }
-        if let Some([p, q]) = self.body.matches(x, Op::Binary(BinaryOp::Sub)).filter(|_| self.ctx.is_zero(y))
-            && (asked.is_equality() || asked.is_signed() && self.has(x, Flags::NSW))
-            && ((a, b) == (p, q) || (a, b) == (q, p))
-        {
-            return if a == p { known } else { known.swapped() }.implies(asked);
         }
         if known.is_equality() || b.is_const() && y.is_const() && a == x {
             return None;
@@ -133,7 +147,9 @@ impl Facts<'_> {
             return Some(answer);
         }
         if let Some((base, offset)) = with_constant(self.body, x, BinaryOp::Add) {
-            return within(self.range_from_test(base, test, outcome)?.offset(&offset));
+            return within(
+                self.range_from_test(base, test, outcome)?.add(&ConstantRange::single(&offset), self.no_wrap(x)),
+            );
         }
         if let Some([condition, if_true, if_false]) = self.body.matches(x, Op::Select) {
             let chosen = self

@@ -69,8 +69,8 @@ impl Facts<'_> {
         Facts { picks_undef: true, ..*self }.compare(predicate, a, b)
     }
 
-    /// What the governing comparisons of `a` say of this one.
-    pub(super) fn related_by_conditions(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
+    /// What the governing comparisons of its operands say of a comparison.
+    pub fn related_by_conditions(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
         let (mut answer, plain) = (None, Facts { at: None, ..*self });
         for side in [a, b] {
             self.each_condition(side, &mut |test, outcome| {
@@ -129,6 +129,7 @@ impl Facts<'_> {
             ((_, &[x, y, _]), Some(Intrinsic::UaddSat)) => {
                 return !order.signed && !from_above && (reaches(x, order) || reaches(y, order));
             }
+            ((_, &[x, _, _]), Some(Intrinsic::Abs)) => return order.signed != from_above && reaches(x, order),
             ((_, &[x, _, _]), Some(Intrinsic::UsubSat)) => return !order.signed && from_above && reaches(x, order),
             _ => return false,
         };
@@ -214,8 +215,11 @@ impl Facts<'_> {
                         && (!order.strict || self.non_zero(x, MAX_DEPTH - 3))
                         && self.same(x, p)
                 }
-                And | Or if x == p && !order.strict && !order.signed => {
-                    self.int(y).zip(self.int(q)).is_some_and(|(y, q)| y.is_subset_of(&q)) && self.same(x, p)
+                And | Or if x == p && !order.strict => {
+                    let is_lower = |(y, q): (hone_ir::ApInt, hone_ir::ApInt)| {
+                        y.is_subset_of(&q) && (!order.signed || y.is_negative() == q.is_negative())
+                    };
+                    self.int(y).zip(self.int(q)).is_some_and(is_lower) && self.same(x, p)
                 }
                 _ => false,
             },

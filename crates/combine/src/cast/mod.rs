@@ -114,7 +114,11 @@ pub(crate) fn converts_exactly(f: &Function, at: Inst, integer: Value, signed: b
     let facts = f.facts_at(at);
     let known = facts.known_bits(integer);
     let magnitude = if signed { known.width() - facts.sign_bits(integer) } else { known.max_active_bits() };
-    let significant = magnitude.saturating_sub(known.min_trailing_zeros());
+    let mut significant = magnitude.saturating_sub(known.min_trailing_zeros());
+    if let Some([float]) = f.body.matches(integer, Op::Cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi })) {
+        let source = f.ctx.float_format(f.body.ty(float)).filter(|&source| source != FloatFormat::PpcFp128);
+        significant = source.map_or(significant, |source| significant.min(source.precision()));
+    }
     format != FloatFormat::PpcFp128 && significant <= format.precision() && magnitude as i32 <= format.max_exponent()
 }
 

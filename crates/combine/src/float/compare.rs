@@ -1,7 +1,9 @@
 //! Float comparisons.
 
 use hone_edit::Function;
-use hone_ir::{ApInt, CastOp, Float, FloatPredicate, Inst, Intrinsic, Op, Value};
+use hone_ir::{
+    ApInt, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value,
+};
 use hone_num::{ConstantRange, FpClass, Round, Subnormals};
 
 use super::logic::as_fcmp;
@@ -24,9 +26,15 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (ty, flags) = (f.body.ty(a), f.body.flags(inst));
     let zero: Value = f.ctx.zero(ty).into();
     let nan_test = if predicate.is_true_when_nan() { FloatPredicate::Uno } else { FloatPredicate::Ord };
+    // Comparing flushes and quiets as much as `llvm.canonicalize` does.
+    let mode = f.facts().denormals(a);
+    let is_idle = mode.results == Subnormals::Kept || mode.results == mode.inputs && mode.inputs != Subnormals::Dynamic;
+    let uncanonicalized =
+        |value| f.body.matches_intrinsic(value, Intrinsic::Canonicalize).filter(|_| is_idle).map_or(value, |[x]| x);
     let is_number = |value| f.facts_at(inst).float_classes(value).never(FpClass::NAN);
     let (predicate, a, b) = match f.ctx.as_float_or_poison(b) {
         _ if a == b => (nan_test, a, zero),
+        _ if [a, b].map(uncanonicalized) != [a, b] => (predicate, uncanonicalized(a), uncanonicalized(b)),
         _ if predicate == nan_test && b != zero && is_number(b) => (predicate, a, zero),
         _ if predicate == nan_test && b != zero && is_number(a) => (predicate, b, zero),
         _ if predicate == nan_test && super::magnitude_source(f, a) != a => {
@@ -68,10 +76,27 @@ fn with_constant(
         {
             (restated(greater, less, greater), x, Float::zero(format))
         }
-        ((_, &[x, _]), Some(Intrinsic::Canonicalize))
-            if f.env.denormals(format).is_ieee() || f.env.denormals(format).results == inputs =>
+        // The quotient is too large to underflow, and has the sign of the divisor times that of the constant.
+        ((Op::Binary(BinaryOp::FDiv), &[dividend, x]), _)
+            if bound.is_zero() && less != greater && !predicate.is_true_when_nan() =>
         {
-            (predicate, x, bound)
+            let is_safe = |dividend: &Float| {
+                dividend.is_normal() && dividend.exponent() >= Some(0) && f.env.denormals(format).is_ieee()
+            };
+            let dividend = f
+                .ctx
+                .as_float(dividend)
+                .filter(|dividend| is_safe(dividend) && f.body.flags(subject).contains(Flags::NINF))?;
+            (if dividend.is_negative() { predicate.swapped() } else { predicate }, x, bound)
+        }
+        ((_, &[magnitude, x, _]), Some(Intrinsic::Copysign))
+            if bound.is_zero() && less != greater && f.body.has_one_use(subject) =>
+        {
+            f.ctx.as_float(magnitude).filter(|magnitude| magnitude.is_normal() && format != FloatFormat::PpcFp128)?;
+            let bits = f.ctx.with_scalar(f.body.ty(x), Type::int(format.bit_width()));
+            let (zero, mut builder) = (f.ctx.zero(bits), f.before(inst));
+            let bits = builder.cast(CastOp::BitCast, Flags::NONE, x, bits);
+            return Some(builder.icmp(IntPredicate::Slt.inverse_if(greater), bits, zero));
         }
         ((Op::Cast(CastOp::FpExt), &[x]), _) => {
             let narrow = f.ctx.float_format(f.body.ty(x))?;

@@ -147,8 +147,7 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
     use Intrinsic::*;
     let (Op::Binary(op @ (BinaryOp::FMul | BinaryOp::FDiv)), &[a, b]) = f.body.def(inst) else { return None };
     let (ty, flags, divides) = (f.body.ty(inst), f.body.flags(inst), op == BinaryOp::FDiv);
-    if divides && let Some(inverse) = f.ctx.as_float_or_poison(b).and_then(Float::exact_inverse) {
-        let inverse = f.ctx.float(ty, inverse);
+    if divides && let Some(inverse) = exact_inverse(f, b) {
         return Some(f.before(inst).binary(BinaryOp::FMul, flags, a, inverse));
     }
     if !flags.contains(Flags::REASSOC) || f.env.strict {
@@ -201,4 +200,15 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
         return None;
     };
     Some(f.before(inst).intrinsic(intrinsic, ty, flags, &args))
+}
+
+/// The reciprocal of a constant whose lanes are all powers of two.
+fn exact_inverse(f: &Function, divisor: Value) -> Option<hone_ir::Const> {
+    let (constant, ty) = (divisor.as_const()?, f.body.ty(divisor));
+    let invert = |lane, ty| Some(f.ctx.float(ty, f.ctx.as_float_or_poison(lane)?.exact_inverse()?));
+    invert(constant, ty).or_else(|| {
+        let lanes =
+            (0..f.ctx.fixed_lanes(ty)?).map(|lane| invert(f.ctx.member(constant, lane.into())?, f.ctx.scalar(ty)));
+        Some(f.ctx.vector(&lanes.collect::<Option<Vec<_>>>()?))
+    })
 }

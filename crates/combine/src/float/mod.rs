@@ -3,7 +3,9 @@
 pub(crate) mod classes;
 pub(crate) mod compare;
 pub(crate) mod intrinsics;
+pub(crate) mod linear;
 pub(crate) mod logic;
+pub(crate) mod magnitude;
 pub(crate) mod narrow;
 pub(crate) mod negate;
 pub(crate) mod simplify;

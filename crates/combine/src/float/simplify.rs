@@ -45,6 +45,12 @@ fn with_special_operand(s: &Simplifier, expr: &Expr, operands: &[Value], ignores
         }
         let undefined = ctx.float_format(expr.ty).filter(|_| ctx.is_undef(operand)).map(Float::nan);
         nan = nan.or(number.filter(|number| number.is_nan())).or(undefined);
+        if number.is_none() && ignores_exceptions && s.facts.float_classes(operand).always(FpClass::NAN) {
+            return s
+                .folder
+                .binary(BinaryOp::FAdd, Flags::NONE, operand.as_const()?, ctx.zero(expr.ty))
+                .map(Value::from);
+        }
     }
     Some(ctx.float(expr.ty, nan.filter(|_| ignores_exceptions)?.quieted()).into())
 }
@@ -140,6 +146,11 @@ fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
     }
     // An operand is given back only if a signalling NaN need not be noticed.
     (exceptions == b"fpexcept.ignore" || expr.flags.contains(Flags::NNAN)).then_some(())?;
+    if rounding == b"round.tonearest"
+        && let Some(value) = by_signs_of_zero(s, expr, operands[0], operands[1])
+    {
+        return Some(value);
+    }
     let may_round_down = matches!(rounding, b"round.downward" | b"round.dynamic");
     let orders = [(operands[0], operands[1]), (operands[1], operands[0])];
     let count = if matches!(expr.intrinsic?, ConstrainedFadd | ConstrainedFmul) { 2 } else { 1 };
@@ -160,4 +171,32 @@ fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
         };
         is_idle.then_some(x)
     })
+}
+
+/// Every float that is not normal truncates to zero or gives poison.
+pub(crate) fn to_integer(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    let others = match expr.op {
+        Op::Cast(CastOp::FpToSi) => FpClass::NORMAL,
+        Op::Cast(CastOp::FpToUi) => FpClass::POS_NORMAL,
+        _ => return None,
+    };
+    s.facts.float_classes(expr.operands[0]).never(others).then(|| s.ctx.zero(expr.ty).into())
+}
+
+/// Constrained arithmetic that rounds to nearest and has a zero or a negation as an operand.
+fn by_signs_of_zero(s: &Simplifier, expr: &Expr, a: Value, b: Value) -> Option<Value> {
+    use Intrinsic::*;
+    let zero = |value| s.ctx.as_float_or_poison(value).filter(|constant| constant.is_zero());
+    let negated = |value| s.body.matches(value, Op::FNeg).map(|[x]| x).filter(|&x| s.facts.denormals(x).is_ieee());
+    let (no_nans, any_zero) = (expr.flags.contains(Flags::NNAN), expr.flags.contains(Flags::NSZ));
+    let is_zero = match expr.intrinsic? {
+        ConstrainedFsub if zero(a).is_some_and(|zero| any_zero || zero.is_negative()) => return negated(b),
+        ConstrainedFrem => return zero(a).filter(|_| no_nans).map(|zero| s.ctx.float(expr.ty, zero).into()),
+        ConstrainedFsub => a == b,
+        ConstrainedFadd => negated(a) == Some(b) || negated(b) == Some(a),
+        ConstrainedFmul => any_zero && zero(a).or(zero(b)).is_some(),
+        ConstrainedFdiv => any_zero && zero(a).is_some(),
+        _ => false,
+    };
+    (is_zero && no_nans).then(|| s.ctx.zero(expr.ty).into())
 }

@@ -1,11 +1,11 @@
 //! Comparisons with a constant.
 
-use hone_analysis::pattern::{as_icmp, as_min_max, with_constant};
+use hone_analysis::pattern::{as_icmp, as_min_max, as_neg, with_constant};
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::ConstantRange;
 
-use super::test::{Form, Set, Test, range_step};
+use super::test::{Form, Set, Test, amount_step, range_step};
 use crate::cast::is_desirable;
 use crate::demanded_bits;
 
@@ -29,14 +29,14 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         }
         return Some(result);
     }
+    if picks_min_or_max(f, inst) {
+        return None;
+    }
     if subject.as_inst().is_some()
         && let Some((value, form)) =
             through_flagged(f, predicate, subject, &region).or_else(|| through_chain(f, predicate, &bound, test))
     {
         return Some(form.build(&mut f.before(inst), value));
-    }
-    if picks_min_or_max(f, inst) {
-        return None;
     }
     by_known_range(f, inst, predicate, subject, &region).or_else(|| {
         let width = bound.width();
@@ -50,11 +50,16 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     })
 }
 
-/// Whether the comparison is that of a `select` which will become a minimum or maximum.
+/// Whether the comparison is that of a `select` which will become a minimum, a maximum or an absolute value.
 pub(crate) fn picks_min_or_max(f: &Function, compare: Inst) -> bool {
-    f.body
-        .only_user(compare)
-        .is_some_and(|user| f.body.op(user) == Op::Select && as_min_max(f.body, user.into()).is_some())
+    let Some((user, [_, a, b])) =
+        f.body.only_user(compare).and_then(|user| Some((user, f.body.matches(user, Op::Select)?)))
+    else {
+        return false;
+    };
+    let subject = f.body.operand(compare, 0);
+    as_min_max(f.body, user.into()).is_some()
+        || [(a, b), (b, a)].iter().any(|&(x, other)| x == subject && as_neg(f.body, other) == Some(x))
 }
 
 /// One comparison of the subject's operand, which may differ where the subject is poison.
@@ -70,7 +75,9 @@ fn through_flagged(
     let keeps_operation = match op {
         // The sum is often a loop's counter, which the exit test should go on using.
         Op::Binary(BinaryOp::Add) => is_shared && predicate.is_equality(),
-        Op::Cast(CastOp::Trunc) => !is_desirable(f, f.body.ty(subject), f.body.ty(source)),
+        Op::Cast(CastOp::Trunc) => {
+            !is_desirable(f, f.body.ty(subject), f.body.ty(source)) && f.body.intrinsic(source).is_none()
+        }
         _ => false,
     };
     if keeps_operation {
@@ -114,6 +121,21 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
     for step in 0..MAX_STEPS {
         let (passed, op) = (test.value, f.body.op(test.value));
         dies &= f.body.has_one_use(passed);
+        if let Set::Bits(bits) = &test.set
+            && let Some((amount, set, domain)) =
+                amount_step(f, passed, &|result| bits.holds_for(result), f.body.flags(passed))
+        {
+            let sets = if set.as_single().or(set.as_single_missing()).is_some() {
+                vec![set]
+            } else {
+                vec![set.stretched_beyond(&domain, false), set]
+            };
+            return sets
+                .into_iter()
+                .map(|set| (amount, Set::Range(set).form()))
+                .find(|found| found.1.cost() <= freed)
+                .or(best);
+        }
         let Some(next) = test.step(f) else { break };
         test = next;
         freed += u32::from(dies)
@@ -166,6 +188,15 @@ fn by_known_range(
     let range = f.facts_at(inst).range(subject, predicate.is_signed());
     let is_sign_test = region.lower().is_signed_min() && region.upper().is_zero()
         || region.lower().is_zero() && region.upper().is_signed_min();
+    if predicate.is_signed() && !is_sign_test {
+        let (known, width) = (f.facts_at(inst).known_bits(subject), region.width());
+        let (greatest_negative, least_other) =
+            (!&known.zero | ApInt::signed_min(width), known.one & ApInt::signed_max(width));
+        if region.contains(&greatest_negative) != region.contains(&least_other) {
+            let sign = IntPredicate::Slt.inverse_if(region.contains(&least_other));
+            return Some(Form::Compare(None, sign, ApInt::zero(width)).build(&mut f.before(inst), subject));
+        }
+    }
     // A branch on the sign bit is cheaper than one on an equality.
     if is_sign_test && f.body.users(inst).take(4).any(|user| f.body.op(user) == Op::CondBr) {
         return None;
@@ -176,4 +207,16 @@ fn by_known_range(
             Some(Form::Compare(None, predicate, only).build(&mut f.before(inst), subject))
         },
     )
+}
+
+/// The outcome of an equality whose bound lies between the results that a product or a shifted constant can have.
+pub(crate) fn never_met(f: &Function, predicate: IntPredicate, subject: Value, bound: &ApInt) -> Option<bool> {
+    let has_gaps = match f.body.def(subject) {
+        (Op::Binary(BinaryOp::Mul), _) => true,
+        (Op::Binary(op), operands) => op.is_shift() && operands[0].is_const(),
+        _ => false,
+    };
+    let flags = (has_gaps && predicate.is_equality()).then(|| f.body.flags(subject))?;
+    let (_, set, domain) = range_step(f, subject, &ConstantRange::single(bound), flags)?;
+    set.is_disjoint_from(&domain).then_some(predicate == IntPredicate::Ne)
 }

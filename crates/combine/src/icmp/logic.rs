@@ -17,6 +17,13 @@ pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = (expr.op, expr.operands) else { return None };
     s.ctx.int_width(expr.ty).filter(|&width| width == 1)?;
     let is_and = op == BinaryOp::And;
+    let by_implication = [(a, b), (b, a)].into_iter().find_map(|(x, y)| {
+        Some(if s.facts.implies(x, is_and, y)? == is_and { x } else { s.ctx.bool(expr.ty, !is_and).into() })
+    });
+    let by_complement = || [(a, b), (b, a)].into_iter().find(|&(x, y)| s.facts.implies(x, !is_and, y) == Some(!is_and));
+    if let Some(value) = by_implication.or_else(|| Some(by_complement()?.1)) {
+        return Some(value);
+    }
     let (left, right) = meet(chain(s.f, a, !is_and)?, chain(s.f, b, !is_and)?)?;
     let form = intersection(&left.0.set, &right.0.set)?.form();
     match form {
@@ -30,7 +37,7 @@ pub(crate) fn merge(f: &mut Function, pair: &Pair) -> Option<Value> {
     let found = on_one_value(f, pair).or_else(|| on_variable_masks(f, pair));
     found.or_else(|| {
         as_icmp(f.body, pair.first).and(as_icmp(f.body, pair.second))?;
-        [on_same_operands, on_two_values, as_range_check, with_substitution, on_adjacent_parts]
+        [on_same_operands, on_population, on_two_values, as_range_check, with_substitution, on_adjacent_parts]
             .iter()
             .find_map(|fold| fold(f, pair))
     })
@@ -108,7 +115,11 @@ fn restricted(range: &ConstantRange, test: &BitTest) -> Option<Set> {
         match BitTest::new(common.known(), common.one, true).implies(test) {
             _ if piece.is_empty() => Some(Set::Range(piece)),
             Some(passes) => Some(Set::Range(if passes { piece } else { ConstantRange::empty(piece.width()) })),
-            None => BitTest::from_range(&piece)?.and(test).map(Set::Bits),
+            None => {
+                let block = BitTest::from_range(&piece)?;
+                let failing = || block.and(&test.clone().inverse_if(true))?.as_range();
+                block.and(test).map(Set::Bits).or_else(|| piece.exact_intersect(&failing()?.inverse()).map(Set::Range))
+            }
         }
     });
     match (first?, second?) {
@@ -146,6 +157,22 @@ fn on_one_value(f: &mut Function, pair: &Pair) -> Option<Value> {
     }
     let form = both.inverse_if(!pair.is_and).form();
     (form.cost() <= freed).then(|| form.build(&mut f.before(pair.at), value))
+}
+
+/// A value is zero just if its population is.
+fn on_population(f: &mut Function, pair: &Pair) -> Option<Value> {
+    let (count, set) = pair.both_orders().into_iter().find_map(|(zero_test, count_test)| {
+        let (zero, count) = (Test::of(f, zero_test)?, Test::of(f, count_test)?);
+        let range = zero.set.inverse_if(!pair.is_and).range()?;
+        let is_zero_test = range.as_single().or(range.as_single_missing())?.is_zero();
+        let is_count = f.body.matches_intrinsic(count.value, hone_ir::Intrinsic::Ctpop) == Some([zero.value]);
+        let both = (is_zero_test && is_count)
+            .then(|| range.exact_intersect(&count.set.inverse_if(!pair.is_and).range()?))??;
+        Some((count.value, Set::Range(both)))
+    })?;
+    let form = Some(set.inverse_if(!pair.is_and).form()).filter(|form| form.cost() < 2)?;
+    f.drop_poison_promises(count.as_inst()?);
+    Some(form.build(&mut f.before(pair.at), count))
 }
 
 /// The same bits of two values are all clear, or all set.
@@ -323,7 +350,7 @@ pub(crate) fn merge_xor(f: &mut Function, at: Inst, first: Value, second: Value)
         return (form.cost() <= 1 + a_freed + b_freed).then(|| form.build(&mut f.before(at), a.value));
     }
     // One bit of two values differs.
-    let (((a, a_freed), (b, b_freed)), _) = left.iter().zip(&right).zip(0..2).last()?;
+    let ((a, a_freed), (b, b_freed)) = left.iter().zip(&right).take(2).next_back()?;
     let (test, other) = (a.set.bits()?.preferring(true), b.set.bits()?.preferring(true));
     if f.body.ty(a.value) != f.body.ty(b.value) || test.mask != other.mask || !test.mask.is_power_of_two() {
         return None;

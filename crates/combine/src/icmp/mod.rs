@@ -1,5 +1,6 @@
 //! Integer comparisons.
 
+pub(crate) mod cases;
 pub(crate) mod constant;
 pub(crate) mod logic;
 pub(crate) mod operands;
@@ -23,6 +24,9 @@ pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
         return known(outcome);
     }
     if let Some(bound) = s.int(b) {
+        if let Some(outcome) = constant::never_met(s.f, predicate, a, &bound) {
+            return known(outcome);
+        }
         return of_widened_condition(s, expr, predicate, a, &bound);
     }
     if s.body.ty(a) == expr.ty && !predicate.is_equality() && s.is_outermost() {
@@ -101,4 +105,17 @@ fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: V
     (s.body.ty(x) == s.body.ty(y))
         .then(|| s.deeper()?.icmp(predicate, x, y))?
         .filter(|&value| s.body.ty(value) == expr.ty)
+}
+
+/// An operator on two values that a governing branch or assumption says are equal.
+pub(crate) fn of_equal_operands(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    use hone_ir::BinaryOp::*;
+    let (Op::Binary(op @ (Sub | Xor | UDiv | SDiv | URem | SRem | And | Or)), &[a, b]) = (expr.op, expr.operands)
+    else {
+        return None;
+    };
+    (!b.is_const() && s.is_outermost() && s.facts.related_by_conditions(IntPredicate::Eq, a, b)?).then(|| match op {
+        And | Or => a,
+        _ => s.ctx.uint(expr.ty, matches!(op, UDiv | SDiv).into()).into(),
+    })
 }

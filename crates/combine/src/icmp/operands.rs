@@ -5,6 +5,7 @@ use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 
 use super::constant::picks_min_or_max;
+use crate::integer::invert;
 
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (predicate, a, b) = as_icmp(f.body, inst.into())?;
@@ -14,14 +15,19 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
             Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => of_pointer_cast(f, inst, predicate, a, b),
             Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc) => of_resized(f, inst, predicate, a, b),
             Op::Call(_) => of_min_max(f, inst, predicate, a, b).or_else(|| of_three_way(f, inst, predicate, a, b)),
-            Op::Binary(BinaryOp::And) => of_masked_self(f, inst, predicate, a, b),
+            Op::Binary(BinaryOp::And) => {
+                of_masked_self(f, inst, predicate, a, b).or_else(|| of_high_mask(f, inst, predicate, a, b))
+            }
+            Op::Binary(BinaryOp::Or) => {
+                of_high_mask(f, inst, predicate, a, b).or_else(|| of_differences(f, inst, predicate, a, b))
+            }
             _ => None,
         };
         if found.is_some() {
             return found;
         }
     }
-    by_known_signs(f, inst, predicate, a, b)
+    of_complements(f, inst, predicate, a, b).or_else(|| by_known_signs(f, inst, predicate, a, b))
 }
 
 /// Operands with one sign compare the same in both orders, of which the unsigned is canonical.
@@ -75,9 +81,11 @@ fn of_resized(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b
     } else {
         (x_signed && y_signed).then_some((predicate, true))?
     };
-    let wider = if f.ctx.int_width(f.body.ty(x)) < f.ctx.int_width(f.body.ty(y)) { f.body.ty(y) } else { f.body.ty(x) };
     let is_usual =
         |ty| f.ctx.int_width(ty).is_some_and(|width| matches!(width, 8 | 16 | 32) || f.layout.is_legal_int(width));
+    let rank =
+        |value| (is_truncation(a) && is_truncation(b) && is_usual(f.body.ty(value)), f.ctx.int_width(f.body.ty(value)));
+    let wider = if rank(x) < rank(y) { f.body.ty(y) } else { f.body.ty(x) };
     let needs_cast = f.body.ty(x) != f.body.ty(y);
     if needs_cast && !f.body.has_one_use(a) && !f.body.has_one_use(b)
         || truncates && is_usual(f.body.ty(a)) && !is_usual(wider)
@@ -142,6 +150,62 @@ fn of_masked_self(f: &mut Function, inst: Inst, predicate: IntPredicate, masked:
         _ => return None,
     };
     is_low_mask(f, mask, false, 0).then(|| f.before(inst).icmp(relation, x, mask))
+}
+
+/// A test of the bits above a mask of low bits is a comparison with that mask, or with its complement.
+fn of_high_mask(f: &mut Function, inst: Inst, predicate: IntPredicate, joined: Value, other: Value) -> Option<Value> {
+    use IntPredicate::*;
+    let (Op::Binary(op), &[p, q]) = f.body.def(joined) else { return None };
+    let is_and = op == BinaryOp::And;
+    let relation = if predicate == Ult && is_and {
+        Ugt
+    } else {
+        predicate.is_equality().then_some(Ule.inverse_if(predicate == Ne))?
+    };
+    let is_extreme = predicate.is_equality() && if is_and { f.ctx.is_zero(other) } else { f.ctx.is_all_ones(other) };
+    let inverts = |value| is_extreme && f.body.has_one_use(joined) && invert::cost(f.body, value).is_some();
+    let sides = [(p, q), (q, p)].into_iter().filter(|parts| !parts.1.is_const()).find_map(|(x, mask)| {
+        // Each side tells whether it is complemented.
+        let sides = match is_and {
+            true if other == mask => [(mask, false), (x, false)],
+            false if other == mask => [(x, false), (mask, false)],
+            true if inverts(mask) => [(x, false), (mask, true)],
+            true if inverts(x) => [(mask, false), (x, true)],
+            false if inverts(x) => [(x, true), (mask, false)],
+            _ => return None,
+        };
+        is_low_mask(f, mask, is_and, 0).then_some(sides)
+    })?;
+    let mut builder = f.before(inst);
+    let [a, b] = sides.map(|(value, inverted)| if inverted { invert::build(&mut builder, value) } else { value });
+    Some(builder.icmp(relation, a, b))
+}
+
+/// An `or` of differences is zero if each pair is equal.
+fn of_differences(f: &mut Function, inst: Inst, predicate: IntPredicate, union: Value, zero: Value) -> Option<Value> {
+    const MAX_PAIRS: usize = 8;
+    let (mut pending, mut pairs) = ((predicate.is_equality() && f.ctx.is_zero(zero)).then(|| vec![union])?, Vec::new());
+    while let Some(next) = pending.pop() {
+        match f.body.def(next) {
+            _ if !f.body.has_one_use(next) || pending.len() + pairs.len() >= MAX_PAIRS => return None,
+            (Op::Binary(BinaryOp::Or), &[a, b]) => pending.extend([b, a]),
+            (Op::Binary(BinaryOp::Xor | BinaryOp::Sub), &[a, b]) => pairs.push((a, b)),
+            _ => return None,
+        }
+    }
+    let (join, mut builder) =
+        (if predicate == IntPredicate::Eq { BinaryOp::And } else { BinaryOp::Or }, f.before(inst));
+    let tests: Vec<Value> = pairs.into_iter().map(|(a, b)| builder.icmp(predicate, a, b)).collect();
+    tests.into_iter().reduce(|a, b| builder.binary(join, Flags::NONE, a, b))
+}
+
+/// Complements are in the opposite order, which pays if taking them removes a `not`.
+fn of_complements(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
+    (a != b && invert::cost(f.body, a)? + invert::cost(f.body, b)? > 0).then(|| {
+        let mut builder = f.before(inst);
+        let [a, b] = [a, b].map(|side| invert::build(&mut builder, side));
+        builder.icmp(predicate.swapped(), a, b)
+    })
 }
 
 /// Whether each lane is zeros and then ones, or with `inverted` ones and then zeros. Either run may be empty.

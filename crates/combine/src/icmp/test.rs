@@ -121,7 +121,20 @@ impl Test {
         };
         let by_bits =
             || bits_step(f, self.value, self.set.bits()?).map(|(value, bits)| Test { value, set: Set::Bits(bits) });
-        by_range().or_else(by_bits)
+        let by_count = || {
+            let [x, _] = f.body.matches_intrinsic(self.value, Intrinsic::Cttz)?;
+            let range = self.set.range().filter(|range| !range.is_full() && !range.is_empty())?;
+            let at_least =
+                if range.upper().is_zero() { range.lower() } else { range.lower().is_zero().then(|| range.upper())? };
+            let (width, count) = (range.width(), at_least.limited(u32::MAX));
+            let bits = BitTest::new(
+                ApInt::low_bits(width, (count <= width).then_some(count)?),
+                ApInt::zero(width),
+                range.upper().is_zero(),
+            );
+            Some(Test { value: x, set: Set::Bits(bits) })
+        };
+        by_range().or_else(by_count).or_else(by_bits)
     }
 }
 
@@ -184,14 +197,7 @@ pub(crate) fn range_step(
                 Some((x, region.neg().offset(&c), if no_wrap { domain } else { full }))
             }
             UDiv => monotone(x, ConstantRange::single(&ApInt::zero(width)).inverse(), false, &|x| c.udiv(x)),
-            Shl | LShr | AShr if (2..=MAX_SEARCH_WIDTH).contains(&width) => {
-                let results =
-                    (0..width.into()).map(|amount| hone_fold::evaluate(op, flags, &c, &ApInt::from_u64(width, amount)));
-                let outcomes: Vec<bool> = results.map_while(|result| Some(region.contains(&result?))).collect();
-                let domain =
-                    ConstantRange::non_empty(ApInt::zero(width), ApInt::from_u64(width, outcomes.len() as u64));
-                Some((x, run_of(&outcomes, width)?, domain))
-            }
+            Shl | LShr | AShr => amount_step(f, value, &|result| region.contains(result), flags),
             _ => None,
         },
         (Op::Call(_), &[x, second, _]) => {
@@ -221,6 +227,24 @@ pub(crate) fn range_step(
         }
         _ => None,
     }
+}
+
+/// Like [`range_step`], for a constant that is shifted by a variable and any test of the result.
+pub(crate) fn amount_step(
+    f: &Function,
+    shift: Value,
+    passes: &dyn Fn(&ApInt) -> bool,
+    flags: Flags,
+) -> Option<(Value, ConstantRange, ConstantRange)> {
+    let (Op::Binary(op), &[shifted, amount]) = f.body.def(shift) else { return None };
+    let shifted =
+        f.ctx.as_int_or_poison(shifted).filter(|int| op.is_shift() && (2..=MAX_SEARCH_WIDTH).contains(&int.width()))?;
+    let width = shifted.width();
+    let results =
+        (0..width.into()).map(|amount| hone_fold::evaluate(op, flags, &shifted, &ApInt::from_u64(width, amount)));
+    let outcomes: Vec<bool> = results.map_while(|result| Some(passes(&result?))).collect();
+    let domain = ConstantRange::non_empty(ApInt::zero(width), ApInt::from_u64(width, outcomes.len() as u64));
+    Some((amount, run_of(&outcomes, width)?, domain))
 }
 
 /// The range of the indices that hold `true`, if these or the others are consecutive.

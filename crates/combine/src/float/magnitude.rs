@@ -1,0 +1,70 @@
+//! Absolute values written as a `select`, where the user does not see what tells them apart.
+
+use hone_edit::Function;
+use hone_ir::{BinaryOp, CastOp, Flags, FloatPredicate, Inst, Intrinsic, Op, Value};
+use hone_num::FpClass;
+
+use super::logic::as_fcmp;
+use super::simplify::{as_extremum, is_rounding};
+
+/// The classes whose sign the only user of a value ignores.
+fn unseen_signs(f: &Function, value: Inst) -> FpClass {
+    use Intrinsic::*;
+    let Some(user) = f.body.only_user(value) else { return FpClass::empty() };
+    let flags = f.body.flags(user);
+    let by_flags =
+        FpClass::ZERO.only_if(flags.contains(Flags::NSZ)) | FpClass::NAN.only_if(flags.contains(Flags::NNAN));
+    let is_first_only = !f.body.operands(user)[1..].contains(&value.into());
+    let adds_non_zero = || f.ctx.as_float(f.body.operand(user, 1)).is_some_and(|addend| addend.is_normal());
+    by_flags
+        | match (f.body.op(user), f.body.intrinsic(user)) {
+            (Op::FCmp(_) | Op::Cast(CastOp::FpToSi | CastOp::FpToUi), _) => FpClass::ZERO | FpClass::NAN,
+            (Op::Binary(BinaryOp::FAdd), _) if adds_non_zero() => FpClass::ZERO | FpClass::NAN,
+            (Op::Binary(_) | Op::Cast(CastOp::FpExt | CastOp::FpTrunc), _) => FpClass::NAN,
+            (Op::Ret, _) => {
+                FpClass::from_bits_truncate(
+                    f.ctx.result_attrs(f.header.attrs()).int(hone_ir::AttrKind::NoFpClass).unwrap_or(0) as u16,
+                ) & FpClass::NAN
+            }
+            (_, Some(Fabs | Copysign)) if is_first_only => FpClass::all(),
+            (_, Some(IsFpclass)) => {
+                let tested = FpClass::from_bits_truncate(f.ctx.as_u64(f.body.operand(user, 1)).unwrap_or(0) as u16);
+                FpClass::NAN | FpClass::ZERO.only_if(tested.never(FpClass::ZERO) || tested.contains(FpClass::ZERO))
+            }
+            (_, Some(Sqrt | Fma | Fmuladd | Canonicalize | Pow | Powi | Ldexp | FptosiSat | FptouiSat)) => FpClass::NAN,
+            (_, Some(other)) => FpClass::NAN.only_if(is_rounding(other) || as_extremum(other).is_some()),
+            _ => FpClass::empty(),
+        }
+}
+
+pub(crate) fn combine(f: &mut Function, select: Inst) -> Option<Value> {
+    let [condition, a, b] = f.body.matches(select, Op::Select)?;
+    let (x, negated_if) = if f.body.matches(a, Op::FNeg) == Some([b]) { (b, true) } else { (a, false) };
+    (negated_if || f.body.matches(b, Op::FNeg) == Some([a])).then_some(())?;
+    let (ty, flags) = (f.body.ty(select), f.body.flags(select));
+    let unseen = unseen_signs(f, select)
+        | FpClass::ZERO.only_if(flags.contains(Flags::NSZ))
+        | FpClass::NAN.only_if(flags.contains(Flags::NNAN));
+    if unseen == FpClass::all() {
+        return Some(x);
+    }
+    let (predicate, tested, zero) = as_fcmp(f, condition)?;
+    let seen = f.facts_at(select).float_classes(x)
+        - unseen
+        - FpClass::NAN.only_if(f.body.flags(condition).contains(Flags::NNAN));
+    if tested != x
+        || !f.ctx.is_zero(zero)
+        || seen.intersects(FpClass::ZERO | FpClass::NAN)
+        || !f.facts().denormals(x).is_ieee()
+    {
+        return None;
+    }
+    let negates_negatives = match predicate.inverse_if(!negated_if).ordered() {
+        FloatPredicate::Olt | FloatPredicate::Ole => true,
+        FloatPredicate::Ogt | FloatPredicate::Oge => false,
+        _ => return None,
+    };
+    let mut builder = f.before(select);
+    let magnitude = builder.intrinsic(Intrinsic::Fabs, ty, flags, &[x]);
+    Some(if negates_negatives { magnitude } else { builder.fneg(flags, magnitude) })
+}
