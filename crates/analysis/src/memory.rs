@@ -3,6 +3,7 @@
 mod alias;
 mod library;
 mod speculate;
+mod types;
 
 pub use alias::{Alias, Place};
 use hone_ir::{

@@ -67,6 +67,7 @@ pub fn instsimplify(f: &mut Function<'_>) {
 }
 
 pub fn instcombine(f: &mut Function<'_>, options: &Options<'_>) -> Result<(), NoFixpoint> {
+    crate::memory::scopes::erase_idle_declarations(f);
     for _ in 0..options.max_iterations {
         if Sweep::new(options, true).run(f).is_none() {
             return Ok(());

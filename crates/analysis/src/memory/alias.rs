@@ -1,6 +1,6 @@
 //! Whether two accesses overlap, and whether an instruction can touch a piece of memory.
 
-use hone_ir::{AttrKind, Captures, Inst, Intrinsic, MemoryLocation, ModRef, Op, Value};
+use hone_ir::{AttrKind, Captures, Inst, Intrinsic, Md, MdKind, MemoryLocation, ModRef, Op, Value};
 use smallvec::SmallVec;
 
 use super::Memory;
@@ -13,6 +13,8 @@ const MAX_USES: usize = 32;
 pub struct Place {
     pub pointer: Value,
     pub size: Option<u64>,
+    /// The `!tbaa` tag of the access.
+    pub tag: Option<Md>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +35,7 @@ impl Memory<'_> {
             }
             _ => return None,
         };
-        Some(Place { pointer, size: self.layout.store_size(ty) })
+        Some(Place { pointer, size: self.layout.store_size(ty), tag: self.body.metadata(inst, MdKind::TBAA) })
     }
 
     /// Whether the function gets this object from an allocation, or has it to itself.
@@ -60,6 +62,9 @@ impl Memory<'_> {
                 _ => Alias::May,
             };
         }
+        if a.tag.zip(b.tag).is_some_and(|(a, b)| !self.types_may_alias(a, b)) {
+            return Alias::No;
+        }
         let (a, b) = (self.underlying_object(a_base), self.underlying_object(b_base));
         let is_apart = |own: Value, other: Value| self.is_local_object(own) && other.as_arg().is_some();
         let differ = self.is_identified_object(a) && self.is_identified_object(b) || is_apart(a, b) || is_apart(b, a);
@@ -82,14 +87,15 @@ impl Memory<'_> {
         match (self.body.op(inst), self.body.intrinsic(inst)) {
             (Op::Store(access), _) if access.is_unordered() => self.place(inst).is_none_or(overlaps),
             (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) if args[3] == Value::FALSE => {
-                overlaps(Place { pointer: args[0], size: self.ctx.as_u64(args[2]) })
+                overlaps(Place { pointer: args[0], size: self.ctx.as_u64(args[2]), tag: None })
             }
             (_, Some(Intrinsic::Assume | Intrinsic::NoaliasScopeDecl)) => false,
             (Op::Call(_), _) if self.module.call_has(self.body, inst, AttrKind::NoSync) => {
                 let effects =
                     self.module.call_effects(self.body, inst).with(MemoryLocation::Inaccessible, ModRef::empty());
                 let may_reach = |&pointer: &Value| {
-                    self.ctx.scalar(self.body.ty(pointer)).is_pointer() && overlaps(Place { pointer, size: None })
+                    self.ctx.scalar(self.body.ty(pointer)).is_pointer()
+                        && overlaps(Place { pointer, size: None, tag: None })
                 };
                 effects.with(MemoryLocation::Arguments, ModRef::empty()).may_write()
                     || effects.may_write() && args.iter().any(may_reach)

@@ -33,10 +33,12 @@ const FUNCTIONS: &[(&str, &str)] = &[
 #[rustfmt::skip]
 const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("acos", "ff"), ("acosh", "ff"), ("asin", "ff"), ("asinh", "ff"), ("atan", "ff"), ("atan2", "fff"), ("atanh", "ff"),
-    ("cbrt", "ff"), ("ceil", "ff"), ("copysign", "fff"), ("cos", "ff"), ("cosh", "ff"), ("erf", "ff"), ("exp", "ff"),
-    ("exp10", "ff"), ("exp2", "ff"), ("expm1", "ff"), ("fabs", "ff"), ("floor", "ff"), ("fmax", "fff"), ("fmin", "fff"),
+    ("cabs", "fff"), ("cbrt", "ff"), ("ceil", "ff"), ("copysign", "fff"), ("cos", "ff"), ("cosh", "ff"), ("erf", "ff"), ("exp", "ff"),
+    ("exp10", "ff"), ("exp2", "ff"), ("expm1", "ff"), ("fabs", "ff"), ("fdim", "fff"), ("floor", "ff"), ("fmax", "fff"),
+    ("fmin", "fff"),
     ("fmod", "fff"), ("ldexp", "ffi"), ("log", "ff"), ("log10", "ff"), ("log1p", "ff"), ("log2", "ff"), ("logb", "ff"),
-    ("nearbyint", "ff"), ("pow", "fff"), ("rint", "ff"), ("round", "ff"), ("roundeven", "ff"), ("sin", "ff"),
+    ("nearbyint", "ff"), ("pow", "fff"), ("remainder", "fff"),
+    ("rint", "ff"), ("round", "ff"), ("roundeven", "ff"), ("sin", "ff"),
     ("sinh", "ff"), ("sqrt", "ff"), ("tan", "ff"), ("tanh", "ff"), ("trunc", "ff"),
 ];
 
@@ -118,7 +120,12 @@ impl Memory<'_> {
         };
         let is_opted_out = self.module.call_has(self.body, call, AttrKind::NoBuiltin)
             && !self.ctx.function_attrs(site.attrs).has(AttrKind::Builtin);
-        let is_plain = site.conv == CallingConv::C && site.tail != TailKind::MustTail && site.bundles.is_empty();
+        // ARM's conventions differ from C's only for floats.
+        let is_like_c = site.conv == CallingConv::C
+            || (66..=68).contains(&site.conv.0)
+                && !self.ctx.signature(site.ty).result.is_float()
+                && !self.target_mentions("ios");
+        let is_plain = is_like_c && site.tail != TailKind::MustTail && site.bundles.is_empty();
         let is_builtin =
             !is_opted_out && !self.module[callee].linkage.is_local() && self.has_builtin(str::from_utf8(name).ok()?);
         (is_plain && is_builtin).then_some(known)

@@ -186,7 +186,12 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
         f.body.set_operands(inst, &first);
         return Some(inst.into());
     }
-    let is_only_user = phis().all(|phi| body.only_user(phi) == Some(inst));
+    // Users that repeat the instruction go with it.
+    let is_repeat = |user: Inst| {
+        body.def(user) == body.def(inst) && body.ty(user) == body.ty(inst) && body.flags(user) == body.flags(inst)
+    };
+    let is_only_user = phis().all(|phi| body.users(phi).all(is_repeat));
+    let repeats: Operands = body.users(phi).take_while(|_| is_only_user).map(Value::from).collect();
     require(is_only_user || body.operands(phi).iter().all(is_foldable) && matches!(body.op(inst), Op::ICmp(_)))?;
     let (mut entries, mut left) = (SmallVec::<[(Value, Block); 4]>::new(), None);
     for &from in body.incoming_blocks(phi) {
@@ -228,6 +233,7 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
     }
     let merged = cfg::new_phi(f.body, block, f.body.ty(inst), entries);
     f.body.set_location(merged, f.body.location(phi));
+    repeats.into_iter().for_each(|repeat| f.body.replace_all_uses(repeat, merged));
     Some(merged.into())
 }
 

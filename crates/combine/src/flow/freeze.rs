@@ -116,11 +116,12 @@ fn share(f: &mut Function, freeze: Inst, value: Value) -> Option<Value> {
         Some(inst) if f.body.op(inst) == Op::Phi => f.body.first_insertion(f.body.block_of(inst))?,
         Some(inst) => Position::After(Some(inst).filter(|&inst| !f.body.op(inst).is_terminator())?),
     };
-    let can_change = |user: Inst| user != freeze && !matches!(f.body.op(user), Op::Alloca { .. });
-    require(f.body.users(value).any(can_change) && !f.memory().is_swift_error(value))?;
+    // Allocas and pads may come before the place of the freeze.
+    let can_change = |body: &hone_ir::Body, user: Inst| {
+        user != freeze && !matches!(body.op(user), Op::Alloca { .. }) && !body.op(user).is_pad()
+    };
+    require(f.body.users(value).any(|user| can_change(f.body, user)) && !f.memory().is_swift_error(value))?;
     f.body.place(freeze, position);
-    f.body.replace_uses_if(value, freeze.into(), |body, used| {
-        body.user(used) != freeze && !matches!(body.op(body.user(used)), Op::Alloca { .. })
-    });
+    f.body.replace_uses_if(value, freeze.into(), |body, used| can_change(body, body.user(used)));
     Some(freeze.into())
 }

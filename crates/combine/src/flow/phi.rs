@@ -39,6 +39,7 @@ pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
         .or_else(|| narrow(f, phi))
         .or_else(|| as_condition(f, phi))
         .or_else(|| dependent_recurrence(f, phi))
+        .or_else(|| only_tested_for_zero(f, phi))
 }
 
 /// A phi that feeds nothing but its own cycle.
@@ -234,4 +235,22 @@ fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
     };
     let (update, operands) = find(a, from_a, b, from_b).or_else(|| find(b, from_b, a, from_a))?;
     Some(copy_with(f, update, &operands, f.body.first_insertion(block)?).into())
+}
+
+/// Where all that matters is whether a phi is zero, any value that is not zero can be a constant.
+fn only_tested_for_zero(f: &mut Function, phi: Inst) -> Option<Value> {
+    let (body, ty) = (&*f.body, Some(f.body.ty(phi)).filter(|ty| ty.is_int() && *ty != Type::I1)?);
+    let is_test = |user: Inst| matches!(body.def(user), (Op::ICmp(predicate), &[_, zero]) if predicate.is_equality() && f.ctx.is_zero(zero) && body.flags(user).is_empty());
+    let is_joined = |user: Inst| body.op(user) == Op::Binary(BinaryOp::Or) && body.only_user(user).is_some_and(is_test);
+    require(body.users(phi).all(|user| is_test(user) || is_joined(user)))?;
+    let is_set = |&(value, from): &(Value, Block)| {
+        !value.is_const() && body.terminator(from).is_some_and(|end| f.facts_at(end).is_non_zero(value))
+    };
+    let (_, from) = body.incoming(phi).find(is_set)?;
+    for user in body.users(phi).collect::<SmallVec<[Inst; 4]>>() {
+        f.body.set_flags(user, Flags::NONE);
+    }
+    f.body.replace_in_records(phi.into(), f.ctx.poison(ty).into());
+    cfg::set_incoming(f.body, phi, from, f.ctx.uint(ty, 1).into());
+    Some(phi.into())
 }

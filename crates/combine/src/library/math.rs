@@ -176,6 +176,9 @@ impl Math<'_, '_> {
             {
                 Some(self.b.intrinsic(Intrinsic::Fabs, self.ty, self.flags, &[a]))
             }
+            ("cabs", ..) if let Some(other) = (0..2).find(|&part| self.constant(args[1 - part]) == Some(0.0)) => {
+                Some(self.b.intrinsic(Intrinsic::Fabs, self.ty, self.flags, &[args[other]]))
+            }
             ("fmod", ..) if !self.may_set_errno || self.flags.contains(Flags::NNAN) => {
                 Some(self.binary(BinaryOp::FRem, x, args[1]))
             }
@@ -299,4 +302,22 @@ impl Math<'_, '_> {
         let single = self.call(name, &args)?;
         Some(self.b.cast(CastOp::FpExt, Flags::NONE, single, Type::DOUBLE))
     }
+}
+
+/// `sin(x) / cos(x)` is `tan(x)`, and `tan(x) * cos(x)` is `sin(x)`, where rounding may differ.
+pub(crate) fn quotient(f: &mut Function, inst: Inst) -> Option<Value> {
+    use Intrinsic::{Cos, Sin, Tan};
+    let ((Op::Binary(op), &[a, b]), flags, ty) = (f.body.def(inst), f.body.flags(inst), f.body.ty(inst)) else {
+        return None;
+    };
+    let result = match (op, f.body.intrinsic(a)?, f.body.intrinsic(b)?) {
+        (BinaryOp::FDiv, Sin, Cos) | (BinaryOp::FDiv, Cos, Sin) if flags.contains(Flags::REASSOC) => Tan,
+        (BinaryOp::FMul, Tan, Cos) | (BinaryOp::FMul, Cos, Tan) if flags.contains(Flags::CONTRACT) => Sin,
+        _ => return None,
+    };
+    let (x, is_inverse) = (f.body.operand(a, 0), result == Tan && f.body.intrinsic(a) == Some(Cos));
+    require(x == f.body.operand(b, 0) && f.body.has_one_use(a) && f.body.has_one_use(b))?;
+    let mut math = Math { inst, ty, flags, may_set_errno: false, b: f.before(inst) };
+    let value = math.b.intrinsic(result, ty, flags, &[x]);
+    Some(if is_inverse { math.binary(BinaryOp::FDiv, math.number(1.0), value) } else { value })
 }

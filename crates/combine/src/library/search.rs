@@ -165,25 +165,31 @@ fn find(c: &mut Call, mut bytes: &[u8], [start, wanted, size]: [Value; 3], backw
     Some(result)
 }
 
-/// For a search whose result is only tested for null: a test of a range, or of a bit in a set.
+/// For a search whose result is only tested for null: tests of one or two ranges, or of a bit in a set.
 fn is_among(c: &mut Call, sorted: &[u8], wanted: Value) -> Option<Value> {
+    let runs: Vec<&[u8]> = sorted.chunk_by(|a, b| b - a == 1).collect();
     let (least, span) = (sorted[0], sorted[sorted.len() - 1] - sorted[0]);
-    let is_run = usize::from(span) + 1 == sorted.len();
     let ty = Type::int((u32::from(span) + 1).next_power_of_two().max(8));
-    require(
-        c.is_only_compared_with(None)
-            && (is_run || span < 64 && c.f().layout.legal_ints.iter().any(|&width| Some(width) >= ty.int_width())),
-    )?;
+    let fits_register = span < 64 && c.f().layout.legal_ints.iter().any(|&width| Some(width) >= ty.int_width());
+    require(c.is_only_compared_with(None) && (runs.len() <= 2 || fits_register))?;
     let byte = c.b.resize(wanted, Type::I8, false);
-    let distance = c.b.binary(BinaryOp::Sub, Flags::NONE, byte, c.ctx.uint(Type::I8, least.into()));
-    let mut is_found = c.b.icmp(IntPredicate::Ule, distance, c.ctx.uint(Type::I8, span.into()));
-    if !is_run {
+    let mut within = |run: &[u8]| {
+        let distance = c.b.binary(BinaryOp::Sub, Flags::NONE, byte, c.ctx.uint(Type::I8, run[0].into()));
+        (distance, c.b.icmp(IntPredicate::Ule, distance, c.ctx.uint(Type::I8, (run[run.len() - 1] - run[0]).into())))
+    };
+    let is_found = if let [first, second] = runs[..] {
+        let (first, second) = (within(first).1, within(second).1);
+        c.b.binary(BinaryOp::Or, Flags::NONE, first, second)
+    } else if runs.len() == 1 {
+        within(sorted).1
+    } else {
+        let (distance, is_near) = within(sorted);
         let (set, amount) =
             (sorted.iter().fold(0, |set, byte| set | 1 << (byte - least)), c.b.resize(distance, ty, false));
         let lowered = c.b.binary(BinaryOp::LShr, Flags::NONE, c.ctx.uint(ty, set), amount);
         let bit = c.b.resize(lowered, Type::I1, false);
-        is_found = c.b.select(is_found, bit, Value::FALSE);
-    }
+        c.b.select(is_near, bit, Value::FALSE)
+    };
     Some(c.b.cast(CastOp::IntToPtr, Flags::NONE, is_found, c.ty))
 }
 

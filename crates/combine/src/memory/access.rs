@@ -163,10 +163,10 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
         }
         return Some(whole);
     }
-    let [condition, a, b] = f.body.matches(pointer, Op::Select)?;
-    if let Some(valid) = [(a, b), (b, a)].into_iter().find(|arms| f.memory().is_invalid_address(arms.0)) {
-        return with_operand(f, load, 0, valid.1);
+    if super::calls::drop_null_arm(f, load, 0, true).is_some() {
+        return Some(load.into());
     }
+    let [condition, a, b] = f.body.matches(pointer, Op::Select)?;
     require(
         f.body.has_one_use(pointer)
             && [a, b].iter().all(|&arm| f.memory().can_load_before(load, arm, ty, access.align)),
@@ -211,9 +211,7 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
         f.erase(needless);
         return Some(store.into());
     }
-    let [_, a, b] = f.body.matches(pointer, Op::Select)?;
-    let valid = [(a, b), (b, a)].into_iter().find(|arms| f.memory().is_invalid_address(arms.0))?;
-    with_operand(f, store, 1, valid.1)
+    super::calls::drop_null_arm(f, store, 1, true).map(|()| store.into())
 }
 
 /// This store if it writes what is there, or an earlier one that it overwrites unseen.

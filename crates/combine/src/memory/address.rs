@@ -78,7 +78,15 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     };
     let index_type = f.ctx.with_scalar(f.body.ty(index), f.layout.index_type(f.ctx.scalar(f.body.ty(base))));
     if f.body.ty(index) != index_type {
-        let resized = f.before(gep).resize(index, index_type, true);
+        let (flags, is_wider) = (f.body.flags(gep), f.ctx.int_width(f.body.ty(index)) > f.ctx.int_width(index_type));
+        let (cast, flags) = match is_wider {
+            true => (CastOp::Trunc, no_wrap_of(flags)),
+            false if flags.contains(Flags::NUSW | Flags::NUW) && f.layout.alloc_size(element) > Some(0) => {
+                (CastOp::ZExt, Flags::NNEG)
+            }
+            false => (CastOp::SExt, Flags::NONE),
+        };
+        let resized = f.before(gep).cast(cast, flags, index, index_type);
         return with_operand(f, gep, 1, resized);
     }
     let flags = f.body.flags(gep);
@@ -92,6 +100,7 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
         .or_else(|| step.count_bytes(f))
         .or_else(|| step.split_sum(f))
         .or_else(|| step.infer_in_bounds(f))
+        .or_else(|| step.address_only(f))
 }
 
 /// Makes one `getelementptr` of each variable index, and one of each run of constant indices.
@@ -240,6 +249,17 @@ impl Step {
         }))
     }
 
+    /// `p + (q - p)` has the address of `q`, which is all that comparisons and casts to integers see.
+    fn address_only(&self, f: &mut Function) -> Option<Value> {
+        let [end, start] = f.body.matches(self.index, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(f, address));
+        let end =
+            end.filter(|&end| self.stride == 1 && start == Some(self.base) && f.body.ty(end) == f.body.ty(self.base))?;
+        let sees_address = |op: Op| matches!(op, Op::ICmp(_) | Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr));
+        let replaced =
+            f.body.replace_uses_if(self.gep.into(), end, |body, used| sees_address(body.op(body.user(used))));
+        (replaced > 0).then_some(self.gep.into())
+    }
+
     fn infer_in_bounds(&self, f: &mut Function) -> Option<Value> {
         require(!self.flags.contains(Flags::INBOUNDS) && self.constant(f).is_some())?;
         let memory = f.memory();
@@ -263,4 +283,18 @@ pub(super) fn scale(b: &mut Builder, index: Value, stride: u64, flags: Flags) ->
     } else {
         b.binary(BinaryOp::Mul, no_wrap_of(flags), index, b.function.ctx.uint(b.ty(index), stride))
     }
+}
+
+/// Gives the constant expressions among the operands their canonical form.
+pub(crate) fn refold_operands(f: &mut Function, inst: Inst) -> Option<Value> {
+    let refolded = |(index, operand): (usize, &Value)| {
+        let constant = operand.as_const().filter(|&constant| f.ctx.const_depth(constant) > 0)?;
+        Some((index, f.folder().refold(constant))).filter(|refolded| refolded.1 != constant)
+    };
+    let (index, constant) = f.body.operands(inst).iter().enumerate().find_map(refolded)?;
+    if f.body.op(inst) == Op::Phi {
+        hone_edit::cfg::set_incoming(f.body, inst, f.body.incoming_blocks(inst)[index], constant.into());
+    }
+    require(f.body.callee(inst).is_none() || index + 1 < f.body.operands(inst).len())?;
+    with_operand(f, inst, index, constant)
 }

@@ -135,8 +135,11 @@ fn replace_by_constant(f: &mut Function, alloca: Inst) -> Option<Value> {
         Some(body.operand(copy, 1)).filter(|&source| source.is_const() && body.ty(source) == body.ty(alloca))?;
     require(memory.is_dereferenceable(source, memory.alloca_size(alloca)?))?;
     if memory.alignment(source) < align {
-        let id =
-            f.ctx.as_global(source).filter(|&id| f.module[id].linkage.is_local() && f.module[id].section.is_empty())?;
+        // The linker must take this very definition, and must not copy it to a place of its own.
+        let (id, is_hosted) = (f.ctx.as_global(source)?, !f.module.triple.is_empty());
+        let global = &f.module[id];
+        require(!global.is_declaration() && !global.linkage.is_replaceable() && global.section.is_empty())?;
+        require(global.linkage.is_local() || global.dso_local || !is_hosted)?;
         f.module.raise_alignment(id, align);
     }
     for user in users {

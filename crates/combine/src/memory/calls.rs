@@ -73,6 +73,12 @@ pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
                 f.body.set_operand(call, 0, pointer);
                 return with_operand(f, call, 1, both);
             }
+            // The mask need not clear bits that are clear.
+            if let Some((rest, kept)) = hone_analysis::pattern::with_constant(f.body, mask, BinaryOp::And)
+                && (&kept | &f.facts_at(call).known_bits(inner).zero.zext_or_trunc(kept.width())).is_all_ones()
+            {
+                return with_operand(f, call, 1, rest);
+            }
             // Rounding down a step from an aligned base is rounding down the step.
             let (mask, terms) =
                 (f.ctx.as_i64(mask)?, f.memory().gep_terms(inner).filter(|terms| terms.scaled.is_empty())?);
@@ -96,4 +102,45 @@ pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
             && f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(AttrKind::Returned))
     };
     f.body.call_args(call).iter().enumerate().find(is_returned).map(|found| *found.1)
+}
+
+/// Drops the null arm of a select from which an operand comes. With `is_accessed`, null plus anything is as bad as null.
+pub(super) fn drop_null_arm(f: &mut Function, mut user: Inst, mut index: usize, is_accessed: bool) -> Option<()> {
+    for _ in 0..4 {
+        let pointer = f.body.operand(user, index);
+        match f.body.def(pointer) {
+            (Op::Select, &[_, a, b]) => {
+                let (_, valid) = [(a, b), (b, a)]
+                    .into_iter()
+                    .find(|arms| f.ctx.is_zero(arms.0) && (!is_accessed || f.memory().is_invalid_address(arms.0)))?;
+                f.body.set_operand(user, index, valid);
+                return Some(());
+            }
+            (Op::Gep(_), _)
+                if f.body.has_one_use(pointer) && (is_accessed || f.body.flags(pointer).contains(Flags::INBOUNDS)) =>
+            {
+                (user, index) = (pointer.as_inst()?, 0);
+            }
+            _ => break,
+        }
+    }
+    None
+}
+
+/// An argument or a result that is `nonnull` is poison if it is null, so it may as well be something else.
+pub(crate) fn exclude_null(f: &mut Function, inst: Inst) -> Option<Value> {
+    let count = if f.body.op(inst) == Op::Ret { f.body.operands(inst).len() } else { f.body.call_args(inst).len() };
+    for index in 0..count {
+        let is_promised = |f: &Function| match f.body.op(inst) {
+            Op::Ret => f.ctx.result_attrs(f.header.attrs()).has(AttrKind::NonNull),
+            _ => f.module.call_param_attrs(f.body, inst, index).iter().any(|attrs| attrs.has(AttrKind::NonNull)),
+        };
+        if matches!(f.body.op(f.body.operand(inst, index)), Op::Select | Op::Gep(_))
+            && is_promised(f)
+            && drop_null_arm(f, inst, index, false).is_some()
+        {
+            return Some(inst.into());
+        }
+    }
+    None
 }

@@ -111,3 +111,14 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
         _ => None,
     }
 }
+
+/// A select by the mask of a masked load supplies the lanes that are not loaded.
+pub(crate) fn select_of_masked(f: &mut Function, select: Inst) -> Option<Value> {
+    let [condition, loaded, other] = f.body.matches(select, Op::Select)?;
+    require(matches!(f.body.intrinsic(loaded), Some(Intrinsic::MaskedLoad | Intrinsic::MaskedGather)))?;
+    let call = loaded.as_inst().filter(|&call| f.body.has_one_use(call) && f.body.operand(call, 1) == condition)?;
+    require(f.cached_dominators()?.available_at(f.body, other, call))?;
+    f.drop_ub_promises(call);
+    f.drop_poison_promises(call);
+    with_operand(f, call, 2, other)
+}

@@ -107,7 +107,9 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     }
     let is_free =
         inputs(f, source).iter().all(|&input| !f.body.ty(input).is_vector() || known_lane(f, input, at).is_some());
-    if (f.body.has_one_use(source) || is_free) && is_cheap_to_scalarize(f, source, at, 0) {
+    if (f.body.has_one_use(source) && f.body.op(source) != Op::Cast(CastOp::BitCast) || is_free)
+        && is_cheap_to_scalarize(f, source, at, 0)
+    {
         let inputs = SmallVec::<[Value; 4]>::from_slice(inputs(f, source));
         let b = &mut f.before(inst);
         let lanes: SmallVec<[Value; 4]> = inputs

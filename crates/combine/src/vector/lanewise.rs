@@ -12,7 +12,10 @@ type Inputs = SmallVec<[Value; 4]>;
 
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     require(f.body.ty(inst).is_vector() && is_lanewise(f, inst))?;
-    after_reversal(f, inst).or_else(|| after_shuffle(f, inst)).or_else(|| after_concatenation(f, inst))
+    after_reversal(f, inst)
+        .or_else(|| after_shuffle(f, inst))
+        .or_else(|| after_concatenation(f, inst))
+        .or_else(|| gather_splats(f, inst))
 }
 
 fn reversed(f: &Function, value: Value) -> Option<Value> {
@@ -86,7 +89,7 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
             let lane = f.ctx.scalar(body.ty(input));
             let filler = match op {
                 Op::Binary(op) if op.is_division() && position == 1 => Some(f.ctx.uint(lane, 1)),
-                Op::Binary(op) if op.is_shift() && position == 1 => Some(f.ctx.zero(lane)),
+
                 _ => None,
             };
             unshuffled(f, input.as_const()?.into(), mask, shape, filler)
@@ -128,4 +131,24 @@ fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
     let builder = &mut f.before(inst);
     let [low, high] = [[a, c], [b, d]].map(|halves| repeat_on(builder, inst, shape, &halves));
     Some(builder.shuffle(low, high, mask))
+}
+
+/// `splat(x) op (y op splat(z))` becomes `(splat(x) op splat(z)) op y`, whose first half is then done on one lane.
+fn gather_splats(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (op @ Op::Binary(binary), &[a, b]) = f.body.def(inst) else { return None };
+    require(binary.is_commutative() && !binary.is_float())?;
+    let mask_of = |value: Value| match f.body.def(value) {
+        (Op::ShuffleVector(mask), &[_, rest]) => {
+            (f.ctx.is_poison(rest) && f.ctx.splat_or_poison(mask).is_some()).then_some(mask)
+        }
+        _ => None,
+    };
+    let (splat, mask, inner) =
+        [(a, b), (b, a)].into_iter().find_map(|(splat, inner)| Some((splat, mask_of(splat)?, inner)))?;
+    let [x, y] = f.body.matches(inner, op).filter(|_| f.body.has_one_use(inner) && f.body.has_one_use(splat))?;
+    let is_like = |value: Value| mask_of(value) == Some(mask) || value.is_const() && splat_source(f, value).is_some();
+    let (like, rest) = [(y, x), (x, y)].into_iter().find(|&(like, rest)| is_like(like) && !is_like(rest))?;
+    let mut builder = f.before(inst);
+    let first = builder.binary(binary, Flags::NONE, splat, like);
+    Some(builder.binary(binary, Flags::NONE, first, rest))
 }

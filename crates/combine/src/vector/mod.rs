@@ -1,5 +1,6 @@
 //! Vectors, lane by lane.
 
+pub(crate) mod bitcast;
 pub(crate) mod demanded;
 pub(crate) mod element;
 pub(crate) mod lanewise;

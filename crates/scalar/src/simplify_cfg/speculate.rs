@@ -22,6 +22,9 @@ pub(super) fn speculation_cost(f: &Function, inst: Inst) -> Option<usize> {
     use {BinaryOp::*, Intrinsic::*};
     require(f.memory().is_safe_to_speculate(inst))?;
     let (op, operands) = f.body.def(inst);
+    // What a neighbour promises of a pointer goes when the neighbour is speculated too.
+    let base = op.access().and_then(|_| f.memory().strip_offset(operands[0]).0.as_inst());
+    require(base.is_none_or(|base| f.body.block_of(base) != f.body.block_of(inst)))?;
     let bits = |value: Value| f.layout.bit_size(f.body.ty(value));
     Some(match (op, f.body.intrinsic(inst)) {
         (Op::Cast(CastOp::BitCast) | Op::Freeze | Op::ExtractValue(_), _) => 0,

@@ -123,7 +123,10 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice]) 
         .chain(accessed().filter(|ty| ty.is_vector()).take(4))
         .chain(accessed().next())
         .chain(member.filter(|ty| !ty.is_aggregate()))
-        .chain(integer.filter(|_| suits_integer));
+        // In an integer, a poison lane would spoil the others.
+        .chain(
+            integer.filter(|_| suits_integer && !slices.iter().any(|slice| slice.ty().is_some_and(Type::is_vector))),
+        );
     let can_hold = |ty: Type| {
         let is_plain_bits = integer.is_some_and(|integer| can_reinterpret(f, ty, integer));
         slices.iter().all(|slice| {

@@ -253,8 +253,18 @@ fn branch_around(f: &mut Function, access: Inst, select: Inst) {
     if head == f.body.entry() && { later }.any(|inst| matches!(f.body.op(inst), Op::Alloca { .. })) {
         return;
     }
-    // A branch on undef is undefined, but so is an access through an address that undef chooses.
-    let condition = f.body.operand(select, 0);
+    // A branch on undef is undefined, but so is an access through an address that undef chooses among different ones.
+    let mut condition = f.body.operand(select, 0);
+    let [a, b] = [1, 2].map(|arm| f.memory().strip_offset(f.body.operand(select, arm)));
+    let [x, y] = [a.0, b.0].map(|base| f.memory().underlying_object(base));
+    let differ = if a.0 == b.0 {
+        a.1 != b.1
+    } else {
+        x != y && [x, y].iter().all(|&object| !matches!(f.body.op(object), Op::Phi | Op::Select))
+    };
+    if !differ && !f.facts().is_not_undef(condition) {
+        condition = f.before(access).freeze(condition);
+    }
     let tail = cfg::split_before(f.body, access);
     let arms = [1, 2].map(|arm| {
         let block = f.body.insert_block(Some(tail));
