@@ -154,3 +154,16 @@ no:
 }
 
 ; CHECK: @switch.table = private unnamed_addr constant [3 x double] [double 7.000000e+00, double 1.000000e+00, double 9.000000e+00], align 8
+
+define i32 @extensions_of_different_types(i1 %c, i8 %x, i16 %y) {
+entry:
+  br i1 %c, label %yes, label %no
+yes:
+  call void @a()
+  %p = zext i8 %x to i32
+  ret i32 %p
+no:
+  call void @b()
+  %q = zext i16 %y to i32
+  ret i32 %q
+}

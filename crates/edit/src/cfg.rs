@@ -39,31 +39,25 @@ pub fn copy_incoming(body: &mut Body, to: Block, like: Block, from: Block) {
     }
 }
 
+fn entries_for(body: &Body, phi: Inst, from: Block) -> SmallVec<[usize; 4]> {
+    let next = |&index: &usize| body.incoming_index(phi, from, index + 1);
+    std::iter::successors(body.incoming_index(phi, from, 0), next).collect()
+}
+
 /// Changes what a phi yields on every edge from a block.
 pub fn set_incoming(body: &mut Body, phi: Inst, from: Block, value: Value) {
-    for index in 0..body.operands(phi).len() {
-        if body.incoming_blocks(phi)[index] == from {
-            body.set_operand(phi, index, value);
-        }
-    }
+    entries_for(body, phi, from).into_iter().for_each(|index| body.set_operand(phi, index, value));
 }
 
 /// Drops or repeats the entries for `from` in the phis of `to` until each has `edges` of them.
 pub fn set_edge_count(body: &mut Body, from: Block, to: Block, edges: usize) {
     for phi in phis_of(body, to) {
-        let mut entries = body.incoming_blocks(phi).iter().filter(|&&block| block == from).count();
-        if entries > edges {
-            let mut seen = 0;
-            body.retain_incoming(phi, |_, block| {
-                seen += usize::from(block == from);
-                block != from || seen <= edges
-            });
-        } else if entries < edges {
-            let value = incoming(body, phi, from);
-            while entries < edges {
-                body.add_incoming(phi, value, from);
-                entries += 1;
-            }
+        let entries = entries_for(body, phi, from);
+        for _ in entries.len()..edges {
+            body.add_incoming(phi, body.operand(phi, entries[0]), from);
+        }
+        for &index in entries.iter().skip(edges).rev() {
+            body.remove_incoming(phi, index);
         }
     }
 }
@@ -233,14 +227,13 @@ pub fn merge_blocks(body: &mut Body, head: Block, tail: Block) {
 
 /// Erases blocks that only each other can reach. One whose address is taken stays, emptied.
 pub fn erase_blocks(body: &mut Body, dead: &[Block]) {
-    let mut is_dead = hone_ir::Set::default();
-    let successors = distinct(dead.iter().flat_map(|&block| body.successors(block)).filter(|&to| has_phis(body, to)));
-    if !successors.is_empty() {
-        is_dead.extend(dead.iter().copied());
-    }
-    for successor in successors {
-        for phi in phis_of(body, successor) {
-            body.retain_incoming(phi, |_, from| !is_dead.contains(&from));
+    let sorted = distinct(dead.iter().copied());
+    for successor in distinct(dead.iter().flat_map(|&block| body.successors(block)).filter(|&to| has_phis(body, to))) {
+        if dead.len() <= 2 {
+            dead.iter().for_each(|&block| set_edge_count(body, block, successor, 0));
+        } else {
+            let is_live = |_, from: Block| sorted.binary_search(&from).is_err();
+            phis_of(body, successor).into_iter().for_each(|phi| body.retain_incoming(phi, is_live));
         }
     }
     for &block in dead {

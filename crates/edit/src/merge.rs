@@ -127,7 +127,11 @@ impl Function<'_> {
     pub fn common_op(&self, a: Inst, b: Inst) -> Option<Op> {
         let body = &*self.body;
         let is_alike = body.ty(a) == body.ty(b)
-            && body.operands(a).len() == body.operands(b).len()
+            && body
+                .operands(a)
+                .iter()
+                .map(|&operand| body.ty(operand))
+                .eq(body.operands(b).iter().map(|&operand| body.ty(operand)))
             && body.metadata(a, MdKind::MMRA) == body.metadata(b, MdKind::MMRA);
         let weaker = |a: hone_ir::Access, b: hone_ir::Access| {
             (a == hone_ir::Access { align: a.align, ..b }).then_some(if a.align < b.align { a } else { b })

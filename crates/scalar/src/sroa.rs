@@ -98,7 +98,7 @@ pub fn sroa(f: &mut Function, options: &Options) {
 /// Replaces a slot by its parts, or else returns the state that it is left in.
 fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst, was: State) -> Option<State> {
     let mut unfoldings = 0;
-    let mut slices = loop {
+    let slices = loop {
         let Some(slices) = Slices::of(f, alloca) else { return Some(State::Stuck) };
         unfoldings += 1;
         if unfoldings > MAX_UNFOLDINGS || !unfold::unfold(f, options, &slices, |other| work.revive(other)) {
@@ -115,7 +115,7 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
     if was != State::Postponed && !work.queue.is_empty() && !slices.list.iter().any(|slice| slice.ty().is_some()) {
         return Some(State::Postponed);
     }
-    let parts = partition::partition(f, alloca, &mut slices);
+    let Some(parts) = partition::partition(f, alloca, &slices) else { return Some(State::Stuck) };
     if matches!(&parts[..], [only] if only.is_in_memory() && only.size() == slices.size) {
         return Some(State::Stuck);
     }

@@ -34,7 +34,8 @@ pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
     if let Some(value) = unused_cycle(f, phi).or_else(|| value_of_web(f, phi)).or_else(|| twin(f, phi)) {
         return Some(value);
     }
-    f.body.first_insertion(f.body.block_of(phi))?;
+    // The block of a `catchswitch` has no room for other instructions.
+    require(!f.body.op(f.body.last(f.body.block_of(phi))?).is_pad())?;
     sink_common_operation(f, phi)
         .or_else(|| narrow(f, phi))
         .or_else(|| as_condition(f, phi))
@@ -108,8 +109,7 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
     let is_fit = |(value, from): (Value, Block)| {
         let inst =
             value.as_inst().filter(|&inst| f.common_op(model, inst).is_some() && body.only_user(inst) == Some(phi))?;
-        let has_same_types = body.operands(inst).iter().zip(operands).all(|(&a, &b)| body.ty(a) == body.ty(b));
-        (has_same_types && (op.access().is_none() || can_sink_load(f, inst, from))).then_some(inst)
+        (op.access().is_none() || can_sink_load(f, inst, from)).then_some(inst)
     };
     require(matches!(
         op,

@@ -97,10 +97,10 @@ impl Body {
     pub fn replace_phi_predecessor(&mut self, block: Block, old: Block, new: Block) {
         let mut current = self.first(block);
         while let Some(phi) = current.filter(|&inst| self.op(inst) == Op::Phi) {
-            for index in 0..self.operands(phi).len() {
-                if self.incoming_blocks(phi)[index] == old {
-                    self.set_incoming_block(phi, index, new);
-                }
+            let mut start = 0;
+            while let Some(index) = self.incoming_index(phi, old, start) {
+                self.set_incoming_block(phi, index, new);
+                start = index + 1;
             }
             current = self.next(phi);
         }

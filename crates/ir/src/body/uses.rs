@@ -255,7 +255,17 @@ impl Body {
 
     /// What the phi yields on an edge from `block`. Takes time linear in the number of edges.
     pub fn incoming_value(&self, phi: Inst, block: Block) -> Option<Value> {
-        Some(self.operand(phi, self.incoming_blocks(phi).iter().position(|&from| from == block)?))
+        self.incoming_index(phi, block, 0).map(|index| self.operand(phi, index))
+    }
+
+    /// The first entry for `block` from `start` on.
+    pub fn incoming_index(&self, phi: Inst, block: Block, start: usize) -> Option<usize> {
+        const RUN: usize = 64;
+        let blocks = &self.incoming_blocks(phi)[start..];
+        // A test of a whole run has no early exit, so it compiles to vector instructions.
+        let holds = |run: &[Block; RUN]| run.iter().fold(false, |holds, &other| holds | (other == block));
+        let skipped = RUN * blocks.as_chunks().0.iter().take_while(|run| !holds(run)).count();
+        blocks[skipped..].iter().position(|&other| other == block).map(|index| start + skipped + index)
     }
 
     pub fn set_incoming_block(&mut self, phi: Inst, index: usize, block: Block) {

@@ -16,11 +16,19 @@ pub(super) fn erase_orphan(f: &mut Function, _: &Setting, Site { block, .. }: Si
     Some(())
 }
 
-/// Merges a block with the successor that it alone jumps to.
+/// Merges a chain of blocks in which each alone jumps to the next. It starts at the top, so that no code moves twice.
 pub(super) fn merge_neighbours(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
-    let next = jump_target(f, block).filter(|&next| next != block && f.body.has_one_use(next))?;
-    require(!f.body.is_address_taken(next))?;
-    cfg::merge_blocks(f.body, block, next);
+    let follower = |f: &Function, block: Block| {
+        jump_target(f, block)
+            .filter(|&next| next != block && f.body.has_one_use(next) && !f.body.is_address_taken(next))
+    };
+    follower(f, block)?;
+    let leader =
+        |&next: &Block| f.body.single_predecessor(next).filter(|&above| above != block && follower(f, above).is_some());
+    let top = std::iter::successors(Some(block), leader).last()?;
+    while let Some(next) = follower(f, top) {
+        cfg::merge_blocks(f.body, top, next);
+    }
     Some(())
 }
 
@@ -95,11 +103,7 @@ pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, la
         moved.iter().for_each(|&from| f.body.set_metadata(site_of(f, from).last, MdKind::LOOP, loop_metadata));
     }
     if clashing.is_empty() {
-        for (phi, _) in passed {
-            let index =
-                f.body.incoming_blocks(phi).iter().position(|&from| from == block).expect("the block is a predecessor");
-            f.body.remove_incoming(phi, index);
-        }
+        cfg::set_edge_count(f.body, block, target, 0);
         f.body.erase_block(block);
     } else {
         cfg::phis_of(f.body, block)

@@ -147,8 +147,11 @@ pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Change
     }
     for (phi, values) in choices {
         let value = if values[0] == values[1] { values[0] } else { diamond.select(f, values, f.body.flags(phi)) };
-        f.body.retain_incoming(phi, |_, from| from != head.block);
-        f.body.add_incoming(phi, value, head.block);
+        if diamond.ends.contains(&head.block) {
+            cfg::set_incoming(f.body, phi, head.block, value);
+        } else {
+            f.body.add_incoming(phi, value, head.block);
+        }
     }
     jump(f, head.block, diamond.join);
     cfg::erase_blocks(f.body, &diamond.sides().collect::<cfg::Blocks>());

@@ -9,6 +9,9 @@ use super::slices::{Kind, Slice, Slices};
 /// The widest part that is kept in an integer or vector and accessed by pieces, in bytes.
 const MAX_PACKED_SIZE: u64 = 256;
 
+/// How many instructions may replace one, on average.
+const MAX_GROWTH: usize = 32;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Storage {
     /// Never read or never written, so it needs no room.
@@ -53,7 +56,8 @@ fn merged(ranges: impl Iterator<Item = (u64, u64)>) -> Vec<(u64, u64)> {
 }
 
 /// The parts in order. They end wherever a load or store does, except inside something that cannot be split.
-pub(super) fn partition(f: &Function, alloca: Inst, slices: &mut Slices) -> Vec<Part> {
+/// `None` if cutting would multiply the code too much.
+pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices) -> Option<Vec<Part>> {
     let range = |slice: &Slice| (slice.begin, slice.end);
     let rigid = merged(slices.list.iter().filter(|slice| !slice.is_splittable).map(range));
     let used = merged(slices.list.iter().map(range));
@@ -70,6 +74,11 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &mut Slices) -> Vec<
         .map(|&[begin, end]| Part { begin, end, storage: Storage::Nowhere })
         .collect();
 
+    let pieces: usize = slices.list.iter().map(|slice| parts_under(&parts, slice).len()).sum();
+    let before = slices.list.len() + slices.lifetime_markers.len();
+    if pieces + parts.len() * slices.lifetime_markers.len() > MAX_GROWTH * (before + 64) {
+        return None;
+    }
     let mut overlaps: Vec<(usize, &Slice)> =
         slices.list.iter().flat_map(|slice| parts_under(&parts, slice).map(move |index| (index, slice))).collect();
     overlaps.sort_by_key(|overlap| overlap.0);
@@ -78,7 +87,7 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &mut Slices) -> Vec<
         let part = &mut parts[group[0].0];
         part.storage = choose_storage(f, declared, part, &group.iter().map(|overlap| overlap.1).collect::<Vec<_>>());
     }
-    parts
+    Some(parts)
 }
 
 /// The innermost member of the declared type that is exactly this range of bytes.
