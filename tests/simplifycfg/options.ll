@@ -153,8 +153,22 @@ no:
   ret void
 }
 
-; CHECK: @switch.table = private unnamed_addr constant [3 x double] [double 7.000000e+00, double 1.000000e+00, double 9.000000e+00], align 8
 
+; CHECK: define i32 @extensions_of_different_types(i1 %c, i8 %x, i16 %y) {
+; CHECK: entry:
+; CHECK:   br i1 %c, label %yes, label %no
+; CHECK: yes:
+; CHECK:   call void @a()
+; CHECK:   %p = zext i8 %x to i32
+; CHECK:   br label %0
+; CHECK: no:
+; CHECK:   call void @b()
+; CHECK:   %q = zext i16 %y to i32
+; CHECK:   br label %0
+; CHECK: 0:
+; CHECK:   %1 = phi i32 [ %p, %yes ], [ %q, %no ]
+; CHECK:   ret i32 %1
+; CHECK: }
 define i32 @extensions_of_different_types(i1 %c, i8 %x, i16 %y) {
 entry:
   br i1 %c, label %yes, label %no
@@ -167,3 +181,5 @@ no:
   %q = zext i16 %y to i32
   ret i32 %q
 }
+
+; CHECK: @switch.table = private unnamed_addr constant [3 x double] [double 7.000000e+00, double 1.000000e+00, double 9.000000e+00], align 8
