@@ -306,6 +306,27 @@ y:
 !0 = !{!"branch_weights", i32 3, i32 1}
 !1 = !{i64 1}
 
+
+; CHECK: define void @stored_anyway_beside_an_empty_side(i1 %c, ptr %p) {
+; CHECK: entry:
+; CHECK:   store i32 0, ptr %p, align 4
+; CHECK:   %0 = select i1 %c, i32 0, i32 1
+; CHECK:   store i32 %0, ptr %p, align 4
+; CHECK:   ret void
+; CHECK: }
+define void @stored_anyway_beside_an_empty_side(i1 %c, ptr %p) {
+entry:
+  store i32 0, ptr %p
+  br i1 %c, label %yes, label %no
+yes:
+  br label %exit
+no:
+  store i32 1, ptr %p
+  br label %exit
+exit:
+  ret void
+}
+
 ; CHECK: attributes #0 = { null_pointer_is_valid }
 ; CHECK: attributes #1 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
 ; CHECK: !0 = !{!"branch_weights", i32 3, i32 1}

@@ -109,7 +109,10 @@ pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Change
     for &inst in &moved {
         match speculation_cost(f, inst) {
             Some(more) => cost += more,
-            None if moved.len() == 1 => store = Some((inst, overwritten_value(f, head, inst)?)),
+            None if moved.len() == 1 => {
+                let (old, new) = (overwritten_value(f, head, inst)?, f.body.operand(inst, 0));
+                store = Some((inst, diamond.ends.map(|end| if end == f.body.block_of(inst) { new } else { old })));
+            }
             None => return None,
         }
     }
@@ -139,9 +142,8 @@ pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Change
     require(choices.iter().all(|(_, values)| values.iter().all(|&value| !f.memory().is_swift_error(value))))?;
 
     moved.iter().for_each(|&inst| hoist(f, inst, head.last));
-    if let Some((store, old)) = store {
-        let new = f.body.operand(store, 0);
-        let value = diamond.select(f, diamond.ends.map(|end| if end == head.block { old } else { new }), Flags::NONE);
+    if let Some((store, values)) = store {
+        let value = diamond.select(f, values, Flags::NONE);
         f.body.set_operand(store, 0, value);
         f.body.place(store, Position::Before(head.last));
     }
