@@ -39,6 +39,12 @@ impl Module {
         self.context.workers.install(|| scheduler::run(&mut self.ir, pipeline, options))
     }
 
+    /// The module as bitcode. The format cannot hold broken IR, so the module is verified first.
+    pub fn to_bitcode(&mut self) -> Result<Vec<u8>, Error> {
+        self.verify()?;
+        Ok(self.context.workers.install(|| hone_bitcode::write(&self.ir)))
+    }
+
     pub fn write_text(&self, mut out: impl io::Write) -> io::Result<()> {
         self.context.workers.install(|| hone_text::print(&self.ir)).iter().try_for_each(|piece| out.write_all(piece))
     }

@@ -3,7 +3,7 @@
 mod parse;
 mod targets;
 
-pub use targets::layout_of_triple;
+pub use targets::{is_apple, layout_of_triple};
 
 use crate::table::OnceTable;
 use crate::{Align, Context, Type, TypeKind};

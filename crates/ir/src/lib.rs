@@ -32,7 +32,7 @@ pub use instruction::{
     SyncScope, TailKind,
 };
 pub use intrinsic::{Intrinsic, SignatureError};
-pub use layout::{DataLayout, Size, StructLayout, layout_of_triple};
+pub use layout::{DataLayout, Size, StructLayout, is_apple, layout_of_triple};
 pub use metadata::{
     Attachments, Field, FieldSpec, FieldType, GraphNode, GraphOperand, Md, MdKind, MdView, Node, NodeKind, dwarf,
 };

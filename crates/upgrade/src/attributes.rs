@@ -1,6 +1,6 @@
-//! Function attributes that `memory(..)` has replaced.
+//! Attributes that have changed.
 
-use hone_ir::{Attr, AttrKind, MemoryEffects, MemoryLocation, ModRef};
+use hone_ir::{Attr, AttrKind, AttrList, Context, MemoryEffects, MemoryLocation, ModRef, Type};
 
 /// What an old function attribute says about memory.
 pub fn legacy_memory_attr(keyword: &[u8]) -> Option<MemoryEffects> {
@@ -22,4 +22,14 @@ pub fn limit_memory(attrs: &mut Vec<Attr>, limit: MemoryEffects) {
         Some(Attr::Int(_, bits)) => *bits &= limit.bits(),
         _ => attrs.push(Attr::memory(limit)),
     }
+}
+
+/// A function's attributes without those that no longer fit the types they stand on.
+pub fn without_misfit_attrs(ctx: &Context, attrs: AttrList, ty: Type) -> AttrList {
+    let signature = ctx.signature(ty);
+    ctx.update_attrs(attrs, |list| {
+        for (set, &ty) in std::iter::once(&mut list.result).zip([&signature.result]).chain(list.params.iter_mut().zip(&signature.params)) {
+            *set = ctx.retain_attrs(*set, |attr| ctx.attr_fits_type(attr, ty));
+        }
+    })
 }

@@ -23,6 +23,10 @@ impl DebugOperand {
         }
     }
 
+    pub fn as_value(&self) -> Option<Value> {
+        if let DebugOperand::Value(value) = *self { Some(value) } else { None }
+    }
+
     fn md(&self, ctx: &Context) -> Option<Md> {
         match self {
             DebugOperand::Value(value) => Some(ctx.md_const(value.as_const()?)),

@@ -8,7 +8,7 @@ mod expressions;
 mod intrinsics;
 mod target;
 
-pub use attributes::{legacy_memory_attr, limit_memory};
+pub use attributes::{legacy_memory_attr, limit_memory, without_misfit_attrs};
 pub use debug_calls::{DebugIntrinsic, DebugOperand, debug_record};
 pub use expressions::is_obsolete_expression;
 use hone_ir::{GlobalId, Module};

@@ -3,12 +3,17 @@
 const X86_POINTERS: &str = "p270:32:32-p271:32:32-p272:64:64";
 const GPU_VECTORS: &str = "v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
+/// Whether the target is one of Apple's systems or uses their object format.
+pub fn is_apple(triple: &str) -> bool {
+    ["darwin", "macos", "ios", "watchos", "tvos", "xros", "driverkit", "macho"].iter().any(|system| triple.contains(system))
+}
+
 /// `None` for an architecture that hone does not know.
 pub fn layout_of_triple(triple: &str) -> Option<String> {
     let (arch, system) = triple.split_once('-').unwrap_or((triple, ""));
     let has = |words: &[&str]| words.iter().any(|word| system.contains(word));
     let elf = system.ends_with("-elf");
-    let apple = !elf && has(&["darwin", "macos", "ios", "watchos", "tvos", "xros", "driverkit", "macho"]);
+    let apple = !elf && is_apple(triple);
     let windows = has(&["windows", "win32", "mingw", "cygwin", "uefi"]);
     let mangling = match () {
         () if apple => 'o',

@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Write nothing
     #[arg(long)]
     pub disable_output: bool,
-    /// Do not verify the output, nor an input that is only printed as text
+    /// Verify only what a pass or the bitcode writer relies on
     #[arg(long)]
     pub disable_verify: bool,
     /// Replace the module's target triple

@@ -3,14 +3,14 @@
 mod arguments;
 mod output;
 
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use arguments::Arguments;
-use hone::{Context, Pipeline, ReadOptions, Report, RunOptions, Settings};
+use hone::{Context, Module, Pipeline, ReadOptions, Report, RunOptions, Settings};
 
 fn main() -> ExitCode {
     let arguments = match Arguments::from_command_line() {
@@ -52,9 +52,22 @@ fn read_input(path: &Path) -> Result<(String, Vec<u8>)> {
     Ok((name, bytes))
 }
 
+fn write_output(arguments: &Arguments, module: &mut Module) -> Result<()> {
+    let bitcode = if arguments.text { None } else { Some(module.to_bitcode()?) };
+    let written = output::write(&arguments.output, |out| match &bitcode {
+        Some(bitcode) => out.write_all(bitcode),
+        None => module.write_text(out),
+    });
+    written.map_err(|error| anyhow!("{}: error: cannot write: {error}", arguments.output.display()))
+}
+
 fn run(arguments: &Arguments) -> Result<()> {
     if arguments.print_passes {
         return Ok(output::to_stdout(|out| out.write_all(hone::pass_list().as_bytes()))?);
+    }
+    let writes_bitcode = !arguments.text && !arguments.disable_output;
+    if writes_bitcode && arguments.output == Path::new("-") && io::stdout().is_terminal() && !arguments.force {
+        bail!("error: not writing bitcode to a terminal; use -S for text, -o for a file, or -f to insist");
     }
     let pipeline: Pipeline = arguments.pipeline().parse()?;
     let (mut settings, mut reading, mut running) = (Settings::default(), ReadOptions::default(), RunOptions::default());
@@ -77,8 +90,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         clock.time("verify output", || module.verify())?;
     }
     if !arguments.disable_output {
-        let written = clock.time("write", || output::write(&arguments.output, |out| module.write_text(out)));
-        written.map_err(|error| anyhow!("{}: error: cannot write: {error}", arguments.output.display()))?;
+        clock.time("write", || write_output(arguments, &mut module))?;
     }
     // The process is about to end, and freeing a large module takes as long as a pass.
     std::mem::forget(module);

@@ -1,0 +1,116 @@
+//! Writes a module: first everything gets its number, then the tables and function blocks are written in parallel.
+
+mod abbreviations;
+mod body;
+mod constants;
+mod globals;
+mod index;
+mod instructions;
+mod metadata;
+mod stream;
+mod tables;
+
+use hone_ir::{ApInt, Body, Context, GlobalId, Module};
+use rayon::prelude::*;
+
+use self::abbreviations::Formats;
+use self::body::BodyWriter;
+use self::index::Index;
+use self::stream::Stream;
+use crate::codes::{self, Encoding, MAGIC, WRAPPER_MAGIC, block, other};
+use crate::encodings::{encode_signed, encode_wide};
+
+/// About how many instructions one parallel task writes.
+const TASK_INSTRUCTIONS: usize = 4000;
+
+struct Writer<'a> {
+    ctx: &'a Context,
+    module: &'a Module,
+    index: &'a Index,
+    formats: Formats,
+}
+
+/// The bitcode of a module that has been verified.
+pub fn write(module: &Module) -> Vec<u8> {
+    let (bodies, mut size): (Vec<_>, _) = (module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect(), 0);
+    let ends_task = |(_, body): &(GlobalId, &Body)| {
+        size = if size >= TASK_INSTRUCTIONS { 0 } else { size } + body.row_count();
+        size >= TASK_INSTRUCTIONS
+    };
+    let tasks: Vec<&[(GlobalId, &Body)]> = bodies.split_inclusive(ends_task).collect();
+    let index = Index::new(module, &tasks);
+    let writer = Writer { ctx: module.ctx(), module, index: &index, formats: Formats::new(index.types.items.len(), index.metadata_count()) };
+    let functions = |bodies: &&[(GlobalId, &Body)]| {
+        let (mut stream, mut body_writer) = (writer.formats.module.stream(), BodyWriter::new(&writer));
+        bodies.iter().for_each(|&(id, body)| stream.block(block::FUNCTION, body_writer.write(id, body)));
+        stream
+    };
+    let ((mut main, strings), functions) = rayon::join(|| writer.tables(), || tasks.par_iter().map(functions).collect::<Vec<_>>());
+    functions.iter().for_each(|functions| main.append(functions));
+
+    let (mut file, mut identification, mut string_table) = (Stream::new(2), Stream::new(3), Stream::new(3));
+    file.fixed(u32::from_le_bytes(MAGIC).into(), 32);
+    identification.text_record(other::PRODUCER, &[], concat!("hone", env!("CARGO_PKG_VERSION"), " (LLVM 22)").as_bytes());
+    identification.record(other::EPOCH, &[0]);
+    let encodings = [Encoding::Literal(other::ONLY_RECORD.into()), Encoding::Blob];
+    string_table.define(&encodings);
+    string_table.abbreviated(0, &encodings, &[]);
+    string_table.blob(&strings);
+    file.block(block::IDENTIFICATION, identification);
+    file.block(block::MODULE, main);
+    file.block(block::STRINGS, string_table);
+    wrapped(file.into_bytes(), &String::from_utf8_lossy(&module.ctx()[module.triple]))
+}
+
+/// Apple's tools expect a header that names the processor, and a length that is a multiple of 16.
+fn wrapped(bitcode: Vec<u8>, triple: &str) -> Vec<u8> {
+    if !hone_ir::is_apple(triple) {
+        return bitcode;
+    }
+    let processor = match triple.split('-').next().unwrap_or_default() {
+        "x86_64" | "x86_64h" => 1 << 24 | 7,
+        "i386" | "i486" | "i586" | "i686" => 7,
+        "powerpc" | "ppc" => 18,
+        "powerpc64" | "ppc64" => 1 << 24 | 18,
+        arch if arch.starts_with("thumb") || (arch.starts_with("arm") && !arch.starts_with("arm64")) => 12,
+        _ => u32::MAX,
+    };
+    let header = [u32::from_le_bytes(WRAPPER_MAGIC), 0, 20, bitcode.len() as u32, processor].map(u32::to_le_bytes);
+    let mut file = [header.as_flattened(), &bitcode].concat();
+    file.resize(file.len().next_multiple_of(16), 0);
+    file
+}
+
+/// Appends a range with its width.
+fn push_range(fields: &mut Vec<u64>, (low, high): &(ApInt, ApInt)) {
+    fields.push(low.width().into());
+    if low.width() <= 64 {
+        fields.extend([low, high].into_iter().filter_map(ApInt::to_i64).map(encode_signed));
+    } else {
+        fields.push(encode_wide(low).len() as u64 | (encode_wide(high).len() as u64) << 32);
+        fields.extend(encode_wide(low).chain(encode_wide(high)));
+    }
+}
+
+impl Writer<'_> {
+    /// The module block up to its functions, and the string table.
+    fn tables(&self) -> (Stream, Vec<u8>) {
+        let (ctx, index, mut stream) = (self.ctx, self.index, self.formats.module.stream());
+        stream.record(codes::module::VERSION, &[2]);
+        stream.block(block::INFO, self.formats.block_info());
+        stream.block(block::TYPES, self.types());
+        stream.block(block::ATTRIBUTE_GROUPS, self.attribute_groups());
+        stream.block(block::ATTRIBUTE_LISTS, self.attribute_lists());
+        let strings = self.globals(&mut stream);
+        stream.block(block::CONSTANTS, self.constants(&index.constants.items, &|constant| self.module_value(constant)));
+        let (mut kinds, mut tags, mut scopes) = (Stream::new(3), Stream::new(3), Stream::new(3));
+        index.kinds.items.iter().zip(0..).for_each(|(kind, number)| kinds.text_record(codes::metadata::KIND, &[number], &ctx[kind.0]));
+        index.bundle_tags.items.iter().for_each(|&tag| tags.text_record(other::ONLY_RECORD, &[], &ctx[tag]));
+        index.sync_scopes.items.iter().for_each(|&scope| scopes.text_record(other::ONLY_RECORD, &[], &ctx[ctx.sync_scope_name(scope)]));
+        stream.block(block::METADATA_KINDS, kinds);
+        stream.block(block::METADATA, self.metadata());
+        stream.block(block::BUNDLE_TAGS, tags);
+        stream.block(block::SYNC_SCOPES, scopes);
+        (stream, strings)
+    }
+}
