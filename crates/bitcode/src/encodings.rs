@@ -33,11 +33,24 @@ pub fn encode_align(align: Option<Align>) -> u64 {
 
 pub const LINKAGES: [(u64, Linkage); 11] = {
     use Linkage::*;
-    [(0, External), (2, Appending), (3, Internal), (7, ExternWeak), (8, Common), (9, Private), (12, AvailableExternally), (16, Weak), (17, WeakOdr), (18, LinkOnce), (19, LinkOnceOdr)]
+    [
+        (0, External),
+        (2, Appending),
+        (3, Internal),
+        (7, ExternWeak),
+        (8, Common),
+        (9, Private),
+        (12, AvailableExternally),
+        (16, Weak),
+        (17, WeakOdr),
+        (18, LinkOnce),
+        (19, LinkOnceOdr),
+    ]
 };
 
 /// By code. The float operations share the codes of `add`, `sub`, `mul`, `sdiv` and `srem`.
-const FLOAT_OPS: [(u64, BinaryOp); 5] = [(0, BinaryOp::FAdd), (1, BinaryOp::FSub), (2, BinaryOp::FMul), (4, BinaryOp::FDiv), (6, BinaryOp::FRem)];
+const FLOAT_OPS: [(u64, BinaryOp); 5] =
+    [(0, BinaryOp::FAdd), (1, BinaryOp::FSub), (2, BinaryOp::FMul), (4, BinaryOp::FDiv), (6, BinaryOp::FRem)];
 
 pub fn encode_binary(op: BinaryOp) -> u64 {
     if op.is_float() { FLOAT_OPS[op as usize - BinaryOp::FAdd as usize].0 } else { op as u64 }
@@ -58,7 +71,9 @@ const FIRST_INT_PREDICATE: u64 = 32;
 
 pub fn encode_predicate(op: Op) -> u64 {
     match op {
-        Op::ICmp(predicate) => FIRST_INT_PREDICATE + INT_PREDICATES.iter().take_while(|&&other| other != predicate).count() as u64,
+        Op::ICmp(predicate) => {
+            FIRST_INT_PREDICATE + INT_PREDICATES.iter().take_while(|&&other| other != predicate).count() as u64
+        }
         _ => FloatPredicate::ALL.iter().take_while(|&&other| Op::FCmp(other) != op).count() as u64,
     }
 }
@@ -79,7 +94,16 @@ fn flag_bits(op: Op) -> &'static [Flags] {
         Flags::DISJOINT => &[Flags::DISJOINT],
         Flags::NNEG => &[Flags::NNEG],
         Flags::SAMESIGN => &[Flags::SAMESIGN],
-        Flags::FAST_MATH => &[Flags::NONE, Flags::NNAN, Flags::NINF, Flags::NSZ, Flags::ARCP, Flags::CONTRACT, Flags::AFN, Flags::REASSOC],
+        Flags::FAST_MATH => &[
+            Flags::NONE,
+            Flags::NNAN,
+            Flags::NINF,
+            Flags::NSZ,
+            Flags::ARCP,
+            Flags::CONTRACT,
+            Flags::AFN,
+            Flags::REASSOC,
+        ],
         _ => &[Flags::GEP_INBOUNDS, Flags::NUSW, Flags::NUW],
     }
 }
@@ -89,7 +113,11 @@ pub fn encode_flags(op: Op, flags: Flags) -> u64 {
     if flags.is_empty() {
         return 0;
     }
-    flag_bits(op).iter().enumerate().map(|(bit, &flag)| u64::from(!flag.is_empty() && flags.contains(flag)) << bit).sum()
+    flag_bits(op)
+        .iter()
+        .enumerate()
+        .map(|(bit, &flag)| u64::from(!flag.is_empty() && flags.contains(flag)) << bit)
+        .sum()
 }
 
 #[inline]

@@ -9,7 +9,10 @@ mod metadata;
 mod stream;
 mod types;
 
-use hone_ir::{AttrList, Comdat, ComdatKind, Const, Context, DataLayout, GlobalId, Map, Md, MdKind, Module, Symbol, SyncScope, Type};
+use hone_ir::{
+    AttrList, Comdat, ComdatKind, Const, Context, DataLayout, GlobalId, Map, Md, MdKind, Module, Symbol, SyncScope,
+    Type,
+};
 use hone_upgrade::Target;
 use rayon::prelude::*;
 
@@ -45,7 +48,8 @@ pub fn read(ctx: &Context, bytes: &[u8], name: &[u8], target: &Target<'_>) -> Re
     (module.identifier, module.source_filename) = (name.to_vec(), name.to_vec());
     let mut producer = None;
     read_file(&mut module, bytes, target, &mut producer).map(|()| module).map_err(|error| {
-        let producer = producer.map_or("an unknown producer".into(), |name: Vec<u8>| format!("'{}'", name.escape_ascii()));
+        let producer =
+            producer.map_or("an unknown producer".into(), |name: Vec<u8>| format!("'{}'", name.escape_ascii()));
         let place = error.offset.map_or(String::new(), |offset| format!(" near byte {offset}"));
         format!("cannot read bitcode from {producer}{place}: {} (hone reads LLVM 14 to 22)", error.reason)
     })
@@ -58,7 +62,10 @@ fn unwrapped(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 fn read_file(module: &mut Module, bytes: &[u8], target: &Target<'_>, producer: &mut Option<Vec<u8>>) -> Read<()> {
-    let (blocks, no_info) = (stream::top_level_blocks(unwrapped(bytes).or_malformed("the wrapper holds no bitcode")?)?, BlockInfo::default());
+    let (blocks, no_info) = (
+        stream::top_level_blocks(unwrapped(bytes).or_malformed("the wrapper holds no bitcode")?)?,
+        BlockInfo::default(),
+    );
     let with_id = |id: u32| blocks.iter().copied().filter(move |block| block.id == id);
     if let Some(identification) = with_id(block::IDENTIFICATION).next() {
         identification.open(&no_info).for_each(|code, fields| {
@@ -70,13 +77,23 @@ fn read_file(module: &mut Module, bytes: &[u8], target: &Target<'_>, producer: &
             Ok(())
         })?;
     }
-    let [main] = with_id(block::MODULE).collect::<Vec<_>>()[..] else { return malformed("the file must hold exactly one module") };
+    let [main] = with_id(block::MODULE).collect::<Vec<_>>()[..] else {
+        return malformed("the file must hold exactly one module");
+    };
     let mut strings = with_id(block::STRINGS).next().map(|block| block.open(&no_info));
     if let Some(block) = &mut strings {
         block.next()?;
     }
     let names = Names { strings: strings.map_or(&[], |block| block.blob), ..Names::default() };
-    ModuleReader { module, names, tables: Tables::default(), findings: Findings::default(), globals: Vec::new(), layout: String::new() }.read(main, target)
+    ModuleReader {
+        module,
+        names,
+        tables: Tables::default(),
+        findings: Findings::default(),
+        globals: Vec::new(),
+        layout: String::new(),
+    }
+    .read(main, target)
 }
 
 struct ModuleReader<'a> {
@@ -96,7 +113,9 @@ impl ModuleReader<'_> {
         loop {
             match listing.next()? {
                 Entry::Block(inner) => blocks.push(inner),
-                Entry::Record(module::VERSION) if listing.fields != [2] => return malformed("its version is not that of LLVM 5 to 22"),
+                Entry::Record(module::VERSION) if listing.fields != [2] => {
+                    return malformed("its version is not that of LLVM 5 to 22");
+                }
                 Entry::Record(_) => {}
                 Entry::End => break,
             }
@@ -108,7 +127,8 @@ impl ModuleReader<'_> {
             self.tables.types = types::read(&ctx, block)?;
         }
         for (groups, lists) in opened(block::ATTRIBUTE_GROUPS).zip(opened(block::ATTRIBUTE_LISTS)).take(1) {
-            self.tables.attributes = attributes::lists(&ctx, &attributes::groups(&ctx, &self.tables.types, groups)?, lists)?;
+            self.tables.attributes =
+                attributes::lists(&ctx, &attributes::groups(&ctx, &self.tables.types, groups)?, lists)?;
         }
         for id in [block::METADATA_KINDS, block::BUNDLE_TAGS, block::SYNC_SCOPES] {
             opened(id).try_for_each(|block| block.for_each(|_, fields| self.name_record(id, fields)))?;
@@ -122,11 +142,14 @@ impl ModuleReader<'_> {
             let constants = constants::read(&ctx, &self.tables, &[], block, &mut self.findings)?;
             self.tables.values.extend(constants);
         }
-        self.globals.iter().try_for_each(|&(id, operands)| globals::complete(&mut self.module[id], operands, &self.tables.values))?;
+        self.globals
+            .iter()
+            .try_for_each(|&(id, operands)| globals::complete(&mut self.module[id], operands, &self.tables.values))?;
         opened(block::METADATA).try_for_each(|block| self.metadata(block))?;
         self.bodies(&with_id(block::FUNCTION).collect::<Vec<_>>(), &info)?;
         self.label_blocks()?;
-        hone_upgrade::upgrade(self.module, self.findings.has_obsolete_expressions).or_else(|problem| malformed(problem.message))
+        hone_upgrade::upgrade(self.module, self.findings.has_obsolete_expressions)
+            .or_else(|problem| malformed(problem.message))
     }
 
     fn name_record(&mut self, block: u32, mut fields: Fields<'_>) -> Read<()> {
@@ -134,10 +157,16 @@ impl ModuleReader<'_> {
         match block {
             block::METADATA_KINDS => {
                 let (number, name) = (fields.next()?, ctx.symbol(fields.bytes()));
-                self.tables.kinds.insert(number, (!name.is_empty()).then_some(MdKind(name)).or_malformed("a kind of metadata has no name")?);
+                self.tables.kinds.insert(
+                    number,
+                    (!name.is_empty()).then_some(MdKind(name)).or_malformed("a kind of metadata has no name")?,
+                );
             }
             block::BUNDLE_TAGS => self.tables.bundle_tags.push(ctx.symbol(fields.bytes())),
-            _ => self.tables.sync_scopes.push(ctx.sync_scope(&fields.bytes()).or_malformed("there are more than 256 synchronization scopes")?),
+            _ => self
+                .tables
+                .sync_scopes
+                .push(ctx.sync_scope(&fields.bytes()).or_malformed("there are more than 256 synchronization scopes")?),
         }
         Ok(())
     }
@@ -152,7 +181,8 @@ impl ModuleReader<'_> {
                 self.globals.push((id, operands));
             }
             module::COMDAT => {
-                let (name, kind) = (self.names.string(ctx, &mut fields)?, fields.optional_choice(ComdatKind::ALL, "comdat kind")?);
+                let (name, kind) =
+                    (self.names.string(ctx, &mut fields)?, fields.optional_choice(ComdatKind::ALL, "comdat kind")?);
                 self.names.comdats.push(self.module.add_comdat(Comdat { name, kind: kind.unwrap_or(ComdatKind::Any) }));
             }
             module::TRIPLE => self.module.triple = ctx.symbol(fields.bytes()),
@@ -172,7 +202,14 @@ impl ModuleReader<'_> {
         let contents = metadata::read(&ctx, &self.tables, block, &mut |id, _| constant(id).map(Into::into))?;
         self.tables.metadata.extend(contents.items);
         self.module.named_metadata.extend(contents.named);
-        let node = |id: u64| self.tables.metadata.get(id as usize).copied().filter(|md| md.is_node()).or_malformed("expected a metadata node");
+        let node = |id: u64| {
+            self.tables
+                .metadata
+                .get(id as usize)
+                .copied()
+                .filter(|md| md.is_node())
+                .or_malformed("expected a metadata node")
+        };
         for record in contents.attachments {
             let mut fields = Fields { rest: &record, blob: &[] };
             let id = fields.choice(&self.globals, "global")?.0;
@@ -193,10 +230,13 @@ impl ModuleReader<'_> {
         };
         let run = |task: &[(GlobalId, Unopened<'_>)]| {
             let mut reader = BodyReader::new(self.module, &self.tables);
-            let bodies = task.iter().map(|&(id, block)| Ok((id, reader.read(id, block, info)?))).collect::<Read<Vec<_>>>()?;
+            let bodies =
+                task.iter().map(|&(id, block)| Ok((id, reader.read(id, block, info)?))).collect::<Read<Vec<_>>>()?;
             Ok((bodies, reader.findings))
         };
-        for task in jobs.split_inclusive(ends_task).collect::<Vec<_>>().into_par_iter().map(run).collect::<Vec<Read<_>>>() {
+        for task in
+            jobs.split_inclusive(ends_task).collect::<Vec<_>>().into_par_iter().map(run).collect::<Vec<Read<_>>>()
+        {
             let (bodies, findings) = task?;
             for (id, (body, attachments)) in bodies {
                 self.module.set_body(id, body);

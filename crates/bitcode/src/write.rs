@@ -32,25 +32,36 @@ struct Writer<'a> {
 
 /// The bitcode of a module that has been verified.
 pub fn write(module: &Module) -> Vec<u8> {
-    let (bodies, mut size): (Vec<_>, _) = (module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect(), 0);
+    let (bodies, mut size): (Vec<_>, _) =
+        (module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect(), 0);
     let ends_task = |(_, body): &(GlobalId, &Body)| {
         size = if size >= TASK_INSTRUCTIONS { 0 } else { size } + body.row_count();
         size >= TASK_INSTRUCTIONS
     };
     let tasks: Vec<&[(GlobalId, &Body)]> = bodies.split_inclusive(ends_task).collect();
     let index = Index::new(module, &tasks);
-    let writer = Writer { ctx: module.ctx(), module, index: &index, formats: Formats::new(index.types.items.len(), index.metadata_count()) };
+    let writer = Writer {
+        ctx: module.ctx(),
+        module,
+        index: &index,
+        formats: Formats::new(index.types.items.len(), index.metadata_count()),
+    };
     let functions = |bodies: &&[(GlobalId, &Body)]| {
         let (mut stream, mut body_writer) = (writer.formats.module.stream(), BodyWriter::new(&writer));
         bodies.iter().for_each(|&(id, body)| stream.block(block::FUNCTION, body_writer.write(id, body)));
         stream
     };
-    let ((mut main, strings), functions) = rayon::join(|| writer.tables(), || tasks.par_iter().map(functions).collect::<Vec<_>>());
+    let ((mut main, strings), functions) =
+        rayon::join(|| writer.tables(), || tasks.par_iter().map(functions).collect::<Vec<_>>());
     functions.iter().for_each(|functions| main.append(functions));
 
     let (mut file, mut identification, mut string_table) = (Stream::new(2), Stream::new(3), Stream::new(3));
     file.fixed(u32::from_le_bytes(MAGIC).into(), 32);
-    identification.text_record(other::PRODUCER, &[], concat!("hone", env!("CARGO_PKG_VERSION"), " (LLVM 22)").as_bytes());
+    identification.text_record(
+        other::PRODUCER,
+        &[],
+        concat!("hone", env!("CARGO_PKG_VERSION"), " (LLVM 22)").as_bytes(),
+    );
     identification.record(other::EPOCH, &[0]);
     let encodings = [Encoding::Literal(other::ONLY_RECORD.into()), Encoding::Blob];
     string_table.define(&encodings);
@@ -104,9 +115,18 @@ impl Writer<'_> {
         let strings = self.globals(&mut stream);
         stream.block(block::CONSTANTS, self.constants(&index.constants.items, &|constant| self.module_value(constant)));
         let (mut kinds, mut tags, mut scopes) = (Stream::new(3), Stream::new(3), Stream::new(3));
-        index.kinds.items.iter().zip(0..).for_each(|(kind, number)| kinds.text_record(codes::metadata::KIND, &[number], &ctx[kind.0]));
+        index
+            .kinds
+            .items
+            .iter()
+            .zip(0..)
+            .for_each(|(kind, number)| kinds.text_record(codes::metadata::KIND, &[number], &ctx[kind.0]));
         index.bundle_tags.items.iter().for_each(|&tag| tags.text_record(other::ONLY_RECORD, &[], &ctx[tag]));
-        index.sync_scopes.items.iter().for_each(|&scope| scopes.text_record(other::ONLY_RECORD, &[], &ctx[ctx.sync_scope_name(scope)]));
+        index
+            .sync_scopes
+            .items
+            .iter()
+            .for_each(|&scope| scopes.text_record(other::ONLY_RECORD, &[], &ctx[ctx.sync_scope_name(scope)]));
         stream.block(block::METADATA_KINDS, kinds);
         stream.block(block::METADATA, self.metadata());
         stream.block(block::BUNDLE_TAGS, tags);

@@ -51,7 +51,8 @@ impl Context {
         let target = Target { triple: options.triple.as_deref(), layout: options.data_layout.as_deref() };
         let ir = self.workers.install(|| {
             if hone_bitcode::is_bitcode(source) {
-                return hone_bitcode::read(&self.ir, source, name.as_bytes(), &target).map_err(|why| Error::in_file(name, why));
+                return hone_bitcode::read(&self.ir, source, name.as_bytes(), &target)
+                    .map_err(|why| Error::in_file(name, why));
             }
             hone_text::read(&self.ir, source, name.as_bytes(), &target)
                 .map_err(|error| Error::in_text(name, source, error.offset, &error.message))

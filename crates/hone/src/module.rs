@@ -3,7 +3,7 @@
 use std::{fmt, io};
 
 use hone_text::Describer;
-use hone_verify::Failure;
+use hone_verify::{CheckedNodes, Failure};
 
 use crate::{Context, Error, Pipeline, Report, RunOptions, scheduler};
 
@@ -11,22 +11,62 @@ use crate::{Context, Error, Pipeline, Report, RunOptions, scheduler};
 pub struct Module {
     context: Context,
     ir: hone_ir::Module,
-    /// Whether the IR was verified since it last changed.
-    verified: bool,
+    state: State,
+    checked_nodes: CheckedNodes,
+    warnings: Vec<String>,
 }
+
+#[derive(PartialEq)]
+enum State {
+    AsRead,
+    Verified,
+    Changed,
+}
+
+/// The only version of debug info that LLVM has had since 2015.
+const DEBUG_INFO_VERSION: u64 = 3;
 
 impl Module {
     pub(crate) fn new(context: Context, ir: hone_ir::Module) -> Module {
-        Module { context, ir, verified: false }
+        Module { context, ir, state: State::AsRead, checked_nodes: CheckedNodes::default(), warnings: Vec::new() }
     }
 
-    /// Checks that the module is well formed, unless that is known.
+    /// Checks that the module is well formed, unless that is known. Debug info that was broken in the input is dropped
+    /// with a warning.
     pub fn verify(&mut self) -> Result<(), Error> {
-        if !self.verified {
-            self.context.workers.install(|| verify(&self.ir))?;
+        if self.state != State::Verified {
+            self.context.workers.clone().install(|| {
+                if self.state == State::AsRead {
+                    hone_verify::verify(&self.ir).map_err(|failure| error(&self.ir, &failure))?;
+                    self.drop_broken_debug_info()
+                } else {
+                    verify(&self.ir, &mut self.checked_nodes)
+                }
+            })?;
         }
-        self.verified = true;
+        self.state = State::Verified;
         Ok(())
+    }
+
+    fn drop_broken_debug_info(&mut self) -> Result<(), Error> {
+        let version =
+            self.ir.flag("Debug Info Version").and_then(|md| self.ir.ctx().md_as_int(md)?.to_u64()).unwrap_or(0);
+        let reason = if version == DEBUG_INFO_VERSION {
+            let Err(failure) = hone_verify::verify_debug_info(&self.ir, &mut self.checked_nodes) else { return Ok(()) };
+            describe(&self.ir, &failure)
+        } else {
+            format!("its version is {version}, not {DEBUG_INFO_VERSION}")
+        };
+        if hone_verify::strip_debug_info(&mut self.ir) {
+            self.warnings
+                .push(format!("{}: warning: dropping invalid debug info: {reason}", self.ir.identifier.escape_ascii()));
+        }
+        hone_verify::verify_debug_info(&self.ir, &mut self.checked_nodes).map_err(|failure| error(&self.ir, &failure))
+    }
+
+    /// Takes the warnings that have come up so far.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
     }
 
     /// Runs a pipeline. Passes rely on valid IR, so the module is verified first.
@@ -35,7 +75,7 @@ impl Module {
             return Ok(Report::default());
         }
         self.verify()?;
-        self.verified = false;
+        self.state = State::Changed;
         self.context.workers.install(|| scheduler::run(&mut self.ir, pipeline, options))
     }
 
@@ -56,9 +96,13 @@ impl fmt::Display for Module {
     }
 }
 
-pub(crate) fn verify(module: &hone_ir::Module) -> Result<(), Error> {
-    hone_verify::verify(module)
-        .map_err(|failure| Error::in_file(&String::from_utf8_lossy(&module.identifier), describe(module, &failure)))
+pub(crate) fn verify(module: &hone_ir::Module, checked: &mut CheckedNodes) -> Result<(), Error> {
+    let outcome = hone_verify::verify(module).and_then(|()| hone_verify::verify_debug_info(module, checked));
+    outcome.map_err(|failure| error(module, &failure))
+}
+
+fn error(module: &hone_ir::Module, failure: &Failure) -> Error {
+    Error::in_file(&String::from_utf8_lossy(&module.identifier), describe(module, failure))
 }
 
 fn describe(module: &hone_ir::Module, failure: &Failure) -> String {
@@ -69,8 +113,8 @@ fn describe(module: &hone_ir::Module, failure: &Failure) -> String {
             message += &format!("\n  {}", describer.instruction(body, inst));
         }
     }
-    if !failure.node.is_null() {
-        message += &format!("\n  {}", describer.node(failure.node));
+    if let Some(node) = failure.node {
+        message += &format!("\n  {}", describer.node(node));
     }
     message
 }

@@ -50,7 +50,7 @@ pub(crate) fn run(module: &mut Module, pipeline: &Pipeline, options: &RunOptions
     for stage in &pipeline.stages {
         match stage {
             Stage::Functions(steps) => report.absorb(run_on_functions(module, steps, options)?),
-            Stage::Verify => crate::module::verify(module)?,
+            Stage::Verify => crate::module::verify(module, &mut Default::default())?,
         }
     }
     Ok(report)

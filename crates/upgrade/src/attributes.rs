@@ -28,7 +28,10 @@ pub fn limit_memory(attrs: &mut Vec<Attr>, limit: MemoryEffects) {
 pub fn without_misfit_attrs(ctx: &Context, attrs: AttrList, ty: Type) -> AttrList {
     let signature = ctx.signature(ty);
     ctx.update_attrs(attrs, |list| {
-        for (set, &ty) in std::iter::once(&mut list.result).zip([&signature.result]).chain(list.params.iter_mut().zip(&signature.params)) {
+        for (set, &ty) in std::iter::once(&mut list.result)
+            .zip([&signature.result])
+            .chain(list.params.iter_mut().zip(&signature.params))
+        {
             *set = ctx.retain_attrs(*set, |attr| ctx.attr_fits_type(attr, ty));
         }
     })

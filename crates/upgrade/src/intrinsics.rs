@@ -91,12 +91,17 @@ fn plan(ctx: &Context, name: &[u8], ty: Type) -> Option<(Intrinsic, Type, Change
     intrinsic.overloads(ctx, ty).is_ok().then_some((intrinsic, ty, change))
 }
 
+/// Whether a name is that of an intrinsic of one target.
+pub fn is_vendor_intrinsic(name: &[u8]) -> bool {
+    let vendor = name.strip_prefix(b"llvm.").and_then(|rest| rest.split(|&byte| byte == b'.').next());
+    VENDORS.iter().any(|known| Some(known.as_bytes()) == vendor)
+}
+
 /// Declares an intrinsic that text calls without declaring it.
 pub fn declare_on_use(module: &Module, name: &[u8], ty: Type) -> Option<GlobalId> {
-    let vendor = name.strip_prefix(b"llvm.")?.split(|&byte| byte == b'.').next()?;
     match plan(module.ctx(), name, ty) {
         Some((intrinsic, _, Change::Keep)) => module.declare_intrinsic(intrinsic, ty),
-        None if !VENDORS.iter().any(|known| known.as_bytes() == vendor) => None,
+        None if !is_vendor_intrinsic(name) => None,
         _ => module.declare_function(name, ty, Default::default()),
     }
 }

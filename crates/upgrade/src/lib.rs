@@ -12,7 +12,7 @@ pub use attributes::{legacy_memory_attr, limit_memory, without_misfit_attrs};
 pub use debug_calls::{DebugIntrinsic, DebugOperand, debug_record};
 pub use expressions::is_obsolete_expression;
 use hone_ir::{GlobalId, Module};
-pub use intrinsics::declare_on_use;
+pub use intrinsics::{declare_on_use, is_vendor_intrinsic};
 pub use target::{Target, upgrade_layout};
 
 /// Something old that LLVM 22 cannot express.

@@ -5,7 +5,7 @@ use hone_ir::{Block, Body, Flags, GlobalId, Inst, Module, Op, SideTable, Type, V
 
 use crate::{Checked, Locate, fail, require};
 
-pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked<Dominators> {
+pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked {
     let (ctx, signature) = (module.ctx(), module.ctx().signature(module[id].value_type));
     require(
         body.args().map(|arg| body.ty(arg)).eq(signature.params.iter().copied()),
@@ -52,7 +52,7 @@ pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked<Dominators> 
             previous = op;
         }
     }
-    Ok(dominators)
+    Ok(())
 }
 
 #[inline]

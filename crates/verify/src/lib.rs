@@ -1,9 +1,27 @@
 //! Checks that a module is well formed, function bodies in parallel.
+//!
+//! What LLVM accepts is never refused. Rules about one vendor's intrinsics or attributes are left to its back end.
 
+mod attachments;
+mod attributes;
+mod calls;
+mod constants;
+mod debug_info;
+mod debug_nodes;
+mod exceptions;
 mod flow;
+mod globals;
+mod inline_asm;
+mod instructions;
+mod intrinsics;
+mod module_metadata;
+mod strip;
+mod tbaa;
 
-use hone_ir::{Body, GlobalId, Inst, Md, Module};
+pub use debug_info::{CheckedNodes, verify_debug_info};
+use hone_ir::{Attachments, Body, CallSite, Const, Context, GlobalId, Inst, Md, Module, Set, SideTable, Type};
 use rayon::prelude::*;
+pub use strip::strip_debug_info;
 
 /// A broken rule, and where it is broken.
 #[derive(Debug)]
@@ -11,15 +29,14 @@ pub struct Failure {
     pub rule: String,
     pub global: Option<GlobalId>,
     pub inst: Option<Inst>,
-    /// Null if the rule is not about a node.
-    pub node: Md,
+    pub node: Option<Md>,
 }
 
 type Checked<T = ()> = Result<T, Box<Failure>>;
 
 #[cold]
 fn fail<T>(rule: impl Into<String>) -> Checked<T> {
-    Err(Box::new(Failure { rule: rule.into(), global: None, inst: None, node: Md::NULL }))
+    Err(Box::new(Failure { rule: rule.into(), global: None, inst: None, node: None }))
 }
 
 #[inline]
@@ -28,31 +45,72 @@ fn require(holds: bool, rule: &str) -> Checked {
 }
 
 /// Adds a place to a failure that has none of that kind yet.
-trait Locate {
-    fn at(self, inst: Inst) -> Self;
-    fn within(self, global: GlobalId) -> Self;
+trait Locate: Sized {
+    fn locate(self, add: impl FnOnce(&mut Failure)) -> Self;
+
+    #[inline]
+    fn at(self, inst: Inst) -> Self {
+        self.locate(|failure| failure.inst = failure.inst.or(Some(inst)))
+    }
+
+    fn within(self, global: GlobalId) -> Self {
+        self.locate(|failure| failure.global = failure.global.or(Some(global)))
+    }
+
+    fn about(self, node: Md) -> Self {
+        self.locate(|failure| failure.node = failure.node.or(Some(node).filter(|node| node.is_node())))
+    }
 }
 
 impl<T> Locate for Checked<T> {
     #[inline]
-    fn at(mut self, inst: Inst) -> Self {
+    fn locate(mut self, add: impl FnOnce(&mut Failure)) -> Self {
         if let Err(failure) = &mut self {
-            failure.inst.get_or_insert(inst);
-        }
-        self
-    }
-
-    fn within(mut self, global: GlobalId) -> Self {
-        if let Err(failure) = &mut self {
-            failure.global.get_or_insert(global);
+            add(failure);
         }
         self
     }
 }
 
-/// Reports the first failure in module order.
+/// Something that is valid wherever it stands, once it has been checked.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Known {
+    Const(Const),
+    /// A call without variadic arguments, and its callee.
+    Call(CallSite, Option<GlobalId>),
+    /// On an instruction with this opcode and type.
+    Attachments(Attachments, std::mem::Discriminant<hone_ir::Op>, Type),
+    Node(Md),
+}
+
+/// One worker's state.
+struct Verifier<'a> {
+    ctx: &'a Context,
+    module: &'a Module,
+    /// Whether each global is in the module, and may be used as a value.
+    usable: &'a SideTable<GlobalId, bool>,
+    known: Set<Known>,
+}
+
+/// Cuts the globals into runs that are each worth a task.
+fn tasks(module: &Module) -> Vec<&[GlobalId]> {
+    const TASK_INSTRUCTIONS: usize = 8000;
+    let mut size = 0;
+    let ends_task = |&id: &GlobalId| {
+        size = if size >= TASK_INSTRUCTIONS { 0 } else { size } + 4 + module.body(id).map_or(0, Body::row_count);
+        size >= TASK_INSTRUCTIONS
+    };
+    module.globals().split_inclusive(ends_task).collect()
+}
+
+/// Checks everything but debug info, and reports the first failure in module order.
 pub fn verify(module: &Module) -> Result<(), Box<Failure>> {
-    let bodies: Vec<(GlobalId, &Body)> =
-        module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect();
-    bodies.par_iter().find_map_first(|&(id, body)| flow::check(module, id, body).within(id).err()).map_or(Ok(()), Err)
+    let mut usable = SideTable::default();
+    module.globals().iter().for_each(|&id| usable[id] = globals::may_be_named(module, id));
+    let verifier = || Verifier { ctx: module.ctx(), module, usable: &usable, known: Set::default() };
+    let run = |task: &[GlobalId]| {
+        let mut verifier = verifier();
+        task.iter().try_for_each(|&id| verifier.global(id).within(id)).err()
+    };
+    tasks(module).into_par_iter().find_map_first(run).map_or_else(|| verifier().module_metadata(), Err)
 }

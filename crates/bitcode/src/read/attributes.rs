@@ -1,6 +1,9 @@
 //! Attribute groups, and the lists that combine them.
 
-use hone_ir::{ApInt, Attr, AttrKind, AttrList, AttrListData, AttrSet, AttrShape, Context, Map, MemoryEffects, MemoryLocation, Symbol, Type};
+use hone_ir::{
+    ApInt, Attr, AttrKind, AttrList, AttrListData, AttrSet, AttrShape, Context, Map, MemoryEffects, MemoryLocation,
+    Symbol, Type,
+};
 use hone_upgrade::{legacy_memory_attr, limit_memory};
 
 use super::stream::{Block, Fields, OrMalformed, Read, malformed};
@@ -57,7 +60,13 @@ pub fn range(fields: &mut Fields<'_>, width: u64) -> Read<(ApInt, ApInt)> {
     Ok((bound(lens[0])?, bound(lens[1])?))
 }
 
-fn attribute(ctx: &Context, types: &[Type], fields: &mut Fields<'_>, on_function: bool, attrs: &mut Vec<Attr>) -> Read<()> {
+fn attribute(
+    ctx: &Context,
+    types: &[Type],
+    fields: &mut Fields<'_>,
+    on_function: bool,
+    attrs: &mut Vec<Attr>,
+) -> Read<()> {
     let form = fields.next()?;
     if let 3 | 4 = form {
         attrs.push(Attr::String(string(ctx, fields)?, if form == 4 { string(ctx, fields)? } else { Symbol::EMPTY }));
@@ -82,10 +91,18 @@ fn attribute(ctx: &Context, types: &[Type], fields: &mut Fields<'_>, on_function
         (1, Some((AttrKind::Memory, _))) => Attr::memory(memory_effects(fields.next()?)),
         (1, Some((kind, AttrShape::Int))) => Attr::Int(kind, fields.next()?),
         (6, Some((kind, AttrShape::Type))) => Attr::Type(kind, fields.choice(types, "type")?),
-        (7, Some((_, AttrShape::Range))) => Attr::Range(Box::new(fields.next().and_then(|width| range(fields, width))?)),
+        (7, Some((_, AttrShape::Range))) => {
+            Attr::Range(Box::new(fields.next().and_then(|width| range(fields, width))?))
+        }
         (8, Some((_, AttrShape::Ranges))) => {
             let (count, _width) = (fields.next()?, fields.next()?);
-            Attr::Initializes(fields.take(count.saturating_mul(2))?.chunks(2).map(|pair| (decode_signed(pair[0]), decode_signed(pair[1]))).collect())
+            Attr::Initializes(
+                fields
+                    .take(count.saturating_mul(2))?
+                    .chunks(2)
+                    .map(|pair| (decode_signed(pair[0]), decode_signed(pair[1])))
+                    .collect(),
+            )
         }
         _ => return malformed(format!("unknown attribute {code} in form {form}")),
     });
@@ -99,5 +116,7 @@ fn memory_effects(field: u64) -> MemoryEffects {
     }
     // Before LLVM 21 the third location stood for all other memory.
     let kept = [MemoryLocation::Arguments, MemoryLocation::Inaccessible];
-    kept.into_iter().fold(MemoryEffects::everywhere(effects.at(MemoryLocation::Errno)), |all, place| all.with(place, effects.at(place)))
+    kept.into_iter().fold(MemoryEffects::everywhere(effects.at(MemoryLocation::Errno)), |all, place| {
+        all.with(place, effects.at(place))
+    })
 }

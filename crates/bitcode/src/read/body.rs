@@ -1,16 +1,16 @@
 //! A function block: its values, names, attachments and debug records.
 
 use hone_ir::{
-    Attachments, Block, Body, Bundle, CallSite, Context, Flags, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, Op, Position, RecordId,
-    RecordKind, Type, Value,
+    Attachments, Block, Body, Bundle, CallSite, Context, Flags, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, Op,
+    Position, RecordId, RecordKind, Type, Value,
 };
 use hone_upgrade::{DebugOperand, debug_record};
 use smallvec::SmallVec;
 
+use super::Tables;
 use super::constants::{self, Findings};
 use super::metadata::{self, Contents};
 use super::stream::{self, BlockInfo, Entry, Fields, OrMalformed, Read, Unopened, malformed};
-use super::Tables;
 use crate::codes::function::*;
 use crate::codes::{block, other};
 
@@ -88,7 +88,11 @@ impl<'a> BodyReader<'a> {
             };
             block.locate(result)?;
         }
-        if self.blocks.is_empty() || self.current != self.blocks.len() || !self.forward.is_empty() || !self.bundles.0.is_empty() {
+        if self.blocks.is_empty()
+            || self.current != self.blocks.len()
+            || !self.forward.is_empty()
+            || !self.bundles.0.is_empty()
+        {
             return block.locate(malformed("a function lacks a block or value that it names"));
         }
         self.body.make_names_unique();
@@ -113,7 +117,9 @@ impl<'a> BodyReader<'a> {
             block::METADATA if self.metadata.items.is_empty() => {
                 self.metadata = metadata::read(self.ctx, self.tables, inner, &mut |id, ty| self.value(id, ty))?;
             }
-            block::CONSTANTS | block::METADATA => return malformed("a function has constants or metadata out of place"),
+            block::CONSTANTS | block::METADATA => {
+                return malformed("a function has constants or metadata out of place");
+            }
             block::NAMES => inner.for_each(|code, fields| self.name(code, fields))?,
             block::ATTACHMENTS => inner.for_each(|_, fields| self.attach(fields, own))?,
             _ => {}
@@ -205,7 +211,11 @@ impl<'a> BodyReader<'a> {
     #[inline]
     fn known_metadata(&self, id: u64) -> Option<Md> {
         let module = &self.tables.metadata;
-        module.get(id as usize).or_else(|| self.metadata.items.get(id as usize - module.len())).copied().filter(|md| !md.is_null())
+        module
+            .get(id as usize)
+            .or_else(|| self.metadata.items.get(id as usize - module.len()))
+            .copied()
+            .filter(|md| !md.is_null())
     }
 
     #[inline]
@@ -268,7 +278,8 @@ impl<'a> BodyReader<'a> {
 
     fn debug_location(&self, mut fields: Fields<'_>) -> Read<Md> {
         let ctx = self.ctx;
-        let (line, column) = (ctx.md_number((fields.next()? as u32).into()), u16::try_from(fields.next()?).unwrap_or(0));
+        let (line, column) =
+            (ctx.md_number((fields.next()? as u32).into()), u16::try_from(fields.next()?).unwrap_or(0));
         let mut node = || fields.next()?.checked_sub(1).map_or(Ok(Md::NULL), |id| self.node(id));
         let (scope, inlined_at, implicit) = (node()?, node()?, Md::small((fields.or_zero() != 0).into()));
         let (group, rank) = (ctx.md_number(fields.or_zero()), Md::small((fields.or_zero() as u8).into()));
@@ -277,7 +288,9 @@ impl<'a> BodyReader<'a> {
 
     /// A record comes after the instruction that it stands before.
     fn debug_record(&mut self, code: u32, mut fields: Fields<'_>) -> Read<()> {
-        let Some(&Made::Inst(owner)) = self.made.last() else { return malformed("a debug record follows no instruction") };
+        let Some(&Made::Inst(owner)) = self.made.last() else {
+            return malformed("a debug record follows no instruction");
+        };
         let (location, mut operands) = (self.node(fields.next()?)?, SmallVec::<[DebugOperand; 6]>::new());
         let (kind, order): (_, &[usize]) = match code {
             DEBUG_RECORD_LABEL => (RecordKind::Label, &[0]),
@@ -289,11 +302,14 @@ impl<'a> BodyReader<'a> {
         let ids = fields.take(order.len() as u64)?;
         for &position in order {
             operands.push(match (code, position) {
-                (DEBUG_RECORD_VALUE_SIMPLE, 2) => DebugOperand::Value(self.known(self.absolute(ids[2])).or_malformed("unknown value")?),
+                (DEBUG_RECORD_VALUE_SIMPLE, 2) => {
+                    DebugOperand::Value(self.known(self.absolute(ids[2])).or_malformed("unknown value")?)
+                }
                 _ => self.debug_operand(ids[position])?,
             });
         }
-        let record = debug_record(self.ctx, kind, &operands, location).or_malformed("a debug record has wrong operands")?;
+        let record =
+            debug_record(self.ctx, kind, &operands, location).or_malformed("a debug record has wrong operands")?;
         self.body.insert_record(Position::Before(owner), record);
         Ok(())
     }

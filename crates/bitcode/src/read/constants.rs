@@ -1,8 +1,8 @@
 //! Blocks of constants. One may name a later one, so those with operands are built at the end of their block.
 
 use hone_ir::{
-    ApInt, CastOp, Const, ConstExpr, ConstKind, Context, Flags, Float, GlobalId, InlineAsm, MAX_NESTING, Op, Symbol, Type, TypeKind,
-    Value,
+    ApInt, CastOp, Const, ConstExpr, ConstKind, Context, Flags, Float, GlobalId, InlineAsm, MAX_NESTING, Op, Symbol,
+    Type, TypeKind, Value,
 };
 
 use super::Tables;
@@ -36,7 +36,13 @@ struct Resolver<'a> {
     depth: u32,
 }
 
-pub fn read(ctx: &Context, tables: &Tables, locals: &[Value], block: Block<'_>, findings: &mut Findings) -> Read<Vec<Const>> {
+pub fn read(
+    ctx: &Context,
+    tables: &Tables,
+    locals: &[Value],
+    block: Block<'_>,
+    findings: &mut Findings,
+) -> Read<Vec<Const>> {
     let (mut slots, mut waiting, mut ty) = (Vec::new(), Vec::new(), Type::I32);
     block.for_each(|code, mut fields| {
         if code == SETTYPE {
@@ -62,7 +68,9 @@ pub fn read(ctx: &Context, tables: &Tables, locals: &[Value], block: Block<'_>, 
 fn number(ctx: &Context, ty: Type, bits: u128) -> Read<Const> {
     match ctx.type_kind(ty) {
         TypeKind::Int(width) => Ok(ctx.scalar_int(&ApInt::from_u128(width, bits))),
-        TypeKind::Float(format) => Ok(ctx.float(ty, Float::from_bits(format, bits & (u128::MAX >> (128 - format.bit_width()))))),
+        TypeKind::Float(format) => {
+            Ok(ctx.float(ty, Float::from_bits(format, bits & (u128::MAX >> (128 - format.bit_width())))))
+        }
         _ => malformed("a number has the wrong type"),
     }
 }
@@ -77,7 +85,8 @@ fn leaf(ctx: &Context, tables: &Tables, code: u32, ty: Type, mut fields: Fields<
         WIDE_INTEGER => ctx.int(ty, &decode_wide(width()?.into(), fields.rest).or_malformed("a wrong width")?),
         FLOAT => {
             let (first, second) = (u128::from(fields.next()?), u128::from(fields.or_zero()));
-            let bits = if ctx.scalar_bits(ty) == Some(80) { first << 16 | second & 0xffff } else { second << 64 | first };
+            let bits =
+                if ctx.scalar_bits(ty) == Some(80) { first << 16 | second & 0xffff } else { second << 64 | first };
             ctx.splat(ty, number(ctx, ctx.scalar(ty), bits)?)
         }
         STRING => ctx.bytes(&fields.bytes()),
@@ -85,15 +94,32 @@ fn leaf(ctx: &Context, tables: &Tables, code: u32, ty: Type, mut fields: Fields<
         DATA => {
             let fits = !ty.is_struct() && ctx.member_count(ty) == Some(fields.rest.len() as u64);
             let element = ctx.member_type(ty, 0).filter(|_| fits).or_malformed("data does not fit its type")?;
-            ctx.aggregate(ty, &fields.rest.iter().map(|&bits| number(ctx, element, bits.into())).collect::<Read<Vec<_>>>()?)
+            ctx.aggregate(
+                ty,
+                &fields.rest.iter().map(|&bits| number(ctx, element, bits.into())).collect::<Read<Vec<_>>>()?,
+            )
         }
         INLINEASM => {
             let (function, flags) = (fields.choice(&tables.types, "type")?, fields.next()?);
-            let mut text = || Ok(ctx.symbol(Fields { rest: fields.next().and_then(|len| fields.take(len))?, blob: &[] }.bytes()));
+            let mut text =
+                || Ok(ctx.symbol(Fields { rest: fields.next().and_then(|len| fields.take(len))?, blob: &[] }.bytes()));
             let [text, constraints]: [Read<Symbol>; 2] = [text(), text()];
             let [side_effects, align_stack, intel_dialect, can_unwind] = [1, 2, 4, 8].map(|bit| flags & bit != 0);
-            let asm = InlineAsm { ty: function, text: text?, constraints: constraints?, side_effects, align_stack, intel_dialect, can_unwind };
-            ctx.constant(Type::PTR, ConstKind::InlineAsm(Some(&asm).filter(|_| function.is_function()).or_malformed("assembly needs a function type")?))
+            let asm = InlineAsm {
+                ty: function,
+                text: text?,
+                constraints: constraints?,
+                side_effects,
+                align_stack,
+                intel_dialect,
+                can_unwind,
+            };
+            ctx.constant(
+                Type::PTR,
+                ConstKind::InlineAsm(
+                    Some(&asm).filter(|_| function.is_function()).or_malformed("assembly needs a function type")?,
+                ),
+            )
         }
         _ => return Ok(None),
     }))
@@ -101,7 +127,9 @@ fn leaf(ctx: &Context, tables: &Tables, code: u32, ty: Type, mut fields: Fields<
 
 impl Resolver<'_> {
     fn get(&mut self, id: u64) -> Read<Const> {
-        let Some(local) = (id as usize).checked_sub(self.tables.values.len()) else { return Ok(self.tables.values[id as usize]) };
+        let Some(local) = (id as usize).checked_sub(self.tables.values.len()) else {
+            return Ok(self.tables.values[id as usize]);
+        };
         let Some(index) = local.checked_sub(self.locals.len()) else {
             return self.locals[local].as_const().or_malformed("a constant names a local value");
         };
@@ -109,7 +137,11 @@ impl Resolver<'_> {
             Slot::Ready(constant) => Ok(constant),
             Slot::Waiting(code, ty, start, end) => {
                 self.depth += 1;
-                let built = if self.depth > MAX_NESTING { None } else { Some(self.build(code, ty, Fields { rest: &self.fields[start..end], blob: &[] })?) };
+                let built = if self.depth > MAX_NESTING {
+                    None
+                } else {
+                    Some(self.build(code, ty, Fields { rest: &self.fields[start..end], blob: &[] })?)
+                };
                 self.depth -= 1;
                 let Some(constant) = built.filter(|&constant| self.ctx.const_depth(constant) <= MAX_NESTING) else {
                     return malformed(format!("a constant is recursive, or nests more than {MAX_NESTING} levels deep"));
@@ -123,7 +155,9 @@ impl Resolver<'_> {
     /// A constant that is part of another.
     fn part(&mut self, id: u64) -> Read<Const> {
         let constant = self.get(id)?;
-        (!matches!(self.ctx.const_kind(constant), ConstKind::InlineAsm(_))).then_some(constant).or_malformed("assembly is no constant")
+        (!matches!(self.ctx.const_kind(constant), ConstKind::InlineAsm(_)))
+            .then_some(constant)
+            .or_malformed("assembly is no constant")
     }
 
     fn parts(&mut self, ids: &[u64]) -> Read<Vec<Const>> {
@@ -134,12 +168,16 @@ impl Resolver<'_> {
         let ctx = self.ctx;
         let mut global = |id: u64| {
             let address = self.get(id)?;
-            ctx.as_global(address).filter(|_| ctx.const_type(address) == ty).or_malformed("expected a global of this type")
+            ctx.as_global(address)
+                .filter(|_| ctx.const_type(address) == ty)
+                .or_malformed("expected a global of this type")
         };
         match (code, fields.rest) {
             (AGGREGATE, ids) => {
                 let members = self.parts(ids)?;
-                let typed = (0..).zip(&members).all(|(index, &member)| ctx.member_type(ty, index) == Some(ctx.const_type(member)));
+                let typed = (0..)
+                    .zip(&members)
+                    .all(|(index, &member)| ctx.member_type(ty, index) == Some(ctx.const_type(member)));
                 let fits = typed && ctx.member_count(ty) == Some(members.len() as u64);
                 fits.then(|| ctx.aggregate(ty, &members)).or_malformed("an aggregate does not fit its type")
             }
@@ -165,16 +203,20 @@ impl Resolver<'_> {
 
     fn expression(&mut self, code: u32, ty: Type, mut fields: Fields<'_>) -> Read<ConstExpr> {
         let (op, ids, flags) = match (code, fields.rest) {
-            (BINOP, &[op, a, b, ref flags @ ..]) => {
-                (decode_binary(op, self.ctx.scalar(ty).is_float()).map(Op::Binary), vec![a, b], flags.first().copied().unwrap_or(0))
-            }
+            (BINOP, &[op, a, b, ref flags @ ..]) => (
+                decode_binary(op, self.ctx.scalar(ty).is_float()).map(Op::Binary),
+                vec![a, b],
+                flags.first().copied().unwrap_or(0),
+            ),
             (CAST, &[op, _, value]) => (CastOp::ALL.get(op as usize).copied().map(Op::Cast), vec![value], 0),
             (UNOP, &[_, value]) => (Some(Op::FNeg), vec![value], 0),
             (SELECT, ids) => (Some(Op::Select), ids.to_vec(), 0),
             (CMP, &[_, a, b, predicate]) => (decode_predicate(predicate), vec![a, b], 0),
             (EXTRACTELT, &[_, vector, _, index]) => (Some(Op::ExtractElement), vec![vector, index], 0),
             (INSERTELT, &[vector, element, _, index]) => (Some(Op::InsertElement), vec![vector, element, index], 0),
-            (SHUFFLEVEC, &[a, b, mask]) | (SHUFVEC_EX, &[_, a, b, mask]) => (Some(Op::ShuffleVector(self.part(mask)?)), vec![a, b], 0),
+            (SHUFFLEVEC, &[a, b, mask]) | (SHUFVEC_EX, &[_, a, b, mask]) => {
+                (Some(Op::ShuffleVector(self.part(mask)?)), vec![a, b], 0)
+            }
             (GEP | GEP_WITH_INRANGE | GEP_OLD | INBOUNDS_GEP | GEP_WITH_INRANGE_INDEX_OLD, _) => {
                 let op = Op::Gep(fields.choice(&self.tables.types, "type")?);
                 let flags = match code {
@@ -184,7 +226,8 @@ impl Resolver<'_> {
                 };
                 let mut in_range = None;
                 if code == GEP_WITH_INRANGE {
-                    in_range = Some(Box::new(fields.next().and_then(|width| super::attributes::range(&mut fields, width))?));
+                    in_range =
+                        Some(Box::new(fields.next().and_then(|width| super::attributes::range(&mut fields, width))?));
                 }
                 let operands = fields.rest.iter().skip(1).step_by(2).map(|&id| self.part(id)).collect::<Read<_>>()?;
                 return Ok(ConstExpr { op, flags: decode_flags(op, flags), operands, in_range });
@@ -192,6 +235,11 @@ impl Resolver<'_> {
             _ => return malformed(format!("unknown or malformed constant record {code}")),
         };
         let op = op.or_malformed("unknown operation in a constant")?;
-        Ok(ConstExpr { op, flags: decode_flags(op, flags) - Flags::FAST_MATH, operands: self.parts(&ids)?.into(), in_range: None })
+        Ok(ConstExpr {
+            op,
+            flags: decode_flags(op, flags) - Flags::FAST_MATH,
+            operands: self.parts(&ids)?.into(),
+            in_range: None,
+        })
     }
 }

@@ -1,8 +1,8 @@
 //! The records of variables, functions, aliases and ifuncs.
 
 use hone_ir::{
-    Align, AttrList, CallingConv, CodeModel, ComdatId, Const, Context, DllStorage, FunctionHeader, Global, GlobalKind, Sanitizers, Symbol,
-    ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
+    Align, AttrList, CallingConv, CodeModel, ComdatId, Const, Context, DllStorage, FunctionHeader, Global, GlobalKind,
+    Sanitizers, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
 };
 
 use super::Tables;
@@ -24,7 +24,12 @@ impl Names<'_> {
     /// A name by its offset and length in the string table.
     pub fn string(&self, ctx: &Context, fields: &mut Fields<'_>) -> Read<Symbol> {
         let (offset, len) = (fields.or_zero() as usize, fields.or_zero() as usize);
-        Ok(ctx.symbol(self.strings.get(offset..).and_then(|rest| rest.get(..len)).or_malformed("a name is outside the string table")?))
+        Ok(ctx.symbol(
+            self.strings
+                .get(offset..)
+                .and_then(|rest| rest.get(..len))
+                .or_malformed("a name is outside the string table")?,
+        ))
     }
 }
 
@@ -44,7 +49,13 @@ fn setting<T: Copy>(fields: &mut Fields<'_>, table: &[T]) -> Read<T> {
     if fields.is_empty() { Ok(table[0]) } else { fields.choice(table, "setting of a global") }
 }
 
-pub fn read(ctx: &Context, tables: &Tables, names: &Names<'_>, code: u32, mut record: Fields<'_>) -> Read<(Global, Operands)> {
+pub fn read(
+    ctx: &Context,
+    tables: &Tables,
+    names: &Names<'_>,
+    code: u32,
+    mut record: Fields<'_>,
+) -> Read<(Global, Operands)> {
     let fields = &mut record;
     let (name, ty) = (names.string(ctx, fields)?, fields.choice(&tables.types, "type")?);
     if ctx[name].contains(&0) || ty == Type::VOID {
@@ -53,7 +64,9 @@ pub fn read(ctx: &Context, tables: &Tables, names: &Names<'_>, code: u32, mut re
     let (second, third, linkage) = (fields.next()?, fields.next()?, fields.next()?);
     let (mut global, mut operands) = (Global::new(name, ty, GlobalKind::Alias(Const::FALSE)), [0; 3]);
     global.linkage = LINKAGES.iter().find(|entry| entry.0 == linkage).or_malformed("unknown linkage")?.1;
-    let attrs = |fields: &mut Fields<'_>| fields.optional_choice(&tables.attributes, "attribute list").map(Option::<AttrList>::unwrap_or_default);
+    let attrs = |fields: &mut Fields<'_>| {
+        fields.optional_choice(&tables.attributes, "attribute list").map(Option::<AttrList>::unwrap_or_default)
+    };
     let placement = |global: &mut Global, fields: &mut Fields<'_>| -> Read<()> {
         global.align = align(fields.next()?)?;
         global.section = fields.optional_choice(&names.sections, "section")?.unwrap_or_default();
@@ -90,7 +103,8 @@ pub fn read(ctx: &Context, tables: &Tables, names: &Names<'_>, code: u32, mut re
             global.dso_local = fields.or_zero() != 0;
             global.address_space = address_space(fields.or_zero())?;
             global.partition = names.string(ctx, fields)?;
-            global.kind = GlobalKind::Function(FunctionHeader { attrs, conv, has_body, gc, ..FunctionHeader::default() });
+            global.kind =
+                GlobalKind::Function(FunctionHeader { attrs, conv, has_body, gc, ..FunctionHeader::default() });
         }
         ALIAS | IFUNC => {
             (global.address_space, operands[0]) = (address_space(second)?, third.saturating_add(1));
@@ -120,7 +134,9 @@ pub fn complete(global: &mut Global, operands: Operands, values: &[Const]) -> Re
     let mut next = || fields.optional_choice(values, "constant");
     match &mut global.kind {
         GlobalKind::Variable(variable) => variable.initializer = next()?,
-        GlobalKind::Function(header) => (header.prefix, header.prologue, header.personality) = (next()?, next()?, next()?),
+        GlobalKind::Function(header) => {
+            (header.prefix, header.prologue, header.personality) = (next()?, next()?, next()?)
+        }
         GlobalKind::Alias(target) | GlobalKind::IFunc(target) => *target = next()?.unwrap_or(*target),
     }
     Ok(())

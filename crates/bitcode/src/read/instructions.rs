@@ -1,7 +1,8 @@
 //! The record of each instruction. Operand types are checked afterwards, by the rules in `hone_ir`.
 
 use hone_ir::{
-    Access, Align, Bundle, CallSiteData, CallingConv, CastOp, Flags, Md, Op, Ordering, RmwOp, SyncScope, TailKind, Type, Value,
+    Access, Align, Bundle, CallSiteData, CallingConv, CastOp, Flags, Md, Op, Ordering, RmwOp, SyncScope, TailKind,
+    Type, Value,
 };
 use hone_upgrade::DebugIntrinsic;
 
@@ -51,13 +52,17 @@ impl BodyReader<'_> {
     }
 
     fn ordering_and_scope(&self, fields: &mut Fields<'_>) -> Read<(Ordering, SyncScope)> {
-        Ok((fields.choice(Ordering::ALL, "ordering")?, fields.choice(&self.tables.sync_scopes, "synchronization scope")?))
+        Ok((
+            fields.choice(Ordering::ALL, "ordering")?,
+            fields.choice(&self.tables.sync_scopes, "synchronization scope")?,
+        ))
     }
 
     #[inline]
     fn access(&self, fields: &mut Fields<'_>, atomic: bool) -> Read<Access> {
         let (align, volatile) = (align(fields.next()?)?, fields.next()? != 0);
-        let (ordering, scope) = if atomic { self.ordering_and_scope(fields)? } else { (Ordering::NotAtomic, SyncScope::SYSTEM) };
+        let (ordering, scope) =
+            if atomic { self.ordering_and_scope(fields)? } else { (Ordering::NotAtomic, SyncScope::SYSTEM) };
         Ok(Access { align, ordering, volatile, scope })
     }
 
@@ -97,7 +102,8 @@ impl BodyReader<'_> {
                 stated = self.push_typed(fields).and_then(|_| self.ty(fields))?;
                 Op::Cast(fields.choice(CastOp::ALL, "cast")?)
             }
-            CMP2 => decode_predicate(self.push_pair(fields).and_then(|_| fields.next())?).or_malformed("unknown predicate")?,
+            CMP2 => decode_predicate(self.push_pair(fields).and_then(|_| fields.next())?)
+                .or_malformed("unknown predicate")?,
             VSELECT => {
                 self.push_pair(fields).and_then(|_| self.push_typed(fields))?;
                 self.operands.rotate_right(1);
@@ -110,8 +116,17 @@ impl BodyReader<'_> {
                 let (ty, count_type) = (self.ty(fields)?, self.ty(fields)?);
                 let (count, packed) = (self.value(fields.next()?, count_type)?, fields.next()?);
                 self.operands.push(count);
-                stated = Type::pointer(fields.optional().map_or(Ok(self.module.layout().alloca_address_space), super::types::address_space)?);
-                Op::Alloca { ty, align: align(packed & 31 | (packed >> 8 & 7) << 5)?, inalloca: packed & 32 != 0, swifterror: packed & 128 != 0 }
+                stated = Type::pointer(
+                    fields
+                        .optional()
+                        .map_or(Ok(self.module.layout().alloca_address_space), super::types::address_space)?,
+                );
+                Op::Alloca {
+                    ty,
+                    align: align(packed & 31 | (packed >> 8 & 7) << 5)?,
+                    inalloca: packed & 32 != 0,
+                    swifterror: packed & 128 != 0,
+                }
             }
             OPERAND_BUNDLE => return self.bundle(fields),
             _ => self.rare_instruction(code, fields, &mut stated)?,
@@ -135,14 +150,18 @@ impl BodyReader<'_> {
 
     fn rare_instruction(&mut self, code: u32, fields: &mut Fields<'_>, stated: &mut Type) -> Read<Op> {
         let ctx = self.ctx;
-        let path = |fields: &mut Fields<'_>| ctx.indices(&fields.rest.iter().map(|&index| index as u32).collect::<smallvec::SmallVec<[u32; 4]>>());
+        let path = |fields: &mut Fields<'_>| {
+            ctx.indices(&fields.rest.iter().map(|&index| index as u32).collect::<smallvec::SmallVec<[u32; 4]>>())
+        };
         Ok(match code {
             UNREACHABLE => Op::Unreachable,
             RESUME => self.push_typed(fields).map(|_| Op::Resume)?,
             FREEZE => self.push_typed(fields).map(|_| Op::Freeze)?,
             UNOP => self.push_typed(fields).and_then(|_| fields.choice(&[Op::FNeg], "unary operation"))?,
             EXTRACTVAL => self.push_typed(fields).map(|_| Op::ExtractValue(path(fields)))?,
-            INSERTVAL => self.push_typed(fields).and_then(|_| self.push_typed(fields)).map(|_| Op::InsertValue(path(fields)))?,
+            INSERTVAL => {
+                self.push_typed(fields).and_then(|_| self.push_typed(fields)).map(|_| Op::InsertValue(path(fields)))?
+            }
             EXTRACTELT => self.push_typed(fields).and_then(|_| self.push_typed(fields)).map(|_| Op::ExtractElement)?,
             INSERTELT => {
                 let lane = ctx.scalar(self.push_typed(fields)?);
@@ -165,14 +184,21 @@ impl BodyReader<'_> {
                 self.push_targets(fields, fields.rest.len() as u64).map(|()| Op::IndirectBr)?
             }
             VAARG => {
-                *stated = self.ty(fields).and_then(|ty| self.push_untyped(fields, ty)).and_then(|()| self.ty(fields))?;
+                *stated =
+                    self.ty(fields).and_then(|ty| self.push_untyped(fields, ty)).and_then(|()| self.ty(fields))?;
                 Op::VaArg
             }
             FENCE => self.ordering_and_scope(fields).map(|(ordering, scope)| Op::Fence(ordering, scope))?,
             CMPXCHG => {
-                let volatile = self.push_typed(fields).and_then(|_| self.push_pair(fields)).and_then(|_| fields.next())? != 0;
-                let ((ordering, scope), failure) = (self.ordering_and_scope(fields)?, fields.choice(Ordering::ALL, "ordering")?);
-                Op::CmpXchg { weak: fields.next()? != 0, access: Access { align: align(fields.next()?)?, ordering, volatile, scope }, failure }
+                let volatile =
+                    self.push_typed(fields).and_then(|_| self.push_pair(fields)).and_then(|_| fields.next())? != 0;
+                let ((ordering, scope), failure) =
+                    (self.ordering_and_scope(fields)?, fields.choice(Ordering::ALL, "ordering")?);
+                Op::CmpXchg {
+                    weak: fields.next()? != 0,
+                    access: Access { align: align(fields.next()?)?, ordering, volatile, scope },
+                    failure,
+                }
             }
             ATOMICRMW => {
                 self.push_typed(fields).and_then(|_| self.push_typed(fields))?;
@@ -183,7 +209,8 @@ impl BodyReader<'_> {
             LANDINGPAD => {
                 *stated = self.ty(fields)?;
                 let cleanup = fields.next()? != 0;
-                (0..fields.next()?).try_for_each(|_| fields.next().and_then(|_kind| self.push_typed(fields)).map(drop))?;
+                (0..fields.next()?)
+                    .try_for_each(|_| fields.next().and_then(|_kind| self.push_typed(fields)).map(drop))?;
                 Op::LandingPad { cleanup }
             }
             CATCHPAD | CLEANUPPAD => {
@@ -201,7 +228,8 @@ impl BodyReader<'_> {
                 Op::CatchSwitch { has_unwind }
             }
             CLEANUPRET | CATCHRET => {
-                self.push_untyped(fields, Type::TOKEN).and_then(|()| self.push_targets(fields, fields.rest.len() as u64))?;
+                self.push_untyped(fields, Type::TOKEN)
+                    .and_then(|()| self.push_targets(fields, fields.rest.len() as u64))?;
                 if code == CATCHRET { Op::CatchRet } else { Op::CleanupRet }
             }
             _ => return malformed(format!("unknown instruction record {code}")),
@@ -209,13 +237,19 @@ impl BodyReader<'_> {
     }
 
     fn metadata_argument(&self, field: u64) -> Read<Value> {
-        self.debug_operand(self.absolute(field))?.into_argument(self.ctx).or_malformed("only a debug record takes a DIArgList")
+        self.debug_operand(self.absolute(field))?
+            .into_argument(self.ctx)
+            .or_malformed("only a debug record takes a DIArgList")
     }
 
     fn bundle(&mut self, fields: &mut Fields<'_>) -> Read<()> {
         let (tag, before) = (fields.choice(&self.tables.bundle_tags, "operand bundle")?, self.bundles.1.len());
         while let Some(&first) = fields.rest.first() {
-            let input = if first == BUNDLE_METADATA { self.metadata_argument(fields.take(2)?[1])? } else { self.typed(fields)? };
+            let input = if first == BUNDLE_METADATA {
+                self.metadata_argument(fields.take(2)?[1])?
+            } else {
+                self.typed(fields)?
+            };
             self.bundles.1.push(input);
         }
         self.bundles.0.push(Bundle { tag, len: (self.bundles.1.len() - before) as u32 });
@@ -225,25 +259,39 @@ impl BodyReader<'_> {
     fn call(&mut self, code: u32, fields: &mut Fields<'_>) -> Read<()> {
         let (ctx, tables, mut attrs_field) = (self.ctx, self.tables, *fields);
         let (attrs, bits) = (fields.next()?, fields.next()?);
-        let flags = if code == CALL && bits & CALL_HAS_FLAGS != 0 { decode_flags(Op::Select, fields.next()?) } else { Flags::NONE };
+        let flags = if code == CALL && bits & CALL_HAS_FLAGS != 0 {
+            decode_flags(Op::Select, fields.next()?)
+        } else {
+            Flags::NONE
+        };
         match code {
             INVOKE => self.push_targets(fields, 2)?,
-            CALLBR => self.push_targets(fields, 1).and_then(|()| fields.next()).and_then(|count| self.push_targets(fields, count))?,
+            CALLBR => self
+                .push_targets(fields, 1)
+                .and_then(|()| fields.next())
+                .and_then(|count| self.push_targets(fields, count))?,
             _ => {}
         }
         let (dests, key) = (self.operands.len(), [code.into(), attrs, bits, fields.clone().or_zero()]);
         let ty = Some(self.ty(fields)?).filter(|ty| ty.is_function()).or_malformed("a call needs a function type")?;
         let (callee, signature) = (self.typed(fields)?, ctx.signature(ty));
         if signature.params.first() == Some(&Type::METADATA)
-            && let Some(intrinsic) = ctx.as_global(callee).and_then(|id| DebugIntrinsic::of_function(self.module.name(id)))
+            && let Some(intrinsic) =
+                ctx.as_global(callee).and_then(|id| DebugIntrinsic::of_function(self.module.name(id)))
         {
-            let operands = fields.rest.iter().map(|&field| self.debug_operand(self.absolute(field))).collect::<Read<Vec<_>>>()?;
-            let record = intrinsic.record(ctx, &operands, Md::NULL).or_malformed("a debug intrinsic has wrong operands")?;
+            let operands =
+                fields.rest.iter().map(|&field| self.debug_operand(self.absolute(field))).collect::<Read<Vec<_>>>()?;
+            let record =
+                intrinsic.record(ctx, &operands, Md::NULL).or_malformed("a debug intrinsic has wrong operands")?;
             self.made.push(Made::Record(self.body.insert_record(self.end_of_block()?, record)));
             return Ok(());
         }
         for &param in &signature.params {
-            let argument = if param == Type::METADATA { self.metadata_argument(fields.next()?)? } else { self.untyped(fields, param)? };
+            let argument = if param == Type::METADATA {
+                self.metadata_argument(fields.next()?)?
+            } else {
+                self.untyped(fields, param)?
+            };
             self.operands.push(argument);
         }
         while !fields.is_empty() {
@@ -265,7 +313,14 @@ impl BodyReader<'_> {
                 };
                 let conv = CallingConv((bits >> u32::from(code != INVOKE)) as u16 & CallingConv::MAX);
                 let attrs = attrs_field.optional_choice(&tables.attributes, "attribute list")?.unwrap_or_default();
-                let site = ctx.call_site(CallSiteData { ty, attrs, conv, tail, bundles: std::mem::take(&mut self.bundles.0), dests: dests as u32 });
+                let site = ctx.call_site(CallSiteData {
+                    ty,
+                    attrs,
+                    conv,
+                    tail,
+                    bundles: std::mem::take(&mut self.bundles.0),
+                    dests: dests as u32,
+                });
                 self.call_sites.extend(is_plain.then_some((key, site)));
                 site
             }

@@ -1,6 +1,8 @@
 //! Blocks of metadata, in a module or a function.
 
-use hone_ir::{Context, Field, FieldType, GraphNode, GraphOperand, Md, MdKind, NamedMetadata, NodeKind, Symbol, Type, Value};
+use hone_ir::{
+    Context, Field, FieldType, GraphNode, GraphOperand, Md, MdKind, NamedMetadata, NodeKind, Symbol, Type, Value,
+};
 use hone_upgrade::DebugOperand;
 
 use super::Tables;
@@ -31,9 +33,15 @@ struct Reader<'a> {
 }
 
 /// `value` gives the value of a number and type.
-pub fn read(ctx: &Context, tables: &Tables, block: Block<'_>, value: &mut dyn FnMut(u64, Type) -> Read<Value>) -> Read<Contents> {
+pub fn read(
+    ctx: &Context,
+    tables: &Tables,
+    block: Block<'_>,
+    value: &mut dyn FnMut(u64, Type) -> Read<Value>,
+) -> Read<Contents> {
     let mut reader = Reader { ctx, earlier: &tables.metadata, items: Vec::new(), graph: Vec::new() };
-    let (mut contents, mut name, mut named, mut positions) = (Contents::default(), Symbol::EMPTY, Vec::new(), Vec::new());
+    let (mut contents, mut name, mut named, mut positions) =
+        (Contents::default(), Symbol::EMPTY, Vec::new(), Vec::new());
     block.for_each(|code, mut fields| {
         let number = (reader.earlier.len() + reader.items.len()) as u64;
         match code {
@@ -52,7 +60,8 @@ pub fn read(ctx: &Context, tables: &Tables, block: Block<'_>, value: &mut dyn Fn
                     Some(md) => ctx.md_as_const(md).map(Value::from),
                     None => find_local(&contents.locals, id).and_then(DebugOperand::as_value),
                 };
-                let values = fields.rest.iter().map(member).collect::<Option<_>>().or_malformed("a DIArgList holds values")?;
+                let values =
+                    fields.rest.iter().map(member).collect::<Option<_>>().or_malformed("a DIArgList holds values")?;
                 reader.items.push(Md::NULL);
                 contents.locals.push((number, DebugOperand::List(values)));
             }
@@ -69,7 +78,10 @@ pub fn read(ctx: &Context, tables: &Tables, block: Block<'_>, value: &mut dyn Fn
     reader.build(&positions)?;
     for (name, ids) in named {
         let nodes = ids.iter().map(|&id| reader.known(id).filter(|md| md.is_node())).collect::<Option<_>>();
-        contents.named.push(NamedMetadata { name, nodes: nodes.filter(|_| !name.is_empty()).or_malformed("named metadata holds nodes")? });
+        contents.named.push(NamedMetadata {
+            name,
+            nodes: nodes.filter(|_| !name.is_empty()).or_malformed("named metadata holds nodes")?,
+        });
     }
     Ok(Contents { items: reader.items, ..contents })
 }
@@ -79,8 +91,13 @@ pub fn find_local(locals: &[(u64, DebugOperand)], id: u64) -> Option<&DebugOpera
 }
 
 /// Pairs of a kind and a node.
-pub fn attachments(tables: &Tables, fields: &[u64], node: impl Fn(u64) -> Read<Md>) -> Read<smallvec::SmallVec<[(MdKind, Md); 4]>> {
-    let pair = |pair: &[u64]| Ok((*tables.kinds.get(&pair[0]).or_malformed("unknown kind of metadata")?, node(pair[1])?));
+pub fn attachments(
+    tables: &Tables,
+    fields: &[u64],
+    node: impl Fn(u64) -> Read<Md>,
+) -> Read<smallvec::SmallVec<[(MdKind, Md); 4]>> {
+    let pair =
+        |pair: &[u64]| Ok((*tables.kinds.get(&pair[0]).or_malformed("unknown kind of metadata")?, node(pair[1])?));
     fields.chunks_exact(2).map(pair).collect()
 }
 
@@ -96,7 +113,9 @@ impl Reader<'_> {
     fn reference(&self, field: u64) -> GraphOperand {
         match field.checked_sub(1) {
             None => GraphOperand::Ready(Md::NULL),
-            Some(id) => self.known(id).map_or(GraphOperand::Node(u32::try_from(id).unwrap_or(u32::MAX)), GraphOperand::Ready),
+            Some(id) => {
+                self.known(id).map_or(GraphOperand::Node(u32::try_from(id).unwrap_or(u32::MAX)), GraphOperand::Ready)
+            }
         }
     }
 
@@ -105,7 +124,8 @@ impl Reader<'_> {
         for operand in graph.iter_mut().flat_map(|node| &mut node.operands) {
             if let GraphOperand::Node(id) = *operand {
                 let position = positions.get((id as usize).wrapping_sub(self.earlier.len())).copied().flatten();
-                let resolved = position.map(GraphOperand::Node).or_else(|| self.known(id.into()).map(GraphOperand::Ready));
+                let resolved =
+                    position.map(GraphOperand::Node).or_else(|| self.known(id.into()).map(GraphOperand::Ready));
                 *operand = resolved.or_malformed("a node names unknown metadata")?;
             }
         }
@@ -118,7 +138,8 @@ impl Reader<'_> {
 
     fn strings(&mut self, mut fields: Fields<'_>) -> Read<()> {
         let count = fields.next()?;
-        let (lengths, mut text) = fields.blob.split_at_checked(fields.next()? as usize).or_malformed("the strings are cut off")?;
+        let (lengths, mut text) =
+            fields.blob.split_at_checked(fields.next()? as usize).or_malformed("the strings are cut off")?;
         let mut lengths = packed_numbers(lengths);
         for _ in 0..count {
             let string = lengths.next().and_then(|len| text.split_off(..len as usize));
@@ -132,7 +153,9 @@ impl Reader<'_> {
             let operands = fields.rest.iter().map(|&field| self.reference(field)).collect();
             return Ok(GraphNode { kind: NodeKind::Tuple, distinct: code == DISTINCT_NODE, operands });
         }
-        let Some(layout) = node_layouts::of_code(code) else { return malformed(format!("unknown metadata record {code}")) };
+        let Some(layout) = node_layouts::of_code(code) else {
+            return malformed(format!("unknown metadata record {code}"));
+        };
         let (kind, header, whole) = (layout.kind, fields.next()?, fields);
         if header & layout.version != layout.version {
             return malformed(format!("this {} is from before LLVM 14", kind.name()));
@@ -144,13 +167,21 @@ impl Reader<'_> {
                 node.operands[position] = self.field(layout, header, position, raw);
             }
         }
-        let mut set = |field: Field, md: Md| node.operands[kind.position(field).expect("the schema has it")] = GraphOperand::Ready(md);
+        let mut set = |field: Field, md: Md| {
+            node.operands[kind.position(field).expect("the schema has it")] = GraphOperand::Ready(md)
+        };
         if let Some(field) = node_layouts::flag_field(kind) {
             set(field, Md::small(header as u32 >> 1 & 1));
         }
-        let big = |width, words| decode_wide(width, words).map(|int| self.ctx.md_const(self.ctx.scalar_int(&int))).or_malformed("a wrong width");
+        let big = |width, words| {
+            decode_wide(width, words)
+                .map(|int| self.ctx.md_const(self.ctx.scalar_int(&int)))
+                .or_malformed("a wrong width")
+        };
         match kind {
-            NodeKind::Expression => node.operands.extend(fields.rest.iter().map(|&raw| GraphOperand::Ready(self.ctx.md_number(raw)))),
+            NodeKind::Expression => {
+                node.operands.extend(fields.rest.iter().map(|&raw| GraphOperand::Ready(self.ctx.md_number(raw))))
+            }
             NodeKind::Generic => node.operands.extend(fields.rest.iter().map(|&raw| self.reference(raw))),
             NodeKind::Enumerator => set(Field::Value, big(whole.clone().next()?, fields.rest)?),
             NodeKind::FixedPointType => {
@@ -161,7 +192,9 @@ impl Reader<'_> {
             }
             NodeKind::DerivedType => {
                 let packed = fields.or_zero() as u32;
-                POINTER_AUTHENTICATION.iter().for_each(|&(field, shift, bits)| set(field, Md::small(packed >> shift & ((1 << bits) - 1))));
+                POINTER_AUTHENTICATION
+                    .iter()
+                    .for_each(|&(field, shift, bits)| set(field, Md::small(packed >> shift & ((1 << bits) - 1))));
             }
             NodeKind::CompileUnit if let Some(&language @ VERSIONED_LANGUAGE..) = whole.rest.first() => {
                 set(Field::Language, Md::NULL);
@@ -177,10 +210,21 @@ impl Reader<'_> {
         let (ctx, spec) = (self.ctx, &layout.kind.fields()[position]);
         let low = |bits: u32| raw & (u64::MAX >> (64 - bits));
         GraphOperand::Ready(ctx.md_number(match spec.ty {
-            FieldType::Ref if layout.kind == NodeKind::Location && spec.field == Field::Scope => return self.reference(raw.saturating_add(1)),
+            FieldType::Ref if layout.kind == NodeKind::Location && spec.field == Field::Scope => {
+                return self.reference(raw.saturating_add(1));
+            }
             FieldType::Size if header & layout.sizes_are_metadata == 0 => raw,
-            FieldType::Size if let Some(size) = self.known(raw.wrapping_sub(1)).and_then(|md| ctx.md_as_int(md)) => size.low_u64(),
-            FieldType::Ref | FieldType::Str | FieldType::OptStr | FieldType::Bound | FieldType::ExprBound | FieldType::Size | FieldType::BigInt => {
+            FieldType::Size if let Some(size) = self.known(raw.wrapping_sub(1)).and_then(|md| ctx.md_as_int(md)) => {
+                size.low_u64()
+            }
+            FieldType::Ref
+            | FieldType::Str
+            | FieldType::OptStr
+            | FieldType::Bound
+            | FieldType::Constant
+            | FieldType::ExprBound
+            | FieldType::Size
+            | FieldType::BigInt => {
                 return self.reference(raw);
             }
             FieldType::Bool => (raw != 0).into(),

@@ -173,7 +173,14 @@ pub struct Block<'a> {
 
 /// The outermost blocks of a file, after its magic number.
 pub fn top_level_blocks(bytes: &[u8]) -> Read<Vec<Unopened<'_>>> {
-    let mut file = Block { bits: Bits { bytes, position: 32 }, width: 2, standard: &[], own: Vec::new(), fields: Vec::new(), blob: &[] };
+    let mut file = Block {
+        bits: Bits { bytes, position: 32 },
+        width: 2,
+        standard: &[],
+        own: Vec::new(),
+        fields: Vec::new(),
+        blob: &[],
+    };
     let mut blocks = Vec::new();
     // Tools may pad the file.
     while file.bits.left() >= 64 && file.bits.window() & 3 == 1 {
@@ -243,7 +250,8 @@ impl<'a> Block<'a> {
         self.bits.align();
         let words = self.bits.fixed(32) as usize;
         let (position, end) = (self.bits.position, self.bits.position / 8 + words * 4);
-        let bytes = self.bits.bytes.get(..end).filter(|_| (1..=32).contains(&width)).or_malformed("a block is cut off")?;
+        let bytes =
+            self.bits.bytes.get(..end).filter(|_| (1..=32).contains(&width)).or_malformed("a block is cut off")?;
         self.bits.position = end * 8;
         Ok(Unopened { id, bits: Bits { bytes, position }, width: width as u32 })
     }
@@ -265,7 +273,8 @@ impl<'a> Block<'a> {
             });
         }
         let scalars = match encodings[..] {
-            [ref scalars @ .., Encoding::Array, Encoding::Fixed(_) | Encoding::Vbr(_) | Encoding::Char6] | [ref scalars @ .., Encoding::Blob] => scalars,
+            [ref scalars @ .., Encoding::Array, Encoding::Fixed(_) | Encoding::Vbr(_) | Encoding::Char6]
+            | [ref scalars @ .., Encoding::Blob] => scalars,
             _ => &encodings[..],
         };
         if scalars.is_empty() || scalars.iter().any(|encoding| matches!(encoding, Encoding::Array | Encoding::Blob)) {
@@ -290,7 +299,8 @@ impl<'a> Block<'a> {
                 Encoding::Blob => {
                     let len = bits.count()?;
                     bits.align();
-                    self.blob = bits.bytes.get(bits.position / 8..bits.position / 8 + len).or_malformed("a blob is cut off")?;
+                    self.blob =
+                        bits.bytes.get(bits.position / 8..bits.position / 8 + len).or_malformed("a blob is cut off")?;
                     bits.position += len * 8;
                     bits.align();
                 }

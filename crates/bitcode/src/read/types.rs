@@ -23,7 +23,9 @@ pub fn read(ctx: &Context, block: Block<'_>) -> Read<Vec<Type>> {
         match code {
             NUMENTRY => {}
             STRUCT_NAME => name = ctx.symbol(fields.bytes()),
-            STRUCT_NAMED | OPAQUE if !name.is_empty() && !struct_names.insert(name) => return malformed("two structs have one name"),
+            STRUCT_NAMED | OPAQUE if !name.is_empty() && !struct_names.insert(name) => {
+                return malformed("two structs have one name");
+            }
             _ => entries.push(Entry { code, fields: fields.rest.to_vec(), name: std::mem::take(&mut name) }),
         }
         Ok(())
@@ -33,7 +35,10 @@ pub fn read(ctx: &Context, block: Block<'_>) -> Read<Vec<Type>> {
 }
 
 pub fn address_space(field: u64) -> Read<u32> {
-    u32::try_from(field).ok().filter(|&space| space <= Type::MAX_ADDRESS_SPACE).or_malformed("an address space is too large")
+    u32::try_from(field)
+        .ok()
+        .filter(|&space| space <= Type::MAX_ADDRESS_SPACE)
+        .or_malformed("an address space is too large")
 }
 
 impl Table<'_> {
@@ -90,12 +95,21 @@ impl Table<'_> {
             }
             STRUCT_ANON | STRUCT_NAMED => {
                 let (packed, members) = (fields.next()? != 0, self.list(fields.rest, depth)?);
-                if entry.code == STRUCT_ANON { ctx.struct_type(&members, packed) } else { ctx.identified_struct(entry.name, Some(&members), packed) }
+                if entry.code == STRUCT_ANON {
+                    ctx.struct_type(&members, packed)
+                } else {
+                    ctx.identified_struct(entry.name, Some(&members), packed)
+                }
             }
             OPAQUE => ctx.identified_struct(entry.name, None, false),
             TARGET_TYPE => {
-                let types = fields.next().and_then(|count| fields.take(count)).and_then(|ids| self.list(ids, depth))?.into();
-                ctx.target_type(TargetType { name: entry.name, types, ints: fields.rest.iter().map(|&int| int as u32).collect() })
+                let types =
+                    fields.next().and_then(|count| fields.take(count)).and_then(|ids| self.list(ids, depth))?.into();
+                ctx.target_type(TargetType {
+                    name: entry.name,
+                    types,
+                    ints: fields.rest.iter().map(|&int| int as u32).collect(),
+                })
             }
             code => return malformed(format!("unknown type record {code}")),
         })

@@ -31,7 +31,10 @@ impl Formats {
         let (ty, md, value, zero) = (index(type_count), index(metadata_count), Vbr(6), Literal(0));
         use function::*;
         Formats {
-            module: table(&[(module::GLOBALVAR, &[Vbr(16), Vbr(6), ty, Array, Vbr(4)]), (module::FUNCTION, &[Vbr(16), Vbr(6), ty, Array, Vbr(4)])]),
+            module: table(&[
+                (module::GLOBALVAR, &[Vbr(16), Vbr(6), ty, Array, Vbr(4)]),
+                (module::FUNCTION, &[Vbr(16), Vbr(6), ty, Array, Vbr(4)]),
+            ]),
             types: table(&[
                 (types::STRUCT_NAME, &[Array, Char6]),
                 (types::STRUCT_NAME, &[Array, Fixed(8)]),
@@ -48,7 +51,9 @@ impl Formats {
                 (constant::CSTRING, &[Array, Fixed(8)]),
                 (constant::AGGREGATE, &[Array, Vbr(8)]),
             ]),
-            metadata: Abbreviations::new(node_formats(md).chain([(metadata::NODE, vec![Array, md]), (metadata::VALUE, vec![ty, Vbr(8)])])),
+            metadata: Abbreviations::new(
+                node_formats(md).chain([(metadata::NODE, vec![Array, md]), (metadata::VALUE, vec![ty, Vbr(8)])]),
+            ),
             function: table(&[
                 (LOAD, &[value, ty, Fixed(3), zero]),
                 (STORE, &[value, value, Fixed(3), zero]),
@@ -103,9 +108,18 @@ impl Formats {
 /// The common nodes: a field that is seldom null takes a full number, and one that often is takes few bits if so.
 fn node_formats(md: Encoding) -> impl Iterator<Item = (u32, Vec<Encoding>)> {
     use hone_ir::Field::*;
-    let kinds = [NodeKind::Location, NodeKind::LocalVariable, NodeKind::LexicalBlock, NodeKind::Subprogram, NodeKind::DerivedType];
+    let kinds = [
+        NodeKind::Location,
+        NodeKind::LocalVariable,
+        NodeKind::LexicalBlock,
+        NodeKind::Subprogram,
+        NodeKind::DerivedType,
+    ];
     kinds.into_iter().filter_map(node_layouts::of_kind).map(move |layout| {
-        let encoding = |field: &Option<hone_ir::Field>| match field.and_then(|field| layout.kind.position(field)).map(|index| layout.kind.fields()[index]) {
+        let encoding = |field: &Option<hone_ir::Field>| match field
+            .and_then(|field| layout.kind.position(field))
+            .map(|index| layout.kind.fields()[index])
+        {
             Some(spec) if matches!(spec.field, Scope | File | Type | BaseType | InlinedAt) => md,
             Some(spec) if spec.ty == FieldType::Bool => Fixed(1),
             Some(spec) if matches!(spec.field, AtomGroup | AtomRank | Annotations | Align) => Vbr(2),

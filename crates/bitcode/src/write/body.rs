@@ -1,6 +1,8 @@
 //! A function block: its constants, local metadata, debug locations and records, names and attachments.
 
-use hone_ir::{Block, Body, Const, DebugRecord, Field, GlobalId, Handle, Inst, Md, Op, RecordKind, Type, Value, ValueKind};
+use hone_ir::{
+    Block, Body, Const, DebugRecord, Field, GlobalId, Handle, Inst, Md, Op, RecordKind, Type, Value, ValueKind,
+};
 
 use super::Writer;
 use super::constants::Pool;
@@ -28,12 +30,24 @@ impl<'a> BodyWriter<'a> {
     pub fn new(writer: &'a Writer<'a>) -> Self {
         let (constants, wrapped) = Default::default();
         let (fields, row_ids, block_ids) = Default::default();
-        BodyWriter { writer, fields, next_id: 0, first_constant: 0, constants, row_ids, block_ids, wrapped, lists_written: 0 }
+        BodyWriter {
+            writer,
+            fields,
+            next_id: 0,
+            first_constant: 0,
+            constants,
+            row_ids,
+            block_ids,
+            wrapped,
+            lists_written: 0,
+        }
     }
 
     #[inline]
     fn constant_id(&self, constant: Const) -> u64 {
-        self.constants.find(constant).map_or_else(|| self.writer.module_value(constant), |position| self.first_constant + position)
+        self.constants
+            .find(constant)
+            .map_or_else(|| self.writer.module_value(constant), |position| self.first_constant + position)
     }
 
     #[inline]
@@ -90,7 +104,11 @@ impl<'a> BodyWriter<'a> {
     /// The value of a record that can name it like an operand, because it comes earlier.
     fn simple_value(&self, owner: Inst, record: &DebugRecord) -> Option<Value> {
         let is_earlier = |value: &Value| value.row().is_some_and(|row| self.row_ids[row] < self.row_ids[owner.index()]);
-        record.values.first().copied().filter(|value| record.kind == RecordKind::Value && !record.is_list && is_earlier(value))
+        record
+            .values
+            .first()
+            .copied()
+            .filter(|value| record.kind == RecordKind::Value && !record.is_list && is_earlier(value))
     }
 
     fn local_metadata(&mut self, body: &Body, stream: &mut Stream) {
@@ -100,7 +118,9 @@ impl<'a> BodyWriter<'a> {
         for inst in body.all_insts() {
             if let Some(site) = body.call_site(inst) {
                 let params = ctx.signature(site.ty).params.iter().zip(body.operands(inst));
-                params.filter(|&(&param, arg)| param == Type::METADATA && !arg.is_const()).for_each(|(_, &arg)| _ = self.wrapped.add(arg));
+                params
+                    .filter(|&(&param, arg)| param == Type::METADATA && !arg.is_const())
+                    .for_each(|(_, &arg)| _ = self.wrapped.add(arg));
             }
             for record in body.records_before(inst).map(|id| body.record(id)) {
                 if self.simple_value(inst, record).is_none() {
@@ -129,7 +149,10 @@ impl<'a> BodyWriter<'a> {
         self.number(body);
         stream.record(DECLAREBLOCKS, &[body.blocks().count() as u64]);
         if !self.constants.items.is_empty() {
-            stream.block(block::CONSTANTS, writer.constants(&self.constants.items, &|constant| self.constant_id(constant)));
+            stream.block(
+                block::CONSTANTS,
+                writer.constants(&self.constants.items, &|constant| self.constant_id(constant)),
+            );
         }
         self.local_metadata(body, &mut stream);
         let (mut attachments, mut last_location) = (None, Md::NULL);
@@ -153,7 +176,9 @@ impl<'a> BodyWriter<'a> {
             self.next_id += u64::from(body.ty(inst) != Type::VOID);
             match body.location(inst) {
                 Md::NULL => {}
-                location if std::mem::replace(&mut last_location, location) == location => format.write(&mut stream, DEBUG_LOC_AGAIN, &[]),
+                location if std::mem::replace(&mut last_location, location) == location => {
+                    format.write(&mut stream, DEBUG_LOC_AGAIN, &[])
+                }
                 location => self.location(location, &mut stream),
             }
             if body.has_records() {
@@ -172,15 +197,27 @@ impl<'a> BodyWriter<'a> {
 
     fn location(&self, location: Md, stream: &mut Stream) {
         let Some(node) = self.writer.ctx.as_node(location) else { return };
-        let (number, reference) = (|field| self.writer.ctx.number_of(node.get(field)), |field| self.writer.reference(node.get(field)));
+        let (number, reference) =
+            (|field| self.writer.ctx.number_of(node.get(field)), |field| self.writer.reference(node.get(field)));
         use Field::*;
-        let fields = [number(Line), number(Column), reference(Scope), reference(InlinedAt), number(IsImplicitCode), number(AtomGroup), number(AtomRank)];
+        let fields = [
+            number(Line),
+            number(Column),
+            reference(Scope),
+            reference(InlinedAt),
+            number(IsImplicitCode),
+            number(AtomGroup),
+            number(AtomRank),
+        ];
         self.writer.formats.function.write(stream, DEBUG_LOC, &fields[..if fields[5..] == [0, 0] { 5 } else { 7 }]);
     }
 
     fn record(&mut self, owner: Inst, record: &DebugRecord, stream: &mut Stream) {
         let node = |md: Md| self.writer.reference(md) - 1;
-        let (mut fields, simple) = (smallvec::SmallVec::<[u64; 7]>::from_slice(&[node(record.location), node(record.variable)]), self.simple_value(owner, record));
+        let (mut fields, simple) = (
+            smallvec::SmallVec::<[u64; 7]>::from_slice(&[node(record.location), node(record.variable)]),
+            self.simple_value(owner, record),
+        );
         if record.kind != RecordKind::Label {
             let first_list = (self.writer.index.metadata_count() + self.wrapped.items.len()) as u64;
             let value = match simple {
@@ -191,7 +228,11 @@ impl<'a> BodyWriter<'a> {
             fields.extend([node(record.expression), value]);
         }
         if let Some(assignment) = &record.assignment {
-            fields.extend([node(assignment.id), node(assignment.address_expression), self.metadata_id(assignment.address)]);
+            fields.extend([
+                node(assignment.id),
+                node(assignment.address_expression),
+                self.metadata_id(assignment.address),
+            ]);
         }
         self.lists_written += u64::from(record.is_list);
         let code = match record.kind {
@@ -212,7 +253,11 @@ impl<'a> BodyWriter<'a> {
             self.fields.clear();
             self.fields.push(self.id(value));
             self.fields.extend(body.name(value).iter().map(|&byte| u64::from(byte)));
-            format.write(&mut stream, if value.as_block().is_some() { other::BLOCK_NAME } else { other::VALUE_NAME }, &self.fields);
+            format.write(
+                &mut stream,
+                if value.as_block().is_some() { other::BLOCK_NAME } else { other::VALUE_NAME },
+                &self.fields,
+            );
         }
         stream
     }

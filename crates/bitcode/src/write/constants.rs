@@ -15,13 +15,18 @@ impl Index {
     /// An equal constant that has a record.
     pub fn writable(&self, ctx: &Context, constant: Const) -> Const {
         let ty = ctx.const_type(constant);
-        let expr = |op, operands: &[Const]| ctx.expr(ty, &ConstExpr { op, flags: Flags::NONE, operands: operands.into(), in_range: None });
+        let expr = |op, operands: &[Const]| {
+            ctx.expr(ty, &ConstExpr { op, flags: Flags::NONE, operands: operands.into(), in_range: None })
+        };
         match ctx.const_kind(constant) {
             // The block is gone, and its address only has to differ from null.
             ConstKind::BlockAddress { function, label } if !self.blocks.contains_key(&(function, label)) => {
                 expr(Op::Cast(CastOp::IntToPtr), &[ctx.uint(Type::I32, 1)])
             }
-            ConstKind::Splat(lane) if number_bits(ctx, lane).is_none() && ctx.fixed_lanes(ty).is_none_or(|lanes| lanes > MAX_SPELLED_OUT) => {
+            ConstKind::Splat(lane)
+                if number_bits(ctx, lane).is_none()
+                    && ctx.fixed_lanes(ty).is_none_or(|lanes| lanes > MAX_SPELLED_OUT) =>
+            {
                 let first = expr(Op::InsertElement, &[ctx.poison(ty), lane, ctx.zero(Type::I64)]);
                 expr(Op::ShuffleVector(ctx.zero(ctx.with_scalar(ty, Type::I32))), &[first, ctx.poison(ty)])
             }
@@ -80,7 +85,9 @@ impl Pool<'_> {
 
     /// Puts parts before wholes, and constants of one type together.
     pub fn sort(&mut self) {
-        self.listed.sort_by_key(|&constant| (self.ctx.const_depth(constant), self.index.types.id(self.ctx.const_type(constant))));
+        self.listed.sort_by_key(|&constant| {
+            (self.ctx.const_depth(constant), self.index.types.id(self.ctx.const_type(constant)))
+        });
     }
 }
 
@@ -124,17 +131,22 @@ impl Writer<'_> {
                 (128, bits) => (FLOAT, fields.extend([bits as u64, (bits >> 64) as u64])),
                 (_, bits) => (FLOAT, fields.push(bits as u64)),
             },
-            ConstKind::Bytes([text @ .., 0]) if !text.contains(&0) => (CSTRING, fields.extend(text.iter().map(|&byte| u64::from(byte)))),
+            ConstKind::Bytes([text @ .., 0]) if !text.contains(&0) => {
+                (CSTRING, fields.extend(text.iter().map(|&byte| u64::from(byte))))
+            }
             ConstKind::Bytes(bytes) => (STRING, fields.extend(bytes.iter().map(|&byte| u64::from(byte)))),
-            ConstKind::Aggregate(members) if is_data(ctx, ty, members) => (DATA, fields.extend(members.iter().filter_map(|&member| number_bits(ctx, member)))),
+            ConstKind::Aggregate(members) if is_data(ctx, ty, members) => {
+                (DATA, fields.extend(members.iter().filter_map(|&member| number_bits(ctx, member))))
+            }
             ConstKind::Aggregate(members) => (AGGREGATE, fields.extend(members.iter().map(|&member| id(member)))),
             // A number's record under a vector type is a splat.
             ConstKind::Splat(lane) if number_bits(ctx, lane).is_some() => (self.constant(ty, lane, id, fields), ()),
             ConstKind::Splat(lane) => (AGGREGATE, fields.resize(ctx.fixed_lanes(ty).unwrap_or(0) as usize, id(lane))),
             ConstKind::Expr(expr) => (self.expression(ty, expr, id, fields), ()),
-            ConstKind::BlockAddress { function, label } => {
-                (BLOCKADDRESS, fields.extend(global(function).into_iter().chain([self.index.blocks[&(function, label)]])))
-            }
+            ConstKind::BlockAddress { function, label } => (
+                BLOCKADDRESS,
+                fields.extend(global(function).into_iter().chain([self.index.blocks[&(function, label)]])),
+            ),
             ConstKind::DsoLocalEquivalent(target) => (DSO_LOCAL_EQUIVALENT, fields.extend(global(target))),
             ConstKind::NoCfi(target) => (NO_CFI_VALUE, fields.extend(global(target))),
             ConstKind::PtrAuth(operands) => (PTRAUTH2, fields.extend(operands.iter().map(|&operand| id(operand)))),
@@ -162,9 +174,15 @@ impl Writer<'_> {
             }
             (Op::Binary(op), &[a, b]) => (BINOP, vec![encode_binary(op), id(a), id(b), flags]),
             (Op::Cast(op), &[value]) => (CAST, vec![op as u64, type_of(value), id(value)]),
-            (Op::ExtractElement, &[vector, index]) => (EXTRACTELT, vec![type_of(vector), id(vector), type_of(index), id(index)]),
-            (Op::InsertElement, &[vector, lane, index]) => (INSERTELT, vec![id(vector), id(lane), type_of(index), id(index)]),
-            (Op::ShuffleVector(mask), &[a, b]) if self.ctx.const_type(a) == ty => (SHUFFLEVEC, vec![id(a), id(b), id(mask)]),
+            (Op::ExtractElement, &[vector, index]) => {
+                (EXTRACTELT, vec![type_of(vector), id(vector), type_of(index), id(index)])
+            }
+            (Op::InsertElement, &[vector, lane, index]) => {
+                (INSERTELT, vec![id(vector), id(lane), type_of(index), id(index)])
+            }
+            (Op::ShuffleVector(mask), &[a, b]) if self.ctx.const_type(a) == ty => {
+                (SHUFFLEVEC, vec![id(a), id(b), id(mask)])
+            }
             (Op::ShuffleVector(mask), &[a, b]) => (SHUFVEC_EX, vec![type_of(a), id(a), id(b), id(mask)]),
             (op, _) => unreachable!("the verifier refuses the constant expression {op:?}"),
         };

@@ -14,9 +14,11 @@ impl Writer<'_> {
         let (ctx, module, mut strings) = (self.ctx, self.module, Vec::new());
         let mut string = |text: Symbol| {
             strings.extend_from_slice(&ctx[text]);
-            [if text.is_empty() { 0 } else { strings.len() - ctx[text].len() }, ctx[text].len()].map(|number| number as u64)
+            [if text.is_empty() { 0 } else { strings.len() - ctx[text].len() }, ctx[text].len()]
+                .map(|number| number as u64)
         };
-        let settings = [(TRIPLE, &ctx[module.triple]), (DATALAYOUT, module.layout().text().as_bytes()), (ASM, &module.assembly)];
+        let settings =
+            [(TRIPLE, &ctx[module.triple]), (DATALAYOUT, module.layout().text().as_bytes()), (ASM, &module.assembly)];
         for (code, text) in settings.into_iter().filter(|setting| !setting.1.is_empty()) {
             stream.text_record(code, &[], text);
         }
@@ -49,29 +51,74 @@ impl Writer<'_> {
         strings
     }
 
-    fn global(&self, global: &Global, [section, collector, comdat]: [u64; 3], [partition, partition_len]: [u64; 2]) -> (u32, Vec<u64>) {
+    fn global(
+        &self,
+        global: &Global,
+        [section, collector, comdat]: [u64; 3],
+        [partition, partition_len]: [u64; 2],
+    ) -> (u32, Vec<u64>) {
         let optional = |constant: Option<Const>| constant.map_or(0, |constant| self.module_value(constant) + 1);
         let linkage = LINKAGES.iter().find(|entry| entry.1 == global.linkage).map_or(0, |entry| entry.0);
-        let (address_space, align, local) = (u64::from(global.address_space), encode_align(global.align), u64::from(global.dso_local));
-        let (visibility, dll, tls, unnamed) =
-            (global.visibility as u64, global.dll_storage as u64, global.thread_local as u64, global.unnamed_addr as u64);
+        let (address_space, align, local) =
+            (u64::from(global.address_space), encode_align(global.align), u64::from(global.dso_local));
+        let (visibility, dll, tls, unnamed) = (
+            global.visibility as u64,
+            global.dll_storage as u64,
+            global.thread_local as u64,
+            global.unnamed_addr as u64,
+        );
         match &global.kind {
             GlobalKind::Variable(variable) => {
-                let (shape, attrs) = (address_space << 2 | 2 | u64::from(variable.constant), self.attrs(variable_attrs(self.ctx, variable.attrs)));
+                let (shape, attrs) = (
+                    address_space << 2 | 2 | u64::from(variable.constant),
+                    self.attrs(variable_attrs(self.ctx, variable.attrs)),
+                );
                 let head = [shape, optional(variable.initializer), linkage, align, section, visibility, tls, unnamed];
-                let tail = [variable.externally_initialized.into(), dll, comdat, attrs, local, partition, partition_len];
+                let tail =
+                    [variable.externally_initialized.into(), dll, comdat, attrs, local, partition, partition_len];
                 let last = [variable.sanitizers.bits().into(), variable.code_model.map_or(0, |model| model as u64 + 1)];
                 (GLOBALVAR, [&head[..], &tail, &last].concat())
             }
             GlobalKind::Function(header) => {
-                let head = [header.conv.0.into(), (!header.has_body).into(), linkage, self.attrs(header.attrs), align, section, visibility];
-                let middle = [collector, unnamed, optional(header.prologue), dll, comdat, optional(header.prefix), optional(header.personality)];
+                let head = [
+                    header.conv.0.into(),
+                    (!header.has_body).into(),
+                    linkage,
+                    self.attrs(header.attrs),
+                    align,
+                    section,
+                    visibility,
+                ];
+                let middle = [
+                    collector,
+                    unnamed,
+                    optional(header.prologue),
+                    dll,
+                    comdat,
+                    optional(header.prefix),
+                    optional(header.personality),
+                ];
                 (FUNCTION, [&head[..], &middle, &[local, address_space, partition, partition_len]].concat())
             }
-            &GlobalKind::Alias(target) => {
-                (ALIAS, vec![address_space, self.module_value(target), linkage, visibility, dll, tls, unnamed, local, partition, partition_len])
-            }
-            &GlobalKind::IFunc(resolver) => (IFUNC, vec![address_space, self.module_value(resolver), linkage, visibility, local, partition, partition_len]),
+            &GlobalKind::Alias(target) => (
+                ALIAS,
+                vec![
+                    address_space,
+                    self.module_value(target),
+                    linkage,
+                    visibility,
+                    dll,
+                    tls,
+                    unnamed,
+                    local,
+                    partition,
+                    partition_len,
+                ],
+            ),
+            &GlobalKind::IFunc(resolver) => (
+                IFUNC,
+                vec![address_space, self.module_value(resolver), linkage, visibility, local, partition, partition_len],
+            ),
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::hash::Hash;
 
 use hone_ir::{
-    Attachments, Attr, AttrList, AttrListData, AttrSet, Body, CallSite, Const, ConstKind, Context, Field, GlobalId, GlobalKind, Map, Md,
-    MdKind, MdView, Module, Op, Set, SideTable, Symbol, SyncScope, Type, Value,
+    Attachments, Attr, AttrList, AttrListData, AttrSet, Body, CallSite, Const, ConstKind, Context, Field, GlobalId,
+    GlobalKind, Map, Md, MdKind, MdView, Module, Op, Set, SideTable, Symbol, SyncScope, Type, Value,
 };
 use rayon::prelude::*;
 
@@ -98,8 +98,11 @@ fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> Vec<Mention> {
     let (ctx, mut list, mut seen) = (module.ctx(), Vec::new(), Set::default());
     let mut add = |mention: Mention| {
         let is_new = match mention {
-            Mention::Type(Type::PTR | Type::VOID | Type::I1 | Type::I8 | Type::I32 | Type::I64) | Mention::Metadata(Md::NULL) => false,
-            Mention::Const(constant) if constant.is_inline() => ctx.const_type(constant) == Type::I16 && seen.insert(mention),
+            Mention::Type(Type::PTR | Type::VOID | Type::I1 | Type::I8 | Type::I32 | Type::I64)
+            | Mention::Metadata(Md::NULL) => false,
+            Mention::Const(constant) if constant.is_inline() => {
+                ctx.const_type(constant) == Type::I16 && seen.insert(mention)
+            }
             _ => seen.insert(mention),
         };
         list.extend(is_new.then_some(mention));
@@ -115,19 +118,30 @@ fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> Vec<Mention> {
                 Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => add(Mention::Call(site)),
                 Op::ShuffleVector(mask) => add(Mention::Const(mask)),
                 Op::Fence(_, scope) => add(Mention::Scope(scope)),
-                _ => op.access().filter(|access| access.is_atomic()).into_iter().for_each(|access| add(Mention::Scope(access.scope))),
+                _ => op
+                    .access()
+                    .filter(|access| access.is_atomic())
+                    .into_iter()
+                    .for_each(|access| add(Mention::Scope(access.scope))),
             }
             if !body.attachments(inst).is_empty() {
                 add(Mention::Attachments(body.attachments(inst)));
             }
-            if let Some(location) = Some(body.location(inst)).filter(|&location| location != last_location).and_then(|md| ctx.as_node(md)) {
+            if let Some(location) =
+                Some(body.location(inst)).filter(|&location| location != last_location).and_then(|md| ctx.as_node(md))
+            {
                 last_location = body.location(inst);
-                [Field::Scope, Field::InlinedAt].into_iter().for_each(|field| add(Mention::Metadata(location.get(field))));
+                [Field::Scope, Field::InlinedAt]
+                    .into_iter()
+                    .for_each(|field| add(Mention::Metadata(location.get(field))));
             }
             for record in body.records_before(inst).map(|id| body.record(id)) {
-                let assignment = record.assignment.iter().flat_map(|assignment| [assignment.id, assignment.address_expression]);
+                let assignment =
+                    record.assignment.iter().flat_map(|assignment| [assignment.id, assignment.address_expression]);
                 let constants = record.all_values().filter_map(|value| constant_as_metadata(ctx, value));
-                for md in [record.variable, record.expression, record.location].into_iter().chain(assignment).chain(constants) {
+                for md in
+                    [record.variable, record.expression, record.location].into_iter().chain(assignment).chain(constants)
+                {
                     add(Mention::Metadata(md));
                 }
             }
@@ -143,7 +157,11 @@ pub fn constant_as_metadata(ctx: &Context, value: Value) -> Option<Md> {
 
 /// The list that holds a variable's attributes.
 pub fn variable_attrs(ctx: &Context, attrs: AttrSet) -> AttrList {
-    if attrs.is_empty() { AttrList::EMPTY } else { ctx.attr_list(AttrListData { function: attrs, ..AttrListData::default() }) }
+    if attrs.is_empty() {
+        AttrList::EMPTY
+    } else {
+        ctx.attr_list(AttrListData { function: attrs, ..AttrListData::default() })
+    }
 }
 
 /// The sets of a list that are not empty, each with its slot.
@@ -207,7 +225,9 @@ impl Indexer<'_> {
                     index.strings.push(text);
                     index.string_positions[text.index()] = index.strings.len() as u32;
                 }
-                (_, MdView::Const(constant)) if index.metadata_constants.add(constant) => self.module_constant(constant),
+                (_, MdView::Const(constant)) if index.metadata_constants.add(constant) => {
+                    self.module_constant(constant)
+                }
                 _ => {}
             }
         }
@@ -227,7 +247,9 @@ impl Indexer<'_> {
                     ConstKind::Metadata(md) => self.metadata(md),
                     ConstKind::InlineAsm(asm) => self.ty(asm.ty),
                     ConstKind::Expr(expr) if let Op::Gep(element) = expr.op => self.ty(element),
-                    ConstKind::Expr(expr) if let Op::ShuffleVector(mask) = expr.op => self.mention(Mention::Const(mask)),
+                    ConstKind::Expr(expr) if let Op::ShuffleVector(mask) = expr.op => {
+                        self.mention(Mention::Const(mask))
+                    }
                     _ => {}
                 }
                 kind.operands().iter().for_each(|&operand| self.mention(Mention::Const(operand)));
@@ -274,10 +296,16 @@ impl Index {
             global.constants().for_each(|constant| indexer.module_constant(constant));
         }
         // Attachments on instructions are mentioned most, so they get the small numbers.
-        let (often, seldom): (Vec<_>, Vec<_>) = mentions.into_iter().flatten().partition(|mention| !matches!(mention, Mention::Metadata(_)));
+        let (often, seldom): (Vec<_>, Vec<_>) =
+            mentions.into_iter().flatten().partition(|mention| !matches!(mention, Mention::Metadata(_)));
         often.into_iter().for_each(|mention| indexer.mention(mention));
         module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| indexer.metadata(node));
-        indexer.index.globals.clone().into_iter().for_each(|id| indexer.mention(Mention::Attachments(module[id].attachments)));
+        indexer
+            .index
+            .globals
+            .clone()
+            .into_iter()
+            .for_each(|id| indexer.mention(Mention::Attachments(module[id].attachments)));
         seldom.into_iter().for_each(|mention| indexer.mention(mention));
 
         let mut constants = Listing::default();

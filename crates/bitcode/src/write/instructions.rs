@@ -49,7 +49,7 @@ impl BodyWriter<'_> {
 
     fn ordering(&mut self, access: Access) -> &mut Self {
         let scope = self.writer.index.sync_scopes.id(access.scope);
- self.push(access.ordering as u64).push(scope)
+        self.push(access.ordering as u64).push(scope)
     }
 
     #[inline]
@@ -70,28 +70,40 @@ impl BodyWriter<'_> {
         let flags = encode_flags(op, body.flags(inst));
         let code = match (op, operands) {
             (Op::Load(access), &[pointer]) => self.typed(body, pointer).ty(ty).access(access, LOAD, LOADATOMIC),
-            (Op::Store(access), &[value, pointer]) => self.all_typed(body, &[pointer, value]).access(access, STORE, STOREATOMIC),
+            (Op::Store(access), &[value, pointer]) => {
+                self.all_typed(body, &[pointer, value]).access(access, STORE, STOREATOMIC)
+            }
             (Op::Gep(element), _) => return self.push(flags).ty(element).all_typed(body, operands).code(GEP),
-            (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => return self.call(body, inst, &body.ctx()[site], flags),
+            (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => {
+                return self.call(body, inst, &body.ctx()[site], flags);
+            }
             (Op::Br, _) => self.absolute(operands).code(BR),
             (Op::CondBr, [condition, targets @ ..]) => self.absolute(targets).untyped(*condition).code(BR),
             (Op::Binary(op), &[a, b]) => self.typed(body, a).untyped(b).push(encode_binary(op)).code(BINOP),
-            (Op::ICmp(_) | Op::FCmp(_), &[a, b]) => self.typed(body, a).untyped(b).push(encode_predicate(op)).code(CMP2),
+            (Op::ICmp(_) | Op::FCmp(_), &[a, b]) => {
+                self.typed(body, a).untyped(b).push(encode_predicate(op)).code(CMP2)
+            }
             (Op::Cast(op), &[value]) => self.typed(body, value).ty(ty).push(op as u64).code(CAST),
             (Op::Select, &[condition, a, b]) => self.typed(body, a).untyped(b).typed(body, condition).code(VSELECT),
             (Op::Ret, _) => self.all_typed(body, operands).code(RET),
             (Op::Phi, _) => {
                 self.ty(ty);
                 for (value, block) in body.incoming(inst) {
-                    self.fields.extend([encode_signed(self.next_id as i64 - self.id(value) as i64), self.block_id(block)]);
+                    self.fields
+                        .extend([encode_signed(self.next_id as i64 - self.id(value) as i64), self.block_id(block)]);
                 }
                 PHI
             }
             (Op::Alloca { ty: allocated, align, inalloca, swifterror }, &[count]) => {
                 let align = encode_align(Some(align));
-                let packed = align & 31 | u64::from(inalloca) << 5 | 1 << 6 | u64::from(swifterror) << 7 | align >> 5 << 8;
+                let packed =
+                    align & 31 | u64::from(inalloca) << 5 | 1 << 6 | u64::from(swifterror) << 7 | align >> 5 << 8;
                 self.ty(allocated).ty(body.ty(count)).absolute(operands).push(packed);
-                self.fields.extend(ty.address_space().filter(|&space| space != self.writer.module.layout().alloca_address_space).map(u64::from));
+                self.fields.extend(
+                    ty.address_space()
+                        .filter(|&space| space != self.writer.module.layout().alloca_address_space)
+                        .map(u64::from),
+                );
                 ALLOCA
             }
             _ => self.rare_instruction(body, op, ty, operands),
@@ -111,12 +123,18 @@ impl BodyWriter<'_> {
                 if operands.len() == 1 { EXTRACTVAL } else { INSERTVAL }
             }
             (Op::ExtractElement, _) => self.all_typed(body, operands).code(EXTRACTELT),
-            (Op::InsertElement, &[vector, lane, index]) => self.typed(body, vector).untyped(lane).typed(body, index).code(INSERTELT),
+            (Op::InsertElement, &[vector, lane, index]) => {
+                self.typed(body, vector).untyped(lane).typed(body, index).code(INSERTELT)
+            }
             (Op::ShuffleVector(mask), &[a, b]) => self.typed(body, a).untyped(b).untyped(mask.into()).code(SHUFFLEVEC),
             (Op::Switch, &[value, ref rest @ ..]) => self.ty(body.ty(value)).untyped(value).absolute(rest).code(SWITCH),
-            (Op::IndirectBr, &[value, ref rest @ ..]) => self.ty(body.ty(value)).untyped(value).absolute(rest).code(INDIRECTBR),
+            (Op::IndirectBr, &[value, ref rest @ ..]) => {
+                self.ty(body.ty(value)).untyped(value).absolute(rest).code(INDIRECTBR)
+            }
             (Op::VaArg, &[list]) => self.ty(body.ty(list)).untyped(list).ty(ty).code(VAARG),
-            (Op::Fence(ordering, scope), _) => self.ordering(Access { ordering, scope, ..Access::plain(hone_ir::Align::ONE) }).code(FENCE),
+            (Op::Fence(ordering, scope), _) => {
+                self.ordering(Access { ordering, scope, ..Access::plain(hone_ir::Align::ONE) }).code(FENCE)
+            }
             (Op::CmpXchg { access, failure, weak }, &[pointer, expected, new]) => {
                 self.all_typed(body, &[pointer, expected]).untyped(new).push(access.volatile).ordering(access);
                 self.push(failure as u64).push(weak).push(encode_align(Some(access.align))).code(CMPXCHG)
@@ -127,11 +145,16 @@ impl BodyWriter<'_> {
             }
             (Op::LandingPad { cleanup }, clauses) => {
                 self.ty(ty).push(cleanup).push(clauses.len() as u64);
-                clauses.iter().fold(self, |writer, &clause| writer.push(body.ty(clause).is_array()).typed(body, clause)).code(LANDINGPAD)
+                clauses
+                    .iter()
+                    .fold(self, |writer, &clause| writer.push(body.ty(clause).is_array()).typed(body, clause))
+                    .code(LANDINGPAD)
             }
-            (Op::CatchPad | Op::CleanupPad, &[parent, ref args @ ..]) => {
-                self.untyped(parent).push(args.len() as u64).all_typed(body, args).code(if op == Op::CatchPad { CATCHPAD } else { CLEANUPPAD })
-            }
+            (Op::CatchPad | Op::CleanupPad, &[parent, ref args @ ..]) => self
+                .untyped(parent)
+                .push(args.len() as u64)
+                .all_typed(body, args)
+                .code(if op == Op::CatchPad { CATCHPAD } else { CLEANUPPAD }),
             (Op::CatchSwitch { has_unwind }, &[parent, ref targets @ ..]) => {
                 let (unwind, handlers) = targets.split_at(has_unwind.into());
                 self.untyped(parent).push(handlers.len() as u64).absolute(handlers).absolute(unwind).code(CATCHSWITCH)
@@ -148,7 +171,10 @@ impl BodyWriter<'_> {
             self.push(self.writer.index.bundle_tags.id(tag));
             for &input in inputs {
                 match body.ty(input) {
-                    Type::METADATA => self.fields.extend([BUNDLE_METADATA, (self.next_id as u32).wrapping_sub(self.metadata_id(input) as u32).into()]),
+                    Type::METADATA => self.fields.extend([
+                        BUNDLE_METADATA,
+                        (self.next_id as u32).wrapping_sub(self.metadata_id(input) as u32).into(),
+                    ]),
                     _ => _ = self.typed(body, input),
                 }
             }
@@ -162,9 +188,12 @@ impl BodyWriter<'_> {
         self.push(self.writer.attrs(site.attrs));
         let code = match op {
             Op::Invoke(_) => self.push(conv | INVOKE_EXPLICIT_TYPE).absolute(targets).code(INVOKE),
-            Op::CallBr(_) => {
-                self.push(conv << 1 | CALL_EXPLICIT_TYPE).absolute(&targets[..1]).push(site.dests - 1).absolute(&targets[1..]).code(CALLBR)
-            }
+            Op::CallBr(_) => self
+                .push(conv << 1 | CALL_EXPLICIT_TYPE)
+                .absolute(&targets[..1])
+                .push(site.dests - 1)
+                .absolute(&targets[1..])
+                .code(CALLBR),
             _ => {
                 let tail = match site.tail {
                     TailKind::None => 0,

@@ -11,14 +11,22 @@ use crate::node_layouts::{self, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE};
 
 /// Sizes and offsets are plain numbers in a record unless one of them is metadata.
 fn has_metadata_size(ctx: &Context, node: &Node) -> bool {
-    [Field::Size, Field::Offset].into_iter().map(|field| node.get(field)).any(|md| !md.is_null() && ctx.number_of(md) == 0)
+    [Field::Size, Field::Offset]
+        .into_iter()
+        .map(|field| node.get(field))
+        .any(|md| !md.is_null() && ctx.number_of(md) == 0)
 }
 
 /// The field's value as the metadata that its record names, if it names any.
 #[inline]
 fn as_reference(ctx: &Context, node: &Node, spec: &FieldSpec, value: Md) -> Option<Md> {
     match spec.ty {
-        FieldType::Ref | FieldType::Str | FieldType::OptStr | FieldType::Bound | FieldType::ExprBound => Some(value),
+        FieldType::Ref
+        | FieldType::Str
+        | FieldType::OptStr
+        | FieldType::Bound
+        | FieldType::Constant
+        | FieldType::ExprBound => Some(value),
         FieldType::Size if has_metadata_size(ctx, node) => Some(match ctx.number_of(value) {
             0 => value,
             number => ctx.md_const(ctx.uint(Type::I64, number)),
@@ -30,7 +38,8 @@ fn as_reference(ctx: &Context, node: &Node, spec: &FieldSpec, value: Md) -> Opti
 /// All that a node's record names.
 pub fn record_references<'a>(ctx: &'a Context, node: &'a Node) -> impl Iterator<Item = Md> + 'a {
     let (fields, extra) = node.operands.split_at(node.kind.fields().len());
-    let fields = node.kind.fields().iter().zip(fields).filter_map(|(spec, &value)| as_reference(ctx, node, spec, value));
+    let fields =
+        node.kind.fields().iter().zip(fields).filter_map(|(spec, &value)| as_reference(ctx, node, spec, value));
     fields.chain(extra.iter().copied().filter(|_| node.kind != NodeKind::Expression)).filter(|md| !md.is_null())
 }
 
@@ -43,7 +52,11 @@ impl Writer<'_> {
     /// Appends pairs of a kind and a node.
     #[inline]
     pub fn push_attachments(&self, fields: &mut Vec<u64>, attachments: Attachments) {
-        fields.extend(self.ctx[attachments].iter().flat_map(|&(kind, node)| [self.index.kinds.id(kind), self.reference(node) - 1]));
+        fields.extend(
+            self.ctx[attachments]
+                .iter()
+                .flat_map(|&(kind, node)| [self.index.kinds.id(kind), self.reference(node) - 1]),
+        );
     }
 
     pub fn metadata(&self) -> Stream {
@@ -72,7 +85,11 @@ impl Writer<'_> {
             stream.text_record(NAME, &[], &ctx[named.name]);
             stream.record(NAMED_NODE, &named.nodes.iter().map(|&node| self.reference(node) - 1).collect::<Vec<_>>());
         }
-        for &id in index.globals.iter().filter(|&&id| self.module.body(id).is_none() && !self.module[id].attachments.is_empty()) {
+        for &id in index
+            .globals
+            .iter()
+            .filter(|&&id| self.module.body(id).is_none() && !self.module[id].attachments.is_empty())
+        {
             fields.clear();
             fields.push(index.global_ids[id].into());
             self.push_attachments(&mut fields, self.module[id].attachments);
@@ -88,10 +105,15 @@ impl Writer<'_> {
             return if node.distinct { DISTINCT_NODE } else { NODE };
         };
         let number = |field: Field| ctx.number_of(node.get(field));
-        let sizes = if layout.sizes_are_metadata != 0 && has_metadata_size(ctx, node) { layout.sizes_are_metadata } else { 0 };
-        fields.push(u64::from(node.distinct) | layout.version | sizes | node_layouts::flag_field(kind).map_or(0, number) << 1);
+        let sizes =
+            if layout.sizes_are_metadata != 0 && has_metadata_size(ctx, node) { layout.sizes_are_metadata } else { 0 };
+        fields.push(
+            u64::from(node.distinct) | layout.version | sizes | node_layouts::flag_field(kind).map_or(0, number) << 1,
+        );
         let positions = layout.fields.iter().map(|field| field.and_then(|field| kind.position(field)));
-        fields.extend(positions.map(|position| position.map_or(0, |position| self.field(node, &kind.fields()[position], node.operands[position]))));
+        fields.extend(positions.map(|position| {
+            position.map_or(0, |position| self.field(node, &kind.fields()[position], node.operands[position]))
+        }));
         let big = |field: Field| ctx.md_as_int(node.get(field)).unwrap_or_else(|| hone_ir::ApInt::zero(1));
         match kind {
             NodeKind::Expression => fields.extend(extra.iter().map(|&element| ctx.number_of(element))),
@@ -106,8 +128,12 @@ impl Writer<'_> {
                     fields.extend(encode_wide(&value));
                 }
             }
-            NodeKind::DerivedType => fields.push(POINTER_AUTHENTICATION.iter().map(|&(field, shift, _)| number(field) << shift).sum()),
-            NodeKind::CompileUnit if number(Field::SourceLanguageName) != 0 => fields[1] = VERSIONED_LANGUAGE | number(Field::SourceLanguageName),
+            NodeKind::DerivedType => {
+                fields.push(POINTER_AUTHENTICATION.iter().map(|&(field, shift, _)| number(field) << shift).sum())
+            }
+            NodeKind::CompileUnit if number(Field::SourceLanguageName) != 0 => {
+                fields[1] = VERSIONED_LANGUAGE | number(Field::SourceLanguageName)
+            }
             NodeKind::File if node.get(Field::Source).is_null() => drop(fields.pop()),
             _ => {}
         }
@@ -117,7 +143,9 @@ impl Writer<'_> {
     #[inline]
     fn field(&self, node: &Node, spec: &FieldSpec, value: Md) -> u64 {
         match (as_reference(self.ctx, node, spec, value), self.ctx.number_of(value)) {
-            (Some(scope), _) if node.kind == NodeKind::Location && spec.field == Field::Scope => self.reference(scope).saturating_sub(1),
+            (Some(scope), _) if node.kind == NodeKind::Location && spec.field == Field::Scope => {
+                self.reference(scope).saturating_sub(1)
+            }
             (Some(md), _) => self.reference(md),
             (_, number) if spec.field == Field::EnumKind => (number as u32).wrapping_sub(1).into(),
             (_, number) if spec.field == Field::CoroSuspendIdx => number.wrapping_sub(1),

@@ -162,7 +162,8 @@ impl Abbreviations {
     pub fn new(all: impl IntoIterator<Item = (u32, Vec<Encoding>)>) -> Abbreviations {
         let (codes, all): (Vec<u32>, Vec<_>) =
             all.into_iter().map(|(code, rest)| (code, [vec![Encoding::Literal(code.into())], rest].concat())).unzip();
-        let first = (0..=codes.iter().copied().max().unwrap_or(0)).map(|code| codes.iter().take_while(|&&other| other != code).count());
+        let first = (0..=codes.iter().copied().max().unwrap_or(0))
+            .map(|code| codes.iter().take_while(|&&other| other != code).count());
         Abbreviations { first: first.collect(), all }
     }
 
@@ -182,7 +183,8 @@ impl Abbreviations {
     #[inline]
     pub fn write(&self, stream: &mut Stream, code: u32, fields: &[u64]) {
         let first = self.first.get(code as usize).copied().unwrap_or(self.all.len());
-        let mut candidates = self.all[first..].iter().take_while(|encodings| encodings[0] == Encoding::Literal(code.into()));
+        let mut candidates =
+            self.all[first..].iter().take_while(|encodings| encodings[0] == Encoding::Literal(code.into()));
         match candidates.position(|encodings| fits(&encodings[1..], fields)) {
             Some(offset) => stream.abbreviated(first + offset, &self.all[first + offset], fields),
             None => stream.record(code, fields),

@@ -34,14 +34,22 @@ impl Writer<'_> {
                 TypeKind::Vector(_, lanes) => (VECTOR, None, Some(lanes.min.into()), vec![1; lanes.scalable.into()]),
                 TypeKind::Function(data) => (FUNCTION, None, Some(data.variadic.into()), vec![]),
                 TypeKind::Struct(data) if data.opaque => (OPAQUE, data.name, Some(0), vec![]),
-                TypeKind::Struct(data) => (data.name.map_or(STRUCT_ANON, |_| STRUCT_NAMED), data.name, Some(data.packed.into()), vec![]),
-                TypeKind::Target(data) => (TARGET_TYPE, Some(data.name), Some(data.types.len() as u64), data.ints.iter().map(|&int| int.into()).collect()),
+                TypeKind::Struct(data) => {
+                    (data.name.map_or(STRUCT_ANON, |_| STRUCT_NAMED), data.name, Some(data.packed.into()), vec![])
+                }
+                TypeKind::Target(data) => (
+                    TARGET_TYPE,
+                    Some(data.name),
+                    Some(data.types.len() as u64),
+                    data.ints.iter().map(|&int| int.into()).collect(),
+                ),
                 simple => (simple_type_code(simple), None, None, vec![]),
             };
             if let Some(name) = name.filter(|name| !name.is_empty()) {
                 format.write(&mut stream, STRUCT_NAME, &ctx[name].iter().map(|&byte| byte.into()).collect::<Vec<_>>());
             }
-            let fields: Vec<u64> = head.into_iter().chain(ctx.subtypes(ty).map(|part| self.ty(part))).chain(tail).collect();
+            let fields: Vec<u64> =
+                head.into_iter().chain(ctx.subtypes(ty).map(|part| self.ty(part))).chain(tail).collect();
             format.write(&mut stream, code, &fields);
         }
         stream
@@ -70,7 +78,9 @@ impl Writer<'_> {
                         fields.push(if value.is_empty() { 3 } else { 4 });
                         for text in std::iter::once(key).chain((!value.is_empty()).then_some(value)) {
                             // The format ends a string at its first zero byte.
-                            fields.extend(ctx[text].iter().take_while(|&&byte| byte != 0).map(|&byte| u64::from(byte)).chain([0]));
+                            fields.extend(
+                                ctx[text].iter().take_while(|&&byte| byte != 0).map(|&byte| u64::from(byte)).chain([0]),
+                            );
                         }
                     }
                 }
@@ -83,7 +93,10 @@ impl Writer<'_> {
     pub fn attribute_lists(&self) -> Stream {
         let mut stream = Stream::new(3);
         for &list in &self.index.lists.items {
-            stream.record(other::ATTRIBUTE_LIST, &groups_of(&self.ctx[list]).map(|group| self.index.groups.id(group) + 1).collect::<Vec<_>>());
+            stream.record(
+                other::ATTRIBUTE_LIST,
+                &groups_of(&self.ctx[list]).map(|group| self.index.groups.id(group) + 1).collect::<Vec<_>>(),
+            );
         }
         stream
     }

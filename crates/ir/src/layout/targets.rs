@@ -5,7 +5,9 @@ const GPU_VECTORS: &str = "v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256
 
 /// Whether the target is one of Apple's systems or uses their object format.
 pub fn is_apple(triple: &str) -> bool {
-    ["darwin", "macos", "ios", "watchos", "tvos", "xros", "driverkit", "macho"].iter().any(|system| triple.contains(system))
+    ["darwin", "macos", "ios", "watchos", "tvos", "xros", "driverkit", "macho"]
+        .iter()
+        .any(|system| triple.contains(system))
 }
 
 /// `None` for an architecture that hone does not know.

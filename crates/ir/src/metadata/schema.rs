@@ -60,6 +60,8 @@ pub enum FieldType {
     Size,
     /// An `i64` constant, which prints as a bare number, or a node.
     Bound,
+    /// Like `Bound`, but a constant prints with its type.
+    Constant,
     /// A node; an expression of one signed constant prints as a bare number.
     ExprBound,
     /// A number with a name.
@@ -152,14 +154,14 @@ schema! {
     } [File Scope Size Offset BaseType ExtraData Annotations]
     SubrangeType "DISubrangeType" {
         Name: Str, Scope: Ref, File: Ref, Line: Uint(32), Size: Size, Align: Uint(32), Flags: Bits(DebugFlags),
-        BaseType: Ref.shown(), LowerBound: Bound, UpperBound: Bound, Stride: Bound, Bias: Bound,
+        BaseType: Ref.shown(), LowerBound: Constant, UpperBound: Constant, Stride: Constant, Bias: Constant,
     } [File Scope Size BaseType LowerBound UpperBound Stride Bias]
     CompositeType "DICompositeType" {
         Tag: Enum(Tags).required().shown(), Name: Str, Scope: Ref, File: Ref, Line: Uint(32), BaseType: Ref, Size: Size,
         Align: Uint(32), Offset: Size, NumExtraInhabitants: Uint(32), Flags: Bits(DebugFlags), Elements: Ref,
         RuntimeLang: Enum(Languages), VtableHolder: Ref, TemplateParams: Ref, Identifier: Str, Discriminator: Ref,
         DataLocation: Ref, Associated: Ref, Allocated: Ref, Rank: Bound, Annotations: Ref, Specification: Ref,
-        EnumKind: OptEnum(EnumKinds), BitStride: Bound,
+        EnumKind: OptEnum(EnumKinds), BitStride: Constant,
     } [File Scope Size Offset BaseType Elements VtableHolder TemplateParams Discriminator DataLocation Associated
         Allocated Rank Annotations Specification BitStride]
     SubroutineType "DISubroutineType" {

@@ -1,8 +1,8 @@
 //! Prints what stands outside function bodies.
 
 use hone_ir::{
-    Body, CallingConv, Global, GlobalId, GlobalKind, Linkage, Sanitizers, Set, ThreadLocal, UnnamedAddr, Value,
-    Visibility,
+    Body, CallingConv, Global, GlobalId, GlobalKind, Intrinsic, Linkage, Sanitizers, Set, ThreadLocal, UnnamedAddr,
+    Value, Visibility,
 };
 
 use super::instructions::BodyWriter;
@@ -143,6 +143,11 @@ impl Writer<'_> {
             keywords.for_each(|attr| _ = self.text(" ").attr(attr, false));
             self.text("\n");
         }
+        // LLVM gives every intrinsic that it knows some attribute, which is all that hone knows of a vendor's.
+        let name = self.module.name(id);
+        let is_known = Intrinsic::of_function(name).is_some()
+            || (hone_upgrade::is_vendor_intrinsic(name) && !attrs.function.is_empty());
+        self.text_if(name.starts_with(b"llvm.") && !is_known, "; Unknown intrinsic\n");
         if body.is_some() {
             self.text("define")
         } else {

@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use hone_ir::{
-    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Op, Ordering, RecordKind, SyncScope,
-    Type, Value, ValueKind,
+    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Intrinsic, Op, Ordering, RecordKind,
+    SyncScope, Type, Value, ValueKind,
 };
 
 use super::writer::Writer;
@@ -45,6 +45,22 @@ pub fn local_numbers(body: &Body) -> LocalNumbers {
         }
     }
     numbers
+}
+
+/// The base and derived pointer of a `gc.relocate`, which its comment shows.
+#[inline]
+fn relocated_pointers(body: &Body, inst: Inst) -> Option<[Value; 2]> {
+    let [token, base, derived] = body.matches_intrinsic(inst, Intrinsic::GcRelocate)?;
+    let mut statepoint = token.as_inst()?;
+    if let Op::LandingPad { .. } = body.op(statepoint) {
+        statepoint = body.terminator(body.unique_predecessor(body.block_of(statepoint))?)?;
+    }
+    let live = body
+        .bundles(statepoint)
+        .find(|bundle| body.ctx()[bundle.0] == *b"gc-live")
+        .map_or(body.call_args(statepoint), |bundle| bundle.1);
+    let pointer = |index: Value| live.get(body.ctx().as_u64(index)? as usize).copied();
+    Some([pointer(base)?, pointer(derived)?])
 }
 
 pub struct BodyWriter<'w, 'a> {
@@ -218,6 +234,9 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             self.text(", !dbg ").metadata(location);
         }
         self.attachments(body.attachments(inst), ", ");
+        if let Some([base, derived]) = relocated_pointers(body, inst) {
+            self.put(" ; (").value(base).put(", ").value(derived).put(")");
+        }
     }
 
     fn operands(&mut self, inst: Inst, op: Op, operands: &[Value]) {

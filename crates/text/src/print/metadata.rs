@@ -126,7 +126,9 @@ impl Writer<'_> {
             {
                 self.number(bound as i64)
             }
-            FieldType::Ref | FieldType::Size | FieldType::Bound | FieldType::ExprBound => self.metadata(value),
+            FieldType::Ref | FieldType::Size | FieldType::Bound | FieldType::Constant | FieldType::ExprBound => {
+                self.metadata(value)
+            }
         }
     }
 

@@ -247,13 +247,13 @@ impl Parser<'_, '_> {
         let number = match ty {
             FieldType::Uint(bits) => self.unsigned(bits.into())?,
             FieldType::Size if numeric => self.unsigned(64)?,
-            FieldType::Bound if numeric => {
+            FieldType::Bound | FieldType::Constant if numeric => {
                 return Ok(GraphOperand::Ready(ctx.md_const(ctx.sint(Type::I64, self.signed()?))));
             }
             FieldType::ExprBound if numeric => {
                 return Ok(GraphOperand::Ready(ctx.expression(&[dwarf::OP_CONSTS, self.signed()? as u64])));
             }
-            FieldType::Ref | FieldType::Size | FieldType::Bound | FieldType::ExprBound => {
+            FieldType::Ref | FieldType::Size | FieldType::Bound | FieldType::Constant | FieldType::ExprBound => {
                 return self.nullable_operand();
             }
             FieldType::Str | FieldType::OptStr => {

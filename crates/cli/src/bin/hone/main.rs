@@ -92,6 +92,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     if !arguments.disable_output {
         clock.time("write", || write_output(arguments, &mut module))?;
     }
+    module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))?;
     // The process is about to end, and freeing a large module takes as long as a pass.
     std::mem::forget(module);
     Ok(show_report(&report, if arguments.time_passes { &clock.0 } else { &[] })?)

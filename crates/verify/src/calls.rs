@@ -1,0 +1,211 @@
+//! Calls: attributes, operand bundles and `musttail`.
+
+use hone_ir::{
+    AttrKind, AttrList, Body, CallSiteData, CastOp, ConstKind, GlobalId, Inst, Intrinsic, Op, SignatureError, TailKind,
+    Type, Value,
+};
+use smallvec::SmallVec;
+
+use crate::globals::ENTRY_CONVENTIONS;
+use crate::{Checked, Known, Verifier, fail, inline_asm, require};
+
+const SINGLE_BUNDLES: [&[u8]; 10] = [
+    b"deopt",
+    b"gc-transition",
+    b"funclet",
+    b"cfguardtarget",
+    b"ptrauth",
+    b"kcfi",
+    b"preallocated",
+    b"gc-live",
+    b"clang.arc.attachedcall",
+    b"convergencectrl",
+];
+
+/// The attributes that change how an argument is passed.
+const ABI_ATTRS: [AttrKind; 10] = {
+    use AttrKind::*;
+    [StructRet, ByVal, InAlloca, InReg, AlignStack, SwiftSelf, SwiftAsync, SwiftError, Preallocated, ByRef]
+};
+
+impl Verifier<'_> {
+    pub(crate) fn call(&mut self, caller: GlobalId, body: &Body, call: Inst) -> Checked {
+        let (ctx, (op, operands), args) = (self.ctx, body.def(call), body.call_args(call));
+        let (Some(handle), Some(&callee)) = (op.call_site(), operands.last()) else { return Ok(()) };
+        let (site, global) = (&ctx[handle], ctx.as_global(callee));
+        args.iter().filter_map(|arg| arg.as_const()).try_for_each(|constant| self.constant(constant))?;
+        let asm = callee
+            .as_const()
+            .and_then(|callee| if let ConstKind::InlineAsm(asm) = ctx.const_kind(callee) { Some(asm) } else { None });
+        let intrinsic = self.module.intrinsic_called(callee, site.ty);
+        require(body.intrinsic(call) == intrinsic, "the call is marked with the wrong intrinsic")?;
+        let is_vendors = || global.is_some_and(|id| self.module.name(id).starts_with(b"llvm."));
+        if asm.is_some()
+            || args.len() > ctx.signature(site.ty).params.len()
+            || self.known.insert(Known::Call(handle, global))
+        {
+            self.call_site(body, call, site, is_vendors(), asm.is_some())?;
+        }
+        match (asm, callee.as_const()) {
+            (Some(asm), _) => inline_asm::check(body, call, asm)?,
+            (_, Some(constant)) if global.is_none() => self.constant(constant)?,
+            _ => {}
+        }
+        require(
+            !matches!(op, Op::CallBr(_)) || asm.is_some() || is_vendors(),
+            "callbr needs inline assembly or an intrinsic",
+        )?;
+        if global.is_some_and(|id| !self.usable[id]) {
+            self.immediate_arguments(body, call)?;
+        }
+        if let Some(intrinsic) = intrinsic {
+            self.intrinsic(caller, body, call, intrinsic)?;
+        }
+        if !site.bundles.is_empty() {
+            self.bundles(body, call)?;
+        }
+        if site.tail == TailKind::MustTail {
+            self.must_tail(caller, body, call, site)?;
+        }
+        match (args.last(), ctx[site.attrs].params.len() == args.len()) {
+            (Some(&last), true) if ctx.param_attrs(site.attrs, args.len() - 1).has(AttrKind::InAlloca) => require(
+                !matches!(body.op(last), Op::Alloca { inalloca: false, .. }),
+                "an inalloca argument must come from an inalloca alloca",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// What depends only on the site, the callee and the types of the arguments.
+    fn call_site(&self, body: &Body, call: Inst, site: &CallSiteData, is_intrinsic: bool, is_asm: bool) -> Checked {
+        let (ctx, result) = (self.ctx, body.ty(call));
+        let types: SmallVec<[Type; 8]> = body.call_args(call).iter().map(|&arg| body.ty(arg)).collect();
+        self.attribute_list(site.attrs, site.ty, &types, is_intrinsic || is_asm)?;
+        require(!ENTRY_CONVENTIONS.contains(&site.conv.0), "nothing can be called with this calling convention")?;
+        let speculates = |attrs: AttrList| ctx.function_attrs(attrs).has(AttrKind::Speculatable);
+        require(
+            !speculates(site.attrs) || speculates(self.module.callee_attrs(body, call)),
+            "only a function can be 'speculatable'",
+        )?;
+        let Some(id) = body.called_global(call).filter(|_| is_intrinsic) else {
+            let is_special = |ty: &Type| [Type::METADATA, Type::TOKEN].contains(ty);
+            let has_special =
+                ctx.signature(site.ty).params.iter().any(is_special) || [Type::TOKEN, Type::X86_AMX].contains(&result);
+            let too_aligned =
+                |&ty: &Type| ty.is_vector() && self.module.layout().bit_size(ty).is_some_and(|bits| bits > 8 << 32);
+            require(
+                !types.iter().chain([&result]).any(too_aligned),
+                "an argument or result is aligned to more than 2^32 bytes",
+            )?;
+            return require(!has_special, "only an intrinsic can take or return metadata, token or x86_amx");
+        };
+        let (name, is_function) = (self.module.name(id), self.module[id].as_function().is_some());
+        require(hone_upgrade::DebugIntrinsic::of_function(name).is_none(), "a debug intrinsic has wrong operands")?;
+        match Intrinsic::of_function(name)
+            .filter(|_| is_function)
+            .map(|intrinsic| intrinsic.overloads(ctx, self.module[id].value_type))
+        {
+            Some(Err(SignatureError::Result)) => fail("the intrinsic has the wrong result type"),
+            Some(Err(SignatureError::Parameters)) => fail("the intrinsic has the wrong parameters"),
+            _ => require(
+                self.module[id].value_type == site.ty || !is_function,
+                "an intrinsic must be called with its own type",
+            ),
+        }
+    }
+
+    fn immediate_arguments(&self, body: &Body, call: Inst) -> Checked {
+        let (ctx, attrs) = (self.ctx, self.module.callee_attrs(body, call));
+        for (&set, &arg) in
+            ctx[attrs].params.iter().zip(body.call_args(call)).filter(|&(&set, _)| ctx[set].has(AttrKind::ImmArg))
+        {
+            require(ctx.as_int(arg).is_some() || ctx.as_float(arg).is_some(), "an 'immarg' argument must be a number")?;
+            if let Some(((low, high), value)) = ctx[set].range().zip(ctx.as_int(arg)) {
+                require((&value - low).ult(&(high - low)), "an 'immarg' argument is outside its range")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bundles(&mut self, body: &Body, call: Inst) -> Checked {
+        let (ctx, mut seen) = (self.ctx, [false; SINGLE_BUNDLES.len()]);
+        for (tag, inputs) in body.bundles(call) {
+            let is_int = |value: Value, ty: Type| body.ty(value) == ty && ctx.as_int(value).is_some();
+            let is_repeated = SINGLE_BUNDLES
+                .iter()
+                .position(|&single| ctx[tag] == *single)
+                .is_some_and(|index| std::mem::replace(&mut seen[index], true));
+            let fits = match (&ctx[tag], inputs) {
+                (b"funclet", inputs) => {
+                    matches!(*inputs, [pad] if matches!(body.op(pad), Op::CatchPad | Op::CleanupPad))
+                }
+                (b"cfguardtarget", inputs) => inputs.len() == 1,
+                (b"ptrauth", inputs) => {
+                    matches!(*inputs, [key, extra] if is_int(key, Type::I32) && body.ty(extra) == Type::I64)
+                        && self.module.callee(body, call).is_none()
+                }
+                (b"kcfi", inputs) => matches!(*inputs, [id] if is_int(id, Type::I32)),
+                (b"preallocated", inputs) => {
+                    matches!(*inputs, [setup] if body.intrinsic(setup) == Some(Intrinsic::CallPreallocatedSetup))
+                }
+                (b"convergencectrl", inputs) => matches!(*inputs, [token] if body.ty(token) == Type::TOKEN),
+                // Its input is an intrinsic.
+                (b"clang.arc.attachedcall", _) if !is_repeated => continue,
+                _ => true,
+            };
+            if is_repeated || !fits {
+                return fail(format!(
+                    "the operand bundle \"{}\" is repeated or has wrong inputs",
+                    ctx[tag].escape_ascii()
+                ));
+            }
+            inputs.iter().filter_map(|input| input.as_const()).try_for_each(|constant| self.constant(constant))?;
+        }
+        Ok(())
+    }
+
+    fn must_tail(&self, caller: GlobalId, body: &Body, call: Inst, site: &CallSiteData) -> Checked {
+        let (ctx, global) = (self.ctx, &self.module[caller]);
+        let (outer, inner) = (ctx.signature(global.value_type), ctx.signature(site.ty));
+        let same_convention = global.as_function().is_some_and(|header| header.conv == site.conv);
+        require(
+            same_convention && outer.variadic == inner.variadic && outer.result == inner.result,
+            "a musttail call must match its caller",
+        )?;
+        let cast = body.next(call).filter(|&next| body.matches(next, Op::Cast(CastOp::BitCast)) == Some([call.into()]));
+        let returns = body.next(cast.unwrap_or(call)).is_some_and(|next| match body.def(next) {
+            (Op::Ret, operands) => {
+                operands.iter().all(|&value| value == cast.unwrap_or(call) || ctx.is_undef_or_poison(value))
+            }
+            _ => false,
+        });
+        require(returns, "a musttail call must be followed by a return of its result")?;
+        // `tailcc` and `swifttailcc` allow other parameters, if they are passed plainly.
+        if matches!(site.conv.0, 18 | 20) {
+            use AttrKind::*;
+            let is_plain = |attrs: AttrList| {
+                ctx[attrs].params.iter().all(|&set| {
+                    ![InAlloca, InReg, SwiftError, Preallocated, ByRef].iter().any(|&kind| ctx[set].has(kind))
+                })
+            };
+            return require(
+                is_plain(site.attrs) && is_plain(global.attrs()) && !outer.variadic,
+                "this musttail call cannot pass these arguments",
+            );
+        }
+        let is_intrinsic = body.called_global(call).is_some_and(|id| !self.usable[id]);
+        require(
+            is_intrinsic || outer.params == inner.params,
+            "a musttail call must have the parameters of its caller",
+        )?;
+        let passed_alike = |index| {
+            ABI_ATTRS.iter().all(|&kind| {
+                ctx.param_attrs(site.attrs, index).get(kind) == ctx.param_attrs(global.attrs(), index).get(kind)
+            })
+        };
+        require(
+            (0..outer.params.len()).all(passed_alike),
+            "a musttail call must pass its arguments as its caller gets them",
+        )
+    }
+}

@@ -1,0 +1,52 @@
+//! Drops a module's debug info.
+
+use hone_ir::{Attachments, Context, Map, Md, MdKind, Module, Node, NodeKind};
+
+/// Says whether there was any.
+pub fn strip_debug_info(module: &mut Module) -> bool {
+    let (ctx, named) = (module.ctx().clone(), module.named_metadata.len());
+    module
+        .named_metadata
+        .retain(|named| !ctx[named.name].starts_with(b"llvm.dbg.") && ctx[named.name] != *b"llvm.gcov");
+    let (mut changed, mut loops) = (module.named_metadata.len() != named, Map::default());
+    for id in module.globals().to_vec() {
+        let kept = ctx.with_attachment(module[id].attachments, MdKind::DBG, None);
+        changed |= std::mem::replace(&mut module[id].attachments, kept) != kept;
+        let Some(body) = module.body_mut(id) else { continue };
+        changed |= body.has_records();
+        body.erase_all_records();
+        for inst in body.all_insts().collect::<Vec<_>>() {
+            changed |= !body.location(inst).is_null();
+            body.set_location(inst, Md::NULL);
+            body.set_attachments(inst, stripped(&ctx, body.attachments(inst), &mut loops));
+        }
+    }
+    changed
+}
+
+fn stripped(ctx: &Context, list: Attachments, loops: &mut Map<Md, Option<Md>>) -> Attachments {
+    if list.is_empty() {
+        return list;
+    }
+    let list = ctx.retain_attachments(list, |kind| kind != MdKind::DI_ASSIGN_ID && ctx[kind.0] != *b"heapallocsite");
+    let Some(old) = ctx.attachment(list, MdKind::LOOP) else { return list };
+    ctx.with_attachment(list, MdKind::LOOP, *loops.entry(old).or_insert_with(|| without_locations(ctx, old)))
+}
+
+/// A loop's node names itself, then may give where the loop starts and ends. `None` if that is all.
+fn without_locations(ctx: &Context, old: Md) -> Option<Md> {
+    let properties = ctx.md_operands(old).get(1..).unwrap_or_default();
+    let kept: Vec<Md> =
+        properties.iter().copied().filter(|&md| ctx.node_kind(md) != Some(NodeKind::Location)).collect();
+    if kept.len() == properties.len() {
+        return Some(old);
+    }
+    (!kept.is_empty()).then(|| {
+        let new = ctx.reserve_node();
+        ctx.define_node(
+            new,
+            Node { kind: NodeKind::Tuple, distinct: true, operands: [&[new], &kept[..]].concat().into() },
+        );
+        new
+    })
+}
