@@ -2,7 +2,8 @@
 
 use hone_fold::Folder;
 use hone_ir::{
-    BinaryOp, Block, Body, CastOp, Const, ConstKind, Context, Flags, GlobalKind, Map, Module, Op, Position, Type, Value,
+    BinaryOp, Block, Body, CastOp, Const, ConstExpr, ConstKind, Context, Flags, GlobalKind, Map, Module, Op, Position,
+    Type, Value,
 };
 use hone_num::FloatEnv;
 
@@ -19,6 +20,14 @@ pub fn is_obsolete_expression(op: Op) -> bool {
             | Op::InsertElement
             | Op::ShuffleVector(_)
     )
+}
+
+/// Whether [`upgrade`](crate::upgrade) must see an expression: it is obsolete, or it is plain arithmetic, which may
+/// stand where only a number can.
+pub fn needs_rewriting(ctx: &Context, expr: &ConstExpr) -> bool {
+    let is_arithmetic = matches!(expr.op, Op::Binary(_) | Op::Cast(CastOp::Trunc));
+    is_obsolete_expression(expr.op)
+        || (is_arithmetic && expr.operands.iter().all(|&operand| ctx.as_int(operand).is_some()))
 }
 
 struct Rewriter<'a> {
@@ -41,7 +50,7 @@ impl Rewriter<'_> {
             kind.operands().iter().map(|&operand| self.fold(operand)).unzip();
         let (rebuilt, left) = (self.ctx.with_operands(constant, &operands), left.into_iter().flatten().next());
         let result = match kind {
-            ConstKind::Expr(expr) if is_obsolete_expression(expr.op) => {
+            ConstKind::Expr(expr) if needs_rewriting(self.ctx, expr) => {
                 let value = left
                     .is_none()
                     .then(|| self.folder.fold(expr.op, self.ctx.const_type(constant), expr.flags, &operands));

@@ -4,13 +4,15 @@
 
 mod attributes;
 mod debug_calls;
+mod debug_nodes;
 mod expressions;
 mod intrinsics;
 mod target;
 
 pub use attributes::{legacy_memory_attr, limit_memory, without_misfit_attrs};
 pub use debug_calls::{DebugIntrinsic, DebugOperand, debug_record};
-pub use expressions::is_obsolete_expression;
+pub use debug_nodes::move_local_imports;
+pub use expressions::{is_obsolete_expression, needs_rewriting};
 use hone_ir::{GlobalId, Module};
 pub use intrinsics::{declare_on_use, is_vendor_intrinsic};
 pub use target::{Target, upgrade_layout};
@@ -22,7 +24,7 @@ pub struct Problem {
     pub message: String,
 }
 
-/// Rewrites old intrinsics, and the constant expressions for which [`is_obsolete_expression`] holds if there are any.
+/// Rewrites old intrinsics, and the constant expressions for which [`needs_rewriting`] holds if there are any.
 pub fn upgrade(module: &mut Module, has_obsolete_expressions: bool) -> Result<(), Problem> {
     if has_obsolete_expressions {
         expressions::upgrade(module)?;

@@ -114,7 +114,7 @@ impl Verifier<'_> {
                 || ty == signature.result || ctx.is_valid_cast(hone_ir::CastOp::BitCast, ty, signature.result);
             require(!has(Returned) || is_castable(), "a 'returned' parameter must have the type of the result")?;
             require(
-                !has(StructRet) || (index < 2 && index < signature.params.len()),
+                !has(StructRet) || index < 2 || (is_intrinsic && index >= signature.params.len()),
                 "'sret' must be on the first or second parameter",
             )?;
             let last = if index < signature.params.len() { signature.params.len() } else { args.len() } - 1;

@@ -39,12 +39,12 @@ impl Verifier<'_> {
             .and_then(|callee| if let ConstKind::InlineAsm(asm) = ctx.const_kind(callee) { Some(asm) } else { None });
         let intrinsic = self.module.intrinsic_called(callee, site.ty);
         require(body.intrinsic(call) == intrinsic, "the call is marked with the wrong intrinsic")?;
-        let is_vendors = || global.is_some_and(|id| self.module.name(id).starts_with(b"llvm."));
+        let is_reserved = || global.is_some_and(|id| self.module.name(id).starts_with(b"llvm."));
         if asm.is_some()
             || args.len() > ctx.signature(site.ty).params.len()
             || self.known.insert(Known::Call(handle, global))
         {
-            self.call_site(body, call, site, is_vendors(), asm.is_some())?;
+            self.call_site(body, call, site, is_reserved(), asm.is_some())?;
         }
         match (asm, callee.as_const()) {
             (Some(asm), _) => inline_asm::check(body, call, asm)?,
@@ -52,10 +52,10 @@ impl Verifier<'_> {
             _ => {}
         }
         require(
-            !matches!(op, Op::CallBr(_)) || asm.is_some() || is_vendors(),
+            !matches!(op, Op::CallBr(_)) || asm.is_some() || is_reserved(),
             "callbr needs inline assembly or an intrinsic",
         )?;
-        if global.is_some_and(|id| !self.usable[id]) {
+        if global.is_some_and(|id| !self.usable[id] && !hone_upgrade::is_vendor_intrinsic(self.module.name(id))) {
             self.immediate_arguments(body, call)?;
         }
         if let Some(intrinsic) = intrinsic {

@@ -16,16 +16,9 @@ pub struct CheckedNodes(Vec<AtomicBool>);
 pub fn verify_debug_info(module: &Module, checked: &mut CheckedNodes) -> Result<(), Box<Failure>> {
     let bound = module.ctx().node_bound();
     checked.0.resize_with(bound, AtomicBool::default);
-    let units: Set<Md> = module.named_nodes("llvm.dbg.cu").iter().copied().collect();
     let run = |checked: &CheckedNodes, task: &[GlobalId]| {
-        let mut walker = Walker {
-            ctx: module.ctx(),
-            module,
-            units: &units,
-            checked,
-            pending: Vec::new(),
-            subprograms: Map::default(),
-        };
+        let mut walker =
+            Walker { ctx: module.ctx(), module, checked, pending: Vec::new(), subprograms: Map::default() };
         if task.is_empty() {
             walker.named_metadata()
         } else {
@@ -57,7 +50,6 @@ fn each_subprogram_has_one_function(module: &Module) -> Checked {
 struct Walker<'a> {
     ctx: &'a Context,
     module: &'a Module,
-    units: &'a Set<Md>,
     checked: &'a CheckedNodes,
     pending: Vec<Md>,
     /// For a scope, the subprogram around it. For a location, that of the function it is inlined into.
@@ -82,11 +74,6 @@ impl Walker<'_> {
             let Some(node) = self.ctx.as_node(md) else { continue };
             if node.kind != NodeKind::Tuple {
                 debug_nodes::check(self.ctx, md, node).about(md)?;
-                require(
-                    node.kind != NodeKind::CompileUnit || self.units.contains(&md),
-                    "the compile unit is not in !llvm.dbg.cu",
-                )
-                .about(md)?;
             }
             for &operand in &node.operands {
                 if self.is_new(operand) {

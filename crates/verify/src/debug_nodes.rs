@@ -78,8 +78,9 @@ pub fn check(ctx: &Context, md: Md, node: &Node) -> Checked {
         }
     }
     let (has, number) = (|field| !node.get(field).is_null(), |field| ctx.number_of(node.get(field)));
-    // A method cannot be for both lvalues and rvalues.
-    require(node.kind == Kind::CompileUnit || number(Flags) & 0x6000 != 0x6000, "the reference flags conflict")?;
+    // No method is for both lvalues and rvalues, and no type is passed both by value and by reference.
+    let has_both = |flags: u64| node.kind != Kind::CompileUnit && number(Flags) & flags == flags;
+    require(!has_both(0x6000) && !has_both(0xc0_0000), "the flags conflict")?;
     let (holds, rule) = match node.kind {
         Kind::Location | Kind::LexicalBlock | Kind::LexicalBlockFile | Kind::LocalVariable | Kind::Label => {
             let scope = node.get(Scope);

@@ -10,7 +10,7 @@ use crate::{Checked, Locate, Verifier, fail, require};
 const SPECIAL_ARRAYS: [&[u8]; 4] = [b"llvm.used", b"llvm.compiler.used", b"llvm.global_ctors", b"llvm.global_dtors"];
 
 /// The conventions of GPU kernels and shaders, which no IR can call.
-pub const ENTRY_CONVENTIONS: [u16; 12] = [71, 76, 87, 88, 89, 90, 91, 93, 95, 96, 104, 105];
+pub const ENTRY_CONVENTIONS: [u16; 11] = [76, 87, 88, 89, 90, 91, 93, 95, 96, 104, 105];
 
 /// Whether an instruction or constant may take the global's address.
 pub fn may_be_named(module: &Module, id: GlobalId) -> bool {

@@ -195,7 +195,7 @@ impl Resolver<'_> {
             }
             _ => {
                 let expr = self.expression(code, ty, fields)?;
-                self.findings.has_obsolete_expressions |= hone_upgrade::is_obsolete_expression(expr.op);
+                self.findings.has_obsolete_expressions |= hone_upgrade::needs_rewriting(ctx, &expr);
                 ctx.checked_expr(ty, &expr).or_else(malformed)
             }
         }

@@ -129,6 +129,7 @@ impl Reader<'_> {
                 *operand = resolved.or_malformed("a node names unknown metadata")?;
             }
         }
+        hone_upgrade::move_local_imports(&mut graph);
         let built = self.ctx.build_nodes(&graph);
         for (item, position) in self.items.iter_mut().zip(positions) {
             *item = position.map_or(*item, |position| built[position as usize]);

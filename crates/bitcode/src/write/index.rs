@@ -107,7 +107,8 @@ fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> Vec<Mention> {
         };
         list.extend(is_new.then_some(mention));
     };
-    for (_, body) in bodies {
+    for &(id, body) in bodies {
+        add(Mention::Attachments(module[id].attachments));
         let mut last_location = Md::NULL;
         for inst in body.all_insts() {
             let (op, operands) = body.def(inst);
@@ -293,6 +294,9 @@ impl Index {
             let global = &module[id];
             [global.value_type, Type::pointer(global.address_space)].into_iter().for_each(|ty| indexer.ty(ty));
             indexer.attrs(global.as_variable().map_or(global.attrs(), |variable| variable_attrs(ctx, variable.attrs)));
+            if global.as_function().is_none() {
+                ctx[global.attachments].iter().for_each(|entry| _ = indexer.index.kinds.add(entry.0));
+            }
             global.constants().for_each(|constant| indexer.module_constant(constant));
         }
         // Attachments on instructions are mentioned most, so they get the small numbers.

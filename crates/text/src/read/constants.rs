@@ -307,7 +307,7 @@ impl Parser<'_, '_> {
         let bits = self.module.layout().index_bits(ctx.const_type(operands[0]));
         let in_range = bounds.map(|(low, high)| Box::new((low.sext_or_trunc(bits), high.sext_or_trunc(bits))));
         let expr = ConstExpr { op, flags, operands: operands.into(), in_range };
-        self.loose.has_obsolete_expressions |= hone_upgrade::is_obsolete_expression(op);
+        self.loose.has_obsolete_expressions |= hone_upgrade::needs_rewriting(ctx, &expr);
         ctx.checked_expr(stated, &expr).or_else(|why| fail_at(start, why))
     }
 

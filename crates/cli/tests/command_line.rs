@@ -1,0 +1,148 @@
+//! `hone` as a command.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+const SOURCE: &str = "define i32 @f(i32 %x) {\n  %slot = alloca i32\n  store i32 %x, ptr %slot\n  %y = load i32, ptr %slot\n  %z = add i32 %y, 0\n  ret i32 %z\n}\n";
+
+struct Outcome {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn command(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hone"));
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn hone(arguments: &[&str], input: &str) -> Outcome {
+    let mut child = command(arguments).spawn().unwrap();
+    // hone may refuse its arguments without reading, which the status then shows.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Outcome { status: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+}
+
+#[test]
+fn pipelines_have_opts_spellings() {
+    let nested = "-passes=module(require<globals-aa>,cgscc(function<eager-inv>(mem2reg,loop-mssa(no-op-loop),verify)),instsimplify)";
+    let spellings: [&[&str]; 6] = [
+        &["-O2"],
+        &["--O3"],
+        &["-passes=default<Os>"],
+        &["-p", "sroa<modify-cfg>,instcombine<max-iterations=2>"],
+        &["--passes", "function(sroa),instsimplify"],
+        &[nested],
+    ];
+    for arguments in spellings {
+        assert!(
+            hone(&[arguments, &["-S", "-o", "-"]].concat(), SOURCE).out.contains("{\n  ret i32 %x"),
+            "{arguments:?}"
+        );
+    }
+    assert!(hone(&["-S", "-O0"], SOURCE).out.contains("alloca"));
+    assert!(hone(&["-S", "-O2"], &SOURCE.replace(") {", ") noinline optnone {")).out.contains("alloca"));
+}
+
+#[test]
+fn what_is_unknown_is_an_error() {
+    let cases = [
+        ("-passes=sroa,nonsense", "unknown pass 'nonsense'"),
+        ("-passes=sroa,", "unknown pass ''"),
+        ("-passes=dce<fast>", "takes no parameters"),
+        ("-passes=sroa<fast>", "fast"),
+        ("-passes=function(module(dce))", "cannot be nested"),
+        ("-passes=loop(dce)", "unknown loop pass"),
+        ("-passes=function(dce", "must end in ')'"),
+        ("-passes=require<luck>", "unknown analysis"),
+        ("-nonsense", "nonsense"),
+        ("--threads=0", "threads"),
+        ("-data-layout=x", "invalid data layout"),
+        ("missing.ll", "missing.ll: error: cannot read"),
+        ("-o=/missing/out.ll", "cannot write"),
+    ];
+    for (argument, expected) in cases {
+        let outcome = hone(&["-S", argument], SOURCE);
+        assert!(
+            outcome.status == 1 && outcome.out.is_empty() && outcome.err.contains(expected),
+            "{argument}: {}",
+            outcome.err
+        );
+    }
+}
+
+#[test]
+fn the_target_can_be_replaced() {
+    assert!(
+        hone(&["-S", "-mtriple=riscv32"], "")
+            .out
+            .contains("datalayout = \"e-m:e-p:32:32-i64:64-n32-S128\"\ntarget triple = \"riscv32\"")
+    );
+    assert!(hone(&["-S", "-data-layout", "E"], "target datalayout = \"e\"").out.contains("datalayout = \"E\""));
+}
+
+#[test]
+fn reports_go_to_standard_error() {
+    let cases = [
+        ("-stats", " instcombine - "),
+        ("-time-passes", " sroa\n"),
+        ("-print-after-all", "After sroa on f ***\ndefine i32 @f"),
+    ];
+    for (flag, expected) in cases {
+        let outcome = hone(&["-disable-output", "-p=sroa,instcombine", flag], SOURCE);
+        assert!(
+            outcome.status == 0 && outcome.out.is_empty() && outcome.err.contains(expected),
+            "{flag}: {}",
+            outcome.err
+        );
+    }
+    assert!(hone(&["-print-passes"], "").out.contains("  sroa<"));
+    assert!(hone(&["-version"], "").out.starts_with("hone "));
+}
+
+#[test]
+fn broken_ir_can_be_printed_but_not_optimized() {
+    let broken = "define void @f() {\n  %x = add i8 %x, 1\n  ret void\n}";
+    assert!(hone(&["-S", "-disable-verify"], broken).out.contains("%x = add i8 %x, 1"));
+    assert_eq!([hone(&["-S"], broken).status, hone(&["-S", "-disable-verify", "-O2"], broken).status], [1, 1]);
+}
+
+#[test]
+fn a_failed_run_leaves_the_output_file_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.bc").to_str().unwrap().to_owned();
+    assert_eq!(hone(&["-o", &path], SOURCE).status, 0);
+    let bitcode = fs::read(&path).unwrap();
+    assert_eq!(hone(&["-o", &path], "nonsense").status, 1);
+    assert!(bitcode.starts_with(b"BC\xc0\xde") && fs::read(&path).unwrap() == bitcode);
+    assert_eq!(hone(&[&path, "-S", "-o", &path], "").status, 0);
+    assert!(fs::read_to_string(&path).unwrap().contains("alloca"));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_device_and_a_closed_pipe_are_no_errors() {
+    assert_eq!(hone(&["-o", "/dev/null"], SOURCE).status, 0);
+    let mut child = command(&["-S"]).spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(SOURCE.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn the_examples_shrink() {
+    let examples: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert!(!examples.is_empty());
+    for path in examples {
+        let lines = |level| hone(&[level, "-S", path.to_str().unwrap()], "").out.lines().count();
+        assert!((1..lines("-O0")).contains(&lines("-O2")), "{}", path.display());
+    }
+}
