@@ -70,7 +70,7 @@ pub struct Index {
     pub constants: Listing<Const>,
     pub strings: Vec<Symbol>,
     pub metadata_constants: Listing<Const>,
-    /// Operands come before their users, except along cycles.
+    /// The distinct nodes, then the others with operands before their users, which is what readers handle best.
     pub nodes: Vec<Md>,
     /// By symbol index and node index: the position in its list plus one.
     string_positions: Vec<u32>,
@@ -91,7 +91,7 @@ enum Mention {
     Scope(SyncScope),
 }
 
-const IN_PROGRESS: u32 = u32::MAX;
+const SEEN: u32 = u32::MAX;
 
 /// What the functions of one task mention, in order and with few repeats.
 fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> Vec<Mention> {
@@ -177,6 +177,8 @@ struct Indexer<'a> {
     /// Constants that the module must list.
     roots: Vec<Const>,
     stack: Vec<(Md, bool)>,
+    delayed: Vec<Md>,
+    distinct_nodes: Vec<Md>,
 }
 
 impl Indexer<'_> {
@@ -209,15 +211,17 @@ impl Indexer<'_> {
     fn metadata(&mut self, root: Md) {
         let ctx = self.ctx;
         self.stack.push((root, false));
-        while let Some((md, is_finished)) = self.stack.pop() {
+        while let Some((md, is_finished)) = self.stack.pop().or_else(|| self.next_delayed()) {
             let index = &mut self.index;
             match (md.node_index(), ctx.md_view(md)) {
-                (Some(slot), _) if is_finished => {
-                    index.nodes.push(md);
-                    index.node_positions[slot] = index.nodes.len() as u32;
-                }
+                (Some(_), _) if is_finished => index.nodes.push(md),
                 (Some(slot), MdView::Node(node)) if index.node_positions[slot] == 0 => {
-                    index.node_positions[slot] = IN_PROGRESS;
+                    index.node_positions[slot] = SEEN;
+                    if node.distinct {
+                        self.distinct_nodes.push(md);
+                        self.delayed.push(md);
+                        continue;
+                    }
                     self.stack.push((md, true));
                     let is_new = |md: &Md| md.node_index().is_none_or(|slot| index.node_positions[slot] == 0);
                     self.stack.extend(record_references(ctx, node).filter(is_new).map(|operand| (operand, false)));
@@ -232,6 +236,15 @@ impl Indexer<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// Starts on the operands of a distinct node. They wait so that no cycle through it makes a uniqued node refer ahead.
+    fn next_delayed(&mut self) -> Option<(Md, bool)> {
+        while self.stack.is_empty() {
+            let node = self.ctx.as_node(self.delayed.pop()?)?;
+            self.stack.extend(record_references(self.ctx, node).map(|operand| (operand, false)));
+        }
+        self.stack.pop()
     }
 
     fn mention(&mut self, mention: Mention) {
@@ -288,7 +301,15 @@ impl Index {
         (index.string_positions, index.node_positions) = (vec![0; ctx.symbol_bound()], vec![0; ctx.node_bound()]);
         let mentions: Vec<Vec<Mention>> = tasks.par_iter().map(|bodies| mentions(module, bodies)).collect();
 
-        let mut indexer = Indexer { ctx, index, seen: Set::default(), roots: Vec::new(), stack: Vec::new() };
+        let mut indexer = Indexer {
+            ctx,
+            index,
+            seen: Set::default(),
+            roots: Vec::new(),
+            stack: Vec::new(),
+            delayed: Vec::new(),
+            distinct_nodes: Vec::new(),
+        };
         [Type::PTR, Type::VOID, Type::I1, Type::I8, Type::I32, Type::I64].into_iter().for_each(|ty| indexer.ty(ty));
         for id in indexer.index.globals.clone() {
             let global = &module[id];
@@ -311,6 +332,14 @@ impl Index {
             .into_iter()
             .for_each(|id| indexer.mention(Mention::Attachments(module[id].attachments)));
         seldom.into_iter().for_each(|mention| indexer.mention(mention));
+
+        let Index { nodes, node_positions, .. } = &mut indexer.index;
+        nodes.splice(..0, indexer.distinct_nodes);
+        nodes
+            .iter()
+            .filter_map(|node| node.node_index())
+            .zip(1..)
+            .for_each(|(slot, position)| node_positions[slot] = position);
 
         let mut constants = Listing::default();
         let mut pool = Pool { ctx, index: &indexer.index, listed: &mut constants };

@@ -41,7 +41,7 @@ define i32 @f(i32 %a, i32 %b) !dbg !10 {
 !23 = !DIMacroFile(line: 1, file: !1, nodes: !{!DIMacro(type: DW_MACINFO_define, line: 2, name: "X", value: "1")})
 !30 = !DICompositeType(tag: DW_TAG_array_type, baseType: !3, size: !DIExpression(DW_OP_constu, 8), offset: 8, elements: !{!DISubrange(count: 0, lowerBound: -1), !DIGenericSubrange(count: !12, lowerBound: 1, stride: -2)}, rank: 2, bitStride: i32 7)
 !31 = !DIStringType(name: "text", stringLength: !12, size: 8)
-!32 = !DIFixedPointType(name: "ratio", size: 32, encoding: DW_ATE_signed_fixed, kind: Rational, numerator: 3, denominator: 7)
+!32 = !DIFixedPointType(name: "ratio", size: 32, encoding: DW_ATE_unsigned_fixed, kind: Rational, numerator: 3, denominator: 7)
 !33 = !DISubrangeType(name: "small", size: 8, baseType: !3, lowerBound: i64 -7, upperBound: i64 23)
 !34 = !DICommonBlock(scope: !10, declaration: !21, name: "block", file: !1, line: 8)
 !35 = !DIObjCProperty(name: "property", file: !1, line: 1, setter: "same", getter: "same", attributes: 7, type: !3)

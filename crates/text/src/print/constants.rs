@@ -190,25 +190,21 @@ fn float_text(value: Float) -> String {
 
 /// The value in six digits, if LLVM prints it so: they must read back exactly.
 fn short_decimal(value: f64) -> Option<String> {
-    let text = format!("{value:.5e}");
-    let (digits, exponent) = text.split_once('e').filter(|_| text.parse() == Ok(value))?;
-    let exponent: i32 = exponent.parse().ok()?;
-    (value == 0.0 || !truncates_to_other_digits(value.abs(), digits.trim_start_matches('-')))
-        .then(|| format!("{digits}0e{}{:02}", if exponent < 0 { '-' } else { '+' }, exponent.abs()))
+    let exact = format!("{:.30e}", value.abs());
+    let (digits, exponent) = exact.split_once('e')?;
+    let is_cut_off = value != 0.0 && digits_before_rounding(value.abs(), exponent.parse().ok()?) <= 6;
+    let text = if is_cut_off { format!("{}e{exponent}", &digits[..7]) } else { format!("{:.5e}", value.abs()) };
+    let (digits, exponent) = text.split_once('e').filter(|_| text.parse() == Ok(value.abs()))?;
+    let sign = if value.is_sign_negative() { "-" } else { "" };
+    Some(format!("{sign}{digits}0e{:+03}", exponent.parse::<i32>().ok()?))
 }
 
-/// LLVM drops decimal digits by an estimate from the bit length before it rounds. Where that leaves only six, a value
-/// just below a short decimal is cut off and not rounded up.
-fn truncates_to_other_digits(value: f64, rounded: &str) -> bool {
-    let exact = format!("{value:.30e}");
-    let Some(exponent) =
-        exact.split_once('e').and_then(|parts| parts.1.parse::<i32>().ok()).filter(|_| !exact.starts_with(rounded))
-    else {
-        return false;
-    };
+/// LLVM drops decimal digits by an estimate from the bit length before it rounds. Where that leaves only six, the value
+/// is cut off and not rounded.
+fn digits_before_rounding(value: f64, decimal_exponent: i32) -> i32 {
     let (biased, fraction) = ((value.to_bits() >> 52) as i32, value.to_bits() & ((1 << 52) - 1));
     let significand = fraction | u64::from(biased != 0) << 52;
     let fives = (1075 - biased.max(1) - significand.trailing_zeros() as i32).max(0);
-    let bit_length = (value.log2() + f64::from(fives) * std::f64::consts::LOG2_10).floor() as i32 + 1;
-    exponent + 1 + fives - (bit_length - 20).max(0) * 59 / 196 <= 6
+    let bit_length = (libm::log2(value) + f64::from(fives) * std::f64::consts::LOG2_10).floor() as i32 + 1;
+    decimal_exponent + 1 + fives - (bit_length - 20).max(0) * 59 / 196
 }

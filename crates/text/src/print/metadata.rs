@@ -165,6 +165,6 @@ fn is_shown(ctx: &hone_ir::Context, node: &Node, spec: &FieldSpec, value: Md) ->
         (_, PtrAuthIsAddressDiscriminated | PtrAuthIsaPointer | PtrAuthAuthenticatesNullValues) => {
             has_pointer_authentication()
         }
-        _ => spec.always_shown || value != Md::small(spec.default),
+        _ => spec.always_shown || spec.required || value != Md::small(spec.default),
     }
 }
