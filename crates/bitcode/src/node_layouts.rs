@@ -95,7 +95,7 @@ pub fn flag_field(kind: NodeKind) -> Option<Field> {
 
 /// The fields that share the last number of a derived type, each with its lowest bit and its width.
 pub const POINTER_AUTHENTICATION: [(Field, u32, u32); 5] = [
-    (Field::PtrAuthKey, 0, 4),
+    (Field::PtrAuthKey, 0, 3),
     (Field::PtrAuthIsAddressDiscriminated, 4, 1),
     (Field::PtrAuthExtraDiscriminator, 5, 16),
     (Field::PtrAuthIsaPointer, 21, 1),
