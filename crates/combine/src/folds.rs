@@ -147,6 +147,7 @@ pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
         ("into_phi", COMPUTATION.or(SELECT).or(EXTRACT_VALUE), crate::flow::distribute::over_phi),
         ("constant_expression", ANY, crate::memory::address::refold_operands),
         ("sink", ANY, crate::flow::sink::sink),
+        ("canonical_predicate", COMPARE, integer::invert::canonical_predicate),
     ],
 ];
 

@@ -45,8 +45,9 @@ pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let add = if signed { Intrinsic::SaddWithOverflow } else { Intrinsic::UaddWithOverflow };
     let (x, addend) = match op {
         BinaryOp::Sub if signed && !constant.is_signed_min() => (a, -constant),
-        BinaryOp::Add if f.body.flags(a).contains(promise) => {
-            let (x, inner) = hone_analysis::pattern::with_constant(f.body, a, BinaryOp::Add)?;
+        BinaryOp::Add if f.body.flags(a).intersects(promise | Flags::DISJOINT) => {
+            let Op::Binary(inner @ (BinaryOp::Add | BinaryOp::Or)) = f.body.op(a) else { return None };
+            let (x, inner) = hone_analysis::pattern::with_constant(f.body, a, inner)?;
             (x, inner.checked_add(&constant, signed)?)
         }
         _ => return None,

@@ -111,10 +111,11 @@ fn build_at(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
 }
 
 /// Whether every user of a condition could take its complement as it is. A logical `and` or `or` would lose its form.
-fn users_accept_complement(body: &Body, condition: Inst) -> bool {
+fn users_accept_complement(body: &Body, condition: Inst, except: Option<Inst>) -> bool {
     let accepts = |used| {
         let user = body.user(used);
         match body.op(user) {
+            _ if Some(user) == except => true,
             Op::Select => body.operand_index(used) == 0 && as_logic(body, user.into()).is_none(),
             Op::CondBr => true,
             _ => as_not(body, user.into()).is_some(),
@@ -124,8 +125,8 @@ fn users_accept_complement(body: &Body, condition: Inst) -> bool {
 }
 
 /// Makes the users of `old` work with `new`, which is its complement and may be the same instruction.
-fn hand_complement_to_users(f: &mut Function<'_>, old: Inst, new: Value) {
-    for user in f.body.users(old).collect::<SmallVec<[Inst; 4]>>() {
+fn hand_complement_to_users(f: &mut Function<'_>, old: Inst, new: Value, except: Option<Inst>) {
+    for user in f.body.users(old).filter(|&user| Some(user) != except).collect::<SmallVec<[Inst; 4]>>() {
         if matches!(f.body.op(user), Op::Binary(_)) {
             f.body.replace_all_uses(user, new);
             f.body.touch(user);
@@ -136,11 +137,12 @@ fn hand_complement_to_users(f: &mut Function<'_>, old: Inst, new: Value) {
     }
 }
 
-fn invert_comparison(f: &mut Function<'_>, compare: Inst) -> Option<Value> {
-    let inverse = inverse_comparison(f.body.op(compare)).filter(|_| users_accept_complement(f.body, compare))?;
+fn invert_comparison(f: &mut Function<'_>, compare: Inst, except: Option<Inst>) -> Option<Value> {
+    let inverse =
+        inverse_comparison(f.body.op(compare)).filter(|_| users_accept_complement(f.body, compare, except))?;
     f.body.replace_in_records(compare.into(), f.ctx.poison(f.body.ty(compare)).into());
     f.body.set_op(compare, inverse);
-    hand_complement_to_users(f, compare, compare.into());
+    hand_complement_to_users(f, compare, compare.into(), except);
     Some(compare.into())
 }
 
@@ -150,7 +152,7 @@ pub(crate) fn canonical_predicate(f: &mut Function<'_>, inst: Inst) -> Option<Va
     let is_loose = matches!(f.body.op(inst), Op::ICmp(Int::Ne | Int::Ule | Int::Uge | Int::Sle | Int::Sge));
     let is_loose_float = matches!(f.body.op(inst), Op::FCmp(One | Ole | Oge))
         && f.body.only_user(inst).is_some_and(|user| f.body.op(user) == Op::CondBr);
-    (is_loose || is_loose_float).then(|| invert_comparison(f, inst))?
+    (is_loose || is_loose_float).then(|| invert_comparison(f, inst, None))?
 }
 
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
@@ -159,7 +161,12 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         if cost(body, source).is_some() && !source.is_const() {
             return Some(build(&mut f.before(inst), source));
         }
-        return invert_comparison(f, source.as_inst()?).map(|_| inst.into());
+        let source = source.as_inst()?;
+        let inverted = match as_logic(body, source.into()) {
+            Some(logic) => invert_logic(f, source, logic),
+            None => invert_comparison(f, source, None),
+        };
+        return inverted.map(|_| inst.into());
     }
     if let Some(logic) = as_logic(body, inst.into()) {
         return invert_logic(f, inst, logic);
@@ -193,25 +200,36 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
 /// De Morgan's law on conditions, if it removes a `not` and the users take the complement.
 fn invert_logic(f: &mut Function<'_>, inst: Inst, logic: hone_analysis::pattern::Logic) -> Option<Value> {
     let (body, sides) = (&*f.body, [logic.first, logic.second]);
-    if !sides.iter().any(|&side| as_not(body, side).is_some())
-        || !users_accept_complement(body, inst)
-        || sides.iter().any(|side| side.is_const())
+    let is_not = |value: Value| as_not(body, value).is_some();
+    if sides[0] == sides[1] || sides.iter().any(|side| side.is_const()) || !users_accept_complement(body, inst, None) {
+        return None;
+    }
+    let removed = sides.iter().filter(|&&side| is_not(side)).count()
+        + body.users(inst).filter(|&user| is_not(user.into())).count();
+    let flips_in_place = |side: Value| {
+        let is_shared_comparison = inverse_comparison(body.op(side)).is_some() && !body.has_one_use(side);
+        side.as_inst().filter(|&side| is_shared_comparison && users_accept_complement(body, side, Some(inst)))
+    };
+    let added = || sides.iter().filter(|&&side| cost(body, side).is_none() && flips_in_place(side).is_none()).count();
+    // One side may be a `not` of the other, which flipping that would change.
+    if removed == 0
+        || added() >= removed
+        || sides.iter().any(|&side| as_not(body, side).is_some_and(|source| sides.contains(&source)))
     {
         return None;
     }
-    // One side may keep a `not`, if the users are rid of theirs.
-    let only_negated = body.users(inst).all(|user| as_not(body, user.into()).is_some());
-    if !only_negated && sides.iter().any(|&side| cost(body, side).is_none()) {
-        return None;
-    }
     let (ctx, ty) = (f.ctx, body.ty(inst));
+    let [a, b] = sides.map(|side| (side, flips_in_place(side))).map(|(side, shared)| {
+        shared
+            .and_then(|shared| invert_comparison(f, shared, Some(inst)))
+            .unwrap_or_else(|| build(&mut f.before(inst), side))
+    });
     let mut builder = f.before(inst);
-    let [a, b] = sides.map(|side| build(&mut builder, side));
     let complement = match (logic.is_select, logic.is_and) {
         (true, true) => builder.select(a, ctx.all_ones(ty), b),
         (true, false) => builder.select(a, b, ctx.zero(ty)),
         (false, is_and) => builder.binary(if is_and { BinaryOp::Or } else { BinaryOp::And }, Flags::NONE, a, b),
     };
-    hand_complement_to_users(f, inst, complement);
+    hand_complement_to_users(f, inst, complement, None);
     Some(inst.into())
 }

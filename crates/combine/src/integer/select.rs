@@ -130,12 +130,27 @@ fn private_use(s: &Simplifier<'_>, value: Value, from: Value, depth: u32) -> Opt
     direct.or_else(|| operands.iter().find_map(|&operand| private_use(s, operand, from, depth + 1)))
 }
 
+/// One side of a compound condition, if the arms are alike wherever the other side would overrule it.
+fn needed_half(s: &Simplifier<'_>, select: Inst, [condition, a, b]: [Value; 3]) -> Option<Value> {
+    let logic = as_logic(s.body, condition)?;
+    let halves = [(logic.second, logic.first), (logic.first, logic.second)];
+    // The first side of a logical `and` or `or` guards the second against poison.
+    let mut halves = halves.into_iter().take(if logic.is_select { 1 } else { 2 });
+    halves
+        .find(|&(idle, _)| s.with_operands(select, &[idle, a, b]) == Some(if logic.is_and { a } else { b }))
+        .map(|half| half.1)
+}
+
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let s = Simplifier::new(f, inst);
     let operands @ [condition, a, b] = f.body.matches(inst, Op::Select)?;
     if let Some((arm, stripped)) = covering_arm(&s, &operands, true) {
         stripped.into_iter().for_each(|inst| f.drop_poison_promises(inst));
         return Some(arm);
+    }
+    if let Some(needed) = needed_half(&s, inst, operands) {
+        f.body.set_operand(inst, 0, needed);
+        return Some(inst.into());
     }
     for (place, outcome, arm) in [(1, true, a), (2, false, b)] {
         let s = Simplifier::new(f, inst);

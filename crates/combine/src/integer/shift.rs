@@ -1,6 +1,6 @@
 //! Shifts of whole trees, and shifts by variable amounts whose sum is a constant.
 
-use hone_analysis::pattern::as_not;
+use hone_analysis::pattern::{as_not, with_constant};
 use hone_edit::{Builder, Function};
 use hone_ir::{ApInt, BinaryOp, Body, CastOp, Const, Flags, Inst, Op, Type, Value};
 
@@ -140,6 +140,12 @@ pub(crate) fn mask_after_shl(f: &mut Function<'_>, inst: Inst) -> Option<Value> 
     let (x, count, op) = match body.def(masked) {
         (Op::Binary(And), &[a, b]) => [(a, b), (b, a)].into_iter().find_map(|(x, mask)| match as_not(body, mask) {
             Some(high) => Some((x, ones_shifted(high, Shl)?[1], Add)),
+            None if let Some((power, _)) = with_constant(body, mask, Add).filter(|(_, int)| int.is_all_ones()) => {
+                let [_, count] = body
+                    .matches(power, Op::Binary(Shl))
+                    .filter(|[one, _]| s.int(*one).is_some_and(|int| int.is_one()))?;
+                Some((x, count, Add))
+            }
             None => Some((x, ones_shifted(mask, LShr)?[1], Sub)),
         })?,
         _ => there_and_back(masked).map(|[x, count]| (x, count, Sub))?,

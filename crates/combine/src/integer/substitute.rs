@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::{Expr, Simplifier};
 
-const MAX_DEPTH: u32 = 3;
+const MAX_DEPTH: u32 = 4;
 
 /// `from` may be read as `to`. Neither is poison.
 #[derive(Clone, Copy)]
