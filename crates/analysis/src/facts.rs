@@ -47,11 +47,18 @@ pub struct Facts<'a> {
 
 /// Known bits found lately in one body. An entry names the version of the body and the place that it is true for, so
 /// the cache needs no clearing.
-pub struct FactCache([Cell<Option<CachedBits>>; CACHE_SIZE]);
+pub struct FactCache {
+    bits: [Cell<Option<CachedBits>>; CACHE_SIZE],
+    /// Values that no governing condition speaks of.
+    unconditioned: [Cell<Option<CacheKey>>; CACHE_SIZE],
+}
+
+/// A value, a place and a version of the body.
+type CacheKey = (Value, Option<Inst>, u64);
 
 #[derive(Clone, Copy)]
 struct CachedBits {
-    key: (Value, Option<Inst>, u64),
+    key: CacheKey,
     depth: u32,
     zero: u64,
     one: u64,
@@ -59,7 +66,7 @@ struct CachedBits {
 
 impl Default for FactCache {
     fn default() -> FactCache {
-        FactCache([const { Cell::new(None) }; CACHE_SIZE])
+        FactCache { bits: [const { Cell::new(None) }; CACHE_SIZE], unconditioned: [const { Cell::new(None) }; CACHE_SIZE] }
     }
 }
 

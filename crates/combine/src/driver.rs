@@ -3,9 +3,9 @@
 use std::fmt;
 
 use hone_edit::Function;
-use hone_ir::{Block, Inst, Op, SideTable, TailKind, Type, Value};
+use hone_ir::{Block, Inst, Op, SideTable, TailKind, Touch, Type, Value};
 
-use crate::folds::{COMBINATIONS, Kinds};
+use crate::folds::{Combination, Kinds, Row};
 use crate::{Expr, RuleSet, Simplifier};
 
 /// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
@@ -83,6 +83,9 @@ struct Sweep<'o> {
     combines: bool,
     /// The next instruction is the last.
     stack: Vec<Inst>,
+    /// These wait for the stack to empty, since looking at one costs as much as it has users.
+    postponed: Vec<Inst>,
+    released: Vec<Inst>,
     queued: SideTable<Inst, bool>,
     /// Folds never see other blocks' instructions, which may use themselves.
     live: SideTable<Block, bool>,
@@ -106,8 +109,8 @@ fn taken_edge(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
 
 impl<'o> Sweep<'o> {
     fn new(options: &Options<'o>, combines: bool) -> Self {
-        let (queued, live) = Default::default();
-        Sweep { options: *options, combines, stack: Vec::new(), queued, live, is_stale: false, last_fired: None }
+        let (stack, postponed, released, queued, live) = Default::default();
+        Sweep { options: *options, combines, stack, postponed, released, queued, live, is_stale: false, last_fired: None }
     }
 
     /// Gives the last fold that fired, if any did.
@@ -125,7 +128,7 @@ impl<'o> Sweep<'o> {
     }
 
     fn queue_everything(&mut self, f: &mut Function<'_>) {
-        let mut order = f.body.reverse_post_order();
+        let mut order = f.dominators().reverse_post_order().to_vec();
         (self.live, self.queued) = (SideTable::with_len(f.body.block_bound()), SideTable::with_len(f.body.row_count()));
         let has_dead_edge = |block: Block| f.body.terminator(block).and_then(|last| taken_edge(f, last)).is_some();
         if self.combines && (order.len() != f.body.blocks().count() || order.iter().copied().any(has_dead_edge)) {
@@ -200,7 +203,8 @@ impl<'o> Sweep<'o> {
 
     fn drain(&mut self, f: &mut Function<'_>) {
         let mut fuel = FUEL_PER_INSTRUCTION * (self.stack.len() + 20);
-        while let Some(inst) = self.stack.pop() {
+        let mut only_gained_flags = None;
+        while let Some(inst) = self.stack.pop().or_else(|| self.postponed.pop()) {
             self.queued[inst] = false;
             if !f.body.is_placed(inst) || !self.live[f.body.block_of(inst)] {
                 continue;
@@ -208,14 +212,18 @@ impl<'o> Sweep<'o> {
             if f.is_dead(inst) {
                 f.erase(inst);
             } else if fuel > 0 {
-                f.dominators();
-                let Some((name, value)) = self.visit(f, inst) else { continue };
+                if f.cached_dominators().is_none() {
+                    f.dominators();
+                }
+                let (version, flags) = (f.body.version(), f.body.flags(inst));
+                let Some((name, value)) = self.visit(f, inst, only_gained_flags.take() == Some(inst)) else { continue };
+                only_gained_flags = (value == inst && f.body.version() == version + 1 && f.body.flags(inst) != flags).then_some(inst);
                 fuel -= 1;
                 if fuel == 0 {
                     f.count("sweeps out of fuel");
                 }
                 self.last_fired = Some(name);
-                f.count("rewrites");
+                f.count(name);
                 self.options.observer.inspect(|observer| observer(name));
                 self.commit(f, inst, value);
             }
@@ -223,8 +231,12 @@ impl<'o> Sweep<'o> {
         }
     }
 
-    fn visit(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&'o str, Value)> {
+    /// When an instruction has only gained flags since its last visit, only rules can have more to say.
+    fn visit(&self, f: &mut Function<'_>, inst: Inst, only_gained_flags: bool) -> Option<(&'o str, Value)> {
         let rules = self.options.rules;
+        if only_gained_flags {
+            return rules.simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst)).or_else(|| rules.combine(f, inst));
+        }
         if f.body.has_uses(inst) && f.body.call_site(inst).is_none_or(|site| site.tail != TailKind::MustTail) {
             let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst));
             if found.is_some() {
@@ -234,12 +246,9 @@ impl<'o> Sweep<'o> {
         if !self.combines {
             return None;
         }
-        let kind = Kinds::of(f.body.op(inst), f.body.intrinsic(inst));
-        let in_code = |f: &mut Function<'_>, stage: usize| {
-            let mut rows = COMBINATIONS[stage].iter().filter(|row| row.1.intersects(kind));
-            rows.find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
-        };
-        in_code(f, 0).or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, 1))
+        let [early, late] = Kinds::of(f.body.op(inst), f.body.intrinsic(inst)).combinations();
+        let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| rows.iter().find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)));
+        in_code(f, early).or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, late))
     }
 
     fn commit(&mut self, f: &mut Function<'_>, inst: Inst, value: Value) {
@@ -263,19 +272,43 @@ impl<'o> Sweep<'o> {
     /// Queues what the last edits touched, so that new instructions come off in the order of their making. The dead go
     /// at once, since they would count as users.
     fn queue_touched(&mut self, f: &mut Function<'_>) {
-        while let Some(inst) = f.body.pop_touched() {
+        while let Some((inst, touch)) = f.body.pop_touched() {
             if !f.body.is_placed(inst) {
                 continue;
             }
             if f.is_dead(inst) {
                 f.erase(inst);
-                continue;
+            } else if touch == Touch::LostUse {
+                self.released.push(inst);
+            } else {
+                self.is_stale |= self.combines && taken_edge(f, inst).is_some();
+                if !self.queued[inst] && f.body.users(inst).nth(FEW_USERS).is_none() {
+                    f.body.users(inst).for_each(|user| self.push(user));
+                }
+                self.push(inst);
             }
-            self.is_stale |= self.combines && taken_edge(f, inst).is_some();
-            if f.body.users(inst).nth(FEW_USERS).is_none() {
-                f.body.users(inst).for_each(|user| self.push(user));
+        }
+        while let Some(inst) = self.released.pop() {
+            self.queue_released(f, inst);
+        }
+    }
+
+    /// Losing a use matters to an object or a phi that may now be idle, and to the last user of anything else.
+    fn queue_released(&mut self, f: &Function<'_>, inst: Inst) {
+        if !f.body.is_placed(inst) {
+            return;
+        }
+        let op = f.body.op(inst);
+        if let Some(user) = f.body.only_user(inst).filter(|_| f.body.users(inst).nth(2).is_none()) {
+            let may_sink = f.body.block_of(user) != f.body.block_of(inst);
+            if may_sink || !self.queued[user] || f.body.ty(inst).is_vector() {
+                self.push(user);
+                self.push(inst);
             }
-            self.push(inst);
+        }
+        let is_object = matches!(op, Op::Alloca { .. } | Op::Call(_) | Op::Invoke(_)) && f.body.ty(inst).is_pointer();
+        if (is_object || op == Op::Phi) && !std::mem::replace(&mut self.queued[inst], true) {
+            self.postponed.push(inst);
         }
     }
 }

@@ -1,21 +1,26 @@
 //! The folds that are code, in the order in which they are tried.
 
+use std::sync::LazyLock;
+
 use hone_edit::Function;
 use hone_ir::{BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
 
 use crate::integer;
 use crate::{Expr, Simplifier};
 
+/// A fold with its name, and the instructions that it looks at.
+pub(crate) type Row<F> = (&'static str, Kinds, F);
+
 /// Gives a value that exists already, or a constant.
-type Simplification = fn(&Simplifier<'_>, &Expr<'_>) -> Option<Value>;
+pub(crate) type Simplification = fn(&Simplifier<'_>, &Expr<'_>) -> Option<Value>;
 
 /// Gives the value that replaces the instruction, or the instruction itself after changing or erasing anything. With
 /// `None` it has changed nothing.
-type Combination = fn(&mut Function<'_>, Inst) -> Option<Value>;
+pub(crate) type Combination = fn(&mut Function<'_>, Inst) -> Option<Value>;
 
 /// Those before the rules, then those after.
 #[rustfmt::skip]
-pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
+static SIMPLIFICATIONS: [&[Row<Simplification>]; 2] = [
     &[
         ("undefined_operand", BINARY.or(INTRINSIC), integer::undefined::simplify),
         ("phi_of_one_value", PHI, crate::flow::phi::simplify),
@@ -55,7 +60,7 @@ pub(crate) static SIMPLIFICATIONS: [&[(&str, Kinds, Simplification)]; 2] = [
 
 /// Those before the rules, then those after.
 #[rustfmt::skip]
-pub(crate) static COMBINATIONS: [&[(&str, Kinds, Combination)]; 2] = [
+static COMBINATIONS: [&[Row<Combination>]; 2] = [
     &[
         ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC), integer::operand_order::combine),
         ("canonical_address", GEP, crate::memory::address::combine),
@@ -224,9 +229,18 @@ impl Kinds {
         Kinds(self.0 | other.0)
     }
 
+    /// The simplifications of one kind: those before the rules, and those after.
     #[inline]
-    pub fn intersects(self, other: Kinds) -> bool {
-        self.0 & other.0 != 0
+    pub fn simplifications(self) -> &'static [Vec<Row<Simplification>>; 2] {
+        static BY_KIND: LazyLock<Vec<[Vec<Row<Simplification>>; 2]>> = LazyLock::new(|| by_kind(SIMPLIFICATIONS));
+        &BY_KIND[self.0.trailing_zeros() as usize]
+    }
+
+    /// The same for combinations.
+    #[inline]
+    pub fn combinations(self) -> &'static [Vec<Row<Combination>>; 2] {
+        static BY_KIND: LazyLock<Vec<[Vec<Row<Combination>>; 2]>> = LazyLock::new(|| by_kind(COMBINATIONS));
+        &BY_KIND[self.0.trailing_zeros() as usize]
     }
 
     #[inline]
@@ -260,4 +274,9 @@ impl Kinds {
             _ => OTHER,
         }
     }
+}
+
+fn by_kind<F: Copy>(stages: [&[Row<F>]; 2]) -> Vec<[Vec<Row<F>>; 2]> {
+    let of_kind = |bit: u32| stages.map(|rows| rows.iter().filter(|row| row.1.0 >> bit & 1 != 0).copied().collect());
+    (0..=OTHER.0.trailing_zeros()).map(of_kind).collect()
 }

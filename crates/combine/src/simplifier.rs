@@ -6,7 +6,7 @@ use hone_fold::Folder;
 use hone_ir::{ApInt, BinaryOp, Body, Const, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::folds::{Kinds, SIMPLIFICATIONS};
+use crate::folds::{Kinds, Row, Simplification};
 use crate::matcher::RuleSet;
 
 /// How many questions may stand behind one another.
@@ -126,12 +126,9 @@ impl<'s> Simplifier<'s> {
             }
             _ => *expr,
         };
-        let kind = Kinds::of(expr.op, expr.intrinsic);
-        let in_code = |stage: usize| {
-            let mut rows = SIMPLIFICATIONS[stage].iter().filter(|row| row.1.intersects(kind));
-            rows.find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)))
-        };
-        let found = in_code(0).or_else(|| rules.simplify(self, expr)).or_else(|| in_code(1));
+        let [early, late] = Kinds::of(expr.op, expr.intrinsic).simplifications();
+        let in_code = |rows: &[Row<Simplification>]| rows.iter().find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)));
+        let found = in_code(early).or_else(|| rules.simplify(self, expr)).or_else(|| in_code(late));
         // In a loop of phis, or in code that cannot be reached, an instruction may come out as itself.
         found.filter(|(_, value)| expr.inst.is_none_or(|inst| *value != inst))
     }

@@ -20,7 +20,7 @@ pub struct Function<'a> {
     pub body: &'a mut Body,
     pub env: FloatEnv,
     /// How often each thing happened, if `-stats` is on.
-    pub counters: Option<BTreeMap<&'static str, u64>>,
+    pub counters: Option<BTreeMap<String, u64>>,
     /// With the CFG version that they describe.
     dominators: Option<(u64, Rc<Dominators>)>,
     fact_cache: FactCache,
@@ -59,9 +59,9 @@ impl<'a> Function<'a> {
 
     /// Counts an event for `-stats`, which lists it under the running pass.
     #[inline]
-    pub fn count(&mut self, what: &'static str) {
+    pub fn count(&mut self, what: &str) {
         if let Some(counters) = &mut self.counters {
-            *counters.entry(what).or_default() += 1;
+            *counters.entry(what.to_owned()).or_default() += 1;
         }
     }
 

@@ -8,7 +8,7 @@ mod names;
 mod uses;
 
 pub use debug::{Assignment, DebugRecord, RecordId, RecordKind};
-pub use edit::Position;
+pub use edit::{Position, Touch};
 pub use uses::Use;
 
 use crate::{

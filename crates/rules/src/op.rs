@@ -82,7 +82,7 @@ macro_rules! ops {
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
         }
 
-        const ROWS: &[Row] = {
+        static ROWS: &[Row] = {
             use {Class::*, Shape::*, flag::*};
             &[$(Row {
                 name: $name,
@@ -187,6 +187,7 @@ ops! {
 }
 
 impl Op {
+    #[inline]
     fn row(self) -> &'static Row {
         &ROWS[self as usize]
     }
@@ -199,6 +200,7 @@ impl Op {
         self.row().name
     }
 
+    #[inline]
     pub fn arity(self) -> usize {
         self.row().arity
     }
@@ -208,20 +210,24 @@ impl Op {
     }
 
     /// The flags that it can carry.
+    #[inline]
     pub fn flags(self) -> u16 {
         self.row().flags
     }
 
     /// Its cost, where an `add` costs 1.
+    #[inline]
     pub fn price(self) -> u32 {
         self.row().price
     }
 
     /// Whether the first two operands may change places; a comparison then swaps its predicate.
+    #[inline]
     pub fn commutes(self) -> bool {
         self.row().commutes
     }
 
+    #[inline]
     pub fn has_predicate(self) -> bool {
         matches!(self, Self::ICmp | Self::FCmp)
     }

@@ -67,6 +67,7 @@ pub struct Operation {
 }
 
 impl Operation {
+    #[inline]
     pub fn operands(&self) -> &[NodeId] {
         &self.operands[..self.op.arity()]
     }
@@ -239,10 +240,12 @@ impl Fact {
 }
 
 impl Rule {
+    #[inline]
     pub fn root(&self) -> &Operation {
         self.operation(0).expect("the root is an instruction")
     }
 
+    #[inline]
     pub fn source(&self) -> &[Node] {
         &self.nodes[..usize::from(self.source_len)]
     }
@@ -270,6 +273,7 @@ impl Rule {
         }
     }
 
+    #[inline]
     pub fn is_reused(&self, id: NodeId) -> bool {
         self.reused >> id & 1 != 0
     }

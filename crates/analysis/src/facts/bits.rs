@@ -82,7 +82,7 @@ impl Facts<'_> {
     pub(super) fn bits(&self, value: Value, depth: u32) -> KnownBits {
         let Some(row) = value.row() else { return self.constant_bits(value) };
         let width = self.width(value);
-        let slot = self.cache.filter(|_| width <= 64).map(|cache| &cache.0[row % CACHE_SIZE]);
+        let slot = self.cache.filter(|_| width <= 64).map(|cache| &cache.bits[row % CACHE_SIZE]);
         let key = (value, self.at, self.body.version());
         if let Some(hit) = slot.and_then(|slot| slot.get()).filter(|hit| hit.key == key && hit.depth <= depth) {
             return KnownBits { zero: ApInt::from_u64(width, hit.zero), one: ApInt::from_u64(width, hit.one) };

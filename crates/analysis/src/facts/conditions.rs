@@ -27,9 +27,17 @@ impl Facts<'_> {
     /// Visits the conditions on `value`, or on a simple function of it, whose outcome is known here.
     #[inline]
     pub(super) fn each_condition(&self, value: Value, visit: &mut dyn FnMut(Value, bool)) {
-        if self.at.is_some() && !value.is_const() {
-            self.conditions_among_users(value, 2, visit);
+        let Some(row) = value.row().filter(|_| self.at.is_some()) else { return };
+        let slot = self.cache.map(|cache| &cache.unconditioned[row % super::CACHE_SIZE]);
+        let (key, mut is_conditioned) = (Some((value, self.at, self.body.version())), false);
+        if slot.is_some_and(|slot| slot.get() == key) {
+            return;
         }
+        self.conditions_among_users(value, 2, &mut |test, outcome| {
+            is_conditioned = true;
+            visit(test, outcome);
+        });
+        slot.filter(|_| !is_conditioned).inspect(|slot| slot.set(key));
     }
 
     fn conditions_among_users(&self, value: Value, steps: u32, visit: &mut dyn FnMut(Value, bool)) {

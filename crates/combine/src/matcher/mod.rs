@@ -36,6 +36,8 @@ struct Table {
     rules: Vec<Rule>,
     /// For each 64 rules, each operand of the root and each head: the rules that accept that.
     accepting: Vec<[[u64; HEADS]; 3]>,
+    /// For each rule, the operations that its source has under the root's operands.
+    deep_heads: Vec<u128>,
 }
 
 impl Table {
@@ -47,22 +49,31 @@ impl Table {
                 by_head[shape::heads_of(kind)].iter_mut().for_each(|rules| *rules |= 1 << (index % 64));
             }
         }
-        Table { rules, accepting }
+        let deep_heads = |rule: &Rule| {
+            let operands = rule.root().operands().iter().filter_map(|operand| rule.operation(*operand));
+            let deep = operands.flat_map(|operand| operand.operands()).filter_map(|deep| rule.operation(*deep));
+            deep.fold(0, |set, deep| set | 1 << deep.op as u32)
+        };
+        Table { deep_heads: rules.iter().map(deep_heads).collect(), rules, accepting }
     }
 
     fn find(&self, s: &Simplifier<'_>, expr: &Expr<'_>, root: &Shape) -> Option<(&Rule, Plan)> {
         if self.rules.is_empty() {
             return None;
         }
-        let [a, b, c] = root.heads(s);
-        let mut binding = None;
-        for (rules, [first, second, third]) in self.rules.chunks(64).zip(&self.accepting) {
+        let [a, b, c] = root.heads(s.body);
+        let (mut binding, mut deep_heads) = (None, None);
+        for (chunk, [first, second, third]) in self.accepting.iter().enumerate() {
             let commuted = if root.op.commutes() { first[b] & second[a] } else { 0 };
             let inverted = if root.op == Op::Select { first[a] & second[c] & third[b] } else { 0 };
             let mut candidates = (first[a] & second[b] | commuted) & third[c] | inverted;
             while candidates != 0 {
-                let rule = &rules[candidates.trailing_zeros() as usize];
+                let index = chunk * 64 + candidates.trailing_zeros() as usize;
                 candidates &= candidates - 1;
+                let (rule, needed) = (&self.rules[index], self.deep_heads[index]);
+                if needed != 0 && needed & !*deep_heads.get_or_insert_with(|| root.deep_heads(s.body)) != 0 {
+                    continue;
+                }
                 if let Some(plan) = binding.get_or_insert_with(|| Binding::new(s, expr, rule)).apply(rule, root) {
                     return Some((rule, plan));
                 }
@@ -94,15 +105,15 @@ impl RuleSet {
     }
 
     pub(crate) fn simplify(&self, s: &Simplifier<'_>, expr: &Expr<'_>) -> Option<(&str, Value)> {
-        let root = Shape::of(s, expr)?;
+        let root = Shape::of(s.body, expr)?;
         let (rule, plan) = self.tables(root.op)[0].find(s, expr, &root)?;
         Some((&rule.name, plan.existing(rule)))
     }
 
     pub(crate) fn combine(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&str, Value)> {
-        let (s, expr) = (Simplifier::new(f, inst), Expr::of(f.body, inst));
-        let root = Shape::of(&s, &expr)?;
-        let (rule, plan) = self.tables(root.op)[1].find(&s, &expr, &root)?;
+        let expr = Expr::of(f.body, inst);
+        let root = Shape::of(f.body, &expr)?;
+        let (rule, plan) = self.tables(root.op)[1].find(&Simplifier::new(f, inst), &expr, &root)?;
         Some((&rule.name, plan.build(rule, f, inst)))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use hone_ir::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic, Value};
+use hone_ir::{BinaryOp, Body, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic, Value};
 use hone_rules::{Kind, Op, Predicate, flag};
 
-use crate::{Expr, Simplifier};
+use crate::Expr;
 
 /// The flags that the IR keeps at the same bits.
 pub(super) const SHARED_FLAGS: u16 = !(flag::ZERO_POISON | flag::MIN_POISON);
@@ -106,17 +106,17 @@ pub(super) struct Shape {
 }
 
 #[inline]
-fn operation(s: &Simplifier<'_>, expr: &Expr<'_>) -> Option<Op> {
+fn operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
     use hone_ir::Op::*;
     match expr.op {
         Binary(op) => spelled(Spelling::Binary(op)),
         Cast(CastOp::BitCast) => {
-            let from = s.body.ty(expr.operands[0]);
-            let op = if s.ctx.int_width(from).is_some() { Op::FromBits } else { Op::ToBits };
+            let from = body.ty(expr.operands[0]);
+            let op = if body.ctx().int_width(from).is_some() { Op::FromBits } else { Op::ToBits };
             let (int, float) = if op == Op::FromBits { (from, expr.ty) } else { (expr.ty, from) };
-            (s.ctx.int_width(int).is_some()
-                && s.ctx.float_format(float).is_some()
-                && s.ctx.lanes(int) == s.ctx.lanes(float))
+            (body.ctx().int_width(int).is_some()
+                && body.ctx().float_format(float).is_some()
+                && body.ctx().lanes(int) == body.ctx().lanes(float))
             .then_some(op)
         }
         Cast(op) => spelled(Spelling::Cast(op)),
@@ -125,19 +125,19 @@ fn operation(s: &Simplifier<'_>, expr: &Expr<'_>) -> Option<Op> {
         Select => Some(Op::Select),
         Freeze => Some(Op::Freeze),
         FNeg => Some(Op::FNeg),
-        Call(site) => spelled(Spelling::Call(expr.intrinsic?)).filter(|_| s.ctx[site].bundles.is_empty()),
-        ExtractValue(path) => spelled(Spelling::Field(s.body.intrinsic(expr.operands[0])?, s.ctx[path][0])),
+        Call(site) => spelled(Spelling::Call(expr.intrinsic?)).filter(|_| body.ctx()[site].bundles.is_empty()),
+        ExtractValue(path) => spelled(Spelling::Field(body.intrinsic(expr.operands[0])?, body.ctx()[path][0])),
         _ => None,
     }
 }
 
 impl Shape {
     #[inline]
-    pub fn of(s: &Simplifier<'_>, expr: &Expr<'_>) -> Option<Shape> {
-        let op = operation(s, expr)?;
+    pub fn of(body: &Body, expr: &Expr<'_>) -> Option<Shape> {
+        let op = operation(body, expr)?;
         let (mut operands, mut flags, mut predicate) = (expr.operands, expr.flags.bits(), Predicate(0));
         match expr.op {
-            hone_ir::Op::ExtractValue(_) => operands = s.body.operands(operands[0]),
+            hone_ir::Op::ExtractValue(_) => operands = body.operands(operands[0]),
             hone_ir::Op::Call(_) if argument_flag(op) != 0 && operands[1] == Value::TRUE => flags |= argument_flag(op),
             hone_ir::Op::ICmp(int) => {
                 predicate =
@@ -151,11 +151,11 @@ impl Shape {
     }
 
     #[inline]
-    pub fn heads(&self, s: &Simplifier<'_>) -> [usize; 3] {
+    pub fn heads(&self, body: &Body) -> [usize; 3] {
         let head = |value: Value| match value.as_inst() {
-            Some(inst) => operation(s, &Expr::of(s.body, inst)).map_or(OTHER, |op| op as usize),
+            Some(inst) => operation(body, &Expr::of(body, inst)).map_or(OTHER, |op| op as usize),
             None if !value.is_const() => OTHER,
-            None => match s.int(value) {
+            None => match body.ctx().as_int_or_poison(value) {
                 Some(int) if int.is_zero() => ZERO,
                 Some(int) if int.is_all_ones() => ALL_ONES,
                 _ => CONSTANT,
@@ -163,5 +163,12 @@ impl Shape {
         };
         let arity = self.op.arity();
         std::array::from_fn(|place| if place < arity { head(self.operands[place]) } else { OTHER })
+    }
+
+    /// The set of operations among the operands of the operands.
+    pub fn deep_heads(&self, body: &Body) -> u128 {
+        let operands = self.operands.iter().filter_map(|operand| Shape::of(body, &Expr::of(body, operand.as_inst()?)));
+        let deep = operands.flat_map(|shape| shape.operands).filter_map(|deep| operation(body, &Expr::of(body, deep.as_inst()?)));
+        deep.fold(0, |set, op| set | 1 << op as u32)
     }
 }

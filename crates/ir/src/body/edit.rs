@@ -17,11 +17,18 @@ pub enum Position {
     End(Block),
 }
 
+/// Why an instruction is in the log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touch {
+    LostUse,
+    Changed,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Log {
     active: bool,
     stack: Vec<Inst>,
-    listed: SideTable<Inst, bool>,
+    listed: SideTable<Inst, Option<Touch>>,
 }
 
 impl Body {
@@ -38,19 +45,25 @@ impl Body {
     /// Adds an instruction to the log, if one is kept and does not hold it yet.
     #[inline]
     pub fn touch(&mut self, value: impl Into<Value>) {
+        self.log_touch(value.into(), Touch::Changed);
+    }
+
+    #[inline]
+    pub(super) fn log_touch(&mut self, value: Value, touch: Touch) {
         if self.log.active
-            && let Some(inst) = value.into().as_inst()
-            && !std::mem::replace(&mut self.log.listed[inst], true)
+            && let Some(inst) = value.as_inst()
         {
-            self.log.stack.push(inst);
+            let listed = &mut self.log.listed[inst];
+            if std::mem::replace(listed, Some(touch).max(*listed)).is_none() {
+                self.log.stack.push(inst);
+            }
         }
     }
 
     /// Takes the latest entry from the log. The instruction may have been erased since.
-    pub fn pop_touched(&mut self) -> Option<Inst> {
+    pub fn pop_touched(&mut self) -> Option<(Inst, Touch)> {
         let inst = self.log.stack.pop()?;
-        self.log.listed[inst] = false;
-        Some(inst)
+        Some((inst, self.log.listed[inst].take()?))
     }
 
     #[inline]

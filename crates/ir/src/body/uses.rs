@@ -148,7 +148,7 @@ impl Body {
         if self.used_value(used) != value {
             let old = self.free_slot(used.0);
             self.fill_slot(used.0, user, value);
-            self.touch(old);
+            self.log_touch(old, super::Touch::LostUse);
             self.changed(user);
         }
     }
@@ -183,7 +183,7 @@ impl Body {
         row.len = row.len.min(len as u32);
         for slot in dropped {
             let old = self.free_slot(slot);
-            self.touch(old);
+            self.log_touch(old, super::Touch::LostUse);
         }
         self.changed(inst);
     }
