@@ -66,7 +66,10 @@ struct CachedBits {
 
 impl Default for FactCache {
     fn default() -> FactCache {
-        FactCache { bits: [const { Cell::new(None) }; CACHE_SIZE], unconditioned: [const { Cell::new(None) }; CACHE_SIZE] }
+        FactCache {
+            bits: [const { Cell::new(None) }; CACHE_SIZE],
+            unconditioned: [const { Cell::new(None) }; CACHE_SIZE],
+        }
     }
 }
 

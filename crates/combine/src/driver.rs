@@ -110,7 +110,17 @@ fn taken_edge(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
 impl<'o> Sweep<'o> {
     fn new(options: &Options<'o>, combines: bool) -> Self {
         let (stack, postponed, released, queued, live) = Default::default();
-        Sweep { options: *options, combines, stack, postponed, released, queued, live, is_stale: false, last_fired: None }
+        Sweep {
+            options: *options,
+            combines,
+            stack,
+            postponed,
+            released,
+            queued,
+            live,
+            is_stale: false,
+            last_fired: None,
+        }
     }
 
     /// Gives the last fold that fired, if any did.
@@ -217,7 +227,8 @@ impl<'o> Sweep<'o> {
                 }
                 let (version, flags) = (f.body.version(), f.body.flags(inst));
                 let Some((name, value)) = self.visit(f, inst, only_gained_flags.take() == Some(inst)) else { continue };
-                only_gained_flags = (value == inst && f.body.version() == version + 1 && f.body.flags(inst) != flags).then_some(inst);
+                only_gained_flags =
+                    (value == inst && f.body.version() == version + 1 && f.body.flags(inst) != flags).then_some(inst);
                 fuel -= 1;
                 if fuel == 0 {
                     f.count("sweeps out of fuel");
@@ -235,7 +246,9 @@ impl<'o> Sweep<'o> {
     fn visit(&self, f: &mut Function<'_>, inst: Inst, only_gained_flags: bool) -> Option<(&'o str, Value)> {
         let rules = self.options.rules;
         if only_gained_flags {
-            return rules.simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst)).or_else(|| rules.combine(f, inst));
+            return rules
+                .simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst))
+                .or_else(|| rules.combine(f, inst));
         }
         if f.body.has_uses(inst) && f.body.call_site(inst).is_none_or(|site| site.tail != TailKind::MustTail) {
             let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst));
@@ -247,7 +260,9 @@ impl<'o> Sweep<'o> {
             return None;
         }
         let [early, late] = Kinds::of(f.body.op(inst), f.body.intrinsic(inst)).combinations();
-        let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| rows.iter().find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)));
+        let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| {
+            rows.iter().find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
+        };
         in_code(f, early).or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, late))
     }
 

@@ -97,7 +97,6 @@ static COMBINATIONS: [&[Row<Combination>]; 2] = [
         ("shuffle_of_operations", SHUFFLE, crate::vector::shuffle::of_operations),
         ("reduction", INTRINSIC, crate::vector::reduce::combine),
         ("vector_bitcast", BITCAST, crate::vector::bitcast::combine),
-        ("truncated_vector", TRUNC, crate::vector::bitcast::truncation),
         ("compare_splat_bits", ICMP, crate::vector::bitcast::compare_splat),
         ("operand_is_not_null", CALL.or(RET), crate::memory::calls::exclude_null),
         ("select_of_masked_load", SELECT, crate::memory::transfer::select_of_masked),

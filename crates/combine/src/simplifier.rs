@@ -127,7 +127,8 @@ impl<'s> Simplifier<'s> {
             _ => *expr,
         };
         let [early, late] = Kinds::of(expr.op, expr.intrinsic).simplifications();
-        let in_code = |rows: &[Row<Simplification>]| rows.iter().find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)));
+        let in_code =
+            |rows: &[Row<Simplification>]| rows.iter().find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)));
         let found = in_code(early).or_else(|| rules.simplify(self, expr)).or_else(|| in_code(late));
         // In a loop of phis, or in code that cannot be reached, an instruction may come out as itself.
         found.filter(|(_, value)| expr.inst.is_none_or(|inst| *value != inst))

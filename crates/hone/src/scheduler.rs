@@ -26,7 +26,7 @@ pub struct Report {
     /// The time in each pass, summed over all threads.
     pub times: BTreeMap<&'static str, Duration>,
     /// How often each pass did each thing.
-    pub statistics: BTreeMap<(&'static str, &'static str), u64>,
+    pub statistics: BTreeMap<(&'static str, String), u64>,
     /// The text of each function after each pass.
     pub dumps: Vec<u8>,
 }

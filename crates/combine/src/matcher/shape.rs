@@ -120,7 +120,7 @@ fn operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
             .then_some(op)
         }
         Cast(op) => spelled(Spelling::Cast(op)),
-        ICmp(_) => Some(Op::ICmp),
+        ICmp(_) => (!body.ty(expr.operands[0]).is_pointer()).then_some(Op::ICmp),
         FCmp(_) => Some(Op::FCmp),
         Select => Some(Op::Select),
         Freeze => Some(Op::Freeze),
@@ -168,7 +168,9 @@ impl Shape {
     /// The set of operations among the operands of the operands.
     pub fn deep_heads(&self, body: &Body) -> u128 {
         let operands = self.operands.iter().filter_map(|operand| Shape::of(body, &Expr::of(body, operand.as_inst()?)));
-        let deep = operands.flat_map(|shape| shape.operands).filter_map(|deep| operation(body, &Expr::of(body, deep.as_inst()?)));
+        let deep = operands
+            .flat_map(|shape| shape.operands)
+            .filter_map(|deep| operation(body, &Expr::of(body, deep.as_inst()?)));
         deep.fold(0, |set, op| set | 1 << op as u32)
     }
 }
