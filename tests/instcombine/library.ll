@@ -39,8 +39,8 @@ define i64 @not_a_builtin() "no-builtin-strlen" {
 
 ; CHECK: define i1 @is_empty(ptr %s) {
 ; CHECK:   %1 = load i8, ptr %s, align 1
-; CHECK:   %2 = icmp eq i8 %1, 0
-; CHECK:   ret i1 %2
+; CHECK:   %r = icmp eq i8 %1, 0
+; CHECK:   ret i1 %r
 ; CHECK: }
 define i1 @is_empty(ptr %s) {
   %n = call i64 @strlen(ptr %s)
@@ -68,8 +68,8 @@ define i32 @compared_up_to(i64 %n) {
 
 ; CHECK: define i1 @equal_words(ptr align 4 %p) {
 ; CHECK:   %1 = load i32, ptr %p, align 4
-; CHECK:   %2 = icmp eq i32 %1, 1819043176
-; CHECK:   ret i1 %2
+; CHECK:   %r = icmp eq i32 %1, 1819043176
+; CHECK:   ret i1 %r
 ; CHECK: }
 define i1 @equal_words(ptr align 4 %p) {
   %order = call i32 @memcmp(ptr %p, ptr @word, i64 4)
