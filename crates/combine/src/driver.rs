@@ -5,7 +5,7 @@ use std::fmt;
 use hone_edit::Function;
 use hone_ir::{Block, Inst, Op, SideTable, TailKind, Touch, Type, Value};
 
-use crate::folds::{Combination, Kinds, Row};
+use crate::folds::{Combination, INVERTS_PREDICATE, Kinds, Row};
 use crate::{Expr, RuleSet, Simplifier};
 
 /// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
@@ -213,7 +213,7 @@ impl<'o> Sweep<'o> {
 
     fn drain(&mut self, f: &mut Function<'_>) {
         let mut fuel = FUEL_PER_INSTRUCTION * (self.stack.len() + 20);
-        let mut only_gained_flags = None;
+        let mut retouched = None;
         while let Some(inst) = self.stack.pop().or_else(|| self.postponed.pop()) {
             self.queued[inst] = false;
             if !f.body.is_placed(inst) || !self.live[f.body.block_of(inst)] {
@@ -226,9 +226,10 @@ impl<'o> Sweep<'o> {
                     f.dominators();
                 }
                 let (version, flags) = (f.body.version(), f.body.flags(inst));
-                let Some((name, value)) = self.visit(f, inst, only_gained_flags.take() == Some(inst)) else { continue };
-                only_gained_flags =
-                    (value == inst && f.body.version() == version + 1 && f.body.flags(inst) != flags).then_some(inst);
+                let resumed = retouched.take().filter(|(same, _)| *same == inst).map(|(_, fold)| fold);
+                let Some((name, value)) = self.visit(f, inst, resumed) else { continue };
+                let only_gained_flags = f.body.version() == version + 1 && f.body.flags(inst) != flags;
+                retouched = (value == inst && (only_gained_flags || name == INVERTS_PREDICATE)).then_some((inst, name));
                 fuel -= 1;
                 if fuel == 0 {
                     f.count("sweeps out of fuel");
@@ -242,13 +243,17 @@ impl<'o> Sweep<'o> {
         }
     }
 
-    /// When an instruction has only gained flags since its last visit, only rules can have more to say.
-    fn visit(&self, f: &mut Function<'_>, inst: Inst, only_gained_flags: bool) -> Option<(&'o str, Value)> {
+    /// `resumed` names the fold that has just retouched the instruction. If that is a late one, the code before it has
+    /// nothing more to say.
+    fn visit(&self, f: &mut Function<'_>, inst: Inst, resumed: Option<&str>) -> Option<(&'o str, Value)> {
         let rules = self.options.rules;
-        if only_gained_flags {
-            return rules
-                .simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst))
-                .or_else(|| rules.combine(f, inst));
+        let [early, late] = Kinds::of(f.body.op(inst), f.body.intrinsic(inst)).combinations();
+        let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| {
+            rows.iter().find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
+        };
+        if let Some(done) = resumed.and_then(|name| late.iter().position(|row| row.0 == name)) {
+            let simplified = rules.simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst));
+            return simplified.or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, &late[done + 1..]));
         }
         if f.body.has_uses(inst) && f.body.call_site(inst).is_none_or(|site| site.tail != TailKind::MustTail) {
             let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst));
@@ -256,14 +261,7 @@ impl<'o> Sweep<'o> {
                 return found;
             }
         }
-        if !self.combines {
-            return None;
-        }
-        let [early, late] = Kinds::of(f.body.op(inst), f.body.intrinsic(inst)).combinations();
-        let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| {
-            rows.iter().find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
-        };
-        in_code(f, early).or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, late))
+        self.combines.then(|| in_code(f, early).or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, late)))?
     }
 
     fn commit(&mut self, f: &mut Function<'_>, inst: Inst, value: Value) {

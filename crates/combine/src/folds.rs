@@ -128,10 +128,8 @@ static COMBINATIONS: [&[Row<Combination>]; 2] = [
         ("select_arm_under_condition", SELECT, integer::select::combine),
         ("select_on_bit", SELECT, integer::select_bit::combine),
         ("operation_after_select", SELECT, integer::select_hoist::combine),
-        ("infer_flags", ADD.or(SUB).or(MUL).or(SHIFT), integer::flags::infer),
         ("icmp_by_cases", ICMP, crate::icmp::cases::combine),
         ("icmp_operands", ICMP, crate::icmp::operands::combine),
-        ("cast_flags", CAST, crate::cast::infer_flags),
         ("class_test", ICMP.or(XOR).or(INTRINSIC), crate::float::classes::combine_test),
         ("float_intrinsic", INTRINSIC, crate::float::intrinsics::combine),
         ("float_negation", FNEG.or(FLOAT_BINARY), crate::float::negate::combine),
@@ -150,10 +148,15 @@ static COMBINATIONS: [&[Row<Combination>]; 2] = [
         ("into_select", COMPUTATION.or(GEP).or(EXTRACT_VALUE).or(EXTRACT_ELEMENT), crate::flow::distribute::over_select),
         ("into_phi", COMPUTATION.or(SELECT).or(EXTRACT_VALUE), crate::flow::distribute::over_phi),
         ("constant_expression", ANY, crate::memory::address::refold_operands),
+        ("infer_flags", ADD.or(SUB).or(MUL).or(SHIFT), integer::flags::infer),
+        ("cast_flags", CAST, crate::cast::infer_flags),
         ("sink", ANY, crate::flow::sink::sink),
-        ("canonical_predicate", COMPARE, integer::invert::canonical_predicate),
+        (INVERTS_PREDICATE, COMPARE, integer::invert::canonical_predicate),
     ],
 ];
+
+/// The last fold of comparisons. No fold before it tells a predicate from its inverse.
+pub(crate) const INVERTS_PREDICATE: &str = "canonical_predicate";
 
 /// A set of kinds of instruction.
 #[derive(Clone, Copy)]

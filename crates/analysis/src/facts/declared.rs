@@ -32,6 +32,24 @@ impl<'a> Facts<'a> {
             .then(|| self.body.metadata(value, kind))?
     }
 
+    /// Whether nothing at all is known of an integer here, which is the common case and quick to tell.
+    pub fn is_opaque(&self, value: Value) -> bool {
+        let is_source = match self.body.op(value) {
+            Op::Leaf => value.as_arg().is_some(),
+            Op::Load(_) => true,
+            _ => false,
+        };
+        let is_conditioned = || {
+            let mut found = false;
+            self.each_condition(value, &mut |_, _| found = true);
+            found
+        };
+        is_source
+            && self.body.ty(value).int_width() > Some(1)
+            && self.declared_range(value).is_none()
+            && !is_conditioned()
+    }
+
     pub(super) fn declared_range(&self, value: Value) -> Option<ConstantRange> {
         let listed = self.annotation(value, MdKind::RANGE).and_then(|node| {
             let bound = |md| self.ctx.md_as_int(md);

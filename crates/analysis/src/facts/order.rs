@@ -32,6 +32,9 @@ impl Facts<'_> {
             if region.is_full() || region.is_empty() {
                 return Some(region.is_full());
             }
+            if self.is_opaque(a) {
+                return None;
+            }
             if self.is_pointer(a) {
                 let is_null_test = region.as_single().or(region.as_single_missing()).is_some_and(|only| only.is_zero());
                 return (is_null_test && self.is_non_zero(a)).then(|| !region.contains_zero());

@@ -18,6 +18,9 @@ pub(super) fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
 pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
     let (facts, old) = (f.facts_at(inst), f.body.flags(inst));
+    if op == BinaryOp::Add && (facts.is_opaque(a) || facts.is_opaque(b)) {
+        return None;
+    }
     let mut flags = old;
     let mut add_if = |flag: Flags, holds: &dyn Fn() -> bool| {
         flags |= if !old.contains(flag) && holds() { flag } else { Flags::NONE }

@@ -10,6 +10,10 @@ fn distributes(outer: BinaryOp, inner: BinaryOp) -> bool {
     matches!((outer, inner), (And, Or | Xor) | (Or, And) | (Mul, Add | Sub))
 }
 
+fn is_complex(s: &Simplifier<'_>, value: Value) -> bool {
+    matches!(s.body.op(value), Op::Binary(_) | Op::Select)
+}
+
 /// What `(a inner b) op other` becomes when parts of it simplify.
 enum Regrouped {
     Existing(Value),
@@ -18,6 +22,14 @@ enum Regrouped {
 
 fn regroup(s: &Simplifier<'_>, op: BinaryOp, nested: Value, other: Value) -> Option<Regrouped> {
     let (Op::Binary(inner), &[a, b]) = s.body.def(nested) else { return None };
+    // Sums cancel in `linear`, and meet their constants in rules.
+    if op == BinaryOp::Add
+        && inner == op
+        && s.body.ty(other).is_int()
+        && [a, b, other].iter().all(|&part| !is_complex(s, part))
+    {
+        return None;
+    }
     let s = s.deeper()?;
     let with_other = |part| s.binary(op, Flags::NONE, part, other);
     // The old instruction's flags were for its old place.

@@ -119,14 +119,16 @@ impl<'b> Binding<'b> {
         self.lanes = 1;
         self.steps.set(0);
         for (id, node) in (0..).zip(self.rule.source()) {
-            let scalar = self.s.ctx.scalar(self.type_of(id));
+            let ty = self.type_of(id);
+            let scalar = if ty.is_vector() { self.s.ctx.scalar(ty) } else { ty };
             let var = self.rule.types[usize::from(node.ty)];
             let in_class = match var.class {
                 Class::Int => scalar.is_int(),
                 Class::Float => self.is_modelled_float(scalar),
                 Class::Any => true,
             };
-            if !in_class || scalar != self.scalar(node.ty) {
+            let is_first = var.width.is_none() && var.node == Some(id);
+            if !in_class || !is_first && scalar != self.scalar(node.ty) {
                 return None;
             }
             match node.kind {
