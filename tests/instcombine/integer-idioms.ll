@@ -320,3 +320,12 @@ define i8 @narrow_rotate(i8 %v, i32 %m) {
 
 ; CHECK: attributes #0 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+
+define i16 @argument_rounded_up(i16 range(i16 0, 1000) %x) {
+  %q = lshr i16 %x, 3
+  %m = and i16 %x, 7
+  %c = icmp ne i16 %m, 0
+  %e = zext i1 %c to i16
+  %r = add i16 %q, %e
+  ret i16 %r
+}

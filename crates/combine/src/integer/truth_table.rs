@@ -14,6 +14,8 @@ const MAX_LEAVES: usize = 4;
 const MAX_INNER: usize = 12;
 /// The most instructions in a replacement.
 const MAX_COST: usize = 3;
+/// What a value that is met again adds to the interest of a tree. A negation adds 1.
+const REPEAT: usize = 2 * MAX_INNER;
 const POINTS: u32 = 81;
 const ALL: u128 = (1 << POINTS) - 1;
 
@@ -147,7 +149,7 @@ impl Tree {
                 } else if inner.contains(&operand)
                     || leaves.iter().any(|&leaf| leaf == operand || are_complements(s, leaf, operand))
                 {
-                    interest += 2;
+                    interest += REPEAT;
                 } else {
                     leaves.push(operand);
                 }
@@ -163,7 +165,8 @@ impl Tree {
             let opened = leaves.remove(at);
             inner.push(opened);
             interest += add_operands(&mut leaves, &inner, body.op(opened), body.operands(opened));
-            if leaves.len() <= MAX_LEAVES && interest >= 2 {
+            // Without a repeat only negations can merge, and a small tree shows that at less cost.
+            if leaves.len() <= MAX_LEAVES - usize::from(interest < REPEAT) && interest >= 2 {
                 best = Some((leaves.clone(), inner.len()));
             }
         }

@@ -96,3 +96,22 @@ fn random_trees_keep_their_meaning() {
     };
     report((0..count).filter_map(fault).collect());
 }
+
+#[test]
+fn added_rules_run_and_one_that_loops_is_stopped_and_named() {
+    let run = |rule: &str| {
+        let rules = hone_combine::RuleSet::extended(hone_rules::compile(rule).unwrap());
+        let mut module = read("define i8 @f(i8 %x) {\n  %r = shl i8 %x, 1\n  ret i8 %r\n}");
+        let id = module.definitions().next().unwrap();
+        let mut body = module.take_body(id).unwrap();
+        let options = Options { rules: &rules, ..Options::parse(&["verify-fixpoint"]).unwrap() };
+        let outcome = instcombine(&mut Function::new(&module, id, &mut body), &options).map_err(|error| error.0);
+        outcome.map(|()| body.all_insts().find_map(|inst| body.intrinsic(inst)))
+    };
+    assert_eq!(
+        run("rule mine shl %x, 1 => ushl.sat %x, 1 because \"it is a test\""),
+        Ok(Some(hone_ir::Intrinsic::UshlSat))
+    );
+    assert_eq!(run("rule mine shl %x, 1 => shl %x, 1 because \"it is a test\""), Err("mine".to_owned()));
+    assert!(Options::parse(&["max-iterations=many"]).is_err());
+}
