@@ -199,3 +199,10 @@ define i32 @member_of_a_load(ptr %p) {
 ; CHECK: !4 = !{!5, !5, i64 0}
 ; CHECK: !5 = !{!"float", !2, i64 0}
 ; CHECK: !6 = !{!2, !2, i64 0}
+
+define i64 @pointer_is_not_made_of_a_loaded_integer(ptr %p) {
+  %bits = load i64, ptr %p
+  %pointer = load ptr, ptr %p
+  store i8 0, ptr %pointer
+  ret i64 %bits
+}

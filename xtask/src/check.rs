@@ -13,7 +13,8 @@ pub const CLEANUP_PASSES: &str = "-passes=sroa,instcombine<no-verify-fixpoint>,s
 /// A name for files and messages, and hone's flag.
 type Pipeline = (&'static str, &'static str);
 
-const PIPELINES: &[Pipeline] = &[("cleanup", CLEANUP_PASSES), ("O2", "-O2")];
+const O2: Pipeline = ("O2", "-O2");
+const PIPELINES: &[Pipeline] = &[("cleanup", CLEANUP_PASSES), O2];
 
 /// Settings under which hone must write the same bytes as with one thread.
 const VARIATIONS: &[&[&str]] = &[&["--threads=2"], &["--threads=8"], &["--threads=2", "--scramble-handles=20240229"]];
@@ -24,8 +25,11 @@ const SECONDS_A_RUN: &str = "300";
 pub fn check(programs: &[Program]) -> Result<()> {
     let hone = build_hone(Profile::Dev)?;
     corpus::build(programs)?;
-    let jobs: Vec<(&Program, Pipeline)> =
-        programs.iter().flat_map(|program| PIPELINES.iter().map(move |&pipeline| (program, pipeline))).collect();
+    let pipelines = |program: &Program| if program.is_from_older_producer() { &[O2] } else { PIPELINES };
+    let jobs: Vec<(&Program, Pipeline)> = programs
+        .iter()
+        .flat_map(|program| pipelines(program).iter().map(move |&pipeline| (program, pipeline)))
+        .collect();
     let passes = |&(program, pipeline): &(&Program, Pipeline)| {
         let result = check_one(&hone, program, pipeline);
         match &result {

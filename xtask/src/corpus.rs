@@ -40,6 +40,15 @@ impl Program {
         Self { name, debug_info: true, ..self }
     }
 
+    /// The program with debug info, as an older compiler writes it.
+    const fn by(self, compiler: &'static str, name: &'static str, bitcode: bool) -> Self {
+        Self { compiler, bitcode, ..self.with_debug_info(name) }
+    }
+
+    pub fn is_from_older_producer(&self) -> bool {
+        OLDER_PRODUCERS.iter().any(|older| older.name == self.name)
+    }
+
     /// The unoptimized module.
     pub fn module(&self) -> PathBuf {
         built_dir().join(self.name).with_extension(if self.bitcode { "bc" } else { "ll" })
@@ -61,6 +70,16 @@ pub const PROGRAMS: &[Program] = &[
     RUST.with_debug_info("rust-g"),
 ];
 
+/// Input from older releases of LLVM, which is checked but not benchmarked.
+const OLDER_PRODUCERS: &[Program] = &[
+    LUA.by("clang-14", "lua-14-text", false),
+    LUA.by("clang-14", "lua-14-bitcode", true),
+    LUA.by("clang-16", "lua-16-text", false),
+    LUA.by("clang-16", "lua-16-bitcode", true),
+    LUA.by("clang-19", "lua-19-text", false),
+    LUA.by("clang-19", "lua-19-bitcode", true),
+];
+
 pub fn source_dir() -> PathBuf {
     root().join("corpus")
 }
@@ -71,7 +90,7 @@ pub fn built_dir() -> PathBuf {
 
 /// The programs with the given names, or all of them.
 pub fn select(names: &[String]) -> Result<Vec<Program>> {
-    crate::select(PROGRAMS, |program| program.name, names)
+    crate::select(&[PROGRAMS, OLDER_PRODUCERS].concat(), |program| program.name, names)
 }
 
 /// Builds the modules that are missing or out of date.

@@ -104,15 +104,29 @@ impl<'a> Memory<'a> {
     pub fn strip_offset(&self, mut pointer: Value) -> (Value, i64) {
         let mut offset = 0i64;
         for _ in 0..MAX_STEPS {
-            match self.gep_terms(pointer) {
-                Some(terms) if terms.scaled.is_empty() && self.body.ty(pointer).is_pointer() => {
-                    let spare_bits = 64 - self.layout.index_bits(self.body.ty(pointer));
-                    (pointer, offset) = (terms.base, offset.wrapping_add(terms.offset) << spare_bits >> spare_bits);
-                }
-                _ => break,
-            }
+            let Some((base, step)) = self.constant_step(pointer) else { break };
+            let ty = self.body.ty(pointer);
+            let Some(spare_bits) = ty.address_space().and_then(|_| 64u32.checked_sub(self.layout.index_bits(ty)))
+            else {
+                break;
+            };
+            (pointer, offset) = (base, offset.wrapping_add(step) << spare_bits >> spare_bits);
         }
         (pointer, offset)
+    }
+
+    #[inline]
+    fn constant_step(&self, pointer: Value) -> Option<(Value, i64)> {
+        match self.body.def(pointer) {
+            (Op::Gep(Type::I8), &[base, index]) if let Some((_, bytes)) = index.as_const()?.as_small_int() => {
+                Some((base, bytes))
+            }
+            (Op::Gep(_), [.., last]) if !last.is_const() => None,
+            (Op::Gep(_) | Op::Leaf, _) => {
+                self.gep_terms(pointer).filter(|terms| terms.scaled.is_empty()).map(|terms| (terms.base, terms.offset))
+            }
+            _ => None,
+        }
     }
 
     /// The pointer from which this one takes its provenance, as far as that can be followed.
@@ -206,7 +220,15 @@ impl<'a> Memory<'a> {
             (Op::Load(_), _) => self.metadata_number(pointer, MdKind::ALIGN).and_then(Align::from_bytes),
             (_, Some(global @ Global { kind: GlobalKind::Variable(_), .. })) => {
                 let ty = global.value_type;
-                global.align.or_else(|| self.ctx.is_sized(ty).then(|| self.layout.abi_align(ty)))
+                // What the back end gives a definition that states no alignment.
+                let generous =
+                    |size: u64| self.layout.preferred_align(ty).max(Align::from_log2(if size > 16 { 4 } else { 0 }));
+                let is_ours = !global.is_declaration() && !global.linkage.is_replaceable() && global.section.is_empty();
+                global.align.or_else(|| {
+                    self.layout
+                        .store_size(ty)
+                        .map(|size| if is_ours { generous(size) } else { self.layout.abi_align(ty) })
+                })
             }
             _ => self.attributes(pointer).iter().filter_map(|attrs| attrs.align()).max(),
         };

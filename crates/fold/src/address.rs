@@ -48,9 +48,16 @@ impl Folder<'_> {
                 ty = self.ctx.member_type(ty, field)?;
                 continue;
             }
+            let is_lane = position > 0 && ty.is_vector();
             ty = if position == 0 { ty } else { self.ctx.member_type(ty, 0)? };
             if !index.is_zero() {
-                offset += index.sext_or_trunc(width) * ApInt::from_u64(width, self.layout.alloc_size(ty)?);
+                // Lanes lie side by side, without the padding that array elements have.
+                let stride = if is_lane {
+                    self.layout.bit_size(ty).filter(|bits| bits % 8 == 0)? / 8
+                } else {
+                    self.layout.alloc_size(ty)?
+                };
+                offset += index.sext_or_trunc(width) * ApInt::from_u64(width, stride);
             }
         }
         Some(offset)

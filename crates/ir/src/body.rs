@@ -144,6 +144,11 @@ impl Body {
         self.blocks.len()
     }
 
+    /// The blocks that were made since [`block_bound`](Self::block_bound) was `bound`, erased ones too.
+    pub fn blocks_since(&self, bound: usize) -> impl Iterator<Item = Block> + use<> {
+        (bound as u32..self.blocks.len() as u32).map(Block)
+    }
+
     #[inline]
     fn row(&self, inst: Inst) -> &Row {
         &self.rows[inst.0 as usize]

@@ -15,12 +15,12 @@ mod unwind;
 use std::collections::VecDeque;
 
 use hone_edit::Function;
-use hone_edit::cfg::{self, Blocks};
+use hone_edit::cfg;
 use hone_ir::{AttrKind, Block, Inst, Op, SideTable, Value};
 pub use options::Options;
 
 /// How many neighbours of a changed block are visited again at once. The next sweep finds the others.
-const MAX_NEIGHBOURS: usize = 8;
+const MAX_NEIGHBOURS: usize = 32;
 
 /// Bounds on the work, far above what real code needs: rewrites may undo each other in loops that do nothing.
 const MAX_SWEEPS: usize = 32;
@@ -111,16 +111,17 @@ pub fn simplify_cfg(f: &mut Function, options: &Options) {
     blocks::merge_exits(f, Op::Resume);
     let mut fuel = VISITS_PER_BLOCK * (f.body.block_bound() + 16);
     for _ in 0..MAX_SWEEPS {
-        if !sweep(f, &options, &mut fuel) {
+        let version = f.body.cfg_version();
+        let is_thorough = sweep(f, &options, &mut fuel);
+        let had_dead_loops = f.body.cfg_version() != version && cfg::erase_unreachable_blocks(f.body);
+        if is_thorough && !had_dead_loops {
             break;
         }
-        cfg::erase_unreachable_blocks(f.body);
     }
 }
 
-/// Visits every block, and again those near a change. Says whether anything changed.
+/// Visits every block, and again those near a change. Says whether none of those had to be left out.
 fn sweep(f: &mut Function, options: &Options, fuel: &mut usize) -> bool {
-    let version = f.body.version();
     let mut queue = VecDeque::from(f.body.reverse_post_order());
     let mut setting = Setting { options, is_loop_header: SideTable::default() };
     let mut is_queued = SideTable::<Block, bool>::with_len(f.body.block_bound());
@@ -131,28 +132,34 @@ fn sweep(f: &mut Function, options: &Options, fuel: &mut usize) -> bool {
             .filter(|&next| is_queued[next])
             .for_each(|header| setting.is_loop_header[header] = true);
     }
-    let mut nearby = Blocks::new();
-    while let Some(block) = queue.pop_front() {
-        let note_neighbours = |f: &Function, nearby: &mut Blocks| {
-            nearby.extend(f.body.predecessors(block).take(MAX_NEIGHBOURS));
-            nearby.extend(f.body.successors(block).take(MAX_NEIGHBOURS));
-        };
-        let mut has_changed = false;
+    let (mut nearby, mut is_thorough) = (Vec::new(), true);
+    while let Some(queued) = queue.pop_front() {
+        // A chain is merged from its top, so that no code moves twice.
+        let block = blocks::top_of_chain(f, queued);
+        let (mut has_changed, mut is_crowded, bound) = (false, false, f.body.block_bound());
         nearby.clear();
         while f.body.is_block_placed(block) && *fuel > 0 {
             *fuel -= 1;
-            note_neighbours(f, &mut nearby);
+            let known = nearby.len();
+            nearby.extend(f.body.predecessors(block).chain(f.body.successors(block)).take(MAX_NEIGHBOURS));
+            is_crowded |= nearby.len() - known == MAX_NEIGHBOURS;
             if visit(f, &setting, block).is_none() {
                 break;
             }
             has_changed = true;
         }
-        is_queued[block] = false;
+        is_queued[queued] = false;
         if has_changed {
-            queue.extend(nearby.iter().filter(|&&near| !std::mem::replace(&mut is_queued[near], true)));
+            is_thorough &= !is_crowded;
+            nearby.extend(f.body.blocks_since(bound));
+            // The head of an `if` is two steps from where its sides meet.
+            let placed = nearby.iter().copied().filter(|&near| f.body.is_block_placed(near));
+            let affected =
+                placed.flat_map(|near| [Some(near), f.body.single_predecessor(near), jump_target(f, near)]).flatten();
+            queue.extend(affected.filter(|&near| !std::mem::replace(&mut is_queued[near], true)));
         }
     }
-    f.body.version() != version
+    is_thorough
 }
 
 fn visit(f: &mut Function, setting: &Setting, block: Block) -> Changed {

@@ -71,7 +71,8 @@ impl Memory<'_> {
         if a != b && differ { Alias::No } else { Alias::May }
     }
 
-    fn is_same_computation(&self, a: Value, b: Value) -> bool {
+    /// Whether two values are the same address computation, written twice.
+    pub fn is_same_computation(&self, a: Value, b: Value) -> bool {
         matches!(self.body.op(a), Op::Gep(_) | Op::Cast(_))
             && self.body.def(a) == self.body.def(b)
             && self.body.ty(a) == self.body.ty(b)

@@ -57,7 +57,7 @@ pub enum Allocation {
 }
 
 fn find(table: &[(&'static str, &'static str)], name: &[u8]) -> Option<(&'static str, &'static str)> {
-    table.binary_search_by(|row| row.0.as_bytes().cmp(name)).ok().map(|index| table[index])
+    table.binary_search_by(|row| row.0.bytes().cmp(name.iter().copied())).ok().map(|index| table[index])
 }
 
 impl Memory<'_> {
@@ -107,7 +107,7 @@ impl Memory<'_> {
     pub fn library_call(&self, value: impl Into<Value>) -> Option<&'static str> {
         let call = value.into().as_inst().filter(|&call| self.body.intrinsic(call).is_none())?;
         let (site, callee) = (self.body.call_site(call)?, self.module.callee(self.body, call)?);
-        let name = self.module.name(callee);
+        let name = (!self.module[callee].linkage.is_local()).then(|| self.module.name(callee))?;
         let math = |name: &[u8], float: fn(Type) -> bool| {
             find(MATH_FUNCTIONS, name).filter(|row| self.has_signature(site.ty, row.1, float))
         };
@@ -126,8 +126,7 @@ impl Memory<'_> {
                 && !self.ctx.signature(site.ty).result.is_float()
                 && !self.target_mentions("ios");
         let is_plain = is_like_c && site.tail != TailKind::MustTail && site.bundles.is_empty();
-        let is_builtin =
-            !is_opted_out && !self.module[callee].linkage.is_local() && self.has_builtin(str::from_utf8(name).ok()?);
+        let is_builtin = !is_opted_out && self.has_builtin(str::from_utf8(name).ok()?);
         (is_plain && is_builtin).then_some(known)
     }
 

@@ -1,6 +1,6 @@
 //! Functions of integers and characters, and those that read integers from constant text.
 
-use hone_ir::{Access, Align, BinaryOp, Flags, IntPredicate, Intrinsic, Value};
+use hone_ir::{Access, Align, AttrKind, BinaryOp, Flags, IntPredicate, Intrinsic, Value};
 
 use super::Call;
 use crate::guard::require;
@@ -11,7 +11,9 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             Some(c.b.intrinsic(Intrinsic::Abs, c.ty, Flags::NONE, &[x, Value::TRUE]))
         }
         ("ffs" | "ffsl" | "ffsll", &[x]) => {
-            let ty = c.b.ty(x);
+            let (ty, attrs) = (c.b.ty(x), c.f().module.call_param_attrs(c.f().body, c.inst, 0));
+            let is_one_value = attrs.iter().any(|attrs| attrs.has(AttrKind::NoUndef)) || c.f().facts().is_not_undef(x);
+            let x = if is_one_value { x } else { c.b.freeze(x) };
             let zeros = c.b.intrinsic(Intrinsic::Cttz, ty, Flags::NONE, &[x, Value::TRUE]);
             let position = c.b.binary(BinaryOp::Add, Flags::NONE, zeros, c.ctx.uint(ty, 1));
             let (position, is_zero) = (c.b.resize(position, c.ty, false), c.equals(x, 0));

@@ -1,6 +1,6 @@
 //! Loads, stores and atomic updates, as far as the instructions near them tell.
 
-use hone_analysis::{Alias, Allocation, Place};
+use hone_analysis::{Alias, Allocation};
 use hone_edit::{Function, cfg};
 use hone_ir::{Access, ApInt, CastOp, Flags, Inst, Intrinsic, Op, Ordering, RmwOp, Type, TypeKind, Value};
 
@@ -44,25 +44,33 @@ fn can_bitcast(f: &Function, from: Type, to: Type) -> bool {
 }
 
 /// What `earlier` shows the place of a load to hold, as a type that can be cast to the load's.
-fn value_left_by(f: &Function, earlier: Inst, load: Inst, place: Place, access: Access) -> Option<Value> {
+fn value_left_by(
+    f: &Function,
+    earlier: Inst,
+    load: Inst,
+    (base, offset): (Value, i64),
+    access: Access,
+) -> Option<Value> {
     let (memory, ty) = (f.memory(), f.body.ty(load));
     let distance = |start: Value| {
-        let ((base, offset), (other, first)) = (memory.strip_offset(place.pointer), memory.strip_offset(start));
-        u64::try_from(offset.checked_sub(first)?).ok().filter(|_| base == other)
+        let (other, first) = memory.strip_offset(start);
+        require(base == other || memory.is_same_computation(base, other))?;
+        u64::try_from(offset.checked_sub(first)?).ok()
     };
     match f.body.def(earlier) {
         (Op::Load(known) | Op::Store(known), operands) => {
             let (pointer, value) =
                 (operands[operands.len() - 1], if operands.len() == 2 { operands[0] } else { earlier.into() });
             require(known.is_atomic() || !access.is_atomic())?;
-            if can_bitcast(f, f.body.ty(value), ty)
-                && (pointer == place.pointer || memory.alias(place, memory.place(earlier)?) == Alias::Must)
-            {
+            let offset = distance(pointer)?;
+            // An integer that was loaded has left the provenance of the pointer behind.
+            let loses_provenance = value == earlier && ty.is_pointer() && f.body.ty(value) != ty;
+            if offset == 0 && !loses_provenance && can_bitcast(f, f.body.ty(value), ty) {
                 return Some(value);
             }
-            let (constant, offset) = (value.as_const()?, distance(pointer)?);
+            let constant = value.as_const()?;
             require(
-                offset + place.size? <= f.layout.store_size(f.body.ty(value))?
+                offset + f.layout.store_size(ty)? <= f.layout.store_size(f.body.ty(value))?
                     && memory.is_densely_packed(f.body.ty(value)),
             )?;
             f.folder().load_from(constant, ty, offset as i64).map(Value::from)
@@ -70,13 +78,11 @@ fn value_left_by(f: &Function, earlier: Inst, load: Inst, place: Place, access: 
         (Op::Call(_), &[start, byte, length, Value::FALSE, ..])
             if f.body.intrinsic(earlier) == Some(Intrinsic::Memset) && !access.is_atomic() =>
         {
-            let (byte, size) = (f.ctx.as_int(byte)?, place.size.filter(|size| (1..=256).contains(size))?);
+            let (byte, size) = (f.ctx.as_int(byte)?, f.layout.store_size(ty).filter(|size| (1..=256).contains(size))?);
             require(distance(start)?.checked_add(size)? <= f.ctx.as_u64(length)?)?;
             f.folder().load_from(f.ctx.scalar_int(&ApInt::splat(size as u32 * 8, &byte)), ty, 0).map(Value::from)
         }
-        (Op::Alloca { .. } | Op::Call(_), _)
-            if memory.strip_offset(place.pointer).0 == earlier && !ty.is_target() && ty != Type::X86_AMX =>
-        {
+        (Op::Alloca { .. } | Op::Call(_), _) if base == earlier && !ty.is_target() && ty != Type::X86_AMX => {
             match memory.allocation(earlier) {
                 Some(Allocation::Zeroed) => Some(f.ctx.zero(ty).into()),
                 kind => (kind == Some(Allocation::Uninitialized) || f.body.call_site(earlier).is_none())
@@ -88,15 +94,18 @@ fn value_left_by(f: &Function, earlier: Inst, load: Inst, place: Place, access: 
 }
 
 fn forward(f: &mut Function, load: Inst, access: Access) -> Option<Value> {
-    let (place, ty) = (f.memory().place(load)?, f.body.ty(load));
-    let mut found = None;
-    for earlier in history(f, load).take_while(|&earlier| earlier != load) {
-        found = value_left_by(f, earlier, load, place, access).map(|value| (earlier, value));
-        if found.is_some() || f.memory().may_clobber(earlier, place) {
-            break;
-        }
-    }
-    let (source, value) = found?;
+    let (memory, ty) = (f.memory(), f.body.ty(load));
+    let address = memory.strip_offset(f.body.operand(load, 0));
+    let (source, value) =
+        history(f, load).find_map(|earlier| Some((earlier, value_left_by(f, earlier, load, address, access)?)))?;
+    // Asking about aliases costs more than finding a source, and there seldom is one.
+    let place = memory.place(load)?;
+    require(
+        source != load
+            && history(f, load)
+                .take_while(|&earlier| earlier != source)
+                .all(|between| !memory.may_clobber(between, place)),
+    )?;
     if value == source {
         f.reuse_load(source, load);
     }
@@ -217,6 +226,18 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
 /// This store if it writes what is there, or an earlier one that it overwrites unseen.
 fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
     let (memory, value) = (f.memory(), f.body.operand(store, 0));
+    let address = memory.strip_offset(f.body.operand(store, 1));
+    let is_same_place = |earlier: Inst| {
+        match f.body.def(earlier) {
+            (Op::Load(_), &[pointer]) if value == earlier => Some(memory.strip_offset(pointer)),
+            (Op::Store(_), &[_, pointer]) => Some(memory.strip_offset(pointer)),
+            _ => None,
+        }
+        .is_some_and(|(base, offset)| {
+            offset == address.1 && (base == address.0 || memory.is_same_computation(base, address.0))
+        })
+    };
+    require(preceding(f, store).take(MAX_SCAN).any(is_same_place))?;
     let place = memory.place(store)?;
     let mut is_unseen = true;
     for earlier in preceding(f, store).take(MAX_SCAN) {

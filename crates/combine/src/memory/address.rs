@@ -26,6 +26,7 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     }
     // `p + (q - p)` is `q` only if the two have one provenance.
     let &[index] = indices else { return None };
+    require(matches!(s.body.op(index), Op::Binary(_)))?;
     let bytes = if stride()? == 1 {
         index
     } else {
@@ -107,12 +108,15 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
 fn split_into_steps(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(mut ty), &[mut pointer, ref indices @ ..]) = f.body.def(gep) else { return None };
     let (flags, result) = (f.body.flags(gep), f.body.ty(gep));
-    let terms = f.memory().gep_terms(gep.into())?;
+    let terms = f.memory().gep_terms(gep.into()).filter(|_| !indices.is_empty())?;
     require(f.body.ty(pointer) == result || terms.scaled.iter().any(|term| f.body.ty(term.0).is_vector()))?;
     let offset_type = f.layout.index_type(f.ctx.scalar(result));
     if terms.scaled.is_empty() {
-        let offset = f.ctx.sint(offset_type, terms.offset).into();
-        return Some(f.before(gep).gep(Type::I8, flags, pointer, &[offset]));
+        let stays_above = flags.contains(Flags::NUSW) && terms.offset >= 0;
+        f.body.set_op(gep, Op::Gep(Type::I8));
+        f.body.truncate_operands(gep, 2);
+        f.body.set_flags(gep, if stays_above { flags | Flags::NUW } else { flags });
+        return with_operand(f, gep, 1, f.ctx.sint(offset_type, terms.offset));
     }
     let mut steps = SmallVec::<[(Type, Value); 4]>::new();
     for (position, &index) in indices.iter().enumerate() {
@@ -288,7 +292,8 @@ pub(super) fn scale(b: &mut Builder, index: Value, stride: u64, flags: Flags) ->
 /// Gives the constant expressions among the operands their canonical form.
 pub(crate) fn refold_operands(f: &mut Function, inst: Inst) -> Option<Value> {
     let refolded = |(index, operand): (usize, &Value)| {
-        let constant = operand.as_const().filter(|&constant| f.ctx.const_depth(constant) > 0)?;
+        let constant =
+            operand.as_const().filter(|&constant| !constant.is_inline() && f.ctx.const_depth(constant) > 0)?;
         Some((index, f.folder().refold(constant))).filter(|refolded| refolded.1 != constant)
     };
     let (index, constant) = f.body.operands(inst).iter().enumerate().find_map(refolded)?;

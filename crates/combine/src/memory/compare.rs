@@ -185,9 +185,11 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
 /// A comparison of an entry of a constant table becomes a test of the index.
 fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::ICmp(predicate), &[entry, bound]) = f.body.def(comparison) else { return None };
+    require(matches!(f.body.op(entry), Op::Load(_) | Op::Binary(BinaryOp::And)))?;
     let (bound, masked) = (bound.as_const()?, hone_analysis::pattern::with_constant(f.body, entry, BinaryOp::And));
     let load = masked.as_ref().map_or(entry, |masked| masked.0);
     let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
+    require(matches!(f.body.op(pointer), Op::Gep(_)) && f.memory().is_constant(pointer))?;
     let path = Path::to(f, Some(pointer).filter(|_| access.is_simple() && f.body.ty(load).is_int())?);
     let table = f.module.constant_initializer(f.ctx.as_global(path.0.last()?.1.base)?)?;
     let mut variable =

@@ -16,18 +16,22 @@ pub(super) fn erase_orphan(f: &mut Function, _: &Setting, Site { block, .. }: Si
     Some(())
 }
 
-/// Merges a chain of blocks in which each alone jumps to the next. It starts at the top, so that no code moves twice.
-pub(super) fn merge_neighbours(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
-    let follower = |f: &Function, block: Block| {
-        jump_target(f, block)
-            .filter(|&next| next != block && f.body.has_one_use(next) && !f.body.is_address_taken(next))
-    };
-    follower(f, block)?;
+/// The block that this one alone jumps to.
+fn follower(f: &Function, block: Block) -> Option<Block> {
+    jump_target(f, block).filter(|&next| next != block && f.body.has_one_use(next) && !f.body.is_address_taken(next))
+}
+
+/// The first of the blocks that this one can be merged with.
+pub(super) fn top_of_chain(f: &Function, block: Block) -> Block {
     let leader =
         |&next: &Block| f.body.single_predecessor(next).filter(|&above| above != block && follower(f, above).is_some());
-    let top = std::iter::successors(Some(block), leader).last()?;
-    while let Some(next) = follower(f, top) {
-        cfg::merge_blocks(f.body, top, next);
+    std::iter::successors(Some(block), leader).last().unwrap_or(block)
+}
+
+pub(super) fn merge_neighbours(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+    follower(f, block)?;
+    while let Some(next) = follower(f, block) {
+        cfg::merge_blocks(f.body, block, next);
     }
     Some(())
 }

@@ -35,6 +35,7 @@ pub(super) fn fold_implied(f: &mut Function, setting: &Setting, site: Site) -> C
     for _ in 0..IMPLICATION_DEPTH {
         let above = f.body.single_predecessor(block).filter(|&above| above != site.block)?;
         if let Some((known, taken, _)) = f.body.as_cond_br(site_of(f, above).last)
+            && may_be_related(f, known, condition)
             && let Some(outcome) = f.facts().implies(known, taken == block, condition)
         {
             return jump(f, site.block, if outcome { if_true } else { if_false });
@@ -226,4 +227,21 @@ pub(super) fn narrow_indirect(f: &mut Function, _: &Setting, site: Site) -> Chan
     let operands: Vec<Value> = std::iter::once(address).chain(targets.into_iter().map(Value::from)).collect();
     set_terminator(f, site.block, Op::IndirectBr, &operands);
     Some(())
+}
+
+/// A quick test that two comparisons have a value in common, among their operands or the operands of those.
+fn may_be_related(f: &Function, a: Value, b: Value) -> bool {
+    let subjects = |comparison: Value| {
+        let inner = |value: &Value| {
+            if matches!(f.body.op(*value), Op::Load(_) | Op::Call(_) | Op::Phi) { &[] } else { f.body.operands(*value) }
+        };
+        f.body
+            .operands(comparison)
+            .iter()
+            .flat_map(move |value| std::iter::once(value).chain(inner(value)))
+            .filter(|value| !value.is_const())
+    };
+    a == b
+        || [a, b].iter().any(|&condition| !matches!(f.body.op(condition), Op::ICmp(_)))
+        || subjects(a).any(|value| subjects(b).any(|other| other == value))
 }

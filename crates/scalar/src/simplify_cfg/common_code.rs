@@ -44,7 +44,13 @@ pub(super) fn hoist(f: &mut Function, setting: &Setting, head: Site) -> Changed 
     let live = || body.successors(head.block).filter(|&side| !cfg::is_dead_end(body, side));
     let opcode = |side: Block| body.first(side).map(|first| std::mem::discriminant(&body.op(first)));
     let first = live().next()?;
-    require(live().all(|side| opcode(side) == opcode(first)) && live().nth(MAX_SIDES).is_none())?;
+    let ending = |side: Block| {
+        body.last(side).map(|last| (std::mem::discriminant(&body.op(last)), body.successors(side).next_back()))
+    };
+    let looks_alike = |side: Block| {
+        opcode(side) == opcode(first) && (setting.options.hoist_common_insts || ending(side) == ending(first))
+    };
+    require(live().all(looks_alike) && live().nth(MAX_SIDES).is_none())?;
     let sides = cfg::distinct(live());
     require(
         sides.len() > 1

@@ -103,10 +103,10 @@ fn overwritten_value(f: &Function, head: Site, store: Inst) -> Option<Value> {
 pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Changed {
     require(setting.options.speculate_blocks && setting.options.simplify_cond_branch)?;
     let diamond = Diamond::at(f, head)?;
-    let moved: SmallVec<[Inst; 8]> = diamond.sides().flat_map(|side| contents(f, side)).take(MAX_SCAN + 1).collect();
-    require(moved.len() <= MAX_SCAN)?;
-    let (mut cost, mut store) = (0, None);
-    for &inst in &moved {
+    let (mut moved, mut cost, mut store) = (SmallVec::<[Inst; 8]>::new(), 0, None);
+    for inst in diamond.sides().flat_map(|side| contents(f, side)) {
+        require(moved.len() < MAX_SCAN && store.is_none())?;
+        moved.push(inst);
         match speculation_cost(f, inst) {
             Some(more) => cost += more,
             None if moved.len() == 1 => {
