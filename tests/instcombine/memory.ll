@@ -189,6 +189,20 @@ define i32 @member_of_a_load(ptr %p) {
 !6 = !{!1, !1, i64 0}
 !7 = !{i32 0, i32 9}
 
+
+; CHECK: define i64 @pointer_is_not_made_of_a_loaded_integer(ptr %p) {
+; CHECK:   %bits = load i64, ptr %p, align 8
+; CHECK:   %pointer = load ptr, ptr %p, align 8
+; CHECK:   store i8 0, ptr %pointer, align 1
+; CHECK:   ret i64 %bits
+; CHECK: }
+define i64 @pointer_is_not_made_of_a_loaded_integer(ptr %p) {
+  %bits = load i64, ptr %p
+  %pointer = load ptr, ptr %p
+  store i8 0, ptr %pointer
+  ret i64 %bits
+}
+
 ; CHECK: @primes = private constant [4 x i32] [i32 2, i32 3, i32 5, i32 7]
 ; CHECK: attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 ; CHECK: attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: write) }
@@ -199,10 +213,3 @@ define i32 @member_of_a_load(ptr %p) {
 ; CHECK: !4 = !{!5, !5, i64 0}
 ; CHECK: !5 = !{!"float", !2, i64 0}
 ; CHECK: !6 = !{!2, !2, i64 0}
-
-define i64 @pointer_is_not_made_of_a_loaded_integer(ptr %p) {
-  %bits = load i64, ptr %p
-  %pointer = load ptr, ptr %p
-  store i8 0, ptr %pointer
-  ret i64 %bits
-}
