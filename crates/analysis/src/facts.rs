@@ -4,6 +4,7 @@
 //! looks a bounded way up the operands, and along short use lists for the branches and assumptions that govern it.
 
 mod bits;
+mod cache;
 mod conditions;
 mod declared;
 mod float;
@@ -14,9 +15,8 @@ mod poison;
 mod range;
 mod sign_bits;
 
-use std::cell::Cell;
-
 pub use bits::binary_bits;
+pub use cache::FactCache;
 pub use float::forbidden_classes;
 use hone_ir::{ApInt, Block, Body, Context, Flags, Global, Inst, Module, Op, Value};
 use hone_num::{FloatEnv, NoWrap};
@@ -27,7 +27,6 @@ use crate::Dominators;
 /// How many operands away a query may look.
 const MAX_DEPTH: u32 = 6;
 const MAX_PHI_INPUTS: usize = 16;
-const CACHE_SIZE: usize = 64;
 
 /// Answers questions about the values of one function. It is cheap to make and to copy.
 #[derive(Clone, Copy)]
@@ -43,34 +42,6 @@ pub struct Facts<'a> {
     at: Option<Inst>,
     /// The answer will replace all the uses that it speaks of, so it may take an undef to be one value.
     picks_undef: bool,
-}
-
-/// Known bits found lately in one body. An entry names the version of the body and the place that it is true for, so
-/// the cache needs no clearing.
-pub struct FactCache {
-    bits: [Cell<Option<CachedBits>>; CACHE_SIZE],
-    /// Values that no governing condition speaks of.
-    unconditioned: [Cell<Option<CacheKey>>; CACHE_SIZE],
-}
-
-/// A value, a place and a version of the body.
-type CacheKey = (Value, Option<Inst>, u64);
-
-#[derive(Clone, Copy)]
-struct CachedBits {
-    key: CacheKey,
-    depth: u32,
-    zero: u64,
-    one: u64,
-}
-
-impl Default for FactCache {
-    fn default() -> FactCache {
-        FactCache {
-            bits: [const { Cell::new(None) }; CACHE_SIZE],
-            unconditioned: [const { Cell::new(None) }; CACHE_SIZE],
-        }
-    }
 }
 
 /// A value that a phi or select may yield.
@@ -112,7 +83,12 @@ impl<'a> Facts<'a> {
     /// The bits of an integer, of a pointer's representation, or of a lane of a vector of them.
     #[inline]
     fn width(&self, value: Value) -> u32 {
-        let scalar = self.ctx.scalar(self.body.ty(value));
+        let ty = self.body.ty(value);
+        ty.int_width().unwrap_or_else(|| self.lane_width(ty))
+    }
+
+    fn lane_width(&self, ty: hone_ir::Type) -> u32 {
+        let scalar = self.ctx.scalar(ty);
         match scalar.address_space() {
             Some(_) => self.module.layout().pointer_bits(scalar),
             None => self.ctx.scalar_bits(scalar).unwrap_or(1),
@@ -139,6 +115,9 @@ impl<'a> Facts<'a> {
 
     /// Whether two uses are sure to see one value.
     fn same(&self, a: Value, b: Value) -> bool {
+        if a == b {
+            self.note(cache::Limits::UNDEF);
+        }
         a == b && (self.picks_undef || self.is_not_undef(a))
     }
 

@@ -23,7 +23,9 @@ impl Folder<'_> {
         let callee = self.module.callee(body, call).filter(|&id| !self.module[id].linkage.is_local())?;
         let has = |kind| self.module.call_has(body, call, kind);
         let name = str::from_utf8(self.module.name(callee)).ok()?;
-        let forbids = |key: &str| self.ctx.string_attr(self.caller_attrs, key).is_some();
+        let forbids = |key: &str| {
+            self.caller.is_some_and(|caller| self.ctx.string_attr(self.ctx[caller.attrs()].function, key).is_some())
+        };
         let is_opaque = has(AttrKind::NoBuiltin) && !has(AttrKind::Builtin) || has(AttrKind::StrictFp);
         (!is_opaque && !forbids("no-builtins") && !forbids(&format!("no-builtin-{name}"))).then_some(name)
     }

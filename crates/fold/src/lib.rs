@@ -15,7 +15,7 @@ mod vector;
 pub use address::Address;
 pub use arithmetic::evaluate;
 use hone_ir::{
-    AttrSet, BinaryOp, Body, Const, ConstExpr, ConstKind, Context, DataLayout, Flags, Global, Inst, Module, Op, Type,
+    BinaryOp, Body, Const, ConstExpr, ConstKind, Context, DataLayout, Flags, Global, Inst, Module, Op, Type,
 };
 use hone_num::FloatEnv;
 use smallvec::SmallVec;
@@ -30,18 +30,20 @@ pub struct Folder<'a> {
     module: &'a Module,
     layout: &'a DataLayout,
     env: FloatEnv,
-    caller_attrs: AttrSet,
+    caller: Option<&'a Global>,
     exact: bool,
 }
 
 impl<'a> Folder<'a> {
+    #[inline]
     pub fn new(module: &'a Module, env: FloatEnv) -> Folder<'a> {
-        Folder { ctx: module.ctx(), module, layout: module.layout(), env, caller_attrs: AttrSet::EMPTY, exact: false }
+        Folder { ctx: module.ctx(), module, layout: module.layout(), env, caller: None, exact: false }
     }
 
     /// A folder that honours the function's `no-builtin` attributes.
-    pub fn within(self, function: &Global) -> Folder<'a> {
-        Folder { caller_attrs: self.ctx[function.attrs()].function, ..self }
+    #[inline]
+    pub fn within(self, function: &'a Global) -> Folder<'a> {
+        Folder { caller: Some(function), ..self }
     }
 
     /// A folder that gives poison where a flag such as `nsw` is violated, for asking whether two things are equal.

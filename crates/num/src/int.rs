@@ -160,6 +160,18 @@ impl ApInt {
         }
     }
 
+    /// The word of a value of up to 64 bits.
+    #[inline]
+    pub(crate) fn small(&self) -> Option<u64> {
+        if let Repr::Small(word) = self.repr { Some(word) } else { None }
+    }
+
+    /// Another value of this one's width, which is at most 64 bits.
+    #[inline]
+    pub(crate) fn with_word(&self, word: u64) -> ApInt {
+        ApInt { repr: Repr::Small(word & u64::MAX >> (64 - self.width)), width: self.width }
+    }
+
     /// The word at `index`, or zero past the end.
     #[inline]
     fn word(&self, index: usize) -> u64 {

@@ -161,7 +161,11 @@ impl ConstantRange {
 
     #[inline]
     pub fn contains(&self, value: &ApInt) -> bool {
-        !self.is_empty() && (value - &self.lower).ule(&self.span())
+        match (self.lower.small(), self.upper.small(), value.small()) {
+            (Some(lower), Some(upper), Some(_)) if lower == upper => lower != 0,
+            (Some(lower), Some(upper), Some(value)) => (lower <= value) ^ (upper <= value) ^ (upper < lower),
+            _ => !self.is_empty() && (value - &self.lower).ule(&self.span()),
+        }
     }
 
     pub fn contains_zero(&self) -> bool {
@@ -169,7 +173,7 @@ impl ConstantRange {
     }
 
     pub fn contains_range(&self, other: &ConstantRange) -> bool {
-        other.is_disjoint_from(&self.inverse())
+        self.is_full() || other.is_empty() || self.contains(&other.lower) && !other.contains(&self.upper)
     }
 
     pub fn is_disjoint_from(&self, other: &ConstantRange) -> bool {
@@ -217,6 +221,9 @@ impl ConstantRange {
     }
 
     pub fn intersect_preferring(&self, other: &ConstantRange, prefer: Prefer) -> ConstantRange {
+        if self.is_full() {
+            return other.clone();
+        }
         self.exact_intersect(other).unwrap_or_else(|| prefer.choose(self.clone(), other.clone()))
     }
 

@@ -3,7 +3,8 @@
 use hone_ir::{ApInt, BinaryOp, CastOp, ConstKind, Flags, Intrinsic, Op, Type, Value};
 use hone_num::{FpClass, KnownBits, NoWrap};
 
-use super::{CACHE_SIZE, CachedBits, Facts, MAX_DEPTH};
+use super::cache::Limits;
+use super::{Facts, MAX_DEPTH};
 use crate::pattern::{as_checked, as_field, as_min_max, as_neg, as_not, as_recurrence, other_operand, with_constant};
 
 /// The bits of `op` on operands of which `a` and `b` are known.
@@ -48,7 +49,12 @@ impl Facts<'_> {
     }
 
     pub fn no_common_bits(&self, a: Value, b: Value) -> bool {
-        self.known_bits(a).is_disjoint_from(&self.known_bits(b)) || self.complement(a, b) || self.complement(b, a)
+        let may_exclude =
+            |value| matches!(self.body.op(value), Op::Binary(BinaryOp::And | BinaryOp::Xor) | Op::Cast(_));
+        self.known_bits(a).is_disjoint_from(&self.known_bits(b))
+            || !a.is_const()
+                && !b.is_const()
+                && [(a, b), (b, a)].iter().any(|&(a, b)| may_exclude(a) && self.complement(a, b))
     }
 
     /// Whether `a` has only bits that a part of `b`'s definition shows to be clear in `b`.
@@ -80,14 +86,35 @@ impl Facts<'_> {
     }
 
     pub(super) fn bits(&self, value: Value, depth: u32) -> KnownBits {
-        let Some(row) = value.row() else { return self.constant_bits(value) };
-        let width = self.width(value);
-        let slot = self.cache.filter(|_| width <= 64).map(|cache| &cache.bits[row % CACHE_SIZE]);
-        let key = (value, self.at, self.body.version());
-        if let Some(hit) = slot.and_then(|slot| slot.get()).filter(|hit| hit.key == key && hit.depth <= depth) {
-            return KnownBits { zero: ApInt::from_u64(width, hit.zero), one: ApInt::from_u64(width, hit.one) };
+        if value.is_const() {
+            return self.constant_bits(value);
         }
-        let defined = if depth < MAX_DEPTH { self.defined_bits(value, width, depth) } else { None };
+        let width = self.width(value);
+        if width > 64 {
+            return self.fresh_bits(value, width, depth);
+        }
+        let (zero, one) = self.remembered(
+            |cache| &cache.bits,
+            value,
+            depth,
+            || {
+                let known = self.fresh_bits(value, width, depth);
+                (known.zero.low_u64(), known.one.low_u64())
+            },
+        );
+        KnownBits { zero: ApInt::from_u64(width, zero), one: ApInt::from_u64(width, one) }
+    }
+
+    fn fresh_bits(&self, value: Value, width: u32, depth: u32) -> KnownBits {
+        let defined = match self.body.op(value) {
+            Op::Leaf | Op::Load(_) | Op::Alloca { .. } => None,
+            Op::Phi if depth + 1 < MAX_DEPTH => self.apart(|| self.defined_bits(value, width, depth)),
+            op if depth < MAX_DEPTH && op != Op::Phi => self.defined_bits(value, width, depth),
+            _ => {
+                self.note(Limits::DEPTH);
+                None
+            }
+        };
         let mut known = defined.unwrap_or_else(|| KnownBits::unknown(width));
         if let Some(range) = self.declared_range(value) {
             known = known.both(&range.known_bits());
@@ -100,16 +127,13 @@ impl Facts<'_> {
         {
             known = KnownBits::constant(&ApInt::from_bool(outcome));
         }
-        self.each_condition(value, &mut |test, outcome| {
+        self.each_condition(value, |test, outcome| {
             if let Some(learnt) = self.bits_from_test(value, test, outcome) {
                 known = known.both(&learnt);
             }
         });
         if known.has_conflict() {
             known = KnownBits::unknown(width);
-        }
-        if let Some(slot) = slot {
-            slot.set(Some(CachedBits { key, depth, zero: known.zero.low_u64(), one: known.one.low_u64() }));
         }
         known
     }
@@ -137,7 +161,6 @@ impl Facts<'_> {
     fn defined_bits(&self, value: Value, width: u32, depth: u32) -> Option<KnownBits> {
         let of = |operand| self.bits(operand, depth + 1);
         Some(match self.body.def(value) {
-            (Op::Leaf | Op::Load(_) | Op::Alloca { .. }, _) => return None,
             (Op::Binary(op), &[a, b]) => self.operator_bits(op, self.body.flags(value), a, b, depth),
             (Op::Cast(CastOp::ZExt), &[source]) => {
                 let mut known = of(source);
@@ -178,7 +201,16 @@ impl Facts<'_> {
     }
 
     fn operator_bits(&self, op: BinaryOp, flags: Flags, a: Value, b: Value, depth: u32) -> KnownBits {
-        let (left, right) = (self.bits(a, depth + 1), self.bits(b, depth + 1));
+        // Without `nuw`, one unknown term leaves a whole sum unknown.
+        let needs_both = matches!(op, BinaryOp::Add | BinaryOp::Sub) && !flags.contains(Flags::NUW);
+        let right = self.bits(b, depth + 1);
+        if needs_both && right.is_unknown() {
+            return right;
+        }
+        let left = self.bits(a, depth + 1);
+        if needs_both && left.is_unknown() {
+            return left;
+        }
         if op == BinaryOp::Mul && self.same(a, b) {
             return left.square(NoWrap { unsigned: flags.contains(Flags::NUW), signed: flags.contains(Flags::NSW) });
         }

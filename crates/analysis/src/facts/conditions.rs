@@ -3,6 +3,7 @@
 use hone_ir::{ApInt, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::{ConstantRange, KnownBits};
 
+use super::cache::{Conditions, Limits};
 use super::{Facts, MAX_DEPTH};
 use crate::pattern::{as_icmp, as_logic, as_not, other_operand, with_constant};
 
@@ -26,21 +27,24 @@ impl Facts<'_> {
 
     /// Visits the conditions on `value`, or on a simple function of it, whose outcome is known here.
     #[inline]
-    pub(super) fn each_condition(&self, value: Value, visit: &mut dyn FnMut(Value, bool)) {
-        let Some(row) = value.row().filter(|_| self.at.is_some()) else { return };
-        let slot = self.cache.map(|cache| &cache.unconditioned[row % super::CACHE_SIZE]);
-        let (key, mut is_conditioned) = (Some((value, self.at, self.body.version())), false);
-        if slot.is_some_and(|slot| slot.get() == key) {
+    pub(super) fn each_condition(&self, value: Value, mut visit: impl FnMut(Value, bool)) {
+        if self.at.is_none() || value.is_const() {
             return;
         }
-        self.conditions_among_users(value, 2, &mut |test, outcome| {
-            is_conditioned = true;
-            visit(test, outcome);
-        });
-        slot.filter(|_| !is_conditioned).inspect(|slot| slot.set(key));
+        let found = self.remembered(
+            |cache| &cache.conditions,
+            value,
+            0,
+            || {
+                let mut found = Conditions::default();
+                self.conditions_among_users(value, 2, &mut found);
+                found
+            },
+        );
+        found.into_iter().flatten().for_each(|(test, outcome)| visit(test, outcome));
     }
 
-    fn conditions_among_users(&self, value: Value, steps: u32, visit: &mut dyn FnMut(Value, bool)) {
+    fn conditions_among_users(&self, value: Value, steps: u32, found: &mut Conditions) {
         use BinaryOp::*;
         for user in self.body.users(value).take(MAX_USES) {
             let is_test = match self.body.op(user) {
@@ -57,10 +61,12 @@ impl Facts<'_> {
             };
             if !is_test {
                 if steps > 1 || steps == 1 && self.body.op(value) == Op::Cast(CastOp::PtrToInt) {
-                    self.conditions_among_users(user.into(), steps - 1, visit);
+                    self.conditions_among_users(user.into(), steps - 1, found);
                 }
-            } else if let Some(outcome) = self.outcome(user.into(), 0) {
-                visit(user.into(), outcome);
+            } else if let Some(outcome) = self.outcome(user.into(), 0)
+                && let Some(free) = found.iter_mut().find(|slot| slot.is_none())
+            {
+                *free = Some((user.into(), outcome));
             }
         }
     }
@@ -105,7 +111,10 @@ impl Facts<'_> {
         let Some(at) = self.at.filter(|_| self.body.is_placed(inst)) else { return false };
         let (from, here) = (self.body.block_of(inst), self.body.block_of(at));
         match self.dominators {
-            _ if from == here => self.body.comes_before(inst, at),
+            _ if from == here => {
+                self.note(Limits::PLACE);
+                self.body.comes_before(inst, at)
+            }
             Some(dominators) => dominators.dominates(from, here),
             None => from == self.body.entry() || self.body.single_predecessor(here) == Some(from),
         }
@@ -173,10 +182,10 @@ impl Facts<'_> {
     }
 
     /// The ranges that each side of a comparison lies in, given its outcome.
-    fn sides(&self, test: Value, outcome: bool) -> Option<impl Iterator<Item = (Value, ConstantRange)> + '_> {
+    fn sides(&self, test: Value, outcome: bool, is_wanted: impl Fn(&Value) -> bool) -> Option<impl Iterator<Item = (Value, ConstantRange)>> {
         let (predicate, a, b) = as_icmp(self.body, test)?;
         let predicate = predicate.inverse_if(!outcome);
-        let sides = [(predicate, a, b), (predicate.swapped(), b, a)].into_iter().filter(|side| !side.1.is_const());
+        let sides = [(predicate, a, b), (predicate.swapped(), b, a)].into_iter().filter(move |side| !side.1.is_const() && is_wanted(&side.1));
         Some(sides.map(move |(predicate, side, other)| {
             let region = match self.number(other) {
                 Some(bound) if self.has(test, Flags::SAMESIGN) => {
@@ -200,11 +209,9 @@ impl Facts<'_> {
             let zero = ConstantRange::single(&ApInt::zero(self.width(value)));
             return (source == value && outcome).then(|| zero.inverse());
         }
-        let mentions = |&side: &Value| side == value || self.body.operands(side).contains(&value);
-        if !self.body.operands(test).iter().any(mentions) {
-            return None;
-        }
-        self.sides(test, outcome)?.find_map(|(side, region)| {
+        let mentions = move |&side: &Value| side == value || self.body.operands(side).contains(&value);
+        
+        self.sides(test, outcome, mentions)?.find_map(|(side, region)| {
             let is_part = |op| other_operand(self.body, side, op, value).is_some();
             match with_constant(self.body, side, Add) {
                 _ if side == value => Some(region),

@@ -50,7 +50,13 @@ impl<'a> Facts<'a> {
             && !is_conditioned()
     }
 
+    #[inline]
     pub(super) fn declared_range(&self, value: Value) -> Option<ConstantRange> {
+        matches!(self.body.op(value), Op::Leaf | Op::Load(_) | Op::Call(_) | Op::Invoke(_))
+            .then(|| self.stated_range(value))?
+    }
+
+    fn stated_range(&self, value: Value) -> Option<ConstantRange> {
         let listed = self.annotation(value, MdKind::RANGE).and_then(|node| {
             let bound = |md| self.ctx.md_as_int(md);
             self.ctx.md_operands(node).chunks_exact(2).try_fold(ConstantRange::empty(self.width(value)), |all, pair| {

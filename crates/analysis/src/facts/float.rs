@@ -67,7 +67,7 @@ impl Facts<'_> {
             classes |= FpClass::ZERO;
         }
         classes -= self.declared_absent_classes(value) | forbidden_classes(self.body.flags(value));
-        self.each_condition(value, &mut |test, outcome| {
+        self.each_condition(value, |test, outcome| {
             classes &= self.classes_from_test(value, test, outcome).unwrap_or(FpClass::all());
         });
         classes

@@ -34,7 +34,7 @@ impl Facts<'_> {
             return true;
         }
         let mut tested = false;
-        self.each_condition(value, &mut |test, outcome| tested |= self.excludes_zero(value, (test, outcome)));
+        self.each_condition(value, |test, outcome| tested |= self.excludes_zero(value, (test, outcome)));
         tested || if is_pointer { self.used_as_non_null(value) } else { self.bits(value, depth).is_non_zero() }
     }
 

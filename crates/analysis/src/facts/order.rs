@@ -39,24 +39,17 @@ impl Facts<'_> {
                 let is_null_test = region.as_single().or(region.as_single_missing()).is_some_and(|only| only.is_zero());
                 return (is_null_test && self.is_non_zero(a)).then(|| !region.contains_zero());
             }
-            let mut range = self.range(a, signed);
-            let verdict = |range: &ConstantRange| range.compare(predicate, &ConstantRange::single(&bound));
-            if let Some(outcome) = verdict(&range) {
-                return Some(outcome);
-            }
-            range = range.difference(&ConstantRange::single(&hone_ir::ApInt::zero(bound.width())));
-            if let Some(outcome) = verdict(&range).filter(|_| self.is_non_zero(a)) {
-                return Some(outcome);
-            }
-            return (predicate.is_equality() && !bound.is_zero() && self.differ(a, b, 0))
-                .then_some(predicate == IntPredicate::Ne);
+            return self.compare_with_region(a, &region, signed);
         }
         if let Some(outcome) = self.related_by_conditions(predicate, a, b) {
             return Some(outcome);
         }
         if !self.is_pointer(a) {
             let right = self.range(b, signed);
-            if let Some(outcome) = self.range(a, signed).compare(predicate, &right) {
+            let left = self.range(a, signed);
+            if let Some(outcome) =
+                (!left.is_full() || !right.is_full()).then(|| left.compare(predicate, &right)).flatten()
+            {
                 return Some(outcome);
             }
         }
@@ -65,6 +58,32 @@ impl Facts<'_> {
             return (self.differ(a, b, 0) || is_below(a, b) || is_below(b, a)).then_some(predicate == IntPredicate::Ne);
         }
         self.ordered(predicate, a, b)
+    }
+
+    /// Whether an integer lies in a region that is neither empty nor full.
+    fn compare_with_region(&self, value: Value, region: &ConstantRange, signed: bool) -> Option<bool> {
+        let within = |range: &ConstantRange| {
+            if region.contains_range(range) { Some(true) } else { region.is_disjoint_from(range).then_some(false) }
+        };
+        let range = self.range(value, signed);
+        if let Some(outcome) = Some(&range).filter(|range| !range.is_full()).and_then(within) {
+            return Some(outcome);
+        }
+        if let Some(point) = region.as_single().or(region.as_single_missing()).filter(|point| !point.is_zero()) {
+            let constant = || self.ctx.int(self.body.ty(value), point).into();
+            let is_chosen = matches!(self.body.op(value), Op::Select);
+            if !self.known_bits(value).allows(point) || is_chosen && self.differ(value, constant(), 0) {
+                return Some(region.as_single().is_none());
+            }
+        }
+        if region.as_single().or(region.as_single_missing()).is_some_and(|point| point.is_zero()) {
+            return self.is_non_zero(value).then(|| !region.contains_zero());
+        }
+        // Zero may be all that keeps the range from lying on one side.
+        let is_beside_zero = |bound: &hone_ir::ApInt| bound.limited(2) < 2;
+        (is_beside_zero(region.lower()) || is_beside_zero(region.upper())).then_some(())?;
+        within(&range.difference(&ConstantRange::single(&hone_ir::ApInt::zero(range.width()))))
+            .filter(|_| self.is_non_zero(value))
     }
 
     /// Like [`compare`](Self::compare), for replacing the comparison itself: an undef may then be taken as one value.
@@ -76,7 +95,7 @@ impl Facts<'_> {
     pub fn related_by_conditions(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
         let (mut answer, plain) = (None, Facts { at: None, ..*self });
         for side in [a, b] {
-            self.each_condition(side, &mut |test, outcome| {
+            self.each_condition(side, |test, outcome| {
                 answer = answer.or_else(|| plain.implies_comparison(test, outcome, (predicate, a, b)));
             });
         }

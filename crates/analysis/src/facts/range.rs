@@ -12,11 +12,27 @@ const FIRST_DEPTH: u32 = MAX_DEPTH - 3;
 impl Facts<'_> {
     /// Of an integer or a vector of them. Where two ranges would do, it is the one that suits the given order.
     pub fn range(&self, value: Value, signed: bool) -> ConstantRange {
+        let width = self.width(value);
+        if value.is_const() || width > 64 {
+            return self.fresh_range(value, signed);
+        }
+        let (lower, upper) = self.remembered(|cache| &cache.ranges[usize::from(signed)], value, 0, || {
+            let range = self.fresh_range(value, signed);
+            (range.lower().low_u64(), range.upper().low_u64())
+        });
+        ConstantRange::non_empty(ApInt::from_u64(width, lower), ApInt::from_u64(width, upper))
+    }
+
+    fn fresh_range(&self, value: Value, signed: bool) -> ConstantRange {
         let range = self.range_within(value, signed, FIRST_DEPTH);
         if value.is_const() {
             return range;
         }
-        range.intersect_preferring(&self.known_bits(value).range(signed), Prefer::order(signed))
+        match self.known_bits(value) {
+            known if known.is_unknown() => range,
+            known if range.is_full() => known.range(signed),
+            known => range.intersect_preferring(&known.range(signed), Prefer::order(signed)),
+        }
     }
 
     pub(super) fn range_within(&self, value: Value, signed: bool, depth: u32) -> ConstantRange {
@@ -33,12 +49,13 @@ impl Facts<'_> {
                 .reduce(|a, b| a.union_preferring(&b, prefer))
                 .unwrap_or(ConstantRange::full(width));
         }
-        let defined = if depth < MAX_DEPTH { self.defined_range(value, signed, width, depth) } else { None };
+        let is_opaque = depth >= MAX_DEPTH || matches!(self.body.op(value), Op::Leaf | Op::Load(_));
+        let defined = if !is_opaque { self.defined_range(value, signed, width, depth) } else { None };
         let mut range = defined.unwrap_or_else(|| ConstantRange::full(width));
         if let Some(declared) = self.declared_range(value) {
             range = range.intersect_preferring(&declared, prefer);
         }
-        self.each_condition(value, &mut |test, outcome| {
+        self.each_condition(value, |test, outcome| {
             if let Some(learnt) = self.range_from_test(value, test, outcome) {
                 range = range.intersect_preferring(&learnt, prefer);
             }
@@ -58,11 +75,17 @@ impl Facts<'_> {
             return Some(if predicate.is_less() { a.minimum(&b, signed) } else { a.maximum(&b, signed) });
         }
         Some(match self.body.def(value) {
-            (Op::Leaf | Op::Load(_), _) => return None,
             (Op::Binary(op), &[a, b]) => match op {
-                Add => of(a, signed).add(&of(b, signed), no_wrap),
-                Sub => of(a, signed).sub(&of(b, signed), no_wrap),
-                Mul => of(a, signed).mul(&of(b, signed), no_wrap),
+                Add | Sub | Mul => {
+                    let is_useful = |range: &ConstantRange| !range.is_full() || no_wrap != hone_num::NoWrap::NONE;
+                    let (b, a) = (Some(of(b, signed)).filter(is_useful)?, Some(of(a, signed)).filter(is_useful)?);
+                    match op {
+                        _ if a.is_full() && b.is_full() => return None,
+                        Add => a.add(&b, no_wrap),
+                        Sub => a.sub(&b, no_wrap),
+                        _ => a.mul(&b, no_wrap),
+                    }
+                }
                 UDiv => of(a, false).udiv(&of(b, false)),
                 SDiv => of(a, true).sdiv(&of(b, true)),
                 URem => of(a, false).urem(&of(b, false)),
@@ -73,13 +96,12 @@ impl Facts<'_> {
                 {
                     ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width))
                 }
-                And => of(a, false).and(&of(b, false)),
-                Or if self.has(value, Flags::DISJOINT) => {
-                    let (a, b) = (of(a, signed), of(b, signed));
-                    a.or(&b).intersect(&a.add(&b, hone_num::NoWrap { unsigned: true, signed: true }))
-                }
-                Or => of(a, false).or(&of(b, false)),
-                Xor => of(a, signed).xor(&of(b, signed)),
+                And => ConstantRange::inclusive(ApInt::zero(width), self.int(b)?),
+                Or if self.has(value, Flags::DISJOINT) && let Some(offset) = self.int(b) => {
+ of(a, signed).offset(&offset).intersect(&ConstantRange::inclusive(offset, ApInt::all_ones(width)))
+ }
+                Or => ConstantRange::inclusive(self.int(b)?, ApInt::all_ones(width)),
+                Xor if self.ctx.is_all_ones(b) => of(a, signed).not(),
                 _ => return None,
             },
             (Op::Cast(CastOp::ZExt), &[source]) if self.has(value, Flags::NNEG) => {
@@ -95,6 +117,8 @@ impl Facts<'_> {
                 ConstantRange::inclusive(if op == CastOp::FpToSi { -&limit } else { ApInt::zero(width) }, limit)
             }
             (Op::Call(_), operands) if let Some(range) = self.intrinsic_range(value, operands, width, depth) => range,
+            // A phi seldom has a range that its bits do not tell.
+            (Op::Phi, inputs) if depth > FIRST_DEPTH || !inputs.iter().any(|input| input.is_const()) => return None,
             (Op::Select, &[condition, a, b]) if let Some(range) = self.magnitude_range(condition, a, b) => range,
             _ => {
                 let mut all = ConstantRange::empty(width);
@@ -112,23 +136,23 @@ impl Facts<'_> {
         })
     }
 
-    /// A shift by an unknown amount has few results, which are gathered when the shifted value is a constant.
     fn shift_range(&self, op: BinaryOp, shift: Value, shifted: &ConstantRange, amount: ConstantRange) -> ConstantRange {
-        let width = shifted.width();
-        if let Some(constant) = shifted.as_single().filter(|_| width <= 64) {
-            let amounts =
-                (0..width.into()).map(|bits| ApInt::from_u64(width, bits)).filter(|bits| amount.contains(bits));
-            let results = amounts.filter_map(|bits| hone_fold::evaluate(op, self.body.flags(shift), constant, &bits));
-            let signed = op == BinaryOp::AShr || self.has(shift, Flags::NSW);
-            let bounds = results.fold(None, |bounds: Option<(ApInt, ApInt)>, result| {
-                let (low, high) = bounds.unwrap_or((result.clone(), result.clone()));
-                Some(if signed {
-                    (low.smin(&result), high.smax(&result))
-                } else {
-                    (low.umin(&result), high.umax(&result))
-                })
-            });
-            return bounds.map_or(ConstantRange::full(width), |(low, high)| ConstantRange::inclusive(low, high));
+        // The flags bound how far a constant can move, and its results then run in one direction.
+        if let Some(constant) = shifted.as_single().filter(|constant| !constant.is_zero()) {
+            let limits = [
+                (Flags::NUW, constant.leading_zeros()),
+                (Flags::NSW, constant.sign_bits() - 1),
+                (Flags::EXACT, constant.trailing_zeros()),
+            ];
+            if let Some(limit) = limits.into_iter().filter(|limit| self.has(shift, limit.0)).map(|limit| limit.1).min()
+            {
+                let [near, far] = [amount.min(false), amount.max(false)].map(|bits| match (op, bits.limited(limit)) {
+                    (BinaryOp::Shl, bits) => constant.shl(bits),
+                    (BinaryOp::LShr, bits) => constant.lshr(bits),
+                    (_, bits) => constant.ashr(bits),
+                });
+                return ConstantRange::inclusive(near.umin(&far), near.umax(&far));
+            }
         }
         match op {
             BinaryOp::Shl => shifted.shl(&amount, self.no_wrap(shift)),
@@ -177,8 +201,9 @@ impl Facts<'_> {
 
     /// Whether `op` on `a` and `b` leaves the signed or unsigned range of their type.
     pub fn overflow(&self, op: WrappingOp, a: Value, b: Value, signed: bool) -> Overflow {
-        let right = self.range(b, signed);
-        let by_range = self.range(a, signed).overflow(op, &right, signed);
+        let (left, right) = (self.range(a, signed), self.range(b, signed));
+        let is_open = left.is_full() && right.as_single().is_none_or(|only| only.limited(2) > u32::from(op == WrappingOp::Mul));
+        let by_range = if is_open && (op != WrappingOp::Sub || right.is_full()) { Overflow::Maybe } else { left.overflow(op, &right, signed) };
         let is_safe = by_range == Overflow::Maybe
             && match (op, signed) {
                 (WrappingOp::Sub, false) => !b.is_const() && self.ordered(IntPredicate::Uge, a, b) == Some(true),

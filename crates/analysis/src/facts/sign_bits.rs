@@ -95,9 +95,7 @@ impl Facts<'_> {
             return true;
         }
         let mut counted = false;
-        self.each_condition(value, &mut |test, outcome| {
-            counted |= self.counts_one_bit(value, or_zero, (test, outcome))
-        });
+        self.each_condition(value, |test, outcome| counted |= self.counts_one_bit(value, or_zero, (test, outcome)));
         counted
             || depth == 0 && self.bits(value, 0).max_population() <= 1 && (or_zero || self.non_zero(value, 0))
             || or_zero && self.width(value) == 1

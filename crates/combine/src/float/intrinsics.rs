@@ -88,6 +88,10 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
 fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Value> {
     let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
     let format = ctx.float_format(ty)?;
+    let power = ctx.as_i64(exponent).and_then(|exponent| Some(Float::one(format).scale(exponent.try_into().ok()?)));
+    if let Some(power) = power.filter(|power| power.is_normal() && format != hone_ir::FloatFormat::PpcFp128) {
+        return Some(f.before(call).binary(BinaryOp::FMul, flags, x, ctx.float(ty, power)));
+    }
     if let (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[condition]) = f.body.def(exponent)
         && ctx.int_width(f.body.ty(condition)) == Some(1)
     {

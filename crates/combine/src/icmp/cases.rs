@@ -116,8 +116,12 @@ fn against_own_test(f: &mut Function, inst: Inst, predicate: IntPredicate, x: Va
     let table = (!x.is_const()).then(|| found.table(f, chosen, true, 0))??;
     let [Case::Holds(condition)] = found.cases[..] else { return None };
     let tested = Test::of(f, condition).filter(|test| test.value == x)?.set.range()?;
-    let part =
-        |row: usize, side: &ConstantRange| ConstantRange::exact_region(predicate, &table[row]).exact_intersect(side);
-    let form = Set::Range(part(1, &tested)?.exact_union(&part(0, &tested.inverse())?)?).form();
+    let set = [false, true].into_iter().find_map(|inverted| {
+        let part = |row: usize, side: &ConstantRange| {
+            ConstantRange::exact_region(predicate.inverse_if(inverted), &table[row]).exact_intersect(side)
+        };
+        Some(Set::Range(part(1, &tested)?.exact_union(&part(0, &tested.inverse())?)?).inverse_if(inverted))
+    });
+    let form = set?.form();
     (form.cost() <= found.freed + 1).then(|| form.build(&mut f.before(inst), x))
 }

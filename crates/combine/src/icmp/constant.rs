@@ -32,8 +32,7 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     if picks_min_or_max(f, inst) {
         return None;
     }
-    if subject.as_inst().is_some()
-        && let Some((value, form)) =
+    if matches!(f.body.op(subject), Op::Binary(_) | Op::Cast(_) | Op::Call(_)) && let Some((value, form)) =
             through_flagged(f, predicate, subject, &region).or_else(|| through_chain(f, predicate, &bound, test))
     {
         return Some(form.build(&mut f.before(inst), value));
@@ -109,7 +108,14 @@ fn through_flagged(
         let is_point = set.as_single().or(set.as_single_missing()).is_some() && predicate.is_equality();
         let is_settled = stretched.is_full() || stretched.is_empty();
         let sets = if is_point && !is_settled { [set, stretched] } else { [stretched, set] };
-        let form = sets.into_iter().map(|set| Set::Range(set).form()).find(|form| form.cost() <= 1)?;
+        let mut form = sets.into_iter().map(|set| Set::Range(set).form()).find(|form| form.cost() <= 1)?;
+        // What an exact shift takes is a multiple, and so may the bound be.
+        if let (Form::Compare(_, IntPredicate::Ugt | IntPredicate::Sgt, bound), Op::Binary(op)) = (&mut form, op)
+            && let Some((_, amount)) =
+                with_constant(f.body, subject, op).filter(|_| op.is_shift() && flag == Flags::EXACT)
+        {
+            *bound &= ApInt::all_ones(bound.width()).shl(amount.shift_amount()?);
+        }
         Some((value, form))
     })
 }
@@ -152,11 +158,11 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
             (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::Add)) if step == 0 => {
                 predicate == IntPredicate::Ugt
             }
-            (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::And)) => false,
+            (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::And | BinaryOp::Sub)) => false,
             (_, Op::Binary(BinaryOp::Add)) => dies,
             (_, Op::Cast(CastOp::Trunc)) => {
-                let is_widening_wanted =
-                    predicate.is_equality() && is_desirable(f, f.body.ty(passed), f.body.ty(test.value));
+                let is_widening_wanted = predicate.is_unsigned()
+                    || predicate.is_equality() && is_desirable(f, f.body.ty(passed), f.body.ty(test.value));
                 dies && (step > 0 || is_widening_wanted)
             }
             (_, Op::Call(_)) => {
@@ -183,7 +189,11 @@ fn by_known_range(
     region: &ConstantRange,
 ) -> Option<Value> {
     if predicate.is_equality() {
-        return None;
+        // A value that has at most one possible bit is tested against zero.
+        let bit = region.as_single().or(region.as_single_missing()).filter(|bit| bit.is_power_of_two())?;
+        let zero = Form::Compare(None, predicate.inverse(), ApInt::zero(bit.width()));
+        return (f.facts_at(inst).known_bits(subject).max(false) == *bit)
+            .then(|| zero.build(&mut f.before(inst), subject));
     }
     let range = f.facts_at(inst).range(subject, predicate.is_signed());
     let is_sign_test = region.lower().is_signed_min() && region.upper().is_zero()
@@ -195,6 +205,16 @@ fn by_known_range(
         if region.contains(&greatest_negative) != region.contains(&least_other) {
             let sign = IntPredicate::Slt.inverse_if(region.contains(&least_other));
             return Some(Form::Compare(None, sign, ApInt::zero(width)).build(&mut f.before(inst), subject));
+        }
+    }
+    if predicate.is_unsigned() && f.body.op(subject) == Op::Binary(BinaryOp::SRem) {
+        let (zero, range) = (ApInt::zero(region.width()), f.facts_at(inst).range(subject, true));
+        let agrees = |&sign: &IntPredicate| {
+            let half = ConstantRange::exact_region(sign, &zero);
+            range.is_disjoint_from(&region.difference(&half)) && range.is_disjoint_from(&half.difference(region))
+        };
+        if let Some(sign) = [IntPredicate::Slt, IntPredicate::Sge].into_iter().find(agrees) {
+            return Some(Form::Compare(None, sign, zero).build(&mut f.before(inst), subject));
         }
     }
     // A branch on the sign bit is cheaper than one on an equality.

@@ -1,6 +1,6 @@
 //! Comparisons that analyses of their operands improve, and those of pointers with their integers.
 
-use hone_analysis::pattern::{as_icmp, as_min_max, as_not, with_constant};
+use hone_analysis::pattern::{as_field, as_icmp, as_min_max, as_neg, as_not, with_constant};
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 
@@ -14,6 +14,7 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         let found = match f.body.op(a) {
             Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => of_pointer_cast(f, inst, predicate, a, b),
             Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc) => of_resized(f, inst, predicate, a, b),
+            Op::ExtractValue(_) => of_field(f, inst, predicate, a, b),
             Op::Call(_) => of_min_max(f, inst, predicate, a, b).or_else(|| of_three_way(f, inst, predicate, a, b)),
             Op::Binary(BinaryOp::And) => {
                 of_masked_self(f, inst, predicate, a, b).or_else(|| of_high_mask(f, inst, predicate, a, b))
@@ -28,6 +29,29 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         }
     }
     of_complements(f, inst, predicate, a, b).or_else(|| by_known_signs(f, inst, predicate, a, b))
+}
+
+/// A cast, a negation or a complement stands on the right of a comparison, unless a constant does.
+pub(crate) fn order(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (op, &[a, b]) = f.body.def(inst) else { return None };
+    let is_unary = |value| {
+        matches!(f.body.op(value), Op::Cast(_) | Op::FNeg) || as_not(f.body, value).or(as_neg(f.body, value)).is_some()
+    };
+    let swapped = crate::simplifier::commuted(op).filter(|_| !b.is_const() && is_unary(a) && !is_unary(b))?;
+    f.body.set_op(inst, swapped);
+    f.body.swap_operands(inst, 0, 1);
+    Some(inst.into())
+}
+
+/// The second field of a checked sum or of a `cmpxchg` says how the first compares with an operand.
+fn of_field(f: &mut Function, inst: Inst, predicate: IntPredicate, field: Value, other: Value) -> Option<Value> {
+    let pair = as_field(f.body, field, 0)?;
+    let is_told = match (f.body.def(pair), predicate) {
+        ((Op::CmpXchg { weak: false, .. }, &[_, expected, _]), IntPredicate::Eq) => other == expected,
+        (_, IntPredicate::Ult) => f.body.matches_intrinsic::<2>(pair, Intrinsic::UaddWithOverflow)?.contains(&other),
+        _ => false,
+    };
+    is_told.then(|| f.before(inst).extract_value(pair, &[1]))
 }
 
 /// Operands with one sign compare the same in both orders, of which the unsigned is canonical.

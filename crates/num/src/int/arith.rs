@@ -14,7 +14,7 @@ macro_rules! operator {
             fn $method(self, other: &ApInt) -> ApInt {
                 debug_assert_eq!(self.width, other.width);
                 match (&self.repr, &other.repr) {
-                    (&Repr::Small(left), &Repr::Small(right)) => ApInt::from_u64(self.width, $small(left, right)),
+                    (&Repr::Small(left), &Repr::Small(right)) => self.with_word($small(left, right)),
                     _ => $large(self, other),
                 }
             }
@@ -104,12 +104,18 @@ impl Neg for ApInt {
 impl ApInt {
     #[inline]
     pub fn plus_one(&self) -> ApInt {
-        self + ApInt::one(self.width)
+        match self.repr {
+            Repr::Small(word) => self.with_word(word.wrapping_add(1)),
+            _ => with_carry(self, &ApInt::one(self.width), u64::carrying_add),
+        }
     }
 
     #[inline]
     pub fn minus_one(&self) -> ApInt {
-        self - ApInt::one(self.width)
+        match self.repr {
+            Repr::Small(word) => self.with_word(word.wrapping_sub(1)),
+            _ => with_carry(self, &ApInt::one(self.width), u64::borrowing_sub),
+        }
     }
 
     /// The magnitude, read as unsigned.

@@ -47,8 +47,16 @@ impl KnownBits {
 
     /// `self + other + carry`.
     fn add_with_carry(&self, other: &KnownBits, carry: bool) -> KnownBits {
-        let carry = ApInt::from_u64(self.width(), carry.into());
         // Carries grow with the operands, so one that is the same in the least and the greatest sum is known.
+        if let [Some(a_zero), Some(a_one), Some(b_zero), Some(b_one)] =
+            [&self.zero, &self.one, &other.zero, &other.one].map(ApInt::small)
+        {
+            let sum = |a: u64, b: u64| a.wrapping_add(b).wrapping_add(carry.into());
+            let least = sum(a_one, b_one);
+            let known = (a_zero | a_one) & (b_zero | b_one) & !(least ^ sum(!a_zero, !b_zero));
+            return KnownBits { zero: self.zero.with_word(!least & known), one: self.zero.with_word(least & known) };
+        }
+        let carry = ApInt::from_u64(self.width(), carry.into());
         let least = &self.one + &other.one + &carry;
         let greatest = !&self.zero + !&other.zero + carry;
         let known = self.known() & other.known() & !(&least ^ greatest);

@@ -127,25 +127,39 @@ impl ConstantRange {
 
     /// Whether `self op other` wraps in the given order.
     pub fn overflow(&self, op: WrappingOp, other: &ConstantRange, signed: bool) -> Overflow {
+        if matches!(op, WrappingOp::Add | WrappingOp::Sub) && !self.is_empty() && !other.is_empty() {
+            // The least and the greatest result tell it all.
+            let [least, greatest] = [false, true].map(|high| {
+                let end = |range: &ConstantRange, high| if high { range.max(signed) } else { range.min(signed) };
+                let (left, right) = (end(self, high), end(other, high == (op == WrappingOp::Add)));
+                verdict(op, &left, &right, signed)
+            });
+            return if least == greatest { least } else { Overflow::Maybe };
+        }
         if ConstantRange::no_wrap_region(op, other, signed).contains_range(self) {
             return Overflow::Never;
         }
         if op == WrappingOp::Shl {
             return Overflow::Maybe;
         }
-        let at = |left: &ApInt, right: &ApInt| {
-            let (overflow, low) = match op {
-                WrappingOp::Add => (left.overflowing_add(right, signed).1, signed && left.is_negative()),
-                WrappingOp::Sub => (left.overflowing_sub(right, signed).1, !signed || left.is_negative()),
-                _ => (left.overflowing_mul(right, signed).1, signed && left.is_negative() != right.is_negative()),
-            };
-            match (overflow, low) {
-                (false, _) => Overflow::Maybe,
-                (true, true) => Overflow::AlwaysLow,
-                (true, false) => Overflow::AlwaysHigh,
-            }
-        };
-        let verdicts = self.corners(other, signed).map(|(left, right)| at(&left, &right));
-        if verdicts.iter().all(|&verdict| verdict == verdicts[0]) { verdicts[0] } else { Overflow::Maybe }
+        let verdicts = self.corners(other, signed).map(|(left, right)| verdict(op, &left, &right, signed));
+        if verdicts[0] != Overflow::Never && verdicts.iter().all(|&verdict| verdict == verdicts[0]) {
+            verdicts[0]
+        } else {
+            Overflow::Maybe
+        }
+    }
+}
+
+fn verdict(op: WrappingOp, left: &ApInt, right: &ApInt, signed: bool) -> Overflow {
+    let (overflow, low) = match op {
+        WrappingOp::Add => (left.overflowing_add(right, signed).1, signed && left.is_negative()),
+        WrappingOp::Sub => (left.overflowing_sub(right, signed).1, !signed || left.is_negative()),
+        _ => (left.overflowing_mul(right, signed).1, signed && left.is_negative() != right.is_negative()),
+    };
+    match (overflow, low) {
+        (false, _) => Overflow::Never,
+        (true, true) => Overflow::AlwaysLow,
+        (true, false) => Overflow::AlwaysHigh,
     }
 }

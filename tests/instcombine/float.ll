@@ -1,0 +1,102 @@
+; RUN: -passes=instcombine
+
+define float @rounded_once(float %x, float %y) {
+  %a = fpext float %x to double
+  %b = fpext float %y to double
+  %sum = fadd double %a, %b
+  %r = fptrunc double %sum to float
+  ret float %r
+}
+
+define float @constant_needs_the_wide_format(float %x) {
+  %a = fpext float %x to double
+  %sum = fadd double %a, 0.1
+  %r = fptrunc double %sum to float
+  ret float %r
+}
+
+define i1 @bound_between_two_floats(float %x) {
+  %a = fpext float %x to double
+  %r = fcmp olt double %a, 0.1
+  ret i1 %r
+}
+
+define i1 @converted_integer(i32 %x) {
+  %f = sitofp i32 %x to float
+  %r = fcmp ogt float %f, 16777216.0
+  ret i1 %r
+}
+
+define i1 @two_tests_are_a_class(float %x) {
+  %zero = fcmp oeq float %x, 0.0
+  %magnitude = call float @llvm.fabs.f32(float %x)
+  %infinite = fcmp oeq float %magnitude, 0x7FF0000000000000
+  %r = or i1 %zero, %infinite
+  ret i1 %r
+}
+
+define i1 @zero_class_is_a_comparison(float %x) {
+  %r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)
+  ret i1 %r
+}
+
+define i1 @unless_subnormals_compare_as_zero(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)
+  ret i1 %r
+}
+
+define i1 @nan_by_its_bits(float %x) {
+  %bits = bitcast float %x to i32
+  %exponent = and i32 %bits, 2139095040
+  %special = icmp eq i32 %exponent, 2139095040
+  %fraction = and i32 %bits, 8388607
+  %marked = icmp ne i32 %fraction, 0
+  %r = and i1 %special, %marked
+  ret i1 %r
+}
+
+define float @negations_cancel(float %x, float %y, float %z) {
+  %negated = fneg float %x
+  %product = fmul float %negated, %y
+  %r = fsub float %z, %product
+  ret float %r
+}
+
+define float @zero_keeps_its_sign(float %x) {
+  %r = fadd float %x, 0.0
+  ret float %r
+}
+
+define float @terms_are_collected(float %x) {
+  %a = fsub reassoc nsz float 1.0, %x
+  %b = fmul reassoc nsz float %x, 4.0
+  %r = fadd reassoc nsz float %a, %b
+  ret float %r
+}
+
+define i32 @user_sees_no_sign_of_zero_or_nan(float %x) {
+  %negative = fcmp olt float %x, 0.0
+  %negated = fneg float %x
+  %magnitude = select i1 %negative, float %negated, float %x
+  %r = fptosi float %magnitude to i32
+  ret i32 %r
+}
+
+define float @caller_sees_the_sign_of_zero(float %x) {
+  %negative = fcmp olt float %x, 0.0
+  %negated = fneg float %x
+  %r = select i1 %negative, float %negated, float %x
+  ret float %r
+}
+
+define float @magnitude_by_difference(float %x) {
+  %positive = fcmp nnan ogt float %x, 0.0
+  %negated = fsub float 0.0, %x
+  %r = select i1 %positive, float %x, float %negated
+  ret float %r
+}
+
+define nofpclass(inf) float @forbidden_arm(i1 %c, float %x) {
+  %r = select i1 %c, float 0x7FF0000000000000, float %x
+  ret float %r
+}

@@ -1,0 +1,103 @@
+; RUN: -passes=instsimplify
+
+target datalayout = "e-p:64:64-i64:64-ni:3"
+
+@pair = constant { i16, i32 } { i16 258, i32 -2 }
+@words = constant [3 x i32] [i32 1, i32 2, i32 3]
+@text = constant [4 x i8] c"hone"
+@mutable = global i32 7
+@replaceable = weak constant i32 7
+@absent = extern_weak global i32
+@cell = global i64 0, align 8
+@merged = unnamed_addr constant i64 0
+@second = alias i32, getelementptr (i32, ptr @words, i64 1)
+
+declare void @use(...)
+declare double @log(double)
+declare float @powf(float, float)
+
+define void @integers() {
+  %wraps = add nsw i8 127, 1
+  %by_zero = udiv i8 1, 0
+  %oversized = shl i8 1, 8
+  %wide = mul i200 1267650600228229401496703205376, 3
+  %lanes = ashr <3 x i8> <i8 -8, i8 poison, i8 undef>, <i8 1, i8 1, i8 1>
+  %scalable = sub <vscale x 2 x i8> zeroinitializer, splat (i8 3)
+  call void (...) @use(i8 %wraps, i8 %by_zero, i8 %oversized, i200 %wide, <3 x i8> %lanes, <vscale x 2 x i8> %scalable)
+  ret void
+}
+
+define void @intrinsics() {
+  %rotated = call i7 @llvm.fshl.i7(i7 -64, i7 -64, i7 8)
+  %clamped = call i8 @llvm.ssub.sat.i8(i8 -100, i8 100)
+  %checked = call { i8, i1 } @llvm.umul.with.overflow.i8(i8 16, i8 17)
+  %zeros = call <2 x i8> @llvm.cttz.v2i8(<2 x i8> <i8 0, i8 8>, i1 true)
+  %sum = call i8 @llvm.vector.reduce.add.v3i8(<3 x i8> <i8 1, i8 2, i8 4>)
+  %fixed = call i8 @llvm.smul.fix.i8(i8 -3, i8 1, i32 1)
+  call void (...) @use(i7 %rotated, i8 %clamped, { i8, i1 } %checked, <2 x i8> %zeros, i8 %sum, i8 %fixed)
+  ret void
+}
+
+define void @casts() {
+  %joined = bitcast <2 x i8> <i8 1, i8 2> to i16
+  %split = bitcast <2 x i16> <i16 513, i16 poison> to <4 x i8>
+  %too_large = fptosi float 300.0 to i8
+  %rounded = uitofp i32 16777217 to float
+  call void (...) @use(i16 %joined, <4 x i8> %split, i8 %too_large, float %rounded)
+  ret void
+}
+
+define void @loads() {
+  %byte = load i8, ptr getelementptr (i8, ptr @pair, i64 1)
+  %across = load i64, ptr @words
+  %as_lanes = load <2 x i16>, ptr @text
+  %by_alias = load i32, ptr @second
+  %past_end = load i32, ptr getelementptr (i8, ptr @words, i64 12)
+  %changes = load i32, ptr @mutable
+  %may_be_replaced = load i32, ptr @replaceable
+  %volatile = load volatile i32, ptr @words
+  %opaque_pointer = load ptr addrspace(3), ptr @words
+  call void (...) @use(i8 %byte, i64 %across, <2 x i16> %as_lanes, i32 %by_alias, i32 %past_end)
+  call void (...) @use(i32 %changes, i32 %may_be_replaced, i32 %volatile, ptr addrspace(3) %opaque_pointer)
+  ret void
+}
+
+define void @addresses() {
+  %not_null = icmp eq ptr @cell, null
+  %may_be_null = icmp eq ptr @absent, null
+  %distinct = icmp eq ptr @cell, @mutable
+  %may_follow = icmp eq ptr getelementptr (i8, ptr @cell, i64 8), @mutable
+  %may_merge = icmp eq ptr @merged, @words
+  %from_null = icmp eq ptr getelementptr (i32, ptr null, i64 ptrtoint (ptr @cell to i64)), @cell
+  %aligned = and i64 ptrtoint (ptr @cell to i64), 7
+  %distance = sub i64 ptrtoint (ptr getelementptr (i32, ptr @words, i64 2) to i64), ptrtoint (ptr @words to i64)
+  call void (...) @use(i1 %not_null, i1 %may_be_null, i1 %distinct, i1 %may_follow, i1 %may_merge, i1 %from_null)
+  call void (...) @use(i64 %aligned, i64 %distance)
+  ret void
+}
+
+define void @math_calls() {
+  %exact = call float @powf(float 2.0, float 10.0)
+  %sets_errno = call double @log(double -1.0)
+  %not_builtin = call double @log(double 1.0) nobuiltin
+  call void (...) @use(float %exact, double %sets_errno, double %not_builtin)
+  ret void
+}
+
+define float @flushed_input() "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %r = fmul float 0xB6A0000000000000, 4.0
+  ret float %r
+}
+
+define float @flushed_at_run_time() "denormal-fp-math"="dynamic,dynamic" {
+  %r = fmul float 0xB6A0000000000000, 4.0
+  ret float %r
+}
+
+define void @rounding_modes() strictfp {
+  %up = call float @llvm.experimental.constrained.fdiv.f32(float 1.0, float 3.0, metadata !"round.downward", metadata !"fpexcept.ignore") strictfp
+  %unknown = call float @llvm.experimental.constrained.fdiv.f32(float 1.0, float 3.0, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+  %zero_sign = call float @llvm.experimental.constrained.fsub.f32(float 1.0, float 1.0, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+  call void (...) @use(float %up, float %unknown, float %zero_sign) strictfp
+  ret void
+}
