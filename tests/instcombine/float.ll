@@ -1,5 +1,9 @@
 ; RUN: -passes=instcombine
 
+; CHECK: define float @rounded_once(float %x, float %y) {
+; CHECK:   %r = fadd float %x, %y
+; CHECK:   ret float %r
+; CHECK: }
 define float @rounded_once(float %x, float %y) {
   %a = fpext float %x to double
   %b = fpext float %y to double
@@ -8,6 +12,12 @@ define float @rounded_once(float %x, float %y) {
   ret float %r
 }
 
+; CHECK: define float @constant_needs_the_wide_format(float %x) {
+; CHECK:   %a = fpext float %x to double
+; CHECK:   %sum = fadd double %a, 1.000000e-01
+; CHECK:   %r = fptrunc double %sum to float
+; CHECK:   ret float %r
+; CHECK: }
 define float @constant_needs_the_wide_format(float %x) {
   %a = fpext float %x to double
   %sum = fadd double %a, 0.1
@@ -15,18 +25,30 @@ define float @constant_needs_the_wide_format(float %x) {
   ret float %r
 }
 
+; CHECK: define i1 @bound_between_two_floats(float %x) {
+; CHECK:   %r = fcmp ole float %x, 0x3FB9999980000000
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @bound_between_two_floats(float %x) {
   %a = fpext float %x to double
   %r = fcmp olt double %a, 0.1
   ret i1 %r
 }
 
+; CHECK: define i1 @converted_integer(i32 %x) {
+; CHECK:   %r = icmp sgt i32 %x, 16777217
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @converted_integer(i32 %x) {
   %f = sitofp i32 %x to float
   %r = fcmp ogt float %f, 16777216.0
   ret i1 %r
 }
 
+; CHECK: define i1 @two_tests_are_a_class(float %x) {
+; CHECK:   %r = call i1 @llvm.is.fpclass.f32(float %x, i32 612)
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @two_tests_are_a_class(float %x) {
   %zero = fcmp oeq float %x, 0.0
   %magnitude = call float @llvm.fabs.f32(float %x)
@@ -35,16 +57,28 @@ define i1 @two_tests_are_a_class(float %x) {
   ret i1 %r
 }
 
+; CHECK: define i1 @zero_class_is_a_comparison(float %x) {
+; CHECK:   %r = fcmp oeq float %x, 0.000000e+00
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @zero_class_is_a_comparison(float %x) {
   %r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)
   ret i1 %r
 }
 
+; CHECK: define i1 @unless_subnormals_compare_as_zero(float %x) #0 {
+; CHECK:   %r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @unless_subnormals_compare_as_zero(float %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
   %r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)
   ret i1 %r
 }
 
+; CHECK: define i1 @nan_by_its_bits(float %x) {
+; CHECK:   %r = fcmp uno float %x, 0.000000e+00
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @nan_by_its_bits(float %x) {
   %bits = bitcast float %x to i32
   %exponent = and i32 %bits, 2139095040
@@ -55,6 +89,11 @@ define i1 @nan_by_its_bits(float %x) {
   ret i1 %r
 }
 
+; CHECK: define float @negations_cancel(float %x, float %y, float %z) {
+; CHECK:   %1 = fmul float %x, %y
+; CHECK:   %r = fadd float %z, %1
+; CHECK:   ret float %r
+; CHECK: }
 define float @negations_cancel(float %x, float %y, float %z) {
   %negated = fneg float %x
   %product = fmul float %negated, %y
@@ -62,11 +101,20 @@ define float @negations_cancel(float %x, float %y, float %z) {
   ret float %r
 }
 
+; CHECK: define float @zero_keeps_its_sign(float %x) {
+; CHECK:   %r = fadd float %x, 0.000000e+00
+; CHECK:   ret float %r
+; CHECK: }
 define float @zero_keeps_its_sign(float %x) {
   %r = fadd float %x, 0.0
   ret float %r
 }
 
+; CHECK: define float @terms_are_collected(float %x) {
+; CHECK:   %1 = fmul reassoc nsz float %x, 3.000000e+00
+; CHECK:   %r = fadd reassoc nsz float %1, 1.000000e+00
+; CHECK:   ret float %r
+; CHECK: }
 define float @terms_are_collected(float %x) {
   %a = fsub reassoc nsz float 1.0, %x
   %b = fmul reassoc nsz float %x, 4.0
@@ -74,6 +122,11 @@ define float @terms_are_collected(float %x) {
   ret float %r
 }
 
+; CHECK: define i32 @user_sees_no_sign_of_zero_or_nan(float %x) {
+; CHECK:   %magnitude = call float @llvm.fabs.f32(float %x)
+; CHECK:   %r = fptosi float %magnitude to i32
+; CHECK:   ret i32 %r
+; CHECK: }
 define i32 @user_sees_no_sign_of_zero_or_nan(float %x) {
   %negative = fcmp olt float %x, 0.0
   %negated = fneg float %x
@@ -82,6 +135,12 @@ define i32 @user_sees_no_sign_of_zero_or_nan(float %x) {
   ret i32 %r
 }
 
+; CHECK: define float @caller_sees_the_sign_of_zero(float %x) {
+; CHECK:   %negative = fcmp olt float %x, 0.000000e+00
+; CHECK:   %negated = fneg float %x
+; CHECK:   %r = select i1 %negative, float %negated, float %x
+; CHECK:   ret float %r
+; CHECK: }
 define float @caller_sees_the_sign_of_zero(float %x) {
   %negative = fcmp olt float %x, 0.0
   %negated = fneg float %x
@@ -89,6 +148,10 @@ define float @caller_sees_the_sign_of_zero(float %x) {
   ret float %r
 }
 
+; CHECK: define float @magnitude_by_difference(float %x) {
+; CHECK:   %r = call float @llvm.fabs.f32(float %x)
+; CHECK:   ret float %r
+; CHECK: }
 define float @magnitude_by_difference(float %x) {
   %positive = fcmp nnan ogt float %x, 0.0
   %negated = fsub float 0.0, %x
@@ -96,7 +159,13 @@ define float @magnitude_by_difference(float %x) {
   ret float %r
 }
 
+; CHECK: define nofpclass(inf) float @forbidden_arm(i1 %c, float %x) {
+; CHECK:   ret float %x
+; CHECK: }
 define nofpclass(inf) float @forbidden_arm(i1 %c, float %x) {
   %r = select i1 %c, float 0x7FF0000000000000, float %x
   ret float %r
 }
+
+; CHECK: attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

@@ -16,6 +16,10 @@ declare void @use(...)
 declare double @log(double)
 declare float @powf(float, float)
 
+; CHECK: define void @integers() {
+; CHECK:   call void (...) @use(i8 -128, i8 poison, i8 poison, i200 3802951800684688204490109616128, <3 x i8> <i8 -4, i8 poison, i8 0>, <vscale x 2 x i8> splat (i8 -3))
+; CHECK:   ret void
+; CHECK: }
 define void @integers() {
   %wraps = add nsw i8 127, 1
   %by_zero = udiv i8 1, 0
@@ -27,6 +31,10 @@ define void @integers() {
   ret void
 }
 
+; CHECK: define void @intrinsics() {
+; CHECK:   call void (...) @use(i7 1, i8 -128, { i8, i1 } { i8 16, i1 true }, <2 x i8> <i8 poison, i8 3>, i8 7, i8 -2)
+; CHECK:   ret void
+; CHECK: }
 define void @intrinsics() {
   %rotated = call i7 @llvm.fshl.i7(i7 -64, i7 -64, i7 8)
   %clamped = call i8 @llvm.ssub.sat.i8(i8 -100, i8 100)
@@ -38,6 +46,10 @@ define void @intrinsics() {
   ret void
 }
 
+; CHECK: define void @casts() {
+; CHECK:   call void (...) @use(i16 513, <4 x i8> <i8 1, i8 2, i8 poison, i8 poison>, i8 poison, float 0x4170000000000000)
+; CHECK:   ret void
+; CHECK: }
 define void @casts() {
   %joined = bitcast <2 x i8> <i8 1, i8 2> to i16
   %split = bitcast <2 x i16> <i16 513, i16 poison> to <4 x i8>
@@ -47,6 +59,15 @@ define void @casts() {
   ret void
 }
 
+; CHECK: define void @loads() {
+; CHECK:   %changes = load i32, ptr @mutable, align 4
+; CHECK:   %may_be_replaced = load i32, ptr @replaceable, align 4
+; CHECK:   %volatile = load volatile i32, ptr @words, align 4
+; CHECK:   %opaque_pointer = load ptr addrspace(3), ptr @words, align 8
+; CHECK:   call void (...) @use(i8 1, i64 8589934593, <2 x i16> <i16 28520, i16 25966>, i32 2, i32 poison)
+; CHECK:   call void (...) @use(i32 %changes, i32 %may_be_replaced, i32 %volatile, ptr addrspace(3) %opaque_pointer)
+; CHECK:   ret void
+; CHECK: }
 define void @loads() {
   %byte = load i8, ptr getelementptr (i8, ptr @pair, i64 1)
   %across = load i64, ptr @words
@@ -62,6 +83,15 @@ define void @loads() {
   ret void
 }
 
+; CHECK: define void @addresses() {
+; CHECK:   %may_be_null = icmp eq ptr @absent, null
+; CHECK:   %may_follow = icmp eq ptr getelementptr (i8, ptr @cell, i64 8), @mutable
+; CHECK:   %may_merge = icmp eq ptr @merged, @words
+; CHECK:   %from_null = icmp eq ptr getelementptr (i32, ptr null, i64 ptrtoint (ptr @cell to i64)), @cell
+; CHECK:   call void (...) @use(i1 false, i1 %may_be_null, i1 false, i1 %may_follow, i1 %may_merge, i1 %from_null)
+; CHECK:   call void (...) @use(i64 0, i64 8)
+; CHECK:   ret void
+; CHECK: }
 define void @addresses() {
   %not_null = icmp eq ptr @cell, null
   %may_be_null = icmp eq ptr @absent, null
@@ -76,6 +106,13 @@ define void @addresses() {
   ret void
 }
 
+; CHECK: define void @math_calls() {
+; CHECK:   %exact = call float @powf(float 2.000000e+00, float 1.000000e+01)
+; CHECK:   %sets_errno = call double @log(double -1.000000e+00)
+; CHECK:   %not_builtin = call double @log(double 1.000000e+00) #6
+; CHECK:   call void (...) @use(float 1.024000e+03, double %sets_errno, double %not_builtin)
+; CHECK:   ret void
+; CHECK: }
 define void @math_calls() {
   %exact = call float @powf(float 2.0, float 10.0)
   %sets_errno = call double @log(double -1.0)
@@ -84,16 +121,30 @@ define void @math_calls() {
   ret void
 }
 
+; CHECK: define float @flushed_input() #0 {
+; CHECK:   ret float -0.000000e+00
+; CHECK: }
 define float @flushed_input() "denormal-fp-math"="preserve-sign,preserve-sign" {
   %r = fmul float 0xB6A0000000000000, 4.0
   ret float %r
 }
 
+; CHECK: define float @flushed_at_run_time() #1 {
+; CHECK:   %r = fmul float 0xB6A0000000000000, 4.000000e+00
+; CHECK:   ret float %r
+; CHECK: }
 define float @flushed_at_run_time() "denormal-fp-math"="dynamic,dynamic" {
   %r = fmul float 0xB6A0000000000000, 4.0
   ret float %r
 }
 
+; CHECK: define void @rounding_modes() #2 {
+; CHECK:   %up = call float @llvm.experimental.constrained.fdiv.f32(float 1.000000e+00, float 3.000000e+00, metadata !"round.downward", metadata !"fpexcept.ignore") #2
+; CHECK:   %unknown = call float @llvm.experimental.constrained.fdiv.f32(float 1.000000e+00, float 3.000000e+00, metadata !"round.dynamic", metadata !"fpexcept.ignore") #2
+; CHECK:   %zero_sign = call float @llvm.experimental.constrained.fsub.f32(float 1.000000e+00, float 1.000000e+00, metadata !"round.dynamic", metadata !"fpexcept.ignore") #2
+; CHECK:   call void (...) @use(float 0x3FD5555540000000, float %unknown, float %zero_sign) #2
+; CHECK:   ret void
+; CHECK: }
 define void @rounding_modes() strictfp {
   %up = call float @llvm.experimental.constrained.fdiv.f32(float 1.0, float 3.0, metadata !"round.downward", metadata !"fpexcept.ignore") strictfp
   %unknown = call float @llvm.experimental.constrained.fdiv.f32(float 1.0, float 3.0, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
@@ -101,3 +152,20 @@ define void @rounding_modes() strictfp {
   call void (...) @use(float %up, float %unknown, float %zero_sign) strictfp
   ret void
 }
+
+; CHECK: @pair = constant { i16, i32 } { i16 258, i32 -2 }
+; CHECK: @words = constant [3 x i32] [i32 1, i32 2, i32 3]
+; CHECK: @text = constant [4 x i8] c"hone"
+; CHECK: @mutable = global i32 7
+; CHECK: @replaceable = weak constant i32 7
+; CHECK: @absent = extern_weak global i32
+; CHECK: @cell = global i64 0, align 8
+; CHECK: @merged = unnamed_addr constant i64 0
+; CHECK: @second = alias i32, getelementptr (i32, ptr @words, i64 1)
+; CHECK: attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+; CHECK: attributes #1 = { "denormal-fp-math"="dynamic,dynamic" }
+; CHECK: attributes #2 = { strictfp }
+; CHECK: attributes #3 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #4 = { nocallback nofree nosync nounwind strictfp willreturn memory(inaccessiblemem: readwrite) }
+; CHECK: attributes #5 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #6 = { nobuiltin }
