@@ -182,10 +182,17 @@ impl Facts<'_> {
     }
 
     /// The ranges that each side of a comparison lies in, given its outcome.
-    fn sides(&self, test: Value, outcome: bool, is_wanted: impl Fn(&Value) -> bool) -> Option<impl Iterator<Item = (Value, ConstantRange)>> {
+    fn sides(
+        &self,
+        test: Value,
+        outcome: bool,
+        is_wanted: impl Fn(&Value) -> bool,
+    ) -> Option<impl Iterator<Item = (Value, ConstantRange)>> {
         let (predicate, a, b) = as_icmp(self.body, test)?;
         let predicate = predicate.inverse_if(!outcome);
-        let sides = [(predicate, a, b), (predicate.swapped(), b, a)].into_iter().filter(move |side| !side.1.is_const() && is_wanted(&side.1));
+        let sides = [(predicate, a, b), (predicate.swapped(), b, a)]
+            .into_iter()
+            .filter(move |side| !side.1.is_const() && is_wanted(&side.1));
         Some(sides.map(move |(predicate, side, other)| {
             let region = match self.number(other) {
                 Some(bound) if self.has(test, Flags::SAMESIGN) => {
@@ -210,7 +217,7 @@ impl Facts<'_> {
             return (source == value && outcome).then(|| zero.inverse());
         }
         let mentions = move |&side: &Value| side == value || self.body.operands(side).contains(&value);
-        
+
         self.sides(test, outcome, mentions)?.find_map(|(side, region)| {
             let is_part = |op| other_operand(self.body, side, op, value).is_some();
             match with_constant(self.body, side, Add) {

@@ -16,10 +16,15 @@ impl Facts<'_> {
         if value.is_const() || width > 64 {
             return self.fresh_range(value, signed);
         }
-        let (lower, upper) = self.remembered(|cache| &cache.ranges[usize::from(signed)], value, 0, || {
-            let range = self.fresh_range(value, signed);
-            (range.lower().low_u64(), range.upper().low_u64())
-        });
+        let (lower, upper) = self.remembered(
+            |cache| &cache.ranges[usize::from(signed)],
+            value,
+            0,
+            || {
+                let range = self.fresh_range(value, signed);
+                (range.lower().low_u64(), range.upper().low_u64())
+            },
+        );
         ConstantRange::non_empty(ApInt::from_u64(width, lower), ApInt::from_u64(width, upper))
     }
 
@@ -97,9 +102,11 @@ impl Facts<'_> {
                     ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width))
                 }
                 And => ConstantRange::inclusive(ApInt::zero(width), self.int(b)?),
-                Or if self.has(value, Flags::DISJOINT) && let Some(offset) = self.int(b) => {
- of(a, signed).offset(&offset).intersect(&ConstantRange::inclusive(offset, ApInt::all_ones(width)))
- }
+                Or if self.has(value, Flags::DISJOINT)
+                    && let Some(offset) = self.int(b) =>
+                {
+                    of(a, signed).offset(&offset).intersect(&ConstantRange::inclusive(offset, ApInt::all_ones(width)))
+                }
                 Or => ConstantRange::inclusive(self.int(b)?, ApInt::all_ones(width)),
                 Xor if self.ctx.is_all_ones(b) => of(a, signed).not(),
                 _ => return None,
@@ -202,8 +209,13 @@ impl Facts<'_> {
     /// Whether `op` on `a` and `b` leaves the signed or unsigned range of their type.
     pub fn overflow(&self, op: WrappingOp, a: Value, b: Value, signed: bool) -> Overflow {
         let (left, right) = (self.range(a, signed), self.range(b, signed));
-        let is_open = left.is_full() && right.as_single().is_none_or(|only| only.limited(2) > u32::from(op == WrappingOp::Mul));
-        let by_range = if is_open && (op != WrappingOp::Sub || right.is_full()) { Overflow::Maybe } else { left.overflow(op, &right, signed) };
+        let is_open =
+            left.is_full() && right.as_single().is_none_or(|only| only.limited(2) > u32::from(op == WrappingOp::Mul));
+        let by_range = if is_open && (op != WrappingOp::Sub || right.is_full()) {
+            Overflow::Maybe
+        } else {
+            left.overflow(op, &right, signed)
+        };
         let is_safe = by_range == Overflow::Maybe
             && match (op, signed) {
                 (WrappingOp::Sub, false) => !b.is_const() && self.ordered(IntPredicate::Uge, a, b) == Some(true),

@@ -32,7 +32,8 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     if picks_min_or_max(f, inst) {
         return None;
     }
-    if matches!(f.body.op(subject), Op::Binary(_) | Op::Cast(_) | Op::Call(_)) && let Some((value, form)) =
+    if matches!(f.body.op(subject), Op::Binary(_) | Op::Cast(_) | Op::Call(_))
+        && let Some((value, form)) =
             through_flagged(f, predicate, subject, &region).or_else(|| through_chain(f, predicate, &bound, test))
     {
         return Some(form.build(&mut f.before(inst), value));

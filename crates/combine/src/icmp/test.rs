@@ -160,12 +160,12 @@ pub(crate) fn range_step(
     match f.body.def(value) {
         (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[x]) => {
             let domain = ConstantRange::full(ctx.int_width(f.body.ty(x))?);
-                        let image = domain.resize(width, op == CastOp::SExt);
+            let image = domain.resize(width, op == CastOp::SExt);
             if let Some(met) = region.exact_intersect(&image) {
                 return Some((x, met.trunc(domain.width()), domain));
             }
             let missed = region.inverse().exact_intersect(&image)?;
-Some((x, missed.trunc(domain.width()).inverse(), domain))
+            Some((x, missed.trunc(domain.width()).inverse(), domain))
         }
         (Op::Cast(CastOp::Trunc), &[x]) if no_wrap => {
             monotone(x, full.resize(ctx.int_width(f.body.ty(x))?, signed), signed, &|x| x.trunc(width))
