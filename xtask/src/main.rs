@@ -25,7 +25,7 @@ enum Task {
         programs: Vec<String>,
     },
     /// Optimize the corpus, run the results and compare what they print
-    Check {
+    CheckCorpus {
         /// Programs to check (default: all)
         programs: Vec<String>,
     },
@@ -37,7 +37,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Test { install } => test(install),
         Task::Corpus { programs } => corpus::build(&corpus::select(&programs)?),
-        Task::Check { programs } => check::check(&corpus::select(&programs)?),
+        Task::CheckCorpus { programs } => check::check(&corpus::select(&programs)?),
         Task::Bench(options) => bench::bench(&options),
     }
 }

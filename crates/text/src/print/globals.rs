@@ -143,10 +143,15 @@ impl Writer<'_> {
             keywords.for_each(|attr| _ = self.text(" ").attr(attr, false));
             self.text("\n");
         }
-        // LLVM gives every intrinsic that it knows some attribute, which is all that hone knows of a vendor's.
-        let name = self.module.name(id);
+        // hone has no list of vendors' intrinsics, so it goes by the attributes that LLVM gives those it knows: always
+        // some, and `nocallback` if it is x86's and touches no memory.
+        let (name, own) = (self.module.name(id), &ctx[attrs.function]);
+        let is_retired = name.starts_with(b"llvm.x86.")
+            && name != b"llvm.x86.seh.lsda"
+            && own.memory() == hone_ir::MemoryEffects::NONE
+            && !own.has(hone_ir::AttrKind::NoCallback);
         let is_known = Intrinsic::of_function(name).is_some()
-            || (hone_upgrade::is_vendor_intrinsic(name) && !attrs.function.is_empty());
+            || (hone_upgrade::is_vendor_intrinsic(name) && !attrs.function.is_empty() && !is_retired);
         self.text_if(name.starts_with(b"llvm.") && !is_known, "; Unknown intrinsic\n");
         if body.is_some() {
             self.text("define")
