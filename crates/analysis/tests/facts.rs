@@ -42,7 +42,9 @@ fn instruction(forms: &str, names: &[(&str, String)], rng: &mut Rng) -> Option<S
         _ if place == 0 => Some(word.to_owned()),
         "I" if rng.u8(..4) == 0 => Some(rng.i8(-4..4).to_string()),
         "F" if rng.u8(..5) == 0 => Some(format!("0xH{:04X}", rng.choice(HALVES)? | rng.u16(..2) << 15)),
-        "I" | "B" | "W" | "F" => rng.choice(names.iter().filter(|name| name.0 == word).collect::<Vec<_>>()).map(|name| name.1.clone()),
+        "I" | "B" | "W" | "F" => {
+            rng.choice(names.iter().filter(|name| name.0 == word).collect::<Vec<_>>()).map(|name| name.1.clone())
+        }
         "P" => Some(rng.choice(IntPredicate::ALL)?.name().to_owned()),
         "Q" => Some(rng.choice(FloatPredicate::ALL)?.name().to_owned()),
         _ => Some(word.strip_suffix('?').map_or(word, |flag| if rng.u8(..3) == 0 { flag } else { "" }).to_owned()),
@@ -58,7 +60,10 @@ fn function(floats: bool, rng: &mut Rng) -> String {
         let Some(line) = instruction(forms, &names, rng) else { continue };
         let (sort, rest) = line.split_at(1);
         text += &format!("  %v{} ={rest}\n", names.len());
-        names.push((["I", "B", "W", "F"].into_iter().find(|&known| known == sort).unwrap(), format!("%v{}", names.len())));
+        names.push((
+            ["I", "B", "W", "F"].into_iter().find(|&known| known == sort).unwrap(),
+            format!("%v{}", names.len()),
+        ));
     }
     if let Some((_, condition)) = names.iter().rfind(|name| name.0 == "B").filter(|_| rng.bool()) {
         text += &format!("  call void @llvm.assume(i1 {condition})\n");
@@ -78,7 +83,8 @@ fn runs(module: &Module, body: &Body) -> Vec<Map<Value, Const>> {
     let run = |(x, y): (Const, Const)| {
         let mut values: Map<Value, Const> = body.args().zip([x, y]).collect();
         for inst in body.all_insts().filter(|&inst| body.op(inst) != Op::Ret) {
-            let operands: Vec<Const> = body.operands(inst).iter().map(|value| value.as_const().unwrap_or_else(|| values[value])).collect();
+            let operands: Vec<Const> =
+                body.operands(inst).iter().map(|value| value.as_const().unwrap_or_else(|| values[value])).collect();
             if body.intrinsic(inst) == Some(Intrinsic::Assume) {
                 (operands[0] == Const::TRUE).then_some(())?;
             } else {
@@ -93,7 +99,9 @@ fn runs(module: &Module, body: &Body) -> Vec<Map<Value, Const>> {
 
 /// The name of a fact about one integer, or two, that some run contradicts.
 fn wrong_of_integers(facts: Facts<'_>, a: Value, b: Value, seen: &[(ApInt, ApInt)]) -> Option<String> {
-    let check = |name: &str, holds: &dyn Fn(&ApInt, &ApInt) -> bool| (!seen.iter().all(|(x, y)| holds(x, y))).then(|| name.to_owned());
+    let check = |name: &str, holds: &dyn Fn(&ApInt, &ApInt) -> bool| {
+        (!seen.iter().all(|(x, y)| holds(x, y))).then(|| name.to_owned())
+    };
     let mut wrong = Vec::new();
     if a == b {
         let (bits, signs, non_zero) = (facts.known_bits(a), facts.sign_bits(a), facts.is_non_zero(a));
@@ -113,11 +121,16 @@ fn wrong_of_integers(facts: Facts<'_>, a: Value, b: Value, seen: &[(ApInt, ApInt
         wrong.extend(check(predicate.name(), &|x, y| outcome != Some(!predicate.evaluate(x, y))));
     }
     for signed in [false, true] {
-        let operations: [(_, fn(&ApInt, &ApInt, bool) -> (ApInt, bool)); 3] =
-            [(WrappingOp::Add, ApInt::overflowing_add), (WrappingOp::Sub, ApInt::overflowing_sub), (WrappingOp::Mul, ApInt::overflowing_mul)];
+        let operations: [(_, fn(&ApInt, &ApInt, bool) -> (ApInt, bool)); 3] = [
+            (WrappingOp::Add, ApInt::overflowing_add),
+            (WrappingOp::Sub, ApInt::overflowing_sub),
+            (WrappingOp::Mul, ApInt::overflowing_mul),
+        ];
         for (op, compute) in operations {
             let claim = facts.overflow(op, a, b, signed);
-            wrong.extend(check("overflow", &|x, y| claim == Overflow::Maybe || compute(x, y, signed).1 != (claim == Overflow::Never)));
+            wrong.extend(check("overflow", &|x, y| {
+                claim == Overflow::Maybe || compute(x, y, signed).1 != (claim == Overflow::Never)
+            }));
         }
     }
     for outcome in [false, true].into_iter().filter(|_| seen.first().is_some_and(|(x, _)| x.width() == 1)) {
@@ -141,19 +154,34 @@ fn wrong_of_floats(facts: Facts<'_>, a: Value, b: Value, seen: &[(Float, Float)]
 
 fn fault(floats: bool, seed: u64) -> Option<String> {
     let (text, ctx) = (function(floats, &mut Rng::with_seed(seed)), Context::new());
-    let module = hone_text::read(&ctx, text.as_bytes(), b"test", &Default::default()).unwrap_or_else(|error| panic!("{error:?}\n{text}"));
+    let module = hone_text::read(&ctx, text.as_bytes(), b"test", &Default::default())
+        .unwrap_or_else(|error| panic!("{error:?}\n{text}"));
     let id = module.definitions().next().unwrap();
     let (body, cache) = (module.body(id).unwrap(), FactCache::default());
-    let facts = Facts::new(&module, &module[id], body, Default::default()).with_cache(&cache).at(body.last(body.entry()).unwrap());
+    let facts = Facts::new(&module, &module[id], body, Default::default())
+        .with_cache(&cache)
+        .at(body.last(body.entry()).unwrap());
     let runs = runs(&module, body);
-    let values: Vec<Value> = body.args().chain(body.all_insts().map(Value::from)).filter(|&value| body.ty(value) != Type::VOID).collect();
-    let pairs = values.iter().flat_map(|&a| values.iter().map(move |&b| (a, b))).filter(|&(a, b)| body.ty(a) == body.ty(b));
+    let values: Vec<Value> =
+        body.args().chain(body.all_insts().map(Value::from)).filter(|&value| body.ty(value) != Type::VOID).collect();
+    let pairs =
+        values.iter().flat_map(|&a| values.iter().map(move |&b| (a, b))).filter(|&(a, b)| body.ty(a) == body.ty(b));
     pairs.into_iter().find_map(|(a, b)| {
         let seen = runs.iter().filter_map(|run| Some((*run.get(&a)?, *run.get(&b)?)));
         let wrong = if body.ty(a).is_float() {
-            wrong_of_floats(facts, a, b, &seen.filter_map(|(x, y)| ctx.as_float(x).zip(ctx.as_float(y))).collect::<Vec<_>>())
+            wrong_of_floats(
+                facts,
+                a,
+                b,
+                &seen.filter_map(|(x, y)| ctx.as_float(x).zip(ctx.as_float(y))).collect::<Vec<_>>(),
+            )
         } else {
-            wrong_of_integers(facts, a, b, &seen.filter_map(|(x, y)| ctx.as_int(x).zip(ctx.as_int(y))).collect::<Vec<_>>())
+            wrong_of_integers(
+                facts,
+                a,
+                b,
+                &seen.filter_map(|(x, y)| ctx.as_int(x).zip(ctx.as_int(y))).collect::<Vec<_>>(),
+            )
         };
         Some(format!("{} of {a:?} and {b:?} in\n{text}", wrong?))
     })

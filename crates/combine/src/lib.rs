@@ -21,8 +21,18 @@ mod simplifier;
 mod vector;
 
 pub use driver::{NoFixpoint, Options, instcombine, instsimplify};
+use hone_edit::{Pass, Run};
 pub use matcher::RuleSet;
 pub use simplifier::{Expr, Simplifier};
 
 /// The name and the text of each built-in rules file.
 pub const RULE_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule_files.rs"));
+
+pub const PASSES: &[Pass] = &[
+    Pass::new("instcombine", |parameters| {
+        let options = Options::parse(parameters)?;
+        Ok(Run::Function(Box::new(move |f| instcombine(f, &options).map_err(|error| error.to_string()))))
+    })
+    .with_parameters("no-verify-fixpoint;verify-fixpoint;max-iterations=N"),
+    Pass::new("instsimplify", |_| Ok(Run::function(instsimplify))),
+];

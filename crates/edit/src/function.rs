@@ -1,5 +1,6 @@
 //! A body together with its module and its cached analyses.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -23,6 +24,8 @@ pub struct Function<'a> {
     pub counters: Option<BTreeMap<String, u64>>,
     /// With the CFG version that they describe.
     dominators: Option<(u64, Rc<Dominators>)>,
+    /// Other analyses of the CFG, likewise.
+    analyses: Vec<(u64, Rc<dyn Any>)>,
     fact_cache: FactCache,
 }
 
@@ -43,6 +46,7 @@ impl<'a> Function<'a> {
             env,
             counters: None,
             dominators: None,
+            analyses: Vec::new(),
             fact_cache: FactCache::default(),
         }
     }
@@ -76,6 +80,17 @@ impl<'a> Function<'a> {
         let cached = self.dominators.take().filter(|cached| cached.0 == version);
         let cached = cached.unwrap_or_else(|| (version, Rc::new(Dominators::new(self.body))));
         self.dominators.insert(cached).1.clone()
+    }
+
+    /// The analysis of type `T`, which depends on the CFG alone. It is built only if the CFG changed.
+    pub fn cfg_analysis<T: 'static>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Rc<T> {
+        let version = self.body.cfg_version();
+        self.analyses.retain(|cached| cached.0 == version);
+        self.analyses.iter().find_map(|cached| cached.1.clone().downcast().ok()).unwrap_or_else(|| {
+            let built = Rc::new(build(self));
+            self.analyses.push((version, built.clone()));
+            built
+        })
     }
 
     /// The dominator tree, if one was built since the CFG last changed.

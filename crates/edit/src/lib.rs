@@ -2,12 +2,16 @@
 
 mod builder;
 pub mod cfg;
+pub mod copy;
 mod dead;
 pub mod debug;
 mod function;
 mod merge;
+mod pass;
+pub mod ssa;
 mod weights;
 
 pub use builder::Builder;
 pub use function::Function;
+pub use pass::{FunctionRun, Pass, Run};
 pub use weights::Weights;

@@ -2,8 +2,10 @@
 
 use std::str::FromStr;
 
+use hone_edit::{FunctionRun, Run};
+
 use crate::Error;
-use crate::passes::{ANALYSES, DEFAULT_PIPELINE, FUNCTION_PASSES, Run};
+use crate::passes::{ANALYSES, DEFAULT_PIPELINE, passes};
 
 const MAX_DEPTH: usize = 64;
 
@@ -17,12 +19,13 @@ pub struct Pipeline {
 pub(crate) enum Stage {
     /// Each body goes through all of these before its worker takes the next.
     Functions(Vec<Step>),
+    Module(&'static str, Box<dyn Fn(&mut hone_ir::Module) + Send + Sync>),
     Verify,
 }
 
 pub(crate) struct Step {
     pub name: &'static str,
-    pub run: Run,
+    pub run: FunctionRun,
 }
 
 /// What the passes of a list run on, from the outside in.
@@ -98,21 +101,21 @@ impl Pipeline {
             ("invalidate", Some("all"), _)
             | ("no-op-module" | "no-op-cgscc" | "no-op-function" | "no-op-loop", None, _) => {}
             ("require" | "invalidate", Some(analysis), _) => return Err(format!("unknown analysis '{analysis}'")),
-            _ if level == Level::Loop => return Err(format!("unknown loop pass '{head}'")),
-            ("verify", None, _) => self.stages.push(Stage::Verify),
+            ("verify", None, _) if level < Level::Loop => self.stages.push(Stage::Verify),
             _ => {
-                let pass = FUNCTION_PASSES
-                    .iter()
-                    .find(|pass| pass.name == name)
-                    .ok_or_else(|| format!("unknown pass '{head}'"))?;
+                let kind = if level == Level::Loop { "loop pass" } else { "pass" };
+                let pass = passes()
+                    .find(|pass| pass.name == name && (pass.is_loop_pass || level < Level::Loop))
+                    .ok_or_else(|| format!("unknown {kind} '{head}'"))?;
                 let parameters: Vec<&str> = parameters.unwrap_or_default().split_terminator(';').collect();
                 if pass.parameters.is_empty() && !parameters.is_empty() {
                     return Err(format!("'{name}' takes no parameters"));
                 }
-                let step = Step { name: pass.name, run: (pass.build)(&parameters)? };
-                match self.stages.last_mut() {
-                    Some(Stage::Functions(steps)) => steps.push(step),
-                    _ => self.stages.push(Stage::Functions(vec![step])),
+                match ((pass.build)(&parameters)?, self.stages.last_mut()) {
+                    (Run::Function(run), Some(Stage::Functions(steps))) => steps.push(Step { name: pass.name, run }),
+                    (Run::Function(run), _) => self.stages.push(Stage::Functions(vec![Step { name: pass.name, run }])),
+                    (Run::Module(run), _) if level < Level::Function => self.stages.push(Stage::Module(pass.name, run)),
+                    (Run::Module(_), _) => return Err(format!("'{name}' is no function pass")),
                 }
             }
         }

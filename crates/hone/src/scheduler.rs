@@ -50,6 +50,14 @@ pub(crate) fn run(module: &mut Module, pipeline: &Pipeline, options: &RunOptions
     for stage in &pipeline.stages {
         match stage {
             Stage::Functions(steps) => report.absorb(run_on_functions(module, steps, options)?),
+            Stage::Module(name, run) => {
+                let start = Instant::now();
+                run(module);
+                module.apply_requests();
+                if options.time_passes {
+                    *report.times.entry(name).or_default() += start.elapsed();
+                }
+            }
             Stage::Verify => crate::module::verify(module, &mut Default::default())?,
         }
     }

@@ -7,6 +7,25 @@ pub mod sroa;
 mod ssa;
 
 pub use dce::dce;
+use hone_edit::{Pass, Run};
 pub use mem2reg::mem2reg;
 pub use simplify_cfg::simplify_cfg;
 pub use sroa::sroa;
+
+pub const PASSES: &[Pass] = &[
+    Pass::new("dce", |_| Ok(Run::function(dce))),
+    Pass::new("mem2reg", |_| Ok(Run::function(mem2reg))),
+    Pass::new("simplifycfg", |parameters| {
+        simplify_cfg::Options::parse(parameters).map(|options| Run::function(move |f| simplify_cfg(f, &options)))
+    })
+    .with_parameters(
+        "[no-]speculate-blocks;[no-]simplify-cond-branch;[no-]forward-switch-cond;[no-]switch-range-to-icmp;\
+        [no-]switch-to-arithmetic;[no-]switch-to-lookup;[no-]keep-loops;[no-]hoist-common-insts;\
+        [no-]hoist-loads-stores-with-cond-faulting;[no-]sink-common-insts;[no-]speculate-unpredictables;\
+        bonus-inst-threshold=N",
+    ),
+    Pass::new("sroa", |parameters| {
+        sroa::Options::parse(parameters).map(|options| Run::function(move |f| sroa(f, &options)))
+    })
+    .with_parameters("preserve-cfg;modify-cfg"),
+];

@@ -1,0 +1,50 @@
+//! A row of the table of passes.
+
+use hone_ir::Module;
+
+use crate::Function;
+
+pub type FunctionRun = Box<dyn Fn(&mut Function<'_>) -> Result<(), String> + Send + Sync>;
+
+/// A pass with its parameters filled in.
+pub enum Run {
+    Function(FunctionRun),
+    /// Runs between two barriers, with every body in the module. It may use the worker threads.
+    Module(Box<dyn Fn(&mut Module) + Send + Sync>),
+}
+
+impl Run {
+    pub fn function(run: impl Fn(&mut Function<'_>) + Send + Sync + 'static) -> Run {
+        Run::Function(Box::new(move |function| {
+            run(function);
+            Ok(())
+        }))
+    }
+
+    pub fn module(run: impl Fn(&mut Module) + Send + Sync + 'static) -> Run {
+        Run::Module(Box::new(run))
+    }
+}
+
+pub struct Pass {
+    pub name: &'static str,
+    /// As `-print-passes` shows them. A pass that lists none is never given any.
+    pub parameters: &'static str,
+    /// Whether it may stand in `loop(..)`. It still gets a whole function, and visits the loops itself.
+    pub is_loop_pass: bool,
+    pub build: fn(&[&str]) -> Result<Run, String>,
+}
+
+impl Pass {
+    pub const fn new(name: &'static str, build: fn(&[&str]) -> Result<Run, String>) -> Pass {
+        Pass { name, parameters: "", is_loop_pass: false, build }
+    }
+
+    pub const fn with_parameters(self, parameters: &'static str) -> Pass {
+        Pass { parameters, ..self }
+    }
+
+    pub const fn on_loops(self) -> Pass {
+        Pass { is_loop_pass: true, ..self }
+    }
+}

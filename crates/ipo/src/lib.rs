@@ -1,0 +1,5 @@
+//! Passes that work across functions.
+
+use hone_edit::Pass;
+
+pub const PASSES: &[Pass] = &[];
