@@ -1,5 +1,15 @@
 //! The loop nest, scalar evolution and the loop passes.
 
-use hone_edit::Pass;
+mod lcssa;
+mod nest;
+mod simplify;
 
-pub const PASSES: &[Pass] = &[];
+use hone_edit::{Pass, Run};
+pub use lcssa::lcssa;
+pub use nest::{Loop, Nest};
+pub use simplify::loop_simplify;
+
+pub const PASSES: &[Pass] = &[
+    Pass::new("lcssa", |_| Ok(Run::function(lcssa))),
+    Pass::new("loop-simplify", |_| Ok(Run::function(loop_simplify))),
+];

@@ -1,0 +1,101 @@
+//! `lcssa`: lets a value leave its loop only through a phi on an exit edge.
+
+use hone_analysis::Dominators;
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Body, Inst, Intrinsic, Map, Op, SideTable, Type, Use, Value};
+use smallvec::SmallVec;
+
+use crate::{Loop, Nest};
+
+/// Leaves the CFG as it is. Tokens, `swifterror` slots and the operands of lifetime markers cannot pass through a phi,
+/// and stay as they are. A use in unreachable code becomes poison.
+pub fn lcssa(f: &mut Function<'_>) {
+    let nest = Nest::of(f);
+    if nest.is_empty() {
+        return;
+    }
+    let dominators = f.dominators();
+    let mut closer = Closer { nest: &nest, dominators: &dominators, gates: SideTable::default(), pending: Vec::new() };
+    for &block in nest.all_blocks() {
+        let body = &*f.body;
+        closer.pending.extend(body.insts(block).filter(|&inst| escaping_uses(body, &nest, inst).next().is_some()));
+        while let Some(inst) = closer.pending.pop() {
+            closer.close(f.body, inst);
+        }
+    }
+}
+
+fn escaping_uses<'a>(body: &'a Body, nest: &'a Nest, inst: Inst) -> impl Iterator<Item = Use> + 'a {
+    let own = nest.loop_of(body.block_of(inst));
+    body.uses(inst).filter(move |&used| {
+        own.is_some_and(|own| !nest.contains(own, body.use_block(used)))
+            && !matches!(body.intrinsic(body.user(used)), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+    })
+}
+
+struct Closer<'a> {
+    nest: &'a Nest,
+    dominators: &'a Dominators,
+    /// A loop's gates are the blocks outside it whose immediate dominator is inside, in preorder. Control cannot go
+    /// round the loop between a gate and a block under it, so only gates need phis, however far away a use is.
+    gates: SideTable<Loop, Vec<Block>>,
+    pending: Vec<Inst>,
+}
+
+impl Closer<'_> {
+    fn gate_above(&mut self, of: Loop, block: Block) -> Option<Block> {
+        let (nest, dominators, gates) = (self.nest, self.dominators, &mut self.gates[of]);
+        if gates.is_empty() {
+            let children = nest.blocks(of).iter().flat_map(|&inside| dominators.children(inside));
+            gates.extend(children.filter(|&child| !nest.contains(of, child)));
+            gates.sort_unstable_by_key(|&gate| dominators.preorder_index(gate));
+        }
+        let after = gates.partition_point(|&gate| dominators.preorder_index(gate) <= dominators.preorder_index(block));
+        Some(gates[after.checked_sub(1)?])
+            .filter(|&gate| dominators.is_reachable(block) && dominators.dominates(gate, block))
+    }
+
+    fn close(&mut self, body: &mut Body, inst: Inst) {
+        let uses: SmallVec<[Use; 8]> = escaping_uses(body, self.nest, inst).collect();
+        let is_fixed = body.ty(inst) == Type::TOKEN || matches!(body.op(inst), Op::Alloca { swifterror: true, .. });
+        let Some(own) = self.nest.loop_of(body.block_of(inst)).filter(|_| !uses.is_empty() && !is_fixed) else {
+            return;
+        };
+        let (mut phis, mut next) = (Map::default(), self.pending.len());
+        for used in uses {
+            let value = self.value_in(body, own, inst, body.use_block(used), &mut phis);
+            body.set_use(used, value);
+        }
+        while let Some(&phi) = self.pending.get(next) {
+            next += 1;
+            for from in body.predecessors(body.block_of(phi)).collect::<cfg::Blocks>() {
+                let value = self.value_in(body, own, inst, from, &mut phis);
+                body.add_incoming(phi, value, from);
+            }
+        }
+        for id in body.debug_users(inst) {
+            let block = body.record_owner(id).map(|owner| body.block_of(owner));
+            if let Some(&phi) = block.and_then(|block| phis.get(&self.gate_above(own, block)?))
+                && block.is_some_and(|block| !self.nest.contains(own, block))
+            {
+                body.update_record(id, |record| {
+                    record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = phi.into());
+                });
+            }
+        }
+    }
+
+    /// What stands for `inst` in a block. A new phi is left empty, and pending: it may be in another loop.
+    fn value_in(&mut self, body: &mut Body, own: Loop, inst: Inst, block: Block, phis: &mut Map<Block, Inst>) -> Value {
+        if self.nest.contains(own, block) {
+            return inst.into();
+        }
+        let Some(gate) = self.gate_above(own, block) else { return body.ctx().poison(body.ty(inst)).into() };
+        Value::from(*phis.entry(gate).or_insert_with(|| {
+            let phi = cfg::new_phi(body, gate, body.ty(inst), []);
+            body.derive_name(phi, inst, ".lcssa");
+            self.pending.push(phi);
+            phi
+        }))
+    }
+}

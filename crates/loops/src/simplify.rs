@@ -1,0 +1,124 @@
+//! `loop-simplify`: gives each loop a preheader, one latch, and exits that only it leads to.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Position, Set, Use, Value};
+use smallvec::SmallVec;
+
+use crate::{Loop, Nest};
+
+/// A loop keeps its shape where the edges cannot be split: those of `indirectbr` and `callbr`, and those to a funclet
+/// or to a header that is a pad. So ask the [`Nest`] for the preheader, the latch and dedicated exits afterwards.
+pub fn loop_simplify(f: &mut Function<'_>) {
+    simplify_headers(f);
+    dedicate_exits(f, true);
+}
+
+/// Gives each loop a preheader and one latch.
+pub(crate) fn simplify_headers(f: &mut Function<'_>) {
+    let nest = Nest::of(f);
+    for current in nest.loops() {
+        let header = nest.header(current);
+        if f.body.pad(header).is_some() {
+            continue;
+        }
+        let sources = |body: &Body, inside: bool| {
+            let chosen =
+                cfg::distinct(body.predecessors(header).filter(|&from| nest.contains(current, from) == inside));
+            chosen.iter().all(|&from| cfg::can_redirect(body, from)).then_some(chosen)
+        };
+        if nest.preheader(f.body, current).is_none()
+            && let Some(entering) = sources(f.body, false)
+        {
+            let preheader = cfg::split_edges(f.body, &entering, header);
+            f.body.derive_name(preheader, header, ".preheader");
+            f.count("preheaders");
+        }
+        if nest.latch(f.body, current).is_none()
+            && let Some(latches) = sources(f.body, true)
+        {
+            merge_latches(f.body, &nest, current, &latches);
+            f.count("latches merged");
+        }
+    }
+}
+
+fn merge_latches(body: &mut Body, nest: &Nest, current: Loop, latches: &[Block]) {
+    let header = nest.header(current);
+    let properties = |body: &Body, latch| body.metadata(body.terminator(latch)?, MdKind::LOOP);
+    let first = properties(body, latches[0]);
+    let shared = first.filter(|_| latches.iter().all(|&latch| properties(body, latch) == first));
+    for &latch in latches.iter().filter(|&&latch| nest.loop_of(latch) == Some(current)) {
+        body.set_metadata(body.terminator(latch).expect("a latch has a terminator"), MdKind::LOOP, None);
+    }
+    let merged = cfg::split_edges(body, latches, header);
+    body.place_block(merged, body.next_block(latches[latches.len() - 1]));
+    body.derive_name(merged, header, ".latch");
+    body.set_metadata(body.terminator(merged).expect("it ends in a jump"), MdKind::LOOP, shared);
+}
+
+/// Gives each loop exits of its own; with `copies_pads`, landing pads too.
+pub(crate) fn dedicate_exits(f: &mut Function<'_>, copies_pads: bool) {
+    let nest = Nest::of(f);
+    let left = |from: Block, to: Block| nest.loop_of(from).filter(|&own| !nest.contains(own, to));
+    let body = &*f.body;
+    let exits = nest.all_blocks().iter().flat_map(|&from| body.successors(from).map(move |to| (from, to)));
+    for exit in cfg::distinct(exits.filter(|&(from, to)| left(from, to).is_some()).map(|edge| edge.1)) {
+        let body = &*f.body;
+        let first = body.predecessors(exit).next().and_then(|from| left(from, exit));
+        let pad = body.pad(exit);
+        if body.predecessors(exit).all(|from| left(from, exit) == first)
+            || pad.is_some_and(|pad| !copies_pads || !matches!(body.op(pad), Op::LandingPad { .. }))
+        {
+            continue;
+        }
+        let fixed: Set<Option<Loop>> = body
+            .predecessors(exit)
+            .filter(|&from| !cfg::can_redirect(body, from))
+            .map(|from| left(from, exit))
+            .collect();
+        let group = |from| Some(left(from, exit)).filter(|own| pad.is_some() || own.is_some() && !fixed.contains(own));
+        split_by_group(f.body, exit, pad, group);
+    }
+}
+
+/// Leads each group of edges into `target` through a block of its own, in time linear in the number of edges.
+fn split_by_group(body: &mut Body, target: Block, pad: Option<Inst>, group: impl Fn(Block) -> Option<Option<Loop>>) {
+    let (mut middles, mut made) = (Map::<Option<Loop>, Block>::default(), Vec::new());
+    let location = body.first_non_phi(target).map(|first| body.location(first)).unwrap_or_default();
+    let mut edges: Vec<(Block, Use)> = body.uses(target).map(|used| (body.use_block(used), used)).collect();
+    edges.sort_by_key(|edge| edge.0);
+    for (from, used) in edges {
+        let Some(key) = group(from) else { continue };
+        let middle = *middles.entry(key).or_insert_with(|| {
+            let middle = body.insert_block(Some(target));
+            body.derive_name(middle, target, ".exit");
+            let jump = cfg::append_jump(body, middle, target);
+            body.set_location(jump, location);
+            made.push(middle);
+            middle
+        });
+        body.set_use(used, middle);
+    }
+    for phi in cfg::phis_of(body, target) {
+        let mut entries: SmallVec<[(Block, Value, Block); 8]> =
+            body.incoming(phi).filter_map(|(value, from)| Some((middles[&group(from)?], value, from))).collect();
+        entries.sort_by_key(|entry| entry.0);
+        body.retain_incoming(phi, |_, from| group(from).is_none());
+        for entries in entries.chunk_by(|a, b| a.0 == b.0) {
+            let (middle, mut value, _) = entries[0];
+            if entries.iter().any(|entry| entry.1 != value) {
+                value = cfg::new_phi(body, middle, body.ty(phi), entries.iter().map(|entry| (entry.1, entry.2))).into();
+            }
+            body.add_incoming(phi, value, middle);
+        }
+    }
+    if let Some(pad) = pad {
+        let merged = cfg::new_phi(body, target, body.ty(pad), []);
+        for middle in made {
+            let copy = body.duplicate(pad);
+            body.place(copy, Position::Before(body.terminator(middle).expect("it ends in a jump")));
+            body.add_incoming(merged, copy, middle);
+        }
+        body.replace(pad, merged);
+    }
+}
