@@ -8,7 +8,9 @@ mod tools;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use process::{cargo, run};
+use process::{Profile, build_hone, cargo, run};
+use std::path::PathBuf;
+use std::process::Command;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -29,6 +31,18 @@ enum Task {
         /// Programs to check (default: all)
         programs: Vec<String>,
     },
+    /// Interpret each function of the files before and after the passes
+    Check {
+        passes: String,
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Search for miscompiles in generated modules and csmith's programs
+    #[command(disable_help_flag = true)]
+    Fuzz {
+        #[arg(allow_hyphen_values = true)]
+        options: Vec<String>,
+    },
     /// Compare hone's time and memory with opt-22's on the corpus
     Bench(bench::Options),
 }
@@ -38,8 +52,19 @@ fn main() -> Result<()> {
         Task::Test { install } => test(install),
         Task::Corpus { programs } => corpus::build(&corpus::select(&programs)?),
         Task::CheckCorpus { programs } => check::check(&corpus::select(&programs)?),
+        Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
+        Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::Bench(options) => bench::bench(&options),
     }
+}
+
+/// `hone-check`, set to judge a hone that has its debug assertions.
+fn oracle() -> Result<Command> {
+    let hone = build_hone(Profile::Dev)?;
+    run(cargo().args(["build", "--workspace", "--bin", "hone-check"]))?;
+    let mut command = Command::new(hone.with_file_name("hone-check"));
+    command.arg("--hone").arg(hone);
+    Ok(command)
 }
 
 fn test(install: bool) -> Result<()> {

@@ -18,6 +18,8 @@ const TOOLS: &[Tool] = &[
     ("clang-14", "clang-14"),
     ("clang-16", "clang-16"),
     ("clang-19", "clang-19"),
+    ("csmith", "csmith"),
+    ("/usr/include/csmith/csmith.h", "libcsmith-dev"),
     ("z3", "z3"),
     ("/usr/include/nlohmann/json.hpp", "nlohmann-json3-dev"),
 ];

@@ -2,7 +2,7 @@
 //!
 //! A test starts with `; RUN:` and hone's arguments. Its `; CHECK:` lines hold the whole expected output, and the
 //! expectation of each function stands before it. `HONE_BLESS=1` rewrites them, and `HONE_ONLY=TEXT` picks the files
-//! whose path holds that text.
+//! whose path holds that text. The interpreter compares each function with its result.
 
 use std::fs;
 use std::io::Write;
@@ -61,6 +61,13 @@ fn check(path: &Path) -> Result<(), String> {
         let bare = |text: &str| with_expectations("", text);
         if bare(&hone(arguments, &output)?) != bare(&output) {
             return Err("a second run changes the output".into());
+        }
+    }
+    if !arguments.contains("internalize") {
+        for comparison in hone_oracle::compare(hone("", &source)?.as_bytes(), output.as_bytes(), 20)? {
+            if let hone_oracle::Verdict::Wrong(how) = comparison.verdict {
+                return Err(format!("@{} is miscompiled {how}", comparison.function));
+            }
         }
     }
     let actual = with_expectations(&source, &output);

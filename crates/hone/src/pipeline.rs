@@ -1,5 +1,6 @@
 //! Pipelines in the syntax of `opt -passes=`.
 
+use std::fmt;
 use std::str::FromStr;
 
 use hone_edit::{FunctionRun, Run};
@@ -13,6 +14,14 @@ const MAX_DEPTH: usize = 64;
 #[derive(Default)]
 pub struct Pipeline {
     pub(crate) stages: Vec<Stage>,
+    elements: Vec<String>,
+}
+
+/// The single passes, in order, with commas between them.
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.elements.join(","))
+    }
 }
 
 /// The work between two barriers.
@@ -111,6 +120,7 @@ impl Pipeline {
                 if pass.parameters.is_empty() && !parameters.is_empty() {
                     return Err(format!("'{name}' takes no parameters"));
                 }
+                self.elements.push(head.to_owned());
                 match ((pass.build)(&parameters)?, self.stages.last_mut()) {
                     (Run::Function(run), Some(Stage::Functions(steps))) => steps.push(Step { name: pass.name, run }),
                     (Run::Function(run), _) => self.stages.push(Stage::Functions(vec![Step { name: pass.name, run }])),

@@ -56,6 +56,9 @@ pub struct Arguments {
     /// List the passes and stop
     #[arg(long)]
     pub print_passes: bool,
+    /// List the single passes of the pipeline and stop
+    #[arg(long)]
+    pub print_pipeline_passes: bool,
     #[arg(long, hide = true, default_value_t = 0)]
     pub scramble_handles: u64,
 }

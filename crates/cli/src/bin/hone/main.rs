@@ -12,6 +12,9 @@ use anyhow::{Result, anyhow, bail};
 use arguments::Arguments;
 use hone::{Context, Module, Pipeline, ReadOptions, Report, RunOptions, Settings};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let arguments = match Arguments::from_command_line() {
         Ok(arguments) => arguments,
@@ -65,11 +68,14 @@ fn run(arguments: &Arguments) -> Result<()> {
     if arguments.print_passes {
         return Ok(output::to_stdout(|out| out.write_all(hone::pass_list().as_bytes()))?);
     }
+    let pipeline: Pipeline = arguments.pipeline().parse()?;
+    if arguments.print_pipeline_passes {
+        return Ok(output::to_stdout(|out| writeln!(out, "{pipeline}"))?);
+    }
     let writes_bitcode = !arguments.text && !arguments.disable_output;
     if writes_bitcode && arguments.output == Path::new("-") && io::stdout().is_terminal() && !arguments.force {
         bail!("error: not writing bitcode to a terminal; use -S for text, -o for a file, or -f to insist");
     }
-    let pipeline: Pipeline = arguments.pipeline().parse()?;
     let (mut settings, mut reading, mut running) = (Settings::default(), ReadOptions::default(), RunOptions::default());
     (settings.threads, settings.scramble_handles) = (arguments.threads, arguments.scramble_handles);
     (reading.triple, reading.data_layout) = (arguments.mtriple.clone(), arguments.data_layout.clone());

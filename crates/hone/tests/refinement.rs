@@ -1,0 +1,45 @@
+//! Every pass, and random pipelines, on generated modules: the result must verify and refine its source.
+
+use hone::{Context, ReadOptions, RunOptions, Settings};
+use hone_oracle::{Verdict, checkable_passes, compare, generate, random_pipeline};
+use rayon::prelude::*;
+
+/// How many changed functions the interpreter could judge, and how many it could not.
+fn judge(seed: u64, passes: &str) -> [u32; 2] {
+    let mut settings = Settings::default();
+    settings.threads = 1.try_into().ok();
+    let (context, source) = (Context::new(settings).unwrap(), generate(seed));
+    let mut module = context.read(source.as_bytes(), "generated", &ReadOptions::default()).unwrap();
+    module.optimize(&passes.parse().unwrap(), &RunOptions::default()).unwrap();
+    module.verify().unwrap_or_else(|error| panic!("module {seed} after {passes}: {error}"));
+    let mut counts = [0; 2];
+    for comparison in compare(source.as_bytes(), module.to_string().as_bytes(), 24).unwrap() {
+        match comparison.verdict {
+            Verdict::Refines(_) => counts[0] += 1,
+            Verdict::Undecided(_) => counts[1] += 1,
+            Verdict::Wrong(how) => panic!("module {seed} after {passes}: @{} {how}", comparison.function),
+        }
+    }
+    counts
+}
+
+fn judge_all(cases: Vec<(u64, String)>) {
+    let counts = cases.par_iter().map(|(seed, passes)| judge(*seed, passes));
+    let [judged, undecided] = counts.reduce(|| [0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
+    assert!(judged > undecided && judged as usize > cases.len() / 2, "{judged} judged and {undecided} undecided");
+}
+
+#[test]
+fn each_pass_refines_generated_functions() {
+    let passes = checkable_passes(&hone::pass_list());
+    assert!(passes.iter().any(|pass| pass == "simplifycfg<switch-to-lookup>"), "{passes:?}");
+    let modules = |pass: &str| if pass.contains('<') { 6 } else { 24 };
+    let cases = passes.iter().flat_map(|pass| std::iter::repeat_n(pass.clone(), modules(pass)));
+    judge_all((0..).zip(cases).collect());
+}
+
+#[test]
+fn random_pipelines_refine_generated_functions() {
+    let passes = checkable_passes(&hone::pass_list());
+    judge_all((10_000..10_500).map(|seed| (seed, random_pipeline(seed, &passes))).collect());
+}

@@ -1,0 +1,113 @@
+//! Runs each function before and after a change, on the same inputs and in the same surroundings.
+
+use hone_ir::{Context, GlobalId, Module};
+
+use crate::interpret::{Machine, Setup, Stop, Trace};
+
+/// The instructions that one run of the source may execute.
+const FUEL: u64 = 6_000;
+/// A function is given up after so many runs that do not end.
+const MAX_ENDLESS: u32 = 4;
+const FUEL_OF_MAIN: u64 = 20_000_000;
+const STACK_BYTES: usize = 256 << 20;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// So many runs could be judged, and the result refined the source in each.
+    Refines(u32),
+    /// No run could be judged, for this reason.
+    Undecided(String),
+    Wrong(String),
+}
+
+pub struct Comparison {
+    pub function: String,
+    pub verdict: Verdict,
+}
+
+fn read(ctx: &Context, text: &[u8], what: &str) -> Result<Module, String> {
+    let module = hone_text::read(ctx, text, what.as_bytes(), &hone_upgrade::Target::default())
+        .map_err(|error| format!("cannot read {what}: {}", error.message))?;
+    hone_verify::verify(&module).map_err(|failure| format!("{what} is invalid: {}", failure.rule))?;
+    Ok(module)
+}
+
+/// The interpreter recurses on calls.
+fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        worker.expect("a thread starts").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Judges each changed function that other modules can call, by `runs` runs. Both modules are text.
+pub fn compare(before: &[u8], after: &[u8], runs: u32) -> Result<Vec<Comparison>, String> {
+    with_large_stack(|| {
+        let ctx = Context::new();
+        let (source, target) = (read(&ctx, before, "the source")?, read(&ctx, after, "the result")?);
+        let judge = |id: GlobalId| {
+            let twin = target.lookup(source[id].name()).filter(|&twin| target.body(twin).is_some())?;
+            // A function that is as it was may still call one that is not.
+            let text =
+                |module: &Module, id: GlobalId| module.body(id).map(|body| hone_text::print_function(module, id, body));
+            let body = source.body(id)?;
+            let is_leaf = body
+                .all_insts()
+                .all(|inst| source.callee(body, inst).is_none_or(|callee| source.body(callee).is_none()));
+            if is_leaf && text(&source, id) == text(&target, twin) {
+                return None;
+            }
+            let function = String::from_utf8_lossy(source.name(id)).into_owned();
+            Some(Comparison { function, verdict: judge_function(&source, id, &target, twin, runs) })
+        };
+        Ok(source.definitions().filter(|&id| !source[id].linkage.is_local()).filter_map(judge).collect())
+    })
+}
+
+fn judge_function(source: &Module, id: GlobalId, target: &Module, twin: GlobalId, runs: u32) -> Verdict {
+    let is_main = source.name(id) == b"main" && source.ctx().signature(source[id].value_type).params.is_empty();
+    let (runs, fuel) = if is_main { (1, FUEL_OF_MAIN) } else { (runs, FUEL) };
+    let (setup, mut judged, mut reason) = (Setup::new(source, id, target, is_main), 0, String::new());
+    let mut endless = 0;
+    for seed in 0..u64::from(runs) {
+        let mut first = Machine::new(source, &setup, seed, fuel, None);
+        let outcome = first.run(id).map(drop);
+        let (steps, is_doubtful) = (fuel - first.fuel, first.memory.is_doubtful);
+        let trace: Trace = first.into_trace();
+        match outcome {
+            Ok(()) | Err(Stop::Halted) if !is_doubtful => {}
+            Ok(()) | Err(Stop::Halted) => {
+                reason = "the run depends on a choice that the semantics leaves open".into();
+                continue;
+            }
+            Err(stop) => {
+                reason = stop.to_string();
+                endless += u32::from(matches!(stop, Stop::OutOfFuel));
+                if endless == MAX_ENDLESS {
+                    break;
+                }
+                continue;
+            }
+        }
+        let mut second = Machine::new(target, &setup, seed, 50 * steps + 10_000, Some(&trace));
+        match second.run(twin) {
+            Ok(_) => judged += 1,
+            Err(Stop::Halted) if outcome.is_err() => judged += 1,
+            Err(stop @ Stop::Unsupported(_)) => reason = stop.to_string(),
+            Err(stop) => return Verdict::Wrong(format!("on ({}), seed {seed}: {stop}", second.described_arguments)),
+        }
+    }
+    if judged > 0 { Verdict::Refines(judged) } else { Verdict::Undecided(reason) }
+}
+
+/// What `main` returns. Poison and undefined behaviour are errors.
+pub fn run_main(text: &[u8]) -> Result<i64, String> {
+    with_large_stack(|| {
+        let ctx = Context::new();
+        let module = read(&ctx, text, "the module")?;
+        let main = module.lookup(ctx.symbol("main")).filter(|&id| module.body(id).is_some()).ok_or("no main")?;
+        let setup = Setup::new(&module, main, &module, true);
+        let result = Machine::new(&module, &setup, 0, FUEL_OF_MAIN, None).run(main).map_err(|stop| stop.to_string())?;
+        result.as_defined_int().ok_or_else(|| format!("main returns {result}"))
+    })
+}

@@ -1,0 +1,119 @@
+//! The reference interpreter.
+//!
+//! Where the semantics leaves a choice (undef, `freeze`, the bits of a NaN, the address of a stack slot), a run takes
+//! one at random and grades what follows from it. A run of the source that acts on such a value is doubtful, and is
+//! not judged. So a verdict of "wrong" rests on no guess.
+
+mod calls;
+mod constants;
+mod control;
+mod datum;
+mod floats;
+mod inputs;
+mod integers;
+mod intrinsics;
+mod memory;
+mod operations;
+mod promises;
+mod world;
+
+use std::fmt;
+
+use datum::Datum;
+use hone_ir::{Context, DataLayout, GlobalId, Map, Module, Symbol};
+pub(crate) use inputs::Setup;
+use memory::{Memory, ObjectId};
+pub(crate) use world::Trace;
+use world::World;
+
+/// Why execution does not go on with the next instruction.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Undefined(&'static str),
+    Unsupported(String),
+    OutOfFuel,
+    /// An exception is looking for a landing pad.
+    Unwinding,
+    /// A call of an unknown function never returned.
+    Halted,
+    /// The run departs from the trace that it must follow.
+    Differs(String),
+}
+
+type Step<T> = Result<T, Stop>;
+
+fn unsupported<T>(what: impl fmt::Display) -> Step<T> {
+    Err(Stop::Unsupported(what.to_string()))
+}
+
+fn require(holds: bool, otherwise: &'static str) -> Step<()> {
+    if holds { Ok(()) } else { Err(Stop::Undefined(otherwise)) }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Stop::Undefined(what) => write!(f, "undefined behaviour: {what}"),
+            Stop::Unsupported(what) => write!(f, "not modelled: {what}"),
+            Stop::OutOfFuel => write!(f, "it does not end"),
+            Stop::Unwinding => write!(f, "it unwinds"),
+            Stop::Halted => write!(f, "a call never returns"),
+            Stop::Differs(how) => write!(f, "{how}"),
+        }
+    }
+}
+
+/// One run of one function.
+pub(crate) struct Machine<'a> {
+    module: &'a Module,
+    ctx: &'a Context,
+    layout: &'a DataLayout,
+    setup: &'a Setup,
+    seed: u64,
+    pub memory: Memory,
+    world: World<'a>,
+    /// Makes the open choices.
+    choices: fastrand::Rng,
+    globals: Map<GlobalId, ObjectId>,
+    labels: Map<(GlobalId, Symbol), ObjectId>,
+    /// The functions that are running, the innermost last.
+    stack: Vec<GlobalId>,
+    pub fuel: u64,
+    pub described_arguments: String,
+}
+
+impl<'a> Machine<'a> {
+    /// With a `trace`, the run must show its surroundings what the traced run did.
+    pub fn new(module: &'a Module, setup: &'a Setup, seed: u64, fuel: u64, trace: Option<&'a Trace>) -> Machine<'a> {
+        Machine {
+            module,
+            ctx: module.ctx(),
+            layout: module.layout(),
+            setup,
+            seed,
+            memory: Memory::default(),
+            world: World::new(trace),
+            choices: fastrand::Rng::with_seed(!seed ^ u64::from(trace.is_some())),
+            globals: Map::default(),
+            labels: Map::default(),
+            stack: Vec::new(),
+            fuel,
+            described_arguments: String::new(),
+        }
+    }
+
+    pub fn run(&mut self, id: GlobalId) -> Step<Datum> {
+        let (arguments, observed) = self.make_inputs(id)?;
+        self.described_arguments = arguments.iter().map(Datum::to_string).collect::<Vec<_>>().join(", ");
+        let (ending, result) = match self.call_defined(id, arguments, hone_ir::AttrList::EMPTY) {
+            Err(Stop::Unwinding) => ("unwind", Datum::NOTHING),
+            result => ("return", result?),
+        };
+        self.finish(ending, result.clone(), observed)?;
+        Ok(result)
+    }
+
+    pub fn into_trace(self) -> Trace {
+        self.world.into_trace()
+    }
+}

@@ -1,0 +1,141 @@
+//! Float operations on one lane.
+
+use hone_ir::{ApInt, AttrKind, BinaryOp, CastOp, Flags, Float, Intrinsic, Op, Type};
+use hone_num::{FpClass, NanPolicy, Round};
+
+use super::datum::{Datum, Grade, Scalar};
+use super::integers::outcome;
+use super::{Machine, Step, unsupported};
+
+const NEAREST: Round = Round::NearestTiesToEven;
+/// The flags that allow any result.
+const INEXACT: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+
+fn number(ty: Type, scalar: &Scalar) -> Option<Float> {
+    Some(Float::from_bits(ty.float_format()?, scalar.bits.to_u128()?))
+}
+
+/// An operand or a result as the flags leave it.
+fn flagged(mut scalar: Scalar, ty: Type, flags: Flags) -> Scalar {
+    let Some(value) = number(ty, &scalar) else { return scalar };
+    if flags.intersects(Flags::NNAN | Flags::NINF) {
+        let is_excluded = |flag: Flags, is_so: bool| flags.contains(flag) && is_so;
+        scalar.promise(!is_excluded(Flags::NNAN, value.is_nan()) && !is_excluded(Flags::NINF, value.is_infinite()));
+    }
+    if flags.contains(Flags::NSZ) && value.is_zero() {
+        scalar.grade = scalar.grade.max(Grade::Chosen);
+    }
+    scalar
+}
+
+impl Machine<'_> {
+    /// For a phi or a select, which only pass a value on.
+    pub(super) fn with_fast_math(&self, mut datum: Datum, ty: Type, flags: Flags) -> Datum {
+        if !flags.is_empty() {
+            datum.for_each(&mut |scalar| *scalar = flagged(scalar.clone(), self.ctx.scalar(ty), flags));
+        }
+        datum
+    }
+
+    fn is_environment_default(&self) -> bool {
+        self.stack.last().is_none_or(|&id| {
+            let attrs = self.ctx.function_attrs(self.module[id].attrs());
+            let alters = |key: &[u8]| key.starts_with(b"denormal-fp-math") || key.ends_with(b"-fp-math");
+            !attrs.has(AttrKind::StrictFp) && !attrs.strings().any(|(key, _)| alters(&self.ctx[key]))
+        })
+    }
+
+    /// Grades a result. `is_arithmetic` means that it leaves the bits of a NaN open.
+    fn rounded(
+        &self,
+        bits: Option<ApInt>,
+        is_arithmetic: bool,
+        flags: Flags,
+        types: [Type; 2],
+        x: &[&Scalar],
+    ) -> Step<Scalar> {
+        let [from, to] = types;
+        let operands: Vec<Scalar> = x.iter().map(|&operand| flagged(operand.clone(), from, flags)).collect();
+        let may_fail = to.is_int() && to != Type::I1 || flags.contains(Flags::NNEG);
+        let mut result =
+            flagged(outcome(bits, self.width(to)?, &operands.iter().collect::<Vec<_>>(), may_fail), to, flags);
+        if flags.intersects(INEXACT) || !self.is_environment_default() {
+            result.grade = result.grade.max(Grade::Wild);
+        } else if is_arithmetic && number(to, &result).is_some_and(Float::is_nan) {
+            result.grade = result.grade.max(Grade::Chosen);
+        }
+        Ok(result)
+    }
+
+    pub(super) fn float_operation(&self, op: Op, flags: Flags, from: Type, to: Type, x: &[&Scalar]) -> Step<Scalar> {
+        let width = self.width(to)?;
+        let float = |index: usize| number(from, x[index]).expect("the operand is a float");
+        let format = || to.float_format().expect("the result is a float");
+        let bits = match op {
+            Op::FNeg => Some((-float(0)).to_int_bits()),
+            Op::Binary(BinaryOp::FAdd) => Some(float(0).add(float(1), NEAREST).value.to_int_bits()),
+            Op::Binary(BinaryOp::FSub) => Some(float(0).sub(float(1), NEAREST).value.to_int_bits()),
+            Op::Binary(BinaryOp::FMul) => Some(float(0).mul(float(1), NEAREST).value.to_int_bits()),
+            Op::Binary(BinaryOp::FDiv) => Some(float(0).div(float(1), NEAREST).value.to_int_bits()),
+            Op::Binary(BinaryOp::FRem) => Some(float(0).fmod(float(1)).value.to_int_bits()),
+            Op::FCmp(predicate) => Some(ApInt::from_bool(predicate.evaluate(float(0), float(1)))),
+            Op::Cast(CastOp::FpExt | CastOp::FpTrunc) => Some(float(0).convert(format()).0.to_int_bits()),
+            Op::Cast(cast @ (CastOp::FpToSi | CastOp::FpToUi)) => {
+                let bits = float(0).to_int(width, cast == CastOp::FpToSi, Round::TowardZero).map(|(bits, _)| bits);
+                let result = self.rounded(bits, false, flags, [from, to], x)?;
+                return Ok(Scalar { grade: result.grade.computed(true), ..result });
+            }
+            Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)) => (flags.is_empty() || !x[0].bits.is_negative())
+                .then(|| Float::from_int(format(), &x[0].bits, cast == CastOp::SiToFp, NEAREST).value.to_int_bits()),
+            other => return unsupported(other.name()),
+        };
+        self.rounded(bits, op != Op::FNeg, flags, [from, to], x)
+    }
+
+    pub(super) fn float_intrinsic(
+        &self,
+        intrinsic: Intrinsic,
+        flags: Flags,
+        types: [Type; 2],
+        x: &[&Scalar],
+    ) -> Step<Scalar> {
+        use Intrinsic::*;
+        let Some(a) = x.first().and_then(|first| number(types[0], first)) else { return unsupported(intrinsic.name()) };
+        let float = |index: usize| number(types[0], x[index]).expect("the operand is a float");
+        let integral = |round: hone_num::Round| a.round_to_integral(round).value;
+        let value = match intrinsic {
+            Fabs => a.abs(),
+            Copysign => a.with_sign(float(1).is_negative()),
+            Floor => integral(hone_num::Round::TowardNegative),
+            Ceil => integral(hone_num::Round::TowardPositive),
+            Trunc => integral(hone_num::Round::TowardZero),
+            Round => integral(hone_num::Round::NearestTiesToAway),
+            Roundeven | Rint | Nearbyint => integral(NEAREST),
+            Fma | Fmuladd => a.mul_add(float(1), float(2), NEAREST).value,
+            Minimum | Maximum => a.extremum(float(1), intrinsic == Maximum, NanPolicy::Propagate),
+            Minimumnum | Maximumnum => a.extremum(float(1), intrinsic == Maximumnum, NanPolicy::Ignore),
+            Minnum | Maxnum => a.extremum(float(1), intrinsic == Maxnum, NanPolicy::IgnoreQuiet),
+            Sqrt if let Some(root) = a.sqrt() => root.value,
+            IsFpclass => {
+                let is_member = u64::from(FpClass::of(a).bits()) & x[1].bits.low_u64() != 0;
+                return Ok(outcome(Some(ApInt::from_bool(is_member)), 1, x, false));
+            }
+            FptosiSat | FptouiSat => {
+                let bits = a.to_int_saturating(self.width(types[1])?, intrinsic == FptosiSat);
+                return self.rounded(Some(bits), false, flags, types, x);
+            }
+            _ => return unsupported(intrinsic.name()),
+        };
+        let mut result =
+            self.rounded(Some(value.to_int_bits()), !matches!(intrinsic, Fabs | Copysign), flags, types, x)?;
+        let is_open = match intrinsic {
+            Fmuladd => true,
+            Minnum | Maxnum => a.is_zero() && float(1).is_zero() || a.is_signaling() || float(1).is_signaling(),
+            _ => false,
+        };
+        if is_open {
+            result.grade = result.grade.max(Grade::Chosen.computed(!flags.is_empty()));
+        }
+        Ok(result)
+    }
+}

@@ -1,0 +1,161 @@
+//! Intrinsics, and the functions of the C library whose meaning passes rely on.
+
+use hone_ir::{Align, ApInt, BinaryOp, Flags, Inst, Intrinsic, Op, Type};
+
+use super::control::Frame;
+use super::datum::{Datum, Grade, Scalar};
+use super::integers::{self, outcome};
+use super::memory::{Byte, Kind, Life, Manner};
+use super::{Machine, Step, Stop, require, unsupported};
+
+impl<'a> Machine<'a> {
+    pub(super) fn intrinsic(&mut self, frame: &Frame<'a>, call: Inst, which: Intrinsic, args: &[Datum]) -> Step<Datum> {
+        use Intrinsic::*;
+        let (body, ty) = (frame.body, frame.body.ty(call));
+        match which {
+            Assume if body.has_bundles(call) => return unsupported("an assumption with bundles"),
+            Assume => {
+                self.require_defined(args[0].worst_grade(), "an assumption of poison")?;
+                require(args[0].scalar().bits.is_one(), "a false assumption")?;
+            }
+            LifetimeStart | LifetimeEnd => {
+                if let Some(origin) = args[0].scalar().origin {
+                    let object = &mut self.memory.objects[origin.object];
+                    object.life = if which == LifetimeStart { Life::Live } else { Life::Dormant };
+                    object.bytes.fill(Byte::UNDEF);
+                }
+            }
+            Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
+                let manner = |index: usize| {
+                    let align = self.ctx.param_attrs(body.call_attrs(call), index).align().unwrap_or(Align::ONE);
+                    Manner { align, metadata: body.attachments(call) }
+                };
+                self.transfer(which, args, [manner(0), manner(1)])?;
+            }
+            Donothing | Sideeffect | NoaliasScopeDecl | Prefetch | FakeUse | Pseudoprobe => {}
+            Trap | Ubsantrap => return Err(Stop::Undefined("a trap")),
+            Expect | ExpectWithProbability | SsaCopy | ThreadlocalAddress => return Ok(args[0].clone()),
+            _ => {
+                let types: Vec<Type> = body.call_args(call).iter().map(|&arg| body.ty(arg)).collect();
+                return self.pure_intrinsic(which, ty, body.flags(call), &types, args);
+            }
+        }
+        Ok(Datum::NOTHING)
+    }
+
+    pub(super) fn pure_intrinsic(
+        &mut self,
+        which: Intrinsic,
+        ty: Type,
+        flags: Flags,
+        types: &[Type],
+        args: &[Datum],
+    ) -> Step<Datum> {
+        use Intrinsic::*;
+        if let Some(checked) = integers::checked(which) {
+            let mut field = |pick: fn((ApInt, bool)) -> ApInt| {
+                self.by_lanes(types[0], args, |_, x| {
+                    Ok(outcome(Some(pick(checked(&x[0].bits, &x[1].bits))), 1, x, false))
+                })
+            };
+            return Ok(Datum::Many(vec![field(|pair| pair.0)?, field(|pair| ApInt::from_bool(pair.1))?]));
+        }
+        let mut reduce = |step: Result<BinaryOp, Intrinsic>| {
+            let (first, rest) = args[0].members().split_first().expect("a vector has a lane");
+            rest.iter().try_fold(first.clone(), |sum, lane| match step {
+                Ok(op) => self.compute(Op::Binary(op), ty, flags, &[ty, ty], &[sum, lane.clone()]),
+                Err(which) => self.pure_intrinsic(which, ty, flags, &[ty, ty], &[sum, lane.clone()]),
+            })
+        };
+        match which {
+            VectorReduceAdd => return reduce(Ok(BinaryOp::Add)),
+            VectorReduceMul => return reduce(Ok(BinaryOp::Mul)),
+            VectorReduceAnd => return reduce(Ok(BinaryOp::And)),
+            VectorReduceOr => return reduce(Ok(BinaryOp::Or)),
+            VectorReduceXor => return reduce(Ok(BinaryOp::Xor)),
+            VectorReduceSmax => return reduce(Err(Smax)),
+            VectorReduceSmin => return reduce(Err(Smin)),
+            VectorReduceUmax => return reduce(Err(Umax)),
+            VectorReduceUmin => return reduce(Err(Umin)),
+            VectorReverse => return Ok(Datum::Many(args[0].members().iter().rev().cloned().collect())),
+            _ => {}
+        }
+        let has_shape = |&other: &Type| {
+            !other.is_aggregate() && (!other.is_vector() || self.ctx.lanes(other) == self.ctx.lanes(ty))
+        };
+        let is_by_lanes = types.iter().all(|&ty| ty != Type::METADATA) && types.iter().all(has_shape);
+        let Some(&first) = types.first().filter(|_| is_by_lanes) else { return unsupported(which.name()) };
+        let lane_types = [self.ctx.scalar(first), self.ctx.scalar(ty)];
+        let width = self.width(lane_types[1]).or_else(|_| unsupported(which.name()))?;
+        self.by_lanes(ty, args, |m, x| {
+            integers::intrinsic(which, width, x).map_or_else(|| m.float_intrinsic(which, flags, lane_types, x), Ok)
+        })
+    }
+
+    fn length(&mut self, length: &Datum) -> Step<u64> {
+        self.require_defined(length.worst_grade(), "a length that is poison or undef")?;
+        Ok(length.scalar().bits.low_u64())
+    }
+
+    fn transfer(&mut self, which: Intrinsic, args: &[Datum], manners: [Manner; 2]) -> Step<()> {
+        let (to, from, length) = (args[0].scalar(), args[1].scalar(), self.length(&args[2])?);
+        if length == 0 {
+            return Ok(());
+        }
+        self.memory.locate(to, length)?;
+        let bytes = if matches!(which, Intrinsic::Memset | Intrinsic::MemsetInline) {
+            vec![Byte { bits: from.bits.byte(0), grade: from.grade, pointer: None }; length as usize]
+        } else {
+            let distance = to.bits.low_u64().abs_diff(from.bits.low_u64());
+            require(which == Intrinsic::Memmove || distance == 0 || distance >= length, "a memcpy that overlaps")?;
+            self.read(from, length, manners[1])?
+        };
+        self.write(to, &bytes, manners[0])?;
+        let is_volatile = args.get(3).is_some_and(|flag| flag.scalar().bits.is_one());
+        if is_volatile && !from.is_movable() { self.note_volatile("volatile transfer", to, &[]) } else { Ok(()) }
+    }
+
+    pub(super) fn library_call(&mut self, name: &str, ty: Type, args: &[Datum]) -> Step<Datum> {
+        let allocate = |size: Step<u64>, fill: Byte, machine: &mut Self| {
+            let object = machine.memory.allocate(Kind::Heap, size?, Align::from_log2(4), None)?;
+            machine.memory.objects[object].bytes.fill(fill);
+            Ok(machine.memory.pointer_to(object, machine.width(ty)?).into())
+        };
+        match name {
+            "malloc" | "_Znwm" | "_Znam" => allocate(self.length(&args[0]), Byte::UNDEF, self),
+            "calloc" => {
+                let size = self.length(&args[0])?.saturating_mul(self.length(&args[1])?);
+                allocate(Ok(size), Byte::exact(0), self)
+            }
+            "free" | "_ZdlPv" | "_ZdaPv" | "_ZdlPvm" | "_ZdaPvm" => self.free(args[0].scalar()),
+            "memcpy" | "memmove" | "memset" => {
+                let which = Intrinsic::from_name(name.as_bytes()).expect("each has an intrinsic");
+                self.transfer(which, args, [Manner::PLAIN; 2]).map(|()| args[0].clone())
+            }
+            "strlen" => {
+                for length in 0.. {
+                    let byte = self.read(&args[0].scalar().moved(length), 1, Manner::PLAIN)?[0];
+                    self.require_defined(byte.grade, "the length of an undefined string")?;
+                    if byte.bits == 0 {
+                        return Ok(Scalar::exact(ApInt::from_i64(self.width(ty)?, length)).into());
+                    }
+                }
+                unreachable!("every object ends")
+            }
+            other => unsupported(other),
+        }
+    }
+
+    fn free(&mut self, pointer: &Scalar) -> Step<Datum> {
+        self.require_defined(pointer.grade, "freeing poison or undef")?;
+        if !pointer.bits.is_zero() {
+            let (origin, range) = self.memory.locate(pointer, 0)?;
+            let object = &mut self.memory.objects[origin.object];
+            require(object.kind == Kind::Input || object.kind == Kind::Heap && range.start == 0, "a bad `free`")?;
+            // An input stands for an object that starts at the pointer, but other inputs may point before that.
+            self.memory.is_doubtful |= object.kind == Kind::Input && self.setup.counts_on_dereferenceable;
+            object.life = Life::Gone;
+        }
+        self.filled(Type::VOID, Grade::Exact)
+    }
+}

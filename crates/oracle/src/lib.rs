@@ -1,0 +1,13 @@
+//! The judges of passes that are written as code: an interpreter that compares a module before and after, and a
+//! generator of modules to give it.
+//!
+//! The interpreter shares integers and floats with hone, but neither the constant folder nor any analysis.
+
+mod compare;
+mod generate;
+mod interpret;
+mod pipelines;
+
+pub use compare::{Comparison, Verdict, compare, run_main};
+pub use generate::generate;
+pub use pipelines::{checkable_passes, random_pipeline};
