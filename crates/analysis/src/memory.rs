@@ -1,16 +1,23 @@
 //! Facts about pointers: what they point into, how much can be read there, and how it is aligned.
 
 mod alias;
+mod cache;
+mod effects;
+mod escape;
 mod library;
+mod location;
+mod offsets;
 mod speculate;
 mod types;
 
-pub use alias::{Alias, Place};
+pub use alias::{Alias, Overlap, Place};
+pub use cache::{AliasCache, BlockOrder};
 use hone_ir::{
     Align, AttrKind, AttrSetData, Body, CastOp, ConstKind, Context, DataLayout, Flags, Global, GlobalKind, Inst,
     Intrinsic, Linkage, MdKind, Module, Op, Type, TypeKind, Value, ValueKind,
 };
 pub use library::Allocation;
+pub use location::{Extent, Location, Object, Origin};
 use smallvec::SmallVec;
 
 /// How many address computations a question looks through. Unreachable code may hold cycles of them.
@@ -24,6 +31,7 @@ pub struct Memory<'a> {
     body: &'a Body,
     ctx: &'a Context,
     layout: &'a DataLayout,
+    cache: Option<&'a AliasCache>,
 }
 
 /// A `getelementptr` as `base + offset + Σ index × stride`, in bytes.
@@ -36,7 +44,13 @@ pub struct GepTerms {
 
 impl<'a> Memory<'a> {
     pub fn new(module: &'a Module, function: &'a Global, body: &'a Body) -> Memory<'a> {
-        Memory { module, function, body, ctx: module.ctx(), layout: module.layout() }
+        Memory { module, function, body, ctx: module.ctx(), layout: module.layout(), cache: None }
+    }
+
+    /// With a cache, answers come sooner and take into account which objects have escaped.
+    #[inline]
+    pub fn with_cache(self, cache: &'a AliasCache) -> Memory<'a> {
+        Memory { cache: Some(cache), ..self }
     }
 
     fn function_has(&self, kind: AttrKind) -> bool {

@@ -196,4 +196,25 @@ impl Function<'_> {
             }
         }
     }
+
+    /// Whether `kept` can be weakened to supply the result of `other`, which computes the same.
+    pub fn can_reuse(&self, kept: Inst, other: Inst) -> bool {
+        self.body.op(kept).call_site().is_none()
+            || self.common_attrs(self.body.call_attrs(kept), self.body.call_attrs(other)).is_some()
+    }
+
+    /// Weakens an instruction, which stays where it is, so that it gives poison only if `other` would.
+    pub fn reuse(&mut self, kept: Inst, other: Inst) {
+        self.body.set_flags(kept, self.body.flags(kept) & self.body.flags(other));
+        if self.body.attachments(kept) != self.body.attachments(other) {
+            self.reuse_load(kept, other);
+            if self.body.metadata(kept, MdKind::FPMATH) != self.body.metadata(other, MdKind::FPMATH) {
+                self.body.set_metadata(kept, MdKind::FPMATH, None);
+            }
+        }
+        let (own, theirs) = (self.body.call_attrs(kept), self.body.call_attrs(other));
+        if own != theirs {
+            self.body.set_call_attrs(kept, self.common_attrs(own, theirs).expect("the calls are alike"));
+        }
+    }
 }

@@ -1,12 +1,8 @@
-//! Whether two accesses overlap, and whether an instruction can touch a piece of memory.
+//! Whether two accesses overlap.
 
-use hone_ir::{AttrKind, Captures, Inst, Intrinsic, Md, MdKind, MemoryLocation, ModRef, Op, Value};
-use smallvec::SmallVec;
+use hone_ir::{AttrKind, Inst, Md, MdKind, ModRef, Op, Value};
 
-use super::Memory;
-
-/// How many uses a search for captures visits.
-const MAX_USES: usize = 32;
+use super::{Extent, Location, Memory, Object, Origin};
 
 /// `size` bytes from a pointer on. Without a size, any part of its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,16 +21,18 @@ pub enum Alias {
     Must,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overlap {
+    No,
+    May,
+    /// The second starts this many bytes after the first, and they are not known to be apart.
+    At(i64),
+}
+
 impl Memory<'_> {
     /// What a load, store or atomic update accesses.
     pub fn place(&self, inst: Inst) -> Option<Place> {
-        let (pointer, ty) = match self.body.def(inst) {
-            (Op::Load(_), &[pointer]) => (pointer, self.body.ty(inst)),
-            (Op::Store(_), &[value, pointer]) | (Op::AtomicRmw(..) | Op::CmpXchg { .. }, &[pointer, value, ..]) => {
-                (pointer, self.body.ty(value))
-            }
-            _ => return None,
-        };
+        let (pointer, ty) = self.accessed(inst)?;
         Some(Place { pointer, size: self.layout.store_size(ty), tag: self.body.metadata(inst, MdKind::TBAA) })
     }
 
@@ -45,30 +43,25 @@ impl Memory<'_> {
             || self.has_attribute(object, AttrKind::ByVal)
     }
 
-    fn is_identified_object(&self, object: Value) -> bool {
-        self.is_local_object(object)
-            || self.ctx.as_global(object).is_some_and(|id| self.module[id].as_variable().is_some())
+    fn locate_place(&self, place: Place) -> Location {
+        Location { tag: place.tag, ..self.locate(place.pointer, place.size.map_or(Extent::Anywhere, Extent::Exactly)) }
     }
 
     /// Compares two places whose pointers are evaluated at one moment.
     pub fn alias(&self, a: Place, b: Place) -> Alias {
-        let ((a_base, a_offset), (b_base, b_offset)) = (self.strip_offset(a.pointer), self.strip_offset(b.pointer));
-        if a_base == b_base || self.is_same_computation(a_base, b_base) {
-            let spare_bits = 64u32.saturating_sub(self.layout.index_bits(self.body.ty(a_base)));
-            let gap = |from: i64, to: i64| (to.wrapping_sub(from) as u64) << spare_bits >> spare_bits;
-            return match a.size.zip(b.size) {
-                _ if a_offset == b_offset => Alias::Must,
-                Some((a, b)) if a <= gap(a_offset, b_offset) && b <= gap(b_offset, a_offset) => Alias::No,
-                _ => Alias::May,
-            };
+        match self.overlap(&self.locate_place(a), &self.locate_place(b)) {
+            Overlap::No => Alias::No,
+            Overlap::At(0) => Alias::Must,
+            _ => Alias::May,
         }
-        if a.tag.zip(b.tag).is_some_and(|(a, b)| !self.types_may_alias(a, b)) {
-            return Alias::No;
-        }
-        let (a, b) = (self.underlying_object(a_base), self.underlying_object(b_base));
-        let is_apart = |own: Value, other: Value| self.is_local_object(own) && other.as_arg().is_some();
-        let differ = self.is_identified_object(a) && self.is_identified_object(b) || is_apart(a, b) || is_apart(b, a);
-        if a != b && differ { Alias::No } else { Alias::May }
+    }
+
+    /// Whether the instruction may change or free what the place holds, or order another thread's change.
+    pub fn may_clobber(&self, inst: Inst, place: Place) -> bool {
+        self.module.may_write(self.body, inst)
+            && (self.body.op(inst).access().is_some_and(|access| !access.is_unordered())
+                || matches!(self.body.op(inst), Op::Fence(..))
+                || self.affects(inst, &self.locate_place(place), ModRef::WRITE))
     }
 
     /// Whether two values are the same address computation, written twice.
@@ -78,83 +71,79 @@ impl Memory<'_> {
             && self.body.ty(a) == self.body.ty(b)
     }
 
-    /// Whether the instruction may change or free what the place holds, or order another thread's change.
-    pub fn may_clobber(&self, inst: Inst, place: Place) -> bool {
-        if !self.module.may_write(self.body, inst) {
-            return false;
+    #[inline]
+    pub fn may_overlap(&self, a: &Location, b: &Location) -> bool {
+        self.overlap(a, b) != Overlap::No
+    }
+
+    /// Compares two locations. A value that both depend on must be the same run of its instruction.
+    pub fn overlap(&self, a: &Location, b: &Location) -> Overlap {
+        if a.base == b.base {
+            return self.overlap_at(b.offset.wrapping_sub(a.offset), a, b);
         }
-        let overlaps = |other: Place| self.alias(place, other) != Alias::No;
-        let args = self.body.call_args(inst);
-        match (self.body.op(inst), self.body.intrinsic(inst)) {
-            (Op::Store(access), _) if access.is_unordered() => self.place(inst).is_none_or(overlaps),
-            (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset)) if args[3] == Value::FALSE => {
-                overlaps(Place { pointer: args[0], size: self.ctx.as_u64(args[2]), tag: None })
+        if a.object.value == b.object.value {
+            let by_address = self.overlap_by_terms(a, b);
+            if by_address != Overlap::May {
+                return by_address;
             }
-            (_, Some(Intrinsic::Assume | Intrinsic::NoaliasScopeDecl)) => false,
-            (Op::Call(_), _) if self.module.call_has(self.body, inst, AttrKind::NoSync) => {
-                let effects =
-                    self.module.call_effects(self.body, inst).with(MemoryLocation::Inaccessible, ModRef::empty());
-                let may_reach = |&pointer: &Value| {
-                    self.ctx.scalar(self.body.ty(pointer)).is_pointer()
-                        && overlaps(Place { pointer, size: None, tag: None })
-                };
-                effects.with(MemoryLocation::Arguments, ModRef::empty()).may_write()
-                    || effects.may_write() && args.iter().any(may_reach)
-            }
-            _ => true,
+        } else if a.objects().all(|own| b.objects().all(|other| self.are_distinct(own, other))) {
+            return Overlap::No;
+        } else if self.is_same_computation(a.base, b.base) {
+            return self.overlap_at(b.offset.wrapping_sub(a.offset), a, b);
+        }
+        let is_apart = a.tag.zip(b.tag).is_some_and(|(a, b)| !self.types_may_alias(a, b))
+            || self.scopes_differ(a, b.scopes)
+            || self.is_too_small(a, b.extent)
+            || self.is_too_small(b, a.extent)
+            || a.extent == Extent::Exactly(0)
+            || b.extent == Extent::Exactly(0);
+        if is_apart { Overlap::No } else { Overlap::May }
+    }
+
+    #[inline]
+    pub(super) fn scopes_differ(&self, location: &Location, other: hone_ir::Attachments) -> bool {
+        !location.scopes.is_empty()
+            && !other.is_empty()
+            && (self.scopes_exclude(location.scopes, other) || self.scopes_exclude(other, location.scopes))
+    }
+
+    /// Compares two locations of which the second starts `distance` bytes after the first.
+    #[inline]
+    pub(super) fn overlap_at(&self, distance: i64, a: &Location, b: &Location) -> Overlap {
+        let distance = distance << a.spare_bits >> a.spare_bits;
+        let (lower, upper) = if distance >= 0 { (a.extent, b.extent) } else { (b.extent, a.extent) };
+        // An access of half the address space or more could wrap around to the other.
+        let wraps = upper.bound().is_some_and(|size| size > i64::MAX as u64 >> a.spare_bits);
+        match lower.bound() {
+            Some(size) if size <= distance.unsigned_abs() && upper != Extent::Anywhere && !wraps => Overlap::No,
+            _ => Overlap::At(distance),
         }
     }
 
-    /// What a call may keep of an argument, through its result or otherwise.
-    pub fn argument_captures(&self, call: Inst, index: usize) -> Captures {
-        if index >= self.body.call_args(call).len() {
-            return Captures::all();
-        }
-        let attrs = self.module.call_param_attrs(self.body, call, index);
-        if attrs.iter().any(|attrs| attrs.has(AttrKind::ByVal)) {
-            return Captures::empty();
-        }
-        let [own, callee] = attrs.map(|attrs| attrs.captures()).map(|(result, otherwise)| result | otherwise);
-        own & callee
+    fn are_distinct(&self, a: Object, b: Object) -> bool {
+        let is_hidden = |own: Object, other: Object| match other.origin {
+            _ if !own.origin.is_local() => false,
+            Origin::Outside => true,
+            Origin::Loaded => other.value.as_inst().is_some_and(|source| !self.has_escaped(own, source)),
+            _ => false,
+        };
+        a.value != b.value
+            && (a.origin.is_identified() && b.origin.is_identified()
+                || a.origin == Origin::Null
+                || b.origin == Origin::Null
+                || is_hidden(a, b)
+                || is_hidden(b, a))
     }
 
-    /// Whether a call does not write through an argument. It may still reach that memory in another way.
-    pub fn only_reads_argument(&self, call: Inst, index: usize) -> bool {
-        let kinds = [AttrKind::ReadOnly, AttrKind::ReadNone, AttrKind::ByVal];
-        index < self.body.call_args(call).len()
-            && (self
-                .module
-                .call_param_attrs(self.body, call, index)
-                .iter()
-                .any(|attrs| kinds.iter().any(|&kind| attrs.has(kind)))
-                || !self.module.call_effects(self.body, call).at(MemoryLocation::Arguments).contains(ModRef::WRITE))
-    }
-
-    /// Whether anything can learn or keep the address of an object. `is_harmless` may excuse a user that would.
-    pub fn is_captured(&self, object: Value, mut is_harmless: impl FnMut(Inst) -> bool) -> bool {
-        let (mut derived, mut next, mut visited) = (SmallVec::<[Value; 8]>::from_slice(&[object]), 0, 0);
-        while let Some(&pointer) = derived.get(next) {
-            next += 1;
-            for used in self.body.uses(pointer) {
-                let (user, index) = (self.body.user(used), self.body.operand_index(used));
-                let captures = match self.body.op(user) {
-                    Op::Load(access) => access.volatile,
-                    Op::Store(access) => access.volatile || index == 0,
-                    Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(hone_ir::CastOp::AddrSpaceCast) => {
-                        if !derived.contains(&user.into()) {
-                            derived.push(user.into());
-                        }
-                        false
-                    }
-                    Op::Call(_) | Op::Invoke(_) => !self.argument_captures(user, index).is_empty(),
-                    _ => true,
-                };
-                visited += 1;
-                if visited > MAX_USES || captures && !is_harmless(user) {
-                    return true;
-                }
-            }
-        }
-        false
+    /// Whether the location's object cannot hold an access of this extent.
+    #[inline]
+    fn is_too_small(&self, location: &Location, access: Extent) -> bool {
+        let Extent::Exactly(size @ 2..) = access else { return false };
+        let value = location.object.value;
+        // A load may run past the end of an object as far as the object is aligned.
+        let is_smaller = |own: u64| own < size && self.alignment(value).round_up(own) < size;
+        matches!(location.object.origin, Origin::Stack | Origin::Global)
+            && location.other.is_none()
+            && self.object_size(value).is_some_and(is_smaller)
     }
 }

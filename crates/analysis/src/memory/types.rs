@@ -1,6 +1,6 @@
-//! Type-based alias analysis: what the `!tbaa` tags of two accesses say.
+//! What the `!tbaa` tags and the alias scopes of two accesses say.
 
-use hone_ir::{AttrKind, Md};
+use hone_ir::{Attachments, AttrKind, Md, MdKind};
 
 use super::Memory;
 
@@ -42,7 +42,24 @@ impl Memory<'_> {
         Ok(true)
     }
 
+    /// Whether, in some domain, `other` is marked as apart from every scope that `own` is in.
+    pub(super) fn scopes_exclude(&self, own: Attachments, other: Attachments) -> bool {
+        let list = |of: Attachments, kind| self.ctx.attachment(of, kind).map(|list| self.ctx.md_operands(list));
+        let Some(scopes) = list(own, MdKind::ALIAS_SCOPE) else { return false };
+        let Some(excluded) = list(other, MdKind::NOALIAS) else { return false };
+        let domain = |scope: Md| self.ctx.md_operands(scope).get(1).copied();
+        let covers = |chosen: Md| scopes.iter().all(|&scope| domain(scope) != Some(chosen) || excluded.contains(&scope));
+        scopes.len() <= MAX_DEPTH
+            && scopes.iter().any(|&scope| excluded.contains(&scope) && domain(scope).is_some_and(covers))
+    }
+
+    #[inline]
     pub(super) fn types_may_alias(&self, a: Md, b: Md) -> bool {
+        let compare = || self.compare_tags(a, b);
+        a == b || self.cache.map_or_else(compare, |cache| *cache.tags.borrow_mut().entry((a, b)).or_insert_with(compare))
+    }
+
+    fn compare_tags(&self, a: Md, b: Md) -> bool {
         let Some((a, b)) = self.tag(a).zip(self.tag(b)).filter(|_| !self.function_has(AttrKind::SanitizeType)) else {
             return true;
         };

@@ -1,0 +1,214 @@
+//! Value numbering: `gvn`, and `early-cse`, which is its first sweep without the work across joins.
+//!
+//! A sweep goes down the dominator tree and replaces each instruction at once by the value that it equals, so an
+//! operand is its own value number. Changes to the CFG wait for the end of the sweep.
+
+mod calls;
+mod equalities;
+mod forward;
+mod joins;
+mod loads;
+mod options;
+mod partial;
+mod table;
+mod translate;
+
+use std::rc::Rc;
+
+use hone_analysis::Dominators;
+use hone_combine::Simplifier;
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Inst, Op, SideTable, TailKind, Type, Value};
+pub use options::Options;
+
+use crate::ssa::MemorySsa;
+
+const MAX_SWEEPS: usize = 4;
+
+pub fn gvn(f: &mut Function<'_>, options: &Options) {
+    if !options.is_early && f.dominators().preorder().len() != f.body.blocks().count() {
+        cfg::erase_unreachable_blocks(f.body);
+    }
+    let mut agenda = Agenda::default();
+    for left in (0..if options.is_early { 1 } else { MAX_SWEEPS }).rev() {
+        agenda.is_last_sweep = left == 0;
+        Sweep::new(f, options, &mut agenda).run();
+        if !agenda.change_cfg(f) {
+            break;
+        }
+        agenda.is_repeated = true;
+    }
+    for inst in agenda.released {
+        f.erase_if_dead(inst);
+    }
+}
+
+/// What one sweep leaves to the next.
+#[derive(Default)]
+struct Agenda {
+    /// The instructions that a later sweep only needs to record.
+    settled: SideTable<Inst, bool>,
+    /// Whether an instruction that the sweep has passed deserves another look.
+    wants_sweep: bool,
+    is_repeated: bool,
+    is_last_sweep: bool,
+    edges_to_split: Vec<(Block, Block)>,
+    /// Blocks whose branch is decided, with the target.
+    decided: Vec<(Block, Block)>,
+    /// Instructions that lost a use.
+    released: Vec<Inst>,
+}
+
+impl Agenda {
+    /// Says whether another sweep would pay.
+    fn change_cfg(&mut self, f: &mut Function<'_>) -> bool {
+        self.edges_to_split.sort_unstable();
+        self.edges_to_split.dedup();
+        for (from, to) in self.edges_to_split.drain(..).filter(|_| self.decided.is_empty()) {
+            cfg::split_edges(f.body, &[from], to);
+            self.wants_sweep = true;
+        }
+        if !self.decided.is_empty() {
+            for (block, target) in self.decided.drain(..) {
+                cfg::set_terminator(f.body, block, Op::Br, &[target.into()]);
+                f.count("branches decided");
+            }
+            cfg::erase_unreachable_blocks(f.body);
+            self.settled.clear();
+            self.wants_sweep = true;
+        }
+        std::mem::take(&mut self.wants_sweep)
+    }
+}
+
+struct Sweep<'s, 'a> {
+    f: &'s mut Function<'a>,
+    options: &'s Options,
+    agenda: &'s mut Agenda,
+    dominators: Rc<Dominators>,
+    ssa: MemorySsa,
+    table: table::Table,
+    accesses: loads::Accesses,
+    equalities: equalities::Equalities,
+    block: Block,
+    /// Whether an instruction of the block so far may fail to pass control on.
+    may_have_stopped: bool,
+}
+
+impl<'s, 'a> Sweep<'s, 'a> {
+    fn new(f: &'s mut Function<'a>, options: &'s Options, agenda: &'s mut Agenda) -> Self {
+        let ssa = MemorySsa::new(f);
+        let size = f.body.all_insts().count();
+        Sweep {
+            options,
+            agenda,
+            dominators: ssa.dominators.clone(),
+            ssa,
+            table: table::Table::with_capacity(size / 2),
+            accesses: loads::Accesses::with_capacity(size / 4),
+            equalities: equalities::Equalities::default(),
+            block: f.body.entry(),
+            may_have_stopped: false,
+            f,
+        }
+    }
+
+    fn run(&mut self) {
+        for &block in self.dominators.clone().preorder() {
+            (self.block, self.may_have_stopped) = (block, false);
+            if self.enter_block() {
+                let mut next = self.f.body.first(block);
+                while let Some(inst) = next {
+                    next = self.f.body.next(inst);
+                    self.visit(inst);
+                }
+            }
+            self.leave_block();
+        }
+    }
+
+    fn visit(&mut self, inst: Inst) {
+        if self.f.is_dead(inst) {
+            return self.erase(inst);
+        }
+        let op = self.f.body.op(inst);
+        if op != Op::Phi {
+            self.substitute_operands(inst);
+        }
+        let is_fresh = !std::mem::replace(&mut self.agenda.settled[inst], true);
+        match op {
+            Op::Load(_) => self.visit_load(inst, is_fresh),
+            Op::Store(_) => self.visit_store(inst, is_fresh),
+            Op::Call(_) => self.visit_call(inst, is_fresh),
+            Op::Alloca { .. } | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) | Op::VaArg => {}
+            _ if op.is_terminator() || op.is_pad() => {}
+            _ => self.visit_operation(inst, is_fresh),
+        }
+        self.may_have_stopped |= self.ssa.node(inst).is_some_and(|node| self.ssa.row(node).may_stop);
+    }
+
+    /// Numbers an instruction whose result depends on its operands alone.
+    fn visit_operation(&mut self, inst: Inst, is_fresh: bool) {
+        let key = table::Key::of(self.f.body, inst);
+        let slot = self.table.find(&key);
+        if let Some(leader) = self.leader(slot, inst, self.block) {
+            self.f.reuse(leader, inst);
+            return self.replace(inst, leader.into(), "instructions merged");
+        }
+        if is_fresh && (self.simplify(inst) || self.decide_by_inverse(inst)) {
+            return;
+        }
+        if is_fresh && self.agenda.is_repeated && matches!(self.f.body.op(inst), Op::Gep(_)) {
+            self.unsettle_users(inst);
+        }
+        let flags = self.f.body.flags(inst);
+        let merged = (is_fresh && self.options.pre).then(|| self.merge_from_predecessors(inst, slot.is_some())).flatten();
+        self.table.insert(key, merged.unwrap_or(inst), flags);
+    }
+
+    /// Says whether the instruction is gone.
+    fn simplify(&mut self, inst: Inst) -> bool {
+        let body = &*self.f.body;
+        if body.ty(inst) == Type::VOID || body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail) {
+            return false;
+        }
+        let Some(value) = Simplifier::new(self.f, inst).instruction(inst) else { return false };
+        // A library function is folded only where it would leave `errno` alone.
+        let is_folded_math = || value.is_const() && body.ty(inst).is_float() && self.f.memory().library_call(inst).is_some();
+        if !self.f.is_removable(inst) && !is_folded_math() {
+            self.f.body.replace_all_uses(inst, value);
+            return false;
+        }
+        self.replace(inst, value, "instructions simplified");
+        true
+    }
+
+    fn replace(&mut self, inst: Inst, value: Value, event: &str) {
+        self.unsettle_users(inst);
+        self.f.body.replace_all_uses(inst, value);
+        self.erase(inst);
+        self.f.count(event);
+    }
+
+    fn unsettle_users(&mut self, inst: Inst) {
+        if self.options.is_early {
+            return;
+        }
+        let (body, place) = (&*self.f.body, self.dominators.preorder_index(self.block));
+        for user in body.users(inst) {
+            if self.agenda.settled[user] {
+                self.agenda.settled[user] = false;
+                // A phi of a loop is worth another sweep only if it may now be trivial.
+                let is_passed = self.dominators.preorder_index(body.block_of(user)) <= place;
+                self.agenda.wants_sweep |= is_passed && body.operands(user).len() <= 4;
+            }
+        }
+    }
+
+    fn erase(&mut self, inst: Inst) {
+        let body = &*self.f.body;
+        let operands = body.operands(inst).iter().filter_map(|operand| operand.as_inst());
+        self.agenda.released.extend(operands);
+        self.f.erase(inst);
+    }
+}

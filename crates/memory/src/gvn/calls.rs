@@ -1,0 +1,102 @@
+//! Calls whose result, or whose work, an earlier call has.
+
+use hone_analysis::Extent;
+use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Op, TailKind, Type, Value};
+
+use super::Sweep;
+use super::table::Key;
+use crate::bulk::{self, Bulk};
+
+impl Sweep<'_, '_> {
+    pub(super) fn visit_call(&mut self, call: Inst, is_fresh: bool) {
+        match self.f.body.intrinsic(call) {
+            Some(Intrinsic::Assume | Intrinsic::Guard) => return self.learn(self.f.body.operand(call, 0), Value::TRUE),
+            Some(Intrinsic::InvariantStart) => return self.note_invariant(call),
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => return,
+            _ => {}
+        }
+        if let Some(bulk) = Bulk::of(self.f.body, call) {
+            self.note_bulk_write(bulk.target);
+        }
+        if is_fresh && self.simplify(call) {
+            return;
+        }
+        let Some(effects) = self.repeatable_effects(call) else { return };
+        let key = Key::of(self.f.body, call);
+        let is_current = |&leader: &Inst| effects == MemoryEffects::NONE || self.sees_same_memory(leader, call, effects);
+        match self.leader(self.table.find(&key), call, self.block).filter(is_current) {
+            Some(leader) => {
+                self.f.reuse(leader, call);
+                self.replace(call, leader.into(), "calls merged");
+            }
+            None => self.table.insert(key, call, self.f.body.flags(call)),
+        }
+    }
+
+    /// What a call does to memory, if to make it twice is the same as to make it once.
+    fn repeatable_effects(&self, call: Inst) -> Option<MemoryEffects> {
+        let (module, body) = (self.f.module, &*self.f.body);
+        let effects = module.call_effects(body, call);
+        let only_fills = || effects == MemoryEffects::only(MemoryLocation::Arguments, ModRef::WRITE);
+        if self.f.env.strict && body.intrinsic(call).is_some_and(|intrinsic| intrinsic.name().contains(".constrained.")) {
+            let mut modes = body.call_args(call).iter().filter_map(|&arg| self.f.ctx.as_metadata(arg));
+            let needs_state = |mode| matches!(self.f.ctx.md_as_bytes(mode), Some(b"round.dynamic" | b"fpexcept.strict"));
+            return (!modes.any(needs_state)).then_some(MemoryEffects::NONE);
+        }
+        if effects.may_write() && !only_fills() {
+            return None;
+        }
+        // A coroutine may go on in another thread, whose own variables have other addresses.
+        let is_special = body.has_bundles(call)
+            || bulk::is_volatile(body, call)
+            || body.ty(call) == Type::TOKEN
+            || body.call_site(call).is_some_and(|site| site.tail == TailKind::MustTail)
+            || module.call_has(body, call, AttrKind::NoMerge)
+            || module.call_has(body, call, AttrKind::ReturnsTwice)
+            || self.f.attrs().has(AttrKind::PresplitCoroutine)
+            || self.f.env.strict && body.intrinsic(call).is_none();
+        let copies = |index| module.call_param_attrs(body, call, index).iter().any(|set| set.has(AttrKind::ByVal));
+        match self.ssa.node(call) {
+            _ if is_special => None,
+            Some(_) if (0..body.call_args(call).len()).any(copies) => None,
+            Some(_) => Some(effects),
+            None => (effects == MemoryEffects::NONE).then_some(effects),
+        }
+    }
+
+    pub(super) fn are_calls_alike(&self, kept: Inst, later: Inst) -> bool {
+        let (module, body) = (self.f.module, &*self.f.body);
+        let shape = |call: Inst| body.call_site(call).map(|site| (site.ty, site.conv));
+        let is_convergent = |call: Inst| module.call_has(body, call, AttrKind::Convergent);
+        shape(kept) == shape(later)
+            && module.call_effects(body, kept) == module.call_effects(body, later)
+            && self.f.can_reuse(kept, later)
+            && (body.block_of(kept) == body.block_of(later) || !is_convergent(kept))
+    }
+
+    fn sees_same_memory(&self, earlier: Inst, call: Inst, effects: MemoryEffects) -> bool {
+        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
+        let keeps_to_arguments = effects.with(MemoryLocation::Arguments, ModRef::empty()) == MemoryEffects::NONE;
+        let interferes = |write: Inst, is_other_round: bool| {
+            let written = match body.op(write) {
+                Op::Store(access) if access.is_unordered() => memory.location(write),
+                _ if Bulk::of(body, write).is_some() => Some(memory.argument_location(write, 0)),
+                _ if matches!(body.intrinsic(write), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => {
+                    Some(memory.locate(body.operand(write, 0), Extent::Anywhere))
+                }
+                _ => None,
+            };
+            let is_written = |(index, &argument): (usize, &Value)| {
+                self.f.ctx.scalar(body.ty(argument)).is_pointer()
+                    && memory.affects(write, &memory.argument_location(call, index).without_scopes(), ModRef::WRITE)
+            };
+            match written {
+                Some(written) if is_other_round => memory.affects(call, &written.without_scopes(), ModRef::all()),
+                Some(written) => memory.affects(call, &written, ModRef::all()),
+                None => !keeps_to_arguments || body.call_args(call).iter().enumerate().any(is_written),
+            }
+        };
+        let states = (self.ssa.state_after(earlier), self.ssa.state_before(call));
+        self.ssa.is_clear(body, states, &mut self.budget(), interferes)
+    }
+}

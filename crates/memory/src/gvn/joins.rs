@@ -1,0 +1,230 @@
+//! The search for a load's result along every path to it, and the load that completes those paths.
+
+use hone_analysis::Location;
+use hone_edit::ssa::Variable;
+use hone_edit::cfg;
+use hone_ir::{Block, Inst, Map, MdKind, Op, Position, Value};
+use smallvec::SmallVec;
+
+use super::Sweep;
+use super::forward::{Finding, Query, Source, moved_value};
+use super::table::Key;
+use crate::ssa::Budget;
+
+/// The steps of one search. A read costs one, and a write or a block more.
+const MAX_STEPS: u32 = 1200;
+const WRITE_STEPS: u32 = 4;
+const BLOCK_STEPS: u32 = 6;
+const MAX_PREDECESSORS: usize = 100;
+
+/// The blocks whose ends a search has come by.
+#[derive(Default)]
+struct Paths {
+    /// The address that is sought at the end of each.
+    addresses: Map<Block, (Value, i64)>,
+    blocks: SmallVec<[Block; 16]>,
+    sources: SmallVec<[(Block, Source); 8]>,
+}
+
+fn address(location: &Location) -> (Value, i64) {
+    (location.base, location.offset)
+}
+
+impl Sweep<'_, '_> {
+    /// Looks through a block, from its end or from just before an instruction.
+    fn scan(&self, block: Block, from: Option<Inst>, query: &Query, budget: &mut Budget) -> Finding {
+        let body = &*self.f.body;
+        let in_block = |value: Value| value.as_inst().filter(|&inst| body.block_of(inst) == block);
+        let select = in_block(query.location.base).filter(|&base| body.op(base) == Op::Select);
+        let mut last = from;
+        for (inst, row) in self.ssa.backwards(block, from) {
+            if !budget.spend(if row.defines { WRITE_STEPS } else { 1 }) {
+                return Finding::Clobber;
+            }
+            if body.is_placed(inst) {
+                if select.is_some_and(|select| body.comes_before(inst, select)) {
+                    break;
+                }
+                match self.examine(inst, row.defines, query) {
+                    Finding::Nothing => {}
+                    finding => return finding,
+                }
+            }
+            last = Some(inst);
+        }
+        let source = match (select, in_block(query.location.object.value)) {
+            (Some(select), _) => self.source_by_select(select, last, query, budget),
+            (_, Some(slot)) if matches!(body.op(slot), Op::Alloca { .. }) => self.initial_contents(slot, query),
+            _ if block == body.entry() || !budget.spend(BLOCK_STEPS) => None,
+            _ => return Finding::Nothing,
+        };
+        source.map_or(Finding::Clobber, Finding::Source)
+    }
+
+    /// Finds accesses of both addresses that a select chooses from. `from` is the first node after the select.
+    fn source_by_select(&self, select: Inst, from: Option<Inst>, query: &Query, budget: &mut Budget) -> Option<Source> {
+        let body = &*self.f.body;
+        let mut arm = |index: usize| {
+            let query = self.relocated(query, body.operand(select, index), query.location.offset);
+            let (mut block, mut from) = (body.block_of(select), from);
+            loop {
+                for (inst, row) in self.ssa.backwards(block, from) {
+                    budget.spend(WRITE_STEPS).then_some(())?;
+                    match if body.is_placed(inst) { self.examine(inst, row.defines, &query) } else { Finding::Nothing } {
+                        Finding::Nothing => {}
+                        Finding::Source(Source::Access(access, 0)) => {
+                            return (body.ty(moved_value(self.f, access)) == query.ty).then_some(access);
+                        }
+                        _ => return None,
+                    }
+                }
+                (block, from) = (body.unique_predecessor(block).filter(|_| budget.spend(BLOCK_STEPS))?, None);
+            }
+        };
+        Some(Source::Select(select, [arm(1)?, arm(2)?]))
+    }
+
+    /// The result of a load, made of what the paths to it hold.
+    pub(super) fn search(&mut self, query: &Query) -> Option<Value> {
+        let (mut block, mut from, mut budget) = (self.block, Some(query.load), Budget(MAX_STEPS));
+        let (mut is_conditional, mut may_stop) = (false, self.may_have_stopped);
+        loop {
+            match self.scan(block, from, query, &mut budget) {
+                Finding::Source(source) => return Some(self.materialize(source, query, Position::Before(query.load))),
+                Finding::Clobber => return None,
+                Finding::Nothing => {}
+            }
+            let Some(above) = self.f.body.unique_predecessor(block) else { break };
+            is_conditional |= self.f.body.single_successor(above).is_none();
+            may_stop |= !is_conditional && self.ssa.forwards(above, None).take(MAX_STEPS as usize).any(|(_, row)| row.may_stop);
+            (block, from) = (above, None);
+        }
+        let edges: cfg::Blocks = self.f.body.predecessors(block).take(MAX_PREDECESSORS + 1).collect();
+        if edges.len() > MAX_PREDECESSORS {
+            return None;
+        }
+        let (mut paths, mut lacking) = (Paths::default(), None);
+        for source in cfg::distinct(edges.into_iter()) {
+            if !self.explore(block, source, query, &mut paths, &mut budget)
+                && (lacking.replace(source).is_some() || is_conditional || !self.options.load_pre)
+            {
+                return None;
+            }
+        }
+        let mut variable = Variable::new(query.ty);
+        if let Some(source) = lacking {
+            (!paths.sources.is_empty()).then_some(())?;
+            variable.define(source, self.load_in(source, block, query, may_stop)?.into());
+        }
+        for (home, source) in paths.sources {
+            let end = Position::Before(self.f.body.terminator(home)?);
+            variable.define(home, self.materialize(source, query, end));
+        }
+        let value = variable.at_start(self.f.body, block);
+        Some(self.adopt_phis(&variable.phis, value, query.load))
+    }
+
+    /// Whether every path through the edge into `join` has a source. If not, `paths` stays as it was.
+    fn explore(&self, join: Block, source: Block, query: &Query, paths: &mut Paths, budget: &mut Budget) -> bool {
+        let (blocks, sources) = (paths.blocks.len(), paths.sources.len());
+        let is_complete = self.follow_paths(join, source, query, paths, budget).is_some();
+        if !is_complete {
+            for block in paths.blocks.drain(blocks..) {
+                paths.addresses.remove(&block);
+            }
+            paths.sources.truncate(sources);
+        }
+        is_complete
+    }
+
+    fn follow_paths(&self, join: Block, source: Block, start: &Query, paths: &mut Paths, budget: &mut Budget) -> Option<()> {
+        let body = &*self.f.body;
+        let mut pending = SmallVec::<[(Block, Query); 4]>::new();
+        pending.push((source, self.translate_query(start, join, source)?));
+        while let Some((block, query)) = pending.pop() {
+            // One variable stands for the load, so each block can be asked about one address only.
+            if let Some(&known) = paths.addresses.get(&block) {
+                (known == address(&query.location)).then_some(())?;
+                continue;
+            }
+            let finding = self.scan(block, None, &query, budget);
+            match finding {
+                Finding::Clobber => return None,
+                Finding::Source(source) => paths.sources.push((block, source)),
+                Finding::Nothing if block == join => (address(&query.location) == address(&start.location)).then_some(())?,
+                Finding::Nothing if let Some(above) = body.unique_predecessor(block) => pending.push((above, query)),
+                Finding::Nothing => {
+                    for above in body.predecessors(block) {
+                        budget.spend(1).then_some(())?;
+                        pending.push((above, self.translate_query(&query, block, above)?));
+                    }
+                }
+            }
+            paths.addresses.insert(block, address(&query.location));
+            paths.blocks.push(block);
+        }
+        Some(())
+    }
+
+    /// Repeats the load on the edge into `join`. An edge that has no place for it is split for the next sweep.
+    fn load_in(&mut self, source: Block, join: Block, query: &Query, may_stop: bool) -> Option<Inst> {
+        let (body, load) = (&*self.f.body, query.load);
+        let (pointer, align) = (body.operand(load, 0), body.op(load).access()?.align);
+        let is_valid = |pointer: Value| self.f.memory().can_load(pointer, query.ty, align);
+        if !self.can_rebuild(pointer, join) || may_stop && !self.translate(pointer, join, source).is_some_and(is_valid) {
+            return None;
+        }
+        let end = body.terminator(source)?;
+        if body.op(end) != Op::Br {
+            let is_back_edge = self.dominators.dominates(join, source);
+            if cfg::can_redirect(body, source)
+                && body.pad(join).is_none()
+                && (!is_back_edge || self.options.splits_back_edges)
+                && !self.agenda.is_last_sweep
+            {
+                self.agenda.edges_to_split.push((source, join));
+                self.agenda.settled[load] = false;
+            }
+            return None;
+        }
+        let pointer = self.rebuild(pointer, join, source);
+        let copy = self.f.body.duplicate(load);
+        self.f.body.set_operand(copy, 0, pointer);
+        self.f.body.place(copy, Position::Before(end));
+        self.f.body.derive_name(copy, load, ".pre");
+        let keeps_scopes = !self.ssa.renews_scopes;
+        self.f.body.retain_metadata(copy, |kind| match kind {
+            MdKind::ALIAS_SCOPE | MdKind::NOALIAS => keeps_scopes,
+            _ => kind != MdKind::ACCESS_GROUP && kind != MdKind::MEM_PARALLEL_LOOP_ACCESS,
+        });
+        if may_stop {
+            self.f.drop_ub_promises(copy);
+        }
+        self.ssa.append_load(source, copy);
+        self.agenda.settled[copy] = true;
+        if let Some(location) = self.ssa.memory(self.f).location(copy) {
+            self.note_touch(&location);
+        }
+        self.f.count("loads copied to a predecessor");
+        Some(copy)
+    }
+
+    /// Names the phis that stand for a load, and gives its result: `value`, or an older phi that is the same.
+    fn adopt_phis(&mut self, phis: &[Inst], value: Value, load: Inst) -> Value {
+        for &phi in phis {
+            if self.f.body.is_placed(phi) {
+                self.f.body.derive_name(phi, load, ".phi");
+                self.f.body.set_location(phi, self.f.body.location(load));
+                self.agenda.released.push(phi);
+            }
+        }
+        let Some(phi) = value.as_inst().filter(|phi| phis.contains(phi)) else { return value };
+        let key = Key::of(self.f.body, phi);
+        if let Some(leader) = self.leader(self.table.find(&key), phi, self.block) {
+            self.f.reuse(leader, phi);
+            return leader.into();
+        }
+        self.table.insert(key, phi, hone_ir::Flags::NONE);
+        value
+    }
+}

@@ -1,0 +1,55 @@
+//! Operations of a join block that all of its predecessors, or all but one, have done already.
+
+use hone_edit::cfg;
+use hone_ir::{Block, Inst, Op, Value};
+use smallvec::SmallVec;
+
+use super::Sweep;
+use super::table::Key;
+
+const MAX_PREDECESSORS: usize = 16;
+
+impl Sweep<'_, '_> {
+    /// Replaces the instruction by a phi. `is_known` says whether the same operation was seen anywhere before.
+    pub(super) fn merge_from_predecessors(&mut self, inst: Inst, is_known: bool) -> Option<Inst> {
+        let (body, join) = (&*self.f.body, self.block);
+        // A phi of conditions or addresses would keep them from being folded into branches and accesses.
+        if matches!(body.op(inst), Op::Phi | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_)) || !body.attachments(inst).is_empty() {
+            return None;
+        }
+        let local = |operand: &Value| operand.as_inst().filter(|&operand| body.block_of(operand) == join);
+        let locals = || body.operands(inst).iter().filter_map(local);
+        if !is_known && locals().next().is_none() || locals().any(|operand| body.op(operand) != Op::Phi) {
+            return None;
+        }
+        let edges: cfg::Blocks = body.predecessors(join).take(MAX_PREDECESSORS + 1).collect();
+        let rank = |block: Block| self.ssa.order().rank(block);
+        if !(2..=MAX_PREDECESSORS).contains(&edges.len()) || edges.iter().any(|&source| rank(source) >= rank(join)) {
+            return None;
+        }
+        let (mut entries, mut lacking) = (SmallVec::<[(Inst, Block); 4]>::new(), None);
+        for &source in &edges {
+            let translate = |operand: &Value| local(operand).map_or(*operand, |phi| cfg::incoming(body, phi, source));
+            let operands: SmallVec<[Value; 4]> = body.operands(inst).iter().map(translate).collect();
+            match self.leader(self.table.find(&Key::with_operands(body, inst, &operands)), inst, source) {
+                Some(leader) => entries.push((leader, source)),
+                None if lacking.is_none() => lacking = Some((operands, source)),
+                None => return None,
+            }
+        }
+        if let Some((operands, source)) = lacking {
+            let is_safe = !self.may_have_stopped || self.f.memory().is_total(body.op(inst), &operands);
+            (is_safe && body.op(body.terminator(source)?) == Op::Br).then_some(())?;
+            let copy = self.copy_to(inst, &operands, source);
+            self.table.insert(Key::of(self.f.body, copy), copy, self.f.body.flags(copy));
+            entries.push((copy, source));
+        }
+        entries.iter().for_each(|&(leader, _)| self.f.reuse(leader, inst));
+        let ty = self.f.body.ty(inst);
+        let phi = cfg::new_phi(self.f.body, join, ty, entries.into_iter().map(|(leader, source)| (leader.into(), source)));
+        self.f.body.set_location(phi, self.f.body.location(inst));
+        self.f.body.take_name(phi, inst);
+        self.replace(inst, phi.into(), "operations merged from predecessors");
+        Some(phi)
+    }
+}

@@ -1,0 +1,193 @@
+//! The table of the expressions that a sweep has passed.
+
+use hone_analysis::pattern::{as_checked, as_field, as_min_max};
+use hone_ir::{BinaryOp, Block, Body, Flags, Inst, Intrinsic, Map, Op, Type, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::Sweep;
+
+/// How many instructions with one key are tried.
+const MAX_CANDIDATES: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Form {
+    Plain,
+    /// The operation is the comparison by which the first operand is picked.
+    MinMax,
+    /// The operation and the first two operands are the condition.
+    SelectByComparison,
+}
+
+/// An expression in a form that its trivial variants share.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Key {
+    form: Form,
+    op: Op,
+    ty: Type,
+    operands: SmallVec<[Value; 4]>,
+}
+
+/// Constants come last, and have no order among themselves.
+fn is_reversed(a: Value, b: Value) -> bool {
+    a.row().unwrap_or(usize::MAX) > b.row().unwrap_or(usize::MAX)
+}
+
+fn commutes(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    let of_floats = [Maxnum, Minnum, Maximum, Minimum, Maximumnum, Minimumnum, Fma, Fmuladd];
+    let checked = [SaddWithOverflow, UaddWithOverflow, SmulWithOverflow, UmulWithOverflow];
+    let others = [Smax, Smin, Umax, Umin, SaddSat, UaddSat, SmulFix, UmulFix, SmulFixSat, UmulFixSat];
+    of_floats.contains(&intrinsic) || checked.contains(&intrinsic) || others.contains(&intrinsic)
+}
+
+/// The comparison with the opposite outcome.
+pub fn inverse(op: Op) -> Option<Op> {
+    match op {
+        Op::ICmp(predicate) => Some(Op::ICmp(predicate.inverse())),
+        Op::FCmp(predicate) => Some(Op::FCmp(predicate.inverse())),
+        _ => None,
+    }
+}
+
+impl Key {
+    pub fn new(mut op: Op, ty: Type, operands: &[Value]) -> Key {
+        let mut operands = SmallVec::from_slice(operands);
+        if let [a, b] = &mut operands[..]
+            && is_reversed(*a, *b)
+        {
+            let commuted = match op {
+                Op::Binary(binary) => binary.is_commutative().then_some(op),
+                Op::ICmp(predicate) => Some(Op::ICmp(predicate.swapped())),
+                Op::FCmp(predicate) => Some(Op::FCmp(predicate.swapped())),
+                _ => None,
+            };
+            if let Some(commuted) = commuted {
+                (op, *a, *b) = (commuted, *b, *a);
+            }
+        }
+        Key { form: Form::Plain, op, ty, operands }
+    }
+
+    pub fn of(body: &Body, inst: Inst) -> Key {
+        let ty = body.ty(inst);
+        match body.def(inst) {
+            (Op::Select, _) if let Some(key) = Key::of_min_max(body, inst) => key,
+            (Op::ExtractValue(_), _)
+                if let Some((op, _, a, b)) = as_field(body, inst.into(), 0).and_then(|pair| as_checked(body, pair)) =>
+            {
+                Key::new(Op::Binary(op), ty, &[a, b])
+            }
+            (Op::Phi, _) => {
+                let mut entries: SmallVec<[(Value, Block); 4]> = body.incoming(inst).collect();
+                entries.sort_unstable_by_key(|entry| entry.1);
+                let operands = entries.iter().map(|entry| entry.0).chain([body.block_of(inst).into()]).collect();
+                Key { form: Form::Plain, op: Op::Phi, ty, operands }
+            }
+            (_, operands) => Key::with_operands(body, inst, operands),
+        }
+    }
+
+    /// The key that an instruction would have with other operands.
+    pub fn with_operands(body: &Body, inst: Inst, operands: &[Value]) -> Key {
+        match (body.op(inst), operands) {
+            (Op::Select, &[condition, a, b]) => Key::of_select(body, condition, a, b),
+            (Op::Call(_), _) => {
+                let mut operands = SmallVec::from_slice(operands);
+                if body.intrinsic(inst).is_some_and(commutes) && is_reversed(operands[0], operands[1]) {
+                    operands.swap(0, 1);
+                }
+                Key { form: Form::Plain, op: Op::Leaf, ty: body.ty(inst), operands }
+            }
+            (op, _) => Key::new(op, body.ty(inst), operands),
+        }
+    }
+
+    fn of_min_max(body: &Body, select: Inst) -> Option<Key> {
+        let ty = body.ty(select);
+        // Equal pointers may differ in provenance, and a flag would make one of two forms poison more often.
+        let is_plain = body.ctx().int_width(ty).is_some() && body.flags(body.operand(select, 0)).is_empty();
+        let (predicate, a, b) = as_min_max(body, select.into()).filter(|_| is_plain)?;
+        let operands = if is_reversed(a, b) { smallvec![b, a] } else { smallvec![a, b] };
+        Some(Key { form: Form::MinMax, op: Op::ICmp(predicate), ty, operands })
+    }
+
+    fn of_select(body: &Body, mut condition: Value, mut a: Value, mut b: Value) -> Key {
+        let ty = body.ty(a);
+        if let Some([inner, mask]) = body.matches(condition, Op::Binary(BinaryOp::Xor))
+            && body.ctx().as_int(mask).is_some_and(|mask| mask.is_all_ones())
+        {
+            (condition, a, b) = (inner, b, a);
+        }
+        let (op, compared) = body.def(condition);
+        if inverse(op).is_none() || !body.flags(condition).is_empty() {
+            return Key::new(Op::Select, ty, &[condition, a, b]);
+        }
+        let Key { mut op, mut operands, .. } = Key::new(op, ty, compared);
+        let holds_when_equal = match op {
+            Op::ICmp(predicate) => predicate.is_true_when_equal(),
+            Op::FCmp(predicate) => predicate.is_true_when_nan(),
+            _ => false,
+        };
+        if let Some(opposite) = inverse(op).filter(|_| holds_when_equal) {
+            (op, a, b) = (opposite, b, a);
+        }
+        operands.extend([a, b]);
+        Key { form: Form::SelectByComparison, op, ty, operands }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    inst: Inst,
+    /// For a phi that stands for an operation, the flags that its inputs may have.
+    flags: Flags,
+    older: Option<Slot>,
+}
+
+/// The newest entry for a key.
+#[derive(Clone, Copy)]
+pub struct Slot(u32);
+
+pub struct Table {
+    newest: Map<Key, Slot>,
+    entries: Vec<Entry>,
+}
+
+impl Table {
+    pub fn with_capacity(capacity: usize) -> Table {
+        Table { newest: Map::with_capacity_and_hasher(capacity, <_>::default()), entries: Vec::with_capacity(capacity) }
+    }
+
+    #[inline]
+    pub fn find(&self, key: &Key) -> Option<Slot> {
+        self.newest.get(key).copied()
+    }
+
+    #[inline]
+    pub fn insert(&mut self, key: Key, inst: Inst, flags: Flags) {
+        let older = self.newest.insert(key, Slot(self.entries.len() as u32));
+        self.entries.push(Entry { inst, flags, older });
+    }
+}
+
+impl Sweep<'_, '_> {
+    /// An instruction with the key of `inst` that has run by the end of `block`, or by now in the present block.
+    #[inline]
+    pub(super) fn leader(&self, slot: Option<Slot>, inst: Inst, block: Block) -> Option<Inst> {
+        let body = &*self.f.body;
+        let entry = |slot: Option<Slot>| slot.map(|slot| self.table.entries[slot.0 as usize]);
+        let entries = std::iter::successors(entry(slot), |newer| entry(newer.older));
+        let fits = |&Entry { inst: known, flags, .. }: &Entry| {
+            known != inst
+                && body.is_placed(known)
+                && self.dominators.dominates(body.block_of(known), block)
+                && match body.op(known) {
+                    Op::Phi => body.op(inst) == Op::Phi || body.flags(inst).contains(flags),
+                    Op::Call(_) => self.are_calls_alike(known, inst),
+                    _ => true,
+                }
+        };
+        entries.take(MAX_CANDIDATES).find(fits).map(|entry| entry.inst)
+    }
+
+}

@@ -1,0 +1,266 @@
+//! Memory SSA: all of memory as one variable, which every write defines.
+//!
+//! A pass builds it in one sweep and need not repair it: a node whose instruction was erased is passed over.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use hone_analysis::{AliasCache, BlockOrder, Dominators, Location, Memory};
+use hone_edit::Function;
+use hone_ir::{AttrKind, Block, Body, Inst, Intrinsic, ModRef, Op, SideTable};
+use smallvec::SmallVec;
+
+use crate::bulk;
+
+/// An instruction that touches memory or may not pass control on, a merge of states, or the state on entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Node(u32);
+
+impl Node {
+    pub const ENTRY: Node = Node(0);
+}
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// `None` for a phi and for the entry.
+    pub inst: Option<Inst>,
+    pub block: Block,
+    /// Whether it is a state of memory: a phi, the entry, or an instruction that may write.
+    pub defines: bool,
+    /// Whether the instruction may unwind or never end.
+    pub may_stop: bool,
+    /// The state that the instruction runs in.
+    pub state: Node,
+    /// The neighbouring instructions of the block that have nodes.
+    previous: Node,
+    next: Node,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Span {
+    first: Node,
+    last: Node,
+    on_entry: Node,
+    on_exit: Node,
+}
+
+/// A number of steps that a search may still take.
+pub struct Budget(pub u32);
+
+impl Budget {
+    /// Whether the steps were there to take.
+    #[inline]
+    pub fn spend(&mut self, steps: u32) -> bool {
+        let was_enough = self.0 >= steps;
+        self.0 = self.0.saturating_sub(steps);
+        was_enough
+    }
+}
+
+pub struct MemorySsa {
+    pub dominators: Rc<Dominators>,
+    pub aliases: AliasCache,
+    /// Whether an alias scope is declared in a cycle, so that it says nothing of accesses in different rounds.
+    pub renews_scopes: bool,
+    rows: Vec<Row>,
+    nodes: SideTable<Inst, Node>,
+    spans: SideTable<Block, Span>,
+    /// The last search that came by each node.
+    marks: Vec<Cell<u32>>,
+    search: Cell<u32>,
+}
+
+/// Whether an instruction may write and whether it may stop, if it needs a node.
+#[inline]
+fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
+    use Intrinsic::{Assume, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
+    let (module, body) = (f.module, &*f.body);
+    match body.op(inst) {
+        Op::Load(access) => Some((!access.is_unordered(), false)),
+        Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => Some((true, access.volatile)),
+        Op::Fence(..) | Op::VaArg | Op::CatchRet => Some((true, false)),
+        Op::CatchPad => Some((true, true)),
+        Op::Call(_) if matches!(body.intrinsic(inst), Some(Assume | NoaliasScopeDecl | Pseudoprobe | Sideeffect)) => None,
+        Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
+            let effects = module.call_effects(body, inst);
+            let may_stop = !module.always_continues(body, inst) || bulk::is_volatile(body, inst);
+            let copies = |index| module.call_param_attrs(body, inst, index).iter().any(|set| set.has(AttrKind::ByVal));
+            let copies_any = || body.intrinsic(inst).is_none() && (0..body.call_args(inst).len()).any(copies);
+            (effects.may_write() || effects.may_read() || may_stop || copies_any())
+                .then_some((effects.may_write(), may_stop))
+        }
+        _ => None,
+    }
+}
+
+impl MemorySsa {
+    pub fn new(f: &mut Function<'_>) -> MemorySsa {
+        let dominators = f.dominators();
+        let body = &*f.body;
+        let mut ssa = MemorySsa {
+            aliases: AliasCache::new(body, dominators.reverse_post_order()),
+            dominators: dominators.clone(),
+            renews_scopes: false,
+            rows: Vec::with_capacity(body.row_count() / 2),
+            nodes: SideTable::with_len(body.row_count()),
+            spans: SideTable::with_len(body.block_bound()),
+            marks: Vec::new(),
+            search: Cell::new(0),
+        };
+        ssa.add_state(body.entry());
+        for &block in dominators.reverse_post_order() {
+            let state = ssa.common_state(body, block).unwrap_or_else(|| ssa.add_state(block));
+            ssa.spans[block] = Span { on_entry: state, on_exit: state, ..Span::default() };
+            for inst in body.insts(block) {
+                if let Some((defines, may_stop)) = classify(f, inst) {
+                    ssa.append(block, inst, defines, may_stop);
+                } else if body.intrinsic(inst) == Some(Intrinsic::NoaliasScopeDecl) {
+                    ssa.renews_scopes |= ssa.order().may_repeat(block);
+                }
+            }
+        }
+        ssa.marks = vec![Cell::new(0); ssa.rows.len()];
+        ssa
+    }
+
+    /// The state that all edges into a block bring, if that is known from the blocks before it.
+    fn common_state(&self, body: &Body, block: Block) -> Option<Node> {
+        let (mut common, rank) = (None, self.order().rank(block));
+        for from in body.predecessors(block).filter(|&from| self.order().rank(from) != 0) {
+            let state = self.spans[from].on_exit;
+            if self.order().rank(from) >= rank || *common.get_or_insert(state) != state {
+                return None;
+            }
+        }
+        common.or(Some(Node::ENTRY))
+    }
+
+    fn add_state(&mut self, block: Block) -> Node {
+        let none = Node::ENTRY;
+        self.rows.push(Row { inst: None, block, defines: true, may_stop: false, state: none, previous: none, next: none });
+        Node(self.rows.len() as u32 - 1)
+    }
+
+    #[inline]
+    fn append(&mut self, block: Block, inst: Inst, defines: bool, may_stop: bool) {
+        let (node, span) = (Node(self.rows.len() as u32), &mut self.spans[block]);
+        let (state, previous) = (span.on_exit, std::mem::replace(&mut span.last, node));
+        match previous {
+            Node::ENTRY => span.first = node,
+            _ => self.rows[previous.0 as usize].next = node,
+        }
+        if defines {
+            span.on_exit = node;
+        }
+        self.rows.push(Row { inst: Some(inst), block, defines, may_stop, state, previous, next: Node::ENTRY });
+        self.nodes[inst] = node;
+    }
+
+    /// Records a load that was put at the end of a block.
+    pub fn append_load(&mut self, block: Block, load: Inst) {
+        self.append(block, load, false, false);
+    }
+
+    #[inline]
+    pub fn memory<'m>(&'m self, f: &'m Function<'_>) -> Memory<'m> {
+        f.memory().with_cache(&self.aliases)
+    }
+
+    #[inline]
+    pub fn order(&self) -> &BlockOrder {
+        &self.aliases.order
+    }
+
+    #[inline]
+    pub fn row(&self, node: Node) -> &Row {
+        &self.rows[node.0 as usize]
+    }
+
+    #[inline]
+    pub fn node(&self, inst: Inst) -> Option<Node> {
+        Some(self.nodes[inst]).filter(|&node| node != Node::ENTRY)
+    }
+
+    /// The state just before an instruction that has a node.
+    #[inline]
+    pub fn state_before(&self, inst: Inst) -> Node {
+        debug_assert!(self.node(inst).is_some());
+        self.row(self.nodes[inst]).state
+    }
+
+    /// The state just after an instruction that has a node.
+    #[inline]
+    pub fn state_after(&self, inst: Inst) -> Node {
+        if self.row(self.nodes[inst]).defines { self.nodes[inst] } else { self.state_before(inst) }
+    }
+
+    #[inline]
+    fn chain(&self, start: Node, step: fn(&Row) -> Node) -> impl Iterator<Item = (Inst, &Row)> {
+        let rows = std::iter::successors(Some(self.row(start)), move |row| Some(self.row(step(row))));
+        rows.map_while(|row| Some((row.inst?, row)))
+    }
+
+    /// The instructions with nodes that precede one in its block, nearest first. Some may have been erased.
+    #[inline]
+    pub fn before(&self, inst: Inst) -> impl Iterator<Item = (Inst, &Row)> {
+        self.chain(self.row(self.nodes[inst]).previous, |row| row.previous)
+    }
+
+    /// Like [`before`](Self::before), from the end of the block if there is no instruction.
+    #[inline]
+    pub fn backwards(&self, block: Block, from: Option<Inst>) -> impl Iterator<Item = (Inst, &Row)> {
+        self.chain(from.map_or(self.spans[block].last, |inst| self.row(self.nodes[inst]).previous), |row| row.previous)
+    }
+
+    /// The instructions with nodes that follow one in its block, or all of the block's.
+    #[inline]
+    pub fn forwards(&self, block: Block, from: Option<Inst>) -> impl Iterator<Item = (Inst, &Row)> {
+        self.chain(from.map_or(self.spans[block].first, |inst| self.row(self.nodes[inst]).next), |row| row.next)
+    }
+
+    /// Whether no write on any path from state `from` to state `to`, which it dominates, is one that `interferes`
+    /// accepts. That is also told whether the write may belong to another round of a cycle that renews alias scopes.
+    pub fn is_clear(
+        &self,
+        body: &Body,
+        (from, to): (Node, Node),
+        budget: &mut Budget,
+        mut interferes: impl FnMut(Inst, bool) -> bool,
+    ) -> bool {
+        if from == to {
+            return true;
+        }
+        self.search.update(|search| search + 1);
+        let (mut pending, mut is_other_round) = (SmallVec::<[Node; 16]>::from_slice(&[to]), false);
+        while let Some(node) = pending.pop() {
+            if node == from || self.marks[node.0 as usize].replace(self.search.get()) == self.search.get() {
+                continue;
+            }
+            let row = self.row(node);
+            match row.inst {
+                _ if node == Node::ENTRY || !budget.spend(1) => return false,
+                Some(inst) if body.is_placed(inst) && interferes(inst, is_other_round) => return false,
+                Some(_) => pending.push(row.state),
+                None => {
+                    is_other_round |= self.renews_scopes && self.order().may_repeat(row.block);
+                    for source in body.predecessors(row.block).filter(|&source| self.order().rank(source) != 0) {
+                        if !budget.spend(1) {
+                            return false;
+                        }
+                        pending.push(self.spans[source].on_exit);
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    /// Whether a location, whose address is known in state `from`, holds the same in state `to`.
+    pub fn is_unchanged(&self, f: &Function<'_>, states: (Node, Node), location: &Location, budget: &mut Budget) -> bool {
+        let memory = self.memory(f);
+        location.is_constant
+            || self.is_clear(f.body, states, budget, |write, is_other_round| {
+                memory.affects(write, &if is_other_round { location.without_scopes() } else { *location }, ModRef::WRITE)
+            })
+    }
+}
