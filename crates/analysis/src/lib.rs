@@ -7,4 +7,6 @@ pub mod pattern;
 
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
-pub use memory::{Alias, AliasCache, Allocation, BlockOrder, Extent, GepTerms, Location, Memory, Object, Origin, Overlap, Place};
+pub use memory::{
+    Alias, AliasCache, Allocation, BlockOrder, Extent, GepTerms, Location, Memory, Object, Origin, Overlap, Place,
+};

@@ -10,15 +10,14 @@ pub struct Bulk {
     pub target: Value,
     /// The pointer that is read, or the byte that is repeated.
     pub source: Value,
-    pub length: Value,
 }
 
 impl Bulk {
     #[inline]
     pub fn of(body: &Body, call: Inst) -> Option<Bulk> {
         let intrinsic = body.intrinsic(call).filter(|&intrinsic| is_bulk(intrinsic))?;
-        let &[target, source, length, Value::FALSE, _] = body.operands(call) else { return None };
-        Some(Bulk { call, intrinsic, target, source, length })
+        let &[target, source, _, Value::FALSE, _] = body.operands(call) else { return None };
+        Some(Bulk { call, intrinsic, target, source })
     }
 
     pub fn is_fill(&self) -> bool {

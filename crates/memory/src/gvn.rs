@@ -128,12 +128,12 @@ impl<'s, 'a> Sweep<'s, 'a> {
     }
 
     fn visit(&mut self, inst: Inst) {
-        if self.f.is_dead(inst) {
-            return self.erase(inst);
-        }
         let op = self.f.body.op(inst);
         if op != Op::Phi {
             self.substitute_operands(inst);
+        }
+        if self.f.is_dead(inst) {
+            return self.erase(inst);
         }
         let is_fresh = !std::mem::replace(&mut self.agenda.settled[inst], true);
         match op {
@@ -162,7 +162,8 @@ impl<'s, 'a> Sweep<'s, 'a> {
             self.unsettle_users(inst);
         }
         let flags = self.f.body.flags(inst);
-        let merged = (is_fresh && self.options.pre).then(|| self.merge_from_predecessors(inst, slot.is_some())).flatten();
+        let merged =
+            (is_fresh && self.options.pre).then(|| self.merge_from_predecessors(inst, slot.is_some())).flatten();
         self.table.insert(key, merged.unwrap_or(inst), flags);
     }
 
@@ -174,7 +175,8 @@ impl<'s, 'a> Sweep<'s, 'a> {
         }
         let Some(value) = Simplifier::new(self.f, inst).instruction(inst) else { return false };
         // A library function is folded only where it would leave `errno` alone.
-        let is_folded_math = || value.is_const() && body.ty(inst).is_float() && self.f.memory().library_call(inst).is_some();
+        let is_folded_math =
+            || value.is_const() && body.ty(inst).is_float() && self.f.memory().library_call(inst).is_some();
         if !self.f.is_removable(inst) && !is_folded_math() {
             self.f.body.replace_all_uses(inst, value);
             return false;

@@ -2,6 +2,7 @@
 
 mod bulk;
 pub mod gvn;
+mod speculate;
 mod ssa;
 
 pub use gvn::gvn;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use hone_analysis::{AliasCache, BlockOrder, Dominators, Location, Memory};
 use hone_edit::Function;
-use hone_ir::{AttrKind, Block, Body, Inst, Intrinsic, ModRef, Op, SideTable};
+use hone_ir::{Access, AttrKind, Block, Body, Inst, Intrinsic, ModRef, Op, SideTable};
 use smallvec::SmallVec;
 
 use crate::bulk;
@@ -40,7 +40,6 @@ pub struct Row {
 struct Span {
     first: Node,
     last: Node,
-    on_entry: Node,
     on_exit: Node,
 }
 
@@ -76,11 +75,13 @@ fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
     use Intrinsic::{Assume, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
     let (module, body) = (f.module, &*f.body);
     match body.op(inst) {
-        Op::Load(access) => Some((!access.is_unordered(), false)),
+        Op::Load(access) => Some((!Access { volatile: false, ..access }.is_unordered(), false)),
         Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => Some((true, access.volatile)),
         Op::Fence(..) | Op::VaArg | Op::CatchRet => Some((true, false)),
         Op::CatchPad => Some((true, true)),
-        Op::Call(_) if matches!(body.intrinsic(inst), Some(Assume | NoaliasScopeDecl | Pseudoprobe | Sideeffect)) => None,
+        Op::Call(_) if matches!(body.intrinsic(inst), Some(Assume | NoaliasScopeDecl | Pseudoprobe | Sideeffect)) => {
+            None
+        }
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
             let effects = module.call_effects(body, inst);
             let may_stop = !module.always_continues(body, inst) || bulk::is_volatile(body, inst);
@@ -110,7 +111,7 @@ impl MemorySsa {
         ssa.add_state(body.entry());
         for &block in dominators.reverse_post_order() {
             let state = ssa.common_state(body, block).unwrap_or_else(|| ssa.add_state(block));
-            ssa.spans[block] = Span { on_entry: state, on_exit: state, ..Span::default() };
+            ssa.spans[block] = Span { on_exit: state, ..Span::default() };
             for inst in body.insts(block) {
                 if let Some((defines, may_stop)) = classify(f, inst) {
                     ssa.append(block, inst, defines, may_stop);
@@ -137,7 +138,15 @@ impl MemorySsa {
 
     fn add_state(&mut self, block: Block) -> Node {
         let none = Node::ENTRY;
-        self.rows.push(Row { inst: None, block, defines: true, may_stop: false, state: none, previous: none, next: none });
+        self.rows.push(Row {
+            inst: None,
+            block,
+            defines: true,
+            may_stop: false,
+            state: none,
+            previous: none,
+            next: none,
+        });
         Node(self.rows.len() as u32 - 1)
     }
 
@@ -256,11 +265,21 @@ impl MemorySsa {
     }
 
     /// Whether a location, whose address is known in state `from`, holds the same in state `to`.
-    pub fn is_unchanged(&self, f: &Function<'_>, states: (Node, Node), location: &Location, budget: &mut Budget) -> bool {
+    pub fn is_unchanged(
+        &self,
+        f: &Function<'_>,
+        states: (Node, Node),
+        location: &Location,
+        budget: &mut Budget,
+    ) -> bool {
         let memory = self.memory(f);
         location.is_constant
             || self.is_clear(f.body, states, budget, |write, is_other_round| {
-                memory.affects(write, &if is_other_round { location.without_scopes() } else { *location }, ModRef::WRITE)
+                memory.affects(
+                    write,
+                    &if is_other_round { location.without_scopes() } else { *location },
+                    ModRef::WRITE,
+                )
             })
     }
 }

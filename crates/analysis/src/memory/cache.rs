@@ -27,7 +27,9 @@ impl BlockOrder {
                 (start, end) = (start.min(target), end.max(own));
             }
             if start == own {
-                reverse_post_order[start as usize - 1..end as usize].iter().for_each(|&block| cycle_start[block] = start);
+                reverse_post_order[start as usize - 1..end as usize]
+                    .iter()
+                    .for_each(|&block| cycle_start[block] = start);
                 (start, end) = (u32::MAX, 0);
             }
         }

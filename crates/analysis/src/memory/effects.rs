@@ -36,7 +36,9 @@ impl Memory<'_> {
             _ => return false,
         };
         own.intersects(asked) && self.location(inst).is_some_and(|own| self.may_overlap(location, &own))
-            || ordered.intersects(asked) && self.is_shared(location, inst)
+            || ordered.intersects(asked)
+                && (location.objects().any(|object| object.origin == Origin::Exclusive)
+                    || self.is_shared(location, inst))
     }
 
     /// Whether code that is handed nothing may reach the location at `point`.
@@ -50,10 +52,11 @@ impl Memory<'_> {
             Some(Intrinsic::Assume | Intrinsic::NoaliasScopeDecl) => return false,
             Some(Intrinsic::Guard | Intrinsic::InvariantStart) => asked &= ModRef::READ,
             Some(Intrinsic::Stackrestore) => {
-                let is_static =
-                    |slot: Inst| body.block_of(slot) == body.entry() && self.alloca_size(slot).is_some_and(|_| {
-                        !matches!(body.op(slot), Op::Alloca { inalloca: true, .. })
-                    });
+                let is_static = |slot: Inst| {
+                    body.block_of(slot) == body.entry()
+                        && self.alloca_size(slot).is_some()
+                        && matches!(body.op(slot), Op::Alloca { inalloca: false, .. })
+                };
                 let may_be_released = |object: super::Object| {
                     object.origin == Origin::Stack && !object.value.as_inst().is_none_or(is_static)
                 };

@@ -67,7 +67,8 @@ impl Memory<'_> {
             return ALWAYS;
         }
         let mut escape = Escape { rank: u32::MAX, first: None, is_returned: false };
-        let (mut pending, mut merges) = (SmallVec::<[_; 16]>::from_slice(&[(object, false)]), SmallVec::<[_; 8]>::new());
+        let (mut pending, mut merges) =
+            (SmallVec::<[_; 16]>::from_slice(&[(object, false)]), SmallVec::<[_; 8]>::new());
         let mut merged_uses = 0;
         while let Some((pointer, is_merged)) = pending.pop() {
             for used in self.body.uses(pointer) {

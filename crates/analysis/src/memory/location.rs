@@ -152,7 +152,11 @@ impl Memory<'_> {
         if !attachments.is_empty() {
             for &(kind, node) in self.ctx[attachments].iter() {
                 match kind {
-                    MdKind::TBAA => location.tag = Some(node),
+                    MdKind::TBAA => {
+                        location.tag = Some(node);
+                        location.is_constant |=
+                            self.is_immutable_tag(node) && matches!(self.body.op(access), Op::Load(_));
+                    }
                     MdKind::ALIAS_SCOPE | MdKind::NOALIAS => location.scopes = attachments,
                     MdKind::INVARIANT_LOAD => location.is_constant |= matches!(self.body.op(access), Op::Load(_)),
                     _ => {}

@@ -142,11 +142,13 @@ impl Memory<'_> {
         }
         let Some((a_size, b_size)) = a.extent.bound().zip(b.extent.bound()) else { return Overlap::May };
         // Wrapping keeps only the powers of two in the period.
-        let period = if from.is_exact && to.is_exact && a.spare_bits == 0 { period } else { 1 << period.trailing_zeros() };
+        let period =
+            if from.is_exact && to.is_exact && a.spare_bits == 0 { period } else { 1 << period.trailing_zeros() };
         let phase = distance.rem_euclid(period as i64) as u64;
         let interleave = a_size <= phase && b_size <= period - phase && period <= i64::MAX as u64 >> a.spare_bits;
         let lies_below = |lower: (i128, i128), size: u64, upper: (i128, i128), upper_size: u64| {
-            lower.1 + i128::from(size) <= upper.0 && upper.1 + i128::from(upper_size) - lower.0 <= 1 << (64 - a.spare_bits)
+            lower.1 + i128::from(size) <= upper.0
+                && upper.1 + i128::from(upper_size) - lower.0 <= 1 << (64 - a.spare_bits)
         };
         let are_apart = |(a, b)| lies_below(a, a_size, b, b_size) || lies_below(b, b_size, a, a_size);
         if interleave || from.bounds.zip(to.bounds).is_some_and(are_apart) { Overlap::No } else { Overlap::May }

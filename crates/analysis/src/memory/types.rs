@@ -23,6 +23,13 @@ impl Memory<'_> {
         Some(Tag { base, scalar, offset: self.ctx.md_as_int(offset)?.to_u64()? })
     }
 
+    /// Whether a tag says that the memory never changes.
+    #[inline]
+    pub(super) fn is_immutable_tag(&self, tag: Md) -> bool {
+        matches!(*self.ctx.md_operands(tag), [_, _, _, flag] if self.ctx.md_as_int(flag).is_some_and(|flag| flag.is_one()))
+            && self.tag(tag).is_some()
+    }
+
     /// The field of a struct that holds an offset, or the parent of a scalar, with the offset that is left.
     fn enclosed(&self, ty: Md, offset: u64) -> Option<(Md, u64)> {
         let start = |field: &[Md]| field.get(1).and_then(|&start| self.ctx.md_as_int(start)?.to_u64()).unwrap_or(0);
@@ -48,7 +55,8 @@ impl Memory<'_> {
         let Some(scopes) = list(own, MdKind::ALIAS_SCOPE) else { return false };
         let Some(excluded) = list(other, MdKind::NOALIAS) else { return false };
         let domain = |scope: Md| self.ctx.md_operands(scope).get(1).copied();
-        let covers = |chosen: Md| scopes.iter().all(|&scope| domain(scope) != Some(chosen) || excluded.contains(&scope));
+        let covers =
+            |chosen: Md| scopes.iter().all(|&scope| domain(scope) != Some(chosen) || excluded.contains(&scope));
         scopes.len() <= MAX_DEPTH
             && scopes.iter().any(|&scope| excluded.contains(&scope) && domain(scope).is_some_and(covers))
     }
@@ -56,7 +64,8 @@ impl Memory<'_> {
     #[inline]
     pub(super) fn types_may_alias(&self, a: Md, b: Md) -> bool {
         let compare = || self.compare_tags(a, b);
-        a == b || self.cache.map_or_else(compare, |cache| *cache.tags.borrow_mut().entry((a, b)).or_insert_with(compare))
+        a == b
+            || self.cache.map_or_else(compare, |cache| *cache.tags.borrow_mut().entry((a, b)).or_insert_with(compare))
     }
 
     fn compare_tags(&self, a: Md, b: Md) -> bool {

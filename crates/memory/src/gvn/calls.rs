@@ -23,7 +23,8 @@ impl Sweep<'_, '_> {
         }
         let Some(effects) = self.repeatable_effects(call) else { return };
         let key = Key::of(self.f.body, call);
-        let is_current = |&leader: &Inst| effects == MemoryEffects::NONE || self.sees_same_memory(leader, call, effects);
+        let is_current =
+            |&leader: &Inst| effects == MemoryEffects::NONE || self.sees_same_memory(leader, call, effects);
         match self.leader(self.table.find(&key), call, self.block).filter(is_current) {
             Some(leader) => {
                 self.f.reuse(leader, call);
@@ -38,9 +39,11 @@ impl Sweep<'_, '_> {
         let (module, body) = (self.f.module, &*self.f.body);
         let effects = module.call_effects(body, call);
         let only_fills = || effects == MemoryEffects::only(MemoryLocation::Arguments, ModRef::WRITE);
-        if self.f.env.strict && body.intrinsic(call).is_some_and(|intrinsic| intrinsic.name().contains(".constrained.")) {
+        if self.f.env.strict && body.intrinsic(call).is_some_and(|intrinsic| intrinsic.name().contains(".constrained."))
+        {
             let mut modes = body.call_args(call).iter().filter_map(|&arg| self.f.ctx.as_metadata(arg));
-            let needs_state = |mode| matches!(self.f.ctx.md_as_bytes(mode), Some(b"round.dynamic" | b"fpexcept.strict"));
+            let needs_state =
+                |mode| matches!(self.f.ctx.md_as_bytes(mode), Some(b"round.dynamic" | b"fpexcept.strict"));
             return (!modes.any(needs_state)).then_some(MemoryEffects::NONE);
         }
         if effects.may_write() && !only_fills() {

@@ -52,7 +52,10 @@ impl Sweep<'_, '_> {
             self.equalities.is_dead[block] = true;
             return false;
         }
-        let only = { let mut all = entries(); all.next().filter(|_| all.next().is_none()) };
+        let only = {
+            let mut all = entries();
+            all.next().filter(|_| all.next().is_none())
+        };
         if let Some(used) = only {
             self.learn_from_edge(body.user(used), body.operand_index(used));
         }
@@ -94,7 +97,8 @@ impl Sweep<'_, '_> {
             next = self.f.body.next(phi);
             let is_in_step = self.f.body.incoming_blocks(phi)[entry] == block;
             let old = if is_in_step { self.f.body.operand(phi, entry) } else { cfg::incoming(self.f.body, phi, block) };
-            let new = if is_dead { Some(self.f.ctx.poison(self.f.body.ty(phi)).into()) } else { self.equal_value(old, phi) };
+            let new =
+                if is_dead { Some(self.f.ctx.poison(self.f.body.ty(phi)).into()) } else { self.equal_value(old, phi) };
             // A phi that merges a value with itself is better left so.
             let is_trivial = || self.f.body.operands(phi).iter().all(|&other| other == old || other == phi);
             if let Some(new) = new.filter(|&new| new != old && !is_trivial()) {
@@ -121,7 +125,9 @@ impl Sweep<'_, '_> {
     /// `index` is the operand of the terminator that names the edge.
     fn learn_from_edge(&mut self, last: Inst, index: usize) {
         match self.f.body.def(last) {
-            (Op::CondBr, &[condition, ..]) => self.learn(condition, if index == 1 { Value::TRUE } else { Value::FALSE }),
+            (Op::CondBr, &[condition, ..]) => {
+                self.learn(condition, if index == 1 { Value::TRUE } else { Value::FALSE })
+            }
             (Op::Switch, operands) if index > 1 => self.learn(operands[0], operands[index - 1]),
             _ => {}
         }
@@ -169,7 +175,8 @@ impl Sweep<'_, '_> {
         let (ctx, body) = (self.f.ctx, &*self.f.body);
         if let Some([wide]) = body.matches(value, Op::Cast(CastOp::Trunc))
             && body.flags(value).contains(Flags::NUW)
-            && let Some(known) = constant.as_const().and_then(|known| self.f.folder().resize(known, body.ty(wide), false))
+            && let Some(known) =
+                constant.as_const().and_then(|known| self.f.folder().resize(known, body.ty(wide), false))
         {
             pending.push((wide, known.into()));
         }
@@ -186,7 +193,8 @@ impl Sweep<'_, '_> {
                     || predicate == FloatPredicate::Ueq && body.flags(value).contains(Flags::NNAN);
                 // Zeros, and subnormals that may be flushed, equal more than themselves.
                 let is_unique = |side: Value| {
-                    ctx.as_float(side).is_some_and(|known| known.format().is_ieee() && (known.is_normal() || known.is_infinite()))
+                    ctx.as_float(side)
+                        .is_some_and(|known| known.format().is_ieee() && (known.is_normal() || known.is_infinite()))
                 };
                 pending.extend((is_equal && (is_unique(a) || is_unique(b))).then_some((a, b)));
             }
@@ -230,6 +238,10 @@ impl Sweep<'_, '_> {
         let is_alike = !body.ty(value).is_pointer()
             || matches!(body.op(user), Op::ICmp(_) | Op::Cast(CastOp::PtrToAddr))
             || self.f.ctx.is_zero(equal) && !memory.null_is_valid(body.ty(value))
+            || matches!(body.op(user), Op::Load(_)) && memory.is_constant(equal) && memory.is_dereferenceable(equal, 1)
+            || body.callee(user) == Some(value)
+                && !body.call_args(user).contains(&value)
+                && self.is_plain_function(equal)
             || memory.underlying_object(value) == memory.underlying_object(equal);
         let is_pinned = matches!(
             body.intrinsic(user),
@@ -237,6 +249,11 @@ impl Sweep<'_, '_> {
         ) || memory.is_swift_error(value)
             || body.op(user) == Op::Ret && body.prev(user).is_some_and(|call| self.is_must_tail(call));
         (is_alike && !is_pinned).then_some(equal)
+    }
+
+    fn is_plain_function(&self, value: Value) -> bool {
+        let header = self.f.ctx.as_global(value).and_then(|id| self.f.module[id].as_function());
+        header.is_some_and(|header| header.intrinsic.is_none())
     }
 
     fn is_must_tail(&self, call: Inst) -> bool {

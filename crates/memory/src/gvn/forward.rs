@@ -79,10 +79,13 @@ impl Sweep<'_, '_> {
         // Poison in any byte of an integer, or of a lane, is poison in all of them.
         let is_store = value != access;
         let lane_bits = |ty: Type| f.layout.bit_size(f.ctx.scalar(ty)).unwrap_or(1);
-        let spreads_poison = !is_store && (!lane_bits(ty).is_multiple_of(lane_bits(own)) || (offset * 8) % lane_bits(own) != 0)
+        let spreads_poison = !is_store
+            && (!lane_bits(ty).next_multiple_of(8).is_multiple_of(lane_bits(own))
+                || (offset * 8) % lane_bits(own) != 0)
             || own.is_vector() && whole != part && !is_lane(f, own, ty, offset)
             || own.is_vector() && ty.is_vector() && whole != part;
-        let is_defined = || f.body.metadata(value, MdKind::NOUNDEF).is_some() || f.facts_at(query.load).is_not_poison(value);
+        let is_defined =
+            || f.body.metadata(value, MdKind::NOUNDEF).is_some() || f.facts_at(query.load).is_not_poison(value);
         let has_pointers = |ty: Type| f.ctx.scalar(ty).is_pointer();
         // An integer that was loaded has lost the provenance of the pointer that it was stored as.
         let loses_provenance = !is_store && has_pointers(ty) != has_pointers(own);
@@ -144,7 +147,9 @@ impl Sweep<'_, '_> {
         let source = match body.def(inst) {
             (Op::Load(_), &[pointer]) => {
                 let own = memory.locate(pointer, wanted.extent);
-                (own.base == wanted.base).then(|| self.source_in(inst, wanted.offset.wrapping_sub(own.offset), query)).flatten()
+                (own.base == wanted.base)
+                    .then(|| self.source_in(inst, wanted.offset.wrapping_sub(own.offset), query))
+                    .flatten()
             }
             (Op::Store(access), _) => match memory.location(inst).map(|own| memory.overlap(&own, wanted)) {
                 Some(Overlap::No) if access.is_unordered() => return Finding::Nothing,

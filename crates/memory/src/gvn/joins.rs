@@ -1,14 +1,15 @@
 //! The search for a load's result along every path to it, and the load that completes those paths.
 
 use hone_analysis::Location;
-use hone_edit::ssa::Variable;
 use hone_edit::cfg;
+use hone_edit::ssa::Variable;
 use hone_ir::{Block, Inst, Map, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::Sweep;
 use super::forward::{Finding, Query, Source, moved_value};
 use super::table::Key;
+use crate::speculate::can_load_at;
 use crate::ssa::Budget;
 
 /// The steps of one search. A read costs one, and a write or a block more.
@@ -70,7 +71,8 @@ impl Sweep<'_, '_> {
             loop {
                 for (inst, row) in self.ssa.backwards(block, from) {
                     budget.spend(WRITE_STEPS).then_some(())?;
-                    match if body.is_placed(inst) { self.examine(inst, row.defines, &query) } else { Finding::Nothing } {
+                    match if body.is_placed(inst) { self.examine(inst, row.defines, &query) } else { Finding::Nothing }
+                    {
                         Finding::Nothing => {}
                         Finding::Source(Source::Access(access, 0)) => {
                             return (body.ty(moved_value(self.f, access)) == query.ty).then_some(access);
@@ -96,7 +98,8 @@ impl Sweep<'_, '_> {
             }
             let Some(above) = self.f.body.unique_predecessor(block) else { break };
             is_conditional |= self.f.body.single_successor(above).is_none();
-            may_stop |= !is_conditional && self.ssa.forwards(above, None).take(MAX_STEPS as usize).any(|(_, row)| row.may_stop);
+            may_stop |=
+                !is_conditional && self.ssa.forwards(above, None).take(MAX_STEPS as usize).any(|(_, row)| row.may_stop);
             (block, from) = (above, None);
         }
         let edges: cfg::Blocks = self.f.body.predecessors(block).take(MAX_PREDECESSORS + 1).collect();
@@ -111,16 +114,25 @@ impl Sweep<'_, '_> {
                 return None;
             }
         }
-        let mut variable = Variable::new(query.ty);
+        let (mut variable, mut moved) = (Variable::new(query.ty), None);
         if let Some(source) = lacking {
             (!paths.sources.is_empty()).then_some(())?;
-            variable.define(source, self.load_in(source, block, query, may_stop)?.into());
+            let (copy, twin) = self.load_in(source, block, query, may_stop)?;
+            variable.define(source, copy.into());
+            moved = twin.zip(Some(copy));
         }
         for (home, source) in paths.sources {
-            let end = Position::Before(self.f.body.terminator(home)?);
+            let end = Position::Before(self.f.body.terminator(home).expect("a predecessor has a terminator"));
             variable.define(home, self.materialize(source, query, end));
         }
-        let value = variable.at_start(self.f.body, block);
+        let mut value = variable.at_start(self.f.body, block);
+        if let Some((twin, copy)) = moved {
+            self.f.absorb(copy, twin);
+            self.replace(twin, copy.into(), "loads removed");
+            if self.f.body.op(value) == Op::Phi && self.f.body.operands(value).iter().all(|&input| input == copy) {
+                value = copy.into();
+            }
+        }
         Some(self.adopt_phis(&variable.phis, value, query.load))
     }
 
@@ -137,7 +149,14 @@ impl Sweep<'_, '_> {
         is_complete
     }
 
-    fn follow_paths(&self, join: Block, source: Block, start: &Query, paths: &mut Paths, budget: &mut Budget) -> Option<()> {
+    fn follow_paths(
+        &self,
+        join: Block,
+        source: Block,
+        start: &Query,
+        paths: &mut Paths,
+        budget: &mut Budget,
+    ) -> Option<()> {
         let body = &*self.f.body;
         let mut pending = SmallVec::<[(Block, Query); 4]>::new();
         pending.push((source, self.translate_query(start, join, source)?));
@@ -151,7 +170,9 @@ impl Sweep<'_, '_> {
             match finding {
                 Finding::Clobber => return None,
                 Finding::Source(source) => paths.sources.push((block, source)),
-                Finding::Nothing if block == join => (address(&query.location) == address(&start.location)).then_some(())?,
+                Finding::Nothing if block == join => {
+                    (address(&query.location) == address(&start.location)).then_some(())?
+                }
                 Finding::Nothing if let Some(above) = body.unique_predecessor(block) => pending.push((above, query)),
                 Finding::Nothing => {
                     for above in body.predecessors(block) {
@@ -167,15 +188,18 @@ impl Sweep<'_, '_> {
     }
 
     /// Repeats the load on the edge into `join`. An edge that has no place for it is split for the next sweep.
-    fn load_in(&mut self, source: Block, join: Block, query: &Query, may_stop: bool) -> Option<Inst> {
+    /// Gives the copy, and a load on the other edge that it makes needless.
+    fn load_in(&mut self, source: Block, join: Block, query: &Query, may_stop: bool) -> Option<(Inst, Option<Inst>)> {
         let (body, load) = (&*self.f.body, query.load);
         let (pointer, align) = (body.operand(load, 0), body.op(load).access()?.align);
-        let is_valid = |pointer: Value| self.f.memory().can_load(pointer, query.ty, align);
-        if !self.can_rebuild(pointer, join) || may_stop && !self.translate(pointer, join, source).is_some_and(is_valid) {
+        let end = body.terminator(source)?;
+        let is_valid = |pointer: Value| can_load_at(self.f, end, pointer, query.ty, align);
+        if !self.can_rebuild(pointer, join) || may_stop && !self.translate(pointer, join, source).is_some_and(is_valid)
+        {
             return None;
         }
-        let end = body.terminator(source)?;
-        if body.op(end) != Op::Br {
+        let twin = self.twin_on_other_edge(end, join, query);
+        if body.op(end) != Op::Br && twin.is_none() {
             let is_back_edge = self.dominators.dominates(join, source);
             if cfg::can_redirect(body, source)
                 && body.pad(join).is_none()
@@ -206,7 +230,20 @@ impl Sweep<'_, '_> {
             self.note_touch(&location);
         }
         self.f.count("loads copied to a predecessor");
-        Some(copy)
+        Some((copy, twin))
+    }
+
+    /// The same load at the start of a branch's other successor, if the sweep has passed that. Both can move above it.
+    fn twin_on_other_edge(&self, branch: Inst, join: Block, query: &Query) -> Option<Inst> {
+        let body = &*self.f.body;
+        let (_, if_true, if_false) = body.as_cond_br(branch)?;
+        let other = if if_true == join { if_false } else { if_true };
+        let source = body.single_predecessor(other)?;
+        (self.dominators.preorder_index(other) < self.dominators.preorder_index(self.block)).then_some(())?;
+        let pointer = self.translate(body.operand(query.load, 0), join, source)?;
+        let reads = self.ssa.forwards(other, None).take(16).take_while(|(_, row)| !row.defines && !row.may_stop);
+        let is_twin = |&inst: &Inst| body.operands(inst) == [pointer] && self.f.common_op(inst, query.load).is_some();
+        reads.map(|(inst, _)| inst).find(is_twin).filter(|&twin| twin != query.load)
     }
 
     /// Names the phis that stand for a load, and gives its result: `value`, or an older phi that is the same.

@@ -2,6 +2,7 @@
 
 use hone_analysis::{Extent, Location, Origin, Overlap};
 use hone_ir::{Inst, Map, MdKind, Op, Position, Value};
+use smallvec::SmallVec;
 
 use super::Sweep;
 use super::forward::{Query, Source, moved_value};
@@ -106,6 +107,9 @@ impl Sweep<'_, '_> {
 
     /// Whether the location holds at `later` what it held after `earlier`, which dominates it.
     fn is_kept(&mut self, earlier: Inst, later: Inst, location: &Location) -> bool {
+        if self.f.body.metadata(earlier, MdKind::INVARIANT_LOAD).is_some() {
+            return true;
+        }
         let invariant = self.accesses.has_invariants.then(|| self.nearest(location, Role::Invariant)).flatten();
         let covers = |&start: &Inst| {
             let sizes = self.f.ctx.as_i64(self.f.body.operand(start, 0)).zip(location.extent.bound());
@@ -128,13 +132,20 @@ impl Sweep<'_, '_> {
                 return;
             }
             let query = Query { load, ty: self.f.body.ty(load), is_atomic: access.is_atomic(), location };
+            let previous = self.f.body.prev(load);
             let value = match self.dominating_source(&query) {
                 Some(source) => Some(self.materialize(source, &query, Position::Before(load))),
                 None if self.is_worth_a_search(&location) => self.search(&query),
                 None => None,
             };
             if let Some(value) = value {
-                return self.replace(load, value, "loads removed");
+                let casts = std::iter::successors(self.f.body.prev(load), |&inst| self.f.body.prev(inst));
+                let is_new = |&inst: &Inst| {
+                    Some(inst) != previous && matches!(self.f.body.op(inst), Op::Cast(_) | Op::Binary(_))
+                };
+                let casts: SmallVec<[Inst; 4]> = casts.take_while(is_new).collect();
+                self.replace(load, value, "loads removed");
+                return casts.into_iter().rev().for_each(|cast| self.visit(cast));
             }
         }
         self.note_access(load, &location);
@@ -158,7 +169,10 @@ impl Sweep<'_, '_> {
             && self.options.looks_past_writes
             && (self.ssa.order().may_repeat(self.block)
                 || matches!(location.object.origin, Origin::Stack | Origin::Heap)
-                || matches!(self.f.body.op(location.base), Op::Phi | Op::Select | Op::Gep(_) | Op::Cast(_) | Op::Call(_))
+                || matches!(
+                    self.f.body.op(location.base),
+                    Op::Phi | Op::Select | Op::Gep(_) | Op::Cast(_) | Op::Call(_)
+                )
                 || self.accesses.touched.get(&location.base).is_some_and(|touched| touched & summary(location) != 0))
     }
 

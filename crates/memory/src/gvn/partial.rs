@@ -14,7 +14,9 @@ impl Sweep<'_, '_> {
     pub(super) fn merge_from_predecessors(&mut self, inst: Inst, is_known: bool) -> Option<Inst> {
         let (body, join) = (&*self.f.body, self.block);
         // A phi of conditions or addresses would keep them from being folded into branches and accesses.
-        if matches!(body.op(inst), Op::Phi | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_)) || !body.attachments(inst).is_empty() {
+        if matches!(body.op(inst), Op::Phi | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_))
+            || !body.attachments(inst).is_empty()
+        {
             return None;
         }
         let local = |operand: &Value| operand.as_inst().filter(|&operand| body.block_of(operand) == join);
@@ -46,7 +48,8 @@ impl Sweep<'_, '_> {
         }
         entries.iter().for_each(|&(leader, _)| self.f.reuse(leader, inst));
         let ty = self.f.body.ty(inst);
-        let phi = cfg::new_phi(self.f.body, join, ty, entries.into_iter().map(|(leader, source)| (leader.into(), source)));
+        let phi =
+            cfg::new_phi(self.f.body, join, ty, entries.into_iter().map(|(leader, source)| (leader.into(), source)));
         self.f.body.set_location(phi, self.f.body.location(inst));
         self.f.body.take_name(phi, inst);
         self.replace(inst, phi.into(), "operations merged from predecessors");

@@ -1,8 +1,8 @@
 //! The table of the expressions that a sweep has passed.
 
-use hone_analysis::pattern::{as_checked, as_field, as_min_max};
+use hone_analysis::pattern::{as_checked, as_field};
 use hone_ir::{BinaryOp, Block, Body, Flags, Inst, Intrinsic, Map, Op, Type, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Sweep;
 
@@ -71,7 +71,6 @@ impl Key {
     pub fn of(body: &Body, inst: Inst) -> Key {
         let ty = body.ty(inst);
         match body.def(inst) {
-            (Op::Select, _) if let Some(key) = Key::of_min_max(body, inst) => key,
             (Op::ExtractValue(_), _)
                 if let Some((op, _, a, b)) = as_field(body, inst.into(), 0).and_then(|pair| as_checked(body, pair)) =>
             {
@@ -102,15 +101,6 @@ impl Key {
         }
     }
 
-    fn of_min_max(body: &Body, select: Inst) -> Option<Key> {
-        let ty = body.ty(select);
-        // Equal pointers may differ in provenance, and a flag would make one of two forms poison more often.
-        let is_plain = body.ctx().int_width(ty).is_some() && body.flags(body.operand(select, 0)).is_empty();
-        let (predicate, a, b) = as_min_max(body, select.into()).filter(|_| is_plain)?;
-        let operands = if is_reversed(a, b) { smallvec![b, a] } else { smallvec![a, b] };
-        Some(Key { form: Form::MinMax, op: Op::ICmp(predicate), ty, operands })
-    }
-
     fn of_select(body: &Body, mut condition: Value, mut a: Value, mut b: Value) -> Key {
         let ty = body.ty(a);
         if let Some([inner, mask]) = body.matches(condition, Op::Binary(BinaryOp::Xor))
@@ -123,6 +113,15 @@ impl Key {
             return Key::new(Op::Select, ty, &[condition, a, b]);
         }
         let Key { mut op, mut operands, .. } = Key::new(op, ty, compared);
+        // Equal pointers may differ in provenance, so only integers have a minimum whichever way ties go.
+        if let Op::ICmp(predicate) = op
+            && !predicate.is_equality()
+            && body.ctx().int_width(ty).is_some()
+            && (operands[..] == [a, b] || operands[..] == [b, a])
+        {
+            let op = Op::ICmp(predicate.inverse_if(operands[0] != a).strict());
+            return Key { form: Form::MinMax, op, ty, operands };
+        }
         let holds_when_equal = match op {
             Op::ICmp(predicate) => predicate.is_true_when_equal(),
             Op::FCmp(predicate) => predicate.is_true_when_nan(),
@@ -189,5 +188,4 @@ impl Sweep<'_, '_> {
         };
         entries.take(MAX_CANDIDATES).find(fits).map(|entry| entry.inst)
     }
-
 }

@@ -78,7 +78,8 @@ impl Sweep<'_, '_> {
             Dependence::None => Some(value),
             Dependence::Phi(phi) => body.incoming_value(phi, source),
             Dependence::Operation(inst) if depth > 0 => {
-                let operands = body.operands(inst).iter().map(|&operand| self.translate_within(operand, join, source, depth - 1));
+                let operands =
+                    body.operands(inst).iter().map(|&operand| self.translate_within(operand, join, source, depth - 1));
                 self.existing(inst, &operands.collect::<Option<Operands>>()?, source)
             }
             _ => None,
@@ -91,7 +92,9 @@ impl Sweep<'_, '_> {
         let (op, ty) = (body.op(inst), body.ty(inst));
         let twin = |operands: &[Value]| {
             let is_twin = |&user: &Inst| {
-                body.def(user) == (op, operands) && body.ty(user) == ty && self.dominators.dominates(body.block_of(user), block)
+                body.def(user) == (op, operands)
+                    && body.ty(user) == ty
+                    && self.dominators.dominates(body.block_of(user), block)
             };
             let variable = operands.iter().rfind(|operand| !operand.is_const())?;
             body.users(*variable).take(MAX_USERS).find(is_twin).map(Value::from)
@@ -117,7 +120,13 @@ impl Sweep<'_, '_> {
     fn can_rebuild_within(&self, value: Value, join: Block, depth: u32) -> bool {
         match self.dependence(value, join) {
             Dependence::Operation(inst) => {
-                depth > 0 && self.f.body.operands(inst).iter().all(|&operand| self.can_rebuild_within(operand, join, depth - 1))
+                depth > 0
+                    && self
+                        .f
+                        .body
+                        .operands(inst)
+                        .iter()
+                        .all(|&operand| self.can_rebuild_within(operand, join, depth - 1))
             }
             dependence => !matches!(dependence, Dependence::Opaque),
         }
@@ -133,7 +142,9 @@ impl Sweep<'_, '_> {
         let mut operands = Operands::from_slice(self.f.body.operands(inst));
         operands.iter_mut().for_each(|operand| *operand = self.rebuild(*operand, join, source));
         let is_as_defined = |found: &Value| self.f.body.flags(inst).contains(self.f.body.flags(*found));
-        self.existing(inst, &operands, source).filter(is_as_defined).unwrap_or_else(|| self.copy_to(inst, &operands, source).into())
+        self.existing(inst, &operands, source)
+            .filter(is_as_defined)
+            .unwrap_or_else(|| self.copy_to(inst, &operands, source).into())
     }
 
     /// Repeats an instruction with other operands at the end of a block.
