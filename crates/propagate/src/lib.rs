@@ -1,5 +1,38 @@
 //! Passes that carry what is known of values along the control flow.
 
-use hone_edit::Pass;
+mod conditions;
+mod correlated;
+mod exits;
+mod guards;
+mod known;
+mod lower;
+mod ranges;
+mod reassociate;
+mod sccp;
+mod strengthen;
+mod tail_calls;
+mod threading;
+mod transfer;
 
-pub const PASSES: &[Pass] = &[];
+pub use correlated::correlated_propagation;
+use hone_edit::{Pass, Run};
+pub use lower::{lower_constant_intrinsics, lower_expect};
+pub use reassociate::reassociate;
+pub use sccp::{ipsccp, sccp};
+pub use tail_calls::tail_call_elimination;
+pub use threading::jump_threading;
+
+pub const PASSES: &[Pass] = &[
+    Pass::new("correlated-propagation", |_| Ok(Run::function(correlated_propagation))),
+    Pass::new("ipsccp", |parameters| match parameters.iter().find(|&&parameter| parameter != "no-func-spec") {
+        Some(other) => Err(format!("'{other}' is not supported: ipsccp specializes no function")),
+        None => Ok(Run::module(ipsccp)),
+    })
+    .with_parameters("no-func-spec"),
+    Pass::new("jump-threading", |_| Ok(Run::function(jump_threading))),
+    Pass::new("lower-constant-intrinsics", |_| Ok(Run::function(lower_constant_intrinsics))),
+    Pass::new("lower-expect", |_| Ok(Run::function(lower_expect))),
+    Pass::new("reassociate", |_| Ok(Run::function(reassociate))),
+    Pass::new("sccp", |_| Ok(Run::function(sccp))),
+    Pass::new("tailcallelim", |_| Ok(Run::function(tail_call_elimination))),
+];

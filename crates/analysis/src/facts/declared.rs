@@ -51,7 +51,7 @@ impl<'a> Facts<'a> {
     }
 
     #[inline]
-    pub(super) fn declared_range(&self, value: Value) -> Option<ConstantRange> {
+    pub fn declared_range(&self, value: Value) -> Option<ConstantRange> {
         matches!(self.body.op(value), Op::Leaf | Op::Load(_) | Op::Call(_) | Op::Invoke(_))
             .then(|| self.stated_range(value))?
     }
@@ -84,7 +84,7 @@ impl<'a> Facts<'a> {
         stated.chain(listed.and_then(|bytes| bytes.exact_log2())).max().unwrap_or(0)
     }
 
-    pub(super) fn declared_non_null(&self, value: Value) -> bool {
+    pub fn declared_non_null(&self, value: Value) -> bool {
         let is_allocated = || {
             matches!(self.body.op(value), Op::Alloca { .. })
                 || [AttrKind::Dereferenceable, AttrKind::ByVal, AttrKind::InAlloca]

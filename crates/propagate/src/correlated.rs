@@ -1,0 +1,252 @@
+//! `correlated-propagation`: simplifies each instruction by what the branches before it tell of its operands.
+
+use hone_analysis::Dominators;
+use hone_analysis::pattern::as_icmp;
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Const, Inst, Op, TailKind, Use, Value};
+use smallvec::SmallVec;
+
+use crate::exits::{chooser, exits, restrict};
+use crate::known::Known;
+use crate::ranges::{MAX_CHAIN, Ranges};
+use crate::strengthen::{self, replace};
+
+/// How many ways into a block are told apart.
+const MAX_PREDECESSORS: usize = 8;
+/// How many instructions may lie between one and the select or phi that discards its result.
+const MAX_USE_CHAIN: usize = 3;
+const MAX_SELECT_USES: usize = 8;
+
+pub fn correlated_propagation(f: &mut Function) {
+    let mut ranges = Ranges::new(f);
+    let dominators = ranges.guards.dominators.clone();
+    let mut terminators = Vec::new();
+    let mut insts = Vec::new();
+    for &block in dominators.reverse_post_order() {
+        insts.extend(f.body.insts(block));
+        for inst in insts.drain(..) {
+            if !f.body.is_placed(inst) {
+                continue;
+            }
+            match f.body.op(inst) {
+                Op::Phi => phi(f, &mut ranges, &dominators, inst),
+                Op::Ret => returned(f, &mut ranges, inst),
+                Op::CondBr | Op::Switch => {
+                    let known =
+                        chooser(f, inst).map_or(Known::Anything, |tested| at_join(f, &mut ranges, tested, inst));
+                    terminators
+                        .extend((!known.is_anything() && !known.is_nothing()).then(|| (inst, exits(f, inst, &known))));
+                }
+                Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Select | Op::ExtractValue(_) => {
+                    operation(f, &mut ranges, inst)
+                }
+                Op::Call(_) if f.body.intrinsic(inst).is_some() => operation(f, &mut ranges, inst),
+                _ => {}
+            }
+        }
+    }
+    let version = f.body.cfg_version();
+    terminators.iter().for_each(|(last, exits)| _ = restrict(f, *last, exits));
+    if version != f.body.cfg_version() {
+        cfg::erase_unreachable_blocks(f.body);
+    }
+}
+
+/// Dead code is not worth a change.
+fn constant(f: &Function, known: &Known, value: Value) -> Option<Const> {
+    (!known.is_nothing()).then(|| known.constant(f.ctx, f.body.ty(value)))?
+}
+
+fn operation(f: &mut Function, ranges: &mut Ranges, inst: Inst) {
+    let (op, value) = (f.body.op(inst), Value::from(inst));
+    if f.ctx.int_width(f.body.ty(inst)).is_some() {
+        ranges.refresh(inst);
+        let mut known = ranges.everywhere(f, value);
+        if known.is_anything() && matches!(op, Op::ICmp(_)) {
+            known = Known::of_outcome(comparison(f, ranges, inst));
+        }
+        if let Some(constant) = constant(f, &known, value).filter(|_| f.is_removable(inst)) {
+            return replace(
+                f,
+                inst,
+                constant.into(),
+                if matches!(op, Op::ICmp(_)) { "comparisons" } else { "constants" },
+            );
+        }
+    }
+    if op == Op::Select {
+        return select(f, ranges, inst);
+    }
+    let Some(inputs) = strengthen::inputs(f, inst) else { return };
+    let first = at_use(f, ranges, inputs[0], inst);
+    let second = if inputs[1] == inputs[0] { first.clone() } else { at_use(f, ranges, inputs[1], inst) };
+    let Some(both) = strengthen::ranges(f, inputs, [first, second]) else { return };
+    strengthen::strengthen(f, inst, &both);
+    if f.body.is_placed(inst) && matches!(op, Op::Binary(op) if op.is_division()) {
+        strengthen::shrink_division(f, inst, &both);
+    }
+}
+
+/// What holds of an operand whenever the result of `inst` matters.
+fn at_use(f: &Function, ranges: &mut Ranges, value: Value, inst: Inst) -> Known {
+    let mut known = ranges.at(f, value, inst);
+    let mut current = inst;
+    for _ in 0..MAX_USE_CHAIN {
+        let is_lanewise = match f.body.op(current) {
+            Op::Binary(op) => !op.is_division(),
+            Op::Cast(_) => !f.body.ty(value).is_vector(),
+            Op::ICmp(_) | Op::Select => true,
+            // An attribute may make poison undefined behaviour.
+            Op::Call(_) => {
+                strengthen::inputs(f, current).is_some() && f.body.call_attrs(current) == hone_ir::AttrList::EMPTY
+            }
+            _ => false,
+        };
+        let goes_on = is_lanewise && !value.is_const() && f.body.has_one_use(current);
+        let Some(used) = f.body.uses(current).next().filter(|_| goes_on) else { break };
+        current = f.body.user(used);
+        match (f.body.op(current), f.body.operand_index(used)) {
+            (Op::Phi, _) if ranges.guards.is_tested(value) => {
+                return known.meet(ranges.on_edge(f, value, f.body.use_block(used), f.body.block_of(current)));
+            }
+            (Op::Select, arm @ 1..) => {
+                known = known.meet(ranges.when_selected(f, value, f.body.operand(current, 0), arm == 1, current));
+            }
+            _ => {}
+        }
+    }
+    known
+}
+
+fn comparison(f: &Function, ranges: &mut Ranges, compare: Inst) -> Option<bool> {
+    let (predicate, a, b) = as_icmp(f.body, compare.into())?;
+    if f.body.ty(a).is_vector() {
+        return None;
+    }
+    let (left, right) = (ranges.at(f, a, compare), ranges.at(f, b, compare));
+    let by_ranges = (!left.is_anything()).then(|| left.compare(predicate, &right, f.module, f.body.ty(a))).flatten();
+    by_ranges
+        .or_else(|| ranges.related_at(f, (predicate, a, b), compare))
+        .or_else(|| on_every_path(f, ranges, compare.into(), a, f.body.block_of(compare))?.outcome(f.ctx))
+}
+
+fn at_join(f: &Function, ranges: &mut Ranges, value: Value, at: Inst) -> Known {
+    let known = ranges.at(f, value, at);
+    let is_open = !known.is_constant() && f.body.op(at) == Op::Switch;
+    known.meet(
+        is_open
+            .then(|| on_every_path(f, ranges, value, value, f.body.block_of(at)))
+            .flatten()
+            .unwrap_or(Known::Anything),
+    )
+}
+
+/// Joins what holds of `value` on each way through the nearest join above `block`, if they may differ in `subject`.
+fn on_every_path(f: &Function, ranges: &mut Ranges, value: Value, subject: Value, block: Block) -> Option<Known> {
+    if f.body.op(subject) != Op::Phi && !ranges.guards.is_tested_besides(subject, f.body.terminator(block)) {
+        return None;
+    }
+    let mut path = SmallVec::<[Block; 8]>::from_slice(&[block]);
+    while let Some(from) = f.body.unique_predecessor(path[path.len() - 1]) {
+        (path.len() < MAX_CHAIN).then(|| path.push(from))?;
+    }
+    let sources: cfg::Blocks = f.body.predecessors(path[path.len() - 1]).take(MAX_PREDECESSORS + 1).collect();
+    (1..=MAX_PREDECESSORS).contains(&sources.len()).then_some(())?;
+    sources.into_iter().try_fold(Known::Nothing, |all, from| {
+        path.push(from);
+        let all = all.join(&ranges.along(f, value, &path), f.module, f.body.ty(value));
+        path.pop();
+        (!all.is_anything()).then_some(all)
+    })
+}
+
+fn select(f: &mut Function, ranges: &mut Ranges, select: Inst) {
+    let condition = f.body.operand(select, 0);
+    let is_tested = |value: &Value| ranges.guards.is_tested(*value);
+    if !is_tested(&condition) && !f.body.operands(condition).iter().any(is_tested) && !condition.is_const() {
+        return;
+    }
+    for used in f.body.uses(select).take(MAX_SELECT_USES).collect::<SmallVec<[Use; 8]>>() {
+        let user = f.body.user(used);
+        let known = match f.body.op(user) {
+            Op::Phi => ranges.on_edge(f, condition, f.body.use_block(used), f.body.block_of(user)),
+            _ => ranges.at(f, condition, user),
+        };
+        if let Some(outcome) = known.outcome(f.ctx) {
+            f.body.set_use(used, f.body.operand(select, if outcome { 1 } else { 2 }));
+            f.count("selects");
+        }
+    }
+    if f.is_dead(select) {
+        f.erase(select);
+    }
+}
+
+fn phi(f: &mut Function, ranges: &mut Ranges, dominators: &Dominators, phi: Inst) {
+    let (block, ty) = (f.body.block_of(phi), f.body.ty(phi));
+    if !ty.is_int() && !ty.is_pointer() {
+        return;
+    }
+    if let Some(common) = common_input(f, ranges, dominators, phi) {
+        return replace(f, phi, common, "phis");
+    }
+    for index in 0..f.body.operands(phi).len() {
+        let (input, from) = (f.body.operand(phi, index), f.body.incoming_blocks(phi)[index]);
+        if ranges.guards.is_tested(input)
+            && dominators.is_reachable(from)
+            && let Some(new) = input_on_edge(f, ranges, input, from, block)
+        {
+            cfg::set_incoming(f.body, phi, from, new);
+            f.count("phi inputs");
+        }
+    }
+    let known = if ty.is_int() { ranges.everywhere(f, phi.into()) } else { Known::Anything };
+    if let Some(constant) = constant(f, &known, phi.into()) {
+        replace(f, phi, constant.into(), "phis");
+    }
+}
+
+fn input_on_edge(f: &Function, ranges: &mut Ranges, input: Value, from: Block, to: Block) -> Option<Value> {
+    let known = ranges.on_edge(f, input, from, to);
+    constant(f, &known, input).map(Value::from).or_else(|| {
+        // A select that cannot be its constant arm is its other arm.
+        let [_, a, b] = f.body.matches(input, Op::Select)?;
+        let is_excluded = |arm: Value| {
+            let arm = arm.as_const().map(|arm| Known::of_constant(f.ctx, arm));
+            arm.and_then(|arm| known.compare(hone_ir::IntPredicate::Ne, &arm, f.module, f.body.ty(input))) == Some(true)
+        };
+        if is_excluded(a) { Some(b) } else { is_excluded(b).then_some(a) }
+    })
+}
+
+/// The one input that is no constant, if it equals the constants on their edges.
+fn common_input(f: &Function, ranges: &mut Ranges, dominators: &Dominators, phi: Inst) -> Option<Value> {
+    let block = f.body.block_of(phi);
+    let mut variables = f.body.operands(phi).iter().copied().filter(|input| !input.is_const());
+    let common = variables.next().filter(|&first| variables.all(|other| other == first))?;
+    (ranges.guards.is_tested(common) && dominators.available_in(f.body, common, block)).then_some(())?;
+    let mut constants = f.body.incoming(phi).filter(|entry| entry.0 != common);
+    let agrees = constants.all(|(input, from)| {
+        let last = f.body.terminator(from).expect("a block has a terminator");
+        constant(f, &ranges.on_edge(f, common, from, block), common) == input.as_const()
+            && (decides_by(f, last, common) || f.facts_at(last).is_not_poison(common))
+    });
+    agrees.then_some(common)
+}
+
+/// Whether a terminator has undefined behaviour if the value is poison.
+fn decides_by(f: &Function, last: Inst, value: Value) -> bool {
+    chooser(f, last).is_some_and(|tested| tested == value || f.facts().implies_poison(value, tested))
+}
+
+fn returned(f: &mut Function, ranges: &mut Ranges, ret: Inst) {
+    let Some([value]) = f.body.matches(ret, Op::Ret) else { return };
+    let is_bound = f.body.call_site(value).is_some_and(|site| site.tail == TailKind::MustTail);
+    if !is_bound
+        && ranges.guards.is_tested(value)
+        && let Some(constant) = constant(f, &ranges.at(f, value, ret), value)
+    {
+        f.body.set_operand(ret, 0, constant);
+        f.count("results");
+    }
+}

@@ -1,0 +1,141 @@
+//! An index of the branches and assumptions that test each value.
+
+use std::rc::Rc;
+
+use hone_analysis::Dominators;
+use hone_edit::Function;
+use hone_ir::{Block, Body, Handle, Inst, Intrinsic, Op, SideTable, Value};
+
+use crate::conditions::{Inquiry, each_subject, inputs};
+use crate::known::Known;
+
+/// How many tests of one value are looked at.
+const MAX_TESTS: usize = 32;
+/// How deep below a switch its cases count.
+const MAX_SWITCH_DISTANCE: u32 = 16;
+
+/// A test that has been passed on the way to some place.
+#[derive(Clone, Copy)]
+pub enum Guard {
+    Condition(Value, bool),
+    Case(Inst, Block),
+}
+
+/// It stays true when edges are removed. Whoever leads edges around a block says so with [`Guards::disturb`].
+pub struct Guards {
+    pub dominators: Rc<Dominators>,
+    /// For each row, one more than the index of its latest entry.
+    heads: Vec<u32>,
+    /// A terminator or an assumption, and the link to the entry before.
+    entries: Vec<(Inst, u32)>,
+    block_bound: usize,
+    /// The blocks that are first entered from their immediate dominator.
+    has_one_entrance: SideTable<Block, bool>,
+    disturbed: SideTable<Block, bool>,
+}
+
+impl Guards {
+    /// `compared` hears of each value that a test bounds by another.
+    pub fn new(f: &mut Function, mut compared: impl FnMut(Value, Value)) -> Guards {
+        let (dominators, body) = (f.dominators(), &*f.body);
+        let (mut heads, mut entries) = (vec![0; body.row_count()], Vec::<(Inst, u32)>::new());
+        let mut has_one_entrance = SideTable::with_len(body.block_bound());
+        for &block in dominators.preorder() {
+            let is_entrance =
+                |from: Block| Some(from) == dominators.immediate(block) || dominators.dominates(block, from);
+            has_one_entrance[block] = body.predecessors(block).all(is_entrance);
+            for inst in body.insts(block) {
+                let mut add = |subject: Value, bound: Option<Value>| {
+                    let Some(head) = subject.row().map(|row| &mut heads[row]) else { return };
+                    bound.filter(|bound| !bound.is_const()).inspect(|&bound| compared(subject, bound));
+                    if *head == 0 || entries[*head as usize - 1].0 != inst {
+                        entries.push((inst, *head));
+                        *head = entries.len() as u32;
+                    }
+                };
+                match body.op(inst) {
+                    Op::CondBr => each_subject(body, body.operand(inst, 0), 0, &mut add),
+                    Op::Call(_) if matches!(body.intrinsic(inst), Some(Intrinsic::Assume | Intrinsic::Guard)) => {
+                        each_subject(body, body.operand(inst, 0), 0, &mut add);
+                    }
+                    Op::Switch => {
+                        let tested = body.operand(inst, 0);
+                        inputs(body, tested).iter().chain([&tested]).for_each(|&subject| add(subject, None));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let (block_bound, disturbed) = (body.block_bound(), SideTable::default());
+        Guards { dominators, heads, entries, block_bound, has_one_entrance, disturbed }
+    }
+
+    #[inline]
+    fn tests(&self, value: Value) -> impl Iterator<Item = Inst> + '_ {
+        let entry = |link: u32| link.checked_sub(1).map(|index| self.entries[index as usize]);
+        let head = value.row().and_then(|row| entry(*self.heads.get(row)?));
+        std::iter::successors(head, move |earlier| entry(earlier.1)).map(|entry| entry.0).take(MAX_TESTS)
+    }
+
+    #[inline]
+    pub fn is_tested(&self, value: Value) -> bool {
+        self.tests(value).next().is_some()
+    }
+
+    /// Whether something other than `last` tests the value.
+    pub fn is_tested_besides(&self, value: Value, last: Option<Inst>) -> bool {
+        self.tests(value).any(|test| Some(test) != last)
+    }
+
+    /// Notes that a block has gained an edge, or may no longer be passed on the way to those that it dominated.
+    pub fn disturb(&mut self, block: Block) {
+        self.disturbed[block] = true;
+    }
+
+    /// Whether the dominator tree may not tell the whole truth about a block.
+    pub fn is_stale(&self, block: Block) -> bool {
+        !self.is_in_tree(block) || self.disturbed[block]
+    }
+
+    fn is_in_tree(&self, block: Block) -> bool {
+        block.index() < self.block_bound && self.dominators.is_reachable(block)
+    }
+
+    /// The tests of a value that are passed before `at` runs.
+    pub fn governing<'g>(&'g self, body: &'g Body, value: Value, at: Inst) -> impl Iterator<Item = Guard> + 'g {
+        let block = body.block_of(at);
+        let leads_here = move |above: Block| !self.is_stale(above) && self.dominators.dominates(above, block);
+        self.tests(value).filter(move |&test| body.is_placed(test) && self.is_in_tree(block)).filter_map(move |test| {
+            let from = body.block_of(test);
+            let is_taken =
+                |to: Block| leads_here(to) && self.has_one_entrance[to] && self.dominators.immediate(to) == Some(from);
+            match body.def(test) {
+                (Op::Call(_), &[condition, ..]) => {
+                    let has_run = if from == block { body.comes_before(test, at) } else { leads_here(from) };
+                    has_run.then_some(Guard::Condition(condition, true))
+                }
+                _ if from == block || !leads_here(from) => None,
+                (Op::Switch, _) => {
+                    let distance = self.dominators.depth(block) - self.dominators.depth(from);
+                    let mut above = std::iter::successors(Some(block), |&below| self.dominators.immediate(below));
+                    let to = (distance <= MAX_SWITCH_DISTANCE).then(|| above.nth(distance as usize - 1))??;
+                    is_taken(to).then_some(Guard::Case(test, to))
+                }
+                _ => {
+                    let (condition, if_true, if_false) = body.as_cond_br(test).filter(|(_, a, b)| a != b)?;
+                    let outcome = is_taken(if_true);
+                    (outcome || is_taken(if_false)).then_some(Guard::Condition(condition, outcome))
+                }
+            }
+        })
+    }
+}
+
+impl Inquiry<'_, '_> {
+    pub fn under(&mut self, guard: Guard) -> Known {
+        match guard {
+            Guard::Condition(test, outcome) => self.given(test, outcome),
+            Guard::Case(switch, to) => self.on_edge(switch, to),
+        }
+    }
+}

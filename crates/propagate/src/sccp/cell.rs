@@ -1,0 +1,49 @@
+//! What is known of a value so far. It only ever grows, and only a few times.
+
+use hone_ir::{ApInt, Module, Type};
+use hone_num::ConstantRange;
+
+use crate::known::Known;
+
+#[derive(Clone)]
+pub struct Cell {
+    pub known: Known,
+    growths: u32,
+}
+
+impl Cell {
+    pub const EMPTY: Cell = Cell { known: Known::Nothing, growths: 0 };
+
+    /// Makes room for more values, and says whether that took any. After `patience` changes, a range leaps to the
+    /// end of the signed order; after one more, nothing is known.
+    #[inline]
+    pub fn admit(&mut self, new: Known, patience: u32, module: &Module, ty: Type) -> bool {
+        if new.is_nothing() || self.known.is_anything() {
+            return false;
+        }
+        if self.known.is_nothing() {
+            self.known = new;
+            return true;
+        }
+        let joined = self.known.join(&new, module, ty);
+        if joined == self.known {
+            return false;
+        }
+        self.growths += 1;
+        self.known = match (&self.known, joined) {
+            (_, joined) if self.growths <= patience => joined,
+            (Known::Range(old), Known::Range(new)) if self.growths == patience + 1 => Known::of_range(widen(old, &new)),
+            (_, Known::NonNull) => Known::NonNull,
+            _ => Known::Anything,
+        };
+        true
+    }
+}
+
+fn widen(old: &ConstantRange, new: &ConstantRange) -> ConstantRange {
+    let (least, most, width) = (new.min(true), new.max(true), new.width());
+    ConstantRange::inclusive(
+        if least == old.min(true) { least } else { ApInt::signed_min(width) },
+        if most == old.max(true) { most } else { ApInt::signed_max(width) },
+    )
+}

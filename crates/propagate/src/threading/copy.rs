@@ -1,0 +1,173 @@
+//! Giving some predecessors of a block a copy of their own.
+
+use hone_combine::Simplifier;
+use hone_edit::copy::Copier;
+use hone_edit::ssa::Variable;
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Body, CastOp, Inst, Intrinsic, MdKind, Op, Position, Use};
+use smallvec::SmallVec;
+
+use super::Threader;
+use crate::exits::chooser;
+
+const MAX_PHIS: usize = 64;
+/// How many branches above a block its frequencies are followed.
+const MAX_WEIGHED_BRANCHES: usize = 8;
+
+impl Threader<'_, '_> {
+    /// The size of a copy of the block, if one may be made.
+    pub(super) fn cost(&self, block: Block) -> Option<usize> {
+        let (f, body) = (&*self.f, &*self.f.body);
+        let last = body.terminator(block).filter(|_| !self.is_header[block] && self.copies_left > 0)?;
+        // Saving a jump through a table is worth more.
+        let bonus = if matches!(body.op(last), Op::Switch | Op::IndirectBr) { 6 } else { 0 };
+        let (mut cost, mut free) = (0usize, 0);
+        for inst in body.insts(block).take_while(|&inst| inst != last) {
+            let size = match (body.op(inst), body.intrinsic(inst)) {
+                (op, _) if op.is_pad() || !f.can_copy(inst) => return None,
+                (Op::Alloca { .. }, _) | (_, Some(Intrinsic::CallbrLandingpad)) => return None,
+                (Op::Phi | Op::Freeze | Op::Cast(CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr), _) => 0,
+                (_, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Assume)) => 0,
+                (_, Some(Intrinsic::NoaliasScopeDecl)) => 0,
+                (Op::Gep(_), _) if body.operands(inst)[1..].iter().all(|index| index.is_const()) => 0,
+                (Op::Call(_), None) => 4,
+                (Op::Call(_), _) => 2,
+                _ => 1,
+            };
+            (cost, free) = (cost + size, free + usize::from(size == 0));
+            if cost > self.allowance + bonus || free > MAX_PHIS {
+                return None;
+            }
+        }
+        Some(cost.saturating_sub(bonus))
+    }
+
+    /// Leads `sources` (sorted) to a copy of `block`, which jumps to `target` or else ends as the block does.
+    pub(super) fn copy_for(&mut self, sources: &[Block], block: Block, target: Option<Block>) -> Block {
+        self.copies_left = self.copies_left.saturating_sub(1);
+        let last = self.f.body.terminator(block).expect("a block has a terminator");
+        if let Some(target) = target {
+            self.shift_weights(sources, last, target);
+        }
+        let body = &mut *self.f.body;
+        let copy = cfg::split_edges(body, sources, block);
+        body.derive_name(copy, block, ".thread");
+        let jump = body.terminator(copy).expect("the new block ends in a jump");
+        let (mut copier, insts) = (Copier::default(), body.insts(block).collect::<SmallVec<[Inst; 16]>>());
+        for &inst in insts.iter().filter(|&&inst| inst != last || target.is_none()) {
+            match body.op(inst) {
+                Op::Phi => copier.set(inst, cfg::incoming(body, inst, copy)),
+                _ => _ = copier.copy(body, inst, Position::Before(jump)),
+            }
+        }
+        cfg::set_edge_count(body, copy, block, 0);
+        if let Some(target) = target {
+            body.set_operand(jump, 0, target);
+            body.set_location(jump, body.location(last));
+            for id in body.records_before(last).collect::<Vec<_>>() {
+                let mut record = body.record(id).clone();
+                record.all_values_mut().for_each(|value| *value = copier.get(*value));
+                body.insert_record(Position::Before(jump), record);
+            }
+        } else {
+            body.erase(jump);
+        }
+        for to in body.successors(copy).collect::<cfg::Blocks>() {
+            for phi in cfg::phis_of(body, to) {
+                body.add_incoming(phi, copier.get(cfg::incoming(body, phi, block)), copy);
+            }
+            self.ranges.guards.disturb(to);
+        }
+        self.ranges.guards.disturb(block);
+        insts.iter().for_each(|&inst| merge_with_copy(body, inst, &copier, copy));
+        simplify_block(self.f, copy);
+        if self.f.body.unique_predecessor(block).is_some() {
+            simplify_block(self.f, block);
+        }
+        copy
+    }
+
+    /// Takes the runs that come from `sources` out of measured weights, where the branches above tell their share.
+    fn shift_weights(&mut self, sources: &[Block], last: Inst, target: Block) -> Option<()> {
+        let (f, block) = (&*self.f, self.f.body.block_of(last));
+        let mut weights = f.weights(last).filter(|_| f.ctx.attachment(f.header.attachments, MdKind::PROF).is_some())?;
+        let top = (!self.ranges.guards.is_stale(block)).then(|| self.ranges.guards.dominators.immediate(block))??;
+        let (mut moved, mut all) = (0.0, 0.0);
+        for from in cfg::distinct(f.body.predecessors(block)) {
+            let frequency = frequency_below(f, top, from, block)?;
+            all += frequency;
+            moved += if sources.contains(&from) { frequency } else { 0.0 };
+        }
+        let mut excess = (weights.iter().sum::<u64>() as f64 * moved / all) as u64;
+        for (weight, _) in weights.iter_mut().zip(f.body.successors(block)).filter(|edge| edge.1 == target) {
+            let taken = excess.min(*weight);
+            (*weight, excess) = (*weight - taken, excess - taken);
+        }
+        self.f.set_weights(last, &weights);
+        Some(())
+    }
+}
+
+/// How often an edge is taken for each run of `top`, if no join lies between them.
+fn frequency_below(f: &Function, top: Block, mut from: Block, mut to: Block) -> Option<f64> {
+    let mut frequency = 1.0;
+    for _ in 0..MAX_WEIGHED_BRANCHES {
+        let last = f.body.terminator(from)?;
+        if chooser(f, last).is_some() {
+            let weights = f.weights(last)?;
+            let taken: u64 =
+                weights.iter().zip(f.body.successors(from)).filter(|edge| edge.1 == to).map(|edge| edge.0).sum();
+            frequency *= taken as f64 / weights.iter().sum::<u64>().max(1) as f64;
+        }
+        if from == top {
+            return Some(frequency);
+        }
+        (from, to) = (f.body.unique_predecessor(from)?, from);
+    }
+    None
+}
+
+/// Gives the uses in other blocks the result of the instruction or of its copy, whichever ran.
+fn merge_with_copy(body: &mut Body, inst: Inst, copier: &Copier, copy: Block) {
+    let block = body.block_of(inst);
+    let outside: SmallVec<[Use; 8]> = body.uses(inst).filter(|&used| body.use_block(used) != block).collect();
+    let mut variable = Variable::new(body.ty(inst));
+    if !outside.is_empty() {
+        variable.define(block, inst.into());
+        variable.define(copy, copier.get(inst));
+        outside.into_iter().for_each(|used| variable.rewrite(body, used));
+    }
+    // A debug record may not cause a phi, but it takes one that its block has.
+    for id in body.debug_users(inst) {
+        let Some(home) = body.record_owner(id).map(|owner| body.block_of(owner)).filter(|&home| home != block) else {
+            continue;
+        };
+        let phi = variable.phis.iter().find(|&&phi| body.is_placed(phi) && body.block_of(phi) == home);
+        let new = phi.map_or(body.ctx().poison(body.ty(inst)).into(), |&phi| phi.into());
+        body.update_record(id, |record| {
+            record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = new)
+        });
+    }
+}
+
+/// Folds what the known phis make foldable, and erases what is then unused.
+fn simplify_block(f: &mut Function, block: Block) {
+    let insts: SmallVec<[Inst; 16]> = f.body.insts(block).collect();
+    if f.body.unique_predecessor(block).is_some_and(|from| from != block) {
+        cfg::fold_single_entry_phis(f.body, block);
+    }
+    for &inst in &insts {
+        let is_candidate = f.body.is_placed(inst) && f.body.has_uses(inst) && f.body.op(inst) != Op::Phi;
+        if is_candidate
+            && f.is_removable(inst)
+            && let Some(simpler) = Simplifier::new(f, inst).instruction(inst)
+        {
+            f.body.replace(inst, simpler);
+        }
+    }
+    for &inst in insts.iter().rev() {
+        if f.body.is_placed(inst) && f.is_dead(inst) {
+            f.erase(inst);
+        }
+    }
+}

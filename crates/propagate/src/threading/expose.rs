@@ -1,0 +1,135 @@
+//! Rewrites that turn what a branch tests into a phi, whose inputs may decide it.
+
+use hone_analysis::pattern::as_icmp;
+use hone_edit::{Function, cfg};
+use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Position, Value};
+use smallvec::SmallVec;
+
+use super::{Threader, target_given};
+use crate::known::Known;
+use crate::transfer::evaluate;
+
+/// How many instructions are searched for the last access to a place.
+const MAX_SCAN: usize = 8;
+const MAX_LOAD_SOURCES: usize = 8;
+
+/// The value that a terminator tests, itself or against a constant.
+fn subject(f: &Function, tested: Value) -> Option<Inst> {
+    as_icmp(f.body, tested).filter(|compare| compare.2.is_const()).map_or(tested, |compare| compare.1).as_inst()
+}
+
+/// The load or store that tells what `load` would read through `pointer` at the end of a block.
+fn last_access(f: &Function, load: Inst, pointer: Value, block: Block) -> Option<Inst> {
+    let (body, memory) = (&*f.body, f.memory());
+    let earlier = |&inst: &Inst| body.prev(inst).or_else(|| body.last(body.single_predecessor(body.block_of(inst))?));
+    let history = std::iter::successors(body.last(block), earlier).take(MAX_SCAN);
+    let source = history.clone().take_while(|&inst| pointer != inst).find(|&inst| match body.def(inst) {
+        (Op::Load(access), &[read]) => read == pointer && access.is_simple() && body.ty(inst) == body.ty(load),
+        (Op::Store(access), &[value, to]) => to == pointer && access.is_simple() && body.ty(value) == body.ty(load),
+        _ => false,
+    })?;
+    let mut place = memory.place(load)?;
+    place.pointer = pointer;
+    history.take_while(|&inst| inst != source).all(|inst| !memory.may_clobber(inst, place)).then_some(source)
+}
+
+impl Threader<'_, '_> {
+    /// Replaces a tested load by what the predecessors stored or loaded. Those that did neither share one load.
+    pub(super) fn forward_load(&mut self, tested: Value, block: Block, sources: &[Block]) -> Option<()> {
+        let f = &mut *self.f;
+        let load = subject(f, tested).filter(|_| (2..=MAX_LOAD_SOURCES).contains(&sources.len()))?;
+        let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
+        let local = pointer.as_inst().filter(|&pointer| f.body.block_of(pointer) == block);
+        (access.is_simple() && f.body.block_of(load) == block && !self.is_header[block]).then_some(())?;
+        (local.is_none_or(|pointer| f.body.op(pointer) == Op::Phi) && f.body.pad(block).is_none()).then_some(())?;
+        f.body.predecessors(block).nth(4 * MAX_LOAD_SOURCES).is_none().then_some(())?;
+        let pointer_from = |f: &Function, from: Block| local.map_or(pointer, |phi| cfg::incoming(f.body, phi, from));
+        let accesses: SmallVec<[Option<Inst>; 8]> =
+            sources.iter().map(|&from| last_access(f, load, pointer_from(f, from), from)).collect();
+        accesses.iter().any(Option::is_some).then_some(())?;
+
+        let missing: cfg::Blocks =
+            sources.iter().zip(&accesses).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
+        let place = f.memory().place(load)?;
+        let before = std::iter::successors(f.body.prev(load), |&inst| f.body.prev(inst));
+        let is_passed = |(distance, inst): (usize, Inst)| {
+            distance < MAX_SCAN
+                && !f.memory().may_clobber(inst, place)
+                && (missing.is_empty() || f.module.always_continues(f.body, inst))
+        };
+        before.take_while(|&inst| f.body.op(inst) != Op::Phi).enumerate().all(is_passed).then_some(())?;
+        (missing.iter().all(|&from| cfg::can_redirect(f.body, from)) && !accesses.contains(&Some(load)))
+            .then_some(())?;
+
+        let mut values: SmallVec<[(Block, Value); 8]> = SmallVec::new();
+        for (&from, access) in sources.iter().zip(accesses).filter_map(|(from, access)| Some((from, access?))) {
+            if matches!(f.body.op(access), Op::Load(_)) {
+                // What was worked out from its metadata would outlive that.
+                let before = f.body.attachments(access);
+                f.reuse_load(access, load);
+                if before != f.body.attachments(access) {
+                    self.ranges.forget_results();
+                }
+                values.push((from, access.into()));
+            } else {
+                values.push((from, f.body.operand(access, 0)));
+            }
+        }
+        if !missing.is_empty() {
+            let (middle, copy) = (cfg::split_edges(f.body, &missing, block), f.body.duplicate(load));
+            f.body.set_operand(copy, 0, pointer_from(f, middle));
+            // A declaration of their scopes may lie between the two places.
+            f.body.retain_metadata(copy, |kind| kind != MdKind::ALIAS_SCOPE && kind != MdKind::NOALIAS);
+            f.body.place(copy, Position::Before(f.body.terminator(middle)?));
+            values.push((middle, copy.into()));
+        }
+        let entry = |from: Block| Some((values.iter().find(|value| value.0 == from)?.1, from));
+        let entries: Vec<(Value, Block)> = f.body.predecessors(block).filter_map(entry).collect();
+        let phi = cfg::new_phi(f.body, block, f.body.ty(load), entries);
+        f.body.replace(load, phi);
+        f.count("loads forwarded");
+        Some(())
+    }
+
+    /// Turns a select that feeds a tested phi into a branch, if an arm decides the test.
+    pub(super) fn unfold_select(&mut self, tested: Value, last: Inst) -> Option<()> {
+        let (f, block) = (&*self.f, self.f.body.block_of(last));
+        let phi = subject(f, tested).filter(|&phi| f.body.op(phi) == Op::Phi && f.body.block_of(phi) == block)?;
+        // The sanitizer would report the branch on a value that the program may never look at.
+        (!f.attrs().has(AttrKind::SanitizeMemory)).then_some(())?;
+        let (select, from) = f.body.incoming(phi).find_map(|(input, from)| {
+            let (select, [_, a, b]) = (input.as_inst()?, f.body.matches(input, Op::Select)?);
+            f.body.matches::<1>(f.body.terminator(from)?, Op::Br)?;
+            (f.body.block_of(select) == from && f.body.has_one_use(select)).then_some(())?;
+            let [first, second] = [a, b].map(|arm| {
+                let mut known = self.ranges.on_edge(f, arm, from, block);
+                if let Some(compare) = tested.as_inst().filter(|&compare| compare != phi) {
+                    let operand =
+                        |value: Value| value.as_const().map_or(known.clone(), |c| Known::of_constant(f.ctx, c));
+                    known = evaluate(f, compare, &mut { operand });
+                }
+                target_given(f, last, &known).filter(|&to| !self.is_header[to])
+            });
+            (first != second).then_some((select, from))
+        })?;
+        let f = &mut *self.f;
+        let ([mut condition, if_true, if_false], jump) =
+            (f.body.matches(select, Op::Select)?, f.body.terminator(from)?);
+        if !f.facts_at(jump).is_well_defined(condition) {
+            condition = f.before(jump).freeze(condition);
+        }
+        let side = f.body.insert_block(Some(block));
+        let onward = cfg::append_jump(f.body, side, block);
+        f.body.set_location(onward, f.body.location(jump));
+        cfg::copy_incoming(f.body, block, from, side);
+        cfg::set_incoming(f.body, phi, side, if_true);
+        cfg::set_incoming(f.body, phi, from, if_false);
+        let branch = cfg::set_terminator(f.body, from, Op::CondBr, &[condition, side.into(), block.into()]);
+        for kind in [MdKind::PROF, MdKind::UNPREDICTABLE] {
+            f.body.set_metadata(branch, kind, f.body.metadata(select, kind));
+        }
+        f.erase(select);
+        f.count("selects unfolded");
+        Some(())
+    }
+}

@@ -1,0 +1,177 @@
+//! What is known of a result, given what is known of the operands.
+
+use hone_analysis::pattern::as_checked;
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_num::{ConstantRange, NoWrap, Overflow, WrappingOp};
+use smallvec::SmallVec;
+
+use crate::known::{Known, field_count};
+
+/// For any instruction but a phi.
+pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known) -> Known {
+    let (ctx, ty) = (f.ctx, f.body.ty(inst));
+    match f.body.def(inst) {
+        (Op::Select, &[condition, a, b]) => match known(condition) {
+            Known::Nothing => Known::Nothing,
+            choice if let Some(outcome) = choice.outcome(ctx) => known(if outcome { a } else { b }),
+            _ => known(a).join(&known(b), f.module, ty),
+        },
+        (Op::Freeze, &[source]) if f.facts().is_well_defined(source) => known(source),
+        (Op::Freeze, _) => Known::Anything,
+        (Op::Alloca { .. }, _) => Known::declared(f, inst.into()),
+        (Op::ExtractValue(path), &[whole]) if field_count(ctx, f.body.ty(whole)).is_some() && ctx[path].len() == 1 => {
+            known(whole).field(ctx, ctx[path][0] as usize)
+        }
+        (Op::InsertValue(path), &[whole, member])
+            if let (Some(count), &[changed]) = (field_count(ctx, ty), &ctx[path][..]) =>
+        {
+            let whole = known(whole);
+            let field = |index: usize| if index == changed as usize { known(member) } else { whole.field(ctx, index) };
+            Known::of_fields((0..count).map(field).collect())
+        }
+        (op @ (Op::Binary(_) | Op::ICmp(_)), &[a, b]) => match [known(a), known(b)] {
+            [Known::Anything, Known::Anything] => Known::Anything,
+            [Known::Nothing, _] | [_, Known::Nothing] => Known::Nothing,
+            both if let Some(folded) = fold(f, inst, &both) => folded,
+            [left, right] => match (op, ctx.int_width(ty)) {
+                (Op::ICmp(predicate), _) => Known::of_outcome(left.compare(predicate, &right, f.module, f.body.ty(a))),
+                (Op::Binary(op), Some(width)) => {
+                    result(binary(op, f.body.flags(inst), &left.range(ctx, width), &right.range(ctx, width)))
+                }
+                _ => Known::Anything,
+            },
+        },
+        (Op::Cast(op), &[source]) => {
+            let input = [known(source)];
+            fold(f, inst, &input).unwrap_or_else(|| match (ctx.int_width(f.body.ty(source)), ctx.int_width(ty)) {
+                (Some(from), Some(to)) if op != CastOp::BitCast => {
+                    result(resize(op, f.body.flags(inst), input[0].range(ctx, from), to))
+                }
+                _ => Known::Anything,
+            })
+        }
+        (Op::Gep(_), &[base, ..]) => {
+            let (flags, base) = (f.body.flags(inst), known(base));
+            let cannot_wrap =
+                || flags.contains(Flags::NUW) || flags.contains(Flags::INBOUNDS) && !f.memory().null_is_valid(ty);
+            let folded = if base.is_constant() { fold_lazily(f, inst, known) } else { None };
+            let is_non_null = ty.is_pointer() && base.is_non_null(f.module) && cannot_wrap();
+            folded.unwrap_or(if is_non_null { Known::NonNull } else { Known::Anything })
+        }
+        (Op::Load(_) | Op::Call(_) | Op::Invoke(_), _) => fold_lazily(f, inst, known).unwrap_or_else(|| {
+            Known::declared(f, inst.into()).meet(intrinsic(f, inst, known).unwrap_or(Known::Anything))
+        }),
+        (Op::FNeg | Op::FCmp(_) | Op::ShuffleVector(_) | Op::ExtractElement | Op::InsertElement, _)
+        | (Op::ExtractValue(_) | Op::InsertValue(_), _) => fold_lazily(f, inst, known).unwrap_or(Known::Anything),
+        _ => Known::Anything,
+    }
+}
+
+/// Arithmetic that always overflows is left to wrap, as its author most likely expects.
+fn result(range: ConstantRange) -> Known {
+    if range.is_empty() { Known::Anything } else { Known::of_range(range) }
+}
+
+#[inline]
+fn fold(f: &Function, inst: Inst, operands: &[Known]) -> Option<Known> {
+    let mut rest = operands.iter().cloned();
+    operands
+        .iter()
+        .all(Known::is_constant)
+        .then(|| fold_lazily(f, inst, &mut |_| rest.next().unwrap_or(Known::Anything)))?
+}
+
+/// Asks about one operand after another, until one is no constant.
+fn fold_lazily(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known) -> Option<Known> {
+    let constant =
+        |&operand: &Value| operand.as_block().is_none().then(|| known(operand))?.constant(f.ctx, f.body.ty(operand));
+    let constants: SmallVec<[Const; 4]> = f.body.operands(inst).iter().map(constant).collect::<Option<_>>()?;
+    Some(Known::of_constant(f.ctx, f.folder().instruction_with(f.body, inst, &constants)?))
+}
+
+fn binary(op: BinaryOp, flags: Flags, a: &ConstantRange, b: &ConstantRange) -> ConstantRange {
+    let no_wrap = NoWrap { unsigned: flags.contains(Flags::NUW), signed: flags.contains(Flags::NSW) };
+    match op {
+        BinaryOp::Add => a.add(b, no_wrap),
+        BinaryOp::Sub => a.sub(b, no_wrap),
+        BinaryOp::Mul => a.mul(b, no_wrap),
+        BinaryOp::UDiv => a.udiv(b),
+        BinaryOp::SDiv => a.sdiv(b),
+        BinaryOp::URem => a.urem(b),
+        BinaryOp::SRem => a.srem(b),
+        BinaryOp::Shl => a.shl(b, no_wrap),
+        BinaryOp::LShr => a.lshr(b),
+        BinaryOp::AShr => a.ashr(b),
+        BinaryOp::And => a.and(b),
+        BinaryOp::Or if flags.contains(Flags::DISJOINT) => {
+            a.or(b).intersect(&a.add(b, NoWrap { unsigned: true, signed: true }))
+        }
+        BinaryOp::Or => a.or(b),
+        BinaryOp::Xor => a.xor(b),
+        _ => ConstantRange::full(a.width()),
+    }
+}
+
+fn resize(op: CastOp, flags: Flags, mut source: ConstantRange, width: u32) -> ConstantRange {
+    if flags.contains(Flags::NNEG) {
+        source = source.intersect(&ConstantRange::exact_region(IntPredicate::Sge, &ApInt::zero(source.width())));
+    }
+    for (flag, signed) in [(Flags::NUW, false), (Flags::NSW, true)] {
+        if flags.contains(flag) {
+            source = source.intersect(&ConstantRange::full(width).resize(source.width(), signed));
+        }
+    }
+    source.resize(width, op == CastOp::SExt)
+}
+
+pub fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
+    Some(match op {
+        BinaryOp::Add => WrappingOp::Add,
+        BinaryOp::Sub => WrappingOp::Sub,
+        BinaryOp::Mul => WrappingOp::Mul,
+        BinaryOp::Shl => WrappingOp::Shl,
+        _ => return None,
+    })
+}
+
+fn intrinsic(f: &Function, call: Inst, known: &mut dyn FnMut(Value) -> Known) -> Option<Known> {
+    use Intrinsic::*;
+    let (intrinsic, ctx, args) = (f.body.intrinsic(call)?, f.ctx, f.body.call_args(call));
+    if intrinsic == Vscale {
+        return Some(Known::of_range(f.facts().range(call.into(), false)));
+    }
+    let width = ctx.int_width(f.body.ty(*args.first()?))?;
+    let mut arg = |index: usize| known(args[index]).range(ctx, width);
+    if let Some((op, signed, ..)) = as_checked(f.body, call.into()) {
+        let (a, b) = (arg(0), arg(1));
+        if a.is_empty() || b.is_empty() {
+            return Some(Known::Nothing);
+        }
+        let overflow = a.overflow(wrapping(op)?, &b, signed);
+        let flag = Known::of_outcome((overflow != Overflow::Maybe).then_some(overflow != Overflow::Never));
+        return Some(Known::of_fields([result(binary(op, Flags::NONE, &a, &b)), flag].into()));
+    }
+    let signed = matches!(intrinsic, Smin | Smax | SaddSat | SsubSat | SshlSat | Scmp);
+    Some(Known::of_range(match intrinsic {
+        Abs => arg(0).abs(ctx.is_one(args[1])),
+        Ctlz => arg(0).ctlz(ctx.is_one(args[1])),
+        Cttz => arg(0).cttz(ctx.is_one(args[1])),
+        Ctpop => arg(0).ctpop(),
+        Smin | Umin => arg(0).minimum(&arg(1), signed),
+        Smax | Umax => arg(0).maximum(&arg(1), signed),
+        UaddSat | SaddSat => arg(0).saturating_add(&arg(1), signed),
+        UsubSat | SsubSat => arg(0).saturating_sub(&arg(1), signed),
+        UshlSat | SshlSat => arg(0).saturating_shl(&arg(1), signed),
+        Scmp | Ucmp => {
+            let (a, b, width) = (arg(0), arg(1), ctx.int_width(f.body.ty(call))?);
+            let orders = [(IntPredicate::Slt, -1), (IntPredicate::Eq, 0), (IntPredicate::Sgt, 1)];
+            let is_possible = |order: &&(IntPredicate, i64)| {
+                a.compare(if signed { order.0 } else { order.0.unsigned() }, &b) != Some(false)
+            };
+            let (least, most) = (orders.iter().find(is_possible)?, orders.iter().rfind(is_possible)?);
+            ConstantRange::inclusive(ApInt::from_i64(width, least.1), ApInt::from_i64(width, most.1))
+        }
+        _ => return None,
+    }))
+}
