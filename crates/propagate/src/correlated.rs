@@ -93,7 +93,9 @@ fn at_use(f: &Function, ranges: &mut Ranges, value: Value, inst: Inst) -> Known 
     let mut current = inst;
     for _ in 0..MAX_USE_CHAIN {
         let is_lanewise = match f.body.op(current) {
-            Op::Binary(op) => !op.is_division(),
+            Op::Binary(op) => {
+                !op.is_division() || f.body.operand(current, 1).is_const() && f.memory().is_safe_to_speculate(current)
+            }
             Op::Cast(_) => !f.body.ty(value).is_vector(),
             Op::ICmp(_) | Op::Select => true,
             // An attribute may make poison undefined behaviour.
@@ -243,7 +245,7 @@ fn returned(f: &mut Function, ranges: &mut Ranges, ret: Inst) {
     let Some([value]) = f.body.matches(ret, Op::Ret) else { return };
     let is_bound = f.body.call_site(value).is_some_and(|site| site.tail == TailKind::MustTail);
     if !is_bound
-        && ranges.guards.is_tested(value)
+        && !value.is_const()
         && let Some(constant) = constant(f, &ranges.at(f, value, ret), value)
     {
         f.body.set_operand(ret, 0, constant);

@@ -101,7 +101,14 @@ impl Ranges {
                     return self.guarded(f, if outcome { a } else { b }, inst);
                 }
                 let [first, second] = [(a, true), (b, false)].map(|(arm, outcome)| {
-                    self.guarded(f, arm, inst).meet(self.when_selected(f, arm, condition, outcome, inst))
+                    let mut chosen = |this: &mut Self, value| {
+                        this.guarded(f, value, inst).meet(this.when_selected(f, value, condition, outcome, inst))
+                    };
+                    let known = chosen(self, arm);
+                    match arm.as_inst().filter(|&arm| is_arithmetic(f.body.op(arm)) && ty.is_int()) {
+                        Some(arm) => known.meet(self.reevaluate(f, arm, &mut chosen)),
+                        None => known,
+                    }
                 });
                 let either = first.join(&second, f.module, ty);
                 match (as_min_max(f.body, inst.into()), f.ctx.int_width(ty)) {
