@@ -133,8 +133,6 @@ impl Threader<'_, '_> {
         let head = body.single_predecessor(block).filter(|&head| head != block && !body.is_address_taken(block))?;
         body.matches::<1>(body.terminator(head)?, Op::Br)?;
         cfg::merge_blocks(body, head, block);
-        // The head's new terminator was not in it when the tree was built.
-        self.ranges.guards.disturb(head);
         self.f.count("blocks merged");
         Some(head)
     }
