@@ -1,6 +1,10 @@
 //! The intrinsics that copy or fill a run of bytes.
 
-use hone_ir::{Body, Inst, Intrinsic, Value};
+use hone_edit::Function;
+use hone_ir::{Align, Attr, AttrKind, Body, Const, Flags, Inst, Intrinsic, Type, Value};
+
+/// The size of the largest constant whose bytes are compared.
+const MAX_CONSTANT_BYTES: u64 = 4096;
 
 /// A call of `memcpy`, `memmove` or `memset` that is neither volatile nor atomic.
 #[derive(Clone, Copy)]
@@ -10,19 +14,98 @@ pub struct Bulk {
     pub target: Value,
     /// The pointer that is read, or the byte that is repeated.
     pub source: Value,
+    pub length: Value,
 }
 
 impl Bulk {
     #[inline]
     pub fn of(body: &Body, call: Inst) -> Option<Bulk> {
         let intrinsic = body.intrinsic(call).filter(|&intrinsic| is_bulk(intrinsic))?;
-        let &[target, source, _, Value::FALSE, _] = body.operands(call) else { return None };
-        Some(Bulk { call, intrinsic, target, source })
+        let &[target, source, length, Value::FALSE, _] = body.operands(call) else { return None };
+        Some(Bulk { call, intrinsic, target, source, length })
     }
 
     pub fn is_fill(&self) -> bool {
         matches!(self.intrinsic, Intrinsic::Memset | Intrinsic::MemsetInline)
     }
+}
+
+/// A pointer argument with the alignment that the call promises for it.
+#[derive(Clone, Copy)]
+pub struct Aligned(pub Value, pub Align);
+
+impl Aligned {
+    pub fn argument(f: &Function<'_>, call: Inst, index: usize) -> Aligned {
+        let align = f.ctx.param_attrs(f.body.call_attrs(call), index).align();
+        Aligned(f.body.operand(call, index), align.unwrap_or(Align::ONE))
+    }
+
+    /// The pointer of a load or store.
+    pub fn of_access(f: &Function<'_>, access: Inst) -> Option<Aligned> {
+        Some(Aligned(*f.body.operands(access).last()?, f.body.op(access).access()?.align))
+    }
+
+    /// The pointer further on in its object, computed before `point`.
+    pub fn advanced(self, f: &mut Function<'_>, point: Inst, bytes: u64) -> Aligned {
+        Aligned(f.before(point).offset(Flags::GEP_INBOUNDS, self.0, bytes as i64), self.1.at_offset(bytes))
+    }
+
+    /// Makes it an argument of a call, which then promises nothing else of it.
+    pub fn pass(self, f: &mut Function<'_>, call: Inst, index: usize) {
+        let set = f.ctx.attr_set([Attr::align(self.1)]);
+        let attrs = f.ctx.update_attrs(f.body.call_attrs(call), |attrs| *attrs.param_mut(index) = set);
+        f.body.set_call_attrs(call, attrs);
+        f.body.set_operand(call, index, self.0);
+    }
+}
+
+/// Makes a `memset` just before `point`.
+pub fn fill(f: &mut Function<'_>, point: Inst, target: Aligned, byte: Value, length: Value) -> Inst {
+    let call = f.before(point).intrinsic_call(
+        Intrinsic::Memset,
+        Type::VOID,
+        Flags::NONE,
+        &[target.0, byte, length, Value::FALSE],
+    );
+    target.pass(f, call, 0);
+    call
+}
+
+/// Makes a `memcpy` or the like just before `point`.
+pub fn copy(f: &mut Function<'_>, point: Inst, kind: Intrinsic, [target, source]: [Aligned; 2], length: Value) -> Inst {
+    let call =
+        f.before(point).intrinsic_call(kind, Type::VOID, Flags::NONE, &[target.0, source.0, length, Value::FALSE]);
+    target.pass(f, call, 0);
+    source.pass(f, call, 1);
+    call
+}
+
+/// The byte that a stored value repeats.
+pub fn repeated_byte(f: &Function<'_>, value: Value) -> Option<Value> {
+    let ty = f.body.ty(value);
+    if ty == Type::I8 {
+        return Some(value);
+    }
+    let constant: Const = value.as_const()?;
+    let is_bytes = !ty.is_target()
+        && f.layout.scaled_bit_size(ty).min.is_multiple_of(8)
+        && !f.layout.is_non_integral(f.ctx.scalar(ty));
+    if !is_bytes || f.ctx.is_undef_or_poison(constant) {
+        return None;
+    }
+    if f.ctx.is_zero(constant) {
+        return Some(f.ctx.zero(Type::I8).into());
+    }
+    let size = f.layout.store_size(ty).filter(|&size| size <= MAX_CONSTANT_BYTES)?;
+    let mut bytes = smallvec::SmallVec::<[u8; 16]>::from_elem(0, size as usize);
+    f.folder().copy_bytes(constant, 0, &mut bytes)?;
+    let first = *bytes.first()?;
+    bytes.iter().all(|&byte| byte == first).then(|| f.ctx.uint(Type::I8, first.into()).into())
+}
+
+/// Whether the call or its callee gives an argument an attribute.
+pub fn argument_has(f: &Function<'_>, call: Inst, index: usize, kind: AttrKind) -> bool {
+    f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(kind))
 }
 
 fn is_bulk(intrinsic: Intrinsic) -> bool {

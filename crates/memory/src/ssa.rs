@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 
 use crate::bulk;
 
+const MAX_CLOBBER_STEPS: u32 = 100;
+
 /// An instruction that touches memory or may not pass control on, a merge of states, or the state on entry.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Node(u32);
@@ -41,6 +43,14 @@ struct Span {
     first: Node,
     last: Node,
     on_exit: Node,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Clobber {
+    /// Nothing in the function has written there.
+    None,
+    Write(Inst),
+    Unknown,
 }
 
 /// A number of steps that a search may still take.
@@ -85,7 +95,7 @@ fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
             let effects = module.call_effects(body, inst);
             let may_stop = !module.always_continues(body, inst) || bulk::is_volatile(body, inst);
-            let copies = |index| module.call_param_attrs(body, inst, index).iter().any(|set| set.has(AttrKind::ByVal));
+            let copies = |index| bulk::argument_has(f, inst, index, AttrKind::ByVal);
             let copies_any = || body.intrinsic(inst).is_none() && (0..body.call_args(inst).len()).any(copies);
             (effects.may_write() || effects.may_read() || may_stop || copies_any())
                 .then_some((effects.may_write(), may_stop))
@@ -168,6 +178,40 @@ impl MemorySsa {
     /// Records a load that was put at the end of a block.
     pub fn append_load(&mut self, block: Block, load: Inst) {
         self.append(block, load, false, false);
+    }
+
+    /// Hands the node of an instruction to one that takes its place, and writes if it did.
+    pub fn rebind(&mut self, old: Inst, new: Inst) {
+        let node = std::mem::take(&mut self.nodes[old]);
+        self.rows[node.0 as usize].inst = Some(new);
+        self.nodes[new] = node;
+    }
+
+    /// Follows the move of a write to just before an earlier write of its block. The nodes stay, and their instructions
+    /// shift, which is sound if all of those between count as writes from then on.
+    pub fn move_before(&mut self, moved: Inst, anchor: Inst) {
+        let (first, last) = (self.nodes[anchor], self.nodes[moved]);
+        let mut carried = (moved, false);
+        for index in first.0..=last.0 {
+            let row = &mut self.rows[index as usize];
+            self.nodes[carried.0] = Node(index);
+            let displaced = (row.inst.unwrap_or(moved), row.may_stop);
+            (row.inst, row.may_stop, row.defines) = (Some(carried.0), carried.1, true);
+            if index != first.0 {
+                row.state = Node(index - 1);
+            }
+            carried = displaced;
+        }
+    }
+
+    /// The instructions that may write, each after those that dominate it.
+    pub fn writes(&self) -> Vec<Inst> {
+        self.rows.iter().filter(|row| row.defines).filter_map(|row| row.inst).collect()
+    }
+
+    /// The instructions that have nodes, in the same order.
+    pub fn accesses(&self) -> Vec<Inst> {
+        self.rows.iter().filter_map(|row| row.inst).collect()
     }
 
     #[inline]
@@ -262,6 +306,33 @@ impl MemorySsa {
             }
         }
         true
+    }
+
+    /// The last write to a location before an instruction, if that is the same on all paths.
+    pub fn clobber(&self, f: &Function<'_>, point: Inst, location: &Location) -> Clobber {
+        let (body, memory) = (&*f.body, self.memory(f));
+        let (mut state, mut budget) = (self.state_before(point), Budget(MAX_CLOBBER_STEPS));
+        while state != Node::ENTRY {
+            let row = self.row(state);
+            state = match (row.inst, self.dominators.immediate(row.block)) {
+                _ if !budget.spend(1) => return Clobber::Unknown,
+                (Some(write), _) if body.is_placed(write) && memory.affects(write, location, ModRef::WRITE) => {
+                    return Clobber::Write(write);
+                }
+                (Some(_), _) => row.state,
+                (None, above) => {
+                    let above = above.map_or(Node::ENTRY, |above| self.spans[above].on_exit);
+                    // In an earlier round of a cycle, the same instructions computed another address.
+                    let is_fixed = self.dominators.available_in(body, location.base, row.block);
+                    let sought = if is_fixed { *location } else { location.widened() };
+                    if !self.is_unchanged(f, (above, state), &sought, &mut budget) {
+                        return Clobber::Unknown;
+                    }
+                    above
+                }
+            };
+        }
+        Clobber::None
     }
 
     /// Whether a location, whose address is known in state `from`, holds the same in state `to`.

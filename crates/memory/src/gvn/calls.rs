@@ -58,7 +58,7 @@ impl Sweep<'_, '_> {
             || module.call_has(body, call, AttrKind::ReturnsTwice)
             || self.f.attrs().has(AttrKind::PresplitCoroutine)
             || self.f.env.strict && body.intrinsic(call).is_none();
-        let copies = |index| module.call_param_attrs(body, call, index).iter().any(|set| set.has(AttrKind::ByVal));
+        let copies = |index| bulk::argument_has(self.f, call, index, AttrKind::ByVal);
         match self.ssa.node(call) {
             _ if is_special => None,
             Some(_) if (0..body.call_args(call).len()).any(copies) => None,

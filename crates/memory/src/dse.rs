@@ -1,0 +1,111 @@
+//! Dead store elimination: writes that nothing reads, and writes of what is there already.
+
+mod liveness;
+mod redundant;
+
+use hone_analysis::{Extent, Location};
+use hone_edit::Function;
+use hone_ir::{Inst, Intrinsic, MdKind, MemoryLocation, ModRef, Op, Value};
+
+use crate::bulk::{self, Aligned, Bulk};
+use crate::ssa::MemorySsa;
+
+pub fn dse(f: &mut Function<'_>) {
+    let mut ssa = MemorySsa::new(f);
+    let writes = ssa.writes();
+    for &write in &writes {
+        redundant::visit(f, &mut ssa, write);
+    }
+    // Later writes go first: a copy that dies no longer keeps its source alive.
+    let mut search = liveness::Search::default();
+    for &inst in writes.iter().rev() {
+        let Some(write) = f.body.is_placed(inst).then(|| removable_write(f, &ssa, inst)).flatten() else { continue };
+        match (search.needed_bytes(f, &ssa, &write), Bulk::of(f.body, inst)) {
+            (Some(needed), _) if needed.is_empty() => erase(f, inst, "dead writes"),
+            (Some(needed), Some(bulk)) => shorten(f, bulk, needed),
+            _ => {}
+        }
+    }
+}
+
+/// The bytes that an instruction writes.
+struct Write {
+    inst: Inst,
+    location: Location,
+    /// How many bytes it writes, if that is no constant.
+    length: Option<Value>,
+}
+
+/// What an instruction writes whenever it completes.
+#[inline]
+fn certain_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write> {
+    use Intrinsic::*;
+    let memory = ssa.memory(f);
+    let location = match (f.body.op(inst), f.body.intrinsic(inst)) {
+        (Op::Store(_), _) => return Some(Write { inst, location: memory.location(inst)?, length: None }),
+        (_, Some(Memcpy | MemcpyInline | Memmove | Memset | MemsetInline))
+        | (_, Some(MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic)) => {
+            memory.argument_location(inst, 0)
+        }
+        (Op::Call(_), None)
+            if f.body.ty(inst).is_pointer()
+                && matches!(f.body.call_args(inst).len(), 3 | 4)
+                && matches!(memory.library_call(inst), Some("strncpy" | "__memset_chk" | "__memcpy_chk")) =>
+        {
+            let extent = f.ctx.as_u64(f.body.operand(inst, 2)).map_or(Extent::Onwards, Extent::Exactly);
+            memory.locate(f.body.operand(inst, 0), extent)
+        }
+        _ => return None,
+    };
+    Some(Write { inst, location, length: Some(f.body.operand(inst, 2)).filter(|length| !length.is_const()) })
+}
+
+/// What an instruction may write, if that is all that it does.
+fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write> {
+    use Intrinsic::{InitTrampoline, MaskedStore, MemsetPattern};
+    let (body, memory) = (&*f.body, ssa.memory(f));
+    match body.op(inst) {
+        Op::Store(access) if access.is_unordered() => return certain_write(f, ssa, inst),
+        Op::Call(_) if !body.has_uses(inst) && !body.has_bundles(inst) && !bulk::is_volatile(body, inst) => {}
+        _ => return None,
+    }
+    let effects = f.module.call_effects(body, inst);
+    if effects.with(MemoryLocation::Arguments, ModRef::empty()).may_write() || !f.module.always_continues(body, inst) {
+        return None;
+    }
+    certain_write(f, ssa, inst).or_else(|| {
+        matches!(body.intrinsic(inst), None | Some(InitTrampoline | MaskedStore | MemsetPattern)).then_some(())?;
+        let args = body.call_args(inst);
+        let mut written = (0..args.len()).filter(|&index| {
+            f.ctx.scalar(body.ty(args[index])).is_pointer()
+                && memory.argument_access(inst, index, ModRef::all()).contains(ModRef::WRITE)
+        });
+        let index = written.next().filter(|&first| written.all(|other| args[other] == args[first]))?;
+        Some(Write { inst, location: memory.argument_location(inst, index), length: None })
+    })
+}
+
+fn erase(f: &mut Function<'_>, write: Inst, event: &str) {
+    let operands = smallvec::SmallVec::<[Value; 6]>::from_slice(f.body.operands(write));
+    f.erase(write);
+    operands.into_iter().for_each(|operand| _ = f.erase_if_dead(operand));
+    f.count(event);
+}
+
+/// Cuts the ends off a copy or fill, in steps of its alignment.
+fn shorten(f: &mut Function<'_>, bulk: Bulk, needed: std::ops::Range<u64>) {
+    let Some(length) = f.ctx.as_u64(bulk.length) else { return };
+    let align = Aligned::argument(f, bulk.call, 0).1;
+    let (start, end) = (needed.start & !(align.bytes() - 1), align.round_up(needed.end).min(length));
+    // A shorter run pays only if it takes fewer moves, which are up to 16 bytes wide.
+    let moves = |bytes: u64| bytes / 16 + u64::from((bytes % 16).count_ones().min(2 - u32::from(bytes > 16)));
+    if moves(end - start) >= moves(length) {
+        return;
+    }
+    for index in 0..if bulk.is_fill() { 1 } else { 2 } {
+        Aligned::argument(f, bulk.call, index).advanced(f, bulk.call, start).pass(f, bulk.call, index);
+    }
+    f.body.set_operand(bulk.call, 2, f.ctx.uint(f.body.ty(bulk.length), end - start));
+    f.body.retain_metadata(bulk.call, |kind| kind != MdKind::TBAA_STRUCT && kind != MdKind::TBAA);
+    f.count("writes shortened");
+}

@@ -1,0 +1,290 @@
+//! Which bytes of a write may be read, found by following the paths from it until they are overwritten.
+
+use std::ops::Range;
+
+use hone_analysis::{Extent, Location, Memory, Overlap};
+use hone_edit::Function;
+use hone_ir::{Attr, AttrKind, Block, Inst, Intrinsic, MemoryLocation, ModRef, Op, SideTable, Value};
+
+use super::{Write, certain_write};
+use crate::bulk::Bulk;
+use crate::ssa::{Budget, MemorySsa, Row};
+use crate::visibility::{is_dead_on_return, is_dead_on_unwind};
+
+/// How many instructions and edges are looked at for one write.
+const MAX_STEPS: u32 = 250;
+
+/// One bit for each of the equal parts into which the written bytes are cut.
+type Parts = u128;
+
+/// How much a path still knows of the written address. It knows less once it runs the address's computation again.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Knowledge {
+    #[default]
+    Everything,
+    /// Alias scopes may have been declared anew.
+    Address,
+    Object,
+    Nothing,
+}
+
+/// Tables that all the searches in a function share.
+#[derive(Default)]
+pub struct Search {
+    number: u32,
+    /// What the latest search has followed into each block.
+    seen: SideTable<Block, (u32, Parts, Knowledge)>,
+    pending: Vec<(Block, Option<Inst>, Parts, Knowledge)>,
+}
+
+struct Tracker<'t> {
+    f: &'t Function<'t>,
+    ssa: &'t MemorySsa,
+    memory: Memory<'t>,
+    write: &'t Write,
+    /// The pointer that the address is computed from, not looking through phis.
+    root: Value,
+    /// The logarithm of the size of a part.
+    shift: u32,
+    all: Parts,
+}
+
+fn span(parts: Range<u64>) -> Parts {
+    let below = |end: u64| Parts::MAX.checked_shl(end.min(128) as u32).map_or(Parts::MAX, |above| !above);
+    below(parts.end) & !below(parts.start)
+}
+
+impl Search {
+    /// The range of the written bytes outside which none is read, if that leaves any out.
+    pub fn needed_bytes(&mut self, f: &Function<'_>, ssa: &MemorySsa, write: &Write) -> Option<Range<u64>> {
+        let (body, tracker) = (&*f.body, Tracker::new(f, ssa, write));
+        let can_shrink = Bulk::of(body, write.inst).is_some();
+        let (mut needed, mut was_overwritten, mut budget): (Parts, _, _) = (0, false, Budget(MAX_STEPS));
+        self.number += 1;
+        self.pending.clear();
+        self.pending.push((body.block_of(write.inst), Some(write.inst), tracker.all, Knowledge::Everything));
+        while let Some((block, from, mut live, knowledge)) = self.pending.pop() {
+            let location = tracker.location(knowledge);
+            for (inst, row) in ssa.forwards(block, from) {
+                budget.spend(1).then_some(())?;
+                if body.is_placed(inst) {
+                    let (is_read, overwritten) = tracker.effect(inst, row, &location, live, knowledge);
+                    was_overwritten |= overwritten != 0;
+                    if is_read {
+                        needed |= std::mem::take(&mut live);
+                    }
+                    live &= !overwritten;
+                    if live == 0 {
+                        break;
+                    }
+                }
+            }
+            if live != 0 && tracker.is_seen_after(body.terminator(block)?) {
+                needed |= live;
+            }
+            if needed != 0 && (!can_shrink || needed & 1 != 0 && needed > tracker.all >> 1) {
+                return None;
+            }
+            live &= !needed;
+            for next in body.successors(block).take_while(|_| live != 0) {
+                budget.spend(1).then_some(())?;
+                self.enter(next, live, knowledge.max(tracker.knowledge_after(block, next)));
+            }
+        }
+        // What is written just before a trap or an endless loop stays, for whoever looks at the process.
+        (was_overwritten || is_dead_on_return(f, tracker.memory, &write.location)).then(|| tracker.bytes(needed))
+    }
+
+    fn enter(&mut self, block: Block, live: Parts, knowledge: Knowledge) {
+        let seen = &mut self.seen[block];
+        if seen.0 != self.number || seen.2 < knowledge {
+            *seen = (self.number, 0, knowledge);
+        }
+        if live & !seen.1 != 0 {
+            self.pending.push((block, None, live & !seen.1, seen.2));
+            seen.1 |= live;
+        }
+    }
+}
+
+impl<'t> Tracker<'t> {
+    fn new(f: &'t Function<'_>, ssa: &'t MemorySsa, write: &'t Write) -> Tracker<'t> {
+        let (memory, size) = (ssa.memory(f), write.location.extent.bound().unwrap_or(1).max(1));
+        let shift = (64 - (size - 1).leading_zeros()).saturating_sub(Parts::BITS.ilog2());
+        let (root, all) = (memory.underlying_object(write.location.base), span(0..size.div_ceil(1 << shift)));
+        Tracker { f, ssa, memory, write, root, shift, all }
+    }
+
+    /// The bytes from the first of the parts to the last.
+    fn bytes(&self, parts: Parts) -> Range<u64> {
+        if parts == 0 {
+            return 0..0;
+        }
+        let end = u64::from(Parts::BITS - parts.leading_zeros()).saturating_mul(1 << self.shift);
+        u64::from(parts.trailing_zeros()) << self.shift
+            ..end.min(self.write.location.extent.bound().unwrap_or(u64::MAX).max(1))
+    }
+
+    fn location(&self, knowledge: Knowledge) -> Location {
+        match knowledge {
+            Knowledge::Everything => self.write.location,
+            Knowledge::Address => self.write.location.without_scopes(),
+            _ => self.write.location.without_scopes().widened(),
+        }
+    }
+
+    fn knowledge_after(&self, from: Block, to: Block) -> Knowledge {
+        let (body, order) = (&*self.f.body, self.ssa.order());
+        let stays = |value: Value| {
+            let is_outside = |home: Block| !order.may_repeat(home) || self.ssa.dominators.strictly_dominates(home, to);
+            value.as_inst().is_none_or(|inst| is_outside(body.block_of(inst)))
+        };
+        if order.rank(to) > order.rank(from) {
+            Knowledge::Everything
+        } else if !stays(self.root) {
+            Knowledge::Nothing
+        } else if !stays(self.write.location.base) || !self.write.length.is_none_or(stays) {
+            Knowledge::Object
+        } else if self.ssa.renews_scopes {
+            Knowledge::Address
+        } else {
+            Knowledge::Everything
+        }
+    }
+
+    /// Whether a block's terminator leaves the function to someone who can see the write.
+    fn is_seen_after(&self, last: Inst) -> bool {
+        let (f, location) = (self.f, &self.write.location);
+        match f.body.op(last) {
+            Op::Ret => !is_dead_on_return(f, self.memory, location),
+            Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => !is_dead_on_unwind(f, self.memory, location, last),
+            _ => false,
+        }
+    }
+
+    /// Whether an instruction may read a live part, and else which parts it overwrites.
+    #[inline]
+    fn effect(&self, inst: Inst, row: &Row, location: &Location, live: Parts, knowledge: Knowledge) -> (bool, Parts) {
+        let (f, body) = (self.f, &*self.f.body);
+        let is_call = body.op(inst).call_site().is_some();
+        let mut overwritten = 0;
+        if is_call {
+            if row.may_stop && f.module.may_throw(body, inst) && !is_dead_on_unwind(f, self.memory, location, inst) {
+                return (true, 0);
+            }
+            if let Some(ended) = self.ended_object(inst) {
+                if ended == self.root && knowledge < Knowledge::Nothing {
+                    return (false, self.all);
+                } else if body.intrinsic(inst).is_some() {
+                    return (false, 0);
+                }
+            }
+            if knowledge < Knowledge::Object && body.intrinsic(inst).is_none() {
+                overwritten = self.initialized_parts(inst, location);
+            }
+        }
+        if self.reads(inst, location, live & !overwritten) {
+            return (true, 0);
+        }
+        let later = row.defines.then(|| certain_write(f, self.ssa, inst)).flatten();
+        (false, overwritten | later.map_or(0, |later| self.overwritten_parts(&later, location, knowledge)))
+    }
+
+    #[inline]
+    fn reads(&self, inst: Inst, location: &Location, mut live: Parts) -> bool {
+        let may_read = |location: &Location| self.memory.affects(inst, location, ModRef::READ);
+        if live == 0 || !may_read(location) {
+            return false;
+        }
+        while live != 0 && live != self.all && location.extent.bound().is_some() {
+            let first = live.trailing_zeros();
+            let run = span(first.into()..(first + (live >> first).trailing_ones()).into());
+            let bytes = self.bytes(run);
+            if may_read(&location.part(bytes.start as i64, Extent::AtMost(bytes.end - bytes.start))) {
+                return true;
+            }
+            live &= !run;
+        }
+        live != 0
+    }
+
+    /// The object whose contents a call makes undefined.
+    fn ended_object(&self, call: Inst) -> Option<Value> {
+        let body = &*self.f.body;
+        match body.intrinsic(call) {
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => Some(body.operand(call, 0)),
+            Some(_) => None,
+            None => {
+                let is_passed = body
+                    .call_args(call)
+                    .first()
+                    .is_some_and(|&first| self.memory.underlying_object(first) == self.root);
+                is_passed
+                    .then(|| self.memory.freed_pointer(call))
+                    .flatten()
+                    .map(|freed| self.memory.underlying_object(freed))
+            }
+        }
+    }
+
+    fn overwritten_parts(&self, later: &Write, location: &Location, knowledge: Knowledge) -> Parts {
+        let size = later.location.extent.exact();
+        let is_whole_object =
+            || later.location.offset == 0 && size.is_some() && size == self.memory.object_size(self.root);
+        if later.location.base == self.root && knowledge < Knowledge::Nothing && is_whole_object() {
+            return self.all;
+        }
+        if later.location.object != location.object || knowledge >= Knowledge::Object {
+            return 0;
+        }
+        let Overlap::At(start) = self.memory.overlap(location, &later.location) else { return 0 };
+        let stored_type =
+            |write: &Write| self.memory.accessed(write.inst).map(|(_, ty)| self.f.layout.scaled_store_size(ty));
+        match size {
+            Some(size) => self.parts_within(start, size),
+            None if start != 0 => 0,
+            None if later.length.is_some() && later.length == self.write.length => self.all,
+            None if stored_type(later).is_some() && stored_type(later) == stored_type(self.write) => self.all,
+            None => 0,
+        }
+    }
+
+    /// The parts that lie wholly in `size` bytes from `start` on.
+    fn parts_within(&self, start: i64, size: u64) -> Parts {
+        let Some(own) = self.write.location.extent.bound() else { return 0 };
+        let end = (i128::from(start) + i128::from(size)).clamp(0, own.into()) as u64;
+        let last = if end == own { Parts::BITS.into() } else { end >> self.shift };
+        span((start.max(0) as u64).div_ceil(1 << self.shift)..last) & self.all
+    }
+
+    /// The parts that a call promises, by `initializes`, to write before it reads them.
+    fn initialized_parts(&self, call: Inst, location: &Location) -> Parts {
+        let (f, body) = (self.f, &*self.f.body);
+        let args = body.call_args(call);
+        let mut aliases = (0..args.len()).filter(|&index| body.ty(args[index]).is_pointer());
+        let at = |index: usize| self.memory.overlap(location, &self.memory.locate(args[index], Extent::Anywhere));
+        let promised = |index: usize| {
+            let attrs = f.module.call_param_attrs(body, call, index);
+            let promise = attrs.into_iter().find_map(|attrs| attrs.get(AttrKind::Initializes));
+            promise.filter(|_| !attrs.iter().any(|attrs| attrs.has(AttrKind::ByVal))).zip(Some(index))
+        };
+        let Some((Attr::Initializes(ranges), index)) =
+            aliases.clone().filter_map(promised).find(|found| at(found.1) != Overlap::No)
+        else {
+            return 0;
+        };
+        let Overlap::At(start) = at(index) else { return 0 };
+        let keeps_to_arguments = !f.module.call_effects(body, call).at(MemoryLocation::Other).contains(ModRef::READ);
+        let is_private = |before: Inst| location.objects().all(|object| !self.memory.has_escaped(object, before));
+        // The promise is void if the call unwinds, and says nothing of other ways to the same memory.
+        if matches!(body.op(call), Op::Invoke(_)) && f.module.may_throw(body, call)
+            || aliases.any(|other| other != index && at(other) != Overlap::No)
+            || !keeps_to_arguments && !body.prev(call).is_some_and(is_private)
+        {
+            return 0;
+        }
+        ranges
+            .iter()
+            .fold(0, |parts, &(from, to)| parts | self.parts_within(start.saturating_add(from), to.abs_diff(from)))
+    }
+}

@@ -1,0 +1,192 @@
+//! Removes copies: by reading from where the bytes came from, or by writing them where they will go.
+
+mod call_slot;
+mod fills;
+mod forward;
+mod stack_move;
+
+use hone_analysis::{Extent, Location, Overlap};
+use hone_edit::Function;
+use hone_ir::{Inst, Intrinsic, Op, SideTable, Value};
+
+use crate::bulk::{self, Aligned, Bulk};
+use crate::ssa::{Budget, Clobber, MemorySsa};
+
+/// How many writes may stand between two instructions that are joined.
+const MAX_STEPS: u32 = 100;
+/// How often one copy is rewritten.
+const MAX_REWRITES: usize = 8;
+
+pub fn memcpyopt(f: &mut Function<'_>) {
+    let ssa = MemorySsa::new(f);
+    let mut pass = Copies { f, ssa, is_in_run: SideTable::default() };
+    for inst in pass.ssa.accesses() {
+        let mut next = Some(inst).filter(|&inst| pass.f.body.is_placed(inst));
+        for _ in 0..MAX_REWRITES {
+            let Some(inst) = next else { break };
+            next = pass.visit(inst);
+        }
+    }
+}
+
+struct Copies<'c, 'a> {
+    f: &'c mut Function<'a>,
+    ssa: MemorySsa,
+    /// The writes that were looked at as part of a run of fills.
+    is_in_run: SideTable<Inst, bool>,
+}
+
+/// A `memcpy`, or a load and a store of its result.
+#[derive(Clone, Copy)]
+struct Transfer {
+    read: Inst,
+    write: Inst,
+    source: Aligned,
+    target: Aligned,
+    size: u64,
+}
+
+impl Copies<'_, '_> {
+    /// Gives an instruction that replaces this one and deserves a look of its own.
+    fn visit(&mut self, inst: Inst) -> Option<Inst> {
+        match (self.f.body.op(inst), Bulk::of(self.f.body, inst)) {
+            (_, Some(bulk)) if self.is_idle(bulk) => self.erase(inst, "idle copies and fills"),
+            (_, Some(bulk)) if bulk.is_fill() => self.merge_fills(inst),
+            (_, Some(bulk)) => return self.visit_copy(bulk),
+            (Op::Store(access), _) if access.is_simple() => return self.visit_store(inst),
+            (Op::Call(_) | Op::Invoke(_), _) if self.f.body.intrinsic(inst).is_none() => {
+                (0..self.f.body.call_args(inst).len()).for_each(|index| _ = self.forward_argument(inst, index));
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn is_idle(&self, bulk: Bulk) -> bool {
+        self.f.ctx.is_zero(bulk.length) || self.f.ctx.is_undef_or_poison(bulk.length) || bulk.source == bulk.target
+    }
+
+    fn visit_copy(&mut self, mut bulk: Bulk) -> Option<Inst> {
+        let (call, memory) = (bulk.call, self.ssa.memory(self.f));
+        let [target, source] = [0, 1].map(|index| memory.argument_location(call, index));
+        if memory.overlap(&target, &source) == Overlap::At(0) {
+            self.erase(call, "idle copies and fills");
+            return None;
+        }
+        if bulk.intrinsic == Intrinsic::Memmove {
+            if source.is_constant || !memory.may_overlap(&target, &source) {
+                let pointers = [0, 1].map(|index| Aligned::argument(self.f, call, index));
+                let copy = bulk::copy(self.f, call, Intrinsic::Memcpy, pointers, bulk.length);
+                self.f.body.set_attachments(copy, self.f.body.attachments(call));
+                self.replace(call, copy, "moves that are copies");
+                bulk = Bulk::of(self.f.body, copy)?;
+            } else if self.moves_within_fill(bulk, &target, &source) {
+                self.erase(call, "idle copies and fills");
+                return None;
+            }
+        }
+        if let Some(fill) = self.fill_from_constant(bulk) {
+            return Some(fill);
+        }
+        let clobber = self.ssa.clobber(self.f, bulk.call, &source);
+        if self.is_uninitialized(clobber, &source) {
+            self.erase(bulk.call, "copies of nothing");
+            return None;
+        }
+        let [to, from] = [0, 1].map(|index| Aligned::argument(self.f, bulk.call, index));
+        let transfer = source.extent.exact().map(|size| Transfer {
+            read: bulk.call,
+            write: bulk.call,
+            source: from,
+            target: to,
+            size,
+        });
+        if let Clobber::Write(write) = clobber {
+            if transfer.is_some_and(|transfer| self.write_in_place(write, transfer).is_some()) {
+                return None;
+            }
+            if let Some(rewritten) = Bulk::of(self.f.body, write).and_then(|first| self.forward_copy(first, bulk)) {
+                return rewritten;
+            }
+        }
+        self.merge_slots(transfer?);
+        None
+    }
+
+    fn visit_store(&mut self, store: Inst) -> Option<Inst> {
+        let (body, value) = (&*self.f.body, self.f.body.operand(store, 0));
+        let Some(load) = value.as_inst().filter(|&load| {
+            matches!(body.op(load), Op::Load(access) if access.is_simple())
+                && body.has_one_use(load)
+                && body.block_of(load) == body.block_of(store)
+        }) else {
+            self.merge_fills(store);
+            return None;
+        };
+        let (source, target) = (Aligned::of_access(self.f, load)?, Aligned::of_access(self.f, store)?);
+        let (ty, size) = (body.ty(value), self.f.layout.store_size(body.ty(value))?);
+        let transfer = Transfer { read: load, write: store, source, target, size };
+        if matches!(body.op(source.0), Op::Alloca { .. }) {
+            let is_in_place = match self.ssa.clobber(self.f, load, &self.locate(source.0, size)) {
+                Clobber::Write(write) => self.write_in_place(write, transfer).is_some(),
+                _ => false,
+            };
+            if is_in_place || self.merge_slots(transfer).is_some() {
+                return None;
+            }
+        }
+        ty.is_aggregate().then(|| self.copy_aggregate(transfer)).flatten()
+    }
+
+    /// Turns the load and store of an aggregate, which a back end would take apart, into a copy.
+    fn copy_aggregate(&mut self, transfer: Transfer) -> Option<Inst> {
+        let Transfer { read, write, source, target, size } = transfer;
+        let memory = self.ssa.memory(self.f);
+        let (from, to) = (memory.location(read)?, memory.location(write)?);
+        (memory.has_builtin("memcpy") && memory.has_builtin("memmove") && self.is_unchanged(read, write, &from))
+            .then_some(())?;
+        let kind =
+            if memory.may_overlap(&from, &to) && !from.is_constant { Intrinsic::Memmove } else { Intrinsic::Memcpy };
+        let copy = bulk::copy(self.f, write, kind, [target, source], self.length(size));
+        Some(self.replace(write, copy, "aggregates copied"))
+    }
+
+    fn length(&self, size: u64) -> Value {
+        self.f.ctx.uint(hone_ir::Type::I64, size).into()
+    }
+
+    fn locate(&self, pointer: Value, size: u64) -> Location {
+        self.ssa.memory(self.f).locate(pointer, Extent::Exactly(size))
+    }
+
+    /// Whether what `first` reads at a location is still there before `last`, which it dominates.
+    fn is_unchanged(&self, first: Inst, last: Inst, location: &Location) -> bool {
+        let may_overwrite_it = self.f.body.intrinsic(first) == Some(Intrinsic::Memmove);
+        let start = if may_overwrite_it { self.ssa.state_before(first) } else { self.ssa.state_after(first) };
+        let states = (start, self.ssa.state_before(last));
+        self.ssa.is_unchanged(self.f, states, location, &mut Budget(MAX_STEPS))
+    }
+
+    /// Whether a location, whose last write is given, lies in a stack slot that holds nothing yet.
+    fn is_uninitialized(&self, clobber: Clobber, location: &Location) -> bool {
+        let (body, slot) = (&*self.f.body, self.f.memory().underlying_object(location.base));
+        matches!(body.op(slot), Op::Alloca { .. })
+            && match clobber {
+                Clobber::Write(start) => body.matches_intrinsic(start, Intrinsic::LifetimeStart) == Some([slot]),
+                clobber => clobber == Clobber::None,
+            }
+    }
+
+    fn replace(&mut self, old: Inst, new: Inst, event: &str) -> Inst {
+        self.ssa.rebind(old, new);
+        self.erase(old, event);
+        new
+    }
+
+    fn erase(&mut self, write: Inst, event: &str) {
+        let operands = smallvec::SmallVec::<[Value; 6]>::from_slice(self.f.body.operands(write));
+        self.f.erase(write);
+        operands.into_iter().for_each(|operand| _ = self.f.erase_if_dead(operand));
+        self.f.count(event);
+    }
+}

@@ -1,0 +1,123 @@
+//! Lets a call write its result straight to where a copy would take it.
+
+use hone_analysis::{Extent, Location};
+use hone_ir::{AttrKind, Captures, Inst, Intrinsic, ModRef, Op, Position, Value};
+use smallvec::SmallVec;
+
+use super::{Copies, MAX_STEPS, Transfer};
+use crate::bulk::{argument_has, is_volatile};
+use crate::visibility::{is_dead_on_unwind, is_writable};
+
+impl Copies<'_, '_> {
+    /// `call` is the last write to the source of the transfer.
+    pub(super) fn write_in_place(&mut self, call: Inst, transfer: Transfer) -> Option<()> {
+        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
+        let (slot, target) = (transfer.source.0, transfer.target.0);
+        let Op::Alloca { align, inalloca: false, swifterror: false, .. } = body.op(slot) else { return None };
+        let is_marker =
+            |user: Inst| matches!(body.intrinsic(user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
+        let mut users = body.users(slot);
+        let is_private = users
+            .by_ref()
+            .take(MAX_STEPS as usize)
+            .all(|user| user == call || user == transfer.read || is_marker(user))
+            && users.next().is_none();
+        drop(users);
+        let fits = is_private
+            && matches!(body.op(call), Op::Call(_))
+            && !is_marker(call)
+            && !is_volatile(body, call)
+            && !body.has_bundles(call)
+            && body.block_of(call) == body.block_of(transfer.write)
+            && body.ty(slot) == body.ty(target)
+            && memory.alloca_size(slot.as_inst()?)? == transfer.size;
+        fits.then_some(())?;
+        let indices: SmallVec<[usize; 2]> =
+            (0..body.call_args(call).len()).filter(|&index| body.operand(call, index) == slot).collect();
+        let (source, written) = (self.locate(slot, transfer.size), self.locate(target, transfer.size));
+        // In a loop, the slot could still hold what the last round left in it.
+        let is_fresh = !self.ssa.order().may_repeat(body.block_of(call))
+            || self.is_uninitialized(self.ssa.clobber(self.f, call, &source), &source);
+        let can_write = written.only_object().is_some_and(|object| is_writable(self.f, object))
+            && memory.is_dereferenceable(target, transfer.size);
+        let is_copied = indices.iter().any(|&index| argument_has(self.f, call, index, AttrKind::ByVal));
+        (is_fresh && can_write && !indices.is_empty() && !is_copied && !memory.affects(call, &written, ModRef::all()))
+            .then_some(())?;
+        let captures =
+            indices.iter().fold(Captures::empty(), |all, &index| all | memory.argument_captures(call, index));
+        self.hides_capture(call, captures, &transfer, &written).then_some(())?;
+        let start = self.clear_way(call, transfer.write, &written)?;
+        let address = target.as_inst().filter(|_| !self.ssa.dominators.available_at(body, target, call));
+        let is_ready = |operand: &Value| self.ssa.dominators.available_at(body, *operand, call);
+        address
+            .is_none_or(|address| matches!(body.op(address), Op::Gep(_)) && body.operands(address).iter().all(is_ready))
+            .then_some(())?;
+        self.ensure_alignment(transfer.target, align)?;
+
+        if let Some(address) = address {
+            self.f.body.place(address, Position::Before(call));
+        }
+        if let Some(start) = start {
+            self.f.body.place(start, Position::Before(call));
+            self.ssa.move_before(start, call);
+        }
+        indices.iter().for_each(|&index| self.f.body.set_operand(call, index, target));
+        self.forget_alias_metadata(call);
+        if !captures.is_empty() {
+            self.ssa.aliases.forget_escape(written.object.value);
+        }
+        self.erase(transfer.write, "results written in place");
+        Some(())
+    }
+
+    /// Whether nothing can use what the call keeps of the slot's address to tell it from the target.
+    fn hides_capture(&self, call: Inst, captures: Captures, transfer: &Transfer, target: &Location) -> bool {
+        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
+        if captures.is_empty() {
+            return true;
+        }
+        let may_be_target = |&argument: &Value| {
+            body.ty(argument).is_pointer()
+                && memory.may_overlap(&target.widened(), &memory.locate(argument, Extent::Anywhere))
+        };
+        if memory.has_escaped(target.object, call) || body.call_args(call).iter().any(may_be_target) {
+            return false;
+        }
+        if !captures.intersects(Captures::PROVENANCE) {
+            return true;
+        }
+        let source = self.locate(transfer.source.0, transfer.size);
+        let ends = |inst: Inst| body.matches_intrinsic(inst, Intrinsic::LifetimeEnd) == Some([transfer.source.0]);
+        let block = body.block_of(call);
+        let later = self.ssa.forwards(block, Some(call)).map(|(inst, _)| inst).enumerate();
+        let is_other = |inst: Inst| body.is_placed(inst) && inst != transfer.read && inst != transfer.write;
+        let mut relevant = later.filter(|&(step, inst)| {
+            step >= MAX_STEPS as usize || is_other(inst) && memory.affects(inst, &source, ModRef::all())
+        });
+        match relevant.next() {
+            Some((_, inst)) => ends(inst),
+            None => body.terminator(block).is_some_and(|last| body.op(last) == Op::Ret),
+        }
+    }
+
+    /// Succeeds if nothing from the call to the copy can see that the target is written early. Gives the start of the
+    /// target's lifetime if that lies between them.
+    fn clear_way(&self, call: Inst, copy: Inst, target: &Location) -> Option<Option<Inst>> {
+        let (f, memory) = (&*self.f, self.ssa.memory(self.f));
+        let mut start = None;
+        for (inst, _) in self.ssa.before(copy).take(MAX_STEPS as usize).filter(|&(inst, _)| f.body.is_placed(inst)) {
+            if f.module.may_throw(f.body, inst) && !is_dead_on_unwind(f, memory, target, inst) {
+                return None;
+            }
+            if inst == call {
+                return Some(start);
+            }
+            if memory.affects(inst, target, ModRef::all()) {
+                let [object] = f.body.matches_intrinsic(inst, Intrinsic::LifetimeStart)?;
+                (start.replace(inst).is_none() && self.ssa.dominators.available_at(f.body, object, call))
+                    .then_some(())?;
+            }
+        }
+        None
+    }
+}
