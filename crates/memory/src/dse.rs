@@ -13,9 +13,7 @@ use crate::ssa::MemorySsa;
 pub fn dse(f: &mut Function<'_>) {
     let mut ssa = MemorySsa::new(f);
     let writes = ssa.writes();
-    for &write in &writes {
-        redundant::visit(f, &mut ssa, write);
-    }
+
     // Later writes go first: a copy that dies no longer keeps its source alive.
     let mut search = liveness::Search::default();
     for &inst in writes.iter().rev() {
@@ -25,6 +23,9 @@ pub fn dse(f: &mut Function<'_>) {
             (Some(needed), Some(bulk)) => shorten(f, bulk, needed),
             _ => {}
         }
+    }
+    for write in writes {
+        redundant::visit(f, &mut ssa, write);
     }
 }
 

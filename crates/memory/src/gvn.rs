@@ -21,6 +21,7 @@ use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Op, SideTable, TailKind, Type, Value};
 pub use options::Options;
 
+use crate::key::Key;
 use crate::ssa::MemorySsa;
 
 const MAX_SWEEPS: usize = 4;
@@ -149,7 +150,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
 
     /// Numbers an instruction whose result depends on its operands alone.
     fn visit_operation(&mut self, inst: Inst, is_fresh: bool) {
-        let key = table::Key::of(self.f.body, inst);
+        let key = Key::of(self.f.body, inst);
         let slot = self.table.find(&key);
         if let Some(leader) = self.leader(slot, inst, self.block) {
             self.f.reuse(leader, inst);

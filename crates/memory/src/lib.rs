@@ -4,6 +4,9 @@ mod adce;
 mod bulk;
 mod dse;
 pub mod gvn;
+mod interference;
+mod key;
+mod licm;
 mod memcpyopt;
 mod speculate;
 mod ssa;
@@ -13,6 +16,7 @@ pub use adce::adce;
 pub use dse::dse;
 pub use gvn::gvn;
 use hone_edit::{Pass, Run};
+pub use licm::licm;
 pub use memcpyopt::memcpyopt;
 
 pub const PASSES: &[Pass] = &[
@@ -26,5 +30,15 @@ pub const PASSES: &[Pass] = &[
         gvn::Options::parse(parameters).map(|options| Run::function(move |f| gvn(f, &options)))
     })
     .with_parameters("[no-]pre;[no-]load-pre;[no-]split-backedge-load-pre;[no-]memdep;[no-]memoryssa"),
+    Pass::new("licm", |parameters| {
+        let may_speculate = match parameters {
+            [] | ["allowspeculation"] => true,
+            ["no-allowspeculation"] => false,
+            _ => return Err(format!("unknown parameters '{}'", parameters.join(";"))),
+        };
+        Ok(Run::function(move |f| licm(f, may_speculate)))
+    })
+    .with_parameters("[no-]allowspeculation")
+    .on_loops(),
     Pass::new("memcpyopt", |_| Ok(Run::function(memcpyopt))),
 ];

@@ -81,7 +81,7 @@ pub struct MemorySsa {
 
 /// Whether an instruction may write and whether it may stop, if it needs a node.
 #[inline]
-fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
+pub fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
     use Intrinsic::{Assume, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
     let (module, body) = (f.module, &*f.body);
     match body.op(inst) {

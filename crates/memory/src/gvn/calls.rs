@@ -1,11 +1,11 @@
 //! Calls whose result, or whose work, an earlier call has.
 
-use hone_analysis::Extent;
-use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Op, TailKind, Type, Value};
+use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, TailKind, Type, Value};
 
 use super::Sweep;
-use super::table::Key;
 use crate::bulk::{self, Bulk};
+use crate::interference::disturbs_call;
+use crate::key::Key;
 
 impl Sweep<'_, '_> {
     pub(super) fn visit_call(&mut self, call: Inst, is_fresh: bool) {
@@ -23,8 +23,7 @@ impl Sweep<'_, '_> {
         }
         let Some(effects) = self.repeatable_effects(call) else { return };
         let key = Key::of(self.f.body, call);
-        let is_current =
-            |&leader: &Inst| effects == MemoryEffects::NONE || self.sees_same_memory(leader, call, effects);
+        let is_current = |&leader: &Inst| effects == MemoryEffects::NONE || self.sees_same_memory(leader, call);
         match self.leader(self.table.find(&key), call, self.block).filter(is_current) {
             Some(leader) => {
                 self.f.reuse(leader, call);
@@ -77,28 +76,10 @@ impl Sweep<'_, '_> {
             && (body.block_of(kept) == body.block_of(later) || !is_convergent(kept))
     }
 
-    fn sees_same_memory(&self, earlier: Inst, call: Inst, effects: MemoryEffects) -> bool {
+    fn sees_same_memory(&self, earlier: Inst, call: Inst) -> bool {
         let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
-        let keeps_to_arguments = effects.with(MemoryLocation::Arguments, ModRef::empty()) == MemoryEffects::NONE;
-        let interferes = |write: Inst, is_other_round: bool| {
-            let written = match body.op(write) {
-                Op::Store(access) if access.is_unordered() => memory.location(write),
-                _ if Bulk::of(body, write).is_some() => Some(memory.argument_location(write, 0)),
-                _ if matches!(body.intrinsic(write), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => {
-                    Some(memory.locate(body.operand(write, 0), Extent::Anywhere))
-                }
-                _ => None,
-            };
-            let is_written = |(index, &argument): (usize, &Value)| {
-                self.f.ctx.scalar(body.ty(argument)).is_pointer()
-                    && memory.affects(write, &memory.argument_location(call, index).without_scopes(), ModRef::WRITE)
-            };
-            match written {
-                Some(written) if is_other_round => memory.affects(call, &written.without_scopes(), ModRef::all()),
-                Some(written) => memory.affects(call, &written, ModRef::all()),
-                None => !keeps_to_arguments || body.call_args(call).iter().enumerate().any(is_written),
-            }
-        };
+
+        let interferes = |write, is_other_round: bool| disturbs_call(self.f, memory, write, call, !is_other_round);
         let states = (self.ssa.state_after(earlier), self.ssa.state_before(call));
         self.ssa.is_clear(body, states, &mut self.budget(), interferes)
     }

@@ -6,7 +6,7 @@ use hone_ir::{Block, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Side
 use smallvec::{SmallVec, smallvec};
 
 use super::Sweep;
-use super::table::{Key, inverse};
+use crate::key::{Key, inverse};
 
 /// How many facts one condition yields.
 const MAX_FACTS: usize = 24;

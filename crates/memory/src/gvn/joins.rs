@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Sweep;
 use super::forward::{Finding, Query, Source, moved_value};
-use super::table::Key;
+use crate::key::Key;
 use crate::speculate::can_load_at;
 use crate::ssa::Budget;
 

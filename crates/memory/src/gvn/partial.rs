@@ -5,7 +5,7 @@ use hone_ir::{Block, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::Sweep;
-use super::table::Key;
+use crate::key::Key;
 
 const MAX_PREDECESSORS: usize = 16;
 
@@ -16,6 +16,12 @@ impl Sweep<'_, '_> {
         // A phi of conditions or addresses would keep them from being folded into branches and accesses.
         if matches!(body.op(inst), Op::Phi | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_))
             || !body.attachments(inst).is_empty()
+        {
+            return None;
+        }
+        // An operation on a pointer may let its object escape.
+        if body.operands(inst).iter().any(|&operand| self.f.ctx.scalar(body.ty(operand)).is_pointer())
+            && body.op(inst) != Op::Select
         {
             return None;
         }

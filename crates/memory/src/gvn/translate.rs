@@ -1,7 +1,7 @@
 //! What a value of a join block is called at the end of a predecessor.
 
 use hone_combine::Simplifier;
-use hone_ir::{BinaryOp, Block, Inst, Op, Position, Value};
+use hone_ir::{BinaryOp, Block, CastOp, Inst, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::Sweep;
@@ -29,6 +29,8 @@ impl Sweep<'_, '_> {
         match body.op(inst) {
             _ if self.dominators.strictly_dominates(body.block_of(inst), join) => Dependence::None,
             Op::Phi if body.block_of(inst) == join => Dependence::Phi(inst),
+            // To repeat it earlier would let the object escape earlier.
+            Op::Cast(CastOp::PtrToInt) => Dependence::Opaque,
             Op::Gep(_) | Op::Cast(_) => Dependence::Operation(inst),
             Op::Binary(BinaryOp::Add) if body.operand(inst, 1).is_const() => Dependence::Operation(inst),
             _ => Dependence::Opaque,

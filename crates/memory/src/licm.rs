@@ -1,0 +1,84 @@
+//! Loop-invariant code motion: takes out of a loop what need not be done in every round.
+
+mod certainty;
+mod effects;
+mod hoist;
+mod promote;
+mod reassociate;
+mod sink;
+
+use hone_analysis::{AliasCache, Dominators, Memory};
+use hone_edit::Function;
+use hone_ir::{Block, Inst, Value};
+use hone_loops::{Loop, Nest, lcssa, loop_simplify};
+
+use self::effects::Effects;
+
+/// A loop with more levels within it is left alone, since each level looks at all those within.
+const MAX_HEIGHT: u32 = 24;
+
+pub fn licm(f: &mut Function<'_>, may_speculate: bool) {
+    if Nest::of(f).is_empty() {
+        return;
+    }
+    loop_simplify(f);
+    lcssa(f);
+    let (nest, dominators) = (Nest::of(f), f.dominators());
+    let aliases = AliasCache::new(f.body, dominators.reverse_post_order());
+    let mut needs_lcssa = false;
+    for of in nest.loops().rev().filter(|&of| nest.height(of) <= MAX_HEIGHT) {
+        let Some(entry) = nest.preheader(f.body, of).and_then(|preheader| f.body.terminator(preheader)) else {
+            continue;
+        };
+        let mut blocks = nest.blocks(of).to_vec();
+        blocks.sort_unstable_by_key(|&block| aliases.order.rank(block));
+        let effects = Effects::new(f, &blocks);
+        let (nest, dominators, aliases) = (&*nest, &*dominators, &aliases);
+        let mut mover = Mover { f, nest, dominators, aliases, of, entry, blocks, effects, may_speculate };
+        let has_own_exits = nest.has_dedicated_exits(mover.f.body, of);
+        needs_lcssa |= has_own_exits && mover.sink();
+        let certain_accesses = mover.hoist();
+        needs_lcssa |= mover.promote(&certain_accesses, has_own_exits);
+    }
+    if needs_lcssa {
+        lcssa(f);
+    }
+}
+
+/// The work on one loop.
+struct Mover<'m, 'a> {
+    f: &'m mut Function<'a>,
+    nest: &'m Nest,
+    dominators: &'m Dominators,
+    aliases: &'m AliasCache,
+    of: Loop,
+    /// The jump into the loop.
+    entry: Inst,
+    /// In reverse post-order.
+    blocks: Vec<Block>,
+    effects: Effects,
+    may_speculate: bool,
+}
+
+impl Mover<'_, '_> {
+    #[inline]
+    fn memory(&self) -> Memory<'_> {
+        self.f.memory().with_cache(self.aliases)
+    }
+
+    #[inline]
+    fn is_invariant(&self, value: Value) -> bool {
+        self.nest.is_invariant(self.f.body, self.of, value)
+    }
+
+    /// Whether an instruction is still in the loop.
+    #[inline]
+    fn holds(&self, inst: Inst) -> bool {
+        self.f.body.is_placed(inst) && !self.is_invariant(inst.into())
+    }
+
+    /// Whether a block is in no inner loop.
+    fn is_own(&self, block: Block) -> bool {
+        self.nest.loop_of(block) == Some(self.of)
+    }
+}

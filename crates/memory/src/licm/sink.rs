@@ -1,0 +1,93 @@
+//! Moves what only the code after a loop needs to the exits.
+
+use hone_edit::cfg;
+use hone_ir::{Block, Inst, Map, MdKind, Op, Value};
+use smallvec::SmallVec;
+
+use super::Mover;
+
+/// At how many places an instruction may be repeated, and over how many edges into each.
+const MAX_COPIES: usize = 8;
+const MAX_EDGES: usize = 32;
+
+impl Mover<'_, '_> {
+    /// Says whether anything was moved.
+    pub(super) fn sink(&mut self) -> bool {
+        let (mut has_moved, mut exported) = (false, Map::default());
+        for index in (0..self.blocks.len()).rev() {
+            let block = self.blocks[index];
+            let mut next = self.f.body.last(block).filter(|_| self.is_own(block));
+            while let Some(inst) = next {
+                next = self.f.body.prev(inst);
+                if self.f.is_dead(inst) {
+                    self.f.erase(inst);
+                } else if self.can_sink(inst) {
+                    self.move_to_exits(inst, &mut exported);
+                    has_moved = true;
+                }
+            }
+        }
+        has_moved
+    }
+
+    #[inline]
+    fn can_sink(&self, inst: Inst) -> bool {
+        let body = &*self.f.body;
+        let passes_it_out = |(count, user): (usize, Inst)| {
+            let (block, inputs) = (body.block_of(user), body.operands(user));
+            body.op(user) == Op::Phi
+                && !self.nest.contains(self.of, block)
+                && count < MAX_COPIES
+                && inputs.len() <= MAX_EDGES
+                && inputs.iter().all(|&input| input == inst)
+                && body.predecessors(block).all(|source| self.nest.contains(self.of, source))
+                && body.pad(block).is_none_or(|pad| matches!(body.op(pad), Op::LandingPad { .. }))
+        };
+        body.has_uses(inst)
+            && body.users(inst).enumerate().all(passes_it_out)
+            && self.is_movable(inst)
+            && self.f.is_removable(inst)
+            && !body
+                .operands(inst)
+                .iter()
+                .any(|&operand| self.f.memory().is_swift_error(operand) || body.ty(operand) == hone_ir::Type::TOKEN)
+            && self.reads_steady_memory(inst)
+    }
+
+    /// `exported` holds the phis that were made to pass a value to an exit.
+    fn move_to_exits(&mut self, inst: Inst, exported: &mut Map<(Value, Block), Inst>) {
+        let mut copies = SmallVec::<[Inst; 2]>::new();
+        loop {
+            let Some(phi) = self.f.body.users(inst).next() else { break };
+            let exit = self.f.body.block_of(phi);
+            let copy = copies.iter().copied().find(|&copy| self.f.body.block_of(copy) == exit);
+            let copy = copy.unwrap_or_else(|| self.copy_to_exit(inst, exit, exported));
+            copies.push(copy);
+            self.f.body.replace(phi, copy);
+        }
+        self.f.erase(inst);
+        self.f.count("instructions sunk");
+    }
+
+    fn copy_to_exit(&mut self, inst: Inst, exit: Block, exported: &mut Map<(Value, Block), Inst>) -> Inst {
+        let (copy, position) = (self.f.body.duplicate(inst), self.f.body.first_insertion(exit));
+        self.f.body.place(copy, position.expect("the exit is no funclet"));
+        self.f.body.derive_name(copy, inst, ".sunk");
+        self.f.drop_location(copy);
+        if self.has_fleeting_scopes(inst) {
+            self.f.body.retain_metadata(copy, |kind| kind != MdKind::ALIAS_SCOPE && kind != MdKind::NOALIAS);
+        }
+        for index in 0..self.f.body.operands(copy).len() {
+            let operand = self.f.body.operand(copy, index);
+            if !self.is_invariant(operand) {
+                let phi = *exported.entry((operand, exit)).or_insert_with(|| {
+                    let (ty, sources) =
+                        (self.f.body.ty(operand), self.f.body.predecessors(exit).collect::<cfg::Blocks>());
+                    cfg::new_phi(self.f.body, exit, ty, sources.into_iter().map(|source| (operand, source)))
+                });
+                self.f.body.set_operand(copy, index, phi);
+            }
+        }
+        copy
+    }
+}
