@@ -1,0 +1,141 @@
+//! Makes branches where they beat straight code, and suits switches to the target.
+
+use hone_edit::{Function, cfg};
+use hone_ir::{AttrKind, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Map, MdKind, Op, Position, Type, Value};
+use hone_target::Target;
+use smallvec::SmallVec;
+
+use crate::{compares, require, wants_small_code};
+
+/// Past this many edges, the phis after a switch keep their constants.
+const MAX_CASES: usize = 512;
+
+/// An arm that is slow to compute, and that only this select needs.
+fn costly_arm(f: &Function, select: Inst, index: usize) -> Option<Inst> {
+    let arm = f.body.operand(select, index).as_inst().filter(|&arm| f.body.has_one_use(arm))?;
+    let is_slow = match f.body.op(arm) {
+        Op::Binary(op) => {
+            matches!(op, BinaryOp::FDiv | BinaryOp::FRem) || op.is_division() && !f.body.operand(arm, 1).is_const()
+        }
+        _ => f.body.intrinsic(arm) == Some(hone_ir::Intrinsic::Sqrt),
+    };
+    (is_slow && f.body.block_of(arm) == f.body.block_of(select) && f.memory().is_safe_to_speculate(arm)).then_some(arm)
+}
+
+/// Turns a select, with those that follow it on the same condition, into a branch.
+pub fn from_select(f: &mut Function, target: &Target, first: Inst) -> Option<()> {
+    let condition = f.body.operand(first, 0);
+    require(target.prefers_predictable_branches && f.body.ty(condition) == Type::I1 && !condition.is_const())?;
+    require(!wants_small_code(f) && f.body.metadata(first, MdKind::UNPREDICTABLE).is_none())?;
+    let is_tested_once = matches!(f.body.op(condition), Op::ICmp(_) | Op::FCmp(_)) && f.body.has_one_use(condition);
+    let saves_work = is_tested_once && (1..3).any(|arm| costly_arm(f, first, arm).is_some());
+    require(saves_work || f.predictable_outcome(first).is_some())?;
+
+    let is_alike = |&inst: &Inst| f.body.op(inst) == Op::Select && f.body.operand(inst, 0) == condition;
+    let selects: SmallVec<[Inst; 4]> =
+        std::iter::successors(Some(first), |&inst| f.body.next(inst)).take_while(is_alike).collect();
+    let costly = [1, 2].map(|arm| selects.iter().filter_map(|&select| costly_arm(f, select, arm)).collect::<Vec<_>>());
+    let (head, frozen) = (f.body.block_of(first), f.before(first).freeze(condition));
+    let join = cfg::split_before(f.body, first);
+    let sides = [0, 1].map(|side| {
+        // One side needs a block even if it is empty, for the phi to tell them apart.
+        let has_block = !costly[side].is_empty() || side == 1 && costly[0].is_empty();
+        has_block.then(|| side_block(f, join, &costly[side]))
+    });
+    let targets = sides.map(|side| Value::from(side.unwrap_or(join)));
+    let branch = cfg::set_terminator(f.body, head, Op::CondBr, &[frozen, targets[0], targets[1]]);
+    f.body.set_metadata(branch, MdKind::PROF, f.body.metadata(first, MdKind::PROF));
+    for select in selects {
+        let entries = [0, 1].map(|side| {
+            let (arm, from) = (f.body.operand(select, side + 1), sides[side].unwrap_or(head));
+            let earlier = arm.as_inst().filter(|&earlier| f.body.block_of(earlier) == join);
+            (earlier.map_or(arm, |phi| cfg::incoming(f.body, phi, from)), from)
+        });
+        let phi = cfg::new_phi(f.body, join, f.body.ty(select), entries);
+        f.body.set_location(phi, f.body.location(select));
+        f.body.replace(select, phi);
+        f.count("selects made branches");
+    }
+    compares::freeze_operand(f, frozen.as_inst()?);
+    Some(())
+}
+
+fn side_block(f: &mut Function, join: Block, insts: &[Inst]) -> Block {
+    let side = f.body.insert_block(Some(join));
+    insts.iter().for_each(|&inst| f.body.place(inst, Position::End(side)));
+    cfg::append_jump(f.body, side, join);
+    side
+}
+
+/// Branches around a `ctlz` or `cttz` of zero.
+pub fn guard_count(f: &mut Function, target: &Target, count: Inst) -> Option<()> {
+    let (&[mut value, Value::FALSE], ty) = (f.body.call_args(count), f.body.ty(count)) else { return None };
+    let width =
+        ty.int_width().filter(|&width| target.register_width(width).is_some() || f.layout.is_legal_int(width))?;
+    require(!target.counts_zeros_of_zero && !wants_small_code(f) && !f.facts_at(count).is_non_zero(value))?;
+    if !f.facts_at(count).is_well_defined(value) {
+        value = f.before(count).freeze(value);
+    }
+    let (head, zero) = (f.body.block_of(count), f.ctx.zero(ty));
+    let is_zero = f.before(count).icmp(IntPredicate::Eq, value, zero);
+    let join = cfg::split_before(f.body, count);
+    let side = side_block(f, join, &[count]);
+    cfg::set_terminator(f.body, head, Op::CondBr, &[is_zero, join.into(), side.into()]);
+    let phi = cfg::new_phi(f.body, join, ty, [(f.ctx.uint(ty, width.into()).into(), head)]);
+    f.body.replace_all_uses(count, phi);
+    f.body.add_incoming(phi, count, side);
+    f.body.set_operand(count, 0, value);
+    f.body.set_operand(count, 1, Value::TRUE);
+    // What was promised of the result need not hold of a frozen operand.
+    f.drop_ub_promises(count);
+    f.count("counts guarded");
+    Some(())
+}
+
+pub fn prepare_switch(f: &mut Function, target: &Target, switch: Inst) -> Option<()> {
+    require(!f.body.operand(switch, 0).is_const())?;
+    widen(f, target, switch);
+    reuse_operand(f, target, switch)
+}
+
+/// Extends the operand once, in place of at each comparison.
+fn widen(f: &mut Function, target: &Target, switch: Inst) -> Option<()> {
+    let tested = f.body.operand(switch, 0);
+    let old = f.body.ty(tested).int_width().filter(|_| target.natural_width > 1)?;
+    let width = target.register_width(old.max(target.natural_width)).filter(|&width| width > old)?;
+    // The caller has extended such an argument already.
+    let signed = tested.as_arg().is_some_and(|index| f.ctx.param_attrs(f.header.attrs(), index).has(AttrKind::SExt));
+    let wide = f.before(switch).resize(tested, Type::int(width), signed);
+    f.body.set_operand(switch, 0, wide);
+    for index in (2..f.body.operands(switch).len()).step_by(2) {
+        let case = f.ctx.as_int(f.body.operand(switch, index)).expect("a case is an integer");
+        f.body.set_operand(switch, index, f.ctx.scalar_int(&case.resize(width, signed)));
+    }
+    f.count("switches widened");
+    crate::extensions::hoist(f, target, wide.as_inst()?)
+}
+
+/// A phi that takes the constant of a case can take the operand, which is in a register.
+fn reuse_operand(f: &mut Function, target: &Target, switch: Inst) -> Option<()> {
+    let (tested, block) = (f.body.operand(switch, 0), f.body.block_of(switch));
+    require(f.body.switch_cases(switch).len() <= MAX_CASES)?;
+    let mut edges = Map::<Block, u32>::default();
+    f.body.successors(block).for_each(|to| *edges.entry(to).or_default() += 1);
+    for (case, to) in f.body.switch_cases(switch).filter(|case| edges[&case.1] == 1).collect::<Vec<_>>() {
+        let case = f.ctx.as_int(case)?;
+        for phi in cfg::phis_of(f.body, to) {
+            let (ty, index) = (f.body.ty(phi), f.body.incoming_index(phi, block, 0)?);
+            let is_free = |&width: &u32| width == case.width() || target.is_free_zero_extension(case.width(), width);
+            if ty
+                .int_width()
+                .filter(is_free)
+                .is_some_and(|width| f.ctx.as_int(f.body.operand(phi, index)) == Some(case.zext_or_trunc(width)))
+            {
+                let same = f.before(switch).cast(CastOp::ZExt, Flags::NONE, tested, ty);
+                f.body.set_operand(phi, index, same);
+                f.count("case constants reused");
+            }
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,130 @@
+//! Comparisons in the forms that machines have.
+
+use hone_analysis::pattern::{as_icmp, as_not};
+use hone_edit::Function;
+use hone_ir::{BinaryOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_target::Target;
+
+use crate::require;
+
+/// How many users of a value are searched for arithmetic on it.
+const MAX_USERS: usize = 32;
+/// The `llvm.is.fpclass` bits of NaNs and infinities, and of all the rest.
+const NOT_FINITE: u64 = 0x207;
+const FINITE: u64 = 0x1f8;
+
+pub fn simplify(f: &mut Function, compare: Inst) -> Option<()> {
+    let (predicate, a, b) = as_icmp(f.body, compare.into())?;
+    // "At most one bit" takes no count of bits.
+    if f.body.intrinsic(a) == Some(Intrinsic::Ctpop) && predicate.is_equality() && f.ctx.is_one(b) {
+        require(f.ctx.int_width(f.body.ty(a)) > Some(1) && f.facts_at(compare).is_non_zero(a))?;
+        let (predicate, bound) =
+            if predicate == IntPredicate::Eq { (IntPredicate::Ult, 2) } else { (IntPredicate::Ugt, 1) };
+        f.body.set_op(compare, Op::ICmp(predicate));
+        f.body.set_flags(compare, Flags::NONE);
+        f.body.set_operand(compare, 1, f.ctx.uint(f.body.ty(a), bound));
+        return Some(());
+    }
+    // A subtraction of the same operands in the same order sets the flags as well.
+    require(!b.is_const() && !a.is_const() && f.body.ty(a).is_int())?;
+    let subtracts = |x, y| {
+        f.body.users(x).take(MAX_USERS).any(|user| f.body.matches(user, Op::Binary(BinaryOp::Sub)) == Some([x, y]))
+    };
+    require(subtracts(b, a) && !subtracts(a, b))?;
+    f.body.swap_operands(compare, 0, 1);
+    f.body.set_op(compare, Op::ICmp(predicate.swapped()));
+    Some(())
+}
+
+/// A test for finite numbers can look at the bits, with no `fabs`.
+pub fn test_class(f: &mut Function, target: &Target, compare: Inst) -> Option<()> {
+    let (Op::FCmp(predicate), &[magnitude, bound]) = f.body.def(compare) else { return None };
+    let [value] = f.body.matches_intrinsic(magnitude, Intrinsic::Fabs).filter(|_| !target.has_cheap_fabs)?;
+    f.ctx.as_float(bound).filter(|&bound| bound == hone_ir::Float::infinity(bound.format()))?;
+    let classes = match predicate {
+        FloatPredicate::Ueq => NOT_FINITE,
+        FloatPredicate::One => FINITE,
+        _ => return None,
+    };
+    let (ty, classes) = (f.body.ty(compare), f.ctx.uint(Type::I32, classes));
+    let test = f.before(compare).intrinsic(Intrinsic::IsFpclass, ty, Flags::NONE, &[value, classes.into()]);
+    f.body.replace(compare, test);
+    f.erase_if_dead(magnitude);
+    f.count("class tests");
+    Some(())
+}
+
+/// Freezes the operand of a comparison in place of its result, which lets a branch use the flags.
+pub fn freeze_operand(f: &mut Function, freeze: Inst) -> Option<()> {
+    let compare = f.body.operand(freeze, 0).as_inst().filter(|&compare| f.body.has_one_use(compare))?;
+    let (Op::ICmp(_) | Op::FCmp(_), &[value, bound]) = f.body.def(compare) else { return None };
+    require(bound.is_const() && f.facts().is_well_defined(bound))?;
+    let frozen = f.before(compare).freeze(value);
+    f.body.set_operand(compare, 0, frozen);
+    f.body.set_flags(compare, Flags::NONE);
+    f.body.replace(freeze, compare);
+    Some(())
+}
+
+/// An unsigned addition or subtraction whose carry a comparison asks for.
+struct Carry {
+    intrinsic: Intrinsic,
+    operands: [Value; 2],
+    /// The instruction that computes the result, if one does.
+    arithmetic: Option<Inst>,
+}
+
+fn as_carry(f: &Function, target: &Target, compare: Inst) -> Option<Carry> {
+    use {BinaryOp::*, IntPredicate::*};
+    let (body, ctx) = (&*f.body, f.ctx);
+    let (predicate, a, b) = as_icmp(body, compare.into())?;
+    let (predicate, a, b) = if predicate == Ugt { (Ult, b, a) } else { (predicate, a, b) };
+    let ty = body.ty(a);
+    require(target.has_carry_flag && matches!(predicate, Ult | Eq | Ne) && target.is_legal_int(ty.int_width()?))?;
+    let is_near = |inst: &Inst| body.block_of(*inst) == body.block_of(compare);
+    let find = |op: BinaryOp, operands: [Value; 2]| {
+        let variable = operands.into_iter().find(|operand| !operand.is_const())?;
+        body.users(variable)
+            .take(MAX_USERS)
+            .filter(is_near)
+            .find(|&user| body.matches(user, Op::Binary(op)) == Some(operands))
+    };
+    let carry = |operands, arithmetic| Some(Carry { intrinsic: Intrinsic::UaddWithOverflow, operands, arithmetic });
+    let sum = |operands| carry(operands, Some(find(Add, operands)?));
+    let borrow = |operands, arithmetic: Option<Inst>| {
+        let arithmetic = Some(arithmetic.filter(|_| target.has_borrow_flag)?);
+        Some(Carry { intrinsic: Intrinsic::UsubWithOverflow, operands, arithmetic })
+    };
+    let number = |number: i64| Value::from(ctx.sint(ty, number));
+    let added = body.matches(a, Op::Binary(Add)).filter(|_| a.as_inst().as_ref().is_some_and(is_near));
+    match (predicate, ctx.as_i64(b)) {
+        (Ult, _) if let Some(terms) = added.filter(|terms| terms.contains(&b)) => carry(terms, a.as_inst()),
+        (Ult, _) if let Some(term) = as_not(body, a).filter(|_| body.has_one_use(a)) => carry([term, b], None),
+        (Ult, Some(bound)) => borrow([a, b], find(Add, [a, number(bound.wrapping_neg())])),
+        (Ult, None) => borrow([a, b], find(Sub, [a, b])),
+        (Eq, Some(0)) if let Some(terms) = added.filter(|terms| ctx.is_one(terms[1])) => carry(terms, a.as_inst()),
+        (Eq, Some(0)) => borrow([a, number(1)], find(Add, [a, number(-1)])),
+        (Eq, Some(-1)) => sum([a, number(1)]),
+        (Ne, Some(0)) => sum([a, number(-1)]).or_else(|| borrow([b, a], find(Sub, [b, a]))),
+        _ => None,
+    }
+}
+
+/// Joins arithmetic and the test of its carry into one intrinsic.
+pub fn form_overflow(f: &mut Function, target: &Target, compare: Inst) -> Option<()> {
+    let Carry { intrinsic, operands, arithmetic } = as_carry(f, target, compare)?;
+    let first = arithmetic.filter(|&arithmetic| f.body.comes_before(arithmetic, compare)).unwrap_or(compare);
+    let pair = f.ctx.struct_type(&[f.body.ty(operands[0]), Type::I1], false);
+    let mut build = f.before(first);
+    let both = build.intrinsic(intrinsic, pair, Flags::NONE, &operands);
+    let [result, carry] = [0, 1].map(|field| build.extract_value(both, &[field]));
+    let compared = [0, 1].map(|index| f.body.operand(compare, index));
+    f.body.replace(compare, carry);
+    match arithmetic {
+        Some(arithmetic) => f.body.replace(arithmetic, result),
+        None => compared.into_iter().for_each(|operand| _ = f.erase_if_dead(operand)),
+    }
+    f.erase_if_dead(result);
+    f.count("overflow intrinsics");
+    Some(())
+}

@@ -1,0 +1,64 @@
+//! Removes what only the optimizer had a use for.
+
+use hone_combine::Simplifier;
+use hone_edit::{Function, cfg};
+use hone_ir::{Inst, Intrinsic, Op};
+use smallvec::SmallVec;
+
+use crate::require;
+
+/// How many instructions may keep only each other alive.
+const MAX_CYCLE: usize = 8;
+
+pub fn remove(f: &mut Function, inst: Inst) -> Option<()> {
+    match (f.body.op(inst), f.body.intrinsic(inst)) {
+        (_, Some(Intrinsic::Assume)) => {
+            let operands: SmallVec<[Inst; 4]> =
+                f.body.operands(inst).iter().filter_map(|used| used.as_inst()).collect();
+            f.erase(inst);
+            erase_unneeded(f, operands.into_vec());
+            f.count("assumptions dropped");
+        }
+        (Op::Call(_), Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup)) => {
+            let pointer = f.body.operand(inst, 0);
+            require(pointer != inst)?;
+            f.body.replace(inst, pointer);
+        }
+        // What the promise covers ends at the barriers that are removed here.
+        (Op::Load(_) | Op::Store(_), _) => f.body.set_metadata(inst, hone_ir::MdKind::INVARIANT_GROUP, None),
+        (Op::Phi, _) => {
+            let only = Simplifier::new(f, inst).instruction(inst)?;
+            f.body.replace(inst, only);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+/// Erases instructions that nothing else needs, such as a counter that only an assumption looked at.
+fn erase_unneeded(f: &mut Function, mut pending: Vec<Inst>) {
+    while let Some(inst) = pending.pop() {
+        let group = f.body.is_placed(inst).then(|| closed_group(f, inst)).flatten().unwrap_or_default();
+        for &member in &group {
+            pending.extend(f.body.operands(member).iter().filter_map(|operand| operand.as_inst()));
+            cfg::abandon_uses(f.body, member);
+            f.erase(member);
+        }
+    }
+}
+
+/// An instruction with all that depends on it, if none of them has an effect.
+fn closed_group(f: &Function, inst: Inst) -> Option<SmallVec<[Inst; MAX_CYCLE]>> {
+    let (mut group, mut next) = (SmallVec::<[Inst; MAX_CYCLE]>::from_slice(&[inst]), 0);
+    while let Some(&member) = group.get(next) {
+        require(f.is_removable(member))?;
+        for user in f.body.users(member) {
+            if !group.contains(&user) {
+                require(group.len() < MAX_CYCLE)?;
+                group.push(user);
+            }
+        }
+        next += 1;
+    }
+    Some(group)
+}

@@ -1,0 +1,38 @@
+//! AArch64.
+
+use crate::{Addressing, Machine, MaskTests, Scales, Target};
+
+/// Prefixes of the names of processors that run far ahead of a predicted branch.
+const OUT_OF_ORDER: &[&str] =
+    &["cortex-a57", "cortex-a7", "cortex-x", "neoverse-n", "neoverse-v", "exynos", "thunderx"];
+
+pub fn describe(machine: &Machine) -> Target {
+    Target {
+        int_widths: &[32, 64],
+        natural_width: 32,
+        addressing: Addressing {
+            offsets: -256..=255,
+            scaled_offsets: 4095,
+            scales: Scales::AccessSize,
+            has_offset_with_index: false,
+            folds_globals: false,
+            folds_thread_locals: false,
+        },
+        immediate_bits: 12,
+        has_shifted_immediates: true,
+        truncates_freely: true,
+        free_zero_extension: Some((32, 64)),
+        has_extending_loads: true,
+        flat_address_spaces: 256,
+        has_flags_register: true,
+        has_carry_flag: true,
+        has_borrow_flag: false,
+        mask_tests: MaskTests::OneBit,
+        extracts_bit_fields: true,
+        counts_zeros_of_zero: true,
+        prefers_predictable_branches: machine.has("predictable-select-expensive", machine.cpu_is_among(OUT_OF_ORDER)),
+        has_cheap_fabs: true,
+        uniform_shift_widths: &[],
+        has_widening_vector_operations: machine.has("neon", true),
+    }
+}

@@ -1,0 +1,83 @@
+//! x86-64.
+
+use crate::{Addressing, Machine, MaskTests, Scales, Target};
+
+/// Each list holds prefixes of the names of processors.
+const WITH_AVX512: &[&str] = &[
+    "x86-64-v4",
+    "skx",
+    "skylake-avx512",
+    "cascadelake",
+    "cooperlake",
+    "cannonlake",
+    "icelake",
+    "rocketlake",
+    "tigerlake",
+    "sapphirerapids",
+    "emeraldrapids",
+    "graniterapids",
+    "diamondrapids",
+    "znver4",
+    "znver5",
+];
+const WITH_AVX2: &[&str] = &[
+    "x86-64-v3",
+    "haswell",
+    "core-avx2",
+    "broadwell",
+    "skylake",
+    "alderlake",
+    "raptorlake",
+    "meteorlake",
+    "arrowlake",
+    "lunarlake",
+    "pantherlake",
+    "gracemont",
+    "sierraforest",
+    "grandridge",
+    "clearwaterforest",
+    "knl",
+    "knm",
+    "znver",
+];
+const WITH_XOP: &[&str] = &["bdver"];
+const IN_ORDER: &[&str] = &["atom", "bonnell"];
+
+pub fn describe(machine: &Machine) -> Target {
+    let has_avx512 = machine.has("avx512bw", machine.cpu_is_among(WITH_AVX512));
+    let has_avx2 = machine.has("avx2", has_avx512 || machine.has("avx512f", false) || machine.cpu_is_among(WITH_AVX2));
+    let is_elf = !["apple", "darwin", "windows"].iter().any(|system| machine.triple.contains(system));
+    Target {
+        int_widths: &[8, 16, 32, 64],
+        natural_width: 32,
+        addressing: Addressing {
+            offsets: i32::MIN.into()..=i32::MAX.into(),
+            scaled_offsets: 0,
+            scales: Scales::PowersUpTo(8),
+            has_offset_with_index: true,
+            folds_globals: is_elf && !machine.is_position_independent,
+            folds_thread_locals: is_elf && machine.is_executable,
+        },
+        immediate_bits: 31,
+        has_shifted_immediates: false,
+        truncates_freely: true,
+        free_zero_extension: Some((32, 64)),
+        has_extending_loads: true,
+        flat_address_spaces: 256,
+        has_flags_register: true,
+        has_carry_flag: true,
+        has_borrow_flag: true,
+        mask_tests: MaskTests::Any,
+        extracts_bit_fields: false,
+        counts_zeros_of_zero: machine.has("cmov", true) || machine.has("lzcnt", false) && machine.has("bmi", false),
+        prefers_predictable_branches: !machine.cpu_is_among(IN_ORDER),
+        has_cheap_fabs: false,
+        uniform_shift_widths: match (machine.has("xop", machine.cpu_is_among(WITH_XOP)), has_avx2, has_avx512) {
+            (true, ..) => &[],
+            (_, true, true) => &[8],
+            (_, true, false) => &[8, 16],
+            _ => &[8, 16, 32, 64],
+        },
+        has_widening_vector_operations: false,
+    }
+}
