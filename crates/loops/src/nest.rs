@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use hone_analysis::Dominators;
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Body, Handle, Op, SideTable, Value};
+use hone_ir::{Block, Body, Handle, Inst, Op, SideTable, Value};
 
 /// A loop of one [`Nest`]. Loops are ordered as their headers are in [`Nest::blocks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -181,6 +181,11 @@ impl Nest {
     pub fn blocks(&self, of: Loop) -> &[Block] {
         let row = &self.rows[of.index()];
         &self.order[row.start as usize..][..row.size as usize]
+    }
+
+    /// The instructions of [`blocks`](Self::blocks).
+    pub fn insts<'a>(&'a self, body: &'a Body, of: Loop) -> impl Iterator<Item = Inst> + 'a {
+        self.blocks(of).iter().flat_map(|&block| body.insts(block))
     }
 
     /// The blocks of all loops, each once.

@@ -1,0 +1,238 @@
+//! Scalar evolution: integers and addresses as polynomials in the iteration numbers of loops.
+//!
+//! A value equals its [`Term`] unless the value is poison. Terms wrap and carry no flags, so a no-wrap flag says
+//! something only of the value that has it: the prover uses it where that value is compared or branched on.
+
+mod algebra;
+mod conditions;
+mod counts;
+mod expand;
+mod linear;
+mod prover;
+mod simulate;
+mod translate;
+
+use std::rc::Rc;
+
+pub use conditions::{Comparison, conjuncts};
+pub use counts::ExitCount;
+pub use expand::Expander;
+use hone_analysis::Dominators;
+use hone_edit::Function;
+use hone_ir::{ApInt, Block, Handle, Inst, IntPredicate, Map, Type, Value};
+use hone_num::{ConstantRange, NoWrap};
+use smallvec::SmallVec;
+pub use translate::Counter;
+
+use crate::{Loop, Nest};
+
+/// A uniqued expression. Terms are numbered as they are made, which is the same on every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Term(u32);
+
+type Parts = SmallVec<[(Term, ApInt); 2]>;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Node {
+    /// A constant plus multiples of terms that are no sums, in rising order.
+    Sum(ApInt, Parts),
+    Leaf(Value),
+    /// The binomial coefficient of the loop's iteration number, which starts at 0, over a positive constant.
+    Choose(Loop, u32),
+    Product(SmallVec<[Term; 2]>),
+    Extend {
+        narrow: Term,
+        signed: bool,
+    },
+    Truncate(Term),
+    /// Unsigned.
+    Quotient(Term, Term),
+    /// The first if the strict predicate holds, or else the second.
+    Extreme(IntPredicate, Term, Term),
+    Frozen(Term),
+}
+
+impl Node {
+    fn children(&self) -> SmallVec<[Term; 4]> {
+        match *self {
+            Node::Sum(_, ref parts) => parts.iter().map(|part| part.0).collect(),
+            Node::Product(ref factors) => SmallVec::from_slice(factors),
+            Node::Leaf(_) | Node::Choose(..) => SmallVec::new(),
+            Node::Extend { narrow: a, .. } | Node::Truncate(a) | Node::Frozen(a) => SmallVec::from_slice(&[a]),
+            Node::Quotient(a, b) | Node::Extreme(_, a, b) => SmallVec::from_slice(&[a, b]),
+        }
+    }
+}
+
+struct Row {
+    node: Rc<Node>,
+    width: u32,
+    /// The innermost loop in which the term varies.
+    scope: Option<Loop>,
+    /// A bit for each leaf and loop in the term, so that unrelated terms are quick to tell.
+    mentions: u64,
+    /// Whether an iteration number is in it.
+    evolves: bool,
+    size: u32,
+}
+
+/// Answers are worked out on demand and kept. The loops must be in LCSSA form. While it lives the CFG must stay as it
+/// is, and no instruction may be erased.
+pub struct Evolution<'e, 'a> {
+    pub f: &'e mut Function<'a>,
+    pub nest: Rc<Nest>,
+    pub dominators: Rc<Dominators>,
+    rows: Vec<Row>,
+    unique: Map<(Rc<Node>, u32), Term>,
+    terms: Map<Value, Term>,
+    ranges: Map<(Term, bool), ConstantRange>,
+    conditions: Map<Block, Rc<[(Option<Inst>, Comparison)]>>,
+    counts: Map<Loop, Rc<[ExitCount]>>,
+    /// How many loops are having their counts worked out.
+    counting: u32,
+}
+
+impl<'e, 'a> Evolution<'e, 'a> {
+    pub fn new(f: &'e mut Function<'a>) -> Self {
+        Evolution {
+            nest: Nest::of(f),
+            dominators: f.dominators(),
+            f,
+            rows: Vec::new(),
+            unique: Map::default(),
+            terms: Map::default(),
+            ranges: Map::default(),
+            conditions: Map::default(),
+            counts: Map::default(),
+            counting: 0,
+        }
+    }
+
+    /// Drops every answer, after edits that allow better ones. Terms from before must not be used again.
+    pub fn forget(&mut self) {
+        self.rows.clear();
+        self.unique.clear();
+        self.terms.clear();
+        self.ranges.clear();
+        self.conditions.clear();
+        self.counts.clear();
+    }
+
+    fn intern(&mut self, node: Node, width: u32) -> Term {
+        let key = (Rc::new(node), width);
+        if let Some(&term) = self.unique.get(&key) {
+            return term;
+        }
+        let mut row = Row { node: key.0.clone(), width, scope: None, mentions: 0, evolves: false, size: 1 };
+        match *key.0 {
+            Node::Leaf(value) => {
+                row.scope = value.as_inst().and_then(|inst| self.nest.loop_of(self.f.body.block_of(inst)));
+                row.mentions = 1 << (8 + self.rows.len() % 56);
+            }
+            Node::Choose(of, _) => (row.scope, row.mentions, row.evolves) = (Some(of), 1 << (of.index() % 8), true),
+            _ => {}
+        }
+        for child in key.0.children() {
+            let child = self.row(child);
+            (row.scope, row.size) = (row.scope.max(child.scope), row.size.saturating_add(child.size));
+            (row.mentions, row.evolves) = (row.mentions | child.mentions, row.evolves | child.evolves);
+        }
+        let term = Term(self.rows.len() as u32);
+        self.rows.push(row);
+        self.unique.insert(key, term);
+        term
+    }
+
+    fn row(&self, term: Term) -> &Row {
+        &self.rows[term.0 as usize]
+    }
+
+    fn node(&self, term: Term) -> Rc<Node> {
+        self.row(term).node.clone()
+    }
+
+    pub fn width(&self, term: Term) -> u32 {
+        self.row(term).width
+    }
+
+    /// The width of the terms of a type that has terms: an integer, or a pointer that is nothing but an address.
+    pub fn width_of(&self, ty: Type) -> Option<u32> {
+        let layout = self.f.layout;
+        let is_address = || !layout.is_non_integral(ty) && layout.index_bits(ty) == layout.pointer_bits(ty);
+        let width = ty.int_width().or_else(|| (ty.is_pointer() && is_address()).then(|| layout.index_bits(ty)));
+        width.filter(|&width| width <= 256)
+    }
+
+    /// Whether the term depends on the iteration number of some loop.
+    pub fn evolves(&self, term: Term) -> bool {
+        self.row(term).evolves
+    }
+
+    pub fn is_invariant(&self, term: Term, of: Loop) -> bool {
+        self.row(term).scope.is_none_or(|scope| !self.nest.encloses(of, scope))
+    }
+
+    pub fn as_constant(&self, term: Term) -> Option<ApInt> {
+        match &*self.row(term).node {
+            Node::Sum(constant, parts) if parts.is_empty() => Some(constant.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn is_zero(&self, term: Term) -> bool {
+        self.as_constant(term).is_some_and(|constant| constant.is_zero())
+    }
+
+    /// The values that a term can have anywhere. The prover knows more.
+    pub fn range(&mut self, term: Term, signed: bool) -> ConstantRange {
+        if let Some(constant) = self.as_constant(term) {
+            return ConstantRange::single(&constant);
+        }
+        if let Some(range) = self.ranges.get(&(term, signed)) {
+            return range.clone();
+        }
+        let (width, wraps) = (self.width(term), NoWrap::default());
+        let range = match *self.node(term) {
+            Node::Sum(ref constant, ref parts) => parts.iter().fold(ConstantRange::single(constant), |sum, part| {
+                let (range, factor) = (self.range(part.0, signed), ConstantRange::single(&part.1.abs()));
+                let scaled = if part.1.abs().is_one() { range } else { range.mul(&factor, wraps) };
+                if part.1.is_negative() { sum.sub(&scaled, wraps) } else { sum.add(&scaled, wraps) }
+            }),
+            Node::Leaf(value) if self.f.body.ty(value).is_int() => self.f.facts().range(value, signed),
+            Node::Product(ref factors) => {
+                let one = ConstantRange::single(&ApInt::one(width));
+                factors.iter().fold(one, |product, &factor| product.mul(&self.range(factor, signed), wraps))
+            }
+            Node::Extend { narrow, signed } => self.range(narrow, signed).resize(width, signed),
+            Node::Truncate(wide) => self.range(wide, signed).trunc(width),
+            Node::Quotient(a, b) => self.range(a, false).udiv(&self.range(b, false)),
+            Node::Extreme(predicate, a, b) => {
+                let signed = predicate.is_signed();
+                let (a, b) = (self.range(a, signed), self.range(b, signed));
+                if predicate.is_less() { a.minimum(&b, signed) } else { a.maximum(&b, signed) }
+            }
+            Node::Leaf(_) | Node::Choose(..) | Node::Frozen(_) => ConstantRange::full(width),
+        };
+        let range = if range.is_empty() { ConstantRange::full(width) } else { range };
+        self.ranges.insert((term, signed), range.clone());
+        range
+    }
+
+    /// How many low bits are known to be zero.
+    pub fn trailing_zeros(&self, term: Term) -> u32 {
+        let zeros = match *self.row(term).node {
+            Node::Sum(ref constant, ref parts) => parts
+                .iter()
+                .map(|part| self.trailing_zeros(part.0) + part.1.trailing_zeros())
+                .fold(constant.trailing_zeros(), u32::min),
+            Node::Leaf(value) if self.f.body.ty(value).is_int() => {
+                self.f.facts().known_bits(value).zero.trailing_ones()
+            }
+            Node::Product(ref factors) => factors.iter().map(|&factor| self.trailing_zeros(factor)).sum(),
+            Node::Extend { narrow: inner, .. } | Node::Truncate(inner) => self.trailing_zeros(inner),
+            Node::Extreme(_, a, b) => self.trailing_zeros(a).min(self.trailing_zeros(b)),
+            _ => 0,
+        };
+        zeros.min(self.width(term))
+    }
+}

@@ -1,0 +1,266 @@
+//! Arithmetic on terms, which keeps them in a normal form.
+
+use hone_ir::{ApInt, IntPredicate, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Evolution, Node, Parts, Term};
+use crate::Loop;
+
+const MAX_DEGREE: u32 = 6;
+
+impl Evolution<'_, '_> {
+    pub fn constant(&mut self, value: ApInt) -> Term {
+        let width = value.width();
+        self.intern(Node::Sum(value, Parts::new()), width)
+    }
+
+    pub fn number(&mut self, width: u32, value: i64) -> Term {
+        self.constant(ApInt::from_i64(width, value))
+    }
+
+    pub(super) fn iteration(&mut self, of: Loop, width: u32) -> Term {
+        self.intern(Node::Choose(of, 1), width)
+    }
+
+    /// Any term as a sum.
+    pub(super) fn summands(&self, term: Term) -> (ApInt, Parts) {
+        match &*self.row(term).node {
+            Node::Sum(constant, parts) => (constant.clone(), parts.clone()),
+            _ => (ApInt::zero(self.width(term)), smallvec![(term, ApInt::one(self.width(term)))]),
+        }
+    }
+
+    pub(super) fn sum(&mut self, constant: ApInt, mut parts: Parts) -> Term {
+        parts.sort_by_key(|part| part.0);
+        parts.dedup_by(|later, kept| {
+            let is_same = later.0 == kept.0;
+            if is_same {
+                kept.1 += &later.1;
+            }
+            is_same
+        });
+        parts.retain(|part| !part.1.is_zero());
+        let width = constant.width();
+        match &parts[..] {
+            [(only, factor)] if factor.is_one() && constant.is_zero() => *only,
+            _ => self.intern(Node::Sum(constant, parts), width),
+        }
+    }
+
+    /// `a + b × factor`.
+    pub fn add_scaled(&mut self, a: Term, b: Term, factor: &ApInt) -> Term {
+        let ((constant, mut parts), (other, more)) = (self.summands(a), self.summands(b));
+        parts.extend(more.into_iter().map(|part| (part.0, part.1 * factor)));
+        self.sum(constant + other * factor, parts)
+    }
+
+    pub fn add(&mut self, a: Term, b: Term) -> Term {
+        self.add_scaled(a, b, &ApInt::one(self.width(a)))
+    }
+
+    pub fn sub(&mut self, a: Term, b: Term) -> Term {
+        self.add_scaled(a, b, &ApInt::all_ones(self.width(a)))
+    }
+
+    pub fn offset(&mut self, term: Term, amount: i64) -> Term {
+        let (constant, parts) = self.summands(term);
+        self.sum(constant + ApInt::from_i64(self.width(term), amount), parts)
+    }
+
+    pub fn scale(&mut self, term: Term, factor: &ApInt) -> Term {
+        let (constant, parts) = self.summands(term);
+        self.sum(constant * factor, parts.into_iter().map(|part| (part.0, part.1 * factor)).collect())
+    }
+
+    pub fn neg(&mut self, term: Term) -> Term {
+        self.scale(term, &ApInt::all_ones(self.width(term)))
+    }
+
+    pub fn mul(&mut self, a: Term, b: Term) -> Term {
+        let ((a_constant, a_parts), (b_constant, b_parts)) = (self.summands(a), self.summands(b));
+        if a_parts.len() * b_parts.len() > if self.evolves(a) || self.evolves(b) { 16 } else { 2 } {
+            return self.product(a, b);
+        }
+        let mut parts: Parts = b_parts.iter().map(|part| (part.0, &part.1 * &a_constant)).collect();
+        for (first, factor) in a_parts {
+            parts.push((first, &factor * &b_constant));
+            parts.extend(b_parts.iter().map(|part| (self.product(first, part.0), &factor * &part.1)));
+        }
+        self.sum(a_constant * b_constant, parts)
+    }
+
+    pub(super) fn factors(&self, term: Term) -> SmallVec<[Term; 2]> {
+        if let Node::Product(factors) = &*self.row(term).node { factors.clone() } else { smallvec![term] }
+    }
+
+    pub(super) fn product(&mut self, a: Term, b: Term) -> Term {
+        let mut factors = self.factors(a);
+        factors.extend(self.factors(b));
+        factors.sort_unstable();
+        self.intern(Node::Product(factors), self.width(a))
+    }
+
+    /// Unsigned, by a divisor that is not zero.
+    pub fn quotient(&mut self, a: Term, b: Term) -> Term {
+        match (self.as_constant(a), self.as_constant(b)) {
+            (_, Some(divisor)) if divisor.is_one() => a,
+            (Some(dividend), Some(divisor)) if !divisor.is_zero() => self.constant(dividend.udiv(&divisor)),
+            _ => self.intern(Node::Quotient(a, b), self.width(a)),
+        }
+    }
+
+    /// The minimum or maximum that picks by this strict predicate.
+    pub fn extreme(&mut self, predicate: IntPredicate, a: Term, b: Term) -> Term {
+        let (first, second) = (self.range(a, predicate.is_signed()), self.range(b, predicate.is_signed()));
+        if a == b || first.compare(predicate.non_strict(), &second) == Some(true) {
+            a
+        } else if first.compare(predicate, &second) == Some(false) {
+            b
+        } else {
+            self.intern(Node::Extreme(predicate, a.min(b), a.max(b)), self.width(a))
+        }
+    }
+
+    /// The term, or some value if it is poison.
+    pub fn frozen(&mut self, term: Term) -> Term {
+        let mut leaves = Vec::new();
+        self.leaves(term, &mut leaves);
+        if leaves.iter().all(|&leaf| self.f.facts().is_well_defined(leaf)) {
+            return term;
+        }
+        self.intern(Node::Frozen(term), self.width(term))
+    }
+
+    /// Adds the values whose poison would make the term poison.
+    pub(super) fn leaves(&self, term: Term, found: &mut Vec<Value>) {
+        match &*self.row(term).node {
+            &Node::Leaf(value) => found.push(value),
+            Node::Frozen(_) => {}
+            node => node.children().into_iter().for_each(|child| self.leaves(child, found)),
+        }
+    }
+
+    pub fn resize(&mut self, term: Term, width: u32, signed: bool) -> Term {
+        if width == self.width(term) {
+            return term;
+        }
+        if let Some(constant) = self.as_constant(term) {
+            return self.constant(constant.resize(width, signed));
+        }
+        if width < self.width(term) {
+            return self.truncate(term, width);
+        }
+        match *self.node(term) {
+            Node::Extend { narrow, signed: inner } if signed || !inner => return self.resize(narrow, width, inner),
+            Node::Truncate(wide) => {
+                let range = self.range(wide, signed);
+                if [range.min(signed), range.max(signed)].iter().all(|end| end.fits(self.width(term), signed)) {
+                    return self.resize(wide, width, signed);
+                }
+            }
+            _ => {}
+        }
+        let signed = signed && (self.evolves(term) || !self.range(term, true).is_non_negative());
+        self.intern(Node::Extend { narrow: term, signed }, width)
+    }
+
+    fn truncate(&mut self, term: Term, width: u32) -> Term {
+        match *self.node(term) {
+            Node::Sum(ref constant, ref parts) if self.evolves(term) || parts.len() == 1 => {
+                let start = self.constant(constant.trunc(width));
+                parts.iter().fold(start, |sum, part| {
+                    let narrow = self.truncate(part.0, width);
+                    self.add_scaled(sum, narrow, &part.1.trunc(width))
+                })
+            }
+            Node::Product(ref factors) if self.evolves(term) => {
+                let one = self.number(width, 1);
+                factors.iter().fold(one, |product, &factor| {
+                    let narrow = self.truncate(factor, width);
+                    self.mul(product, narrow)
+                })
+            }
+            Node::Choose(of, order) => self.intern(Node::Choose(of, order), width),
+            Node::Extend { narrow, signed } => self.resize(narrow, width, signed),
+            Node::Truncate(wide) => self.truncate(wide, width),
+            _ => self.intern(Node::Truncate(term), width),
+        }
+    }
+
+    /// The degree of a term that is a polynomial in the loop's iteration number, with invariant coefficients.
+    pub(super) fn degree(&self, term: Term, of: Loop) -> Option<u32> {
+        match *self.row(term).node {
+            _ if self.is_invariant(term, of) => Some(0),
+            Node::Choose(own, order) => (own == of).then_some(order),
+            Node::Sum(_, ref parts) => parts.iter().try_fold(0, |most, part| Some(self.degree(part.0, of)?.max(most))),
+            Node::Product(ref factors) => factors.iter().map(|&factor| self.degree(factor, of)).sum(),
+            _ => None,
+        }
+    }
+
+    /// The first value and the step of a term that changes by the same amount in each iteration.
+    pub fn as_affine(&mut self, term: Term, of: Loop) -> Option<(Term, Term)> {
+        self.degree(term, of).filter(|&degree| degree == 1)?;
+        let (first, second) = (self.at_number(term, of, 0)?, self.at_number(term, of, 1)?);
+        Some((first, self.sub(second, first)))
+    }
+
+    /// The sum of a polynomial over all earlier iterations, by Newton's forward differences.
+    pub(super) fn accumulated(&mut self, step: Term, of: Loop) -> Option<Term> {
+        let (degree, width) = (self.degree(step, of).filter(|&degree| degree < MAX_DEGREE)?, self.width(step));
+        let mut differences: SmallVec<[Term; 4]> =
+            (0..=degree).map(|number| self.at_number(step, of, number.into())).collect::<Option<_>>()?;
+        let mut total = self.number(width, 0);
+        for order in 1..=degree + 1 {
+            let choose = self.intern(Node::Choose(of, order), width);
+            let share = self.mul(differences[0], choose);
+            total = self.add(total, share);
+            differences = differences.windows(2).map(|pair| self.sub(pair[1], pair[0])).collect();
+        }
+        Some(total)
+    }
+
+    pub fn at_number(&mut self, term: Term, of: Loop, iteration: i64) -> Option<Term> {
+        let iteration = self.number(64, iteration);
+        self.at_iteration(term, of, iteration)
+    }
+
+    /// The term in the iteration with this unsigned number. `None` if it varies in other ways too.
+    pub fn at_iteration(&mut self, term: Term, of: Loop, iteration: Term) -> Option<Term> {
+        if self.is_invariant(term, of) {
+            return Some(term);
+        }
+        let (node, width) = (self.node(term), self.width(term));
+        let new: SmallVec<[Term; 4]> =
+            node.children().into_iter().map(|child| self.at_iteration(child, of, iteration)).collect::<Option<_>>()?;
+        Some(match *node {
+            Node::Choose(own, order) if own == of => self.binomial(iteration, order, width),
+            Node::Sum(ref constant, ref parts) => {
+                let start = self.constant(constant.clone());
+                parts.iter().zip(new).fold(start, |sum, (part, new)| self.add_scaled(sum, new, &part.1))
+            }
+            Node::Product(_) => new.into_iter().reduce(|a, b| self.mul(a, b))?,
+            Node::Extend { signed, .. } => self.resize(new[0], width, signed),
+            Node::Truncate(_) => self.resize(new[0], width, false),
+            Node::Quotient(..) => self.quotient(new[0], new[1]),
+            Node::Extreme(predicate, ..) => self.extreme(predicate, new[0], new[1]),
+            Node::Choose(..) | Node::Leaf(_) | Node::Frozen(_) => return None,
+        })
+    }
+
+    /// Divides by the factorial's twos in a type with room for them, and by its odd part through the inverse.
+    fn binomial(&mut self, number: Term, order: u32, width: u32) -> Term {
+        let factorial: u64 = (1..=u64::from(order)).product();
+        let twos = factorial.trailing_zeros();
+        let number = self.resize(number, width + twos, false);
+        let falling = (1..order).fold(number, |product, less| {
+            let factor = self.offset(number, -i64::from(less));
+            if self.as_constant(number).is_some() { self.mul(product, factor) } else { self.product(product, factor) }
+        });
+        let divisor = self.constant(ApInt::one_bit(width + twos, twos));
+        let halved = self.quotient(falling, divisor);
+        let narrow = self.resize(halved, width, false);
+        let inverse = ApInt::from_u64(width, factorial >> twos).multiplicative_inverse().expect("it is odd");
+        self.scale(narrow, &inverse)
+    }
+}

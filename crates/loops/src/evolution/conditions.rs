@@ -1,0 +1,125 @@
+//! The comparisons that branches and assumptions make true at a place.
+
+use std::rc::Rc;
+
+use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_logic, as_not};
+use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_num::{ConstantRange, WrappingOp};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Evolution, Term};
+
+const MAX_CONJUNCTS: usize = 16;
+/// How many dominators are looked at before going on from the header of the loop around them.
+const MAX_BLOCKS_IN_A_ROW: u32 = 16;
+const MAX_BLOCKS: u32 = 48;
+
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    pub predicate: IntPredicate,
+    pub terms: [Term; 2],
+    /// The values that have these terms, where there are any.
+    pub values: [Option<Value>; 2],
+    pub same_sign: bool,
+}
+
+impl Comparison {
+    pub fn of_terms(predicate: IntPredicate, a: Term, b: Term) -> Comparison {
+        Comparison { predicate, terms: [a, b], values: [None; 2], same_sign: false }
+    }
+
+    pub fn swapped(self) -> Comparison {
+        let (terms, values) = ([self.terms[1], self.terms[0]], [self.values[1], self.values[0]]);
+        Comparison { predicate: self.predicate.swapped(), terms, values, ..self }
+    }
+}
+
+/// Conditions with outcomes that they all have exactly when `condition` has `outcome`, in the order of evaluation.
+pub fn conjuncts(body: &Body, condition: Value, outcome: bool) -> SmallVec<[(Value, bool); 4]> {
+    let (mut found, mut pending) = (SmallVec::new(), SmallVec::<[_; 4]>::from_slice(&[(condition, outcome)]));
+    let mut steps = 0;
+    while let Some((condition, outcome)) = pending.pop() {
+        steps += 1;
+        match (as_logic(body, condition), as_not(body, condition)) {
+            _ if steps > MAX_CONJUNCTS => found.push((condition, outcome)),
+            (Some(logic), _) if logic.is_and == outcome => {
+                pending.extend([(logic.second, outcome), (logic.first, outcome)]);
+            }
+            (_, Some(inner)) => pending.push((inner, !outcome)),
+            _ => found.push((condition, outcome)),
+        }
+    }
+    found
+}
+
+impl Evolution<'_, '_> {
+    pub fn comparison(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Option<Comparison> {
+        let terms = [self.term(a)?, self.term(b)?];
+        Some(Comparison { predicate, terms, values: [Some(a), Some(b)], same_sign: false })
+    }
+
+    /// The comparison that holds exactly when a condition has this outcome.
+    pub fn as_comparison(&mut self, condition: Value, outcome: bool) -> Option<Comparison> {
+        let body = &*self.f.body;
+        if let Some((predicate, a, b)) = as_icmp(body, condition) {
+            let same_sign = body.flags(condition).contains(Flags::SAMESIGN);
+            return Some(Comparison { same_sign, ..self.comparison(predicate.inverse_if(!outcome), a, b)? });
+        }
+        let (op, signed, a, b) = as_checked(body, as_field(body, condition, 1)?)?;
+        let op = match op {
+            BinaryOp::Add => WrappingOp::Add,
+            BinaryOp::Sub => WrappingOp::Sub,
+            _ => WrappingOp::Mul,
+        };
+        let safe = ConstantRange::exact_no_wrap_region(op, &self.f.ctx.as_int(b)?, signed);
+        let (predicate, bound) = safe.as_comparison()?;
+        self.comparison(predicate.inverse_if(outcome), a, self.f.ctx.scalar_int(&bound).into())
+    }
+
+    /// What holds on entry to a block, and what holds after each of its assumptions.
+    fn conditions_of(&mut self, block: Block) -> Rc<[(Option<Inst>, Comparison)]> {
+        if let Some(known) = self.conditions.get(&block) {
+            return known.clone();
+        }
+        let body = &*self.f.body;
+        let (mut stated, mut found): (SmallVec<[_; 2]>, _) = (smallvec![], Vec::new());
+        let assumes = |&inst: &Inst| matches!(body.intrinsic(inst), Some(Intrinsic::Assume | Intrinsic::Guard));
+        stated.extend(body.insts(block).filter(assumes).take(8).map(|call| (Some(call), body.operand(call, 0), true)));
+        if let Some(branch) = body.single_predecessor(block).and_then(|from| body.terminator(from)) {
+            stated.extend(body.as_cond_br(branch).map(|(condition, if_true, _)| (None, condition, if_true == block)));
+            if body.op(branch) == Op::Switch && body.switch_default(branch) != block {
+                let index = body.uses(block).next().map_or(0, |used| body.operand_index(used));
+                let (value, case) = (body.operand(branch, 0), body.operand(branch, index - 1));
+                found.extend(self.comparison(IntPredicate::Eq, value, case).map(|equal| (None, equal)));
+            }
+        }
+        for (since, condition, outcome) in stated {
+            for (condition, outcome) in conjuncts(self.f.body, condition, outcome) {
+                found.extend(self.as_comparison(condition, outcome).map(|comparison| (since, comparison)));
+            }
+        }
+        self.conditions.entry(block).or_insert(found.into()).clone()
+    }
+
+    /// Comparisons that hold whenever `at` runs, the nearest first.
+    pub(super) fn conditions_at(&mut self, at: Inst) -> Vec<Comparison> {
+        let (home, mut found) = (self.f.body.block_of(at), Vec::new());
+        let (mut block, mut in_a_row) = (home, 0);
+        for _ in 0..MAX_BLOCKS {
+            let conditions = self.conditions_of(block);
+            let has_run = |since: Inst| block != home || self.f.body.comes_before(since, at);
+            found.extend(conditions.iter().filter(|entry| entry.0.is_none_or(has_run)).map(|entry| entry.1));
+            in_a_row += 1;
+            // Loops that are over say little of what follows.
+            let around = |block| self.nest.loop_of(block).filter(|&of| self.nest.contains(of, home));
+            let header = around(block).map(|of| self.nest.header(of));
+            if header == Some(block) {
+                in_a_row = 0;
+            }
+            let above = if in_a_row < MAX_BLOCKS_IN_A_ROW { self.dominators.immediate(block) } else { header };
+            let Some(above) = above else { break };
+            block = above;
+        }
+        found
+    }
+}

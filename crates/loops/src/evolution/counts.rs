@@ -1,0 +1,308 @@
+//! How many times a loop goes round before each exit is taken.
+
+use std::rc::Rc;
+
+use hone_ir::{ApInt, AttrKind, Block, Inst, IntPredicate, Op, Value};
+use hone_num::ConstantRange;
+use smallvec::SmallVec;
+
+use super::{Comparison, Evolution, Node, Term, conjuncts};
+use crate::{Loop, properties};
+
+const MAX_EXITS: usize = 16;
+/// The count of a loop asks about those around it, so far out.
+const MAX_NESTED_COUNTS: u32 = 4;
+
+/// A way out of a loop that is tested in every iteration. Iterations are numbered from 0, as unsigned terms of any width.
+#[derive(Clone)]
+pub struct ExitCount {
+    pub branch: Inst,
+    /// The iteration in which the exit is first taken, unless the loop is left earlier. It may be poison or
+    /// meaningless if the branch is never reached.
+    pub exact: Option<Term>,
+    /// Iterations in which the exit is taken at the latest.
+    pub limits: SmallVec<[Term; 1]>,
+}
+
+/// A loop goes on while `first + step × iteration` compares so with an invariant bound.
+struct Test {
+    of: Loop,
+    branch: Inst,
+    comparison: Comparison,
+    first: Term,
+    step: Term,
+    /// Whether nothing else in the branch's condition ends the loop.
+    is_alone: bool,
+}
+
+impl Evolution<'_, '_> {
+    /// In the order in which they are tested. Empty unless the loop has one latch.
+    pub fn exit_counts(&mut self, of: Loop) -> Rc<[ExitCount]> {
+        if let Some(known) = self.counts.get(&of) {
+            return known.clone();
+        }
+        let latch = self.nest.latch(self.f.body, of).filter(|_| self.counting < MAX_NESTED_COUNTS);
+        let Some(latch) = latch else { return Rc::default() };
+        self.counts.insert(of, Rc::default());
+        self.counting += 1;
+        let (body, nest) = (&*self.f.body, &self.nest);
+        let dominating = std::iter::successors(Some(latch), |&block| self.dominators.immediate(block));
+        let exits = |&block: &Block| body.successors(block).any(|next| !nest.contains(of, next));
+        let exiting = dominating.take_while(|&block| nest.contains(of, block)).filter(exits);
+        let branches: SmallVec<[Inst; 4]> =
+            exiting.filter_map(|block| body.terminator(block)).take(MAX_EXITS).collect();
+        let counts: Rc<[ExitCount]> = branches.into_iter().rev().map(|branch| self.exit_count(of, branch)).collect();
+        self.counting -= 1;
+        self.counts.insert(of, counts.clone());
+        counts
+    }
+
+    /// The condition of a branch with one target in the loop, and the outcome that stays in the loop.
+    pub fn staying_condition(&self, of: Loop, branch: Inst) -> Option<(Value, bool)> {
+        let (condition, if_true, if_false) = self.f.body.as_cond_br(branch)?;
+        let stays = self.nest.contains(of, if_true);
+        (stays != self.nest.contains(of, if_false)).then_some((condition, stays))
+    }
+
+    fn exit_count(&mut self, of: Loop, branch: Inst) -> ExitCount {
+        let mut count = ExitCount { branch, exact: None, limits: SmallVec::new() };
+        let Some((condition, stays)) = self.staying_condition(of, branch) else {
+            count.limits.extend(self.switch_count(of, branch));
+            return count;
+        };
+        let mut tests = conjuncts(self.f.body, condition, stays);
+        tests.retain(|test| test.0 != if test.1 { Value::TRUE } else { Value::FALSE });
+        for &(condition, stays) in &tests {
+            let limit =
+                self.as_comparison(condition, stays).and_then(|test| self.count(of, branch, test, tests.len() == 1));
+            count.limits.extend(limit.or_else(|| self.simulated_count(of, condition, stays)));
+        }
+        if count.limits.len() == tests.len() {
+            count.exact = self.earliest(&count.limits);
+        }
+        count
+    }
+
+    fn switch_count(&mut self, of: Loop, switch: Inst) -> Option<Term> {
+        let body = &*self.f.body;
+        (body.op(switch) == Op::Switch).then_some(())?;
+        let (case, _) = body.switch_cases(switch).find(|case| !self.nest.contains(of, case.1))?;
+        let comparison = self.comparison(IntPredicate::Ne, body.operand(switch, 0), case.into())?;
+        self.count(of, switch, comparison, false)
+    }
+
+    /// The least of the counts of tests that are made in this order. A later one may be poison if an earlier is zero.
+    pub fn earliest(&mut self, counts: &[Term]) -> Option<Term> {
+        let width = counts.iter().map(|&count| self.width(count)).max()?;
+        let counts: SmallVec<[Term; 4]> = counts.iter().map(|&count| self.resize(count, width, false)).collect();
+        counts.into_iter().reduce(|least, count| {
+            let plain = self.extreme(IntPredicate::Ult, least, count);
+            if plain == least || !self.range(least, false).contains_zero() || self.is_zero(count) {
+                return plain;
+            }
+            let count = self.frozen(count);
+            self.extreme(IntPredicate::Ult, least, count)
+        })
+    }
+
+    /// The number of the last iteration, if every exit edge has a count. A call may still end the loop earlier.
+    pub fn last_iteration(&mut self, of: Loop) -> Option<Term> {
+        let exits = self.exit_counts(of);
+        let counts: SmallVec<[Term; 4]> = exits.iter().map(|exit| exit.exact).collect::<Option<_>>()?;
+        (self.nest.exit_edges(self.f.body, of).count() == counts.len()).then(|| self.earliest(&counts))?
+    }
+
+    /// A bound on the number of the last iteration.
+    pub fn max_iteration(&mut self, of: Loop) -> Option<u64> {
+        let exits = self.exit_counts(of);
+        exits
+            .iter()
+            .flat_map(|exit| &exit.limits)
+            .filter_map(|&limit| self.range(limit, false).max(false).to_u64())
+            .min()
+    }
+
+    /// Whether the behaviour is undefined if the loop goes round for ever without a side effect.
+    pub fn must_progress(&self, of: Loop) -> bool {
+        let attrs = self.f.attrs();
+        attrs.has(AttrKind::MustProgress)
+            || attrs.has(AttrKind::WillReturn)
+            || properties::Properties::of(self.f.body, &self.nest, of).has("llvm.loop.mustprogress")
+    }
+
+    /// Whether the loop can be left only by its exit edges.
+    pub fn always_continues(&self, of: Loop) -> bool {
+        self.nest.insts(self.f.body, of).all(|inst| self.f.module.always_continues(self.f.body, inst))
+    }
+
+    fn is_only_way_out(&self, test: &Test) -> bool {
+        test.is_alone && self.nest.exit_edges(self.f.body, test.of).count() == 1 && self.always_continues(test.of)
+    }
+
+    /// Whether the test is made again and again until it fails.
+    fn is_inescapable(&self, test: &Test) -> bool {
+        self.nest.height(test.of) == 0 && !self.nest.has_irreducible_cycle() && self.is_only_way_out(test)
+            || self.must_fail(test)
+    }
+
+    /// Whether the test is sure to fail some time, because the loop must end and has no other way to.
+    fn must_fail(&self, test: &Test) -> bool {
+        let is_silent = |inst| match self.f.body.op(inst).access() {
+            Some(access) => access.is_simple(),
+            None => !self.f.module.has_side_effects(self.f.body, inst),
+        };
+        self.must_progress(test.of)
+            && self.is_only_way_out(test)
+            && self.nest.insts(self.f.body, test.of).all(is_silent)
+    }
+
+    fn count(&mut self, of: Loop, branch: Inst, mut comparison: Comparison, is_alone: bool) -> Option<Term> {
+        if self.is_invariant(comparison.terms[0], of) {
+            comparison = comparison.swapped();
+        }
+        comparison = self.narrowed(comparison, of).unwrap_or(comparison);
+        let Comparison { predicate, terms: [varying, bound], .. } = comparison;
+        let varying = if predicate.is_equality() { self.sub(varying, bound) } else { varying };
+        (predicate.is_equality() || self.is_invariant(bound, of)).then_some(())?;
+        let (first, step) = self.as_affine(varying, of)?;
+        let mut test = Test { of, branch, comparison, first, step, is_alone };
+        let width = self.width(first);
+        match predicate {
+            IntPredicate::Ne => self.count_to_zero(&test),
+            IntPredicate::Eq => {
+                (!self.range(step, false).contains_zero()).then_some(())?;
+                let one = self.number(width, 1);
+                let differs = self.extreme(IntPredicate::Ult, first, one);
+                Some(self.sub(one, differs))
+            }
+            _ => self.constant_count(&test).or_else(|| self.count_to_bound(&test)).or_else(|| {
+                comparison.same_sign.then_some(())?;
+                test.comparison.predicate = predicate.flipped_signedness();
+                self.count_to_bound(&test)
+            }),
+        }
+    }
+
+    /// A comparison of an extended counter as one of the counter itself, if the bound fits its type.
+    fn narrowed(&mut self, comparison: Comparison, of: Loop) -> Option<Comparison> {
+        let [wide, bound] = comparison.terms;
+        let Node::Extend { narrow, signed } = *self.node(wide) else { return None };
+        let (range, width) = (self.range(bound, signed), self.width(narrow));
+        let fits = [range.min(signed), range.max(signed)].iter().all(|end| end.fits(width, signed));
+        let predicate = if signed { comparison.predicate } else { comparison.predicate.unsigned() };
+        (fits && self.is_invariant(bound, of))
+            .then(|| Comparison::of_terms(predicate, narrow, self.resize(bound, width, signed)))
+    }
+
+    fn constant_count(&mut self, test: &Test) -> Option<Term> {
+        let (first, bound) = (self.as_constant(test.first)?, self.as_constant(test.comparison.terms[1])?);
+        let region = ConstantRange::exact_region(test.comparison.predicate, &bound);
+        if !region.contains(&first) {
+            return Some(self.number(first.width(), 0));
+        }
+        let step = self.as_constant(test.step).filter(|step| !step.is_zero() && !region.is_full())?;
+        let room = if step.is_negative() { &first - region.lower() } else { region.last() - &first };
+        let count = room.udiv(&step.abs()).plus_one();
+        (!region.contains(&(first + &count * step))).then(|| self.constant(count))
+    }
+
+    /// The step of a compared value, if flags make the value poison, and so the branch undefined, once it wraps.
+    fn step_by_flags(&mut self, test: &Test, signed: bool) -> Option<Term> {
+        let width = self.width(test.step) + 2;
+        let wide = self.extended(test.comparison.values[0]?, width, signed)?;
+        Some(self.as_affine(wide, test.of)?.1)
+    }
+
+    fn count_to_zero(&mut self, test: &Test) -> Option<Term> {
+        let step = self.as_constant(test.step).filter(|step| !step.is_zero())?;
+        let distance = if step.is_negative() { test.first } else { self.neg(test.first) };
+        let (stride, twos, width) = (step.abs(), step.trailing_zeros(), step.width());
+        let divisor = self.constant(stride.clone());
+        let is_multiple = self.trailing_zeros(distance) >= twos;
+        if stride.is_power_of_two() && (is_multiple || self.must_fail(test)) {
+            return Some(self.quotient(distance, divisor));
+        }
+        let exact_step = self.constant(step.sext(width + 2));
+        if self.as_constant(distance).is_none()
+            && self.is_invariant(test.comparison.terms[1], test.of)
+            && [false, true].into_iter().any(|signed| self.step_by_flags(test, signed) == Some(exact_step))
+            && self.is_inescapable(test)
+        {
+            return Some(self.quotient(distance, divisor));
+        }
+        is_multiple.then_some(())?;
+        let power = self.constant(ApInt::one_bit(width, twos));
+        let reduced = self.quotient(distance, power);
+        let reduced = self.resize(reduced, width - twos, false);
+        let count = self.scale(reduced, &stride.lshr(twos).zext_or_trunc(width - twos).multiplicative_inverse()?);
+        Some(self.resize(count, width, false))
+    }
+
+    fn holds_at_first(&mut self, test: &Test, comparison: Comparison) -> bool {
+        let mut prover = self.prover(test.branch).in_first_iteration(test.of);
+        test.comparison.values.into_iter().flatten().for_each(|value| prover.take_as_defined(value));
+        prover.proves(comparison)
+    }
+
+    fn count_to_bound(&mut self, test: &Test) -> Option<Term> {
+        let Comparison { predicate, terms: [varying, mut bound], .. } = test.comparison;
+        let (signed, rises, width) = (predicate.is_signed(), predicate.is_less(), self.width(bound));
+        let (before, direction) = (predicate.strict(), if rises { 1 } else { -1 });
+        let stride = if rises { test.step } else { self.neg(test.step) };
+        let (zero, one, known_stride) = (self.number(width, 0), self.number(width, 1), self.as_constant(stride));
+        let holds = |this: &mut Self, predicate, a, b| this.holds_at_first(test, Comparison::of_terms(predicate, a, b));
+        if !holds(self, IntPredicate::Sgt, stride, zero) {
+            return holds(self, predicate.inverse(), varying, bound).then_some(zero);
+        }
+        let [near, far] = [!rises, rises]
+            .map(|greatest| if greatest { ApInt::max_value(width, signed) } else { ApInt::min_value(width, signed) })
+            .map(|end| self.constant(end));
+        // The counter cannot leap from within the bound over the end of its type.
+        let leap = self.offset(stride, -i64::from(predicate.is_strict()));
+        let last_safe = self.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
+        let is_bounded = leap == zero
+            || holds(self, before.non_strict(), bound, last_safe)
+            || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.must_fail(test);
+        if !is_bounded {
+            let wide_step = self.step_by_flags(test, signed)?;
+            // Only a constant with the other sign bit could mean another distance.
+            let sign = self.as_constant(wide_step).map(|step| step.is_positive());
+            (sign == Some(rises) || sign.is_none() && (signed || rises && self.is_extension(wide_step)))
+                .then_some(())?;
+        }
+        let mut first = test.first;
+        if !predicate.is_strict() {
+            if is_bounded || known_stride.is_some_and(|stride| stride.is_one()) && self.is_inescapable(test) {
+                bound = self.offset(bound, direction);
+            } else {
+                holds(self, IntPredicate::Ne, varying, near).then_some(())?;
+                first = self.offset(first, -direction);
+            }
+        }
+        let current = if first == test.first { varying } else { self.offset(varying, -direction) };
+        let is_reached = holds(self, before.non_strict(), current, bound);
+        if !is_reached && holds(self, predicate.inverse(), varying, test.comparison.terms[1]) {
+            return Some(zero);
+        }
+        let end = if is_reached { bound } else { self.extreme(before.swapped(), bound, first) };
+        let distance = if rises { self.sub(end, first) } else { self.sub(first, end) };
+        if stride == one {
+            return Some(distance);
+        }
+        // Rounds up without overflow.
+        let padded = self.add(distance, stride);
+        let padded = self.offset(padded, -1);
+        if self.as_constant(stride).is_some() && holds(self, IntPredicate::Uge, padded, distance) {
+            return Some(self.quotient(padded, stride));
+        }
+        let any =
+            if holds(self, before, current, bound) { one } else { self.extreme(IntPredicate::Ult, distance, one) };
+        let rest = self.sub(distance, any);
+        let whole = self.quotient(rest, stride);
+        Some(self.add(whole, any))
+    }
+
+    fn is_extension(&self, term: Term) -> bool {
+        matches!(*self.row(term).node, Node::Extend { .. })
+    }
+}

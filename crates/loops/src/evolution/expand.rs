@@ -1,0 +1,240 @@
+//! Turns terms back into instructions.
+
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Evolution, Node, Term};
+use crate::Loop;
+
+const MAX_TRUSTED: usize = 32;
+
+/// Writes code before one instruction. The code has no flags and no undefined behaviour.
+pub struct Expander {
+    at: Inst,
+    /// Values that may stand for their terms.
+    known: Vec<(Term, Value)>,
+}
+
+/// The last operation in computing a term.
+enum Recipe {
+    Ready(Value),
+    Apply(Op, SmallVec<[Term; 2]>),
+    Extreme(Intrinsic, [Term; 2]),
+    Address(Value),
+}
+
+impl Expander {
+    pub fn before(at: Inst) -> Expander {
+        Expander { at, known: Vec::new() }
+    }
+
+    /// Allows the use of a value and of what it is computed from: it does not matter what is made if it is poison.
+    pub fn trusting(mut self, evolution: &mut Evolution<'_, '_>, value: Value) -> Expander {
+        let mut pending: SmallVec<[Value; 8]> = smallvec![value];
+        for _ in 0..MAX_TRUSTED {
+            let Some(value) = pending.pop() else { break };
+            let Some(inst) = value.as_inst() else { continue };
+            let body = &*evolution.f.body;
+            let is_available = evolution.dominators.available_at(body, value, self.at);
+            match evolution.as_counter(value) {
+                Some(counter) if !is_available => pending.push(counter.start),
+                _ => {
+                    let operands = body.operands(inst).iter().enumerate();
+                    let facts = evolution.f.facts();
+                    pending.extend(
+                        operands.filter(|operand| facts.propagates_poison(inst, operand.0)).map(|operand| *operand.1),
+                    );
+                }
+            }
+            if is_available && body.ty(value).is_int() {
+                self.known.extend(evolution.term(value).map(|term| (term, value)));
+            }
+        }
+        self
+    }
+
+    /// Writes before a later instruction instead.
+    pub fn moved_to(self, at: Inst) -> Expander {
+        Expander { at, ..self }
+    }
+
+    fn recipe(&self, evolution: &mut Evolution<'_, '_>, term: Term) -> Option<Recipe> {
+        if let Some(constant) = evolution.as_constant(term) {
+            return Some(Recipe::Ready(evolution.f.ctx.scalar_int(&constant).into()));
+        }
+        if let Some(known) = self.known.iter().find(|known| known.0 == term) {
+            return Some(Recipe::Ready(known.1));
+        }
+        let binary = |op, a, b| Recipe::Apply(Op::Binary(op), smallvec![a, b]);
+        let cast = |op, source| Recipe::Apply(Op::Cast(op), smallvec![source]);
+        Some(match *evolution.node(term) {
+            Node::Leaf(value) if !evolution.dominators.available_at(evolution.f.body, value, self.at) => return None,
+            Node::Leaf(value) if evolution.f.body.ty(value).is_pointer() => Recipe::Address(value),
+            Node::Leaf(value) => Recipe::Ready(value),
+            Node::Sum(..) | Node::Choose(..) => {
+                let (op, a, b) = self.split_sum(evolution, term)?;
+                binary(op, a, b)
+            }
+            Node::Product(ref factors) => {
+                let rest = factors[1..].iter().copied().reduce(|a, b| evolution.product(a, b))?;
+                binary(BinaryOp::Mul, factors[0], rest)
+            }
+            Node::Extend { narrow, signed } => cast(if signed { CastOp::SExt } else { CastOp::ZExt }, narrow),
+            Node::Truncate(wide) => cast(CastOp::Trunc, wide),
+            Node::Quotient(a, b) => match evolution.as_constant(b)?.exact_log2() {
+                Some(log) => binary(BinaryOp::LShr, a, evolution.number(evolution.width(a), log.into())),
+                None => binary(BinaryOp::UDiv, a, b),
+            },
+            Node::Extreme(IntPredicate::Slt, a, b) => Recipe::Extreme(Intrinsic::Smin, [a, b]),
+            Node::Extreme(IntPredicate::Sgt, a, b) => Recipe::Extreme(Intrinsic::Smax, [a, b]),
+            Node::Extreme(IntPredicate::Ult, a, b) => Recipe::Extreme(Intrinsic::Umin, [a, b]),
+            Node::Extreme(_, a, b) => Recipe::Extreme(Intrinsic::Umax, [a, b]),
+            Node::Frozen(inner) => Recipe::Apply(Op::Freeze, smallvec![inner]),
+        })
+    }
+
+    fn split_sum(&self, evolution: &mut Evolution<'_, '_>, term: Term) -> Option<(BinaryOp, Term, Term)> {
+        let (constant, mut parts) = evolution.summands(term);
+        let width = constant.width();
+        // A known sum may supply several parts, or an iteration number, which has no instruction of its own.
+        let weight = |evolution: &Evolution<'_, '_>, term| {
+            let parts = evolution.summands(term).1;
+            parts.iter().map(|part| if evolution.evolves(part.0) { 64 } else { 1 }).sum::<usize>()
+        };
+        for &(known, _) in self.known.iter().filter(|known| evolution.width(known.0) == width).collect::<Vec<_>>() {
+            let (_, own) = evolution.summands(known);
+            let unit = own.iter().filter(|part| part.1.abs().is_one()).max_by_key(|part| evolution.evolves(part.0));
+            let Some((shared, sign)) = unit.filter(|_| weight(evolution, known) > 1) else { continue };
+            let Some(factor) = parts.iter().find(|part| part.0 == *shared).map(|part| &part.1 * sign) else { continue };
+            let rest = evolution.add_scaled(term, known, &-factor.clone());
+            if evolution.is_zero(rest) {
+                return Some(scaling(evolution, known, factor));
+            }
+            if weight(evolution, rest) + 1 < weight(evolution, term) {
+                return Some(adding(evolution, rest, known, factor));
+            }
+        }
+        if matches!(*evolution.node(term), Node::Choose(..)) {
+            return None;
+        }
+        let has_positive = parts.iter().any(|part| !part.1.is_negative());
+        if has_positive && !constant.is_zero() {
+            return Some((BinaryOp::Add, evolution.sum(ApInt::zero(width), parts), evolution.constant(constant)));
+        }
+        let (last, factor) =
+            parts.remove(parts.iter().rposition(|part| part.1.is_negative()).unwrap_or(parts.len() - 1));
+        let rest = evolution.sum(constant, parts);
+        Some(if evolution.is_zero(rest) {
+            scaling(evolution, last, factor)
+        } else {
+            adding(evolution, rest, last, factor)
+        })
+    }
+
+    /// Whether the term can be computed here in at most so many cheap instructions.
+    pub fn can_afford(&self, evolution: &mut Evolution<'_, '_>, term: Term, budget: u32) -> bool {
+        let (mut pending, mut seen, mut cost) = (vec![term], Vec::new(), 0);
+        while let Some(term) = pending.pop().filter(|_| cost <= budget) {
+            if seen.contains(&term) {
+                continue;
+            }
+            seen.push(term);
+            match self.recipe(evolution, term) {
+                None => return false,
+                Some(Recipe::Ready(_) | Recipe::Address(_)) => {}
+                Some(Recipe::Apply(op, operands)) => {
+                    cost += match op {
+                        Op::Binary(BinaryOp::UDiv) => 4,
+                        Op::Freeze | Op::Cast(CastOp::Trunc) => 0,
+                        _ => 1,
+                    };
+                    pending.extend(operands);
+                }
+                Some(Recipe::Extreme(_, operands)) => {
+                    cost += 1;
+                    pending.extend(operands);
+                }
+            }
+        }
+        cost <= budget
+    }
+
+    /// The integer value of a term that is affordable.
+    pub fn expand(&mut self, evolution: &mut Evolution<'_, '_>, term: Term) -> Value {
+        // What is made does not count as known, so that the recipes stay those that were priced.
+        self.make(evolution, term, &mut Vec::new())
+    }
+
+    fn make(&self, evolution: &mut Evolution<'_, '_>, term: Term, made: &mut Vec<(Term, Value)>) -> Value {
+        if let Some(made) = made.iter().find(|made| made.0 == term) {
+            return made.1;
+        }
+        let ty = Type::int(evolution.width(term));
+        let value = match self.recipe(evolution, term).expect("the term is affordable") {
+            Recipe::Ready(value) => value,
+            Recipe::Address(pointer) => evolution.f.before(self.at).cast(CastOp::PtrToInt, Flags::NONE, pointer, ty),
+            Recipe::Apply(op, terms) => {
+                let operands: SmallVec<[Value; 2]> =
+                    terms.iter().map(|&term| self.make(evolution, term, made)).collect();
+                evolution.f.before(self.at).value(op, ty, Flags::NONE, &operands)
+            }
+            Recipe::Extreme(intrinsic, terms) => {
+                let mut operands = terms.map(|term| self.make(evolution, term, made));
+                operands.sort_by_key(|operand| operand.is_const());
+                evolution.f.before(self.at).intrinsic(intrinsic, ty, Flags::NONE, &operands)
+            }
+        };
+        made.push((term, value));
+        value
+    }
+
+    /// The base, if it is a pointer, and the integer from which to make an invariant term that stands for `like`.
+    pub fn split_base(
+        evolution: &mut Evolution<'_, '_>,
+        term: Term,
+        like: Value,
+        of: Loop,
+    ) -> Option<(Option<Value>, Term)> {
+        if !evolution.f.body.ty(like).is_pointer() {
+            return Some((None, term));
+        }
+        let base = evolution.base_outside(like, of)?;
+        let address = evolution.term(base)?;
+        Some((Some(base), evolution.sub(term, address)))
+    }
+
+    /// Makes the value of what [`split_base`](Self::split_base) gave.
+    pub fn expand_from(&mut self, evolution: &mut Evolution<'_, '_>, (base, term): (Option<Value>, Term)) -> Value {
+        let value = self.expand(evolution, term);
+        match base {
+            Some(base) if evolution.is_zero(term) => base,
+            Some(base) => evolution.f.before(self.at).gep(Type::I8, Flags::NONE, base, &[value]),
+            None => value,
+        }
+    }
+}
+
+/// `term × factor` as one operation.
+fn scaling(evolution: &mut Evolution<'_, '_>, term: Term, factor: ApInt) -> (BinaryOp, Term, Term) {
+    match factor.exact_log2() {
+        _ if factor.is_all_ones() => (BinaryOp::Sub, evolution.number(factor.width(), 0), term),
+        Some(log) => (BinaryOp::Shl, term, evolution.number(factor.width(), log.into())),
+        None => (BinaryOp::Mul, term, evolution.constant(factor)),
+    }
+}
+
+/// The last operation of `rest + term × factor`.
+fn adding(evolution: &mut Evolution<'_, '_>, rest: Term, term: Term, factor: ApInt) -> (BinaryOp, Term, Term) {
+    let scaled = evolution.scale(term, &factor.abs());
+    if factor.is_negative() { (BinaryOp::Sub, rest, scaled) } else { (BinaryOp::Add, scaled, rest) }
+}
+
+impl Evolution<'_, '_> {
+    /// Whether `term` is poison only if `than` is.
+    pub fn is_as_defined(&self, term: Term, than: Term) -> bool {
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        self.leaves(term, &mut own);
+        self.leaves(than, &mut others);
+        own.iter().all(|leaf| others.contains(leaf) || self.f.facts().is_not_poison(*leaf))
+    }
+}

@@ -1,0 +1,413 @@
+//! Decides comparisons of terms at one place, by restating them over the integers.
+//!
+//! A term read as signed or as unsigned is an unknown. It equals the sum of its parts once that sum is shown to fit its
+//! type, or a flag says so. The facts are the conditions that govern the place, and the counts of the loops around it.
+
+use hone_analysis::pattern::{as_checked, as_field, as_min_max};
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
+use smallvec::SmallVec;
+
+use super::linear::{Linear, System};
+use super::translate::cannot_wrap;
+use super::{Comparison, Counter, Evolution, Node, Term};
+use crate::Loop;
+
+const MAX_WIDTH: u32 = 64;
+const MAX_CONDITIONS: usize = 10;
+const MAX_READINGS: usize = 64;
+const MAX_FLAG_DEPTH: u32 = 5;
+/// More iterations than any loop can run, and than any type that is reasoned about can count.
+const ENDLESS: i128 = 1 << 90;
+
+pub struct Prover<'p, 'e, 'a> {
+    evolution: &'p mut Evolution<'e, 'a>,
+    at: Inst,
+    system: System,
+    readings: Vec<(Term, bool, Linear)>,
+    iterations: SmallVec<[(Loop, Linear); 2]>,
+    defined: SmallVec<[Value; 16]>,
+    /// The governing conditions that have not been of interest yet.
+    unused: Vec<Comparison>,
+    conditions_used: usize,
+    mentions: u64,
+    /// An iteration count is being read, which is unsigned but often made of signed parts.
+    in_count: bool,
+}
+
+fn limits(width: u32, signed: bool) -> (i128, i128) {
+    if signed { (-(1 << (width - 1)), (1 << (width - 1)) - 1) } else { (0, (1 << width) - 1) }
+}
+
+/// Of at most 64 bits.
+fn number(value: &ApInt, signed: bool) -> i128 {
+    if signed { (value.sext_or_trunc(64).low_u64() as i64).into() } else { value.low_u64().into() }
+}
+
+impl<'e, 'a> Evolution<'e, 'a> {
+    pub fn prover(&mut self, at: Inst) -> Prover<'_, 'e, 'a> {
+        Prover {
+            unused: self.conditions_at(at),
+            evolution: self,
+            at,
+            system: System::default(),
+            readings: Vec::new(),
+            iterations: SmallVec::new(),
+            defined: SmallVec::new(),
+            conditions_used: 0,
+            mentions: 0,
+            in_count: false,
+        }
+    }
+
+    /// Whether a comparison of two values holds when `at` runs, unless one of them is poison.
+    pub fn holds(&mut self, at: Inst, predicate: IntPredicate, a: Value, b: Value) -> bool {
+        self.comparison(predicate, a, b).is_some_and(|comparison| self.prover(at).proves(comparison))
+    }
+
+    pub fn is_non_negative(&mut self, at: Inst, value: Value) -> bool {
+        self.holds(at, IntPredicate::Sge, value, self.f.ctx.zero(self.f.body.ty(value)).into())
+    }
+}
+
+impl Prover<'_, '_, '_> {
+    /// Speaks from now on only of the first iteration of a loop.
+    pub fn in_first_iteration(mut self, of: Loop) -> Self {
+        self.iterations.push((of, Linear::constant(0)));
+        self
+    }
+
+    /// Takes for granted from now on that the comparison's values are not poison.
+    pub fn proves(&mut self, comparison: Comparison) -> bool {
+        let Comparison { predicate, terms: [a, b], .. } = comparison;
+        let difference = self.evolution.sub(a, b);
+        match (self.evolution.as_constant(a), self.evolution.as_constant(b), self.evolution.as_constant(difference)) {
+            (Some(a), Some(b), _) => return predicate.evaluate(&a, &b),
+            (_, _, Some(gap)) if gap.is_zero() || predicate.is_equality() => {
+                return predicate.is_true_when_equal() == gap.is_zero();
+            }
+            _ => {}
+        }
+        let orders = [predicate.is_signed(), !predicate.is_signed()];
+        comparison.values.into_iter().flatten().for_each(|value| self.take_as_defined(value));
+        let gaps = orders.map(|signed| self.read(a, signed)?.minus(&self.read(b, signed)?));
+        self.use_conditions();
+        let in_both_orders = predicate.is_equality() || comparison.same_sign;
+        gaps.into_iter().take(1 + usize::from(in_both_orders)).flatten().any(|gap| {
+            let (less, strict) = (gap.clone().negated(), i128::from(predicate.is_strict()));
+            match predicate {
+                IntPredicate::Eq => self.system.proves(gap) && self.system.proves(less),
+                IntPredicate::Ne => self.system.proves(gap.plus(-1)) || self.system.proves(less.plus(-1)),
+                _ => self.system.proves(if predicate.is_less() { less } else { gap }.plus(-strict)),
+            }
+        })
+    }
+
+    pub fn decide(&mut self, comparison: Comparison) -> Option<bool> {
+        let inverse = Comparison { predicate: comparison.predicate.inverse(), ..comparison };
+        if self.proves(comparison) { Some(true) } else { self.proves(inverse).then_some(false) }
+    }
+
+    /// Whether a term, read in the given order, lies between two numbers.
+    pub fn is_within(&mut self, term: Term, signed: bool, low: i128, high: i128) -> bool {
+        self.read(term, signed).is_some_and(|form| self.lies_within(form, (low, high)))
+    }
+
+    fn lies_within(&mut self, form: Linear, (low, high): (i128, i128)) -> bool {
+        self.use_conditions();
+        self.system.proves(form.clone().negated().plus(high)) && self.system.proves(form.plus(-low))
+    }
+
+    /// Whether an operation on two values stays in the range of their type.
+    pub fn cannot_wrap(&mut self, op: BinaryOp, a: Value, b: Value, signed: bool) -> bool {
+        [a, b].into_iter().for_each(|value| self.take_as_defined(value));
+        let width = self.evolution.f.body.ty(a).int_width();
+        let exact = self.exact(op, a, b, signed).zip(width);
+        exact.is_some_and(|(form, width)| self.lies_within(form, limits(width, signed)))
+    }
+
+    /// Whether going from one value to another by their constant difference, read as signed, does not wrap.
+    pub fn is_exact_step(&mut self, from: Value, to: Value, signed: bool) -> bool {
+        self.take_as_defined(from);
+        let end = (|| {
+            let (first, second) = (self.evolution.term(from)?, self.evolution.term(to)?);
+            let (start, gap) = (self.read(first, signed)?, self.evolution.sub(second, first));
+            let step = self.evolution.as_constant(gap).filter(|step| !step.is_signed_min())?;
+            Some((start.plus(number(&step, true)), limits(step.width(), signed)))
+        })();
+        end.is_some_and(|(end, limits)| self.lies_within(end, limits))
+    }
+
+    pub fn assume(&mut self, comparison: Comparison) {
+        let Comparison { predicate, terms: [a, b], same_sign, .. } = comparison;
+        comparison.values.into_iter().flatten().for_each(|value| self.take_as_defined(value));
+        for signed in [false, true] {
+            let is_read = self.readings.iter().any(|entry| entry.1 == signed && (entry.0 == a || entry.0 == b));
+            let is_wanted = signed == predicate.is_signed() || is_read && (predicate.is_equality() || same_sign);
+            let Some(gap) = is_wanted.then(|| self.read(a, signed)?.minus(&self.read(b, signed)?)).flatten() else {
+                continue;
+            };
+            let (less, strict) = (gap.clone().negated(), i128::from(predicate.is_strict()));
+            match predicate {
+                IntPredicate::Eq => self.system.equate(gap),
+                IntPredicate::Ne => {
+                    [gap, less].into_iter().for_each(|side| self.system.add_rule([side.clone()], side.plus(-1), false));
+                }
+                _ => self.system.assume(if predicate.is_less() { less } else { gap }.plus(-strict)),
+            }
+        }
+    }
+
+    fn use_conditions(&mut self) {
+        while self.conditions_used < MAX_CONDITIONS {
+            let is_related = |term: &Term| self.evolution.row(*term).mentions & self.mentions != 0;
+            let Some(index) = self.unused.iter().position(|unused| unused.terms.iter().any(is_related)) else { break };
+            let condition = self.unused.remove(index);
+            self.conditions_used += 1;
+            self.assume(condition);
+        }
+    }
+
+    /// Learns what flags say, given that the value is not poison.
+    pub fn take_as_defined(&mut self, value: Value) {
+        self.learn_flags(value, 0);
+    }
+
+    fn learn_flags(&mut self, value: Value, depth: u32) -> Option<()> {
+        if value.as_inst().is_none() || depth > MAX_FLAG_DEPTH || self.defined.contains(&value) {
+            return None;
+        }
+        self.defined.push(value);
+        if let Some(counter) = self.evolution.as_counter(value) {
+            return self.learn_counter(counter, depth);
+        }
+        let body = &*self.evolution.f.body;
+        let (op, flags) = (body.op(value), body.flags(value));
+        let checked = as_field(body, value, 0).and_then(|call| as_checked(body, call)).map(|call| (call.2, call.3));
+        let (a, b) = match body.def(value) {
+            (Op::Binary(_), &[a, b]) => (a, b),
+            (Op::Cast(_) | Op::Gep(_), &[a, ..]) => (a, a),
+            _ => checked.or(as_min_max(body, value).map(|(_, a, b)| (a, b)))?,
+        };
+        self.learn_flags(a, depth + 1);
+        self.learn_flags(b, depth + 1);
+        for signed in [true, false] {
+            let is_exact = cannot_wrap(self.evolution.f.body, value, signed);
+            let exact = match op {
+                Op::Binary(op) if is_exact => self.exact(op, a, b, signed),
+                Op::Cast(CastOp::Trunc) if is_exact => self.read_value(a, signed),
+                Op::Cast(CastOp::SExt) if signed => self.read_value(a, true),
+                Op::Cast(CastOp::ZExt) if !signed || flags.contains(Flags::NNEG) => self.read_value(a, signed),
+                Op::Gep(_) => self.evolution.exact_offset(value, MAX_WIDTH, signed).and_then(|(base, offset)| {
+                    Some(self.read_value(base, signed)?.plus(number(&self.evolution.as_constant(offset)?, true)))
+                }),
+                _ => None,
+            };
+            if let Some(exact) = exact {
+                self.set_reading(value, signed, exact);
+            }
+        }
+        Some(())
+    }
+
+    fn learn_counter(&mut self, counter: Counter, depth: u32) -> Option<()> {
+        let (phi, term) = (counter.phi.into(), self.evolution.term(counter.phi.into())?);
+        let width = Some(self.evolution.width(term)).filter(|&width| width <= MAX_WIDTH)?;
+        let mut is_flagged = false;
+        for signed in [true, false] {
+            let Some(step) = self.evolution.exact_step(counter, width + 2, signed, 0) else { continue };
+            is_flagged = true;
+            self.learn_flags(counter.start, depth + 1);
+            let start = self.read_value(counter.start, signed)?;
+            if let Some(step) = self.evolution.as_constant(step) {
+                let exact = start.combine(1, &self.iteration(counter.of), step.to_i64()?.into())?;
+                self.set_reading(phi, signed, exact);
+                continue;
+            }
+            let (rest, parts) = self.evolution.summands(step);
+            let [(amount, factor)] = &parts[..] else { continue };
+            let Node::Extend { narrow, signed: order } = *self.evolution.node(*amount) else { continue };
+            let step = Linear::constant(rest.to_i64()?.into()).combine(
+                1,
+                &self.read(narrow, order)?,
+                factor.to_i64()?.into(),
+            )?;
+            let travelled = self.read(term, signed)?.minus(&start)?;
+            self.system.add_rule([step.clone()], travelled.clone(), false);
+            self.system.add_rule([step.negated()], travelled.negated(), false);
+        }
+        // The test on the way back bounds a counter even if the loop has no count.
+        for signed in [true, false].into_iter().filter(|_| !is_flagged) {
+            self.evolution.f.body.ty(phi).int_width()?;
+            let range = self.evolution.f.facts().range(phi, signed);
+            if !range.is_full() && !range.is_empty() {
+                let form = self.read(term, signed)?;
+                self.system.assume(form.clone().plus(-number(&range.min(signed), signed)));
+                self.system.assume(form.negated().plus(number(&range.max(signed), signed)));
+            }
+        }
+        Some(())
+    }
+
+    /// The result of an operation over the integers.
+    fn exact(&mut self, op: BinaryOp, a: Value, b: Value, signed: bool) -> Option<Linear> {
+        let (first, second) = (self.read_value(a, signed)?, self.read_value(b, signed)?);
+        let zero = Linear::constant(0);
+        match (op, first.as_constant(), second.as_constant()) {
+            (BinaryOp::Add | BinaryOp::Or, ..) => first.combine(1, &second, 1),
+            (BinaryOp::Sub, ..) => first.minus(&second),
+            (BinaryOp::Mul, _, Some(factor)) => zero.combine(1, &first, factor),
+            (BinaryOp::Mul, Some(factor), _) => zero.combine(1, &second, factor),
+            (BinaryOp::Shl, _, Some(amount @ 0..64)) => zero.combine(1, &first, 1 << amount),
+            _ => None,
+        }
+    }
+
+    fn set_reading(&mut self, value: Value, signed: bool, exact: Linear) -> Option<()> {
+        let term = self.evolution.term(value).filter(|&term| self.evolution.width(term) <= MAX_WIDTH)?;
+        if self.reading(term, signed).is_some() || self.evolution.as_constant(term).is_some() {
+            let gap = self.read(term, signed)?.minus(&exact)?;
+            self.system.equate(gap);
+        } else {
+            let (low, high) = self.bounds(term, signed);
+            self.system.assume(exact.clone().plus(-low));
+            self.system.assume(exact.clone().negated().plus(high));
+            self.record(term, signed, exact);
+        }
+        Some(())
+    }
+
+    fn iteration(&mut self, of: Loop) -> Linear {
+        if let Some(known) = self.iterations.iter().find(|entry| entry.0 == of) {
+            return known.1.clone();
+        }
+        let iteration = self.system.unknown(0, ENDLESS);
+        self.iterations.push((of, iteration.clone()));
+        if self.evolution.nest.contains(of, self.evolution.f.body.block_of(self.at)) {
+            let was_in_count = std::mem::replace(&mut self.in_count, true);
+            for &limit in self.evolution.exit_counts(of).iter().flat_map(|exit| &exit.limits).take(4) {
+                if let Some(left) = self.read(limit, false).and_then(|limit| limit.minus(&iteration)) {
+                    self.system.assume(left);
+                }
+            }
+            self.in_count = was_in_count;
+        }
+        iteration
+    }
+
+    fn reading(&self, term: Term, signed: bool) -> Option<Linear> {
+        self.readings.iter().find(|entry| (entry.0, entry.1) == (term, signed)).map(|entry| entry.2.clone())
+    }
+
+    fn read_value(&mut self, value: Value, signed: bool) -> Option<Linear> {
+        let term = self.evolution.term(value)?;
+        self.read(term, signed)
+    }
+
+    fn bounds(&mut self, term: Term, signed: bool) -> (i128, i128) {
+        let range = self.evolution.range(term, signed);
+        (number(&range.min(signed), signed), number(&range.max(signed), signed))
+    }
+
+    /// The integer that a term stands for in the given order.
+    fn read(&mut self, term: Term, signed: bool) -> Option<Linear> {
+        let width = Some(self.evolution.width(term)).filter(|&width| width <= MAX_WIDTH)?;
+        if let Some(constant) = self.evolution.as_constant(term) {
+            return Some(Linear::constant(number(&constant, signed)));
+        }
+        if let Some(known) = self.reading(term, signed) {
+            return Some(known);
+        }
+        (self.readings.len() < MAX_READINGS).then_some(())?;
+        let (low, high) = limits(width, signed);
+        let node = self.evolution.node(term);
+        // Each equals the term modulo 2^width.
+        let mut candidates: SmallVec<[Linear; 2]> = SmallVec::new();
+        match *node {
+            Node::Sum(..) | Node::Choose(_, 1) => {
+                candidates.extend(self.sum_of_parts(term, signed));
+                if self.in_count && !signed {
+                    candidates.extend(self.sum_of_parts(term, true));
+                }
+            }
+            Node::Extend { narrow, signed } => candidates.extend(self.read(narrow, signed)),
+            Node::Truncate(wide) => candidates.extend(self.read(wide, signed)),
+            Node::Extreme(predicate, ..) if predicate.is_signed() != signed => drop(self.read(term, !signed)),
+            Node::Quotient(..) if signed => drop(self.read(term, false)),
+            _ => {}
+        }
+        // Reading a loop's count may have read the term too.
+        if let Some(known) = self.reading(term, signed) {
+            return Some(known);
+        }
+        let fits = |form: &Linear| self.system.interval(form).is_some_and(|ends| low <= ends.0 && ends.1 <= high);
+        let exact = candidates.iter().position(fits).map(|index| candidates.remove(index));
+        let exact = exact.or_else(|| self.reading(term, !signed).filter(fits));
+        let form = exact.unwrap_or_else(|| {
+            let (least, greatest) = self.bounds(term, signed);
+            self.system.unknown(least, greatest)
+        });
+        for candidate in candidates {
+            let premises = [candidate.clone().plus(-low), candidate.clone().negated().plus(high)];
+            self.system.add_rule(premises, form.minus(&candidate)?, true);
+        }
+        self.record(term, signed, form.clone());
+        match *node {
+            Node::Quotient(a, b) if !signed => self.relate_quotient(&form, a, b),
+            Node::Extreme(predicate, a, b) if predicate.is_signed() == signed => {
+                self.relate_extreme(&form, predicate, a, b)
+            }
+            _ => None,
+        };
+        Some(form)
+    }
+
+    /// Keeps a reading, and says how it relates to the term's other one.
+    fn record(&mut self, term: Term, signed: bool, form: Linear) -> Option<()> {
+        self.mentions |= self.evolution.row(term).mentions;
+        self.readings.push((term, signed, form.clone()));
+        let other = self.reading(term, !signed).filter(|other| *other != form)?;
+        let (as_signed, as_unsigned) = if signed { (form, other) } else { (other, form) };
+        let (gap, half) = (as_unsigned.minus(&as_signed)?, 1 << (self.evolution.width(term) - 1));
+        self.system.add_rule([as_signed.clone()], gap.clone(), true);
+        self.system.add_rule([as_unsigned.clone().negated().plus(half - 1)], gap.clone(), true);
+        self.system.add_rule([as_signed.negated().plus(-1)], gap.clone().plus(-2 * half), true);
+        self.system.add_rule([as_unsigned.plus(-half)], gap.plus(-2 * half), true);
+        Some(())
+    }
+
+    fn sum_of_parts(&mut self, term: Term, signed: bool) -> Option<Linear> {
+        let (constant, parts) = self.evolution.summands(term);
+        let (mut sum, mut is_start) = (Linear::constant(0), true);
+        for (part, factor) in parts {
+            let form = match *self.evolution.node(part) {
+                Node::Choose(of, 1) => self.iteration(of),
+                _ => {
+                    is_start = false;
+                    self.read(part, signed)?
+                }
+            };
+            sum = sum.combine(1, &form, number(&factor, true))?;
+        }
+        // Beside other values a constant is most likely an offset, and so signed.
+        Some(sum.plus(number(&constant, signed || !is_start)))
+    }
+
+    fn relate_quotient(&mut self, quotient: &Linear, a: Term, b: Term) -> Option<()> {
+        let divisor = self.evolution.as_constant(b).map(|divisor| number(&divisor, false));
+        let remainder = self.read(a, false)?.combine(1, quotient, -divisor.unwrap_or(1))?;
+        self.system.assume(remainder.clone());
+        self.system.assume(remainder.negated().plus(divisor? - 1));
+        Some(())
+    }
+
+    fn relate_extreme(&mut self, extreme: &Linear, predicate: IntPredicate, a: Term, b: Term) -> Option<()> {
+        let [a, b] = [self.read(a, predicate.is_signed())?, self.read(b, predicate.is_signed())?];
+        let beyond = |x: &Linear, y: &Linear| if predicate.is_less() { y.minus(x) } else { x.minus(y) };
+        for (own, other) in [(&a, &b), (&b, &a)] {
+            self.system.assume(beyond(extreme, own)?);
+            self.system.add_rule([beyond(own, other)?], extreme.minus(own)?, true);
+        }
+        self.system.set_cases(extreme, [a, b]);
+        Some(())
+    }
+}

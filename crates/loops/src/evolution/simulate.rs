@@ -1,0 +1,82 @@
+//! Runs the part of a loop that depends on constants alone.
+
+use hone_ir::{Const, Flags, Inst, Op, Value};
+use smallvec::SmallVec;
+
+use super::{Evolution, Term};
+use crate::Loop;
+
+const MAX_ITERATIONS: u64 = 100;
+const MAX_INSTS: usize = 24;
+
+impl Evolution<'_, '_> {
+    /// The instructions of the loop on which a value depends, each after its operands, if all else is constant.
+    fn constant_slice(&self, of: Loop, value: Value) -> Option<SmallVec<[Inst; 8]>> {
+        let body = &*self.f.body;
+        let (mut slice, mut pending) = (SmallVec::<[Inst; 8]>::new(), SmallVec::<[Value; 8]>::from_slice(&[value]));
+        while let Some(value) = pending.pop() {
+            if value.is_const() || slice.iter().any(|&inst| value == inst) {
+                continue;
+            }
+            let inst = value.as_inst().filter(|&inst| self.nest.loop_of(body.block_of(inst)) == Some(of))?;
+            let is_pure = matches!(body.op(inst), Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select);
+            // Fast-math flags let the loop itself compute something else.
+            (slice.len() < MAX_INSTS && !body.flags(inst).intersects(Flags::FAST_MATH)).then_some(())?;
+            if is_pure {
+                pending.extend_from_slice(body.operands(inst));
+            } else {
+                pending.push(self.as_counter(value).filter(|counter| counter.start.is_const())?.next);
+            }
+            slice.push(inst);
+        }
+        slice.sort_by(|&a, &b| {
+            let [first, second] = [a, b].map(|inst| self.dominators.preorder_index(body.block_of(inst)));
+            first.cmp(&second).then_with(|| body.comes_before(b, a).cmp(&body.comes_before(a, b)))
+        });
+        Some(slice)
+    }
+
+    /// The first iteration that `stops` accepts, with what the value is in it.
+    fn simulate(&self, of: Loop, value: Value, stops: impl Fn(u64, Const) -> bool) -> Option<(u64, Const)> {
+        let (body, ctx, slice) = (&*self.f.body, self.f.ctx, self.constant_slice(of, value)?);
+        let look_up = |values: &[Const], value: Value| {
+            let found = value.as_const().or_else(|| values.get(slice.iter().position(|&inst| value == inst)?).copied());
+            found.filter(|&found| {
+                ctx.as_int(found).is_some() || ctx.as_float(found).is_some_and(|float| !float.is_nan())
+            })
+        };
+        let mut previous = SmallVec::<[Const; 8]>::new();
+        for iteration in 0..=MAX_ITERATIONS {
+            let mut values = SmallVec::<[Const; 8]>::new();
+            for &inst in &slice {
+                values.push(match self.as_counter(inst.into()) {
+                    Some(counter) => look_up(&previous, if iteration == 0 { counter.start } else { counter.next })?,
+                    None => {
+                        let operands = body.operands(inst).iter().map(|&operand| look_up(&values, operand));
+                        let operands: SmallVec<[Const; 3]> = operands.collect::<Option<_>>()?;
+                        self.f.folder().fold(body.op(inst), body.ty(inst), body.flags(inst), &operands)?
+                    }
+                });
+            }
+            let result = look_up(&values, value)?;
+            if stops(iteration, result) {
+                return Some((iteration, result));
+            }
+            (values != previous).then_some(())?;
+            previous = values;
+        }
+        None
+    }
+
+    pub(super) fn simulated_count(&mut self, of: Loop, condition: Value, stays: bool) -> Option<Term> {
+        let (count, _) = self.simulate(of, condition, |_, outcome| (outcome == Const::TRUE) != stays)?;
+        Some(self.number(32, count as i64))
+    }
+
+    /// What a value is in one of the first iterations.
+    pub fn simulated_value(&self, of: Loop, value: Value, iteration: u64) -> Option<Const> {
+        (iteration <= MAX_ITERATIONS)
+            .then(|| self.simulate(of, value, |current, _| current == iteration))?
+            .map(|end| end.1)
+    }
+}

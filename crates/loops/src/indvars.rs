@@ -1,0 +1,97 @@
+//! `indvars`: simplifies the counters of loops and what depends on them. It leaves the edges of the CFG as they are.
+
+mod exits;
+mod float;
+mod users;
+mod widen;
+
+use hone_edit::Function;
+use hone_ir::{Inst, Op, Value};
+use smallvec::SmallVec;
+
+use crate::evolution::Evolution;
+use crate::rounds::{self, Shape};
+
+struct Simplifier<'e, 'a> {
+    e: Evolution<'e, 'a>,
+    /// What may have lost its last use. Terms name instructions, so they are erased only between steps.
+    orphans: Vec<Inst>,
+}
+
+pub fn indvars(f: &mut Function<'_>) {
+    rounds::inside_out(f, |f, shapes| {
+        let mut simplifier = Simplifier { e: Evolution::new(f), orphans: Vec::new() };
+        let steps = [
+            Simplifier::convert_float_counters,
+            Simplifier::simplify_users,
+            Simplifier::rewrite_exit_values,
+            Simplifier::widen_counters,
+            Simplifier::merge_counters,
+            Simplifier::predicate_exits,
+            Simplifier::rewrite_exit_tests,
+        ];
+        for step in steps {
+            for shape in shapes {
+                step(&mut simplifier, shape);
+            }
+            simplifier.sweep();
+        }
+    });
+}
+
+impl Simplifier<'_, '_> {
+    fn replace(&mut self, inst: Inst, new: Value, event: &str) {
+        let body = &mut *self.e.f.body;
+        if new.as_inst().is_some_and(|new| new > inst) && body.name(new).is_empty() {
+            body.take_name(new, inst);
+        }
+        body.replace_all_uses(inst, new);
+        self.orphans.push(inst);
+        self.e.f.count(event);
+    }
+
+    fn set_operand(&mut self, inst: Inst, index: usize, new: Value) {
+        self.orphans.extend(self.e.f.body.operand(inst, index).as_inst());
+        self.e.f.body.set_operand(inst, index, new);
+    }
+
+    /// The instructions of the loop itself, without those of inner loops.
+    fn own_insts(&self, shape: &Shape) -> Vec<Inst> {
+        let blocks = self.e.nest.blocks(shape.id).iter().filter(|&&block| self.e.nest.loop_of(block) == Some(shape.id));
+        blocks.flat_map(|&block| self.e.f.body.insts(block)).collect()
+    }
+
+    fn sweep(&mut self) {
+        if self.orphans.is_empty() {
+            return;
+        }
+        self.e.forget();
+        let f = &mut *self.e.f;
+        while let Some(inst) = self.orphans.pop() {
+            let Some(unused) = f.body.is_placed(inst).then(|| unused_group(f, inst)).flatten() else { continue };
+            for &inst in &unused {
+                self.orphans.extend(f.body.operands(inst).iter().filter_map(|operand| operand.as_inst()));
+                hone_edit::cfg::abandon_uses(f.body, inst);
+                f.erase(inst);
+            }
+        }
+    }
+}
+
+/// An instruction with all that uses it, if these are few and do nothing, like a counter that only counts.
+fn unused_group(f: &Function<'_>, inst: Inst) -> Option<SmallVec<[Inst; 8]>> {
+    let (mut group, mut next) = (SmallVec::<[Inst; 8]>::from_slice(&[inst]), 0);
+    while let Some(&member) = group.get(next) {
+        next += 1;
+        let is_plain = matches!(f.body.op(member), Op::Phi | Op::Binary(_) | Op::Gep(_) | Op::Cast(_));
+        (is_plain || f.is_dead(member)).then_some(())?;
+        for user in f.body.users(member) {
+            if !group.contains(&user) {
+                (group.len() < group.inline_size()).then_some(())?;
+                group.push(user);
+            }
+        }
+    }
+    group.reverse();
+    Some(group)
+}

@@ -1,0 +1,115 @@
+//! Counters of floating-point type, and integers that pass through one.
+
+use hone_edit::cfg;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, FloatFormat, Inst, IntPredicate, Op, Position, Type, Value};
+use hone_num::Round;
+
+use super::Simplifier;
+use crate::evolution::{Counter, conjuncts};
+use crate::rounds::Shape;
+
+/// Whether every multiple of 2^twos up to this magnitude is a float of the format.
+fn holds_all(format: FloatFormat, magnitude: u128, twos: u32) -> bool {
+    let bits = 128 - magnitude.leading_zeros();
+    magnitude >> twos <= 1 << format.precision() && bits as i32 - 1 <= format.max_exponent()
+}
+
+/// How many steps a number takes until `number predicate bound` fails.
+fn steps_while(number: i128, step: i128, predicate: IntPredicate, bound: i128) -> Option<i128> {
+    let holds = |number: i128| predicate.holds_for(number.cmp(&bound));
+    let near = (bound - number) / step;
+    // The outcome can change only at the bound, and on the first step.
+    [0, 1, near, near + 1].into_iter().filter(|&steps| steps >= 0 && !holds(number + steps * step)).min()
+}
+
+impl Simplifier<'_, '_> {
+    pub(super) fn convert_float_counters(&mut self, shape: &Shape) {
+        for counter in self.e.counters(shape.id) {
+            self.convert_float_counter(shape, counter);
+        }
+    }
+
+    fn whole_number(&self, value: Value) -> Option<i128> {
+        let float = self.e.f.ctx.as_float(value).filter(|float| !float.is_negative_zero())?;
+        let (int, is_whole) = float.to_int(64, true, Round::TowardZero)?;
+        is_whole.then_some(int.to_i64()?.into())
+    }
+
+    /// The integer comparison that an `fcmp` of a whole number with a constant amounts to.
+    fn as_whole_test(&self, test: Value) -> Option<(IntPredicate, Value, i128)> {
+        let (Op::FCmp(predicate), &[a, b]) = self.e.f.body.def(test) else { return None };
+        let (predicate, a, b) = if a.is_const() { (predicate.swapped(), b, a) } else { (predicate, a, b) };
+        let orders = [std::cmp::Ordering::Less, std::cmp::Ordering::Equal, std::cmp::Ordering::Greater];
+        let agrees =
+            |int: &IntPredicate| orders.iter().all(|&order| int.holds_for(order) == predicate.holds_for(Some(order)));
+        use IntPredicate::*;
+        Some(([Eq, Ne, Slt, Sle, Sgt, Sge].into_iter().find(agrees)?, a, self.whole_number(b)?))
+    }
+
+    fn convert_float_counter(&mut self, shape: &Shape, counter: Counter) -> Option<()> {
+        let (body, ctx, phi) = (&*self.e.f.body, self.e.f.ctx, Value::from(counter.phi));
+        let (float_type, next) = (body.ty(phi), counter.next.as_inst()?);
+        let format = float_type.float_format().filter(|format| format.is_ieee() || format.bit_width() == 80)?;
+        let step = match body.def(next) {
+            _ if self.e.f.attrs().has(hone_ir::AttrKind::StrictFp) => return None,
+            (Op::Binary(BinaryOp::FAdd), &[a, b]) if a == phi || b == phi => {
+                self.whole_number(if a == phi { b } else { a })?
+            }
+            (Op::Binary(BinaryOp::FSub), &[a, b]) if a == phi => -self.whole_number(b)?,
+            _ => return None,
+        };
+        let start = self.whole_number(counter.start).filter(|_| step != 0)?;
+        let exits = self.e.exit_counts(shape.id);
+        let conditions = exits.iter().filter_map(|exit| self.e.staying_condition(shape.id, exit.branch));
+        let own_counts = conditions
+            .flat_map(|(condition, stays)| conjuncts(self.e.f.body, condition, stays))
+            .filter_map(|(test, stays)| {
+                let (predicate, tested, bound) =
+                    self.as_whole_test(test).filter(|test| test.1 == phi || test.1 == next)?;
+                steps_while(if tested == phi { start } else { start + step }, step, predicate.inverse_if(!stays), bound)
+            });
+        let last_iteration =
+            own_counts.min().into_iter().chain(self.e.max_iteration(shape.id).map(i128::from)).min()?;
+        let end = (last_iteration + 1).checked_mul(step)?.checked_add(start)?;
+        let magnitude = start.unsigned_abs().max(end.unsigned_abs());
+        holds_all(format, magnitude, (start | step).trailing_zeros()).then_some(())?;
+        let width = [32, 64].into_iter().find(|width| magnitude.max(step.unsigned_abs()) >> (width - 1) == 0)?;
+
+        let (ty, f) = (Type::int(width), &mut *self.e.f);
+        let whole = cfg::new_phi(f.body, shape.header, ty, [(ctx.sint(ty, start as i64).into(), shape.preheader)]);
+        let whole_next = f.before(next).binary(BinaryOp::Add, Flags::NSW, whole, ctx.sint(ty, step as i64));
+        f.body.add_incoming(whole, whole_next, shape.latch);
+        f.body.derive_name(whole, phi, ".int");
+        f.body.derive_name(whole_next, next, ".int");
+        let first = f.body.first_insertion(shape.header)?;
+        for (old, new, position) in [(next, whole_next, Position::Before(next)), (counter.phi, whole.into(), first)] {
+            for test in self.e.f.body.users(old).collect::<Vec<_>>() {
+                let fits = |test: &(_, _, i128)| ApInt::from_i64(64, test.2 as i64).fits(width, true);
+                if let Some((predicate, _, bound)) = self.as_whole_test(test.into()).filter(fits) {
+                    let whole_test = self.e.f.before(test).icmp(predicate, new, ctx.sint(ty, bound as i64));
+                    self.replace(test, whole_test, "float comparisons");
+                }
+            }
+            let location = self.e.f.body.location(old);
+            let float =
+                self.e.f.at(position).with_location(location).cast(CastOp::SiToFp, Flags::NONE, new, float_type);
+            self.replace(old, float, "float values");
+            self.orphans.extend(float.as_inst());
+        }
+        Some(())
+    }
+
+    /// The integer that a conversion from a float gives, if the float was made of one without rounding.
+    pub(super) fn skip_float(&mut self, inst: Inst) -> Option<Value> {
+        let body = &*self.e.f.body;
+        let (float, ty) = (body.operand(inst, 0), body.ty(inst));
+        let (Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), &[int]) = body.def(float) else { return None };
+        let (format, signed) = (body.ty(float).float_format().filter(|format| format.is_ieee())?, op == CastOp::SiToFp);
+        // A negative number has no unsigned result, so either extension will do.
+        let keeps_sign = signed && body.op(inst) == Op::Cast(CastOp::FpToSi);
+        let (term, limit) = (self.e.term(int)?, 1 << format.precision().min(80));
+        let mut prover = self.e.prover(inst);
+        prover.take_as_defined(int);
+        prover.is_within(term, signed, -limit, limit).then(|| self.e.f.before(inst).resize(int, ty, keeps_sign))
+    }
+}

@@ -1,0 +1,269 @@
+//! Simplifies the instructions whose operands are counters.
+
+use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+
+use super::Simplifier;
+use crate::evolution::{Comparison, Counter, Expander, conjuncts};
+use crate::rounds::Shape;
+
+/// How many questions are asked about one loop, at most.
+const MAX_QUESTIONS: usize = 512;
+pub const CHEAP: u32 = 4;
+
+pub fn no_wrap_flag(signed: bool) -> Flags {
+    if signed { Flags::NSW } else { Flags::NUW }
+}
+
+impl Simplifier<'_, '_> {
+    pub(super) fn simplify_users(&mut self, shape: &Shape) {
+        let counters = self.e.counters(shape.id);
+        if counters.is_empty() || self.fold_single_iteration(shape) {
+            return;
+        }
+        let mut questions = 0;
+        for inst in self.own_insts(shape) {
+            if questions < MAX_QUESTIONS && self.e.f.body.has_uses(inst) && self.is_of_interest(inst) {
+                questions += 1;
+                if let Some((new, event)) = self.simplified(shape, inst) {
+                    self.replace(inst, new, event);
+                }
+            }
+        }
+        self.fold_exits(shape);
+        for counter in counters {
+            self.strengthen(counter.next, true);
+            self.strengthen(counter.next, false);
+        }
+    }
+
+    fn is_of_interest(&mut self, inst: Inst) -> bool {
+        use BinaryOp::*;
+        use Intrinsic::*;
+        let body = &*self.e.f.body;
+        let (a, b) = match body.def(inst) {
+            (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), _) => return true,
+            (Op::Phi, _) => return self.e.as_counter(inst.into()).is_some(),
+            (Op::ICmp(_) | Op::Binary(UDiv | SDiv | URem | SRem | And | Sub | Add), &[a, b]) => (a, b),
+            (Op::Cast(CastOp::SExt | CastOp::ZExt), &[a]) | (Op::Binary(AShr), &[a, _]) => (a, a),
+            (Op::Select, &[_, a, b]) if as_min_max(body, inst.into()).is_some() => (a, b),
+            (Op::Call(_), &[a, b, _]) => match body.intrinsic(inst) {
+                Some(Smin | Smax | Umin | Umax | Abs | UaddSat | SaddSat | UsubSat | SsubSat) => (a, b),
+                _ if as_checked(body, inst.into()).is_some() => (a, b),
+                _ => return false,
+            },
+            _ => return false,
+        };
+        [a, b].into_iter().any(|operand| self.e.term(operand).is_some_and(|term| self.e.evolves(term)))
+    }
+
+    fn simplified(&mut self, shape: &Shape, inst: Inst) -> Option<(Value, &'static str)> {
+        let (new, event) = match self.e.f.body.op(inst) {
+            Op::ICmp(_) => (self.decide(inst).or_else(|| self.test_only_once(shape, inst)), "comparisons"),
+            Op::Cast(CastOp::FpToSi | CastOp::FpToUi) => (self.skip_float(inst), "float conversions"),
+            _ if let Some(invariant) = self.as_invariant(shape, inst) => (Some(invariant), "invariants"),
+            Op::Binary(op) if op.is_division() => (self.simplify_division(inst, op), "divisions"),
+            Op::Binary(BinaryOp::And | BinaryOp::AShr) | Op::Cast(_) => (self.as_identity(inst), "identities"),
+            Op::Call(_) | Op::Select => (self.simplify_intrinsic(inst), "intrinsics"),
+            _ => return None,
+        };
+        Some((new?, event))
+    }
+
+    /// The latest place that all uses of a result lie beyond, as far as that is quick to tell.
+    fn place_of_use(&self, inst: Inst) -> Inst {
+        let body = &*self.e.f.body;
+        let is_plain = |&user: &Inst| body.op(user) != Op::Phi && self.e.dominators.is_reachable(body.block_of(user));
+        body.only_user(inst).filter(is_plain).unwrap_or(inst)
+    }
+
+    fn decide(&mut self, test: Inst) -> Option<Value> {
+        let body = &*self.e.f.body;
+        // What is assumed may be of use to passes that cannot prove it.
+        body.users(test).all(|user| body.intrinsic(user) != Some(Intrinsic::Assume)).then_some(())?;
+        let comparison = self.e.as_comparison(test.into(), true)?;
+        let outcome = self.e.prover(self.place_of_use(test)).decide(comparison)?;
+        Some(if outcome { Value::TRUE } else { Value::FALSE })
+    }
+
+    /// An exit test that cannot fail once it has passed is as good as its outcome in the first iteration.
+    fn test_only_once(&mut self, shape: &Shape, test: Inst) -> Option<Value> {
+        let (branch, stays) = self.e.exit_counts(shape.id).iter().find_map(|exit| {
+            let (condition, stays) = self.e.staying_condition(shape.id, exit.branch)?;
+            let own = conjuncts(self.e.f.body, condition, stays).into_iter().find(|part| part.0 == test)?;
+            Some((exit.branch, own.1))
+        })?;
+        let (predicate, a, b) = as_icmp(self.e.f.body, test.into()).filter(|test| !test.0.is_equality())?;
+        let staying = self.e.comparison(predicate.inverse_if(!stays), a, b)?;
+        let [first_a, first_b] = staying.terms.map(|term| self.e.at_number(term, shape.id, 0));
+        let first = Comparison::of_terms(staying.predicate, first_a?, first_b?);
+        let at =
+            if self.e.f.body.has_one_use(test) && self.e.f.body.operand(branch, 0) == test { branch } else { test };
+        let mut prover = self.e.prover(at);
+        [a, b].into_iter().for_each(|value| prover.take_as_defined(value));
+        prover.assume(first);
+        prover.proves(staying).then_some(())?;
+
+        let entry = shape.entry(self.e.f.body);
+        let mut expander = Expander::before(entry).trusting(&mut self.e, test.into());
+        let parts =
+            [(first_a?, a), (first_b?, b)].map(|(term, like)| Expander::split_base(&mut self.e, term, like, shape.id));
+        let parts = [parts[0]?, parts[1]?];
+        parts.iter().all(|part| expander.can_afford(&mut self.e, part.1, 2)).then_some(())?;
+        let [a, b] = parts.map(|part| expander.expand_from(&mut self.e, part));
+        Some(self.e.f.before(entry).icmp(predicate, a, b))
+    }
+
+    /// An integer that is computed from counters, but is the same in every iteration.
+    fn as_invariant(&mut self, shape: &Shape, inst: Inst) -> Option<Value> {
+        self.e.f.body.ty(inst).int_width()?;
+        let term = self.e.term(inst.into()).filter(|&term| self.e.is_invariant(term, shape.id))?;
+        let mut expander = Expander::before(shape.entry(self.e.f.body)).trusting(&mut self.e, inst.into());
+        expander.can_afford(&mut self.e, term, CHEAP).then(|| expander.expand(&mut self.e, term))
+    }
+
+    /// The source of a mask, or of an extension of a truncation, that loses nothing.
+    fn as_identity(&mut self, inst: Inst) -> Option<Value> {
+        let body = &*self.e.f.body;
+        let mut source = body.operand(inst, 0);
+        if body.op(inst) != Op::Binary(BinaryOp::And) {
+            matches!(body.op(source), Op::Cast(CastOp::Trunc) | Op::Binary(BinaryOp::Shl)).then_some(())?;
+            source = body.operand(source, 0);
+        }
+        let is_alike = body.ty(source) == body.ty(inst)
+            && (body.op(inst) != Op::Binary(BinaryOp::And) || body.operand(inst, 1).is_const());
+        (is_alike && self.e.holds(inst, IntPredicate::Eq, inst.into(), source)).then_some(source)
+    }
+
+    fn simplify_division(&mut self, inst: Inst, op: BinaryOp) -> Option<Value> {
+        let &[a, b] = self.e.f.body.operands(inst) else { return None };
+        let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
+        (!is_signed || self.e.is_non_negative(inst, a)).then_some(())?;
+        let zero = self.e.f.ctx.zero(self.e.f.body.ty(a)).into();
+        let is_remainder = matches!(op, BinaryOp::URem | BinaryOp::SRem);
+        if self.e.holds(inst, IntPredicate::Ult.with_signedness(is_signed), a, b) {
+            return Some(if is_remainder { a } else { zero });
+        }
+        if is_remainder && self.e.holds(inst, IntPredicate::Ule.with_signedness(is_signed), a, b) {
+            let mut builder = self.e.f.before(inst);
+            let wraps = builder.icmp(IntPredicate::Eq, a, b);
+            return Some(builder.select(wraps, zero, a));
+        }
+        let (unsigned, flags) = (if is_remainder { BinaryOp::URem } else { BinaryOp::UDiv }, self.e.f.body.flags(inst));
+        (is_signed && self.e.is_non_negative(inst, b)).then(|| self.e.f.before(inst).binary(unsigned, flags, a, b))
+    }
+
+    fn simplify_intrinsic(&mut self, inst: Inst) -> Option<Value> {
+        let body = &*self.e.f.body;
+        if let Some((predicate, a, b)) = as_min_max(body, inst.into()).filter(|_| body.ty(inst).is_int()) {
+            let picks = |this: &mut Self, a, b| this.e.holds(inst, predicate.non_strict(), a, b).then_some(a);
+            return picks(self, a, b).or_else(|| picks(self, b, a));
+        }
+        let (a, b, checked) = (body.operand(inst, 0), body.operand(inst, 1), as_checked(body, inst.into()));
+        let (op, signed) = match body.intrinsic(inst)? {
+            Intrinsic::Abs => return self.e.is_non_negative(inst, a).then_some(a),
+            Intrinsic::UaddSat => (BinaryOp::Add, false),
+            Intrinsic::SaddSat => (BinaryOp::Add, true),
+            Intrinsic::UsubSat => (BinaryOp::Sub, false),
+            Intrinsic::SsubSat => (BinaryOp::Sub, true),
+            _ => checked.map(|checked| (checked.0, checked.1))?,
+        };
+        self.e.prover(inst).cannot_wrap(op, a, b, signed).then_some(())?;
+        let plain = self.e.f.before(inst).binary(op, no_wrap_flag(signed), a, b);
+        if checked.is_none() {
+            return Some(plain);
+        }
+        self.orphans.extend(plain.as_inst());
+        for user in self.e.f.body.users(inst).collect::<Vec<_>>() {
+            if let Some(field) = (0..2).find(|&field| as_field(self.e.f.body, user.into(), field).is_some()) {
+                self.replace(user, if field == 0 { plain } else { Value::FALSE }, "overflow checks");
+            }
+        }
+        None
+    }
+
+    /// Whether an operation has a no-wrap flag, which it is given if that can be proved.
+    pub(super) fn strengthen(&mut self, value: Value, signed: bool) -> bool {
+        use BinaryOp::*;
+        let (body, flag) = (&*self.e.f.body, no_wrap_flag(signed));
+        let ((Op::Binary(op @ (Add | Sub | Mul | Shl)), &[a, b]), Some(inst)) = (body.def(value), value.as_inst())
+        else {
+            return false;
+        };
+        let flags = body.flags(inst);
+        let holds = flags.contains(flag) || self.e.prover(inst).cannot_wrap(op, a, b, signed);
+        if holds {
+            self.e.f.body.set_flags(inst, flags | flag);
+        }
+        holds
+    }
+
+    /// Keeps one of each set of counters that are equal, or equal in their low bits.
+    pub(super) fn merge_counters(&mut self, shape: &Shape) {
+        let mut counters = self.e.counters(shape.id);
+        counters.retain(|counter| self.e.f.body.has_uses(counter.phi));
+        if counters.len() < 2 {
+            return;
+        }
+        counters.sort_by_key(|counter| std::cmp::Reverse(self.e.f.body.ty(counter.phi).int_width()));
+        let mut kept: Vec<Counter> = Vec::new();
+        for counter in counters {
+            if !kept.iter().take(16).any(|&other| self.merge_counter(shape, counter, other).is_some()) {
+                kept.push(counter);
+            }
+        }
+    }
+
+    fn merge_counter(&mut self, shape: &Shape, old: Counter, kept: Counter) -> Option<()> {
+        let (term, kept_term) = (self.e.term(old.phi.into())?, self.e.term(kept.phi.into())?);
+        let (body, width) = (&*self.e.f.body, self.e.width(term));
+        let (ty, kept_type, kept_next) = (body.ty(old.phi), body.ty(kept.phi), kept.next.as_inst()?);
+        let is_narrower = ty.is_int() && kept_type.int_width().is_some_and(|wide| self.e.f.layout.is_legal_int(wide));
+        let is_step =
+            matches!(body.op(kept_next), Op::Binary(_) | Op::Gep(_)) && body.operand(kept_next, 0) == kept.phi;
+        // The counter that stays must be poison only if the other is.
+        let has_plain_inputs =
+            old.start == kept.start || ty.is_int() && self.e.f.facts().implies_poison(kept.start, old.start);
+        let has_plain_step = is_step
+            && body.operands(kept_next)[1..]
+                .iter()
+                .all(|&amount| amount.is_const() || body.operands(old.next).contains(&amount));
+        ((ty == kept_type || is_narrower) && has_plain_inputs && has_plain_step && self.e.evolves(term))
+            .then_some(())?;
+        (self.e.resize(kept_term, width, false) == term).then_some(())?;
+
+        let body = &mut *self.e.f.body;
+        let is_twin = ty == kept_type
+            && body.op(old.next) == body.op(kept_next)
+            && body.operand(old.next, 0) == old.phi
+            && body.operands(old.next)[1..] == body.operands(kept_next)[1..];
+        let (own, shared) = (body.flags(kept_next), if is_twin { body.flags(old.next) } else { Flags::NONE });
+        (!own.contains(Flags::DISJOINT)).then_some(())?;
+        let lost =
+            [true, false].map(|signed| own.contains(no_wrap_flag(signed)) && !shared.contains(no_wrap_flag(signed)));
+        body.set_flags(kept_next, own & shared);
+        let first = self.e.f.body.first_insertion(shape.header)?;
+        let new = self.e.f.at(first).cast(CastOp::Trunc, Flags::NONE, kept.phi.into(), ty);
+        if let Some(old_next) = old.next.as_inst().filter(|&next| self.e.f.body.op(next) != Op::Phi) {
+            let body = &mut *self.e.f.body;
+            let is_movable = body.operands(kept_next)[1..]
+                .iter()
+                .all(|&input| self.e.dominators.available_at(body, input, old_next));
+            if is_movable && self.e.dominators.available_at(body, old.next, kept_next) {
+                body.place(kept_next, hone_ir::Position::Before(old_next));
+            }
+            if self.e.dominators.available_at(body, kept.next, old_next) {
+                let next = self.e.f.before(old_next).cast(CastOp::Trunc, Flags::NONE, kept.next, ty);
+                self.replace(old_next, next, "steps merged");
+            }
+        }
+        self.replace(old.phi, new, "counters merged");
+        self.orphans.extend(new.as_inst());
+        for (signed, was_flagged) in [true, false].into_iter().zip(lost) {
+            if was_flagged {
+                self.strengthen(kept.next, signed);
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,249 @@
+//! Replaces a narrow counter by a wide one, so that its extensions go away.
+
+use hone_edit::cfg;
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
+
+use super::Simplifier;
+use super::users::no_wrap_flag;
+use crate::evolution::Counter;
+use crate::rounds::Shape;
+
+/// How many instructions that depend on a counter are looked at.
+const MAX_DERIVED: usize = 256;
+const MAX_DEPTH: u32 = 6;
+
+struct Widening {
+    shape: Shape,
+    counter: Counter,
+    ty: Type,
+    /// The counter and the arithmetic on it.
+    derived: Vec<Inst>,
+    /// The signed or unsigned extension of a value, unless that is poison; `None` if there is no gain in it.
+    wide: Map<(Value, bool), Option<Value>>,
+}
+
+fn is_arithmetic(op: Op, flags: Flags) -> bool {
+    matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl))
+        || flags.contains(Flags::DISJOINT)
+}
+
+impl Simplifier<'_, '_> {
+    pub(super) fn widen_counters(&mut self, shape: &Shape) {
+        for counter in self.e.counters(shape.id) {
+            self.widen_counter(shape, counter);
+        }
+    }
+
+    fn widen_counter(&mut self, shape: &Shape, counter: Counter) -> Option<()> {
+        let (body, phi) = (&*self.e.f.body, Value::from(counter.phi));
+        let (narrow, next) = (Some(body.ty(phi)).filter(|ty| ty.is_int())?, counter.next.as_inst()?);
+        let (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[a, b]) = body.def(next) else { return None };
+        let amount = if a == phi { b } else { (b == phi && op == BinaryOp::Add).then_some(a)? };
+        self.e.nest.is_invariant(body, shape.id, amount).then_some(())?;
+        let (derived, extensions) = self.find_extensions(shape, counter);
+        let ty = extensions.iter().map(|&cast| body.ty(cast)).max_by_key(|ty| ty.int_width())?;
+        let prefers_signed = body.op(extensions[0]) == Op::Cast(CastOp::SExt);
+        let (signed, is_flagged) = [prefers_signed, !prefers_signed]
+            .into_iter()
+            .find_map(|signed| Some((signed, self.never_wraps(shape, counter, signed)?)))?;
+
+        let mut widening = Widening { shape: *shape, counter, ty, derived, wide: Map::default() };
+        let start = self.extend(&mut widening, counter.start, signed, next);
+        // A counter that is only proved not to wrap may step down by adding.
+        let amount = self.extend(&mut widening, amount, signed || !is_flagged, next);
+        let f = &mut *self.e.f;
+        let wide = cfg::new_phi(f.body, shape.header, ty, [(start, shape.preheader)]);
+        let flags = if is_flagged && !signed { Flags::NO_WRAP } else { Flags::NSW };
+        let wide_next = f.before(next).binary(op, flags, wide, amount);
+        f.body.add_incoming(wide, wide_next, shape.latch);
+        f.body.derive_name(wide, phi, ".wide");
+        f.body.derive_name(wide_next, next, ".wide");
+        self.orphans.push(wide);
+        widening.wide.insert((phi, signed), Some(wide.into()));
+        if is_flagged || self.e.prover(next).is_exact_step(phi, counter.next, signed) {
+            widening.wide.insert((counter.next, signed), Some(wide_next));
+        }
+
+        let mut gained = false;
+        for cast in extensions {
+            let body = &*self.e.f.body;
+            let (source, target, own) = (body.operand(cast, 0), body.ty(cast), body.op(cast) == Op::Cast(CastOp::SExt));
+            let orders = if body.flags(cast).contains(Flags::NNEG) { &[signed, !signed][..] } else { &[own] };
+            if let Some(new) = orders.iter().find_map(|&order| self.widened(&mut widening, source, order, cast, 0)) {
+                let new = self.e.f.before(cast).cast(CastOp::Trunc, Flags::NONE, new, target);
+                self.replace(cast, new, "extensions");
+                gained = true;
+            }
+        }
+        gained.then_some(())?;
+        self.widen_comparisons(&mut widening, signed);
+        let first = self.e.f.body.first_insertion(shape.header)?;
+        for (old, new, position) in [(next, wide_next, Position::Before(next)), (counter.phi, wide.into(), first)] {
+            self.narrow_after_loop(shape, old, new);
+            let location = self.e.f.body.location(old);
+            let is_exact = widening.wide.get(&(old.into(), signed)) == Some(&Some(new));
+            let flags = if is_exact { no_wrap_flag(signed) } else { Flags::NONE };
+            let truncated = self.e.f.at(position).with_location(location).cast(CastOp::Trunc, flags, new, narrow);
+            self.replace(old, truncated, "values widened");
+            self.orphans.extend(truncated.as_inst());
+        }
+        Some(())
+    }
+
+    /// The arithmetic on a counter within its loop, and the extensions of that to a type that the target has.
+    fn find_extensions(&self, shape: &Shape, counter: Counter) -> (Vec<Inst>, Vec<Inst>) {
+        let (body, layout) = (&*self.e.f.body, self.e.f.layout);
+        let (mut derived, mut extensions, mut next) = (vec![counter.phi], Vec::new(), 0);
+        while let Some(&inst) = derived.get(next) {
+            next += 1;
+            for user in body.users(inst).filter(|&user| self.e.nest.contains(shape.id, body.block_of(user))) {
+                if matches!(body.op(user), Op::Cast(CastOp::SExt | CastOp::ZExt)) {
+                    let is_legal = body.ty(user).int_width().is_some_and(|width| layout.is_legal_int(width));
+                    extensions.extend((is_legal && body.has_uses(user)).then_some(user));
+                } else if is_arithmetic(body.op(user), body.flags(user))
+                    && derived.len() < MAX_DERIVED
+                    && !derived.contains(&user)
+                {
+                    derived.push(user);
+                }
+            }
+        }
+        (derived, extensions)
+    }
+
+    /// `Some` if a counter does not wrap, with whether its step has the flag for that.
+    fn never_wraps(&mut self, shape: &Shape, counter: Counter, signed: bool) -> Option<bool> {
+        if self.e.f.body.flags(counter.next).contains(no_wrap_flag(signed)) {
+            return Some(true);
+        }
+        let (phi, back) = (counter.phi.into(), crate::rounds::end_of(self.e.f.body, shape.latch));
+        let goes_on =
+            self.e.staying_condition(shape.id, back).and_then(|(test, stays)| self.e.as_comparison(test, stays));
+        let mut prover = self.e.prover(back);
+        prover.take_as_defined(phi);
+        goes_on.into_iter().for_each(|comparison| prover.assume(comparison));
+        prover.is_exact_step(phi, counter.next, signed).then_some(false)
+    }
+
+    /// An extension that is written out: before the loop if it can be, or else before `user`.
+    fn extend(&mut self, widening: &mut Widening, value: Value, signed: bool, user: Inst) -> Value {
+        let is_invariant = self.e.nest.is_invariant(self.e.f.body, widening.shape.id, value);
+        if let Some(&Some(known)) = widening.wide.get(&(value, signed)).filter(|_| is_invariant) {
+            return known;
+        }
+        let at = if is_invariant { widening.shape.entry(self.e.f.body) } else { user };
+        let wide = self.e.f.before(at).resize(value, widening.ty, signed);
+        self.orphans.extend(wide.as_inst());
+        if is_invariant {
+            widening.wide.insert((value, signed), Some(wide));
+        }
+        wide
+    }
+
+    /// The extension of a derived value as `user` sees it, computed from the wide counter.
+    fn widened(
+        &mut self,
+        widening: &mut Widening,
+        value: Value,
+        signed: bool,
+        user: Inst,
+        depth: u32,
+    ) -> Option<Value> {
+        let inst = value.as_inst().filter(|inst| depth < MAX_DEPTH && widening.derived.contains(inst))?;
+        let is_counter = inst == widening.counter.phi || value == widening.counter.next;
+        let mut build = |this: &mut Self, signed: bool| {
+            if !is_counter && !widening.wide.contains_key(&(value, signed)) {
+                let wide = this.widened_operation(widening, inst, signed, depth);
+                widening.wide.insert((value, signed), wide);
+            }
+            widening.wide.get(&(value, signed)).copied().flatten()
+        };
+        build(self, signed).or_else(|| build(self, !signed).filter(|_| self.e.is_non_negative(user, value)))
+    }
+
+    fn widened_operation(&mut self, widening: &mut Widening, inst: Inst, signed: bool, depth: u32) -> Option<Value> {
+        let (Op::Binary(op), &[a, b]) = self.e.f.body.def(inst) else { return None };
+        let is_exact = op == BinaryOp::Or || self.strengthen(inst.into(), signed);
+        // Adding a negative constant to an unsigned number subtracts.
+        let subtracts = !is_exact
+            && !signed
+            && op == BinaryOp::Add
+            && b.is_const()
+            && self.e.prover(inst).is_exact_step(a, inst.into(), false);
+        (is_exact || subtracts).then_some(())?;
+        let first = self.widened(widening, a, signed, inst, depth + 1);
+        let second = if op == BinaryOp::Shl { None } else { self.widened(widening, b, signed, inst, depth + 1) };
+        first.or(second)?;
+        let first = first.unwrap_or_else(|| self.extend(widening, a, signed, inst));
+        let second =
+            second.unwrap_or_else(|| self.extend(widening, b, op != BinaryOp::Shl && signed || subtracts, inst));
+        let flags = if signed || subtracts { Flags::NSW } else { Flags::NO_WRAP };
+        let wide = self.e.f.before(inst).binary(op, flags | Flags::DISJOINT, first, second);
+        self.orphans.extend(wide.as_inst());
+        Some(wide)
+    }
+
+    /// Compares wide values where narrow ones were compared with each other or with an invariant.
+    fn widen_comparisons(&mut self, widening: &mut Widening, counter_is_signed: bool) {
+        let body = &*self.e.f.body;
+        let is_wide = |&&inst: &&Inst| {
+            [true, false].iter().any(|&order| matches!(widening.wide.get(&(inst.into(), order)), Some(Some(_))))
+        };
+        let mut tests: Vec<Inst> = widening.derived.iter().filter(is_wide).flat_map(|&inst| body.users(inst)).collect();
+        tests.retain(|&test| matches!(body.op(test), Op::ICmp(_)) && body.has_uses(test));
+        tests.sort_unstable();
+        tests.dedup();
+        for test in tests {
+            let body = &*self.e.f.body;
+            let (Op::ICmp(predicate), &[a, b]) = body.def(test) else { continue };
+            let is_either = predicate.is_equality() || body.flags(test).contains(Flags::SAMESIGN);
+            // Sign extension keeps the unsigned order too.
+            let orders = if is_either || predicate.is_unsigned() {
+                [counter_is_signed, !counter_is_signed]
+            } else {
+                [true, true]
+            };
+            let orders = if predicate.is_unsigned() && !is_either { [false, true] } else { orders };
+            let operands = orders.into_iter().find_map(|signed| {
+                let [first, second] =
+                    [a, b].map(|operand| match self.e.nest.is_invariant(self.e.f.body, widening.shape.id, operand) {
+                        true => Some(self.extend(widening, operand, signed, test)),
+                        false => self.widened(widening, operand, signed, test, 0),
+                    });
+                first
+                    .zip(second)
+                    .or_else(|| {
+                        let (known, other) = first.map(|first| (first, b)).or(second.map(|second| (second, a)))?;
+                        widening
+                            .derived
+                            .iter()
+                            .any(|&inst| if first.is_some() { a == inst } else { b == inst })
+                            .then_some(())?;
+                        let other = self.extend(widening, other, signed, test);
+                        Some(if first.is_some() { (known, other) } else { (other, known) })
+                    })
+                    .map(|operands| (operands, signed))
+            });
+            if let Some(((a, b), signed)) = operands {
+                let predicate = if signed || predicate.is_equality() { predicate } else { predicate.unsigned() };
+                let flags = self.e.f.body.flags(test) & if signed { Flags::SAMESIGN } else { Flags::NONE };
+                let new = self.e.f.before(test).value(Op::ICmp(predicate), Type::I1, flags, &[a, b]);
+                self.replace(test, new, "comparisons widened");
+            }
+        }
+    }
+
+    /// Lets the wide value leave the loop, to be truncated once.
+    fn narrow_after_loop(&mut self, shape: &Shape, narrow: Inst, wide: Value) {
+        let body = &*self.e.f.body;
+        let leaves = |&user: &Inst| body.op(user) == Op::Phi && !self.e.nest.contains(shape.id, body.block_of(user));
+        for phi in body.users(narrow).filter(leaves).collect::<Vec<_>>() {
+            let Some(at) = self.own_exit(shape, phi) else { continue };
+            let body = &mut *self.e.f.body;
+            let (ty, from) = (body.ty(phi), body.incoming_blocks(phi)[0]);
+            let wide_phi = cfg::new_phi(body, body.block_of(phi), body.ty(wide), [(wide, from)]);
+            let truncated = self.e.f.before(at).cast(CastOp::Trunc, Flags::NONE, wide_phi.into(), ty);
+            self.replace(phi, truncated, "exit values widened");
+        }
+    }
+}
