@@ -88,6 +88,7 @@ pub struct Evolution<'e, 'a> {
     ranges: Map<(Term, bool), ConstantRange>,
     conditions: Map<Block, Rc<[(Option<Inst>, Comparison)]>>,
     counts: Map<Loop, Rc<[ExitCount]>>,
+    invariants: Map<Inst, Option<Comparison>>,
     /// How many loops are having their counts worked out.
     counting: u32,
 }
@@ -104,6 +105,7 @@ impl<'e, 'a> Evolution<'e, 'a> {
             ranges: Map::default(),
             conditions: Map::default(),
             counts: Map::default(),
+            invariants: Map::default(),
             counting: 0,
         }
     }
@@ -116,6 +118,7 @@ impl<'e, 'a> Evolution<'e, 'a> {
         self.ranges.clear();
         self.conditions.clear();
         self.counts.clear();
+        self.invariants.clear();
     }
 
     fn intern(&mut self, node: Node, width: u32) -> Term {

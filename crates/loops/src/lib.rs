@@ -1,12 +1,18 @@
 //! The loop nest, scalar evolution and the loop passes.
 
+mod deletion;
+mod duplicate;
 mod evolution;
+mod idiom;
 mod indvars;
 mod lcssa;
 mod nest;
 mod properties;
+mod rotate;
 mod rounds;
 mod simplify;
+mod unroll;
+mod unswitch;
 
 use hone_edit::{Pass, Run};
 pub use lcssa::lcssa;
@@ -16,5 +22,24 @@ pub use simplify::loop_simplify;
 pub const PASSES: &[Pass] = &[
     Pass::new("indvars", |_| Ok(Run::function(indvars::indvars))).on_loops(),
     Pass::new("lcssa", |_| Ok(Run::function(lcssa))),
+    Pass::new("loop-deletion", |_| Ok(Run::function(deletion::loop_deletion))).on_loops(),
+    Pass::new("loop-idiom", |_| Ok(Run::function(idiom::loop_idiom))).on_loops(),
+    Pass::new("loop-rotate", |parameters| {
+        rotate::Options::parse(parameters).map(|options| Run::function(move |f| rotate::loop_rotate(f, &options)))
+    })
+    .with_parameters("[no-]header-duplication;[no-]prepare-for-lto")
+    .on_loops(),
     Pass::new("loop-simplify", |_| Ok(Run::function(loop_simplify))),
+    Pass::new("loop-unroll", |parameters| {
+        unroll::Options::parse(parameters).map(|options| Run::function(move |f| unroll::loop_unroll(f, &options)))
+    })
+    .with_parameters(
+        "O0;O1;O2;O3;full-unroll-max=N;[no-]partial;[no-]peeling;no-profile-peeling;[no-]runtime;[no-]upperbound",
+    ),
+    Pass::new("loop-unroll-full", |_| Ok(Run::function(|f| unroll::loop_unroll(f, &unroll::Options::FULL)))).on_loops(),
+    Pass::new("simple-loop-unswitch", |parameters| {
+        unswitch::Options::parse(parameters).map(|options| Run::function(move |f| unswitch::loop_unswitch(f, &options)))
+    })
+    .with_parameters("[no-]trivial;[no-]nontrivial")
+    .on_loops(),
 ];

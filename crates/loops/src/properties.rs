@@ -44,11 +44,13 @@ impl<'a> Properties<'a> {
 }
 
 /// Gives the loop that a branch closes properties of its own, in which `name` replaces all that start with `prefix`.
-pub fn replace(body: &mut Body, branch: Inst, prefix: &str, name: &str) {
+pub fn replace(body: &mut Body, branch: Inst, prefix: &str, name: &str, number: Option<u64>) {
     let old = Properties::on(body, Some(branch));
     let (ctx, node) = (old.ctx, old.ctx.reserve_node());
     let kept = old.entries.iter().copied().filter(|&entry| !old.name(entry).starts_with(prefix.as_bytes()));
-    let operands = std::iter::once(node).chain(kept).chain([ctx.tuple(&[ctx.md_string(name)])]).collect();
+    let number = number.map(|number| ctx.md_const(ctx.uint(hone_ir::Type::I32, number)));
+    let new = ctx.tuple(&std::iter::once(ctx.md_string(name)).chain(number).collect::<Vec<_>>());
+    let operands = std::iter::once(node).chain(kept).chain([new]).collect();
     ctx.define_node(node, Node { kind: NodeKind::Tuple, distinct: true, operands });
     body.set_metadata(branch, MdKind::LOOP, Some(node));
 }

@@ -76,10 +76,14 @@ pub fn end_of(body: &Body, block: Block) -> Inst {
     body.terminator(block).expect("the block has a terminator")
 }
 
-/// Whether blocks may be copied. A slot cannot, since its lifetime markers could not name the copies through a phi.
+/// Whether LCSSA form covers every use of the result. Tokens and the operands of lifetime markers pass no phi.
+pub fn is_closed(body: &Body, inst: Inst) -> bool {
+    body.ty(inst) != hone_ir::Type::TOKEN && !matches!(body.op(inst), Op::Alloca { .. })
+}
+
 pub fn can_copy(f: &Function<'_>, blocks: &[Block]) -> bool {
     let is_free =
-        |inst| f.can_copy(inst) && !matches!(f.body.op(inst), Op::Alloca { .. } | Op::CleanupRet | Op::CatchRet);
+        |inst| f.can_copy(inst) && is_closed(f.body, inst) && !matches!(f.body.op(inst), Op::CleanupRet | Op::CatchRet);
     blocks.iter().all(|&block| !f.body.is_address_taken(block) && f.body.insts(block).all(is_free))
 }
 

@@ -18,10 +18,6 @@ impl Evolution<'_, '_> {
         self.constant(ApInt::from_i64(width, value))
     }
 
-    pub(super) fn iteration(&mut self, of: Loop, width: u32) -> Term {
-        self.intern(Node::Choose(of, 1), width)
-    }
-
     /// Any term as a sum.
     pub(super) fn summands(&self, term: Term) -> (ApInt, Parts) {
         match &*self.row(term).node {

@@ -6,8 +6,10 @@ use hone_ir::{ApInt, AttrKind, Block, Inst, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
 use smallvec::SmallVec;
 
-use super::{Comparison, Evolution, Node, Term, conjuncts};
+use super::{Comparison, Counter, Evolution, Node, Term, conjuncts};
+use crate::rounds::Shape;
 use crate::{Loop, properties};
+use hone_analysis::pattern::as_icmp;
 
 const MAX_EXITS: usize = 16;
 /// The count of a loop asks about those around it, so far out.
@@ -55,6 +57,36 @@ impl Evolution<'_, '_> {
         self.counting -= 1;
         self.counts.insert(of, counts.clone());
         counts
+    }
+
+    /// For a loop whose latch has no count: a test on the way back that holds on the way in too, and so always.
+    pub(super) fn invariant_of(&mut self, counter: Counter) -> Option<Comparison> {
+        if let Some(&known) = self.invariants.get(&counter.phi) {
+            return known;
+        }
+        let shape = Shape::of(self.f.body, &self.nest, counter.of).filter(|_| self.counting == 0)?;
+        let exit = self.exit_counts(counter.of).last().filter(|exit| exit.limits.is_empty())?.branch;
+        let (condition, stays) = self.staying_condition(counter.of, exit)?;
+        self.counting += 1;
+        let invariant = conjuncts(self.f.body, condition, stays).into_iter().find_map(|(test, stays)| {
+            let (predicate, a, b) = as_icmp(self.f.body, test)?;
+            let (predicate, bound) = if a == counter.next {
+                (predicate, b)
+            } else {
+                (b == counter.next).then_some((predicate.swapped(), a))?
+            };
+            let (predicate, entry) = (predicate.inverse_if(!stays), shape.entry(self.f.body));
+            self.nest.is_invariant(self.f.body, counter.of, bound).then_some(())?;
+            // The bound may be poison until the first test, so its flags say nothing.
+            let first = self.comparison(predicate, counter.start, bound)?;
+            let holds = self.prover(entry).proves(Comparison { values: [Some(counter.start), None], ..first });
+
+            holds.then_some(Comparison::of_terms(predicate, self.term(counter.phi.into())?, first.terms[1]))
+        });
+        self.counting -= 1;
+
+        self.invariants.insert(counter.phi, invariant);
+        invariant
     }
 
     /// The condition of a branch with one target in the loop, and the outcome that stays in the loop.

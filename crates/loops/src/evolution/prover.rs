@@ -190,6 +190,17 @@ impl Prover<'_, '_, '_> {
         };
         self.learn_flags(a, depth + 1);
         self.learn_flags(b, depth + 1);
+        if let Op::Binary(op @ (BinaryOp::LShr | BinaryOp::UDiv | BinaryOp::URem | BinaryOp::And)) = op
+            && !b.is_const()
+        {
+            let result = self.read_value(value, false)?;
+            let [first, second] =
+                [self.read_value(a, false)?.minus(&result)?, self.read_value(b, false)?.minus(&result)?];
+            self.system.assume(first);
+            if matches!(op, BinaryOp::URem | BinaryOp::And) {
+                self.system.assume(second.plus(-i128::from(op == BinaryOp::URem)));
+            }
+        }
         for signed in [true, false] {
             let is_exact = cannot_wrap(self.evolution.f.body, value, signed);
             let exact = match op {
@@ -234,6 +245,10 @@ impl Prover<'_, '_, '_> {
             let travelled = self.read(term, signed)?.minus(&start)?;
             self.system.add_rule([step.clone()], travelled.clone(), false);
             self.system.add_rule([step.negated()], travelled.negated(), false);
+        }
+        if self.evolution.nest.contains(counter.of, self.evolution.f.body.block_of(self.at)) {
+            let invariant = self.evolution.invariant_of(counter);
+            self.unused.splice(0..0, invariant);
         }
         // The test on the way back bounds a counter even if the loop has no count.
         for signed in [true, false].into_iter().filter(|_| !is_flagged) {

@@ -151,9 +151,17 @@ impl Simplifier<'_, '_> {
 
     /// An exit value as a term, beside its base if it is a pointer or its value if it is a float.
     fn closed_form(&mut self, shape: &Shape, entry: &ExitValue) -> Option<(Expander, (Option<Value>, Term))> {
-        let (value, exits) = (self.e.f.body.operand(entry.phi, entry.index), self.e.exit_counts(shape.id));
+        let (mut value, exits) = (self.e.f.body.operand(entry.phi, entry.index), self.e.exit_counts(shape.id));
         let at = self.own_exit(shape, entry.phi).unwrap_or(shape.entry(self.e.f.body));
         let count = exits.iter().find(|exit| exit.branch == entry.branch).and_then(|exit| exit.exact);
+
+        // From the second iteration on, a phi holds what it gets on the way back.
+        if let Some(counter) = self.e.as_counter(value).filter(|counter| counter.of == shape.id)
+            && self.e.nest.is_invariant(self.e.f.body, shape.id, counter.next)
+            && count.is_some_and(|count| !self.e.range(count, false).contains_zero())
+        {
+            value = counter.next;
+        }
         let term = self.e.term(value);
         let last = term.and_then(|term| match count {
             _ if self.e.is_invariant(term, shape.id) => Some(term),
@@ -275,7 +283,7 @@ impl Simplifier<'_, '_> {
                 let value = if is_next { counter.next } else { counter.phi.into() };
                 let limit = self.last_value(shape, counter, value, count, is_tested)?;
                 expander
-                    .can_afford(&mut self.e, limit, if is_tested { 2 } else { CHEAP })
+                    .can_afford(&mut self.e, limit, if is_tested { 0 } else { CHEAP })
                     .then_some((counter, is_tested, value, limit))
             })?;
         let limit = expander.expand(&mut self.e, limit);

@@ -99,7 +99,14 @@ impl Simplifier<'_, '_> {
         let first = Comparison::of_terms(staying.predicate, first_a?, first_b?);
         let at =
             if self.e.f.body.has_one_use(test) && self.e.f.body.operand(branch, 0) == test { branch } else { test };
+        // The test counts only where those before it in the condition have passed.
+        let (body, condition) = (&*self.e.f.body, self.e.f.body.operand(branch, 0));
+        let is_private = body.has_one_use(condition) && body.only_user(test).is_some_and(|user| condition == user);
+        let (_, goes_on) = self.e.staying_condition(shape.id, branch)?;
+        let earlier = conjuncts(body, condition, goes_on).into_iter().take_while(|part| is_private && part.0 != test);
+        let earlier: Vec<Comparison> = earlier.filter_map(|part| self.e.as_comparison(part.0, part.1)).collect();
         let mut prover = self.e.prover(at);
+        earlier.into_iter().for_each(|comparison| prover.assume(comparison));
         [a, b].into_iter().for_each(|value| prover.take_as_defined(value));
         prover.assume(first);
         prover.proves(staying).then_some(())?;

@@ -15,6 +15,8 @@ const MAX_DEPTH: u32 = 6;
 struct Widening {
     shape: Shape,
     counter: Counter,
+    /// The wide counter.
+    phi: Inst,
     ty: Type,
     /// The counter and the arithmetic on it.
     derived: Vec<Inst>,
@@ -47,12 +49,13 @@ impl Simplifier<'_, '_> {
             .into_iter()
             .find_map(|signed| Some((signed, self.never_wraps(shape, counter, signed)?)))?;
 
-        let mut widening = Widening { shape: *shape, counter, ty, derived, wide: Map::default() };
+        let wide = cfg::new_phi(self.e.f.body, shape.header, ty, []);
+        let mut widening = Widening { shape: *shape, counter, phi: wide, ty, derived, wide: Map::default() };
         let start = self.extend(&mut widening, counter.start, signed, next);
         // A counter that is only proved not to wrap may step down by adding.
         let amount = self.extend(&mut widening, amount, signed || !is_flagged, next);
         let f = &mut *self.e.f;
-        let wide = cfg::new_phi(f.body, shape.header, ty, [(start, shape.preheader)]);
+        f.body.add_incoming(wide, start, shape.preheader);
         let flags = if is_flagged && !signed { Flags::NO_WRAP } else { Flags::NSW };
         let wide_next = f.before(next).binary(op, flags, wide, amount);
         f.body.add_incoming(wide, wide_next, shape.latch);
@@ -177,6 +180,16 @@ impl Simplifier<'_, '_> {
         let first = first.unwrap_or_else(|| self.extend(widening, a, signed, inst));
         let second =
             second.unwrap_or_else(|| self.extend(widening, b, op != BinaryOp::Shl && signed || subtracts, inst));
+        let step = self.e.f.body.incoming_value(widening.phi, widening.shape.latch)?;
+        if self.e.f.body.def(step) == (Op::Binary(op), &[first, second][..]) {
+            let (body, step_inst) = (&mut *self.e.f.body, step.as_inst()?);
+            if self.e.dominators.available_at(body, inst.into(), step_inst) {
+                body.place(step_inst, Position::Before(inst));
+            }
+            if self.e.dominators.available_at(body, step, inst) {
+                return Some(step);
+            }
+        }
         let flags = if signed || subtracts { Flags::NSW } else { Flags::NO_WRAP };
         let wide = self.e.f.before(inst).binary(op, flags | Flags::DISJOINT, first, second);
         self.orphans.extend(wide.as_inst());

@@ -1,0 +1,94 @@
+//! Copies a loop that is in LCSSA form, and tidies the copies.
+
+use hone_edit::copy::Copier;
+use hone_edit::{Function, cfg};
+use hone_ir::{Block, Inst, Op, SideTable, Value};
+use smallvec::SmallVec;
+
+use crate::rounds::end_of;
+use crate::{Loop, Nest};
+
+/// A loop's blocks, and the entries that its exit edges have in phis.
+pub struct Original<'n> {
+    pub blocks: &'n [Block],
+    exit_entries: Vec<(Inst, Value, Block)>,
+}
+
+impl<'n> Original<'n> {
+    /// Debug records after the loop that name its values lose them, since they cannot tell the copies apart.
+    pub fn new(f: &mut Function<'_>, nest: &'n Nest, of: Loop) -> Original<'n> {
+        let body = &mut *f.body;
+        let phis = nest.exits(body, of).into_iter().flat_map(|exit| cfg::phis_of(body, exit));
+        let entries = phis.flat_map(|phi| body.incoming(phi).map(move |(value, from)| (phi, value, from)));
+        let exit_entries = entries.filter(|entry| nest.contains(of, entry.2)).collect();
+        for inst in nest.insts(body, of).filter(|&inst| body.has_debug_users(inst)).collect::<Vec<_>>() {
+            let poison = body.ctx().poison(body.ty(inst)).into();
+            for id in body.debug_users(inst) {
+                if body.record_owner(id).is_some_and(|owner| !nest.contains(of, body.block_of(owner))) {
+                    body.update_record(id, |record| {
+                        record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = poison);
+                    });
+                }
+            }
+        }
+        Original { blocks: nest.blocks(of), exit_entries }
+    }
+
+    /// Makes a second loop before the block `next`, with the same exits. No edge leads into it yet, though the phis of
+    /// its header have entries for the preheader.
+    pub fn copy(&self, f: &mut Function<'_>, next: Option<Block>) -> Copier {
+        let mut copier = Copier::default();
+        copier.copy_blocks(f.body, self.blocks, next);
+        for &(phi, value, from) in &self.exit_entries {
+            f.body.add_incoming(phi, copier.get(value), copier.block(from));
+        }
+        copier
+    }
+}
+
+pub fn copy_of(copier: &Copier, inst: Inst) -> Inst {
+    copier.get(inst).as_inst().expect("the copy of an instruction is one")
+}
+
+/// Folds what the copies know, and joins their blocks.
+pub fn tidy(f: &mut Function<'_>, blocks: &[Block]) {
+    if blocks.is_empty() {
+        return;
+    }
+    let mut is_written = SideTable::<Block, bool>::default();
+    for &block in blocks {
+        is_written[block] = true;
+        for inst in f.body.insts(block).collect::<SmallVec<[Inst; 32]>>() {
+            let simplifier = hone_combine::Simplifier::new(f, inst);
+            if let Some(simpler) = f.body.has_uses(inst).then(|| simplifier.instruction(inst)).flatten() {
+                f.body.replace_all_uses(inst, simpler);
+            }
+        }
+    }
+    for &block in blocks {
+        if let Some((condition @ (Value::TRUE | Value::FALSE), if_true, if_false)) =
+            f.body.as_cond_br(end_of(f.body, block))
+        {
+            cfg::set_terminator(
+                f.body,
+                block,
+                Op::Br,
+                &[if condition == Value::TRUE { if_true } else { if_false }.into()],
+            );
+        }
+    }
+    cfg::erase_unreachable_blocks(f.body);
+    for &block in blocks.iter().rev() {
+        for inst in f.body.insts_backwards(block).collect::<SmallVec<[Inst; 32]>>() {
+            if f.is_dead(inst) {
+                f.erase(inst);
+            }
+        }
+    }
+    for &block in blocks {
+        let head = f.body.single_predecessor(block).filter(|&head| is_written[head] && head != block);
+        if let Some(head) = head.filter(|&head| f.body.op(end_of(f.body, head)) == Op::Br) {
+            cfg::merge_blocks(f.body, head, block);
+        }
+    }
+}

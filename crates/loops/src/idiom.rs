@@ -1,0 +1,238 @@
+//! `loop-idiom`: turns stores that fill or copy a block of memory, a piece in each iteration, into one call.
+
+use hone_analysis::{Alias, Place};
+use hone_edit::Function;
+use hone_ir::{Align, ApInt, Attr, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use smallvec::SmallVec;
+
+use crate::evolution::{Comparison, Evolution, Expander, Term};
+use crate::rounds::{self, Shape};
+
+const MAX_WRITES: usize = 16;
+const BUDGET: u32 = 12;
+
+/// The bytes that an instruction accesses in each iteration.
+#[derive(Clone, Copy)]
+struct Walk {
+    pointer: Value,
+    /// The pointer from outside the loop that it is derived from.
+    base: Value,
+    first: Term,
+    stride: i64,
+    align: Align,
+}
+
+#[derive(Clone, Copy)]
+enum Content {
+    Byte(Value),
+    CopyOf(Walk, Inst),
+}
+
+struct Write {
+    inst: Inst,
+    target: Walk,
+    size: u64,
+    content: Content,
+}
+
+pub fn loop_idiom(f: &mut Function<'_>) {
+    // These would call themselves.
+    if matches!(f.module.name(f.id), b"memset" | b"memcpy" | b"memmove") {
+        return;
+    }
+    rounds::inside_out(f, |f, shapes| {
+        let (mut evolution, mut orphans) = (Evolution::new(f), Vec::new());
+        for &shape in shapes {
+            recognize(&mut evolution, shape, &mut orphans);
+        }
+        for orphan in orphans {
+            f.erase_if_dead(orphan);
+        }
+    });
+}
+
+fn recognize(e: &mut Evolution<'_, '_>, shape: Shape, orphans: &mut Vec<Value>) -> Option<()> {
+    let (body, nest) = (&*e.f.body, e.nest.clone());
+    let may_write = |&inst: &Inst| {
+        matches!(body.op(inst), Op::Store(_))
+            || matches!(body.intrinsic(inst), Some(Intrinsic::Memset | Intrinsic::Memcpy))
+    };
+    let runs_each_time =
+        |&&block: &&hone_ir::Block| nest.loop_of(block) == Some(shape.id) && e.dominators.dominates(block, shape.latch);
+    let candidates =
+        nest.blocks(shape.id).iter().filter(runs_each_time).flat_map(|&block| body.insts(block)).filter(may_write);
+    let candidates: SmallVec<[Inst; 4]> = candidates.take(MAX_WRITES).collect();
+    let mut writes: Vec<Write> = candidates.into_iter().filter_map(|inst| as_write(e, shape, inst)).collect();
+    (!writes.is_empty() && e.always_continues(shape.id) && !nest.has_irreducible_cycle()).then_some(())?;
+    let last = e.last_iteration(shape.id).filter(|&last| !e.is_zero(last))?;
+    let exits = e.exit_counts(shape.id);
+    writes.retain(|write| e.dominators.dominates(e.f.body.block_of(write.inst), e.f.body.block_of(exits[0].branch)));
+    let inner_loops = nest.loops_within(shape.id).skip(1);
+    inner_loops
+        .into_iter()
+        .all(|inner| e.exit_counts(inner).iter().any(|exit| !exit.limits.is_empty()))
+        .then_some(())?;
+    for index in 0..writes.len() {
+        let Some(group) = whole_stride(e, &writes, index) else { continue };
+        if replace(e, shape, last, exits[0].branch, &group).is_some() {
+            for write in group {
+                orphans.extend_from_slice(e.f.body.operands(write.inst));
+                // No term names a store.
+                e.f.erase(write.inst);
+            }
+        }
+    }
+    Some(())
+}
+
+fn as_walk(e: &mut Evolution<'_, '_>, shape: Shape, pointer: Value, align: Align) -> Option<Walk> {
+    let term = e.term(pointer)?;
+    let (first, step) = e.as_affine(term, shape.id)?;
+    let stride = e.as_constant(step)?.to_i64().filter(|stride| stride.unsigned_abs() < 1 << 31)?;
+    Some(Walk { pointer, base: e.base_outside(pointer, shape.id)?, first, stride, align })
+}
+
+fn as_write(e: &mut Evolution<'_, '_>, shape: Shape, inst: Inst) -> Option<Write> {
+    let (body, ctx) = (&*e.f.body, e.f.ctx);
+    let is_invariant = |value| e.nest.is_invariant(body, shape.id, value);
+    let (pointer, align, size, byte, source) = match (body.op(inst), body.operands(inst)) {
+        (Op::Store(access), &[value, pointer]) => {
+            let (ty, is_plain) = (body.ty(value), body.metadata(inst, hone_ir::MdKind::NONTEMPORAL).is_none());
+            let size = e.f.layout.store_size(ty).filter(|size| size.checked_mul(8) == e.f.layout.bit_size(ty))?;
+            (access.is_simple() && is_plain && !ty.is_aggregate() && !e.f.layout.is_non_integral(ctx.scalar(ty)))
+                .then_some(())?;
+            let byte = if ty == Type::I8 && is_invariant(value) { Some(value) } else { repeated_byte(e.f, value) };
+            let source = match body.def(value) {
+                (Op::Load(load), &[from]) if load.is_simple() => value.as_inst().map(|inst| (from, load.align, inst)),
+                _ => None,
+            };
+            (pointer, access.align, size, byte, source)
+        }
+        (_, &[pointer, content, size, Value::FALSE, _]) => {
+            let align = |index| e.f.module.call_param_attrs(body, inst, index)[0].align().unwrap_or(Align::ONE);
+            let is_fill = body.intrinsic(inst) == Some(Intrinsic::Memset);
+            let byte = (is_fill && is_invariant(content)).then_some(content);
+            (pointer, align(0), ctx.as_u64(size)?, byte, (!is_fill).then(|| (content, align(1), inst)))
+        }
+        _ => return None,
+    };
+    let target = as_walk(e, shape, pointer, align)?;
+    let content = byte.map(Content::Byte).or_else(|| {
+        let (from, align, reader) = source?;
+        let walk = as_walk(e, shape, from, align).filter(|walk| walk.stride == target.stride)?;
+        (e.width(walk.first) == e.width(target.first)).then_some(Content::CopyOf(walk, reader))
+    })?;
+    Some(Write { inst, target, size, content })
+}
+
+fn repeated_byte(f: &Function<'_>, value: Value) -> Option<Value> {
+    if f.ctx.is_zero(value) {
+        return Some(f.ctx.zero(Type::I8).into());
+    }
+    let bits = f
+        .ctx
+        .as_int(value)
+        .or_else(|| Some(f.ctx.as_float(value)?.to_int_bits()))
+        .filter(|bits| bits.width() % 8 == 0)?;
+    let byte = bits.zext_or_trunc(8);
+    (ApInt::splat(bits.width(), &byte) == bits).then(|| f.ctx.scalar_int(&byte).into())
+}
+
+/// A write and those of the same byte that follow it in memory, if together they leave no gap to the next iteration.
+fn whole_stride<'w>(e: &mut Evolution<'_, '_>, writes: &'w [Write], index: usize) -> Option<SmallVec<[&'w Write; 4]>> {
+    let lowest = writes.get(index).filter(|write| e.f.body.is_placed(write.inst) && write.size > 0)?;
+    let (mut group, mut size) = (SmallVec::<[&Write; 4]>::from_slice(&[lowest]), lowest.size);
+    while size < lowest.target.stride.unsigned_abs() {
+        let end = e.offset(lowest.target.first, size as i64);
+        let next = writes.iter().find(|write| {
+            matches!((write.content, lowest.content), (Content::Byte(a), Content::Byte(b)) if a == b)
+                && (write.target.first, write.target.stride, write.target.base)
+                    == (end, lowest.target.stride, lowest.target.base)
+                && write.size > 0
+                && e.f.body.is_placed(write.inst)
+        })?;
+        size = size.checked_add(next.size)?;
+        group.push(next);
+    }
+    (size == lowest.target.stride.unsigned_abs()).then_some(group)
+}
+
+/// The intrinsic that can do the work of the writes before the loop, if nothing else in it is affected.
+fn choose_intrinsic(e: &mut Evolution<'_, '_>, shape: Shape, group: &[&Write]) -> Option<Intrinsic> {
+    let Write { target, content, .. } = *group[0];
+    let (intrinsic, source, reader) = match content {
+        Content::Byte(_) => (Intrinsic::Memset, None, None),
+        Content::CopyOf(source, reader) => {
+            let lead = e.sub(source.first, target.first);
+            let reads_ahead =
+                e.as_constant(lead).is_some_and(|lead| !lead.is_zero() && lead.is_negative() == (target.stride < 0));
+            let overlaps = reads_ahead && e.f.body.has_one_use(reader);
+            (if overlaps { Intrinsic::Memmove } else { Intrinsic::Memcpy }, Some(source), Some(reader))
+        }
+    };
+    let (f, memory) = (&*e.f, e.f.memory());
+    let whole = |pointer, inst| Place { pointer, size: None, tag: memory.place(inst).and_then(|place| place.tag) };
+    let mut others = e.nest.insts(f.body, shape.id).filter(|&inst| group.iter().all(|write| write.inst != inst));
+    let read = source.zip(reader).map(|(source, reader)| whole(source.base, reader));
+    let written: SmallVec<[Place; 4]> = group.iter().map(|write| whole(write.target.base, write.inst)).collect();
+    let is_apart = |place: Place| written.iter().all(|&own| memory.alias(own, place) == Alias::No);
+    let is_unaffected = |inst: Inst| match memory.place(inst) {
+        _ if Some(inst) == reader || f.body.intrinsic(inst) == Some(Intrinsic::Assume) => true,
+        Some(place) => {
+            f.body.op(inst).access().is_some_and(|access| access.is_simple())
+                && is_apart(whole(place.pointer, inst))
+                && read.is_none_or(|read| {
+                    !f.module.may_write(f.body, inst) || memory.alias(read, whole(place.pointer, inst)) == Alias::No
+                })
+        }
+        None => !f.module.may_read(f.body, inst) && !f.module.may_write(f.body, inst),
+    };
+    let is_separate = intrinsic != Intrinsic::Memcpy || read.is_some_and(is_apart);
+    (memory.has_builtin(intrinsic.name()) && is_separate && others.all(is_unaffected)).then_some(intrinsic)
+}
+
+fn replace(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, exit: Inst, group: &[&Write]) -> Option<()> {
+    let intrinsic = choose_intrinsic(e, shape, group)?;
+    let (Write { inst, target, content, .. }, entry) = (group[0], shape.entry(e.f.body));
+    let width = Some(e.width(target.first)).filter(|&width| width >= e.width(last))?;
+    let (zero, trips) = (e.number(e.width(last), 0), e.offset(last, 1));
+    let trips = if width > e.width(last) && e.prover(entry).proves(Comparison::of_terms(IntPredicate::Ne, trips, zero))
+    {
+        e.resize(trips, width, false)
+    } else {
+        let wide = e.resize(last, width, false);
+        e.offset(wide, 1)
+    };
+    let size = e.scale(trips, &ApInt::from_u64(width, target.stride.unsigned_abs()));
+    let mut expander = Expander::before(entry).trusting(e, e.f.body.operand(exit, 0));
+    let walks: SmallVec<[Walk; 2]> = match *content {
+        Content::Byte(_) => SmallVec::from_slice(&[*target]),
+        Content::CopyOf(source, _) => SmallVec::from_slice(&[*target, source]),
+    };
+    let mut starts = SmallVec::<[_; 2]>::new();
+    for walk in &walks {
+        let (mut lowest, base) = (walk.first, e.term(walk.base)?);
+        if walk.stride < 0 {
+            let end = e.offset(walk.first, -walk.stride);
+            lowest = e.sub(end, size);
+        }
+        starts.push((Some(walk.base), e.sub(lowest, base)));
+        expander = expander.trusting(e, walk.pointer);
+    }
+    starts.iter().map(|start| start.1).chain([size]).all(|term| expander.can_afford(e, term, BUDGET)).then_some(())?;
+    let mut args: SmallVec<[Value; 4]> = starts.into_iter().map(|start| expander.expand_from(e, start)).collect();
+    if let Content::Byte(byte) = *content {
+        args.push(byte);
+    }
+    args.extend([expander.expand(e, size), Value::FALSE]);
+    let (ctx, location) = (e.f.ctx, e.f.body.location(*inst));
+    let call = e.f.before(entry).with_location(location).intrinsic_call(intrinsic, Type::VOID, Flags::NONE, &args);
+    let attrs = ctx.update_attrs(e.f.body.call_attrs(call), |attrs| {
+        for (index, walk) in walks.iter().enumerate() {
+            *attrs.param_mut(index) = ctx.attr_set([Attr::align(walk.align)]);
+        }
+    });
+    e.f.body.set_call_attrs(call, attrs);
+    e.f.count(intrinsic.name());
+    Some(())
+}

@@ -1,0 +1,170 @@
+//! `loop-rotate`: moves the test at the top of a loop to its bottom, behind a copy that guards the way in.
+
+use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
+use hone_edit::{Function, cfg};
+use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Position, Value};
+use smallvec::SmallVec;
+
+use crate::Nest;
+use crate::rounds::{self, Shape, end_of};
+
+const MAX_HEADER_SIZE: u64 = 16;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    copies_headers: bool,
+    /// A call may yet be inlined at link time, so none is copied.
+    prepares_for_lto: bool,
+}
+
+impl Options {
+    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
+        let mut options = Options { copies_headers: true, prepares_for_lto: false };
+        for &parameter in parameters {
+            match parameter.strip_prefix("no-").map_or((parameter, true), |name| (name, false)) {
+                ("header-duplication", is_on) => options.copies_headers = is_on,
+                ("prepare-for-lto", is_on) => options.prepares_for_lto = is_on,
+                _ => return Err(format!("unknown parameter `{parameter}`")),
+            }
+        }
+        Ok(options)
+    }
+}
+
+pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
+    if !rounds::prepare(f) {
+        return;
+    }
+    // A rotation adds no block and removes only blocks of its own loop, so one nest serves for all.
+    let nest = Nest::of(f);
+    let limit = if options.copies_headers && !f.attrs().has(AttrKind::MinSize) { MAX_HEADER_SIZE } else { 1 };
+    for id in nest.loops().rev() {
+        let Some(mut shape) = Shape::of(f.body, &nest, id) else { continue };
+        let exits = |f: &Function<'_>, block| f.body.successors(block).any(|next| !nest.contains(id, next));
+        if exits(f, shape.latch) || nest.loop_of(shape.latch) != Some(id) {
+            continue;
+        }
+        shape.latch = fold_latch(f, &nest, shape).unwrap_or(shape.latch);
+        let Some((_, first, second)) = f.body.as_cond_br(end_of(f.body, shape.header)) else { continue };
+        let (inside, exit) = if nest.contains(id, first) { (first, second) } else { (second, first) };
+        let is_call = |inst| f.body.op(inst).call_site().is_some() && f.body.intrinsic(inst).is_none();
+        if !nest.contains(id, exit)
+            && !(options.prepares_for_lto && f.body.insts(shape.header).any(is_call))
+            && shape.latch != shape.header
+            && f.body.single_predecessor(inside).is_some()
+            && rounds::can_copy(f, &[shape.header])
+            && rounds::size(f, &[shape.header]) <= limit
+        {
+            rotate(f, shape, inside, exit);
+            f.count("loops");
+        }
+    }
+}
+
+/// Moves a latch that only steps a counter above the test that leads to it, whose block becomes the latch.
+fn fold_latch(f: &mut Function<'_>, nest: &Nest, shape: Shape) -> Option<Block> {
+    let (body, jump) = (&*f.body, end_of(f.body, shape.latch));
+    let above = body.single_predecessor(shape.latch).filter(|&above| nest.loop_of(above) == Some(shape.id))?;
+    let branch = end_of(body, above);
+    let (_, first, second) = body.as_cond_br(branch)?;
+    let steps: SmallVec<[Inst; 3]> = body.insts(shape.latch).take_while(|&inst| inst != jump).take(3).collect();
+    let is_cheap = |&inst: &Inst| match body.op(inst) {
+        Op::Binary(op) => !op.is_division() && !op.is_float(),
+        op => matches!(op, Op::Gep(_)),
+    };
+    let exits = !nest.contains(shape.id, first) || !nest.contains(shape.id, second);
+    let is_plain = body.op(jump) == Op::Br && !body.is_address_taken(shape.latch);
+    (exits && is_plain && steps.len() < 3 && steps.iter().all(is_cheap)).then_some(())?;
+    steps.into_iter().for_each(|step| f.body.place(step, Position::Before(branch)));
+    f.body.set_metadata(branch, MdKind::LOOP, f.body.metadata(jump, MdKind::LOOP));
+    f.body.replace_all_uses(shape.latch, shape.header);
+    f.body.replace_phi_predecessor(shape.header, shape.latch, above);
+    f.body.erase_block(shape.latch);
+    Some(above)
+}
+
+fn rotate(f: &mut Function<'_>, shape: Shape, inside: Block, exit: Block) {
+    let Shape { preheader, header, latch, .. } = shape;
+    let (entry, test) = (shape.entry(f.body), end_of(f.body, header));
+    cfg::fold_single_entry_phis(f.body, inside);
+    separate_scopes(f, header, inside);
+    let insts: SmallVec<[Inst; 16]> = f.body.insts(header).take_while(|&inst| inst != test).collect();
+    let (mut copier, mut copies) = (Copier::default(), SmallVec::<[Inst; 16]>::new());
+    for &inst in &insts {
+        if f.body.op(inst) == Op::Phi {
+            copier.set(inst, cfg::incoming(f.body, inst, preheader));
+            continue;
+        }
+        let copy = copier.copy(f.body, inst, Position::Before(entry));
+        copies.push(copy);
+        // Any other value might be one of a loop that is not closed yet.
+        let is_near = |value: &Value| value.is_const() || f.body.operands(copy).contains(value);
+        if let Some(simpler) = hone_combine::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
+            copier.set(inst, simpler);
+        }
+    }
+    let guard = copier.copy(f.body, test, Position::Before(entry));
+    f.body.erase(entry);
+    f.body.set_metadata(guard, MdKind::LOOP, None);
+    for phi in cfg::phis_of(f.body, exit) {
+        f.body.add_incoming(phi, copier.get(cfg::incoming(f.body, phi, header)), preheader);
+    }
+    cfg::set_edge_count(f.body, preheader, header, 0);
+    for &inst in &insts {
+        let is_beyond = |body: &hone_ir::Body, used| body.use_block(used) != header;
+        if f.body.uses(inst).any(|used| is_beyond(f.body, used)) {
+            let merged =
+                cfg::new_phi(f.body, inside, f.body.ty(inst), [(copier.get(inst), preheader), (inst.into(), header)]);
+            f.body.derive_name(merged, inst, ".rotated");
+            f.body.replace_uses_if(inst.into(), merged.into(), is_beyond);
+            redirect_records(f, inst, header, merged.into());
+        } else {
+            redirect_records(f, inst, header, f.ctx.poison(f.body.ty(inst)).into());
+        }
+    }
+    if f.body.operand(guard, 0)
+        == if f.body.operand(guard, 1) == Value::from(inside) { Value::TRUE } else { Value::FALSE }
+    {
+        cfg::set_terminator(f.body, preheader, Op::Br, &[inside.into()]);
+    }
+    for copy in copies.into_iter().rev() {
+        if f.is_dead(copy) {
+            f.erase(copy);
+        }
+    }
+    let back = end_of(f.body, latch);
+    f.body.set_metadata(test, MdKind::LOOP, f.body.metadata(back, MdKind::LOOP));
+    f.body.set_metadata(back, MdKind::LOOP, None);
+    if f.body.op(back) == Op::Br {
+        cfg::merge_blocks(f.body, latch, header);
+    } else {
+        cfg::fold_single_entry_phis(f.body, header);
+        f.body.place_block(header, f.body.next_block(latch));
+    }
+}
+
+/// The header's declarations of alias scopes will no longer run before the rest of their iteration. So the rest keeps
+/// the scopes and declares them itself, and the header gets new ones.
+fn separate_scopes(f: &mut Function<'_>, header: Block, inside: Block) {
+    let mut renamer = ScopeRenamer::default();
+    for inst in f.body.insts(header).collect::<SmallVec<[Inst; 16]>>() {
+        if let Some((list, start)) = declared_scopes(f.body, inst).zip(f.body.first_insertion(inside)) {
+            let copy = f.body.duplicate(inst);
+            f.body.place(copy, start);
+            renamer.renew(f.ctx, list);
+            f.body.set_operand(inst, 0, f.ctx.metadata_value(renamer.list(f.ctx, list)));
+        }
+        f.body.set_attachments(inst, renamer.attachments(f.ctx, f.body.attachments(inst)));
+    }
+}
+
+/// Changes the debug records outside the header that name one of its values.
+fn redirect_records(f: &mut Function<'_>, inst: Inst, header: Block, new: Value) {
+    for id in f.body.debug_users(inst) {
+        if f.body.record_owner(id).is_some_and(|owner| f.body.block_of(owner) != header) {
+            f.body.update_record(id, |record| {
+                record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = new);
+            });
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Chains copies of a loop's body.
+
+use hone_edit::copy::Copier;
+use hone_edit::{Function, cfg};
+use hone_ir::{BinaryOp, Block, Flags, IntPredicate, MdKind, Op, Position, Value};
+use smallvec::SmallVec;
+
+use super::Exit;
+use crate::deletion::remove_way_back;
+use crate::duplicate::{Original, copy_of};
+use crate::rounds::{Shape, end_of};
+use crate::{Nest, properties};
+
+pub const UNROLLED: &str = "llvm.loop.unroll.disable";
+pub const PEELED: &str = "llvm.loop.peeled.count";
+
+pub struct Unroller<'u, 'a> {
+    f: &'u mut Function<'a>,
+    shape: Shape,
+    original: Original<'u>,
+    /// The blocks that are worth tidying, in an order in which definitions come first.
+    written: &'u mut Vec<Block>,
+}
+
+impl<'u, 'a> Unroller<'u, 'a> {
+    pub fn new(f: &'u mut Function<'a>, nest: &'u Nest, shape: Shape, written: &'u mut Vec<Block>) -> Self {
+        let original = Original::new(f, nest, shape.id);
+        written.extend(original.blocks);
+        Unroller { f, shape, original, written }
+    }
+
+    fn copy(&mut self, next: Option<Block>) -> Copier {
+        let copier = self.original.copy(self.f, next);
+        self.written.extend(self.original.blocks.iter().map(|&block| copier.block(block)));
+        copier
+    }
+
+    /// The iterations of one trip round the new loop, of which the first is the original.
+    fn chain(&mut self, count: u64) -> Vec<Copier> {
+        let Shape { header, latch, .. } = self.shape;
+        let (next, phis) = (self.f.body.next_block(latch), cfg::phis_of(self.f.body, header));
+        let mut copies = vec![Copier::default()];
+        copies.extend((1..count).map(|_| self.copy(next)));
+        let body = &mut *self.f.body;
+        let steps: SmallVec<[Value; 8]> = phis.iter().map(|&phi| cfg::incoming(body, phi, latch)).collect();
+        for (index, earlier) in copies.iter().enumerate().filter(|_| count > 1) {
+            let later = copies.get(index + 1).unwrap_or(&copies[0]);
+            let (from, back) = (earlier.block(latch), end_of(body, earlier.block(latch)));
+            body.replace_uses_if(earlier.get(header), later.get(header), |body, used| body.user(used) == back);
+            for (&phi, &step) in phis.iter().zip(&steps) {
+                let is_first = later.block(header) == header;
+                body.retain_incoming(copy_of(later, phi), |_, source| is_first && source != latch);
+                body.add_incoming(copy_of(later, phi), earlier.get(step), from);
+            }
+            if index + 1 < copies.len() {
+                body.set_metadata(back, MdKind::LOOP, None);
+            }
+        }
+        copies
+    }
+
+    fn decide(&mut self, copy: &Copier, exit: Exit, stays: bool) {
+        let outcome = if stays == exit.stays { Value::TRUE } else { Value::FALSE };
+        self.f.body.set_operand(copy_of(copy, exit.branch), 0, outcome);
+    }
+
+    pub fn fully(&mut self, count: u64, exits: &[(Exit, u64)]) {
+        let copies = self.chain(count);
+        for (iteration, copy) in (0..).zip(&copies) {
+            exits
+                .iter()
+                .filter(|exit| iteration <= exit.1)
+                .for_each(|&(exit, last)| self.decide(copy, exit, iteration < last));
+        }
+        remove_way_back(self.f, copies[copies.len() - 1].block(self.shape.latch), self.shape.header);
+        self.f.count("fully");
+    }
+
+    /// Returns the last iteration of a trip, which alone keeps the exit.
+    fn repeat(&mut self, factor: u64, exit: Exit) -> Copier {
+        let mut copies = self.chain(factor);
+        let last = copies.pop().expect("there is an iteration");
+        copies.iter().for_each(|copy| self.decide(copy, exit, true));
+        properties::replace(self.f.body, copy_of(&last, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
+        last
+    }
+
+    pub fn partly(&mut self, factor: u64, exit: Exit) {
+        self.repeat(factor, exit);
+        self.f.count("partly");
+    }
+
+    /// For a factor that is a power of two and a loop that only its latch leaves.
+    pub fn with_remainder(&mut self, factor: u64, exit: Exit, last_iteration: Value) {
+        let Shape { preheader, header, latch, .. } = self.shape;
+        let (entry, leaving) = (self.shape.entry(self.f.body), if exit.stays { 2 } else { 1 });
+        let done = self.f.body.operand(exit.branch, leaving).as_block().expect("a target");
+        let remainder = self.copy(self.f.body.next_block(latch));
+        properties::replace(self.f.body, copy_of(&remainder, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
+        let phis = cfg::phis_of(self.f.body, header);
+        let steps: SmallVec<[Value; 8]> = phis.iter().map(|&phi| cfg::incoming(self.f.body, phi, latch)).collect();
+        let last = self.repeat(factor, exit);
+        let (f, back, latch) = (&mut *self.f, copy_of(&last, exit.branch), last.block(latch));
+        let (ctx, ty, location) = (f.ctx, f.body.ty(last_iteration), f.body.location(back));
+
+        // If the number of iterations wraps to zero it is still right modulo the factor.
+        let mut b = f.before(entry);
+        let trips = b.binary(BinaryOp::Add, Flags::NONE, last_iteration, ctx.uint(ty, 1));
+        let rest = b.binary(BinaryOp::And, Flags::NONE, trips, ctx.uint(ty, factor - 1));
+        let is_short = b.icmp(IntPredicate::Ult, last_iteration, ctx.uint(ty, factor - 1));
+        let main = cfg::split_edges(f.body, &[preheader], header);
+        let whole =
+            f.before(end_of(f.body, main)).binary(BinaryOp::And, Flags::NONE, trips, ctx.sint(ty, -(factor as i64)));
+        let count = cfg::new_phi(f.body, header, ty, [(ctx.zero(ty).into(), main)]);
+        let mut b = f.before(back);
+        let next = b.binary(BinaryOp::Add, Flags::NONE, count, ctx.uint(ty, factor));
+        let test = b.icmp(IntPredicate::Eq.inverse_if(exit.stays), next, whole);
+        f.body.add_incoming(count, next, latch);
+        f.body.set_operand(back, 0, test);
+
+        let [after, before_rest] = [(); 2].map(|()| f.body.insert_block(Some(remainder.block(header))));
+        f.body.set_operand(back, leaving, after);
+        f.body.replace_phi_predecessor(done, latch, after);
+        let mut b = f.at(Position::End(after)).with_location(location);
+        let is_done = b.icmp(IntPredicate::Eq, rest, ctx.zero(ty));
+        b.cond_br(is_done, done, before_rest);
+        cfg::append_jump(f.body, before_rest, remainder.block(header));
+        f.body.replace_phi_predecessor(remainder.block(header), preheader, before_rest);
+        for (phi, step) in phis.into_iter().zip(steps) {
+            let entries = [(cfg::incoming(f.body, phi, main), preheader), (last.get(step), after)];
+            let start = cfg::new_phi(f.body, before_rest, f.body.ty(phi), entries);
+            cfg::set_incoming(f.body, copy_of(&remainder, phi), before_rest, start.into());
+        }
+        cfg::set_terminator(f.body, preheader, Op::CondBr, &[is_short, before_rest.into(), main.into()]);
+        self.written.extend([main, after, before_rest]);
+        f.count("with a remainder");
+    }
+
+    /// Runs the first iteration before the loop.
+    pub fn peel(&mut self) {
+        let Shape { preheader, header, latch, .. } = self.shape;
+        let first = self.copy(Some(header));
+        let (body, first_latch) = (&mut *self.f.body, first.block(latch));
+        let first_back = end_of(body, first_latch);
+        body.replace_uses_if(first.get(header), header.into(), |body, used| body.user(used) == first_back);
+        body.set_metadata(first_back, MdKind::LOOP, None);
+        body.set_operand(self.shape.entry(body), 0, first.get(header));
+        body.replace_phi_predecessor(header, preheader, first_latch);
+        for phi in cfg::phis_of(body, header) {
+            cfg::set_incoming(body, phi, first_latch, first.get(cfg::incoming(body, phi, latch)));
+        }
+        cfg::set_edge_count(body, first_latch, first.block(header), 0);
+        properties::replace(body, end_of(body, latch), PEELED, PEELED, Some(1));
+        self.f.count("peeled");
+    }
+}
