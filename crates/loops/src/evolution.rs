@@ -30,6 +30,8 @@ use crate::{Loop, Nest};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
 
+/// Each holds from the start of a block, or from an instruction on.
+type Conditions = Rc<[(Option<Inst>, Comparison)]>;
 type Parts = SmallVec<[(Term, ApInt); 2]>;
 
 #[derive(PartialEq, Eq, Hash)]
@@ -86,7 +88,7 @@ pub struct Evolution<'e, 'a> {
     unique: Map<(Rc<Node>, u32), Term>,
     terms: Map<Value, Term>,
     ranges: Map<(Term, bool), ConstantRange>,
-    conditions: Map<Block, Rc<[(Option<Inst>, Comparison)]>>,
+    conditions: Map<Block, Conditions>,
     counts: Map<Loop, Rc<[ExitCount]>>,
     invariants: Map<Inst, Option<Comparison>>,
     /// How many loops are having their counts worked out.

@@ -48,8 +48,9 @@ pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
         let Some((_, first, second)) = f.body.as_cond_br(end_of(f.body, shape.header)) else { continue };
         let (inside, exit) = if nest.contains(id, first) { (first, second) } else { (second, first) };
         let is_call = |inst| f.body.op(inst).call_site().is_some() && f.body.intrinsic(inst).is_none();
+        let may_grow = options.prepares_for_lto && f.body.insts(shape.header).any(is_call);
         if !nest.contains(id, exit)
-            && !(options.prepares_for_lto && f.body.insts(shape.header).any(is_call))
+            && !may_grow
             && shape.latch != shape.header
             && f.body.single_predecessor(inside).is_some()
             && rounds::can_copy(f, &[shape.header])

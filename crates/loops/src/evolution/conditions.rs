@@ -1,13 +1,11 @@
 //! The comparisons that branches and assumptions make true at a place.
 
-use std::rc::Rc;
-
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_logic, as_not};
 use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::{ConstantRange, WrappingOp};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Evolution, Term};
+use super::{Conditions, Evolution, Term};
 
 const MAX_CONJUNCTS: usize = 16;
 /// How many dominators are looked at before going on from the header of the loop around them.
@@ -77,7 +75,7 @@ impl Evolution<'_, '_> {
     }
 
     /// What holds on entry to a block, and what holds after each of its assumptions.
-    fn conditions_of(&mut self, block: Block) -> Rc<[(Option<Inst>, Comparison)]> {
+    fn conditions_of(&mut self, block: Block) -> Conditions {
         if let Some(known) = self.conditions.get(&block) {
             return known.clone();
         }
