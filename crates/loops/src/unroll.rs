@@ -16,6 +16,8 @@ const PARTIAL_SIZE: u64 = 28;
 const MAX_FACTOR: u64 = 8;
 /// Loops of up to so many iterations get credit for what folds in their copies.
 const MAX_ESTIMATED: u64 = 10;
+/// What it may cost to work out the number of iterations at run time.
+const MAX_COUNT_COST: u32 = 4;
 /// The test and the branch, which copies do without.
 const OVERHEAD: u64 = 2;
 
@@ -177,7 +179,7 @@ fn last_iteration(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, factor: u
         e.frozen(last)
     };
     let mut expander = Expander::before(entry).trusting(e, test);
-    expander.can_afford(e, last, 6).then(|| expander.expand(e, last))
+    expander.can_afford(e, last, MAX_COUNT_COST).then(|| expander.expand(e, last))
 }
 
 /// Whether enough becomes constant in the copies of a loop to allow up to four times the usual size.

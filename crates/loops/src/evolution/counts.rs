@@ -271,6 +271,9 @@ impl Evolution<'_, '_> {
     }
 
     fn holds_at_first(&mut self, test: &Test, comparison: Comparison) -> bool {
+        if let [Some(a), Some(b)] = comparison.terms.map(|term| self.as_constant(term)) {
+            return comparison.predicate.evaluate(&a, &b);
+        }
         let mut prover = self.prover(test.branch).in_first_iteration(test.of);
         test.comparison.values.into_iter().flatten().for_each(|value| prover.take_as_defined(value));
         prover.proves(comparison)

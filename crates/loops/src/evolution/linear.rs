@@ -25,15 +25,19 @@ impl Linear {
             times(a, own)?.checked_add(times(b, factor)?).filter(|sum| sum.unsigned_abs() >> 120 == 0)
         };
         let mut sum = Linear::constant(mix(self.constant, other.constant)?);
-        let (mut first, mut second) = (self.parts.iter().peekable(), other.parts.iter().peekable());
-        while let Some(unknown) = first.peek().into_iter().chain(second.peek()).map(|part| part.0).min() {
-            let [a, b] = [&mut first, &mut second].map(|parts| parts.next_if(|part| part.0 == unknown));
-            let factor = mix(a.map_or(0, |part| part.1), b.map_or(0, |part| part.1))?;
-            if factor != 0 {
-                sum.parts.push((unknown, factor));
+        let (mut first, mut second) = (&self.parts[..], &other.parts[..]);
+        loop {
+            let part;
+            (part, first, second) = match (first, second) {
+                ([a, rest @ ..], [b, more @ ..]) if a.0 == b.0 => ((a.0, mix(a.1, b.1)?), rest, more),
+                ([a, rest @ ..], _) if second.first().is_none_or(|b| a.0 < b.0) => ((a.0, mix(a.1, 0)?), rest, second),
+                (_, [b, more @ ..]) => ((b.0, mix(0, b.1)?), first, more),
+                _ => return Some(sum),
+            };
+            if part.1 != 0 {
+                sum.parts.push(part);
             }
         }
-        Some(sum)
     }
 
     pub fn minus(&self, other: &Linear) -> Option<Linear> {
@@ -245,10 +249,11 @@ impl System {
             if cases.as_ref().is_some_and(|cases| cases.iter().all(&mut holds_for)) {
                 return true;
             }
-            let Some(rest) = goal.substitute(unknown, &Linear::constant(if factor > 0 { low } else { high })) else {
-                return false;
-            };
-            goal = rest;
+            let bounded =
+                times(if factor > 0 { low } else { high }, factor).and_then(|least| least.checked_add(goal.constant));
+            let Some(constant) = bounded else { return false };
+            goal.constant = constant;
+            goal.parts.pop();
         }
         false
     }

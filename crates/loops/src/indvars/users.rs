@@ -59,6 +59,7 @@ impl Simplifier<'_, '_> {
 
     fn simplified(&mut self, shape: &Shape, inst: Inst) -> Option<(Value, &'static str)> {
         let (new, event) = match self.e.f.body.op(inst) {
+            Op::ICmp(_) if self.is_only_count(shape, inst) => return None,
             Op::ICmp(_) => (self.decide(inst).or_else(|| self.test_only_once(shape, inst)), "comparisons"),
             Op::Cast(CastOp::FpToSi | CastOp::FpToUi) => (self.skip_float(inst), "float conversions"),
             _ if let Some(invariant) = self.as_invariant(shape, inst) => (Some(invariant), "invariants"),
@@ -68,6 +69,12 @@ impl Simplifier<'_, '_> {
             _ => return None,
         };
         Some((new?, event))
+    }
+
+    /// Whether a comparison is all that gives its loop a count, so that it must have both outcomes.
+    fn is_only_count(&mut self, shape: &Shape, test: Inst) -> bool {
+        let [exit] = &self.e.exit_counts(shape.id)[..] else { return false };
+        exit.exact.is_some() && self.e.f.body.operand(exit.branch, 0) == test
     }
 
     /// The latest place that all uses of a result lie beyond, as far as that is quick to tell.

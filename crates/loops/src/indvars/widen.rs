@@ -56,7 +56,7 @@ impl Simplifier<'_, '_> {
         let amount = self.extend(&mut widening, amount, signed || !is_flagged, next);
         let f = &mut *self.e.f;
         f.body.add_incoming(wide, start, shape.preheader);
-        let flags = if is_flagged && !signed { Flags::NO_WRAP } else { Flags::NSW };
+        let flags = Flags::NSW | if is_flagged { f.body.flags(next) } else { Flags::NONE };
         let wide_next = f.before(next).binary(op, flags, wide, amount);
         f.body.add_incoming(wide, wide_next, shape.latch);
         f.body.derive_name(wide, phi, ".wide");
