@@ -15,7 +15,7 @@ pub fn dse(f: &mut Function<'_>) {
     let writes = ssa.writes();
 
     // Later writes go first: a copy that dies no longer keeps its source alive.
-    let mut search = liveness::Search::default();
+    let mut search = liveness::Search::new();
     for &inst in writes.iter().rev() {
         let Some(write) = f.body.is_placed(inst).then(|| removable_write(f, &ssa, inst)).flatten() else { continue };
         match (search.needed_bytes(f, &ssa, &write), Bulk::of(f.body, inst)) {

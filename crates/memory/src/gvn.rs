@@ -18,11 +18,11 @@ use std::rc::Rc;
 use hone_analysis::Dominators;
 use hone_combine::Simplifier;
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Inst, Op, SideTable, TailKind, Type, Value};
+use hone_ir::{BinaryOp, Block, Body, Inst, Op, SideTable, TailKind, Type, Value};
 pub use options::Options;
 
 use crate::key::Key;
-use crate::ssa::MemorySsa;
+use crate::ssa::{Allowance, MemorySsa};
 
 const MAX_SWEEPS: usize = 4;
 
@@ -44,11 +44,20 @@ pub fn gvn(f: &mut Function<'_>, options: &Options) {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Progress {
+    #[default]
+    Untouched,
+    /// An operand was replaced.
+    Changed,
+    /// A later sweep only needs to record the instruction.
+    Settled,
+}
+
 /// What one sweep leaves to the next.
 #[derive(Default)]
 struct Agenda {
-    /// The instructions that a later sweep only needs to record.
-    settled: SideTable<Inst, bool>,
+    progress: SideTable<Inst, Progress>,
     /// Whether an instruction that the sweep has passed deserves another look.
     wants_sweep: bool,
     is_repeated: bool,
@@ -75,7 +84,7 @@ impl Agenda {
                 f.count("branches decided");
             }
             cfg::erase_unreachable_blocks(f.body);
-            self.settled.clear();
+            self.progress.clear();
             self.wants_sweep = true;
         }
         std::mem::take(&mut self.wants_sweep)
@@ -91,8 +100,9 @@ struct Sweep<'s, 'a> {
     table: table::Table,
     accesses: loads::Accesses,
     equalities: equalities::Equalities,
-    block: Block,
-    /// Whether an instruction of the block so far may fail to pass control on.
+    allowance: Allowance,
+block: Block,
+/// Whether an instruction of the block so far may fail to pass control on.
     may_have_stopped: bool,
 }
 
@@ -108,7 +118,8 @@ impl<'s, 'a> Sweep<'s, 'a> {
             table: table::Table::with_capacity(size / 2),
             accesses: loads::Accesses::with_capacity(size / 4),
             equalities: equalities::Equalities::default(),
-            block: f.body.entry(),
+            allowance: Allowance::new(joins::USUAL_STEPS, joins::MAX_STEPS),
+block: f.body.entry(),
             may_have_stopped: false,
             f,
         }
@@ -136,33 +147,34 @@ impl<'s, 'a> Sweep<'s, 'a> {
         if self.f.is_dead(inst) {
             return self.erase(inst);
         }
-        let is_fresh = !std::mem::replace(&mut self.agenda.settled[inst], true);
+        let progress = std::mem::replace(&mut self.agenda.progress[inst], Progress::Settled);
+let is_fresh = progress != Progress::Settled;
         match op {
             Op::Load(_) => self.visit_load(inst, is_fresh),
             Op::Store(_) => self.visit_store(inst, is_fresh),
             Op::Call(_) => self.visit_call(inst, is_fresh),
             Op::Alloca { .. } | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) | Op::VaArg => {}
             _ if op.is_terminator() || op.is_pad() => {}
-            _ => self.visit_operation(inst, is_fresh),
+            _ => self.visit_operation(inst, progress),
         }
         self.may_have_stopped |= self.ssa.node(inst).is_some_and(|node| self.ssa.row(node).may_stop);
     }
 
     /// Numbers an instruction whose result depends on its operands alone.
-    fn visit_operation(&mut self, inst: Inst, is_fresh: bool) {
-        let key = Key::of(self.f.body, inst);
+    fn visit_operation(&mut self, inst: Inst, progress: Progress) {
+let is_fresh = progress != Progress::Settled;
+ let key = Key::of(self.f.body, inst);
         let slot = self.table.find(&key);
         if let Some(leader) = self.leader(slot, inst, self.block) {
             self.f.reuse(leader, inst);
             return self.replace(inst, leader.into(), "instructions merged");
         }
-        if is_fresh && (self.simplify(inst) || self.decide_by_inverse(inst)) {
+        let may_fold = progress == Progress::Changed || is_fresh && looks_reducible(self.f.body, inst);
+if may_fold && self.simplify(inst) || self.decide_by_inverse(inst) {
             return;
         }
         if is_fresh && self.agenda.is_repeated && matches!(self.f.body.op(inst), Op::Gep(_)) {
-            self.unsettle_users(inst);
-        }
-        let flags = self.f.body.flags(inst);
+            self.f.body.users(inst).for_each(|user| self.agenda.progress[user] = Progress::Changed); } let flags = self.f.body.flags(inst);
         let merged =
             (is_fresh && self.options.pre).then(|| self.merge_from_predecessors(inst, slot.is_some())).flatten();
         self.table.insert(key, merged.unwrap_or(inst), flags);
@@ -187,24 +199,18 @@ impl<'s, 'a> Sweep<'s, 'a> {
     }
 
     fn replace(&mut self, inst: Inst, value: Value, event: &str) {
-        self.unsettle_users(inst);
-        self.f.body.replace_all_uses(inst, value);
+        self.unsettle_users(inst, value); self.f.body.replace_all_uses(inst, value);
         self.erase(inst);
         self.f.count(event);
     }
 
-    fn unsettle_users(&mut self, inst: Inst) {
-        if self.options.is_early {
-            return;
-        }
-        let (body, place) = (&*self.f.body, self.dominators.preorder_index(self.block));
+    fn unsettle_users(&mut self, inst: Inst, value: Value) {
+        let (body, agenda) = (&*self.f.body, &mut *self.agenda);
         for user in body.users(inst) {
-            if self.agenda.settled[user] {
-                self.agenda.settled[user] = false;
-                // A phi of a loop is worth another sweep only if it may now be trivial.
-                let is_passed = self.dominators.preorder_index(body.block_of(user)) <= place;
-                self.agenda.wants_sweep |= is_passed && body.operands(user).len() <= 4;
-            }
+            let was_settled = std::mem::replace(&mut agenda.progress[user], Progress::Changed) == Progress::Settled;
+            // A phi of a loop is worth another sweep only if it now merges a value with itself.
+            let is_same = |&input: &Value| input == inst || input == user || input == value;
+            agenda.wants_sweep |= was_settled && body.op(user) == Op::Phi && body.operands(user).iter().all(is_same);
         }
     }
 
@@ -213,5 +219,33 @@ impl<'s, 'a> Sweep<'s, 'a> {
         let operands = body.operands(inst).iter().filter_map(|operand| operand.as_inst());
         self.agenda.released.extend(operands);
         self.f.erase(inst);
+    }
+}
+
+/// Whether an operation shows a cheap sign that it can be simplified. The rest is for `instcombine`, which has mostly
+/// run before, and would cost more than all else here.
+fn looks_reducible(body: &Body, inst: Inst) -> bool {
+    let ctx = body.ctx();
+    let is_special = |value: Value| match value.as_const().map(|constant| constant.as_small_int()) {
+        Some(Some((_, number))) => number == 0,
+        Some(None) => ctx.is_undef_or_poison(value),
+        None => false,
+    };
+    match body.def(inst) {
+        (_, operands) if operands.iter().all(|operand| operand.is_const()) => true,
+        (Op::Gep(_), [_, indices @ ..]) => indices.iter().all(|&index| is_special(index)),
+        (Op::Cast(_), &[operand]) => matches!(body.op(operand), Op::Cast(_)),
+        (Op::ICmp(_), &[a, b]) => a == b || a.is_const() || matches!(body.op(a), Op::Alloca { .. }),
+        (Op::Binary(op), &[a, b]) => {
+            let is_neutral = |value: Value| ctx.is_all_ones(value) || ctx.is_one(value);
+            a == b
+                || op.is_float()
+                || is_special(a)
+                || is_special(b)
+                || op != BinaryOp::Add && !op.is_shift() && (is_neutral(a) || is_neutral(b))
+                || body.op(a) != Op::Phi && body.operands(a).contains(&b)
+                || body.op(b) != Op::Phi && body.operands(b).contains(&a)
+        }
+        _ => true,
     }
 }

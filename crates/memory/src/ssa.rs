@@ -66,6 +66,30 @@ impl Budget {
     }
 }
 
+/// Steps that the searches of a function share, so that few of them can take the most that one may.
+pub struct Allowance {
+    saved: u32,
+    per_search: u32,
+    most: u32,
+}
+
+impl Allowance {
+    pub fn new(per_search: u32, most: u32) -> Allowance {
+        Allowance { saved: 64 * most, per_search, most }
+    }
+
+    pub fn withdraw(&mut self) -> Budget {
+        self.saved = self.saved.saturating_add(self.per_search);
+        let steps = self.saved.min(self.most);
+        self.saved -= steps;
+        Budget(steps)
+    }
+
+    pub fn give_back(&mut self, rest: Budget) {
+        self.saved = self.saved.saturating_add(rest.0);
+    }
+}
+
 pub struct MemorySsa {
     pub dominators: Rc<Dominators>,
     pub aliases: AliasCache,

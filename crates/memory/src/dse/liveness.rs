@@ -8,11 +8,12 @@ use hone_ir::{Attr, AttrKind, Block, Inst, Intrinsic, MemoryLocation, ModRef, Op
 
 use super::{Write, certain_write};
 use crate::bulk::Bulk;
-use crate::ssa::{Budget, MemorySsa, Row};
+use crate::ssa::{Allowance, Budget, MemorySsa, Row};
 use crate::visibility::{is_dead_on_return, is_dead_on_unwind};
 
-/// How many instructions and edges are looked at for one write.
-const MAX_STEPS: u32 = 250;
+/// How many instructions and edges are looked at for one write, at most and on average.
+const MAX_STEPS: u32 = 300;
+const USUAL_STEPS: u32 = 40;
 
 /// One bit for each of the equal parts into which the written bytes are cut.
 type Parts = u128;
@@ -29,8 +30,8 @@ enum Knowledge {
 }
 
 /// Tables that all the searches in a function share.
-#[derive(Default)]
 pub struct Search {
+allowance: Allowance,
     number: u32,
     /// What the latest search has followed into each block.
     seen: SideTable<Block, (u32, Parts, Knowledge)>,
@@ -55,11 +56,22 @@ fn span(parts: Range<u64>) -> Parts {
 }
 
 impl Search {
+pub fn new() -> Search {
+Search { allowance: Allowance::new(USUAL_STEPS, MAX_STEPS), number: 0, seen: SideTable::default(), pending: Vec::new() }
+}
+
     /// The range of the written bytes outside which none is read, if that leaves any out.
     pub fn needed_bytes(&mut self, f: &Function<'_>, ssa: &MemorySsa, write: &Write) -> Option<Range<u64>> {
-        let (body, tracker) = (&*f.body, Tracker::new(f, ssa, write));
+        let mut budget = self.allowance.withdraw();
+let needed = self.follow(f, ssa, write, &mut budget);
+self.allowance.give_back(budget);
+needed
+}
+
+fn follow(&mut self, f: &Function<'_>, ssa: &MemorySsa, write: &Write, budget: &mut Budget) -> Option<Range<u64>> {
+let (body, tracker) = (&*f.body, Tracker::new(f, ssa, write));
         let can_shrink = Bulk::of(body, write.inst).is_some();
-        let (mut needed, mut was_overwritten, mut budget): (Parts, _, _) = (0, false, Budget(MAX_STEPS));
+        let (mut needed, mut was_overwritten): (Parts, _) = (0, false);
         self.number += 1;
         self.pending.clear();
         self.pending.push((body.block_of(write.inst), Some(write.inst), tracker.all, Knowledge::Everything));

@@ -2,10 +2,10 @@
 
 use hone_analysis::pattern::{as_logic, as_not};
 use hone_edit::cfg;
-use hone_ir::{Block, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, SideTable, Type, Value};
+use hone_ir::{Block, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, SideTable, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::Sweep;
+use super::{Progress, Sweep};
 use crate::key::{Key, inverse};
 
 /// How many facts one condition yields.
@@ -17,7 +17,9 @@ pub struct Equalities {
     equals: Vec<Option<Value>>,
     /// The block from which on each fact holds, and the entry that it replaced.
     undo: Vec<(Block, usize, Option<Value>)>,
-    is_dead: SideTable<Block, bool>,
+    /// For a comparison, an earlier one with the opposite outcome.
+opposites: SideTable<Inst, Option<Inst>>,
+is_dead: SideTable<Block, bool>,
     /// The one successor that a block goes on to, if its branch is decided.
     taken: SideTable<Block, Option<Block>>,
 }
@@ -104,7 +106,7 @@ impl Sweep<'_, '_> {
             if let Some(new) = new.filter(|&new| new != old && !is_trivial()) {
                 cfg::set_incoming(self.f.body, phi, block, new);
                 self.agenda.released.extend(old.as_inst());
-                self.agenda.settled[phi] = false;
+                self.agenda.progress[phi] = Progress::Changed;
             }
         }
         while self.equalities.undo.len() > known {
@@ -203,7 +205,7 @@ impl Sweep<'_, '_> {
             }
             _ => pending.extend(as_not(body, value).map(|inner| (inner, opposite))),
         }
-        pending.extend(value.as_inst().and_then(|inst| self.inverse_of(inst)).map(|other| (other.into(), opposite)));
+        pending.extend(value.as_inst().and_then(|inst| self.equalities.opposites[inst]).filter(|&other| body.is_placed(other)).map(|other| (other.into(), opposite)));
     }
 
     /// An earlier comparison that has the opposite outcome.
@@ -214,9 +216,9 @@ impl Sweep<'_, '_> {
 
     /// Folds a comparison whose opposite has a known outcome, and says whether it did.
     pub(super) fn decide_by_inverse(&mut self, inst: Inst) -> bool {
-        let is_worth_it = self.f.body.ty(inst) == Type::I1 && !self.equalities.undo.is_empty();
-        let opposite = is_worth_it.then(|| self.equalities.get(self.inverse_of(inst)?.into())).flatten();
-        match opposite {
+        let Some(opposite) = self.inverse_of(inst) else { return false };
+self.equalities.opposites[inst] = Some(opposite);
+match self.equalities.get(opposite.into()) {
             Some(Value::TRUE) => self.replace(inst, Value::FALSE, "comparisons decided"),
             Some(Value::FALSE) => self.replace(inst, Value::TRUE, "comparisons decided"),
             _ => return false,
@@ -270,7 +272,7 @@ impl Sweep<'_, '_> {
             if let Some(new) = self.equal_value(old, inst) {
                 self.f.body.set_operand(inst, index, new);
                 self.agenda.released.extend(old.as_inst());
-                self.agenda.settled[inst] = false;
+                self.agenda.progress[inst] = Progress::Changed;
                 self.f.count("equalities used");
             }
         }

@@ -6,14 +6,15 @@ use hone_edit::ssa::Variable;
 use hone_ir::{Block, Inst, Map, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
-use super::Sweep;
+use super::{Progress, Sweep};
 use super::forward::{Finding, Query, Source, moved_value};
 use crate::key::Key;
 use crate::speculate::can_load_at;
 use crate::ssa::Budget;
 
-/// The steps of one search. A read costs one, and a write or a block more.
-const MAX_STEPS: u32 = 1200;
+/// The steps of a search, at most and on average. A read costs one, and a write or a block more.
+pub const MAX_STEPS: u32 = 1200;
+pub const USUAL_STEPS: u32 = 150;
 const WRITE_STEPS: u32 = 4;
 const BLOCK_STEPS: u32 = 6;
 const MAX_PREDECESSORS: usize = 100;
@@ -88,11 +89,17 @@ impl Sweep<'_, '_> {
 
     /// The result of a load, made of what the paths to it hold.
     pub(super) fn search(&mut self, query: &Query) -> Option<Value> {
-        let (mut block, mut from, mut budget) = (self.block, Some(query.load), Budget(MAX_STEPS));
+let mut budget = self.allowance.withdraw();
+let value = self.search_within(query, &mut budget);
+self.allowance.give_back(budget);
+value
+}
+
+fn search_within(&mut self, query: &Query, budget: &mut Budget) -> Option<Value> {
+let (mut block, mut from) = (self.block, Some(query.load));
         let (mut is_conditional, mut may_stop) = (false, self.may_have_stopped);
         loop {
-            match self.scan(block, from, query, &mut budget) {
-                Finding::Source(source) => return Some(self.materialize(source, query, Position::Before(query.load))),
+            match self.scan(block, from, query, budget) { Finding::Source(source) => return Some(self.materialize(source, query, Position::Before(query.load))),
                 Finding::Clobber => return None,
                 Finding::Nothing => {}
             }
@@ -108,7 +115,7 @@ impl Sweep<'_, '_> {
         }
         let (mut paths, mut lacking) = (Paths::default(), None);
         for source in cfg::distinct(edges.into_iter()) {
-            if !self.explore(block, source, query, &mut paths, &mut budget)
+            if !self.explore(block, source, query, &mut paths, budget)
                 && (lacking.replace(source).is_some() || is_conditional || !self.options.load_pre)
             {
                 return None;
@@ -207,7 +214,7 @@ impl Sweep<'_, '_> {
                 && !self.agenda.is_last_sweep
             {
                 self.agenda.edges_to_split.push((source, join));
-                self.agenda.settled[load] = false;
+                self.agenda.progress[load] = Progress::Changed;
             }
             return None;
         }
@@ -225,7 +232,7 @@ impl Sweep<'_, '_> {
             self.f.drop_ub_promises(copy);
         }
         self.ssa.append_load(source, copy);
-        self.agenda.settled[copy] = true;
+        self.agenda.progress[copy] = Progress::Settled;
         if let Some(location) = self.ssa.memory(self.f).location(copy) {
             self.note_touch(&location);
         }
