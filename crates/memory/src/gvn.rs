@@ -101,8 +101,8 @@ struct Sweep<'s, 'a> {
     accesses: loads::Accesses,
     equalities: equalities::Equalities,
     allowance: Allowance,
-block: Block,
-/// Whether an instruction of the block so far may fail to pass control on.
+    block: Block,
+    /// Whether an instruction of the block so far may fail to pass control on.
     may_have_stopped: bool,
 }
 
@@ -119,7 +119,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
             accesses: loads::Accesses::with_capacity(size / 4),
             equalities: equalities::Equalities::default(),
             allowance: Allowance::new(joins::USUAL_STEPS, joins::MAX_STEPS),
-block: f.body.entry(),
+            block: f.body.entry(),
             may_have_stopped: false,
             f,
         }
@@ -148,7 +148,7 @@ block: f.body.entry(),
             return self.erase(inst);
         }
         let progress = std::mem::replace(&mut self.agenda.progress[inst], Progress::Settled);
-let is_fresh = progress != Progress::Settled;
+        let is_fresh = progress != Progress::Settled;
         match op {
             Op::Load(_) => self.visit_load(inst, is_fresh),
             Op::Store(_) => self.visit_store(inst, is_fresh),
@@ -162,19 +162,21 @@ let is_fresh = progress != Progress::Settled;
 
     /// Numbers an instruction whose result depends on its operands alone.
     fn visit_operation(&mut self, inst: Inst, progress: Progress) {
-let is_fresh = progress != Progress::Settled;
- let key = Key::of(self.f.body, inst);
+        let is_fresh = progress != Progress::Settled;
+        let key = Key::of(self.f.body, inst);
         let slot = self.table.find(&key);
         if let Some(leader) = self.leader(slot, inst, self.block) {
             self.f.reuse(leader, inst);
             return self.replace(inst, leader.into(), "instructions merged");
         }
         let may_fold = progress == Progress::Changed || is_fresh && looks_reducible(self.f.body, inst);
-if may_fold && self.simplify(inst) || self.decide_by_inverse(inst) {
+        if may_fold && self.simplify(inst) || self.decide_by_inverse(inst) {
             return;
         }
         if is_fresh && self.agenda.is_repeated && matches!(self.f.body.op(inst), Op::Gep(_)) {
-            self.f.body.users(inst).for_each(|user| self.agenda.progress[user] = Progress::Changed); } let flags = self.f.body.flags(inst);
+            self.f.body.users(inst).for_each(|user| self.agenda.progress[user] = Progress::Changed);
+        }
+        let flags = self.f.body.flags(inst);
         let merged =
             (is_fresh && self.options.pre).then(|| self.merge_from_predecessors(inst, slot.is_some())).flatten();
         self.table.insert(key, merged.unwrap_or(inst), flags);
@@ -199,7 +201,8 @@ if may_fold && self.simplify(inst) || self.decide_by_inverse(inst) {
     }
 
     fn replace(&mut self, inst: Inst, value: Value, event: &str) {
-        self.unsettle_users(inst, value); self.f.body.replace_all_uses(inst, value);
+        self.unsettle_users(inst, value);
+        self.f.body.replace_all_uses(inst, value);
         self.erase(inst);
         self.f.count(event);
     }

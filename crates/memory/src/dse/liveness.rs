@@ -31,7 +31,7 @@ enum Knowledge {
 
 /// Tables that all the searches in a function share.
 pub struct Search {
-allowance: Allowance,
+    allowance: Allowance,
     number: u32,
     /// What the latest search has followed into each block.
     seen: SideTable<Block, (u32, Parts, Knowledge)>,
@@ -56,20 +56,25 @@ fn span(parts: Range<u64>) -> Parts {
 }
 
 impl Search {
-pub fn new() -> Search {
-Search { allowance: Allowance::new(USUAL_STEPS, MAX_STEPS), number: 0, seen: SideTable::default(), pending: Vec::new() }
-}
+    pub fn new() -> Search {
+        Search {
+            allowance: Allowance::new(USUAL_STEPS, MAX_STEPS),
+            number: 0,
+            seen: SideTable::default(),
+            pending: Vec::new(),
+        }
+    }
 
     /// The range of the written bytes outside which none is read, if that leaves any out.
     pub fn needed_bytes(&mut self, f: &Function<'_>, ssa: &MemorySsa, write: &Write) -> Option<Range<u64>> {
         let mut budget = self.allowance.withdraw();
-let needed = self.follow(f, ssa, write, &mut budget);
-self.allowance.give_back(budget);
-needed
-}
+        let needed = self.follow(f, ssa, write, &mut budget);
+        self.allowance.give_back(budget);
+        needed
+    }
 
-fn follow(&mut self, f: &Function<'_>, ssa: &MemorySsa, write: &Write, budget: &mut Budget) -> Option<Range<u64>> {
-let (body, tracker) = (&*f.body, Tracker::new(f, ssa, write));
+    fn follow(&mut self, f: &Function<'_>, ssa: &MemorySsa, write: &Write, budget: &mut Budget) -> Option<Range<u64>> {
+        let (body, tracker) = (&*f.body, Tracker::new(f, ssa, write));
         let can_shrink = Bulk::of(body, write.inst).is_some();
         let (mut needed, mut was_overwritten): (Parts, _) = (0, false);
         self.number += 1;

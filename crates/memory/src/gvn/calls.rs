@@ -18,8 +18,9 @@ impl Sweep<'_, '_> {
         if let Some(bulk) = Bulk::of(self.f.body, call) {
             self.note_bulk_write(bulk.target);
         }
-        let may_fold = || self.f.body.intrinsic(call).is_some() || self.f.body.call_args(call).iter().all(|arg| arg.is_const());
-if is_fresh && may_fold() && self.simplify(call) {
+        let may_fold =
+            || self.f.body.intrinsic(call).is_some() || self.f.body.call_args(call).iter().all(|arg| arg.is_const());
+        if is_fresh && may_fold() && self.simplify(call) {
             return;
         }
         let Some(effects) = self.repeatable_effects(call) else { return };

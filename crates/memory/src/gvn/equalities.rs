@@ -18,8 +18,8 @@ pub struct Equalities {
     /// The block from which on each fact holds, and the entry that it replaced.
     undo: Vec<(Block, usize, Option<Value>)>,
     /// For a comparison, an earlier one with the opposite outcome.
-opposites: SideTable<Inst, Option<Inst>>,
-is_dead: SideTable<Block, bool>,
+    opposites: SideTable<Inst, Option<Inst>>,
+    is_dead: SideTable<Block, bool>,
     /// The one successor that a block goes on to, if its branch is decided.
     taken: SideTable<Block, Option<Block>>,
 }
@@ -205,7 +205,13 @@ impl Sweep<'_, '_> {
             }
             _ => pending.extend(as_not(body, value).map(|inner| (inner, opposite))),
         }
-        pending.extend(value.as_inst().and_then(|inst| self.equalities.opposites[inst]).filter(|&other| body.is_placed(other)).map(|other| (other.into(), opposite)));
+        pending.extend(
+            value
+                .as_inst()
+                .and_then(|inst| self.equalities.opposites[inst])
+                .filter(|&other| body.is_placed(other))
+                .map(|other| (other.into(), opposite)),
+        );
     }
 
     /// An earlier comparison that has the opposite outcome.
@@ -217,8 +223,8 @@ impl Sweep<'_, '_> {
     /// Folds a comparison whose opposite has a known outcome, and says whether it did.
     pub(super) fn decide_by_inverse(&mut self, inst: Inst) -> bool {
         let Some(opposite) = self.inverse_of(inst) else { return false };
-self.equalities.opposites[inst] = Some(opposite);
-match self.equalities.get(opposite.into()) {
+        self.equalities.opposites[inst] = Some(opposite);
+        match self.equalities.get(opposite.into()) {
             Some(Value::TRUE) => self.replace(inst, Value::FALSE, "comparisons decided"),
             Some(Value::FALSE) => self.replace(inst, Value::TRUE, "comparisons decided"),
             _ => return false,

@@ -6,8 +6,8 @@ use hone_edit::ssa::Variable;
 use hone_ir::{Block, Inst, Map, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
-use super::{Progress, Sweep};
 use super::forward::{Finding, Query, Source, moved_value};
+use super::{Progress, Sweep};
 use crate::key::Key;
 use crate::speculate::can_load_at;
 use crate::ssa::Budget;
@@ -89,17 +89,18 @@ impl Sweep<'_, '_> {
 
     /// The result of a load, made of what the paths to it hold.
     pub(super) fn search(&mut self, query: &Query) -> Option<Value> {
-let mut budget = self.allowance.withdraw();
-let value = self.search_within(query, &mut budget);
-self.allowance.give_back(budget);
-value
-}
+        let mut budget = self.allowance.withdraw();
+        let value = self.search_within(query, &mut budget);
+        self.allowance.give_back(budget);
+        value
+    }
 
-fn search_within(&mut self, query: &Query, budget: &mut Budget) -> Option<Value> {
-let (mut block, mut from) = (self.block, Some(query.load));
+    fn search_within(&mut self, query: &Query, budget: &mut Budget) -> Option<Value> {
+        let (mut block, mut from) = (self.block, Some(query.load));
         let (mut is_conditional, mut may_stop) = (false, self.may_have_stopped);
         loop {
-            match self.scan(block, from, query, budget) { Finding::Source(source) => return Some(self.materialize(source, query, Position::Before(query.load))),
+            match self.scan(block, from, query, budget) {
+                Finding::Source(source) => return Some(self.materialize(source, query, Position::Before(query.load))),
                 Finding::Clobber => return None,
                 Finding::Nothing => {}
             }
