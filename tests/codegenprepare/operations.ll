@@ -208,6 +208,27 @@ exit:
   ret i64 %next
 }
 
+; Without `popcnt`, neither test counts; the first must tell zero from one bit.
+; CHECK: define i1 @one_bit(i8 noundef %x, i8 %y) {
+; CHECK:   %1 = add i8 %x, -1
+; CHECK:   %2 = xor i8 %x, %1
+; CHECK:   %one = icmp ugt i8 %2, %1
+; CHECK:   %3 = freeze i8 %y
+; CHECK:   %4 = add i8 %3, -1
+; CHECK:   %5 = and i8 %3, %4
+; CHECK:   %several = icmp ne i8 %5, 0
+; CHECK:   %result = xor i1 %one, %several
+; CHECK:   ret i1 %result
+; CHECK: }
+define i1 @one_bit(i8 noundef %x, i8 %y) {
+  %ones = call i8 @llvm.ctpop.i8(i8 %x)
+  %one = icmp eq i8 %ones, 1
+  %others = call i8 @llvm.ctpop.i8(i8 %y)
+  %several = icmp ugt i8 %others, 1
+  %result = xor i1 %one, %several
+  ret i1 %result
+}
+
 ; CHECK: @targets = constant [2 x ptr] [ptr blockaddress(@indirect, %loop), ptr blockaddress(@indirect, %exit)]
 ; CHECK: attributes #0 = { "target-cpu"="haswell" }
 ; CHECK: attributes #1 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }

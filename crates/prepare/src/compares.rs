@@ -13,19 +13,36 @@ const MAX_USERS: usize = 32;
 const NOT_FINITE: u64 = 0x207;
 const FINITE: u64 = 0x1f8;
 
-pub fn simplify(f: &mut Function, compare: Inst) -> Option<()> {
-    let (predicate, a, b) = as_icmp(f.body, compare.into())?;
-    // "At most one bit" takes no count of bits.
-    if f.body.intrinsic(a) == Some(Intrinsic::Ctpop) && predicate.is_equality() && f.ctx.is_one(b) {
-        require(f.ctx.int_width(f.body.ty(a)) > Some(1) && f.facts_at(compare).is_non_zero(a))?;
-        let (predicate, bound) =
-            if predicate == IntPredicate::Eq { (IntPredicate::Ult, 2) } else { (IntPredicate::Ugt, 1) };
-        f.body.set_op(compare, Op::ICmp(predicate));
-        f.body.set_flags(compare, Flags::NONE);
-        f.body.set_operand(compare, 1, f.ctx.uint(f.body.ty(a), bound));
-        return Some(());
+/// A test for one bit, or for at most one, needs no count of the bits.
+pub fn test_power_of_two(f: &mut Function, target: &Target, compare: Inst) -> Option<()> {
+    use IntPredicate::*;
+    let (predicate, count, bound) = as_icmp(f.body, compare.into())?;
+    let [mut value] = f.body.matches_intrinsic(count, Intrinsic::Ctpop).filter(|_| f.body.has_one_use(count))?;
+    let (ty, bound) = (f.body.ty(value), f.ctx.as_u64(bound)?);
+    require(!target.counts_ones && ty.is_int() && matches!((predicate, bound), (Eq | Ne | Ugt, 1) | (Ult, 2)))?;
+    let may_be_zero = predicate.is_equality() && !f.facts_at(compare).is_non_zero(count);
+    if !f.facts_at(compare).is_not_undef(value) {
+        value = f.before(compare).freeze(value);
     }
-    // A subtraction of the same operands in the same order sets the flags as well.
+    let (holds, zero, minus_one) = (matches!(predicate, Eq | Ult), f.ctx.zero(ty), f.ctx.all_ones(ty));
+    let mut build = f.before(compare);
+    let less = build.binary(BinaryOp::Add, Flags::NONE, value, minus_one);
+    let test = if may_be_zero {
+        let up_to_lowest = build.binary(BinaryOp::Xor, Flags::NONE, value, less);
+        build.icmp(Ugt.inverse_if(!holds), up_to_lowest, less)
+    } else {
+        let without_lowest = build.binary(BinaryOp::And, Flags::NONE, value, less);
+        build.icmp(Eq.inverse_if(!holds), without_lowest, zero)
+    };
+    f.body.replace(compare, test);
+    f.erase_if_dead(count);
+    f.count("bit counts avoided");
+    Some(())
+}
+
+/// A subtraction of the same operands in the same order sets the flags as well.
+pub fn match_subtraction(f: &mut Function, compare: Inst) -> Option<()> {
+    let (predicate, a, b) = as_icmp(f.body, compare.into())?;
     require(!b.is_const() && !a.is_const() && f.body.ty(a).is_int())?;
     let subtracts = |x, y| {
         f.body.users(x).take(MAX_USERS).any(|user| f.body.matches(user, Op::Binary(BinaryOp::Sub)) == Some([x, y]))

@@ -33,7 +33,7 @@ pub fn codegen_prepare(f: &mut Function) {
 fn reshape(f: &mut Function, target: &Target, inst: Inst) -> Option<()> {
     match f.body.op(inst) {
         Op::Cast(CastOp::ZExt | CastOp::SExt) => extensions::hoist(f, target, inst),
-        Op::ICmp(_) => compares::simplify(f, inst),
+        Op::ICmp(_) => compares::test_power_of_two(f, target, inst).or_else(|| compares::match_subtraction(f, inst)),
         Op::FCmp(_) => compares::test_class(f, target, inst),
         Op::Freeze => compares::freeze_operand(f, inst),
         Op::Select => branches::from_select(f, target, inst),

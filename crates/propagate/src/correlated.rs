@@ -125,8 +125,12 @@ fn comparison(f: &Function, ranges: &mut Ranges, compare: Inst) -> Option<bool> 
     if f.body.ty(a).is_vector() {
         return None;
     }
-    let (left, right) = (ranges.at(f, a, compare), ranges.at(f, b, compare));
-    let by_ranges = (!left.is_anything()).then(|| left.compare(predicate, &right, f.module, f.body.ty(a))).flatten();
+    // The ranges of the operands were tried already, but not what tests of their own operands add.
+    let is_derived =
+        |value: Value| f.body.operands(value).iter().take(2).any(|&operand| ranges.guards.is_tested(operand));
+    let by_ranges = (is_derived(a) || is_derived(b))
+        .then(|| ranges.at(f, a, compare).compare(predicate, &ranges.at(f, b, compare), f.module, f.body.ty(a)))
+        .flatten();
     by_ranges
         .or_else(|| ranges.related_at(f, (predicate, a, b), compare))
         .or_else(|| on_every_path(f, ranges, compare.into(), a, f.body.block_of(compare))?.outcome(f.ctx))

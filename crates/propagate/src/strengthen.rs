@@ -13,7 +13,13 @@ pub fn inputs(f: &Function, inst: Inst) -> Option<[Value; 2]> {
     use Intrinsic::*;
     let flags = f.body.flags(inst);
     let inputs = match f.body.def(inst) {
-        (Op::Binary(BinaryOp::Xor), _) => return None,
+        (Op::Binary(BinaryOp::Xor | BinaryOp::Or | BinaryOp::LShr), _) => return None,
+        (Op::ICmp(predicate), _)
+            if predicate.is_equality() || flags.contains(Flags::SAMESIGN) && predicate.is_unsigned() =>
+        {
+            return None;
+        }
+        (Op::Cast(_), _) if flags.contains(Flags::NNEG) || flags.contains(Flags::NO_WRAP) => return None,
         (Op::Binary(_) | Op::ICmp(_), &[a, b]) if !flags.contains(Flags::NO_WRAP) => [a, b],
         (Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::SiToFp | CastOp::UiToFp), &[a]) => [a, a],
         (Op::Call(_), &[a, b, _]) => match f.body.intrinsic(inst)? {
@@ -52,13 +58,11 @@ pub fn strengthen(f: &mut Function, inst: Inst, [a, b]: &[ConstantRange; 2]) {
             let fits = |signed| a.min(signed).fits(width, signed) && a.max(signed).fits(width, signed);
             (Op::Cast(CastOp::Trunc), flag_if(fits(false), Flags::NUW) | flag_if(fits(true), Flags::NSW))
         }
-        Op::ICmp(predicate)
-            if !predicate.is_equality()
-                && (a.is_non_negative() && b.is_non_negative() || a.is_negative() && b.is_negative()) =>
-        {
+        Op::ICmp(predicate) if a.is_non_negative() && b.is_non_negative() || a.is_negative() && b.is_negative() => {
             (Op::ICmp(predicate.unsigned()), Flags::SAMESIGN)
         }
-        _ if !a.is_non_negative() => (f.body.op(inst), Flags::NONE),
+        Op::ICmp(_) => return,
+        _ if !a.is_non_negative() => return,
         Op::Cast(CastOp::SExt | CastOp::ZExt) => (Op::Cast(CastOp::ZExt), Flags::NNEG),
         Op::Cast(CastOp::SiToFp | CastOp::UiToFp) => (Op::Cast(CastOp::UiToFp), Flags::NNEG),
         Op::Binary(BinaryOp::AShr) => (Op::Binary(BinaryOp::LShr), Flags::NONE),

@@ -133,6 +133,7 @@ impl Threader<'_, '_> {
         let head = body.single_predecessor(block).filter(|&head| head != block && !body.is_address_taken(block))?;
         body.matches::<1>(body.terminator(head)?, Op::Br)?;
         cfg::merge_blocks(body, head, block);
+        self.is_header.set(head, self.is_header[head] || self.is_header[block]);
         self.f.count("blocks merged");
         Some(head)
     }
@@ -179,7 +180,10 @@ impl Threader<'_, '_> {
     /// Where a terminator goes if control came along `path`.
     fn target(&mut self, tested: Value, last: Inst, path: &[Block]) -> Option<Block> {
         let f = &*self.f;
-        let source = f.body.matches(tested, Op::Freeze).filter(|_| f.body.has_one_use(tested));
+        // A freeze in another block may have to give several runs of this one the same outcome.
+        let is_private =
+            f.body.has_one_use(tested) && tested.as_inst().is_some_and(|it| f.body.block_of(it) == path[0]);
+        let source = f.body.matches(tested, Op::Freeze).filter(|_| is_private);
         let known = self.ranges.along(f, source.map_or(tested, |[source]| source), path);
         target_given(f, last, &known)
     }

@@ -33,6 +33,7 @@ pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known)
         (op @ (Op::Binary(_) | Op::ICmp(_)), &[a, b]) => match [known(a), known(b)] {
             [Known::Anything, Known::Anything] => Known::Anything,
             [Known::Nothing, _] | [_, Known::Nothing] => Known::Nothing,
+            [Known::Anything, _] | [_, Known::Anything] if needs_both(op, f.body.flags(inst)) => Known::Anything,
             both if let Some(folded) = fold(f, inst, &both) => folded,
             [left, right] => match (op, ctx.int_width(ty)) {
                 (Op::ICmp(predicate), _) => Known::of_outcome(left.compare(predicate, &right, f.module, f.body.ty(a))),
@@ -59,12 +60,27 @@ pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known)
             let is_non_null = ty.is_pointer() && base.is_non_null(f.module) && cannot_wrap();
             folded.unwrap_or(if is_non_null { Known::NonNull } else { Known::Anything })
         }
-        (Op::Load(_) | Op::Call(_) | Op::Invoke(_), _) => fold_lazily(f, inst, known).unwrap_or_else(|| {
+        (Op::Call(_) | Op::Invoke(_), _) if f.body.intrinsic(inst).is_none() && !f.ctx.is_float_like(ty) => {
+            Known::declared(f, inst.into())
+        }
+        (Op::Load(_), &[pointer]) => {
+            fold(f, inst, &[known(pointer)]).unwrap_or_else(|| Known::declared(f, inst.into()))
+        }
+        (Op::Call(_) | Op::Invoke(_), _) => fold_lazily(f, inst, known).unwrap_or_else(|| {
             Known::declared(f, inst.into()).meet(intrinsic(f, inst, known).unwrap_or(Known::Anything))
         }),
         (Op::FNeg | Op::FCmp(_) | Op::ShuffleVector(_) | Op::ExtractElement | Op::InsertElement, _)
         | (Op::ExtractValue(_) | Op::InsertValue(_), _) => fold_lazily(f, inst, known).unwrap_or(Known::Anything),
         _ => Known::Anything,
+    }
+}
+
+/// Whether one operand alone tells too little of the result to be worth the work.
+fn needs_both(op: Op, flags: Flags) -> bool {
+    match op {
+        Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor) => !flags.contains(Flags::NUW),
+        Op::ICmp(predicate) => predicate.is_equality(),
+        _ => false,
     }
 }
 

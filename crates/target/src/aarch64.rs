@@ -30,6 +30,7 @@ pub fn describe(machine: &Machine) -> Target {
         mask_tests: MaskTests::OneBit,
         extracts_bit_fields: true,
         counts_zeros_of_zero: true,
+        counts_ones: machine.has("cssc", false),
         prefers_predictable_branches: machine.has("predictable-select-expensive", machine.cpu_is_among(OUT_OF_ORDER)),
         has_cheap_fabs: true,
         uniform_shift_widths: &[],

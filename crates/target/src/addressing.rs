@@ -2,6 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+/// A wider access is made in parts of this many bytes.
+const WIDEST_ACCESS: u64 = 16;
+
 /// `global + base + index × scale + offset`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AddressMode {
@@ -36,7 +39,7 @@ pub struct Addressing {
 impl Addressing {
     /// Whether an access of `size` bytes needs no other instruction for its address.
     pub fn folds(&self, mode: &AddressMode, size: u64) -> bool {
-        let size = if size.is_power_of_two() && size <= 16 { size as i64 } else { 1 };
+        let size = if size.is_power_of_two() { size.min(WIDEST_ACCESS) as i64 } else { 1 };
         let is_scaled_offset = mode.offset % size == 0 && (0..=self.scaled_offsets).contains(&(mode.offset / size));
         let is_legal_scale = match self.scales {
             Scales::None => false,

@@ -25,6 +25,7 @@ pub const TARGET: Target = Target {
     mask_tests: MaskTests::None,
     extracts_bit_fields: false,
     counts_zeros_of_zero: false,
+    counts_ones: false,
     prefers_predictable_branches: false,
     has_cheap_fabs: true,
     uniform_shift_widths: &[],

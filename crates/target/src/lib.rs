@@ -68,6 +68,8 @@ pub struct Target {
     pub extracts_bit_fields: bool,
     /// Whether `ctlz` and `cttz` of zero need no branch.
     pub counts_zeros_of_zero: bool,
+    /// Whether `ctpop` is one cheap instruction.
+    pub counts_ones: bool,
     /// Whether a branch that is predicted well beats a select.
     pub prefers_predictable_branches: bool,
     pub has_cheap_fabs: bool,

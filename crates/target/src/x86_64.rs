@@ -40,6 +40,20 @@ const WITH_AVX2: &[&str] = &[
     "knm",
     "znver",
 ];
+const WITH_POPCNT: &[&str] = &[
+    "x86-64-v2",
+    "nehalem",
+    "corei7",
+    "westmere",
+    "sandybridge",
+    "ivybridge",
+    "silvermont",
+    "goldmont",
+    "tremont",
+    "amdfam10",
+    "btver",
+    "bdver",
+];
 const WITH_XOP: &[&str] = &["bdver"];
 const IN_ORDER: &[&str] = &["atom", "bonnell"];
 
@@ -70,6 +84,7 @@ pub fn describe(machine: &Machine) -> Target {
         mask_tests: MaskTests::Any,
         extracts_bit_fields: false,
         counts_zeros_of_zero: machine.has("cmov", true) || machine.has("lzcnt", false) && machine.has("bmi", false),
+        counts_ones: machine.has("popcnt", has_avx2 || machine.cpu_is_among(WITH_POPCNT)),
         prefers_predictable_branches: !machine.cpu_is_among(IN_ORDER),
         has_cheap_fabs: false,
         uniform_shift_widths: match (machine.has("xop", machine.cpu_is_among(WITH_XOP)), has_avx2, has_avx512) {

@@ -80,7 +80,8 @@ impl Links {
             links.shared[id] = is_exact.then(|| Shared { cell: Cell::EMPTY, readers: Vec::new() });
         }
         for &id in module.globals().iter().filter(|&&id| is_private(id) && module[id].section.is_empty()) {
-            if let Some(initializer) = module.definitive_initializer(id) {
+            if let Some(initializer) = module.definitive_initializer(id).filter(|_| !module[id].value_type.is_target())
+            {
                 let mut cell = Cell::EMPTY;
                 cell.known = Known::of_constant(ctx, initializer);
                 links.shared[id] = Some(Shared { cell, readers: Vec::new() });

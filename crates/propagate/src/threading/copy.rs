@@ -11,6 +11,8 @@ use super::Threader;
 use crate::exits::chooser;
 
 const MAX_PHIS: usize = 64;
+/// Mending SSA form across this many joins counts as one more copy.
+const JOINS_IN_A_COPY: usize = 32;
 /// How many branches above a block its frequencies are followed.
 const MAX_WEIGHED_BRANCHES: usize = 8;
 
@@ -44,7 +46,6 @@ impl Threader<'_, '_> {
 
     /// Leads `sources` (sorted) to a copy of `block`, which jumps to `target` or else ends as the block does.
     pub(super) fn copy_for(&mut self, sources: &[Block], block: Block, target: Option<Block>) -> Block {
-        self.copies_left = self.copies_left.saturating_sub(1);
         let last = self.f.body.terminator(block).expect("a block has a terminator");
         if let Some(target) = target {
             self.shift_weights(sources, last, target);
@@ -79,7 +80,8 @@ impl Threader<'_, '_> {
             self.ranges.guards.disturb(to);
         }
         self.ranges.guards.disturb(block);
-        insts.iter().for_each(|&inst| merge_with_copy(body, inst, &copier, copy));
+        let joins: usize = insts.iter().map(|&inst| merge_with_copy(body, inst, &copier, copy)).sum();
+        self.copies_left = self.copies_left.saturating_sub(1 + joins / JOINS_IN_A_COPY);
         simplify_block(self.f, copy);
         if self.f.body.unique_predecessor(block).is_some() {
             simplify_block(self.f, block);
@@ -127,8 +129,9 @@ fn frequency_below(f: &Function, top: Block, mut from: Block, mut to: Block) -> 
     None
 }
 
-/// Gives the uses in other blocks the result of the instruction or of its copy, whichever ran.
-fn merge_with_copy(body: &mut Body, inst: Inst, copier: &Copier, copy: Block) {
+/// Gives the uses in other blocks the result of the instruction or of its copy, whichever ran. Says how many joins
+/// that passed.
+fn merge_with_copy(body: &mut Body, inst: Inst, copier: &Copier, copy: Block) -> usize {
     let block = body.block_of(inst);
     let outside: SmallVec<[Use; 8]> = body.uses(inst).filter(|&used| body.use_block(used) != block).collect();
     let mut variable = Variable::new(body.ty(inst));
@@ -148,6 +151,7 @@ fn merge_with_copy(body: &mut Body, inst: Inst, copier: &Copier, copy: Block) {
             record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = new)
         });
     }
+    variable.phis.len()
 }
 
 /// Folds what the known phis make foldable, and erases what is then unused.
