@@ -58,6 +58,9 @@ pub fn tidy(f: &mut Function<'_>, blocks: &[Block]) {
     let mut is_written = SideTable::<Block, bool>::default();
     for &block in blocks {
         is_written[block] = true;
+        if f.body.single_predecessor(block).is_some() {
+            cfg::fold_single_entry_phis(f.body, block);
+        }
         for inst in f.body.insts(block).collect::<SmallVec<[Inst; 32]>>() {
             let simplifier = hone_combine::Simplifier::new(f, inst);
             if let Some(simpler) = f.body.has_uses(inst).then(|| simplifier.instruction(inst)).flatten() {
