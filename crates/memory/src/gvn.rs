@@ -18,7 +18,7 @@ use std::rc::Rc;
 use hone_analysis::Dominators;
 use hone_combine::Simplifier;
 use hone_edit::{Function, cfg};
-use hone_ir::{BinaryOp, Block, Body, Inst, Op, SideTable, TailKind, Type, Value};
+use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, TailKind, Type, Value};
 pub use options::Options;
 
 use crate::key::Key;
@@ -60,6 +60,8 @@ struct Agenda {
     progress: SideTable<Inst, Progress>,
     /// Whether an instruction that the sweep has passed deserves another look.
     wants_sweep: bool,
+    /// Whether a block that can run has lost an edge, and so has fewer paths to agree on.
+    has_thinned_join: bool,
     is_repeated: bool,
     is_last_sweep: bool,
     edges_to_split: Vec<(Block, Block)>,
@@ -72,10 +74,13 @@ struct Agenda {
 impl Agenda {
     /// Says whether another sweep would pay.
     fn change_cfg(&mut self, f: &mut Function<'_>) -> bool {
+        self.decided.sort_unstable();
         self.edges_to_split.sort_unstable();
         self.edges_to_split.dedup();
-        for (from, to) in self.edges_to_split.drain(..).filter(|_| self.decided.is_empty()) {
-            cfg::split_edges(f.body, &[from], to);
+        for (from, to) in self.edges_to_split.drain(..) {
+            if self.decided.binary_search_by_key(&from, |branch| branch.0).is_err() {
+                cfg::split_edges(f.body, &[from], to);
+            }
             self.wants_sweep = true;
         }
         if !self.decided.is_empty() {
@@ -84,7 +89,10 @@ impl Agenda {
                 f.count("branches decided");
             }
             cfg::erase_unreachable_blocks(f.body);
-            self.progress.clear();
+        }
+        if std::mem::take(&mut self.has_thinned_join) {
+            let retried = f.body.all_insts().filter(|&inst| matches!(f.body.op(inst), Op::Load(_) | Op::Phi));
+            retried.for_each(|inst| self.progress[inst] = Progress::Changed);
             self.wants_sweep = true;
         }
         std::mem::take(&mut self.wants_sweep)
@@ -144,7 +152,10 @@ impl<'s, 'a> Sweep<'s, 'a> {
         if op != Op::Phi {
             self.substitute_operands(inst);
         }
-        if self.f.is_dead(inst) {
+        // Most calls without uses write memory, and it takes long to ask whether a call can go.
+        let is_writing_call =
+            matches!(op, Op::Call(_)) && self.ssa.node(inst).is_some_and(|node| self.ssa.row(node).defines);
+        if (!is_writing_call || self.f.body.intrinsic(inst) == Some(Intrinsic::Guard)) && self.f.is_dead(inst) {
             return self.erase(inst);
         }
         let progress = std::mem::replace(&mut self.agenda.progress[inst], Progress::Settled);

@@ -106,7 +106,7 @@ pub struct MemorySsa {
 /// Whether an instruction may write and whether it may stop, if it needs a node.
 #[inline]
 pub fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
-    use Intrinsic::{Assume, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
+    use Intrinsic::{Assume, LifetimeEnd, LifetimeStart, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
     let (module, body) = (f.module, &*f.body);
     match body.op(inst) {
         Op::Load(access) => Some((!Access { volatile: false, ..access }.is_unordered(), false)),
@@ -116,9 +116,14 @@ pub fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
         Op::Call(_) if matches!(body.intrinsic(inst), Some(Assume | NoaliasScopeDecl | Pseudoprobe | Sideeffect)) => {
             None
         }
+        Op::Call(_) if matches!(body.intrinsic(inst), Some(LifetimeStart | LifetimeEnd)) => Some((true, false)),
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
-            let effects = module.call_effects(body, inst);
-            let may_stop = !module.always_continues(body, inst) || bulk::is_volatile(body, inst);
+            let [own, callee] =
+                [body.call_attrs(inst), module.callee_attrs(body, inst)].map(|attrs| f.ctx.function_attrs(attrs));
+            let effects =
+                if body.has_bundles(inst) { module.call_effects(body, inst) } else { own.memory() & callee.memory() };
+            let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
+            let may_stop = !has(AttrKind::NoUnwind) || !has(AttrKind::WillReturn) || bulk::is_volatile(body, inst);
             let copies = |index| bulk::argument_has(f, inst, index, AttrKind::ByVal);
             let copies_any = || body.intrinsic(inst).is_none() && (0..body.call_args(inst).len()).any(copies);
             (effects.may_write() || effects.may_read() || may_stop || copies_any())

@@ -17,9 +17,15 @@ impl Sweep<'_, '_> {
         }
         if let Some(bulk) = Bulk::of(self.f.body, call) {
             self.note_bulk_write(bulk.target);
+            if !bulk.is_fill() {
+                return;
+            }
         }
-        let may_fold =
-            || self.f.body.intrinsic(call).is_some() || self.f.body.call_args(call).iter().all(|arg| arg.is_const());
+        let may_fold = || {
+            self.f.body.intrinsic(call).is_some()
+                || self.f.body.has_uses(call) && self.f.body.operands(call).iter().all(|operand| operand.is_const())
+                || self.f.body.ty(call).is_float()
+        };
         if is_fresh && may_fold() && self.simplify(call) {
             return;
         }

@@ -54,6 +54,8 @@ impl Sweep<'_, '_> {
             self.equalities.is_dead[block] = true;
             return false;
         }
+        self.agenda.has_thinned_join |=
+            !self.agenda.decided.is_empty() && entries().any(|used| self.equalities.is_edge_dead(source(used), block));
         let only = {
             let mut all = entries();
             all.next().filter(|_| all.next().is_none())
@@ -92,6 +94,8 @@ impl Sweep<'_, '_> {
         let Some(entry) = next.and_then(|phi| find(self, phi, 0)) else { return };
         let is_only_edge = next.is_some_and(|phi| find(self, phi, entry + 1).is_none());
         let is_dead = self.equalities.is_edge_dead(block, target);
+        self.agenda.has_thinned_join |=
+            is_dead && self.dominators.dominates(target, block) && !self.equalities.is_dead[target];
         if is_only_edge && !is_dead {
             self.learn_from_edge(last, index);
         }
@@ -235,8 +239,11 @@ impl Sweep<'_, '_> {
     /// A better value that `user` can take for one of its operands.
     #[inline]
     fn equal_value(&self, value: Value, user: Inst) -> Option<Value> {
+        self.substitute(value, self.equalities.get(value)?, user)
+    }
+
+    fn substitute(&self, value: Value, equal: Value, user: Inst) -> Option<Value> {
         let body = &*self.f.body;
-        let equal = self.equalities.get(value)?;
         let equal = self.equalities.get(equal).filter(|further| further.is_const()).unwrap_or(equal);
         if equal.as_inst().is_some_and(|inst| !body.is_placed(inst)) {
             return None;

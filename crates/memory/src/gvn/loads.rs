@@ -1,7 +1,7 @@
 //! Loads whose result a dominating access has, and stores that change nothing.
 
 use hone_analysis::{Extent, Location, Origin, Overlap};
-use hone_ir::{Inst, Map, MdKind, Op, Position, Value};
+use hone_ir::{Access, Inst, Map, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::Sweep;
@@ -181,12 +181,12 @@ impl Sweep<'_, '_> {
         let Some(location) = self.ssa.memory(self.f).location(store) else { return };
         if is_fresh && access.is_unordered() {
             let earlier = self.nearest(&location, Role::Access);
-            let is_atomic = |other: Inst| self.f.body.op(other).access().is_some_and(|other| other.is_atomic());
+            let is_as_strong = |other: Access| other.is_unordered() && (other.is_atomic() || !access.is_atomic());
             if let Some(earlier) = earlier
                 && moved_value(self.f, earlier) == value
                 // A store may be what gives memory its type.
                 && self.f.body.metadata(earlier, MdKind::TBAA) == location.tag
-                && (!access.is_atomic() || is_atomic(earlier))
+                && self.f.body.op(earlier).access().is_some_and(is_as_strong)
                 && self.is_kept(earlier, store, &location)
             {
                 self.f.count("stores removed");
