@@ -6,7 +6,10 @@ use std::rc::Rc;
 
 use hone_analysis::{Dominators, FactCache, Facts};
 use hone_fold::Folder;
-use hone_ir::{AttrKind, AttrSetData, Body, Context, DataLayout, Global, GlobalId, Inst, Module, Position};
+use hone_ir::{
+    AttrKind, AttrSetData, Body, Context, DataLayout, FunctionHeader, Global, GlobalId, Inst, Module, Position,
+    SideTable,
+};
 use hone_num::FloatEnv;
 
 use crate::Builder;
@@ -20,6 +23,10 @@ pub struct Function<'a> {
     pub header: &'a Global,
     pub body: &'a mut Body,
     pub env: FloatEnv,
+    /// The local functions that one call is the only reference to, if a pass that goes bottom-up asked.
+    pub is_called_once: Option<&'a SideTable<GlobalId, bool>>,
+    /// What the header becomes at the next barrier.
+    pub new_header: Option<FunctionHeader>,
     /// How often each thing happened, if `-stats` is on.
     pub counters: Option<BTreeMap<String, u64>>,
     /// With the CFG version that they describe.
@@ -44,6 +51,8 @@ impl<'a> Function<'a> {
             header,
             body,
             env,
+            is_called_once: None,
+            new_header: None,
             counters: None,
             dominators: None,
             analyses: Vec::new(),
@@ -53,6 +62,10 @@ impl<'a> Function<'a> {
 
     pub fn attrs(&self) -> &'a AttrSetData {
         self.ctx.function_attrs(self.header.attrs())
+    }
+
+    pub fn new_header(&mut self) -> &mut FunctionHeader {
+        self.new_header.get_or_insert_with(|| self.header.as_function().expect("it is a function").clone())
     }
 
     /// What is known of pointers, memory accesses and library calls.

@@ -13,5 +13,5 @@ mod weights;
 
 pub use builder::Builder;
 pub use function::Function;
-pub use pass::{FunctionRun, Pass, Run};
+pub use pass::{FunctionRun, Order, Pass, Run};
 pub use weights::Weights;

@@ -26,22 +26,37 @@ impl Run {
     }
 }
 
+/// Which functions must be done before a function pass gets one of their callers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Order {
+    Any,
+    AfterAlwaysInlined,
+    AfterCallees,
+    /// Only those that may be inlined, so that more can run in parallel.
+    AfterInlined,
+}
+
 pub struct Pass {
     pub name: &'static str,
     /// As `-print-passes` shows them. A pass that lists none is never given any.
     pub parameters: &'static str,
     /// Whether it may stand in `loop(..)`. It still gets a whole function, and visits the loops itself.
     pub is_loop_pass: bool,
+    pub order: Order,
     pub build: fn(&[&str]) -> Result<Run, String>,
 }
 
 impl Pass {
     pub const fn new(name: &'static str, build: fn(&[&str]) -> Result<Run, String>) -> Pass {
-        Pass { name, parameters: "", is_loop_pass: false, build }
+        Pass { name, parameters: "", is_loop_pass: false, order: Order::Any, build }
     }
 
     pub const fn with_parameters(self, parameters: &'static str) -> Pass {
         Pass { parameters, ..self }
+    }
+
+    pub const fn in_order(self, order: Order) -> Pass {
+        Pass { order, ..self }
     }
 
     pub const fn on_loops(self) -> Pass {

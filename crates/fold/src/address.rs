@@ -86,6 +86,10 @@ impl Folder<'_> {
         if in_range.is_none() && indices.iter().all(|&index| ctx.is_zero(index) || ctx.is_undef(index)) {
             return Some(if self.ty(base) == ty { base } else { ctx.splat(ty, base) });
         }
+        if ty.is_vector() && ctx.is_zero(base) {
+            // By lanes, these would turn into `inttoptr`s, which may point to any object.
+            return (!ctx.is_scalable(element)).then(|| self.expr(Op::Gep(element), ty, flags, operands))?;
+        }
         if ty.is_vector() {
             return self.by_lane(ty, operands, &|ty, lanes| self.gep(element, ty, flags, lanes));
         }

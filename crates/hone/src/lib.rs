@@ -15,10 +15,12 @@ mod error;
 mod module;
 mod passes;
 mod pipeline;
+mod proofs;
 mod scheduler;
 
 pub use context::{Context, ReadOptions, Settings};
 pub use error::Error;
+pub use hone_prove::{ProofLimits, Validation};
 pub use module::Module;
 pub use passes::pass_list;
 pub use pipeline::Pipeline;

@@ -9,8 +9,8 @@ use crate::{Context, Error, Pipeline, Report, RunOptions, scheduler};
 
 /// An LLVM module. It displays as text.
 pub struct Module {
-    context: Context,
-    ir: hone_ir::Module,
+    pub(crate) context: Context,
+    pub(crate) ir: hone_ir::Module,
     state: State,
     checked_nodes: CheckedNodes,
     warnings: Vec<String>,

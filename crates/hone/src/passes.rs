@@ -16,10 +16,34 @@ pub fn passes() -> impl Iterator<Item = &'static Pass> {
     TABLES.iter().copied().flatten()
 }
 
-/// What `default<O1>` and higher levels stand for.
-pub const DEFAULT_PIPELINE: &str = "function(simplifycfg,sroa,instcombine<no-verify-fixpoint>,\
-    simplifycfg<switch-range-to-icmp>,sroa,instcombine<no-verify-fixpoint>,\
-    simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>)";
+/// What `default<LEVEL>` stands for. `docs/pipelines.md` gives the reasons.
+pub fn default_pipeline(level: &str) -> Option<String> {
+    let threshold = match level {
+        "O0" => return Some("always-inline".into()),
+        "O1" | "O2" => 225,
+        "O3" => 275,
+        "Os" => 50,
+        "Oz" => 5,
+        _ => return None,
+    };
+    let only_if = |is_wanted: bool, passes: &'static str| if is_wanted { passes } else { "" };
+    let (is_thorough, may_grow) = (level != "O1", matches!(level, "O2" | "O3"));
+    let simplify = "simplifycfg<switch-range-to-icmp>";
+    let stages = [
+        "globaldce,inferattrs,function(lower-expect,sroa,simplifycfg,early-cse),ipsccp,globalopt,deadargelim,",
+        &format!("function(instcombine,{simplify}),function-attrs,cgscc(inline<threshold={threshold}>,"),
+        &format!("function({simplify},sroa,early-cse<memssa>,jump-threading,instcombine,{simplify}),function-attrs),"),
+        "elim-avail-extern,globaldce,globalopt,function(correlated-propagation,tailcallelim,",
+        only_if(is_thorough, "reassociate,"),
+        "loop(licm),",
+        only_if(may_grow, ""),
+        only_if(is_thorough, "gvn,"),
+        "memcpyopt,sroa,sccp,lower-constant-intrinsics,instcombine,jump-threading,dse,adce,",
+        "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>,",
+        "instcombine),deadargelim,globaldce,constmerge",
+    ];
+    Some(stages.concat())
+}
 
 /// The names that `require<..>` and `invalidate<..>` take. hone computes an analysis when a pass asks for it, and
 /// knows when it is out of date, so neither changes anything.

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hone_edit::{FunctionRun, Run};
+use hone_edit::{FunctionRun, Order, Run};
 
 use crate::Error;
-use crate::passes::{ANALYSES, DEFAULT_PIPELINE, passes};
+use crate::passes::{ANALYSES, default_pipeline, passes};
 
 const MAX_DEPTH: usize = 64;
 
@@ -15,6 +15,9 @@ const MAX_DEPTH: usize = 64;
 pub struct Pipeline {
     pub(crate) stages: Vec<Stage>,
     elements: Vec<String>,
+    /// While parsing: whether the next function pass starts a stage, and whether it is part of `default<..>`.
+    is_at_barrier: bool,
+    is_default: bool,
 }
 
 /// The single passes, in order, with commas between them.
@@ -27,7 +30,7 @@ impl fmt::Display for Pipeline {
 /// The work between two barriers.
 pub(crate) enum Stage {
     /// Each body goes through all of these before its worker takes the next.
-    Functions(Vec<Step>),
+    Functions(Order, Vec<Step>),
     Module(&'static str, Box<dyn Fn(&mut hone_ir::Module) + Send + Sync>),
     Verify,
 }
@@ -35,6 +38,9 @@ pub(crate) enum Stage {
 pub(crate) struct Step {
     pub name: &'static str,
     pub run: FunctionRun,
+    /// In a default pipeline, the number of the pass with these parameters. It is left out on a function that has not
+    /// changed since it last ran.
+    pub repeat: Option<usize>,
 }
 
 /// What the passes of a list run on, from the outside in.
@@ -99,12 +105,21 @@ impl Pipeline {
                 if inner_level < level {
                     return Err(format!("'{name}(..)' cannot be nested here"));
                 }
-                return if inner.is_empty() { Ok(()) } else { self.add_list(inner, inner_level, depth + 1) };
+                let is_bottom_up = level == Level::Module && inner_level == Level::Cgscc;
+                self.is_at_barrier |= is_bottom_up;
+                if !inner.is_empty() {
+                    self.add_list(inner, inner_level, depth + 1)?;
+                }
+                self.is_at_barrier |= is_bottom_up;
             }
             (_, _, Some(_)) => return Err(format!("'{head}' does not take a list of passes")),
-            ("default", Some("O0"), _) if level == Level::Module => {}
-            ("default", Some("O1" | "O2" | "O3" | "Os" | "Oz"), _) if level == Level::Module => {
-                return self.add_list(DEFAULT_PIPELINE, level, depth);
+            ("default", Some(name), _)
+                if level == Level::Module
+                    && let Some(list) = default_pipeline(name) =>
+            {
+                self.is_default = true;
+                self.add_list(&list, level, depth)?;
+                self.is_default = false;
             }
             ("require" | "invalidate", Some(analysis), _) if is_analysis(analysis) => {}
             ("invalidate", Some("all"), _)
@@ -121,9 +136,25 @@ impl Pipeline {
                     return Err(format!("'{name}' takes no parameters"));
                 }
                 self.elements.push(head.to_owned());
+                let repeat = self
+                    .elements
+                    .iter()
+                    .position(|known| known == head)
+                    .filter(|_| self.is_default && pass.order == Order::Any);
+                // Outside `cgscc(..)`, a pass that goes bottom-up is a stage by itself.
+                let stands_alone = pass.order != Order::Any && level == Level::Module;
+                let starts_stage = std::mem::replace(&mut self.is_at_barrier, stands_alone) || stands_alone;
                 match ((pass.build)(&parameters)?, self.stages.last_mut()) {
-                    (Run::Function(run), Some(Stage::Functions(steps))) => steps.push(Step { name: pass.name, run }),
-                    (Run::Function(run), _) => self.stages.push(Stage::Functions(vec![Step { name: pass.name, run }])),
+                    (Run::Function(_), _) if pass.order != Order::Any && level >= Level::Function => {
+                        return Err(format!("'{name}' is no function pass"));
+                    }
+                    (Run::Function(run), Some(Stage::Functions(order, steps))) if !starts_stage => {
+                        *order = pass.order.max(*order);
+                        steps.push(Step { name: pass.name, run, repeat });
+                    }
+                    (Run::Function(run), _) => {
+                        self.stages.push(Stage::Functions(pass.order, vec![Step { name: pass.name, run, repeat }]))
+                    }
                     (Run::Module(run), _) if level < Level::Function => self.stages.push(Stage::Module(pass.name, run)),
                     (Run::Module(_), _) => return Err(format!("'{name}' is no function pass")),
                 }

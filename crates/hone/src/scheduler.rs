@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use hone_edit::Function;
-use hone_ir::{AttrKind, Body, GlobalId, Module};
+use hone_ipo::Schedule;
+use hone_ir::{AttrKind, Body, FunctionHeader, GlobalId, GlobalKind, Module, SideTable};
 use rayon::prelude::*;
 
 use crate::Error;
@@ -39,17 +40,26 @@ impl Report {
     }
 }
 
+/// By the number of a repeated pass, the version of a body when the pass last left it.
+type Versions = Vec<Option<u64>>;
+
 struct Job {
     id: GlobalId,
     body: Box<Body>,
+    versions: Versions,
+    header: Option<FunctionHeader>,
     outcome: Result<Report, String>,
 }
 
 pub(crate) fn run(module: &mut Module, pipeline: &Pipeline, options: &RunOptions) -> Result<Report, Error> {
-    let mut report = Report::default();
+    let (mut report, mut versions) = (Report::default(), SideTable::default());
     for stage in &pipeline.stages {
         match stage {
-            Stage::Functions(steps) => report.absorb(run_on_functions(module, steps, options)?),
+            Stage::Functions(order, steps) => {
+                let Schedule { waves, is_called_once } = Schedule::new(module, *order);
+                let work = Work { steps, options, is_called_once: &is_called_once };
+                waves.into_iter().try_for_each(|wave| work.run_wave(module, wave, &mut versions, &mut report))?;
+            }
             Stage::Module(name, run) => {
                 let start = Instant::now();
                 run(module);
@@ -61,63 +71,92 @@ pub(crate) fn run(module: &mut Module, pipeline: &Pipeline, options: &RunOptions
             Stage::Verify => crate::module::verify(module, &mut Default::default())?,
         }
     }
+    let mut bodies: Vec<_> = module
+        .definitions()
+        .collect::<Vec<_>>()
+        .into_iter()
+        .filter_map(|id| Some((id, module.take_body(id)?)))
+        .collect();
+    bodies.par_iter_mut().for_each(|(_, body)| body.make_names_unique());
+    bodies.into_iter().for_each(|(id, body)| module.set_body(id, body));
     Ok(report)
 }
 
-fn run_on_functions(module: &mut Module, steps: &[Step], options: &RunOptions) -> Result<Report, Error> {
-    let is_wanted = |&id: &GlobalId| !module.ctx().function_attrs(module[id].attrs()).has(AttrKind::OptNone);
-    let ids: Vec<GlobalId> = module.definitions().filter(is_wanted).collect();
-    let job = |id| Some(Job { id, body: module.take_body(id)?, outcome: Ok(Report::default()) });
-    let mut jobs: Vec<Job> = ids.into_iter().filter_map(job).collect();
+/// The function passes between two barriers.
+struct Work<'a> {
+    steps: &'a [Step],
+    options: &'a RunOptions,
+    is_called_once: &'a SideTable<GlobalId, bool>,
+}
 
-    // The largest go first, so that no worker is left alone with one at the end.
-    let mut queue: Vec<&mut Job> = jobs.iter_mut().collect();
-    queue.sort_by_key(|job| Reverse(job.body.row_count()));
-    let frozen = &*module;
-    queue
-        .into_iter()
-        .par_bridge()
-        .for_each(|job| job.outcome = run_on_body(frozen, job.id, &mut job.body, steps, options));
+impl Work<'_> {
+    fn run_wave(
+        &self,
+        module: &mut Module,
+        wave: Vec<GlobalId>,
+        versions: &mut SideTable<GlobalId, Versions>,
+        report: &mut Report,
+    ) -> Result<(), Error> {
+        let job = |id| {
+            let (body, versions) = (module.take_body(id)?, std::mem::take(&mut versions[id]));
+            Some(Job { id, body, versions, header: None, outcome: Ok(Report::default()) })
+        };
+        let mut jobs: Vec<Job> = wave.into_iter().filter_map(job).collect();
 
-    module.apply_requests();
-    let (mut report, mut failure) = (Report::default(), None);
-    for Job { id, body, outcome } in jobs {
-        module.set_body(id, body);
-        match outcome {
-            Ok(own) => report.absorb(own),
-            Err(why) => {
-                _ = failure.get_or_insert_with(|| Error::new(format!("in @{}: {why}", module.name(id).escape_ascii())))
+        // The largest go first, so that no worker is left alone with one at the end.
+        let mut queue: Vec<&mut Job> = jobs.iter_mut().collect();
+        queue.sort_by_key(|job| Reverse(job.body.row_count()));
+        let frozen = &*module;
+        queue.into_iter().par_bridge().for_each(|job| job.outcome = self.run_job(frozen, job));
+
+        module.apply_requests();
+        let mut failure = None;
+        for Job { id, body, versions: own, header, outcome } in jobs {
+            if let Some(header) = header {
+                module[id].kind = GlobalKind::Function(header);
+            }
+            module.set_body(id, body);
+            versions[id] = own;
+            match outcome {
+                Ok(own) => report.absorb(own),
+                Err(why) => {
+                    _ = failure
+                        .get_or_insert_with(|| Error::new(format!("in @{}: {why}", module.name(id).escape_ascii())))
+                }
             }
         }
+        failure.map_or(Ok(()), Err)
     }
-    failure.map_or(Ok(report), Err)
-}
 
-fn run_on_body(
-    module: &Module,
-    id: GlobalId,
-    body: &mut Body,
-    steps: &[Step],
-    options: &RunOptions,
-) -> Result<Report, String> {
-    let (mut function, mut report) = (Function::new(module, id, body), Report::default());
-    for step in steps {
-        function.counters = options.statistics.then(BTreeMap::new);
-        let start = options.time_passes.then(Instant::now);
-        (step.run)(&mut function)?;
-        if let Some(start) = start {
-            *report.times.entry(step.name).or_default() += start.elapsed();
+    fn run_job(&self, module: &Module, job: &mut Job) -> Result<Report, String> {
+        let (mut function, mut report, options) =
+            (Function::new(module, job.id, &mut job.body), Report::default(), self.options);
+        function.is_called_once = Some(self.is_called_once);
+        let is_frozen = function.attrs().has(AttrKind::OptNone);
+        for step in self.steps.iter().filter(|step| !is_frozen || step.name == "always-inline") {
+            if step.repeat.is_some_and(|number| job.versions.get(number) == Some(&Some(function.body.version()))) {
+                continue;
+            }
+            function.counters = options.statistics.then(BTreeMap::new);
+            let start = options.time_passes.then(Instant::now);
+            (step.run)(&mut function)?;
+            if let Some(start) = start {
+                *report.times.entry(step.name).or_default() += start.elapsed();
+            }
+            if let Some(number) = step.repeat {
+                job.versions.resize(job.versions.len().max(number + 1), None);
+                job.versions[number] = Some(function.body.version());
+            }
+            for (event, count) in function.counters.take().into_iter().flatten() {
+                *report.statistics.entry((step.name, event)).or_default() += count;
+            }
+            if options.print_after_all {
+                let name = module.name(job.id).escape_ascii();
+                report.dumps.extend(format!("; *** IR Dump After {} on {name} ***\n", step.name).bytes());
+                report.dumps.extend(hone_text::print_function(module, job.id, function.body));
+            }
         }
-        for (event, count) in function.counters.take().into_iter().flatten() {
-            *report.statistics.entry((step.name, event)).or_default() += count;
-        }
-        if options.print_after_all {
-            report.dumps.extend(
-                format!("; *** IR Dump After {} on {} ***\n", step.name, module.name(id).escape_ascii()).bytes(),
-            );
-            report.dumps.extend(hone_text::print_function(module, id, function.body));
-        }
+        job.header = function.new_header;
+        Ok(report)
     }
-    body.make_names_unique();
-    Ok(report)
 }

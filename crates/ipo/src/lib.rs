@@ -1,5 +1,29 @@
 //! Passes that work across functions.
 
-use hone_edit::Pass;
+mod arguments;
+mod attributes;
+mod dead_globals;
+mod globals;
+mod inline;
+mod library_attributes;
+mod order;
+mod references;
 
-pub const PASSES: &[Pass] = &[];
+use hone_edit::{Order, Pass, Run};
+pub use order::Schedule;
+
+pub const PASSES: &[Pass] = &[
+    Pass::new("always-inline", |_| Ok(Run::function(|f| inline::inline(f, None)))).in_order(Order::AfterAlwaysInlined),
+    Pass::new("constmerge", |_| Ok(Run::module(globals::merge_constants))),
+    Pass::new("deadargelim", |_| Ok(Run::module(arguments::remove_dead_arguments))),
+    Pass::new("elim-avail-extern", |_| Ok(Run::module(dead_globals::drop_available_definitions))),
+    Pass::new("function-attrs", |_| Ok(Run::function(attributes::infer))).in_order(Order::AfterCallees),
+    Pass::new("globaldce", |_| Ok(Run::module(dead_globals::remove_dead_globals))),
+    Pass::new("globalopt", |_| Ok(Run::module(globals::optimize))),
+    Pass::new("inferattrs", |_| Ok(Run::module(library_attributes::annotate))),
+    Pass::new("inline", |parameters| {
+        inline::parse(parameters).map(|limit| Run::function(move |f| inline::inline(f, limit)))
+    })
+    .with_parameters("only-mandatory;threshold=N")
+    .in_order(Order::AfterInlined),
+];

@@ -179,7 +179,7 @@ impl Body {
         self.row_of(value).map_or(Op::Leaf, |row| row.op)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ty(&self, value: impl Into<Value>) -> Type {
         match value.into().kind() {
             ValueKind::Inst(inst) => self.row(inst).ty,

@@ -156,6 +156,11 @@ impl Context {
         self.md_operands(expression).iter().map(|&element| self.number_of(element)).collect()
     }
 
+    /// Every node that is defined, in no order.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        (0..self.node_bound() as u32).filter_map(|index| self.0.nodes.table.try_get(index))
+    }
+
     pub fn node_bound(&self) -> usize {
         self.0.nodes.table.bound()
     }

@@ -1,7 +1,7 @@
 //! SMT-LIB terms. Every name in a query is made here, so no text of a user's reaches the solver.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
 /// A truth, a bit vector or a float in a [`Script`].
@@ -33,6 +33,8 @@ pub(crate) struct Script {
     nodes: RefCell<Vec<Node>>,
     ids: RefCell<HashMap<Node, usize>>,
     variables: RefCell<Vec<Term>>,
+    /// Unknown functions: a name that stays here, then the widths of the arguments and of the result.
+    functions: RefCell<Vec<(String, Vec<u32>)>>,
 }
 
 impl Script {
@@ -59,6 +61,48 @@ impl Script {
         let term = self.call(format_args!("v{}", variables.len()), &[], width);
         variables.push(term);
         term
+    }
+
+    /// An unknown function of the arguments. Applications with one name and the same widths share it.
+    pub fn apply(&self, name: &str, arguments: &[Term], width: u32) -> Term {
+        let function = (name.to_owned(), arguments.iter().map(|argument| argument.width).chain([width]).collect());
+        let mut functions = self.functions.borrow_mut();
+        let index = functions.iter().position(|known| *known == function).unwrap_or_else(|| {
+            functions.push(function);
+            functions.len() - 1
+        });
+        self.call(format_args!("u{index}"), arguments, width)
+    }
+
+    /// The term and all its parts, each after its own, but not the parts of those that `is_known` accepts.
+    fn parts(&self, term: Term, is_known: impl Fn(&Term) -> bool) -> Vec<Term> {
+        let (nodes, mut seen, mut parts) = (self.nodes.borrow(), HashSet::from([term]), vec![term]);
+        let mut next = 0;
+        while let Some(&part) = parts.get(next) {
+            next += 1;
+            parts
+                .extend(nodes[part.id].arguments.iter().filter(|argument| !is_known(&part) && seen.insert(**argument)));
+        }
+        parts.sort_unstable_by_key(|part| part.id);
+        parts
+    }
+
+    /// The variables and the applications of unknown functions in a term.
+    pub fn leaves(&self, term: Term) -> Vec<Term> {
+        let is_leaf = |part: &Term| self.nodes.borrow()[part.id].head.starts_with(['u', 'v']);
+        self.parts(term, |_| false).into_iter().filter(is_leaf).collect()
+    }
+
+    /// The term with some parts replaced. The map learns what became of the other parts.
+    pub fn substitute(&self, term: Term, replaced: &mut HashMap<Term, Term>) -> Term {
+        for part in self.parts(term, |part| replaced.contains_key(part)) {
+            if !replaced.contains_key(&part) {
+                let Node { head, arguments } = self.nodes.borrow()[part.id].clone();
+                let arguments: Vec<Term> = arguments.iter().map(|argument| replaced[argument]).collect();
+                replaced.insert(part, self.call(head, &arguments, part.width));
+            }
+        }
+        replaced[&term]
     }
 
     pub fn variables(&self) -> Vec<Term> {
@@ -198,6 +242,12 @@ impl Script {
                 0 => writeln!(text, "(declare-const v{index} Bool)"),
                 width => writeln!(text, "(declare-const v{index} (_ BitVec {width}))"),
             };
+        }
+        for (index, (_, widths)) in self.functions.borrow().iter().enumerate() {
+            let sort = |&width: &u32| if width == 0 { "Bool".to_owned() } else { format!("(_ BitVec {width})") };
+            let mut sorts: Vec<String> = widths.iter().map(sort).collect();
+            let result = sorts.pop().expect("a function has a result");
+            _ = writeln!(text, "(declare-fun u{index} ({}) {result})", sorts.join(" "));
         }
         format!("{text}(assert {})\n", self.text(claim))
     }

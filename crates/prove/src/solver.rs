@@ -7,6 +7,10 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 /// Queries are small and many, so this leaves out the costly set-up of z3's own strategy.
 const STRATEGY: &str = "(then simplify propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
 
+const STRATEGY_WITH_FUNCTIONS: &str = "(then simplify propagate-values solve-eqs fpa2bv (using-params simplify \
+    :elim_sign_ext true :som false) max-bv-sharing (using-params ackermannize_bv :div0_ackermann_limit 1000000) \
+    simplify solve-eqs bit-blast (if is-propositional sat smt))";
+
 pub(crate) enum Answer {
     Possible,
     Impossible,
@@ -46,16 +50,30 @@ impl Solver {
 
     /// Whether `claim` can hold. `steps` limits z3's work, and does not depend on the machine's speed.
     pub(crate) fn check(&mut self, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
+        self.check_by(STRATEGY, script, claim, steps)
+    }
+
+    /// The same for a claim that may hold unknown functions.
+    pub(crate) fn check_with_functions(&mut self, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
+        self.check_by(STRATEGY_WITH_FUNCTIONS, script, claim, steps)
+    }
+
+    fn check_by(&mut self, strategy: &str, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
         let loaded = self.send(&format!("(pop)(push)\n{}", script.query(claim)))?;
         if !loaded.is_empty() {
             return Err(io::Error::other(format!("z3 refused a query: {loaded}")));
         }
-        let commands = format!("(set-option :rlimit {steps})(check-sat-using {STRATEGY})(set-option :rlimit 0)");
+        let commands = format!("(set-option :rlimit {steps})(check-sat-using {strategy})(set-option :rlimit 0)");
         Ok(match self.send(&commands)?.as_str() {
             "sat" => Answer::Possible,
             "unsat" => Answer::Impossible,
             _ => Answer::Unknown,
         })
+    }
+
+    /// [`value`](Self::value) as a term.
+    pub(crate) fn constant(&mut self, script: &Script, term: Term) -> io::Result<Term> {
+        Ok(script.int(term.width, self.value(script, term)?))
     }
 
     /// The value of a truth or of at most 128 bits, after [`Answer::Possible`].

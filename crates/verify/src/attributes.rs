@@ -29,8 +29,9 @@ const DENORMAL_MODES: &[&str] = &["", "ieee", "preserve-sign", "positive-zero", 
 
 impl Verifier<'_> {
     fn exclusive(&self, set: AttrSet, groups: &[&[AttrKind]]) -> Checked {
-        for group in groups {
-            let mut present = group.iter().filter(|&&kind| self.ctx[set].has(kind));
+        let attrs = &self.ctx[set];
+        for group in groups.iter().filter(|_| attrs.iter().len() > 1) {
+            let mut present = group.iter().filter(|&&kind| attrs.has(kind));
             if let (Some(first), Some(second)) = (present.next(), present.next()) {
                 return fail(format!(
                     "the attributes '{}' and '{}' cannot stand together",
@@ -97,7 +98,8 @@ impl Verifier<'_> {
         let mut seen = 0u128;
         for (index, (&set, &ty)) in list.params.iter().zip(args).enumerate().filter(|(_, (set, _))| !set.is_empty()) {
             self.value_attrs(set, ty, Places::PARAM)?;
-            let has = |kind| ctx[set].has(kind);
+            let attrs = &ctx[set];
+            let has = |kind| attrs.has(kind);
             for kind in
                 [Nest, Returned, StructRet, SwiftSelf, SwiftAsync, SwiftError].into_iter().filter(|&kind| has(kind))
             {

@@ -108,9 +108,14 @@ pub fn verify(module: &Module) -> Result<(), Box<Failure>> {
     let mut usable = SideTable::default();
     module.globals().iter().for_each(|&id| usable[id] = globals::may_be_named(module, id));
     let verifier = || Verifier { ctx: module.ctx(), module, usable: &usable, known: Set::default() };
-    let run = |task: &[GlobalId]| {
-        let mut verifier = verifier();
-        task.iter().try_for_each(|&id| verifier.global(id).within(id)).err()
+    let run = |verifier: &mut Verifier<'_>, task: &[GlobalId]| {
+        let failure = task.iter().try_for_each(|&id| verifier.global(id).within(id)).err();
+        // What was being checked is in the set already, and is not known to be valid.
+        failure.inspect(|_| verifier.known.clear())
     };
-    tasks(module).into_par_iter().find_map_first(run).map_or_else(|| verifier().module_metadata(), Err)
+    tasks(module)
+        .into_par_iter()
+        .map_init(verifier, run)
+        .find_map_first(|failure| failure)
+        .map_or_else(|| verifier().module_metadata(), Err)
 }

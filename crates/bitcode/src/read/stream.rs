@@ -53,23 +53,27 @@ struct Bits<'a> {
 
 impl Bits<'_> {
     /// At least 56 bits, with zeros past the end. Callers check the position after each record.
-    #[inline]
+    #[inline(always)]
     fn window(&self) -> u64 {
         let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
         let word = rest.first_chunk().map_or_else(|| last_word(rest), |chunk| u64::from_le_bytes(*chunk));
         word >> (self.position % 8)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fixed(&mut self, width: u32) -> u64 {
         let value = self.window() & ((1 << width) - 1);
         self.position += width as usize;
         value
     }
 
-    #[inline]
+    #[inline(always)]
     fn vbr(&mut self, width: u32) -> u64 {
-        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0);
+        let (more, first) = (1 << (width - 1), self.fixed(width));
+        if first & more == 0 {
+            return first;
+        }
+        let (mut value, mut shift) = (first & (more - 1), width - 1);
         loop {
             let chunk = self.fixed(width);
             value |= (chunk & (more - 1)) << shift;
@@ -80,7 +84,7 @@ impl Bits<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, encoding: Encoding) -> u64 {
         match encoding {
             Encoding::Literal(value) => value,

@@ -33,7 +33,7 @@ impl Stream {
     }
 
     /// At most 32 bits.
-    #[inline]
+    #[inline(always)]
     pub fn fixed(&mut self, value: u64, width: u32) {
         debug_assert!(value >> width == 0, "{value} needs more than {width} bits");
         self.pending |= value << self.pending_bits;
@@ -44,7 +44,7 @@ impl Stream {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn vbr(&mut self, mut value: u64, width: u32) {
         let more = 1 << (width - 1);
         while value >= more {
@@ -116,7 +116,7 @@ impl Stream {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, encoding: Encoding, field: u64) {
         match encoding {
             Encoding::Fixed(width) => self.fixed(field, width),
@@ -127,7 +127,7 @@ impl Stream {
     }
 
     /// A record in the block's abbreviation number `index`, which starts with the record's code and must fit it.
-    #[inline]
+    #[inline(always)]
     pub fn abbreviated(&mut self, index: usize, encodings: &[Encoding], fields: &[u64]) {
         self.fixed((FIRST_ABBREVIATION + index) as u64, self.width);
         let (scalars, element) = match encodings {

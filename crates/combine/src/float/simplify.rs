@@ -117,8 +117,9 @@ fn extremum(s: &Simplifier, expr: &Expr, greater: bool, policy: NanPolicy, x: Va
     if let Some(bound) = s.ctx.as_float_or_poison(y) {
         let constant = |value: Float| Some(s.ctx.float(expr.ty, value).into());
         if bound.is_nan() {
-            let wins = propagates || policy == NanPolicy::IgnoreQuiet && bound.is_signaling();
-            return if wins { constant(bound.quieted()) } else { Some(x) };
+            // Targets disagree on what `minnum` makes of a signalling NaN.
+            let is_open = policy == NanPolicy::IgnoreQuiet && bound.is_signaling();
+            return if propagates { constant(bound.quieted()) } else { (!is_open).then_some(x) };
         }
         let is_extreme =
             bound.is_infinite() || expr.flags.contains(Flags::NINF) && bound.abs() == Float::largest(bound.format());

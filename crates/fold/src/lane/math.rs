@@ -157,6 +157,12 @@ impl Math {
                 }
                 rounded
             }
+            // Targets disagree on what `minnum` makes of a signalling NaN.
+            (Math::Extremum { nans: NanPolicy::IgnoreQuiet, .. }, &[F(x), F(y)], _)
+                if x.is_signaling() || y.is_signaling() =>
+            {
+                return None;
+            }
             (Math::Extremum { greater, nans }, &[F(x), F(y)], _) => exact(x.extremum(y, greater, nans)),
             (Math::Transcendental(function), &[F(x)], _) => function.evaluate(&[x])?,
             (Math::Transcendental(function), &[F(x), F(y)], _) => function.evaluate(&[x, y])?,

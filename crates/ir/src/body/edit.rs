@@ -249,6 +249,24 @@ impl Body {
         self.erase(inst);
     }
 
+    /// Removes the other arguments, which have no uses. Those that are kept move down.
+    pub fn retain_args(&mut self, is_kept: &[bool]) {
+        self.arg_count = 0;
+        for (index, &is_kept) in is_kept.iter().enumerate() {
+            let (old, new) = (Value::arg(index), Value::arg(self.arg_count));
+            if !is_kept {
+                self.replace_in_records(old, self.ctx.poison(self.ty(old)).into());
+                self.set_name(old, b"");
+            } else if old != new {
+                self.rows[self.arg_count].ty = self.ty(old);
+                self.replace_all_uses(old, new);
+                self.take_name(new, old);
+            }
+            self.arg_count += usize::from(is_kept);
+        }
+        self.version += 1;
+    }
+
     pub fn set_op(&mut self, inst: Inst, op: Op) {
         self.row_mut(inst).op = op;
         self.changed(inst);

@@ -86,7 +86,11 @@ impl<'a> Machine<'a> {
             let outcome = match (intrinsic, library) {
                 (Some(intrinsic), _) => self.intrinsic(frame, call, intrinsic, &args),
                 (_, Some(name)) => self.library_call(name, ty, &args),
-                _ if name.starts_with(b"llvm.") || attrs.has(AttrKind::AllocKind) || attrs.has(AttrKind::AllocSize) => {
+                _ if name.starts_with(b"llvm.")
+                    || name.starts_with(b"ilogb")
+                    || attrs.has(AttrKind::AllocKind)
+                    || attrs.has(AttrKind::AllocSize) =>
+                {
                     unsupported(name.escape_ascii())
                 }
                 _ => self.call_unknown(name, attrs, body.attachments(call), ty, args),

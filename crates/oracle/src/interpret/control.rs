@@ -195,7 +195,17 @@ impl<'a> Machine<'a> {
     fn order(&mut self, access: Access, pointer: &Scalar) -> Step<()> {
         let is_relaxed = matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered | Ordering::Monotonic);
         require(pointer.grade != Grade::Poison, "an access through poison")?;
-        if is_relaxed || pointer.is_movable() { Ok(()) } else { self.synchronize() }
+        let (origin, at) = self.memory.locate(pointer, 1)?;
+        let object = &self.memory.objects[origin.object];
+        if is_relaxed || pointer.is_movable() || object.kind == Kind::Constant {
+            return Ok(());
+        }
+        // A plain access next to this one would race with a change of the very place, so that stays as it is.
+        let place = at.start..object.bytes.len().min(at.start + 16);
+        let contents = object.bytes[place.clone()].to_vec();
+        self.synchronize()?;
+        self.memory.objects[origin.object].bytes[place].copy_from_slice(&contents);
+        Ok(())
     }
 
     fn updated(&mut self, kind: RmwOp, ty: Type, old: &Datum, operand: &Datum) -> Step<Datum> {

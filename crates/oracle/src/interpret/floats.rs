@@ -59,7 +59,9 @@ impl Machine<'_> {
         let may_fail = to.is_int() && to != Type::I1 || flags.contains(Flags::NNEG);
         let mut result =
             flagged(outcome(bits, self.width(to)?, &operands.iter().collect::<Vec<_>>(), may_fail), to, flags);
-        if flags.intersects(INEXACT) || !self.is_environment_default() {
+        if !self.is_environment_default() {
+            return unsupported("a float environment other than IEEE's");
+        } else if flags.intersects(INEXACT) {
             result.grade = result.grade.max(Grade::Wild);
         } else if is_arithmetic && number(to, &result).is_some_and(Float::is_nan) {
             result.grade = result.grade.max(Grade::Chosen);

@@ -112,7 +112,10 @@ impl<'a> Machine<'a> {
         };
         self.write(to, &bytes, manners[0])?;
         let is_volatile = args.get(3).is_some_and(|flag| flag.scalar().bits.is_one());
-        if is_volatile && !from.is_movable() { self.note_volatile("volatile transfer", to, &[]) } else { Ok(()) }
+        if is_volatile && !matches!(which, Intrinsic::Memset | Intrinsic::MemsetInline) {
+            self.note_volatile("volatile load", from, &[])?;
+        }
+        if is_volatile { self.note_volatile("volatile store", to, &bytes) } else { Ok(()) }
     }
 
     pub(super) fn library_call(&mut self, name: &str, ty: Type, args: &[Datum]) -> Step<Datum> {

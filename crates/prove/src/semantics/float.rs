@@ -46,7 +46,7 @@ fn with_sign(s: &Script, bits: Term, negative: Term) -> Term {
 }
 
 /// An operand or a result as `nnan`, `ninf` and `nsz` leave it.
-pub(super) fn with_fast_math(s: &Script, value: Value, flags: &Flags, chooser: &mut dyn Chooser) -> Value {
+pub(crate) fn with_fast_math(s: &Script, value: Value, flags: &Flags, chooser: &mut dyn Chooser) -> Value {
     let when = |flag, class| match flags.get(flag) {
         FALSE => FALSE,
         set => s.all([set, is(s, class, value.bits)]),

@@ -1,7 +1,7 @@
-//! `hone-prove`: proves peephole rules with z3.
+//! `hone-prove rules`: proves peephole rules with z3.
 
 use anyhow::{Context, Result, anyhow, bail};
-use clap::{Args, Parser};
+use clap::Args;
 use hone_prove::{Effort, Entry, Ledger, Solver, Verdict};
 use hone_rules::Definition;
 use rayon::prelude::*;
@@ -11,18 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
 
-/// Proves that rewrites of LLVM IR are right. Needs z3 on the PATH.
-#[derive(Parser)]
-#[command(name = "hone-prove", version)]
-enum Command {
-    /// Proves peephole rules
-    ///
-    /// Exit status: 0 if all are proved; 1 if one is refuted, or on an error; 2 if one is not proved.
-    Rules(Rules),
-}
-
 #[derive(Args)]
-struct Rules {
+pub struct Rules {
     /// Rules files; without any, the built-in rules
     files: Vec<PathBuf>,
     /// Proves only the rules of this name
@@ -78,7 +68,7 @@ impl RulesFile {
 
 /// A message that begins with its own place.
 #[derive(Debug)]
-struct Located(String);
+pub struct Located(String);
 
 impl std::fmt::Display for Located {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -126,7 +116,7 @@ impl Rules {
         verdicts.collect()
     }
 
-    fn run(&self) -> Result<ExitCode> {
+    pub fn run(&self) -> Result<ExitCode> {
         let (idle, mut out) = (Mutex::default(), io::stdout());
         let [mut proved, mut trusted, mut refuted, mut not_proved] = [0; 4];
         for file in self.load()? {
@@ -152,16 +142,4 @@ impl Rules {
         writeln!(out, "{proved} proved, {trusted} trusted, {refuted} refuted, {not_proved} not proved")?;
         Ok(ExitCode::from(if refuted > 0 { 1 } else { 2 * u8::from(not_proved > 0) }))
     }
-}
-
-fn main() -> ExitCode {
-    let Command::Rules(rules) = match Command::try_parse() {
-        Ok(command) => command,
-        // clap's own status for a mistake is 2, which here means "not proved".
-        Err(error) => return ExitCode::from(u8::from(error.print().is_err() || error.use_stderr())),
-    };
-    rules.run().unwrap_or_else(|error| {
-        eprintln!("{}{error:#}", if error.is::<Located>() { "" } else { "hone-prove: error: " });
-        ExitCode::FAILURE
-    })
 }

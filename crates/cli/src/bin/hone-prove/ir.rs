@@ -1,0 +1,49 @@
+//! `hone-prove ir`: translation validation.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, ensure};
+use hone::{Context, Module, ProofLimits, ReadOptions, Settings, Validation};
+
+#[derive(clap::Args)]
+pub struct Ir {
+    /// The source, as text or bitcode
+    before: PathBuf,
+    /// What an optimizer made of it
+    after: PathBuf,
+    /// How many times in all a run may go back to the start of a loop
+    #[arg(long, value_name = "N", default_value_t = ProofLimits::default().iterations, value_parser = clap::value_parser!(u32).range(..=1000))]
+    iterations: u32,
+    /// The solver's limit for each query; its steps do not depend on the machine
+    #[arg(long, value_name = "N", default_value_t = ProofLimits::default().steps, value_parser = clap::value_parser!(u32).range(1..))]
+    steps: u32,
+}
+
+fn read(context: &Context, path: &Path) -> Result<Module> {
+    let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(context.read(&bytes, &path.to_string_lossy(), &ReadOptions::default())?)
+}
+
+impl Ir {
+    pub fn run(&self) -> Result<ExitCode> {
+        let (context, mut limits) = (Context::new(Settings::default())?, ProofLimits::default());
+        (limits.iterations, limits.steps) = (self.iterations, self.steps);
+        let verdicts = read(&context, &self.after)?.prove_refines(&mut read(&context, &self.before)?, &limits)?;
+        ensure!(!verdicts.is_empty(), "the two modules define no function of the same name");
+        let (mut out, mut counts) = (io::stdout().lock(), [0; 4]);
+        for (name, verdict) in &verdicts {
+            writeln!(out, "@{name}: {verdict}")?;
+            counts[match verdict {
+                Validation::Proved => 0,
+                Validation::ProvedToIterations(_) => 1,
+                Validation::Wrong(_) => 2,
+                _ => 3,
+            }] += 1;
+        }
+        let [proved, bounded, wrong, not_proved] = counts;
+        writeln!(out, "{proved} proved, {bounded} proved to the bound, {wrong} wrong, {not_proved} not proved")?;
+        Ok(ExitCode::from(if wrong > 0 { 1 } else { 2 * u8::from(not_proved > 0) }))
+    }
+}

@@ -1,0 +1,70 @@
+//! `deadargelim`: removes the parameters and results of local functions that nothing uses.
+
+use hone_ir::{AttrKind, AttrList, AttrSet, Flags, GlobalId, Inst, Module, Op, Type, Value};
+
+use crate::references;
+
+pub(crate) fn remove_dead_arguments(module: &mut Module) {
+    let references = references::in_bodies(module);
+    for (id, calls) in references::only_called(module, &references) {
+        shrink(module, id, &calls);
+    }
+}
+
+fn shrink(module: &mut Module, id: GlobalId, calls: &[(GlobalId, Inst)]) {
+    let (ctx, body) = (module.ctx().clone(), module.body(id).expect("it is a definition"));
+    let caller = |function: GlobalId| module.body(function).expect("it has a call");
+    let lists = || calls.iter().map(|&(function, call)| caller(function).call_attrs(call)).chain([module[id].attrs()]);
+    // These speak of parameters by their position, or tie one to the result.
+    let kinds = [AttrKind::AllocSize, AttrKind::AllocKind, AttrKind::Returned, AttrKind::PresplitCoroutine];
+    let signature = ctx.signature(module[id].value_type);
+    let is_kept: Vec<bool> = body.args().map(|arg| body.has_uses(arg)).collect();
+    let is_result_used = calls.iter().any(|&(function, call)| caller(function).has_uses(call));
+    let result = if is_result_used { signature.result } else { Type::VOID };
+    if result == signature.result && !is_kept.contains(&false)
+        || !module[id].attachments.is_empty()
+            && ctx[module[id].attachments].iter().any(|it| it.0 == hone_ir::MdKind::CALLBACK)
+        || lists().any(|list| ctx[list].sets().any(|set| kinds.iter().any(|&kind| ctx[set].has(kind))))
+    {
+        return;
+    }
+    let keeps = |index: usize| is_kept.get(index).is_none_or(|&is_kept| is_kept);
+    let params: Vec<Type> =
+        (0..is_kept.len()).filter(|&index| keeps(index)).map(|index| signature.params[index]).collect();
+    let ty = ctx.function_type(result, &params, false);
+    let shrunk = |list: AttrList| {
+        ctx.update_attrs(list, |list| {
+            list.params = (0..is_kept.len()).filter(|&index| keeps(index)).map(|index| list.param(index)).collect();
+            list.result = if is_result_used { list.result } else { AttrSet::EMPTY };
+        })
+    };
+    for &(function, call) in calls {
+        let body = module.body_mut(function).expect("it has a call");
+        let operands: Vec<Value> =
+            body.operands(call).iter().enumerate().filter(|it| keeps(it.0)).map(|it| *it.1).collect();
+        body.set_operands(call, &operands);
+        body.update_call_site(call, |site| (site.ty, site.attrs) = (ty, shrunk(site.attrs)));
+        if body.ty(call) != result {
+            body.replace_in_records(call.into(), ctx.poison(body.ty(call)).into());
+            body.set_type(call, result);
+            body.set_flags(call, Flags::NONE);
+            body.set_name(call, b"");
+            body.retain_metadata(call, |kind| {
+                [hone_ir::MdKind::ALIAS_SCOPE, hone_ir::MdKind::NOALIAS, hone_ir::MdKind::PROF].contains(&kind)
+            });
+        }
+    }
+    let body = module.body_mut(id).expect("it is a definition");
+    body.retain_args(&is_kept);
+    for ret in body
+        .blocks()
+        .filter_map(|block| body.last(block))
+        .filter(|&last| body.op(last) == Op::Ret && !is_result_used)
+        .collect::<Vec<_>>()
+    {
+        body.truncate_operands(ret, 0);
+    }
+    module[id].value_type = ty;
+    let header = module[id].as_function_mut().expect("it is a function");
+    header.attrs = shrunk(header.attrs);
+}

@@ -1,0 +1,77 @@
+//! `globaldce` and `elim-avail-extern`.
+
+use hone_ir::{Attachments, ComdatId, GlobalId, GlobalKind, Linkage, Module, SideTable};
+
+use crate::references::{self, globals_in};
+
+pub(crate) fn remove_dead_globals(module: &mut Module) {
+    let mut needs = SideTable::<GlobalId, Vec<GlobalId>>::with_len(module.global_bound());
+    for (id, references) in references::in_bodies(module) {
+        needs[id] = references.iter().map(|reference| reference.global).collect();
+    }
+    let (mut members, mut pending) = (SideTable::<ComdatId, Vec<GlobalId>>::default(), Vec::new());
+    for &id in module.globals() {
+        module[id]
+            .constants()
+            .for_each(|constant| globals_in(module.ctx(), constant, &mut |other| needs[id].push(other)));
+        module[id].comdat.inspect(|&comdat| members[comdat].push(id));
+        let may_go = module[id].is_declaration()
+            || module[id].linkage.is_local()
+            || matches!(module[id].linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally);
+        pending.extend((!may_go).then_some(id));
+    }
+    pending.extend(references::in_metadata(module));
+    let mut is_live = SideTable::<GlobalId, bool>::with_len(module.global_bound());
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut is_live[id], true) {
+            pending.append(&mut needs[id]);
+            // The linker keeps or drops a group as a whole.
+            module[id].comdat.inspect(|&comdat| pending.append(&mut members[comdat]));
+        }
+    }
+    remove(module, &is_live);
+}
+
+/// Removes the other globals, which nothing but debug records may name.
+pub(crate) fn remove(module: &mut Module, is_kept: &SideTable<GlobalId, bool>) {
+    let (ctx, count) = (module.ctx().clone(), module.globals().len());
+    module.retain_globals(|id| is_kept[id]);
+    for id in module.definitions().filter(|_| module.globals().len() != count).collect::<Vec<_>>() {
+        let Some(body) = module.body_mut(id).filter(|body| body.has_records()) else { continue };
+        let is_gone = |value: hone_ir::Value| {
+            let mut is_gone = false;
+            value.as_const().inspect(|&constant| globals_in(&ctx, constant, &mut |id| is_gone |= !is_kept[id]));
+            is_gone
+        };
+        let records = body.all_insts().flat_map(|inst| body.records_before(inst));
+        for record in records.filter(|&record| body.record(record).all_values().any(is_gone)).collect::<Vec<_>>() {
+            let lose = |value: &mut hone_ir::Value| {
+                *value = value
+                    .as_const()
+                    .filter(|_| is_gone(*value))
+                    .map_or(*value, |it| ctx.poison(ctx.const_type(it)).into())
+            };
+            body.update_record(record, |record| record.all_values_mut().for_each(lose));
+        }
+    }
+}
+
+/// Another module defines these, so their definitions here were only for the optimizer to look at.
+pub(crate) fn drop_available_definitions(module: &mut Module) {
+    for id in module.globals().to_vec() {
+        let has_labels = module.body(id).is_some_and(|body| body.blocks().any(|block| body.is_address_taken(block)));
+        if module[id].linkage != Linkage::AvailableExternally || has_labels {
+            continue;
+        }
+        match &mut module[id].kind {
+            GlobalKind::Variable(variable) => variable.initializer = None,
+            GlobalKind::Function(header) => {
+                (header.has_body, header.personality, header.prefix, header.prologue) = (false, None, None, None);
+                module[id].attachments = Attachments::EMPTY;
+                module.take_body(id);
+            }
+            _ => continue,
+        }
+        module[id].linkage = Linkage::External;
+    }
+}

@@ -1,0 +1,151 @@
+//! Whether a callee's code means the same in the caller, and what the caller's header must take over from it.
+
+use hone_edit::Function;
+use hone_ir::{Attr, AttrKind, Body, GlobalId, Inst, Intrinsic, Op, TailKind};
+
+use crate::attributes::has_cycle;
+
+/// String attributes that change how code is compiled, and so must agree.
+const MUST_AGREE: [&str; 11] = [
+    "target-cpu",
+    "denormal-fp-math",
+    "denormal-fp-math-f32",
+    "use-soft-float",
+    "no-infs-fp-math",
+    "no-nans-fp-math",
+    "no-signed-zeros-fp-math",
+    "sign-return-address",
+    "use-sample-profile",
+    "aarch64_pstate_sm_enabled",
+    "aarch64_pstate_sm_body",
+];
+
+/// What depends on the call.
+pub(super) fn is_allowed(f: &Function<'_>, call: Inst, callee: GlobalId, is_forced: bool) -> bool {
+    let (site, header) = (f.body.call_site(call).expect("it is a call"), &f.module[callee]);
+    let is_refused = f.ctx.function_attrs(site.attrs).has(AttrKind::NoInline)
+        || !is_forced && f.ctx.function_attrs(header.attrs()).has(AttrKind::NoInline);
+    let unwinds_plainly = f
+        .body
+        .unwind_target(call)
+        .and_then(|block| f.body.pad(block))
+        .is_none_or(|pad| matches!(f.body.op(pad), Op::LandingPad { .. }));
+    !is_refused
+        && unwinds_plainly
+        && site.bundles.is_empty()
+        && site.tail != TailKind::MustTail
+        && !matches!(f.body.op(call), Op::CallBr(_))
+        && header.as_function().is_some_and(|function| function.conv == site.conv)
+}
+
+/// What depends only on the two functions.
+pub(super) fn are_alike(f: &Function<'_>, callee: GlobalId, body: &Body) -> bool {
+    use AttrKind::*;
+    let (ctx, header) = (f.ctx, f.module[callee].as_function().expect("it is a function"));
+    let (ours, own_header) = (f.attrs(), f.new_header.as_ref().or(f.header.as_function()).expect("it is a function"));
+    let theirs = ctx.function_attrs(header.attrs);
+    let strings = |key: &str| [own_header.attrs, header.attrs].map(|attrs| ctx.string_attr(ctx[attrs].function, key));
+    let [our_features, their_features] =
+        strings("target-features").map(|list| list.unwrap_or_default().split(|&byte| byte == b','));
+    let has_features =
+        their_features.into_iter().all(|feature| feature.is_empty() || our_features.clone().any(|own| own == feature));
+    let is_forced = theirs.has(AlwaysInline);
+    let settings = [
+        SanitizeAddress,
+        SanitizeThread,
+        SanitizeMemory,
+        SanitizeHwAddress,
+        SanitizeMemTag,
+        SanitizeType,
+        SafeStack,
+        ShadowCallStack,
+        NoProfile,
+    ];
+    let forbids_builtin =
+        |(key, _): (hone_ir::Symbol, _)| ctx[key].starts_with(b"no-builtin") && !ours.strings().any(|own| own.0 == key);
+    let is_compiled_alike = settings.into_iter().all(|kind| ours.has(kind) == theirs.has(kind))
+        && MUST_AGREE.into_iter().map(strings).all(|[a, b]| a == b)
+        && !theirs.strings().any(forbids_builtin)
+        && (theirs.has(MustProgress) || !ours.has(MustProgress) || !has_cycle(body));
+    let is_special = [Naked, PresplitCoroutine, ReturnsTwice].into_iter().any(|kind| theirs.has(kind))
+        || ctx[header.attrs]
+            .params
+            .iter()
+            .any(|&set| [InAlloca, Preallocated, SwiftError].into_iter().any(|kind| ctx[set].has(kind)));
+    has_features
+        && (is_compiled_alike || is_forced)
+        && !is_special
+        && !f.module.is_interposable(callee)
+        && (is_forced || !theirs.has(OptNone))
+        && ours.has(StrictFp) == theirs.has(StrictFp)
+        && (ours.has(NullPointerIsValid) || !theirs.has(NullPointerIsValid))
+        && header.gc.is_none_or(|gc| own_header.gc == Some(gc))
+        && header.personality.zip(own_header.personality).is_none_or(|(a, b)| a == b)
+        && header.prologue.is_none()
+        && body.blocks().all(|block| !body.is_address_taken(block))
+}
+
+/// Whether an instruction of the callee can stand in another function.
+pub(super) fn can_move(f: &Function<'_>, callee: GlobalId, body: &Body, inst: Inst) -> bool {
+    use Intrinsic::*;
+    match body.op(inst) {
+        Op::IndirectBr | Op::CallBr(_) | Op::CatchSwitch { .. } | Op::CleanupPad => false,
+        Op::Call(site) | Op::Invoke(site) => {
+            let is_tied_to_frame = matches!(
+                body.intrinsic(inst),
+                Some(VaStart | Localescape | IcallBranchFunnel | Deoptimize | ConvergenceEntry)
+            );
+            !is_tied_to_frame
+                && f.ctx[site].tail != TailKind::MustTail
+                && body.called_global(inst) != Some(callee)
+                && ![AttrKind::ReturnsTwice, AttrKind::NoDuplicate]
+                    .into_iter()
+                    .any(|kind| f.module.call_has(body, inst, kind))
+        }
+        _ => true,
+    }
+}
+
+pub(super) fn merge_headers(f: &mut Function<'_>, callee: GlobalId, body: &Body) {
+    use AttrKind::*;
+    let (ctx, theirs) = (f.ctx, f.module[callee].as_function().expect("it is a function"));
+    let header = f.new_header();
+    header.personality = header.personality.or(theirs.personality);
+    let (old, other) = (ctx[header.attrs].function, ctx[theirs.attrs].function);
+    if old == other {
+        return;
+    }
+    let protections = [StackProtect, StackProtectStrong, StackProtectReq];
+    let [own_level, level] = [old, other].map(|set| protections.iter().rposition(|&kind| ctx[set].has(kind)));
+    let mut new = old;
+    if let Some((own, level)) = own_level.zip(level).filter(|(own, level)| own < level) {
+        new = ctx.with_attr(ctx.without_attr(new, protections[own]), Attr::Flag(protections[level]));
+    }
+    if ctx[old].has(MustProgress) && !ctx[other].has(MustProgress) && ctx[other].has(AlwaysInline) && has_cycle(body) {
+        new = ctx.without_attr(new, MustProgress);
+    }
+    for attr in ctx[other].iter() {
+        let is_inherited = match *attr {
+            Attr::Flag(kind) => matches!(kind, NoImplicitFloat | SpeculativeLoadHardening),
+            Attr::String(key, value) => match &ctx[key] {
+                b"probe-stack" | b"stack-probe-size" => !ctx[new].strings().any(|own| own.0 == key),
+                b"no-jump-tables" => ctx[value] == *b"true",
+                _ => false,
+            },
+            _ => false,
+        };
+        new = if is_inherited { ctx.with_attr(new, attr.clone()) } else { new };
+    }
+    // Without the attribute, any width may be needed.
+    let key = "min-legal-vector-width";
+    let [own_width, width] =
+        [new, other].map(|set| str::from_utf8(ctx.string_attr(set, key)?).ok()?.parse::<u64>().ok());
+    if own_width.is_some() && width.is_none_or(|width| Some(width) > own_width) {
+        let others =
+            ctx[new].iter().filter(|attr| !matches!(attr, Attr::String(own, _) if ctx[*own] == *key.as_bytes()));
+        new = ctx.attr_set(
+            others.cloned().chain(width.map(|width| Attr::String(ctx.symbol(key), ctx.symbol(width.to_string())))),
+        );
+    }
+    header.attrs = ctx.update_attrs(header.attrs, |attrs| attrs.function = new);
+}

@@ -1,0 +1,60 @@
+//! Debug locations of inlined code, which say through which calls it came.
+
+use hone_ir::{Context, Field, Map, Md, Node, NodeKind};
+use smallvec::SmallVec;
+
+pub(super) struct Locations<'a> {
+    ctx: &'a Context,
+    /// The call's location, as a node of its own: two calls on one line are two instances of the callee.
+    site: Md,
+    moved: Map<Md, Md>,
+}
+
+impl<'a> Locations<'a> {
+    pub fn new(ctx: &'a Context, call: Md) -> Locations<'a> {
+        let site = ctx.as_node(call).map_or(Md::NULL, |node| ctx.distinct_node(node.kind, &node.operands));
+        Locations { ctx, site, moved: Map::default() }
+    }
+
+    /// Whether the caller has debug info.
+    pub fn is_kept(&self) -> bool {
+        !self.site.is_null()
+    }
+
+    pub fn moved(&mut self, location: Md) -> Md {
+        let ctx = self.ctx;
+        let position = NodeKind::Location.position(Field::InlinedAt).expect("a location has the field");
+        let (mut chain, mut link) = (SmallVec::<[(Md, &Node); 8]>::new(), location);
+        let mut outer = loop {
+            match (self.moved.get(&link), ctx.as_node(link)) {
+                _ if !self.is_kept() || location.is_null() => return Md::NULL,
+                (Some(&known), _) => break known,
+                (_, None) => break self.site,
+                (_, Some(node)) => chain.push((std::mem::replace(&mut link, node.operands[position]), node)),
+            }
+        };
+        for (old, node) in chain.into_iter().rev() {
+            let mut operands = SmallVec::<[Md; 8]>::from_slice(&node.operands);
+            operands[position] = outer;
+            outer =
+                if node.distinct { ctx.distinct_node(node.kind, &operands) } else { ctx.node(node.kind, &operands) };
+            self.moved.insert(old, outer);
+        }
+        outer
+    }
+
+    /// A loop's node names itself, and may give where the loop starts and ends.
+    pub fn moved_loop(&mut self, old: Md) -> Md {
+        let (ctx, properties) = (self.ctx, self.ctx.md_operands(old).get(1..).unwrap_or_default());
+        let is_location = |md: Md| ctx.node_kind(md) == Some(NodeKind::Location);
+        if !properties.iter().any(|&md| is_location(md)) || self.moved.contains_key(&old) {
+            return self.moved.get(&old).copied().unwrap_or(old);
+        }
+        let new = ctx.reserve_node();
+        let properties = properties.iter().map(|&md| if is_location(md) { self.moved(md) } else { md });
+        let operands = std::iter::once(new).chain(properties.filter(|md| !md.is_null())).collect();
+        ctx.define_node(new, Node { kind: NodeKind::Tuple, distinct: true, operands });
+        self.moved.insert(old, new);
+        new
+    }
+}

@@ -1,0 +1,176 @@
+//! Copies the live blocks of a callee into the caller.
+
+use hone_edit::{Function, copy};
+use hone_ir::{
+    Attr, AttrKind, Block, DebugRecord, Flags, Inst, Md, MdKind, Op, Position, RecordKind, SideTable, TailKind, Type,
+    Value, ValueKind,
+};
+use smallvec::SmallVec;
+
+use super::cost::{Known, Plan};
+use super::locations::Locations;
+use super::scopes::Scopes;
+use super::{Callee, is_static_alloca};
+
+/// The copy, which nothing leads to yet.
+#[derive(Default)]
+pub(super) struct Copy {
+    pub blocks: Vec<Block>,
+    pub slots: Vec<Inst>,
+    pub returns: Vec<Inst>,
+    /// Calls that may unwind, landing pads and `resume`s.
+    pub unwinders: Vec<Inst>,
+    /// Calls that are worth a new look, since they gained a constant or a stack slot.
+    pub exposed: Vec<Inst>,
+}
+
+struct Values<'p> {
+    plan: &'p Plan,
+    rows: Vec<Option<Value>>,
+    blocks: SideTable<Block, Option<Block>>,
+}
+
+impl Values<'_> {
+    fn get(&self, value: Value) -> Option<Value> {
+        match (value.kind(), self.plan.of(value)) {
+            (ValueKind::Block(block), _) => self.blocks[block].map(Value::from),
+            (_, Known::Constant(constant)) => Some(constant.into()),
+            _ => self.rows[value.row()?],
+        }
+    }
+}
+
+/// The blocks go before `next`. `arguments` stand for the parameters.
+pub(super) fn transplant<'a>(
+    f: &mut Function<'a>,
+    call: Inst,
+    callee: &Callee<'a>,
+    plan: &Plan,
+    arguments: &[Value],
+    next: Option<Block>,
+) -> Copy {
+    let (ctx, from, site) = (f.ctx, callee.body, f.body.location(call));
+    let has_debug_info = ctx.attachment(f.module[callee.id].attachments, MdKind::DBG).is_some();
+    let (mut locations, mut scopes) = (Locations::new(ctx, site), Scopes::new(f, call, callee));
+    let mut values =
+        Values { plan, rows: vec![None; from.row_count()], blocks: SideTable::with_len(from.block_bound()) };
+    let (mut copy, mut phis, mut records) = (Copy::default(), Vec::new(), Vec::new());
+    values.rows.iter_mut().zip(arguments).for_each(|(row, &argument)| *row = Some(argument));
+    for (block, _) in &plan.blocks {
+        values.blocks[*block] = Some(f.body.create_block());
+    }
+    for block in from.blocks().filter_map(|block| values.blocks[block]) {
+        f.body.place_block(block, next);
+        copy.blocks.push(block);
+    }
+    for list in scopes.declarations() {
+        let mut builder = f.at(Position::End(copy.blocks[0])).with_location(site);
+        builder.intrinsic_call(
+            hone_ir::Intrinsic::NoaliasScopeDecl,
+            Type::VOID,
+            Flags::NONE,
+            &[ctx.metadata_value(list).into()],
+        );
+    }
+    // A tail call promises not to touch its caller's stack, which is now a larger one.
+    let keeps_tails = f.body.call_site(call).is_some_and(|it| it.tail == TailKind::Tail)
+        && arguments == &f.body.call_args(call)[..arguments.len()];
+    let never_unwinds = !f.module.may_throw(f.body, call);
+    let mut waiting = SmallVec::<[hone_ir::RecordId; 4]>::new();
+    for &(old_block, taken) in &plan.blocks {
+        let block = values.blocks[old_block].expect("it was made");
+        for inst in from.insts(old_block) {
+            waiting.extend(from.records_before(inst).filter(|_| locations.is_kept()));
+            if matches!(plan.of(inst.into()), Known::Constant(_)) {
+                continue;
+            }
+            let mapped = |value: Value| values.get(value).expect("a definition comes before its uses");
+            let (op, operands): (Op, SmallVec<[Value; 8]>) = match (from.def(inst), taken) {
+                ((Op::Phi, _), _) => (Op::Phi, SmallVec::new()),
+                ((op, _), Some(taken)) if op.is_terminator() => (Op::Br, [mapped(taken.into())].into_iter().collect()),
+                ((op, operands), _) => (op, operands.iter().map(|&operand| mapped(operand)).collect()),
+            };
+            let new = f.body.insert(Position::End(block), op, from.ty(inst), from.flags(inst), &operands);
+            values.rows[Value::from(inst).row().expect("an instruction has a row")] = Some(new.into());
+            let is_slot = is_static_alloca(from, inst);
+            let own = locations.moved(from.location(inst));
+            let is_bare = own.is_null() && !is_slot && (!has_debug_info || op.call_site().is_some());
+            f.body.set_location(new, if is_bare { site } else { own });
+            let mut attachments = ctx.with_attachment(scopes.attachments(f, callee, inst), MdKind::DI_ASSIGN_ID, None);
+            if let Some(node) = ctx.attachment(attachments, MdKind::LOOP) {
+                attachments = ctx.with_attachment(attachments, MdKind::LOOP, Some(locations.moved_loop(node)));
+            }
+            if op != from.op(inst) {
+                attachments = ctx.retain_attachments(attachments, |kind| kind == MdKind::LOOP);
+            }
+            f.body.set_attachments(new, attachments);
+            if !from.name(inst).is_empty() && f.body.has_names() {
+                f.body.set_name(new, from.name(inst));
+            }
+            match op {
+                Op::Phi => phis.push((inst, new)),
+                Op::Ret => copy.returns.push(new),
+                Op::Alloca { .. } if is_slot => copy.slots.push(new),
+                Op::LandingPad { .. } | Op::Resume => copy.unwinders.push(new),
+                Op::Call(handle) | Op::Invoke(handle) => {
+                    let callee_value = operands[operands.len() - 1];
+                    f.body.set_intrinsic(new, f.module.intrinsic_called(callee_value, ctx[handle].ty));
+                    if let Some(list) = copy::declared_scopes(from, inst) {
+                        f.body.set_operand(new, 0, ctx.metadata_value(scopes.renewed(list)));
+                    }
+                    if ctx[handle].tail == TailKind::Tail && !keeps_tails {
+                        f.body.update_call_site(new, |site| site.tail = TailKind::None);
+                    }
+                    if matches!(op, Op::Call(_)) && f.module.may_throw(f.body, new) && never_unwinds {
+                        let flagged = |attrs: &mut hone_ir::AttrListData| {
+                            attrs.function = ctx.with_attr(attrs.function, Attr::Flag(AttrKind::NoUnwind))
+                        };
+                        f.body.set_call_attrs(new, ctx.update_attrs(ctx[handle].attrs, flagged));
+                    } else if matches!(op, Op::Call(_)) && f.module.may_throw(f.body, new) {
+                        copy.unwinders.push(new);
+                    }
+                    let has_gained =
+                        from.operands(inst).iter().any(|&it| !it.is_const() && plan.of(it) != Known::Nothing);
+                    copy.exposed
+                        .extend((has_gained || f.module.call_has(f.body, new, AttrKind::AlwaysInline)).then_some(new));
+                }
+                _ => {}
+            }
+            if !is_slot && op != Op::Phi {
+                records.extend(waiting.drain(..).map(|record| (record, new)));
+            }
+        }
+    }
+    let mut exits = SideTable::<Block, Option<Block>>::default();
+    plan.blocks.iter().for_each(|&(block, taken)| exits.set(block, taken));
+    for (old, new) in phis {
+        for (value, source) in from.incoming(old) {
+            let Some(block) = values.blocks[source] else { continue };
+            // A decided switch may have had several edges to its target.
+            if exits[source].is_none_or(|to| to == from.block_of(old) && f.body.incoming_value(new, block).is_none()) {
+                f.body.add_incoming(new, values.get(value).expect("a live edge brings a live value"), block);
+            }
+        }
+    }
+    for (record, owner) in records {
+        let record =
+            moved_record(f, callee, from.record(record), &values, locations.moved(from.record(record).location));
+        f.body.insert_record(Position::Before(owner), record);
+    }
+    copy
+}
+
+fn moved_record(
+    f: &Function<'_>,
+    callee: &Callee<'_>,
+    old: &DebugRecord,
+    values: &Values<'_>,
+    location: Md,
+) -> DebugRecord {
+    let kind = if old.kind == RecordKind::Assign { RecordKind::Value } else { old.kind };
+    let mut record = DebugRecord { kind, location, assignment: None, ..old.clone() };
+    record
+        .all_values_mut()
+        .for_each(|value| *value = values.get(*value).unwrap_or_else(|| f.ctx.poison(callee.body.ty(*value)).into()));
+    record
+}

@@ -1,0 +1,64 @@
+//! The order in which functions are optimized when passes look at callees.
+
+use hone_edit::Order;
+use hone_ir::{AttrKind, GlobalId, Module, SideTable};
+
+use crate::inline::MAX_CALLEE;
+use crate::references;
+
+/// Functions in waves. Those of one wave run in parallel, and read only the bodies and headers of other waves, so
+/// nothing depends on which thread is first.
+pub struct Schedule {
+    pub waves: Vec<Vec<GlobalId>>,
+    /// The local functions that one call is the only reference to.
+    pub is_called_once: SideTable<GlobalId, bool>,
+}
+
+impl Schedule {
+    pub fn new(module: &Module, order: Order) -> Schedule {
+        if order == Order::Any {
+            return Schedule { waves: vec![module.definitions().collect()], is_called_once: SideTable::default() };
+        }
+        let references = references::in_bodies(module);
+        let (mut counts, is_named) = (SideTable::<GlobalId, u32>::default(), references::outside_bodies(module));
+        references.iter().flat_map(|it| &it.1).for_each(|it| counts[it.global] += if it.is_call { 1 } else { 2 });
+        let (mut is_called_once, mut is_awaited) = (SideTable::default(), SideTable::<GlobalId, bool>::default());
+        for id in module.definitions() {
+            let has = |kind| module.ctx().function_attrs(module[id].attrs()).has(kind);
+            let is_small = || module.body(id).is_some_and(|body| body.all_insts().nth(MAX_CALLEE).is_none());
+            is_called_once[id] = counts[id] == 1 && !is_named[id] && module[id].linkage.is_local();
+            is_awaited[id] = has(AttrKind::AlwaysInline)
+                || order == Order::AfterCallees
+                || order == Order::AfterInlined && !has(AttrKind::NoInline) && (is_called_once[id] || is_small());
+        }
+        let mut callees = SideTable::<GlobalId, Vec<GlobalId>>::default();
+        for (caller, references) in references {
+            // A function whose address is passed on may be called directly once its user is inlined.
+            callees[caller] = references.iter().map(|it| it.global).filter(|&callee| is_awaited[callee]).collect();
+        }
+        Schedule { waves: waves(module, &callees), is_called_once }
+    }
+}
+
+/// A function comes after its callees, except where a depth-first walk in module order closes a cycle.
+fn waves(module: &Module, callees: &SideTable<GlobalId, Vec<GlobalId>>) -> Vec<Vec<GlobalId>> {
+    let (mut is_seen, mut wave_of) =
+        (SideTable::<GlobalId, bool>::default(), SideTable::<GlobalId, Option<usize>>::default());
+    let mut waves: Vec<Vec<GlobalId>> = Vec::new();
+    for root in module.definitions() {
+        let mut stack = Vec::new();
+        stack.extend((!std::mem::replace(&mut is_seen[root], true)).then(|| (root, callees[root].iter())));
+        while let Some((caller, rest)) = stack.last_mut() {
+            if let Some(&callee) = rest.find(|&&callee| !std::mem::replace(&mut is_seen[callee], true)) {
+                stack.push((callee, callees[callee].iter()));
+                continue;
+            }
+            let wave = callees[*caller].iter().filter_map(|&callee| wave_of[callee]).max().map_or(0, |last| last + 1);
+            waves.resize_with(waves.len().max(wave + 1), Vec::new);
+            waves[wave].push(*caller);
+            wave_of[*caller] = Some(wave);
+            stack.pop();
+        }
+    }
+    waves
+}
