@@ -43,18 +43,35 @@ struct Case {
     format: Format,
     flags: &'static [&'static str],
     baseline: Baseline,
+    /// For the cost of one pass: what `opt-22` runs first to make the input. A run with no pass is then subtracted.
+    after: Option<&'static str>,
+}
+
+impl Case {
+    const fn new(name: &'static str, format: Format, flags: &'static [&'static str]) -> Case {
+        Case { name, format, flags, baseline: Baseline::Opt, after: None }
+    }
 }
 
 const CASES: &[Case] = &[
-    Case { name: "text", format: Format::Text, flags: &[], baseline: Baseline::Opt },
-    Case { name: "cleanup", format: Format::Text, flags: &[CLEANUP_PASSES], baseline: Baseline::Opt },
-    Case { name: "bitcode", format: Format::Bitcode, flags: &[], baseline: Baseline::Opt },
+    Case::new("text", Format::Text, &[]),
+    Case::new("cleanup", Format::Text, &[CLEANUP_PASSES]),
+    Case::new("bitcode", Format::Bitcode, &[]),
     Case {
-        name: "threads",
-        format: Format::Text,
-        flags: &[CLEANUP_PASSES, "--threads=2"],
         baseline: Baseline::Hone(&[CLEANUP_PASSES, "--threads=1"]),
+        ..Case::new("threads", Format::Text, &[CLEANUP_PASSES, "--threads=2"])
     },
+    Case {
+        after: Some("-passes=function(sroa,simplifycfg),cgscc(inline),function(sroa,simplifycfg)"),
+        ..Case::new("instcombine", Format::Bitcode, &["-passes=instcombine<no-verify-fixpoint>"])
+    },
+    Case {
+        after: Some(
+            "-passes=function(sroa,simplifycfg),cgscc(inline),function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)",
+        ),
+        ..Case::new("gvn", Format::Bitcode, &["-passes=gvn"])
+    },
+    Case::new("O2", Format::Bitcode, &["-O2"]),
 ];
 
 /// The heading and the printed decimals of each figure.
@@ -63,15 +80,21 @@ const COLUMNS: [(&str, usize); 4] = [("CPU, s", 3), ("wall, s", 3), ("peak memor
 type Figures = [f64; COLUMNS.len()];
 
 pub fn bench(options: &Options) -> Result<()> {
-    let cases = crate::select(CASES, |case| case.name, &options.cases)?;
+    let (growth, names): (Vec<String>, Vec<String>) = options.cases.iter().cloned().partition(|name| name == "growth");
+    let cases = if names.is_empty() && !growth.is_empty() {
+        Vec::new()
+    } else {
+        crate::select(CASES, |case| case.name, &names)?
+    };
     let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
     let hone = build_hone(Profile::Release)?;
     corpus::build(&programs)?;
     fs::create_dir_all(scratch_dir())?;
-    cases.iter().try_for_each(|case| run_case(&hone, case, &programs, options.runs))
+    cases.iter().try_for_each(|case| run_case(&hone, case, &programs, options.runs))?;
+    if options.cases.is_empty() || !growth.is_empty() { crate::growth::growth(&hone, options.runs) } else { Ok(()) }
 }
 
-fn scratch_dir() -> PathBuf {
+pub fn scratch_dir() -> PathBuf {
     corpus::built_dir().join("bench")
 }
 
@@ -85,11 +108,19 @@ fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result
     print_row("", COLUMNS.map(|(heading, _)| heading.to_string()));
     let mut all_ratios: Vec<Figures> = Vec::new();
     for program in programs {
-        let input = input_for(program, case.format)?;
+        let input = input_for(program, case)?;
         let [mut theirs, mut ours] = [[f64::INFINITY; COLUMNS.len()]; 2];
         for _ in 0..runs {
             keep_least(&mut theirs, measure(baseline, baseline_flags, &input, case.format)?);
             keep_least(&mut ours, measure(hone, case.flags, &input, case.format)?);
+        }
+        for (tool, figures) in [(baseline, &mut theirs), (hone, &mut ours)].into_iter().filter(|_| case.after.is_some())
+        {
+            let mut idle = [f64::INFINITY; COLUMNS.len()];
+            for _ in 0..runs {
+                keep_least(&mut idle, measure(tool, &["-passes=no-op-function"], &input, case.format)?);
+            }
+            (figures[0], figures[1]) = (figures[0] - idle[0], figures[1] - idle[1]);
         }
         let ratios: Figures = std::array::from_fn(|column| theirs[column] / ours[column]);
         let cell = |column: usize| {
@@ -104,13 +135,17 @@ fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result
     Ok(())
 }
 
-fn input_for(program: &Program, format: Format) -> Result<PathBuf> {
-    if format == Format::Text {
+fn input_for(program: &Program, case: &Case) -> Result<PathBuf> {
+    if case.format == Format::Text {
         return Ok(program.module());
     }
     let bitcode = scratch_dir().join("input.bc");
-    capture(Command::new("opt-22").arg(program.module()).arg("-o").arg(&bitcode))?;
+    capture(Command::new("opt-22").args(case.after).arg(program.module()).arg("-o").arg(&bitcode))?;
     Ok(bitcode)
+}
+
+pub fn measure_cpu(tool: &Path, flags: &[&str], input: &Path) -> Result<f64> {
+    Ok(measure(tool, flags, input, Format::Bitcode)?[0])
 }
 
 fn measure(tool: &Path, flags: &[&str], input: &Path, format: Format) -> Result<Figures> {

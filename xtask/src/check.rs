@@ -13,8 +13,12 @@ pub const CLEANUP_PASSES: &str = "-passes=sroa,instcombine<no-verify-fixpoint>,s
 /// A name for files and messages, and hone's flag.
 type Pipeline = (&'static str, &'static str);
 
+const CLEANUP: Pipeline = ("cleanup", CLEANUP_PASSES);
 const O2: Pipeline = ("O2", "-O2");
-const PIPELINES: &[Pipeline] = &[("cleanup", CLEANUP_PASSES), O2];
+/// Its result goes to a back end that has no such pass of its own.
+const PREPARE: Pipeline = ("prepare", "-passes=default<O2>,codegenprepare");
+const ALL: &[Pipeline] =
+    &[CLEANUP, ("O0", "-O0"), ("O1", "-O1"), O2, ("O3", "-O3"), ("Os", "-Os"), ("Oz", "-Oz"), PREPARE];
 
 /// Settings under which hone must write the same bytes as with one thread.
 const VARIATIONS: &[&[&str]] = &[&["--threads=2"], &["--threads=8"], &["--threads=2", "--scramble-handles=20240229"]];
@@ -22,19 +26,48 @@ const VARIATIONS: &[&[&str]] = &[&["--threads=2"], &["--threads=8"], &["--thread
 /// A miscompiled program may never end.
 const SECONDS_A_RUN: &str = "300";
 
-pub fn check(programs: &[Program]) -> Result<()> {
-    let hone = build_hone(Profile::Dev)?;
-    corpus::build(programs)?;
-    let pipelines = |program: &Program| if program.is_from_older_producer() { &[O2] } else { PIPELINES };
-    let jobs: Vec<(&Program, Pipeline)> = programs
-        .iter()
-        .flat_map(|program| pipelines(program).iter().map(move |&pipeline| (program, pipeline)))
-        .collect();
-    let passes = |&(program, pipeline): &(&Program, Pipeline)| {
-        let result = check_one(&hone, program, pipeline);
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// Programs to check (default: all)
+    programs: Vec<String>,
+    /// Check these pipelines on each program, in full and with a release build: cleanup, O0 to Oz, prepare
+    #[arg(long, value_delimiter = ',')]
+    pipelines: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Job {
+    program: Program,
+    pipeline: Pipeline,
+    /// Whether the variations are tried and the back end optimizes, which takes most of the time.
+    is_thorough: bool,
+}
+
+/// What fits into the time of the test command.
+fn usual_jobs(program: Program) -> Vec<Job> {
+    let cases: &[(Pipeline, bool)] = match program.name {
+        "lua" => &[(CLEANUP, true), (O2, true), (PREPARE, false)],
+        "json" | "zstd" => &[(CLEANUP, true), (O2, false)],
+        "lua-aarch64" => &[(PREPARE, false)],
+        _ if program.is_benchmarked() => &[(CLEANUP, false)],
+        _ => &[(O2, false)],
+    };
+    cases.iter().map(|&(pipeline, is_thorough)| Job { program, pipeline, is_thorough }).collect()
+}
+
+pub fn check(options: &Options) -> Result<()> {
+    let (programs, is_usual) = (corpus::select(&options.programs)?, options.pipelines.is_empty());
+    let pipelines = crate::select(ALL, |pipeline| pipeline.0, &options.pipelines)?;
+    let hone = build_hone(if is_usual { Profile::Dev } else { Profile::Release })?;
+    corpus::build(&programs)?;
+    let chosen = |program| pipelines.iter().map(|&pipeline| Job { program, pipeline, is_thorough: true }).collect();
+    let jobs: Vec<Job> =
+        programs.into_iter().flat_map(|it| if is_usual { usual_jobs(it) } else { chosen(it) }).collect();
+    let passes = |job: &Job| {
+        let result = check_one(&hone, job);
         match &result {
-            Ok(()) => println!("corpus {} {} ... ok", program.name, pipeline.0),
-            Err(error) => println!("corpus {} {} ... FAILED: {error:#}", program.name, pipeline.0),
+            Ok(()) => println!("corpus {} {} ... ok", job.program.name, job.pipeline.0),
+            Err(error) => println!("corpus {} {} ... FAILED: {error:#}", job.program.name, job.pipeline.0),
         }
         result.is_ok()
     };
@@ -43,22 +76,22 @@ pub fn check(programs: &[Program]) -> Result<()> {
     Ok(())
 }
 
-fn check_one(hone: &Path, program: &Program, (pipeline, flag): Pipeline) -> Result<()> {
-    let optimize =
-        |settings: &[&str]| capture(Command::new(hone).args(["-S", flag]).args(settings).arg(program.module()));
+fn check_one(hone: &Path, job: &Job) -> Result<()> {
+    let Job { program, pipeline: (pipeline, flag), is_thorough } = *job;
+    let optimize = |settings: &[&str]| capture(Command::new(hone).arg(flag).args(settings).arg(program.module()));
     let optimized = optimize(&["--threads=1"])?;
     let executable = corpus::built_dir().join("check").join(format!("{}-{pipeline}", program.name));
-    let module = executable.with_extension("ll");
+    let module = executable.with_extension("bc");
     fs::create_dir_all(corpus::built_dir().join("check"))?;
     fs::write(&module, &optimized)?;
-    for settings in VARIATIONS {
+    for settings in VARIATIONS.iter().filter(|_| is_thorough) {
         ensure!(optimize(settings)? == optimized, "the output changes with {}", settings.join(" "));
     }
-    compile(program, &module, &executable)?;
+    compile(job, &module, &executable)?;
 
     let mut run = Command::new("timeout");
-    run.current_dir(corpus::source_dir()).arg(SECONDS_A_RUN).arg(&executable).args(program.argument);
-    let printed = String::from_utf8(capture(&mut run)?)?;
+    run.current_dir(corpus::source_dir()).arg(SECONDS_A_RUN).args(program.target.map(|_| "qemu-aarch64"));
+    let printed = String::from_utf8(capture(run.arg(&executable).args(program.argument))?)?;
     let expected_file = corpus::source_dir().join(program.driver).with_extension("expected");
     let expected = fs::read_to_string(&expected_file).with_context(|| expected_file.display().to_string())?;
     ensure!(printed == expected, "{} printed\n{printed}instead of\n{expected}", executable.display());
@@ -66,15 +99,25 @@ fn check_one(hone: &Path, program: &Program, (pipeline, flag): Pipeline) -> Resu
 }
 
 /// Makes an executable of `module` without optimizing it again.
-fn compile(program: &Program, module: &Path, executable: &Path) -> Result<()> {
-    // Unlike clang, opt verifies its input, and says so if it drops broken debug info.
-    let bitcode = module.with_extension("bc");
-    let passes = if program.language == Language::Cxx { "-passes=always-inline" } else { "-passes=verify" };
-    let verified = Command::new("opt-22").arg(passes).arg(module).arg("-o").arg(&bitcode).output()?;
-    let complaints = String::from_utf8_lossy(&verified.stderr);
-    ensure!(verified.status.success() && complaints.is_empty(), "opt-22 refuses {}:\n{complaints}", module.display());
+fn compile(job: &Job, module: &Path, executable: &Path) -> Result<()> {
+    let (is_cxx, object) = (job.program.language == Language::Cxx, executable.with_extension("o"));
+    if is_cxx && job.pipeline == CLEANUP {
+        // The C++ library has functions that exist only inlined.
+        capture(Command::new("opt-22").arg("-passes=always-inline").arg(module).arg("-o").arg(module))?;
+    }
+    // llc verifies its input, and says so if it drops broken debug info.
+    let mut llc = Command::new("llc-22");
+    llc.args([
+        if job.is_thorough || job.pipeline == PREPARE { "-O2" } else { "-O0" },
+        "-relocation-model=pic",
+        "-filetype=obj",
+    ]);
+    let compiled =
+        llc.args((job.pipeline == PREPARE).then_some("-disable-cgp")).arg(module).arg("-o").arg(&object).output()?;
+    let complaints = String::from_utf8_lossy(&compiled.stderr);
+    ensure!(compiled.status.success() && complaints.is_empty(), "llc-22 refuses {}:\n{complaints}", module.display());
 
-    let mut clang = Command::new(if program.language == Language::Cxx { "clang++-22" } else { "clang-22" });
-    clang.args(["-O2", "-Xclang", "-disable-llvm-passes", "-fuse-ld=lld"]).arg(&bitcode);
-    capture(clang.args(["-lm", "-o"]).arg(executable)).map(drop)
+    let mut clang = Command::new(if is_cxx { "clang++-22" } else { "clang-22" });
+    clang.args(job.program.target.iter().flat_map(|target| [target, "-static"]));
+    capture(clang.arg("-fuse-ld=lld").arg(&object).args(["-lm", "-o"]).arg(executable)).map(drop)
 }

@@ -25,6 +25,8 @@ pub struct Program {
     include: &'static str,
     /// A file in `corpus/` that the program takes as its argument.
     pub argument: Option<&'static str>,
+    /// clang's flag for a program that runs under `qemu-aarch64`.
+    pub target: Option<&'static str>,
     debug_info: bool,
     compiler: &'static str,
     bitcode: bool,
@@ -33,7 +35,17 @@ pub struct Program {
 impl Program {
     const fn new(name: &'static str, language: Language, include: &'static str) -> Self {
         let compiler = if matches!(language, Language::Rust) { "rustc" } else { "clang-22" };
-        Self { name, driver: name, language, include, argument: None, debug_info: false, compiler, bitcode: false }
+        Self {
+            name,
+            driver: name,
+            language,
+            include,
+            argument: None,
+            target: None,
+            debug_info: false,
+            compiler,
+            bitcode: false,
+        }
     }
 
     const fn with_debug_info(self, name: &'static str) -> Self {
@@ -45,8 +57,8 @@ impl Program {
         Self { compiler, bitcode, ..self.with_debug_info(name) }
     }
 
-    pub fn is_from_older_producer(&self) -> bool {
-        OLDER_PRODUCERS.iter().any(|older| older.name == self.name)
+    pub fn is_benchmarked(&self) -> bool {
+        PROGRAMS.iter().any(|program| program.name == self.name)
     }
 
     /// The unoptimized module.
@@ -70,8 +82,9 @@ pub const PROGRAMS: &[Program] = &[
     RUST.with_debug_info("rust-g"),
 ];
 
-/// Input from older releases of LLVM, which is checked but not benchmarked.
-const OLDER_PRODUCERS: &[Program] = &[
+/// Input for another target or from older releases of LLVM, which is checked but not benchmarked.
+const VARIANTS: &[Program] = &[
+    Program { name: "lua-aarch64", target: Some("--target=aarch64-linux-gnu"), ..LUA },
     LUA.by("clang-14", "lua-14-text", false),
     LUA.by("clang-14", "lua-14-bitcode", true),
     LUA.by("clang-16", "lua-16-text", false),
@@ -90,7 +103,7 @@ pub fn built_dir() -> PathBuf {
 
 /// The programs with the given names, or all of them.
 pub fn select(names: &[String]) -> Result<Vec<Program>> {
-    crate::select(&[PROGRAMS, OLDER_PRODUCERS].concat(), |program| program.name, names)
+    crate::select(&[PROGRAMS, VARIANTS].concat(), |program| program.name, names)
 }
 
 /// Builds the modules that are missing or out of date.
@@ -145,6 +158,7 @@ fn compile_command(program: &Program) -> Command {
     let mut command = Command::new(program.compiler);
     command.current_dir(source_dir()).args(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm"]);
     command.arg(if program.bitcode { "-c" } else { "-S" }).args(program.debug_info.then_some("-g"));
+    command.args(program.target);
     match program.language {
         Language::Cxx => command.arg(format!("{}.cpp", program.driver)),
         _ => command

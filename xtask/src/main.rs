@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod corpus;
+mod growth;
 mod process;
 mod tools;
 
@@ -27,10 +28,7 @@ enum Task {
         programs: Vec<String>,
     },
     /// Optimize the corpus, run the results and compare what they print
-    CheckCorpus {
-        /// Programs to check (default: all)
-        programs: Vec<String>,
-    },
+    CheckCorpus(check::Options),
     /// Interpret each function of the files before and after the passes
     Check {
         passes: String,
@@ -51,7 +49,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Test { install } => test(install),
         Task::Corpus { programs } => corpus::build(&corpus::select(&programs)?),
-        Task::CheckCorpus { programs } => check::check(&corpus::select(&programs)?),
+        Task::CheckCorpus(options) => check::check(&options),
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::Bench(options) => bench::bench(&options),
@@ -75,7 +73,7 @@ fn test(install: bool) -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     run(cargo().args(["test", "--workspace"]))?;
-    check::check(&corpus::select(&[])?)
+    check::check(&check::Options::default())
 }
 
 /// The rows of `table` that have the given names, or all rows if no name is given.

@@ -20,6 +20,9 @@ const TOOLS: &[Tool] = &[
     ("clang-19", "clang-19"),
     ("csmith", "csmith"),
     ("/usr/include/csmith/csmith.h", "libcsmith-dev"),
+    ("qemu-aarch64", "qemu-user"),
+    ("/usr/aarch64-linux-gnu/lib/libc.a", "libc6-dev-arm64-cross"),
+    ("/usr/lib/gcc-cross/aarch64-linux-gnu/12/libgcc.a", "libgcc-12-dev-arm64-cross"),
     ("z3", "z3"),
     ("/usr/include/nlohmann/json.hpp", "nlohmann-json3-dev"),
 ];

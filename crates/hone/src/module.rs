@@ -76,6 +76,14 @@ impl Module {
         }
         self.verify()?;
         self.state = State::Changed;
+        let is_unsplit =
+            |id| self.ir.ctx().function_attrs(self.ir[id].attrs()).has(hone_ir::AttrKind::PresplitCoroutine);
+        if pipeline.has_default && self.ir.definitions().any(is_unsplit) {
+            let needs = "opt -passes='coro-early,cgscc(coro-split),coro-cleanup'";
+            let name = self.ir.identifier.escape_ascii();
+            self.warnings
+                .push(format!("{name}: warning: hone does not split coroutines; a back end needs {needs} first"));
+        }
         self.context.workers.install(|| scheduler::run(&mut self.ir, pipeline, options))
     }
 

@@ -14,6 +14,7 @@ const MAX_DEPTH: usize = 64;
 #[derive(Default)]
 pub struct Pipeline {
     pub(crate) stages: Vec<Stage>,
+    pub(crate) has_default: bool,
     elements: Vec<String>,
     /// While parsing: whether the next function pass starts a stage, and whether it is part of `default<..>`.
     is_at_barrier: bool,
@@ -117,7 +118,7 @@ impl Pipeline {
                 if level == Level::Module
                     && let Some(list) = default_pipeline(name) =>
             {
-                self.is_default = true;
+                (self.is_default, self.has_default) = (true, true);
                 self.add_list(&list, level, depth)?;
                 self.is_default = false;
             }

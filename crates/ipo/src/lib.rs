@@ -8,6 +8,7 @@ mod inline;
 mod library_attributes;
 mod order;
 mod references;
+mod symbols;
 
 use hone_edit::{Order, Pass, Run};
 pub use order::Schedule;
@@ -26,4 +27,14 @@ pub const PASSES: &[Pass] = &[
     })
     .with_parameters("only-mandatory;threshold=N")
     .in_order(Order::AfterInlined),
+    Pass::new("internalize", |parameters| {
+        let name = |it: &&str| {
+            it.strip_prefix("preserve-gv=").map(String::from).ok_or(format!("internalize has no parameter `{it}`"))
+        };
+        let preserved = parameters.iter().map(name).collect::<Result<Vec<_>, _>>()?;
+        Ok(Run::module(move |module| symbols::internalize(module, &preserved)))
+    })
+    .with_parameters("preserve-gv=NAME"),
+    Pass::new("strip", |_| Ok(Run::module(symbols::strip))),
+    Pass::new("strip-debug", |_| Ok(Run::module(|module| _ = hone_verify::strip_debug_info(module)))),
 ];

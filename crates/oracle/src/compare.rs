@@ -32,12 +32,10 @@ fn read(ctx: &Context, text: &[u8], what: &str) -> Result<Module, String> {
     Ok(module)
 }
 
-/// The interpreter recurses on calls.
+/// The interpreter recurses on calls. A pool of its own also keeps the readers off a caller's busy workers.
 fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        worker.expect("a thread starts").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build();
+    pool.expect("a thread starts").install(work)
 }
 
 /// Judges each changed function that other modules can call, by `runs` runs. Both modules are text.

@@ -1,6 +1,7 @@
 //! Function passes that clean up what a front end writes: stack slots, dead code and control flow.
 
 mod dce;
+mod lower;
 mod mem2reg;
 pub mod simplify_cfg;
 pub mod sroa;
@@ -14,7 +15,11 @@ pub use sroa::sroa;
 
 pub const PASSES: &[Pass] = &[
     Pass::new("dce", |_| Ok(Run::function(dce))),
+    Pass::new("instnamer", |_| Ok(Run::function(lower::name_values))),
+    Pass::new("lower-switch", |_| Ok(Run::function(lower::lower_switch))),
     Pass::new("mem2reg", |_| Ok(Run::function(mem2reg))),
+    Pass::new("mergereturn", |_| Ok(Run::function(lower::merge_returns))),
+    Pass::new("reg2mem", |_| Ok(Run::function(lower::registers_to_memory))),
     Pass::new("simplifycfg", |parameters| {
         simplify_cfg::Options::parse(parameters).map(|options| Run::function(move |f| simplify_cfg(f, &options)))
     })

@@ -112,10 +112,14 @@ impl Machine<'_> {
                     ty = data.fields[field];
                     (ApInt::one(width), Some(offset))
                 }
-                _ => {
+                kind => {
                     ty = if position > 0 { self.ctx.member_type(ty, 0).expect("it can be indexed") } else { ty };
                     is_valid &= orders.iter().flatten().all(|&signed| index.bits.fits(width, signed));
-                    (index.bits.sext_or_trunc(width), self.layout.alloc_size(ty))
+                    let is_packed = position > 0 && matches!(kind, TypeKind::Vector(..));
+                    (
+                        index.bits.sext_or_trunc(width),
+                        if is_packed { self.layout.store_size(ty) } else { self.layout.alloc_size(ty) },
+                    )
                 }
             };
             let Some(stride) = stride.map(|stride| ApInt::from_u64(width, stride)) else {

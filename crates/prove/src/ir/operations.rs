@@ -230,6 +230,7 @@ impl Run<'_> {
                     ty = data.fields[field as usize];
                     (s.int(width, 1), Some(offset))
                 }
+                TypeKind::Vector(..) if position > 0 => return unmodelled("an index into a vector"),
                 _ => {
                     ty = if position > 0 { shared.ctx.member_type(ty, 0).expect("it can be indexed") } else { ty };
                     (s.resize(index.bits, width, true), shared.layout.alloc_size(ty))

@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Short for -passes='default<O2>' and so on
     #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"])]
     pub level: Option<String>,
+    /// Drop debug info before the passes
+    #[arg(long)]
+    pub strip_debug: bool,
     /// Write nothing
     #[arg(long)]
     pub disable_output: bool,
@@ -38,6 +41,12 @@ pub struct Arguments {
     /// Replace the module's target triple
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
+    /// The processor of each function that names none
+    #[arg(long, value_name = "CPU")]
+    pub mcpu: Option<String>,
+    /// Target features to add to each function, such as +avx2,-bmi
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    pub mattr: Option<String>,
     /// Replace the module's data layout
     #[arg(long, value_name = "LAYOUT")]
     pub data_layout: Option<String>,
@@ -73,11 +82,9 @@ impl Arguments {
     }
 
     pub fn pipeline(&self) -> String {
-        self.level
-            .as_ref()
-            .map(|level| format!("default<O{level}>"))
-            .or_else(|| self.passes.clone())
-            .unwrap_or_default()
+        let passes = self.level.as_ref().map(|level| format!("default<O{level}>")).or_else(|| self.passes.clone());
+        let stripping = self.strip_debug.then(|| "strip-debug".to_owned());
+        stripping.into_iter().chain(passes.filter(|passes| !passes.is_empty())).collect::<Vec<_>>().join(",")
     }
 }
 

@@ -79,6 +79,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     let (mut settings, mut reading, mut running) = (Settings::default(), ReadOptions::default(), RunOptions::default());
     (settings.threads, settings.scramble_handles) = (arguments.threads, arguments.scramble_handles);
     (reading.triple, reading.data_layout) = (arguments.mtriple.clone(), arguments.data_layout.clone());
+    (reading.cpu, reading.features) = (arguments.mcpu.clone(), arguments.mattr.clone());
     (running.time_passes, running.statistics) = (arguments.time_passes, arguments.stats);
     running.print_after_all = arguments.print_after_all;
 

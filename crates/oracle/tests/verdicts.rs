@@ -1,0 +1,77 @@
+//! The interpreter tells right changes from wrong ones.
+
+use hone_oracle::{Verdict, compare, run_main};
+
+const HEADER: &str = "@g = global i32 0
+declare void @unknown(ptr)
+declare i32 @pure(i32) memory(none) nounwind willreturn
+define internal void @poke(ptr readonly %p) {\nstore i32 1, ptr %p\nret void\n}
+define i32 @f(i32 %x, ptr %p, ptr %q, ptr noalias %own) {\nentry:\n";
+
+fn verdict(before: &str, after: &str) -> Verdict {
+    let [before, after] = [before, after].map(|body| format!("{HEADER}{}\n}}\n", body.replace(';', "\n")));
+    compare(before.as_bytes(), after.as_bytes(), 200).unwrap().remove(0).verdict
+}
+
+#[test]
+fn right_changes_pass() {
+    for (before, after) in [
+        ("%r = add nsw i32 %x, 1; ret i32 %r", "%r = add i32 %x, 1; ret i32 %r"),
+        ("%s = alloca i32; %r = load i32, ptr %s; ret i32 %r", "ret i32 7"),
+        (
+            "store i32 1, ptr %own; store i32 2, ptr %q; %r = load i32, ptr %own; ret i32 %r",
+            "store i32 2, ptr %q; store i32 1, ptr %own; ret i32 1",
+        ),
+        ("%a = call i32 @pure(i32 %x); %b = call i32 @pure(i32 %x); %r = sub i32 %a, %b; ret i32 %r", "ret i32 0"),
+        (
+            "%s = alloca i32; store i32 %x, ptr %s; call void @unknown(ptr %p); %r = load i32, ptr %s; ret i32 %r",
+            "call void @unknown(ptr %p); ret i32 %x",
+        ),
+    ] {
+        assert!(matches!(verdict(before, after), Verdict::Refines(20..)), "{before}: {:?}", verdict(before, after));
+    }
+}
+
+#[test]
+fn wrong_changes_are_caught() {
+    let escaped = "%s = alloca i32; store i32 1, ptr %s; call void @unknown(ptr %s)";
+    let compared = |to: &str| {
+        format!(
+            "%c = icmp eq ptr %p, %q; br i1 %c, label %t, label %e; t:; store i32 9, ptr {to}; br label %e; e:; ret i32 0"
+        )
+    };
+    for (before, after) in [
+        ("%r = add i32 %x, 1; ret i32 %r", "%r = add nsw i32 %x, 1; ret i32 %r"),
+        ("%r = call i32 @pure(i32 %x); ret i32 %r", "%r = call range(i32 0, 2) i32 @pure(i32 %x); ret i32 %r"),
+        ("store i32 1, ptr %p; store i32 2, ptr %q; ret i32 0", "store i32 2, ptr %q; store i32 1, ptr %p; ret i32 0"),
+        (&format!("{escaped}; %r = load i32, ptr %s; ret i32 %r"), &format!("{escaped}; ret i32 1")),
+        ("%r = load volatile i32, ptr @g; ret i32 0", "ret i32 0"),
+        (
+            "store i32 1, ptr @g; fence release; store i32 2, ptr @g; ret i32 0",
+            "fence release; store i32 2, ptr @g; ret i32 0",
+        ),
+        (
+            "call void @unknown(ptr null); %r = udiv i32 1, %x; ret i32 %r",
+            "%r = udiv i32 1, %x; call void @unknown(ptr null); ret i32 %r",
+        ),
+        ("store i32 1, ptr @g; ret i32 0", "call void @poke(ptr @g); ret i32 0"),
+        ("ret i32 0", "br label %l; l:; br label %l"),
+        (
+            &compared("%p").replace("%p, %q", "%p, %own"),
+            &compared("%own").replace("%p, %q", "%p, %own").replace("t:;", "t:; store i32 9, ptr %p;"),
+        ),
+    ] {
+        assert!(matches!(verdict(before, after), Verdict::Wrong(_)), "{after}: {:?}", verdict(before, after));
+    }
+}
+
+#[test]
+fn main_gives_its_status_or_its_fault() {
+    let main = |body: &str| run_main(format!("define i32 @main() {{\n{}\n}}", body.replace(';', "\n")).as_bytes());
+    assert_eq!(
+        main("indirectbr ptr blockaddress(@main, %b), [label %a, label %b]; a:; ret i32 1; b:; ret i32 2"),
+        Ok(2)
+    );
+    assert!(main("%r = shl i32 1, 32; ret i32 %r").unwrap_err().contains("poison"));
+    assert!(main("%s = alloca i16; store i32 0, ptr %s, align 1; ret i32 0").unwrap_err().contains("out of bounds"));
+}

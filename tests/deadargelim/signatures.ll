@@ -1,0 +1,19 @@
+; RUN: -passes=deadargelim
+declare void @observe(ptr)
+
+define internal noundef i32 @shrinks(i64 %unused, ptr %p, i8 signext %v) {
+  store i8 %v, ptr %p
+  ret i32 0
+}
+
+; Its address is taken, so its type stays.
+define internal i32 @lent(i64 %unused) {
+  ret i32 0
+}
+
+define void @calls(ptr %p) {
+  %a = call noundef i32 @shrinks(i64 1, ptr %p, i8 signext 2)
+  %b = call i32 @lent(i64 1)
+  call void @observe(ptr @lent)
+  ret void
+}
