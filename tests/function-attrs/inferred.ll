@@ -2,12 +2,22 @@
 @kept = global ptr null
 declare i64 @strlen(ptr)
 
+; CHECK: define i64 @reads(ptr readonly captures(none) %p) #0 {
+; CHECK:   %n = call i64 @strlen(ptr %p)
+; CHECK:   ret i64 %n
+; CHECK: }
 define i64 @reads(ptr %p) {
   %n = call i64 @strlen(ptr %p)
   ret i64 %n
 }
 
 ; The first parameter is only written, and the second escapes.
+; CHECK: define void @writes(ptr writeonly captures(none) %p, ptr %q) #1 {
+; CHECK:   %n = call i64 @reads(ptr %q)
+; CHECK:   store i64 %n, ptr %p, align 4
+; CHECK:   store ptr %q, ptr @kept, align 8
+; CHECK:   ret void
+; CHECK: }
 define void @writes(ptr %p, ptr %q) {
   %n = call i64 @reads(ptr %q)
   store i64 %n, ptr %p
@@ -16,6 +26,15 @@ define void @writes(ptr %p, ptr %q) {
 }
 
 ; It may never end.
+; CHECK: define void @spins(ptr %p) #2 {
+; CHECK: entry:
+; CHECK:   br label %again
+; CHECK: again:
+; CHECK:   %v = load volatile i1, ptr %p, align 1
+; CHECK:   br i1 %v, label %again, label %done
+; CHECK: done:
+; CHECK:   ret void
+; CHECK: }
 define void @spins(ptr %p) {
 entry:
   br label %again
@@ -27,6 +46,14 @@ done:
 }
 
 ; The linker may pick another definition.
+; CHECK: define linkonce_odr void @replaceable(ptr %p) {
+; CHECK:   ret void
+; CHECK: }
 define linkonce_odr void @replaceable(ptr %p) {
   ret void
 }
+
+; CHECK: @kept = global ptr null
+; CHECK: attributes #0 = { nofree nounwind willreturn memory(argmem: read) }
+; CHECK: attributes #1 = { nofree nounwind willreturn memory(write, argmem: readwrite, inaccessiblemem: none, target_mem0: none, target_mem1: none) }
+; CHECK: attributes #2 = { nofree norecurse nounwind }

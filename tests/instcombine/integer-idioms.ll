@@ -318,9 +318,12 @@ define i8 @narrow_rotate(i8 %v, i32 %m) {
   ret i8 %r
 }
 
-; CHECK: attributes #0 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
-; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 
+; CHECK: define i16 @argument_rounded_up(i16 range(i16 0, 1000) %x) {
+; CHECK:   %1 = add nuw nsw i16 %x, 7
+; CHECK:   %r = lshr i16 %1, 3
+; CHECK:   ret i16 %r
+; CHECK: }
 define i16 @argument_rounded_up(i16 range(i16 0, 1000) %x) {
   %q = lshr i16 %x, 3
   %m = and i16 %x, 7
@@ -329,3 +332,6 @@ define i16 @argument_rounded_up(i16 range(i16 0, 1000) %x) {
   %r = add i16 %q, %e
   ret i16 %r
 }
+
+; CHECK: attributes #0 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

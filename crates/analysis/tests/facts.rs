@@ -121,7 +121,8 @@ fn wrong_of_integers(facts: Facts<'_>, a: Value, b: Value, seen: &[(ApInt, ApInt
         wrong.extend(check(predicate.name(), &|x, y| outcome != Some(!predicate.evaluate(x, y))));
     }
     for signed in [false, true] {
-        let operations: [(_, fn(&ApInt, &ApInt, bool) -> (ApInt, bool)); 3] = [
+        type Overflowing = fn(&ApInt, &ApInt, bool) -> (ApInt, bool);
+        let operations: [(_, Overflowing); 3] = [
             (WrappingOp::Add, ApInt::overflowing_add),
             (WrappingOp::Sub, ApInt::overflowing_sub),
             (WrappingOp::Mul, ApInt::overflowing_mul),

@@ -103,20 +103,11 @@ fn survey(f: &Function<'_>) -> (MemoryEffects, Vec<AttrKind>) {
                     && body.call_args(inst).get(3) == Some(&Value::TRUE);
                 effects = if is_volatile { MemoryEffects::UNKNOWN } else { effects };
                 let is_leaf = body.intrinsic(inst).is_some() && has(AttrKind::NoCallback);
-                lose(
-                    NoUnwind,
-                    !matches!(body.op(inst), Op::Invoke(_)) && !has(NoUnwind)
-                        || !has(NoUnwind) && !catches_all(body, inst),
-                );
+                lose(NoUnwind, !has(NoUnwind) && !catches_all(body, inst));
                 lose(NoFree, !has(NoFree) && own.may_write());
-                lose(
-                    NoSync,
-                    is_volatile
-                        || !has(NoSync)
-                            && !(is_leaf
-                                && !has(AttrKind::Convergent)
-                                && own.with(MemoryLocation::Arguments, ModRef::empty()) == MemoryEffects::NONE),
-                );
+                let is_local = own.with(MemoryLocation::Arguments, ModRef::empty()) == MemoryEffects::NONE;
+                let is_quiet = has(NoSync) || is_leaf && is_local && !has(AttrKind::Convergent);
+                lose(NoSync, is_volatile || !is_quiet);
                 lose(
                     NoRecurse,
                     !is_leaf && (!has(NoRecurse) || module.callee(body, inst).is_none_or(|callee| callee == f.id)),

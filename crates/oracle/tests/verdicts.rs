@@ -35,11 +35,7 @@ fn right_changes_pass() {
 #[test]
 fn wrong_changes_are_caught() {
     let escaped = "%s = alloca i32; store i32 1, ptr %s; call void @unknown(ptr %s)";
-    let compared = |to: &str| {
-        format!(
-            "%c = icmp eq ptr %p, %q; br i1 %c, label %t, label %e; t:; store i32 9, ptr {to}; br label %e; e:; ret i32 0"
-        )
-    };
+    let rebased = "%a = ptrtoint ptr %p to i64; %b = ptrtoint ptr %q to i64; %d = sub i64 %b, %a; %same = getelementptr i8, ptr %p, i64 %d";
     for (before, after) in [
         ("%r = add i32 %x, 1; ret i32 %r", "%r = add nsw i32 %x, 1; ret i32 %r"),
         ("%r = call i32 @pure(i32 %x); ret i32 %r", "%r = call range(i32 0, 2) i32 @pure(i32 %x); ret i32 %r"),
@@ -56,10 +52,7 @@ fn wrong_changes_are_caught() {
         ),
         ("store i32 1, ptr @g; ret i32 0", "call void @poke(ptr @g); ret i32 0"),
         ("ret i32 0", "br label %l; l:; br label %l"),
-        (
-            &compared("%p").replace("%p, %q", "%p, %own"),
-            &compared("%own").replace("%p, %q", "%p, %own").replace("t:;", "t:; store i32 9, ptr %p;"),
-        ),
+        ("store i32 1, ptr %q; ret i32 0", &format!("{rebased}; store i32 1, ptr %same; ret i32 0")),
     ] {
         assert!(matches!(verdict(before, after), Verdict::Wrong(_)), "{after}: {:?}", verdict(before, after));
     }

@@ -38,7 +38,7 @@ pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, 
         });
     }
     if let Some(pad) = f.body.unwind_target(call) {
-        forward_unwinding(f, head, pad, &copy);
+        forward_unwinding(f, call, pad, &copy);
         cfg::invoke_to_call(f.body, call);
     }
     compatible::merge_headers(f, callee.id, callee.body);
@@ -81,8 +81,8 @@ fn pass_arguments(
     (arguments, slots)
 }
 
-/// Leads every exception that leaves the copy to `pad`, where the `invoke` at the end of `head` unwinds.
-fn forward_unwinding(f: &mut Function<'_>, head: Block, pad: Block, copy: &Copy) {
+/// Leads every exception that leaves the copy to `pad`, where `invoke` unwinds.
+fn forward_unwinding(f: &mut Function<'_>, invoke: Inst, pad: Block, copy: &Copy) {
     let landing = f.body.pad(pad).expect("an invoke unwinds to a pad");
     let is_resume = |&inst: &Inst| f.body.op(inst) == Op::Resume;
     let (resumes, others): (Vec<Inst>, Vec<Inst>) = copy.unwinders.iter().copied().partition(is_resume);
@@ -114,7 +114,7 @@ fn forward_unwinding(f: &mut Function<'_>, head: Block, pad: Block, copy: &Copy)
             f.body.set_op(inst, Op::Invoke(f.body.op(inst).call_site().expect("it is a call")));
             f.body.set_operands(inst, &operands);
             f.body.retain_metadata(inst, |kind| kind != hone_ir::MdKind::PROF);
-            cfg::copy_incoming(f.body, pad, head, block);
+            cfg::copy_incoming(f.body, pad, f.body.block_of(invoke), block);
         }
     }
     if resumes.is_empty() {
@@ -127,7 +127,11 @@ fn forward_unwinding(f: &mut Function<'_>, head: Block, pad: Block, copy: &Copy)
         f.body.replace_all_uses(own, merged);
         f.body.add_incoming(merged, own, pad);
         for &resume in &resumes {
-            let value = if own == landing { f.body.operand(resume, 0) } else { cfg::incoming(f.body, own, head) };
+            let value = if own == landing {
+                f.body.operand(resume, 0)
+            } else {
+                cfg::incoming(f.body, own, f.body.block_of(invoke))
+            };
             f.body.add_incoming(merged, value, f.body.block_of(resume));
         }
     }

@@ -171,7 +171,7 @@ impl<'a> Machine<'a> {
             Op::Fence(..) if body.prev(inst).is_some_and(|prev| matches!(body.op(prev), Op::Fence(..))) => {
                 Ok(Datum::NOTHING)
             }
-            Op::Fence(..) => self.synchronize().map(|()| Datum::NOTHING),
+            Op::Fence(ordering, _) => self.synchronize(ordering).map(|()| Datum::NOTHING),
             _ => self.compute(op, ty, body.flags(inst), &types, &operands),
         }
     }
@@ -203,7 +203,7 @@ impl<'a> Machine<'a> {
         // A plain access next to this one would race with a change of the very place, so that stays as it is.
         let place = at.start..object.bytes.len().min(at.start + 16);
         let contents = object.bytes[place.clone()].to_vec();
-        self.synchronize()?;
+        self.synchronize(access.ordering)?;
         self.memory.objects[origin.object].bytes[place].copy_from_slice(&contents);
         Ok(())
     }

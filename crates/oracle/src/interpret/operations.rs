@@ -132,7 +132,7 @@ impl Machine<'_> {
                     count.checked_mul(&stride, signed).is_some() && total.checked_add(&offset, signed).is_some();
                 is_valid &= moved.ult(&result.bits) == (signed && offset.is_negative());
             }
-            total = total + &offset;
+            total += &offset;
             result.bits = &result.bits + &offset;
             result.grade = result.grade.max(index.grade).computed(!flags.is_empty());
             if flags.contains(Flags::INBOUNDS) && !offset.is_zero() {

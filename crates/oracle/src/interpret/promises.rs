@@ -136,11 +136,11 @@ impl History {
             let overlap = other.range.start < mark.range.end && mark.range.start < other.range.end;
             overlap && other.how | mark.how != ModRef::READ && claim_to_differ(ctx, other.metadata, mark.metadata)
         };
-        let is_clear = !(self.is_invariant && self.was_written) && !self.marks.iter().any(clashes);
+        let may_clash = self.is_invariant && self.was_written || self.marks.iter().any(clashes);
         if !mark.metadata.is_empty() && !self.marks.contains(&mark) {
             self.marks.push(mark);
         }
-        is_clear
+        !may_clash
     }
 }
 

@@ -3,7 +3,7 @@
 //! In the source's run, the world does at random whatever the attributes allow, and records it. In the other run it does
 //! the same again, and each thing that it sees must refine what it saw before.
 
-use hone_ir::{ApInt, Attachments, Attr, AttrKind, AttrList, Captures, MemoryLocation, ModRef, Type};
+use hone_ir::{ApInt, Attachments, Attr, AttrKind, AttrList, Captures, MemoryLocation, ModRef, Ordering, Type};
 
 use super::calls::Attributes;
 use super::datum::{Datum, Grade, Scalar};
@@ -99,8 +99,10 @@ impl<'a> Machine<'a> {
         Request { name, args, attrs, metadata, result: Type::VOID, rights, is_ordered: true, is_call: false }
     }
 
-    pub(super) fn synchronize(&mut self) -> Step<()> {
-        self.event(self.plain_request("synchronization", Vec::new(), ModRef::all())).map(drop)
+    /// A release lets other threads look, but what they write is not seen before an acquire.
+    pub(super) fn synchronize(&mut self, ordering: Ordering) -> Step<()> {
+        let rights = if ordering == Ordering::Release { ModRef::READ } else { ModRef::all() };
+        self.event(self.plain_request("synchronization", Vec::new(), rights)).map(drop)
     }
 
     /// Passes may split and retype the volatile accesses of a stack slot, so those are not compared.
