@@ -24,7 +24,11 @@ fn judge(seed: u64, passes: &str) -> [u32; 2] {
 }
 
 fn judge_all(cases: Vec<(u64, String)>) {
-    let counts = cases.par_iter().map(|(seed, passes)| judge(*seed, passes));
+    // A worker that waited for the context's threads would take on further cases meanwhile, until its stack is full.
+    let apart = |(seed, passes): &(u64, String)| {
+        std::thread::scope(|scope| scope.spawn(|| judge(*seed, passes)).join().unwrap())
+    };
+    let counts = cases.par_iter().map(apart);
     let [judged, undecided] = counts.reduce(|| [0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
     assert!(judged > undecided && judged as usize > cases.len() / 2, "{judged} judged and {undecided} undecided");
 }

@@ -32,10 +32,12 @@ fn read(ctx: &Context, text: &[u8], what: &str) -> Result<Module, String> {
     Ok(module)
 }
 
-/// The interpreter recurses on calls. A pool of its own also keeps the readers off a caller's busy workers.
+/// The interpreter recurses on calls. The pool keeps the readers off a caller's busy workers, and the thread keeps such
+/// a worker from taking on more and more jobs while it waits.
 fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build();
-    pool.expect("a thread starts").install(work)
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().expect("a thread starts");
+    let outcome = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Judges each changed function that other modules can call, by `runs` runs. Both modules are text.

@@ -36,7 +36,7 @@ impl Setup {
         let operands: Vec<Value> = body.all_insts().flat_map(|inst| body.operands(inst)).copied().collect();
         let (mut addresses, mut next) = (Map::default(), GLOBALS_START);
         for global in source.globals().iter().map(|&id| &source[id]) {
-            let may_move = global.name().is_empty()
+            let may_move = target.lookup(global.name()).is_none()
                 || global.as_variable().is_some()
                     && (global.linkage == Linkage::Private || global.unnamed_addr == UnnamedAddr::Global);
             let size = source.layout().alloc_size(global.value_type).unwrap_or(0);
