@@ -167,10 +167,6 @@ impl<'a> Machine<'a> {
                 }
                 Ok(Datum::Many(vec![old, equal.into()]))
             }
-            // Of two fences in a row, one may go.
-            Op::Fence(..) if body.prev(inst).is_some_and(|prev| matches!(body.op(prev), Op::Fence(..))) => {
-                Ok(Datum::NOTHING)
-            }
             Op::Fence(ordering, _) => self.synchronize(ordering).map(|()| Datum::NOTHING),
             _ => self.compute(op, ty, body.flags(inst), &types, &operands),
         }

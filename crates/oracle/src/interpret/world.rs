@@ -101,6 +101,11 @@ impl<'a> Machine<'a> {
 
     /// A release lets other threads look, but what they write is not seen before an acquire.
     pub(super) fn synchronize(&mut self, ordering: Ordering) -> Step<()> {
+        // Of two fences in a row one may go, and passes may empty the stretch between two.
+        let trace = self.world.expected.unwrap_or(&self.world.own);
+        if trace.ordered[..self.world.events].last().is_some_and(|event| event.name == b"synchronization") {
+            return Ok(());
+        }
         let rights = if ordering == Ordering::Release { ModRef::READ } else { ModRef::all() };
         self.event(self.plain_request("synchronization", Vec::new(), rights)).map(drop)
     }
@@ -317,6 +322,11 @@ impl<'a> Machine<'a> {
         let is_tired = self.world.own.ordered.len() >= MAX_EVENTS && !self.setup.is_main;
         let returned = (0..request.args.len()).find(|&index| attrs.param_has(index, AttrKind::Returned));
         let result = attrs.lists.map(|list| self.ctx.result_attrs(list));
+        // Had the source made other choices, a call that depends only on what it sees would have gone otherwise.
+        let seen = touches.iter().flat_map(|touch| &touch.seen).map(|byte| byte.grade);
+        let is_open =
+            !request.is_ordered && request.args.iter().map(Datum::worst_grade).chain(seen).any(|it| it > Grade::Exact);
+        self.memory.is_doubtful |= is_open && (may_halt || may_unwind);
         Ok(if may_unwind && (roll < 2 || attrs.has(AttrKind::NoReturn) && roll < 12) {
             Ending::Unwinds
         } else if may_halt && (roll == 2 && !self.setup.is_main || is_tired || attrs.has(AttrKind::NoReturn)) {
@@ -332,10 +342,7 @@ impl<'a> Machine<'a> {
         {
             Ending::ReturnsPointer(touch.root)
         } else {
-            // Had the source made other choices, a call that only computes would have given something else.
-            let seen = touches.iter().flat_map(|touch| &touch.seen).map(|byte| byte.grade);
-            let worst = request.args.iter().map(Datum::worst_grade).chain(seen).max().filter(|_| !request.is_ordered);
-            let grade = if worst > Some(Grade::Exact) { Grade::Wild } else { Grade::Exact };
+            let grade = if is_open { Grade::Wild } else { Grade::Exact };
             Ending::Returns(self.random_value(rng, request.result, &result)?.degraded(grade))
         })
     }
