@@ -43,7 +43,7 @@ struct Case {
     format: Format,
     flags: &'static [&'static str],
     baseline: Baseline,
-    /// For the cost of one pass: what `opt-22` runs first to make the input. A run with no pass is then subtracted.
+    /// For the cost of one pass: what `opt-22` runs first to make the input. A run of `IDLE_PASS` is then subtracted.
     after: Option<&'static str>,
 }
 
@@ -52,6 +52,9 @@ impl Case {
         Case { name, format, flags, baseline: Baseline::Opt, after: None }
     }
 }
+
+/// Does next to nothing, but makes both tools verify their output.
+const IDLE_PASS: &str = "-passes=lower-expect";
 
 const CASES: &[Case] = &[
     Case::new("text", Format::Text, &[]),
@@ -118,7 +121,7 @@ fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result
         {
             let mut idle = [f64::INFINITY; COLUMNS.len()];
             for _ in 0..runs {
-                keep_least(&mut idle, measure(tool, &["-passes=no-op-function"], &input, case.format)?);
+                keep_least(&mut idle, measure(tool, &[IDLE_PASS], &input, case.format)?);
             }
             (figures[0], figures[1]) = (figures[0] - idle[0], figures[1] - idle[1]);
         }
