@@ -139,10 +139,12 @@ impl Solver {
     #[inline]
     fn admit(&mut self, f: &Function, value: Value, known: Known, patience: u32) {
         let row = value.row().expect("only arguments and results have cells");
+        // Nothing that a test against this value governs can have been visited before the value itself.
+        let is_first = value.as_inst().is_some_and(|inst| self.status[inst] == Status::Unseen);
         if self.cells[row].admit(known, patience, f.module, f.body.ty(value)) {
             f.body.users(value).for_each(|user| self.revisit(user));
             let mut index = self.bounded.partition_point(|entry| entry.0 < row);
-            while let Some(&(_, subject)) = self.bounded.get(index).filter(|entry| entry.0 == row) {
+            while let Some(&(_, subject)) = self.bounded.get(index).filter(|entry| entry.0 == row && !is_first) {
                 f.body.users(subject).for_each(|user| self.revisit(user));
                 index += 1;
             }
@@ -160,7 +162,16 @@ impl Solver {
     }
 
     fn visit(&mut self, f: &Function, inst: Inst, outside: &mut Outside) {
-        self.status[inst] = Status::Settled;
+        if self.status[inst] == Status::Pending {
+            self.status[inst] = Status::Settled;
+        }
+        self.evaluate(f, inst, outside);
+        if self.status[inst] == Status::Unseen {
+            self.status[inst] = Status::Settled;
+        }
+    }
+
+    fn evaluate(&mut self, f: &Function, inst: Inst, outside: &mut Outside) {
         let (op, ty) = (f.body.op(inst), f.body.ty(inst));
         let is_linked = matches!(op, Op::Call(_) | Op::Invoke(_) | Op::Ret | Op::Load(_) | Op::Store(_));
         let answer = if is_linked { outside(self, f, inst) } else { None };
