@@ -58,8 +58,8 @@ fn usual_jobs(program: Program) -> Vec<Job> {
 pub fn check(options: &Options) -> Result<()> {
     let (programs, is_usual) = (corpus::select(&options.programs)?, options.pipelines.is_empty());
     let pipelines = crate::select(ALL, |pipeline| pipeline.0, &options.pipelines)?;
-    let hone = build_hone(if is_usual { Profile::Dev } else { Profile::Release })?;
     corpus::build(&programs)?;
+    let hone = build_hone(if is_usual { Profile::Dev } else { Profile::Release })?;
     let chosen = |program| pipelines.iter().map(|&pipeline| Job { program, pipeline, is_thorough: true }).collect();
     let jobs: Vec<Job> =
         programs.into_iter().flat_map(|it| if is_usual { usual_jobs(it) } else { chosen(it) }).collect();

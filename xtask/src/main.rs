@@ -72,8 +72,12 @@ fn test(install: bool) -> Result<()> {
     tools::require_all()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
-    run(cargo().args(["test", "--workspace"]))?;
-    check::check(&check::Options::default())
+    // Both have stretches that use one core, so they run side by side.
+    std::thread::scope(|scope| {
+        let corpus = scope.spawn(|| check::check(&check::Options::default()));
+        let tests = run(cargo().args(["test", "--workspace"]));
+        tests.and(corpus.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// The rows of `table` that have the given names, or all rows if no name is given.
