@@ -294,8 +294,11 @@ fn with_substitution(f: &mut Function, pair: &Pair) -> Option<Value> {
     })?;
     let (predicate, a, b) = as_icmp(f.body, other)?;
     let [a, b] = [a, b].map(|side| if side == x { constant } else { side });
-    // The other comparison now ignores `x`, so it cannot shield the equality from poison any more, nor need it.
+    // The other comparison now ignores `x`, so it cannot shield the equality from poison, which a flag may cause.
     let joined = Pair { is_select: pair.is_select && equality == pair.first, ..*pair };
+    if pair.is_select && !joined.is_select {
+        f.drop_poison_promises(equality.as_inst()?);
+    }
     let mut builder = f.before(pair.at);
     let substituted = builder.icmp(predicate, a, b);
     Some(joined.join(&mut builder, equality, substituted))

@@ -282,7 +282,8 @@ impl Math<'_, '_> {
         require(
             self.ty == Type::DOUBLE
                 && (name == "sqrt" || self.flags.contains(Flags::AFN))
-                && !matches!(name, "powi" | "ldexp"),
+                && !matches!(name, "powi" | "ldexp")
+                && self.has(name),
         )?;
         require(
             body.has_uses(self.inst)

@@ -55,6 +55,8 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 compare_constants(c, &a, &b, size)
             }
         },
+        // Standard C has no `bcmp`.
+        ("bcmp", _) if !c.f().memory().target_mentions("linux") => None,
         ("memcmp" | "bcmp", &[a, b, size]) => compare_memory(c, name, a, b, size),
         ("strspn" | "strcspn" | "strpbrk", &[string, set]) => match (name, c.text(string), c.text(set)) {
             (_, Some(text), set) if text.is_empty() || set.is_some() => {
