@@ -130,6 +130,8 @@ impl History {
     /// Says whether the access surely agrees with the metadata of all others.
     fn record(&mut self, ctx: &Context, mark: Mark) -> bool {
         let has = |kind: MdKind| ctx.attachment(mark.metadata, kind).is_some();
+        let constancy = ctx.attachment(mark.metadata, MdKind::TBAA).and_then(|tag| ctx.md_operands(tag).get(3));
+        self.is_invariant |= constancy.is_some_and(|&flag| ctx.md_as_int(flag).is_some_and(|flag| flag.is_one()));
         self.is_invariant |= has(MdKind::INVARIANT_LOAD) || has(MdKind::INVARIANT_GROUP);
         self.was_written |= mark.how == ModRef::WRITE;
         let clashes = |other: &Mark| {
