@@ -1,0 +1,24 @@
+//! What the commands share. This is no stable API.
+#![doc(hidden)]
+
+mod optimizing;
+pub mod output;
+
+use std::ffi::OsString;
+
+pub use optimizing::{Clock, Optimizing};
+
+/// Respells `opt`'s options for clap, which wants two dashes before a long option and one before `O2`.
+pub fn with_clap_dashes(words: impl IntoIterator<Item = impl Into<OsString>>) -> impl Iterator<Item = OsString> {
+    let mut options_ended = false;
+    words.into_iter().map(Into::into).map(move |word| {
+        options_ended |= word == "--";
+        match word.as_encoded_bytes() {
+            _ if options_ended => word,
+            [b'-', b'-', b'O', level] => format!("-O{}", *level as char).into(),
+            [b'-', b'-', ..] | [b'-', b'O', _] => word,
+            [b'-', _, _, ..] => [OsString::from("-"), word].into_iter().collect(),
+            _ => word,
+        }
+    })
+}
