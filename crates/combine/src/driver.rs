@@ -1,11 +1,9 @@
 //! The two passes: a sweep over the reachable code, in which each change queues what it touched.
 
-use std::fmt;
-
 use hone_edit::Function;
 use hone_ir::{Block, Inst, Op, SideTable, TailKind, Touch, Type, Value};
 
-use crate::folds::{Combination, INVERTS_PREDICATE, Kinds, Row};
+use crate::folds::{Combination, INVERTS_PREDICATE, Row};
 use crate::{Expr, RuleSet, Simplifier};
 
 /// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
@@ -17,23 +15,20 @@ const MAX_RESTARTS: u32 = 4;
 
 /// The parameters of `instcombine`.
 #[derive(Clone, Copy)]
-pub struct Options<'o> {
+pub struct Options {
     /// The most sweeps. One reaches a fixpoint on nearly all code.
     pub max_iterations: u32,
     /// Makes it an error if one more sweep would change something.
     pub verify_fixpoint: bool,
-    pub rules: &'o RuleSet,
-    /// Told the name of each rule or fold that fires.
-    pub observer: Option<&'o (dyn Fn(&str) + Sync)>,
 }
 
-impl Default for Options<'_> {
+impl Default for Options {
     fn default() -> Self {
-        Options { max_iterations: 1, verify_fixpoint: false, rules: RuleSet::built_in(), observer: None }
+        Options { max_iterations: 1, verify_fixpoint: false }
     }
 }
 
-impl Options<'_> {
+impl Options {
     /// Reads what `opt` takes between `<` and `>`.
     pub fn parse(parameters: &[&str]) -> Result<Self, String> {
         let mut options = Options::default();
@@ -49,36 +44,31 @@ impl Options<'_> {
     }
 }
 
-/// The function, which is valid, still changed after the last sweep. This names the last fold that fired.
-#[derive(Debug)]
-pub struct NoFixpoint(pub String);
-
-impl fmt::Display for NoFixpoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "instcombine did not reach a fixpoint: `{}` still applies", self.0)
-    }
-}
-
-impl std::error::Error for NoFixpoint {}
-
 /// Replaces each instruction whose value exists already.
 pub fn instsimplify(f: &mut Function<'_>) {
-    Sweep::new(&Options::default(), false).run(f);
+    Sweep::new(f, false).run(f);
 }
 
-pub fn instcombine(f: &mut Function<'_>, options: &Options<'_>) -> Result<(), NoFixpoint> {
+/// The function is valid even after an error, which names a fold that would not stop.
+pub fn instcombine(f: &mut Function<'_>, options: &Options) -> Result<(), String> {
     crate::memory::scopes::erase_idle_declarations(f);
-    for _ in 0..options.max_iterations {
-        if Sweep::new(options, true).run(f).is_none() {
-            return Ok(());
+    for iteration in 0..options.max_iterations.saturating_add(options.verify_fixpoint.into()) {
+        let mut sweep = Sweep::new(f, true);
+        sweep.run(f);
+        match (sweep.endless_rule, sweep.last_fired) {
+            (Some(name), _) => return Err(format!("the rule `{name}` applies without end: another may be undoing it")),
+            (_, Some(name)) if iteration == options.max_iterations => {
+                return Err(format!("instcombine did not reach a fixpoint: `{name}` still applies"));
+            }
+            (_, Some(_)) => {}
+            (_, None) => break,
         }
     }
-    let last = options.verify_fixpoint.then(|| Sweep::new(options, true).run(f)).flatten();
-    last.map_or(Ok(()), |name| Err(NoFixpoint(name.to_owned())))
+    Ok(())
 }
 
 struct Sweep<'o> {
-    options: Options<'o>,
+    rules: &'o RuleSet,
     /// Whether this is `instcombine`.
     combines: bool,
     /// The next instruction is the last.
@@ -92,6 +82,8 @@ struct Sweep<'o> {
     /// An edge has died since the sweep began.
     is_stale: bool,
     last_fired: Option<&'o str>,
+    /// A user's rule that was still firing when the fuel ran out.
+    endless_rule: Option<&'o str>,
 }
 
 /// The one successor that a branch on a constant takes, or `Some(None)` for a branch on undef, which takes none.
@@ -108,10 +100,10 @@ fn taken_edge(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
 }
 
 impl<'o> Sweep<'o> {
-    fn new(options: &Options<'o>, combines: bool) -> Self {
+    fn new(f: &Function<'o>, combines: bool) -> Self {
         let (stack, postponed, released, queued, live) = Default::default();
         Sweep {
-            options: *options,
+            rules: RuleSet::of(f),
             combines,
             stack,
             postponed,
@@ -120,11 +112,11 @@ impl<'o> Sweep<'o> {
             live,
             is_stale: false,
             last_fired: None,
+            endless_rule: None,
         }
     }
 
-    /// Gives the last fold that fired, if any did.
-    fn run(mut self, f: &mut Function<'_>) -> Option<&'o str> {
+    fn run(&mut self, f: &mut Function<'_>) {
         for _ in 0..MAX_RESTARTS {
             self.queue_everything(f);
             f.body.start_log();
@@ -134,7 +126,6 @@ impl<'o> Sweep<'o> {
                 break;
             }
         }
-        self.last_fired
     }
 
     fn queue_everything(&mut self, f: &mut Function<'_>) {
@@ -213,7 +204,7 @@ impl<'o> Sweep<'o> {
 
     fn drain(&mut self, f: &mut Function<'_>) {
         let mut fuel = FUEL_PER_INSTRUCTION * (self.stack.len() + 20);
-        let mut retouched = None;
+        let (mut retouched, mut late_rule) = (None, None);
         while let Some(inst) = self.stack.pop().or_else(|| self.postponed.pop()) {
             self.queued[inst] = false;
             if !f.body.is_placed(inst) || !self.live[f.body.block_of(inst)] {
@@ -227,16 +218,21 @@ impl<'o> Sweep<'o> {
                 }
                 let (version, flags) = (f.body.version(), f.body.flags(inst));
                 let resumed = retouched.take().filter(|(same, _)| *same == inst).map(|(_, fold)| fold);
+                f.watcher.inspect(|watcher| watcher.visiting(f, inst));
                 let Some((name, value)) = self.visit(f, inst, resumed) else { continue };
                 let only_gained_flags = f.body.version() == version + 1 && f.body.flags(inst) != flags;
                 retouched = (value == inst && (only_gained_flags || name == INVERTS_PREDICATE)).then_some((inst, name));
                 fuel -= 1;
+                if fuel < FUEL_PER_INSTRUCTION && self.rules.is_added(name) {
+                    late_rule = Some(name);
+                }
                 if fuel == 0 {
+                    self.endless_rule = late_rule;
                     f.count("sweeps out of fuel");
                 }
                 self.last_fired = Some(name);
                 f.count(name);
-                self.options.observer.inspect(|observer| observer(name));
+                f.watcher.inspect(|watcher| watcher.rewrote(f, name, inst, value));
                 self.commit(f, inst, value);
             }
             self.queue_touched(f);
@@ -246,8 +242,8 @@ impl<'o> Sweep<'o> {
     /// `resumed` names the fold that has just retouched the instruction. If that is a late one, the code before it has
     /// nothing more to say.
     fn visit(&self, f: &mut Function<'_>, inst: Inst, resumed: Option<&str>) -> Option<(&'o str, Value)> {
-        let rules = self.options.rules;
-        let [early, late] = Kinds::of(f.body.op(inst), f.body.intrinsic(inst)).combinations();
+        let rules = self.rules;
+        let [early, late] = &rules.folds.of(f.body.op(inst), f.body.intrinsic(inst)).combinations;
         let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| {
             rows.iter().find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
         };

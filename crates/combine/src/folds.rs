@@ -1,7 +1,5 @@
 //! The folds that are code, in the order in which they are tried.
 
-use std::sync::LazyLock;
-
 use hone_edit::Function;
 use hone_ir::{BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
 
@@ -232,20 +230,6 @@ impl Kinds {
         Kinds(self.0 | other.0)
     }
 
-    /// The simplifications of one kind: those before the rules, and those after.
-    #[inline]
-    pub fn simplifications(self) -> &'static [Vec<Row<Simplification>>; 2] {
-        static BY_KIND: LazyLock<Vec<[Vec<Row<Simplification>>; 2]>> = LazyLock::new(|| by_kind(SIMPLIFICATIONS));
-        &BY_KIND[self.0.trailing_zeros() as usize]
-    }
-
-    /// The same for combinations.
-    #[inline]
-    pub fn combinations(self) -> &'static [Vec<Row<Combination>>; 2] {
-        static BY_KIND: LazyLock<Vec<[Vec<Row<Combination>>; 2]>> = LazyLock::new(|| by_kind(COMBINATIONS));
-        &BY_KIND[self.0.trailing_zeros() as usize]
-    }
-
     #[inline]
     pub fn of(op: Op, intrinsic: Option<Intrinsic>) -> Kinds {
         match op {
@@ -279,7 +263,34 @@ impl Kinds {
     }
 }
 
-fn by_kind<F: Copy>(stages: [&[Row<F>]; 2]) -> Vec<[Vec<Row<F>>; 2]> {
-    let of_kind = |bit: u32| stages.map(|rows| rows.iter().filter(|row| row.1.0 >> bit & 1 != 0).copied().collect());
-    (0..=OTHER.0.trailing_zeros()).map(of_kind).collect()
+/// The folds that look at one kind of instruction: those before the rules, and those after.
+pub(crate) struct Folds {
+    pub simplifications: [Vec<Row<Simplification>>; 2],
+    pub combinations: [Vec<Row<Combination>>; 2],
+}
+
+pub(crate) struct FoldsByKind(Vec<Folds>);
+
+impl FoldsByKind {
+    pub fn without(disabled: &[String]) -> FoldsByKind {
+        fn chosen<F: Copy>(rows: &[Row<F>], bit: u32, disabled: &[String]) -> Vec<Row<F>> {
+            let is_chosen = |row: &&Row<F>| row.1.0 >> bit & 1 != 0 && disabled.iter().all(|name| name != row.0);
+            rows.iter().filter(is_chosen).copied().collect()
+        }
+        let of_kind = |bit: u32| Folds {
+            simplifications: SIMPLIFICATIONS.map(|rows| chosen(rows, bit, disabled)),
+            combinations: COMBINATIONS.map(|rows| chosen(rows, bit, disabled)),
+        };
+        FoldsByKind((0..=OTHER.0.trailing_zeros()).map(of_kind).collect())
+    }
+
+    #[inline]
+    pub fn of(&self, op: Op, intrinsic: Option<Intrinsic>) -> &Folds {
+        &self.0[Kinds::of(op, intrinsic).0.trailing_zeros() as usize]
+    }
+}
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    let simplifications = SIMPLIFICATIONS.into_iter().flatten().map(|row| row.0);
+    simplifications.chain(COMBINATIONS.into_iter().flatten().map(|row| row.0))
 }

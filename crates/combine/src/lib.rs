@@ -20,7 +20,7 @@ mod memory;
 mod simplifier;
 mod vector;
 
-pub use driver::{NoFixpoint, Options, instcombine, instsimplify};
+pub use driver::{Options, instcombine, instsimplify};
 use hone_edit::{Pass, Run};
 pub use matcher::RuleSet;
 pub use simplifier::{Expr, Simplifier};
@@ -31,7 +31,7 @@ pub const RULE_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule
 pub const PASSES: &[Pass] = &[
     Pass::new("instcombine", |parameters| {
         let options = Options::parse(parameters)?;
-        Ok(Run::Function(Box::new(move |f| instcombine(f, &options).map_err(|error| error.to_string()))))
+        Ok(Run::Function(Box::new(move |f| instcombine(f, &options))))
     })
     .with_parameters("no-verify-fixpoint;verify-fixpoint;max-iterations=N"),
     Pass::new("instsimplify", |_| Ok(Run::function(instsimplify))),

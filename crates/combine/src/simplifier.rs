@@ -6,7 +6,7 @@ use hone_fold::Folder;
 use hone_ir::{ApInt, BinaryOp, Body, Const, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::folds::{Kinds, Row, Simplification};
+use crate::folds::{Row, Simplification};
 use crate::matcher::RuleSet;
 
 /// How many questions may stand behind one another.
@@ -58,13 +58,15 @@ pub struct Simplifier<'s> {
     pub facts: Facts<'s>,
     pub folder: Folder<'s>,
     pub at: Inst,
+    rules: &'s RuleSet,
     depth: u32,
 }
 
 impl<'s> Simplifier<'s> {
     #[inline]
     pub fn new(f: &'s Function<'_>, at: Inst) -> Simplifier<'s> {
-        Simplifier { f, ctx: f.ctx, body: f.body, facts: f.facts_at(at), folder: f.folder(), at, depth: 0 }
+        let (facts, rules) = (f.facts_at(at), RuleSet::of(f));
+        Simplifier { f, ctx: f.ctx, body: f.body, facts, folder: f.folder(), at, rules, depth: 0 }
     }
 
     /// The simplifier for a question that a simplification asks, unless there are too many behind it.
@@ -107,7 +109,7 @@ impl<'s> Simplifier<'s> {
 
     /// A simplification finds a constant on the right of an operator or a comparison that commutes.
     pub fn simplify(&self, expr: &Expr<'_>) -> Option<Value> {
-        self.simplify_with(RuleSet::built_in(), expr).map(|(_, value)| value)
+        self.simplify_with(self.rules, expr).map(|(_, value)| value)
     }
 
     pub(crate) fn simplify_with<'r>(&self, rules: &'r RuleSet, expr: &Expr<'_>) -> Option<(&'r str, Value)> {
@@ -126,7 +128,7 @@ impl<'s> Simplifier<'s> {
             }
             _ => *expr,
         };
-        let [early, late] = Kinds::of(expr.op, expr.intrinsic).simplifications();
+        let [early, late] = &rules.folds.of(expr.op, expr.intrinsic).simplifications;
         let in_code =
             |rows: &[Row<Simplification>]| rows.iter().find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)));
         let found = in_code(early).or_else(|| rules.simplify(self, expr)).or_else(|| in_code(late));

@@ -8,11 +8,21 @@ use hone_analysis::{Dominators, FactCache, Facts};
 use hone_fold::Folder;
 use hone_ir::{
     AttrKind, AttrSetData, Body, Context, DataLayout, FunctionHeader, Global, GlobalId, Inst, Module, Position,
-    SideTable,
+    SideTable, Value,
 };
 use hone_num::FloatEnv;
 
 use crate::Builder;
+
+/// Follows the rewrites of the peephole passes.
+pub trait Watcher {
+    /// The pass is about to look at `inst`.
+    fn visiting(&self, _f: &Function<'_>, _inst: Inst) {}
+
+    /// A fold has fired, and `value` is about to replace `inst`. The fold may have changed or erased `inst` itself.
+    /// What it made has the highest handles.
+    fn rewrote(&self, f: &Function<'_>, name: &str, inst: Inst, value: Value);
+}
 
 /// What a function pass gets. It lives for a whole function pipeline, so analyses carry over from pass to pass.
 pub struct Function<'a> {
@@ -29,6 +39,9 @@ pub struct Function<'a> {
     pub new_header: Option<FunctionHeader>,
     /// How often each thing happened, if `-stats` is on.
     pub counters: Option<BTreeMap<String, u64>>,
+    /// The combiner's `RuleSet`, if it is not the built-in one.
+    pub rule_set: Option<&'a (dyn Any + Sync)>,
+    pub watcher: Option<&'a dyn Watcher>,
     /// With the CFG version that they describe.
     dominators: Option<(u64, Rc<Dominators>)>,
     /// Other analyses of the CFG, likewise.
@@ -54,6 +67,8 @@ impl<'a> Function<'a> {
             is_called_once: None,
             new_header: None,
             counters: None,
+            rule_set: None,
+            watcher: None,
             dominators: None,
             analyses: Vec::new(),
             fact_cache: FactCache::default(),

@@ -12,6 +12,6 @@ pub mod ssa;
 mod weights;
 
 pub use builder::Builder;
-pub use function::Function;
+pub use function::{Function, Watcher};
 pub use pass::{FunctionRun, Order, Pass, Run};
 pub use weights::Weights;

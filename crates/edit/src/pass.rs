@@ -42,13 +42,14 @@ pub struct Pass {
     pub parameters: &'static str,
     /// Whether it may stand in `loop(..)`. It still gets a whole function, and visits the loops itself.
     pub is_loop_pass: bool,
+    pub runs_on_optnone: bool,
     pub order: Order,
     pub build: fn(&[&str]) -> Result<Run, String>,
 }
 
 impl Pass {
     pub const fn new(name: &'static str, build: fn(&[&str]) -> Result<Run, String>) -> Pass {
-        Pass { name, parameters: "", is_loop_pass: false, order: Order::Any, build }
+        Pass { name, parameters: "", is_loop_pass: false, runs_on_optnone: false, order: Order::Any, build }
     }
 
     pub const fn with_parameters(self, parameters: &'static str) -> Pass {
@@ -57,6 +58,10 @@ impl Pass {
 
     pub const fn in_order(self, order: Order) -> Pass {
         Pass { order, ..self }
+    }
+
+    pub const fn even_on_optnone(self) -> Pass {
+        Pass { runs_on_optnone: true, ..self }
     }
 
     pub const fn on_loops(self) -> Pass {

@@ -14,7 +14,9 @@ use hone_edit::{Order, Pass, Run};
 pub use order::Schedule;
 
 pub const PASSES: &[Pass] = &[
-    Pass::new("always-inline", |_| Ok(Run::function(|f| inline::inline(f, None)))).in_order(Order::AfterAlwaysInlined),
+    Pass::new("always-inline", |_| Ok(Run::function(|f| inline::inline(f, None))))
+        .in_order(Order::AfterAlwaysInlined)
+        .even_on_optnone(),
     Pass::new("constmerge", |_| Ok(Run::module(globals::merge_constants))),
     Pass::new("deadargelim", |_| Ok(Run::module(arguments::remove_dead_arguments))),
     Pass::new("elim-avail-extern", |_| Ok(Run::module(dead_globals::drop_available_definitions))),

@@ -9,12 +9,15 @@ mod build;
 mod evaluate;
 mod shape;
 
+use std::any::Any;
+use std::collections::HashSet;
 use std::sync::{LazyLock, OnceLock};
 
 use hone_edit::Function;
 use hone_ir::{Inst, Value};
 use hone_rules::{Definition, Kind, Op, Rule};
 
+use crate::folds::{self, FoldsByKind};
 use crate::{Expr, Simplifier};
 use binding::Binding;
 use build::Plan;
@@ -25,9 +28,15 @@ static SECTIONS: LazyLock<Vec<&[u8]>> = LazyLock::new(|| {
     postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin"))).expect("the build script wrote it")
 });
 
-/// The rules that a pass runs. Those of an operation are decoded and indexed when it is first met.
+fn built_in_rules(root: usize) -> Vec<Rule> {
+    postcard::from_bytes(SECTIONS[root]).expect("the build script wrote it")
+}
+
+/// The rules and folds that a pass runs. The rules of an operation are decoded and indexed when it is first met.
 pub struct RuleSet {
+    pub(crate) folds: FoldsByKind,
     added: Vec<Rule>,
+    disabled: Vec<String>,
     /// For each root operation, the rules that create no instruction and then the others.
     tables: [OnceLock<[Table; 2]>; Op::ALL.len()],
 }
@@ -84,22 +93,42 @@ impl Table {
 }
 
 impl RuleSet {
-    pub fn built_in() -> &'static RuleSet {
-        static BUILT_IN: RuleSet = RuleSet { added: Vec::new(), tables: [const { OnceLock::new() }; Op::ALL.len()] };
-        &BUILT_IN
+    fn new(added: Vec<Rule>, disabled: &[String]) -> RuleSet {
+        let (folds, tables) = (FoldsByKind::without(disabled), [const { OnceLock::new() }; Op::ALL.len()]);
+        RuleSet { folds, added, disabled: disabled.to_vec(), tables }
     }
 
-    /// The built-in rules, and after them `definitions`.
-    pub fn extended(definitions: Vec<Definition>) -> RuleSet {
-        let added = definitions.into_iter().flat_map(|definition| definition.variants).map(|variant| variant.rule);
-        RuleSet { added: added.collect(), tables: [const { OnceLock::new() }; Op::ALL.len()] }
+    /// The one that the passes on this function obey.
+    #[inline]
+    pub(crate) fn of<'a>(f: &Function<'a>) -> &'a RuleSet {
+        static BUILT_IN: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(Vec::new(), &[]));
+        f.rule_set.map_or(&BUILT_IN, |set| (set as &dyn Any).downcast_ref().expect("it is a RuleSet"))
+    }
+
+    /// The built-in rules and after them `added`, without the rules and folds that `disabled` names.
+    pub fn customized(added: Vec<Definition>, disabled: &[String]) -> Result<RuleSet, String> {
+        let built_in = (0..Op::ALL.len()).flat_map(built_in_rules).map(|rule| rule.name);
+        let mut names: HashSet<String> = built_in.chain(folds::names().map(String::from)).collect();
+        if let Some(twin) = added.iter().find(|definition| !names.insert(definition.name.clone())) {
+            return Err(format!("two rules have the name '{}'", twin.name));
+        }
+        if let Some(unknown) = disabled.iter().find(|name| !names.contains(*name)) {
+            return Err(format!("no rule that can be disabled has the name '{unknown}'"));
+        }
+        let added = added.into_iter().flat_map(|definition| definition.variants).map(|variant| variant.rule);
+        Ok(RuleSet::new(added.collect(), disabled))
+    }
+
+    pub(crate) fn is_added(&self, name: &str) -> bool {
+        self.added.iter().any(|rule| rule.name == name)
     }
 
     fn tables(&self, root: Op) -> &[Table; 2] {
         self.tables[root as usize].get_or_init(|| {
-            let built_in: Vec<Rule> = postcard::from_bytes(SECTIONS[root as usize]).expect("the build script wrote it");
             let added = self.added.iter().filter(|rule| rule.root().op == root).cloned();
-            let (simplifying, others) = built_in.into_iter().chain(added).partition(Rule::simplifies);
+            let rules = built_in_rules(root as usize).into_iter().chain(added);
+            let (simplifying, others) =
+                rules.filter(|rule| !self.disabled.contains(&rule.name)).partition(Rule::simplifies);
             [simplifying, others].map(Table::new)
         })
     }

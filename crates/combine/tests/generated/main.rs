@@ -6,13 +6,13 @@ mod evaluate;
 mod instances;
 mod trees;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
 use fastrand::Rng;
 use hone_combine::{Options, instcombine};
-use hone_edit::Function;
-use hone_ir::{Context, Module};
+use hone_edit::{Function, Watcher};
+use hone_ir::{Context, Inst, Module, Value};
 
 /// More rewrites than this, in a function of a dozen instructions, are folds that undo each other.
 const MAX_REWRITES: usize = 300;
@@ -22,20 +22,29 @@ fn read(text: &str) -> Module {
     module.unwrap_or_else(|error| panic!("{error:?}\n{text}"))
 }
 
+#[derive(Default)]
+struct Fired(RefCell<Vec<String>>);
+
+impl Watcher for Fired {
+    fn rewrote(&self, _: &Function<'_>, name: &str, _: Inst, _: Value) {
+        self.0.borrow_mut().push(name.to_owned());
+    }
+}
+
 /// Combines every function of a module, and gives the names of the folds that fired.
 fn combine(text: &str, rng: Option<&mut Rng>) -> Result<Vec<String>, String> {
-    let (mut module, fired, mut rng) = (read(text), Mutex::new(Vec::new()), rng);
-    let observer = |name: &str| fired.lock().unwrap().push(name.to_owned());
+    let (mut module, fired, mut rng) = (read(text), Fired::default(), rng);
     for id in module.definitions().collect::<Vec<_>>() {
         let mut body = module.take_body(id).unwrap();
         let before = body.clone();
-        let options = Options { observer: Some(&observer), ..Options::default() };
-        instcombine(&mut Function::new(&module, id, &mut body), &options).unwrap();
+        let mut function = Function::new(&module, id, &mut body);
+        function.watcher = Some(&fired);
+        instcombine(&mut function, &Options::default()).unwrap();
         module.set_body(id, body);
-        if fired.lock().unwrap().is_empty() {
+        if fired.0.borrow().is_empty() {
             continue;
         }
-        let (fired, Some(rng), after) = (fired.lock().unwrap(), rng.as_deref_mut(), module.body(id).unwrap()) else {
+        let (fired, Some(rng), after) = (fired.0.borrow(), rng.as_deref_mut(), module.body(id).unwrap()) else {
             continue;
         };
         if fired.len() > MAX_REWRITES {
@@ -47,7 +56,7 @@ fn combine(text: &str, rng: Option<&mut Rng>) -> Result<Vec<String>, String> {
             return Err(format!("{fault} after {fired:?}\n{text}{}", String::from_utf8_lossy(&after)));
         }
     }
-    Ok(fired.into_inner().unwrap())
+    Ok(fired.0.into_inner())
 }
 
 /// Fails with the shortest fault of each kind.
@@ -97,21 +106,33 @@ fn random_trees_keep_their_meaning() {
     report((0..count).filter_map(fault).collect());
 }
 
+/// The intrinsic that `%x * 2` ends as, if any.
+fn customized(rule: &str, disabled: &[&str]) -> Result<Option<hone_ir::Intrinsic>, String> {
+    let disabled: Vec<String> = disabled.iter().map(|name| name.to_string()).collect();
+    let rules = hone_combine::RuleSet::customized(hone_rules::compile(rule).unwrap(), &disabled)?;
+    let mut module = read("define i8 @f(i8 %x) {\n  %r = mul i8 2, %x\n  ret i8 %r\n}");
+    let id = module.definitions().next().unwrap();
+    let mut body = module.take_body(id).unwrap();
+    let mut function = Function::new(&module, id, &mut body);
+    function.rule_set = Some(&rules);
+    instcombine(&mut function, &Options::default())?;
+    Ok(body.all_insts().find_map(|inst| body.intrinsic(inst)))
+}
+
 #[test]
 fn added_rules_run_and_one_that_loops_is_stopped_and_named() {
-    let run = |rule: &str| {
-        let rules = hone_combine::RuleSet::extended(hone_rules::compile(rule).unwrap());
-        let mut module = read("define i8 @f(i8 %x) {\n  %r = shl i8 %x, 1\n  ret i8 %r\n}");
-        let id = module.definitions().next().unwrap();
-        let mut body = module.take_body(id).unwrap();
-        let options = Options { rules: &rules, ..Options::parse(&["verify-fixpoint"]).unwrap() };
-        let outcome = instcombine(&mut Function::new(&module, id, &mut body), &options).map_err(|error| error.0);
-        outcome.map(|()| body.all_insts().find_map(|inst| body.intrinsic(inst)))
-    };
-    assert_eq!(
-        run("rule mine shl %x, 1 => ushl.sat %x, 1 because \"it is a test\""),
-        Ok(Some(hone_ir::Intrinsic::UshlSat))
+    let saturating = customized("rule mine shl %x, 1 => ushl.sat %x, 1 because \"it is a test\"", &[]);
+    assert_eq!(saturating, Ok(Some(hone_ir::Intrinsic::UshlSat)));
+    assert!(
+        customized("rule mine shl %x, 1 => mul %x, 2 because \"it is a test\"", &[]).unwrap_err().contains("`mine`")
     );
-    assert_eq!(run("rule mine shl %x, 1 => shl %x, 1 because \"it is a test\""), Err("mine".to_owned()));
     assert!(Options::parse(&["max-iterations=many"]).is_err());
+}
+
+#[test]
+fn a_disabled_rule_does_not_fire_and_names_are_checked() {
+    let rule = "rule mine shl %x, 1 => ushl.sat %x, 1 because \"it is a test\"";
+    assert_eq!(customized(rule, &["mine"]), Ok(None));
+    assert!(customized(rule, &["yours"]).unwrap_err().contains("'yours'"));
+    assert!(customized(&rule.replace("mine", "sink"), &[]).unwrap_err().contains("two rules"));
 }
