@@ -94,6 +94,9 @@ pub fn bench(options: &Options) -> Result<()> {
     corpus::build(&programs)?;
     fs::create_dir_all(scratch_dir())?;
     cases.iter().try_for_each(|case| run_case(&hone, case, &programs, options.runs))?;
+    if options.cases.is_empty() {
+        crate::builds::bench(&programs, options.runs)?;
+    }
     if options.cases.is_empty() || !growth.is_empty() { crate::growth::growth(&hone, options.runs) } else { Ok(()) }
 }
 

@@ -117,9 +117,7 @@ pub fn build(programs: &[Program]) -> Result<()> {
         }
     }
     if stale.iter().any(|(program, ..)| program.language == Language::C) {
-        let mut vendor = cargo();
-        vendor.current_dir(source_dir().join("sources")).args(["vendor", "--locked", "--respect-source-config"]);
-        capture(vendor.arg(built_dir().join("sources")))?;
+        unpack_sources()?;
     }
     stale.into_par_iter().try_for_each(|(program, stamp, fingerprint)| {
         eprintln!("building {}", program.module().display());
@@ -130,6 +128,12 @@ pub fn build(programs: &[Program]) -> Result<()> {
         capture(&mut compile_command(program))?;
         Ok(fs::write(stamp, fingerprint)?)
     })
+}
+
+pub fn unpack_sources() -> Result<()> {
+    let mut vendor = cargo();
+    vendor.current_dir(source_dir().join("sources")).args(["vendor", "--locked", "--respect-source-config"]);
+    capture(vendor.arg(built_dir().join("sources"))).map(drop)
 }
 
 /// A hash of all that a module is made from.
@@ -156,8 +160,16 @@ fn compile_command(program: &Program) -> Command {
         return command;
     }
     let mut command = Command::new(program.compiler);
-    command.current_dir(source_dir()).args(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm"]);
-    command.arg(if program.bitcode { "-c" } else { "-S" }).args(program.debug_info.then_some("-g"));
+    command.args(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm"]);
+    command.arg(if program.bitcode { "-c" } else { "-S" });
+    add_source(&mut command, program);
+    command.arg("-o").arg(program.module());
+    command
+}
+
+/// Gives a C or C++ compiler the program's driver and what goes with it.
+pub fn add_source(command: &mut Command, program: &Program) {
+    command.current_dir(source_dir()).args(program.debug_info.then_some("-g"));
     command.args(program.target);
     match program.language {
         Language::Cxx => command.arg(format!("{}.cpp", program.driver)),
@@ -166,8 +178,6 @@ fn compile_command(program: &Program) -> Command {
             .arg("-I")
             .arg(built_dir().join("sources").join(program.include)),
     };
-    command.arg("-o").arg(program.module());
-    command
 }
 
 fn cargo_for_rust(program: &Program, subcommand: &str) -> Command {

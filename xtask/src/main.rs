@@ -1,6 +1,7 @@
 //! `cargo xtask`: the tests, the corpus and the benchmarks.
 
 mod bench;
+mod builds;
 mod check;
 mod corpus;
 mod growth;
@@ -43,6 +44,10 @@ enum Task {
     },
     /// Compare hone's time and memory with opt-22's on the corpus
     Bench(bench::Options),
+    /// Compare whole builds through hone-cc and `cargo hone` with those of clang-22 and cargo
+    Builds(builds::Options),
+    /// Build hone with `cargo hone`, and compare what the two binaries make of the corpus
+    SelfBuild(builds::SelfBuild),
 }
 
 fn main() -> Result<()> {
@@ -53,6 +58,8 @@ fn main() -> Result<()> {
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::Bench(options) => bench::bench(&options),
+        Task::Builds(options) => builds::bench_alone(&options),
+        Task::SelfBuild(options) => builds::self_build(&options),
     }
 }
 

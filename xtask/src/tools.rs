@@ -23,6 +23,10 @@ const TOOLS: &[Tool] = &[
     ("qemu-aarch64", "qemu-user"),
     ("/usr/aarch64-linux-gnu/lib/libc.a", "libc6-dev-arm64-cross"),
     ("/usr/lib/gcc-cross/aarch64-linux-gnu/12/libgcc.a", "libgcc-12-dev-arm64-cross"),
+    ("make", "make"),
+    ("cmake", "cmake"),
+    ("ccache", "ccache"),
+    ("script", "bsdutils"),
     ("z3", "z3"),
     ("/usr/include/nlohmann/json.hpp", "nlohmann-json3-dev"),
 ];

@@ -1,6 +1,7 @@
 //! `hone`: LLVM IR in, optimized IR out.
 
 mod arguments;
+mod wrapped;
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
@@ -16,6 +17,9 @@ use hone_cli::{Clock, output, with_clap_dashes};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    if let Some(code) = hone_wrappers::serve(&wrapped::HONE) {
+        return code;
+    }
     let arguments = match Arguments::try_parse_from(with_clap_dashes(std::env::args_os())) {
         Ok(arguments) => arguments,
         Err(error) => {

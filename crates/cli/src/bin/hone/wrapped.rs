@@ -1,0 +1,45 @@
+//! The optimizer as `hone-cc`, `hone-cxx` and `cargo hone` use it.
+
+use std::io::{self, Write};
+use std::sync::Mutex;
+
+use anyhow::Result;
+use hone::ReadOptions;
+use hone_cli::{Clock, Optimizing};
+use hone_wrappers::{Hone, Optimizer, Unit};
+
+pub const HONE: Hone = Hone { build: env!("HONE_BUILD"), configure };
+
+struct Wrapped {
+    options: Optimizing,
+    /// Keeps the reports on two modules apart.
+    reporting: Mutex<()>,
+}
+
+fn configure(words: &[String]) -> Result<Box<dyn Optimizer>> {
+    let options = Optimizing::from_words("HONE_FLAGS", words)?;
+    options.pipeline()?;
+    Ok(Box::new(Wrapped { options, reporting: Mutex::new(()) }))
+}
+
+impl Optimizer for Wrapped {
+    fn optimize(&self, unit: &Unit) -> Result<Vec<u8>> {
+        let mut options = self.options.clone();
+        if !options.names_pipeline() {
+            options.level = Some(unit.level.into());
+        }
+        options.threads = options.threads.or(Some(unit.threads));
+        let turn = (options.stats || options.time_passes || options.print_after_all).then(|| self.reporting.lock());
+        if turn.is_some() {
+            writeln!(io::stderr(), "hone: {}:", unit.name)?;
+        }
+        let (context, mut clock) = (options.context()?, Clock::default());
+        let mut module = clock.time("read", || context.read(unit.bitcode, unit.name, &ReadOptions::default()))?;
+        options.run(&mut module, &mut clock)?;
+        let bitcode = clock.time("write", || module.to_bitcode())?;
+        if options.time_passes {
+            clock.show()?;
+        }
+        Ok(bitcode)
+    }
+}

@@ -1,0 +1,228 @@
+//! Single calls of `hone-cc` and `hone-cxx`.
+
+use std::fs;
+
+use crate::folder::{Folder, tools};
+
+const MAIN: &str = "#include <stdio.h>
+int twice(int);
+static int helper(int x) { int y = x + 1; return y; }
+int main(void) { printf(\"%d\\n\", twice(helper(20))); }
+";
+const TWICE: &str = "int twice(int x) { int y = x; return y + y; }\n";
+
+fn sources() -> Folder {
+    Folder::new(&[("main.c", MAIN), ("twice.c", TWICE)])
+}
+
+#[test]
+fn each_level_reaches_hone() {
+    let folder = sources();
+    for (flag, level) in
+        [("", "1"), ("1", "1"), ("g", "1"), ("2", "2"), ("3", "3"), ("fast", "3"), ("s", "s"), ("z", "z")]
+    {
+        let ended = folder.run(&format!("hone-cc -v -O{flag} -S -emit-llvm twice.c -o -"));
+        assert!(ended.err.contains(&format!("optimizing twice.c with -O{level} ")), "{}", ended.err);
+        assert!(ended.out.contains("define") && !ended.out.contains("alloca"), "{}", ended.out);
+    }
+    let ended = folder.run("HONE_FLAGS=-stats hone-cc -O2 -O0 -c twice.c; clang-22 -c twice.c -o plain.o; cmp *.o");
+    assert_eq!(ended.err, "");
+}
+
+#[test]
+fn hone_flags_steer_the_only_middle_end() {
+    let folder = sources();
+    let compile = "hone-cc -O2 -S -emit-llvm twice.c -o -";
+    assert!(folder.run(&format!("HONE_FLAGS=\"'-passes=function(verify)'\" {compile}")).out.contains("alloca"));
+    assert!(folder.run(&format!("HONE_FLAGS=-O0 {compile}")).out.contains("alloca"));
+    assert!(folder.run(&format!("HONE_FLAGS=-time-passes {compile}")).err.contains(" sroa\n"));
+    folder.fails(&format!("HONE_FLAGS=-bogus {compile}"), 1, "HONE_FLAGS: error: unexpected argument");
+    folder.fails(&format!("HONE_FLAGS=-passes=bogus {compile}"), 1, "unknown pass 'bogus'");
+    folder.fails(&format!("HONE_FLAGS=\\' {compile}"), 1, "not closed");
+}
+
+#[test]
+fn sources_of_any_kind_are_compiled_and_linked() {
+    let folder = sources();
+    folder.write("data.S", "#define VALUE 7\n.data\n.globl seven\nseven: .long VALUE\n.section .note.GNU-stack\n");
+    folder.write("twice.txt", TWICE);
+    folder.write("flags", "-O2 \"main.c\"\n-o 'from file'");
+    for (script, optimized) in [
+        ("hone-cc -O2 -Wall -Werror main.c data.S -x c twice.txt; ./a.out", &["main.c", "twice.txt"][..]),
+        ("hone-cc -O2 -c main.c twice.c; hone-cc -O2 main.o twice.o -o linked; ./linked", &["main.c", "twice.c"]),
+        ("hone-cc -O2 main.o -x c - -o piped <twice.c; ./piped", &["-"]),
+        ("hone-cc @flags twice.o; './from file'", &["main.c"]),
+        ("hone-cc -O2 -S twice.c; hone-cc main.o twice.s -o assembled; ./assembled", &["twice.c"]),
+        ("hone-cc -O2 -c -emit-llvm twice.c; hone-cc -O2 main.o twice.bc -o ir; ./ir", &["twice.bc", "twice.c"]),
+        ("hone-cc -O2 -fno-integrated-as main.o twice.c -o gnu; ./gnu", &["twice.c"]),
+        ("hone-cc -O2 -fPIC -shared twice.c -o t.so; hone-cc main.o ./t.so -o shared; ./shared", &["twice.c"]),
+        ("hone-cc -O2 -save-temps main.o twice.c -o kept; test -s twice.i; ./kept", &["twice.bc"]),
+        ("yes -- -Wl,--gc-sections | head -n 20000 >long; hone-cc -O2 @long main.o twice.c; ./a.out", &["twice.c"]),
+    ] {
+        let ended = folder.run(&format!("export HONE_FLAGS=-stats; {script}"));
+        assert_eq!((&*ended.out, &*ended.optimized()), ("42\n", optimized), "{script}");
+    }
+}
+
+#[test]
+fn names_pass_unchanged() {
+    let folder = sources();
+    let name = "o d'd\"$HOME`x`\\é;\n*";
+    folder.write(&format!("{name}.c"), TWICE);
+    let script =
+        r#"HONE_FLAGS=-stats hone-cc -O2 main.c "$NAME.c" -o "$NAME$(printf '\377')"; "./$NAME$(printf '\377')""#;
+    let ended = folder.end(folder.shell(script).env("NAME", name));
+    assert!(ended.out == "42\n" && ended.err.contains(&format!("hone: {name}.c:")), "{}", ended.err);
+
+    let ended = folder.end(folder.shell(r#"hone-cc -O2 -c twice.c "-l$NAME""#).env("NAME", "\n \"touch\" \"run\"\n"));
+    assert!(ended.code == Some(0) && ended.err.contains("without hone") && !folder.has("run"), "{}", ended.err);
+}
+
+#[test]
+fn side_files_are_those_of_clang() {
+    let folder = sources();
+    let flags =
+        "-O2 -c main.c -MD -MP -MJ main.json --serialize-diagnostics main.dia -Wmissing-prototypes -Weverything";
+    let files = |compiler| {
+        folder.run(&format!("rm -f main.[djo]*; {compiler} {flags}"));
+        ["main.d", "main.json", "main.dia"].map(|name| folder.read(name))
+    };
+    assert_eq!(files("hone-cc"), files("clang-22"));
+
+    let dump = folder.run("hone-cc -O2 -g -gsplit-dwarf -c main.c; llvm-dwarfdump-22 main.dwo").out;
+    assert!(dump.contains("DW_UT_split_compile") && dump.contains("(\"main\")"), "{dump}");
+    folder.run("hone-cc -O2 -g -c main.c -o 1.o; hone-cc -O2 -g -c main.c -o 2.o; cmp 1.o 2.o");
+    folder.run("llvm-dwarfdump-22 --verify 1.o");
+}
+
+#[test]
+fn output_and_status_are_those_of_clang() {
+    let folder = sources();
+    folder.write("warns.c", "int f(void) { int unused; return 0; }\n");
+    folder.write("broken.c", "int f(void) { return x; }\n");
+    for arguments in [
+        "-O2 -Wall -Wbogus -c warns.c -lm",
+        "-O2 -Wall -Werror -c warns.c",
+        "-O2 -c broken.c twice.c",
+        "-O2 broken.c main.c",
+        "-O2 -c missing.c",
+        "-O2 -c twice.c --bogus",
+        "-O2 -c twice.c -o /dev/null",
+        "-O2 twice.c -lmissing",
+        "-O2 -E twice.c",
+        "-O2 -M twice.c",
+        "-O2 -fsyntax-only broken.c",
+        "-O2 -### -c twice.c",
+        "-dumpmachine",
+        "-print-file-name=libc.a",
+        "-v",
+        "",
+    ] {
+        let [ours, theirs] = ["hone-cc", "clang-22"].map(|compiler| {
+            let script =
+                format!("touch broken.o; code=0; {compiler} {arguments} || code=$?; ls; rm *.o || :; exit $code");
+            let ended = folder.end(&mut folder.shell(&script));
+            (ended.code, ended.out, ended.err)
+        });
+        assert_eq!(ours, theirs, "{arguments}");
+    }
+    let version = folder.run("hone-cxx --version").out;
+    assert!(version.starts_with(&folder.run("clang-22 --version").out) && version.contains("Middle end: hone"));
+    let colored = folder.run("TERM=xterm NO_COLOR= script -qec 'hone-cc -O2 -Wall -c warns.c' /dev/null").out;
+    assert!(colored.contains("\x1b[0;1;35mwarning: "), "{colored}");
+}
+
+#[test]
+fn the_back_end_shows_places() {
+    let folder = Folder::new(&[
+        ("warns.c", "__attribute__((warning(\"careful\"))) void w(void);\nvoid f(void) { w(); }\n"),
+        ("broken.c", "void f(void) { __asm__(\"bogus\"); }\n"),
+    ]);
+    let ended = folder.run("hone-cc -O2 -c -x c - -o warns.o <warns.c");
+    assert!(ended.err.contains("<stdin>:2:16: warning: call to 'w'") && folder.has("warns.o"), "{}", ended.err);
+    folder.fails("hone-cc -O2 -c broken.c", 1, "broken.c:1:24: error: ");
+}
+
+#[test]
+fn what_needs_llvm_goes_to_clang_with_one_line() {
+    let folder = sources();
+    folder.write("co.cpp", "void f() { __builtin_coro_id(0, 0, 0, 0); int unused; }\n");
+    for (arguments, what) in [
+        ("twice.c -fsanitize=address -fno-sanitize-ignorelist", "a sanitizer"),
+        ("twice.c --coverage", "coverage"),
+        ("twice.c -fprofile-generate", "profiling"),
+        ("twice.c -fprofile-instr-generate", "profiling"),
+        ("twice.c -finstrument-functions", "instrumentation"),
+        ("twice.c -flto=thin", "LTO"),
+        ("twice.c -fpass-plugin=./missing.so", "a plugin"),
+        ("co.cpp -std=c++20 -Wall", "a coroutine"),
+    ] {
+        let [ours, theirs] = ["hone-cc", "clang-22"].map(|compiler| {
+            folder.end(&mut folder.shell(&format!("{compiler} -O2 -S -o - {arguments} -frandom-seed=1")))
+        });
+        let (note, rest) = ours.err.split_once('\n').unwrap();
+        assert!(note.starts_with(&format!("hone-cc: note: {what} needs LLVM's pipeline")), "{note}");
+        assert_eq!((ours.code, &ours.out, rest), (theirs.code, &theirs.out, &*theirs.err), "{arguments}");
+    }
+}
+
+#[test]
+fn a_missing_or_unfit_clang_says_what_to_install() {
+    let folder = sources();
+    folder.write("old", "#!/bin/sh\necho clang version 19.1.7\n");
+    let advice = "install clang 22";
+    for setting in ["HONE_CLANG=nowhere", "HONE_CLANG=./old", "HONE_CLANG=./main.c", "HONE_CLANG=hone-cc", "PATH=."] {
+        folder.fails(&format!("it=$(command -v hone-cc); {setting} \"$it\" -O2 -c twice.c"), 1, advice);
+    }
+    folder.fails("HONE_CLANG=./old hone-cc --version", 1, "is not clang 22 but \"clang version 19.1.7\"");
+    folder.run("ln -s \"$(command -v clang-22)\" clang; HONE_CLANG=./clang hone-cc -O2 -c twice.c");
+    folder.run("ln -s \"$(command -v hone-cc)\" cc; PATH=. cc -O2 -c main.c");
+    assert!(folder.has("twice.o") && folder.has("main.o"));
+}
+
+#[test]
+fn threads_come_from_the_job_server() {
+    let (folder, cores) = (sources(), std::thread::available_parallelism().unwrap().get());
+    let script = "hone-cc -v -O2 -c twice.c";
+    let takes = |err: String, threads: usize| assert!(err.contains(&format!("--threads={threads}\n")), "{err}");
+    for tokens in [0, 1] {
+        let (server, mut command) = (jobserver::Client::new(tokens).unwrap(), folder.shell(script));
+        server.configure_make(&mut command);
+        takes(folder.end(&mut command).err, cores.min(tokens + 1));
+        assert_eq!(server.available().unwrap(), tokens);
+    }
+    takes(folder.run(script).err, cores);
+    takes(folder.run(&format!("MAKEFLAGS='-j2 --jobserver-auth=3,4' {script} 3<&- 4<&-")).err, 1);
+    folder.write("Makefile", &format!("all:\n\t+{script}\n"));
+    takes(folder.run("make -j2").err, cores.min(2));
+}
+
+#[test]
+fn an_interruption_leaves_nothing() {
+    let folder = Folder::new(&[("stalls.c", r#"void f(void) { __asm__(".include \"stall\""); }"#)]);
+    folder.interrupt("exec hone-cc -O2 -c stalls.c", false);
+    assert_eq!(folder.run("ls").out, "stall\nstalls.c\n");
+}
+
+#[test]
+fn ccache_hits_until_hone_is_new() {
+    let folder = sources();
+    let misses = |settings: &str| {
+        let script = format!(r#"{settings} CCACHE_DIR="$PWD/cache" ccache bin/hone-cc -O2 -MD -c twice.c"#);
+        folder.run(&format!(r#"rm -f twice.o log; CCACHE_LOGFILE="$PWD/log" {script}; test -s twice.o"#));
+        folder.read("log").contains("Result: cache_miss")
+    };
+    folder.install();
+    folder.run("touch -t 202001010000 bin/*");
+    assert_eq!([misses(""), misses("")], [true, false]);
+    folder.install();
+    assert!(misses(""));
+
+    let by_version = "CCACHE_COMPILERCHECK='%compiler% --version'";
+    assert_eq!([misses(by_version), misses(by_version)], [true, false]);
+    assert!(misses(&format!("{by_version} HONE_FLAGS=-O1")));
+    // For `compiler_check = content`.
+    for name in ["hone-cc", "hone-cxx"] {
+        assert!(String::from_utf8_lossy(&fs::read(tools().join(name)).unwrap()).contains(env!("HONE_BUILD")));
+    }
+}

@@ -1,0 +1,7 @@
+//! `hone-cc`, `hone-cxx` and `cargo hone`, used as a user would.
+#![cfg(unix)]
+
+mod cargo;
+mod cc;
+mod folder;
+mod projects;

@@ -1,0 +1,202 @@
+//! The jobs that `clang -###` lists, and what they ask of the middle end.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Job {
+    pub program: OsString,
+    pub arguments: Vec<OsString>,
+}
+
+/// How the line of a job starts.
+pub const JOB_START: &[u8] = b" \"";
+
+/// What `-###` prints and a real run does not, besides the version and the jobs.
+const BANNER: &[&str] = &[
+    "Target: ",
+    "Thread model: ",
+    "InstalledDir: ",
+    "Build config: ",
+    "Configuration file: ",
+    "System configuration file directory: ",
+    "User configuration file directory: ",
+    " (in-process)",
+];
+
+/// The actions that run the middle end.
+const ACTIONS: &[&str] = &["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"];
+
+/// Options whose next argument is the user's text, which may look like an option.
+const WITH_VALUE: &[&str] =
+    &["-o", "-main-file-name", "-MT", "-D", "-U", "-I", "-include", "-dependency-file", "-mllvm", "-dumpdir"];
+
+/// Options with a value that are the front end's alone: the back end would write their files again.
+const FRONT_END_FILES: &[&str] = &["-dependency-file", "-serialize-diagnostic-file", "-header-include-file"];
+
+/// The starts of the options that only LLVM's own pipeline honors.
+const NEEDS_LLVM: &[(&str, &[&str])] = &[
+    ("a sanitizer", &["-fsanitize=", "-fexperimental-sanitize-metadata"]),
+    ("coverage", &["-coverage-notes-file", "-coverage-data-file", "-fcoverage-mapping", "-fsanitize-coverage"]),
+    (
+        "profiling",
+        &["-fprofile-instrument", "-fprofile-sample-use", "-fmemory-profile", "-fpseudo-probe", "-pg", "-fxray-"],
+    ),
+    ("instrumentation", &["-finstrument-function"]),
+    ("a plugin", &["-fpass-plugin", "-load", "-plugin", "-add-plugin"]),
+    ("LTO", &["-flto", "-fthinlto-index", "-fembed-bitcode"]),
+    ("an optimization remark", &["-Rpass", "-opt-record-file"]),
+    ("the matrix extension", &["-fenable-matrix"]),
+    ("code for an accelerator", &["-aux-triple", "-fopenmp-is-target-device", "-fopenmp-targets", "-cl-std"]),
+];
+
+/// Splits the answer to `-###` into the jobs and the driver's warnings. `None` if it is malformed.
+pub fn parse(mut text: &[u8]) -> Option<(Vec<Job>, Vec<u8>)> {
+    let (mut jobs, mut warnings) = (Vec::new(), Vec::new());
+    while let Some(line) = text.split_inclusive(|&byte| byte == b'\n').next() {
+        if line.starts_with(JOB_START) {
+            let (program, mut arguments) = (quoted_word(&mut text)?, Vec::new());
+            while !text.starts_with(b"\n") {
+                arguments.push(quoted_word(&mut text)?);
+            }
+            jobs.push(Job { program, arguments });
+            text = &text[1..];
+        } else {
+            if !crate::clang::names_fit_version(line) && !BANNER.iter().any(|it| line.starts_with(it.as_bytes())) {
+                warnings.extend(line);
+            }
+            text = &text[line.len()..];
+        }
+    }
+    Some((jobs, warnings))
+}
+
+/// Only the backslash is special inside the quotes: a line break stands for itself.
+fn quoted_word(text: &mut &[u8]) -> Option<OsString> {
+    let (mut bytes, mut word) = (text.strip_prefix(JOB_START)?.iter(), Vec::new());
+    loop {
+        match *bytes.next()? {
+            b'"' => break,
+            b'\\' => word.push(*bytes.next()?),
+            byte => word.push(byte),
+        }
+    }
+    *text = bytes.as_slice();
+    Some(OsString::from_vec(word))
+}
+
+impl Job {
+    pub fn is_clang(&self) -> bool {
+        self.arguments.first().is_some_and(|first| first == "-cc1" || first == "-cc1as")
+    }
+
+    /// The arguments that are options, with their positions.
+    fn options(&self) -> impl Iterator<Item = (usize, &str)> {
+        let mut is_value = false;
+        self.arguments.iter().enumerate().filter_map(move |(position, argument)| {
+            let option = argument.to_str().filter(|_| !is_value);
+            is_value = option.is_some_and(|option| WITH_VALUE.contains(&option));
+            Some((position, option?))
+        })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.options().any(|(_, option)| option == name)
+    }
+
+    fn value_position(&self, name: &str) -> Option<usize> {
+        let (position, _) = self.options().filter(|&(_, option)| option == name).last()?;
+        Some(position + 1).filter(|&value| value < self.arguments.len())
+    }
+
+    /// The file that the job writes, unless that is standard output.
+    pub fn output(&self) -> Option<&Path> {
+        Some(Path::new(&self.arguments[self.value_position("-o")?])).filter(|&path| path != "-")
+    }
+
+    /// The job as a compile that optimizes, if it is one.
+    pub fn as_optimizing(&self) -> Option<Compile<'_>> {
+        let [cc1, .., dash_x, _language, input] = &self.arguments[..] else { return None };
+        if cc1 != "-cc1" || dash_x != "-x" || self.has("-disable-llvm-passes") || self.has("-disable-llvm-optzns") {
+            return None;
+        }
+        let level = match self.options().filter_map(|(_, option)| option.strip_prefix("-O")).last()? {
+            "0" => return None,
+            "" | "g" | "1" => "1",
+            level @ ("2" | "s" | "z") => level,
+            _ => "3",
+        };
+        let (action, _) = self.options().filter(|(_, option)| ACTIONS.contains(option)).last()?;
+        Some(Compile { job: self, input, level, action, output: self.value_position("-o")? })
+    }
+}
+
+/// A job that would run LLVM's middle end.
+pub struct Compile<'a> {
+    pub job: &'a Job,
+    pub input: &'a OsStr,
+    pub level: &'a str,
+    /// Positions among the arguments.
+    action: usize,
+    output: usize,
+}
+
+impl Compile<'_> {
+    /// What the options ask for that would be lost without LLVM's pipeline.
+    pub fn needs_llvm(&self) -> Option<&'static str> {
+        let asks = |starts: &[&str]| self.job.options().any(|(_, it)| starts.iter().any(|start| it.starts_with(start)));
+        NEEDS_LLVM.iter().find(|(_, starts)| asks(starts)).map(|&(what, _)| what)
+    }
+
+    /// Writes unoptimized bitcode to `bitcode`.
+    pub fn front_end(&self, bitcode: &Path) -> Job {
+        let mut job = self.job.clone();
+        for (position, _) in self.job.options().filter(|(_, option)| ACTIONS.contains(option)) {
+            job.arguments[position] = "-emit-llvm-bc".into();
+        }
+        job.arguments[self.output] = bitcode.into();
+        job.arguments.insert(self.action, "-disable-llvm-passes".into());
+        job
+    }
+
+    /// Compiles bitcode from standard input, so that no temporary name gets into the result.
+    pub fn back_end(&self) -> Job {
+        let mut is_kept = vec![true; self.job.arguments.len()];
+        for (position, option) in self.job.options() {
+            if FRONT_END_FILES.contains(&option) {
+                is_kept.iter_mut().skip(position).take(2).for_each(|is_kept| *is_kept = false);
+            } else if option.starts_with("-ftime-trace") {
+                is_kept[position] = false;
+            }
+        }
+        let before_input = &self.job.arguments[..self.job.arguments.len() - 3];
+        let kept = before_input.iter().zip(is_kept).filter(|&(_, is_kept)| is_kept).map(|(it, _)| it.clone());
+        let arguments = kept.chain(["-disable-llvm-passes", "-x", "ir", "-"].map(OsString::from)).collect();
+        Job { program: self.job.program.clone(), arguments }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn job(arguments: &str) -> Job {
+        Job { program: "clang".into(), arguments: arguments.split(' ').map(OsString::from).collect() }
+    }
+
+    #[test]
+    fn jobs_are_told_from_the_banner_and_from_warnings() {
+        let text = b"clang version 22.1.0\nTarget: x\nclang: warning: w\n (in-process)\n \"cc\" \"a \\\"\\$\\\\\n\xff\" \"\"\n";
+        let arguments = vec![OsString::from_vec(b"a \"$\\\n\xff".into()), "".into()];
+        assert_eq!(parse(text), Some((vec![Job { program: "cc".into(), arguments }], b"clang: warning: w\n".into())));
+        assert_eq!(parse(b" \"cc\" \"open"), None);
+    }
+
+    #[test]
+    fn a_value_is_no_option() {
+        let job = job("-cc1 -O2 -emit-obj -MT -O0 -D -flto -o -S -x c a.c");
+        let compile = job.as_optimizing().unwrap();
+        assert_eq!((compile.level, compile.needs_llvm(), job.output()), ("2", None, Some(Path::new("-S"))));
+    }
+}

@@ -1,0 +1,155 @@
+//! Child processes and temporary files that an interruption does not leave behind.
+
+use std::ffi::{OsString, c_int};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{fs, io, ptr, thread};
+
+use anyhow::{Context, Result};
+
+const INTERRUPTIONS: [c_int; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+
+/// What must be undone if a signal ends the process.
+pub struct Held {
+    /// Each with the file that it is writing.
+    children: Vec<(u32, Option<PathBuf>)>,
+    folders: Vec<PathBuf>,
+    /// One for each further thread, with what the job server gave for it.
+    pub tokens: Vec<Option<jobserver::Acquired>>,
+}
+
+/// Once a signal has come, this blocks until the process ends, so nothing new starts.
+pub fn held() -> MutexGuard<'static, Held> {
+    static HELD: Mutex<Held> = Mutex::new(Held { children: Vec::new(), folders: Vec::new(), tokens: Vec::new() });
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn clean_up_on_signals() -> Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new(INTERRUPTIONS.into_iter().filter(|&it| !is_ignored(it)))?;
+    thread::spawn(move || {
+        let Some(signal) = signals.forever().next() else { return };
+        let mut held = held();
+        for (child, output) in &held.children {
+            stop(*child, signal);
+            output.as_deref().map(remove_output);
+        }
+        held.folders.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
+        held.tokens.clear();
+        let _ = signal_hook::low_level::emulate_default_handler(signal);
+    });
+    Ok(())
+}
+
+/// As under `nohup`.
+#[allow(unsafe_code)]
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only reads the present one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+#[allow(unsafe_code)]
+fn stop(child: u32, signal: c_int) {
+    // SAFETY: neither call is given memory to write.
+    unsafe {
+        libc::kill(child.cast_signed(), signal);
+        libc::waitpid(child.cast_signed(), ptr::null_mut(), 0);
+    }
+}
+
+/// Sends the standard error of the whole process to `file` while `work` runs.
+#[allow(unsafe_code)]
+pub fn with_stderr_in<T>(file: &fs::File, work: impl FnOnce() -> T) -> Result<T> {
+    let redirect = |to: BorrowedFd| {
+        // SAFETY: `to` is open, and standard error stays open.
+        if unsafe { libc::dup2(to.as_raw_fd(), libc::STDERR_FILENO) } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(())
+    };
+    let original = io::stderr().as_fd().try_clone_to_owned()?;
+    redirect(file.as_fd())?;
+    let result = work();
+    redirect(original.as_fd())?;
+    Ok(result)
+}
+
+/// A private temporary folder.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new(parent: &Path, prefix: &str) -> Result<Scratch> {
+        let mut held = held();
+        let folder = tempfile::Builder::new().prefix(prefix).tempdir_in(parent);
+        let folder = folder.context("cannot make a temporary folder")?;
+        held.folders.push(folder.path().into());
+        Ok(Scratch(folder))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn file(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.path().join(name)
+    }
+}
+
+/// Runs a command to its end. If it fails or is interrupted, `output` is removed.
+pub fn run(command: &mut Command, output: Option<&Path>) -> Result<ExitStatus> {
+    let mut child = {
+        let mut held = held();
+        let child = command.spawn().with_context(|| cannot_run(command))?;
+        held.children.push((child.id(), output.map(Path::to_owned)));
+        child
+    };
+    let status = child.wait();
+    held().children.retain(|&(id, _)| id != child.id());
+    let status = status?;
+    output.filter(|_| !status.success()).map(remove_output);
+    Ok(status)
+}
+
+/// Writes `arguments` to `file` in the quoting that clang and the GNU tools share, and returns what stands for them.
+pub fn response_file(file: &Path, arguments: &[OsString]) -> io::Result<OsString> {
+    let mut text = Vec::new();
+    for argument in arguments {
+        text.push(b'"');
+        for &byte in argument.as_encoded_bytes() {
+            text.extend(b"\"\\".contains(&byte).then_some(b'\\').into_iter().chain([byte]));
+        }
+        text.extend(b"\"\n");
+    }
+    fs::write(file, text)?;
+    Ok(["@".as_ref(), file.as_os_str()].into_iter().collect())
+}
+
+/// Becomes `command`, so it returns only with an error.
+pub fn replace_with(command: &mut Command) -> Result<u8> {
+    Err(command.exec()).with_context(|| cannot_run(command))
+}
+
+pub fn cannot_run(command: &Command) -> String {
+    format!("cannot run {}", command.get_program().display())
+}
+
+/// Leaves devices such as `/dev/null`, and links such as `/dev/stdout`.
+pub fn remove_output(path: &Path) {
+    if fs::symlink_metadata(path).is_ok_and(|file| file.is_file()) {
+        let _ = fs::remove_file(path);
+    }
+}
+
+pub fn was_interrupted(status: ExitStatus) -> bool {
+    status.signal().is_some_and(|signal| INTERRUPTIONS.contains(&signal))
+}
+
+/// The status as a shell gives it.
+pub fn exit_code(status: ExitStatus) -> u8 {
+    status.code().or(status.signal().map(|signal| 128 + signal)).map_or(1, |code| code as u8)
+}
