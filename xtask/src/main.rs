@@ -5,6 +5,7 @@ mod builds;
 mod check;
 mod corpus;
 mod growth;
+mod packages;
 mod process;
 mod tools;
 
@@ -30,6 +31,10 @@ enum Task {
     },
     /// Optimize the corpus, run the results and compare what they print
     CheckCorpus(check::Options),
+    /// Check that each package holds the files that its build reads
+    CheckPackages,
+    /// Install from a git URL and from the packages, and try both
+    CheckInstall,
     /// Interpret each function of the files before and after the passes
     Check {
         passes: String,
@@ -55,6 +60,8 @@ fn main() -> Result<()> {
         Task::Test { install } => test(install),
         Task::Corpus { programs } => corpus::build(&corpus::select(&programs)?),
         Task::CheckCorpus(options) => check::check(&options),
+        Task::CheckPackages => packages::check_files(),
+        Task::CheckInstall => packages::check_installs(),
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::Bench(options) => bench::bench(&options),
@@ -79,6 +86,8 @@ fn test(install: bool) -> Result<()> {
     tools::require_all()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    run(cargo().args(["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
+    packages::check_files()?;
     // Both have stretches that use one core, so they run side by side.
     std::thread::scope(|scope| {
         let corpus = scope.spawn(|| check::check(&check::Options::default()));

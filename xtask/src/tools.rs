@@ -18,6 +18,8 @@ const TOOLS: &[Tool] = &[
     ("clang-14", "clang-14"),
     ("clang-16", "clang-16"),
     ("clang-19", "clang-19"),
+    ("chromium", "chromium"),
+    ("script", "bsdutils"),
     ("csmith", "csmith"),
     ("/usr/include/csmith/csmith.h", "libcsmith-dev"),
     ("qemu-aarch64", "qemu-user"),

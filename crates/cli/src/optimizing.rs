@@ -1,58 +1,110 @@
 //! The options that steer optimizing, which `hone` and the compiler wrappers both take.
 
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail};
 use clap::{Args, FromArgMatches};
-use hone::{Context, Module, Pipeline, Report, RunOptions, Settings};
+use hone::{Context, Global, Module, Pipeline, ProofOptions, Report, Rules, RunOptions, Selection, Settings};
+
+use crate::findings::{self, Clock};
+use crate::{Bar, output};
+
+const PASSES: &str = "Choosing passes";
+const INSPECTING: &str = "Seeing what the passes do";
+const HUNTING: &str = "Finding a miscompile";
+
+/// A run that is shorter shows no progress.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// Unless functions are chosen, a report shows this many of those that have at most so many instructions.
+const REPORTED_FUNCTIONS: usize = 20;
+const REPORTED_INSTRUCTIONS: usize = 500;
 
 #[derive(Args, Clone)]
 #[command(group(clap::ArgGroup::new("pipeline").args(["passes", "level"])))]
 pub struct Optimizing {
-    /// The pipeline, such as 'sroa,instcombine' or 'default<O2>'
-    #[arg(short, long, alias = "p", value_name = "PIPELINE")]
-    pub passes: Option<String>,
-    /// Short for -passes='default<O2>' and so on
-    #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"])]
+    /// The usual passes: -O2 for fast code, -Os or -Oz for small code
+    #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"], help_heading = PASSES)]
     pub level: Option<String>,
+    /// These passes instead, such as 'sroa,instcombine'; --print-passes lists them
+    #[arg(short, long, alias = "p", value_name = "PIPELINE", help_heading = PASSES)]
+    pub passes: Option<String>,
+    /// Add the peephole rules of a file; `hone-prove rules FILE` proves them
+    #[arg(long, value_name = "FILE", help_heading = PASSES)]
+    pub rules: Vec<PathBuf>,
     /// Drop debug info before the passes
-    #[arg(long)]
+    #[arg(long, help_heading = PASSES)]
     pub strip_debug: bool,
     /// Verify only what a pass or the bitcode writer relies on
-    #[arg(long)]
+    #[arg(long, help_heading = PASSES)]
     pub disable_verify: bool,
-    /// How many threads to use [default: all cores]
-    #[arg(long, value_name = "N")]
+    /// How many threads to use; the output is the same [default: all cores]
+    #[arg(long, value_name = "N", help_heading = PASSES)]
     pub threads: Option<NonZeroUsize>,
+
+    /// Show each rewrite, of one function or of all
+    #[arg(long, value_name = "FUNCTION", num_args = 0..=1, require_equals = true, default_missing_value = "", help_heading = INSPECTING)]
+    pub explain: Vec<String>,
+    /// Write the rewrites to a file instead, as JSON lines
+    #[arg(long, value_name = "FILE", help_heading = INSPECTING)]
+    pub explain_json: Option<PathBuf>,
+    /// Write a web page with times, sizes, rules and functions after each pass
+    #[arg(long, value_name = "FILE.html", help_heading = INSPECTING)]
+    pub report: Option<PathBuf>,
+    /// A function to show in the report [default: the first 20 small ones]
+    #[arg(long, value_name = "FUNCTION", requires = "report", help_heading = INSPECTING)]
+    pub report_function: Vec<String>,
     /// Show the time of each pass and of reading, verifying and writing
-    #[arg(long)]
+    #[arg(long, help_heading = INSPECTING)]
     pub time_passes: bool,
     /// Show how often each pass did each thing
-    #[arg(long)]
+    #[arg(long, help_heading = INSPECTING)]
     pub stats: bool,
     /// Show each function after each pass
-    #[arg(long)]
+    #[arg(long, help_heading = INSPECTING)]
     pub print_after_all: bool,
+
+    /// Prove each change with z3, and name the pass that made a wrong one
+    #[arg(long, help_heading = HUNTING)]
+    pub validate: bool,
+    /// Number the runs of passes and stop after N; -1 only numbers them
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..), help_heading = HUNTING)]
+    pub opt_bisect_limit: Option<i64>,
+    /// Switch off a rule that --explain names
+    #[arg(long, value_name = "NAME", help_heading = HUNTING)]
+    pub disable_rule: Vec<String>,
+
     #[arg(long, hide = true, default_value_t = 0)]
     pub scramble_handles: u64,
+    /// The module is one of a build's many, so it may lack a chosen function, and shows no progress.
+    #[arg(skip)]
+    is_one_of_many: bool,
 }
 
 impl Optimizing {
-    /// Parses options that stand alone, with one dash or two. Messages name `source` as the command.
+    /// Parses the options for each module of a build, with one dash or two. Messages name `source` as the command.
     pub fn from_words(
         source: &'static str,
         words: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Result<Optimizing, clap::Error> {
-        let command =
-            Optimizing::augment_args(clap::Command::new(source).no_binary_name(true).args_override_self(true));
-        Optimizing::from_arg_matches(&command.try_get_matches_from(crate::with_clap_dashes(words))?)
+        let command = clap::Command::new(source).no_binary_name(true).args_override_self(true);
+        let matches = Optimizing::augment_args(command).try_get_matches_from(crate::with_clap_dashes(words))?;
+        Ok(Optimizing { is_one_of_many: true, ..Optimizing::from_arg_matches(&matches)? })
     }
 
     pub fn names_pipeline(&self) -> bool {
         self.passes.is_some() || self.level.is_some()
+    }
+
+    /// Whether a run gives more than its module.
+    pub fn has_findings(&self) -> bool {
+        let writes_files = self.explain_json.is_some() || self.report.is_some();
+        let traces = !self.explain.is_empty() || self.opt_bisect_limit.is_some();
+        writes_files || traces || self.time_passes || self.stats || self.print_after_all || self.validate
     }
 
     pub fn pipeline(&self) -> Result<Pipeline, hone::Error> {
@@ -67,53 +119,92 @@ impl Optimizing {
         Context::new(settings)
     }
 
+    fn chosen_rules(&self) -> Result<Rules> {
+        let mut rules = Rules::default();
+        for path in &self.rules {
+            let text =
+                fs::read_to_string(path).map_err(|why| anyhow!("{}: error: cannot read: {why}", path.display()))?;
+            rules = rules.with(&text, &path.to_string_lossy())?;
+        }
+        Ok(self.disable_rule.iter().try_fold(rules, |rules, name| rules.without(name))?)
+    }
+
+    fn functions(&self, module: &Module, names: &[String]) -> Result<Selection> {
+        let (defined, mut chosen) = (module.defined_functions(), Vec::new());
+        for name in names {
+            let found = module.lookup(name).or_else(|| module.lookup(name.strip_prefix('@')?));
+            match found.filter(|function| defined.contains(function)) {
+                Some(function) => chosen.push(function),
+                None if self.is_one_of_many => {}
+                None => bail!("error: the module defines no function '{name}'"),
+            }
+        }
+        Ok(Selection::Only(chosen))
+    }
+
+    fn run_options(&self, module: &Module) -> Result<RunOptions> {
+        let mut options = RunOptions::default();
+        (options.rules, options.time_passes, options.statistics) = (self.chosen_rules()?, self.time_passes, self.stats);
+        (options.print_after_all, options.validate) = (self.print_after_all, self.validate.then(ProofOptions::default));
+        options.bisect_limit = self.opt_bisect_limit.map(|limit| u64::try_from(limit).unwrap_or(u64::MAX));
+        options.explain = match &self.explain[..] {
+            [] => self.explain_json.as_ref().map(|_| Selection::All),
+            names if names.iter().any(String::is_empty) => Some(Selection::All),
+            names => Some(self.functions(module, names)?),
+        };
+        options.html = match (&self.report, &self.report_function[..]) {
+            (None, _) => None,
+            (_, []) => Some(small_functions(module)),
+            (_, names) => Some(self.functions(module, names)?),
+        };
+        let (title, delay) = if self.validate { ("Proving", Duration::ZERO) } else { ("Optimizing", PATIENCE) };
+        options.progress = Bar::on_terminal(title, delay).filter(|_| !self.is_one_of_many).map(Bar::into_listener);
+        Ok(options)
+    }
+
     /// Verifies, optimizes and verifies again. Warnings, and what the options ask to see, go to standard error.
     pub fn run(&self, module: &mut Module, clock: &mut Clock) -> Result<()> {
-        let (pipeline, mut options) = (self.pipeline()?, RunOptions::default());
-        (options.time_passes, options.statistics) = (self.time_passes, self.stats);
-        options.print_after_all = self.print_after_all;
+        let pipeline = self.pipeline()?;
         if !self.disable_verify {
             clock.time("verify input", || module.verify())?;
         }
-        let report = clock.time("all passes", || module.optimize(&pipeline, &options))?;
-        show_report(&report)?;
+        let options = self.run_options(module)?;
+        // The options take the progress bar with them.
+        let outcome = clock.time("all passes", || module.optimize(&pipeline, &{ options }));
+        outcome.as_ref().map_or_else(hone::Error::report, Some).map_or(Ok(()), |report| self.show(report))?;
+        outcome?;
         if !self.disable_verify {
             clock.time("verify output", || module.verify())?;
         }
         Ok(module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))?)
     }
+
+    fn show(&self, report: &Report) -> Result<()> {
+        let mut out = io::BufWriter::new(io::stderr().lock());
+        out.write_all(report.log())?;
+        match &self.explain_json {
+            Some(path) => output::write(path, |file| findings::write_json_lines(file, report.rewrites()))?,
+            None => report.rewrites().iter().try_for_each(|rewrite| writeln!(out, "{rewrite}"))?,
+        }
+        if let Some(path) = &self.report {
+            output::write(path, |file| file.write_all(report.to_html().as_bytes()))?;
+        }
+        if self.validate {
+            findings::write_verdicts(&mut out, report)?;
+        }
+        for (pass, event, count) in report.statistics().filter(|_| self.stats) {
+            writeln!(out, "{count:9} {pass} - {event}")?;
+        }
+        if self.time_passes {
+            findings::write_times(&mut out, "Seconds in each pass, summed over threads", &report.times())?;
+        }
+        Ok(out.flush()?)
+    }
 }
 
-/// The wall time of the steps around the passes.
-#[derive(Default)]
-pub struct Clock(Vec<(&'static str, Duration)>);
-
-impl Clock {
-    pub fn time<T>(&mut self, step: &'static str, work: impl FnOnce() -> T) -> T {
-        let (start, result) = (Instant::now(), work());
-        self.0.push((step, start.elapsed()));
-        result
-    }
-
-    pub fn show(&self) -> io::Result<()> {
-        show_times("Seconds of wall time", &self.0)
-    }
-}
-
-fn show_report(report: &Report) -> io::Result<()> {
-    io::stderr().write_all(&report.dumps)?;
-    for ((pass, event), count) in &report.statistics {
-        writeln!(io::stderr(), "{count:9} {pass} - {event}")?;
-    }
-    let mut passes: Vec<(&str, Duration)> = report.times.iter().map(|(&pass, &time)| (pass, time)).collect();
-    passes.sort_by_key(|pass| std::cmp::Reverse(pass.1));
-    show_times("Seconds in each pass, summed over threads", &passes)
-}
-
-fn show_times(title: &str, rows: &[(&str, Duration)]) -> io::Result<()> {
-    let mut out = io::stderr().lock();
-    if !rows.is_empty() {
-        writeln!(out, "{title}:")?;
-    }
-    rows.iter().try_for_each(|(name, time)| writeln!(out, "{:9.4} {name}", time.as_secs_f64()))
+fn small_functions(module: &Module) -> Selection {
+    let is_small = |&function: &Global| {
+        module.function(function).is_ok_and(|code| code.instructions().len() <= REPORTED_INSTRUCTIONS)
+    };
+    Selection::Only(module.defined_functions().into_iter().filter(is_small).take(REPORTED_FUNCTIONS).collect())
 }

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use hone_upgrade::Target;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, Module};
+use crate::api::Stamp;
+use crate::{Error, Module, Result};
 
 /// Enough for the deepest nesting that the readers allow. Only the pages that are used take memory.
 const STACK_BYTES: usize = 64 << 20;
 
+/// Options of [`Context::new`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings {
@@ -21,6 +23,7 @@ pub struct Settings {
     pub scramble_handles: u64,
 }
 
+/// Options of [`Context::read`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
@@ -34,24 +37,36 @@ pub struct ReadOptions {
     pub features: Option<String>,
 }
 
-/// Owns the types, constants and metadata of its modules, and the threads that work on them. Contexts share nothing.
+/// Owns the types, constants and metadata of its modules, and the threads that work on them. Contexts share nothing,
+/// and a clone is the same context. Its memory is freed when the last clone and module are dropped.
 #[derive(Clone)]
 pub struct Context {
-    ir: hone_ir::Context,
+    pub(crate) ir: hone_ir::Context,
+    pub(crate) stamp: Stamp,
     pub(crate) workers: Arc<ThreadPool>,
 }
 
 impl Context {
-    pub fn new(settings: Settings) -> Result<Context, Error> {
+    /// Starts the worker threads.
+    pub fn new(settings: Settings) -> Result<Context> {
         let threads =
             settings.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
         let workers = workers.map_err(|error| Error::new(format!("cannot start {threads} threads: {error}")))?;
-        Ok(Context { ir: hone_ir::Context::scrambled(settings.scramble_handles), workers: Arc::new(workers) })
+        let ir = hone_ir::Context::scrambled(settings.scramble_handles);
+        Ok(Context { ir, stamp: Stamp::fresh(), workers: Arc::new(workers) })
+    }
+
+    /// An empty module with the data layout of a target such as `x86_64-unknown-linux-gnu`, or of none if `triple` is
+    /// empty. For another layout, module flags or metadata, [`read`](Self::read) a text that has them and add to it.
+    pub fn new_module(&self, name: &str, triple: &str) -> Result<Module> {
+        let is_known = triple.is_empty() || hone_ir::layout_of_triple(triple).is_some();
+        crate::error::require!(is_known, "the data layout of '{triple}' is not known");
+        self.read(b"", name, &ReadOptions { triple: Some(triple.to_owned()), ..ReadOptions::default() })
     }
 
     /// Reads text or bitcode from LLVM 14 to 22. `name` stands in messages.
-    pub fn read(&self, source: &[u8], name: &str, options: &ReadOptions) -> Result<Module, Error> {
+    pub fn read(&self, source: &[u8], name: &str, options: &ReadOptions) -> Result<Module> {
         let target = Target { triple: options.triple.as_deref(), layout: options.data_layout.as_deref() };
         let mut ir = self.workers.install(|| {
             if hone_bitcode::is_bitcode(source) {

@@ -1,25 +1,62 @@
 //! What can go wrong, in words for the user.
 
 use std::fmt;
+use std::sync::Arc;
+
+use crate::Report;
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns an error with a formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::Error::new(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use require;
 
 /// The longest stretch of a source line that an error shows, on either side of its place.
 const EXCERPT_BYTES: usize = 100;
 
-/// A message, with its place in the input where there is one.
-#[derive(Clone, Debug)]
+/// A message for people, with its place in the input where there is one. The wording may change in any release.
+#[derive(Clone)]
 pub struct Error {
     /// A file name, perhaps with line and column.
     place: Option<String>,
     message: String,
+    report: Option<Arc<Report>>,
 }
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Error {
-        Error { place: None, message: message.into() }
+    /// An error of one's own, such as a pass or a closure that builds a function may return.
+    pub fn new(message: impl Into<String>) -> Error {
+        Error { place: None, message: message.into(), report: None }
+    }
+
+    /// The message without its place.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// What a run of passes recorded before it failed.
+    pub fn report(&self) -> Option<&Report> {
+        self.report.as_deref()
+    }
+
+    pub(crate) fn with_report(self, report: Report) -> Error {
+        Error { report: Some(Arc::new(report)), ..self }
     }
 
     pub(crate) fn in_file(name: &str, message: String) -> Error {
-        Error { place: Some(name.into()), message }
+        Error { place: Some(name.into()), ..Error::new(message) }
+    }
+
+    /// An error that is laid out as these are already.
+    pub(crate) fn rendered(text: String) -> Error {
+        text.split_once(": error: ").map_or_else(|| Error::new(&text), |(place, why)| Error::in_file(place, why.into()))
     }
 
     /// An error at a byte of a text, shown with its line and a caret.
@@ -30,10 +67,10 @@ impl Error {
         let (left, line) = (left.strip_prefix(b"\xef\xbb\xbf").unwrap_or(left), lines.count() + 1);
         let right = after.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
         let show = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(char::is_control, " ");
-        let place = Some(format!("{name}:{line}:{}", show(left).chars().count() + 1));
+        let place = format!("{name}:{line}:{}", show(left).chars().count() + 1);
         let (left, right) =
             (show(&left[left.len().saturating_sub(EXCERPT_BYTES)..]), show(&right[..right.len().min(EXCERPT_BYTES)]));
-        Error { place, message: format!("{message}\n{left}{right}\n{}^", " ".repeat(left.chars().count())) }
+        Error::in_file(&place, format!("{message}\n{left}{right}\n{}^", " ".repeat(left.chars().count())))
     }
 }
 
@@ -43,6 +80,13 @@ impl fmt::Display for Error {
             Some(place) => write!(f, "{place}: error: {}", self.message),
             None => write!(f, "error: {}", self.message),
         }
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and a failing `main` can be read.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -1,16 +1,24 @@
 //! A module as users hold it.
 
+use std::borrow::Cow;
 use std::{fmt, io};
 
-use hone_text::Describer;
+use hone_ir::{Body, GlobalId};
+use hone_text::{Describer, Listing};
 use hone_verify::{CheckedNodes, Failure};
 
-use crate::{Context, Error, Pipeline, Report, RunOptions, scheduler};
+use crate::api::{Scope, Stamp};
+use crate::{Context, Error, Pipeline, Report, Result, RunOptions, scheduler};
 
 /// An LLVM module. It displays as text.
 pub struct Module {
     pub(crate) context: Context,
     pub(crate) ir: hone_ir::Module,
+    pub(crate) stamp: Stamp,
+    /// Is renewed when passes run, which may change any header.
+    pub(crate) generation: Stamp,
+    /// The first of a run with one stamp for each global, which is renewed when any code changes.
+    pub(crate) code_stamps: Stamp,
     state: State,
     checked_nodes: CheckedNodes,
     warnings: Vec<String>,
@@ -28,13 +36,47 @@ const DEBUG_INFO_VERSION: u64 = 3;
 
 impl Module {
     pub(crate) fn new(context: Context, ir: hone_ir::Module) -> Module {
-        Module { context, ir, state: State::AsRead, checked_nodes: CheckedNodes::default(), warnings: Vec::new() }
+        let (stamp, generation, code_stamps) = (Stamp::fresh(), Stamp::fresh(), Stamp::fresh_run(ir.global_bound()));
+        let (checked_nodes, warnings) = Default::default();
+        Module { context, ir, stamp, generation, code_stamps, state: State::AsRead, checked_nodes, warnings }
+    }
+
+    /// The context, which makes types and constants.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The target triple; empty if the module names none.
+    pub fn triple(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.ir.ctx()[self.ir.triple])
+    }
+
+    pub(crate) fn scope(&self) -> Scope<'_> {
+        Scope { context: &self.context, ir: &self.ir, stamp: self.stamp }
+    }
+
+    pub(crate) fn is_as_read(&self) -> bool {
+        self.state == State::AsRead
+    }
+
+    /// Lists the globals that builders have asked for, and forgets that the module was verified.
+    pub(crate) fn begin_change(&mut self) {
+        self.ir.apply_requests();
+        if self.state == State::Verified {
+            self.state = State::Changed;
+        }
+    }
+
+    pub(crate) fn expire_locals(&mut self) {
+        self.code_stamps = Stamp::fresh_run(self.ir.global_bound());
     }
 
     /// Checks that the module is well formed, unless that is known. Debug info that was broken in the input is dropped
     /// with a warning.
-    pub fn verify(&mut self) -> Result<(), Error> {
-        if self.state != State::Verified {
+    pub fn verify(&mut self) -> Result<()> {
+        let bound = self.ir.global_bound();
+        self.ir.apply_requests();
+        if self.state != State::Verified || self.ir.global_bound() != bound {
             self.context.workers.clone().install(|| {
                 if self.state == State::AsRead {
                     hone_verify::verify(&self.ir).map_err(|failure| error(&self.ir, &failure))?;
@@ -48,7 +90,7 @@ impl Module {
         Ok(())
     }
 
-    fn drop_broken_debug_info(&mut self) -> Result<(), Error> {
+    fn drop_broken_debug_info(&mut self) -> Result<()> {
         let version =
             self.ir.flag("Debug Info Version").and_then(|md| self.ir.ctx().md_as_int(md)?.to_u64()).unwrap_or(0);
         let reason = if version == DEBUG_INFO_VERSION {
@@ -58,6 +100,7 @@ impl Module {
             format!("its version is {version}, not {DEBUG_INFO_VERSION}")
         };
         if hone_verify::strip_debug_info(&mut self.ir) {
+            self.generation = Stamp::fresh();
             self.warnings
                 .push(format!("{}: warning: dropping invalid debug info: {reason}", self.ir.identifier.escape_ascii()));
         }
@@ -69,9 +112,10 @@ impl Module {
         std::mem::take(&mut self.warnings)
     }
 
-    /// Runs a pipeline. Passes rely on valid IR, so the module is verified first.
-    pub fn optimize(&mut self, pipeline: &Pipeline, options: &RunOptions) -> Result<Report, Error> {
-        if pipeline.stages.is_empty() {
+    /// Runs a pipeline. Passes rely on valid IR, so the module is verified first. After an error, the passes
+    /// before it have run.
+    pub fn optimize(&mut self, pipeline: &Pipeline, options: &RunOptions) -> Result<Report> {
+        if pipeline.stages.is_empty() && options.html.is_none() {
             return Ok(Report::default());
         }
         self.verify()?;
@@ -84,15 +128,19 @@ impl Module {
             self.warnings
                 .push(format!("{name}: warning: hone does not split coroutines; a back end needs {needs} first"));
         }
-        self.context.workers.install(|| scheduler::run(&mut self.ir, pipeline, options))
+        let outcome = self.context.workers.clone().install(|| scheduler::run(self, pipeline, options));
+        self.generation = Stamp::fresh();
+        self.expire_locals();
+        outcome
     }
 
     /// The module as bitcode. The format cannot hold broken IR, so the module is verified first.
-    pub fn to_bitcode(&mut self) -> Result<Vec<u8>, Error> {
+    pub fn to_bitcode(&mut self) -> Result<Vec<u8>> {
         self.verify()?;
         Ok(self.context.workers.install(|| hone_bitcode::write(&self.ir)))
     }
 
+    /// Writes the module as text, valid or not.
     pub fn write_text(&self, mut out: impl io::Write) -> io::Result<()> {
         self.context.workers.install(|| hone_text::print(&self.ir)).iter().try_for_each(|piece| out.write_all(piece))
     }
@@ -104,9 +152,19 @@ impl fmt::Display for Module {
     }
 }
 
-pub(crate) fn verify(module: &hone_ir::Module, checked: &mut CheckedNodes) -> Result<(), Error> {
+pub(crate) fn verify(module: &hone_ir::Module, checked: &mut CheckedNodes) -> Result<()> {
     let outcome = hone_verify::verify(module).and_then(|()| hone_verify::verify_debug_info(module, checked));
     outcome.map_err(|failure| error(module, &failure))
+}
+
+/// Checks a body that is on loan or not in the module yet.
+pub(crate) fn verify_body(module: &hone_ir::Module, id: GlobalId, body: &Body) -> Result<()> {
+    hone_verify::verify_body(module, id, body).map_err(|failure| {
+        let unfinished = || body.blocks().find(|&block| body.last(block).is_none()).map(hone_ir::Value::from);
+        let culprit = failure.inst.map(hone_ir::Value::from).or_else(unfinished);
+        let line = culprit.map(|value| format!("\n  {}", Listing::new(body).line(module, body, value)));
+        Error::new(format!("in {}: {}{}", hone_text::global_name(module, id), failure.rule, line.unwrap_or_default()))
+    })
 }
 
 fn error(module: &hone_ir::Module, failure: &Failure) -> Error {

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hone_edit::{FunctionRun, Order, Run};
+use hone_edit::{FunctionRun, Order, Pass, Run};
 
-use crate::Error;
 use crate::passes::{ANALYSES, default_pipeline, passes};
+use crate::{Builder, Error, Result};
 
 const MAX_DEPTH: usize = 64;
 
@@ -16,9 +16,6 @@ pub struct Pipeline {
     pub(crate) stages: Vec<Stage>,
     pub(crate) has_default: bool,
     elements: Vec<String>,
-    /// While parsing: whether the next function pass starts a stage, and whether it is part of `default<..>`.
-    is_at_barrier: bool,
-    is_default: bool,
 }
 
 /// The single passes, in order, with commas between them.
@@ -32,16 +29,47 @@ impl fmt::Display for Pipeline {
 pub(crate) enum Stage {
     /// Each body goes through all of these before its worker takes the next.
     Functions(Order, Vec<Step>),
-    Module(&'static str, Box<dyn Fn(&mut hone_ir::Module) + Send + Sync>),
+    Module(ModuleStep),
     Verify,
 }
 
 pub(crate) struct Step {
     pub name: &'static str,
-    pub run: FunctionRun,
+    /// Its place among the single passes.
+    pub position: usize,
+    pub action: Action,
+    pub order: Order,
+    pub runs_on_optnone: bool,
     /// In a default pipeline, the number of the pass with these parameters. It is left out on a function that has not
     /// changed since it last ran.
     pub repeat: Option<usize>,
+}
+
+impl Step {
+    /// Whether a program may need the step to link, so that bisecting must not leave it out.
+    pub fn is_required(&self) -> bool {
+        self.runs_on_optnone && matches!(self.action, Action::BuiltIn(_))
+    }
+}
+
+pub(crate) type UsersPass = Box<dyn Fn(&mut Builder<'_>) -> Result<()> + Send + Sync>;
+
+pub(crate) enum Action {
+    BuiltIn(FunctionRun),
+    Users(UsersPass),
+}
+
+pub(crate) struct ModuleStep {
+    pub name: &'static str,
+    pub position: usize,
+    action: Box<dyn Fn(&mut hone_ir::Module) + Send + Sync>,
+}
+
+impl ModuleStep {
+    pub fn run(&self, module: &mut hone_ir::Module) {
+        (self.action)(module);
+        module.apply_requests();
+    }
 }
 
 /// What the passes of a list run on, from the outside in.
@@ -56,14 +84,59 @@ enum Level {
 impl FromStr for Pipeline {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Pipeline, Error> {
-        let mut pipeline = Pipeline::default();
+    fn from_str(text: &str) -> Result<Pipeline> {
+        Pipeline::default().then(text)
+    }
+}
+
+impl Pipeline {
+    /// Adds the passes that `text` lists, which start when every function is through those before.
+    pub fn then(mut self, text: &str) -> Result<Pipeline> {
         if !text.is_empty() {
-            pipeline
-                .add_list(text, Level::Module, 0)
-                .map_err(|why| Error::new(format!("in the pipeline '{text}': {why}")))?;
+            let mut parser = Parser { pipeline: &mut self, is_at_barrier: true, is_default: false };
+            let parsed = parser.add_list(text, Level::Module, 0);
+            parsed.map_err(|why| Error::new(format!("in the pipeline '{text}': {why}")))?;
         }
-        Ok(pipeline)
+        Ok(self)
+    }
+
+    /// Adds a pass of one's own. It gets each function that has code, `optnone` ones too, on all workers at once.
+    ///
+    /// What it leaves is verified. If that fails, or the pass returns an error or panics, that function stays as it
+    /// was and the run ends with an error. The output is the same on any number of threads if the pass keeps no state.
+    ///
+    /// ```
+    /// use hone::{Context, Opcode, Pipeline, Settings};
+    ///
+    /// let source = b"define i8 @f(i8 %x) {\n  %y = freeze i8 %x\n  ret i8 %y\n}";
+    /// let mut module = Context::new(Settings::default())?.read(source, "example", &Default::default())?;
+    /// let pipeline = Pipeline::default().then("sroa")?.then_pass("thaw", |b| {
+    ///     for instruction in b.instructions() {
+    ///         if b.opcode(instruction)? == Some(Opcode::Freeze) {
+    ///             b.replace_uses(instruction, b.operands(instruction)?[0])?;
+    ///             b.erase(instruction)?;
+    ///         }
+    ///     }
+    ///     Ok(())
+    /// });
+    /// module.optimize(&pipeline, &Default::default())?;
+    /// assert!(module.to_string().contains("ret i8 %x"));
+    /// # Ok::<(), hone::Error>(())
+    /// ```
+    pub fn then_pass(
+        mut self,
+        name: &'static str,
+        pass: impl Fn(&mut Builder<'_>) -> Result<()> + Send + Sync + 'static,
+    ) -> Pipeline {
+        let (position, action, order) = (self.len(), Action::Users(Box::new(pass)), Order::Any);
+        let step = Step { name, position, action, order, runs_on_optnone: true, repeat: None };
+        self.elements.push(name.to_owned());
+        self.stages.push(Stage::Functions(order, vec![step]));
+        self
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.elements.len()
     }
 }
 
@@ -82,7 +155,15 @@ fn bracketed(text: &str, open: char, close: char) -> Result<(&str, Option<&str>)
     Ok((head, Some(rest.strip_suffix(close).ok_or_else(|| format!("'{text}' must end in '{close}'"))?)))
 }
 
-impl Pipeline {
+struct Parser<'a> {
+    pipeline: &'a mut Pipeline,
+    /// Whether the next function pass starts a stage.
+    is_at_barrier: bool,
+    /// Whether the passes are part of `default<..>`.
+    is_default: bool,
+}
+
+impl Parser<'_> {
     fn add_list(&mut self, list: &str, level: Level, depth: usize) -> Result<(), String> {
         if depth > MAX_DEPTH {
             return Err(format!("it nests more than {MAX_DEPTH} levels deep"));
@@ -118,7 +199,7 @@ impl Pipeline {
                 if level == Level::Module
                     && let Some(list) = default_pipeline(name) =>
             {
-                (self.is_default, self.has_default) = (true, true);
+                (self.is_default, self.pipeline.has_default) = (true, true);
                 self.add_list(&list, level, depth)?;
                 self.is_default = false;
             }
@@ -126,40 +207,43 @@ impl Pipeline {
             ("invalidate", Some("all"), _)
             | ("no-op-module" | "no-op-cgscc" | "no-op-function" | "no-op-loop", None, _) => {}
             ("require" | "invalidate", Some(analysis), _) => return Err(format!("unknown analysis '{analysis}'")),
-            ("verify", None, _) if level < Level::Loop => self.stages.push(Stage::Verify),
-            _ => {
-                let kind = if level == Level::Loop { "loop pass" } else { "pass" };
-                let pass = passes()
-                    .find(|pass| pass.name == name && (pass.is_loop_pass || level < Level::Loop))
-                    .ok_or_else(|| format!("unknown {kind} '{head}'"))?;
-                let parameters: Vec<&str> = parameters.unwrap_or_default().split_terminator(';').collect();
-                if pass.parameters.is_empty() && !parameters.is_empty() {
-                    return Err(format!("'{name}' takes no parameters"));
-                }
-                self.elements.push(head.to_owned());
-                let repeat = self
-                    .elements
-                    .iter()
-                    .position(|known| known == head)
-                    .filter(|_| self.is_default && pass.order == Order::Any);
-                // Outside `cgscc(..)`, a pass that goes bottom-up is a stage by itself.
-                let stands_alone = pass.order != Order::Any && level == Level::Module;
-                let starts_stage = std::mem::replace(&mut self.is_at_barrier, stands_alone) || stands_alone;
-                match ((pass.build)(&parameters)?, self.stages.last_mut()) {
-                    (Run::Function(_), _) if pass.order != Order::Any && level >= Level::Function => {
-                        return Err(format!("'{name}' is no function pass"));
+            ("verify", None, _) if level < Level::Loop => self.pipeline.stages.push(Stage::Verify),
+            _ => self.add_pass(head, name, parameters.unwrap_or_default(), level)?,
+        }
+        Ok(())
+    }
+
+    fn add_pass(&mut self, head: &str, name: &str, parameters: &str, level: Level) -> Result<(), String> {
+        let kind = if level == Level::Loop { "loop pass" } else { "pass" };
+        let pass = passes()
+            .find(|pass| pass.name == name && (pass.is_loop_pass || level < Level::Loop))
+            .ok_or_else(|| format!("unknown {kind} '{head}'"))?;
+        let parameters: Vec<&str> = parameters.split_terminator(';').collect();
+        if pass.parameters.is_empty() && !parameters.is_empty() {
+            return Err(format!("'{name}' takes no parameters"));
+        }
+        let (position, Pipeline { stages, elements, .. }) = (self.pipeline.len(), &mut *self.pipeline);
+        let &Pass { name, order, runs_on_optnone, .. } = pass;
+        elements.push(head.to_owned());
+        let repeat = elements.iter().position(|known| known == head).filter(|_| self.is_default && order == Order::Any);
+        // Outside `cgscc(..)`, a pass that goes bottom-up is a stage by itself.
+        let stands_alone = order != Order::Any && level == Level::Module;
+        let starts_stage = std::mem::replace(&mut self.is_at_barrier, stands_alone) || stands_alone;
+        match (pass.build)(&parameters)? {
+            Run::Function(run) if order == Order::Any || level < Level::Function => {
+                let step = Step { name, position, action: Action::BuiltIn(run), order, runs_on_optnone, repeat };
+                match stages.last_mut() {
+                    Some(Stage::Functions(stage_order, steps)) if !starts_stage => {
+                        *stage_order = order.max(*stage_order);
+                        steps.push(step);
                     }
-                    (Run::Function(run), Some(Stage::Functions(order, steps))) if !starts_stage => {
-                        *order = pass.order.max(*order);
-                        steps.push(Step { name: pass.name, run, repeat });
-                    }
-                    (Run::Function(run), _) => {
-                        self.stages.push(Stage::Functions(pass.order, vec![Step { name: pass.name, run, repeat }]))
-                    }
-                    (Run::Module(run), _) if level < Level::Function => self.stages.push(Stage::Module(pass.name, run)),
-                    (Run::Module(_), _) => return Err(format!("'{name}' is no function pass")),
+                    _ => stages.push(Stage::Functions(order, vec![step])),
                 }
             }
+            Run::Module(action) if level < Level::Function => {
+                stages.push(Stage::Module(ModuleStep { name, position, action }))
+            }
+            _ => return Err(format!("'{name}' is no function pass")),
         }
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! Proofs that one module's functions refine another's.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hone_prove::{ProofLimits, Side, Solver, Validation};
 use rayon::prelude::*;
 
-use crate::{Error, Module};
+use crate::{Error, Module, ProofOptions};
 
 /// z3 processes, started as threads need them.
 #[derive(Default)]
@@ -26,8 +27,8 @@ impl Module {
     pub fn prove_refines(
         &mut self,
         source: &mut Module,
-        limits: &ProofLimits,
-    ) -> Result<Vec<(String, Validation)>, Error> {
+        options: &ProofOptions,
+    ) -> Result<Vec<(String, crate::Validation)>, Error> {
         if !std::sync::Arc::ptr_eq(&self.context.workers, &source.context.workers) {
             return Err(Error::new("the two modules belong to different contexts"));
         }
@@ -37,9 +38,12 @@ impl Module {
         let side = |module, id| Some(Side { module, id, body: hone_ir::Module::body(module, id)? });
         let pair = |id| side(before, id).zip(side(after, after.lookup(before[id].name())?));
         let pairs: Vec<(Side<'_>, Side<'_>)> = before.definitions().filter_map(pair).collect();
+        let done = AtomicUsize::new(0);
         let judge = |&(source, target): &(Side<'_>, Side<'_>)| {
-            let verdict = solvers.validate(source, target, *limits).map_err(Error::new)?;
-            Ok((before.name(source.id).escape_ascii().to_string(), verdict))
+            let verdict = solvers.validate(source, target, options.limits()).map_err(Error::new)?;
+            let share = (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / pairs.len() as f64;
+            options.progress.iter().for_each(|progress| progress.tell(share));
+            Ok((before.name(source.id).escape_ascii().to_string(), crate::Validation::of(verdict)))
         };
         self.context.workers.install(|| pairs.par_iter().with_max_len(1).map(judge).collect())
     }

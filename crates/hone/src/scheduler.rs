@@ -1,44 +1,17 @@
 //! Runs a pipeline on all workers. Whatever a function reports is kept with it and merged in module order.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hone_edit::Function;
 use hone_ipo::Schedule;
 use hone_ir::{AttrKind, Body, FunctionHeader, GlobalId, GlobalKind, Module, SideTable};
 use rayon::prelude::*;
 
-use crate::Error;
-use crate::pipeline::{Pipeline, Stage, Step};
-
-/// What to put in the [`Report`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct RunOptions {
-    pub time_passes: bool,
-    pub statistics: bool,
-    pub print_after_all: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Report {
-    /// The time in each pass, summed over all threads.
-    pub times: BTreeMap<&'static str, Duration>,
-    /// How often each pass did each thing.
-    pub statistics: BTreeMap<(&'static str, String), u64>,
-    /// The text of each function after each pass.
-    pub dumps: Vec<u8>,
-}
-
-impl Report {
-    fn absorb(&mut self, other: Report) {
-        other.times.into_iter().for_each(|(pass, time)| *self.times.entry(pass).or_default() += time);
-        other.statistics.into_iter().for_each(|(event, count)| *self.statistics.entry(event).or_default() += count);
-        self.dumps.extend(other.dumps);
-    }
-}
+use crate::api::{Scope, Stamp};
+use crate::observer::{Observer, Watch};
+use crate::pipeline::{Action, Pipeline, Stage, Step};
+use crate::{Builder, Context, Error, Report, Result, RunOptions};
 
 /// By the number of a repeated pass, the version of a body when the pass last left it.
 type Versions = Vec<Option<u64>>;
@@ -48,29 +21,18 @@ struct Job {
     body: Box<Body>,
     versions: Versions,
     header: Option<FunctionHeader>,
-    outcome: Result<Report, String>,
+    /// How many numbered runs of passes come before this job's.
+    runs_before: u64,
+    report: Option<Box<Report>>,
+    outcome: Result<(), String>,
 }
 
-pub(crate) fn run(module: &mut Module, pipeline: &Pipeline, options: &RunOptions) -> Result<Report, Error> {
-    let (mut report, mut versions) = (Report::default(), SideTable::default());
-    for stage in &pipeline.stages {
-        match stage {
-            Stage::Functions(order, steps) => {
-                let Schedule { waves, is_called_once } = Schedule::new(module, *order);
-                let work = Work { steps, options, is_called_once: &is_called_once };
-                waves.into_iter().try_for_each(|wave| work.run_wave(module, wave, &mut versions, &mut report))?;
-            }
-            Stage::Module(name, run) => {
-                let start = Instant::now();
-                run(module);
-                module.apply_requests();
-                if options.time_passes {
-                    *report.times.entry(name).or_default() += start.elapsed();
-                }
-            }
-            Stage::Verify => crate::module::verify(module, &mut Default::default())?,
-        }
-    }
+pub(crate) fn run(module: &mut crate::Module, pipeline: &Pipeline, options: &RunOptions) -> Result<Report> {
+    let observer = Observer::new(module, options)?;
+    let (context, stamp, module) = (&module.context, module.stamp, &mut module.ir);
+    let mut run = Run { context, stamp, options, observer, versions: SideTable::default(), passes: pipeline.len() };
+    let outcome = pipeline.stages.iter().try_for_each(|stage| run.stage(module, stage));
+    let report = run.observer.map(|observer| observer.finish(module)).unwrap_or_default();
     let mut bodies: Vec<_> = module
         .definitions()
         .collect::<Vec<_>>()
@@ -79,27 +41,56 @@ pub(crate) fn run(module: &mut Module, pipeline: &Pipeline, options: &RunOptions
         .collect();
     bodies.par_iter_mut().for_each(|(_, body)| body.make_names_unique());
     bodies.into_iter().for_each(|(id, body)| module.set_body(id, body));
-    Ok(report)
+    match outcome {
+        Ok(()) => Ok(report),
+        Err(error) => Err(error.with_report(report)),
+    }
+}
+
+struct Run<'a> {
+    context: &'a Context,
+    /// Of the module, for the handles that a user's pass gets.
+    stamp: Stamp,
+    options: &'a RunOptions,
+    observer: Option<Observer<'a>>,
+    versions: SideTable<GlobalId, Versions>,
+    passes: usize,
 }
 
 /// The function passes between two barriers.
 struct Work<'a> {
     steps: &'a [Step],
-    options: &'a RunOptions,
-    is_called_once: &'a SideTable<GlobalId, bool>,
+    is_called_once: SideTable<GlobalId, bool>,
+    /// The sizes of all bodies, and of those that are done, if progress is told.
+    rows: usize,
+    rows_done: AtomicUsize,
 }
 
-impl Work<'_> {
-    fn run_wave(
-        &self,
-        module: &mut Module,
-        wave: Vec<GlobalId>,
-        versions: &mut SideTable<GlobalId, Versions>,
-        report: &mut Report,
-    ) -> Result<(), Error> {
+impl Run<'_> {
+    fn stage(&mut self, module: &mut Module, stage: &Stage) -> Result<()> {
+        match (stage, &mut self.observer) {
+            (Stage::Functions(order, steps), _) => {
+                let Schedule { waves, is_called_once } = Schedule::new(module, *order);
+                let size = |&id: &GlobalId| module.body(id).map_or(0, Body::row_count);
+                let rows = self.options.progress.as_ref().map_or(0, |_| waves.iter().flatten().map(size).sum());
+                let work = Work { steps, is_called_once, rows, rows_done: AtomicUsize::new(0) };
+                waves.into_iter().try_for_each(|wave| self.wave(module, &work, wave))
+            }
+            (Stage::Module(step), Some(observer)) => observer.run_module_pass(step, module),
+            (Stage::Module(step), None) => {
+                step.run(module);
+                Ok(())
+            }
+            (Stage::Verify, _) => crate::module::verify(module, &mut Default::default()),
+        }
+    }
+
+    fn wave(&mut self, module: &mut Module, work: &Work<'_>, wave: Vec<GlobalId>) -> Result<()> {
+        let numbered_steps = work.steps.iter().filter(|step| !step.is_required()).count() as u64;
         let job = |id| {
-            let (body, versions) = (module.take_body(id)?, std::mem::take(&mut versions[id]));
-            Some(Job { id, body, versions, header: None, outcome: Ok(Report::default()) })
+            let (body, versions) = (module.take_body(id)?, std::mem::take(&mut self.versions[id]));
+            let runs_before = self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps));
+            Some(Job { id, body, versions, header: None, runs_before, report: None, outcome: Ok(()) })
         };
         let mut jobs: Vec<Job> = wave.into_iter().filter_map(job).collect();
 
@@ -107,56 +98,71 @@ impl Work<'_> {
         let mut queue: Vec<&mut Job> = jobs.iter_mut().collect();
         queue.sort_by_key(|job| Reverse(job.body.row_count()));
         let frozen = &*module;
-        queue.into_iter().par_bridge().for_each(|job| job.outcome = self.run_job(frozen, job));
+        queue.into_iter().par_bridge().for_each(|job| self.job(frozen, work, job));
 
         module.apply_requests();
         let mut failure = None;
-        for Job { id, body, versions: own, header, outcome } in jobs {
+        for Job { id, body, versions, header, report, outcome, .. } in jobs {
             if let Some(header) = header {
                 module[id].kind = GlobalKind::Function(header);
             }
             module.set_body(id, body);
-            versions[id] = own;
-            match outcome {
-                Ok(own) => report.absorb(own),
-                Err(why) => {
-                    _ = failure
-                        .get_or_insert_with(|| Error::new(format!("in @{}: {why}", module.name(id).escape_ascii())))
-                }
+            self.versions[id] = versions;
+            if let Some((observer, report)) = self.observer.as_mut().zip(report) {
+                observer.report.absorb(*report);
+            }
+            if let Err(why) = outcome {
+                failure.get_or_insert_with(|| Error::new(format!("in @{}: {why}", module.name(id).escape_ascii())));
             }
         }
         failure.map_or(Ok(()), Err)
     }
 
-    fn run_job(&self, module: &Module, job: &mut Job) -> Result<Report, String> {
-        let (mut function, mut report, options) =
-            (Function::new(module, job.id, &mut job.body), Report::default(), self.options);
-        function.is_called_once = Some(self.is_called_once);
+    fn job(&self, module: &Module, work: &Work<'_>, job: &mut Job) {
+        let rows = job.body.row_count();
+        let watch = self.observer.as_ref().map(|observer| Watch::new(observer, module, job.id, job.runs_before));
+        job.outcome = self.steps(module, work, job, watch.as_ref());
+        job.report = watch.map(|watch| Box::new(watch.into_report()));
+        if let Some(progress) = &self.options.progress {
+            let share = (work.rows_done.fetch_add(rows, Ordering::Relaxed) + rows) as f64 / work.rows as f64;
+            progress.tell((work.steps[0].position as f64 + share * work.steps.len() as f64) / self.passes as f64);
+        }
+    }
+
+    fn steps(&self, module: &Module, work: &Work<'_>, job: &mut Job, watch: Option<&Watch<'_>>) -> Result<(), String> {
+        let mut function = Function::new(module, job.id, &mut job.body);
+        function.is_called_once = Some(&work.is_called_once);
+        (function.rule_set, function.watcher) = (self.options.rules.set(), watch.and_then(Watch::watcher));
         let is_frozen = function.attrs().has(AttrKind::OptNone);
-        for step in self.steps.iter().filter(|step| !is_frozen || step.name == "always-inline") {
-            if step.repeat.is_some_and(|number| job.versions.get(number) == Some(&Some(function.body.version()))) {
+        for step in work.steps {
+            let is_unchanged = |number| job.versions.get(number) == Some(&Some(function.body.version()));
+            if watch.is_some_and(|watch| !watch.admits(step))
+                || (is_frozen && !step.runs_on_optnone)
+                || step.repeat.is_some_and(is_unchanged)
+            {
                 continue;
             }
-            function.counters = options.statistics.then(BTreeMap::new);
-            let start = options.time_passes.then(Instant::now);
-            (step.run)(&mut function)?;
-            if let Some(start) = start {
-                *report.times.entry(step.name).or_default() += start.elapsed();
+            match watch {
+                None => self.step(step, &mut function)?,
+                Some(watch) => watch.around(step, &mut function, |function| self.step(step, function))?,
             }
             if let Some(number) = step.repeat {
                 job.versions.resize(job.versions.len().max(number + 1), None);
                 job.versions[number] = Some(function.body.version());
             }
-            for (event, count) in function.counters.take().into_iter().flatten() {
-                *report.statistics.entry((step.name, event)).or_default() += count;
-            }
-            if options.print_after_all {
-                let name = module.name(job.id).escape_ascii();
-                report.dumps.extend(format!("; *** IR Dump After {} on {name} ***\n", step.name).bytes());
-                report.dumps.extend(hone_text::print_function(module, job.id, function.body));
-            }
         }
         job.header = function.new_header;
-        Ok(report)
+        Ok(())
+    }
+
+    fn step(&self, step: &Step, f: &mut Function<'_>) -> Result<(), String> {
+        match &step.action {
+            Action::BuiltIn(run) => run(f),
+            Action::Users(pass) => {
+                let scope = Scope { context: self.context, ir: f.module, stamp: self.stamp };
+                let outcome = Builder::run_pass(scope, f.id, f.body, pass);
+                outcome.map_err(|error| format!("the pass {} failed: {}", step.name, error.message()))
+            }
+        }
     }
 }

@@ -4,5 +4,5 @@ mod conventions;
 mod print;
 mod read;
 
-pub use print::{Describer, print, print_function};
-pub use read::{ReadError, read};
+pub use print::{Describer, Listing, attribute_text, global_name, print, print_function, type_name};
+pub use read::{ReadError, read, read_attributes, read_convention};

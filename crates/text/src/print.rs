@@ -4,6 +4,7 @@ mod attributes;
 mod constants;
 mod globals;
 mod instructions;
+mod listing;
 mod metadata;
 mod numbering;
 mod writer;
@@ -11,9 +12,10 @@ mod writer;
 pub(crate) use attributes::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
 pub(crate) use constants::FLAG_WORDS;
 pub(crate) use globals::SANITIZER_WORDS;
-use hone_ir::{Body, GlobalId, GlobalKind, Inst, Md, Module, Type};
+use hone_ir::{Attr, Body, GlobalId, GlobalKind, Inst, Md, Module, Type};
 use rayon::prelude::*;
 
+pub use self::listing::Listing;
 use self::numbering::Numbering;
 use self::writer::Writer;
 
@@ -63,8 +65,20 @@ pub fn print_function(module: &Module, id: GlobalId, body: &Body) -> Vec<u8> {
     Writer::collect(module, &Numbering::of_function(module, id, body), &|writer| writer.function(id, Some(body)))
 }
 
-pub(crate) fn type_name(module: &Module, ty: Type) -> String {
-    String::from_utf8_lossy(&Writer::collect(module, &Numbering::default(), &|writer| _ = writer.ty(ty))).into_owned()
+fn fragment(module: &Module, write: &dyn Fn(&mut Writer<'_>)) -> String {
+    String::from_utf8_lossy(&Writer::collect(module, &Numbering::absent(), write)).into_owned()
+}
+
+pub fn type_name(module: &Module, ty: Type) -> String {
+    fragment(module, &|writer| _ = writer.ty(ty))
+}
+
+pub fn global_name(module: &Module, id: GlobalId) -> String {
+    fragment(module, &|writer| _ = writer.global_name(id))
+}
+
+pub fn attribute_text(module: &Module, attr: &Attr) -> String {
+    fragment(module, &|writer| _ = writer.attr(attr, false))
 }
 
 /// Prints parts of a module for messages, with the numbers that they have in its text.
@@ -87,7 +101,8 @@ impl<'a> Describer<'a> {
     }
 
     pub fn instruction(&self, body: &Body, inst: Inst) -> String {
-        self.describe(&|writer| instructions::BodyWriter::new(writer, body).instruction(inst))
+        let numbers = instructions::local_numbers(body);
+        self.describe(&|writer| instructions::BodyWriter::new(writer, body, &numbers).instruction(inst))
     }
 
     pub fn node(&self, node: Md) -> String {

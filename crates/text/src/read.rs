@@ -5,6 +5,7 @@ mod body;
 mod calls;
 mod constants;
 mod cursor;
+mod fragments;
 mod globals;
 mod instructions;
 mod metadata;
@@ -23,6 +24,7 @@ use rayon::prelude::*;
 
 use self::body::BodyParser;
 use self::cursor::{Cursor, Name, Parsed, fail_at};
+pub use self::fragments::{read_attributes, read_convention};
 use self::globals::BodyText;
 use self::outline::{Item, ItemKind};
 use self::parser::{Loose, Parser, Scope, TypeDefinition};

@@ -55,7 +55,7 @@ impl Verifier<'_> {
             !matches!(op, Op::CallBr(_)) || asm.is_some() || is_reserved(),
             "callbr needs inline assembly or an intrinsic",
         )?;
-        if global.is_some_and(|id| !self.usable[id] && !hone_upgrade::is_vendor_intrinsic(self.module.name(id))) {
+        if global.is_some_and(|id| !self.is_usable(id) && !hone_upgrade::is_vendor_intrinsic(self.module.name(id))) {
             self.immediate_arguments(body, call)?;
         }
         if let Some(intrinsic) = intrinsic {
@@ -193,7 +193,7 @@ impl Verifier<'_> {
                 "this musttail call cannot pass these arguments",
             );
         }
-        let is_intrinsic = body.called_global(call).is_some_and(|id| !self.usable[id]);
+        let is_intrinsic = body.called_global(call).is_some_and(|id| !self.is_usable(id));
         require(
             is_intrinsic || outer.params == inner.params,
             "a musttail call must have the parameters of its caller",

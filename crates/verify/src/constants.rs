@@ -14,12 +14,12 @@ impl Verifier<'_> {
         let (ctx, kind) = (self.ctx, self.ctx.const_kind(constant));
         match kind {
             ConstKind::Global(id) | ConstKind::NoCfi(id) | ConstKind::BlockAddress { function: id, .. } => {
-                require(self.usable[id], "an intrinsic or a removed global is used as a value")
+                require(self.is_usable(id), "an intrinsic or a removed global is used as a value")
             }
             ConstKind::DsoLocalEquivalent(id) => {
                 let is_code =
                     self.module[id].value_type.is_function() || matches!(self.module[id].kind, GlobalKind::IFunc(_));
-                require(self.usable[id] && is_code, "dso_local_equivalent needs a function")
+                require(self.is_usable(id) && is_code, "dso_local_equivalent needs a function")
             }
             ConstKind::InlineAsm(_) => fail("inline assembly can only be called"),
             _ if kind.operands().is_empty() || !self.known.insert(Known::Const(constant)) => Ok(()),

@@ -87,9 +87,21 @@ enum Known {
 struct Verifier<'a> {
     ctx: &'a Context,
     module: &'a Module,
-    /// Whether each global is in the module, and may be used as a value.
-    usable: &'a SideTable<GlobalId, bool>,
+    /// Whether each global is in the module, and may be used as a value. One body alone is not worth the table.
+    usable: Option<&'a SideTable<GlobalId, bool>>,
     known: Set<Known>,
+}
+
+impl Verifier<'_> {
+    #[inline]
+    fn is_usable(&self, id: GlobalId) -> bool {
+        self.usable.map_or_else(|| globals::may_be_named(self.module, id), |usable| usable[id])
+    }
+}
+
+/// Checks a body that is meant for the function `id`, but not its debug info, nor that its globals are still listed.
+pub fn verify_body(module: &Module, id: GlobalId, body: &Body) -> Result<(), Box<Failure>> {
+    Verifier { ctx: module.ctx(), module, usable: None, known: Set::default() }.body(id, body).within(id)
 }
 
 /// Cuts the globals into runs that are each worth a task.
@@ -107,7 +119,7 @@ fn tasks(module: &Module) -> Vec<&[GlobalId]> {
 pub fn verify(module: &Module) -> Result<(), Box<Failure>> {
     let mut usable = SideTable::default();
     module.globals().iter().for_each(|&id| usable[id] = globals::may_be_named(module, id));
-    let verifier = || Verifier { ctx: module.ctx(), module, usable: &usable, known: Set::default() };
+    let verifier = || Verifier { ctx: module.ctx(), module, usable: Some(&usable), known: Set::default() };
     let run = |verifier: &mut Verifier<'_>, task: &[GlobalId]| {
         let failure = task.iter().try_for_each(|&id| verifier.global(id).within(id)).err();
         // What was being checked is in the set already, and is not known to be valid.

@@ -93,6 +93,7 @@ impl Writer<'_> {
                     self.text("blockaddress(").global_name(function).text(", %");
                     if name.is_empty() { self.number(number) } else { self.name(name) }.text(")")
                 }
+                None if self.numbering.is_absent => self.text("blockaddress(").global_name(function).text(", ..)"),
                 // The block is gone, and its address only has to differ from null.
                 None => self.text("inttoptr (i32 1 to ").ty(ty).text(")"),
             },

@@ -5,7 +5,7 @@ use hone_ir::{
     Value, Visibility,
 };
 
-use super::instructions::BodyWriter;
+use super::instructions::{BodyWriter, local_numbers};
 use super::writer::Writer;
 use crate::conventions;
 
@@ -194,7 +194,7 @@ impl Writer<'_> {
         }
         if let Some(body) = &body {
             self.attachments(global.attachments, " ").text(" {");
-            BodyWriter::new(self, body).blocks(signature.variadic);
+            BodyWriter::new(self, body, &local_numbers(body)).blocks(signature.variadic);
             self.text("}");
         }
         self.text("\n");

@@ -66,8 +66,9 @@ fn relocated_pointers(body: &Body, inst: Inst) -> Option<[Value; 2]> {
 pub struct BodyWriter<'w, 'a> {
     writer: &'w mut Writer<'a>,
     body: &'w Body,
-    numbers: LocalNumbers,
+    numbers: &'w LocalNumbers,
     variadic: bool,
+    is_listing: bool,
 }
 
 impl<'a> Deref for BodyWriter<'_, 'a> {
@@ -87,8 +88,13 @@ impl DerefMut for BodyWriter<'_, '_> {
 }
 
 impl<'w, 'a> BodyWriter<'w, 'a> {
-    pub fn new(writer: &'w mut Writer<'a>, body: &'w Body) -> Self {
-        BodyWriter { writer, body, numbers: local_numbers(body), variadic: false }
+    pub fn new(writer: &'w mut Writer<'a>, body: &'w Body, numbers: &'w LocalNumbers) -> Self {
+        BodyWriter { writer, body, numbers, variadic: false, is_listing: false }
+    }
+
+    /// The numbers may then be those of an earlier state of the body.
+    pub fn for_listing(self) -> Self {
+        BodyWriter { is_listing: true, ..self }
     }
 
     #[inline]
@@ -99,7 +105,10 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
 
     /// A local's name or number, without the sigil.
     #[inline]
-    fn local(&mut self, value: Value) -> &mut Self {
+    pub fn local(&mut self, value: Value) -> &mut Self {
+        if self.is_listing {
+            return self.listed_local(value);
+        }
         match (self.numbers.of(value), self.body) {
             (u32::MAX, body) if body.name(value).is_empty() => self.text("<erased>"),
             (u32::MAX, body) => self.name(body.name(value)),
@@ -108,8 +117,24 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         self
     }
 
+    #[cold]
+    fn listed_local(&mut self, value: Value) -> &mut Self {
+        let (numbers, index, kind) = match value.as_block() {
+            Some(block) => (&self.numbers.blocks, block.index(), "b"),
+            None => (&self.numbers.rows, value.row().unwrap_or_default(), ""),
+        };
+        match (self.body.name(value), numbers.get(index).copied()) {
+            ([], Some(number)) if number != u32::MAX => self.number(number),
+            ([], _) => self.text("new.").text(kind).number(index),
+            // Names are made unique only when the passes are done.
+            (name, None) => self.name(&[name, format!(".{kind}{index}").as_bytes()].concat()),
+            (name, Some(_)) => self.name(name),
+        };
+        self
+    }
+
     #[inline]
-    fn value(&mut self, value: Value) -> &mut Self {
+    pub fn value(&mut self, value: Value) -> &mut Self {
         if let ValueKind::Const(constant) = value.kind() {
             self.constant(constant);
             return self;
@@ -228,6 +253,9 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
                 self.text(op.name()).flags(body.flags(inst));
                 self.operands(inst, op, operands);
             }
+        }
+        if self.is_listing {
+            return;
         }
         let location = body.location(inst);
         if !location.is_null() {

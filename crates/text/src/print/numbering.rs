@@ -17,6 +17,7 @@ pub struct Numbering {
     pub unnamed_globals: Map<GlobalId, u32>,
     /// The identified structs.
     pub structs: Vec<Type>,
+    /// Also those whose name an earlier one has.
     pub unnamed_structs: Map<Type, u32>,
     pub groups: Vec<AttrSet>,
     pub group_numbers: Map<AttrSet, u32>,
@@ -27,6 +28,8 @@ pub struct Numbering {
     pub custom_kinds: Map<MdKind, usize>,
     /// The blocks that `blockaddress` names, with their number if they have no name.
     pub labels: Map<(GlobalId, Symbol), (Block, u32)>,
+    /// Nothing was numbered, so what has no number may still exist.
+    pub is_absent: bool,
 }
 
 /// Something that a function mentions, in order of mention.
@@ -130,6 +133,7 @@ struct Walker<'a> {
     numbering: Numbering,
     seen: Set<Mention>,
     searched_nodes: SideTable<NodeIndex, bool>,
+    struct_names: Set<Symbol>,
     stack: Vec<Md>,
 }
 
@@ -144,7 +148,8 @@ impl hone_ir::Handle for NodeIndex {
 
 impl<'a> Walker<'a> {
     fn new(ctx: &'a Context, numbering: Numbering) -> Walker<'a> {
-        Walker { ctx, numbering, seen: Set::default(), searched_nodes: SideTable::default(), stack: Vec::new() }
+        let (seen, searched_nodes, struct_names) = Default::default();
+        Walker { ctx, numbering, seen, searched_nodes, struct_names, stack: Vec::new() }
     }
 
     fn ty(&mut self, ty: Type) {
@@ -155,7 +160,7 @@ impl<'a> Walker<'a> {
         while let Some(ty) = pending.pop() {
             if let Some(name) = self.ctx.as_struct(ty).and_then(|data| data.name) {
                 self.numbering.structs.push(ty);
-                if name.is_empty() {
+                if name.is_empty() || !self.struct_names.insert(name) {
                     self.numbering.unnamed_structs.insert(ty, self.numbering.unnamed_structs.len() as u32);
                 }
             }
@@ -260,6 +265,10 @@ impl<'a> Walker<'a> {
 }
 
 impl Numbering {
+    pub fn absent() -> Numbering {
+        Numbering { is_absent: true, ..Numbering::default() }
+    }
+
     pub fn new(module: &Module) -> Numbering {
         let ctx = module.ctx();
         let variables = of_kind(module, |kind| matches!(kind, GlobalKind::Variable(_)));

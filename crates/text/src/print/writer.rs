@@ -128,13 +128,11 @@ impl<'a> Writer<'a> {
                 self.text("<").text_if(lanes.scalable, "vscale x ").number(lanes.min).text(" x ").ty(lane).text(">")
             }
             TypeKind::Array(element, len) => self.text("[").number(len).text(" x ").ty(element).text("]"),
-            TypeKind::Struct(data) => match data.name {
-                None => self.struct_body(data),
-                Some(Symbol::EMPTY) => match self.numbering.unnamed_structs.get(&ty) {
-                    Some(&number) => self.text("%").number(number),
-                    None => self.text("%<unnamed>"),
-                },
-                Some(name) => {
+            TypeKind::Struct(data) => match (data.name, self.numbering.unnamed_structs.get(&ty)) {
+                (None, _) => self.struct_body(data),
+                (_, Some(&number)) => self.text("%").number(number),
+                (Some(Symbol::EMPTY), None) => self.text("%<unnamed>"),
+                (Some(name), None) => {
                     let name = &self.ctx[name];
                     self.text("%").name(name)
                 }

@@ -96,7 +96,7 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn attribute(&mut self, place: Places, in_group: bool) -> Parsed<Option<Attr>> {
+    pub fn attribute(&mut self, place: Places, in_group: bool) -> Parsed<Option<Attr>> {
         let start = self.at;
         if self.peek() == b'"' {
             let key = self.symbol()?;

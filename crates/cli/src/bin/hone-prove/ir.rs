@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use hone::{Context, Module, ProofLimits, ReadOptions, Settings, Validation};
+use hone::{Context, Module, ProofOptions, ReadOptions, Settings, Validation};
+use hone_cli::Bar;
 
 #[derive(clap::Args)]
 pub struct Ir {
@@ -14,10 +16,10 @@ pub struct Ir {
     /// What an optimizer made of it
     after: PathBuf,
     /// How many times in all a run may go back to the start of a loop
-    #[arg(long, value_name = "N", default_value_t = ProofLimits::default().iterations, value_parser = clap::value_parser!(u32).range(..=1000))]
+    #[arg(long, value_name = "N", default_value_t = ProofOptions::default().iterations, value_parser = clap::value_parser!(u32).range(..=1000))]
     iterations: u32,
     /// The solver's limit for each query; its steps do not depend on the machine
-    #[arg(long, value_name = "N", default_value_t = ProofLimits::default().steps, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = ProofOptions::default().steps, value_parser = clap::value_parser!(u32).range(1..))]
     steps: u32,
 }
 
@@ -28,9 +30,11 @@ fn read(context: &Context, path: &Path) -> Result<Module> {
 
 impl Ir {
     pub fn run(&self) -> Result<ExitCode> {
-        let (context, mut limits) = (Context::new(Settings::default())?, ProofLimits::default());
-        (limits.iterations, limits.steps) = (self.iterations, self.steps);
-        let verdicts = read(&context, &self.after)?.prove_refines(&mut read(&context, &self.before)?, &limits)?;
+        let (context, mut options) = (Context::new(Settings::default())?, ProofOptions::default());
+        (options.iterations, options.steps) = (self.iterations, self.steps);
+        options.progress = Bar::on_terminal("Proving", Duration::ZERO).map(Bar::into_listener);
+        let verdicts = read(&context, &self.after)?.prove_refines(&mut read(&context, &self.before)?, &options)?;
+        drop(options.progress);
         ensure!(!verdicts.is_empty(), "the two modules define no function of the same name");
         let (mut out, mut counts) = (io::stdout().lock(), [0; 4]);
         for (name, verdict) in &verdicts {

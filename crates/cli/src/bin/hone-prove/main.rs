@@ -5,7 +5,7 @@ mod rules;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Proves that rewrites of LLVM IR are right. Needs z3 on the PATH.
 #[derive(Parser)]
@@ -20,12 +20,17 @@ enum Command {
     /// Exit status: 0 if all are proved, outright or to the bound; 1 if one is wrong, or on an error; 2 if one is not
     /// proved.
     Ir(ir::Ir),
+    /// Prints a script that makes a shell complete this command
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::try_parse() {
         Ok(Command::Rules(rules)) => rules.run(),
         Ok(Command::Ir(ir)) => ir.run(),
+        Ok(Command::Completions { shell }) => {
+            hone_cli::print_completions(shell, Command::command()).map(|()| ExitCode::SUCCESS).map_err(Into::into)
+        }
         // clap's own status for a mistake is 2, which here means "not proved".
         Err(error) => return ExitCode::from(u8::from(error.print().is_err() || error.use_stderr())),
     };

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
+use hone_cli::Bar;
 use hone_prove::{Effort, Entry, Ledger, Solver, Verdict};
 use hone_rules::Definition;
 use rayon::prelude::*;
@@ -10,6 +11,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 #[derive(Args)]
 pub struct Rules {
@@ -113,7 +116,9 @@ impl Rules {
             idle.lock().expect("no holder panics").push(solver);
             Ok(verdict)
         });
-        verdicts.collect()
+        let (bar, done) = (Bar::on_terminal("Proving", Duration::ZERO), AtomicUsize::new(0));
+        let share = || (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / file.definitions.len() as f64;
+        verdicts.inspect(|_| bar.iter().for_each(|bar| bar.show(share()))).collect()
     }
 
     pub fn run(&self) -> Result<ExitCode> {

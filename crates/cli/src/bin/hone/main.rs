@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
 use arguments::Arguments;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use hone::{Module, ReadOptions};
 use hone_cli::{Clock, output, with_clap_dashes};
 
@@ -49,14 +49,16 @@ fn read_input(path: &Path) -> Result<(String, Vec<u8>)> {
 
 fn write_output(arguments: &Arguments, module: &mut Module) -> Result<()> {
     let bitcode = if arguments.text { None } else { Some(module.to_bitcode()?) };
-    let written = output::write(&arguments.output, |out| match &bitcode {
+    output::write(&arguments.output, |out| match &bitcode {
         Some(bitcode) => out.write_all(bitcode),
         None => module.write_text(out),
-    });
-    written.map_err(|error| anyhow!("{}: error: cannot write: {error}", arguments.output.display()))
+    })
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
+    if let Some(shell) = arguments.completions {
+        return Ok(hone_cli::print_completions(shell, Arguments::command())?);
+    }
     if arguments.print_passes {
         return Ok(output::to_stdout(|out| out.write_all(hone::pass_list().as_bytes()))?);
     }

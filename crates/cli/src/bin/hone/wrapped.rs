@@ -29,7 +29,7 @@ impl Optimizer for Wrapped {
             options.level = Some(unit.level.into());
         }
         options.threads = options.threads.or(Some(unit.threads));
-        let turn = (options.stats || options.time_passes || options.print_after_all).then(|| self.reporting.lock());
+        let turn = options.has_findings().then(|| self.reporting.lock());
         if turn.is_some() {
             writeln!(io::stderr(), "hone: {}:", unit.name)?;
         }

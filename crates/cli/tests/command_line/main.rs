@@ -1,5 +1,11 @@
 //! `hone` as a command.
 
+mod explain;
+mod hunting;
+mod report;
+mod rules;
+mod terminal;
+
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -25,6 +31,27 @@ fn hone(arguments: &[&str], input: &str) -> Outcome {
     let output = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Outcome { status: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
+}
+
+fn example(name: &str) -> String {
+    format!("{}/../../examples/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn file_with(text: &str) -> tempfile::NamedTempFile {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+    file
+}
+
+fn path_of(file: &tempfile::NamedTempFile) -> &str {
+    file.path().to_str().unwrap()
+}
+
+/// What another program prints. It must succeed.
+fn stdout_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    assert!(output.status.success(), "{command:?}: {output:?}");
+    String::from_utf8(output.stdout).unwrap()
 }
 
 #[test]
@@ -135,14 +162,16 @@ fn a_device_and_a_closed_pipe_are_no_errors() {
 }
 
 #[test]
-fn the_examples_shrink() {
-    let examples: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    assert!(!examples.is_empty());
-    for path in examples {
-        let lines = |level| hone(&[level, "-S", path.to_str().unwrap()], "").out.lines().count();
-        assert!((1..lines("-O0")).contains(&lines("-O2")), "{}", path.display());
-    }
+fn the_readme_leads_to_an_optimized_program() {
+    let blocks: Vec<&str> = include_str!("../../../../README.md").split("```").collect();
+    let printed = hone(&["-O2", "-S", &example("clamp.ll")], "").out;
+    assert!(printed.contains(blocks[3].strip_prefix("llvm\n").unwrap()), "{printed}");
+
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(example(""), folder.path().join("examples")).unwrap();
+    let by_hand =
+        blocks.iter().find_map(|block| block.strip_prefix("sh\n").filter(|code| code.contains("primes.bc"))).unwrap();
+    let mut shell = Command::new("sh");
+    shell.args(["-ec", &by_hand.replace("\nhone ", "\n\"$0\" "), env!("CARGO_BIN_EXE_hone")]);
+    assert_eq!(stdout_of(shell.current_dir(folder.path())), "78498 primes below a million\n");
 }

@@ -1,0 +1,61 @@
+//! Shows what a run recorded.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use hone::{Report, Rewrite, Validation};
+use serde_json::json;
+
+/// The wall time of the steps around the passes.
+#[derive(Default)]
+pub struct Clock(Vec<(&'static str, Duration)>);
+
+impl Clock {
+    pub fn time<T>(&mut self, step: &'static str, work: impl FnOnce() -> T) -> T {
+        let (start, result) = (Instant::now(), work());
+        self.0.push((step, start.elapsed()));
+        result
+    }
+
+    pub fn show(&self) -> io::Result<()> {
+        write_times(&mut io::stderr().lock(), "Seconds of wall time", &self.0)
+    }
+}
+
+pub fn write_times(out: &mut dyn Write, title: &str, rows: &[(&str, Duration)]) -> io::Result<()> {
+    if !rows.is_empty() {
+        writeln!(out, "{title}:")?;
+    }
+    rows.iter().try_for_each(|(name, time)| writeln!(out, "{:9.4} {name}", time.as_secs_f64()))
+}
+
+pub fn write_json_lines(out: &mut dyn Write, rewrites: &[Rewrite]) -> io::Result<()> {
+    let mut out = io::BufWriter::new(out);
+    for Rewrite { function, pass, rule, events, before, after, location, .. } in rewrites {
+        let events: BTreeMap<&str, u64> = events.iter().map(|(event, count)| (event.as_str(), *count)).collect();
+        let location = location.as_ref().map(|at| json!({ "file": at.file, "line": at.line, "column": at.column }));
+        let line = json!({
+            "function": function, "pass": pass, "rule": rule, "events": events,
+            "before": before, "after": after, "location": location,
+        });
+        writeln!(out, "{line}")?;
+    }
+    out.flush()
+}
+
+/// Each change that is not proved, and then the totals.
+pub fn write_verdicts(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let [mut proved, mut bounded, mut open] = [0; 3];
+    for (pass, function, verdict) in report.verdicts() {
+        match verdict {
+            Validation::Proved => proved += 1,
+            Validation::ProvedToIterations(_) => bounded += 1,
+            _ => {
+                open += 1;
+                writeln!(out, "{function}: {pass}: {verdict}")?;
+            }
+        }
+    }
+    writeln!(out, "Changes: {proved} proved, {bounded} proved to the bound, {open} not proved")
+}

@@ -1,0 +1,61 @@
+//! `--rules` and `--disable-rule`.
+
+use std::process::Command;
+
+use crate::{SOURCE, example, file_with, hone, path_of, stdout_of};
+
+fn operations(text: &str) -> Vec<&str> {
+    text.lines().filter(|line| line.starts_with("  %")).filter_map(|line| line.split_whitespace().nth(2)).collect()
+}
+
+#[test]
+fn the_example_rules_are_proved_and_undo_what_opt_leaves() {
+    let (rules, input) = (example("mba.rules"), example("obfuscated.ll"));
+    let proofs = stdout_of(Command::new(env!("CARGO_BIN_EXE_hone-prove")).args(["rules", "--quick", &rules]));
+    assert!(proofs.starts_with("5 proved, 0 trusted"), "{proofs}");
+    let by_opt = stdout_of(Command::new("opt-22").args(["-O2", "-S", &input]));
+    assert_eq!(operations(&by_opt).len(), operations(&std::fs::read_to_string(&input).unwrap()).len());
+    let run = hone(&["-O2", "-S", "--rules", &rules, "--explain", &input], "");
+    assert_eq!(operations(&run.out), ["add", "add", "sub", "xor", "mul"], "{}", run.err);
+    assert!(run.err.contains("@product: instcombine: mba_product\n"), "{}", run.err);
+    let without = hone(&["-O2", "-S", "--rules", &rules, "--disable-rule", "mba_product", &input], "");
+    assert!(operations(&without.out).len() > 5);
+}
+
+#[test]
+fn mistakes_and_loops_are_named() {
+    let cases = [
+        ("rule typo\n  add %x, %y\n  => add %x, %z\n", ":3:14: error: "),
+        ("rule typo\n  add %x, %y\n  => add %x, %z\n", "\n  => add %x, %z\n             ^~"),
+        ("rule shift_of_shift\n  add %x, 0\n  => %x\n", "two rules have the name 'shift_of_shift'"),
+        (
+            "rule contrary\n  shl %x, 3\n  => mul %x, 8\n  because \"I say so\"\n",
+            "in @f: the rule `contrary` applies without end",
+        ),
+    ];
+    for (text, words) in cases {
+        let (file, source) = (file_with(text), SOURCE.replace("add i32 %y, 0", "shl i32 %y, 3"));
+        let run = hone(&["-O2", "-S", "--rules", path_of(&file)], &source);
+        assert!(run.status == 1 && run.out.is_empty() && run.err.contains(words), "{}", run.err);
+    }
+    assert!(hone(&["-S", "--rules", "absent.rules"], SOURCE).err.contains("absent.rules: error: cannot read"));
+    assert!(hone(&["-S", "--disable-rule", "absent"], SOURCE).err.contains("has the name 'absent'"));
+}
+
+#[test]
+fn each_name_that_is_explained_can_be_disabled() {
+    let input = example("clamp.ll");
+    let names = |more: &[&str]| -> Vec<String> {
+        let run = hone(&[&["-O2", "-disable-output", "--explain-json=-", &input], more].concat(), "");
+        assert_eq!(run.status, 0, "{}", run.err);
+        let rule =
+            |line: &str| Some(serde_json::from_str::<serde_json::Value>(line).unwrap()["rule"].as_str()?.to_owned());
+        run.out.lines().filter_map(rule).collect()
+    };
+    let fired = names(&[]);
+    let (rule, fold_in_code) = ("shift_of_shift".to_owned(), "infer_flags".to_owned());
+    assert!(fired.contains(&rule) && fired.contains(&fold_in_code), "{fired:?}");
+    for name in fired {
+        assert!(!names(&["--disable-rule", &name]).contains(&name), "{name}");
+    }
+}

@@ -1,0 +1,139 @@
+//! Dominators, loops, known bits and effects.
+
+use std::sync::{Arc, PoisonError};
+
+use hone_analysis::{Dominators, Facts};
+use hone_ir::Handle;
+use hone_loops::Nest;
+
+use super::{Block, Function, Value};
+use crate::Result;
+use crate::error::require;
+
+/// A natural loop, as it was when [`Function::loops`] was called.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    blocks: Vec<Block>,
+    exits: Vec<Block>,
+    parent: Option<usize>,
+    depth: u32,
+}
+
+impl Loop {
+    /// The block where each round starts.
+    pub fn header(&self) -> Block {
+        self.blocks[0]
+    }
+
+    /// The blocks, those of inner loops too. Each comes after all that dominate it.
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// The blocks outside the loop to which it leads, each once.
+    pub fn exits(&self) -> &[Block] {
+        &self.exits
+    }
+
+    /// The position in the list of the loop around this one.
+    pub fn parent(&self) -> Option<usize> {
+        self.parent
+    }
+
+    /// 1 for an outermost loop.
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+}
+
+/// The bits that a value is sure to have unless it is poison. A later release may know more.
+#[derive(Clone, Debug)]
+pub struct KnownBits(hone_num::KnownBits);
+
+impl KnownBits {
+    /// The number of bits in the value, or in each of its lanes.
+    pub fn width(&self) -> u32 {
+        self.0.width()
+    }
+
+    /// One bit, counted from the least significant; `None` if it is not known or there is none.
+    pub fn bit(&self, index: u32) -> Option<bool> {
+        (index < self.width() && self.0.known().bit(index)).then(|| self.0.one.bit(index))
+    }
+
+    /// Those of the low 128 bits that are sure to be 0.
+    pub fn zeros(&self) -> u128 {
+        self.0.zero.resize(128, false).to_u128().unwrap_or_default()
+    }
+
+    /// Those of the low 128 bits that are sure to be 1.
+    pub fn ones(&self) -> u128 {
+        self.0.one.resize(128, false).to_u128().unwrap_or_default()
+    }
+}
+
+/// Analyses. Each answers for the code as it is now.
+impl Function<'_> {
+    fn dominators(&self) -> Arc<Dominators> {
+        let (mut cache, version) =
+            (self.dominators.lock().unwrap_or_else(PoisonError::into_inner), self.body.cfg_version());
+        cache.take_if(|cached| cached.0 != version);
+        cache.get_or_insert_with(|| (version, Arc::new(Dominators::new(&self.body)))).1.clone()
+    }
+
+    /// The blocks that the entry can reach, each before its successors except along back edges.
+    pub fn reverse_post_order(&self) -> Vec<Block> {
+        self.wrap_blocks(self.dominators().reverse_post_order().iter().copied())
+    }
+
+    /// Whether every path from the entry to `below` goes through `above`. A block dominates itself.
+    pub fn dominates(&self, above: Block, below: Block) -> Result<bool> {
+        Ok(self.dominators().dominates(self.raw_block(above)?, self.raw_block(below)?))
+    }
+
+    /// The nearest other block that dominates this one; `None` for the entry and for a block that it cannot reach.
+    pub fn immediate_dominator(&self, block: Block) -> Result<Option<Block>> {
+        Ok(self.dominators().immediate(self.raw_block(block)?).map(|above| self.wrap_block(above)))
+    }
+
+    /// Whether code just before `instruction` may use `value`.
+    pub fn is_available(&self, value: Value, instruction: Value) -> Result<bool> {
+        Ok(self.dominators().available_at(&self.body, self.raw(value)?, self.raw_inst(instruction)?))
+    }
+
+    /// Every loop, each before those within it. A cycle with more than one way in is no loop.
+    pub fn loops(&self) -> Vec<Loop> {
+        let mut body = hone_ir::Body::clone(&self.body);
+        let nest = Nest::of(&mut hone_edit::Function::new(self.scope.ir, self.id, &mut body));
+        let describe = |own| Loop {
+            blocks: self.wrap_blocks(nest.blocks(own).iter().copied()),
+            exits: self.wrap_blocks(nest.exits(&body, own).into_iter()),
+            parent: nest.parent(own).map(Handle::index),
+            depth: nest.depth(own),
+        };
+        nest.loops().map(describe).collect()
+    }
+
+    /// What is known of an integer or pointer, or of every lane of a vector of them.
+    pub fn known_bits(&self, value: Value) -> Result<KnownBits> {
+        let raw = self.raw(value)?;
+        let lane = self.body.ctx().scalar(self.body.ty(raw));
+        require!(lane.is_int() || lane.is_pointer(), "only integers and pointers have known bits");
+        Ok(KnownBits(Facts::new(self.scope.ir, &self.scope.ir[self.id], &self.body, self.env).known_bits(raw)))
+    }
+
+    /// Whether an instruction may read memory.
+    pub fn may_read(&self, instruction: Value) -> Result<bool> {
+        Ok(self.scope.ir.may_read(&self.body, self.raw_inst(instruction)?))
+    }
+
+    /// Whether an instruction may write memory.
+    pub fn may_write(&self, instruction: Value) -> Result<bool> {
+        Ok(self.scope.ir.may_write(&self.body, self.raw_inst(instruction)?))
+    }
+
+    /// Whether an instruction may write memory, unwind or never end.
+    pub fn has_side_effects(&self, instruction: Value) -> Result<bool> {
+        Ok(self.scope.ir.has_side_effects(&self.body, self.raw_inst(instruction)?))
+    }
+}

@@ -1,0 +1,93 @@
+//! Turns the handles of one module into internal ones and back.
+
+use hone_ir::{Const, ConstKind, GlobalId, Handle};
+
+use super::{Global, Header, Stamp, Value};
+use crate::error::require;
+use crate::{Context, Error, Result};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub context: &'a Context,
+    pub ir: &'a hone_ir::Module,
+    pub stamp: Stamp,
+}
+
+impl<'a> Scope<'a> {
+    /// A global that is only requested so far counts too.
+    fn holds(self, id: GlobalId) -> bool {
+        let name = self.ir[id].name();
+        id.index() >= self.ir.global_bound()
+            || if name.is_empty() { self.ir.globals().contains(&id) } else { self.ir.lookup(name) == Some(id) }
+    }
+
+    pub(super) fn id(self, global: Global) -> Result<GlobalId> {
+        self.own_constant(global.address).map(|_| global.id)
+    }
+
+    pub(crate) fn function_id(self, global: Global) -> Result<GlobalId> {
+        let id = self.id(global)?;
+        require!(self.ir[id].as_function().is_some(), "@{} is no function", self.ir.name(id).escape_ascii());
+        Ok(id)
+    }
+
+    /// A constant that code or an initializer may hold.
+    pub(super) fn constant(self, value: Value) -> Result<Const> {
+        let constant = self.own_constant(value)?;
+        let is_intrinsic = |id| self.ir[id].as_function().is_some() && self.ir.name(id).starts_with(b"llvm.");
+        let names_intrinsic = |kind: &ConstKind<'_>| global_of(kind).is_some_and(is_intrinsic);
+        let is_usable = value.owner == Stamp::NONE || !self.ir.ctx().any_part(constant, names_intrinsic);
+        require!(is_usable, "an intrinsic can only be called");
+        Ok(constant)
+    }
+
+    pub(super) fn own_constant(self, value: Value) -> Result<Const> {
+        let constant = self.context.raw_constant(value)?;
+        if value.owner != Stamp::NONE {
+            require!(value.owner == self.stamp, "the global belongs to another module");
+            let is_gone = |kind: &ConstKind<'_>| global_of(kind).is_some_and(|id| !self.holds(id));
+            require!(!self.ir.ctx().any_part(constant, is_gone), "a pass has removed the global");
+        }
+        Ok(constant)
+    }
+
+    pub(super) fn wrap_constant(self, constant: Const) -> Value {
+        self.context.wrap_constant(constant, self.stamp)
+    }
+
+    pub(super) fn wrap_global(self, id: GlobalId) -> Global {
+        Global { id, address: self.wrap_constant(self.ir.address(id)) }
+    }
+
+    pub(super) fn lookup(self, name: &str) -> Option<Global> {
+        Some(self.wrap_global(self.ir.lookup(self.ir.ctx().symbol(name))?))
+    }
+
+    pub(super) fn header(self, global: Global) -> Result<Header<'a>> {
+        Ok(Header { scope: self, id: self.id(global)? })
+    }
+
+    pub(super) fn mistyped(self, what: &str, rule: &str, types: impl Iterator<Item = hone_ir::Type>) -> Error {
+        let names: Vec<String> = types.map(|ty| hone_text::type_name(self.ir, ty)).collect();
+        Error::new(format!("{what} ({}): {rule}", names.join(", ")))
+    }
+}
+
+pub(super) fn global_of(kind: &ConstKind<'_>) -> Option<GlobalId> {
+    use ConstKind::*;
+    match *kind {
+        Global(id) | DsoLocalEquivalent(id) | NoCfi(id) | BlockAddress { function: id, .. } => Some(id),
+        _ => None,
+    }
+}
+
+/// Neither format can hold a name with a zero byte.
+pub(super) fn checked_name(name: &str) -> Result<&[u8]> {
+    require!(!name.contains('\0'), "the name {name:?} holds a zero byte");
+    Ok(name.as_bytes())
+}
+
+pub(super) fn checked_alignment(bytes: u64) -> Result<hone_ir::Align> {
+    hone_ir::Align::from_bytes(bytes)
+        .ok_or_else(|| Error::new(format!("an alignment is a power of two up to 2^32, not {bytes}")))
+}

@@ -1,0 +1,200 @@
+//! Does what the options ask for around each pass. A run with no such option has no observer.
+
+mod firings;
+mod lines;
+mod watch;
+
+use std::time::Instant;
+
+use hone_ir::{Body, Context, GlobalId, Map, Module, Set};
+use hone_text::Listing;
+use lines::Line;
+use rayon::prelude::*;
+pub(crate) use watch::Watch;
+
+use crate::pipeline::ModuleStep;
+use crate::proofs::Solvers;
+use crate::report::{Mark, PassRecord, Revision};
+use crate::{Error, Report, Result, Rewrite, RunOptions, Selection, Validation};
+
+const NEEDS_MODULE: &str = "the pass looks beyond one function";
+
+pub(crate) struct Observer<'a> {
+    options: &'a RunOptions,
+    followed: Map<GlobalId, Followed>,
+    solvers: Solvers,
+    /// How many runs of passes have a number so far.
+    runs: u64,
+    pub report: Report,
+}
+
+/// A function whose changes are recorded.
+struct Followed {
+    listing: Listing,
+    is_explained: bool,
+    is_on_page: bool,
+}
+
+/// One run of one pass on one function.
+struct Change<'a> {
+    function: &'a str,
+    pass: &'static str,
+    position: usize,
+    events: Vec<(String, u64)>,
+    firings: Vec<Rewrite>,
+}
+
+fn function_name(module: &Module, id: GlobalId) -> String {
+    hone_text::global_name(module, id)
+}
+
+impl Followed {
+    fn record(&self, ctx: &Context, change: Change<'_>, before: &[Line], after: &[Line], report: &mut Report) {
+        let (merged, Change { function, pass, position, events, firings }) = (lines::difference(before, after), change);
+        let marked = |mark: Mark| merged.iter().filter(move |line| line.0 == mark).map(|line| line.1);
+        let differs = merged.iter().any(|line| line.0 != Mark::Kept);
+        if self.is_on_page && differs {
+            let (title, lines) = (format!("{}. {pass}", position + 1), lines::abridged(&merged));
+            report.history.push(Revision { function: function.to_owned(), title, lines });
+        }
+        let (function, pass) = (function.to_owned(), pass.to_owned());
+        if !firings.is_empty() {
+            let complete = |firing| Rewrite { function: function.clone(), pass: pass.clone(), ..firing };
+            report.rewrites.extend(firings.into_iter().map(complete));
+        } else if self.is_explained && differs {
+            let [before, after] =
+                [Mark::Removed, Mark::Added].map(|mark| marked(mark).map(|line| line.text.clone()).collect());
+            let mut changed = marked(Mark::Removed).chain(marked(Mark::Added));
+            let location = changed.find_map(|line| lines::source_location(ctx, line.location));
+            report.rewrites.push(Rewrite { function, pass, rule: None, events, before, after, location });
+        }
+    }
+}
+
+/// What is compared across a module pass.
+struct State {
+    id: GlobalId,
+    version: (u64, hone_ir::AttrList),
+    size: isize,
+    name: String,
+    lines: Vec<Line>,
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(module: &crate::Module, options: &'a RunOptions) -> Result<Option<Observer<'a>>> {
+        let RunOptions { time_passes, statistics, print_after_all, explain, html, bisect_limit, validate, .. } =
+            options;
+        let records = explain.is_some() || html.is_some() || bisect_limit.is_some() || validate.is_some();
+        if !(records || *time_passes || *statistics || *print_after_all) {
+            return Ok(None);
+        }
+        let chosen = |selection: &Option<Selection>| match selection {
+            None => Ok(Set::default()),
+            Some(Selection::All) => Ok(module.ir.definitions().collect()),
+            Some(Selection::Only(functions)) => functions.iter().map(|&one| module.scope().function_id(one)).collect(),
+        };
+        let (explained, on_page, module) = (chosen(explain)?, chosen(html)?, &module.ir);
+        let follow = |&id: &GlobalId| {
+            let (is_explained, is_on_page) = (explained.contains(&id), on_page.contains(&id));
+            Some((id, Followed { listing: Listing::new(module.body(id)?), is_explained, is_on_page }))
+        };
+        let followed = explained.union(&on_page).filter_map(follow).collect();
+        let mut observer =
+            Observer { options, followed, solvers: Solvers::default(), runs: 0, report: Report::default() };
+        observer.report.module = String::from_utf8_lossy(&module.identifier).into_owned();
+        observer.report.instructions_at_start = observer.record_listings(module, "Input") as usize;
+        Ok(Some(observer))
+    }
+
+    pub fn finish(mut self, module: &Module) -> Report {
+        self.record_listings(module, "Output");
+        self.report
+    }
+
+    /// Puts the chosen functions on the page as they are now. Gives the size of the module.
+    fn record_listings(&mut self, module: &Module, title: &str) -> isize {
+        let states = if self.options.html.is_some() { self.states(module) } else { Vec::new() };
+        for state in states.iter().filter(|state| self.followed.get(&state.id).is_some_and(|one| one.is_on_page)) {
+            let (function, lines) = (state.name.clone(), lines::whole(&state.lines));
+            self.report.history.push(Revision { function, title: title.to_owned(), lines });
+        }
+        states.iter().map(|state| state.size).sum()
+    }
+
+    fn is_timing(&self) -> bool {
+        self.options.time_passes || self.options.html.is_some()
+    }
+
+    /// The number of instructions, if the page needs it.
+    fn size(&self, body: &Body) -> isize {
+        if self.options.html.is_some() { body.all_insts().count() as isize } else { 0 }
+    }
+
+    /// Sets numbers aside for `count` runs, and says how many came before.
+    pub fn number_runs(&mut self, count: u64) -> u64 {
+        self.runs += count;
+        self.runs - count
+    }
+
+    fn admits(&self, run: u64, pass: &str, subject: &str, report: &mut Report) -> bool {
+        let Some(limit) = self.options.bisect_limit else { return true };
+        let negation = if run <= limit { "" } else { "NOT " };
+        report.log.extend(format!("BISECT: {negation}running pass ({run}) {pass} on {subject}\n").bytes());
+        run <= limit
+    }
+
+    fn states(&self, module: &Module) -> Vec<State> {
+        let is_compared =
+            self.options.html.is_some() || self.options.explain.is_some() || self.options.validate.is_some();
+        let state = |id| {
+            let (body, attrs) = (module.body(id)?, module[id].attrs());
+            let lines = self.followed.get(&id).map(|one| lines::of_function(&one.listing, module, id, attrs, body));
+            let (version, size, name) = ((body.version(), attrs), self.size(body), function_name(module, id));
+            Some(State { id, version, size, name, lines: lines.unwrap_or_default() })
+        };
+        module.definitions().filter(|_| is_compared).collect::<Vec<_>>().into_par_iter().filter_map(state).collect()
+    }
+
+    pub fn run_module_pass(&mut self, step: &ModuleStep, module: &mut Module) -> Result<()> {
+        let (run, mut report) = (self.number_runs(1) + 1, Report::default());
+        if self.admits(run, step.name, "the module", &mut report) {
+            let (before, start) = (self.states(module), Instant::now());
+            step.run(module);
+            let mut record = PassRecord { name: step.name, time: start.elapsed(), ..PassRecord::default() };
+            let mut after: Map<GlobalId, State> =
+                self.states(module).into_iter().map(|state| (state.id, state)).collect();
+            record.instructions_added = after.values().map(|state| state.size).sum();
+            for old in before {
+                let new = after.remove(&old.id);
+                record.instructions_added -= old.size;
+                if new.as_ref().is_none_or(|new| new.version != old.version) {
+                    record.functions_changed += 1;
+                    let verdict =
+                        self.options.validate.as_ref().map(|_| Validation::NotProved(NEEDS_MODULE.to_owned()));
+                    report.verdicts.extend(verdict.map(|verdict| (step.name, old.name.clone(), verdict)));
+                }
+                if let Some(followed) = self.followed.get(&old.id) {
+                    let events = Vec::from_iter(new.is_none().then(|| ("bodies removed".to_owned(), 1)));
+                    let change = Change {
+                        function: &old.name,
+                        pass: step.name,
+                        position: step.position,
+                        events,
+                        firings: Vec::new(),
+                    };
+                    let (before, after) =
+                        new.as_ref().map_or((&old.lines[..1], &[][..]), |new| (&old.lines, &new.lines));
+                    followed.record(module.ctx(), change, before, after, &mut report);
+                }
+            }
+            if self.is_timing() {
+                report.add_to_pass(step.position, record);
+            }
+        }
+        self.report.absorb(report);
+        let verified = self.options.validate.as_ref().map(|_| crate::module::verify(module, &mut Default::default()));
+        verified
+            .unwrap_or(Ok(()))
+            .map_err(|error| Error::new(format!("{} left broken IR: {}", step.name, error.message())))
+    }
+}

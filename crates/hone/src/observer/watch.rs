@@ -1,0 +1,123 @@
+//! Watches one function go through the passes between two barriers.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use hone_edit::{Function, Order, Watcher};
+use hone_ir::{Body, GlobalId, Module};
+use hone_prove::Side;
+
+use super::firings::Firings;
+use super::lines::{self, Line};
+use super::{Followed, NEEDS_MODULE, Observer, function_name};
+use crate::pipeline::Step;
+use crate::report::PassRecord;
+use crate::{ProofOptions, Report, Validation};
+
+pub struct Watch<'a> {
+    observer: &'a Observer<'a>,
+    name: String,
+    followed: Option<&'a Followed>,
+    firings: Option<Firings<'a>>,
+    /// The number of the latest run, for `bisect_limit`.
+    run: Cell<u64>,
+    report: RefCell<Report>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(observer: &'a Observer<'a>, module: &Module, id: GlobalId, runs_before: u64) -> Watch<'a> {
+        let followed = observer.followed.get(&id);
+        let firings = followed.filter(|followed| followed.is_explained).map(|followed| Firings::new(&followed.listing));
+        let (name, run) = (function_name(module, id), Cell::new(runs_before));
+        Watch { observer, name, followed, firings, run, report: RefCell::default() }
+    }
+
+    pub fn watcher(&self) -> Option<&dyn Watcher> {
+        self.firings.as_ref().map(|firings| firings as _)
+    }
+
+    pub fn into_report(self) -> Report {
+        self.report.into_inner()
+    }
+
+    /// Numbers a step, and says whether `bisect_limit` lets it run.
+    pub fn admits(&self, step: &Step) -> bool {
+        step.is_required() || {
+            self.run.update(|run| run + 1);
+            self.observer.admits(self.run.get(), step.name, &self.name, &mut self.report.borrow_mut())
+        }
+    }
+
+    fn lines(&self, f: &Function<'_>) -> Vec<Line> {
+        let attrs = f.new_header.as_ref().map_or(f.header.attrs(), |header| header.attrs);
+        self.followed
+            .map_or_else(Vec::new, |followed| lines::of_function(&followed.listing, f.module, f.id, attrs, f.body))
+    }
+
+    pub fn around(
+        &self,
+        step: &Step,
+        f: &mut Function<'_>,
+        run: impl FnOnce(&mut Function<'_>) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let (options, report) = (self.observer.options, &mut *self.report.borrow_mut());
+        let (lines, size, version) = (self.lines(f), self.observer.size(f.body), f.body.version());
+        let attrs = |f: &Function<'_>| f.new_header.as_ref().map_or(f.header.attrs(), |header| header.attrs);
+        let (old_attrs, source) = (attrs(f), options.validate.as_ref().map(|_| f.body.clone()));
+        let counts = options.statistics || options.html.is_some();
+        f.counters = (counts || self.firings.is_some()).then(BTreeMap::new);
+
+        let (start, outcome) = (Instant::now(), run(f));
+        let (time, has_changed) = (start.elapsed(), f.body.version() != version);
+
+        if self.observer.is_timing() {
+            let instructions_added = if has_changed { self.observer.size(f.body) - size } else { 0 };
+            let functions_changed = usize::from(has_changed || attrs(f) != old_attrs);
+            report.add_to_pass(
+                step.position,
+                PassRecord { name: step.name, time, functions_changed, instructions_added },
+            );
+        }
+        let events: Vec<(String, u64)> = f.counters.take().into_iter().flatten().collect();
+        for (event, count) in events.iter().filter(|_| counts) {
+            *report.statistics.entry((step.name, event.clone())).or_default() += count;
+        }
+        if let Some(followed) = self.followed {
+            let firings = self.firings.as_ref().map(Firings::take).unwrap_or_default();
+            let change =
+                super::Change { function: &self.name, pass: step.name, position: step.position, events, firings };
+            followed.record(f.ctx, change, &lines, &self.lines(f), report);
+        }
+        if options.print_after_all {
+            let name = f.module.name(f.id).escape_ascii();
+            report.log.extend(format!("; *** IR Dump After {} on {name} ***\n", step.name).bytes());
+            report.log.extend(hone_text::print_function(f.module, f.id, f.body));
+        }
+        outcome?;
+        if let Some((options, source)) = options.validate.as_ref().zip(source).filter(|_| has_changed) {
+            report.verdicts.push((step.name, self.name.clone(), self.validate(step, f, &source, options)?));
+        }
+        Ok(())
+    }
+
+    fn validate(
+        &self,
+        step: &Step,
+        f: &Function<'_>,
+        source: &Body,
+        options: &ProofOptions,
+    ) -> Result<Validation, String> {
+        let verified = crate::module::verify_body(f.module, f.id, f.body);
+        verified.map_err(|error| format!("{} left broken IR: {}", step.name, error.message()))?;
+        // The prover takes a call to be an event, which a pass that knows the callee may rightly remove.
+        if step.order != Order::Any {
+            return Ok(Validation::NotProved(NEEDS_MODULE.to_owned()));
+        }
+        let [source, target] = [source, &*f.body].map(|body| Side { module: f.module, id: f.id, body });
+        match Validation::of(self.observer.solvers.validate(source, target, options.limits())?) {
+            wrong @ Validation::Wrong(_) => Err(format!("the change by {} is {wrong}", step.name)),
+            verdict => Ok(verdict),
+        }
+    }
+}
