@@ -9,6 +9,7 @@ mod globals;
 mod handles;
 mod header;
 mod keywords;
+mod lines;
 mod scope;
 mod types;
 

@@ -11,6 +11,8 @@ use crate::{Error, Module, Result};
 
 /// Enough for the deepest nesting that the readers allow. Only the pages that are used take memory.
 const STACK_BYTES: usize = 64 << 20;
+/// Nesting that any thread has the stack for.
+const SHALLOW: u32 = 32;
 
 /// Options of [`Context::new`].
 #[derive(Clone, Debug, Default)]
@@ -57,12 +59,25 @@ impl Context {
         Ok(Context { ir, stamp: Stamp::fresh(), workers: Arc::new(workers) })
     }
 
+    /// Runs work that recurses on types or constants, for which the caller's stack may be too small.
+    pub(crate) fn with_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.workers.install(work)
+    }
+
+    /// The same, for work that is too frequent to hand to a worker unless what it looks at nests deeply.
+    pub(crate) fn with_stack_for<T: Send>(&self, depth: u32, work: impl FnOnce() -> T + Send) -> T {
+        if depth > SHALLOW { self.with_stack(work) } else { work() }
+    }
+
     /// An empty module with the data layout of a target such as `x86_64-unknown-linux-gnu`, or of none if `triple` is
     /// empty. For another layout, module flags or metadata, [`read`](Self::read) a text that has them and add to it.
     pub fn new_module(&self, name: &str, triple: &str) -> Result<Module> {
         let is_known = triple.is_empty() || hone_ir::layout_of_triple(triple).is_some();
         crate::error::require!(is_known, "the data layout of '{triple}' is not known");
-        self.read(b"", name, &ReadOptions { triple: Some(triple.to_owned()), ..ReadOptions::default() })
+        let options = ReadOptions { triple: Some(triple.to_owned()), ..ReadOptions::default() };
+        let mut module = self.read(b"", name, &options)?;
+        // From here on, broken debug info is a mistake to report, and not an input's flaw to forgive.
+        module.verify().map(|()| module)
     }
 
     /// Reads text or bitcode from LLVM 14 to 22. `name` stands in messages.

@@ -32,7 +32,7 @@ enum State {
 }
 
 /// The only version of debug info that LLVM has had since 2015.
-const DEBUG_INFO_VERSION: u64 = 3;
+pub(crate) const DEBUG_INFO_VERSION: u64 = 3;
 
 impl Module {
     pub(crate) fn new(context: Context, ir: hone_ir::Module) -> Module {

@@ -15,7 +15,7 @@ pub(crate) use watch::Watch;
 use crate::pipeline::ModuleStep;
 use crate::proofs::Solvers;
 use crate::report::{Mark, PassRecord, Revision};
-use crate::{Error, Report, Result, Rewrite, RunOptions, Selection, Validation};
+use crate::{Error, Report, Result, Rewrite, RunOptions, Selection, SourceLocation, Validation};
 
 const NEEDS_MODULE: &str = "the pass looks beyond one function";
 
@@ -65,7 +65,7 @@ impl Followed {
             let [before, after] =
                 [Mark::Removed, Mark::Added].map(|mark| marked(mark).map(|line| line.text.clone()).collect());
             let mut changed = marked(Mark::Removed).chain(marked(Mark::Added));
-            let location = changed.find_map(|line| lines::source_location(ctx, line.location));
+            let location = changed.find_map(|line| SourceLocation::of(ctx, line.location));
             report.rewrites.push(Rewrite { function, pass, rule: None, events, before, after, location });
         }
     }

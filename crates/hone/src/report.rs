@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
+use hone_ir::{Context, Field, Md};
+
 use crate::Validation;
 
 /// What the [`RunOptions`](crate::RunOptions) asked for. All but the times is the same on any number of threads.
@@ -124,6 +126,17 @@ pub struct SourceLocation {
     pub line: u64,
     /// From 1; 0 if it is not known.
     pub column: u64,
+}
+
+impl SourceLocation {
+    pub(crate) fn of(ctx: &Context, location: Md) -> Option<SourceLocation> {
+        let [line, column] = [Field::Line, Field::Column].map(|field| ctx.number_of(ctx.field(location, field)));
+        let file = [Field::Scope, Field::File, Field::Filename]
+            .into_iter()
+            .fold(location, |node, field| ctx.field(node, field));
+        let file = String::from_utf8_lossy(ctx.md_as_bytes(file).filter(|_| line != 0)?).into_owned();
+        Some(SourceLocation { file, line, column })
+    }
 }
 
 impl fmt::Display for SourceLocation {

@@ -1,9 +1,10 @@
 //! Dominators, loops, known bits and effects.
 
+use std::borrow::Cow;
 use std::sync::{Arc, PoisonError};
 
 use hone_analysis::{Dominators, Facts};
-use hone_ir::Handle;
+use hone_ir::{ConstKind, Handle, Op};
 use hone_loops::Nest;
 
 use super::{Block, Function, Value};
@@ -81,6 +82,29 @@ impl Function<'_> {
         cache.get_or_insert_with(|| (version, Arc::new(Dominators::new(&self.body)))).1.clone()
     }
 
+    /// The depth of the deepest type that an analysis of the value itself may measure.
+    fn nesting_of(&self, value: hone_ir::Value) -> u32 {
+        let (ctx, mut deepest) = (self.scope.ir.ctx(), 0);
+        let of_op = |op| if let Op::Gep(ty) | Op::Alloca { ty, .. } = op { ctx.type_depth(ty) } else { 0 };
+        let Some(constant) = value.as_const() else { return of_op(self.body.op(value)) };
+        ctx.any_part(constant, |part| {
+            deepest = deepest.max(match part {
+                ConstKind::Global(id) => ctx.type_depth(self.scope.ir[*id].value_type),
+                ConstKind::Expr(expr) => of_op(expr.op),
+                _ => 0,
+            });
+            false
+        });
+        deepest
+    }
+
+    /// The same for all the code. While that is being edited, it is not worth knowing.
+    fn nesting(&self) -> u32 {
+        let Cow::Borrowed(body) = self.body else { return u32::MAX };
+        let values = body.all_insts().flat_map(|inst| body.operands(inst).iter().copied());
+        *self.nesting.get_or_init(|| values.map(|value| self.nesting_of(value)).max().unwrap_or(0))
+    }
+
     /// The blocks that the entry can reach, each before its successors except along back edges.
     pub fn reverse_post_order(&self) -> Vec<Block> {
         self.wrap_blocks(self.dominators().reverse_post_order().iter().copied())
@@ -119,7 +143,8 @@ impl Function<'_> {
         let raw = self.raw(value)?;
         let lane = self.body.ctx().scalar(self.body.ty(raw));
         require!(lane.is_int() || lane.is_pointer(), "only integers and pointers have known bits");
-        Ok(KnownBits(Facts::new(self.scope.ir, &self.scope.ir[self.id], &self.body, self.env).known_bits(raw)))
+        let ask = || Facts::new(self.scope.ir, &self.scope.ir[self.id], &self.body, self.env).known_bits(raw);
+        Ok(KnownBits(self.context().with_stack_for(self.nesting().max(self.nesting_of(raw)), ask)))
     }
 
     /// Whether an instruction may read memory.

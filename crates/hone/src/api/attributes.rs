@@ -67,13 +67,19 @@ impl Attributed<'_> {
 
     pub fn texts(&self, place: Place) -> Result<Vec<String>> {
         let (module, set) = (self.scope.ir, self.at(place)?.0);
-        Ok(module.ctx()[set].iter().map(|attr| hone_text::attribute_text(module, attr)).collect())
+        let texts = || module.ctx()[set].iter().map(|attr| hone_text::attribute_text(module, attr)).collect();
+        Ok(self.scope.context.with_stack(texts))
     }
 
     pub fn with(&self, place: Place, attribute: Attribute<'_>) -> Result<AttrList> {
         let (module, ctx, (set, places, ty)) = (self.scope.ir, self.scope.ir.ctx(), self.at(place)?);
         let added = match attribute {
-            Attribute::Text(text) => hone_text::read_attributes(module, text, places)
+            Attribute::Text(text) => self
+                .scope
+                .context
+                .with_stack_for(text.matches(['(', '[', '{', '<']).count() as u32, || {
+                    hone_text::read_attributes(module, text, places)
+                })
                 .map_err(|error| Error::in_text("attribute", text.as_bytes(), error.offset, &error.message))?,
             Attribute::Typed(name, ty) => {
                 let kind = AttrKind::from_name(name).filter(|kind| kind.shape() == AttrShape::Type);
@@ -88,7 +94,7 @@ impl Attributed<'_> {
         for attr in ctx[added].iter() {
             let fits = attr.kind().is_none_or(|kind| kind.places().contains(places))
                 && ty.is_none_or(|ty| ctx.attr_fits_type(attr, ty));
-            require!(fits, "the attribute '{}' does not apply here", hone_text::attribute_text(module, attr));
+            require!(fits, "the attribute '{}' does not apply here", attr.kind().map_or("", AttrKind::name));
         }
         Ok(self.with_set(place, ctx.attr_set(ctx[set].iter().chain(ctx[added].iter()).cloned())))
     }

@@ -10,12 +10,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use calls::Callee;
 use hone_fold::Folder;
-use hone_ir::{Body, Const, Field, Flags, GlobalId, Inst, Md, MdKind, NodeKind, Op, Position};
+use hone_ir::{Body, Const, Field, Flags, GlobalId, Inst, Md, NodeKind, Op, Position};
 
+use super::lines::subprogram;
 use super::scope::checked_name;
 use super::{Block, Function, Scope, Stamp, Value};
 use crate::error::require;
-use crate::module::verify_body;
 use crate::{Error, Result};
 
 /// Builds and edits the code of one function, and reads it as a [`Function`].
@@ -25,8 +25,9 @@ use crate::{Error, Result};
 pub struct Builder<'a> {
     function: Function<'a>,
     position: Position,
-    /// The debug location of new instructions.
+    /// The debug location that goes with the position, and the one that the user set, which wins.
     location: Md,
+    chosen_location: Option<Md>,
     generation: Stamp,
 }
 
@@ -35,6 +36,7 @@ pub struct Builder<'a> {
 pub struct Definition {
     pub(super) id: GlobalId,
     pub(super) body: Box<Body>,
+    pub(super) subprogram: Option<Md>,
     pub(super) generation: Stamp,
 }
 
@@ -49,7 +51,8 @@ impl<'a> Deref for Builder<'a> {
 impl<'a> Builder<'a> {
     pub(super) fn new(scope: Scope<'a>, id: GlobalId, body: Cow<'a, Body>, generation: Stamp) -> Builder<'a> {
         let (entry, function) = (body.entry(), Function::new(scope, id, body, Stamp::fresh()));
-        let mut builder = Builder { function, position: Position::End(entry), location: Md::NULL, generation };
+        let mut builder =
+            Builder { function, position: Position::End(entry), location: Md::NULL, chosen_location: None, generation };
         builder.go_to(builder.body.first(entry).map_or(Position::End(entry), Position::Before));
         builder
     }
@@ -65,7 +68,7 @@ impl<'a> Builder<'a> {
         // Unwinding through the scheduler would lose the bodies that it has on loan.
         catch_unwind(AssertUnwindSafe(|| pass(&mut builder))).map_err(|_| Error::new("it panicked"))??;
         if let Cow::Owned(edited) = builder.function.body {
-            verify_body(scope.ir, id, &edited)?;
+            scope.verify_body(id, &edited)?;
             *body = edited;
         }
         Ok(())
@@ -76,8 +79,8 @@ impl<'a> Builder<'a> {
         let Function { scope, id, body, .. } = self.function;
         let mut body = Box::new(body.into_owned());
         body.make_names_unique();
-        verify_body(scope.ir, id, &body)?;
-        Ok(Definition { id, body, generation: self.generation })
+        scope.verify_body(id, &body)?;
+        Ok(Definition { id, body, subprogram: subprogram(scope.ir.ctx(), &scope.ir[id]), generation: self.generation })
     }
 
     fn body_mut(&mut self) -> &mut Body {
@@ -88,7 +91,7 @@ impl<'a> Builder<'a> {
     fn go_to(&mut self, position: Position) {
         let ctx = self.scope.ir.ctx();
         let neighbour = self.body.inst_at(position).map(|inst| self.body.location(inst));
-        let subprogram = ctx.attachment(self.scope.ir[self.id].attachments, MdKind::DBG);
+        let subprogram = subprogram(ctx, &self.scope.ir[self.id]);
         let lineless = || Some(ctx.debug_node(NodeKind::Location, &[(Field::Scope, subprogram?)]));
         self.location = neighbour.filter(|location| !location.is_null()).or_else(lineless).unwrap_or(Md::NULL);
         self.position = position;
@@ -107,9 +110,21 @@ impl<'a> Builder<'a> {
         self.raw_block(block).map(|block| self.go_to(Position::End(block)))
     }
 
-    /// Goes to just before an instruction. New instructions get its debug location.
+    /// Goes to just before an instruction. New instructions get its debug location, unless one was set.
     pub fn position_before(&mut self, instruction: Value) -> Result<()> {
         self.raw_inst(instruction).map(|inst| self.go_to(Position::Before(inst)))
+    }
+
+    /// Gives all further instructions a place in the function's [source file](crate::HeaderMut::set_source). Lines
+    /// and columns count from 1, and 0 is none.
+    pub fn set_location(&mut self, line: u32, column: u16) -> Result<()> {
+        let ctx = self.scope.ir.ctx();
+        let scope =
+            subprogram(ctx, &self.scope.ir[self.id]).ok_or_else(|| Error::new("the function has no source file"))?;
+        let [line, column] = [line, column.into()].map(|number| ctx.md_number(number.into()));
+        let fields = [(Field::Line, line), (Field::Column, column), (Field::Scope, scope)];
+        self.chosen_location = Some(ctx.debug_node(NodeKind::Location, &fields));
+        Ok(())
     }
 
     /// The block where the builder stands.
@@ -150,7 +165,10 @@ impl<'a> Builder<'a> {
     }
 
     fn insert(&mut self, position: Position, op: Op, ty: hone_ir::Type, operands: &[hone_ir::Value]) -> Inst {
-        let (inst, location) = (self.body_mut().insert(position, op, ty, Flags::NONE, operands), self.location);
+        let (inst, location) = (
+            self.body_mut().insert(position, op, ty, Flags::NONE, operands),
+            self.chosen_location.unwrap_or(self.location),
+        );
         self.body_mut().set_location(inst, location);
         inst
     }
@@ -168,7 +186,7 @@ impl<'a> Builder<'a> {
         let operands = self.operand_list(operands)?;
         if let Some(constants) = constants(&operands) {
             let ty = self.result_type(op, stated, &operands)?;
-            if let Some(folded) = self.folder().fold(op, ty, Flags::NONE, &constants) {
+            if let Some(folded) = self.scope.fold(self.folder(), op, ty, &constants) {
                 return Ok(self.wrap(folded));
             }
         }

@@ -11,7 +11,7 @@ use hone_text::Listing;
 use super::attributes::Attributed;
 use super::{Block, Flags, Global, Header, Layout, Opcode, Ordering, Place, Scope, Stamp, TailCall, Type, Value};
 use crate::error::require;
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, SourceLocation};
 
 /// The code of a function, from [`Module::function`](crate::Module::function). A [`Builder`](crate::Builder) has all
 /// these methods too. Lists are copies, so code may be edited while one is walked.
@@ -23,6 +23,8 @@ pub struct Function<'a> {
     pub(super) env: FloatEnv,
     /// With the CFG version that they describe.
     pub(super) dominators: Mutex<Option<(u64, Arc<Dominators>)>>,
+    /// How deeply the types nest that the unedited code mentions.
+    pub(super) nesting: OnceLock<u32>,
     stamp: Stamp,
     listing: OnceLock<Listing>,
 }
@@ -30,7 +32,8 @@ pub struct Function<'a> {
 impl<'a> Function<'a> {
     pub(super) fn new(scope: Scope<'a>, id: GlobalId, body: Cow<'a, Body>, stamp: Stamp) -> Function<'a> {
         let env = hone_edit::Function::new(scope.ir, id, &mut Body::new(scope.ir.ctx(), &[])).env;
-        Function { scope, id, body, env, stamp, dominators: Mutex::default(), listing: OnceLock::new() }
+        let (dominators, nesting, listing) = Default::default();
+        Function { scope, id, body, env, stamp, dominators, nesting, listing }
     }
 
     pub(super) fn raw(&self, value: Value) -> Result<hone_ir::Value> {
@@ -182,7 +185,12 @@ impl<'a> Function<'a> {
     pub fn text(&self, value: Value) -> Result<String> {
         let (raw, listing) = (self.raw(value)?, self.listing.get_or_init(|| Listing::new(&self.body)));
         let print = if value.is_instruction() { Listing::line } else { Listing::operand };
-        Ok(print(listing, self.scope.ir, &self.body, raw))
+        Ok(self.context().with_stack(|| print(listing, self.scope.ir, &self.body, raw)))
+    }
+
+    /// Where an instruction came from, if debug info says so.
+    pub fn location(&self, instruction: Value) -> Result<Option<SourceLocation>> {
+        Ok(SourceLocation::of(self.body.ctx(), self.body.location(self.raw_inst(instruction)?)))
     }
 
     /// The type of a value; `void` for an instruction without a result.

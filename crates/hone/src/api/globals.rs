@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use hone_fold::Folder;
-use hone_ir::{AttrList, Body, ConstExpr, Flags, GlobalId, Handle, Intrinsic, Op, Variable};
+use hone_ir::{AttrList, Body, ConstExpr, DataLayout, Flags, GlobalId, Handle, Intrinsic, MdKind, Op, Variable};
 
+use super::lines::subprogram;
 use super::scope::checked_name;
 use super::{Builder, CastOp, Definition, Function, Global, Header, HeaderMut, Layout, Scope, Type, Value};
 use crate::error::require;
@@ -73,7 +74,7 @@ impl Module {
     /// [`HeaderMut::set_initializer`] defines it.
     pub fn declare_variable(&mut self, name: &str, ty: Type) -> Result<Global> {
         let (ty, symbol) = (self.context.raw_type(ty)?, self.ir.ctx().symbol(checked_name(name)?));
-        let has_size = self.ir.layout().alloc_size(ty).is_some();
+        let has_size = self.scope().measure(ty, DataLayout::alloc_size).is_some();
         require!(has_size && !name.is_empty(), "a variable needs a name and a type of fixed size");
         self.begin_change();
         let id = self.ir.lookup(symbol).unwrap_or_else(|| {
@@ -102,7 +103,8 @@ impl Module {
             (self.ir.ctx(), ConstExpr { op, flags: Flags::NONE, operands: operands.into(), in_range: None });
         let types = operands.iter().map(|&operand| ctx.const_type(operand));
         let written = ctx.checked_expr(stated, &expr).map_err(|rule| self.scope().mistyped(op.name(), rule, types))?;
-        let folded = Folder::new(&self.ir, Default::default()).fold(op, ctx.const_type(written), Flags::NONE, operands);
+        let folded =
+            self.scope().fold(Folder::new(&self.ir, Default::default()), op, ctx.const_type(written), operands);
         require!(folded.is_some() || !hone_upgrade::is_obsolete_expression(op), "this {} is no constant", op.name());
         Ok(self.scope().wrap_constant(folded.unwrap_or(written)))
     }
@@ -110,7 +112,7 @@ impl Module {
     /// Readers leave the verifier's checks for later, and analyses rely on them.
     fn sound_body(&self, id: GlobalId) -> Result<Option<&Body>> {
         let body = self.ir.body(id);
-        body.filter(|_| self.is_as_read()).map_or(Ok(()), |body| crate::module::verify_body(&self.ir, id, body))?;
+        body.filter(|_| self.is_as_read()).map_or(Ok(()), |body| self.scope().verify_body(id, body))?;
         Ok(body)
     }
 
@@ -140,8 +142,12 @@ impl Module {
     pub fn define(&mut self, definition: Definition) -> Result<()> {
         let is_current = definition.generation == self.generation;
         require!(is_current, "the code was built for another module, or before a pass changed this one");
+        let (ctx, id) = (self.ir.ctx().clone(), definition.id);
         self.begin_change();
-        self.ir.set_body(definition.id, definition.body);
+        let scope = subprogram(&ctx, &self.ir[id]);
+        require!(scope == definition.subprogram, "the function got its source file after the builder was made");
+        self.ir[id].attachments = ctx.with_attachment(self.ir[id].attachments, MdKind::DBG, scope);
+        self.ir.set_body(id, definition.body);
         self.expire_locals();
         Ok(())
     }

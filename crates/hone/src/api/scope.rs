@@ -1,6 +1,7 @@
 //! Turns the handles of one module into internal ones and back.
 
-use hone_ir::{Const, ConstKind, GlobalId, Handle};
+use hone_fold::Folder;
+use hone_ir::{Body, Const, ConstKind, DataLayout, Flags, GlobalId, Handle, Op};
 
 use super::{Global, Header, Stamp, Value};
 use crate::error::require;
@@ -67,8 +68,29 @@ impl<'a> Scope<'a> {
         Ok(Header { scope: self, id: self.id(global)? })
     }
 
+    pub(super) fn measure<T: Send>(self, ty: hone_ir::Type, query: fn(&DataLayout, hone_ir::Type) -> T) -> T {
+        self.context.with_stack_for(self.ir.ctx().type_depth(ty), || query(self.ir.layout(), ty))
+    }
+
+    pub(super) fn fold(self, folder: Folder<'_>, op: Op, ty: hone_ir::Type, operands: &[Const]) -> Option<Const> {
+        let (ctx, indexed) = (self.ir.ctx(), if let Op::Gep(element) = op { element } else { ty });
+        let depth =
+            operands.iter().map(|&operand| ctx.const_depth(operand).max(ctx.type_depth(ctx.const_type(operand))));
+        self.context.with_stack_for(depth.fold(ctx.type_depth(indexed), u32::max), || {
+            folder.fold(op, ty, Flags::NONE, operands)
+        })
+    }
+
+    pub(super) fn type_text(self, ty: hone_ir::Type) -> String {
+        self.context.with_stack_for(self.ir.ctx().type_depth(ty), || hone_text::type_name(self.ir, ty))
+    }
+
+    pub(super) fn verify_body(self, id: GlobalId, body: &Body) -> Result<()> {
+        self.context.with_stack(|| crate::module::verify_body(self.ir, id, body))
+    }
+
     pub(super) fn mistyped(self, what: &str, rule: &str, types: impl Iterator<Item = hone_ir::Type>) -> Error {
-        let names: Vec<String> = types.map(|ty| hone_text::type_name(self.ir, ty)).collect();
+        let names: Vec<String> = types.map(|ty| self.type_text(ty)).collect();
         Error::new(format!("{what} ({}): {rule}", names.join(", ")))
     }
 }

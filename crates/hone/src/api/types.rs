@@ -1,6 +1,6 @@
 //! Making types, taking them apart and measuring them.
 
-use hone_ir::{FloatFormat, Lanes};
+use hone_ir::{DataLayout, FloatFormat, Lanes};
 
 use super::scope::checked_name;
 use super::{Scope, Stamp, Type};
@@ -145,7 +145,8 @@ impl Context {
 
     /// The type as the text format spells it.
     pub fn type_text(&self, ty: Type) -> Result<String> {
-        Ok(hone_text::type_name(&hone_ir::Module::new(&self.ir), self.raw_type(ty)?))
+        let raw = self.raw_type(ty)?;
+        Ok(self.with_stack(|| hone_text::type_name(&hone_ir::Module::new(&self.ir), raw)))
     }
 }
 
@@ -157,13 +158,13 @@ impl<'a> Layout<'a> {
     /// The distance between two elements of an array, which is C's `sizeof`.
     pub fn size_of(&self, ty: Type) -> Result<u64> {
         let raw = self.0.context.raw_type(ty)?;
-        let size = self.0.ir.layout().alloc_size(raw);
+        let size = self.0.measure(raw, DataLayout::alloc_size);
         size.ok_or_else(|| self.0.mistyped("size", "the type has no fixed size", [raw].into_iter()))
     }
 
     /// The alignment that the ABI demands.
     pub fn align_of(&self, ty: Type) -> Result<u64> {
-        self.size_of(ty).map(|_| self.0.ir.layout().abi_align(ty.raw).bytes())
+        self.size_of(ty).map(|_| self.0.measure(ty.raw, DataLayout::abi_align).bytes())
     }
 
     /// Where a field of a struct starts.

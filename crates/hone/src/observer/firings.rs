@@ -6,8 +6,7 @@ use hone_edit::{Function, Watcher};
 use hone_ir::{Body, Handle, Inst, Md, Set, Value};
 use hone_text::Listing;
 
-use super::lines::source_location;
-use crate::Rewrite;
+use crate::{Rewrite, SourceLocation};
 
 /// The most instructions that are shown as dying with a rewritten one.
 const MAX_DYING: usize = 16;
@@ -102,7 +101,7 @@ impl Watcher for Firings<'_> {
         }
         before.push(visit.text);
         let (function, pass, events) = Default::default();
-        let (rule, location) = (Some(name.to_owned()), source_location(f.ctx, visit.location));
+        let (rule, location) = (Some(name.to_owned()), SourceLocation::of(f.ctx, visit.location));
         self.recorded.borrow_mut().push(Rewrite { function, pass, rule, events, before, after, location });
     }
 }

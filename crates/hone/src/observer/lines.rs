@@ -1,9 +1,8 @@
 //! A function as lines of text, and the difference between two states of it.
 
-use hone_ir::{AttrList, Body, Context, Field, GlobalId, Map, Md, Module, Value};
+use hone_ir::{AttrList, Body, GlobalId, Map, Md, Module, Value};
 use hone_text::Listing;
 
-use crate::SourceLocation;
 use crate::report::Mark;
 
 /// How many unchanged lines stand on each side of a change.
@@ -76,12 +75,4 @@ pub fn abridged(merged: &[(Mark, &Line)]) -> Vec<(Mark, String)> {
         }
     }
     shown
-}
-
-pub fn source_location(ctx: &Context, location: Md) -> Option<SourceLocation> {
-    let [line, column] = [Field::Line, Field::Column].map(|field| ctx.number_of(ctx.field(location, field)));
-    let file =
-        [Field::Scope, Field::File, Field::Filename].into_iter().fold(location, |node, field| ctx.field(node, field));
-    let file = String::from_utf8_lossy(ctx.md_as_bytes(file).filter(|_| line != 0)?).into_owned();
-    Some(SourceLocation { file, line, column })
 }

@@ -183,6 +183,56 @@ fn constants_fold_and_read_back() -> Result<()> {
 }
 
 #[test]
+fn locations_reach_the_line_table_through_inlining() -> Result<()> {
+    let c = context(1);
+    let (mut module, ty) = (host_module(&c)?, c.function_type(Type::VOID, &[])?);
+    let mut callee = module.declare_function("effect", ty)?;
+    for (name, line) in [("inner", 10), ("outer", 20)] {
+        let function = module.declare_function(name, ty)?;
+        crate::refused(module.builder(function)?.set_location(1, 1), "no source file");
+        module.header_mut(function)?.set_source("app.calc", line)?;
+        module.build(function, |b| {
+            b.set_location(line + 1, 5)?;
+            let call = b.call(callee, &[])?;
+            assert_eq!(b.location(call)?.unwrap().to_string(), format!("app.calc:{}:5", line + 1));
+            b.ret(None)
+        })?;
+        callee = function;
+    }
+    module.optimize(&"default<O2>".parse()?, &Default::default())?;
+    let assembly = pipe("llc-22", &[], &module.to_bitcode()?);
+    assert_eq!(assembly.matches("app.calc:11:5 @[ app.calc:21:5 ]").count(), 1, "{assembly}");
+    Ok(())
+}
+
+#[test]
+fn the_deepest_types_and_constants_fit_on_a_small_stack() -> Result<()> {
+    let c = context(1);
+    let mut module = host_module(&c)?;
+    let f = module.declare_function("f", c.function_type(Type::VOID, &[Type::PTR])?)?;
+    let wrap = |inner: Value, _| c.aggregate(c.struct_type(&[c.constant_type(inner)?])?, &[inner]);
+    let deep = (0..2047).try_fold(f.address(), wrap)?;
+    module.build(f, |b| {
+        let store = b.store(deep, b.param(0)?)?;
+        assert!(b.text(store)?.contains("{ ptr @f }") && c.type_text(b.type_of(deep)?)?.contains("{ ptr }"));
+        let (ty, zero) = (b.type_of(deep)?, c.zero(Type::I32)?);
+        assert_eq!(b.extract_value(deep, &[0; 2047])?, f.address());
+        b.insert_value(deep, c.zero(Type::PTR)?, &[0; 2047])?;
+        let slot = b.alloca(ty)?;
+        let innermost = b.gep(ty, slot, &[zero; 2048])?;
+        assert_eq!(b.known_bits(innermost)?.zeros() & 7, 7);
+        crate::refused(b.binary(BinaryOp::Add, deep, deep), "must be integers");
+        b.ret(None)
+    })?;
+    assert_eq!(module.layout().size_of(c.constant_type(deep)?)?, 8);
+    let fresh = c.read(&module.to_bitcode()?, "deep", &Default::default())?;
+    let code = fresh.function(fresh.defined_functions()[0])?;
+    let address = code.instructions().into_iter().find(|&value| code.opcode(value).unwrap() == Some(Opcode::Gep));
+    assert_eq!(code.known_bits(address.unwrap())?.zeros() & 7, 7);
+    Ok(())
+}
+
+#[test]
 fn structs_of_one_name_stay_apart() -> Result<()> {
     let mut module = crate::read("%S = type { i8 }\n@a = external global %S");
     let c = module.context().clone();

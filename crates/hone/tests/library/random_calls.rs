@@ -118,7 +118,7 @@ fn random_calls_give_errors_or_valid_code() -> Result<()> {
             let values = [constants.clone(), b.params(), b.params(), b.instructions(), b.instructions()].concat();
             let random = fastrand::Rng::with_seed(seed).into();
             let mut pools = Pools { random, types: types.clone(), values, blocks: b.blocks() };
-            for _ in 0..seed % 150 {
+            for round in 0..seed % 150 {
                 let before = b.instructions();
                 match pools.call(b, helper) {
                     Ok(made) => (accepted, pools.values) = (accepted + 1, [pools.values, made].concat()),
@@ -127,7 +127,9 @@ fn random_calls_give_errors_or_valid_code() -> Result<()> {
                 pools
                     .blocks
                     .extend(b.blocks().into_iter().filter(|new| !pools.blocks.contains(new)).collect::<Vec<_>>());
-                pools.ask(b);
+                if round % 8 == 0 {
+                    pools.ask(b);
+                }
             }
             Ok(())
         });

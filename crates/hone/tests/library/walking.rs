@@ -55,6 +55,17 @@ fn uses_dominators_loops_and_known_bits() -> Result<()> {
 }
 
 #[test]
+fn an_inner_loop_names_the_outer_one() -> Result<()> {
+    let module = read("define void @f(i1 %c) {\n br label %a\na:\n br label %b\nb:\n br i1 %c, label %b, label %a\n}");
+    let loops = module.function(module.defined_functions()[0])?.loops();
+    assert_eq!(
+        loops.iter().map(|found| (found.depth(), found.parent())).collect::<Vec<_>>(),
+        [(1, None), (2, Some(0))]
+    );
+    Ok(())
+}
+
+#[test]
 fn analyses_follow_edits() -> Result<()> {
     let mut module = read(SOURCE);
     module.build(module.lookup("f").unwrap(), |b| {

@@ -1,6 +1,6 @@
 //! Every instruction but calls.
 
-use hone_ir::{Access, Align, Op, Position, SyncScope};
+use hone_ir::{Access, Align, DataLayout, Op, Position, SyncScope};
 
 use super::Builder;
 use crate::error::require;
@@ -83,12 +83,17 @@ impl Builder<'_> {
 
     fn slot(&self, ty: Type) -> Result<(Op, hone_ir::Type)> {
         let (ty, layout) = (self.sized(ty)?, self.scope.ir.layout());
-        let op = Op::Alloca { ty, align: layout.preferred_align(ty), inalloca: false, swifterror: false };
+        let op = Op::Alloca {
+            ty,
+            align: self.scope.measure(ty, DataLayout::preferred_align),
+            inalloca: false,
+            swifterror: false,
+        };
         Ok((op, hone_ir::Type::pointer(layout.alloca_address_space)))
     }
 
     fn plain_access(&self, ty: Type) -> Result<Access> {
-        Ok(Access::plain(self.scope.ir.layout().abi_align(self.sized(ty)?)))
+        Ok(Access::plain(self.scope.measure(self.sized(ty)?, DataLayout::abi_align)))
     }
 
     fn atomic_access(&self, value: Value, ordering: Ordering) -> Result<Access> {
@@ -198,7 +203,7 @@ impl Builder<'_> {
         let returned = operands.first().map_or(hone_ir::Type::VOID, |&value| self.body.ty(value));
         let result = self.body.ctx().signature(self.scope.ir[self.id].value_type).result;
         if returned != result {
-            let rule = format!("the function returns {}", hone_text::type_name(self.scope.ir, result));
+            let rule = format!("the function returns {}", self.scope.type_text(result));
             return Err(self.scope.mistyped("ret", &rule, [returned].into_iter()));
         }
         self.add(Op::Ret, IMPLIED, &operands)
