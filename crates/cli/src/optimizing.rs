@@ -172,7 +172,10 @@ impl Optimizing {
         // The options take the progress bar with them.
         let outcome = clock.time("all passes", || module.optimize(&pipeline, &{ options }));
         outcome.as_ref().map_or_else(hone::Error::report, Some).map_or(Ok(()), |report| self.show(report))?;
-        outcome?;
+        let report = outcome?;
+        if self.validate {
+            findings::write_verdicts(&mut io::stderr().lock(), &report)?;
+        }
         if !self.disable_verify {
             clock.time("verify output", || module.verify())?;
         }
@@ -188,9 +191,6 @@ impl Optimizing {
         }
         if let Some(path) = &self.report {
             output::write(path, |file| file.write_all(report.to_html().as_bytes()))?;
-        }
-        if self.validate {
-            findings::write_verdicts(&mut out, report)?;
         }
         for (pass, event, count) in report.statistics().filter(|_| self.stats) {
             writeln!(out, "{count:9} {pass} - {event}")?;

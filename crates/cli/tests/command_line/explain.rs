@@ -23,6 +23,15 @@ fn rules_and_other_passes_show_their_lines() {
 }
 
 #[test]
+fn a_fold_that_moves_code_or_changes_a_user_shows_that() {
+    let source = "define i8 @f(i8 %x) {\n %y = mul i8 %x, %x\n %c = icmp ne i8 %x, 9\n br i1 %c, label %a, label %b
+        a:\n ret i8 %y\nb:\n ret i8 0\n}";
+    let told = hone(&["-passes=instcombine", "--explain", "-S"], source).err;
+    assert!(told.contains("  + %y = mul i8 %x, %x ; now in %a\n"), "{told}");
+    assert!(told.contains("  + %c = icmp eq i8 %x, 9\n  + br i1 %c, label %b, label %a\n"), "{told}");
+}
+
+#[test]
 fn json_lines_have_source_lines_and_do_not_depend_on_threads() {
     let c = file_with("unsigned f(unsigned x) {\n  x <<= 1;\n  return x << 2;\n}\nint g(int x) { return f(x) * 1; }");
     let flags = ["-xc", "-O2", "-g", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o-"];

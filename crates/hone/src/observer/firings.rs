@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 
 use hone_edit::{Function, Watcher};
-use hone_ir::{Body, Handle, Inst, Md, Set, Value};
+use hone_ir::{Block, Body, Handle, Inst, Md, Set, Value};
 use hone_text::Listing;
 
 use crate::{Rewrite, SourceLocation};
 
 /// The most instructions that are shown as dying with a rewritten one.
 const MAX_DYING: usize = 16;
+/// The most operands, and the most users, that are watched for changes in place.
+const MAX_NEIGHBOURS: usize = 8;
 
 pub struct Firings<'a> {
     listing: &'a Listing,
@@ -24,6 +26,9 @@ struct Visit {
     name: String,
     text: String,
     operands: Vec<Value>,
+    /// Operands and users with their lines, as a fold may change those too.
+    neighbours: Vec<(Inst, String)>,
+    block: Option<Block>,
     location: Md,
     next: Option<Inst>,
     /// Instructions from this number on are new.
@@ -80,7 +85,17 @@ impl Visit {
 
 impl Watcher for Firings<'_> {
     fn visiting(&self, f: &Function<'_>, inst: Inst) {
+        let sources = f.body.operands(inst).iter().take(MAX_NEIGHBOURS).filter_map(|operand| operand.as_inst());
+        let mut neighbours: Vec<Inst> = sources.chain(f.body.users(inst).take(MAX_NEIGHBOURS)).collect();
+        neighbours.retain(|&other| other != inst);
+        neighbours.sort();
+        neighbours.dedup();
         self.visit.replace(Visit {
+            neighbours: neighbours
+                .into_iter()
+                .map(|other| (other, self.listing.line(f.module, f.body, other.into())))
+                .collect(),
+            block: Some(f.body.block_of(inst)),
             name: self.listing.operand(f.module, f.body, inst.into()),
             text: self.listing.line(f.module, f.body, inst.into()),
             operands: f.body.operands(inst).to_vec(),
@@ -92,14 +107,25 @@ impl Watcher for Firings<'_> {
 
     fn rewrote(&self, f: &Function<'_>, name: &str, inst: Inst, value: Value) {
         let (visit, line) = (self.visit.take(), |inst: Inst| self.listing.line(f.module, f.body, inst.into()));
-        let mut before: Vec<String> = visit.dying(f, inst, value).into_iter().map(line).collect();
+        let dying = visit.dying(f, inst, value);
+        let mut before: Vec<String> = dying.iter().copied().map(line).collect();
         let mut after: Vec<String> = visit.created(f.body, inst, value).into_iter().map(line).collect();
         if value != inst && f.body.ty(inst) != hone_ir::Type::VOID {
             after.push(format!("{} = {}", visit.name, self.listing.operand(f.module, f.body, value)));
         } else if value == inst && f.body.is_placed(inst) {
-            after.push(line(inst));
+            let new_block = Some(f.body.block_of(inst)).filter(|&block| Some(block) != visit.block);
+            let note =
+                new_block.map(|block| format!(" ; now in {}", self.listing.operand(f.module, f.body, block.into())));
+            after.push(line(inst) + &note.unwrap_or_default());
         }
         before.push(visit.text);
+        for (other, old) in visit.neighbours.into_iter().filter(|neighbour| !dying.contains(&neighbour.0)) {
+            let new = f.body.is_placed(other).then(|| line(other));
+            if new.as_ref() != Some(&old) {
+                before.push(old);
+                after.extend(new);
+            }
+        }
         let (function, pass, events) = Default::default();
         let (rule, location) = (Some(name.to_owned()), SourceLocation::of(f.ctx, visit.location));
         self.recorded.borrow_mut().push(Rewrite { function, pass, rule, events, before, after, location });
