@@ -52,6 +52,7 @@ fn sources_of_any_kind_are_compiled_and_linked() {
         ("hone-cc -O2 -c main.c twice.c; hone-cc -O2 main.o twice.o -o linked; ./linked", &["main.c", "twice.c"]),
         ("hone-cc -O2 main.o -x c - -o piped <twice.c; ./piped", &["-"]),
         ("hone-cc @flags twice.o; './from file'", &["main.c"]),
+        ("echo main.o twice.o -o late | hone-cc @/dev/stdin; ./late", &[]),
         ("hone-cc -O2 -S twice.c; hone-cc main.o twice.s -o assembled; ./assembled", &["twice.c"]),
         ("hone-cc -O2 -c -emit-llvm twice.c; hone-cc -O2 main.o twice.bc -o ir; ./ir", &["twice.bc", "twice.c"]),
         ("hone-cc -O2 -fno-integrated-as main.o twice.c -o gnu; ./gnu", &["twice.c"]),
@@ -81,8 +82,7 @@ fn names_pass_unchanged() {
 #[test]
 fn side_files_are_those_of_clang() {
     let folder = sources();
-    let flags =
-        "-O2 -c main.c -MD -MP -MJ main.json --serialize-diagnostics main.dia -Wmissing-prototypes -Weverything";
+    let flags = "-O2 -c -MD -MP -MJ main.json --serialize-diagnostics main.dia -Weverything -- main.c";
     let files = |compiler| {
         folder.run(&format!("rm -f main.[djo]*; {compiler} {flags}"));
         ["main.d", "main.json", "main.dia"].map(|name| folder.read(name))
@@ -140,6 +140,7 @@ fn the_back_end_shows_places() {
     ]);
     let ended = folder.run("hone-cc -O2 -c -x c - -o warns.o <warns.c");
     assert!(ended.err.contains("<stdin>:2:16: warning: call to 'w'") && folder.has("warns.o"), "{}", ended.err);
+    folder.fails("cat warns.c | hone-cc -O2 -c -x c /dev/stdin", 1, "that is a pipe");
     folder.fails("hone-cc -O2 -c broken.c", 1, "broken.c:1:24: error: ");
 }
 

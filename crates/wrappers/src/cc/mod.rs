@@ -6,6 +6,7 @@ mod runner;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
 use std::process::Command;
 use std::{env, fs};
 
@@ -27,12 +28,10 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     let has = |start: &str| arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(start.as_bytes()));
     let is_driver = !arguments.first().is_some_and(|first| first == "-cc1" || first == "-cc1as");
     let mode = (name == "hone-cxx" && is_driver).then_some("--driver-mode=g++");
-    let mut whole = Command::new(&clang.path);
-    whole.args(mode).args(arguments);
 
     if !is_driver || has("-###") || has("-fdriver-only") {
         clang.checked_version()?;
-        return process::replace_with(&mut whole);
+        return process::replace_with(Command::new(&clang.path).args(mode).args(arguments));
     }
     if has("--version") {
         // The first lines are clang's, since build systems tell the kind of a compiler by them.
@@ -44,6 +43,7 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
 
     process::clean_up_on_signals()?;
     let scratch = Scratch::new(&env::temp_dir(), "hone-")?;
+    let arguments = &keep_piped_response_files(arguments, &scratch)?;
     let mut question = clang.question();
     // The driver sees a pipe here, and its jobs name temporary files that are safe only in a private folder.
     question.args(mode).args(wants_color().then_some("-fcolor-diagnostics")).env("TMPDIR", scratch.path());
@@ -66,14 +66,14 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
         writeln!(io::stderr(), "{name}: note: {what} needs LLVM's pipeline, so clang compiles without hone")?;
     }
     if needs_llvm.is_some() || jobs.iter().all(|job| job.as_optimizing().is_none()) {
-        drop(scratch);
-        return process::replace_with(&mut whole);
+        return Ok(process::exit_code(process::run(Command::new(&clang.path).args(mode).args(arguments), None)?));
     }
 
     if let Some(database) = compilation_database(arguments) {
         // The driver itself writes this file, but not under `-###`.
         let (mut driver, draft) = (clang.question(), scratch.file("database"));
-        driver.args(mode).arg("-fdriver-only").args(arguments).arg("-MJ").arg(&draft);
+        let (options, inputs) = arguments.split_at(arguments.iter().take_while(|&it| it != "--").count());
+        driver.args(mode).arg("-fdriver-only").args(options).arg("-MJ").arg(&draft).args(inputs);
         driver.output().with_context(|| process::cannot_run(&driver))?;
         let entries = fs::read_to_string(draft)?.replace("\"-fdriver-only\", ", "");
         fs::write(database, entries).with_context(|| format!("cannot write {}", database.display()))?;
@@ -81,6 +81,23 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     let is_verbose = jobs.iter().any(|job| job.is_clang() && job.has("-v"));
     io::stderr().write_all(if is_verbose { &answer.stderr } else { &warnings })?;
     Runner { name, clang: &clang, optimizer: &*optimizer, job_server, scratch, is_verbose }.run_all(&jobs)
+}
+
+/// clang reads its arguments twice, and a pipe can be read only once.
+fn keep_piped_response_files(arguments: &[OsString], scratch: &Scratch) -> Result<Vec<OsString>> {
+    let mut arguments = arguments.to_vec();
+    for (number, argument) in arguments.iter_mut().enumerate() {
+        if let Some(file) = argument.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes).filter(|it| is_pipe(it)) {
+            let copy = scratch.file(format!("arguments-{number}"));
+            fs::write(&copy, fs::read(file).with_context(|| format!("cannot read {}", file.display()))?)?;
+            *argument = ["@".as_ref(), copy.as_os_str()].into_iter().collect();
+        }
+    }
+    Ok(arguments)
+}
+
+fn is_pipe(path: &OsStr) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.file_type().is_fifo())
 }
 
 /// The file of `-MJ`.

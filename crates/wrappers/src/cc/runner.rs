@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Output};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use memchr::memmem;
 
 use super::job::{Compile, Job};
@@ -93,6 +93,12 @@ impl Runner<'_> {
         let front = self.capture(&mut reading_source(&compile.front_end(&bitcode))?, None)?;
         match self.finish_split(compile, &front, &bitcode)? {
             Split::Done(status) => Ok(status),
+            Split::GivenUp(why) if super::is_pipe(compile.input) => {
+                bail!(
+                    "{why}, so clang must read {} again, but that is a pipe; use a file or `-`",
+                    compile.input.display()
+                )
+            }
             Split::GivenUp(why) => {
                 let (name, input) = (self.name, compile.input.display());
                 writeln!(io::stderr(), "{name}: note: {why}, so clang compiles {input} without hone")?;
