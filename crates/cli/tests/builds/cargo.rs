@@ -108,7 +108,10 @@ fn objects_are_cached_by_content_options_and_build() {
     assert_eq!(compiled(&folder, &format!("sed -i 's/3) as i32 - 6/4) as i32 - 10/' src/main.rs; {build}")), ["-O3"]);
 
     // Nothing but hone optimizes.
-    assert_eq!(compiled(&folder, &format!("HONE_FLAGS=-O0 {build}")).len(), 3);
+    for _ in 0..2 {
+        let script = format!("echo >>my.rules; HONE_FLAGS='-O0 --rules=my.rules' {build}");
+        assert_eq!(compiled(&folder, &script).len(), 3);
+    }
     assert!(has_helper());
     assert_eq!(compiled(&folder, build), [""; 0]);
     assert!(!has_helper());
