@@ -1,7 +1,4 @@
-//! Checks the trip counts that `indvars` works out against the reference interpreter.
-//!
-//! By default 8-bit starts, steps, bounds and predicates are sampled. `HONE_EVERY_TRIP_COUNT=BITS` takes every
-//! combination for a counter of 2 to 8 bits.
+//! Runs sampled loops with an 8-bit counter in the reference interpreter, before and after `indvars`.
 
 use hone_ir::{ApInt, IntPredicate};
 
@@ -13,7 +10,6 @@ const CAP: u32 = 300;
 
 #[derive(Clone, Copy, Debug)]
 struct Case {
-    bits: u32,
     /// The start, the step and the bound.
     numbers: [u64; 3],
     predicate: &'static str,
@@ -31,11 +27,10 @@ fn scramble(seed: u64) -> u64 {
 
 impl Case {
     /// The case with these numbers, in a shape that the seed picks and that has no undefined behaviour.
-    fn new(bits: u32, numbers: [u64; 3], predicate: &'static str, seed: u64) -> Case {
+    fn new(numbers: [u64; 3], predicate: &'static str, seed: u64) -> Case {
         let random = scramble(seed);
         let bit = |index: u32| random >> index & 1 == 1;
         let mut case = Case {
-            bits,
             numbers,
             predicate,
             is_argument: [bit(0), bit(1) && bit(2) && bit(3), bit(4)],
@@ -54,7 +49,7 @@ impl Case {
 
     /// Whether the test ever fails, and whether it sees a value that the flag makes poison.
     fn fate(&self) -> (bool, bool) {
-        let [mut value, step, bound] = self.numbers.map(|number| ApInt::from_u64(self.bits, number));
+        let [mut value, step, bound] = self.numbers.map(|number| ApInt::from_u64(8, number));
         let (predicate, mut wraps) = (IntPredicate::from_name(self.predicate).unwrap(), false);
         for lap in 0..CAP {
             if lap > 0 || self.tests_next {
@@ -69,7 +64,7 @@ impl Case {
     }
 
     fn function(&self, index: usize) -> String {
-        let Case { bits, predicate, flag, .. } = self;
+        let Case { predicate, flag, .. } = self;
         let [start, step, bound] =
             [0, 1, 2].map(|at| if self.is_argument[at] { format!("%a{at}") } else { self.numbers[at].to_string() });
         let (tested, attribute) =
@@ -82,14 +77,14 @@ impl Case {
             false => ("br label %head".to_owned(), ""),
         };
         format!(
-            "define i32 @f{index}(i{bits} %a0, i{bits} %a1, i{bits} %a2) {attribute} {{
+            "define i32 @f{index}(i8 %a0, i8 %a1, i8 %a2) {attribute} {{
             entry:
               br label %head
             head:
-              %i = phi i{bits} [ {start}, %entry ], [ %next, %latch ]
+              %i = phi i8 [ {start}, %entry ], [ %next, %latch ]
               %laps = phi i32 [ 0, %entry ], [ %laps.next, %latch ]
-              %next = add {flag} i{bits} %i, {step}
-              %stays = icmp {predicate} i{bits} {tested}, {bound}
+              %next = add {flag} i8 %i, {step}
+              %stays = icmp {predicate} i8 {tested}, {bound}
               br i1 %stays, label %latch, label %done
             latch:
               %laps.next = add i32 %laps, 1
@@ -106,8 +101,8 @@ impl Case {
 fn module(cases: &[Case]) -> String {
     let mut text: String = cases.iter().enumerate().map(|(index, case)| case.function(index)).collect();
     text += "define i32 @main() {\n %h0 = add i32 0, 0\n";
-    for (index, Case { bits, numbers: [start, step, bound], .. }) in cases.iter().enumerate() {
-        text += &format!(" %r{index} = call i32 @f{index}(i{bits} {start}, i{bits} {step}, i{bits} {bound})\n");
+    for (index, Case { numbers: [start, step, bound], .. }) in cases.iter().enumerate() {
+        text += &format!(" %r{index} = call i32 @f{index}(i8 {start}, i8 {step}, i8 {bound})\n");
         text += &format!(" %m{index} = mul i32 %h{index}, 1000003\n %h{} = add i32 %m{index}, %r{index}\n", index + 1);
     }
     text + &format!(" ret i32 %h{}\n}}\n", cases.len())
@@ -126,22 +121,15 @@ fn closed_forms(cases: &[Case]) -> Option<usize> {
 
 #[test]
 fn trip_counts_agree_with_the_interpreter() {
-    let every: Option<u32> =
-        std::env::var("HONE_EVERY_TRIP_COUNT").ok().map(|bits| bits.parse().expect("a number of bits"));
-    let bits = every.unwrap_or(8);
-    assert!((2..=8).contains(&bits), "a counter has 2 to 8 bits");
-    let (total, mask) = (if every.is_some() { 10 << (3 * bits) } else { SAMPLES }, (1 << bits) - 1);
-    let mut cases = (0..total).map(|seed| {
-        let code = if every.is_some() { seed } else { scramble(!seed >> 1) };
-        let mut numbers = [0, 1, 2].map(|at| code >> (at * bits) & mask);
+    let mut cases = (0..SAMPLES).map(|seed| {
+        let code = scramble(!seed >> 1);
+        let mut numbers = [0, 1, 2].map(|at| code >> (at * 8) & 0xff);
         // Small steps and numbers at the ends of a range are where the special cases are.
-        for (at, number) in
-            numbers.iter_mut().enumerate().filter(|(at, _)| every.is_none() && code >> (40 + at) & 1 == 1)
-        {
+        for (at, number) in numbers.iter_mut().enumerate().filter(|(at, _)| code >> (40 + at) & 1 == 1) {
             let centre = if at == 1 { 0 } else { *number & 0x80 };
-            *number = (centre + *number % 7).wrapping_sub(3) & mask;
+            *number = (centre + *number % 7).wrapping_sub(3) & 0xff;
         }
-        Case::new(bits, numbers, PREDICATES[(code >> (3 * bits)) as usize % 10], seed)
+        Case::new(numbers, PREDICATES[(code >> 24) as usize % 10], seed)
     });
     let mut solved = 0;
     while let batch @ [_, ..] = &cases.by_ref().take(BATCH).collect::<Vec<_>>()[..] {
@@ -150,6 +138,6 @@ fn trip_counts_agree_with_the_interpreter() {
             panic!("a wrong count: {wrong:?}")
         });
     }
-    println!("{solved} of {total} loops have a closed form");
-    assert!(4 * solved as u64 > total, "only {solved} of {total} loops have a closed form");
+    println!("{solved} of {SAMPLES} loops have a closed form");
+    assert!(4 * solved as u64 > SAMPLES, "only {solved} of {SAMPLES} loops have a closed form");
 }

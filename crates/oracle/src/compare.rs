@@ -1,6 +1,6 @@
 //! Runs each function before and after a change, on the same inputs and in the same surroundings.
 
-use hone_ir::{Context, GlobalId, Module};
+use hone_ir::{ApInt, Context, GlobalId, Module};
 
 use crate::interpret::{Machine, Setup, Stop, Trace};
 
@@ -109,5 +109,19 @@ pub fn run_main(text: &[u8]) -> Result<i64, String> {
         let setup = Setup::new(&module, main, &module, true);
         let result = Machine::new(&module, &setup, 0, FUEL_OF_MAIN, None).run(main).map_err(|stop| stop.to_string())?;
         result.as_defined_int().ok_or_else(|| format!("main returns {result}"))
+    })
+}
+
+/// What a module's first function returns for each pair of integers of this width, in order; `None` for poison.
+pub fn tabulate(text: &[u8], width: u32) -> Result<Vec<Option<u64>>, String> {
+    with_large_stack(|| {
+        let module = read(&Context::new(), text, "the module")?;
+        let id = module.definitions().next().ok_or("no function")?;
+        let setup = Setup::new(&module, id, &module, false);
+        let entry = |pair: u64| {
+            let arguments = [pair >> width, pair % (1 << width)].map(|number| ApInt::from_u64(width, number));
+            Machine::new(&module, &setup, 0, FUEL, None).apply(id, arguments).map_err(|stop| stop.to_string())
+        };
+        (0..1 << (2 * width)).map(entry).collect()
     })
 }

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod flow;
 mod memory;
+mod near_misses;
 
 use std::fmt;
 
@@ -15,6 +16,8 @@ target triple = "x86_64-unknown-linux-gnu"
 @open = global [256 x i8] zeroinitializer, align 16
 @hidden = internal global [256 x i8] zeroinitializer, align 16
 @table = internal constant [32 x i64] [i64 3, i64 -1, i64 4, i64 1, i64 5, i64 9, i64 2, i64 6, i64 5, i64 3, i64 5, i64 8, i64 9, i64 7, i64 9, i64 3, i64 2, i64 3, i64 8, i64 4, i64 6, i64 2, i64 6, i64 4, i64 3, i64 3, i64 8, i64 3, i64 2, i64 7, i64 9, i64 5], align 16
+@box = global ptr null
+@results = global [64 x i8] zeroinitializer, align 16
 declare i32 @unknown(i32)
 declare void @escape(ptr)
 declare i32 @pure(i32) memory(none) nounwind willreturn
@@ -184,6 +187,7 @@ impl Writer<'_> {
     fn statement(&mut self) {
         self.budget = self.budget.saturating_sub(1);
         match self.rng.u32(..100) {
+            _ if self.chance(6) => self.near_miss(),
             roll if roll < self.shares[0] => self.memory_statement(),
             roll if roll >= 100 - self.shares[1] && self.joins.len() < 4 => self.flow_statement(),
             _ => self.arithmetic(),

@@ -19,8 +19,8 @@ mod world;
 
 use std::fmt;
 
-use datum::Datum;
-use hone_ir::{Context, DataLayout, GlobalId, Map, Module, Symbol};
+use datum::{Datum, Grade, Scalar};
+use hone_ir::{ApInt, Context, DataLayout, GlobalId, Map, Module, Symbol};
 pub(crate) use inputs::Setup;
 use memory::{Memory, ObjectId};
 pub(crate) use world::Trace;
@@ -48,6 +48,10 @@ fn unsupported<T>(what: impl fmt::Display) -> Step<T> {
 
 fn require(holds: bool, otherwise: &'static str) -> Step<()> {
     if holds { Ok(()) } else { Err(Stop::Undefined(otherwise)) }
+}
+
+fn random_bits(rng: &mut fastrand::Rng, width: u32) -> ApInt {
+    ApInt::from_words(width, &(0..width.div_ceil(64)).map(|_| rng.u64(..)).collect::<Vec<_>>())
 }
 
 impl fmt::Display for Stop {
@@ -111,6 +115,13 @@ impl<'a> Machine<'a> {
         };
         self.finish(ending, result.clone(), observed)?;
         Ok(result)
+    }
+
+    /// The result of a function of integers, unless it is poison or open to choice.
+    pub fn apply(&mut self, id: GlobalId, arguments: [ApInt; 2]) -> Step<Option<u64>> {
+        let arguments = arguments.map(|bits| Scalar::exact(bits).into()).to_vec();
+        let result = self.call_defined(id, arguments, hone_ir::AttrList::EMPTY)?;
+        Ok(result.scalar().bits.to_u64().filter(|_| result.worst_grade() == Grade::Exact))
     }
 
     pub fn into_trace(self) -> Trace {

@@ -8,6 +8,6 @@ mod generate;
 mod interpret;
 mod pipelines;
 
-pub use compare::{Comparison, Verdict, compare, run_main};
+pub use compare::{Comparison, Verdict, compare, run_main, tabulate};
 pub use generate::generate;
 pub use pipelines::{checkable_passes, random_pipeline};

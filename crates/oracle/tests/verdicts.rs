@@ -41,6 +41,10 @@ fn wrong_changes_are_caught() {
         ("%r = call i32 @pure(i32 %x); ret i32 %r", "%r = call range(i32 0, 2) i32 @pure(i32 %x); ret i32 %r"),
         ("store i32 1, ptr %p; store i32 2, ptr %q; ret i32 0", "store i32 2, ptr %q; store i32 1, ptr %p; ret i32 0"),
         (&format!("{escaped}; %r = load i32, ptr %s; ret i32 %r"), &format!("{escaped}; ret i32 1")),
+        (
+            &format!("{escaped}; call void @unknown(ptr null); ret i32 0"),
+            &format!("{escaped}; tail call void @unknown(ptr null); ret i32 0"),
+        ),
         ("%r = load volatile i32, ptr @g; ret i32 0", "ret i32 0"),
         (
             "store i32 1, ptr @g; fence release; store i32 2, ptr @g; ret i32 0",

@@ -1,5 +1,8 @@
 //! How many times a loop goes round before each exit is taken.
 
+#[cfg(test)]
+mod exhaustive;
+
 use std::rc::Rc;
 
 use hone_ir::{ApInt, AttrKind, Block, Inst, IntPredicate, Op, Value};
@@ -188,7 +191,7 @@ impl Evolution<'_, '_> {
             && self.nest.insts(self.f.body, test.of).all(is_silent)
     }
 
-    fn count(&mut self, of: Loop, branch: Inst, mut comparison: Comparison, is_alone: bool) -> Option<Term> {
+    fn as_test(&mut self, of: Loop, branch: Inst, mut comparison: Comparison, is_alone: bool) -> Option<Test> {
         if self.is_invariant(comparison.terms[0], of) {
             comparison = comparison.swapped();
         }
@@ -197,7 +200,12 @@ impl Evolution<'_, '_> {
         let varying = if predicate.is_equality() { self.sub(varying, bound) } else { varying };
         (predicate.is_equality() || self.is_invariant(bound, of)).then_some(())?;
         let (first, step) = self.as_affine(varying, of)?;
-        let mut test = Test { of, branch, comparison, first, step, is_alone };
+        Some(Test { of, branch, comparison, first, step, is_alone })
+    }
+
+    fn count(&mut self, of: Loop, branch: Inst, comparison: Comparison, is_alone: bool) -> Option<Term> {
+        let mut test = self.as_test(of, branch, comparison, is_alone)?;
+        let Test { first, step, comparison: Comparison { predicate, same_sign, .. }, .. } = test;
         let width = self.width(first);
         match predicate {
             IntPredicate::Ne => self.count_to_zero(&test),
@@ -208,7 +216,7 @@ impl Evolution<'_, '_> {
                 Some(self.sub(one, differs))
             }
             _ => self.constant_count(&test).or_else(|| self.count_to_bound(&test)).or_else(|| {
-                comparison.same_sign.then_some(())?;
+                same_sign.then_some(())?;
                 test.comparison.predicate = predicate.flipped_signedness();
                 self.count_to_bound(&test)
             }),

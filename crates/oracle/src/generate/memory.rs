@@ -17,13 +17,13 @@ impl Writer<'_> {
         }
     }
 
-    fn object(&mut self) -> String {
+    pub(super) fn object(&mut self) -> String {
         let index = self.rng.usize(..self.objects.len());
         self.objects[index].clone()
     }
 
     /// A pointer to at least 32 bytes, aligned to 4.
-    fn address(&mut self, may_be_constant: bool) -> String {
+    pub(super) fn address(&mut self, may_be_constant: bool) -> String {
         if let Some(again) = self.existing(Ty::Pointer).filter(|_| self.chance(55)) {
             return again;
         }

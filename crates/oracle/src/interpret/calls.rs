@@ -1,6 +1,6 @@
 //! Calls, and what the attributes of a call and its callee promise.
 
-use hone_ir::{Align, AttrKind, AttrList, ConstKind, GlobalId, Inst, ModRef, Type};
+use hone_ir::{Align, AttrKind, AttrList, ConstKind, GlobalId, Inst, ModRef, TailKind, Type};
 
 use super::control::Frame;
 use super::datum::Datum;
@@ -78,8 +78,13 @@ impl<'a> Machine<'a> {
         let caller = &self.module[*self.stack.last().expect("a function is running")];
         let library = hone_analysis::Memory::new(self.module, caller, body).library_call(call);
         let defined = id.filter(|&id| self.module.body(id).is_some() && library.is_none());
-        let mut result = if let Some(id) = defined {
-            self.call_defined(id, args, site.attrs)?
+        let outer_slots = self.memory.withheld.len();
+        let passes_copy = (0..args.len()).any(|index| attrs.copied_type(index).is_some());
+        if matches!(site.tail, TailKind::Tail | TailKind::MustTail) && intrinsic.is_none() && !passes_copy {
+            self.memory.withheld.extend(&frame.slots);
+        }
+        let outcome = if let Some(id) = defined {
+            self.call_defined(id, args, site.attrs)
         } else {
             let types: Vec<Type> = body.call_args(call).iter().map(|&arg| body.ty(arg)).collect();
             self.check_arguments(attrs, &types, &mut args)?;
@@ -95,8 +100,10 @@ impl<'a> Machine<'a> {
                 }
                 _ => self.call_unknown(name, attrs, body.attachments(call), ty, args),
             };
-            self.check_outcome(attrs, ty, outcome)?
+            self.check_outcome(attrs, ty, outcome)
         };
+        self.memory.withheld.truncate(outer_slots);
+        let mut result = outcome?;
         self.hold_to(&Claims::of_metadata(self.ctx, body.attachments(call)), ty, &mut result)?;
         Ok(if intrinsic.is_some() { result } else { self.with_fast_math(result, ty, body.flags(call)) })
     }

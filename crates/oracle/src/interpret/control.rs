@@ -1,13 +1,11 @@
 //! Executes a body: blocks, phis, terminators and the instructions that touch memory.
 
-use hone_ir::{
-    Access, ApInt, BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type, Value,
-};
+use hone_ir::{Access, BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type, Value};
 
 use super::datum::{Datum, Grade, Scalar};
 use super::memory::{Kind, Life, Manner, ObjectId};
 use super::promises::Claims;
-use super::{Machine, Step, Stop, require, unsupported};
+use super::{Machine, Step, Stop, random_bits, require, unsupported};
 
 pub(super) struct Frame<'a> {
     pub body: &'a Body,
@@ -33,11 +31,6 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn random_bits(&mut self, width: u32) -> ApInt {
-        let words: Vec<u64> = (0..width.div_ceil(64)).map(|_| self.choices.u64(..)).collect();
-        ApInt::from_words(width, &words)
-    }
-
     pub(super) fn operand(&mut self, frame: &Frame<'a>, value: Value) -> Step<Datum> {
         let mut datum = match value.as_const() {
             Some(constant) => self.constant(constant)?,
@@ -45,7 +38,7 @@ impl<'a> Machine<'a> {
         };
         datum.for_each(&mut |scalar| {
             if scalar.grade == Grade::Undef {
-                scalar.bits = self.random_bits(scalar.bits.width());
+                scalar.bits = random_bits(&mut self.choices, scalar.bits.width());
             }
         });
         Ok(datum)

@@ -7,7 +7,7 @@ use hone_ir::{
 
 use super::datum::{Datum, Grade, Scalar};
 use super::memory::{Byte, Kind, ObjectId};
-use super::{Machine, Step};
+use super::{Machine, Step, random_bits};
 
 /// The first objects of every run. They lie side by side, so that the end of one is the start of the next.
 const SHARED_INPUTS: usize = 3;
@@ -208,8 +208,4 @@ fn random_offset(rng: &mut Rng) -> u64 {
         2..=5 => INPUT_SIZE / 4 + 4 * rng.u64(..5),
         _ => INPUT_SIZE / 4,
     }
-}
-
-fn random_bits(rng: &mut Rng, width: u32) -> ApInt {
-    ApInt::from_words(width, &(0..width.div_ceil(64)).map(|_| rng.u64(..)).collect::<Vec<_>>())
 }

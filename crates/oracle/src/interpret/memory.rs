@@ -79,6 +79,8 @@ impl Object {
 pub(crate) struct Memory {
     pub objects: Vec<Object>,
     pub promises: Promises,
+    /// The stack slots of functions that are in a `tail` call.
+    pub withheld: Vec<ObjectId>,
     used: u64,
     /// Whether other choices might have led to another path or to undefined behaviour.
     pub is_doubtful: bool,
@@ -139,6 +141,8 @@ impl Machine<'_> {
         let (origin, range) = self.memory.locate(pointer, size)?;
         require(pointer.bits.trailing_zeros() >= manner.align.log2(), "a misaligned access")?;
         let object = &self.memory.objects[origin.object];
+        let is_withheld = object.kind == Kind::Stack && self.memory.withheld.contains(&origin.object);
+        require(!is_withheld, "a `tail` call that accesses its caller's stack")?;
         let is_writable = object.life == Life::Live && object.kind != Kind::Constant;
         require(how == ModRef::READ || is_writable, "a write to constant or dead memory")?;
         let is_constant = object.kind == Kind::Constant;

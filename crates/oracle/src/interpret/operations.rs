@@ -4,7 +4,7 @@ use hone_ir::{ApInt, CastOp, Flags, IntPredicate, Op, Type, TypeKind};
 
 use super::datum::{Datum, Grade, Scalar};
 use super::memory::{Kind, Life, Object};
-use super::{Machine, Step, integers, unsupported};
+use super::{Machine, Step, integers, random_bits, unsupported};
 
 impl Machine<'_> {
     /// Applies `lane` to each lane of the operands, for a result that has the shape of `ty`.
@@ -66,7 +66,9 @@ impl Machine<'_> {
             Op::Freeze => {
                 let mut frozen = operands[0].clone();
                 frozen.for_each(&mut |scalar| match scalar.grade {
-                    Grade::Poison => *scalar = Scalar::graded(self.random_bits(scalar.bits.width()), Grade::Chosen),
+                    Grade::Poison => {
+                        *scalar = Scalar::graded(random_bits(&mut self.choices, scalar.bits.width()), Grade::Chosen)
+                    }
                     grade => scalar.grade = grade.min(Grade::Chosen),
                 });
                 Ok(frozen)
