@@ -194,6 +194,15 @@ impl Evolution<'_, '_> {
         }
     }
 
+    /// The first iteration by which every binomial coefficient of the loop in a term is other than zero.
+    pub fn highest_order(&self, term: Term, of: Loop) -> u32 {
+        match &*self.row(term).node {
+            _ if self.is_invariant(term, of) => 0,
+            &Node::Choose(_, order) => order,
+            node => node.children().into_iter().map(|child| self.highest_order(child, of)).max().unwrap_or(0),
+        }
+    }
+
     /// The first value and the step of a term that changes by the same amount in each iteration.
     pub fn as_affine(&mut self, term: Term, of: Loop) -> Option<(Term, Term)> {
         self.degree(term, of).filter(|&degree| degree == 1)?;

@@ -37,7 +37,10 @@ impl Expander {
             let body = &*evolution.f.body;
             let is_available = evolution.dominators.available_at(body, value, self.at);
             match evolution.as_counter(value) {
-                Some(counter) if !is_available => pending.push(counter.start),
+                // A phi that does not add to itself forgets its start.
+                Some(counter) if !is_available => {
+                    pending.extend(evolution.is_sum_with(counter.next, counter.phi, 0).then_some(counter.start));
+                }
                 _ => {
                     let operands = body.operands(inst).iter().enumerate();
                     let facts = evolution.f.facts();

@@ -172,7 +172,7 @@ impl Evolution<'_, '_> {
         (self.add(start, step) == second && self.as_constant(step).is_some()).then(|| self.sub(next, step))
     }
 
-    fn is_sum_with(&self, value: Value, phi: Inst, depth: u32) -> bool {
+    pub(super) fn is_sum_with(&self, value: Value, phi: Inst, depth: u32) -> bool {
         let leads = |operand| depth < 2 * MAX_SHALLOW_DEPTH && self.is_sum_with(operand, phi, depth + 1);
         let body = &*self.f.body;
         match self.as_step(value) {

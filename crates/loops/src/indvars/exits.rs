@@ -173,10 +173,13 @@ impl Simplifier<'_, '_> {
             let constant = self.e.simulated_value(shape.id, value, iteration)?;
             return Some((Expander::before(at), (Some(constant.into()), self.e.number(1, 0))));
         };
-        // A step that is poison does no harm until it is taken.
+        // A step that is poison does no harm until it is taken, and a step of a step none until later still.
         let first = self.e.at_number(term, shape.id, 0)?;
-        let is_risky =
-            count.filter(|&count| !self.e.is_as_defined(term, first) && self.e.range(count, false).contains_zero());
+        let delay = self.e.highest_order(term, shape.id);
+        let is_risky = count.filter(|&count| {
+            let may_be_short = self.e.range(count, false).min(false).limited(delay) < delay;
+            may_be_short && self.e.as_constant(count).is_none() && !self.e.is_as_defined(term, first)
+        });
         if let Some(count) = is_risky {
             let (_, step) = self.e.as_affine(term, shape.id)?;
             let (step, count) = (self.e.frozen(step), self.e.resize(count, self.e.width(step), false));

@@ -56,7 +56,10 @@ impl Simplifier<'_, '_> {
         let amount = self.extend(&mut widening, amount, signed || !is_flagged, next);
         let f = &mut *self.e.f;
         f.body.add_incoming(wide, start, shape.preheader);
-        let flags = Flags::NSW | if is_flagged { f.body.flags(next) } else { Flags::NONE };
+        // An unsigned counter's last step may wrap, and then needs two more bits.
+        let has_room = is_flagged || signed || ty.int_width()? > narrow.int_width()? + 1;
+        let flags = if has_room { Flags::NSW } else { Flags::NONE };
+        let flags = if is_flagged { flags | f.body.flags(next) } else { flags };
         let wide_next = f.before(next).binary(op, flags, wide, amount);
         f.body.add_incoming(wide, wide_next, shape.latch);
         f.body.derive_name(wide, phi, ".wide");
@@ -187,6 +190,7 @@ impl Simplifier<'_, '_> {
                 body.place(step_inst, Position::Before(inst));
             }
             if self.e.dominators.available_at(body, step, inst) {
+                body.set_flags(step_inst, body.flags(step) & (Flags::NSW | body.flags(inst)));
                 return Some(step);
             }
         }
