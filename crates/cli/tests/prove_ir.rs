@@ -33,6 +33,11 @@ fn right_changes_are_proved() {
         &[
             ("%r = add i8 %x, %x; ret i8 %r", "%r = shl i8 %x, 1; ret i8 %r", "@f: proved\n"),
             ("%r = mul i8 %y, 2; ret i8 %r", "%r = add i8 %y, %y; ret i8 %r", "@f: proved\n"),
+            (
+                "%n = xor i8 %x, -1; call void @use(i8 %n); %r = add i8 %n, %x; %s = add i8 %r, %x; ret i8 %s",
+                "%n = sub i8 -1, %x; call void @use(i8 %n); %s = add i8 %x, -1; ret i8 %s",
+                "@f: proved\n",
+            ),
             ("ret i8 undef", "ret i8 %y", "@f: proved\n"),
             ("store i8 %y, ptr %p; %r = load i8, ptr %p; ret i8 %r", "store i8 %y, ptr %p; ret i8 %y", "@f: proved\n"),
             (
@@ -57,6 +62,11 @@ fn wrong_changes_are_shown() {
                 "the source returns -128\n  the target returns poison",
             ),
             ("%r = mul i8 %x, 2; ret i8 %r", "%r = add i8 %x, %x; ret i8 %r", "%x = undef"),
+            (
+                "%c = icmp eq i8 %x, 0; %r = select i1 %c, i8 %y, i8 0; call void @use(i8 %x); ret i8 %r",
+                "%c = icmp eq i8 %x, 0; %s = add i8 %x, %y; %r = select i1 %c, i8 %s, i8 0; call void @use(i8 %x); ret i8 %r",
+                "%x = undef",
+            ),
             ("%r = freeze i8 %x; ret i8 %r", "ret i8 %x", "wrong"),
             (
                 "store i8 1, ptr %p; store i8 2, ptr %q; %r = load i8, ptr %p; ret i8 %r",

@@ -9,6 +9,7 @@ mod memory;
 mod operations;
 mod refine;
 mod shared;
+mod undef;
 
 use std::{fmt, io};
 
@@ -86,13 +87,13 @@ pub fn validate(
     limits: ProofLimits,
 ) -> io::Result<Validation> {
     // Without undef inputs the question is easier, and a counterexample easier to read.
-    let plain = refine::decide(solver, [source, target], limits, false)?;
-    let (ctx, attrs) = (source.module.ctx(), source.module[source.id].attrs());
-    let may_be_undef = |index: usize| !ctx.param_attrs(attrs, index).has(hone_ir::AttrKind::NoUndef);
-    match plain {
-        Validation::Proved | Validation::ProvedToIterations(_) if (0..source.body.args().len()).any(may_be_undef) => {
-            refine::decide(solver, [source, target], limits, true)
-        }
-        _ => Ok(plain),
+    let plain = refine::decide(solver, [source, target], limits, &[])?;
+    if !matches!(plain, Validation::Proved | Validation::ProvedToIterations(_)) {
+        return Ok(plain);
+    }
+    match undef::arguments_that_matter([source, target], limits.iterations) {
+        Err(Unmodelled(reason)) => Ok(Validation::NotProved(reason)),
+        Ok(arguments) if arguments.is_empty() => Ok(plain),
+        Ok(arguments) => refine::decide(solver, [source, target], limits, &arguments),
     }
 }

@@ -42,7 +42,7 @@ fn all_refine(s: &Script, target: &[Value], source: &[Value]) -> Term {
     if is_alike { s.all(target.iter().zip(source).map(|(&target, &source)| refines(s, target, source))) } else { FALSE }
 }
 
-fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
+pub(super) fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
     let (s, shared) = (source.s, source.shared);
     let mut claims =
         vec![(s.not(s.any(target.undefined.iter().copied())), "the target has undefined behaviour".to_owned())];
@@ -83,7 +83,7 @@ fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
 
 /// The model does not know what `noalias`, `!tbaa` and the like rule out. That is no matter as long as each access of
 /// the target that they apply to is one that the source makes too, with the same promises. This is when one is not.
-fn uncovered_accesses(source: &Run<'_>, target: &Run<'_>) -> Term {
+pub(super) fn uncovered_accesses(source: &Run<'_>, target: &Run<'_>) -> Term {
     let s = source.s;
     let at_risk = target.accesses.iter().filter(|ours| source.shared.has_restrictions || !ours.promises.is_empty());
     s.any(at_risk.map(|ours| {
@@ -99,7 +99,7 @@ fn uncovered_accesses(source: &Run<'_>, target: &Run<'_>) -> Term {
     }))
 }
 
-fn execute<'a>(shared: &'a Shared<'a>, iterations: u32) -> Model<[Run<'a>; 2]> {
+pub(super) fn execute<'a>(shared: &'a Shared<'a>, iterations: u32) -> Model<[Run<'a>; 2]> {
     let [before, after] = shared.sides.map(|side| other_attributes(shared, side.module[side.id].attrs()));
     if before != after {
         return unmodelled("a change of these attributes");
@@ -136,10 +136,10 @@ pub(super) fn decide(
     solver: &mut Solver,
     sides: [Side<'_>; 2],
     limits: ProofLimits,
-    with_undef: bool,
+    undef_arguments: &[usize],
 ) -> io::Result<Validation> {
     let s = &Script::new();
-    let shared = match Shared::new(s, sides, with_undef) {
+    let shared = match Shared::new(s, sides, undef_arguments) {
         Ok(shared) => shared,
         Err(Unmodelled(reason)) => return Ok(Validation::NotProved(reason)),
     };

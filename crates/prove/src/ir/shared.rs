@@ -44,7 +44,7 @@ pub(super) struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    pub fn new(s: &'a Script, sides: [Side<'a>; 2], with_undef: bool) -> Model<Shared<'a>> {
+    pub fn new(s: &'a Script, sides: [Side<'a>; 2], undef_arguments: &[usize]) -> Model<Shared<'a>> {
         let [source, target] = sides;
         let (ctx, layout) = (source.module.ctx(), source.module.layout());
         let address_bits = layout.pointer_bits(Type::PTR);
@@ -65,7 +65,7 @@ impl<'a> Shared<'a> {
             return unmodelled("a change of the function's type");
         }
         for (index, arg) in source.body.args().enumerate() {
-            let may_be_undef = with_undef && !ctx.param_attrs(attrs, index).has(AttrKind::NoUndef);
+            let may_be_undef = undef_arguments.contains(&index);
             let lane = |ty: Type| {
                 let mut bits = shared.foreign(s.variable(shared.width(ty)?), ty, FIRST_ESCAPED);
                 if ty.is_pointer() {
