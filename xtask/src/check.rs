@@ -1,5 +1,7 @@
 //! The corpus check: optimized programs still print what they should, and hone's output is reproducible.
 
+mod debug_info;
+
 use crate::corpus::{self, Language, Program};
 use crate::process::{Profile, build_hone, capture};
 use anyhow::{Context, Result, ensure};
@@ -73,7 +75,7 @@ pub fn check(options: &Options) -> Result<()> {
     };
     let failures = jobs.par_iter().with_max_len(1).filter(|job| !passes(job)).count();
     ensure!(failures == 0, "{failures} of {} corpus checks failed", jobs.len());
-    Ok(())
+    debug_info::check(&hone).context("debug info").map(|()| println!("debug info ... ok"))
 }
 
 fn check_one(hone: &Path, job: &Job) -> Result<()> {

@@ -30,6 +30,8 @@ const TOOLS: &[Tool] = &[
     ("ccache", "ccache"),
     ("script", "bsdutils"),
     ("z3", "z3"),
+    ("gdb", "gdb"),
+    ("llvm-dwarfdump-22", "llvm-22"),
     ("/usr/include/nlohmann/json.hpp", "nlohmann-json3-dev"),
 ];
 
