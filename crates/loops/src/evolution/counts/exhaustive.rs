@@ -225,7 +225,7 @@ impl Truth {
                     test.comparison = comparison;
                     e.constant_count(test)
                 });
-                let goes_on = self.number(case, 2) % GENERAL_STRIDE == 0 || self.bits < 8;
+                let goes_on = self.number(case, 2).is_multiple_of(GENERAL_STRIDE) || self.bits < 8;
                 let count = by_formula.or_else(|| goes_on.then(|| e.count(of, branch, comparison, true))?)?;
                 Some(e.as_constant(count).expect("the count of constants is one").low_u64())
             };
