@@ -122,6 +122,7 @@ impl<'a> Facts<'a> {
     }
 
     /// The distinct lanes of a constant, poison aside. `None` for other values.
+    #[inline]
     fn constant_lanes(&self, value: Value) -> Option<SmallVec<[Value; 4]>> {
         let constant = value.as_const()?;
         let lanes: SmallVec<[Value; 4]> = match self.ctx.const_kind(constant) {
@@ -180,6 +181,9 @@ impl<'a> Facts<'a> {
                 _ => self.returned_argument(value)?,
             })),
             _ => return None,
+        }
+        if self.body.op(value) != Op::Phi {
+            self.note(cache::Limits::VERSION);
         }
         choices.retain(|choice| !self.ctx.is_poison(choice.value));
         (!choices.is_empty()).then_some(choices)

@@ -1,9 +1,10 @@
 //! The two passes: a sweep over the reachable code, in which each change queues what it touched.
 
 use hone_edit::Function;
-use hone_ir::{Block, Inst, Op, SideTable, TailKind, Touch, Type, Value};
+use hone_ir::{Block, Inst, Intrinsic, Op, SideTable, TailKind, Touch, Type, Value};
 
 use crate::folds::{Combination, INVERTS_PREDICATE, Row};
+use crate::kinds::Kinds;
 use crate::{Expr, RuleSet, Simplifier};
 
 /// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
@@ -20,11 +21,13 @@ pub struct Options {
     pub max_iterations: u32,
     /// Makes it an error if one more sweep would change something.
     pub verify_fixpoint: bool,
+    /// Starts only from what has changed since an earlier run, and from its users.
+    pub incremental: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { max_iterations: 1, verify_fixpoint: false }
+        Options { max_iterations: 1, verify_fixpoint: false, incremental: false }
     }
 }
 
@@ -37,6 +40,7 @@ impl Options {
                 Some(Ok(count)) => options.max_iterations = count,
                 None if parameter == "verify-fixpoint" => options.verify_fixpoint = true,
                 None if parameter == "no-verify-fixpoint" => options.verify_fixpoint = false,
+                None if parameter == "incremental" => options.incremental = true,
                 _ => return Err(format!("instcombine has no parameter `{parameter}`")),
             }
         }
@@ -54,6 +58,7 @@ pub fn instcombine(f: &mut Function<'_>, options: &Options) -> Result<(), String
     crate::memory::scopes::erase_idle_declarations(f);
     for iteration in 0..options.max_iterations.saturating_add(options.verify_fixpoint.into()) {
         let mut sweep = Sweep::new(f, true);
+        sweep.is_incremental = options.incremental;
         sweep.run(f);
         match (sweep.endless_rule, sweep.last_fired) {
             (Some(name), _) => return Err(format!("the rule `{name}` applies without end: another may be undoing it")),
@@ -71,11 +76,13 @@ struct Sweep<'o> {
     rules: &'o RuleSet,
     /// Whether this is `instcombine`.
     combines: bool,
+    is_incremental: bool,
     /// The next instruction is the last.
     stack: Vec<Inst>,
     /// These wait for the stack to empty, since looking at one costs as much as it has users.
     postponed: Vec<Inst>,
     released: Vec<Inst>,
+    changed: Vec<Inst>,
     queued: SideTable<Inst, bool>,
     /// Folds never see other blocks' instructions, which may use themselves.
     live: SideTable<Block, bool>,
@@ -87,6 +94,7 @@ struct Sweep<'o> {
 }
 
 /// The one successor that a branch on a constant takes, or `Some(None)` for a branch on undef, which takes none.
+#[inline]
 fn taken_edge(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
     let (op @ (Op::CondBr | Op::Switch), &[condition, first, ..]) = f.body.def(terminator) else { return None };
     if !condition.is_const() || f.ctx.is_undef_or_poison(condition) {
@@ -99,15 +107,27 @@ fn taken_edge(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
     })
 }
 
+/// Whether the instruction or an operand has changed since the combiner left it, or has lost its other users.
+fn is_unsettled(f: &Function<'_>, inst: Inst) -> bool {
+    let matters = |operand: Inst| match f.body.touch_since_settled(operand) {
+        Some(Touch::LostUse) => f.body.has_one_use(operand),
+        touch => touch.is_some(),
+    };
+    f.body.touch_since_settled(inst).is_some()
+        || f.body.operands(inst).iter().filter_map(|operand| operand.as_inst()).any(matters)
+}
+
 impl<'o> Sweep<'o> {
     fn new(f: &Function<'o>, combines: bool) -> Self {
-        let (stack, postponed, released, queued, live) = Default::default();
+        let (stack, postponed, released, changed, queued, live) = Default::default();
         Sweep {
             rules: RuleSet::of(f),
             combines,
+            is_incremental: false,
             stack,
             postponed,
             released,
+            changed,
             queued,
             live,
             is_stale: false,
@@ -140,17 +160,28 @@ impl<'o> Sweep<'o> {
             order.iter().for_each(|&block| self.live[block] = true);
         }
         self.stack.clear();
+        let mut tests = Vec::new();
         for &block in order.iter().rev() {
             let mut next = f.body.last(block);
             while let Some(inst) = next {
                 next = f.body.prev(inst);
                 if f.is_dead(inst) {
                     f.erase(inst);
-                } else {
+                    continue;
+                }
+                match f.body.op(inst) {
+                    Op::Br => continue,
+                    Op::CondBr => tests.push(inst),
+                    _ if f.body.intrinsic(inst) == Some(Intrinsic::Assume) => tests.push(inst),
+                    _ => {}
+                }
+                if !self.is_incremental || is_unsettled(f, inst) {
                     self.push(inst);
                 }
             }
         }
+        let (cache, body) = f.fact_cache();
+        cache.start_following(body, &tests);
     }
 
     fn mark_live_blocks(&mut self, f: &Function<'_>) {
@@ -210,7 +241,7 @@ impl<'o> Sweep<'o> {
             if !f.body.is_placed(inst) || !self.live[f.body.block_of(inst)] {
                 continue;
             }
-            if f.is_dead(inst) {
+            if f.body.ty(inst) != Type::VOID && f.is_dead(inst) {
                 f.erase(inst);
             } else if fuel > 0 {
                 if f.cached_dominators().is_none() {
@@ -219,7 +250,12 @@ impl<'o> Sweep<'o> {
                 let (version, flags) = (f.body.version(), f.body.flags(inst));
                 let resumed = retouched.take().filter(|(same, _)| *same == inst).map(|(_, fold)| fold);
                 f.watcher.inspect(|watcher| watcher.visiting(f, inst));
-                let Some((name, value)) = self.visit(f, inst, resumed) else { continue };
+                let Some((name, value)) = self.visit(f, inst, resumed) else {
+                    if self.combines {
+                        f.body.settle(inst);
+                    }
+                    continue;
+                };
                 let only_gained_flags = f.body.version() == version + 1 && f.body.flags(inst) != flags;
                 retouched = (value == inst && (only_gained_flags || name == INVERTS_PREDICATE)).then_some((inst, name));
                 fuel -= 1;
@@ -242,17 +278,18 @@ impl<'o> Sweep<'o> {
     /// `resumed` names the fold that has just retouched the instruction. If that is a late one, the code before it has
     /// nothing more to say.
     fn visit(&self, f: &mut Function<'_>, inst: Inst, resumed: Option<&str>) -> Option<(&'o str, Value)> {
-        let rules = self.rules;
+        let (rules, operands) = (self.rules, Kinds::of_operands(f.body, &Expr::of(f.body, inst)));
         let [early, late] = &rules.folds.of(f.body.op(inst), f.body.intrinsic(inst)).combinations;
         let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| {
-            rows.iter().find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
+            let mut rows = rows.iter().filter(|row| row.1.accepts_operands(operands));
+            rows.find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
         };
         if let Some(done) = resumed.and_then(|name| late.iter().position(|row| row.0 == name)) {
             let simplified = rules.simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst));
             return simplified.or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, &late[done + 1..]));
         }
         if f.body.has_uses(inst) && f.body.call_site(inst).is_none_or(|site| site.tail != TailKind::MustTail) {
-            let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst));
+            let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst), operands);
             if found.is_some() {
                 return found;
             }
@@ -290,6 +327,7 @@ impl<'o> Sweep<'o> {
             } else if touch == Touch::LostUse {
                 self.released.push(inst);
             } else {
+                self.changed.push(inst);
                 self.is_stale |= self.combines && taken_edge(f, inst).is_some();
                 if !self.queued[inst] && f.body.users(inst).nth(FEW_USERS).is_none() {
                     f.body.users(inst).for_each(|user| self.push(user));
@@ -297,6 +335,10 @@ impl<'o> Sweep<'o> {
                 self.push(inst);
             }
         }
+        let (cache, body) = f.fact_cache();
+        self.changed.retain(|&inst| body.is_placed(inst));
+        cache.follow(body, &self.changed);
+        self.changed.clear();
         while let Some(inst) = self.released.pop() {
             self.queue_released(f, inst);
         }

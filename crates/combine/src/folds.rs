@@ -1,9 +1,10 @@
 //! The folds that are code, in the order in which they are tried.
 
 use hone_edit::Function;
-use hone_ir::{BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
+use hone_ir::{Inst, Intrinsic, Op, Value};
 
 use crate::integer;
+use crate::kinds::*;
 use crate::{Expr, Simplifier};
 
 /// A fold with its name, and the instructions that it looks at.
@@ -20,13 +21,13 @@ pub(crate) type Combination = fn(&mut Function<'_>, Inst) -> Option<Value>;
 #[rustfmt::skip]
 static SIMPLIFICATIONS: [&[Row<Simplification>]; 2] = [
     &[
-        ("undefined_operand", BINARY.or(INTRINSIC), integer::undefined::simplify),
+        ("undefined_operand", BINARY.or(INTRINSIC).over(INTERNED), integer::undefined::simplify),
         ("phi_of_one_value", PHI, crate::flow::phi::simplify),
         ("needless_freeze", FREEZE, crate::flow::freeze::simplify),
         ("same_address", GEP, crate::memory::address::simplify),
         ("pointer_order", ICMP, crate::memory::compare::simplify),
-        ("pointer_distance", SUB, crate::memory::compare::simplify_difference),
-        ("load_from_constant", LOAD, crate::memory::access::simplify_load),
+        ("pointer_distance", SUB.over(CAST.or(INTERNED)), crate::memory::compare::simplify_difference),
+        ("load_from_constant", LOAD.over(GEP.or(CAST).or(INTRINSIC)), crate::memory::access::simplify_load),
         ("pointer_intrinsic_result", INTRINSIC, crate::memory::calls::simplify),
         ("known_lane", EXTRACT_ELEMENT.or(INSERT_ELEMENT), crate::vector::element::simplify),
         ("idle_shuffle", SHUFFLE, crate::vector::origin::simplify_shuffle),
@@ -41,12 +42,12 @@ static SIMPLIFICATIONS: [&[Row<Simplification>]; 2] = [
     ],
     &[
         ("shift_by_known_amount", SHIFT, integer::flags::simplify_shift),
-        ("sum_cancels", ADD.or(SUB), integer::linear::simplify),
+        ("sum_cancels", ADD.or(SUB).over(INT_BINARY), integer::linear::simplify),
         ("logic_cancels", BITWISE.or(SELECT), integer::truth_table::simplify),
         ("logic_under_equality", AND.or(OR), integer::substitute::simplify_logic),
         ("select_covered_by_arm", SELECT, integer::select::simplify),
-        ("regrouping_cancels", BITWISE.or(MUL), integer::regroup::simplify),
-        ("same_for_each_choice", BINARY.or(COMPARE), integer::thread::simplify),
+        ("regrouping_cancels", BITWISE.or(MUL).over(INT_BINARY), integer::regroup::simplify),
+        ("same_for_each_choice", BINARY.or(COMPARE).over(SELECT.or(PHI)), integer::thread::simplify),
         ("one_possible_value", DIV.or(REM).or(INTRINSIC), integer::flags::simplify_to_constant),
         ("fixed_point_identity", INTRINSIC, integer::checked::simplify_fixed_point),
         ("checked_zero", INTRINSIC, integer::checked::simplify),
@@ -60,11 +61,11 @@ static SIMPLIFICATIONS: [&[Row<Simplification>]; 2] = [
 #[rustfmt::skip]
 static COMBINATIONS: [&[Row<Combination>]; 2] = [
     &[
-        ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC), integer::operand_order::combine),
+        ("constant_to_the_right", BINARY.or(COMPARE).or(INTRINSIC).over(CONSTANT), integer::operand_order::combine),
         ("canonical_address", GEP, crate::memory::address::combine),
         ("compare_offsets", ICMP, crate::memory::compare::combine),
         ("subtract_offsets", SUB, crate::memory::compare::difference),
-        ("address_as_integer", CAST, crate::memory::compare::address_as_integer),
+        ("address_as_integer", CAST.over(GEP), crate::memory::compare::address_as_integer),
         ("load", LOAD, crate::memory::access::load),
         ("store", STORE, crate::memory::access::store),
         ("merge_stores", STORE, crate::memory::access::merge_stores),
@@ -89,33 +90,33 @@ static COMBINATIONS: [&[Row<Combination>]; 2] = [
         ("canonical_shuffle", SHUFFLE, crate::vector::shuffle::canonicalize),
         ("select_as_shuffle", SELECT, crate::vector::shuffle::from_select),
         ("rebuild_vector", SHUFFLE.or(INSERT_ELEMENT), crate::vector::origin::rebuild),
-        ("demanded_lanes", SHUFFLE.or(INSERT_ELEMENT).or(EXTRACT_ELEMENT).or(SELECT).or(INTRINSIC), crate::vector::demanded::combine),
+        ("demanded_lanes", SHUFFLE.or(INSERT_ELEMENT).or(EXTRACT_ELEMENT).or(SELECT).or(INTRINSIC).over(VECTOR), crate::vector::demanded::combine),
         ("extract_lane", EXTRACT_ELEMENT, crate::vector::element::extract),
         ("insert_lane", INSERT_ELEMENT, crate::vector::element::insert),
         ("shuffle_of_operations", SHUFFLE, crate::vector::shuffle::of_operations),
         ("reduction", INTRINSIC, crate::vector::reduce::combine),
         ("vector_bitcast", BITCAST, crate::vector::bitcast::combine),
         ("truncated_vector", TRUNC, crate::vector::bitcast::truncation),
-        ("compare_splat_bits", ICMP, crate::vector::bitcast::compare_splat),
-        ("operand_is_not_null", CALL.or(RET), crate::memory::calls::exclude_null),
+        ("compare_splat_bits", ICMP.over(BITCAST), crate::vector::bitcast::compare_splat),
+        ("operand_is_not_null", CALL.or(RET).over(SELECT.or(GEP)), crate::memory::calls::exclude_null),
         ("select_of_masked_load", SELECT, crate::memory::transfer::select_of_masked),
         ("trigonometric_quotient", FLOAT_BINARY, crate::library::math::quotient),
         ("icmp_with_constant", ICMP, crate::icmp::constant::combine),
         ("minimal_logic", BITWISE.or(SELECT), integer::truth_table::combine),
         ("cast_pair", CAST, crate::cast::combine_pair),
-        ("retype", TRUNC.or(EXT), crate::cast::retype::combine),
+        ("retype", TRUNC.or(EXT).over(COMPUTATION.or(SELECT).or(PHI).or(SHUFFLE)), crate::cast::retype::combine),
         ("demanded_bits", INT_BINARY.or(TRUNC).or(INTRINSIC), crate::demanded_bits::combine),
-        ("joined_comparisons", BITWISE.or(SELECT), crate::logic::combine),
+        ("joined_comparisons", BITWISE.or(SELECT).over(COMPUTATION.or(SELECT).or(EXTRACT_VALUE).or(CALL)), crate::logic::combine),
         ("fcmp", FCMP, crate::float::compare::combine),
     ],
     &[
-        ("three_way_comparison", SELECT.or(ICMP).or(ADD).or(SUB).or(OR), integer::three_way::combine),
+        ("three_way_comparison", SELECT.or(ICMP).or(ADD).or(SUB).or(OR).over(COMPUTATION.or(SELECT)), integer::three_way::combine),
         ("free_complement", BITWISE.or(SELECT).or(SUB).or(INTRINSIC), integer::invert::combine),
         ("collect_sum", ADD.or(SUB).or(MUL).or(SHL).or(XOR).or(OR), integer::linear::combine),
         ("free_negation", SUB.or(MUL), integer::negate::combine),
-        ("regroup", BITWISE.or(ADD).or(MUL), integer::regroup::combine),
-        ("common_multiplier", ADD.or(SUB), integer::regroup::factor),
-        ("distribute_constant", MUL, integer::regroup::distribute_constant),
+        ("regroup", BITWISE.or(ADD).or(MUL).over(INT_BINARY), integer::regroup::combine),
+        ("common_multiplier", ADD.or(SUB).over(MUL), integer::regroup::factor),
+        ("distribute_constant", MUL.over(ADD.or(OR)), integer::regroup::distribute_constant),
         ("shift_into_leaves", SHIFT, integer::shift::into_leaves),
         ("add_shift_amounts", SHIFT, integer::shift::add_amounts),
         ("mask_after_shl", SHL, integer::shift::mask_after_shl),
@@ -126,7 +127,7 @@ static COMBINATIONS: [&[Row<Combination>]; 2] = [
         ("select_arm_under_condition", SELECT, integer::select::combine),
         ("select_on_bit", SELECT, integer::select_bit::combine),
         ("operation_after_select", SELECT, integer::select_hoist::combine),
-        ("icmp_by_cases", ICMP, crate::icmp::cases::combine),
+        ("icmp_by_cases", ICMP.over(COMPUTATION.or(SELECT)), crate::icmp::cases::combine),
         ("icmp_operands", ICMP, crate::icmp::operands::combine),
         ("compare_order", COMPARE, crate::icmp::operands::order),
         ("class_test", ICMP.or(XOR).or(INTRINSIC), crate::float::classes::combine_test),
@@ -138,130 +139,24 @@ static COMBINATIONS: [&[Row<Combination>]; 2] = [
         ("float_magnitude", SELECT, crate::float::magnitude::combine),
         ("float_product", FLOAT_BINARY, crate::float::intrinsics::product),
         ("float_extremum", SELECT, crate::float::intrinsics::select_of_extremum),
-        ("truncated_float_arithmetic", CAST, crate::float::narrow::truncated_arithmetic),
+        ("truncated_float_arithmetic", CAST.over(FLOAT_BINARY), crate::float::narrow::truncated_arithmetic),
         ("extended_float_intrinsic", INTRINSIC, crate::float::narrow::extended_intrinsic),
         ("converted_integer_arithmetic", FLOAT_BINARY, crate::float::narrow::integer_arithmetic),
         ("demanded_classes", RET, crate::float::classes::combine_return),
         ("math_intrinsic", INTRINSIC, crate::library::math::combine),
-        ("shuffle_after_operation", COMPUTATION.or(SELECT), crate::vector::lanewise::combine),
-        ("into_select", COMPUTATION.or(GEP).or(EXTRACT_VALUE).or(EXTRACT_ELEMENT), crate::flow::distribute::over_select),
-        ("into_phi", COMPUTATION.or(SELECT).or(EXTRACT_VALUE), crate::flow::distribute::over_phi),
-        ("constant_expression", ANY, crate::memory::address::refold_operands),
+        ("shuffle_after_operation", COMPUTATION.or(SELECT).over(VECTOR), crate::vector::lanewise::combine),
+        ("into_select", COMPUTATION.or(GEP).or(EXTRACT_VALUE).or(EXTRACT_ELEMENT).over(SELECT), crate::flow::distribute::over_select),
+        ("into_phi", COMPUTATION.or(SELECT).or(EXTRACT_VALUE).over(PHI), crate::flow::distribute::over_phi),
+        ("constant_expression", ANY.over(INTERNED), crate::memory::address::refold_operands),
         ("infer_flags", ADD.or(SUB).or(MUL).or(SHIFT), integer::flags::infer),
         ("cast_flags", CAST, crate::cast::infer_flags),
-        ("sink", ANY, crate::flow::sink::sink),
+        ("sink", VALUE, crate::flow::sink::sink),
         (INVERTS_PREDICATE, COMPARE, integer::invert::canonical_predicate),
     ],
 ];
 
 /// The last fold of comparisons. No fold before it tells a predicate from its inverse.
 pub(crate) const INVERTS_PREDICATE: &str = "canonical_predicate";
-
-/// A set of kinds of instruction.
-#[derive(Clone, Copy)]
-pub(crate) struct Kinds(u64);
-
-const fn binary(op: BinaryOp) -> Kinds {
-    Kinds(1 << op as u32)
-}
-
-const fn cast(op: CastOp) -> Kinds {
-    Kinds(1 << (18 + op as u32))
-}
-
-pub(crate) use kinds::*;
-
-#[allow(dead_code, reason = "every kind has a name, whether or not a fold asks for it alone")]
-mod kinds {
-    use super::{BinaryOp::*, CastOp::*, Kinds, binary, cast};
-
-    pub const ADD: Kinds = binary(Add);
-    pub const SUB: Kinds = binary(Sub);
-    pub const MUL: Kinds = binary(Mul);
-    pub const DIV: Kinds = binary(UDiv).or(binary(SDiv));
-    pub const REM: Kinds = binary(URem).or(binary(SRem));
-    pub const SHL: Kinds = binary(Shl);
-    pub const SHIFT: Kinds = SHL.or(binary(LShr)).or(binary(AShr));
-    pub const AND: Kinds = binary(And);
-    pub const OR: Kinds = binary(Or);
-    pub const XOR: Kinds = binary(Xor);
-    pub const BITWISE: Kinds = AND.or(OR).or(XOR);
-    pub const INT_BINARY: Kinds = Kinds(binary(FAdd).0 - 1);
-    pub const BINARY: Kinds = Kinds(cast(Trunc).0 - 1);
-    pub const FLOAT_BINARY: Kinds = Kinds(BINARY.0 & !INT_BINARY.0);
-    pub const TRUNC: Kinds = cast(Trunc);
-    pub const EXT: Kinds = cast(ZExt).or(cast(SExt));
-    pub const BITCAST: Kinds = cast(BitCast);
-    pub const CAST: Kinds = Kinds(FNEG.0 - cast(Trunc).0);
-    pub const FNEG: Kinds = Kinds(1 << 32);
-    pub const ICMP: Kinds = Kinds(1 << 33);
-    pub const FCMP: Kinds = Kinds(1 << 34);
-    pub const COMPARE: Kinds = ICMP.or(FCMP);
-    pub const SELECT: Kinds = Kinds(1 << 35);
-    pub const FREEZE: Kinds = Kinds(1 << 36);
-    pub const PHI: Kinds = Kinds(1 << 37);
-    pub const ALLOCA: Kinds = Kinds(1 << 38);
-    pub const LOAD: Kinds = Kinds(1 << 39);
-    pub const STORE: Kinds = Kinds(1 << 40);
-    /// `cmpxchg`, `atomicrmw` and `fence`.
-    pub const ATOMIC: Kinds = Kinds(1 << 41);
-    pub const GEP: Kinds = Kinds(1 << 42);
-    /// A `call` of an intrinsic.
-    pub const INTRINSIC: Kinds = Kinds(1 << 43);
-    /// Any other `call`, an `invoke` or a `callbr`.
-    pub const CALL: Kinds = Kinds(1 << 44);
-    pub const SHUFFLE: Kinds = Kinds(1 << 45);
-    pub const EXTRACT_ELEMENT: Kinds = Kinds(1 << 46);
-    pub const INSERT_ELEMENT: Kinds = Kinds(1 << 47);
-    pub const EXTRACT_VALUE: Kinds = Kinds(1 << 48);
-    pub const INSERT_VALUE: Kinds = Kinds(1 << 49);
-    pub const RET: Kinds = Kinds(1 << 50);
-    pub const BR: Kinds = Kinds(1 << 51);
-    pub const COND_BR: Kinds = Kinds(1 << 52);
-    pub const SWITCH: Kinds = Kinds(1 << 53);
-    pub const UNREACHABLE: Kinds = Kinds(1 << 54);
-    pub const OTHER: Kinds = Kinds(1 << 55);
-    pub const COMPUTATION: Kinds = BINARY.or(CAST).or(FNEG).or(COMPARE).or(INTRINSIC);
-    pub const ANY: Kinds = Kinds(!0);
-}
-
-impl Kinds {
-    pub const fn or(self, other: Kinds) -> Kinds {
-        Kinds(self.0 | other.0)
-    }
-
-    #[inline]
-    pub fn of(op: Op, intrinsic: Option<Intrinsic>) -> Kinds {
-        match op {
-            Op::Binary(op) => binary(op),
-            Op::Cast(op) => cast(op),
-            Op::FNeg => FNEG,
-            Op::ICmp(_) => ICMP,
-            Op::FCmp(_) => FCMP,
-            Op::Select => SELECT,
-            Op::Freeze => FREEZE,
-            Op::Phi => PHI,
-            Op::Alloca { .. } => ALLOCA,
-            Op::Load(_) => LOAD,
-            Op::Store(_) => STORE,
-            Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) => ATOMIC,
-            Op::Gep(_) => GEP,
-            Op::Call(_) if intrinsic.is_some() => INTRINSIC,
-            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => CALL,
-            Op::ShuffleVector(_) => SHUFFLE,
-            Op::ExtractElement => EXTRACT_ELEMENT,
-            Op::InsertElement => INSERT_ELEMENT,
-            Op::ExtractValue(_) => EXTRACT_VALUE,
-            Op::InsertValue(_) => INSERT_VALUE,
-            Op::Ret => RET,
-            Op::Br => BR,
-            Op::CondBr => COND_BR,
-            Op::Switch => SWITCH,
-            Op::Unreachable => UNREACHABLE,
-            _ => OTHER,
-        }
-    }
-}
 
 /// The folds that look at one kind of instruction: those before the rules, and those after.
 pub(crate) struct Folds {
@@ -274,19 +169,19 @@ pub(crate) struct FoldsByKind(Vec<Folds>);
 impl FoldsByKind {
     pub fn without(disabled: &[String]) -> FoldsByKind {
         fn chosen<F: Copy>(rows: &[Row<F>], bit: u32, disabled: &[String]) -> Vec<Row<F>> {
-            let is_chosen = |row: &&Row<F>| row.1.0 >> bit & 1 != 0 && disabled.iter().all(|name| name != row.0);
+            let is_chosen = |row: &&Row<F>| row.1.has_root(bit) && disabled.iter().all(|name| name != row.0);
             rows.iter().filter(is_chosen).copied().collect()
         }
         let of_kind = |bit: u32| Folds {
             simplifications: SIMPLIFICATIONS.map(|rows| chosen(rows, bit, disabled)),
             combinations: COMBINATIONS.map(|rows| chosen(rows, bit, disabled)),
         };
-        FoldsByKind((0..=OTHER.0.trailing_zeros()).map(of_kind).collect())
+        FoldsByKind((0..=OTHER.index()).map(of_kind).collect())
     }
 
     #[inline]
     pub fn of(&self, op: Op, intrinsic: Option<Intrinsic>) -> &Folds {
-        &self.0[Kinds::of(op, intrinsic).0.trailing_zeros() as usize]
+        &self.0[Kinds::of(op, intrinsic).index() as usize]
     }
 }
 

@@ -13,6 +13,7 @@ mod folds;
 mod guard;
 mod icmp;
 mod integer;
+mod kinds;
 mod library;
 mod logic;
 mod matcher;
@@ -33,6 +34,6 @@ pub const PASSES: &[Pass] = &[
         let options = Options::parse(parameters)?;
         Ok(Run::Function(Box::new(move |f| instcombine(f, &options))))
     })
-    .with_parameters("no-verify-fixpoint;verify-fixpoint;max-iterations=N"),
+    .with_parameters("no-verify-fixpoint;verify-fixpoint;max-iterations=N;incremental"),
     Pass::new("instsimplify", |_| Ok(Run::function(instsimplify))),
 ];

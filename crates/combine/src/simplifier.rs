@@ -7,6 +7,7 @@ use hone_ir::{ApInt, BinaryOp, Body, Const, Context, Flags, Inst, IntPredicate, 
 use smallvec::SmallVec;
 
 use crate::folds::{Row, Simplification};
+use crate::kinds::Kinds;
 use crate::matcher::RuleSet;
 
 /// How many questions may stand behind one another.
@@ -30,7 +31,7 @@ impl<'e> Expr<'e> {
         Expr { op, ty, flags, intrinsic: None, operands, inst: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(body: &'e Body, inst: Inst) -> Expr<'e> {
         let (op, operands) = body.def(inst);
         Expr {
@@ -109,11 +110,18 @@ impl<'s> Simplifier<'s> {
 
     /// A simplification finds a constant on the right of an operator or a comparison that commutes.
     pub fn simplify(&self, expr: &Expr<'_>) -> Option<Value> {
-        self.simplify_with(self.rules, expr).map(|(_, value)| value)
+        self.simplify_with(self.rules, expr, Kinds::of_operands(self.body, expr)).map(|(_, value)| value)
     }
 
-    pub(crate) fn simplify_with<'r>(&self, rules: &'r RuleSet, expr: &Expr<'_>) -> Option<(&'r str, Value)> {
-        if let Some(constant) = self.fold_constants(expr) {
+    pub(crate) fn simplify_with<'r>(
+        &self,
+        rules: &'r RuleSet,
+        expr: &Expr<'_>,
+        operands: Kinds,
+    ) -> Option<(&'r str, Value)> {
+        if expr.operands.iter().all(|operand| operand.is_const())
+            && let Some(constant) = self.fold_constants(expr)
+        {
             return Some(("fold_constants", constant.into()));
         }
         let swapped;
@@ -129,15 +137,17 @@ impl<'s> Simplifier<'s> {
             _ => *expr,
         };
         let [early, late] = &rules.folds.of(expr.op, expr.intrinsic).simplifications;
-        let in_code =
-            |rows: &[Row<Simplification>]| rows.iter().find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)));
+        let in_code = |rows: &[Row<Simplification>]| {
+            let mut rows = rows.iter().filter(|row| row.1.accepts_operands(operands));
+            rows.find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)))
+        };
         let found = in_code(early).or_else(|| rules.simplify(self, expr)).or_else(|| in_code(late));
         // In a loop of phis, or in code that cannot be reached, an instruction may come out as itself.
         found.filter(|(_, value)| expr.inst.is_none_or(|inst| *value != inst))
     }
 
     fn fold_constants(&self, expr: &Expr<'_>) -> Option<Const> {
-        if expr.op == Op::Phi || expr.op.is_terminator() || !expr.operands.iter().all(|operand| operand.is_const()) {
+        if expr.op == Op::Phi || expr.op.is_terminator() {
             return None;
         }
         let operands: SmallVec<[Const; 4]> = expr.operands.iter().filter_map(|operand| operand.as_const()).collect();

@@ -139,6 +139,11 @@ impl<'a> Function<'a> {
         self.cached_dominators().map_or(facts, |dominators| facts.with_dominators(dominators))
     }
 
+    /// For a pass that tells the cache of its edits.
+    pub fn fact_cache(&mut self) -> (&mut FactCache, &Body) {
+        (&mut self.fact_cache, self.body)
+    }
+
     /// What is known of values when `inst` runs.
     #[inline]
     pub fn facts_at(&self, inst: Inst) -> Facts<'_> {

@@ -31,8 +31,10 @@ pub fn default_pipeline(level: &str) -> Option<String> {
     let simplify = "simplifycfg<switch-range-to-icmp>";
     let stages = [
         "globaldce,inferattrs,function(lower-expect,sroa,simplifycfg,early-cse),ipsccp,globalopt,deadargelim,",
-        &format!("function(instcombine,{simplify}),function-attrs,cgscc(inline<threshold={threshold}>,"),
-        &format!("function({simplify},sroa,early-cse<memssa>,jump-threading,instcombine,{simplify}),function-attrs),"),
+        &format!("function(instcombine<incremental>,{simplify}),function-attrs,cgscc(inline<threshold={threshold}>,"),
+        &format!(
+            "function({simplify},sroa,early-cse<memssa>,jump-threading,instcombine<incremental>,{simplify}),function-attrs),"
+        ),
         "elim-avail-extern,globaldce,globalopt,function(correlated-propagation,tailcallelim,",
         only_if(is_thorough, "reassociate,"),
         "loop(loop-rotate,licm,simple-loop-unswitch",
@@ -41,10 +43,10 @@ pub fn default_pipeline(level: &str) -> Option<String> {
         only_if(may_grow, ",loop-unroll-full"),
         "),sroa,",
         only_if(is_thorough, "gvn,"),
-        "memcpyopt,lower-constant-intrinsics,instcombine,jump-threading,dse,adce,",
+        "memcpyopt,lower-constant-intrinsics,instcombine<incremental>,jump-threading,dse,adce,",
         only_if(may_grow, "loop-unroll,"),
         "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>,",
-        "instcombine),deadargelim,globaldce,constmerge",
+        "instcombine<incremental>),deadargelim,globaldce,constmerge",
     ];
     Some(stages.concat())
 }

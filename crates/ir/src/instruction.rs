@@ -233,7 +233,8 @@ pub struct CallSite(pub(crate) u32);
 pub struct Indices(pub(crate) u32);
 
 /// An opcode with its immediate data. The brackets list the operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq, Hash)]
+#[allow(clippy::derived_hash_with_manual_eq, reason = "it compares every field too")]
 pub enum Op {
     /// Not an instruction: an argument, block or constant.
     Leaf,
@@ -317,6 +318,47 @@ pub enum Op {
 }
 
 const _: () = assert!(size_of::<Op>() == 8);
+
+/// A derived comparison is too large to be inlined, though against a constant it comes to one or two instructions.
+impl PartialEq for Op {
+    #[inline(always)]
+    fn eq(&self, other: &Op) -> bool {
+        use Op::*;
+        match *other {
+            Binary(op) => matches!(*self, Binary(own) if own == op),
+            Cast(op) => matches!(*self, Cast(own) if own == op),
+            Leaf | FNeg | Select | Freeze | Phi | ExtractElement | InsertElement | VaArg | CatchPad | CleanupPad
+            | Ret | Br | CondBr | Switch | IndirectBr | Resume | Unreachable | CleanupRet | CatchRet => {
+                std::mem::discriminant(self) == std::mem::discriminant(other)
+            }
+            _ => have_same_fields(*self, *other),
+        }
+    }
+}
+
+fn have_same_fields(a: Op, b: Op) -> bool {
+    use Op::*;
+    match (a, b) {
+        (ICmp(a), ICmp(b)) => a == b,
+        (FCmp(a), FCmp(b)) => a == b,
+        (Load(a), Load(b)) | (Store(a), Store(b)) => a == b,
+        (Gep(a), Gep(b)) => a == b,
+        (Call(a), Call(b)) | (Invoke(a), Invoke(b)) | (CallBr(a), CallBr(b)) => a == b,
+        (ShuffleVector(a), ShuffleVector(b)) => a == b,
+        (ExtractValue(a), ExtractValue(b)) | (InsertValue(a), InsertValue(b)) => a == b,
+        (AtomicRmw(a, first), AtomicRmw(b, second)) => (a, first) == (b, second),
+        (Fence(a, first), Fence(b, second)) => (a, first) == (b, second),
+        (LandingPad { cleanup: a }, LandingPad { cleanup: b }) => a == b,
+        (CatchSwitch { has_unwind: a }, CatchSwitch { has_unwind: b }) => a == b,
+        (CmpXchg { access, failure, weak }, CmpXchg { access: a, failure: b, weak: c }) => {
+            (access, failure, weak) == (a, b, c)
+        }
+        (Alloca { ty, align, inalloca, swifterror }, Alloca { ty: a, align: b, inalloca: c, swifterror: d }) => {
+            (ty, align, inalloca, swifterror) == (a, b, c, d)
+        }
+        _ => false,
+    }
+}
 
 impl Op {
     #[inline]

@@ -19,10 +19,33 @@ pub struct ApInt {
     width: u32,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// Inlined code hands a `Large`'s words to cold functions and never takes the address of the integer, which can then
+/// stay in registers.
+#[derive(PartialEq, Eq, Hash)]
 enum Repr {
     Small(u64),
     Large(Box<[u64]>),
+}
+
+impl Clone for Repr {
+    #[inline]
+    fn clone(&self) -> Repr {
+        match self {
+            Repr::Small(word) => Repr::Small(*word),
+            Repr::Large(words) => Repr::Large(cold(words, Box::from)),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn cold<'w, T>(words: &'w [u64], work: impl FnOnce(&'w [u64]) -> T) -> T {
+    work(words)
+}
+
+#[inline]
+fn word_at(words: &[u64], index: usize) -> u64 {
+    words.get(index).copied().unwrap_or(0)
 }
 
 const _: () = assert!(size_of::<ApInt>() <= 24);
@@ -64,7 +87,7 @@ impl ApInt {
         if width <= 64 {
             ApInt { repr: Repr::Small(value & low_mask(width)), width }
         } else {
-            ApInt::from_words(width, &[value])
+            ApInt::widened(width, value, 0)
         }
     }
 
@@ -74,8 +97,13 @@ impl ApInt {
         if width <= 64 {
             ApInt::from_u64(width, value as u64)
         } else {
-            ApInt::from_fn(width, |index| if index == 0 { value } else { value >> 63 } as u64)
+            ApInt::widened(width, value as u64, (value >> 63) as u64)
         }
+    }
+
+    #[inline]
+    fn widened(width: u32, low: u64, fill: u64) -> ApInt {
+        ApInt::large(width, move |index| if index == 0 { low } else { fill })
     }
 
     pub fn from_u128(width: u32, value: u128) -> ApInt {
@@ -105,9 +133,20 @@ impl ApInt {
         if width <= 64 {
             return ApInt::from_u64(width, word(0));
         }
-        let mut words: Box<[u64]> = (0..word_count(width)).map(word).collect();
-        words[words.len() - 1] &= low_mask((width - 1) % 64 + 1);
-        ApInt { repr: Repr::Large(words), width }
+        ApInt::large(width, word)
+    }
+
+    /// The same for more than 64 bits.
+    #[inline]
+    fn large(width: u32, word: impl FnMut(usize) -> u64) -> ApInt {
+        #[cold]
+        #[inline(never)]
+        fn collect(width: u32, word: impl FnMut(usize) -> u64) -> Box<[u64]> {
+            let mut words: Box<[u64]> = (0..word_count(width)).map(word).collect();
+            words[words.len() - 1] &= low_mask((width - 1) % 64 + 1);
+            words
+        }
+        ApInt { repr: Repr::Large(collect(width, word)), width }
     }
 
     #[inline]
@@ -175,7 +214,11 @@ impl ApInt {
     /// The word at `index`, or zero past the end.
     #[inline]
     fn word(&self, index: usize) -> u64 {
-        self.words().get(index).copied().unwrap_or(0)
+        match &self.repr {
+            Repr::Small(word) if index == 0 => *word,
+            Repr::Small(_) => 0,
+            Repr::Large(words) => word_at(words, index),
+        }
     }
 
     /// The byte at `index`, counting from the least significant, or zero past the end.
@@ -191,18 +234,21 @@ impl ApInt {
     /// The unsigned value, if it fits.
     #[inline]
     pub fn to_u64(&self) -> Option<u64> {
-        match self.repr {
-            Repr::Small(word) => Some(word),
-            Repr::Large(_) => (self.active_bits() <= 64).then(|| self.word(0)),
+        match &self.repr {
+            Repr::Small(word) => Some(*word),
+            Repr::Large(words) => cold(words, |words| words[1..].iter().all(|&word| word == 0).then_some(words[0])),
         }
     }
 
     /// The signed value, if it fits.
     #[inline]
     pub fn to_i64(&self) -> Option<i64> {
-        match self.repr {
-            Repr::Small(word) => Some(((word << (64 - self.width)) as i64) >> (64 - self.width)),
-            Repr::Large(_) => (self.significant_bits() <= 64).then(|| self.word(0) as i64),
+        let width = self.width;
+        match &self.repr {
+            Repr::Small(word) => Some(((word << (64 - width)) as i64) >> (64 - width)),
+            Repr::Large(words) => cold(words, move |words| {
+                (ApInt::from_i64(width, words[0] as i64).words() == words).then_some(words[0] as i64)
+            }),
         }
     }
 
@@ -226,7 +272,7 @@ impl ApInt {
     pub fn is_zero(&self) -> bool {
         match &self.repr {
             Repr::Small(word) => *word == 0,
-            Repr::Large(words) => words.iter().all(|&word| word == 0),
+            Repr::Large(words) => cold(words, |words| words.iter().all(|&word| word == 0)),
         }
     }
 
@@ -237,12 +283,12 @@ impl ApInt {
 
     #[inline]
     pub fn is_all_ones(&self) -> bool {
-        self.trailing_ones() == self.width
+        self.small().map_or_else(|| self.trailing_ones() == self.width, |word| word == low_mask(self.width))
     }
 
     #[inline]
     pub fn is_negative(&self) -> bool {
-        self.bit(self.width - 1)
+        self.small().map_or_else(|| self.bit(self.width - 1), |word| word >> (self.width - 1) != 0)
     }
 
     /// Whether the signed value is greater than zero.
@@ -291,15 +337,21 @@ impl ApInt {
 
     #[inline]
     pub fn zext_or_trunc(&self, width: u32) -> ApInt {
-        if width <= 64 { ApInt::from_u64(width, self.word(0)) } else { ApInt::from_words(width, self.words()) }
+        match &self.repr {
+            Repr::Small(word) => ApInt::from_u64(width, *word),
+            Repr::Large(words) => cold(words, move |words| ApInt::from_words(width, words)),
+        }
     }
 
     #[inline]
     pub fn sext_or_trunc(&self, width: u32) -> ApInt {
-        match self.to_i64() {
-            Some(value) => ApInt::from_i64(width, value),
-            None if self.is_negative() => !(!self).zext_or_trunc(width),
-            None => self.zext_or_trunc(width),
+        let own = self.width;
+        match &self.repr {
+            Repr::Small(word) => ApInt::from_i64(width, ((word << (64 - own)) as i64) >> (64 - own)),
+            Repr::Large(words) => cold(words, move |words| match ApInt::from_words(own, words) {
+                value if value.is_negative() => !(!value).zext_or_trunc(width),
+                value => value.zext_or_trunc(width),
+            }),
         }
     }
 
@@ -320,13 +372,20 @@ impl ApInt {
         debug_assert_eq!(self.width, other.width);
         match (&self.repr, &other.repr) {
             (Repr::Small(left), Repr::Small(right)) => left.cmp(right),
-            _ => self.words().iter().rev().cmp(other.words().iter().rev()),
+            (Repr::Large(left), Repr::Large(right)) => {
+                let right = &**right;
+                cold(left, move |left| left.iter().rev().cmp(right.iter().rev()))
+            }
+            _ => unreachable!("the widths differ"),
         }
     }
 
     #[inline]
     pub fn scmp(&self, other: &ApInt) -> Ordering {
-        other.is_negative().cmp(&self.is_negative()).then_with(|| self.ucmp(other))
+        match self.small().zip(other.small()) {
+            Some((left, right)) => ((left << (64 - self.width)) as i64).cmp(&((right << (64 - self.width)) as i64)),
+            None => other.is_negative().cmp(&self.is_negative()).then_with(|| self.ucmp(other)),
+        }
     }
 
     #[inline]

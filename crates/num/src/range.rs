@@ -125,7 +125,7 @@ impl ConstantRange {
     /// Whether it holds both the greatest and the least value of the given order.
     #[inline]
     pub fn wraps(&self, signed: bool) -> bool {
-        self.is_full() || !self.is_empty() && self.lower.compare(&self.last(), signed).is_gt()
+        if self.lower == self.upper { !self.lower.is_zero() } else { self.lower.compare(&self.last(), signed).is_gt() }
     }
 
     #[inline]
@@ -223,6 +223,9 @@ impl ConstantRange {
     pub fn intersect_preferring(&self, other: &ConstantRange, prefer: Prefer) -> ConstantRange {
         if self.is_full() {
             return other.clone();
+        }
+        if other.is_full() {
+            return self.clone();
         }
         self.exact_intersect(other).unwrap_or_else(|| prefer.choose(self.clone(), other.clone()))
     }

@@ -85,18 +85,24 @@ impl Facts<'_> {
         factors(a).iter().any(|&mask| [b, first, second].iter().any(|&part| excludes(mask, part)))
     }
 
+    #[inline]
     pub(super) fn bits(&self, value: Value, depth: u32) -> KnownBits {
-        if value.is_const() {
-            return self.constant_bits(value);
+        match value.as_const().map(|constant| constant.as_small_int()) {
+            Some(Some((width, small))) => KnownBits::constant(&ApInt::from_i64(width, small)),
+            Some(None) => self.constant_bits(value),
+            None => self.variable_bits(value, depth),
         }
+    }
+
+    fn variable_bits(&self, value: Value, depth: u32) -> KnownBits {
         let width = self.width(value);
         if width > 64 {
             return self.fresh_bits(value, width, depth);
         }
         let (zero, one) = self.remembered(
             |cache| &cache.bits,
-            value,
-            depth,
+            (value, depth),
+            true,
             || {
                 let known = self.fresh_bits(value, width, depth);
                 (known.zero.low_u64(), known.one.low_u64())
@@ -119,7 +125,7 @@ impl Facts<'_> {
         if let Some(range) = self.declared_range(value) {
             known = known.both(&range.known_bits());
         }
-        if self.is_pointer(value) {
+        if !self.body.ty(value).is_int() && self.is_pointer(value) {
             known.zero |= ApInt::low_bits(width, self.declared_alignment(value).min(width));
         }
         if width == 1
@@ -160,6 +166,7 @@ impl Facts<'_> {
 
     fn defined_bits(&self, value: Value, width: u32, depth: u32) -> Option<KnownBits> {
         let of = |operand| self.bits(operand, depth + 1);
+        self.note_operands(value);
         Some(match self.body.def(value) {
             (Op::Binary(op), &[a, b]) => self.operator_bits(op, self.body.flags(value), a, b, depth),
             (Op::Cast(CastOp::ZExt), &[source]) => {
@@ -176,7 +183,9 @@ impl Facts<'_> {
             (Op::Cast(CastOp::BitCast), &[source]) => self.bitcast_bits(value, source, width, depth)?,
             (Op::Gep(element), operands) => self.address_bits(element, operands, width, depth)?,
             (Op::ExtractValue(_), _) => {
-                let (op, _, a, b) = as_checked(self.body, as_field(self.body, value, 0)?)?;
+                let call = as_field(self.body, value, 0)?;
+                let (op, _, a, b) = as_checked(self.body, call)?;
+                self.note_operands(call);
                 self.operator_bits(op, Flags::NONE, a, b, depth)
             }
             (Op::Phi, _) if let Some(known) = self.recurrence_bits(value, depth) => known,
@@ -251,6 +260,7 @@ impl Facts<'_> {
     fn bitcast_bits(&self, value: Value, source: Value, width: u32, depth: u32) -> Option<KnownBits> {
         let (from, from_width) = (self.body.ty(source), self.width(source));
         if let Some(format) = self.ctx.float_format(from) {
+            self.note(Limits::VERSION);
             if from_width != width || !format.is_ieee() || format == hone_ir::FloatFormat::X86Fp80 {
                 return None;
             }
@@ -302,6 +312,7 @@ impl Facts<'_> {
     fn recurrence_bits(&self, phi: Value, depth: u32) -> Option<KnownBits> {
         use BinaryOp::*;
         let recurrence = as_recurrence(self.body, phi)?;
+        self.note_operands(recurrence.update);
         let (anywhere, flags) = (Facts { at: None, ..*self }, self.body.flags(recurrence.update));
         let depth = (depth + 1).max(MAX_DEPTH - 2);
         let start = anywhere.bits(recurrence.start, depth);

@@ -28,15 +28,16 @@ impl Facts<'_> {
     /// Visits the conditions on `value`, or on a simple function of it, whose outcome is known here.
     #[inline]
     pub(super) fn each_condition(&self, value: Value, mut visit: impl FnMut(Value, bool)) {
-        if self.at.is_none() || value.is_const() {
+        if !self.may_be_tested(value) {
             return;
         }
         let found = self.remembered(
             |cache| &cache.conditions,
-            value,
-            0,
+            (value, 0),
+            false,
             || {
                 let mut found = Conditions::default();
+                self.note(Limits::BLOCK);
                 self.conditions_among_users(value, 2, &mut found);
                 found
             },
@@ -60,7 +61,8 @@ impl Facts<'_> {
                 _ => continue,
             };
             if !is_test {
-                if steps > 1 || steps == 1 && self.body.op(value) == Op::Cast(CastOp::PtrToInt) {
+                let is_near = steps > 1 || steps == 1 && self.body.op(value) == Op::Cast(CastOp::PtrToInt);
+                if is_near && self.may_be_tested(user.into()) {
                     self.conditions_among_users(user.into(), steps - 1, found);
                 }
             } else if let Some(outcome) = self.outcome(user.into(), 0)
@@ -73,7 +75,7 @@ impl Facts<'_> {
 
     /// The outcome that a branch on, or assumption of, this very condition fixes here.
     pub(super) fn outcome(&self, condition: Value, depth: u32) -> Option<bool> {
-        let at = self.at?;
+        let at = self.may_be_tested(condition).then_some(self.at)??;
         self.body.users(condition).take(MAX_USES).find_map(|user| match self.body.op(user) {
             Op::CondBr => {
                 let (_, if_true, if_false) = self.body.as_cond_br(user).filter(|branch| branch.1 != branch.2)?;

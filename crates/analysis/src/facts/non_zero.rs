@@ -2,6 +2,7 @@
 
 use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value};
 
+use super::cache::Limits;
 use super::{Facts, MAX_DEPTH};
 use crate::pattern::{as_checked, as_field, as_icmp, as_recurrence, other_operand};
 
@@ -12,6 +13,9 @@ impl Facts<'_> {
     }
 
     pub(super) fn non_zero(&self, value: Value, depth: u32) -> bool {
+        if let Some((_, small)) = value.as_const().and_then(hone_ir::Const::as_small_int) {
+            return small != 0;
+        }
         if let Some(lanes) = self.constant_lanes(value) {
             return lanes.iter().all(|&lane| match (self.int(lane), lane.as_const()) {
                 (Some(int), _) => !int.is_zero(),
@@ -24,6 +28,7 @@ impl Facts<'_> {
                 }),
             });
         }
+        self.note(Limits::VERSION);
         let is_pointer = self.is_pointer(value);
         if is_pointer && self.declared_non_null(value)
             || self.declared_range(value).is_some_and(|range| !range.contains_zero())

@@ -18,8 +18,8 @@ impl Facts<'_> {
         }
         let (lower, upper) = self.remembered(
             |cache| &cache.ranges[usize::from(signed)],
-            value,
-            0,
+            (value, 0),
+            true,
             || {
                 let range = self.fresh_range(value, signed);
                 (range.lower().low_u64(), range.upper().low_u64())
@@ -72,6 +72,7 @@ impl Facts<'_> {
         use BinaryOp::*;
         let of = |operand, signed| self.range_within(operand, signed, depth + 1);
         let no_wrap = self.no_wrap(value);
+        self.note_operands(value);
         if let Some((predicate, a, b)) = as_min_max(self.body, value)
             .filter(|&(_, a, b)| self.body.op(value) != Op::Select || self.same(a, a) && self.same(b, b))
         {

@@ -12,6 +12,9 @@ impl Facts<'_> {
     }
 
     pub(super) fn signs(&self, value: Value, depth: u32) -> u32 {
+        if let Some(int) = self.int(value) {
+            return int.sign_bits();
+        }
         if let Some(lanes) = self.constant_lanes(value) {
             let count = |&lane: &Value| self.int(lane).map_or(1, |int| int.sign_bits());
             return lanes.iter().map(count).min().unwrap_or(1);

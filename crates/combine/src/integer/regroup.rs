@@ -14,6 +14,18 @@ fn is_complex(s: &Simplifier<'_>, value: Value) -> bool {
     matches!(s.body.op(value), Op::Binary(_) | Op::Select)
 }
 
+/// Whether an operation on the two has a chance to simplify. What known bits alone decide is left to demanded bits.
+fn are_related(s: &Simplifier<'_>, a: Value, b: Value) -> bool {
+    let parts = |value: Value| {
+        let is_computed = matches!(s.body.op(value), Op::Binary(_) | Op::Cast(_) | Op::Select);
+        let operands = if is_computed || s.body.intrinsic(value).is_some() { s.body.operands(value) } else { &[] };
+        operands.iter().copied().filter(|part| !part.is_const()).chain([value])
+    };
+    a.is_const() && b.is_const()
+        || s.ctx.int_width(s.body.ty(a)) == Some(1)
+        || parts(a).any(|first| parts(b).any(|second| first == second))
+}
+
 /// What `(a inner b) op other` becomes when parts of it simplify.
 enum Regrouped {
     Existing(Value),
@@ -31,7 +43,7 @@ fn regroup(s: &Simplifier<'_>, op: BinaryOp, nested: Value, other: Value) -> Opt
         return None;
     }
     let s = s.deeper()?;
-    let with_other = |part| s.binary(op, Flags::NONE, part, other);
+    let with_other = |part| are_related(&s, part, other).then(|| s.binary(op, Flags::NONE, part, other))?;
     // The old instruction's flags were for its old place.
     let is_plain = s.body.flags(nested).is_empty() || op != BinaryOp::Mul;
     let joined = |op, x, y| s.binary(op, Flags::NONE, x, y).map_or(Regrouped::New(op, x, y), Regrouped::Existing);

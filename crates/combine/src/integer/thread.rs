@@ -32,7 +32,9 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
                 over_select(&s, e, choice, arm(x, other_x, true)?, arm(y, other_y, false)?)
             }
             (Op::Phi, inputs) if inputs.len() <= MAX_PHI_INPUTS && s.is_outermost() => {
-                over_phi(&s.deeper()?, choice.as_inst()?, other, |s, value| with(s, value, other))
+                over_phi(&s.deeper()?, choice.as_inst()?, other, s.ctx.int_width(e.ty) == Some(1), |s, value| {
+                    with(s, value, other)
+                })
             }
             _ => None,
         }
@@ -56,6 +58,7 @@ fn over_phi(
     s: &Simplifier<'_>,
     phi: Inst,
     other: Value,
+    is_boolean: bool,
     with: impl Fn(&Simplifier<'_>, Value) -> Option<Value>,
 ) -> Option<Value> {
     // A value from inside a loop may stand for another trip than the phi's input does.
@@ -65,6 +68,12 @@ fn over_phi(
                 && value.as_inst().is_some_and(|inst| s.body.block_of(inst) != s.body.block_of(phi))
     };
     if !is_above(other) {
+        return None;
+    }
+    // An input that is neither a constant nor the other operand seldom decides a comparison alone, or arithmetic at all.
+    let inputs = || s.body.operands(phi).iter().filter(|&&input| input != phi);
+    let is_promising = |input: &Value| input.is_const() || *input == other;
+    if !(if is_boolean { inputs().any(is_promising) } else { inputs().all(is_promising) }) {
         return None;
     }
     let mut common = None;

@@ -59,7 +59,7 @@ impl<'b> Binding<'b> {
         let rule = self.rule;
         for id in first..rule.source_len {
             if let Kind::Instruction(operation) = &rule.node(id).kind {
-                let shape = Shape::of(self.s.body, &Expr::of(self.s.body, self.value(id).as_inst()?))?;
+                let shape = Shape::of_value(self.s.body, self.value(id))?;
                 return self.instruction(id, operation, &shape, bound);
             }
         }

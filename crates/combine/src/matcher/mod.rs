@@ -1,6 +1,6 @@
 //! Runs compiled rules. They are data, so built-in rules and a user's share one engine.
 //!
-//! For each root operation, an index by the kinds of its operands leaves a few candidates. Each is matched against the
+//! For each root operation, a sieve leaves a few candidates. Each is matched against the
 //! code, then its conditions are evaluated, cheap ones first. Nothing is created until all has passed.
 
 mod ask;
@@ -8,6 +8,7 @@ mod binding;
 mod build;
 mod evaluate;
 mod shape;
+mod sieve;
 
 use std::any::Any;
 use std::collections::HashSet;
@@ -15,13 +16,14 @@ use std::sync::{LazyLock, OnceLock};
 
 use hone_edit::Function;
 use hone_ir::{Inst, Value};
-use hone_rules::{Definition, Kind, Op, Rule};
+use hone_rules::{Definition, Op, Rule};
 
 use crate::folds::{self, FoldsByKind};
 use crate::{Expr, Simplifier};
 use binding::Binding;
 use build::Plan;
-use shape::{HEADS, Shape};
+use shape::Shape;
+use sieve::{Probe, Sieve};
 
 /// The built-in rules of each root operation, serialized.
 static SECTIONS: LazyLock<Vec<&[u8]>> = LazyLock::new(|| {
@@ -43,46 +45,24 @@ pub struct RuleSet {
 
 struct Table {
     rules: Vec<Rule>,
-    /// For each 64 rules, each operand of the root and each head: the rules that accept that.
-    accepting: Vec<[[u64; HEADS]; 3]>,
-    /// For each rule, the operations that its source has under the root's operands.
-    deep_heads: Vec<u128>,
+    sieves: Vec<Sieve>,
 }
 
 impl Table {
     fn new(rules: Vec<Rule>) -> Table {
-        let mut accepting = vec![[[0; HEADS]; 3]; rules.len().div_ceil(64)];
-        for (index, rule) in rules.iter().enumerate() {
-            for (place, by_head) in accepting[index / 64].iter_mut().enumerate() {
-                let kind = rule.root().operands().get(place).map_or(Kind::Input, |operand| rule.node(*operand).kind);
-                by_head[shape::heads_of(kind)].iter_mut().for_each(|rules| *rules |= 1 << (index % 64));
-            }
-        }
-        let deep_heads = |rule: &Rule| {
-            let operands = rule.root().operands().iter().filter_map(|operand| rule.operation(*operand));
-            let deep = operands.flat_map(|operand| operand.operands()).filter_map(|deep| rule.operation(*deep));
-            deep.fold(0, |set, deep| set | 1 << deep.op as u32)
-        };
-        Table { deep_heads: rules.iter().map(deep_heads).collect(), rules, accepting }
+        Table { sieves: rules.chunks(Sieve::CAPACITY).map(Sieve::new).collect(), rules }
     }
 
     fn find(&self, s: &Simplifier<'_>, expr: &Expr<'_>, root: &Shape) -> Option<(&Rule, Plan)> {
         if self.rules.is_empty() {
             return None;
         }
-        let [a, b, c] = root.heads(s.body);
-        let (mut binding, mut deep_heads) = (None, None);
-        for (chunk, [first, second, third]) in self.accepting.iter().enumerate() {
-            let commuted = if root.op.commutes() { first[b] & second[a] } else { 0 };
-            let inverted = if root.op == Op::Select { first[a] & second[c] & third[b] } else { 0 };
-            let mut candidates = (first[a] & second[b] | commuted) & third[c] | inverted;
+        let (probe, mut binding) = (Probe::new(s.body, root, expr.ty), None);
+        for (sieve, rules) in self.sieves.iter().zip(self.rules.chunks(Sieve::CAPACITY)) {
+            let mut candidates = sieve.candidates(&probe);
             while candidates != 0 {
-                let index = chunk * 64 + candidates.trailing_zeros() as usize;
+                let rule = &rules[candidates.trailing_zeros() as usize];
                 candidates &= candidates - 1;
-                let (rule, needed) = (&self.rules[index], self.deep_heads[index]);
-                if needed != 0 && needed & !*deep_heads.get_or_insert_with(|| root.deep_heads(s.body)) != 0 {
-                    continue;
-                }
                 if let Some(plan) = binding.get_or_insert_with(|| Binding::new(s, expr, rule)).apply(rule, root) {
                     return Some((rule, plan));
                 }
@@ -133,12 +113,14 @@ impl RuleSet {
         })
     }
 
+    #[inline]
     pub(crate) fn simplify(&self, s: &Simplifier<'_>, expr: &Expr<'_>) -> Option<(&str, Value)> {
         let root = Shape::of(s.body, expr)?;
         let (rule, plan) = self.tables(root.op)[0].find(s, expr, &root)?;
         Some((&rule.name, plan.existing(rule)))
     }
 
+    #[inline]
     pub(crate) fn combine(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&str, Value)> {
         let expr = Expr::of(f.body, inst);
         let root = Shape::of(f.body, &expr)?;

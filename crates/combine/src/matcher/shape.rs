@@ -1,9 +1,7 @@
 //! Instructions as rules see them.
 
-use std::ops::Range;
-
 use hone_ir::{BinaryOp, Body, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic, Value};
-use hone_rules::{Kind, Op, Predicate, flag};
+use hone_rules::{Op, Predicate, flag};
 
 use crate::Expr;
 
@@ -11,25 +9,6 @@ use crate::Expr;
 pub(super) const SHARED_FLAGS: u16 = !(flag::ZERO_POISON | flag::MIN_POISON);
 const _: () = assert!(flag::SAMESIGN == Flags::SAMESIGN.bits() && flag::REASSOC == Flags::REASSOC.bits());
 const _: () = assert!(flag::NSW == Flags::NSW.bits() && flag::NSZ == Flags::NSZ.bits());
-
-/// The index sorts operands by their head: one of the operations, or one of these.
-const ZERO: usize = Op::ALL.len();
-const ALL_ONES: usize = ZERO + 1;
-const CONSTANT: usize = ZERO + 2;
-const OTHER: usize = ZERO + 3;
-pub(super) const HEADS: usize = ZERO + 4;
-
-/// The heads of the values that a source node may match.
-pub(super) fn heads_of(kind: Kind) -> Range<usize> {
-    match kind {
-        Kind::Instruction(operation) => operation.op as usize..operation.op as usize + 1,
-        Kind::Literal(0) => ZERO..ALL_ONES,
-        Kind::Literal(-1) => ALL_ONES..CONSTANT,
-        Kind::Literal(_) => ALL_ONES..OTHER,
-        Kind::AnyConstant => ZERO..OTHER,
-        _ => 0..HEADS,
-    }
-}
 
 /// How the IR spells an operation.
 #[derive(Clone, Copy)]
@@ -106,10 +85,26 @@ pub(super) struct Shape {
 }
 
 #[inline]
-fn operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
+pub(super) fn operation_of(body: &Body, value: Value) -> Option<Op> {
+    let inst = value.as_inst()?;
+    plain_operation(body.op(inst)).unwrap_or_else(|| other_operation(body, &Expr::of(body, inst)))
+}
+
+/// The answer for the commonest instructions, which need no look at their operands.
+#[inline]
+fn plain_operation(op: hone_ir::Op) -> Option<Option<Op>> {
+    use hone_ir::Op::*;
+    match op {
+        Binary(op) => Some(spelled(Spelling::Binary(op))),
+        Cast(op) if op != CastOp::BitCast => Some(spelled(Spelling::Cast(op))),
+        Load(_) | Store(_) | Gep(_) | Phi | Br | CondBr => Some(None),
+        _ => None,
+    }
+}
+
+fn other_operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
     use hone_ir::Op::*;
     match expr.op {
-        Binary(op) => spelled(Spelling::Binary(op)),
         Cast(CastOp::BitCast) => {
             let from = body.ty(expr.operands[0]);
             let op = if body.ctx().int_width(from).is_some() { Op::FromBits } else { Op::ToBits };
@@ -119,7 +114,6 @@ fn operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
                 && body.ctx().lanes(int) == body.ctx().lanes(float))
             .then_some(op)
         }
-        Cast(op) => spelled(Spelling::Cast(op)),
         ICmp(_) => (!body.ty(expr.operands[0]).is_pointer()).then_some(Op::ICmp),
         FCmp(_) => Some(Op::FCmp),
         Select => Some(Op::Select),
@@ -134,7 +128,7 @@ fn operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
 impl Shape {
     #[inline]
     pub fn of(body: &Body, expr: &Expr<'_>) -> Option<Shape> {
-        let op = operation(body, expr)?;
+        let op = plain_operation(expr.op).unwrap_or_else(|| other_operation(body, expr))?;
         let (mut operands, mut flags, mut predicate) = (expr.operands, expr.flags.bits(), Predicate(0));
         match expr.op {
             hone_ir::Op::ExtractValue(_) => operands = body.operands(operands[0]),
@@ -151,26 +145,7 @@ impl Shape {
     }
 
     #[inline]
-    pub fn heads(&self, body: &Body) -> [usize; 3] {
-        let head = |value: Value| match value.as_inst() {
-            Some(inst) => operation(body, &Expr::of(body, inst)).map_or(OTHER, |op| op as usize),
-            None if !value.is_const() => OTHER,
-            None => match body.ctx().as_int_or_poison(value) {
-                Some(int) if int.is_zero() => ZERO,
-                Some(int) if int.is_all_ones() => ALL_ONES,
-                _ => CONSTANT,
-            },
-        };
-        let arity = self.op.arity();
-        std::array::from_fn(|place| if place < arity { head(self.operands[place]) } else { OTHER })
-    }
-
-    /// The set of operations among the operands of the operands.
-    pub fn deep_heads(&self, body: &Body) -> u128 {
-        let operands = self.operands.iter().filter_map(|operand| Shape::of(body, &Expr::of(body, operand.as_inst()?)));
-        let deep = operands
-            .flat_map(|shape| shape.operands)
-            .filter_map(|deep| operation(body, &Expr::of(body, deep.as_inst()?)));
-        deep.fold(0, |set, op| set | 1 << op as u32)
+    pub fn of_value(body: &Body, value: Value) -> Option<Shape> {
+        Shape::of(body, &Expr::of(body, value.as_inst()?))
     }
 }

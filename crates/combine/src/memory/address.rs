@@ -2,7 +2,7 @@
 
 use hone_analysis::pattern::with_constant;
 use hone_edit::{Builder, Function};
-use hone_ir::{BinaryOp, CastOp, Flags, Inst, Op, Type, Value};
+use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use crate::flow::with_operand;
@@ -11,6 +11,7 @@ use crate::{Expr, Simplifier};
 
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let (Op::Gep(element), [base, indices @ ..]) = (e.op, e.operands) else { return None };
+    require(base.is_const() || !is_byte_step(element, indices))?;
     if e.operands.iter().any(|&operand| s.ctx.is_poison(operand)) {
         return Some(s.ctx.poison(e.ty).into());
     }
@@ -41,6 +42,13 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     })
 }
 
+/// Whether the indices are a small number of bytes other than zero, as most are.
+#[inline]
+fn is_byte_step(element: Type, indices: &[Value]) -> bool {
+    let is_step = |index: &Value| index.as_const().and_then(Const::as_small_int).is_some_and(|(_, bytes)| bytes != 0);
+    element == Type::I8 && matches!(indices, [index] if is_step(index))
+}
+
 /// The pointer of which an integer is the whole address.
 pub(super) fn as_address(f: &Function, value: Value) -> Option<Value> {
     let is_cast = |op: Op| matches!(op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr));
@@ -66,6 +74,12 @@ fn merged_flags(a: Flags, b: Flags) -> Flags {
 
 pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
+    if is_byte_step(element, indices)
+        && f.body.flags(gep).contains(Flags::INBOUNDS | Flags::NUW)
+        && !matches!(f.body.op(base), Op::Gep(_))
+    {
+        require(f.body.ty(indices[0]) != f.layout.index_type(f.body.ty(base)))?;
+    }
     let index = match *indices {
         [index]
             if !index.is_const()

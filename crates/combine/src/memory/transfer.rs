@@ -51,6 +51,9 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
         return retarget(f, call, if is_atomic { MemcpyElementUnorderedAtomic } else { Memcpy });
     }
     let size = f.ctx.as_u64(length).filter(|&size| size <= 8 && size.is_power_of_two())?;
+    // One poison byte would make the whole integer poison. Stack slots are held to have none, as in `sroa`.
+    let is_on_stack = |pointer: Value| matches!(f.body.op(memory.underlying_object(pointer)), Op::Alloca { .. });
+    require(is_fill || size == 1 || is_on_stack(source) || is_on_stack(target))?;
     let ordering = if is_atomic { Ordering::Unordered } else { Ordering::NotAtomic };
     let [write, read] =
         [0, 1].map(|index| Access { volatile, ordering, ..Access::plain(declared_align(f, call, index)) });

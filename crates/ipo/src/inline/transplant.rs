@@ -136,6 +136,12 @@ pub(super) fn transplant<'a>(
                 }
                 _ => {}
             }
+            let is_alike = |&operand: &Value| {
+                operand.as_arg().is_none() && (operand.is_const() || !matches!(plan.of(operand), Known::Constant(_)))
+            };
+            if from.touch_since_settled(inst).is_none() && from.operands(inst).iter().all(is_alike) {
+                f.body.settle(new);
+            }
             if !is_slot && op != Op::Phi {
                 records.extend(waiting.drain(..).map(|record| (record, new)));
             }

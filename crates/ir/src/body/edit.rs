@@ -24,11 +24,20 @@ pub enum Touch {
     Changed,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Log {
     active: bool,
     stack: Vec<Inst>,
     listed: SideTable<Inst, Option<Touch>>,
+    /// Kept even while the log is not.
+    since_settled: SideTable<Inst, Option<Touch>>,
+}
+
+impl Default for Log {
+    fn default() -> Log {
+        let since_settled = SideTable::filled_with(Some(Touch::Changed));
+        Log { active: false, stack: Vec::new(), listed: SideTable::default(), since_settled }
+    }
 }
 
 impl Body {
@@ -48,11 +57,33 @@ impl Body {
         self.log_touch(value.into(), Touch::Changed);
     }
 
+    /// Notes that the combiner has nothing to do for an instruction as it is now.
+    #[inline]
+    pub fn settle(&mut self, inst: Inst) {
+        self.log.since_settled[inst] = None;
+    }
+
+    /// What happened to an instruction after it was last settled. One that never was has changed.
+    #[inline]
+    pub fn touch_since_settled(&self, inst: Inst) -> Option<Touch> {
+        self.log.since_settled[inst]
+    }
+
+    /// Runs an edit that gives the combiner no reason to look at an instruction again.
+    #[inline]
+    fn staying_settled(&mut self, inst: Inst, edit: impl FnOnce(&mut Body)) {
+        let before = self.log.since_settled[inst];
+        edit(self);
+        self.log.since_settled.set(inst, before);
+    }
+
     #[inline]
     pub(super) fn log_touch(&mut self, value: Value, touch: Touch) {
-        if self.log.active
-            && let Some(inst) = value.as_inst()
-        {
+        let Some(inst) = value.as_inst() else { return };
+        if self.log.since_settled[inst] < Some(touch) {
+            self.log.since_settled[inst] = Some(touch);
+        }
+        if self.log.active {
             let listed = &mut self.log.listed[inst];
             if std::mem::replace(listed, Some(touch).max(*listed)).is_none() {
                 self.log.stack.push(inst);
@@ -292,7 +323,8 @@ impl Body {
     pub fn set_attachments(&mut self, inst: Inst, attachments: Attachments) {
         if self.attachments[inst] != attachments {
             self.attachments[inst] = attachments;
-            self.changed(inst);
+            // Some attachments are debug info, which must not steer the combiner.
+            self.staying_settled(inst, |body| body.changed(inst));
         }
     }
 
@@ -378,7 +410,7 @@ impl Body {
         while let Some(inst) = current {
             current = self.next(inst);
             self.unlink_inst(inst);
-            self.link_inst(inst, target, None);
+            self.staying_settled(inst, |body| body.link_inst(inst, target, None));
             if !self.debug.is_empty() {
                 self.adopt_records(inst, Position::End(target));
             }

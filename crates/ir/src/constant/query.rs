@@ -9,6 +9,11 @@ impl Context {
         Some(self.const_kind(value.into().as_const()?))
     }
 
+    #[inline]
+    fn is_interned_as(&self, value: Value, test: impl FnOnce(ConstKind<'_>) -> bool) -> bool {
+        value.as_const().is_some_and(|constant| !constant.is_inline() && test(self.const_kind(constant)))
+    }
+
     /// The value of an integer, or of every lane of a vector (none of them poison).
     #[inline]
     pub fn as_int(&self, value: impl Into<Value>) -> Option<ApInt> {
@@ -32,7 +37,15 @@ impl Context {
     #[inline]
     pub fn as_int_or_poison(&self, value: impl Into<Value>) -> Option<ApInt> {
         let constant = value.into().as_const()?;
-        self.as_int(constant).or_else(|| self.as_int(self.splat_or_poison(constant)?))
+        match constant.as_small_int() {
+            Some((width, small)) => Some(ApInt::from_i64(width, small)),
+            None if constant.is_inline() => None,
+            None => self.interned_int_or_poison(constant),
+        }
+    }
+
+    fn interned_int_or_poison(&self, constant: Const) -> Option<ApInt> {
+        self.interned_int(constant).or_else(|| self.as_int(self.splat_or_poison(constant)?))
     }
 
     /// [`as_int`](Self::as_int) as an unsigned number, if it fits.
@@ -80,10 +93,15 @@ impl Context {
     /// Whether every bit is zero: `0`, `+0.0`, `null`, `none` or `zeroinitializer`.
     #[inline]
     pub fn is_zero(&self, value: impl Into<Value>) -> bool {
-        match self.kind_of(value) {
-            Some(ConstKind::Int(value)) => value.is_zero(),
-            Some(ConstKind::Float(value)) => value.bits() == 0,
-            kind => matches!(kind, Some(ConstKind::Null | ConstKind::Zero | ConstKind::NoneToken)),
+        let Some(constant) = value.into().as_const() else { return false };
+        constant.as_small_int().map_or_else(|| self.is_interned_zero(constant), |(_, small)| small == 0)
+    }
+
+    fn is_interned_zero(&self, constant: Const) -> bool {
+        match self.const_kind(constant) {
+            ConstKind::Int(value) => value.is_zero(),
+            ConstKind::Float(value) => value.bits() == 0,
+            kind => matches!(kind, ConstKind::Null | ConstKind::Zero | ConstKind::NoneToken),
         }
     }
 
@@ -97,17 +115,18 @@ impl Context {
 
     #[inline]
     pub fn is_poison(&self, value: impl Into<Value>) -> bool {
-        matches!(self.kind_of(value), Some(ConstKind::Poison))
+        self.is_interned_as(value.into(), |kind| matches!(kind, ConstKind::Poison))
     }
 
     /// Whether this is `undef` itself, not `poison`.
+    #[inline]
     pub fn is_undef(&self, value: impl Into<Value>) -> bool {
-        matches!(self.kind_of(value), Some(ConstKind::Undef))
+        self.is_interned_as(value.into(), |kind| matches!(kind, ConstKind::Undef))
     }
 
     #[inline]
     pub fn is_undef_or_poison(&self, value: impl Into<Value>) -> bool {
-        matches!(self.kind_of(value), Some(ConstKind::Undef | ConstKind::Poison))
+        self.is_interned_as(value.into(), |kind| matches!(kind, ConstKind::Undef | ConstKind::Poison))
     }
 
     /// Whether `test` holds for the constant or for anything that it is made of.

@@ -3,7 +3,7 @@
 use std::ops::{Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign};
 use std::ops::{Mul, MulAssign, Neg, Not, Sub, SubAssign};
 
-use super::{ApInt, Repr, words};
+use super::{ApInt, Repr, word_at, words};
 
 /// Implements an operator for every mix of values and references.
 macro_rules! operator {
@@ -15,7 +15,8 @@ macro_rules! operator {
                 debug_assert_eq!(self.width, other.width);
                 match (&self.repr, &other.repr) {
                     (&Repr::Small(left), &Repr::Small(right)) => self.with_word($small(left, right)),
-                    _ => $large(self, other),
+                    (Repr::Large(left), Repr::Large(right)) => $large(self.width, left, right),
+                    _ => unreachable!("the widths differ"),
                 }
             }
         }
@@ -42,38 +43,41 @@ macro_rules! operator {
     };
 }
 
-operator!(Add add AddAssign add_assign, u64::wrapping_add, |a, b| with_carry(a, b, u64::carrying_add));
-operator!(Sub sub SubAssign sub_assign, u64::wrapping_sub, |a, b| with_carry(a, b, u64::borrowing_sub));
+operator!(Add add AddAssign add_assign, u64::wrapping_add, |width, a, b| with_carry(width, a, b, u64::carrying_add));
+operator!(Sub sub SubAssign sub_assign, u64::wrapping_sub, |width, a, b| with_carry(width, a, b, u64::borrowing_sub));
 operator!(Mul mul MulAssign mul_assign, u64::wrapping_mul, long_product);
-operator!(BitAnd bitand BitAndAssign bitand_assign, u64::bitand, |a, b| word_by_word(a, b, u64::bitand));
-operator!(BitOr bitor BitOrAssign bitor_assign, u64::bitor, |a, b| word_by_word(a, b, u64::bitor));
-operator!(BitXor bitxor BitXorAssign bitxor_assign, u64::bitxor, |a, b| word_by_word(a, b, u64::bitxor));
+operator!(BitAnd bitand BitAndAssign bitand_assign, u64::bitand, |width, a, b| word_by_word(width, a, b, u64::bitand));
+operator!(BitOr bitor BitOrAssign bitor_assign, u64::bitor, |width, a, b| word_by_word(width, a, b, u64::bitor));
+operator!(BitXor bitxor BitXorAssign bitxor_assign, u64::bitxor, |width, a, b| word_by_word(width, a, b, u64::bitxor));
 
-#[cold]
-fn word_by_word(left: &ApInt, right: &ApInt, combine: fn(u64, u64) -> u64) -> ApInt {
-    ApInt::from_fn(left.width, |index| combine(left.word(index), right.word(index)))
+#[inline]
+fn word_by_word(width: u32, left: &[u64], right: &[u64], combine: fn(u64, u64) -> u64) -> ApInt {
+    ApInt::large(width, move |index| combine(left[index], right[index]))
 }
 
-#[cold]
-fn with_carry(left: &ApInt, right: &ApInt, step: fn(u64, u64, bool) -> (u64, bool)) -> ApInt {
+#[inline]
+fn with_carry(width: u32, left: &[u64], right: &[u64], step: fn(u64, u64, bool) -> (u64, bool)) -> ApInt {
     let mut carry = false;
-    ApInt::from_fn(left.width, |index| {
+    ApInt::large(width, move |index| {
         let word;
-        (word, carry) = step(left.word(index), right.word(index), carry);
+        (word, carry) = step(left[index], word_at(right, index), carry);
         word
     })
 }
 
 #[cold]
-fn long_product(left: &ApInt, right: &ApInt) -> ApInt {
-    ApInt::from_words(left.width, &words::multiply(left.words(), right.words()))
+fn long_product(width: u32, left: &[u64], right: &[u64]) -> ApInt {
+    ApInt::from_words(width, &words::multiply(left, right))
 }
 
 impl Not for &ApInt {
     type Output = ApInt;
     #[inline]
     fn not(self) -> ApInt {
-        self ^ ApInt::all_ones(self.width)
+        match &self.repr {
+            Repr::Small(word) => self.with_word(!word),
+            Repr::Large(words) => word_by_word(self.width, words, words, |word, _| !word),
+        }
     }
 }
 
@@ -104,17 +108,17 @@ impl Neg for ApInt {
 impl ApInt {
     #[inline]
     pub fn plus_one(&self) -> ApInt {
-        match self.repr {
+        match &self.repr {
             Repr::Small(word) => self.with_word(word.wrapping_add(1)),
-            _ => with_carry(self, &ApInt::one(self.width), u64::carrying_add),
+            Repr::Large(words) => with_carry(self.width, words, &[1], u64::carrying_add),
         }
     }
 
     #[inline]
     pub fn minus_one(&self) -> ApInt {
-        match self.repr {
+        match &self.repr {
             Repr::Small(word) => self.with_word(word.wrapping_sub(1)),
-            _ => with_carry(self, &ApInt::one(self.width), u64::borrowing_sub),
+            Repr::Large(words) => with_carry(self.width, words, &[1], u64::borrowing_sub),
         }
     }
 

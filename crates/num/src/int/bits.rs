@@ -1,6 +1,23 @@
 //! Masks, counts, shifts and permutations of bits.
 
-use super::{ApInt, Repr, low_mask};
+use super::{ApInt, Repr, cold, low_mask, word_at};
+
+/// How many of the lowest bits are those of `fill`.
+fn run_of(words: &[u64], fill: u64) -> u32 {
+    let whole = words.iter().take_while(|&&word| word == fill).count();
+    whole as u32 * 64 + words.get(whole).map_or(0, |word| (word ^ fill).trailing_zeros())
+}
+
+/// The `width` bits from `start` up, with zeros on both sides of the value.
+#[cold]
+fn window(words: &[u64], width: u32, start: i64) -> ApInt {
+    let word = |index: i64| usize::try_from(index).map_or(0, |index| word_at(words, index));
+    let (first, shift) = (start.div_euclid(64), start.rem_euclid(64) as u32);
+    ApInt::from_fn(width, |index| {
+        let at = first + index as i64;
+        word(at) >> shift | word(at + 1).unbounded_shl(64 - shift)
+    })
+}
 
 impl ApInt {
     /// Only bit `index` set.
@@ -60,26 +77,27 @@ impl ApInt {
     /// The width, for zero.
     #[inline]
     pub fn trailing_zeros(&self) -> u32 {
-        match &self.repr {
-            Repr::Small(word) => word.trailing_zeros().min(self.width),
-            Repr::Large(words) => match words.iter().position(|&word| word != 0) {
-                Some(index) => index as u32 * 64 + words[index].trailing_zeros(),
-                None => self.width,
-            },
-        }
+        let count = match &self.repr {
+            Repr::Small(word) => word.trailing_zeros(),
+            Repr::Large(words) => cold(words, |words| run_of(words, 0)),
+        };
+        count.min(self.width)
     }
 
     #[inline]
     pub fn trailing_ones(&self) -> u32 {
-        match self.repr {
+        match &self.repr {
             Repr::Small(word) => word.trailing_ones(),
-            Repr::Large(_) => (!self).trailing_zeros(),
+            Repr::Large(words) => cold(words, |words| run_of(words, u64::MAX)),
         }
     }
 
     #[inline]
     pub fn count_ones(&self) -> u32 {
-        self.words().iter().map(|word| word.count_ones()).sum()
+        match &self.repr {
+            Repr::Small(word) => word.count_ones(),
+            Repr::Large(words) => cold(words, |words| words.iter().map(|word| word.count_ones()).sum()),
+        }
     }
 
     /// How many bits the unsigned value needs: none for zero.
@@ -87,10 +105,10 @@ impl ApInt {
     pub fn active_bits(&self) -> u32 {
         match &self.repr {
             Repr::Small(word) => 64 - word.leading_zeros(),
-            Repr::Large(words) => match words.iter().rposition(|&word| word != 0) {
+            Repr::Large(words) => cold(words, |words| match words.iter().rposition(|&word| word != 0) {
                 Some(index) => index as u32 * 64 + 64 - words[index].leading_zeros(),
                 None => 0,
-            },
+            }),
         }
     }
 
@@ -108,7 +126,7 @@ impl ApInt {
 
     #[inline]
     pub fn is_power_of_two(&self) -> bool {
-        self.count_ones() == 1
+        self.small().map_or_else(|| self.count_ones() == 1, u64::is_power_of_two)
     }
 
     /// Whether the value is ones followed by zeros, with at least one one.
@@ -149,16 +167,19 @@ impl ApInt {
     /// Shifting by the width or more gives zero.
     #[inline]
     pub fn shl(&self, amount: u32) -> ApInt {
-        match self.repr {
-            Repr::Small(word) => ApInt::from_u64(self.width, word.unbounded_shl(amount)),
-            Repr::Large(_) => self.window(self.width, -i64::from(amount)),
+        match &self.repr {
+            Repr::Small(word) => self.with_word(word.unbounded_shl(amount)),
+            Repr::Large(words) => window(words, self.width, -i64::from(amount)),
         }
     }
 
     /// Shifting by the width or more gives zero.
     #[inline]
     pub fn lshr(&self, amount: u32) -> ApInt {
-        self.extract(amount, self.width)
+        match &self.repr {
+            Repr::Small(word) => self.with_word(word.unbounded_shr(amount)),
+            Repr::Large(words) => window(words, self.width, amount.into()),
+        }
     }
 
     /// Shifting by the width or more fills the value with its sign.
@@ -170,20 +191,10 @@ impl ApInt {
     /// The `width` bits from `offset` up. Those past the end are zero.
     #[inline]
     pub fn extract(&self, offset: u32, width: u32) -> ApInt {
-        match self.repr {
+        match &self.repr {
             Repr::Small(word) => ApInt::from_u64(width, word.unbounded_shr(offset)),
-            Repr::Large(_) => self.window(width, offset.into()),
+            Repr::Large(words) => window(words, width, offset.into()),
         }
-    }
-
-    /// The `width` bits from `start` up, with zeros on both sides of the value.
-    fn window(&self, width: u32, start: i64) -> ApInt {
-        let word = |index: i64| usize::try_from(index).map_or(0, |index| self.word(index));
-        let (first, shift) = (start.div_euclid(64), start.rem_euclid(64) as u32);
-        ApInt::from_fn(width, |index| {
-            let at = first + index as i64;
-            word(at) >> shift | word(at + 1).unbounded_shl(64 - shift)
-        })
     }
 
     /// Overwrites the bits from `offset` up with `field`, which must fit.

@@ -211,11 +211,12 @@ impl KnownBits {
             return at_least(least);
         }
         let (zeros, ones) = (amount.zero.low_u64() as u32, amount.one.low_u64() as u32);
-        let mut result = by(least);
+        let (mut result, floor) = (by(least), at_least(least));
         for candidate in (least + 1..=greatest).filter(|candidate| candidate & zeros == 0 && candidate & ones == ones) {
             result = result.either(&by(candidate));
-            if result.is_unknown() {
-                break;
+            // No further amount can take away what all of them share.
+            if result.known().is_subset_of(&floor.known()) {
+                return floor;
             }
         }
         result
@@ -223,6 +224,9 @@ impl KnownBits {
 
     pub fn shl(&self, amount: &KnownBits, no_wrap: NoWrap) -> KnownBits {
         let width = self.width();
+        if let Some(amount) = amount.as_constant().filter(|_| !no_wrap.signed) {
+            return self.shl_by(amount.limited(width - 1));
+        }
         let mut limit = if no_wrap.unsigned { self.max_leading_zeros() } else { width };
         if no_wrap.signed {
             limit = limit.min(self.max_leading_zeros().max(self.zero.leading_zeros()).saturating_sub(1));
