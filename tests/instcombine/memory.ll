@@ -144,7 +144,14 @@ define i32 @copy_of_a_constant(i64 %i) {
 ; CHECK:   ret void
 ; CHECK: }
 define void @small_transfers(ptr %p, ptr %q) {
+  ; One poison byte must not spread to the other three.
   call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 false)
+  call void @opaque()
+  call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 1, i1 false)
+  call void @opaque()
+  %slot = alloca i32
+  store ptr %slot, ptr %p
+  call void @llvm.memcpy.p0.p0.i64(ptr %slot, ptr %q, i64 4, i1 false)
   call void @opaque()
   call void @llvm.memset.p0.i64(ptr %q, i8 1, i64 2, i1 true)
   ret void

@@ -20,6 +20,9 @@ pub struct Options {
     /// Runs of each command, of which the best counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// In `results`, also count the instructions that each program runs, which needs valgrind
+    #[arg(long)]
+    instructions: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,21 +86,23 @@ const COLUMNS: [(&str, usize); 4] = [("CPU, s", 3), ("wall, s", 3), ("peak memor
 type Figures = [f64; COLUMNS.len()];
 
 pub fn bench(options: &Options) -> Result<()> {
-    let (growth, names): (Vec<String>, Vec<String>) = options.cases.iter().cloned().partition(|name| name == "growth");
-    let cases = if names.is_empty() && !growth.is_empty() {
-        Vec::new()
-    } else {
-        crate::select(CASES, |case| case.name, &names)?
-    };
+    let mut names = options.cases.clone();
+    let is_all = names.is_empty();
+    let [results, growth] =
+        ["results", "growth"].map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
+    let cases = if is_all || !names.is_empty() { crate::select(CASES, |case| case.name, &names)? } else { Vec::new() };
     let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
     let hone = build_hone(Profile::Release)?;
     corpus::build(&programs)?;
     fs::create_dir_all(scratch_dir())?;
     cases.iter().try_for_each(|case| run_case(&hone, case, &programs, options.runs))?;
-    if options.cases.is_empty() {
+    if results {
+        crate::results::results(&hone, &programs, options.runs, options.instructions)?;
+    }
+    if is_all {
         crate::builds::bench(&programs, options.runs)?;
     }
-    if options.cases.is_empty() || !growth.is_empty() { crate::growth::growth(&hone, options.runs) } else { Ok(()) }
+    if growth { crate::growth::growth(&hone, options.runs) } else { Ok(()) }
 }
 
 pub fn scratch_dir() -> PathBuf {
@@ -174,7 +179,7 @@ fn keep_least(least: &mut Figures, figures: Figures) {
     }
 }
 
-fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len() as f64;
     (values.map(f64::ln).sum::<f64>() / count).exp()
 }

@@ -51,8 +51,8 @@ impl Tools {
 
 /// In seconds.
 #[derive(Clone, Copy)]
-struct Cost {
-    cpu: f64,
+pub struct Cost {
+    pub cpu: f64,
     wall: f64,
 }
 
@@ -62,7 +62,7 @@ struct Build {
     executable: PathBuf,
 }
 
-fn scratch_dir() -> PathBuf {
+pub fn scratch_dir() -> PathBuf {
     corpus::built_dir().join("builds")
 }
 
@@ -109,7 +109,7 @@ fn print_row(name: &str, program: &Program, mut builds: [Build; 2], build_runs: 
 }
 
 /// The two sides take turns, so that a busy moment does not favor one.
-fn best_of(runs: u32, mut measure_side: impl FnMut(usize) -> Result<Cost>) -> Result<[Cost; 2]> {
+pub fn best_of(runs: u32, mut measure_side: impl FnMut(usize) -> Result<Cost>) -> Result<[Cost; 2]> {
     let mut best = [Cost { cpu: f64::INFINITY, wall: f64::INFINITY }; 2];
     for _ in 0..runs {
         for (side, best) in best.iter_mut().enumerate() {
@@ -132,7 +132,7 @@ fn measure(command: &mut Command) -> Result<Cost> {
     Ok(Cost { cpu: cpu.as_secs_f64(), wall: wall.as_secs_f64() })
 }
 
-fn run_program(executable: &Path, program: &Program) -> Result<Cost> {
+pub fn run_program(executable: &Path, program: &Program) -> Result<Cost> {
     let (printed, mut command) = (scratch_dir().join("printed"), Command::new(executable));
     let cost =
         measure(command.current_dir(corpus::source_dir()).args(program.argument).stdout(File::create(&printed)?))?;

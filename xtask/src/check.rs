@@ -118,8 +118,11 @@ fn compile(job: &Job, module: &Path, executable: &Path) -> Result<()> {
         llc.args((job.pipeline == PREPARE).then_some("-disable-cgp")).arg(module).arg("-o").arg(&object).output()?;
     let complaints = String::from_utf8_lossy(&compiled.stderr);
     ensure!(compiled.status.success() && complaints.is_empty(), "llc-22 refuses {}:\n{complaints}", module.display());
+    link(&job.program, &object, executable)
+}
 
-    let mut clang = Command::new(if is_cxx { "clang++-22" } else { "clang-22" });
-    clang.args(job.program.target.iter().flat_map(|target| [target, "-static"]));
-    capture(clang.arg("-fuse-ld=lld").arg(&object).args(["-lm", "-o"]).arg(executable)).map(drop)
+pub fn link(program: &Program, object: &Path, executable: &Path) -> Result<()> {
+    let mut clang = Command::new(if program.language == Language::Cxx { "clang++-22" } else { "clang-22" });
+    clang.args(program.target.iter().flat_map(|target| [target, "-static"]));
+    capture(clang.arg("-fuse-ld=lld").arg(object).args(["-lm", "-o"]).arg(executable)).map(drop)
 }

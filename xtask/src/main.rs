@@ -7,6 +7,7 @@ mod corpus;
 mod growth;
 mod packages;
 mod process;
+mod results;
 mod tools;
 
 use anyhow::{Context, Result};

@@ -28,7 +28,6 @@ const TOOLS: &[Tool] = &[
     ("make", "make"),
     ("cmake", "cmake"),
     ("ccache", "ccache"),
-    ("script", "bsdutils"),
     ("z3", "z3"),
     ("gdb", "gdb"),
     ("llvm-dwarfdump-22", "llvm-22"),

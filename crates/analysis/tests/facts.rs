@@ -1,10 +1,10 @@
-//! Every fact about random expressions, against their values on all inputs at three bits.
+//! Every fact about random expressions, against their values on all inputs at three bits, also after an edit.
 
 use fastrand::Rng;
 use hone_analysis::{FactCache, Facts};
 use hone_fold::Folder;
 use hone_ir::{ApInt, Body, Const, Context, Flags, Float, FloatFormat, FloatPredicate, IntPredicate, Intrinsic, Map};
-use hone_ir::{Module, Op, Type, Value};
+use hone_ir::{GlobalId, Inst, Module, Op, Type, Value};
 use hone_num::{FpClass, Overflow, WrappingOp};
 
 /// The result's type, then the text, in which `I`, `B`, `W` and `F` stand for an `i3`, `i1`, `i5` and `half`, `P` and
@@ -158,11 +158,36 @@ fn fault(floats: bool, seed: u64) -> Option<String> {
     let module = hone_text::read(&ctx, text.as_bytes(), b"test", &Default::default())
         .unwrap_or_else(|error| panic!("{error:?}\n{text}"));
     let id = module.definitions().next().unwrap();
-    let (body, cache) = (module.body(id).unwrap(), FactCache::default());
-    let facts = Facts::new(&module, &module[id], body, Default::default())
-        .with_cache(&cache)
-        .at(body.last(body.entry()).unwrap());
-    let runs = runs(&module, body);
+    let (mut body, mut cache) = (module.body(id).unwrap().clone(), FactCache::default());
+    let is_assume = |&inst: &Inst| body.intrinsic(inst) == Some(Intrinsic::Assume);
+    let assumptions: Vec<Inst> = body.all_insts().filter(is_assume).collect();
+    if seed.is_multiple_of(2) {
+        cache.start_following(&body, &assumptions);
+    }
+    let mut wrong = wrong_fact(&module, id, &body, &cache);
+    if wrong.is_none() && assumptions.is_empty() {
+        let edited = edit(&mut body, &mut Rng::with_seed(seed));
+        if seed.is_multiple_of(2) {
+            cache.follow(&body, &[edited]);
+        }
+        wrong = wrong_fact(&module, id, &body, &cache).map(|wrong| format!("after an edit of {edited:?}, {wrong}"));
+    }
+    Some(format!("{} in\n{text}", wrong?))
+}
+
+/// Takes an instruction's flags, and gives it an argument for its first operand if that fits.
+fn edit(body: &mut Body, rng: &mut Rng) -> Inst {
+    let inst = rng.choice(body.all_insts().filter(|&inst| body.op(inst) != Op::Ret).collect::<Vec<_>>()).unwrap();
+    body.set_flags(inst, Flags::NONE);
+    if body.ty(body.operand(inst, 0)) == body.ty(Value::arg(0)) {
+        body.set_operand(inst, 0, Value::arg(rng.usize(..2)));
+    }
+    inst
+}
+
+fn wrong_fact(module: &Module, id: GlobalId, body: &Body, cache: &FactCache) -> Option<String> {
+    let facts = Facts::new(module, &module[id], body, Default::default()).with_cache(cache);
+    let (ctx, facts, runs) = (module.ctx(), facts.at(body.last(body.entry()).unwrap()), runs(module, body));
     let values: Vec<Value> =
         body.args().chain(body.all_insts().map(Value::from)).filter(|&value| body.ty(value) != Type::VOID).collect();
     let pairs =
@@ -184,7 +209,7 @@ fn fault(floats: bool, seed: u64) -> Option<String> {
                 &seen.filter_map(|(x, y)| ctx.as_int(x).zip(ctx.as_int(y))).collect::<Vec<_>>(),
             )
         };
-        Some(format!("{} of {a:?} and {b:?} in\n{text}", wrong?))
+        Some(format!("{} of {a:?} and {b:?}", wrong?))
     })
 }
 

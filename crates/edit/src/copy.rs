@@ -1,8 +1,7 @@
 //! Copies code within a function.
 
 use hone_ir::{
-    Attachments, AttrKind, Block, Body, Context, Inst, Intrinsic, Map, Md, MdKind, Node, NodeKind, Op, Position, Type,
-    Value,
+    Attachments, AttrKind, Block, Body, Context, Inst, Intrinsic, Map, Md, MdKind, Op, Position, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -29,10 +28,7 @@ pub struct ScopeRenamer {
 
 /// A new scope in `domain`, or without one a new domain.
 pub fn new_scope(ctx: &Context, domain: Option<Md>) -> Md {
-    let node = ctx.reserve_node();
-    let operands = std::iter::once(node).chain(domain).collect();
-    ctx.define_node(node, Node { kind: NodeKind::Tuple, distinct: true, operands });
-    node
+    ctx.self_naming_tuple(domain)
 }
 
 impl ScopeRenamer {

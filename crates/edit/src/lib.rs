@@ -5,6 +5,7 @@ pub mod cfg;
 pub mod copy;
 mod dead;
 pub mod debug;
+mod fill;
 mod function;
 mod merge;
 mod pass;
@@ -12,6 +13,7 @@ pub mod ssa;
 mod weights;
 
 pub use builder::Builder;
+pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
 pub use pass::{FunctionRun, Order, Pass, Run};
 pub use weights::Weights;

@@ -135,6 +135,14 @@ impl Context {
         Md::tagged(NODE, self.0.nodes.table.reserve())
     }
 
+    /// A distinct tuple whose first operand is itself, as loops and alias scopes have.
+    pub fn self_naming_tuple(&self, rest: impl IntoIterator<Item = Md>) -> Md {
+        let node = self.reserve_node();
+        let operands = std::iter::once(node).chain(rest).collect();
+        self.define_node(node, Node { kind: NodeKind::Tuple, distinct: true, operands });
+        node
+    }
+
     pub fn define_node(&self, reserved: Md, node: Node) {
         self.0.nodes.table.define(reserved.0 >> 2, node);
     }

@@ -101,7 +101,7 @@ fn as_write(e: &mut Evolution<'_, '_>, shape: Shape, inst: Inst) -> Option<Write
             let size = e.f.layout.store_size(ty).filter(|size| size.checked_mul(8) == e.f.layout.bit_size(ty))?;
             (access.is_simple() && is_plain && !ty.is_aggregate() && !e.f.layout.is_non_integral(ctx.scalar(ty)))
                 .then_some(())?;
-            let byte = if ty == Type::I8 && is_invariant(value) { Some(value) } else { repeated_byte(e.f, value) };
+            let byte = hone_edit::repeated_byte(e.f, value).filter(|&byte| is_invariant(byte));
             let source = match body.def(value) {
                 (Op::Load(load), &[from]) if load.is_simple() => value.as_inst().map(|inst| (from, load.align, inst)),
                 _ => None,
@@ -123,19 +123,6 @@ fn as_write(e: &mut Evolution<'_, '_>, shape: Shape, inst: Inst) -> Option<Write
         (e.width(walk.first) == e.width(target.first)).then_some(Content::CopyOf(walk, reader))
     })?;
     Some(Write { inst, target, size, content })
-}
-
-fn repeated_byte(f: &Function<'_>, value: Value) -> Option<Value> {
-    if f.ctx.is_zero(value) {
-        return Some(f.ctx.zero(Type::I8).into());
-    }
-    let bits = f
-        .ctx
-        .as_int(value)
-        .or_else(|| Some(f.ctx.as_float(value)?.to_int_bits()))
-        .filter(|bits| bits.width() % 8 == 0)?;
-    let byte = bits.zext_or_trunc(8);
-    (ApInt::splat(bits.width(), &byte) == bits).then(|| f.ctx.scalar_int(&byte).into())
 }
 
 /// A write and those of the same byte that follow it in memory, if together they leave no gap to the next iteration.

@@ -1,6 +1,6 @@
 //! What `!llvm.loop` says of a loop.
 
-use hone_ir::{Body, Context, Inst, Md, MdKind, Node, NodeKind};
+use hone_ir::{Body, Context, Inst, Md, MdKind, NodeKind};
 
 use crate::{Loop, Nest};
 
@@ -46,11 +46,10 @@ impl<'a> Properties<'a> {
 /// Gives the loop that a branch closes properties of its own, in which `name` replaces all that start with `prefix`.
 pub fn replace(body: &mut Body, branch: Inst, prefix: &str, name: &str, number: Option<u64>) {
     let old = Properties::on(body, Some(branch));
-    let (ctx, node) = (old.ctx, old.ctx.reserve_node());
+    let ctx = old.ctx;
     let kept = old.entries.iter().copied().filter(|&entry| !old.name(entry).starts_with(prefix.as_bytes()));
     let number = number.map(|number| ctx.md_const(ctx.uint(hone_ir::Type::I32, number)));
     let new = ctx.tuple(&std::iter::once(ctx.md_string(name)).chain(number).collect::<Vec<_>>());
-    let operands = std::iter::once(node).chain(kept).chain([new]).collect();
-    ctx.define_node(node, Node { kind: NodeKind::Tuple, distinct: true, operands });
+    let node = ctx.self_naming_tuple(kept.chain([new]));
     body.set_metadata(branch, MdKind::LOOP, Some(node));
 }

@@ -1,10 +1,7 @@
 //! The intrinsics that copy or fill a run of bytes.
 
 use hone_edit::Function;
-use hone_ir::{Align, Attr, AttrKind, Body, Const, Flags, Inst, Intrinsic, Type, Value};
-
-/// The size of the largest constant whose bytes are compared.
-const MAX_CONSTANT_BYTES: u64 = 4096;
+use hone_ir::{Align, Attr, AttrKind, Body, Flags, Inst, Intrinsic, Type, Value};
 
 /// A call of `memcpy`, `memmove` or `memset` that is neither volatile nor atomic.
 #[derive(Clone, Copy)]
@@ -78,29 +75,6 @@ pub fn copy(f: &mut Function<'_>, point: Inst, kind: Intrinsic, [target, source]
     target.pass(f, call, 0);
     source.pass(f, call, 1);
     call
-}
-
-/// The byte that a stored value repeats.
-pub fn repeated_byte(f: &Function<'_>, value: Value) -> Option<Value> {
-    let ty = f.body.ty(value);
-    if ty == Type::I8 {
-        return Some(value);
-    }
-    let constant: Const = value.as_const()?;
-    let is_bytes = !ty.is_target()
-        && f.layout.scaled_bit_size(ty).min.is_multiple_of(8)
-        && !f.layout.is_non_integral(f.ctx.scalar(ty));
-    if !is_bytes || f.ctx.is_undef_or_poison(constant) {
-        return None;
-    }
-    if f.ctx.is_zero(constant) {
-        return Some(f.ctx.zero(Type::I8).into());
-    }
-    let size = f.layout.store_size(ty).filter(|&size| size <= MAX_CONSTANT_BYTES)?;
-    let mut bytes = smallvec::SmallVec::<[u8; 16]>::from_elem(0, size as usize);
-    f.folder().copy_bytes(constant, 0, &mut bytes)?;
-    let first = *bytes.first()?;
-    bytes.iter().all(|&byte| byte == first).then(|| f.ctx.uint(Type::I8, first.into()).into())
 }
 
 /// Whether the call or its callee gives an argument an attribute.

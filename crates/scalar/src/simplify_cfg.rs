@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 
 use hone_edit::Function;
 use hone_edit::cfg;
-use hone_ir::{AttrKind, Block, Inst, Op, SideTable, Value};
+use hone_ir::{AttrKind, Block, Body, Inst, Md, MdKind, NodeKind, Op, SideTable, Value};
 pub use options::Options;
 
 /// How many neighbours of a changed block are visited again at once. The next sweep finds the others.
@@ -204,6 +204,12 @@ fn jump_target(f: &Function, block: Block) -> Option<Block> {
 /// The instructions of a block but its phis and its terminator.
 fn contents<'a>(f: &'a Function, block: Block) -> impl Iterator<Item = Inst> + 'a {
     f.body.insts(block).filter(|&inst| f.body.op(inst) != Op::Phi && !f.body.op(inst).is_terminator())
+}
+
+/// The `!llvm.loop` of a branch, unless it holds only source locations: debug info must not change the code.
+fn loop_properties(body: &Body, branch: Inst) -> Option<Md> {
+    let is_property = |&entry: &Md| body.ctx().node_kind(entry) != Some(NodeKind::Location);
+    body.metadata(branch, MdKind::LOOP).filter(|&node| body.ctx().md_operands(node).iter().skip(1).any(is_property))
 }
 
 /// Whether a block holds its terminator and nothing else.

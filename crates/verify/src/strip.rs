@@ -1,6 +1,6 @@
 //! Drops a module's debug info.
 
-use hone_ir::{Attachments, Context, Map, Md, MdKind, Module, Node, NodeKind};
+use hone_ir::{Attachments, Context, Map, Md, MdKind, Module, NodeKind};
 
 /// Says whether there was any.
 pub fn strip_debug_info(module: &mut Module) -> bool {
@@ -41,12 +41,5 @@ fn without_locations(ctx: &Context, old: Md) -> Option<Md> {
     if kept.len() == properties.len() {
         return Some(old);
     }
-    (!kept.is_empty()).then(|| {
-        let new = ctx.reserve_node();
-        ctx.define_node(
-            new,
-            Node { kind: NodeKind::Tuple, distinct: true, operands: [&[new], &kept[..]].concat().into() },
-        );
-        new
-    })
+    (!kept.is_empty()).then(|| ctx.self_naming_tuple(kept))
 }

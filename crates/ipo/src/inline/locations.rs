@@ -50,10 +50,8 @@ impl<'a> Locations<'a> {
         if !properties.iter().any(|&md| is_location(md)) || self.moved.contains_key(&old) {
             return self.moved.get(&old).copied().unwrap_or(old);
         }
-        let new = ctx.reserve_node();
         let properties = properties.iter().map(|&md| if is_location(md) { self.moved(md) } else { md });
-        let operands = std::iter::once(new).chain(properties.filter(|md| !md.is_null())).collect();
-        ctx.define_node(new, Node { kind: NodeKind::Tuple, distinct: true, operands });
+        let new = ctx.self_naming_tuple(properties.filter(|md| !md.is_null()));
         self.moved.insert(old, new);
         new
     }

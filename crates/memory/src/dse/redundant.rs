@@ -6,7 +6,7 @@ use hone_edit::Function;
 use hone_ir::{Attr, AttrKind, AttrListData, Flags, Inst, IntPredicate, MdKind, ModRef, Op, Value};
 
 use super::{Write, certain_write, erase};
-use crate::bulk::{Bulk, repeated_byte};
+use crate::bulk::Bulk;
 use crate::speculate::is_sanitized;
 use crate::ssa::{Budget, Clobber, MemorySsa};
 
@@ -91,7 +91,7 @@ fn covers(f: &Function<'_>, ssa: &MemorySsa, outer: &Write, inner: &Write) -> Op
 /// The byte that a store or `memset` repeats.
 fn filling(f: &Function<'_>, write: Inst) -> Option<Value> {
     match f.body.def(write) {
-        (Op::Store(access), &[value, _]) if access.is_unordered() => repeated_byte(f, value),
+        (Op::Store(access), &[value, _]) if access.is_unordered() => hone_edit::repeated_byte(f, value),
         _ => Bulk::of(f.body, write).filter(Bulk::is_fill).map(|bulk| bulk.source),
     }
 }

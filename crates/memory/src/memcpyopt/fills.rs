@@ -5,7 +5,7 @@ use hone_ir::{Inst, Intrinsic, MdKind, Op, Value};
 use smallvec::SmallVec;
 
 use super::Copies;
-use crate::bulk::{self, Aligned, Bulk, repeated_byte};
+use crate::bulk::{self, Aligned, Bulk};
 use crate::ssa::Clobber;
 
 /// How many accesses one run may span.
@@ -29,7 +29,11 @@ impl Copies<'_, '_> {
             (Op::Store(access), &[value, _])
                 if access.is_simple() && body.metadata(inst, MdKind::NONTEMPORAL).is_none() =>
             {
-                (Aligned::of_access(f, inst)?, repeated_byte(f, value)?, f.layout.store_size(body.ty(value))?)
+                (
+                    Aligned::of_access(f, inst)?,
+                    hone_edit::repeated_byte(f, value)?,
+                    f.layout.store_size(body.ty(value))?,
+                )
             }
             _ => {
                 let fill = Bulk::of(body, inst).filter(|bulk| bulk.intrinsic == Intrinsic::Memset)?;
@@ -94,7 +98,7 @@ impl Copies<'_, '_> {
     /// Turns a copy of a constant that repeats one byte into a fill.
     pub(super) fn fill_from_constant(&mut self, copy: Bulk) -> Option<Inst> {
         let global = self.f.ctx.as_global(copy.source).filter(|_| copy.intrinsic != Intrinsic::MemcpyInline)?;
-        let byte = repeated_byte(self.f, self.f.module.constant_initializer(global)?.into())?;
+        let byte = hone_edit::repeated_byte(self.f, self.f.module.constant_initializer(global)?.into())?;
         let fill = bulk::fill(self.f, copy.call, Aligned::argument(self.f, copy.call, 0), byte, copy.length);
         Some(self.replace(copy.call, fill, "copies of fills"))
     }

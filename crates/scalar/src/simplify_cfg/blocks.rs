@@ -4,7 +4,7 @@ use hone_edit::{Function, cfg};
 use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, TailKind, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Changed, Setting, Site, jump_target, require, site_of};
+use super::{Changed, Setting, Site, jump_target, loop_properties, require, site_of};
 
 /// Bypassing a block may add this many entries to phis.
 const MAX_NEW_ENTRIES: usize = 1000;
@@ -75,8 +75,8 @@ pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, la
         body.op(body.user(used)) == Op::Phi && body.block_of(body.user(used)) == target && body.use_block(used) == block
     };
     require(body.phis(block).all(|phi| body.uses(phi).all(feeds_target)))?;
-    let loop_metadata = body.metadata(last, MdKind::LOOP);
-    require(loop_metadata.is_none() || body.users(block).all(|user| body.metadata(user, MdKind::LOOP).is_none()))?;
+    let loop_metadata = loop_properties(body, last);
+    require(loop_metadata.is_none() || body.users(block).all(|user| loop_properties(body, user).is_none()))?;
 
     // What each phi of the target gets by way of this block.
     let passed: SmallVec<[(Inst, Value); 4]> =

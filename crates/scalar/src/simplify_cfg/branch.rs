@@ -161,7 +161,7 @@ fn join(f: &mut Function, above: Site, below: Site, common: Block) {
         (false, true) => b.select(first, Value::TRUE, second),
         (false, false) => b.select(first, second, Value::FALSE),
     };
-    let loop_metadata = f.body.metadata(below.last, MdKind::LOOP);
+    let loop_metadata = super::loop_properties(f.body, below.last);
     let branch = branch_on(f, above.block, both, if_true, if_false);
     if loop_metadata.is_some() {
         f.body.set_metadata(branch, MdKind::LOOP, loop_metadata);

@@ -1,7 +1,7 @@
 //! Leads an edge past a branch whose outcome is known on it, through a copy of the code before the branch.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{AttrKind, Block, Inst, Intrinsic, Op, Position, Type, Value};
+use hone_ir::{Block, Inst, Intrinsic, Op, Position, Value};
 
 use super::branch::{Copies, is_self_contained};
 use super::{Changed, Setting, Site, contents, jump, require, site_of};
@@ -10,16 +10,11 @@ use super::{Changed, Setting, Site, contents, jump, require, site_of};
 const MAX_COPIED: usize = 10;
 
 fn can_copy(f: &Function, inst: Inst) -> bool {
-    let is_unique = |kind| f.module.call_has(f.body, inst, kind);
-    match f.body.op(inst) {
-        Op::Call(_) if is_unique(AttrKind::NoDuplicate) || is_unique(AttrKind::Convergent) => false,
-        Op::Alloca { .. } => false,
-        op => {
-            !op.is_pad()
-                && f.body.ty(inst) != Type::TOKEN
-                && f.body.intrinsic(inst) != Some(Intrinsic::NoaliasScopeDecl)
-        }
-    }
+    let op = f.body.op(inst);
+    f.can_copy(inst)
+        && !op.is_pad()
+        && !matches!(op, Op::Alloca { .. })
+        && f.body.intrinsic(inst) != Some(Intrinsic::NoaliasScopeDecl)
 }
 
 /// The predecessors on whose edges the branch has one known outcome, and that outcome.

@@ -1,0 +1,31 @@
+//! Values that `memset` can write.
+
+use hone_ir::{Const, Type, Value};
+
+use crate::Function;
+
+/// The size of the largest constant whose bytes are compared.
+const MAX_CONSTANT_BYTES: u64 = 4096;
+
+/// The byte that a stored value repeats.
+pub fn repeated_byte(f: &Function<'_>, value: Value) -> Option<Value> {
+    let ty = f.body.ty(value);
+    if ty == Type::I8 {
+        return Some(value);
+    }
+    let constant: Const = value.as_const()?;
+    let is_bytes = !ty.is_target()
+        && f.layout.scaled_bit_size(ty).min.is_multiple_of(8)
+        && !f.layout.is_non_integral(f.ctx.scalar(ty));
+    if !is_bytes || f.ctx.is_undef_or_poison(constant) {
+        return None;
+    }
+    if f.ctx.is_zero(constant) {
+        return Some(f.ctx.zero(Type::I8).into());
+    }
+    let size = f.layout.store_size(ty).filter(|&size| size <= MAX_CONSTANT_BYTES)?;
+    let mut bytes = smallvec::SmallVec::<[u8; 16]>::from_elem(0, size as usize);
+    f.folder().copy_bytes(constant, 0, &mut bytes)?;
+    let first = *bytes.first()?;
+    bytes.iter().all(|&byte| byte == first).then(|| f.ctx.uint(Type::I8, first.into()).into())
+}

@@ -1,0 +1,31 @@
+; RUN: -passes=simplifycfg<no-keep-loops>
+
+; A loop node with nothing but locations exists only under -g, so it must not keep %latch.
+declare i1 @c()
+define void @f() !dbg !3 {
+entry:
+  br label %outer
+outer:
+  %a = call i1 @c()
+  br i1 %a, label %inner, label %exit
+inner:
+  %b = call i1 @c()
+  br i1 %b, label %more, label %latch
+more:
+  %d = call i1 @c()
+  br i1 %d, label %inner, label %latch, !llvm.loop !7
+latch:
+  br label %outer, !llvm.loop !5
+exit:
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !4, unit: !0, spFlags: DISPFlagDefinition)
+!4 = !DISubroutineType(types: !{})
+!5 = distinct !{!5, !6, !6}
+!6 = !DILocation(line: 1, scope: !3)
+!7 = distinct !{!7, !{!"llvm.loop.mustprogress"}}
