@@ -1,6 +1,15 @@
 ; RUN: -passes=instcombine,sroa,instcombine<incremental>
 
 ; The second run starts from the users of the load that sroa replaced, and goes on from there.
+; CHECK: define i32 @resumes(i32 %x, i32 %y, i1 %c) {
+; CHECK: entry:
+; CHECK:   br i1 %c, label %left, label %join
+; CHECK: left:
+; CHECK:   call void @opaque()
+; CHECK:   br label %join
+; CHECK: join:
+; CHECK:   ret i32 %x
+; CHECK: }
 define i32 @resumes(i32 %x, i32 %y, i1 %c) {
 entry:
   %slot = alloca i32

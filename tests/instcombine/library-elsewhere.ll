@@ -6,12 +6,21 @@ declare i32 @memcmp(ptr, ptr, i64)
 declare i32 @bcmp(ptr, ptr, i64)
 
 ; Standard C has no bcmp, so hone neither calls one nor knows what it does.
+; CHECK: define i1 @equal(ptr %a, ptr %b, i64 %n) {
+; CHECK:   %order = call i32 @memcmp(ptr %a, ptr %b, i64 %n)
+; CHECK:   %r = icmp eq i32 %order, 0
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @equal(ptr %a, ptr %b, i64 %n) {
   %order = call i32 @memcmp(ptr %a, ptr %b, i64 %n)
   %r = icmp eq i32 %order, 0
   ret i1 %r
 }
 
+; CHECK: define i32 @own_bcmp(ptr %a, ptr %b) {
+; CHECK:   %r = call i32 @bcmp(ptr %a, ptr %b, i64 0)
+; CHECK:   ret i32 %r
+; CHECK: }
 define i32 @own_bcmp(ptr %a, ptr %b) {
   %r = call i32 @bcmp(ptr %a, ptr %b, i64 0)
   ret i32 %r

@@ -46,6 +46,8 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 || name == "memchr" && c.is_only_compared_with(Some(start)) && c.f().facts().is_non_zero(size);
             found.or_else(|| is_first.then(|| find_first_byte(c, start, wanted)))
         }
+        // Standard C has no `bcmp`.
+        ("bcmp", _) if !c.f().memory().target_mentions("linux") => None,
         ("strcmp", &[a, b]) => compare_strings(c, a, b, u64::MAX),
         ("strncmp" | "memcmp" | "bcmp", &[a, b, size]) if a == b || c.ctx.is_zero(size) => c.int(0),
         ("strncmp", &[a, b, size]) => match c.number(size) {
@@ -55,8 +57,6 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 compare_constants(c, &a, &b, size)
             }
         },
-        // Standard C has no `bcmp`.
-        ("bcmp", _) if !c.f().memory().target_mentions("linux") => None,
         ("memcmp" | "bcmp", &[a, b, size]) => compare_memory(c, name, a, b, size),
         ("strspn" | "strcspn" | "strpbrk", &[string, set]) => match (name, c.text(string), c.text(set)) {
             (_, Some(text), set) if text.is_empty() || set.is_some() => {

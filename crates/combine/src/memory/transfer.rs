@@ -53,12 +53,14 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
     let size = f.ctx.as_u64(length).filter(|&size| size <= 8 && size.is_power_of_two())?;
     // One poison byte would make the whole integer poison. Stack slots are held to have none, as in `sroa`.
     let is_on_stack = |pointer: Value| matches!(f.body.op(memory.underlying_object(pointer)), Op::Alloca { .. });
-    require(is_fill || size == 1 || is_on_stack(source) || is_on_stack(target))?;
+    let (ty, (base, offset)) = (Type::int(size as u32 * 8), memory.strip_offset(source));
+    let known =
+        || f.ctx.as_int(f.folder().load_from(f.module.constant_initializer(f.ctx.as_global(base)?)?, ty, offset)?);
+    require(is_fill || size == 1 || is_on_stack(source) || is_on_stack(target) || known().is_some())?;
     let ordering = if is_atomic { Ordering::Unordered } else { Ordering::NotAtomic };
     let [write, read] =
         [0, 1].map(|index| Access { volatile, ordering, ..Access::plain(declared_align(f, call, index)) });
     require(!is_atomic || write.align.bytes() >= size && (is_fill || read.align.bytes() >= size))?;
-    let ty = Type::int(size as u32 * 8);
     let value = match is_fill {
         true => f.ctx.scalar_int(&ApInt::splat(size as u32 * 8, &f.ctx.as_int(source)?)).into(),
         false => Value::from(f.before(call).load(ty, source, read)),

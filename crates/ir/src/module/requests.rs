@@ -93,14 +93,14 @@ impl Module {
         }
         let mut declarations: Vec<GlobalId> = declarations.into_values().collect();
         declarations.sort_unstable_by_key(|&id| self.name(id));
+        // Listed first, since a function that a builder declared may own constants too.
+        declarations.into_iter().for_each(|id| self.list(id));
         if !constants.is_empty() {
             let mut rank = SideTable::<GlobalId, usize>::default();
             self.order.iter().enumerate().for_each(|(position, &id)| rank[id] = position);
             constants.sort_by_key(|&(owner, _)| rank[owner]);
         }
-        for id in declarations.into_iter().chain(constants.into_iter().map(|(_, id)| id)) {
-            self.list(id);
-        }
+        constants.into_iter().for_each(|(_, id)| self.list(id));
         for (id, align) in alignments {
             self[id].align = self[id].align.max(Some(align));
         }
