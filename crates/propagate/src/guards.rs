@@ -119,7 +119,9 @@ impl Guards {
                     let distance = self.dominators.depth(block) - self.dominators.depth(from);
                     let mut above = std::iter::successors(Some(block), |&below| self.dominators.immediate(below));
                     let to = (distance <= MAX_SWITCH_DISTANCE).then(|| above.nth(distance as usize - 1))??;
-                    is_taken(to).then_some(Guard::Case(test, to))
+                    // If the switch has been merged into the block above, the tree still has its old block between.
+                    (is_taken(to) && body.predecessors(to).any(|source| source == from))
+                        .then_some(Guard::Case(test, to))
                 }
                 _ => {
                     let (condition, if_true, if_false) = body.as_cond_br(test).filter(|(_, a, b)| a != b)?;
