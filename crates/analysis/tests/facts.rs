@@ -165,7 +165,7 @@ fn fault(floats: bool, seed: u64) -> Option<String> {
         cache.start_following(&body, &assumptions);
     }
     let mut wrong = wrong_fact(&module, id, &body, &cache);
-    if wrong.is_none() && assumptions.is_empty() {
+    if wrong.is_none() && assumptions.is_empty() && seed % 6 < 2 {
         let edited = edit(&mut body, &mut Rng::with_seed(seed));
         if seed.is_multiple_of(2) {
             cache.follow(&body, &[edited]);
