@@ -2,13 +2,12 @@
 
 use crate::check::CLEANUP_PASSES;
 use crate::corpus::{self, Program};
-use crate::process::{Profile, build_hone, capture};
-use anyhow::{Context, Result, ensure};
+use crate::measure::{Cost, Table, best_of, measure, scratch_dir};
+use crate::process::{Tools, capture, root};
+use anyhow::Result;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
-use wait4::Wait4;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,16 +16,21 @@ pub struct Options {
     /// Programs to run them on (default: all)
     #[arg(long, value_delimiter = ',')]
     programs: Vec<String>,
+    /// In `growth`, the shapes to try (default: all)
+    #[arg(long, value_delimiter = ',')]
+    shapes: Vec<String>,
     /// Runs of each command, of which the best counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     /// In `results`, also count the instructions that each program runs, which needs valgrind
     #[arg(long)]
     instructions: bool,
+    #[command(flatten)]
+    tools: Tools,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+pub enum Format {
     Text,
     Bitcode,
 }
@@ -59,14 +63,16 @@ impl Case {
 /// Does next to nothing, but makes both tools verify their output.
 const IDLE_PASS: &str = "-passes=lower-expect";
 
+const FIXED_LIST: &str = "-passes=function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,loop(indvars),gvn,\
+    instcombine<no-verify-fixpoint>,simplifycfg)";
+
+/// A run of a few milliseconds varies much.
+const STARTUP_RUNS: u32 = 100;
+
 const CASES: &[Case] = &[
     Case::new("text", Format::Text, &[]),
     Case::new("cleanup", Format::Text, &[CLEANUP_PASSES]),
     Case::new("bitcode", Format::Bitcode, &[]),
-    Case {
-        baseline: Baseline::Hone(&[CLEANUP_PASSES, "--threads=1"]),
-        ..Case::new("threads", Format::Text, &[CLEANUP_PASSES, "--threads=2"])
-    },
     Case {
         after: Some("-passes=function(sroa,simplifycfg),cgscc(inline),function(sroa,simplifycfg)"),
         ..Case::new("instcombine", Format::Bitcode, &["-passes=instcombine<no-verify-fixpoint>"])
@@ -77,36 +83,36 @@ const CASES: &[Case] = &[
         ),
         ..Case::new("gvn", Format::Bitcode, &["-passes=gvn"])
     },
+    Case::new("list", Format::Bitcode, &[FIXED_LIST]),
     Case::new("O2", Format::Bitcode, &["-O2"]),
+    Case {
+        baseline: Baseline::Hone(&["-O2", "--threads=1"]),
+        ..Case::new("threads", Format::Bitcode, &["-O2", "--threads=2"])
+    },
 ];
-
-/// The heading and the printed decimals of each figure.
-const COLUMNS: [(&str, usize); 4] = [("CPU, s", 3), ("wall, s", 3), ("peak memory, MB", 0), ("output, MB", 2)];
-
-type Figures = [f64; COLUMNS.len()];
 
 pub fn bench(options: &Options) -> Result<()> {
     let mut names = options.cases.clone();
     let is_all = names.is_empty();
-    let [results, growth] =
-        ["results", "growth"].map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
+    let [startup, results, builds, growth] = ["startup", "results", "builds", "growth"]
+        .map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
     let cases = if is_all || !names.is_empty() { crate::select(CASES, |case| case.name, &names)? } else { Vec::new() };
     let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
-    let hone = build_hone(Profile::Release)?;
+    let (tools, runs) = (options.tools.folder()?, options.runs);
+    let hone = tools.join("hone");
     corpus::build(&programs)?;
     fs::create_dir_all(scratch_dir())?;
-    cases.iter().try_for_each(|case| run_case(&hone, case, &programs, options.runs))?;
+    cases.iter().try_for_each(|case| run_case(&hone, case, &programs, runs))?;
+    if startup {
+        measure_startup(&hone)?;
+    }
     if results {
-        crate::results::results(&hone, &programs, options.runs, options.instructions)?;
+        crate::results::results(&hone, &programs, runs, options.instructions)?;
     }
-    if is_all {
-        crate::builds::bench(&programs, options.runs)?;
+    if builds {
+        crate::builds::compare(&tools, &programs, runs)?;
     }
-    if growth { crate::growth::growth(&hone, options.runs) } else { Ok(()) }
-}
-
-pub fn scratch_dir() -> PathBuf {
-    corpus::built_dir().join("bench")
+    if growth { crate::growth::growth(&hone, &options.shapes, runs) } else { Ok(()) }
 }
 
 fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result<()> {
@@ -114,35 +120,35 @@ fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result
         Baseline::Opt => (Path::new("opt-22"), case.flags, "opt-22"),
         Baseline::Hone(flags) => (hone, flags, "hone"),
     };
-    let title = |tool: &str, flags: &[&str]| [&[tool], flags].concat().join(" ");
-    println!("\n{}: `{}` / `{}`", case.name, title(baseline_name, baseline_flags), title("hone", case.flags));
-    print_row("", COLUMNS.map(|(heading, _)| heading.to_string()));
-    let mut all_ratios: Vec<Figures> = Vec::new();
+    let title = format!("{}: `{baseline_name} {}` / `hone {}`", case.name, baseline_flags.join(" "), case.flags.join(" "));
+    let mut table = Table::new(&title, &[("CPU, s", 3), ("wall, s", 3), ("peak memory, MB", 0), ("output, MB", 2)]);
+    let sides = [(baseline, baseline_flags), (hone, case.flags)];
     for program in programs {
-        let input = input_for(program, case)?;
-        let [mut theirs, mut ours] = [[f64::INFINITY; COLUMNS.len()]; 2];
-        for _ in 0..runs {
-            keep_least(&mut theirs, measure(baseline, baseline_flags, &input, case.format)?);
-            keep_least(&mut ours, measure(hone, case.flags, &input, case.format)?);
-        }
-        for (tool, figures) in [(baseline, &mut theirs), (hone, &mut ours)].into_iter().filter(|_| case.after.is_some())
-        {
-            let mut idle = [f64::INFINITY; COLUMNS.len()];
-            for _ in 0..runs {
-                keep_least(&mut idle, measure(tool, &[IDLE_PASS], &input, case.format)?);
+        let (input, mut sizes) = (input_for(program, case)?, [0.0; 2]);
+        let mut costs: [Cost; 2] = best_of(runs, |side| {
+            let cost = optimize(sides[side].0, sides[side].1, &input, case.format)?;
+            sizes[side] = fs::metadata(output())?.len() as f64 / 1e6;
+            Ok(cost)
+        })?;
+        if case.after.is_some() {
+            let idle: [Cost; 2] = best_of(runs, |side| optimize(sides[side].0, &[IDLE_PASS], &input, case.format))?;
+            for (cost, idle) in costs.iter_mut().zip(idle) {
+                (cost.cpu, cost.wall) = (cost.cpu - idle.cpu, cost.wall - idle.wall);
             }
-            (figures[0], figures[1]) = (figures[0] - idle[0], figures[1] - idle[1]);
         }
-        let ratios: Figures = std::array::from_fn(|column| theirs[column] / ours[column]);
-        let cell = |column: usize| {
-            let decimals = COLUMNS[column].1;
-            format!("{:.decimals$} / {:.decimals$} = {:.2}x", theirs[column], ours[column], ratios[column])
-        };
-        print_row(program.name, std::array::from_fn(cell));
-        all_ratios.push(ratios);
+        let [theirs, ours] = costs;
+        let (cpu, wall, memory) = ((theirs.cpu, ours.cpu), (theirs.wall, ours.wall), (theirs.memory, ours.memory));
+        table.add(program.name, &[cpu, wall, memory, sizes.into()]);
     }
-    let mean = |column: usize| format!("{:.2}x", geometric_mean(all_ratios.iter().map(|ratios| ratios[column])));
-    print_row("geomean", std::array::from_fn(mean));
+    table.print_means();
+    Ok(())
+}
+
+fn measure_startup(hone: &Path) -> Result<()> {
+    let (tools, input) = ([Path::new("opt-22"), hone], root().join("examples/clamp.ll"));
+    let [theirs, ours] = best_of(STARTUP_RUNS, |side| optimize(tools[side], &["-O2"], &input, Format::Bitcode))?;
+    let mut table = Table::new("startup: `opt-22 -O2` / `hone -O2`", &[("CPU, ms", 2), ("wall, ms", 2)]);
+    table.add("one function", &[(theirs.cpu * 1e3, ours.cpu * 1e3), (theirs.wall * 1e3, ours.wall * 1e3)]);
     Ok(())
 }
 
@@ -155,46 +161,14 @@ fn input_for(program: &Program, case: &Case) -> Result<PathBuf> {
     Ok(bitcode)
 }
 
-pub fn measure_cpu(tool: &Path, flags: &[&str], input: &Path) -> Result<f64> {
-    Ok(measure(tool, flags, input, Format::Bitcode)?[0])
+fn output() -> PathBuf {
+    scratch_dir().join("output")
 }
 
-fn measure(tool: &Path, flags: &[&str], input: &Path, format: Format) -> Result<Figures> {
-    let output = scratch_dir().join("output");
-    let mut command = Command::new(tool);
-    command.args(flags).args((format == Format::Text).then_some("-S")).arg(input).arg("-o").arg(&output);
-    let start = Instant::now();
-    let ended = command.spawn().with_context(|| format!("cannot run {}", tool.display()))?.wait4()?;
-    let wall = start.elapsed();
-    ensure!(ended.status.success(), "{command:?} ended with {}", ended.status);
-    let (cpu, size) = (ended.rusage.utime + ended.rusage.stime, fs::metadata(&output)?.len());
-    // Otherwise the next run would pay for freeing this file.
-    fs::remove_file(output)?;
-    Ok([cpu.as_secs_f64(), wall.as_secs_f64(), ended.rusage.maxrss as f64 / 1e6, size as f64 / 1e6])
-}
-
-fn keep_least(least: &mut Figures, figures: Figures) {
-    for (least, figure) in least.iter_mut().zip(figures) {
-        *least = least.min(figure);
+pub fn optimize(tool: &Path, flags: &[&str], input: &Path, format: Format) -> Result<Cost> {
+    // Otherwise the run would pay for freeing the last one's file.
+    if output().exists() {
+        fs::remove_file(output())?;
     }
-}
-
-pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    (values.map(f64::ln).sum::<f64>() / count).exp()
-}
-
-fn print_row(name: &str, cells: [String; COLUMNS.len()]) {
-    println!("{name:<10}{}", cells.map(|cell| format!("{cell:>26}")).concat());
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_ratio_and_its_inverse_average_to_one() {
-        assert!((geometric_mean([4.0, 0.25].into_iter()) - 1.0).abs() < 1e-12);
-        assert!((geometric_mean([2.0, 8.0].into_iter()) - 4.0).abs() < 1e-12);
-    }
+    measure(Command::new(tool).args(flags).args((format == Format::Text).then_some("-S")).arg(input).arg("-o").arg(output()))
 }

@@ -1,24 +1,12 @@
 //! Whole builds through `hone-cc` and `cargo hone`: their cost beside the usual tools, and hone built by itself.
 
 use crate::corpus::{self, Language, Program};
-use crate::process::{capture, cargo, root, run, target_dir};
-use anyhow::{Context, Result, ensure};
+use crate::measure::{Cost, Table, best_of, measure, scratch_dir};
+use crate::process::{Tools, capture, cargo, root, run, target_dir};
+use anyhow::{Result, ensure};
 use std::fs::{self, File};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
-use wait4::Wait4;
-
-#[derive(clap::Args)]
-pub struct Options {
-    /// Programs to build (default: all)
-    programs: Vec<String>,
-    /// Runs of each command, of which the best counts. Rust is built once
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
-    runs: u32,
-    #[command(flatten)]
-    tools: Tools,
-}
 
 #[derive(clap::Args)]
 pub struct SelfBuild {
@@ -31,54 +19,20 @@ pub struct SelfBuild {
     tools: Tools,
 }
 
-#[derive(clap::Args, Default)]
-struct Tools {
-    /// A folder with hone and its wrappers (default: a release build)
-    #[arg(long, value_name = "FOLDER")]
-    tools: Option<PathBuf>,
-}
-
-impl Tools {
-    fn folder(&self) -> Result<PathBuf> {
-        if let Some(folder) = &self.tools {
-            return Ok(path::absolute(folder)?);
-        }
-        let binaries = ["hone", "hone-cc", "hone-cxx", "cargo-hone"].map(|name| format!("--bin={name}"));
-        run(cargo().args(["build", "--workspace", "--release"]).args(binaries))?;
-        Ok(target_dir().join("release"))
-    }
-}
-
-/// In seconds.
-#[derive(Clone, Copy)]
-pub struct Cost {
-    pub cpu: f64,
-    wall: f64,
-}
-
 /// A command that builds a program, and where it leaves it.
 struct Build {
     command: Command,
     executable: PathBuf,
 }
 
-pub fn scratch_dir() -> PathBuf {
-    corpus::built_dir().join("builds")
+fn build_dir() -> PathBuf {
+    scratch_dir().join("build")
 }
 
-pub fn bench_alone(options: &Options) -> Result<()> {
-    let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
-    compare(&options.tools.folder()?, &programs, options.runs)
-}
-
-pub fn bench(programs: &[Program], runs: u32) -> Result<()> {
-    compare(&Tools::default().folder()?, programs, runs)
-}
-
-fn compare(tools: &Path, programs: &[Program], runs: u32) -> Result<()> {
+pub fn compare(tools: &Path, programs: &[Program], runs: u32) -> Result<()> {
     corpus::unpack_sources()?;
-    println!("\nbuilds: `clang-22 -O2` or `cargo build --release` / `hone-cc -O2` or `cargo hone build --release`");
-    println!("{:<12}{:>26}{:>26}{:>26}", "", "build CPU, s", "build wall, s", "run CPU, s");
+    let title = "builds: `clang-22 -O2` or `cargo build --release` / `hone-cc -O2` or `cargo hone build --release`";
+    let mut table = Table::new(title, &[("build CPU, s", 2), ("build wall, s", 2), ("run CPU, s", 2)]);
     for program in programs {
         match program.language {
             // Rust takes minutes to build, so its variant with debug info is left out.
@@ -86,50 +40,23 @@ fn compare(tools: &Path, programs: &[Program], runs: u32) -> Result<()> {
             Language::Rust => {
                 for (name, lto) in [("rust", "false"), ("rust-lto", "fat")] {
                     let builds = [rust_build(None, lto)?, rust_build(Some(tools), lto)?];
-                    print_row(name, program, builds, 1, runs)?;
+                    table.add(name, &costs(program, builds, 1, runs)?);
                 }
             }
-            _ => print_row(program.name, program, [None, Some(tools)].map(|it| c_build(it, program)), runs, runs)?,
+            _ => table.add(program.name, &costs(program, [None, Some(tools)].map(|it| c_build(it, program)), runs, runs)?),
         }
     }
     Ok(())
 }
 
-fn print_row(name: &str, program: &Program, mut builds: [Build; 2], build_runs: u32, runs: u32) -> Result<()> {
-    if scratch_dir().exists() {
-        fs::remove_dir_all(scratch_dir())?;
+fn costs(program: &Program, mut builds: [Build; 2], build_runs: u32, runs: u32) -> Result<[(f64, f64); 3]> {
+    if build_dir().exists() {
+        fs::remove_dir_all(build_dir())?;
     }
-    fs::create_dir_all(scratch_dir())?;
+    fs::create_dir_all(build_dir())?;
     let [theirs, ours] = best_of(build_runs, |side| measure(&mut builds[side].command))?;
     let [their_run, our_run] = best_of(runs, |side| run_program(&builds[side].executable, program))?;
-    let cells = [(theirs.cpu, ours.cpu), (theirs.wall, ours.wall), (their_run.cpu, our_run.cpu)]
-        .map(|(theirs, ours)| format!("{:>26}", format!("{theirs:.2} / {ours:.2} = {:.2}x", theirs / ours)));
-    println!("{name:<12}{}", cells.concat());
-    Ok(())
-}
-
-/// The two sides take turns, so that a busy moment does not favor one.
-pub fn best_of(runs: u32, mut measure_side: impl FnMut(usize) -> Result<Cost>) -> Result<[Cost; 2]> {
-    let mut best = [Cost { cpu: f64::INFINITY, wall: f64::INFINITY }; 2];
-    for _ in 0..runs {
-        for (side, best) in best.iter_mut().enumerate() {
-            let cost = measure_side(side)?;
-            *best = Cost { cpu: best.cpu.min(cost.cpu), wall: best.wall.min(cost.wall) };
-        }
-    }
-    Ok(best)
-}
-
-/// The CPU includes that of all processes that the command starts.
-fn measure(command: &mut Command) -> Result<Cost> {
-    let (log, start) = (scratch_dir().join("messages"), Instant::now());
-    let child = command.stderr(File::create(&log)?).spawn();
-    let ended = child.with_context(|| format!("cannot run {}", command.get_program().display()))?.wait4()?;
-    let (cpu, wall) = (ended.rusage.utime + ended.rusage.stime, start.elapsed());
-    let messages = String::from_utf8_lossy(&fs::read(log)?).into_owned();
-    ensure!(ended.status.success(), "{command:?} ended with {}\n{messages}", ended.status);
-    ensure!(!messages.contains("without hone"), "{command:?} did not use hone\n{messages}");
-    Ok(Cost { cpu: cpu.as_secs_f64(), wall: wall.as_secs_f64() })
+    Ok([(theirs.cpu, ours.cpu), (theirs.wall, ours.wall), (their_run.cpu, our_run.cpu)])
 }
 
 pub fn run_program(executable: &Path, program: &Program) -> Result<Cost> {
@@ -150,14 +77,14 @@ fn c_build(tools: Option<&Path>, program: &Program) -> Build {
     let (usual, wrapper) =
         if program.language == Language::Cxx { ("clang++-22", "hone-cxx") } else { ("clang-22", "hone-cc") };
     let mut command = Command::new(tools.map_or(usual.into(), |tools| tools.join(wrapper)));
-    let executable = scratch_dir().join(if tools.is_some() { "ours" } else { "theirs" });
+    let executable = build_dir().join(if tools.is_some() { "ours" } else { "theirs" });
     corpus::add_source(&mut command, program);
     command.args(["-O2", "-lm", "-o"]).arg(&executable);
     Build { command, executable }
 }
 
 fn rust_build(tools: Option<&Path>, lto: &str) -> Result<Build> {
-    let (source, target) = (corpus::source_dir().join("rust"), scratch_dir().join("target"));
+    let (source, target) = (corpus::source_dir().join("rust"), build_dir().join("target"));
     capture(cargo().current_dir(&source).args(["fetch", "--locked"]))?;
     let mut command = tools.map_or_else(cargo, cargo_hone);
     command.current_dir(source).args(["build", "--release", "--locked", "--target-dir"]).arg(&target);

@@ -5,6 +5,7 @@ mod builds;
 mod check;
 mod corpus;
 mod growth;
+mod measure;
 mod packages;
 mod process;
 mod results;
@@ -48,10 +49,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },
-    /// Compare hone's time and memory with opt-22's on the corpus
+    /// Measure time and memory: beside opt-22, in whole builds, and on huge functions
     Bench(bench::Options),
-    /// Compare whole builds through hone-cc and `cargo hone` with those of clang-22 and cargo
-    Builds(builds::Options),
     /// Build hone with `cargo hone`, and compare what the two binaries make of the corpus
     SelfBuild(builds::SelfBuild),
 }
@@ -66,7 +65,6 @@ fn main() -> Result<()> {
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::Bench(options) => bench::bench(&options),
-        Task::Builds(options) => builds::bench_alone(&options),
         Task::SelfBuild(options) => builds::self_build(&options),
     }
 }

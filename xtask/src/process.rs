@@ -37,6 +37,24 @@ pub fn build_hone(profile: Profile) -> Result<PathBuf> {
     Ok(target_dir().join(folder).join("hone"))
 }
 
+#[derive(clap::Args)]
+pub struct Tools {
+    /// A folder with hone and its wrappers (default: a release build)
+    #[arg(long, value_name = "FOLDER")]
+    tools: Option<PathBuf>,
+}
+
+impl Tools {
+    pub fn folder(&self) -> Result<PathBuf> {
+        if let Some(folder) = &self.tools {
+            return Ok(std::path::absolute(folder)?);
+        }
+        let binaries = ["hone", "hone-cc", "hone-cxx", "cargo-hone"].map(|name| format!("--bin={name}"));
+        run(cargo().args(["build", "--workspace", "--release"]).args(binaries))?;
+        Ok(target_dir().join("release"))
+    }
+}
+
 /// Runs a command that shows its own output.
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {}", command.get_program().display()))?;

@@ -1,43 +1,31 @@
 //! How fast and how large the corpus programs come out at `-O2`, beside what `opt-22` makes of them.
 
-use crate::bench::geometric_mean;
-use crate::builds::{best_of, run_program, scratch_dir};
+use crate::builds::run_program;
 use crate::corpus::{self, Program};
+use crate::measure::{Cost, Table, best_of, scratch_dir};
 use crate::process::capture;
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The heading and the printed decimals of each figure.
 const COLUMNS: [(&str, usize); 3] = [("run CPU, s", 3), ("code, kB", 0), ("instructions, millions", 0)];
 
 pub fn results(hone: &Path, programs: &[Program], runs: u32, counts_instructions: bool) -> Result<()> {
-    fs::create_dir_all(scratch_dir())?;
     let columns = &COLUMNS[..2 + usize::from(counts_instructions)];
-    let print_row = |name: &str, cell: &dyn Fn(usize) -> String| {
-        println!("{name:<10}{}", (0..columns.len()).map(|column| format!("{:>28}", cell(column))).collect::<String>());
-    };
-    println!("\nresults: the programs after `hone -O2` / after `opt-22 -O2`");
-    print_row("", &|column| columns[column].0.to_owned());
-    let mut rows = Vec::new();
+    let mut table = Table::new("results: the programs after `hone -O2` / after `opt-22 -O2`", columns);
     // Debug info changes no instruction.
     for program in programs.iter().filter(|program| program.name == program.driver) {
         let executables = [build(hone, program, "ours")?, build(Path::new("opt-22"), program, "theirs")?];
-        let times = best_of(runs, |side| run_program(&executables[side], program))?;
+        let times: [Cost; 2] = best_of(runs, |side| run_program(&executables[side], program))?;
         let figures = |side: usize| -> Result<[f64; 3]> {
             let count = if counts_instructions { instructions(&executables[side], program)? } else { 0.0 };
             Ok([times[side].cpu, code_size(&executables[side].with_extension("o"))? / 1e3, count / 1e6])
         };
         let (ours, theirs) = (figures(0)?, figures(1)?);
-        print_row(program.name, &|column| {
-            let (decimals, ours, theirs) = (columns[column].1, ours[column], theirs[column]);
-            format!("{ours:.decimals$} / {theirs:.decimals$} = {:.3}", ours / theirs)
-        });
-        rows.push((ours, theirs));
+        table.add(program.name, &ours.into_iter().zip(theirs).collect::<Vec<_>>());
     }
-    let mean = |column: usize| geometric_mean(rows.iter().map(|(ours, theirs)| ours[column] / theirs[column]));
-    print_row("geomean", &|column| format!("{:.3}", mean(column)));
+    table.print_means();
     Ok(())
 }
 
