@@ -30,6 +30,11 @@ pub fn write_times(out: &mut dyn Write, title: &str, rows: &[(&str, Duration)]) 
     rows.iter().try_for_each(|(name, time)| writeln!(out, "{:9.4} {name}", time.as_secs_f64()))
 }
 
+pub fn write_longest_path(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let (path, work) = (report.longest_path().as_secs_f64(), report.work().as_secs_f64());
+    writeln!(out, "Longest dependent path: {path:.4} of {work:.4} seconds of work, or {:.1}%", 100.0 * path / work)
+}
+
 pub fn write_json_lines(out: &mut dyn Write, rewrites: &[Rewrite]) -> io::Result<()> {
     let mut out = io::BufWriter::new(out);
     for Rewrite { function, pass, rule, events, before, after, location, .. } in rewrites {

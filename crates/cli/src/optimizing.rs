@@ -197,6 +197,7 @@ impl Optimizing {
         }
         if self.time_passes {
             findings::write_times(&mut out, "Seconds in each pass, summed over threads", &report.times())?;
+            findings::write_longest_path(&mut out, report)?;
         }
         Ok(out.flush()?)
     }

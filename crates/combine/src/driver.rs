@@ -152,7 +152,7 @@ impl<'o> Sweep<'o> {
         let mut order = f.dominators().reverse_post_order().to_vec();
         (self.live, self.queued) = (SideTable::with_len(f.body.block_bound()), SideTable::with_len(f.body.row_count()));
         let has_dead_edge = |block: Block| f.body.terminator(block).and_then(|last| taken_edge(f, last)).is_some();
-        if self.combines && (order.len() != f.body.blocks().count() || order.iter().copied().any(has_dead_edge)) {
+        if self.combines && (order.len() != f.body.block_count() || order.iter().copied().any(has_dead_edge)) {
             self.mark_live_blocks(f);
             self.empty_dead_blocks(f);
             order.retain(|&block| self.live[block]);

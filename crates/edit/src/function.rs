@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hone_analysis::{Dominators, FactCache, Facts};
 use hone_fold::Folder;
@@ -43,7 +44,7 @@ pub struct Function<'a> {
     pub rule_set: Option<&'a (dyn Any + Sync)>,
     pub watcher: Option<&'a dyn Watcher>,
     /// With the CFG version that they describe.
-    dominators: Option<(u64, Rc<Dominators>)>,
+    dominators: Option<(u64, Arc<Dominators>)>,
     /// Other analyses of the CFG, likewise.
     analyses: Vec<(u64, Rc<dyn Any>)>,
     fact_cache: FactCache,
@@ -103,10 +104,10 @@ impl<'a> Function<'a> {
     }
 
     /// The dominator tree, rebuilt if the CFG changed.
-    pub fn dominators(&mut self) -> Rc<Dominators> {
+    pub fn dominators(&mut self) -> Arc<Dominators> {
         let version = self.body.cfg_version();
         let cached = self.dominators.take().filter(|cached| cached.0 == version);
-        let cached = cached.unwrap_or_else(|| (version, Rc::new(Dominators::new(self.body))));
+        let cached = cached.unwrap_or_else(|| (version, Arc::new(Dominators::new(self.body))));
         self.dominators.insert(cached).1.clone()
     }
 

@@ -4,9 +4,9 @@ mod firings;
 mod lines;
 mod watch;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use hone_ir::{Body, Context, GlobalId, Map, Module, Set};
+use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
 use hone_text::Listing;
 use lines::Line;
 use rayon::prelude::*;
@@ -25,6 +25,8 @@ pub(crate) struct Observer<'a> {
     solvers: Solvers,
     /// How many runs of passes have a number so far.
     runs: u64,
+    /// When the present serial part began.
+    serial_since: Instant,
     pub report: Report,
 }
 
@@ -99,16 +101,30 @@ impl<'a> Observer<'a> {
             Some((id, Followed { listing: Listing::new(module.body(id)?), is_explained, is_on_page }))
         };
         let followed = explained.union(&on_page).filter_map(follow).collect();
-        let mut observer =
-            Observer { options, followed, solvers: Solvers::default(), runs: 0, report: Report::default() };
+        let (solvers, report) = Default::default();
+        let mut observer = Observer { options, followed, solvers, runs: 0, serial_since: Instant::now(), report };
         observer.report.module = String::from_utf8_lossy(&module.identifier).into_owned();
         observer.report.instructions_at_start = observer.record_listings(module, "Input") as usize;
         Ok(Some(observer))
     }
 
     pub fn finish(mut self, module: &Module) -> Report {
+        self.add_parallel_part(Duration::ZERO, std::iter::empty());
         self.record_listings(module, "Output");
         self.report
+    }
+
+    /// Takes in jobs that have just run side by side, and the serial part before them.
+    pub fn add_parallel_part(&mut self, wall: Duration, jobs: impl Iterator<Item = Duration> + Clone) {
+        let serial = std::mem::replace(&mut self.serial_since, Instant::now()).elapsed().saturating_sub(wall);
+        if self.is_timing() {
+            self.report.work += serial + jobs.clone().sum();
+            self.report.longest_path += serial + jobs.max().unwrap_or_default();
+        }
+    }
+
+    pub fn follow_compaction(&mut self, id: GlobalId, origins: &Origins) {
+        self.followed.entry(id).and_modify(|followed| followed.listing.follow(origins));
     }
 
     /// Puts the chosen functions on the page as they are now. Gives the size of the module.
@@ -127,7 +143,7 @@ impl<'a> Observer<'a> {
 
     /// The number of instructions, if the page needs it.
     fn size(&self, body: &Body) -> isize {
-        if self.options.html.is_some() { body.all_insts().count() as isize } else { 0 }
+        if self.options.html.is_some() { body.inst_count() as isize } else { 0 }
     }
 
     /// Sets numbers aside for `count` runs, and says how many came before.

@@ -28,13 +28,11 @@ pub fn default_pipeline(level: &str) -> Option<String> {
     };
     let only_if = |is_wanted: bool, passes: &'static str| if is_wanted { passes } else { "" };
     let (is_thorough, may_grow) = (level != "O1", matches!(level, "O2" | "O3"));
-    let simplify = "simplifycfg<switch-range-to-icmp>";
     let stages = [
-        "globaldce,inferattrs,function(lower-expect,sroa,simplifycfg,early-cse),ipsccp,globalopt,deadargelim,",
-        &format!("function(instcombine<incremental>,{simplify}),function-attrs,cgscc(inline<threshold={threshold}>,"),
-        &format!(
-            "function({simplify},sroa,early-cse<memssa>,jump-threading,instcombine<incremental>,{simplify}),function-attrs),"
-        ),
+        "globaldce,inferattrs,function(lower-expect,sroa,simplifycfg),ipsccp,deadargelim,globalopt,function-attrs,",
+        &format!("cgscc(inline<threshold={threshold}>,"),
+        "function(sroa,early-cse<memssa>,instcombine<incremental>,jump-threading,simplifycfg<switch-range-to-icmp>),",
+        "function-attrs),",
         "elim-avail-extern,globaldce,globalopt,function(correlated-propagation,tailcallelim,",
         only_if(is_thorough, "reassociate,"),
         "loop(loop-rotate,licm,simple-loop-unswitch",
@@ -43,7 +41,7 @@ pub fn default_pipeline(level: &str) -> Option<String> {
         only_if(may_grow, ",loop-unroll-full"),
         "),sroa,",
         only_if(is_thorough, "gvn,"),
-        "memcpyopt,lower-constant-intrinsics,instcombine<incremental>,jump-threading,dse,adce,",
+        "memcpyopt,lower-constant-intrinsics,instcombine<incremental>,dse,adce,",
         only_if(may_grow, "loop-unroll,"),
         "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>,",
         "instcombine<incremental>),deadargelim,globaldce,constmerge",

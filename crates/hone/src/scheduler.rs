@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use hone_edit::Function;
 use hone_ipo::Schedule;
-use hone_ir::{AttrKind, Body, FunctionHeader, GlobalId, GlobalKind, Module, SideTable};
+use hone_ir::{AttrKind, Body, FunctionHeader, GlobalId, GlobalKind, Module, Origins, SideTable};
 use rayon::prelude::*;
 
 use crate::api::{Scope, Stamp};
@@ -24,6 +25,9 @@ struct Job {
     /// How many numbered runs of passes come before this job's.
     runs_before: u64,
     report: Option<Box<Report>>,
+    /// If the body was compacted, and someone watches.
+    origins: Option<Box<Origins>>,
+    time: Duration,
     outcome: Result<(), String>,
 }
 
@@ -90,19 +94,26 @@ impl Run<'_> {
         let job = |id| {
             let (body, versions) = (module.take_body(id)?, std::mem::take(&mut self.versions[id]));
             let runs_before = self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps));
-            Some(Job { id, body, versions, header: None, runs_before, report: None, outcome: Ok(()) })
+            let (header, report, origins, time) = Default::default();
+            Some(Job { id, body, versions, header, runs_before, report, origins, time, outcome: Ok(()) })
         };
         let mut jobs: Vec<Job> = wave.into_iter().filter_map(job).collect();
 
         // The largest go first, so that no worker is left alone with one at the end.
         let mut queue: Vec<&mut Job> = jobs.iter_mut().collect();
         queue.sort_by_key(|job| Reverse(job.body.row_count()));
-        let frozen = &*module;
-        queue.into_iter().par_bridge().for_each(|job| self.job(frozen, work, job));
+        let (frozen, start) = (&*module, Instant::now());
+        match &mut queue[..] {
+            [only] => self.job(frozen, work, only),
+            _ => queue.into_iter().par_bridge().for_each(|job| self.job(frozen, work, job)),
+        }
+        if let Some(observer) = &mut self.observer {
+            observer.add_parallel_part(start.elapsed(), jobs.iter().map(|job| job.time));
+        }
 
         module.apply_requests();
         let mut failure = None;
-        for Job { id, body, versions, header, report, outcome, .. } in jobs {
+        for Job { id, body, versions, header, report, origins, outcome, .. } in jobs {
             if let Some(header) = header {
                 module[id].kind = GlobalKind::Function(header);
             }
@@ -110,6 +121,7 @@ impl Run<'_> {
             self.versions[id] = versions;
             if let Some((observer, report)) = self.observer.as_mut().zip(report) {
                 observer.report.absorb(*report);
+                origins.inspect(|origins| observer.follow_compaction(id, origins));
             }
             if let Err(why) = outcome {
                 failure.get_or_insert_with(|| Error::new(format!("in @{}: {why}", module.name(id).escape_ascii())));
@@ -119,10 +131,14 @@ impl Run<'_> {
     }
 
     fn job(&self, module: &Module, work: &Work<'_>, job: &mut Job) {
-        let rows = job.body.row_count();
+        let (rows, start) = (job.body.row_count(), self.observer.as_ref().map(|_| Instant::now()));
         let watch = self.observer.as_ref().map(|observer| Watch::new(observer, module, job.id, job.runs_before));
         job.outcome = self.steps(module, work, job, watch.as_ref());
         job.report = watch.map(|watch| Box::new(watch.into_report()));
+        if job.outcome.is_ok() && job.body.is_sparse() {
+            job.origins = Some(job.body.compact()).filter(|_| self.observer.is_some()).map(Box::new);
+        }
+        job.time = start.map_or(Duration::ZERO, |start| start.elapsed());
         if let Some(progress) = &self.options.progress {
             let share = (work.rows_done.fetch_add(rows, Ordering::Relaxed) + rows) as f64 / work.rows as f64;
             progress.tell((work.steps[0].position as f64 + share * work.steps.len() as f64) / self.passes as f64);

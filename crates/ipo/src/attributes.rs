@@ -24,7 +24,7 @@ pub(crate) fn infer(f: &mut Function<'_>) {
         let effects = effects & ctx[attrs.function].memory();
         let memory = (effects != MemoryEffects::UNKNOWN).then(|| Attr::memory(effects));
         attrs.function =
-            ctx.attr_set(ctx[attrs.function].iter().cloned().chain(flags.into_iter().map(Attr::Flag)).chain(memory));
+            ctx.with_attrs(attrs.function, flags.into_iter().map(Attr::Flag).chain(memory));
         if is_never_null {
             attrs.result = ctx.with_attr(attrs.result, Attr::Flag(AttrKind::NonNull));
         }
@@ -46,11 +46,12 @@ fn with_access(ctx: &hone_ir::Context, mut set: AttrSet, is_returned: bool, mut 
         return set;
     }
     let spellings = [(ReadNone, ModRef::empty()), (ReadOnly, ModRef::READ), (WriteOnly, ModRef::WRITE)];
-    for (kind, allowed) in spellings.into_iter().filter(|it| ctx[set].has(it.0)).collect::<Vec<_>>() {
-        (access, set) = (access & allowed, ctx.without_attr(set, kind));
+    access = spellings.iter().filter(|it| ctx[set].has(it.0)).fold(access, |access, it| access & it.1);
+    let spelling = spellings.into_iter().find(|it| it.1 == access).map(|it| it.0);
+    for (kind, _) in spellings.into_iter().filter(|it| Some(it.0) != spelling) {
+        set = ctx.without_attr(set, kind);
     }
-    let spelling = spellings.into_iter().find(|it| it.1 == access).map(|it| Attr::Flag(it.0));
-    ctx.attr_set(ctx[set].iter().cloned().chain(spelling).chain((!is_returned).then_some(Attr::NO_CAPTURE)))
+    ctx.with_attrs(set, spelling.map(Attr::Flag).into_iter().chain((!is_returned).then_some(Attr::NO_CAPTURE)))
 }
 
 /// An access through the pointer, as callers see it.
@@ -81,16 +82,20 @@ fn survey(f: &Function<'_>) -> (MemoryEffects, Vec<AttrKind>) {
     use AttrKind::{NoFree, NoRecurse, NoReturn, NoSync, NoUnwind, WillReturn};
     let (module, body, memory) = (f.module, &*f.body, f.memory());
     let (mut effects, mut flags) =
-        (MemoryEffects::NONE, vec![NoUnwind, NoFree, NoSync, NoRecurse, WillReturn, NoReturn]);
-    let mut lose = |kind: AttrKind, is_lost: bool| {
-        if is_lost {
-            flags.retain(|&flag| flag != kind)
-        }
-    };
+        (MemoryEffects::NONE, vec![NoUnwind, NoFree, NoSync, NoRecurse, WillReturn]);
     for inst in body.all_insts() {
+        if flags.is_empty() && effects == MemoryEffects::UNKNOWN {
+            break;
+        }
+        let mut lose = |kind: AttrKind, is_lost: bool| {
+            if is_lost && flags.contains(&kind) {
+                flags.retain(|&flag| flag != kind)
+            }
+        };
         match body.op(inst) {
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
-                let (own, has) = (module.call_effects(body, inst), |kind| module.call_has(body, inst, kind));
+                let (own, attrs) = (module.call_effects(body, inst), module.call_function_attrs(body, inst));
+                let has = |kind| attrs[0].has(kind) || attrs[1].has(kind);
                 effects = effects | own.with(MemoryLocation::Arguments, ModRef::empty());
                 // What a callee reaches by other means may be one of this function's arguments.
                 effects = effects | MemoryEffects::only(MemoryLocation::Arguments, own.at(MemoryLocation::Other));
@@ -134,9 +139,11 @@ fn survey(f: &Function<'_>) -> (MemoryEffects, Vec<AttrKind>) {
                 lose(NoUnwind, module.may_throw(body, inst));
             }
             Op::Resume => lose(NoUnwind, true),
-            Op::Ret => lose(NoReturn, true),
             _ => {}
         }
+    }
+    if body.blocks().filter_map(|block| body.last(block)).all(|last| body.op(last) != Op::Ret) {
+        flags.push(NoReturn);
     }
     if flags.contains(&WillReturn) && has_cycle(body) {
         flags.retain(|&flag| flag != WillReturn);

@@ -2,7 +2,7 @@
 
 use hone_ir::{Attachments, ComdatId, GlobalId, GlobalKind, Linkage, Module, SideTable};
 
-use crate::references::{self, globals_in};
+use crate::references;
 
 pub(crate) fn remove_dead_globals(module: &mut Module) {
     let mut needs = SideTable::<GlobalId, Vec<GlobalId>>::with_len(module.global_bound());
@@ -13,7 +13,7 @@ pub(crate) fn remove_dead_globals(module: &mut Module) {
     for &id in module.globals() {
         module[id]
             .constants()
-            .for_each(|constant| globals_in(module.ctx(), constant, &mut |other| needs[id].push(other)));
+            .for_each(|constant| module.ctx().globals_in(constant, |other| needs[id].push(other)));
         module[id].comdat.inspect(|&comdat| members[comdat].push(id));
         let may_go = module[id].is_declaration()
             || module[id].linkage.is_local()
@@ -40,7 +40,7 @@ pub(crate) fn remove(module: &mut Module, is_kept: &SideTable<GlobalId, bool>) {
         let Some(body) = module.body_mut(id).filter(|body| body.has_records()) else { continue };
         let is_gone = |value: hone_ir::Value| {
             let mut is_gone = false;
-            value.as_const().inspect(|&constant| globals_in(&ctx, constant, &mut |id| is_gone |= !is_kept[id]));
+            value.as_const().inspect(|&constant| ctx.globals_in(constant, |id| is_gone |= !is_kept[id]));
             is_gone
         };
         let records = body.all_insts().flat_map(|inst| body.records_before(inst));

@@ -5,7 +5,7 @@ use hone_ir::{
     SideTable, ThreadLocal, UnnamedAddr,
 };
 
-use crate::references::{self, Reference};
+use crate::references;
 
 /// What the code does with a variable.
 #[derive(Clone, Default)]
@@ -61,7 +61,8 @@ pub(crate) fn optimize(module: &mut Module) {
     for (function, references) in &references {
         let body = module.body(*function).expect("it is a definition");
         let is_frozen = module.ctx().function_attrs(module[*function].attrs()).has(hone_ir::AttrKind::OptNone);
-        for &Reference { global, inst, operand, .. } in references.iter().filter(|it| is_candidate(it.global)) {
+        for reference in references.iter().filter(|it| is_candidate(it.global)) {
+            let (global, inst, operand) = (reference.global, reference.inst, reference.operand());
             let constant = body.operand(inst, operand).as_const().expect("a reference is a constant");
             usages[global].escapes |= is_frozen || !points_into(module, constant, global);
             usages[global].note(*function, body, inst, operand);
@@ -120,7 +121,7 @@ pub(crate) fn merge_constants(module: &mut Module) {
     {
         module[id]
             .constants()
-            .for_each(|constant| references::globals_in(&ctx, constant, &mut |id| is_pinned[id] = true));
+            .for_each(|constant| ctx.globals_in(constant, |id| is_pinned[id] = true));
     }
     let (mut first_with, mut replacements, mut is_kept) =
         (Map::default(), Map::default(), SideTable::filled_with(true));

@@ -57,7 +57,7 @@ pub(crate) fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
         }
         let callee = callees.entry(id).or_insert_with(|| {
             let body = module.body(id).expect("it has one");
-            let is_small = is_forced || is_last_call || body.all_insts().nth(MAX_CALLEE).is_none();
+            let is_small = is_forced || is_last_call || body.inst_count() <= MAX_CALLEE;
             (is_small && compatible::are_alike(f, id, body)).then(|| Callee {
                 id,
                 body,

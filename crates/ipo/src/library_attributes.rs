@@ -44,7 +44,7 @@ pub(crate) fn annotate(module: &mut Module) {
     let (ctx, mut rows, mut is_seen) = (module.ctx().clone(), Vec::new(), hone_ir::SideTable::<_, bool>::default());
     for (caller, references) in references::in_bodies(module) {
         let memory = Memory::new(module, &module[caller], module.body(caller).expect("it is a definition"));
-        for call in references.iter().filter(|it| it.is_call && module[it.global].is_declaration()) {
+        for call in references.iter().filter(|it| it.is_call(module) && module[it.global].is_declaration()) {
             if !std::mem::replace(&mut is_seen[call.global], true)
                 && let Some(name) = memory.library_call(call.inst)
             {

@@ -21,11 +21,13 @@ impl Schedule {
         }
         let references = references::in_bodies(module);
         let (mut counts, is_named) = (SideTable::<GlobalId, u32>::default(), references::outside_bodies(module));
-        references.iter().flat_map(|it| &it.1).for_each(|it| counts[it.global] += if it.is_call { 1 } else { 2 });
+        for reference in references.iter().flat_map(|it| it.1.iter()) {
+            counts[reference.global] += if reference.is_call(module) { 1 } else { 2 };
+        }
         let (mut is_called_once, mut is_awaited) = (SideTable::default(), SideTable::<GlobalId, bool>::default());
         for id in module.definitions() {
             let has = |kind| module.ctx().function_attrs(module[id].attrs()).has(kind);
-            let is_small = || module.body(id).is_some_and(|body| body.all_insts().nth(MAX_CALLEE).is_none());
+            let is_small = || module.body(id).is_some_and(|body| body.inst_count() <= MAX_CALLEE);
             is_called_once[id] = counts[id] == 1 && !is_named[id] && module[id].linkage.is_local();
             is_awaited[id] = has(AttrKind::AlwaysInline)
                 || order == Order::AfterCallees

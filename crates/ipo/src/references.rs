@@ -1,60 +1,22 @@
-//! Where globals are named. Constants have no use lists, so this takes a walk over the module.
+//! Where a module names its globals.
 
-use hone_ir::{Const, ConstKind, Context, GlobalId, GlobalKind, Inst, Map, Module, Set, SideTable, Value};
+use std::sync::Arc;
+
+use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, Value};
 use rayon::prelude::*;
 
-/// An operand that names a global.
-#[derive(Clone, Copy)]
-pub(crate) struct Reference {
-    pub global: GlobalId,
-    pub inst: Inst,
-    pub operand: usize,
-    /// Whether the instruction calls the function, with its own type.
-    pub is_call: bool,
-}
-
-/// Calls `found` with each global in a constant, and more than once for some.
-pub(crate) fn globals_in(ctx: &Context, constant: Const, found: &mut impl FnMut(GlobalId)) {
-    if constant.is_inline() {
-        return ctx.as_global(constant).into_iter().for_each(found);
-    }
-    ctx.any_part(constant, |kind| {
-        if let ConstKind::Global(id)
-        | ConstKind::DsoLocalEquivalent(id)
-        | ConstKind::NoCfi(id)
-        | ConstKind::BlockAddress { function: id, .. } = *kind
-        {
-            found(id);
-        }
-        false
-    });
-}
-
 /// Each function that has a body, with its references.
-pub(crate) fn in_bodies(module: &Module) -> Vec<(GlobalId, Vec<Reference>)> {
-    let scan = |id: GlobalId| {
-        let (body, mut references) = (module.body(id).expect("it is a definition"), Vec::new());
-        for inst in body.all_insts() {
-            let (op, operands) = body.def(inst);
-            for (operand, constant) in operands.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_const()?))) {
-                let is_call =
-                    op.call_site().is_some() && operand + 1 == operands.len() && module.callee(body, inst).is_some();
-                globals_in(module.ctx(), constant, &mut |global| {
-                    references.push(Reference { global, inst, operand, is_call })
-                });
-            }
-        }
-        (id, references)
-    };
+pub(crate) type InBodies = Vec<(GlobalId, Arc<[Reference]>)>;
+
+pub(crate) fn in_bodies(module: &Module) -> InBodies {
+    let scan = |id: GlobalId| (id, module.body(id).expect("it is a definition").references());
     module.definitions().collect::<Vec<_>>().into_par_iter().with_min_len(16).map(scan).collect()
 }
 
 /// The globals that metadata names. Metadata cannot be changed, so these must stay as they are.
 pub(crate) fn in_metadata(module: &Module) -> impl Iterator<Item = GlobalId> {
     let (ctx, mut found) = (module.ctx(), Vec::new());
-    for constant in ctx.nodes().flat_map(|node| &node.operands).filter_map(|&operand| ctx.md_as_const(operand)) {
-        globals_in(ctx, constant, &mut |id| found.push(id));
-    }
+    ctx.constants_in_nodes().into_iter().for_each(|constant| ctx.globals_in(constant, |id| found.push(id)));
     // The context may hold the metadata of other modules too.
     found.into_iter().filter(|&id| hone_ir::Handle::index(id) < module.global_bound())
 }
@@ -63,7 +25,7 @@ pub(crate) fn in_metadata(module: &Module) -> impl Iterator<Item = GlobalId> {
 pub(crate) fn outside_bodies(module: &Module) -> SideTable<GlobalId, bool> {
     let mut is_named = SideTable::with_len(module.global_bound());
     for constant in module.globals().iter().flat_map(|&id| module[id].constants()) {
-        globals_in(module.ctx(), constant, &mut |id| is_named[id] = true);
+        module.ctx().globals_in(constant, |id| is_named[id] = true);
     }
     in_metadata(module).for_each(|id| is_named[id] = true);
     is_named
@@ -72,12 +34,13 @@ pub(crate) fn outside_bodies(module: &Module) -> SideTable<GlobalId, bool> {
 /// The calls of each local function that is named by nothing else, in module order.
 pub(crate) fn only_called(
     module: &Module,
-    references: &[(GlobalId, Vec<Reference>)],
+    references: &InBodies,
 ) -> Vec<(GlobalId, Vec<(GlobalId, Inst)>)> {
     let (mut is_named, mut calls) = (outside_bodies(module), SideTable::<GlobalId, Vec<(GlobalId, Inst)>>::default());
     let mut has_musttail = Set::default();
     for (caller, references) in references {
-        for &Reference { global, inst, is_call, .. } in references {
+        for reference @ &Reference { global, inst, .. } in references.iter() {
+            let is_call = reference.is_call(module);
             is_named[global] |= !is_call;
             if is_call && module[global].linkage.is_local() {
                 calls[global].push((*caller, inst));
@@ -133,7 +96,7 @@ pub(crate) fn replace(module: &mut Module, mut replacements: Map<Const, Const>) 
     let ctx = module.ctx().clone();
     for (id, references) in in_bodies(module) {
         let body = module.body_mut(id).expect("it is a definition");
-        for Reference { inst, operand, .. } in references {
+        for (inst, operand) in references.iter().map(|reference| (reference.inst, reference.operand())) {
             let old = body.operand(inst, operand).as_const().expect("a reference is a constant");
             let new = Value::from(replaced(&ctx, old, &mut replacements));
             if new != old {

@@ -2,15 +2,13 @@
 
 use hone_ir::{ComdatId, DllStorage, GlobalId, Linkage, Module, SideTable, Symbol, Visibility};
 
-use crate::references::globals_in;
-
 /// The globals in `llvm.used` and its like, which something outside the IR may name.
 fn listed_as_used(module: &Module) -> SideTable<GlobalId, bool> {
     let mut is_used = SideTable::default();
     for list in
         ["llvm.used", "llvm.compiler.used"].into_iter().filter_map(|name| module.lookup(module.ctx().symbol(name)))
     {
-        module[list].constants().for_each(|constant| globals_in(module.ctx(), constant, &mut |id| is_used[id] = true));
+        module[list].constants().for_each(|constant| module.ctx().globals_in(constant, |id| is_used[id] = true));
     }
     is_used
 }

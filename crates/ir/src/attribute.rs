@@ -103,6 +103,8 @@ impl AttrSet {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct AttrSetData {
     kinds: u128,
+    /// Asked for so often that it is worth a copy.
+    memory: MemoryEffects,
     attrs: Box<[Attr]>,
 }
 
@@ -146,8 +148,9 @@ impl AttrSetData {
         }
     }
 
+    #[inline]
     pub fn memory(&self) -> MemoryEffects {
-        self.int(AttrKind::Memory).map_or(MemoryEffects::UNKNOWN, MemoryEffects::from_bits)
+        self.memory
     }
 
     /// What may be captured through the result, and what otherwise.
@@ -210,22 +213,29 @@ impl Context {
     /// A later attribute replaces an earlier one of the same kind or key.
     pub fn attr_set(&self, attrs: impl IntoIterator<Item = Attr>) -> AttrSet {
         let mut attrs: SmallVec<[Attr; 8]> = attrs.into_iter().collect();
-        attrs.reverse();
         attrs.sort_by(|a, b| self.compare_attrs(a, b));
+        attrs.reverse();
         attrs.dedup_by(|a, b| self.compare_attrs(a, b).is_eq());
+        attrs.reverse();
         let make = |attrs: &[Attr]| {
             let kinds = attrs.iter().filter_map(Attr::kind).fold(0, |kinds, kind| kinds | 1 << kind as u32);
-            AttrSetData { kinds, attrs: attrs.into() }
+            let data = AttrSetData { kinds, memory: MemoryEffects::UNKNOWN, attrs: attrs.into() };
+            AttrSetData { memory: data.int(AttrKind::Memory).map_or(data.memory, MemoryEffects::from_bits), ..data }
         };
         AttrSet(self.0.attr_sets.intern_with(&attrs[..], |known, attrs| *known.attrs == **attrs, make))
     }
 
     pub fn with_attr(&self, set: AttrSet, attr: Attr) -> AttrSet {
-        self.attr_set(self[set].iter().cloned().chain([attr]))
+        self.with_attrs(set, [attr].into_iter())
+    }
+
+    pub fn with_attrs(&self, set: AttrSet, attrs: impl Iterator<Item = Attr> + Clone) -> AttrSet {
+        let is_present = |attr: Attr| attr.kind().is_some_and(|kind| self[set].get(kind) == Some(&attr));
+        if attrs.clone().all(is_present) { set } else { self.attr_set(self[set].iter().cloned().chain(attrs)) }
     }
 
     pub fn without_attr(&self, set: AttrSet, kind: AttrKind) -> AttrSet {
-        self.retain_attrs(set, |attr| attr.kind() != Some(kind))
+        if self[set].has(kind) { self.retain_attrs(set, |attr| attr.kind() != Some(kind)) } else { set }
     }
 
     pub fn retain_attrs(&self, set: AttrSet, keep: impl Fn(&Attr) -> bool) -> AttrSet {

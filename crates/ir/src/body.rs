@@ -1,14 +1,20 @@
 //! One function's blocks and instructions. This file holds the storage and reads it; every change is in a submodule.
 
 mod calls;
+mod compact;
 mod debug;
 mod edit;
 mod flow;
 mod names;
+mod references;
 mod uses;
 
+use std::collections::BTreeSet;
+
+pub use compact::Origins;
 pub use debug::{Assignment, DebugRecord, RecordId, RecordKind};
 pub use edit::{Position, Touch};
+pub use references::Reference;
 pub use uses::Use;
 
 use crate::{
@@ -57,7 +63,8 @@ struct BlockRow {
 /// The code of one function.
 ///
 /// Most readers take any [`Value`]: what is not an instruction has [`Op::Leaf`], no flags and no operands, so a pattern
-/// can be matched without asking first. Handles of erased instructions and blocks are never reused.
+/// can be matched without asking first. Handles of erased instructions and blocks are not reused
+/// until the body is [compacted](Self::compact).
 #[derive(Clone)]
 pub struct Body {
     ctx: Context,
@@ -69,7 +76,11 @@ pub struct Body {
     links: Vec<uses::Link>,
     /// For each operand slot of a phi, its block. Shorter than the pool if there is no phi further on.
     incoming: Vec<Block>,
+    /// The phi, the block and the index of each entry that lies too far on for a search. Some may be out of date.
+    far_entries: BTreeSet<(Inst, Block, usize)>,
     blocks: Vec<BlockRow>,
+    inst_count: usize,
+    block_count: usize,
     first_block: u32,
     last_block: u32,
     locations: SideTable<Inst, Md>,
@@ -77,6 +88,7 @@ pub struct Body {
     names: names::Names,
     debug: debug::Records,
     log: edit::Log,
+    references: references::Cache,
     version: u64,
     cfg_version: u64,
 }
@@ -91,7 +103,10 @@ impl Body {
             operands: Vec::new(),
             links: Vec::new(),
             incoming: Vec::new(),
+            far_entries: BTreeSet::new(),
             blocks: Vec::new(),
+            inst_count: 0,
+            block_count: 0,
             first_block: NONE,
             last_block: NONE,
             locations: SideTable::default(),
@@ -99,6 +114,7 @@ impl Body {
             names: names::Names::default(),
             debug: debug::Records::default(),
             log: edit::Log::default(),
+            references: references::Cache::default(),
             version: 0,
             cfg_version: 0,
         };
@@ -132,6 +148,16 @@ impl Body {
 
     pub fn args(&self) -> impl ExactSizeIterator<Item = Value> + use<> {
         (0..self.arg_count).map(Value::arg)
+    }
+
+    /// How many instructions are in blocks.
+    pub fn inst_count(&self) -> usize {
+        self.inst_count
+    }
+
+    /// How many blocks are in the function.
+    pub fn block_count(&self) -> usize {
+        self.block_count
     }
 
     /// A bound on the index of every argument and instruction, erased ones too.
@@ -207,8 +233,8 @@ impl Body {
     /// The operation and its operands, for `match`.
     #[inline]
     pub fn def(&self, value: impl Into<Value>) -> (Op, &[Value]) {
-        let value = value.into();
-        (self.op(value), self.operands(value))
+        let operands = |row: &Row| &self.operands[row.start as usize..][..row.len as usize];
+        self.row_of(value).map_or((Op::Leaf, &[]), |row| (row.op, operands(row)))
     }
 
     /// The operands of `value` if it is exactly `op` with `N` operands.

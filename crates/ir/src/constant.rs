@@ -111,6 +111,15 @@ impl ConstKind<'_> {
         }
     }
 
+    /// The global that this constant names itself.
+    pub fn global(&self) -> Option<GlobalId> {
+        use ConstKind::*;
+        match *self {
+            Global(id) | DsoLocalEquivalent(id) | NoCfi(id) | BlockAddress { function: id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
     fn store(self) -> Stored {
         Stored::Plain(match self {
             ConstKind::Bytes(bytes) => return Stored::Bytes(bytes.into()),
@@ -167,6 +176,11 @@ impl Const {
         Some((width, i64::from((self.0 << (32 - PAYLOAD_BITS)) as i32 >> (32 - PAYLOAD_BITS))))
     }
 
+    #[inline]
+    fn as_inline_global(self) -> Option<GlobalId> {
+        (self.inline_code() == Some(INLINE_GLOBAL)).then_some(GlobalId(self.0 & PAYLOAD_MASK))
+    }
+
     /// Whether this is a small integer or a global, which are made of nothing else.
     #[inline]
     pub fn is_inline(self) -> bool {
@@ -196,8 +210,8 @@ impl Context {
     pub fn const_kind(&self, constant: Const) -> ConstKind<'_> {
         if let Some((width, value)) = constant.as_small_int() {
             ConstKind::Int(ApInt::from_i64(width, value))
-        } else if constant.is_inline() {
-            ConstKind::Global(GlobalId(constant.0 & PAYLOAD_MASK))
+        } else if let Some(id) = constant.as_inline_global() {
+            ConstKind::Global(id)
         } else {
             self.0.constants.get(constant.0).kind()
         }

@@ -8,7 +8,7 @@ use crate::constant::ConstEntry;
 use crate::metadata::{FIXED_KINDS, Leaf};
 use crate::table::Interner;
 use crate::types::TypeEntry;
-use crate::{Attachments, AttrList, AttrSet, CallSite, CallSiteData, Indices, Md, MdKind, Node, SyncScope};
+use crate::{Attachments, AttrList, AttrSet, CallSite, CallSiteData, Const, Indices, Md, MdKind, Node, SyncScope};
 
 /// A uniqued byte string. The default is the empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,6 +38,8 @@ pub(crate) struct Tables {
     pub nodes: Interner<Node>,
     pub leaves: Interner<Leaf>,
     pub attachments: Interner<Box<[(MdKind, Md)]>>,
+    /// The constants, other than numbers, that are operands of nodes. Some come more than once.
+    pub constants_in_nodes: Mutex<Vec<Const>>,
     sync_scopes: Mutex<Vec<Symbol>>,
 }
 
@@ -69,6 +71,7 @@ impl Context {
             nodes: Interner::new(seed, 0),
             leaves: Interner::new(seed, 0),
             attachments: Interner::new(seed, 1),
+            constants_in_nodes: Mutex::default(),
             sync_scopes: Mutex::default(),
         }));
         ctx.symbol("");

@@ -81,30 +81,44 @@ impl BitAnd for MemoryEffects {
 
 impl Module {
     /// The attributes of the function that a call calls directly and with the right type; empty otherwise.
+    #[inline]
     pub fn callee_attrs(&self, body: &Body, call: Inst) -> AttrList {
-        self.callee(body, call).and_then(|id| self[id].as_function()).map_or(AttrList::EMPTY, |header| header.attrs)
+        self.call_attr_lists(body, call)[1]
+    }
+
+    /// The call's own attributes, then its callee's.
+    pub fn call_attr_lists(&self, body: &Body, call: Inst) -> [AttrList; 2] {
+        let Some(site) = body.call_site(call) else { return [AttrList::EMPTY; 2] };
+        let callee = body.called_global(call).map(|id| &self[id]).filter(|global| global.value_type == site.ty);
+        [site.attrs, callee.map_or(AttrList::EMPTY, |global| global.attrs())]
+    }
+
+    /// The function attributes of a call: its own, then its callee's.
+    pub fn call_function_attrs(&self, body: &Body, call: Inst) -> [&AttrSetData; 2] {
+        let [own, callee] = self.call_attr_lists(body, call);
+        [self.ctx().function_attrs(own), self.ctx().function_attrs(callee)]
     }
 
     /// Whether the call or its callee has a function attribute.
     pub fn call_has(&self, body: &Body, call: Inst, kind: AttrKind) -> bool {
-        let has = |attrs| self.ctx().function_attrs(attrs).has(kind);
-        has(body.call_attrs(call)) || has(self.callee_attrs(body, call))
+        self.call_function_attrs(body, call).iter().any(|attrs| attrs.has(kind))
     }
 
     /// The attributes of a call's result: the call's own, then the callee's.
     pub fn call_result_attrs(&self, body: &Body, call: Inst) -> [&AttrSetData; 2] {
-        [body.call_attrs(call), self.callee_attrs(body, call)].map(|attrs| self.ctx().result_attrs(attrs))
+        let [own, callee] = self.call_attr_lists(body, call);
+        [self.ctx().result_attrs(own), self.ctx().result_attrs(callee)]
     }
 
     /// The attributes of a call's argument: the call's own, then the callee's.
     pub fn call_param_attrs(&self, body: &Body, call: Inst, index: usize) -> [&AttrSetData; 2] {
-        [body.call_attrs(call), self.callee_attrs(body, call)].map(|attrs| self.ctx().param_attrs(attrs, index))
+        let [own, callee] = self.call_attr_lists(body, call);
+        [self.ctx().param_attrs(own, index), self.ctx().param_attrs(callee, index)]
     }
 
     /// What a call may do to memory, by its attributes, its callee's and its operand bundles.
     pub fn call_effects(&self, body: &Body, call: Inst) -> MemoryEffects {
-        let ctx = self.ctx();
-        let mut callee = ctx.function_attrs(self.callee_attrs(body, call)).memory();
+        let (ctx, [own, mut callee]) = (self.ctx(), self.call_function_attrs(body, call).map(AttrSetData::memory));
         if body.has_bundles(call) && body.intrinsic(call) != Some(Intrinsic::Assume) {
             for (tag, _) in body.bundles(call) {
                 callee = callee
@@ -115,7 +129,7 @@ impl Module {
                     };
             }
         }
-        ctx.function_attrs(body.call_attrs(call)).memory() & callee
+        own & callee
     }
 
     /// An ordered or volatile store counts as reading.

@@ -176,8 +176,10 @@ impl DataLayout {
         self.exact(ty, self.scaled_bit_size(ty))
     }
 
+    #[inline]
     pub fn store_size(&self, ty: Type) -> Option<u64> {
-        self.exact(ty, self.scaled_store_size(ty))
+        let scalar_bits = ty.int_width().or_else(|| ty.address_space().map(|space| self.pointer(space).bits));
+        scalar_bits.map(|bits| bits.div_ceil(8).into()).or_else(|| self.exact(ty, self.scaled_store_size(ty)))
     }
 
     #[inline]

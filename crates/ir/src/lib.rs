@@ -22,7 +22,7 @@ mod typing;
 mod value;
 
 pub use attribute::{Attr, AttrKind, AttrList, AttrListData, AttrSet, AttrSetData, AttrShape, Captures, Places};
-pub use body::{Assignment, Body, DebugRecord, Position, RecordId, RecordKind, Touch, Use};
+pub use body::{Assignment, Body, DebugRecord, Origins, Position, RecordId, RecordKind, Reference, Touch, Use};
 pub use constant::{Const, ConstExpr, ConstKind, InlineAsm};
 pub use context::{Context, Symbol};
 pub use effects::{MemoryEffects, MemoryLocation, ModRef};

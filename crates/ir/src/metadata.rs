@@ -5,12 +5,14 @@ pub mod dwarf;
 mod graph;
 mod schema;
 
+use std::sync::PoisonError;
+
 pub(crate) use attachments::FIXED_KINDS;
 pub use attachments::{Attachments, MdKind};
 pub use graph::{GraphNode, GraphOperand};
 pub use schema::{Field, FieldSpec, FieldType, NodeKind};
 
-use crate::{Const, Context, Symbol};
+use crate::{Const, ConstKind, Context, Symbol};
 
 const INT: u32 = 0;
 const NODE: u32 = 1;
@@ -118,7 +120,7 @@ impl Context {
     /// A uniqued node.
     pub fn node(&self, kind: NodeKind, operands: &[Md]) -> Md {
         let same = |known: &Node, _: &_| known.kind == kind && *known.operands == *operands;
-        let make = |_| Node { kind, distinct: false, operands: operands.into() };
+        let make = |_| self.noting_constants(Node { kind, distinct: false, operands: operands.into() });
         Md::tagged(NODE, self.0.nodes.intern_with((kind, operands), same, make))
     }
 
@@ -127,7 +129,8 @@ impl Context {
     }
 
     pub fn distinct_node(&self, kind: NodeKind, operands: &[Md]) -> Md {
-        Md::tagged(NODE, self.0.nodes.table.push(Node { kind, distinct: true, operands: operands.into() }))
+        let node = Node { kind, distinct: true, operands: operands.into() };
+        Md::tagged(NODE, self.0.nodes.table.push(self.noting_constants(node)))
     }
 
     /// A handle for a node that is part of a cycle. It must be defined before anything reads it.
@@ -144,7 +147,7 @@ impl Context {
     }
 
     pub fn define_node(&self, reserved: Md, node: Node) {
-        self.0.nodes.table.define(reserved.0 >> 2, node);
+        self.0.nodes.table.define(reserved.0 >> 2, self.noting_constants(node));
     }
 
     /// A uniqued debug node with these fields, and the others null.
@@ -164,9 +167,17 @@ impl Context {
         self.md_operands(expression).iter().map(|&element| self.number_of(element)).collect()
     }
 
-    /// Every node that is defined, in no order.
-    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        (0..self.node_bound() as u32).filter_map(|index| self.0.nodes.table.try_get(index))
+    fn noting_constants(&self, node: Node) -> Node {
+        let constants = node.operands.iter().filter_map(|&operand| self.md_as_const(operand));
+        for constant in constants.filter(|&constant| !matches!(self.const_kind(constant), ConstKind::Int(_))) {
+            self.0.constants_in_nodes.lock().unwrap_or_else(PoisonError::into_inner).push(constant);
+        }
+        node
+    }
+
+    /// The constants other than plain integers that any node holds, in no order.
+    pub fn constants_in_nodes(&self) -> Vec<Const> {
+        self.0.constants_in_nodes.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn node_bound(&self) -> usize {
@@ -200,6 +211,7 @@ impl Context {
     }
 
     /// Empty for anything but a node.
+    #[inline]
     pub fn md_operands(&self, md: Md) -> &[Md] {
         self.as_node(md).map_or(&[], |node| &node.operands)
     }
@@ -220,6 +232,7 @@ impl Context {
         }
     }
 
+    #[inline]
     pub fn md_as_const(&self, md: Md) -> Option<Const> {
         match md.0 & 3 {
             LEAF if let Leaf::Const(constant) = self.0.leaves.get(md.0 >> 2) => Some(*constant),

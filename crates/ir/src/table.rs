@@ -7,12 +7,19 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-const FIRST_BUCKET_BITS: u32 = 8;
-const BUCKETS: usize = 22;
+const CHUNK_BITS: u32 = 8;
+const CHUNK_LEN: usize = 1 << CHUNK_BITS;
+const NEAR_CHUNKS: usize = 256;
+const FAR_GROUPS: usize = 16;
 
-/// Write-once slots in buckets that double in size, so an entry never moves.
+type Chunk<T> = OnceLock<Box<[OnceLock<T>; CHUNK_LEN]>>;
+
+/// Write-once slots in chunks, so an entry never moves.
 pub(crate) struct OnceTable<T> {
-    buckets: [OnceLock<Box<[OnceLock<T>]>>; BUCKETS],
+    /// Most tables need no others, and a lookup here takes few enough instructions to inline.
+    near: [Chunk<T>; NEAR_CHUNKS],
+    /// Each group has as many chunks as all before it.
+    far: [OnceLock<Box<[Chunk<T>]>>; FAR_GROUPS],
     reserved: AtomicU32,
     /// Slots below this keep their number when handles are scrambled.
     fixed: u32,
@@ -27,21 +34,26 @@ impl<T> Default for OnceTable<T> {
 
 impl<T> OnceTable<T> {
     pub fn scrambled(seed: u64, fixed: u32) -> Self {
-        let scramble_mask = (seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - FIRST_BUCKET_BITS)) as u32;
-        OnceTable { buckets: Default::default(), reserved: AtomicU32::new(0), fixed, scramble_mask }
+        let scramble_mask = (seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CHUNK_BITS)) as u32;
+        let near = [const { OnceLock::new() }; NEAR_CHUNKS];
+        OnceTable { near, far: Default::default(), reserved: AtomicU32::new(0), fixed, scramble_mask }
     }
 
     #[inline]
-    fn locate(index: u32) -> (usize, usize) {
-        let shifted = index + (1 << FIRST_BUCKET_BITS);
-        let top = shifted.ilog2();
-        ((top - FIRST_BUCKET_BITS) as usize, (shifted - (1 << top)) as usize)
+    fn chunk(&self, index: u32) -> &Chunk<T> {
+        let number = index as usize / CHUNK_LEN;
+        self.near.get(number).unwrap_or_else(|| self.far_chunk(number))
+    }
+
+    #[inline(never)]
+    fn far_chunk(&self, number: usize) -> &Chunk<T> {
+        let group = (number / NEAR_CHUNKS).ilog2() as usize;
+        let len = NEAR_CHUNKS << group;
+        &self.far[group].get_or_init(|| (0..len).map(|_| OnceLock::new()).collect())[number - len]
     }
 
     fn slot(&self, index: u32) -> &OnceLock<T> {
-        let (bucket, offset) = Self::locate(index);
-        let size = 1usize << (bucket as u32 + FIRST_BUCKET_BITS);
-        &self.buckets[bucket].get_or_init(|| (0..size).map(|_| OnceLock::new()).collect())[offset]
+        &self.chunk(index).get_or_init(|| Box::new([const { OnceLock::new() }; CHUNK_LEN]))[index as usize % CHUNK_LEN]
     }
 
     pub fn reserve(&self) -> u32 {
@@ -62,8 +74,7 @@ impl<T> OnceTable<T> {
 
     #[inline]
     pub fn try_get(&self, index: u32) -> Option<&T> {
-        let (bucket, offset) = Self::locate(index);
-        self.buckets[bucket].get()?[offset].get()
+        self.chunk(index).get()?[index as usize % CHUNK_LEN].get()
     }
 
     #[inline]
@@ -78,11 +89,12 @@ impl<T> OnceTable<T> {
 
     /// Every slot is below this bound.
     pub fn bound(&self) -> usize {
-        (self.reserved.load(Ordering::Relaxed) as usize).next_multiple_of(1 << FIRST_BUCKET_BITS)
+        (self.reserved.load(Ordering::Relaxed) as usize).next_multiple_of(CHUNK_LEN)
     }
 
     pub fn into_values(self) -> impl Iterator<Item = T> {
-        self.buckets.into_iter().filter_map(OnceLock::into_inner).flatten().filter_map(OnceLock::into_inner)
+        let chunks = self.near.into_iter().chain(self.far.into_iter().filter_map(OnceLock::into_inner).flatten());
+        chunks.filter_map(OnceLock::into_inner).flat_map(|chunk| Vec::from(chunk as Box<[_]>)).filter_map(OnceLock::into_inner)
     }
 }
 
@@ -135,5 +147,18 @@ impl<T> Interner<T> {
 impl<T: Hash + Eq + Clone> Interner<Box<[T]>> {
     pub fn intern_slice(&self, items: &[T]) -> u32 {
         self.intern_with(items, |known, items| **known == **items, Box::from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_beyond_the_near_chunks_keep_their_places() {
+        let (table, count) = (OnceTable::default(), (5 * NEAR_CHUNKS * CHUNK_LEN) as u32);
+        (0..count).for_each(|value| assert_eq!(table.push(value), value));
+        assert!((0..count).all(|index| *table.get(index) == index) && table.try_get(count).is_none());
+        assert!(table.into_values().eq(0..count));
     }
 }

@@ -211,6 +211,6 @@ impl<K: Handle, V: Clone> IndexMut<K> for SideTable<K, V> {
 impl<K, V: Clone> SideTable<K, V> {
     #[cold]
     fn grow(&mut self, index: usize) {
-        self.values.resize((index + 1).next_multiple_of(32), self.default.clone());
+        self.values.resize((index + 64).max(self.values.len() * 3 / 2), self.default.clone());
     }
 }

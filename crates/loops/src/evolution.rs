@@ -12,11 +12,14 @@ mod prover;
 mod simulate;
 mod translate;
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use conditions::{Comparison, conjuncts};
 pub use counts::ExitCount;
 pub use expand::Expander;
+use hashbrown::HashTable;
 use hone_analysis::Dominators;
 use hone_edit::Function;
 use hone_ir::{ApInt, Block, Handle, Inst, IntPredicate, Map, Type, Value};
@@ -83,9 +86,10 @@ struct Row {
 pub struct Evolution<'e, 'a> {
     pub f: &'e mut Function<'a>,
     pub nest: Rc<Nest>,
-    pub dominators: Rc<Dominators>,
+    pub dominators: Arc<Dominators>,
     rows: Vec<Row>,
-    unique: Map<(Rc<Node>, u32), Term>,
+    /// Each term with its hash.
+    unique: HashTable<(u64, Term)>,
     terms: Map<Value, Term>,
     ranges: Map<(Term, bool), ConstantRange>,
     conditions: Map<Block, Conditions>,
@@ -102,7 +106,7 @@ impl<'e, 'a> Evolution<'e, 'a> {
             dominators: f.dominators(),
             f,
             rows: Vec::new(),
-            unique: Map::default(),
+            unique: HashTable::new(),
             terms: Map::default(),
             ranges: Map::default(),
             conditions: Map::default(),
@@ -124,12 +128,13 @@ impl<'e, 'a> Evolution<'e, 'a> {
     }
 
     fn intern(&mut self, node: Node, width: u32) -> Term {
-        let key = (Rc::new(node), width);
-        if let Some(&term) = self.unique.get(&key) {
+        let hash = self.terms.hasher().hash_one((&node, width));
+        let is_same = |&(own, term): &(u64, Term)| own == hash && self.width(term) == width && *self.row(term).node == node;
+        if let Some(&(_, term)) = self.unique.find(hash, is_same) {
             return term;
         }
-        let mut row = Row { node: key.0.clone(), width, scope: None, mentions: 0, evolves: false, size: 1 };
-        match *key.0 {
+        let mut row = Row { node: Rc::new(node), width, scope: None, mentions: 0, evolves: false, size: 1 };
+        match *row.node {
             Node::Leaf(value) => {
                 row.scope = value.as_inst().and_then(|inst| self.nest.loop_of(self.f.body.block_of(inst)));
                 row.mentions = 1 << (8 + self.rows.len() % 56);
@@ -137,14 +142,14 @@ impl<'e, 'a> Evolution<'e, 'a> {
             Node::Choose(of, _) => (row.scope, row.mentions, row.evolves) = (Some(of), 1 << (of.index() % 8), true),
             _ => {}
         }
-        for child in key.0.children() {
+        for child in row.node.children() {
             let child = self.row(child);
             (row.scope, row.size) = (row.scope.max(child.scope), row.size.saturating_add(child.size));
             (row.mentions, row.evolves) = (row.mentions | child.mentions, row.evolves | child.evolves);
         }
         let term = Term(self.rows.len() as u32);
         self.rows.push(row);
-        self.unique.insert(key, term);
+        self.unique.insert_unique(hash, (hash, term), |entry| entry.0);
         term
     }
 
@@ -177,6 +182,7 @@ impl<'e, 'a> Evolution<'e, 'a> {
         self.row(term).scope.is_none_or(|scope| !self.nest.encloses(of, scope))
     }
 
+    #[inline]
     pub fn as_constant(&self, term: Term) -> Option<ApInt> {
         match &*self.row(term).node {
             Node::Sum(constant, parts) if parts.is_empty() => Some(constant.clone()),

@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 
 use crate::{Loop, Nest};
 
+const MAX_PLAIN_STEPS: u32 = 16;
+
 /// Leaves the CFG as it is. Tokens, `swifterror` slots and the operands of lifetime markers cannot pass through a phi,
 /// and stay as they are. A use in unreachable code becomes poison.
 pub fn lcssa(f: &mut Function<'_>) {
@@ -15,7 +17,7 @@ pub fn lcssa(f: &mut Function<'_>) {
         return;
     }
     let dominators = f.dominators();
-    let mut closer = Closer { nest: &nest, dominators: &dominators, gates: SideTable::default(), pending: Vec::new() };
+    let mut closer = Closer { nest: &nest, dominators: &dominators, leaps: SideTable::default(), pending: Vec::new() };
     for &block in nest.all_blocks() {
         let body = &*f.body;
         closer.pending.extend(body.insts(block).filter(|&inst| escaping_uses(body, &nest, inst).next().is_some()));
@@ -36,23 +38,38 @@ fn escaping_uses<'a>(body: &'a Body, nest: &'a Nest, inst: Inst) -> impl Iterato
 struct Closer<'a> {
     nest: &'a Nest,
     dominators: &'a Dominators,
-    /// A loop's gates are the blocks outside it whose immediate dominator is inside, in preorder. Control cannot go
-    /// round the loop between a gate and a block under it, so only gates need phis, however far away a use is.
-    gates: SideTable<Loop, Vec<Block>>,
+    /// For each block, a dominator at such a distance that a search up the tree takes logarithmic time.
+    leaps: SideTable<Block, Option<Block>>,
     pending: Vec<Inst>,
 }
 
 impl Closer<'_> {
-    fn gate_above(&mut self, of: Loop, block: Block) -> Option<Block> {
-        let (nest, dominators, gates) = (self.nest, self.dominators, &mut self.gates[of]);
-        if gates.is_empty() {
-            let children = nest.blocks(of).iter().flat_map(|&inside| dominators.children(inside));
-            gates.extend(children.filter(|&child| !nest.contains(of, child)));
-            gates.sort_unstable_by_key(|&gate| dominators.preorder_index(gate));
+    /// A loop's gates are the blocks outside it whose immediate dominator is inside. Control cannot go round the loop
+    /// between a gate and a block under it, so only gates need phis, however far away a use is.
+    fn gate_above(&mut self, of: Loop, mut block: Block) -> Option<Block> {
+        let (nest, dominators, header) = (self.nest, self.dominators, self.nest.header(of));
+        let is_beyond = |&block: &Block| dominators.dominates(header, block) && !nest.contains(of, block);
+        (dominators.is_reachable(block) && is_beyond(&block)).then_some(())?;
+        let mut steps = 0;
+        while let Some(above) = dominators.immediate(block).filter(is_beyond) {
+            steps += 1;
+            if steps == MAX_PLAIN_STEPS && self.leaps.is_unused() {
+                self.find_leaps();
+            }
+            block = self.leaps[block].filter(is_beyond).unwrap_or(above);
         }
-        let after = gates.partition_point(|&gate| dominators.preorder_index(gate) <= dominators.preorder_index(block));
-        Some(gates[after.checked_sub(1)?])
-            .filter(|&gate| dominators.is_reachable(block) && dominators.dominates(gate, block))
+        Some(block)
+    }
+
+    /// Two leaps of one length, after a step, make a longer one.
+    fn find_leaps(&mut self) {
+        let dominators = self.dominators;
+        for &block in dominators.preorder() {
+            let leap = |from: Block| self.leaps[from].unwrap_or(from);
+            let length = |from: Block| dominators.depth(from) - dominators.depth(leap(from));
+            let above = dominators.immediate(block);
+            self.leaps[block] = above.map(|above| if length(above) == length(leap(above)) { leap(leap(above)) } else { above });
+        }
     }
 
     fn close(&mut self, body: &mut Body, inst: Inst) {

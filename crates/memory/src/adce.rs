@@ -58,7 +58,7 @@ fn is_branch(op: Op) -> bool {
 }
 
 pub fn adce(f: &mut Function<'_>) {
-    if f.dominators().preorder().len() != f.body.blocks().count() {
+    if f.dominators().preorder().len() != f.body.block_count() {
         cfg::erase_unreachable_blocks(f.body);
     }
     let dominators = f.dominators();

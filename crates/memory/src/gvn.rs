@@ -13,7 +13,7 @@ mod partial;
 mod table;
 mod translate;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hone_analysis::Dominators;
 use hone_combine::Simplifier;
@@ -27,7 +27,7 @@ use crate::ssa::{Allowance, MemorySsa};
 const MAX_SWEEPS: usize = 4;
 
 pub fn gvn(f: &mut Function<'_>, options: &Options) {
-    if !options.is_early && f.dominators().preorder().len() != f.body.blocks().count() {
+    if !options.is_early && f.dominators().preorder().len() != f.body.block_count() {
         cfg::erase_unreachable_blocks(f.body);
     }
     let mut agenda = Agenda::default();
@@ -103,7 +103,7 @@ struct Sweep<'s, 'a> {
     f: &'s mut Function<'a>,
     options: &'s Options,
     agenda: &'s mut Agenda,
-    dominators: Rc<Dominators>,
+    dominators: Arc<Dominators>,
     ssa: MemorySsa,
     table: table::Table,
     accesses: loads::Accesses,
@@ -117,7 +117,7 @@ struct Sweep<'s, 'a> {
 impl<'s, 'a> Sweep<'s, 'a> {
     fn new(f: &'s mut Function<'a>, options: &'s Options, agenda: &'s mut Agenda) -> Self {
         let ssa = MemorySsa::new(f);
-        let size = f.body.all_insts().count();
+        let size = f.body.inst_count();
         Sweep {
             options,
             agenda,
@@ -174,9 +174,9 @@ impl<'s, 'a> Sweep<'s, 'a> {
     /// Numbers an instruction whose result depends on its operands alone.
     fn visit_operation(&mut self, inst: Inst, progress: Progress) {
         let is_fresh = progress != Progress::Settled;
-        let key = Key::of(self.f.body, inst);
-        let slot = self.table.find(&key);
-        if let Some(leader) = self.leader(slot, inst, self.block) {
+        let number = self.table.number(Key::of(self.f.body, inst));
+        let slot = self.table.newest(number);
+        if let Some(leader) = slot.and_then(|_| self.leader(slot, inst, self.block)) {
             self.f.reuse(leader, inst);
             return self.replace(inst, leader.into(), "instructions merged");
         }
@@ -190,7 +190,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
         let flags = self.f.body.flags(inst);
         let merged =
             (is_fresh && self.options.pre).then(|| self.merge_from_predecessors(inst, slot.is_some())).flatten();
-        self.table.insert(key, merged.unwrap_or(inst), flags);
+        self.table.push(number, merged.unwrap_or(inst), flags);
     }
 
     /// Says whether the instruction is gone.

@@ -1,10 +1,12 @@
 //! When two instructions compute the same.
 
+use std::hash::{Hash, Hasher};
+
 use hone_analysis::pattern::{as_checked, as_field};
 use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Form {
     Plain,
     /// The operation is the comparison by which the first operand is picked.
@@ -14,12 +16,21 @@ enum Form {
 }
 
 /// An expression in a form that its trivial variants share.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 pub struct Key {
     form: Form,
     op: Op,
     ty: Type,
     operands: SmallVec<[Value; 4]>,
+}
+
+/// Few keys differ in nothing but their form or type.
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.op.hash(state);
+        self.operands.iter().for_each(|operand| operand.hash(state));
+    }
 }
 
 /// Constants come last, and have no order among themselves.
@@ -45,8 +56,14 @@ pub fn inverse(op: Op) -> Option<Op> {
 }
 
 impl Key {
+    #[inline]
     pub fn new(mut op: Op, ty: Type, operands: &[Value]) -> Key {
-        let mut operands = SmallVec::from_slice(operands);
+        // A copy of unknown length would call `memcpy`.
+        let mut operands = match *operands {
+            [a] => SmallVec::from_buf_and_len([a; 4], 1),
+            [a, b] => SmallVec::from_buf_and_len([a, b, b, b], 2),
+            _ => SmallVec::from_slice(operands),
+        };
         if let [a, b] = &mut operands[..]
             && is_reversed(*a, *b)
         {

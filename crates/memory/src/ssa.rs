@@ -3,7 +3,7 @@
 //! A pass builds it in one sweep and need not repair it: a node whose instruction was erased is passed over.
 
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hone_analysis::{AliasCache, BlockOrder, Dominators, Location, Memory};
 use hone_edit::Function;
@@ -91,7 +91,7 @@ impl Allowance {
 }
 
 pub struct MemorySsa {
-    pub dominators: Rc<Dominators>,
+    pub dominators: Arc<Dominators>,
     pub aliases: AliasCache,
     /// Whether an alias scope is declared in a cycle, so that it says nothing of accesses in different rounds.
     pub renews_scopes: bool,
@@ -118,8 +118,7 @@ pub fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
         }
         Op::Call(_) if matches!(body.intrinsic(inst), Some(LifetimeStart | LifetimeEnd)) => Some((true, false)),
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
-            let [own, callee] =
-                [body.call_attrs(inst), module.callee_attrs(body, inst)].map(|attrs| f.ctx.function_attrs(attrs));
+            let [own, callee] = module.call_function_attrs(body, inst);
             let effects =
                 if body.has_bundles(inst) { module.call_effects(body, inst) } else { own.memory() & callee.memory() };
             let has = |kind: AttrKind| own.has(kind) || callee.has(kind);

@@ -8,6 +8,7 @@ mod tests;
 mod words;
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 
 /// An integer of a fixed width from 1 to [`ApInt::MAX_WIDTH`] bits. Signedness belongs to the operation.
 ///
@@ -21,7 +22,7 @@ pub struct ApInt {
 
 /// Inlined code hands a `Large`'s words to cold functions and never takes the address of the integer, which can then
 /// stay in registers.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Eq)]
 enum Repr {
     Small(u64),
     Large(Box<[u64]>),
@@ -33,6 +34,30 @@ impl Clone for Repr {
         match self {
             Repr::Small(word) => Repr::Small(*word),
             Repr::Large(words) => Repr::Large(cold(words, Box::from)),
+        }
+    }
+}
+
+impl PartialEq for Repr {
+    #[inline]
+    fn eq(&self, other: &Repr) -> bool {
+        match (self, other) {
+            (Repr::Small(left), Repr::Small(right)) => left == right,
+            (Repr::Large(left), Repr::Large(right)) => {
+                let right = &**right;
+                cold(left, move |left| left == right)
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Hash for Repr {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Repr::Small(word) => word.hash(state),
+            Repr::Large(words) => words.hash(state),
         }
     }
 }

@@ -139,16 +139,32 @@ impl ConstantRange {
         (self.upper.plus_one() == self.lower).then_some(&self.upper)
     }
 
-    /// The least member. An empty range gives the least value.
+    /// The least and the greatest member. An empty range gives the least and the greatest value.
     #[inline]
-    pub fn min(&self, signed: bool) -> ApInt {
-        if self.is_empty() || self.wraps(signed) { ApInt::min_value(self.width(), signed) } else { self.lower.clone() }
+    pub fn ends(&self, signed: bool) -> (ApInt, ApInt) {
+        let Some((lower, upper)) = self.lower.small().zip(self.upper.small()) else { return self.wide_ends(signed) };
+        let mask = u64::MAX >> (64 - self.width());
+        let (bias, last) = (if signed { mask ^ mask >> 1 } else { 0 }, upper.wrapping_sub(1) & mask);
+        let (least, greatest) = if lower == upper || lower ^ bias > last ^ bias { (bias, !bias) } else { (lower, last) };
+        (self.lower.with_word(least), self.lower.with_word(greatest))
     }
 
-    /// The greatest member. An empty range gives the greatest value.
+    #[cold]
+    fn wide_ends(&self, signed: bool) -> (ApInt, ApInt) {
+        if self.is_empty() || self.wraps(signed) {
+            return (ApInt::min_value(self.width(), signed), ApInt::max_value(self.width(), signed));
+        }
+        (self.lower.clone(), self.last())
+    }
+
+    #[inline]
+    pub fn min(&self, signed: bool) -> ApInt {
+        self.ends(signed).0
+    }
+
     #[inline]
     pub fn max(&self, signed: bool) -> ApInt {
-        if self.is_empty() || self.wraps(signed) { ApInt::max_value(self.width(), signed) } else { self.last() }
+        self.ends(signed).1
     }
 
     pub fn is_non_negative(&self) -> bool {
@@ -164,8 +180,13 @@ impl ConstantRange {
         match (self.lower.small(), self.upper.small(), value.small()) {
             (Some(lower), Some(upper), Some(_)) if lower == upper => lower != 0,
             (Some(lower), Some(upper), Some(value)) => (lower <= value) ^ (upper <= value) ^ (upper < lower),
-            _ => !self.is_empty() && (value - &self.lower).ule(&self.span()),
+            _ => self.contains_wide(value),
         }
+    }
+
+    #[cold]
+    fn contains_wide(&self, value: &ApInt) -> bool {
+        !self.is_empty() && (value - &self.lower).ule(&self.span())
     }
 
     pub fn contains_zero(&self) -> bool {
@@ -258,7 +279,8 @@ impl ConstantRange {
 
     /// The high bits that all members share. Nothing is claimed for an empty range.
     pub fn known_bits(&self) -> KnownBits {
-        KnownBits::between(&self.min(false), &self.max(false))
+        let (least, greatest) = self.ends(false);
+        KnownBits::between(&least, &greatest)
     }
 
     /// How many high bits equal the sign bit in every member.

@@ -1,6 +1,6 @@
 //! An index of the branches and assumptions that test each value.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hone_analysis::Dominators;
 use hone_edit::Function;
@@ -23,7 +23,7 @@ pub enum Guard {
 
 /// It stays true when edges are removed. Whoever leads edges around a block says so with [`Guards::disturb`].
 pub struct Guards {
-    pub dominators: Rc<Dominators>,
+    pub dominators: Arc<Dominators>,
     /// For each row, one more than the index of its latest entry.
     heads: Vec<u32>,
     /// A terminator or an assumption, and the link to the entry before.
@@ -35,8 +35,8 @@ pub struct Guards {
 }
 
 impl Guards {
-    /// `compared` hears of each value that a test bounds by another.
-    pub fn new(f: &mut Function, mut compared: impl FnMut(Value, Value)) -> Guards {
+    /// `compared` hears of each test, with a value that it bounds and the bound.
+    pub fn new(f: &mut Function, mut compared: impl FnMut(Inst, Value, Value)) -> Guards {
         let (dominators, body) = (f.dominators(), &*f.body);
         let (mut heads, mut entries) = (vec![0; body.row_count()], Vec::<(Inst, u32)>::new());
         let mut has_one_entrance = SideTable::with_len(body.block_bound());
@@ -44,10 +44,10 @@ impl Guards {
             let is_entrance =
                 |from: Block| Some(from) == dominators.immediate(block) || dominators.dominates(block, from);
             has_one_entrance[block] = body.predecessors(block).all(is_entrance);
-            for inst in body.insts(block) {
+            for inst in body.insts(block).filter(|&inst| matches!(body.op(inst), Op::CondBr | Op::Switch | Op::Call(_))) {
                 let mut add = |subject: Value, bound: Option<Value>| {
                     let Some(head) = subject.row().map(|row| &mut heads[row]) else { return };
-                    bound.filter(|bound| !bound.is_const()).inspect(|&bound| compared(subject, bound));
+                    bound.filter(|bound| !bound.is_const()).inspect(|&bound| compared(inst, subject, bound));
                     if *head == 0 || entries[*head as usize - 1].0 != inst {
                         entries.push((inst, *head));
                         *head = entries.len() as u32;
@@ -71,7 +71,7 @@ impl Guards {
     }
 
     #[inline]
-    fn tests(&self, value: Value) -> impl Iterator<Item = Inst> + '_ {
+    pub fn tests(&self, value: Value) -> impl Iterator<Item = Inst> + '_ {
         let entry = |link: u32| link.checked_sub(1).map(|index| self.entries[index as usize]);
         let head = value.row().and_then(|row| entry(*self.heads.get(row)?));
         std::iter::successors(head, move |earlier| entry(earlier.1)).map(|entry| entry.0).take(MAX_TESTS)
@@ -79,7 +79,7 @@ impl Guards {
 
     #[inline]
     pub fn is_tested(&self, value: Value) -> bool {
-        self.tests(value).next().is_some()
+        value.row().and_then(|row| self.heads.get(row)).is_some_and(|&head| head != 0)
     }
 
     /// Whether something other than `last` tests the value.

@@ -22,8 +22,10 @@ pub const MAX_CHAIN: usize = 4;
 /// Answers stay true while edits keep the meaning of each instruction, and the [`Guards`] hear of new edges.
 pub struct Ranges {
     pub guards: Guards,
-    /// What holds of a result everywhere.
-    results: SideTable<Inst, Option<Known>>,
+    /// What holds of a result everywhere, by its place in `answers` counted from 1.
+    results: SideTable<Inst, u32>,
+    /// The first is `Anything`, which most results share.
+    answers: Vec<Known>,
     depth: u32,
 }
 
@@ -50,7 +52,8 @@ fn is_arithmetic(op: Op) -> bool {
 
 impl Ranges {
     pub fn new(f: &mut Function) -> Ranges {
-        Ranges { guards: Guards::new(f, |_, _| {}), results: SideTable::default(), depth: 0 }
+        let (results, answers) = (SideTable::with_len(f.body.row_count()), vec![Known::Anything]);
+        Ranges { guards: Guards::new(f, |_, _, _| {}), results, answers, depth: 0 }
     }
 
     /// What holds wherever the value is known.
@@ -58,24 +61,27 @@ impl Ranges {
         let Some(inst) = value.as_inst() else {
             return value.as_const().map_or_else(|| Known::declared(f, value), |constant| of_constant(f, constant));
         };
-        if let Some(known) = &self.results[inst] {
-            return known.clone();
+        if let Some(place) = self.results[inst].checked_sub(1) {
+            return self.answers[place as usize].clone();
         }
         if self.depth == MAX_DEPTH {
             return Known::Anything;
         }
         // A cycle finds this.
-        self.results[inst] = Some(Known::Anything);
+        self.results[inst] = 1;
         self.depth += 1;
         let known = self.result(f, inst);
         self.depth -= 1;
-        self.results[inst] = Some(known.clone());
+        if !known.is_anything() {
+            self.answers.push(known.clone());
+            self.results[inst] = self.answers.len() as u32;
+        }
         known
     }
 
     /// Forgets a result that was worked out while a phi that it depends on was still open.
     pub fn refresh(&mut self, inst: Inst) {
-        self.results.set(inst, None);
+        self.results.set(inst, 0);
     }
 
     pub fn forget_results(&mut self) {
@@ -145,7 +151,9 @@ impl Ranges {
     fn guarded_within(&mut self, f: &Function, value: Value, at: Inst, guards_bounds: bool) -> Known {
         let mut known = self.everywhere(f, value);
         if self.guards.is_tested(value) {
-            for guard in self.guards.governing(f.body, value, at).collect::<SmallVec<[Guard; 8]>>() {
+            let mut guards = SmallVec::<[Guard; 8]>::new();
+            self.guards.governing(f.body, value, at).for_each(|guard| guards.push(guard));
+            for &guard in &guards {
                 let bounds = &mut |bound| match guards_bounds {
                     true => self.guarded_within(f, bound, at, false),
                     false => self.everywhere(f, bound),

@@ -49,7 +49,7 @@ fn rewrite(f: &mut Function, solver: &Solver) {
     if !solver.is_reached(entry) {
         cfg::make_unreachable(f.body, f.body.first(entry).expect("a block has a terminator"));
     }
-    if version != f.body.cfg_version() || solver.blocks().len() < f.body.blocks().count() {
+    if version != f.body.cfg_version() || solver.blocks().len() < f.body.block_count() {
         cfg::erase_unreachable_blocks(f.body);
     }
 }

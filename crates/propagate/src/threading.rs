@@ -41,7 +41,7 @@ pub fn jump_threading(f: &mut Function) {
         if f.body.next_block(f.body.entry()).is_none() {
             return;
         }
-        if f.dominators().preorder().len() < f.body.blocks().count() {
+        if f.dominators().preorder().len() < f.body.block_count() {
             cfg::erase_unreachable_blocks(f.body);
         }
         let (ranges, mut is_header) = (Ranges::new(f), SideTable::default());

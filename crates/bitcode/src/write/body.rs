@@ -147,7 +147,7 @@ impl<'a> BodyWriter<'a> {
         let (writer, format, body) = (self.writer, &self.writer.formats.function, &*body.with_unique_names());
         let mut stream = format.stream();
         self.number(body);
-        stream.record(DECLAREBLOCKS, &[body.blocks().count() as u64]);
+        stream.record(DECLAREBLOCKS, &[body.block_count() as u64]);
         if !self.constants.items.is_empty() {
             stream.block(
                 block::CONSTANTS,

@@ -2,7 +2,6 @@
 
 use hone_ir::{ApInt, Const, ConstKind, Float, MAX_NESTING};
 
-use super::scope::global_of;
 use super::{Global, Stamp, Type, Value};
 use crate::error::require;
 use crate::{Context, Error, Result};
@@ -21,7 +20,7 @@ impl Context {
 
     /// `module` owns the constant only if that needs one.
     pub(super) fn wrap_constant(&self, constant: Const, module: Stamp) -> Value {
-        let needs_module = |kind: &ConstKind<'_>| global_of(kind).is_some() || matches!(kind, ConstKind::Metadata(_));
+        let needs_module = |kind: &ConstKind<'_>| kind.global().is_some() || matches!(kind, ConstKind::Metadata(_));
         let is_owned = module != Stamp::NONE && self.ir.any_part(constant, needs_module);
         Value { raw: constant.into(), context: self.stamp, owner: if is_owned { module } else { Stamp::NONE } }
     }

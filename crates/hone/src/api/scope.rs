@@ -36,7 +36,7 @@ impl<'a> Scope<'a> {
     pub(super) fn constant(self, value: Value) -> Result<Const> {
         let constant = self.own_constant(value)?;
         let is_intrinsic = |id| self.ir[id].as_function().is_some() && self.ir.name(id).starts_with(b"llvm.");
-        let names_intrinsic = |kind: &ConstKind<'_>| global_of(kind).is_some_and(is_intrinsic);
+        let names_intrinsic = |kind: &ConstKind<'_>| kind.global().is_some_and(is_intrinsic);
         let is_usable = value.owner == Stamp::NONE || !self.ir.ctx().any_part(constant, names_intrinsic);
         require!(is_usable, "an intrinsic can only be called");
         Ok(constant)
@@ -46,7 +46,7 @@ impl<'a> Scope<'a> {
         let constant = self.context.raw_constant(value)?;
         if value.owner != Stamp::NONE {
             require!(value.owner == self.stamp, "the global belongs to another module");
-            let is_gone = |kind: &ConstKind<'_>| global_of(kind).is_some_and(|id| !self.holds(id));
+            let is_gone = |kind: &ConstKind<'_>| kind.global().is_some_and(|id| !self.holds(id));
             require!(!self.ir.ctx().any_part(constant, is_gone), "a pass has removed the global");
         }
         Ok(constant)
@@ -92,14 +92,6 @@ impl<'a> Scope<'a> {
     pub(super) fn mistyped(self, what: &str, rule: &str, types: impl Iterator<Item = hone_ir::Type>) -> Error {
         let names: Vec<String> = types.map(|ty| self.type_text(ty)).collect();
         Error::new(format!("{what} ({}): {rule}", names.join(", ")))
-    }
-}
-
-pub(super) fn global_of(kind: &ConstKind<'_>) -> Option<GlobalId> {
-    use ConstKind::*;
-    match *kind {
-        Global(id) | DsoLocalEquivalent(id) | NoCfi(id) | BlockAddress { function: id, .. } => Some(id),
-        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whether a callee's code means the same in the caller, and what the caller's header must take over from it.
 
 use hone_edit::Function;
-use hone_ir::{Attr, AttrKind, Body, GlobalId, Inst, Intrinsic, Op, TailKind};
+use hone_ir::{Attr, AttrKind, AttrSetData, Body, GlobalId, Inst, Intrinsic, Op, TailKind};
 
 use crate::attributes::has_cycle;
 
@@ -45,10 +45,12 @@ pub(super) fn are_alike(f: &Function<'_>, callee: GlobalId, body: &Body) -> bool
     let (ours, own_header) = (f.attrs(), f.new_header.as_ref().or(f.header.as_function()).expect("it is a function"));
     let theirs = ctx.function_attrs(header.attrs);
     let strings = |key: &str| [own_header.attrs, header.attrs].map(|attrs| ctx.string_attr(ctx[attrs].function, key));
-    let [our_features, their_features] =
-        strings("target-features").map(|list| list.unwrap_or_default().split(|&byte| byte == b','));
-    let has_features =
-        their_features.into_iter().all(|feature| feature.is_empty() || our_features.clone().any(|own| own == feature));
+    let has_same_strings = ctx.function_attrs(own_header.attrs).strings().eq(theirs.strings());
+    let has_features = has_same_strings || {
+        let [ours, mut theirs] =
+            strings("target-features").map(|list| list.unwrap_or_default().split(|&byte| byte == b','));
+        theirs.all(|feature| feature.is_empty() || ours.clone().any(|own| own == feature))
+    };
     let is_forced = theirs.has(AlwaysInline);
     let settings = [
         SanitizeAddress,
@@ -64,8 +66,8 @@ pub(super) fn are_alike(f: &Function<'_>, callee: GlobalId, body: &Body) -> bool
     let forbids_builtin =
         |(key, _): (hone_ir::Symbol, _)| ctx[key].starts_with(b"no-builtin") && !ours.strings().any(|own| own.0 == key);
     let is_compiled_alike = settings.into_iter().all(|kind| ours.has(kind) == theirs.has(kind))
-        && MUST_AGREE.into_iter().map(strings).all(|[a, b]| a == b)
-        && !theirs.strings().any(forbids_builtin)
+        && (has_same_strings
+            || MUST_AGREE.into_iter().map(strings).all(|[a, b]| a == b) && !theirs.strings().any(forbids_builtin))
         && (theirs.has(MustProgress) || !ours.has(MustProgress) || !has_cycle(body));
     let is_special = [Naked, PresplitCoroutine, ReturnsTwice].into_iter().any(|kind| theirs.has(kind))
         || ctx[header.attrs]
@@ -86,6 +88,7 @@ pub(super) fn are_alike(f: &Function<'_>, callee: GlobalId, body: &Body) -> bool
 }
 
 /// Whether an instruction of the callee can stand in another function.
+#[inline]
 pub(super) fn can_move(f: &Function<'_>, callee: GlobalId, body: &Body, inst: Inst) -> bool {
     use Intrinsic::*;
     match body.op(inst) {
@@ -95,12 +98,11 @@ pub(super) fn can_move(f: &Function<'_>, callee: GlobalId, body: &Body, inst: In
                 body.intrinsic(inst),
                 Some(VaStart | Localescape | IcallBranchFunnel | Deoptimize | ConvergenceEntry)
             );
+            let is_pinned = |attrs: &AttrSetData| attrs.has(AttrKind::ReturnsTwice) || attrs.has(AttrKind::NoDuplicate);
             !is_tied_to_frame
                 && f.ctx[site].tail != TailKind::MustTail
                 && body.called_global(inst) != Some(callee)
-                && ![AttrKind::ReturnsTwice, AttrKind::NoDuplicate]
-                    .into_iter()
-                    .any(|kind| f.module.call_has(body, inst, kind))
+                && !f.module.call_function_attrs(body, inst).into_iter().any(is_pinned)
         }
         _ => true,
     }

@@ -96,8 +96,10 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
         let mut taken = None;
         for inst in body.insts(block) {
             let (op, operands) = body.def(inst);
-            let constants =
-                || operands.iter().map(|&operand| plan.constant(operand)).collect::<Option<SmallVec<[Const; 4]>>>();
+            let constants = || {
+                let all = operands.iter().map(|&operand| plan.constant(operand));
+                all.clone().all(|it| it.is_some()).then(|| all.flatten().collect::<SmallVec<[Const; 4]>>())
+            };
             let (mut known, mut price) = (Known::Nothing, INSTRUCTION);
             match op {
                 Op::Phi => {

@@ -21,13 +21,17 @@ impl<'a> Locations<'a> {
         !self.site.is_null()
     }
 
+    #[inline]
     pub fn moved(&mut self, location: Md) -> Md {
+        if self.is_kept() && !location.is_null() { self.moved_chain(location) } else { Md::NULL }
+    }
+
+    fn moved_chain(&mut self, location: Md) -> Md {
         let ctx = self.ctx;
         let position = NodeKind::Location.position(Field::InlinedAt).expect("a location has the field");
         let (mut chain, mut link) = (SmallVec::<[(Md, &Node); 8]>::new(), location);
         let mut outer = loop {
             match (self.moved.get(&link), ctx.as_node(link)) {
-                _ if !self.is_kept() || location.is_null() => return Md::NULL,
                 (Some(&known), _) => break known,
                 (_, None) => break self.site,
                 (_, Some(node)) => chain.push((std::mem::replace(&mut link, node.operands[position]), node)),

@@ -5,7 +5,6 @@ use hone_ir::{
     Attr, AttrKind, Block, DebugRecord, Flags, Inst, Md, MdKind, Op, Position, RecordKind, SideTable, TailKind, Type,
     Value, ValueKind,
 };
-use smallvec::SmallVec;
 
 use super::cost::{Known, Plan};
 use super::locations::Locations;
@@ -31,6 +30,7 @@ struct Values<'p> {
 }
 
 impl Values<'_> {
+    #[inline]
     fn get(&self, value: Value) -> Option<Value> {
         match (value.kind(), self.plan.of(value)) {
             (ValueKind::Block(block), _) => self.blocks[block].map(Value::from),
@@ -56,6 +56,7 @@ pub(super) fn transplant<'a>(
         Values { plan, rows: vec![None; from.row_count()], blocks: SideTable::with_len(from.block_bound()) };
     let (mut copy, mut phis, mut records) = (Copy::default(), Vec::new(), Vec::new());
     values.rows.iter_mut().zip(arguments).for_each(|(row, &argument)| *row = Some(argument));
+    f.body.reserve(from.inst_count());
     for (block, _) in &plan.blocks {
         values.blocks[*block] = Some(f.body.create_block());
     }
@@ -76,19 +77,28 @@ pub(super) fn transplant<'a>(
     let keeps_tails = f.body.call_site(call).is_some_and(|it| it.tail == TailKind::Tail)
         && arguments == &f.body.call_args(call)[..arguments.len()];
     let never_unwinds = !f.module.may_throw(f.body, call);
-    let mut waiting = SmallVec::<[hone_ir::RecordId; 4]>::new();
+    let (mut waiting, mut operands) = (Vec::new(), Vec::new());
     for &(old_block, taken) in &plan.blocks {
         let block = values.blocks[old_block].expect("it was made");
         for inst in from.insts(old_block) {
-            waiting.extend(from.records_before(inst).filter(|_| locations.is_kept()));
+            if locations.is_kept() {
+                waiting.extend(from.records_before(inst));
+            }
             if matches!(plan.of(inst.into()), Known::Constant(_)) {
                 continue;
             }
             let mapped = |value: Value| values.get(value).expect("a definition comes before its uses");
-            let (op, operands): (Op, SmallVec<[Value; 8]>) = match (from.def(inst), taken) {
-                ((Op::Phi, _), _) => (Op::Phi, SmallVec::new()),
-                ((op, _), Some(taken)) if op.is_terminator() => (Op::Br, [mapped(taken.into())].into_iter().collect()),
-                ((op, operands), _) => (op, operands.iter().map(|&operand| mapped(operand)).collect()),
+            operands.clear();
+            let op = match (from.def(inst), taken) {
+                ((Op::Phi, _), _) => Op::Phi,
+                ((op, _), Some(taken)) if op.is_terminator() => {
+                    operands.push(mapped(taken.into()));
+                    Op::Br
+                }
+                ((op, old), _) => {
+                    operands.extend(old.iter().map(|&operand| mapped(operand)));
+                    op
+                }
             };
             let new = f.body.insert(Position::End(block), op, from.ty(inst), from.flags(inst), &operands);
             values.rows[Value::from(inst).row().expect("an instruction has a row")] = Some(new.into());
@@ -142,7 +152,7 @@ pub(super) fn transplant<'a>(
             if from.touch_since_settled(inst).is_none() && from.operands(inst).iter().all(is_alike) {
                 f.body.settle(new);
             }
-            if !is_slot && op != Op::Phi {
+            if !waiting.is_empty() && !is_slot && op != Op::Phi {
                 records.extend(waiting.drain(..).map(|record| (record, new)));
             }
         }

@@ -30,7 +30,7 @@ pub(super) struct Log {
     stack: Vec<Inst>,
     listed: SideTable<Inst, Option<Touch>>,
     /// Kept even while the log is not.
-    since_settled: SideTable<Inst, Option<Touch>>,
+    pub since_settled: SideTable<Inst, Option<Touch>>,
 }
 
 impl Default for Log {
@@ -208,6 +208,7 @@ impl Body {
         if row.order == floor {
             self.spread_order_numbers(inst);
         }
+        self.inst_count += 1;
         self.changed(inst);
     }
 
@@ -246,6 +247,7 @@ impl Body {
             NONE => self.block_row_mut(block).last = prev,
             _ => self.row_mut(Inst(next)).prev = prev,
         }
+        self.inst_count -= 1;
         self.version += 1;
         self.cfg_version += u64::from(self.op(inst).is_terminator());
     }
@@ -260,7 +262,8 @@ impl Body {
 
     /// Erases an instruction that has no uses. Debug records that name it lose their value.
     pub fn erase(&mut self, inst: Inst) {
-        self.truncate_operands(inst, 0);
+        self.drop_operands(inst, 0);
+        self.version += 1;
         debug_assert!(!self.has_uses(inst), "erasing {inst:?} ({:?}), which is still used", self.op(inst));
         if self.is_placed(inst) {
             self.detach(inst);
@@ -368,6 +371,7 @@ impl Body {
         }
         let row = self.block_row_mut(block);
         (row.prev, row.next, row.placed) = (prev, next.map_or(NONE, |next| next.0), true);
+        self.block_count += 1;
     }
 
     fn unlink_block(&mut self, block: Block) {
@@ -379,6 +383,7 @@ impl Body {
             return;
         }
         (row.prev, row.next) = (NONE, NONE);
+        self.block_count -= 1;
         match prev {
             NONE => self.first_block = next,
             _ => self.block_row_mut(Block(prev)).next = next,

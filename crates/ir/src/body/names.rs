@@ -49,6 +49,14 @@ impl Names {
 }
 
 impl Body {
+    /// Gives values the names that their counterparts have in another body.
+    pub(super) fn copy_names(&mut self, from: &Body, counterpart: impl Fn(Value) -> Value) {
+        if from.has_names() {
+            from.values().for_each(|value| self.set_unique_name(counterpart(value), from.name(value)));
+            self.names.may_clash = from.names.may_clash;
+        }
+    }
+
     /// Empty for a value that prints as a number.
     #[inline]
     pub fn name(&self, value: impl Into<Value>) -> &[u8] {

@@ -15,6 +15,9 @@ pub(super) struct Link {
     next: u32,
 }
 
+/// How many entries of a phi are found by a search.
+const NEAR_ENTRIES: usize = 256;
+
 const FREE: Link = Link { user: NONE, prev: NONE, next: NONE };
 
 impl Body {
@@ -178,6 +181,12 @@ impl Body {
     }
 
     pub fn truncate_operands(&mut self, inst: Inst, len: usize) {
+        self.drop_operands(inst, len);
+        self.changed(inst);
+    }
+
+    #[inline]
+    pub(super) fn drop_operands(&mut self, inst: Inst, len: usize) {
         let row = self.row_mut(inst);
         let dropped = row.start + len as u32..row.start + row.len;
         row.len = row.len.min(len as u32);
@@ -185,7 +194,6 @@ impl Body {
             let old = self.free_slot(slot);
             self.log_touch(old, super::Touch::LostUse);
         }
-        self.changed(inst);
     }
 
     /// Appends an operand in amortized constant time.
@@ -253,19 +261,20 @@ impl Body {
         self.operands(phi).iter().copied().zip(self.incoming_blocks(phi).iter().copied())
     }
 
-    /// What the phi yields on an edge from `block`. Takes time linear in the number of edges.
+    /// What the phi yields on an edge from `block`.
     pub fn incoming_value(&self, phi: Inst, block: Block) -> Option<Value> {
         self.incoming_index(phi, block, 0).map(|index| self.operand(phi, index))
     }
 
     /// The first entry for `block` from `start` on.
     pub fn incoming_index(&self, phi: Inst, block: Block, start: usize) -> Option<usize> {
-        const RUN: usize = 64;
-        let blocks = &self.incoming_blocks(phi)[start..];
-        // A test of a whole run has no early exit, so it compiles to vector instructions.
-        let holds = |run: &[Block; RUN]| run.iter().fold(false, |holds, &other| holds | (other == block));
-        let skipped = RUN * blocks.as_chunks().0.iter().take_while(|run| !holds(run)).count();
-        blocks[skipped..].iter().position(|&other| other == block).map(|index| start + skipped + index)
+        let blocks = self.incoming_blocks(phi);
+        let near = blocks.get(start..blocks.len().min(NEAR_ENTRIES)).unwrap_or_default();
+        near.iter().position(|&other| other == block).map(|index| start + index).or_else(|| {
+            (blocks.len() > start.max(NEAR_ENTRIES)).then_some(())?;
+            let far = self.far_entries.range((phi, block, start)..(phi, block, blocks.len()));
+            far.map(|entry| entry.2).find(|&index| blocks[index] == block)
+        })
     }
 
     pub fn set_incoming_block(&mut self, phi: Inst, index: usize, block: Block) {
@@ -273,7 +282,11 @@ impl Body {
         if self.incoming.len() <= slot {
             self.incoming.resize(self.operands.len(), block);
         }
-        self.incoming[slot] = block;
+        let old = std::mem::replace(&mut self.incoming[slot], block);
+        if index >= NEAR_ENTRIES {
+            self.far_entries.remove(&(phi, old, index));
+            self.far_entries.insert((phi, block, index));
+        }
         self.changed(phi);
     }
 

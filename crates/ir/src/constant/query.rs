@@ -1,6 +1,6 @@
 //! Questions about constants. Each takes any value and answers "no" for one that is not a constant.
 
-use super::{Const, ConstKind};
+use super::{Const, ConstKind, Stored};
 use crate::{ApInt, Context, Float, GlobalId, Md, Type, Value};
 
 impl Context {
@@ -10,8 +10,9 @@ impl Context {
     }
 
     #[inline]
-    fn is_interned_as(&self, value: Value, test: impl FnOnce(ConstKind<'_>) -> bool) -> bool {
-        value.as_const().is_some_and(|constant| !constant.is_inline() && test(self.const_kind(constant)))
+    fn is_interned_as(&self, value: Value, test: impl FnOnce(&ConstKind<'_>) -> bool) -> bool {
+        let entry = value.as_const().filter(|constant| !constant.is_inline()).map(|it| self.0.constants.get(it.0));
+        entry.is_some_and(|entry| matches!(&entry.stored, Stored::Plain(kind) if test(kind)))
     }
 
     /// The value of an integer, or of every lane of a vector (none of them poison).
@@ -20,14 +21,16 @@ impl Context {
         let constant = value.into().as_const()?;
         match constant.as_small_int() {
             Some((width, small)) => Some(ApInt::from_i64(width, small)),
+            None if constant.is_inline() => None,
             None => self.interned_int(constant),
         }
     }
 
     fn interned_int(&self, constant: Const) -> Option<ApInt> {
-        match self.const_kind(constant) {
-            ConstKind::Int(value) => Some(value),
-            ConstKind::Splat(lane) => self.as_int(lane),
+        let Stored::Plain(kind) = &self.0.constants.get(constant.0).stored else { return None };
+        match kind {
+            ConstKind::Int(value) => Some(value.clone()),
+            ConstKind::Splat(lane) => self.as_int(*lane),
             ConstKind::Zero => self.int_width(self.const_type(constant)).map(ApInt::zero),
             _ => None,
         }
@@ -45,7 +48,10 @@ impl Context {
     }
 
     fn interned_int_or_poison(&self, constant: Const) -> Option<ApInt> {
-        self.interned_int(constant).or_else(|| self.as_int(self.splat_or_poison(constant)?))
+        match self.0.constants.get(constant.0).stored {
+            Stored::Aggregate(_) => self.as_int(self.splat_or_poison(constant)?),
+            _ => self.interned_int(constant),
+        }
     }
 
     /// [`as_int`](Self::as_int) as an unsigned number, if it fits.
@@ -77,8 +83,12 @@ impl Context {
 
     #[inline]
     pub fn as_global(&self, value: impl Into<Value>) -> Option<GlobalId> {
-        match self.kind_of(value)? {
-            ConstKind::Global(id) => Some(id),
+        let constant = value.into().as_const()?;
+        if constant.is_inline() {
+            return constant.as_inline_global();
+        }
+        match self.0.constants.get(constant.0).stored {
+            Stored::Plain(ConstKind::Global(id)) => Some(id),
             _ => None,
         }
     }
@@ -98,11 +108,11 @@ impl Context {
     }
 
     fn is_interned_zero(&self, constant: Const) -> bool {
-        match self.const_kind(constant) {
+        self.is_interned_as(constant.into(), |kind| match kind {
             ConstKind::Int(value) => value.is_zero(),
             ConstKind::Float(value) => value.bits() == 0,
             kind => matches!(kind, ConstKind::Null | ConstKind::Zero | ConstKind::NoneToken),
-        }
+        })
     }
 
     pub fn is_one(&self, value: impl Into<Value>) -> bool {
@@ -151,6 +161,18 @@ impl Context {
 
     pub fn contains_undef_or_poison(&self, constant: Const) -> bool {
         self.any_part(constant, |kind| matches!(kind, ConstKind::Undef | ConstKind::Poison))
+    }
+
+    /// Calls `found` with each global in a constant, and more than once for some.
+    #[inline]
+    pub fn globals_in(&self, constant: Const, mut found: impl FnMut(GlobalId)) {
+        if constant.is_inline() {
+            return constant.as_inline_global().into_iter().for_each(found);
+        }
+        self.any_part(constant, |kind| {
+            kind.global().into_iter().for_each(&mut found);
+            false
+        });
     }
 
     pub fn contains_expr(&self, constant: Const) -> bool {

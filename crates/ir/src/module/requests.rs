@@ -85,11 +85,10 @@ impl Module {
 
     /// The barrier: makes every requested global part of the module.
     pub fn apply_requests(&mut self) {
-        let Requests { globals, ledger } = std::mem::take(&mut self.requests);
         let Ledger { declarations, mut constants, alignments } =
-            ledger.into_inner().unwrap_or_else(PoisonError::into_inner);
-        for global in globals.into_values() {
-            self.store(global);
+            std::mem::take(self.requests.ledger.get_mut().unwrap_or_else(PoisonError::into_inner));
+        if !self.requests.is_empty() {
+            std::mem::take(&mut self.requests.globals).into_values().for_each(|global| _ = self.store(global));
         }
         let mut declarations: Vec<GlobalId> = declarations.into_values().collect();
         declarations.sort_unstable_by_key(|&id| self.name(id));

@@ -45,6 +45,9 @@ impl Evolution<'_, '_> {
 
     /// `a + b × factor`.
     pub fn add_scaled(&mut self, a: Term, b: Term, factor: &ApInt) -> Term {
+        if self.is_zero(b) || factor.is_one() && self.is_zero(a) {
+            return if self.is_zero(b) { a } else { b };
+        }
         let ((constant, mut parts), (other, more)) = (self.summands(a), self.summands(b));
         parts.extend(more.into_iter().map(|part| (part.0, part.1 * factor)));
         self.sum(constant + other * factor, parts)
@@ -64,6 +67,9 @@ impl Evolution<'_, '_> {
     }
 
     pub fn scale(&mut self, term: Term, factor: &ApInt) -> Term {
+        if factor.is_one() {
+            return term;
+        }
         let (constant, parts) = self.summands(term);
         self.sum(constant * factor, parts.into_iter().map(|part| (part.0, part.1 * factor)).collect())
     }
@@ -206,6 +212,14 @@ impl Evolution<'_, '_> {
     /// The first value and the step of a term that changes by the same amount in each iteration.
     pub fn as_affine(&mut self, term: Term, of: Loop) -> Option<(Term, Term)> {
         self.degree(term, of).filter(|&degree| degree == 1)?;
+        let (constant, mut parts) = self.summands(term);
+        let mut varying = (0..parts.len()).filter(|&index| !self.is_invariant(parts[index].0, of));
+        if let (Some(index), None) = (varying.next(), varying.next())
+            && matches!(*self.row(parts[index].0).node, Node::Choose(..))
+        {
+            let step = parts.remove(index).1;
+            return Some((self.sum(constant, parts), self.constant(step)));
+        }
         let (first, second) = (self.at_number(term, of, 0)?, self.at_number(term, of, 1)?);
         Some((first, self.sub(second, first)))
     }
@@ -213,6 +227,10 @@ impl Evolution<'_, '_> {
     /// The sum of a polynomial over all earlier iterations, by Newton's forward differences.
     pub(super) fn accumulated(&mut self, step: Term, of: Loop) -> Option<Term> {
         let (degree, width) = (self.degree(step, of).filter(|&degree| degree < MAX_DEGREE)?, self.width(step));
+        if degree == 0 {
+            let iteration = self.intern(Node::Choose(of, 1), width);
+            return Some(self.mul(step, iteration));
+        }
         let mut differences: SmallVec<[Term; 4]> =
             (0..=degree).map(|number| self.at_number(step, of, number.into())).collect::<Option<_>>()?;
         let mut total = self.number(width, 0);
@@ -255,6 +273,9 @@ impl Evolution<'_, '_> {
 
     /// Divides by the factorial's twos in a type with room for them, and by its odd part through the inverse.
     fn binomial(&mut self, number: Term, order: u32, width: u32) -> Term {
+        if order == 1 {
+            return self.resize(number, width, false);
+        }
         let factorial: u64 = (1..=u64::from(order)).product();
         let twos = factorial.trailing_zeros();
         let number = self.resize(number, width + twos, false);

@@ -221,7 +221,8 @@ impl Sweep<'_, '_> {
     /// An earlier comparison that has the opposite outcome.
     fn inverse_of(&self, inst: Inst) -> Option<Inst> {
         let (op, operands) = self.f.body.def(inst);
-        self.leader(self.table.find(&Key::new(inverse(op)?, self.f.body.ty(inst), operands)), inst, self.block)
+        let op = inverse(op).filter(|_| !operands.iter().any(|&operand| self.f.body.has_one_use(operand)))?;
+        self.leader(self.table.find(&Key::new(op, self.f.body.ty(inst), operands)), inst, self.block)
     }
 
     /// Folds a comparison whose opposite has a known outcome, and says whether it did.

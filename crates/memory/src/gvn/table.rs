@@ -20,25 +20,49 @@ struct Entry {
 #[derive(Clone, Copy)]
 pub struct Slot(u32);
 
+/// The number of a key.
+#[derive(Clone, Copy)]
+pub struct Number(u32);
+
 pub struct Table {
-    newest: Map<Key, Slot>,
+    numbers: Map<Key, Number>,
+    newest: Vec<Option<Slot>>,
     entries: Vec<Entry>,
 }
 
 impl Table {
     pub fn with_capacity(capacity: usize) -> Table {
-        Table { newest: Map::with_capacity_and_hasher(capacity, <_>::default()), entries: Vec::with_capacity(capacity) }
+        let numbers = Map::with_capacity_and_hasher(capacity, <_>::default());
+        Table { numbers, newest: Vec::with_capacity(capacity), entries: Vec::with_capacity(capacity) }
     }
 
     #[inline]
     pub fn find(&self, key: &Key) -> Option<Slot> {
-        self.newest.get(key).copied()
+        self.newest(*self.numbers.get(key)?)
     }
 
     #[inline]
-    pub fn insert(&mut self, key: Key, inst: Inst, flags: Flags) {
-        let older = self.newest.insert(key, Slot(self.entries.len() as u32));
+    pub fn number(&mut self, key: Key) -> Number {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.newest.push(None);
+            Number(self.newest.len() as u32 - 1)
+        })
+    }
+
+    #[inline]
+    pub fn newest(&self, number: Number) -> Option<Slot> {
+        self.newest[number.0 as usize]
+    }
+
+    #[inline]
+    pub fn push(&mut self, number: Number, inst: Inst, flags: Flags) {
+        let older = self.newest[number.0 as usize].replace(Slot(self.entries.len() as u32));
         self.entries.push(Entry { inst, flags, older });
+    }
+
+    pub fn insert(&mut self, key: Key, inst: Inst, flags: Flags) {
+        let number = self.number(key);
+        self.push(number, inst, flags);
     }
 }
 

@@ -54,8 +54,16 @@ impl ConstantRange {
 
     /// The result of the comparison, if it is the same for all members.
     pub fn compare(&self, predicate: IntPredicate, other: &ConstantRange) -> Option<bool> {
-        let never = |predicate| self.is_disjoint_from(&ConstantRange::allowed_region(predicate, other));
-        if never(predicate.inverse()) { Some(true) } else { never(predicate).then_some(false) }
+        if self.is_empty() || other.is_empty() {
+            return Some(true);
+        }
+        if predicate.is_equality() {
+            let are_equal = self.as_single().is_some() && self == other;
+            return (are_equal || self.is_disjoint_from(other)).then_some(are_equal == (predicate == IntPredicate::Eq));
+        }
+        let (left, right) = (self.ends(predicate.is_signed()), other.ends(predicate.is_signed()));
+        let at_one_end = predicate.evaluate(&left.0, &right.1);
+        (at_one_end == predicate.evaluate(&left.1, &right.0)).then_some(at_one_end)
     }
 
     /// A predicate and a bound whose region is this range. It is strict or an equality, unless the range is full.
@@ -129,11 +137,9 @@ impl ConstantRange {
     pub fn overflow(&self, op: WrappingOp, other: &ConstantRange, signed: bool) -> Overflow {
         if matches!(op, WrappingOp::Add | WrappingOp::Sub) && !self.is_empty() && !other.is_empty() {
             // The least and the greatest result tell it all.
-            let [least, greatest] = [false, true].map(|high| {
-                let end = |range: &ConstantRange, high| if high { range.max(signed) } else { range.min(signed) };
-                let (left, right) = (end(self, high), end(other, high == (op == WrappingOp::Add)));
-                verdict(op, &left, &right, signed)
-            });
+            let (left, right) = (self.ends(signed), other.ends(signed));
+            let right = if op == WrappingOp::Add { right } else { (right.1, right.0) };
+            let (least, greatest) = (verdict(op, &left.0, &right.0, signed), verdict(op, &left.1, &right.1, signed));
             return if least == greatest { least } else { Overflow::Maybe };
         }
         if ConstantRange::no_wrap_region(op, other, signed).contains_range(self) {
@@ -151,6 +157,7 @@ impl ConstantRange {
     }
 }
 
+#[inline]
 fn verdict(op: WrappingOp, left: &ApInt, right: &ApInt, signed: bool) -> Overflow {
     let (overflow, low) = match op {
         WrappingOp::Add => (left.overflowing_add(right, signed).1, signed && left.is_negative()),

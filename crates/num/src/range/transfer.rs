@@ -6,17 +6,17 @@ use crate::{ApInt, NoWrap};
 impl ConstantRange {
     /// The four pairs of least and greatest members.
     pub(super) fn corners(&self, other: &ConstantRange, signed: bool) -> [(ApInt, ApInt); 4] {
-        let (a, b, c, d) = (self.min(signed), self.max(signed), other.min(signed), other.max(signed));
+        let ((a, b), (c, d)) = (self.ends(signed), other.ends(signed));
         [(a.clone(), c.clone()), (a, d.clone()), (b.clone(), c), (b, d)]
     }
 
     /// The range of an operation that takes its extremes at the corners, as one that is monotonic in each operand does.
     fn by_corners(&self, other: &ConstantRange, signed: bool, op: impl Fn(&ApInt, &ApInt) -> ApInt) -> ConstantRange {
         self.unless_empty(other, || {
-            let mut results = self.corners(other, signed).map(|(left, right)| op(&left, &right));
-            results.sort_unstable_by(|left, right| left.compare(right, signed));
-            let [least, _, _, greatest] = results;
-            ConstantRange::inclusive(least, greatest)
+            let ((a, b), (c, d)) = (self.ends(signed), other.ends(signed));
+            let ordered = |x: ApInt, y: ApInt| if x.compare(&y, signed).is_le() { (x, y) } else { (y, x) };
+            let (first, second) = (ordered(op(&a, &c), op(&b, &d)), ordered(op(&a, &d), op(&b, &c)));
+            ConstantRange::inclusive(ordered(first.0, second.0).0, ordered(first.1, second.1).1)
         })
     }
 
@@ -66,7 +66,8 @@ impl ConstantRange {
         if self.is_empty() {
             ConstantRange::empty(width)
         } else if width > self.width() {
-            ConstantRange::inclusive(self.min(signed).resize(width, signed), self.max(signed).resize(width, signed))
+            let (least, greatest) = self.ends(signed);
+            ConstantRange::inclusive(least.resize(width, signed), greatest.resize(width, signed))
         } else if self.span().fits(width, false) {
             ConstantRange::non_empty(self.lower.trunc(width), self.upper.trunc(width))
         } else {
@@ -110,21 +111,40 @@ impl ConstantRange {
     }
 
     pub fn mul(&self, other: &ConstantRange, no_wrap: NoWrap) -> ConstantRange {
-        let width = self.width();
-        let in_double_width = |signed| {
-            let (left, right) = (self.resize(2 * width, signed), other.resize(2 * width, signed));
-            left.by_corners(&right, signed, |left, right| left * right).trunc(width)
-        };
-        let product = in_double_width(false).intersect(&in_double_width(true));
+        let product = self.wrapping_mul(other, false).intersect(&self.wrapping_mul(other, true));
         product.promised(no_wrap, |signed| self.saturating_mul(other, signed))
     }
 
+    /// The products of the members as read in one order, worked out in twice the width.
+    fn wrapping_mul(&self, other: &ConstantRange, signed: bool) -> ConstantRange {
+        let width = self.width();
+        if width > 64 || self.is_empty() || other.is_empty() {
+            let (left, right) = (self.resize(2 * width, signed), other.resize(2 * width, signed));
+            return left.by_corners(&right, signed, |left, right| left * right).trunc(width);
+        }
+        let wide = |end: ApInt| if signed { end.sext(64).low_u64() as i64 as u128 } else { end.low_u64().into() };
+        // With its sign bit flipped, a signed product sorts as an unsigned one.
+        let bias = u128::from(signed) << 127;
+        let products = self.corners(other, signed).map(|(left, right)| wide(left).wrapping_mul(wide(right)) ^ bias);
+        let (least, greatest) = products.iter().fold((u128::MAX, 0), |ends, &one| (ends.0.min(one), ends.1.max(one)));
+        if (greatest - least) >> width != 0 {
+            return ConstantRange::full(width);
+        }
+        ConstantRange::inclusive(ApInt::from_u64(width, least as u64), ApInt::from_u64(width, greatest as u64))
+    }
+
     pub fn saturating_add(&self, other: &ConstantRange, signed: bool) -> ConstantRange {
-        self.by_corners(other, signed, |left, right| left.saturating_add(right, signed))
+        self.unless_empty(other, || {
+            let ((a, b), (c, d)) = (self.ends(signed), other.ends(signed));
+            ConstantRange::inclusive(a.saturating_add(&c, signed), b.saturating_add(&d, signed))
+        })
     }
 
     pub fn saturating_sub(&self, other: &ConstantRange, signed: bool) -> ConstantRange {
-        self.by_corners(other, signed, |left, right| left.saturating_sub(right, signed))
+        self.unless_empty(other, || {
+            let ((a, b), (c, d)) = (self.ends(signed), other.ends(signed));
+            ConstantRange::inclusive(a.saturating_sub(&d, signed), b.saturating_sub(&c, signed))
+        })
     }
 
     pub fn saturating_mul(&self, other: &ConstantRange, signed: bool) -> ConstantRange {
@@ -199,6 +219,9 @@ impl ConstantRange {
 
     pub fn and(&self, other: &ConstantRange) -> ConstantRange {
         self.unless_empty(other, || {
+            if self.is_full() {
+                return ConstantRange::inclusive(ApInt::zero(self.width()), other.max(false));
+            }
             let by_bits = self.known_bits().and(&other.known_bits()).range(false);
             by_bits.clipped(ApInt::zero(self.width()), self.max(false).umin(&other.max(false)), false)
         })

@@ -1,12 +1,13 @@
 //! Links the solvers of all functions through arguments, results and variables.
-
-use std::collections::VecDeque;
+//!
+//! The solvers that have news run side by side, in rounds. What they find is passed on between rounds, in module order.
 
 use hone_edit::Function;
 use hone_ir::{
     Attr, AttrKind, AttrList, AttrSet, Body, Context, GlobalId, Inst, MemoryEffects, MemoryLocation, Module, Op, Set,
     SideTable, Type, Value,
 };
+use rayon::prelude::*;
 
 use super::cell::Cell;
 use super::solver::{PATIENCE, Solver};
@@ -21,10 +22,30 @@ struct Shared {
     readers: Vec<(usize, Inst)>,
 }
 
-enum Message {
-    Call(usize),
-    Argument(usize, Value, Known),
-    Revisit(usize, Inst),
+/// What a solver is told.
+enum News {
+    Called,
+    CalledFromAnywhere,
+    Argument(Value, Known),
+    Revisit(Inst),
+}
+
+/// What a solver tells.
+enum Finding {
+    For(usize, News),
+    Write(GlobalId, Type, Known),
+}
+
+/// A function with its solver.
+struct Unit {
+    id: GlobalId,
+    body: Box<Body>,
+    solver: Solver,
+    news: Vec<News>,
+    /// Its calls and loads that are listed as readers, and those that are yet to be.
+    is_reader: SideTable<Inst, bool>,
+    new_readers: Vec<(GlobalId, Inst)>,
+    findings: Vec<Finding>,
 }
 
 #[derive(Default)]
@@ -32,39 +53,63 @@ struct Links {
     /// The number of each function whose calls are all known.
     private: SideTable<GlobalId, Option<usize>>,
     shared: SideTable<GlobalId, Option<Shared>>,
-    listed: Set<(usize, Inst)>,
-    messages: Vec<Message>,
 }
 
 pub fn ipsccp(module: &mut Module) {
     let ids: Vec<GlobalId> = module.definitions().filter(|&id| is_solved(module, id)).collect();
     let mut links = Links::new(module, &ids);
-    let mut bodies: Vec<Box<Body>> = ids.iter().filter_map(|&id| module.take_body(id)).collect();
-    let mut functions: Vec<Function> =
-        ids.iter().zip(&mut bodies).map(|(&id, body)| Function::new(module, id, body)).collect();
-    let mut solvers: Vec<Solver> = functions.iter_mut().map(Solver::new).collect();
-    links.solve(&functions, &mut solvers);
+    let bodies: Vec<(GlobalId, Box<Body>)> = ids.iter().filter_map(|&id| Some((id, module.take_body(id)?))).collect();
+    let frozen = &*module;
+    let start = |(id, mut body): (GlobalId, Box<Body>)| {
+        let solver = Solver::new(&mut Function::new(frozen, id, &mut body));
+        let news = Vec::from_iter(links.private[id].is_none().then_some(News::CalledFromAnywhere));
+        let (is_reader, new_readers, findings) = Default::default();
+        Some(Box::new(Unit { id, body, solver, news, is_reader, new_readers, findings }))
+    };
+    let mut units: Vec<Option<Box<Unit>>> = bodies.into_par_iter().map(start).collect();
+    links.solve(frozen, &mut units);
 
-    let (mut new_attrs, mut given_globals) = (Vec::new(), Set::default());
-    for (f, solver) in functions.iter_mut().zip(&solvers) {
-        let is_global = |arg: Value| f.ctx.scalar(f.body.ty(arg)).is_pointer() && solver.known(arg).is_constant();
-        if f.body.args().any(is_global) {
-            given_globals.insert(f.id);
-        }
-        new_attrs.push(links.stated(f, solver));
-        super::rewrite(f, solver);
-    }
-    for f in &mut functions {
+    let is_given_global = |unit: &&Box<Unit>| {
+        let is_pointer = |arg: Value| frozen.ctx().scalar(unit.body.ty(arg)).is_pointer();
+        unit.body.args().any(|arg| is_pointer(arg) && unit.solver.known(arg).is_constant())
+    };
+    let given_globals: Set<GlobalId> = units.iter().flatten().filter(is_given_global).map(|unit| unit.id).collect();
+    let finish = |mut unit: Box<Unit>| {
+        let f = &mut Function::new(frozen, unit.id, &mut unit.body);
+        let attrs = links.stated(f, &unit.solver);
+        super::rewrite(f, &unit.solver);
         links.mend_accesses(f, &given_globals);
-    }
-    drop(functions);
+        (unit.id, unit.body, attrs)
+    };
+    let results: Vec<_> = units.into_par_iter().flatten_iter().map(finish).collect();
     module.apply_requests();
-    for ((id, body), mut attrs) in ids.into_iter().zip(bodies).zip(new_attrs) {
+    for (id, body, mut attrs) in results {
         if given_globals.contains(&id) {
             attrs = accessing_globals(module.ctx(), attrs);
         }
         module[id].as_function_mut().expect("a function").attrs = attrs;
         module.set_body(id, body);
+    }
+}
+
+impl Unit {
+    fn solve(&mut self, module: &Module, links: &Links) {
+        let f = &Function::new(module, self.id, &mut self.body);
+        for news in std::mem::take(&mut self.news) {
+            match news {
+                News::Called => self.solver.enter(f),
+                News::CalledFromAnywhere => self.solver.enter_from_anywhere(f),
+                News::Argument(arg, known) => self.solver.pass(f, arg, known),
+                News::Revisit(inst) => self.solver.revisit(inst),
+            }
+        }
+        self.solver.solve(f, &mut |solver, f, inst| {
+            let (id, known) = links.hear(solver, f, inst, &mut self.findings)?;
+            if !known.is_anything() && !std::mem::replace(&mut self.is_reader[inst], true) {
+                self.new_readers.push((id, inst));
+            }
+            Some(known.clone())
+        });
     }
 }
 
@@ -90,29 +135,52 @@ impl Links {
         links
     }
 
-    fn solve(&mut self, functions: &[Function], solvers: &mut [Solver]) {
-        let mut queue: VecDeque<usize> =
-            (0..functions.len()).filter(|&n| self.private[functions[n].id].is_none()).collect();
-        queue.iter().for_each(|&number| solvers[number].enter_from_anywhere(&functions[number]));
-        while let Some(number) = queue.pop_front() {
-            solvers[number].solve(&functions[number], &mut |solver, f, inst| self.hear(number, solver, f, inst));
-            for message in self.messages.drain(..) {
-                let (Message::Call(to) | Message::Argument(to, ..) | Message::Revisit(to, _)) = message;
-                let (solver, f) = (&mut solvers[to], &functions[to]);
-                let was_queued = solver.has_work();
-                match message {
-                    Message::Call(_) => solver.enter(f),
-                    Message::Argument(_, arg, known) => solver.pass(f, arg, known),
-                    Message::Revisit(_, inst) => solver.revisit(inst),
+    fn solve(&mut self, module: &Module, units: &mut [Option<Box<Unit>>]) {
+        let has_news = |&number: &usize| units[number].as_ref().is_some_and(|unit| !unit.news.is_empty());
+        let mut due: Vec<usize> = (0..units.len()).filter(has_news).collect();
+        while !due.is_empty() {
+            due.sort_unstable();
+            let mut round: Vec<_> = due.drain(..).filter_map(|number| Some((number, units[number].take()?))).collect();
+            round.par_iter_mut().for_each(|(_, unit)| unit.solve(module, self));
+            let mut findings = Vec::new();
+            // Readers come first, since none has seen this round's writes.
+            for (number, mut unit) in round {
+                for (id, reader) in unit.new_readers.drain(..) {
+                    self.shared[id].as_mut().expect("it was read").readers.push((number, reader));
                 }
-                if !was_queued && solver.has_work() {
-                    queue.push_back(to);
+                findings.push(std::mem::take(&mut unit.findings));
+                units[number] = Some(unit);
+            }
+            let mut tell = |number: usize, news: News| {
+                let unit = units[number].as_mut().expect("the round is over");
+                let is_stale = match news {
+                    News::Called => unit.solver.is_reached(unit.body.entry()),
+                    News::Argument(arg, ref known) => [known, &Known::Anything].contains(&unit.solver.known(arg)),
+                    _ => false,
+                };
+                if !is_stale {
+                    due.extend(unit.news.is_empty().then_some(number));
+                    unit.news.push(news);
                 }
+            };
+            let mut grown = Vec::new();
+            for finding in findings.into_iter().flatten() {
+                match finding {
+                    Finding::For(number, news) => tell(number, news),
+                    Finding::Write(id, ty, known) => {
+                        let cell = &mut self.shared[id].as_mut().expect("it was written").cell;
+                        grown.extend(cell.admit(known, PATIENCE, module, ty).then_some(id));
+                    }
+                }
+            }
+            for shared in grown.into_iter().filter_map(|id| self.shared[id].as_ref()) {
+                shared.readers.iter().for_each(|&(number, reader)| tell(number, News::Revisit(reader)));
             }
         }
     }
 
-    fn hear(&mut self, number: usize, solver: &Solver, f: &Function, inst: Inst) -> Option<Known> {
+    /// Notes what an instruction passes to others. Gives the result or variable that it reads, with what that holds.
+    fn hear(&self, solver: &Solver, f: &Function, inst: Inst, findings: &mut Vec<Finding>) -> Option<(GlobalId, &Known)> {
         let (id, written) = match f.body.def(inst) {
             (Op::Ret, operands) => (f.id, Some(*operands.first()?)),
             (Op::Store(_), operands) => (accessed_variable(f.module, f.body, inst)?, Some(operands[0])),
@@ -120,27 +188,21 @@ impl Links {
             _ => (f.module.callee(f.body, inst)?, None),
         };
         if let Some(callee) = self.private[id].filter(|_| f.body.call_site(inst).is_some()) {
-            self.messages.push(Message::Call(callee));
+            findings.push(Finding::For(callee, News::Called));
             let count = f.ctx.signature(f.module[id].value_type).params.len();
             for (index, &arg) in f.body.call_args(inst)[..count].iter().enumerate() {
                 let is_plain = f.body.ty(arg) != Type::TOKEN && !is_copied(f, inst, index);
                 let known = if is_plain { solver.at(f, arg, inst) } else { Known::Anything };
-                self.messages.push(Message::Argument(callee, Value::arg(index), known));
+                findings.push(Finding::For(callee, News::Argument(Value::arg(index), known)));
             }
         }
         // A function is no variable, and a variable is no function.
         let is_access = matches!(f.body.op(inst), Op::Load(_) | Op::Store(_));
-        let shared = self.shared[id].as_mut().filter(|_| is_access == f.module[id].as_variable().is_some())?;
-        let Some(value) = written else {
-            if f.body.ty(inst) != Type::VOID && !shared.cell.known.is_anything() && self.listed.insert((number, inst)) {
-                shared.readers.push((number, inst));
-            }
-            return Some(shared.cell.known.clone());
-        };
-        if shared.cell.admit(solver.at(f, value, inst), PATIENCE, f.module, f.body.ty(value)) {
-            self.messages.extend(shared.readers.iter().map(|&(number, reader)| Message::Revisit(number, reader)));
+        let shared = self.shared[id].as_ref().filter(|_| is_access == f.module[id].as_variable().is_some())?;
+        if let Some(value) = written.filter(|_| !shared.cell.known.is_anything()) {
+            findings.push(Finding::Write(id, f.body.ty(value), solver.at(f, value, inst)));
         }
-        None
+        (written.is_none() && f.body.ty(inst) != Type::VOID).then_some((id, &shared.cell.known))
     }
 
     /// The function's attributes with what was found of its arguments and its result, for later passes.
@@ -172,7 +234,9 @@ impl Links {
                 .is_some_and(|variable| variable.cell.known.is_constant()),
             _ => f.body.called_global(inst).is_some_and(|callee| given_globals.contains(&callee)),
         };
-        for inst in f.body.all_insts().filter(is_affected).collect::<Vec<_>>() {
+        let mut affected: Vec<Inst> = f.body.references().iter().map(|it| it.inst).filter(is_affected).collect();
+        affected.dedup();
+        for inst in affected {
             match f.body.op(inst) {
                 Op::Store(_) => f.erase(inst),
                 _ => f.body.set_call_attrs(inst, accessing_globals(f.ctx, f.body.call_attrs(inst))),

@@ -53,8 +53,10 @@ pub struct Solver {
 
 impl Solver {
     pub fn new(f: &mut Function) -> Solver {
-        let mut bounded = Vec::new();
-        let guards = Guards::new(f, |subject, bound| bounded.extend(bound.row().map(|row| (row, subject))));
+        let mut compared = Vec::new();
+        let guards = Guards::new(f, |test, subject, bound| compared.push((test, subject, bound)));
+        compared.retain(|&(test, subject, _)| guards.tests(subject).any(|heeded| heeded == test));
+        let mut bounded: Vec<_> = compared.iter().filter_map(|&(_, subject, bound)| Some((bound.row()?, subject))).collect();
         bounded.sort_unstable_by_key(|&(row, subject)| (row, subject.row()));
         bounded.dedup();
         let mut blocks = SideTable::<Block, BlockState>::with_len(f.body.block_bound());
@@ -78,10 +80,6 @@ impl Solver {
 
     pub fn is_reached(&self, block: Block) -> bool {
         self.blocks[block].is_reached
-    }
-
-    pub fn has_work(&self) -> bool {
-        !self.pending.is_empty() || !self.pending_blocks.is_empty()
     }
 
     /// What holds of an argument or a result everywhere.

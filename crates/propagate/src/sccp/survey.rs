@@ -1,6 +1,7 @@
 //! Finds the globals that are used in some way that the solver cannot follow.
 
-use hone_ir::{AttrKind, Body, Const, ConstKind, GlobalId, Inst, Module, Op, SideTable};
+use hone_ir::{AttrKind, Body, GlobalId, Inst, Module, Op, Reference, SideTable};
+use rayon::prelude::*;
 
 /// Whether the solver looks into a definition.
 pub fn is_solved(module: &Module, id: GlobalId) -> bool {
@@ -21,29 +22,20 @@ pub fn accessed_variable(module: &Module, body: &Body, inst: Inst) -> Option<Glo
 /// Marks each global that is not only called, loaded or stored to by functions that are solved.
 pub fn exposed_globals(module: &Module) -> SideTable<GlobalId, bool> {
     let mut exposed = SideTable::with_len(module.global_bound());
-    let mut expose = |constant: Const| {
-        module.ctx().any_part(constant, |part| {
-            if let ConstKind::Global(id) | ConstKind::DsoLocalEquivalent(id) | ConstKind::NoCfi(id) = part {
-                exposed[*id] = true;
-            }
-            false
-        });
-    };
     for &id in module.globals() {
-        module[id].constants().for_each(&mut expose);
-        let Some(body) = module.body(id) else { continue };
-        let is_solved = is_solved(module, id);
-        for inst in body.all_insts() {
-            let is_followed = match body.op(inst) {
-                Op::Call(_) | Op::Invoke(_) => module.callee(body, inst).is_some(),
-                _ => accessed_variable(module, body, inst).is_some(),
-            };
-            // Both a callee and an address come last.
-            let operands = body.operands(inst);
-            let others = &operands[..operands.len() - usize::from(is_solved && is_followed)];
-            let constants = others.iter().filter_map(|operand| operand.as_const());
-            constants.filter(|constant| constant.as_small_int().is_none()).for_each(&mut expose);
-        }
+        module[id].constants().for_each(|constant| module.ctx().globals_in(constant, |id| exposed[id] = true));
     }
+    let exposed_by = |id: GlobalId| {
+        let (body, is_solved) = (module.body(id).expect("it is a definition"), is_solved(module, id));
+        let is_followed = |reference: &Reference| {
+            // A store's value comes before its address.
+            let is_address = reference.operand() + 1 == body.operands(reference.inst).len();
+            reference.is_call(module) && !matches!(body.op(reference.inst), Op::CallBr(_))
+                || is_address && accessed_variable(module, body, reference.inst).is_some()
+        };
+        Vec::from_iter(body.references().iter().filter(|it| !is_solved || !is_followed(it)).map(|it| it.global))
+    };
+    let by_bodies: Vec<_> = module.definitions().collect::<Vec<_>>().into_par_iter().map(exposed_by).collect();
+    by_bodies.into_iter().flatten().for_each(|id| exposed[id] = true);
     exposed
 }

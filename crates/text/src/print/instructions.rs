@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use hone_ir::{
+use hone_ir::{Origins, 
     Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Intrinsic, Op, Ordering, RecordKind,
     SyncScope, Type, Value, ValueKind,
 };
@@ -68,7 +68,7 @@ pub struct BodyWriter<'w, 'a> {
     body: &'w Body,
     numbers: &'w LocalNumbers,
     variadic: bool,
-    is_listing: bool,
+    origins: Option<&'w Origins>,
 }
 
 impl<'a> Deref for BodyWriter<'_, 'a> {
@@ -89,12 +89,12 @@ impl DerefMut for BodyWriter<'_, '_> {
 
 impl<'w, 'a> BodyWriter<'w, 'a> {
     pub fn new(writer: &'w mut Writer<'a>, body: &'w Body, numbers: &'w LocalNumbers) -> Self {
-        BodyWriter { writer, body, numbers, variadic: false, is_listing: false }
+        BodyWriter { writer, body, numbers, variadic: false, origins: None }
     }
 
     /// The numbers may then be those of an earlier state of the body.
-    pub fn for_listing(self) -> Self {
-        BodyWriter { is_listing: true, ..self }
+    pub fn for_listing(self, origins: &'w Origins) -> Self {
+        BodyWriter { origins: Some(origins), ..self }
     }
 
     #[inline]
@@ -106,8 +106,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
     /// A local's name or number, without the sigil.
     #[inline]
     pub fn local(&mut self, value: Value) -> &mut Self {
-        if self.is_listing {
-            return self.listed_local(value);
+        if let Some(origins) = self.origins {
+            return self.listed_local(value, origins.of(value));
         }
         match (self.numbers.of(value), self.body) {
             (u32::MAX, body) if body.name(value).is_empty() => self.text("<erased>"),
@@ -118,11 +118,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
     }
 
     #[cold]
-    fn listed_local(&mut self, value: Value) -> &mut Self {
-        let (numbers, index, kind) = match value.as_block() {
-            Some(block) => (&self.numbers.blocks, block.index(), "b"),
-            None => (&self.numbers.rows, value.row().unwrap_or_default(), ""),
-        };
+    fn listed_local(&mut self, value: Value, index: usize) -> &mut Self {
+        let (numbers, kind) = value.as_block().map_or((&self.numbers.rows, ""), |_| (&self.numbers.blocks, "b"));
         match (self.body.name(value), numbers.get(index).copied()) {
             ([], Some(number)) if number != u32::MAX => self.number(number),
             ([], _) => self.text("new.").text(kind).number(index),
@@ -254,7 +251,7 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
                 self.operands(inst, op, operands);
             }
         }
-        if self.is_listing {
+        if self.origins.is_some() {
             return;
         }
         let location = body.location(inst);

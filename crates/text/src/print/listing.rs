@@ -1,6 +1,6 @@
 //! Prints a function line by line while it changes.
 
-use hone_ir::{AttrList, Body, GlobalId, Module, Value, ValueKind};
+use hone_ir::{Origins, AttrList, Body, GlobalId, Module, Value, ValueKind};
 
 use super::instructions::{BodyWriter, LocalNumbers, local_numbers};
 use super::numbering::Numbering;
@@ -11,15 +11,21 @@ use super::writer::Writer;
 pub struct Listing {
     numbers: LocalNumbers,
     numbering: Numbering,
+    origins: Origins,
 }
 
 impl Listing {
     pub fn new(body: &Body) -> Listing {
-        Listing { numbers: local_numbers(body), numbering: Numbering::absent() }
+        Listing { numbers: local_numbers(body), numbering: Numbering::absent(), origins: Origins::default() }
+    }
+
+    /// Keeps the labels of the values of a body that was compacted.
+    pub fn follow(&mut self, compaction: &Origins) {
+        self.origins = self.origins.then(compaction);
     }
 
     fn text(&self, module: &Module, body: &Body, write: &dyn Fn(&mut BodyWriter<'_, '_>)) -> String {
-        let write = |writer: &mut Writer<'_>| write(&mut BodyWriter::new(writer, body, &self.numbers).for_listing());
+        let write = |writer: &mut Writer<'_>| write(&mut BodyWriter::new(writer, body, &self.numbers).for_listing(&self.origins));
         String::from_utf8_lossy(&Writer::collect(module, &self.numbering, &write)).into_owned()
     }
 
