@@ -120,7 +120,8 @@ fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result
         Baseline::Opt => (Path::new("opt-22"), case.flags, "opt-22"),
         Baseline::Hone(flags) => (hone, flags, "hone"),
     };
-    let title = format!("{}: `{baseline_name} {}` / `hone {}`", case.name, baseline_flags.join(" "), case.flags.join(" "));
+    let title =
+        format!("{}: `{baseline_name} {}` / `hone {}`", case.name, baseline_flags.join(" "), case.flags.join(" "));
     let mut table = Table::new(&title, &[("CPU, s", 3), ("wall, s", 3), ("peak memory, MB", 0), ("output, MB", 2)]);
     let sides = [(baseline, baseline_flags), (hone, case.flags)];
     for program in programs {
@@ -170,5 +171,12 @@ pub fn optimize(tool: &Path, flags: &[&str], input: &Path, format: Format) -> Re
     if output().exists() {
         fs::remove_file(output())?;
     }
-    measure(Command::new(tool).args(flags).args((format == Format::Text).then_some("-S")).arg(input).arg("-o").arg(output()))
+    measure(
+        Command::new(tool)
+            .args(flags)
+            .args((format == Format::Text).then_some("-S"))
+            .arg(input)
+            .arg("-o")
+            .arg(output()),
+    )
 }

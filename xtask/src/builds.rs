@@ -43,7 +43,8 @@ pub fn compare(tools: &Path, programs: &[Program], runs: u32) -> Result<()> {
                     table.add(name, &costs(program, builds, 1, runs)?);
                 }
             }
-            _ => table.add(program.name, &costs(program, [None, Some(tools)].map(|it| c_build(it, program)), runs, runs)?),
+            _ => table
+                .add(program.name, &costs(program, [None, Some(tools)].map(|it| c_build(it, program)), runs, runs)?),
         }
     }
     Ok(())

@@ -1,8 +1,10 @@
 //! The dominator tree, built by the semi-NCA algorithm. Queries take constant time.
 
 use hone_ir::{Block, Body, Handle, Inst, Op, Use, Value};
+use smallvec::{SmallVec, smallvec};
 
 const NONE: u32 = u32::MAX;
+const FEW_BLOCKS: usize = 64;
 
 #[derive(Clone, Copy)]
 struct TreeNode {
@@ -33,22 +35,33 @@ struct Visit {
     semi: u32,
     /// The least `semi` on the compressed path to `ancestor`.
     best: u32,
+    /// Where its next child begins in the tree's preorder.
+    next_start: u32,
 }
 
 impl Dominators {
     pub fn new(body: &Body) -> Dominators {
         let entry = body.entry();
-        let mut number = vec![NONE; body.block_bound()];
+        let mut number: SmallVec<[u32; FEW_BLOCKS]> = smallvec![NONE; body.block_bound()];
+        let number = &mut number[..];
         number[entry.index()] = 0;
-        let mut visits = Vec::with_capacity(number.len());
-        visits.push(Visit { block: entry, dominator: 0, ancestor: 0, semi: 0, best: 0 });
-        let mut reverse_post_order = Vec::with_capacity(number.len());
-        let mut stack = vec![(0, body.successors(entry))];
+        let mut visits = Vec::with_capacity(body.block_count());
+        visits.push(Visit { block: entry, dominator: 0, ancestor: 0, semi: 0, best: 0, next_start: 0 });
+        let mut reverse_post_order = Vec::with_capacity(body.block_count());
+        let mut stack = Vec::with_capacity(body.block_count().min(FEW_BLOCKS));
+        stack.push((0, body.successors(entry)));
         while let Some((parent, successors)) = stack.last_mut() {
             if let Some(block) = successors.find(|block| number[block.index()] == NONE) {
                 let own = visits.len() as u32;
                 number[block.index()] = own;
-                visits.push(Visit { block, dominator: *parent, ancestor: *parent, semi: own, best: own });
+                visits.push(Visit {
+                    block,
+                    dominator: *parent,
+                    ancestor: *parent,
+                    semi: own,
+                    best: own,
+                    next_start: 0,
+                });
                 stack.push((own, body.successors(block)));
             } else {
                 reverse_post_order.push(visits[*parent as usize].block);
@@ -56,7 +69,7 @@ impl Dominators {
             }
         }
         reverse_post_order.reverse();
-        find_immediate_dominators(body, &number, &mut visits);
+        find_immediate_dominators(body, number, &mut visits);
 
         let mut nodes = vec![UNREACHABLE; number.len()];
         for (own, visit) in visits.iter().enumerate().rev() {
@@ -65,15 +78,17 @@ impl Dominators {
                 nodes[visits[visit.dominator as usize].block.index()].size += nodes[visit.block.index()].size;
             }
         }
-        // A dominator precedes its children here too, so `next_start` hands out their ranges in reverse post-order.
-        let (mut next_start, mut preorder) = (vec![1; visits.len()], vec![entry; visits.len()]);
+        // A dominator precedes its children here too, so it hands out their ranges in reverse post-order.
+        let mut preorder = vec![entry; visits.len()];
+        visits[0].next_start = 1;
         for &block in &reverse_post_order[1..] {
             let own = number[block.index()] as usize;
             let dominator = visits[own].dominator as usize;
-            let (parent, start, size) = (visits[dominator].block, next_start[dominator], nodes[block.index()].size);
+            let (parent, start, size) =
+                (visits[dominator].block, visits[dominator].next_start, nodes[block.index()].size);
             nodes[block.index()] =
                 TreeNode { parent: Some(parent), start, size, depth: nodes[parent.index()].depth + 1 };
-            (next_start[dominator], next_start[own]) = (start + size, start + 1);
+            (visits[dominator].next_start, visits[own].next_start) = (start + size, start + 1);
             preorder[start as usize] = block;
         }
         Dominators { nodes, preorder, reverse_post_order }
@@ -188,11 +203,11 @@ impl Dominators {
 }
 
 fn find_immediate_dominators(body: &Body, number: &[u32], visits: &mut [Visit]) {
-    let mut path = Vec::new();
+    let mut path = SmallVec::new();
     for own in (1..visits.len()).rev() {
-        let mut semi = visits[own].dominator;
-        for source in body.predecessors(visits[own].block).map(|source| number[source.index()]) {
-            if source != NONE {
+        let Visit { block, dominator: mut semi, .. } = visits[own];
+        if !body.has_one_use(block) {
+            for source in body.predecessors(block).map(|source| number[source.index()]).filter(|&it| it != NONE) {
                 semi = semi.min(least_semi(visits, source as usize, own as u32, &mut path));
             }
         }
@@ -206,7 +221,7 @@ fn find_immediate_dominators(body: &Body, number: &[u32], visits: &mut [Visit]) 
 }
 
 /// The least semidominator among `start` and its ancestors that come after `current`, compressing the path.
-fn least_semi(visits: &mut [Visit], start: usize, current: u32, path: &mut Vec<usize>) -> u32 {
+fn least_semi(visits: &mut [Visit], start: usize, current: u32, path: &mut SmallVec<[usize; 16]>) -> u32 {
     if start as u32 <= current {
         return start as u32;
     }

@@ -11,6 +11,7 @@ use crate::{Expr, RuleSet, Simplifier};
 const FUEL_PER_INSTRUCTION: usize = 50;
 /// A touched instruction with more users than this does not queue them, which keeps the pass linear.
 const FEW_USERS: usize = 4;
+const FEW_OPERANDS: usize = 64;
 /// The most sweeps that are made because a branch became constant.
 const MAX_RESTARTS: u32 = 4;
 
@@ -79,7 +80,7 @@ struct Sweep<'o> {
     is_incremental: bool,
     /// The next instruction is the last.
     stack: Vec<Inst>,
-    /// These wait for the stack to empty, since looking at one costs as much as it has users.
+    /// These wait for the stack to empty, since looking at one costs as much as it has users or operands.
     postponed: Vec<Inst>,
     released: Vec<Inst>,
     changed: Vec<Inst>,
@@ -160,6 +161,7 @@ impl<'o> Sweep<'o> {
             order.iter().for_each(|&block| self.live[block] = true);
         }
         self.stack.clear();
+        self.stack.reserve(f.body.inst_count());
         let mut tests = Vec::new();
         for &block in order.iter().rev() {
             let mut next = f.body.last(block);
@@ -176,7 +178,8 @@ impl<'o> Sweep<'o> {
                     _ => {}
                 }
                 if !self.is_incremental || is_unsettled(f, inst) {
-                    self.push(inst);
+                    self.queued[inst] = true;
+                    self.stack.push(inst);
                 }
             }
         }
@@ -227,9 +230,9 @@ impl<'o> Sweep<'o> {
     }
 
     #[inline]
-    fn push(&mut self, inst: Inst) {
+    fn push(&mut self, f: &Function<'_>, inst: Inst) {
         if !std::mem::replace(&mut self.queued[inst], true) {
-            self.stack.push(inst);
+            if f.body.operands(inst).len() > FEW_OPERANDS { &mut self.postponed } else { &mut self.stack }.push(inst);
         }
     }
 
@@ -302,8 +305,8 @@ impl<'o> Sweep<'o> {
             return;
         }
         if value == inst {
-            f.body.users(inst).for_each(|user| self.push(user));
-            self.push(inst);
+            f.body.users(inst).for_each(|user| self.push(f, user));
+            self.push(f, inst);
             return;
         }
         if value.as_inst().is_some_and(|new| new > inst) && f.body.name(value).is_empty() {
@@ -330,9 +333,9 @@ impl<'o> Sweep<'o> {
                 self.changed.push(inst);
                 self.is_stale |= self.combines && taken_edge(f, inst).is_some();
                 if !self.queued[inst] && f.body.users(inst).nth(FEW_USERS).is_none() {
-                    f.body.users(inst).for_each(|user| self.push(user));
+                    f.body.users(inst).for_each(|user| self.push(f, user));
                 }
-                self.push(inst);
+                self.push(f, inst);
             }
         }
         let (cache, body) = f.fact_cache();
@@ -353,8 +356,8 @@ impl<'o> Sweep<'o> {
         if let Some(user) = f.body.only_user(inst).filter(|_| f.body.users(inst).nth(2).is_none()) {
             let may_sink = f.body.block_of(user) != f.body.block_of(inst);
             if may_sink || !self.queued[user] || f.body.ty(inst).is_vector() {
-                self.push(user);
-                self.push(inst);
+                self.push(f, user);
+                self.push(f, inst);
             }
         }
         let is_object = matches!(op, Op::Alloca { .. } | Op::Call(_) | Op::Invoke(_)) && f.body.ty(inst).is_pointer();

@@ -259,10 +259,15 @@ pub fn is_dead_end(body: &Body, block: Block) -> bool {
 /// Erases what the entry cannot reach, and says whether there was any.
 pub fn erase_unreachable_blocks(body: &mut Body) -> bool {
     let mut reached = SideTable::<Block, bool>::with_len(body.block_bound());
-    let mut pending: Blocks = SmallVec::from_slice(&[body.entry()]);
+    let (mut found, mut next) = (Vec::with_capacity(body.block_count()), 0);
+    found.push(body.entry());
     reached[body.entry()] = true;
-    while let Some(block) = pending.pop() {
-        pending.extend(body.successors(block).filter(|&next| !std::mem::replace(&mut reached[next], true)));
+    while let Some(&block) = found.get(next) {
+        next += 1;
+        body.successors(block).filter(|&to| !std::mem::replace(&mut reached[to], true)).for_each(|to| found.push(to));
+    }
+    if found.len() == body.block_count() {
+        return false;
     }
     let is_emptied = |block: Block| body.is_address_taken(block) && is_dead_end(body, block);
     let dead: Blocks = body.blocks().filter(|&block| !reached[block] && !is_emptied(block)).collect();

@@ -43,6 +43,8 @@ pub(crate) struct Step {
     /// In a default pipeline, the number of the pass with these parameters. It is left out on a function that has not
     /// changed since it last ran.
     pub repeat: Option<usize>,
+    /// It is the inliner of a default pipeline, and first in its stage.
+    pub puts_off_the_rest: bool,
 }
 
 impl Step {
@@ -129,7 +131,8 @@ impl Pipeline {
         pass: impl Fn(&mut Builder<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Pipeline {
         let (position, action, order) = (self.len(), Action::Users(Box::new(pass)), Order::Any);
-        let step = Step { name, position, action, order, runs_on_optnone: true, repeat: None };
+        let step =
+            Step { name, position, action, order, runs_on_optnone: true, repeat: None, puts_off_the_rest: false };
         self.elements.push(name.to_owned());
         self.stages.push(Stage::Functions(order, vec![step]));
         self
@@ -231,7 +234,9 @@ impl Parser<'_> {
         let starts_stage = std::mem::replace(&mut self.is_at_barrier, stands_alone) || stands_alone;
         match (pass.build)(&parameters)? {
             Run::Function(run) if order == Order::Any || level < Level::Function => {
-                let step = Step { name, position, action: Action::BuiltIn(run), order, runs_on_optnone, repeat };
+                let (action, puts_off_the_rest) =
+                    (Action::BuiltIn(run), self.is_default && order == Order::AfterInlined);
+                let step = Step { name, position, action, order, runs_on_optnone, repeat, puts_off_the_rest };
                 match stages.last_mut() {
                     Some(Stage::Functions(stage_order, steps)) if !starts_stage => {
                         *stage_order = order.max(*stage_order);

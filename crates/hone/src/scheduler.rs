@@ -28,13 +28,16 @@ struct Job {
     /// If the body was compacted, and someone watches.
     origins: Option<Box<Origins>>,
     time: Duration,
+    /// It was left as it was after inlining, since its code will be optimized in its caller.
+    is_put_off: bool,
     outcome: Result<(), String>,
 }
 
 pub(crate) fn run(module: &mut crate::Module, pipeline: &Pipeline, options: &RunOptions) -> Result<Report> {
     let observer = Observer::new(module, options)?;
     let (context, stamp, module) = (&module.context, module.stamp, &mut module.ir);
-    let mut run = Run { context, stamp, options, observer, versions: SideTable::default(), passes: pipeline.len() };
+    let ((versions, put_off), passes, is_default) = (Default::default(), pipeline.len(), pipeline.has_default);
+    let mut run = Run { context, stamp, options, observer, versions, put_off, passes, is_default };
     let outcome = pipeline.stages.iter().try_for_each(|stage| run.stage(module, stage));
     let report = run.observer.map(|observer| observer.finish(module)).unwrap_or_default();
     let mut bodies: Vec<_> = module
@@ -58,7 +61,9 @@ struct Run<'a> {
     options: &'a RunOptions,
     observer: Option<Observer<'a>>,
     versions: SideTable<GlobalId, Versions>,
+    put_off: Vec<GlobalId>,
     passes: usize,
+    is_default: bool,
 }
 
 /// The function passes between two barriers.
@@ -78,7 +83,13 @@ impl Run<'_> {
                 let size = |&id: &GlobalId| module.body(id).map_or(0, Body::row_count);
                 let rows = self.options.progress.as_ref().map_or(0, |_| waves.iter().flatten().map(size).sum());
                 let work = Work { steps, is_called_once, rows, rows_done: AtomicUsize::new(0) };
-                waves.into_iter().try_for_each(|wave| self.wave(module, &work, wave))
+                waves.into_iter().try_for_each(|wave| self.wave(module, &work, wave))?;
+                let mut put_off = std::mem::take(&mut self.put_off);
+                if put_off.is_empty() {
+                    return Ok(());
+                }
+                Schedule::retain_named(module, &mut put_off);
+                self.wave(module, &Work { steps: &steps[1..], ..work }, put_off)
             }
             (Stage::Module(step), Some(observer)) => observer.run_module_pass(step, module),
             (Stage::Module(step), None) => {
@@ -94,8 +105,8 @@ impl Run<'_> {
         let job = |id| {
             let (body, versions) = (module.take_body(id)?, std::mem::take(&mut self.versions[id]));
             let runs_before = self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps));
-            let (header, report, origins, time) = Default::default();
-            Some(Job { id, body, versions, header, runs_before, report, origins, time, outcome: Ok(()) })
+            let (header, report, origins, time, is_put_off) = Default::default();
+            Some(Job { id, body, versions, header, runs_before, report, origins, time, is_put_off, outcome: Ok(()) })
         };
         let mut jobs: Vec<Job> = wave.into_iter().filter_map(job).collect();
 
@@ -113,12 +124,13 @@ impl Run<'_> {
 
         module.apply_requests();
         let mut failure = None;
-        for Job { id, body, versions, header, report, origins, outcome, .. } in jobs {
+        for Job { id, body, versions, header, report, origins, is_put_off, outcome, .. } in jobs {
             if let Some(header) = header {
                 module[id].kind = GlobalKind::Function(header);
             }
             module.set_body(id, body);
             self.versions[id] = versions;
+            self.put_off.extend(is_put_off.then_some(id));
             if let Some((observer, report)) = self.observer.as_mut().zip(report) {
                 observer.report.absorb(*report);
                 origins.inspect(|origins| observer.follow_compaction(id, origins));
@@ -138,10 +150,15 @@ impl Run<'_> {
         if job.outcome.is_ok() && job.body.is_sparse() {
             job.origins = Some(job.body.compact()).filter(|_| self.observer.is_some()).map(Box::new);
         }
+        if self.is_default {
+            // The passes across functions will ask, by when the body would have left the processor's cache.
+            job.body.references();
+        }
         job.time = start.map_or(Duration::ZERO, |start| start.elapsed());
         if let Some(progress) = &self.options.progress {
             let share = (work.rows_done.fetch_add(rows, Ordering::Relaxed) + rows) as f64 / work.rows as f64;
-            progress.tell((work.steps[0].position as f64 + share * work.steps.len() as f64) / self.passes as f64);
+            let done = work.steps[0].position as f64 + share * work.steps.len() as f64;
+            progress.tell(done.min((work.steps[0].position + work.steps.len()) as f64) / self.passes as f64);
         }
     }
 
@@ -154,6 +171,7 @@ impl Run<'_> {
             let is_unchanged = |number| job.versions.get(number) == Some(&Some(function.body.version()));
             if watch.is_some_and(|watch| !watch.admits(step))
                 || (is_frozen && !step.runs_on_optnone)
+                || job.is_put_off
                 || step.repeat.is_some_and(is_unchanged)
             {
                 continue;
@@ -162,6 +180,7 @@ impl Run<'_> {
                 None => self.step(step, &mut function)?,
                 Some(watch) => watch.around(step, &mut function, |function| self.step(step, function))?,
             }
+            job.is_put_off = step.puts_off_the_rest && Schedule::will_vanish(&function);
             if let Some(number) = step.repeat {
                 job.versions.resize(job.versions.len().max(number + 1), None);
                 job.versions[number] = Some(function.body.version());

@@ -23,8 +23,7 @@ pub(crate) fn infer(f: &mut Function<'_>) {
     header.attrs = ctx.update_attrs(header.attrs, |attrs| {
         let effects = effects & ctx[attrs.function].memory();
         let memory = (effects != MemoryEffects::UNKNOWN).then(|| Attr::memory(effects));
-        attrs.function =
-            ctx.with_attrs(attrs.function, flags.into_iter().map(Attr::Flag).chain(memory));
+        attrs.function = ctx.with_attrs(attrs.function, flags.into_iter().map(Attr::Flag).chain(memory));
         if is_never_null {
             attrs.result = ctx.with_attr(attrs.result, Attr::Flag(AttrKind::NonNull));
         }
@@ -81,8 +80,7 @@ pub(crate) fn has_cycle(body: &Body) -> bool {
 fn survey(f: &Function<'_>) -> (MemoryEffects, Vec<AttrKind>) {
     use AttrKind::{NoFree, NoRecurse, NoReturn, NoSync, NoUnwind, WillReturn};
     let (module, body, memory) = (f.module, &*f.body, f.memory());
-    let (mut effects, mut flags) =
-        (MemoryEffects::NONE, vec![NoUnwind, NoFree, NoSync, NoRecurse, WillReturn]);
+    let (mut effects, mut flags) = (MemoryEffects::NONE, vec![NoUnwind, NoFree, NoSync, NoRecurse, WillReturn]);
     for inst in body.all_insts() {
         if flags.is_empty() && effects == MemoryEffects::UNKNOWN {
             break;

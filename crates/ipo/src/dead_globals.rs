@@ -11,9 +11,7 @@ pub(crate) fn remove_dead_globals(module: &mut Module) {
     }
     let (mut members, mut pending) = (SideTable::<ComdatId, Vec<GlobalId>>::default(), Vec::new());
     for &id in module.globals() {
-        module[id]
-            .constants()
-            .for_each(|constant| module.ctx().globals_in(constant, |other| needs[id].push(other)));
+        module[id].constants().for_each(|constant| module.ctx().globals_in(constant, |other| needs[id].push(other)));
         module[id].comdat.inspect(|&comdat| members[comdat].push(id));
         let may_go = module[id].is_declaration()
             || module[id].linkage.is_local()

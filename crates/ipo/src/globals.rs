@@ -119,9 +119,7 @@ pub(crate) fn merge_constants(module: &mut Module) {
         .iter()
         .filter(|&&id| module[id].as_variable().is_none() || module[id].linkage == Linkage::Appending)
     {
-        module[id]
-            .constants()
-            .for_each(|constant| ctx.globals_in(constant, |id| is_pinned[id] = true));
+        module[id].constants().for_each(|constant| ctx.globals_in(constant, |id| is_pinned[id] = true));
     }
     let (mut first_with, mut replacements, mut is_kept) =
         (Map::default(), Map::default(), SideTable::filled_with(true));

@@ -1,16 +1,21 @@
 //! The order in which functions are optimized when passes look at callees.
 
-use hone_edit::Order;
+use hone_edit::{Function, Order};
 use hone_ir::{AttrKind, GlobalId, Module, SideTable};
 
 use crate::inline::MAX_CALLEE;
 use crate::references;
 
+/// So many instructions nearly always cost less than the bonus for a last call.
+const MAX_VANISHING: usize = 1000;
+/// Each link of a chain of last calls copies all the links below it, so a longer chain is cut.
+const MAX_CHAIN: u32 = 12;
+
 /// Functions in waves. Those of one wave run in parallel, and read only the bodies and headers of other waves, so
 /// nothing depends on which thread is first.
 pub struct Schedule {
     pub waves: Vec<Vec<GlobalId>>,
-    /// The local functions that one call is the only reference to.
+    /// The local functions that one call is the only reference to, except those at which a chain is cut.
     pub is_called_once: SideTable<GlobalId, bool>,
 }
 
@@ -38,7 +43,27 @@ impl Schedule {
             // A function whose address is passed on may be called directly once its user is inlined.
             callees[caller] = references.iter().map(|it| it.global).filter(|&callee| is_awaited[callee]).collect();
         }
-        Schedule { waves: waves(module, &callees), is_called_once }
+        let waves = waves(module, &callees);
+        let mut chain = SideTable::<GlobalId, u32>::default();
+        for &id in waves.iter().flatten() {
+            let below = callees[id].iter().filter(|&&callee| is_called_once[callee]).map(|&callee| chain[callee] + 1);
+            chain[id] = below.max().unwrap_or(0);
+            is_called_once[id] &= chain[id] < MAX_CHAIN;
+        }
+        Schedule { waves, is_called_once }
+    }
+
+    /// Whether a function is all but sure to be inlined into its one caller, and then to go.
+    pub fn will_vanish(f: &Function<'_>) -> bool {
+        let is_called_once = f.is_called_once.is_some_and(|table| table[f.id]);
+        is_called_once && f.body.inst_count() <= MAX_VANISHING && !f.attrs().has(AttrKind::NoInline)
+    }
+
+    /// Keeps the functions that some body names.
+    pub fn retain_named(module: &Module, functions: &mut Vec<GlobalId>) {
+        let mut is_named = SideTable::<GlobalId, bool>::with_len(module.global_bound());
+        references::in_bodies(module).iter().flat_map(|it| it.1.iter()).for_each(|it| is_named[it.global] = true);
+        functions.retain(|&id| is_named[id]);
     }
 }
 

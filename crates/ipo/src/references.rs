@@ -32,10 +32,7 @@ pub(crate) fn outside_bodies(module: &Module) -> SideTable<GlobalId, bool> {
 }
 
 /// The calls of each local function that is named by nothing else, in module order.
-pub(crate) fn only_called(
-    module: &Module,
-    references: &InBodies,
-) -> Vec<(GlobalId, Vec<(GlobalId, Inst)>)> {
+pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(GlobalId, Vec<(GlobalId, Inst)>)> {
     let (mut is_named, mut calls) = (outside_bodies(module), SideTable::<GlobalId, Vec<(GlobalId, Inst)>>::default());
     let mut has_musttail = Set::default();
     for (caller, references) in references {

@@ -81,15 +81,17 @@ impl BitAnd for MemoryEffects {
 
 impl Module {
     /// The attributes of the function that a call calls directly and with the right type; empty otherwise.
-    #[inline]
     pub fn callee_attrs(&self, body: &Body, call: Inst) -> AttrList {
         self.call_attr_lists(body, call)[1]
     }
 
     /// The call's own attributes, then its callee's.
-    pub fn call_attr_lists(&self, body: &Body, call: Inst) -> [AttrList; 2] {
-        let Some(site) = body.call_site(call) else { return [AttrList::EMPTY; 2] };
-        let callee = body.called_global(call).map(|id| &self[id]).filter(|global| global.value_type == site.ty);
+    #[inline(always)]
+    fn call_attr_lists(&self, body: &Body, call: Inst) -> [AttrList; 2] {
+        let (op, operands) = body.def(call);
+        let (Some(site), Some(&callee)) = (op.call_site(), operands.last()) else { return [AttrList::EMPTY; 2] };
+        let site = &self.ctx()[site];
+        let callee = self.ctx().as_global(callee).map(|id| &self[id]).filter(|global| global.value_type == site.ty);
         [site.attrs, callee.map_or(AttrList::EMPTY, |global| global.attrs())]
     }
 
@@ -173,13 +175,20 @@ impl Module {
     }
 
     pub fn has_side_effects(&self, body: &Body, inst: Inst) -> bool {
-        self.may_write(body, inst) || self.may_throw(body, inst) || !self.will_return(body, inst)
+        self.may_write(body, inst) || !self.ends_normally(body, inst)
     }
 
     /// Whether control always goes on to the next instruction or to a successor block.
     pub fn always_continues(&self, body: &Body, inst: Inst) -> bool {
-        !matches!(body.op(inst), Op::Ret | Op::Unreachable | Op::CatchPad)
-            && !self.may_throw(body, inst)
-            && self.will_return(body, inst)
+        !matches!(body.op(inst), Op::Ret | Op::Unreachable | Op::CatchPad) && self.ends_normally(body, inst)
+    }
+
+    #[inline]
+    fn ends_normally(&self, body: &Body, inst: Inst) -> bool {
+        if !matches!(body.op(inst), Op::Call(_) | Op::Invoke(_)) {
+            return !self.may_throw(body, inst) && self.will_return(body, inst);
+        }
+        let [own, callee] = self.call_function_attrs(body, inst);
+        [AttrKind::NoUnwind, AttrKind::WillReturn].into_iter().all(|kind| own.has(kind) || callee.has(kind))
     }
 }

@@ -45,6 +45,7 @@ impl<T> OnceTable<T> {
         self.near.get(number).unwrap_or_else(|| self.far_chunk(number))
     }
 
+    #[cold]
     #[inline(never)]
     fn far_chunk(&self, number: usize) -> &Chunk<T> {
         let group = (number / NEAR_CHUNKS).ilog2() as usize;
@@ -94,7 +95,10 @@ impl<T> OnceTable<T> {
 
     pub fn into_values(self) -> impl Iterator<Item = T> {
         let chunks = self.near.into_iter().chain(self.far.into_iter().filter_map(OnceLock::into_inner).flatten());
-        chunks.filter_map(OnceLock::into_inner).flat_map(|chunk| Vec::from(chunk as Box<[_]>)).filter_map(OnceLock::into_inner)
+        chunks
+            .filter_map(OnceLock::into_inner)
+            .flat_map(|chunk| Vec::from(chunk as Box<[_]>))
+            .filter_map(OnceLock::into_inner)
     }
 }
 

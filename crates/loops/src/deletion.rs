@@ -88,9 +88,9 @@ fn has_irreducible_cycle(nest: &Nest, of: Loop, evolution: &Evolution<'_, '_>) -
 }
 
 fn runs_once(evolution: &mut Evolution<'_, '_>, shape: Shape) -> bool {
-    let (back, exits) = (end_of(evolution.f.body, shape.latch), evolution.exit_counts(shape.id));
-    matches!(evolution.f.body.op(back), Op::Br | Op::CondBr)
-        && exits.iter().flat_map(|exit| &exit.limits).any(|&limit| evolution.is_zero(limit))
+    matches!(evolution.f.body.op(end_of(evolution.f.body, shape.latch)), Op::Br | Op::CondBr)
+        && evolution.may_have_constant_count(shape)
+        && evolution.exit_counts(shape.id).iter().flat_map(|exit| &exit.limits).any(|&limit| evolution.is_zero(limit))
 }
 
 /// For a latch that ends in a branch, and is known not to go back.

@@ -129,7 +129,8 @@ impl<'e, 'a> Evolution<'e, 'a> {
 
     fn intern(&mut self, node: Node, width: u32) -> Term {
         let hash = self.terms.hasher().hash_one((&node, width));
-        let is_same = |&(own, term): &(u64, Term)| own == hash && self.width(term) == width && *self.row(term).node == node;
+        let is_same =
+            |&(own, term): &(u64, Term)| own == hash && self.width(term) == width && *self.row(term).node == node;
         if let Some(&(_, term)) = self.unique.find(hash, is_same) {
             return term;
         }

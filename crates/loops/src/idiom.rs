@@ -63,7 +63,8 @@ fn recognize(e: &mut Evolution<'_, '_>, shape: Shape, orphans: &mut Vec<Value>) 
         nest.blocks(shape.id).iter().filter(runs_each_time).flat_map(|&block| body.insts(block)).filter(may_write);
     let candidates: SmallVec<[Inst; 4]> = candidates.take(MAX_WRITES).collect();
     let mut writes: Vec<Write> = candidates.into_iter().filter_map(|inst| as_write(e, shape, inst)).collect();
-    (!writes.is_empty() && e.always_continues(shape.id) && !nest.has_irreducible_cycle()).then_some(())?;
+    let covers_a_stride = (0..writes.len()).any(|index| whole_stride(e, &writes, index).is_some());
+    (covers_a_stride && e.always_continues(shape.id) && !nest.has_irreducible_cycle()).then_some(())?;
     let last = e.last_iteration(shape.id).filter(|&last| !e.is_zero(last))?;
     let exits = e.exit_counts(shape.id);
     writes.retain(|write| e.dominators.dominates(e.f.body.block_of(write.inst), e.f.body.block_of(exits[0].branch)));

@@ -13,18 +13,21 @@ const MAX_PLAIN_STEPS: u32 = 16;
 /// and stay as they are. A use in unreachable code becomes poison.
 pub fn lcssa(f: &mut Function<'_>) {
     let nest = Nest::of(f);
-    if nest.is_empty() {
+    if nest.is_empty() || nest.closed_version.get() == Some(f.body.version()) {
         return;
     }
     let dominators = f.dominators();
     let mut closer = Closer { nest: &nest, dominators: &dominators, leaps: SideTable::default(), pending: Vec::new() };
     for &block in nest.all_blocks() {
         let body = &*f.body;
-        closer.pending.extend(body.insts(block).filter(|&inst| escaping_uses(body, &nest, inst).next().is_some()));
+        let own = nest.loop_of(block).expect("the block is in a loop");
+        let is_outside = |used: Use| !nest.contains(own, body.use_block(used));
+        closer.pending.extend(body.insts(block).filter(|&inst| body.uses(inst).any(is_outside)));
         while let Some(inst) = closer.pending.pop() {
             closer.close(f.body, inst);
         }
     }
+    nest.closed_version.set(Some(f.body.version()));
 }
 
 fn escaping_uses<'a>(body: &'a Body, nest: &'a Nest, inst: Inst) -> impl Iterator<Item = Use> + 'a {
@@ -68,7 +71,8 @@ impl Closer<'_> {
             let leap = |from: Block| self.leaps[from].unwrap_or(from);
             let length = |from: Block| dominators.depth(from) - dominators.depth(leap(from));
             let above = dominators.immediate(block);
-            self.leaps[block] = above.map(|above| if length(above) == length(leap(above)) { leap(leap(above)) } else { above });
+            self.leaps[block] =
+                above.map(|above| if length(above) == length(leap(above)) { leap(leap(above)) } else { above });
         }
     }
 

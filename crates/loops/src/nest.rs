@@ -1,5 +1,6 @@
 //! The natural loops of a function. A cycle that can be entered at two blocks is not a loop.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use hone_analysis::Dominators;
@@ -33,6 +34,10 @@ pub struct Nest {
     order: Vec<Block>,
     innermost: SideTable<Block, Option<Loop>>,
     has_irreducible_cycle: bool,
+    /// Whether the loops were given preheaders, latches and exits of their own, as far as that goes.
+    pub(crate) is_simplified: Cell<bool>,
+    /// The version of the body that was last put into LCSSA form.
+    pub(crate) closed_version: Cell<Option<u64>>,
 }
 
 impl Nest {

@@ -18,24 +18,24 @@ pub fn prepare(f: &mut Function<'_>) -> bool {
     if Nest::of(f).is_empty() {
         return false;
     }
-    simplify_headers(f);
-    dedicate_exits(f, false);
+    if !Nest::of(f).is_simplified.get() {
+        simplify_headers(f);
+        dedicate_exits(f, false);
+        Nest::of(f).is_simplified.set(true);
+    }
     lcssa(f);
     true
 }
 
 /// Calls `round` with each set of loops whose inner loops have had their turn.
 pub fn inside_out(f: &mut Function<'_>, mut round: impl FnMut(&mut Function<'_>, &[Shape])) {
-    let (mut visited, mut prepared) = (SideTable::<Block, bool>::default(), None);
+    let mut visited = SideTable::<Block, bool>::default();
     for _ in 0..MAX_ROUNDS {
         let nest = Nest::of(f);
         if nest.loops().all(|of| visited[nest.header(of)]) {
             return;
         }
-        if prepared != Some(f.body.version()) {
-            prepare(f);
-            prepared = Some(f.body.version());
-        }
+        prepare(f);
         let (nest, mut must_wait, mut shapes) = (Nest::of(f), SideTable::<Loop, bool>::default(), Vec::new());
         for of in nest.loops().rev() {
             let is_due = !must_wait[of] && !visited[nest.header(of)];

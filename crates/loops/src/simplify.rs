@@ -11,6 +11,7 @@ use crate::{Loop, Nest};
 pub fn loop_simplify(f: &mut Function<'_>) {
     simplify_headers(f);
     dedicate_exits(f, true);
+    Nest::of(f).is_simplified.set(true);
 }
 
 /// Gives each loop a preheader and one latch.

@@ -122,23 +122,26 @@ fn plan(e: &mut Evolution<'_, '_>, shape: Shape, options: &Options) -> Option<Pl
     let unrolled = |count: u64| count.saturating_mul(size - OVERHEAD).saturating_add(OVERHEAD);
     (size <= 4 * threshold.max(OVERHEAD) && rounds::can_copy(e.f, blocks)).then_some(())?;
 
-    let exits = e.exit_counts(shape.id);
     let as_exit =
         |e: &Evolution<'_, '_>, branch| Some(Exit { branch, stays: e.staying_condition(shape.id, branch)?.1 });
-    let known = exits.iter().filter_map(|exit| Some((as_exit(e, exit.branch)?, e.as_constant(exit.exact?)?.to_u64()?)));
-    let known: Vec<(Exit, u64)> = known.collect();
-    let exact = known.iter().map(|exit| exit.1).min();
-    let bound = e.max_iteration(shape.id).filter(|&last| {
-        Some(last) == exact || is_requested || (options.upper_bound || exact.is_some()) && last < MAX_FACTOR
-    });
-    if let Some(count) =
-        bound.or(exact).and_then(|last| last.checked_add(1)).filter(|&count| count <= options.max_full_count)
-        && factor.is_none_or(|factor| factor >= count)
-        && (count == 1
-            || unrolled(count) < threshold
-            || count <= MAX_ESTIMATED && pays_by_folding(e, shape, count, size, threshold))
-    {
-        return Some(Plan::Full(count, known));
+    if is_requested || options.upper_bound || e.may_have_constant_count(shape) {
+        let exits = e.exit_counts(shape.id);
+        let known =
+            exits.iter().filter_map(|exit| Some((as_exit(e, exit.branch)?, e.as_constant(exit.exact?)?.to_u64()?)));
+        let known: Vec<(Exit, u64)> = known.collect();
+        let exact = known.iter().map(|exit| exit.1).min();
+        let bound = e.max_iteration(shape.id).filter(|&last| {
+            Some(last) == exact || is_requested || (options.upper_bound || exact.is_some()) && last < MAX_FACTOR
+        });
+        if let Some(count) =
+            bound.or(exact).and_then(|last| last.checked_add(1)).filter(|&count| count <= options.max_full_count)
+            && factor.is_none_or(|factor| factor >= count)
+            && (count == 1
+                || unrolled(count) < threshold
+                || count <= MAX_ESTIMATED && pays_by_folding(e, shape, count, size, threshold))
+        {
+            return Some(Plan::Full(count, known));
+        }
     }
     (nest.height(shape.id) == 0 || factor.is_some()).then_some(())?;
     if options.peeling && !is_requested && !was_peeled && 2 * size <= threshold && settles(e, shape) {
@@ -149,7 +152,8 @@ fn plan(e: &mut Evolution<'_, '_>, shape: Shape, options: &Options) -> Option<Pl
     let pays = !is_small && !nest.insts(e.f.body, shape.id).any(is_call);
     let limit = if factor.is_some() { REQUESTED_SIZE } else { (pays || is_requested).then_some(PARTIAL_SIZE)? };
     let exit = as_exit(e, back).filter(|_| !only_fully && (options.partial || options.runtime))?;
-    let last = exits.last().filter(|exit| exit.branch == back)?.exact?;
+    (unrolled(2) <= limit).then_some(())?;
+    let last = e.exit_counts(shape.id).last().filter(|exit| exit.branch == back)?.exact?;
     let mut factors =
         (2..=factor.unwrap_or(MAX_FACTOR).min(REQUESTED_SIZE)).rev().filter(|&factor| unrolled(factor) <= limit);
     let trips = e.offset(last, 1);

@@ -180,7 +180,8 @@ impl<'s, 'a> Sweep<'s, 'a> {
             self.f.reuse(leader, inst);
             return self.replace(inst, leader.into(), "instructions merged");
         }
-        let may_fold = progress == Progress::Changed || is_fresh && looks_reducible(self.f.body, inst);
+        let is_uncombined = self.f.body.touch_since_settled(inst).is_some();
+        let may_fold = progress == Progress::Changed || is_fresh && is_uncombined && looks_reducible(self.f.body, inst);
         if may_fold && self.simplify(inst) || self.decide_by_inverse(inst) {
             return;
         }

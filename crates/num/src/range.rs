@@ -145,7 +145,8 @@ impl ConstantRange {
         let Some((lower, upper)) = self.lower.small().zip(self.upper.small()) else { return self.wide_ends(signed) };
         let mask = u64::MAX >> (64 - self.width());
         let (bias, last) = (if signed { mask ^ mask >> 1 } else { 0 }, upper.wrapping_sub(1) & mask);
-        let (least, greatest) = if lower == upper || lower ^ bias > last ^ bias { (bias, !bias) } else { (lower, last) };
+        let (least, greatest) =
+            if lower == upper || lower ^ bias > last ^ bias { (bias, !bias) } else { (lower, last) };
         (self.lower.with_word(least), self.lower.with_word(greatest))
     }
 

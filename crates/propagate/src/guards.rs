@@ -44,7 +44,8 @@ impl Guards {
             let is_entrance =
                 |from: Block| Some(from) == dominators.immediate(block) || dominators.dominates(block, from);
             has_one_entrance[block] = body.predecessors(block).all(is_entrance);
-            for inst in body.insts(block).filter(|&inst| matches!(body.op(inst), Op::CondBr | Op::Switch | Op::Call(_))) {
+            for inst in body.insts(block).filter(|&inst| matches!(body.op(inst), Op::CondBr | Op::Switch | Op::Call(_)))
+            {
                 let mut add = |subject: Value, bound: Option<Value>| {
                     let Some(head) = subject.row().map(|row| &mut heads[row]) else { return };
                     bound.filter(|bound| !bound.is_const()).inspect(|&bound| compared(inst, subject, bound));

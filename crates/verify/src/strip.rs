@@ -1,6 +1,6 @@
 //! Drops a module's debug info.
 
-use hone_ir::{Attachments, Context, Map, Md, MdKind, Module, NodeKind};
+use hone_ir::{Attachments, Context, Inst, Map, Md, MdKind, Module, NodeKind};
 
 /// Says whether there was any.
 pub fn strip_debug_info(module: &mut Module) -> bool {
@@ -8,26 +8,25 @@ pub fn strip_debug_info(module: &mut Module) -> bool {
     module
         .named_metadata
         .retain(|named| !ctx[named.name].starts_with(b"llvm.dbg.") && ctx[named.name] != *b"llvm.gcov");
-    let (mut changed, mut loops) = (module.named_metadata.len() != named, Map::default());
+    let (mut changed, mut lists, mut loops) = (module.named_metadata.len() != named, Map::default(), Map::default());
     for id in module.globals().to_vec() {
         let kept = ctx.with_attachment(module[id].attachments, MdKind::DBG, None);
         changed |= std::mem::replace(&mut module[id].attachments, kept) != kept;
         let Some(body) = module.body_mut(id) else { continue };
         changed |= body.has_records();
         body.erase_all_records();
-        for inst in body.all_insts().collect::<Vec<_>>() {
+        let has_metadata = |&inst: &Inst| !body.location(inst).is_null() || !body.attachments(inst).is_empty();
+        for inst in body.all_insts().filter(has_metadata).collect::<Vec<_>>() {
             changed |= !body.location(inst).is_null();
             body.set_location(inst, Md::NULL);
-            body.set_attachments(inst, stripped(&ctx, body.attachments(inst), &mut loops));
+            let list = body.attachments(inst);
+            body.set_attachments(inst, *lists.entry(list).or_insert_with(|| stripped(&ctx, list, &mut loops)));
         }
     }
     changed
 }
 
 fn stripped(ctx: &Context, list: Attachments, loops: &mut Map<Md, Option<Md>>) -> Attachments {
-    if list.is_empty() {
-        return list;
-    }
     let list = ctx.retain_attachments(list, |kind| kind != MdKind::DI_ASSIGN_ID && ctx[kind.0] != *b"heapallocsite");
     let Some(old) = ctx.attachment(list, MdKind::LOOP) else { return list };
     ctx.with_attachment(list, MdKind::LOOP, *loops.entry(old).or_insert_with(|| without_locations(ctx, old)))

@@ -10,7 +10,8 @@ pub struct Shape {
 
 impl Shape {
     pub fn module(&self, pieces: usize) -> String {
-        let header = "target triple = \"x86_64-unknown-linux-gnu\"\ndeclare i32 @opaque(i32)\ndeclare void @fill(ptr)\n";
+        let header =
+            "target triple = \"x86_64-unknown-linux-gnu\"\ndeclare i32 @opaque(i32)\ndeclare void @fill(ptr)\n";
         format!("{header}{}", (self.text)(pieces))
     }
 }
@@ -165,7 +166,8 @@ bM:\n  %yN = load i32, ptr %sH\n  %vM = add i32 %vN, %yN";
 }
 
 fn escaping_allocas(count: usize) -> String {
-    let piece = "store i32 %vN, ptr %sN\n  call void @fill(ptr %sN)\n  %yN = load i32, ptr %sH\n  %vM = add i32 %vN, %yN";
+    let piece =
+        "store i32 %vN, ptr %sN\n  call void @fill(ptr %sN)\n  %yN = load i32, ptr %sH\n  %vM = add i32 %vN, %yN";
     let (slots, code) = (copies("%sN = alloca [4 x i32]", 0..count), copies(piece, 0..count));
     function(&format!("{slots}{code}  ret i32 %v{count}\n"))
 }
@@ -217,14 +219,15 @@ undo0:\n  ret i32 0\n}}\n",
 }
 
 fn call_chain(count: usize) -> String {
-    let link = "define internal i32 @fN(i32 %x) {\n  %a = mul i32 %x, R\n  %b = call i32 @fM(i32 %a)
+    let link = "define internal i32 @fN(i32 %x) {\n  %a = add i32 %x, R\n  %b = call i32 @fM(i32 %a)
   %c = xor i32 %b, %x\n  ret i32 %c\n}";
     let last = format!("define internal i32 @f{count}(i32 %x) {{\n  %y = call i32 @opaque(i32 %x)\n  ret i32 %y\n}}\n");
     copies(link, 0..count) + &last + &function("  %r = call i32 @f0(i32 %n)\n  ret i32 %r\n")
 }
 
 fn inlined_calls(count: usize) -> String {
-    let callee = "define internal i32 @step(ptr %p, i32 %x) {\n  %t = icmp eq i32 %x, 0\n  br i1 %t, label %slow, label %fast
+    let callee =
+        "define internal i32 @step(ptr %p, i32 %x) {\n  %t = icmp eq i32 %x, 0\n  br i1 %t, label %slow, label %fast
 slow:\n  call void @fill(ptr %p)\n  ret i32 1\nfast:\n  %y = mul i32 %x, %x\n  ret i32 %y\n}\n";
     in_a_row("%vM = call i32 @step(ptr %p, i32 %vN)", count) + callee
 }
@@ -237,7 +240,8 @@ fn small_functions(count: usize) -> String {
 
 fn constant_array(count: usize) -> String {
     let (length, elements) = (10 * count + 1, entries("i32 R", 10 * count));
-    let piece = "%aN = getelementptr i32, ptr @table, i64 N\n  %xN = load i32, ptr %aN\n  %vM = call i32 @opaque(i32 %xN)";
+    let piece =
+        "%aN = getelementptr i32, ptr @table, i64 N\n  %xN = load i32, ptr %aN\n  %vM = call i32 @opaque(i32 %xN)";
     format!("@table = internal global [{length} x i32] [ i32 0{elements} ]\n") + &in_a_row(piece, count)
 }
 

@@ -50,6 +50,10 @@ impl Memory<'_> {
         let body = self.body;
         match body.intrinsic(call) {
             Some(Intrinsic::Assume | Intrinsic::NoaliasScopeDecl) => return false,
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => {
+                return !self.scopes_differ(location, body.attachments(call))
+                    && self.may_overlap(location, &self.locate(body.operand(call, 0), Extent::Anywhere));
+            }
             Some(Intrinsic::Guard | Intrinsic::InvariantStart) => asked &= ModRef::READ,
             Some(Intrinsic::Stackrestore) => {
                 let is_static = |slot: Inst| {

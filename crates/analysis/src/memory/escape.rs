@@ -112,7 +112,7 @@ impl Memory<'_> {
             }
             Op::Call(_) | Op::Invoke(_) => match self.body.intrinsic(user) {
                 Some(LaunderInvariantGroup | StripInvariantGroup | Ptrmask) if index == 0 => return Flow::IntoResult,
-                Some(Intrinsic::Assume) => false,
+                Some(Intrinsic::Assume | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => false,
                 _ => {
                     let is_mute = || self.body.ty(user) == Type::VOID && !self.module.has_side_effects(self.body, user);
                     self.argument_captures(user, index).intersects(Captures::PROVENANCE) && !is_mute()

@@ -96,6 +96,11 @@ fn value_left_by(
 fn forward(f: &mut Function, load: Inst, access: Access) -> Option<Value> {
     let (memory, ty) = (f.memory(), f.body.ty(load));
     let address = memory.strip_offset(f.body.operand(load, 0));
+    let pointer = f.body.operand(load, 0);
+    // Another access of the place would be one more user of some part of the address.
+    let is_direct = pointer == address.0 || f.body.operands(pointer).first() == Some(&address.0);
+    let is_unshared = is_direct && f.body.has_one_use(pointer) && f.body.has_one_use(address.0);
+    require(!(is_unshared && matches!(f.body.op(address.0), Op::Load(_) | Op::Phi | Op::Leaf)))?;
     let (source, value) =
         history(f, load).find_map(|earlier| Some((earlier, value_left_by(f, earlier, load, address, access)?)))?;
     // Asking about aliases costs more than finding a source, and there seldom is one.

@@ -76,6 +76,7 @@ pub(super) fn transplant<'a>(
     // A tail call promises not to touch its caller's stack, which is now a larger one.
     let keeps_tails = f.body.call_site(call).is_some_and(|it| it.tail == TailKind::Tail)
         && arguments == &f.body.call_args(call)[..arguments.len()];
+    let keeps_names = from.has_names() && f.body.has_names();
     let never_unwinds = !f.module.may_throw(f.body, call);
     let (mut waiting, mut operands) = (Vec::new(), Vec::new());
     for &(old_block, taken) in &plan.blocks {
@@ -106,15 +107,20 @@ pub(super) fn transplant<'a>(
             let own = locations.moved(from.location(inst));
             let is_bare = own.is_null() && !is_slot && (!has_debug_info || op.call_site().is_some());
             f.body.set_location(new, if is_bare { site } else { own });
-            let mut attachments = ctx.with_attachment(scopes.attachments(f, callee, inst), MdKind::DI_ASSIGN_ID, None);
-            if let Some(node) = ctx.attachment(attachments, MdKind::LOOP) {
-                attachments = ctx.with_attachment(attachments, MdKind::LOOP, Some(locations.moved_loop(node)));
+            let mut attachments = scopes.attachments(f, callee, inst);
+            if !attachments.is_empty() {
+                for &(kind, node) in &ctx[attachments] {
+                    attachments = match kind {
+                        MdKind::LOOP => ctx.with_attachment(attachments, kind, Some(locations.moved_loop(node))),
+                        _ if kind == MdKind::DI_ASSIGN_ID || op != from.op(inst) => {
+                            ctx.with_attachment(attachments, kind, None)
+                        }
+                        _ => continue,
+                    };
+                }
+                f.body.set_attachments(new, attachments);
             }
-            if op != from.op(inst) {
-                attachments = ctx.retain_attachments(attachments, |kind| kind == MdKind::LOOP);
-            }
-            f.body.set_attachments(new, attachments);
-            if !from.name(inst).is_empty() && f.body.has_names() {
+            if keeps_names && !from.name(inst).is_empty() {
                 f.body.set_name(new, from.name(inst));
             }
             match op {
@@ -131,23 +137,31 @@ pub(super) fn transplant<'a>(
                     if ctx[handle].tail == TailKind::Tail && !keeps_tails {
                         f.body.update_call_site(new, |site| site.tail = TailKind::None);
                     }
-                    if matches!(op, Op::Call(_)) && f.module.may_throw(f.body, new) && never_unwinds {
+                    let attrs = f.module.call_function_attrs(f.body, new);
+                    let has = |kind: AttrKind| attrs[0].has(kind) || attrs[1].has(kind);
+                    let (may_unwind, is_forced) =
+                        (matches!(op, Op::Call(_)) && !has(AttrKind::NoUnwind), has(AttrKind::AlwaysInline));
+                    if may_unwind && never_unwinds {
                         let flagged = |attrs: &mut hone_ir::AttrListData| {
                             attrs.function = ctx.with_attr(attrs.function, Attr::Flag(AttrKind::NoUnwind))
                         };
                         f.body.set_call_attrs(new, ctx.update_attrs(ctx[handle].attrs, flagged));
-                    } else if matches!(op, Op::Call(_)) && f.module.may_throw(f.body, new) {
+                    } else if may_unwind {
                         copy.unwinders.push(new);
                     }
                     let has_gained =
                         from.operands(inst).iter().any(|&it| !it.is_const() && plan.of(it) != Known::Nothing);
-                    copy.exposed
-                        .extend((has_gained || f.module.call_has(f.body, new, AttrKind::AlwaysInline)).then_some(new));
+                    copy.exposed.extend((has_gained || is_forced).then_some(new));
                 }
                 _ => {}
             }
-            let is_alike = |&operand: &Value| {
-                operand.as_arg().is_none() && (operand.is_const() || !matches!(plan.of(operand), Known::Constant(_)))
+            // An argument that comes from memory or from further out tells as little as the parameter did.
+            let is_alike = |&operand: &Value| match operand.as_arg() {
+                Some(index) => {
+                    let is_opaque = matches!(f.body.op(arguments[index]), Op::Leaf | Op::Load(_));
+                    is_opaque && !arguments[index].is_const() && !matches!(op, Op::ICmp(_) | Op::Load(_))
+                }
+                None => operand.is_const() || !matches!(plan.of(operand), Known::Constant(_)),
             };
             if from.touch_since_settled(inst).is_none() && from.operands(inst).iter().all(is_alike) {
                 f.body.settle(new);

@@ -71,11 +71,18 @@ impl Body {
 
     /// Edits the site of a call. Does nothing to another instruction.
     pub fn update_call_site(&mut self, call: Inst, update: impl FnOnce(&mut CallSiteData)) {
-        let Some(mut site) = self.call_site(call).cloned() else { return };
+        let Some(old) = self.call_site(call) else { return };
+        let mut site = old.clone();
         update(&mut site);
+        if site == *old {
+            return;
+        }
+        let is_same_to_combiner = (site.ty, site.attrs, &site.bundles) == (old.ty, old.attrs, &old.bundles);
         let op = self.op(call).with_call_site(self.ctx.call_site(site));
-        if op != self.op(call) {
-            self.set_op(call, op);
+        if is_same_to_combiner {
+            self.staying_settled(call, |body| body.set_op(call, op))
+        } else {
+            self.set_op(call, op)
         }
     }
 

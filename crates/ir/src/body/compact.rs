@@ -122,7 +122,7 @@ impl Body {
                 ((row.prev, row.next), row.block) = (neighbours(index, row.prev, row.next), blocks[row.block as usize]);
                 let block = &mut new.blocks[row.block as usize];
                 (block.first, block.last) = (block.first.min(index), index);
-                            }
+            }
             operand_count += row.len as usize;
             new.rows.push(row);
         }

@@ -71,7 +71,7 @@ impl Body {
 
     /// Runs an edit that gives the combiner no reason to look at an instruction again.
     #[inline]
-    fn staying_settled(&mut self, inst: Inst, edit: impl FnOnce(&mut Body)) {
+    pub(super) fn staying_settled(&mut self, inst: Inst, edit: impl FnOnce(&mut Body)) {
         let before = self.log.since_settled[inst];
         edit(self);
         self.log.since_settled.set(inst, before);
@@ -408,18 +408,45 @@ impl Body {
         self.unlink_block(block);
     }
 
-    /// Moves `first` and all that follows it in its block, with their debug records, to the end of `target`. Phis in
+    /// Moves `first` and all that follows it in its block, with their debug records, to the end of another block. Phis in
     /// the successors are not updated.
     pub fn move_tail(&mut self, first: Inst, target: Block) {
-        let mut current = Some(first);
-        while let Some(inst) = current {
-            current = self.next(inst);
-            self.unlink_inst(inst);
-            self.staying_settled(inst, |body| body.link_inst(inst, target, None));
+        let (source, before, end) = (self.block_of(first), self.row(first).prev, self.block_row(target).last);
+        let last = std::mem::replace(&mut self.block_row_mut(source).last, before);
+        match link(before) {
+            Some(before) => self.row_mut(Inst(before)).next = NONE,
+            None => self.block_row_mut(source).first = NONE,
+        }
+        let mut order = 0u32;
+        match link(end).map(Inst) {
+            Some(end) => (order, self.row_mut(end).next) = (self.row(end).order, first.0),
+            None => self.block_row_mut(target).first = first.0,
+        }
+        (self.row_mut(first).prev, self.block_row_mut(target).last) = (end, last);
+        let mut current = first.0;
+        while let Some(inst) = link(current).map(Inst) {
+            order = order.saturating_add(ORDER_STEP);
+            let row = self.row_mut(inst);
+            (row.block, row.order, current) = (target.0, order, row.next);
+            if self.log.active {
+                self.staying_settled(inst, |body| body.touch(inst));
+            }
             if !self.debug.is_empty() {
                 self.adopt_records(inst, Position::End(target));
             }
         }
+        if order == u32::MAX {
+            self.number_evenly(target);
+        }
+        self.version += 1;
+        self.cfg_version += 1;
+    }
+
+    #[cold]
+    fn number_evenly(&mut self, block: Block) {
+        let insts: Vec<Inst> = self.insts(block).collect();
+        let step = (u32::MAX / 2 / insts.len() as u32).min(ORDER_STEP);
+        insts.into_iter().zip(1..).for_each(|(inst, place)| self.row_mut(inst).order = place * step);
     }
 
     pub fn set_address_label(&mut self, block: Block, label: Symbol) {

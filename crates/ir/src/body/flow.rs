@@ -12,7 +12,8 @@ impl Body {
     /// The target of each edge that leaves the block, in operand order.
     #[inline]
     pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + Clone + '_ {
-        self.terminator(block).map_or(&[][..], |last| self.operands(last)).iter().filter_map(|target| target.as_block())
+        // Only a terminator has blocks among its operands.
+        self.last(block).map_or(&[][..], |last| self.operands(last)).iter().filter_map(|target| target.as_block())
     }
 
     /// The source of each edge that enters the block, so a block may come more than once.
@@ -22,6 +23,7 @@ impl Body {
     }
 
     /// The predecessor, if exactly one edge enters the block.
+    #[inline]
     pub fn single_predecessor(&self, block: Block) -> Option<Block> {
         let mut predecessors = self.predecessors(block);
         predecessors.next().filter(|_| predecessors.next().is_none())
@@ -112,7 +114,8 @@ impl Body {
         let mut seen = SideTable::<Block, bool>::with_len(self.block_bound());
         seen[entry] = true;
         let mut order = Vec::with_capacity(self.block_bound());
-        let mut stack = vec![(entry, self.successors(entry))];
+        let mut stack = Vec::with_capacity(self.block_count.min(64));
+        stack.push((entry, self.successors(entry)));
         while let Some((block, successors)) = stack.last_mut() {
             if let Some(next) = successors.find(|&next| !seen[next]) {
                 seen[next] = true;

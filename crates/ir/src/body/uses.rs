@@ -123,6 +123,7 @@ impl Body {
     }
 
     /// Where the use takes place: the incoming block for a phi, the user's block otherwise.
+    #[inline]
     pub fn use_block(&self, used: Use) -> Block {
         let user = self.user(used);
         if self.op(user) == Op::Phi { self.incoming[used.0 as usize] } else { self.block_of(user) }

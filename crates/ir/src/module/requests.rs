@@ -26,6 +26,7 @@ impl Requests {
         self.globals.bound() == 0
     }
 
+    #[cold]
     pub fn global(&self, index: usize) -> &Global {
         self.globals.get(index as u32)
     }

@@ -9,6 +9,7 @@ use hone_ir::{ApInt, AttrKind, Block, Inst, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
 use smallvec::SmallVec;
 
+use super::prover::Prover;
 use super::{Comparison, Counter, Evolution, Node, Term, conjuncts};
 use crate::rounds::Shape;
 use crate::{Loop, properties};
@@ -50,16 +51,39 @@ impl Evolution<'_, '_> {
         let Some(latch) = latch else { return Rc::default() };
         self.counts.insert(of, Rc::default());
         self.counting += 1;
-        let (body, nest) = (&*self.f.body, &self.nest);
-        let dominating = std::iter::successors(Some(latch), |&block| self.dominators.immediate(block));
-        let exits = |&block: &Block| body.successors(block).any(|next| !nest.contains(of, next));
-        let exiting = dominating.take_while(|&block| nest.contains(of, block)).filter(exits);
-        let branches: SmallVec<[Inst; 4]> =
-            exiting.filter_map(|block| body.terminator(block)).take(MAX_EXITS).collect();
+        let branches = self.steady_exits(of, latch);
         let counts: Rc<[ExitCount]> = branches.into_iter().rev().map(|branch| self.exit_count(of, branch)).collect();
         self.counting -= 1;
         self.counts.insert(of, counts.clone());
         counts
+    }
+
+    /// The branches out of a loop that every iteration passes, the last first.
+    fn steady_exits(&self, of: Loop, latch: Block) -> SmallVec<[Inst; 4]> {
+        let (body, nest) = (&*self.f.body, &self.nest);
+        let dominating = std::iter::successors(Some(latch), |&block| self.dominators.immediate(block));
+        let exits = |&block: &Block| body.successors(block).any(|next| !nest.contains(of, next));
+        let exiting = dominating.take_while(|&block| nest.contains(of, block)).filter(exits);
+        exiting.filter_map(|block| body.terminator(block)).take(MAX_EXITS).collect()
+    }
+
+    /// Whether some exit test starts at a constant distance from its bound. Unlike a count, this takes no proof.
+    pub fn may_have_constant_count(&mut self, shape: Shape) -> bool {
+        self.steady_exits(shape.id, shape.latch).into_iter().any(|branch| {
+            let Some((condition, stays)) = self.staying_condition(shape.id, branch) else {
+                return self.switch_count(shape.id, branch).is_some_and(|count| self.as_constant(count).is_some());
+            };
+            conjuncts(self.f.body, condition, stays).into_iter().any(|(condition, stays)| {
+                let test =
+                    self.as_comparison(condition, stays).and_then(|it| self.as_test(shape.id, branch, it, false));
+                let distance = test.map(|Test { first, comparison, .. }| match comparison.predicate.is_equality() {
+                    true => first,
+                    false => self.sub(first, comparison.terms[1]),
+                });
+                distance.is_some_and(|distance| self.as_constant(distance).is_some())
+                    || self.simulated_count(shape.id, condition, stays).is_some()
+            })
+        })
     }
 
     /// For a loop whose latch has no count: a test on the way back that holds on the way in too, and so always.
@@ -278,74 +302,85 @@ impl Evolution<'_, '_> {
         Some(self.resize(count, width, false))
     }
 
-    fn holds_at_first(&mut self, test: &Test, comparison: Comparison) -> bool {
-        if let [Some(a), Some(b)] = comparison.terms.map(|term| self.as_constant(term)) {
-            return comparison.predicate.evaluate(&a, &b);
-        }
-        let mut prover = self.prover(test.branch).in_first_iteration(test.of);
-        test.comparison.values.into_iter().flatten().for_each(|value| prover.take_as_defined(value));
-        prover.proves(comparison)
-    }
-
     fn count_to_bound(&mut self, test: &Test) -> Option<Term> {
-        let Comparison { predicate, terms: [varying, mut bound], .. } = test.comparison;
-        let (signed, rises, width) = (predicate.is_signed(), predicate.is_less(), self.width(bound));
-        let (before, direction) = (predicate.strict(), if rises { 1 } else { -1 });
-        let stride = if rises { test.step } else { self.neg(test.step) };
-        let (zero, one, known_stride) = (self.number(width, 0), self.number(width, 1), self.as_constant(stride));
-        let holds = |this: &mut Self, predicate, a, b| this.holds_at_first(test, Comparison::of_terms(predicate, a, b));
-        if !holds(self, IntPredicate::Sgt, stride, zero) {
-            return holds(self, predicate.inverse(), varying, bound).then_some(zero);
-        }
-        let [near, far] = [!rises, rises]
-            .map(|greatest| if greatest { ApInt::max_value(width, signed) } else { ApInt::min_value(width, signed) })
-            .map(|end| self.constant(end));
-        // The counter cannot leap from within the bound over the end of its type.
-        let leap = self.offset(stride, -i64::from(predicate.is_strict()));
-        let last_safe = self.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
-        let is_bounded = leap == zero
-            || holds(self, before.non_strict(), bound, last_safe)
-            || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.must_fail(test);
-        if !is_bounded {
-            let wide_step = self.step_by_flags(test, signed)?;
-            // Only a constant with the other sign bit could mean another distance.
-            let sign = self.as_constant(wide_step).map(|step| step.is_positive());
-            (sign == Some(rises) || sign.is_none() && (signed || rises && self.is_extension(wide_step)))
-                .then_some(())?;
-        }
-        let mut first = test.first;
-        if !predicate.is_strict() {
-            if is_bounded || known_stride.is_some_and(|stride| stride.is_one()) && self.is_inescapable(test) {
-                bound = self.offset(bound, direction);
-            } else {
-                holds(self, IntPredicate::Ne, varying, near).then_some(())?;
-                first = self.offset(first, -direction);
-            }
-        }
-        let current = if first == test.first { varying } else { self.offset(varying, -direction) };
-        let is_reached = holds(self, before.non_strict(), current, bound);
-        if !is_reached && holds(self, predicate.inverse(), varying, test.comparison.terms[1]) {
-            return Some(zero);
-        }
-        let end = if is_reached { bound } else { self.extreme(before.swapped(), bound, first) };
-        let distance = if rises { self.sub(end, first) } else { self.sub(first, end) };
-        if stride == one {
-            return Some(distance);
-        }
-        // Rounds up without overflow.
-        let padded = self.add(distance, stride);
-        let padded = self.offset(padded, -1);
-        if self.as_constant(stride).is_some() && holds(self, IntPredicate::Uge, padded, distance) {
-            return Some(self.quotient(padded, stride));
-        }
-        let any =
-            if holds(self, before, current, bound) { one } else { self.extreme(IntPredicate::Ult, distance, one) };
-        let rest = self.sub(distance, any);
-        let whole = self.quotient(rest, stride);
-        Some(self.add(whole, any))
+        self.prover(test.branch).in_first_iteration(test.of).count_to_bound(test)
     }
 
     fn is_extension(&self, term: Term) -> bool {
         matches!(*self.row(term).node, Node::Extend { .. })
+    }
+}
+
+/// One prover answers all questions about a test, since they rest on the same facts.
+impl Prover<'_, '_, '_> {
+    fn holds_at_first(&mut self, test: &Test, predicate: IntPredicate, a: Term, b: Term) -> bool {
+        if let [Some(a), Some(b)] = [a, b].map(|term| self.evolution.as_constant(term)) {
+            return predicate.evaluate(&a, &b);
+        }
+        test.comparison.values.into_iter().flatten().for_each(|value| self.take_as_defined(value));
+        self.proves(Comparison::of_terms(predicate, a, b))
+    }
+
+    fn count_to_bound(&mut self, test: &Test) -> Option<Term> {
+        let Comparison { predicate, terms: [varying, mut bound], .. } = test.comparison;
+        let (signed, rises, width) = (predicate.is_signed(), predicate.is_less(), self.evolution.width(bound));
+        let (before, direction) = (predicate.strict(), if rises { 1 } else { -1 });
+        let stride = if rises { test.step } else { self.evolution.neg(test.step) };
+        let (zero, one, known_stride) =
+            (self.evolution.number(width, 0), self.evolution.number(width, 1), self.evolution.as_constant(stride));
+        if !self.holds_at_first(test, IntPredicate::Sgt, stride, zero) {
+            return self.holds_at_first(test, predicate.inverse(), varying, bound).then_some(zero);
+        }
+        let [near, far] = [!rises, rises]
+            .map(|greatest| if greatest { ApInt::max_value(width, signed) } else { ApInt::min_value(width, signed) })
+            .map(|end| self.evolution.constant(end));
+        // The counter cannot leap from within the bound over the end of its type.
+        let leap = self.evolution.offset(stride, -i64::from(predicate.is_strict()));
+        let last_safe = self.evolution.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
+        let is_bounded = leap == zero
+            || self.holds_at_first(test, before.non_strict(), bound, last_safe)
+            || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.evolution.must_fail(test);
+        if !is_bounded {
+            let wide_step = self.evolution.step_by_flags(test, signed)?;
+            // Only a constant with the other sign bit could mean another distance.
+            let sign = self.evolution.as_constant(wide_step).map(|step| step.is_positive());
+            (sign == Some(rises) || sign.is_none() && (signed || rises && self.evolution.is_extension(wide_step)))
+                .then_some(())?;
+        }
+        let mut first = test.first;
+        if !predicate.is_strict() {
+            if is_bounded || known_stride.is_some_and(|stride| stride.is_one()) && self.evolution.is_inescapable(test) {
+                bound = self.evolution.offset(bound, direction);
+            } else {
+                self.holds_at_first(test, IntPredicate::Ne, varying, near).then_some(())?;
+                first = self.evolution.offset(first, -direction);
+            }
+        }
+        let current = if first == test.first { varying } else { self.evolution.offset(varying, -direction) };
+        let is_reached = self.holds_at_first(test, before.non_strict(), current, bound);
+        if !is_reached && self.holds_at_first(test, predicate.inverse(), varying, test.comparison.terms[1]) {
+            return Some(zero);
+        }
+        let end = if is_reached { bound } else { self.evolution.extreme(before.swapped(), bound, first) };
+        let distance = if rises { self.evolution.sub(end, first) } else { self.evolution.sub(first, end) };
+        if stride == one {
+            return Some(distance);
+        }
+        // Rounds up without overflow.
+        let padded = self.evolution.add(distance, stride);
+        let padded = self.evolution.offset(padded, -1);
+        if self.evolution.as_constant(stride).is_some()
+            && self.holds_at_first(test, IntPredicate::Uge, padded, distance)
+        {
+            return Some(self.evolution.quotient(padded, stride));
+        }
+        let any = if self.holds_at_first(test, before, current, bound) {
+            one
+        } else {
+            self.evolution.extreme(IntPredicate::Ult, distance, one)
+        };
+        let rest = self.evolution.sub(distance, any);
+        let whole = self.evolution.quotient(rest, stride);
+        Some(self.evolution.add(whole, any))
     }
 }

@@ -1,43 +1,79 @@
 //! Linear inequalities over the integers, and a bounded search for proofs from them.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
+const MAX_PARTS: usize = 6;
 const MAX_FACTS: usize = 64;
 const MAX_PROOF_DEPTH: u32 = 4;
 const MAX_PROOF_STEPS: u32 = 96;
 const MAX_ROUNDS: u32 = 4;
 
-/// A constant plus multiples of unknowns, which are in rising order. Nothing wraps: what overflows is given up.
-#[derive(Clone, Debug, PartialEq)]
+/// A constant plus multiples of a few unknowns, which are in rising order. Nothing wraps: what does not fit is given up.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Linear {
     constant: i128,
-    parts: SmallVec<[(usize, i128); 3]>,
+    /// Never `i64::MIN`, so that each can be negated.
+    factors: [i64; MAX_PARTS],
+    unknowns: [u16; MAX_PARTS],
+    len: u8,
 }
 
 impl Linear {
     pub fn constant(constant: i128) -> Linear {
-        Linear { constant, parts: SmallVec::new() }
+        Linear { constant, factors: [0; MAX_PARTS], unknowns: [0; MAX_PARTS], len: 0 }
+    }
+
+    /// Each unknown with its factor.
+    #[inline]
+    fn parts(&self) -> impl DoubleEndedIterator<Item = (usize, i64)> + '_ {
+        self.unknowns
+            .iter()
+            .zip(&self.factors)
+            .take(self.len.into())
+            .map(|(&unknown, &factor)| (unknown.into(), factor))
+    }
+
+    #[inline]
+    fn only_part(&self) -> Option<(usize, i64)> {
+        self.parts().next().filter(|_| self.len == 1)
+    }
+
+    #[inline]
+    fn push(&mut self, unknown: u16, factor: i128) -> Option<()> {
+        if factor != 0 {
+            let factor = i64::try_from(factor).ok().filter(|&factor| factor != i64::MIN)?;
+            (*self.unknowns.get_mut(usize::from(self.len))?, self.factors[usize::from(self.len)]) = (unknown, factor);
+            self.len += 1;
+        }
+        Some(())
+    }
+
+    fn without(&self, unknown: usize) -> Linear {
+        let mut rest = Linear::constant(self.constant);
+        self.parts().filter(|part| part.0 != unknown).for_each(|part| _ = rest.push(part.0 as u16, part.1.into()));
+        rest
     }
 
     /// `self × own + other × factor`.
-    pub fn combine(&self, own: i128, other: &Linear, factor: i128) -> Option<Linear> {
-        let mix = |a: i128, b: i128| {
-            times(a, own)?.checked_add(times(b, factor)?).filter(|sum| sum.unsigned_abs() >> 120 == 0)
-        };
-        let mut sum = Linear::constant(mix(self.constant, other.constant)?);
-        let (mut first, mut second) = (&self.parts[..], &other.parts[..]);
-        loop {
-            let part;
-            (part, first, second) = match (first, second) {
-                ([a, rest @ ..], [b, more @ ..]) if a.0 == b.0 => ((a.0, mix(a.1, b.1)?), rest, more),
-                ([a, rest @ ..], _) if second.first().is_none_or(|b| a.0 < b.0) => ((a.0, mix(a.1, 0)?), rest, second),
-                (_, [b, more @ ..]) => ((b.0, mix(0, b.1)?), first, more),
-                _ => return Some(sum),
-            };
-            if part.1 != 0 {
-                sum.parts.push(part);
+    pub fn combine(&self, own: i64, other: &Linear, factor: i128) -> Option<Linear> {
+        let factor = i64::try_from(factor).ok()?;
+        let constant = times(self.constant, own)?.checked_add(times(other.constant, factor)?)?;
+        let mut sum = Linear::constant(Some(constant).filter(|sum| sum.unsigned_abs() >> 120 == 0)?);
+        let head = |form: &Linear, at: usize| if at < form.len.into() { form.unknowns[at] } else { u16::MAX };
+        let (mut first, mut second) = (0, 0);
+        while let unknown = head(self, first).min(head(other, second))
+            && unknown != u16::MAX
+        {
+            let mut total = 0;
+            for (form, at, scale) in [(self, &mut first, own), (other, &mut second, factor)] {
+                if head(form, *at) == unknown {
+                    total += i128::from(form.factors[*at]) * i128::from(scale);
+                    *at += 1;
+                }
             }
+            sum.push(unknown, total)?;
         }
+        Some(sum)
     }
 
     pub fn minus(&self, other: &Linear) -> Option<Linear> {
@@ -45,39 +81,34 @@ impl Linear {
     }
 
     /// For an amount of at most 100 bits.
-    pub fn plus(mut self, amount: i128) -> Linear {
-        self.constant += amount;
-        self
+    pub fn plus(self, amount: i128) -> Linear {
+        Linear { constant: self.constant + amount, ..self }
     }
 
-    pub fn negated(mut self) -> Linear {
-        self.constant = -self.constant;
-        self.parts.iter_mut().for_each(|part| part.1 = -part.1);
-        self
+    pub fn negated(self) -> Linear {
+        Linear { constant: -self.constant, factors: self.factors.map(|factor| -factor), ..self }
     }
 
     pub fn as_constant(&self) -> Option<i128> {
-        self.parts.is_empty().then_some(self.constant)
+        (self.len == 0).then_some(self.constant)
     }
 
-    fn factor(&self, unknown: usize) -> i128 {
-        self.parts.iter().find(|part| part.0 == unknown).map_or(0, |part| part.1)
+    #[inline]
+    fn factor(&self, unknown: usize) -> i64 {
+        self.parts().find(|part| part.0 == unknown).map_or(0, |part| part.1)
     }
 
     fn substitute(&self, unknown: usize, by: &Linear) -> Option<Linear> {
-        let mut rest = self.clone();
-        rest.parts.retain(|part| part.0 != unknown);
-        rest.combine(1, by, self.factor(unknown))
+        self.without(unknown).combine(1, by, self.factor(unknown).into())
     }
 }
 
 #[inline]
-fn times(a: i128, b: i128) -> Option<i128> {
-    match (a, b) {
-        (0, _) => Some(0),
-        (_, 1) => Some(a),
-        (_, -1) => Some(-a),
-        _ => a.checked_mul(b),
+fn times(a: i128, b: i64) -> Option<i128> {
+    match b {
+        1 => Some(a),
+        -1 => a.checked_neg(),
+        _ => a.checked_mul(b.into()),
     }
 }
 
@@ -94,6 +125,8 @@ struct Unknown {
     solution: Option<Linear>,
     /// It equals one of these.
     cases: Option<Box<[Linear; 2]>>,
+    /// The facts in which its factor is negative, and those in which it is positive.
+    in_facts: [u64; 2],
 }
 
 #[derive(Default)]
@@ -111,13 +144,15 @@ impl System {
         if low == high {
             return Linear::constant(low);
         }
-        self.unknowns.push(Unknown { low, high, solution: None, cases: None });
-        Linear { constant: 0, parts: smallvec![(self.unknowns.len() - 1, 1)] }
+        let mut form = Linear::constant(0);
+        form.push(u16::try_from(self.unknowns.len()).expect("a prover reads few terms"), 1);
+        self.unknowns.push(Unknown { low, high, solution: None, cases: None, in_facts: [0; 2] });
+        form
     }
 
     /// Says that a form equals one of two others, which is of use if it is a lone unknown.
     pub fn set_cases(&mut self, unknown: &Linear, cases: [Linear; 2]) {
-        if let [(index, 1)] = unknown.parts[..]
+        if let Some((index, 1)) = unknown.only_part()
             && unknown.constant == 0
         {
             self.unknowns[index].cases = Some(Box::new(cases));
@@ -125,16 +160,17 @@ impl System {
     }
 
     fn solved(&self, mut form: Linear) -> Option<Linear> {
-        let solution = |part: &(usize, i128)| Some((part.0, self.unknowns[part.0].solution.as_ref()?));
-        while let Some((unknown, solution)) = form.parts.iter().find_map(solution) {
+        let solution = |part: (usize, i64)| Some((part.0, self.unknowns[part.0].solution.as_ref()?));
+        while let Some((unknown, solution)) = { form.parts().find_map(solution) } {
             form = form.substitute(unknown, solution)?;
         }
         Some(form)
     }
 
     /// The least or greatest value that the bounds of the unknowns allow.
+    #[inline]
     fn end(&self, form: &Linear, greatest: bool) -> Option<i128> {
-        form.parts.iter().try_fold(form.constant, |sum, &(unknown, factor)| {
+        form.parts().try_fold(form.constant, |sum, (unknown, factor)| {
             let Unknown { low, high, .. } = self.unknowns[unknown];
             sum.checked_add(times(if (factor > 0) == greatest { high } else { low }, factor)?)
         })
@@ -150,30 +186,39 @@ impl System {
             return;
         };
         self.has_news = true;
-        match form.parts[..] {
-            [] => {}
-            [(unknown, factor)] if factor > 0 => self.unknowns[unknown].low = -form.constant.div_euclid(factor),
-            [(unknown, factor)] => self.unknowns[unknown].high = form.constant.div_euclid(-factor),
-            _ if self.facts.len() < MAX_FACTS && !self.facts.contains(&form) => self.facts.push(form),
-            _ => {}
+        match form.only_part().map(|(unknown, factor)| (unknown, i128::from(factor))) {
+            Some((unknown, factor @ 1..)) => self.unknowns[unknown].low = -form.constant.div_euclid(factor),
+            Some((unknown, factor)) => self.unknowns[unknown].high = form.constant.div_euclid(-factor),
+            None if form.len > 0 && self.facts.len() < MAX_FACTS && !self.facts.contains(&form) => self.add_fact(form),
+            None => {}
         }
+    }
+
+    fn add_fact(&mut self, fact: Linear) {
+        for (unknown, factor) in fact.parts() {
+            self.unknowns[unknown].in_facts[usize::from(factor > 0)] |= 1 << self.facts.len();
+        }
+        self.facts.push(fact);
     }
 
     /// Learns that a form is zero.
     pub fn equate(&mut self, form: Linear) {
         let Some(form) = self.solved(form) else { return };
-        let Some(&(unknown, factor)) = form.parts.iter().rfind(|part| part.1.abs() == 1) else {
-            self.assume(form.clone());
+        let Some((unknown, factor)) = form.parts().rfind(|part| part.1.abs() == 1) else {
+            self.assume(form);
             return self.assume(form.negated());
         };
-        let mut solution = if factor > 0 { form.negated() } else { form };
-        solution.parts.retain(|part| part.0 != unknown);
-        let Unknown { low, high, .. } = self.unknowns[unknown];
-        self.unknowns[unknown].solution = Some(solution.clone());
+        let solution = if factor > 0 { form.negated() } else { form }.without(unknown);
+        let Unknown { low, high, in_facts, .. } = self.unknowns[unknown];
+        self.unknowns[unknown].solution = Some(solution);
         self.has_news = true;
-        let outdated: Vec<Linear> = self.facts.extract_if(.., |fact| fact.factor(unknown) != 0).collect();
-        outdated.into_iter().for_each(|fact| self.assume(fact));
-        self.assume(solution.clone().plus(-low));
+        if in_facts != [0; 2] {
+            self.unknowns.iter_mut().for_each(|other| other.in_facts = [0; 2]);
+            let facts = std::mem::replace(&mut self.facts, Vec::with_capacity(MAX_FACTS / 4));
+            facts.iter().filter(|fact| fact.factor(unknown) == 0).for_each(|&fact| self.add_fact(fact));
+            facts.iter().filter(|fact| fact.factor(unknown) != 0).for_each(|&fact| self.assume(fact));
+        }
+        self.assume(solution.plus(-low));
         self.assume(solution.negated().plus(high));
     }
 
@@ -190,11 +235,11 @@ impl System {
             }
             let mut rules = std::mem::take(&mut self.rules);
             rules.retain_mut(|rule| {
-                let Some(conclusion) = self.solved(rule.conclusion.clone()) else { return false };
-                if conclusion.parts.is_empty() {
+                let Some(conclusion) = self.solved(rule.conclusion) else { return false };
+                if conclusion.len == 0 {
                     return false;
                 }
-                while rule.premises.last().is_some_and(|premise| self.follows(premise.clone())) {
+                while rule.premises.last().is_some_and(|&premise| self.follows(premise)) {
                     rule.premises.pop();
                 }
                 match (rule.premises.is_empty(), rule.is_equation) {
@@ -211,8 +256,11 @@ impl System {
 
     /// Whether a form can be shown not to be negative.
     pub fn proves(&mut self, goal: Linear) -> bool {
-        self.saturate();
         self.follows(goal)
+            || self.has_news && {
+                self.saturate();
+                self.follows(goal)
+            }
     }
 
     fn follows(&self, goal: Linear) -> bool {
@@ -226,22 +274,22 @@ impl System {
         if self.end(&goal, false).is_some_and(|least| least > 0) {
             return true;
         }
-        while let Some(&(unknown, factor)) = goal.parts.last() {
+        while let Some((unknown, factor)) = { goal.parts().next_back() } {
             if depth == 0 || self.end(&goal, true).is_some_and(|greatest| greatest <= 0) {
                 return false;
             }
-            for (index, fact) in self.facts.iter().enumerate().filter(|fact| used >> fact.0 & 1 == 0) {
-                let own = fact.factor(unknown);
-                if own.signum() == factor.signum() && *steps > 0 {
-                    *steps -= 1;
-                    let (scale, times) = if own == factor { (1, 1) } else { (own.abs(), factor.abs()) };
-                    let rest = goal.combine(scale, fact, -times);
-                    if rest.is_some_and(|rest| self.is_positive(rest, used | 1 << index, depth - 1, steps)) {
-                        return true;
-                    }
+            let Unknown { low, high, ref cases, in_facts, .. } = self.unknowns[unknown];
+            let mut untried = in_facts[usize::from(factor > 0)] & !used;
+            while untried != 0 && *steps > 0 {
+                let index = untried.trailing_zeros() as usize;
+                (untried, *steps) = (untried & (untried - 1), *steps - 1);
+                let own = self.facts[index].factor(unknown);
+                let (scale, times) = if own == factor { (1, 1) } else { (own.abs(), factor.abs()) };
+                let rest = goal.combine(scale, &self.facts[index], (-times).into());
+                if rest.is_some_and(|rest| self.is_positive(rest, used | 1 << index, depth - 1, steps)) {
+                    return true;
                 }
             }
-            let Unknown { low, high, ref cases, .. } = self.unknowns[unknown];
             let mut holds_for = |case| {
                 let rest = goal.substitute(unknown, case).and_then(|rest| self.solved(rest));
                 rest.is_some_and(|rest| self.is_positive(rest, used, depth - 1, steps))
@@ -252,8 +300,8 @@ impl System {
             let bounded =
                 times(if factor > 0 { low } else { high }, factor).and_then(|least| least.checked_add(goal.constant));
             let Some(constant) = bounded else { return false };
+            goal.len -= 1;
             goal.constant = constant;
-            goal.parts.pop();
         }
         false
     }

@@ -20,7 +20,7 @@ const MAX_FLAG_DEPTH: u32 = 5;
 const ENDLESS: i128 = 1 << 90;
 
 pub struct Prover<'p, 'e, 'a> {
-    evolution: &'p mut Evolution<'e, 'a>,
+    pub(super) evolution: &'p mut Evolution<'e, 'a>,
     at: Inst,
     system: System,
     readings: Vec<(Term, bool, Linear)>,
@@ -28,6 +28,7 @@ pub struct Prover<'p, 'e, 'a> {
     defined: SmallVec<[Value; 16]>,
     /// The governing conditions that have not been of interest yet.
     unused: Vec<Comparison>,
+    has_listed_conditions: bool,
     conditions_used: usize,
     mentions: u64,
     /// An iteration count is being read, which is unsigned but often made of signed parts.
@@ -46,7 +47,8 @@ fn number(value: &ApInt, signed: bool) -> i128 {
 impl<'e, 'a> Evolution<'e, 'a> {
     pub fn prover(&mut self, at: Inst) -> Prover<'_, 'e, 'a> {
         Prover {
-            unused: self.conditions_at(at),
+            unused: Vec::new(),
+            has_listed_conditions: false,
             evolution: self,
             at,
             system: System::default(),
@@ -93,7 +95,7 @@ impl Prover<'_, '_, '_> {
         self.use_conditions();
         let in_both_orders = predicate.is_equality() || comparison.same_sign;
         gaps.into_iter().take(1 + usize::from(in_both_orders)).flatten().any(|gap| {
-            let (less, strict) = (gap.clone().negated(), i128::from(predicate.is_strict()));
+            let (less, strict) = (gap.negated(), i128::from(predicate.is_strict()));
             match predicate {
                 IntPredicate::Eq => self.system.proves(gap) && self.system.proves(less),
                 IntPredicate::Ne => self.system.proves(gap.plus(-1)) || self.system.proves(less.plus(-1)),
@@ -114,7 +116,7 @@ impl Prover<'_, '_, '_> {
 
     fn lies_within(&mut self, form: Linear, (low, high): (i128, i128)) -> bool {
         self.use_conditions();
-        self.system.proves(form.clone().negated().plus(high)) && self.system.proves(form.plus(-low))
+        self.system.proves(form.negated().plus(high)) && self.system.proves(form.plus(-low))
     }
 
     /// Whether an operation on two values stays in the range of their type.
@@ -146,11 +148,11 @@ impl Prover<'_, '_, '_> {
             let Some(gap) = is_wanted.then(|| self.read(a, signed)?.minus(&self.read(b, signed)?)).flatten() else {
                 continue;
             };
-            let (less, strict) = (gap.clone().negated(), i128::from(predicate.is_strict()));
+            let (less, strict) = (gap.negated(), i128::from(predicate.is_strict()));
             match predicate {
                 IntPredicate::Eq => self.system.equate(gap),
                 IntPredicate::Ne => {
-                    [gap, less].into_iter().for_each(|side| self.system.add_rule([side.clone()], side.plus(-1), false));
+                    [gap, less].into_iter().for_each(|side| self.system.add_rule([side], side.plus(-1), false));
                 }
                 _ => self.system.assume(if predicate.is_less() { less } else { gap }.plus(-strict)),
             }
@@ -158,6 +160,9 @@ impl Prover<'_, '_, '_> {
     }
 
     fn use_conditions(&mut self) {
+        if !std::mem::replace(&mut self.has_listed_conditions, true) {
+            self.unused.extend(self.evolution.conditions_at(self.at));
+        }
         while self.conditions_used < MAX_CONDITIONS {
             let is_related = |term: &Term| self.evolution.row(*term).mentions & self.mentions != 0;
             let Some(index) = self.unused.iter().position(|unused| unused.terms.iter().any(is_related)) else { break };
@@ -243,7 +248,7 @@ impl Prover<'_, '_, '_> {
                 factor.to_i64()?.into(),
             )?;
             let travelled = self.read(term, signed)?.minus(&start)?;
-            self.system.add_rule([step.clone()], travelled.clone(), false);
+            self.system.add_rule([step], travelled, false);
             self.system.add_rule([step.negated()], travelled.negated(), false);
         }
         if self.evolution.nest.contains(counter.of, self.evolution.f.body.block_of(self.at)) {
@@ -256,7 +261,7 @@ impl Prover<'_, '_, '_> {
             let range = self.evolution.f.facts().range(phi, signed);
             if !range.is_full() && !range.is_empty() {
                 let form = self.read(term, signed)?;
-                self.system.assume(form.clone().plus(-number(&range.min(signed), signed)));
+                self.system.assume(form.plus(-number(&range.min(signed), signed)));
                 self.system.assume(form.negated().plus(number(&range.max(signed), signed)));
             }
         }
@@ -284,8 +289,8 @@ impl Prover<'_, '_, '_> {
             self.system.equate(gap);
         } else {
             let (low, high) = self.bounds(term, signed);
-            self.system.assume(exact.clone().plus(-low));
-            self.system.assume(exact.clone().negated().plus(high));
+            self.system.assume(exact.plus(-low));
+            self.system.assume(exact.negated().plus(high));
             self.record(term, signed, exact);
         }
         Some(())
@@ -293,10 +298,10 @@ impl Prover<'_, '_, '_> {
 
     fn iteration(&mut self, of: Loop) -> Linear {
         if let Some(known) = self.iterations.iter().find(|entry| entry.0 == of) {
-            return known.1.clone();
+            return known.1;
         }
         let iteration = self.system.unknown(0, ENDLESS);
-        self.iterations.push((of, iteration.clone()));
+        self.iterations.push((of, iteration));
         if self.evolution.nest.contains(of, self.evolution.f.body.block_of(self.at)) {
             let was_in_count = std::mem::replace(&mut self.in_count, true);
             for &limit in self.evolution.exit_counts(of).iter().flat_map(|exit| &exit.limits).take(4) {
@@ -310,7 +315,7 @@ impl Prover<'_, '_, '_> {
     }
 
     fn reading(&self, term: Term, signed: bool) -> Option<Linear> {
-        self.readings.iter().find(|entry| (entry.0, entry.1) == (term, signed)).map(|entry| entry.2.clone())
+        self.readings.iter().find(|entry| (entry.0, entry.1) == (term, signed)).map(|entry| entry.2)
     }
 
     fn read_value(&mut self, value: Value, signed: bool) -> Option<Linear> {
@@ -362,10 +367,10 @@ impl Prover<'_, '_, '_> {
             self.system.unknown(least, greatest)
         });
         for candidate in candidates {
-            let premises = [candidate.clone().plus(-low), candidate.clone().negated().plus(high)];
+            let premises = [candidate.plus(-low), candidate.negated().plus(high)];
             self.system.add_rule(premises, form.minus(&candidate)?, true);
         }
-        self.record(term, signed, form.clone());
+        self.record(term, signed, form);
         match *node {
             Node::Quotient(a, b) if !signed => self.relate_quotient(&form, a, b),
             Node::Extreme(predicate, a, b) if predicate.is_signed() == signed => {
@@ -379,13 +384,13 @@ impl Prover<'_, '_, '_> {
     /// Keeps a reading, and says how it relates to the term's other one.
     fn record(&mut self, term: Term, signed: bool, form: Linear) -> Option<()> {
         self.mentions |= self.evolution.row(term).mentions;
-        self.readings.push((term, signed, form.clone()));
+        self.readings.push((term, signed, form));
         let other = self.reading(term, !signed).filter(|other| *other != form)?;
         let (as_signed, as_unsigned) = if signed { (form, other) } else { (other, form) };
         let (gap, half) = (as_unsigned.minus(&as_signed)?, 1 << (self.evolution.width(term) - 1));
-        self.system.add_rule([as_signed.clone()], gap.clone(), true);
-        self.system.add_rule([as_unsigned.clone().negated().plus(half - 1)], gap.clone(), true);
-        self.system.add_rule([as_signed.negated().plus(-1)], gap.clone().plus(-2 * half), true);
+        self.system.add_rule([as_signed], gap, true);
+        self.system.add_rule([as_unsigned.negated().plus(half - 1)], gap, true);
+        self.system.add_rule([as_signed.negated().plus(-1)], gap.plus(-2 * half), true);
         self.system.add_rule([as_unsigned.plus(-half)], gap.plus(-2 * half), true);
         Some(())
     }
@@ -410,7 +415,7 @@ impl Prover<'_, '_, '_> {
     fn relate_quotient(&mut self, quotient: &Linear, a: Term, b: Term) -> Option<()> {
         let divisor = self.evolution.as_constant(b).map(|divisor| number(&divisor, false));
         let remainder = self.read(a, false)?.combine(1, quotient, -divisor.unwrap_or(1))?;
-        self.system.assume(remainder.clone());
+        self.system.assume(remainder);
         self.system.assume(remainder.negated().plus(divisor? - 1));
         Some(())
     }

@@ -180,7 +180,13 @@ impl Links {
     }
 
     /// Notes what an instruction passes to others. Gives the result or variable that it reads, with what that holds.
-    fn hear(&self, solver: &Solver, f: &Function, inst: Inst, findings: &mut Vec<Finding>) -> Option<(GlobalId, &Known)> {
+    fn hear(
+        &self,
+        solver: &Solver,
+        f: &Function,
+        inst: Inst,
+        findings: &mut Vec<Finding>,
+    ) -> Option<(GlobalId, &Known)> {
         let (id, written) = match f.body.def(inst) {
             (Op::Ret, operands) => (f.id, Some(*operands.first()?)),
             (Op::Store(_), operands) => (accessed_variable(f.module, f.body, inst)?, Some(operands[0])),

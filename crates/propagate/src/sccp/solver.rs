@@ -56,7 +56,8 @@ impl Solver {
         let mut compared = Vec::new();
         let guards = Guards::new(f, |test, subject, bound| compared.push((test, subject, bound)));
         compared.retain(|&(test, subject, _)| guards.tests(subject).any(|heeded| heeded == test));
-        let mut bounded: Vec<_> = compared.iter().filter_map(|&(_, subject, bound)| Some((bound.row()?, subject))).collect();
+        let mut bounded: Vec<_> =
+            compared.iter().filter_map(|&(_, subject, bound)| Some((bound.row()?, subject))).collect();
         bounded.sort_unstable_by_key(|&(row, subject)| (row, subject.row()));
         bounded.dedup();
         let mut blocks = SideTable::<Block, BlockState>::with_len(f.body.block_bound());

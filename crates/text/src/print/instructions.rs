@@ -2,9 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use hone_ir::{Origins, 
-    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Intrinsic, Op, Ordering, RecordKind,
-    SyncScope, Type, Value, ValueKind,
+use hone_ir::{
+    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Intrinsic, Op, Ordering, Origins,
+    RecordKind, SyncScope, Type, Value, ValueKind,
 };
 
 use super::writer::Writer;

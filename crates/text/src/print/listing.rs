@@ -1,6 +1,6 @@
 //! Prints a function line by line while it changes.
 
-use hone_ir::{Origins, AttrList, Body, GlobalId, Module, Value, ValueKind};
+use hone_ir::{AttrList, Body, GlobalId, Module, Origins, Value, ValueKind};
 
 use super::instructions::{BodyWriter, LocalNumbers, local_numbers};
 use super::numbering::Numbering;
@@ -25,7 +25,9 @@ impl Listing {
     }
 
     fn text(&self, module: &Module, body: &Body, write: &dyn Fn(&mut BodyWriter<'_, '_>)) -> String {
-        let write = |writer: &mut Writer<'_>| write(&mut BodyWriter::new(writer, body, &self.numbers).for_listing(&self.origins));
+        let write = |writer: &mut Writer<'_>| {
+            write(&mut BodyWriter::new(writer, body, &self.numbers).for_listing(&self.origins))
+        };
         String::from_utf8_lossy(&Writer::collect(module, &self.numbering, &write)).into_owned()
     }
 
