@@ -1,5 +1,6 @@
 //! Compiles every file in `rules/`, so that a mistake fails the build and nothing is parsed at start-up.
 
+use hone_rules::sieve::Sieve;
 use hone_rules::{Op, Rule};
 use std::collections::HashSet;
 use std::error::Error;
@@ -31,10 +32,23 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         files.push((name, text));
     }
-    // One section for each root operation, to be decoded when that operation is first met.
-    let sections =
-        by_root.iter().map(postcard::to_allocvec).collect::<Result<Vec<_>, _>>().map_err(|e| e.to_string())?;
-    fs::write(out.join("rules.bin"), postcard::to_allocvec(&sections).map_err(|error| error.to_string())?)?;
+    let mut tables = Vec::new();
+    for (root, rules) in by_root.into_iter().enumerate() {
+        let (simplifying, others): (Vec<Rule>, Vec<Rule>) = rules.into_iter().partition(Rule::simplifies);
+        let mut pair = Vec::new();
+        for (name, rules) in [(format!("{root}-simplifying.bin"), simplifying), (format!("{root}-others.bin"), others)]
+        {
+            fs::write(out.join(&name), encode_table(&rules).map_err(|error| error.to_string())?)?;
+            pair.push(format!("include_bytes!({name:?})"));
+        }
+        tables.push(format!("[{}]", pair.join(", ")));
+    }
+    fs::write(out.join("tables.rs"), format!("[{}]", tables.join(",\n")))?;
     fs::write(out.join("rule_files.rs"), format!("&{files:?}"))?;
     Ok(())
+}
+
+fn encode_table(rules: &[Rule]) -> postcard::Result<Vec<u8>> {
+    let each: Vec<Vec<u8>> = rules.iter().map(postcard::to_allocvec).collect::<Result<_, _>>()?;
+    postcard::to_allocvec(&(Sieve::encode(rules), each))
 }

@@ -22,6 +22,8 @@ use crate::encodings::{encode_signed, encode_wide};
 
 /// About how many instructions one parallel task writes.
 const TASK_INSTRUCTIONS: usize = 4000;
+/// Enough for the starts and ends of the outermost blocks.
+const FRAMING_BYTES: usize = 64;
 
 struct Writer<'a> {
     ctx: &'a Context,
@@ -51,9 +53,10 @@ pub fn write(module: &Module) -> Vec<u8> {
         bodies.iter().for_each(|&(id, body)| stream.block(block::FUNCTION, body_writer.write(id, body)));
         stream
     };
-    let ((mut main, strings), functions) =
+    let ((tables, strings), mut parts) =
         rayon::join(|| writer.tables(), || tasks.par_iter().map(functions).collect::<Vec<_>>());
-    functions.iter().for_each(|functions| main.append(functions));
+    parts.insert(0, tables);
+    drop(index);
 
     let (mut file, mut identification, mut string_table) = (Stream::new(2), Stream::new(3), Stream::new(3));
     file.fixed(u32::from_le_bytes(MAGIC).into(), 32);
@@ -68,7 +71,8 @@ pub fn write(module: &Module) -> Vec<u8> {
     string_table.abbreviated(0, &encodings, &[]);
     string_table.blob(&strings);
     file.block(block::IDENTIFICATION, identification);
-    file.block(block::MODULE, main);
+    file.reserve(parts.iter().chain([&string_table]).map(Stream::byte_count).sum::<usize>() + FRAMING_BYTES);
+    file.joined_block(block::MODULE, &mut parts);
     file.block(block::STRINGS, string_table);
     wrapped(file.into_bytes(), &String::from_utf8_lossy(&module.ctx()[module.triple]))
 }

@@ -18,6 +18,8 @@ const PASSES: &str = "Choosing passes";
 const INSPECTING: &str = "Seeing what the passes do";
 const HUNTING: &str = "Finding a miscompile";
 
+/// An input of fewer bytes is done before more threads would have started.
+const SMALL_INPUT: usize = 4096;
 /// A run that is shorter shows no progress.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// Unless functions are chosen, a report shows this many of those that have at most so many instructions.
@@ -113,9 +115,10 @@ impl Optimizing {
         stripping.into_iter().chain(passes.filter(|passes| !passes.is_empty())).collect::<Vec<_>>().join(",").parse()
     }
 
-    pub fn context(&self) -> Result<Context, hone::Error> {
+    pub fn context(&self, input_bytes: usize) -> Result<Context, hone::Error> {
         let mut settings = Settings::default();
-        (settings.threads, settings.scramble_handles) = (self.threads, self.scramble_handles);
+        settings.threads = self.threads.or((input_bytes < SMALL_INPUT && !self.validate).then_some(NonZeroUsize::MIN));
+        settings.scramble_handles = self.scramble_handles;
         Context::new(settings)
     }
 

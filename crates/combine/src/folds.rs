@@ -1,5 +1,7 @@
 //! The folds that are code, in the order in which they are tried.
 
+use std::sync::OnceLock;
+
 use hone_edit::Function;
 use hone_ir::{Inst, Intrinsic, Op, Value};
 
@@ -164,24 +166,29 @@ pub(crate) struct Folds {
     pub combinations: [Vec<Row<Combination>>; 2],
 }
 
-pub(crate) struct FoldsByKind(Vec<Folds>);
+/// The folds of a kind of instruction are gathered when it is first met.
+pub(crate) struct FoldsByKind {
+    disabled: Vec<String>,
+    gathered: Box<[OnceLock<Folds>]>,
+}
 
 impl FoldsByKind {
     pub fn without(disabled: &[String]) -> FoldsByKind {
-        fn chosen<F: Copy>(rows: &[Row<F>], bit: u32, disabled: &[String]) -> Vec<Row<F>> {
-            let is_chosen = |row: &&Row<F>| row.1.has_root(bit) && disabled.iter().all(|name| name != row.0);
-            rows.iter().filter(is_chosen).copied().collect()
-        }
-        let of_kind = |bit: u32| Folds {
-            simplifications: SIMPLIFICATIONS.map(|rows| chosen(rows, bit, disabled)),
-            combinations: COMBINATIONS.map(|rows| chosen(rows, bit, disabled)),
-        };
-        FoldsByKind((0..=OTHER.index()).map(of_kind).collect())
+        FoldsByKind { disabled: disabled.to_vec(), gathered: (0..=OTHER.index()).map(|_| OnceLock::new()).collect() }
+    }
+
+    fn chosen<F: Copy>(&self, rows: &[Row<F>], bit: u32) -> Vec<Row<F>> {
+        let is_chosen = |row: &&Row<F>| row.1.has_root(bit) && self.disabled.iter().all(|name| name != row.0);
+        rows.iter().filter(is_chosen).copied().collect()
     }
 
     #[inline]
     pub fn of(&self, op: Op, intrinsic: Option<Intrinsic>) -> &Folds {
-        &self.0[Kinds::of(op, intrinsic).index() as usize]
+        let bit = Kinds::of(op, intrinsic).index();
+        self.gathered[bit as usize].get_or_init(|| Folds {
+            simplifications: SIMPLIFICATIONS.map(|rows| self.chosen(rows, bit)),
+            combinations: COMBINATIONS.map(|rows| self.chosen(rows, bit)),
+        })
     }
 }
 

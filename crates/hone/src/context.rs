@@ -59,8 +59,10 @@ impl Context {
         Ok(Context { ir, stamp: Stamp::fresh(), workers: Arc::new(workers) })
     }
 
-    /// Runs work that recurses on types or constants, for which the caller's stack may be too small.
-    pub(crate) fn with_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+    /// Runs work that recurses on types or constants, for which the caller's stack may be too small. A command runs
+    /// whole in here, which saves waking a worker for each step.
+    #[doc(hidden)]
+    pub fn with_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.workers.install(work)
     }
 

@@ -3,6 +3,7 @@
 mod attachments;
 pub mod dwarf;
 mod graph;
+mod operands;
 mod schema;
 
 use std::sync::PoisonError;
@@ -10,6 +11,7 @@ use std::sync::PoisonError;
 pub(crate) use attachments::FIXED_KINDS;
 pub use attachments::{Attachments, MdKind};
 pub use graph::{GraphNode, GraphOperand};
+pub use operands::Operands;
 pub use schema::{Field, FieldSpec, FieldType, NodeKind};
 
 use crate::{Const, ConstKind, Context, Symbol};
@@ -39,12 +41,12 @@ pub(crate) enum Leaf {
     Const(Const),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Node {
     pub kind: NodeKind,
     pub distinct: bool,
     /// One for each of the kind's fields. A tuple or expression has any number; a `GenericDINode` may have more.
-    pub operands: Box<[Md]>,
+    pub operands: Operands,
 }
 
 impl Node {
@@ -133,6 +135,12 @@ impl Context {
         Md::tagged(NODE, self.0.nodes.table.push(self.noting_constants(node)))
     }
 
+    /// A uniqued location that nobody has asked for or will, so that it need not be looked up or listed.
+    pub fn unrepeatable_location(&self, operands: &[Md]) -> Md {
+        let node = Node { kind: NodeKind::Location, distinct: false, operands: operands.into() };
+        Md::tagged(NODE, self.0.nodes.table.push(node))
+    }
+
     /// A handle for a node that is part of a cycle. It must be defined before anything reads it.
     pub fn reserve_node(&self) -> Md {
         Md::tagged(NODE, self.0.nodes.table.reserve())
@@ -141,8 +149,8 @@ impl Context {
     /// A distinct tuple whose first operand is itself, as loops and alias scopes have.
     pub fn self_naming_tuple(&self, rest: impl IntoIterator<Item = Md>) -> Md {
         let node = self.reserve_node();
-        let operands = std::iter::once(node).chain(rest).collect();
-        self.define_node(node, Node { kind: NodeKind::Tuple, distinct: true, operands });
+        let operands: smallvec::SmallVec<[Md; 8]> = std::iter::once(node).chain(rest).collect();
+        self.define_node(node, Node { kind: NodeKind::Tuple, distinct: true, operands: operands[..].into() });
         node
     }
 

@@ -13,6 +13,7 @@ mod op;
 mod parse;
 mod predicate;
 mod rule;
+pub mod sieve;
 
 pub use error::Error;
 pub use op::{Class, Op, Shape, flag};

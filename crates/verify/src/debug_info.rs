@@ -75,7 +75,7 @@ impl Walker<'_> {
             if node.kind != NodeKind::Tuple {
                 debug_nodes::check(self.ctx, md, node).about(md)?;
             }
-            for &operand in &node.operands {
+            for &operand in node.operands.iter() {
                 if self.is_new(operand) {
                     self.pending.push(operand);
                 }

@@ -72,7 +72,7 @@ fn fits(ctx: &Context, owner: Kind, field: Field, ty: FieldType, value: Md) -> b
 }
 
 pub fn check(ctx: &Context, md: Md, node: &Node) -> Checked {
-    for (spec, &value) in node.kind.fields().iter().zip(&node.operands) {
+    for (spec, &value) in node.kind.fields().iter().zip(node.operands.iter()) {
         if !value.is_null() && !fits(ctx, node.kind, spec.field, spec.ty, value) {
             return fail(format!("the field '{}' cannot hold this", spec.field.name()));
         }

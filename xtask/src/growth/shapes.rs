@@ -29,7 +29,7 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "switch-table", pieces: 10_000, text: switch_table },
     Shape { name: "allocas", pieces: 1200, text: allocas },
     Shape { name: "escaping-allocas", pieces: 2000, text: escaping_allocas },
-    Shape { name: "registers", pieces: 1200, text: registers },
+    Shape { name: "registers", pieces: 1250, text: registers },
     Shape { name: "loops", pieces: 1000, text: |count| in_a_row(LOOP, count) },
     Shape { name: "loop-body", pieces: 2000, text: loop_body },
     Shape { name: "nested-loops", pieces: 1300, text: nested_loops },

@@ -87,19 +87,24 @@ enum Mention {
     Const(Const),
     Call(CallSite),
     Attachments(Attachments),
-    Metadata(Md),
     Scope(SyncScope),
 }
 
 const SEEN: u32 = u32::MAX;
+/// A node that is not among so many of the last is listed again, which costs less than a set.
+const RECENT_NODES: usize = 8;
 
-/// What the functions of one task mention, in order and with few repeats.
-fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> Vec<Mention> {
-    let (ctx, mut list, mut seen) = (module.ctx(), Vec::new(), Set::default());
+/// What the functions of one task mention, in order and with few repeats. The second list has the debug info.
+fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> (Vec<Mention>, Vec<Md>) {
+    let (ctx, mut list, mut seen, mut nodes) = (module.ctx(), Vec::new(), Set::default(), Vec::new());
+    let mut add_node = |md: Md| {
+        if !md.is_null() && !nodes[nodes.len().saturating_sub(RECENT_NODES)..].contains(&md) {
+            nodes.push(md);
+        }
+    };
     let mut add = |mention: Mention| {
         let is_new = match mention {
-            Mention::Type(Type::PTR | Type::VOID | Type::I1 | Type::I8 | Type::I32 | Type::I64)
-            | Mention::Metadata(Md::NULL) => false,
+            Mention::Type(Type::PTR | Type::VOID | Type::I1 | Type::I8 | Type::I32 | Type::I64) => false,
             Mention::Const(constant) if constant.is_inline() => {
                 ctx.const_type(constant) == Type::I16 && seen.insert(mention)
             }
@@ -132,23 +137,18 @@ fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> Vec<Mention> {
                 Some(body.location(inst)).filter(|&location| location != last_location).and_then(|md| ctx.as_node(md))
             {
                 last_location = body.location(inst);
-                [Field::Scope, Field::InlinedAt]
-                    .into_iter()
-                    .for_each(|field| add(Mention::Metadata(location.get(field))));
+                [Field::Scope, Field::InlinedAt].into_iter().for_each(|field| add_node(location.get(field)));
             }
             for record in body.records_before(inst).map(|id| body.record(id)) {
                 let assignment =
                     record.assignment.iter().flat_map(|assignment| [assignment.id, assignment.address_expression]);
                 let constants = record.all_values().filter_map(|value| constant_as_metadata(ctx, value));
-                for md in
-                    [record.variable, record.expression, record.location].into_iter().chain(assignment).chain(constants)
-                {
-                    add(Mention::Metadata(md));
-                }
+                let own = [record.variable, record.expression, record.location];
+                own.into_iter().chain(assignment).chain(constants).for_each(&mut add_node);
             }
         }
     }
-    list
+    (list, nodes)
 }
 
 /// What a constant in a debug record or a metadata argument is as metadata.
@@ -209,6 +209,9 @@ impl Indexer<'_> {
     }
 
     fn metadata(&mut self, root: Md) {
+        if root.node_index().is_some_and(|slot| self.index.node_positions[slot] != 0) {
+            return;
+        }
         let ctx = self.ctx;
         self.stack.push((root, false));
         while let Some((md, is_finished)) = self.stack.pop().or_else(|| self.next_delayed()) {
@@ -251,7 +254,6 @@ impl Indexer<'_> {
         let ctx = self.ctx;
         match mention {
             Mention::Type(ty) => self.ty(ty),
-            Mention::Metadata(md) => self.metadata(md),
             Mention::Scope(scope) => _ = self.index.sync_scopes.add(scope),
             _ if !self.seen.insert(mention) => {}
             Mention::Const(constant) => {
@@ -299,7 +301,7 @@ impl Index {
         }
         [SyncScope::SINGLE_THREAD, SyncScope::SYSTEM].into_iter().for_each(|scope| _ = index.sync_scopes.add(scope));
         (index.string_positions, index.node_positions) = (vec![0; ctx.symbol_bound()], vec![0; ctx.node_bound()]);
-        let mentions: Vec<Vec<Mention>> = tasks.par_iter().map(|bodies| mentions(module, bodies)).collect();
+        let mentions: Vec<_> = tasks.par_iter().map(|bodies| mentions(module, bodies)).collect();
 
         let mut indexer = Indexer {
             ctx,
@@ -321,9 +323,7 @@ impl Index {
             global.constants().for_each(|constant| indexer.module_constant(constant));
         }
         // Attachments on instructions are mentioned most, so they get the small numbers.
-        let (often, seldom): (Vec<_>, Vec<_>) =
-            mentions.into_iter().flatten().partition(|mention| !matches!(mention, Mention::Metadata(_)));
-        often.into_iter().for_each(|mention| indexer.mention(mention));
+        mentions.iter().flat_map(|task| &task.0).for_each(|&mention| indexer.mention(mention));
         module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| indexer.metadata(node));
         indexer
             .index
@@ -331,7 +331,7 @@ impl Index {
             .clone()
             .into_iter()
             .for_each(|id| indexer.mention(Mention::Attachments(module[id].attachments)));
-        seldom.into_iter().for_each(|mention| indexer.mention(mention));
+        mentions.into_iter().flat_map(|task| task.1).for_each(|md| indexer.metadata(md));
 
         let Index { nodes, node_positions, .. } = &mut indexer.index;
         nodes.splice(..0, indexer.distinct_nodes);

@@ -65,21 +65,34 @@ impl Stream {
     }
 
     /// Ends `inner` and adds it as a block.
-    pub fn block(&mut self, id: u32, mut inner: Stream) {
-        inner.fixed(0, inner.width);
-        inner.align();
-        self.fixed(1, self.width);
-        self.vbr(id.into(), 8);
-        self.vbr(inner.width.into(), 4);
-        self.align();
-        self.fixed(inner.bytes.len() as u64 / 4, 32);
-        self.bytes.extend_from_slice(&inner.bytes);
+    pub fn block(&mut self, id: u32, inner: Stream) {
+        self.joined_block(id, &mut [inner]);
     }
 
-    /// Adds what another stream of the same width holds. Both must stand at the end of a block.
-    pub fn append(&mut self, other: &Stream) {
-        debug_assert_eq!((self.pending_bits, other.pending_bits, self.width), (0, 0, other.width));
-        self.bytes.extend_from_slice(&other.bytes);
+    /// The same for a block in parts of one width, of which all but the last stand at the end of an inner block.
+    pub fn joined_block(&mut self, id: u32, parts: &mut [Stream]) {
+        let last = parts.last_mut().expect("a block has a part");
+        let width = last.width;
+        last.fixed(0, width);
+        last.align();
+        debug_assert!(parts.iter().all(|part| (part.pending_bits, part.width) == (0, width)));
+        let size: usize = parts.iter().map(|part| part.bytes.len()).sum();
+        self.fixed(1, self.width);
+        self.vbr(id.into(), 8);
+        self.vbr(width.into(), 4);
+        self.align();
+        self.fixed(size as u64 / 4, 32);
+        self.bytes.reserve(size);
+        parts.iter_mut().for_each(|part| self.bytes.extend_from_slice(&std::mem::take(&mut part.bytes)));
+    }
+
+    /// Makes room, so that a large stream is not copied as it grows.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.bytes.reserve(bytes);
+    }
+
+    pub fn byte_count(&self) -> usize {
+        self.bytes.len()
     }
 
     #[inline]

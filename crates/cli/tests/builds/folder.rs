@@ -109,7 +109,9 @@ impl Folder {
     /// Runs `script` until it reads from the pipe `stall`, and then sends SIGTERM: to all that it started if `to_group`.
     pub fn interrupt(&self, script: &str, to_group: bool) {
         self.run("mkfifo stall");
-        let child = self.shell(script).process_group(0).stderr(Stdio::piped()).spawn().unwrap();
+        // rustc gives its linker another standard error, but passes on this copy.
+        let script = format!("exec 9>&2; {script}");
+        let child = self.shell(&script).process_group(0).stderr(Stdio::piped()).spawn().unwrap();
         let (stall, (sender, opened)) = (self.path.join("stall"), mpsc::channel());
         thread::spawn(move || sender.send(File::options().write(true).open(stall).unwrap()));
         let stall = opened.recv_timeout(Duration::from_secs(300)).expect("the back end never started");

@@ -7,8 +7,9 @@ mod ask;
 mod binding;
 mod build;
 mod evaluate;
+mod probe;
 mod shape;
-mod sieve;
+mod table;
 
 use std::any::Any;
 use std::collections::HashSet;
@@ -20,56 +21,20 @@ use hone_rules::{Definition, Op, Rule};
 
 use crate::folds::{self, FoldsByKind};
 use crate::{Expr, Simplifier};
-use binding::Binding;
-use build::Plan;
 use shape::Shape;
-use sieve::{Probe, Sieve};
+use table::Table;
 
-/// The built-in rules of each root operation, serialized.
-static SECTIONS: LazyLock<Vec<&[u8]>> = LazyLock::new(|| {
-    postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin"))).expect("the build script wrote it")
-});
-
-fn built_in_rules(root: usize) -> Vec<Rule> {
-    postcard::from_bytes(SECTIONS[root]).expect("the build script wrote it")
+fn built_in_rules(root: usize) -> impl Iterator<Item = Rule> {
+    Table::built_in(root).into_iter().flat_map(Table::into_rules)
 }
 
-/// The rules and folds that a pass runs. The rules of an operation are decoded and indexed when it is first met.
+/// The rules and folds that a pass runs. The tables of an operation are opened when it is first met.
 pub struct RuleSet {
     pub(crate) folds: FoldsByKind,
     added: Vec<Rule>,
     disabled: Vec<String>,
     /// For each root operation, the rules that create no instruction and then the others.
     tables: [OnceLock<[Table; 2]>; Op::ALL.len()],
-}
-
-struct Table {
-    rules: Vec<Rule>,
-    sieves: Vec<Sieve>,
-}
-
-impl Table {
-    fn new(rules: Vec<Rule>) -> Table {
-        Table { sieves: rules.chunks(Sieve::CAPACITY).map(Sieve::new).collect(), rules }
-    }
-
-    fn find(&self, s: &Simplifier<'_>, expr: &Expr<'_>, root: &Shape) -> Option<(&Rule, Plan)> {
-        if self.rules.is_empty() {
-            return None;
-        }
-        let (probe, mut binding) = (Probe::new(s.body, root, expr.ty), None);
-        for (sieve, rules) in self.sieves.iter().zip(self.rules.chunks(Sieve::CAPACITY)) {
-            let mut candidates = sieve.candidates(&probe);
-            while candidates != 0 {
-                let rule = &rules[candidates.trailing_zeros() as usize];
-                candidates &= candidates - 1;
-                if let Some(plan) = binding.get_or_insert_with(|| Binding::new(s, expr, rule)).apply(rule, root) {
-                    return Some((rule, plan));
-                }
-            }
-        }
-        None
-    }
 }
 
 impl RuleSet {
@@ -105,8 +70,11 @@ impl RuleSet {
 
     fn tables(&self, root: Op) -> &[Table; 2] {
         self.tables[root as usize].get_or_init(|| {
+            if self.added.is_empty() && self.disabled.is_empty() {
+                return Table::built_in(root as usize);
+            }
             let added = self.added.iter().filter(|rule| rule.root().op == root).cloned();
-            let rules = built_in_rules(root as usize).into_iter().chain(added);
+            let rules = built_in_rules(root as usize).chain(added);
             let (simplifying, others) =
                 rules.filter(|rule| !self.disabled.contains(&rule.name)).partition(Rule::simplifies);
             [simplifying, others].map(Table::new)

@@ -40,8 +40,12 @@ impl<'a> Locations<'a> {
         for (old, node) in chain.into_iter().rev() {
             let mut operands = SmallVec::<[Md; 8]>::from_slice(&node.operands);
             operands[position] = outer;
-            outer =
-                if node.distinct { ctx.distinct_node(node.kind, &operands) } else { ctx.node(node.kind, &operands) };
+            // The chain ends in a new node, and the locations that other passes make for it have no column.
+            outer = match (node.distinct, node.get(Field::Column)) {
+                (true, _) => ctx.distinct_node(node.kind, &operands),
+                (_, Md::NULL) => ctx.node(node.kind, &operands),
+                _ => ctx.unrepeatable_location(&operands),
+            };
             self.moved.insert(old, outer);
         }
         outer

@@ -1,6 +1,6 @@
 //! Debug records. They sit between instructions and are not uses, so they cannot change the code.
 
-use std::collections::VecDeque;
+use std::num::NonZeroU32;
 
 use smallvec::SmallVec;
 
@@ -56,21 +56,67 @@ impl DebugRecord {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RecordId(u32);
 
-/// A run of records before an instruction, or at the end of a block that has no terminator yet. Passing a run on when
-/// its instruction is erased costs the length of the shorter run, so erasing a whole block stays near linear.
-#[derive(Clone)]
+/// Its index plus one.
+#[derive(Clone, Copy, PartialEq)]
+struct RunId(NonZeroU32);
+
+impl RunId {
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// A run of records before an instruction, or at the end of a block that has no terminator yet. It is a list through
+/// its slots. Passing a run on when its instruction is erased costs the length of the shorter run, so erasing a whole
+/// block stays near linear.
+#[derive(Clone, Copy)]
 struct Run {
     owner: Value,
-    records: VecDeque<RecordId>,
+    first: RecordId,
+    last: RecordId,
+    len: u32,
+}
+
+#[derive(Clone)]
+struct Slot {
+    record: DebugRecord,
+    /// `None` once the record is erased, though it stays in the list.
+    run: Option<RunId>,
+    prev: RecordId,
+    next: RecordId,
+}
+
+/// The records of a run, erased ones too.
+struct Members<'r> {
+    slots: &'r [Slot],
+    rest: Run,
+}
+
+impl Iterator for Members<'_> {
+    type Item = RecordId;
+
+    #[inline]
+    fn next(&mut self) -> Option<RecordId> {
+        self.rest.len = self.rest.len.checked_sub(1)?;
+        let next = self.slots[self.rest.first.0 as usize].next;
+        Some(std::mem::replace(&mut self.rest.first, next))
+    }
+}
+
+impl DoubleEndedIterator for Members<'_> {
+    fn next_back(&mut self) -> Option<RecordId> {
+        self.rest.len = self.rest.len.checked_sub(1)?;
+        let prev = self.slots[self.rest.last.0 as usize].prev;
+        Some(std::mem::replace(&mut self.rest.last, prev))
+    }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Records {
-    /// Each record with its run, until it is erased.
-    slots: Vec<(DebugRecord, Option<u32>)>,
+    slots: Vec<Slot>,
     runs: Vec<Run>,
-    before: SideTable<Inst, Option<u32>>,
-    trailing: SideTable<Block, Option<u32>>,
+    before: SideTable<Inst, Option<RunId>>,
+    trailing: SideTable<Block, Option<RunId>>,
     /// May list records that were erased or no longer name the value.
     users: Map<Value, SmallVec<[RecordId; 4]>>,
 }
@@ -81,39 +127,50 @@ impl Records {
         self.slots.is_empty()
     }
 
-    fn run_of(&mut self, owner: Value) -> &mut Option<u32> {
+    fn run_of(&self, owner: Value) -> Option<RunId> {
+        owner.as_inst().map_or_else(|| self.trailing[owner.as_block()?], |inst| self.before[inst])
+    }
+
+    fn set_run(&mut self, owner: Value, run: Option<RunId>) {
         match owner.as_inst() {
-            Some(inst) => &mut self.before[inst],
-            None => &mut self.trailing[owner.as_block().expect("an instruction or block owns a run")],
+            Some(inst) => self.before.set(inst, run),
+            None => self.trailing.set(owner.as_block().expect("an instruction or block owns a run"), run),
         }
+    }
+
+    /// Links two lists, and gives the whole.
+    fn join(&mut self, front: Run, back: Run) -> Run {
+        self.slots[front.last.0 as usize].next = back.first;
+        self.slots[back.first.0 as usize].prev = front.last;
+        Run { first: front.first, len: front.len + back.len, ..back }
+    }
+
+    /// Gives the records of a run that are not erased to another, or erases them.
+    fn relabel(&mut self, old: Run, new: Option<RunId>) {
+        (0..old.len).fold(old.first, |id, _| {
+            let slot = &mut self.slots[id.0 as usize];
+            slot.run = slot.run.and(new);
+            slot.next
+        });
     }
 
     /// Moves the records of `from` in front of those of `to`.
     fn prepend(&mut self, from: Value, to: Value) {
-        let Some(front) = self.run_of(from).take() else { return };
-        let mut kept = front;
-        if let Some(back) = *self.run_of(to) {
-            let front_is_longer = self.runs[front as usize].records.len() > self.runs[back as usize].records.len();
-            let emptied;
-            (kept, emptied) = if front_is_longer { (front, back) } else { (back, front) };
-            let moved = std::mem::take(&mut self.runs[emptied as usize].records);
-            for id in &moved {
-                let run = &mut self.slots[id.0 as usize].1;
-                *run = run.and(Some(kept));
-            }
-            let records = &mut self.runs[kept as usize].records;
-            if front_is_longer {
-                records.extend(moved);
-            } else {
-                moved.into_iter().rev().for_each(|id| records.push_front(id));
-            }
+        let Some(mut kept) = self.run_of(from) else { return };
+        self.set_run(from, None);
+        let mut whole = self.runs[kept.index()];
+        if let Some(other) = self.run_of(to) {
+            let (front, back) = (whole, self.runs[other.index()]);
+            kept = if front.len > back.len { kept } else { other };
+            self.relabel(if front.len > back.len { back } else { front }, Some(kept));
+            whole = self.join(front, back);
         }
-        self.runs[kept as usize].owner = to;
-        *self.run_of(to) = Some(kept);
+        self.runs[kept.index()] = Run { owner: to, ..whole };
+        self.set_run(to, Some(kept));
     }
 
     fn register_users(&mut self, id: RecordId) {
-        for value in self.slots[id.0 as usize].0.all_values().filter(|value| !value.is_const()) {
+        for value in self.slots[id.0 as usize].record.all_values().filter(|value| !value.is_const()) {
             self.users.entry(value).or_default().push(id);
         }
     }
@@ -127,19 +184,21 @@ impl Body {
     }
 
     pub fn record(&self, id: RecordId) -> &DebugRecord {
-        &self.debug.slots[id.0 as usize].0
+        &self.debug.slots[id.0 as usize].record
     }
 
     /// The records just before an instruction, in order.
     #[inline]
     pub fn records_before(&self, inst: Inst) -> impl DoubleEndedIterator<Item = RecordId> + '_ {
-        let run = self.debug.before[inst].into_iter().flat_map(|run| &self.debug.runs[run as usize].records);
-        run.copied().filter(|id| self.debug.slots[id.0 as usize].1.is_some())
+        let (slots, none) = (&self.debug.slots[..], RecordId(0));
+        let empty = Run { owner: inst.into(), first: none, last: none, len: 0 };
+        let rest = self.debug.before[inst].map_or(empty, |run| self.debug.runs[run.index()]);
+        Members { slots, rest }.filter(move |id| slots[id.0 as usize].run.is_some())
     }
 
     /// The instruction that a record precedes. `None` if it was erased or its block has no terminator yet.
     pub fn record_owner(&self, id: RecordId) -> Option<Inst> {
-        self.debug.runs[self.debug.slots[id.0 as usize].1? as usize].owner.as_inst()
+        self.debug.runs[self.debug.slots[id.0 as usize].run?.index()].owner.as_inst()
     }
 
     /// A quick test that may answer yes when [`debug_users`](Self::debug_users) is empty.
@@ -153,7 +212,7 @@ impl Body {
         let value = value.into();
         let mut users = self.debug.users.get(&value).cloned().unwrap_or_default();
         users.retain(|id| {
-            let (record, run) = &self.debug.slots[id.0 as usize];
+            let Slot { record, run, .. } = &self.debug.slots[id.0 as usize];
             run.is_some() && record.all_values().any(|named| named == value)
         });
         users.sort_unstable();
@@ -172,27 +231,29 @@ impl Body {
         }
         let owner = self.owner_at(position);
         let debug = &mut self.debug;
-        let (id, new_run) = (RecordId(debug.slots.len() as u32), debug.runs.len() as u32);
-        let run = *debug.run_of(owner).get_or_insert(new_run);
-        if run == new_run {
-            debug.runs.push(Run { owner, records: VecDeque::new() });
+        let (id, old) = (RecordId(debug.slots.len() as u32), debug.run_of(owner));
+        let run = old.unwrap_or(RunId(NonZeroU32::MIN.saturating_add(debug.runs.len() as u32)));
+        debug.slots.push(Slot { record, run: Some(run), prev: id, next: id });
+        let own = Run { owner, first: id, last: id, len: 1 };
+        match (old.map(|_| debug.runs[run.index()]), position) {
+            (Some(others), Position::Before(_) | Position::End(_)) => debug.runs[run.index()] = debug.join(others, own),
+            (Some(others), _) => debug.runs[run.index()] = debug.join(own, others),
+            (None, _) => {
+                debug.runs.push(own);
+                debug.set_run(owner, Some(run));
+            }
         }
-        match position {
-            Position::Before(_) | Position::End(_) => debug.runs[run as usize].records.push_back(id),
-            Position::After(_) | Position::Start(_) => debug.runs[run as usize].records.push_front(id),
-        }
-        debug.slots.push((record, Some(run)));
         debug.register_users(id);
         id
     }
 
     pub fn update_record(&mut self, id: RecordId, update: impl FnOnce(&mut DebugRecord)) {
-        update(&mut self.debug.slots[id.0 as usize].0);
+        update(&mut self.debug.slots[id.0 as usize].record);
         self.debug.register_users(id);
     }
 
     pub fn erase_record(&mut self, id: RecordId) {
-        self.debug.slots[id.0 as usize].1 = None;
+        self.debug.slots[id.0 as usize].run = None;
     }
 
     pub fn erase_all_records(&mut self) {
@@ -207,7 +268,7 @@ impl Body {
         let Some(mut users) = self.debug.users.remove(&old) else { return };
         for id in &users {
             self.debug.slots[id.0 as usize]
-                .0
+                .record
                 .all_values_mut()
                 .filter(|value| **value == old)
                 .for_each(|value| *value = new);
@@ -238,9 +299,7 @@ impl Body {
     pub(super) fn erase_trailing_records(&mut self, block: Block) {
         if let Some(run) = self.debug.trailing[block] {
             self.debug.trailing[block] = None;
-            for id in std::mem::take(&mut self.debug.runs[run as usize].records) {
-                self.erase_record(id);
-            }
+            self.debug.relabel(self.debug.runs[run.index()], None);
         }
     }
 }

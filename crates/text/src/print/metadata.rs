@@ -87,8 +87,12 @@ impl Writer<'_> {
         }
         self.text(node.kind.name()).text("(");
         let ctx = self.ctx;
-        let fields =
-            node.kind.fields().iter().zip(&node.operands).filter(|&(spec, &value)| is_shown(ctx, node, spec, value));
+        let fields = node
+            .kind
+            .fields()
+            .iter()
+            .zip(node.operands.iter())
+            .filter(|&(spec, &value)| is_shown(ctx, node, spec, value));
         self.separated(fields, |writer, (spec, &value)| {
             writer.text(spec.field.name()).text(": ").field_value(node, spec.ty, value)
         });

@@ -74,11 +74,16 @@ fn run(arguments: &Arguments) -> Result<()> {
     (reading.triple, reading.data_layout) = (arguments.mtriple.clone(), arguments.data_layout.clone());
     (reading.cpu, reading.features) = (arguments.mcpu.clone(), arguments.mattr.clone());
 
-    let (context, mut clock) = (arguments.optimizing.context()?, Clock::default());
-    let mut module = clock.time("read", || -> Result<_> {
-        let (name, source) = read_input(&arguments.input)?;
-        Ok(context.read(&source, &name, &reading)?)
-    })?;
+    let mut clock = Clock::default();
+    let (name, source) = clock.time("load", || read_input(&arguments.input))?;
+    let context = arguments.optimizing.context(source.len())?;
+    context.with_stack(|| {
+        let module = clock.time("read", || context.read(&{ source }, &name, &reading))?;
+        finish(arguments, module, clock)
+    })
+}
+
+fn finish(arguments: &Arguments, mut module: Module, mut clock: Clock) -> Result<()> {
     arguments.optimizing.run(&mut module, &mut clock)?;
     if !arguments.disable_output {
         clock.time("write", || write_output(arguments, &mut module))?;

@@ -33,7 +33,7 @@ impl Optimizer for Wrapped {
         if turn.is_some() {
             writeln!(io::stderr(), "hone: {}:", unit.name)?;
         }
-        let (context, mut clock) = (options.context()?, Clock::default());
+        let (context, mut clock) = (options.context(unit.bitcode.len())?, Clock::default());
         let mut module = clock.time("read", || context.read(unit.bitcode, unit.name, &ReadOptions::default()))?;
         options.run(&mut module, &mut clock)?;
         let bitcode = clock.time("write", || module.to_bitcode())?;

@@ -1,0 +1,192 @@
+//! Rules out most rules before any is tried, by what the first two levels of an expression are made of.
+//!
+//! A sieve is plain bytes, so that those of the built-in rules are used where they lie in the program's file.
+
+use crate::{Expr, ExprId, Function, Kind, NodeId, Op, Operation, Predicate, Rule};
+
+/// The head of a value is its operation, or one of these.
+#[derive(Clone, Copy)]
+pub enum Leaf {
+    Variable,
+    False,
+    True,
+    Zero,
+    One,
+    MinusOne,
+    /// The least or the greatest signed value.
+    Extreme,
+    OtherInteger,
+    /// A constant that may pass for several of the above.
+    Unsure,
+}
+
+const HEADS: usize = Leaf::Unsure.head() + 1;
+const PREDICATES: usize = 2 * Predicate::FLOAT as usize;
+
+impl Leaf {
+    pub const fn head(self) -> usize {
+        Op::ALL.len() + self as usize
+    }
+}
+
+/// Whether a condition of the rule says that a constant is `SMIN` or `SMAX`.
+fn is_extreme(rule: &Rule, node: NodeId) -> bool {
+    let is = |id: ExprId, number| matches!(rule.expr(id), Expr::Fit(of, _) if rule.expr(of) == Expr::Number(number));
+    let is_max = |id| matches!(rule.expr(id), Expr::Apply(Op::LShr, _, [a, b, _]) if is(a, -1) && is(b, 1));
+    let is_min = |id| matches!(rule.expr(id), Expr::Apply(Op::Xor, _, [a, b, _]) if is_max(a) && is(b, -1));
+    rule.conditions.iter().any(|condition| {
+        matches!(rule.expr(condition.expr), Expr::Call(Function::Equal, [a, b, _])
+            if rule.expr(a) == Expr::Lane(node) && (is_max(b) || is_min(b)))
+    })
+}
+
+/// A set of the rules of one [`Sieve`].
+type Rules = u64;
+
+// A sieve is an array of such sets. A level has, for one instruction of the source, those that accept each head in each
+// of three places, and each predicate. The root's level is followed by those of its operands.
+const LEVEL: usize = 3 * HEADS + PREDICATES;
+/// The rules that name one value twice in these levels.
+const NEED_REPEAT: usize = 4 * LEVEL;
+/// Those whose result, and then those whose first operand, is an `i1`.
+const NEED_BOOLEAN: usize = NEED_REPEAT + 1;
+const SETS: usize = NEED_BOOLEAN + 2;
+
+/// One instruction of an expression.
+#[derive(Clone, Copy)]
+pub struct Seen {
+    pub op: Op,
+    pub predicate: Predicate,
+    pub heads: [usize; 3],
+}
+
+/// What a sieve looks at in an expression.
+pub struct Probe {
+    pub root: Seen,
+    pub operands: [Option<Seen>; 3],
+    pub has_repeat: bool,
+    /// Of the result and of the first operand.
+    pub may_be_boolean: [bool; 2],
+}
+
+#[inline]
+pub fn has_repeat<T: PartialEq>(items: &[T]) -> bool {
+    (1..items.len()).any(|index| items[..index].contains(&items[index]))
+}
+
+fn accept_heads(sets: &mut [Rules], bit: Rules, rule: &Rule, node: Option<NodeId>) {
+    use Leaf::*;
+    let leaves: &[Leaf] = match node.map(|node| (node, rule.node(node).kind)) {
+        Some((_, Kind::Instruction(operation))) => return sets[operation.op as usize] |= bit,
+        Some((_, Kind::Literal(0))) => &[False, Zero, Unsure],
+        Some((_, Kind::Literal(1))) => &[True, One, Unsure],
+        Some((_, Kind::Literal(-1))) => &[True, MinusOne, Unsure],
+        Some((_, Kind::Literal(_))) => &[MinusOne, Extreme, OtherInteger, Unsure],
+        Some((node, Kind::AnyConstant)) if is_extreme(rule, node) => &[False, True, Extreme, Unsure],
+        Some((_, Kind::AnyConstant)) => &[False, True, Zero, One, MinusOne, Extreme, OtherInteger, Unsure],
+        _ => return sets.iter_mut().for_each(|set| *set |= bit),
+    };
+    leaves.iter().for_each(|leaf| sets[leaf.head()] |= bit);
+}
+
+fn accept(level: &mut [Rules], bit: Rules, rule: &Rule, operation: Option<&Operation>, may_be_inverted: bool) {
+    let (places, predicates) = level.split_at_mut(3 * HEADS);
+    for (place, sets) in places.chunks_mut(HEADS).enumerate() {
+        accept_heads(sets, bit, rule, operation.and_then(|operation| operation.operands().get(place).copied()));
+    }
+    match operation.and_then(|operation| rule.fixed_predicate(operation)) {
+        Some(fixed) => {
+            predicates[usize::from(fixed.0)] |= bit;
+            predicates[usize::from(if may_be_inverted { fixed.inverse() } else { fixed }.0)] |= bit;
+        }
+        None => predicates.iter_mut().for_each(|set| *set |= bit),
+    }
+}
+
+fn sets_of(rules: &[Rule]) -> [Rules; SETS] {
+    let mut sets = [0; SETS];
+    for (index, rule) in rules.iter().enumerate() {
+        let (bit, root) = (1 << index, rule.root());
+        let mut nodes = root.operands().to_vec();
+        accept(&mut sets[..LEVEL], bit, rule, Some(root), false);
+        for (place, level) in sets[LEVEL..NEED_REPEAT].chunks_mut(LEVEL).enumerate() {
+            let operation = root.operands().get(place).and_then(|&operand| rule.operation(operand));
+            accept(level, bit, rule, operation, root.op == Op::Select && place == 0);
+            nodes.extend_from_slice(operation.map_or(&[], Operation::operands));
+        }
+        sets[NEED_REPEAT] |= if has_repeat(&nodes) { bit } else { 0 };
+        for (set, node) in sets[NEED_BOOLEAN..].iter_mut().zip([0, root.operands[0]]) {
+            *set |= if rule.types[usize::from(rule.node(node).ty)].width == Some(1) { bit } else { 0 };
+        }
+    }
+    sets
+}
+
+#[derive(Clone, Copy)]
+pub struct Sieve<'b>(&'b [[u8; size_of::<Rules>()]; SETS]);
+
+impl Sieve<'_> {
+    pub const CAPACITY: usize = Rules::BITS as usize;
+
+    /// The bytes of one sieve for each [`CAPACITY`](Self::CAPACITY) rules.
+    pub fn encode(rules: &[Rule]) -> Vec<u8> {
+        rules.chunks(Sieve::CAPACITY).flat_map(sets_of).flat_map(Rules::to_le_bytes).collect()
+    }
+
+    #[inline]
+    pub fn all_in(bytes: &[u8]) -> impl Iterator<Item = Sieve<'_>> {
+        bytes.as_chunks().0.as_chunks().0.iter().map(Sieve)
+    }
+
+    #[inline]
+    fn set(self, index: usize) -> Rules {
+        Rules::from_le_bytes(self.0[index])
+    }
+
+    /// The rules that accept an instruction in any order of its operands. `deeper` gives those that accept what an
+    /// operand is made of, by the place that it takes in the rule and the one that it has.
+    #[inline]
+    fn accepting(self, level: usize, seen: &Seen, deeper: impl Fn(usize, usize) -> Rules) -> Rules {
+        let in_order = |order: [usize; 3], predicate: Predicate| {
+            let own = (0..3).fold(self.set(level * LEVEL + 3 * HEADS + usize::from(predicate.0)), |rules, place| {
+                rules & self.set(level * LEVEL + place * HEADS + seen.heads[order[place]])
+            });
+            (0..3).fold(own, |rules, place| if rules == 0 { 0 } else { rules & deeper(place, order[place]) })
+        };
+        in_order([0, 1, 2], seen.predicate)
+            | match seen.op {
+                Op::Select => in_order([0, 2, 1], seen.predicate),
+                op if op.commutes() => in_order([1, 0, 2], seen.predicate.swapped()),
+                _ => 0,
+            }
+    }
+
+    /// Every rule that can match is among these.
+    #[inline]
+    pub fn candidates(self, probe: &Probe) -> Rules {
+        let deeper = |wanted: usize, found: usize| match &probe.operands[found] {
+            Some(seen) => self.accepting(1 + wanted, seen, |_, _| !0),
+            None => !0,
+        };
+        let unmet = |is_met: bool, needy: usize| if is_met { 0 } else { self.set(needy) };
+        self.accepting(0, &probe.root, deeper)
+            & !unmet(probe.has_repeat, NEED_REPEAT)
+            & !unmet(probe.may_be_boolean[0], NEED_BOOLEAN)
+            & !unmet(probe.may_be_boolean[1], NEED_BOOLEAN + 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_signed_limits_are_told_from_other_constants() {
+        let is_limit = |constant: &str| {
+            let text = format!("rule r add %x, {constant} => %x");
+            let rule = crate::compile(&text).unwrap().remove(0).variants.remove(0).rule;
+            is_extreme(&rule, rule.root().operands[1])
+        };
+        assert_eq!(["SMIN", "SMAX", "C", "W - 1"].map(is_limit), [true, true, false, false]);
+    }
+}
