@@ -11,10 +11,9 @@ mod types;
 
 use hone_ir::{
     AttrList, Comdat, ComdatKind, Const, Context, DataLayout, GlobalId, Map, Md, MdKind, Module, Symbol, SyncScope,
-    Type,
+    Type, parallel,
 };
 use hone_upgrade::Target;
-use rayon::prelude::*;
 
 use self::body::BodyReader;
 use self::constants::Findings;
@@ -228,15 +227,13 @@ impl ModuleReader<'_> {
             bytes = if bytes >= TASK_BYTES { 0 } else { bytes } + block.byte_len();
             bytes >= TASK_BYTES
         };
-        let run = |task: &[(GlobalId, Unopened<'_>)]| {
+        let run = |task: &[(GlobalId, Unopened<'_>)]| -> Read<_> {
             let mut reader = BodyReader::new(self.module, &self.tables);
             let bodies =
                 task.iter().map(|&(id, block)| Ok((id, reader.read(id, block, info)?))).collect::<Read<Vec<_>>>()?;
             Ok((bodies, reader.findings))
         };
-        for task in
-            jobs.split_inclusive(ends_task).collect::<Vec<_>>().into_par_iter().map(run).collect::<Vec<Read<_>>>()
-        {
+        for task in parallel::map(jobs.split_inclusive(ends_task).collect::<Vec<_>>(), run) {
             let (bodies, findings) = task?;
             for (id, (body, attachments)) in bodies {
                 self.module.set_body(id, body);

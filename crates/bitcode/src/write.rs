@@ -10,7 +10,7 @@ mod metadata;
 mod stream;
 mod tables;
 
-use hone_ir::{ApInt, Body, Context, GlobalId, Module};
+use hone_ir::{ApInt, Body, Context, GlobalId, Module, parallel};
 use rayon::prelude::*;
 
 use self::abbreviations::Formats;
@@ -53,8 +53,10 @@ pub fn write(module: &Module) -> Vec<u8> {
         bodies.iter().for_each(|&(id, body)| stream.block(block::FUNCTION, body_writer.write(id, body)));
         stream
     };
-    let ((tables, strings), mut parts) =
-        rayon::join(|| writer.tables(), || tasks.par_iter().map(functions).collect::<Vec<_>>());
+    let ((tables, strings), mut parts) = parallel::Part::run(|part| {
+        let all_functions = || tasks.par_iter().map(|task| part.job(|| functions(task))).collect::<Vec<_>>();
+        rayon::join(|| part.job(|| writer.tables()), all_functions)
+    });
     parts.insert(0, tables);
     drop(index);
 

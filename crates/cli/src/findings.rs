@@ -18,8 +18,10 @@ impl Clock {
         result
     }
 
-    pub fn show(&self) -> io::Result<()> {
-        write_times(&mut io::stderr().lock(), "Seconds of wall time", &self.0)
+    pub fn show(&self, [work, path]: [Duration; 2]) -> io::Result<()> {
+        let (mut out, work, path) = (io::stderr().lock(), work.as_secs_f64(), path.as_secs_f64());
+        write_times(&mut out, "Seconds of wall time", &self.0)?;
+        writeln!(out, "Longest dependent path: {path:.4} of {work:.4} seconds of work, or {:.1}%", 100.0 * path / work)
     }
 }
 
@@ -28,11 +30,6 @@ pub fn write_times(out: &mut dyn Write, title: &str, rows: &[(&str, Duration)]) 
         writeln!(out, "{title}:")?;
     }
     rows.iter().try_for_each(|(name, time)| writeln!(out, "{:9.4} {name}", time.as_secs_f64()))
-}
-
-pub fn write_longest_path(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let (path, work) = (report.longest_path().as_secs_f64(), report.work().as_secs_f64());
-    writeln!(out, "Longest dependent path: {path:.4} of {work:.4} seconds of work, or {:.1}%", 100.0 * path / work)
 }
 
 pub fn write_json_lines(out: &mut dyn Write, rewrites: &[Rewrite]) -> io::Result<()> {

@@ -115,11 +115,21 @@ impl Optimizing {
         stripping.into_iter().chain(passes.filter(|passes| !passes.is_empty())).collect::<Vec<_>>().join(",").parse()
     }
 
-    pub fn context(&self, input_bytes: usize) -> Result<Context, hone::Error> {
+    /// Runs the steps from an input of that size to the output, and shows their times if asked to.
+    pub fn in_context<T: Send>(
+        &self,
+        input_bytes: usize,
+        steps: impl FnOnce(&Context, &mut Clock) -> Result<T> + Send,
+    ) -> Result<T> {
         let mut settings = Settings::default();
         settings.threads = self.threads.or((input_bytes < SMALL_INPUT && !self.validate).then_some(NonZeroUsize::MIN));
-        settings.scramble_handles = self.scramble_handles;
-        Context::new(settings)
+        (settings.scramble_handles, settings.adopts_thread) = (self.scramble_handles, !self.is_one_of_many);
+        let (context, mut clock) = (Context::new(settings)?, Clock::default());
+        let (outcome, span) = context.run_command(self.time_passes, || steps(&context, &mut clock));
+        if self.time_passes && outcome.is_ok() {
+            clock.show(span)?;
+        }
+        outcome
     }
 
     fn chosen_rules(&self) -> Result<Rules> {
@@ -200,7 +210,6 @@ impl Optimizing {
         }
         if self.time_passes {
             findings::write_times(&mut out, "Seconds in each pass, summed over threads", &report.times())?;
-            findings::write_longest_path(&mut out, report)?;
         }
         Ok(out.flush()?)
     }

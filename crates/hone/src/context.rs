@@ -2,7 +2,9 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::Duration;
 
+use hone_ir::parallel;
 use hone_upgrade::Target;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -23,6 +25,10 @@ pub struct Settings {
     /// Changes internal numbering, for tests that no output depends on it.
     #[doc(hidden)]
     pub scramble_handles: u64,
+    /// Makes the calling thread a worker for good, which a command can afford. It must then use the context only in
+    /// [`Context::run_command`].
+    #[doc(hidden)]
+    pub adopts_thread: bool,
 }
 
 /// Options of [`Context::read`].
@@ -53,16 +59,25 @@ impl Context {
     pub fn new(settings: Settings) -> Result<Context> {
         let threads =
             settings.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+        let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        let workers = if settings.adopts_thread { workers.use_current_thread() } else { workers }.build();
         let workers = workers.map_err(|error| Error::new(format!("cannot start {threads} threads: {error}")))?;
         let ir = hone_ir::Context::scrambled(settings.scramble_handles);
         Ok(Context { ir, stamp: Stamp::fresh(), workers: Arc::new(workers) })
     }
 
-    /// Runs work that recurses on types or constants, for which the caller's stack may be too small. A command runs
-    /// whole in here, which saves waking a worker for each step.
+    /// Runs all the steps of a command on one worker, which saves waking one for each. If `is_timed`, it also gives how
+    /// long they would take on one thread and on any number.
     #[doc(hidden)]
-    pub fn with_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+    pub fn run_command<T: Send>(&self, is_timed: bool, steps: impl FnOnce() -> T + Send) -> (T, [Duration; 2]) {
+        let steps = || if is_timed { parallel::measure(steps) } else { (steps(), Default::default()) };
+        let is_adopted = self.workers.current_thread_index().is_some();
+        let (result, span) = if is_adopted { stacker::grow(STACK_BYTES, steps) } else { self.with_stack(steps) };
+        (result, [span.work, span.longest_path])
+    }
+
+    /// Runs work that recurses on types or constants, for which the caller's stack may be too small.
+    pub(crate) fn with_stack<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
         self.workers.install(work)
     }
 

@@ -4,7 +4,7 @@ mod firings;
 mod lines;
 mod watch;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
 use hone_text::Listing;
@@ -25,8 +25,6 @@ pub(crate) struct Observer<'a> {
     solvers: Solvers,
     /// How many runs of passes have a number so far.
     runs: u64,
-    /// When the present serial part began.
-    serial_since: Instant,
     pub report: Report,
 }
 
@@ -102,25 +100,15 @@ impl<'a> Observer<'a> {
         };
         let followed = explained.union(&on_page).filter_map(follow).collect();
         let (solvers, report) = Default::default();
-        let mut observer = Observer { options, followed, solvers, runs: 0, serial_since: Instant::now(), report };
+        let mut observer = Observer { options, followed, solvers, runs: 0, report };
         observer.report.module = String::from_utf8_lossy(&module.identifier).into_owned();
         observer.report.instructions_at_start = observer.record_listings(module, "Input") as usize;
         Ok(Some(observer))
     }
 
     pub fn finish(mut self, module: &Module) -> Report {
-        self.add_parallel_part(Duration::ZERO, std::iter::empty());
         self.record_listings(module, "Output");
         self.report
-    }
-
-    /// Takes in jobs that have just run side by side, and the serial part before them.
-    pub fn add_parallel_part(&mut self, wall: Duration, jobs: impl Iterator<Item = Duration> + Clone) {
-        let serial = std::mem::replace(&mut self.serial_since, Instant::now()).elapsed().saturating_sub(wall);
-        if self.is_timing() {
-            self.report.work += serial + jobs.clone().sum();
-            self.report.longest_path += serial + jobs.max().unwrap_or_default();
-        }
     }
 
     pub fn follow_compaction(&mut self, id: GlobalId, origins: &Origins) {

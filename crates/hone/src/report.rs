@@ -17,8 +17,6 @@ pub struct Report {
     pub(crate) instructions_at_start: usize,
     /// By place in the pipeline.
     pub(crate) passes: BTreeMap<usize, PassRecord>,
-    pub(crate) work: Duration,
-    pub(crate) longest_path: Duration,
     pub(crate) statistics: BTreeMap<(&'static str, String), u64>,
     pub(crate) log: Vec<u8>,
     pub(crate) rewrites: Vec<Rewrite>,
@@ -59,17 +57,6 @@ impl Report {
         let mut times: Vec<_> = by_name.into_iter().collect();
         times.sort_by_key(|pass| std::cmp::Reverse(pass.1));
         times
-    }
-
-    /// The time that the run would have taken on one thread, if the options asked for times.
-    pub fn work(&self) -> Duration {
-        self.work
-    }
-
-    /// The time that it would have taken on any number of threads: its serial parts, and the longest job of each
-    /// parallel part.
-    pub fn longest_path(&self) -> Duration {
-        self.longest_path
     }
 
     /// A pass, something that it did, and how often.

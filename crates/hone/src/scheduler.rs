@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 use hone_edit::Function;
 use hone_ipo::Schedule;
-use hone_ir::{AttrKind, Body, FunctionHeader, GlobalId, GlobalKind, Module, Origins, SideTable};
+use hone_ir::{AttrKind, Body, FunctionHeader, GlobalId, GlobalKind, Module, Origins, SideTable, parallel};
 use rayon::prelude::*;
 
 use crate::api::{Scope, Stamp};
@@ -27,7 +26,6 @@ struct Job {
     report: Option<Box<Report>>,
     /// If the body was compacted, and someone watches.
     origins: Option<Box<Origins>>,
-    time: Duration,
     /// It was left as it was after inlining, since its code will be optimized in its caller.
     is_put_off: bool,
     outcome: Result<(), String>,
@@ -46,7 +44,7 @@ pub(crate) fn run(module: &mut crate::Module, pipeline: &Pipeline, options: &Run
         .into_iter()
         .filter_map(|id| Some((id, module.take_body(id)?)))
         .collect();
-    bodies.par_iter_mut().for_each(|(_, body)| body.make_names_unique());
+    parallel::map(&mut bodies, |(_, body)| body.make_names_unique());
     bodies.into_iter().for_each(|(id, body)| module.set_body(id, body));
     match outcome {
         Ok(()) => Ok(report),
@@ -105,21 +103,19 @@ impl Run<'_> {
         let job = |id| {
             let (body, versions) = (module.take_body(id)?, std::mem::take(&mut self.versions[id]));
             let runs_before = self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps));
-            let (header, report, origins, time, is_put_off) = Default::default();
-            Some(Job { id, body, versions, header, runs_before, report, origins, time, is_put_off, outcome: Ok(()) })
+            let (header, report, origins, is_put_off) = Default::default();
+            Some(Job { id, body, versions, header, runs_before, report, origins, is_put_off, outcome: Ok(()) })
         };
         let mut jobs: Vec<Job> = wave.into_iter().filter_map(job).collect();
 
         // The largest go first, so that no worker is left alone with one at the end.
         let mut queue: Vec<&mut Job> = jobs.iter_mut().collect();
         queue.sort_by_key(|job| Reverse(job.body.row_count()));
-        let (frozen, start) = (&*module, Instant::now());
         match &mut queue[..] {
-            [only] => self.job(frozen, work, only),
-            _ => queue.into_iter().par_bridge().for_each(|job| self.job(frozen, work, job)),
-        }
-        if let Some(observer) = &mut self.observer {
-            observer.add_parallel_part(start.elapsed(), jobs.iter().map(|job| job.time));
+            [only] => self.job(module, work, only),
+            _ => parallel::Part::run(|part| {
+                queue.into_iter().par_bridge().for_each(|job| part.job(|| self.job(module, work, job)));
+            }),
         }
 
         module.apply_requests();
@@ -143,7 +139,7 @@ impl Run<'_> {
     }
 
     fn job(&self, module: &Module, work: &Work<'_>, job: &mut Job) {
-        let (rows, start) = (job.body.row_count(), self.observer.as_ref().map(|_| Instant::now()));
+        let rows = job.body.row_count();
         let watch = self.observer.as_ref().map(|observer| Watch::new(observer, module, job.id, job.runs_before));
         job.outcome = self.steps(module, work, job, watch.as_ref());
         job.report = watch.map(|watch| Box::new(watch.into_report()));
@@ -154,7 +150,6 @@ impl Run<'_> {
             // The passes across functions will ask, by when the body would have left the processor's cache.
             job.body.references();
         }
-        job.time = start.map_or(Duration::ZERO, |start| start.elapsed());
         if let Some(progress) = &self.options.progress {
             let share = (work.rows_done.fetch_add(rows, Ordering::Relaxed) + rows) as f64 / work.rows as f64;
             let done = work.steps[0].position as f64 + share * work.steps.len() as f64;

@@ -47,6 +47,7 @@ pub(crate) fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
         f.body.all_insts().filter(|&inst| f.body.op(inst).call_site().is_some() && has_body(f.body, inst).is_some());
     let mut pending: Vec<(Inst, Rc<[GlobalId]>)> = calls.map(|call| (call, Rc::default())).collect();
     let mut callees = Map::<GlobalId, Option<Callee<'_>>>::default();
+    let mut tails = Vec::new();
     // The last call goes first, so that splitting a block never moves an instruction twice.
     while let Some((call, history)) = pending.pop() {
         let Some(id) = has_body(f.body, call).filter(|id| !history.contains(id)) else { continue };
@@ -70,7 +71,8 @@ pub(crate) fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
             _ => 0,
         });
         let Some(plan) = cost::plan(f, call, callee, limit) else { continue };
-        let exposed = splice::splice(f, call, callee, &plan);
+        let (exposed, tail) = splice::splice(f, call, callee, &plan);
+        tails.push(tail);
         f.count("calls inlined");
         if history.len() < MAX_DEPTH {
             let history: Rc<[GlobalId]> = history.iter().copied().chain([id]).collect();
@@ -79,6 +81,15 @@ pub(crate) fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
     }
     if f.body.version() != version && f.body.blocks().any(|block| block != f.body.entry() && !f.body.has_uses(block)) {
         cfg::erase_unreachable_blocks(f.body);
+    }
+    // Likewise the first is merged first.
+    tails.into_iter().rev().for_each(|tail| merge_into_only_return(f.body, tail));
+}
+
+fn merge_into_only_return(body: &mut Body, tail: Block) {
+    let jumps = |head: &Block| *head != tail && body.terminator(*head).is_some_and(|last| body.op(last) == Op::Br);
+    if let Some(head) = body.unique_predecessor(tail).filter(jumps) {
+        cfg::merge_blocks(body, head, tail);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, Value};
+use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, Value, parallel};
 use rayon::prelude::*;
 
 /// Each function that has a body, with its references.
@@ -10,7 +10,7 @@ pub(crate) type InBodies = Vec<(GlobalId, Arc<[Reference]>)>;
 
 pub(crate) fn in_bodies(module: &Module) -> InBodies {
     let scan = |id: GlobalId| (id, module.body(id).expect("it is a definition").references());
-    module.definitions().collect::<Vec<_>>().into_par_iter().with_min_len(16).map(scan).collect()
+    parallel::map(module.definitions().collect::<Vec<_>>().into_par_iter().with_min_len(16), scan)
 }
 
 /// The globals that metadata names. Metadata cannot be changed, so these must stay as they are.

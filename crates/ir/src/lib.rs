@@ -16,6 +16,7 @@ mod keyword;
 mod layout;
 mod metadata;
 mod module;
+pub mod parallel;
 mod table;
 mod types;
 mod typing;

@@ -12,7 +12,7 @@ mod writer;
 pub(crate) use attributes::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
 pub(crate) use constants::FLAG_WORDS;
 pub(crate) use globals::SANITIZER_WORDS;
-use hone_ir::{Attr, Body, GlobalId, GlobalKind, Inst, Md, Module, Type};
+use hone_ir::{Attr, Body, GlobalId, GlobalKind, Inst, Md, Module, Type, parallel};
 use rayon::prelude::*;
 
 pub use self::listing::Listing;
@@ -43,9 +43,8 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
     let mut pieces = vec![piece(&|writer| writer.preamble())];
     for globals in [&numbering.variables, &numbering.aliases, &numbering.ifuncs] {
         pieces.extend((!globals.is_empty()).then(|| b"\n".to_vec()));
-        pieces.par_extend(
-            globals.par_chunks(TASK_ITEMS / 8).map(|ids| piece(&|writer| ids.iter().for_each(|&id| writer.global(id)))),
-        );
+        let some = |ids: &[GlobalId]| piece(&|writer| ids.iter().for_each(|&id| writer.global(id)));
+        pieces.extend(parallel::map(globals.par_chunks(TASK_ITEMS / 8), some));
     }
     let functions = |ids: &[GlobalId]| {
         piece(&|writer| {
@@ -53,10 +52,10 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
             ids.iter().for_each(|&id| writer.text("\n").function(id, module.body(id)));
         })
     };
-    pieces.par_extend(function_tasks(module, &numbering.functions).into_par_iter().map(functions));
+    pieces.extend(parallel::map(function_tasks(module, &numbering.functions), functions));
     pieces.push(piece(&|writer| writer.groups_and_named_metadata()));
     let nodes = |nodes: &[Md]| piece(&|writer| nodes.iter().for_each(|&node| writer.node_definition(node)));
-    pieces.par_extend(numbering.nodes.par_chunks(TASK_ITEMS).map(nodes));
+    pieces.extend(parallel::map(numbering.nodes.par_chunks(TASK_ITEMS), nodes));
     pieces
 }
 

@@ -17,10 +17,9 @@ use std::sync::OnceLock;
 
 use hone_ir::{
     AttrSet, Block, Comdat, ComdatKind, Context, DataLayout, Global, GlobalId, GlobalKind, GraphOperand, Map, Module,
-    NamedMetadata, Symbol, Type, Variable,
+    NamedMetadata, Symbol, Type, Variable, parallel,
 };
 use hone_upgrade::Target;
-use rayon::prelude::*;
 
 use self::body::BodyParser;
 use self::cursor::{Cursor, Name, Parsed, fail_at};
@@ -123,7 +122,7 @@ impl<'s> Reader<'s> {
         parse: impl Fn(&mut Parser<'s, '_>) -> Parsed<T> + Sync,
     ) -> Parsed<Vec<(Vec<T>, Loose<'s>)>> {
         let tasks = tasks(items, |item| item.end - item.start);
-        tasks.par_iter().map(|items| self.task(items, &parse)).collect::<Vec<_>>().into_iter().collect()
+        parallel::map(&tasks, |items| self.task(items, &parse)).into_iter().collect()
     }
 
     fn settings(&mut self, items: &[&Item<'s>], target: &Target<'_>) -> Parsed<()> {
@@ -291,7 +290,7 @@ impl<'s> Reader<'s> {
                 texts.iter().map(|(id, text)| Ok((*id, parser.parse(*id, text)?))).collect::<Parsed<Vec<_>>>()?;
             Ok((bodies, parser.parser.loose))
         };
-        let parsed: Vec<Parsed<_>> = tasks(texts, |(_, text)| text.end - text.start).par_iter().map(parse).collect();
+        let parsed: Vec<Parsed<_>> = parallel::map(&tasks(texts, |(_, text)| text.end - text.start), parse);
         let mut numbered_blocks = Map::default();
         for task in parsed {
             let (bodies, loose) = task?;

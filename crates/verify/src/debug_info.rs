@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use hone_ir::{
     Body, Context, DebugRecord, Field, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, RecordKind, Set, Type, dwarf,
+    parallel,
 };
-use rayon::prelude::*;
 
 use crate::{Checked, Failure, Locate, debug_nodes, fail, require, tasks};
 
@@ -26,7 +26,7 @@ pub fn verify_debug_info(module: &Module, checked: &mut CheckedNodes) -> Result<
         }
     };
     let tasks = [&[&[][..]], &tasks(module)[..]].concat();
-    if tasks.par_iter().all(|task| run(checked, task).is_ok()) {
+    if !parallel::map(&tasks, |task| run(checked, task).is_ok()).contains(&false) {
         return each_subprogram_has_one_function(module);
     }
     // Which worker meets a shared node first is a race, so the failure to report is found again in order.

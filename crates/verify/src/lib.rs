@@ -19,7 +19,9 @@ mod strip;
 mod tbaa;
 
 pub use debug_info::{CheckedNodes, verify_debug_info};
-use hone_ir::{Attachments, Body, CallSite, Const, Context, GlobalId, Inst, Md, Module, Set, SideTable, Type};
+use hone_ir::{
+    Attachments, Body, CallSite, Const, Context, GlobalId, Inst, Md, Module, Set, SideTable, Type, parallel,
+};
 use rayon::prelude::*;
 pub use strip::strip_debug_info;
 
@@ -125,9 +127,9 @@ pub fn verify(module: &Module) -> Result<(), Box<Failure>> {
         // What was being checked is in the set already, and is not known to be valid.
         failure.inspect(|_| verifier.known.clear())
     };
-    tasks(module)
-        .into_par_iter()
-        .map_init(verifier, run)
-        .find_map_first(|failure| failure)
-        .map_or_else(|| verifier().module_metadata(), Err)
+    parallel::Part::run(|part| {
+        let failures = tasks(module).into_par_iter().map_init(verifier, |it, task| part.job(|| run(it, task)));
+        failures.find_map_first(|failure| failure)
+    })
+    .map_or_else(|| verifier().module_metadata(), Err)
 }

@@ -4,9 +4,8 @@ use std::hash::Hash;
 
 use hone_ir::{
     Attachments, Attr, AttrList, AttrListData, AttrSet, Body, CallSite, Const, ConstKind, Context, Field, GlobalId,
-    GlobalKind, Map, Md, MdKind, MdView, Module, Op, Set, SideTable, Symbol, SyncScope, Type, Value,
+    GlobalKind, Map, Md, MdKind, MdView, Module, Op, Set, SideTable, Symbol, SyncScope, Type, Value, parallel,
 };
-use rayon::prelude::*;
 
 use super::constants::Pool;
 use super::metadata::record_references;
@@ -301,7 +300,7 @@ impl Index {
         }
         [SyncScope::SINGLE_THREAD, SyncScope::SYSTEM].into_iter().for_each(|scope| _ = index.sync_scopes.add(scope));
         (index.string_positions, index.node_positions) = (vec![0; ctx.symbol_bound()], vec![0; ctx.node_bound()]);
-        let mentions: Vec<_> = tasks.par_iter().map(|bodies| mentions(module, bodies)).collect();
+        let mentions = parallel::map(tasks, |bodies| mentions(module, bodies));
 
         let mut indexer = Indexer {
             ctx,

@@ -117,6 +117,7 @@ fn reports_go_to_standard_error() {
     let cases = [
         ("-stats", " instcombine - "),
         ("-time-passes", " sroa\n"),
+        ("-time-passes", "Longest dependent path: 0."),
         ("-print-after-all", "After sroa on f ***\ndefine i32 @f"),
     ];
     for (flag, expected) in cases {

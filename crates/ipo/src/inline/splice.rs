@@ -8,8 +8,8 @@ use super::cost::Plan;
 use super::transplant::{Copy, transplant};
 use super::{Callee, compatible};
 
-/// Gives the new calls that are worth a look.
-pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, plan: &Plan) -> Vec<Inst> {
+/// Gives the new calls that are worth a look, and the block of the code after the call.
+pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, plan: &Plan) -> (Vec<Inst>, Block) {
     let (head, location) = (f.body.block_of(call), f.body.location(call));
     let (arguments, mut slots) = pass_arguments(f, call, callee);
     let stack_type = Type::pointer(f.layout.alloca_address_space);
@@ -42,8 +42,8 @@ pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, 
         cfg::invoke_to_call(f.body, call);
     }
     compatible::merge_headers(f, callee.id, callee.body);
-    join(f, call, &copy, next);
-    copy.exposed
+    let tail = join(f, call, &copy, next);
+    (copy.exposed, tail)
 }
 
 /// The values of the parameters, and the stack slots that hold copies for `byval` ones.
@@ -144,7 +144,7 @@ fn replace_by_jump(f: &mut Function<'_>, last: Inst, target: Block) {
 }
 
 /// Puts the copy, which ends before `next`, in the place of the call.
-fn join(f: &mut Function<'_>, call: Inst, copy: &Copy, next: Option<Block>) {
+fn join(f: &mut Function<'_>, call: Inst, copy: &Copy, next: Option<Block>) -> Block {
     let (head, ty) = (f.body.block_of(call), f.body.ty(call));
     let tail = cfg::split_before(f.body, f.body.next(call).expect("a call is no terminator"));
     f.body.place_block(tail, next);
@@ -162,4 +162,5 @@ fn join(f: &mut Function<'_>, call: Inst, copy: &Copy, next: Option<Block>) {
     f.body.erase(call);
     f.body.set_operand(f.body.last(head).expect("the split left a jump"), 0, copy.blocks[0]);
     cfg::merge_blocks(f.body, head, copy.blocks[0]);
+    tail
 }

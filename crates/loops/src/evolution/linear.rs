@@ -125,6 +125,8 @@ struct Unknown {
     solution: Option<Linear>,
     /// It equals one of these.
     cases: Option<Box<[Linear; 2]>>,
+    /// Whether it has cases, or is part of one.
+    is_in_cases: bool,
     /// The facts in which its factor is negative, and those in which it is positive.
     in_facts: [u64; 2],
 }
@@ -146,7 +148,7 @@ impl System {
         }
         let mut form = Linear::constant(0);
         form.push(u16::try_from(self.unknowns.len()).expect("a prover reads few terms"), 1);
-        self.unknowns.push(Unknown { low, high, solution: None, cases: None, in_facts: [0; 2] });
+        self.unknowns.push(Unknown { low, high, solution: None, cases: None, is_in_cases: false, in_facts: [0; 2] });
         form
     }
 
@@ -155,6 +157,8 @@ impl System {
         if let Some((index, 1)) = unknown.only_part()
             && unknown.constant == 0
         {
+            let named = cases.iter().flat_map(Linear::parts).map(|part| part.0).chain([index]);
+            named.for_each(|unknown| self.unknowns[unknown].is_in_cases = true);
             self.unknowns[index].cases = Some(Box::new(cases));
         }
     }
@@ -173,6 +177,16 @@ impl System {
         form.parts().try_fold(form.constant, |sum, (unknown, factor)| {
             let Unknown { low, high, .. } = self.unknowns[unknown];
             sum.checked_add(times(if (factor > 0) == greatest { high } else { low }, factor)?)
+        })
+    }
+
+    /// The most that the facts not yet `used` could prove of a form: an unknown that none holds back is at its worst.
+    #[inline]
+    fn best_hope(&self, form: &Linear, used: u64) -> Option<i128> {
+        form.parts().try_fold(form.constant, |sum, (unknown, factor)| {
+            let Unknown { low, high, is_in_cases, in_facts, .. } = self.unknowns[unknown];
+            let is_held = is_in_cases || in_facts[usize::from(factor > 0)] & !used != 0;
+            sum.checked_add(times(if (factor > 0) == is_held { high } else { low }, factor)?)
         })
     }
 
@@ -275,7 +289,7 @@ impl System {
             return true;
         }
         while let Some((unknown, factor)) = { goal.parts().next_back() } {
-            if depth == 0 || self.end(&goal, true).is_some_and(|greatest| greatest <= 0) {
+            if depth == 0 || self.best_hope(&goal, used).is_some_and(|best| best <= 0) {
                 return false;
             }
             let Unknown { low, high, ref cases, in_facts, .. } = self.unknowns[unknown];

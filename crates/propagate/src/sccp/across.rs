@@ -5,9 +5,8 @@
 use hone_edit::Function;
 use hone_ir::{
     Attr, AttrKind, AttrList, AttrSet, Body, Context, GlobalId, Inst, MemoryEffects, MemoryLocation, Module, Op, Set,
-    SideTable, Type, Value,
+    SideTable, Type, Value, parallel,
 };
-use rayon::prelude::*;
 
 use super::cell::Cell;
 use super::solver::{PATIENCE, Solver};
@@ -66,7 +65,7 @@ pub fn ipsccp(module: &mut Module) {
         let (is_reader, new_readers, findings) = Default::default();
         Some(Box::new(Unit { id, body, solver, news, is_reader, new_readers, findings }))
     };
-    let mut units: Vec<Option<Box<Unit>>> = bodies.into_par_iter().map(start).collect();
+    let mut units: Vec<Option<Box<Unit>>> = parallel::map(bodies, start);
     links.solve(frozen, &mut units);
 
     let is_given_global = |unit: &&Box<Unit>| {
@@ -81,7 +80,7 @@ pub fn ipsccp(module: &mut Module) {
         links.mend_accesses(f, &given_globals);
         (unit.id, unit.body, attrs)
     };
-    let results: Vec<_> = units.into_par_iter().flatten_iter().map(finish).collect();
+    let results = parallel::map(units.into_iter().flatten().collect::<Vec<_>>(), finish);
     module.apply_requests();
     for (id, body, mut attrs) in results {
         if given_globals.contains(&id) {
@@ -141,7 +140,7 @@ impl Links {
         while !due.is_empty() {
             due.sort_unstable();
             let mut round: Vec<_> = due.drain(..).filter_map(|number| Some((number, units[number].take()?))).collect();
-            round.par_iter_mut().for_each(|(_, unit)| unit.solve(module, self));
+            parallel::map(&mut round, |(_, unit)| unit.solve(module, self));
             let mut findings = Vec::new();
             // Readers come first, since none has seen this round's writes.
             for (number, mut unit) in round {

@@ -1,7 +1,6 @@
 //! Finds the globals that are used in some way that the solver cannot follow.
 
-use hone_ir::{AttrKind, Body, GlobalId, Inst, Module, Op, Reference, SideTable};
-use rayon::prelude::*;
+use hone_ir::{AttrKind, Body, GlobalId, Inst, Module, Op, Reference, SideTable, parallel};
 
 /// Whether the solver looks into a definition.
 pub fn is_solved(module: &Module, id: GlobalId) -> bool {
@@ -35,7 +34,7 @@ pub fn exposed_globals(module: &Module) -> SideTable<GlobalId, bool> {
         };
         Vec::from_iter(body.references().iter().filter(|it| !is_solved || !is_followed(it)).map(|it| it.global))
     };
-    let by_bodies: Vec<_> = module.definitions().collect::<Vec<_>>().into_par_iter().map(exposed_by).collect();
+    let by_bodies = parallel::map(module.definitions().collect::<Vec<_>>(), exposed_by);
     by_bodies.into_iter().flatten().for_each(|id| exposed[id] = true);
     exposed
 }

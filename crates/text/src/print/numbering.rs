@@ -2,9 +2,8 @@
 
 use hone_ir::{
     Attachments, Attr, AttrList, AttrSet, Block, Body, Const, ConstKind, Context, GlobalId, GlobalKind, Map, Md,
-    MdKind, Module, NodeKind, Op, Set, SideTable, Symbol, Type, Value,
+    MdKind, Module, NodeKind, Op, Set, SideTable, Symbol, Type, Value, parallel,
 };
-use rayon::prelude::*;
 
 use super::{function_tasks, of_kind};
 
@@ -289,7 +288,7 @@ impl Numbering {
             ids.iter().for_each(|&id| collector.function(module, id, module.body(id)));
             collector.mentions
         };
-        let mentions: Vec<Vec<Mention>> = function_tasks(module, &functions).into_par_iter().map(collect).collect();
+        let mentions: Vec<Vec<Mention>> = parallel::map(function_tasks(module, &functions), collect);
         mentions.into_iter().flatten().for_each(|mention| walker.mention(mention));
         module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| walker.search_for_types(node));
         // LLVM omits a type that only debug nodes mention, and then cannot read its own text.

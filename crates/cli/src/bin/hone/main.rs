@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, bail};
 use arguments::Arguments;
 use clap::{CommandFactory, Parser};
 use hone::{Module, ReadOptions};
-use hone_cli::{Clock, output, with_clap_dashes};
+use hone_cli::{output, with_clap_dashes};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -74,25 +74,16 @@ fn run(arguments: &Arguments) -> Result<()> {
     (reading.triple, reading.data_layout) = (arguments.mtriple.clone(), arguments.data_layout.clone());
     (reading.cpu, reading.features) = (arguments.mcpu.clone(), arguments.mattr.clone());
 
-    let mut clock = Clock::default();
-    let (name, source) = clock.time("load", || read_input(&arguments.input))?;
-    let context = arguments.optimizing.context(source.len())?;
-    context.with_stack(|| {
-        let module = clock.time("read", || context.read(&{ source }, &name, &reading))?;
-        finish(arguments, module, clock)
+    let (name, source) = read_input(&arguments.input)?;
+    arguments.optimizing.in_context(source.len(), |context, clock| {
+        let mut module = clock.time("read", || context.read(&{ source }, &name, &reading))?;
+        arguments.optimizing.run(&mut module, clock)?;
+        if !arguments.disable_output {
+            clock.time("write", || write_output(arguments, &mut module))?;
+        }
+        module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))?;
+        // The process is about to end, and freeing a large module takes as long as a pass.
+        std::mem::forget(module);
+        Ok(())
     })
-}
-
-fn finish(arguments: &Arguments, mut module: Module, mut clock: Clock) -> Result<()> {
-    arguments.optimizing.run(&mut module, &mut clock)?;
-    if !arguments.disable_output {
-        clock.time("write", || write_output(arguments, &mut module))?;
-    }
-    module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))?;
-    // The process is about to end, and freeing a large module takes as long as a pass.
-    std::mem::forget(module);
-    if arguments.optimizing.time_passes {
-        clock.show()?;
-    }
-    Ok(())
 }

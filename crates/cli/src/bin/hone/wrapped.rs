@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use hone::ReadOptions;
-use hone_cli::{Clock, Optimizing};
+use hone_cli::Optimizing;
 use hone_wrappers::{Hone, Optimizer, Unit};
 
 pub const HONE: Hone = Hone { build: env!("HONE_BUILD"), configure };
@@ -33,13 +33,10 @@ impl Optimizer for Wrapped {
         if turn.is_some() {
             writeln!(io::stderr(), "hone: {}:", unit.name)?;
         }
-        let (context, mut clock) = (options.context(unit.bitcode.len())?, Clock::default());
-        let mut module = clock.time("read", || context.read(unit.bitcode, unit.name, &ReadOptions::default()))?;
-        options.run(&mut module, &mut clock)?;
-        let bitcode = clock.time("write", || module.to_bitcode())?;
-        if options.time_passes {
-            clock.show()?;
-        }
-        Ok(bitcode)
+        options.in_context(unit.bitcode.len(), |context, clock| {
+            let mut module = clock.time("read", || context.read(unit.bitcode, unit.name, &ReadOptions::default()))?;
+            options.run(&mut module, clock)?;
+            Ok(clock.time("write", || module.to_bitcode())?)
+        })
     }
 }

@@ -1,0 +1,77 @@
+//! Work that runs side by side, and a measure of how much more threads could shorten it.
+
+use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+/// How long something would take.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    /// On one thread.
+    pub work: Duration,
+    /// On any number: its serial parts, and the longest job of each parallel part.
+    pub longest_path: Duration,
+}
+
+thread_local! {
+    /// While this thread measures: its parallel parts so far, and the time that it spent waiting for them.
+    static PARTS: Cell<Option<(Span, Duration)>> = const { Cell::new(None) };
+}
+
+/// Counts the parallel parts that this very thread starts. Measures do not nest.
+pub fn measure<T>(run: impl FnOnce() -> T) -> (T, Span) {
+    PARTS.set(Some(Default::default()));
+    let (start, result) = (Instant::now(), run());
+    let (parts, waited) = PARTS.take().unwrap_or_default();
+    let serial = start.elapsed().saturating_sub(waited);
+    (result, Span { work: serial + parts.work, longest_path: serial + parts.longest_path })
+}
+
+/// The jobs of one parallel part.
+pub struct Part(Option<Mutex<Span>>);
+
+impl Part {
+    pub fn run<T>(start_jobs: impl FnOnce(&Part) -> T) -> T {
+        // Parts within the jobs that this thread takes belong to those jobs.
+        let before = PARTS.take().map(|before| (before, Instant::now()));
+        let part = Part(before.map(|_| Mutex::default()));
+        let result = start_jobs(&part);
+        PARTS.set(before.zip(part.0).map(|(((parts, waited), start), own)| {
+            let own = own.into_inner().unwrap_or_else(PoisonError::into_inner);
+            let all = Span { work: parts.work + own.work, longest_path: parts.longest_path + own.longest_path };
+            (all, waited + start.elapsed())
+        }));
+        result
+    }
+
+    pub fn job<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (timer, result) = (self.0.as_ref().map(|span| (span, Instant::now())), work());
+        if let Some((span, start)) = timer {
+            let (time, mut span) = (start.elapsed(), span.lock().unwrap_or_else(PoisonError::into_inner));
+            *span = Span { work: span.work + time, longest_path: span.longest_path.max(time) };
+        }
+        result
+    }
+}
+
+/// The results are in the order of the items.
+pub fn map<I: IntoParallelIterator, T: Send>(items: I, work: impl Fn(I::Item) -> T + Sync) -> Vec<T> {
+    Part::run(|part| items.into_par_iter().map(|item| part.job(|| work(item))).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_longest_job_of_a_part_is_on_the_path() {
+        let time = |work: &dyn Fn()| (Instant::now(), work()).0.elapsed();
+        let nap = || time(&|| std::thread::sleep(Duration::from_millis(2)));
+        let ((serial, jobs), span) = measure(|| (nap(), map(0..3, |_| nap())));
+        let (sum, longest) = (jobs.iter().sum::<Duration>(), *jobs.iter().max().unwrap());
+        assert!(span.work >= serial + sum && span.longest_path >= serial + longest);
+        assert!(span.work - span.longest_path >= Duration::from_millis(4));
+    }
+}
