@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hone_edit::Function;
-use hone_ipo::Schedule;
+use hone_ipo::{Census, Schedule};
 use hone_ir::{AttrKind, Body, FunctionHeader, GlobalId, GlobalKind, Module, Origins, SideTable, parallel};
 use rayon::prelude::*;
 
@@ -34,8 +34,8 @@ struct Job {
 pub(crate) fn run(module: &mut crate::Module, pipeline: &Pipeline, options: &RunOptions) -> Result<Report> {
     let observer = Observer::new(module, options)?;
     let (context, stamp, module) = (&module.context, module.stamp, &mut module.ir);
-    let ((versions, put_off), passes, is_default) = (Default::default(), pipeline.len(), pipeline.has_default);
-    let mut run = Run { context, stamp, options, observer, versions, put_off, passes, is_default };
+    let ((versions, put_off, census), passes, is_default) = (Default::default(), pipeline.len(), pipeline.has_default);
+    let mut run = Run { context, stamp, options, observer, versions, put_off, census, passes, is_default };
     let outcome = pipeline.stages.iter().try_for_each(|stage| run.stage(module, stage));
     let report = run.observer.map(|observer| observer.finish(module)).unwrap_or_default();
     let mut bodies: Vec<_> = module
@@ -60,6 +60,8 @@ struct Run<'a> {
     observer: Option<Observer<'a>>,
     versions: SideTable<GlobalId, Versions>,
     put_off: Vec<GlobalId>,
+    /// While a stage runs that puts functions off.
+    census: Option<Census>,
     passes: usize,
     is_default: bool,
 }
@@ -81,12 +83,9 @@ impl Run<'_> {
                 let size = |&id: &GlobalId| module.body(id).map_or(0, Body::row_count);
                 let rows = self.options.progress.as_ref().map_or(0, |_| waves.iter().flatten().map(size).sum());
                 let work = Work { steps, is_called_once, rows, rows_done: AtomicUsize::new(0) };
+                self.census = steps[0].puts_off_the_rest.then(|| Census::new(module));
                 waves.into_iter().try_for_each(|wave| self.wave(module, &work, wave))?;
-                let mut put_off = std::mem::take(&mut self.put_off);
-                if put_off.is_empty() {
-                    return Ok(());
-                }
-                Schedule::retain_named(module, &mut put_off);
+                let put_off = std::mem::take(&mut self.put_off);
                 self.wave(module, &Work { steps: &steps[1..], ..work }, put_off)
             }
             (Stage::Module(step), Some(observer)) => observer.run_module_pass(step, module),
@@ -98,8 +97,9 @@ impl Run<'_> {
         }
     }
 
-    fn wave(&mut self, module: &mut Module, work: &Work<'_>, wave: Vec<GlobalId>) -> Result<()> {
+    fn wave(&mut self, module: &mut Module, work: &Work<'_>, mut wave: Vec<GlobalId>) -> Result<()> {
         let numbered_steps = work.steps.iter().filter(|step| !step.is_required()).count() as u64;
+        wave.retain(|&id| self.census.as_ref().is_none_or(|census| !census.is_needless(id)));
         let job = |id| {
             let (body, versions) = (module.take_body(id)?, std::mem::take(&mut self.versions[id]));
             let runs_before = self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps));
@@ -107,6 +107,8 @@ impl Run<'_> {
             Some(Job { id, body, versions, header, runs_before, report, origins, is_put_off, outcome: Ok(()) })
         };
         let mut jobs: Vec<Job> = wave.into_iter().filter_map(job).collect();
+        let mut old_references =
+            Vec::from_iter(self.census.iter().flat_map(|_| &jobs).map(|job| job.body.references())).into_iter();
 
         // The largest go first, so that no worker is left alone with one at the end.
         let mut queue: Vec<&mut Job> = jobs.iter_mut().collect();
@@ -124,6 +126,9 @@ impl Run<'_> {
             if let Some(header) = header {
                 module[id].kind = GlobalKind::Function(header);
             }
+            if let Some((census, old)) = self.census.as_mut().zip(old_references.next()) {
+                census.replace(&old, &body.references());
+            }
             module.set_body(id, body);
             self.versions[id] = versions;
             self.put_off.extend(is_put_off.then_some(id));
@@ -135,6 +140,9 @@ impl Run<'_> {
                 failure.get_or_insert_with(|| Error::new(format!("in @{}: {why}", module.name(id).escape_ascii())));
             }
         }
+        let needless = self.census.as_mut().map(|census| census.sweep(module)).unwrap_or_default();
+        // An observer would show the change, which no pass has made.
+        needless.into_iter().filter(|_| self.observer.is_none()).for_each(|id| hone_ipo::hollow_out(module, id));
         failure.map_or(Ok(()), Err)
     }
 

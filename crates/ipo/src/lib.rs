@@ -2,6 +2,7 @@
 
 mod arguments;
 mod attributes;
+mod census;
 mod dead_globals;
 mod globals;
 mod inline;
@@ -10,6 +11,7 @@ mod order;
 mod references;
 mod symbols;
 
+pub use census::{Census, hollow_out};
 use hone_edit::{Order, Pass, Run};
 pub use order::Schedule;
 

@@ -58,13 +58,6 @@ impl Schedule {
         let is_called_once = f.is_called_once.is_some_and(|table| table[f.id]);
         is_called_once && f.body.inst_count() <= MAX_VANISHING && !f.attrs().has(AttrKind::NoInline)
     }
-
-    /// Keeps the functions that some body names.
-    pub fn retain_named(module: &Module, functions: &mut Vec<GlobalId>) {
-        let mut is_named = SideTable::<GlobalId, bool>::with_len(module.global_bound());
-        references::in_bodies(module).iter().flat_map(|it| it.1.iter()).for_each(|it| is_named[it.global] = true);
-        functions.retain(|&id| is_named[id]);
-    }
 }
 
 /// A function comes after its callees, except where a depth-first walk in module order closes a cycle.
