@@ -16,8 +16,6 @@ no:
 ; CHECK: define i32 @decided(i32 %x) {
 ; CHECK:   br label %1
 ; CHECK: 1:
-; CHECK:   br label %2
-; CHECK: 2:
 ; CHECK:   ret i32 %x
 ; CHECK: }
 define i32 @decided(i32 %x) {
@@ -69,19 +67,17 @@ pad:
 ; CHECK:   invoke void @may_throw()
 ; CHECK:           to label %1 unwind label %2
 ; CHECK: 1:
-; CHECK:   br label %3
+; CHECK:   br label %done
 ; CHECK: 2:
 ; CHECK:   %e = landingpad { ptr, i32 }
 ; CHECK:           cleanup
 ; CHECK:           catch ptr null
 ; CHECK:   store i32 1, ptr %p, align 4
-; CHECK:   br label %4
-; CHECK: 3:
-; CHECK:   br label %done
+; CHECK:   br label %3
 ; CHECK: done:
 ; CHECK:   ret i32 0
-; CHECK: 4:
-; CHECK:   %5 = phi { ptr, i32 } [ %e, %2 ]
+; CHECK: 3:
+; CHECK:   %4 = phi { ptr, i32 } [ %e, %2 ]
 ; CHECK:   ret i32 1
 ; CHECK: }
 define i32 @resumed(ptr %p) personality ptr @personality {
@@ -109,8 +105,6 @@ define internal void @scribble(ptr byval(i32) %copy) {
 ; CHECK:   call void @may_throw()
 ; CHECK:   call void @observe(ptr %1)
 ; CHECK:   call void @llvm.lifetime.end.p0(ptr %1)
-; CHECK:   br label %2
-; CHECK: 2:
 ; CHECK:   ret void
 ; CHECK: }
 define void @by_value(ptr %p) {
@@ -129,13 +123,9 @@ define internal void @move(ptr noalias %to, ptr %from) {
 ; CHECK:   call void @llvm.experimental.noalias.scope.decl(metadata !0)
 ; CHECK:   %v = load i32, ptr %q, align 4, !noalias !0
 ; CHECK:   store i32 %v, ptr %p, align 4, !alias.scope !0
-; CHECK:   br label %1
-; CHECK: 1:
 ; CHECK:   call void @llvm.experimental.noalias.scope.decl(metadata !3)
 ; CHECK:   %v1 = load i32, ptr %p, align 4, !noalias !3
 ; CHECK:   store i32 %v1, ptr %q, align 4, !alias.scope !3
-; CHECK:   br label %2
-; CHECK: 2:
 ; CHECK:   ret void
 ; CHECK: }
 define void @scoped(ptr %p, ptr %q) {

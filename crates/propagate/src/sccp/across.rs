@@ -68,11 +68,12 @@ pub fn ipsccp(module: &mut Module) {
     let mut units: Vec<Option<Box<Unit>>> = parallel::map(bodies, start);
     links.solve(frozen, &mut units);
 
-    let is_given_global = |unit: &&Box<Unit>| {
+    let is_given_global = |unit: &Unit| {
         let is_pointer = |arg: Value| frozen.ctx().scalar(unit.body.ty(arg)).is_pointer();
         unit.body.args().any(|arg| is_pointer(arg) && unit.solver.known(arg).is_constant())
     };
-    let given_globals: Set<GlobalId> = units.iter().flatten().filter(is_given_global).map(|unit| unit.id).collect();
+    let given_globals: Set<GlobalId> =
+        units.iter().flatten().filter(|unit| is_given_global(unit)).map(|unit| unit.id).collect();
     let finish = |mut unit: Box<Unit>| {
         let f = &mut Function::new(frozen, unit.id, &mut unit.body);
         let attrs = links.stated(f, &unit.solver);

@@ -1,0 +1,89 @@
+//! Code that is large enough to leave the usual paths: indexed phis, compacted bodies, and cut chains of calls.
+
+use hone::{Context, ReadOptions, RunOptions, Settings};
+use hone_oracle::{Verdict, compare};
+
+fn optimized(source: &str, passes: &str, is_observed: bool) -> String {
+    let context = Context::new(Settings::default()).unwrap();
+    let mut module = context.read(source.as_bytes(), "large", &ReadOptions::default()).unwrap();
+    let mut options = RunOptions::default();
+    options.statistics = is_observed;
+    module.optimize(&passes.parse().unwrap(), &options).unwrap();
+    module.verify().unwrap();
+    module.to_string()
+}
+
+/// The result, in which `@all` must do what it did, whether or not the run is observed.
+fn checked(source: &str, passes: &str) -> String {
+    let result = optimized(source, passes, false);
+    assert_eq!(result, optimized(source, passes, true));
+    let comparisons = compare(source.as_bytes(), result.as_bytes(), 2).unwrap();
+    let verdict = &comparisons.iter().find(|it| it.function == "all").expect("it has changed").verdict;
+    assert!(matches!(verdict, Verdict::Refines(_)), "{passes}: {verdict:?}");
+    result
+}
+
+fn numbered(piece: &str, count: usize) -> String {
+    (0..count).map(|n| piece.replace('N', &n.to_string()).replace('M', &(n + 1).to_string())).collect()
+}
+
+#[test]
+fn a_phi_with_hundreds_of_entries_keeps_each_with_its_edge() {
+    let source = format!(
+        "define i32 @all(i32 noundef %seed) {{
+        entry:
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %join ]
+          %hash = phi i32 [ %seed, %entry ], [ %mixed, %join ]
+          switch i32 %i, label %exit [ {} ]
+        {}
+        join:
+          %picked = phi i32 {} [ 0, %dead ]
+          %spread = mul i32 %hash, 31
+          %mixed = add i32 %spread, %picked
+          %next = add i32 %i, 1
+          br label %loop
+        dead:
+          br label %join
+        exit:
+          ret i32 %hash
+        }}",
+        numbered("i32 N, label %caseN\n", 300),
+        numbered(
+            "caseN:\n %bitN = and i32 M, 3\n %testN = trunc i32 %bitN to i1\n br i1 %testN, label %oddN, label %join
+            oddN:\n %sumN = xor i32 %hash, N\n br label %join\n",
+            300
+        ),
+        numbered("[ %sumN, %oddN ], [ M, %caseN ], ", 300),
+    );
+    for passes in ["sccp,simplifycfg", "instcombine,jump-threading", "gvn", "default<O2>"] {
+        checked(&source, passes);
+    }
+}
+
+#[test]
+fn of_a_long_chain_of_calls_only_what_is_named_stays() {
+    let link = "define internal i32 @fN(i32 %x) {
+          %slot = alloca i32
+          store i32 %x, ptr %slot
+          %a = mul i32 %x, 3M
+          %b = call i32 @fM(i32 %a)
+          %c = load i32, ptr %slot
+          %d = xor i32 %b, %c
+          ret i32 %d
+        }\n";
+    let source = numbered(link, 40)
+        + "@table = global ptr @f30
+        define internal i32 @f40(i32 %x) {
+          ret i32 %x
+        }
+        define i32 @all(i32 noundef %x) {
+          %direct = call i32 @f0(i32 %x)
+          %pointer = load ptr, ptr @table
+          %result = call i32 %pointer(i32 %direct)
+          ret i32 %result
+        }";
+    let result = checked(&source, "default<O2>");
+    assert!(result.contains("@f30(") && !result.contains("unreachable") && result.matches("define").count() < 6);
+}
