@@ -30,3 +30,31 @@ define void @calls(ptr %p) {
   call void @observe(ptr @lent)
   ret void
 }
+
+; A musttail call ties both signatures, also across a cast.
+; CHECK: define internal ptr @tied_callee(i64 %unused) {
+; CHECK:   ret ptr null
+; CHECK: }
+define internal ptr @tied_callee(i64 %unused) {
+  ret ptr null
+}
+
+; CHECK: define internal ptr @tied_caller(i64 %passed) {
+; CHECK:   %r = musttail call ptr @tied_callee(i64 0)
+; CHECK:   %cast = bitcast ptr %r to ptr
+; CHECK:   ret ptr %cast
+; CHECK: }
+define internal ptr @tied_caller(i64 %passed) {
+  %r = musttail call ptr @tied_callee(i64 0)
+  %cast = bitcast ptr %r to ptr
+  ret ptr %cast
+}
+
+; CHECK: define void @calls_tied() {
+; CHECK:   %r = call ptr @tied_caller(i64 1)
+; CHECK:   ret void
+; CHECK: }
+define void @calls_tied() {
+  %r = call ptr @tied_caller(i64 1)
+  ret void
+}

@@ -93,15 +93,21 @@ pub fn check_installs() -> Result<()> {
 }
 
 /// Uses each part that is built from a file other than code: the rules, as tables and as text, and the report's style.
+/// The wrappers must find the `hone` beside them.
 fn try_out(prefix: &Path) -> Result<()> {
-    fs::copy(root().join("examples/clamp.ll"), prefix.join("clamp.ll"))?;
-    let trials: [(&str, &[&str], &str); 3] = [
+    for example in ["clamp.ll", "primes.c"] {
+        fs::copy(root().join("examples").join(example), prefix.join(example))?;
+    }
+    let trials: [(&str, &[&str], &str); 5] = [
         ("hone", &["-O2", "-S", "clamp.ll"], "shl nuw nsw i32"),
         ("hone", &["-O2", "-disable-output", "--report=-", "clamp.ll"], "color-scheme"),
         ("hone-prove", &["rules", "--quick", "--only", "shift_of_shift"], "1 proved"),
+        ("hone-cc", &["-O2", "-c", "primes.c"], "color-scheme"),
+        ("cargo-hone", &["hone", "--help"], "Usage: cargo hone"),
     ];
     for (program, arguments, expected) in trials {
-        let printed = lines(Command::new(prefix.join("bin").join(program)).args(arguments).current_dir(prefix))?;
+        let mut command = Command::new(prefix.join("bin").join(program));
+        let printed = lines(command.args(arguments).env("HONE_FLAGS", "--report=-").current_dir(prefix))?;
         ensure!(printed.iter().any(|line| line.contains(expected)), "{program} {arguments:?} printed {printed:?}");
     }
     println!("the install in {} works", prefix.display());

@@ -22,8 +22,6 @@ use crate::encodings::{encode_signed, encode_wide};
 
 /// About how many instructions one parallel task writes.
 const TASK_INSTRUCTIONS: usize = 4000;
-/// Enough for the starts and ends of the outermost blocks.
-const FRAMING_BYTES: usize = 64;
 
 struct Writer<'a> {
     ctx: &'a Context,
@@ -32,8 +30,8 @@ struct Writer<'a> {
     formats: Formats,
 }
 
-/// The bitcode of a module that has been verified.
-pub fn write(module: &Module) -> Vec<u8> {
+/// The bitcode of a module that has been verified, in pieces.
+pub fn write(module: &Module) -> Vec<Vec<u8>> {
     let (bodies, mut size): (Vec<_>, _) =
         (module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect(), 0);
     let ends_task = |(_, body): &(GlobalId, &Body)| {
@@ -53,12 +51,11 @@ pub fn write(module: &Module) -> Vec<u8> {
         bodies.iter().for_each(|&(id, body)| stream.block(block::FUNCTION, body_writer.write(id, body)));
         stream
     };
-    let ((tables, strings), mut parts) = parallel::Part::run(|part| {
+    let ((mut main, strings), functions) = parallel::Part::run(|part| {
         let all_functions = || tasks.par_iter().map(|task| part.job(|| functions(task))).collect::<Vec<_>>();
         rayon::join(|| part.job(|| writer.tables()), all_functions)
     });
-    parts.insert(0, tables);
-    drop(index);
+    functions.into_iter().for_each(|functions| main.append(functions));
 
     let (mut file, mut identification, mut string_table) = (Stream::new(2), Stream::new(3), Stream::new(3));
     file.fixed(u32::from_le_bytes(MAGIC).into(), 32);
@@ -73,14 +70,13 @@ pub fn write(module: &Module) -> Vec<u8> {
     string_table.abbreviated(0, &encodings, &[]);
     string_table.blob(&strings);
     file.block(block::IDENTIFICATION, identification);
-    file.reserve(parts.iter().chain([&string_table]).map(Stream::byte_count).sum::<usize>() + FRAMING_BYTES);
-    file.joined_block(block::MODULE, &mut parts);
+    file.block(block::MODULE, main);
     file.block(block::STRINGS, string_table);
-    wrapped(file.into_bytes(), &String::from_utf8_lossy(&module.ctx()[module.triple]))
+    wrapped(file.into_pieces(), &String::from_utf8_lossy(&module.ctx()[module.triple]))
 }
 
 /// Apple's tools expect a header that names the processor, and a length that is a multiple of 16.
-fn wrapped(bitcode: Vec<u8>, triple: &str) -> Vec<u8> {
+fn wrapped(mut bitcode: Vec<Vec<u8>>, triple: &str) -> Vec<Vec<u8>> {
     if !hone_ir::is_apple(triple) {
         return bitcode;
     }
@@ -92,10 +88,11 @@ fn wrapped(bitcode: Vec<u8>, triple: &str) -> Vec<u8> {
         arch if arch.starts_with("thumb") || (arch.starts_with("arm") && !arch.starts_with("arm64")) => 12,
         _ => u32::MAX,
     };
-    let header = [u32::from_le_bytes(WRAPPER_MAGIC), 0, 20, bitcode.len() as u32, processor].map(u32::to_le_bytes);
-    let mut file = [header.as_flattened(), &bitcode].concat();
-    file.resize(file.len().next_multiple_of(16), 0);
-    file
+    let size: usize = bitcode.iter().map(Vec::len).sum();
+    let header = [u32::from_le_bytes(WRAPPER_MAGIC), 0, 20, size as u32, processor].map(u32::to_le_bytes).concat();
+    bitcode.push(vec![0; (header.len() + size).wrapping_neg() % 16]);
+    bitcode.insert(0, header);
+    bitcode
 }
 
 /// Appends a range with its width.

@@ -43,7 +43,11 @@ impl Schedule {
             // A function whose address is passed on may be called directly once its user is inlined.
             callees[caller] = references.iter().map(|it| it.global).filter(|&callee| is_awaited[callee]).collect();
         }
-        let waves = waves(module, &callees);
+        let mut waves = waves(module, &callees);
+        if order == Order::AfterInlined {
+            let is_large = |id: GlobalId| module.body(id).is_some_and(|body| body.inst_count() > MAX_CALLEE);
+            move_to_last_wave(&mut waves, |id| counts[id] == 0 || !is_awaited[id] && is_large(id));
+        }
         let mut chain = SideTable::<GlobalId, u32>::default();
         for &id in waves.iter().flatten() {
             let below = callees[id].iter().filter(|&&callee| is_called_once[callee]).map(|&callee| chain[callee] + 1);
@@ -81,4 +85,11 @@ fn waves(module: &Module, callees: &SideTable<GlobalId, Vec<GlobalId>>) -> Vec<V
         }
     }
     waves
+}
+
+/// A long job holds up a whole wave, so those that nothing waits for run together.
+fn move_to_last_wave(waves: &mut [Vec<GlobalId>], can_wait: impl Fn(GlobalId) -> bool) {
+    if let Some((last, others)) = waves.split_last_mut() {
+        others.iter_mut().for_each(|wave| last.extend(wave.extract_if(.., |id| can_wait(*id))));
+    }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, Value, parallel};
+use hone_ir::{
+    Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Op, Reference, Set, SideTable, TailKind, Value, parallel,
+};
 use rayon::prelude::*;
 
 /// Each function that has a body, with its references.
@@ -34,7 +36,6 @@ pub(crate) fn outside_bodies(module: &Module) -> SideTable<GlobalId, bool> {
 /// The calls of each local function that is named by nothing else, in module order.
 pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(GlobalId, Vec<(GlobalId, Inst)>)> {
     let (mut is_named, mut calls) = (outside_bodies(module), SideTable::<GlobalId, Vec<(GlobalId, Inst)>>::default());
-    let mut has_musttail = Set::default();
     for (caller, references) in references {
         for reference @ &Reference { global, inst, .. } in references.iter() {
             let is_call = reference.is_call(module);
@@ -43,14 +44,16 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
                 calls[global].push((*caller, inst));
             }
         }
-        let body = module.body(*caller).expect("it is a definition");
-        let lasts = body.blocks().filter_map(|block| body.prev(body.last(block)?));
-        for call in
-            lasts.filter(|&call| body.call_site(call).is_some_and(|site| site.tail == hone_ir::TailKind::MustTail))
-        {
-            has_musttail.extend([*caller].into_iter().chain(body.called_global(call)));
-        }
     }
+    let musttail_ends = parallel::map(references, |&(caller, _)| {
+        let body = module.body(caller).expect("it is a definition");
+        let returns = body.blocks().filter_map(|block| body.last(block)).filter(|&last| body.op(last) == Op::Ret);
+        let is_musttail = |&call: &Inst| body.call_site(call).is_some_and(|site| site.tail == TailKind::MustTail);
+        let before = |ret: Inst| std::iter::successors(body.prev(ret), |&inst| body.prev(inst)).take(2);
+        let calls = returns.flat_map(before).filter(is_musttail);
+        Vec::from_iter(calls.flat_map(|call| body.called_global(call).into_iter().chain([caller])))
+    });
+    let has_musttail: Set<GlobalId> = musttail_ends.into_iter().flatten().collect();
     let is_plain = |&id: &GlobalId| {
         let (ctx, attrs) = (module.ctx(), module[id].attrs());
         let kinds = [

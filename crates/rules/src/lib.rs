@@ -1,8 +1,8 @@
 //! The language of peephole rules, which `docs/rules.md` describes.
 //!
 //! [`compile`] turns a `.rules` file into [`Rule`]s: small flat tables that the matcher runs and the prover reads.
-//! Built-in rules are compiled at build time and serialized, so nothing is left to parse at start-up. This crate knows
-//! no IR.
+//! Built-in rules are compiled, indexed and serialized at build time, so nothing is left to parse at start-up. This
+//! crate knows no IR.
 
 mod cost;
 mod error;

@@ -1,6 +1,6 @@
 //! Drops a module's debug info.
 
-use hone_ir::{Attachments, Context, Inst, Map, Md, MdKind, Module, NodeKind};
+use hone_ir::{Attachments, Body, Context, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, parallel};
 
 /// Says whether there was any.
 pub fn strip_debug_info(module: &mut Module) -> bool {
@@ -9,10 +9,12 @@ pub fn strip_debug_info(module: &mut Module) -> bool {
         .named_metadata
         .retain(|named| !ctx[named.name].starts_with(b"llvm.dbg.") && ctx[named.name] != *b"llvm.gcov");
     let (mut changed, mut lists, mut loops) = (module.named_metadata.len() != named, Map::default(), Map::default());
-    for id in module.globals().to_vec() {
+    let may_have_some = |&id: &GlobalId| module.body(id).is_some_and(may_have_debug_info);
+    let is_affected = parallel::map(module.globals(), may_have_some);
+    for (id, is_affected) in module.globals().to_vec().into_iter().zip(is_affected) {
         let kept = ctx.with_attachment(module[id].attachments, MdKind::DBG, None);
         changed |= std::mem::replace(&mut module[id].attachments, kept) != kept;
-        let Some(body) = module.body_mut(id) else { continue };
+        let Some(body) = module.body_mut(id).filter(|_| is_affected) else { continue };
         changed |= body.has_records();
         body.erase_all_records();
         let has_metadata = |&inst: &Inst| !body.location(inst).is_null() || !body.attachments(inst).is_empty();
@@ -26,8 +28,26 @@ pub fn strip_debug_info(module: &mut Module) -> bool {
     changed
 }
 
+fn is_debug_kind(ctx: &Context, kind: MdKind) -> bool {
+    kind == MdKind::DI_ASSIGN_ID || ctx[kind.0] == *b"heapallocsite"
+}
+
+/// Every module that has no debug info comes through here, so most bodies get only this look.
+fn may_have_debug_info(body: &Body) -> bool {
+    let ctx = body.ctx();
+    let is_location = |&md: &Md| ctx.node_kind(md) == Some(NodeKind::Location);
+    let is_debug = |&(kind, node): &(MdKind, Md)| {
+        is_debug_kind(ctx, kind) || kind == MdKind::LOOP && ctx.md_operands(node).iter().any(is_location)
+    };
+    let is_marked = |inst: Inst| {
+        let list = body.attachments(inst);
+        !body.location(inst).is_null() || !list.is_empty() && ctx[list].iter().any(is_debug)
+    };
+    body.has_records() || body.all_insts().any(is_marked)
+}
+
 fn stripped(ctx: &Context, list: Attachments, loops: &mut Map<Md, Option<Md>>) -> Attachments {
-    let list = ctx.retain_attachments(list, |kind| kind != MdKind::DI_ASSIGN_ID && ctx[kind.0] != *b"heapallocsite");
+    let list = ctx.retain_attachments(list, |kind| !is_debug_kind(ctx, kind));
     let Some(old) = ctx.attachment(list, MdKind::LOOP) else { return list };
     ctx.with_attachment(list, MdKind::LOOP, *loops.entry(old).or_insert_with(|| without_locations(ctx, old)))
 }

@@ -65,7 +65,7 @@ impl Writer<'_> {
         if !index.strings.is_empty() {
             let mut lengths = Stream::new(2);
             index.strings.iter().for_each(|&text| lengths.vbr(ctx[text].len() as u64, 6));
-            let mut blob = lengths.into_bytes();
+            let mut blob = lengths.into_pieces().concat();
             let header = [index.strings.len() as u64, blob.len() as u64];
             index.strings.iter().for_each(|&text| blob.extend_from_slice(&ctx[text]));
             let encodings = [Encoding::Literal(STRINGS.into()), Encoding::Vbr(6), Encoding::Vbr(6), Encoding::Blob];

@@ -4,9 +4,12 @@ use crate::codes::{CHAR6, Encoding};
 
 const UNABBREVIATED: u64 = 3;
 const FIRST_ABBREVIATION: usize = 4;
+const MAX_COPIED_BYTES: usize = 16 << 10;
 
 /// The contents of one block. They start and end on a word, so blocks can be written apart and joined later.
 pub struct Stream {
+    /// What comes before `bytes`. Large blocks are moved here, not copied.
+    pieces: Vec<Vec<u8>>,
     bytes: Vec<u8>,
     pending: u64,
     pending_bits: u32,
@@ -29,7 +32,7 @@ static CHAR6_CODES: [u8; 128] = {
 
 impl Stream {
     pub fn new(width: u32) -> Stream {
-        Stream { bytes: Vec::new(), pending: 0, pending_bits: 0, width }
+        Stream { pieces: Vec::new(), bytes: Vec::new(), pending: 0, pending_bits: 0, width }
     }
 
     /// At most 32 bits.
@@ -59,40 +62,33 @@ impl Stream {
     }
 
     /// The bytes so far, padded to a word.
-    pub fn into_bytes(mut self) -> Vec<u8> {
+    pub fn into_pieces(mut self) -> Vec<Vec<u8>> {
         self.align();
-        self.bytes
+        self.pieces.push(self.bytes);
+        self.pieces
     }
 
     /// Ends `inner` and adds it as a block.
-    pub fn block(&mut self, id: u32, inner: Stream) {
-        self.joined_block(id, &mut [inner]);
-    }
-
-    /// The same for a block in parts of one width, of which all but the last stand at the end of an inner block.
-    pub fn joined_block(&mut self, id: u32, parts: &mut [Stream]) {
-        let last = parts.last_mut().expect("a block has a part");
-        let width = last.width;
-        last.fixed(0, width);
-        last.align();
-        debug_assert!(parts.iter().all(|part| (part.pending_bits, part.width) == (0, width)));
-        let size: usize = parts.iter().map(|part| part.bytes.len()).sum();
+    pub fn block(&mut self, id: u32, mut inner: Stream) {
+        inner.fixed(0, inner.width);
+        inner.align();
         self.fixed(1, self.width);
         self.vbr(id.into(), 8);
-        self.vbr(width.into(), 4);
+        self.vbr(inner.width.into(), 4);
         self.align();
-        self.fixed(size as u64 / 4, 32);
-        self.bytes.reserve(size);
-        parts.iter_mut().for_each(|part| self.bytes.extend_from_slice(&std::mem::take(&mut part.bytes)));
+        self.fixed(inner.pieces.iter().chain([&inner.bytes]).map(Vec::len).sum::<usize>() as u64 / 4, 32);
+        self.append(inner);
     }
 
-    /// Makes room, so that a large stream is not copied as it grows.
-    pub fn reserve(&mut self, bytes: usize) {
-        self.bytes.reserve(bytes);
-    }
-
-    pub fn byte_count(&self) -> usize {
-        self.bytes.len()
+    /// Adds what another stream holds. Both must stand at the end of a word.
+    pub fn append(&mut self, other: Stream) {
+        debug_assert_eq!((self.pending_bits, other.pending_bits), (0, 0));
+        if other.pieces.is_empty() && other.bytes.len() <= MAX_COPIED_BYTES {
+            self.bytes.extend_from_slice(&other.bytes);
+        } else {
+            self.pieces.push(std::mem::take(&mut self.bytes));
+            self.pieces.extend(other.into_pieces());
+        }
     }
 
     #[inline]
