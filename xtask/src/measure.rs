@@ -24,6 +24,8 @@ pub fn scratch_dir() -> PathBuf {
 pub fn measure(command: &mut Command) -> Result<Cost> {
     let log = scratch_dir().join("messages");
     command.stderr(File::create(&log)?);
+    // A child starts with its parent's peak memory, which this resets.
+    fs::write("/proc/self/clear_refs", "5")?;
     let start = Instant::now();
     let ended = command.spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?.wait4()?;
     let (cpu, wall) = (ended.rusage.utime + ended.rusage.stime, start.elapsed());

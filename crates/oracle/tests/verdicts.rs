@@ -4,6 +4,7 @@ use hone_oracle::{Verdict, compare, run_main};
 
 const HEADER: &str = "@g = global i32 0
 declare void @unknown(ptr)
+declare void @fill(ptr) memory(argmem: readwrite) nounwind willreturn
 declare i32 @pure(i32) memory(none) nounwind willreturn
 define internal void @poke(ptr readonly %p) {\nstore i32 1, ptr %p\nret void\n}
 define i32 @f(i32 %x, ptr %p, ptr %q, ptr noalias %own) {\nentry:\n";
@@ -26,6 +27,11 @@ fn right_changes_pass() {
         (
             "%s = alloca i32; store i32 %x, ptr %s; call void @unknown(ptr %p); %r = load i32, ptr %s; ret i32 %r",
             "call void @unknown(ptr %p); ret i32 %x",
+        ),
+        (
+            "store i32 poison, ptr @g; call void @fill(ptr @g);
+            %s = alloca i32; store i32 0, ptr %s; call void @fill(ptr %s); ret i32 0",
+            "store i32 0, ptr @g; call void @fill(ptr @g); ret i32 0",
         ),
     ] {
         assert!(matches!(verdict(before, after), Verdict::Refines(20..)), "{before}: {:?}", verdict(before, after));

@@ -92,6 +92,10 @@ struct Request<'a> {
     is_call: bool,
 }
 
+fn is_movable(arg: &Datum) -> bool {
+    arg.members().iter().any(|it| matches!(it, Datum::Scalar(it) if it.is_movable()))
+}
+
 impl<'a> Machine<'a> {
     fn plain_request(&self, name: &str, args: Vec<Datum>, rights: ModRef) -> Request<'a> {
         let (attrs, metadata) = (Attributes { ctx: self.ctx, lists: [AttrList::EMPTY; 2] }, Attachments::EMPTY);
@@ -156,14 +160,17 @@ impl<'a> Machine<'a> {
                 (event.clone(), self.observe(event, &request, false).map_err(differs)?)
             }
             Some(trace) => {
-                match self.recall(&trace.loose, &request, true).or_else(|| self.recall(&trace.loose, &request, false)) {
-                    Some(known) => known,
-                    None => self.invent(&request)?,
-                }
+                // A call on a stack slot stands in for one on other memory only if no call on that memory fits.
+                let is_twin = |event: &Event| event.args.iter().map(is_movable).eq(request.args.iter().map(is_movable));
+                let recall = |(twins, exactly): (bool, bool)| {
+                    self.recall(trace.loose.iter().filter(|event| is_twin(event) == twins), &request, exactly)
+                };
+                let known = [(true, true), (true, false), (false, true), (false, false)].into_iter().find_map(recall);
+                known.map_or_else(|| self.invent(&request), Ok)?
             }
             None => {
                 let loose = std::mem::take(&mut self.world.own.loose);
-                let known = (!request.is_ordered).then(|| self.recall(&loose, &request, true)).flatten();
+                let known = (!request.is_ordered).then(|| self.recall(loose.iter(), &request, true)).flatten();
                 self.world.own.loose = loose;
                 known.map_or_else(|| self.invent(&request), Ok)?
             }
@@ -172,8 +179,13 @@ impl<'a> Machine<'a> {
         self.perform(&event, &request, &found)
     }
 
-    fn recall(&mut self, events: &[Event], request: &Request<'a>, exactly: bool) -> Option<(Event, Vec<Scalar>)> {
-        let mut alike = events.iter().filter(|event| event.name == request.name);
+    fn recall<'e>(
+        &mut self,
+        events: impl Iterator<Item = &'e Event>,
+        request: &Request<'a>,
+        exactly: bool,
+    ) -> Option<(Event, Vec<Scalar>)> {
+        let mut alike = events.filter(|event| event.name == request.name);
         alike.find_map(|event| self.observe(event, request, exactly).ok().map(|found| (event.clone(), found)))
     }
 
@@ -195,8 +207,7 @@ impl<'a> Machine<'a> {
             return Err(format!("the source has `{}`", event.name.escape_ascii()));
         }
         for (index, (ours, theirs)) in request.args.iter().zip(&event.args).enumerate() {
-            let is_only_looked_through = !request.is_ordered
-                && theirs.members().iter().any(|it| matches!(it, Datum::Scalar(it) if it.is_movable()));
+            let is_only_looked_through = !request.is_ordered && is_movable(theirs);
             let is_same = ours.refines(theirs)
                 && (!exactly || is_only_looked_through || ours.worst_grade() == theirs.worst_grade());
             if !is_same && request.attrs.copied_type(index).is_none() {
