@@ -33,6 +33,11 @@ fn right_changes_pass() {
             %s = alloca i32; store i32 0, ptr %s; call void @fill(ptr %s); ret i32 0",
             "store i32 0, ptr @g; call void @fill(ptr @g); ret i32 0",
         ),
+        (
+            "%s = alloca i32; store i32 0, ptr %s; store i32 0, ptr @g;
+            call void @fill(ptr %s); call void @fill(ptr @g); call void @fill(ptr poison); ret i32 0",
+            "store i32 0, ptr @g; call void @fill(ptr @g); ret i32 0",
+        ),
     ] {
         assert!(matches!(verdict(before, after), Verdict::Refines(20..)), "{before}: {:?}", verdict(before, after));
     }

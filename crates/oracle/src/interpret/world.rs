@@ -151,6 +151,7 @@ impl<'a> Machine<'a> {
 
     fn event(&mut self, request: Request<'a>) -> Step<Datum> {
         self.fuel = self.fuel.checked_sub(EVENT_FUEL).ok_or(Stop::OutOfFuel)?;
+        let is_twin = |event: &Event| event.args.iter().map(is_movable).eq(request.args.iter().map(is_movable));
         let (event, found) = match self.world.expected {
             Some(trace) if request.is_ordered => {
                 let name = request.name.escape_ascii();
@@ -161,7 +162,6 @@ impl<'a> Machine<'a> {
             }
             Some(trace) => {
                 // A call on a stack slot stands in for one on other memory only if no call on that memory fits.
-                let is_twin = |event: &Event| event.args.iter().map(is_movable).eq(request.args.iter().map(is_movable));
                 let recall = |(twins, exactly): (bool, bool)| {
                     self.recall(trace.loose.iter().filter(|event| is_twin(event) == twins), &request, exactly)
                 };
@@ -172,6 +172,9 @@ impl<'a> Machine<'a> {
                 let loose = std::mem::take(&mut self.world.own.loose);
                 let known = (!request.is_ordered).then(|| self.recall(loose.iter(), &request, true)).flatten();
                 self.world.own.loose = loose;
+                if let Some((event, _)) = known.as_ref().filter(|known| !is_twin(&known.0)) {
+                    self.world.own.loose.push(Event { args: request.args.clone(), ..event.clone() });
+                }
                 known.map_or_else(|| self.invent(&request), Ok)?
             }
         };
