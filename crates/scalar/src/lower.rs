@@ -75,7 +75,7 @@ pub fn merge_returns(f: &mut Function<'_>) {
 }
 
 /// Passes every value that leaves its block through a stack slot, and removes the phis. Those next to a `catchswitch`
-/// or `callbr`, which leave no place for an access, stay.
+/// or `callbr`, which leave no place for an access, stay, and so do values that memory would change.
 pub fn registers_to_memory(f: &mut Function<'_>) {
     let has_room = |f: &Function<'_>, block: Block| {
         f.body.last(block).is_some_and(|last| !matches!(f.body.op(last), Op::CatchSwitch { .. } | Op::CallBr(_)))
@@ -94,7 +94,7 @@ pub fn registers_to_memory(f: &mut Function<'_>) {
         let (from, to) = (f.body.block_of(invoke), f.body.normal_target(invoke).expect("an invoke has a target"));
         cfg::split_edges(f.body, &[from], to);
     }
-    for inst in f.body.all_insts().filter(|&inst| f.ctx.is_sized(f.body.ty(inst))).collect::<Vec<_>>() {
+    for inst in f.body.all_insts().filter(|&inst| survives_memory(f, f.body.ty(inst))).collect::<Vec<_>>() {
         let (block, ty, op) = (f.body.block_of(inst), f.body.ty(inst), f.body.op(inst));
         let is_far = |&used: &Use| f.body.op(f.body.user(used)) == Op::Phi || f.body.use_block(used) != block;
         let uses: Vec<Use> =
@@ -124,13 +124,29 @@ pub fn registers_to_memory(f: &mut Function<'_>) {
     for phi in f.body.all_insts().filter(|&inst| f.body.op(inst) == Op::Phi).collect::<Vec<_>>() {
         let (block, ty, entries) = (f.body.block_of(phi), f.body.ty(phi), f.body.incoming(phi).collect::<Vec<_>>());
         let feeds_phi = f.body.users(phi).any(|user| f.body.op(user) == Op::Phi);
-        if f.ctx.is_sized(ty) && !feeds_phi && has_room(f, block) && entries.iter().all(|entry| has_room(f, entry.1)) {
+        if survives_memory(f, ty)
+            && !feeds_phi
+            && has_room(f, block)
+            && entries.iter().all(|entry| has_room(f, entry.1))
+        {
             let (slot, access) = new_slot(f, ty);
             entries.into_iter().for_each(|(value, from)| _ = f.before(end_of(f, from)).store(value, slot, access));
             let load = f.at(f.body.first_insertion(block).expect("the block has room")).load(ty, slot, access);
             f.body.replace(phi, load);
         }
     }
+}
+
+/// Lanes that share a byte would share their poison too.
+fn survives_memory(f: &Function<'_>, ty: Type) -> bool {
+    let (mut pending, mut seen) = (vec![ty], hone_ir::Set::default());
+    while let Some(part) = pending.pop() {
+        if part.is_vector() && f.ctx.int_width(part).is_some_and(|width| width % 8 != 0) {
+            return false;
+        }
+        pending.extend(f.ctx.subtypes(part).filter(|&inner| seen.insert(inner)));
+    }
+    f.ctx.is_sized(ty)
 }
 
 /// Names each argument, block and instruction that prints as a number.
