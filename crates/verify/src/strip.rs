@@ -8,7 +8,7 @@ pub fn strip_debug_info(module: &mut Module) -> bool {
     module
         .named_metadata
         .retain(|named| !ctx[named.name].starts_with(b"llvm.dbg.") && ctx[named.name] != *b"llvm.gcov");
-    let (mut changed, mut lists, mut loops) = (module.named_metadata.len() != named, Map::default(), Map::default());
+    let (mut changed, mut loops) = (module.named_metadata.len() != named, Map::default());
     let may_have_some = |&id: &GlobalId| module.body(id).is_some_and(may_have_debug_info);
     let is_affected = parallel::map(module.globals(), may_have_some);
     for (id, is_affected) in module.globals().to_vec().into_iter().zip(is_affected) {
@@ -17,12 +17,10 @@ pub fn strip_debug_info(module: &mut Module) -> bool {
         let Some(body) = module.body_mut(id).filter(|_| is_affected) else { continue };
         changed |= body.has_records();
         body.erase_all_records();
-        let has_metadata = |&inst: &Inst| !body.location(inst).is_null() || !body.attachments(inst).is_empty();
-        for inst in body.all_insts().filter(has_metadata).collect::<Vec<_>>() {
+        for inst in body.all_insts().collect::<Vec<_>>() {
             changed |= !body.location(inst).is_null();
             body.set_location(inst, Md::NULL);
-            let list = body.attachments(inst);
-            body.set_attachments(inst, *lists.entry(list).or_insert_with(|| stripped(&ctx, list, &mut loops)));
+            body.set_attachments(inst, stripped(&ctx, body.attachments(inst), &mut loops));
         }
     }
     changed
@@ -47,6 +45,9 @@ fn may_have_debug_info(body: &Body) -> bool {
 }
 
 fn stripped(ctx: &Context, list: Attachments, loops: &mut Map<Md, Option<Md>>) -> Attachments {
+    if list.is_empty() {
+        return list;
+    }
     let list = ctx.retain_attachments(list, |kind| !is_debug_kind(ctx, kind));
     let Some(old) = ctx.attachment(list, MdKind::LOOP) else { return list };
     ctx.with_attachment(list, MdKind::LOOP, *loops.entry(old).or_insert_with(|| without_locations(ctx, old)))
