@@ -222,18 +222,14 @@ impl ModuleReader<'_> {
         if ids.len() != blocks.len() {
             return malformed("the number of function bodies is wrong");
         }
-        let (jobs, mut bytes): (Vec<_>, _) = (ids.into_iter().zip(blocks.iter().copied()).collect(), 0);
-        let ends_task = |(_, block): &(GlobalId, Unopened<'_>)| {
-            bytes = if bytes >= TASK_BYTES { 0 } else { bytes } + block.byte_len();
-            bytes >= TASK_BYTES
-        };
+        let jobs: Vec<_> = ids.into_iter().zip(blocks.iter().copied()).collect();
         let run = |task: &[(GlobalId, Unopened<'_>)]| -> Read<_> {
             let mut reader = BodyReader::new(self.module, &self.tables);
             let bodies =
                 task.iter().map(|&(id, block)| Ok((id, reader.read(id, block, info)?))).collect::<Read<Vec<_>>>()?;
             Ok((bodies, reader.findings))
         };
-        for task in parallel::map(jobs.split_inclusive(ends_task).collect::<Vec<_>>(), run) {
+        for task in parallel::map(parallel::tasks(&jobs, TASK_BYTES, |(_, block)| block.byte_len()), run) {
             let (bodies, findings) = task?;
             for (id, (body, attachments)) in bodies {
                 self.module.set_body(id, body);

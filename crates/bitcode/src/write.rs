@@ -32,13 +32,8 @@ struct Writer<'a> {
 
 /// The bitcode of a module that has been verified, in pieces.
 pub fn write(module: &Module) -> Vec<Vec<u8>> {
-    let (bodies, mut size): (Vec<_>, _) =
-        (module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect(), 0);
-    let ends_task = |(_, body): &(GlobalId, &Body)| {
-        size = if size >= TASK_INSTRUCTIONS { 0 } else { size } + body.row_count();
-        size >= TASK_INSTRUCTIONS
-    };
-    let tasks: Vec<&[(GlobalId, &Body)]> = bodies.split_inclusive(ends_task).collect();
+    let bodies: Vec<_> = module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect();
+    let tasks = parallel::tasks(&bodies, TASK_INSTRUCTIONS, |(_, body)| body.row_count());
     let index = Index::new(module, &tasks);
     let writer = Writer {
         ctx: module.ctx(),

@@ -28,7 +28,6 @@ impl Function<'_> {
     fn is_removable_call(&self, call: Inst) -> bool {
         use Intrinsic::*;
         let (body, memory) = (&*self.body, self.memory());
-        let is_marker = |user: Inst| matches!(body.intrinsic(user), Some(LifetimeStart | LifetimeEnd));
         match (body.intrinsic(call), body.call_args(call)) {
             (Some(Stacksave | LaunderInvariantGroup | AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition), _) => {
                 true
@@ -36,7 +35,8 @@ impl Function<'_> {
             (Some(LifetimeStart | LifetimeEnd), &[object]) => {
                 // Bounded, since an object may have a marker on each of very many paths.
                 let mut users = body.users(object);
-                self.ctx.is_undef_or_poison(object) || users.by_ref().take(16).all(is_marker) && users.next().is_none()
+                self.ctx.is_undef_or_poison(object)
+                    || users.by_ref().take(16).all(|user| body.is_lifetime_marker(user)) && users.next().is_none()
             }
             (Some(Assume), &[condition]) => {
                 condition == Value::TRUE && body.bundles(call).all(|(tag, _)| &self.ctx[tag] == b"ignore")

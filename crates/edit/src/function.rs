@@ -98,11 +98,6 @@ impl<'a> Function<'a> {
         }
     }
 
-    /// Whether memory may be accessed through a null pointer of this address space.
-    pub fn null_is_valid(&self, address_space: u32) -> bool {
-        address_space != 0 || self.attrs().has(AttrKind::NullPointerIsValid)
-    }
-
     /// The dominator tree, rebuilt if the CFG changed.
     pub fn dominators(&mut self) -> Arc<Dominators> {
         let version = self.body.cfg_version();

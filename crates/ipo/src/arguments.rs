@@ -1,6 +1,6 @@
 //! `deadargelim`: removes the parameters and results of local functions that nothing uses.
 
-use hone_ir::{AttrKind, AttrList, AttrSet, Flags, GlobalId, Inst, Module, Op, Type, Value};
+use hone_ir::{AttrKind, AttrList, AttrSet, Flags, GlobalId, Inst, Module, Type, Value};
 
 use crate::references;
 
@@ -56,12 +56,7 @@ fn shrink(module: &mut Module, id: GlobalId, calls: &[(GlobalId, Inst)]) {
     }
     let body = module.body_mut(id).expect("it is a definition");
     body.retain_args(&is_kept);
-    for ret in body
-        .blocks()
-        .filter_map(|block| body.last(block))
-        .filter(|&last| body.op(last) == Op::Ret && !is_result_used)
-        .collect::<Vec<_>>()
-    {
+    for ret in body.returns().filter(|_| !is_result_used).collect::<Vec<_>>() {
         body.truncate_operands(ret, 0);
     }
     module[id].value_type = ty;

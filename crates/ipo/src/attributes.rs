@@ -140,7 +140,7 @@ fn survey(f: &Function<'_>) -> (MemoryEffects, Vec<AttrKind>) {
             _ => {}
         }
     }
-    if body.blocks().filter_map(|block| body.last(block)).all(|last| body.op(last) != Op::Ret) {
+    if body.returns().next().is_none() {
         flags.push(NoReturn);
     }
     if flags.contains(&WillReturn) && has_cycle(body) {
@@ -197,8 +197,7 @@ fn follow(f: &Function<'_>, arg: Value) -> Option<(bool, ModRef)> {
 }
 
 fn returns_non_null(f: &Function<'_>) -> bool {
-    let mut returns =
-        f.body.blocks().filter_map(|block| f.body.last(block)).filter(|&last| f.body.op(last) == Op::Ret).peekable();
+    let mut returns = f.body.returns().peekable();
     f.ctx.signature(f.header.value_type).result.is_pointer()
         && returns.peek().is_some()
         && returns

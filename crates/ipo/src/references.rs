@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hone_ir::{
-    Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Op, Reference, Set, SideTable, TailKind, Value, parallel,
+    Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, TailKind, Value, parallel,
 };
 use rayon::prelude::*;
 
@@ -47,10 +47,9 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
     }
     let musttail_ends = parallel::map(references, |&(caller, _)| {
         let body = module.body(caller).expect("it is a definition");
-        let returns = body.blocks().filter_map(|block| body.last(block)).filter(|&last| body.op(last) == Op::Ret);
         let is_musttail = |&call: &Inst| body.call_site(call).is_some_and(|site| site.tail == TailKind::MustTail);
         let before = |ret: Inst| std::iter::successors(body.prev(ret), |&inst| body.prev(inst)).take(2);
-        let calls = returns.flat_map(before).filter(is_musttail);
+        let calls = body.returns().flat_map(before).filter(is_musttail);
         Vec::from_iter(calls.flat_map(|call| body.called_global(call).into_iter().chain([caller])))
     });
     let has_musttail: Set<GlobalId> = musttail_ends.into_iter().flatten().collect();

@@ -83,6 +83,8 @@ pub struct Body {
     block_count: usize,
     first_block: u32,
     last_block: u32,
+    /// A bit for each intrinsic that was ever called. Several share one.
+    intrinsics_called: u128,
     locations: SideTable<Inst, Md>,
     attachments: SideTable<Inst, Attachments>,
     names: names::Names,
@@ -109,6 +111,7 @@ impl Body {
             block_count: 0,
             first_block: NONE,
             last_block: NONE,
+            intrinsics_called: 0,
             locations: SideTable::default(),
             attachments: SideTable::default(),
             names: names::Names::default(),
@@ -313,10 +316,6 @@ impl Body {
         link(self.block_row(block).next).map(Block)
     }
 
-    pub fn prev_block(&self, block: Block) -> Option<Block> {
-        link(self.block_row(block).prev).map(Block)
-    }
-
     /// The blocks in layout order.
     pub fn blocks(&self) -> impl Iterator<Item = Block> + '_ {
         std::iter::successors(link(self.first_block).map(Block), |&block| self.next_block(block))
@@ -329,10 +328,6 @@ impl Body {
 
     pub fn is_address_taken(&self, block: Block) -> bool {
         !self.address_label(block).is_empty()
-    }
-
-    pub fn block_with_label(&self, label: Symbol) -> Option<Block> {
-        self.blocks().find(|&block| self.address_label(block) == label)
     }
 
     /// The `!dbg` attachment, or [`Md::NULL`].

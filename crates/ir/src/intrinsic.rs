@@ -36,6 +36,14 @@ impl Intrinsic {
         TABLE[self as usize].name
     }
 
+    /// Whether the first two arguments may be exchanged.
+    pub fn is_commutative(self) -> bool {
+        use Intrinsic::*;
+        matches!(self, Smin | Smax | Umin | Umax | UaddSat | SaddSat | SmulFix | UmulFix | SmulFixSat | UmulFixSat)
+            || matches!(self, UaddWithOverflow | SaddWithOverflow | UmulWithOverflow | SmulWithOverflow)
+            || matches!(self, Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Fma | Fmuladd)
+    }
+
     /// The inverse of [`name`](Self::name).
     pub fn from_name(name: &[u8]) -> Option<Intrinsic> {
         TABLE.binary_search_by(|row| row.name.as_bytes().cmp(name)).ok().map(|index| TABLE[index].intrinsic)

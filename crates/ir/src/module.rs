@@ -157,11 +157,6 @@ impl Module {
         });
     }
 
-    /// Changes the print order; globals with equal keys keep theirs.
-    pub fn sort_globals_by_key<K: Ord>(&mut self, mut key: impl FnMut(GlobalId) -> K) {
-        self.order.sort_by_key(|&id| key(id));
-    }
-
     /// `None` for a declaration, and for every function while function passes run.
     pub fn body(&self, id: GlobalId) -> Option<&Body> {
         self.bodies.get(id.index())?.as_deref()

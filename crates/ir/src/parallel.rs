@@ -56,6 +56,16 @@ impl Part {
     }
 }
 
+/// Cuts a list into runs that are each worth a task: their sizes add up to `least`, except for the last run's.
+pub fn tasks<T>(items: &[T], least: usize, size: impl Fn(&T) -> usize) -> Vec<&[T]> {
+    let mut sum = 0;
+    let ends_task = |item: &T| {
+        sum = if sum >= least { 0 } else { sum } + size(item);
+        sum >= least
+    };
+    items.split_inclusive(ends_task).collect()
+}
+
 /// The results are in the order of the items.
 pub fn map<I: IntoParallelIterator, T: Send>(items: I, work: impl Fn(I::Item) -> T + Sync) -> Vec<T> {
     Part::run(|part| items.into_par_iter().map(|item| part.job(|| work(item))).collect())

@@ -6,8 +6,7 @@ use hone_ir::{
 };
 use smallvec::SmallVec;
 
-use crate::globals::ENTRY_CONVENTIONS;
-use crate::{Checked, Known, Verifier, fail, inline_asm, require};
+use crate::{Checked, Known, Verifier, conventions, fail, inline_asm, require};
 
 const SINGLE_BUNDLES: [&[u8]; 10] = [
     b"deopt",
@@ -81,7 +80,7 @@ impl Verifier<'_> {
         let (ctx, result) = (self.ctx, body.ty(call));
         let types: SmallVec<[Type; 8]> = body.call_args(call).iter().map(|&arg| body.ty(arg)).collect();
         self.attribute_list(site.attrs, site.ty, &types, is_intrinsic || is_asm)?;
-        require(!ENTRY_CONVENTIONS.contains(&site.conv.0), "nothing can be called with this calling convention")?;
+        require(conventions::can_be_called(site.conv), "nothing can be called with this calling convention")?;
         let speculates = |attrs: AttrList| ctx.function_attrs(attrs).has(AttrKind::Speculatable);
         require(
             !speculates(site.attrs) || speculates(self.module.callee_attrs(body, call)),
@@ -180,8 +179,7 @@ impl Verifier<'_> {
             _ => false,
         });
         require(returns, "a musttail call must be followed by a return of its result")?;
-        // `tailcc` and `swifttailcc` allow other parameters, if they are passed plainly.
-        if matches!(site.conv.0, 18 | 20) {
+        if conventions::guarantees_tail_calls(site.conv) {
             use AttrKind::*;
             let is_plain = |attrs: AttrList| {
                 ctx[attrs].params.iter().all(|&set| {

@@ -1,16 +1,13 @@
 //! The headers of variables, functions, aliases and ifuncs.
 
 use hone_ir::{
-    AttrKind, CallingConv, CastOp, Const, ConstKind, DllStorage, FunctionHeader, Global, GlobalId, GlobalKind, Linkage,
-    MdKind, Module, Op, Set, Type, UnnamedAddr, Variable, Visibility,
+    AttrKind, CastOp, Const, ConstKind, DllStorage, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, MdKind,
+    Module, Op, Set, Type, UnnamedAddr, Variable, Visibility,
 };
 
-use crate::{Checked, Locate, Verifier, fail, require};
+use crate::{Checked, Locate, Verifier, conventions, fail, require};
 
 const SPECIAL_ARRAYS: [&[u8]; 4] = [b"llvm.used", b"llvm.compiler.used", b"llvm.global_ctors", b"llvm.global_dtors"];
-
-/// The conventions of GPU kernels and shaders, which no IR can call.
-pub const ENTRY_CONVENTIONS: [u16; 11] = [76, 87, 88, 89, 90, 91, 93, 95, 96, 104, 105];
 
 /// Whether an instruction or constant may take the global's address.
 pub fn may_be_named(module: &Module, id: GlobalId) -> bool {
@@ -222,19 +219,17 @@ impl Verifier<'_> {
     }
 
     fn convention(&self, header: &FunctionHeader, signature: &hone_ir::FunctionType) -> Checked {
-        const X86_INTERRUPT: CallingConv = CallingConv(83);
         let first_is_byval = signature.params.is_empty() || self.ctx.param_attrs(header.attrs, 0).has(AttrKind::ByVal);
         require(
-            header.conv != X86_INTERRUPT || first_is_byval,
+            header.conv != conventions::X86_INTERRUPT || first_is_byval,
             "the first parameter of an interrupt handler must be 'byval'",
         )?;
-        // Kernels, and then also shaders and the conventions that cannot forward arguments.
         require(
-            !matches!(header.conv.0, 76 | 91 | 104 | 105) || signature.result == Type::VOID,
+            !conventions::returns_void(header.conv) || signature.result == Type::VOID,
             "this calling convention must return void",
         )?;
         require(
-            !matches!(header.conv.0, 8 | 9 | 71 | 72 | 76 | 77 | 87..=91 | 93) || !signature.variadic,
+            conventions::can_be_variadic(header.conv) || !signature.variadic,
             "this calling convention is not variadic",
         )
     }

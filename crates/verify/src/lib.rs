@@ -6,6 +6,7 @@ mod attachments;
 mod attributes;
 mod calls;
 mod constants;
+mod conventions;
 mod debug_info;
 mod debug_nodes;
 mod exceptions;
@@ -109,12 +110,7 @@ pub fn verify_body(module: &Module, id: GlobalId, body: &Body) -> Result<(), Box
 /// Cuts the globals into runs that are each worth a task.
 fn tasks(module: &Module) -> Vec<&[GlobalId]> {
     const TASK_INSTRUCTIONS: usize = 8000;
-    let mut size = 0;
-    let ends_task = |&id: &GlobalId| {
-        size = if size >= TASK_INSTRUCTIONS { 0 } else { size } + 4 + module.body(id).map_or(0, Body::row_count);
-        size >= TASK_INSTRUCTIONS
-    };
-    module.globals().split_inclusive(ends_task).collect()
+    parallel::tasks(module.globals(), TASK_INSTRUCTIONS, |&id| 4 + module.body(id).map_or(0, Body::row_count))
 }
 
 /// Checks everything but debug info, and reports the first failure in module order.

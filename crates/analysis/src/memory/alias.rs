@@ -1,6 +1,6 @@
 //! Whether two accesses overlap.
 
-use hone_ir::{AttrKind, Inst, Md, MdKind, ModRef, Op, Value};
+use hone_ir::{Inst, Md, MdKind, ModRef, Op, Value};
 
 use super::{Extent, Location, Memory, Object, Origin};
 
@@ -34,13 +34,6 @@ impl Memory<'_> {
     pub fn place(&self, inst: Inst) -> Option<Place> {
         let (pointer, ty) = self.accessed(inst)?;
         Some(Place { pointer, size: self.layout.store_size(ty), tag: self.body.metadata(inst, MdKind::TBAA) })
-    }
-
-    /// Whether the function gets this object from an allocation, or has it to itself.
-    pub fn is_local_object(&self, object: Value) -> bool {
-        matches!(self.body.op(object), Op::Alloca { .. })
-            || self.has_attribute(object, AttrKind::NoAlias)
-            || self.has_attribute(object, AttrKind::ByVal)
     }
 
     fn locate_place(&self, place: Place) -> Location {

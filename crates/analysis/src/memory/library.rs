@@ -42,6 +42,9 @@ const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("sinh", "ff"), ("sqrt", "ff"), ("tan", "ff"), ("tanh", "ff"), ("trunc", "ff"),
 ];
 
+/// They differ from C's only for floats.
+const ARM_CONVENTIONS: [CallingConv; 3] = [CallingConv(66), CallingConv(67), CallingConv(68)];
+
 /// Bits of the `allockind` attribute.
 const ALLOCATES: u64 = 1;
 const FREES: u64 = 4;
@@ -120,9 +123,8 @@ impl Memory<'_> {
         };
         let is_opted_out = self.module.call_has(self.body, call, AttrKind::NoBuiltin)
             && !self.ctx.function_attrs(site.attrs).has(AttrKind::Builtin);
-        // ARM's conventions differ from C's only for floats.
         let is_like_c = site.conv == CallingConv::C
-            || (66..=68).contains(&site.conv.0)
+            || ARM_CONVENTIONS.contains(&site.conv)
                 && !self.ctx.signature(site.ty).result.is_float()
                 && !self.target_mentions("ios");
         let is_plain = is_like_c && site.tail != TailKind::MustTail && site.bundles.is_empty();

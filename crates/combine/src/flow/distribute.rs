@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{copy_with, preceding};
 use crate::Simplifier;
 use crate::guard::require;
+use crate::simplifier::commuted;
 
 const MAX_ENTRIES: usize = 64;
 
@@ -28,23 +29,7 @@ fn is_computation(f: &Function, inst: Inst) -> bool {
 }
 
 fn commutes(f: &Function, inst: Inst) -> bool {
-    use Intrinsic::*;
-    match (f.body.op(inst), f.body.intrinsic(inst)) {
-        (Op::Binary(op), _) => op.is_commutative(),
-        (Op::ICmp(predicate), _) => predicate.swapped() == predicate,
-        (Op::FCmp(predicate), _) => predicate.swapped() == predicate,
-        (
-            _,
-            Some(
-                Smin | Smax | Umin | Umax | Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Fma
-                | Fmuladd,
-            ),
-        ) => true,
-        (_, Some(SaddSat | UaddSat | SmulFix | UmulFix | SmulFixSat | UmulFixSat)) => true,
-        (_, called) => {
-            matches!(called, Some(SaddWithOverflow | UaddWithOverflow | SmulWithOverflow | UmulWithOverflow))
-        }
-    }
+    commuted(f.body.op(inst)) == Some(f.body.op(inst)) || f.body.intrinsic(inst).is_some_and(Intrinsic::is_commutative)
 }
 
 /// Whether two lists of operands give the same result because the operation commutes.

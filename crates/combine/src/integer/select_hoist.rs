@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::simplifier::commuted;
 
 /// A select like `old`, with its weights, between other arms.
-pub(super) fn select_like(f: &mut Function<'_>, old: Inst, condition: Value, a: Value, b: Value) -> Value {
+fn select_like(f: &mut Function<'_>, old: Inst, condition: Value, a: Value, b: Value) -> Value {
     let new = f.before(old).select(condition, a, b);
     if let (Some(new), Some(weights)) = (new.as_inst(), f.weights(old)) {
         f.set_weights(new, &weights);

@@ -34,10 +34,6 @@ fn users_of(f: &Function, object: Inst, mut accepts: impl FnMut(Inst, usize) -> 
     Some(users)
 }
 
-fn is_marker(f: &Function, inst: Inst) -> bool {
-    matches!(f.body.intrinsic(inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
-}
-
 /// Erases an object that is only written, compared with null and freed.
 fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
     use Intrinsic::*;
@@ -124,7 +120,7 @@ fn replace_by_constant(f: &mut Function, alloca: Inst) -> Option<Value> {
                     && copy.replace(user).is_none()
         }
         (Op::Call(_) | Op::Invoke(_), _) => {
-            is_marker(f, user)
+            f.body.is_lifetime_marker(user)
                 || memory.only_reads_argument(user, index) && memory.argument_captures(user, index).is_empty()
         }
         _ => false,
@@ -143,7 +139,7 @@ fn replace_by_constant(f: &mut Function, alloca: Inst) -> Option<Value> {
         f.module.raise_alignment(id, align);
     }
     for user in users {
-        if user == copy || is_marker(f, user) {
+        if user == copy || f.body.is_lifetime_marker(user) {
             f.body.erase(user);
         }
     }

@@ -5,6 +5,9 @@ use hone_ir::{Inst, Intrinsic, Md, MdKind, Set};
 
 /// A scope separates accesses only if some are in it and others are marked as apart from it.
 pub(crate) fn erase_idle_declarations(f: &mut Function) {
+    if !f.body.may_call(Intrinsic::NoaliasScopeDecl) {
+        return;
+    }
     let declarations: Vec<Inst> =
         f.body.all_insts().filter(|&inst| f.body.intrinsic(inst) == Some(Intrinsic::NoaliasScopeDecl)).collect();
     if declarations.is_empty() {

@@ -3,6 +3,10 @@
 use super::Body;
 use crate::{AttrList, CallSiteData, GlobalId, Inst, Intrinsic, Symbol, Value};
 
+fn filter_bit(intrinsic: Intrinsic) -> u128 {
+    1 << (intrinsic as u32 % u128::BITS)
+}
+
 impl Body {
     #[inline]
     pub fn call_site(&self, value: impl Into<Value>) -> Option<&CallSiteData> {
@@ -18,6 +22,18 @@ impl Body {
     /// Records what a call's callee is. Whoever creates a call or changes its callee keeps this true.
     pub fn set_intrinsic(&mut self, call: Inst, intrinsic: Option<Intrinsic>) {
         self.row_mut(call).intrinsic = intrinsic;
+        self.intrinsics_called |= intrinsic.map_or(0, filter_bit);
+    }
+
+    /// A quick test that may answer yes for an intrinsic that the body does not call.
+    pub fn may_call(&self, intrinsic: Intrinsic) -> bool {
+        self.intrinsics_called & filter_bit(intrinsic) != 0
+    }
+
+    /// Whether `value` calls `llvm.lifetime.start` or `llvm.lifetime.end`.
+    #[inline]
+    pub fn is_lifetime_marker(&self, value: impl Into<Value>) -> bool {
+        matches!(self.intrinsic(value), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
     }
 
     /// The arguments of `value` if it calls `intrinsic` with `N` of them.

@@ -95,6 +95,7 @@ impl Body {
             }
         }
         new.copy_names(self, moved);
+        new.intrinsics_called = self.intrinsics_called;
         (new.version, new.cfg_version) = (self.version, self.cfg_version + 1);
         *self = new;
         origins

@@ -9,6 +9,11 @@ impl Body {
         self.last(block).filter(|&last| self.op(last).is_terminator())
     }
 
+    /// Every `ret`, in layout order.
+    pub fn returns(&self) -> impl Iterator<Item = Inst> + '_ {
+        self.blocks().filter_map(|block| self.last(block)).filter(|&last| self.op(last) == Op::Ret)
+    }
+
     /// The target of each edge that leaves the block, in operand order.
     #[inline]
     pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + Clone + '_ {

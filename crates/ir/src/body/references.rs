@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Body;
-use crate::{GlobalId, Inst, Module, Type};
+use crate::{GlobalId, Inst, Module, Type, Value};
 
 /// An operand that names a global.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl Clone for Cache {
 }
 
 impl Body {
-    /// In layout order. An operand may name several globals, or one several times.
+    /// In the order in which the operands were made. An operand may name several globals, or one several times.
     pub fn references(&self) -> Arc<[Reference]> {
         let mut cache = self.references.0.lock().unwrap_or_else(PoisonError::into_inner);
         cache.take_if(|cached| cached.0 != self.version);
@@ -46,15 +46,14 @@ impl Body {
 
     fn find_references(&self) -> Vec<Reference> {
         let mut found = Vec::with_capacity(self.inst_count / 4);
-        self.all_insts().for_each(|inst| {
-            let operands = self.operands(inst);
-            for (value, operand) in operands.iter().zip(0..) {
-                let Some(constant) = value.as_const().filter(|it| it.as_small_int().is_none()) else { continue };
-                let is_callee = operand as usize + 1 == operands.len() && self.ctx.as_global(constant).is_some();
-                let call_type = self.call_site(inst).filter(|_| is_callee).map_or(Type::VOID, |site| site.ty);
-                self.ctx.globals_in(constant, |global| found.push(Reference { global, inst, operand, call_type }));
-            }
-        });
+        let may_name_global = |value: Value| value.as_const().filter(|it| it.as_small_int().is_none());
+        for (used, constant) in self.filter_uses(may_name_global) {
+            let (inst, operand) = (self.user(used), self.operand_index(used));
+            let is_callee = operand + 1 == self.operands(inst).len() && self.ctx.as_global(constant).is_some();
+            let call_type = self.call_site(inst).filter(|_| is_callee).map_or(Type::VOID, |site| site.ty);
+            let operand = operand as u32;
+            self.ctx.globals_in(constant, |global| found.push(Reference { global, inst, operand, call_type }));
+        }
         found
     }
 }

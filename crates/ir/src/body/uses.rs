@@ -94,6 +94,13 @@ impl Body {
         std::iter::successors(link(self.first_use(value.into())), |&slot| link(self.links[slot as usize].next)).map(Use)
     }
 
+    /// The operands of placed instructions that `choose` takes. It reads the pool in order, which is quick.
+    #[inline]
+    pub(super) fn filter_uses<T>(&self, choose: impl Fn(Value) -> Option<T>) -> impl Iterator<Item = (Use, T)> {
+        let chosen = self.operands.iter().zip(0..).filter_map(move |(&value, slot)| Some((Use(slot), choose(value)?)));
+        chosen.filter(|(used, _)| link(self.links[used.0 as usize].user).is_some_and(|user| self.is_placed(Inst(user))))
+    }
+
     /// The user of each use, so an instruction may come more than once.
     #[inline]
     pub fn users(&self, value: impl Into<Value>) -> impl Iterator<Item = Inst> + '_ {

@@ -141,6 +141,9 @@ impl Context {
 
     /// Whether `test` holds for the constant or for anything that it is made of.
     pub fn any_part(&self, constant: Const, mut test: impl FnMut(&ConstKind<'_>) -> bool) -> bool {
+        if self.const_depth(constant) == 0 {
+            return test(&self.const_kind(constant));
+        }
         let (mut pending, mut seen) =
             (smallvec::SmallVec::<[Const; 8]>::from_slice(&[constant]), crate::Set::default());
         while let Some(next) = pending.pop() {
