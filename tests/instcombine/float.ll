@@ -169,3 +169,20 @@ define nofpclass(inf) float @forbidden_arm(i1 %c, float %x) {
 
 ; CHECK: attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+
+define i1 @finite_bound_below_all_narrow_values(float %x) {
+  %wide = fpext float %x to double
+  %r = fcmp ninf ogt double %wide, -1.0e300
+  ret i1 %r
+}
+
+define double @product_for_a_power_may_overflow(double %x) {
+  %r = call ninf double @llvm.pow.f64(double 0.25, double %x)
+  ret double %r
+}
+
+define <2 x float> @blended_lane_is_not_flushed(<2 x float> nofpclass(nan) %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
+  %tripled = fmul <2 x float> %x, splat (float 3.0)
+  %r = shufflevector <2 x float> %tripled, <2 x float> %x, <2 x i32> <i32 0, i32 3>
+  ret <2 x float> %r
+}

@@ -177,3 +177,16 @@ define double @exact_and_even(double %x) {
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 ; CHECK: attributes #3 = { nounwind }
+
+define ptr @last_match_of_an_unknown_constant() {
+  %r = call ptr @strrchr(ptr @word, i32 ptrtoint (ptr @line to i32))
+  ret ptr %r
+}
+
+declare double @cosh(double)
+
+define double @classes_of_the_old_argument_are_dropped(double %x) {
+  %magnitude = call double @llvm.fabs.f64(double %x)
+  %r = call double @cosh(double noundef nofpclass(ninf nnorm nsub nzero) %magnitude)
+  ret double %r
+}

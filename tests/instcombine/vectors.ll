@@ -127,3 +127,9 @@ define <4 x i32> @nothing_masked(ptr %p) {
 
 ; CHECK: attributes #0 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
 ; CHECK: attributes #1 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+
+define void @masked_lanes_stay_defined(i32 noundef %x, ptr %p) {
+  %lanes = insertelement <2 x i32> <i32 1, i32 2>, i32 %x, i64 0
+  call void @llvm.masked.store.v2i32.p0(<2 x i32> noundef %lanes, ptr align 4 %p, <2 x i1> <i1 true, i1 false>)
+  ret void
+}

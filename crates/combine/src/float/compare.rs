@@ -54,7 +54,7 @@ fn with_constant(
     subject: Value,
     bound: Float,
 ) -> Option<Value> {
-    let (format, flags) = (bound.format(), f.body.flags(inst));
+    let (format, flags, was_finite) = (bound.format(), f.body.flags(inst), !bound.is_infinite());
     let inputs = f.env.denormals(format).inputs;
     let restated = |less: bool, equal: bool, greater: bool| {
         let parts = [(less, FloatPredicate::Olt), (equal, FloatPredicate::Oeq), (greater, FloatPredicate::Ogt)];
@@ -115,6 +115,8 @@ fn with_constant(
         }
         _ => return None,
     };
+    // A finite bound may have been rounded to an infinite one.
+    let flags = if bound.is_infinite() && was_finite { flags - Flags::NINF } else { flags };
     let bound = f.ctx.float(f.body.ty(subject), bound);
     Some(f.before(inst).fcmp(predicate, flags, subject, bound))
 }

@@ -13,18 +13,12 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     let zero = c.ctx.zero(Type::I8).into();
     match (name, args) {
         ("memcpy" | "memmove" | "memset" | "mempcpy", &[target, source, size]) => {
-            c.transfer(
-                if name == "memset" {
-                    Memset
-                } else if name == "memmove" {
-                    Memmove
-                } else {
-                    Memcpy
-                },
-                target,
-                source,
-                size,
-            );
+            let intrinsic = match name {
+                "memset" => Memset,
+                "memmove" => Memmove,
+                _ => Memcpy,
+            };
+            c.transfer(intrinsic, target, source, size);
             Some(if name == "mempcpy" { c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[size]) } else { target })
         }
         ("bcopy", &[source, target, size]) => {

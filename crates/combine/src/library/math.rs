@@ -92,12 +92,10 @@ impl Math<'_, '_> {
         if let Some(intrinsic) = intrinsic_named(name).filter(|_| !self.may_set_errno) {
             return Some(self.b.intrinsic(intrinsic, ty, self.flags, args));
         }
-        let suffix = if ty == Type::DOUBLE {
-            ""
-        } else if ty == Type::FLOAT {
-            "f"
-        } else {
-            "l"
+        let suffix = match ty {
+            Type::DOUBLE => "",
+            Type::FLOAT => "f",
+            _ => "l",
         };
         call_library(&mut self.b, &format!("{name}{suffix}"), ty, self.flags, args)
     }
@@ -165,10 +163,10 @@ impl Math<'_, '_> {
             (_, (Op::FNeg, &[y]), _) | (_, (_, &[y, ..]), Some(Intrinsic::Fabs | Intrinsic::Copysign))
                 if EVEN.contains(&name) =>
             {
-                Some(self.again(&[y]))
+                Some(self.again(y))
             }
             (_, (Op::FNeg, &[y]), _) if ODD.contains(&name) && self.f().body.has_one_use(x) => {
-                let positive = self.again(&[y]);
+                let positive = self.again(y);
                 Some(self.b.fneg(self.flags, positive))
             }
             ("sqrt", (Op::Binary(BinaryOp::FMul), &[a, b]), _)
@@ -186,12 +184,19 @@ impl Math<'_, '_> {
         }
     }
 
-    /// The same call with other arguments.
-    fn again(&mut self, args: &[Value]) -> Value {
-        let copy = self.b.function.body.duplicate(self.inst);
-        args.iter().enumerate().for_each(|(index, &arg)| self.b.function.body.set_operand(copy, index, arg));
-        self.b.function.drop_poison_promises(copy);
-        self.b.function.body.set_flags(copy, self.flags);
+    /// The same call with another argument, to which the classes that were promised of the old one do not apply.
+    fn again(&mut self, arg: Value) -> Value {
+        let f = &mut *self.b.function;
+        let (ctx, copy) = (f.ctx, f.body.duplicate(self.inst));
+        f.body.set_operand(copy, 0, arg);
+        f.drop_poison_promises(copy);
+        f.body.set_flags(copy, self.flags);
+        let attrs = ctx.update_attrs(f.body.call_attrs(copy), |attrs| {
+            for set in &mut attrs.params {
+                *set = ctx.retain_attrs(*set, |attr| attr.kind() != Some(AttrKind::NoFpClass));
+            }
+        });
+        f.body.set_call_attrs(copy, attrs);
         self.b.place(copy);
         copy.into()
     }
@@ -236,6 +241,10 @@ impl Math<'_, '_> {
             }
             None => return None,
         };
+        // The product may overflow where the result only underflows.
+        if !self.flags.contains(Flags::REASSOC) {
+            self.flags -= Flags::NINF;
+        }
         let scaled = self.binary(BinaryOp::FMul, power, scale);
         self.call("exp2", &[scaled])
     }

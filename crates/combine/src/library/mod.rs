@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::guard::require;
 
-/// The largest constant that is read as text, unless it is stored as bytes.
+/// The largest constant that is read as text.
 const MAX_TEXT: u64 = 1 << 16;
 
 /// A call that is being replaced.
@@ -125,7 +125,7 @@ impl Call<'_, '_> {
         self.ctx.as_u64(value)
     }
 
-    /// A result.
+    /// A number of the call's type.
     fn int(&self, value: i64) -> Option<Value> {
         Some(self.ctx.sint(self.ty, value).into())
     }

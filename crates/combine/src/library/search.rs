@@ -25,7 +25,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             Some(c.b.intrinsic(Intrinsic::Umin, c.ty, Flags::NONE, &[known, limit]))
         }
         ("strchr" | "strrchr", &[string, wanted]) => match (c.text(string), byte_of(c, wanted)) {
-            (Some(mut text), _) if name == "strchr" || wanted.is_const() || text.is_empty() => {
+            (Some(mut text), byte) if name == "strchr" || byte.is_some() || text.is_empty() => {
                 text.push(0);
                 let size = c.size(text.len() as u64);
                 find(c, &text, [string, wanted, size], name == "strrchr")

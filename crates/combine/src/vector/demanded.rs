@@ -1,7 +1,7 @@
 //! Simplifies a vector on the knowledge that only some of its lanes are used.
 
 use hone_edit::Function;
-use hone_ir::{CastOp, Const, Inst, Intrinsic, Op, Value};
+use hone_ir::{AttrKind, AttrList, CastOp, Const, Inst, Intrinsic, Op, Value};
 
 use super::{Mask, as_insert, as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, lane_count};
 use crate::guard::require;
@@ -60,13 +60,15 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
                 (lane * own / count..((lane + 1) * own).div_ceil(count)).any(|part| has(demanded, part))
             }))
         }
+        // A call that is promised defined values may get and give no poison lanes.
+        (Op::Call(_), ..) if f.ctx[f.body.call_attrs(inst)].sets().any(|set| f.ctx[set].has(AttrKind::NoUndef)) => None,
         (_, Some(MaskedLoad | MaskedGather), 2) => Some(demanded & may_be(f, operands[1], false)?),
         (_, Some(MaskedGather), 0) => may_be(f, operands[1], true),
         (_, Some(MaskedStore | MaskedScatter), 0 | 1) => may_be(f, operands[2], true),
         // A constant mask, shift amount or field number is better left whole.
         (Op::Select | Op::Gep(_), ..) if operands[index].is_const() && (op == Op::Select || operands.len() > 2) => None,
         (Op::Binary(op), ..) if op.is_shift() && operands[index].is_const() => None,
-        (Op::Call(_), ..) if f.body.call_attrs(inst) != hone_ir::AttrList::EMPTY => None,
+        (Op::Call(_), ..) if f.body.call_attrs(inst) != AttrList::EMPTY => None,
         _ => (is_lanewise(f, inst) && !can_trap(f, inst)).then_some(demanded),
     }
 }

@@ -87,11 +87,8 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
         }
         _ => {
             let lane = f.ctx.scalar(body.ty(input));
-            let filler = match op {
-                Op::Binary(op) if op.is_division() && position == 1 => Some(f.ctx.uint(lane, 1)),
-
-                _ => None,
-            };
+            let is_divisor = position == 1 && can_trap(f, inst);
+            let filler = is_divisor.then(|| f.ctx.uint(lane, 1));
             unshuffled(f, input.as_const()?.into(), mask, shape, filler)
         }
     };

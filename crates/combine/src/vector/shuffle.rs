@@ -109,10 +109,12 @@ impl Partial {
     fn idle(self, f: &Function) -> Option<Partial> {
         use BinaryOp::*;
         let (ctx, ty) = (f.ctx, f.body.ty(self.variable));
-        require(
-            !self.is_constant_first
-                && (!self.op.is_float() || f.facts().float_classes(self.variable).never(hone_num::FpClass::NAN)),
-        )?;
+        // Float arithmetic may change a NaN or flush a subnormal.
+        let keeps_bits = || {
+            let facts = f.facts();
+            facts.denormals(self.variable).is_ieee() && facts.float_classes(self.variable).never(hone_num::FpClass::NAN)
+        };
+        require(!self.is_constant_first && (!self.op.is_float() || keeps_bits()))?;
         let constant = match self.op {
             Add | Sub | Or | Xor | Shl | LShr | AShr | FSub => ctx.zero(ty),
             Mul | UDiv | SDiv => ctx.uint(ty, 1),

@@ -78,7 +78,10 @@ impl Sweep<'_, '_> {
         let (module, body) = (self.f.module, &*self.f.body);
         let shape = |call: Inst| body.call_site(call).map(|site| (site.ty, site.conv));
         let is_convergent = |call: Inst| module.call_has(body, call, AttrKind::Convergent);
+        // Attributes are matched by position, so they must not tell commuted arguments apart.
+        let param = |index| self.f.ctx[body.call_attrs(later)].param(index);
         shape(kept) == shape(later)
+            && (body.operands(kept) == body.operands(later) || param(0) == param(1))
             && module.call_effects(body, kept) == module.call_effects(body, later)
             && self.f.can_reuse(kept, later)
             && (body.block_of(kept) == body.block_of(later) || !is_convergent(kept))
@@ -86,7 +89,6 @@ impl Sweep<'_, '_> {
 
     fn sees_same_memory(&self, earlier: Inst, call: Inst) -> bool {
         let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
-
         let interferes = |write, is_other_round: bool| disturbs_call(self.f, memory, write, call, !is_other_round);
         let states = (self.ssa.state_after(earlier), self.ssa.state_before(call));
         self.ssa.is_clear(body, states, &mut self.budget(), interferes)
