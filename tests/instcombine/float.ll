@@ -167,22 +167,36 @@ define nofpclass(inf) float @forbidden_arm(i1 %c, float %x) {
   ret float %r
 }
 
-; CHECK: attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
-; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
-
+; CHECK: define i1 @finite_bound_below_all_narrow_values(float %x) {
+; CHECK:   %r = fcmp one float %x, 0xFFF0000000000000
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @finite_bound_below_all_narrow_values(float %x) {
   %wide = fpext float %x to double
   %r = fcmp ninf ogt double %wide, -1.0e300
   ret i1 %r
 }
 
+; CHECK: define double @product_for_a_power_may_overflow(double %x) {
+; CHECK:   %1 = fmul double %x, -2.000000e+00
+; CHECK:   %r = call double @llvm.exp2.f64(double %1)
+; CHECK:   ret double %r
+; CHECK: }
 define double @product_for_a_power_may_overflow(double %x) {
   %r = call ninf double @llvm.pow.f64(double 0.25, double %x)
   ret double %r
 }
 
+; CHECK: define <2 x float> @blended_lane_is_not_flushed(<2 x float> nofpclass(nan) %x) #0 {
+; CHECK:   %tripled = fmul <2 x float> %x, <float 3.000000e+00, float poison>
+; CHECK:   %r = shufflevector <2 x float> %tripled, <2 x float> %x, <2 x i32> <i32 0, i32 3>
+; CHECK:   ret <2 x float> %r
+; CHECK: }
 define <2 x float> @blended_lane_is_not_flushed(<2 x float> nofpclass(nan) %x) "denormal-fp-math"="preserve-sign,preserve-sign" {
   %tripled = fmul <2 x float> %x, splat (float 3.0)
   %r = shufflevector <2 x float> %tripled, <2 x float> %x, <2 x i32> <i32 0, i32 3>
   ret <2 x float> %r
 }
+
+; CHECK: attributes #0 = { "denormal-fp-math"="preserve-sign,preserve-sign" }
+; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

@@ -168,6 +168,27 @@ define double @exact_and_even(double %x) {
   ret double %r
 }
 
+; CHECK: define ptr @last_match_of_an_unknown_constant() {
+; CHECK:   %r = call ptr @strrchr(ptr @word, i32 ptrtoint (ptr @line to i32))
+; CHECK:   ret ptr %r
+; CHECK: }
+define ptr @last_match_of_an_unknown_constant() {
+  %r = call ptr @strrchr(ptr @word, i32 ptrtoint (ptr @line to i32))
+  ret ptr %r
+}
+
+declare double @cosh(double)
+
+; CHECK: define double @classes_of_the_old_argument_are_dropped(double %x) {
+; CHECK:   %r = call double @cosh(double noundef %x)
+; CHECK:   ret double %r
+; CHECK: }
+define double @classes_of_the_old_argument_are_dropped(double %x) {
+  %magnitude = call double @llvm.fabs.f64(double %x)
+  %r = call double @cosh(double noundef nofpclass(ninf nnorm nsub nzero) %magnitude)
+  ret double %r
+}
+
 ; CHECK: @word = constant [6 x i8] c"hello\00"
 ; CHECK: @line = constant [4 x i8] c"ok\0A\00"
 ; CHECK: @number = constant [7 x i8] c" -0x1f\00"
@@ -177,16 +198,3 @@ define double @exact_and_even(double %x) {
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 ; CHECK: attributes #3 = { nounwind }
-
-define ptr @last_match_of_an_unknown_constant() {
-  %r = call ptr @strrchr(ptr @word, i32 ptrtoint (ptr @line to i32))
-  ret ptr %r
-}
-
-declare double @cosh(double)
-
-define double @classes_of_the_old_argument_are_dropped(double %x) {
-  %magnitude = call double @llvm.fabs.f64(double %x)
-  %r = call double @cosh(double noundef nofpclass(ninf nnorm nsub nzero) %magnitude)
-  ret double %r
-}

@@ -2,7 +2,6 @@
 
 target datalayout = "e-p:64:64-i64:64-n8:16:32:64"
 
-
 ; CHECK: define <4 x i32> @lanes_become_a_shuffle(<4 x i32> %a, <4 x i32> %b) {
 ; CHECK:   %r = shufflevector <4 x i32> %a, <4 x i32> %b, <4 x i32> <i32 0, i32 7, i32 0, i32 3>
 ; CHECK:   ret <4 x i32> %r
@@ -125,11 +124,17 @@ define <4 x i32> @nothing_masked(ptr %p) {
   ret <4 x i32> %r
 }
 
-; CHECK: attributes #0 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
-; CHECK: attributes #1 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
-
+; CHECK: define void @masked_lanes_stay_defined(i32 noundef %x, ptr %p) {
+; CHECK:   %lanes = insertelement <2 x i32> <i32 poison, i32 2>, i32 %x, i64 0
+; CHECK:   call void @llvm.masked.store.v2i32.p0(<2 x i32> noundef %lanes, ptr align 4 %p, <2 x i1> <i1 true, i1 false>)
+; CHECK:   ret void
+; CHECK: }
 define void @masked_lanes_stay_defined(i32 noundef %x, ptr %p) {
   %lanes = insertelement <2 x i32> <i32 1, i32 2>, i32 %x, i64 0
   call void @llvm.masked.store.v2i32.p0(<2 x i32> noundef %lanes, ptr align 4 %p, <2 x i1> <i1 true, i1 false>)
   ret void
 }
+
+; CHECK: attributes #0 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
+; CHECK: attributes #1 = { nocallback nofree nosync nounwind willreturn memory(argmem: write) }
+; CHECK: attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
