@@ -3,15 +3,16 @@
 mod dce;
 mod lower;
 mod mem2reg;
-pub mod simplify_cfg;
-pub mod sroa;
+mod simplify_cfg;
+mod sroa;
 mod ssa;
 
-pub use dce::dce;
 use hone_edit::{Pass, Run};
-pub use mem2reg::mem2reg;
-pub use simplify_cfg::simplify_cfg;
-pub use sroa::sroa;
+
+use crate::dce::dce;
+use crate::mem2reg::mem2reg;
+use crate::simplify_cfg::simplify_cfg;
+use crate::sroa::sroa;
 
 pub const PASSES: &[Pass] = &[
     Pass::new("dce", |_| Ok(Run::function(dce))),

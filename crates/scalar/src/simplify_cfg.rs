@@ -14,8 +14,7 @@ mod unwind;
 
 use std::collections::VecDeque;
 
-use hone_edit::Function;
-use hone_edit::cfg;
+use hone_edit::{Function, cfg};
 use hone_ir::{AttrKind, Block, Body, Inst, Md, MdKind, NodeKind, Op, SideTable, Value};
 pub use options::Options;
 
@@ -36,68 +35,85 @@ struct Site {
     last: Inst,
 }
 
-/// What rewrites know besides the function.
+/// What a sweep knows besides the function.
 struct Setting<'a> {
     options: &'a Options,
     is_loop_header: SideTable<Block, bool>,
 }
 
-type Rewrite = (&'static str, fn(&mut Function, &Setting, Site) -> Changed);
+/// Tries rewrites in order, and gives the name of the first that changes anything.
+macro_rules! first_of {
+    ($($name:literal => $rewrite:expr,)+) => {
+        None$(.or_else(|| $rewrite.map(|()| $name)))+
+    };
+}
 
-const FOR_ANY: &[Rewrite] = &[
-    ("blocks without predecessors erased", blocks::erase_orphan),
-    ("terminators folded", branch::fold_terminator),
-    ("blocks merged", blocks::merge_neighbours),
-    ("phis removed", blocks::remove_needless_phis),
-    ("edges into undefined behaviour cut", unreachable::cut_fatal_edge),
-    ("common tails sunk", common_code::sink),
-];
-
-const FOR_JUMP: &[Rewrite] = &[
-    ("empty blocks bypassed", blocks::bypass_empty),
-    ("comparisons taken into switches", comparisons::absorb_comparison_of_default),
-    ("landing pads merged", unwind::merge_landing_pads),
-];
-
-const FOR_BRANCH: &[Rewrite] = &[
-    ("comparisons decided by predecessors", comparisons::narrow_by_predecessor),
-    ("branches implied", branch::fold_implied),
-    ("comparisons merged", comparisons::absorb_successors),
-    ("chains of comparisons made switches", comparisons::chain_to_switch),
-    ("branches joined", branch::join_with_predecessor),
-    ("common heads hoisted", common_code::hoist),
-    ("branches made selects", speculate::flatten),
-    ("edges threaded", thread::thread_known_outcome),
-    ("crossed branches merged", branch::merge_crossed),
-    ("conditional stores merged", speculate::merge_stores),
-];
-
-const FOR_SWITCH: &[Rewrite] = &[
-    ("comparisons decided by predecessors", comparisons::narrow_by_predecessor),
-    ("switches on selects folded", switch::fold_on_select),
-    ("comparisons merged", comparisons::absorb_successors),
-    ("dead cases removed", switch::remove_dead_cases),
-    ("switches made range tests", switch::to_range_test),
-    ("three-way switches made branches", switch::fold_three_way),
-    ("switches made selects", switch_values::to_select),
-    ("switch conditions forwarded", switch_values::forward_condition),
-    ("switches made lookups", switch_values::to_lookup),
-    ("sparse switches compacted", switch::compact),
-    ("common heads hoisted", common_code::hoist),
-    ("equal cases merged", switch::merge_equal_arms),
-];
-
-fn rewrites_for(op: Op) -> &'static [Rewrite] {
-    match op {
-        Op::Br => FOR_JUMP,
-        Op::CondBr => FOR_BRANCH,
-        Op::Switch => FOR_SWITCH,
-        Op::IndirectBr => &[("indirect branches narrowed", branch::narrow_indirect)],
-        Op::Unreachable => &[("paths to unreachable removed", unreachable::retreat)],
-        Op::Resume => &[("empty landing pads removed", unwind::remove_empty_landing_pad)],
-        Op::CleanupRet => &[("empty cleanups removed", unwind::remove_empty_cleanup)],
-        _ => &[],
+fn rewrite_any(f: &mut Function, options: &Options, site: Site) -> Option<&'static str> {
+    let (block, has_phis) = (site.block, cfg::has_phis(f.body, site.block));
+    first_of! {
+        "blocks without predecessors erased" => blocks::erase_orphan(f, block),
+        "terminators folded" => branch::fold_terminator(f, site),
+        "blocks merged" => blocks::merge_neighbours(f, block),
+        "phis removed" => has_phis.then(|| blocks::remove_needless_phis(f, block))?,
+        "edges into undefined behaviour cut" => has_phis.then(|| unreachable::cut_fatal_edge(f, block))?,
+        "common tails sunk" => options.sink_common_insts.then(|| common_code::sink(f, block))?,
     }
+}
+
+fn rewrite_branch(f: &mut Function, setting: &Setting, site: Site) -> Option<&'static str> {
+    let (options, compared) = (setting.options, switch::compared_value(f, site.last));
+    let may_speculate = options.speculate_blocks && options.simplify_cond_branch;
+    let diamond = may_speculate.then(|| speculate::Diamond::at(f, site)).flatten();
+    first_of! {
+        "comparisons decided by predecessors" => comparisons::narrow_by_predecessor(f, site, compared?),
+        "branches implied" => branch::fold_implied(f, options, site),
+        "comparisons merged" => comparisons::absorb_successors(f, site, compared?),
+        "chains of comparisons made switches" => comparisons::chain_to_switch(f, site),
+        "branches joined" => branch::join_with_predecessor(f, options, site),
+        "common heads hoisted" => common_code::hoist(f, options, site),
+        "branches made selects" => speculate::flatten(f, options, diamond.as_ref()?),
+        "edges threaded" => thread::thread_known_outcome(f, setting, site),
+        "crossed branches merged" => branch::merge_crossed(f, options, site),
+        "conditional stores merged" => speculate::merge_stores(f, diamond.as_ref()?),
+    }
+}
+
+fn rewrite_switch(f: &mut Function, options: &Options, site: Site) -> Option<&'static str> {
+    let compared = f.body.operand(site.last, 0);
+    first_of! {
+        "comparisons decided by predecessors" => comparisons::narrow_by_predecessor(f, site, compared),
+        "switches on selects folded" => switch::fold_on_select(f, site),
+        "comparisons merged" => comparisons::absorb_successors(f, site, compared),
+        "dead cases removed" => switch::remove_dead_cases(f, site),
+        "switches made range tests" => switch::to_range_test(f, options, site),
+        "three-way switches made branches" => switch::fold_three_way(f, site),
+        "switches made selects" => switch_values::to_select(f, site),
+        "switch conditions forwarded" => switch_values::forward_condition(f, options, site),
+        "switches made lookups" => switch_values::to_lookup(f, options, site),
+        "sparse switches compacted" => switch::compact(f, site),
+        "common heads hoisted" => common_code::hoist(f, options, site),
+        "equal cases merged" => switch::merge_equal_arms(f, site),
+    }
+}
+
+fn visit(f: &mut Function, setting: &Setting, block: Block) -> Changed {
+    let site = site_of(f, block);
+    let name = rewrite_any(f, setting.options, site).or_else(|| match f.body.op(site.last) {
+        Op::Br => first_of! {
+            "empty blocks bypassed" => blocks::bypass_empty(f, setting, site),
+            "comparisons taken into switches" => comparisons::absorb_comparison_of_default(f, site),
+            "landing pads merged" => unwind::merge_landing_pads(f, site),
+        },
+        Op::CondBr => rewrite_branch(f, setting, site),
+        Op::Switch => rewrite_switch(f, setting.options, site),
+        Op::IndirectBr => branch::narrow_indirect(f, site).map(|()| "indirect branches narrowed"),
+        Op::Unreachable => unreachable::retreat(f, site).map(|()| "paths to unreachable removed"),
+        Op::Resume => unwind::remove_empty_landing_pad(f, site).map(|()| "empty landing pads removed"),
+        Op::CleanupRet => unwind::remove_empty_cleanup(f, site).map(|()| "empty cleanups removed"),
+        _ => None,
+    })?;
+    f.count(name);
+    Some(())
 }
 
 pub fn simplify_cfg(f: &mut Function, options: &Options) {
@@ -106,13 +122,17 @@ pub fn simplify_cfg(f: &mut Function, options: &Options) {
         (options.simplify_cond_branch, options.speculate_blocks) = (false, false);
     }
     unreachable::mark_dead_ends(f);
-    cfg::erase_unreachable_blocks(f.body);
-    blocks::merge_exits(f, Op::Ret);
-    blocks::merge_exits(f, Op::Resume);
+    let (mut order, mut version) = (f.body.reverse_post_order(), f.body.cfg_version());
+    if order.len() < f.body.block_count() {
+        cfg::erase_unreachable_blocks(f.body);
+    }
+    blocks::merge_exits(f);
     let mut fuel = VISITS_PER_BLOCK * (f.body.block_bound() + 16);
     for _ in 0..MAX_SWEEPS {
-        let version = f.body.cfg_version();
-        let is_thorough = sweep(f, &options, &mut fuel);
+        if version != f.body.cfg_version() {
+            (order, version) = (f.body.reverse_post_order(), f.body.cfg_version());
+        }
+        let is_thorough = sweep(f, &options, &order, &mut fuel);
         let had_dead_loops = f.body.cfg_version() != version && cfg::erase_unreachable_blocks(f.body);
         if is_thorough && !had_dead_loops {
             break;
@@ -120,12 +140,12 @@ pub fn simplify_cfg(f: &mut Function, options: &Options) {
     }
 }
 
-/// Visits every block, and again those near a change. Says whether none of those had to be left out.
-fn sweep(f: &mut Function, options: &Options, fuel: &mut usize) -> bool {
-    let mut queue = VecDeque::from(f.body.reverse_post_order());
+/// Visits the blocks, given in reverse post order, and again those near a change. Says whether none had to be left out.
+fn sweep(f: &mut Function, options: &Options, order: &[Block], fuel: &mut usize) -> bool {
+    let mut queue = VecDeque::from(order.to_vec());
     let mut setting = Setting { options, is_loop_header: SideTable::default() };
     let mut is_queued = SideTable::<Block, bool>::with_len(f.body.block_bound());
-    for &block in &queue {
+    for &block in order {
         is_queued[block] = true;
         f.body
             .successors(block)
@@ -160,14 +180,6 @@ fn sweep(f: &mut Function, options: &Options, fuel: &mut usize) -> bool {
         }
     }
     is_thorough
-}
-
-fn visit(f: &mut Function, setting: &Setting, block: Block) -> Changed {
-    let site = site_of(f, block);
-    let mut rewrites = FOR_ANY.iter().chain(rewrites_for(f.body.op(site.last)));
-    let (name, _) = rewrites.find(|(_, rewrite)| rewrite(f, setting, site).is_some())?;
-    f.count(name);
-    Some(())
 }
 
 fn site_of(f: &Function, block: Block) -> Site {

@@ -44,7 +44,7 @@ enum State {
     Postponed,
     /// Stays in memory unless its uses change.
     Stuck,
-    /// Like `Stuck`, because calls read it.
+    /// Like `Stuck`, because calls read it. It has loads, which may still be removed.
     Lent,
 }
 
@@ -109,7 +109,8 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
         return Some(State::Stuck);
     }
     if slices.is_lent {
-        return Some(State::Lent);
+        let has_loads = slices.list.iter().any(|slice| matches!(slice.kind, Kind::Load(_)));
+        return Some(if has_loads { State::Lent } else { State::Stuck });
     }
     // What is only copied learns its shape from the other side.
     if was != State::Postponed && !work.queue.is_empty() && !slices.list.iter().any(|slice| slice.ty().is_some()) {

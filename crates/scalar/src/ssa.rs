@@ -124,6 +124,7 @@ impl Promotion {
         if self.variables.is_empty() {
             return false;
         }
+        self.loaded = SideTable::with_len(f.body.row_count());
         let dominators = f.dominators();
         let writes = self.survey(f, &dominators);
         let plan = |(block, variable)| PlannedPhi { block, variable, last_entry: None, inst: None };
@@ -195,7 +196,13 @@ impl Promotion {
                     }
                     _ => initial[variable as usize],
                 };
-                undo.push((depth, variable, std::mem::replace(&mut current[variable as usize], content)));
+                let old = std::mem::replace(&mut current[variable as usize], content);
+                if self.variables[variable as usize].crosses_blocks {
+                    undo.push((depth, variable, old));
+                }
+            }
+            if self.phis.is_empty() {
+                continue;
             }
             for phi in f.body.successors(block).flat_map(|successor| phis_in[successor].clone()) {
                 let phi = &mut self.phis[phi as usize];
@@ -352,7 +359,7 @@ fn only_value(f: &Function, dominators: &Dominators, phi: Inst) -> Option<Value>
 }
 
 fn simplify_phis(f: &mut Function, dominators: &Dominators, mut pending: Vec<Inst>) {
-    let oldest = pending.iter().copied().min();
+    let Some(oldest) = pending.iter().copied().min() else { return };
     let mut is_pending = SideTable::<Inst, bool>::default();
     pending.iter().for_each(|&phi| is_pending[phi] = true);
     let ignores_zero_signs =
@@ -360,7 +367,7 @@ fn simplify_phis(f: &mut Function, dominators: &Dominators, mut pending: Vec<Ins
     while let Some(phi) = pending.pop() {
         is_pending[phi] = false;
         if let Some(value) = only_value(f, dominators, phi) {
-            let users = f.body.users(phi).filter(|&user| user != phi && Some(user) >= oldest);
+            let users = f.body.users(phi).filter(|&user| user != phi && user >= oldest);
             pending.extend(users.filter(|&user| !std::mem::replace(&mut is_pending[user], true)));
             f.body.replace_all_uses(phi, value);
             f.body.erase(phi);

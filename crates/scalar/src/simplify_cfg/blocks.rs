@@ -9,7 +9,9 @@ use super::{Changed, Setting, Site, jump_target, loop_properties, require, site_
 /// Bypassing a block may add this many entries to phis.
 const MAX_NEW_ENTRIES: usize = 1000;
 
-pub(super) fn erase_orphan(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+type Sites = SmallVec<[Site; 4]>;
+
+pub(super) fn erase_orphan(f: &mut Function, block: Block) -> Changed {
     require(block != f.body.entry() && f.body.predecessors(block).all(|from| from == block))?;
     require(!(f.body.is_address_taken(block) && cfg::is_dead_end(f.body, block)))?;
     cfg::erase_blocks(f.body, &[block]);
@@ -28,7 +30,7 @@ pub(super) fn top_of_chain(f: &Function, block: Block) -> Block {
     std::iter::successors(Some(block), leader).last().unwrap_or(block)
 }
 
-pub(super) fn merge_neighbours(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+pub(super) fn merge_neighbours(f: &mut Function, block: Block) -> Changed {
     follower(f, block)?;
     while let Some(next) = follower(f, block) {
         cfg::merge_blocks(f.body, block, next);
@@ -37,8 +39,7 @@ pub(super) fn merge_neighbours(f: &mut Function, _: &Setting, Site { block, .. }
 }
 
 /// Removes the phis that are unused, have one value, or repeat another.
-pub(super) fn remove_needless_phis(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
-    require(cfg::has_phis(f.body, block))?;
+pub(super) fn remove_needless_phis(f: &mut Function, block: Block) -> Changed {
     let (version, phis) = (f.body.version(), cfg::phis_of(f.body, block));
     let mut by_ends = Map::<(Value, Value), Inst>::default();
     for &phi in &phis {
@@ -117,19 +118,33 @@ pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, la
     Some(())
 }
 
-/// Gives a function one `ret`, or one `resume`.
-pub(super) fn merge_exits(f: &mut Function, op: Op) {
+/// Gives a function one `ret` and one `resume`.
+pub(super) fn merge_exits(f: &mut Function) {
+    let (mut returns, mut resumes) = (Sites::new(), Sites::new());
+    for site in f.body.blocks().map(|block| site_of(f, block)) {
+        match f.body.op(site.last) {
+            Op::Ret => returns.push(site),
+            Op::Resume => resumes.push(site),
+            _ => {}
+        }
+    }
+    for (op, exits) in [(Op::Ret, returns), (Op::Resume, resumes)] {
+        if exits.len() > 1 {
+            merge_like_exits(f, op, exits);
+        }
+    }
+}
+
+fn merge_like_exits(f: &mut Function, op: Op, mut exits: Sites) {
     let body = &*f.body;
     let must_precede_return = |inst: Inst| {
         body.intrinsic(inst) == Some(Intrinsic::Deoptimize)
             || body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail)
     };
-    let can_merge = |site: &Site| {
-        body.op(site.last) == op
-            && body.operands(site.last).iter().all(|&value| body.ty(value) != Type::TOKEN)
+    exits.retain(|site| {
+        body.operands(site.last).iter().all(|&value| body.ty(value) != Type::TOKEN)
             && !body.insts_backwards(site.block).take(3).any(must_precede_return)
-    };
-    let mut exits: SmallVec<[Site; 4]> = body.blocks().map(|block| site_of(f, block)).filter(can_merge).collect();
+    });
     let result_type = |site: &Site| body.operands(site.last).first().map(|&value| body.ty(value));
     let ty = exits.first().and_then(result_type);
     exits.retain(|site| result_type(site) == ty);

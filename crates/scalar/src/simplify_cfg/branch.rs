@@ -6,7 +6,7 @@ use hone_ir::{BinaryOp, Block, ConstKind, Flags, Inst, MdKind, Op, Position, Val
 use smallvec::SmallVec;
 
 use super::speculate::{hoist, speculation_cost};
-use super::{Changed, Setting, Site, branch_on, contents, is_bare, jump, require, set_terminator, site_of, switch};
+use super::{Changed, Options, Site, branch_on, contents, is_bare, jump, require, set_terminator, site_of, switch};
 
 /// How many branches back an implying condition is looked for.
 const IMPLICATION_DEPTH: usize = 3;
@@ -14,7 +14,7 @@ const IMPLICATION_DEPTH: usize = 3;
 /// A block with more predecessors is not copied into them.
 const MAX_COPIES: usize = 8;
 
-pub(super) fn fold_terminator(f: &mut Function, _: &Setting, site: Site) -> Changed {
+pub(super) fn fold_terminator(f: &mut Function, site: Site) -> Changed {
     let target = match f.body.def(site.last) {
         (Op::CondBr, &[Value::TRUE, target, _] | &[Value::FALSE, _, target]) => target,
         (Op::CondBr, &[_, target, other]) if target == other => target,
@@ -28,8 +28,8 @@ pub(super) fn fold_terminator(f: &mut Function, _: &Setting, site: Site) -> Chan
     jump(f, site.block, target.as_block()?)
 }
 
-pub(super) fn fold_implied(f: &mut Function, setting: &Setting, site: Site) -> Changed {
-    require(setting.options.simplify_cond_branch)?;
+pub(super) fn fold_implied(f: &mut Function, options: &Options, site: Site) -> Changed {
+    require(options.simplify_cond_branch)?;
     let (condition, if_true, if_false) = f.body.as_cond_br(site.last)?;
     let mut block = site.block;
     for _ in 0..IMPLICATION_DEPTH {
@@ -64,9 +64,9 @@ pub(super) fn negated_condition(f: &mut Function, branch: Inst) -> Value {
 }
 
 /// `if (a) { if (b) goto x; } goto y` becomes `if (a && b) goto x; goto y`, and likewise for `||`.
-pub(super) fn join_with_predecessor(f: &mut Function, setting: &Setting, site: Site) -> Changed {
+pub(super) fn join_with_predecessor(f: &mut Function, options: &Options, site: Site) -> Changed {
     let (condition, if_true, if_false) = f.body.as_cond_br(site.last)?;
-    let (body, block, options) = (&*f.body, site.block, setting.options);
+    let (body, block) = (&*f.body, site.block);
     require(options.simplify_cond_branch && if_true != block && if_false != block && !cfg::has_phis(body, block))?;
     require(body.predecessors(block).nth(MAX_COPIES).is_none())?;
     let shares_target = |above: Block| {
@@ -178,8 +178,8 @@ fn join(f: &mut Function, above: Site, below: Site, common: Block) {
 }
 
 /// `a ? (b ? x : y) : (b ? y : x)` becomes `a ^ b ? y : x`.
-pub(super) fn merge_crossed(f: &mut Function, setting: &Setting, site: Site) -> Changed {
-    let (outer, left, right) = f.body.as_cond_br(site.last).filter(|_| setting.options.simplify_cond_branch)?;
+pub(super) fn merge_crossed(f: &mut Function, options: &Options, site: Site) -> Changed {
+    let (outer, left, right) = f.body.as_cond_br(site.last).filter(|_| options.simplify_cond_branch)?;
     require(is_bare(f, left) && is_bare(f, right))?;
     let (inner, x, y) = f.body.as_cond_br(site_of(f, left).last)?;
     require(f.body.as_cond_br(site_of(f, right).last)? == (inner, y, x))?;
@@ -204,7 +204,7 @@ pub(super) fn choose(f: &mut Function, site: Site, select: Value, targets: [Opti
     Some(())
 }
 
-pub(super) fn narrow_indirect(f: &mut Function, _: &Setting, site: Site) -> Changed {
+pub(super) fn narrow_indirect(f: &mut Function, site: Site) -> Changed {
     let address = f.body.operand(site.last, 0);
     let mut seen = hone_ir::Set::default();
     let targets: Vec<Block> =

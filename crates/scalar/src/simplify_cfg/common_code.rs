@@ -4,7 +4,7 @@ use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Intrinsic, Map, Op, Position, TailKind, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Changed, Setting, Site, jump, jump_target, require};
+use super::{Changed, Options, Site, jump, jump_target, require};
 
 /// One instruction from each side.
 type Row = SmallVec<[Inst; 2]>;
@@ -38,27 +38,27 @@ fn merge_row(f: &mut Function, row: &[Inst]) {
     }
 }
 
-/// Without `hoist-common-insts`, only sides that are alike from start to end are merged.
-pub(super) fn hoist(f: &mut Function, setting: &Setting, head: Site) -> Changed {
+/// The successors that can run, if there are several, they have no other way in, and they look alike at a glance.
+fn similar_sides(f: &Function, options: &Options, head: Block) -> Option<cfg::Blocks> {
     let body = &*f.body;
-    let live = || body.successors(head.block).filter(|&side| !cfg::is_dead_end(body, side));
+    let live = || body.successors(head).filter(|&side| !cfg::is_dead_end(body, side));
     let opcode = |side: Block| body.first(side).map(|first| std::mem::discriminant(&body.op(first)));
-    let first = live().next()?;
     let ending = |side: Block| {
         body.last(side).map(|last| (std::mem::discriminant(&body.op(last)), body.successors(side).next_back()))
     };
-    let looks_alike = |side: Block| {
-        opcode(side) == opcode(first) && (setting.options.hoist_common_insts || ending(side) == ending(first))
-    };
-    require(live().all(looks_alike) && live().nth(MAX_SIDES).is_none())?;
+    let mut others = live();
+    let first = others.next()?;
+    let looks_alike =
+        |side: Block| opcode(side) == opcode(first) && (options.hoist_common_insts || ending(side) == ending(first));
+    require(others.all(looks_alike) && live().nth(MAX_SIDES).is_none())?;
     let sides = cfg::distinct(live());
-    require(
-        sides.len() > 1
-            && sides
-                .iter()
-                .all(|&side| body.unique_predecessor(side) == Some(head.block) && !body.is_address_taken(side)),
-    )?;
+    let is_private = |&side: &Block| body.unique_predecessor(side) == Some(head) && !body.is_address_taken(side);
+    (sides.len() > 1 && sides.iter().all(is_private)).then_some(sides)
+}
 
+/// Without `hoist-common-insts`, only sides that are alike from start to end are merged.
+pub(super) fn hoist(f: &mut Function, options: &Options, head: Site) -> Changed {
+    let (body, sides) = (&*f.body, similar_sides(f, options, head.block)?);
     let (mut rows, mut models) = (Vec::<Row>::new(), Map::<Value, Value>::default());
     let mut row: Row = sides.iter().filter_map(|&side| body.first(side)).collect();
     let ends_alike = loop {
@@ -75,7 +75,7 @@ pub(super) fn hoist(f: &mut Function, setting: &Setting, head: Site) -> Changed 
         let next = row.iter().filter_map(|&inst| body.next(inst)).collect();
         rows.push(std::mem::replace(&mut row, next));
     };
-    require(ends_alike || setting.options.hoist_common_insts)?;
+    require(ends_alike || options.hoist_common_insts)?;
     models.extend(row[1..].iter().filter(|_| ends_alike).map(|&other| (Value::from(other), Value::from(row[0]))));
     let agrees = |phi: Inst| {
         let entry = |side: Block| {
@@ -118,8 +118,8 @@ fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
 }
 
 /// Moves the last instruction of every predecessor into the block, if that takes at most one new phi.
-pub(super) fn sink(f: &mut Function, setting: &Setting, Site { block, .. }: Site) -> Changed {
-    require(setting.options.sink_common_insts && f.body.predecessors(block).nth(MAX_SIDES).is_none())?;
+pub(super) fn sink(f: &mut Function, block: Block) -> Changed {
+    require(!f.body.has_one_use(block) && f.body.predecessors(block).nth(MAX_SIDES).is_none())?;
     let body = &*f.body;
     let tail = |from: Block| {
         body.prev(body.last(from)?).filter(|&inst| from != block && jump_target(f, from).is_some() && can_move(f, inst))

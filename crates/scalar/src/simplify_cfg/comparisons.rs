@@ -6,7 +6,7 @@ use hone_ir::{ApInt, BinaryOp, Block, Const, Inst, IntPredicate, Map, Op, Positi
 use hone_num::ConstantRange;
 
 use super::switch::{Cases, Edge, as_range, case_value, compared_value, test_range};
-use super::{Changed, Setting, Site, branch_on, jump, jump_target, require, site_of};
+use super::{Changed, Site, branch_on, jump, jump_target, require, site_of};
 
 /// A comparison that other blocks need too is copied only if it has at most this many cases.
 const MAX_COPIED_CASES: usize = 16;
@@ -18,9 +18,8 @@ const MAX_CHAIN: usize = 128;
 /// Weights are multiplied by this before they are shared out.
 const WEIGHT_SCALE: u64 = 1 << 12;
 
-/// Drops the cases that the comparison in the only predecessor has ruled out.
-pub(super) fn narrow_by_predecessor(f: &mut Function, _: &Setting, site: Site) -> Changed {
-    let value = compared_value(f, site.last)?;
+/// Drops the cases for `value` that a comparison of it in the only predecessor has ruled out.
+pub(super) fn narrow_by_predecessor(f: &mut Function, site: Site, value: Value) -> Changed {
     let above = site_of(f, f.body.unique_predecessor(site.block).filter(|&above| above != site.block)?).last;
     require(compared_value(f, above)? == value)?;
     let mut cases = Cases::of(f, site.last)?;
@@ -64,9 +63,8 @@ impl Sources {
     }
 }
 
-/// Takes over the comparisons of the successors that only compare the same value again, a whole chain at a time.
-pub(super) fn absorb_successors(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
-    let value = compared_value(f, last)?;
+/// Takes over the comparisons of the successors that only compare `value` again, a whole chain at a time.
+pub(super) fn absorb_successors(f: &mut Function, Site { block, last }: Site, value: Value) -> Changed {
     require(f.body.successors(block).any(|next| next != block && only_compares(f, next, value).is_some()))?;
     let mut cases = Cases::of(f, last)?;
     cases
@@ -145,7 +143,7 @@ fn accepted_values(f: &Function, condition: Value, outcome: bool) -> Option<(Val
 }
 
 /// `if (x == 1 || x == 5 || other)` becomes a test of `other` and a switch on `x`, and likewise for `!=` and `&&`.
-pub(super) fn chain_to_switch(f: &mut Function, _: &Setting, Site { mut block, last }: Site) -> Changed {
+pub(super) fn chain_to_switch(f: &mut Function, Site { mut block, last }: Site) -> Changed {
     let (condition, if_true, if_false) = f.body.as_cond_br(last)?;
     let is_and = pattern::as_logic(f.body, condition)?.is_and;
     let (mut pending, mut value, mut other) = (vec![condition], None, None);
@@ -196,7 +194,7 @@ pub(super) fn chain_to_switch(f: &mut Function, _: &Setting, Site { mut block, l
 }
 
 /// The default of a switch that only compares the value once more, for a phi, becomes one more case.
-pub(super) fn absorb_comparison_of_default(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn absorb_comparison_of_default(f: &mut Function, Site { block, last }: Site) -> Changed {
     let comparison = f.body.prev(last).filter(|&inst| f.body.prev(inst).is_none() && f.body.has_one_use(inst))?;
     let (predicate, value, constant) = pattern::as_icmp(f.body, comparison.into())?;
     let above = site_of(f, f.body.single_predecessor(block)?);

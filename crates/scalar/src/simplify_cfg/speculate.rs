@@ -5,12 +5,18 @@ use hone_ir::{Access, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, MdKind, O
 use smallvec::SmallVec;
 
 use super::branch::negated_condition;
-use super::{Changed, Setting, Site, branch_on, contents, jump, jump_target, require, site_of};
+use super::{Changed, Options, Site, branch_on, contents, jump, jump_target, require, site_of};
 
-/// The cost that may be speculated, and the selects that may be made, if that merges all blocks of an `if` into one.
-const WHOLE_BUDGET: (usize, usize) = (4, 3);
-/// Likewise if other paths still meet after the `if`.
-const PARTIAL_BUDGET: (usize, usize) = (1, 2);
+/// What may be spent to remove a branch.
+struct Budget {
+    cost: usize,
+    selects: usize,
+}
+
+/// If all blocks of an `if` become one.
+const WHOLE_BUDGET: Budget = Budget { cost: 4, selects: 3 };
+/// If other paths still meet after the `if`.
+const PARTIAL_BUDGET: Budget = Budget { cost: 1, selects: 2 };
 const UNPREDICTABLE_BONUS: usize = 8;
 const EXPENSIVE: usize = 4;
 
@@ -49,7 +55,7 @@ pub(super) fn hoist(f: &mut Function, inst: Inst, branch: Inst) {
 }
 
 /// An `if` with one or two sides that meet again.
-struct Diamond {
+pub(super) struct Diamond {
     condition: Value,
     /// The block that enters `join` on each outcome, which is the head itself for a side that is missing.
     ends: [Block; 2],
@@ -58,7 +64,7 @@ struct Diamond {
 }
 
 impl Diamond {
-    fn at(f: &Function, head: Site) -> Option<Diamond> {
+    pub fn at(f: &Function, head: Site) -> Option<Diamond> {
         let (condition, if_true, if_false) = f.body.as_cond_br(head.last)?;
         let beyond = |side: Block| {
             let is_private = f.body.has_one_use(side) && !f.body.is_address_taken(side) && !cfg::has_phis(f.body, side);
@@ -100,9 +106,8 @@ fn overwritten_value(f: &Function, head: Site, store: Inst) -> Option<Value> {
     (is_alike && access.is_simple() && known.is_simple() && !f.memory().is_swift_error(value)).then_some(old)
 }
 
-pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Changed {
-    require(setting.options.speculate_blocks && setting.options.simplify_cond_branch)?;
-    let diamond = Diamond::at(f, head)?;
+pub(super) fn flatten(f: &mut Function, options: &Options, diamond: &Diamond) -> Changed {
+    let head = diamond.head;
     let (mut moved, mut cost, mut store) = (SmallVec::<[Inst; 8]>::new(), 0, None);
     for inst in diamond.sides().flat_map(|side| contents(f, side)) {
         require(moved.len() < MAX_SCAN && store.is_none())?;
@@ -119,7 +124,7 @@ pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Change
     let choices: SmallVec<[(Inst, [Value; 2]); 4]> =
         f.body.phis(diamond.join).map(|phi| (phi, diamond.ends.map(|end| cfg::incoming(f.body, phi, end)))).collect();
     if choices.iter().flat_map(|choice| choice.1).any(|value| f.ctx.is_undef_or_poison(value) || f.ctx.is_zero(value))
-        && super::unreachable::cut_fatal_edge(f, setting, site_of(f, diamond.join)).is_some()
+        && super::unreachable::cut_fatal_edge(f, diamond.join).is_some()
     {
         return Some(());
     }
@@ -130,15 +135,14 @@ pub(super) fn flatten(f: &mut Function, setting: &Setting, head: Site) -> Change
     let grows_tree = choices
         .iter()
         .any(|(phi, values)| f.body.ty(*phi) == Type::I1 && values.iter().chain([&diamond.condition]).any(is_logic));
-    let (mut budget, max_selects) =
-        if diamond.is_only_way_in(f) && !grows_tree { WHOLE_BUDGET } else { PARTIAL_BUDGET };
-    if setting.options.speculate_unpredictables && f.body.metadata(head.last, MdKind::UNPREDICTABLE).is_some() {
-        budget += UNPREDICTABLE_BONUS;
+    let mut budget = if diamond.is_only_way_in(f) && !grows_tree { WHOLE_BUDGET } else { PARTIAL_BUDGET };
+    if options.speculate_unpredictables && f.body.metadata(head.last, MdKind::UNPREDICTABLE).is_some() {
+        budget.cost += UNPREDICTABLE_BONUS;
     }
     let is_wasted =
         f.predictable_outcome(head.last).is_some_and(|outcome| diamond.ends[usize::from(outcome)] != head.block);
     let is_needless = selects == 0 && store.is_none();
-    require(is_needless || cost <= budget && selects <= max_selects && !is_wasted)?;
+    require(is_needless || cost <= budget.cost && selects <= budget.selects && !is_wasted)?;
     require(choices.iter().all(|(_, values)| values.iter().all(|&value| !f.memory().is_swift_error(value))))?;
 
     moved.iter().for_each(|&inst| hoist(f, inst, head.last));
@@ -170,11 +174,9 @@ fn lone_store(f: &Function, diamond: &Diamond) -> Option<(Block, Inst, Access)> 
 }
 
 /// `if (a) *p = x; if (b) *p = y;` becomes `if (a | b) *p = b ? y : x;`.
-pub(super) fn merge_stores(f: &mut Function, setting: &Setting, head: Site) -> Changed {
-    let first =
-        Diamond::at(f, head).filter(|_| setting.options.speculate_blocks && setting.options.simplify_cond_branch)?;
-    let (first_side, early, early_access) = lone_store(f, &first)?;
-    let middle = site_of(f, first.join);
+pub(super) fn merge_stores(f: &mut Function, first: &Diamond) -> Changed {
+    let (first_side, early, early_access) = lone_store(f, first)?;
+    let (head, middle) = (first.head, site_of(f, first.join));
     let second = Diamond::at(f, middle).filter(|_| first.is_only_way_in(f) && middle.block != head.block)?;
     let (side, late, access) = lone_store(f, &second)?;
     let (&[x, pointer], &[y, same]) = (f.body.operands(early), f.body.operands(late)) else { return None };

@@ -5,7 +5,7 @@ use hone_ir::{ApInt, BinaryOp, Block, Const, Flags, Inst, IntPredicate, Intrinsi
 use hone_num::ConstantRange;
 
 use super::unreachable::new_dead_end;
-use super::{Changed, Setting, Site, branch, branch_on, is_bare, jump, jump_target, require, set_terminator};
+use super::{Changed, Options, Site, branch, branch_on, is_bare, jump, jump_target, require, set_terminator};
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
@@ -137,7 +137,7 @@ pub(super) fn fold(f: &mut Function, Site { block, last }: Site) -> Changed {
     }
 }
 
-pub(super) fn fold_on_select(f: &mut Function, _: &Setting, site: Site) -> Changed {
+pub(super) fn fold_on_select(f: &mut Function, site: Site) -> Changed {
     let select = f.body.operand(site.last, 0);
     let [_, a, b] = f.body.matches(select, Op::Select)?;
     let cases = Cases::of(f, site.last)?;
@@ -148,7 +148,7 @@ pub(super) fn fold_on_select(f: &mut Function, _: &Setting, site: Site) -> Chang
 }
 
 /// Drops the cases that the value cannot take, and the default if the cases are all that it can take.
-pub(super) fn remove_dead_cases(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn remove_dead_cases(f: &mut Function, Site { block, last }: Site) -> Changed {
     let (facts, value) = (f.facts_at(last), f.body.operand(last, 0));
     let (bits, range) = (facts.known_bits(value), facts.range(value, true));
     let (count, default) = (f.body.switch_cases(last).len() as u64, f.body.switch_default(last));
@@ -169,8 +169,8 @@ pub(super) fn remove_dead_cases(f: &mut Function, _: &Setting, Site { block, las
     Some(())
 }
 
-pub(super) fn to_range_test(f: &mut Function, setting: &Setting, Site { block, last }: Site) -> Changed {
-    let cases = Cases::of(f, Some(last).filter(|_| setting.options.switch_range_to_icmp)?)?;
+pub(super) fn to_range_test(f: &mut Function, options: &Options, Site { block, last }: Site) -> Changed {
+    let cases = Cases::of(f, Some(last).filter(|_| options.switch_range_to_icmp)?)?;
     let default = Some(cases.default.target).filter(|&default| !cfg::is_dead_end(f.body, default));
     let [a, b] = cfg::distinct(cases.list.iter().map(|case| case.1.target).chain(default))[..] else { return None };
     let values =
@@ -183,7 +183,7 @@ pub(super) fn to_range_test(f: &mut Function, setting: &Setting, Site { block, l
 }
 
 /// A switch on `llvm.scmp` or `llvm.ucmp` with two targets is one comparison.
-pub(super) fn fold_three_way(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn fold_three_way(f: &mut Function, Site { block, last }: Site) -> Changed {
     let order = Some(f.body.operand(last, 0)).filter(|&order| f.body.has_one_use(order))?;
     let is_signed = f.body.intrinsic(order).filter(|&called| called == Intrinsic::Scmp || called == Intrinsic::Ucmp)?
         == Intrinsic::Scmp;
@@ -206,7 +206,7 @@ pub(super) fn is_dense(count: usize, span: u64) -> bool {
 }
 
 /// Cases that lie a power of two apart become dense once the value is rotated, and the back end can use a table.
-pub(super) fn compact(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn compact(f: &mut Function, Site { block, last }: Site) -> Changed {
     let ty = f.body.ty(f.body.operand(last, 0));
     let fits_register = f.layout.legal_ints.iter().any(|&width| Some(width) >= ty.int_width());
     require(f.body.switch_cases(last).len() >= 4 && fits_register && ty.int_width()? <= 64)?;
@@ -232,11 +232,11 @@ pub(super) fn compact(f: &mut Function, _: &Setting, Site { block, last }: Site)
 }
 
 /// Empty arms that bring the same values to the same block become one.
-pub(super) fn merge_equal_arms(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn merge_equal_arms(f: &mut Function, Site { block, last }: Site) -> Changed {
     let is_arm = |&arm: &Block| {
         is_bare(f, arm) && jump_target(f, arm).is_some() && f.body.unique_predecessor(arm) == Some(block)
     };
-    let arms = cfg::distinct(cfg::distinct(f.body.successors(block)).into_iter().filter(is_arm));
+    let arms = cfg::Blocks::from_iter(cfg::distinct(f.body.successors(block)).into_iter().filter(is_arm));
     require(arms.len() > 1)?;
     let mut brought: Map<Block, Vec<Value>> =
         arms.iter().map(|&arm| (arm, f.body.operands(super::site_of(f, arm).last).to_vec())).collect();

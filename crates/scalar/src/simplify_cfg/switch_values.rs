@@ -6,7 +6,7 @@ use hone_ir::{
 };
 
 use super::switch::{case_value, is_dense};
-use super::{Changed, Setting, Site, branch_on, is_bare, jump, jump_target, require};
+use super::{Changed, Options, Site, branch_on, is_bare, jump, jump_target, require};
 
 /// The most entries in a table.
 const MAX_TABLE: u64 = 1 << 12;
@@ -86,7 +86,7 @@ fn test_cases(f: &mut Function, place: Inst, value: Value, cases: &[ApInt]) -> O
     }
 }
 
-pub(super) fn to_select(f: &mut Function, _: &Setting, site: Site) -> Changed {
+pub(super) fn to_select(f: &mut Function, site: Site) -> Changed {
     let choice = Choice::of(f, Some(site).filter(|site| f.body.switch_cases(site.last).len() <= 16)?)?;
     let [phi] = cfg::phis_of(f.body, choice.join)[..] else { return None };
     let (results, default) = choice.results(f, phi)?;
@@ -113,8 +113,8 @@ pub(super) fn to_select(f: &mut Function, _: &Setting, site: Site) -> Changed {
 }
 
 /// Where phis get the very constant of the case that led to them, they can take the switch's operand.
-pub(super) fn forward_condition(f: &mut Function, setting: &Setting, Site { block, last }: Site) -> Changed {
-    require(setting.options.forward_switch_cond)?;
+pub(super) fn forward_condition(f: &mut Function, options: &Options, Site { block, last }: Site) -> Changed {
+    require(options.forward_switch_cond)?;
     let (body, value) = (&*f.body, f.body.operand(last, 0));
     let mut cases_by_edge = Map::<(Block, Block), Const>::default();
     let mut joins = cfg::Blocks::new();
@@ -217,9 +217,9 @@ impl Lookup {
     }
 }
 
-pub(super) fn to_lookup(f: &mut Function, setting: &Setting, site: Site) -> Changed {
-    let (ctx, allows_tables) = (f.ctx, setting.options.switch_to_lookup);
-    require((allows_tables || setting.options.switch_to_arithmetic) && f.body.switch_cases(site.last).len() >= 3)?;
+pub(super) fn to_lookup(f: &mut Function, options: &Options, site: Site) -> Changed {
+    let (ctx, allows_tables) = (f.ctx, options.switch_to_lookup);
+    require((allows_tables || options.switch_to_arithmetic) && f.body.switch_cases(site.last).len() >= 3)?;
     let choice = Choice::of(f, site)?;
     let (ty, count) = (f.body.ty(choice.value), choice.cases.len());
     let numbers: Vec<i64> = choice.cases.iter().map(|case| ctx.as_i64(case.0)).collect::<Option<_>>()?;

@@ -5,7 +5,7 @@ use hone_ir::{AttrKind, Block, Flags, Inst, Intrinsic, Op, TailKind, Type, Value
 
 use super::branch::negated_condition;
 use super::switch::Cases;
-use super::{Changed, Setting, Site, jump, require, site_of, unwind};
+use super::{Changed, Site, jump, require, site_of, unwind};
 
 /// How far after a phi a use that forbids one of its values is looked for.
 const MAX_SCAN: usize = 8;
@@ -24,8 +24,8 @@ fn is_fatal(f: &Function, inst: Inst) -> bool {
 
 fn never_returns(f: &Function, call: Inst) -> bool {
     let fails = f.body.intrinsic(call) == Some(Intrinsic::Guard) && f.body.operand(call, 0) == Value::FALSE;
-    f.body.call_site(call).is_some_and(|site| site.tail != TailKind::MustTail)
-        && (fails || f.module.call_has(f.body, call, AttrKind::NoReturn))
+    (fails || f.module.call_has(f.body, call, AttrKind::NoReturn))
+        && f.body.call_site(call).is_some_and(|site| site.tail != TailKind::MustTail)
 }
 
 /// Ends each block where control cannot go on, and drops the edges that calls never take.
@@ -34,6 +34,11 @@ pub(super) fn mark_dead_ends(f: &mut Function) {
     while let Some(block) = next {
         next = f.body.next_block(block);
         let end_at = |inst: Inst| match f.body.op(inst) {
+            Op::Call(_)
+                if matches!(f.body.intrinsic(inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) =>
+            {
+                None
+            }
             Op::Store(_) | Op::Call(_) | Op::Invoke(_) if is_fatal(f, inst) => Some(inst),
             Op::Call(_) if never_returns(f, inst) => f.body.next(inst),
             _ => None,
@@ -92,9 +97,8 @@ fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
             }
             cases.install(f, from);
         }
-        Op::Invoke(_) | Op::CatchSwitch { .. } if f.body.unwind_target(last) == Some(avoided) => {
-            // Inside a funclet, all ways of unwinding must agree on where they lead.
-            require(matches!(f.body.op(last), Op::Invoke(_)))?;
+        // A `catchswitch` stays: inside a funclet, all ways of unwinding must agree on where they lead.
+        Op::Invoke(_) if f.body.unwind_target(last) == Some(avoided) => {
             cfg::invoke_to_call(f.body, last);
             let promise = |attrs: &mut hone_ir::AttrListData| {
                 attrs.function = f.ctx.with_attr(attrs.function, hone_ir::Attr::Flag(AttrKind::NoUnwind))
@@ -107,7 +111,7 @@ fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
 }
 
 /// What certainly leads to `unreachable` is unreachable too.
-pub(super) fn retreat(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn retreat(f: &mut Function, Site { block, last }: Site) -> Changed {
     let version = f.body.version();
     while let Some(inst) =
         f.body.prev(last).filter(|&inst| !f.body.op(inst).is_pad() && f.module.always_continues(f.body, inst))
@@ -149,7 +153,7 @@ fn forbids(f: &Function, user: Inst, value: Inst, constant: Value) -> bool {
 }
 
 /// Cuts an edge on which a phi gets a null or undefined value that the block then cannot bear.
-pub(super) fn cut_fatal_edge(f: &mut Function, _: &Setting, Site { block, .. }: Site) -> Changed {
+pub(super) fn cut_fatal_edge(f: &mut Function, block: Block) -> Changed {
     let body = &*f.body;
     let first = body.first_non_phi(block)?;
     let is_fatal = |phi: Inst, constant: Value| {

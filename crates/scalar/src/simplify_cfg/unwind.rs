@@ -3,7 +3,7 @@
 use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Intrinsic, Op};
 
-use super::{Changed, Setting, Site, contents, jump_target, require, set_terminator};
+use super::{Changed, Site, contents, jump_target, require, set_terminator};
 
 /// How many pads or invokes are compared with one.
 const MAX_CANDIDATES: usize = 16;
@@ -21,7 +21,7 @@ fn is_idle(f: &Function, block: Block) -> bool {
 }
 
 /// A landing pad that only resumes is the same as none.
-pub(super) fn remove_empty_landing_pad(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn remove_empty_landing_pad(f: &mut Function, Site { block, last }: Site) -> Changed {
     require(is_idle(f, block))?;
     let exception = f.body.operand(last, 0).as_inst().filter(|&inst| f.body.block_of(inst) == block)?;
     let is_own_pad = |value: hone_ir::Value, from: Block| {
@@ -44,7 +44,7 @@ pub(super) fn remove_empty_landing_pad(f: &mut Function, _: &Setting, Site { blo
     Some(())
 }
 
-pub(super) fn remove_empty_cleanup(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn remove_empty_cleanup(f: &mut Function, Site { block, last }: Site) -> Changed {
     let pad = f.body.first(block).filter(|&pad| f.body.operand(last, 0) == pad && f.body.has_one_use(pad))?;
     require(f.body.op(pad) == Op::CleanupPad && is_idle(f, block) && f.body.has_uses(block))?;
     let sources = cfg::distinct(f.body.predecessors(block));
@@ -60,7 +60,7 @@ pub(super) fn remove_empty_cleanup(f: &mut Function, _: &Setting, Site { block, 
 }
 
 /// Of two equal landing pads that go straight to one block, one is enough.
-pub(super) fn merge_landing_pads(f: &mut Function, _: &Setting, Site { block, last }: Site) -> Changed {
+pub(super) fn merge_landing_pads(f: &mut Function, Site { block, last }: Site) -> Changed {
     let bare_pad = |block: Block| {
         let pad = f.body.first(block).filter(|&pad| matches!(f.body.op(pad), Op::LandingPad { .. }))?;
         (f.body.next(pad) == f.body.last(block) && jump_target(f, block).is_some()).then_some(pad)

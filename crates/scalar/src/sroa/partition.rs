@@ -83,9 +83,12 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices) -> Option<V
         slices.list.iter().flat_map(|slice| parts_under(&parts, slice).map(move |index| (index, slice))).collect();
     overlaps.sort_by_key(|overlap| overlap.0);
     let Op::Alloca { ty: declared, .. } = f.body.op(alloca) else { unreachable!("only allocas are partitioned") };
+    let mut inside = Vec::new();
     for group in overlaps.chunk_by(|a, b| a.0 == b.0) {
+        inside.clear();
+        inside.extend(group.iter().map(|overlap| overlap.1));
         let part = &mut parts[group[0].0];
-        part.storage = choose_storage(f, declared, part, &group.iter().map(|overlap| overlap.1).collect::<Vec<_>>());
+        part.storage = choose_storage(f, declared, part, &inside);
     }
     Some(parts)
 }

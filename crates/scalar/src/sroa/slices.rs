@@ -158,7 +158,7 @@ impl Slices {
             (Op::Call(_) | Op::Invoke(_), _) => {
                 self.is_lent = true;
                 let keeps_write_access = memory.argument_captures(user, operand).contains(Captures::PROVENANCE);
-                return (memory.only_reads_argument(user, operand) && !keeps_write_access).then_some(None);
+                return (!keeps_write_access && memory.only_reads_argument(user, operand)).then_some(None);
             }
             _ => return None,
         };
