@@ -99,7 +99,7 @@ fn find_live(f: &Function<'_>, blocks: &[Block]) -> Marks {
     let mut marks = Marks {
         is_live: SideTable::with_len(body.row_count()),
         has_work: SideTable::with_len(body.block_bound()),
-        has_live_phi: SideTable::default(),
+        has_live_phi: SideTable::with_len(body.block_bound()),
         pending: Vec::new(),
         is_stale: false,
         leads_to: SideTable::default(),

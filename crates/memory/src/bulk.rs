@@ -1,7 +1,8 @@
-//! The intrinsics that copy or fill a run of bytes.
+//! The intrinsics that copy or fill a run of bytes, and what the passes ask of other calls and writes.
 
 use hone_edit::Function;
 use hone_ir::{Align, Attr, AttrKind, Body, Flags, Inst, Intrinsic, Type, Value};
+use smallvec::SmallVec;
 
 /// A call of `memcpy`, `memmove` or `memset` that is neither volatile nor atomic.
 #[derive(Clone, Copy)]
@@ -80,6 +81,21 @@ pub fn copy(f: &mut Function<'_>, point: Inst, kind: Intrinsic, [target, source]
 /// Whether the call or its callee gives an argument an attribute.
 pub fn argument_has(f: &Function<'_>, call: Inst, index: usize, kind: AttrKind) -> bool {
     f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(kind))
+}
+
+/// Whether a call passes a copy of what some argument points to.
+pub fn copies_arguments(f: &Function<'_>, call: Inst) -> bool {
+    let is_copied =
+        |(index, &arg): (usize, &Value)| f.body.ty(arg).is_pointer() && argument_has(f, call, index, AttrKind::ByVal);
+    f.body.call_args(call).iter().enumerate().any(is_copied)
+}
+
+/// Erases a write and the operands that only it used, and counts that as `event`.
+pub fn erase_write(f: &mut Function<'_>, write: Inst, event: &str) {
+    let operands = SmallVec::<[Value; 6]>::from_slice(f.body.operands(write));
+    f.erase(write);
+    operands.into_iter().for_each(|operand| _ = f.erase_if_dead(operand));
+    f.count(event);
 }
 
 fn is_bulk(intrinsic: Intrinsic) -> bool {

@@ -7,7 +7,7 @@ use hone_analysis::{Extent, Location};
 use hone_edit::Function;
 use hone_ir::{Inst, Intrinsic, MdKind, MemoryLocation, ModRef, Op, Value};
 
-use crate::bulk::{self, Aligned, Bulk};
+use crate::bulk::{self, Aligned, Bulk, erase_write};
 use crate::ssa::MemorySsa;
 
 pub fn dse(f: &mut Function<'_>) {
@@ -19,7 +19,7 @@ pub fn dse(f: &mut Function<'_>) {
     for &inst in writes.iter().rev() {
         let Some(write) = f.body.is_placed(inst).then(|| removable_write(f, &ssa, inst)).flatten() else { continue };
         match (search.needed_bytes(f, &ssa, &write), Bulk::of(f.body, inst)) {
-            (Some(needed), _) if needed.is_empty() => erase(f, inst, "dead writes"),
+            (Some(needed), _) if needed.is_empty() => erase_write(f, inst, "dead writes"),
             (Some(needed), Some(bulk)) => shorten(f, bulk, needed),
             _ => {}
         }
@@ -63,10 +63,11 @@ fn certain_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write>
 
 /// What an instruction may write, if that is all that it does.
 fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write> {
-    use Intrinsic::{InitTrampoline, MaskedStore, MemsetPattern};
+    use Intrinsic::{InitTrampoline, LifetimeEnd, LifetimeStart, MaskedStore, MemsetPattern};
     let (body, memory) = (&*f.body, ssa.memory(f));
     match body.op(inst) {
         Op::Store(access) if access.is_unordered() => return certain_write(f, ssa, inst),
+        Op::Call(_) if matches!(body.intrinsic(inst), Some(LifetimeStart | LifetimeEnd)) => return None,
         Op::Call(_) if !body.has_uses(inst) && !body.has_bundles(inst) && !bulk::is_volatile(body, inst) => {}
         _ => return None,
     }
@@ -84,13 +85,6 @@ fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Writ
         let index = written.next().filter(|&first| written.all(|other| args[other] == args[first]))?;
         Some(Write { inst, location: memory.argument_location(inst, index), length: None })
     })
-}
-
-fn erase(f: &mut Function<'_>, write: Inst, event: &str) {
-    let operands = smallvec::SmallVec::<[Value; 6]>::from_slice(f.body.operands(write));
-    f.erase(write);
-    operands.into_iter().for_each(|operand| _ = f.erase_if_dead(operand));
-    f.count(event);
 }
 
 /// Cuts the ends off a copy or fill, in steps of its alignment.

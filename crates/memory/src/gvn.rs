@@ -30,7 +30,7 @@ pub fn gvn(f: &mut Function<'_>, options: &Options) {
     if !options.is_early && f.dominators().preorder().len() != f.body.block_count() {
         cfg::erase_unreachable_blocks(f.body);
     }
-    let mut agenda = Agenda::default();
+    let mut agenda = Agenda { progress: SideTable::with_len(f.body.row_count()), ..Agenda::default() };
     for left in (0..if options.is_early { 1 } else { MAX_SWEEPS }).rev() {
         agenda.is_last_sweep = left == 0;
         Sweep::new(f, options, &mut agenda).run();
@@ -109,6 +109,7 @@ struct Sweep<'s, 'a> {
     accesses: loads::Accesses,
     equalities: equalities::Equalities,
     allowance: Allowance,
+    paths: joins::Paths,
     block: Block,
     /// Whether an instruction of the block so far may fail to pass control on.
     may_have_stopped: bool,
@@ -127,6 +128,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
             accesses: loads::Accesses::with_capacity(size / 4),
             equalities: equalities::Equalities::default(),
             allowance: Allowance::new(joins::USUAL_STEPS, joins::MAX_STEPS),
+            paths: joins::Paths::default(),
             block: f.body.entry(),
             may_have_stopped: false,
             f,
@@ -153,8 +155,8 @@ impl<'s, 'a> Sweep<'s, 'a> {
             self.substitute_operands(inst);
         }
         // Most calls without uses write memory, and it takes long to ask whether a call can go.
-        let is_writing_call =
-            matches!(op, Op::Call(_)) && self.ssa.node(inst).is_some_and(|node| self.ssa.row(node).defines);
+        let row = self.ssa.node(inst).map(|node| *self.ssa.row(node));
+        let is_writing_call = matches!(op, Op::Call(_)) && row.is_some_and(|row| row.defines);
         if (!is_writing_call || self.f.body.intrinsic(inst) == Some(Intrinsic::Guard)) && self.f.is_dead(inst) {
             return self.erase(inst);
         }
@@ -168,7 +170,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
             _ if op.is_terminator() || op.is_pad() => {}
             _ => self.visit_operation(inst, progress),
         }
-        self.may_have_stopped |= self.ssa.node(inst).is_some_and(|node| self.ssa.row(node).may_stop);
+        self.may_have_stopped |= row.is_some_and(|row| row.may_stop);
     }
 
     /// Numbers an instruction whose result depends on its operands alone.

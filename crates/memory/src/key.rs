@@ -62,6 +62,7 @@ impl Key {
         let mut operands = match *operands {
             [a] => SmallVec::from_buf_and_len([a; 4], 1),
             [a, b] => SmallVec::from_buf_and_len([a, b, b, b], 2),
+            [a, b, c] => SmallVec::from_buf_and_len([a, b, c, c], 3),
             _ => SmallVec::from_slice(operands),
         };
         if let [a, b] = &mut operands[..]

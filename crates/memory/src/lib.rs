@@ -3,7 +3,7 @@
 mod adce;
 mod bulk;
 mod dse;
-pub mod gvn;
+mod gvn;
 mod interference;
 mod key;
 mod licm;
@@ -12,12 +12,13 @@ mod speculate;
 mod ssa;
 mod visibility;
 
-pub use adce::adce;
-pub use dse::dse;
-pub use gvn::gvn;
 use hone_edit::{Pass, Run};
-pub use licm::licm;
-pub use memcpyopt::memcpyopt;
+
+use crate::adce::adce;
+use crate::dse::dse;
+use crate::gvn::gvn;
+use crate::licm::licm;
+use crate::memcpyopt::memcpyopt;
 
 pub const PASSES: &[Pass] = &[
     Pass::new("adce", |_| Ok(Run::function(adce))),

@@ -18,6 +18,9 @@ const MAX_STEPS: u32 = 100;
 const MAX_REWRITES: usize = 8;
 
 pub fn memcpyopt(f: &mut Function<'_>) {
+    if !has_candidates(f) {
+        return;
+    }
     let ssa = MemorySsa::new(f);
     let mut pass = Copies { f, ssa, is_in_run: SideTable::default() };
     for inst in pass.ssa.accesses() {
@@ -27,6 +30,22 @@ pub fn memcpyopt(f: &mut Function<'_>) {
             next = pass.visit(inst);
         }
     }
+}
+
+/// Whether anything is a copy or a fill, or could become one.
+fn has_candidates(f: &Function<'_>) -> bool {
+    let (body, mut last_byte) = (&*f.body, None);
+    body.all_insts().any(|inst| match body.def(inst) {
+        (Op::Call(_), _) => Bulk::of(body, inst).is_some(),
+        (Op::Store(_), &[value, _]) => {
+            let byte = hone_edit::repeated_byte(f, value).map(|byte| (body.block_of(inst), byte));
+            let continues_fill = std::mem::replace(&mut last_byte, byte) == byte && byte.is_some();
+            let copies_slot =
+                matches!(body.def(value), (Op::Load(_), &[source]) if matches!(body.op(source), Op::Alloca { .. }));
+            continues_fill || copies_slot || body.ty(value).is_aggregate()
+        }
+        _ => false,
+    })
 }
 
 struct Copies<'c, 'a> {
@@ -184,9 +203,6 @@ impl Copies<'_, '_> {
     }
 
     fn erase(&mut self, write: Inst, event: &str) {
-        let operands = smallvec::SmallVec::<[Value; 6]>::from_slice(self.f.body.operands(write));
-        self.f.erase(write);
-        operands.into_iter().for_each(|operand| _ = self.f.erase_if_dead(operand));
-        self.f.count(event);
+        bulk::erase_write(self.f, write, event);
     }
 }

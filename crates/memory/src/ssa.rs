@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use hone_analysis::{AliasCache, BlockOrder, Dominators, Location, Memory};
 use hone_edit::Function;
-use hone_ir::{Access, AttrKind, Block, Body, Inst, Intrinsic, ModRef, Op, SideTable};
+use hone_ir::{Access, AttrKind, Block, Body, Inst, Intrinsic, MemoryEffects, ModRef, Op, SideTable};
 use smallvec::SmallVec;
 
 use crate::bulk;
@@ -103,33 +103,43 @@ pub struct MemorySsa {
     search: Cell<u32>,
 }
 
-/// Whether an instruction may write and whether it may stop, if it needs a node.
-#[inline]
-pub fn classify(f: &Function<'_>, inst: Inst) -> Option<(bool, bool)> {
+/// What an instruction that needs a node may do besides reading.
+#[derive(Clone, Copy)]
+pub struct Conduct {
+    pub writes: bool,
+    /// Whether it may unwind or never end.
+    pub may_stop: bool,
+}
+
+/// `None` if the instruction needs no node.
+#[inline(always)]
+pub fn classify(f: &Function<'_>, inst: Inst) -> Option<Conduct> {
     use Intrinsic::{Assume, LifetimeEnd, LifetimeStart, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
+    let (writes, may_stop) = match f.body.op(inst) {
+        Op::Load(access) => (!Access { volatile: false, ..access }.is_unordered(), false),
+        Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => (true, access.volatile),
+        Op::Fence(..) | Op::VaArg | Op::CatchRet => (true, false),
+        Op::CatchPad => (true, true),
+        Op::Call(_) => match f.body.intrinsic(inst) {
+            Some(Assume | NoaliasScopeDecl | Pseudoprobe | Sideeffect) => return None,
+            Some(LifetimeStart | LifetimeEnd) => (true, false),
+            _ => return classify_call(f, inst),
+        },
+        Op::Invoke(_) | Op::CallBr(_) => return classify_call(f, inst),
+        _ => return None,
+    };
+    Some(Conduct { writes, may_stop })
+}
+
+fn classify_call(f: &Function<'_>, call: Inst) -> Option<Conduct> {
     let (module, body) = (f.module, &*f.body);
-    match body.op(inst) {
-        Op::Load(access) => Some((!Access { volatile: false, ..access }.is_unordered(), false)),
-        Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access) => Some((true, access.volatile)),
-        Op::Fence(..) | Op::VaArg | Op::CatchRet => Some((true, false)),
-        Op::CatchPad => Some((true, true)),
-        Op::Call(_) if matches!(body.intrinsic(inst), Some(Assume | NoaliasScopeDecl | Pseudoprobe | Sideeffect)) => {
-            None
-        }
-        Op::Call(_) if matches!(body.intrinsic(inst), Some(LifetimeStart | LifetimeEnd)) => Some((true, false)),
-        Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
-            let [own, callee] = module.call_function_attrs(body, inst);
-            let effects =
-                if body.has_bundles(inst) { module.call_effects(body, inst) } else { own.memory() & callee.memory() };
-            let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
-            let may_stop = !has(AttrKind::NoUnwind) || !has(AttrKind::WillReturn) || bulk::is_volatile(body, inst);
-            let copies = |index| bulk::argument_has(f, inst, index, AttrKind::ByVal);
-            let copies_any = || body.intrinsic(inst).is_none() && (0..body.call_args(inst).len()).any(copies);
-            (effects.may_write() || effects.may_read() || may_stop || copies_any())
-                .then_some((effects.may_write(), may_stop))
-        }
-        _ => None,
-    }
+    let [own, callee] = module.call_function_attrs(body, call);
+    let effects = if body.has_bundles(call) { module.call_effects(body, call) } else { own.memory() & callee.memory() };
+    let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
+    let may_stop = !has(AttrKind::NoUnwind) || !has(AttrKind::WillReturn) || bulk::is_volatile(body, call);
+    let needs_node =
+        effects != MemoryEffects::NONE || may_stop || body.intrinsic(call).is_none() && bulk::copies_arguments(f, call);
+    needs_node.then_some(Conduct { writes: effects.may_write(), may_stop })
 }
 
 impl MemorySsa {
@@ -151,8 +161,8 @@ impl MemorySsa {
             let state = ssa.common_state(body, block).unwrap_or_else(|| ssa.add_state(block));
             ssa.spans[block] = Span { on_exit: state, ..Span::default() };
             for inst in body.insts(block) {
-                if let Some((defines, may_stop)) = classify(f, inst) {
-                    ssa.append(block, inst, defines, may_stop);
+                if let Some(conduct) = classify(f, inst) {
+                    ssa.append(block, inst, conduct);
                 } else if body.intrinsic(inst) == Some(Intrinsic::NoaliasScopeDecl) {
                     ssa.renews_scopes |= ssa.order().may_repeat(block);
                 }
@@ -189,7 +199,7 @@ impl MemorySsa {
     }
 
     #[inline]
-    fn append(&mut self, block: Block, inst: Inst, defines: bool, may_stop: bool) {
+    fn append(&mut self, block: Block, inst: Inst, Conduct { writes: defines, may_stop }: Conduct) {
         let (node, span) = (Node(self.rows.len() as u32), &mut self.spans[block]);
         let (state, previous) = (span.on_exit, std::mem::replace(&mut span.last, node));
         match previous {
@@ -205,7 +215,7 @@ impl MemorySsa {
 
     /// Records a load that was put at the end of a block.
     pub fn append_load(&mut self, block: Block, load: Inst) {
-        self.append(block, load, false, false);
+        self.append(block, load, Conduct { writes: false, may_stop: false });
     }
 
     /// Hands the node of an instruction to one that takes its place, and writes if it did.

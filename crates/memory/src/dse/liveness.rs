@@ -29,12 +29,25 @@ enum Knowledge {
     Nothing,
 }
 
+/// What a search has followed into a block.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    search: u32,
+    parts: Parts,
+    knowledge: Knowledge,
+}
+
+/// What an instruction does to the parts that are live.
+enum Effect {
+    Reads,
+    Overwrites(Parts),
+}
+
 /// Tables that all the searches in a function share.
 pub struct Search {
     allowance: Allowance,
     number: u32,
-    /// What the latest search has followed into each block.
-    seen: SideTable<Block, (u32, Parts, Knowledge)>,
+    seen: SideTable<Block, Seen>,
     pending: Vec<(Block, Option<Inst>, Parts, Knowledge)>,
 }
 
@@ -85,12 +98,13 @@ impl Search {
             for (inst, row) in ssa.forwards(block, from) {
                 budget.spend(1).then_some(())?;
                 if body.is_placed(inst) {
-                    let (is_read, overwritten) = tracker.effect(inst, row, &location, live, knowledge);
-                    was_overwritten |= overwritten != 0;
-                    if is_read {
-                        needed |= std::mem::take(&mut live);
+                    match tracker.effect(inst, row, &location, live, knowledge) {
+                        Effect::Reads => needed |= std::mem::take(&mut live),
+                        Effect::Overwrites(parts) => {
+                            was_overwritten |= parts != 0;
+                            live &= !parts;
+                        }
                     }
-                    live &= !overwritten;
                     if live == 0 {
                         break;
                     }
@@ -114,12 +128,12 @@ impl Search {
 
     fn enter(&mut self, block: Block, live: Parts, knowledge: Knowledge) {
         let seen = &mut self.seen[block];
-        if seen.0 != self.number || seen.2 < knowledge {
-            *seen = (self.number, 0, knowledge);
+        if seen.search != self.number || seen.knowledge < knowledge {
+            *seen = Seen { search: self.number, parts: 0, knowledge };
         }
-        if live & !seen.1 != 0 {
-            self.pending.push((block, None, live & !seen.1, seen.2));
-            seen.1 |= live;
+        if live & !seen.parts != 0 {
+            self.pending.push((block, None, live & !seen.parts, seen.knowledge));
+            seen.parts |= live;
         }
     }
 }
@@ -179,21 +193,20 @@ impl<'t> Tracker<'t> {
         }
     }
 
-    /// Whether an instruction may read a live part, and else which parts it overwrites.
     #[inline]
-    fn effect(&self, inst: Inst, row: &Row, location: &Location, live: Parts, knowledge: Knowledge) -> (bool, Parts) {
+    fn effect(&self, inst: Inst, row: &Row, location: &Location, live: Parts, knowledge: Knowledge) -> Effect {
         let (f, body) = (self.f, &*self.f.body);
         let is_call = body.op(inst).call_site().is_some();
         let mut overwritten = 0;
         if is_call {
             if row.may_stop && f.module.may_throw(body, inst) && !is_dead_on_unwind(f, self.memory, location, inst) {
-                return (true, 0);
+                return Effect::Reads;
             }
             if let Some(ended) = self.ended_object(inst) {
                 if ended == self.root && knowledge < Knowledge::Nothing {
-                    return (false, self.all);
+                    return Effect::Overwrites(self.all);
                 } else if body.intrinsic(inst).is_some() {
-                    return (false, 0);
+                    return Effect::Overwrites(0);
                 }
             }
             if knowledge < Knowledge::Object && body.intrinsic(inst).is_none() {
@@ -201,10 +214,10 @@ impl<'t> Tracker<'t> {
             }
         }
         if self.reads(inst, location, live & !overwritten) {
-            return (true, 0);
+            return Effect::Reads;
         }
         let later = row.defines.then(|| certain_write(f, self.ssa, inst)).flatten();
-        (false, overwritten | later.map_or(0, |later| self.overwritten_parts(&later, location, knowledge)))
+        Effect::Overwrites(overwritten | later.map_or(0, |later| self.overwritten_parts(&later, location, knowledge)))
     }
 
     #[inline]

@@ -5,36 +5,42 @@ use hone_analysis::{Allocation, Location, Overlap};
 use hone_edit::Function;
 use hone_ir::{Attr, AttrKind, AttrListData, Flags, Inst, IntPredicate, MdKind, ModRef, Op, Value};
 
-use super::{Write, certain_write, erase};
-use crate::bulk::Bulk;
+use super::{Write, certain_write};
+use crate::bulk::{Bulk, erase_write};
 use crate::speculate::is_sanitized;
 use crate::ssa::{Budget, Clobber, MemorySsa};
 
 const MAX_STEPS: u32 = 64;
 
 pub fn visit(f: &mut Function<'_>, ssa: &mut MemorySsa, inst: Inst) {
-    let is_plain = matches!(f.body.op(inst), Op::Store(access) if access.is_unordered());
-    let bulk = Bulk::of(f.body, inst);
-    let Some(write) =
-        (f.body.is_placed(inst) && (is_plain || bulk.is_some())).then(|| certain_write(f, ssa, inst)).flatten()
-    else {
+    if !f.body.is_placed(inst) {
         return;
-    };
-    if is_plain && stores_what_was_loaded(f, ssa, &write) {
-        return erase(f, inst, "needless writes");
     }
-    // Only a value that was written before can be written again.
-    let value = bulk.map_or_else(|| f.body.operand(inst, 0), |bulk| bulk.source);
-    if f.body.has_one_use(value) || f.body.op(inst).access().is_some_and(|access| access.is_atomic()) {
+    let bulk = Bulk::of(f.body, inst);
+    let (value, is_atomic) = match (f.body.def(inst), bulk) {
+        ((Op::Store(access), &[value, _]), _) if access.is_unordered() => (value, access.is_atomic()),
+        (_, Some(bulk)) => (bulk.source, false),
+        _ => return,
+    };
+    // Only a value that was loaded, compared or written before can be in memory already.
+    let is_new = f.body.has_one_use(value);
+    if is_new && !matches!(f.body.op(value), Op::Load(_)) {
+        return;
+    }
+    let Some(write) = certain_write(f, ssa, inst) else { return };
+    if bulk.is_none() && stores_what_was_loaded(f, ssa, &write) {
+        return erase_write(f, inst, "needless writes");
+    }
+    if is_new || is_atomic {
         return;
     }
     let Clobber::Write(earlier) = ssa.clobber(f, inst, &write.location.untyped()) else { return };
     if repeats(f, ssa, earlier, &write) {
-        erase(f, inst, "needless writes");
-    } else if is_plain && merge_constants(f, ssa, earlier, &write).is_some() {
-        erase(f, inst, "stores merged");
+        erase_write(f, inst, "needless writes");
+    } else if bulk.is_none() && merge_constants(f, ssa, earlier, &write).is_some() {
+        erase_write(f, inst, "stores merged");
     } else if bulk.is_some_and(|bulk| allocate_zeroed(f, ssa, earlier, bulk).is_some()) {
-        erase(f, inst, "allocations zeroed");
+        erase_write(f, inst, "allocations zeroed");
     }
 }
 

@@ -65,10 +65,9 @@ impl Sweep<'_, '_> {
             || module.call_has(body, call, AttrKind::ReturnsTwice)
             || self.f.attrs().has(AttrKind::PresplitCoroutine)
             || self.f.env.strict && body.intrinsic(call).is_none();
-        let copies = |index| bulk::argument_has(self.f, call, index, AttrKind::ByVal);
         match self.ssa.node(call) {
             _ if is_special => None,
-            Some(_) if (0..body.call_args(call).len()).any(copies) => None,
+            Some(_) if bulk::copies_arguments(self.f, call) => None,
             Some(_) => Some(effects),
             None => (effects == MemoryEffects::NONE).then_some(effects),
         }

@@ -3,8 +3,7 @@
 use hone_analysis::Location;
 use hone_edit::cfg;
 use hone_edit::ssa::Variable;
-use hone_ir::{Block, Inst, Map, MdKind, Op, Position, Value};
-use smallvec::SmallVec;
+use hone_ir::{Block, Inst, MdKind, Op, Position, SideTable, Value};
 
 use super::forward::{Finding, Query, Source, moved_value};
 use super::{Progress, Sweep};
@@ -21,11 +20,21 @@ const MAX_PREDECESSORS: usize = 100;
 
 /// The blocks whose ends a search has come by.
 #[derive(Default)]
-struct Paths {
+pub struct Paths {
     /// The address that is sought at the end of each.
-    addresses: Map<Block, (Value, i64)>,
-    blocks: SmallVec<[Block; 16]>,
-    sources: SmallVec<[(Block, Source); 8]>,
+    addresses: SideTable<Block, Option<(Value, i64)>>,
+    blocks: Vec<Block>,
+    sources: Vec<(Block, Source)>,
+    pending: Vec<(Block, Query)>,
+}
+
+impl Paths {
+    /// Forgets all but the first blocks and sources.
+    fn truncate(&mut self, blocks: usize, sources: usize) {
+        self.blocks.drain(blocks..).for_each(|block| self.addresses[block] = None);
+        self.sources.truncate(sources);
+        self.pending.clear();
+    }
 }
 
 fn address(location: &Location) -> (Value, i64) {
@@ -89,13 +98,15 @@ impl Sweep<'_, '_> {
 
     /// The result of a load, made of what the paths to it hold.
     pub(super) fn search(&mut self, query: &Query) -> Option<Value> {
-        let mut budget = self.allowance.withdraw();
-        let value = self.search_within(query, &mut budget);
+        let (mut budget, mut paths) = (self.allowance.withdraw(), std::mem::take(&mut self.paths));
+        let value = self.search_within(query, &mut paths, &mut budget);
         self.allowance.give_back(budget);
+        paths.truncate(0, 0);
+        self.paths = paths;
         value
     }
 
-    fn search_within(&mut self, query: &Query, budget: &mut Budget) -> Option<Value> {
+    fn search_within(&mut self, query: &Query, paths: &mut Paths, budget: &mut Budget) -> Option<Value> {
         let (mut block, mut from) = (self.block, Some(query.load));
         let (mut is_conditional, mut may_stop) = (false, self.may_have_stopped);
         loop {
@@ -114,9 +125,9 @@ impl Sweep<'_, '_> {
         if edges.len() > MAX_PREDECESSORS {
             return None;
         }
-        let (mut paths, mut lacking) = (Paths::default(), None);
+        let mut lacking = None;
         for source in cfg::distinct(edges.into_iter()) {
-            if !self.explore(block, source, query, &mut paths, budget)
+            if !self.explore(block, source, query, paths, budget)
                 && (lacking.replace(source).is_some() || is_conditional || !self.options.load_pre)
             {
                 return None;
@@ -129,7 +140,7 @@ impl Sweep<'_, '_> {
             variable.define(source, copy.into());
             moved = twin.zip(Some(copy));
         }
-        for (home, source) in paths.sources {
+        for &(home, source) in &paths.sources {
             let end = Position::Before(self.f.body.terminator(home).expect("a predecessor has a terminator"));
             variable.define(home, self.materialize(source, query, end));
         }
@@ -149,10 +160,7 @@ impl Sweep<'_, '_> {
         let (blocks, sources) = (paths.blocks.len(), paths.sources.len());
         let is_complete = self.follow_paths(join, source, query, paths, budget).is_some();
         if !is_complete {
-            for block in paths.blocks.drain(blocks..) {
-                paths.addresses.remove(&block);
-            }
-            paths.sources.truncate(sources);
+            paths.truncate(blocks, sources);
         }
         is_complete
     }
@@ -166,30 +174,30 @@ impl Sweep<'_, '_> {
         budget: &mut Budget,
     ) -> Option<()> {
         let body = &*self.f.body;
-        let mut pending = SmallVec::<[(Block, Query); 4]>::new();
-        pending.push((source, self.translate_query(start, join, source)?));
-        while let Some((block, query)) = pending.pop() {
+        paths.pending.push((source, self.translate_query(start, join, source)?));
+        while let Some((block, query)) = paths.pending.pop() {
             // One variable stands for the load, so each block can be asked about one address only.
-            if let Some(&known) = paths.addresses.get(&block) {
+            if let Some(known) = paths.addresses[block] {
                 (known == address(&query.location)).then_some(())?;
                 continue;
             }
-            let finding = self.scan(block, None, &query, budget);
-            match finding {
+            match self.scan(block, None, &query, budget) {
                 Finding::Clobber => return None,
                 Finding::Source(source) => paths.sources.push((block, source)),
                 Finding::Nothing if block == join => {
                     (address(&query.location) == address(&start.location)).then_some(())?
                 }
-                Finding::Nothing if let Some(above) = body.unique_predecessor(block) => pending.push((above, query)),
+                Finding::Nothing if let Some(above) = body.unique_predecessor(block) => {
+                    paths.pending.push((above, query))
+                }
                 Finding::Nothing => {
                     for above in body.predecessors(block) {
                         budget.spend(1).then_some(())?;
-                        pending.push((above, self.translate_query(&query, block, above)?));
+                        paths.pending.push((above, self.translate_query(&query, block, above)?));
                     }
                 }
             }
-            paths.addresses.insert(block, address(&query.location));
+            paths.addresses[block] = Some(address(&query.location));
             paths.blocks.push(block);
         }
         Some(())

@@ -7,9 +7,9 @@ use hone_edit::Function;
 use hone_ir::{AttrKind, Block, Inst, Intrinsic, Md, MdKind, MemoryEffects, ModRef, Op, TailKind, Type};
 
 use super::Mover;
-use crate::bulk::{argument_has, is_volatile};
+use crate::bulk::{copies_arguments, is_volatile};
 use crate::interference::disturbs_call;
-use crate::ssa::classify;
+use crate::ssa::{Conduct, classify};
 
 /// How many alias questions a loop gets, and how many more for each of its accesses.
 const BASE_QUESTIONS: usize = 2000;
@@ -34,7 +34,7 @@ impl Effects {
     pub fn new(f: &Function<'_>, blocks: &[Block]) -> Effects {
         let (body, mut effects) = (&*f.body, Effects::default());
         for inst in blocks.iter().flat_map(|&block| body.insts(block)) {
-            if let Some((writes, may_stop)) = classify(f, inst) {
+            if let Some(Conduct { writes, may_stop }) = classify(f, inst) {
                 if writes { &mut effects.writes } else { &mut effects.reads }.push(inst);
                 effects.throws.extend((may_stop && f.module.may_throw(body, inst)).then_some(inst));
                 effects.is_observable |= match body.op(inst).access() {
@@ -89,19 +89,20 @@ impl Mover<'_, '_> {
         match body.op(inst) {
             Op::Load(access) => access.is_unordered(),
             Op::Call(site) => {
-                let is_pinned = [AttrKind::Convergent, AttrKind::ReturnsTwice]
-                    .into_iter()
-                    .any(|kind| module.call_has(body, inst, kind))
-                    || self.f.attrs().has(AttrKind::PresplitCoroutine)
-                    || self.f.env.strict
-                    || self.f.ctx[site].tail == TailKind::MustTail
-                    || body.ty(inst) == Type::TOKEN;
-                let copies = |index| argument_has(self.f, inst, index, AttrKind::ByVal);
+                let is_pinned = || {
+                    [AttrKind::Convergent, AttrKind::ReturnsTwice]
+                        .into_iter()
+                        .any(|kind| module.call_has(body, inst, kind))
+                        || self.f.attrs().has(AttrKind::PresplitCoroutine)
+                        || self.f.env.strict
+                        || self.f.ctx[site].tail == TailKind::MustTail
+                        || body.ty(inst) == Type::TOKEN
+                };
                 !module.may_write(body, inst)
-                    && !is_pinned
+                    && !is_pinned()
                     && !body.has_bundles(inst)
                     && !is_volatile(body, inst)
-                    && !(0..body.call_args(inst).len()).any(copies)
+                    && !copies_arguments(self.f, inst)
             }
             Op::Binary(_) => true,
             op => self.f.memory().is_total(op, &[]),

@@ -7,7 +7,7 @@ use super::Mover;
 use super::certainty::FirstRound;
 use crate::key::Key;
 use crate::speculate::can_load_at;
-use crate::ssa::classify;
+use crate::ssa::{Conduct, classify};
 
 /// How sure an instruction is to run in the first round.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -38,7 +38,7 @@ impl Mover<'_, '_> {
                     self.move_out(inst, standing, &mut hoisted);
                 } else if is_own && self.may_speculate && self.reassociate(inst).is_some() {
                     self.f.count("operations regrouped");
-                } else if let Some((writes, may_stop)) =
+                } else if let Some(Conduct { writes, may_stop }) =
                     (!round.may_have_ended).then(|| classify(self.f, inst)).flatten()
                 {
                     certain.extend((standing >= Standing::Certain).then_some(inst));
