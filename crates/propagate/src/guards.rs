@@ -106,7 +106,8 @@ impl Guards {
     pub fn governing<'g>(&'g self, body: &'g Body, value: Value, at: Inst) -> impl Iterator<Item = Guard> + 'g {
         let block = body.block_of(at);
         let leads_here = move |above: Block| !self.is_stale(above) && self.dominators.dominates(above, block);
-        self.tests(value).filter(move |&test| body.is_placed(test) && self.is_in_tree(block)).filter_map(move |test| {
+        let is_in_tree = self.is_in_tree(block);
+        self.tests(value).filter(move |&test| is_in_tree && body.is_placed(test)).filter_map(move |test| {
             let from = body.block_of(test);
             let is_taken =
                 |to: Block| leads_here(to) && self.has_one_entrance[to] && self.dominators.immediate(to) == Some(from);

@@ -14,13 +14,14 @@ mod tail_calls;
 mod threading;
 mod transfer;
 
-pub use correlated::correlated_propagation;
 use hone_edit::{Pass, Run};
-pub use lower::{lower_constant_intrinsics, lower_expect};
-pub use reassociate::reassociate;
-pub use sccp::{ipsccp, sccp};
-pub use tail_calls::tail_call_elimination;
-pub use threading::jump_threading;
+
+use crate::correlated::correlated_propagation;
+use crate::lower::{lower_constant_intrinsics, lower_expect};
+use crate::reassociate::reassociate;
+use crate::sccp::{ipsccp, sccp};
+use crate::tail_calls::tail_call_elimination;
+use crate::threading::jump_threading;
 
 pub const PASSES: &[Pass] = &[
     Pass::new("correlated-propagation", |_| Ok(Run::function(correlated_propagation))),

@@ -224,6 +224,9 @@ impl Ranges {
     }
 
     fn along_within(&mut self, f: &Function, value: Value, path: &[Block], depth: u32) -> Known {
+        if let Some(constant) = value.as_const() {
+            return of_constant(f, constant);
+        }
         let origin = path.len() - 1;
         let home = path[..origin].iter().position(|&block| is_defined_in(f, value, &[block]));
         let mut known = match (home, value.as_inst()) {

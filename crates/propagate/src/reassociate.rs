@@ -120,7 +120,7 @@ impl Tree {
             self.terms[..=first].rotate_right(1);
             self.terms.extend(constant.map(|constant| Term { value: constant.into(), is_subtracted: false }));
         } else {
-            let start = constant.unwrap_or_else(|| self.identity(f));
+            let start = constant.unwrap_or_else(|| identity(f, self.op, self.ty));
             self.terms.insert(0, Term { value: start.into(), is_subtracted: false });
         }
         let result = self.terms[1..].iter().fold(self.terms[0].value, |sum, term| {
@@ -147,17 +147,9 @@ impl Tree {
         old.map_or_else(|| f.before(self.root).binary(op, self.flags, a, b), |&old| old.into())
     }
 
-    fn identity(&self, f: &Function) -> Const {
-        match self.op {
-            BinaryOp::Mul => f.ctx.uint(self.ty, 1),
-            BinaryOp::And => f.ctx.all_ones(self.ty),
-            _ => f.ctx.zero(self.ty),
-        }
-    }
-
     /// Folds the plain constants into one, unless that changes nothing. One that decides the result leaves no terms.
     fn take_constant(&mut self, f: &Function) -> Option<Const> {
-        let mut total = (!self.op.is_float()).then(|| self.identity(f));
+        let mut total = (!self.op.is_float()).then(|| identity(f, self.op, self.ty));
         let (op, ty) = (self.op, self.ty);
         self.terms.retain(|term| {
             let constant = term.value.as_const().filter(|&constant| !f.ctx.contains_expr(constant));
@@ -174,7 +166,7 @@ impl Tree {
         if total.is_some_and(decides) {
             self.terms.clear();
         }
-        total.filter(|&total| op.is_float() || total != self.identity(f))
+        total.filter(|&total| op.is_float() || total != identity(f, self.op, self.ty))
     }
 
     fn combine_like_terms(&mut self, f: &mut Function, ranks: &mut SideTable<Inst, u64>) {
@@ -220,6 +212,15 @@ impl Tree {
             }
             _ => None,
         }
+    }
+}
+
+/// The operand that leaves the other of an associative integer operation as it is.
+pub fn identity(f: &Function, op: BinaryOp, ty: Type) -> Const {
+    match op {
+        BinaryOp::Mul => f.ctx.uint(ty, 1),
+        BinaryOp::And => f.ctx.all_ones(ty),
+        _ => f.ctx.zero(ty),
     }
 }
 

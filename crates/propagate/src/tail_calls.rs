@@ -2,9 +2,11 @@
 
 use hone_edit::{Function, cfg};
 use hone_ir::{
-    AttrKind, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Op, Position, Set, SideTable, TailKind, Type, Value,
+    AttrKind, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Op, Position, Set, SideTable, TailKind, Value,
 };
 use smallvec::SmallVec;
+
+use crate::reassociate::identity;
 
 /// How many instructions may follow a recursive call.
 const MAX_DISTANCE: usize = 16;
@@ -17,6 +19,7 @@ pub fn tail_call_elimination(f: &mut Function) {
     let (mut calls, mut slots) = (Vec::new(), Vec::new());
     for inst in f.body.all_insts() {
         match f.body.op(inst) {
+            Op::Call(_) if is_lifetime_marker(f, inst) => {}
             Op::Call(_) | Op::Invoke(_) if f.module.call_has(f.body, inst, AttrKind::ReturnsTwice) => return,
             Op::Call(_) => calls.push(inst),
             Op::Alloca { .. } => slots.push(inst),
@@ -27,6 +30,10 @@ pub fn tail_call_elimination(f: &mut Function) {
         mark(f, &calls, &slots);
         loop_instead(f, &calls, &slots);
     }
+}
+
+fn is_lifetime_marker(f: &Function, inst: Inst) -> bool {
+    matches!(f.body.intrinsic(inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
 }
 
 /// Whether a parameter points into the function's own frame.
@@ -48,6 +55,7 @@ fn frame_users(f: &Function, slots: &[Inst]) -> (Set<Inst>, Vec<Inst>) {
             match f.body.op(user) {
                 Op::Load(_) | Op::ICmp(_) => {}
                 Op::Store(_) if index == 1 => {}
+                Op::Call(_) if is_lifetime_marker(f, user) => {}
                 Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => {
                     pending.extend(seen.insert(user).then_some(Value::from(user)));
                 }
@@ -62,10 +70,17 @@ fn frame_users(f: &Function, slots: &[Inst]) -> (Set<Inst>, Vec<Inst>) {
 }
 
 fn mark(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
-    let (given_frame, escapes) = frame_users(f, slots);
+    let can_be_marked = |&call: &Inst| {
+        f.body.intrinsic(call).is_none_or(|it| matches!(it, Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset))
+            && f.body.call_site(call).is_some_and(|site| site.tail == TailKind::None && site.bundles.is_empty())
+    };
+    let calls: Vec<Inst> = calls.iter().copied().filter(can_be_marked).collect();
+    if calls.is_empty() {
+        return;
+    }
+    let (given_frame, mut pending) = frame_users(f, slots);
     // For each block, the first instruction that may run after an escape.
     let mut tainted_from = SideTable::<Block, Option<Inst>>::default();
-    let mut pending = escapes;
     while let Some(inst) = pending.pop() {
         let block = f.body.block_of(inst);
         let earlier = tainted_from[block];
@@ -74,14 +89,8 @@ fn mark(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
         }
         tainted_from[block] = earlier.filter(|&earlier| f.body.comes_before(earlier, inst)).or(Some(inst));
     }
-    for &call in calls {
-        let may_be_a_call = f
-            .body
-            .intrinsic(call)
-            .is_none_or(|it| matches!(it, Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset));
-        if may_be_a_call
-            && f.body.call_site(call).is_some_and(|site| site.tail == TailKind::None && site.bundles.is_empty())
-            && tainted_from[f.body.block_of(call)].is_none_or(|first| f.body.comes_before(call, first))
+    for call in calls {
+        if tainted_from[f.body.block_of(call)].is_none_or(|first| f.body.comes_before(call, first))
             && !given_frame.contains(&call)
         {
             f.body.update_call_site(call, |site| site.tail = TailKind::Tail);
@@ -186,7 +195,7 @@ fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
         parameters.push(phi);
     }
     let ty = f.ctx.signature(f.header.value_type).result;
-    let total = op.map(|op| (op, cfg::new_phi(f.body, header, ty, [(identity(f, op, ty), entry)])));
+    let total = op.map(|op| (op, cfg::new_phi(f.body, header, ty, [(identity(f, op, ty).into(), entry)])));
     for Recursion { call, accumulation } in recursions {
         let block = f.body.block_of(call);
         parameters
@@ -228,12 +237,4 @@ fn must_stay_in_place(f: &Function, call: Inst) -> bool {
         f.body.intrinsic(call),
         Some(Localescape | Gcroot | ConvergenceEntry | Frameaddress | Returnaddress | Addressofreturnaddress)
     )
-}
-
-fn identity(f: &Function, op: BinaryOp, ty: Type) -> Value {
-    match op {
-        BinaryOp::Mul => f.ctx.uint(ty, 1).into(),
-        BinaryOp::And => f.ctx.all_ones(ty).into(),
-        _ => f.ctx.zero(ty).into(),
-    }
 }

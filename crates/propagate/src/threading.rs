@@ -44,6 +44,10 @@ pub fn jump_threading(f: &mut Function) {
         if f.dominators().preorder().len() < f.body.block_count() {
             cfg::erase_unreachable_blocks(f.body);
         }
+        let has_choice = |block: Block| f.body.terminator(block).and_then(|last| chooser(f, last)).is_some();
+        if !f.body.blocks().any(|block| !is_settled[block] && has_choice(block)) {
+            return;
+        }
         let (ranges, mut is_header) = (Ranges::new(f), SideTable::default());
         let dominators = ranges.guards.dominators.clone();
         let mut is_earlier = SideTable::<Block, bool>::with_len(f.body.block_bound());
@@ -98,8 +102,9 @@ impl Threader<'_, '_> {
             self.decide(last, &exits);
             return Some(block);
         }
-        let sources = cfg::distinct(self.f.body.predecessors(block).take(MAX_PREDECESSORS + 1));
-        if self.f.body.predecessors(block).nth(MAX_PREDECESSORS).is_some() || !self.may_vary(tested, block, last, 0) {
+        let mut edges = 0;
+        let sources = cfg::distinct(self.f.body.predecessors(block).take(MAX_PREDECESSORS + 1).inspect(|_| edges += 1));
+        if edges > MAX_PREDECESSORS || !self.may_vary(tested, block, last, 0) {
             return self.forward_load(tested, block, &sources).map(|()| block);
         }
         let cost = self.cost(block);

@@ -30,19 +30,13 @@ pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known)
             let field = |index: usize| if index == changed as usize { known(member) } else { whole.field(ctx, index) };
             Known::of_fields((0..count).map(field).collect())
         }
-        (op @ (Op::Binary(_) | Op::ICmp(_)), &[a, b]) => match [known(a), known(b)] {
-            [Known::Anything, Known::Anything] => Known::Anything,
-            [Known::Nothing, _] | [_, Known::Nothing] => Known::Nothing,
-            [Known::Anything, _] | [_, Known::Anything] if needs_both(op, f.body.flags(inst)) => Known::Anything,
-            both if let Some(folded) = fold(f, inst, &both) => folded,
-            [left, right] => match (op, ctx.int_width(ty)) {
-                (Op::ICmp(predicate), _) => Known::of_outcome(left.compare(predicate, &right, f.module, f.body.ty(a))),
-                (Op::Binary(op), Some(width)) => {
-                    result(binary(op, f.body.flags(inst), &left.range(ctx, width), &right.range(ctx, width)))
-                }
-                _ => Known::Anything,
-            },
-        },
+        (op @ (Op::Binary(_) | Op::ICmp(_)), &[a, b]) => {
+            let left = known(a);
+            if left.is_anything() && b.is_const() && needs_both(op, f.body.flags(inst)) && !ctx.is_poison(b) {
+                return Known::Anything;
+            }
+            of_two(f, inst, [left, known(b)])
+        }
         (Op::Cast(op), &[source]) => {
             let input = [known(source)];
             fold(f, inst, &input).unwrap_or_else(|| match (ctx.int_width(f.body.ty(source)), ctx.int_width(ty)) {
@@ -72,6 +66,26 @@ pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known)
         (Op::FNeg | Op::FCmp(_) | Op::ShuffleVector(_) | Op::ExtractElement | Op::InsertElement, _)
         | (Op::ExtractValue(_) | Op::InsertValue(_), _) => fold_lazily(f, inst, known).unwrap_or(Known::Anything),
         _ => Known::Anything,
+    }
+}
+
+/// For a binary operation or an integer comparison.
+fn of_two(f: &Function, inst: Inst, both: [Known; 2]) -> Known {
+    let (ctx, op, flags) = (f.ctx, f.body.op(inst), f.body.flags(inst));
+    match &both {
+        [Known::Anything, Known::Anything] => Known::Anything,
+        [Known::Nothing, _] | [_, Known::Nothing] => Known::Nothing,
+        [Known::Anything, _] | [_, Known::Anything] if needs_both(op, flags) => Known::Anything,
+        _ if let Some(folded) = fold(f, inst, &both) => folded,
+        [left, right] => match op {
+            Op::ICmp(predicate) => {
+                Known::of_outcome(left.compare(predicate, right, f.module, f.body.ty(f.body.operand(inst, 0))))
+            }
+            Op::Binary(op) if let Some(width) = ctx.int_width(f.body.ty(inst)) => {
+                result(binary(op, flags, &left.range(ctx, width), &right.range(ctx, width)))
+            }
+            _ => Known::Anything,
+        },
     }
 }
 
