@@ -157,7 +157,10 @@ impl<'s, 'a> Sweep<'s, 'a> {
         // Most calls without uses write memory, and it takes long to ask whether a call can go.
         let row = self.ssa.node(inst).map(|node| *self.ssa.row(node));
         let is_writing_call = matches!(op, Op::Call(_)) && row.is_some_and(|row| row.defines);
-        if (!is_writing_call || self.f.body.intrinsic(inst) == Some(Intrinsic::Guard)) && self.f.is_dead(inst) {
+        let is_needed = is_writing_call && self.f.body.intrinsic(inst) != Some(Intrinsic::Guard)
+            || matches!(op, Op::Store(_))
+            || op.is_terminator();
+        if !is_needed && self.f.is_dead(inst) {
             return self.erase(inst);
         }
         let progress = std::mem::replace(&mut self.agenda.progress[inst], Progress::Settled);

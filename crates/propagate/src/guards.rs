@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hone_analysis::Dominators;
 use hone_edit::Function;
-use hone_ir::{Block, Body, Handle, Inst, Intrinsic, Op, SideTable, Value};
+use hone_ir::{Block, Body, Inst, Intrinsic, Op, SideTable, Value};
 
 use crate::conditions::{Inquiry, each_subject, inputs};
 use crate::known::Known;
@@ -21,6 +21,17 @@ pub enum Guard {
     Case(Inst, Block),
 }
 
+/// What the dominator tree says of a block. A block that is not in the tree has the default.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// Its number in preorder.
+    number: Option<u32>,
+    /// How many blocks it dominates, which are numbered from it on. Zero once it is disturbed.
+    dominated: u32,
+    /// Its immediate dominator, if it is always first entered from there.
+    entrance: Option<Block>,
+}
+
 /// It stays true when edges are removed. Whoever leads edges around a block says so with [`Guards::disturb`].
 pub struct Guards {
     pub dominators: Arc<Dominators>,
@@ -28,10 +39,7 @@ pub struct Guards {
     heads: Vec<u32>,
     /// A terminator or an assumption, and the link to the entry before.
     entries: Vec<(Inst, u32)>,
-    block_bound: usize,
-    /// The blocks that are first entered from their immediate dominator.
-    has_one_entrance: SideTable<Block, bool>,
-    disturbed: SideTable<Block, bool>,
+    places: SideTable<Block, Place>,
 }
 
 impl Guards {
@@ -39,11 +47,14 @@ impl Guards {
     pub fn new(f: &mut Function, mut compared: impl FnMut(Inst, Value, Value)) -> Guards {
         let (dominators, body) = (f.dominators(), &*f.body);
         let (mut heads, mut entries) = (vec![0; body.row_count()], Vec::<(Inst, u32)>::new());
-        let mut has_one_entrance = SideTable::with_len(body.block_bound());
-        for &block in dominators.preorder() {
-            let is_entrance =
-                |from: Block| Some(from) == dominators.immediate(block) || dominators.dominates(block, from);
-            has_one_entrance[block] = body.predecessors(block).all(is_entrance);
+        let mut places = SideTable::with_len(body.block_bound());
+        for (&block, number) in dominators.preorder().iter().zip(0..) {
+            let is_entrance = |&above: &Block| {
+                body.predecessors(block).all(|from| from == above || dominators.dominates(block, from))
+            };
+            let (dominated, entrance) =
+                (dominators.subtree(block).len() as u32, dominators.immediate(block).filter(is_entrance));
+            places[block] = Place { number: Some(number), dominated, entrance };
             for inst in body.insts(block).filter(|&inst| matches!(body.op(inst), Op::CondBr | Op::Switch | Op::Call(_)))
             {
                 let mut add = |subject: Value, bound: Option<Value>| {
@@ -67,8 +78,7 @@ impl Guards {
                 }
             }
         }
-        let (block_bound, disturbed) = (body.block_bound(), SideTable::default());
-        Guards { dominators, heads, entries, block_bound, has_one_entrance, disturbed }
+        Guards { dominators, heads, entries, places }
     }
 
     #[inline]
@@ -90,27 +100,25 @@ impl Guards {
 
     /// Notes that a block has gained an edge, or may no longer be passed on the way to those that it dominated.
     pub fn disturb(&mut self, block: Block) {
-        self.disturbed[block] = true;
+        self.places[block].dominated = 0;
     }
 
     /// Whether the dominator tree may not tell the whole truth about a block.
     pub fn is_stale(&self, block: Block) -> bool {
-        !self.is_in_tree(block) || self.disturbed[block]
-    }
-
-    fn is_in_tree(&self, block: Block) -> bool {
-        block.index() < self.block_bound && self.dominators.is_reachable(block)
+        self.places[block].dominated == 0
     }
 
     /// The tests of a value that are passed before `at` runs.
     pub fn governing<'g>(&'g self, body: &'g Body, value: Value, at: Inst) -> impl Iterator<Item = Guard> + 'g {
         let block = body.block_of(at);
-        let leads_here = move |above: Block| !self.is_stale(above) && self.dominators.dominates(above, block);
-        let is_in_tree = self.is_in_tree(block);
-        self.tests(value).filter(move |&test| is_in_tree && body.is_placed(test)).filter_map(move |test| {
+        let here = self.places[block].number;
+        let leads_here = move |above: Block| {
+            let Place { number, dominated, .. } = self.places[above];
+            here.zip(number).is_some_and(|(here, number)| here.wrapping_sub(number) < dominated)
+        };
+        self.tests(value).filter(move |&test| here.is_some() && body.is_placed(test)).filter_map(move |test| {
             let from = body.block_of(test);
-            let is_taken =
-                |to: Block| leads_here(to) && self.has_one_entrance[to] && self.dominators.immediate(to) == Some(from);
+            let is_taken = |to: Block| leads_here(to) && self.places[to].entrance == Some(from);
             match body.def(test) {
                 (Op::Call(_), &[condition, ..]) => {
                     let has_run = if from == block { body.comes_before(test, at) } else { leads_here(from) };

@@ -138,12 +138,12 @@ impl Solver {
     #[inline]
     fn admit(&mut self, f: &Function, value: Value, known: Known, patience: u32) {
         let row = value.row().expect("only arguments and results have cells");
-        // Nothing that a test against this value governs can have been visited before the value itself.
+        // Before the value itself, only a phi can have been visited, and that is again once its edge is taken.
         let is_first = value.as_inst().is_some_and(|inst| self.status[inst] == Status::Unseen);
-        if self.cells[row].admit(known, patience, f.module, f.body.ty(value)) {
+        if self.cells[row].admit(known, patience, f.module, f.body.ty(value)) && !is_first {
             f.body.users(value).for_each(|user| self.revisit(user));
             let mut index = self.bounded.partition_point(|entry| entry.0 < row);
-            while let Some(&(_, subject)) = self.bounded.get(index).filter(|entry| entry.0 == row && !is_first) {
+            while let Some(&(_, subject)) = self.bounded.get(index).filter(|entry| entry.0 == row) {
                 f.body.users(subject).for_each(|user| self.revisit(user));
                 index += 1;
             }
