@@ -171,13 +171,16 @@ impl<'o> Sweep<'o> {
                     f.erase(inst);
                     continue;
                 }
-                match f.body.op(inst) {
-                    Op::Br => continue,
+                let op = f.body.op(inst);
+                let is_wanted = op != Op::Br && (!self.is_incremental || is_unsettled(f, inst));
+                match op {
                     Op::CondBr => tests.push(inst),
                     _ if f.body.intrinsic(inst) == Some(Intrinsic::Assume) => tests.push(inst),
+                    // Folds replace the arguments of intrinsics in place, by other values.
+                    Op::Call(_) if self.combines && is_wanted => f.drop_argument_promises(inst),
                     _ => {}
                 }
-                if !self.is_incremental || is_unsettled(f, inst) {
+                if is_wanted {
                     self.queued[inst] = true;
                     self.stack.push(inst);
                 }

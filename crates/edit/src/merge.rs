@@ -9,6 +9,10 @@ use crate::Function;
 /// Metadata whose breach makes the result poison.
 const POISON_METADATA: [MdKind; 3] = [MdKind::RANGE, MdKind::NONNULL, MdKind::ALIGN];
 
+const POISON_ATTRS: [AttrKind; 4] = [AttrKind::Range, AttrKind::NonNull, AttrKind::Align, AttrKind::NoFpClass];
+/// Attributes whose breach is undefined behaviour.
+const UB_ATTRS: [AttrKind; 3] = [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull];
+
 /// Metadata that speaks of the place that is accessed and not of the value.
 const PLACE_METADATA: [MdKind; 9] = [
     MdKind::ALIAS_SCOPE,
@@ -38,7 +42,22 @@ impl Function<'_> {
     pub fn drop_poison_promises(&mut self, inst: Inst) {
         self.body.set_flags(inst, self.body.flags(inst) - Flags::POISON_GENERATING);
         self.body.retain_metadata(inst, |kind| !POISON_METADATA.contains(&kind));
-        self.drop_call_attrs(inst, &[AttrKind::Range, AttrKind::NonNull, AttrKind::Align, AttrKind::NoFpClass], false);
+        self.drop_call_attrs(inst, &POISON_ATTRS, &[]);
+        self.drop_argument_promises(inst);
+    }
+
+    /// Drops what a call of an intrinsic promises of its arguments, so that other values can take their places. The
+    /// pointers that it accesses keep their attributes.
+    pub fn drop_argument_promises(&mut self, call: Inst) {
+        if self.body.intrinsic(call).is_none() || self.ctx[self.body.call_attrs(call)].params.is_empty() {
+            return;
+        }
+        if self.module.call_effects(self.body, call) == MemoryEffects::NONE {
+            self.drop_call_attrs(call, &[], &POISON_ATTRS);
+            self.drop_call_attrs(call, &[], &UB_ATTRS);
+        } else {
+            self.drop_call_attrs(call, &[], &[AttrKind::Range, AttrKind::NoFpClass]);
+        }
     }
 
     /// Drops what an instruction promises on pain of undefined behaviour, before it runs under other conditions.
@@ -46,22 +65,18 @@ impl Function<'_> {
         let is_harmless =
             |kind| POISON_METADATA.contains(&kind) || kind == MdKind::ANNOTATION || kind == MdKind::FPMATH;
         self.body.retain_metadata(inst, is_harmless);
-        self.drop_call_attrs(
-            inst,
-            &[AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull],
-            true,
-        );
+        self.drop_call_attrs(inst, &UB_ATTRS, &UB_ATTRS);
     }
 
-    fn drop_call_attrs(&mut self, call: Inst, kinds: &[AttrKind], of_params_too: bool) {
+    fn drop_call_attrs(&mut self, call: Inst, of_result: &[AttrKind], of_params: &[AttrKind]) {
         let (ctx, attrs) = (self.ctx, self.body.call_attrs(call));
         if attrs != AttrList::EMPTY {
-            let strip = |set: &mut AttrSet| {
+            let strip = |set: &mut AttrSet, kinds: &[AttrKind]| {
                 *set = ctx.retain_attrs(*set, |attr| attr.kind().is_none_or(|kind| !kinds.contains(&kind)))
             };
             let stripped = ctx.update_attrs(attrs, |attrs| {
-                strip(&mut attrs.result);
-                attrs.params.iter_mut().filter(|_| of_params_too).for_each(strip);
+                strip(&mut attrs.result, of_result);
+                attrs.params.iter_mut().for_each(|set| strip(set, of_params));
             });
             self.body.set_call_attrs(call, stripped);
         }

@@ -18,7 +18,7 @@ pub(crate) fn in_bodies(module: &Module) -> InBodies {
 /// The globals that metadata names. Metadata cannot be changed, so these must stay as they are.
 pub(crate) fn in_metadata(module: &Module) -> impl Iterator<Item = GlobalId> {
     let (ctx, mut found) = (module.ctx(), Vec::new());
-    ctx.constants_in_nodes().into_iter().for_each(|constant| ctx.globals_in(constant, |id| found.push(id)));
+    ctx.constants_in_metadata().into_iter().for_each(|constant| ctx.globals_in(constant, |id| found.push(id)));
     // The context may hold the metadata of other modules too.
     found.into_iter().filter(|&id| hone_ir::Handle::index(id) < module.global_bound())
 }

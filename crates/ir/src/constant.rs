@@ -352,6 +352,7 @@ impl Context {
     }
 
     pub fn metadata_value(&self, md: Md) -> Const {
+        self.note_constants(&[md]);
         self.intern_const(Type::METADATA, ConstKind::Metadata(md))
     }
 

@@ -38,8 +38,8 @@ pub(crate) struct Tables {
     pub nodes: Interner<Node>,
     pub leaves: Interner<Leaf>,
     pub attachments: Interner<Box<[(MdKind, Md)]>>,
-    /// The constants, other than numbers, that are operands of nodes. Some come more than once.
-    pub constants_in_nodes: Mutex<Vec<Const>>,
+    /// The constants, other than numbers, in nodes and metadata arguments. Some come more than once.
+    pub constants_in_metadata: Mutex<Vec<Const>>,
     sync_scopes: Mutex<Vec<Symbol>>,
 }
 
@@ -71,7 +71,7 @@ impl Context {
             nodes: Interner::new(seed, 0),
             leaves: Interner::new(seed, 0),
             attachments: Interner::new(seed, 1),
-            constants_in_nodes: Mutex::default(),
+            constants_in_metadata: Mutex::default(),
             sync_scopes: Mutex::default(),
         }));
         ctx.symbol("");

@@ -36,6 +36,11 @@ impl Intrinsic {
         TABLE[self as usize].name
     }
 
+    pub fn can_be_invoked(self) -> bool {
+        let families = ["donothing", "seh.", "experimental.patchpoint", "coro.", "experimental.gc.statepoint"];
+        families.iter().any(|start| self.name().starts_with(start))
+    }
+
     /// Whether the first two arguments may be exchanged.
     pub fn is_commutative(self) -> bool {
         use Intrinsic::*;

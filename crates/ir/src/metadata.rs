@@ -176,16 +176,20 @@ impl Context {
     }
 
     fn noting_constants(&self, node: Node) -> Node {
-        let constants = node.operands.iter().filter_map(|&operand| self.md_as_const(operand));
-        for constant in constants.filter(|&constant| !matches!(self.const_kind(constant), ConstKind::Int(_))) {
-            self.0.constants_in_nodes.lock().unwrap_or_else(PoisonError::into_inner).push(constant);
-        }
+        self.note_constants(&node.operands);
         node
     }
 
-    /// The constants other than plain integers that any node holds, in no order.
-    pub fn constants_in_nodes(&self) -> Vec<Const> {
-        self.0.constants_in_nodes.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    pub(crate) fn note_constants(&self, operands: &[Md]) {
+        let constants = operands.iter().filter_map(|&operand| self.md_as_const(operand));
+        for constant in constants.filter(|&constant| !matches!(self.const_kind(constant), ConstKind::Int(_))) {
+            self.0.constants_in_metadata.lock().unwrap_or_else(PoisonError::into_inner).push(constant);
+        }
+    }
+
+    /// The constants other than plain integers that any node or metadata argument holds, in no order.
+    pub fn constants_in_metadata(&self) -> Vec<Const> {
+        self.0.constants_in_metadata.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn node_bound(&self) -> usize {

@@ -16,13 +16,10 @@ impl Verifier<'_> {
         let (arg_type, number) =
             (|index: usize| body.ty(args[index]), |index: usize| ctx.as_u64(args[index]).unwrap_or(u64::MAX));
         let bundles = |tag: &str| body.bundles(call).filter(|bundle| ctx[bundle.0] == *tag.as_bytes()).count();
-        let may_be_invoked = || {
-            let name = intrinsic.name();
-            ["donothing", "seh.", "experimental.patchpoint", "coro.", "experimental.gc.statepoint"]
-                .iter()
-                .any(|start| name.starts_with(start))
-        };
-        require(!matches!(body.op(call), Op::Invoke(_)) || may_be_invoked(), "this intrinsic cannot be invoked")?;
+        require(
+            !matches!(body.op(call), Op::Invoke(_)) || intrinsic.can_be_invoked(),
+            "this intrinsic cannot be invoked",
+        )?;
         let (holds, rule) = match intrinsic {
             LifetimeStart | LifetimeEnd => (
                 matches!(body.op(args[0]), Op::Alloca { .. }) || ctx.is_poison(args[0]),

@@ -11,12 +11,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     if !a.is_const() || b.is_const() {
         return None;
     }
-    if f.body.intrinsic(inst).is_some_and(Intrinsic::is_commutative) {
-        let attrs = f.ctx.update_attrs(f.body.call_attrs(inst), |attrs| {
-            (*attrs.param_mut(0), *attrs.param_mut(1)) = (attrs.param(1), attrs.param(0));
-        });
-        f.body.set_call_attrs(inst, attrs);
-    } else {
+    if !f.body.intrinsic(inst).is_some_and(Intrinsic::is_commutative) {
         f.body.set_op(inst, commuted(op)?);
     }
     f.body.swap_operands(inst, 0, 1);

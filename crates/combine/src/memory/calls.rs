@@ -108,6 +108,8 @@ pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
 pub(super) fn drop_null_arm(f: &mut Function, mut user: Inst, mut index: usize, is_accessed: bool) -> Option<()> {
     for _ in 0..4 {
         let pointer = f.body.operand(user, index);
+        let keeps_null =
+            || f.body.flags(pointer).contains(Flags::INBOUNDS) && !f.memory().null_is_valid(f.body.ty(pointer));
         match f.body.def(pointer) {
             (Op::Select, &[_, a, b]) => {
                 let (_, valid) = [(a, b), (b, a)]
@@ -116,9 +118,7 @@ pub(super) fn drop_null_arm(f: &mut Function, mut user: Inst, mut index: usize, 
                 f.body.set_operand(user, index, valid);
                 return Some(());
             }
-            (Op::Gep(_), _)
-                if f.body.has_one_use(pointer) && (is_accessed || f.body.flags(pointer).contains(Flags::INBOUNDS)) =>
-            {
+            (Op::Gep(_), _) if f.body.has_one_use(pointer) && (is_accessed || keeps_null()) => {
                 (user, index) = (pointer.as_inst()?, 0);
             }
             _ => break,

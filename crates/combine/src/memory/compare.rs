@@ -135,6 +135,7 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
             || matches!(f.body.intrinsic(a), Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup));
         let base = keeps_null.then(|| f.body.operand(a, 0)).filter(|&base| f.body.ty(base) == f.body.ty(a));
         if let Some(base) = base {
+            f.drop_poison_promises(comparison);
             return with_operand(f, comparison, 0, base);
         }
     }

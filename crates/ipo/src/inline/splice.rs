@@ -1,7 +1,7 @@
 //! Joins the copy of a callee to the place of its call: arguments, stack slots, returns and unwinding.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Align, Attr, AttrKind, Block, Flags, Inst, Intrinsic, Op, Position, TailKind, Type, Value};
+use hone_ir::{Align, Attr, AttrKind, Block, ConstKind, Flags, Inst, Intrinsic, Op, Position, TailKind, Type, Value};
 use smallvec::SmallVec;
 
 use super::cost::Plan;
@@ -81,17 +81,24 @@ fn pass_arguments(
     (arguments, slots)
 }
 
+/// What cannot be invoked does not unwind, whatever its attributes say.
+fn can_be_invoked(f: &Function<'_>, call: Inst) -> bool {
+    let callee = f.body.callee(call).and_then(Value::as_const).map(|callee| f.ctx.const_kind(callee));
+    match (f.body.intrinsic(call), callee) {
+        (Some(intrinsic), _) => intrinsic.can_be_invoked(),
+        (_, Some(ConstKind::InlineAsm(asm))) => asm.can_unwind,
+        (_, Some(ConstKind::Global(id))) => {
+            f.module.name(id).strip_prefix(b"llvm.").is_none_or(|name| matches!(name, b"wasm.throw" | b"wasm.rethrow"))
+        }
+        _ => true,
+    }
+}
+
 /// Leads every exception that leaves the copy to `pad`, where `invoke` unwinds.
 fn forward_unwinding(f: &mut Function<'_>, invoke: Inst, pad: Block, copy: &Copy) {
     let landing = f.body.pad(pad).expect("an invoke unwinds to a pad");
     let is_resume = |&inst: &Inst| f.body.op(inst) == Op::Resume;
     let (resumes, others): (Vec<Inst>, Vec<Inst>) = copy.unwinders.iter().copied().partition(is_resume);
-    let is_asm = |f: &Function<'_>, call: Inst| {
-        f.body
-            .callee(call)
-            .and_then(Value::as_const)
-            .is_some_and(|it| matches!(f.ctx.const_kind(it), hone_ir::ConstKind::InlineAsm(asm) if !asm.can_unwind))
-    };
     for inst in others.into_iter().rev() {
         if let Op::LandingPad { cleanup } = f.body.op(inst) {
             for clause in f.body.operands(landing).to_vec() {
@@ -103,7 +110,7 @@ fn forward_unwinding(f: &mut Function<'_>, invoke: Inst, pad: Block, copy: &Copy
                 inst,
                 Op::LandingPad { cleanup: cleanup || f.body.op(landing) == Op::LandingPad { cleanup: true } },
             );
-        } else if !is_asm(f, inst) && f.body.intrinsic(inst).is_none() {
+        } else if can_be_invoked(f, inst) {
             let (block, after) = (f.body.block_of(inst), f.body.next(inst).expect("a call is no terminator"));
             let normal = cfg::split_before(f.body, after);
             f.body.erase(f.body.last(block).expect("the split left a jump"));
