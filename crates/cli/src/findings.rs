@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+use hone::unstable::Span;
 use hone::{Report, Rewrite, Validation};
 use serde_json::json;
 
@@ -18,8 +19,8 @@ impl Clock {
         result
     }
 
-    pub fn show(&self, [work, path]: [Duration; 2]) -> io::Result<()> {
-        let (mut out, work, path) = (io::stderr().lock(), work.as_secs_f64(), path.as_secs_f64());
+    pub fn show(&self, span: Span) -> io::Result<()> {
+        let (mut out, work, path) = (io::stderr().lock(), span.work.as_secs_f64(), span.longest_path.as_secs_f64());
         write_times(&mut out, "Seconds of wall time", &self.0)?;
         writeln!(out, "Longest dependent path: {path:.4} of {work:.4} seconds of work, or {:.1}%", 100.0 * path / work)
     }

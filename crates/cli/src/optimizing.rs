@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use clap::{Args, FromArgMatches};
+use hone::unstable::Command;
 use hone::{Context, Global, Module, Pipeline, ProofOptions, Report, Rules, RunOptions, Selection, Settings};
 
 use crate::findings::{self, Clock};
@@ -123,13 +124,17 @@ impl Optimizing {
     ) -> Result<T> {
         let mut settings = Settings::default();
         settings.threads = self.threads.or((input_bytes < SMALL_INPUT && !self.validate).then_some(NonZeroUsize::MIN));
-        (settings.scramble_handles, settings.adopts_thread) = (self.scramble_handles, !self.is_one_of_many);
-        let (context, mut clock) = (Context::new(settings)?, Clock::default());
-        let (outcome, span) = context.run_command(self.time_passes, || steps(&context, &mut clock));
-        if self.time_passes && outcome.is_ok() {
-            clock.show(span)?;
-        }
-        outcome
+        let command = Command {
+            settings,
+            scramble_handles: self.scramble_handles,
+            adopts_thread: !self.is_one_of_many,
+            is_timed: self.time_passes,
+        };
+        let mut clock = Clock::default();
+        let (outcome, span) = command.run(|context| steps(context, &mut clock))?;
+        let result = outcome?;
+        span.map(|span| clock.show(span)).transpose()?;
+        Ok(result)
     }
 
     fn chosen_rules(&self) -> Result<Rules> {

@@ -2,33 +2,27 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
 
-use hone_ir::parallel;
 use hone_upgrade::Target;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::api::Stamp;
+use crate::error::require;
 use crate::{Error, Module, Result};
 
 /// Enough for the deepest nesting that the readers allow. Only the pages that are used take memory.
-const STACK_BYTES: usize = 64 << 20;
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 /// Nesting that any thread has the stack for.
 const SHALLOW: u32 = 32;
+/// An idle worker looks at the queue of every other, so thousands of them would do nothing else.
+const MAX_THREADS: usize = 256;
 
 /// Options of [`Context::new`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// All cores by default. The output is the same for any number.
+    /// The most threads to use; all cores by default. The output is the same for any number.
     pub threads: Option<NonZeroUsize>,
-    /// Changes internal numbering, for tests that no output depends on it.
-    #[doc(hidden)]
-    pub scramble_handles: u64,
-    /// Makes the calling thread a worker for good, which a command can afford. It must then use the context only in
-    /// [`Context::run_command`].
-    #[doc(hidden)]
-    pub adopts_thread: bool,
 }
 
 /// Options of [`Context::read`].
@@ -54,26 +48,23 @@ pub struct Context {
     pub(crate) workers: Arc<ThreadPool>,
 }
 
+/// With `adopts_thread`, the calling thread is one of them, and keeps the stack that it has.
+pub(crate) fn start_workers(settings: &Settings, adopts_thread: bool) -> Result<ThreadPool> {
+    let wanted = settings.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let threads = wanted.min(MAX_THREADS);
+    let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    let workers = if adopts_thread { workers.use_current_thread() } else { workers };
+    workers.build().map_err(|error| Error::new(format!("cannot start {threads} threads: {error}")))
+}
+
 impl Context {
     /// Starts the worker threads.
     pub fn new(settings: Settings) -> Result<Context> {
-        let threads =
-            settings.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-        let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-        let workers = if settings.adopts_thread { workers.use_current_thread() } else { workers }.build();
-        let workers = workers.map_err(|error| Error::new(format!("cannot start {threads} threads: {error}")))?;
-        let ir = hone_ir::Context::scrambled(settings.scramble_handles);
-        Ok(Context { ir, stamp: Stamp::fresh(), workers: Arc::new(workers) })
+        Ok(Context::with_workers(start_workers(&settings, false)?, 0))
     }
 
-    /// Runs all the steps of a command on one worker, which saves waking one for each. If `is_timed`, it also gives how
-    /// long they would take on one thread and on any number.
-    #[doc(hidden)]
-    pub fn run_command<T: Send>(&self, is_timed: bool, steps: impl FnOnce() -> T + Send) -> (T, [Duration; 2]) {
-        let steps = || if is_timed { parallel::measure(steps) } else { (steps(), Default::default()) };
-        let is_adopted = self.workers.current_thread_index().is_some();
-        let (result, span) = if is_adopted { stacker::grow(STACK_BYTES, steps) } else { self.with_stack(steps) };
-        (result, [span.work, span.longest_path])
+    pub(crate) fn with_workers(workers: ThreadPool, scramble_handles: u64) -> Context {
+        Context { ir: hone_ir::Context::scrambled(scramble_handles), stamp: Stamp::fresh(), workers: Arc::new(workers) }
     }
 
     /// Runs work that recurses on types or constants, for which the caller's stack may be too small.
@@ -90,7 +81,7 @@ impl Context {
     /// empty. For another layout, module flags or metadata, [`read`](Self::read) a text that has them and add to it.
     pub fn new_module(&self, name: &str, triple: &str) -> Result<Module> {
         let is_known = triple.is_empty() || hone_ir::layout_of_triple(triple).is_some();
-        crate::error::require!(is_known, "the data layout of '{triple}' is not known");
+        require!(is_known, "the data layout of '{triple}' is not known");
         let options = ReadOptions { triple: Some(triple.to_owned()), ..ReadOptions::default() };
         let mut module = self.read(b"", name, &options)?;
         // From here on, broken debug info is a mistake to report, and not an input's flaw to forgive.

@@ -81,6 +81,8 @@ mod proofs;
 mod report;
 mod rules;
 mod scheduler;
+#[doc(hidden)]
+pub mod unstable;
 mod validation;
 
 pub use api::{

@@ -136,12 +136,10 @@ impl Module {
 
     /// The module as bitcode. The format cannot hold broken IR, so the module is verified first.
     pub fn to_bitcode(&mut self) -> Result<Vec<u8>> {
-        Ok(self.to_bitcode_pieces()?.concat())
+        Ok(self.bitcode_pieces()?.concat())
     }
 
-    /// The same, for a command that need not join the pieces.
-    #[doc(hidden)]
-    pub fn to_bitcode_pieces(&mut self) -> Result<Vec<Vec<u8>>> {
+    pub(crate) fn bitcode_pieces(&mut self) -> Result<Vec<Vec<u8>>> {
         self.verify()?;
         Ok(self.context.workers.install(|| hone_bitcode::write(&self.ir)))
     }

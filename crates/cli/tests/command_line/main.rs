@@ -113,6 +113,11 @@ fn the_target_can_be_replaced() {
 }
 
 #[test]
+fn a_huge_number_of_threads_is_only_a_limit() {
+    assert_eq!(hone(&["-S", "-O2", "--threads=100000"], SOURCE).out, hone(&["-S", "-O2"], SOURCE).out);
+}
+
+#[test]
 fn reports_go_to_standard_error() {
     let cases = [
         ("-stats", " instcombine - "),

@@ -19,8 +19,8 @@ const SAMPLES: [&str; 3] = [
 
 fn context(threads: usize, seed: u64) -> Context {
     let mut settings = Settings::default();
-    (settings.threads, settings.scramble_handles) = (threads.try_into().ok(), seed);
-    Context::new(settings).unwrap()
+    settings.threads = threads.try_into().ok();
+    hone::unstable::scrambled_context(settings, seed).unwrap()
 }
 
 fn read_in(context: &Context, source: impl AsRef<[u8]>) -> Result<Module, Error> {

@@ -48,7 +48,7 @@ fn read_input(path: &Path) -> Result<(String, Vec<u8>)> {
 }
 
 fn write_output(arguments: &Arguments, module: &mut Module) -> Result<()> {
-    let bitcode = if arguments.text { None } else { Some(module.to_bitcode_pieces()?) };
+    let bitcode = if arguments.text { None } else { Some(hone::unstable::bitcode_pieces(module)?) };
     output::write(&arguments.output, |out| match &bitcode {
         Some(pieces) => pieces.iter().try_for_each(|piece| out.write_all(piece)),
         None => module.write_text(out),

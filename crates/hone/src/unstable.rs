@@ -1,0 +1,43 @@
+//! What hone's own commands and tests need. This is no part of the API, and may change in any release.
+
+pub use hone_ir::parallel::Span;
+
+use crate::context::{STACK_BYTES, start_workers};
+use crate::{Context, Module, Result, Settings};
+
+/// Work that has a context to itself, from reading to writing.
+pub struct Command {
+    /// Of the context.
+    pub settings: Settings,
+    /// As in [`scrambled_context`].
+    pub scramble_handles: u64,
+    /// Makes the calling thread a worker for good, which saves starting one. A thread can do that only once.
+    pub adopts_thread: bool,
+    /// Whether to measure the [`Span`].
+    pub is_timed: bool,
+}
+
+impl Command {
+    /// Runs all the steps on one worker, which saves waking one for each.
+    pub fn run<T: Send>(self, steps: impl FnOnce(&Context) -> T + Send) -> Result<(T, Option<Span>)> {
+        let context = Context::with_workers(start_workers(&self.settings, self.adopts_thread)?, self.scramble_handles);
+        let measured = || {
+            if !self.is_timed {
+                return (steps(&context), None);
+            }
+            let (result, span) = hone_ir::parallel::measure(|| steps(&context));
+            (result, Some(span))
+        };
+        Ok(if self.adopts_thread { stacker::grow(STACK_BYTES, measured) } else { context.with_stack(measured) })
+    }
+}
+
+/// A context whose handles are numbered by `seed`, for tests that no output depends on them.
+pub fn scrambled_context(settings: Settings, seed: u64) -> Result<Context> {
+    Ok(Context::with_workers(start_workers(&settings, false)?, seed))
+}
+
+/// [`Module::to_bitcode`] for a caller that need not join the pieces.
+pub fn bitcode_pieces(module: &mut Module) -> Result<Vec<Vec<u8>>> {
+    module.bitcode_pieces()
+}
