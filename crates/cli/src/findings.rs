@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use hone::unstable::Span;
-use hone::{Report, Rewrite, Validation};
+use hone::{Module, Report, Rewrite, Validation};
 use serde_json::json;
 
 /// The wall time of the steps around the passes.
@@ -24,6 +24,10 @@ impl Clock {
         write_times(&mut out, "Seconds of wall time", &self.0)?;
         writeln!(out, "Longest dependent path: {path:.4} of {work:.4} seconds of work, or {:.1}%", 100.0 * path / work)
     }
+}
+
+pub fn show_warnings(module: &mut Module) -> io::Result<()> {
+    module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))
 }
 
 pub fn write_times(out: &mut dyn Write, title: &str, rows: &[(&str, Duration)]) -> io::Result<()> {

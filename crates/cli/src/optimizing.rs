@@ -32,57 +32,57 @@ const REPORTED_INSTRUCTIONS: usize = 500;
 pub struct Optimizing {
     /// The usual passes: -O2 for fast code, -Os or -Oz for small code
     #[arg(short = 'O', value_parser = ["0", "1", "2", "3", "s", "z"], help_heading = PASSES)]
-    pub level: Option<String>,
+    level: Option<String>,
     /// These passes instead, such as 'sroa,instcombine'; --print-passes lists them
     #[arg(short, long, alias = "p", value_name = "PIPELINE", help_heading = PASSES)]
-    pub passes: Option<String>,
+    passes: Option<String>,
     /// Add the peephole rules of a file; `hone-prove rules FILE` proves them
     #[arg(long, value_name = "FILE", help_heading = PASSES)]
-    pub rules: Vec<PathBuf>,
+    rules: Vec<PathBuf>,
     /// Drop debug info before the passes
     #[arg(long, help_heading = PASSES)]
-    pub strip_debug: bool,
+    strip_debug: bool,
     /// Verify only what a pass or the bitcode writer relies on
     #[arg(long, help_heading = PASSES)]
-    pub disable_verify: bool,
+    disable_verify: bool,
     /// How many threads to use; the output is the same [default: all cores]
     #[arg(long, value_name = "N", help_heading = PASSES)]
-    pub threads: Option<NonZeroUsize>,
+    threads: Option<NonZeroUsize>,
 
     /// Show each rewrite, of one function or of all
     #[arg(long, value_name = "FUNCTION", num_args = 0..=1, require_equals = true, default_missing_value = "", help_heading = INSPECTING)]
-    pub explain: Vec<String>,
+    explain: Vec<String>,
     /// Write the rewrites to a file instead, as JSON lines
     #[arg(long, value_name = "FILE", help_heading = INSPECTING)]
-    pub explain_json: Option<PathBuf>,
+    explain_json: Option<PathBuf>,
     /// Write a web page with times, sizes, rules and functions after each pass
     #[arg(long, value_name = "FILE.html", help_heading = INSPECTING)]
-    pub report: Option<PathBuf>,
+    report: Option<PathBuf>,
     /// A function to show in the report [default: the first 20 small ones]
     #[arg(long, value_name = "FUNCTION", requires = "report", help_heading = INSPECTING)]
-    pub report_function: Vec<String>,
+    report_function: Vec<String>,
     /// Show the time of each pass and of reading, verifying and writing
     #[arg(long, help_heading = INSPECTING)]
-    pub time_passes: bool,
+    time_passes: bool,
     /// Show how often each pass did each thing
     #[arg(long, help_heading = INSPECTING)]
-    pub stats: bool,
+    stats: bool,
     /// Show each function after each pass
     #[arg(long, help_heading = INSPECTING)]
-    pub print_after_all: bool,
+    print_after_all: bool,
 
     /// Prove each change with z3, and name the pass that made a wrong one
     #[arg(long, help_heading = HUNTING)]
-    pub validate: bool,
+    validate: bool,
     /// Number the runs of passes and stop after N; -1 only numbers them
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..), help_heading = HUNTING)]
-    pub opt_bisect_limit: Option<i64>,
+    opt_bisect_limit: Option<i64>,
     /// Switch off a rule that --explain names
     #[arg(long, value_name = "NAME", help_heading = HUNTING)]
-    pub disable_rule: Vec<String>,
+    disable_rule: Vec<String>,
 
     #[arg(long, hide = true, default_value_t = 0)]
-    pub scramble_handles: u64,
+    scramble_handles: u64,
     /// The module is one of a build's many, so it may lack a chosen function, and shows no progress.
     #[arg(skip)]
     is_one_of_many: bool,
@@ -95,12 +95,14 @@ impl Optimizing {
         words: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Result<Optimizing, clap::Error> {
         let command = clap::Command::new(source).no_binary_name(true).args_override_self(true);
-        let matches = Optimizing::augment_args(command).try_get_matches_from(crate::with_clap_dashes(words))?;
+        let matches = crate::dashes::matches(Optimizing::augment_args(command), words)?;
         Ok(Optimizing { is_one_of_many: true, ..Optimizing::from_arg_matches(&matches)? })
     }
 
-    pub fn names_pipeline(&self) -> bool {
-        self.passes.is_some() || self.level.is_some()
+    /// Takes the level and the threads that a build has for a module, where the options name none.
+    pub fn or_defaults(&self, level: &str, threads: NonZeroUsize) -> Optimizing {
+        let level = self.level.clone().or_else(|| self.passes.is_none().then(|| level.to_owned()));
+        Optimizing { level, threads: self.threads.or(Some(threads)), ..self.clone() }
     }
 
     /// Whether a run gives more than its module.
@@ -111,9 +113,9 @@ impl Optimizing {
     }
 
     pub fn pipeline(&self) -> Result<Pipeline, hone::Error> {
-        let passes = self.level.as_ref().map(|level| format!("default<O{level}>")).or_else(|| self.passes.clone());
-        let stripping = self.strip_debug.then(|| "strip-debug".to_owned());
-        stripping.into_iter().chain(passes.filter(|passes| !passes.is_empty())).collect::<Vec<_>>().join(",").parse()
+        let level = self.level.as_ref().map(|level| format!("default<O{level}>"));
+        let passes = level.as_deref().or(self.passes.as_deref()).unwrap_or_default();
+        Pipeline::default().then(if self.strip_debug { "strip-debug" } else { "" })?.then(passes)
     }
 
     /// Runs the steps from an input of that size to the output, and shows their times if asked to.
@@ -181,15 +183,16 @@ impl Optimizing {
     }
 
     /// Verifies, optimizes and verifies again. Warnings, and what the options ask to see, go to standard error.
-    pub fn run(&self, module: &mut Module, clock: &mut Clock) -> Result<()> {
-        let pipeline = self.pipeline()?;
+    pub fn run(&self, pipeline: &Pipeline, module: &mut Module, clock: &mut Clock) -> Result<()> {
         if !self.disable_verify {
             clock.time("verify input", || module.verify())?;
         }
         let options = self.run_options(module)?;
         // The options take the progress bar with them.
-        let outcome = clock.time("all passes", || module.optimize(&pipeline, &{ options }));
-        outcome.as_ref().map_or_else(hone::Error::report, Some).map_or(Ok(()), |report| self.show(report))?;
+        let outcome = clock.time("all passes", || module.optimize(pipeline, &{ options }));
+        if let Some(report) = outcome.as_ref().map_or_else(hone::Error::report, Some) {
+            self.show(report)?;
+        }
         let report = outcome?;
         if self.validate {
             findings::write_verdicts(&mut io::stderr().lock(), &report)?;
@@ -197,7 +200,7 @@ impl Optimizing {
         if !self.disable_verify {
             clock.time("verify output", || module.verify())?;
         }
-        Ok(module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))?)
+        Ok(findings::show_warnings(module)?)
     }
 
     fn show(&self, report: &Report) -> Result<()> {

@@ -110,6 +110,10 @@ fn the_target_can_be_replaced() {
             .contains("datalayout = \"e-m:e-p:32:32-i64:64-n32-S128\"\ntarget triple = \"riscv32\"")
     );
     assert!(hone(&["-S", "-data-layout", "E"], "target datalayout = \"e\"").out.contains("datalayout = \"E\""));
+    for features in [&["-mattr=-bmi,+avx"][..], &["-mattr", "-bmi,+avx"], &["--mattr", "-bmi,+avx"]] {
+        let printed = hone(&[features, &["-S"]].concat(), SOURCE).out;
+        assert!(printed.contains(r#""target-features"="-bmi,+avx""#), "{printed}");
+    }
 }
 
 #[test]

@@ -9,9 +9,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
 use arguments::Arguments;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 use hone::{Module, ReadOptions};
-use hone_cli::{output, with_clap_dashes};
+use hone_cli::{dashes, output, show_warnings};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -20,7 +20,8 @@ fn main() -> ExitCode {
     if let Some(code) = hone_wrappers::serve(&wrapped::HONE) {
         return code;
     }
-    let arguments = match Arguments::try_parse_from(with_clap_dashes(std::env::args_os())) {
+    let matches = dashes::matches(Arguments::command(), std::env::args_os());
+    let arguments = match matches.and_then(|mut matches| Arguments::from_arg_matches_mut(&mut matches)) {
         Ok(arguments) => arguments,
         Err(error) => {
             let _ = error.print();
@@ -28,7 +29,8 @@ fn main() -> ExitCode {
         }
     };
     match run(&arguments) {
-        Ok(()) => ExitCode::SUCCESS,
+        // All output is flushed, and the allocator's exit handler would hand back memory piece by piece.
+        Ok(()) => signal_hook::low_level::exit(0),
         Err(error) => {
             let _ = writeln!(io::stderr(), "hone: {error}");
             ExitCode::FAILURE
@@ -77,11 +79,12 @@ fn run(arguments: &Arguments) -> Result<()> {
     let (name, source) = read_input(&arguments.input)?;
     arguments.optimizing.in_context(source.len(), |context, clock| {
         let mut module = clock.time("read", || context.read(&{ source }, &name, &reading))?;
-        arguments.optimizing.run(&mut module, clock)?;
+        arguments.optimizing.run(&pipeline, &mut module, clock)?;
         if !arguments.disable_output {
             clock.time("write", || write_output(arguments, &mut module))?;
         }
-        module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))?;
+        // Under `-disable-verify`, the bitcode writer may be the first to verify.
+        show_warnings(&mut module)?;
         // The process is about to end, and freeing a large module takes as long as a pass.
         std::mem::forget(module);
         Ok(())

@@ -24,18 +24,15 @@ fn configure(words: &[String]) -> Result<Box<dyn Optimizer>> {
 
 impl Optimizer for Wrapped {
     fn optimize(&self, unit: &Unit) -> Result<Vec<u8>> {
-        let mut options = self.options.clone();
-        if !options.names_pipeline() {
-            options.level = Some(unit.level.into());
-        }
-        options.threads = options.threads.or(Some(unit.threads));
+        let options = self.options.or_defaults(unit.level, unit.threads);
+        let pipeline = options.pipeline()?;
         let turn = options.has_findings().then(|| self.reporting.lock());
         if turn.is_some() {
             writeln!(io::stderr(), "hone: {}:", unit.name)?;
         }
         options.in_context(unit.bitcode.len(), |context, clock| {
             let mut module = clock.time("read", || context.read(unit.bitcode, unit.name, &ReadOptions::default()))?;
-            options.run(&mut module, clock)?;
+            options.run(&pipeline, &mut module, clock)?;
             Ok(clock.time("write", || module.to_bitcode())?)
         })
     }
