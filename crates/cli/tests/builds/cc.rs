@@ -46,11 +46,13 @@ fn sources_of_any_kind_are_compiled_and_linked() {
     let folder = sources();
     folder.write("data.S", "#define VALUE 7\n.data\n.globl seven\nseven: .long VALUE\n.section .note.GNU-stack\n");
     folder.write("twice.txt", TWICE);
+    folder.write("map", "{ global: main; };\n");
     folder.write("flags", "-O2 \"main.c\"\n-o 'from file'");
     for (script, optimized) in [
         ("hone-cc -O2 -Wall -Werror main.c data.S -x c twice.txt; ./a.out", &["main.c", "twice.txt"][..]),
         ("hone-cc -O2 -c main.c twice.c; hone-cc -O2 main.o twice.o -o linked; ./linked", &["main.c", "twice.c"]),
         ("hone-cc -O2 main.o -x c - -o piped <twice.c; ./piped", &["-"]),
+        ("hone-cc -O2 main.o twice.c -Xlinker --version-script=map -o mapped; ./mapped", &["twice.c"]),
         ("hone-cc @flags twice.o; './from file'", &["main.c"]),
         ("echo main.o twice.o -o late | hone-cc @/dev/stdin; ./late", &[]),
         ("hone-cc -O2 -S twice.c; hone-cc main.o twice.s -o assembled; ./assembled", &["twice.c"]),
@@ -109,6 +111,7 @@ fn output_and_status_are_those_of_clang() {
         "-O2 -c twice.c --bogus",
         "-O2 -c twice.c -o /dev/null",
         "-O2 twice.c -lmissing",
+        "-O2 twice.c -Xlinker --version",
         "-O2 -E twice.c",
         "-O2 -M twice.c",
         "-O2 -fsyntax-only broken.c",

@@ -25,7 +25,7 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     let job_server = JobServer::from_environment();
     let (clang, flags) = (Clang::find()?, Flags::from_environment()?);
     let optimizer = flags.optimizer(hone)?;
-    let has = |start: &str| arguments.iter().any(|argument| argument.as_encoded_bytes().starts_with(start.as_bytes()));
+    let has = |option: &str| has_driver_option(arguments, option);
     let is_driver = !arguments.first().is_some_and(|first| first == "-cc1" || first == "-cc1as");
     let mode = (name == "hone-cxx" && is_driver).then_some("--driver-mode=g++");
 
@@ -81,6 +81,12 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     let is_verbose = jobs.iter().any(|job| job.is_clang() && job.has("-v"));
     io::stderr().write_all(if is_verbose { &answer.stderr } else { &warnings })?;
     Runner { name, clang: &clang, optimizer: &*optimizer, job_server, scratch, is_verbose }.run_all(&jobs)
+}
+
+/// What follows `-Xlinker`, `-Xclang` and the like is another tool's.
+fn has_driver_option(arguments: &[OsString], option: &str) -> bool {
+    let is_passed_on = |position: usize| position > 0 && arguments[position - 1].as_bytes().starts_with(b"-X");
+    arguments.iter().enumerate().any(|(position, argument)| argument == option && !is_passed_on(position))
 }
 
 /// clang reads its arguments twice, and a pipe can be read only once.
