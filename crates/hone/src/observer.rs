@@ -7,13 +7,13 @@ mod watch;
 use std::time::Instant;
 
 use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
+use hone_prove::Solvers;
 use hone_text::Listing;
 use lines::Line;
 use rayon::prelude::*;
 pub(crate) use watch::Watch;
 
 use crate::pipeline::ModuleStep;
-use crate::proofs::Solvers;
 use crate::report::{Mark, PassRecord, Revision};
 use crate::{Error, Report, Result, Rewrite, RunOptions, Selection, SourceLocation, Validation};
 

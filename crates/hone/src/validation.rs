@@ -25,10 +25,8 @@ impl Default for ProofOptions {
 
 impl ProofOptions {
     pub(crate) fn limits(&self) -> hone_prove::ProofLimits {
-        let mut limits = hone_prove::ProofLimits::default();
         // To z3, a limit of 0 is none.
-        (limits.iterations, limits.steps) = (self.iterations, self.steps.max(1));
-        limits
+        hone_prove::ProofLimits { iterations: self.iterations, steps: self.steps.max(1) }
     }
 }
 
@@ -47,13 +45,13 @@ pub enum Validation {
 }
 
 impl Validation {
+    /// The prover's own type is free to change, and this one is not.
     pub(crate) fn of(verdict: hone_prove::Validation) -> Validation {
         match verdict {
             hone_prove::Validation::Proved => Validation::Proved,
             hone_prove::Validation::ProvedToIterations(count) => Validation::ProvedToIterations(count),
             hone_prove::Validation::Wrong(words) => Validation::Wrong(words),
             hone_prove::Validation::NotProved(reason) => Validation::NotProved(reason),
-            other => Validation::NotProved(other.to_string()),
         }
     }
 }

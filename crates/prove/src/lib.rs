@@ -13,4 +13,4 @@ mod solver;
 pub use ir::{ProofLimits, Side, Validation, validate};
 pub use ledger::{Entry, Ledger};
 pub use rules::{Effort, Verdict, fingerprint, prove};
-pub use solver::Solver;
+pub use solver::{Solver, Solvers};

@@ -3,6 +3,7 @@
 use crate::smt::{Script, Term};
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::Mutex;
 
 /// Queries are small and many, so this leaves out the costly set-up of z3's own strategy.
 const STRATEGY: &str = "(then simplify propagate-values solve-eqs fpa2bv simplify bit-blast sat)";
@@ -11,6 +12,7 @@ const STRATEGY_WITH_FUNCTIONS: &str = "(then simplify propagate-values solve-eqs
     :elim_sign_ext true :som false) max-bv-sharing (using-params ackermannize_bv :div0_ackermann_limit 1000000) \
     simplify solve-eqs bit-blast (if is-propositional sat smt))";
 
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Answer {
     Possible,
     Impossible,
@@ -92,5 +94,20 @@ impl Drop for Solver {
     fn drop(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();
+    }
+}
+
+/// Solvers that are started as threads need them.
+#[derive(Default)]
+pub struct Solvers(Mutex<Vec<Solver>>);
+
+impl Solvers {
+    /// Lends a solver. One that fails is not used again.
+    pub fn with<T>(&self, work: impl FnOnce(&mut Solver) -> io::Result<T>) -> io::Result<T> {
+        let idle = self.0.lock().expect("no holder panics").pop();
+        let mut solver = idle.map_or_else(Solver::start, Ok)?;
+        let result = work(&mut solver)?;
+        self.0.lock().expect("no holder panics").push(solver);
+        Ok(result)
     }
 }

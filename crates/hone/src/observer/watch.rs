@@ -115,7 +115,7 @@ impl<'a> Watch<'a> {
             return Ok(Validation::NotProved(NEEDS_MODULE.to_owned()));
         }
         let [source, target] = [source, &*f.body].map(|body| Side { module: f.module, id: f.id, body });
-        match Validation::of(self.observer.solvers.validate(source, target, options.limits())?) {
+        match crate::proofs::judge(&self.observer.solvers, source, target, options)? {
             wrong @ Validation::Wrong(_) => Err(format!("the change by {} is {wrong}", step.name)),
             verdict => Ok(verdict),
         }

@@ -5,13 +5,15 @@
 use hone_ir::{Attachments, Inst, Intrinsic, MdKind, Op, Type, TypeKind};
 
 use super::execute::Run;
-use super::shared::{FIRST_ESCAPED, FIRST_PRIVATE, OBJECT_BITS, TAG_BITS, escapes};
-use super::{Model, Symbolic, unmodelled};
+use super::shared::{FIRST_ESCAPED, FIRST_PRIVATE, KNOWN_BYTES, OBJECT_BITS, TAG_BITS};
+use super::{Model, Side, Symbolic, unmodelled};
 use crate::semantics::Value;
 use crate::smt::Term;
 
 const BYTE_BITS: u32 = 1 + TAG_BITS + 8;
 const MAX_COPIED: u64 = 64;
+/// The two runs share the numbers from `FIRST_PRIVATE` on.
+const MAX_PRIVATE_SLOTS: u32 = ((1 << OBJECT_BITS) - FIRST_PRIVATE) / 2;
 
 pub(super) struct Write {
     pub guard: Term,
@@ -50,7 +52,8 @@ impl Run<'_> {
             return unmodelled("`inalloca`");
         };
         let size = shared.layout.alloc_size(ty).and_then(|size| size.checked_mul(shared.ctx.as_u64(count)?));
-        let is_full = self.escaped.len() as u32 == FIRST_PRIVATE - FIRST_ESCAPED || self.private_slots == 48;
+        let is_full =
+            self.escaped.len() as u32 == FIRST_PRIVATE - FIRST_ESCAPED || self.private_slots == MAX_PRIVATE_SLOTS;
         let Some(size) = size.filter(|&size| size < 1 << 15 && !is_full && body.ty(inst) == Type::PTR) else {
             return unmodelled("a stack slot of such a size, or so many");
         };
@@ -154,7 +157,7 @@ impl Run<'_> {
         for (number, &name) in (1..).zip(shared.globals.borrow().iter()) {
             let source = shared.sides[0];
             let contents = source.module.lookup(name).and_then(|id| shared.contents(source, id)).unwrap_or_default();
-            if contents.len() == 256 || contents.contains(&None) {
+            if contents.len() as u64 == KNOWN_BYTES || contents.contains(&None) {
                 shared.doubt.set(Some("a constant that is only partly known"));
             }
             let start = s.concat(s.int(OBJECT_BITS, number), shared.bounds(s.int(OBJECT_BITS, number))[0]);
@@ -293,4 +296,23 @@ impl Run<'_> {
         self.write(to, (0..).zip(bytes.lanes.iter().map(|byte| byte.bits)), &bytes.undefs);
         Ok(())
     }
+}
+
+/// Whether anything but loads, stores and copies sees the address of a stack slot.
+fn escapes(side: Side<'_>, slot: Inst) -> bool {
+    use hone_ir::Intrinsic::*;
+    let (body, mut derived, mut next) = (side.body, vec![slot], 0);
+    while let Some(&pointer) = derived.get(next) {
+        next += 1;
+        for used in body.uses(pointer) {
+            let user = body.user(used);
+            match (body.op(user), body.intrinsic(user)) {
+                (Op::Load(_), _) | (_, Some(Memcpy | Memmove | Memset | LifetimeStart | LifetimeEnd)) => {}
+                (Op::Store(_), _) if body.operand_index(used) == 1 => {}
+                (Op::Gep(_) | Op::Phi | Op::Select, _) => derived.extend((!derived.contains(&user)).then_some(user)),
+                _ => return true,
+            }
+        }
+    }
+    false
 }

@@ -4,6 +4,7 @@
 //! refused at once, or recorded as a condition under which the run is not modelled, which a proof must rule out.
 
 mod calls;
+mod counterexample;
 mod execute;
 mod memory;
 mod operations;
@@ -28,7 +29,6 @@ pub struct Side<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct ProofLimits {
     /// How many times in all a run may go back to the start of a loop.
     pub iterations: u32,
@@ -43,24 +43,12 @@ impl Default for ProofLimits {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Validation {
     Proved,
     ProvedToIterations(u32),
     /// With the inputs and both results, in words.
     Wrong(String),
     NotProved(String),
-}
-
-impl fmt::Display for Validation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Validation::Proved => write!(f, "proved"),
-            Validation::ProvedToIterations(count) => write!(f, "proved to {count} iterations"),
-            Validation::Wrong(words) => write!(f, "wrong:\n  {}", words.replace('\n', "\n  ")),
-            Validation::NotProved(reason) => write!(f, "not proved: {reason}"),
-        }
-    }
 }
 
 /// What the model has no place for.

@@ -7,21 +7,20 @@
 use std::collections::HashMap;
 use std::io;
 
-use hone_ir::Type;
-
 use super::calls::{Event, other_attributes};
+use super::counterexample::describe;
 use super::execute::{Choice, Run};
 use super::memory::Change;
-use super::shared::{FIRST_ESCAPED, Shared};
+use super::shared::{FIRST_ESCAPED, FIRST_PRIVATE, Shared};
 use super::{Model, ProofLimits, Side, Unmodelled, Validation, unmodelled};
-use crate::semantics::{Value, float, refines};
+use crate::semantics::{Value, refines};
 use crate::smt::{FALSE, Script, Term};
 use crate::solver::{Answer, Solver};
 
 const MAX_GUESSES: usize = 6;
 
 /// What must hold, each with the words for its failure.
-type Claims = Vec<(Term, String)>;
+pub(super) type Claims = Vec<(Term, String)>;
 
 /// The target's bytes refine the source's wherever either wrote, after so many writes of each.
 fn memories_agree(source: &Run<'_>, target: &Run<'_>, counts: [usize; 2], bound: u32) -> Term {
@@ -52,7 +51,7 @@ pub(super) fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
                 shared.doubt.set(Some("a call whose attributes changed"));
                 return FALSE;
             }
-            let memories = memories_agree(source, target, [theirs.writes, ours.writes], super::shared::FIRST_PRIVATE);
+            let memories = memories_agree(source, target, [theirs.writes, ours.writes], FIRST_PRIVATE);
             s.all([
                 theirs.guard,
                 s.equal(theirs.clock, ours.clock),
@@ -132,6 +131,25 @@ fn first_guess(s: &Script, source: &[Choice], target: &[Choice], in_turn: bool) 
     source.iter().enumerate().map(answer).collect()
 }
 
+/// What a proof is worth that leaves out the runs `beyond_bound`. Only runs of which all of `is_defined` holds count.
+fn verdict_with_loops(
+    solver: &mut Solver,
+    s: &Script,
+    is_defined: [Term; 2],
+    beyond_bound: Term,
+    limits: ProofLimits,
+) -> io::Result<Validation> {
+    let mut ask =
+        |case: Term| solver.check_with_functions(s, s.all(is_defined.into_iter().chain([case])), limits.steps);
+    Ok(if ask(beyond_bound)? == Answer::Impossible {
+        Validation::Proved
+    } else if ask(s.not(beyond_bound))? == Answer::Possible {
+        Validation::ProvedToIterations(limits.iterations)
+    } else {
+        Validation::NotProved(format!("no run is known to end within {} iterations", limits.iterations))
+    })
+}
+
 pub(super) fn decide(
     solver: &mut Solver,
     sides: [Side<'_>; 2],
@@ -166,18 +184,8 @@ pub(super) fn decide(
             Answer::Unknown => return out_of_steps(),
             Answer::Impossible if beyond_bound == FALSE => return Ok(Validation::Proved),
             Answer::Impossible => {
-                let mut is_possible = |case: Term| {
-                    let answer =
-                        solver.check_with_functions(s, s.all([axioms, s.not(is_source_undefined), case]), limits.steps);
-                    answer.map(|answer| (matches!(answer, Answer::Possible), matches!(answer, Answer::Impossible)))
-                };
-                return Ok(if is_possible(beyond_bound)?.1 {
-                    Validation::Proved
-                } else if is_possible(s.not(beyond_bound))?.0 {
-                    Validation::ProvedToIterations(limits.iterations)
-                } else {
-                    Validation::NotProved(format!("no run is known to end within {} iterations", limits.iterations))
-                });
+                let is_defined = [axioms, s.not(is_source_undefined)];
+                return verdict_with_loops(solver, s, is_defined, beyond_bound, limits);
             }
             Answer::Possible => {}
         }
@@ -212,54 +220,4 @@ pub(super) fn decide(
         }
     }
     Ok(Validation::NotProved("no choices of undef and NaNs were found that match in every case".into()))
-}
-
-fn describe(
-    solver: &mut Solver,
-    source: &Run<'_>,
-    target: &Run<'_>,
-    claims: &Claims,
-    guess: &mut HashMap<Term, Term>,
-) -> io::Result<String> {
-    let (s, shared, side) = (source.s, source.shared, source.side);
-    let mut number = |term: Term| solver.value(s, s.substitute(term, guess));
-    let mut lines = Vec::new();
-    let show = |ty: Type, lanes: &[(Value, Term)], number: &mut dyn FnMut(Term) -> io::Result<i128>| {
-        let mut words = Vec::new();
-        for (ty, &(lane, is_undef)) in shared.leaves(ty).unwrap_or_default().into_iter().zip(lanes) {
-            let (bits, spare) = (number(lane.bits)?, 128 - lane.bits.width);
-            words.push(match () {
-                () if number(lane.poison)? != 0 => "poison".into(),
-                () if number(is_undef)? != 0 => "undef".into(),
-                () if ty.is_float() => {
-                    hone_num::Float::from_bits(float::format(lane.bits.width), bits as u128).to_string()
-                }
-                () if ty.is_pointer() => {
-                    format!("{:#x} in object {}", number(shared.address(lane.bits))?, number(shared.object(lane.bits))?)
-                }
-                () if ty == Type::I1 => (bits != 0).to_string(),
-                () => (bits << spare >> spare).to_string(),
-            });
-        }
-        io::Result::Ok(if words.len() == 1 { words.concat() } else { format!("<{}>", words.join(", ")) })
-    };
-    for (index, (arg, lanes)) in side.body.args().zip(&shared.inputs).enumerate() {
-        let name = Some(side.body.name(arg)).filter(|name| !name.is_empty());
-        let name = name.map_or_else(|| format!("argument {index}"), |name| format!("%{}", name.escape_ascii()));
-        lines.push(format!("{name} = {}", show(side.body.ty(arg), lanes, &mut number)?));
-    }
-    let ty = shared.ctx.signature(side.module[side.id].value_type).result;
-    for (name, run) in [("source", source), ("target", target)] {
-        let lanes: Vec<(Value, Term)> = run.result.iter().map(|&lane| (lane, FALSE)).collect();
-        if ty != Type::VOID && number(s.all([run.returns, s.not(s.any(run.undefined.iter().copied()))]))? != 0 {
-            lines.push(format!("the {name} returns {}", show(ty, &lanes, &mut number)?));
-        }
-    }
-    for (claim, failure) in claims {
-        if number(*claim)? == 0 {
-            lines.push(failure.clone());
-            break;
-        }
-    }
-    Ok(lines.join("\n"))
 }

@@ -4,7 +4,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use hone_ir::{AttrKind, Context, DataLayout, FloatFormat, GlobalId, Inst, Linkage, Op, Symbol, Type, TypeKind};
+use hone_ir::{AttrKind, Context, DataLayout, FloatFormat, GlobalId, Linkage, Symbol, Type, TypeKind};
 
 use super::{Model, Side, unmodelled};
 use crate::semantics::Value;
@@ -18,9 +18,11 @@ pub(super) const FIRST_ESCAPED: u32 = 128;
 pub(super) const FIRST_PRIVATE: u32 = 160;
 const MAX_GLOBALS: usize = 64;
 const MAX_LANES: usize = 64;
+/// How much of a constant global is known.
+pub(super) const KNOWN_BYTES: u64 = 256;
 
 /// The attributes whose breach is undefined behaviour that the model does not see. See `refine::uncovered_accesses`.
-pub(super) const RESTRICTIONS: [AttrKind; 7] = {
+const RESTRICTIONS: [AttrKind; 7] = {
     use AttrKind::*;
     [NoAlias, ReadOnly, ReadNone, WriteOnly, Captures, Memory, Initializes]
 };
@@ -239,25 +241,6 @@ impl<'a> Shared<'a> {
             self.layout.alloc_size(side.module[id].value_type)?,
         );
         let byte = |offset: u64| self.ctx.as_u64(folder.load_from(initializer, Type::I8, offset as i64)?);
-        Some((0..size.min(256)).map(byte).collect())
+        Some((0..size.min(KNOWN_BYTES)).map(byte).collect())
     }
-}
-
-/// Whether anything but loads, stores and copies sees the address of a stack slot.
-pub(super) fn escapes(side: Side<'_>, slot: Inst) -> bool {
-    use hone_ir::Intrinsic::*;
-    let (body, mut derived, mut next) = (side.body, vec![slot], 0);
-    while let Some(&pointer) = derived.get(next) {
-        next += 1;
-        for used in body.uses(pointer) {
-            let user = body.user(used);
-            match (body.op(user), body.intrinsic(user)) {
-                (Op::Load(_), _) | (_, Some(Memcpy | Memmove | Memset | LifetimeStart | LifetimeEnd)) => {}
-                (Op::Store(_), _) if body.operand_index(used) == 1 => {}
-                (Op::Gep(_) | Op::Phi | Op::Select, _) => derived.extend((!derived.contains(&user)).then_some(user)),
-                _ => return true,
-            }
-        }
-    }
-    false
 }

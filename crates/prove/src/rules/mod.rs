@@ -10,7 +10,7 @@ use crate::solver::{Answer, Solver};
 use hone_rules::{Definition, Kind, Variant};
 use instance::{Choices, Instance, TooLarge};
 use std::io;
-use typing::{MAX_FREE_TYPES, Scalar, TIERS, typings};
+use typing::{MAX_FREE_TYPES, Scalar, TIERS, Typing, typings};
 use xxhash_rust::xxh64::Xxh64;
 
 /// The most sets of the source's choices that are tried in one proof.
@@ -124,13 +124,7 @@ impl Prover<'_> {
                 Err(Failure::Undecided(_)) if reached.is_some() => break,
                 other => other?,
             }
-            for typing in typings.iter().rev() {
-                if reached.is_some() || self.applies(typing)? {
-                    reached = Some(tier);
-                    break;
-                }
-            }
-            if reached.is_some() {
+            if reached.is_some() || self.applies_at_any(&typings)? {
                 (reached, self.steps) = (Some(tier), wide_steps);
             }
         }
@@ -143,6 +137,15 @@ impl Prover<'_> {
             Answer::Impossible => Ok(false),
             Answer::Unknown => Err(Failure::Undecided("the solver ran out of steps")),
         }
+    }
+
+    fn applies_at_any(&mut self, typings: &[Typing]) -> Result<bool, Failure> {
+        for typing in typings.iter().rev() {
+            if self.applies(typing)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether the proof says anything: the conditions can hold of a source that gives a value.

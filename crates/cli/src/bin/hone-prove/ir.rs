@@ -36,18 +36,18 @@ impl Ir {
         let verdicts = read(&context, &self.after)?.prove_refines(&mut read(&context, &self.before)?, &options)?;
         drop(options.progress);
         ensure!(!verdicts.is_empty(), "the two modules define no function of the same name");
-        let (mut out, mut counts) = (io::stdout().lock(), [0; 4]);
+        let mut out = io::stdout().lock();
+        let [mut proved, mut bounded, mut wrong, mut not_proved] = [0; 4];
         for (name, verdict) in &verdicts {
             writeln!(out, "@{name}: {verdict}")?;
-            counts[match verdict {
-                Validation::Proved => 0,
-                Validation::ProvedToIterations(_) => 1,
-                Validation::Wrong(_) => 2,
-                _ => 3,
-            }] += 1;
+            match verdict {
+                Validation::Proved => proved += 1,
+                Validation::ProvedToIterations(_) => bounded += 1,
+                Validation::Wrong(_) => wrong += 1,
+                _ => not_proved += 1,
+            }
         }
-        let [proved, bounded, wrong, not_proved] = counts;
         writeln!(out, "{proved} proved, {bounded} proved to the bound, {wrong} wrong, {not_proved} not proved")?;
-        Ok(ExitCode::from(if wrong > 0 { 1 } else { 2 * u8::from(not_proved > 0) }))
+        Ok(crate::status(wrong, not_proved))
     }
 }

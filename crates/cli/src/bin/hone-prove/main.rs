@@ -3,6 +3,7 @@
 mod ir;
 mod rules;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -24,6 +25,14 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+fn status(wrong: usize, not_proved: usize) -> ExitCode {
+    ExitCode::from(match (wrong, not_proved) {
+        (0, 0) => 0,
+        (0, _) => 2,
+        _ => 1,
+    })
+}
+
 fn main() -> ExitCode {
     let outcome = match Command::try_parse() {
         Ok(Command::Rules(rules)) => rules.run(),
@@ -36,7 +45,7 @@ fn main() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| {
         let has_place = error.is::<rules::Located>() || error.is::<hone::Error>();
-        eprintln!("{}{error:#}", if has_place { "" } else { "hone-prove: error: " });
+        let _ = writeln!(io::stderr(), "{}{error:#}", if has_place { "" } else { "hone-prove: error: " });
         ExitCode::FAILURE
     })
 }

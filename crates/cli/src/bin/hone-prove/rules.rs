@@ -3,14 +3,13 @@
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use hone_cli::Bar;
-use hone_prove::{Effort, Entry, Ledger, Solver, Verdict};
+use hone_prove::{Effort, Entry, Ledger, Solvers, Verdict};
 use hone_rules::Definition;
 use rayon::prelude::*;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -103,18 +102,14 @@ impl Rules {
         Ok(files)
     }
 
-    fn decide(&self, file: &RulesFile, idle: &Mutex<Vec<Solver>>) -> Result<Vec<Verdict>> {
+    fn decide(&self, file: &RulesFile, solvers: &Solvers) -> Result<Vec<Verdict>> {
         let effort = Effort { required: self.steps, wide: if self.quick { 0 } else { Effort::default().wide } };
         let ledger = if self.record { file.read_ledger()? } else { Ledger::default() };
         let verdicts = file.definitions.par_iter().with_max_len(1).map(|rule| {
             if let Some(Entry { width: Some(width), .. }) = ledger.current(rule) {
                 return Ok(Verdict::Proved { width });
             }
-            let solver = idle.lock().expect("no holder panics").pop();
-            let mut solver = solver.map_or_else(Solver::start, Ok)?;
-            let verdict = hone_prove::prove(&mut solver, rule, effort)?;
-            idle.lock().expect("no holder panics").push(solver);
-            Ok(verdict)
+            Ok(solvers.with(|solver| hone_prove::prove(solver, rule, effort))?)
         });
         let (bar, done) = (Bar::on_terminal("Proving", Duration::ZERO), AtomicUsize::new(0));
         let share = || (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / file.definitions.len() as f64;
@@ -122,10 +117,10 @@ impl Rules {
     }
 
     pub fn run(&self) -> Result<ExitCode> {
-        let (idle, mut out) = (Mutex::default(), io::stdout());
+        let (solvers, mut out) = (Solvers::default(), io::stdout());
         let [mut proved, mut trusted, mut refuted, mut not_proved] = [0; 4];
         for file in self.load()? {
-            let verdicts = self.decide(&file, &idle)?;
+            let verdicts = self.decide(&file, &solvers)?;
             if self.record {
                 file.write_ledger(&verdicts)?;
             }
@@ -145,6 +140,6 @@ impl Rules {
             }
         }
         writeln!(out, "{proved} proved, {trusted} trusted, {refuted} refuted, {not_proved} not proved")?;
-        Ok(ExitCode::from(if refuted > 0 { 1 } else { 2 * u8::from(not_proved > 0) }))
+        Ok(crate::status(refuted, not_proved))
     }
 }
