@@ -2,20 +2,17 @@
 
 mod firings;
 mod lines;
+mod module_passes;
 mod watch;
-
-use std::time::Instant;
 
 use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
 use hone_prove::Solvers;
 use hone_text::Listing;
 use lines::Line;
-use rayon::prelude::*;
 pub(crate) use watch::Watch;
 
-use crate::pipeline::ModuleStep;
-use crate::report::{Mark, PassRecord, Revision};
-use crate::{Error, Report, Result, Rewrite, RunOptions, Selection, SourceLocation, Validation};
+use crate::report::{Mark, Revision};
+use crate::{Report, Result, Rewrite, RunOptions, Selection, SourceLocation};
 
 const NEEDS_MODULE: &str = "the pass looks beyond one function";
 
@@ -44,10 +41,6 @@ struct Change<'a> {
     firings: Vec<Rewrite>,
 }
 
-fn function_name(module: &Module, id: GlobalId) -> String {
-    hone_text::global_name(module, id)
-}
-
 impl Followed {
     fn record(&self, ctx: &Context, change: Change<'_>, before: &[Line], after: &[Line], report: &mut Report) {
         let (merged, Change { function, pass, position, events, firings }) = (lines::difference(before, after), change);
@@ -69,15 +62,6 @@ impl Followed {
             report.rewrites.push(Rewrite { function, pass, rule: None, events, before, after, location });
         }
     }
-}
-
-/// What is compared across a module pass.
-struct State {
-    id: GlobalId,
-    version: (u64, hone_ir::AttrList),
-    size: isize,
-    name: String,
-    lines: Vec<Line>,
 }
 
 impl<'a> Observer<'a> {
@@ -117,12 +101,12 @@ impl<'a> Observer<'a> {
 
     /// Puts the chosen functions on the page as they are now. Gives the size of the module.
     fn record_listings(&mut self, module: &Module, title: &str) -> isize {
-        let states = if self.options.html.is_some() { self.states(module) } else { Vec::new() };
-        for state in states.iter().filter(|state| self.followed.get(&state.id).is_some_and(|one| one.is_on_page)) {
-            let (function, lines) = (state.name.clone(), lines::whole(&state.lines));
+        let snapshots = if self.options.html.is_some() { self.snapshots(module) } else { Vec::new() };
+        for snapshot in snapshots.iter().filter(|it| self.followed.get(&it.id).is_some_and(|one| one.is_on_page)) {
+            let (function, lines) = (snapshot.name.clone(), lines::whole(&snapshot.lines));
             self.report.history.push(Revision { function, title: title.to_owned(), lines });
         }
-        states.iter().map(|state| state.size).sum()
+        snapshots.iter().map(|snapshot| snapshot.size).sum()
     }
 
     fn is_timing(&self) -> bool {
@@ -145,60 +129,5 @@ impl<'a> Observer<'a> {
         let negation = if run <= limit { "" } else { "NOT " };
         report.log.extend(format!("BISECT: {negation}running pass ({run}) {pass} on {subject}\n").bytes());
         run <= limit
-    }
-
-    fn states(&self, module: &Module) -> Vec<State> {
-        let is_compared =
-            self.options.html.is_some() || self.options.explain.is_some() || self.options.validate.is_some();
-        let state = |id| {
-            let (body, attrs) = (module.body(id)?, module[id].attrs());
-            let lines = self.followed.get(&id).map(|one| lines::of_function(&one.listing, module, id, attrs, body));
-            let (version, size, name) = ((body.version(), attrs), self.size(body), function_name(module, id));
-            Some(State { id, version, size, name, lines: lines.unwrap_or_default() })
-        };
-        module.definitions().filter(|_| is_compared).collect::<Vec<_>>().into_par_iter().filter_map(state).collect()
-    }
-
-    pub fn run_module_pass(&mut self, step: &ModuleStep, module: &mut Module) -> Result<()> {
-        let (run, mut report) = (self.number_runs(1) + 1, Report::default());
-        if self.admits(run, step.name, "the module", &mut report) {
-            let (before, start) = (self.states(module), Instant::now());
-            step.run(module);
-            let mut record = PassRecord { name: step.name, time: start.elapsed(), ..PassRecord::default() };
-            let mut after: Map<GlobalId, State> =
-                self.states(module).into_iter().map(|state| (state.id, state)).collect();
-            record.instructions_added = after.values().map(|state| state.size).sum();
-            for old in before {
-                let new = after.remove(&old.id);
-                record.instructions_added -= old.size;
-                if new.as_ref().is_none_or(|new| new.version != old.version) {
-                    record.functions_changed += 1;
-                    let verdict =
-                        self.options.validate.as_ref().map(|_| Validation::NotProved(NEEDS_MODULE.to_owned()));
-                    report.verdicts.extend(verdict.map(|verdict| (step.name, old.name.clone(), verdict)));
-                }
-                if let Some(followed) = self.followed.get(&old.id) {
-                    let events = Vec::from_iter(new.is_none().then(|| ("bodies removed".to_owned(), 1)));
-                    let change = Change {
-                        function: &old.name,
-                        pass: step.name,
-                        position: step.position,
-                        events,
-                        firings: Vec::new(),
-                    };
-                    let (before, after) =
-                        new.as_ref().map_or((&old.lines[..1], &[][..]), |new| (&old.lines, &new.lines));
-                    followed.record(module.ctx(), change, before, after, &mut report);
-                }
-            }
-            if self.is_timing() {
-                report.add_to_pass(step.position, record);
-            }
-        }
-        self.report.absorb(report);
-        let verified = self.options.validate.as_ref().map(|_| crate::module::verify(module, &mut Default::default()));
-        verified
-            .unwrap_or(Ok(()))
-            .map_err(|error| Error::new(format!("{} left broken IR: {}", step.name, error.message())))
     }
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use hone_edit::{Function, Order, Watcher};
-use hone_ir::{Body, GlobalId, Module};
+use hone_ir::{AttrList, Body, GlobalId, Module};
 use hone_prove::Side;
 
 use super::firings::Firings;
 use super::lines::{self, Line};
-use super::{Followed, NEEDS_MODULE, Observer, function_name};
+use super::{Change, Followed, NEEDS_MODULE, Observer};
 use crate::pipeline::Step;
 use crate::report::PassRecord;
 use crate::{ProofOptions, Report, Validation};
@@ -25,11 +25,16 @@ pub struct Watch<'a> {
     report: RefCell<Report>,
 }
 
+/// With what passes have inferred, which the module does not have before the barrier.
+fn attrs(f: &Function<'_>) -> AttrList {
+    f.new_header.as_ref().map_or(f.header.attrs(), |header| header.attrs)
+}
+
 impl<'a> Watch<'a> {
     pub fn new(observer: &'a Observer<'a>, module: &Module, id: GlobalId, runs_before: u64) -> Watch<'a> {
         let followed = observer.followed.get(&id);
         let firings = followed.filter(|followed| followed.is_explained).map(|followed| Firings::new(&followed.listing));
-        let (name, run) = (function_name(module, id), Cell::new(runs_before));
+        let (name, run) = (hone_text::global_name(module, id), Cell::new(runs_before));
         Watch { observer, name, followed, firings, run, report: RefCell::default() }
     }
 
@@ -50,9 +55,8 @@ impl<'a> Watch<'a> {
     }
 
     fn lines(&self, f: &Function<'_>) -> Vec<Line> {
-        let attrs = f.new_header.as_ref().map_or(f.header.attrs(), |header| header.attrs);
         self.followed
-            .map_or_else(Vec::new, |followed| lines::of_function(&followed.listing, f.module, f.id, attrs, f.body))
+            .map_or_else(Vec::new, |followed| lines::of_function(&followed.listing, f.module, f.id, attrs(f), f.body))
     }
 
     pub fn around(
@@ -63,7 +67,6 @@ impl<'a> Watch<'a> {
     ) -> Result<(), String> {
         let (options, report) = (self.observer.options, &mut *self.report.borrow_mut());
         let (lines, size, version) = (self.lines(f), self.observer.size(f.body), f.body.version());
-        let attrs = |f: &Function<'_>| f.new_header.as_ref().map_or(f.header.attrs(), |header| header.attrs);
         let (old_attrs, source) = (attrs(f), options.validate.as_ref().map(|_| f.body.clone()));
         let counts = options.statistics || options.html.is_some();
         f.counters = (counts || self.firings.is_some()).then(BTreeMap::new);
@@ -85,8 +88,7 @@ impl<'a> Watch<'a> {
         }
         if let Some(followed) = self.followed {
             let firings = self.firings.as_ref().map(Firings::take).unwrap_or_default();
-            let change =
-                super::Change { function: &self.name, pass: step.name, position: step.position, events, firings };
+            let change = Change { function: &self.name, pass: step.name, position: step.position, events, firings };
             followed.record(f.ctx, change, &lines, &self.lines(f), report);
         }
         if options.print_after_all {
