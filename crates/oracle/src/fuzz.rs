@@ -28,8 +28,8 @@ pub struct Options {
     findings: PathBuf,
 }
 
-/// A module on which passes go wrong.
-struct Finding {
+/// A module and the passes to try on it.
+struct Case {
     seed: u64,
     source: Vec<u8>,
     passes: String,
@@ -56,7 +56,7 @@ fn execute(module: &[u8], seconds: u32) -> Result<Vec<u8>> {
     pipe(&mut limited(seconds, program), &[])
 }
 
-impl Finding {
+impl Case {
     fn fault(&self, tool: &Tool, passes: &str, source: &[u8], runs: u32) -> Option<String> {
         let Some(checksum) = &self.checksum else { return fault(tool, passes, source, runs) };
         match tool.optimize(passes, source).and_then(|result| execute(&result, 20)) {
@@ -96,7 +96,7 @@ impl Finding {
 }
 
 /// `None` for a program that takes too long.
-fn csmith_case(seed: u64) -> Result<Option<Finding>> {
+fn csmith_case(seed: u64) -> Result<Option<Case>> {
     // csmith leaves a file where it runs.
     let folder = tempfile::tempdir()?;
     let mut csmith = Command::new("csmith");
@@ -105,7 +105,7 @@ fn csmith_case(seed: u64) -> Result<Option<Finding>> {
     clang.args(["-O2", "-w", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", CSMITH_HEADERS, "-xc", "-", "-o-"]);
     let source = pipe(&mut clang, &program.context("csmith")?).context("clang-22")?;
     let passes = "default<O2>".into();
-    Ok(execute(&source, 1).ok().map(|checksum| Finding { seed, source, passes, checksum: Some(checksum) }))
+    Ok(execute(&source, 1).ok().map(|checksum| Case { seed, source, passes, checksum: Some(checksum) }))
 }
 
 pub fn fuzz(tool: &Tool, options: &Options, runs: u32) -> Result<ExitCode> {
@@ -117,12 +117,8 @@ pub fn fuzz(tool: &Tool, options: &Options, runs: u32) -> Result<ExitCode> {
         while start.elapsed().as_secs() < 60 * options.minutes && faults.load(Relaxed) == 0 {
             let (seed, now) = (next.fetch_add(1, Relaxed), Instant::now());
             let is_program = in_csmith * 100 < start.elapsed() * options.csmith_share;
-            let generated = || Finding {
-                seed,
-                source: generate(seed).into(),
-                passes: random_pipeline(seed, &passes),
-                checksum: None,
-            };
+            let generated =
+                || Case { seed, source: generate(seed).into(), passes: random_pipeline(seed, &passes), checksum: None };
             if let Some(case) = if is_program { csmith_case(seed)? } else { Some(generated()) } {
                 if is_program { &programs } else { &modules }.fetch_add(1, Relaxed);
                 if case.fault(tool, &case.passes, &case.source, runs).is_some() {

@@ -76,8 +76,10 @@ struct Writer<'r> {
     objects: Vec<String>,
     /// Where enclosing statements end, the outermost first.
     joins: Vec<flow::Join>,
-    /// How many in a hundred statements touch memory, and how many branch.
-    shares: [u32; 2],
+    /// How many in a hundred statements touch memory.
+    memory_share: u32,
+    /// How many in a hundred statements branch.
+    flow_share: u32,
     budget: u32,
     helper: Option<String>,
 }
@@ -100,9 +102,11 @@ fn function(rng: &mut Rng, head: &str, helper: Option<String>) -> String {
         let other = [Ty::Vector(2, 8), Ty::Vector(4, 32), Ty::Vector(3, 5), Ty::Float("float"), Ty::Float("double")];
         types.insert(0, rng.choice([&odd[..], &other].concat()).expect("there are types"));
     }
-    let (shares, budget) = ([rng.u32(..4) * 18, rng.u32(..4) * 8], rng.u32(4..if is_helper { 16 } else { 50 }));
+    let (memory_share, flow_share) = (rng.u32(..4) * 18, rng.u32(..4) * 8);
+    let budget = rng.u32(4..if is_helper { 16 } else { 50 });
     let (lines, block, scope, objects, joins) = Default::default();
-    let mut w = Writer { rng, lines, block, names: 0, scope, types, objects, joins, shares, budget, helper };
+    let mut w =
+        Writer { rng, lines, block, names: 0, scope, types, objects, joins, memory_share, flow_share, budget, helper };
     let param_types = if is_helper { vec![I32, I32] } else { [&w.types[..], &[w.types[0], BOOL]].concat() };
     let mut params = Vec::new();
     for (index, ty) in param_types.into_iter().enumerate() {
@@ -188,8 +192,8 @@ impl Writer<'_> {
         self.budget = self.budget.saturating_sub(1);
         match self.rng.u32(..100) {
             _ if self.chance(6) => self.near_miss(),
-            roll if roll < self.shares[0] => self.memory_statement(),
-            roll if roll >= 100 - self.shares[1] && self.joins.len() < 4 => self.flow_statement(),
+            roll if roll < self.memory_share => self.memory_statement(),
+            roll if roll >= 100 - self.flow_share && self.joins.len() < 4 => self.flow_statement(),
             _ => self.arithmetic(),
         }
     }

@@ -1,7 +1,8 @@
 //! The judges of passes that are written as code: an interpreter that compares a module before and after, and a
 //! generator of modules to give it.
 //!
-//! The interpreter shares integers and floats with hone, but neither the constant folder nor any analysis.
+//! The interpreter shares with hone its integers, its floats and its knowledge of which calls are of library functions,
+//! but neither the constant folder nor any other analysis.
 
 mod compare;
 mod generate;

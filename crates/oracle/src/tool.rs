@@ -40,11 +40,6 @@ impl Tool {
     /// The single passes that a pipeline stands for.
     pub fn expand(&self, passes: &str) -> Result<Vec<String>> {
         let list = pipe(Command::new(&self.0).arg("-print-pipeline-passes").arg(format!("-passes={passes}")), &[])?;
-        let mut depth = 0;
-        let is_separator = |c: char| {
-            depth += i32::from("(<".contains(c)) - i32::from(")>".contains(c));
-            c == ',' && depth == 0
-        };
-        Ok(String::from_utf8(list)?.trim().split(is_separator).map(String::from).collect())
+        Ok(String::from_utf8(list)?.trim().split(',').map(String::from).collect())
     }
 }

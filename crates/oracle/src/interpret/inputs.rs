@@ -16,6 +16,8 @@ const INPUTS_START: u64 = 0x10_0000;
 const GLOBALS_START: u64 = 0x100_0000;
 /// How many globals the world looks at.
 const MAX_GLOBALS: usize = 16;
+const NOTABLE_FLOATS: &[f64] =
+    &[0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -7.25, 100.0, 1e-40, f64::INFINITY, -f64::INFINITY, f64::NAN];
 
 /// What all runs of a function have in common.
 pub(crate) struct Setup {
@@ -129,22 +131,7 @@ impl Machine<'_> {
             }
             Scalar::exact(match (ty.float_format(), attrs.iter().find_map(|it| it.range())) {
                 (Some(format), _) => {
-                    let notable = [
-                        0.0,
-                        -0.0,
-                        1.0,
-                        -1.0,
-                        0.5,
-                        2.0,
-                        3.0,
-                        -7.25,
-                        100.0,
-                        1e-40,
-                        f64::INFINITY,
-                        -f64::INFINITY,
-                        f64::NAN,
-                    ];
-                    let pick = notable.get(rng.usize(..notable.len() + 4));
+                    let pick = NOTABLE_FLOATS.get(rng.usize(..NOTABLE_FLOATS.len() + 4));
                     pick.map_or_else(|| random_bits(rng, width), |&value| Float::from_f64(format, value).to_int_bits())
                 }
                 (_, Some((lower, upper))) if lower != upper => lower + random_bits(rng, width).urem(&(upper - lower)),

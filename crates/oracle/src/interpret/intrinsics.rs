@@ -8,6 +8,13 @@ use super::integers::{self, outcome};
 use super::memory::{Byte, Kind, Life, Manner};
 use super::{Machine, Step, Stop, require, unsupported};
 
+/// How a reduction takes in one more lane.
+#[derive(Clone, Copy)]
+enum Reduction {
+    Binary(BinaryOp),
+    Intrinsic(Intrinsic),
+}
+
 impl<'a> Machine<'a> {
     pub(super) fn intrinsic(&mut self, frame: &Frame<'a>, call: Inst, which: Intrinsic, args: &[Datum]) -> Step<Datum> {
         use Intrinsic::*;
@@ -60,23 +67,23 @@ impl<'a> Machine<'a> {
             };
             return Ok(Datum::Many(vec![field(|pair| pair.0)?, field(|pair| ApInt::from_bool(pair.1))?]));
         }
-        let mut reduce = |step: Result<BinaryOp, Intrinsic>| {
+        let mut reduce = |step: Reduction| {
             let (first, rest) = args[0].members().split_first().expect("a vector has a lane");
             rest.iter().try_fold(first.clone(), |sum, lane| match step {
-                Ok(op) => self.compute(Op::Binary(op), ty, flags, &[ty, ty], &[sum, lane.clone()]),
-                Err(which) => self.pure_intrinsic(which, ty, flags, &[ty, ty], &[sum, lane.clone()]),
+                Reduction::Binary(op) => self.compute(Op::Binary(op), ty, flags, &[ty, ty], &[sum, lane.clone()]),
+                Reduction::Intrinsic(which) => self.pure_intrinsic(which, ty, flags, &[ty, ty], &[sum, lane.clone()]),
             })
         };
         match which {
-            VectorReduceAdd => return reduce(Ok(BinaryOp::Add)),
-            VectorReduceMul => return reduce(Ok(BinaryOp::Mul)),
-            VectorReduceAnd => return reduce(Ok(BinaryOp::And)),
-            VectorReduceOr => return reduce(Ok(BinaryOp::Or)),
-            VectorReduceXor => return reduce(Ok(BinaryOp::Xor)),
-            VectorReduceSmax => return reduce(Err(Smax)),
-            VectorReduceSmin => return reduce(Err(Smin)),
-            VectorReduceUmax => return reduce(Err(Umax)),
-            VectorReduceUmin => return reduce(Err(Umin)),
+            VectorReduceAdd => return reduce(Reduction::Binary(BinaryOp::Add)),
+            VectorReduceMul => return reduce(Reduction::Binary(BinaryOp::Mul)),
+            VectorReduceAnd => return reduce(Reduction::Binary(BinaryOp::And)),
+            VectorReduceOr => return reduce(Reduction::Binary(BinaryOp::Or)),
+            VectorReduceXor => return reduce(Reduction::Binary(BinaryOp::Xor)),
+            VectorReduceSmax => return reduce(Reduction::Intrinsic(Smax)),
+            VectorReduceSmin => return reduce(Reduction::Intrinsic(Smin)),
+            VectorReduceUmax => return reduce(Reduction::Intrinsic(Umax)),
+            VectorReduceUmin => return reduce(Reduction::Intrinsic(Umin)),
             VectorReverse => return Ok(Datum::Many(args[0].members().iter().rev().cloned().collect())),
             _ => {}
         }

@@ -86,8 +86,10 @@ struct Request<'a> {
     attrs: Attributes<'a>,
     metadata: Attachments,
     result: Type,
-    /// What it may do through its arguments, and through other pointers.
-    rights: [ModRef; 2],
+    /// What it may do through its arguments.
+    argument_rights: ModRef,
+    /// What it may do through other pointers.
+    other_rights: ModRef,
     is_ordered: bool,
     is_call: bool,
 }
@@ -99,8 +101,17 @@ fn is_movable(arg: &Datum) -> bool {
 impl<'a> Machine<'a> {
     fn plain_request(&self, name: &str, args: Vec<Datum>, rights: ModRef) -> Request<'a> {
         let (attrs, metadata) = (Attributes { ctx: self.ctx, lists: [AttrList::EMPTY; 2] }, Attachments::EMPTY);
-        let (name, rights) = (name.into(), [rights; 2]);
-        Request { name, args, attrs, metadata, result: Type::VOID, rights, is_ordered: true, is_call: false }
+        Request {
+            name: name.into(),
+            args,
+            attrs,
+            metadata,
+            result: Type::VOID,
+            argument_rights: rights,
+            other_rights: rights,
+            is_ordered: true,
+            is_call: false,
+        }
     }
 
     /// A release lets other threads look, but what they write is not seen before an acquire.
@@ -144,9 +155,20 @@ impl<'a> Machine<'a> {
         let effects = attrs.effects();
         let hidden = effects.at(MemoryLocation::Inaccessible);
         require(self.memory.promises.allow_inaccessible(hidden), "a call that the `memory` attribute rules out")?;
-        let rights = [MemoryLocation::Arguments, MemoryLocation::Other].map(|location| effects.at(location));
+        let (argument_rights, other_rights) =
+            (effects.at(MemoryLocation::Arguments), effects.at(MemoryLocation::Other));
         let is_ordered = effects.with(MemoryLocation::Arguments, ModRef::empty()).may_write();
-        self.event(Request { name, args, attrs, metadata, result, rights, is_ordered, is_call: true })
+        self.event(Request {
+            name,
+            args,
+            attrs,
+            metadata,
+            result,
+            argument_rights,
+            other_rights,
+            is_ordered,
+            is_call: true,
+        })
     }
 
     fn event(&mut self, request: Request<'a>) -> Step<Datum> {
@@ -246,13 +268,13 @@ impl<'a> Machine<'a> {
         let is_pointer = |arg: &Datum| matches!(arg, Datum::Scalar(Scalar { origin: Some(_), .. }));
         let passed = (0..request.args.len()).filter(|&index| is_pointer(&request.args[index])).map(Root::Argument);
         let mut roots: Vec<Root> = passed.collect();
-        if !request.rights[1].is_empty() {
+        if !request.other_rights.is_empty() {
             roots.extend((0..self.world.kept.len()).map(Root::Kept));
         }
         let (mut touches, mut found) = (Vec::<Touch>::new(), Vec::new());
         while let Some(&root) = roots.get(touches.len()).filter(|_| touches.len() < MAX_TOUCHES || !request.is_call) {
             let mut touch = self.plan_touch(root, request, &found, &mut rng);
-            for at in (0..touch.seen.len()).filter(|_| !request.rights[1].is_empty()) {
+            for at in (0..touch.seen.len()).filter(|_| !request.other_rights.is_empty()) {
                 let Some((origin, 0)) = touch.seen[at].pointer else { continue };
                 let is_known = |known: &Scalar| known.origin.is_some_and(|known| known.object == origin.object);
                 let is_new = !found.iter().chain(&self.world.kept).any(is_known);
@@ -278,10 +300,10 @@ impl<'a> Machine<'a> {
         let Ok((origin, at)) = self.memory.locate(&pointer, 0) else { return touch };
         let rest = (self.memory.objects[origin.object].bytes.len() - at.start).min(MAX_VIEW);
         let before = if origin.is_movable { 0 } else { at.start.min(MAX_VIEW) };
-        let (mut rights, mut view) = (request.rights[1], -(before as i64)..rest as i64);
+        let (mut rights, mut view) = (request.other_rights, -(before as i64)..rest as i64);
         touch.is_kept = request.is_ordered && request.is_call && matches!(root, Root::Found(_));
         if let Root::Argument(index) = root {
-            rights = request.rights[0] & attrs.allowed(index);
+            rights = request.argument_rights & attrs.allowed(index);
             let params = attrs.lists.map(|list| self.ctx.param_attrs(list, index));
             let captures = params.iter().all(|param| param.captures().1.contains(Captures::PROVENANCE));
             touch.is_kept = request.is_ordered && request.is_call && captures && attrs.allowed(index).is_all();
