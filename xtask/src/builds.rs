@@ -64,13 +64,7 @@ pub fn run_program(executable: &Path, program: &Program) -> Result<Cost> {
     let (printed, mut command) = (scratch_dir().join("printed"), Command::new(executable));
     let cost =
         measure(command.current_dir(corpus::source_dir()).args(program.argument).stdout(File::create(&printed)?))?;
-    let expected = corpus::source_dir().join(program.driver).with_extension("expected");
-    ensure!(
-        fs::read(&printed)? == fs::read(&expected)?,
-        "{} does not print {}",
-        executable.display(),
-        expected.display()
-    );
+    program.check_printed(&fs::read(&printed)?, executable)?;
     Ok(cost)
 }
 

@@ -47,14 +47,15 @@ struct Job {
 
 /// What fits into the time of the test command.
 fn usual_jobs(program: Program) -> Vec<Job> {
-    let cases: &[(Pipeline, bool)] = match program.name {
-        "lua" => &[(CLEANUP, true), (O2, true), (PREPARE, false)],
-        "json" | "zstd" => &[(CLEANUP, true), (O2, false)],
-        "lua-aarch64" => &[(PREPARE, false)],
-        _ if program.is_benchmarked() => &[(CLEANUP, false)],
-        _ => &[(O2, false)],
-    };
-    cases.iter().map(|&(pipeline, is_thorough)| Job { program, pipeline, is_thorough }).collect()
+    let quick = |pipeline| Job { program, pipeline, is_thorough: false };
+    let thorough = |pipeline| Job { program, pipeline, is_thorough: true };
+    match program.name {
+        "lua" => vec![thorough(CLEANUP), thorough(O2), quick(PREPARE)],
+        "json" | "zstd" => vec![thorough(CLEANUP), quick(O2)],
+        "lua-aarch64" => vec![quick(PREPARE)],
+        _ if program.is_benchmarked() => vec![quick(CLEANUP)],
+        _ => vec![quick(O2)],
+    }
 }
 
 pub fn check(options: &Options) -> Result<()> {
@@ -93,36 +94,18 @@ fn check_one(hone: &Path, job: &Job) -> Result<()> {
 
     let mut run = Command::new("timeout");
     run.current_dir(corpus::source_dir()).arg(SECONDS_A_RUN).args(program.target.map(|_| "qemu-aarch64"));
-    let printed = String::from_utf8(capture(run.arg(&executable).args(program.argument))?)?;
-    let expected_file = corpus::source_dir().join(program.driver).with_extension("expected");
-    let expected = fs::read_to_string(&expected_file).with_context(|| expected_file.display().to_string())?;
-    ensure!(printed == expected, "{} printed\n{printed}instead of\n{expected}", executable.display());
-    Ok(())
+    program.check_printed(&capture(run.arg(&executable).args(program.argument))?, &executable)
 }
 
-/// Makes an executable of `module` without optimizing it again.
 fn compile(job: &Job, module: &Path, executable: &Path) -> Result<()> {
-    let (is_cxx, object) = (job.program.language == Language::Cxx, executable.with_extension("o"));
-    if is_cxx && job.pipeline == CLEANUP {
+    if job.program.language == Language::Cxx && job.pipeline == CLEANUP {
         // The C++ library has functions that exist only inlined.
         capture(Command::new("opt-22").arg("-passes=always-inline").arg(module).arg("-o").arg(module))?;
     }
-    // llc verifies its input, and says so if it drops broken debug info.
-    let mut llc = Command::new("llc-22");
-    llc.args([
-        if job.is_thorough || job.pipeline == PREPARE { "-O2" } else { "-O0" },
-        "-relocation-model=pic",
-        "-filetype=obj",
-    ]);
-    let compiled =
-        llc.args((job.pipeline == PREPARE).then_some("-disable-cgp")).arg(module).arg("-o").arg(&object).output()?;
-    let complaints = String::from_utf8_lossy(&compiled.stderr);
-    ensure!(compiled.status.success() && complaints.is_empty(), "llc-22 refuses {}:\n{complaints}", module.display());
-    link(&job.program, &object, executable)
-}
-
-pub fn link(program: &Program, object: &Path, executable: &Path) -> Result<()> {
-    let mut clang = Command::new(if program.language == Language::Cxx { "clang++-22" } else { "clang-22" });
-    clang.args(program.target.iter().flat_map(|target| [target, "-static"]));
-    capture(clang.arg("-fuse-ld=lld").arg(object).args(["-lm", "-o"]).arg(executable)).map(drop)
+    let llc_flags: &[&str] = match job.pipeline {
+        PREPARE => &["-O2", "-disable-cgp"],
+        _ if job.is_thorough => &["-O2"],
+        _ => &["-O0"],
+    };
+    crate::back_end::build(&job.program, module, llc_flags, executable)
 }

@@ -1,11 +1,11 @@
 //! The corpus: real programs as single modules of unoptimized IR.
 
 use crate::process::{capture, cargo, root, target_dir};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +59,15 @@ impl Program {
 
     pub fn is_benchmarked(&self) -> bool {
         PROGRAMS.iter().any(|program| program.name == self.name)
+    }
+
+    /// Fails unless a build of the program has printed what its driver should.
+    pub fn check_printed(&self, printed: &[u8], executable: &Path) -> Result<()> {
+        let file = source_dir().join(self.driver).with_extension("expected");
+        let expected = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let printed = String::from_utf8_lossy(printed);
+        ensure!(printed == expected, "{} printed\n{printed}instead of\n{expected}", executable.display());
+        Ok(())
     }
 
     /// The unoptimized module.

@@ -1,5 +1,6 @@
 //! `cargo xtask`: the tests, the corpus and the benchmarks.
 
+mod back_end;
 mod bench;
 mod builds;
 mod check;

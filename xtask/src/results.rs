@@ -31,12 +31,9 @@ pub fn results(hone: &Path, programs: &[Program], runs: u32, counts_instructions
 
 fn build(optimizer: &Path, program: &Program, name: &str) -> Result<PathBuf> {
     let executable = scratch_dir().join(name);
-    let [module, object] = ["bc", "o"].map(|extension| executable.with_extension(extension));
+    let module = executable.with_extension("bc");
     capture(Command::new(optimizer).arg("-O2").arg(program.module()).arg("-o").arg(&module))?;
-    capture(
-        Command::new("llc-22").args(["-O2", "-relocation-model=pic", "-filetype=obj", "-o"]).args([&object, &module]),
-    )?;
-    crate::check::link(program, &object, &executable)?;
+    crate::back_end::build(program, &module, &["-O2"], &executable)?;
     Ok(executable)
 }
 
