@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use hone::{Report, Rewrite, Validation};
+use hone::unstable::Span;
+use hone::{Module, Report, Rewrite, Validation};
 use serde_json::json;
 
 /// The wall time of the steps around the passes.
@@ -18,11 +19,15 @@ impl Clock {
         result
     }
 
-    pub fn show(&self, [work, path]: [Duration; 2]) -> io::Result<()> {
-        let (mut out, work, path) = (io::stderr().lock(), work.as_secs_f64(), path.as_secs_f64());
+    pub fn show(&self, span: Span) -> io::Result<()> {
+        let (mut out, work, path) = (io::stderr().lock(), span.work.as_secs_f64(), span.longest_path.as_secs_f64());
         write_times(&mut out, "Seconds of wall time", &self.0)?;
         writeln!(out, "Longest dependent path: {path:.4} of {work:.4} seconds of work, or {:.1}%", 100.0 * path / work)
     }
+}
+
+pub fn show_warnings(module: &mut Module) -> io::Result<()> {
+    module.take_warnings().iter().try_for_each(|warning| writeln!(io::stderr(), "hone: {warning}"))
 }
 
 pub fn write_times(out: &mut dyn Write, title: &str, rows: &[(&str, Duration)]) -> io::Result<()> {

@@ -110,6 +110,15 @@ fn the_target_can_be_replaced() {
             .contains("datalayout = \"e-m:e-p:32:32-i64:64-n32-S128\"\ntarget triple = \"riscv32\"")
     );
     assert!(hone(&["-S", "-data-layout", "E"], "target datalayout = \"e\"").out.contains("datalayout = \"E\""));
+    for features in [&["-mattr=-bmi,+avx"][..], &["-mattr", "-bmi,+avx"], &["--mattr", "-bmi,+avx"]] {
+        let printed = hone(&[features, &["-S"]].concat(), SOURCE).out;
+        assert!(printed.contains(r#""target-features"="-bmi,+avx""#), "{printed}");
+    }
+}
+
+#[test]
+fn a_huge_number_of_threads_is_only_a_limit() {
+    assert_eq!(hone(&["-S", "-O2", "--threads=100000"], SOURCE).out, hone(&["-S", "-O2"], SOURCE).out);
 }
 
 #[test]
