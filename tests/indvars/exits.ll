@@ -200,4 +200,35 @@ exit:
   ret void
 }
 
+
+; Two edges from one block must bring the same value.
+; CHECK: define i32 @two_cases_leave(i32 %a, i32 %b, ptr %p) {
+; CHECK: entry:
+; CHECK:   %0 = add i32 %b, %a
+; CHECK:   br label %loop
+; CHECK: loop:
+; CHECK:   %key = load volatile i32, ptr %p, align 4
+; CHECK:   switch i32 %key, label %loop [
+; CHECK:     i32 1, label %exit
+; CHECK:     i32 2, label %exit
+; CHECK:   ]
+; CHECK: exit:
+; CHECK:   %r = phi i32 [ %0, %loop ], [ %0, %loop ]
+; CHECK:   ret i32 %r
+; CHECK: }
+define i32 @two_cases_leave(i32 %a, i32 %b, ptr %p) {
+entry:
+  br label %loop
+loop:
+  %sum = add i32 %a, %b
+  %key = load volatile i32, ptr %p
+  switch i32 %key, label %loop [
+    i32 1, label %exit
+    i32 2, label %exit
+  ]
+exit:
+  %r = phi i32 [ %sum, %loop ], [ %sum, %loop ]
+  ret i32 %r
+}
+
 ; CHECK: attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

@@ -109,7 +109,7 @@ define void @addresses() {
 ; CHECK: define void @math_calls() {
 ; CHECK:   %exact = call float @powf(float 2.000000e+00, float 1.000000e+01)
 ; CHECK:   %sets_errno = call double @log(double -1.000000e+00)
-; CHECK:   %not_builtin = call double @log(double 1.000000e+00) #6
+; CHECK:   %not_builtin = call double @log(double 1.000000e+00) #7
 ; CHECK:   call void (...) @use(float 1.024000e+03, double %sets_errno, double %not_builtin)
 ; CHECK:   ret void
 ; CHECK: }
@@ -153,6 +153,46 @@ define void @rounding_modes() strictfp {
   ret void
 }
 
+
+; The lanes that are off may lie outside the object.
+; CHECK: define <4 x i32> @masked_load_past_the_end() {
+; CHECK:   %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 @words, <4 x i1> <i1 true, i1 true, i1 false, i1 false>, <4 x i32> zeroinitializer)
+; CHECK:   ret <4 x i32> %r
+; CHECK: }
+define <4 x i32> @masked_load_past_the_end() {
+  %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 @words, <4 x i1> <i1 1, i1 1, i1 0, i1 0>, <4 x i32> zeroinitializer)
+  ret <4 x i32> %r
+}
+
+; CHECK: define <2 x i32> @masked_load_before_the_start() {
+; CHECK:   %r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 4 getelementptr (i8, ptr @words, i64 -4), <2 x i1> <i1 false, i1 true>, <2 x i32> zeroinitializer)
+; CHECK:   ret <2 x i32> %r
+; CHECK: }
+define <2 x i32> @masked_load_before_the_start() {
+  %r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 4 getelementptr (i8, ptr @words, i64 -4), <2 x i1> <i1 0, i1 1>, <2 x i32> zeroinitializer)
+  ret <2 x i32> %r
+}
+
+; This is 5 less 10^-300, whose halves no wider format holds together.
+; CHECK: define void @double_double_with_distant_halves(ptr %out) {
+; CHECK:   %int = fptosi ppc_fp128 0xM401400000000000081A56E1FC2F8F359 to i32
+; CHECK:   store volatile i32 %int, ptr %out, align 4
+; CHECK:   %clamped = call i32 @llvm.fptosi.sat.i32.ppcf128(ppc_fp128 0xM401400000000000081A56E1FC2F8F359)
+; CHECK:   store volatile i32 %clamped, ptr %out, align 4
+; CHECK:   %floor = call ppc_fp128 @llvm.floor.ppcf128(ppc_fp128 0xM401400000000000081A56E1FC2F8F359)
+; CHECK:   store volatile ppc_fp128 %floor, ptr %out, align 16
+; CHECK:   ret void
+; CHECK: }
+define void @double_double_with_distant_halves(ptr %out) {
+  %int = fptosi ppc_fp128 0xM401400000000000081A56E1FC2F8F359 to i32
+  store volatile i32 %int, ptr %out
+  %clamped = call i32 @llvm.fptosi.sat.i32.ppcf128(ppc_fp128 0xM401400000000000081A56E1FC2F8F359)
+  store volatile i32 %clamped, ptr %out
+  %floor = call ppc_fp128 @llvm.floor.ppcf128(ppc_fp128 0xM401400000000000081A56E1FC2F8F359)
+  store volatile ppc_fp128 %floor, ptr %out
+  ret void
+}
+
 ; CHECK: @pair = constant { i16, i32 } { i16 258, i32 -2 }
 ; CHECK: @words = constant [3 x i32] [i32 1, i32 2, i32 3]
 ; CHECK: @text = constant [4 x i8] c"hone"
@@ -168,4 +208,5 @@ define void @rounding_modes() strictfp {
 ; CHECK: attributes #3 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #4 = { nocallback nofree nosync nounwind strictfp willreturn memory(inaccessiblemem: readwrite) }
 ; CHECK: attributes #5 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
-; CHECK: attributes #6 = { nobuiltin }
+; CHECK: attributes #6 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
+; CHECK: attributes #7 = { nobuiltin }

@@ -2,7 +2,6 @@
 
 use hone_ir::{CastOp, Const, ConstExpr, ConstKind, Flags, GlobalId, GlobalKind, Linkage, Op, Type, UnnamedAddr};
 use hone_num::ApInt;
-use smallvec::SmallVec;
 
 use crate::{Folder, MAX_DEPTH};
 
@@ -168,11 +167,9 @@ impl Folder<'_> {
             let casts = [CastOp::PtrToInt, CastOp::PtrToAddr].map(|cast| self.operand_of(Op::Cast(cast), integer));
             casts[0].or(casts[1]).map(|pointer| self.address(pointer))
         };
-        let (width, sides): (u32, SmallVec<[Address; 2]>) =
-            (self.ty(a).int_width()?, [a, b].into_iter().map(pointer).collect::<Option<_>>()?);
-        let cannot_carry = width <= sides[0].offset.width() || sides.iter().all(|side| side.inbounds);
-        (sides[0].base == sides[1].base && cannot_carry)
-            .then(|| self.ctx.scalar_int(&(&sides[0].offset - &sides[1].offset).sext_or_trunc(width)))
+        let (width, a, b) = (self.ty(a).int_width()?, pointer(a)?, pointer(b)?);
+        let cannot_carry = width <= a.offset.width() || a.inbounds && b.inbounds;
+        (a.base == b.base && cannot_carry).then(|| self.ctx.scalar_int(&(a.offset - b.offset).sext_or_trunc(width)))
     }
 
     /// How many low bits of a pointer are known from the alignment of its global, and a number that has those bits.

@@ -1,5 +1,7 @@
 //! Calls of intrinsics and of C's math library.
 
+mod vector;
+
 use hone_ir::{AttrKind, BinaryOp, Body, CastOp, Const, ConstKind, Flags, FloatPredicate, Inst, Intrinsic, Op, Type};
 use hone_num::{ApInt, Float, FloatFormat, FloatStatus, FpClass, Round, Transcendental};
 
@@ -104,10 +106,11 @@ impl Folder<'_> {
             return Some(Float::zero(x.format()).with_sign(x.is_negative()));
         }
         let mode = self.env.denormals(x.format());
-        let has_one_encoding = x.format().is_ieee() && x.format() != FloatFormat::X86Fp80 && !x.is_nan();
+        let has_one_encoding = x.format().is_ieee() && !x.is_nan();
         mode.results.flush(mode.inputs.flush(has_one_encoding.then_some(x)?)?)
     }
 
+    /// One lane of one field, for an intrinsic that returns two.
     fn field_of_pair(&self, intrinsic: Intrinsic, field: usize, ty: Type, lanes: &[Lane]) -> Option<Lane> {
         let x = match lanes {
             [Lane::Poison] => return Some(Lane::Poison),

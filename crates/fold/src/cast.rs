@@ -1,11 +1,14 @@
 //! Casts, pairs of casts, and bitcasts between shapes.
 
-use hone_ir::{BinaryOp, CastOp, Const, Flags, Op, Type};
-use hone_num::{ApInt, Float, Round};
+use hone_ir::{BinaryOp, CastOp, Const, Flags, Lanes, Op, Type};
+use hone_num::{ApInt, Float, FloatFormat, Round};
 
 use crate::Folder;
 use crate::lane::Lane;
 use crate::lane::math::Math;
+
+/// A larger bitcast stays an expression.
+const MAX_REGROUPED_BITS: u32 = 1 << 16;
 
 impl Folder<'_> {
     pub fn cast(&self, op: CastOp, flags: Flags, value: Const, ty: Type) -> Option<Const> {
@@ -27,7 +30,7 @@ impl Folder<'_> {
 
     fn scalar_cast(&self, op: CastOp, flags: Flags, value: Const, ty: Type) -> Option<Const> {
         use CastOp::*;
-        let Some(lane) = self.lane(value) else { return self.symbolic_cast(op, value, ty) };
+        let Some(lane) = self.plain_lane(value) else { return self.symbolic_cast(op, value, ty) };
         let enforces = |flag| self.enforced(flags).contains(flag);
         let convert = |math| self.plain_math(math, flags, ty, std::slice::from_ref(&lane));
         let result = match (op, &lane) {
@@ -117,24 +120,17 @@ impl Folder<'_> {
     fn regroup(&self, value: Const, ty: Type) -> Option<Const> {
         let (ctx, from) = (self.ctx, self.ty(value));
         let (from_bits, to_bits) = (ctx.scalar_bits(from)?, ctx.scalar_bits(ty)?);
-        let (scalar, double_double) = (ctx.scalar(ty), Type::float(hone_num::FloatFormat::PpcFp128));
+        let (scalar, double_double) = (ctx.scalar(ty), Type::float(FloatFormat::PpcFp128));
         // The order of its halves in an integer is the target's business.
         if scalar == double_double || ctx.scalar(from) == double_double {
             return None;
         }
         if ctx.is_scalable(ty) {
-            let count = from_bits.max(to_bits) / from_bits.min(to_bits);
-            let group = |lane, bits| {
-                ctx.vector_type(lane, hone_ir::Lanes::fixed(if bits < from_bits.max(to_bits) { count } else { 1 }))
-            };
-            let lanes = ctx.splat(group(ctx.scalar(from), from_bits), ctx.splat_value(value)?);
-            let divides = from_bits.max(to_bits).is_multiple_of(from_bits.min(to_bits));
-            return Some(
-                ctx.splat(ty, ctx.splat_value(divides.then(|| self.regroup(lanes, group(scalar, to_bits)))??)?),
-            );
+            return self.regroup_splat(ctx.splat_value(value)?, ty);
         }
         let parts = self.plain_lanes(&if from.is_vector() { self.members(value)? } else { vec![value] })?;
-        let total = u32::try_from(parts.len()).ok()?.checked_mul(from_bits).filter(|&bits| bits <= 1 << 16)?;
+        let total =
+            u32::try_from(parts.len()).ok()?.checked_mul(from_bits).filter(|&bits| bits <= MAX_REGROUPED_BITS)?;
         let position =
             |index: u32, bits: u32| if self.layout.big_endian { total - (index + 1) * bits } else { index * bits };
         let [mut bits, mut undef, mut poison] = [0; 3].map(|_| ApInt::zero(total));
@@ -160,8 +156,18 @@ impl Folder<'_> {
         if ty.is_vector() { self.tabulate(ty, lane) } else { lane(0) }
     }
 
+    /// A scalable vector that repeats `lane` as one of type `ty`, if that repeats one lane too.
+    fn regroup_splat(&self, lane: Const, ty: Type) -> Option<Const> {
+        let ctx = self.ctx;
+        let (from_bits, to_bits) = (ctx.scalar_bits(self.ty(lane))?, ctx.scalar_bits(ty)?);
+        let period = Some(from_bits.max(to_bits)).filter(|bits| bits.is_multiple_of(from_bits.min(to_bits)))?;
+        let group = |scalar, bits| ctx.vector_type(scalar, Lanes::fixed(period / bits));
+        let lanes = ctx.splat(group(self.ty(lane), from_bits), lane);
+        Some(ctx.splat(ty, ctx.splat_value(self.regroup(lanes, group(ctx.scalar(ty), to_bits))?)?))
+    }
+
     /// The integer or float of a scalar type that has these bits.
-    pub(crate) fn number_from_bits(&self, ty: Type, bits: ApInt) -> Option<Const> {
+    fn number_from_bits(&self, ty: Type, bits: ApInt) -> Option<Const> {
         Some(match ty.float_format() {
             Some(format) => self.ctx.float(ty, Float::from_bits(format, bits.to_u128()?)),
             None => self.ctx.scalar_int(&bits),

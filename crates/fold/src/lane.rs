@@ -50,8 +50,13 @@ impl Folder<'_> {
         }
     }
 
+    /// A [`lane`](Self::lane) that arithmetic can work on.
+    pub(crate) fn plain_lane(&self, scalar: Const) -> Option<Lane> {
+        self.lane(scalar).filter(|lane| !matches!(lane, Lane::Float(value) if !value.is_computable()))
+    }
+
     pub(crate) fn plain_lanes(&self, scalars: &[Const]) -> Option<SmallVec<[Lane; 3]>> {
-        scalars.iter().map(|&scalar| self.lane(scalar)).collect()
+        scalars.iter().map(|&scalar| self.plain_lane(scalar)).collect()
     }
 
     pub(crate) fn scalar(&self, ty: Type, lane: Lane) -> Const {

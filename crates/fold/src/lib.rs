@@ -22,6 +22,8 @@ use smallvec::SmallVec;
 
 /// The deepest constant expression that the folder makes or looks through.
 const MAX_DEPTH: u32 = 16;
+/// How many parts of a constant are refolded. They may be shared, so the depth does not bound the work.
+const MAX_REFOLDED: usize = 256;
 
 /// Folds for one function of a module. It is cheap to make and to copy.
 #[derive(Clone, Copy)]
@@ -95,8 +97,8 @@ impl<'a> Folder<'a> {
 
     /// The canonical form of a constant that may hold expressions as a front end wrote them.
     pub fn refold(&self, constant: Const) -> Const {
-        // Parts may be shared, so the work is bounded by a count and not by the depth.
-        self.refold_within(constant, &mut 256)
+        let mut fuel = MAX_REFOLDED;
+        self.refold_within(constant, &mut fuel)
     }
 
     fn refold_within(&self, constant: Const, fuel: &mut usize) -> Const {

@@ -61,6 +61,7 @@ impl Folder<'_> {
         }
     }
 
+    /// A load that lies within `contents`, from the innermost member that holds all of it.
     fn read(&self, contents: Const, ty: Type, offset: u64) -> Option<Const> {
         let (ctx, size) = (self.ctx, self.layout.store_size(ty)?);
         let (mut part, mut start) = (contents, offset);

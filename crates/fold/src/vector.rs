@@ -1,6 +1,6 @@
-//! Choosing and moving values: `select`, and the operations on vectors and aggregates.
+//! Choosing and moving values: `select`, and the instructions on vectors and aggregates.
 
-use hone_ir::{Const, Flags, Intrinsic, Op, Type};
+use hone_ir::{Const, Flags, Op, Type};
 use hone_num::ApInt;
 
 use crate::Folder;
@@ -83,97 +83,5 @@ impl Folder<'_> {
         let slot = members.get_mut(index as usize)?;
         *slot = self.insert_value(*slot, member, rest)?;
         Some(self.ctx.aggregate(self.ty(aggregate), &members))
-    }
-
-    /// The intrinsics that move or combine lanes.
-    pub(crate) fn vector_intrinsic(&self, intrinsic: Intrinsic, ty: Type, args: &[Const]) -> Option<Const> {
-        use Intrinsic::*;
-        let ctx = self.ctx;
-        let length = |vector: Const| ctx.member_count(self.ty(vector));
-        match (intrinsic, args) {
-            (VectorReverse | VectorExtract, &[vector, ..]) if let Some(lane) = ctx.splat_value(vector) => {
-                Some(ctx.splat(ty, lane))
-            }
-            (VectorReverse, &[vector]) => self.tabulate(ty, |lane| ctx.member(vector, length(vector)? - 1 - lane)),
-            (VectorExtract, &[vector, start]) => {
-                self.tabulate(ty, |lane| ctx.member(vector, ctx.as_u64(start)?.checked_add(lane)?))
-            }
-            (VectorInsert, &[vector, part, start]) => {
-                let (start, length) = (ctx.as_u64(start)?, length(part)?);
-                self.tabulate(ty, |lane| match lane.checked_sub(start) {
-                    Some(inner) if inner < length => ctx.member(part, inner),
-                    _ => ctx.member(vector, lane),
-                })
-            }
-            (
-                VectorInterleave2 | VectorInterleave3 | VectorInterleave4 | VectorInterleave5 | VectorInterleave6
-                | VectorInterleave7 | VectorInterleave8,
-                &[first, ..],
-            ) => match ctx.splat_value(first) {
-                Some(lane) if args.iter().all(|&arg| arg == first) => Some(ctx.splat(ty, lane)),
-                _ => self.tabulate(ty, |lane| ctx.member(args[lane as usize % args.len()], lane / args.len() as u64)),
-            },
-            (
-                VectorDeinterleave2 | VectorDeinterleave3 | VectorDeinterleave4 | VectorDeinterleave5
-                | VectorDeinterleave6 | VectorDeinterleave7 | VectorDeinterleave8,
-                &[vector],
-            ) => {
-                let (factor, part) = (ctx.member_count(ty)?, ctx.member_type(ty, 0)?);
-                self.tabulate(ty, |field| match ctx.splat_value(vector) {
-                    Some(lane) => Some(ctx.splat(part, lane)),
-                    None => self.tabulate(part, |lane| ctx.member(vector, lane * factor + field)),
-                })
-            }
-            (GetActiveLaneMask, &[_, end]) if ctx.is_zero(end) => Some(ctx.zero(ty)),
-            (GetActiveLaneMask, &[start, end]) => {
-                let (start, end) = (ctx.as_int(start)?, ctx.as_int(end)?);
-                let active = end.saturating_sub(&start, false).limited(u32::MAX);
-                self.tabulate(ty, |lane| Some(Const::bool(lane < active.into())))
-            }
-            (Stepvector, []) => self.tabulate(ty, |lane| Some(ctx.uint(ctx.scalar(ty), lane))),
-            (MaskedLoad, &[pointer, mask, fallback]) if ctx.is_zero(mask) || !ctx.is_undef(pointer) => {
-                self.select(mask, if ctx.is_zero(mask) { fallback } else { self.load(ty, pointer)? }, fallback)
-            }
-            _ => self.reduction(intrinsic, ty, args),
-        }
-    }
-
-    fn reduction(&self, intrinsic: Intrinsic, ty: Type, args: &[Const]) -> Option<Const> {
-        use Intrinsic::*;
-        use hone_ir::BinaryOp as B;
-        let step = match intrinsic {
-            VectorReduceAdd => Ok(B::Add),
-            VectorReduceMul => Ok(B::Mul),
-            VectorReduceAnd => Ok(B::And),
-            VectorReduceOr => Ok(B::Or),
-            VectorReduceXor => Ok(B::Xor),
-            VectorReduceFadd => Ok(B::FAdd),
-            VectorReduceFmul => Ok(B::FMul),
-            VectorReduceSmin => Err(Smin),
-            VectorReduceSmax => Err(Smax),
-            VectorReduceUmin => Err(Umin),
-            VectorReduceUmax => Err(Umax),
-            VectorReduceFmin => Err(Minnum),
-            VectorReduceFmax => Err(Maxnum),
-            VectorReduceFminimum => Err(Minimum),
-            VectorReduceFmaximum => Err(Maximum),
-            _ => return None,
-        };
-        let combine = |a, b| match step {
-            Ok(op) => self.binary(op, Flags::NONE, a, b),
-            Err(pairwise) => self.intrinsic(pairwise, ty, Flags::NONE, &[a, b]),
-        };
-        let (&vector, start) = args.split_last()?;
-        if let Some(lane) = self.ctx.splat_value(vector).filter(|_| start.is_empty()) {
-            // Any number of lanes gives the same, but for an even number of them under `xor`.
-            let is_even = self.ctx.lanes(self.ty(vector))?.min.is_multiple_of(2);
-            match combine(lane, lane)? {
-                twice if twice == lane || step == Ok(B::Xor) && is_even => return Some(twice),
-                _ => {}
-            }
-        }
-        let mut lanes = start.iter().copied().chain(self.members(vector)?);
-        let first = lanes.next()?;
-        lanes.try_fold(first, combine)
     }
 }

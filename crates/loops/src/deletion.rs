@@ -1,12 +1,13 @@
 //! `loop-deletion`: removes loops that end and do nothing, and the way back of loops that never take it.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Inst, Op, Value};
+use hone_ir::{Block, Inst, Intrinsic, MdKind, Op, Set, Value};
 use smallvec::SmallVec;
 
 use crate::evolution::Evolution;
+use crate::lcssa::is_closed;
 use crate::rounds::{self, MAX_ROUNDS, Shape, end_of};
-use crate::{Loop, Nest};
+use crate::{Loop, require};
 
 enum Plan {
     /// Go straight to the exit, whose phis get what they got from this block of the loop.
@@ -53,11 +54,10 @@ pub fn loop_deletion(f: &mut Function<'_>) {
 }
 
 fn plan_skip(evolution: &mut Evolution<'_, '_>, shape: Shape) -> Option<Plan> {
-    let (f, nest): (_, std::rc::Rc<Nest>) = (&*evolution.f, evolution.nest.clone());
+    let (f, nest) = (&*evolution.f, evolution.nest.clone());
     // An assumption may be forgotten.
-    let is_idle =
-        |inst| !f.module.has_side_effects(f.body, inst) || f.body.intrinsic(inst) == Some(hone_ir::Intrinsic::Assume);
-    nest.insts(f.body, shape.id).all(is_idle).then_some(())?;
+    let is_idle = |inst| !f.module.has_side_effects(f.body, inst) || f.body.intrinsic(inst) == Some(Intrinsic::Assume);
+    require(nest.insts(f.body, shape.id).all(is_idle))?;
     let edges: SmallVec<[(Block, Block); 2]> = nest.exit_edges(f.body, shape.id).collect();
     let &(like, exit) =
         edges.first().filter(|first| f.body.pad(first.1).is_none() && edges.iter().all(|edge| edge.1 == first.1))?;
@@ -66,24 +66,20 @@ fn plan_skip(evolution: &mut Evolution<'_, '_>, shape: Shape) -> Option<Plan> {
         let mut inside = f.body.incoming(phi).filter(|entry| nest.contains(shape.id, entry.1));
         nest.is_invariant(f.body, shape.id, value) && inside.all(|entry| entry.0 == value)
     };
-    let is_closed = |inst| rounds::is_closed(f.body, inst);
-    (f.body.phis(exit).all(is_fixed) && nest.insts(f.body, shape.id).all(is_closed)).then_some(())?;
-    let is_reducible = !nest.has_irreducible_cycle() || !has_irreducible_cycle(&nest, shape.id, evolution);
-    let ends = |id| evolution.must_progress(id) || evolution.exit_counts(id).iter().any(|exit| !exit.limits.is_empty());
+    require(f.body.phis(exit).all(is_fixed) && nest.insts(f.body, shape.id).all(|inst| is_closed(f.body, inst)))?;
+    let is_reducible = !nest.has_irreducible_cycle() || !has_irreducible_cycle(evolution, shape.id);
+    let ends = |id| evolution.must_progress(id) || evolution.is_bounded(id);
     let is_finite = nest.loops_within(shape.id).all(ends);
     (is_finite && is_reducible).then_some(Plan::Skip { exit, like })
 }
 
 /// Whether an edge within the loop goes back to a block that does not dominate its source.
-fn has_irreducible_cycle(nest: &Nest, of: Loop, evolution: &Evolution<'_, '_>) -> bool {
-    let mut seen = hone_ir::Set::default();
+fn has_irreducible_cycle(evolution: &Evolution<'_, '_>, of: Loop) -> bool {
+    let Evolution { f, nest, dominators, .. } = evolution;
+    let mut seen = Set::default();
     nest.blocks(of).iter().any(|&block| {
         seen.insert(block);
-        evolution
-            .f
-            .body
-            .successors(block)
-            .any(|next| seen.contains(&next) && !evolution.dominators.dominates(next, block))
+        f.body.successors(block).any(|next| seen.contains(&next) && !dominators.dominates(next, block))
     })
 }
 
@@ -100,5 +96,5 @@ pub(crate) fn remove_way_back(f: &mut Function<'_>, latch: Block, header: Block)
         Some(other) => cfg::set_terminator(f.body, latch, Op::Br, &[Value::from(other)]),
         None => cfg::set_terminator(f.body, latch, Op::Unreachable, &[]),
     };
-    f.body.set_metadata(end, hone_ir::MdKind::LOOP, None);
+    f.body.set_metadata(end, MdKind::LOOP, None);
 }

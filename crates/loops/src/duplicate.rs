@@ -5,8 +5,15 @@ use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Op, SideTable, Value};
 use smallvec::SmallVec;
 
+use crate::lcssa::{is_closed, redirect_records};
 use crate::rounds::end_of;
 use crate::{Loop, Nest};
+
+pub fn can_copy(f: &Function<'_>, blocks: &[Block]) -> bool {
+    let is_free =
+        |inst| f.can_copy(inst) && is_closed(f.body, inst) && !matches!(f.body.op(inst), Op::CleanupRet | Op::CatchRet);
+    blocks.iter().all(|&block| !f.body.is_address_taken(block) && f.body.insts(block).all(is_free))
+}
 
 /// A loop's blocks, and the entries that its exit edges have in phis.
 pub struct Original<'n> {
@@ -23,13 +30,7 @@ impl<'n> Original<'n> {
         let exit_entries = entries.filter(|entry| nest.contains(of, entry.2)).collect();
         for inst in nest.insts(body, of).filter(|&inst| body.has_debug_users(inst)).collect::<Vec<_>>() {
             let poison = body.ctx().poison(body.ty(inst)).into();
-            for id in body.debug_users(inst) {
-                if body.record_owner(id).is_some_and(|owner| !nest.contains(of, body.block_of(owner))) {
-                    body.update_record(id, |record| {
-                        record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = poison);
-                    });
-                }
-            }
+            redirect_records(body, inst, |block| (!nest.contains(of, block)).then_some(poison));
         }
         Original { blocks: nest.blocks(of), exit_entries }
     }
@@ -69,16 +70,11 @@ pub fn tidy(f: &mut Function<'_>, blocks: &[Block]) {
         }
     }
     for &block in blocks {
-        if let Some((condition @ (Value::TRUE | Value::FALSE), if_true, if_false)) =
-            f.body.as_cond_br(end_of(f.body, block))
-        {
-            cfg::set_terminator(
-                f.body,
-                block,
-                Op::Br,
-                &[if condition == Value::TRUE { if_true } else { if_false }.into()],
-            );
-        }
+        let taken = match f.body.as_cond_br(end_of(f.body, block)) {
+            Some((Value::TRUE, taken, _) | (Value::FALSE, _, taken)) => taken,
+            _ => continue,
+        };
+        cfg::set_terminator(f.body, block, Op::Br, &[taken.into()]);
     }
     cfg::erase_unreachable_blocks(f.body);
     for &block in blocks.iter().rev() {

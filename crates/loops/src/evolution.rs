@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use conditions::{Comparison, conjuncts};
 pub use counts::ExitCount;
-pub use expand::Expander;
+pub use expand::{Based, Expander};
 use hashbrown::HashTable;
 use hone_analysis::Dominators;
 use hone_edit::Function;
@@ -28,6 +28,9 @@ use smallvec::SmallVec;
 pub use translate::Counter;
 
 use crate::{Loop, Nest};
+
+/// Wider integers have no terms.
+const MAX_WIDTH: u32 = 256;
 
 /// A uniqued expression. Terms are numbered as they are made, which is the same on every run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -136,6 +139,7 @@ impl<'e, 'a> Evolution<'e, 'a> {
         }
         let mut row = Row { node: Rc::new(node), width, scope: None, mentions: 0, evolves: false, size: 1 };
         match *row.node {
+            // The low 8 bits of `mentions` are for loops, and the rest for leaves.
             Node::Leaf(value) => {
                 row.scope = value.as_inst().and_then(|inst| self.nest.loop_of(self.f.body.block_of(inst)));
                 row.mentions = 1 << (8 + self.rows.len() % 56);
@@ -171,7 +175,7 @@ impl<'e, 'a> Evolution<'e, 'a> {
         let layout = self.f.layout;
         let is_address = || !layout.is_non_integral(ty) && layout.index_bits(ty) == layout.pointer_bits(ty);
         let width = ty.int_width().or_else(|| (ty.is_pointer() && is_address()).then(|| layout.index_bits(ty)));
-        width.filter(|&width| width <= 256)
+        width.filter(|&width| width <= MAX_WIDTH)
     }
 
     /// Whether the term depends on the iteration number of some loop.

@@ -2,13 +2,16 @@
 
 use hone_analysis::{Alias, Place};
 use hone_edit::Function;
-use hone_ir::{Align, ApInt, Attr, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_ir::{Align, ApInt, Attr, Block, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::evolution::{Comparison, Evolution, Expander, Term};
+use crate::evolution::{Based, Comparison, Evolution, Expander, Term};
+use crate::require;
 use crate::rounds::{self, Shape};
 
+/// How many of a loop's writes are looked at.
 const MAX_WRITES: usize = 16;
+/// What the size and each address of the call may cost.
 const BUDGET: u32 = 12;
 
 /// The bytes that an instruction accesses in each iteration.
@@ -25,6 +28,7 @@ struct Walk {
 #[derive(Clone, Copy)]
 enum Content {
     Byte(Value),
+    /// With the instruction that reads it.
     CopyOf(Walk, Inst),
 }
 
@@ -58,21 +62,17 @@ fn recognize(e: &mut Evolution<'_, '_>, shape: Shape, orphans: &mut Vec<Value>) 
             || matches!(body.intrinsic(inst), Some(Intrinsic::Memset | Intrinsic::Memcpy))
     };
     let runs_each_time =
-        |&&block: &&hone_ir::Block| nest.loop_of(block) == Some(shape.id) && e.dominators.dominates(block, shape.latch);
+        |&&block: &&Block| nest.loop_of(block) == Some(shape.id) && e.dominators.dominates(block, shape.latch);
     let candidates =
         nest.blocks(shape.id).iter().filter(runs_each_time).flat_map(|&block| body.insts(block)).filter(may_write);
     let candidates: SmallVec<[Inst; 4]> = candidates.take(MAX_WRITES).collect();
     let mut writes: Vec<Write> = candidates.into_iter().filter_map(|inst| as_write(e, shape, inst)).collect();
     let covers_a_stride = (0..writes.len()).any(|index| whole_stride(e, &writes, index).is_some());
-    (covers_a_stride && e.always_continues(shape.id) && !nest.has_irreducible_cycle()).then_some(())?;
+    require(covers_a_stride && e.always_continues(shape.id) && !nest.has_irreducible_cycle())?;
     let last = e.last_iteration(shape.id).filter(|&last| !e.is_zero(last))?;
     let exits = e.exit_counts(shape.id);
     writes.retain(|write| e.dominators.dominates(e.f.body.block_of(write.inst), e.f.body.block_of(exits[0].branch)));
-    let inner_loops = nest.loops_within(shape.id).skip(1);
-    inner_loops
-        .into_iter()
-        .all(|inner| e.exit_counts(inner).iter().any(|exit| !exit.limits.is_empty()))
-        .then_some(())?;
+    require(nest.loops_within(shape.id).skip(1).all(|inner| e.is_bounded(inner)))?;
     for index in 0..writes.len() {
         let Some(group) = whole_stride(e, &writes, index) else { continue };
         if replace(e, shape, last, exits[0].branch, &group).is_some() {
@@ -98,10 +98,11 @@ fn as_write(e: &mut Evolution<'_, '_>, shape: Shape, inst: Inst) -> Option<Write
     let is_invariant = |value| e.nest.is_invariant(body, shape.id, value);
     let (pointer, align, size, byte, source) = match (body.op(inst), body.operands(inst)) {
         (Op::Store(access), &[value, pointer]) => {
-            let (ty, is_plain) = (body.ty(value), body.metadata(inst, hone_ir::MdKind::NONTEMPORAL).is_none());
+            let (ty, is_plain) = (body.ty(value), body.metadata(inst, MdKind::NONTEMPORAL).is_none());
             let size = e.f.layout.store_size(ty).filter(|size| size.checked_mul(8) == e.f.layout.bit_size(ty))?;
-            (access.is_simple() && is_plain && !ty.is_aggregate() && !e.f.layout.is_non_integral(ctx.scalar(ty)))
-                .then_some(())?;
+            require(
+                access.is_simple() && is_plain && !ty.is_aggregate() && !e.f.layout.is_non_integral(ctx.scalar(ty)),
+            )?;
             let byte = hone_edit::repeated_byte(e.f, value).filter(|&byte| is_invariant(byte));
             let source = match body.def(value) {
                 (Op::Load(load), &[from]) if load.is_simple() => value.as_inst().map(|inst| (from, load.align, inst)),
@@ -204,11 +205,11 @@ fn replace(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, exit: Inst, grou
             let end = e.offset(walk.first, -walk.stride);
             lowest = e.sub(end, size);
         }
-        starts.push((Some(walk.base), e.sub(lowest, base)));
+        starts.push(Based { base: Some(walk.base), offset: e.sub(lowest, base) });
         expander = expander.trusting(e, walk.pointer);
     }
-    starts.iter().map(|start| start.1).chain([size]).all(|term| expander.can_afford(e, term, BUDGET)).then_some(())?;
-    let mut args: SmallVec<[Value; 4]> = starts.into_iter().map(|start| expander.expand_from(e, start)).collect();
+    require(starts.iter().map(|start| start.offset).chain([size]).all(|term| expander.can_afford(e, term, BUDGET)))?;
+    let mut args: SmallVec<[Value; 4]> = starts.into_iter().map(|start| expander.expand_based(e, start)).collect();
     if let Content::Byte(byte) = *content {
         args.push(byte);
     }

@@ -1,16 +1,22 @@
 //! `indvars`: simplifies the counters of loops and what depends on them. It leaves the edges of the CFG as they are.
 
+mod exit_values;
 mod exits;
 mod float;
+mod merge;
 mod users;
 mod widen;
 
 use hone_edit::Function;
-use hone_ir::{Inst, Op, Value};
+use hone_ir::{Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use crate::evolution::Evolution;
+use crate::require;
 use crate::rounds::{self, Shape};
+
+/// So many instructions may be spent on a value that the loop then need not compute.
+const CHEAP: u32 = 4;
 
 struct Simplifier<'e, 'a> {
     e: Evolution<'e, 'a>,
@@ -61,6 +67,12 @@ impl Simplifier<'_, '_> {
         blocks.flat_map(|&block| self.e.f.body.insts(block)).collect()
     }
 
+    fn has_side_effects(&self, shape: &Shape) -> bool {
+        let f = &*self.e.f;
+        self.e.nest.insts(f.body, shape.id).any(|inst| f.module.has_side_effects(f.body, inst))
+    }
+
+    /// Erases the orphans that are unused.
     fn sweep(&mut self) {
         if self.orphans.is_empty() {
             return;
@@ -78,16 +90,20 @@ impl Simplifier<'_, '_> {
     }
 }
 
+fn no_wrap_flag(signed: bool) -> Flags {
+    if signed { Flags::NSW } else { Flags::NUW }
+}
+
 /// An instruction with all that uses it, if these are few and do nothing, like a counter that only counts.
 fn unused_group(f: &Function<'_>, inst: Inst) -> Option<SmallVec<[Inst; 8]>> {
     let (mut group, mut next) = (SmallVec::<[Inst; 8]>::from_slice(&[inst]), 0);
     while let Some(&member) = group.get(next) {
         next += 1;
         let is_plain = matches!(f.body.op(member), Op::Phi | Op::Binary(_) | Op::Gep(_) | Op::Cast(_));
-        (is_plain || f.is_dead(member)).then_some(())?;
+        require(is_plain || f.is_dead(member))?;
         for user in f.body.users(member) {
             if !group.contains(&user) {
-                (group.len() < group.inline_size()).then_some(())?;
+                require(group.len() < group.inline_size())?;
                 group.push(user);
             }
         }

@@ -5,8 +5,9 @@ use hone_edit::{Function, cfg};
 use hone_ir::{Block, Body, Inst, Intrinsic, Map, Op, SideTable, Type, Use, Value};
 use smallvec::SmallVec;
 
-use crate::{Loop, Nest};
+use crate::{Loop, Nest, require};
 
+/// A longer search up the dominator tree makes it worth finding leaps.
 const MAX_PLAIN_STEPS: u32 = 16;
 
 /// Leaves the CFG as it is. Tokens, `swifterror` slots and the operands of lifetime markers cannot pass through a phi,
@@ -28,6 +29,22 @@ pub fn lcssa(f: &mut Function<'_>) {
         }
     }
     nest.closed_version.set(Some(f.body.version()));
+}
+
+/// Whether LCSSA form covers every use of the result. Tokens and the operands of lifetime markers pass no phi.
+pub fn is_closed(body: &Body, inst: Inst) -> bool {
+    body.ty(inst) != Type::TOKEN && !matches!(body.op(inst), Op::Alloca { .. })
+}
+
+/// Gives the debug records that name an instruction the value, if any, that stands for it in their block.
+pub fn redirect_records(body: &mut Body, inst: Inst, mut value_in: impl FnMut(Block) -> Option<Value>) {
+    for id in body.debug_users(inst) {
+        if let Some(new) = body.record_owner(id).and_then(|owner| value_in(body.block_of(owner))) {
+            body.update_record(id, |record| {
+                record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = new);
+            });
+        }
+    }
 }
 
 fn escaping_uses<'a>(body: &'a Body, nest: &'a Nest, inst: Inst) -> impl Iterator<Item = Use> + 'a {
@@ -52,7 +69,7 @@ impl Closer<'_> {
     fn gate_above(&mut self, of: Loop, mut block: Block) -> Option<Block> {
         let (nest, dominators, header) = (self.nest, self.dominators, self.nest.header(of));
         let is_beyond = |&block: &Block| dominators.dominates(header, block) && !nest.contains(of, block);
-        (dominators.is_reachable(block) && is_beyond(&block)).then_some(())?;
+        require(dominators.is_reachable(block) && is_beyond(&block))?;
         let mut steps = 0;
         while let Some(above) = dominators.immediate(block).filter(is_beyond) {
             steps += 1;
@@ -94,16 +111,7 @@ impl Closer<'_> {
                 body.add_incoming(phi, value, from);
             }
         }
-        for id in body.debug_users(inst) {
-            let block = body.record_owner(id).map(|owner| body.block_of(owner));
-            if let Some(&phi) = block.and_then(|block| phis.get(&self.gate_above(own, block)?))
-                && block.is_some_and(|block| !self.nest.contains(own, block))
-            {
-                body.update_record(id, |record| {
-                    record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = phi.into());
-                });
-            }
-        }
+        redirect_records(body, inst, |block| phis.get(&self.gate_above(own, block)?).map(|&phi| phi.into()));
     }
 
     /// What stands for `inst` in a block. A new phi is left empty, and pending: it may be in another loop.

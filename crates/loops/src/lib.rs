@@ -11,10 +11,12 @@ mod properties;
 mod rotate;
 mod rounds;
 mod simplify;
+mod size;
 mod unroll;
 mod unswitch;
 
 use hone_edit::{Pass, Run};
+use hone_ir::{Const, Value};
 pub use lcssa::lcssa;
 pub use nest::{Loop, Nest};
 pub use simplify::loop_simplify;
@@ -43,3 +45,16 @@ pub const PASSES: &[Pass] = &[
     .with_parameters("[no-]trivial;[no-]nontrivial")
     .on_loops(),
 ];
+
+/// The name in a pass's parameter, and whether it comes without `no-`.
+fn as_switch(parameter: &str) -> (&str, bool) {
+    parameter.strip_prefix("no-").map_or((parameter, true), |name| (name, false))
+}
+
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+fn truth(outcome: bool) -> Value {
+    Const::bool(outcome).into()
+}

@@ -7,7 +7,7 @@ use hone_analysis::Dominators;
 use hone_edit::{Function, cfg};
 use hone_ir::{Block, Body, Handle, Inst, Op, SideTable, Value};
 
-/// A loop of one [`Nest`]. Loops are ordered as their headers are in [`Nest::blocks`].
+/// A loop of one [`Nest`]. Loops are ordered as their headers are in [`Nest::all_blocks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Loop(u32);
 

@@ -2,11 +2,13 @@
 
 use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
 use hone_edit::{Function, cfg};
-use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Position, Value};
+use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
-use crate::Nest;
+use crate::duplicate::can_copy;
+use crate::lcssa::redirect_records;
 use crate::rounds::{self, Shape, end_of};
+use crate::{Nest, as_switch, require, size, truth};
 
 const MAX_HEADER_SIZE: u64 = 16;
 
@@ -21,7 +23,7 @@ impl Options {
     pub fn parse(parameters: &[&str]) -> Result<Options, String> {
         let mut options = Options { copies_headers: true, prepares_for_lto: false };
         for &parameter in parameters {
-            match parameter.strip_prefix("no-").map_or((parameter, true), |name| (name, false)) {
+            match as_switch(parameter) {
                 ("header-duplication", is_on) => options.copies_headers = is_on,
                 ("prepare-for-lto", is_on) => options.prepares_for_lto = is_on,
                 _ => return Err(format!("unknown parameter `{parameter}`")),
@@ -47,14 +49,14 @@ pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
         shape.latch = fold_latch(f, &nest, shape).unwrap_or(shape.latch);
         let Some((_, first, second)) = f.body.as_cond_br(end_of(f.body, shape.header)) else { continue };
         let (inside, exit) = if nest.contains(id, first) { (first, second) } else { (second, first) };
-        let is_call = |inst| f.body.op(inst).call_site().is_some() && f.body.intrinsic(inst).is_none();
-        let may_grow = options.prepares_for_lto && f.body.insts(shape.header).any(is_call);
+        let may_grow =
+            options.prepares_for_lto && f.body.insts(shape.header).any(|inst| size::is_real_call(f.body, inst));
         if !nest.contains(id, exit)
             && !may_grow
             && shape.latch != shape.header
             && f.body.single_predecessor(inside).is_some()
-            && rounds::can_copy(f, &[shape.header])
-            && rounds::size(f, &[shape.header]) <= limit
+            && can_copy(f, &[shape.header])
+            && size::of_blocks(f, &[shape.header]) <= limit
         {
             rotate(f, shape, inside, exit);
             f.count("loops");
@@ -75,7 +77,7 @@ fn fold_latch(f: &mut Function<'_>, nest: &Nest, shape: Shape) -> Option<Block> 
     };
     let exits = !nest.contains(shape.id, first) || !nest.contains(shape.id, second);
     let is_plain = body.op(jump) == Op::Br && !body.is_address_taken(shape.latch);
-    (exits && is_plain && steps.len() < 3 && steps.iter().all(is_cheap)).then_some(())?;
+    require(exits && is_plain && steps.len() < 3 && steps.iter().all(is_cheap))?;
     steps.into_iter().for_each(|step| f.body.place(step, Position::Before(branch)));
     f.body.set_metadata(branch, MdKind::LOOP, f.body.metadata(jump, MdKind::LOOP));
     f.body.replace_all_uses(shape.latch, shape.header);
@@ -84,6 +86,7 @@ fn fold_latch(f: &mut Function<'_>, nest: &Nest, shape: Shape) -> Option<Block> 
     Some(above)
 }
 
+/// The header, which leads to `inside` and `exit`, becomes the latch, and a copy of it ends the preheader.
 fn rotate(f: &mut Function<'_>, shape: Shape, inside: Block, exit: Block) {
     let Shape { preheader, header, latch, .. } = shape;
     let (entry, test) = (shape.entry(f.body), end_of(f.body, header));
@@ -112,20 +115,20 @@ fn rotate(f: &mut Function<'_>, shape: Shape, inside: Block, exit: Block) {
     }
     cfg::set_edge_count(f.body, preheader, header, 0);
     for &inst in &insts {
-        let is_beyond = |body: &hone_ir::Body, used| body.use_block(used) != header;
-        if f.body.uses(inst).any(|used| is_beyond(f.body, used)) {
+        let is_beyond = |body: &Body, used| body.use_block(used) != header;
+        let beyond: Value = if f.body.uses(inst).any(|used| is_beyond(f.body, used)) {
             let merged =
                 cfg::new_phi(f.body, inside, f.body.ty(inst), [(copier.get(inst), preheader), (inst.into(), header)]);
             f.body.derive_name(merged, inst, ".rotated");
             f.body.replace_uses_if(inst.into(), merged.into(), is_beyond);
-            redirect_records(f, inst, header, merged.into());
+            merged.into()
         } else {
-            redirect_records(f, inst, header, f.ctx.poison(f.body.ty(inst)).into());
-        }
+            f.ctx.poison(f.body.ty(inst)).into()
+        };
+        redirect_records(f.body, inst, |block| (block != header).then_some(beyond));
     }
-    if f.body.operand(guard, 0)
-        == if f.body.operand(guard, 1) == Value::from(inside) { Value::TRUE } else { Value::FALSE }
-    {
+    let enters_on = f.body.operand(guard, 1) == Value::from(inside);
+    if f.body.operand(guard, 0) == truth(enters_on) {
         cfg::set_terminator(f.body, preheader, Op::Br, &[inside.into()]);
     }
     for copy in copies.into_iter().rev() {
@@ -156,16 +159,5 @@ fn separate_scopes(f: &mut Function<'_>, header: Block, inside: Block) {
             f.body.set_operand(inst, 0, f.ctx.metadata_value(renamer.list(f.ctx, list)));
         }
         f.body.set_attachments(inst, renamer.attachments(f.ctx, f.body.attachments(inst)));
-    }
-}
-
-/// Changes the debug records outside the header that name one of its values.
-fn redirect_records(f: &mut Function<'_>, inst: Inst, header: Block, new: Value) {
-    for id in f.body.debug_users(inst) {
-        if f.body.record_owner(id).is_some_and(|owner| f.body.block_of(owner) != header) {
-            f.body.update_record(id, |record| {
-                record.all_values_mut().filter(|value| **value == inst).for_each(|value| *value = new);
-            });
-        }
     }
 }

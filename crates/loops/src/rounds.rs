@@ -5,7 +5,7 @@
 //! preheader and the entries of the phis in its exits; these are all that another loop's plan can see of it.
 
 use hone_edit::Function;
-use hone_ir::{Block, Body, Inst, Op, SideTable};
+use hone_ir::{Block, Body, Inst, SideTable};
 
 use crate::simplify::{dedicate_exits, simplify_headers};
 use crate::{Loop, Nest, lcssa};
@@ -74,43 +74,4 @@ impl Shape {
 
 pub fn end_of(body: &Body, block: Block) -> Inst {
     body.terminator(block).expect("the block has a terminator")
-}
-
-/// Whether LCSSA form covers every use of the result. Tokens and the operands of lifetime markers pass no phi.
-pub fn is_closed(body: &Body, inst: Inst) -> bool {
-    body.ty(inst) != hone_ir::Type::TOKEN && !matches!(body.op(inst), Op::Alloca { .. })
-}
-
-pub fn can_copy(f: &Function<'_>, blocks: &[Block]) -> bool {
-    let is_free =
-        |inst| f.can_copy(inst) && is_closed(f.body, inst) && !matches!(f.body.op(inst), Op::CleanupRet | Op::CatchRet);
-    blocks.iter().all(|&block| !f.body.is_address_taken(block) && f.body.insts(block).all(is_free))
-}
-
-/// About how many machine instructions some blocks take.
-pub fn size(f: &Function<'_>, blocks: &[Block]) -> u64 {
-    blocks.iter().flat_map(|&block| f.body.insts(block)).map(|inst| inst_size(f, inst)).sum()
-}
-
-pub fn inst_size(f: &Function<'_>, inst: Inst) -> u64 {
-    use hone_ir::CastOp::{BitCast, IntToPtr, PtrToInt, SExt, Trunc, ZExt};
-    use hone_ir::Intrinsic::*;
-    let body = &*f.body;
-    let is_access = |user| body.op(user).access().is_some();
-    match body.def(inst) {
-        (Op::Phi | Op::Freeze | Op::ExtractValue(_) | Op::Cast(Trunc | BitCast | PtrToInt | IntToPtr), _) => 0,
-        (Op::Gep(_), [_, indices @ ..]) => {
-            let variables = indices.iter().filter(|index| !index.is_const()).count();
-            u64::from(variables > 1 || variables == 1 && !body.users(inst).take(4).all(is_access))
-        }
-        (Op::Cast(ZExt | SExt), &[source]) => u64::from(!matches!(body.op(source), Op::Load(_))),
-        (Op::Binary(op), _) if op.is_division() => 4,
-        (Op::Switch, operands) => operands.len() as u64 / 2,
-        (Op::Call(_) | Op::Invoke(_), _) => match body.intrinsic(inst) {
-            Some(Assume | LifetimeStart | LifetimeEnd | NoaliasScopeDecl | Expect) => 0,
-            Some(Memcpy | Memmove | Memset) | None => 1 + body.call_args(inst).len() as u64,
-            Some(_) => 1,
-        },
-        _ => 1,
-    }
 }

@@ -3,11 +3,13 @@
 mod copies;
 
 use hone_edit::Function;
-use hone_ir::{AttrKind, Inst, Op, Set, Value};
+use hone_ir::{Inst, Op, Set, Value};
 
+use crate::duplicate::{can_copy, tidy};
 use crate::evolution::{Evolution, Expander, Term};
 use crate::properties::Properties;
 use crate::rounds::{self, Shape, end_of};
+use crate::{as_switch, require, size};
 
 /// The size up to which a loop is unrolled on request.
 const REQUESTED_SIZE: u64 = 16 * 1024;
@@ -45,7 +47,7 @@ impl Options {
     pub fn parse(parameters: &[&str]) -> Result<Options, String> {
         let mut options = Options { partial: true, runtime: true, ..Options::FULL };
         for &parameter in parameters {
-            let (name, is_on) = parameter.strip_prefix("no-").map_or((parameter, true), |name| (name, false));
+            let (name, is_on) = as_switch(parameter);
             match (name, parameter.strip_prefix("full-unroll-max=").map(str::parse)) {
                 ("O0" | "O1" | "O2", _) if is_on => options.threshold = Options::FULL.threshold,
                 ("O3", _) if is_on => options.threshold = 2 * Options::FULL.threshold,
@@ -94,87 +96,129 @@ pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
                 Plan::Peel => unroller.peel(),
             }
         }
-        crate::duplicate::tidy(f, &written);
+        tidy(f, &written);
     });
 }
 
-fn plan(e: &mut Evolution<'_, '_>, shape: Shape, options: &Options) -> Option<Plan> {
-    let (nest, back) = (e.nest.clone(), end_of(e.f.body, shape.latch));
-    let (blocks, properties) = (nest.blocks(shape.id), Properties::of(e.f.body, &nest, shape.id));
-    let factor = properties.number("llvm.loop.unroll.count").filter(|&factor| factor > 0);
-    let is_requested =
-        factor.is_some() || properties.has("llvm.loop.unroll.full") || properties.has("llvm.loop.unroll.enable");
-    let is_wanted = is_requested || !properties.forbids_unforced();
-    let (no_remainder, was_peeled) =
-        (properties.has("llvm.loop.unroll.runtime.disable"), properties.has(copies::PEELED));
-    let only_fully = properties.has("llvm.loop.unroll.full");
-    (is_wanted && !properties.has(copies::UNROLLED) && factor != Some(1)).then_some(())?;
-    (matches!(e.f.body.op(back), Op::Br | Op::CondBr) && nest.loop_of(shape.latch) == Some(shape.id)).then_some(())?;
-    let is_small = e.f.attrs().has(AttrKind::OptSize) || e.f.attrs().has(AttrKind::MinSize);
-    let threshold = if is_requested {
-        REQUESTED_SIZE
-    } else if is_small {
-        0
-    } else {
-        options.threshold
-    };
-    let size = rounds::size(e.f, blocks).max(OVERHEAD + 1);
-    let unrolled = |count: u64| count.saturating_mul(size - OVERHEAD).saturating_add(OVERHEAD);
-    (size <= 4 * threshold.max(OVERHEAD) && rounds::can_copy(e.f, blocks)).then_some(())?;
+/// What a loop's properties ask for.
+struct Hints {
+    factor: Option<u64>,
+    is_requested: bool,
+    only_fully: bool,
+    no_remainder: bool,
+    was_peeled: bool,
+}
 
-    let as_exit =
-        |e: &Evolution<'_, '_>, branch| Some(Exit { branch, stays: e.staying_condition(shape.id, branch)?.1 });
-    if is_requested || options.upper_bound || e.may_have_constant_count(shape) {
+impl Hints {
+    /// `None` if the loop is to stay as it is.
+    fn of(properties: &Properties<'_>) -> Option<Hints> {
+        let factor = properties.number("llvm.loop.unroll.count").filter(|&factor| factor > 0);
+        let only_fully = properties.has("llvm.loop.unroll.full");
+        let is_requested = factor.is_some() || only_fully || properties.has("llvm.loop.unroll.enable");
+        require(is_requested || !properties.forbids_unforced())?;
+        require(!properties.has(copies::UNROLLED) && factor != Some(1))?;
+        let no_remainder = properties.has("llvm.loop.unroll.runtime.disable");
+        Some(Hints { factor, is_requested, only_fully, no_remainder, was_peeled: properties.has(copies::PEELED) })
+    }
+}
+
+/// A loop that can be unrolled.
+struct Candidate<'o> {
+    shape: Shape,
+    options: &'o Options,
+    hints: Hints,
+    size: u64,
+    /// The size up to which it is unrolled fully.
+    threshold: u64,
+}
+
+fn plan(e: &mut Evolution<'_, '_>, shape: Shape, options: &Options) -> Option<Plan> {
+    let hints = Hints::of(&Properties::of(e.f.body, &e.nest, shape.id))?;
+    let (blocks, back) = (e.nest.blocks(shape.id), end_of(e.f.body, shape.latch));
+    require(matches!(e.f.body.op(back), Op::Br | Op::CondBr) && e.nest.loop_of(shape.latch) == Some(shape.id))?;
+    let threshold = match () {
+        () if hints.is_requested => REQUESTED_SIZE,
+        () if size::wants_small_code(e.f) => 0,
+        () => options.threshold,
+    };
+    let size = size::of_blocks(e.f, blocks).max(OVERHEAD + 1);
+    require(size <= 4 * threshold.max(OVERHEAD) && can_copy(e.f, blocks))?;
+    let candidate = Candidate { shape, options, hints, size, threshold };
+    candidate.fully(e).or_else(|| {
+        require(e.nest.height(shape.id) == 0 || candidate.hints.factor.is_some())?;
+        candidate.peeled(e).or_else(|| candidate.partly(e))
+    })
+}
+
+impl Candidate<'_> {
+    /// The size of so many iterations in a row.
+    fn unrolled(&self, count: u64) -> u64 {
+        count.saturating_mul(self.size - OVERHEAD).saturating_add(OVERHEAD)
+    }
+
+    fn exit(&self, e: &Evolution<'_, '_>, branch: Inst) -> Option<Exit> {
+        e.staying_condition(self.shape.id, branch).map(|(_, stays)| Exit { branch, stays })
+    }
+
+    fn fully(&self, e: &mut Evolution<'_, '_>) -> Option<Plan> {
+        let Candidate { shape, options, ref hints, size, threshold } = *self;
+        require(hints.is_requested || options.upper_bound || e.may_have_constant_count(shape))?;
         let exits = e.exit_counts(shape.id);
         let known =
-            exits.iter().filter_map(|exit| Some((as_exit(e, exit.branch)?, e.as_constant(exit.exact?)?.to_u64()?)));
+            exits.iter().filter_map(|exit| Some((self.exit(e, exit.branch)?, e.as_constant(exit.exact?)?.to_u64()?)));
         let known: Vec<(Exit, u64)> = known.collect();
         let exact = known.iter().map(|exit| exit.1).min();
         let bound = e.max_iteration(shape.id).filter(|&last| {
-            Some(last) == exact || is_requested || (options.upper_bound || exact.is_some()) && last < MAX_FACTOR
+            Some(last) == exact || hints.is_requested || (options.upper_bound || exact.is_some()) && last < MAX_FACTOR
         });
-        if let Some(count) =
-            bound.or(exact).and_then(|last| last.checked_add(1)).filter(|&count| count <= options.max_full_count)
-            && factor.is_none_or(|factor| factor >= count)
-            && (count == 1
-                || unrolled(count) < threshold
-                || count <= MAX_ESTIMATED && pays_by_folding(e, shape, count, size, threshold))
-        {
-            return Some(Plan::Full(count, known));
-        }
-    }
-    (nest.height(shape.id) == 0 || factor.is_some()).then_some(())?;
-    if options.peeling && !is_requested && !was_peeled && 2 * size <= threshold && settles(e, shape) {
-        return Some(Plan::Peel);
+        let count = bound.or(exact)?.checked_add(1)?;
+        require(count <= options.max_full_count && hints.factor.is_none_or(|factor| factor >= count))?;
+        let pays = count == 1
+            || self.unrolled(count) < threshold
+            || count <= MAX_ESTIMATED && pays_by_folding(e, shape, count, size, threshold);
+        pays.then_some(Plan::Full(count, known))
     }
 
-    let is_call = |inst| e.f.body.op(inst).call_site().is_some() && e.f.body.intrinsic(inst).is_none();
-    let pays = !is_small && !nest.insts(e.f.body, shape.id).any(is_call);
-    let limit = if factor.is_some() { REQUESTED_SIZE } else { (pays || is_requested).then_some(PARTIAL_SIZE)? };
-    let exit = as_exit(e, back).filter(|_| !only_fully && (options.partial || options.runtime))?;
-    (unrolled(2) <= limit).then_some(())?;
-    let last = e.exit_counts(shape.id).last().filter(|exit| exit.branch == back)?.exact?;
-    let mut factors =
-        (2..=factor.unwrap_or(MAX_FACTOR).min(REQUESTED_SIZE)).rev().filter(|&factor| unrolled(factor) <= limit);
-    let trips = e.offset(last, 1);
-    let (count, twos) = (e.as_constant(last).and_then(|last| last.to_u64()?.checked_add(1)), e.trailing_zeros(trips));
-    let divides =
-        |factor: u64| count.map_or(factor.is_power_of_two() && factor.ilog2() <= twos, |count| count % factor == 0);
-    let largest = factors.clone().find(|factor| factor.is_power_of_two());
-    if let Some(factor) = factors
-        .find(|&factor| divides(factor))
-        .filter(|&factor| options.partial && (count.is_some() || Some(factor) >= largest))
-    {
-        return Some(Plan::Partial(factor, exit));
+    fn peeled(&self, e: &Evolution<'_, '_>) -> Option<Plan> {
+        let is_allowed = self.options.peeling && !self.hints.is_requested && !self.hints.was_peeled;
+        (is_allowed && 2 * self.size <= self.threshold && settles(e, self.shape)).then_some(Plan::Peel)
     }
-    let factor = largest.filter(|_| options.runtime && !no_remainder)?;
-    Some(Plan::Runtime(factor, exit, last_iteration(e, shape, last, factor)?))
+
+    /// By a factor that divides the count, or else with a remainder.
+    fn partly(&self, e: &mut Evolution<'_, '_>) -> Option<Plan> {
+        let Candidate { shape, options, ref hints, .. } = *self;
+        require(!hints.only_fully && (options.partial || options.runtime))?;
+        let has_call = || e.nest.insts(e.f.body, shape.id).any(|inst| size::is_real_call(e.f.body, inst));
+        require(hints.is_requested || !size::wants_small_code(e.f) && !has_call())?;
+        let limit = if hints.factor.is_some() { REQUESTED_SIZE } else { PARTIAL_SIZE };
+        require(self.unrolled(2) <= limit)?;
+        let exit = self.exit(e, end_of(e.f.body, shape.latch))?;
+        let last = e.exit_counts(shape.id).last().filter(|count| count.branch == exit.branch)?.exact?;
+
+        let most = hints.factor.unwrap_or(MAX_FACTOR).min(REQUESTED_SIZE);
+        let factors = || (2..=most).rev().filter(|&factor| self.unrolled(factor) <= limit);
+        let trips = e.offset(last, 1);
+        let (count, twos) =
+            (e.as_constant(last).and_then(|last| last.to_u64()?.checked_add(1)), e.trailing_zeros(trips));
+        let divides = |&factor: &u64| {
+            count.map_or(factor.is_power_of_two() && factor.ilog2() <= twos, |count| count % factor == 0)
+        };
+        let power = factors().find(|factor| factor.is_power_of_two());
+        if let Some(divisor) = factors().find(divides)
+            && options.partial
+            && (count.is_some() || Some(divisor) >= power)
+        {
+            return Some(Plan::Partial(divisor, exit));
+        }
+        let factor = power.filter(|_| options.runtime && !hints.no_remainder)?;
+        Some(Plan::Runtime(factor, exit, last_iteration(e, shape, last, factor)?))
+    }
 }
 
 /// The number of the last iteration as a value, if the loop may run long and ends only by its latch.
 fn last_iteration(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, factor: u64) -> Option<Value> {
     let is_long = e.range(last, false).max(false).limited(u32::MAX) as u64 >= 2 * factor.max(MAX_FACTOR / 2);
-    (is_long && e.nest.exit_edges(e.f.body, shape.id).count() == 1).then_some(())?;
+    require(is_long && e.nest.exit_edges(e.f.body, shape.id).count() == 1)?;
     let (entry, test) = (shape.entry(e.f.body), e.f.body.operand(end_of(e.f.body, shape.latch), 0));
     // The count may be poison if the first iteration does not get as far as its test.
     let last = if e.always_continues(shape.id) && e.nest.height(shape.id) == 0 && !e.nest.has_irreducible_cycle() {
@@ -182,7 +226,7 @@ fn last_iteration(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, factor: u
     } else {
         e.frozen(last)
     };
-    let mut expander = Expander::before(entry).trusting(e, test);
+    let expander = Expander::before(entry).trusting(e, test);
     expander.can_afford(e, last, MAX_COUNT_COST).then(|| expander.expand(e, last))
 }
 
@@ -211,7 +255,7 @@ fn pays_by_folding(e: &mut Evolution<'_, '_>, shape: Shape, count: u64, size: u6
         if folds {
             constant.insert(inst.into());
         } else {
-            remaining += rounds::inst_size(f, inst);
+            remaining += size::of_inst(f, inst);
         }
     }
     remaining * count < (threshold * size / remaining.max(1)).min(4 * threshold)

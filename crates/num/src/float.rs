@@ -238,19 +238,12 @@ impl Float {
         f64::from_bits(self.convert(FloatFormat::Double).0.bits[0])
     }
 
-    /// Reads a decimal or C hexadecimal literal, rounding to nearest.
-    pub fn parse(format: FloatFormat, text: &str) -> Option<Rounded> {
-        with_soft!(format, F => F::from_str_r(text, NEAREST).ok().map(|value| Float::encode(format, value)))
-    }
-
     /// Rounds to nearest, and tells whether nothing was lost. A NaN keeps the high bits of its payload, and a
     /// signalling one becomes quiet; it is exact if converting back gives the same bits.
     pub fn convert(self, format: FloatFormat) -> (Float, bool) {
         let Rounded { value, status } = self.convert_rounding(format, NEAREST);
-        (
-            value,
-            if self.is_nan() { value.convert_rounding(self.format, NEAREST).value == self } else { status.is_empty() },
-        )
+        let converts_back = || value.convert_rounding(self.format, NEAREST).value == self;
+        (value, if self.is_nan() { converts_back() } else { status.is_empty() })
     }
 
     pub fn convert_rounding(self, format: FloatFormat, round: Round) -> Rounded {
@@ -283,7 +276,8 @@ impl Float {
         Rounded { value: result.value.with_sign(negative), ..result }
     }
 
-    /// The rounded value and whether it was an integer already. `None` for a NaN or a value out of range.
+    /// The rounded value and whether it was an integer already. `None` for a NaN, a value out of range, or one
+    /// that is not [computable](Float::is_computable).
     pub fn to_int(self, width: u32, signed: bool, round: Round) -> Option<(ApInt, bool)> {
         let wide = self.convert_rounding(FloatFormat::Fp128, round).exact().filter(|wide| wide.is_finite())?;
         let StatusAnd { value: whole, status } = Quad::from_bits(wide.bits()).round_to_integral(round);
@@ -326,8 +320,10 @@ impl Float {
         self.is_zero() && self.is_negative()
     }
 
-    pub fn is_integer(self) -> bool {
-        self.is_finite() && self.round_to_integral(Round::TowardZero).exact().is_some()
+    /// Whether operations see the whole value. They do not if the halves of a `ppc_fp128` lie too far apart.
+    #[inline]
+    pub fn is_computable(self) -> bool {
+        self.format != FloatFormat::PpcFp128 || !self.decode::<Quad>().status.contains(FloatStatus::INEXACT)
     }
 
     /// Whether it is exactly `value`, sign included.

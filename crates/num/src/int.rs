@@ -142,7 +142,7 @@ impl ApInt {
 
     /// Truncates or zero-extends `words`, least significant first, to `width`.
     pub fn from_words(width: u32, words: &[u64]) -> ApInt {
-        ApInt::from_fn(width, |index| words.get(index).copied().unwrap_or(0))
+        ApInt::from_fn(width, |index| word_at(words, index))
     }
 
     /// Truncates or zero-extends `bytes`, least significant first, to `width`.
@@ -233,7 +233,7 @@ impl ApInt {
     /// Another value of this one's width, which is at most 64 bits.
     #[inline]
     pub(crate) fn with_word(&self, word: u64) -> ApInt {
-        ApInt { repr: Repr::Small(word & u64::MAX >> (64 - self.width)), width: self.width }
+        ApInt { repr: Repr::Small(word & low_mask(self.width)), width: self.width }
     }
 
     /// The word at `index`, or zero past the end.
@@ -330,16 +330,6 @@ impl ApInt {
     #[inline]
     pub fn is_signed_max(&self) -> bool {
         self.trailing_ones() == self.width - 1
-    }
-
-    #[inline]
-    pub fn is_min_value(&self, signed: bool) -> bool {
-        if signed { self.is_signed_min() } else { self.is_zero() }
-    }
-
-    #[inline]
-    pub fn is_max_value(&self, signed: bool) -> bool {
-        if signed { self.is_signed_max() } else { self.is_all_ones() }
     }
 
     #[inline]

@@ -58,6 +58,7 @@ predicates! {
 const EQUAL: u8 = 1;
 const GREATER: u8 = 2;
 const LESS: u8 = 4;
+const UNEQUAL: u8 = GREATER | LESS;
 const UNORDERED: u8 = 8;
 
 fn outcome(ordering: Ordering) -> u8 {
@@ -83,8 +84,9 @@ impl IntPredicate {
     #[inline]
     pub fn from_outcomes(outcomes: u8, signed: bool) -> Option<IntPredicate> {
         match outcomes {
-            1 => Some(IntPredicate::Eq),
-            6 => Some(IntPredicate::Ne),
+            EQUAL => Some(IntPredicate::Eq),
+            UNEQUAL => Some(IntPredicate::Ne),
+            // The unsigned relations stand at their outcomes, and the signed ones follow.
             2..=5 => Some(IntPredicate::ALL[usize::from(outcomes) + if signed { 4 } else { 0 }]),
             _ => None,
         }
@@ -104,7 +106,7 @@ impl IntPredicate {
     /// The predicate that gives the opposite answer.
     #[inline]
     pub fn inverse(self) -> IntPredicate {
-        self.with_outcomes(self.outcomes() ^ 7)
+        self.with_outcomes(self.outcomes() ^ (EQUAL | UNEQUAL))
     }
 
     #[inline]

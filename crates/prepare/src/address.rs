@@ -13,10 +13,16 @@ use matcher::Matcher;
 pub use rebase::derive_after_relocation;
 use smallvec::SmallVec;
 
-/// Which operands are addresses that the instruction accesses, each with the size of the access.
-fn accesses(f: &Function, inst: Inst) -> SmallVec<[(usize, u64); 1]> {
-    let one =
-        |index: usize, value: Value| SmallVec::from_buf([(index, f.layout.store_size(f.body.ty(value)).unwrap_or(0))]);
+/// An operand that is the address of `size` bytes which its instruction accesses.
+struct Accessed {
+    operand: usize,
+    size: u64,
+}
+
+fn accesses(f: &Function, inst: Inst) -> SmallVec<[Accessed; 1]> {
+    let one = |operand: usize, value: Value| {
+        SmallVec::from_buf([Accessed { operand, size: f.layout.store_size(f.body.ty(value)).unwrap_or(0) }])
+    };
     match f.body.def(inst) {
         (Op::Load(_), _) => one(0, inst.into()),
         (Op::Store(_), &[value, _]) => one(1, value),
@@ -24,7 +30,7 @@ fn accesses(f: &Function, inst: Inst) -> SmallVec<[(usize, u64); 1]> {
         (Op::Call(_), &[.., callee]) if is_assembly(f, callee) => {
             let is_memory =
                 |&index: &usize| f.ctx.param_attrs(f.body.call_attrs(inst), index).has(AttrKind::ElementType);
-            (0..f.body.call_args(inst).len()).filter(is_memory).map(|index| (index, 1)).collect()
+            (0..f.body.call_args(inst).len()).filter(is_memory).map(|operand| Accessed { operand, size: 1 }).collect()
         }
         _ => SmallVec::new(),
     }
@@ -42,8 +48,8 @@ pub fn sink(f: &mut Function, target: &Target) {
         let Some(position) = f.body.first_insertion(block) else { continue };
         let mut copies = Copies { block, position, first_row: f.body.row_count(), made: Map::default() };
         for inst in f.body.insts(block).collect::<Vec<_>>() {
-            for (index, size) in accesses(f, inst) {
-                let address = f.body.operand(inst, index);
+            for Accessed { operand, size } in accesses(f, inst) {
+                let address = f.body.operand(inst, operand);
                 let mut matcher = Matcher::new(f, target, block, size, &mut only_addresses);
                 let new = if let Some(plan) = choices::plan(&matcher, &dominators, address) {
                     plan.build(f, inst)
@@ -52,7 +58,7 @@ pub fn sink(f: &mut Function, target: &Target) {
                     copies.localize(f, address, &folded, &mut replaced)
                 };
                 if new != address {
-                    f.body.set_operand(inst, index, new);
+                    f.body.set_operand(inst, operand, new);
                     replaced.push(address);
                 }
             }
@@ -65,6 +71,7 @@ pub fn sink(f: &mut Function, target: &Target) {
 struct Copies {
     block: Block,
     position: Position,
+    /// Instructions from this row on were made for this block.
     first_row: usize,
     made: Map<Inst, Inst>,
 }

@@ -29,6 +29,7 @@ fn commutes(f: &Function, inst: Inst, signed: bool) -> bool {
         }
 }
 
+/// Moves an extension up to the load that it comes from, past operations with constants.
 pub fn hoist(f: &mut Function, target: &Target, extension: Inst) -> Option<()> {
     let (op, ty) = (f.body.op(extension), f.body.ty(extension));
     let (signed, width) = (op == Op::Cast(CastOp::SExt), ty.int_width()?);
@@ -42,7 +43,7 @@ pub fn hoist(f: &mut Function, target: &Target, extension: Inst) -> Option<()> {
     }
     let is_load =
         matches!(f.body.op(source), Op::Load(_)) && matches!(f.body.ty(source).int_width(), Some(8 | 16 | 32));
-    if is_load && target.has_extending_loads && can_be_shared(source) {
+    if is_load && can_be_shared(source) {
         if steps.is_empty() {
             require(f.body.block_of(source) != f.body.block_of(extension))?;
             f.body.place(extension, Position::After(source));
@@ -55,16 +56,22 @@ pub fn hoist(f: &mut Function, target: &Target, extension: Inst) -> Option<()> {
             return widen(f, extension, &steps, Position::After(source));
         }
     }
-    // `a[i + 1]` as `a[i]` with an offset.
-    let sum = *steps.first().filter(|&&sum| f.body.op(sum) == Op::Binary(BinaryOp::Add) && f.body.has_one_use(sum))?;
+    require(signed)?;
+    expose_offset(f, target, extension, *steps.first()?)
+}
+
+/// Writes `a[i + 1]` as `a[i]` with an offset, where `extension` sign-extends a `sum` that does not wrap.
+fn expose_offset(f: &mut Function, target: &Target, extension: Inst, sum: Inst) -> Option<()> {
+    require(f.body.op(sum) == Op::Binary(BinaryOp::Add) && f.body.has_one_use(sum))?;
     let is_index = |user: Inst| {
         matches!(f.body.op(user), Op::Gep(_)) && f.body.users(user).all(|access| f.body.op(access).access().is_some())
     };
-    require(signed && target.addressing.has_offset_with_index && fits_wide(f, target, sum, signed))?;
+    require(target.addressing.has_offset_with_index && fits_wide(f, target, sum, true))?;
     require(f.body.users(extension).all(is_index))?;
     widen(f, extension, &[sum], Position::Before(sum))
 }
 
+/// Whether the constant of an operation is still an immediate once it is extended.
 fn fits_wide(f: &Function, target: &Target, step: Inst, signed: bool) -> bool {
     let constant = f.ctx.as_int(f.body.operand(step, 1)).and_then(|constant| constant.resize(64, signed).to_i64());
     constant.is_some_and(|constant| target.is_legal_immediate(constant))

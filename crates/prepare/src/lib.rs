@@ -16,7 +16,7 @@ use hone_target::Target;
 
 pub const PASSES: &[Pass] = &[Pass::new("codegenprepare", |_| Ok(Run::function(codegen_prepare)))];
 
-pub fn codegen_prepare(f: &mut Function) {
+fn codegen_prepare(f: &mut Function) {
     let target = &Target::of(f.module, f.header);
     each_instruction(f, hints::remove);
     blocks::tidy(f);

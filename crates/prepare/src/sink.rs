@@ -2,7 +2,7 @@
 
 use hone_analysis::pattern::{as_icmp, with_constant};
 use hone_edit::Function;
-use hone_ir::{BinaryOp, Block, CastOp, Inst, Op, Use};
+use hone_ir::{BinaryOp, Block, CastOp, Inst, Op, Type, Use};
 use hone_target::{MaskTests, Target};
 use smallvec::SmallVec;
 
@@ -19,7 +19,8 @@ pub fn to_users(f: &mut Function, target: &Target, inst: Inst) -> Option<()> {
             let is_splat = |f: &Function, used: Use| vectors::splat_source(f, f.body.user(used).into()).is_some();
             copy_to(f, source?, "vector operands sunk", is_splat)
         }
-        Op::ICmp(_) | Op::FCmp(_) if target.has_flags_register && !f.body.ty(inst).is_vector() => {
+        // A comparison's result is dear to keep, since all share one register of flags.
+        Op::ICmp(_) | Op::FCmp(_) if !f.body.ty(inst).is_vector() => {
             let operands = [0, 1].map(|index| f.body.operand(inst, index));
             // Comparing what no register holds may be a call.
             require(
@@ -35,7 +36,7 @@ pub fn to_users(f: &mut Function, target: &Target, inst: Inst) -> Option<()> {
             }
             Some(())
         }
-        Op::Cast(op) if is_free_cast(f, target, op, inst)? => copy_to(f, inst, "casts sunk", |_, _| true),
+        Op::Cast(_) if is_free_cast(f, target, inst) => copy_to(f, inst, "casts sunk", |_, _| true),
         Op::Binary(BinaryOp::And) if is_tested_mask(f, target, inst) => {
             let source = f.body.operand(inst, 0);
             copy_to(f, inst, "masks sunk", is_no_phi)?;
@@ -55,22 +56,24 @@ fn sink_shift(f: &mut Function, target: &Target, shift: Inst) -> Option<()> {
     })
 }
 
-pub fn is_free_cast(f: &Function, target: &Target, op: CastOp, cast: Inst) -> Option<bool> {
-    let (from, to) = (f.body.ty(f.body.operand(cast, 0)), f.body.ty(cast));
-    let register = |ty| target.register_width(f.layout.bit_size(ty)? as u32);
-    Some(match op {
+pub fn is_free_cast(f: &Function, target: &Target, cast: Inst) -> bool {
+    let (Op::Cast(op), &[source]) = f.body.def(cast) else { return false };
+    let (from, to) = (f.body.ty(source), f.body.ty(cast));
+    let register = |ty: Type| target.register_width(ty.int_width()?);
+    let is_flat = |ty: Type| ty.address_space().is_some_and(|space| space < target.flat_address_spaces);
+    match op {
         _ if from.is_vector() || to.is_vector() => false,
-        CastOp::AddrSpaceCast => from.address_space().max(to.address_space())? < target.flat_address_spaces,
+        CastOp::AddrSpaceCast => is_flat(from) && is_flat(to),
         CastOp::BitCast => from == to,
-        CastOp::Trunc => register(from)? == register(to)?,
+        CastOp::Trunc => register(from).is_some() && register(from) == register(to),
         CastOp::PtrToInt | CastOp::IntToPtr => {
             let is_integral = !f.layout.is_non_integral(from) && !f.layout.is_non_integral(to);
             is_integral && f.layout.bit_size(from) == f.layout.bit_size(to)
         }
         // Beside its user, the high half of a pair of registers is seen to be needless.
-        CastOp::ZExt | CastOp::SExt => register(to).is_none() && to.int_width()? > 64,
+        CastOp::ZExt | CastOp::SExt => to.int_width().is_some_and(|width| width > 64),
         _ => false,
-    })
+    }
 }
 
 fn is_tested_mask(f: &Function, target: &Target, and: Inst) -> bool {

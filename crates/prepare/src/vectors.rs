@@ -83,35 +83,39 @@ pub fn split_shift(f: &mut Function, target: &Target, shift: Inst) -> Option<()>
     Some(())
 }
 
-/// Writes the addresses of a gather or scatter as one scalar base and one vector of indices.
+/// The type that the last index of a `getelementptr` over `outer` steps over, given the indices before it.
+fn stepped_over(f: &Function, outer: Type, earlier: &[Value]) -> Option<Type> {
+    // The first index stays in `outer`, and the last is no constant.
+    earlier.iter().map(Some).chain([None]).skip(1).try_fold(outer, |ty, index| {
+        require(ty.is_aggregate())?;
+        let field = if ty.is_struct() { f.ctx.as_u64(*index?)? } else { 0 };
+        f.ctx.subtypes(ty).nth(field as usize)
+    })
+}
+
+/// Writes the addresses of a gather or scatter, its operand `index`, as one scalar base and one vector of indices.
 pub fn expose_base(f: &mut Function, call: Inst, index: usize) -> Option<()> {
     let addresses = f.body.operand(call, index);
     require(!addresses.is_const())?;
-    let (mut element, operands) = match f.body.def(addresses) {
+    let (outer, operands) = match f.body.def(addresses) {
         (Op::Gep(element), operands) => (element, SmallVec::<[Value; 4]>::from_slice(operands)),
         _ => (Type::I8, SmallVec::from_slice(&[addresses])),
     };
     let (&last, leading) = operands.split_last()?;
     let mut scalars: SmallVec<[Value; 4]> =
         leading.iter().map(|&operand| scalar_of(f, operand)).collect::<Option<_>>()?;
-    let (outer, zeros) = (element, f.ctx.zero(f.layout.index_type(f.body.ty(addresses))));
-    let lanes = match scalar_of(f, last) {
+    let (element, lanes) = match scalar_of(f, last) {
         Some(scalar) => {
             require(!(f.ctx.is_zero(last) && operands.len() == 2 && scalars[0] == operands[0]))?;
             scalars.push(scalar);
-            element = f.ctx.scalar(f.body.ty(if index == 0 { call.into() } else { f.body.operand(call, 0) }));
-            zeros.into()
+            let accessed = if index == 0 { call.into() } else { f.body.operand(call, 0) };
+            (f.ctx.scalar(f.body.ty(accessed)), f.ctx.zero(f.layout.index_type(f.body.ty(addresses))).into())
         }
         None => {
             let is_done = operands.len() == 2 && scalars[0] == operands[0];
             let is_near = addresses.as_inst().is_some_and(|gep| f.body.block_of(gep) == f.body.block_of(call));
             require(!(leading.is_empty() || is_done && is_near))?;
-            for step in scalars.iter().map(Some).chain([None]).skip(2) {
-                require(element.is_aggregate())?;
-                let field = if element.is_struct() { f.ctx.as_u64(*step?)? } else { 0 };
-                element = f.ctx.subtypes(element).nth(field as usize)?;
-            }
-            last
+            (stepped_over(f, outer, &scalars[1..])?, last)
         }
     };
     let mut build = f.before(call);

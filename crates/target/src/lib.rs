@@ -55,11 +55,8 @@ pub struct Target {
     pub truncates_freely: bool,
     /// The widths from and to which every result is zero-extended anyway.
     pub free_zero_extension: Option<(u32, u32)>,
-    pub has_extending_loads: bool,
     /// The address spaces below this are all the same memory.
     pub flat_address_spaces: u32,
-    /// Whether a comparison's result is dear to keep, since all share one register of flags.
-    pub has_flags_register: bool,
     pub has_carry_flag: bool,
     /// Whether a subtraction's borrow is worth more than a separate comparison.
     pub has_borrow_flag: bool,

@@ -25,7 +25,7 @@ const RISCV_VLS: std::ops::RangeInclusive<u16> = 112..=123;
 pub fn from_keyword(word: &[u8]) -> Option<CallingConv> {
     // This runs on every call, where the next word is nearly always a type or an attribute.
     let likely = word.ends_with(b"cc") || word.contains(&b'_');
-    likely.then(|| KEYWORDS.iter().find(|entry| entry.1.as_bytes() == word))?.map(|entry| CallingConv(entry.0))
+    if likely { crate::words::lookup(KEYWORDS, word).map(CallingConv) } else { None }
 }
 
 pub fn riscv_vls(length: u64) -> Option<CallingConv> {

@@ -9,9 +9,6 @@ mod metadata;
 mod numbering;
 mod writer;
 
-pub(crate) use attributes::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
-pub(crate) use constants::FLAG_WORDS;
-pub(crate) use globals::SANITIZER_WORDS;
 use hone_ir::{Attr, Body, GlobalId, GlobalKind, Inst, Md, Module, Type, parallel};
 use rayon::prelude::*;
 
@@ -24,12 +21,7 @@ const TASK_ITEMS: usize = 1500;
 
 /// Cuts the functions into runs that are each worth a task.
 fn function_tasks<'a>(module: &Module, functions: &'a [GlobalId]) -> Vec<&'a [GlobalId]> {
-    let mut size = 0;
-    let ends_task = |&id: &GlobalId| {
-        size = if size >= TASK_ITEMS { 0 } else { size } + 2 + module.body(id).map_or(0, Body::row_count);
-        size >= TASK_ITEMS
-    };
-    functions.split_inclusive(ends_task).collect()
+    crate::tasks(functions, TASK_ITEMS, |&id| 2 + module.body(id).map_or(0, Body::row_count))
 }
 
 fn of_kind(module: &Module, wanted: fn(&GlobalKind) -> bool) -> Vec<GlobalId> {

@@ -26,7 +26,8 @@ use self::cursor::{Cursor, Name, Parsed, fail_at};
 pub use self::fragments::{read_attributes, read_convention};
 use self::globals::BodyText;
 use self::outline::{Item, ItemKind};
-use self::parser::{Loose, Parser, Scope, TypeDefinition};
+use self::parser::{BlockMention, Loose, Parser, Scope, TypeDefinition};
+use crate::tasks;
 
 #[derive(Clone, Debug)]
 pub struct ReadError {
@@ -52,16 +53,6 @@ struct Reader<'s> {
     loose: Loose<'s>,
 }
 
-/// Cuts a list into runs that each hold enough text to be worth a task.
-fn tasks<T>(items: &[T], size: impl Fn(&T) -> usize) -> Vec<&[T]> {
-    let mut bytes = 0;
-    let ends_task = |item: &T| {
-        bytes = if bytes >= TASK_BYTES { 0 } else { bytes } + size(item);
-        bytes >= TASK_BYTES
-    };
-    items.split_inclusive(ends_task).collect()
-}
-
 impl<'s> Reader<'s> {
     fn read(mut self, target: &Target<'_>) -> Parsed<Module> {
         let items = outline::outline(self.scope.source)?;
@@ -77,14 +68,14 @@ impl<'s> Reader<'s> {
         self.attribute_groups(&select(|kind| *kind == ItemKind::AttributeGroup))?;
         self.nodes(&select(|kind| matches!(kind, ItemKind::Node(_))))?;
         self.named_metadata(&select(|kind| *kind == ItemKind::NamedMetadata))?;
-        let texts = self.headers(&ids, &select(|kind| matches!(kind, ItemKind::Global(_) | ItemKind::Function(_))))?;
+        let globals = select(|kind| matches!(kind, ItemKind::Global(_) | ItemKind::Function(_)));
+        let texts = self.headers(&ids, &globals)?;
         self.each(&select(|kind| *kind == ItemKind::UseListOrder), |parser| parser.use_list_order())?;
         let numbered_blocks = self.bodies(&texts)?;
         self.module.apply_requests();
         self.label_blocks(&numbered_blocks)?;
         hone_upgrade::upgrade(&mut self.module, self.loose.has_obsolete_expressions).or_else(|problem| {
-            let position = problem.global.and_then(|global| ids.iter().position(|&id| id == global));
-            let globals = select(|kind| matches!(kind, ItemKind::Global(_) | ItemKind::Function(_)));
+            let position = ids.iter().position(|&id| id == problem.global);
             fail_at(position.map_or(0, |position| globals[position].start), problem.message)
         })?;
         Ok(self.module)
@@ -121,7 +112,7 @@ impl<'s> Reader<'s> {
         items: &[&Item<'s>],
         parse: impl Fn(&mut Parser<'s, '_>) -> Parsed<T> + Sync,
     ) -> Parsed<Vec<(Vec<T>, Loose<'s>)>> {
-        let tasks = tasks(items, |item| item.end - item.start);
+        let tasks = tasks(items, TASK_BYTES, |item| item.end - item.start);
         parallel::map(&tasks, |items| self.task(items, &parse)).into_iter().collect()
     }
 
@@ -290,7 +281,7 @@ impl<'s> Reader<'s> {
                 texts.iter().map(|(id, text)| Ok((*id, parser.parse(*id, text)?))).collect::<Parsed<Vec<_>>>()?;
             Ok((bodies, parser.parser.loose))
         };
-        let parsed: Vec<Parsed<_>> = parallel::map(&tasks(texts, |(_, text)| text.end - text.start), parse);
+        let parsed: Vec<Parsed<_>> = parallel::map(&tasks(texts, TASK_BYTES, |(_, text)| text.end - text.start), parse);
         let mut numbered_blocks = Map::default();
         for task in parsed {
             let (bodies, loose) = task?;
@@ -306,7 +297,7 @@ impl<'s> Reader<'s> {
     /// Finds the blocks that `blockaddress` constants name.
     fn label_blocks(&mut self, numbered_blocks: &Map<GlobalId, Vec<(u32, Block)>>) -> Parsed<()> {
         let mut tables = Map::<GlobalId, Map<Name<'s>, Block>>::default();
-        for (function, name, label, start) in &self.loose.blocks {
+        for BlockMention { function, name, label, start } in &self.loose.blocks {
             let Some(body) = self.module.body_mut(*function) else {
                 return fail_at(*start, "this is not in a defined function");
             };

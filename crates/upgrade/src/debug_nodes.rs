@@ -37,21 +37,16 @@ pub fn move_local_imports(graph: &mut Vec<GraphNode>) {
                 child(graph, scope, Field::Scope)
             });
             let mut local = scopes.take(MAX_SCOPE_DEPTH).take_while(|&scope| graph[scope].kind.is_local_scope());
-            local
-                .find(|&scope| graph[scope].kind == NodeKind::Subprogram)
-                .map(|owner| moved.entry(owner).or_default().push(import))
-                .is_none()
+            let Some(owner) = local.find(|&scope| graph[scope].kind == NodeKind::Subprogram) else { return true };
+            moved.entry(owner).or_default().push(import);
+            false
         });
         if imports.len() != count {
             set_list(graph, unit, Field::Imports, imports);
         }
     }
     for (subprogram, imports) in moved {
-        set_list(
-            graph,
-            subprogram,
-            Field::RetainedNodes,
-            [list(graph, subprogram, Field::RetainedNodes), imports].concat(),
-        );
+        let retained = [list(graph, subprogram, Field::RetainedNodes), imports].concat();
+        set_list(graph, subprogram, Field::RetainedNodes, retained);
     }
 }

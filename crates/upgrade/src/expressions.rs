@@ -133,7 +133,7 @@ pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
         let problem = |what: &str| {
             let message =
                 format!("@{} holds {what}, which LLVM 22 cannot express there", module.name(id).escape_ascii());
-            Problem { global: Some(id), message }
+            Problem { global: id, message }
         };
         let constants = match &mut kind {
             GlobalKind::Variable(variable) => vec![variable.initializer.as_mut()],

@@ -13,25 +13,10 @@ const RENAMED: &[(&str, &str)] = &[
     ("invariant.group.barrier", "launder.invariant.group"),
 ];
 
+#[rustfmt::skip]
 const VENDORS: &[&str] = &[
-    "aarch64",
-    "amdgcn",
-    "arm",
-    "bpf",
-    "dx",
-    "hexagon",
-    "loongarch",
-    "mips",
-    "nvvm",
-    "ppc",
-    "r600",
-    "riscv",
-    "s390",
-    "spv",
-    "ve",
-    "wasm",
-    "x86",
-    "xcore",
+    "aarch64", "amdgcn", "arm", "bpf", "dx", "hexagon", "loongarch", "mips", "nvvm", "ppc", "r600", "riscv", "s390",
+    "spv", "ve", "wasm", "x86", "xcore",
 ];
 
 /// How the arguments of a call change.
@@ -40,6 +25,7 @@ enum Change {
     Keep,
     /// The new parameters at the end get zero.
     AppendZeros,
+    /// A lifetime marker no longer starts with a size.
     DropSize,
     /// An alignment argument becomes an attribute of these pointer arguments.
     MoveAlignment(usize, &'static [usize]),
@@ -47,6 +33,14 @@ enum Change {
     Splice,
     /// `coro.end` no longer says whether it is in a resumed part.
     DropResult,
+}
+
+/// What a declaration comes to.
+#[derive(Clone, Copy)]
+struct Plan {
+    intrinsic: Intrinsic,
+    ty: Type,
+    change: Change,
 }
 
 fn current_intrinsic(name: &[u8]) -> Option<Intrinsic> {
@@ -60,8 +54,7 @@ fn current_intrinsic(name: &[u8]) -> Option<Intrinsic> {
         .or(is_splice.then_some(Intrinsic::VectorSpliceLeft))
 }
 
-/// The intrinsic, function type and change that a declaration comes to.
-fn plan(ctx: &Context, name: &[u8], ty: Type) -> Option<(Intrinsic, Type, Change)> {
+fn plan(ctx: &Context, name: &[u8], ty: Type) -> Option<Plan> {
     use Intrinsic::*;
     let (intrinsic, old) = (current_intrinsic(name)?, ctx.signature(ty));
     let (mut params, mut result) = (old.params.to_vec(), old.result);
@@ -88,7 +81,7 @@ fn plan(ctx: &Context, name: &[u8], ty: Type) -> Option<(Intrinsic, Type, Change
     }
     params.extend(appended);
     let ty = ctx.function_type(result, &params, old.variadic);
-    intrinsic.overloads(ctx, ty).is_ok().then_some((intrinsic, ty, change))
+    intrinsic.overloads(ctx, ty).is_ok().then_some(Plan { intrinsic, ty, change })
 }
 
 /// Whether a name is that of an intrinsic of one target.
@@ -100,7 +93,7 @@ pub fn is_vendor_intrinsic(name: &[u8]) -> bool {
 /// Declares an intrinsic that text calls without declaring it.
 pub fn declare_on_use(module: &Module, name: &[u8], ty: Type) -> Option<GlobalId> {
     match plan(module.ctx(), name, ty) {
-        Some((intrinsic, _, Change::Keep)) => module.declare_intrinsic(intrinsic, ty),
+        Some(Plan { intrinsic, change: Change::Keep, .. }) => module.declare_intrinsic(intrinsic, ty),
         None if !is_vendor_intrinsic(name) => None,
         _ => module.declare_function(name, ty, Default::default()),
     }
@@ -116,13 +109,13 @@ pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
         }
         if DebugIntrinsic::of_function(name).is_some() {
             removed.insert(id);
-        } else if let Some((intrinsic, ty, change)) = plan(&ctx, name, old_type) {
+        } else if let Some(plan @ Plan { intrinsic, ty, change }) = plan(&ctx, name, old_type) {
             // The name of an intrinsic on a numbered struct ends in a number that keeps it apart.
             let is_current = |mangled: String| {
                 name == mangled.as_bytes() || (mangled.contains("s_s") && name.starts_with(mangled.as_bytes()))
             };
             if change != Change::Keep || !intrinsic.mangled_name(&ctx, ty).is_ok_and(is_current) {
-                plans.insert(id, (intrinsic, ty, change));
+                plans.insert(id, plan);
                 removed.insert(id);
             }
         }
@@ -131,21 +124,20 @@ pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
     let stale: Vec<GlobalId> = module.globals().iter().copied().filter(|id| plans.contains_key(id)).collect();
     module.retain_globals(|id| !removed.contains(&id));
     for id in stale {
-        let (intrinsic, ty, _) = plans[&id];
-        module.declare_intrinsic(intrinsic, ty);
+        module.declare_intrinsic(plans[&id].intrinsic, plans[&id].ty);
         module.apply_requests();
     }
     for id in module.definitions().filter(|_| !plans.is_empty()).collect::<Vec<_>>() {
         let Some(mut body) = module.take_body(id) else { continue };
         let planned = |call: Inst| Some((call, *plans.get(&module.callee(&body, call)?)?));
-        for (call, (intrinsic, ty, change)) in body.all_insts().filter_map(planned).collect::<Vec<_>>() {
-            if rewrite_call(module, &mut body, call, intrinsic, ty, change).is_none() {
+        for (call, plan) in body.all_insts().filter_map(planned).collect::<Vec<_>>() {
+            if rewrite_call(module, &mut body, call, plan).is_none() {
                 let message = format!(
                     "cannot upgrade a call of llvm.{} in @{}",
-                    intrinsic.name(),
+                    plan.intrinsic.name(),
                     module.name(id).escape_ascii()
                 );
-                return Err(Problem { global: Some(id), message });
+                return Err(Problem { global: id, message });
             }
         }
         module.set_body(id, body);
@@ -165,14 +157,8 @@ fn underlying_alloca(body: &Body, pointer: Value) -> Option<Value> {
     std::iter::successors(Some(pointer), source).take(64).find(|&value| matches!(body.op(value), Op::Alloca { .. }))
 }
 
-fn rewrite_call(
-    module: &Module,
-    body: &mut Body,
-    call: Inst,
-    mut intrinsic: Intrinsic,
-    mut ty: Type,
-    change: Change,
-) -> Option<()> {
+fn rewrite_call(module: &Module, body: &mut Body, call: Inst, plan: Plan) -> Option<()> {
+    let Plan { mut intrinsic, mut ty, change } = plan;
     let (ctx, mut operands) = (module.ctx(), body.operands(call).to_vec());
     let (mut attrs, count) = (ctx[body.call_attrs(call)].clone(), body.call_args(call).len());
     attrs.param_mut(count);

@@ -20,7 +20,8 @@ pub use target::{Target, upgrade_layout};
 /// Something old that LLVM 22 cannot express.
 #[derive(Debug)]
 pub struct Problem {
-    pub global: Option<GlobalId>,
+    /// The variable or function that holds it.
+    pub global: GlobalId,
     pub message: String,
 }
 

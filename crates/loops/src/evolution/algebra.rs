@@ -80,7 +80,9 @@ impl Evolution<'_, '_> {
 
     pub fn mul(&mut self, a: Term, b: Term) -> Term {
         let ((a_constant, a_parts), (b_constant, b_parts)) = (self.summands(a), self.summands(b));
-        if a_parts.len() * b_parts.len() > if self.evolves(a) || self.evolves(b) { 16 } else { 2 } {
+        // Multiplying out pays where it shows how the product depends on an iteration number.
+        let max_parts = if self.evolves(a) || self.evolves(b) { 16 } else { 2 };
+        if a_parts.len() * b_parts.len() > max_parts {
             return self.product(a, b);
         }
         let mut parts: Parts = b_parts.iter().map(|part| (part.0, &part.1 * &a_constant)).collect();

@@ -8,6 +8,8 @@ use smallvec::{SmallVec, smallvec};
 use super::{Conditions, Evolution, Term};
 
 const MAX_CONJUNCTS: usize = 16;
+/// In one block.
+const MAX_ASSUMPTIONS: usize = 8;
 /// How many dominators are looked at before going on from the header of the loop around them.
 const MAX_BLOCKS_IN_A_ROW: u32 = 16;
 const MAX_BLOCKS: u32 = 48;
@@ -82,7 +84,12 @@ impl Evolution<'_, '_> {
         let body = &*self.f.body;
         let (mut stated, mut found): (SmallVec<[_; 2]>, _) = (smallvec![], Vec::new());
         let assumes = |&inst: &Inst| matches!(body.intrinsic(inst), Some(Intrinsic::Assume | Intrinsic::Guard));
-        stated.extend(body.insts(block).filter(assumes).take(8).map(|call| (Some(call), body.operand(call, 0), true)));
+        stated.extend(
+            body.insts(block)
+                .filter(assumes)
+                .take(MAX_ASSUMPTIONS)
+                .map(|call| (Some(call), body.operand(call, 0), true)),
+        );
         if let Some(branch) = body.single_predecessor(block).and_then(|from| body.terminator(from)) {
             stated.extend(body.as_cond_br(branch).map(|(condition, if_true, _)| (None, condition, if_true == block)));
             if body.op(branch) == Op::Switch && body.switch_default(branch) != block {

@@ -5,15 +5,16 @@ mod exhaustive;
 
 use std::rc::Rc;
 
+use hone_analysis::pattern::as_icmp;
 use hone_ir::{ApInt, AttrKind, Block, Inst, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
 use smallvec::SmallVec;
 
 use super::prover::Prover;
 use super::{Comparison, Counter, Evolution, Node, Term, conjuncts};
+use crate::properties::Properties;
 use crate::rounds::Shape;
-use crate::{Loop, properties};
-use hone_analysis::pattern::as_icmp;
+use crate::{Loop, require, truth};
 
 const MAX_EXITS: usize = 16;
 /// The count of a loop asks about those around it, so far out.
@@ -103,15 +104,13 @@ impl Evolution<'_, '_> {
                 (b == counter.next).then_some((predicate.swapped(), a))?
             };
             let (predicate, entry) = (predicate.inverse_if(!stays), shape.entry(self.f.body));
-            self.nest.is_invariant(self.f.body, counter.of, bound).then_some(())?;
+            require(self.nest.is_invariant(self.f.body, counter.of, bound))?;
             // The bound may be poison until the first test, so its flags say nothing.
             let first = self.comparison(predicate, counter.start, bound)?;
             let holds = self.prover(entry).proves(Comparison { values: [Some(counter.start), None], ..first });
-
             holds.then_some(Comparison::of_terms(predicate, self.term(counter.phi.into())?, first.terms[1]))
         });
         self.counting -= 1;
-
         self.invariants.insert(counter.phi, invariant);
         invariant
     }
@@ -130,7 +129,7 @@ impl Evolution<'_, '_> {
             return count;
         };
         let mut tests = conjuncts(self.f.body, condition, stays);
-        tests.retain(|test| test.0 != if test.1 { Value::TRUE } else { Value::FALSE });
+        tests.retain(|&mut (condition, stays)| condition != truth(stays));
         for &(condition, stays) in &tests {
             let limit =
                 self.as_comparison(condition, stays).and_then(|test| self.count(of, branch, test, tests.len() == 1));
@@ -144,7 +143,7 @@ impl Evolution<'_, '_> {
 
     fn switch_count(&mut self, of: Loop, switch: Inst) -> Option<Term> {
         let body = &*self.f.body;
-        (body.op(switch) == Op::Switch).then_some(())?;
+        require(body.op(switch) == Op::Switch)?;
         let (case, _) = body.switch_cases(switch).find(|case| !self.nest.contains(of, case.1))?;
         let comparison = self.comparison(IntPredicate::Ne, body.operand(switch, 0), case.into())?;
         self.count(of, switch, comparison, false)
@@ -168,7 +167,13 @@ impl Evolution<'_, '_> {
     pub fn last_iteration(&mut self, of: Loop) -> Option<Term> {
         let exits = self.exit_counts(of);
         let counts: SmallVec<[Term; 4]> = exits.iter().map(|exit| exit.exact).collect::<Option<_>>()?;
-        (self.nest.exit_edges(self.f.body, of).count() == counts.len()).then(|| self.earliest(&counts))?
+        require(self.nest.exit_edges(self.f.body, of).count() == counts.len())?;
+        self.earliest(&counts)
+    }
+
+    /// Whether some exit is sure to be taken if the loop goes round long enough.
+    pub fn is_bounded(&mut self, of: Loop) -> bool {
+        self.exit_counts(of).iter().any(|exit| !exit.limits.is_empty())
     }
 
     /// A bound on the number of the last iteration.
@@ -186,7 +191,7 @@ impl Evolution<'_, '_> {
         let attrs = self.f.attrs();
         attrs.has(AttrKind::MustProgress)
             || attrs.has(AttrKind::WillReturn)
-            || properties::Properties::of(self.f.body, &self.nest, of).has("llvm.loop.mustprogress")
+            || Properties::of(self.f.body, &self.nest, of).has("llvm.loop.mustprogress")
     }
 
     /// Whether the loop can be left only by its exit edges.
@@ -222,7 +227,7 @@ impl Evolution<'_, '_> {
         comparison = self.narrowed(comparison, of).unwrap_or(comparison);
         let Comparison { predicate, terms: [varying, bound], .. } = comparison;
         let varying = if predicate.is_equality() { self.sub(varying, bound) } else { varying };
-        (predicate.is_equality() || self.is_invariant(bound, of)).then_some(())?;
+        require(predicate.is_equality() || self.is_invariant(bound, of))?;
         let (first, step) = self.as_affine(varying, of)?;
         Some(Test { of, branch, comparison, first, step, is_alone })
     }
@@ -234,13 +239,13 @@ impl Evolution<'_, '_> {
         match predicate {
             IntPredicate::Ne => self.count_to_zero(&test),
             IntPredicate::Eq => {
-                (!self.range(step, false).contains_zero()).then_some(())?;
+                require(!self.range(step, false).contains_zero())?;
                 let one = self.number(width, 1);
                 let differs = self.extreme(IntPredicate::Ult, first, one);
                 Some(self.sub(one, differs))
             }
             _ => self.constant_count(&test).or_else(|| self.count_to_bound(&test)).or_else(|| {
-                same_sign.then_some(())?;
+                require(same_sign)?;
                 test.comparison.predicate = predicate.flipped_signedness();
                 self.count_to_bound(&test)
             }),
@@ -258,6 +263,7 @@ impl Evolution<'_, '_> {
             .then(|| Comparison::of_terms(predicate, narrow, self.resize(bound, width, signed)))
     }
 
+    /// For a start, step and bound that are all constant.
     fn constant_count(&mut self, test: &Test) -> Option<Term> {
         let (first, bound) = (self.as_constant(test.first)?, self.as_constant(test.comparison.terms[1])?);
         let region = ConstantRange::exact_region(test.comparison.predicate, &bound);
@@ -277,6 +283,7 @@ impl Evolution<'_, '_> {
         Some(self.as_affine(wide, test.of)?.1)
     }
 
+    /// For a test that the counter, less its bound, is not zero.
     fn count_to_zero(&mut self, test: &Test) -> Option<Term> {
         let step = self.as_constant(test.step).filter(|step| !step.is_zero())?;
         let distance = if step.is_negative() { test.first } else { self.neg(test.first) };
@@ -294,7 +301,7 @@ impl Evolution<'_, '_> {
         {
             return Some(self.quotient(distance, divisor));
         }
-        is_multiple.then_some(())?;
+        require(is_multiple)?;
         let power = self.constant(ApInt::one_bit(width, twos));
         let reduced = self.quotient(distance, power);
         let reduced = self.resize(reduced, width - twos, false);
@@ -302,6 +309,7 @@ impl Evolution<'_, '_> {
         Some(self.resize(count, width, false))
     }
 
+    /// For a test that the counter is below or above its bound.
     fn count_to_bound(&mut self, test: &Test) -> Option<Term> {
         self.prover(test.branch).in_first_iteration(test.of).count_to_bound(test)
     }
@@ -344,15 +352,16 @@ impl Prover<'_, '_, '_> {
             let wide_step = self.evolution.step_by_flags(test, signed)?;
             // Only a constant with the other sign bit could mean another distance.
             let sign = self.evolution.as_constant(wide_step).map(|step| step.is_positive());
-            (sign == Some(rises) || sign.is_none() && (signed || rises && self.evolution.is_extension(wide_step)))
-                .then_some(())?;
+            require(
+                sign == Some(rises) || sign.is_none() && (signed || rises && self.evolution.is_extension(wide_step)),
+            )?;
         }
         let mut first = test.first;
         if !predicate.is_strict() {
             if is_bounded || known_stride.is_some_and(|stride| stride.is_one()) && self.evolution.is_inescapable(test) {
                 bound = self.evolution.offset(bound, direction);
             } else {
-                self.holds_at_first(test, IntPredicate::Ne, varying, near).then_some(())?;
+                require(self.holds_at_first(test, IntPredicate::Ne, varying, near))?;
                 first = self.evolution.offset(first, -direction);
             }
         }
@@ -366,7 +375,7 @@ impl Prover<'_, '_, '_> {
         if stride == one {
             return Some(distance);
         }
-        // Rounds up without overflow.
+        // The distance over the stride, rounded up without overflow.
         let padded = self.evolution.add(distance, stride);
         let padded = self.evolution.offset(padded, -1);
         if self.evolution.as_constant(stride).is_some()

@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::{Evolution, Node, Term};
 use crate::Loop;
 
+/// How many of the values that a trusted one is computed from are looked at.
 const MAX_TRUSTED: usize = 32;
 
 /// Writes code before one instruction. The code has no flags and no undefined behaviour.
@@ -13,6 +14,13 @@ pub struct Expander {
     at: Inst,
     /// Values that may stand for their terms.
     known: Vec<(Term, Value)>,
+}
+
+/// An integer, or a pointer as a number of bytes from the one whose provenance it has.
+#[derive(Clone, Copy)]
+pub struct Based {
+    pub base: Option<Value>,
+    pub offset: Term,
 }
 
 /// The last operation in computing a term.
@@ -163,7 +171,7 @@ impl Expander {
     }
 
     /// The integer value of a term that is affordable.
-    pub fn expand(&mut self, evolution: &mut Evolution<'_, '_>, term: Term) -> Value {
+    pub fn expand(&self, evolution: &mut Evolution<'_, '_>, term: Term) -> Value {
         // What is made does not count as known, so that the recipes stay those that were priced.
         self.make(evolution, term, &mut Vec::new())
     }
@@ -191,26 +199,11 @@ impl Expander {
         value
     }
 
-    /// The base, if it is a pointer, and the integer from which to make an invariant term that stands for `like`.
-    pub fn split_base(
-        evolution: &mut Evolution<'_, '_>,
-        term: Term,
-        like: Value,
-        of: Loop,
-    ) -> Option<(Option<Value>, Term)> {
-        if !evolution.f.body.ty(like).is_pointer() {
-            return Some((None, term));
-        }
-        let base = evolution.base_outside(like, of)?;
-        let address = evolution.term(base)?;
-        Some((Some(base), evolution.sub(term, address)))
-    }
-
-    /// Makes the value of what [`split_base`](Self::split_base) gave.
-    pub fn expand_from(&mut self, evolution: &mut Evolution<'_, '_>, (base, term): (Option<Value>, Term)) -> Value {
-        let value = self.expand(evolution, term);
+    /// The value, pointer or integer, of a term whose offset is affordable.
+    pub fn expand_based(&self, evolution: &mut Evolution<'_, '_>, Based { base, offset }: Based) -> Value {
+        let value = self.expand(evolution, offset);
         match base {
-            Some(base) if evolution.is_zero(term) => base,
+            Some(base) if evolution.is_zero(offset) => base,
             Some(base) => evolution.f.before(self.at).gep(Type::I8, Flags::NONE, base, &[value]),
             None => value,
         }
@@ -233,6 +226,16 @@ fn adding(evolution: &mut Evolution<'_, '_>, rest: Term, term: Term, factor: ApI
 }
 
 impl Evolution<'_, '_> {
+    /// An invariant term that stands for a value of the loop, split so that it can be made with that value's type.
+    pub fn based_like(&mut self, term: Term, like: Value, of: Loop) -> Option<Based> {
+        if !self.f.body.ty(like).is_pointer() {
+            return Some(Based { base: None, offset: term });
+        }
+        let base = self.base_outside(like, of)?;
+        let address = self.term(base)?;
+        Some(Based { base: Some(base), offset: self.sub(term, address) })
+    }
+
     /// Whether `term` is poison only if `than` is.
     pub fn is_as_defined(&self, term: Term, than: Term) -> bool {
         let (mut own, mut others) = (Vec::new(), Vec::new());

@@ -10,10 +10,12 @@ use smallvec::SmallVec;
 use super::linear::{Linear, System};
 use super::translate::cannot_wrap;
 use super::{Comparison, Counter, Evolution, Node, Term};
-use crate::Loop;
+use crate::{Loop, require};
 
 const MAX_WIDTH: u32 = 64;
 const MAX_CONDITIONS: usize = 10;
+/// How many of a loop's counts bound its iteration number.
+const MAX_LIMITS: usize = 4;
 const MAX_READINGS: usize = 64;
 const MAX_FLAG_DEPTH: u32 = 5;
 /// More iterations than any loop can run, and than any type that is reasoned about can count.
@@ -23,13 +25,16 @@ pub struct Prover<'p, 'e, 'a> {
     pub(super) evolution: &'p mut Evolution<'e, 'a>,
     at: Inst,
     system: System,
+    /// Each term that was read, with whether as signed, and the integer that it then is.
     readings: Vec<(Term, bool, Linear)>,
     iterations: SmallVec<[(Loop, Linear); 2]>,
+    /// The values that are taken not to be poison.
     defined: SmallVec<[Value; 16]>,
     /// The governing conditions that have not been of interest yet.
     unused: Vec<Comparison>,
     has_listed_conditions: bool,
     conditions_used: usize,
+    /// Those of all terms that were read.
     mentions: u64,
     /// An iteration count is being read, which is unsigned but often made of signed parts.
     in_count: bool,
@@ -130,13 +135,11 @@ impl Prover<'_, '_, '_> {
     /// Whether going from one value to another by their constant difference, read as signed, does not wrap.
     pub fn is_exact_step(&mut self, from: Value, to: Value, signed: bool) -> bool {
         self.take_as_defined(from);
-        let end = (|| {
-            let (first, second) = (self.evolution.term(from)?, self.evolution.term(to)?);
-            let (start, gap) = (self.read(first, signed)?, self.evolution.sub(second, first));
-            let step = self.evolution.as_constant(gap).filter(|step| !step.is_signed_min())?;
-            Some((start.plus(number(&step, true)), limits(step.width(), signed)))
-        })();
-        end.is_some_and(|(end, limits)| self.lies_within(end, limits))
+        let Some((first, second)) = self.evolution.term(from).zip(self.evolution.term(to)) else { return false };
+        let Some(start) = self.read(first, signed) else { return false };
+        let gap = self.evolution.sub(second, first);
+        let step = self.evolution.as_constant(gap).filter(|step| !step.is_signed_min());
+        step.is_some_and(|step| self.lies_within(start.plus(number(&step, true)), limits(step.width(), signed)))
     }
 
     pub fn assume(&mut self, comparison: Comparison) {
@@ -304,7 +307,7 @@ impl Prover<'_, '_, '_> {
         self.iterations.push((of, iteration));
         if self.evolution.nest.contains(of, self.evolution.f.body.block_of(self.at)) {
             let was_in_count = std::mem::replace(&mut self.in_count, true);
-            for &limit in self.evolution.exit_counts(of).iter().flat_map(|exit| &exit.limits).take(4) {
+            for &limit in self.evolution.exit_counts(of).iter().flat_map(|exit| &exit.limits).take(MAX_LIMITS) {
                 if let Some(left) = self.read(limit, false).and_then(|limit| limit.minus(&iteration)) {
                     self.system.assume(left);
                 }
@@ -337,7 +340,7 @@ impl Prover<'_, '_, '_> {
         if let Some(known) = self.reading(term, signed) {
             return Some(known);
         }
-        (self.readings.len() < MAX_READINGS).then_some(())?;
+        require(self.readings.len() < MAX_READINGS)?;
         let (low, high) = limits(width, signed);
         let node = self.evolution.node(term);
         // Each equals the term modulo 2^width.

@@ -4,7 +4,7 @@ use hone_ir::{Const, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Evolution, Term};
-use crate::Loop;
+use crate::{Loop, require};
 
 const MAX_ITERATIONS: u64 = 100;
 const MAX_INSTS: usize = 24;
@@ -21,7 +21,7 @@ impl Evolution<'_, '_> {
             let inst = value.as_inst().filter(|&inst| self.nest.loop_of(body.block_of(inst)) == Some(of))?;
             let is_pure = matches!(body.op(inst), Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select);
             // Fast-math flags let the loop itself compute something else.
-            (slice.len() < MAX_INSTS && !body.flags(inst).intersects(Flags::FAST_MATH)).then_some(())?;
+            require(slice.len() < MAX_INSTS && !body.flags(inst).intersects(Flags::FAST_MATH))?;
             if is_pure {
                 pending.extend_from_slice(body.operands(inst));
             } else {
@@ -62,7 +62,7 @@ impl Evolution<'_, '_> {
             if stops(iteration, result) {
                 return Some((iteration, result));
             }
-            (values != previous).then_some(())?;
+            require(values != previous)?;
             previous = values;
         }
         None
@@ -75,8 +75,7 @@ impl Evolution<'_, '_> {
 
     /// What a value is in one of the first iterations.
     pub fn simulated_value(&self, of: Loop, value: Value, iteration: u64) -> Option<Const> {
-        (iteration <= MAX_ITERATIONS)
-            .then(|| self.simulate(of, value, |current, _| current == iteration))?
-            .map(|end| end.1)
+        require(iteration <= MAX_ITERATIONS)?;
+        self.simulate(of, value, |current, _| current == iteration).map(|(_, constant)| constant)
     }
 }

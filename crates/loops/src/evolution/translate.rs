@@ -5,11 +5,12 @@ use hone_ir::{ApInt, BinaryOp, Body, CastOp, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Evolution, Node, Term};
-use crate::Loop;
+use crate::{Loop, require};
 
 const MAX_DEPTH: u32 = 24;
 /// For walks that keep no answers.
 const MAX_SHALLOW_DEPTH: u32 = 5;
+/// A value whose term would have more nodes is a leaf.
 const MAX_SIZE: u32 = 64;
 
 /// A phi of a header that has a preheader and one latch.
@@ -96,10 +97,11 @@ impl Evolution<'_, '_> {
                 Some(self.add(base, offset))
             }
             (Op::Phi, &[only]) => {
-                let left = self.nest.loop_of(body.incoming_blocks(value.as_inst()?)[0]);
-                let left =
-                    left.filter(|&left| !self.nest.contains(left, body.block_of(value.as_inst().expect("a phi"))));
-                if left.is_some() && !only.is_const() { None } else { self.term_within(only, depth) }
+                // What has left a loop no longer depends on its iteration number.
+                let phi = value.as_inst()?;
+                let source = self.nest.loop_of(body.incoming_blocks(phi)[0]);
+                require(only.is_const() || source.is_none_or(|source| self.nest.contains(source, body.block_of(phi))))?;
+                self.term_within(only, depth)
             }
             (Op::Phi, _) => self.recurrence(self.as_counter(value)?, width, depth),
             _ => None,
@@ -172,6 +174,7 @@ impl Evolution<'_, '_> {
         (self.add(start, step) == second && self.as_constant(step).is_some()).then(|| self.sub(next, step))
     }
 
+    /// Whether a value is the phi with other values added or subtracted.
     pub(super) fn is_sum_with(&self, value: Value, phi: Inst, depth: u32) -> bool {
         let leads = |operand| depth < 2 * MAX_SHALLOW_DEPTH && self.is_sum_with(operand, phi, depth + 1);
         let body = &*self.f.body;
@@ -237,7 +240,7 @@ impl Evolution<'_, '_> {
             return Some(self.add(base, offset));
         }
         let (Op::Binary(op), &[a, b]) = self.f.body.def(value) else { return None };
-        cannot_wrap(self.f.body, value, signed).then_some(())?;
+        require(cannot_wrap(self.f.body, value, signed))?;
         let first = self.extended_within(a, width, signed, depth, steps)?;
         if op == BinaryOp::Shl {
             return Some(self.scale(first, &ApInt::one_bit(width, self.f.ctx.as_int(b)?.shift_amount()?)));
@@ -275,7 +278,7 @@ impl Evolution<'_, '_> {
         }
         let (op, a, b) = self.as_step(value).filter(|_| cannot_wrap(self.f.body, value, signed))?;
         let amount = if a == counter.phi { b } else { (b == counter.phi && op == BinaryOp::Add).then_some(a)? };
-        self.nest.is_invariant(self.f.body, counter.of, amount).then_some(())?;
+        require(self.nest.is_invariant(self.f.body, counter.of, amount))?;
         let amount = self.term_within(amount, depth)?;
         let amount = self.resize(amount, width, signed);
         Some(if op == BinaryOp::Sub { self.sub(step, amount) } else { self.add(step, amount) })

@@ -6,6 +6,7 @@ use hone_num::Round;
 
 use super::Simplifier;
 use crate::evolution::{Counter, conjuncts};
+use crate::require;
 use crate::rounds::Shape;
 
 /// Whether every multiple of 2^twos up to this magnitude is a float of the format.
@@ -72,7 +73,7 @@ impl Simplifier<'_, '_> {
             own_counts.min().into_iter().chain(self.e.max_iteration(shape.id).map(i128::from)).min()?;
         let end = (last_iteration + 1).checked_mul(step)?.checked_add(start)?;
         let magnitude = start.unsigned_abs().max(end.unsigned_abs());
-        holds_all(format, magnitude, (start | step).trailing_zeros()).then_some(())?;
+        require(holds_all(format, magnitude, (start | step).trailing_zeros()))?;
         let width = [32, 64].into_iter().find(|width| magnitude.max(step.unsigned_abs()) >> (width - 1) == 0)?;
 
         let (ty, f) = (Type::int(width), &mut *self.e.f);

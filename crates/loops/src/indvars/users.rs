@@ -1,19 +1,15 @@
 //! Simplifies the instructions whose operands are counters.
 
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max};
-use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Inst, IntPredicate, Intrinsic, Op, Value};
 
-use super::Simplifier;
-use crate::evolution::{Comparison, Counter, Expander, conjuncts};
+use super::{CHEAP, Simplifier, no_wrap_flag};
+use crate::evolution::{Comparison, Expander, conjuncts};
 use crate::rounds::Shape;
+use crate::{require, truth};
 
 /// How many questions are asked about one loop, at most.
 const MAX_QUESTIONS: usize = 512;
-pub const CHEAP: u32 = 4;
-
-pub fn no_wrap_flag(signed: bool) -> Flags {
-    if signed { Flags::NSW } else { Flags::NUW }
-}
 
 impl Simplifier<'_, '_> {
     pub(super) fn simplify_users(&mut self, shape: &Shape) {
@@ -87,10 +83,9 @@ impl Simplifier<'_, '_> {
     fn decide(&mut self, test: Inst) -> Option<Value> {
         let body = &*self.e.f.body;
         // What is assumed may be of use to passes that cannot prove it.
-        body.users(test).all(|user| body.intrinsic(user) != Some(Intrinsic::Assume)).then_some(())?;
+        require(body.users(test).all(|user| body.intrinsic(user) != Some(Intrinsic::Assume)))?;
         let comparison = self.e.as_comparison(test.into(), true)?;
-        let outcome = self.e.prover(self.place_of_use(test)).decide(comparison)?;
-        Some(if outcome { Value::TRUE } else { Value::FALSE })
+        self.e.prover(self.place_of_use(test)).decide(comparison).map(truth)
     }
 
     /// An exit test that cannot fail once it has passed is as good as its outcome in the first iteration.
@@ -116,15 +111,14 @@ impl Simplifier<'_, '_> {
         earlier.into_iter().for_each(|comparison| prover.assume(comparison));
         [a, b].into_iter().for_each(|value| prover.take_as_defined(value));
         prover.assume(first);
-        prover.proves(staying).then_some(())?;
+        require(prover.proves(staying))?;
 
         let entry = shape.entry(self.e.f.body);
-        let mut expander = Expander::before(entry).trusting(&mut self.e, test.into());
-        let parts =
-            [(first_a?, a), (first_b?, b)].map(|(term, like)| Expander::split_base(&mut self.e, term, like, shape.id));
+        let expander = Expander::before(entry).trusting(&mut self.e, test.into());
+        let parts = [(first_a?, a), (first_b?, b)].map(|(term, like)| self.e.based_like(term, like, shape.id));
         let parts = [parts[0]?, parts[1]?];
-        parts.iter().all(|part| expander.can_afford(&mut self.e, part.1, 2)).then_some(())?;
-        let [a, b] = parts.map(|part| expander.expand_from(&mut self.e, part));
+        require(parts.iter().all(|part| expander.can_afford(&mut self.e, part.offset, CHEAP / 2)))?;
+        let [a, b] = parts.map(|part| expander.expand_based(&mut self.e, part));
         Some(self.e.f.before(entry).icmp(predicate, a, b))
     }
 
@@ -132,7 +126,7 @@ impl Simplifier<'_, '_> {
     fn as_invariant(&mut self, shape: &Shape, inst: Inst) -> Option<Value> {
         self.e.f.body.ty(inst).int_width()?;
         let term = self.e.term(inst.into()).filter(|&term| self.e.is_invariant(term, shape.id))?;
-        let mut expander = Expander::before(shape.entry(self.e.f.body)).trusting(&mut self.e, inst.into());
+        let expander = Expander::before(shape.entry(self.e.f.body)).trusting(&mut self.e, inst.into());
         expander.can_afford(&mut self.e, term, CHEAP).then(|| expander.expand(&mut self.e, term))
     }
 
@@ -141,7 +135,7 @@ impl Simplifier<'_, '_> {
         let body = &*self.e.f.body;
         let mut source = body.operand(inst, 0);
         if body.op(inst) != Op::Binary(BinaryOp::And) {
-            matches!(body.op(source), Op::Cast(CastOp::Trunc) | Op::Binary(BinaryOp::Shl)).then_some(())?;
+            require(matches!(body.op(source), Op::Cast(CastOp::Trunc) | Op::Binary(BinaryOp::Shl)))?;
             source = body.operand(source, 0);
         }
         let is_alike = body.ty(source) == body.ty(inst)
@@ -152,7 +146,7 @@ impl Simplifier<'_, '_> {
     fn simplify_division(&mut self, inst: Inst, op: BinaryOp) -> Option<Value> {
         let &[a, b] = self.e.f.body.operands(inst) else { return None };
         let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
-        (!is_signed || self.e.is_non_negative(inst, a)).then_some(())?;
+        require(!is_signed || self.e.is_non_negative(inst, a))?;
         let zero = self.e.f.ctx.zero(self.e.f.body.ty(a)).into();
         let is_remainder = matches!(op, BinaryOp::URem | BinaryOp::SRem);
         if self.e.holds(inst, IntPredicate::Ult.with_signedness(is_signed), a, b) {
@@ -182,7 +176,7 @@ impl Simplifier<'_, '_> {
             Intrinsic::SsubSat => (BinaryOp::Sub, true),
             _ => checked.map(|checked| (checked.0, checked.1))?,
         };
-        self.e.prover(inst).cannot_wrap(op, a, b, signed).then_some(())?;
+        require(self.e.prover(inst).cannot_wrap(op, a, b, signed))?;
         let plain = self.e.f.before(inst).binary(op, no_wrap_flag(signed), a, b);
         if checked.is_none() {
             return Some(plain);
@@ -210,74 +204,5 @@ impl Simplifier<'_, '_> {
             self.e.f.body.set_flags(inst, flags | flag);
         }
         holds
-    }
-
-    /// Keeps one of each set of counters that are equal, or equal in their low bits.
-    pub(super) fn merge_counters(&mut self, shape: &Shape) {
-        let mut counters = self.e.counters(shape.id);
-        counters.retain(|counter| self.e.f.body.has_uses(counter.phi));
-        if counters.len() < 2 {
-            return;
-        }
-        counters.sort_by_key(|counter| std::cmp::Reverse(self.e.f.body.ty(counter.phi).int_width()));
-        let mut kept: Vec<Counter> = Vec::new();
-        for counter in counters {
-            if !kept.iter().take(16).any(|&other| self.merge_counter(shape, counter, other).is_some()) {
-                kept.push(counter);
-            }
-        }
-    }
-
-    fn merge_counter(&mut self, shape: &Shape, old: Counter, kept: Counter) -> Option<()> {
-        let (term, kept_term) = (self.e.term(old.phi.into())?, self.e.term(kept.phi.into())?);
-        let (body, width) = (&*self.e.f.body, self.e.width(term));
-        let (ty, kept_type, kept_next) = (body.ty(old.phi), body.ty(kept.phi), kept.next.as_inst()?);
-        let is_narrower = ty.is_int() && kept_type.int_width().is_some_and(|wide| self.e.f.layout.is_legal_int(wide));
-        let is_step =
-            matches!(body.op(kept_next), Op::Binary(_) | Op::Gep(_)) && body.operand(kept_next, 0) == kept.phi;
-        // The counter that stays must be poison only if the other is.
-        let has_plain_inputs =
-            old.start == kept.start || ty.is_int() && self.e.f.facts().implies_poison(kept.start, old.start);
-        let has_plain_step = is_step
-            && body.operands(kept_next)[1..]
-                .iter()
-                .all(|&amount| amount.is_const() || body.operands(old.next).contains(&amount));
-        ((ty == kept_type || is_narrower) && has_plain_inputs && has_plain_step && self.e.evolves(term))
-            .then_some(())?;
-        (self.e.resize(kept_term, width, false) == term).then_some(())?;
-
-        let body = &mut *self.e.f.body;
-        let is_twin = ty == kept_type
-            && body.op(old.next) == body.op(kept_next)
-            && body.operand(old.next, 0) == old.phi
-            && body.operands(old.next)[1..] == body.operands(kept_next)[1..];
-        let (own, shared) = (body.flags(kept_next), if is_twin { body.flags(old.next) } else { Flags::NONE });
-        (!own.contains(Flags::DISJOINT)).then_some(())?;
-        let lost =
-            [true, false].map(|signed| own.contains(no_wrap_flag(signed)) && !shared.contains(no_wrap_flag(signed)));
-        body.set_flags(kept_next, own & shared);
-        let first = self.e.f.body.first_insertion(shape.header)?;
-        let new = self.e.f.at(first).cast(CastOp::Trunc, Flags::NONE, kept.phi.into(), ty);
-        if let Some(old_next) = old.next.as_inst().filter(|&next| self.e.f.body.op(next) != Op::Phi) {
-            let body = &mut *self.e.f.body;
-            let is_movable = body.operands(kept_next)[1..]
-                .iter()
-                .all(|&input| self.e.dominators.available_at(body, input, old_next));
-            if is_movable && self.e.dominators.available_at(body, old.next, kept_next) {
-                body.place(kept_next, hone_ir::Position::Before(old_next));
-            }
-            if self.e.dominators.available_at(body, kept.next, old_next) {
-                let next = self.e.f.before(old_next).cast(CastOp::Trunc, Flags::NONE, kept.next, ty);
-                self.replace(old_next, next, "steps merged");
-            }
-        }
-        self.replace(old.phi, new, "counters merged");
-        self.orphans.extend(new.as_inst());
-        for (signed, was_flagged) in [true, false].into_iter().zip(lost) {
-            if was_flagged {
-                self.strengthen(kept.next, signed);
-            }
-        }
-        Some(())
     }
 }

@@ -3,10 +3,10 @@
 use hone_edit::cfg;
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
 
-use super::Simplifier;
-use super::users::no_wrap_flag;
+use super::{Simplifier, no_wrap_flag};
 use crate::evolution::Counter;
-use crate::rounds::Shape;
+use crate::require;
+use crate::rounds::{Shape, end_of};
 
 /// How many instructions that depend on a counter are looked at.
 const MAX_DERIVED: usize = 256;
@@ -41,7 +41,7 @@ impl Simplifier<'_, '_> {
         let (narrow, next) = (Some(body.ty(phi)).filter(|ty| ty.is_int())?, counter.next.as_inst()?);
         let (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[a, b]) = body.def(next) else { return None };
         let amount = if a == phi { b } else { (b == phi && op == BinaryOp::Add).then_some(a)? };
-        self.e.nest.is_invariant(body, shape.id, amount).then_some(())?;
+        require(self.e.nest.is_invariant(body, shape.id, amount))?;
         let (derived, extensions) = self.find_extensions(shape, counter);
         let ty = extensions.iter().map(|&cast| body.ty(cast)).max_by_key(|ty| ty.int_width())?;
         let prefers_signed = body.op(extensions[0]) == Op::Cast(CastOp::SExt);
@@ -81,7 +81,7 @@ impl Simplifier<'_, '_> {
                 gained = true;
             }
         }
-        gained.then_some(())?;
+        require(gained)?;
         self.widen_comparisons(&mut widening, signed);
         let first = self.e.f.body.first_insertion(shape.header)?;
         for (old, new, position) in [(next, wide_next, Position::Before(next)), (counter.phi, wide.into(), first)] {
@@ -122,7 +122,7 @@ impl Simplifier<'_, '_> {
         if self.e.f.body.flags(counter.next).contains(no_wrap_flag(signed)) {
             return Some(true);
         }
-        let (phi, back) = (counter.phi.into(), crate::rounds::end_of(self.e.f.body, shape.latch));
+        let (phi, back) = (counter.phi.into(), end_of(self.e.f.body, shape.latch));
         let goes_on =
             self.e.staying_condition(shape.id, back).and_then(|(test, stays)| self.e.as_comparison(test, stays));
         let mut prover = self.e.prover(back);
@@ -176,7 +176,7 @@ impl Simplifier<'_, '_> {
             && op == BinaryOp::Add
             && b.is_const()
             && self.e.prover(inst).is_exact_step(a, inst.into(), false);
-        (is_exact || subtracts).then_some(())?;
+        require(is_exact || subtracts)?;
         let first = self.widened(widening, a, signed, inst, depth + 1);
         let second = if op == BinaryOp::Shl { None } else { self.widened(widening, b, signed, inst, depth + 1) };
         first.or(second)?;
@@ -200,7 +200,7 @@ impl Simplifier<'_, '_> {
         Some(wide)
     }
 
-    /// Compares wide values where narrow ones were compared with each other or with an invariant.
+    /// Compares wide values where narrow ones were compared.
     fn widen_comparisons(&mut self, widening: &mut Widening, counter_is_signed: bool) {
         let body = &*self.e.f.body;
         let is_wide = |&&inst: &&Inst| {
@@ -213,40 +213,42 @@ impl Simplifier<'_, '_> {
         for test in tests {
             let body = &*self.e.f.body;
             let (Op::ICmp(predicate), &[a, b]) = body.def(test) else { continue };
-            let is_either = predicate.is_equality() || body.flags(test).contains(Flags::SAMESIGN);
             // Sign extension keeps the unsigned order too.
-            let orders = if is_either || predicate.is_unsigned() {
-                [counter_is_signed, !counter_is_signed]
-            } else {
-                [true, true]
+            let orders: &[bool] = match () {
+                () if predicate.is_equality() || body.flags(test).contains(Flags::SAMESIGN) => {
+                    &[counter_is_signed, !counter_is_signed]
+                }
+                () if predicate.is_unsigned() => &[false, true],
+                () => &[true],
             };
-            let orders = if predicate.is_unsigned() && !is_either { [false, true] } else { orders };
-            let operands = orders.into_iter().find_map(|signed| {
-                let [first, second] =
-                    [a, b].map(|operand| match self.e.nest.is_invariant(self.e.f.body, widening.shape.id, operand) {
-                        true => Some(self.extend(widening, operand, signed, test)),
-                        false => self.widened(widening, operand, signed, test, 0),
-                    });
-                first
-                    .zip(second)
-                    .or_else(|| {
-                        let (known, other) = first.map(|first| (first, b)).or(second.map(|second| (second, a)))?;
-                        widening
-                            .derived
-                            .iter()
-                            .any(|&inst| if first.is_some() { a == inst } else { b == inst })
-                            .then_some(())?;
-                        let other = self.extend(widening, other, signed, test);
-                        Some(if first.is_some() { (known, other) } else { (other, known) })
-                    })
-                    .map(|operands| (operands, signed))
-            });
-            if let Some(((a, b), signed)) = operands {
-                let predicate = if signed || predicate.is_equality() { predicate } else { predicate.unsigned() };
+            let widened = |&signed| Some((self.wide_operands(widening, test, [a, b], signed)?, signed));
+            if let Some((operands, signed)) = orders.iter().find_map(widened) {
+                let predicate = if signed { predicate } else { predicate.unsigned() };
                 let flags = self.e.f.body.flags(test) & if signed { Flags::SAMESIGN } else { Flags::NONE };
-                let new = self.e.f.before(test).value(Op::ICmp(predicate), Type::I1, flags, &[a, b]);
+                let new = self.e.f.before(test).value(Op::ICmp(predicate), Type::I1, flags, &operands);
                 self.replace(test, new, "comparisons widened");
             }
+        }
+    }
+
+    /// The operands of a comparison, extended. One may be extended in the loop if the other comes of the wide counter.
+    fn wide_operands(
+        &mut self,
+        widening: &mut Widening,
+        test: Inst,
+        [a, b]: [Value; 2],
+        signed: bool,
+    ) -> Option<[Value; 2]> {
+        let wide = [a, b].map(|operand| match self.e.nest.is_invariant(self.e.f.body, widening.shape.id, operand) {
+            true => Some(self.extend(widening, operand, signed, test)),
+            false => self.widened(widening, operand, signed, test, 0),
+        });
+        let is_derived = |value: Value| widening.derived.iter().any(|&inst| value == inst);
+        match wide {
+            [Some(first), Some(second)] => Some([first, second]),
+            [Some(first), None] if is_derived(a) => Some([first, self.extend(widening, b, signed, test)]),
+            [None, Some(second)] if is_derived(b) => Some([self.extend(widening, a, signed, test), second]),
+            _ => None,
         }
     }
 

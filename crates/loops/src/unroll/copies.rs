@@ -9,8 +9,9 @@ use super::Exit;
 use crate::deletion::remove_way_back;
 use crate::duplicate::{Original, copy_of};
 use crate::rounds::{Shape, end_of};
-use crate::{Nest, properties};
+use crate::{Nest, properties, truth};
 
+/// The properties that keep a loop from being unrolled or peeled again.
 pub const UNROLLED: &str = "llvm.loop.unroll.disable";
 pub const PEELED: &str = "llvm.loop.peeled.count";
 
@@ -60,8 +61,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
     }
 
     fn decide(&mut self, copy: &Copier, exit: Exit, stays: bool) {
-        let outcome = if stays == exit.stays { Value::TRUE } else { Value::FALSE };
-        self.f.body.set_operand(copy_of(copy, exit.branch), 0, outcome);
+        self.f.body.set_operand(copy_of(copy, exit.branch), 0, truth(stays == exit.stays));
     }
 
     pub fn fully(&mut self, count: u64, exits: &[(Exit, u64)]) {

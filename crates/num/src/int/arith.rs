@@ -171,23 +171,6 @@ impl ApInt {
         self.sdiv_rem(divisor).1
     }
 
-    pub fn udiv_ceil(&self, divisor: &ApInt) -> ApInt {
-        let (quotient, remainder) = self.udiv_rem(divisor);
-        if remainder.is_zero() { quotient } else { quotient.plus_one() }
-    }
-
-    pub fn sdiv_floor(&self, divisor: &ApInt) -> ApInt {
-        let (quotient, remainder) = self.sdiv_rem(divisor);
-        let rounded_up = !remainder.is_zero() && self.is_negative() != divisor.is_negative();
-        if rounded_up { quotient.minus_one() } else { quotient }
-    }
-
-    pub fn sdiv_ceil(&self, divisor: &ApInt) -> ApInt {
-        let (quotient, remainder) = self.sdiv_rem(divisor);
-        let rounded_down = !remainder.is_zero() && self.is_negative() == divisor.is_negative();
-        if rounded_down { quotient.plus_one() } else { quotient }
-    }
-
     /// The unsigned value modulo `divisor`, whatever the width.
     pub fn urem_u32(&self, divisor: u32) -> u32 {
         let divisor = u128::from(divisor);

@@ -180,17 +180,17 @@ impl KnownBits {
     }
 
     #[inline]
-    pub fn shl_by(&self, amount: u32) -> KnownBits {
+    fn shl_by(&self, amount: u32) -> KnownBits {
         KnownBits { zero: !(!&self.zero).shl(amount), one: self.one.shl(amount) }
     }
 
     #[inline]
-    pub fn lshr_by(&self, amount: u32) -> KnownBits {
+    fn lshr_by(&self, amount: u32) -> KnownBits {
         KnownBits { zero: !(!&self.zero).lshr(amount), one: self.one.lshr(amount) }
     }
 
     #[inline]
-    pub fn ashr_by(&self, amount: u32) -> KnownBits {
+    fn ashr_by(&self, amount: u32) -> KnownBits {
         self.map(|mask| mask.ashr(amount))
     }
 

@@ -47,11 +47,6 @@ impl ConstantRange {
         }
     }
 
-    /// Exactly the `x` for which `x predicate y` holds for every `y` in `other`.
-    pub fn satisfying_region(predicate: IntPredicate, other: &ConstantRange) -> ConstantRange {
-        ConstantRange::allowed_region(predicate.inverse(), other).inverse()
-    }
-
     /// The result of the comparison, if it is the same for all members.
     pub fn compare(&self, predicate: IntPredicate, other: &ConstantRange) -> Option<bool> {
         if self.is_empty() || other.is_empty() {
@@ -120,7 +115,7 @@ impl ConstantRange {
     }
 
     /// Some of the `x` for which `x op y` wraps for no `y` in `other`. Oversized shift amounts are left out of `other`.
-    pub fn no_wrap_region(op: WrappingOp, other: &ConstantRange, signed: bool) -> ConstantRange {
+    fn no_wrap_region(op: WrappingOp, other: &ConstantRange, signed: bool) -> ConstantRange {
         let width = other.width();
         let region = |operand: ApInt| ConstantRange::exact_no_wrap_region(op, &operand, signed);
         if other.is_empty() {

@@ -99,6 +99,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
         self.is_legal(&mode).then_some(mode)
     }
 
+    /// Whether a global is sure to be in the same program or library.
     fn is_ours(&self, id: hone_ir::GlobalId) -> bool {
         self.f.module[id].dso_local || self.f.module[id].is_implicitly_dso_local()
     }
@@ -137,11 +138,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
                 let factor = 1i64 << f.ctx.as_u64(b).filter(|&amount| amount < 32)?;
                 self.add(mode, a, scale.checked_mul(factor)?, depth)
             }
-            (
-                Op::Cast(op @ (CastOp::BitCast | CastOp::AddrSpaceCast | CastOp::PtrToInt | CastOp::IntToPtr)),
-                &[source],
-            ) => {
-                require(is_free_cast(f, self.target, op, inst)?)?;
+            (Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast | CastOp::PtrToInt | CastOp::IntToPtr), &[source]) => {
+                require(is_free_cast(f, self.target, inst))?;
                 self.add(mode, source, scale, depth)
             }
             (Op::Call(_), &[variable, _]) if f.body.intrinsic(inst) == Some(Intrinsic::ThreadlocalAddress) => {
@@ -184,7 +182,7 @@ fn only_addresses(f: &Function, inst: Inst) -> bool {
             seen += 1;
             match f.body.op(user) {
                 _ if seen > MAX_USES => return false,
-                _ if accesses(f, user).iter().any(|access| access.0 == index) => {}
+                _ if accesses(f, user).iter().any(|access| access.operand == index) => {}
                 Op::Gep(_) | Op::Binary(BinaryOp::Add) if is_indexed && has_index(user) => return false,
                 Op::Binary(BinaryOp::Shl | BinaryOp::Mul) if has_index(user) => return false,
                 Op::Gep(_)

@@ -11,6 +11,7 @@ use crate::require;
 const MAX_DERIVED_OFFSET: i64 = 128;
 const MAX_RELOCATIONS: usize = 64;
 
+/// An address at an offset that its access cannot hold.
 struct Far {
     base: Value,
     offset: i64,
@@ -29,8 +30,9 @@ pub fn split_large_offsets(f: &mut Function, target: &Target) {
             .gep_terms(gep.into())
             .filter(|terms| terms.scaled.is_empty() && !target.addressing.offsets.contains(&terms.offset))?;
         let is_address =
-            |user: Inst| accesses(f, user).into_iter().find(|access| f.body.operand(user, access.0) == gep);
-        let (_, size) = f.body.users(gep).find_map(is_address).filter(|access| !folds(terms.offset, access.1))?;
+            |user: Inst| accesses(f, user).into_iter().find(|access| f.body.operand(user, access.operand) == gep);
+        let size = f.body.users(gep).find_map(is_address)?.size;
+        require(!folds(terms.offset, size))?;
         // A base that is itself rebased here would be gone by then.
         let is_stable = !terms.base.is_const() && !matches!(f.body.op(terms.base), Op::Gep(_));
         is_stable.then_some(Far { base: terms.base, offset: terms.offset, size, gep })

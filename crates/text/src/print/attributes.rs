@@ -3,39 +3,7 @@
 use hone_ir::{Attr, AttrKind, AttrSet, Captures, MemoryEffects, MemoryLocation, ModRef};
 
 use super::writer::Writer;
-
-pub const ALLOC_KINDS: &[(u64, &str)] =
-    &[(1, "alloc"), (2, "realloc"), (4, "free"), (8, "uninitialized"), (16, "zeroed"), (32, "aligned")];
-
-/// Groups come before their members.
-#[rustfmt::skip]
-pub const FLOAT_CLASSES: &[(u64, &str)] = &[
-    (0x3ff, "all"), (0x3, "nan"), (0x1, "snan"), (0x2, "qnan"), (0x204, "inf"), (0x4, "ninf"), (0x200, "pinf"),
-    (0x60, "zero"), (0x20, "nzero"), (0x40, "pzero"), (0x90, "sub"), (0x10, "nsub"), (0x80, "psub"),
-    (0x108, "norm"), (0x8, "nnorm"), (0x100, "pnorm"),
-];
-
-pub const MOD_REF_WORDS: &[(ModRef, &str)] =
-    &[(ModRef::empty(), "none"), (ModRef::READ, "read"), (ModRef::WRITE, "write"), (ModRef::all(), "readwrite")];
-
-pub const CAPTURE_WORDS: &[(Captures, &str)] = &[
-    (Captures::empty(), "none"),
-    (Captures::ADDRESS_IS_NULL, "address_is_null"),
-    (Captures::ADDRESS, "address"),
-    (Captures::READ_PROVENANCE, "read_provenance"),
-    (Captures::PROVENANCE, "provenance"),
-];
-
-/// The words for a set of bits, each bit named once.
-fn words(table: &[(u64, &'static str)], mut bits: u64) -> Vec<&'static str> {
-    let take = |&(mask, word): &(u64, &'static str)| {
-        (bits & mask == mask).then(|| {
-            bits &= !mask;
-            word
-        })
-    };
-    table.iter().filter_map(take).collect()
-}
+use crate::words::{self, ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
 
 impl Writer<'_> {
     /// Each attribute after a space.
@@ -82,8 +50,8 @@ impl Writer<'_> {
         match kind {
             AttrKind::AllocSize if value as u32 == u32::MAX => self.number(value >> 32),
             AttrKind::AllocSize | AttrKind::VScaleRange => self.number(value >> 32).text(",").number(value as u32),
-            AttrKind::AllocKind => self.quoted(words(ALLOC_KINDS, value).join(",").as_bytes()),
-            AttrKind::NoFpClass => self.text(&words(FLOAT_CLASSES, value).join(" ")),
+            AttrKind::AllocKind => self.quoted(words::of_bits(ALLOC_KINDS, value).join(",").as_bytes()),
+            AttrKind::NoFpClass => self.text(&words::of_bits(FLOAT_CLASSES, value).join(" ")),
             AttrKind::Memory => self.memory_effects(MemoryEffects::from_bits(value)),
             AttrKind::Captures => {
                 let (through_result, otherwise) = Captures::decode(value);

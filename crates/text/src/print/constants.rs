@@ -1,27 +1,10 @@
 //! Prints constants.
 
-use hone_ir::{ApInt, Const, ConstExpr, ConstKind, Flags, Float, FloatFormat, Op, Type};
+use hone_ir::{ApInt, Const, ConstExpr, ConstKind, Flags, Op, Type};
 
 use super::writer::Writer;
-
-/// In the order in which they print.
-pub const FLAG_WORDS: &[(Flags, &str)] = &[
-    (Flags::INBOUNDS, "inbounds"),
-    (Flags::NUSW, "nusw"),
-    (Flags::NUW, "nuw"),
-    (Flags::NSW, "nsw"),
-    (Flags::EXACT, "exact"),
-    (Flags::DISJOINT, "disjoint"),
-    (Flags::NNEG, "nneg"),
-    (Flags::SAMESIGN, "samesign"),
-    (Flags::REASSOC, "reassoc"),
-    (Flags::NNAN, "nnan"),
-    (Flags::NINF, "ninf"),
-    (Flags::NSZ, "nsz"),
-    (Flags::ARCP, "arcp"),
-    (Flags::CONTRACT, "contract"),
-    (Flags::AFN, "afn"),
-];
+use crate::floats;
+use crate::words::FLAG_WORDS;
 
 impl Writer<'_> {
     /// Each flag after a space.
@@ -69,7 +52,7 @@ impl Writer<'_> {
         match ctx.const_kind(constant) {
             ConstKind::Global(id) => self.global_name(id),
             ConstKind::Int(value) => self.signed(&value),
-            ConstKind::Float(value) => self.text(&float_text(value)),
+            ConstKind::Float(value) => self.text(&floats::spelling(value)),
             ConstKind::Null => self.text("null"),
             ConstKind::Zero => self.text("zeroinitializer"),
             ConstKind::NoneToken => self.text("none"),
@@ -168,44 +151,4 @@ impl Writer<'_> {
         });
         self.text(">")
     }
-}
-
-fn float_text(value: Float) -> String {
-    let bits = value.bits();
-    let (low, high) = (bits as u64, (bits >> 64) as u64);
-    let double = match value.format() {
-        FloatFormat::Half => return format!("0xH{bits:04X}"),
-        FloatFormat::BFloat => return format!("0xR{bits:04X}"),
-        FloatFormat::X86Fp80 => return format!("0xK{bits:020X}"),
-        FloatFormat::Fp128 => return format!("0xL{low:016X}{high:016X}"),
-        FloatFormat::PpcFp128 => return format!("0xM{low:016X}{high:016X}"),
-        FloatFormat::Double => f64::from_bits(low),
-        // Widening by hand keeps a NaN signalling.
-        FloatFormat::Single if f32::from_bits(low as u32).is_nan() => {
-            f64::from_bits(low >> 31 << 63 | 0x7ff << 52 | (low & 0x7f_ffff) << 29)
-        }
-        FloatFormat::Single => f32::from_bits(low as u32).into(),
-    };
-    short_decimal(double).unwrap_or_else(|| format!("0x{:X}", double.to_bits()))
-}
-
-/// The value in six digits, if LLVM prints it so: they must read back exactly.
-fn short_decimal(value: f64) -> Option<String> {
-    let exact = format!("{:.30e}", value.abs());
-    let (digits, exponent) = exact.split_once('e')?;
-    let is_cut_off = value != 0.0 && digits_before_rounding(value.abs(), exponent.parse().ok()?) <= 6;
-    let text = if is_cut_off { format!("{}e{exponent}", &digits[..7]) } else { format!("{:.5e}", value.abs()) };
-    let (digits, exponent) = text.split_once('e').filter(|_| text.parse() == Ok(value.abs()))?;
-    let sign = if value.is_sign_negative() { "-" } else { "" };
-    Some(format!("{sign}{digits}0e{:+03}", exponent.parse::<i32>().ok()?))
-}
-
-/// LLVM drops decimal digits by an estimate from the bit length before it rounds. Where that leaves only six, the value
-/// is cut off and not rounded.
-fn digits_before_rounding(value: f64, decimal_exponent: i32) -> i32 {
-    let (biased, fraction) = ((value.to_bits() >> 52) as i32, value.to_bits() & ((1 << 52) - 1));
-    let significand = fraction | u64::from(biased != 0) << 52;
-    let fives = (1075 - biased.max(1) - significand.trailing_zeros() as i32).max(0);
-    let bit_length = (libm::log2(value) + f64::from(fives) * std::f64::consts::LOG2_10).floor() as i32 + 1;
-    decimal_exponent + 1 + fives - (bit_length - 20).max(0) * 59 / 196
 }

@@ -1,20 +1,14 @@
 //! Prints what stands outside function bodies.
 
 use hone_ir::{
-    Body, CallingConv, Global, GlobalId, GlobalKind, Intrinsic, Linkage, Sanitizers, Set, ThreadLocal, UnnamedAddr,
-    Value, Visibility,
+    AttrKind, AttrSet, Body, CallingConv, ConstKind, Global, GlobalId, GlobalKind, Intrinsic, Linkage, MemoryEffects,
+    Set, ThreadLocal, UnnamedAddr, Value, Visibility,
 };
 
 use super::instructions::{BodyWriter, local_numbers};
 use super::writer::Writer;
 use crate::conventions;
-
-pub const SANITIZER_WORDS: &[(Sanitizers, &str)] = &[
-    (Sanitizers::NO_ADDRESS, "no_sanitize_address"),
-    (Sanitizers::NO_HWADDRESS, "no_sanitize_hwaddress"),
-    (Sanitizers::MEMTAG, "sanitize_memtag"),
-    (Sanitizers::ADDRESS_DYNINIT, "sanitize_address_dyninit"),
-];
+use crate::words::SANITIZER_WORDS;
 
 impl Writer<'_> {
     /// The module's settings, struct types and comdats.
@@ -120,7 +114,7 @@ impl Writer<'_> {
             &GlobalKind::Alias(target) | &GlobalKind::IFunc(target) => {
                 self.text(if matches!(global.kind, GlobalKind::Alias(_)) { "alias " } else { "ifunc " });
                 self.ty(global.value_type).text(", ");
-                let is_expression = matches!(self.ctx.const_kind(target), hone_ir::ConstKind::Expr(_));
+                let is_expression = matches!(self.ctx.const_kind(target), ConstKind::Expr(_));
                 if is_expression {
                     self.constant(target)
                 } else {
@@ -133,11 +127,10 @@ impl Writer<'_> {
         self.text("\n");
     }
 
-    pub fn function(&mut self, id: GlobalId, body: Option<&Body>) {
-        let (ctx, global) = (self.ctx, &self.module[id]);
-        let Some(header) = global.as_function() else { return };
-        let (attrs, signature) = (&ctx[header.attrs], ctx.signature(global.value_type));
-        let mut keywords = ctx[attrs.function].iter().filter(|attr| attr.kind().is_some()).peekable();
+    /// The lines above a function that has these attributes.
+    fn function_comments(&mut self, id: GlobalId, attrs: AttrSet) {
+        let own = &self.ctx[attrs];
+        let mut keywords = own.iter().filter(|attr| attr.kind().is_some()).peekable();
         if keywords.peek().is_some() {
             self.text("; Function Attrs:");
             keywords.for_each(|attr| _ = self.text(" ").attr(attr, false));
@@ -145,14 +138,21 @@ impl Writer<'_> {
         }
         // hone has no list of vendors' intrinsics, so it goes by the attributes that LLVM gives those it knows: always
         // some, and `nocallback` if it is x86's and touches no memory.
-        let (name, own) = (self.module.name(id), &ctx[attrs.function]);
+        let name = self.module.name(id);
         let is_retired = name.starts_with(b"llvm.x86.")
             && name != b"llvm.x86.seh.lsda"
-            && own.memory() == hone_ir::MemoryEffects::NONE
-            && !own.has(hone_ir::AttrKind::NoCallback);
+            && own.memory() == MemoryEffects::NONE
+            && !own.has(AttrKind::NoCallback);
         let is_known = Intrinsic::of_function(name).is_some()
-            || (hone_upgrade::is_vendor_intrinsic(name) && !attrs.function.is_empty() && !is_retired);
+            || (hone_upgrade::is_vendor_intrinsic(name) && !attrs.is_empty() && !is_retired);
         self.text_if(name.starts_with(b"llvm.") && !is_known, "; Unknown intrinsic\n");
+    }
+
+    pub fn function(&mut self, id: GlobalId, body: Option<&Body>) {
+        let (ctx, global) = (self.ctx, &self.module[id]);
+        let Some(header) = global.as_function() else { return };
+        let (attrs, signature) = (&ctx[header.attrs], ctx.signature(global.value_type));
+        self.function_comments(id, attrs.function);
         if body.is_some() {
             self.text("define")
         } else {

@@ -5,6 +5,7 @@ use hone_ir::{Attachments, Field, FieldSpec, FieldType, Md, MdView, Node, NodeKi
 
 use super::writer::Writer;
 
+/// The `kind` of a fixed-point type whose factor is a fraction.
 const RATIONAL: Md = Md::small(2);
 
 impl Writer<'_> {
@@ -137,9 +138,12 @@ impl Writer<'_> {
     }
 
     fn named_bits(&mut self, names: Names, mut bits: u64) -> &mut Self {
-        // Accessibility and inheritance are two-bit numbers, and one flag is a pair of others.
+        // Two-bit numbers, and a flag that is a pair of others.
+        const ACCESSIBILITY: u64 = 3;
+        const INHERITANCE: u64 = 3 << 16;
+        const INDIRECT_VIRTUAL_BASE: u64 = 0x24;
         let compound = if names == Names::DebugFlags {
-            [bits & 3, bits & 0x3_0000, if bits & 0x24 == 0x24 { 0x24 } else { 0 }]
+            [bits & ACCESSIBILITY, bits & INHERITANCE, INDIRECT_VIRTUAL_BASE]
         } else {
             [0; 3]
         };

@@ -9,11 +9,7 @@ use hone_upgrade::{legacy_memory_attr, limit_memory};
 use super::cursor::{Parsed, fail_at};
 use super::parser::Parser;
 use crate::conventions;
-use crate::print::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
-
-fn lookup<T: Copy>(table: &[(T, &str)], word: &str) -> Option<T> {
-    table.iter().find(|entry| entry.1 == word).map(|entry| entry.0)
-}
+use crate::words::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS, lookup};
 
 impl Parser<'_, '_> {
     #[inline]

@@ -293,7 +293,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         let (op, stated, flags) = match statement {
             Statement::Instruction(op, stated, flags) => (op, stated, flags),
             Statement::DebugCall(call) => {
-                let Some(record) = call.0.record(self.ctx, &call.1, location) else {
+                let Some(record) = call.intrinsic.record(self.ctx, &call.operands, location) else {
                     return fail_at(op_start, "wrong operands for this debug intrinsic");
                 };
                 self.body.insert_record(Position::End(block), record);

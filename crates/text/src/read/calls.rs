@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::body::BodyParser;
 use super::cursor::{Name, Parsed, fail_at};
-use super::instructions::Statement;
+use super::instructions::{DebugCall, Statement};
 
 impl BodyParser<'_, '_> {
     pub fn push_argument(&mut self, ty: Type) -> Parsed<()> {
@@ -148,6 +148,6 @@ impl BodyParser<'_, '_> {
             operands.push(self.debug_operand()?);
         }
         self.function_attrs(false)?;
-        Ok(Statement::DebugCall(Box::new((intrinsic, operands))))
+        Ok(Statement::DebugCall(Box::new(DebugCall { intrinsic, operands })))
     }
 }

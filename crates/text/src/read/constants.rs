@@ -1,12 +1,14 @@
 //! Constants and constant expressions.
 
 use hone_ir::{
-    ApInt, BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, Float, FloatFormat, FloatPredicate, GlobalId,
-    InlineAsm, IntPredicate, Op, Type, TypeKind, Value,
+    ApInt, BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, FloatPredicate, GlobalId, InlineAsm, IntPredicate, Op,
+    Type, TypeKind, Value,
 };
 
 use super::cursor::{Parsed, fail_at};
-use super::parser::Parser;
+use super::parser::{BlockMention, Parser};
+use crate::floats;
+use crate::words::{FLAG_WORDS, lookup};
 
 /// Longer decimal numbers would take quadratic time.
 const MAX_DIGITS: usize = 100_000;
@@ -160,14 +162,7 @@ impl Parser<'_, '_> {
         };
         let len = (1..rest.len()).find(|&index| !continues(index)).unwrap_or(rest.len());
         self.advance(len);
-        let literal = str::from_utf8(&rest[..len]).ok().and_then(float_literal);
-        let value = literal.and_then(|literal| match (literal.format(), format) {
-            (written, _) if written == format => Some(literal),
-            (FloatFormat::Double, FloatFormat::Half | FloatFormat::BFloat | FloatFormat::Single) => {
-                narrow(literal, format)
-            }
-            _ => None,
-        });
+        let value = str::from_utf8(&rest[..len]).ok().and_then(|text| floats::parse(text, format));
         value.map_or_else(
             || fail_at(start, format!("this is no value of type '{}'", format.name())),
             |value| Ok(self.ctx.float(ty, value)),
@@ -207,7 +202,7 @@ impl Parser<'_, '_> {
         self.expect(b',')?;
         let (start, block) = (self.at, self.expect_name(b'%')?);
         let label = self.ctx.symbol(format!("{block:?}"));
-        self.loose.blocks.push((function, block, Some(label), start));
+        self.loose.blocks.push(BlockMention { function, name: block, label: Some(label), start });
         Ok(self.ctx.constant(ty, ConstKind::BlockAddress { function, label }))
     }
 
@@ -254,10 +249,7 @@ impl Parser<'_, '_> {
             let flag = match word {
                 b"inbounds" => Flags::GEP_INBOUNDS,
                 b"fast" => Flags::FAST_MATH,
-                _ => crate::print::FLAG_WORDS
-                    .iter()
-                    .find(|entry| entry.1.as_bytes() == word)
-                    .map_or(Flags::NONE, |entry| entry.0),
+                _ => lookup(FLAG_WORDS, word).unwrap_or(Flags::NONE),
             };
             if flag.is_empty() || !allowed.contains(flag) {
                 break;
@@ -321,45 +313,4 @@ impl Parser<'_, '_> {
             InlineAsm { ty, text, constraints: self.symbol()?, side_effects, align_stack, intel_dialect, can_unwind };
         Ok(self.ctx.constant(Type::PTR, ConstKind::InlineAsm(&asm)).into())
     }
-}
-
-fn float_literal(text: &str) -> Option<Float> {
-    let Some(hex) = text.strip_prefix("0x") else {
-        let value = text.parse::<f64>().ok().filter(|_| text.contains('.'))?;
-        return Some(Float::from_bits(FloatFormat::Double, value.to_bits().into()));
-    };
-    let (format, digits) = match hex.split_at_checked(1)? {
-        ("H", digits) => (FloatFormat::Half, digits),
-        ("R", digits) => (FloatFormat::BFloat, digits),
-        ("K", digits) => (FloatFormat::X86Fp80, digits),
-        ("L", digits) => (FloatFormat::Fp128, digits),
-        ("M", digits) => (FloatFormat::PpcFp128, digits),
-        _ => (FloatFormat::Double, hex),
-    };
-    let parse =
-        |digits: &str| if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok().map(u128::from) };
-    let bits = match format.bit_width() {
-        // The low word comes first, if it is written in full.
-        128 => digits
-            .split_at_checked(16)
-            .or(Some(("", digits)))
-            .and_then(|(low, high)| Some(parse(high)? << 64 | parse(low)?))?,
-        80 => digits
-            .split_at_checked(4)
-            .or(Some((digits, "")))
-            .and_then(|(high, low)| Some(parse(high)? << 64 | parse(low)?))?,
-        width => parse(digits).filter(|bits| bits >> width == 0)?,
-    };
-    (!digits.is_empty()).then(|| Float::from_bits(format, bits))
-}
-
-/// A double as a shorter float, if nothing is lost. A NaN keeps its payload and stays signalling.
-fn narrow(double: Float, format: FloatFormat) -> Option<Float> {
-    if !f64::from_bits(double.bits() as u64).is_nan() {
-        let (value, exact) = double.convert(format);
-        return exact.then_some(value);
-    }
-    let (payload, dropped) = (double.bits() & ((1 << 52) - 1), 53 - format.precision());
-    let nan = Float::from_bits(format, Float::infinity(format).bits() | payload >> dropped);
-    (payload.trailing_zeros() >= dropped).then(|| nan.with_sign(double.is_negative()))
 }

@@ -2,12 +2,12 @@
 
 use hone_ir::{
     AttrKind, AttrListData, CodeModel, ComdatId, DllStorage, FunctionHeader, Global, GlobalKind, Linkage, Places,
-    Sanitizers, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
+    Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
 };
 
 use super::cursor::{Name, Parsed, fail_at};
-use super::parser::Parser;
-use crate::print::SANITIZER_WORDS;
+use super::parser::{BlockMention, Parser};
+use crate::words::{SANITIZER_WORDS, lookup};
 
 /// Where a function's body is, and the names that its parameters have there.
 pub struct BodyText<'s> {
@@ -92,10 +92,6 @@ impl<'s> Parser<'s, '_> {
                 continue;
             }
             let (start, word) = (self.at, self.word());
-            let sanitizer = SANITIZER_WORDS
-                .iter()
-                .find(|entry| entry.1.as_bytes() == word)
-                .map_or(Sanitizers::empty(), |entry| entry.0);
             match (word, &mut global.kind) {
                 (b"partition", _) => global.partition = self.symbol()?,
                 (b"section", GlobalKind::Variable(_)) => global.section = self.symbol()?,
@@ -105,7 +101,9 @@ impl<'s> Parser<'s, '_> {
                     let model = str::from_utf8(&self.string()?).ok().and_then(CodeModel::from_name);
                     variable.code_model = Some(model.map_or_else(|| fail_at(start, "unknown code model"), Ok)?);
                 }
-                (_, GlobalKind::Variable(variable)) if !sanitizer.is_empty() => variable.sanitizers |= sanitizer,
+                (_, GlobalKind::Variable(variable)) if let Some(sanitizer) = lookup(SANITIZER_WORDS, word) => {
+                    variable.sanitizers |= sanitizer
+                }
                 _ => return fail_at(start, "unknown property of a global"),
             }
         }
@@ -216,7 +214,7 @@ impl<'s> Parser<'s, '_> {
             if let Name::Number(_) = block {
                 return fail_at(start, "the block must have a name");
             }
-            self.loose.blocks.push((function, block, None, start));
+            self.loose.blocks.push(BlockMention { function, name: block, label: None, start });
         }
         self.use_list_indices()
     }

@@ -9,7 +9,13 @@ use super::cursor::{Parsed, fail_at};
 pub enum Statement {
     /// With the type that the text states for the result, if any. The operands are left in the parser.
     Instruction(Op, Type, Flags),
-    DebugCall(Box<(DebugIntrinsic, Vec<DebugOperand>)>),
+    DebugCall(Box<DebugCall>),
+}
+
+/// A call of `llvm.dbg.*`, which becomes a record.
+pub struct DebugCall {
+    pub intrinsic: DebugIntrinsic,
+    pub operands: Vec<DebugOperand>,
 }
 
 impl BodyParser<'_, '_> {

@@ -10,7 +10,11 @@ use super::parser::Parser;
 type Operands = SmallVec<[GraphOperand; 8]>;
 
 const NULL: GraphOperand = GraphOperand::Ready(Md::NULL);
+
+// Bits of `spFlags`.
+const LOCAL_FLAG: u64 = 4;
 const DEFINITION_FLAG: u64 = 8;
+const OPTIMIZED_FLAG: u64 = 16;
 
 impl Parser<'_, '_> {
     /// Any metadata, once the numbered nodes are built.
@@ -166,9 +170,11 @@ impl Parser<'_, '_> {
                 (_, NodeKind::Subprogram, b"virtuality") => {
                     separate_flags |= self.named_number(Names::Virtualities, 2)?
                 }
-                (_, NodeKind::Subprogram, b"isLocal") => separate_flags |= self.boolean()? << 2,
-                (_, NodeKind::Subprogram, b"isDefinition") => separate_flags &= !DEFINITION_FLAG | self.boolean()? << 3,
-                (_, NodeKind::Subprogram, b"isOptimized") => separate_flags |= self.boolean()? << 4,
+                (_, NodeKind::Subprogram, b"isLocal") => separate_flags |= self.boolean()? * LOCAL_FLAG,
+                (_, NodeKind::Subprogram, b"isDefinition") => {
+                    separate_flags &= !DEFINITION_FLAG | (self.boolean()? * DEFINITION_FLAG)
+                }
+                (_, NodeKind::Subprogram, b"isOptimized") => separate_flags |= self.boolean()? * OPTIMIZED_FLAG,
                 _ => return fail_at(field_start, format!("!{} has no such field", kind.name())),
             }
         }
@@ -178,38 +184,13 @@ impl Parser<'_, '_> {
             return fail_at(start, format!("the field '{}' is missing", missing.field.name()));
         }
         let has = |field| kind.position(field).is_some_and(|position| given & 1 << position != 0);
-        let is_null =
-            |node: &GraphNode, field| kind.position(field).is_some_and(|position| node.operands[position] == NULL);
-        let problem = match kind {
-            NodeKind::Location
-            | NodeKind::LexicalBlock
-            | NodeKind::LexicalBlockFile
-            | NodeKind::LocalVariable
-            | NodeKind::Label
-                if is_null(node, Field::Scope) =>
-            {
-                "'scope' cannot be null"
-            }
-            NodeKind::CompileUnit if is_null(node, Field::File) => "'file' cannot be null",
-            NodeKind::CompileUnit if has(Field::Language) == has(Field::SourceLanguageName) => {
-                "exactly one of 'language' and 'sourceLanguageName' is needed"
-            }
-            NodeKind::CompileUnit if has(Field::SourceLanguageVersion) && has(Field::Language) => {
-                "'sourceLanguageVersion' needs 'sourceLanguageName'"
-            }
-            NodeKind::File if has(Field::Checksum) != has(Field::ChecksumKind) => {
-                "'checksum' and 'checksumkind' go together"
-            }
-            NodeKind::GlobalVariable if has(Field::Name) && is_null(node, Field::Name) => "'name' cannot be empty",
-            NodeKind::Enumerator => return self.finish_enumerator(node, start),
-            _ => {
-                if let Some(position) = kind.position(Field::SpFlags).filter(|_| !has(Field::SpFlags)) {
-                    node.operands[position] = GraphOperand::Ready(self.ctx.md_number(separate_flags));
-                }
-                return Ok(());
-            }
-        };
-        fail_at(start, problem)
+        if let Some(problem) = misfit_fields(node, has) {
+            return fail_at(start, problem);
+        }
+        if let Some(position) = kind.position(Field::SpFlags).filter(|_| !has(Field::SpFlags)) {
+            node.operands[position] = GraphOperand::Ready(self.ctx.md_number(separate_flags));
+        }
+        if kind == NodeKind::Enumerator { self.finish_enumerator(node, start) } else { Ok(()) }
     }
 
     /// Gives the value at least 64 bits, and no sign bit if it is unsigned.
@@ -282,4 +263,32 @@ impl Parser<'_, '_> {
         };
         Ok(GraphOperand::Ready(ctx.md_number(number)))
     }
+}
+
+/// What is wrong with a node's fields, of which `has` tells those that were written.
+fn misfit_fields(node: &GraphNode, has: impl Fn(Field) -> bool) -> Option<&'static str> {
+    let is_null = |field| node.kind.position(field).is_some_and(|position| node.operands[position] == NULL);
+    Some(match node.kind {
+        NodeKind::Location
+        | NodeKind::LexicalBlock
+        | NodeKind::LexicalBlockFile
+        | NodeKind::LocalVariable
+        | NodeKind::Label
+            if is_null(Field::Scope) =>
+        {
+            "'scope' cannot be null"
+        }
+        NodeKind::CompileUnit if is_null(Field::File) => "'file' cannot be null",
+        NodeKind::CompileUnit if has(Field::Language) == has(Field::SourceLanguageName) => {
+            "exactly one of 'language' and 'sourceLanguageName' is needed"
+        }
+        NodeKind::CompileUnit if has(Field::SourceLanguageVersion) && has(Field::Language) => {
+            "'sourceLanguageVersion' needs 'sourceLanguageName'"
+        }
+        NodeKind::File if has(Field::Checksum) != has(Field::ChecksumKind) => {
+            "'checksum' and 'checksumkind' go together"
+        }
+        NodeKind::GlobalVariable if has(Field::Name) && is_null(Field::Name) => "'name' cannot be empty",
+        _ => return None,
+    })
 }

@@ -30,13 +30,21 @@ pub struct Scope<'s> {
     pub nodes: Vec<Md>,
 }
 
+/// A block that is named from outside its function.
+pub struct BlockMention<'s> {
+    pub function: GlobalId,
+    pub name: Name<'s>,
+    /// The label of a `blockaddress`.
+    pub label: Option<Symbol>,
+    pub start: usize,
+}
+
 /// What can be checked or finished only when more of the module is known. Offsets are for error messages.
 #[derive(Default)]
 pub struct Loose<'s> {
     /// Each global with the type that a reference gave it.
     pub references: Vec<(GlobalId, Type, usize)>,
-    /// Blocks named from outside their function, with the label of a `blockaddress`.
-    pub blocks: Vec<(GlobalId, Name<'s>, Option<Symbol>, usize)>,
+    pub blocks: Vec<BlockMention<'s>>,
     /// Nodes written inside a definition. Their positions follow those of the definitions.
     pub inline_nodes: Vec<GraphNode>,
     pub has_obsolete_expressions: bool,

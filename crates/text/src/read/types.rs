@@ -219,7 +219,7 @@ impl<'s> Parser<'s, '_> {
         if self.eat_word("addrspace") { self.enclosed(Self::address_space_number) } else { Ok(default) }
     }
 
-    pub fn address_space_number(&mut self) -> Parsed<u32> {
+    fn address_space_number(&mut self) -> Parsed<u32> {
         if self.peek() != b'"' {
             return Ok(self.unsigned(24)? as u32);
         }

@@ -1,20 +1,22 @@
-//! A syntax tree to a [`Rule`]: names are resolved, types inferred and the whole checked.
+//! A syntax tree to a [`Rule`](crate::Rule): names are resolved, types inferred and the whole checked.
 
 mod expr;
+mod finish;
 mod library;
 mod types;
 
 use crate::error::{Error, Span};
 use crate::lex::Token;
 use crate::parse::{Ast, Instruction, Term, TermKind};
-use crate::{Class, Condition, Expr, ExprId, Fact, Kind, MAX_NODES, Node, NodeId, Operation, OptionalFlag};
-use crate::{Op, Predicate, Rule, Shape, TypeId, TypeVar, Variant, cost, flag};
+use crate::{Class, Condition, Expr, Kind, MAX_NODES, NodeId, Operation, OptionalFlag};
+use crate::{Op, Predicate, Shape, Variant, cost, flag};
 use expr::{Sort, Typed};
 use std::collections::HashMap;
 use types::{Types, Var};
 
 const MAX_WIDTH: u32 = 128;
 
+/// A node whose type has no number yet.
 struct Pending<'t, 'a> {
     kind: Kind,
     ty: Var,
@@ -384,85 +386,5 @@ impl<'t, 'a> Lowering<'t, 'a> {
             _ if flags == 0 => Ok(id),
             _ => Err(Error::new(span, format!("`{name}` is no instruction, so it has no flags"))),
         }
-    }
-
-    /// How costly the analyses are that an expression asks: 0 for none.
-    fn effort(&self, id: ExprId, efforts: &[u8]) -> u8 {
-        let of = |arguments: &[ExprId]| arguments.iter().filter_map(|at| efforts.get(usize::from(*at))).max().copied();
-        match self.exprs[usize::from(id)].0 {
-            Expr::Ask(Fact::OneUse | Fact::IsConstant | Fact::IsVector | Fact::Desirable, _) => 0,
-            Expr::Ask(..) => 1,
-            Expr::Apply(_, _, arguments) | Expr::Call(_, arguments) => of(&arguments).unwrap_or(0),
-            Expr::Fit(number, _) => of(&[number]).unwrap_or(0),
-            _ => 0,
-        }
-    }
-
-    fn number_type(&mut self, var: Var, numbered: &mut Vec<(Var, TypeVar)>, span: Span) -> Result<TypeId, Error> {
-        let first_node = |this: &Self| {
-            (0..this.source_len as NodeId).find(|id| this.types.find(this.type_of(*id)) == this.types.find(var))
-        };
-        if first_node(self).is_none() && self.types.width(var).is_none() {
-            let unknown = |_| Error::new(span, "nothing in the source settles one of the rule's types");
-            self.types.unify(self.main_type, var, span).map_err(unknown)?;
-        }
-        let root = self.types.find(var);
-        if let Some(at) = numbered.iter().position(|(known, _)| *known == root) {
-            return Ok(at as TypeId);
-        }
-        let ty = TypeVar { class: self.types.class(var), width: self.types.width(var), node: first_node(self) };
-        numbered.push((root, ty));
-        TypeId::try_from(numbered.len() - 1).map_err(|_| Error::new(span, "this rule has too many types"))
-    }
-
-    fn finish(mut self, name: Token<'_>, result: NodeId) -> Result<Rule, Error> {
-        let mut efforts = Vec::new();
-        for id in 0..self.exprs.len() {
-            efforts.push(self.effort(id as ExprId, &efforts));
-        }
-        self.conditions.sort_by_key(|condition| efforts[usize::from(condition.expr)]);
-
-        let mut read = 1 << result;
-        for (expr, _) in &self.exprs {
-            let Expr::Ask(fact, arguments) = expr else { continue };
-            for argument in &arguments[..fact.arity()] {
-                if let (Expr::ValueOf(id), true) = (self.exprs[usize::from(*argument)].0, fact.promises()) {
-                    read |= 1 << id;
-                }
-            }
-        }
-        let reused = self.with_operands(read) & (u32::MAX >> (MAX_NODES - self.source_len));
-
-        // The first round settles the types that nothing constrains, which may narrow the class of the main type.
-        let vars: Vec<Var> = self.nodes.iter().map(|n| n.ty).chain(self.exprs.iter().filter_map(|e| e.1)).collect();
-        for var in vars {
-            self.number_type(var, &mut Vec::new(), name.span)?;
-        }
-        let (mut types, mut nodes, mut exprs) = (Vec::new(), Vec::new(), Vec::new());
-        for at in 0..self.nodes.len() {
-            let ty = self.number_type(self.nodes[at].ty, &mut types, name.span)?;
-            nodes.push(Node { kind: self.nodes[at].kind, ty });
-        }
-        for (mut expr, var) in std::mem::take(&mut self.exprs) {
-            use Expr::{Apply, Fit, PrecisionOf, Real, WidthOf};
-            if let (Real(_, ty) | WidthOf(ty) | PrecisionOf(ty) | Apply(_, ty, _) | Fit(_, ty), Some(var)) =
-                (&mut expr, var)
-            {
-                *ty = self.number_type(var, &mut types, name.span)?;
-            }
-            exprs.push(expr);
-        }
-        Ok(Rule {
-            name: name.text.to_owned(),
-            nodes,
-            source_len: self.source_len as NodeId,
-            result,
-            types: types.into_iter().map(|(_, ty)| ty).collect(),
-            exprs,
-            conditions: self.conditions,
-            optional_flags: self.optional_flags,
-            reused,
-            always: self.always,
-        })
     }
 }

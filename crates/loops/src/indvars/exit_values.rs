@@ -1,0 +1,164 @@
+//! Computes the values that leave a loop without running it.
+
+use hone_edit::cfg;
+use hone_ir::{Block, Const, Inst, Op, Value};
+use smallvec::SmallVec;
+
+use super::{CHEAP, Simplifier};
+use crate::evolution::{Based, Expander};
+use crate::require;
+use crate::rounds::{Shape, end_of};
+
+/// What closed forms may cost if the loop is then of no use.
+const WORTH_A_LOOP: u32 = 24;
+/// A phi with more entries is left as it is.
+const MAX_ENTRIES: usize = 64;
+/// A value on which more instructions depend counts as needed.
+const MAX_USERS: usize = 32;
+
+/// What a phi in an exit gets from one block of the loop, on however many edges.
+#[derive(PartialEq)]
+struct ExitValue {
+    phi: Inst,
+    from: Block,
+    value: Value,
+}
+
+enum ClosedForm {
+    Constant(Const),
+    Computed(Expander, Based),
+}
+
+impl Simplifier<'_, '_> {
+    pub(super) fn rewrite_exit_values(&mut self, shape: &Shape) {
+        let (entries, is_all) = self.exit_values(shape);
+        let forms: Vec<_> = entries.iter().map(|entry| self.closed_form(shape, entry)).collect();
+        let frees_loop =
+            is_all && !forms.is_empty() && forms.iter().all(Option::is_some) && !self.has_side_effects(shape);
+        for (entry, form) in entries.into_iter().zip(forms) {
+            let new = match form {
+                None => continue,
+                Some(ClosedForm::Constant(constant)) => constant.into(),
+                Some(ClosedForm::Computed(expander, last)) => {
+                    let budget = match () {
+                        () if frees_loop => WORTH_A_LOOP,
+                        () if self.is_needed_inside(shape, entry.value) => 0,
+                        () => CHEAP,
+                    };
+                    if !expander.can_afford(&mut self.e, last.offset, budget) {
+                        continue;
+                    }
+                    expander.expand_based(&mut self.e, last)
+                }
+            };
+            if self.own_exit(shape, entry.phi).is_some() {
+                self.replace(entry.phi, new, "exit values");
+            } else {
+                self.orphans.extend(entry.value.as_inst());
+                cfg::set_incoming(self.e.f.body, entry.phi, entry.from, new);
+                self.e.f.count("exit values");
+            }
+        }
+    }
+
+    /// The values of the loop that the phis of its exits get, and whether no phi had too many to look at.
+    fn exit_values(&self, shape: &Shape) -> (Vec<ExitValue>, bool) {
+        let (body, nest) = (&*self.e.f.body, &self.e.nest);
+        let (mut found, mut is_all) = (Vec::new(), true);
+        for phi in nest.exits(body, shape.id).into_iter().flat_map(|exit| body.phis(exit)) {
+            if body.operands(phi).len() > MAX_ENTRIES {
+                is_all = false;
+                continue;
+            }
+            let first = found.len();
+            for (value, from) in body.incoming(phi) {
+                let entry = ExitValue { phi, from, value };
+                if !nest.is_invariant(body, shape.id, value) && !found[first..].contains(&entry) {
+                    found.push(entry);
+                }
+            }
+        }
+        (found, is_all)
+    }
+
+    /// Whether the loop needs the value for a side effect, and so computes it anyway.
+    fn is_needed_inside(&self, shape: &Shape, value: Value) -> bool {
+        let (f, mut next) = (&*self.e.f, 0);
+        let mut users: SmallVec<[Inst; 16]> = value.as_inst().into_iter().collect();
+        while let Some(&inst) = users.get(next) {
+            next += 1;
+            if f.module.has_side_effects(f.body, inst) || users.len() > MAX_USERS {
+                return true;
+            }
+            for user in f.body.users(inst).take(MAX_USERS) {
+                if self.e.nest.contains(shape.id, f.body.block_of(user)) && !users.contains(&user) {
+                    users.push(user);
+                }
+            }
+        }
+        false
+    }
+
+    /// The first instruction after a phi that has one entry and lies just outside the loop.
+    pub(super) fn own_exit(&self, shape: &Shape, phi: Inst) -> Option<Inst> {
+        let (body, block) = (&*self.e.f.body, self.e.f.body.block_of(phi));
+        require(body.operands(phi).len() == 1 && self.e.nest.loop_of(block) == self.e.nest.parent(shape.id))?;
+        body.inst_at(body.first_insertion(block)?)
+    }
+
+    fn closed_form(&mut self, shape: &Shape, entry: &ExitValue) -> Option<ClosedForm> {
+        let (mut value, branch) = (entry.value, end_of(self.e.f.body, entry.from));
+        let count = self.e.exit_counts(shape.id).iter().find(|exit| exit.branch == branch).and_then(|exit| exit.exact);
+
+        // From the second iteration on, a phi holds what it gets on the way back.
+        if let Some(counter) = self.e.as_counter(value).filter(|counter| counter.of == shape.id)
+            && self.e.nest.is_invariant(self.e.f.body, shape.id, counter.next)
+            && count.is_some_and(|count| !self.e.range(count, false).contains_zero())
+        {
+            value = counter.next;
+        }
+        let term = self.e.term(value);
+        let last = term.and_then(|term| match count {
+            _ if self.e.is_invariant(term, shape.id) => Some(term),
+            Some(count) => self.e.at_iteration(term, shape.id, count),
+            None => {
+                require(self.leaves_at_once(shape, branch))?;
+                self.e.at_number(term, shape.id, 0)
+            }
+        });
+        let Some((term, mut last)) = term.zip(last) else {
+            let iteration = self.e.as_constant(count?)?.to_u64()?;
+            return self.e.simulated_value(shape.id, value, iteration).map(ClosedForm::Constant);
+        };
+
+        // A step that is poison does no harm until it is taken, and a step of a step none until later still.
+        let first = self.e.at_number(term, shape.id, 0)?;
+        let delay = self.e.highest_order(term, shape.id);
+        let risky_count = count.filter(|&count| {
+            let may_be_short = self.e.range(count, false).min(false).limited(delay) < delay;
+            may_be_short && self.e.as_constant(count).is_none() && !self.e.is_as_defined(term, first)
+        });
+        if let Some(count) = risky_count {
+            let (_, step) = self.e.as_affine(term, shape.id)?;
+            let (step, count) = (self.e.frozen(step), self.e.resize(count, self.e.width(step), false));
+            let travelled = self.e.mul(step, count);
+            last = self.e.add(first, travelled);
+        }
+
+        let before_loop = shape.entry(self.e.f.body);
+        let mut expander = Expander::before(before_loop).trusting(&mut self.e, value);
+        if let Some((condition, _)) = self.e.staying_condition(shape.id, branch) {
+            expander = expander.trusting(&mut self.e, condition);
+        }
+        let at = self.own_exit(shape, entry.phi).unwrap_or(before_loop);
+        Some(ClosedForm::Computed(expander.moved_to(at), self.e.based_like(last, value, shape.id)?))
+    }
+
+    /// Whether an exit can be taken only in the first iteration.
+    fn leaves_at_once(&self, shape: &Shape, branch: Inst) -> bool {
+        let body = &*self.e.f.body;
+        matches!(body.op(branch), Op::CondBr | Op::Switch)
+            && self.e.nest.is_invariant(body, shape.id, body.operand(branch, 0))
+            && self.e.dominators.dominates(body.block_of(branch), shape.latch)
+    }
+}
