@@ -229,7 +229,36 @@ define i1 @one_bit(i8 noundef %x, i8 %y) {
   ret i1 %result
 }
 
+; These intrinsics must stay in the entry block, so no branch may come before them.
+; CHECK: define i32 @escapes_its_frame(i32 %a, i32 %b, i1 %c) {
+; CHECK:   %slot = alloca i32, align 4
+; CHECK:   %r = select i1 %c, i32 %a, i32 %b, !prof !0
+; CHECK:   call void (...) @llvm.localescape(ptr %slot)
+; CHECK:   ret i32 %r
+; CHECK: }
+define i32 @escapes_its_frame(i32 %a, i32 %b, i1 %c) {
+  %slot = alloca i32
+  %r = select i1 %c, i32 %a, i32 %b, !prof !{!"branch_weights", i32 100000, i32 1}
+  call void (...) @llvm.localescape(ptr %slot)
+  ret i32 %r
+}
+
+; CHECK: define i32 @converges(i32 %a, i32 %b, i1 %c) #1 {
+; CHECK:   %r = select i1 %c, i32 %a, i32 %b, !prof !0
+; CHECK:   %token = call token @llvm.experimental.convergence.entry()
+; CHECK:   ret i32 %r
+; CHECK: }
+define i32 @converges(i32 %a, i32 %b, i1 %c) convergent {
+  %r = select i1 %c, i32 %a, i32 %b, !prof !{!"branch_weights", i32 100000, i32 1}
+  %token = call token @llvm.experimental.convergence.entry()
+  ret i32 %r
+}
+
 ; CHECK: @targets = constant [2 x ptr] [ptr blockaddress(@indirect, %loop), ptr blockaddress(@indirect, %exit)]
 ; CHECK: attributes #0 = { "target-cpu"="haswell" }
-; CHECK: attributes #1 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
-; CHECK: attributes #2 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #1 = { convergent }
+; CHECK: attributes #2 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
+; CHECK: attributes #3 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #4 = { convergent nocallback nofree nosync nounwind willreturn memory(none) }
+; CHECK: attributes #5 = { nocallback nofree nosync nounwind willreturn }
+; CHECK: !0 = !{!"branch_weights", i32 100000, i32 1}

@@ -200,7 +200,6 @@ exit:
   ret void
 }
 
-
 ; Two edges from one block must bring the same value.
 ; CHECK: define i32 @two_cases_leave(i32 %a, i32 %b, ptr %p) {
 ; CHECK: entry:

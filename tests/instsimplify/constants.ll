@@ -153,7 +153,6 @@ define void @rounding_modes() strictfp {
   ret void
 }
 
-
 ; The lanes that are off may lie outside the object.
 ; CHECK: define <4 x i32> @masked_load_past_the_end() {
 ; CHECK:   %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 @words, <4 x i1> <i1 true, i1 true, i1 false, i1 false>, <4 x i32> zeroinitializer)

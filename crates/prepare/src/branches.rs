@@ -1,7 +1,9 @@
 //! Makes branches where they beat straight code, and suits switches to the target.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{AttrKind, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Map, MdKind, Op, Position, Type, Value};
+use hone_ir::{
+    AttrKind, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, Map, MdKind, Op, Position, Type, Value,
+};
 use hone_target::Target;
 use smallvec::SmallVec;
 
@@ -9,6 +11,16 @@ use crate::{compares, require, wants_small_code};
 
 /// Past this many edges, the phis after a switch keep their constants.
 const MAX_CASES: usize = 512;
+/// How many instructions a new branch may move to another block, so that many in one block take linear time.
+const MAX_MOVED: usize = 1024;
+
+/// Whether an instruction and those after it may move to a new block. Some must stay in the entry or a loop's header.
+fn can_branch_before(f: &Function, first: Inst) -> bool {
+    use Intrinsic::{ConvergenceEntry, ConvergenceLoop, Localescape};
+    let is_pinned = |inst| matches!(f.body.intrinsic(inst), Some(Localescape | ConvergenceEntry | ConvergenceLoop));
+    let mut moved = std::iter::successors(Some(first), |&inst| f.body.next(inst));
+    !moved.by_ref().take(MAX_MOVED).any(is_pinned) && moved.next().is_none()
+}
 
 /// An arm that is slow to compute, and that only this select needs.
 fn costly_arm(f: &Function, select: Inst, index: usize) -> Option<Inst> {
@@ -17,7 +29,7 @@ fn costly_arm(f: &Function, select: Inst, index: usize) -> Option<Inst> {
         Op::Binary(op) => {
             matches!(op, BinaryOp::FDiv | BinaryOp::FRem) || op.is_division() && !f.body.operand(arm, 1).is_const()
         }
-        _ => f.body.intrinsic(arm) == Some(hone_ir::Intrinsic::Sqrt),
+        _ => f.body.intrinsic(arm) == Some(Intrinsic::Sqrt),
     };
     (is_slow && f.body.block_of(arm) == f.body.block_of(select) && f.memory().is_safe_to_speculate(arm)).then_some(arm)
 }
@@ -30,6 +42,7 @@ pub fn from_select(f: &mut Function, target: &Target, first: Inst) -> Option<()>
     let is_tested_once = matches!(f.body.op(condition), Op::ICmp(_) | Op::FCmp(_)) && f.body.has_one_use(condition);
     let saves_work = is_tested_once && (1..3).any(|arm| costly_arm(f, first, arm).is_some());
     require(saves_work || f.predictable_outcome(first).is_some())?;
+    require(can_branch_before(f, first))?;
 
     let is_alike = |&inst: &Inst| f.body.op(inst) == Op::Select && f.body.operand(inst, 0) == condition;
     let selects: SmallVec<[Inst; 4]> =
@@ -73,6 +86,7 @@ pub fn guard_count(f: &mut Function, target: &Target, count: Inst) -> Option<()>
     let width =
         ty.int_width().filter(|&width| target.register_width(width).is_some() || f.layout.is_legal_int(width))?;
     require(!target.counts_zeros_of_zero && !wants_small_code(f) && !f.facts_at(count).is_non_zero(value))?;
+    require(can_branch_before(f, count))?;
     if !f.facts_at(count).is_well_defined(value) {
         value = f.before(count).freeze(value);
     }
