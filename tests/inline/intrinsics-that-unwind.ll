@@ -11,6 +11,20 @@ define internal void @resume(ptr %handle) {
   ret void
 }
 
+; CHECK: define void @handler_is_kept(ptr %handle) personality ptr @personality {
+; CHECK:   call void @llvm.x86.sse2.pause()
+; CHECK:   invoke void @llvm.coro.resume(ptr %handle)
+; CHECK:           to label %1 unwind label %handler
+; CHECK: 1:
+; CHECK:   br label %done
+; CHECK: done:
+; CHECK:   ret void
+; CHECK: handler:
+; CHECK:   %exception = landingpad { ptr, i32 }
+; CHECK:           catch ptr null
+; CHECK:   call void @caught()
+; CHECK:   ret void
+; CHECK: }
 define void @handler_is_kept(ptr %handle) personality ptr @personality {
   invoke void @resume(ptr %handle) to label %done unwind label %handler
 done:

@@ -1,11 +1,10 @@
 //! `extractvalue`, `insertvalue` and the clauses of landing pads.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Access, Block, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use crate::flow::with_operand;
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 /// The longest chain of inserts that is followed.

@@ -1,7 +1,7 @@
 //! The two passes: a sweep over the reachable code, in which each change queues what it touched.
 
 use hone_edit::Function;
-use hone_ir::{Block, Inst, Intrinsic, Op, SideTable, TailKind, Touch, Type, Value};
+use hone_ir::{Block, Inst, Intrinsic, Op, SideTable, Touch, Type, Value};
 
 use crate::folds::{Combination, INVERTS_PREDICATE, Row};
 use crate::kinds::Kinds;
@@ -294,7 +294,7 @@ impl<'o> Sweep<'o> {
             let simplified = rules.simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst));
             return simplified.or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, &late[done + 1..]));
         }
-        if f.body.has_uses(inst) && f.body.call_site(inst).is_none_or(|site| site.tail != TailKind::MustTail) {
+        if f.body.has_uses(inst) && !f.body.is_must_tail(inst) {
             let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst), operands);
             if found.is_some() {
                 return found;

@@ -10,7 +10,6 @@ mod driver;
 mod float;
 mod flow;
 mod folds;
-mod guard;
 mod icmp;
 mod integer;
 mod kinds;

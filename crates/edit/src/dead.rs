@@ -42,7 +42,7 @@ impl Function<'_> {
                 condition == Value::TRUE && body.bundles(call).all(|(tag, _)| &self.ctx[tag] == b"ignore")
             }
             (Some(Guard), &[condition, ..]) => condition == Value::TRUE,
-            _ if body.call_site(call).is_some_and(|site| site.tail == hone_ir::TailKind::MustTail) => false,
+            _ if body.is_must_tail(call) => false,
             _ if !self.module.has_side_effects(body, call) => true,
             (Some(_), _) => false,
             (None, args) => {

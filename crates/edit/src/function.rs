@@ -80,6 +80,10 @@ impl<'a> Function<'a> {
         self.ctx.function_attrs(self.header.attrs())
     }
 
+    pub fn wants_small_code(&self) -> bool {
+        self.attrs().has(AttrKind::OptSize) || self.attrs().has(AttrKind::MinSize)
+    }
+
     pub fn new_header(&mut self) -> &mut FunctionHeader {
         self.new_header.get_or_insert_with(|| self.header.as_function().expect("it is a function").clone())
     }

@@ -17,3 +17,9 @@ pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
 pub use pass::{FunctionRun, Order, Pass, Run};
 pub use weights::Weights;
+
+/// For `?` in an edit that returns `Option`: goes on only if the condition holds.
+#[inline]
+pub fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}

@@ -87,3 +87,16 @@ fn of_a_long_chain_of_calls_only_what_is_named_stays() {
     let result = checked(&source, "default<O2>");
     assert!(result.contains("@f30(") && !result.contains("unreachable") && result.matches("define").count() < 6);
 }
+
+#[test]
+fn only_the_last_of_hundreds_of_predictable_selects_in_a_block_become_branches() {
+    let step = "%testN = icmp ult i32 %vN, 7N\n %sumN = add i32 %vN, M\n %vM = select i1 %testN, i32 %sumN, i32 %x, !prof !0\n";
+    let source = format!(
+        "target triple = \"x86_64-unknown-linux-gnu\"
+        define i32 @all(i32 noundef %v0, i32 noundef %x) \"target-cpu\"=\"x86-64\" {{\n{} ret i32 %v500\n}}
+        !0 = !{{!\"branch_weights\", i32 100000, i32 1}}",
+        numbered(step, 500)
+    );
+    let result = checked(&source, "codegenprepare");
+    assert!((1..500).contains(&result.matches("= select ").count()));
+}

@@ -163,7 +163,7 @@ fn catches_all(body: &Body, invoke: Inst) -> bool {
 
 /// What a call may do through one argument.
 fn argument_access(f: &Function<'_>, call: Inst, index: usize) -> ModRef {
-    let is_copied = f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(AttrKind::ByVal));
+    let is_copied = f.module.call_param_has(f.body, call, index, AttrKind::ByVal);
     let allowed = f.module.call_effects(f.body, call).at(MemoryLocation::Arguments);
     if is_copied { ModRef::READ } else { f.memory().argument_access(call, index, allowed) }
 }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use hone_ir::{
-    Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, TailKind, Value, parallel,
-};
+use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, Value, parallel};
 use rayon::prelude::*;
 
 /// Each function that has a body, with its references.
@@ -47,7 +45,7 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
     }
     let musttail_ends = parallel::map(references, |&(caller, _)| {
         let body = module.body(caller).expect("it is a definition");
-        let is_musttail = |&call: &Inst| body.call_site(call).is_some_and(|site| site.tail == TailKind::MustTail);
+        let is_musttail = |&call: &Inst| body.is_must_tail(call);
         let before = |ret: Inst| std::iter::successors(body.prev(ret), |&inst| body.prev(inst)).take(2);
         let calls = body.returns().flat_map(before).filter(is_musttail);
         Vec::from_iter(calls.flat_map(|call| body.called_global(call).into_iter().chain([caller])))

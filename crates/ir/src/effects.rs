@@ -118,6 +118,11 @@ impl Module {
         [self.ctx().param_attrs(own, index), self.ctx().param_attrs(callee, index)]
     }
 
+    /// Whether the call or its callee has an attribute on an argument.
+    pub fn call_param_has(&self, body: &Body, call: Inst, index: usize, kind: AttrKind) -> bool {
+        self.call_param_attrs(body, call, index).iter().any(|attrs| attrs.has(kind))
+    }
+
     /// What a call may do to memory, by its attributes, its callee's and its operand bundles.
     pub fn call_effects(&self, body: &Body, call: Inst) -> MemoryEffects {
         let (ctx, [own, mut callee]) = (self.ctx(), self.call_function_attrs(body, call).map(AttrSetData::memory));

@@ -1,13 +1,13 @@
 //! `loop-deletion`: removes loops that end and do nothing, and the way back of loops that never take it.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, MdKind, Op, Set, Value};
 use smallvec::SmallVec;
 
+use crate::Loop;
 use crate::evolution::Evolution;
 use crate::lcssa::is_closed;
 use crate::rounds::{self, MAX_ROUNDS, Shape, end_of};
-use crate::{Loop, require};
 
 enum Plan {
     /// Go straight to the exit, whose phis get what they got from this block of the loop.

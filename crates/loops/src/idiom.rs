@@ -1,12 +1,11 @@
 //! `loop-idiom`: turns stores that fill or copy a block of memory, a piece in each iteration, into one call.
 
 use hone_analysis::{Alias, Place};
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Align, ApInt, Attr, Block, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Type, Value};
 use smallvec::SmallVec;
 
 use crate::evolution::{Based, Comparison, Evolution, Expander, Term};
-use crate::require;
 use crate::rounds::{self, Shape};
 
 /// How many of a loop's writes are looked at.

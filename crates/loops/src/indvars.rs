@@ -7,12 +7,11 @@ mod merge;
 mod users;
 mod widen;
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use crate::evolution::Evolution;
-use crate::require;
 use crate::rounds::{self, Shape};
 
 /// So many instructions may be spent on a value that the loop then need not compute.

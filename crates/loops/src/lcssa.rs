@@ -1,11 +1,11 @@
 //! `lcssa`: lets a value leave its loop only through a phi on an exit edge.
 
 use hone_analysis::Dominators;
-use hone_edit::{Function, cfg};
-use hone_ir::{Block, Body, Inst, Intrinsic, Map, Op, SideTable, Type, Use, Value};
+use hone_edit::{Function, cfg, require};
+use hone_ir::{Block, Body, Inst, Map, Op, SideTable, Type, Use, Value};
 use smallvec::SmallVec;
 
-use crate::{Loop, Nest, require};
+use crate::{Loop, Nest};
 
 /// A longer search up the dominator tree makes it worth finding leaps.
 const MAX_PLAIN_STEPS: u32 = 16;
@@ -50,8 +50,7 @@ pub fn redirect_records(body: &mut Body, inst: Inst, mut value_in: impl FnMut(Bl
 fn escaping_uses<'a>(body: &'a Body, nest: &'a Nest, inst: Inst) -> impl Iterator<Item = Use> + 'a {
     let own = nest.loop_of(body.block_of(inst));
     body.uses(inst).filter(move |&used| {
-        own.is_some_and(|own| !nest.contains(own, body.use_block(used)))
-            && !matches!(body.intrinsic(body.user(used)), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+        own.is_some_and(|own| !nest.contains(own, body.use_block(used))) && !body.is_lifetime_marker(body.user(used))
     })
 }
 

@@ -51,10 +51,6 @@ fn as_switch(parameter: &str) -> (&str, bool) {
     parameter.strip_prefix("no-").map_or((parameter, true), |name| (name, false))
 }
 
-fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
-}
-
 fn truth(outcome: bool) -> Value {
     Const::bool(outcome).into()
 }

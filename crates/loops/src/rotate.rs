@@ -1,14 +1,14 @@
 //! `loop-rotate`: moves the test at the top of a loop to its bottom, behind a copy that guards the way in.
 
 use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use crate::duplicate::can_copy;
 use crate::lcssa::redirect_records;
 use crate::rounds::{self, Shape, end_of};
-use crate::{Nest, as_switch, require, size, truth};
+use crate::{Nest, as_switch, size, truth};
 
 const MAX_HEADER_SIZE: u64 = 16;
 

@@ -1,7 +1,7 @@
 //! Estimates of the size of code.
 
 use hone_edit::Function;
-use hone_ir::{AttrKind, Block, Body, Inst, Op};
+use hone_ir::{Block, Body, Inst, Op};
 
 /// About how many machine instructions some blocks take.
 pub fn of_blocks(f: &Function<'_>, blocks: &[Block]) -> u64 {
@@ -34,8 +34,4 @@ pub fn of_inst(f: &Function<'_>, inst: Inst) -> u64 {
 /// Whether an instruction calls a function, which may yet be inlined, and not an intrinsic.
 pub fn is_real_call(body: &Body, inst: Inst) -> bool {
     body.op(inst).call_site().is_some() && body.intrinsic(inst).is_none()
-}
-
-pub fn wants_small_code(f: &Function<'_>) -> bool {
-    f.attrs().has(AttrKind::OptSize) || f.attrs().has(AttrKind::MinSize)
 }

@@ -2,14 +2,14 @@
 
 mod copies;
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Inst, Op, Set, Value};
 
 use crate::duplicate::{can_copy, tidy};
 use crate::evolution::{Evolution, Expander, Term};
 use crate::properties::Properties;
 use crate::rounds::{self, Shape, end_of};
-use crate::{as_switch, require, size};
+use crate::{as_switch, size};
 
 /// The size up to which a loop is unrolled on request.
 const REQUESTED_SIZE: u64 = 16 * 1024;
@@ -138,7 +138,7 @@ fn plan(e: &mut Evolution<'_, '_>, shape: Shape, options: &Options) -> Option<Pl
     require(matches!(e.f.body.op(back), Op::Br | Op::CondBr) && e.nest.loop_of(shape.latch) == Some(shape.id))?;
     let threshold = match () {
         () if hints.is_requested => REQUESTED_SIZE,
-        () if size::wants_small_code(e.f) => 0,
+        () if e.f.wants_small_code() => 0,
         () => options.threshold,
     };
     let size = size::of_blocks(e.f, blocks).max(OVERHEAD + 1);
@@ -189,7 +189,7 @@ impl Candidate<'_> {
         let Candidate { shape, options, ref hints, .. } = *self;
         require(!hints.only_fully && (options.partial || options.runtime))?;
         let has_call = || e.nest.insts(e.f.body, shape.id).any(|inst| size::is_real_call(e.f.body, inst));
-        require(hints.is_requested || !size::wants_small_code(e.f) && !has_call())?;
+        require(hints.is_requested || !e.f.wants_small_code() && !has_call())?;
         let limit = if hints.factor.is_some() { REQUESTED_SIZE } else { PARTIAL_SIZE };
         require(self.unrolled(2) <= limit)?;
         let exit = self.exit(e, end_of(e.f.body, shape.latch))?;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::evolution::conjuncts;
 use crate::rounds::{self, Shape};
-use crate::{Nest, as_switch, size, truth};
+use crate::{Nest, as_switch, truth};
 
 /// How much code may be copied to unswitch one branch, beyond what either loop then does without.
 const MAX_DUPLICATED: u64 = 50;
@@ -43,7 +43,7 @@ pub fn loop_unswitch(f: &mut Function<'_>, options: &Options) {
             shapes.iter().for_each(|&shape| hoist::hoist_exits(f, &nest, shape));
         });
     }
-    if !options.nontrivial || size::wants_small_code(f) {
+    if !options.nontrivial || f.wants_small_code() {
         return;
     }
     for sweep in 0..MAX_SWEEPS {

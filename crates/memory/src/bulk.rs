@@ -80,7 +80,7 @@ pub fn copy(f: &mut Function<'_>, point: Inst, kind: Intrinsic, [target, source]
 
 /// Whether the call or its callee gives an argument an attribute.
 pub fn argument_has(f: &Function<'_>, call: Inst, index: usize, kind: AttrKind) -> bool {
-    f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(kind))
+    f.module.call_param_has(f.body, call, index, kind)
 }
 
 /// Whether a call passes a copy of what some argument points to.

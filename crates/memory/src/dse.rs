@@ -63,11 +63,11 @@ fn certain_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write>
 
 /// What an instruction may write, if that is all that it does.
 fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write> {
-    use Intrinsic::{InitTrampoline, LifetimeEnd, LifetimeStart, MaskedStore, MemsetPattern};
+    use Intrinsic::{InitTrampoline, MaskedStore, MemsetPattern};
     let (body, memory) = (&*f.body, ssa.memory(f));
     match body.op(inst) {
         Op::Store(access) if access.is_unordered() => return certain_write(f, ssa, inst),
-        Op::Call(_) if matches!(body.intrinsic(inst), Some(LifetimeStart | LifetimeEnd)) => return None,
+        Op::Call(_) if body.is_lifetime_marker(inst) => return None,
         Op::Call(_) if !body.has_uses(inst) && !body.has_bundles(inst) && !bulk::is_volatile(body, inst) => {}
         _ => return None,
     }

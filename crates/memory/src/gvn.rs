@@ -18,7 +18,7 @@ use std::sync::Arc;
 use hone_analysis::Dominators;
 use hone_combine::Simplifier;
 use hone_edit::{Function, cfg};
-use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, TailKind, Type, Value};
+use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, Type, Value};
 pub use options::Options;
 
 use crate::key::Key;
@@ -202,7 +202,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
     /// Says whether the instruction is gone.
     fn simplify(&mut self, inst: Inst) -> bool {
         let body = &*self.f.body;
-        if body.ty(inst) == Type::VOID || body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail) {
+        if body.ty(inst) == Type::VOID || body.is_must_tail(inst) {
             return false;
         }
         let Some(value) = Simplifier::new(self.f, inst).instruction(inst) else { return false };

@@ -1,10 +1,8 @@
 //! Removes the blocks that would only cost a jump, and adds those that an indirect branch needs.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Body, Op, Position, SideTable, Value};
 use smallvec::SmallVec;
-
-use crate::require;
 
 /// Past this many edges into a block, bypassing its predecessors one by one would take quadratic time.
 const MAX_EDGES: usize = 256;

@@ -1,13 +1,13 @@
 //! Makes branches where they beat straight code, and suits switches to the target.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{
     AttrKind, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, Map, MdKind, Op, Position, Type, Value,
 };
 use hone_target::Target;
 use smallvec::SmallVec;
 
-use crate::{compares, require, wants_small_code};
+use crate::compares;
 
 /// Past this many edges, the phis after a switch keep their constants.
 const MAX_CASES: usize = 512;
@@ -38,7 +38,7 @@ fn costly_arm(f: &Function, select: Inst, index: usize) -> Option<Inst> {
 pub fn from_select(f: &mut Function, target: &Target, first: Inst) -> Option<()> {
     let condition = f.body.operand(first, 0);
     require(target.prefers_predictable_branches && f.body.ty(condition) == Type::I1 && !condition.is_const())?;
-    require(!wants_small_code(f) && f.body.metadata(first, MdKind::UNPREDICTABLE).is_none())?;
+    require(!f.wants_small_code() && f.body.metadata(first, MdKind::UNPREDICTABLE).is_none())?;
     let is_tested_once = matches!(f.body.op(condition), Op::ICmp(_) | Op::FCmp(_)) && f.body.has_one_use(condition);
     let saves_work = is_tested_once && (1..3).any(|arm| costly_arm(f, first, arm).is_some());
     require(saves_work || f.predictable_outcome(first).is_some())?;
@@ -85,7 +85,7 @@ pub fn guard_count(f: &mut Function, target: &Target, count: Inst) -> Option<()>
     let (&[mut value, Value::FALSE], ty) = (f.body.call_args(count), f.body.ty(count)) else { return None };
     let width =
         ty.int_width().filter(|&width| target.register_width(width).is_some() || f.layout.is_legal_int(width))?;
-    require(!target.counts_zeros_of_zero && !wants_small_code(f) && !f.facts_at(count).is_non_zero(value))?;
+    require(!target.counts_zeros_of_zero && !f.wants_small_code() && !f.facts_at(count).is_non_zero(value))?;
     require(can_branch_before(f, count))?;
     if !f.facts_at(count).is_well_defined(value) {
         value = f.before(count).freeze(value);

@@ -1,11 +1,9 @@
 //! Comparisons in the forms that machines have.
 
 use hone_analysis::pattern::{as_icmp, as_not};
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_target::Target;
-
-use crate::require;
 
 /// How many users of a value are searched for arithmetic on it.
 const MAX_USERS: usize = 32;

@@ -1,12 +1,10 @@
 //! Moves extensions to where they are free: into a load, or behind an offset that an address absorbs.
 
 use hone_analysis::pattern::with_constant;
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Position, Use, Value};
 use hone_target::Target;
 use smallvec::SmallVec;
-
-use crate::require;
 
 /// How many operations an extension is moved past.
 const MAX_STEPS: usize = 4;

@@ -1,11 +1,9 @@
 //! Removes what only the optimizer had a use for.
 
 use hone_combine::Simplifier;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Inst, Intrinsic, Op};
 use smallvec::SmallVec;
-
-use crate::require;
 
 /// How many instructions may keep only each other alive.
 const MAX_CYCLE: usize = 8;

@@ -11,7 +11,7 @@ mod sink;
 mod vectors;
 
 use hone_edit::{Function, Pass, Run};
-use hone_ir::{AttrKind, CastOp, Inst, Intrinsic, Op};
+use hone_ir::{CastOp, Inst, Intrinsic, Op};
 use hone_target::Target;
 
 pub const PASSES: &[Pass] = &[Pass::new("codegenprepare", |_| Ok(Run::function(codegen_prepare)))];
@@ -58,12 +58,4 @@ fn each_instruction(f: &mut Function, mut visit: impl FnMut(&mut Function, Inst)
             visit(f, inst);
         }
     }
-}
-
-fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
-}
-
-fn wants_small_code(f: &Function) -> bool {
-    f.attrs().has(AttrKind::OptSize) || f.attrs().has(AttrKind::MinSize)
 }

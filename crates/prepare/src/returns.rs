@@ -1,9 +1,7 @@
 //! Gives a `tail` call its own `ret`, so that the back end can make it a jump.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, Op, TailKind, Value};
-
-use crate::require;
 
 pub fn duplicate(f: &mut Function) {
     if f.ctx.string_attr(f.ctx[f.header.attrs()].function, "disable-tail-calls") == Some(b"true") {

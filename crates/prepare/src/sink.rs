@@ -1,12 +1,12 @@
 //! Copies an instruction into the blocks of its users, where it becomes part of them or costs nothing.
 
 use hone_analysis::pattern::{as_icmp, with_constant};
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, Block, CastOp, Inst, Op, Type, Use};
 use hone_target::{MaskTests, Target};
 use smallvec::SmallVec;
 
-use crate::{require, vectors};
+use crate::vectors;
 
 pub fn to_users(f: &mut Function, target: &Target, inst: Inst) -> Option<()> {
     let is_no_phi = |f: &Function, used: Use| f.body.op(f.body.user(used)) != Op::Phi;

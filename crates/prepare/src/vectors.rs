@@ -1,11 +1,9 @@
 //! Shows the back end the vector operands that are the same in all lanes, or that an instruction extends by itself.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Type, Use, Value};
 use hone_target::Target;
 use smallvec::SmallVec;
-
-use crate::require;
 
 /// The vector and the lane that a shuffle repeats.
 pub fn splat_source(f: &Function, value: Value) -> Option<(Value, u32)> {

@@ -3,7 +3,7 @@
 use hone_analysis::Dominators;
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Const, Inst, Op, TailKind, Use, Value};
+use hone_ir::{Block, Const, Inst, Op, Use, Value};
 use smallvec::SmallVec;
 
 use crate::exits::{chooser, exits, restrict};
@@ -247,7 +247,7 @@ fn decides_by(f: &Function, last: Inst, value: Value) -> bool {
 
 fn returned(f: &mut Function, ranges: &mut Ranges, ret: Inst) {
     let Some([value]) = f.body.matches(ret, Op::Ret) else { return };
-    let is_bound = f.body.call_site(value).is_some_and(|site| site.tail == TailKind::MustTail);
+    let is_bound = f.body.is_must_tail(value);
     if !is_bound
         && !value.is_const()
         && let Some(constant) = constant(f, &ranges.at(f, value, ret), value)

@@ -7,7 +7,7 @@ mod survey;
 
 pub use across::ipsccp;
 use hone_edit::{Function, cfg};
-use hone_ir::{Inst, Op, TailKind, Type};
+use hone_ir::{Inst, Op, Type};
 use solver::Solver;
 
 use crate::exits::{Exits, chooser, exits, restrict};
@@ -57,7 +57,7 @@ fn rewrite(f: &mut Function, solver: &Solver) {
 fn rewrite_result(f: &mut Function, solver: &Solver, inst: Inst) {
     let known = solver.known(inst.into());
     if known.is_constant() {
-        let is_bound = f.body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail);
+        let is_bound = f.body.is_must_tail(inst);
         if let Some(constant) = known.constant(f.ctx, f.body.ty(inst)).filter(|_| !is_bound) {
             f.body.replace_all_uses(inst, constant);
             f.count("constants");

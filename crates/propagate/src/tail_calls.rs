@@ -33,7 +33,7 @@ pub fn tail_call_elimination(f: &mut Function) {
 }
 
 fn is_lifetime_marker(f: &Function, inst: Inst) -> bool {
-    matches!(f.body.intrinsic(inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+    f.body.is_lifetime_marker(inst)
 }
 
 /// Whether a parameter points into the function's own frame.
@@ -172,9 +172,8 @@ fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
         return;
     }
     // Nothing may come between a `musttail` call and its return, and a constant result is not the call's.
-    let can_accumulate =
-        calls.iter().all(|&call| f.body.call_site(call).is_none_or(|site| site.tail != TailKind::MustTail))
-            && recursions.iter().all(|recursion| f.body.has_uses(recursion.call));
+    let can_accumulate = calls.iter().all(|&call| !f.body.is_must_tail(call))
+        && recursions.iter().all(|recursion| f.body.has_uses(recursion.call));
     let op =
         recursions.iter().find_map(|recursion| recursion.accumulation).map(|first| first.0).filter(|_| can_accumulate);
     recursions.retain(|recursion| recursion.accumulation.is_none_or(|own| Some(own.0) == op));

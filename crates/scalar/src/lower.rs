@@ -1,7 +1,7 @@
 //! Passes that put a function into a simpler form for tools: `lower-switch`, `reg2mem`, `mergereturn`, `instnamer`.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Access, ApInt, Block, Flags, Inst, IntPredicate, Op, Position, TailKind, Type, Use, Value};
+use hone_ir::{Access, ApInt, Block, Flags, Inst, IntPredicate, Op, Position, Type, Use, Value};
 
 fn terminators(f: &Function<'_>, op: Op) -> Vec<Inst> {
     f.body.blocks().filter_map(|block| f.body.last(block)).filter(|&last| f.body.op(last) == op).collect()
@@ -51,8 +51,7 @@ pub fn merge_returns(f: &mut Function<'_>) {
         let mut exits = terminators(f, op);
         exits.retain(|&exit| {
             let is_bound = |call: Inst| {
-                f.body.call_site(call).is_some_and(|site| site.tail == TailKind::MustTail)
-                    || f.body.intrinsic(call) == Some(hone_ir::Intrinsic::Deoptimize)
+                f.body.is_must_tail(call) || f.body.intrinsic(call) == Some(hone_ir::Intrinsic::Deoptimize)
             };
             !f.body.insts_backwards(f.body.block_of(exit)).take(3).any(is_bound)
         });

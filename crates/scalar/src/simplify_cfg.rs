@@ -186,11 +186,6 @@ fn site_of(f: &Function, block: Block) -> Site {
     Site { block, last: f.body.last(block).expect("a block has a terminator") }
 }
 
-/// For `?`: goes on only if the condition holds.
-fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
-}
-
 /// [`cfg::set_terminator`], which also erases the old condition if that is now dead.
 fn set_terminator(f: &mut Function, block: Block, op: Op, operands: &[Value]) -> Inst {
     let condition = f.body.operands(site_of(f, block).last).first().copied();

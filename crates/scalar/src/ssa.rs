@@ -99,7 +99,7 @@ impl Promotion {
             let ty = match body.def(user) {
                 (Op::Load(access), _) if !access.volatile => body.ty(user),
                 (Op::Store(access), &[value, _]) if !access.volatile && value != alloca => body.ty(value),
-                _ if matches!(body.intrinsic(user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => {
+                _ if body.is_lifetime_marker(user) => {
                     continue;
                 }
                 _ if is_assumption(f, used) => continue,

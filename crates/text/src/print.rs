@@ -21,7 +21,7 @@ const TASK_ITEMS: usize = 1500;
 
 /// Cuts the functions into runs that are each worth a task.
 fn function_tasks<'a>(module: &Module, functions: &'a [GlobalId]) -> Vec<&'a [GlobalId]> {
-    crate::tasks(functions, TASK_ITEMS, |&id| 2 + module.body(id).map_or(0, Body::row_count))
+    parallel::tasks(functions, TASK_ITEMS, |&id| 2 + module.body(id).map_or(0, Body::row_count))
 }
 
 fn of_kind(module: &Module, wanted: fn(&GlobalKind) -> bool) -> Vec<GlobalId> {

@@ -27,7 +27,6 @@ pub use self::fragments::{read_attributes, read_convention};
 use self::globals::BodyText;
 use self::outline::{Item, ItemKind};
 use self::parser::{BlockMention, Loose, Parser, Scope, TypeDefinition};
-use crate::tasks;
 
 #[derive(Clone, Debug)]
 pub struct ReadError {
@@ -112,7 +111,7 @@ impl<'s> Reader<'s> {
         items: &[&Item<'s>],
         parse: impl Fn(&mut Parser<'s, '_>) -> Parsed<T> + Sync,
     ) -> Parsed<Vec<(Vec<T>, Loose<'s>)>> {
-        let tasks = tasks(items, TASK_BYTES, |item| item.end - item.start);
+        let tasks = parallel::tasks(items, TASK_BYTES, |item| item.end - item.start);
         parallel::map(&tasks, |items| self.task(items, &parse)).into_iter().collect()
     }
 
@@ -281,7 +280,8 @@ impl<'s> Reader<'s> {
                 texts.iter().map(|(id, text)| Ok((*id, parser.parse(*id, text)?))).collect::<Parsed<Vec<_>>>()?;
             Ok((bodies, parser.parser.loose))
         };
-        let parsed: Vec<Parsed<_>> = parallel::map(&tasks(texts, TASK_BYTES, |(_, text)| text.end - text.start), parse);
+        let parsed: Vec<Parsed<_>> =
+            parallel::map(&parallel::tasks(texts, TASK_BYTES, |(_, text)| text.end - text.start), parse);
         let mut numbered_blocks = Map::default();
         for task in parsed {
             let (bodies, loose) = task?;

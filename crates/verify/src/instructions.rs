@@ -84,9 +84,7 @@ impl Verifier<'_> {
             let is_allowed = match body.op(user) {
                 Op::Load(_) => true,
                 Op::Store(_) => index == 1,
-                Op::Call(_) | Op::Invoke(_) => {
-                    self.module.call_param_attrs(body, user, index).iter().any(|attrs| attrs.has(AttrKind::SwiftError))
-                }
+                Op::Call(_) | Op::Invoke(_) => self.module.call_param_has(body, user, index, AttrKind::SwiftError),
                 _ => false,
             };
             require(is_allowed, "a swifterror value can only be loaded from, stored to or passed as swifterror")

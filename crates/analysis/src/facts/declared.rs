@@ -125,9 +125,7 @@ impl<'a> Facts<'a> {
 
     pub(super) fn returned_argument(&self, call: Value) -> Option<Value> {
         let (inst, args) = (call.as_inst()?, self.body.call_args(call));
-        let is_returned = |&index: &usize| {
-            self.module.call_param_attrs(self.body, inst, index).iter().any(|set| set.has(AttrKind::Returned))
-        };
+        let is_returned = |&index: &usize| self.module.call_param_has(self.body, inst, index, AttrKind::Returned);
         (0..args.len())
             .filter(|&index| self.body.ty(args[index]) == self.body.ty(call))
             .find(is_returned)

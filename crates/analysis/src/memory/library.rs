@@ -164,12 +164,7 @@ impl Memory<'_> {
             return Some(args[0]);
         }
         self.call_number(call, AttrKind::AllocKind).filter(|kind| kind & FREES != 0)?;
-        let is_marked = |&index: &usize| {
-            self.module
-                .call_param_attrs(self.body, call, index)
-                .iter()
-                .any(|attrs| attrs.has(AttrKind::AllocatedPointer))
-        };
+        let is_marked = |&index: &usize| self.module.call_param_has(self.body, call, index, AttrKind::AllocatedPointer);
         (0..args.len()).find(is_marked).map(|index| args[index])
     }
 

@@ -1,14 +1,13 @@
 //! Branches, switches, assumptions, and code that cannot be reached.
 
 use hone_analysis::pattern::{as_icmp, as_logic, as_not};
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{
     Access, Align, ApInt, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, MdKind, Op, Type,
     Value,
 };
 
 use super::{erased, following, preceding, with_operand};
-use crate::guard::require;
 
 /// How far a load may be from an assumption about its result.
 const MAX_SCAN: usize = 8;
@@ -117,7 +116,7 @@ pub(crate) fn unreachable(f: &mut Function, end: Inst) -> Option<Value> {
 /// Replaces an instruction that has undefined behaviour by a store to poison, which `simplifycfg` makes `unreachable`.
 pub(crate) fn mark_undefined(f: &mut Function, inst: Inst) -> Option<Value> {
     require(!f.body.op(inst).is_terminator() && f.body.ty(inst) != Type::TOKEN)?;
-    require(f.body.call_site(inst).is_none_or(|site| site.tail != hone_ir::TailKind::MustTail))?;
+    require(!f.body.is_must_tail(inst))?;
     let poison = f.ctx.poison(Type::PTR).into();
     f.before(inst).store(Value::TRUE, poison, Access::plain(Align::ONE));
     cfg::abandon_uses(f.body, inst);

@@ -1,12 +1,11 @@
 //! Applies an operation to each value that a select or a phi can give, where most of those then fold away.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::{copy_with, preceding};
 use crate::Simplifier;
-use crate::guard::require;
 use crate::simplifier::commuted;
 
 const MAX_ENTRIES: usize = 64;

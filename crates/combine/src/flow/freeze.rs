@@ -1,10 +1,9 @@
 //! Moves `freeze` towards the values that may be poison, where it hinders other folds least.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, Const, Inst, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 /// The most instructions in a cycle through a phi.

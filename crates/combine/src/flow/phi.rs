@@ -1,11 +1,10 @@
 //! Phis that have one value or repeat another, and phis of like operations.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::{copy_with, following};
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 /// The most phis in a web that is searched, and the most neighbours that a phi is compared with.

@@ -1,11 +1,10 @@
 //! Moves an instruction into the one block that needs it.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{AttrKind, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::following;
-use crate::guard::require;
 
 const MAX_USES: usize = 32;
 

@@ -1,10 +1,10 @@
 //! Functions that copy and fill, and their forms that check the room in the target.
 
+use hone_edit::require;
 use hone_ir::Intrinsic::{Memcpy, Memmove, Memset};
 use hone_ir::{Flags, Type, Value};
 
 use super::Call;
-use crate::guard::require;
 
 /// The longest padded string that `strncpy` gets a constant for.
 const MAX_PADDED: u64 = 128;

@@ -1,11 +1,10 @@
 //! Math functions, whether called in the library, where they may set `errno`, or as intrinsics.
 
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::{call_library, replace_call};
-use crate::guard::require;
 
 /// Functions whose result is exact and that never fail.
 const EXACT: [&str; 11] =

@@ -6,14 +6,12 @@ mod number;
 mod print;
 mod search;
 
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{
     Access, Align, Attr, AttrKind, AttrListData, ConstKind, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type,
     Value,
 };
 use smallvec::SmallVec;
-
-use crate::guard::require;
 
 /// The largest constant that is read as text.
 const MAX_TEXT: u64 = 1 << 16;

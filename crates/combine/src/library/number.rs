@@ -1,9 +1,9 @@
 //! Functions of integers and characters, and those that read integers from constant text.
 
+use hone_edit::require;
 use hone_ir::{Access, Align, AttrKind, BinaryOp, Flags, IntPredicate, Intrinsic, Value};
 
 use super::Call;
-use crate::guard::require;
 
 pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     match (name, args) {

@@ -1,10 +1,10 @@
 //! Formatted output whose format is constant and trivial.
 
-use hone_ir::{AttrKind, BinaryOp, Flags, Intrinsic, Type, Value};
+use hone_edit::require;
+use hone_ir::{BinaryOp, Flags, Intrinsic, Type, Value};
 
 use super::Call;
 use super::copy::copy_terminated;
-use crate::guard::require;
 
 /// What a format and its arguments come to.
 enum Output {
@@ -69,9 +69,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             Output::Character(character) => put_character(c, character, Some(file)),
             Output::Line(_) => None,
         },
-        ("fputs", &[string, file]) if !c.f().attrs().has(AttrKind::OptSize) => {
-            write(c, string, c.length(string)? as usize, file)
-        }
+        ("fputs", &[string, file]) if !c.f().wants_small_code() => write(c, string, c.length(string)? as usize, file),
         ("fwrite", &[pointer, size, count, file])
             if c.ctx.is_one(size) && c.ctx.is_one(count) && c.f().memory().has_builtin("fputc") =>
         {
@@ -101,7 +99,7 @@ fn print_to_memory(c: &mut Call, target: Value, output: Output, room: Option<u64
             c.int(1)
         }
         (Output::String(string), u64::MAX) if !c.is_used() => c.call("strcpy", Type::PTR, &[target, string]),
-        (Output::String(string), u64::MAX) if !c.f().attrs().has(AttrKind::OptSize) => {
+        (Output::String(string), u64::MAX) if !c.f().wants_small_code() => {
             let length = c.strlen(string)?;
             let size = c.b.binary(BinaryOp::Add, Flags::NONE, length, c.size(1));
             c.transfer(Intrinsic::Memcpy, target, string, size);

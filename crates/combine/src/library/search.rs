@@ -1,9 +1,9 @@
 //! Functions that measure, search and compare strings and memory.
 
+use hone_edit::require;
 use hone_ir::{Access, Align, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Type, Value};
 
 use super::Call;
-use crate::guard::require;
 
 pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     let byte_of = |c: &Call, value: Value| c.ctx.as_int(value).map(|value| value.low_u64() as u8);

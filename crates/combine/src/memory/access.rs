@@ -1,12 +1,11 @@
 //! Loads, stores and atomic updates, as far as the instructions near them tell.
 
 use hone_analysis::{Alias, Allocation};
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Access, ApInt, CastOp, Flags, Inst, Intrinsic, Op, Ordering, RmwOp, Type, TypeKind, Value};
 
 use crate::flow::branch::{clear_around, mark_undefined};
 use crate::flow::{copy_with, erased, following, preceding, with_operand};
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 /// How many instructions are searched for an access to the same place.

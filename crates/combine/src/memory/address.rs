@@ -1,12 +1,11 @@
 //! The canonical `getelementptr` has one index, as wide as an address. A constant index counts bytes.
 
 use hone_analysis::pattern::with_constant;
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use crate::flow::with_operand;
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {

@@ -1,13 +1,12 @@
 //! Objects on the stack or the heap that nothing reads, or that only hold a copy of a constant.
 
 use hone_analysis::pattern::as_icmp;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{CastOp, Const, Inst, IntPredicate, Intrinsic, Op, Position, RecordKind, Type, Value};
 use smallvec::SmallVec;
 
 use crate::flow::branch::mark_undefined;
 use crate::flow::{erased, preceding, with_operand};
-use crate::guard::require;
 
 /// An object with more uses, its derived addresses' included, is left alone.
 const MAX_USES: usize = 128;

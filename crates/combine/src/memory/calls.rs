@@ -1,11 +1,10 @@
 //! Calls in general, and the intrinsics that take or describe a pointer.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
 
 use crate::flow::branch::mark_undefined;
 use crate::flow::with_operand;
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
@@ -96,10 +95,9 @@ pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
     if f.memory().is_invalid_address(f.body.callee(call)?) {
         return mark_undefined(f, call);
     }
-    require(f.body.has_uses(call) && f.body.call_site(call)?.tail != hone_ir::TailKind::MustTail)?;
+    require(f.body.has_uses(call) && !f.body.is_must_tail(call))?;
     let is_returned = |&(index, &arg): &(usize, &Value)| {
-        f.body.ty(arg) == f.body.ty(call)
-            && f.module.call_param_attrs(f.body, call, index).iter().any(|attrs| attrs.has(AttrKind::Returned))
+        f.body.ty(arg) == f.body.ty(call) && f.module.call_param_has(f.body, call, index, AttrKind::Returned)
     };
     f.body.call_args(call).iter().enumerate().find(is_returned).map(|found| *found.1)
 }
@@ -133,7 +131,7 @@ pub(crate) fn exclude_null(f: &mut Function, inst: Inst) -> Option<Value> {
     for index in 0..count {
         let is_promised = |f: &Function| match f.body.op(inst) {
             Op::Ret => f.ctx.result_attrs(f.header.attrs()).has(AttrKind::NonNull),
-            _ => f.module.call_param_attrs(f.body, inst, index).iter().any(|attrs| attrs.has(AttrKind::NonNull)),
+            _ => f.module.call_param_has(f.body, inst, index, AttrKind::NonNull),
         };
         if matches!(f.body.op(f.body.operand(inst, index)), Op::Select | Op::Gep(_))
             && is_promised(f)

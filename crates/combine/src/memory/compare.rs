@@ -1,13 +1,12 @@
 //! Comparisons and differences of pointers, in terms of their offsets from one base.
 
 use hone_analysis::GepTerms;
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::address::{as_address, no_wrap_of, scale};
 use crate::flow::with_operand;
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 const MAX_STEPS: usize = 6;

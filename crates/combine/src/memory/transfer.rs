@@ -1,10 +1,9 @@
 //! `memcpy`, `memmove`, `memset`, and masked loads and stores.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Access, Align, ApInt, Attr, Flags, Inst, Intrinsic, MdKind, Op, Ordering, Type, Value};
 
 use crate::flow::{erased, with_operand};
-use crate::guard::require;
 
 fn declared_align(f: &Function, call: Inst, index: usize) -> Align {
     f.ctx.param_attrs(f.body.call_attrs(call), index).align().unwrap_or(Align::ONE)

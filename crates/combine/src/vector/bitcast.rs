@@ -1,10 +1,9 @@
 //! Bitcasts between vectors, and between a vector and the integer that holds its lanes.
 
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Lanes, Op, Type, Value};
 
 use super::{Mask, as_insert, as_shuffle, index, lane_count};
-use crate::guard::require;
 
 fn cast_source(f: &Function, value: Value) -> Option<Value> {
     f.body.matches(value, Op::Cast(CastOp::BitCast)).map(|[source]| source)

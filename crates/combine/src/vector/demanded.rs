@@ -1,10 +1,9 @@
 //! Simplifies a vector on the knowledge that only some of its lanes are used.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{AttrKind, AttrList, CastOp, Const, Inst, Intrinsic, Op, Value};
 
 use super::{Mask, as_insert, as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, lane_count};
-use crate::guard::require;
 
 const MAX_DEPTH: u32 = 10;
 

@@ -1,6 +1,6 @@
 //! `extractelement` and `insertelement`.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -9,7 +9,6 @@ use super::{
     as_insert, as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, lane_count, repeat_on, splat_source,
 };
 use crate::flow::with_operand;
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 fn is_out_of_range(s: &Simplifier, vector: Value, at: Value) -> bool {

@@ -1,11 +1,10 @@
 //! An operation on vectors that were all rearranged alike is done first, and its result rearranged.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Const, Flags, Inst, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::{as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, repeat_on, splat_source};
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 type Inputs = SmallVec<[Value; 4]>;

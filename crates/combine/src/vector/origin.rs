@@ -1,11 +1,10 @@
 //! Follows lanes through shuffles, inserts and extracts, and builds a vector anew from where they come from.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Const, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Mask, as_insert, as_shuffle, index, lane_count};
-use crate::guard::require;
 use crate::{Expr, Simplifier};
 
 /// The most instructions that are looked through.

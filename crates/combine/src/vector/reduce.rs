@@ -1,11 +1,10 @@
 //! Reductions of a vector to a scalar.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 
 use super::{as_shuffle, lane_count, splat_source};
 use crate::flow::with_operand;
-use crate::guard::require;
 
 /// The vector of which this one has the same lanes in another order.
 fn before_permutation(f: &Function, vector: Value) -> Option<Value> {

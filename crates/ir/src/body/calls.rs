@@ -1,7 +1,7 @@
 //! The parts of `call`, `invoke` and `callbr`.
 
 use super::Body;
-use crate::{AttrList, CallSiteData, GlobalId, Inst, Intrinsic, Symbol, Value};
+use crate::{AttrList, CallSiteData, GlobalId, Inst, Intrinsic, Symbol, TailKind, Value};
 
 fn filter_bit(intrinsic: Intrinsic) -> u128 {
     1 << (intrinsic as u32 % u128::BITS)
@@ -11,6 +11,11 @@ impl Body {
     #[inline]
     pub fn call_site(&self, value: impl Into<Value>) -> Option<&CallSiteData> {
         self.op(value).call_site().map(|site| &self.ctx[site])
+    }
+
+    /// Whether `value` is a `musttail` call, which nothing may part from its `ret`.
+    pub fn is_must_tail(&self, value: impl Into<Value>) -> bool {
+        self.call_site(value).is_some_and(|site| site.tail == TailKind::MustTail)
     }
 
     /// The target-independent intrinsic that `value` calls.

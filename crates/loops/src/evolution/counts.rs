@@ -6,6 +6,7 @@ mod exhaustive;
 use std::rc::Rc;
 
 use hone_analysis::pattern::as_icmp;
+use hone_edit::require;
 use hone_ir::{ApInt, AttrKind, Block, Inst, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
 use smallvec::SmallVec;
@@ -14,7 +15,7 @@ use super::prover::Prover;
 use super::{Comparison, Counter, Evolution, Node, Term, conjuncts};
 use crate::properties::Properties;
 use crate::rounds::Shape;
-use crate::{Loop, require, truth};
+use crate::{Loop, truth};
 
 const MAX_EXITS: usize = 16;
 /// The count of a loop asks about those around it, so far out.

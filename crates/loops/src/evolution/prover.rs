@@ -4,13 +4,14 @@
 //! type, or a flag says so. The facts are the conditions that govern the place, and the counts of the loops around it.
 
 use hone_analysis::pattern::{as_checked, as_field, as_min_max};
+use hone_edit::require;
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
 use super::linear::{Linear, System};
 use super::translate::cannot_wrap;
 use super::{Comparison, Counter, Evolution, Node, Term};
-use crate::{Loop, require};
+use crate::Loop;
 
 const MAX_WIDTH: u32 = 64;
 const MAX_CONDITIONS: usize = 10;

@@ -1,10 +1,11 @@
 //! Runs the part of a loop that depends on constants alone.
 
+use hone_edit::require;
 use hone_ir::{Const, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Evolution, Term};
-use crate::{Loop, require};
+use crate::Loop;
 
 const MAX_ITERATIONS: u64 = 100;
 const MAX_INSTS: usize = 24;

@@ -1,11 +1,12 @@
 //! The term of a value.
 
 use hone_analysis::pattern::{as_checked, as_field, as_min_max, with_constant};
+use hone_edit::require;
 use hone_ir::{ApInt, BinaryOp, Body, CastOp, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Evolution, Node, Term};
-use crate::{Loop, require};
+use crate::Loop;
 
 const MAX_DEPTH: u32 = 24;
 /// For walks that keep no answers.

@@ -1,12 +1,11 @@
 //! Computes the values that leave a loop without running it.
 
-use hone_edit::cfg;
+use hone_edit::{cfg, require};
 use hone_ir::{Block, Const, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::{CHEAP, Simplifier};
 use crate::evolution::{Based, Expander};
-use crate::require;
 use crate::rounds::{Shape, end_of};
 
 /// What closed forms may cost if the loop is then of no use.

@@ -1,13 +1,14 @@
 //! Folds and rewrites the tests of a loop's exits.
 
 use hone_analysis::pattern::as_icmp;
+use hone_edit::require;
 use hone_ir::{BinaryOp, Block, Flags, Inst, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
 use crate::evolution::{Comparison, Counter, ExitCount, Expander, Term};
 use crate::rounds::Shape;
-use crate::{require, truth};
+use crate::truth;
 
 /// How many counts of other exits one exit is compared with.
 const MAX_RIVALS: usize = 8;

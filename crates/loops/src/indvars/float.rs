@@ -1,12 +1,11 @@
 //! Counters of floating-point type, and integers that pass through one.
 
-use hone_edit::cfg;
+use hone_edit::{cfg, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, FloatFormat, Inst, IntPredicate, Op, Position, Type, Value};
 use hone_num::Round;
 
 use super::Simplifier;
 use crate::evolution::{Counter, conjuncts};
-use crate::require;
 use crate::rounds::Shape;
 
 /// Whether every multiple of 2^twos up to this magnitude is a float of the format.

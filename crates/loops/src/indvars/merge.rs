@@ -1,10 +1,10 @@
 //! Merges counters that hold the same values.
 
+use hone_edit::require;
 use hone_ir::{CastOp, Flags, Op, Position};
 
 use super::{Simplifier, no_wrap_flag};
 use crate::evolution::Counter;
-use crate::require;
 use crate::rounds::Shape;
 
 /// How many counters each one is compared with.

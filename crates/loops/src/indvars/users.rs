@@ -1,12 +1,13 @@
 //! Simplifies the instructions whose operands are counters.
 
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max};
+use hone_edit::require;
 use hone_ir::{BinaryOp, CastOp, Inst, IntPredicate, Intrinsic, Op, Value};
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
 use crate::evolution::{Comparison, Expander, conjuncts};
 use crate::rounds::Shape;
-use crate::{require, truth};
+use crate::truth;
 
 /// How many questions are asked about one loop, at most.
 const MAX_QUESTIONS: usize = 512;

@@ -1,11 +1,10 @@
 //! Replaces a narrow counter by a wide one, so that its extensions go away.
 
-use hone_edit::cfg;
+use hone_edit::{cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
 
 use super::{Simplifier, no_wrap_flag};
 use crate::evolution::Counter;
-use crate::require;
 use crate::rounds::{Shape, end_of};
 
 /// How many instructions that depend on a counter are looked at.

@@ -1,13 +1,13 @@
 //! Moves invariant exits before their loop, which copies nothing.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Value};
 use smallvec::SmallVec;
 
 use super::{all_hold, assume_in, invariant_parts};
+use crate::Nest;
 use crate::lcssa::is_closed;
 use crate::rounds::{Shape, end_of};
-use crate::{Nest, require};
 
 /// Moves out of the loop each invariant exit that the first iteration reaches before any side effect.
 pub fn hoist_exits(f: &mut Function<'_>, nest: &Nest, mut shape: Shape) {

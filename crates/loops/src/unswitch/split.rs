@@ -1,14 +1,14 @@
 //! Gives a loop with an invariant branch a copy for each outcome.
 
 use hone_analysis::Dominators;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Op, Value};
 
 use super::{all_hold, assume_in, invariant_parts};
 use crate::duplicate::{Original, can_copy, tidy};
 use crate::properties::Properties;
 use crate::rounds::{MAX_ROUNDS, Shape, end_of};
-use crate::{Nest, require, size};
+use crate::{Nest, size};
 
 /// Splits the outermost loops of which less than `limit` ends up in both copies. Says whether there were any.
 pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {

@@ -1,6 +1,6 @@
 //! Calls whose result, or whose work, an earlier call has.
 
-use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, TailKind, Type, Value};
+use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Type, Value};
 
 use super::Sweep;
 use crate::bulk::{self, Bulk};
@@ -60,7 +60,7 @@ impl Sweep<'_, '_> {
         let is_special = body.has_bundles(call)
             || bulk::is_volatile(body, call)
             || body.ty(call) == Type::TOKEN
-            || body.call_site(call).is_some_and(|site| site.tail == TailKind::MustTail)
+            || body.is_must_tail(call)
             || module.call_has(body, call, AttrKind::NoMerge)
             || module.call_has(body, call, AttrKind::ReturnsTwice)
             || self.f.attrs().has(AttrKind::PresplitCoroutine)

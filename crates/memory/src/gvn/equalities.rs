@@ -273,7 +273,7 @@ impl Sweep<'_, '_> {
     }
 
     fn is_must_tail(&self, call: Inst) -> bool {
-        self.f.body.call_site(call).is_some_and(|site| site.tail == hone_ir::TailKind::MustTail)
+        self.f.body.is_must_tail(call)
     }
 
     #[inline]

@@ -14,8 +14,7 @@ impl Copies<'_, '_> {
         let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
         let (slot, target) = (transfer.source.0, transfer.target.0);
         let Op::Alloca { align, inalloca: false, swifterror: false, .. } = body.op(slot) else { return None };
-        let is_marker =
-            |user: Inst| matches!(body.intrinsic(user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
+        let is_marker = |user: Inst| body.is_lifetime_marker(user);
         let mut users = body.users(slot);
         let is_private = users
             .by_ref()

@@ -82,9 +82,7 @@ impl Copies<'_, '_> {
                     Op::ICmp(_) => uses.is_address_seen = true,
                     Op::Load(access) if !access.volatile => uses.accesses.push((user, ModRef::READ)),
                     Op::Store(access) if !access.volatile && index == 1 => uses.accesses.push((user, ModRef::WRITE)),
-                    _ if matches!(body.intrinsic(user), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) => {
-                        uses.markers.push(user)
-                    }
+                    _ if body.is_lifetime_marker(user) => uses.markers.push(user),
                     _ if body.intrinsic(user) == Some(Intrinsic::InvariantStart) => return None,
                     Op::Call(_) | Op::Invoke(_) => {
                         let captures = memory.argument_captures(user, index);

@@ -61,6 +61,8 @@ impl Machine<'_> {
             flagged(outcome(bits, self.width(to)?, &operands.iter().collect::<Vec<_>>(), may_fail), to, flags);
         if !self.is_environment_default() {
             return unsupported("a float environment other than IEEE's");
+        } else if x.iter().filter_map(|operand| number(from, operand)).any(|value| !value.is_computable()) {
+            return unsupported("a ppc_fp128 whose halves lie far apart");
         } else if flags.intersects(INEXACT) {
             result.grade = result.grade.max(Grade::Wild);
         } else if is_arithmetic && number(to, &result).is_some_and(Float::is_nan) {

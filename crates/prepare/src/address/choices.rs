@@ -1,12 +1,11 @@
 //! Addresses that come through phis and selects, and have the same offset whichever way they come.
 
 use hone_analysis::Dominators;
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::matcher::{Match, Matcher};
-use crate::require;
 
 /// How many phis, selects and inputs one address may have.
 const MAX_VALUES: usize = 16;

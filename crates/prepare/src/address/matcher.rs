@@ -1,12 +1,11 @@
 //! Finds how much of an address the target's addressing modes absorb, and whether that pays.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{AttrKind, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Op, SideTable, ThreadLocal, Value};
 use hone_target::{AddressMode, Target};
 use smallvec::SmallVec;
 
 use super::accesses;
-use crate::require;
 use crate::sink::is_free_cast;
 
 const MAX_DEPTH: u32 = 5;

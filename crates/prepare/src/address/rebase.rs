@@ -1,11 +1,10 @@
 //! Derives addresses from another base that lies near them.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Flags, Inst, Intrinsic, Op, Position, Value};
 use hone_target::{AddressMode, Target};
 
 use super::accesses;
-use crate::require;
 
 /// How many bytes into an object a pointer is cheaper to derive again than to relocate.
 const MAX_DERIVED_OFFSET: i64 = 128;

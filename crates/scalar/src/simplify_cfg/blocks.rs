@@ -1,10 +1,10 @@
 //! Erasing, merging and bypassing whole blocks.
 
-use hone_edit::{Function, cfg};
-use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, TailKind, Type, Value};
+use hone_edit::{Function, cfg, require};
+use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Changed, Setting, Site, jump_target, loop_properties, require, site_of};
+use super::{Changed, Setting, Site, jump_target, loop_properties, site_of};
 
 /// Bypassing a block may add this many entries to phis.
 const MAX_NEW_ENTRIES: usize = 1000;
@@ -137,10 +137,8 @@ pub(super) fn merge_exits(f: &mut Function) {
 
 fn merge_like_exits(f: &mut Function, op: Op, mut exits: Sites) {
     let body = &*f.body;
-    let must_precede_return = |inst: Inst| {
-        body.intrinsic(inst) == Some(Intrinsic::Deoptimize)
-            || body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail)
-    };
+    let must_precede_return =
+        |inst: Inst| body.intrinsic(inst) == Some(Intrinsic::Deoptimize) || body.is_must_tail(inst);
     exits.retain(|site| {
         body.operands(site.last).iter().all(|&value| body.ty(value) != Type::TOKEN)
             && !body.insts_backwards(site.block).take(3).any(must_precede_return)

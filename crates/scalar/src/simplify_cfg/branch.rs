@@ -1,12 +1,12 @@
 //! Branches whose outcome is known, and pairs of branches that can be one.
 
 use hone_analysis::pattern;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{BinaryOp, Block, ConstKind, Flags, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::speculate::{hoist, speculation_cost};
-use super::{Changed, Options, Site, branch_on, contents, is_bare, jump, require, set_terminator, site_of, switch};
+use super::{Changed, Options, Site, branch_on, contents, is_bare, jump, set_terminator, site_of, switch};
 
 /// How many branches back an implying condition is looked for.
 const IMPLICATION_DEPTH: usize = 3;

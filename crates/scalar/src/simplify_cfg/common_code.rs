@@ -1,10 +1,10 @@
 //! Code that every side of a branch begins or ends with is kept once.
 
-use hone_edit::{Function, cfg};
-use hone_ir::{Block, Inst, Intrinsic, Map, Op, Position, TailKind, Type, Value};
+use hone_edit::{Function, cfg, require};
+use hone_ir::{Block, Inst, Intrinsic, Map, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Changed, Options, Site, jump, jump_target, require};
+use super::{Changed, Options, Site, jump, jump_target};
 
 /// One instruction from each side.
 type Row = SmallVec<[Inst; 2]>;
@@ -13,8 +13,7 @@ type Row = SmallVec<[Inst; 2]>;
 const MAX_SIDES: usize = 64;
 
 fn can_move(f: &Function, inst: Inst) -> bool {
-    let is_pinned = f.body.call_site(inst).is_some_and(|site| site.tail == TailKind::MustTail)
-        || f.body.intrinsic(inst) == Some(Intrinsic::Deoptimize);
+    let is_pinned = f.body.is_must_tail(inst) || f.body.intrinsic(inst) == Some(Intrinsic::Deoptimize);
     let op = f.body.op(inst);
     !is_pinned && !op.is_pad() && !matches!(op, Op::Phi | Op::Alloca { .. }) && f.body.ty(inst) != Type::TOKEN
 }

@@ -1,12 +1,12 @@
 //! Gathers comparisons of one value with constants into a single switch.
 
 use hone_analysis::pattern;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{ApInt, BinaryOp, Block, Const, Inst, IntPredicate, Map, Op, Position, Set, Value};
 use hone_num::ConstantRange;
 
 use super::switch::{Cases, Edge, as_range, case_value, compared_value, test_range};
-use super::{Changed, Site, branch_on, jump, jump_target, require, site_of};
+use super::{Changed, Site, branch_on, jump, jump_target, site_of};
 
 /// A comparison that other blocks need too is copied only if it has at most this many cases.
 const MAX_COPIED_CASES: usize = 16;

@@ -1,11 +1,11 @@
 //! Runs a little conditional code unconditionally, so that a branch becomes selects.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Access, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::branch::negated_condition;
-use super::{Changed, Options, Site, branch_on, contents, jump, jump_target, require, site_of};
+use super::{Changed, Options, Site, branch_on, contents, jump, jump_target, site_of};
 
 /// What may be spent to remove a branch.
 struct Budget {

@@ -1,11 +1,11 @@
 //! Switches with cases that can go, and those that are simpler as branches.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{ApInt, BinaryOp, Block, Const, Flags, Inst, IntPredicate, Intrinsic, Map, Op, Value};
 use hone_num::ConstantRange;
 
 use super::unreachable::new_dead_end;
-use super::{Changed, Options, Site, branch, branch_on, is_bare, jump, jump_target, require, set_terminator};
+use super::{Changed, Options, Site, branch, branch_on, is_bare, jump, jump_target, set_terminator};
 
 #[derive(Clone, Copy)]
 pub(super) struct Edge {

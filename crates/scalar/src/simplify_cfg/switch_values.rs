@@ -1,12 +1,12 @@
 //! Switches that only pick constants for phis become selects, arithmetic or lookups.
 
-use hone_edit::{Builder, Function, cfg};
+use hone_edit::{Builder, Function, cfg, require};
 use hone_ir::{
     Access, ApInt, BinaryOp, Block, Const, ConstKind, Flags, Inst, IntPredicate, Map, Position, Type, Value,
 };
 
 use super::switch::{case_value, is_dense};
-use super::{Changed, Options, Site, branch_on, is_bare, jump, jump_target, require};
+use super::{Changed, Options, Site, branch_on, is_bare, jump, jump_target};
 
 /// The most entries in a table.
 const MAX_TABLE: u64 = 1 << 12;

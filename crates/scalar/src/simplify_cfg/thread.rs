@@ -1,10 +1,10 @@
 //! Leads an edge past a branch whose outcome is known on it, through a copy of the code before the branch.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, Op, Position, Value};
 
 use super::branch::{Copies, is_self_contained};
-use super::{Changed, Setting, Site, contents, jump, require, site_of};
+use super::{Changed, Setting, Site, contents, jump, site_of};
 
 /// The longest block that is copied.
 const MAX_COPIED: usize = 10;

@@ -1,11 +1,11 @@
 //! Finds code that cannot run without undefined behaviour, and removes the ways into it.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{AttrKind, Block, Flags, Inst, Intrinsic, Op, TailKind, Type, Value};
 
 use super::branch::negated_condition;
 use super::switch::Cases;
-use super::{Changed, Site, jump, require, site_of, unwind};
+use super::{Changed, Site, jump, site_of, unwind};
 
 /// How far after a phi a use that forbids one of its values is looked for.
 const MAX_SCAN: usize = 8;
@@ -34,11 +34,7 @@ pub(super) fn mark_dead_ends(f: &mut Function) {
     while let Some(block) = next {
         next = f.body.next_block(block);
         let end_at = |inst: Inst| match f.body.op(inst) {
-            Op::Call(_)
-                if matches!(f.body.intrinsic(inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) =>
-            {
-                None
-            }
+            Op::Call(_) if f.body.is_lifetime_marker(inst) => None,
             Op::Store(_) | Op::Call(_) | Op::Invoke(_) if is_fatal(f, inst) => Some(inst),
             Op::Call(_) if never_returns(f, inst) => f.body.next(inst),
             _ => None,

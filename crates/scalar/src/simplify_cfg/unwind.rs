@@ -1,9 +1,9 @@
 //! Exception pads that do nothing, or the same as another.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, Op};
 
-use super::{Changed, Site, contents, jump_target, require, set_terminator};
+use super::{Changed, Site, contents, jump_target, set_terminator};
 
 /// How many pads or invokes are compared with one.
 const MAX_CANDIDATES: usize = 16;

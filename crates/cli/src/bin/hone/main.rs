@@ -29,8 +29,7 @@ fn main() -> ExitCode {
         }
     };
     match run(&arguments) {
-        // All output is flushed, and the allocator's exit handler would hand back memory piece by piece.
-        Ok(()) => signal_hook::low_level::exit(0),
+        Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "hone: {error}");
             ExitCode::FAILURE
