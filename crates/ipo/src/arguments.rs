@@ -1,6 +1,6 @@
 //! `deadargelim`: removes the parameters and results of local functions that nothing uses.
 
-use hone_ir::{AttrKind, AttrList, AttrSet, Flags, GlobalId, Inst, Module, Type, Value};
+use hone_ir::{AttrKind, AttrList, AttrSet, Body, Flags, GlobalId, Inst, Module, Type, Value};
 
 use crate::references;
 
@@ -19,7 +19,9 @@ fn shrink(module: &mut Module, id: GlobalId, calls: &[(GlobalId, Inst)]) {
     let kinds = [AttrKind::AllocSize, AttrKind::AllocKind, AttrKind::Returned, AttrKind::PresplitCoroutine];
     let signature = ctx.signature(module[id].value_type);
     let is_kept: Vec<bool> = body.args().map(|arg| body.has_uses(arg)).collect();
-    let is_result_used = calls.iter().any(|&(function, call)| caller(function).has_uses(call));
+    let is_handed_on = |body: &Body, call| body.bundles(call).any(|(tag, _)| &ctx[tag] == b"clang.arc.attachedcall");
+    let is_result_used =
+        calls.iter().any(|&(function, call)| caller(function).has_uses(call) || is_handed_on(caller(function), call));
     let result = if is_result_used { signature.result } else { Type::VOID };
     if result == signature.result && !is_kept.contains(&false)
         || !module[id].attachments.is_empty()

@@ -43,14 +43,16 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
             }
         }
     }
-    let musttail_ends = parallel::map(references, |&(caller, _)| {
+    // These calls tie a function's type to that of another.
+    let tied = parallel::map(references, |&(caller, _)| {
         let body = module.body(caller).expect("it is a definition");
-        let is_musttail = |&call: &Inst| body.is_must_tail(call);
+        let is_bound =
+            |&call: &Inst| body.is_must_tail(call) || body.intrinsic(call) == Some(hone_ir::Intrinsic::Deoptimize);
         let before = |ret: Inst| std::iter::successors(body.prev(ret), |&inst| body.prev(inst)).take(2);
-        let calls = body.returns().flat_map(before).filter(is_musttail);
+        let calls = body.returns().flat_map(before).filter(is_bound);
         Vec::from_iter(calls.flat_map(|call| body.called_global(call).into_iter().chain([caller])))
     });
-    let has_musttail: Set<GlobalId> = musttail_ends.into_iter().flatten().collect();
+    let tied: Set<GlobalId> = tied.into_iter().flatten().collect();
     let is_plain = |&id: &GlobalId| {
         let (ctx, attrs) = (module.ctx(), module[id].attrs());
         let kinds = [
@@ -61,7 +63,7 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
         ];
         module[id].linkage.is_local()
             && !is_named[id]
-            && !has_musttail.contains(&id)
+            && !tied.contains(&id)
             && !ctx.signature(module[id].value_type).variadic
             && !ctx[attrs].sets().any(|set| kinds.iter().any(|&kind| ctx[set].has(kind)))
     };

@@ -179,7 +179,11 @@ fn select(f: &mut Function, ranges: &mut Ranges, select: Inst) {
             _ => ranges.at(f, condition, user),
         };
         if let Some(outcome) = known.outcome(f.ctx) {
-            f.body.set_use(used, f.body.operand(select, if outcome { 1 } else { 2 }));
+            let arm = f.body.operand(select, if outcome { 1 } else { 2 });
+            match f.body.op(user) {
+                Op::Phi => cfg::set_incoming(f.body, user, f.body.use_block(used), arm),
+                _ => f.body.set_use(used, arm),
+            }
             f.count("selects");
         }
     }

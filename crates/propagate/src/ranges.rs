@@ -283,8 +283,14 @@ impl Ranges {
             return None;
         }
         let (left, right) = (translate(f, a, path)?, translate(f, b, path)?);
-        let last = f.body.terminator(path[path.len() - 1])?;
-        let by_edges = path.windows(2).find_map(|edge| {
+        let (origin, dominators) = (path.len() - 1, &self.guards.dominators);
+        let last = f.body.terminator(path[origin])?;
+        // What comes over a back edge was computed on the trip before, of which the tests after that edge tell nothing.
+        let is_of_earlier_trip = (left, right) != (a, b)
+            && dominators.is_reachable(path[origin])
+            && dominators.dominates(path[origin - 1], path[origin]);
+        let same_trip = if is_of_earlier_trip { &path[origin - 1..] } else { path };
+        let by_edges = same_trip.windows(2).find_map(|edge| {
             let (test, if_true, if_false) = f.body.as_cond_br(f.body.terminator(edge[1])?)?;
             let is_relevant = if_true != if_false && (self.guards.is_tested(left) || self.guards.is_tested(right));
             is_relevant.then(|| f.facts().implies_icmp(test, if_true == edge[0], (predicate, left, right)))?

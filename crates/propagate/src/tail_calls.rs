@@ -171,9 +171,10 @@ fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
     {
         return;
     }
-    // Nothing may come between a `musttail` call and its return, and a constant result is not the call's.
-    let can_accumulate = calls.iter().all(|&call| !f.body.is_must_tail(call))
-        && recursions.iter().all(|recursion| f.body.has_uses(recursion.call));
+    // Nothing may come between these calls and their returns, and a constant result is not the call's.
+    let is_bound = |&call: &Inst| f.body.is_must_tail(call) || f.body.intrinsic(call) == Some(Intrinsic::Deoptimize);
+    let can_accumulate =
+        !calls.iter().any(is_bound) && recursions.iter().all(|recursion| f.body.has_uses(recursion.call));
     let op =
         recursions.iter().find_map(|recursion| recursion.accumulation).map(|first| first.0).filter(|_| can_accumulate);
     recursions.retain(|recursion| recursion.accumulation.is_none_or(|own| Some(own.0) == op));

@@ -36,7 +36,8 @@ pub(crate) fn sink(f: &mut Function, inst: Inst) -> Option<Value> {
             following(f, inst).enumerate().all(|(count, later)| count < MAX_SCAN && !f.module.may_write(body, later));
         require(is_next && stays_the_same)?;
     }
-    let position = body.first_insertion(target).filter(|_| op.call_site().is_none() || body.pad(target).is_none())?;
+    let can_follow = |pad: Inst| op.call_site().is_none() && !body.operands(pad).contains(&inst.into());
+    let position = body.first_insertion(target).filter(|_| body.pad(target).is_none_or(can_follow))?;
     if body.has_debug_users(inst) {
         let is_in_target = |id: &_| body.record_owner(*id).is_some_and(|owner| body.block_of(owner) == target);
         let still_true: SmallVec<[_; 2]> =

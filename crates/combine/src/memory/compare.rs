@@ -171,6 +171,7 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
         let is_foreign = origin != object && !matches!(f.body.op(origin), Op::Phi | Op::Select | Op::Gep(_));
         comparisons.push(user);
         predicate.is_equality()
+            && f.body.ty(user) == Type::I1
             && memory.underlying_object(own) == object
             && is_foreign
             && (is_stack || own == object && f.facts().is_non_zero(other))

@@ -1,7 +1,7 @@
 //! Whether a callee's code means the same in the caller, and what the caller's header must take over from it.
 
 use hone_edit::Function;
-use hone_ir::{Attr, AttrKind, AttrSetData, Body, GlobalId, Inst, Intrinsic, Op, TailKind};
+use hone_ir::{Attr, AttrKind, AttrSetData, Body, GlobalId, Inst, Intrinsic, Op, Set, TailKind, Type};
 
 use crate::attributes::has_cycle;
 
@@ -67,7 +67,9 @@ pub(super) fn are_alike(f: &Function<'_>, callee: GlobalId, body: &Body) -> bool
         |(key, _): (hone_ir::Symbol, _)| ctx[key].starts_with(b"no-builtin") && !ours.strings().any(|own| own.0 == key);
     let is_compiled_alike = settings.into_iter().all(|kind| ours.has(kind) == theirs.has(kind))
         && (has_same_strings
-            || MUST_AGREE.into_iter().map(strings).all(|[a, b]| a == b) && !theirs.strings().any(forbids_builtin))
+            || MUST_AGREE.into_iter().map(strings).all(|[a, b]| a == b)
+                && !theirs.strings().any(forbids_builtin)
+                && (matches!(strings("target-features"), [a, b] if a == b) || !passes_wide_vectors(f, body)))
         && (theirs.has(MustProgress) || !ours.has(MustProgress) || !has_cycle(body));
     let is_special = [Naked, PresplitCoroutine, ReturnsTwice].into_iter().any(|kind| theirs.has(kind))
         || ctx[header.attrs]
@@ -85,6 +87,22 @@ pub(super) fn are_alike(f: &Function<'_>, callee: GlobalId, body: &Body) -> bool
         && header.personality.zip(own_header.personality).is_none_or(|(a, b)| a == b)
         && header.prologue.is_none()
         && body.blocks().all(|block| !body.is_address_taken(block))
+}
+
+/// The registers in which a call passes a vector of more than 128 bits depend on the features of its function.
+fn passes_wide_vectors(f: &Function<'_>, body: &Body) -> bool {
+    let is_intrinsic = |call: Inst| body.called_global(call).is_some_and(|id| f.module.name(id).starts_with(b"llvm."));
+    let calls = body.all_insts().filter(|&inst| body.call_site(inst).is_some() && !is_intrinsic(inst));
+    let mut pending: Vec<Type> =
+        calls.flat_map(|call| body.call_args(call).iter().map(|&arg| body.ty(arg)).chain([body.ty(call)])).collect();
+    let mut seen = Set::default();
+    while let Some(ty) = pending.pop() {
+        if ty.is_vector() && f.layout.bit_size(ty) > Some(128) {
+            return true;
+        }
+        pending.extend(f.ctx.subtypes(ty).filter(|&member| seen.insert(member)));
+    }
+    false
 }
 
 /// Whether an instruction of the callee can stand in another function.
@@ -138,6 +156,13 @@ pub(super) fn merge_headers(f: &mut Function<'_>, callee: GlobalId, body: &Body)
         };
         new = if is_inherited { ctx.with_attr(new, attr.clone()) } else { new };
     }
+    // What must be inlined may not allow what the caller assumes of floats.
+    new = ctx.retain_attrs(new, |attr| match *attr {
+        Attr::String(key, _) if ctx[key].starts_with(b"no-") && ctx[key].ends_with(b"-fp-math") => {
+            ctx[other].iter().any(|own| own == attr)
+        }
+        _ => true,
+    });
     // Without the attribute, any width may be needed.
     let key = "min-legal-vector-width";
     let [own_width, width] =

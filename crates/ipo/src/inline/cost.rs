@@ -147,6 +147,7 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
                 }
                 Op::ICmp(predicate @ (IntPredicate::Eq | IntPredicate::Ne))
                     if plan.of(operands[0]) == Known::Slot
+                        && body.ty(inst) == hone_ir::Type::I1
                         && f.ctx.is_zero(operands[1])
                         && !f.memory().null_is_valid(body.ty(operands[0])) =>
                 {

@@ -3,7 +3,9 @@
 use hone_analysis::Memory;
 use hone_edit::Function;
 use hone_edit::copy::{ScopeRenamer, new_scope};
-use hone_ir::{Attachments, AttrKind, Context, Inst, Map, Md, MdKind, MemoryLocation, ModRef, Op, Set, Value};
+use hone_ir::{
+    Attachments, AttrKind, Context, Inst, Map, Md, MdKind, MemoryEffects, MemoryLocation, ModRef, Op, Set, Value,
+};
 use smallvec::SmallVec;
 
 use super::Callee;
@@ -70,16 +72,17 @@ impl<'a> Scopes<'a> {
     /// The parameters that all of an instruction's accesses are based on, and those that none is, as sets of bits.
     fn relate(&self, f: &Function<'_>, callee: &Callee<'_>, inst: Inst) -> [u64; 2] {
         let body = callee.body;
-        let (pointers, reaches_all) = match body.def(inst) {
+        let (pointers, effects) = match body.def(inst) {
             (Op::Store(_), [_, pointer]) | (Op::Load(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. }, [pointer, ..]) => {
-                (std::slice::from_ref(pointer), false)
+                (std::slice::from_ref(pointer), MemoryEffects::NONE)
             }
-            (Op::Call(_) | Op::Invoke(_), _) => {
-                (body.call_args(inst), f.module.call_effects(body, inst).at(MemoryLocation::Other) != ModRef::empty())
-            }
+            (Op::Call(_) | Op::Invoke(_), _) => (body.call_args(inst), f.module.call_effects(body, inst)),
             _ => return [0, 0],
         };
-        let (mut based, mut is_foreign, mut is_unknown, mut is_opaque) = (0u64, reaches_all, reaches_all, false);
+        // `errno` and inaccessible memory are based on no parameter either.
+        let mut is_foreign = effects.with(MemoryLocation::Arguments, ModRef::empty()) != MemoryEffects::NONE;
+        let mut is_unknown = effects.at(MemoryLocation::Other) != ModRef::empty();
+        let (mut based, mut is_opaque) = (0u64, false);
         for &pointer in pointers.iter().filter(|&&it| self.ctx.scalar(body.ty(it)).is_pointer()) {
             let object = self.memory.underlying_object(pointer);
             match (self.parameters.iter().position(|it| it.arg == object), body.op(object)) {

@@ -20,7 +20,8 @@ pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, 
     let copy = transplant(f, call, callee, plan, &arguments, next);
     let is_unmarked =
         |&slot: &Inst| !f.body.users(slot).any(|user| f.body.intrinsic(user) == Some(Intrinsic::LifetimeStart));
-    let unmarked: SmallVec<[Inst; 4]> = copy.slots.iter().copied().filter(is_unmarked).collect();
+    let can_be_marked = |&slot: &Inst| !f.memory().is_swift_error(slot.into());
+    let unmarked: SmallVec<[Inst; 4]> = copy.slots.iter().copied().filter(is_unmarked).filter(can_be_marked).collect();
     let entry = f.body.entry();
     copy.slots.iter().rev().for_each(|&slot| f.body.place(slot, Position::Start(entry)));
     for &slot in &unmarked {

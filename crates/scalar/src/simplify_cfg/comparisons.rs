@@ -201,6 +201,8 @@ pub(super) fn absorb_comparison_of_default(f: &mut Function, Site { block, last 
     require(predicate.is_equality() && f.body.op(above.last) == Op::Switch && f.body.operand(above.last, 0) == value)?;
     let (number, join, phi) = (f.ctx.as_int(constant)?, jump_target(f, block)?, f.body.only_user(comparison)?);
     require(f.body.switch_default(above.last) == block && f.body.op(phi) == Op::Phi && f.body.block_of(phi) == join)?;
+    // If `join` heads a loop, the phi may instead take the comparison on a later trip.
+    require(cfg::incoming(f.body, phi, block) == comparison)?;
     let mut cases = Cases::of(f, above.last)?;
     let if_equal = predicate == IntPredicate::Eq;
     f.body.replace(comparison, Const::bool(!if_equal));

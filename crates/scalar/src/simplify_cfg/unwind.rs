@@ -66,7 +66,7 @@ pub(super) fn merge_landing_pads(f: &mut Function, Site { block, last }: Site) -
         (f.body.next(pad) == f.body.last(block) && jump_target(f, block).is_some()).then_some(pad)
     };
     let (pad, next) = (bare_pad(block)?, f.body.operand(last, 0).as_block()?);
-    require(!cfg::has_phis(f.body, next) && f.body.has_uses(block))?;
+    require(!cfg::has_phis(f.body, next) && f.body.has_uses(block) && !f.body.has_uses(pad))?;
     let is_twin = |twin: Inst| twin != pad && f.body.def(twin) == f.body.def(pad) && f.body.ty(twin) == f.body.ty(pad);
     let twin = f.body.predecessors(next).take(MAX_CANDIDATES).find(|&other| bare_pad(other).is_some_and(is_twin))?;
     f.body.replace_all_uses(block, twin);
