@@ -34,3 +34,39 @@ c:
   cleanupret from %t unwind to caller
 x: ret void
 }
+
+declare void @many(...)
+
+; The slots may share their place, though their markers hide behind many other uses.
+; CHECK: define i1 @busy_slots() {
+; CHECK:   %a = alloca i32, align 4
+; CHECK:   %b = alloca i32, align 4
+; CHECK:   call void @llvm.lifetime.start.p0(ptr %a)
+; CHECK:   call void (...) @many(ptr %a)
+; CHECK:   call void @llvm.lifetime.end.p0(ptr %a)
+; CHECK:   call void @llvm.lifetime.start.p0(ptr %b)
+; CHECK:   call void (...) @many(ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b)
+; CHECK:   %c = icmp eq ptr %a, %b
+; CHECK:   ret i1 %c
+; CHECK: }
+define i1 @busy_slots() {
+  %a = alloca i32
+  %b = alloca i32
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void (...) @many(ptr %a)
+  call void @llvm.lifetime.end.p0(ptr %a)
+  call void @llvm.lifetime.start.p0(ptr %b)
+  call void (...) @many(
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b,
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b,
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b,
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b,
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b,
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b,
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b,
+      ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b, ptr %a, ptr %b)
+  %c = icmp eq ptr %a, %b
+  ret i1 %c
+}
+
+; CHECK: attributes #0 = { nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }

@@ -20,7 +20,7 @@ pub enum AttrShape {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Places: u8 {
         const FUNCTION = 1;
         const PARAM = 2;

@@ -3,7 +3,7 @@
 use hone_ir::AttrKind::*;
 use hone_ir::{Align, Attr, AttrKind, AttrList, AttrSet, MemoryLocation, ModRef, Places, Type};
 
-use crate::{Checked, Verifier, fail, require};
+use crate::{Checked, Known, Verifier, fail, require};
 
 const EXCLUSIVE_ON_VALUES: &[&[AttrKind]] = &[
     &[ByVal, InAlloca, Preallocated, StructRet, Nest, ByRef],
@@ -75,8 +75,8 @@ impl Verifier<'_> {
         if valid { Ok(()) } else { fail(format!("the attribute '{}' has an invalid value", kind.name())) }
     }
 
-    fn value_attrs(&self, set: AttrSet, ty: Type, place: Places) -> Checked {
-        if set.is_empty() {
+    fn value_attrs(&mut self, set: AttrSet, ty: Type, place: Places) -> Checked {
+        if set.is_empty() || !self.known.insert(Known::ValueAttrs(set, ty, place)) {
             return Ok(());
         }
         for attr in self.ctx[set].iter() {
@@ -91,7 +91,7 @@ impl Verifier<'_> {
     }
 
     /// The attributes of a function of type `ty`, or of a call with arguments of the types `args`.
-    pub(crate) fn attribute_list(&self, list: AttrList, ty: Type, args: &[Type], is_intrinsic: bool) -> Checked {
+    pub(crate) fn attribute_list(&mut self, list: AttrList, ty: Type, args: &[Type], is_intrinsic: bool) -> Checked {
         let (ctx, list, signature) = (self.ctx, &self.ctx[list], self.ctx.signature(ty));
         require(list.params.len() <= args.len(), "an attribute stands after the last parameter")?;
         self.value_attrs(list.result, signature.result, Places::RESULT)?;
@@ -124,21 +124,21 @@ impl Verifier<'_> {
             let may_write = || ctx[list.function].memory().at(MemoryLocation::Arguments).contains(ModRef::WRITE);
             require(!has(Writable) || may_write(), "'writable' needs a function that may write its arguments' memory")?;
         }
-        self.function_attrs(list.function, &signature.params)
-    }
-
-    fn function_attrs(&self, set: AttrSet, params: &[Type]) -> Checked {
-        let (ctx, attrs) = (self.ctx, &self.ctx[set]);
-        attrs.iter().try_for_each(|attr| self.attribute(attr, Places::FUNCTION))?;
-        self.exclusive(set, EXCLUSIVE_ON_FUNCTIONS)?;
-        require(!attrs.has(OptNone) || attrs.has(NoInline), "'optnone' needs 'noinline'")?;
-        if let Some(packed) = attrs.int(AllocSize) {
-            let is_int = |index: u64| params.get(index as usize).is_some_and(|param| param.is_int());
+        if let Some(packed) = ctx[list.function].int(AllocSize) {
+            let is_int = |index: u64| signature.params.get(index as usize).is_some_and(|param| param.is_int());
             require(
                 is_int(packed >> 32) && (packed as u32 == u32::MAX || is_int(packed & 0xffff_ffff)),
                 "'allocsize' must name integer parameters",
             )?;
         }
+        if self.known.insert(Known::FunctionAttrs(list.function)) { self.function_attrs(list.function) } else { Ok(()) }
+    }
+
+    fn function_attrs(&self, set: AttrSet) -> Checked {
+        let (ctx, attrs) = (self.ctx, &self.ctx[set]);
+        attrs.iter().try_for_each(|attr| self.attribute(attr, Places::FUNCTION))?;
+        self.exclusive(set, EXCLUSIVE_ON_FUNCTIONS)?;
+        require(!attrs.has(OptNone) || attrs.has(NoInline), "'optnone' needs 'noinline'")?;
         match attrs.strings().find(|&(key, value)| !is_valid_string(&ctx[key], &String::from_utf8_lossy(&ctx[value]))) {
             Some((key, _)) => fail(format!("the attribute \"{}\" has an invalid value", ctx[key].escape_ascii())),
             None => Ok(()),

@@ -76,7 +76,7 @@ impl Verifier<'_> {
     }
 
     /// What depends only on the site, the callee and the types of the arguments.
-    fn call_site(&self, body: &Body, call: Inst, site: &CallSiteData, is_intrinsic: bool, is_asm: bool) -> Checked {
+    fn call_site(&mut self, body: &Body, call: Inst, site: &CallSiteData, is_intrinsic: bool, is_asm: bool) -> Checked {
         let (ctx, result) = (self.ctx, body.ty(call));
         let types: SmallVec<[Type; 8]> = body.call_args(call).iter().map(|&arg| body.ty(arg)).collect();
         self.attribute_list(site.attrs, site.ty, &types, is_intrinsic || is_asm)?;

@@ -21,7 +21,8 @@ mod tbaa;
 
 pub use debug_info::{CheckedNodes, verify_debug_info};
 use hone_ir::{
-    Attachments, Body, CallSite, Const, Context, GlobalId, Inst, Md, Module, Set, SideTable, Type, parallel,
+    Attachments, AttrSet, Body, CallSite, Const, Context, GlobalId, Inst, Md, Module, Places, Set, SideTable, Type,
+    parallel,
 };
 use rayon::prelude::*;
 pub use strip::strip_debug_info;
@@ -84,6 +85,8 @@ enum Known {
     /// On an instruction with this opcode and type.
     Attachments(Attachments, std::mem::Discriminant<hone_ir::Op>, Type),
     Node(Md),
+    ValueAttrs(AttrSet, Type, Places),
+    FunctionAttrs(AttrSet),
 }
 
 /// One worker's state.

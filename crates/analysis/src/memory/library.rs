@@ -59,6 +59,9 @@ pub enum Allocation {
     Other,
 }
 
+/// That of the longest name in the tables. Most mangled names are longer.
+const MAX_NAME_LENGTH: usize = 23;
+
 fn find(table: &[(&'static str, &'static str)], name: &[u8]) -> Option<(&'static str, &'static str)> {
     table.binary_search_by(|row| row.0.bytes().cmp(name.iter().copied())).ok().map(|index| table[index])
 }
@@ -111,6 +114,9 @@ impl Memory<'_> {
         let call = value.into().as_inst().filter(|&call| self.body.intrinsic(call).is_none())?;
         let (site, callee) = (self.body.call_site(call)?, self.module.callee(self.body, call)?);
         let name = (!self.module[callee].linkage.is_local()).then(|| self.module.name(callee))?;
+        if name.len() > MAX_NAME_LENGTH {
+            return None;
+        }
         let math = |name: &[u8], float: fn(Type) -> bool| {
             find(MATH_FUNCTIONS, name).filter(|row| self.has_signature(site.ty, row.1, float))
         };
@@ -203,5 +209,11 @@ mod tests {
     fn the_tables_can_be_searched_by_halves() {
         assert!(super::FUNCTIONS.is_sorted_by_key(|row| row.0));
         assert!(super::MATH_FUNCTIONS.is_sorted_by_key(|row| row.0));
+    }
+
+    #[test]
+    fn no_name_is_too_long_to_be_looked_up() {
+        let names = super::FUNCTIONS.iter().chain(super::MATH_FUNCTIONS);
+        assert_eq!(names.map(|row| row.0.len()).max(), Some(super::MAX_NAME_LENGTH));
     }
 }

@@ -33,8 +33,10 @@ impl Memory<'_> {
     /// The field of a struct that holds an offset, or the parent of a scalar, with the offset that is left.
     fn enclosed(&self, ty: Md, offset: u64) -> Option<(Md, u64)> {
         let start = |field: &[Md]| field.get(1).and_then(|&start| self.ctx.md_as_int(start)?.to_u64()).unwrap_or(0);
-        let field = self.ctx.md_operands(ty).get(1..)?.chunks(2).take_while(|field| start(field) <= offset).last()?;
-        Some((field[0], offset - start(field)))
+        let (fields, bare_parent) = self.ctx.md_operands(ty).get(1..)?.as_chunks::<2>();
+        let following = fields.partition_point(|field| start(field) <= offset);
+        let field = if bare_parent.is_empty() { &fields[following.checked_sub(1)?] } else { bare_parent };
+        Some((field[0], offset.checked_sub(start(field))?))
     }
 
     /// Whether `inner` may access what `outer` does, if its object is on the path of `outer`; else where that path ends.

@@ -10,6 +10,7 @@ use crate::flow::with_operand;
 use crate::{Expr, Simplifier};
 
 const MAX_STEPS: usize = 6;
+const MAX_USERS: usize = 64;
 
 /// The longest constant table whose entries are each compared.
 const MAX_TABLE: u64 = 1024;
@@ -117,10 +118,13 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
         (is_lasting && u64::try_from(offset).ok()? < memory.object_size(object)?).then_some(object)
     };
     let (a, b) = (predicate.is_equality().then(|| inside(a))??, inside(b)?);
-    let has_lifetime = |object: Value| {
-        s.body.users(object).take(64).any(|user| s.body.intrinsic(user) == Some(Intrinsic::LifetimeStart))
+    // Slots with lifetimes may share their place.
+    let may_have_lifetime = |object: Value| {
+        let mut users = s.body.users(object);
+        users.by_ref().take(MAX_USERS).any(|user| s.body.intrinsic(user) == Some(Intrinsic::LifetimeStart))
+            || users.next().is_some()
     };
-    require(a != b && !(a.is_const() && b.is_const()) && !(has_lifetime(a) && has_lifetime(b)))?;
+    require(a != b && !(a.is_const() && b.is_const()) && !(may_have_lifetime(a) && may_have_lifetime(b)))?;
     Some(Const::bool(predicate == IntPredicate::Ne).into())
 }
 
@@ -210,7 +214,16 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
                 .evaluate(&masked.as_ref().map_or(entry.clone(), |masked| &entry & &masked.1), &ctx.as_int(bound)?),
         )
     };
-    let outcomes: Vec<bool> = (0..count).map(outcome).collect::<Option<_>>()?;
+    let width = ty.int_width()?;
+    let fits_mask = count <= width.into() && f.body.has_one_use(load);
+    let (mut outcomes, mut changes) = (Vec::<bool>::new(), 0);
+    for position in 0..count {
+        let next = outcome(position)?;
+        changes += u32::from(outcomes.last().is_some_and(|&last| last != next));
+        // With more changes, neither the hits nor the misses are one run.
+        require(changes <= 2 || fits_mask)?;
+        outcomes.push(next);
+    }
     let positions =
         |wanted: bool| (0..count).filter(|&position| outcomes[position as usize] == wanted).collect::<Vec<u64>>();
     let is_run = |positions: &[u64]| positions.array_windows().all(|[a, b]| a + 1 == *b);
@@ -219,8 +232,8 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
         return Some(Const::bool(misses.is_empty()).into());
     }
     let is_inverted = !is_run(&hits) && is_run(&misses) || misses.len() == 1 && hits.len() > 1;
-    let (chosen, width) = (if is_inverted { &misses } else { &hits }, ty.int_width()?);
-    require(is_run(chosen) || count <= width.into() && f.body.has_one_use(load))?;
+    let chosen = if is_inverted { &misses } else { &hits };
+    require(is_run(chosen) || fits_mask)?;
     let mut b = f.before(comparison);
     if !flags.intersects(Flags::NUSW | Flags::NUW) && stride % 2 == 0 {
         // The bits that scaling shifts out do not choose the entry.
