@@ -216,9 +216,24 @@ impl<'a> Memory<'a> {
 
     /// Whether `size` bytes can be read at the pointer without undefined behaviour, wherever it is known.
     pub fn is_dereferenceable(&self, pointer: Value, size: u64) -> bool {
-        let (base, offset) = self.strip_offset(pointer);
-        let end = u64::try_from(offset).ok().and_then(|offset| offset.checked_add(size));
-        end.zip(self.readable_bytes(base)).is_some_and(|(end, readable)| end <= readable)
+        self.span_from_base(pointer, size)
+            .is_some_and(|(base, span)| self.readable_bytes(base).is_some_and(|readable| span <= readable))
+    }
+
+    /// The base of a pointer, and how many bytes from there on hold both an access of `size` bytes and every address
+    /// on the way to it. An address outside its object may be poison.
+    pub fn span_from_base(&self, mut pointer: Value, size: u64) -> Option<(Value, u64)> {
+        // All three count from the access.
+        let (mut position, mut lowest, mut highest) = (0i128, 0i128, i128::from(size));
+        for _ in 0..MAX_STEPS {
+            let Some((base, step)) = self.constant_step(pointer) else { break };
+            if step < 0 && self.gep_terms(pointer)?.flags.contains(Flags::NUW) {
+                return None;
+            }
+            (pointer, position) = (base, position - i128::from(step));
+            (lowest, highest) = (lowest.min(position), highest.max(position));
+        }
+        (position == lowest).then_some((pointer, u64::try_from(highest - position).ok()?))
     }
 
     /// The alignment that attributes, allocations and address arithmetic show.

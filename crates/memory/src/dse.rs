@@ -91,7 +91,8 @@ fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Writ
 fn shorten(f: &mut Function<'_>, bulk: Bulk, needed: std::ops::Range<u64>) {
     let Some(length) = f.ctx.as_u64(bulk.length) else { return };
     let align = Aligned::argument(f, bulk.call, 0).1;
-    let (start, end) = (needed.start & !(align.bytes() - 1), align.round_up(needed.end).min(length));
+    let start = needed.start & !(align.bytes() - 1);
+    let end = needed.end.checked_next_multiple_of(align.bytes()).map_or(length, |end| end.min(length));
     // A shorter run pays only if it takes fewer moves, which are up to 16 bytes wide.
     let moves = |bytes: u64| bytes / 16 + u64::from((bytes % 16).count_ones().min(2 - u32::from(bytes > 16)));
     if moves(end - start) >= moves(length) {

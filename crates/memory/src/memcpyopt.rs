@@ -162,8 +162,9 @@ impl Copies<'_, '_> {
         let Transfer { read, write, source, target, size } = transfer;
         let memory = self.ssa.memory(self.f);
         let (from, to) = (memory.location(read)?, memory.location(write)?);
-        (memory.has_builtin("memcpy") && memory.has_builtin("memmove") && self.is_unchanged(read, write, &from))
-            .then_some(())?;
+        // Whatever the load's metadata says, its memory can be freed before the store.
+        let is_kept = || self.is_unchanged(read, write, &self.locate(source.0, size));
+        (memory.has_builtin("memcpy") && memory.has_builtin("memmove") && is_kept()).then_some(())?;
         let kind =
             if memory.may_overlap(&from, &to) && !from.is_constant { Intrinsic::Memmove } else { Intrinsic::Memcpy };
         let copy = bulk::copy(self.f, write, kind, [target, source], self.length(size));

@@ -26,9 +26,8 @@ pub fn is_sanitized(f: &Function<'_>) -> bool {
 pub fn can_load_at(f: &Function<'_>, point: Inst, pointer: Value, ty: Type, align: Align) -> bool {
     let memory = f.memory();
     let is_checked = || {
-        let (base, offset) = memory.strip_offset(pointer);
-        let end = u64::try_from(offset).ok()?.checked_add(f.layout.store_size(ty)?)?;
-        let fits = end <= readable_unless_null(f, base)? && memory.alignment(pointer) >= align;
+        let (base, span) = memory.span_from_base(pointer, f.layout.store_size(ty)?)?;
+        let fits = span <= readable_unless_null(f, base)? && memory.alignment(pointer) >= align;
         Some(fits && !is_sanitized(f) && f.facts_at(point).is_non_zero(base))
     };
     memory.can_load_before(point, pointer, ty, align) || is_checked() == Some(true)

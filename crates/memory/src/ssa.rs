@@ -333,7 +333,11 @@ impl MemorySsa {
                 Some(inst) if body.is_placed(inst) && interferes(inst, is_other_round) => return false,
                 Some(_) => pending.push(row.state),
                 None => {
-                    is_other_round |= self.renews_scopes && self.order().may_repeat(row.block);
+                    if !is_other_round && self.renews_scopes && self.order().may_repeat(row.block) {
+                        // The writes so far were judged by their scopes, and may have run in other rounds too.
+                        self.search.update(|search| search + 1);
+                        is_other_round = true;
+                    }
                     for source in body.predecessors(row.block).filter(|&source| self.order().rank(source) != 0) {
                         if !budget.spend(1) {
                             return false;

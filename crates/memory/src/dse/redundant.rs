@@ -129,8 +129,16 @@ fn repeats(f: &Function<'_>, ssa: &MemorySsa, earlier: Inst, write: &Write) -> b
         {
             true
         }
-        _ => filling(f, earlier).is_some_and(|byte| Some(byte) == filling(f, write.inst)),
+        _ => {
+            filling(f, earlier).is_some_and(|byte| Some(byte) == filling(f, write.inst)) && !may_leave_gaps(f, earlier)
+        }
     }
+}
+
+/// Whether a write is a store whose padding or undefined lanes may not get the byte that it repeats.
+fn may_leave_gaps(f: &Function<'_>, write: Inst) -> bool {
+    let (Op::Store(_), &[value, _]) = f.body.def(write) else { return false };
+    f.body.ty(value).is_aggregate() || value.as_const().is_some_and(|value| f.ctx.contains_undef_or_poison(value))
 }
 
 /// Whether nothing between two instructions of a block can tell when the location is written.

@@ -21,8 +21,8 @@ const MAX_PREDECESSORS: usize = 100;
 /// The blocks whose ends a search has come by.
 #[derive(Default)]
 pub struct Paths {
-    /// The address that is sought at the end of each.
-    addresses: SideTable<Block, Option<(Value, i64)>>,
+    /// The address that is sought at the end of each, and whether alias scopes were trusted there.
+    addresses: SideTable<Block, Option<((Value, i64), bool)>>,
     blocks: Vec<Block>,
     sources: Vec<(Block, Source)>,
     pending: Vec<(Block, Query)>,
@@ -135,7 +135,8 @@ impl Sweep<'_, '_> {
         }
         let (mut variable, mut moved) = (Variable::new(query.ty), None);
         if let Some(source) = lacking {
-            (!paths.sources.is_empty()).then_some(())?;
+            // If a path from another edge leads through the block, the variable means another address there.
+            (!paths.sources.is_empty() && paths.addresses[source].is_none()).then_some(())?;
             let (copy, twin) = self.load_in(source, block, query, may_stop)?;
             variable.define(source, copy.into());
             moved = twin.zip(Some(copy));
@@ -175,18 +176,24 @@ impl Sweep<'_, '_> {
     ) -> Option<()> {
         let body = &*self.f.body;
         paths.pending.push((source, self.translate_query(start, join, source)?));
+        let mut rescanned = cfg::Blocks::new();
         while let Some((block, query)) = paths.pending.pop() {
-            // One variable stands for the load, so each block can be asked about one address only.
-            if let Some(known) = paths.addresses[block] {
-                (known == address(&query.location)).then_some(())?;
-                continue;
+            let (sought, has_scopes) = (address(&query.location), !query.location.scopes.is_empty());
+            let earlier = paths.addresses[block];
+            if let Some((known, had_scopes)) = earlier {
+                // One variable stands for the load, so each block can be asked about one address only.
+                (known == sought).then_some(())?;
+                // What scopes showed of a block does not hold for its runs in earlier rounds.
+                if has_scopes || !had_scopes || rescanned.contains(&block) {
+                    continue;
+                }
+                rescanned.push(block);
             }
             match self.scan(block, None, &query, budget) {
                 Finding::Clobber => return None,
-                Finding::Source(source) => paths.sources.push((block, source)),
-                Finding::Nothing if block == join => {
-                    (address(&query.location) == address(&start.location)).then_some(())?
-                }
+                Finding::Source(source) => paths.sources.extend(earlier.is_none().then_some((block, source))),
+                Finding::Nothing if block == join && sought != address(&start.location) => return None,
+                Finding::Nothing if block == join && query.location.scopes == start.location.scopes => {}
                 Finding::Nothing if let Some(above) = body.unique_predecessor(block) => {
                     paths.pending.push((above, query))
                 }
@@ -197,8 +204,10 @@ impl Sweep<'_, '_> {
                     }
                 }
             }
-            paths.addresses[block] = Some(address(&query.location));
-            paths.blocks.push(block);
+            if earlier.is_none() {
+                paths.addresses[block] = Some((sought, has_scopes));
+                paths.blocks.push(block);
+            }
         }
         Some(())
     }

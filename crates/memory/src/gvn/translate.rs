@@ -69,20 +69,38 @@ impl Sweep<'_, '_> {
         Some(self.relocated(&query, pointer, query.location.offset.wrapping_add(offset)))
     }
 
-    /// An existing value that, unless it is poison, is at the end of `source` what `value` is after the edge to `join`.
+    /// An existing value that is at the end of `source` what `value` is after the edge to `join`.
     pub(super) fn translate(&self, value: Value, join: Block, source: Block) -> Option<Value> {
-        self.translate_within(value, join, source, MAX_DEPTH)
+        let (found, has_more_flags) = self.translate_within(value, join, source, MAX_DEPTH)?;
+        (!has_more_flags || self.is_accessed_by(found, source)).then_some(found)
     }
 
-    fn translate_within(&self, value: Value, join: Block, source: Block, depth: u32) -> Option<Value> {
+    /// Whether a pointer was accessed by the end of a block, and so is not poison.
+    fn is_accessed_by(&self, pointer: Value, block: Block) -> bool {
+        let (body, memory) = (&*self.f.body, self.f.memory());
+        let accesses = |user: Inst| {
+            memory.accessed(user).is_some_and(|accessed| accessed.0 == pointer)
+                && self.dominators.dominates(body.block_of(user), block)
+        };
+        body.users(pointer).take(MAX_USERS).any(accesses)
+    }
+
+    /// Also says whether the result rests on flags that `value` does without.
+    fn translate_within(&self, value: Value, join: Block, source: Block, depth: u32) -> Option<(Value, bool)> {
         let body = &*self.f.body;
         match self.dependence(value, join) {
-            Dependence::None => Some(value),
-            Dependence::Phi(phi) => body.incoming_value(phi, source),
+            Dependence::None => Some((value, false)),
+            Dependence::Phi(phi) => Some((body.incoming_value(phi, source)?, false)),
             Dependence::Operation(inst) if depth > 0 => {
-                let operands =
-                    body.operands(inst).iter().map(|&operand| self.translate_within(operand, join, source, depth - 1));
-                self.existing(inst, &operands.collect::<Option<Operands>>()?, source)
+                let (mut operands, mut has_more_flags) = (Operands::new(), false);
+                for &operand in body.operands(inst) {
+                    let (operand, has_more) = self.translate_within(operand, join, source, depth - 1)?;
+                    operands.push(operand);
+                    has_more_flags |= has_more;
+                }
+                let found = self.existing(inst, &operands, source)?;
+                has_more_flags |= !operands.contains(&found) && !body.flags(inst).contains(body.flags(found));
+                Some((found, has_more_flags && !found.is_const()))
             }
             _ => None,
         }

@@ -23,7 +23,7 @@ pub struct Effects {
     pub reads: Vec<Inst>,
     /// The calls that may unwind.
     pub throws: Vec<Inst>,
-    /// Whether anything is volatile or atomic, and so lets a loop run for ever.
+    /// Whether anything is volatile, atomic or marked as an effect, and so lets a loop run for ever.
     pub is_observable: bool,
     /// The alias scopes that each round declares anew.
     scopes: Vec<Md>,
@@ -45,6 +45,8 @@ impl Effects {
                 effects
                     .scopes
                     .extend(f.ctx.as_metadata(body.operand(inst, 0)).map_or(&[][..], |list| f.ctx.md_operands(list)));
+            } else if body.intrinsic(inst) == Some(Intrinsic::Sideeffect) {
+                effects.is_observable = true;
             } else if matches!(body.op(inst), Op::CleanupRet | Op::CatchSwitch { .. }) {
                 effects.throws.push(inst);
             }

@@ -1,8 +1,8 @@
 //! Keeps a place in memory in a register while a loop runs.
 
-use hone_analysis::Location;
+use hone_analysis::{Location, Origin};
 use hone_edit::ssa::Variable;
-use hone_ir::{Access, Align, Block, Inst, Map, MdKind, ModRef, Op, Position, Set, Type, Value};
+use hone_ir::{Access, Align, Block, Inst, Intrinsic, Map, MdKind, ModRef, Op, Position, Set, Type, Value};
 use smallvec::SmallVec;
 
 use super::Mover;
@@ -40,7 +40,10 @@ impl Mover<'_, '_> {
             return false;
         }
         let mut exits = self.nest.exits(self.f.body, self.of);
+        // The frame of a suspended coroutine may be gone by the time that the exit runs.
+        let suspends = |&write: &Inst| self.f.body.intrinsic(write) == Some(Intrinsic::CoroSuspend);
         if !has_own_exits
+            || self.effects.writes.iter().any(suspends)
             || exits.len() > MAX_EXITS
             || exits.iter().any(|&exit| self.f.body.first_insertion(exit).is_none())
         {
@@ -93,10 +96,10 @@ impl Mover<'_, '_> {
             }
         }
         let is_member = |inst: Inst| matches!(body.def(inst), (Op::Load(_) | Op::Store(_), &[.., pointer]) if pointer == group.pointer);
-        let others_may = |insts: &[Inst], access| {
-            self.any_of(insts, |inst| !is_member(inst) && memory.affects(inst, &location, access))
+        let others_may = |insts: &[Inst], location: &Location, access| {
+            self.any_of(insts, |inst| !is_member(inst) && memory.affects(inst, location, access))
         };
-        if memory.is_swift_error(group.pointer) || others_may(&self.effects.writes, ModRef::WRITE) {
+        if memory.is_swift_error(group.pointer) || others_may(&self.effects.writes, &location, ModRef::WRITE) {
             return None;
         }
 
@@ -112,16 +115,22 @@ impl Mover<'_, '_> {
             let align = group.accesses.iter().filter_map(align_of).min()?;
             (self.may_speculate && can_load_at(self.f, self.entry, group.pointer, ty, align)).then_some(align)
         });
-        // A store that the program might not make must be one that no other thread can notice.
+        // A store that the program might not make must be one that no other thread can notice. Nor do the types and
+        // scopes of accesses that never run keep other writes away from the place.
         let is_private = || {
             let object = location.only_object().filter(|&object| is_writable(self.f, object));
-            object.is_some_and(|object| !memory.has_escaped(object, first))
+            let is_promised =
+                || location.extent.exact().is_some_and(|size| memory.is_dereferenceable(group.pointer, size));
+            object.is_some_and(|object| {
+                !memory.has_escaped(object, first) && (object.origin != Origin::Exclusive || is_promised())
+            }) && (location == location.untyped()
+                || !others_may(&self.effects.writes, &location.untyped(), ModRef::WRITE))
         };
         let can_wait = !exits.is_empty()
-            && !others_may(&self.effects.reads, ModRef::READ)
-            && !others_may(&self.effects.writes, ModRef::READ)
+            && !others_may(&self.effects.reads, &location, ModRef::READ)
+            && !others_may(&self.effects.writes, &location, ModRef::READ)
             && !self.any_of(&self.effects.throws, |call| !is_dead_on_unwind(self.f, memory, &location, call));
-        let last_align = written_align.or_else(|| readable_align.filter(|_| is_private())).filter(|_| can_wait);
+        let last_align = can_wait.then(|| written_align.or_else(|| readable_align.filter(|_| is_private()))).flatten();
         let has_loads = !group.accesses.iter().all(|inst| is_store(&inst));
         let is_written = written_align.is_some() && !exits.is_empty();
         let initial_align = if has_loads || !is_written { Some(readable_align?) } else { None };

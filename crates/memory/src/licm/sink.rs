@@ -1,7 +1,8 @@
 //! Moves what only the code after a loop needs to the exits.
 
+use hone_analysis::Extent;
 use hone_edit::cfg;
-use hone_ir::{Block, Inst, Map, MdKind, Op, Value};
+use hone_ir::{Block, Inst, Map, MdKind, ModRef, Op, Value};
 use smallvec::SmallVec;
 
 use super::Mover;
@@ -52,6 +53,20 @@ impl Mover<'_, '_> {
                 .iter()
                 .any(|&operand| self.f.memory().is_swift_error(operand) || body.ty(operand) == hone_ir::Type::TOKEN)
             && self.reads_steady_memory(inst)
+            && !self.may_outlive_object(inst)
+    }
+
+    /// Metadata that calls a load's memory constant does not keep the loop from freeing it.
+    fn may_outlive_object(&self, inst: Inst) -> bool {
+        let memory = self.memory();
+        memory.location(inst).is_some_and(|location| location.is_constant) && {
+            let object = memory.locate(self.f.body.operand(inst, 0), Extent::Anywhere);
+            let may_free = |write: Inst| {
+                self.f.body.op(write).access().is_none_or(|access| !access.is_unordered())
+                    && memory.affects(write, &object, ModRef::WRITE)
+            };
+            self.any_of(&self.effects.writes, may_free)
+        }
     }
 
     /// `exported` holds the phis that were made to pass a value to an exit.

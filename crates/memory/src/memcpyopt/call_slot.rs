@@ -103,9 +103,13 @@ impl Copies<'_, '_> {
     /// target's lifetime if that lies between them.
     fn clear_way(&self, call: Inst, copy: Inst, target: &Location) -> Option<Option<Inst>> {
         let (f, memory) = (&*self.f, self.ssa.memory(self.f));
-        let mut start = None;
+        let (mut start, whole) = (None, target.widened());
         for (inst, _) in self.ssa.before(copy).take(MAX_STEPS as usize).filter(|&(inst, _)| f.body.is_placed(inst)) {
             if f.module.may_throw(f.body, inst) && !is_dead_on_unwind(f, memory, target, inst) {
+                return None;
+            }
+            // The start wipes all of the object, so it cannot move past an access of any part.
+            if start.is_some() && memory.affects(inst, &whole, ModRef::all()) {
                 return None;
             }
             if inst == call {
@@ -113,8 +117,8 @@ impl Copies<'_, '_> {
             }
             if memory.affects(inst, target, ModRef::all()) {
                 let [object] = f.body.matches_intrinsic(inst, Intrinsic::LifetimeStart)?;
-                (start.replace(inst).is_none() && self.ssa.dominators.available_at(f.body, object, call))
-                    .then_some(())?;
+                self.ssa.dominators.available_at(f.body, object, call).then_some(())?;
+                start = Some(inst);
             }
         }
         None
