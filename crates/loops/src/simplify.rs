@@ -1,13 +1,13 @@
 //! `loop-simplify`: gives each loop a preheader, one latch, and exits that only it leads to.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Position, Set, Use, Value};
+use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Position, Set, Type, Use, Value};
 use smallvec::SmallVec;
 
 use crate::{Loop, Nest};
 
-/// A loop keeps its shape where the edges cannot be split: those of `indirectbr` and `callbr`, and those to a funclet
-/// or to a header that is a pad. So ask the [`Nest`] for the preheader, the latch and dedicated exits afterwards.
+/// A loop keeps its shape where the edges cannot be split: those of `indirectbr` and `callbr`, and those to a pad that
+/// is a token or a header. So ask the [`Nest`] for the preheader, the latch and dedicated exits afterwards.
 pub fn loop_simplify(f: &mut Function<'_>) {
     simplify_headers(f);
     dedicate_exits(f, true);
@@ -67,9 +67,10 @@ pub(crate) fn dedicate_exits(f: &mut Function<'_>, copies_pads: bool) {
         let body = &*f.body;
         let first = body.predecessors(exit).next().and_then(|from| left(from, exit));
         let pad = body.pad(exit);
-        if body.predecessors(exit).all(|from| left(from, exit) == first)
-            || pad.is_some_and(|pad| !copies_pads || !matches!(body.op(pad), Op::LandingPad { .. }))
-        {
+        // No phi could join the copies of a token.
+        let can_copy =
+            |pad| copies_pads && matches!(body.op(pad), Op::LandingPad { .. }) && body.ty(pad) != Type::TOKEN;
+        if body.predecessors(exit).all(|from| left(from, exit) == first) || !pad.is_none_or(can_copy) {
             continue;
         }
         let fixed: Set<Option<Loop>> = body

@@ -88,7 +88,11 @@ impl Expander {
             }
             Node::Product(ref factors) => {
                 let rest = factors[1..].iter().copied().reduce(|a, b| evolution.product(a, b))?;
-                binary(BinaryOp::Mul, factors[0], rest)
+                binary(
+                    BinaryOp::Mul,
+                    self.factor(evolution, factors[0], rest),
+                    self.factor(evolution, rest, factors[0]),
+                )
             }
             Node::Extend { narrow, signed } => cast(if signed { CastOp::SExt } else { CastOp::ZExt }, narrow),
             Node::Truncate(wide) => cast(CastOp::Trunc, wide),
@@ -104,6 +108,12 @@ impl Expander {
         })
     }
 
+    /// What multiplies an iteration number may be a step, whose poison must do no harm while that number is zero.
+    fn factor(&self, evolution: &mut Evolution<'_, '_>, term: Term, other: Term) -> Term {
+        let may_be_step = evolution.evolves(other) && !evolution.evolves(term);
+        if may_be_step && self.known.iter().all(|known| known.0 != term) { evolution.frozen(term) } else { term }
+    }
+
     fn split_sum(&self, evolution: &mut Evolution<'_, '_>, term: Term) -> Option<(BinaryOp, Term, Term)> {
         let (constant, mut parts) = evolution.summands(term);
         let width = constant.width();
@@ -112,6 +122,7 @@ impl Expander {
             let parts = evolution.summands(term).1;
             parts.iter().map(|part| if evolution.evolves(part.0) { 64 } else { 1 }).sum::<usize>()
         };
+        let mut partial = None;
         for &(known, _) in self.known.iter().filter(|known| evolution.width(known.0) == width).collect::<Vec<_>>() {
             let (_, own) = evolution.summands(known);
             let unit = own.iter().filter(|part| part.1.abs().is_one()).max_by_key(|part| evolution.evolves(part.0));
@@ -121,9 +132,13 @@ impl Expander {
             if evolution.is_zero(rest) {
                 return Some(scaling(evolution, known, factor));
             }
-            if weight(evolution, rest) + 1 < weight(evolution, term) {
-                return Some(adding(evolution, rest, known, factor));
+            if partial.is_none() && weight(evolution, rest) + 1 < weight(evolution, term) {
+                partial = Some((rest, known, factor));
             }
+        }
+        // A whole multiple comes first, or two recipes could call for each other.
+        if let Some((rest, known, factor)) = partial {
+            return Some(adding(evolution, rest, known, factor));
         }
         if matches!(*evolution.node(term), Node::Choose(..)) {
             return None;
@@ -240,7 +255,10 @@ impl Evolution<'_, '_> {
     pub fn is_as_defined(&self, term: Term, than: Term) -> bool {
         let (mut own, mut others) = (Vec::new(), Vec::new());
         self.leaves(term, &mut own);
-        self.leaves(than, &mut others);
+        // The step of an outer loop may not have been taken yet.
+        for (part, _) in self.summands(than).1.into_iter().filter(|part| !self.evolves(part.0)) {
+            self.leaves(part, &mut others);
+        }
         own.iter().all(|leaf| others.contains(leaf) || self.f.facts().is_not_poison(*leaf))
     }
 }

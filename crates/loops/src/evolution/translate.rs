@@ -176,7 +176,7 @@ impl Evolution<'_, '_> {
     }
 
     /// Whether a value is the phi with other values added or subtracted.
-    pub(super) fn is_sum_with(&self, value: Value, phi: Inst, depth: u32) -> bool {
+    pub fn is_sum_with(&self, value: Value, phi: Inst, depth: u32) -> bool {
         let leads = |operand| depth < 2 * MAX_SHALLOW_DEPTH && self.is_sum_with(operand, phi, depth + 1);
         let body = &*self.f.body;
         match self.as_step(value) {

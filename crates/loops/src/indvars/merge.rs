@@ -35,8 +35,13 @@ impl Simplifier<'_, '_> {
         let is_step =
             matches!(body.op(kept_next), Op::Binary(_) | Op::Gep(_)) && body.operand(kept_next, 0) == kept.phi;
         // The counter that stays must be poison only if the other is.
-        let has_plain_inputs =
-            old.start == kept.start || ty.is_int() && self.e.f.facts().implies_poison(kept.start, old.start);
+        let facts = self.e.f.facts();
+        // A counter that trails another forgets the poison and the provenance of its start.
+        let keeps_start = old.next == kept.next || self.e.is_sum_with(old.next, old.phi, 0);
+        let has_plain_inputs = match keeps_start {
+            true => old.start == kept.start || ty.is_int() && facts.implies_poison(kept.start, old.start),
+            false => ty.is_int() && facts.is_not_poison(kept.start),
+        };
         let has_plain_step = is_step
             && body.operands(kept_next)[1..]
                 .iter()
