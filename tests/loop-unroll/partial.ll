@@ -167,35 +167,36 @@ exit:
 ; CHECK: define void @requested(i8 %short) {
 ; CHECK: entry:
 ; CHECK:   %n = zext i8 %short to i32
-; CHECK:   %0 = call i32 @llvm.smax.i32(i32 %n, i32 1)
-; CHECK:   %1 = add i32 %0, -1
-; CHECK:   %2 = freeze i32 %1
-; CHECK:   %3 = add i32 %2, 1
-; CHECK:   %4 = and i32 %3, 1
-; CHECK:   %5 = icmp ult i32 %2, 1
-; CHECK:   br i1 %5, label %13, label %6
-; CHECK: 6:
-; CHECK:   %7 = and i32 %3, -2
+; CHECK:   %0 = zext i8 %short to i32
+; CHECK:   %1 = call i32 @llvm.smax.i32(i32 %0, i32 1)
+; CHECK:   %2 = add i32 %1, -1
+; CHECK:   %3 = freeze i32 %2
+; CHECK:   %4 = add i32 %3, 1
+; CHECK:   %5 = and i32 %4, 1
+; CHECK:   %6 = icmp ult i32 %3, 1
+; CHECK:   br i1 %6, label %14, label %7
+; CHECK: 7:
+; CHECK:   %8 = and i32 %4, -2
 ; CHECK:   br label %loop
 ; CHECK: loop:
-; CHECK:   %8 = phi i32 [ 0, %6 ], [ %9, %loop ]
-; CHECK:   %i = phi i32 [ %next.copy, %loop ], [ 0, %6 ]
+; CHECK:   %9 = phi i32 [ 0, %7 ], [ %10, %loop ]
+; CHECK:   %i = phi i32 [ %next.copy, %loop ], [ 0, %7 ]
 ; CHECK:   call void @use(i32 %i)
 ; CHECK:   %next = add nsw i32 %i, 1
 ; CHECK:   call void @use(i32 %next)
 ; CHECK:   %next.copy = add nsw i32 %next, 1
-; CHECK:   %9 = add i32 %8, 2
-; CHECK:   %10 = icmp ne i32 %9, %7
-; CHECK:   br i1 %10, label %loop, label %11, !llvm.loop !4
-; CHECK: 11:
+; CHECK:   %10 = add i32 %9, 2
+; CHECK:   %11 = icmp ne i32 %10, %8
+; CHECK:   br i1 %11, label %loop, label %12, !llvm.loop !4
+; CHECK: 12:
 ; CHECK:   %next.copy.lcssa = phi i32 [ %next.copy, %loop ]
-; CHECK:   %12 = icmp eq i32 %4, 0
-; CHECK:   br i1 %12, label %exit, label %13
-; CHECK: 13:
-; CHECK:   %14 = phi i32 [ 0, %entry ], [ %next.copy.lcssa, %11 ]
+; CHECK:   %13 = icmp eq i32 %5, 0
+; CHECK:   br i1 %13, label %exit, label %14
+; CHECK: 14:
+; CHECK:   %15 = phi i32 [ 0, %entry ], [ %next.copy.lcssa, %12 ]
 ; CHECK:   br label %loop.copy
 ; CHECK: loop.copy:
-; CHECK:   %i.copy = phi i32 [ %14, %13 ], [ %next.copy1, %loop.copy ]
+; CHECK:   %i.copy = phi i32 [ %15, %14 ], [ %next.copy1, %loop.copy ]
 ; CHECK:   call void @use(i32 %i.copy)
 ; CHECK:   %next.copy1 = add nsw i32 %i.copy, 1
 ; CHECK:   %again.copy = icmp slt i32 %next.copy1, %n
@@ -263,6 +264,64 @@ exit:
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.count", i32 2}
 
+
+; The call may not return, so nothing may branch on the bound before it: that is poison for the largest `%n`.
+; CHECK: define void @untested_bound(i32 noundef %n) {
+; CHECK: entry:
+; CHECK:   %bound = add nsw i32 %n, 1
+; CHECK:   %0 = add i32 %n, 1
+; CHECK:   %1 = add i32 %0, 1
+; CHECK:   %2 = and i32 %1, 1
+; CHECK:   %3 = icmp ult i32 %0, 1
+; CHECK:   br i1 %3, label %11, label %4
+; CHECK: 4:
+; CHECK:   %5 = and i32 %1, -2
+; CHECK:   br label %loop
+; CHECK: loop:
+; CHECK:   %6 = phi i32 [ 0, %4 ], [ %7, %loop ]
+; CHECK:   %i = phi i32 [ %next.copy, %loop ], [ 0, %4 ]
+; CHECK:   call void @use(i32 %i)
+; CHECK:   %next = add i32 %i, 1
+; CHECK:   call void @use(i32 %next)
+; CHECK:   %next.copy = add i32 %next, 1
+; CHECK:   %7 = add i32 %6, 2
+; CHECK:   %8 = icmp ne i32 %7, %5
+; CHECK:   br i1 %8, label %loop, label %9, !llvm.loop !6
+; CHECK: 9:
+; CHECK:   %next.copy.lcssa = phi i32 [ %next.copy, %loop ]
+; CHECK:   %10 = icmp eq i32 %2, 0
+; CHECK:   br i1 %10, label %exit, label %11
+; CHECK: 11:
+; CHECK:   %12 = phi i32 [ 0, %entry ], [ %next.copy.lcssa, %9 ]
+; CHECK:   br label %loop.copy
+; CHECK: loop.copy:
+; CHECK:   %i.copy = phi i32 [ %12, %11 ], [ %next.copy1, %loop.copy ]
+; CHECK:   call void @use(i32 %i.copy)
+; CHECK:   %next.copy1 = add i32 %i.copy, 1
+; CHECK:   %again.copy = icmp ne i32 %i.copy, %bound
+; CHECK:   br i1 %again.copy, label %loop.copy, label %exit.exit, !llvm.loop !7
+; CHECK: exit.exit:
+; CHECK:   br label %exit
+; CHECK: exit:
+; CHECK:   ret void
+; CHECK: }
+define void @untested_bound(i32 noundef %n) {
+entry:
+  %bound = add nsw i32 %n, 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i32 %i)
+  %next = add i32 %i, 1
+  %again = icmp ne i32 %i, %bound
+  br i1 %again, label %loop, label %exit, !llvm.loop !100
+exit:
+  ret void
+}
+
+!100 = distinct !{!100, !101}
+!101 = !{!"llvm.loop.unroll.count", i32 2}
+
 ; CHECK: attributes #0 = { optsize }
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: !0 = distinct !{!0, !1}
@@ -271,3 +330,5 @@ exit:
 ; CHECK: !3 = distinct !{!3, !1}
 ; CHECK: !4 = distinct !{!4, !1}
 ; CHECK: !5 = distinct !{!5, !1}
+; CHECK: !6 = distinct !{!6, !1}
+; CHECK: !7 = distinct !{!7, !1}

@@ -221,12 +221,9 @@ fn last_iteration(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, factor: u
     require(is_long && e.nest.exit_edges(e.f.body, shape.id).count() == 1)?;
     let (entry, test) = (shape.entry(e.f.body), e.f.body.operand(end_of(e.f.body, shape.latch), 0));
     // The count may be poison if the first iteration does not get as far as its test.
-    let last = if e.always_continues(shape.id) && e.nest.height(shape.id) == 0 && !e.nest.has_irreducible_cycle() {
-        last
-    } else {
-        e.frozen(last)
-    };
-    let expander = Expander::before(entry).trusting(e, test);
+    let is_tested = e.always_continues(shape.id) && e.nest.height(shape.id) == 0 && !e.nest.has_irreducible_cycle();
+    let expander = Expander::before(entry);
+    let (last, expander) = if is_tested { (last, expander.trusting(e, test)) } else { (e.frozen(last), expander) };
     expander.can_afford(e, last, MAX_COUNT_COST).then(|| expander.expand(e, last))
 }
 
