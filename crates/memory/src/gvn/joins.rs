@@ -18,11 +18,14 @@ const WRITE_STEPS: u32 = 4;
 const BLOCK_STEPS: u32 = 6;
 const MAX_PREDECESSORS: usize = 100;
 
+/// A base and an offset.
+type Address = (Value, i64);
+
 /// The blocks whose ends a search has come by.
 #[derive(Default)]
 pub struct Paths {
     /// The address that is sought at the end of each, and whether alias scopes were trusted there.
-    addresses: SideTable<Block, Option<((Value, i64), bool)>>,
+    addresses: SideTable<Block, Option<(Address, bool)>>,
     blocks: Vec<Block>,
     sources: Vec<(Block, Source)>,
     pending: Vec<(Block, Query)>,
@@ -37,7 +40,7 @@ impl Paths {
     }
 }
 
-fn address(location: &Location) -> (Value, i64) {
+fn address(location: &Location) -> Address {
     (location.base, location.offset)
 }
 
