@@ -60,7 +60,7 @@ pub enum Allocation {
 }
 
 /// That of the longest name in the tables. Most mangled names are longer.
-const MAX_NAME_LENGTH: usize = 23;
+const MAX_NAME_LENGTH: usize = 22;
 
 fn find(table: &[(&'static str, &'static str)], name: &[u8]) -> Option<(&'static str, &'static str)> {
     table.binary_search_by(|row| row.0.bytes().cmp(name.iter().copied())).ok().map(|index| table[index])
