@@ -4,7 +4,7 @@ use crate::check::CLEANUP_PASSES;
 use crate::corpus::{self, Program};
 use crate::measure::{Cost, Table, best_of, measure, scratch_dir};
 use crate::process::{Tools, capture, root};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -134,6 +134,8 @@ fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result
         if case.after.is_some() {
             let idle: [Cost; 2] = best_of(runs, |side| optimize(sides[side].0, &[IDLE_PASS], &input, case.format))?;
             for (cost, idle) in costs.iter_mut().zip(idle) {
+                let measurable = cost.cpu > idle.cpu && cost.wall > idle.wall;
+                ensure!(measurable, "on {}, noise exceeds the cost of {}; raise --runs", program.name, case.name);
                 (cost.cpu, cost.wall) = (cost.cpu - idle.cpu, cost.wall - idle.wall);
             }
         }
