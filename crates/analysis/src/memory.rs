@@ -40,6 +40,21 @@ pub struct GepTerms {
     pub flags: Flags,
     pub offset: i64,
     pub scaled: SmallVec<[(Value, u64); 2]>,
+    /// The bytes that the constant indices cover, either way. It exceeds the offset if they turn back or wrap.
+    distance: u64,
+}
+
+impl GepTerms {
+    fn advance(&mut self, index: i64, stride: u64) {
+        self.offset = self.offset.wrapping_add(index.wrapping_mul(stride as i64));
+        self.distance = self.distance.saturating_add(index.unsigned_abs().saturating_mul(stride));
+    }
+
+    /// Whether the flags may make poison even though both the base and the result lie in one object.
+    fn may_stray(&self) -> bool {
+        let is_direct = self.distance == self.offset.unsigned_abs();
+        !is_direct && !self.flags.is_empty() || self.offset < 0 && self.flags.contains(Flags::NUW)
+    }
 }
 
 impl<'a> Memory<'a> {
@@ -80,13 +95,13 @@ impl<'a> Memory<'a> {
     }
 
     fn terms(&self, mut ty: Type, flags: Flags, mut operands: impl Iterator<Item = Value>) -> Option<GepTerms> {
-        let mut terms = GepTerms { base: operands.next()?, flags, offset: 0, scaled: SmallVec::new() };
+        let mut terms = GepTerms { base: operands.next()?, flags, offset: 0, scaled: SmallVec::new(), distance: 0 };
         let spare_bits = 64u32.checked_sub(self.layout.index_bits(self.body.ty(terms.base)))?;
         for (position, index) in operands.enumerate() {
             let constant = self.ctx.as_int(index).map(|index| index.sext_or_trunc(64).low_u64() as i64);
             if position > 0 && ty.is_struct() {
                 let field = constant.filter(|_| !self.ctx.is_scalable(ty))? as usize;
-                terms.offset = terms.offset.wrapping_add(*self.layout.struct_layout(ty).offsets.get(field)? as i64);
+                terms.advance(1, *self.layout.struct_layout(ty).offsets.get(field)?);
                 ty = self.ctx.member_type(ty, field as u64)?;
                 continue;
             }
@@ -99,9 +114,7 @@ impl<'a> Memory<'a> {
             }
             match constant {
                 Some(0) => {}
-                Some(index) => {
-                    terms.offset = terms.offset.wrapping_add(index.wrapping_mul(self.layout.alloc_size(ty)? as i64));
-                }
+                Some(index) => terms.advance(index, self.layout.alloc_size(ty)?),
                 None => terms.scaled.push((index, self.layout.alloc_size(ty)?)),
             }
         }
@@ -227,7 +240,7 @@ impl<'a> Memory<'a> {
         let (mut position, mut lowest, mut highest) = (0i128, 0i128, i128::from(size));
         for _ in 0..MAX_STEPS {
             let Some((base, step)) = self.constant_step(pointer) else { break };
-            if step < 0 && self.gep_terms(pointer)?.flags.contains(Flags::NUW) {
+            if (step < 0 || self.body.op(pointer) != Op::Gep(Type::I8)) && self.gep_terms(pointer)?.may_stray() {
                 return None;
             }
             (pointer, position) = (base, position - i128::from(step));

@@ -84,6 +84,7 @@ pub fn set_terminator(body: &mut Body, block: Block, op: Op, operands: &[Value])
     let targets = |inst: Inst| body.operands(inst).iter().filter_map(|operand| operand.as_block());
     let mut edges: SmallVec<[(Block, bool); 8]> =
         targets(old).map(|to| (to, false)).chain(targets(new).map(|to| (to, true))).collect();
+    let had_one_target = targets(old).all(|to| to == edges[0].0);
     edges.retain(|edge| has_phis(body, edge.0));
     edges.sort_unstable();
     for group in edges.chunk_by(|a, b| a.0 == b.0) {
@@ -97,7 +98,9 @@ pub fn set_terminator(body: &mut Body, block: Block, op: Op, operands: &[Value])
         body.set_attachments(new, body.attachments(old));
         let chooses = op != Op::Br;
         body.retain_metadata(new, |kind| match kind {
-            MdKind::LOOP | MdKind::ANNOTATION => true,
+            // The edge that is left may leave the loop, and later close an outer one that promises less.
+            MdKind::LOOP => chooses || had_one_target,
+            MdKind::ANNOTATION => true,
             MdKind::UNPREDICTABLE | MdKind::MAKE_IMPLICIT => chooses,
             _ => false,
         });

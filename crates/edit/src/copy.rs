@@ -1,8 +1,6 @@
 //! Copies code within a function.
 
-use hone_ir::{
-    Attachments, AttrKind, Block, Body, Context, Inst, Intrinsic, Map, Md, MdKind, Op, Position, Type, Value,
-};
+use hone_ir::{Attachments, AttrKind, Block, Body, Context, Inst, Intrinsic, Map, Md, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use crate::Function;
@@ -14,7 +12,7 @@ impl Function<'_> {
         match self.body.op(inst) {
             Op::Call(_) | Op::Invoke(_) if is_unique(AttrKind::NoDuplicate) || is_unique(AttrKind::Convergent) => false,
             Op::IndirectBr | Op::CallBr(_) => false,
-            _ => self.body.ty(inst) != Type::TOKEN,
+            _ => !self.body.is_token_like(inst),
         }
     }
 }

@@ -218,6 +218,12 @@ impl Body {
         }
     }
 
+    /// See [`Context::is_token_like`].
+    #[inline]
+    pub fn is_token_like(&self, value: impl Into<Value>) -> bool {
+        self.ctx.is_token_like(self.ty(value))
+    }
+
     #[inline]
     pub fn flags(&self, value: impl Into<Value>) -> Flags {
         self.row_of(value).map_or(Flags::NONE, |row| row.flags)

@@ -421,6 +421,14 @@ impl Context {
         ty.is_composite() && self.entry(ty).scalable
     }
 
+    /// Whether values of the type may not pass through a phi: tokens, and the handles of DirectX.
+    #[inline]
+    pub fn is_token_like(&self, ty: Type) -> bool {
+        let is_handle = |name: &[u8]| name.starts_with(b"dx.") && name != b"dx.Padding";
+        ty == Type::TOKEN
+            || ty.is_target() && matches!(self.type_kind(ty), TypeKind::Target(data) if is_handle(&self[data.name]))
+    }
+
     pub fn type_depth(&self, ty: Type) -> u32 {
         if ty.is_composite() { self.entry(ty).depth } else { 0 }
     }

@@ -77,7 +77,7 @@ impl Context {
             }
             (Op::Freeze, &[value]) => require(is_value_type(ty(value)), ty(value), "this type cannot be frozen"),
             (Op::Phi, _) => {
-                require(is_value_type(stated), stated, "a phi cannot have this type")?;
+                require(is_value_type(stated) && !self.is_token_like(stated), stated, "a phi cannot have this type")?;
                 require(operands.iter().all(|&value| ty(value) == stated), stated, "a phi's operands need its type")
             }
             (Op::Alloca { ty: allocated, .. }, &[count]) => {

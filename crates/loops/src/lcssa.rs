@@ -2,7 +2,7 @@
 
 use hone_analysis::Dominators;
 use hone_edit::{Function, cfg, require};
-use hone_ir::{Block, Body, Inst, Map, Op, SideTable, Type, Use, Value};
+use hone_ir::{Block, Body, Inst, Map, Op, SideTable, Use, Value};
 use smallvec::SmallVec;
 
 use crate::{Loop, Nest};
@@ -33,7 +33,7 @@ pub fn lcssa(f: &mut Function<'_>) {
 
 /// Whether LCSSA form covers every use of the result. Tokens and the operands of lifetime markers pass no phi.
 pub fn is_closed(body: &Body, inst: Inst) -> bool {
-    body.ty(inst) != Type::TOKEN && !matches!(body.op(inst), Op::Alloca { .. })
+    !body.is_token_like(inst) && !matches!(body.op(inst), Op::Alloca { .. })
 }
 
 /// Gives the debug records that name an instruction the value, if any, that stands for it in their block.
@@ -94,7 +94,7 @@ impl Closer<'_> {
 
     fn close(&mut self, body: &mut Body, inst: Inst) {
         let uses: SmallVec<[Use; 8]> = escaping_uses(body, self.nest, inst).collect();
-        let is_fixed = body.ty(inst) == Type::TOKEN || matches!(body.op(inst), Op::Alloca { swifterror: true, .. });
+        let is_fixed = body.is_token_like(inst) || matches!(body.op(inst), Op::Alloca { swifterror: true, .. });
         let Some(own) = self.nest.loop_of(body.block_of(inst)).filter(|_| !uses.is_empty() && !is_fixed) else {
             return;
         };

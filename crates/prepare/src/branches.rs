@@ -47,6 +47,7 @@ pub fn from_select(f: &mut Function, target: &Target, first: Inst) -> Option<()>
     let is_alike = |&inst: &Inst| f.body.op(inst) == Op::Select && f.body.operand(inst, 0) == condition;
     let selects: SmallVec<[Inst; 4]> =
         std::iter::successors(Some(first), |&inst| f.body.next(inst)).take_while(is_alike).collect();
+    require(!selects.iter().any(|&select| f.body.is_token_like(select)))?;
     let costly = [1, 2].map(|arm| selects.iter().filter_map(|&select| costly_arm(f, select, arm)).collect::<Vec<_>>());
     let (head, frozen) = (f.body.block_of(first), f.before(first).freeze(condition));
     let join = cfg::split_before(f.body, first);

@@ -132,7 +132,7 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
             Op::Gep(_) => !column().any(Value::is_const),
             Op::Cast(_) => super::is_desirable_retyping(f, body.ty(phi), body.ty(operands[0])),
             Op::Binary(op) if op.is_division() && index == 1 => !column().any(Value::is_const),
-            _ => true,
+            _ => !body.is_token_like(operands[index]),
         }
     };
     require((varying.len() <= 1 || matches!(op, Op::InsertValue(_))) && varying.iter().all(is_good_phi))?;

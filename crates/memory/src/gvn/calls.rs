@@ -1,6 +1,6 @@
 //! Calls whose result, or whose work, an earlier call has.
 
-use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Type, Value};
+use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Value};
 
 use super::Sweep;
 use crate::bulk::{self, Bulk};
@@ -59,7 +59,7 @@ impl Sweep<'_, '_> {
         // A coroutine may go on in another thread, whose own variables have other addresses.
         let is_special = body.has_bundles(call)
             || bulk::is_volatile(body, call)
-            || body.ty(call) == Type::TOKEN
+            || body.is_token_like(call)
             || body.is_must_tail(call)
             || module.call_has(body, call, AttrKind::NoMerge)
             || module.call_has(body, call, AttrKind::ReturnsTwice)

@@ -101,6 +101,9 @@ impl Sweep<'_, '_> {
 
     /// The result of a load, made of what the paths to it hold.
     pub(super) fn search(&mut self, query: &Query) -> Option<Value> {
+        if self.f.ctx.is_token_like(query.ty) {
+            return None;
+        }
         let (mut budget, mut paths) = (self.allowance.withdraw(), std::mem::take(&mut self.paths));
         let value = self.search_within(query, &mut paths, &mut budget);
         self.allowance.give_back(budget);

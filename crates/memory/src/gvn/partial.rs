@@ -16,6 +16,7 @@ impl Sweep<'_, '_> {
         // A phi of conditions or addresses would keep them from being folded into branches and accesses.
         if matches!(body.op(inst), Op::Phi | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_))
             || !body.attachments(inst).is_empty()
+            || body.is_token_like(inst)
         {
             return None;
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use hone_analysis::Location;
 use hone_edit::Function;
-use hone_ir::{AttrKind, Block, Inst, Intrinsic, Md, MdKind, MemoryEffects, ModRef, Op, TailKind, Type};
+use hone_ir::{AttrKind, Block, Inst, Intrinsic, Md, MdKind, MemoryEffects, ModRef, Op, TailKind};
 
 use super::Mover;
 use crate::bulk::{copies_arguments, is_volatile};
@@ -98,7 +98,7 @@ impl Mover<'_, '_> {
                         || self.f.attrs().has(AttrKind::PresplitCoroutine)
                         || self.f.env.strict
                         || self.f.ctx[site].tail == TailKind::MustTail
-                        || body.ty(inst) == Type::TOKEN
+                        || body.is_token_like(inst)
                 };
                 !module.may_write(body, inst)
                     && !is_pinned()

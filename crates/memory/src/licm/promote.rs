@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Mover;
 use crate::speculate::can_load_at;
-use crate::visibility::{is_dead_on_unwind, is_writable};
+use crate::visibility::{is_alive_after, is_dead_on_unwind, is_writable};
 
 /// The most stores that one place may get after a loop.
 const MAX_EXITS: usize = 32;
@@ -99,7 +99,10 @@ impl Mover<'_, '_> {
         let others_may = |insts: &[Inst], location: &Location, access| {
             self.any_of(insts, |inst| !is_member(inst) && memory.affects(inst, location, access))
         };
-        if memory.is_swift_error(group.pointer) || others_may(&self.effects.writes, &location, ModRef::WRITE) {
+        if memory.is_swift_error(group.pointer)
+            || self.f.ctx.is_token_like(ty)
+            || others_may(&self.effects.writes, &location, ModRef::WRITE)
+        {
             return None;
         }
 
@@ -122,7 +125,9 @@ impl Mover<'_, '_> {
             let is_promised =
                 || location.extent.exact().is_some_and(|size| memory.is_dereferenceable(group.pointer, size));
             object.is_some_and(|object| {
-                !memory.has_escaped(object, first) && (object.origin != Origin::Exclusive || is_promised())
+                !memory.has_escaped(object, first)
+                    && (object.origin != Origin::Exclusive || is_promised())
+                    && is_alive_after(self.f, object, body.block_of(self.entry))
             }) && (location == location.untyped()
                 || !others_may(&self.effects.writes, &location.untyped(), ModRef::WRITE))
         };

@@ -51,7 +51,7 @@ impl Mover<'_, '_> {
             && !body
                 .operands(inst)
                 .iter()
-                .any(|&operand| self.f.memory().is_swift_error(operand) || body.ty(operand) == hone_ir::Type::TOKEN)
+                .any(|&operand| self.f.memory().is_swift_error(operand) || body.is_token_like(operand))
             && self.reads_steady_memory(inst)
             && !self.may_outlive_object(inst)
     }

@@ -22,9 +22,14 @@ impl Copies<'_, '_> {
             .all(|user| user == call || user == transfer.read || is_marker(user))
             && users.next().is_none();
         drop(users);
+        let needs_slot = matches!(
+            body.intrinsic(call),
+            Some(Intrinsic::Gcroot | Intrinsic::Localescape | Intrinsic::Stackprotector)
+        );
         let fits = is_private
             && matches!(body.op(call), Op::Call(_))
             && !is_marker(call)
+            && !needs_slot
             && !is_volatile(body, call)
             && !body.has_bundles(call)
             && body.block_of(call) == body.block_of(transfer.write)

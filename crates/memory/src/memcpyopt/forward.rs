@@ -64,7 +64,11 @@ impl Copies<'_, '_> {
         let (size, align) = match (by_value, f.body.op(pointer)) {
             (Some(ty), _) => (f.layout.alloc_size(ty)?, stated?),
             (None, Op::Alloca { align, inalloca: false, swifterror: false, .. })
-                if memory.argument_captures(call, index).is_empty() && memory.only_reads_argument(call, index) =>
+                if memory.argument_captures(call, index).is_empty()
+                    && memory.only_reads_argument(call, index)
+                    && !attrs
+                        .iter()
+                        .any(|attrs| attrs.has(AttrKind::DeadOnReturn) || attrs.has(AttrKind::DeadOnUnwind)) =>
             {
                 (memory.alloca_size(pointer.as_inst()?)?, align)
             }

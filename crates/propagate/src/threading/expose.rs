@@ -42,7 +42,7 @@ impl Threader<'_, '_> {
         let local = pointer.as_inst().filter(|&pointer| f.body.block_of(pointer) == block);
         (access.is_simple() && f.body.block_of(load) == block && !self.is_header[block]).then_some(())?;
         (local.is_none_or(|pointer| f.body.op(pointer) == Op::Phi) && f.body.pad(block).is_none()).then_some(())?;
-        f.body.predecessors(block).nth(4 * MAX_LOAD_SOURCES).is_none().then_some(())?;
+        (f.body.predecessors(block).nth(4 * MAX_LOAD_SOURCES).is_none() && !f.body.is_token_like(load)).then_some(())?;
         let pointer_from = |f: &Function, from: Block| local.map_or(pointer, |phi| cfg::incoming(f.body, phi, from));
         let accesses: SmallVec<[Option<Inst>; 8]> =
             sources.iter().map(|&from| last_access(f, load, pointer_from(f, from), from)).collect();

@@ -140,7 +140,7 @@ fn merge_like_exits(f: &mut Function, op: Op, mut exits: Sites) {
     let must_precede_return =
         |inst: Inst| body.intrinsic(inst) == Some(Intrinsic::Deoptimize) || body.is_must_tail(inst);
     exits.retain(|site| {
-        body.operands(site.last).iter().all(|&value| body.ty(value) != Type::TOKEN)
+        body.operands(site.last).iter().all(|&value| !body.is_token_like(value))
             && !body.insts_backwards(site.block).take(3).any(must_precede_return)
     });
     let result_type = |site: &Site| body.operands(site.last).first().map(|&value| body.ty(value));

@@ -15,7 +15,7 @@ const MAX_SIDES: usize = 64;
 fn can_move(f: &Function, inst: Inst) -> bool {
     let is_pinned = f.body.is_must_tail(inst) || f.body.intrinsic(inst) == Some(Intrinsic::Deoptimize);
     let op = f.body.op(inst);
-    !is_pinned && !op.is_pad() && !matches!(op, Op::Phi | Op::Alloca { .. }) && f.body.ty(inst) != Type::TOKEN
+    !is_pinned && !op.is_pad() && !matches!(op, Op::Phi | Op::Alloca { .. }) && !f.body.is_token_like(inst)
 }
 
 /// Whether `other` does what `model` does, given which earlier instructions stand for which.
@@ -100,7 +100,8 @@ pub(super) fn hoist(f: &mut Function, options: &Options, head: Site) -> Changed 
 fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
     let (op, operands) = f.body.def(inst);
     let value = operands[index];
-    let is_plain = !matches!(f.body.ty(value), Type::TOKEN | Type::METADATA) && !f.memory().is_swift_error(value);
+    let is_plain =
+        f.body.ty(value) != Type::METADATA && !f.body.is_token_like(value) && !f.memory().is_swift_error(value);
     let is_stack = matches!(f.body.op(f.memory().underlying_object(value)), Op::Alloca { .. });
     is_plain
         && !is_stack
