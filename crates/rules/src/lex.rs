@@ -31,6 +31,7 @@ const SYMBOLS: &[&str] = &[
 
 pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let is_line_end = |c: char| c == '\n' || c == '\r';
     let run = |rest: &str, part: &dyn Fn(char) -> bool| rest.find(|c| !part(c)).unwrap_or(rest.len());
     let mut tokens: Vec<Token<'_>> = Vec::new();
     let (mut at, mut line) = (0, 1);
@@ -38,14 +39,14 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
         let rest = &text[at..];
         let here = Span { start: at, end: at + first.len_utf8() };
         let (kind, length) = if first.is_whitespace() || first == '\u{feff}' {
-            line += usize::from(first == '\n');
+            line += usize::from(is_line_end(first) && !rest.starts_with("\r\n"));
             at = here.end;
             continue;
         } else if first == ';' {
-            at += run(rest, &|c| c != '\n');
+            at += run(rest, &|c| !is_line_end(c));
             continue;
         } else if first == '"' {
-            let length = run(&rest[1..], &|c| c != '"' && c != '\n');
+            let length = run(&rest[1..], &|c| c != '"' && !is_line_end(c));
             if !rest[1 + length..].starts_with('"') {
                 return Err(Error::new(here, "this string does not end on its line"));
             }

@@ -36,6 +36,15 @@ fn size_is_limited() {
 }
 
 #[test]
+fn any_line_end_closes_a_comment() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = "; first\nrule a\n for op in and, or\n op %x, %x => %x\n".replace('\n', end);
+        let rules = hone_rules::compile(&text).unwrap();
+        assert_eq!((rules.len(), rules[0].line, rules[0].variants.len()), (1, 2, 2), "{end:?}");
+    }
+}
+
+#[test]
 fn each_choice_is_a_variant() {
     let text =
         "\u{feff}rule a ; comment\r\n for op in and, or\r\n for flag in _, nuw\r\n op (neg flag %x), %x => %x\r\n";
