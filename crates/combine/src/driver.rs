@@ -90,7 +90,7 @@ struct Sweep<'o> {
     /// An edge has died since the sweep began.
     is_stale: bool,
     last_fired: Option<&'o str>,
-    /// A user's rule that was still firing when the fuel ran out.
+    /// The fold that was still firing when the fuel ran out, if that is an error.
     endless_rule: Option<&'o str>,
 }
 
@@ -269,7 +269,8 @@ impl<'o> Sweep<'o> {
                     late_rule = Some(name);
                 }
                 if fuel == 0 {
-                    self.endless_rule = late_rule;
+                    // The code is still right, so only a checking build fails on built-in folds.
+                    self.endless_rule = late_rule.or(cfg!(debug_assertions).then_some(name));
                     f.count("sweeps out of fuel");
                 }
                 self.last_fired = Some(name);
