@@ -32,11 +32,13 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let uncanonicalized =
         |value| f.body.matches_intrinsic(value, Intrinsic::Canonicalize).filter(|_| is_idle).map_or(value, |[x]| x);
     let is_number = |value| f.facts_at(inst).float_classes(value).never(FpClass::NAN);
+    // Lanes that nobody reads are made poison, and must not be filled in again.
+    let is_zero = f.ctx.as_float_or_poison(b).is_some_and(Float::is_positive_zero);
     let (predicate, a, b) = match f.ctx.as_float_or_poison(b) {
         _ if a == b => (nan_test, a, zero),
         _ if [a, b].map(uncanonicalized) != [a, b] => (predicate, uncanonicalized(a), uncanonicalized(b)),
-        _ if predicate == nan_test && b != zero && is_number(b) => (predicate, a, zero),
-        _ if predicate == nan_test && b != zero && is_number(a) => (predicate, b, zero),
+        _ if predicate == nan_test && !is_zero && is_number(b) => (predicate, a, zero),
+        _ if predicate == nan_test && !is_zero && is_number(a) => (predicate, b, zero),
         _ if predicate == nan_test && super::magnitude_source(f, a) != a => {
             (predicate, super::magnitude_source(f, a), b)
         }

@@ -71,7 +71,10 @@ fn into_operation(f: &mut Function, fneg: Inst, inner: Inst) -> Option<Value> {
         ((Op::Binary(FSub), &[x, y]), _) if ignores_zero_sign => {
             return Some(f.before(fneg).binary(FSub, flags | Flags::NSZ, y, x));
         }
-        ((Op::Binary(FAdd), &[x, constant]), _) if ignores_zero_sign && constant.is_const() => {
+        // The negation of an expression would stay an instruction, which moves outward again.
+        ((Op::Binary(FAdd), &[x, constant]), _)
+            if ignores_zero_sign && constant.as_const().is_some_and(|constant| !f.ctx.contains_expr(constant)) =>
+        {
             let mut builder = f.before(fneg);
             let minuend = builder.fneg(Flags::NONE, constant);
             return Some(builder.binary(FSub, flags | Flags::NSZ, minuend, x));
