@@ -1,4 +1,5 @@
 ; RUN: -passes=dse
+; UNJUDGED @huge: no object is that large
 
 ; A store leaves its padding and its undefined lanes undefined, so a later write to them stays.
 ; CHECK: define void @padding(ptr %p) {

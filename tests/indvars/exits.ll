@@ -1,4 +1,5 @@
 ; RUN: -passes=indvars,indvars
+; UNJUDGED @two_cases_leave: its loop is too long to run, and the solver has no volatile accesses
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 
 declare void @use(i32)

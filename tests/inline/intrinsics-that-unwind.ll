@@ -1,4 +1,5 @@
 ; RUN: -passes=inline,globaldce
+; UNJUDGED @handler_is_kept: neither judge models a vendor's intrinsics
 
 declare void @llvm.coro.resume(ptr)
 declare void @llvm.x86.sse2.pause()

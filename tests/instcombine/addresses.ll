@@ -1,4 +1,5 @@
 ; RUN: -passes=instcombine
+; UNJUDGED @aligned_already: neither judge models ptrmask
 
 target datalayout = "e-p:64:64-i64:64-n8:16:32:64"
 

@@ -1,4 +1,6 @@
 ; RUN: -passes=instcombine
+; UNJUDGED @product_for_a_power_may_overflow: neither judge models pow
+; UNJUDGED @blended_lane_is_not_flushed: neither judge models flushed denormals
 
 ; CHECK: define float @rounded_once(float %x, float %y) {
 ; CHECK:   %r = fadd float %x, %y

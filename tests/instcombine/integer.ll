@@ -1,4 +1,5 @@
 ; RUN: -passes=instcombine
+; UNJUDGED @rule_on_scalable_splat: neither judge models scalable vectors
 
 declare void @use(...)
 

@@ -1,4 +1,7 @@
 ; RUN: -passes=instcombine
+; UNJUDGED @last_match @compared_up_to @equal_words @copied @only_the_safe_check_goes: neither judge models these functions on strings
+; UNJUDGED @printed @cut_short @parsed: neither judge models formatting and parsing
+; UNJUDGED @squared @exact_and_even @classes_of_the_old_argument_are_dropped: neither judge models the math library
 
 target datalayout = "e-p:64:64-i64:64-n8:16:32:64"
 target triple = "x86_64-unknown-linux-gnu"

@@ -1,4 +1,8 @@
 ; RUN: -passes=instsimplify
+; UNJUDGED @integers @loads: they fold undefined behaviour, so no run counts
+; UNJUDGED @intrinsics @math_calls: neither judge models fixed point or the math library
+; UNJUDGED @addresses: neither judge models weak references
+; UNJUDGED @flushed_input @rounding_modes: neither judge models other float environments
 
 target datalayout = "e-p:64:64-i64:64-ni:3"
 

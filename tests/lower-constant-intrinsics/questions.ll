@@ -1,4 +1,5 @@
 ; RUN: -passes=lower-constant-intrinsics
+; UNJUDGED @variable @either @unknown: the answers are the optimizer's choice
 
 ; What is no constant by now never will be, and its branch goes.
 ; CHECK: define i32 @variable(i32 %x) {

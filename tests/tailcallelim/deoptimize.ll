@@ -1,4 +1,5 @@
 ; RUN: -passes=tailcallelim
+; UNJUDGED @sum: neither judge models deoptimization
 
 declare i32 @llvm.experimental.deoptimize.i32(...)
 

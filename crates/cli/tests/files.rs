@@ -2,16 +2,20 @@
 //!
 //! A test starts with `; RUN:` and hone's arguments. Its `; CHECK:` lines hold the whole expected output, and the
 //! expectation of each function stands before it. `HONE_BLESS=1` rewrites them, and `HONE_ONLY=TEXT` picks the files
-//! whose path holds that text. The interpreter compares each function with its result.
+//! whose path holds that text. The interpreter, or else the solver, must decide that each changed function refines its
+//! source, unless a line `; UNJUDGED @f @g: WHY` excuses it.
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use hone::{Context, ProofOptions, ReadOptions, Settings, Validation};
+use hone_oracle::Verdict;
 use rayon::prelude::*;
 
 const CHECK: &str = "; CHECK:";
+const UNJUDGED: &str = "; UNJUDGED ";
 
 fn hone(arguments: &str, input: &str) -> Result<String, String> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hone"));
@@ -50,6 +54,51 @@ fn with_expectations(source: &str, output: &str) -> String {
     text.trim_end().to_owned() + separator + &sections.into_iter().map(|section| section.1).collect::<String>()
 }
 
+/// Whether a test says why no judge can decide the function.
+fn is_excused(source: &str, function: &str) -> bool {
+    let mut excuses = source.lines().filter_map(|line| line.strip_prefix(UNJUDGED)?.split_once(": "));
+    let is_named = |name: &str| name.strip_prefix('@') == Some(function);
+    excuses.any(|(names, why)| names.split_whitespace().any(is_named) && !why.trim().is_empty())
+}
+
+fn prove(before: &str, after: &str) -> Vec<(String, Validation)> {
+    let work = || {
+        let mut settings = Settings::default();
+        settings.threads = 1.try_into().ok();
+        let context = Context::new(settings).unwrap();
+        let read = |text: &str| context.read(text.as_bytes(), "test", &ReadOptions::default());
+        read(after).unwrap().prove_refines(&mut read(before).unwrap(), &ProofOptions::default()).unwrap()
+    };
+    // A worker that waited for the context's threads would take on further files meanwhile.
+    std::thread::scope(|scope| scope.spawn(work).join().unwrap())
+}
+
+fn judge(source: &str, before: &str, after: &str) -> Result<(), String> {
+    let mut undecided = Vec::new();
+    for comparison in hone_oracle::compare(before.as_bytes(), after.as_bytes(), 20)? {
+        let function = comparison.function;
+        match comparison.verdict {
+            Verdict::Wrong(how) => return Err(format!("@{function} is miscompiled {how}")),
+            Verdict::Undecided(why) if !is_excused(source, &function) => undecided.push((function, why)),
+            _ => {}
+        }
+    }
+    if undecided.is_empty() {
+        return Ok(());
+    }
+    let (proofs, mut complaints) = (prove(before, after), Vec::new());
+    for (function, why) in undecided {
+        match proofs.iter().find(|proof| proof.0 == function).map(|proof| &proof.1) {
+            Some(Validation::Proved | Validation::ProvedToIterations(_)) => {}
+            proof => complaints.push(format!(
+                "no judge accepts @{function} (interpreter: {why}; solver: {}). Let it run, or add `{UNJUDGED}@{function}: WHY`",
+                proof.map_or("no verdict".into(), Validation::to_string)
+            )),
+        }
+    }
+    if complaints.is_empty() { Ok(()) } else { Err(complaints.join("\n")) }
+}
+
 fn check(path: &Path) -> Result<(), String> {
     let source = fs::read_to_string(path).unwrap();
     let arguments = source.lines().find_map(|line| line.strip_prefix("; RUN:")).ok_or("there is no RUN line")?;
@@ -63,12 +112,9 @@ fn check(path: &Path) -> Result<(), String> {
             return Err("a second run changes the output".into());
         }
     }
+    // That pass changes what a module means to others, by design.
     if !arguments.contains("internalize") {
-        for comparison in hone_oracle::compare(hone("", &source)?.as_bytes(), output.as_bytes(), 20)? {
-            if let hone_oracle::Verdict::Wrong(how) = comparison.verdict {
-                return Err(format!("@{} is miscompiled {how}", comparison.function));
-            }
-        }
+        judge(&source, &hone("", &source)?, &output)?;
     }
     let actual = with_expectations(&source, &output);
     if actual != source && std::env::var_os("HONE_BLESS").is_some() {
@@ -79,6 +125,17 @@ fn check(path: &Path) -> Result<(), String> {
         return Err(format!("line {} expects\n{}\nbut hone gives\n{}", same + 1, excerpt(&source), excerpt(&actual)));
     }
     Ok(())
+}
+
+#[test]
+fn a_change_that_no_judge_decides_needs_a_reason() {
+    let module = |ty: &str, op: &str| format!("define {ty} @f({ty} %x) {{\n%y = {op} {ty} %x, %x\nret {ty} %y\n}}\n");
+    let [before, after] = ["and", "or"].map(|op| module("<vscale x 2 x i8>", op));
+    assert!(judge("", &before, &after).unwrap_err().contains("no judge accepts @f"));
+    assert!(judge("; UNJUDGED @g: it is scalable", &before, &after).is_err());
+    assert!(judge("; UNJUDGED @f: ", &before, &after).is_err());
+    assert_eq!(judge("; UNJUDGED @g @f: it is scalable", &before, &after), Ok(()));
+    assert!(judge("; UNJUDGED @f: no excuse", &module("i8", "and"), &module("i8", "xor")).is_err());
 }
 
 #[test]

@@ -46,22 +46,38 @@ pub fn compare(before: &[u8], after: &[u8], runs: u32) -> Result<Vec<Comparison>
         let ctx = Context::new();
         let (source, target) = (read(&ctx, before, "the source")?, read(&ctx, after, "the result")?);
         let judge = |id: GlobalId| {
-            let twin = target.lookup(source[id].name()).filter(|&twin| target.body(twin).is_some())?;
-            // A function that is as it was may still call one that is not.
-            let text =
-                |module: &Module, id: GlobalId| module.body(id).map(|body| hone_text::print_function(module, id, body));
-            let body = source.body(id)?;
-            let is_leaf = body
-                .all_insts()
-                .all(|inst| source.callee(body, inst).is_none_or(|callee| source.body(callee).is_none()));
-            if is_leaf && text(&source, id) == text(&target, twin) {
-                return None;
-            }
+            let twin = twin_of(&source, id, &target)?;
+            reaches_change(&source, id, &target).then_some(())?;
             let function = String::from_utf8_lossy(source.name(id)).into_owned();
             Some(Comparison { function, verdict: judge_function(&source, id, &target, twin, runs) })
         };
         Ok(source.definitions().filter(|&id| !source[id].linkage.is_local()).filter_map(judge).collect())
     })
+}
+
+fn twin_of(source: &Module, id: GlobalId, target: &Module) -> Option<GlobalId> {
+    target.lookup(source[id].name()).filter(|&twin| target.body(twin).is_some())
+}
+
+/// Whether a function, or one that it calls in the end, has another body or other attributes now.
+fn reaches_change(source: &Module, id: GlobalId, target: &Module) -> bool {
+    let text = |module: &Module, id: GlobalId| module.body(id).map(|body| hone_text::print_function(module, id, body));
+    let (mut reached, mut next) = (vec![id], 0);
+    while let Some(&id) = reached.get(next) {
+        next += 1;
+        let is_same =
+            |twin: GlobalId| source[id].attrs() == target[twin].attrs() && text(source, id) == text(target, twin);
+        if !twin_of(source, id, target).is_some_and(is_same) {
+            return true;
+        }
+        let body = source.body(id).expect("only definitions are reached");
+        for callee in body.all_insts().filter_map(|inst| source.callee(body, inst)) {
+            if source.body(callee).is_some() && !reached.contains(&callee) {
+                reached.push(callee);
+            }
+        }
+    }
+    false
 }
 
 fn judge_function(source: &Module, id: GlobalId, target: &Module, twin: GlobalId, runs: u32) -> Verdict {
