@@ -71,6 +71,9 @@ pub struct Optimizing {
     #[arg(long, help_heading = INSPECTING)]
     print_after_all: bool,
 
+    /// Verify after each pass, and name the pass that left broken IR
+    #[arg(long, help_heading = HUNTING)]
+    verify_each: bool,
     /// Prove each change with z3, and name the pass that made a wrong one
     #[arg(long, help_heading = HUNTING)]
     validate: bool,
@@ -166,6 +169,7 @@ impl Optimizing {
         let mut options = RunOptions::default();
         (options.rules, options.time_passes, options.statistics) = (self.chosen_rules()?, self.time_passes, self.stats);
         (options.print_after_all, options.validate) = (self.print_after_all, self.validate.then(ProofOptions::default));
+        options.verify_each = self.verify_each;
         options.bisect_limit = self.opt_bisect_limit.map(|limit| u64::try_from(limit).unwrap_or(u64::MAX));
         options.explain = match &self.explain[..] {
             [] => self.explain_json.as_ref().map(|_| Selection::All),

@@ -164,11 +164,16 @@ pub(crate) fn verify(module: &hone_ir::Module, checked: &mut CheckedNodes) -> Re
 /// Checks a body that is on loan or not in the module yet.
 pub(crate) fn verify_body(module: &hone_ir::Module, id: GlobalId, body: &Body) -> Result<()> {
     hone_verify::verify_body(module, id, body).map_err(|failure| {
-        let unfinished = || body.blocks().find(|&block| body.last(block).is_none()).map(hone_ir::Value::from);
-        let culprit = failure.inst.map(hone_ir::Value::from).or_else(unfinished);
-        let line = culprit.map(|value| format!("\n  {}", Listing::new(body).line(module, body, value)));
-        Error::new(format!("in {}: {}{}", hone_text::global_name(module, id), failure.rule, line.unwrap_or_default()))
+        Error::new(format!("in {}: {}", hone_text::global_name(module, id), describe_in_body(module, body, &failure)))
     })
+}
+
+/// The broken rule and its line, in a body that the module does not hold.
+pub(crate) fn describe_in_body(module: &hone_ir::Module, body: &Body, failure: &Failure) -> String {
+    let unfinished = || body.blocks().find(|&block| body.last(block).is_none()).map(hone_ir::Value::from);
+    let culprit = failure.inst.map(hone_ir::Value::from).or_else(unfinished);
+    let line = culprit.map(|value| format!("\n  {}", Listing::new(body).line(module, body, value)));
+    format!("{}{}", failure.rule, line.unwrap_or_default())
 }
 
 fn error(module: &hone_ir::Module, failure: &Failure) -> Error {

@@ -12,7 +12,7 @@ use lines::Line;
 pub(crate) use watch::Watch;
 
 use crate::report::{Mark, Revision};
-use crate::{Report, Result, Rewrite, RunOptions, Selection, SourceLocation};
+use crate::{Error, Report, Result, Rewrite, RunOptions, Selection, SourceLocation};
 
 const NEEDS_MODULE: &str = "the pass looks beyond one function";
 
@@ -69,7 +69,7 @@ impl<'a> Observer<'a> {
         let RunOptions { time_passes, statistics, print_after_all, explain, html, bisect_limit, validate, .. } =
             options;
         let records = explain.is_some() || html.is_some() || bisect_limit.is_some() || validate.is_some();
-        if !(records || *time_passes || *statistics || *print_after_all) {
+        if !(records || *time_passes || *statistics || *print_after_all || options.verify_each) {
             return Ok(None);
         }
         let chosen = |selection: &Option<Selection>| match selection {
@@ -109,6 +109,19 @@ impl<'a> Observer<'a> {
         snapshots.iter().map(|snapshot| snapshot.size).sum()
     }
 
+    fn verifies(&self) -> bool {
+        self.options.verify_each || self.options.validate.is_some()
+    }
+
+    /// Verifies the whole module at a barrier, if that is asked for. One of `passes` is to blame.
+    pub fn verify_after(&self, passes: &[&str], module: &Module) -> Result<()> {
+        if !self.verifies() {
+            return Ok(());
+        }
+        let verified = crate::module::verify(module, &mut Default::default());
+        verified.map_err(|error| Error::new(format!("{} left broken IR: {}", passes.join(" or "), error.message())))
+    }
+
     fn is_timing(&self) -> bool {
         self.options.time_passes || self.options.html.is_some()
     }
@@ -129,5 +142,50 @@ impl<'a> Observer<'a> {
         let negation = if run <= limit { "" } else { "NOT " };
         report.log.extend(format!("BISECT: {negation}running pass ({run}) {pass} on {subject}\n").bytes());
         run <= limit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hone_edit::Function;
+    use hone_ir::{Attr, AttrKind, Position};
+
+    use crate::pipeline::{Action, Stage};
+    use crate::{Context, Pipeline, RunOptions};
+
+    /// The error of `instnamer,dce,instnamer` under `verify_each`, with `fault` in the place of `dce`.
+    fn error_after(fault: fn(&mut Function<'_>)) -> String {
+        let mut pipeline: Pipeline = "instnamer,dce,instnamer".parse().unwrap();
+        let Stage::Functions(_, steps) = &mut pipeline.stages[0] else { panic!("these are function passes") };
+        steps[1].action = Action::BuiltIn(Box::new(move |f| {
+            fault(f);
+            Ok(())
+        }));
+        let source = b"define i8 @f(i8 %x) noinline {\n %y = add i8 %x, 1\n %z = add i8 %y, 1\n ret i8 %z\n}";
+        let mut module = Context::new(Default::default()).unwrap().read(source, "test", &Default::default()).unwrap();
+        let options = RunOptions { verify_each: true, ..RunOptions::default() };
+        module.optimize(&pipeline, &options).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn verify_each_names_the_pass_that_broke_a_body() {
+        let error = error_after(|f| {
+            let entry = f.body.entry();
+            let second = f.body.insts(entry).nth(1).unwrap();
+            #[allow(clippy::disallowed_methods, reason = "the edit is meant to be wrong")]
+            f.body.place(second, Position::Start(entry));
+        });
+        assert!(error.contains("in @f: dce left broken IR: ") && error.ends_with("%z = add i8 %y, 1"), "{error}");
+    }
+
+    #[test]
+    fn verify_each_names_the_pass_that_broke_a_header() {
+        let error = error_after(|f| {
+            let (ctx, header) = (f.ctx, f.new_header());
+            header.attrs = ctx.update_attrs(header.attrs, |attrs| {
+                attrs.function = ctx.with_attr(attrs.function, Attr::Flag(AttrKind::AlwaysInline));
+            });
+        });
+        assert!(error.contains("in @f: dce left broken IR: "), "{error}");
     }
 }

@@ -24,6 +24,8 @@ pub struct RunOptions {
     /// Numbers and logs each run of a pass on a function or module, and leaves out those after this number.
     /// `always-inline` has no number and always runs.
     pub bisect_limit: Option<u64>,
+    /// Verifies the code after each pass. Broken IR is an error that names the pass.
+    pub verify_each: bool,
     /// Verifies the code after each pass, and asks `z3` whether a function's change is right. A wrong one is an error.
     pub validate: Option<ProofOptions>,
     /// Is told how far the run is.

@@ -86,7 +86,9 @@ impl Run<'_> {
                 self.census = steps[0].puts_off_the_rest.then(|| Census::new(module));
                 waves.into_iter().try_for_each(|wave| self.wave(module, &work, wave))?;
                 let put_off = std::mem::take(&mut self.put_off);
-                self.wave(module, &Work { steps: &steps[1..], ..work }, put_off)
+                self.wave(module, &Work { steps: &steps[1..], ..work }, put_off)?;
+                let names = Vec::from_iter(steps.iter().map(|step| step.name));
+                self.observer.as_ref().map_or(Ok(()), |observer| observer.verify_after(&names, module))
             }
             (Stage::Module(step), Some(observer)) => observer.run_module_pass(step, module),
             (Stage::Module(step), None) => {

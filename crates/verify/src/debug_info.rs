@@ -35,6 +35,12 @@ pub fn verify_debug_info(module: &Module, checked: &mut CheckedNodes) -> Result<
     tasks.iter().try_for_each(|task| run(&fresh, task))
 }
 
+/// Checks the locations and records of one body, and walks no nodes.
+pub(crate) fn verify_ties(module: &Module, id: GlobalId, body: &Body) -> Checked {
+    let checked = &CheckedNodes::default();
+    Walker { ctx: module.ctx(), module, checked, pending: Vec::new(), subprograms: Map::default() }.body(id, body)
+}
+
 fn subprogram_of(module: &Module, id: GlobalId) -> Option<Md> {
     module.ctx().attachment(module[id].attachments, MdKind::DBG)
 }
@@ -109,10 +115,12 @@ impl Walker<'_> {
             };
             require(kind != MdKind::DBG || fits, "this global cannot have this !dbg").about(md)?;
         }
+        self.module.body(id).map_or(Ok(()), |body| self.body(id, body))
+    }
+
+    fn body(&mut self, id: GlobalId, body: &Body) -> Checked {
         let (subprogram, mut last) = (subprogram_of(self.module, id), Default::default());
-        self.module.body(id).map_or(Ok(()), |body| {
-            body.all_insts().try_for_each(|inst| self.instruction(body, inst, subprogram, &mut last).at(inst))
-        })
+        body.all_insts().try_for_each(|inst| self.instruction(body, inst, subprogram, &mut last).at(inst))
     }
 
     /// `last` is the location and attachments that were checked last.

@@ -1,11 +1,11 @@
 //! Landing pads and funclets.
 
-use hone_ir::{Body, GlobalId, Inst, Module, Op, Value};
+use hone_ir::{Body, FunctionHeader, Inst, Op, Value};
 
 use crate::{Checked, Locate, require};
 
-pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked {
-    let has_personality = module[id].as_function().is_some_and(|header| header.personality.is_some());
+pub fn check(header: &FunctionHeader, body: &Body) -> Checked {
+    let has_personality = header.personality.is_some();
     let mut exception_type = None;
     for block in body.blocks() {
         for inst in body.insts(block).filter(|&inst| body.op(inst).is_pad() || body.op(inst).is_terminator()) {

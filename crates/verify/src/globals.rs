@@ -173,7 +173,7 @@ impl Verifier<'_> {
         }
     }
 
-    fn function(&mut self, id: GlobalId, global: &Global, header: &FunctionHeader) -> Checked {
+    pub(crate) fn function(&mut self, id: GlobalId, global: &Global, header: &FunctionHeader) -> Checked {
         let (ctx, signature, name) = (self.ctx, self.ctx.signature(global.value_type), self.module.name(id));
         let (attrs, is_intrinsic) = (ctx.function_attrs(header.attrs), name.starts_with(b"llvm."));
         require(global.linkage != Linkage::Common, "a function cannot have common linkage")?;

@@ -7,7 +7,7 @@ use crate::{Checked, Locate, Verifier, exceptions, flow, require};
 impl Verifier<'_> {
     pub(crate) fn body(&mut self, id: GlobalId, body: &Body) -> Checked {
         flow::check(self.module, id, body)?;
-        let (ctx, attrs) = (self.ctx, self.module[id].attrs());
+        let (ctx, attrs) = (self.ctx, self.header(id).attrs);
         let is_naked = ctx.function_attrs(attrs).has(AttrKind::Naked);
         for (index, arg) in body.args().enumerate() {
             require(!is_naked || !body.has_uses(arg), "a naked function cannot use its arguments")?;
@@ -22,7 +22,7 @@ impl Verifier<'_> {
             handles_exceptions |=
                 op.is_pad() || matches!(op, Op::Invoke(_) | Op::Resume | Op::CleanupRet | Op::CatchRet);
         }
-        if handles_exceptions { exceptions::check(self.module, id, body) } else { Ok(()) }
+        if handles_exceptions { exceptions::check(self.header(id), body) } else { Ok(()) }
     }
 
     #[inline]

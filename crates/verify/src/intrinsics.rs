@@ -52,10 +52,7 @@ impl Verifier<'_> {
                 (Some(number(2)) <= ctx.int_width(ty).map(u64::from), "the scale must not exceed the width")
             }
             VaStart => (ctx.signature(self.module[caller].value_type).variadic, "va_start needs a variadic function"),
-            Gcroot | Gcread | Gcwrite => (
-                self.module[caller].as_function().is_some_and(|header| header.gc.is_some()),
-                "this needs a function with a collector",
-            ),
+            Gcroot | Gcread | Gcwrite => (self.header(caller).gc.is_some(), "this needs a function with a collector"),
             GcStatepoint => {
                 let callee_type = ctx.param_attrs(body.call_attrs(call), 2).ty(AttrKind::ElementType);
                 (

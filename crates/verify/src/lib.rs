@@ -21,8 +21,8 @@ mod tbaa;
 
 pub use debug_info::{CheckedNodes, verify_debug_info};
 use hone_ir::{
-    Attachments, AttrSet, Body, CallSite, Const, Context, GlobalId, Inst, Md, Module, Places, Set, SideTable, Type,
-    parallel,
+    Attachments, AttrSet, Body, CallSite, Const, Context, FunctionHeader, GlobalId, Inst, Md, Module, Places, Set,
+    SideTable, Type, parallel,
 };
 use rayon::prelude::*;
 pub use strip::strip_debug_info;
@@ -95,10 +95,21 @@ struct Verifier<'a> {
     module: &'a Module,
     /// Whether each global is in the module, and may be used as a value. One body alone is not worth the table.
     usable: Option<&'a SideTable<GlobalId, bool>>,
+    /// The header that the one function being checked gets at the next barrier.
+    new_header: Option<&'a FunctionHeader>,
     known: Set<Known>,
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
+    fn new(module: &'a Module, usable: Option<&'a SideTable<GlobalId, bool>>) -> Verifier<'a> {
+        Verifier { ctx: module.ctx(), module, usable, new_header: None, known: Set::default() }
+    }
+
+    /// Of the function whose body is being checked.
+    fn header(&self, id: GlobalId) -> &'a FunctionHeader {
+        self.new_header.or(self.module[id].as_function()).expect("only a function has a body")
+    }
+
     #[inline]
     fn is_usable(&self, id: GlobalId) -> bool {
         self.usable.map_or_else(|| globals::may_be_named(self.module, id), |usable| usable[id])
@@ -107,7 +118,21 @@ impl Verifier<'_> {
 
 /// Checks a body that is meant for the function `id`, but not its debug info, nor that its globals are still listed.
 pub fn verify_body(module: &Module, id: GlobalId, body: &Body) -> Result<(), Box<Failure>> {
-    Verifier { ctx: module.ctx(), module, usable: None, known: Set::default() }.body(id, body).within(id)
+    Verifier::new(module, None).body(id, body).within(id)
+}
+
+/// Checks a function that passes are at work on, with the header that it is about to get. Of its debug info, only how
+/// that ties to the body is checked.
+pub fn verify_function(
+    module: &Module,
+    id: GlobalId,
+    new_header: Option<&FunctionHeader>,
+    body: &Body,
+) -> Result<(), Box<Failure>> {
+    let mut verifier = Verifier { new_header, ..Verifier::new(module, None) };
+    verifier.function(id, &module[id], verifier.header(id)).within(id)?;
+    verifier.body(id, body).within(id)?;
+    debug_info::verify_ties(module, id, body).within(id)
 }
 
 /// Cuts the globals into runs that are each worth a task.
@@ -120,7 +145,7 @@ fn tasks(module: &Module) -> Vec<&[GlobalId]> {
 pub fn verify(module: &Module) -> Result<(), Box<Failure>> {
     let mut usable = SideTable::default();
     module.globals().iter().for_each(|&id| usable[id] = globals::may_be_named(module, id));
-    let verifier = || Verifier { ctx: module.ctx(), module, usable: Some(&usable), known: Set::default() };
+    let verifier = || Verifier::new(module, Some(&usable));
     let run = |verifier: &mut Verifier<'_>, task: &[GlobalId]| {
         let failure = task.iter().try_for_each(|&id| verifier.global(id).within(id)).err();
         // What was being checked is in the set already, and is not known to be valid.

@@ -1,4 +1,4 @@
-//! `-opt-bisect-limit` and `--validate`.
+//! `-opt-bisect-limit`, `-verify-each` and `--validate`.
 
 use crate::{SOURCE, example, file_with, hone, path_of};
 
@@ -46,4 +46,16 @@ fn validation_does_not_blame_what_removes_calls() {
         "{}",
         run.err
     );
+}
+
+#[test]
+fn verifying_each_pass_sees_the_header_that_inlining_gives() {
+    let source = "declare void @may()\ndeclare i32 @personality(...)
+        define internal void @inner() personality ptr @personality {\n invoke void @may() to label %a unwind label %b
+        a:\n ret void\nb:\n %e = landingpad ptr catch ptr null\n ret void\n}
+        define void @outer() {\n call void @inner()\n ret void\n}";
+    let run = hone(&["-O2", "-S", "-verify-each"], source);
+    assert_eq!((run.status, &*run.err), (0, ""));
+    assert!(!run.out.contains("@inner"), "{}", run.out);
+    assert_eq!(run.out, hone(&["-O2", "-S"], source).out);
 }

@@ -9,7 +9,7 @@ use super::lines::{self, Line};
 use super::{Change, NEEDS_MODULE, Observer};
 use crate::pipeline::ModuleStep;
 use crate::report::PassRecord;
-use crate::{Error, Report, Result, Validation};
+use crate::{Report, Result, Validation};
 
 /// A function between two passes.
 pub(super) struct Snapshot {
@@ -43,11 +43,7 @@ impl Observer<'_> {
             self.run_and_compare(step, module, &mut report);
         }
         self.report.absorb(report);
-        if self.options.validate.is_none() {
-            return Ok(());
-        }
-        crate::module::verify(module, &mut Default::default())
-            .map_err(|error| Error::new(format!("{} left broken IR: {}", step.name, error.message())))
+        self.verify_after(&[step.name], module)
     }
 
     fn run_and_compare(&self, step: &ModuleStep, module: &mut Module, report: &mut Report) {

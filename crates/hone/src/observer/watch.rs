@@ -97,6 +97,11 @@ impl<'a> Watch<'a> {
             report.log.extend(hone_text::print_function(f.module, f.id, f.body));
         }
         outcome?;
+        if self.observer.verifies() && (has_changed || attrs(f) != old_attrs) {
+            hone_verify::verify_function(f.module, f.id, f.new_header.as_ref(), f.body).map_err(|failure| {
+                format!("{} left broken IR: {}", step.name, crate::module::describe_in_body(f.module, f.body, &failure))
+            })?;
+        }
         if let Some((options, source)) = options.validate.as_ref().zip(source).filter(|_| has_changed) {
             report.verdicts.push((step.name, self.name.clone(), self.validate(step, f, &source, options)?));
         }
@@ -110,8 +115,6 @@ impl<'a> Watch<'a> {
         source: &Body,
         options: &ProofOptions,
     ) -> Result<Validation, String> {
-        let verified = crate::module::verify_body(f.module, f.id, f.body);
-        verified.map_err(|error| format!("{} left broken IR: {}", step.name, error.message()))?;
         // The prover takes a call to be an event, which a pass that knows the callee may rightly remove.
         if step.order != Order::Any {
             return Ok(Validation::NotProved(NEEDS_MODULE.to_owned()));
