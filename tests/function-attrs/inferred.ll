@@ -2,7 +2,7 @@
 @kept = global ptr null
 declare i64 @strlen(ptr)
 
-; CHECK: define i64 @reads(ptr readonly captures(none) %p) #0 {
+; CHECK: define i64 @reads(ptr readonly captures(none) %p) #1 {
 ; CHECK:   %n = call i64 @strlen(ptr %p)
 ; CHECK:   ret i64 %n
 ; CHECK: }
@@ -12,7 +12,7 @@ define i64 @reads(ptr %p) {
 }
 
 ; The first parameter is only written, and the second escapes.
-; CHECK: define void @writes(ptr writeonly captures(none) %p, ptr %q) #1 {
+; CHECK: define void @writes(ptr writeonly captures(none) %p, ptr %q) #2 {
 ; CHECK:   %n = call i64 @reads(ptr %q)
 ; CHECK:   store i64 %n, ptr %p, align 4
 ; CHECK:   store ptr %q, ptr @kept, align 8
@@ -26,7 +26,7 @@ define void @writes(ptr %p, ptr %q) {
 }
 
 ; It may never end.
-; CHECK: define void @spins(ptr %p) #2 {
+; CHECK: define void @spins(ptr %p) #3 {
 ; CHECK: entry:
 ; CHECK:   br label %again
 ; CHECK: again:
@@ -55,5 +55,6 @@ define linkonce_odr void @replaceable(ptr %p) {
 
 ; CHECK: @kept = global ptr null
 ; CHECK: attributes #0 = { nofree nounwind willreturn memory(argmem: read) }
-; CHECK: attributes #1 = { nofree nounwind willreturn memory(write, argmem: readwrite, inaccessiblemem: none, target_mem0: none, target_mem1: none) }
-; CHECK: attributes #2 = { nofree norecurse nounwind }
+; CHECK: attributes #1 = { nofree nosync nounwind willreturn memory(argmem: read) }
+; CHECK: attributes #2 = { nofree nosync nounwind willreturn memory(write, argmem: readwrite, inaccessiblemem: none, target_mem0: none, target_mem1: none) }
+; CHECK: attributes #3 = { nofree norecurse nounwind }

@@ -183,7 +183,7 @@ define ptr @last_match_of_an_unknown_constant() {
 declare double @cosh(double)
 
 ; CHECK: define double @classes_of_the_old_argument_are_dropped(double %x) {
-; CHECK:   %r = call double @cosh(double noundef %x)
+; CHECK:   %r = call double @cosh(double %x)
 ; CHECK:   ret double %r
 ; CHECK: }
 define double @classes_of_the_old_argument_are_dropped(double %x) {

@@ -2,11 +2,14 @@
 
 mod dominators;
 mod facts;
+mod legality;
 mod memory;
 pub mod pattern;
 
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
+pub use legality::Legality;
 pub use memory::{
-    Alias, AliasCache, Allocation, BlockOrder, Extent, GepTerms, Location, Memory, Object, Origin, Overlap, Place,
+    Alias, AliasCache, Allocation, BlockOrder, Direction, Extent, GepTerms, Location, Memory, Object, Origin, Overlap,
+    Place,
 };

@@ -7,14 +7,15 @@ mod escape;
 mod library;
 mod location;
 mod offsets;
-mod speculate;
+mod readable;
 mod types;
 
 pub use alias::{Alias, Overlap, Place};
 pub use cache::{AliasCache, BlockOrder};
+pub use effects::Direction;
 use hone_ir::{
     Align, AttrKind, AttrSetData, Body, CastOp, ConstKind, Context, DataLayout, Flags, Global, GlobalKind, Inst,
-    Intrinsic, Linkage, MdKind, Module, Op, Type, TypeKind, Value, ValueKind,
+    Intrinsic, MdKind, Module, Op, Type, TypeKind, Value, ValueKind,
 };
 pub use library::Allocation;
 pub use location::{Extent, Location, Object, Origin};
@@ -196,6 +197,12 @@ impl<'a> Memory<'a> {
         self.layout.alloc_size(ty)?.checked_mul(self.ctx.as_u64(count)?)
     }
 
+    /// Whether the instruction makes a slot that is part of the frame, and lasts as long.
+    pub fn is_static_slot(&self, inst: Inst) -> bool {
+        matches!(self.body.def(inst), (Op::Alloca { inalloca: false, .. }, [count]) if count.is_const())
+            && self.body.block_of(inst) == self.body.entry()
+    }
+
     /// The exact size of the object that starts at a pointer, unless that is null.
     pub fn object_size(&self, object: Value) -> Option<u64> {
         match object.kind() {
@@ -207,30 +214,6 @@ impl<'a> Memory<'a> {
                 self.layout.alloc_size(self.module[id].value_type)
             }
         }
-    }
-
-    /// How many bytes from `base` on can be read anywhere that `base` is known.
-    fn readable_bytes(&self, base: Value) -> Option<u64> {
-        if let Some(id) = self.ctx.as_global(base) {
-            let global = &self.module[id];
-            global.as_variable().filter(|_| global.linkage != Linkage::ExternWeak)?;
-            return self.layout.alloc_size(global.value_type);
-        }
-        let promised = self.attributes(base).into_iter().flat_map(|attrs| {
-            let copied =
-                [AttrKind::ByVal, AttrKind::StructRet, AttrKind::ByRef].into_iter().find_map(|kind| attrs.ty(kind));
-            let is_not_null = attrs.has(AttrKind::NonNull) && attrs.has(AttrKind::NoUndef);
-            let unless_null = attrs.int(AttrKind::DereferenceableOrNull).filter(|_| is_not_null);
-            [attrs.int(AttrKind::Dereferenceable), unless_null, copied.and_then(|ty| self.layout.store_size(ty))]
-        });
-        let allocated = base.as_inst().and_then(|inst| self.alloca_size(inst));
-        promised.chain([allocated, self.metadata_number(base, MdKind::DEREFERENCEABLE)]).flatten().max()
-    }
-
-    /// Whether `size` bytes can be read at the pointer without undefined behaviour, wherever it is known.
-    pub fn is_dereferenceable(&self, pointer: Value, size: u64) -> bool {
-        self.span_from_base(pointer, size)
-            .is_some_and(|(base, span)| self.readable_bytes(base).is_some_and(|readable| span <= readable))
     }
 
     /// The base of a pointer, and how many bytes from there on hold both an access of `size` bytes and every address

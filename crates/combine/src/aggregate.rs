@@ -1,6 +1,6 @@
 //! `extractvalue`, `insertvalue` and the clauses of landing pads.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Access, Block, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
@@ -48,7 +48,9 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     let (ctx, (Op::ExtractValue(path), &[aggregate])) = (f.ctx, f.body.def(inst)) else { return None };
     let (path, ty) = (&ctx[path], f.body.ty(inst));
     match f.body.def(aggregate) {
-        (Op::InsertValue(at), &[rest, _]) if !overlap(&ctx[at], path) => with_operand(f, inst, 0, rest),
+        (Op::InsertValue(at), &[rest, _]) if !overlap(&ctx[at], path) => {
+            with_operand(f, inst, 0, rest, Keep::SAME_RESULT)
+        }
         (Op::InsertValue(at), &[rest, member]) => {
             let mut b = f.before(inst);
             if let Some(inner) = path.strip_prefix(&ctx[at]) {
@@ -131,6 +133,6 @@ pub(crate) fn landing_pad(f: &mut Function, pad: Inst) -> Option<Value> {
         .filter(|&clause| clauses.len() < 2 || f.body.ty(clause).is_array() || seen.insert(clause))
         .collect();
     require(kept.len() < clauses.len())?;
-    f.body.set_operands(pad, &kept);
+    f.change_operands(pad, &kept, Keep::SAME_RUNS);
     Some(pad.into())
 }

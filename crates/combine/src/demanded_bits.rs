@@ -4,7 +4,7 @@
 //! there to the root loses the flags that spoke of the bits which changed. One run makes one change.
 
 use hone_analysis::pattern::{as_icmp, as_neg};
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
 use hone_num::KnownBits;
 
@@ -55,12 +55,11 @@ impl Demand<'_, '_> {
         } else {
             self.rewrite(value.as_inst().filter(|&inst| self.f.body.has_one_use(inst))?, demanded, depth + 1)?
         };
-        self.f.body.set_operand(user, index, new);
-        self.f.body.touch(user);
         // A shift by a constant demands the bits that its flags speak of.
-        if self.f.body.op(user) != Op::Binary(BinaryOp::Shl) || self.amount(self.f.body.operand(user, 1)).is_none() {
-            self.f.drop_poison_promises(user);
-        }
+        let is_shift = self.f.body.op(user) == Op::Binary(BinaryOp::Shl);
+        let keeps_flags = is_shift && self.amount(self.f.body.operand(user, 1)).is_some();
+        self.f.change_operand(user, index, new, if keeps_flags { Keep::SAME_RESULT } else { Keep::SAME_ACCESS });
+        self.f.body.touch(user);
         Some(user.into())
     }
 
@@ -71,10 +70,9 @@ impl Demand<'_, '_> {
     }
 
     fn set_constant(&mut self, user: Inst, index: usize, constant: &ApInt) -> Option<Value> {
-        self.f.body.set_operand(user, index, self.f.ctx.int(self.f.body.ty(user), constant));
-        if self.f.body.op(user) != Op::Binary(BinaryOp::Or) {
-            self.f.drop_poison_promises(user);
-        }
+        // Fewer bits in an `or` are still disjoint.
+        let keep = if self.f.body.op(user) == Op::Binary(BinaryOp::Or) { Keep::SAME_RESULT } else { Keep::SAME_ACCESS };
+        self.f.change_operand(user, index, self.f.ctx.int(self.f.body.ty(user), constant), keep);
         Some(user.into())
     }
 

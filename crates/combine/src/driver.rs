@@ -176,8 +176,6 @@ impl<'o> Sweep<'o> {
                 match op {
                     Op::CondBr => tests.push(inst),
                     _ if f.body.intrinsic(inst) == Some(Intrinsic::Assume) => tests.push(inst),
-                    // Folds replace the arguments of intrinsics in place, by other values.
-                    Op::Call(_) if self.combines && is_wanted => f.drop_argument_promises(inst),
                     _ => {}
                 }
                 if is_wanted {
@@ -219,7 +217,7 @@ impl<'o> Sweep<'o> {
                 if self.live[block] {
                     for index in 0..f.body.operands(inst).len() {
                         if taken[f.body.incoming_blocks(inst)[index]].is_some_and(|taken| taken != Some(block)) {
-                            f.body.set_operand(inst, index, f.ctx.poison(ty));
+                            f.body.replace_operand(inst, index, f.ctx.poison(ty));
                         }
                     }
                 } else if !op.is_terminator() && !op.is_pad() && ty != Type::TOKEN {

@@ -62,8 +62,9 @@ pub fn set_edge_count(body: &mut Body, from: Block, to: Block, edges: usize) {
     }
 }
 
-/// Makes a phi at the start of a block.
+/// Makes a phi at the start of a block. The caller has asked `can_phi`.
 pub fn new_phi(body: &mut Body, block: Block, ty: Type, entries: impl IntoIterator<Item = (Value, Block)>) -> Inst {
+    debug_assert!(!body.ctx().is_token_like(ty), "a phi of {ty:?}");
     let phi = body.insert(Position::Start(block), Op::Phi, ty, Flags::NONE, &[]);
     for (value, from) in entries {
         body.add_incoming(phi, value, from);
@@ -74,6 +75,32 @@ pub fn new_phi(body: &mut Body, block: Block, ty: Type, entries: impl IntoIterat
 /// Ends a block that has no terminator yet. Phis are left to the caller.
 pub fn append_jump(body: &mut Body, block: Block, target: Block) -> Inst {
     body.insert(Position::End(block), Op::Br, Type::VOID, Flags::NONE, &[target.into()])
+}
+
+/// Ends a block that has no terminator yet in `unreachable`.
+pub fn append_dead_end(body: &mut Body, block: Block) -> Inst {
+    body.insert(Position::End(block), Op::Unreachable, Type::VOID, Flags::NONE, &[])
+}
+
+/// Gives the edge that an operand of a terminator names another target. Phis are left to the caller.
+pub fn set_successor(body: &mut Body, terminator: Inst, operand: usize, target: Block) {
+    body.replace_operand(terminator, operand, target);
+}
+
+/// Moves the phis of a block to the start of one that takes over its edges.
+pub fn move_phis(body: &mut Body, from: Block, to: Block) {
+    phis_of(body, from).into_iter().rev().for_each(|phi| body.place(phi, Position::Start(to)));
+}
+
+/// Repeats a `landingpad` at the end of each of the blocks that now lead to its own, and replaces it by their phi.
+pub fn split_landing_pad(body: &mut Body, pad: Inst, sources: &[Block]) {
+    let merged = new_phi(body, body.block_of(pad), body.ty(pad), []);
+    for &source in sources {
+        let copy = body.duplicate(pad);
+        body.place(copy, Position::Before(body.terminator(source).expect("it ends in a jump")));
+        body.add_incoming(merged, copy, source);
+    }
+    body.replace(pad, merged);
 }
 
 /// Replaces a terminator whose result is unused. The phis of a successor that is new need an entry for the block
@@ -249,7 +276,7 @@ pub fn erase_blocks(body: &mut Body, dead: &[Block]) {
         body.erase_block(block);
         if body.is_address_taken(block) {
             body.place_block(block, next);
-            body.insert(Position::End(block), Op::Unreachable, Type::VOID, Flags::NONE, &[]);
+            append_dead_end(body, block);
         }
     }
 }

@@ -1,21 +1,7 @@
 //! Copies code within a function.
 
-use hone_ir::{Attachments, AttrKind, Block, Body, Context, Inst, Intrinsic, Map, Md, MdKind, Op, Position, Value};
+use hone_ir::{Attachments, Block, Body, Context, Inst, Intrinsic, Map, Md, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
-
-use crate::Function;
-
-impl Function<'_> {
-    /// Whether the instruction may exist twice, each copy running under its own conditions.
-    pub fn can_copy(&self, inst: Inst) -> bool {
-        let is_unique = |kind| self.module.call_has(self.body, inst, kind);
-        match self.body.op(inst) {
-            Op::Call(_) | Op::Invoke(_) if is_unique(AttrKind::NoDuplicate) || is_unique(AttrKind::Convergent) => false,
-            Op::IndirectBr | Op::CallBr(_) => false,
-            _ => !self.body.is_token_like(inst),
-        }
-    }
-}
 
 /// Gives copied code alias scopes of its own: a scope's promise holds within one run of its declaration.
 #[derive(Default)]
@@ -42,6 +28,14 @@ impl ScopeRenamer {
         let renamed = |scope: &Md| *self.scopes.get(scope).unwrap_or(scope);
         let build = || ctx.tuple(&ctx.md_operands(list).iter().map(renamed).collect::<SmallVec<[Md; 8]>>());
         *self.lists.entry(list).or_insert_with(build)
+    }
+
+    /// Renames the scopes that an instruction declares or names.
+    pub fn rename(&mut self, body: &mut Body, inst: Inst) {
+        if let Some(list) = declared_scopes(body, inst) {
+            body.set_operand(inst, 0, body.ctx().metadata_value(self.list(body.ctx(), list)));
+        }
+        body.set_attachments(inst, self.attachments(body.ctx(), body.attachments(inst)));
     }
 
     pub fn attachments(&mut self, ctx: &Context, mut attachments: Attachments) -> Attachments {
@@ -124,10 +118,7 @@ impl Copier {
                 body.set_incoming_block(copy, index, self.block(body.incoming_blocks(copy)[index]));
             }
         }
-        if let Some(list) = declared_scopes(body, copy) {
-            body.set_operand(copy, 0, body.ctx().metadata_value(self.scopes.list(body.ctx(), list)));
-        }
-        body.set_attachments(copy, self.scopes.attachments(body.ctx(), body.attachments(copy)));
+        self.scopes.rename(body, copy);
         for id in body.records_before(inst).collect::<SmallVec<[_; 4]>>() {
             let mut record = body.record(id).clone();
             record.all_values_mut().for_each(|value| *value = self.get(*value));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hone_analysis::{Dominators, FactCache, Facts};
+use hone_analysis::{Dominators, FactCache, Facts, Legality};
 use hone_fold::Folder;
 use hone_ir::{
     AttrKind, AttrSetData, Body, Context, DataLayout, FunctionHeader, Global, GlobalId, Inst, Module, Position,
@@ -92,6 +92,12 @@ impl<'a> Function<'a> {
     #[inline]
     pub fn memory(&self) -> hone_analysis::Memory<'_> {
         hone_analysis::Memory::new(self.module, self.header, self.body)
+    }
+
+    /// What may be moved, duplicated, merged or put in a phi.
+    #[inline]
+    pub fn legality(&self) -> Legality<'_> {
+        Legality::new(self.module, self.header, self.body)
     }
 
     /// Counts an event for `-stats`, which lists it under the running pass.

@@ -1,7 +1,9 @@
 //! The function that a pass works on, and the edits that passes share.
 
 mod builder;
+pub mod calls;
 pub mod cfg;
+mod change;
 pub mod copy;
 mod dead;
 pub mod debug;
@@ -9,6 +11,7 @@ mod fill;
 mod function;
 mod merge;
 mod pass;
+mod promises;
 pub mod ssa;
 mod weights;
 
@@ -16,6 +19,7 @@ pub use builder::Builder;
 pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
 pub use pass::{FunctionRun, Order, Pass, Run};
+pub use promises::Keep;
 pub use weights::Weights;
 
 /// For `?` in an edit that returns `Option`: goes on only if the condition holds.

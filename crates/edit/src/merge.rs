@@ -1,118 +1,25 @@
-//! What an instruction may still promise after it moves, changes its type or takes over another's work.
+//! One instruction that does the work of two, and promises only what both did.
 
 use hone_ir::{
-    Attr, AttrKind, AttrList, AttrListData, AttrSet, Captures, Flags, Inst, Md, MdKind, MemoryEffects, Op, TailKind,
+    Attr, AttrKind, AttrList, AttrListData, AttrSet, Captures, Inst, Md, MdKind, MdRole, MergeRule, Op, Position,
+    TailKind,
 };
 
 use crate::Function;
 
-/// Metadata whose breach makes the result poison.
-const POISON_METADATA: [MdKind; 3] = [MdKind::RANGE, MdKind::NONNULL, MdKind::ALIGN];
-
-const POISON_ATTRS: [AttrKind; 4] = [AttrKind::Range, AttrKind::NonNull, AttrKind::Align, AttrKind::NoFpClass];
-/// Attributes whose breach is undefined behaviour.
-const UB_ATTRS: [AttrKind; 3] = [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull];
-
-/// Metadata that speaks of the place that is accessed and not of the value.
-const PLACE_METADATA: [MdKind; 9] = [
-    MdKind::ALIAS_SCOPE,
-    MdKind::NOALIAS,
-    MdKind::NONTEMPORAL,
-    MdKind::MEM_PARALLEL_LOOP_ACCESS,
-    MdKind::ACCESS_GROUP,
-    MdKind::INVARIANT_LOAD,
-    MdKind::NOALIAS_ADDRSPACE,
-    MdKind::NOSANITIZE,
-    MdKind::ANNOTATION,
-];
-
-/// Whether the attribute is a promise or a hint, which a call can do without.
-fn is_optional(kind: AttrKind) -> bool {
-    use AttrKind::*;
-    let of_values =
-        [Align, Captures, Dereferenceable, DereferenceableOrNull, NoAlias, NoFpClass, NoUndef, NonNull, Range];
-    let of_pointers = [DeadOnReturn, DeadOnUnwind, Initializes, ReadNone, ReadOnly, Returned, Writable, WriteOnly];
-    let of_calls =
-        [Cold, Hot, Memory, MustProgress, NoCallback, NoFree, NoRecurse, NoReturn, NoSync, NoUnwind, WillReturn];
-    of_values.contains(&kind) || of_pointers.contains(&kind) || of_calls.contains(&kind)
-}
-
 impl Function<'_> {
-    /// Makes an instruction give poison only if an operand is poison, as far as flags and annotations go.
-    pub fn drop_poison_promises(&mut self, inst: Inst) {
-        self.body.set_flags(inst, self.body.flags(inst) - Flags::POISON_GENERATING);
-        self.body.retain_metadata(inst, |kind| !POISON_METADATA.contains(&kind));
-        self.drop_call_attrs(inst, &POISON_ATTRS, &[]);
-        self.drop_argument_promises(inst);
-    }
-
-    /// Drops what a call of an intrinsic promises of its arguments, so that other values can take their places. The
-    /// pointers that it accesses keep their attributes.
-    pub fn drop_argument_promises(&mut self, call: Inst) {
-        if self.body.intrinsic(call).is_none() || self.ctx[self.body.call_attrs(call)].params.is_empty() {
-            return;
-        }
-        if self.module.call_effects(self.body, call) == MemoryEffects::NONE {
-            self.drop_call_attrs(call, &[], &POISON_ATTRS);
-            self.drop_call_attrs(call, &[], &UB_ATTRS);
-        } else {
-            self.drop_call_attrs(call, &[], &[AttrKind::Range, AttrKind::NoFpClass]);
-        }
-    }
-
-    /// Drops what an instruction promises on pain of undefined behaviour, before it runs under other conditions.
-    pub fn drop_ub_promises(&mut self, inst: Inst) {
-        let is_harmless =
-            |kind| POISON_METADATA.contains(&kind) || kind == MdKind::ANNOTATION || kind == MdKind::FPMATH;
-        self.body.retain_metadata(inst, is_harmless);
-        self.drop_call_attrs(inst, &UB_ATTRS, &UB_ATTRS);
-    }
-
-    fn drop_call_attrs(&mut self, call: Inst, of_result: &[AttrKind], of_params: &[AttrKind]) {
-        let (ctx, attrs) = (self.ctx, self.body.call_attrs(call));
-        if attrs != AttrList::EMPTY {
-            let strip = |set: &mut AttrSet, kinds: &[AttrKind]| {
-                *set = ctx.retain_attrs(*set, |attr| attr.kind().is_none_or(|kind| !kinds.contains(&kind)))
-            };
-            let stripped = ctx.update_attrs(attrs, |attrs| {
-                strip(&mut attrs.result, of_result);
-                attrs.params.iter_mut().for_each(|set| strip(set, of_params));
-            });
-            self.body.set_call_attrs(call, stripped);
-        }
-    }
-
-    /// Gives a load or store what `source` says of the memory that it accesses, or of any part of that.
-    pub fn copy_place_metadata(&mut self, access: Inst, source: Inst) {
-        let is_load = matches!(self.body.op(access), Op::Load(_));
-        let keeps = |kind| PLACE_METADATA.contains(&kind) && (is_load || kind != MdKind::INVARIANT_LOAD);
-        self.body.set_attachments(access, self.ctx.retain_attachments(self.body.attachments(source), keeps));
-    }
-
-    /// Gives a load or store the metadata of one that accesses the same bytes as another type.
-    pub fn copy_retyped_metadata(&mut self, access: Inst, source: Inst) {
-        if self.body.ty(access) == self.body.ty(source) {
-            return self.body.set_attachments(access, self.body.attachments(source));
-        }
-        self.copy_place_metadata(access, source);
-        for kind in [MdKind::TBAA, MdKind::NOUNDEF] {
-            self.body.set_metadata(access, kind, self.body.metadata(source, kind));
-        }
-    }
-
     fn common_attr(&self, attr: &Attr, other: AttrSet) -> Option<Attr> {
         Some(match (attr, attr.kind().and_then(|kind| self.ctx[other].get(kind))) {
             (Attr::String(..), _) => attr.clone(),
             (_, Some(other)) if other == attr => attr.clone(),
-            (&Attr::Int(kind, a), Some(&Attr::Int(_, b))) => match kind {
-                AttrKind::Memory => Attr::memory(MemoryEffects::from_bits(a | b)),
-                AttrKind::Captures if a | b != Captures::encode(Captures::all(), Captures::all()) => {
-                    Attr::Int(kind, a | b)
+            (&Attr::Int(kind, a), Some(&Attr::Int(_, b))) => match kind.merge_rule() {
+                MergeRule::Least => Attr::Int(kind, a.min(b)),
+                // An attribute that allows everything has no spelling.
+                _ if kind == AttrKind::Captures && a | b == Captures::encode(Captures::all(), Captures::all()) => {
+                    return None;
                 }
-                AttrKind::Align | AttrKind::Dereferenceable | AttrKind::DereferenceableOrNull => {
-                    Attr::Int(kind, a.min(b))
-                }
-                _ => return None,
+                MergeRule::Union => Attr::Int(kind, a | b),
+                MergeRule::Same | MergeRule::Both => return None,
             },
             _ => return None,
         })
@@ -127,7 +34,9 @@ impl Function<'_> {
         let common = |a: AttrSet, b: AttrSet| {
             let required = |set: AttrSet| {
                 let is_copied = ctx[set].has(AttrKind::ByVal);
-                ctx[set].iter().filter(move |attr| is_copied || !attr.kind().is_some_and(is_optional))
+                ctx[set].iter().filter(move |attr| {
+                    is_copied || attr.kind().is_none_or(|kind| kind.merge_rule() == MergeRule::Same)
+                })
             };
             required(a)
                 .eq(required(b))
@@ -136,6 +45,10 @@ impl Function<'_> {
         let params = (0..a.params.len().max(b.params.len())).map(|index| common(a.param(index), b.param(index)));
         let (function, result) = (common(a.function, b.function)?, common(a.result, b.result)?);
         Some(ctx.attr_list(AttrListData { function, result, params: params.collect::<Option<_>>()? }))
+    }
+
+    fn binding_metadata(&self, inst: Inst) -> impl Iterator<Item = &(MdKind, Md)> {
+        self.ctx[self.body.attachments(inst)].iter().filter(|entry| entry.0.merge_rule() == MergeRule::Same)
     }
 
     /// One operation that does the work of both instructions if they have the same operands.
@@ -147,7 +60,9 @@ impl Function<'_> {
                 .iter()
                 .map(|&operand| body.ty(operand))
                 .eq(body.operands(b).iter().map(|&operand| body.ty(operand)))
-            && body.metadata(a, MdKind::MMRA) == body.metadata(b, MdKind::MMRA);
+            && self.binding_metadata(a).eq(self.binding_metadata(b))
+            && self.legality().can_merge(a)
+            && self.legality().can_merge(b);
         let weaker = |a: hone_ir::Access, b: hone_ir::Access| {
             (a == hone_ir::Access { align: a.align, ..b }).then_some(if a.align < b.align { a } else { b })
         };
@@ -157,11 +72,6 @@ impl Function<'_> {
             (Op::Store(a), Op::Store(b)) => weaker(a, b).map(Op::Store),
             (op @ Op::Call(first), Op::Call(second)) | (op @ Op::Invoke(first), Op::Invoke(second)) => {
                 let (mut site, other) = (self.ctx[first].clone(), &self.ctx[second]);
-                let must_stay_apart = |call: Inst| {
-                    [AttrKind::NoMerge, AttrKind::Convergent]
-                        .into_iter()
-                        .any(|kind| self.module.call_has(body, call, kind))
-                };
                 site.attrs = self.common_attrs(site.attrs, other.attrs)?;
                 if matches!(
                     (site.tail, other.tail),
@@ -172,8 +82,7 @@ impl Function<'_> {
                     return None;
                 }
                 let is_same = (site.ty, site.conv, &site.bundles) == (other.ty, other.conv, &other.bundles);
-                (is_same && !must_stay_apart(a) && !must_stay_apart(b))
-                    .then(|| op.with_call_site(self.ctx.call_site(site)))
+                is_same.then(|| op.with_call_site(self.ctx.call_site(site)))
             }
             (a, b) => (a == b).then_some(a),
         }
@@ -190,6 +99,18 @@ impl Function<'_> {
         self.merge_locations(kept, other);
     }
 
+    /// Makes one instruction, at `position`, of several that lie on different paths and have a
+    /// [`common_op`](Self::common_op). The first stays, and takes over the uses of the others.
+    pub fn merge(&mut self, insts: &[Inst], position: Position) {
+        let kept = insts[0];
+        self.body.place(kept, position);
+        for &other in &insts[1..] {
+            self.absorb(kept, other);
+            self.body.replace_all_uses(other, kept);
+            self.body.erase(other);
+        }
+    }
+
     /// Keeps the metadata that both instructions have.
     pub fn intersect_metadata(&mut self, kept: Inst, other: Inst) {
         let ctx = self.ctx;
@@ -204,11 +125,9 @@ impl Function<'_> {
     /// Prepares a load, which stays where it is, to supply the result of a later one.
     pub fn reuse_load(&mut self, kept: Inst, later: Inst) {
         if self.body.metadata(kept, MdKind::NOUNDEF).is_none() {
-            for kind in POISON_METADATA {
-                if self.body.metadata(kept, kind) != self.body.metadata(later, kind) {
-                    self.body.set_metadata(kept, kind, None);
-                }
-            }
+            let (ctx, own, theirs) = (self.ctx, self.body.attachments(kept), self.body.attachments(later));
+            let is_shared = |kind: MdKind| ctx.attachment(own, kind) == ctx.attachment(theirs, kind);
+            self.body.retain_metadata(kept, |kind| kind.role() != MdRole::Poison || is_shared(kind));
         }
     }
 

@@ -1,6 +1,7 @@
 //! `deadargelim`: removes the parameters and results of local functions that nothing uses.
 
-use hone_ir::{AttrKind, AttrList, AttrSet, Body, Flags, GlobalId, Inst, Module, Type, Value};
+use hone_edit::calls;
+use hone_ir::{AttrKind, AttrList, AttrSet, Body, GlobalId, Inst, Module, Type};
 
 use crate::references;
 
@@ -42,24 +43,12 @@ fn shrink(module: &mut Module, id: GlobalId, calls: &[(GlobalId, Inst)]) {
     };
     for &(function, call) in calls {
         let body = module.body_mut(function).expect("it has a call");
-        let operands: Vec<Value> =
-            body.operands(call).iter().enumerate().filter(|it| keeps(it.0)).map(|it| *it.1).collect();
-        body.set_operands(call, &operands);
-        body.update_call_site(call, |site| (site.ty, site.attrs) = (ty, shrunk(site.attrs)));
-        if body.ty(call) != result {
-            body.replace_in_records(call.into(), ctx.poison(body.ty(call)).into());
-            body.set_type(call, result);
-            body.set_flags(call, Flags::NONE);
-            body.set_name(call, b"");
-            body.retain_metadata(call, |kind| {
-                [hone_ir::MdKind::ALIAS_SCOPE, hone_ir::MdKind::NOALIAS, hone_ir::MdKind::PROF].contains(&kind)
-            });
-        }
+        calls::narrow_call(body, call, ty, shrunk(body.call_attrs(call)), keeps);
     }
     let body = module.body_mut(id).expect("it is a definition");
     body.retain_args(&is_kept);
-    for ret in body.returns().filter(|_| !is_result_used).collect::<Vec<_>>() {
-        body.truncate_operands(ret, 0);
+    if !is_result_used {
+        calls::discard_results(body);
     }
     module[id].value_type = ty;
     let header = module[id].as_function_mut().expect("it is a function");

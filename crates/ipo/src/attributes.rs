@@ -102,20 +102,19 @@ fn survey(f: &Function<'_>) -> (MemoryEffects, Vec<AttrKind>) {
                 {
                     effects = effects | effects_through(memory, f, arg, argument_access(f, inst, index));
                 }
-                let is_volatile = body.intrinsic(inst).is_some_and(|it| it.name().starts_with("mem"))
-                    && body.call_args(inst).get(3) == Some(&Value::TRUE);
-                effects = if is_volatile { MemoryEffects::UNKNOWN } else { effects };
+                let (is_volatile, may_synchronize) = (body.is_volatile(inst), memory.may_synchronize(inst));
+                effects = if is_volatile || may_synchronize { MemoryEffects::UNKNOWN } else { effects };
                 let is_leaf = body.intrinsic(inst).is_some() && has(AttrKind::NoCallback);
                 lose(NoUnwind, !has(NoUnwind) && !catches_all(body, inst));
                 lose(NoFree, !has(NoFree) && own.may_write());
-                let is_local = own.with(MemoryLocation::Arguments, ModRef::empty()) == MemoryEffects::NONE;
-                let is_quiet = has(NoSync) || is_leaf && is_local && !has(AttrKind::Convergent);
+                let is_known = is_leaf || has(AttrKind::AllocKind) || memory.library_call(inst).is_some();
+                let is_quiet = has(NoSync) || is_known && !may_synchronize && !has(AttrKind::Convergent);
                 lose(NoSync, is_volatile || !is_quiet);
                 lose(
                     NoRecurse,
                     !is_leaf && (!has(NoRecurse) || module.callee(body, inst).is_none_or(|callee| callee == f.id)),
                 );
-                lose(WillReturn, !has(WillReturn) || is_volatile);
+                lose(WillReturn, !has(WillReturn) || is_volatile || module.returns_twice(body, inst));
             }
             op @ (Op::Load(access) | Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access)) => {
                 let how = match op {
@@ -146,7 +145,9 @@ fn survey(f: &Function<'_>) -> (MemoryEffects, Vec<AttrKind>) {
     if flags.contains(&WillReturn) && has_cycle(body) {
         flags.retain(|&flag| flag != WillReturn);
     }
-    if f.attrs().has(AttrKind::MustProgress) && !effects.may_write() {
+    // The promise covers the function's own loops, but not those of a callee.
+    let ends = |inst: Inst| module.will_return(body, inst) || module.callee(body, inst) == Some(f.id);
+    if f.attrs().has(AttrKind::MustProgress) && !effects.may_write() && body.all_insts().all(ends) {
         flags.push(WillReturn);
     }
     (effects, flags)
@@ -185,9 +186,7 @@ fn follow(f: &Function<'_>, arg: Value) -> Option<(bool, ModRef)> {
                 }
                 Op::ICmp(_) | Op::Ret => is_seen = true,
                 Op::Call(_) | Op::Invoke(_) if f.memory().argument_captures(user, index).is_empty() => {
-                    let is_volatile =
-                        body.intrinsic(user).is_some() && body.call_args(user).get(3) == Some(&Value::TRUE);
-                    access |= (!is_volatile).then(|| argument_access(f, user, index))?;
+                    access |= (!body.is_volatile(user)).then(|| argument_access(f, user, index))?;
                 }
                 _ => return None,
             }

@@ -99,7 +99,7 @@ pub(crate) fn replace(module: &mut Module, mut replacements: Map<Const, Const>) 
             let old = body.operand(inst, operand).as_const().expect("a reference is a constant");
             let new = Value::from(replaced(&ctx, old, &mut replacements));
             if new != old {
-                body.set_operand(inst, operand, new);
+                body.replace_operand(inst, operand, new);
             }
         }
     }

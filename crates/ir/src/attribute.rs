@@ -19,6 +19,28 @@ pub enum AttrShape {
     Ranges,
 }
 
+/// What happens if an attribute does not hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breach {
+    /// It promises nothing: it is a hint, or says how to compile or to call.
+    Never,
+    Poison,
+    Undefined,
+}
+
+/// What becomes of an attribute or an attachment when one instruction does the work of two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MergeRule {
+    /// Instructions that differ in it cannot be merged.
+    Same,
+    /// It stays if both have it alike.
+    Both,
+    /// The smaller number stays.
+    Least,
+    /// It lists what may happen, and the lists are joined.
+    Union,
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Places: u8 {

@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr};
 
 use crate::keyword::keywords;
-use crate::{AttrKind, AttrList, AttrSetData, Body, Inst, Intrinsic, Module, Op};
+use crate::{AttrKind, AttrList, AttrSetData, Body, Inst, Intrinsic, Module, Op, Value};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +106,21 @@ impl Module {
         self.call_function_attrs(body, call).iter().any(|attrs| attrs.has(kind))
     }
 
+    /// Whether the instruction is a call like `setjmp`, to which a later call may jump back.
+    pub fn returns_twice(&self, body: &Body, inst: Inst) -> bool {
+        body.op(inst).call_site().is_some()
+            && (body.intrinsic(inst) == Some(Intrinsic::EhSjljSetjmp)
+                || self.call_has(body, inst, AttrKind::ReturnsTwice))
+    }
+
+    /// Whether a call passes a copy of what some argument points to, which it reads whatever its attributes say.
+    pub fn copies_arguments(&self, body: &Body, call: Inst) -> bool {
+        let is_copied = |(index, &arg): (usize, &Value)| {
+            body.ty(arg).is_pointer() && self.call_param_has(body, call, index, AttrKind::ByVal)
+        };
+        body.call_args(call).iter().enumerate().any(is_copied)
+    }
+
     /// The attributes of a call's result: the call's own, then the callee's.
     pub fn call_result_attrs(&self, body: &Body, call: Inst) -> [&AttrSetData; 2] {
         let [own, callee] = self.call_attr_lists(body, call);
@@ -168,6 +183,13 @@ impl Module {
             Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => true,
             _ => false,
         }
+    }
+
+    /// Whether control may go from the instruction straight to a caller, by unwinding or by `longjmp`. That reads a
+    /// buffer, so a call that touches no memory cannot do it.
+    pub fn may_leave(&self, body: &Body, inst: Inst) -> bool {
+        let may_jump = || !self.will_return(body, inst) && self.call_effects(body, inst) != MemoryEffects::NONE;
+        self.may_throw(body, inst) || body.op(inst).call_site().is_some() && may_jump()
     }
 
     /// Whether the instruction ends, by returning or unwinding. A volatile write need not.

@@ -22,7 +22,9 @@ mod types;
 mod typing;
 mod value;
 
-pub use attribute::{Attr, AttrKind, AttrList, AttrListData, AttrSet, AttrSetData, AttrShape, Captures, Places};
+pub use attribute::{
+    Attr, AttrKind, AttrList, AttrListData, AttrSet, AttrSetData, AttrShape, Breach, Captures, MergeRule, Places,
+};
 pub use body::{Assignment, Body, DebugRecord, Origins, Position, RecordId, RecordKind, Reference, Touch, Use};
 pub use constant::{Const, ConstExpr, ConstKind, InlineAsm};
 pub use context::{Context, Symbol};
@@ -35,7 +37,8 @@ pub use instruction::{
 pub use intrinsic::{Intrinsic, SignatureError};
 pub use layout::{DataLayout, Size, StructLayout, is_apple, layout_of_triple};
 pub use metadata::{
-    Attachments, Field, FieldSpec, FieldType, GraphNode, GraphOperand, Md, MdKind, MdView, Node, NodeKind, dwarf,
+    Attachments, Field, FieldSpec, FieldType, GraphNode, GraphOperand, Md, MdKind, MdRole, MdView, Node, NodeKind,
+    dwarf,
 };
 pub use module::{
     CodeModel, Comdat, ComdatId, ComdatKind, DllStorage, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module,

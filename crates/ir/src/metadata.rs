@@ -9,7 +9,7 @@ mod schema;
 use std::sync::PoisonError;
 
 pub(crate) use attachments::FIXED_KINDS;
-pub use attachments::{Attachments, MdKind};
+pub use attachments::{Attachments, MdKind, MdRole};
 pub use graph::{GraphNode, GraphOperand};
 pub use operands::Operands;
 pub use schema::{Field, FieldSpec, FieldType, NodeKind};

@@ -5,13 +5,12 @@ use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Op, SideTable, Value};
 use smallvec::SmallVec;
 
-use crate::lcssa::{is_closed, redirect_records};
+use crate::lcssa::redirect_records;
 use crate::rounds::end_of;
 use crate::{Loop, Nest};
 
 pub fn can_copy(f: &Function<'_>, blocks: &[Block]) -> bool {
-    let is_free =
-        |inst| f.can_copy(inst) && is_closed(f.body, inst) && !matches!(f.body.op(inst), Op::CleanupRet | Op::CatchRet);
+    let is_free = |inst| f.legality().can_duplicate(inst);
     blocks.iter().all(|&block| !f.body.is_address_taken(block) && f.body.insts(block).all(is_free))
 }
 

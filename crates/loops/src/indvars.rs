@@ -7,7 +7,7 @@ mod merge;
 mod users;
 mod widen;
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
@@ -57,7 +57,7 @@ impl Simplifier<'_, '_> {
 
     fn set_operand(&mut self, inst: Inst, index: usize, new: Value) {
         self.orphans.extend(self.e.f.body.operand(inst, index).as_inst());
-        self.e.f.body.set_operand(inst, index, new);
+        self.e.f.change_operand(inst, index, new, Keep::SAME_RUNS);
     }
 
     /// The instructions of the loop itself, without those of inner loops.

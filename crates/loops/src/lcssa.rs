@@ -101,7 +101,7 @@ impl Closer<'_> {
         let (mut phis, mut next) = (Map::default(), self.pending.len());
         for used in uses {
             let value = self.value_in(body, own, inst, body.use_block(used), &mut phis);
-            body.set_use(used, value);
+            body.replace_use(used, value);
         }
         while let Some(&phi) = self.pending.get(next) {
             next += 1;

@@ -1,7 +1,7 @@
 //! `loop-rotate`: moves the test at the top of a loop to its bottom, behind a copy that guards the way in.
 
 use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -78,7 +78,7 @@ fn fold_latch(f: &mut Function<'_>, nest: &Nest, shape: Shape) -> Option<Block> 
     let exits = !nest.contains(shape.id, first) || !nest.contains(shape.id, second);
     let is_plain = body.op(jump) == Op::Br && !body.is_address_taken(shape.latch);
     require(exits && is_plain && steps.len() < 3 && steps.iter().all(is_cheap))?;
-    steps.into_iter().for_each(|step| f.body.place(step, Position::Before(branch)));
+    steps.into_iter().for_each(|step| f.hoist(step, Position::Before(branch), Keep::SAME_RESULT));
     f.body.set_metadata(branch, MdKind::LOOP, f.body.metadata(jump, MdKind::LOOP));
     f.body.replace_all_uses(shape.latch, shape.header);
     f.body.replace_phi_predecessor(shape.header, shape.latch, above);
@@ -153,11 +153,9 @@ fn separate_scopes(f: &mut Function<'_>, header: Block, inside: Block) {
     let mut renamer = ScopeRenamer::default();
     for inst in f.body.insts(header).collect::<SmallVec<[Inst; 16]>>() {
         if let Some((list, start)) = declared_scopes(f.body, inst).zip(f.body.first_insertion(inside)) {
-            let copy = f.body.duplicate(inst);
-            f.body.place(copy, start);
+            f.clone_at(inst, start, Keep::SAME_RUNS);
             renamer.renew(f.ctx, list);
-            f.body.set_operand(inst, 0, f.ctx.metadata_value(renamer.list(f.ctx, list)));
         }
-        f.body.set_attachments(inst, renamer.attachments(f.ctx, f.body.attachments(inst)));
+        renamer.rename(f.body, inst);
     }
 }

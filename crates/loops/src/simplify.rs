@@ -1,7 +1,7 @@
 //! `loop-simplify`: gives each loop a preheader, one latch, and exits that only it leads to.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Position, Set, Type, Use, Value};
+use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Set, Use, Value};
 use smallvec::SmallVec;
 
 use crate::{Loop, Nest};
@@ -67,9 +67,7 @@ pub(crate) fn dedicate_exits(f: &mut Function<'_>, copies_pads: bool) {
         let body = &*f.body;
         let first = body.predecessors(exit).next().and_then(|from| left(from, exit));
         let pad = body.pad(exit);
-        // No phi could join the copies of a token.
-        let can_copy =
-            |pad| copies_pads && matches!(body.op(pad), Op::LandingPad { .. }) && body.ty(pad) != Type::TOKEN;
+        let can_copy = |pad| copies_pads && matches!(body.op(pad), Op::LandingPad { .. }) && f.legality().can_phi(pad);
         if body.predecessors(exit).all(|from| left(from, exit) == first) || !pad.is_none_or(can_copy) {
             continue;
         }
@@ -99,7 +97,7 @@ fn split_by_group(body: &mut Body, target: Block, pad: Option<Inst>, group: impl
             made.push(middle);
             middle
         });
-        body.set_use(used, middle);
+        body.replace_use(used, middle);
     }
     for phi in cfg::phis_of(body, target) {
         let mut entries: SmallVec<[(Block, Value, Block); 8]> =
@@ -115,12 +113,6 @@ fn split_by_group(body: &mut Body, target: Block, pad: Option<Inst>, group: impl
         }
     }
     if let Some(pad) = pad {
-        let merged = cfg::new_phi(body, target, body.ty(pad), []);
-        for middle in made {
-            let copy = body.duplicate(pad);
-            body.place(copy, Position::Before(body.terminator(middle).expect("it ends in a jump")));
-            body.add_incoming(merged, copy, middle);
-        }
-        body.replace(pad, merged);
+        cfg::split_landing_pad(body, pad, &made);
     }
 }

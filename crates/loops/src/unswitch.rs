@@ -85,7 +85,7 @@ fn assume_in(f: &mut Function<'_>, blocks: impl Iterator<Item = Block>, parts: &
     for inst in blocks.flat_map(|block| f.body.insts(block)).collect::<Vec<_>>() {
         for index in 0..f.body.operands(inst).len() {
             if let Some(part) = parts.iter().find(|part| part.0 == f.body.operand(inst, index)) {
-                f.body.set_operand(inst, index, truth(part.1));
+                f.body.replace_operand(inst, index, truth(part.1));
             }
         }
     }

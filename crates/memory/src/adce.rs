@@ -78,17 +78,15 @@ pub fn adce(f: &mut Function<'_>) {
         if f.body.has_debug_users(inst) {
             f.salvage_records(inst);
         }
-        f.body.truncate_operands(inst, 0);
+        cfg::abandon_uses(f.body, inst);
+        f.body.erase(inst);
         f.count("instructions removed");
     }
-    // Dead phis go first, so that no edge is missed in one.
-    dead.iter().for_each(|&inst| f.body.detach(inst));
     for &block in &idle_branches {
         let target = f.body.successors(block).max_by_key(|&next| dominators.preorder_index(next));
         cfg::set_terminator(f.body, block, Op::Br, &[target.expect("a branch has a target").into()]);
         f.count("branches removed");
     }
-    dead.iter().for_each(|&inst| f.body.erase(inst));
     if !idle_branches.is_empty() {
         cfg::erase_unreachable_blocks(f.body);
     }

@@ -1,6 +1,6 @@
 //! The intrinsics that copy or fill a run of bytes, and what the passes ask of other calls and writes.
 
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{Align, Attr, AttrKind, Body, Flags, Inst, Intrinsic, Type, Value};
 use smallvec::SmallVec;
 
@@ -50,10 +50,10 @@ impl Aligned {
 
     /// Makes it an argument of a call, which then promises nothing else of it.
     pub fn pass(self, f: &mut Function<'_>, call: Inst, index: usize) {
+        f.change_operand(call, index, self.0, Keep::SAME_ACCESS);
         let set = f.ctx.attr_set([Attr::align(self.1)]);
         let attrs = f.ctx.update_attrs(f.body.call_attrs(call), |attrs| *attrs.param_mut(index) = set);
         f.body.set_call_attrs(call, attrs);
-        f.body.set_operand(call, index, self.0);
     }
 }
 
@@ -83,13 +83,6 @@ pub fn argument_has(f: &Function<'_>, call: Inst, index: usize, kind: AttrKind) 
     f.module.call_param_has(f.body, call, index, kind)
 }
 
-/// Whether a call passes a copy of what some argument points to.
-pub fn copies_arguments(f: &Function<'_>, call: Inst) -> bool {
-    let is_copied =
-        |(index, &arg): (usize, &Value)| f.body.ty(arg).is_pointer() && argument_has(f, call, index, AttrKind::ByVal);
-    f.body.call_args(call).iter().enumerate().any(is_copied)
-}
-
 /// Erases a write and the operands that only it used, and counts that as `event`.
 pub fn erase_write(f: &mut Function<'_>, write: Inst, event: &str) {
     let operands = SmallVec::<[Value; 6]>::from_slice(f.body.operands(write));
@@ -101,14 +94,4 @@ pub fn erase_write(f: &mut Function<'_>, write: Inst, event: &str) {
 fn is_bulk(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
     matches!(intrinsic, Memcpy | MemcpyInline | Memmove | Memset | MemsetInline)
-}
-
-/// Whether a call is of an intrinsic that is volatile by an argument.
-pub fn is_volatile(body: &Body, call: Inst) -> bool {
-    let takes_flag = |intrinsic| is_bulk(intrinsic) || intrinsic == Intrinsic::MemsetPattern;
-    match body.intrinsic(call) {
-        Some(Intrinsic::MatrixColumnMajorLoad) => body.operand(call, 2) != Value::FALSE,
-        Some(Intrinsic::MatrixColumnMajorStore) => body.operand(call, 3) != Value::FALSE,
-        intrinsic => intrinsic.is_some_and(takes_flag) && body.operand(call, 3) != Value::FALSE,
-    }
 }

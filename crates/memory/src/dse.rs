@@ -4,10 +4,10 @@ mod liveness;
 mod redundant;
 
 use hone_analysis::{Extent, Location};
-use hone_edit::Function;
-use hone_ir::{Inst, Intrinsic, MdKind, MemoryLocation, ModRef, Op, Value};
+use hone_edit::{Function, Keep};
+use hone_ir::{Inst, Intrinsic, MemoryLocation, ModRef, Op, Value};
 
-use crate::bulk::{self, Aligned, Bulk, erase_write};
+use crate::bulk::{Aligned, Bulk, erase_write};
 use crate::ssa::MemorySsa;
 
 pub fn dse(f: &mut Function<'_>) {
@@ -68,11 +68,12 @@ fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Writ
     match body.op(inst) {
         Op::Store(access) if access.is_unordered() => return certain_write(f, ssa, inst),
         Op::Call(_) if body.is_lifetime_marker(inst) => return None,
-        Op::Call(_) if !body.has_uses(inst) && !body.has_bundles(inst) && !bulk::is_volatile(body, inst) => {}
+        Op::Call(_) if !body.has_uses(inst) && !body.has_bundles(inst) && !body.is_volatile(inst) => {}
         _ => return None,
     }
     let effects = f.module.call_effects(body, inst);
-    if effects.with(MemoryLocation::Arguments, ModRef::empty()).may_write() || !f.module.always_continues(body, inst) {
+    let writes_elsewhere = effects.with(MemoryLocation::Arguments, ModRef::empty()).may_write();
+    if writes_elsewhere || !f.module.always_continues(body, inst) || memory.may_synchronize(inst) {
         return None;
     }
     certain_write(f, ssa, inst).or_else(|| {
@@ -101,7 +102,6 @@ fn shorten(f: &mut Function<'_>, bulk: Bulk, needed: std::ops::Range<u64>) {
     for index in 0..if bulk.is_fill() { 1 } else { 2 } {
         Aligned::argument(f, bulk.call, index).advanced(f, bulk.call, start).pass(f, bulk.call, index);
     }
-    f.body.set_operand(bulk.call, 2, f.ctx.uint(f.body.ty(bulk.length), end - start));
-    f.body.retain_metadata(bulk.call, |kind| kind != MdKind::TBAA_STRUCT && kind != MdKind::TBAA);
+    f.change_operand(bulk.call, 2, f.ctx.uint(f.body.ty(bulk.length), end - start), Keep::SAME_SCOPES);
     f.count("writes shortened");
 }

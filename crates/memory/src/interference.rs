@@ -1,12 +1,19 @@
 //! Whether a write can change what a call sees.
 
-use hone_analysis::{Extent, Memory};
+use hone_analysis::{Direction, Extent, Memory};
 use hone_edit::Function;
 use hone_ir::{Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Op, Value};
 
 use crate::bulk::Bulk;
 
-pub fn disturbs_call(f: &Function<'_>, memory: Memory<'_>, write: Inst, call: Inst, trusts_scopes: bool) -> bool {
+/// `direction` is the way that the call passes the write.
+pub fn disturbs_call(
+    f: &Function<'_>,
+    memory: Memory<'_>,
+    (write, call): (Inst, Inst),
+    direction: Direction,
+    trusts_scopes: bool,
+) -> bool {
     let body = &*f.body;
     let written = match (body.op(write), body.intrinsic(write)) {
         (Op::Store(access), _) if access.is_unordered() => memory.location(write),
@@ -17,11 +24,12 @@ pub fn disturbs_call(f: &Function<'_>, memory: Memory<'_>, write: Inst, call: In
     };
     let is_written = |(index, &argument): (usize, &Value)| {
         f.ctx.scalar(body.ty(argument)).is_pointer()
-            && memory.affects(write, &memory.argument_location(call, index).without_scopes(), ModRef::WRITE)
+            && memory.affects(write, &memory.argument_location(call, index).without_scopes(), ModRef::WRITE, direction)
     };
     match written {
         Some(written) => {
-            memory.affects(call, &if trusts_scopes { written } else { written.without_scopes() }, ModRef::all())
+            let written = if trusts_scopes { written } else { written.without_scopes() };
+            memory.affects(call, &written, ModRef::all(), direction.opposite())
         }
         None => {
             f.module.call_effects(body, call).with(MemoryLocation::Arguments, ModRef::empty()) != MemoryEffects::NONE

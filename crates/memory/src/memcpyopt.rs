@@ -5,8 +5,8 @@ mod fills;
 mod forward;
 mod stack_move;
 
-use hone_analysis::{Extent, Location, Overlap};
-use hone_edit::Function;
+use hone_analysis::{Direction, Extent, Location, Overlap};
+use hone_edit::{Function, Keep};
 use hone_ir::{Inst, Intrinsic, Op, SideTable, Value};
 
 use crate::bulk::{self, Aligned, Bulk};
@@ -96,7 +96,7 @@ impl Copies<'_, '_> {
             if source.is_constant || !memory.may_overlap(&target, &source) {
                 let pointers = [0, 1].map(|index| Aligned::argument(self.f, call, index));
                 let copy = bulk::copy(self.f, call, Intrinsic::Memcpy, pointers, bulk.length);
-                self.f.body.set_attachments(copy, self.f.body.attachments(call));
+                self.f.copy_metadata(copy, call, Keep::SAME_RUNS);
                 self.replace(call, copy, "moves that are copies");
                 bulk = Bulk::of(self.f.body, copy)?;
             } else if self.moves_within_fill(bulk, &target, &source) {
@@ -179,12 +179,12 @@ impl Copies<'_, '_> {
         self.ssa.memory(self.f).locate(pointer, Extent::Exactly(size))
     }
 
-    /// Whether what `first` reads at a location is still there before `last`, which it dominates.
+    /// Whether what `first` reads at a location can still be read before `last`, which it dominates.
     fn is_unchanged(&self, first: Inst, last: Inst, location: &Location) -> bool {
         let may_overwrite_it = self.f.body.intrinsic(first) == Some(Intrinsic::Memmove);
         let start = if may_overwrite_it { self.ssa.state_before(first) } else { self.ssa.state_after(first) };
         let states = (start, self.ssa.state_before(last));
-        self.ssa.is_unchanged(self.f, states, location, &mut Budget(MAX_STEPS))
+        self.ssa.is_unchanged(self.f, states, location, Direction::Later, &mut Budget(MAX_STEPS))
     }
 
     /// Whether a location, whose last write is given, lies in a stack slot that holds nothing yet.

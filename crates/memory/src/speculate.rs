@@ -18,17 +18,12 @@ fn readable_unless_null(f: &Function<'_>, base: Value) -> Option<u64> {
     }
 }
 
-pub fn is_sanitized(f: &Function<'_>) -> bool {
-    use AttrKind::{SanitizeAddress, SanitizeHwAddress, SanitizeMemTag, SanitizeThread};
-    [SanitizeAddress, SanitizeHwAddress, SanitizeMemTag, SanitizeThread].into_iter().any(|kind| f.attrs().has(kind))
-}
-
 pub fn can_load_at(f: &Function<'_>, point: Inst, pointer: Value, ty: Type, align: Align) -> bool {
     let memory = f.memory();
     let is_checked = || {
         let (base, span) = memory.span_from_base(pointer, f.layout.store_size(ty)?)?;
         let fits = span <= readable_unless_null(f, base)? && memory.alignment(pointer) >= align;
-        Some(fits && !is_sanitized(f) && f.facts_at(point).is_non_zero(base))
+        Some(fits && !memory.watches_loads() && f.facts_at(point).is_non_zero(base) && memory.lasts_until(base, point))
     };
     memory.can_load_before(point, pointer, ty, align) || is_checked() == Some(true)
 }

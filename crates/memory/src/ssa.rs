@@ -5,12 +5,10 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use hone_analysis::{AliasCache, BlockOrder, Dominators, Location, Memory};
+use hone_analysis::{AliasCache, BlockOrder, Direction, Dominators, Location, Memory};
 use hone_edit::Function;
 use hone_ir::{Access, AttrKind, Block, Body, Inst, Intrinsic, MemoryEffects, ModRef, Op, SideTable};
 use smallvec::SmallVec;
-
-use crate::bulk;
 
 const MAX_CLOBBER_STEPS: u32 = 100;
 
@@ -136,9 +134,10 @@ fn classify_call(f: &Function<'_>, call: Inst) -> Option<Conduct> {
     let [own, callee] = module.call_function_attrs(body, call);
     let effects = if body.has_bundles(call) { module.call_effects(body, call) } else { own.memory() & callee.memory() };
     let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
-    let may_stop = !has(AttrKind::NoUnwind) || !has(AttrKind::WillReturn) || bulk::is_volatile(body, call);
-    let needs_node =
-        effects != MemoryEffects::NONE || may_stop || body.intrinsic(call).is_none() && bulk::copies_arguments(f, call);
+    let may_stop = !has(AttrKind::NoUnwind) || !has(AttrKind::WillReturn) || body.is_volatile(call);
+    let needs_node = effects != MemoryEffects::NONE
+        || may_stop
+        || body.intrinsic(call).is_none() && module.copies_arguments(body, call);
     needs_node.then_some(Conduct { writes: effects.may_write(), may_stop })
 }
 
@@ -354,20 +353,19 @@ impl MemorySsa {
     pub fn clobber(&self, f: &Function<'_>, point: Inst, location: &Location) -> Clobber {
         let (body, memory) = (&*f.body, self.memory(f));
         let (mut state, mut budget) = (self.state_before(point), Budget(MAX_CLOBBER_STEPS));
+        let overwrites = |write: Inst| memory.affects(write, location, ModRef::WRITE, Direction::Earlier);
         while state != Node::ENTRY {
             let row = self.row(state);
             state = match (row.inst, self.dominators.immediate(row.block)) {
                 _ if !budget.spend(1) => return Clobber::Unknown,
-                (Some(write), _) if body.is_placed(write) && memory.affects(write, location, ModRef::WRITE) => {
-                    return Clobber::Write(write);
-                }
+                (Some(write), _) if body.is_placed(write) && overwrites(write) => return Clobber::Write(write),
                 (Some(_), _) => row.state,
                 (None, above) => {
                     let above = above.map_or(Node::ENTRY, |above| self.spans[above].on_exit);
                     // In an earlier round of a cycle, the same instructions computed another address.
                     let is_fixed = self.dominators.available_in(body, location.base, row.block);
                     let sought = if is_fixed { *location } else { location.widened() };
-                    if !self.is_unchanged(f, (above, state), &sought, &mut budget) {
+                    if !self.is_unchanged(f, (above, state), &sought, Direction::Earlier, &mut budget) {
                         return Clobber::Unknown;
                     }
                     above
@@ -377,22 +375,20 @@ impl MemorySsa {
         Clobber::None
     }
 
-    /// Whether a location, whose address is known in state `from`, holds the same in state `to`.
+    /// Whether a read of a location, whose address is known in the first state, can move between the two states.
     pub fn is_unchanged(
         &self,
         f: &Function<'_>,
         states: (Node, Node),
         location: &Location,
+        direction: Direction,
         budget: &mut Budget,
     ) -> bool {
         let memory = self.memory(f);
-        location.is_constant
-            || self.is_clear(f.body, states, budget, |write, is_other_round| {
-                memory.affects(
-                    write,
-                    &if is_other_round { location.without_scopes() } else { *location },
-                    ModRef::WRITE,
-                )
-            })
+        let interferes = |write: Inst, is_other_round: bool| {
+            let location = if is_other_round { location.without_scopes() } else { *location };
+            memory.affects(write, &location, ModRef::WRITE, direction)
+        };
+        memory.is_steady(location, direction) || self.is_clear(f.body, states, budget, interferes)
     }
 }

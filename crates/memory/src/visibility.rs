@@ -19,12 +19,14 @@ pub fn is_dead_on_return(f: &Function<'_>, memory: Memory<'_>, location: &Locati
     })
 }
 
-/// Whether no caller can see the location if `point` unwinds out of the function.
-pub fn is_dead_on_unwind(f: &Function<'_>, memory: Memory<'_>, location: &Location, point: Inst) -> bool {
+/// Whether nothing can see the location if `point` unwinds out of the function, or leaves it by `longjmp`.
+pub fn is_dead_on_leaving(f: &Function<'_>, memory: Memory<'_>, location: &Location, point: Inst) -> bool {
     location.objects().all(|object| match object.origin {
+        // The jump may lead back into this frame.
+        _ if memory.calls_returns_twice() => false,
         Origin::Stack => true,
         Origin::Heap => !memory.has_escaped(object, point),
-        _ => parameter_has(f, object, AttrKind::DeadOnUnwind),
+        _ => parameter_has(f, object, AttrKind::DeadOnUnwind) || parameter_has(f, object, AttrKind::DeadOnReturn),
     })
 }
 

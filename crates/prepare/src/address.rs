@@ -6,7 +6,7 @@ mod choices;
 mod matcher;
 mod rebase;
 
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{AttrKind, Block, Inst, Map, Op, Position, SideTable, Value};
 use hone_target::Target;
 use matcher::Matcher;
@@ -58,7 +58,7 @@ pub fn sink(f: &mut Function, target: &Target) {
                     copies.localize(f, address, &folded, &mut replaced)
                 };
                 if new != address {
-                    f.body.set_operand(inst, operand, new);
+                    f.body.replace_operand(inst, operand, new);
                     replaced.push(address);
                 }
             }
@@ -89,15 +89,14 @@ impl Copies {
             old.iter().map(|&operand| self.localize(f, operand, folded, replaced)).collect();
         let mut local = inst;
         if f.body.block_of(inst) != self.block {
-            local = f.body.duplicate(inst);
-            f.body.place(local, self.position);
+            local = f.clone_at(inst, self.position, Keep::SAME_RESULT);
             f.body.derive_name(local, inst, ".sunk");
             self.position = Position::After(local);
             self.made.insert(inst, local);
             replaced.push(value);
             f.count("address parts sunk");
         }
-        f.body.set_operands(local, &new);
+        new.into_iter().enumerate().for_each(|(index, operand)| f.body.replace_operand(local, index, operand));
         local.into()
     }
 }

@@ -1,7 +1,7 @@
 //! Removes the blocks that would only cost a jump, and adds those that an indirect branch needs.
 
 use hone_edit::{Function, cfg, require};
-use hone_ir::{Block, Body, Op, Position, SideTable, Value};
+use hone_ir::{Block, Body, Op, SideTable, Value};
 use smallvec::SmallVec;
 
 /// Past this many edges into a block, bypassing its predecessors one by one would take quadratic time.
@@ -114,7 +114,7 @@ pub fn split_indirect_edges(f: &mut Function) {
         let rest = cfg::split_before(body, body.first_non_phi(block).expect("a block has a terminator"));
         let source = if indirect[0] == block { rest } else { indirect[0] };
         body.replace_uses_if(block.into(), rest.into(), |body, used| body.op(body.user(used)) != Op::IndirectBr);
-        cfg::phis_of(body, block).into_iter().rev().for_each(|phi| body.place(phi, Position::Start(rest)));
+        cfg::move_phis(body, block, rest);
         body.replace_phi_predecessor(rest, source, block);
     }
 }

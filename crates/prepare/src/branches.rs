@@ -1,6 +1,6 @@
 //! Makes branches where they beat straight code, and suits switches to the target.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{
     AttrKind, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, Map, MdKind, Op, Position, Type, Value,
 };
@@ -31,7 +31,7 @@ fn costly_arm(f: &Function, select: Inst, index: usize) -> Option<Inst> {
         }
         _ => f.body.intrinsic(arm) == Some(Intrinsic::Sqrt),
     };
-    (is_slow && f.body.block_of(arm) == f.body.block_of(select) && f.memory().is_safe_to_speculate(arm)).then_some(arm)
+    (is_slow && f.body.block_of(arm) == f.body.block_of(select) && f.legality().can_sink(arm)).then_some(arm)
 }
 
 /// Turns a select, with those that follow it on the same condition, into a branch.
@@ -47,7 +47,7 @@ pub fn from_select(f: &mut Function, target: &Target, first: Inst) -> Option<()>
     let is_alike = |&inst: &Inst| f.body.op(inst) == Op::Select && f.body.operand(inst, 0) == condition;
     let selects: SmallVec<[Inst; 4]> =
         std::iter::successors(Some(first), |&inst| f.body.next(inst)).take_while(is_alike).collect();
-    require(!selects.iter().any(|&select| f.body.is_token_like(select)))?;
+    require(selects.iter().all(|&select| f.legality().can_phi(select)))?;
     let costly = [1, 2].map(|arm| selects.iter().filter_map(|&select| costly_arm(f, select, arm)).collect::<Vec<_>>());
     let (head, frozen) = (f.body.block_of(first), f.before(first).freeze(condition));
     let join = cfg::split_before(f.body, first);
@@ -76,7 +76,7 @@ pub fn from_select(f: &mut Function, target: &Target, first: Inst) -> Option<()>
 
 fn side_block(f: &mut Function, join: Block, insts: &[Inst]) -> Block {
     let side = f.body.insert_block(Some(join));
-    insts.iter().for_each(|&inst| f.body.place(inst, Position::End(side)));
+    insts.iter().for_each(|&inst| f.sink(inst, Position::End(side), Keep::SAME_RUNS));
     cfg::append_jump(f.body, side, join);
     side
 }
@@ -87,7 +87,7 @@ pub fn guard_count(f: &mut Function, target: &Target, count: Inst) -> Option<()>
     let width =
         ty.int_width().filter(|&width| target.register_width(width).is_some() || f.layout.is_legal_int(width))?;
     require(!target.counts_zeros_of_zero && !f.wants_small_code() && !f.facts_at(count).is_non_zero(value))?;
-    require(can_branch_before(f, count))?;
+    require(can_branch_before(f, count) && f.legality().can_sink(count))?;
     if !f.facts_at(count).is_well_defined(value) {
         value = f.before(count).freeze(value);
     }
@@ -99,10 +99,8 @@ pub fn guard_count(f: &mut Function, target: &Target, count: Inst) -> Option<()>
     let phi = cfg::new_phi(f.body, join, ty, [(f.ctx.uint(ty, width.into()).into(), head)]);
     f.body.replace_all_uses(count, phi);
     f.body.add_incoming(phi, count, side);
-    f.body.set_operand(count, 0, value);
-    f.body.set_operand(count, 1, Value::TRUE);
-    // What was promised of the result need not hold of a frozen operand.
-    f.drop_ub_promises(count);
+    f.change_operand(count, 0, value, Keep::SAME_RESULT);
+    f.change_operand(count, 1, Value::TRUE, Keep::SAME_RESULT);
     f.count("counts guarded");
     Some(())
 }
@@ -121,10 +119,10 @@ fn widen(f: &mut Function, target: &Target, switch: Inst) -> Option<()> {
     // The caller has extended such an argument already.
     let signed = tested.as_arg().is_some_and(|index| f.ctx.param_attrs(f.header.attrs(), index).has(AttrKind::SExt));
     let wide = f.before(switch).resize(tested, Type::int(width), signed);
-    f.body.set_operand(switch, 0, wide);
+    f.change_operand(switch, 0, wide, Keep::SAME_RUNS);
     for index in (2..f.body.operands(switch).len()).step_by(2) {
         let case = f.ctx.as_int(f.body.operand(switch, index)).expect("a case is an integer");
-        f.body.set_operand(switch, index, f.ctx.scalar_int(&case.resize(width, signed)));
+        f.change_operand(switch, index, f.ctx.scalar_int(&case.resize(width, signed)), Keep::SAME_RUNS);
     }
     f.count("switches widened");
     crate::extensions::hoist(f, target, wide.as_inst()?)
@@ -147,7 +145,7 @@ fn reuse_operand(f: &mut Function, target: &Target, switch: Inst) -> Option<()> 
                 .is_some_and(|width| f.ctx.as_int(f.body.operand(phi, index)) == Some(case.zext_or_trunc(width)))
             {
                 let same = f.before(switch).cast(CastOp::ZExt, Flags::NONE, tested, ty);
-                f.body.set_operand(phi, index, same);
+                f.body.replace_operand(phi, index, same);
                 f.count("case constants reused");
             }
         }

@@ -1,7 +1,7 @@
 //! Comparisons in the forms that machines have.
 
 use hone_analysis::pattern::{as_icmp, as_not};
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_target::Target;
 
@@ -40,14 +40,13 @@ pub fn test_power_of_two(f: &mut Function, target: &Target, compare: Inst) -> Op
 
 /// A subtraction of the same operands in the same order sets the flags as well.
 pub fn match_subtraction(f: &mut Function, compare: Inst) -> Option<()> {
-    let (predicate, a, b) = as_icmp(f.body, compare.into())?;
+    let (_, a, b) = as_icmp(f.body, compare.into())?;
     require(!b.is_const() && !a.is_const() && f.body.ty(a).is_int())?;
     let subtracts = |x, y| {
         f.body.users(x).take(MAX_USERS).any(|user| f.body.matches(user, Op::Binary(BinaryOp::Sub)) == Some([x, y]))
     };
     require(subtracts(b, a) && !subtracts(a, b))?;
-    f.body.swap_operands(compare, 0, 1);
-    f.body.set_op(compare, Op::ICmp(predicate.swapped()));
+    f.commute(compare);
     Some(())
 }
 
@@ -75,8 +74,7 @@ pub fn freeze_operand(f: &mut Function, freeze: Inst) -> Option<()> {
     let (Op::ICmp(_) | Op::FCmp(_), &[value, bound]) = f.body.def(compare) else { return None };
     require(bound.is_const() && f.facts().is_well_defined(bound))?;
     let frozen = f.before(compare).freeze(value);
-    f.body.set_operand(compare, 0, frozen);
-    f.body.set_flags(compare, Flags::NONE);
+    f.change_operand(compare, 0, frozen, Keep::NOTHING);
     f.body.replace(freeze, compare);
     Some(())
 }

@@ -1,7 +1,7 @@
 //! Moves extensions to where they are free: into a load, or behind an offset that an address absorbs.
 
 use hone_analysis::pattern::with_constant;
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Position, Use, Value};
 use hone_target::Target;
 use smallvec::SmallVec;
@@ -44,7 +44,7 @@ pub fn hoist(f: &mut Function, target: &Target, extension: Inst) -> Option<()> {
     if is_load && can_be_shared(source) {
         if steps.is_empty() {
             require(f.body.block_of(source) != f.body.block_of(extension))?;
-            f.body.place(extension, Position::After(source));
+            f.hoist(extension, Position::After(source), Keep::SAME_RESULT);
             f.drop_location(extension);
             f.count("extensions moved to loads");
             return Some(());
@@ -122,7 +122,7 @@ pub fn share_with_source(f: &mut Function, target: &Target, extension: Inst) -> 
     for group in uses.chunk_by(|a, b| a.0 == b.0) {
         let position = f.body.first_insertion(group[0].0)?;
         let low = f.at(position).resize(extension.into(), narrow, false);
-        group.iter().for_each(|used| f.body.set_use(used.1, low));
+        group.iter().for_each(|used| f.body.replace_use(used.1, low));
     }
     f.count("extensions shared");
     Some(())

@@ -1,7 +1,7 @@
 //! Copies an instruction into the blocks of its users, where it becomes part of them or costs nothing.
 
 use hone_analysis::pattern::{as_icmp, with_constant};
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, Block, CastOp, Inst, Op, Type, Use};
 use hone_target::{MaskTests, Target};
 use smallvec::SmallVec;
@@ -99,10 +99,9 @@ fn copy_to(f: &mut Function, inst: Inst, event: &str, is_chosen: impl Fn(&Functi
     uses.sort_by_key(|used| used.0);
     for group in uses.chunk_by(|a, b| a.0 == b.0) {
         if let Some(position) = f.body.first_insertion(group[0].0) {
-            let copy = f.body.duplicate(inst);
-            f.body.place(copy, position);
+            let copy = f.clone_at(inst, position, Keep::SAME_RUNS);
             f.body.derive_name(copy, inst, ".sunk");
-            group.iter().for_each(|used| f.body.set_use(used.1, copy));
+            group.iter().for_each(|used| f.body.replace_use(used.1, copy));
             f.count(event);
         }
     }

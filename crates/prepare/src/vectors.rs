@@ -1,6 +1,6 @@
 //! Shows the back end the vector operands that are the same in all lanes, or that an instruction extends by itself.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Type, Use, Value};
 use hone_target::Target;
 use smallvec::SmallVec;
@@ -68,11 +68,8 @@ pub fn split_shift(f: &mut Function, target: &Target, shift: Inst) -> Option<()>
     let [condition, first, second] = f.body.matches(amount, Op::Select).filter(|_| f.body.has_one_use(amount))?;
     require([first, second].iter().all(|&arm| splat_source(f, arm).is_some() || scalar_of(f, arm).is_some()))?;
     let [if_true, if_false] = [first, second].map(|arm| {
-        let copy = f.body.duplicate(shift);
-        f.body.set_operand(copy, index, arm);
-        f.body.place(copy, Position::Before(shift));
-        f.drop_ub_promises(copy);
-        copy
+        let with_arm = |at: usize, operand: Value| if at == index { arm } else { operand };
+        f.clone_mapped(shift, Position::Before(shift), Keep::SAME_RESULT, with_arm)
     });
     let choice = f.before(shift).select(condition, if_true, if_false);
     f.body.replace(shift, choice);
@@ -119,7 +116,7 @@ pub fn expose_base(f: &mut Function, call: Inst, index: usize) -> Option<()> {
     let mut build = f.before(call);
     let base = if scalars.len() == 1 { scalars[0] } else { build.gep(outer, Flags::NONE, scalars[0], &scalars[1..]) };
     let exposed = build.gep(element, Flags::NONE, base, &[lanes]);
-    f.body.set_operand(call, index, exposed);
+    f.body.replace_operand(call, index, exposed);
     f.erase_if_dead(addresses);
     f.count("vector bases exposed");
     Some(())

@@ -94,7 +94,8 @@ fn at_use(f: &Function, ranges: &mut Ranges, value: Value, inst: Inst) -> Known 
     for _ in 0..MAX_USE_CHAIN {
         let is_lanewise = match f.body.op(current) {
             Op::Binary(op) => {
-                !op.is_division() || f.body.operand(current, 1).is_const() && f.memory().is_safe_to_speculate(current)
+                !op.is_division()
+                    || f.body.operand(current, 1).is_const() && f.legality().can_speculate(current, current)
             }
             Op::Cast(_) => !f.body.ty(value).is_vector(),
             Op::ICmp(_) | Op::Select => true,
@@ -182,7 +183,7 @@ fn select(f: &mut Function, ranges: &mut Ranges, select: Inst) {
             let arm = f.body.operand(select, if outcome { 1 } else { 2 });
             match f.body.op(user) {
                 Op::Phi => cfg::set_incoming(f.body, user, f.body.use_block(used), arm),
-                _ => f.body.set_use(used, arm),
+                _ => f.body.replace_use(used, arm),
             }
             f.count("selects");
         }
@@ -256,7 +257,7 @@ fn returned(f: &mut Function, ranges: &mut Ranges, ret: Inst) {
         && !value.is_const()
         && let Some(constant) = constant(f, &ranges.at(f, value, ret), value)
     {
-        f.body.set_operand(ret, 0, constant);
+        f.body.replace_operand(ret, 0, constant);
         f.count("results");
     }
 }

@@ -1,7 +1,7 @@
 //! Rewrites that the ranges of an instruction's operands allow.
 
 use hone_analysis::pattern::{as_checked, as_field, as_min_max};
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{ConstantRange, Overflow};
 
@@ -71,7 +71,7 @@ pub fn strengthen(f: &mut Function, inst: Inst, [a, b]: &[ConstantRange; 2]) {
         op => (op, Flags::NONE),
     };
     if op != f.body.op(inst) {
-        f.body.set_op(inst, op);
+        f.change_op(inst, op, Keep::SAME_RESULT);
         f.count("made unsigned");
     }
     if !flags.contains(gained) {
@@ -127,7 +127,7 @@ fn intrinsic(f: &mut Function, call: Inst, a: &ConstantRange, b: &ConstantRange)
         Abs if a.max(false).ule(&ApInt::signed_min(a.width())) => return Some(x),
         Abs if !a.max(true).is_positive() => return Some(f.before(call).neg(flag_if(y == Value::TRUE, Flags::NSW), x)),
         Abs if !a.contains(&ApInt::signed_min(a.width())) => {
-            f.body.set_operand(call, 1, Value::TRUE);
+            f.change_operand(call, 1, Value::TRUE, Keep::SAME_RESULT);
             return None;
         }
         kind @ (UaddSat | SaddSat) => (BinaryOp::Add, kind == SaddSat),

@@ -1,6 +1,6 @@
 //! `tailcallelim`: marks the calls that need nothing of their caller's frame, and turns tail recursion into a loop.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Keep, cfg};
 use hone_ir::{
     AttrKind, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Op, Position, Set, SideTable, TailKind, Value,
 };
@@ -19,8 +19,8 @@ pub fn tail_call_elimination(f: &mut Function) {
     let (mut calls, mut slots) = (Vec::new(), Vec::new());
     for inst in f.body.all_insts() {
         match f.body.op(inst) {
-            Op::Call(_) if is_lifetime_marker(f, inst) => {}
-            Op::Call(_) | Op::Invoke(_) if f.module.call_has(f.body, inst, AttrKind::ReturnsTwice) => return,
+            Op::Call(_) if f.body.is_lifetime_marker(inst) => {}
+            Op::Call(_) | Op::Invoke(_) if f.module.returns_twice(f.body, inst) => return,
             Op::Call(_) => calls.push(inst),
             Op::Alloca { .. } => slots.push(inst),
             _ => {}
@@ -30,10 +30,6 @@ pub fn tail_call_elimination(f: &mut Function) {
         mark(f, &calls, &slots);
         loop_instead(f, &calls, &slots);
     }
-}
-
-fn is_lifetime_marker(f: &Function, inst: Inst) -> bool {
-    f.body.is_lifetime_marker(inst)
 }
 
 /// Whether a parameter points into the function's own frame.
@@ -55,7 +51,7 @@ fn frame_users(f: &Function, slots: &[Inst]) -> (Set<Inst>, Vec<Inst>) {
             match f.body.op(user) {
                 Op::Load(_) | Op::ICmp(_) => {}
                 Op::Store(_) if index == 1 => {}
-                Op::Call(_) if is_lifetime_marker(f, user) => {}
+                Op::Call(_) if f.body.is_lifetime_marker(user) => {}
                 Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => {
                     pending.extend(seen.insert(user).then_some(Value::from(user)));
                 }
@@ -140,7 +136,7 @@ fn as_recursion(f: &Function, call: Inst) -> Option<Recursion> {
             }
             _ if body.intrinsic(inst) == Some(Intrinsic::LifetimeEnd) => {}
             // These will run before the call.
-            _ if uses == 0 && !f.module.may_read(body, inst) && f.memory().is_safe_to_speculate(inst) => {}
+            _ if uses == 0 && !f.module.may_read(body, inst) && f.legality().can_speculate(inst, call) => {}
             _ => return None,
         }
     }
@@ -162,10 +158,10 @@ fn as_recursion(f: &Function, call: Inst) -> Option<Recursion> {
 fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
     let mut recursions: Vec<Recursion> = calls.iter().filter_map(|&call| as_recursion(f, call)).collect();
     let header = f.body.entry();
-    let is_static = |&slot: &Inst| f.body.block_of(slot) == header && f.body.operand(slot, 0).is_const();
     if recursions.is_empty()
         || f.module.is_interposable(f.id)
-        || !slots.iter().all(is_static)
+        || !slots.iter().all(|&slot| f.memory().is_static_slot(slot))
+        || !f.body.args().all(|arg| f.legality().can_phi(arg))
         || (0..f.body.args().len()).any(|index| is_in_frame(f, index))
         || calls.iter().any(|&call| must_stay_in_place(f, call))
     {
@@ -186,7 +182,7 @@ fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
     f.body.take_name(entry, header);
     f.body.derive_name(header, entry, ".again");
     let jump = cfg::append_jump(f.body, entry, header);
-    slots.iter().for_each(|&slot| f.body.place(slot, Position::Before(jump)));
+    slots.iter().for_each(|&slot| f.move_slot(slot, Position::Before(jump)));
     let mut parameters = SmallVec::<[Inst; 8]>::new();
     for arg in f.body.args() {
         let phi = cfg::new_phi(f.body, header, f.body.ty(arg), []);
@@ -198,6 +194,9 @@ fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
     let total = op.map(|op| (op, cfg::new_phi(f.body, header, ty, [(identity(f, op, ty).into(), entry)])));
     for Recursion { call, accumulation } in recursions {
         let block = f.body.block_of(call);
+        for inst in std::iter::successors(f.body.next(call), |&inst| f.body.next(inst)).collect::<Vec<_>>() {
+            f.weaken(inst, Keep::SAME_RESULT);
+        }
         parameters
             .iter()
             .enumerate()
@@ -220,7 +219,7 @@ fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
         for ret in returns.collect::<Vec<_>>() {
             let value = f.body.operand(ret, 0);
             let result = f.before(ret).binary(op, Flags::NONE, phi, value);
-            f.body.set_operand(ret, 0, result);
+            f.change_operand(ret, 0, result, Keep::SAME_RUNS);
         }
     }
     for (phi, arg) in parameters.into_iter().zip(f.body.args()) {

@@ -53,7 +53,8 @@ pub fn merge_returns(f: &mut Function<'_>) {
             let is_bound = |call: Inst| {
                 f.body.is_must_tail(call) || f.body.intrinsic(call) == Some(hone_ir::Intrinsic::Deoptimize)
             };
-            !f.body.insts_backwards(f.body.block_of(exit)).take(3).any(is_bound)
+            f.body.operands(exit).iter().all(|&value| f.legality().can_phi(value))
+                && !f.body.insts_backwards(f.body.block_of(exit)).take(3).any(is_bound)
         });
         if exits.len() < 2 {
             continue;
@@ -65,7 +66,7 @@ pub fn merge_returns(f: &mut Function<'_>) {
             .first()
             .map(|entry| f.body.ty(entry.0))
             .map(|ty| Value::from(cfg::new_phi(f.body, common, ty, entries)));
-        f.body.insert(Position::End(common), op, Type::VOID, Flags::NONE, result.as_slice());
+        f.at(Position::End(common)).inst(op, Type::VOID, Flags::NONE, result.as_slice());
         for exit in exits {
             f.before(exit).br(common);
             f.body.erase(exit);
@@ -110,7 +111,7 @@ pub fn registers_to_memory(f: &mut Function<'_>) {
                 op if op.is_pad() => continue,
                 _ => f.before(user).load(ty, slot, access),
             };
-            f.body.set_use(used, load);
+            f.body.replace_use(used, load);
         }
         let first = |block: Block| f.body.first_insertion(block).expect("the block has room");
         let after = f

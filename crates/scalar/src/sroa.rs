@@ -145,7 +145,7 @@ fn forward_stores(f: &Function, promotion: &mut Promotion, alloca: Inst) {
         });
         let group;
         (group, rest) = rest.split_at(overlapping.count());
-        if let Some(ty) = first.ty()
+        if let Some(ty) = first.ty().filter(|&ty| f.legality().can_phi_type(ty))
             && group
                 .iter()
                 .all(|slice| slice.begin == first.begin && slice.ty() == Some(ty) && !is_volatile(slice.user))

@@ -66,7 +66,7 @@ pub(crate) fn is_assumption(f: &Function, used: Use) -> bool {
 pub(crate) fn drop_assumption(f: &mut Function, used: Use) {
     let (assume, ignore) = (f.body.user(used), f.ctx.symbol("ignore"));
     let mut place = f.body.operand_index(used) as i64 - 1;
-    f.body.set_use(used, f.ctx.poison(f.body.ty(f.body.used_value(used))));
+    f.body.replace_use(used, f.ctx.poison(f.body.ty(f.body.used_value(used))));
     f.body.update_call_site(assume, |site| {
         for bundle in &mut site.bundles {
             if (0..bundle.len.into()).contains(&place) {
@@ -75,6 +75,14 @@ pub(crate) fn drop_assumption(f: &mut Function, used: Use) {
             place -= i64::from(bundle.len);
         }
     });
+}
+
+/// Whether all writes of a slot lie in the entry block, so that its value needs no phi.
+fn is_set_on_entry(f: &Function, alloca: Inst) -> bool {
+    let body = &*f.body;
+    let is_write =
+        |&user: &Inst| matches!(body.op(user), Op::Store(_)) || body.intrinsic(user) == Some(Intrinsic::LifetimeStart);
+    body.users(alloca).filter(is_write).all(|write| body.block_of(write) == body.entry())
 }
 
 impl Promotion {
@@ -108,6 +116,9 @@ impl Promotion {
             if *common.get_or_insert(ty) != ty {
                 return false;
             }
+        }
+        if common.is_some_and(|ty| !f.legality().can_phi_type(ty)) && !is_set_on_entry(f, alloca) {
+            return false;
         }
         let is_access = |&user: &Inst| body.intrinsic(user).is_none_or(|marker| marker == Intrinsic::LifetimeStart);
         self.add_variable(alloca, common.unwrap_or(Type::I8), false, body.users(alloca).filter(is_access));

@@ -2,7 +2,7 @@
 
 use hone_ir::{Inst, Md, MdKind, ModRef, Op, Value};
 
-use super::{Extent, Location, Memory, Object, Origin};
+use super::{Direction, Extent, Location, Memory, Object, Origin};
 
 /// `size` bytes from a pointer on. Without a size, any part of its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,12 +49,12 @@ impl Memory<'_> {
         }
     }
 
-    /// Whether the instruction may change or free what the place holds, or order another thread's change.
+    /// Whether the instruction keeps a read of the place from moving above it.
     pub fn may_clobber(&self, inst: Inst, place: Place) -> bool {
         self.module.may_write(self.body, inst)
             && (self.body.op(inst).access().is_some_and(|access| !access.is_unordered())
                 || matches!(self.body.op(inst), Op::Fence(..))
-                || self.affects(inst, &self.locate_place(place), ModRef::WRITE))
+                || self.affects(inst, &self.locate_place(place), ModRef::WRITE, Direction::Earlier))
     }
 
     /// Whether two values are the same address computation, written twice.

@@ -1,44 +1,71 @@
-//! Whether an instruction can read or write a location.
+//! Whether an instruction can read or write a location, or let another thread do so.
 
-use hone_ir::{AttrKind, Inst, Intrinsic, MemoryLocation, ModRef, Op, Ordering, TailKind};
+use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Op, Ordering, TailKind};
 
-use super::{Extent, Location, Memory, Origin};
+use super::{Extent, Location, Memory, Object, Origin};
 
-/// What other threads may do to shared memory at an operation with this ordering.
-fn synchronization(ordering: Ordering) -> ModRef {
-    match ordering {
-        Ordering::NotAtomic | Ordering::Unordered | Ordering::Monotonic => ModRef::empty(),
-        Ordering::Release => ModRef::READ,
-        Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst => ModRef::all(),
+/// Which way an access passes another instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// It moves up, or takes its result from an access above.
+    Earlier,
+    /// It moves down, or leaves its work to an access below.
+    Later,
+}
+
+impl Direction {
+    pub fn opposite(self) -> Direction {
+        if self == Direction::Earlier { Direction::Later } else { Direction::Earlier }
+    }
+}
+
+/// What other threads may do to shared memory at an operation with this ordering, as far as a passing access can tell.
+fn synchronization(ordering: Ordering, direction: Direction) -> ModRef {
+    match (ordering, direction) {
+        (Ordering::NotAtomic | Ordering::Unordered | Ordering::Monotonic, _) => ModRef::empty(),
+        // They may write from then on, but an access below would race with that unless an acquire comes first.
+        (Ordering::Release, Direction::Earlier) => ModRef::READ,
+        (Ordering::Release, Direction::Later) => ModRef::all(),
+        (Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst, _) => ModRef::all(),
     }
 }
 
 impl Memory<'_> {
-    /// Whether the instruction may access the location in one of the `asked` ways, or let another thread do so. To free
-    /// memory, or to start or end its lifetime, is to write it.
-    pub fn affects(&self, inst: Inst, location: &Location, mut asked: ModRef) -> bool {
-        if location.is_constant {
+    /// Whether the instruction may access the location in one of the `asked` ways, or let another thread do so, in the
+    /// eyes of an access that passes it in `direction`. To free memory, or to start or end its lifetime, is to write it.
+    pub fn affects(&self, inst: Inst, location: &Location, mut asked: ModRef, direction: Direction) -> bool {
+        let may_end_object = || self.may_free(inst) || self.body.is_lifetime_marker(inst);
+        if location.is_constant && (self.is_steady(location, direction) || !may_end_object()) {
             asked -= ModRef::WRITE;
         }
-        let (own, ordered) = match self.body.op(inst) {
+        let (own, orderings) = match self.body.op(inst) {
             _ if asked.is_empty() => return false,
-            Op::Load(access) if access.is_unordered() => (ModRef::READ, ModRef::empty()),
-            Op::Store(access) if access.is_unordered() => (ModRef::WRITE, ModRef::empty()),
-            Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) => {
-                (ModRef::all(), synchronization(access.ordering))
-            }
-            Op::CmpXchg { access, failure, .. } => {
-                (ModRef::all(), synchronization(access.ordering) | synchronization(failure))
-            }
-            Op::Fence(ordering, _) => (ModRef::empty(), synchronization(ordering)),
-            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => return self.call_affects(inst, location, asked),
+            Op::Load(access) if access.is_unordered() => (ModRef::READ, [Ordering::NotAtomic; 2]),
+            Op::Store(access) if access.is_unordered() => (ModRef::WRITE, [Ordering::NotAtomic; 2]),
+            Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) => (ModRef::all(), [access.ordering; 2]),
+            Op::CmpXchg { access, failure, .. } => (ModRef::all(), [access.ordering, failure]),
+            Op::Fence(ordering, _) => (ModRef::empty(), [ordering; 2]),
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => return self.call_affects(inst, location, asked, direction),
             Op::VaArg | Op::CatchPad | Op::CatchRet => return true,
             _ => return false,
         };
+        let ordered = synchronization(orderings[0], direction) | synchronization(orderings[1], direction);
+        // A release orders the accesses above it for any thread that gets the object afterwards, however it does.
+        let is_seen = |object: Object| match direction {
+            _ if object.origin == Origin::Exclusive => true,
+            Direction::Later if orderings[0] != Ordering::Acquire => !self.never_escapes(object),
+            _ => self.has_escaped(object, inst),
+        };
         own.intersects(asked) && self.location(inst).is_some_and(|own| self.may_overlap(location, &own))
-            || ordered.intersects(asked)
-                && (location.objects().any(|object| object.origin == Origin::Exclusive)
-                    || self.is_shared(location, inst))
+            || ordered.intersects(asked) && location.objects().any(is_seen)
+    }
+
+    /// Whether a read of the location can pass any instruction in this direction.
+    #[inline]
+    pub fn is_steady(&self, location: &Location, direction: Direction) -> bool {
+        // Metadata calls memory constant only as long as it exists.
+        let lasts = || location.objects().all(|object| self.is_constant_object(object));
+        location.is_constant && (direction == Direction::Earlier || lasts())
     }
 
     /// Whether code that is handed nothing may reach the location at `point`.
@@ -46,7 +73,32 @@ impl Memory<'_> {
         location.objects().any(|object| object.value == point || self.has_escaped(object, point))
     }
 
-    fn call_affects(&self, call: Inst, location: &Location, mut asked: ModRef) -> bool {
+    /// Whether a call may acquire or release. It writes if it does, though perhaps only a lock that it is handed.
+    pub fn may_synchronize(&self, call: Inst) -> bool {
+        self.synchronizes(call, self.module.call_effects(self.body, call))
+    }
+
+    fn synchronizes(&self, call: Inst, effects: MemoryEffects) -> bool {
+        let has = |kind: AttrKind| self.module.call_has(self.body, call, kind);
+        // The locks of an allocator order nothing that a program can rely on, since its calls may be removed.
+        let is_known =
+            || self.body.intrinsic(call).is_some() || has(AttrKind::AllocKind) || self.library_call(call).is_some();
+        let writes_anywhere = effects.at(MemoryLocation::Other).contains(ModRef::WRITE);
+        effects.may_write() && (writes_anywhere || !is_known()) && !has(AttrKind::NoSync)
+    }
+
+    /// Whether another thread may get at the location because a call acquires or releases.
+    fn is_handed_over(&self, call: Inst, effects: MemoryEffects, location: &Location, direction: Direction) -> bool {
+        let is_seen = |object: Object| match (direction, object.origin) {
+            (Direction::Earlier, _) => self.has_escaped(object, call),
+            // What the caller does with it comes after all that this function does.
+            (Direction::Later, Origin::Exclusive) => self.escapes_within(object),
+            (Direction::Later, _) => !self.never_escapes(object),
+        };
+        effects.may_write() && location.objects().any(is_seen) && self.synchronizes(call, effects)
+    }
+
+    fn call_affects(&self, call: Inst, location: &Location, mut asked: ModRef, direction: Direction) -> bool {
         let body = self.body;
         match body.intrinsic(call) {
             Some(Intrinsic::Assume | Intrinsic::NoaliasScopeDecl) => return false,
@@ -56,13 +108,8 @@ impl Memory<'_> {
             }
             Some(Intrinsic::Guard | Intrinsic::InvariantStart) => asked &= ModRef::READ,
             Some(Intrinsic::Stackrestore) => {
-                let is_static = |slot: Inst| {
-                    body.block_of(slot) == body.entry()
-                        && self.alloca_size(slot).is_some()
-                        && matches!(body.op(slot), Op::Alloca { inalloca: false, .. })
-                };
-                let may_be_released = |object: super::Object| {
-                    object.origin == Origin::Stack && !object.value.as_inst().is_none_or(is_static)
+                let may_be_released = |object: Object| {
+                    object.origin == Origin::Stack && !object.value.as_inst().is_none_or(|it| self.is_static_slot(it))
                 };
                 if location.objects().any(may_be_released) {
                     return true;
@@ -70,7 +117,7 @@ impl Memory<'_> {
             }
             _ => {}
         }
-        if self.scopes_differ(location, body.attachments(call)) {
+        if asked.is_empty() || self.scopes_differ(location, body.attachments(call)) {
             return false;
         }
         let effects = self.module.call_effects(body, call);
@@ -82,6 +129,9 @@ impl Memory<'_> {
         let is_tail = || body.call_site(call).is_some_and(|site| site.tail == TailKind::Tail);
         let is_in_frame = || lies_on(Origin::Stack) && location.objects().all(|object| object.value.as_arg().is_none());
         if elsewhere.intersects(asked) && self.is_shared(location, call) && !(is_in_frame() && is_tail()) {
+            return true;
+        }
+        if self.is_handed_over(call, effects, location, direction) {
             return true;
         }
         // An allocation gives its object its first contents.

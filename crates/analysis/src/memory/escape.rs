@@ -49,12 +49,15 @@ impl Memory<'_> {
         escape.is_some_and(|escape| escape.rank == u32::MAX && !escape.is_returned)
     }
 
+    /// Whether the object may escape other than by being returned.
+    pub(super) fn escapes_within(&self, object: Object) -> bool {
+        let cache = self.cache.filter(|_| object.origin.is_local());
+        cache.is_none_or(|cache| self.escape(cache, object.value).rank != u32::MAX)
+    }
+
     /// Whether the function calls something like `setjmp`, and so has edges that its blocks do not show.
     pub fn calls_returns_twice(&self) -> bool {
-        let returns_twice = |inst: Inst| {
-            self.body.op(inst).call_site().is_some() && self.module.call_has(self.body, inst, AttrKind::ReturnsTwice)
-        };
-        let search = || self.body.all_insts().any(returns_twice);
+        let search = || self.body.all_insts().any(|inst| self.module.returns_twice(self.body, inst));
         self.cache.map_or_else(search, |cache| *cache.returns_twice.get_or_init(search))
     }
 

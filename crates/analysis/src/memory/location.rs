@@ -183,11 +183,7 @@ impl Memory<'_> {
         let (base, offset) = self.strip_offset(pointer);
         let root = self.underlying_object(base);
         let (object, other) = self.merged_objects(root).unwrap_or_else(|| (self.classify(root), None));
-        let is_constant = |object: Object| match object.origin {
-            Origin::Global => self.is_constant(object.value),
-            Origin::Exclusive => self.has_attribute(object.value, AttrKind::ReadOnly),
-            _ => false,
-        };
+        let is_constant = |object: Object| self.is_constant_object(object);
         Location {
             base,
             offset,
@@ -198,6 +194,15 @@ impl Memory<'_> {
             scopes: Attachments::default(),
             is_constant: is_constant(object) && other.is_none_or(is_constant),
             spare_bits: 64u32.saturating_sub(self.layout.index_bits(self.body.ty(pointer))) as u8,
+        }
+    }
+
+    /// Whether nothing writes or frees the object while the function runs.
+    pub(super) fn is_constant_object(&self, object: Object) -> bool {
+        match object.origin {
+            Origin::Global => self.is_constant(object.value),
+            Origin::Exclusive => self.has_attribute(object.value, AttrKind::ReadOnly),
+            _ => false,
         }
     }
 

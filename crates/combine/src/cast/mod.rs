@@ -2,7 +2,7 @@
 
 pub(crate) mod retype;
 
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{Body, CastOp, Flags, FloatFormat, Inst, Op, Type, Value};
 
 use crate::{Expr, Simplifier};
@@ -148,7 +148,7 @@ pub(crate) fn infer_flags(f: &mut Function, inst: Inst) -> Option<Value> {
         }
         _ => return None,
     };
-    f.body.set_op(inst, Op::Cast(op));
+    f.change_op(inst, Op::Cast(op), Keep::SAME_RESULT);
     f.body.set_flags(inst, inferred);
     Some(inst.into())
 }

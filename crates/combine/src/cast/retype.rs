@@ -2,7 +2,7 @@
 //!
 //! The new expression agrees with the old in the bits of the narrower type. Its instructions have no other users.
 
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Type, Value};
 
 use super::is_desirable;
@@ -134,8 +134,8 @@ fn rebuild(f: &mut Function, value: Value, ty: Type, signed: bool) -> Value {
         let blocks = f.body.incoming_blocks(inst).to_vec();
         return f.before(inst).phi(ty, operands.into_iter().zip(blocks)).into();
     }
-    let (flags, attachments) = (f.body.flags(inst) & Flags::EXACT, f.body.attachments(inst));
+    let flags = f.body.flags(inst) & Flags::EXACT;
     let new = f.before(inst).inst(op, ty, flags, &operands);
-    f.body.set_attachments(new, attachments);
+    f.copy_metadata(new, inst, Keep::NOTHING);
     new.into()
 }

@@ -1,7 +1,7 @@
 //! Branches, switches, assumptions, and code that cannot be reached.
 
 use hone_analysis::pattern::{as_icmp, as_logic, as_not};
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{
     Access, Align, ApInt, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, MdKind, Op, Type,
     Value,
@@ -15,7 +15,7 @@ const MAX_SCAN: usize = 8;
 pub(crate) fn conditional(f: &mut Function, branch: Inst) -> Option<Value> {
     let (condition, if_true, if_false) = f.body.as_cond_br(branch).filter(|parts| !parts.0.is_const())?;
     if if_true == if_false {
-        return with_operand(f, branch, 0, Value::FALSE);
+        return with_operand(f, branch, 0, Value::FALSE, Keep::SAME_RUNS);
     }
     let is_own = f.body.has_one_use(condition);
     let inverse = match f.body.op(condition) {
@@ -28,10 +28,10 @@ pub(crate) fn conditional(f: &mut Function, branch: Inst) -> Option<Value> {
         _ => None,
     };
     if let Some(negated) = as_not(f.body, condition) {
-        f.body.set_operand(branch, 0, negated);
+        f.change_operand(branch, 0, negated, Keep::SAME_RUNS);
     } else if let Some((inverse, comparison)) = inverse.zip(condition.as_inst()).filter(|_| is_own) {
         f.salvage_records(comparison);
-        f.body.set_op(comparison, inverse);
+        f.change_op(comparison, inverse, Keep::SAME_RUNS);
     } else {
         // `a && !b` is `!(!a || b)`, whose `not` can usually be folded into `a`.
         let logic = as_logic(f.body, condition).filter(|logic| is_own && logic.is_and && logic.is_select)?;
@@ -39,7 +39,7 @@ pub(crate) fn conditional(f: &mut Function, branch: Inst) -> Option<Value> {
         let mut b = f.before(branch);
         let first = b.not(logic.first);
         let either = b.select(first, Value::TRUE, second);
-        f.body.set_operand(branch, 0, either);
+        f.change_operand(branch, 0, either, Keep::SAME_RUNS);
     }
     f.preserving_cfg(|f| f.swap_outcomes(branch));
     Some(branch.into())
@@ -49,9 +49,9 @@ fn switch_on(f: &mut Function, switch: Inst, value: Value, map: impl Fn(ApInt) -
     let cases: Vec<ApInt> =
         f.body.switch_cases(switch).map(|case| map(f.ctx.as_int(case.0)?)).collect::<Option<_>>()?;
     for (index, case) in cases.iter().enumerate() {
-        f.body.set_operand(switch, 2 + 2 * index, f.ctx.scalar_int(case));
+        f.change_operand(switch, 2 + 2 * index, f.ctx.scalar_int(case), Keep::SAME_RUNS);
     }
-    with_operand(f, switch, 0, value)
+    with_operand(f, switch, 0, value, Keep::SAME_RUNS)
 }
 
 /// Undoes on the cases what was done to the value.
@@ -96,7 +96,7 @@ fn skip_select(f: &mut Function, switch: Inst) -> Option<Value> {
     let other = f.ctx.as_int(other)?;
     let is_unaffected = |case: ApInt| passed.contains(&case) && case != other;
     require(f.body.switch_cases(switch).all(|case| f.ctx.as_int(case.0).is_some_and(is_unaffected)))?;
-    with_operand(f, switch, 0, x)
+    with_operand(f, switch, 0, x, Keep::SAME_RUNS)
 }
 
 /// Erases what certainly leads to `unreachable`.
@@ -137,7 +137,7 @@ pub(crate) fn clear_around(f: &mut Function, store: Inst) -> Option<Value> {
         && !value.is_const()
         && f.body.ty(value) != Type::TOKEN
     {
-        f.body.set_operand(last, 0, f.ctx.poison(f.body.ty(value)));
+        f.body.replace_operand(last, 0, f.ctx.poison(f.body.ty(value)));
     }
     (f.body.version() != version).then_some(store.into())
 }

@@ -1,10 +1,10 @@
 //! Applies an operation to each value that a select or a phi can give, where most of those then fold away.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
-use super::{copy_with, preceding};
+use super::preceding;
 use crate::Simplifier;
 use crate::simplifier::commuted;
 
@@ -18,7 +18,8 @@ type Operands = SmallVec<[Value; 4]>;
 /// Whether the instruction only computes its result from its operands.
 fn is_computation(f: &Function, inst: Inst) -> bool {
     match f.body.op(inst) {
-        Op::Call(_) => f.body.intrinsic(inst).is_some() && f.memory().is_safe_to_speculate(inst),
+        _ if !f.legality().can_phi(inst) => false,
+        Op::Call(_) => f.body.intrinsic(inst).is_some() && f.legality().can_speculate(inst, inst),
         Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => {
             let (from, to) = (f.body.ty(f.body.operand(inst, 0)), f.body.ty(inst));
             f.body.op(f.body.operand(inst, 0)) != Op::Phi || super::is_desirable_retyping(f, from, to)
@@ -34,6 +35,11 @@ fn commutes(f: &Function, inst: Inst) -> bool {
 /// Whether two lists of operands give the same result because the operation commutes.
 fn is_mirrored(f: &Function, inst: Inst, a: &[Value], b: &[Value]) -> bool {
     a.len() >= 2 && (a[0], a[1], &a[2..]) == (b[1], b[0], &b[2..]) && commutes(f, inst)
+}
+
+/// What a call promises of one argument need not hold of the other.
+fn kept_when_mirrored(f: &Function, inst: Inst) -> Keep {
+    if f.ctx[f.body.call_attrs(inst)].params.is_empty() { Keep::SAME_RUNS } else { Keep::NOTHING }
 }
 
 /// What a value is when a condition has the given outcome.
@@ -77,7 +83,7 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
         body.operands(inst).iter().map(|&operand| given(f, operand, condition, outcome)).collect::<Operands>()
     });
     if is_mirrored(f, inst, &sides[0], &sides[1]) {
-        f.body.set_operands(inst, &sides[0]);
+        f.change_operands(inst, &sides[0], kept_when_mirrored(f, inst));
         return Some(inst.into());
     }
     let is_changed = |&(index, _): &(usize, &Value)| sides[0][index] != body.operand(inst, index);
@@ -109,14 +115,11 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
             || freed == 1
                 && (other.is_const() && (is_rest_constant || is_comparison) || matches!(op, Op::ExtractValue(_)));
         require(pays && !is_extreme && !is_narrow_select && !matches!(op, Op::Gep(_)))?;
-        require(matches!(op, Op::Call(_)) || f.memory().is_total(op, &sides[missing]))?;
+        require(matches!(op, Op::Call(_)) || f.legality().is_total(op, &sides[missing]))?;
     }
     let [if_true, if_false] = [0, 1].map(|side| {
-        folded[side].unwrap_or_else(|| {
-            let copy = copy_with(f, inst, &sides[side], Position::Before(inst));
-            f.drop_ub_promises(copy);
-            copy.into()
-        })
+        folded[side]
+            .unwrap_or_else(|| f.clone_with(inst, &sides[side], Position::Before(inst), Keep::SAME_RESULT).into())
     });
     let flags = if matches!(op, Op::Binary(_)) { f.body.flags(inst) & Flags::FAST_MATH } else { Flags::NONE };
     let chosen = f.before(inst).inst(Op::Select, ty, flags, &[condition, if_true, if_false]);
@@ -167,7 +170,7 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
             .map(|&from| on_edge(from))
             .all(|other| other == first || is_mirrored(f, inst, &first, &other))
     {
-        f.body.set_operands(inst, &first);
+        f.change_operands(inst, &first, kept_when_mirrored(f, inst));
         return Some(inst.into());
     }
     // Users that repeat the instruction go with it.
@@ -208,12 +211,10 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
         require(entries.len() > 1 && (is_rest_constant || op == Op::Select) && !matches!(op, Op::Gep(_)))?;
         require(
             matches!(op, Op::Call(_))
-                || f.memory().is_total(op, &operands)
+                || f.legality().is_total(op, &operands)
                 || body.block_of(inst) == block && is_certain(),
         )?;
-        let copy = copy_with(f, inst, &operands, Position::Before(end));
-        f.drop_ub_promises(copy);
-        entries[index].0 = copy.into();
+        entries[index].0 = f.clone_with(inst, &operands, Position::Before(end), Keep::SAME_RESULT).into();
     }
     let merged = cfg::new_phi(f.body, block, f.body.ty(inst), entries);
     f.body.set_location(merged, f.body.location(phi));

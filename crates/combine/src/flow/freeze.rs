@@ -1,6 +1,6 @@
 //! Moves `freeze` towards the values that may be poison, where it hinders other folds least.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, Const, Inst, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -67,7 +67,7 @@ fn push_into_operand(f: &mut Function, inst: Inst) -> Option<()> {
         let frozen = f.before(inst).freeze(suspect);
         for index in 0..f.body.operands(inst).len() {
             if f.body.operand(inst, index) == suspect {
-                f.body.set_operand(inst, index, frozen);
+                f.body.replace_operand(inst, index, frozen);
             }
         }
     }
@@ -119,8 +119,8 @@ fn share(f: &mut Function, freeze: Inst, value: Value) -> Option<Value> {
     let can_change = |body: &hone_ir::Body, user: Inst| {
         user != freeze && !matches!(body.op(user), Op::Alloca { .. }) && !body.op(user).is_pad()
     };
-    require(f.body.users(value).any(|user| can_change(f.body, user)) && !f.memory().is_swift_error(value))?;
-    f.body.place(freeze, position);
+    require(f.body.users(value).any(|user| can_change(f.body, user)) && f.legality().can_phi(value))?;
+    f.hoist(freeze, position, Keep::SAME_RESULT);
     f.body.replace_uses_if(value, freeze.into(), |body, used| can_change(body, body.user(used)));
     Some(freeze.into())
 }

@@ -6,25 +6,23 @@ pub(crate) mod freeze;
 pub(crate) mod phi;
 pub(crate) mod sink;
 
-use hone_edit::Function;
-use hone_ir::{Inst, Position, Type, Value};
+use hone_edit::{Function, Keep};
+use hone_ir::{Inst, Type, Value};
 
 /// Whether a phi of one type may become a phi of another.
 fn is_desirable_retyping(f: &Function, from: Type, to: Type) -> bool {
     from.int_width().zip(to.int_width()).is_none_or(|(from, to)| crate::integer::is_desirable_change(f, from, to))
 }
 
-/// A copy of an instruction with other operands.
-pub(crate) fn copy_with(f: &mut Function, inst: Inst, operands: &[Value], position: Position) -> Inst {
-    let copy = f.body.duplicate(inst);
-    f.body.set_operands(copy, operands);
-    f.body.place(copy, position);
-    copy
-}
-
 /// Changes one operand, and gives what a fold returns for a change in place.
-pub(crate) fn with_operand(f: &mut Function, inst: Inst, index: usize, value: impl Into<Value>) -> Option<Value> {
-    f.body.set_operand(inst, index, value);
+pub(crate) fn with_operand(
+    f: &mut Function,
+    inst: Inst,
+    index: usize,
+    value: impl Into<Value>,
+    keep: Keep,
+) -> Option<Value> {
+    f.change_operand(inst, index, value, keep);
     Some(inst.into())
 }
 

@@ -1,10 +1,10 @@
 //! Phis that have one value or repeat another, and phis of like operations.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
-use super::{copy_with, following};
+use super::following;
 use crate::{Expr, Simplifier};
 
 /// The most phis in a web that is searched, and the most neighbours that a phi is compared with.
@@ -51,7 +51,7 @@ fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
             if !cycle.contains(&user) {
                 let (op, operands) = f.body.def(user);
                 require(
-                    cycle.len() < MAX_PHIS && (op == Op::Phi || cycle.len() < 3 && f.memory().is_total(op, operands)),
+                    cycle.len() < MAX_PHIS && (op == Op::Phi || cycle.len() < 3 && f.legality().is_total(op, operands)),
                 )?;
                 cycle.push(user);
             }
@@ -96,7 +96,6 @@ fn can_sink_load(f: &Function, load: Inst, from: Block) -> bool {
     f.body.op(load).access().is_some_and(|access| access.is_simple())
         && f.body.block_of(load) == from
         && !matches!(f.body.op(f.memory().strip_offset(pointer).0), Op::Alloca { .. })
-        && !f.memory().is_swift_error(pointer)
         && following(f, load).enumerate().all(|(count, later)| count < MAX_PHIS && !f.module.may_write(f.body, later))
 }
 
@@ -132,10 +131,11 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
             Op::Gep(_) => !column().any(Value::is_const),
             Op::Cast(_) => super::is_desirable_retyping(f, body.ty(phi), body.ty(operands[0])),
             Op::Binary(op) if op.is_division() && index == 1 => !column().any(Value::is_const),
-            _ => !body.is_token_like(operands[index]),
+            _ => true,
         }
     };
     require((varying.len() <= 1 || matches!(op, Op::InsertValue(_))) && varying.iter().all(is_good_phi))?;
+    require(varying.iter().all(|&index| row.iter().all(|&inst| f.legality().can_vary_operand(inst, index))))?;
     let dominators = f.cached_dominators()?;
     require(
         (0..operands.len())
@@ -151,7 +151,7 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
             .collect();
         operands[index] = cfg::new_phi(f.body, block, f.body.ty(operands[index]), entries).into();
     }
-    let sunk = copy_with(f, model, &operands, f.body.first_insertion(block)?);
+    let sunk = f.clone_with(model, &operands, f.body.first_insertion(block)?, Keep::OTHER_SCOPES);
     row.into_iter().for_each(|inst| f.absorb(sunk, inst));
     Some(sunk.into())
 }
@@ -233,7 +233,7 @@ fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
         f.cached_dominators()?.available_in(body, base, block).then_some((update.as_inst()?, operands))
     };
     let (update, operands) = find(a, from_a, b, from_b).or_else(|| find(b, from_b, a, from_a))?;
-    Some(copy_with(f, update, &operands, f.body.first_insertion(block)?).into())
+    Some(f.clone_with(update, &operands, f.body.first_insertion(block)?, Keep::SAME_RESULT).into())
 }
 
 /// Where all that matters is whether a phi is zero, any value that is not zero can be a constant.

@@ -1,7 +1,7 @@
 //! Moves an instruction into the one block that needs it.
 
-use hone_edit::{Function, require};
-use hone_ir::{AttrKind, Inst, Op, Type, Value};
+use hone_edit::{Function, Keep, require};
+use hone_ir::{Inst, Value};
 use smallvec::SmallVec;
 
 use super::following;
@@ -18,19 +18,10 @@ pub(crate) fn sink(f: &mut Function, inst: Inst) -> Option<Value> {
     require(uses.by_ref().take(MAX_USES).all(|used| body.use_block(used) == target) && uses.next().is_none())?;
     drop(uses);
     let op = body.op(inst);
-    require(
-        !matches!(op, Op::Phi | Op::Alloca { .. })
-            && !op.is_pad()
-            && !op.is_terminator()
-            && body.ty(inst) != Type::TOKEN,
-    )?;
     // Either way the instruction runs no more often than before.
     let is_next = body.unique_predecessor(target) == Some(block);
     require(is_next || body.successors(target).next().is_none() && f.cached_dominators()?.is_reachable(target))?;
-    require(!f.module.has_side_effects(body, inst))?;
-    require(
-        op.call_site().is_none() || !f.module.call_has(body, inst, AttrKind::Convergent) && !body.has_bundles(inst),
-    )?;
+    require(f.legality().can_sink(inst))?;
     if f.module.may_read(body, inst) {
         let stays_the_same =
             following(f, inst).enumerate().all(|(count, later)| count < MAX_SCAN && !f.module.may_write(body, later));
@@ -45,7 +36,7 @@ pub(crate) fn sink(f: &mut Function, inst: Inst) -> Option<Value> {
         f.salvage_records(inst);
         still_true.into_iter().for_each(|(id, original)| f.body.update_record(id, |record| *record = original));
     }
-    f.body.place(inst, position);
+    f.sink(inst, position, Keep::SAME_RUNS);
     for index in 0..f.body.operands(inst).len() {
         f.body.touch(f.body.operand(inst, index));
     }

@@ -1,7 +1,7 @@
 //! Comparisons that analyses of their operands improve, and those of pointers with their integers.
 
 use hone_analysis::pattern::{as_field, as_icmp, as_min_max, as_neg, as_not, with_constant};
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 
 use super::constant::picks_min_or_max;
@@ -37,9 +37,8 @@ pub(crate) fn order(f: &mut Function, inst: Inst) -> Option<Value> {
     let is_unary = |value| {
         matches!(f.body.op(value), Op::Cast(_) | Op::FNeg) || as_not(f.body, value).or(as_neg(f.body, value)).is_some()
     };
-    let swapped = crate::simplifier::commuted(op).filter(|_| !b.is_const() && is_unary(a) && !is_unary(b))?;
-    f.body.set_op(inst, swapped);
-    f.body.swap_operands(inst, 0, 1);
+    crate::simplifier::commuted(op).filter(|_| !b.is_const() && is_unary(a) && !is_unary(b))?;
+    f.commute(inst);
     Some(inst.into())
 }
 
@@ -62,7 +61,7 @@ fn by_known_signs(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Valu
     let facts = f.facts_at(inst);
     let sign = facts.known_bits(b).sign()?;
     (facts.known_bits(a).sign() == Some(sign) && !picks_min_or_max(f, inst)).then(|| {
-        f.body.set_op(inst, Op::ICmp(predicate.unsigned()));
+        f.change_op(inst, Op::ICmp(predicate.unsigned()), Keep::SAME_RESULT);
         f.body.set_flags(inst, Flags::SAMESIGN);
         inst.into()
     })

@@ -1,7 +1,7 @@
 //! Complements that take no instruction: the `not` of a tree sinks into its leaves, or into its users.
 
 use hone_analysis::pattern::{as_logic, as_not};
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, Keep};
 use hone_ir::{BinaryOp, Body, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
@@ -132,7 +132,7 @@ fn hand_complement_to_users(f: &mut Function<'_>, old: Inst, new: Value, except:
             f.body.touch(user);
         } else {
             f.preserving_cfg(|f| f.swap_outcomes(user));
-            f.body.set_operand(user, 0, new);
+            f.change_operand(user, 0, new, Keep::SAME_RUNS);
         }
     }
 }
@@ -141,7 +141,7 @@ fn invert_comparison(f: &mut Function<'_>, compare: Inst, except: Option<Inst>) 
     let inverse =
         inverse_comparison(f.body.op(compare)).filter(|_| users_accept_complement(f.body, compare, except))?;
     f.body.replace_in_records(compare.into(), f.ctx.poison(f.body.ty(compare)).into());
-    f.body.set_op(compare, inverse);
+    f.change_op(compare, inverse, Keep::SAME_RUNS);
     hand_complement_to_users(f, compare, compare.into(), except);
     Some(compare.into())
 }
@@ -175,7 +175,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         ((Op::Select, &[condition, ..]), _) => {
             let source = as_not(body, condition)?;
             f.swap_outcomes(inst);
-            f.body.set_operand(inst, 0, source);
+            f.change_operand(inst, 0, source, Keep::SAME_RUNS);
             Some(inst.into())
         }
         ((Op::Binary(BinaryOp::Sub), &[a, b]), _) if !a.is_const() && cost(body, a)? + cost(body, b)? > 0 => {

@@ -1,6 +1,6 @@
 //! The canonical order of operands that commute.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Inst, Intrinsic, Value};
 
 use crate::simplifier::commuted;
@@ -11,9 +11,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     if !a.is_const() || b.is_const() {
         return None;
     }
-    if !f.body.intrinsic(inst).is_some_and(Intrinsic::is_commutative) {
-        f.body.set_op(inst, commuted(op)?);
-    }
-    f.body.swap_operands(inst, 0, 1);
+    require(f.body.intrinsic(inst).is_some_and(Intrinsic::is_commutative) || commuted(op).is_some())?;
+    f.commute(inst);
     Some(inst.into())
 }

@@ -1,7 +1,7 @@
 //! Selects whose condition says something of their arms.
 
 use hone_analysis::pattern::{as_icmp, as_logic};
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{Const, Inst, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
@@ -149,7 +149,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         return Some(arm);
     }
     if let Some(needed) = needed_half(&s, inst, operands) {
-        f.body.set_operand(inst, 0, needed);
+        f.change_operand(inst, 0, needed, Keep::SAME_RESULT);
         return Some(inst.into());
     }
     for (place, outcome, arm) in [(1, true, a), (2, false, b)] {
@@ -161,7 +161,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         };
         let simpler = simpler_arm(&s, condition, outcome, arm).map(|new| ((inst, place), new));
         if let Some(((user, place), new)) = simpler.or_else(constant_use) {
-            f.body.set_operand(user, place, new);
+            f.change_operand(user, place, new, Keep::SAME_RESULT);
             return Some(inst.into());
         }
     }

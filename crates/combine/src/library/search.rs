@@ -222,7 +222,8 @@ fn compare_strings(c: &mut Call, a: Value, b: Value, limit: u64) -> Option<Value
         return compare_first_bytes(c, a, b);
     }
     let size = (c.length(a).into_iter().chain(c.length(b)).min()? + 1).min(limit);
-    let can_read = |string: Value| c.length(string).is_some() || c.f().memory().is_dereferenceable(string, size);
+    let can_read =
+        |string: Value| c.length(string).is_some() || c.f().memory().is_dereferenceable(string, size, c.inst);
     let is_sign_tested = c
         .f()
         .body

@@ -1,11 +1,11 @@
 //! Loads, stores and atomic updates, as far as the instructions near them tell.
 
 use hone_analysis::{Alias, Allocation};
-use hone_edit::{Function, cfg, require};
-use hone_ir::{Access, ApInt, CastOp, Flags, Inst, Intrinsic, Op, Ordering, RmwOp, Type, TypeKind, Value};
+use hone_edit::{Function, Keep, cfg, require};
+use hone_ir::{Access, ApInt, CastOp, Flags, Inst, Intrinsic, Op, Ordering, Position, RmwOp, Type, Value};
 
 use crate::flow::branch::{clear_around, mark_undefined};
-use crate::flow::{copy_with, erased, following, preceding, with_operand};
+use crate::flow::{erased, following, preceding, with_operand};
 use crate::{Expr, Simplifier};
 
 /// How many instructions are searched for an access to the same place.
@@ -182,13 +182,10 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
     let [condition, a, b] = f.body.matches(pointer, Op::Select)?;
     require(
         f.body.has_one_use(pointer)
+            && f.legality().can_phi(load)
             && [a, b].iter().all(|&arm| f.memory().can_load_before(load, arm, ty, access.align)),
     )?;
-    let [a, b] = [a, b].map(|arm| {
-        let copy = copy_with(f, load, &[arm], hone_ir::Position::Before(load));
-        f.drop_ub_promises(copy);
-        copy
-    });
+    let [a, b] = [a, b].map(|arm| f.clone_with(load, &[arm], Position::Before(load), Keep::SAME_RESULT));
     Some(f.before(load).select(condition, a, b))
 }
 
@@ -200,7 +197,7 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
     }
     if is_invalid(f, pointer) {
         return require(!f.ctx.is_poison(value))
-            .and_then(|()| with_operand(f, store, 0, f.ctx.poison(f.body.ty(value))));
+            .and_then(|()| with_operand(f, store, 0, f.ctx.poison(f.body.ty(value)), Keep::SAME_RUNS));
     }
     if f.ctx.is_undef_or_poison(value) || f.memory().is_constant(pointer) {
         return erased(f, store);
@@ -208,7 +205,7 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
     if let Some([source]) =
         f.body.matches(value, Op::Cast(CastOp::BitCast)).filter(|&[source]| suits(access, f.body.ty(source)))
     {
-        return with_operand(f, store, 0, source);
+        return with_operand(f, store, 0, source, Keep::SAME_RUNS);
     }
     if let Some(members) = members(f, f.body.ty(value)).filter(|_| access.is_simple()) {
         for (index, (offset, _)) in (0..).zip(members) {
@@ -293,13 +290,12 @@ pub(crate) fn merge_stores(f: &mut Function, store: Inst) -> Option<Value> {
     )?;
     require(
         f.cached_dominators()?.available_in(body, pointer, join)
-            && !matches!(f.ctx.type_kind(body.ty(values[0])), TypeKind::Target(_)),
+            && !body.ty(values[0]).is_target()
+            && f.legality().can_vary_operand(store, 0),
     )?;
     let merged = cfg::new_phi(f.body, join, f.body.ty(values[0]), values.into_iter().zip([block, other]));
-    f.body.place(store, f.body.first_insertion(join)?);
-    f.absorb(store, twin);
-    f.erase(twin);
-    with_operand(f, store, 0, merged)
+    f.merge(&[store, twin], f.body.first_insertion(join)?);
+    with_operand(f, store, 0, merged, Keep::SAME_RUNS)
 }
 
 /// An update that always leaves the same becomes an exchange, and one that changes nothing becomes `or 0`.
@@ -327,10 +323,10 @@ pub(crate) fn atomic(f: &mut Function, inst: Inst) -> Option<Value> {
         (FSub, _, Some(c)) if c.is_positive_zero() => FAdd,
         _ => return None,
     };
-    f.body.set_op(inst, Op::AtomicRmw(canonical, access));
+    f.change_op(inst, Op::AtomicRmw(canonical, access), Keep::SAME_RUNS);
     match canonical {
-        Or => with_operand(f, inst, 1, f.ctx.zero(ty)),
-        FAdd => with_operand(f, inst, 1, f.ctx.float(ty, -float?)),
+        Or => with_operand(f, inst, 1, f.ctx.zero(ty), Keep::SAME_RUNS),
+        FAdd => with_operand(f, inst, 1, f.ctx.float(ty, -float?), Keep::SAME_RUNS),
         _ => Some(inst.into()),
     }
 }

@@ -1,7 +1,7 @@
 //! The canonical `getelementptr` has one index, as wide as an address. A constant index counts bytes.
 
 use hone_analysis::pattern::with_constant;
-use hone_edit::{Builder, Function, require};
+use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -101,7 +101,7 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
             false => (CastOp::SExt, Flags::NONE),
         };
         let resized = f.before(gep).cast(cast, flags, index, index_type);
-        return with_operand(f, gep, 1, resized);
+        return with_operand(f, gep, 1, resized, Keep::SAME_RUNS);
     }
     let flags = f.body.flags(gep);
     if flags.contains(Flags::NUSW) && !flags.contains(Flags::NUW) && f.facts_at(gep).is_non_negative(index) {
@@ -126,10 +126,10 @@ fn split_into_steps(f: &mut Function, gep: Inst) -> Option<Value> {
     let offset_type = f.layout.index_type(f.ctx.scalar(result));
     if terms.scaled.is_empty() {
         let stays_above = flags.contains(Flags::NUSW) && terms.offset >= 0;
-        f.body.set_op(gep, Op::Gep(Type::I8));
-        f.body.truncate_operands(gep, 2);
+        f.change_op(gep, Op::Gep(Type::I8), Keep::SAME_RUNS);
+        f.change_operands(gep, &[pointer, f.ctx.sint(offset_type, terms.offset).into()], Keep::SAME_RUNS);
         f.body.set_flags(gep, if stays_above { flags | Flags::NUW } else { flags });
-        return with_operand(f, gep, 1, f.ctx.sint(offset_type, terms.offset));
+        return Some(gep.into());
     }
     let mut steps = SmallVec::<[(Type, Value); 4]>::new();
     for (position, &index) in indices.iter().enumerate() {
@@ -280,7 +280,7 @@ impl Step {
     fn infer_in_bounds(&self, f: &mut Function) -> Option<Value> {
         require(!self.flags.contains(Flags::INBOUNDS) && self.constant(f).is_some())?;
         let memory = f.memory();
-        require(memory.is_dereferenceable(self.gep.into(), 0) && memory.is_dereferenceable(self.base, 0))?;
+        require([self.gep.into(), self.base].into_iter().all(|end| memory.is_dereferenceable(end, 0, self.gep)))?;
         // Memory that is merely known to be readable may be freed later, and then nothing is in bounds of it.
         require(matches!(f.body.op(memory.strip_offset(self.base).0), Op::Alloca { .. }))?;
         f.body.set_flags(self.gep, self.flags | Flags::GEP_INBOUNDS);
@@ -314,5 +314,5 @@ pub(crate) fn refold_operands(f: &mut Function, inst: Inst) -> Option<Value> {
         hone_edit::cfg::set_incoming(f.body, inst, f.body.incoming_blocks(inst)[index], constant.into());
     }
     require(f.body.callee(inst).is_none() || index + 1 < f.body.operands(inst).len())?;
-    with_operand(f, inst, index, constant)
+    with_operand(f, inst, index, constant, Keep::SAME_RUNS)
 }

@@ -1,7 +1,7 @@
 //! Objects on the stack or the heap that nothing reads, or that only hold a copy of a constant.
 
 use hone_analysis::pattern::as_icmp;
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{CastOp, Const, Inst, IntPredicate, Intrinsic, Op, Position, RecordKind, Type, Value};
 use smallvec::SmallVec;
 
@@ -105,6 +105,7 @@ fn only_writes_argument(f: &Function, call: Inst, index: usize) -> bool {
         && f.module.always_continues(body, call)
         && (0..args.len()).all(is_harmless)
         && body.intrinsic(call).is_none()
+        && !memory.may_synchronize(call)
 }
 
 /// A slot that is filled from constant memory and then only read can be that memory.
@@ -128,7 +129,7 @@ fn replace_by_constant(f: &mut Function, alloca: Inst) -> Option<Value> {
     let (copy, Op::Alloca { align, inalloca: false, .. }) = (copy?, body.op(alloca)) else { return None };
     let source =
         Some(body.operand(copy, 1)).filter(|&source| source.is_const() && body.ty(source) == body.ty(alloca))?;
-    require(memory.is_dereferenceable(source, memory.alloca_size(alloca)?))?;
+    require(memory.is_dereferenceable(source, memory.alloca_size(alloca)?, copy))?;
     if memory.alignment(source) < align {
         // The linker must take this very definition, and must not copy it to a place of its own.
         let (id, is_hosted) = (f.ctx.as_global(source)?, !f.module.triple.is_empty());
@@ -155,13 +156,13 @@ pub(crate) fn alloca(f: &mut Function, alloca: Inst) -> Option<Value> {
             .filter(|&count| count == 1 || !f.ctx.is_scalable(ty) && !ty.is_target() && ty != Type::X86_AMX)
     {
         let ty = if count == 1 { ty } else { f.ctx.array_type(ty, count) };
-        f.body.set_op(alloca, Op::Alloca { ty, align, inalloca, swifterror });
-        return with_operand(f, alloca, 0, one);
+        f.change_op(alloca, Op::Alloca { ty, align, inalloca, swifterror }, Keep::SAME_RUNS);
+        return with_operand(f, alloca, 0, one, Keep::SAME_RUNS);
     }
     if !count.is_const() && f.body.ty(count) != f.layout.index_type(f.body.ty(alloca)) {
         let wanted = f.layout.index_type(f.body.ty(alloca));
         let resized = f.before(alloca).resize(count, wanted, false);
-        return with_operand(f, alloca, 0, resized);
+        return with_operand(f, alloca, 0, resized, Keep::SAME_RUNS);
     }
     erase_unread(f, alloca).or_else(|| replace_by_constant(f, alloca))
 }

@@ -1,6 +1,6 @@
 //! Calls in general, and the intrinsics that take or describe a pointer.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
 
 use crate::flow::branch::mark_undefined;
@@ -62,21 +62,21 @@ pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
     match (f.body.intrinsic(call)?, f.body.call_args(call)) {
         (LaunderInvariantGroup | StripInvariantGroup, &[inner]) => {
             require(matches!(f.body.intrinsic(inner), Some(LaunderInvariantGroup | StripInvariantGroup)))?;
-            with_operand(f, call, 0, f.body.operand(inner, 0))
+            with_operand(f, call, 0, f.body.operand(inner, 0), Keep::NOTHING)
         }
         (Ptrmask, &[inner, mask]) => {
             if let Some([pointer, first]) =
                 f.body.matches_intrinsic(inner, Ptrmask).filter(|_| f.body.has_one_use(inner))
             {
                 let both = f.before(call).binary(BinaryOp::And, Flags::NONE, mask, first);
-                f.body.set_operand(call, 0, pointer);
-                return with_operand(f, call, 1, both);
+                f.change_operand(call, 0, pointer, Keep::NOTHING);
+                return with_operand(f, call, 1, both, Keep::NOTHING);
             }
             // The mask need not clear bits that are clear.
             if let Some((rest, kept)) = hone_analysis::pattern::with_constant(f.body, mask, BinaryOp::And)
                 && (&kept | &f.facts_at(call).known_bits(inner).zero.zext_or_trunc(kept.width())).is_all_ones()
             {
-                return with_operand(f, call, 1, rest);
+                return with_operand(f, call, 1, rest, Keep::NOTHING);
             }
             // Rounding down a step from an aligned base is rounding down the step.
             let (mask, terms) =
@@ -113,7 +113,7 @@ pub(super) fn drop_null_arm(f: &mut Function, mut user: Inst, mut index: usize, 
                 let (_, valid) = [(a, b), (b, a)]
                     .into_iter()
                     .find(|arms| f.ctx.is_zero(arms.0) && (!is_accessed || f.memory().is_invalid_address(arms.0)))?;
-                f.body.set_operand(user, index, valid);
+                f.body.replace_operand(user, index, valid);
                 return Some(());
             }
             (Op::Gep(_), _) if f.body.has_one_use(pointer) && (is_accessed || keeps_null()) => {

@@ -1,7 +1,7 @@
 //! Comparisons and differences of pointers, in terms of their offsets from one base.
 
 use hone_analysis::GepTerms;
-use hone_edit::{Builder, Function, require};
+use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -138,8 +138,7 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
             || matches!(f.body.intrinsic(a), Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup));
         let base = keeps_null.then(|| f.body.operand(a, 0)).filter(|&base| f.body.ty(base) == f.body.ty(a));
         if let Some(base) = base {
-            f.drop_poison_promises(comparison);
-            return with_operand(f, comparison, 0, base);
+            return with_operand(f, comparison, 0, base, Keep::NOTHING);
         }
     }
     if let Some(paths) = Path::pair(f, a, b) {
@@ -159,7 +158,25 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     compare_hidden_object(f, comparison, a).or_else(|| compare_hidden_object(f, comparison, b))
 }
 
-/// Where nothing but comparisons can learn the address of an object, it can be taken to differ from all others.
+/// Whether a pointer that is derived from an object lies in it or at its end, or is poison.
+fn is_within(f: &Function, pointer: Value, object: Value) -> bool {
+    let (memory, path) = (f.memory(), Path::to(f, pointer));
+    let starts_there = path.0.last().map_or(pointer, |step| step.1.base) == object;
+    let fits = || Some(u64::try_from(path.constant()?).ok()? <= memory.object_size(object)?);
+    starts_there && (path.flags().contains(Flags::INBOUNDS) || fits() == Some(true))
+}
+
+/// Whether a comparison sees one value of `other` for each object. In a loop it could try every address there is.
+fn is_one_address(f: &Function, other: Value, comparison: Inst, object: Value) -> bool {
+    let is_set_once = |inst: Inst| {
+        let block = f.body.block_of(inst);
+        block == f.body.entry() || object.as_inst().is_some_and(|object| f.body.block_of(object) == block)
+    };
+    let is_last = f.body.successors(f.body.block_of(comparison)).next().is_none();
+    is_last || is_set_once(comparison) || f.memory().strip_offset(other).0.as_inst().is_none_or(is_set_once)
+}
+
+/// Where nothing but comparisons can learn the address of an object, it can be taken to lie apart from a few others.
 fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> Option<Value> {
     let memory = f.memory();
     let object = memory.underlying_object(pointer);
@@ -178,6 +195,8 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
             && f.body.ty(user) == Type::I1
             && memory.underlying_object(own) == object
             && is_foreign
+            && is_within(f, own, object)
+            && is_one_address(f, other, user, object)
             && (is_stack || own == object && f.facts().is_non_zero(other))
     };
     require(!memory.is_captured(object, is_foldable) && comparisons.contains(&comparison))?;

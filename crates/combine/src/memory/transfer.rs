@@ -1,6 +1,6 @@
 //! `memcpy`, `memmove`, `memset`, and masked loads and stores.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{Access, Align, ApInt, Attr, Flags, Inst, Intrinsic, MdKind, Op, Ordering, Type, Value};
 
 use crate::flow::{erased, with_operand};
@@ -13,7 +13,7 @@ fn declared_align(f: &Function, call: Inst, index: usize) -> Align {
 fn retarget(f: &mut Function, call: Inst, intrinsic: Intrinsic) -> Option<Value> {
     let callee = f.module.declare_intrinsic(intrinsic, f.body.call_site(call)?.ty)?;
     f.body.set_intrinsic(call, Some(intrinsic));
-    with_operand(f, call, f.body.operands(call).len() - 1, f.module.address(callee))
+    with_operand(f, call, f.body.operands(call).len() - 1, f.module.address(callee), Keep::SAME_RUNS)
 }
 
 pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
@@ -80,10 +80,7 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
         (MaskedStore | MaskedScatter, &[_, _, mask]) if ctx.is_zero(mask) => erased(f, call),
         (MaskedLoad, &[pointer, mask, otherwise]) => {
             let align = declared_align(f, call, 0);
-            require(
-                ctx.is_all_ones(mask)
-                    || f.memory().can_load(pointer, ty, Align::ONE) && f.memory().alignment(pointer) >= align,
-            )?;
+            require(ctx.is_all_ones(mask) || f.memory().can_load(pointer, ty, align, call))?;
             let load = f.before(call).load(ty, pointer, Access::plain(align));
             if ctx.is_all_ones(mask) {
                 f.copy_place_metadata(load, call);
@@ -122,7 +119,5 @@ pub(crate) fn select_of_masked(f: &mut Function, select: Inst) -> Option<Value> 
     require(matches!(f.body.intrinsic(loaded), Some(Intrinsic::MaskedLoad | Intrinsic::MaskedGather)))?;
     let call = loaded.as_inst().filter(|&call| f.body.has_one_use(call) && f.body.operand(call, 1) == condition)?;
     require(f.cached_dominators()?.available_at(f.body, other, call))?;
-    f.drop_ub_promises(call);
-    f.drop_poison_promises(call);
-    with_operand(f, call, 2, other)
+    with_operand(f, call, 2, other, Keep::SAME_ACCESS)
 }

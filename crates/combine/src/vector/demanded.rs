@@ -1,6 +1,6 @@
 //! Simplifies a vector on the knowledge that only some of its lanes are used.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, AttrList, CastOp, Const, Inst, Intrinsic, Op, Value};
 
 use super::{Mask, as_insert, as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, lane_count};
@@ -9,6 +9,9 @@ const MAX_DEPTH: u32 = 10;
 
 /// The most users whose demands are added up.
 const MAX_USERS: usize = 8;
+
+/// Lanes that do not matter may be poison, except to `noundef`.
+const WITH_POISON_LANES: Keep = Keep::SAME_RUNS.difference(Keep::SAME_CONDITIONS);
 
 /// One bit for each lane.
 type Lanes = u128;
@@ -111,7 +114,7 @@ fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: 
             .map(|(lane, &picked)| picked.filter(|&picked| has(demanded, lane) && !is_lost(picked)))
             .collect();
         if is_own && thinned != mask && mask.iter().any(|&picked| picked != Some(0)) {
-            f.body.set_op(inst, Op::ShuffleVector(f.ctx.shuffle_mask(&thinned)));
+            f.change_op(inst, Op::ShuffleVector(f.ctx.shuffle_mask(&thinned)), Keep::NOTHING);
             return Some(value);
         }
     }
@@ -128,7 +131,7 @@ fn narrow_operands(f: &mut Function, inst: Inst, demanded: Lanes, depth: u32) ->
             continue;
         };
         if let Some(new) = narrow(f, operand, lanes, f.body.has_one_use(operand), depth + 1) {
-            f.body.set_operand(inst, index, new);
+            f.change_operand(inst, index, new, WITH_POISON_LANES);
             f.body.touch(inst);
             return Some(());
         }
@@ -144,8 +147,8 @@ fn narrow_shared(f: &mut Function, vector: Value) -> Option<()> {
     let full = all(lane_count(f, vector.as_inst()?)?);
     let demanded = f.body.uses(vector).try_fold(0, demand).filter(|&lanes| lanes & full != full)?;
     let new = narrow(f, vector, demanded, true, 0)?;
-    if new != vector {
-        f.body.replace_uses_if(vector, new, |_, _| true);
+    for used in f.body.uses(vector).collect::<Vec<_>>() {
+        f.change_operand(f.body.user(used), f.body.operand_index(used), new, WITH_POISON_LANES);
     }
     Some(())
 }

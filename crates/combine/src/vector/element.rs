@@ -1,6 +1,6 @@
 //! `extractelement` and `insertelement`.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -45,7 +45,7 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
 fn canonical_index(f: &mut Function, inst: Inst) -> Option<Value> {
     let position = f.body.operands(inst).len() - 1;
     let at = Some(f.body.operand(inst, position)).filter(|&at| f.body.ty(at) != Type::I64)?;
-    with_operand(f, inst, position, f.ctx.uint(Type::I64, f.ctx.as_u64(at)?))
+    with_operand(f, inst, position, f.ctx.uint(Type::I64, f.ctx.as_u64(at)?), Keep::NOTHING)
 }
 
 /// Whether taking a lane of the vector makes no more instructions than it frees.
@@ -82,8 +82,8 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
         .map(|lane| Origin::of(f, vector, lane))
         .filter(|&origin| Some(origin) != lane.map(|lane| Origin::Lane(vector, lane)))
     {
-        f.body.set_operand(inst, 0, source);
-        return with_operand(f, inst, 1, index(f, lane));
+        f.change_operand(inst, 0, source, Keep::NOTHING);
+        return with_operand(f, inst, 1, index(f, lane), Keep::NOTHING);
     }
     let source = vector.as_inst()?;
     if let (Op::ShuffleVector(mask), &[first, _]) = f.body.def(source)
@@ -93,8 +93,8 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
             .and_then(|lane| f.ctx.as_u64(lane))
             .filter(|&picked| Some(picked) < f.ctx.lanes(f.body.ty(first)).map(|lanes| lanes.min.into()))
     {
-        f.body.set_operand(inst, 0, first);
-        return with_operand(f, inst, 1, index(f, picked as u32));
+        f.change_operand(inst, 0, first, Keep::NOTHING);
+        return with_operand(f, inst, 1, index(f, picked as u32), Keep::NOTHING);
     }
     if f.body.intrinsic(source) == Some(Intrinsic::Stepvector) {
         return lane

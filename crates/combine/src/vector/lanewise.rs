@@ -1,6 +1,6 @@
 //! An operation on vectors that were all rearranged alike is done first, and its result rearranged.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{Const, Flags, Inst, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -71,7 +71,7 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     require(
         !matches!(op, Op::Gep(_) | Op::Select)
             && (shuffles > 1 || !is_longer)
-            && (!can_trap(f, inst) || f.memory().is_total(op, body.operands(inst))),
+            && (!can_trap(f, inst) || f.legality().is_total(op, body.operands(inst))),
     )?;
     // A cast goes first only if that makes the shuffle no wider.
     require(
@@ -111,7 +111,7 @@ fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
         && [(a, b), (b, a)].contains(&(c, d))
         && (0..).zip(mask.iter().zip(&other)).all(crossed)
     {
-        f.body.set_operands(inst, &[a, b]);
+        f.change_operands(inst, &[a, b], Keep::SAME_RESULT);
         return Some(inst.into());
     }
     let is_concatenation =

@@ -1,6 +1,6 @@
 //! Reductions of a vector to a scalar.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 
 use super::{as_shuffle, lane_count, splat_source};
@@ -28,7 +28,7 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     };
     let (ctx, vector, ty) = (f.ctx, f.body.operand(call, position), f.body.ty(call));
     if let Some(source) = before_permutation(f, vector) {
-        return with_operand(f, call, position, source);
+        return with_operand(f, call, position, source, Keep::SAME_RESULT);
     }
     let count = ctx.fixed_lanes(f.body.ty(vector)).filter(|_| ty.is_int())?;
     if let Some(scalar) = splat_source(f, vector) {

@@ -1,14 +1,14 @@
 //! The canonical form of a shuffle, and shuffles of computed vectors.
 
-use hone_edit::{Builder, Function, require};
+use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Float, Inst, Lanes, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Mask, as_insert, as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, lane_count, repeat_on};
 
 fn set(f: &mut Function, shuffle: Inst, operands: [Value; 2], mask: &[Option<u32>]) -> Option<Value> {
-    f.body.set_op(shuffle, Op::ShuffleVector(f.ctx.shuffle_mask(mask)));
-    f.body.set_operands(shuffle, &operands);
+    f.change_op(shuffle, Op::ShuffleVector(f.ctx.shuffle_mask(mask)), Keep::NOTHING);
+    f.change_operands(shuffle, &operands, Keep::NOTHING);
     Some(shuffle.into())
 }
 

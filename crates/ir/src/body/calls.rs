@@ -90,6 +90,18 @@ impl Body {
         self.call_site(value).map_or(AttrList::EMPTY, |site| site.attrs)
     }
 
+    /// Whether the instruction is a volatile access, or a call of an intrinsic that is volatile by an argument.
+    pub fn is_volatile(&self, inst: Inst) -> bool {
+        use Intrinsic::*;
+        match self.intrinsic(inst) {
+            Some(MatrixColumnMajorLoad) => self.operand(inst, 2) != Value::FALSE,
+            Some(Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | MemsetPattern | MatrixColumnMajorStore) => {
+                self.operand(inst, 3) != Value::FALSE
+            }
+            _ => self.op(inst).access().is_some_and(|access| access.volatile),
+        }
+    }
+
     /// Edits the site of a call. Does nothing to another instruction.
     pub fn update_call_site(&mut self, call: Inst, update: impl FnOnce(&mut CallSiteData)) {
         let Some(old) = self.call_site(call) else { return };

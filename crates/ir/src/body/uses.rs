@@ -250,6 +250,20 @@ impl Body {
         self.replace_in_records(old, new);
     }
 
+    /// Gives one use a value that equals its present one whenever the user runs, or refines it.
+    #[inline]
+    pub fn replace_use(&mut self, used: Use, equal: impl Into<Value>) {
+        let equal = equal.into();
+        debug_assert_eq!(self.ty(self.used_value(used)), self.ty(equal));
+        self.set_use(used, equal);
+    }
+
+    /// Like [`replace_use`](Self::replace_use).
+    #[inline]
+    pub fn replace_operand(&mut self, inst: Inst, index: usize, equal: impl Into<Value>) {
+        self.replace_use(self.operand_use(inst, index), equal);
+    }
+
     /// Replaces the uses of `old` that `chosen` accepts, and returns how many. Debug records stay.
     pub fn replace_uses_if(&mut self, old: Value, new: Value, mut chosen: impl FnMut(&Body, Use) -> bool) -> usize {
         let uses: smallvec::SmallVec<[Use; 8]> = self.uses(old).filter(|&used| chosen(self, used)).collect();

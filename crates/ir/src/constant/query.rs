@@ -162,6 +162,10 @@ impl Context {
         self.any_part(constant, |kind| matches!(kind, ConstKind::Undef))
     }
 
+    pub fn contains_poison(&self, constant: Const) -> bool {
+        self.any_part(constant, |kind| matches!(kind, ConstKind::Poison))
+    }
+
     pub fn contains_undef_or_poison(&self, constant: Const) -> bool {
         self.any_part(constant, |kind| matches!(kind, ConstKind::Undef | ConstKind::Poison))
     }

@@ -1,70 +1,99 @@
 //! Metadata attached to instructions and globals.
 
-use crate::{Context, Md, Symbol};
+use crate::{Context, Md, MergeRule, Symbol};
 
 /// The name of an attachment, such as `tbaa`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MdKind(pub Symbol);
 
+/// What an attachment of an instruction says, which decides the edits that it survives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MdRole {
+    /// Of the result, which is poison otherwise.
+    Poison,
+    /// Of this very run of the instruction, on pain of undefined behaviour.
+    Undefined,
+    /// Of the accessed bytes as a whole.
+    Type,
+    /// Of each accessed byte.
+    Place,
+    /// Of each accessed byte, within one run of a scope's declaration or of a loop.
+    Scope,
+    /// Nothing that can be false, and suits any instruction.
+    Note,
+    /// Nothing that can be false, of this kind of instruction.
+    Hint,
+}
+
 macro_rules! fixed_kinds {
-    ($($name:ident $text:literal $number:literal,)*) => {
+    ($($name:ident $text:literal $number:literal $role:ident $merge:ident,)*) => {
         /// Every context interns these first, which gives each the symbol after its number.
         pub(crate) const FIXED_KINDS: &[&str] = &[$($text),*];
 
         impl MdKind {
             $(pub const $name: MdKind = MdKind(Symbol($number + 1));)*
+
+            /// A kind that hone does not know may promise anything.
+            pub fn role(self) -> MdRole {
+                self.fixed_number().map_or(MdRole::Undefined, |number| [$(MdRole::$role),*][number])
+            }
+
+            pub fn merge_rule(self) -> MergeRule {
+                self.fixed_number().map_or(MergeRule::Both, |number| [$(MergeRule::$merge),*][number])
+            }
         }
     };
 }
 
+// Name, text, number in bitcode, role, merge rule.
 fixed_kinds! {
-    DBG "dbg" 0,
-    TBAA "tbaa" 1,
-    PROF "prof" 2,
-    FPMATH "fpmath" 3,
-    RANGE "range" 4,
-    TBAA_STRUCT "tbaa.struct" 5,
-    INVARIANT_LOAD "invariant.load" 6,
-    ALIAS_SCOPE "alias.scope" 7,
-    NOALIAS "noalias" 8,
-    NONTEMPORAL "nontemporal" 9,
-    MEM_PARALLEL_LOOP_ACCESS "llvm.mem.parallel_loop_access" 10,
-    NONNULL "nonnull" 11,
-    DEREFERENCEABLE "dereferenceable" 12,
-    DEREFERENCEABLE_OR_NULL "dereferenceable_or_null" 13,
-    MAKE_IMPLICIT "make.implicit" 14,
-    UNPREDICTABLE "unpredictable" 15,
-    INVARIANT_GROUP "invariant.group" 16,
-    ALIGN "align" 17,
-    LOOP "llvm.loop" 18,
-    TYPE "type" 19,
-    SECTION_PREFIX "section_prefix" 20,
-    ABSOLUTE_SYMBOL "absolute_symbol" 21,
-    ASSOCIATED "associated" 22,
-    CALLEES "callees" 23,
-    IRR_LOOP "irr_loop" 24,
-    ACCESS_GROUP "llvm.access.group" 25,
-    CALLBACK "callback" 26,
-    PRESERVE_ACCESS_INDEX "llvm.preserve.access.index" 27,
-    VCALL_VISIBILITY "vcall_visibility" 28,
-    NOUNDEF "noundef" 29,
-    ANNOTATION "annotation" 30,
-    NOSANITIZE "nosanitize" 31,
-    FUNC_SANITIZE "func_sanitize" 32,
-    EXCLUDE "exclude" 33,
-    MEMPROF "memprof" 34,
-    CALLSITE "callsite" 35,
-    KCFI_TYPE "kcfi_type" 36,
-    PCSECTIONS "pcsections" 37,
-    DI_ASSIGN_ID "DIAssignID" 38,
-    CORO_OUTSIDE_FRAME "coro.outside.frame" 39,
-    MMRA "mmra" 40,
-    NOALIAS_ADDRSPACE "noalias.addrspace" 41,
-    CALLEE_TYPE "callee_type" 42,
-    NOFREE "nofree" 43,
-    CAPTURES "captures" 44,
-    ALLOC_TOKEN "alloc_token" 45,
-    IMPLICIT_REF "implicit.ref" 46,
+    DBG "dbg" 0 Hint Both,
+    TBAA "tbaa" 1 Type Both,
+    PROF "prof" 2 Hint Both,
+    FPMATH "fpmath" 3 Hint Both,
+    RANGE "range" 4 Poison Both,
+    TBAA_STRUCT "tbaa.struct" 5 Type Both,
+    INVARIANT_LOAD "invariant.load" 6 Place Both,
+    ALIAS_SCOPE "alias.scope" 7 Scope Both,
+    NOALIAS "noalias" 8 Scope Both,
+    NONTEMPORAL "nontemporal" 9 Place Both,
+    MEM_PARALLEL_LOOP_ACCESS "llvm.mem.parallel_loop_access" 10 Scope Both,
+    NONNULL "nonnull" 11 Poison Both,
+    DEREFERENCEABLE "dereferenceable" 12 Undefined Both,
+    DEREFERENCEABLE_OR_NULL "dereferenceable_or_null" 13 Undefined Both,
+    MAKE_IMPLICIT "make.implicit" 14 Undefined Both,
+    UNPREDICTABLE "unpredictable" 15 Hint Both,
+    INVARIANT_GROUP "invariant.group" 16 Type Both,
+    ALIGN "align" 17 Poison Both,
+    LOOP "llvm.loop" 18 Undefined Both,
+    TYPE "type" 19 Undefined Both,
+    SECTION_PREFIX "section_prefix" 20 Undefined Both,
+    ABSOLUTE_SYMBOL "absolute_symbol" 21 Undefined Both,
+    ASSOCIATED "associated" 22 Undefined Both,
+    CALLEES "callees" 23 Undefined Both,
+    IRR_LOOP "irr_loop" 24 Undefined Both,
+    ACCESS_GROUP "llvm.access.group" 25 Scope Both,
+    CALLBACK "callback" 26 Undefined Both,
+    PRESERVE_ACCESS_INDEX "llvm.preserve.access.index" 27 Undefined Both,
+    VCALL_VISIBILITY "vcall_visibility" 28 Undefined Both,
+    NOUNDEF "noundef" 29 Undefined Both,
+    ANNOTATION "annotation" 30 Note Both,
+    NOSANITIZE "nosanitize" 31 Note Both,
+    FUNC_SANITIZE "func_sanitize" 32 Undefined Both,
+    EXCLUDE "exclude" 33 Undefined Both,
+    MEMPROF "memprof" 34 Undefined Both,
+    CALLSITE "callsite" 35 Undefined Both,
+    KCFI_TYPE "kcfi_type" 36 Undefined Both,
+    PCSECTIONS "pcsections" 37 Undefined Both,
+    DI_ASSIGN_ID "DIAssignID" 38 Undefined Both,
+    CORO_OUTSIDE_FRAME "coro.outside.frame" 39 Undefined Both,
+    MMRA "mmra" 40 Hint Same,
+    NOALIAS_ADDRSPACE "noalias.addrspace" 41 Place Both,
+    CALLEE_TYPE "callee_type" 42 Undefined Both,
+    NOFREE "nofree" 43 Undefined Both,
+    CAPTURES "captures" 44 Undefined Both,
+    ALLOC_TOKEN "alloc_token" 45 Undefined Both,
+    IMPLICIT_REF "implicit.ref" 46 Undefined Both,
 }
 
 impl MdKind {

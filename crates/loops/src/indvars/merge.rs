@@ -1,6 +1,6 @@
 //! Merges counters that hold the same values.
 
-use hone_edit::require;
+use hone_edit::{Keep, require};
 use hone_ir::{CastOp, Flags, Op, Position};
 
 use super::{Simplifier, no_wrap_flag};
@@ -62,14 +62,15 @@ impl Simplifier<'_, '_> {
         let first = self.e.f.body.first_insertion(shape.header)?;
         let new = self.e.f.at(first).cast(CastOp::Trunc, Flags::NONE, kept.phi.into(), ty);
         if let Some(old_next) = old.next.as_inst().filter(|&next| self.e.f.body.op(next) != Op::Phi) {
-            let body = &mut *self.e.f.body;
-            let is_movable = body.operands(kept_next)[1..]
-                .iter()
-                .all(|&input| self.e.dominators.available_at(body, input, old_next));
+            let body = &*self.e.f.body;
+            let is_movable = self.e.f.legality().can_speculate(kept_next, old_next)
+                && body.operands(kept_next)[1..]
+                    .iter()
+                    .all(|&input| self.e.dominators.available_at(body, input, old_next));
             if is_movable && self.e.dominators.available_at(body, old.next, kept_next) {
-                body.place(kept_next, Position::Before(old_next));
+                self.e.f.hoist(kept_next, Position::Before(old_next), Keep::SAME_RESULT);
             }
-            if self.e.dominators.available_at(body, kept.next, old_next) {
+            if self.e.dominators.available_at(self.e.f.body, kept.next, old_next) {
                 let next = self.e.f.before(old_next).cast(CastOp::Trunc, Flags::NONE, kept.next, ty);
                 self.replace(old_next, next, "steps merged");
             }

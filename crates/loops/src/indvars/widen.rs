@@ -1,6 +1,6 @@
 //! Replaces a narrow counter by a wide one, so that its extensions go away.
 
-use hone_edit::{cfg, require};
+use hone_edit::{Keep, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
 
 use super::{Simplifier, no_wrap_flag};
@@ -184,12 +184,12 @@ impl Simplifier<'_, '_> {
             second.unwrap_or_else(|| self.extend(widening, b, op != BinaryOp::Shl && signed || subtracts, inst));
         let step = self.e.f.body.incoming_value(widening.phi, widening.shape.latch)?;
         if self.e.f.body.def(step) == (Op::Binary(op), &[first, second][..]) {
-            let (body, step_inst) = (&mut *self.e.f.body, step.as_inst()?);
-            if self.e.dominators.available_at(body, inst.into(), step_inst) {
-                body.place(step_inst, Position::Before(inst));
+            let (f, step_inst) = (&mut *self.e.f, step.as_inst()?);
+            if self.e.dominators.available_at(f.body, inst.into(), step_inst) {
+                f.hoist(step_inst, Position::Before(inst), Keep::SAME_RESULT);
             }
-            if self.e.dominators.available_at(body, step, inst) {
-                body.set_flags(step_inst, body.flags(step) & (Flags::NSW | body.flags(inst)));
+            if self.e.dominators.available_at(f.body, step, inst) {
+                f.body.set_flags(step_inst, f.body.flags(step) & (Flags::NSW | f.body.flags(inst)));
                 return Some(step);
             }
         }

@@ -1,7 +1,7 @@
 //! Chains copies of a loop's body.
 
 use hone_edit::copy::Copier;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Keep, cfg};
 use hone_ir::{BinaryOp, Block, Flags, IntPredicate, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -61,7 +61,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
     }
 
     fn decide(&mut self, copy: &Copier, exit: Exit, stays: bool) {
-        self.f.body.set_operand(copy_of(copy, exit.branch), 0, truth(stays == exit.stays));
+        self.f.body.replace_operand(copy_of(copy, exit.branch), 0, truth(stays == exit.stays));
     }
 
     pub fn fully(&mut self, count: u64, exits: &[(Exit, u64)]) {
@@ -116,10 +116,10 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let next = b.binary(BinaryOp::Add, Flags::NONE, count, ctx.uint(ty, factor));
         let test = b.icmp(IntPredicate::Eq.inverse_if(exit.stays), next, whole);
         f.body.add_incoming(count, next, latch);
-        f.body.set_operand(back, 0, test);
+        f.change_operand(back, 0, test, Keep::SAME_RUNS);
 
         let [after, before_rest] = [(); 2].map(|()| f.body.insert_block(Some(remainder.block(header))));
-        f.body.set_operand(back, leaving, after);
+        cfg::set_successor(f.body, back, leaving, after);
         f.body.replace_phi_predecessor(done, latch, after);
         let mut b = f.at(Position::End(after)).with_location(location);
         let is_done = b.icmp(IntPredicate::Eq, rest, ctx.zero(ty));
@@ -144,7 +144,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let first_back = end_of(body, first_latch);
         body.replace_uses_if(first.get(header), header.into(), |body, used| body.user(used) == first_back);
         body.set_metadata(first_back, MdKind::LOOP, None);
-        body.set_operand(self.shape.entry(body), 0, first.get(header));
+        cfg::set_successor(body, self.shape.entry(body), 0, first.block(header));
         body.replace_phi_predecessor(header, preheader, first_latch);
         for phi in cfg::phis_of(body, header) {
             cfg::set_incoming(body, phi, first_latch, first.get(cfg::incoming(body, phi, latch)));

@@ -1,7 +1,7 @@
 //! Moves invariant exits before their loop, which copies nothing.
 
 use hone_edit::{Function, cfg, require};
-use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Value};
+use hone_ir::{Block, Inst, MdKind, Op, Value};
 use smallvec::SmallVec;
 
 use super::{all_hold, assume_in, invariant_parts};
@@ -14,8 +14,7 @@ pub fn hoist_exits(f: &mut Function<'_>, nest: &Nest, mut shape: Shape) {
     let mut block = shape.header;
     for _ in nest.blocks(shape.id) {
         let last = end_of(f.body, block);
-        let is_quiet =
-            |inst| !f.module.has_side_effects(f.body, inst) && !f.module.call_has(f.body, inst, AttrKind::Convergent);
+        let is_quiet = |inst| !f.module.has_side_effects(f.body, inst) && !f.legality().is_convergent(inst);
         if !f.body.insts(block).all(|inst| is_quiet(inst) && is_closed(f.body, inst)) {
             return;
         }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use hone_analysis::{Extent, Location, Memory, Overlap};
+use hone_analysis::{Direction, Extent, Location, Memory, Overlap};
 use hone_edit::Function;
 use hone_ir::{Attr, AttrKind, Block, Inst, Intrinsic, MemoryLocation, ModRef, Op, SideTable, Value};
 
 use super::{Write, certain_write};
 use crate::bulk::Bulk;
 use crate::ssa::{Allowance, Budget, MemorySsa, Row};
-use crate::visibility::{is_dead_on_return, is_dead_on_unwind};
+use crate::visibility::{is_dead_on_leaving, is_dead_on_return};
 
 /// How many instructions and edges are looked at for one write, at most and on average.
 const MAX_STEPS: u32 = 300;
@@ -66,6 +66,15 @@ struct Tracker<'t> {
 fn span(parts: Range<u64>) -> Parts {
     let below = |end: u64| Parts::MAX.checked_shl(end.min(128) as u32).map_or(Parts::MAX, |above| !above);
     below(parts.end) & !below(parts.start)
+}
+
+fn is_atomic(f: &Function<'_>, write: Inst) -> bool {
+    use Intrinsic::{MemcpyElementUnorderedAtomic, MemmoveElementUnorderedAtomic, MemsetElementUnorderedAtomic};
+    f.body.op(write).access().is_some_and(|access| access.is_atomic())
+        || matches!(
+            f.body.intrinsic(write),
+            Some(MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic | MemsetElementUnorderedAtomic)
+        )
 }
 
 impl Search {
@@ -188,7 +197,7 @@ impl<'t> Tracker<'t> {
         let (f, location) = (self.f, &self.write.location);
         match f.body.op(last) {
             Op::Ret => !is_dead_on_return(f, self.memory, location),
-            Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => !is_dead_on_unwind(f, self.memory, location, last),
+            Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => !is_dead_on_leaving(f, self.memory, location, last),
             _ => false,
         }
     }
@@ -199,10 +208,14 @@ impl<'t> Tracker<'t> {
         let is_call = body.op(inst).call_site().is_some();
         let mut overwritten = 0;
         if is_call {
-            if row.may_stop && f.module.may_throw(body, inst) && !is_dead_on_unwind(f, self.memory, location, inst) {
+            // What frees an object is known not to jump.
+            let ended = self.ended_object(inst);
+            let may_leave =
+                || if ended.is_some() { f.module.may_throw(body, inst) } else { f.module.may_leave(body, inst) };
+            if row.may_stop && may_leave() && !is_dead_on_leaving(f, self.memory, location, inst) {
                 return Effect::Reads;
             }
-            if let Some(ended) = self.ended_object(inst) {
+            if let Some(ended) = ended {
                 if ended == self.root && knowledge < Knowledge::Nothing {
                     return Effect::Overwrites(self.all);
                 } else if body.intrinsic(inst).is_some() {
@@ -222,7 +235,8 @@ impl<'t> Tracker<'t> {
 
     #[inline]
     fn reads(&self, inst: Inst, location: &Location, mut live: Parts) -> bool {
-        let may_read = |location: &Location| self.memory.affects(inst, location, ModRef::READ);
+        // A thread that gets the object only later would race with the write that replaces this one.
+        let may_read = |location: &Location| self.memory.affects(inst, location, ModRef::READ, Direction::Earlier);
         if live == 0 || !may_read(location) {
             return false;
         }
@@ -258,6 +272,12 @@ impl<'t> Tracker<'t> {
     }
 
     fn overwritten_parts(&self, later: &Write, location: &Location, knowledge: Knowledge) -> Parts {
+        // An atomic write races with nothing, so such a thread may count on the earlier one.
+        let is_published_later =
+            |object| !self.memory.has_escaped(object, self.write.inst) && !self.memory.never_escapes(object);
+        if is_atomic(self.f, later.inst) && location.objects().any(is_published_later) {
+            return 0;
+        }
         let size = later.location.extent.exact();
         let is_whole_object =
             || later.location.offset == 0 && size.is_some() && size == self.memory.object_size(self.root);
@@ -308,6 +328,7 @@ impl<'t> Tracker<'t> {
         let is_private = |before: Inst| location.objects().all(|object| !self.memory.has_escaped(object, before));
         // The promise is void if the call unwinds, and says nothing of other ways to the same memory.
         if matches!(body.op(call), Op::Invoke(_)) && f.module.may_throw(body, call)
+            || self.memory.may_synchronize(call) && !body.prev(call).is_some_and(is_private)
             || aliases.any(|other| other != index && at(other) != Overlap::No)
             || !keeps_to_arguments && !body.prev(call).is_some_and(is_private)
         {

@@ -1,13 +1,12 @@
 //! Writes that leave memory as it is, or that an earlier write can take over.
 
 use hone_analysis::pattern::as_icmp;
-use hone_analysis::{Allocation, Location, Overlap};
-use hone_edit::Function;
-use hone_ir::{Attr, AttrKind, AttrListData, Flags, Inst, IntPredicate, MdKind, ModRef, Op, Value};
+use hone_analysis::{Allocation, Direction, Location, Overlap};
+use hone_edit::{Function, Keep};
+use hone_ir::{Attr, AttrKind, AttrListData, Flags, Inst, IntPredicate, ModRef, Op, Value};
 
 use super::{Write, certain_write};
 use crate::bulk::{Bulk, erase_write};
-use crate::speculate::is_sanitized;
 use crate::ssa::{Budget, Clobber, MemorySsa};
 
 const MAX_STEPS: u32 = 64;
@@ -64,7 +63,7 @@ fn stores_what_was_loaded(f: &Function<'_>, ssa: &MemorySsa, store: &Write) -> b
         let (Op::Load(access), Some(load)) = (body.op(load), load.as_inst()) else { return false };
         let interferes = |write, _| {
             !(value == load && is_harmless(write))
-                && memory.affects(write, &store.location.without_scopes(), ModRef::WRITE)
+                && memory.affects(write, &store.location.without_scopes(), ModRef::WRITE, Direction::Earlier)
         };
         access.is_unordered()
             && memory.location(load).is_some_and(|own| memory.overlap(&own, &store.location) == Overlap::At(0))
@@ -121,7 +120,7 @@ fn repeats(f: &Function<'_>, ssa: &MemorySsa, earlier: Inst, write: &Write) -> b
                 (memory.argument_location(write.inst, 1), (ssa.state_before(earlier), ssa.state_before(write.inst)));
             offset == 0
                 && first.source == second.source
-                && ssa.is_unchanged(f, states, &source.untyped(), &mut Budget(MAX_STEPS))
+                && ssa.is_unchanged(f, states, &source.untyped(), Direction::Earlier, &mut Budget(MAX_STEPS))
         }
         (None, None)
             if matches!(body.op(earlier), Op::Store(access) if access.is_unordered())
@@ -146,7 +145,9 @@ fn is_unobserved(f: &Function<'_>, ssa: &MemorySsa, (first, last): (Inst, Inst),
     let memory = ssa.memory(f);
     let mut between = ssa.before(last).take(MAX_STEPS as usize).filter(|&(inst, _)| f.body.is_placed(inst));
     between
-        .find(|&(inst, row)| inst == first || row.may_stop || memory.affects(inst, location, ModRef::READ))
+        .find(|&(inst, row)| {
+            inst == first || row.may_stop || memory.affects(inst, location, ModRef::READ, Direction::Earlier)
+        })
         .is_some_and(|found| found.0 == first)
 }
 
@@ -159,8 +160,7 @@ fn merge_constants(f: &mut Function<'_>, ssa: &MemorySsa, earlier: Inst, store: 
     let offset = covers(f, ssa, &certain_write(f, ssa, earlier)?, store)? as u32 * 8;
     (access.is_simple() && is_unobserved(f, ssa, (earlier, store.inst), &store.location.untyped())).then_some(())?;
     whole.insert(if f.layout.big_endian { whole.width() - part.width() - offset } else { offset }, &part);
-    f.body.set_operand(earlier, 0, f.ctx.scalar_int(&whole));
-    f.body.retain_metadata(earlier, |kind| ![MdKind::TBAA, MdKind::ALIAS_SCOPE, MdKind::NOALIAS].contains(&kind));
+    f.change_operand(earlier, 0, f.ctx.scalar_int(&whole), Keep::OTHER_PLACE);
     Some(())
 }
 
@@ -181,7 +181,7 @@ fn allocate_zeroed(f: &mut Function<'_>, ssa: &mut MemorySsa, malloc: Inst, fill
     };
     let is_allowed = memory.has_builtin("calloc")
         && f.module.name(f.id) != b"calloc"
-        && !is_sanitized(f)
+        && !memory.watches_loads()
         && !f.attrs().has(AttrKind::SanitizeMemory);
     (is_allowed && (home == block || follows_check().is_some())).then_some(())?;
     let size = body.ty(fill.length);

@@ -1,9 +1,10 @@
 //! Calls whose result, or whose work, an earlier call has.
 
-use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Value};
+use hone_analysis::Direction;
+use hone_ir::{Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Value};
 
 use super::Sweep;
-use crate::bulk::{self, Bulk};
+use crate::bulk::Bulk;
 use crate::interference::disturbs_call;
 use crate::key::Key;
 
@@ -53,21 +54,11 @@ impl Sweep<'_, '_> {
                 |mode| matches!(self.f.ctx.md_as_bytes(mode), Some(b"round.dynamic" | b"fpexcept.strict"));
             return (!modes.any(needs_state)).then_some(MemoryEffects::NONE);
         }
-        if effects.may_write() && !only_fills() {
+        if effects.may_write() && (!only_fills() || self.f.memory().may_synchronize(call)) {
             return None;
         }
-        // A coroutine may go on in another thread, whose own variables have other addresses.
-        let is_special = body.has_bundles(call)
-            || bulk::is_volatile(body, call)
-            || body.is_token_like(call)
-            || body.is_must_tail(call)
-            || module.call_has(body, call, AttrKind::NoMerge)
-            || module.call_has(body, call, AttrKind::ReturnsTwice)
-            || self.f.attrs().has(AttrKind::PresplitCoroutine)
-            || self.f.env.strict && body.intrinsic(call).is_none();
         match self.ssa.node(call) {
-            _ if is_special => None,
-            Some(_) if bulk::copies_arguments(self.f, call) => None,
+            _ if !self.f.legality().can_repeat_result(call) => None,
             Some(_) => Some(effects),
             None => (effects == MemoryEffects::NONE).then_some(effects),
         }
@@ -76,19 +67,20 @@ impl Sweep<'_, '_> {
     pub(super) fn are_calls_alike(&self, kept: Inst, later: Inst) -> bool {
         let (module, body) = (self.f.module, &*self.f.body);
         let shape = |call: Inst| body.call_site(call).map(|site| (site.ty, site.conv));
-        let is_convergent = |call: Inst| module.call_has(body, call, AttrKind::Convergent);
         // Attributes are matched by position, so they must not tell commuted arguments apart.
         let param = |index| self.f.ctx[body.call_attrs(later)].param(index);
         shape(kept) == shape(later)
             && (body.operands(kept) == body.operands(later) || param(0) == param(1))
             && module.call_effects(body, kept) == module.call_effects(body, later)
             && self.f.can_reuse(kept, later)
-            && (body.block_of(kept) == body.block_of(later) || !is_convergent(kept))
+            && (body.block_of(kept) == body.block_of(later) || !self.f.legality().is_convergent(kept))
     }
 
     fn sees_same_memory(&self, earlier: Inst, call: Inst) -> bool {
         let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
-        let interferes = |write, is_other_round: bool| disturbs_call(self.f, memory, write, call, !is_other_round);
+        let interferes = |write, is_other_round: bool| {
+            disturbs_call(self.f, memory, (write, call), Direction::Earlier, !is_other_round)
+        };
         let states = (self.ssa.state_after(earlier), self.ssa.state_before(call));
         self.ssa.is_clear(body, states, &mut self.budget(), interferes)
     }

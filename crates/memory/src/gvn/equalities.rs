@@ -254,7 +254,9 @@ impl Sweep<'_, '_> {
         let is_alike = !body.ty(value).is_pointer()
             || matches!(body.op(user), Op::ICmp(_) | Op::Cast(CastOp::PtrToAddr))
             || self.f.ctx.is_zero(equal) && !memory.null_is_valid(body.ty(value))
-            || matches!(body.op(user), Op::Load(_)) && memory.is_constant(equal) && memory.is_dereferenceable(equal, 1)
+            || matches!(body.op(user), Op::Load(_))
+                && memory.is_constant(equal)
+                && memory.is_dereferenceable(equal, 1, user)
             || body.callee(user) == Some(value)
                 && !body.call_args(user).contains(&value)
                 && self.is_plain_function(equal)
@@ -263,17 +265,13 @@ impl Sweep<'_, '_> {
             body.intrinsic(user),
             Some(hone_ir::Intrinsic::FakeUse | hone_ir::Intrinsic::LifetimeStart | hone_ir::Intrinsic::LifetimeEnd)
         ) || memory.is_swift_error(value)
-            || body.op(user) == Op::Ret && body.prev(user).is_some_and(|call| self.is_must_tail(call));
+            || body.op(user) == Op::Ret && body.prev(user).is_some_and(|call| body.is_must_tail(call));
         (is_alike && !is_pinned).then_some(equal)
     }
 
     fn is_plain_function(&self, value: Value) -> bool {
         let header = self.f.ctx.as_global(value).and_then(|id| self.f.module[id].as_function());
         header.is_some_and(|header| header.intrinsic.is_none())
-    }
-
-    fn is_must_tail(&self, call: Inst) -> bool {
-        self.f.body.is_must_tail(call)
     }
 
     #[inline]
@@ -284,7 +282,7 @@ impl Sweep<'_, '_> {
         for index in 0..self.f.body.operands(inst).len() {
             let old = self.f.body.operand(inst, index);
             if let Some(new) = self.equal_value(old, inst) {
-                self.f.body.set_operand(inst, index, new);
+                self.f.body.replace_operand(inst, index, new);
                 self.agenda.released.extend(old.as_inst());
                 self.agenda.progress[inst] = Progress::Changed;
                 self.f.count("equalities used");

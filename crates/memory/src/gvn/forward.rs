@@ -1,6 +1,6 @@
 //! What an earlier instruction says of the result of a load, and how to make that value.
 
-use hone_analysis::{Allocation, Location, Overlap};
+use hone_analysis::{Allocation, Direction, Location, Overlap};
 use hone_edit::{Builder, Function};
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, Intrinsic, MdKind, ModRef, Op, Position, Type, Value};
 
@@ -162,7 +162,7 @@ impl Sweep<'_, '_> {
         };
         match source {
             Some(source) => Finding::Source(source),
-            None if may_write && memory.affects(inst, wanted, ModRef::WRITE) => Finding::Clobber,
+            None if may_write && memory.affects(inst, wanted, ModRef::WRITE, Direction::Earlier) => Finding::Clobber,
             None => Finding::Nothing,
         }
     }

@@ -1,8 +1,8 @@
 //! The search for a load's result along every path to it, and the load that completes those paths.
 
 use hone_analysis::Location;
-use hone_edit::cfg;
 use hone_edit::ssa::Variable;
+use hone_edit::{Keep, cfg};
 use hone_ir::{Block, Inst, MdKind, Op, Position, SideTable, Value};
 
 use super::forward::{Finding, Query, Source, moved_value};
@@ -101,7 +101,7 @@ impl Sweep<'_, '_> {
 
     /// The result of a load, made of what the paths to it hold.
     pub(super) fn search(&mut self, query: &Query) -> Option<Value> {
-        if self.f.ctx.is_token_like(query.ty) {
+        if !self.f.legality().can_phi_type(query.ty) {
             return None;
         }
         let (mut budget, mut paths) = (self.allowance.withdraw(), std::mem::take(&mut self.paths));
@@ -243,17 +243,13 @@ impl Sweep<'_, '_> {
             return None;
         }
         let pointer = self.rebuild(pointer, join, source);
-        let copy = self.f.body.duplicate(load);
-        self.f.body.set_operand(copy, 0, pointer);
-        self.f.body.place(copy, Position::Before(end));
+        let keep = if may_stop { Keep::SAME_RESULT } else { Keep::OTHER_SCOPES };
+        let copy = self.f.clone_with(load, &[pointer], Position::Before(end), keep);
         self.f.body.derive_name(copy, load, ".pre");
-        let keeps_scopes = !self.ssa.renews_scopes;
-        self.f.body.retain_metadata(copy, |kind| match kind {
-            MdKind::ALIAS_SCOPE | MdKind::NOALIAS => keeps_scopes,
-            _ => kind != MdKind::ACCESS_GROUP && kind != MdKind::MEM_PARALLEL_LOOP_ACCESS,
-        });
-        if may_stop {
-            self.f.drop_ub_promises(copy);
+        if !may_stop && !self.ssa.renews_scopes {
+            for kind in [MdKind::ALIAS_SCOPE, MdKind::NOALIAS] {
+                self.f.body.set_metadata(copy, kind, self.f.body.metadata(load, kind));
+            }
         }
         self.ssa.append_load(source, copy);
         self.agenda.progress[copy] = Progress::Settled;

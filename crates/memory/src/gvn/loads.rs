@@ -1,6 +1,6 @@
 //! Loads whose result a dominating access has, and stores that change nothing.
 
-use hone_analysis::{Extent, Location, Origin, Overlap};
+use hone_analysis::{Direction, Extent, Location, Origin, Overlap};
 use hone_ir::{Access, Inst, Map, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -121,7 +121,7 @@ impl Sweep<'_, '_> {
             None => later,
         };
         let states = (self.ssa.state_after(earlier), self.ssa.state_before(end));
-        self.ssa.is_unchanged(self.f, states, location, &mut self.budget())
+        self.ssa.is_unchanged(self.f, states, location, Direction::Earlier, &mut self.budget())
     }
 
     pub(super) fn visit_load(&mut self, load: Inst, is_fresh: bool) {

@@ -16,7 +16,7 @@ impl Sweep<'_, '_> {
         // A phi of conditions or addresses would keep them from being folded into branches and accesses.
         if matches!(body.op(inst), Op::Phi | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_))
             || !body.attachments(inst).is_empty()
-            || body.is_token_like(inst)
+            || !self.f.legality().can_phi(inst)
         {
             return None;
         }
@@ -47,7 +47,7 @@ impl Sweep<'_, '_> {
             }
         }
         if let Some((operands, source)) = lacking {
-            let is_safe = !self.may_have_stopped || self.f.memory().is_total(body.op(inst), &operands);
+            let is_safe = !self.may_have_stopped || self.f.legality().is_total(body.op(inst), &operands);
             (is_safe && body.op(body.terminator(source)?) == Op::Br).then_some(())?;
             let copy = self.copy_to(inst, &operands, source);
             self.table.insert(Key::of(self.f.body, copy), copy, self.f.body.flags(copy));

@@ -1,6 +1,7 @@
 //! What a value of a join block is called at the end of a predecessor.
 
 use hone_combine::Simplifier;
+use hone_edit::Keep;
 use hone_ir::{BinaryOp, Block, CastOp, Inst, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -169,10 +170,9 @@ impl Sweep<'_, '_> {
 
     /// Repeats an instruction with other operands at the end of a block.
     pub(super) fn copy_to(&mut self, inst: Inst, operands: &[Value], block: Block) -> Inst {
+        let end = self.f.body.terminator(block).expect("a predecessor has a terminator");
+        let copy = self.f.clone_with(inst, operands, Position::Before(end), Keep::SAME_RESULT);
         let body = &mut *self.f.body;
-        let copy = body.duplicate(inst);
-        body.set_operands(copy, operands);
-        body.place(copy, Position::Before(body.terminator(block).expect("a predecessor has a terminator")));
         body.derive_name(copy, inst, ".pre");
         self.agenda.released.push(copy);
         copy

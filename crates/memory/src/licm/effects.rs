@@ -2,12 +2,11 @@
 
 use std::cell::Cell;
 
-use hone_analysis::Location;
-use hone_edit::Function;
-use hone_ir::{AttrKind, Block, Inst, Intrinsic, Md, MdKind, MemoryEffects, ModRef, Op, TailKind};
+use hone_analysis::{Direction, Location};
+use hone_edit::{Function, Keep};
+use hone_ir::{Block, Inst, Intrinsic, Md, MdKind, MemoryEffects, ModRef, Op};
 
 use super::Mover;
-use crate::bulk::{copies_arguments, is_volatile};
 use crate::interference::disturbs_call;
 use crate::ssa::{Conduct, classify};
 
@@ -21,8 +20,8 @@ pub struct Effects {
     pub writes: Vec<Inst>,
     /// The other instructions that touch memory.
     pub reads: Vec<Inst>,
-    /// The calls that may unwind.
-    pub throws: Vec<Inst>,
+    /// What may unwind, or leave by `longjmp`.
+    pub leavers: Vec<Inst>,
     /// Whether anything is volatile, atomic or marked as an effect, and so lets a loop run for ever.
     pub is_observable: bool,
     /// The alias scopes that each round declares anew.
@@ -36,7 +35,7 @@ impl Effects {
         for inst in blocks.iter().flat_map(|&block| body.insts(block)) {
             if let Some(Conduct { writes, may_stop }) = classify(f, inst) {
                 if writes { &mut effects.writes } else { &mut effects.reads }.push(inst);
-                effects.throws.extend((may_stop && f.module.may_throw(body, inst)).then_some(inst));
+                effects.leavers.extend((may_stop && f.module.may_leave(body, inst)).then_some(inst));
                 effects.is_observable |= match body.op(inst).access() {
                     Some(access) => !access.is_simple(),
                     None => body.intrinsic(inst).is_none() && writes,
@@ -48,7 +47,7 @@ impl Effects {
             } else if body.intrinsic(inst) == Some(Intrinsic::Sideeffect) {
                 effects.is_observable = true;
             } else if matches!(body.op(inst), Op::CleanupRet | Op::CatchSwitch { .. }) {
-                effects.throws.push(inst);
+                effects.leavers.push(inst);
             }
         }
         // Calls are the likeliest to stand in the way, so they are asked about first.
@@ -86,43 +85,33 @@ impl Mover<'_, '_> {
 
     /// Whether an instruction does nothing but give a result, perhaps from memory, unless it never ends or unwinds.
     #[inline]
-    pub(super) fn is_movable(&self, inst: Inst) -> bool {
-        let (module, body) = (self.f.module, &*self.f.body);
-        match body.op(inst) {
+    pub(super) fn only_computes(&self, inst: Inst) -> bool {
+        match self.f.body.op(inst) {
             Op::Load(access) => access.is_unordered(),
-            Op::Call(site) => {
-                let is_pinned = || {
-                    [AttrKind::Convergent, AttrKind::ReturnsTwice]
-                        .into_iter()
-                        .any(|kind| module.call_has(body, inst, kind))
-                        || self.f.attrs().has(AttrKind::PresplitCoroutine)
-                        || self.f.env.strict
-                        || self.f.ctx[site].tail == TailKind::MustTail
-                        || body.is_token_like(inst)
-                };
-                !module.may_write(body, inst)
-                    && !is_pinned()
-                    && !body.has_bundles(inst)
-                    && !is_volatile(body, inst)
-                    && !copies_arguments(self.f, inst)
-            }
+            Op::Call(_) => !self.f.module.may_write(self.f.body, inst),
             Op::Binary(_) => true,
-            op => self.f.memory().is_total(op, &[]),
+            op => self.f.legality().is_total(op, &[]),
         }
     }
 
-    /// Whether the loop leaves alone all that a movable instruction reads.
-    pub(super) fn reads_steady_memory(&self, inst: Inst) -> bool {
+    /// Whether the loop leaves alone all that an instruction reads, which is to leave it in `direction`.
+    pub(super) fn reads_steady_memory(&self, inst: Inst, direction: Direction) -> bool {
         let (memory, writes) = (self.memory(), &self.effects.writes);
         match self.f.body.op(inst) {
             Op::Load(_) => self.location(inst).is_some_and(|location| {
-                location.is_constant || !self.any_of(writes, |write| memory.affects(write, &location, ModRef::WRITE))
+                memory.is_steady(&location, direction)
+                    || !self.any_of(writes, |write| memory.affects(write, &location, ModRef::WRITE, direction))
             }),
             Op::Call(_) if self.f.module.call_effects(self.f.body, inst) != MemoryEffects::NONE => {
                 let trusts_scopes = !self.has_fleeting_scopes(inst);
-                !self.any_of(writes, |write| disturbs_call(self.f, memory, write, inst, trusts_scopes))
+                !self.any_of(writes, |write| disturbs_call(self.f, memory, (write, inst), direction, trusts_scopes))
             }
             _ => true,
         }
+    }
+
+    /// What an instruction keeps if it leaves the loop for a place where it runs only when it did.
+    pub(super) fn kept_outside(&self, inst: Inst) -> Keep {
+        if self.has_fleeting_scopes(inst) { Keep::OTHER_SCOPES } else { Keep::SAME_RUNS }
     }
 }

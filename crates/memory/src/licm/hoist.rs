@@ -1,7 +1,8 @@
 //! Moves what is the same in every round to before the loop.
 
-use hone_analysis::{Extent, Origin};
-use hone_ir::{BinaryOp, Inst, Intrinsic, Map, MdKind, ModRef, Op, Position, Set};
+use hone_analysis::{Direction, Extent, Origin};
+use hone_edit::Keep;
+use hone_ir::{BinaryOp, Inst, Intrinsic, Map, ModRef, Op, Position, Set};
 
 use super::Mover;
 use super::certainty::FirstRound;
@@ -58,22 +59,23 @@ impl Mover<'_, '_> {
             return false;
         }
         match (body.op(inst), body.intrinsic(inst)) {
-            (_, Some(Intrinsic::Guard)) => standing == Standing::First,
-            (_, Some(Intrinsic::Assume)) => standing >= Standing::Certain && !body.has_bundles(inst),
+            (_, Some(Intrinsic::Guard)) => standing == Standing::First && self.f.legality().can_hoist(inst),
+            (_, Some(Intrinsic::Assume)) => standing >= Standing::Certain && self.f.legality().can_hoist(inst),
             (Op::Store(access), _) => {
                 access.is_unordered() && standing >= Standing::Certain && self.is_only_write(inst)
             }
             _ => {
-                self.is_movable(inst)
+                self.only_computes(inst)
+                    && self.f.legality().can_hoist(inst)
                     && self.can_run_early(inst, standing)
-                    && self.reads_steady_memory(inst)
+                    && self.reads_steady_memory(inst, Direction::Earlier)
                     && self.are_captures_known(inst)
             }
         }
     }
 
     fn can_run_early(&self, inst: Inst, standing: Standing) -> bool {
-        let (body, memory) = (&*self.f.body, self.f.memory());
+        let body = &*self.f.body;
         match (standing, body.def(inst)) {
             (Standing::First, _) => true,
             (Standing::Certain, _) => self.f.module.always_continues(body, inst),
@@ -85,7 +87,7 @@ impl Mover<'_, '_> {
                 let facts = self.f.facts_at(self.entry);
                 facts.is_non_zero(divisor) && facts.is_well_defined(divisor)
             }
-            _ => memory.is_safe_to_speculate(inst),
+            _ => self.f.legality().can_speculate(inst, self.entry),
         }
     }
 
@@ -94,7 +96,8 @@ impl Mover<'_, '_> {
         let (body, memory, Some(location)) = (&*self.f.body, self.memory(), self.location(store)) else { return false };
         let conflicts = |other: Inst| {
             let follows = self.dominators.available_at(body, store.into(), other);
-            other != store && memory.affects(other, &location, if follows { ModRef::WRITE } else { ModRef::all() })
+            let asked = if follows { ModRef::WRITE } else { ModRef::all() };
+            other != store && memory.affects(other, &location, asked, Direction::Earlier)
         };
         !self.any_of(&self.effects.writes, conflicts)
             && !self.any_of(&self.effects.reads, conflicts)
@@ -123,12 +126,8 @@ impl Mover<'_, '_> {
         self.captured_objects(inst)
             .filter(|object| object.origin.is_local())
             .for_each(|object| self.aliases.forget_escape(object.value));
-        if standing == Standing::Doubtful {
-            self.f.drop_ub_promises(inst);
-        } else if self.has_fleeting_scopes(inst) {
-            self.f.body.retain_metadata(inst, |kind| kind != MdKind::ALIAS_SCOPE && kind != MdKind::NOALIAS);
-        }
-        self.f.body.place(inst, Position::Before(self.entry));
+        let keep = if standing == Standing::Doubtful { Keep::SAME_RESULT } else { self.kept_outside(inst) };
+        self.f.hoist(inst, Position::Before(self.entry), keep);
         self.f.drop_location(inst);
         // Two arms of a branch often compute one address, and promotion must see that they do.
         if !matches!(self.f.body.op(inst), Op::Load(_) | Op::Store(_) | Op::Call(_)) {

@@ -1,13 +1,13 @@
 //! Keeps a place in memory in a register while a loop runs.
 
-use hone_analysis::{Location, Origin};
+use hone_analysis::{Direction, Location, Origin};
 use hone_edit::ssa::Variable;
 use hone_ir::{Access, Align, Block, Inst, Intrinsic, Map, MdKind, ModRef, Op, Position, Set, Type, Value};
 use smallvec::SmallVec;
 
 use super::Mover;
 use crate::speculate::can_load_at;
-use crate::visibility::{is_alive_after, is_dead_on_unwind, is_writable};
+use crate::visibility::{is_alive_after, is_dead_on_leaving, is_writable};
 
 /// The most stores that one place may get after a loop.
 const MAX_EXITS: usize = 32;
@@ -96,11 +96,13 @@ impl Mover<'_, '_> {
             }
         }
         let is_member = |inst: Inst| matches!(body.def(inst), (Op::Load(_) | Op::Store(_), &[.., pointer]) if pointer == group.pointer);
-        let others_may = |insts: &[Inst], location: &Location, access| {
-            self.any_of(insts, |inst| !is_member(inst) && memory.affects(inst, location, access))
+        // The loads move up, where writes matter to them, and the stores move down, where reads do.
+        let others_may = |insts: &[Inst], location: &Location, access: ModRef| {
+            let direction = if access == ModRef::WRITE { Direction::Earlier } else { Direction::Later };
+            self.any_of(insts, |inst| !is_member(inst) && memory.affects(inst, location, access, direction))
         };
         if memory.is_swift_error(group.pointer)
-            || self.f.ctx.is_token_like(ty)
+            || !self.f.legality().can_phi_type(ty)
             || others_may(&self.effects.writes, &location, ModRef::WRITE)
         {
             return None;
@@ -122,8 +124,9 @@ impl Mover<'_, '_> {
         // scopes of accesses that never run keep other writes away from the place.
         let is_private = || {
             let object = location.only_object().filter(|&object| is_writable(self.f, object));
-            let is_promised =
-                || location.extent.exact().is_some_and(|size| memory.is_dereferenceable(group.pointer, size));
+            let is_promised = || {
+                location.extent.exact().is_some_and(|size| memory.is_dereferenceable(group.pointer, size, self.entry))
+            };
             object.is_some_and(|object| {
                 !memory.has_escaped(object, first)
                     && (object.origin != Origin::Exclusive || is_promised())
@@ -134,7 +137,7 @@ impl Mover<'_, '_> {
         let can_wait = !exits.is_empty()
             && !others_may(&self.effects.reads, &location, ModRef::READ)
             && !others_may(&self.effects.writes, &location, ModRef::READ)
-            && !self.any_of(&self.effects.throws, |call| !is_dead_on_unwind(self.f, memory, &location, call));
+            && !self.any_of(&self.effects.leavers, |call| !is_dead_on_leaving(self.f, memory, &location, call));
         let last_align = can_wait.then(|| written_align.or_else(|| readable_align.filter(|_| is_private()))).flatten();
         let has_loads = !group.accesses.iter().all(|inst| is_store(&inst));
         let is_written = written_align.is_some() && !exits.is_empty();

@@ -1,8 +1,8 @@
 //! Moves what only the code after a loop needs to the exits.
 
-use hone_analysis::Extent;
+use hone_analysis::Direction;
 use hone_edit::cfg;
-use hone_ir::{Block, Inst, Map, MdKind, ModRef, Op, Value};
+use hone_ir::{Block, Inst, Map, Op, Value};
 use smallvec::SmallVec;
 
 use super::Mover;
@@ -33,7 +33,7 @@ impl Mover<'_, '_> {
 
     #[inline]
     fn can_sink(&self, inst: Inst) -> bool {
-        let body = &*self.f.body;
+        let (body, legality) = (&*self.f.body, self.f.legality());
         let passes_it_out = |(count, user): (usize, Inst)| {
             let (block, inputs) = (body.block_of(user), body.operands(user));
             body.op(user) == Op::Phi
@@ -46,27 +46,11 @@ impl Mover<'_, '_> {
         };
         body.has_uses(inst)
             && body.users(inst).enumerate().all(passes_it_out)
-            && self.is_movable(inst)
-            && self.f.is_removable(inst)
-            && !body
-                .operands(inst)
-                .iter()
-                .any(|&operand| self.f.memory().is_swift_error(operand) || body.is_token_like(operand))
-            && self.reads_steady_memory(inst)
-            && !self.may_outlive_object(inst)
-    }
-
-    /// Metadata that calls a load's memory constant does not keep the loop from freeing it.
-    fn may_outlive_object(&self, inst: Inst) -> bool {
-        let memory = self.memory();
-        memory.location(inst).is_some_and(|location| location.is_constant) && {
-            let object = memory.locate(self.f.body.operand(inst, 0), Extent::Anywhere);
-            let may_free = |write: Inst| {
-                self.f.body.op(write).access().is_none_or(|access| !access.is_unordered())
-                    && memory.affects(write, &object, ModRef::WRITE)
-            };
-            self.any_of(&self.effects.writes, may_free)
-        }
+            && self.only_computes(inst)
+            && legality.can_sink(inst)
+            && legality.can_duplicate(inst)
+            && body.operands(inst).iter().all(|&operand| operand.is_const() || legality.can_phi(operand))
+            && self.reads_steady_memory(inst, Direction::Later)
     }
 
     /// `exported` holds the phis that were made to pass a value to an exit.
@@ -85,13 +69,10 @@ impl Mover<'_, '_> {
     }
 
     fn copy_to_exit(&mut self, inst: Inst, exit: Block, exported: &mut Map<(Value, Block), Inst>) -> Inst {
-        let (copy, position) = (self.f.body.duplicate(inst), self.f.body.first_insertion(exit));
-        self.f.body.place(copy, position.expect("the exit is no funclet"));
+        let position = self.f.body.first_insertion(exit).expect("the exit is no funclet");
+        let copy = self.f.clone_at(inst, position, self.kept_outside(inst));
         self.f.body.derive_name(copy, inst, ".sunk");
         self.f.drop_location(copy);
-        if self.has_fleeting_scopes(inst) {
-            self.f.body.retain_metadata(copy, |kind| kind != MdKind::ALIAS_SCOPE && kind != MdKind::NOALIAS);
-        }
         for index in 0..self.f.body.operands(copy).len() {
             let operand = self.f.body.operand(copy, index);
             if !self.is_invariant(operand) {
@@ -100,7 +81,7 @@ impl Mover<'_, '_> {
                         (self.f.body.ty(operand), self.f.body.predecessors(exit).collect::<cfg::Blocks>());
                     cfg::new_phi(self.f.body, exit, ty, sources.into_iter().map(|source| (operand, source)))
                 });
-                self.f.body.set_operand(copy, index, phi);
+                self.f.body.replace_operand(copy, index, phi);
             }
         }
         copy

@@ -1,12 +1,13 @@
 //! Lets a call write its result straight to where a copy would take it.
 
-use hone_analysis::{Extent, Location};
+use hone_analysis::{Direction, Extent, Location};
+use hone_edit::Keep;
 use hone_ir::{AttrKind, Captures, Inst, Intrinsic, ModRef, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::{Copies, MAX_STEPS, Transfer};
-use crate::bulk::{argument_has, is_volatile};
-use crate::visibility::{is_dead_on_unwind, is_writable};
+use crate::bulk::argument_has;
+use crate::visibility::{is_dead_on_leaving, is_writable};
 
 impl Copies<'_, '_> {
     /// `call` is the last write to the source of the transfer.
@@ -22,15 +23,11 @@ impl Copies<'_, '_> {
             .all(|user| user == call || user == transfer.read || is_marker(user))
             && users.next().is_none();
         drop(users);
-        let needs_slot = matches!(
-            body.intrinsic(call),
-            Some(Intrinsic::Gcroot | Intrinsic::Localescape | Intrinsic::Stackprotector)
-        );
         let fits = is_private
             && matches!(body.op(call), Op::Call(_))
             && !is_marker(call)
-            && !needs_slot
-            && !is_volatile(body, call)
+            && !self.f.legality().is_anchored(call)
+            && !body.is_volatile(call)
             && !body.has_bundles(call)
             && body.block_of(call) == body.block_of(transfer.write)
             && body.ty(slot) == body.ty(target)
@@ -43,10 +40,9 @@ impl Copies<'_, '_> {
         let is_fresh = !self.ssa.order().may_repeat(body.block_of(call))
             || self.is_uninitialized(self.ssa.clobber(self.f, call, &source), &source);
         let can_write = written.only_object().is_some_and(|object| is_writable(self.f, object))
-            && memory.is_dereferenceable(target, transfer.size);
+            && memory.is_dereferenceable(target, transfer.size, call);
         let is_copied = indices.iter().any(|&index| argument_has(self.f, call, index, AttrKind::ByVal));
-        (is_fresh && can_write && !indices.is_empty() && !is_copied && !memory.affects(call, &written, ModRef::all()))
-            .then_some(())?;
+        (is_fresh && can_write && !indices.is_empty() && !is_copied && !self.touches(call, &written)).then_some(())?;
         let captures =
             indices.iter().fold(Captures::empty(), |all, &index| all | memory.argument_captures(call, index));
         self.hides_capture(call, captures, &transfer, &written).then_some(())?;
@@ -59,19 +55,23 @@ impl Copies<'_, '_> {
         self.ensure_alignment(transfer.target, align)?;
 
         if let Some(address) = address {
-            self.f.body.place(address, Position::Before(call));
+            self.f.hoist(address, Position::Before(call), Keep::SAME_RESULT);
         }
         if let Some(start) = start {
-            self.f.body.place(start, Position::Before(call));
+            self.f.hoist(start, Position::Before(call), Keep::SAME_RUNS);
             self.ssa.move_before(start, call);
         }
-        indices.iter().for_each(|&index| self.f.body.set_operand(call, index, target));
-        self.forget_alias_metadata(call);
+        indices.iter().for_each(|&index| self.f.change_operand(call, index, target, Keep::OTHER_PLACE));
         if !captures.is_empty() {
             self.ssa.aliases.forget_escape(written.object.value);
         }
         self.erase(transfer.write, "results written in place");
         Some(())
+    }
+
+    /// Whether an instruction keeps a write of the location from moving above it.
+    fn touches(&self, inst: Inst, location: &Location) -> bool {
+        self.ssa.memory(self.f).affects(inst, location, ModRef::all(), Direction::Earlier)
     }
 
     /// Whether nothing can use what the call keeps of the slot's address to tell it from the target.
@@ -84,7 +84,14 @@ impl Copies<'_, '_> {
             body.ty(argument).is_pointer()
                 && memory.may_overlap(&target.widened(), &memory.locate(argument, Extent::Anywhere))
         };
-        if memory.has_escaped(target.object, call) || body.call_args(call).iter().any(may_be_target) {
+        // Both objects are there at the copy, so their addresses differ whenever either is looked at. A caller knows
+        // the address that it passed.
+        let is_address_seen =
+            || target.object.value.as_arg().is_some() || memory.is_captured(target.object.value, |_| false);
+        if memory.has_escaped(target.object, call)
+            || body.call_args(call).iter().any(may_be_target)
+            || captures.contains(Captures::ADDRESS) && is_address_seen()
+        {
             return false;
         }
         if !captures.intersects(Captures::PROVENANCE) {
@@ -95,9 +102,8 @@ impl Copies<'_, '_> {
         let block = body.block_of(call);
         let later = self.ssa.forwards(block, Some(call)).map(|(inst, _)| inst).enumerate();
         let is_other = |inst: Inst| body.is_placed(inst) && inst != transfer.read && inst != transfer.write;
-        let mut relevant = later.filter(|&(step, inst)| {
-            step >= MAX_STEPS as usize || is_other(inst) && memory.affects(inst, &source, ModRef::all())
-        });
+        let mut relevant =
+            later.filter(|&(step, inst)| step >= MAX_STEPS as usize || is_other(inst) && self.touches(inst, &source));
         match relevant.next() {
             Some((_, inst)) => ends(inst),
             None => body.terminator(block).is_some_and(|last| body.op(last) == Op::Ret),
@@ -109,18 +115,23 @@ impl Copies<'_, '_> {
     fn clear_way(&self, call: Inst, copy: Inst, target: &Location) -> Option<Option<Inst>> {
         let (f, memory) = (&*self.f, self.ssa.memory(self.f));
         let (mut start, whole) = (None, target.widened());
-        for (inst, _) in self.ssa.before(copy).take(MAX_STEPS as usize).filter(|&(inst, _)| f.body.is_placed(inst)) {
-            if f.module.may_throw(f.body, inst) && !is_dead_on_unwind(f, memory, target, inst) {
+        for (inst, row) in self.ssa.before(copy).take(MAX_STEPS as usize).filter(|&(inst, _)| f.body.is_placed(inst)) {
+            // If the copy is never reached, no caller and no other thread may find the target written.
+            let is_unseen = || {
+                !memory.has_escaped(target.object, inst)
+                    && (!f.module.may_leave(f.body, inst) || is_dead_on_leaving(f, memory, target, inst))
+            };
+            if row.may_stop && !is_unseen() {
                 return None;
             }
             // The start wipes all of the object, so it cannot move past an access of any part.
-            if start.is_some() && memory.affects(inst, &whole, ModRef::all()) {
+            if start.is_some() && self.touches(inst, &whole) {
                 return None;
             }
             if inst == call {
                 return Some(start);
             }
-            if memory.affects(inst, target, ModRef::all()) {
+            if self.touches(inst, target) {
                 let [object] = f.body.matches_intrinsic(inst, Intrinsic::LifetimeStart)?;
                 self.ssa.dominators.available_at(f.body, object, call).then_some(())?;
                 start = Some(inst);

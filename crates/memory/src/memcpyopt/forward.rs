@@ -1,6 +1,7 @@
 //! Lets a copy or a call read the original of a copy.
 
-use hone_analysis::{Extent, Location, Overlap};
+use hone_analysis::{Direction, Extent, Location, Overlap};
+use hone_edit::Keep;
 use hone_ir::{Align, AttrKind, Inst, Intrinsic, MdKind, ModRef, Op, Value};
 
 use super::Copies;
@@ -81,13 +82,12 @@ impl Copies<'_, '_> {
         let is_whole = memory.overlap(&read, &memory.argument_location(write, 0)) == Overlap::At(0)
             && f.ctx.as_u64(copy.length)? >= size;
         let original = self.locate(copy.source, size);
-        let is_written = |location: &Location| memory.affects(call, location, ModRef::WRITE);
+        let is_written = |location: &Location| memory.affects(call, location, ModRef::WRITE, Direction::Later);
         let is_safe = by_value.is_some()
             || !is_written(&original) && (argument_has(f, call, index, AttrKind::NoAlias) || !is_written(&read));
         (is_whole && is_safe && copy.source != pointer && self.is_unchanged(write, call, &original)).then_some(())?;
         self.ensure_alignment(Aligned::argument(self.f, write, 1), align)?;
-        self.f.body.set_operand(call, index, copy.source);
-        self.forget_alias_metadata(call);
+        self.f.change_operand(call, index, copy.source, Keep::OTHER_PLACE);
         self.f.count("arguments forwarded");
         Some(())
     }
@@ -97,25 +97,12 @@ impl Copies<'_, '_> {
         if stated.max(self.f.memory().alignment(pointer)) >= wanted {
             return Some(());
         }
-        let (Op::Alloca { ty, inalloca: false, swifterror: false, .. }, Some(slot)) =
+        let (Op::Alloca { inalloca: false, swifterror: false, .. }, Some(slot)) =
             (self.f.body.op(pointer), pointer.as_inst())
         else {
             return None;
         };
-        self.f.body.set_op(slot, Op::Alloca { ty, align: wanted, inalloca: false, swifterror: false });
+        self.f.set_alignment(slot, wanted);
         Some(())
-    }
-
-    /// For an instruction that now accesses other memory.
-    pub(super) fn forget_alias_metadata(&mut self, inst: Inst) {
-        let kinds = [
-            MdKind::TBAA,
-            MdKind::TBAA_STRUCT,
-            MdKind::ALIAS_SCOPE,
-            MdKind::NOALIAS,
-            MdKind::INVARIANT_GROUP,
-            MdKind::INVARIANT_LOAD,
-        ];
-        self.f.body.retain_metadata(inst, |kind| !kinds.contains(&kind));
     }
 }

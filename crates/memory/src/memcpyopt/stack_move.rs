@@ -1,5 +1,6 @@
 //! Merges two stack slots of which one takes over from the other by a copy.
 
+use hone_edit::Keep;
 use hone_ir::{Block, Captures, CastOp, Inst, Intrinsic, Map, ModRef, Op, Position, Value};
 use smallvec::{SmallVec, smallvec};
 
@@ -28,7 +29,7 @@ impl Copies<'_, '_> {
             else {
                 return None;
             };
-            (body.block_of(slot) == body.entry() && self.f.memory().alloca_size(slot) == Some(transfer.size))
+            (self.f.memory().is_static_slot(slot) && self.f.memory().alloca_size(slot) == Some(transfer.size))
                 .then_some((slot, align))
         };
         let ((source, _), (target, align)) = (whole_slot(transfer.source.0)?, whole_slot(transfer.target.0)?);
@@ -52,10 +53,10 @@ impl Copies<'_, '_> {
 
         self.ensure_alignment(crate::bulk::Aligned(source.into(), hone_ir::Align::ONE), align)?;
         if self.f.body.comes_before(target, source) {
-            self.f.body.place(source, Position::Before(target));
+            self.f.move_slot(source, Position::Before(target));
         }
         new.markers.iter().chain(&old.markers).for_each(|&marker| self.f.erase(marker));
-        new.accesses.iter().chain(&old.accesses).for_each(|access| self.forget_alias_metadata(access.0));
+        new.accesses.iter().chain(&old.accesses).for_each(|access| self.f.weaken(access.0, Keep::OTHER_PLACE));
         self.f.body.replace(target, source);
         self.erase(transfer.write, "slots merged");
         Some(())

@@ -1,6 +1,6 @@
 //! Derives addresses from another base that lies near them.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{Flags, Inst, Intrinsic, Op, Position, Value};
 use hone_target::{AddressMode, Target};
 
@@ -87,7 +87,7 @@ pub fn derive_after_relocation(f: &mut Function, relocation: Inst) -> Option<()>
             && (f.body.block_of(other), f.body.ty(other)) == (f.body.block_of(relocation), f.body.ty(relocation))
     })?;
     if f.body.comes_before(relocation, moved) {
-        f.body.place(moved, Position::Before(relocation));
+        f.hoist(moved, Position::Before(relocation), Keep::SAME_RUNS);
     }
     let again = f.before(relocation).offset(Flags::NONE, moved.into(), terms.offset);
     require(again != relocation)?;

@@ -26,8 +26,7 @@ impl Threader<'_, '_> {
         let (mut cost, mut free) = (0usize, 0);
         for inst in body.insts(block).take_while(|&inst| inst != last) {
             let size = match (body.op(inst), body.intrinsic(inst)) {
-                (op, _) if op.is_pad() || !f.can_copy(inst) => return None,
-                (Op::Alloca { .. }, _) | (_, Some(Intrinsic::CallbrLandingpad)) => return None,
+                (op, _) if op.is_pad() || !f.legality().can_duplicate(inst) => return None,
                 (Op::Phi | Op::Freeze | Op::Cast(CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr), _) => 0,
                 (_, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Assume)) => 0,
                 (_, Some(Intrinsic::NoaliasScopeDecl)) => 0,
@@ -63,7 +62,7 @@ impl Threader<'_, '_> {
         }
         cfg::set_edge_count(body, copy, block, 0);
         if let Some(target) = target {
-            body.set_operand(jump, 0, target);
+            cfg::set_successor(body, jump, 0, target);
             body.set_location(jump, body.location(last));
             for id in body.records_before(last).collect::<Vec<_>>() {
                 let mut record = body.record(id).clone();

@@ -1,7 +1,7 @@
 //! Rewrites that turn what a branch tests into a phi, whose inputs may decide it.
 
 use hone_analysis::pattern::as_icmp;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Keep, cfg};
 use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -42,7 +42,7 @@ impl Threader<'_, '_> {
         let local = pointer.as_inst().filter(|&pointer| f.body.block_of(pointer) == block);
         (access.is_simple() && f.body.block_of(load) == block && !self.is_header[block]).then_some(())?;
         (local.is_none_or(|pointer| f.body.op(pointer) == Op::Phi) && f.body.pad(block).is_none()).then_some(())?;
-        (f.body.predecessors(block).nth(4 * MAX_LOAD_SOURCES).is_none() && !f.body.is_token_like(load)).then_some(())?;
+        (f.body.predecessors(block).nth(4 * MAX_LOAD_SOURCES).is_none() && f.legality().can_phi(load)).then_some(())?;
         let pointer_from = |f: &Function, from: Block| local.map_or(pointer, |phi| cfg::incoming(f.body, phi, from));
         let accesses: SmallVec<[Option<Inst>; 8]> =
             sources.iter().map(|&from| last_access(f, load, pointer_from(f, from), from)).collect();
@@ -76,11 +76,9 @@ impl Threader<'_, '_> {
             }
         }
         if !missing.is_empty() {
-            let (middle, copy) = (cfg::split_edges(f.body, &missing, block), f.body.duplicate(load));
-            f.body.set_operand(copy, 0, pointer_from(f, middle));
-            // A declaration of their scopes may lie between the two places.
-            f.body.retain_metadata(copy, |kind| kind != MdKind::ALIAS_SCOPE && kind != MdKind::NOALIAS);
-            f.body.place(copy, Position::Before(f.body.terminator(middle)?));
+            let middle = cfg::split_edges(f.body, &missing, block);
+            let end = Position::Before(f.body.terminator(middle)?);
+            let copy = f.clone_with(load, &[pointer_from(f, middle)], end, Keep::OTHER_SCOPES);
             values.push((middle, copy.into()));
         }
         let entry = |from: Block| Some((values.iter().find(|value| value.0 == from)?.1, from));

@@ -140,7 +140,7 @@ fn merge_like_exits(f: &mut Function, op: Op, mut exits: Sites) {
     let must_precede_return =
         |inst: Inst| body.intrinsic(inst) == Some(Intrinsic::Deoptimize) || body.is_must_tail(inst);
     exits.retain(|site| {
-        body.operands(site.last).iter().all(|&value| !body.is_token_like(value))
+        body.operands(site.last).iter().all(|&value| f.legality().can_phi(value))
             && !body.insts_backwards(site.block).take(3).any(must_precede_return)
     });
     let result_type = |site: &Site| body.operands(site.last).first().map(|&value| body.ty(value));
@@ -151,7 +151,7 @@ fn merge_like_exits(f: &mut Function, op: Op, mut exits: Sites) {
     let entries: Vec<_> =
         exits.iter().filter_map(|site| Some((*f.body.operands(site.last).first()?, site.block))).collect();
     let result = ty.map(|ty| Value::from(cfg::new_phi(f.body, common, ty, entries)));
-    let exit = f.body.insert(Position::End(common), op, Type::VOID, Flags::NONE, result.as_slice());
+    let exit = f.at(Position::End(common)).inst(op, Type::VOID, Flags::NONE, result.as_slice());
     f.body.set_location(exit, f.body.location(first.last));
     for site in exits {
         f.merge_locations(exit, site.last);

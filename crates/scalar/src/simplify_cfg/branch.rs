@@ -1,7 +1,7 @@
 //! Branches whose outcome is known, and pairs of branches that can be one.
 
 use hone_analysis::pattern;
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, Block, ConstKind, Flags, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -56,7 +56,7 @@ pub(super) fn negated_condition(f: &mut Function, branch: Inst) -> Value {
     match inverse.zip(condition.as_inst()).filter(|_| f.body.has_one_use(condition)) {
         Some((inverse, comparison)) => {
             f.salvage_records(comparison);
-            f.body.set_op(comparison, inverse);
+            f.change_op(comparison, inverse, Keep::SAME_RUNS);
             condition
         }
         None => pattern::as_not(f.body, condition).unwrap_or_else(|| f.before(branch).not(condition)),
@@ -84,7 +84,7 @@ pub(super) fn join_with_predecessor(f: &mut Function, options: &Options, site: S
     require(options.speculate_blocks || is_bare(f, block))?;
     let mut bonus = 0;
     for (count, inst) in contents(f, block).enumerate() {
-        let cost = speculation_cost(f, inst).filter(|_| count < 16)?;
+        let cost = speculation_cost(f, inst, above.last).filter(|_| count < 16 && f.legality().can_duplicate(inst))?;
         bonus += if condition == inst && cost <= 1 { 0 } else { cost * joinable.len() };
         require(bonus <= options.bonus_inst_threshold)?;
     }
@@ -108,11 +108,7 @@ impl Copies {
     }
 
     pub fn copy(&mut self, f: &mut Function, inst: Inst, position: Position) -> Inst {
-        let copy = f.body.duplicate(inst);
-        for index in 0..f.body.operands(inst).len() {
-            f.body.set_operand(copy, index, self.get(f.body.operand(inst, index)));
-        }
-        f.body.place(copy, position);
+        let copy = f.clone_mapped(inst, position, Keep::SAME_RUNS, |_, operand| self.get(operand));
         self.0.push((inst, copy.into()));
         copy
     }

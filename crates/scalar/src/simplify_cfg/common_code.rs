@@ -1,7 +1,7 @@
 //! Code that every side of a branch begins or ends with is kept once.
 
-use hone_edit::{Function, cfg, require};
-use hone_ir::{Block, Inst, Intrinsic, Map, Op, Position, Type, Value};
+use hone_edit::{Function, Keep, cfg, require};
+use hone_ir::{Block, Inst, Map, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::{Changed, Options, Site, jump, jump_target};
@@ -12,12 +12,6 @@ type Row = SmallVec<[Inst; 2]>;
 /// The most sides that are compared.
 const MAX_SIDES: usize = 64;
 
-fn can_move(f: &Function, inst: Inst) -> bool {
-    let is_pinned = f.body.is_must_tail(inst) || f.body.intrinsic(inst) == Some(Intrinsic::Deoptimize);
-    let op = f.body.op(inst);
-    !is_pinned && !op.is_pad() && !matches!(op, Op::Phi | Op::Alloca { .. }) && !f.body.is_token_like(inst)
-}
-
 /// Whether `other` does what `model` does, given which earlier instructions stand for which.
 fn is_alike(f: &Function, model: Inst, other: Inst, stands_for: &impl Fn(Value) -> Value) -> bool {
     let (ours, theirs) = (f.body.operands(model), f.body.operands(other));
@@ -27,14 +21,6 @@ fn is_alike(f: &Function, model: Inst, other: Inst, stands_for: &impl Fn(Value) 
     };
     (ours.iter().copied().eq(theirs.iter().map(|&operand| stands_for(operand))) || is_swapped())
         && f.common_op(model, other).is_some()
-}
-
-fn merge_row(f: &mut Function, row: &[Inst]) {
-    for &other in &row[1..] {
-        f.absorb(row[0], other);
-        f.body.replace_all_uses(other, row[0]);
-        f.body.erase(other);
-    }
 }
 
 /// The successors that can run, if there are several, they have no other way in, and they look alike at a glance.
@@ -62,9 +48,7 @@ pub(super) fn hoist(f: &mut Function, options: &Options, head: Site) -> Changed 
     let mut row: Row = sides.iter().filter_map(|&side| body.first(side)).collect();
     let ends_alike = loop {
         let stands_for = |value: Value| models.get(&value).copied().unwrap_or(value);
-        if !row.iter().all(|&inst| can_move(f, inst))
-            || !row[1..].iter().all(|&other| is_alike(f, row[0], other, &stands_for))
-        {
+        if !row[1..].iter().all(|&other| is_alike(f, row[0], other, &stands_for)) {
             break false;
         }
         if body.op(row[0]).is_terminator() {
@@ -86,8 +70,7 @@ pub(super) fn hoist(f: &mut Function, options: &Options, head: Site) -> Changed 
         ends_alike && cfg::distinct(body.successors(sides[0])).into_iter().all(|next| body.phis(next).all(agrees));
     require(is_whole || !rows.is_empty())?;
     for row in rows {
-        f.body.place(row[0], Position::Before(head.last));
-        merge_row(f, &row);
+        f.merge(&row, Position::Before(head.last));
     }
     if is_whole {
         row[1..].iter().for_each(|&other| f.absorb(row[0], other));
@@ -96,34 +79,20 @@ pub(super) fn hoist(f: &mut Function, options: &Options, head: Site) -> Changed 
     Some(())
 }
 
-/// Whether an operand may be replaced by a phi without making the instruction invalid or much slower.
+/// Whether an operand can be replaced by a phi without making the instruction much slower.
 fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
-    let (op, operands) = f.body.def(inst);
-    let value = operands[index];
-    let is_plain =
-        f.body.ty(value) != Type::METADATA && !f.body.is_token_like(value) && !f.memory().is_swift_error(value);
+    let (op, value) = (f.body.op(inst), f.body.operand(inst, index));
     let is_stack = matches!(f.body.op(f.memory().underlying_object(value)), Op::Alloca { .. });
-    is_plain
-        && !is_stack
-        && match op {
-            Op::Call(_) => {
-                index < f.body.call_args(inst).len()
-                    && f.body.intrinsic(inst).is_none()
-                    && f.body.called_global(inst).is_some_and(|id| !f.module.name(id).starts_with(b"llvm."))
-            }
-            Op::Gep(_) => index == 0 || !value.is_const(),
-            Op::Binary(op) if op.is_division() => index == 0 || !value.is_const(),
-            _ => true,
-        }
+    let likes_constants = matches!(op, Op::Gep(_)) || matches!(op, Op::Binary(op) if op.is_division());
+    let loses_constant = likes_constants && index > 0 && value.is_const();
+    !is_stack && !loses_constant && f.legality().can_vary_operand(inst, index)
 }
 
 /// Moves the last instruction of every predecessor into the block, if that takes at most one new phi.
 pub(super) fn sink(f: &mut Function, block: Block) -> Changed {
     require(!f.body.has_one_use(block) && f.body.predecessors(block).nth(MAX_SIDES).is_none())?;
     let body = &*f.body;
-    let tail = |from: Block| {
-        body.prev(body.last(from)?).filter(|&inst| from != block && jump_target(f, from).is_some() && can_move(f, inst))
-    };
+    let tail = |from: Block| body.prev(body.last(from)?).filter(|_| from != block && jump_target(f, from).is_some());
     let row: Row = body.predecessors(block).map(tail).collect::<Option<_>>()?;
     let (&model, others) = row.split_first().filter(|_| row.len() > 1)?;
     require(others.iter().all(|&other| f.common_op(model, other).is_some()))?;
@@ -139,10 +108,9 @@ pub(super) fn sink(f: &mut Function, block: Block) -> Changed {
     if let Some(index) = index {
         let entries: Vec<_> = row.iter().map(|&inst| (body.operand(inst, index), body.block_of(inst))).collect();
         let phi = cfg::new_phi(f.body, block, f.body.ty(entries[0].0), entries);
-        f.body.set_operand(model, index, phi);
+        f.change_operand(model, index, phi, Keep::SAME_RUNS);
     }
-    f.body.place(model, f.body.first_insertion(block).unwrap_or(position));
-    merge_row(f, &row);
+    f.merge(&row, f.body.first_insertion(block).unwrap_or(position));
     if let Some(phi) = result {
         f.body.replace_all_uses(phi, model);
         f.body.erase(phi);

@@ -1,6 +1,6 @@
 //! Runs a little conditional code unconditionally, so that a branch becomes selects.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Access, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -23,10 +23,10 @@ const EXPENSIVE: usize = 4;
 /// How many instructions are read in a block that might be speculated, or in search of an earlier store.
 const MAX_SCAN: usize = 12;
 
-/// What an instruction costs where it is not needed, in simple instructions. `None` if it cannot run there.
-pub(super) fn speculation_cost(f: &Function, inst: Inst) -> Option<usize> {
+/// What an instruction costs before a branch that may skip it, in simple instructions. `None` if it cannot run there.
+pub(super) fn speculation_cost(f: &Function, inst: Inst, branch: Inst) -> Option<usize> {
     use {BinaryOp::*, Intrinsic::*};
-    require(f.memory().is_safe_to_speculate(inst))?;
+    require(f.legality().can_speculate(inst, branch))?;
     let (op, operands) = f.body.def(inst);
     // What a neighbour promises of a pointer goes when the neighbour is speculated too.
     let base = op.access().and_then(|_| f.memory().strip_offset(operands[0]).0.as_inst());
@@ -49,8 +49,7 @@ pub(super) fn speculation_cost(f: &Function, inst: Inst) -> Option<usize> {
 
 /// Moves an instruction up before a branch that decided whether it ran.
 pub(super) fn hoist(f: &mut Function, inst: Inst, branch: Inst) {
-    f.body.place(inst, Position::Before(branch));
-    f.drop_ub_promises(inst);
+    f.hoist(inst, Position::Before(branch), Keep::SAME_RESULT);
     f.drop_location(inst);
 }
 
@@ -103,7 +102,7 @@ fn overwritten_value(f: &Function, head: Site, store: Inst) -> Option<Value> {
     let earlier = f.body.insts_backwards(head.block).take(MAX_SCAN).find(|&inst| f.module.may_write(f.body, inst))?;
     let (Op::Store(known), &[old, place]) = f.body.def(earlier) else { return None };
     let is_alike = place == pointer && f.body.ty(old) == f.body.ty(value) && known.align >= access.align;
-    (is_alike && access.is_simple() && known.is_simple() && !f.memory().is_swift_error(value)).then_some(old)
+    (is_alike && access.is_simple() && known.is_simple() && f.legality().can_phi(value)).then_some(old)
 }
 
 pub(super) fn flatten(f: &mut Function, options: &Options, diamond: &Diamond) -> Changed {
@@ -112,7 +111,7 @@ pub(super) fn flatten(f: &mut Function, options: &Options, diamond: &Diamond) ->
     for inst in diamond.sides().flat_map(|side| contents(f, side)) {
         require(moved.len() < MAX_SCAN && store.is_none())?;
         moved.push(inst);
-        match speculation_cost(f, inst) {
+        match speculation_cost(f, inst, head.last) {
             Some(more) => cost += more,
             None if moved.len() == 1 => {
                 let (old, new) = (overwritten_value(f, head, inst)?, f.body.operand(inst, 0));
@@ -143,13 +142,13 @@ pub(super) fn flatten(f: &mut Function, options: &Options, diamond: &Diamond) ->
         f.predictable_outcome(head.last).is_some_and(|outcome| diamond.ends[usize::from(outcome)] != head.block);
     let is_needless = selects == 0 && store.is_none();
     require(is_needless || cost <= budget.cost && selects <= budget.selects && !is_wasted)?;
-    require(choices.iter().all(|(_, values)| values.iter().all(|&value| !f.memory().is_swift_error(value))))?;
+    require(choices.iter().all(|(_, values)| values.iter().all(|&value| f.legality().can_phi(value))))?;
 
     moved.iter().for_each(|&inst| hoist(f, inst, head.last));
     if let Some((store, values)) = store {
         let value = diamond.select(f, values, Flags::NONE);
-        f.body.set_operand(store, 0, value);
-        f.body.place(store, Position::Before(head.last));
+        f.change_operand(store, 0, value, Keep::NOTHING);
+        f.hoist(store, Position::Before(head.last), Keep::NOTHING);
     }
     for (phi, values) in choices {
         let value = if values[0] == values[1] { values[0] } else { diamond.select(f, values, f.body.flags(phi)) };
@@ -183,10 +182,11 @@ pub(super) fn merge_stores(f: &mut Function, first: &Diamond) -> Changed {
     require(
         pointer == same
             && f.body.ty(x) == f.body.ty(y)
+            && f.legality().can_vary_operand(late, 0)
             && !cfg::has_phis(f.body, middle.block)
             && !cfg::has_phis(f.body, second.join),
     )?;
-    let is_pure = |inst: Inst| f.memory().is_total(f.body.op(inst), f.body.operands(inst));
+    let is_pure = |inst: Inst| f.legality().is_total(f.body.op(inst), f.body.operands(inst));
     require(contents(f, middle.block).enumerate().all(|(count, inst)| count < MAX_SCAN && is_pure(inst)))?;
 
     let mut taken = |site: Site, side: Block| {
@@ -199,8 +199,8 @@ pub(super) fn merge_stores(f: &mut Function, first: &Diamond) -> Changed {
     let (a, b) = (taken(head, first_side), taken(middle, side));
     let value = f.before(late).select(b, y, x);
     let either = f.before(middle.last).binary(BinaryOp::Or, Flags::NONE, a, b);
-    f.body.set_operand(late, 0, value);
-    f.body.set_op(late, Op::Store(Access::plain(access.align.min(early_access.align))));
+    f.change_operand(late, 0, value, Keep::SAME_RUNS);
+    f.set_alignment(late, access.align.min(early_access.align));
     f.intersect_metadata(late, early);
     branch_on(f, middle.block, either, side, second.join);
     jump(f, head.block, middle.block)

@@ -138,7 +138,7 @@ pub(super) fn forward_condition(f: &mut Function, options: &Options, Site { bloc
         }
     }
     require(!slots.is_empty() && !value.is_const())?;
-    slots.into_iter().for_each(|(phi, index)| f.body.set_operand(phi, index, value));
+    slots.into_iter().for_each(|(phi, index)| f.body.replace_operand(phi, index, value));
     Some(())
 }
 

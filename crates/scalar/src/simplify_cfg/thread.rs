@@ -10,10 +10,8 @@ use super::{Changed, Setting, Site, contents, jump, site_of};
 const MAX_COPIED: usize = 10;
 
 fn can_copy(f: &Function, inst: Inst) -> bool {
-    let op = f.body.op(inst);
-    f.can_copy(inst)
-        && !op.is_pad()
-        && !matches!(op, Op::Alloca { .. })
+    f.legality().can_duplicate(inst)
+        && !f.body.op(inst).is_pad()
         && f.body.intrinsic(inst) != Some(Intrinsic::NoaliasScopeDecl)
 }
 

@@ -53,7 +53,7 @@ pub(super) fn mark_dead_ends(f: &mut Function) {
             cfg::abandon_uses(f.body, last);
             cfg::set_edge_count(f.body, block, normal, 0);
             let dead_end = new_dead_end(f, normal);
-            f.body.set_operand(last, f.body.operands(last).len() - 3, dead_end);
+            cfg::set_successor(f.body, last, f.body.operands(last).len() - 3, dead_end);
         }
         if !f.module.may_throw(f.body, last) && !unwind::catches_faults(f) {
             cfg::invoke_to_call(f.body, last);

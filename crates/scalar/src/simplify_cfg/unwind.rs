@@ -87,7 +87,7 @@ pub(super) fn merge_failing_invokes(f: &mut Function, dead_end: Block) -> Change
             && body.normal_target(other).is_some_and(|normal| cfg::is_dead_end(body, normal))
             && cfg::phis_agree(body, pad, block, body.block_of(other))
     };
-    require(matches!(body.op(invoke), Op::Invoke(_)) && !body.has_bundles(invoke) && !body.is_token_like(invoke))?;
+    require(matches!(body.op(invoke), Op::Invoke(_)) && !body.has_bundles(invoke) && f.legality().can_phi(invoke))?;
     let twin = body.users(pad).take(MAX_CANDIDATES).find(is_twin)?;
     f.absorb(invoke, twin);
     let is_alone = f.body.prev(invoke).is_none() && block != f.body.entry();

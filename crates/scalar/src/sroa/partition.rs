@@ -162,7 +162,7 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice]) 
             }
         })
     };
-    match candidates.find(|&ty| !needs_address && can_hold(ty)) {
+    match candidates.find(|&ty| !needs_address && f.legality().can_phi_type(ty) && can_hold(ty)) {
         Some(ty) => Storage::Register(ty),
         None => {
             let exact = accessed().chain(member).find(|&ty| f.layout.alloc_size(ty) == Some(size));

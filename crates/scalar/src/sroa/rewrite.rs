@@ -1,6 +1,6 @@
 //! Gives each part a slot of its own and moves every access there.
 
-use hone_edit::{Builder, Function, cfg, debug};
+use hone_edit::{Builder, Function, Keep, cfg, debug};
 use hone_ir::{
     Access, Align, Attr, AttrKind, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, RecordKind, Type, Value,
 };
@@ -121,10 +121,8 @@ fn create_slot(f: &mut Function, alloca: Inst, align: Align, part: &Part, slices
     }
     for &marker in &slices.lifetime_markers {
         if part.is_in_memory() || f.body.intrinsic(marker) == Some(Intrinsic::LifetimeStart) {
-            let copy = f.body.duplicate(marker);
-            f.body.set_operand(copy, 0, slot);
-            f.body.set_call_attrs(copy, hone_ir::AttrList::EMPTY);
-            f.body.place(copy, Position::Before(marker));
+            let callee = f.body.operand(marker, 1);
+            f.clone_with(marker, &[slot.into(), callee], Position::Before(marker), Keep::NOTHING);
         }
     }
     for id in f.body.debug_users(alloca) {
@@ -181,17 +179,15 @@ fn redirect(f: &mut Function, slice: &Slice, piece: &Piece) {
         return;
     }
     let address = piece.address(&mut f.before(place), pointer);
-    f.body.set_operand(user, slice.operand, address);
+    f.body.replace_operand(user, slice.operand, address);
     if f.body.op(user) == Op::Phi {
         cfg::set_incoming(f.body, user, f.body.incoming_blocks(user)[slice.operand], address);
     }
     let align = piece.access().align;
     let accesses: Vec<Inst> = if is_choice { f.body.users(user).collect() } else { vec![user] };
     for inst in accesses {
-        let fit = |access: Access| Access { align: access.align.min(align), ..access };
         match f.body.op(inst) {
-            Op::Load(access) => f.body.set_op(inst, Op::Load(fit(access))),
-            Op::Store(access) => f.body.set_op(inst, Op::Store(fit(access))),
+            Op::Load(access) | Op::Store(access) => f.set_alignment(inst, access.align.min(align)),
             Op::Call(_) => set_pointer_attrs(f, inst, slice.operand, align),
             _ => {}
         }
@@ -218,11 +214,14 @@ fn rewrite_transfer(f: &mut Function, slice: &Slice, piece: &Piece) {
         other = b.offset(Flags::GEP_INBOUNDS, other, piece.skipped as i64);
     }
     let Storage::Register(held) = piece.storage else {
-        let (address, copy) = (piece.address(b, b.ty(own)), b.function.body.duplicate(call));
-        b.place(copy);
-        f.body.set_operand(copy, slice.operand, address);
-        f.body.set_operand(copy, far, other);
-        f.body.set_operand(copy, 2, ctx.uint(f.body.ty(f.body.operand(call, 2)), piece.size));
+        let (address, size) =
+            (piece.address(b, b.ty(own)), ctx.uint(b.ty(b.function.body.operand(call, 2)), piece.size));
+        let copy = f.clone_mapped(call, Position::Before(call), Keep::NOTHING, |index, operand| match index {
+            _ if index == slice.operand => address,
+            _ if index == far => other,
+            2 => size.into(),
+            _ => operand,
+        });
         set_pointer_attrs(f, copy, slice.operand, piece.access().align);
         if slice.kind != Kind::Fill {
             set_pointer_attrs(f, copy, far, far_access.align);

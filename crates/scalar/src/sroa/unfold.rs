@@ -1,6 +1,6 @@
 //! Rewrites that bring each access down to one known place: through phis, selects and aggregates.
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Keep, cfg};
 use hone_ir::{Access, Block, Flags, Inst, Map, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -105,15 +105,8 @@ fn split_aggregate(f: &mut Function, inst: Inst, access: Access) -> Option<()> {
 }
 
 /// A copy of an instruction with one value in place of another.
-fn copy_with(f: &mut Function, inst: Inst, old: Inst, new: Value, position: Position) -> Inst {
-    let copy = f.body.duplicate(inst);
-    for index in 0..f.body.operands(copy).len() {
-        if f.body.operand(copy, index) == old {
-            f.body.set_operand(copy, index, new);
-        }
-    }
-    f.body.place(copy, position);
-    copy
+fn copy_with(f: &mut Function, inst: Inst, (old, new): (Inst, Value), position: Position, keep: Keep) -> Inst {
+    f.clone_mapped(inst, position, keep, |_, operand| if operand == old { new } else { operand })
 }
 
 /// Whether code that uses `value` can go at the end of a block.
@@ -122,30 +115,27 @@ fn has_room_at_end(f: &Function, block: Block, value: Value) -> bool {
 }
 
 /// Replaces an instruction by a phi of copies of it, one at the end of each predecessor.
-fn distribute_over_phi(f: &mut Function, inst: Inst, phi: Inst) -> SmallVec<[Inst; 4]> {
-    let (mut copy_in, mut copies) = (Map::<Block, Inst>::default(), SmallVec::new());
+fn distribute_over_phi(f: &mut Function, inst: Inst, phi: Inst) {
+    let mut copy_in = Map::<Block, Inst>::default();
     let mut entries: SmallVec<[(Value, Block); 4]> = f.body.incoming(phi).collect();
     for (value, from) in &mut entries {
         let end = Position::Before(f.body.terminator(*from).expect("a predecessor has a terminator"));
-        let copy = copy_in.entry(*from).or_insert_with(|| {
-            copies.push(copy_with(f, inst, phi, *value, end));
-            copies[copies.len() - 1]
-        });
+        let copy = copy_in.entry(*from).or_insert_with(|| copy_with(f, inst, (phi, *value), end, Keep::SAME_RESULT));
         *value = (*copy).into();
     }
     let merged = cfg::new_phi(f.body, f.body.block_of(phi), f.body.ty(inst), entries);
     f.body.replace(inst, merged);
-    copies
 }
 
-fn distribute_over_select(f: &mut Function, inst: Inst, select: Inst) -> [Inst; 2] {
-    let arms = [1, 2].map(|arm| copy_with(f, inst, select, f.body.operand(select, arm), Position::Before(inst)));
+fn distribute_over_select(f: &mut Function, inst: Inst, select: Inst) {
+    let arms = [1, 2].map(|arm| {
+        copy_with(f, inst, (select, f.body.operand(select, arm)), Position::Before(inst), Keep::SAME_RESULT)
+    });
     let (condition, weights) = (f.body.operand(select, 0), f.body.metadata(select, MdKind::PROF));
     let ty = f.body.ty(inst);
     let chosen = f.before(inst).inst(Op::Select, ty, Flags::NONE, &[condition, arms[0].into(), arms[1].into()]);
     f.body.set_metadata(chosen, MdKind::PROF, weights);
     f.body.replace(inst, chosen);
-    arms
 }
 
 /// Turns an address that is computed from a choice into a choice of addresses.
@@ -163,7 +153,7 @@ fn distribute_address(f: &mut Function, gep: Inst, choice: Inst) -> Option<()> {
     }
     let is_everywhere = base.as_inst().is_none_or(|base| base == choice || f.body.block_of(base) == f.body.entry());
     (is_everywhere && f.body.incoming(choice).all(|(value, from)| is_fixed(value) && has_room_at_end(f, from, value)))
-        .then(|| _ = distribute_over_phi(f, gep, choice))
+        .then(|| distribute_over_phi(f, gep, choice))
 }
 
 /// The one address that a phi or select gives.
@@ -189,6 +179,7 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
     let is_access = |user: Inst| match f.body.def(user) {
         (Op::Load(access), _) => {
             access.is_unordered()
+                && f.legality().can_phi(user)
                 && (f.body.op(choice) == Op::Select || access.is_simple() && can_load_on_edges(f, choice, user, access))
         }
         (Op::Store(access), &[value, _]) => access.is_unordered() && value != choice && f.body.op(choice) == Op::Select,
@@ -200,14 +191,14 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
     for user in users {
         match (f.body.op(user), f.body.op(choice)) {
             (Op::Gep(_), _) => _ = distribute_address(f, user, choice),
-            (_, Op::Phi) => distribute_over_phi(f, user, choice).into_iter().for_each(|load| speculate(f, load)),
+            (_, Op::Phi) => distribute_over_phi(f, user, choice),
             (Op::Load(access), _)
                 if access.is_simple()
                     && f.body.operands(choice)[1..]
                         .iter()
                         .all(|&arm| f.memory().can_load_before(user, arm, f.body.ty(user), access.align)) =>
             {
-                distribute_over_select(f, user, choice).into_iter().for_each(|load| speculate(f, load));
+                distribute_over_select(f, user, choice);
             }
             _ if !options.preserve_cfg => branch_around(f, user, choice),
             _ => {}
@@ -217,12 +208,6 @@ fn unfold_choice(f: &mut Function, options: &Options, choice: Inst) {
         cfg::abandon_uses(f.body, choice);
         f.body.erase(choice);
     }
-}
-
-fn speculate(f: &mut Function, load: Inst) {
-    let alias_type = f.body.metadata(load, MdKind::TBAA);
-    f.drop_ub_promises(load);
-    f.body.set_metadata(load, MdKind::TBAA, alias_type);
 }
 
 /// Whether a load from a phi reads the same, and is as safe, at the end of each predecessor.
@@ -268,7 +253,7 @@ fn branch_around(f: &mut Function, access: Inst, select: Inst) {
     let tail = cfg::split_before(f.body, access);
     let arms = [1, 2].map(|arm| {
         let block = f.body.insert_block(Some(tail));
-        let copy = copy_with(f, access, select, f.body.operand(select, arm), Position::End(block));
+        let copy = copy_with(f, access, (select, f.body.operand(select, arm)), Position::End(block), Keep::SAME_RUNS);
         cfg::append_jump(f.body, block, tail);
         (Value::from(copy), block)
     });

@@ -1,0 +1,252 @@
+//! Whether an instruction may be moved up, moved down, duplicated, merged or put in a phi.
+//!
+//! Every answer comes from one classification, [`Legality::ties`]. Whether an access may pass another is a separate
+//! question, for [`Memory::affects`].
+
+use hone_ir::{ApInt, AttrKind, BinaryOp, Body, Context, Global, Inst, Intrinsic, Module, Op, Type, TypeKind, Value};
+
+use crate::Memory;
+
+bitflags::bitflags! {
+    /// What binds an instruction, beyond its operands and its effects on memory.
+    #[derive(Clone, Copy)]
+    struct Ties: u8 {
+        /// The IR allows it nowhere else, or it means something else there.
+        const POSITION = 1;
+        /// It works with the other threads that took the same branches.
+        const CONVERGENT = 2;
+        /// It depends on state that its attributes do not show.
+        const HIDDEN_INPUT = 4;
+        /// In another funclet it would need another operand bundle.
+        const FUNCLET = 8;
+        /// It must exist only once.
+        const NO_DUPLICATE = 16;
+        /// It must not stand for another.
+        const NO_MERGE = 32;
+    }
+}
+
+const IMMOVABLE: Ties = Ties::POSITION.union(Ties::CONVERGENT).union(Ties::HIDDEN_INPUT).union(Ties::FUNCLET);
+const UNIQUE: Ties = Ties::POSITION.union(Ties::NO_DUPLICATE).union(Ties::NO_MERGE);
+
+/// The personalities whose handlers are funclets.
+const FUNCLET_PERSONALITIES: [&[u8]; 7] = [
+    b"__CxxFrameHandler3",
+    b"__CxxFrameHandler4",
+    b"__C_specific_handler",
+    b"_except_handler3",
+    b"_except_handler4",
+    b"ProcessCLRException",
+    b"__gxx_wasm_personality_v0",
+];
+
+/// Answers for the instructions of one function. It is cheap to make and to copy.
+#[derive(Clone, Copy)]
+pub struct Legality<'a> {
+    module: &'a Module,
+    function: &'a Global,
+    body: &'a Body,
+    ctx: &'a Context,
+}
+
+impl<'a> Legality<'a> {
+    #[inline]
+    pub fn new(module: &'a Module, function: &'a Global, body: &'a Body) -> Legality<'a> {
+        Legality { module, function, body, ctx: module.ctx() }
+    }
+
+    fn memory(&self) -> Memory<'a> {
+        Memory::new(self.module, self.function, self.body)
+    }
+
+    #[inline]
+    fn ties(&self, inst: Inst) -> Ties {
+        if self.body.is_token_like(inst) {
+            return UNIQUE;
+        }
+        match self.body.op(inst) {
+            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze => {
+                Ties::empty()
+            }
+            Op::Gep(_) | Op::ShuffleVector(_) | Op::ExtractElement | Op::InsertElement => Ties::empty(),
+            Op::ExtractValue(_) | Op::InsertValue(_) => Ties::empty(),
+            Op::Load(_) | Op::Store(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) | Op::VaArg => {
+                Ties::empty()
+            }
+            Op::Call(_) => self.call_ties(inst),
+            Op::Invoke(_) => self.call_ties(inst) | Ties::POSITION,
+            Op::Phi | Op::LandingPad { .. } => Ties::POSITION | Ties::NO_MERGE,
+            Op::Ret | Op::Br | Op::CondBr | Op::Switch | Op::Resume | Op::Unreachable => Ties::POSITION,
+            Op::IndirectBr | Op::CleanupRet | Op::CatchRet => Ties::POSITION | Ties::NO_DUPLICATE,
+            Op::Alloca { .. } | Op::CallBr(_) | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. } | Op::Leaf => {
+                UNIQUE
+            }
+        }
+    }
+
+    fn call_ties(&self, call: Inst) -> Ties {
+        use Intrinsic::{Deoptimize, Guard, ThreadlocalAddress};
+        let (module, body, intrinsic) = (self.module, self.body, self.body.intrinsic(call));
+        if self.is_anchored(call) || module.returns_twice(body, call) {
+            return UNIQUE;
+        }
+        let [own, callee] = module.call_function_attrs(body, call);
+        let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
+        let precedes_return = body.is_must_tail(call) || intrinsic == Some(Deoptimize);
+        let caller = self.ctx.function_attrs(self.function.attrs());
+        // A coroutine may go on in another thread, whose own variables have other addresses.
+        let sees_thread = caller.has(AttrKind::PresplitCoroutine)
+            && (intrinsic.is_none_or(|it| it == ThreadlocalAddress) || !callee.has(AttrKind::Speculatable));
+        let sees_float_environment = caller.has(AttrKind::StrictFp) && intrinsic.is_none();
+        let takes_token = body.call_args(call).iter().any(|&arg| body.ty(arg) == Type::TOKEN);
+        // The bundle of a guard only lists values.
+        let reads_unseen = body.has_bundles(call) && intrinsic != Some(Guard)
+            || intrinsic.is_none() && module.copies_arguments(body, call);
+
+        let mut ties = Ties::empty();
+        ties.set(Ties::POSITION, precedes_return);
+        ties.set(Ties::CONVERGENT, has(AttrKind::Convergent));
+        ties.set(Ties::HIDDEN_INPUT, sees_thread || sees_float_environment || reads_unseen);
+        ties.set(Ties::FUNCLET, takes_token || intrinsic.is_none() && self.has_funclets());
+        ties.set(Ties::NO_DUPLICATE, has(AttrKind::NoDuplicate));
+        ties.set(Ties::NO_MERGE, has(AttrKind::NoMerge) || precedes_return);
+        ties
+    }
+
+    /// Whether a call speaks of the very slot or `callbr` that is its operand.
+    pub fn is_anchored(&self, call: Inst) -> bool {
+        use Intrinsic::{CallbrLandingpad, Gcroot, Localescape, Stackprotector};
+        matches!(self.body.intrinsic(call), Some(CallbrLandingpad | Gcroot | Localescape | Stackprotector))
+    }
+
+    fn has_funclets(&self) -> bool {
+        let personality = self.function.as_function().and_then(|header| self.ctx.as_global(header.personality?));
+        personality.is_some_and(|id| FUNCLET_PERSONALITIES.contains(&self.module.name(id)))
+    }
+
+    /// Whether the instruction can move up to a place from which it is sure to be reached.
+    #[inline]
+    pub fn can_hoist(&self, inst: Inst) -> bool {
+        !self.ties(inst).intersects(IMMOVABLE) && !self.body.is_volatile(inst)
+    }
+
+    /// Whether the instruction can move down to a place that some of its runs never reach.
+    #[inline]
+    pub fn can_sink(&self, inst: Inst) -> bool {
+        !self.module.has_side_effects(self.body, inst) && self.can_hoist(inst)
+    }
+
+    /// Whether the instruction can run just before `point` though the program did not ask for it, once it has lost
+    /// what it promises on pain of undefined behaviour.
+    #[inline]
+    pub fn can_speculate(&self, inst: Inst, point: Inst) -> bool {
+        self.can_speculate_with(inst, self.body.operands(inst), point)
+    }
+
+    /// Like [`can_speculate`](Self::can_speculate), for a copy with other operands.
+    pub fn can_speculate_with(&self, inst: Inst, operands: &[Value], point: Inst) -> bool {
+        let is_harmless = match self.body.op(inst) {
+            Op::Load(access) => {
+                access.is_unordered() && self.memory().can_load(operands[0], self.body.ty(inst), access.align, point)
+            }
+            Op::Call(_) => {
+                let callee = self.ctx.function_attrs(self.module.callee_attrs(self.body, inst));
+                callee.has(AttrKind::Speculatable)
+                    && !self.module.call_has(self.body, inst, AttrKind::NoReturn)
+                    && !self.module.has_side_effects(self.body, inst)
+            }
+            op => self.is_total(op, operands),
+        };
+        is_harmless && self.can_hoist(inst)
+    }
+
+    /// Whether an operation has neither effects nor undefined behaviour on these operands, whatever their values.
+    pub fn is_total(&self, op: Op, operands: &[Value]) -> bool {
+        match op {
+            Op::Binary(BinaryOp::UDiv | BinaryOp::URem) => self.is_each_lane(operands[1], |lane| !lane.is_zero()),
+            Op::Binary(BinaryOp::SDiv | BinaryOp::SRem) => {
+                self.is_each_lane(operands[1], |lane| !lane.is_zero() && !lane.is_all_ones())
+            }
+            Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Freeze => true,
+            Op::Gep(_) | Op::ShuffleVector(_) | Op::ExtractElement | Op::InsertElement => true,
+            Op::ExtractValue(_) | Op::InsertValue(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the value is an integer constant whose every lane passes the test.
+    fn is_each_lane(&self, value: Value, test: fn(&ApInt) -> bool) -> bool {
+        if let Some(splat) = self.ctx.as_int(value) {
+            return test(&splat);
+        }
+        let Some((vector, lanes)) = value.as_const().zip(self.ctx.fixed_lanes(self.body.ty(value))) else {
+            return false;
+        };
+        let lane = |lane: u32| self.ctx.as_int(self.ctx.member(vector, lane.into())?);
+        (0..lanes).all(|index| lane(index).is_some_and(|lane| test(&lane)))
+    }
+
+    /// Whether the instruction may exist twice, each copy running under its own conditions.
+    #[inline]
+    pub fn can_duplicate(&self, inst: Inst) -> bool {
+        !self.ties(inst).intersects(Ties::NO_DUPLICATE | Ties::CONVERGENT)
+    }
+
+    /// Whether one instruction can run in place of this one and its like on another path.
+    #[inline]
+    pub fn can_merge(&self, inst: Inst) -> bool {
+        !self.ties(inst).intersects(Ties::NO_MERGE | Ties::CONVERGENT)
+    }
+
+    /// Whether the result of a call can stand for that of its like later on, given equal operands and memory.
+    pub fn can_repeat_result(&self, call: Inst) -> bool {
+        !self.ties(call).intersects(Ties::NO_MERGE | Ties::HIDDEN_INPUT) && !self.body.is_volatile(call)
+    }
+
+    /// Whether the instruction must keep the branches that decide which threads run it.
+    pub fn is_convergent(&self, inst: Inst) -> bool {
+        self.body.op(inst).call_site().is_some() && self.module.call_has(self.body, inst, AttrKind::Convergent)
+    }
+
+    /// Whether a phi or a select can have the type.
+    #[inline]
+    pub fn can_phi_type(&self, ty: Type) -> bool {
+        ty != Type::METADATA && ty != Type::LABEL && !self.ctx.is_token_like(ty)
+    }
+
+    /// Whether the value can pass through a phi, a select or a `freeze`.
+    #[inline]
+    pub fn can_phi(&self, value: impl Into<Value>) -> bool {
+        let value = value.into();
+        self.can_phi_type(self.body.ty(value)) && !self.memory().is_swift_error(value)
+    }
+
+    /// Whether an operand can be replaced by a phi or a select.
+    pub fn can_vary_operand(&self, inst: Inst, index: usize) -> bool {
+        let (op, operands) = self.body.def(inst);
+        let is_free = match op {
+            // Intrinsics and assembly may need a constant or a slot where no attribute says so.
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
+                let is_intrinsic = |id| self.module.name(id).starts_with(b"llvm.");
+                let is_bound = |kind| self.module.call_param_has(self.body, inst, index, kind);
+                index < self.body.call_args(inst).len()
+                    && self.body.called_global(inst).is_some_and(|id| !is_intrinsic(id))
+                    && ![AttrKind::InAlloca, AttrKind::Preallocated].into_iter().any(is_bound)
+            }
+            Op::Gep(element) => index < 2 || self.indexes_sequence(element, &operands[2..index]),
+            Op::Switch => index == 0,
+            Op::Alloca { .. } => false,
+            _ => !op.is_pad(),
+        };
+        is_free && self.can_phi(operands[index])
+    }
+
+    /// Whether the indices lead from a type to one that is no struct.
+    fn indexes_sequence(&self, ty: Type, indices: &[Value]) -> bool {
+        let step = |ty: Type, &index: &Value| match self.ctx.type_kind(ty) {
+            TypeKind::Array(element, _) | TypeKind::Vector(element, _) => Some(element),
+            _ => self.ctx.member_type(ty, self.ctx.as_u64(index)?),
+        };
+        indices.iter().try_fold(ty, step).is_some_and(|ty| !ty.is_struct())
+    }
+}
