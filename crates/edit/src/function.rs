@@ -36,6 +36,10 @@ pub struct Function<'a> {
     pub env: FloatEnv,
     /// The local functions that one call is the only reference to, if a pass that goes bottom-up asked.
     pub is_called_once: Option<&'a SideTable<GlobalId, bool>>,
+    /// The functions that such a pass has yet to get to, or will come back to.
+    pub is_due: Option<&'a SideTable<GlobalId, bool>>,
+    /// The calls that the inliner could not judge, since their callee was not known or not ready.
+    pub open_calls: Vec<Inst>,
     /// What the header becomes at the next barrier.
     pub new_header: Option<FunctionHeader>,
     /// How often each thing happened, if `-stats` is on.
@@ -66,6 +70,8 @@ impl<'a> Function<'a> {
             body,
             env,
             is_called_once: None,
+            is_due: None,
+            open_calls: Vec::new(),
             new_header: None,
             counters: None,
             rule_set: None,

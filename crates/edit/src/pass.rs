@@ -30,6 +30,8 @@ impl Run {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Order {
     Any,
+    /// None at first. A function in which calls become direct runs again after their callees.
+    AfterDevirtualized,
     AfterAlwaysInlined,
     AfterCallees,
     /// Only those that may be inlined, so that more can run in parallel.

@@ -33,7 +33,9 @@ pub fn default_pipeline(level: &str) -> Option<String> {
         &format!("cgscc(inline<threshold={threshold}>,"),
         "function(sroa,early-cse<memssa>,instcombine<incremental>,jump-threading,simplifycfg<switch-range-to-icmp>),",
         "function-attrs),",
-        "elim-avail-extern,globaldce,globalopt,function(correlated-propagation,tailcallelim,",
+        "elim-avail-extern,globaldce,globalopt,",
+        &format!("cgscc(inline-devirtualized<threshold={threshold}>,"),
+        "function(correlated-propagation,tailcallelim,",
         only_if(is_thorough, "reassociate,"),
         "loop(loop-rotate,licm,simple-loop-unswitch",
         only_if(level == "O3", "<nontrivial>"),
@@ -44,7 +46,7 @@ pub fn default_pipeline(level: &str) -> Option<String> {
         "memcpyopt,lower-constant-intrinsics,instcombine<incremental>,dse,adce,",
         only_if(may_grow, "loop-unroll,"),
         "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>,",
-        "instcombine<incremental>),deadargelim,globaldce,constmerge",
+        "instcombine<incremental>)),deadargelim,globaldce,constmerge",
     ];
     Some(stages.concat())
 }

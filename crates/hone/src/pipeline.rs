@@ -50,7 +50,11 @@ pub(crate) struct Step {
 impl Step {
     /// Whether a program may need the step to link, so that bisecting must not leave it out.
     pub fn is_required(&self) -> bool {
-        self.runs_on_optnone && matches!(self.action, Action::BuiltIn(_))
+        self.order == Order::AfterAlwaysInlined
+    }
+
+    pub fn inlines(&self) -> bool {
+        matches!(self.order, Order::AfterDevirtualized | Order::AfterAlwaysInlined | Order::AfterInlined)
     }
 }
 

@@ -1,10 +1,24 @@
 //! `globaldce` and `elim-avail-extern`.
 
-use hone_ir::{Attachments, ComdatId, GlobalId, GlobalKind, Linkage, Module, SideTable};
+use hone_ir::{Attachments, AttrKind, ComdatId, GlobalId, GlobalKind, Linkage, Module, SideTable};
 
 use crate::references;
 
 pub(crate) fn remove_dead_globals(module: &mut Module) {
+    remove_dead(module, |_, _| true);
+}
+
+/// Removes the `alwaysinline` functions that nothing names any more, which a back end may be unable to compile.
+pub fn remove_inlined(module: &mut Module) {
+    let is_inlined = |module: &Module, id: GlobalId| {
+        module.body(id).is_some() && module.ctx().function_attrs(module[id].attrs()).has(AttrKind::AlwaysInline)
+    };
+    if module.definitions().any(|id| is_inlined(module, id)) {
+        remove_dead(module, is_inlined);
+    }
+}
+
+fn remove_dead(module: &mut Module, is_candidate: impl Fn(&Module, GlobalId) -> bool) {
     let mut needs = SideTable::<GlobalId, Vec<GlobalId>>::with_len(module.global_bound());
     for (id, references) in references::in_bodies(module) {
         needs[id] = references.iter().map(|reference| reference.global).collect();
@@ -16,7 +30,7 @@ pub(crate) fn remove_dead_globals(module: &mut Module) {
         let may_go = module[id].is_declaration()
             || module[id].linkage.is_local()
             || matches!(module[id].linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally);
-        pending.extend((!may_go).then_some(id));
+        pending.extend((!may_go || !is_candidate(module, id)).then_some(id));
     }
     pending.extend(references::in_metadata(module));
     let mut is_live = SideTable::<GlobalId, bool>::with_len(module.global_bound());

@@ -1,16 +1,22 @@
 //! `inline` and `always-inline`: replaces calls by copies of their callees, which were optimized before.
 
+mod bundles;
 mod compatible;
 mod cost;
+mod features;
 mod locations;
 mod scopes;
+pub(crate) mod settings;
 mod splice;
+mod strict;
+mod tail_calls;
 mod transplant;
+mod unwind;
 
 use std::rc::Rc;
 
-use hone_edit::{Function, cfg};
-use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op};
+use hone_edit::{Function, Run, cfg};
+use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
 
 /// No function with more instructions is inlined, unless it must be or has one call.
 pub(crate) const MAX_CALLEE: usize = 500;
@@ -20,8 +26,12 @@ const MAX_CALLER: usize = 100_000;
 const MAX_DEPTH: usize = 12;
 const DEFAULT_THRESHOLD: i64 = 225;
 
+pub(crate) fn build(parameters: &[&str]) -> Result<Run, String> {
+    parse(parameters).map(|threshold| Run::function(move |f| inline(f, threshold)))
+}
+
 /// The threshold, or `None` if only `alwaysinline` counts.
-pub(crate) fn parse(parameters: &[&str]) -> Result<Option<i64>, String> {
+fn parse(parameters: &[&str]) -> Result<Option<i64>, String> {
     match parameters {
         [] => Ok(Some(DEFAULT_THRESHOLD)),
         ["only-mandatory"] => Ok(None),
@@ -37,53 +47,126 @@ struct Callee<'a> {
     body: &'a Body,
     /// In reverse post-order.
     blocks: Vec<Block>,
+    /// Whether the function or the call has `alwaysinline`.
+    is_forced: bool,
+    /// Whether a call that stayed in the callee may be inlined here, though its arguments tell no more: the callee has
+    /// not been through the inliner, or is compiled otherwise than the caller.
+    has_unjudged_calls: bool,
+    /// Whether the caller's header has taken over what it must.
+    is_merged: bool,
 }
 
-pub(crate) fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
-    let (module, version) = (f.module, f.body.version());
-    let has_body = |body: &Body, call: Inst| module.callee(body, call).filter(|&id| module.body(id).is_some());
-    // Each call with the callees whose inlining brought it here.
-    let calls =
-        f.body.all_insts().filter(|&inst| f.body.op(inst).call_site().is_some() && has_body(f.body, inst).is_some());
-    let mut pending: Vec<(Inst, Rc<[GlobalId]>)> = calls.map(|call| (call, Rc::default())).collect();
-    let mut callees = Map::<GlobalId, Option<Callee<'_>>>::default();
-    let mut tails = Vec::new();
-    // The last call goes first, so that splitting a block never moves an instruction twice.
-    while let Some((call, history)) = pending.pop() {
-        let Some(id) = has_body(f.body, call).filter(|id| !history.contains(id)) else { continue };
-        let is_forced = module.call_has(f.body, call, AttrKind::AlwaysInline);
-        let is_last_call = history.is_empty() && f.is_called_once.is_some_and(|table| table[id]);
-        if !compatible::is_allowed(f, call, id, is_forced) || !is_forced && threshold.is_none() {
-            continue;
+/// A call to look at.
+struct Candidate {
+    call: Inst,
+    /// The callees whose inlining brought it here.
+    history: Rc<[GlobalId]>,
+    /// Whether that inlining made it direct, so that the schedule did not wait for its callee.
+    was_indirect: bool,
+}
+
+struct Inliner<'f, 'a> {
+    f: &'f mut Function<'a>,
+    threshold: Option<i64>,
+    candidates: Vec<Candidate>,
+    /// By the function, and whether it is forced. `None` if it cannot be inlined.
+    callees: Map<(GlobalId, bool), Option<Callee<'a>>>,
+    /// Of the caller's landing pads, once one is known.
+    exception_type: Option<Type>,
+    /// The block after each inlined call.
+    tails: Vec<Block>,
+    /// Whether `strictfp` code and other code have met.
+    mixes_floats: bool,
+}
+
+/// Without a threshold, only `alwaysinline` counts. Calls that may be worth a second look go to `f.open_calls`.
+pub fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
+    let threshold = threshold.filter(|_| !f.attrs().has(AttrKind::OptNone));
+    let (mut candidates, mut exception_type, history) = (Vec::new(), None, Rc::<[GlobalId]>::default());
+    for inst in f.body.all_insts() {
+        match f.body.op(inst) {
+            Op::Call(_) | Op::Invoke(_) if f.body.intrinsic(inst).is_none() => {
+                candidates.push(Candidate { call: inst, history: history.clone(), was_indirect: false });
+            }
+            _ => exception_type = exception_type.or(unwind::exception_type(f.body, inst)),
         }
-        let callee = callees.entry(id).or_insert_with(|| {
-            let body = module.body(id).expect("it has one");
+    }
+    let (callees, tails, mixes_floats) = Default::default();
+    let mut inliner = Inliner { f, threshold, candidates, callees, exception_type, tails, mixes_floats };
+    // The last call goes first, so that splitting a block never moves an instruction twice.
+    while let Some(candidate) = inliner.candidates.pop() {
+        inliner.consider(candidate);
+    }
+    inliner.clean_up();
+}
+
+impl<'a> Inliner<'_, 'a> {
+    fn consider(&mut self, Candidate { call, history, was_indirect }: Candidate) {
+        let (module, f) = (self.f.module, &mut *self.f);
+        let Some(id) = module.callee(f.body, call) else {
+            return f.open_calls.push(call);
+        };
+        if module[id].is_declaration() || id == f.id || history.contains(&id) {
+            return;
+        }
+        let is_forced = module.call_has(f.body, call, AttrKind::AlwaysInline);
+        let is_at_hand = module.body(id).is_some() || was_indirect;
+        if !is_forced && (self.threshold.is_none() || !is_at_hand) || !compatible::allows_call(f, call, id, is_forced) {
+            return;
+        }
+        // A callee is better judged once it is optimized, but in a cycle of calls that cannot be waited for.
+        let is_due = f.is_due.is_some_and(|table| table[id]);
+        let Some(body) = module.body(id).filter(|_| is_forced || !(was_indirect && is_due)) else {
+            return f.open_calls.extend((was_indirect || is_forced).then_some(call));
+        };
+        let is_last_call = history.is_empty() && f.is_called_once.is_some_and(|table| table[id]);
+        let callee = self.callees.entry((id, is_forced)).or_insert_with(|| {
             let is_small = is_forced || is_last_call || body.inst_count() <= MAX_CALLEE;
-            (is_small && compatible::are_alike(f, id, body)).then(|| Callee {
+            (is_small && compatible::allows_callee(f, id, body, is_forced)).then(|| Callee {
                 id,
                 body,
                 blocks: body.reverse_post_order(),
+                is_forced,
+                has_unjudged_calls: is_due || settings::differ(f.ctx, f.header.attrs(), module[id].attrs()),
+                is_merged: false,
             })
         });
-        let Some(callee) = callee else { continue };
-        let limit = threshold.filter(|_| !is_forced).map(|base| match f.body.row_count() {
+        let Some(callee) = callee else { return };
+        let limit = self.threshold.filter(|_| !is_forced).map(|base| match f.body.row_count() {
             ..MAX_CALLER => cost::threshold(f, call, callee, base, is_last_call),
             _ => 0,
         });
-        let Some(plan) = cost::plan(f, call, callee, limit) else { continue };
+        let Some(plan) = cost::plan(f, call, callee, limit) else { return };
+        if self.exception_type.zip(plan.exception_type).is_some_and(|(own, other)| own != other) {
+            return;
+        }
+        self.exception_type = self.exception_type.or(plan.exception_type);
+        if !std::mem::replace(&mut callee.is_merged, true) {
+            let is_strict = f.ctx.function_attrs(module[id].attrs()).has(AttrKind::StrictFp);
+            self.mixes_floats |= is_strict != f.attrs().has(AttrKind::StrictFp);
+            settings::merge_headers(f, id, body);
+        }
         let (exposed, tail) = splice::splice(f, call, callee, &plan);
-        tails.push(tail);
+        self.tails.push(tail);
         f.count("calls inlined");
-        if history.len() < MAX_DEPTH {
+        if history.len() < MAX_DEPTH && !exposed.is_empty() {
             let history: Rc<[GlobalId]> = history.iter().copied().chain([id]).collect();
-            pending.extend(exposed.into_iter().map(|call| (call, history.clone())));
+            let candidate = |(call, was_indirect)| Candidate { call, history: history.clone(), was_indirect };
+            self.candidates.extend(exposed.into_iter().map(candidate));
         }
     }
-    if f.body.version() != version && f.body.blocks().any(|block| block != f.body.entry() && !f.body.has_uses(block)) {
-        cfg::erase_unreachable_blocks(f.body);
+
+    fn clean_up(self) {
+        let Inliner { f, tails, mixes_floats, .. } = self;
+        if !tails.is_empty() && f.body.blocks().any(|block| block != f.body.entry() && !f.body.has_uses(block)) {
+            cfg::erase_unreachable_blocks(f.body);
+        }
+        // As with splitting, the first is merged first.
+        tails.into_iter().rev().for_each(|tail| merge_into_only_return(f.body, tail));
+        if mixes_floats {
+            strict::constrain(f);
+        }
     }
-    // Likewise the first is merged first.
-    tails.into_iter().rev().for_each(|tail| merge_into_only_return(f.body, tail));
 }
 
 fn merge_into_only_return(body: &mut Body, tail: Block) {

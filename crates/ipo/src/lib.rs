@@ -12,7 +12,9 @@ mod references;
 mod symbols;
 
 pub use census::{Census, hollow_out};
+pub use dead_globals::remove_inlined;
 use hone_edit::{Order, Pass, Run};
+pub use inline::inline;
 pub use order::Schedule;
 
 pub const PASSES: &[Pass] = &[
@@ -26,11 +28,12 @@ pub const PASSES: &[Pass] = &[
     Pass::new("globaldce", |_| Ok(Run::module(dead_globals::remove_dead_globals))),
     Pass::new("globalopt", |_| Ok(Run::module(globals::optimize))),
     Pass::new("inferattrs", |_| Ok(Run::module(library_attributes::annotate))),
-    Pass::new("inline", |parameters| {
-        inline::parse(parameters).map(|limit| Run::function(move |f| inline::inline(f, limit)))
-    })
-    .with_parameters("only-mandatory;threshold=N")
-    .in_order(Order::AfterInlined),
+    Pass::new("inline", inline::build)
+        .with_parameters("only-mandatory;threshold=N")
+        .in_order(Order::AfterInlined)
+        .even_on_optnone(),
+    // No callee can be read at first, so only calls that later passes make direct bring a function back to it.
+    Pass::new("inline-devirtualized", inline::build).with_parameters("threshold=N").in_order(Order::AfterDevirtualized),
     Pass::new("internalize", |parameters| {
         let name = |it: &&str| {
             it.strip_prefix("preserve-gv=").map(String::from).ok_or(format!("internalize has no parameter `{it}`"))

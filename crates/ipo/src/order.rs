@@ -1,9 +1,9 @@
 //! The order in which functions are optimized when passes look at callees.
 
 use hone_edit::{Function, Order};
-use hone_ir::{AttrKind, GlobalId, Module, SideTable};
+use hone_ir::{AttrKind, GlobalId, Map, Module, Reference, SideTable};
 
-use crate::inline::MAX_CALLEE;
+use crate::inline::{MAX_CALLEE, settings};
 use crate::references;
 
 /// So many instructions nearly always cost less than the bonus for a last call.
@@ -13,40 +13,73 @@ const MAX_CHAIN: u32 = 12;
 
 /// Functions in waves. Those of one wave run in parallel, and read only the bodies and headers of other waves, so
 /// nothing depends on which thread is first.
+#[derive(Default)]
 pub struct Schedule {
-    pub waves: Vec<Vec<GlobalId>>,
+    /// The next one is last. A function that is no longer due has run ahead of its wave.
+    waves: Vec<Vec<GlobalId>>,
+    /// The functions that each one waits for.
+    callees: SideTable<GlobalId, Vec<GlobalId>>,
+    /// Those that callers wait for.
+    is_awaited: SideTable<GlobalId, bool>,
+    /// Those that are in a wave to come.
+    pub is_due: SideTable<GlobalId, bool>,
     /// The local functions that one call is the only reference to, except those at which a chain is cut.
     pub is_called_once: SideTable<GlobalId, bool>,
 }
 
 impl Schedule {
     pub fn new(module: &Module, order: Order) -> Schedule {
-        if order == Order::Any {
-            return Schedule { waves: vec![module.definitions().collect()], is_called_once: SideTable::default() };
+        let mut schedule = Schedule::default();
+        module.definitions().for_each(|id| schedule.is_due[id] = true);
+        if order >= Order::AfterAlwaysInlined {
+            schedule.order_by_calls(module, order);
+            return schedule;
         }
-        let references = references::in_bodies(module);
+        schedule.waves.push(module.definitions().collect());
+        if order == Order::AfterDevirtualized {
+            module.definitions().for_each(|id| schedule.is_awaited[id] = may_be_inlined(module, id));
+        }
+        schedule
+    }
+
+    fn order_by_calls(&mut self, module: &Module, order: Order) {
+        let Schedule { callees, is_awaited, is_called_once, is_due, .. } = self;
+        let (ctx, references) = (module.ctx(), references::in_bodies(module));
         let (mut counts, is_named) = (SideTable::<GlobalId, u32>::default(), references::outside_bodies(module));
-        for reference in references.iter().flat_map(|it| it.1.iter()) {
-            counts[reference.global] += if reference.is_call(module) { 1 } else { 2 };
+        let mut last_caller = SideTable::<GlobalId, Option<GlobalId>>::default();
+        for (caller, references) in &references {
+            for reference in references.iter() {
+                counts[reference.global] += if reference.is_call(module) { 1 } else { 2 };
+                last_caller[reference.global] = Some(*caller);
+            }
         }
-        let (mut is_called_once, mut is_awaited) = (SideTable::default(), SideTable::<GlobalId, bool>::default());
         for id in module.definitions() {
-            let has = |kind| module.ctx().function_attrs(module[id].attrs()).has(kind);
-            let is_small = || module.body(id).is_some_and(|body| body.inst_count() <= MAX_CALLEE);
-            is_called_once[id] = counts[id] == 1 && !is_named[id] && module[id].linkage.is_local();
+            let has = |kind| ctx.function_attrs(module[id].attrs()).has(kind);
+            let suits = |caller: GlobalId| settings::agree(ctx, module[caller].attrs(), module[id].attrs());
+            is_called_once[id] = counts[id] == 1
+                && !is_named[id]
+                && module[id].linkage.is_local()
+                && order == Order::AfterInlined
+                && (has(AttrKind::AlwaysInline) || last_caller[id].is_some_and(suits));
             is_awaited[id] = has(AttrKind::AlwaysInline)
                 || order == Order::AfterCallees
-                || order == Order::AfterInlined && !has(AttrKind::NoInline) && (is_called_once[id] || is_small());
+                || order == Order::AfterInlined
+                    && (may_be_inlined(module, id) || is_called_once[id] && !has(AttrKind::NoInline));
         }
-        let mut callees = SideTable::<GlobalId, Vec<GlobalId>>::default();
+        let mut is_forced_by_call = SideTable::<GlobalId, bool>::default();
         for (caller, references) in references {
+            let body = module.body(caller).expect("it is a definition");
             // A function whose address is passed on may be called directly once its user is inlined.
-            callees[caller] = references.iter().map(|it| it.global).filter(|&callee| is_awaited[callee]).collect();
+            for &Reference { global, inst, .. } in references.iter().filter(|it| is_due[it.global]) {
+                let is_forced = ctx.function_attrs(body.call_attrs(inst)).has(AttrKind::AlwaysInline);
+                is_forced_by_call[global] |= is_forced;
+                callees[caller].extend((is_awaited[global] || is_forced).then_some(global));
+            }
         }
-        let mut waves = waves(module, &callees);
+        let mut waves = waves(module.definitions(), callees, is_due);
         if order == Order::AfterInlined {
-            let is_large = |id: GlobalId| module.body(id).is_some_and(|body| body.inst_count() > MAX_CALLEE);
-            move_to_last_wave(&mut waves, |id| counts[id] == 0 || !is_awaited[id] && is_large(id));
+            let is_too_large = |id| !is_awaited[id] && !is_forced_by_call[id] && is_large(module, id);
+            move_to_last_wave(&mut waves, |id| counts[id] == 0 || is_too_large(id));
         }
         let mut chain = SideTable::<GlobalId, u32>::default();
         for &id in waves.iter().flatten() {
@@ -54,7 +87,32 @@ impl Schedule {
             chain[id] = below.max().unwrap_or(0);
             is_called_once[id] &= chain[id] < MAX_CHAIN;
         }
-        Schedule { waves, is_called_once }
+        self.waves.extend(waves.into_iter().rev());
+    }
+
+    pub fn next_wave(&mut self) -> Option<Vec<GlobalId>> {
+        let mut wave = self.waves.pop()?;
+        wave.retain(|&id| std::mem::take(&mut self.is_due[id]));
+        Some(wave)
+    }
+
+    /// Has functions run again before the next wave, each after the callees that it has newly found. Those of them
+    /// that are due run ahead, after their own callees.
+    pub fn run_again(&mut self, functions: Vec<(GlobalId, Vec<GlobalId>)>) {
+        let roots: Vec<GlobalId> = functions.iter().map(|function| function.0).collect();
+        for (id, found) in functions {
+            (self.is_due[id], self.callees[id]) = (true, found);
+        }
+        self.waves.extend(waves(roots.into_iter(), &self.callees, &self.is_due).into_iter().rev());
+    }
+
+    /// The callees of the calls that the inliner left open, where those are now known and may be inlined.
+    pub fn found_callees(&self, f: &Function<'_>) -> Vec<GlobalId> {
+        let callee = |&call| {
+            let id = f.module.callee(f.body, call).filter(|&id| id != f.id && !f.module[id].is_declaration())?;
+            (self.is_awaited[id] || f.module.call_has(f.body, call, AttrKind::AlwaysInline)).then_some(id)
+        };
+        f.open_calls.iter().filter(|&&call| f.body.is_placed(call)).filter_map(callee).collect()
     }
 
     /// Whether a function is all but sure to be inlined into its one caller, and then to go.
@@ -64,23 +122,42 @@ impl Schedule {
     }
 }
 
-/// A function comes after its callees, except where a depth-first walk in module order closes a cycle.
-fn waves(module: &Module, callees: &SideTable<GlobalId, Vec<GlobalId>>) -> Vec<Vec<GlobalId>> {
-    let (mut is_seen, mut wave_of) =
-        (SideTable::<GlobalId, bool>::default(), SideTable::<GlobalId, Option<usize>>::default());
-    let mut waves: Vec<Vec<GlobalId>> = Vec::new();
-    for root in module.definitions() {
-        let mut stack = Vec::new();
-        stack.extend((!std::mem::replace(&mut is_seen[root], true)).then(|| (root, callees[root].iter())));
+fn is_large(module: &Module, id: GlobalId) -> bool {
+    module.body(id).is_some_and(|body| body.inst_count() > MAX_CALLEE)
+}
+
+/// Into any number of callers.
+fn may_be_inlined(module: &Module, id: GlobalId) -> bool {
+    !is_large(module, id) && !module.ctx().function_attrs(module[id].attrs()).has(AttrKind::NoInline)
+}
+
+/// The roots, and the due functions that they wait for. A function comes after its callees, except where a depth-first
+/// walk closes a cycle.
+fn waves(
+    roots: impl Iterator<Item = GlobalId>,
+    callees: &SideTable<GlobalId, Vec<GlobalId>>,
+    is_due: &SideTable<GlobalId, bool>,
+) -> Vec<Vec<GlobalId>> {
+    // `None` while a function is on the stack.
+    let mut wave_of = Map::<GlobalId, Option<usize>>::default();
+    let (mut waves, mut stack) = (Vec::<Vec<GlobalId>>::new(), Vec::new());
+    for root in roots {
+        if wave_of.contains_key(&root) {
+            continue;
+        }
+        wave_of.insert(root, None);
+        stack.push((root, callees[root].iter()));
         while let Some((caller, rest)) = stack.last_mut() {
-            if let Some(&callee) = rest.find(|&&callee| !std::mem::replace(&mut is_seen[callee], true)) {
+            if let Some(&callee) = rest.find(|&&callee| is_due[callee] && !wave_of.contains_key(&callee)) {
+                wave_of.insert(callee, None);
                 stack.push((callee, callees[callee].iter()));
                 continue;
             }
-            let wave = callees[*caller].iter().filter_map(|&callee| wave_of[callee]).max().map_or(0, |last| last + 1);
+            let last = callees[*caller].iter().filter_map(|callee| *wave_of.get(callee)?).max();
+            let wave = last.map_or(0, |last| last + 1);
             waves.resize_with(waves.len().max(wave + 1), Vec::new);
             waves[wave].push(*caller);
-            wave_of[*caller] = Some(wave);
+            wave_of.insert(*caller, Some(wave));
             stack.pop();
         }
     }

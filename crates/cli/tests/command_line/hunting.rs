@@ -59,3 +59,11 @@ fn verifying_each_pass_sees_the_header_that_inlining_gives() {
     assert!(!run.out.contains("@inner"), "{}", run.out);
     assert_eq!(run.out, hone(&["-O2", "-S"], source).out);
 }
+
+#[test]
+fn bisecting_keeps_always_inline() {
+    let source = "define internal i8 @forced() alwaysinline {\n ret i8 1\n}
+        define i8 @f() {\n %r = call i8 @forced()\n ret i8 %r\n}";
+    let run = hone(&["-O2", "-S", "-opt-bisect-limit=0"], source);
+    assert!(run.out.contains("ret i8 1") && !run.out.contains("@forced"), "{}", run.out);
+}

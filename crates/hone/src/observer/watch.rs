@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use hone_edit::{Function, Order, Watcher};
-use hone_ir::{AttrList, Body, GlobalId, Module};
+use hone_ir::{Body, GlobalId, Module};
 use hone_prove::Side;
 
 use super::firings::Firings;
@@ -13,6 +13,7 @@ use super::lines::{self, Line};
 use super::{Change, Followed, NEEDS_MODULE, Observer};
 use crate::pipeline::Step;
 use crate::report::PassRecord;
+use crate::scheduler::pending_attrs;
 use crate::{ProofOptions, Report, Validation};
 
 pub struct Watch<'a> {
@@ -23,11 +24,6 @@ pub struct Watch<'a> {
     /// The number of the latest run, for `bisect_limit`.
     run: Cell<u64>,
     report: RefCell<Report>,
-}
-
-/// With what passes have inferred, which the module does not have before the barrier.
-fn attrs(f: &Function<'_>) -> AttrList {
-    f.new_header.as_ref().map_or(f.header.attrs(), |header| header.attrs)
 }
 
 impl<'a> Watch<'a> {
@@ -55,8 +51,9 @@ impl<'a> Watch<'a> {
     }
 
     fn lines(&self, f: &Function<'_>) -> Vec<Line> {
-        self.followed
-            .map_or_else(Vec::new, |followed| lines::of_function(&followed.listing, f.module, f.id, attrs(f), f.body))
+        self.followed.map_or_else(Vec::new, |followed| {
+            lines::of_function(&followed.listing, f.module, f.id, pending_attrs(f), f.body)
+        })
     }
 
     pub fn around(
@@ -67,7 +64,7 @@ impl<'a> Watch<'a> {
     ) -> Result<(), String> {
         let (options, report) = (self.observer.options, &mut *self.report.borrow_mut());
         let (lines, size, version) = (self.lines(f), self.observer.size(f.body), f.body.version());
-        let (old_attrs, source) = (attrs(f), options.validate.as_ref().map(|_| f.body.clone()));
+        let (old_attrs, source) = (pending_attrs(f), options.validate.as_ref().map(|_| f.body.clone()));
         let counts = options.statistics || options.html.is_some();
         f.counters = (counts || self.firings.is_some()).then(BTreeMap::new);
 
@@ -76,7 +73,7 @@ impl<'a> Watch<'a> {
 
         if self.observer.is_timing() {
             let instructions_added = if has_changed { self.observer.size(f.body) - size } else { 0 };
-            let functions_changed = usize::from(has_changed || attrs(f) != old_attrs);
+            let functions_changed = usize::from(has_changed || pending_attrs(f) != old_attrs);
             report.add_to_pass(
                 step.position,
                 PassRecord { name: step.name, time, functions_changed, instructions_added },
@@ -97,7 +94,7 @@ impl<'a> Watch<'a> {
             report.log.extend(hone_text::print_function(f.module, f.id, f.body));
         }
         outcome?;
-        if self.observer.verifies() && (has_changed || attrs(f) != old_attrs) {
+        if self.observer.verifies() && (has_changed || pending_attrs(f) != old_attrs) {
             hone_verify::verify_function(f.module, f.id, f.new_header.as_ref(), f.body).map_err(|failure| {
                 format!("{} left broken IR: {}", step.name, crate::module::describe_in_body(f.module, f.body, &failure))
             })?;

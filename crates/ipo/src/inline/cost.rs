@@ -1,10 +1,10 @@
 //! What is left of a callee once the call's constants are put in, and whether that is small enough.
 
 use hone_edit::Function;
-use hone_ir::{AttrKind, BinaryOp, Block, CastOp, Const, Inst, IntPredicate, Intrinsic, Op, SideTable, Value};
+use hone_ir::{AttrKind, BinaryOp, Block, CastOp, Const, Inst, IntPredicate, Intrinsic, Op, SideTable, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Callee, compatible, is_static_alloca};
+use super::{Callee, compatible, is_static_alloca, unwind};
 
 const INSTRUCTION: i64 = 5;
 const CALL: i64 = 25;
@@ -28,6 +28,8 @@ pub(super) struct Plan {
     /// By row.
     pub known: Vec<Known>,
     pub has_dynamic_allocas: bool,
+    /// Of the landing pads.
+    pub exception_type: Option<Type>,
 }
 
 impl Plan {
@@ -68,9 +70,18 @@ pub(super) fn threshold(f: &Function<'_>, call: Inst, callee: &Callee<'_>, base:
 
 /// `None` if the callee cannot be inlined, or costs more than `limit`.
 pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Option<i64>) -> Option<Plan> {
-    let (body, args, folder) = (callee.body, f.body.call_args(call), f.folder());
-    let mut plan =
-        Plan { blocks: Vec::new(), known: vec![Known::Nothing; body.row_count()], has_dynamic_allocas: false };
+    walk(f, call, callee, limit, true)
+}
+
+/// With `decides_branches`, leaves out the blocks that constant conditions cut off.
+fn walk(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Option<i64>, decides_branches: bool) -> Option<Plan> {
+    let (body, args, header) = (callee.body, f.body.call_args(call), &f.module[callee.id]);
+    let folder = f.folder().within(header);
+    // The caller's floating-point environment, which the folder has, may be less strict.
+    let is_strict = f.ctx.function_attrs(header.attrs()).has(AttrKind::StrictFp);
+    let known = vec![Known::Nothing; body.row_count()];
+    let mut plan = Plan { blocks: Vec::new(), known, has_dynamic_allocas: false, exception_type: None };
+    let mut returns = 0;
     for (index, &arg) in args.iter().enumerate().take(body.args().len()) {
         let is_copied = f.ctx.param_attrs(f.module[callee.id].attrs(), index).has(AttrKind::ByVal);
         plan.known[index] = match arg.as_const() {
@@ -109,7 +120,8 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
                     price = 0;
                 }
                 Op::CondBr | Op::Switch
-                    if let Some(bits) = plan.constant(operands[0]).filter(|&it| f.ctx.as_int(it).is_some()) =>
+                    if decides_branches
+                        && let Some(bits) = plan.constant(operands[0]).filter(|&it| f.ctx.as_int(it).is_some()) =>
                 {
                     let case = || {
                         body.switch_cases(inst)
@@ -124,7 +136,9 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
                     price = 0;
                 }
                 Op::Switch => price = INSTRUCTION * (operands.len() as i64 - 2).min(operands.len() as i64 / 2 + 4),
-                Op::Br | Op::Ret | Op::Unreachable | Op::ExtractValue(_) | Op::Freeze => price = 0,
+                Op::Ret => (returns, price) = (returns + 1, 0),
+                Op::LandingPad { .. } | Op::Resume => plan.exception_type = unwind::exception_type(body, inst),
+                Op::Br | Op::Unreachable | Op::ExtractValue(_) | Op::Freeze => price = 0,
                 Op::Alloca { ty, .. } if is_static_alloca(body, inst) => {
                     let size = f
                         .layout
@@ -147,7 +161,7 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
                 }
                 Op::ICmp(predicate @ (IntPredicate::Eq | IntPredicate::Ne))
                     if plan.of(operands[0]) == Known::Slot
-                        && body.ty(inst) == hone_ir::Type::I1
+                        && body.ty(inst) == Type::I1
                         && f.ctx.is_zero(operands[1])
                         && !f.memory().null_is_valid(body.ty(operands[0])) =>
                 {
@@ -155,6 +169,7 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
                 }
                 _ if !op.is_terminator()
                     && !op.is_pad()
+                    && !(is_strict && op.call_site().is_some())
                     && let Some(constant) =
                         constants().and_then(|constants| folder.instruction_with(body, inst, &constants))
                     && !f.module.has_side_effects(body, inst)
@@ -165,7 +180,7 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
                 Op::Cast(CastOp::Trunc | CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr) => price = 0,
                 Op::Cast(CastOp::ZExt | CastOp::SExt) if matches!(body.op(operands[0]), Op::Load(_)) => price = 0,
                 Op::Binary(BinaryOp::FRem) => price += CALL,
-                Op::Call(_) | Op::Invoke(_) => {
+                Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
                     use Intrinsic::*;
                     price = match body.intrinsic(inst) {
                         Some(
@@ -185,7 +200,7 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
             plan.known[Value::from(inst).row().expect("an instruction has a row")] = known;
             cost += price;
             if limit.is_some_and(|limit| cost + slot_accesses * i64::from(is_slot_seen) >= limit.max(1))
-                || !compatible::can_move(f, callee.id, body, inst)
+                || !compatible::can_move(f, call, callee, inst)
             {
                 return None;
             }
@@ -194,13 +209,14 @@ pub(super) fn plan(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Opt
         // In an irreducible graph, a back edge may lead to a block that was taken to be dead.
         for next in body.successors(block).filter(|&next| taken.is_none_or(|taken| taken == next)) {
             if !std::mem::replace(&mut is_reached[next], true) && exits[next].is_some() {
-                return None;
+                return walk(f, call, callee, limit, false);
             }
         }
         plan.blocks.push((block, taken));
     }
     let is_recursive = || f.body.all_insts().any(|inst| f.body.called_global(inst) == Some(f.id));
     let is_too_deep = limit.is_some() && stack > MAX_STACK_OF_RECURSIVE && is_recursive();
-    let may_grow_stack = limit.is_none() && matches!(f.body.op(call), Op::Call(_));
-    (!is_too_deep && (!plan.has_dynamic_allocas || may_grow_stack)).then_some(plan)
+    let may_grow_stack = plan.has_dynamic_allocas && !callee.is_forced;
+    let needs_token_phi = returns > 1 && f.body.is_token_like(call);
+    (!is_too_deep && !may_grow_stack && !needs_token_phi).then_some(plan)
 }

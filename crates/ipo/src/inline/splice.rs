@@ -1,15 +1,15 @@
-//! Joins the copy of a callee to the place of its call: arguments, stack slots, returns and unwinding.
+//! Joins the copy of a callee to the place of its call: arguments, stack slots and returns.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Align, Attr, AttrKind, Block, ConstKind, Flags, Inst, Intrinsic, Op, Position, TailKind, Type, Value};
+use hone_ir::{Align, Attr, AttrKind, Block, Flags, Inst, Intrinsic, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::cost::Plan;
-use super::transplant::{Copy, transplant};
-use super::{Callee, compatible};
+use super::transplant::{Copy, Exposed, transplant};
+use super::{Callee, bundles, tail_calls, unwind};
 
 /// Gives the new calls that are worth a look, and the block of the code after the call.
-pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, plan: &Plan) -> (Vec<Inst>, Block) {
+pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, plan: &Plan) -> (Vec<Exposed>, Block) {
     let (head, location) = (f.body.block_of(call), f.body.location(call));
     let (arguments, mut slots) = pass_arguments(f, call, callee);
     let stack_type = Type::pointer(f.layout.alloca_address_space);
@@ -17,7 +17,13 @@ pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, 
         .has_dynamic_allocas
         .then(|| f.before(call).intrinsic_call(Intrinsic::Stacksave, stack_type, Flags::NONE, &[]));
     let next = f.body.next_block(head);
-    let copy = transplant(f, call, callee, plan, &arguments, next);
+    let mut copy = transplant(f, call, callee, plan, &arguments, next);
+    copy.returns.retain(|&ret| !tail_calls::leaves_caller(f, call, callee, ret, copy.keeps_tails));
+    if f.body.has_bundles(call) {
+        let copies: Vec<Inst> = copy.blocks.iter().flat_map(|&block| f.body.insts(block)).collect();
+        bundles::hand_down(f, call, &copies);
+    }
+    copy.unwinders.retain(|&inst| f.body.is_placed(inst));
     let is_unmarked =
         |&slot: &Inst| !f.body.users(slot).any(|user| f.body.intrinsic(user) == Some(Intrinsic::LifetimeStart));
     let can_be_marked = |&slot: &Inst| !f.memory().is_swift_error(slot.into());
@@ -38,11 +44,11 @@ pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, 
             _ = builder.intrinsic_call(marker, Type::VOID, Flags::NONE, &[pointer.into()])
         });
     }
-    if let Some(pad) = f.body.unwind_target(call) {
-        forward_unwinding(f, call, pad, &copy);
+    unwind::forward(f, call, &mut copy, stack);
+    if f.body.unwind_target(call).is_some() {
         cfg::invoke_to_call(f.body, call);
     }
-    compatible::merge_headers(f, callee.id, callee.body);
+    bundles::detach_call(f, call);
     let tail = join(f, call, &copy, next);
     (copy.exposed, tail)
 }
@@ -82,71 +88,7 @@ fn pass_arguments(
     (arguments, slots)
 }
 
-/// What cannot be invoked does not unwind, whatever its attributes say.
-fn can_be_invoked(f: &Function<'_>, call: Inst) -> bool {
-    let callee = f.body.callee(call).and_then(Value::as_const).map(|callee| f.ctx.const_kind(callee));
-    match (f.body.intrinsic(call), callee) {
-        (Some(intrinsic), _) => intrinsic.can_be_invoked(),
-        (_, Some(ConstKind::InlineAsm(asm))) => asm.can_unwind,
-        (_, Some(ConstKind::Global(id))) => {
-            f.module.name(id).strip_prefix(b"llvm.").is_none_or(|name| matches!(name, b"wasm.throw" | b"wasm.rethrow"))
-        }
-        _ => true,
-    }
-}
-
-/// Leads every exception that leaves the copy to `pad`, where `invoke` unwinds.
-fn forward_unwinding(f: &mut Function<'_>, invoke: Inst, pad: Block, copy: &Copy) {
-    let landing = f.body.pad(pad).expect("an invoke unwinds to a pad");
-    let is_resume = |&inst: &Inst| f.body.op(inst) == Op::Resume;
-    let (resumes, others): (Vec<Inst>, Vec<Inst>) = copy.unwinders.iter().copied().partition(is_resume);
-    for inst in others.into_iter().rev() {
-        if let Op::LandingPad { cleanup } = f.body.op(inst) {
-            for clause in f.body.operands(landing).to_vec() {
-                if !f.body.operands(inst).contains(&clause) {
-                    f.body.push_operand(inst, clause);
-                }
-            }
-            f.body.set_op(
-                inst,
-                Op::LandingPad { cleanup: cleanup || f.body.op(landing) == Op::LandingPad { cleanup: true } },
-            );
-        } else if can_be_invoked(f, inst) {
-            let (block, after) = (f.body.block_of(inst), f.body.next(inst).expect("a call is no terminator"));
-            let normal = cfg::split_before(f.body, after);
-            f.body.erase(f.body.last(block).expect("the split left a jump"));
-            let mut operands = f.body.operands(inst).to_vec();
-            operands.splice(operands.len() - 1..operands.len() - 1, [normal.into(), pad.into()]);
-            f.body.update_call_site(inst, |site| (site.dests, site.tail) = (2, TailKind::None));
-            f.body.set_flags(inst, Flags::NONE);
-            f.body.set_op(inst, Op::Invoke(f.body.op(inst).call_site().expect("it is a call")));
-            f.body.set_operands(inst, &operands);
-            f.body.retain_metadata(inst, |kind| kind != hone_ir::MdKind::PROF);
-            cfg::copy_incoming(f.body, pad, f.body.block_of(invoke), block);
-        }
-    }
-    if resumes.is_empty() {
-        return;
-    }
-    // A `resume` joins the pad's code after the `landingpad`.
-    let rest = cfg::split_before(f.body, f.body.next(landing).expect("a pad is no terminator"));
-    for own in cfg::phis_of(f.body, pad).into_iter().chain([landing]) {
-        let merged = cfg::new_phi(f.body, rest, f.body.ty(own), []);
-        f.body.replace_all_uses(own, merged);
-        f.body.add_incoming(merged, own, pad);
-        for &resume in &resumes {
-            let value = if own == landing {
-                f.body.operand(resume, 0)
-            } else {
-                cfg::incoming(f.body, own, f.body.block_of(invoke))
-            };
-            f.body.add_incoming(merged, value, f.body.block_of(resume));
-        }
-    }
-    resumes.into_iter().for_each(|resume| replace_by_jump(f, resume, rest));
-}
-
-fn replace_by_jump(f: &mut Function<'_>, last: Inst, target: Block) {
+pub(super) fn replace_by_jump(f: &mut Function<'_>, last: Inst, target: Block) {
     f.before(last).br(target);
     f.body.erase(last);
 }

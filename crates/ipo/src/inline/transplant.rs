@@ -17,11 +17,15 @@ pub(super) struct Copy {
     pub blocks: Vec<Block>,
     pub slots: Vec<Inst>,
     pub returns: Vec<Inst>,
-    /// Calls that may unwind, landing pads and `resume`s.
+    /// Landing pads, and what may unwind to the caller.
     pub unwinders: Vec<Inst>,
-    /// Calls that are worth a new look, since they gained a constant or a stack slot.
-    pub exposed: Vec<Inst>,
+    pub exposed: Vec<Exposed>,
+    /// Whether the callee's tail calls stay so.
+    pub keeps_tails: bool,
 }
+
+/// A call that is worth a new look, and whether it was indirect in the callee.
+pub(super) type Exposed = (Inst, bool);
 
 struct Values<'p> {
     plan: &'p Plan,
@@ -50,8 +54,10 @@ pub(super) fn transplant<'a>(
     next: Option<Block>,
 ) -> Copy {
     let (ctx, from, site) = (f.ctx, callee.body, f.body.location(call));
-    let has_debug_info = ctx.attachment(f.module[callee.id].attachments, MdKind::DBG).is_some();
-    let (mut locations, mut scopes) = (Locations::new(ctx, site), Scopes::new(f, call, callee));
+    let is_flat = !site.is_null() && ctx.string_attr(ctx[f.header.attrs()].function, "no-inline-line-tables").is_some();
+    let has_debug_info = !is_flat && ctx.attachment(f.module[callee.id].attachments, MdKind::DBG).is_some();
+    let mut locations = Locations::new(ctx, if is_flat { Md::NULL } else { site });
+    let mut scopes = Scopes::new(f, call, callee);
     let mut values =
         Values { plan, rows: vec![None; from.row_count()], blocks: SideTable::with_len(from.block_bound()) };
     let (mut copy, mut phis, mut records) = (Copy::default(), Vec::new(), Vec::new());
@@ -74,7 +80,7 @@ pub(super) fn transplant<'a>(
         );
     }
     // A tail call promises not to touch its caller's stack, which is now a larger one.
-    let keeps_tails = f.body.call_site(call).is_some_and(|it| it.tail == TailKind::Tail)
+    copy.keeps_tails = f.body.call_site(call).is_some_and(|it| matches!(it.tail, TailKind::Tail | TailKind::MustTail))
         && arguments == &f.body.call_args(call)[..arguments.len()];
     let keeps_names = from.has_names() && f.body.has_names();
     let never_unwinds = !f.module.may_throw(f.body, call);
@@ -128,13 +134,16 @@ pub(super) fn transplant<'a>(
                 Op::Ret => copy.returns.push(new),
                 Op::Alloca { .. } if is_slot => copy.slots.push(new),
                 Op::LandingPad { .. } | Op::Resume => copy.unwinders.push(new),
-                Op::Call(handle) | Op::Invoke(handle) => {
+                Op::CleanupRet | Op::CatchSwitch { .. } if from.unwind_target(inst).is_none() => {
+                    copy.unwinders.push(new)
+                }
+                Op::Call(handle) | Op::Invoke(handle) | Op::CallBr(handle) => {
                     let callee_value = operands[operands.len() - 1];
                     f.body.set_intrinsic(new, f.module.intrinsic_called(callee_value, ctx[handle].ty));
                     if let Some(list) = copy::declared_scopes(from, inst) {
                         f.body.set_operand(new, 0, ctx.metadata_value(scopes.renewed(list)));
                     }
-                    if ctx[handle].tail == TailKind::Tail && !keeps_tails {
+                    if ctx[handle].tail == TailKind::Tail && !copy.keeps_tails {
                         f.body.update_call_site(new, |site| site.tail = TailKind::None);
                     }
                     let attrs = f.module.call_function_attrs(f.body, new);
@@ -150,8 +159,12 @@ pub(super) fn transplant<'a>(
                         copy.unwinders.push(new);
                     }
                     let has_gained =
-                        from.operands(inst).iter().any(|&it| !it.is_const() && plan.of(it) != Known::Nothing);
-                    copy.exposed.extend((has_gained || is_forced).then_some(new));
+                        || from.operands(inst).iter().any(|&it| !it.is_const() && plan.of(it) != Known::Nothing);
+                    let was_indirect = from.callee(inst).is_some_and(|callee| !callee.is_const());
+                    let is_function_call = f.body.intrinsic(new).is_none() && !matches!(op, Op::CallBr(_));
+                    if is_function_call && (is_forced || was_indirect || callee.has_unjudged_calls || has_gained()) {
+                        copy.exposed.push((new, was_indirect));
+                    }
                 }
                 _ => {}
             }

@@ -1,0 +1,190 @@
+//! Function attributes that say how code is compiled: which must agree, and what the caller takes over.
+
+use hone_edit::Function;
+use hone_ir::{Attr, AttrKind, AttrList, AttrSet, AttrSetData, Body, Context, GlobalId};
+
+use super::features;
+use crate::attributes::has_cycle;
+
+/// What an attribute asks before a callee is inlined by choice.
+#[derive(PartialEq)]
+enum Demand {
+    Nothing,
+    /// Both functions have it, or neither.
+    Same,
+    /// If the callee has it, so does the caller.
+    InCaller,
+    /// A callee that has it stays a function.
+    OwnFrame,
+}
+
+/// When the caller has an attribute after inlining.
+#[derive(PartialEq)]
+enum Merge {
+    /// If it had it before.
+    Caller,
+    /// If either had it. Of two values, the caller's stays.
+    Either,
+    /// If both had it.
+    Both,
+    /// If either had it, with the smaller number.
+    Least,
+    /// If both had it, with the greater number.
+    Greatest,
+}
+
+/// The attributes that are not listed are hints, or promises about a call, or concern only a function's entry and exit.
+fn rule(ctx: &Context, attr: &Attr) -> (Demand, Merge) {
+    use AttrKind::*;
+    let Attr::String(key, value) = *attr else {
+        return match attr.kind().expect("it has a keyword") {
+            SanitizeAddress
+            | SanitizeHwAddress
+            | SanitizeMemTag
+            | SanitizeMemory
+            | SanitizeThread
+            | SanitizeType
+            | SanitizeNumericalStability
+            | SanitizeRealtime
+            | SanitizeRealtimeBlocking
+            | SanitizeAllocToken
+            | SafeStack
+            | ShadowCallStack
+            | NoProfile => (Demand::Same, Merge::Caller),
+            DisableSanitizerInstrumentation | NoSanitizeBounds | NoSanitizeCoverage | AlignStack => {
+                (Demand::InCaller, Merge::Caller)
+            }
+            StrictFp | NullPointerIsValid => (Demand::InCaller, Merge::Either),
+            NoImplicitFloat | NoRedZone | SpeculativeLoadHardening => (Demand::Nothing, Merge::Either),
+            OptNone | ReturnsTwice | HybridPatchable => (Demand::OwnFrame, Merge::Caller),
+            _ => (Demand::Nothing, Merge::Caller),
+        };
+    };
+    match str::from_utf8(&ctx[key]).unwrap_or_default() {
+        "amdgpu-ieee" | "amdgpu-dx10-clamp" => (Demand::Same, Merge::Caller),
+        // For the rest, this says as much as the attribute's absence.
+        _ if ctx[value] == *b"false" => (Demand::Nothing, Merge::Caller),
+        "target-cpu"
+        | "use-soft-float"
+        | "denormal-fp-math"
+        | "denormal-fp-math-f32"
+        | "use-sample-profile"
+        | "split-stack"
+        | "no-stack-arg-probe" => (Demand::Same, Merge::Caller),
+        "sign-return-address"
+        | "sign-return-address-key"
+        | "branch-protection-pauth-lr"
+        | "ptrauth-returns"
+        | "ptrauth-calls"
+        | "ptrauth-auth-traps"
+        | "ptrauth-indirect-gotos" => (Demand::Same, Merge::Caller),
+        "branch-target-enforcement"
+        | "guarded-control-stack"
+        | "aarch64-jump-table-hardening"
+        | "zero-call-used-regs"
+        | "stackrealign" => (Demand::InCaller, Merge::Caller),
+        "no-infs-fp-math" | "no-nans-fp-math" | "no-signed-zeros-fp-math" => (Demand::Same, Merge::Both),
+        "less-precise-fpmad" | "unsafe-fp-math" | "approx-func-fp-math" | "no-trapping-math" => {
+            (Demand::Nothing, Merge::Both)
+        }
+        "no-jump-tables" | "profile-sample-accurate" | "probe-stack" | "indirect-tls-seg-refs" => {
+            (Demand::Nothing, Merge::Either)
+        }
+        "stack-probe-size" | "stack-protector-buffer-size" => (Demand::Nothing, Merge::Least),
+        "min-legal-vector-width" => (Demand::Nothing, Merge::Greatest),
+        "loader-replaceable"
+        | "marked_for_windows_hot_patching"
+        | "instrument-function-entry"
+        | "instrument-function-exit" => (Demand::OwnFrame, Merge::Caller),
+        key if key.starts_with("no-builtin") => (Demand::InCaller, Merge::Either),
+        _ => (Demand::Nothing, Merge::Caller),
+    }
+}
+
+fn contains(set: &AttrSetData, attr: &Attr) -> bool {
+    set.iter().any(|own| own == attr)
+}
+
+/// Whether the attributes allow inlining by choice.
+pub(crate) fn agree(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
+    let (ours, theirs) = (ctx.function_attrs(caller), ctx.function_attrs(callee));
+    let suits_caller = |attr: &Attr| match rule(ctx, attr).0 {
+        Demand::Nothing => true,
+        Demand::Same | Demand::InCaller => contains(ours, attr),
+        Demand::OwnFrame => false,
+    };
+    let suits_callee = |attr: &Attr| contains(theirs, attr) || rule(ctx, attr).0 != Demand::Same;
+    theirs.iter().all(suits_caller)
+        && ours.iter().all(suits_callee)
+        && (ours.strings().eq(theirs.strings()) || features::agree(ctx, caller, callee))
+}
+
+/// Whether two functions may decide otherwise about inlining one call.
+pub(super) fn differ(ctx: &Context, first: AttrList, second: AttrList) -> bool {
+    let (first, second) = (ctx.function_attrs(first), ctx.function_attrs(second));
+    let matters = |attr: &&Attr| match attr.kind() {
+        Some(AttrKind::OptSize | AttrKind::MinSize | AttrKind::MustProgress) => true,
+        Some(_) => rule(ctx, attr).0 != Demand::Nothing,
+        None => false,
+    };
+    !first.strings().eq(second.strings()) || !first.iter().filter(matters).eq(second.iter().filter(matters))
+}
+
+/// From the weakest up.
+const PROTECTIONS: [AttrKind; 3] = [AttrKind::StackProtect, AttrKind::StackProtectStrong, AttrKind::StackProtectReq];
+
+/// The strength of a function's stack protector.
+pub(super) fn protection(attrs: &AttrSetData) -> Option<usize> {
+    PROTECTIONS.iter().rposition(|&kind| attrs.has(kind))
+}
+
+/// Makes the caller's header right for the callee's code too.
+pub(super) fn merge_headers(f: &mut Function<'_>, callee: GlobalId, body: &Body) {
+    let (ctx, theirs) = (f.ctx, f.module[callee].as_function().expect("it is a function"));
+    let header = f.new_header();
+    header.personality = header.personality.or(theirs.personality);
+    header.gc = header.gc.or(theirs.gc);
+    let (old, other) = (ctx[header.attrs].function, ctx[theirs.attrs].function);
+    if old == other {
+        return;
+    }
+    let mut new = merged(ctx, old, other);
+    // A caller without a protector has asked for none.
+    if let Some((own, level)) = protection(&ctx[old]).zip(protection(&ctx[other])).filter(|(own, level)| own < level) {
+        new = ctx.with_attr(ctx.without_attr(new, PROTECTIONS[own]), Attr::Flag(PROTECTIONS[level]));
+    }
+    if ctx[old].has(AttrKind::MustProgress) && !ctx[other].has(AttrKind::MustProgress) && has_cycle(body) {
+        new = ctx.without_attr(new, AttrKind::MustProgress);
+    }
+    if new != old {
+        header.attrs = ctx.update_attrs(header.attrs, |attrs| attrs.function = new);
+    }
+}
+
+fn merged(ctx: &Context, caller: AttrSet, callee: AttrSet) -> AttrSet {
+    // The value that `set` has for the key of a string attribute.
+    let value_in = |set: AttrSet, attr: &Attr| {
+        let Attr::String(key, _) = *attr else { return None };
+        ctx[set].strings().find(|own| own.0 == key).map(|own| &ctx[own.1]).filter(|&value| value != b"false")
+    };
+    let number_in = |set: AttrSet, attr: &Attr| str::from_utf8(value_in(set, attr)?).ok()?.parse::<u64>().ok();
+    let is_lost = |attr: &Attr| match rule(ctx, attr).1 {
+        Merge::Both => true,
+        Merge::Greatest => number_in(callee, attr).is_none(),
+        _ => false,
+    };
+    let is_gained = |attr: &Attr| match rule(ctx, attr).1 {
+        Merge::Either => value_in(caller, attr).is_none(),
+        Merge::Least => number_in(caller, attr).is_none_or(|own| number_in(callee, attr).is_some_and(|it| it < own)),
+        Merge::Greatest => number_in(caller, attr).is_some_and(|own| number_in(callee, attr) > Some(own)),
+        Merge::Caller | Merge::Both => false,
+    };
+    let mut new = caller;
+    for lost in ctx[caller].iter().filter(|attr| !contains(&ctx[callee], attr) && is_lost(attr)) {
+        new = ctx.retain_attrs(new, |attr| attr != lost);
+    }
+    for gained in ctx[callee].iter().filter(|attr| !contains(&ctx[caller], attr) && is_gained(attr)) {
+        new = ctx.with_attr(new, gained.clone());
+    }
+    new
+}
