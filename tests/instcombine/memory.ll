@@ -144,8 +144,7 @@ define i32 @copy_of_a_constant(i64 %i) {
 ; CHECK:   call void @opaque()
 ; CHECK:   %slot = alloca i32, align 4
 ; CHECK:   store ptr %slot, ptr %p, align 8
-; CHECK:   %2 = load i32, ptr %q, align 1
-; CHECK:   store i32 %2, ptr %slot, align 4
+; CHECK:   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %slot, ptr %q, i64 4, i1 false)
 ; CHECK:   call void @opaque()
 ; CHECK:   store volatile i16 257, ptr %q, align 1
 ; CHECK:   ret void

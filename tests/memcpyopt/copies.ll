@@ -47,6 +47,7 @@ define void @changed(ptr noalias %a, ptr noalias %b, ptr noalias %c) {
 ; CHECK: define void @fills(ptr noalias %a, ptr noalias %b, ptr noalias %c) {
 ; CHECK:   call void @llvm.memset.p0.i64(ptr %a, i8 7, i64 16, i1 false)
 ; CHECK:   call void @llvm.memset.p0.i64(ptr align 1 %b, i8 7, i64 16, i1 false)
+; CHECK:   call void @llvm.memset.p0.i64(ptr align 1 %c, i8 undef, i64 16, i1 false)
 ; CHECK:   ret void
 ; CHECK: }
 define void @fills(ptr noalias %a, ptr noalias %b, ptr noalias %c) {
@@ -59,6 +60,7 @@ define void @fills(ptr noalias %a, ptr noalias %b, ptr noalias %c) {
 
 ; The call writes straight to the result.
 ; CHECK: define void @call_slot(ptr dead_on_unwind noalias writable dereferenceable(16) %out) {
+; CHECK:   call void @llvm.memset.p0.i64(ptr align 1 %out, i8 undef, i64 16, i1 false)
 ; CHECK:   call void @make(ptr %out)
 ; CHECK:   ret void
 ; CHECK: }

@@ -7,12 +7,14 @@ declare void @look(ptr readonly captures(none))
 declare void @take(ptr)
 
 ; CHECK: define float @copied_struct(ptr %from, ptr %to) {
-; CHECK:   %1 = load ptr, ptr %from, align 8
+; CHECK:   %1 = load <8 x i8>, ptr %from, align 8
 ; CHECK:   %2 = getelementptr inbounds i8, ptr %from, i64 8
 ; CHECK:   %3 = load float, ptr %2, align 8
-; CHECK:   store ptr %1, ptr %to, align 8
-; CHECK:   %4 = getelementptr inbounds i8, ptr %to, i64 8
-; CHECK:   store float %3, ptr %4, align 8
+; CHECK:   %4 = getelementptr inbounds i8, ptr %from, i64 8
+; CHECK:   %5 = load <4 x i8>, ptr %4, align 8
+; CHECK:   store <8 x i8> %1, ptr %to, align 8
+; CHECK:   %6 = getelementptr inbounds i8, ptr %to, i64 8
+; CHECK:   store <4 x i8> %5, ptr %6, align 8
 ; CHECK:   ret float %3
 ; CHECK: }
 define float @copied_struct(ptr %from, ptr %to) {

@@ -1,11 +1,24 @@
 //! Values that `memset` can write.
 
-use hone_ir::{Const, Type, Value};
+use hone_ir::{Align, Attr, AttrList, Const, Flags, Inst, Intrinsic, Type, Value};
 
-use crate::Function;
+use crate::{Builder, Function};
 
 /// The size of the largest constant whose bytes are compared.
 const MAX_CONSTANT_BYTES: u64 = 4096;
+
+impl Builder<'_, '_> {
+    /// Does what a copy of uninitialized memory does. To do nothing would not: the target may hold poison, which is
+    /// worse than undef. A back end makes no code of it.
+    pub fn fill_with_undef(&mut self, target: Value, align: Align, length: Value) -> Inst {
+        let ctx = self.function.ctx;
+        let args = [target, ctx.undef(Type::I8).into(), length, Value::FALSE];
+        let fill = self.intrinsic_call(Intrinsic::Memset, Type::VOID, Flags::NONE, &args);
+        let attrs = ctx.update_attrs(AttrList::EMPTY, |attrs| *attrs.param_mut(0) = ctx.attr_set([Attr::align(align)]));
+        self.function.body.set_call_attrs(fill, attrs);
+        fill
+    }
+}
 
 /// The byte that a stored value repeats.
 pub fn repeated_byte(f: &Function<'_>, value: Value) -> Option<Value> {

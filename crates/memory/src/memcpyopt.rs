@@ -108,11 +108,16 @@ impl Copies<'_, '_> {
             return Some(fill);
         }
         let clobber = self.ssa.clobber(self.f, bulk.call, &source);
-        if self.is_uninitialized(clobber, &source) {
-            self.erase(bulk.call, "copies of nothing");
-            return None;
-        }
         let [to, from] = [0, 1].map(|index| Aligned::argument(self.f, bulk.call, index));
+        if self.ssa.is_uninitialized(self.f, clobber, &source) {
+            if self.is_uninitialized_before(bulk.call, &target) {
+                self.erase(bulk.call, "copies of nothing");
+                return None;
+            }
+            (bulk.intrinsic != Intrinsic::MemcpyInline).then_some(())?;
+            let fill = self.f.before(bulk.call).fill_with_undef(to.0, to.1, bulk.length);
+            return Some(self.replace(bulk.call, fill, "copies of nothing"));
+        }
         let transfer = source.extent.exact().map(|size| Transfer {
             read: bulk.call,
             write: bulk.call,
@@ -187,14 +192,8 @@ impl Copies<'_, '_> {
         self.ssa.is_unchanged(self.f, states, location, Direction::Later, &mut Budget(MAX_STEPS))
     }
 
-    /// Whether a location, whose last write is given, lies in a stack slot that holds nothing yet.
-    fn is_uninitialized(&self, clobber: Clobber, location: &Location) -> bool {
-        let (body, slot) = (&*self.f.body, self.f.memory().underlying_object(location.base));
-        matches!(body.op(slot), Op::Alloca { .. })
-            && match clobber {
-                Clobber::Write(start) => body.matches_intrinsic(start, Intrinsic::LifetimeStart) == Some([slot]),
-                clobber => clobber == Clobber::None,
-            }
+    fn is_uninitialized_before(&self, point: Inst, location: &Location) -> bool {
+        self.ssa.is_uninitialized(self.f, self.ssa.clobber(self.f, point, &location.untyped()), location)
     }
 
     fn replace(&mut self, old: Inst, new: Inst, event: &str) -> Inst {

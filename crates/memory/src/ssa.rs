@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use hone_analysis::{AliasCache, BlockOrder, Direction, Dominators, Location, Memory};
+use hone_analysis::{AliasCache, Allocation, BlockOrder, Direction, Dominators, Location, Memory};
 use hone_edit::Function;
 use hone_ir::{Access, AttrKind, Block, Body, Inst, Intrinsic, MemoryEffects, ModRef, Op, SideTable};
 use smallvec::SmallVec;
@@ -373,6 +373,17 @@ impl MemorySsa {
             };
         }
         Clobber::None
+    }
+
+    /// Whether a location, whose last write is given, lies in an object that holds nothing yet.
+    pub fn is_uninitialized(&self, f: &Function<'_>, clobber: Clobber, location: &Location) -> bool {
+        let (body, object) = (&*f.body, f.memory().underlying_object(location.base));
+        match clobber {
+            Clobber::Write(maker) if object == maker => f.memory().allocation(maker) == Some(Allocation::Uninitialized),
+            Clobber::Write(start) => body.matches_intrinsic(start, Intrinsic::LifetimeStart) == Some([object]),
+            Clobber::None => matches!(body.op(object), Op::Alloca { .. }),
+            Clobber::Unknown => false,
+        }
     }
 
     /// Whether a read of a location, whose address is known in the first state, can move between the two states.

@@ -33,5 +33,5 @@ pub const PASSES: &[Pass] = &[
     Pass::new("sroa", |parameters| {
         sroa::Options::parse(parameters).map(|options| Run::function(move |f| sroa(f, &options)))
     })
-    .with_parameters("preserve-cfg;modify-cfg"),
+    .with_parameters("preserve-cfg;modify-cfg;keep-copies"),
 ];

@@ -1,6 +1,7 @@
 //! `sroa`: cuts stack slots into the parts that are accessed apart, and turns the parts into SSA values.
 
 mod partition;
+mod poison;
 mod reshape;
 mod rewrite;
 mod slices;
@@ -10,6 +11,7 @@ use std::collections::VecDeque;
 
 use hone_edit::Function;
 use hone_ir::{Inst, Op, SideTable};
+use partition::Storage;
 use slices::{Kind, Slices};
 
 use crate::mem2reg::{MAX_ROUNDS, entry_allocas};
@@ -22,15 +24,22 @@ const MAX_UNFOLDINGS: usize = 8;
 pub struct Options {
     /// Never branch around an access through a `select`.
     pub preserve_cfg: bool,
+    /// Leave in memory what only a vector of bytes could hold, for a later run that knows more.
+    pub keep_copies: bool,
 }
 
 impl Options {
     pub fn parse(parameters: &[&str]) -> Result<Options, String> {
-        match parameters {
-            [] | ["modify-cfg"] => Ok(Options { preserve_cfg: false }),
-            ["preserve-cfg"] => Ok(Options { preserve_cfg: true }),
-            _ => Err(format!("`{}` is neither `preserve-cfg` nor `modify-cfg`", parameters.join(";"))),
+        let mut options = Options::default();
+        for &parameter in parameters {
+            match parameter {
+                "modify-cfg" => options.preserve_cfg = false,
+                "preserve-cfg" => options.preserve_cfg = true,
+                "keep-copies" => options.keep_copies = true,
+                _ => return Err(format!("sroa has no parameter `{parameter}`")),
+            }
         }
+        Ok(options)
     }
 }
 
@@ -53,6 +62,10 @@ struct Worklist {
     queue: VecDeque<Inst>,
     states: SideTable<Inst, State>,
     stuck: Vec<Inst>,
+    /// Whether a slot was left that a vector of bytes could replace.
+    has_bytes: bool,
+    /// Set once nothing else can be done.
+    makes_byte_vectors: bool,
 }
 
 impl Worklist {
@@ -89,7 +102,10 @@ pub fn sroa(f: &mut Function, options: &Options) {
             forward_stores(f, &mut promotion, alloca);
         }
         if !promotion.run(f) {
-            break;
+            if options.keep_copies || !work.has_bytes || work.makes_byte_vectors {
+                break;
+            }
+            work.makes_byte_vectors = true;
         }
         stuck.into_iter().for_each(|alloca| work.revive(alloca));
     }
@@ -116,12 +132,15 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
     if was != State::Postponed && !work.queue.is_empty() && !slices.list.iter().any(|slice| slice.ty().is_some()) {
         return Some(State::Postponed);
     }
-    let Some(parts) = partition::partition(f, alloca, &slices) else { return Some(State::Stuck) };
+    let Some(parts) = partition::partition(f, alloca, &slices, work.makes_byte_vectors) else {
+        return Some(State::Stuck);
+    };
+    work.has_bytes |= parts.iter().any(|part| matches!(part.storage, Storage::Bytes(_)));
     if matches!(&parts[..], [only] if only.is_in_memory() && only.size() == slices.size) {
         return Some(State::Stuck);
     }
     let copied: Vec<Inst> = slices.list.iter().filter_map(|slice| slice.other_end(f)).collect();
-    rewrite::rewrite(f, alloca, &slices, &parts).into_iter().flatten().for_each(|slot| work.push(slot, State::Queued));
+    rewrite::rewrite(f, alloca, &slices, &parts).into_iter().for_each(|slot| work.push(slot, State::Queued));
     copied.into_iter().for_each(|other| work.revive(other));
     f.count("slots split");
     None

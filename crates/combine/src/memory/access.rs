@@ -199,7 +199,8 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
         return require(!f.ctx.is_poison(value))
             .and_then(|()| with_operand(f, store, 0, f.ctx.poison(f.body.ty(value)), Keep::SAME_RUNS));
     }
-    if f.ctx.is_undef_or_poison(value) || f.memory().is_constant(pointer) {
+    // A store of undef stays, since the place may hold poison.
+    if f.ctx.is_poison(value) || f.memory().is_constant(pointer) {
         return erased(f, store);
     }
     if let Some([source]) =

@@ -27,14 +27,14 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
     require(is_atomic || is_fill || matches!(intrinsic, Memcpy | MemcpyInline | Memmove))?;
     let &[target, source, length, last] = f.body.call_args(call) else { return None };
     let (volatile, memory) = (!is_atomic && last != Value::FALSE, f.memory());
-    let is_fresh = || matches!(f.body.op(source), Op::Alloca { .. }) && f.body.has_one_use(source);
-    if f.ctx.is_zero(length)
-        || !volatile
-            && (target == source
-                || memory.is_constant(target)
-                || is_fill && f.ctx.is_undef_or_poison(source)
-                || is_fresh())
-    {
+    let is_idle = target == source || memory.is_constant(target) || is_fill && f.ctx.is_poison(source);
+    if f.ctx.is_zero(length) || !volatile && is_idle {
+        return erased(f, call);
+    }
+    let is_fresh = matches!(f.body.op(source), Op::Alloca { .. }) && f.body.has_one_use(source);
+    if is_fresh && !volatile && matches!(intrinsic, Memcpy | Memmove) {
+        let align = declared_align(f, call, 0);
+        f.before(call).fill_with_undef(target, align, length);
         return erased(f, call);
     }
     let aligns = [0, 1]
@@ -50,12 +50,11 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
         return retarget(f, call, if is_atomic { MemcpyElementUnorderedAtomic } else { Memcpy });
     }
     let size = f.ctx.as_u64(length).filter(|&size| size <= 8 && size.is_power_of_two())?;
-    // One poison byte would make the whole integer poison. Stack slots are held to have none, as in `sroa`.
-    let is_on_stack = |pointer: Value| matches!(f.body.op(memory.underlying_object(pointer)), Op::Alloca { .. });
+    // One poison byte would make the whole integer poison.
     let (ty, (base, offset)) = (Type::int(size as u32 * 8), memory.strip_offset(source));
     let known =
         || f.ctx.as_int(f.folder().load_from(f.module.constant_initializer(f.ctx.as_global(base)?)?, ty, offset)?);
-    require(is_fill || size == 1 || is_on_stack(source) || is_on_stack(target) || known().is_some())?;
+    require(is_fill || size == 1 || known().is_some())?;
     let ordering = if is_atomic { Ordering::Unordered } else { Ordering::NotAtomic };
     let [write, read] =
         [0, 1].map(|index| Access { volatile, ordering, ..Access::plain(declared_align(f, call, index)) });

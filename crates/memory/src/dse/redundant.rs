@@ -33,7 +33,12 @@ pub fn visit(f: &mut Function<'_>, ssa: &mut MemorySsa, inst: Inst) {
     if is_new || is_atomic {
         return;
     }
-    let Clobber::Write(earlier) = ssa.clobber(f, inst, &write.location.untyped()) else { return };
+    let clobber = ssa.clobber(f, inst, &write.location.untyped());
+    let writes_undef = bulk.is_none_or(|bulk| bulk.is_fill()) && f.ctx.is_undef(value);
+    if writes_undef && ssa.is_uninitialized(f, clobber, &write.location) {
+        return erase_write(f, inst, "needless writes");
+    }
+    let Clobber::Write(earlier) = clobber else { return };
     if repeats(f, ssa, earlier, &write) {
         erase_write(f, inst, "needless writes");
     } else if bulk.is_none() && merge_constants(f, ssa, earlier, &write).is_some() {

@@ -110,6 +110,7 @@ impl Sweep<'_, '_> {
         }
         match f.ctx.as_int(bulk.source) {
             _ if query.ty.is_target() || query.ty == Type::X86_AMX => None,
+            _ if f.ctx.is_undef(bulk.source) => Some(Source::Constant(f.ctx.undef(query.ty))),
             Some(byte) if byte.is_zero() => Some(Source::Constant(f.ctx.zero(query.ty))),
             _ => (size <= 64 && is_bits(f, query.ty) && (!query.ty.is_vector() || memory.is_densely_packed(query.ty)))
                 .then_some(Source::Fill(bulk.source)),

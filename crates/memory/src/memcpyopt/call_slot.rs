@@ -2,11 +2,11 @@
 
 use hone_analysis::{Direction, Extent, Location};
 use hone_edit::Keep;
-use hone_ir::{AttrKind, Captures, Inst, Intrinsic, ModRef, Op, Position, Value};
+use hone_ir::{Attr, AttrKind, AttrSetData, Captures, Inst, Intrinsic, ModRef, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::{Copies, MAX_STEPS, Transfer};
-use crate::bulk::argument_has;
+use crate::bulk::{Bulk, argument_has};
 use crate::visibility::{is_dead_on_leaving, is_writable};
 
 impl Copies<'_, '_> {
@@ -37,8 +37,7 @@ impl Copies<'_, '_> {
             (0..body.call_args(call).len()).filter(|&index| body.operand(call, index) == slot).collect();
         let (source, written) = (self.locate(slot, transfer.size), self.locate(target, transfer.size));
         // In a loop, the slot could still hold what the last round left in it.
-        let is_fresh = !self.ssa.order().may_repeat(body.block_of(call))
-            || self.is_uninitialized(self.ssa.clobber(self.f, call, &source), &source);
+        let is_fresh = !self.ssa.order().may_repeat(body.block_of(call)) || self.is_uninitialized_before(call, &source);
         let can_write = written.only_object().is_some_and(|object| is_writable(self.f, object))
             && memory.is_dereferenceable(target, transfer.size, call);
         let is_copied = indices.iter().any(|&index| argument_has(self.f, call, index, AttrKind::ByVal));
@@ -52,6 +51,9 @@ impl Copies<'_, '_> {
         address
             .is_none_or(|address| matches!(body.op(address), Op::Gep(_)) && body.operands(address).iter().all(is_ready))
             .then_some(())?;
+        // Bytes that the call leaves alone were undef after the copy.
+        let needs_wipe = !self.is_uninitialized_before(transfer.write, &written)
+            && !self.writes_all(call, indices[0], transfer.size);
         self.ensure_alignment(transfer.target, align)?;
 
         if let Some(address) = address {
@@ -61,12 +63,28 @@ impl Copies<'_, '_> {
             self.f.hoist(start, Position::Before(call), Keep::SAME_RUNS);
             self.ssa.move_before(start, call);
         }
+        if needs_wipe {
+            let length = self.length(transfer.size);
+            self.f.before(call).fill_with_undef(target, align, length);
+        }
         indices.iter().for_each(|&index| self.f.change_operand(call, index, target, Keep::OTHER_PLACE));
         if !captures.is_empty() {
             self.ssa.aliases.forget_escape(written.object.value);
         }
         self.erase(transfer.write, "results written in place");
         Some(())
+    }
+
+    /// Whether a call is sure to write the first `size` bytes behind an argument.
+    fn writes_all(&self, call: Inst, index: usize, size: u64) -> bool {
+        if let Some(bulk) = Bulk::of(self.f.body, call) {
+            return index == 0 && self.f.ctx.as_u64(bulk.length) == Some(size);
+        }
+        let covers = |attrs: &AttrSetData| match attrs.get(AttrKind::Initializes) {
+            Some(Attr::Initializes(ranges)) => ranges.iter().any(|&(from, to)| from <= 0 && to >= size as i64),
+            _ => false,
+        };
+        self.f.module.call_param_attrs(self.f.body, call, index).into_iter().any(covers)
     }
 
     /// Whether an instruction keeps a write of the location from moving above it.

@@ -21,7 +21,9 @@ impl Copies<'_, '_> {
         if read.extent.exact()? <= left {
             return Some((offset as u64, second.length));
         }
-        let is_rest_undefined = self.is_uninitialized(self.ssa.clobber(self.f, first.call, &read.untyped()), &read);
+        // What the shorter copy leaves in the target must be no worse than undef.
+        let is_rest_undefined = self.is_uninitialized_before(first.call, &read)
+            && self.is_uninitialized_before(second.call, &memory.argument_location(second.call, 0));
         is_rest_undefined.then(|| (offset as u64, self.f.ctx.uint(self.f.body.ty(second.length), left).into()))
     }
 

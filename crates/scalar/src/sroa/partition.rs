@@ -3,6 +3,7 @@
 use hone_edit::Function;
 use hone_ir::{Inst, Op, Type, TypeKind};
 
+use super::poison::Lanes;
 use super::reshape::{can_reinterpret, fixed_form};
 use super::slices::{Kind, Slice, Slices};
 
@@ -18,6 +19,13 @@ pub(super) enum Storage {
     Nowhere,
     /// A slot that is only loaded and stored whole, as this type.
     Register(Type),
+    /// Like `Register`, for an integer that is written in pieces. Each is frozen, so that none poisons the others.
+    Packed(Type),
+    /// A register for the loads, beside memory for the copies, which the register would spread poison over.
+    Mirrored(Type),
+    /// Memory that only a vector of bytes could replace. As copies, its accesses may yet learn a shape from their
+    /// other ends.
+    Bytes(Type),
     Memory(Type),
 }
 
@@ -34,7 +42,7 @@ impl Part {
     }
 
     pub fn is_in_memory(&self) -> bool {
-        matches!(self.storage, Storage::Memory(_))
+        matches!(self.storage, Storage::Bytes(_) | Storage::Memory(_))
     }
 }
 
@@ -57,7 +65,7 @@ fn merged(ranges: impl Iterator<Item = (u64, u64)>) -> Vec<(u64, u64)> {
 
 /// The parts in order. They end wherever a load or store does, except inside something that cannot be split.
 /// `None` if cutting would multiply the code too much.
-pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices) -> Option<Vec<Part>> {
+pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, makes_byte_vectors: bool) -> Option<Vec<Part>> {
     let range = |slice: &Slice| (slice.begin, slice.end);
     let rigid = merged(slices.list.iter().filter(|slice| !slice.is_splittable).map(range));
     let used = merged(slices.list.iter().map(range));
@@ -88,7 +96,10 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices) -> Option<V
         inside.clear();
         inside.extend(group.iter().map(|overlap| overlap.1));
         let part = &mut parts[group[0].0];
-        part.storage = choose_storage(f, declared, part, &inside);
+        part.storage = match choose_storage(f, declared, part, &inside, &slices.lifetime_markers) {
+            Storage::Bytes(_) if makes_byte_vectors => Storage::Register(byte_vector(f, part.size())),
+            storage => storage,
+        };
     }
     Some(parts)
 }
@@ -112,13 +123,18 @@ fn member_at(f: &Function, mut ty: Type, mut offset: u64, size: u64) -> Option<T
     }
 }
 
-fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice]) -> Storage {
+fn byte_vector(f: &Function, size: u64) -> Type {
+    f.ctx.vector_type(Type::I8, hone_ir::Lanes::fixed(size as u32))
+}
+
+fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice], markers: &[Inst]) -> Storage {
     let is_pinned = |slice: &&Slice| {
         slice.kind == Kind::Opaque || f.body.op(slice.user).access().is_some_and(|access| access.volatile)
     };
-    let is_read = |slice: &&Slice| matches!(slice.kind, Kind::Load(_) | Kind::CopyOut);
+    let leaves_undefined =
+        |slice: &&Slice| slice.is_read() || slice.kind == Kind::Fill && f.ctx.is_undef(f.body.operand(slice.user, 1));
     let needs_address = slices.iter().any(is_pinned);
-    if !needs_address && (slices.iter().all(is_read) || !slices.iter().any(is_read)) {
+    if !needs_address && (slices.iter().all(leaves_undefined) || !slices.iter().any(|slice| slice.is_read())) {
         return Storage::Nowhere;
     }
     let size = part.size();
@@ -131,7 +147,7 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice]) 
     let suits_integer = slices.iter().any(|slice| slice.ty().is_some())
         || f.layout.is_legal_int(size.min(MAX_PACKED_SIZE) as u32 * 8) && member.is_none_or(is_bytes);
     // Pointers come first, since an integer would not carry their provenance.
-    let mut candidates = (accessed().find(|&ty| f.ctx.scalar(ty).is_pointer()).into_iter())
+    let candidates = (accessed().find(|&ty| f.ctx.scalar(ty).is_pointer()).into_iter())
         .chain(accessed().filter(|ty| ty.is_vector()).take(4))
         .chain(accessed().next())
         .chain(member.filter(|ty| !ty.is_aggregate()))
@@ -162,11 +178,24 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice]) 
             }
         })
     };
-    match candidates.find(|&ty| !needs_address && f.legality().can_phi_type(ty) && can_hold(ty)) {
-        Some(ty) => Storage::Register(ty),
-        None => {
-            let exact = accessed().chain(member).find(|&ty| f.layout.alloc_size(ty) == Some(size));
-            Storage::Memory(exact.unwrap_or_else(|| f.ctx.array_type(Type::I8, size)))
+    let mut leaky = None;
+    for ty in candidates.filter(|&ty| !needs_address && f.legality().can_phi_type(ty) && can_hold(ty)) {
+        let lanes = Lanes::new(f, part, slices, ty);
+        if !lanes.may_spread_poison(markers) {
+            return if lanes.is_packed() { Storage::Packed(ty) } else { Storage::Register(ty) };
         }
+        leaky = leaky.or(Some((ty, lanes)));
+    }
+    let exact = accessed().chain(member).find(|&ty| f.layout.alloc_size(ty) == Some(size));
+    let in_memory = exact.unwrap_or_else(|| f.ctx.array_type(Type::I8, size));
+    let stores_pointer = || slices.iter().any(|slice| slice.ty().is_some_and(|ty| f.ctx.scalar(ty).is_pointer()));
+    match leaky.filter(|(_, lanes)| !lanes.is_packed()) {
+        Some((ty, lanes)) if lanes.suit_loads() && slices.iter().any(|slice| slice.kind == Kind::CopyOut) => {
+            Storage::Mirrored(ty)
+        }
+        Some(_) if integer.is_some() && !stores_pointer() && can_hold(byte_vector(f, size)) => {
+            Storage::Bytes(in_memory)
+        }
+        _ => Storage::Memory(in_memory),
     }
 }

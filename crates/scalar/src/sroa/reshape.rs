@@ -124,6 +124,9 @@ pub(super) fn repeat_byte(b: &mut Builder, byte: Value, ty: Type) -> Value {
     if ctx.is_zero(byte) {
         return ctx.zero(ty).into();
     }
+    if ctx.is_undef(byte) {
+        return ctx.undef(ty).into();
+    }
     let mut bits = b.resize(byte, Type::int(width), false);
     if width > 8 {
         bits = b.binary(BinaryOp::Mul, Flags::NONE, bits, ctx.scalar_int(&ApInt::splat(width, &ApInt::one(8))));

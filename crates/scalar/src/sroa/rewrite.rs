@@ -10,10 +10,18 @@ use super::reshape::{extract, insert, piece_type, reinterpret, repeat_byte, wide
 use super::slices::{Kind, Slice, Slices};
 use crate::ssa::drop_assumption;
 
+/// What a new slot will be. A part has up to two.
+#[derive(Clone, Copy, PartialEq)]
+enum Home {
+    Nowhere,
+    Register { held: Type, is_frozen: bool },
+    Memory,
+}
+
 /// The bytes that a slice has in one part.
 #[derive(Clone, Copy)]
 struct Piece {
-    storage: Storage,
+    home: Home,
     slot: Value,
     slot_align: Align,
     /// From the start of the part.
@@ -39,13 +47,13 @@ impl Piece {
     }
 
     fn read(&self, b: &mut Builder, ty: Type) -> Value {
-        match self.storage {
-            Storage::Nowhere => b.function.ctx.undef(ty).into(),
-            Storage::Memory(_) => {
+        match self.home {
+            Home::Nowhere => b.function.ctx.undef(ty).into(),
+            Home::Memory => {
                 let address = self.address(b, b.ty(self.slot));
                 b.load(ty, address, self.access()).into()
             }
-            Storage::Register(held) => {
+            Home::Register { held, .. } => {
                 let whole = b.load(held, self.slot, Access::plain(self.slot_align)).into();
                 let value = if self.is_whole_part { whole } else { extract(b, whole, self.offset, self.size) };
                 reinterpret(b, value, ty)
@@ -53,16 +61,19 @@ impl Piece {
         }
     }
 
-    fn write(&self, b: &mut Builder, value: Value) {
-        match self.storage {
-            Storage::Nowhere => {}
-            Storage::Memory(_) => {
+    fn write(&self, b: &mut Builder, mut value: Value) {
+        match self.home {
+            Home::Nowhere => {}
+            Home::Memory => {
                 let address = self.address(b, b.ty(self.slot));
                 b.store(value, address, self.access());
             }
-            Storage::Register(held) => {
+            Home::Register { held, is_frozen } => {
                 let access = Access::plain(self.slot_align);
-                let mut value = reinterpret(b, value, piece_type(b, held, self.size));
+                if is_frozen && !b.function.facts().is_not_poison(value) {
+                    value = b.freeze(value);
+                }
+                value = reinterpret(b, value, piece_type(b, held, self.size));
                 if !self.is_whole_part {
                     let old = b.load(held, self.slot, access).into();
                     value = insert(b, old, value, self.offset);
@@ -73,25 +84,60 @@ impl Piece {
     }
 }
 
-/// Returns the slot of each part that needs one.
-pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[Part]) -> Vec<Option<Inst>> {
-    let Op::Alloca { align, .. } = f.body.op(alloca) else { unreachable!("only allocas are rewritten") };
-    let slots: Vec<Option<Inst>> = parts.iter().map(|part| create_slot(f, alloca, align, part, slices)).collect();
+/// The new slots of a part.
+#[derive(Clone, Copy, Default)]
+struct Slots {
+    register: Option<(Inst, Home)>,
+    memory: Option<(Inst, Home)>,
+}
+
+impl Slots {
+    fn new(f: &mut Function, alloca: Inst, part: &Part, slices: &Slices) -> Slots {
+        let (held, in_memory) = match part.storage {
+            Storage::Nowhere => (None, None),
+            Storage::Register(ty) | Storage::Packed(ty) => (Some(ty), None),
+            Storage::Mirrored(ty) => (Some(ty), Some(f.ctx.array_type(Type::I8, part.size()))),
+            Storage::Bytes(ty) | Storage::Memory(ty) => (None, Some(ty)),
+        };
+        let is_frozen = matches!(part.storage, Storage::Packed(_));
+        let mut create = |ty: Type, home: Home| (create_slot(f, alloca, part, (ty, home), slices), home);
+        let register = held.map(|held| create(held, Home::Register { held, is_frozen }));
+        let memory = in_memory.map(|ty| create(ty, Home::Memory));
+        register.or(memory).inspect(|&(slot, _)| declare_variables(f, alloca, part, slot));
+        Slots { register, memory }
+    }
+
+    /// A write goes to each slot, and a read to the one that suits it.
+    fn serving(&self, slice: &Slice) -> [Option<(Inst, Home)>; 2] {
+        match slice.kind {
+            Kind::Load(_) => [self.register.or(self.memory), None],
+            Kind::CopyOut => [self.memory.or(self.register), None],
+            _ => [self.register.or(self.memory), self.register.and(self.memory)],
+        }
+    }
+}
+
+/// Returns the new slots.
+pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[Part]) -> Vec<Inst> {
+    let slots: Vec<Slots> = parts.iter().map(|part| Slots::new(f, alloca, part, slices)).collect();
+    let mut pieces = Vec::new();
     for slice in &slices.list {
-        let piece = |index: usize| {
-            let part = &parts[index];
+        pieces.clear();
+        for index in parts_under(parts, slice) {
+            let (part, [first, second]) = (&parts[index], slots[index].serving(slice));
             let (begin, end) = (slice.begin.max(part.begin), slice.end.min(part.end));
-            Piece {
-                storage: part.storage,
-                slot: slots[index].unwrap_or(alloca).into(),
-                slot_align: align.at_offset(part.begin),
+            let piece = |(slot, home): (Inst, Home)| Piece {
+                home,
+                slot: slot.into(),
+                slot_align: part_align(f, alloca, part),
                 offset: begin - part.begin,
                 skipped: begin - slice.begin,
                 size: end - begin,
                 is_whole_part: end - begin == part.size(),
-            }
-        };
-        let pieces: smallvec::SmallVec<[Piece; 4]> = parts_under(parts, slice).map(piece).collect();
+            };
+            pieces.push(piece(first.unwrap_or((alloca, Home::Nowhere))));
+            pieces.extend(second.map(piece));
+        }
         rewrite_slice(f, slice, &pieces);
     }
     slices.assumptions.iter().for_each(|&used| drop_assumption(f, used));
@@ -109,22 +155,31 @@ pub(super) fn rewrite(f: &mut Function, alloca: Inst, slices: &Slices, parts: &[
         }
     }
     f.body.erase(alloca);
-    slots
+    slots.iter().flat_map(|slots| [slots.register, slots.memory]).flatten().map(|(slot, _)| slot).collect()
 }
 
-fn create_slot(f: &mut Function, alloca: Inst, align: Align, part: &Part, slices: &Slices) -> Option<Inst> {
-    let (Storage::Register(ty) | Storage::Memory(ty)) = part.storage else { return None };
+fn part_align(f: &Function, alloca: Inst, part: &Part) -> Align {
+    let Op::Alloca { align, .. } = f.body.op(alloca) else { unreachable!("only allocas are rewritten") };
+    align.at_offset(part.begin)
+}
+
+fn create_slot(f: &mut Function, alloca: Inst, part: &Part, (ty, home): (Type, Home), slices: &Slices) -> Inst {
+    let align = part_align(f, alloca, part);
     let address_space = f.body.ty(alloca).address_space().unwrap_or(0);
-    let slot = f.before(alloca).alloca(ty, align.at_offset(part.begin), address_space);
+    let slot = f.before(alloca).alloca(ty, align, address_space);
     if f.body.has_names() {
         f.body.derive_name(slot, alloca, &format!(".{}", part.begin));
     }
     for &marker in &slices.lifetime_markers {
-        if part.is_in_memory() || f.body.intrinsic(marker) == Some(Intrinsic::LifetimeStart) {
+        if home == Home::Memory || f.body.intrinsic(marker) == Some(Intrinsic::LifetimeStart) {
             let callee = f.body.operand(marker, 1);
             f.clone_with(marker, &[slot.into(), callee], Position::Before(marker), Keep::NOTHING);
         }
     }
+    slot
+}
+
+fn declare_variables(f: &mut Function, alloca: Inst, part: &Part, slot: Inst) {
     for id in f.body.debug_users(alloca) {
         let declared = Some(f.body.record(id)).filter(|record| record.kind == RecordKind::Declare);
         let narrowed =
@@ -134,13 +189,12 @@ fn create_slot(f: &mut Function, alloca: Inst, align: Align, part: &Part, slices
             f.body.insert_record(Position::Before(owner), record);
         }
     }
-    Some(slot)
 }
 
 fn rewrite_slice(f: &mut Function, slice: &Slice, pieces: &[Piece]) {
     let user = slice.user;
     let is_one_piece = |ty: Type| !slice.is_splittable || pieces[0].integer() == ty;
-    if matches!(pieces[0].storage, Storage::Memory(_)) && slice.ty().map_or(slice.kind == Kind::Opaque, is_one_piece) {
+    if pieces[0].home == Home::Memory && slice.ty().map_or(slice.kind == Kind::Opaque, is_one_piece) {
         return redirect(f, slice, &pieces[0]);
     }
     let stored = f.body.operand(user, 0);
@@ -148,7 +202,7 @@ fn rewrite_slice(f: &mut Function, slice: &Slice, pieces: &[Piece]) {
     match slice.kind {
         Kind::Load(ty) => {
             let mut value = None;
-            for piece in pieces.iter().filter(|piece| piece.storage != Storage::Nowhere) {
+            for piece in pieces.iter().filter(|piece| piece.home != Home::Nowhere) {
                 let mut bits = piece.read(b, if is_one_piece(ty) { ty } else { piece.integer() });
                 if !is_one_piece(ty) {
                     bits = widen(b, bits, ty, piece.skipped);
@@ -158,7 +212,7 @@ fn rewrite_slice(f: &mut Function, slice: &Slice, pieces: &[Piece]) {
             f.body.replace_all_uses(user, value.unwrap_or_else(|| f.ctx.undef(ty).into()));
         }
         Kind::Store(ty) => {
-            for piece in pieces.iter().filter(|piece| piece.storage != Storage::Nowhere) {
+            for piece in pieces.iter().filter(|piece| piece.home != Home::Nowhere) {
                 let bits = if is_one_piece(ty) { stored } else { extract(b, stored, piece.skipped, piece.size) };
                 piece.write(b, bits);
             }
@@ -202,7 +256,7 @@ fn set_pointer_attrs(f: &mut Function, call: Inst, index: usize, align: Align) {
 
 /// Does one part's share of a `memset`, `memcpy` or `memmove`.
 fn rewrite_transfer(f: &mut Function, slice: &Slice, piece: &Piece) {
-    if piece.storage == Storage::Nowhere {
+    if piece.home == Home::Nowhere && slice.kind != Kind::CopyOut {
         return;
     }
     let (ctx, call, far) = (f.ctx, slice.user, 1 - slice.operand);
@@ -213,7 +267,12 @@ fn rewrite_transfer(f: &mut Function, slice: &Slice, piece: &Piece) {
     if slice.kind != Kind::Fill {
         other = b.offset(Flags::GEP_INBOUNDS, other, piece.skipped as i64);
     }
-    let Storage::Register(held) = piece.storage else {
+    if piece.home == Home::Nowhere {
+        let size = ctx.uint(b.ty(b.function.body.operand(call, 2)), piece.size);
+        let fill = b.fill_with_undef(other, far_access.align, size.into());
+        return f.copy_place_metadata(fill, call);
+    }
+    let Home::Register { held, .. } = piece.home else {
         let (address, size) =
             (piece.address(b, b.ty(own)), ctx.uint(b.ty(b.function.body.operand(call, 2)), piece.size));
         let copy = f.clone_mapped(call, Position::Before(call), Keep::NOTHING, |index, operand| match index {

@@ -35,6 +35,10 @@ impl Slice {
         if let Kind::Load(ty) | Kind::Store(ty) = self.kind { Some(ty) } else { None }
     }
 
+    pub fn is_read(&self) -> bool {
+        matches!(self.kind, Kind::Load(_) | Kind::CopyOut)
+    }
+
     /// The object on the other side of a copy.
     pub fn other_end(&self, f: &Function) -> Option<Inst> {
         let pointer =
