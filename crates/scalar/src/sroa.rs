@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 
 use hone_edit::Function;
 use hone_ir::{Inst, Op, SideTable};
-use partition::Storage;
+use partition::{Allowed, Storage};
 use slices::{Kind, Slices};
 
 use crate::mem2reg::{MAX_ROUNDS, entry_allocas};
@@ -19,6 +19,9 @@ use crate::ssa::Promotion;
 
 /// How often the uses of one slot are unfolded and read again.
 const MAX_UNFOLDINGS: usize = 8;
+
+/// How often the same bytes are mirrored. Each time moves loads to the source of a copy, and copies may form a cycle.
+const MAX_MIRRORINGS: u8 = 3;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -62,6 +65,7 @@ struct Worklist {
     queue: VecDeque<Inst>,
     states: SideTable<Inst, State>,
     stuck: Vec<Inst>,
+    mirrorings: SideTable<Inst, u8>,
     /// Whether a slot was left that a vector of bytes could replace.
     has_bytes: bool,
     /// Set once nothing else can be done.
@@ -132,15 +136,18 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
     if was != State::Postponed && !work.queue.is_empty() && !slices.list.iter().any(|slice| slice.ty().is_some()) {
         return Some(State::Postponed);
     }
-    let Some(parts) = partition::partition(f, alloca, &slices, work.makes_byte_vectors) else {
-        return Some(State::Stuck);
-    };
+    let allowed = Allowed { mirrors: work.mirrorings[alloca] < MAX_MIRRORINGS, byte_vectors: work.makes_byte_vectors };
+    let Some(parts) = partition::partition(f, alloca, &slices, allowed) else { return Some(State::Stuck) };
     work.has_bytes |= parts.iter().any(|part| matches!(part.storage, Storage::Bytes(_)));
     if matches!(&parts[..], [only] if only.is_in_memory() && only.size() == slices.size) {
         return Some(State::Stuck);
     }
     let copied: Vec<Inst> = slices.list.iter().filter_map(|slice| slice.other_end(f)).collect();
-    rewrite::rewrite(f, alloca, &slices, &parts).into_iter().for_each(|slot| work.push(slot, State::Queued));
+    let is_mirrored = parts.iter().any(|part| matches!(part.storage, Storage::Mirrored(_)));
+    for slot in rewrite::rewrite(f, alloca, &slices, &parts) {
+        work.mirrorings[slot] = work.mirrorings[alloca] + u8::from(is_mirrored);
+        work.push(slot, State::Queued);
+    }
     copied.into_iter().for_each(|other| work.revive(other));
     f.count("slots split");
     None

@@ -29,6 +29,13 @@ pub(super) enum Storage {
     Memory(Type),
 }
 
+/// The kinds of storage that are not always open to a slot.
+#[derive(Clone, Copy)]
+pub(super) struct Allowed {
+    pub mirrors: bool,
+    pub byte_vectors: bool,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Part {
     pub begin: u64,
@@ -65,7 +72,7 @@ fn merged(ranges: impl Iterator<Item = (u64, u64)>) -> Vec<(u64, u64)> {
 
 /// The parts in order. They end wherever a load or store does, except inside something that cannot be split.
 /// `None` if cutting would multiply the code too much.
-pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, makes_byte_vectors: bool) -> Option<Vec<Part>> {
+pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, allowed: Allowed) -> Option<Vec<Part>> {
     let range = |slice: &Slice| (slice.begin, slice.end);
     let rigid = merged(slices.list.iter().filter(|slice| !slice.is_splittable).map(range));
     let used = merged(slices.list.iter().map(range));
@@ -97,7 +104,8 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, makes_byte_
         inside.extend(group.iter().map(|overlap| overlap.1));
         let part = &mut parts[group[0].0];
         part.storage = match choose_storage(f, declared, part, &inside, &slices.lifetime_markers) {
-            Storage::Bytes(_) if makes_byte_vectors => Storage::Register(byte_vector(f, part.size())),
+            Storage::Bytes(_) if allowed.byte_vectors => Storage::Register(byte_vector(f, part.size())),
+            Storage::Mirrored(_) if !allowed.mirrors => Storage::Memory(f.ctx.array_type(Type::I8, part.size())),
             storage => storage,
         };
     }
