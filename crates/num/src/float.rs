@@ -1,6 +1,7 @@
 //! Floats of every LLVM format, computed in software.
 
 mod math;
+mod precise;
 
 use std::cmp::Ordering;
 use std::fmt;

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::{Float, FloatFormat, FloatStatus, NEAREST, Round, Rounded};
+use super::{Float, FloatFormat, FloatStatus, NEAREST, Round, Rounded, precise};
 use crate::ApInt;
 
 macro_rules! transcendentals {
     ($($variant:ident $name:literal $arity:literal => $compute:expr,)*) => {
-        /// A math function whose result is not always representable and need not be correctly rounded.
+        /// A math function whose result is not always representable.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Transcendental { $($variant,)* }
 
@@ -60,8 +60,8 @@ transcendentals! {
 }
 
 impl Transcendental {
-    /// Computes in `double` with a portable library, so wider formats have no result. The status tells of the
-    /// errors for which C sets `errno`: `INVALID_OP` for the domain, `OVERFLOW` (poles too) and `UNDERFLOW`.
+    /// The correctly rounded result, if that can be told; formats wider than `double` have none. The status tells of
+    /// the errors for which C sets `errno`: `INVALID_OP` for the domain, `OVERFLOW` (poles too) and `UNDERFLOW`.
     pub fn evaluate(self, arguments: &[Float]) -> Option<Rounded> {
         let format = arguments.first()?.format;
         if arguments.len() != self.arity() || !FloatFormat::Double.contains(format) {
@@ -76,8 +76,11 @@ impl Transcendental {
             let status = if quiet { FloatStatus::OK } else { FloatStatus::INVALID_OP };
             return Some(Rounded { value: given.map_or(Float::nan(format), |nan| nan.quieted()), status });
         }
-        let value = Float::from_f64(format, wide);
         let finite = x.is_finite() && y.is_finite();
+        // The portable library knows the special cases.
+        let is_special = !finite || !wide.is_normal();
+        let value =
+            if is_special { Float::from_f64(format, wide) } else { precise::rounded(self, x, y, wide, format)? };
         let never_zero = matches!(self, Self::Exp | Self::Exp2 | Self::Exp10 | Self::Pow | Self::Atan2) && x != 0.0;
         let status = if value.is_infinite() && finite {
             FloatStatus::OVERFLOW
@@ -188,6 +191,51 @@ mod tests {
         assert_eq!(status(Transcendental::Log, 1.0), FloatStatus::OK);
         assert_eq!(Transcendental::Pow.evaluate(&[single(2.0), single(10.0)]).unwrap().exact(), Some(single(1024.0)));
         assert_eq!(Transcendental::Sin.evaluate(&[Float::one(FloatFormat::Fp128)]), None);
+    }
+
+    /// The expected values were computed with 100 decimal digits.
+    #[test]
+    fn results_are_correctly_rounded() {
+        use Transcendental::*;
+        use std::f64::consts::*;
+        let of = |function: Transcendental, arguments: &[f64]| {
+            let arguments: Vec<Float> = arguments.iter().map(|&x| Float::from_f64(FloatFormat::Double, x)).collect();
+            function.evaluate(&arguments).map(|result| result.value.to_f64())
+        };
+        let cases: &[(Transcendental, &[f64], f64)] = &[
+            (Exp, &[1.0], E),
+            (Exp2, &[0.5], SQRT_2),
+            (Exp10, &[-5.0], 1e-5),
+            (Log, &[10.0], LN_10),
+            (Log2, &[10.0], LOG2_10),
+            (Log10, &[1000.0], 3.0),
+            (Log1p, &[1.0], LN_2),
+            (Pow, &[10.0, 22.0], 1e22),
+            (Pow, &[10.0, 308.0], 1e308),
+            (Pow, &[-3.0, 3.0], -27.0),
+            (Pow, &[0.0, 0.0], 1.0),
+            (Cbrt, &[-27.0], -3.0),
+            (Asin, &[-1.0], -FRAC_PI_2),
+            (Acos, &[-1.0], PI),
+            (Atan, &[1.0], FRAC_PI_4),
+            (Atan2, &[-0.0, -0.0], -PI),
+            (Tanh, &[-1e300], -1.0),
+            (Sin, &[PI], 1.2246467991473532e-16),
+            (Cos, &[10.0], -0.8390715290764524),
+            (Tan, &[-5.0], 3.380515006246586),
+            (Expm1, &[1e-5], 1.0000050000166668e-05),
+            (Sinh, &[0.7], 0.7585837018395335),
+            (Cosh, &[0.7], 1.255169005630943),
+            (Asinh, &[-0.3], -0.29567304756342244),
+            (Acosh, &[1.1], 0.4435682543851154),
+            (Atanh, &[0.9], 1.4722194895832204),
+            (Erf, &[-2.5], -0.999593047982555),
+        ];
+        for &(function, arguments, expected) in cases {
+            assert_eq!(of(function, arguments), Some(expected), "{function:?} of {arguments:?}");
+        }
+        // This one lies just halfway between two floats, where libraries differ.
+        assert_eq!(of(Pow, &[10.0, 23.0]), None);
     }
 
     #[test]
