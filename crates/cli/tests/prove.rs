@@ -50,6 +50,17 @@ fn the_ledger_holds_only_what_is_proved() {
 }
 
 #[test]
+fn a_ledger_does_not_shield_a_rule_that_is_wrong_when_wide() {
+    let directory = tempfile::tempdir().unwrap();
+    let text = "rule narrow\n  lshr (ctpop %x), 7\n  => 0\n";
+    let fingerprint = hone_prove::fingerprint(&hone_rules::compile(text).unwrap()[0]);
+    fs::write(directory.path().join("my.rules"), text).unwrap();
+    fs::write(directory.path().join("my.proofs"), format!("narrow {fingerprint:016x} 64\n")).unwrap();
+    let (status, output) = run(directory.path(), &["--record", "my.rules"]);
+    assert!(status == 1 && output.contains("%x = i128 -1"), "{output}");
+}
+
+#[test]
 fn every_built_in_rule_is_in_its_ledger() {
     for (name, text) in hone_combine::RULE_FILES {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../combine").join(name);
@@ -75,5 +86,6 @@ fn the_rules_in_the_guide_are_proved() {
     let directory = tempfile::tempdir().unwrap();
     let examples = include_str!("../../../docs/rules.md").split("```").nth(1).unwrap();
     fs::write(directory.path().join("guide.rules"), examples).unwrap();
-    assert_eq!(run(directory.path(), &["guide.rules"]), (0, "3 proved, 0 trusted, 0 refuted, 0 not proved\n".into()));
+    let (status, output) = run(directory.path(), &["guide.rules"]);
+    assert!(status == 0 && output.starts_with("3 proved, 0 trusted, 0 refuted, 0 not proved\nProofs: "), "{output}");
 }

@@ -1,5 +1,6 @@
 //! SMT-LIB terms. Every name in a query is made here, so no text of a user's reaches the solver.
 
+use hone_num::ApInt;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
@@ -75,7 +76,7 @@ impl Script {
     }
 
     /// The term and all its parts, each after its own, but not the parts of those that `is_known` accepts.
-    fn parts(&self, term: Term, is_known: impl Fn(&Term) -> bool) -> Vec<Term> {
+    pub fn parts(&self, term: Term, is_known: impl Fn(&Term) -> bool) -> Vec<Term> {
         let (nodes, mut seen, mut parts) = (self.nodes.borrow(), HashSet::from([term]), vec![term]);
         let mut next = 0;
         while let Some(&part) = parts.get(next) {
@@ -85,6 +86,12 @@ impl Script {
         }
         parts.sort_unstable_by_key(|part| part.id);
         parts
+    }
+
+    /// The name of a term's function, and its arguments.
+    pub fn definition(&self, term: Term) -> (String, Vec<Term>) {
+        let Node { head, arguments } = self.nodes.borrow()[term.id].clone();
+        (head, arguments)
     }
 
     /// The variables and the applications of unknown functions in a term.
@@ -121,7 +128,15 @@ impl Script {
     }
 
     pub fn sign_mask(&self, width: u32) -> Term {
-        self.int(width, 1 << (width - 1))
+        self.constant(width, &ApInt::signed_min(width))
+    }
+
+    /// Like [`int`](Self::int), for a value of any width.
+    pub fn constant(&self, width: u32, value: &ApInt) -> Term {
+        match width {
+            0 => Term::from(!value.is_zero()),
+            _ => self.call(format_args!("(_ bv{} {width})", value.to_string_unsigned()), &[], width),
+        }
     }
 
     pub fn not(&self, a: Term) -> Term {

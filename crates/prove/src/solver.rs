@@ -1,6 +1,7 @@
 //! z3 as a child process.
 
 use crate::smt::{Script, Term};
+use hone_num::ApInt;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
@@ -75,18 +76,28 @@ impl Solver {
 
     /// [`value`](Self::value) as a term.
     pub(crate) fn constant(&mut self, script: &Script, term: Term) -> io::Result<Term> {
-        Ok(script.int(term.width, self.value(script, term)?))
+        Ok(script.constant(term.width, &self.bits(script, term)?))
     }
 
     /// The value of a truth or of at most 128 bits, after [`Answer::Possible`].
     pub(crate) fn value(&mut self, script: &Script, term: Term) -> io::Result<i128> {
+        let value = self.bits(script, term)?.to_u128().ok_or_else(|| io::Error::other("z3 gave too wide a value"))?;
+        Ok(value as i128)
+    }
+
+    /// The value of a bit vector, or of a truth as one bit, after [`Answer::Possible`].
+    pub(crate) fn bits(&mut self, script: &Script, term: Term) -> io::Result<ApInt> {
         let reply = self.send(&format!("(eval {} :completion true)", script.text(term)))?;
-        let value = match reply.split_at_checked(2) {
-            Some(("#x", digits)) => u128::from_str_radix(digits, 16).ok(),
-            Some(("#b", digits)) => u128::from_str_radix(digits, 2).ok(),
-            _ => reply.parse::<bool>().ok().map(u128::from),
+        let number = |digits: &str, radix| {
+            let is_number = digits.chars().all(|digit| digit.is_digit(radix));
+            is_number.then(|| ApInt::from_digits(digits.as_bytes(), radix).zext_or_trunc(term.width))
         };
-        value.map(|value| value as i128).ok_or_else(|| io::Error::other(format!("z3 gave no value: {reply}")))
+        let value = match reply.split_at_checked(2) {
+            Some(("#x", digits)) => number(digits, 16),
+            Some(("#b", digits)) => number(digits, 2),
+            _ => reply.parse().ok().map(ApInt::from_bool),
+        };
+        value.ok_or_else(|| io::Error::other(format!("z3 gave no value: {reply}")))
     }
 }
 

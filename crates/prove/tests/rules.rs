@@ -89,6 +89,22 @@ fn wide_types() {
 }
 
 #[test]
+fn widths_that_only_samples_reach() {
+    let sampled = |body: &str, words: &str| {
+        let verdict = prove(&mut Solver::start().unwrap(), &compile(body), Effort { wide: 0, ..Effort::default() });
+        assert!(matches!(&verdict, Ok(Verdict::Refuted(found)) if found.contains(words)), "{body}: {verdict:?}");
+    };
+    sampled("lshr (cttz %x), 7 => 0", "i128");
+    sampled("icmp ult (ctlz %x), 256 => true", "i256");
+    sampled("lshr (ctpop %x), 10 => 0", "i1024");
+    sampled("lshr (lshr %x, C), 1 if uint(C) == min(W - 1, 63) => 0", "i65");
+    sampled("fshl %x, %y, (and %n, C) if C == W - 1 && W % 4 == 0 => fshl %x, %y, %n", "i12");
+    sampled("and (shl %x, C1), C2 if C2 == mask(uint(C1) + (W > 128 ? 1 : 0)) => 0", "i129");
+    sampled("ashr %x, C if sign_bits(%x) >= min(W, 200) => %x", "i256");
+    sampled("fcmp oeq (uitofp iN %x), inf if N < 16 || N > 64 => false", "%x = i");
+}
+
+#[test]
 fn floats() {
     proved("fadd %x, -0.0 => %x");
     refuted("fadd %x, 0.0 => %x", "(0x8000)");

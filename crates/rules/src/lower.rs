@@ -57,7 +57,8 @@ pub(crate) fn rule(name: Token<'_>, ast: &Ast<'_>) -> Result<Variant, Error> {
     lowering.in_when = false;
     let result = lowering.result(&ast.result)?;
     let node_names = lowering.nodes.iter().map(|node| node.name.to_owned()).collect();
-    let rule = lowering.finish(name, result)?;
+    let mut rule = lowering.finish(name, result)?;
+    rule.is_trusted = ast.trusted.is_some();
 
     let inexact = (0..rule.source_len).filter_map(|id| rule.operation(id)).any(|op| op.flags & flag::INEXACT != 0);
     if let Some(trusted) = ast.trusted.filter(|_| !inexact) {

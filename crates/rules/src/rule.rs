@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// The most nodes that a rule may have, so that a set of them is a `u32`.
 pub const MAX_NODES: usize = 32;
 
+/// No rule applies to wider integers, since none is tried on them.
+pub const MAX_WIDTH: u32 = 1024;
+
 /// An index into [`Rule::nodes`].
 pub type NodeId = u8;
 /// An index into [`Rule::exprs`].
@@ -31,6 +34,8 @@ pub struct Rule {
     pub reused: u32,
     /// `when always`: it applies even if other users keep the source alive.
     pub always: bool,
+    /// No proof vouches for the flags that its result inherits.
+    pub is_trusted: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use hone_edit::Function;
 use hone_ir::{Flags, Inst, Type, Value};
-use hone_rules::{Kind, MAX_NODES, NodeId, Op, Predicate, Rule};
+use hone_rules::{Kind, MAX_NODES, MAX_WIDTH, NodeId, Op, Predicate, Rule, flag};
 use smallvec::SmallVec;
 
 use super::binding::Binding;
@@ -55,6 +55,19 @@ fn vector_nodes(binding: &Binding<'_>) -> Option<u32> {
     agrees.then(|| (0..).zip(shapes).fold(0, |set, (id, shape)| set | u32::from(shape == Some(true)) << id))
 }
 
+/// What the result of a trusted rule may inherit: the licences that all the arithmetic it replaces has, and neither `nnan`
+/// nor `ninf`, since a regrouped step may overflow where no old one did.
+fn heritable_flags(binding: &Binding<'_>) -> u16 {
+    let rule = binding.rule;
+    if !rule.is_trusted {
+        return !0;
+    }
+    let is_replaced =
+        |&id: &NodeId| !rule.is_reused(id) && rule.operation(id).is_some_and(|node| node.op.is_float_arithmetic());
+    let replaced = (0..rule.source_len).filter(is_replaced);
+    replaced.fold(!(flag::NNAN | flag::NINF), |common, id| common & (binding.flags[usize::from(id)] | !flag::INEXACT))
+}
+
 impl Plan {
     pub fn new(binding: &Binding<'_>) -> Option<Plan> {
         let (rule, ctx) = (binding.rule, binding.s.ctx);
@@ -63,6 +76,9 @@ impl Plan {
         let mut price = 0;
         for (id, node) in (0..).zip(&rule.nodes) {
             let scalar = binding.scalar(node.ty);
+            if scalar.int_width() > Some(MAX_WIDTH) {
+                return None;
+            }
             let ty = if vectors >> id & 1 != 0 { ctx.with_scalar(binding.root.ty, scalar) } else { scalar };
             let mut step = Step { value: binding.value(id), ty, flags: 0, predicate: Predicate(0) };
             match &node.kind {
@@ -81,6 +97,7 @@ impl Plan {
                     step.value = if folds { Value::FALSE } else { Value::arg(0) };
                     let givers = (0..rule.source_len).filter(|giver| operation.inherits >> giver & 1 != 0);
                     let inherited = givers.map(|giver| binding.flags[usize::from(giver)]).reduce(|a, b| a & b);
+                    let inherited = inherited.map(|flags| flags & heritable_flags(binding));
                     let optional =
                         rule.optional_flags.iter().filter(|row| row.node == id && binding.holds(row.condition));
                     step.flags = optional.fold(operation.flags | inherited.unwrap_or(0), |flags, row| flags | row.flag)

@@ -25,7 +25,7 @@ fn sample(ctx: &Context, ty: Type, may_be_poison: bool, rng: &mut Rng) -> Const 
         match scalar.float_format() {
             _ if may_be_poison && rng.u8(..12) == 0 => ctx.poison(scalar),
             Some(format) => ctx.float(scalar, Float::from_f64(format, rng.choice(crate::instances::REALS).unwrap())),
-            None => ctx.sint(scalar, crate::instances::integer(scalar.int_width().unwrap(), &[], rng)),
+            None => ctx.int(scalar, &crate::instances::integer(scalar.int_width().unwrap(), &[], rng)),
         }
     })
 }

@@ -1,28 +1,34 @@
 //! Functions in the shape of a rule's source, with random types, constants and flags.
 
 use fastrand::Rng;
+use hone_ir::ApInt;
 use hone_rules::{Class, Kind, NodeId, Op, Predicate, Rule, flag};
 
 pub const REALS: [f64; 12] = [0.0, -0.0, 1.0, -1.0, 2.0, -2.0, 0.5, 3.0, 4.0, 100.0, f64::INFINITY, f64::NEG_INFINITY];
 
 /// A number that conditions are likely to ask for, perhaps made from an earlier one.
-pub fn integer(width: u32, earlier: &[i64], rng: &mut Rng) -> i64 {
-    let (bit, base) = (1i64 << rng.u32(..width.min(64)), rng.choice(earlier).copied().unwrap_or(1));
-    let (sign, width) = (1i64 << (width.min(64) - 1), i64::from(width));
-    let plain =
-        [0, 1, -1, 2, width - 1, width, width / 2, sign, !sign, bit, bit.wrapping_sub(1), !bit, bit.wrapping_neg()];
-    let related =
-        [base, !base, base.wrapping_neg(), base.wrapping_add(1), base.wrapping_sub(1), width.wrapping_sub(base)];
-    let by_amount = [1 << (base & 63), -1 << (base & 63), !(-1 << (base & 63))];
-    let value = match rng.u8(..8) {
-        0..3 => rng.choice(plain).unwrap(),
-        3..5 => rng.choice(related.into_iter().chain(by_amount).collect::<Vec<_>>()).unwrap(),
-        5..7 => rng.i64(0..width),
-        _ => rng.i64(..),
-    };
-    let unused = 64 - width.min(64);
-    value << unused >> unused
+pub fn integer(width: u32, earlier: &[ApInt], rng: &mut Rng) -> ApInt {
+    let small = |value: u32| ApInt::from_u64(width, value.into());
+    let (bit, sign) = (ApInt::one_bit(width, rng.u32(..width)), ApInt::signed_min(width));
+    let base = rng.choice(earlier).map_or(small(1), |base| base.sext_or_trunc(width));
+    let power = ApInt::one_bit(width, base.urem_u32(width));
+    match rng.u8(..8) {
+        0..3 => {
+            let counts = [0, 1, 2, width - 1, width, width / 2].map(small);
+            let masks = [!small(0), !&sign, sign, bit.minus_one(), !&bit, -&bit, bit];
+            rng.choice([&counts[..], &masks].concat()).unwrap()
+        }
+        3..5 => {
+            let related = [!&base, -&base, base.plus_one(), base.minus_one(), small(width) - &base, base];
+            rng.choice([&related[..], &[-&power, power.minus_one(), power]].concat()).unwrap()
+        }
+        5..7 => small(rng.u32(..width)),
+        _ => ApInt::from_words(width, &(0..width.div_ceil(64)).map(|_| rng.u64(..)).collect::<Vec<_>>()),
+    }
 }
+
+/// The widths at which code that assumes a power of two, or a machine word, goes wrong.
+const ODD_WIDTHS: [u32; 7] = [12, 33, 64, 65, 128, 129, 256];
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Scalar {
@@ -44,7 +50,7 @@ pub struct Writer<'r> {
     is_vector: bool,
     parameters: Vec<String>,
     lines: Vec<String>,
-    constants: Vec<i64>,
+    constants: Vec<ApInt>,
 }
 
 impl<'r> Writer<'r> {
@@ -81,9 +87,9 @@ impl<'r> Writer<'r> {
         let mut lane = || match ty.float {
             true => format!("0x{:016X}", self.rng.choice(REALS).unwrap().to_bits()),
             false => {
+                let fixed = fixed.map(|value| ApInt::from_i64(ty.width, value));
                 self.constants.push(fixed.unwrap_or_else(|| integer(ty.width, &self.constants, self.rng)));
-                let unused = 64 - ty.width.min(64);
-                (self.constants.last().unwrap() << unused >> unused).to_string()
+                self.constants.last().unwrap().to_string_signed()
             }
         };
         let (first, second, scalar) = (lane(), lane(), Self::scalar(ty));
@@ -228,10 +234,13 @@ impl Instance<'_> {
 }
 
 /// `None` if the types that were drawn do not suit the rule.
-pub fn of(rule: &Rule, rng: &mut Rng) -> Option<String> {
+pub fn of(rule: &Rule, is_wide: bool, rng: &mut Rng) -> Option<String> {
     let mut draw = |var: &hone_rules::TypeVar| {
-        let widths: &[u32] =
-            if var.class == Class::Float { &[16, 32, 64] } else { &[1, 3, 4, 4, 4, 8, 8, 8, 16, 32, 64] };
+        let widths: &[u32] = match var.class {
+            Class::Float => &[16, 32, 64],
+            _ if is_wide => &ODD_WIDTHS,
+            _ => &[1, 3, 4, 4, 4, 8, 8, 8, 16, 32, 64],
+        };
         Scalar { width: var.width.or(rng.choice(widths).copied()).unwrap(), float: var.class == Class::Float }
     };
     let types: Vec<Scalar> = rule.types.iter().map(&mut draw).collect();

@@ -78,11 +78,11 @@ fn every_rule_fires_and_keeps_the_meaning() {
     for definition in hone_combine::RULE_FILES.iter().flat_map(|(_, text)| hone_rules::compile(text).unwrap()) {
         let (mut rng, faults_before) = (Rng::with_seed(1), faults.len());
         for attempt in 0..20_000 {
-            if attempt >= 40 && fired.contains(&definition.name) || faults.len() > faults_before {
+            if attempt >= 54 && fired.contains(&definition.name) || faults.len() > faults_before {
                 break;
             }
             let rule = &definition.variants[attempt % definition.variants.len()].rule;
-            let Some(text) = instances::of(rule, &mut rng) else { continue };
+            let Some(text) = instances::of(rule, (40..54).contains(&attempt), &mut rng) else { continue };
             match combine(&text, Some(&mut rng)) {
                 Ok(names) => fired.extend(names),
                 Err(fault) => faults.push(fault),
@@ -93,6 +93,18 @@ fn every_rule_fires_and_keeps_the_meaning() {
     silent.retain(|name| !fired.contains(name));
     faults.extend((!silent.is_empty()).then(|| format!("no test fires: {}", silent.join(" "))));
     report(faults);
+}
+
+/// LangRef lets an expression be regrouped only if each operation in it says so.
+#[test]
+fn trusted_rules_regroup_only_what_allows_it() {
+    let definitions = hone_combine::RULE_FILES.iter().flat_map(|(_, text)| hone_rules::compile(text).unwrap());
+    let rules: Vec<_> = definitions.flat_map(|definition| definition.variants).map(|variant| variant.rule).collect();
+    assert!(rules.iter().any(|rule| rule.is_trusted));
+    for rule in rules.iter().filter(|rule| rule.is_trusted) {
+        let mut replaced = (0..rule.source_len).filter(|&id| !rule.is_reused(id)).filter_map(|id| rule.operation(id));
+        assert!(replaced.all(|operation| operation.flags & hone_rules::flag::INEXACT != 0), "{}", rule.name);
+    }
 }
 
 /// `HONE_TREES` sets how many functions are tried.

@@ -64,7 +64,10 @@ fn value(
 
 pub fn function(rng: &mut Rng) -> String {
     let ops = [*rng.choice(FAMILIES).unwrap(), *rng.choice(FAMILIES).unwrap()].concat();
-    let widths = rng.choice([[1, 1, 4], [4, 4, 4], [8, 8, 8], [3, 4, 8], [1, 5, 5], [8, 16, 32]]).unwrap();
+    let narrow = [[1, 1, 4], [4, 4, 4], [8, 8, 8], [3, 4, 8], [1, 5, 5], [8, 16, 32]];
+    let wide = [[4, 12, 12], [12, 33, 64], [8, 65, 65], [33, 64, 128], [64, 128, 129], [65, 256, 256]];
+    let choices = if rng.u8(..5) == 0 { wide } else { narrow };
+    let widths = rng.choice(choices).unwrap();
     let ty = Scalar { width: rng.choice([1, widths[1], widths[2], widths[2]]).unwrap(), float: false };
     let mut writer = Writer::new(rng);
     let result = value(&mut writer, ty, &ops, widths, 0, &mut Vec::new());

@@ -9,14 +9,15 @@ use hone_num::{ApInt, Float};
 use hone_rules::{Kind, Op, Predicate, Variant, flag};
 use std::io;
 
-fn constant(ty: Scalar, bits: i128) -> String {
-    if ty.float {
-        return format!("{ty} {} ({bits:#x})", Float::from_bits(float::format(ty.width), bits as u128));
-    }
-    match ApInt::from_u128(ty.width, bits as u128) {
-        _ if ty.width == 1 => format!("i1 {}", bits != 0),
-        int if int.is_negative() => format!("{ty} {} ({} unsigned)", int.to_string_signed(), int.to_string_unsigned()),
-        _ => format!("{ty} {bits}"),
+fn constant(ty: Scalar, int: ApInt) -> String {
+    let bits = int.low_u64();
+    match ty {
+        Scalar { float: true, width } => {
+            format!("{ty} {} ({bits:#x})", Float::from_bits(float::format(width), bits.into()))
+        }
+        Scalar { width: 1, .. } => format!("i1 {}", bits != 0),
+        _ if int.is_negative() => format!("{ty} {} ({} unsigned)", int.to_string_signed(), int.to_string_unsigned()),
+        _ => format!("{ty} {}", int.to_string_unsigned()),
     }
 }
 
@@ -27,7 +28,7 @@ pub(super) fn describe(
     source: Outcome,
 ) -> io::Result<String> {
     let rule = &variant.rule;
-    let mut value = |term: Term| solver.value(instance.s, term);
+    let mut value = |term: Term| solver.bits(instance.s, term);
     let mut lines = Vec::new();
     for (id, node) in (0..).zip(rule.source()) {
         let (terms, ty) = (instance.terms(id), instance.scalar(node.ty));
@@ -43,7 +44,7 @@ pub(super) fn describe(
             }
             seen.dedup();
             lines.push(match &seen[..] {
-                _ if value(terms.poison)? != 0 => format!("{name} = {ty} poison"),
+                _ if value(terms.poison)?.is_one() => format!("{name} = {ty} poison"),
                 [only] => format!("{name} = {only}"),
                 _ => format!("{name} is undef, and the result's uses of it see {}", seen.join(", then ")),
             });
@@ -51,21 +52,24 @@ pub(super) fn describe(
         };
         if let (Some(predicate), None) = (terms.predicate, rule.fixed_predicate(&operation)) {
             let kind = if operation.op == Op::FCmp { Predicate::FLOAT } else { 0 };
-            lines.push(format!("{name} has the predicate {}", Predicate(value(predicate)? as u8 | kind).name()));
+            lines.push(format!(
+                "{name} has the predicate {}",
+                Predicate(value(predicate)?.low_u64() as u8 | kind).name()
+            ));
         }
         for (bit, flag) in flag::NAMES.iter().enumerate().filter(|(bit, _)| operation.flags >> bit & 1 == 0) {
-            if operation.op.flags() >> bit & 1 != 0 && value(terms.flags.get(1 << bit))? != 0 {
+            if operation.op.flags() >> bit & 1 != 0 && value(terms.flags.get(1 << bit))?.is_one() {
                 lines.push(format!("{name} has the flag {flag}"));
             }
         }
-        if value(terms.poison)? != 0 {
+        if value(terms.poison)?.is_one() {
             lines.push(format!("{name} is poison by an attribute of the call, such as `range`"));
         }
     }
     for (side, outcome) in [("source", source), ("result", instance.result)] {
         lines.push(match () {
-            () if value(outcome.undefined)? != 0 => format!("the {side} has undefined behaviour"),
-            () if value(outcome.value.poison)? != 0 => format!("the {side} gives poison"),
+            () if value(outcome.undefined)?.is_one() => format!("the {side} has undefined behaviour"),
+            () if value(outcome.value.poison)?.is_one() => format!("the {side} gives poison"),
             () => {
                 format!("the {side} gives {}", constant(instance.scalar(rule.node(0).ty), value(outcome.value.bits)?))
             }

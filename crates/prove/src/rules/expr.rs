@@ -8,7 +8,7 @@ use crate::smt::{FALSE, Script, TRUE, Term};
 use hone_num::{Float, FloatFormat};
 use hone_rules::{Expr, ExprId, Fact, Function, Kind, Op, Predicate, TypeId};
 
-const MAX_NUMBER_BITS: u32 = 1024;
+const MAX_NUMBER_BITS: u32 = 8 * hone_rules::MAX_WIDTH;
 /// The most combinations of views for which an analysis's claim is stated.
 const MAX_CLAIMS: usize = 16;
 
@@ -87,7 +87,9 @@ impl Instance<'_> {
             }
             Expr::Ask(fact, arguments) => {
                 let arguments = self.arguments(&arguments[..fact.arity()])?;
-                let term = s.variable(if fact == Fact::SignBits { 9 } else { 0 });
+                // A count of bits must not look negative.
+                let count_bits = self.typing.iter().map(|ty| ty.width.ilog2() + 2).fold(9, u32::max);
+                let term = s.variable(if fact == Fact::SignBits { count_bits } else { 0 });
                 self.questions.push((id, term));
                 Partial { term, defined: s.all(arguments.iter().map(|argument| argument.defined)), float: false }
             }

@@ -3,14 +3,17 @@
 mod counterexample;
 mod expr;
 mod instance;
+mod samples;
 mod typing;
 
 use crate::smt::{Script, TRUE, Term};
 use crate::solver::{Answer, Solver};
+use fastrand::Rng;
 use hone_rules::{Definition, Kind, Variant};
 use instance::{Choices, Instance, TooLarge};
+use std::collections::HashMap;
 use std::io;
-use typing::{MAX_FREE_TYPES, Scalar, TIERS, Typing, typings};
+use typing::{MAX_FREE_TYPES, Scalar, TIERS, Typing, sampled_typings, typings};
 use xxhash_rust::xxh64::Xxh64;
 
 /// The most sets of the source's choices that are tried in one proof.
@@ -33,7 +36,7 @@ impl Default for Effort {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
-    /// At the widths of 1 to 8, 16, 32 and 64 that are no more than `width`.
+    /// At the widths of 1 to 8, 16, 32 and 64 that are no more than `width`. At other widths, no sample value refutes it.
     Proved { width: u32 },
     /// It rests on fast-math flags that have no exact meaning; this is its author's reason.
     Trusted(String),
@@ -66,19 +69,48 @@ pub fn prove(solver: &mut Solver, definition: &Definition, effort: Effort) -> io
     if let Some(reason) = &definition.variants[0].trusted {
         return Ok(Verdict::Trusted(reason.clone()));
     }
-    let (mut width, mut undecided) = (u32::MAX, None);
+    let mut width = u32::MAX;
+    let failure = each_variant(solver, definition, effort.required, |prover| {
+        width = width.min(prover.all_tiers(effort.wide, width)?);
+        Ok(())
+    })?;
+    if let Some(refuted @ Verdict::Refuted(_)) = failure {
+        return Ok(refuted);
+    }
+    // A rule that applies only to wide integers is not proved, but may yet be refuted.
+    Ok(try_samples(solver, definition)?.or(failure).unwrap_or(Verdict::Proved { width }))
+}
+
+/// The part of [`prove`] that tries a rule on corner and random values, at widths up to the greatest at which rules
+/// apply. `None` if they show nothing against it.
+pub fn try_samples(solver: &mut Solver, definition: &Definition) -> io::Result<Option<Verdict>> {
+    each_variant(solver, definition, Effort::default().required, |mut prover| {
+        let mut rng = Rng::with_seed(0);
+        let typings = sampled_typings(&prover.variant.rule, &mut rng);
+        typings.iter().try_for_each(|typing| prover.refines(typing, Some(&mut rng)))
+    })
+}
+
+/// The verdict on a rule for a variant of which `check` fails.
+fn each_variant(
+    solver: &mut Solver,
+    definition: &Definition,
+    steps: u32,
+    mut check: impl FnMut(Prover<'_>) -> Result<(), Failure>,
+) -> io::Result<Option<Verdict>> {
+    let mut undecided = None;
     for variant in &definition.variants {
         let label = |separator| {
             if variant.label.is_empty() { String::new() } else { format!("for {}{separator}", variant.label) }
         };
-        match (Prover { solver, variant, steps: effort.required }).all_tiers(effort.wide, width) {
-            Ok(reached) => width = width.min(reached),
+        match check(Prover { solver, variant, steps }) {
+            Ok(()) => {}
             Err(Failure::Solver(error)) => return Err(error),
-            Err(Failure::Refuted(words)) => return Ok(Verdict::Refuted(label("\n") + &words)),
+            Err(Failure::Refuted(words)) => return Ok(Some(Verdict::Refuted(label("\n") + &words))),
             Err(Failure::Undecided(reason)) => undecided = undecided.or(Some(label(", ") + reason)),
         }
     }
-    Ok(undecided.map_or(Verdict::Proved { width }, Verdict::NotProved))
+    Ok(undecided.map(Verdict::NotProved))
 }
 
 /// A hash of the queries that stand for a rule. It changes with the rule's meaning and with the semantics of the
@@ -120,7 +152,7 @@ impl Prover<'_> {
             if reached.is_some() && (wide_steps == 0 || tier > enough) {
                 break;
             }
-            match typings.iter().try_for_each(|typing| self.refines(typing)) {
+            match typings.iter().try_for_each(|typing| self.refines(typing, None)) {
                 Err(Failure::Undecided(_)) if reached.is_some() => break,
                 other => other?,
             }
@@ -159,25 +191,39 @@ impl Prover<'_> {
     }
 
     /// Looks for inputs that no choices of the source explain. Choices that explain one candidate join the next query.
-    fn refines(&mut self, typing: &[Scalar]) -> Result<(), Failure> {
+    /// With `samples`, the solver only checks the candidates that those give.
+    fn refines(&mut self, typing: &[Scalar], mut samples: Option<&mut Rng>) -> Result<(), Failure> {
         let s = &Script::new();
         let mut instance = Instance::new(s, &self.variant.rule, typing)?;
         let (inputs, mut claims) = (s.variables(), instance.assumptions.clone());
         let (explained, source) = instance.explained_by(&mut Choices::new(Some(Vec::new())))?;
+        if samples.is_some() {
+            // The last claim implies these, but they lead the search.
+            claims.extend([s.not(source.undefined), s.any([s.not(source.value.poison), instance.result.undefined])]);
+        }
         claims.push(s.not(explained));
         let mut open = Choices::new(None);
         let (explainable, _) = instance.explained_by(&mut open)?;
         let views = instance.nodes.iter().flat_map(|node| node.views.windows(2));
         let no_undef = s.all(views.map(|pair| s.equal(pair[0], pair[1])));
+        let first_views: HashMap<Term, Term> =
+            instance.nodes.iter().flat_map(|node| node.views.iter().map(|&view| (view, node.views[0]))).collect();
 
         for _ in 0..MAX_ROUNDS {
-            if !self.possible(s, &claims)? {
+            if let Some(rng) = samples.as_deref_mut() {
+                let Some(values) = samples::search(s, &claims, &inputs, &first_views, rng) else { return Ok(()) };
+                let pins =
+                    inputs.iter().zip(&values).map(|(&input, value)| s.equal(input, s.constant(input.width, value)));
+                if !self.possible(s, &claims.iter().copied().chain(pins).collect::<Vec<_>>())? {
+                    return Err(Failure::Undecided("the solver does not confirm a counterexample among the samples"));
+                }
+            } else if !self.possible(s, &claims)? {
                 return Ok(());
             }
             let candidate = self.pinned(s, &inputs)?;
             if open.made.is_empty() || !self.possible(s, &[candidate, explainable])? {
                 // A counterexample without undef is the plainer one, but another choice of zero's sign may explain it.
-                let is_exact = open.made.iter().all(|choice| choice.width != 0);
+                let is_exact = samples.is_none() && open.made.iter().all(|choice| choice.width != 0);
                 if !(is_exact && self.possible(s, &[&claims[..], &[no_undef]].concat())?) {
                     self.possible(s, &[candidate])?;
                 }
@@ -191,7 +237,7 @@ impl Prover<'_> {
 
     /// The claim that each variable has its value in the solver's model.
     fn pinned(&mut self, s: &Script, variables: &[Term]) -> io::Result<Term> {
-        let values = variables.iter().map(|variable| Ok(s.is(*variable, self.solver.value(s, *variable)?)));
+        let values = variables.iter().map(|variable| Ok(s.equal(*variable, self.solver.constant(s, *variable)?)));
         Ok(s.all(values.collect::<io::Result<Vec<_>>>()?))
     }
 }

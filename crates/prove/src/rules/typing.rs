@@ -1,6 +1,7 @@
 //! The types at which a rule is proved.
 
-use hone_rules::{Class, Rule, TypeId};
+use fastrand::Rng;
+use hone_rules::{Class, MAX_WIDTH, Rule, TypeId};
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,6 +25,13 @@ pub(super) type Typing = Vec<Scalar>;
 
 /// The widest free integer type of each tier. The first tier in which a rule has an instance must be proved.
 pub(super) const TIERS: [u32; 4] = [8, 16, 32, 64];
+
+/// The widths at which a rule is tried on sample values: those that are no power of two, those around the sizes of
+/// machine words, and those where a proof may run out of steps.
+const SAMPLED_WIDTHS: [u32; 12] = [12, 16, 24, 32, 33, 48, 64, 65, 128, 129, 256, MAX_WIDTH];
+
+/// How often the other types are drawn before a width is taken not to suit a type.
+const MAX_DRAWS: usize = 40;
 
 /// The most typings in a tier; a rule with more gets an even sample of them.
 const MAX_TYPINGS: usize = 160;
@@ -60,4 +68,26 @@ pub(super) fn typings(rule: &Rule, tier: u32) -> Vec<Typing> {
     typings.sort_by_key(|typing| typing.iter().map(|ty| ty.width).sum::<u32>());
     let stride = typings.len().div_ceil(MAX_TYPINGS).max(1);
     typings.into_iter().step_by(stride).collect()
+}
+
+/// For each sampled width and each free type, an instance in which that type has that width, narrowest first.
+pub(super) fn sampled_typings(rule: &Rule, rng: &mut Rng) -> Vec<Typing> {
+    let mut typings = Vec::new();
+    for width in SAMPLED_WIDTHS {
+        let near =
+            [1, 8, 16, 32, 64, width / 2, width - 1, width, width + 1, 2 * width].map(|near| near.min(MAX_WIDTH));
+        let can_have_it = |var: &hone_rules::TypeVar| var.class != Class::Float || matches!(width, 32 | 64);
+        for (chosen, _) in rule.types.iter().enumerate().filter(|(_, var)| var.width.is_none() && can_have_it(var)) {
+            let mut draw = |(place, var): (usize, &hone_rules::TypeVar)| {
+                let float = var.class == Class::Float;
+                let others: &[u32] = if float { &[16, 32, 64] } else { &near };
+                let free = if place == chosen { width } else { others[rng.usize(..others.len())] };
+                Scalar { width: var.width.unwrap_or(free), float }
+            };
+            let mut drawn = (0..MAX_DRAWS).map(|_| rule.types.iter().enumerate().map(&mut draw).collect::<Typing>());
+            let found = drawn.find(|typing| rule.well_typed(|id| typing[usize::from(id)].width));
+            typings.extend(found.filter(|typing| !typings.contains(typing)));
+        }
+    }
+    typings
 }

@@ -86,6 +86,7 @@ impl Lowering<'_, '_> {
             optional_flags: self.optional_flags,
             reused,
             always: self.always,
+            is_trusted: false,
         })
     }
 }

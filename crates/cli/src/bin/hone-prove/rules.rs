@@ -6,6 +6,7 @@ use hone_cli::Bar;
 use hone_prove::{Effort, Entry, Ledger, Solvers, Verdict};
 use hone_rules::Definition;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ pub struct Rules {
     /// Proves only the rules of this name
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
-    /// Leaves out the optional widths of 16, 32 and 64 bits
+    /// Leaves out the optional proofs at 16, 32 and 64 bits
     #[arg(long)]
     quick: bool,
     /// Brings the ledger beside each file (NAME.proofs) up to date, proving only what it lacks
@@ -107,7 +108,9 @@ impl Rules {
         let ledger = if self.record { file.read_ledger()? } else { Ledger::default() };
         let verdicts = file.definitions.par_iter().with_max_len(1).map(|rule| {
             if let Some(Entry { width: Some(width), .. }) = ledger.current(rule) {
-                return Ok(Verdict::Proved { width });
+                // A ledger says nothing of samples.
+                let failure = solvers.with(|solver| hone_prove::try_samples(solver, rule))?;
+                return Ok(failure.unwrap_or(Verdict::Proved { width }));
             }
             Ok(solvers.with(|solver| hone_prove::prove(solver, rule, effort))?)
         });
@@ -119,6 +122,7 @@ impl Rules {
     pub fn run(&self) -> Result<ExitCode> {
         let (solvers, mut out) = (Solvers::default(), io::stdout());
         let [mut proved, mut trusted, mut refuted, mut not_proved] = [0; 4];
+        let mut reach = BTreeMap::<u32, usize>::new();
         for file in self.load()? {
             let verdicts = self.decide(&file, &solvers)?;
             if self.record {
@@ -134,12 +138,21 @@ impl Rules {
                     Verdict::NotProved(reason) => (&mut not_proved, format!("is not proved: {reason}")),
                 };
                 *count += 1;
+                if let Verdict::Proved { width } = verdict {
+                    *reach.entry(*width).or_default() += 1;
+                }
                 if self.verbose || !matches!(verdict, Verdict::Proved { .. }) {
                     writeln!(out, "{}:{}: {} {words}", file.path.display(), rule.line, rule.name)?;
                 }
             }
         }
         writeln!(out, "{proved} proved, {trusted} trusted, {refuted} refuted, {not_proved} not proved")?;
+        if !reach.is_empty() {
+            let counts: Vec<String> =
+                reach.iter().rev().map(|(width, count)| format!("{count} to {width} bits")).collect();
+            let widest = hone_rules::MAX_WIDTH;
+            writeln!(out, "Proofs: {}. Other widths, up to {widest} bits, were tried on samples.", counts.join(", "))?;
+        }
         Ok(crate::status(refuted, not_proved))
     }
 }
