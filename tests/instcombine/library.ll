@@ -145,7 +145,7 @@ define i32 @out_of_range() {
 ; CHECK:   ret double %r
 ; CHECK: }
 define double @squared(double %x) {
-  %r = call double @pow(double %x, double 2.0)
+  %r = call double @pow(double %x, double 2.0) memory(none)
   ret double %r
 }
 

@@ -23,6 +23,7 @@ mod vector;
 pub use driver::{Options, instcombine, instsimplify};
 use hone_edit::{Pass, Run};
 pub use matcher::RuleSet;
+pub use memory::object_size::dynamic_object_size;
 pub use simplifier::{Expr, Simplifier};
 
 /// The name and the text of each built-in rules file.

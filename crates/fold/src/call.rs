@@ -4,6 +4,7 @@ mod vector;
 
 use hone_ir::{AttrKind, BinaryOp, Body, CastOp, Const, ConstKind, Flags, FloatPredicate, Inst, Intrinsic, Op, Type};
 use hone_num::{ApInt, Float, FloatFormat, FloatStatus, FpClass, Round, Transcendental};
+use hone_target::Library;
 
 use crate::Folder;
 use crate::lane::math::{Math, NEAREST};
@@ -15,21 +16,12 @@ impl Folder<'_> {
         match body.intrinsic(call) {
             _ if body.has_bundles(call) => None,
             Some(intrinsic) => self.intrinsic(intrinsic, ty, body.flags(call), args),
-            None if self.ty(*args.first()?).is_float() => self.math_call(self.builtin_name(body, call)?, ty, args),
+            None if self.ty(*args.first()?).is_float() => {
+                let name = Library::new(self.module, self.caller).callee(body, call)?;
+                self.math_call(name, ty, args).filter(|_| !self.module.call_has(body, call, AttrKind::StrictFp))
+            }
             None => None,
         }
-    }
-
-    /// The name of the callee, if the call may be taken to do what C says of that name.
-    fn builtin_name(&self, body: &Body, call: Inst) -> Option<&str> {
-        let callee = self.module.callee(body, call).filter(|&id| !self.module[id].linkage.is_local())?;
-        let has = |kind| self.module.call_has(body, call, kind);
-        let name = str::from_utf8(self.module.name(callee)).ok()?;
-        let forbids = |key: &str| {
-            self.caller.is_some_and(|caller| self.ctx.string_attr(self.ctx[caller.attrs()].function, key).is_some())
-        };
-        let is_opaque = has(AttrKind::NoBuiltin) && !has(AttrKind::Builtin) || has(AttrKind::StrictFp);
-        (!is_opaque && !forbids("no-builtins") && !forbids(&format!("no-builtin-{name}"))).then_some(name)
     }
 
     /// The result, of type `ty`, of an intrinsic.
@@ -171,15 +163,9 @@ impl Folder<'_> {
         })
     }
 
-    /// The result of the C function `name`, if it leaves `errno` alone.
-    pub fn math_call(&self, name: &str, ty: Type, args: &[Const]) -> Option<Const> {
-        let name = name.strip_prefix("__").and_then(|name| name.strip_suffix("_finite")).unwrap_or(name);
-        let math = match self.ty(*args.first()?) {
-            Type::FLOAT => Math::of_c_function(name.strip_suffix('f')?),
-            Type::DOUBLE if let Some(math) = Math::of_c_function(name) => Some(math),
-            ty if ty.float_format()?.bit_width() >= 64 => Math::of_c_function(name.strip_suffix('l')?),
-            _ => None,
-        }?;
+    /// The result of the C function whose `double` form is `name`, if it leaves `errno` alone.
+    fn math_call(&self, name: &str, ty: Type, args: &[Const]) -> Option<Const> {
+        let math = Math::of_c_function(name)?;
         let lanes = self.plain_lanes(args)?;
         let (result, status) = self.math(math, ty, &lanes, NEAREST)?;
         let is_silent = (status - FloatStatus::INEXACT).is_empty();

@@ -29,7 +29,7 @@ pub fn default_pipeline(level: &str) -> Option<String> {
     let only_if = |is_wanted: bool, passes: &'static str| if is_wanted { passes } else { "" };
     let (is_thorough, may_grow) = (level != "O1", matches!(level, "O2" | "O3"));
     let stages = [
-        "globaldce,inferattrs,function(lower-expect,sroa<keep-copies>,simplifycfg),ipsccp,deadargelim,globalopt,function-attrs,",
+        "globaldce,inferattrs,function(lower-expect,sroa<keep-copies>,lower-known-sizes,simplifycfg),ipsccp,deadargelim,globalopt,function-attrs,",
         &format!("cgscc(inline<threshold={threshold}>,"),
         "function(sroa<keep-copies>,early-cse<memssa>,instcombine<incremental>,jump-threading,simplifycfg<switch-range-to-icmp>),",
         "function-attrs),",

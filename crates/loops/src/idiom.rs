@@ -39,10 +39,6 @@ struct Write {
 }
 
 pub fn loop_idiom(f: &mut Function<'_>) {
-    // These would call themselves.
-    if matches!(f.module.name(f.id), b"memset" | b"memcpy" | b"memmove") {
-        return;
-    }
     rounds::inside_out(f, |f, shapes| {
         let (mut evolution, mut orphans) = (Evolution::new(f), Vec::new());
         for &shape in shapes {
@@ -176,7 +172,7 @@ fn choose_intrinsic(e: &mut Evolution<'_, '_>, shape: Shape, group: &[&Write]) -
         None => !f.module.may_read(f.body, inst) && !f.module.may_write(f.body, inst),
     };
     let is_separate = intrinsic != Intrinsic::Memcpy || read.is_some_and(is_apart);
-    (memory.has_builtin(intrinsic.name()) && is_separate && others.all(is_unaffected)).then_some(intrinsic)
+    (is_separate && others.all(is_unaffected) && memory.library().may_call(intrinsic.name())).then_some(intrinsic)
 }
 
 fn replace(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, exit: Inst, group: &[&Write]) -> Option<()> {

@@ -93,7 +93,7 @@ impl Copies<'_, '_> {
             return None;
         }
         if bulk.intrinsic == Intrinsic::Memmove {
-            if source.is_constant || !memory.may_overlap(&target, &source) {
+            if (source.is_constant || !memory.may_overlap(&target, &source)) && memory.library().may_call("memcpy") {
                 let pointers = [0, 1].map(|index| Aligned::argument(self.f, call, index));
                 let copy = bulk::copy(self.f, call, Intrinsic::Memcpy, pointers, bulk.length);
                 self.f.copy_metadata(copy, call, Keep::SAME_RUNS);
@@ -169,7 +169,7 @@ impl Copies<'_, '_> {
         let (from, to) = (memory.location(read)?, memory.location(write)?);
         // Whatever the load's metadata says, its memory can be freed before the store.
         let is_kept = || self.is_unchanged(read, write, &self.locate(source.0, size));
-        (memory.has_builtin("memcpy") && memory.has_builtin("memmove") && is_kept()).then_some(())?;
+        (memory.library().may_call("memcpy") && memory.library().may_call("memmove") && is_kept()).then_some(())?;
         let kind =
             if memory.may_overlap(&from, &to) && !from.is_constant { Intrinsic::Memmove } else { Intrinsic::Memcpy };
         let copy = bulk::copy(self.f, write, kind, [target, source], self.length(size));

@@ -17,7 +17,7 @@ mod transfer;
 use hone_edit::{Pass, Run};
 
 use crate::correlated::correlated_propagation;
-use crate::lower::{lower_constant_intrinsics, lower_expect};
+use crate::lower::{lower_constant_intrinsics, lower_expect, lower_known_sizes};
 use crate::reassociate::reassociate;
 use crate::sccp::{ipsccp, sccp};
 use crate::tail_calls::tail_call_elimination;
@@ -33,6 +33,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("jump-threading", |_| Ok(Run::function(jump_threading))),
     Pass::new("lower-constant-intrinsics", |_| Ok(Run::function(lower_constant_intrinsics))),
     Pass::new("lower-expect", |_| Ok(Run::function(lower_expect))),
+    Pass::new("lower-known-sizes", |_| Ok(Run::function(lower_known_sizes))),
     Pass::new("reassociate", |_| Ok(Run::function(reassociate))),
     Pass::new("sccp", |_| Ok(Run::function(sccp))),
     Pass::new("tailcallelim", |_| Ok(Run::function(tail_call_elimination))),

@@ -1,7 +1,7 @@
 //! `lower-expect` and `lower-constant-intrinsics`, which answer the questions that a front end leaves as calls.
 
 use hone_analysis::pattern::as_icmp;
-use hone_combine::Simplifier;
+use hone_combine::{Simplifier, dynamic_object_size};
 use hone_edit::{Function, Weights, cfg};
 use hone_ir::{ApInt, BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
 
@@ -13,7 +13,7 @@ const LIKELY: u64 = 2000;
 /// How many selects and phis the size of an object is followed through.
 const MAX_CHOICES: u32 = 32;
 
-fn calls_of(f: &Function, intrinsics: [Intrinsic; 2]) -> Vec<Inst> {
+fn calls_of(f: &Function, intrinsics: &[Intrinsic]) -> Vec<Inst> {
     f.body
         .all_insts()
         .filter(|&inst| f.body.intrinsic(inst).is_some_and(|called| intrinsics.contains(&called)))
@@ -21,7 +21,7 @@ fn calls_of(f: &Function, intrinsics: [Intrinsic; 2]) -> Vec<Inst> {
 }
 
 pub fn lower_expect(f: &mut Function) {
-    for call in calls_of(f, [Intrinsic::Expect, Intrinsic::ExpectWithProbability]) {
+    for call in calls_of(f, &[Intrinsic::Expect, Intrinsic::ExpectWithProbability]) {
         let value = f.body.operand(call, 0);
         if let Some(expected) = f.ctx.as_int(f.body.operand(call, 1)).filter(|_| f.body.ty(call).is_int()) {
             weigh_sources(f, call, value, expected.clone());
@@ -92,14 +92,30 @@ fn weigh_sources(f: &mut Function, call: Inst, mut value: Value, mut expected: A
     Some(())
 }
 
+/// Answers only the questions about sizes that can be answered already. Inlining an allocator would hide its `allocsize`.
+pub fn lower_known_sizes(f: &mut Function) {
+    for call in calls_of(f, &[Intrinsic::Objectsize]) {
+        if let Some(answer) = known_answer(f, call) {
+            f.body.replace(call, answer);
+            f.count("questions answered");
+        }
+    }
+}
+
+fn known_answer(f: &mut Function, call: Inst) -> Option<Value> {
+    // Conditions count as facts only while the dominators are at hand.
+    f.dominators();
+    Simplifier::new(f, call).instruction(call).or_else(|| dynamic_object_size(f, call))
+}
+
 pub fn lower_constant_intrinsics(f: &mut Function) {
-    let mut calls = calls_of(f, [Intrinsic::IsConstant, Intrinsic::Objectsize]);
+    let mut calls = calls_of(f, &[Intrinsic::IsConstant, Intrinsic::Objectsize]);
     // A size may be what `llvm.is.constant` asks about.
     calls.sort_by_key(|&call| f.body.intrinsic(call) == Some(Intrinsic::IsConstant));
     let mut branches = Vec::new();
     for call in calls {
         if f.body.is_placed(call) {
-            let answer = Simplifier::new(f, call).instruction(call).unwrap_or_else(|| last_answer(f, call));
+            let answer = known_answer(f, call).unwrap_or_else(|| last_answer(f, call));
             spread(f, call, answer, &mut branches);
             f.count("questions answered");
         }

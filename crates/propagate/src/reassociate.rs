@@ -91,7 +91,12 @@ fn is_inner(f: &Function, value: Value, op: BinaryOp, user: Inst) -> bool {
 impl Tree {
     fn new(f: &Function, root: Inst) -> Option<Tree> {
         let op = family(f, root.into())?;
-        let kept = if op == BinaryOp::Mul { Flags::NONE } else { Flags::NUW | Flags::DISJOINT | Flags::FAST_MATH };
+        let kept = match op {
+            BinaryOp::Mul => Flags::NONE,
+            // A new step may overflow where no old one did, and the next may then give a NaN.
+            BinaryOp::FAdd | BinaryOp::FMul => Flags::FAST_MATH - Flags::NINF - Flags::NNAN,
+            _ => Flags::NUW | Flags::DISJOINT,
+        };
         let mut tree =
             Tree { root, op, ty: f.body.ty(root), nodes: SmallVec::new(), terms: SmallVec::new(), flags: kept };
         let mut pending = SmallVec::<[Term; 8]>::from_slice(&[Term { value: root.into(), is_subtracted: false }]);

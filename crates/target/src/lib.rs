@@ -1,12 +1,26 @@
-//! What a machine does cheaply, as data. To add a target, write its file and list it in [`Target::describe`].
+//! What a machine does cheaply, as data, and its C [`Library`]. To add a target, write its file and list it in
+//! [`Target::describe`].
 
 mod aarch64;
 mod addressing;
 mod generic;
+mod library;
+mod triple;
 mod x86_64;
 
 pub use addressing::{AddressMode, Addressing, Scales};
 use hone_ir::{Global, Module};
+pub use library::Library;
+use triple::Triple;
+
+/// Whether a new constant may hold the addresses of globals, which the linker or the loader must then fill in.
+pub fn allows_address_tables(module: &Module) -> bool {
+    let triple = Triple::of(module);
+    // On Arm, `-fropi` and `-frwpi` leave no trace in the IR. Neither goes with `-fpic`, Mach-O or Windows.
+    let may_move_unrelocated =
+        triple.is_arm_32() && module.flag("PIC Level").is_none() && !triple.is_system(&["apple", "windows"]);
+    !may_move_unrelocated && !triple.is_device() && !triple.is_arch(&["bpf"])
+}
 
 /// What selects a description.
 #[derive(Clone, Copy, Debug, Default)]

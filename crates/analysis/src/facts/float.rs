@@ -298,9 +298,15 @@ impl Facts<'_> {
             return self.fold_fcmp(predicate.swapped(), flags, b, a);
         }
         let (facts, inputs) = (Facts { picks_undef: true, ..*self }, self.denormals(a).inputs);
-        let classes = |value| facts.classes(value, 0) - forbidden_classes(flags);
+        // Where the flags make it poison, any outcome would do. But programs under fast-math do test for infinities
+        // and NaNs, and need the answer that a finite value gives: so a constant keeps its class.
+        let classes = |value: Value| {
+            let known = facts.classes(value, 0);
+            let allowed = if value.is_const() { known } else { known - forbidden_classes(flags) };
+            [allowed, known].into_iter().find(|classes| !classes.is_empty()).unwrap_or(FpClass::FINITE)
+        };
         let left = classes(a);
-        let mut possible = match self.ctx.as_float_or_poison(b) {
+        let possible = match self.ctx.as_float_or_poison(b) {
             _ if a == b => {
                 FloatPredicate::Oeq.outcomes()
                     | left.possible_outcomes(left).outcomes() & FloatPredicate::Uno.outcomes()
@@ -321,9 +327,6 @@ impl Facts<'_> {
             if let Some(outcome) = self.implied_by_bound(known, limit, predicate, bound) {
                 return Some(outcome);
             }
-        }
-        if flags.contains(Flags::NNAN) {
-            possible &= FloatPredicate::Ord.outcomes();
         }
         FloatPredicate::from_outcomes(possible).implies(predicate)
     }

@@ -1,49 +1,9 @@
-//! The functions of the C and C++ libraries whose meaning is known.
+//! Calls of the C and C++ libraries, and what allocates and frees.
 
-use hone_ir::{AttrKind, CallingConv, Inst, Op, TailKind, Type, Value};
+use hone_ir::{AttrKind, ConstKind, Inst, Op, Type, Value};
+use hone_target::Library;
 
 use super::Memory;
-
-/// Names, sorted, with the result and the parameters: `p`ointer, `i`nt, `l`ong, `q` for 64 bits, `z` for `size_t`,
-/// `v`oid, and `.` for further arguments.
-#[rustfmt::skip]
-const FUNCTIONS: &[(&str, &str)] = &[
-    ("_ZdaPv", "vp"), ("_ZdaPvSt11align_val_t", "vpz"), ("_ZdaPvm", "vpz"), ("_ZdaPvmSt11align_val_t", "vpzz"),
-    ("_ZdlPv", "vp"), ("_ZdlPvSt11align_val_t", "vpz"), ("_ZdlPvm", "vpz"), ("_ZdlPvmSt11align_val_t", "vpzz"),
-    ("_Znam", "pz"), ("_ZnamSt11align_val_t", "pzz"), ("_Znwm", "pz"), ("_ZnwmSt11align_val_t", "pzz"),
-    ("__memccpy_chk", "pppizz"), ("__memcpy_chk", "pppzz"), ("__memmove_chk", "pppzz"), ("__mempcpy_chk", "pppzz"),
-    ("__memset_chk", "ppizz"), ("__stpcpy_chk", "pppz"), ("__stpncpy_chk", "pppzz"), ("__strcat_chk", "pppz"),
-    ("__strcpy_chk", "pppz"), ("__strlcat_chk", "zppzz"), ("__strlcpy_chk", "zppzz"), ("__strlen_chk", "zpz"),
-    ("__strncat_chk", "pppzz"), ("__strncpy_chk", "pppzz"),
-    ("abs", "ii"), ("aligned_alloc", "pzz"), ("atoi", "ip"), ("atol", "lp"), ("atoll", "qp"), ("bcmp", "ippz"),
-    ("bcopy", "vppz"), ("bzero", "vpz"), ("calloc", "pzz"), ("ffs", "ii"), ("ffsl", "il"), ("ffsll", "iq"),
-    ("fprintf", "ipp."), ("fputc", "iip"), ("fputs", "ipp"), ("free", "vp"), ("fwrite", "zpzzp"), ("isascii", "ii"),
-    ("isdigit", "ii"), ("labs", "ll"), ("llabs", "qq"), ("malloc", "pz"), ("memccpy", "pppiz"), ("memchr", "ppiz"),
-    ("memcmp", "ippz"), ("memcpy", "pppz"), ("memmove", "pppz"), ("mempcpy", "pppz"), ("memrchr", "ppiz"),
-    ("memset", "ppiz"), ("printf", "ip."), ("putchar", "ii"), ("puts", "ip"), ("realloc", "ppz"),
-    ("snprintf", "ipzp."), ("sprintf", "ipp."), ("stpcpy", "ppp"), ("stpncpy", "pppz"), ("strcat", "ppp"),
-    ("strchr", "ppi"), ("strcmp", "ipp"), ("strcpy", "ppp"), ("strcspn", "zpp"), ("strdup", "pp"),
-    ("strlcat", "zppz"), ("strlcpy", "zppz"), ("strlen", "zp"), ("strncat", "pppz"), ("strncmp", "ippz"),
-    ("strncpy", "pppz"), ("strndup", "ppz"), ("strnlen", "zpz"), ("strpbrk", "ppp"), ("strrchr", "ppi"),
-    ("strspn", "zpp"), ("strstr", "ppp"), ("strtol", "lppi"), ("strtoll", "qppi"), ("strtoul", "lppi"),
-    ("strtoull", "qppi"), ("toascii", "ii"), ("wcslen", "zp"),
-];
-
-/// Like [`FUNCTIONS`], with `f` for the float type. The name takes `f` for `float` and `l` for `long double`.
-#[rustfmt::skip]
-const MATH_FUNCTIONS: &[(&str, &str)] = &[
-    ("acos", "ff"), ("acosh", "ff"), ("asin", "ff"), ("asinh", "ff"), ("atan", "ff"), ("atan2", "fff"), ("atanh", "ff"),
-    ("cabs", "fff"), ("cbrt", "ff"), ("ceil", "ff"), ("copysign", "fff"), ("cos", "ff"), ("cosh", "ff"), ("erf", "ff"), ("exp", "ff"),
-    ("exp10", "ff"), ("exp2", "ff"), ("expm1", "ff"), ("fabs", "ff"), ("fdim", "fff"), ("floor", "ff"), ("fmax", "fff"),
-    ("fmin", "fff"),
-    ("fmod", "fff"), ("ldexp", "ffi"), ("log", "ff"), ("log10", "ff"), ("log1p", "ff"), ("log2", "ff"), ("logb", "ff"),
-    ("nearbyint", "ff"), ("pow", "fff"), ("remainder", "fff"),
-    ("rint", "ff"), ("round", "ff"), ("roundeven", "ff"), ("sin", "ff"),
-    ("sinh", "ff"), ("sqrt", "ff"), ("tan", "ff"), ("tanh", "ff"), ("trunc", "ff"),
-];
-
-/// They differ from C's only for floats.
-const ARM_CONVENTIONS: [CallingConv; 3] = [CallingConv(66), CallingConv(67), CallingConv(68)];
 
 /// Bits of the `allockind` attribute.
 const ALLOCATES: u64 = 1;
@@ -59,83 +19,15 @@ pub enum Allocation {
     Other,
 }
 
-/// That of the longest name in the tables. Most mangled names are longer.
-const MAX_NAME_LENGTH: usize = 22;
-
-fn find(table: &[(&'static str, &'static str)], name: &[u8]) -> Option<(&'static str, &'static str)> {
-    table.binary_search_by(|row| row.0.bytes().cmp(name.iter().copied())).ok().map(|index| table[index])
-}
-
-impl Memory<'_> {
-    fn triple(&self) -> &[u8] {
-        &self.ctx[self.module.triple]
-    }
-
-    /// Whether the target triple holds a word.
-    pub fn target_mentions(&self, word: &str) -> bool {
-        self.triple().windows(word.len()).any(|window| window == word.as_bytes())
-    }
-
-    /// C's `int`.
-    pub fn c_int(&self) -> Type {
-        if self.triple().starts_with(b"avr") || self.triple().starts_with(b"msp430") { Type::I16 } else { Type::I32 }
-    }
-
-    pub fn c_size(&self) -> Type {
-        self.layout.index_type(Type::PTR)
-    }
-
-    /// Whether the function may count on the library having `name` with its usual meaning.
-    pub fn has_builtin(&self, name: &str) -> bool {
-        let is_device =
-            ["amdgcn", "r600", "nvptx", "spir", "dxil"].iter().any(|arch| self.triple().starts_with(arch.as_bytes()));
-        let forbids = |key: &[u8]| key == b"no-builtins" || key.strip_prefix(b"no-builtin-") == Some(name.as_bytes());
-        !is_device && !self.ctx.function_attrs(self.function.attrs()).strings().any(|(key, _)| forbids(&self.ctx[key]))
-    }
-
-    fn has_signature(&self, ty: Type, letters: &str, float: fn(Type) -> bool) -> bool {
-        let (signature, fixed) = (self.ctx.signature(ty), letters.trim_end_matches('.'));
-        let fits = |(letter, &ty): (u8, &Type)| match letter {
-            b'p' => ty.is_pointer(),
-            b'i' => ty == self.c_int(),
-            b'l' => ty == Type::I32 || ty == Type::I64,
-            b'q' => ty == Type::I64,
-            b'z' => ty == self.c_size(),
-            b'f' => float(ty) && ty == signature.result,
-            _ => ty == Type::VOID,
-        };
-        signature.variadic == letters.ends_with('.')
-            && signature.params.len() + 1 == fixed.len()
-            && fixed.bytes().zip(std::iter::once(&signature.result).chain(&signature.params)).all(fits)
+impl<'a> Memory<'a> {
+    #[inline]
+    pub fn library(&self) -> Library<'a> {
+        Library::new(self.module, Some(self.function))
     }
 
     /// The name of the library function that `value` calls; for a math function, that of its `double` form.
     pub fn library_call(&self, value: impl Into<Value>) -> Option<&'static str> {
-        let call = value.into().as_inst().filter(|&call| self.body.intrinsic(call).is_none())?;
-        let (site, callee) = (self.body.call_site(call)?, self.module.callee(self.body, call)?);
-        let name = (!self.module[callee].linkage.is_local()).then(|| self.module.name(callee))?;
-        if name.len() > MAX_NAME_LENGTH {
-            return None;
-        }
-        let math = |name: &[u8], float: fn(Type) -> bool| {
-            find(MATH_FUNCTIONS, name).filter(|row| self.has_signature(site.ty, row.1, float))
-        };
-        let (known, _) = match find(FUNCTIONS, name) {
-            Some(row) => self.has_signature(site.ty, row.1, Type::is_float).then_some(row)?,
-            None if !self.ctx.signature(site.ty).result.is_float() => return None,
-            None => math(name, |ty| ty == Type::DOUBLE)
-                .or_else(|| math(name.strip_suffix(b"f")?, |ty| ty == Type::FLOAT))
-                .or_else(|| math(name.strip_suffix(b"l")?, Type::is_float))?,
-        };
-        let is_opted_out = self.module.call_has(self.body, call, AttrKind::NoBuiltin)
-            && !self.ctx.function_attrs(site.attrs).has(AttrKind::Builtin);
-        let is_like_c = site.conv == CallingConv::C
-            || ARM_CONVENTIONS.contains(&site.conv)
-                && !self.ctx.signature(site.ty).result.is_float()
-                && !self.target_mentions("ios");
-        let is_plain = is_like_c && site.tail != TailKind::MustTail && site.bundles.is_empty();
-        let is_builtin = !is_opted_out && self.has_builtin(str::from_utf8(name).ok()?);
-        (is_plain && is_builtin).then_some(known)
+        self.library().callee(self.body, value.into().as_inst()?)
     }
 
     fn call_number(&self, call: Inst, kind: AttrKind) -> Option<u64> {
@@ -186,34 +78,38 @@ impl Memory<'_> {
         }
     }
 
-    /// The size of the object that a call returns, unless it returns null.
-    pub(super) fn allocated_size(&self, call: Inst) -> Option<u64> {
-        let argument = |index: u64| self.ctx.as_u64(*self.body.call_args(call).get(index as usize)?);
+    /// The arguments whose product is the size of the object that a call returns, unless it returns null.
+    pub fn size_arguments(&self, call: Inst) -> Option<(Value, Option<Value>)> {
+        self.body.call_site(call)?;
+        let argument = |index: u64| self.body.call_args(call).get(index as usize).copied();
         match self.library_call(call) {
-            Some(name) if name == "malloc" || name.starts_with("_Zn") => argument(0),
-            Some("realloc" | "aligned_alloc") => argument(1),
-            Some("calloc") => argument(0)?.checked_mul(argument(1)?),
+            Some(name) if matches!(name, "malloc" | "valloc") || name.starts_with("_Zn") => Some((argument(0)?, None)),
+            Some("realloc" | "reallocf" | "aligned_alloc" | "memalign") => Some((argument(1)?, None)),
+            Some("reallocarray") => Some((argument(1)?, argument(2))),
+            Some("calloc") => Some((argument(0)?, argument(1))),
             _ => {
-                self.body.call_site(call)?;
                 let packed = self.call_number(call, AttrKind::AllocSize)?;
-                let count = if packed as u32 == u32::MAX { 1 } else { argument(packed & 0xffff_ffff)? };
-                argument(packed >> 32)?.checked_mul(count)
+                let count = if packed as u32 == u32::MAX { None } else { Some(argument(packed & 0xffff_ffff)?) };
+                Some((argument(packed >> 32)?, count))
             }
         }
     }
-}
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_tables_can_be_searched_by_halves() {
-        assert!(super::FUNCTIONS.is_sorted_by_key(|row| row.0));
-        assert!(super::MATH_FUNCTIONS.is_sorted_by_key(|row| row.0));
+    /// The size of the object that a call returns, unless it returns null.
+    pub(super) fn allocated_size(&self, call: Inst) -> Option<u64> {
+        let Some((size, count)) = self.size_arguments(call) else { return self.duplicated_size(call) };
+        self.ctx.as_u64(size)?.checked_mul(count.map_or(Some(1), |count| self.ctx.as_u64(count))?)
     }
 
-    #[test]
-    fn no_name_is_too_long_to_be_looked_up() {
-        let names = super::FUNCTIONS.iter().chain(super::MATH_FUNCTIONS);
-        assert_eq!(names.map(|row| row.0.len()).max(), Some(super::MAX_NAME_LENGTH));
+    /// The size of a copy of a constant string.
+    fn duplicated_size(&self, call: Inst) -> Option<u64> {
+        let limit = match (self.library_call(call)?, self.body.call_args(call)) {
+            ("strdup", _) => u64::MAX,
+            ("strndup", &[_, limit]) => self.ctx.as_u64(limit)?,
+            _ => return None,
+        };
+        let string = self.module.constant_initializer(self.ctx.as_global(self.body.operand(call, 0))?)?;
+        let ConstKind::Bytes(bytes) = self.ctx.const_kind(string) else { return None };
+        Some(limit.min(bytes.iter().position(|&byte| byte == 0)? as u64) + 1)
     }
 }

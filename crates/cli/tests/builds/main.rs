@@ -4,4 +4,5 @@
 mod cargo;
 mod cc;
 mod folder;
+mod library;
 mod projects;

@@ -109,6 +109,8 @@ fn demand(f: &mut Function, root: Inst, user: Inst, index: usize, demanded: FpCl
     let possible = facts.float_classes(value) & demanded;
     let is_idle = |arm| facts.float_classes(arm).never(demanded);
     let new = match (f.body.def(value), f.body.intrinsic(value)) {
+        // Under fast-math `numeric_limits::infinity` returns what it must not, and callers compare with that.
+        _ if possible.is_empty() && depth == 0 && value.is_const() => return false,
         _ if possible.is_empty() => f.ctx.poison(ty).into(),
         _ if let Some(only) = possible.as_constant(format) => f.ctx.float(ty, only).into(),
         ((Op::Select, &[_, idle, other] | &[_, other, idle]), _) if is_idle(idle) => other,

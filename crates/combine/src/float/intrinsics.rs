@@ -105,13 +105,15 @@ fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Va
     let (facts, flags) = (f.facts_at(call), flags & f.body.flags(x));
     // Two steps up round nowhere. Any other two may round, overflow or underflow on the way.
     let is_exact = facts.is_non_negative(first) && facts.is_non_negative(exponent);
-    (flags.contains(Flags::REASSOC)
-        || is_exact && facts.overflow(WrappingOp::Add, first, exponent, true) == Overflow::Never)
-        .then(|| {
-            let mut builder = f.before(call);
-            let sum = builder.binary(BinaryOp::Add, Flags::NONE, first, exponent);
-            builder.intrinsic(Intrinsic::Ldexp, ty, flags, &[source, sum])
-        })
+    let fits = facts.overflow(WrappingOp::Add, first, exponent, true) == Overflow::Never;
+    (flags.contains(Flags::REASSOC) || is_exact && fits).then(|| {
+        let mut builder = f.before(call);
+        let sum = match fits {
+            true => builder.binary(BinaryOp::Add, Flags::NONE, first, exponent),
+            false => builder.intrinsic(Intrinsic::SaddSat, builder.ty(first), Flags::NONE, &[first, exponent]),
+        };
+        builder.intrinsic(Intrinsic::Ldexp, ty, if is_exact { flags } else { flags - Flags::NINF }, &[source, sum])
+    })
 }
 
 /// A choice of the lesser or the greater of two floats, where NaNs and the signs of zeros do not matter.
@@ -130,7 +132,8 @@ pub(crate) fn select_of_extremum(f: &mut Function, select: Inst) -> Option<Value
         f.body.ty(select),
         (flags - Flags::NNAN - Flags::NINF) | f.body.flags(condition) & (Flags::NNAN | Flags::NINF),
     );
-    Some(f.before(select).intrinsic(intrinsic, ty, kept, &[a, b]))
+    let in_library = if intrinsic == Intrinsic::Minnum { "fmin" } else { "fmax" };
+    f.memory().library().may_call_math(in_library, ty).then(|| f.before(select).intrinsic(intrinsic, ty, kept, &[a, b]))
 }
 
 /// A sum or product of the minimum and the maximum of two values is that of the values.
@@ -160,22 +163,26 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
     let dies = |value: Value| f.body.only_user(value) == Some(inst);
     let join = if divides { BinaryOp::FSub } else { BinaryOp::FAdd };
     let one: Value = f.ctx.float(ty, Float::one(f.ctx.float_format(ty)?)).into();
-    // A power as its base and exponent; any other value is its own first power.
-    let power = |value, intrinsic, first| f.body.matches_intrinsic(value, intrinsic).unwrap_or([value, first]);
-    let intrinsic = [a, b].into_iter().filter(|&side| dies(side)).find_map(|side| {
+    let may_regroup = |value: Value| f.body.flags(value).contains(Flags::REASSOC);
+    let intrinsic = [a, b].into_iter().filter(|&side| dies(side) && may_regroup(side)).find_map(|side| {
         f.body.intrinsic(side).filter(|intrinsic| matches!(intrinsic, Exp | Exp2 | Exp10 | Pow | Powi))
     })?;
+    let is_power = |value: Value| f.body.intrinsic(value) == Some(intrinsic) && may_regroup(value);
+    // A power as its base and exponent; any other value is its own first power.
+    let power = |value, intrinsic, first| {
+        f.body.matches_intrinsic(value, intrinsic).filter(|_| is_power(value)).unwrap_or([value, first])
+    };
+    let never_nan = flags.contains(Flags::NNAN);
+    let common = [a, b].into_iter().filter(|&side| is_power(side)).fold(flags, |all, side| all & f.body.flags(side));
+    let flags = super::regrouped(common);
     if intrinsic == Powi {
         let exponent_type =
             [a, b].iter().find_map(|&side| f.body.matches_intrinsic(side, Powi).map(|[_, n]| f.body.ty(n)))?;
         let [[x, m], [y, n]] = [a, b].map(|side| power(side, Powi, f.ctx.uint(exponent_type, 1).into()));
         let (op, wrapping) = if divides { (BinaryOp::Sub, WrappingOp::Sub) } else { (BinaryOp::Add, WrappingOp::Add) };
-        let is_allowed = |side| f.body.intrinsic(side) != Some(Powi) || f.body.flags(side).contains(Flags::REASSOC);
         if x == y
             && f.body.ty(m) == f.body.ty(n)
-            && is_allowed(a)
-            && is_allowed(b)
-            && (!divides || flags.contains(Flags::NNAN))
+            && (!divides || never_nan)
             && f.facts_at(inst).overflow(wrapping, m, n, true) == Overflow::Never
         {
             let mut builder = f.before(inst);
@@ -185,7 +192,7 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
         return None;
     }
     let [[x, m], [y, n]] = [a, b].map(|side| power(side, Pow, one));
-    let are_alike = f.body.intrinsic(a) == f.body.intrinsic(b);
+    let are_alike = is_power(a) && is_power(b);
     let args = if intrinsic == Pow && x == y {
         vec![x, f.before(inst).binary(join, flags, m, n)]
     } else if intrinsic == Pow && are_alike && m == n && !divides {
@@ -193,7 +200,7 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
     } else if intrinsic != Pow && are_alike && !divides {
         let (x, y) = (f.body.operand(a, 0), f.body.operand(b, 0));
         vec![f.before(inst).binary(join, flags, x, y)]
-    } else if divides && flags.contains(Flags::ARCP) && dies(b) && f.body.intrinsic(b) == Some(intrinsic) {
+    } else if divides && flags.contains(Flags::ARCP) && dies(b) && is_power(b) {
         let mut args = f.body.call_args(b).to_vec();
         let mut builder = f.before(inst);
         let exponent = args.last_mut()?;

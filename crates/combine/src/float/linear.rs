@@ -14,6 +14,8 @@ struct Sum {
     constant: Float,
     /// How many instructions die with the root, itself included.
     freed: usize,
+    /// What all the arithmetic in the sum has.
+    flags: Flags,
 }
 
 impl Sum {
@@ -26,6 +28,7 @@ impl Sum {
         let parts: &[(Value, Float)] = match f.body.def(value) {
             _ if !is_open => &[],
             (Op::FNeg, &[x]) => &[(x, -factor)],
+            _ if !f.body.flags(value).contains(Flags::REASSOC) => &[],
             (Op::Binary(BinaryOp::FAdd), &[a, b]) => &[(a, factor), (b, factor)],
             (Op::Binary(BinaryOp::FSub), &[a, b]) => &[(a, factor), (b, -factor)],
             (Op::Binary(BinaryOp::FMul), &[x, by]) if let Some(by) = f.ctx.as_float(by) => {
@@ -33,6 +36,9 @@ impl Sum {
             }
             _ => &[],
         };
+        if !parts.is_empty() && f.body.op(value) != Op::FNeg {
+            self.flags &= f.body.flags(value);
+        }
         self.freed += usize::from(!parts.is_empty());
         parts.iter().for_each(|&(part, factor)| self.add(f, part, factor, depth + 1));
         match self.terms.iter_mut().find(|term| term.0 == value) {
@@ -48,9 +54,10 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let is_sum = matches!(f.body.op(inst), Op::Binary(BinaryOp::FAdd | BinaryOp::FSub));
     let format =
         f.ctx.float_format(ty).filter(|_| is_sum && flags.contains(Flags::REASSOC | Flags::NSZ) && !f.env.strict)?;
-    let mut sum = Sum { terms: SmallVec::new(), constant: Float::zero(format), freed: 0 };
+    let mut sum = Sum { terms: SmallVec::new(), constant: Float::zero(format), freed: 0, flags };
     sum.add(f, inst.into(), Float::one(format), 0);
-    let Sum { mut terms, constant, freed } = sum;
+    let Sum { mut terms, constant, freed, flags } = sum;
+    let flags = super::regrouped(flags);
     terms.retain(|term| !term.1.is_zero());
     if !terms.iter().all(|term| term.1.is_normal()) || !constant.is_normal() && !constant.is_zero() {
         return None;

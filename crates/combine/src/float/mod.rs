@@ -11,7 +11,13 @@ pub(crate) mod negate;
 pub(crate) mod simplify;
 
 use hone_edit::Function;
-use hone_ir::{Intrinsic, Op, Value};
+use hone_ir::{Flags, Intrinsic, Op, Value};
+
+/// The flags of operations that are made by regrouping others, from the flags that all those have. A new intermediate
+/// result may overflow where no old one did, and what is computed from it may then be a NaN.
+pub(crate) fn regrouped(common: Flags) -> Flags {
+    common - Flags::NNAN - Flags::NINF
+}
 
 /// The value that has the same magnitude, before a change of sign.
 fn magnitude_source(f: &Function, value: Value) -> Value {

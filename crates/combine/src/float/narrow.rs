@@ -1,7 +1,7 @@
 //! Float arithmetic done in a narrower format, or on the integers that its operands came from.
 
-use hone_edit::Function;
-use hone_ir::{BinaryOp, CastOp, Flags, FloatFormat, Inst, Op, Type, Value};
+use hone_edit::{Function, require};
+use hone_ir::{BinaryOp, CastOp, Flags, FloatFormat, Inst, Intrinsic, Op, Type, Value};
 use hone_num::{Overflow, Round, WrappingOp};
 
 use super::simplify::{as_extremum, is_rounding};
@@ -53,6 +53,7 @@ pub(crate) fn truncated_arithmetic(f: &mut Function, inst: Inst) -> Option<Value
     if !is_harmless || !has_room || !to.contains(left) || !to.contains(right) || !keeps_subnormals(f, [from, to]) {
         return None;
     }
+    require(op != BinaryOp::FRem || f.memory().library().may_call_math("fmod", ty))?;
     // The narrow result may overflow where the wide one did not.
     let flags = if f.body.flags(inst).contains(Flags::NINF) { flags } else { flags - Flags::NINF };
     let (a, b) = (converted(f, inst, a, ty), converted(f, inst, b, ty));
@@ -73,6 +74,12 @@ pub(crate) fn extended_intrinsic(f: &mut Function, call: Inst) -> Option<Value> 
     if !args.iter().all(fits) || !keeps_subnormals(f, [format, f.ctx.float_format(ty)?]) {
         return None;
     }
+    let in_library = match intrinsic {
+        Intrinsic::Minnum => Some("fmin"),
+        Intrinsic::Maxnum => Some("fmax"),
+        _ => is_rounding(intrinsic).then(|| intrinsic.name()),
+    };
+    require(in_library.is_none_or(|name| f.memory().library().may_call_math(name, narrow)))?;
     for arg in &mut args {
         *arg = converted(f, call, *arg, narrow);
     }

@@ -95,8 +95,10 @@ pub(crate) fn select_of_sum(f: &mut Function, select: Inst) -> Option<Value> {
         && f.ctx.is_zero(zero);
     (applies && !predicate.is_equality() && f.body.has_one_use(sum) && f.facts().denormals(x).is_ieee()).then(|| {
         let (ty, arms) = (f.body.ty(select), if sum == a { [condition, x, zero] } else { [condition, zero, x] });
+        // The select's promises hold of the result, but only the sum can say how it may be rewritten.
+        let of_sum = flags & (f.body.flags(sum) | Flags::NNAN | Flags::NINF | Flags::NSZ);
         let mut builder = f.before(select);
         let chosen = builder.value(Op::Select, ty, flags, &arms);
-        builder.binary(BinaryOp::FAdd, flags, chosen, addend)
+        builder.binary(BinaryOp::FAdd, of_sum, chosen, addend)
     })
 }

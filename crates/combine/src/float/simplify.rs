@@ -61,10 +61,10 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let x = *args.first()?;
     let format = ctx.float_format(s.body.ty(x))?;
     let inner = s.body.intrinsic(x);
-    let undoes =
-        |inverse| (inner == Some(inverse) && expr.flags.contains(Flags::REASSOC)).then(|| s.body.operand(x, 0));
+    let may_regroup = (expr.flags & s.body.flags(x)).contains(Flags::REASSOC);
+    let undoes = |inverse| (inner == Some(inverse) && may_regroup).then(|| s.body.operand(x, 0));
     let exponent_of = |base: f64| {
-        let [found, exponent] = s.body.matches_intrinsic(x, Pow).filter(|_| expr.flags.contains(Flags::REASSOC))?;
+        let [found, exponent] = s.body.matches_intrinsic(x, Pow).filter(|_| may_regroup)?;
         ctx.as_float(found)?.is_exactly(base).then_some(exponent)
     };
     match intrinsic {
@@ -97,8 +97,9 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
             fraction.filter(|&call| reads_fraction_only && s.body.ty(call) == expr.ty)
         }
         IsFpclass => {
-            let (tested, possible) =
-                (FpClass::from_bits_truncate(ctx.as_u64(args[1])? as u16), s.facts.float_classes(x));
+            let tested = FpClass::from_bits_truncate(ctx.as_u64(args[1])? as u16);
+            // What fast-math has made poison is taken for a finite number.
+            let possible = Some(s.facts.float_classes(x)).filter(|known| !known.is_empty()).unwrap_or(FpClass::FINITE);
             (possible.never(tested) || possible.always(tested))
                 .then(|| ctx.bool(expr.ty, possible.intersects(tested)).into())
         }

@@ -18,15 +18,15 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 "memmove" => Memmove,
                 _ => Memcpy,
             };
-            c.transfer(intrinsic, target, source, size);
+            c.transfer(intrinsic, target, source, size)?;
             Some(if name == "mempcpy" { c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[size]) } else { target })
         }
         ("bcopy", &[source, target, size]) => {
-            c.transfer(Memmove, target, source, size);
+            c.transfer(Memmove, target, source, size)?;
             c.nothing()
         }
         ("bzero", &[target, size]) => {
-            c.transfer(Memset, target, zero, size);
+            c.transfer(Memset, target, zero, size)?;
             c.nothing()
         }
         ("memccpy", &[_, _, _, size]) if c.ctx.is_zero(size) => c.null(),
@@ -34,7 +34,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             let (bytes, stop, size) = (c.bytes(source)?, c.ctx.as_int(stop)?.low_u64() as u8, c.number(size)?);
             let end =
                 bytes.iter().position(|&byte| byte == stop).map(|place| place as u64 + 1).filter(|&end| end <= size);
-            c.copy(target, source, end.or((size <= bytes.len() as u64).then_some(size))?);
+            c.copy(target, source, end.or((size <= bytes.len() as u64).then_some(size))?)?;
             end.map_or(c.null(), |end| c.at(target, end))
         }
         ("strcpy", &[target, source]) if target == source => Some(target),
@@ -45,7 +45,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             let Some(length) = c.length(source) else {
                 return require(name == "stpcpy" && !c.is_used()).and_then(|()| c.call("strcpy", c.ty, args));
             };
-            c.copy(target, source, length + 1);
+            c.copy(target, source, length + 1)?;
             c.at(target, if name == "stpcpy" { length } else { 0 })
         }
         ("strncpy" | "stpncpy" | "strncat", &[target, _, size]) if c.ctx.is_zero(size) => Some(target),
@@ -57,9 +57,9 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             let length = c.length(source)?;
             if length > 0 {
                 require(limit.iter().all(|&limit| c.number(limit).is_some_and(|limit| limit >= length)))?;
-                require(c.bytes(source).is_none_or(|bytes| bytes.contains(&0)))?;
+                require(c.bytes(source).is_none_or(|bytes| bytes.contains(&0)) && c.may_call("memcpy"))?;
                 let end = c.strlen(target).map(|used| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[used]))?;
-                c.copy(end, source, length + 1);
+                c.copy(end, source, length + 1)?;
             }
             Some(target)
         }
@@ -70,7 +70,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 None => require(size <= 1).and_then(|()| c.strlen(source)),
             }?;
             if size > 0 {
-                copy_terminated(c, target, source, length.unwrap_or(1), size);
+                copy_terminated(c, target, source, length.unwrap_or(1), size)?;
             }
             Some(result)
         }
@@ -81,12 +81,13 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
 }
 
 /// Copies as much of a string of known length as fits in `room` bytes, with a terminator.
-pub(super) fn copy_terminated(c: &mut Call, target: Value, source: Value, length: u64, room: u64) {
+pub(super) fn copy_terminated(c: &mut Call, target: Value, source: Value, length: u64, room: u64) -> Option<()> {
     if length < room && c.bytes(source).is_some_and(|bytes| bytes.get(length as usize) == Some(&0)) {
         return c.copy(target, source, length + 1);
     }
-    c.copy(target, source, length.min(room - 1));
+    c.copy(target, source, length.min(room - 1))?;
     c.store_byte(c.size(0), target, length.min(room - 1));
+    Some(())
 }
 
 /// Does what `strncpy` does, and gives the number of characters copied.
@@ -99,15 +100,16 @@ fn copy_padded(c: &mut Call, target: Value, source: Value, size: Value) -> Optio
     }
     let mut text = c.text(source)?;
     if text.is_empty() {
-        c.transfer(Memset, target, c.size(0), size);
+        c.transfer(Memset, target, c.size(0), size)?;
         return Some(c.size(0));
     }
     let (size, length) = (c.number(size)?, text.len() as u64);
     if size <= length + 1 {
-        c.copy(target, source, size);
+        c.copy(target, source, size)?;
     } else {
+        require(c.may_call("memcpy"))?;
         text.resize(Some(size).filter(|&size| size <= MAX_PADDED)? as usize, 0);
-        c.copy(target, c.constant(&text), size);
+        c.copy(target, c.constant(&text), size)?;
     }
     Some(c.size(length.min(size)))
 }

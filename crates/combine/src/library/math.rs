@@ -5,12 +5,15 @@ use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, In
 use smallvec::SmallVec;
 
 use super::{call_library, replace_call};
+use crate::float::regrouped;
 
 /// Functions whose result is exact and that never fail.
 const EXACT: [&str; 11] =
     ["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "nearbyint", "rint", "round", "roundeven", "trunc"];
 const EVEN: [&str; 2] = ["cos", "cosh"];
 const ODD: [&str; 9] = ["asin", "asinh", "atan", "atanh", "cbrt", "erf", "sin", "sinh", "tan"];
+/// Functions whose result may be too large or too small for a `float`, but not for a `double`.
+const STEEP: [&str; 9] = ["cosh", "exp", "exp10", "exp2", "expm1", "fdim", "fma", "pow", "sinh"];
 const INVERSES: [(&str, &str); 5] =
     [("tan", "atan"), ("atanh", "tanh"), ("sinh", "asinh"), ("asinh", "sinh"), ("cosh", "acosh")];
 const EXPONENTIALS: [(&str, &str, f64); 3] =
@@ -49,13 +52,11 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     require(!f.attrs().has(AttrKind::StrictFp) && !f.module.call_has(f.body, inst, AttrKind::StrictFp))?;
     let args = SmallVec::<[Value; 2]>::from_slice(f.body.call_args(inst));
     let (ty, flags, may_set_errno) = (f.body.ty(inst), f.body.flags(inst), f.module.may_write(f.body, inst));
-    let constants: Option<SmallVec<[_; 2]>> = args.iter().map(|arg| arg.as_const()).collect();
-    let folded = constants
-        .and_then(|constants| f.folder().math_call(name, ty, &constants))
-        .filter(|_| f.body.intrinsic(inst).is_none());
+    let folded = f.folder().instruction(f.body, inst).filter(|_| f.body.intrinsic(inst).is_none());
     let mut math = Math { inst, ty, flags, may_set_errno, b: f.before(inst) };
     let result = folded
         .map(Value::from)
+        .or_else(|| math.fold_pair(name, &args))
         .or_else(|| math.fold(name, &args))
         .or_else(|| math.as_intrinsic(name, &args))
         .or_else(|| math.in_single_precision(name, &args))?;
@@ -80,23 +81,24 @@ impl Math<'_, '_> {
         self.b.binary(op, self.flags, a, b)
     }
 
-    fn has(&self, name: &str) -> bool {
-        let memory = self.f().memory();
-        (name != "exp10" || memory.target_mentions("linux")) && (!self.may_set_errno || memory.has_builtin(name))
+    fn may_call(&self, name: &str) -> bool {
+        self.f().memory().library().may_call_math(name, self.ty)
+    }
+
+    /// Whether a replacement need not report overflows and poles. `ninf` promises that there are none, and C lets an
+    /// underflow go unreported.
+    fn may_ignore_range_errors(&self) -> bool {
+        !self.may_set_errno || self.flags.contains(Flags::NINF)
     }
 
     /// Calls another function in the way that this one is called.
     fn call(&mut self, name: &str, args: &[Value]) -> Option<Value> {
-        let ty = self.b.ty(args[0]);
-        if let Some(intrinsic) = intrinsic_named(name).filter(|_| !self.may_set_errno) {
-            return Some(self.b.intrinsic(intrinsic, ty, self.flags, args));
+        let (ty, library) = (self.b.ty(args[0]), self.f().memory().library());
+        let full_name = Some(library.math_name(name, ty)).filter(|name| library.may_call(name))?;
+        match intrinsic_named(name).filter(|_| !self.may_set_errno) {
+            Some(intrinsic) => Some(self.b.intrinsic(intrinsic, ty, self.flags, args)),
+            None => call_library(&mut self.b, &full_name, ty, self.flags, args),
         }
-        let suffix = match ty {
-            Type::DOUBLE => "",
-            Type::FLOAT => "f",
-            _ => "l",
-        };
-        call_library(&mut self.b, &format!("{name}{suffix}"), ty, self.flags, args)
     }
 
     /// The name and arguments of a call that only feeds this one, where both may be rewritten freely.
@@ -106,16 +108,9 @@ impl Math<'_, '_> {
         Some((name_of(self.f(), value)?, body.call_args(value).into()))
     }
 
-    /// Erases the call that was [`fused`](Self::fused), which might otherwise be kept for `errno`.
-    fn consume(&mut self, inner: Value, result: Value) -> Option<Value> {
-        let f = &mut *self.b.function;
-        f.body.replace(inner.as_inst()?, f.ctx.poison(self.ty));
-        Some(result)
-    }
-
     /// The `int` that a float was converted from.
     fn as_int(&mut self, value: Value) -> Option<Value> {
-        let (f, int) = (self.f(), self.f().memory().c_int());
+        let (f, int) = (self.f(), self.f().memory().library().int());
         let (Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else { return None };
         let is_signed = cast == CastOp::SiToFp;
         require(
@@ -126,37 +121,44 @@ impl Math<'_, '_> {
         Some(self.b.resize(source, wide, is_signed))
     }
 
+    /// A function of another function, as in `log(exp(x))`.
+    fn fold_pair(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        let (inner, inner_args) = self.fused(args[0])?;
+        let exponential = EXPONENTIALS.iter().find(|row| row.0 == inner);
+        let is_logarithm = EXPONENTIALS.iter().any(|row| row.1 == name) && self.may_call(name);
+        let Math { inst, ty, may_set_errno, .. } = *self;
+        let flags = regrouped(self.flags);
+        let mut new = Math { inst, ty, flags, may_set_errno, b: self.b.function.before(inst) };
+        let result = match (name, inner, &inner_args[..]) {
+            _ if INVERSES.contains(&(name, inner)) || exponential.is_some_and(|row| row.1 == name) => inner_args[0],
+            (_, "pow" | "powi", &[base, power]) if is_logarithm && (inner == "pow" || !ty.is_vector()) => {
+                // An even power of a negative number has a logarithm.
+                let magnitude = new.b.intrinsic(Intrinsic::Fabs, ty, flags, &[base]);
+                let logarithm = new.call(name, &[magnitude])?;
+                let power = new.b.cast(CastOp::SiToFp, Flags::NONE, power, ty);
+                new.binary(BinaryOp::FMul, power, logarithm)
+            }
+            (_, _, &[power]) if is_logarithm && let Some(row) = exponential => {
+                let scale = new.call(name, &[new.number(row.2)])?;
+                new.binary(BinaryOp::FMul, power, scale)
+            }
+            ("pow" | "sqrt", _, &[power]) if exponential.is_some() && new.may_call(inner) => {
+                let product = new.binary(BinaryOp::FMul, power, args.get(1).copied().unwrap_or(new.number(0.5)));
+                new.call(inner, &[product])?
+            }
+            _ => return None,
+        };
+        // The inner call might otherwise be kept for `errno`.
+        let f = &mut *self.b.function;
+        f.body.replace(args[0].as_inst()?, f.ctx.poison(ty));
+        Some(result)
+    }
+
     fn fold(&mut self, name: &str, args: &[Value]) -> Option<Value> {
         let x = args[0];
-        if let Some((inner, inner_args)) = self.fused(x) {
-            let exponential = EXPONENTIALS.iter().find(|row| row.0 == inner);
-            let is_logarithm = EXPONENTIALS.iter().any(|row| row.1 == name);
-            let result = match (name, inner, &inner_args[..]) {
-                _ if INVERSES.contains(&(name, inner)) || exponential.is_some_and(|row| row.1 == name) => {
-                    Some(inner_args[0])
-                }
-                (_, "pow" | "powi", &[base, power]) if is_logarithm && (inner == "pow" || !self.ty.is_vector()) => {
-                    self.call(name, &[base]).map(|logarithm| {
-                        let power = self.b.cast(CastOp::SiToFp, Flags::NONE, power, self.ty);
-                        self.binary(BinaryOp::FMul, power, logarithm)
-                    })
-                }
-                (_, _, &[power]) if is_logarithm && let Some(row) = exponential => {
-                    self.call(name, &[self.number(row.2)]).map(|scale| self.binary(BinaryOp::FMul, power, scale))
-                }
-                ("pow" | "sqrt", _, &[power]) if exponential.is_some() && self.has(inner) => {
-                    let product = self.binary(BinaryOp::FMul, power, args.get(1).copied().unwrap_or(self.number(0.5)));
-                    self.call(inner, &[product])
-                }
-                _ => None,
-            };
-            if let Some(result) = result {
-                return self.consume(x, result);
-            }
-        }
         match (name, self.f().body.def(x), self.f().body.intrinsic(x)) {
             ("pow", ..) => self.power(x, args[1]),
-            ("exp2", ..) if self.has("ldexp") => {
+            ("exp2", ..) if self.may_call("ldexp") => {
                 self.as_int(x).and_then(|power| self.call("ldexp", &[self.number(1.0), power]))
             }
             (_, (Op::FNeg, &[y]), _) | (_, (_, &[y, ..]), Some(Intrinsic::Fabs | Intrinsic::Copysign))
@@ -201,25 +203,27 @@ impl Math<'_, '_> {
     }
 
     fn power(&mut self, base: Value, power: Value) -> Option<Value> {
-        let approximates = self.flags.contains(Flags::AFN);
+        let (approximates, is_silent) = (self.flags.contains(Flags::AFN), self.may_ignore_range_errors());
         match (self.constant(base), self.constant(power)) {
             (Some(1.0), _) | (_, Some(0.0)) => return Some(self.number(1.0)),
             (_, Some(1.0)) => return Some(base),
-            (_, Some(2.0)) => return Some(self.binary(BinaryOp::FMul, base, base)),
-            (_, Some(-1.0)) => return Some(self.binary(BinaryOp::FDiv, self.number(1.0), base)),
+            (_, Some(2.0)) if is_silent => return Some(self.binary(BinaryOp::FMul, base, base)),
+            (_, Some(-1.0)) if is_silent => return Some(self.binary(BinaryOp::FDiv, self.number(1.0), base)),
             (_, Some(0.5)) => return self.root(base),
-            (_, Some(-0.5)) if self.flags.intersects(Flags::AFN | Flags::REASSOC) => {
+            (_, Some(-0.5)) if is_silent && self.flags.intersects(Flags::AFN | Flags::REASSOC) => {
                 return self.root(base).map(|root| self.binary(BinaryOp::FDiv, self.number(1.0), root));
             }
-            (_, Some(whole)) if approximates && whole.fract() == 0.0 && whole.abs() <= 32767.0 => {
-                let power = self.f().ctx.sint(self.f().memory().c_int(), whole as i64).into();
+            (_, Some(whole)) if approximates && is_silent && whole.fract() == 0.0 && whole.abs() <= 32767.0 => {
+                let power = self.f().ctx.sint(self.f().memory().library().int(), whole as i64).into();
                 return Some(self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, power]));
             }
-            (Some(10.0), _) if self.has("exp10") => return self.call("exp10", &[power]),
-            (Some(2.0), _) if self.has("exp2") => return self.call("exp2", &[power]),
+            // `exp10` need not be exact where `pow` is, as for whole powers.
+            (Some(10.0), _) if approximates && self.may_call("exp10") => return self.call("exp10", &[power]),
+            (Some(2.0), _) if self.may_call("exp2") => return self.call("exp2", &[power]),
             _ => {}
         }
         if approximates
+            && is_silent
             && !self.ty.is_vector()
             && let Some(power) = self.as_int(power)
         {
@@ -229,7 +233,9 @@ impl Math<'_, '_> {
             .f()
             .ctx
             .as_float(base)
-            .filter(|base| !base.is_negative() && base.exponent().is_some() && self.has("exp2"))?;
+            .filter(|base| !base.is_negative() && base.exponent().is_some() && self.may_call("exp2"))?;
+        // The scaled power may overflow, and `exp2` of an infinity is no error.
+        require(is_silent || base.is_exactly(0.5))?;
         // Scaling the power is exact only by a power of two.
         let is_exact = |logarithm: i32| logarithm.unsigned_abs().is_power_of_two() || approximates;
         let scale = match base.exact_inverse().and(base.exponent()) {
@@ -241,9 +247,7 @@ impl Math<'_, '_> {
             None => return None,
         };
         // The product may overflow where the result only underflows.
-        if !self.flags.contains(Flags::REASSOC) {
-            self.flags -= Flags::NINF;
-        }
+        self.flags -= Flags::NINF;
         let scaled = self.binary(BinaryOp::FMul, power, scale);
         self.call("exp2", &[scaled])
     }
@@ -280,8 +284,15 @@ impl Math<'_, '_> {
             "sqrt" | "sin" | "cos" | "exp" | "exp2" | "pow" => !self.may_set_errno,
             _ => EXACT.contains(&name),
         };
+        // The intrinsic becomes a call of the usual name, which this one may not have.
+        let is_same_function = || {
+            let f = self.f();
+            let usual = f.memory().library().math_name(name, self.ty);
+            f.module.callee(f.body, self.inst).is_some_and(|callee| f.module.name(callee) == usual.as_bytes())
+        };
+        require(cannot_fail && (is_same_function() || self.may_call(name)))?;
         let flags = if matches!(name, "fmin" | "fmax") { self.flags | Flags::NSZ } else { self.flags };
-        cannot_fail.then(|| self.b.intrinsic(intrinsic, self.ty, flags, args))
+        Some(self.b.intrinsic(intrinsic, self.ty, flags, args))
     }
 
     /// Where floats are widened for a call and the result is narrowed again, the function for floats will do.
@@ -290,8 +301,7 @@ impl Math<'_, '_> {
         require(
             self.ty == Type::DOUBLE
                 && (name == "sqrt" || self.flags.contains(Flags::AFN))
-                && !matches!(name, "powi" | "ldexp")
-                && self.has(name),
+                && !matches!(name, "powi" | "ldexp"),
         )?;
         require(
             body.has_uses(self.inst)
@@ -307,7 +317,11 @@ impl Math<'_, '_> {
             }
         };
         let args: SmallVec<[Value; 2]> = args.iter().map(narrow).collect::<Option<_>>()?;
-        require(self.f().module.name(self.f().id).strip_suffix(b"f") != Some(name.as_bytes()))?;
+        let is_never_infinite = body.users(self.inst).all(|user| body.flags(user).contains(Flags::NINF));
+        if STEEP.contains(&name) && !is_never_infinite {
+            require(!self.may_set_errno)?;
+            self.flags -= Flags::NINF;
+        }
         let single = self.call(name, &args)?;
         Some(self.b.cast(CastOp::FpExt, Flags::NONE, single, Type::DOUBLE))
     }
@@ -319,7 +333,9 @@ pub(crate) fn quotient(f: &mut Function, inst: Inst) -> Option<Value> {
     let ((Op::Binary(op), &[a, b]), flags, ty) = (f.body.def(inst), f.body.flags(inst), f.body.ty(inst)) else {
         return None;
     };
-    let result = match (op, f.body.intrinsic(a)?, f.body.intrinsic(b)?) {
+    let called = (f.body.intrinsic(a)?, f.body.intrinsic(b)?);
+    let flags = regrouped(flags & f.body.flags(a) & f.body.flags(b));
+    let result = match (op, called.0, called.1) {
         (BinaryOp::FDiv, Sin, Cos) | (BinaryOp::FDiv, Cos, Sin) if flags.contains(Flags::REASSOC) => Tan,
         (BinaryOp::FMul, Tan, Cos) | (BinaryOp::FMul, Cos, Tan) if flags.contains(Flags::CONTRACT) => Sin,
         _ => return None,
@@ -327,6 +343,6 @@ pub(crate) fn quotient(f: &mut Function, inst: Inst) -> Option<Value> {
     let (x, is_inverse) = (f.body.operand(a, 0), result == Tan && f.body.intrinsic(a) == Some(Cos));
     require(x == f.body.operand(b, 0) && f.body.has_one_use(a) && f.body.has_one_use(b))?;
     let mut math = Math { inst, ty, flags, may_set_errno: false, b: f.before(inst) };
-    let value = math.b.intrinsic(result, ty, flags, &[x]);
+    let value = math.call(result.name(), &[x])?;
     Some(if is_inverse { math.binary(BinaryOp::FDiv, math.number(1.0), value) } else { value })
 }

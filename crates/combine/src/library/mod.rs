@@ -7,10 +7,7 @@ mod print;
 mod search;
 
 use hone_edit::{Builder, Function, require};
-use hone_ir::{
-    Access, Align, Attr, AttrKind, AttrListData, ConstKind, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type,
-    Value,
-};
+use hone_ir::{Access, Align, ConstKind, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
 /// The largest constant that is read as text.
@@ -46,27 +43,10 @@ fn replace_call(f: &mut Function, call: Inst, result: Value) -> Value {
     call.into()
 }
 
-/// Calls a library function, if the function may count on it.
+/// Calls a library function, if such a call may be made.
 fn call_library(b: &mut Builder, name: &str, result: Type, flags: Flags, args: &[Value]) -> Option<Value> {
-    let (f, memory) = (&*b.function, b.function.memory());
-    let params: SmallVec<[Type; 4]> = args.iter().map(|&arg| f.body.ty(arg)).collect();
-    require(
-        memory.has_builtin(name)
-            && f.module.name(f.id) != name.as_bytes()
-            && params.iter().all(|&ty| !ty.is_pointer() || ty == Type::PTR),
-    )?;
-    let widens_ints = ["s390x", "powerpc64", "riscv64", "mips", "loongarch", "sparcv9"]
-        .iter()
-        .any(|arch| memory.target_mentions(arch));
-    let extension = |&ty: &Type| f.ctx.attr_set((widens_ints && ty == Type::I32).then_some(Attr::Flag(AttrKind::SExt)));
-    let function = f.ctx.attr_set([Attr::Flag(AttrKind::NoUnwind)]);
-    let attrs = f.ctx.attr_list(AttrListData {
-        function,
-        result: extension(&result),
-        params: params.iter().map(extension).collect(),
-    });
-    let callee = f.module.declare_function(name.as_bytes(), f.ctx.function_type(result, &params, false), attrs)?;
-    require(!f.module[callee].linkage.is_local())?;
+    let params: SmallVec<[Type; 4]> = args.iter().map(|&arg| b.ty(arg)).collect();
+    let callee = b.function.memory().library().declare(name, result, &params)?;
     Some(b.call(callee, flags, args).into())
 }
 
@@ -138,7 +118,7 @@ impl Call<'_, '_> {
     }
 
     fn size(&self, bytes: u64) -> Value {
-        self.ctx.uint(self.f().memory().c_size(), bytes).into()
+        self.ctx.uint(self.f().memory().library().size(), bytes).into()
     }
 
     fn at(&mut self, pointer: Value, offset: u64) -> Option<Value> {
@@ -159,16 +139,22 @@ impl Call<'_, '_> {
         self.b.icmp(IntPredicate::Eq, value, self.ctx.uint(self.b.ty(value), constant))
     }
 
-    /// Calls `llvm.memcpy`, `llvm.memmove` or `llvm.memset`.
-    fn transfer(&mut self, intrinsic: Intrinsic, target: Value, mut source: Value, length: Value) {
+    fn may_call(&self, name: &str) -> bool {
+        self.f().memory().library().may_call(name)
+    }
+
+    /// Calls `llvm.memcpy`, `llvm.memmove` or `llvm.memset`, if the function that it may become may be called.
+    fn transfer(&mut self, intrinsic: Intrinsic, target: Value, mut source: Value, length: Value) -> Option<()> {
+        require(self.may_call(intrinsic.name()))?;
         if intrinsic == Intrinsic::Memset {
             source = self.b.resize(source, Type::I8, false);
         }
         self.b.intrinsic_call(intrinsic, Type::VOID, Flags::NONE, &[target, source, length, Value::FALSE]);
+        Some(())
     }
 
-    fn copy(&mut self, target: Value, source: Value, bytes: u64) {
-        self.transfer(Intrinsic::Memcpy, target, source, self.size(bytes));
+    fn copy(&mut self, target: Value, source: Value, bytes: u64) -> Option<()> {
+        if bytes == 0 { Some(()) } else { self.transfer(Intrinsic::Memcpy, target, source, self.size(bytes)) }
     }
 
     fn call(&mut self, name: &str, result: Type, args: &[Value]) -> Option<Value> {
@@ -176,7 +162,7 @@ impl Call<'_, '_> {
     }
 
     fn strlen(&mut self, string: Value) -> Option<Value> {
-        self.call("strlen", self.f().memory().c_size(), &[string])
+        self.call("strlen", self.f().memory().library().size(), &[string])
     }
 
     /// A new constant that holds these bytes.

@@ -29,14 +29,14 @@ fn output(c: &Call, format: Value, args: &[Value]) -> Option<Output> {
 }
 
 fn put_character(c: &mut Call, character: Value, file: Option<Value>) -> Option<Value> {
-    let (int, name) = (c.f().memory().c_int(), if file.is_some() { "fputc" } else { "putchar" });
-    require(c.f().memory().has_builtin(name))?;
+    let (int, name) = (c.f().memory().library().int(), if file.is_some() { "fputc" } else { "putchar" });
+    require(c.may_call(name))?;
     let args: Vec<Value> = std::iter::once(c.b.resize(character, int, false)).chain(file).collect();
     c.call(name, int, &args)
 }
 
 fn write(c: &mut Call, text: Value, length: usize, file: Value) -> Option<Value> {
-    c.call("fwrite", c.f().memory().c_size(), &[text, c.size(length as u64), c.size(1), file])
+    c.call("fwrite", c.f().memory().library().size(), &[text, c.size(length as u64), c.size(1), file])
 }
 
 pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
@@ -54,9 +54,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             Output::Text(text, _) => match &text[..] {
                 [] => c.nothing(),
                 &[only] => put_character(c, c.size(only.into()), None),
-                [line @ .., b'\n'] if c.f().memory().has_builtin("puts") => {
-                    c.call("puts", c.ty, &[c.constant(&[line, &[0]].concat())])
-                }
+                [line @ .., b'\n'] if c.may_call("puts") => c.call("puts", c.ty, &[c.constant(&[line, &[0]].concat())]),
                 _ => None,
             },
             Output::Line(string) => c.call("puts", c.ty, &[string]),
@@ -71,7 +69,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         },
         ("fputs", &[string, file]) if !c.f().wants_small_code() => write(c, string, c.length(string)? as usize, file),
         ("fwrite", &[pointer, size, count, file])
-            if c.ctx.is_one(size) && c.ctx.is_one(count) && c.f().memory().has_builtin("fputc") =>
+            if c.ctx.is_one(size) && c.ctx.is_one(count) && c.may_call("fputc") =>
         {
             let byte = c.load_byte(pointer);
             put_character(c, byte, Some(file))
@@ -85,7 +83,7 @@ fn print_to_memory(c: &mut Call, target: Value, output: Output, room: Option<u64
     match (output, room.unwrap_or(u64::MAX)) {
         (Output::Text(text, pointer), room) => {
             if room > 0 {
-                copy_terminated(c, target, pointer, text.len() as u64, room);
+                copy_terminated(c, target, pointer, text.len() as u64, room)?;
             }
             c.int(text.len() as i64)
         }
@@ -99,10 +97,10 @@ fn print_to_memory(c: &mut Call, target: Value, output: Output, room: Option<u64
             c.int(1)
         }
         (Output::String(string), u64::MAX) if !c.is_used() => c.call("strcpy", Type::PTR, &[target, string]),
-        (Output::String(string), u64::MAX) if !c.f().wants_small_code() => {
+        (Output::String(string), u64::MAX) if !c.f().wants_small_code() && c.may_call("memcpy") => {
             let length = c.strlen(string)?;
             let size = c.b.binary(BinaryOp::Add, Flags::NONE, length, c.size(1));
-            c.transfer(Intrinsic::Memcpy, target, string, size);
+            c.transfer(Intrinsic::Memcpy, target, string, size)?;
             Some(c.b.resize(length, c.ty, false))
         }
         _ => None,

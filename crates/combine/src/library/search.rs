@@ -46,8 +46,6 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 || name == "memchr" && c.is_only_compared_with(Some(start)) && c.f().facts().is_non_zero(size);
             found.or_else(|| is_first.then(|| find_first_byte(c, start, wanted)))
         }
-        // Standard C has no `bcmp`.
-        ("bcmp", _) if !c.f().memory().target_mentions("linux") => None,
         ("strcmp", &[a, b]) => compare_strings(c, a, b, u64::MAX),
         ("strncmp" | "memcmp" | "bcmp", &[a, b, size]) if a == b || c.ctx.is_zero(size) => c.int(0),
         ("strncmp", &[a, b, size]) => match c.number(size) {
@@ -90,7 +88,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
 }
 
 fn find_char(c: &mut Call, string: Value, wanted: u8) -> Option<Value> {
-    c.call("strchr", c.ty, &[string, c.ctx.uint(c.f().memory().c_int(), wanted.into()).into()])
+    c.call("strchr", c.ty, &[string, c.ctx.uint(c.f().memory().library().int(), wanted.into()).into()])
 }
 
 fn is_not_empty(c: &mut Call, string: Value, unit: u64) -> Value {
@@ -254,6 +252,6 @@ fn compare_memory(c: &mut Call, name: &str, a: Value, b: Value, size: Value) -> 
         let differ = c.b.icmp(IntPredicate::Ne, a, b);
         return Some(c.b.resize(differ, c.ty, false));
     }
-    require(name == "memcmp" && c.f().memory().target_mentions("linux"))?;
+    require(name == "memcmp")?;
     c.call("bcmp", c.ty, &[a, b, size])
 }

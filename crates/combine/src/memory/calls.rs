@@ -10,24 +10,6 @@ use crate::{Expr, Simplifier};
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let memory = s.f.memory();
     match (e.intrinsic?, e.operands) {
-        (Intrinsic::Objectsize, &[pointer, wants_least, null_is_unknown, ..]) => {
-            let left = |pointer: Value| {
-                let (object, offset) = memory.strip_offset(pointer);
-                let is_nothing = s.ctx.is_undef_or_poison(object)
-                    || s.ctx.is_zero(object)
-                        && null_is_unknown == Value::FALSE
-                        && s.body.ty(object) == hone_ir::Type::PTR;
-                let size = if is_nothing { 0 } else { memory.object_size(object)? };
-                Some(u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)))
-            };
-            let size = match s.body.matches(pointer, Op::Select) {
-                Some([_, a, b]) => {
-                    left(a).zip(left(b)).map(|(a, b)| if wants_least == Value::TRUE { a.min(b) } else { a.max(b) })?
-                }
-                None => left(pointer)?,
-            };
-            (64 - size.leading_zeros() <= e.ty.int_width()?).then(|| s.ctx.uint(e.ty, size).into())
-        }
         (Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup, &[pointer, _]) => {
             memory.is_invalid_address(pointer).then_some(pointer)
         }

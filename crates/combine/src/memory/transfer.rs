@@ -46,7 +46,11 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
         f.body.set_call_attrs(call, f.ctx.update_attrs(f.body.call_attrs(call), raise));
         return Some(call.into());
     }
-    if matches!(intrinsic, Memmove | MemmoveElementUnorderedAtomic) && !volatile && memory.is_constant(source) {
+    if matches!(intrinsic, Memmove | MemmoveElementUnorderedAtomic)
+        && !volatile
+        && memory.is_constant(source)
+        && (is_atomic || memory.library().may_call("memcpy"))
+    {
         return retarget(f, call, if is_atomic { MemcpyElementUnorderedAtomic } else { Memcpy });
     }
     let size = f.ctx.as_u64(length).filter(|&size| size <= 8 && size.is_power_of_two())?;

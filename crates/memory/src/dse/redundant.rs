@@ -3,7 +3,7 @@
 use hone_analysis::pattern::as_icmp;
 use hone_analysis::{Allocation, Direction, Location, Overlap};
 use hone_edit::{Function, Keep};
-use hone_ir::{Attr, AttrKind, AttrListData, Flags, Inst, IntPredicate, ModRef, Op, Value};
+use hone_ir::{AttrKind, Flags, Inst, IntPredicate, ModRef, Op, Value};
 
 use super::{Write, certain_write};
 use crate::bulk::{Bulk, erase_write};
@@ -184,17 +184,10 @@ fn allocate_zeroed(f: &mut Function<'_>, ssa: &mut MemorySsa, malloc: Inst, fill
             pointer == malloc && ctx.is_zero(null) && predicate.inverse_if(if_true != block) == IntPredicate::Ne;
         (is_check && body.single_predecessor(block) == Some(home)).then_some(())
     };
-    let is_allowed = memory.has_builtin("calloc")
-        && f.module.name(f.id) != b"calloc"
-        && !memory.watches_loads()
-        && !f.attrs().has(AttrKind::SanitizeMemory);
+    let is_allowed = !memory.watches_loads() && !f.attrs().has(AttrKind::SanitizeMemory);
     (is_allowed && (home == block || follows_check().is_some())).then_some(())?;
     let size = body.ty(fill.length);
-    let (function, result) =
-        (ctx.attr_set([Attr::Flag(AttrKind::NoUnwind)]), ctx.attr_set([Attr::Flag(AttrKind::NoAlias)]));
-    let attrs = ctx.attr_list(AttrListData { function, result, ..AttrListData::default() });
-    let calloc =
-        f.module.declare_function(b"calloc", ctx.function_type(body.ty(malloc), &[size, size], false), attrs)?;
+    let calloc = memory.library().declare("calloc", body.ty(malloc), &[size, size])?;
     let call = f.before(malloc).call(calloc, Flags::NONE, &[ctx.uint(size, 1).into(), fill.length]);
     ssa.rebind(malloc, call);
     f.body.replace(malloc, call);

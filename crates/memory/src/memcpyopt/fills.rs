@@ -92,13 +92,14 @@ impl Copies<'_, '_> {
             _ if pieces.len() >= 4 || size >= 16 || !pieces.iter().all(is_store) => true,
             _ => pieces.len() == 3 && size / word + size % word < 3,
         };
-        pays && self.f.memory().has_builtin("memset")
+        pays && self.f.memory().library().may_call("memset")
     }
 
     /// Turns a copy of a constant that repeats one byte into a fill.
     pub(super) fn fill_from_constant(&mut self, copy: Bulk) -> Option<Inst> {
         let global = self.f.ctx.as_global(copy.source).filter(|_| copy.intrinsic != Intrinsic::MemcpyInline)?;
         let byte = hone_edit::repeated_byte(self.f, self.f.module.constant_initializer(global)?.into())?;
+        self.f.memory().library().may_call("memset").then_some(())?;
         let fill = bulk::fill(self.f, copy.call, Aligned::argument(self.f, copy.call, 0), byte, copy.length);
         Some(self.replace(copy.call, fill, "copies of fills"))
     }

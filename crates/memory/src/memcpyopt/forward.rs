@@ -33,7 +33,8 @@ impl Copies<'_, '_> {
         let (call, target) = (second.call, Aligned::argument(self.f, second.call, 0));
         let must_be_inline = second.intrinsic == Intrinsic::MemcpyInline;
         if first.is_fill() {
-            let fill = (!must_be_inline).then(|| bulk::fill(self.f, call, target, first.source, length))?;
+            let may_fill = !must_be_inline && self.f.memory().library().may_call("memset");
+            let fill = may_fill.then(|| bulk::fill(self.f, call, target, first.source, length))?;
             return Some(Some(self.replace(call, fill, "copies of fills")));
         }
         let memory = self.ssa.memory(self.f);
@@ -51,6 +52,7 @@ impl Copies<'_, '_> {
             _ if must_be_inline => Intrinsic::MemcpyInline,
             _ => Intrinsic::Memcpy,
         };
+        (kind == second.intrinsic || memory.library().may_call(kind.name())).then_some(())?;
         let source = Aligned::argument(self.f, first.call, 1).advanced(self.f, call, offset);
         let copy = bulk::copy(self.f, call, kind, [target, source], length);
         self.f.body.set_metadata(copy, MdKind::DI_ASSIGN_ID, self.f.body.metadata(call, MdKind::DI_ASSIGN_ID));
