@@ -100,6 +100,22 @@ define i32 @small_copy_keeps_its_good_half(i32 %good, ptr %to) {
   ret i32 %back
 }
 
+
+; CHECK: define i32 @wide_load_supplies_no_lanes(ptr %p, ptr noalias %out) {
+; CHECK:   %whole = load i64, ptr %p, align 4
+; CHECK:   %lanes = load <2 x i32>, ptr %p, align 8
+; CHECK:   store i64 %whole, ptr %out, align 4
+; CHECK:   %second = extractelement <2 x i32> %lanes, i64 1
+; CHECK:   ret i32 %second
+; CHECK: }
+define i32 @wide_load_supplies_no_lanes(ptr %p, ptr noalias %out) {
+  %whole = load i64, ptr %p
+  %lanes = load <2 x i32>, ptr %p
+  store i64 %whole, ptr %out
+  %second = extractelement <2 x i32> %lanes, i64 1
+  ret i32 %second
+}
+
 ; CHECK: attributes #0 = { nounwind willreturn memory(none) }
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }

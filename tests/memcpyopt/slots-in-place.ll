@@ -91,6 +91,18 @@ define void @copy_of_nothing_covers_poison(ptr %out) {
   ret void
 }
 
+
+; CHECK: define void @padding_is_not_copied(ptr noalias %to, ptr %from) {
+; CHECK:   %pair = load { i8, i32 }, ptr %from, align 4
+; CHECK:   store { i8, i32 } %pair, ptr %to, align 4
+; CHECK:   ret void
+; CHECK: }
+define void @padding_is_not_copied(ptr noalias %to, ptr %from) {
+  %pair = load { i8, i32 }, ptr %from
+  store { i8, i32 } %pair, ptr %to
+  ret void
+}
+
 ; CHECK: attributes #0 = { nounwind willreturn }
 ; CHECK: attributes #1 = { nounwind }
 ; CHECK: attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }

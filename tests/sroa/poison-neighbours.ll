@@ -139,5 +139,37 @@ define void @padding_covers_poison(ptr %to, i8 %tag) {
   ret void
 }
 
+
+; CHECK: define i64 @copies_in_a_cycle(ptr %to, ptr %from, i1 %c) {
+; CHECK: entry:
+; CHECK:   %0 = load i64, ptr %from, align 1
+; CHECK:   %1 = load i64, ptr %from, align 1
+; CHECK:   %2 = load i64, ptr %from, align 1
+; CHECK:   %3 = load <8 x i8>, ptr %from, align 1
+; CHECK:   %4 = bitcast <8 x i8> %3 to i64
+; CHECK:   br i1 %c, label %back, label %done
+; CHECK: back:
+; CHECK:   br label %done
+; CHECK: done:
+; CHECK:   %a.0.phi = phi i64 [ %0, %entry ], [ %1, %back ]
+; CHECK:   store <8 x i8> %3, ptr %to, align 1
+; CHECK:   ret i64 %a.0.phi
+; CHECK: }
+define i64 @copies_in_a_cycle(ptr %to, ptr %from, i1 %c) {
+entry:
+  %a = alloca i64
+  %b = alloca i64
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %from, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %b, ptr %a, i64 8, i1 false)
+  br i1 %c, label %back, label %done
+back:
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %b, i64 8, i1 false)
+  br label %done
+done:
+  %whole = load i64, ptr %a
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %b, i64 8, i1 false)
+  ret i64 %whole
+}
+
 ; CHECK: attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
 ; CHECK: attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: write) }

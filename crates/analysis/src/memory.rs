@@ -128,6 +128,20 @@ impl<'a> Memory<'a> {
         self.layout.alloc_size(ty).is_some_and(|size| size.checked_mul(8) == self.layout.bit_size(ty))
     }
 
+    /// Whether a store of the type writes undef between or after its members. To skip that could leave poison there.
+    pub fn has_padding(&self, ty: Type) -> bool {
+        let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_slice(&[ty]), hone_ir::Set::default());
+        while let Some(whole) = pending.pop().filter(|_| ty.is_aggregate()) {
+            let sizes = self.ctx.subtypes(whole).map(|member| self.layout.store_size(member)).sum::<Option<u64>>();
+            let copies = if whole.is_array() { self.ctx.member_count(whole) } else { Some(1) };
+            if sizes.zip(copies).and_then(|(size, copies)| size.checked_mul(copies)) != self.layout.store_size(whole) {
+                return true;
+            }
+            pending.extend(self.ctx.subtypes(whole).filter(|&member| member.is_aggregate() && seen.insert(member)));
+        }
+        false
+    }
+
     /// A pointer as another one plus a constant number of bytes.
     pub fn strip_offset(&self, mut pointer: Value) -> (Value, i64) {
         let mut offset = 0i64;

@@ -142,6 +142,7 @@ impl Copies<'_, '_> {
         let Some(load) = value.as_inst().filter(|&load| {
             matches!(body.op(load), Op::Load(access) if access.is_simple())
                 && body.has_one_use(load)
+                && !self.f.memory().has_padding(body.ty(load))
                 && body.block_of(load) == body.block_of(store)
         }) else {
             self.merge_fills(store);

@@ -64,7 +64,10 @@ fn value_left_by(
             let offset = distance(pointer)?;
             // An integer that was loaded has left the provenance of the pointer behind.
             let loses_provenance = value == earlier && ty.is_pointer() && f.body.ty(value) != ty;
-            if offset == 0 && !loses_provenance && can_bitcast(f, f.body.ty(value), ty) {
+            // It has also spread any poison over its whole lane.
+            let lane_bits = |ty: Type| f.layout.bit_size(f.ctx.scalar(ty)).unwrap_or(1).max(1);
+            let spreads_poison = value == earlier && !lane_bits(ty).is_multiple_of(lane_bits(f.body.ty(value)));
+            if offset == 0 && !loses_provenance && !spreads_poison && can_bitcast(f, f.body.ty(value), ty) {
                 return Some(value);
             }
             let constant = value.as_const()?;
@@ -249,7 +252,9 @@ fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
             continue;
         };
         match (f.body.op(earlier), memory.alias(place, other)) {
-            (Op::Load(_), Alias::Must) if value == earlier => return Some(store),
+            (Op::Load(_), Alias::Must) if value == earlier && !memory.has_padding(f.body.ty(value)) => {
+                return Some(store);
+            }
             _ if !access.is_unordered() => return None,
             (Op::Store(_), Alias::Must) => {
                 let is_covered = other

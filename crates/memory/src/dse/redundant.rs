@@ -27,7 +27,7 @@ pub fn visit(f: &mut Function<'_>, ssa: &mut MemorySsa, inst: Inst) {
         return;
     }
     let Some(write) = certain_write(f, ssa, inst) else { return };
-    if bulk.is_none() && stores_what_was_loaded(f, ssa, &write) {
+    if bulk.is_none() && !f.memory().has_padding(f.body.ty(value)) && stores_what_was_loaded(f, ssa, &write) {
         return erase_write(f, inst, "needless writes");
     }
     if is_new || is_atomic {

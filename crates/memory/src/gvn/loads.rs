@@ -184,6 +184,7 @@ impl Sweep<'_, '_> {
             let is_as_strong = |other: Access| other.is_unordered() && (other.is_atomic() || !access.is_atomic());
             if let Some(earlier) = earlier
                 && moved_value(self.f, earlier) == value
+                && !self.f.memory().has_padding(self.f.body.ty(value))
                 // A store may be what gives memory its type.
                 && self.f.body.metadata(earlier, MdKind::TBAA) == location.tag
                 && self.f.body.op(earlier).access().is_some_and(is_as_strong)

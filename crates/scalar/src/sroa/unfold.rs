@@ -75,6 +75,19 @@ fn inserted_member(f: &Function, mut aggregate: Value, path: &[u32]) -> Option<V
     None
 }
 
+/// The store of an aggregate fills the gaps between its members with undef.
+fn write_padding(f: &mut Function, store: Inst, access: Access, leaves: &[Leaf]) {
+    let (ctx, layout, pointer) = (f.ctx, f.layout, f.body.operand(store, 1));
+    let size_of = |ty: Type| layout.store_size(ty).unwrap_or(0);
+    let ends = leaves.iter().map(|&(_, offset, ty)| offset + size_of(ty));
+    let next_starts = leaves.iter().skip(1).map(|leaf| leaf.1).chain([size_of(f.body.ty(f.body.operand(store, 0)))]);
+    for (end, next) in ends.zip(next_starts).filter(|(end, next)| end < next) {
+        let mut b = f.before(store);
+        let address = b.offset(Flags::NONE, pointer, end as i64);
+        b.fill_with_undef(address, access.align.at_offset(end), ctx.uint(Type::I64, next - end).into());
+    }
+}
+
 fn split_aggregate(f: &mut Function, inst: Inst, access: Access) -> Option<()> {
     let (stored, pointer) = match *f.body.operands(inst) {
         [value, pointer] => (Some(value), pointer),
@@ -82,7 +95,11 @@ fn split_aggregate(f: &mut Function, inst: Inst, access: Access) -> Option<()> {
     };
     let ty = f.body.ty(stored.unwrap_or(inst.into()));
     let mut loaded = Value::from(f.ctx.poison(ty));
-    for (path, offset, leaf) in leaves(f, ty)? {
+    let leaves = leaves(f, ty)?;
+    if stored.is_some() {
+        write_padding(f, inst, access, &leaves);
+    }
+    for (path, offset, leaf) in leaves {
         let known = stored.and_then(|aggregate| inserted_member(f, aggregate, &path));
         let access = Access { align: access.align.at_offset(offset), ..access };
         let mut b = f.before(inst);
