@@ -68,11 +68,11 @@ define ptr @equal_pointers_stay(ptr %p, ptr %q) {
   ret ptr %r
 }
 
-; CHECK: define <2 x i8> @zero_lane_in_divisor(<2 x i8> %x) {
+; CHECK: define <2 x i8> @no_good_lane_in_divisor(<2 x i8> %x) {
 ; CHECK:   ret <2 x i8> poison
 ; CHECK: }
-define <2 x i8> @zero_lane_in_divisor(<2 x i8> %x) {
-  %r = udiv <2 x i8> %x, <i8 3, i8 0>
+define <2 x i8> @no_good_lane_in_divisor(<2 x i8> %x) {
+  %r = udiv <2 x i8> %x, <i8 undef, i8 0>
   ret <2 x i8> %r
 }
 
