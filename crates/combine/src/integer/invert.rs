@@ -172,8 +172,11 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         return invert_logic(f, inst, logic);
     }
     match (body.def(inst), body.intrinsic(inst).and_then(dual)) {
-        ((Op::Select, &[condition, ..]), _) => {
-            let source = as_not(body, condition)?;
+        ((Op::Select, &[condition, a, b]), _) => {
+            // With poison lanes in its constant it is still a logical and or or, which the rules would turn back.
+            let is = |arm, truth| f.ctx.as_int_or_poison(arm).is_some_and(|int| int.is_one() == truth);
+            let is_logical = body.ty(condition) == body.ty(inst) && (is(a, true) || is(b, false));
+            let source = as_not(body, condition).filter(|_| !is_logical)?;
             f.swap_outcomes(inst);
             f.change_operand(inst, 0, source, Keep::SAME_RUNS);
             Some(inst.into())

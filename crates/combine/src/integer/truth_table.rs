@@ -262,7 +262,13 @@ impl Search<'_> {
     fn offer(&mut self, gate: Gate, parts: [usize; 3]) -> Option<Term> {
         let (term, table) = (Term::New(gate, parts), gate.table(parts.map(|part| self.terms[part].1)));
         let revived = || parts.iter().fold(0, |set, &part| set | self.revived[part]);
-        if self.tree.is_refined_by(&table) && revived().count_ones() as usize <= self.allowance {
+        // An arm that may as well be a constant becomes one, and the logical form of that select costs a `not`.
+        let hides_a_not = || {
+            let [condition, a, b] = parts.map(|part| self.terms[part].1);
+            let forms = [[condition, a, Table::TRUE], [condition, Table::FALSE, b]];
+            gate == Gate::Select && forms.into_iter().any(|form| self.tree.is_refined_by(&gate.table(form)))
+        };
+        if self.tree.is_refined_by(&table) && revived().count_ones() as usize <= self.allowance && !hides_a_not() {
             return Some(term);
         }
         if self.keeps && self.seen.insert(table) {

@@ -39,7 +39,7 @@ fn combine(text: &str, rng: Option<&mut Rng>) -> Result<Vec<String>, String> {
         let before = body.clone();
         let mut function = Function::new(&module, id, &mut body);
         function.watcher = Some(&fired);
-        instcombine(&mut function, &Options::default()).unwrap();
+        instcombine(&mut function, &Options::default()).map_err(|error| format!("{error}\n{text}"))?;
         module.set_body(id, body);
         if fired.0.borrow().is_empty() {
             continue;
