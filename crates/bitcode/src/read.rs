@@ -109,9 +109,12 @@ impl ModuleReader<'_> {
         let (ctx, no_info) = (self.module.ctx().clone(), BlockInfo::default());
         // Blocks and records refer to each other out of order, so the blocks are listed first and read as needed.
         let (mut blocks, mut listing) = (Vec::new(), main.open(&no_info));
+        // Each block of standard abbreviations replaces the one before, for the blocks after it.
+        let mut infos = vec![BlockInfo::default()];
         loop {
             match listing.next()? {
-                Entry::Block(inner) => blocks.push(inner),
+                Entry::Block(inner) if inner.id == block::INFO => infos.push(inner.block_info()?),
+                Entry::Block(inner) => blocks.push((inner, infos.len() - 1)),
                 Entry::Record(module::VERSION) if listing.fields != [2] => {
                     return malformed("its version is not that of LLVM 5 to 22");
                 }
@@ -119,9 +122,11 @@ impl ModuleReader<'_> {
                 Entry::End => break,
             }
         }
-        let with_id = |id: u32| blocks.iter().copied().filter(move |block| block.id == id);
-        let info = with_id(block::INFO).next().map_or(Ok(BlockInfo::default()), Unopened::block_info)?;
-        let opened = |id: u32| with_id(id).map(|block| block.open(&info));
+        let with_id = |id: u32| {
+            let chosen = blocks.iter().filter(move |(block, _)| block.id == id);
+            chosen.map(|&(block, info)| (block, &infos[info]))
+        };
+        let opened = |id: u32| with_id(id).map(|(block, info)| block.open(info));
         for block in opened(block::TYPES).take(1) {
             self.tables.types = types::read(&ctx, block)?;
         }
@@ -145,7 +150,7 @@ impl ModuleReader<'_> {
             .iter()
             .try_for_each(|&(id, operands)| globals::complete(&mut self.module[id], operands, &self.tables.values))?;
         opened(block::METADATA).try_for_each(|block| self.metadata(block))?;
-        self.bodies(&with_id(block::FUNCTION).collect::<Vec<_>>(), &info)?;
+        self.bodies(&with_id(block::FUNCTION).collect::<Vec<_>>())?;
         self.label_blocks()?;
         hone_upgrade::upgrade(self.module, self.findings.has_obsolete_expressions)
             .or_else(|problem| malformed(problem.message))
@@ -217,19 +222,21 @@ impl ModuleReader<'_> {
         Ok(())
     }
 
-    fn bodies(&mut self, blocks: &[Unopened<'_>], info: &BlockInfo) -> Read<()> {
+    fn bodies(&mut self, blocks: &[(Unopened<'_>, &BlockInfo)]) -> Read<()> {
         let ids: Vec<GlobalId> = self.module.definitions().collect();
         if ids.len() != blocks.len() {
             return malformed("the number of function bodies is wrong");
         }
         let jobs: Vec<_> = ids.into_iter().zip(blocks.iter().copied()).collect();
-        let run = |task: &[(GlobalId, Unopened<'_>)]| -> Read<_> {
+        let run = |task: &[(GlobalId, (Unopened<'_>, &BlockInfo))]| -> Read<_> {
             let mut reader = BodyReader::new(self.module, &self.tables);
-            let bodies =
-                task.iter().map(|&(id, block)| Ok((id, reader.read(id, block, info)?))).collect::<Read<Vec<_>>>()?;
+            let bodies = task
+                .iter()
+                .map(|&(id, (block, info))| Ok((id, reader.read(id, block, info)?)))
+                .collect::<Read<Vec<_>>>()?;
             Ok((bodies, reader.findings))
         };
-        for task in parallel::map(parallel::tasks(&jobs, TASK_BYTES, |(_, block)| block.byte_len()), run) {
+        for task in parallel::map(parallel::tasks(&jobs, TASK_BYTES, |(_, (block, _))| block.byte_len()), run) {
             let (bodies, findings) = task?;
             for (id, (body, attachments)) in bodies {
                 self.module.set_body(id, body);

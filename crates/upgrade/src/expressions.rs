@@ -26,7 +26,9 @@ pub fn is_obsolete_expression(op: Op) -> bool {
 /// stand where only a number can.
 pub fn needs_rewriting(ctx: &Context, expr: &ConstExpr) -> bool {
     let is_arithmetic = matches!(expr.op, Op::Binary(_) | Op::Cast(CastOp::Trunc));
+    let is_null_as_number = expr.op == Op::Cast(CastOp::PtrToInt) && ctx.is_zero(expr.operands[0]);
     is_obsolete_expression(expr.op)
+        || is_null_as_number
         || (is_arithmetic && expr.operands.iter().all(|&operand| ctx.as_int(operand).is_some()))
 }
 

@@ -107,7 +107,8 @@ impl Verifier<'_> {
             Some(Err(SignatureError::Result)) => fail("the intrinsic has the wrong result type"),
             Some(Err(SignatureError::Parameters)) => fail("the intrinsic has the wrong parameters"),
             _ => require(
-                self.module[id].value_type == site.ty || !is_function,
+                // LLVM upgrades some calls of a vendor's intrinsic whatever it is declared as.
+                self.module[id].value_type == site.ty || !is_function || hone_upgrade::is_vendor_intrinsic(name),
                 "an intrinsic must be called with its own type",
             ),
         }

@@ -39,6 +39,7 @@ impl<T> OrMalformed<T> for Option<T> {
 const MAX_ABBREVIATION_LEN: u64 = 256;
 const MAX_STANDARD_ABBREVIATIONS: usize = 256;
 
+/// Empty if no record could be read with it. That is an error only where one tries.
 type Abbreviation = Arc<[Encoding]>;
 
 /// The abbreviations that every block of a kind starts with.
@@ -269,20 +270,22 @@ impl<'a> Block<'a> {
                 (0, _) => Encoding::Literal(self.bits.vbr(8)),
                 (2 | 3, 0) => Encoding::Literal(0),
                 (2, width @ ..=32) => Encoding::Fixed(width as u32),
-                (3, width @ 2..=32) => Encoding::Vbr(width as u32),
+                (3, width @ ..=32) => Encoding::Vbr(width as u32),
                 (4, _) => Encoding::Array,
                 (5, _) => Encoding::Char6,
                 (6, _) => Encoding::Blob,
                 _ => return malformed("an abbreviation has an unknown encoding"),
             });
         }
-        let scalars = match encodings[..] {
-            [ref scalars @ .., Encoding::Array, Encoding::Fixed(_) | Encoding::Vbr(_) | Encoding::Char6]
-            | [ref scalars @ .., Encoding::Blob] => scalars,
+        let before_array = match encodings[..] {
+            [ref others @ .., Encoding::Array, Encoding::Fixed(_) | Encoding::Vbr(_) | Encoding::Char6] => others,
             _ => &encodings[..],
         };
-        if scalars.is_empty() || scalars.iter().any(|encoding| matches!(encoding, Encoding::Array | Encoding::Blob)) {
-            return malformed("an abbreviation has an array or blob in the wrong place");
+        let is_usable = !matches!(before_array, [] | [Encoding::Blob, ..])
+            && !before_array.iter().any(|encoding| matches!(encoding, Encoding::Array))
+            && !encodings.iter().any(|encoding| matches!(encoding, Encoding::Vbr(1)));
+        if !is_usable {
+            encodings.clear();
         }
         self.own.push(encodings.into());
         Ok(())
@@ -292,7 +295,7 @@ impl<'a> Block<'a> {
     fn abbreviated(&mut self, index: usize) -> Read<u32> {
         let known = self.standard.get(index).or_else(|| self.own.get(index - self.standard.len()));
         let (encodings, mut bits) = (known.or_malformed("a record has an unknown abbreviation")?, self.bits);
-        let code = bits.scalar(encodings[0]) as u32;
+        let code = bits.scalar(*encodings.first().or_malformed("a record has a malformed abbreviation")?) as u32;
         for &encoding in &encodings[1..] {
             match encoding {
                 Encoding::Array => {
@@ -364,7 +367,8 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// The text that ends a record, which may be given as a blob.
     pub fn bytes(self) -> Vec<u8> {
-        self.rest.iter().map(|&field| field as u8).collect()
+        self.rest.iter().map(|&field| field as u8).chain(self.blob.iter().copied()).collect()
     }
 }

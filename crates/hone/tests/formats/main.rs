@@ -3,6 +3,7 @@
 mod hostile;
 mod intrinsics;
 mod mutations;
+mod other_writers;
 mod round_trips;
 mod verifier;
 

@@ -296,7 +296,9 @@ impl<'s, 'a> BodyParser<'s, 'a> {
                 let Some(record) = call.intrinsic.record(self.ctx, &call.operands, location) else {
                     return fail_at(op_start, "wrong operands for this debug intrinsic");
                 };
-                self.body.insert_record(Position::End(block), record);
+                if !call.has_offset {
+                    self.body.insert_record(Position::End(block), record);
+                }
                 return Ok(false);
             }
         };

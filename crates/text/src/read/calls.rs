@@ -137,17 +137,16 @@ impl BodyParser<'_, '_> {
 
     fn debug_call(&mut self, intrinsic: DebugIntrinsic) -> Parsed<Statement> {
         self.expect(b'(')?;
-        let (mut operands, mut first) = (Vec::new(), true);
+        let (mut operands, mut first, mut has_offset) = (Vec::new(), true, false);
         while self.more(&mut first, b')')? {
-            // `llvm.dbg.value` once took an offset, which was always zero.
             if self.eat_word("i64") {
-                self.expect_word("0")?;
+                has_offset |= self.signed()? != 0;
                 continue;
             }
             self.expect_word("metadata")?;
             operands.push(self.debug_operand()?);
         }
         self.function_attrs(false)?;
-        Ok(Statement::DebugCall(Box::new(DebugCall { intrinsic, operands })))
+        Ok(Statement::DebugCall(Box::new(DebugCall { intrinsic, operands, has_offset })))
     }
 }

@@ -15,6 +15,8 @@ pub enum Statement {
 /// A call of `llvm.dbg.*`, which becomes a record.
 pub struct DebugCall {
     pub intrinsic: DebugIntrinsic,
+    /// `llvm.dbg.value` once took an offset. No record can hold one, so such a call is dropped.
+    pub has_offset: bool,
     pub operands: Vec<DebugOperand>,
 }
 
