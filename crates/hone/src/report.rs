@@ -120,7 +120,7 @@ pub struct Rewrite {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SourceLocation {
-    /// The file, as the debug info names it.
+    /// The file, within the directory that the debug info gives for it.
     pub file: String,
     /// From 1.
     pub line: u64,
@@ -131,10 +131,11 @@ pub struct SourceLocation {
 impl SourceLocation {
     pub(crate) fn of(ctx: &Context, location: Md) -> Option<SourceLocation> {
         let [line, column] = [Field::Line, Field::Column].map(|field| ctx.number_of(ctx.field(location, field)));
-        let file = [Field::Scope, Field::File, Field::Filename]
-            .into_iter()
-            .fold(location, |node, field| ctx.field(node, field));
-        let file = String::from_utf8_lossy(ctx.md_as_bytes(file).filter(|_| line != 0)?).into_owned();
+        let node = ctx.field(ctx.field(location, Field::Scope), Field::File);
+        let text = |field| ctx.md_as_bytes(ctx.field(node, field)).map(String::from_utf8_lossy);
+        let (directory, name) =
+            (text(Field::Directory).unwrap_or_default(), text(Field::Filename).filter(|_| line != 0)?);
+        let file = std::path::Path::new(&*directory).join(&*name).display().to_string();
         Some(SourceLocation { file, line, column })
     }
 }

@@ -35,7 +35,8 @@ fn a_fold_that_moves_code_or_changes_a_user_shows_that() {
 fn json_lines_have_source_lines_and_do_not_depend_on_threads() {
     let c = file_with("unsigned f(unsigned x) {\n  x <<= 1;\n  return x << 2;\n}\nint g(int x) { return f(x) * 1; }");
     let flags = ["-xc", "-O2", "-g", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o-"];
-    let source = stdout_of(Command::new("clang-22").args(flags).arg(c.path()));
+    // clang moves what the file's path shares with its own folder into the debug info's directory.
+    let source = stdout_of(Command::new("clang-22").args(flags).arg(c.path()).current_dir(c.path().parent().unwrap()));
     let lines = |threads| hone(&["-O2", "-disable-output", "--explain-json", "-", threads], &source).out;
     assert_eq!(lines("--threads=1"), lines("--threads=4"));
     let records: Vec<Value> = lines("--threads=2").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
