@@ -211,11 +211,15 @@ impl Optimizing {
         let mut out = io::BufWriter::new(io::stderr().lock());
         out.write_all(report.log())?;
         match &self.explain_json {
-            Some(path) => output::write(path, |file| findings::write_json_lines(file, report.rewrites()))?,
+            Some(path) => {
+                let mut lines = Vec::new();
+                findings::write_json_lines(&mut lines, report.rewrites())?;
+                output::write(path, &[lines])?
+            }
             None => report.rewrites().iter().try_for_each(|rewrite| writeln!(out, "{rewrite}"))?,
         }
         if let Some(path) = &self.report {
-            output::write(path, |file| file.write_all(report.to_html().as_bytes()))?;
+            output::write(path, &[report.to_html().into_bytes()])?;
         }
         for (pass, event, count) in report.statistics().filter(|_| self.stats) {
             writeln!(out, "{count:9} {pass} - {event}")?;

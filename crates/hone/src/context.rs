@@ -16,6 +16,8 @@ pub(crate) const STACK_BYTES: usize = 64 << 20;
 const SHALLOW: u32 = 32;
 /// An idle worker looks at the queue of every other, so thousands of them would do nothing else.
 const MAX_THREADS: usize = 256;
+/// A thread reserves its stack and about as much again in each allocator. The rest is left for the module.
+const ADDRESS_SPACE_PER_THREAD: u64 = 8 * STACK_BYTES as u64;
 
 /// Options of [`Context::new`].
 #[derive(Clone, Debug, Default)]
@@ -48,10 +50,23 @@ pub struct Context {
     pub(crate) workers: Arc<ThreadPool>,
 }
 
+/// The bytes that the process may map, if `ulimit` restricts that.
+#[cfg(unix)]
+pub(crate) fn address_space() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+#[cfg(not(unix))]
+pub(crate) fn address_space() -> Option<u64> {
+    None
+}
+
 /// With `adopts_thread`, the calling thread is one of them, and keeps the stack that it has.
 pub(crate) fn start_workers(settings: &Settings, adopts_thread: bool) -> Result<ThreadPool> {
     let wanted = settings.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let threads = wanted.min(MAX_THREADS);
+    let affordable = address_space().map_or(u64::MAX, |bytes| bytes / ADDRESS_SPACE_PER_THREAD).max(1);
+    let threads = affordable.min(wanted.min(MAX_THREADS) as u64) as usize;
     let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
     let workers = if adopts_thread { workers.use_current_thread() } else { workers };
     workers.build().map_err(|error| Error::new(format!("cannot start {threads} threads: {error}")))

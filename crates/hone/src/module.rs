@@ -144,15 +144,19 @@ impl Module {
         Ok(self.context.workers.install(|| hone_bitcode::write(&self.ir)))
     }
 
+    pub(crate) fn text_pieces(&self) -> Vec<Vec<u8>> {
+        self.context.workers.install(|| hone_text::print(&self.ir))
+    }
+
     /// Writes the module as text, valid or not.
     pub fn write_text(&self, mut out: impl io::Write) -> io::Result<()> {
-        self.context.workers.install(|| hone_text::print(&self.ir)).iter().try_for_each(|piece| out.write_all(piece))
+        self.text_pieces().iter().try_for_each(|piece| out.write_all(piece))
     }
 }
 
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&String::from_utf8_lossy(&self.context.workers.install(|| hone_text::print(&self.ir)).concat()))
+        f.write_str(&String::from_utf8_lossy(&self.text_pieces().concat()))
     }
 }
 

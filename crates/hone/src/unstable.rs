@@ -2,7 +2,7 @@
 
 pub use hone_ir::parallel::Span;
 
-use crate::context::{STACK_BYTES, start_workers};
+use crate::context::{STACK_BYTES, address_space, start_workers};
 use crate::{Context, Module, Result, Settings};
 
 /// Work that has a context to itself, from reading to writing.
@@ -20,7 +20,9 @@ pub struct Command {
 impl Command {
     /// Runs all the steps on one worker, which saves waking one for each.
     pub fn run<T: Send>(self, steps: impl FnOnce(&Context) -> T + Send) -> Result<(T, Option<Span>)> {
-        let context = Context::with_workers(start_workers(&self.settings, self.adopts_thread)?, self.scramble_handles);
+        // A worker that gets no stack is an error, but growing this thread's would panic.
+        let adopts_thread = self.adopts_thread && address_space().is_none();
+        let context = Context::with_workers(start_workers(&self.settings, adopts_thread)?, self.scramble_handles);
         let measured = || {
             if !self.is_timed {
                 return (steps(&context), None);
@@ -28,7 +30,7 @@ impl Command {
             let (result, span) = hone_ir::parallel::measure(|| steps(&context));
             (result, Some(span))
         };
-        Ok(if self.adopts_thread { stacker::grow(STACK_BYTES, measured) } else { context.with_stack(measured) })
+        Ok(if adopts_thread { stacker::grow(STACK_BYTES, measured) } else { context.with_stack(measured) })
     }
 }
 
@@ -40,4 +42,9 @@ pub fn scrambled_context(settings: Settings, seed: u64) -> Result<Context> {
 /// [`Module::to_bitcode`] for a caller that need not join the pieces.
 pub fn bitcode_pieces(module: &mut Module) -> Result<Vec<Vec<u8>>> {
     module.bitcode_pieces()
+}
+
+/// Likewise for [`Module::write_text`].
+pub fn text_pieces(module: &Module) -> Vec<Vec<u8>> {
+    module.text_pieces()
 }

@@ -18,10 +18,19 @@ mod process;
 #[cfg(unix)]
 mod roles;
 #[cfg(unix)]
+mod signals;
+#[cfg(unix)]
 mod threads;
 
 #[cfg(unix)]
 pub use roles::{launch, serve};
+#[cfg(unix)]
+pub use signals::uninterrupted;
+
+#[cfg(not(unix))]
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
 
 #[cfg(not(unix))]
 pub fn launch(name: &str, _build: &str) -> std::process::ExitCode {

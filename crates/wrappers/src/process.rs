@@ -4,9 +4,9 @@ use std::ffi::{OsString, c_int};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::{fs, io, ptr, thread};
+use std::{env, fs, io, ptr, thread};
 
 use anyhow::{Context, Result};
 
@@ -83,6 +83,11 @@ pub fn with_stderr_in<T>(file: &fs::File, work: impl FnOnce() -> T) -> Result<T>
 pub struct Scratch(tempfile::TempDir);
 
 impl Scratch {
+    /// In the system's folder for such files.
+    pub fn temporary(prefix: &str) -> Result<Scratch> {
+        Scratch::new(&env::temp_dir(), prefix).with_context(about_tmpdir)
+    }
+
     pub fn new(parent: &Path, prefix: &str) -> Result<Scratch> {
         let mut held = held();
         let folder = tempfile::Builder::new().prefix(prefix).tempdir_in(parent);
@@ -100,23 +105,36 @@ impl Scratch {
     }
 }
 
+pub fn about_tmpdir() -> String {
+    format!("cannot keep temporary files in {} (TMPDIR names another folder)", env::temp_dir().display())
+}
+
 /// Runs a command to its end. If it fails or is interrupted, `output` is removed.
 pub fn run(command: &mut Command, output: Option<&Path>) -> Result<ExitStatus> {
-    let mut child = {
+    Ok(finish(command, output)?.status)
+}
+
+/// Likewise, and keeps what it prints. That goes through pipes, so it can also tell of a full disk.
+pub fn capture(command: &mut Command, output: Option<&Path>) -> Result<Output> {
+    finish(command.stdout(Stdio::piped()).stderr(Stdio::piped()), output)
+}
+
+fn finish(command: &mut Command, output: Option<&Path>) -> Result<Output> {
+    let child = {
         let mut held = held();
         let child = command.spawn().with_context(|| cannot_run(command))?;
         held.children.push((child.id(), output.map(Path::to_owned)));
         child
     };
-    let status = child.wait();
-    held().children.retain(|&(id, _)| id != child.id());
-    let status = status?;
-    output.filter(|_| !status.success()).map(remove_output);
-    Ok(status)
+    let (id, ended) = (child.id(), child.wait_with_output());
+    held().children.retain(|&(other, _)| other != id);
+    let ended = ended?;
+    output.filter(|_| !ended.status.success()).map(remove_output);
+    Ok(ended)
 }
 
 /// Writes `arguments` to `file` in the quoting that clang and the GNU tools share, and returns what stands for them.
-pub fn response_file(file: &Path, arguments: &[OsString]) -> io::Result<OsString> {
+pub fn response_file(file: &Path, arguments: &[OsString]) -> Result<OsString> {
     let mut text = Vec::new();
     for argument in arguments {
         text.push(b'"');
@@ -125,7 +143,7 @@ pub fn response_file(file: &Path, arguments: &[OsString]) -> io::Result<OsString
         }
         text.extend(b"\"\n");
     }
-    fs::write(file, text)?;
+    fs::write(file, text).with_context(about_tmpdir)?;
     Ok(["@".as_ref(), file.as_os_str()].into_iter().collect())
 }
 

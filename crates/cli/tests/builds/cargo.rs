@@ -125,6 +125,17 @@ fn objects_are_cached_by_content_options_and_build() {
 }
 
 #[test]
+fn a_damaged_object_in_the_cache_is_made_again() {
+    let folder = small("");
+    let expected = folder.run("cargo hone run").out;
+    let damage =
+        r#"for it in target/hone/hone-objects/*.o; do printf bad | dd of="$it" bs=1 seek=70 conv=notrunc; done"#;
+    let again = folder.run(&format!("{damage}; touch src/main.rs; cargo hone run"));
+    assert_eq!(again.out, expected);
+    folder.run(r#"for it in target/hone/hone-objects/*.o; do [ "$(tail -c +71 "$it" | head -c 3)" != bad ]; done"#);
+}
+
+#[test]
 fn profiles_are_kept() {
     let profiles = "[profile.dev]\nsplit-debuginfo = \"packed\"\n[profile.dev.package.sums]\nopt-level = \"s\"
         [profile.thin]\ninherits = \"release\"\nlto = \"thin\"\npanic = \"abort\"\nopt-level = 1";

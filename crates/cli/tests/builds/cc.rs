@@ -230,3 +230,30 @@ fn ccache_hits_until_hone_is_new() {
         assert!(String::from_utf8_lossy(&fs::read(tools().join(name)).unwrap()).contains(env!("HONE_BUILD")));
     }
 }
+
+#[test]
+fn values_and_earlier_actions_do_not_steer_the_wrapper() {
+    let folder = sources();
+    folder.write("m.cpp", "export module m; export int f() { return 1; }\n");
+    folder.write("user.cpp", "import m; int g() { return f(); }\n");
+    let uses_module = "clang++-22 -std=c++20 -O2 -fmodule-file=m=m.pcm -c user.cpp; rm m.pcm";
+    folder.run(&format!("hone-cxx -std=c++20 -O2 -c m.cpp -Xclang -emit-module-interface -o m.pcm; {uses_module}"));
+    folder.run(&format!("hone-cxx -std=c++20 -O2 -c -x c++-module m.cpp -fmodule-output=m.pcm; {uses_module}"));
+    assert_eq!(folder.run("hone-cc -O2 --target=riscv64-linux-gnu -c twice.c").err, "");
+    let ended = folder.run("HONE_FLAGS=-stats hone-cc -O2 -c twice.c -MD -MT -MJx -MF -### -o --version");
+    assert!(ended.optimized() == ["twice.c"] && folder.has("--version") && !folder.has("x"), "{}", ended.err);
+}
+
+#[test]
+fn a_lack_of_temporary_space_is_explained() {
+    let folder = sources();
+    folder.fails("TMPDIR=/missing hone-cc -O2 -c twice.c", 1, "cannot keep temporary files in /missing (TMPDIR");
+    // No file can take a byte, as on a full disk.
+    let script = "trap '' XFSZ; ulimit -f 0; LLVM_DISABLE_SYMBOLIZATION=1 hone-cc -O2 -c twice.c";
+    let ended = folder.end(&mut folder.shell(script));
+    assert!(
+        ended.code != Some(0) && ended.err.contains("File too large") && ended.err.contains("TMPDIR"),
+        "{}",
+        ended.err
+    );
+}

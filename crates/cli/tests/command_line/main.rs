@@ -2,6 +2,7 @@
 
 mod explain;
 mod hunting;
+mod output;
 mod report;
 mod rules;
 mod terminal;

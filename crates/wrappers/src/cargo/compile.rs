@@ -90,7 +90,7 @@ fn ask_for_bitcode(command: &mut Command, options: &Options, target: &str, name:
 
 fn run_with_linker(command: &mut Command, options: &Options, target: &str) -> Result<u8> {
     process::clean_up_on_signals()?;
-    let scratch = Scratch::new(&env::temp_dir(), link::FOLDER_PREFIX)?;
+    let scratch = Scratch::temporary(link::FOLDER_PREFIX)?;
     let (own_linker, flavor) = (options.codegen("linker"), options.codegen("linker-flavor"));
     // rustc tells the kind of a linker by its name, and keeps the target's defaults for one that it does not know.
     let wrapper = scratch.file(own_linker.and_then(|it| Path::new(it).file_name()).unwrap_or("hone-linker".as_ref()));
@@ -107,13 +107,18 @@ fn run_with_linker(command: &mut Command, options: &Options, target: &str) -> Re
     for argument in options.codegen_values("llvm-args").flat_map(str::split_whitespace) {
         back_end.extend(["-mllvm".into(), argument.into()]);
     }
-    link::Settings { linker: linker.into(), level: options.level().into(), back_end }.write(scratch.path())?;
+    let settings = link::Settings { linker: linker.into(), level: options.level().into(), back_end };
+    settings.write(scratch.path()).with_context(process::about_tmpdir)?;
     let status = process::run(command.arg(option), None)?;
     link::show_messages(scratch.path())?;
     Ok(process::exit_code(status))
 }
 
-/// The command line of rustc or rustdoc, to look at.
+/// The options whose value is wanted here, or may look like an option.
+const WITH_VALUE: &str = "-C -Z -L -l -o --codegen --target --emit --crate-name --crate-type --out-dir --cfg --extern \
+    --sysroot --remap-path-prefix --test-args --test-runtool --test-runtool-arg --doctest-build-arg";
+
+/// The command line of rustc or rustdoc, to look at. Each of the options above is one word with its value.
 struct Options(Vec<String>);
 
 impl Options {
@@ -126,7 +131,18 @@ impl Options {
                 None => words.push(argument.into()),
             }
         }
-        Options(words.into_iter().map(|word| if word == "-O" { "-Copt-level=3".into() } else { word }).collect())
+        let (mut words, mut joined) = (words.into_iter(), Vec::new());
+        while let Some(word) = words.next() {
+            joined.push(match &*word {
+                "-O" => "-Copt-level=3".into(),
+                option if WITH_VALUE.split(' ').any(|known| known == option) => {
+                    let separator = if option.starts_with("--") { "=" } else { "" };
+                    format!("{option}{separator}{}", words.next().unwrap_or_default())
+                }
+                _ => word,
+            });
+        }
+        Options(joined)
     }
 
     fn has(&self, option: &str) -> bool {
@@ -135,11 +151,8 @@ impl Options {
 
     /// The value of `option`, if that is the word at `position`.
     fn value_at(&self, position: usize, option: &str) -> Option<&str> {
-        match self.0[position].strip_prefix(option)? {
-            "" => self.0.get(position + 1).map(String::as_str),
-            joined if option.starts_with("--") => joined.strip_prefix('='),
-            joined => Some(joined),
-        }
+        let rest = self.0[position].strip_prefix(option)?;
+        if option.starts_with("--") { rest.strip_prefix('=') } else { Some(rest) }
     }
 
     fn values(&self, option: &str) -> impl Iterator<Item = &str> {
@@ -178,5 +191,6 @@ mod tests {
         assert_eq!(read("--codegen opt-level=1 -O").level(), "3");
         assert_eq!(read("-Clinker-flavor=ld").codegen("linker"), None);
         assert_eq!(read("--target=a --target-dir b").last("--target"), Some("a"));
+        assert_eq!(read("-Copt-level=1 --test-args -O -L -Copt-level=2").level(), "1");
     }
 }

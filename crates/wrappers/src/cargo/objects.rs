@@ -7,7 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::hash::{Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
@@ -99,14 +99,14 @@ impl Compiler<'_> {
             let bitcode = input.members.iter().filter(|member| member.is_bitcode());
             modules.extend(bitcode.map(|member| self.module(input, member, &cache, &key)));
         }
-        let mut missing: Vec<&Module> = modules.iter().filter(|module| !mark_used(&module.object)).collect();
+        let mut missing: Vec<&Module> = modules.iter().filter(|module| read_cached(&module.object).is_none()).collect();
         missing.sort_by_key(|module| Reverse(module.member.bytes.len()));
         self.compile_all(&missing, &cache)?;
 
         let objects: Vec<PathBuf> = modules.into_iter().map(|module| module.object).collect();
         let members = inputs.iter_mut().flat_map(|input| &mut input.members).filter(|member| member.is_bitcode());
         for (member, object) in members.zip(objects) {
-            member.bytes = fs::read(&object).with_context(|| format!("cannot read {}", object.display()))?;
+            member.bytes = read_cached(&object).with_context(|| format!("cannot read {} whole", object.display()))?;
         }
         Ok(())
     }
@@ -161,7 +161,7 @@ impl Compiler<'_> {
             _ => {}
         }
         let number = queue.started.fetch_add(1, Ordering::Relaxed) + 1;
-        if module.object.exists() {
+        if read_cached(&module.object).is_some() {
             return Ok(());
         }
         show_progress(module.crate_name, number, queue.total);
@@ -174,8 +174,8 @@ impl Compiler<'_> {
         let optimized = self.optimizer.optimize(&unit)?;
         drop(tokens);
         let scratch = Scratch::new(cache, "draft-")?;
-        let [bitcode, object, messages] = ["module.bc", "module.o", "messages"].map(|name| scratch.file(name));
-        fs::write(&bitcode, optimized)?;
+        let [bitcode, object] = ["module.bc", "module.o"].map(|name| scratch.file(name));
+        fs::write(&bitcode, optimized).with_context(|| format!("cannot write {}", bitcode.display()))?;
         let mut clang = Command::new(setting(variable::CLANG)?);
         clang
             .args(BACK_END)
@@ -184,17 +184,31 @@ impl Compiler<'_> {
             .arg(bitcode)
             .arg("-o")
             .arg(&object);
-        let status = process::run(clang.stderr(File::create(&messages)?), None)?;
-        let messages = fs::read(messages)?;
+        let Output { status, stderr: messages, .. } = process::capture(&mut clang, None)?;
         ensure!(status.success(), "clang cannot compile `{name}` ({status})\n{}", String::from_utf8_lossy(&messages));
         io::stderr().write_all(&messages)?;
-        Ok(fs::rename(object, &module.object)?)
+        store(&object, &module.object).with_context(|| format!("cannot write {}", module.object.display()))
     }
 }
 
-/// Whether the cache has `object`.
-fn mark_used(object: &Path) -> bool {
-    File::open(object).map(|file| _ = file.set_modified(SystemTime::now())).is_ok()
+/// What ends a file in the cache. It covers the name too, which says what the object was made from.
+fn checksum(entry: &Path, object: &[u8]) -> [u8; 8] {
+    let mut hasher = Xxh64::new(0);
+    (entry.file_name(), object).hash(&mut hasher);
+    hasher.finish().to_le_bytes()
+}
+
+fn store(draft: &Path, entry: &Path) -> io::Result<()> {
+    File::options().append(true).open(draft)?.write_all(&checksum(entry, &fs::read(draft)?))?;
+    fs::rename(draft, entry)
+}
+
+/// The object, unless the cache lacks it or it has been damaged, as by a crash. Marks it as used.
+fn read_cached(entry: &Path) -> Option<Vec<u8>> {
+    let mut object = fs::read(entry).ok()?;
+    let recorded = object.split_off(object.len().checked_sub(size_of::<u64>())?);
+    let _ = File::open(entry).and_then(|file| file.set_modified(SystemTime::now()));
+    (recorded == checksum(entry, &object)).then_some(object)
 }
 
 /// Writes a line like cargo's over cargo's bar. rustc keeps a linker's output, so it goes straight to the terminal.

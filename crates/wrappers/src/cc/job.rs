@@ -4,6 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
+use super::options::{self, CODE_ACTIONS};
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
     pub program: OsString,
@@ -24,13 +26,6 @@ const BANNER: &[&str] = &[
     "User configuration file directory: ",
     " (in-process)",
 ];
-
-/// The actions that run the middle end.
-const ACTIONS: &[&str] = &["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"];
-
-/// Options whose next argument is the user's text, which may look like an option.
-const WITH_VALUE: &[&str] =
-    &["-o", "-main-file-name", "-MT", "-D", "-U", "-I", "-include", "-dependency-file", "-mllvm", "-dumpdir"];
 
 /// Options with a value that are the front end's alone: the back end would write their files again.
 const FRONT_END_FILES: &[&str] = &["-dependency-file", "-serialize-diagnostic-file", "-header-include-file"];
@@ -93,12 +88,7 @@ impl Job {
 
     /// The arguments that are options, with their positions.
     fn options(&self) -> impl Iterator<Item = (usize, &str)> {
-        let mut is_value = false;
-        self.arguments.iter().enumerate().filter_map(move |(position, argument)| {
-            let option = argument.to_str().filter(|_| !is_value);
-            is_value = option.is_some_and(|option| WITH_VALUE.contains(&option));
-            Some((position, option?))
-        })
+        options::options(&self.arguments).filter_map(|(position, option)| Some((position, option.to_str()?)))
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -127,7 +117,8 @@ impl Job {
             level @ ("2" | "s" | "z") => level,
             _ => "3",
         };
-        let (action, _) = self.options().filter(|(_, option)| ACTIONS.contains(option)).last()?;
+        let last_action = self.options().filter(|(_, option)| options::is_action(option)).last();
+        let (action, _) = last_action.filter(|(_, option)| CODE_ACTIONS.contains(option))?;
         Some(Compile { job: self, input, level, action, output: self.value_position("-o")? })
     }
 }
@@ -152,7 +143,7 @@ impl Compile<'_> {
     /// Writes unoptimized bitcode to `bitcode`.
     pub fn front_end(&self, bitcode: &Path) -> Job {
         let mut job = self.job.clone();
-        for (position, _) in self.job.options().filter(|(_, option)| ACTIONS.contains(option)) {
+        for (position, _) in self.job.options().filter(|(_, option)| CODE_ACTIONS.contains(option)) {
             job.arguments[position] = "-emit-llvm-bc".into();
         }
         job.arguments[self.output] = bitcode.into();
@@ -198,5 +189,14 @@ mod tests {
         let job = job("-cc1 -O2 -emit-obj -MT -O0 -D -flto -o -S -x c a.c");
         let compile = job.as_optimizing().unwrap();
         assert_eq!((compile.level, compile.needs_llvm(), job.output()), ("2", None, Some(Path::new("-S"))));
+        assert!(!self::job("-cc1 -target-feature -v -isystem -v -dwarf-debug-flags -v").has("-v"));
+        assert!(self::job("-Xclang=-v -Xlinker -Xlinker -v").has("-v"));
+    }
+
+    #[test]
+    fn the_last_action_counts() {
+        let optimizes = |actions| job(&format!("-cc1 -O2 {actions} -o a -x c a.c")).as_optimizing().is_some();
+        assert!(!optimizes("-emit-obj -emit-module-interface") && !optimizes("-S -ast-dump=json"));
+        assert!(optimizes("-fsyntax-only -emit-llvm") && optimizes("-emit-obj -emit-llvm-uselists"));
     }
 }

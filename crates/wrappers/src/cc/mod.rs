@@ -1,6 +1,7 @@
 //! `hone-cc` and `hone-cxx`: clang plans the jobs, and those that optimize are split around hone.
 
 mod job;
+mod options;
 mod runner;
 
 use std::ffi::{OsStr, OsString};
@@ -25,7 +26,7 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     let job_server = JobServer::from_environment();
     let (clang, flags) = (Clang::find()?, Flags::from_environment()?);
     let optimizer = flags.optimizer(hone)?;
-    let has = |option: &str| has_driver_option(arguments, option);
+    let has = |option: &str| options::options(arguments).any(|(_, word)| word == option);
     let is_driver = !arguments.first().is_some_and(|first| first == "-cc1" || first == "-cc1as");
     let mode = (name == "hone-cxx" && is_driver).then_some("--driver-mode=g++");
 
@@ -42,7 +43,7 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     }
 
     process::clean_up_on_signals()?;
-    let scratch = Scratch::new(&env::temp_dir(), "hone-")?;
+    let scratch = Scratch::temporary("hone-")?;
     let arguments = &keep_piped_response_files(arguments, &scratch)?;
     let mut question = clang.question();
     // The driver sees a pipe here, and its jobs name temporary files that are safe only in a private folder.
@@ -72,21 +73,15 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     if let Some(database) = compilation_database(arguments) {
         // The driver itself writes this file, but not under `-###`.
         let (mut driver, draft) = (clang.question(), scratch.file("database"));
-        let (options, inputs) = arguments.split_at(arguments.iter().take_while(|&it| it != "--").count());
+        let (options, inputs) = arguments.split_at(options::end(arguments));
         driver.args(mode).arg("-fdriver-only").args(options).arg("-MJ").arg(&draft).args(inputs);
         driver.output().with_context(|| process::cannot_run(&driver))?;
-        let entries = fs::read_to_string(draft)?.replace("\"-fdriver-only\", ", "");
+        let entries = fs::read_to_string(draft).with_context(process::about_tmpdir)?.replace("\"-fdriver-only\", ", "");
         fs::write(database, entries).with_context(|| format!("cannot write {}", database.display()))?;
     }
     let is_verbose = jobs.iter().any(|job| job.is_clang() && job.has("-v"));
     io::stderr().write_all(if is_verbose { &answer.stderr } else { &warnings })?;
     Runner { name, clang: &clang, optimizer: &*optimizer, job_server, scratch, is_verbose }.run_all(&jobs)
-}
-
-/// What follows `-Xlinker`, `-Xclang` and the like is another tool's.
-fn has_driver_option(arguments: &[OsString], option: &str) -> bool {
-    let is_passed_on = |position: usize| position > 0 && arguments[position - 1].as_bytes().starts_with(b"-X");
-    arguments.iter().enumerate().any(|(position, argument)| argument == option && !is_passed_on(position))
 }
 
 /// clang reads its arguments twice, and a pipe can be read only once.
@@ -95,7 +90,8 @@ fn keep_piped_response_files(arguments: &[OsString], scratch: &Scratch) -> Resul
     for (number, argument) in arguments.iter_mut().enumerate() {
         if let Some(file) = argument.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes).filter(|it| is_pipe(it)) {
             let copy = scratch.file(format!("arguments-{number}"));
-            fs::write(&copy, fs::read(file).with_context(|| format!("cannot read {}", file.display()))?)?;
+            let text = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+            fs::write(&copy, text).with_context(process::about_tmpdir)?;
             *argument = ["@".as_ref(), copy.as_os_str()].into_iter().collect();
         }
     }
@@ -108,8 +104,8 @@ fn is_pipe(path: &OsStr) -> bool {
 
 /// The file of `-MJ`.
 fn compilation_database(arguments: &[OsString]) -> Option<&OsStr> {
-    let position = arguments.iter().rposition(|argument| argument.as_bytes().starts_with(b"-MJ"))?;
-    match &arguments[position].as_bytes()["-MJ".len()..] {
+    let (position, option) = options::options(arguments).filter(|(_, it)| it.as_bytes().starts_with(b"-MJ")).last()?;
+    match &option.as_bytes()["-MJ".len()..] {
         [] => arguments.get(position + 1).map(OsString::as_os_str),
         joined => Some(OsStr::from_bytes(joined)),
     }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Output};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use memchr::memmem;
 
 use super::job::{Compile, Job};
@@ -79,7 +79,8 @@ impl Runner<'_> {
         // Standard input is kept, in case clang must start again.
         let source = (compile.input == "-").then(|| self.scratch.file("stdin"));
         if let Some(source) = &source {
-            io::copy(&mut io::stdin(), &mut File::create(source)?)?;
+            let copied = File::create(source).and_then(|mut file| io::copy(&mut io::stdin(), &mut file));
+            copied.with_context(process::about_tmpdir)?;
         }
         let reading_source = |job: &Job| -> Result<Command> {
             let mut command = self.command(job)?;
@@ -90,7 +91,7 @@ impl Runner<'_> {
         };
         let bitcode = self.scratch.file("module.bc");
         process::remove_output(&bitcode);
-        let front = self.capture(&mut reading_source(&compile.front_end(&bitcode))?, None)?;
+        let front = process::capture(&mut reading_source(&compile.front_end(&bitcode))?, None)?;
         match self.finish_split(compile, &front, &bitcode)? {
             Split::Done(status) => Ok(status),
             Split::GivenUp(why) if super::is_pipe(compile.input) => {
@@ -110,6 +111,11 @@ impl Runner<'_> {
     fn finish_split(&self, compile: &Compile, front: &Output, bitcode: &Path) -> Result<Split> {
         if !front.status.success() {
             show(front)?;
+            let says = |text: &[u8]| memmem::find(&front.stderr, text).is_some();
+            if says(b"IO failure on output stream") || says(&[bitcode.as_os_str().as_encoded_bytes(), b"': "].concat())
+            {
+                writeln!(io::stderr(), "{}: note: {}", self.name, process::about_tmpdir())?;
+            }
             return Ok(Split::Done(front.status));
         }
         let Ok(unoptimized) = fs::read(bitcode) else { return Ok(Split::GivenUp("the front end wrote no IR")) };
@@ -117,9 +123,9 @@ impl Runner<'_> {
         if memmem::find(&unoptimized, b"llvm.coro.").is_some() {
             return Ok(Split::GivenUp("a coroutine needs LLVM's pipeline"));
         }
-        fs::write(bitcode, self.optimize(compile, &unoptimized)?)?;
+        fs::write(bitcode, self.optimize(compile, &unoptimized)?).with_context(process::about_tmpdir)?;
         let mut back_end = self.command(&compile.back_end())?;
-        let mut back = self.capture(back_end.stdin(File::open(bitcode)?), compile.job.output())?;
+        let mut back = process::capture(back_end.stdin(File::open(bitcode)?), compile.job.output())?;
         // Both ends remark on the options that they share, and count their remarks.
         let said: HashSet<&[u8]> = lines(&front.stderr).collect();
         let is_new = |line: &&[u8]| !said.contains(line) && !line.ends_with(b" generated.\n");
@@ -151,12 +157,6 @@ impl Runner<'_> {
             command.arg(process::response_file(&self.scratch.file("arguments"), &job.arguments)?);
         }
         Ok(command)
-    }
-
-    fn capture(&self, command: &mut Command, output: Option<&Path>) -> Result<Output> {
-        let [stdout, stderr] = ["stdout", "stderr"].map(|name| self.scratch.file(name));
-        let status = process::run(command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?), output)?;
-        Ok(Output { status, stdout: fs::read(stdout)?, stderr: fs::read(stderr)? })
     }
 }
 

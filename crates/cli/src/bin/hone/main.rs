@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow, bail};
 use arguments::Arguments;
 use clap::{CommandFactory, FromArgMatches};
-use hone::{Module, ReadOptions};
+use hone::{Module, ReadOptions, unstable};
 use hone_cli::{dashes, output, show_warnings};
 
 #[global_allocator]
@@ -49,11 +49,8 @@ fn read_input(path: &Path) -> Result<(String, Vec<u8>)> {
 }
 
 fn write_output(arguments: &Arguments, module: &mut Module) -> Result<()> {
-    let bitcode = if arguments.text { None } else { Some(hone::unstable::bitcode_pieces(module)?) };
-    output::write(&arguments.output, |out| match &bitcode {
-        Some(pieces) => pieces.iter().try_for_each(|piece| out.write_all(piece)),
-        None => module.write_text(out),
-    })
+    let pieces = if arguments.text { unstable::text_pieces(module) } else { unstable::bitcode_pieces(module)? };
+    output::write(&arguments.output, &pieces)
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
