@@ -116,7 +116,9 @@ impl<'a> Inliner<'_, 'a> {
         }
         // A callee is better judged once it is optimized, but in a cycle of calls that cannot be waited for.
         let is_due = f.is_due.is_some_and(|table| table[id]);
-        let Some(body) = module.body(id).filter(|_| is_forced || !(was_indirect && is_due)) else {
+        // A function that took in such a cycle would call itself, and could not be inlined in turn.
+        let is_early = is_due && (was_indirect || f.attrs().has(AttrKind::AlwaysInline));
+        let Some(body) = module.body(id).filter(|_| is_forced || !is_early) else {
             return f.open_calls.extend((was_indirect || is_forced).then_some(call));
         };
         let is_last_call = history.is_empty() && f.is_called_once.is_some_and(|table| table[id]);

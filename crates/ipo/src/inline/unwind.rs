@@ -7,7 +7,9 @@
 //! ```
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Body, ConstKind, Flags, Inst, Intrinsic, MdKind, Op, Position, Set, TailKind, Type, Value};
+use hone_ir::{
+    AttrKind, Block, Body, ConstKind, Flags, Inst, Intrinsic, MdKind, Op, Position, Set, TailKind, Type, Value,
+};
 
 use super::splice::replace_by_jump;
 use super::transplant::Copy;
@@ -30,6 +32,14 @@ pub(super) fn can_nest(f: &Function<'_>, call: Inst, callee: &Callee<'_>, op: Op
     if target.is_some_and(|pad| is_of_funclets(f.body.op(pad)) != is_of_funclets(op)) {
         return false;
     }
+    // The exception would have to go through a phi.
+    if op == Op::Resume && target.is_some_and(|pad| f.body.is_token_like(pad)) {
+        return false;
+    }
+    // With a handler, the caller might no longer fit into the cleanups that call it.
+    if matches!(op, Op::CatchSwitch { .. }) && !callee.is_forced && f.attrs().has(AttrKind::AlwaysInline) {
+        return false;
+    }
     let Some(parent) = bundles::funclet(f.body, call) else { return true };
     let personality = f.module[callee.id].as_function().and_then(|header| f.ctx.as_global(header.personality?));
     // These runtimes' tables cannot describe every nesting.
@@ -45,7 +55,7 @@ pub(super) fn can_nest(f: &Function<'_>, call: Inst, callee: &Callee<'_>, op: Op
 pub(super) fn forward(f: &mut Function<'_>, call: Inst, copy: &mut Copy, stack: Option<Inst>) {
     match f.body.unwind_target(call).and_then(|block| f.body.pad(block)) {
         Some(pad) if matches!(f.body.op(pad), Op::LandingPad { .. }) => {
-            if let Some(stack) = stack {
+            if let Some(stack) = stack.filter(|_| !f.body.is_token_like(pad)) {
                 restore_stack(f, call, pad, copy, stack);
             }
             to_landing_pad(f, call, pad, copy);
