@@ -79,6 +79,7 @@ fn walk(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Option<i64>, d
     let folder = f.folder().within(header);
     // The caller's floating-point environment, which the folder has, may be less strict.
     let is_strict = f.ctx.function_attrs(header.attrs()).has(AttrKind::StrictFp);
+    let may_fold = |op: Op| if let Op::Call(_) = op { !is_strict } else { !op.is_terminator() && !op.is_pad() };
     let known = vec![Known::Nothing; body.row_count()];
     let mut plan = Plan { blocks: Vec::new(), known, has_dynamic_allocas: false, exception_type: None };
     let mut returns = 0;
@@ -167,9 +168,7 @@ fn walk(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Option<i64>, d
                 {
                     (known, price) = (Known::Constant(Const::bool(predicate == IntPredicate::Ne)), 0);
                 }
-                _ if !op.is_terminator()
-                    && !op.is_pad()
-                    && !(is_strict && op.call_site().is_some())
+                _ if may_fold(op)
                     && let Some(constant) =
                         constants().and_then(|constants| folder.instruction_with(body, inst, &constants))
                     && !f.module.has_side_effects(body, inst)
