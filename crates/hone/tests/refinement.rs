@@ -5,22 +5,24 @@ use hone_oracle::{Verdict, checkable_passes, compare, generate, random_pipeline}
 use rayon::prelude::*;
 
 /// How many changed functions the interpreter could judge, and how many it could not.
-fn judge(seed: u64, passes: &str) -> [u32; 2] {
+fn judge(seed: u64, passes: &str) -> Result<[u32; 2], String> {
     let mut settings = Settings::default();
     settings.threads = 1.try_into().ok();
     let (context, source) = (Context::new(settings).unwrap(), generate(seed));
     let mut module = context.read(source.as_bytes(), "generated", &ReadOptions::default()).unwrap();
-    module.optimize(&passes.parse().unwrap(), &RunOptions::default()).unwrap();
-    module.verify().unwrap_or_else(|error| panic!("module {seed} after {passes}: {error}"));
+    let mut options = RunOptions::default();
+    options.verify_each = true;
+    let outcome = module.optimize(&passes.parse().unwrap(), &options).and_then(|_| module.verify());
+    outcome.map_err(|error| format!("module {seed} after {passes}: {error}"))?;
     let mut counts = [0; 2];
     for comparison in compare(source.as_bytes(), module.to_string().as_bytes(), 24).unwrap() {
         match comparison.verdict {
             Verdict::Refines(_) => counts[0] += 1,
             Verdict::Undecided(_) => counts[1] += 1,
-            Verdict::Wrong(how) => panic!("module {seed} after {passes}: @{} {how}", comparison.function),
+            Verdict::Wrong(how) => return Err(format!("module {seed} after {passes}: @{} {how}", comparison.function)),
         }
     }
-    counts
+    Ok(counts)
 }
 
 fn judge_all(cases: Vec<(u64, String)>) {
@@ -28,8 +30,11 @@ fn judge_all(cases: Vec<(u64, String)>) {
     let apart = |(seed, passes): &(u64, String)| {
         std::thread::scope(|scope| scope.spawn(|| judge(*seed, passes)).join().unwrap())
     };
-    let counts = cases.par_iter().map(apart);
-    let [judged, undecided] = counts.reduce(|| [0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
+    let outcomes: Vec<Result<[u32; 2], String>> = cases.par_iter().map(apart).collect();
+    let failures: Vec<&str> =
+        outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).map(String::as_str).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    let [judged, undecided] = outcomes.iter().flatten().fold([0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
     assert!(judged > undecided && judged as usize > cases.len() / 2, "{judged} judged and {undecided} undecided");
 }
 

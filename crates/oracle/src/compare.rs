@@ -2,6 +2,7 @@
 
 use hone_ir::{ApInt, Context, GlobalId, Module};
 
+use crate::convergence::Convergence;
 use crate::interpret::{Machine, Setup, Stop, Trace};
 
 /// The instructions that one run of the source may execute.
@@ -84,21 +85,23 @@ fn judge_function(source: &Module, id: GlobalId, target: &Module, twin: GlobalId
     let is_main = source.name(id) == b"main" && source.ctx().signature(source[id].value_type).params.is_empty();
     let (runs, fuel) = if is_main { (1, FUEL_OF_MAIN) } else { (runs, FUEL) };
     let (setup, mut judged, mut reason) = (Setup::new(source, id, target, is_main), 0, String::new());
-    let mut endless = 0;
+    let (mut endless, mut convergence) = (0, Convergence::default());
     for seed in 0..u64::from(runs) {
         let mut first = Machine::new(source, &setup, seed, fuel, None);
         let outcome = first.run(id).map(drop);
         let (steps, is_doubtful) = (fuel - first.fuel, first.memory.is_doubtful);
+        let convergent_calls = std::mem::take(&mut first.convergent_calls);
         let trace: Trace = first.into_trace();
         match outcome {
-            Ok(()) | Err(Stop::Halted) if !is_doubtful => {}
-            Ok(()) | Err(Stop::Halted) => {
+            Ok(()) | Err(Stop::Halted | Stop::Endless) if !is_doubtful => {}
+            Ok(()) | Err(Stop::Halted | Stop::Endless) => {
                 reason = "the run depends on a choice that the semantics leaves open".into();
                 continue;
             }
             Err(stop) => {
                 reason = stop.to_string();
-                endless += u32::from(matches!(stop, Stop::OutOfFuel));
+                // How long a search for an address takes depends on the inputs.
+                endless += u32::from(matches!(stop, Stop::OutOfFuel) && !trace.search.has_begun());
                 if endless == MAX_ENDLESS {
                     break;
                 }
@@ -106,10 +109,16 @@ fn judge_function(source: &Module, id: GlobalId, target: &Module, twin: GlobalId
             }
         }
         let mut second = Machine::new(target, &setup, seed, 50 * steps + 10_000, Some(&trace));
-        match second.run(twin) {
-            Ok(_) => judged += 1,
-            Err(Stop::Halted) if outcome.is_err() => judged += 1,
+        let ending = second.run(twin).and_then(|_| match second.has_returned {
+            true => convergence.add([&convergent_calls, &second.convergent_calls]).map_err(Stop::Differs),
+            false => Ok(()),
+        });
+        match ending {
+            Ok(()) => judged += 1,
+            Err(Stop::Halted | Stop::Endless) if outcome.is_err() => judged += 1,
+            Err(stop @ Stop::OutOfFuel) if matches!(outcome, Err(Stop::Endless)) => reason = stop.to_string(),
             Err(stop @ Stop::Unsupported(_)) => reason = stop.to_string(),
+            Err(_) if second.has_guessed => reason = "it is open which calls of the source the result makes".into(),
             Err(stop) => return Verdict::Wrong(format!("on ({}), seed {seed}: {stop}", second.described_arguments)),
         }
     }

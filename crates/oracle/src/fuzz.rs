@@ -23,6 +23,9 @@ pub struct Options {
     /// How many in a hundred seconds go to csmith's programs
     #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(0..=100))]
     csmith_share: u32,
+    /// Try only this pipeline, and only on generated modules
+    #[arg(long)]
+    passes: Option<String>,
     /// Where to leave a reduced failure
     #[arg(long, default_value = "target/fuzz")]
     findings: PathBuf,
@@ -86,7 +89,11 @@ impl Case {
         );
         if fault(tool, &pass, &input, runs).is_some() {
             let mut reduce = Command::new("llvm-reduce-22");
-            reduce.arg("--test").arg(std::env::current_exe()?).args(["--test-arg=--hone", "--test-arg"]).arg(&tool.0);
+            reduce
+                .arg("--test")
+                .arg(std::env::current_exe()?)
+                .args(["--test-arg=--hone", "--test-arg"])
+                .arg(&tool.path);
             reduce.args(["--test-arg=fails", "--test-arg", &pass, "--max-pass-iterations=2", "--in-place"]).arg(&file);
             pipe(&mut reduce, &[]).context("llvm-reduce-22")?;
         }
@@ -116,9 +123,9 @@ pub fn fuzz(tool: &Tool, options: &Options, runs: u32) -> Result<ExitCode> {
         let mut in_csmith = Duration::ZERO;
         while start.elapsed().as_secs() < 60 * options.minutes && faults.load(Relaxed) == 0 {
             let (seed, now) = (next.fetch_add(1, Relaxed), Instant::now());
-            let is_program = in_csmith * 100 < start.elapsed() * options.csmith_share;
-            let generated =
-                || Case { seed, source: generate(seed).into(), passes: random_pipeline(seed, &passes), checksum: None };
+            let is_program = options.passes.is_none() && in_csmith * 100 < start.elapsed() * options.csmith_share;
+            let pipeline = || options.passes.clone().unwrap_or_else(|| random_pipeline(seed, &passes));
+            let generated = || Case { seed, source: generate(seed).into(), passes: pipeline(), checksum: None };
             if let Some(case) = if is_program { csmith_case(seed)? } else { Some(generated()) } {
                 if is_program { &programs } else { &modules }.fetch_add(1, Relaxed);
                 if case.fault(tool, &case.passes, &case.source, runs).is_some() {

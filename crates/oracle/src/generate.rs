@@ -1,12 +1,18 @@
-//! Seeded modules of text IR: odd widths, flags, vectors, floats, memory, calls, branches and loops.
+//! Seeded modules of text IR: odd widths, flags, vectors, floats, memory, atomics, calls, branches and loops.
 //!
 //! Few of their runs have undefined behaviour, and much of their code is redundant, so that passes find work.
 
+mod aliasing;
 mod arithmetic;
+mod calls;
 mod flow;
 mod memory;
 mod near_misses;
+mod obstacles;
+mod slots;
+mod threads;
 
+use std::collections::HashMap;
 use std::fmt;
 
 use fastrand::Rng;
@@ -17,6 +23,10 @@ target triple = "x86_64-unknown-linux-gnu"
 @hidden = internal global [256 x i8] zeroinitializer, align 16
 @table = internal constant [32 x i64] [i64 3, i64 -1, i64 4, i64 1, i64 5, i64 9, i64 2, i64 6, i64 5, i64 3, i64 5, i64 8, i64 9, i64 7, i64 9, i64 3, i64 2, i64 3, i64 8, i64 4, i64 6, i64 2, i64 6, i64 4, i64 3, i64 3, i64 8, i64 3, i64 2, i64 7, i64 9, i64 5], align 16
 @box = global ptr null
+@mailbox = global ptr null
+@flag = global i32 0
+@other.flag = global i32 0
+@context = global [5 x ptr] zeroinitializer
 @results = global [64 x i8] zeroinitializer, align 16
 declare i32 @unknown(i32)
 declare void @escape(ptr)
@@ -24,11 +34,20 @@ declare i32 @pure(i32) memory(none) nounwind willreturn
 declare i32 @check(i32) memory(none)
 declare i32 @reader(ptr captures(none)) memory(read) nounwind willreturn
 declare void @writer(ptr captures(none)) memory(argmem: readwrite) nounwind willreturn
+declare i32 @halts(i32) memory(none) nounwind
+declare void @step() nounwind
+declare void @leave() noreturn nounwind
+declare i32 @setjmp(ptr) returns_twice nounwind
+declare noalias ptr @malloc(i64)
+declare i32 @vote(i32) convergent memory(none) nounwind willreturn
+declare void @barrier() convergent nounwind willreturn
 declare i32 @personality(...)
 "#;
 
 /// How many functions a module exports. Each may call one internal function.
-const FUNCTIONS: usize = 4;
+const FUNCTIONS: usize = 7;
+/// How many of them have no focus. The others are smaller.
+const PLAIN_FUNCTIONS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Ty {
@@ -54,6 +73,29 @@ impl fmt::Display for Ty {
     }
 }
 
+/// What a function has much of. Features that spoil each other's rewrites seldom meet in one.
+#[derive(Clone, Copy, PartialEq)]
+enum Focus {
+    Nothing,
+    Threads,
+    /// Calls that may leave by `longjmp`, never return, free memory, or return twice.
+    Calls,
+    /// Small stack slots, their addresses, and poison in their bytes.
+    Slots,
+    Aliasing,
+    FastMath,
+    Convergence,
+    /// Convergent calls with control tokens.
+    Tokens,
+    /// It writes no memory, so that much can be inferred of it.
+    Reading,
+}
+
+const FOCUSES: [Focus; 13] = {
+    use Focus::*;
+    [Threads, Threads, Threads, Calls, Calls, Calls, Slots, Slots, Aliasing, FastMath, Convergence, Tokens, Reading]
+};
+
 /// What may be used at the present place.
 #[derive(Clone, Default)]
 struct Scope {
@@ -66,6 +108,11 @@ struct Scope {
 
 struct Writer<'r> {
     rng: &'r mut Rng,
+    /// Picks flags, metadata and objects, so that the same draws from `rng` give statements that are nearly alike.
+    details: Rng,
+    /// Lines for the end of the module.
+    declarations: &'r mut Vec<String>,
+    focus: Focus,
     lines: Vec<String>,
     block: String,
     names: u32,
@@ -74,6 +121,12 @@ struct Writer<'r> {
     types: Vec<Ty>,
     /// Pointers to the start of 256 bytes that may be written.
     objects: Vec<String>,
+    /// Those of the objects that are on the heap.
+    cells: Vec<String>,
+    /// For pointers whose accesses have alias metadata, the class of their object.
+    classes: HashMap<String, usize>,
+    /// The alias scopes of each class, if the function has those instead of `!tbaa`.
+    scope_lists: Vec<String>,
     /// Where enclosing statements end, the outermost first.
     joins: Vec<flow::Join>,
     /// How many in a hundred statements touch memory.
@@ -85,43 +138,78 @@ struct Writer<'r> {
 }
 
 pub fn generate(seed: u64) -> String {
-    let (mut rng, mut text) = (Rng::with_seed(seed), PRELUDE.to_owned());
+    let (mut rng, mut declarations) = (Rng::with_seed(seed), Vec::new());
+    let mut text = PRELUDE.to_owned() + &calls::declare_outsiders(&mut rng);
     for index in 0..FUNCTIONS {
+        let focus = if index < PLAIN_FUNCTIONS { Focus::Nothing } else { FOCUSES[rng.usize(..FOCUSES.len())] };
         let helper = (rng.u8(..3) == 0).then(|| format!("@helper{index}"));
-        helper.iter().for_each(|name| text += &function(&mut rng, &format!("internal i32 {name}"), None));
-        text += &function(&mut rng, &format!("i32 @f{index}"), helper);
+        if let Some(name) = &helper {
+            // A call of a convergent helper would need a token.
+            let focus = if focus == Focus::Tokens { Focus::Nothing } else { focus };
+            text += &function(&mut rng, &mut declarations, focus, &format!("internal i32 {name}"), None);
+        }
+        text += &function(&mut rng, &mut declarations, focus, &format!("i32 @f{index}"), helper);
     }
-    text + "!0 = !{}\n!1 = !{i32 0, i32 100}\n!2 = !{!\"branch_weights\", i32 1, i32 200}\n"
+    text += "!0 = !{}\n!1 = !{i32 0, i32 100}\n!2 = !{!\"branch_weights\", i32 1, i32 200}\n";
+    text + aliasing::TYPES + &declarations.join("\n") + "\n"
 }
 
-fn function(rng: &mut Rng, head: &str, helper: Option<String>) -> String {
+fn function(rng: &mut Rng, declarations: &mut Vec<String>, focus: Focus, head: &str, helper: Option<String>) -> String {
     let is_helper = head.starts_with("internal");
+    let floats = [Ty::Float("float"), Ty::Float("double")];
     let mut types = vec![I32];
-    for _ in 0..rng.u8(..3) {
+    for _ in 0..rng.u8(..if focus == Focus::Nothing { 3 } else { 2 }) {
         let odd = [1, 3, 7, 8, 8, 12, 16, 33, 64, 64, 65].map(Ty::Int);
-        let other = [Ty::Vector(2, 8), Ty::Vector(4, 32), Ty::Vector(3, 5), Ty::Float("float"), Ty::Float("double")];
-        types.insert(0, rng.choice([&odd[..], &other].concat()).expect("there are types"));
+        let vectors = [Ty::Vector(2, 8), Ty::Vector(4, 32), Ty::Vector(3, 5)];
+        types.insert(0, rng.choice([&odd[..], &vectors, &floats].concat()).expect("there are types"));
     }
-    let (memory_share, flow_share) = (rng.u32(..4) * 18, rng.u32(..4) * 8);
-    let budget = rng.u32(4..if is_helper { 16 } else { 50 });
-    let (lines, block, scope, objects, joins) = Default::default();
-    let mut w =
-        Writer { rng, lines, block, names: 0, scope, types, objects, joins, memory_share, flow_share, budget, helper };
+    let (memory_share, flow_share, most) = match focus {
+        Focus::Nothing => (rng.u32(..4) * 18, rng.u32(..4) * 8, 50),
+        Focus::FastMath => (0, rng.u32(..2) * 8, 16),
+        _ => (rng.u32(2..5) * 14, rng.u32(1..4) * 12, 9),
+    };
+    if focus == Focus::FastMath {
+        let ty = floats[rng.usize(..floats.len())];
+        types = vec![ty, ty, I32];
+    }
+    let (budget, details) = (rng.u32(most / 12 + 1..if is_helper { most / 3 + 1 } else { most }), rng.fork());
+    let mut w = Writer {
+        rng,
+        details,
+        declarations,
+        focus,
+        lines: Vec::new(),
+        block: String::new(),
+        names: 0,
+        scope: Scope::default(),
+        types,
+        objects: Vec::new(),
+        cells: Vec::new(),
+        classes: HashMap::new(),
+        scope_lists: Vec::new(),
+        joins: Vec::new(),
+        memory_share,
+        flow_share,
+        budget,
+        helper,
+    };
     let param_types = if is_helper { vec![I32, I32] } else { [&w.types[..], &[w.types[0], BOOL]].concat() };
     let mut params = Vec::new();
-    for (index, ty) in param_types.into_iter().enumerate() {
+    for (index, ty) in param_types.iter().copied().enumerate() {
         params.push(format!("{ty} {}%a{index}", w.sometimes(if is_helper { 0 } else { 50 }, "noundef ")));
         w.scope.values.push((ty, format!("%a{index}")));
     }
-    params.push(format!("ptr {}%p", w.sometimes(if is_helper { 10 } else { 30 }, "noalias ")));
+    params.push(format!("ptr {}%p", w.sometimes(if is_helper { 10 } else { 40 }, "noalias ")));
     params.push(format!("ptr {}%q", w.sometimes(if is_helper { 0 } else { 50 }, "align 8 dereferenceable(256) ")));
     w.start("entry".into());
     w.declare_objects();
     while w.budget > 0 {
         w.statement();
     }
-    w.finish();
-    format!("define {head}({}) personality ptr @personality {{\n{}\n}}\n", params.join(", "), w.lines.join("\n"))
+    w.finish(&param_types);
+    let convergent = if matches!(focus, Focus::Convergence | Focus::Tokens) { "convergent " } else { "" };
+    let (params, attrs) = (params.join(", "), [w.sometimes(40, "mustprogress "), convergent].concat());
+    format!("define {head}({params}) {attrs}personality ptr @personality {{\n{}\n}}\n", w.lines.join("\n"))
 }
 
 impl Writer<'_> {
@@ -191,23 +279,58 @@ impl Writer<'_> {
     fn statement(&mut self) {
         self.budget = self.budget.saturating_sub(1);
         match self.rng.u32(..100) {
-            _ if self.chance(6) => self.near_miss(),
+            _ if self.focus != Focus::Nothing && self.chance(45) => self.focused_statement(),
+            _ if self.focus != Focus::Reading && self.chance(6) => self.near_miss(),
             roll if roll < self.memory_share => self.memory_statement(),
             roll if roll >= 100 - self.flow_share && self.joins.len() < 4 => self.flow_statement(),
             _ => self.arithmetic(),
         }
     }
 
+    fn focused_statement(&mut self) {
+        let focus = self.focus;
+        match focus {
+            Focus::Calls if self.chance(15) => self.around_setjmp(),
+            Focus::Threads | Focus::Calls | Focus::Slots if self.chance(45) => self.in_loop_with_interlude(),
+            Focus::Threads | Focus::Calls | Focus::Slots if self.chance(80) => self.around_interludes(),
+            Focus::Aliasing if self.chance(30) => self.scoped_copy(),
+            _ => self.interlude(),
+        }
+    }
+
+    /// One statement of the kind that the function is about, which may stand in the way of a rewrite.
+    fn interlude(&mut self) {
+        let focus = self.focus;
+        match focus {
+            Focus::Threads => self.synchronization(),
+            Focus::Calls if self.chance(5) => self.set_jump(),
+            Focus::Calls if self.chance(85) => self.call_outside(),
+            Focus::Slots if self.chance(50) => self.call_outside(),
+            Focus::Slots | Focus::Aliasing => self.memory_statement(),
+            Focus::Convergence | Focus::Tokens => self.convergent_call(),
+            Focus::Calls | Focus::Reading => {
+                let call = self.call();
+                self.define(I32, format!("call {call}"));
+            }
+            Focus::Nothing | Focus::FastMath => self.arithmetic(),
+        }
+    }
+
     /// Makes the latest values visible, and returns.
-    fn finish(&mut self) {
-        let latest: Vec<(Ty, String)> = self.scope.values.iter().rev().take(3).cloned().collect();
+    fn finish(&mut self, param_types: &[Ty]) {
+        let shown = if self.focus == Focus::Reading { 0 } else { 3 };
+        let latest: Vec<(Ty, String)> = self.scope.values.iter().rev().take(shown).cloned().collect();
         for (slot, (ty, name)) in latest.into_iter().enumerate().filter(|(_, value)| value.0 != Ty::Pointer) {
             self.emit(format!(
                 "store {ty} {name}, ptr getelementptr (i8, ptr @open, i64 {}), align 1",
                 208 + 16 * slot
             ));
         }
-        let result = self.value(I32);
+        if let Some(cell) = self.cells.pop().filter(|_| self.chance(70)) {
+            self.share(&cell);
+        }
+        let passes_on = self.focus != Focus::Reading && self.chance(6);
+        let result = if passes_on { self.must_tail_call(param_types) } else { self.value(I32) };
         self.emit(format!("ret i32 {result}"));
     }
 }

@@ -4,6 +4,8 @@
 //! one at random and grades what follows from it. A run of the source that acts on such a value is doubtful, and is
 //! not judged. So a verdict of "wrong" rests on no guess.
 
+mod addresses;
+mod aliasing;
 mod calls;
 mod constants;
 mod control;
@@ -12,19 +14,26 @@ mod floats;
 mod inputs;
 mod integers;
 mod intrinsics;
+mod jumps;
 mod memory;
 mod operations;
+mod progress;
 mod promises;
+mod threads;
 mod world;
 
 use std::fmt;
 
 use datum::{Datum, Grade, Scalar};
-use hone_ir::{ApInt, Context, DataLayout, GlobalId, Map, Module, Symbol};
+use hone_ir::{ApInt, Attachments, AttrList, Context, DataLayout, GlobalId, Map, Module, Set, Symbol};
 pub(crate) use inputs::Setup;
+use jumps::Landing;
 use memory::{Memory, ObjectId};
+use threads::Threads;
 pub(crate) use world::Trace;
 use world::World;
+
+use crate::convergence::{Calls, Instance};
 
 /// Why execution does not go on with the next instruction.
 #[derive(Debug)]
@@ -36,6 +45,10 @@ pub(crate) enum Stop {
     Unwinding,
     /// A call of an unknown function never returned.
     Halted,
+    /// A loop provably never ends.
+    Endless,
+    /// A `longjmp` is on its way to this landing, or else out of the function that is judged.
+    Jumping(Option<usize>),
     /// The run departs from the trace that it must follow.
     Differs(String),
 }
@@ -59,8 +72,9 @@ impl fmt::Display for Stop {
         match self {
             Stop::Undefined(what) => write!(f, "undefined behaviour: {what}"),
             Stop::Unsupported(what) => write!(f, "not modelled: {what}"),
-            Stop::OutOfFuel => write!(f, "it does not end"),
+            Stop::OutOfFuel | Stop::Endless => write!(f, "it does not end"),
             Stop::Unwinding => write!(f, "it unwinds"),
+            Stop::Jumping(_) => write!(f, "it leaves by longjmp"),
             Stop::Halted => write!(f, "a call never returns"),
             Stop::Differs(how) => write!(f, "{how}"),
         }
@@ -76,6 +90,13 @@ pub(crate) struct Machine<'a> {
     seed: u64,
     pub memory: Memory,
     world: World<'a>,
+    threads: Threads<'a>,
+    landings: Vec<Landing>,
+    /// Of the innermost call, if it and all around it are convergent.
+    instance: Option<Instance>,
+    pub convergent_calls: Calls,
+    /// The magnitudes of the results of float operations that may be regrouped.
+    regroupable: Set<u128>,
     /// Makes the open choices.
     choices: fastrand::Rng,
     globals: Map<GlobalId, ObjectId>,
@@ -84,6 +105,9 @@ pub(crate) struct Machine<'a> {
     stack: Vec<GlobalId>,
     pub fuel: u64,
     pub described_arguments: String,
+    pub has_returned: bool,
+    /// Whether a call has been taken for one of several in the trace that it may stand for.
+    pub has_guessed: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -97,22 +121,32 @@ impl<'a> Machine<'a> {
             seed,
             memory: Memory::default(),
             world: World::new(trace),
+            threads: Threads::default(),
+            landings: Vec::new(),
+            instance: Some(Instance::default()),
+            convergent_calls: Calls::new(),
+            regroupable: Set::default(),
             choices: fastrand::Rng::with_seed(!seed ^ u64::from(trace.is_some())),
             globals: Map::default(),
             labels: Map::default(),
             stack: Vec::new(),
             fuel,
             described_arguments: String::new(),
+            has_returned: false,
+            has_guessed: false,
         }
     }
 
     pub fn run(&mut self, id: GlobalId) -> Step<Datum> {
         let (arguments, observed) = self.make_inputs(id)?;
         self.described_arguments = arguments.iter().map(Datum::to_string).collect::<Vec<_>>().join(", ");
-        let (ending, result) = match self.call_defined(id, arguments, hone_ir::AttrList::EMPTY) {
+        self.take_over()?;
+        let (ending, result) = match self.call_defined(id, arguments, AttrList::EMPTY, Attachments::EMPTY) {
             Err(Stop::Unwinding) => ("unwind", Datum::NOTHING),
+            Err(Stop::Jumping(_)) => ("longjmp", Datum::NOTHING),
             result => ("return", result?),
         };
+        self.has_returned = ending == "return";
         self.finish(ending, result.clone(), observed)?;
         Ok(result)
     }
@@ -120,11 +154,12 @@ impl<'a> Machine<'a> {
     /// The result of a function of integers, unless it is poison or open to choice.
     pub fn apply(&mut self, id: GlobalId, arguments: [ApInt; 2]) -> Step<Option<u64>> {
         let arguments = arguments.map(|bits| Scalar::exact(bits).into()).to_vec();
-        let result = self.call_defined(id, arguments, hone_ir::AttrList::EMPTY)?;
+        let result = self.call_defined(id, arguments, AttrList::EMPTY, Attachments::EMPTY)?;
         Ok(result.scalar().bits.to_u64().filter(|_| result.worst_grade() == Grade::Exact))
     }
 
-    pub fn into_trace(self) -> Trace {
-        self.world.into_trace()
+    pub fn into_trace(mut self) -> Trace {
+        self.close_meetings();
+        self.world.own
     }
 }

@@ -5,6 +5,7 @@
 //! but neither the constant folder nor any other analysis.
 
 mod compare;
+mod convergence;
 mod generate;
 mod interpret;
 mod pipelines;

@@ -86,7 +86,7 @@ fn report(results: Vec<(String, Result<Vec<Comparison>>)>) -> ExitCode {
 
 fn main() -> Result<ExitCode> {
     let Arguments { hone, runs, command } = Arguments::parse();
-    let tool = Tool(hone);
+    let tool = Tool::new(hone);
     Ok(match command {
         Command::Check { passes, files } => {
             let one = |file: &PathBuf| judge(&tool, &passes, &std::fs::read(file).context("cannot read it")?, runs);

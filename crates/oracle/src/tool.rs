@@ -6,7 +6,11 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-pub struct Tool(pub PathBuf);
+pub struct Tool {
+    pub path: PathBuf,
+    /// `-verify-each`, unless it is a release that lacks the flag.
+    checks: Option<&'static str>,
+}
 
 /// A command that is ended after so many seconds.
 pub fn limited(seconds: u32, program: impl AsRef<std::ffi::OsStr>) -> Command {
@@ -27,19 +31,30 @@ pub fn pipe(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
 }
 
 impl Tool {
+    pub fn new(path: PathBuf) -> Tool {
+        let checks = Some("-verify-each").filter(|flag| pipe(Command::new(&path).args(["-S", flag]), &[]).is_ok());
+        Tool { path, checks }
+    }
+
     pub fn optimize(&self, passes: &str, source: &[u8]) -> Result<Vec<u8>> {
-        pipe(limited(120, &self.0).arg("-S").args((!passes.is_empty()).then(|| format!("-passes={passes}"))), source)
+        pipe(
+            limited(120, &self.path)
+                .arg("-S")
+                .args(self.checks)
+                .args((!passes.is_empty()).then(|| format!("-passes={passes}"))),
+            source,
+        )
     }
 
     /// The names of its passes.
     pub fn passes(&self) -> Result<Vec<String>> {
-        let list = String::from_utf8(pipe(Command::new(&self.0).arg("-print-passes"), &[])?)?;
+        let list = String::from_utf8(pipe(Command::new(&self.path).arg("-print-passes"), &[])?)?;
         Ok(hone_oracle::checkable_passes(&list))
     }
 
     /// The single passes that a pipeline stands for.
     pub fn expand(&self, passes: &str) -> Result<Vec<String>> {
-        let list = pipe(Command::new(&self.0).arg("-print-pipeline-passes").arg(format!("-passes={passes}")), &[])?;
+        let list = pipe(Command::new(&self.path).arg("-print-pipeline-passes").arg(format!("-passes={passes}")), &[])?;
         Ok(String::from_utf8(list)?.trim().split(',').map(String::from).collect())
     }
 }

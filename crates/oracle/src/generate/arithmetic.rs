@@ -1,6 +1,6 @@
 //! Statements that only compute.
 
-use super::{BOOL, Ty, Writer};
+use super::{BOOL, Focus, Ty, Writer};
 
 pub(super) const PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 
@@ -56,7 +56,9 @@ impl Writer<'_> {
             _ if self.rng.u8(..150) == 0 => self.pick(&["undef", "poison"]).into(),
             Ty::Float(_) => {
                 let (infinity, nan) = ("0x7FF0000000000000", "0x7FF8000000000000");
-                self.pick(&["0.0", "-0.0", "1.0", "-1.0", "0.5", "2.0", "3.0", "-8.0", infinity, nan]).into()
+                let (large, huge) = ("0x4330000000000000", "0x47E0000000000000");
+                self.pick(&["0.0", "-0.0", "1.0", "-1.0", "0.5", "2.0", "3.0", "-8.0", large, huge, infinity, nan])
+                    .into()
             }
             _ => self.lanes(ty, Self::integer),
         }
@@ -71,11 +73,29 @@ impl Writer<'_> {
             "or" => &[" disjoint"],
             "zext" => &[" nneg"],
             "icmp" => &[" samesign"],
-            "fadd" | "fsub" | "fmul" | "fdiv" | "fneg" | "fcmp" => &[" nnan", " ninf", " nsz"],
+            "fadd" | "fsub" | "fmul" | "fdiv" | "fneg" | "fcmp" => return format!("{op}{} {rest}", self.fast_math()),
+            "call" if rest.starts_with("float") || rest.starts_with("double") => {
+                return format!("{op}{} {rest}", self.fast_math());
+            }
             _ => &[],
         };
         let percent = if op == "icmp" { 3 } else { 12 };
-        format!("{op}{} {rest}", flags.iter().map(|&flag| self.sometimes(percent, flag)).collect::<String>())
+        format!("{op}{} {rest}", self.some_of(flags, percent))
+    }
+
+    fn some_of(&mut self, flags: &[&str], percent: u8) -> String {
+        flags.iter().copied().filter(|_| self.details.u8(..100) < percent).collect()
+    }
+
+    /// Mixed as when code that was built with different options is inlined.
+    fn fast_math(&mut self) -> String {
+        match self.details.u8(..8) {
+            _ if self.focus != Focus::FastMath => self.some_of(&[" nnan", " ninf", " nsz"], 12),
+            0..=2 => String::new(),
+            3 => " fast".into(),
+            4 | 5 => " reassoc nsz".into(),
+            _ => self.some_of(&[" reassoc", " nnan", " ninf", " nsz", " arcp", " contract", " afn"], 50),
+        }
     }
 
     fn compute(&mut self, ty: Ty, expression: String) -> String {
@@ -201,13 +221,13 @@ impl Writer<'_> {
 
     fn float_arithmetic(&mut self, ty: Ty, a: &str, b: &str) {
         let int = super::I32;
-        let expression = match self.rng.u8(..10) {
+        let expression = match self.rng.u8(..if self.focus == Focus::FastMath { 24 } else { 10 }) {
             0 => format!("fneg {ty} {a}"),
             1 => format!("call {ty} @llvm.{}({ty} {a})", self.pick(&["fabs", "floor", "trunc"])),
             2 => format!("call {ty} @llvm.{}({ty} {a}, {ty} {b})", self.pick(&["copysign", "minimum", "maximum"])),
             3 => format!("{} i32 {} to {ty}", self.pick(&["sitofp", "uitofp"]), self.value(int)),
             4 => return drop(self.compute(int, format!("fptosi {ty} {a} to i32"))),
-            _ => format!("{} {ty} {a}, {b}", self.pick(&["fadd", "fsub", "fmul", "fdiv"])),
+            _ => format!("{} {ty} {a}, {b}", self.pick(&["fadd", "fadd", "fsub", "fmul", "fdiv"])),
         };
         self.compute(ty, expression);
     }

@@ -1,7 +1,7 @@
 //! Statements that branch.
 
 use super::arithmetic::{PREDICATES, literal};
-use super::{BOOL, I32, Ty, Writer};
+use super::{BOOL, Focus, I32, Ty, Writer};
 
 /// A block that is still to come, with what each edge into it gives its phis.
 pub(super) struct Join {
@@ -38,7 +38,7 @@ impl Writer<'_> {
         }
     }
 
-    fn statements(&mut self, most: u8) {
+    pub(super) fn statements(&mut self, most: u8) {
         for _ in 0..self.rng.u8(..=most) {
             if self.budget > 0 {
                 self.statement();
@@ -70,9 +70,13 @@ impl Writer<'_> {
             let (condition, outcome, join) = (self.condition(), self.chance(50), self.rng.usize(..self.joins.len()));
             return self.leave_unless(&condition, outcome, join);
         }
+        if matches!(self.focus, Focus::Calls | Focus::Reading) && self.chance(12) {
+            return self.dead_end();
+        }
         let (outer, join) = (self.scope.clone(), self.open_join());
-        match self.rng.u8(..20) {
-            0..=8 => {
+        match self.rng.u8(..if self.focus == Focus::Nothing { 20 } else { 26 }) {
+            0 | 1 => self.twin_arms(join),
+            2..=8 => {
                 let (condition, [first, second]) = (self.condition(), [(); 2].map(|()| self.fresh("arm")));
                 let is_one_sided = self.chance(35);
                 let other = if is_one_sided { self.edge_to(join) } else { format!("label %{second}") };
@@ -93,6 +97,30 @@ impl Writer<'_> {
         }
         self.scope = outer;
         self.close_join();
+    }
+
+    /// Two arms that differ in details only, which passes like to merge.
+    fn twin_arms(&mut self, join: usize) {
+        let (condition, [first, second]) = (self.condition(), [(); 2].map(|()| self.fresh("twin")));
+        self.emit(format!("br i1 {condition}, label %{first}, label %{second}"));
+        let (draws, budget) = (self.rng.clone(), self.budget);
+        self.arm(first, join);
+        (*self.rng, self.budget) = (draws, budget);
+        self.arm(second, join);
+    }
+
+    /// A way on which the function never returns.
+    fn dead_end(&mut self) {
+        let (condition, [end, next]) = (self.condition(), ["end", "next"].map(|stem| self.fresh(stem)));
+        self.emit(format!("br i1 {condition}, label %{end}, label %{next}"));
+        self.start(end.clone());
+        if self.focus == Focus::Reading || self.chance(40) {
+            self.emit(format!("br label %{end}"));
+        } else {
+            self.emit("call void @leave()".into());
+            self.emit("unreachable".into());
+        }
+        self.start(next);
     }
 
     fn try_call(&mut self, join: usize) {

@@ -1,13 +1,33 @@
 //! Statements that access memory or call functions.
 
-use super::{I32, I64, Ty, Writer};
+use super::{Focus, I32, I64, Ty, Writer};
+
+/// How the name of a pointer into constant memory begins.
+const CONSTANT: &str = "%constant";
 
 impl Writer<'_> {
     pub(super) fn declare_objects(&mut self) {
         self.objects = ["%p", "%q", "@open", "@hidden"].map(String::from).into();
-        self.objects.retain(|_| self.rng.u8(..3) > 0);
-        for _ in 0..self.rng.u8(..3).max(u8::from(self.objects.is_empty())) {
-            let slot = self.temporary("alloca [256 x i8], align 16".into());
+        if self.focus == Focus::Reading {
+            return;
+        }
+        // With few objects, accesses often meet.
+        let is_crowded = self.focus != Focus::Nothing && self.focus != Focus::Aliasing;
+        let share = |object: &str| {
+            if !is_crowded {
+                67
+            } else if object.starts_with('%') {
+                50
+            } else {
+                25
+            }
+        };
+        self.objects.retain(|object| self.rng.u8(..100) < share(object));
+        for _ in 0..self.rng.u8(..3 - u8::from(is_crowded)).max(u8::from(self.objects.is_empty())) {
+            let is_cell = self.chance(if matches!(self.focus, Focus::Threads | Focus::Calls) { 75 } else { 10 });
+            let allocation = if is_cell { "call ptr @malloc(i64 256)" } else { "alloca [256 x i8], align 16" };
+            let slot = self.temporary(allocation.into());
+            self.cells.extend(is_cell.then(|| slot.clone()));
             match self.rng.u8(..8) {
                 0 => {}
                 1 => self.emit(format!("call void @llvm.memcpy(ptr {slot}, ptr @table, i64 256, i1 false)")),
@@ -15,10 +35,13 @@ impl Writer<'_> {
             }
             self.objects.push(slot);
         }
+        if self.focus == Focus::Aliasing || self.chance(10) {
+            self.classify_objects();
+        }
     }
 
     pub(super) fn object(&mut self) -> String {
-        let index = self.rng.usize(..self.objects.len());
+        let index = self.details.usize(..self.objects.len());
         self.objects[index].clone()
     }
 
@@ -27,8 +50,9 @@ impl Writer<'_> {
         if let Some(again) = self.existing(Ty::Pointer).filter(|_| self.chance(55)) {
             return again;
         }
-        let is_constant = may_be_constant && self.chance(8);
+        let is_constant = may_be_constant && self.details.u8(..100) < 8;
         let (base, counters) = (if is_constant { "@table".into() } else { self.object() }, self.scope.counters.clone());
+        let class = self.classes.get(&base).copied();
         let flags = self.pick(&["", "inbounds ", "inbounds nuw "]);
         let expression = match (self.rng.u8(..10), self.recent(&counters)) {
             (0, _) => format!("select i1 {}, ptr {base}, ptr {}", self.condition(), self.object()),
@@ -46,7 +70,15 @@ impl Writer<'_> {
             }
             _ => format!("getelementptr {flags}i8, ptr {base}, i64 {}", 4 * self.rng.u8(..5)),
         };
-        if is_constant { self.temporary(expression) } else { self.define(Ty::Pointer, expression) }
+        let is_plain = !expression.starts_with("select");
+        if is_constant {
+            let name = self.fresh(if is_plain { CONSTANT } else { "%v" });
+            self.emit(format!("{name} = {expression}"));
+            return name;
+        }
+        let name = self.define(Ty::Pointer, expression);
+        self.classes.extend(class.filter(|_| is_plain).map(|class| (name.clone(), class)));
+        name
     }
 
     /// A type that fills its bytes.
@@ -59,41 +91,51 @@ impl Writer<'_> {
         }
     }
 
+    pub(super) fn stored_value(&mut self, ty: Ty) -> String {
+        match self.rng.u8(..10) {
+            0 if self.focus == Focus::Slots => self.pick(&["undef", "poison"]).into(),
+            1 if self.focus == Focus::Slots && ty == I32 => {
+                let (value, amount) = (self.value(I32), self.value(I32));
+                self.temporary(format!("shl nuw i32 {value}, {amount}"))
+            }
+            _ => self.operand(ty),
+        }
+    }
+
     pub(super) fn memory_statement(&mut self) {
-        let (roll, ty) = (self.rng.u8(..32), self.stored_type());
+        let (roll, ty) = (self.rng.u8(..if self.focus == Focus::Reading { 10 } else { 32 }), self.stored_type());
         let (pointer, volatile) = (self.address(roll < 10), self.sometimes(4, "volatile "));
+        let aliasing = self.alias_metadata(&pointer);
         match roll {
             0..=9 => {
                 let metadata =
                     if ty == I32 { self.sometimes(5, ", !range !1") } else { self.sometimes(5, ", !noundef !0") };
+                let is_invariant = pointer.starts_with(CONSTANT) && self.details.bool();
+                let metadata = [metadata, &aliasing, if is_invariant { ", !invariant.load !0" } else { "" }].concat();
                 let loaded = self.define(ty, format!("load {volatile}{ty}, ptr {pointer}, align 4{metadata}"));
                 if matches!(ty, Ty::Int(_)) {
                     self.resized(&loaded, ty, I32);
                 }
             }
             10..=20 => {
-                let value = self.operand(ty);
-                self.emit(format!("store {volatile}{ty} {value}, ptr {pointer}, align 4"));
+                let value = self.stored_value(ty);
+                self.emit(format!("store {volatile}{ty} {value}, ptr {pointer}, align 4{aliasing}"));
             }
             21 => {
                 let (byte, size) = (self.operand(Ty::Int(8)), self.pick(&[1, 4, 8, 12, 32]));
-                self.emit(format!("call void @llvm.memset(ptr {pointer}, i8 {byte}, i64 {size}, i1 false)"));
+                self.emit(format!("call void @llvm.memset(ptr {pointer}, i8 {byte}, i64 {size}, i1 false){aliasing}"));
             }
             22 | 23 => {
                 let (source, size) = (self.address(true), self.pick(&[4, 8, 12, 16, 32]));
                 let name = self.pick(&["memcpy", "memmove"]);
                 self.emit(format!("call void @llvm.{name}(ptr {pointer}, ptr {source}, i64 {size}, i1 false)"));
             }
-            24 => self.through_temporary(&pointer),
-            25 => {
-                let value = self.value(I32);
-                match self.rng.u8(..4) {
-                    0 => self.emit("fence seq_cst".into()),
-                    1 => self.emit(format!("store atomic i32 {value}, ptr {pointer} release, align 4")),
-                    2 => drop(self.define(I32, format!("load atomic i32, ptr {pointer} acquire, align 4"))),
-                    _ => drop(self.define(I32, format!("atomicrmw add ptr {pointer}, i32 {value} monotonic"))),
-                }
+            24 => {
+                let source = self.address(true);
+                self.through_temporary(&pointer, &source);
             }
+            25 => self.synchronization(),
+            26 if self.chance(40) => self.call_with(&pointer),
             26 => {
                 let callee = self.pick(&["escape", "writer"]);
                 self.emit(format!("call void @{callee}(ptr {pointer})"));
@@ -104,31 +146,5 @@ impl Writer<'_> {
                 self.define(I32, format!("call {call}"));
             }
         }
-    }
-
-    /// A callee with its result type and arguments.
-    pub(super) fn call(&mut self) -> String {
-        let (a, b) = (self.value(I32), self.operand(I32));
-        match self.helper.clone() {
-            Some(helper) if self.chance(70) => {
-                format!("i32 {helper}(i32 {a}, i32 {b}, ptr {}, ptr {})", self.object(), self.object())
-            }
-            _ => format!("i32 @{}(i32 {a})", self.pick(&["unknown", "unknown", "pure", "check"])),
-        }
-    }
-
-    /// Fills a short-lived slot and copies it, as Rust does with every move.
-    fn through_temporary(&mut self, destination: &str) {
-        let (slot, source) = (self.fresh("%t"), self.address(true));
-        self.lines.insert(1, format!("  {slot} = alloca [16 x i8], align 4"));
-        self.emit(format!("call void @llvm.lifetime.start(ptr {slot})"));
-        self.emit(format!("call void @llvm.memcpy(ptr {slot}, ptr {source}, i64 16, i1 false)"));
-        match self.rng.u8(..4) {
-            0 => self.emit(format!("call void @writer(ptr {slot})")),
-            1 => self.memory_statement(),
-            _ => {}
-        }
-        self.emit(format!("call void @llvm.memcpy(ptr {destination}, ptr {slot}, i64 16, i1 false)"));
-        self.emit(format!("call void @llvm.lifetime.end(ptr {slot})"));
     }
 }

@@ -12,7 +12,7 @@ impl Writer<'_> {
         }
     }
 
-    fn publish(&mut self, value: &str) {
+    pub(super) fn publish(&mut self, value: &str) {
         let offset = 4 * self.rng.u8(..16);
         self.emit(format!("store i32 {value}, ptr getelementptr (i8, ptr @results, i64 {offset})"));
     }

@@ -1,6 +1,7 @@
 //! Calls, and what the attributes of a call and its callee promise.
 
-use hone_ir::{Align, AttrKind, AttrList, ConstKind, GlobalId, Inst, ModRef, TailKind, Type};
+use hone_ir::Intrinsic::{EhSjljLongjmp, EhSjljSetjmp, Trap, Ubsantrap};
+use hone_ir::{Align, Attachments, AttrKind, AttrList, Captures, ConstKind, GlobalId, Inst, ModRef, TailKind, Type};
 
 use super::control::Frame;
 use super::datum::Datum;
@@ -33,6 +34,16 @@ impl Attributes<'_> {
     /// The type of what the callee gets a copy of.
     pub fn copied_type(self, index: usize) -> Option<Type> {
         self.lists.iter().find_map(|&list| self.ctx.param_attrs(list, index).ty(AttrKind::ByVal))
+    }
+
+    /// What may be done through a copy of a parameter that outlives the call.
+    pub fn allowed_afterwards(self, index: usize) -> ModRef {
+        let captures = self.lists.map(|list| self.ctx.param_attrs(list, index).captures()).map(|(a, b)| a | b);
+        match captures[0] & captures[1] {
+            kept if kept.contains(Captures::PROVENANCE) => ModRef::all(),
+            kept if kept.contains(Captures::READ_PROVENANCE) => ModRef::READ,
+            _ => ModRef::empty(),
+        }
     }
 
     /// What may be done through a parameter.
@@ -72,23 +83,34 @@ impl<'a> Machine<'a> {
         require(conv == site.conv, "a call with another convention than its callee's")?;
         let attrs = Attributes { ctx: self.ctx, lists: [site.attrs, header.map_or(AttrList::EMPTY, |it| it.attrs())] };
         let intrinsic = body.intrinsic(call);
-        if intrinsic.is_none() && (body.has_bundles(call) || attrs.has(AttrKind::ReturnsTwice)) {
-            return unsupported("operand bundles and `returns_twice`");
+        if intrinsic.is_none() && body.bundles(call).any(|(tag, _)| &self.ctx[tag] != b"convergencectrl") {
+            return unsupported("operand bundles");
         }
         let caller = &self.module[*self.stack.last().expect("a function is running")];
         let library = hone_analysis::Memory::new(self.module, caller, body).library_call(call);
         let defined = id.filter(|&id| self.module.body(id).is_some() && library.is_none());
+        let buffer = self.returns_twice(body, call).then(|| args.first().cloned());
+        if buffer.is_some() && defined.is_some() {
+            return unsupported("a definition that returns twice");
+        }
+        // With a token, which threads are together is for the token to say.
+        let is_convergent = attrs.has(AttrKind::Convergent) && intrinsic.is_none() && !body.has_bundles(call);
+        let outer_instance = self.instance;
+        self.instance = outer_instance.filter(|_| is_convergent).map(|outer| frame.trail.instance(outer, call));
         let outer_slots = self.memory.withheld.len();
         let passes_copy = (0..args.len()).any(|index| attrs.copied_type(index).is_some());
         if matches!(site.tail, TailKind::Tail | TailKind::MustTail) && intrinsic.is_none() && !passes_copy {
             self.memory.withheld.extend(&frame.slots);
         }
         let outcome = if let Some(id) = defined {
-            self.call_defined(id, args, site.attrs)
+            self.call_defined(id, args, site.attrs, body.attachments(call))
         } else {
             let types: Vec<Type> = body.call_args(call).iter().map(|&arg| body.ty(arg)).collect();
             self.check_arguments(attrs, &types, &mut args)?;
             let outcome = match (intrinsic, library) {
+                (Some(EhSjljSetjmp | EhSjljLongjmp | Trap | Ubsantrap), _) => {
+                    self.call_unknown(name, attrs, body.attachments(call), ty, args)
+                }
                 (Some(intrinsic), _) => self.intrinsic(frame, call, intrinsic, &args),
                 (_, Some(name)) => self.library_call(name, ty, &args),
                 _ if name.starts_with(b"llvm.")
@@ -98,12 +120,19 @@ impl<'a> Machine<'a> {
                 {
                     unsupported(name.escape_ascii())
                 }
-                _ => self.call_unknown(name, attrs, body.attachments(call), ty, args),
+                _ => {
+                    self.convergent_calls.extend(self.instance.map(|instance| (name.clone(), instance)));
+                    self.call_unknown(name, attrs, body.attachments(call), ty, args)
+                }
             };
             self.check_outcome(attrs, ty, outcome)
         };
         self.memory.withheld.truncate(outer_slots);
+        self.instance = outer_instance;
         let mut result = outcome?;
+        if let Some(buffer) = buffer {
+            result = self.set_jump(frame, call, buffer)?;
+        }
         self.hold_to(&Claims::of_metadata(self.ctx, body.attachments(call)), ty, &mut result)?;
         Ok(if intrinsic.is_some() { result } else { self.with_fast_math(result, ty, body.flags(call)) })
     }
@@ -124,7 +153,9 @@ impl<'a> Machine<'a> {
     fn check_outcome(&mut self, attrs: Attributes<'a>, ty: Type, outcome: Step<Datum>) -> Step<Datum> {
         match outcome {
             Err(Stop::Unwinding) if attrs.has(AttrKind::NoUnwind) => Err(Stop::Undefined("`nounwind` is broken")),
-            Err(Stop::Halted) if attrs.has(AttrKind::WillReturn) => Err(Stop::Undefined("`willreturn` is broken")),
+            Err(Stop::Halted | Stop::Endless | Stop::Jumping(_)) if attrs.has(AttrKind::WillReturn) => {
+                Err(Stop::Undefined("`willreturn` is broken"))
+            }
             Err(stop) => Err(stop),
             Ok(mut result) => {
                 require(!attrs.has(AttrKind::NoReturn), "`noreturn` is broken")?;
@@ -136,13 +167,20 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn call_defined(&mut self, id: GlobalId, mut args: Vec<Datum>, site: AttrList) -> Step<Datum> {
+    pub(super) fn call_defined(
+        &mut self,
+        id: GlobalId,
+        mut args: Vec<Datum>,
+        site: AttrList,
+        metadata: Attachments,
+    ) -> Step<Datum> {
         let (body, header) = (self.module.body(id).expect("it is defined"), &self.module[id]);
         let (attrs, signature) =
             (Attributes { ctx: self.ctx, lists: [site, header.attrs()] }, self.ctx.signature(header.value_type));
         if self.stack.len() == MAX_DEPTH {
             return unsupported("calls that nest so deeply");
         }
+        require(!attrs.has(AttrKind::NoRecurse) || !self.stack.contains(&id), "`norecurse` is broken")?;
         args.truncate(signature.params.len());
         self.check_arguments(attrs, &signature.params, &mut args)?;
         let (first_object, mut copies) = (self.memory.objects.len(), Vec::new());
@@ -156,11 +194,11 @@ impl<'a> Machine<'a> {
             *arg = self.memory.pointer_to(copy, arg.scalar().bits.width()).into();
             copies.push(copy);
         }
-        self.memory.promises.enter(attrs.effects(), first_object);
+        self.memory.promises.enter(attrs, metadata, first_object);
         for (index, arg) in args.iter_mut().enumerate() {
             arg.for_each(&mut |scalar| {
                 if let Some(origin) = &mut scalar.origin {
-                    self.memory.promises.lend(origin, attrs.allowed(index), attrs.param_has(index, AttrKind::NoAlias));
+                    self.memory.promises.lend(origin, attrs, index);
                 }
             });
         }
@@ -168,12 +206,16 @@ impl<'a> Machine<'a> {
         let mut frame = Frame::new(body, args.clone());
         let outcome = self.execute(&mut frame);
         self.stack.pop();
+        self.forget_landings();
         self.memory.promises.leave();
         for slot in frame.slots.into_iter().chain(copies) {
             self.memory.objects[slot].life = Life::Gone;
         }
-        let ending = if outcome.is_ok() { AttrKind::DeadOnReturn } else { AttrKind::DeadOnUnwind };
-        for (_, arg) in args.iter().enumerate().filter(|(index, _)| attrs.param_has(*index, ending)) {
+        let is_dead = |index: usize| {
+            attrs.param_has(index, AttrKind::DeadOnReturn)
+                || outcome.is_err() && attrs.param_has(index, AttrKind::DeadOnUnwind)
+        };
+        for (_, arg) in args.iter().enumerate().filter(|(index, _)| is_dead(*index)) {
             if let Some(origin) = arg.scalar().origin {
                 self.memory.objects[origin.object].bytes.fill(Byte::POISON);
             }

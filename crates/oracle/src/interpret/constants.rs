@@ -3,7 +3,7 @@
 use hone_ir::{Align, ApInt, Const, ConstKind, GlobalId, GlobalKind, Linkage, Type, TypeKind};
 
 use super::datum::{Datum, Grade, Scalar};
-use super::memory::{Kind, ObjectId};
+use super::memory::{Byte, Kind, ObjectId};
 use super::{Machine, Step, unsupported};
 
 const MAX_MEMBERS: u64 = 1 << 16;
@@ -14,7 +14,7 @@ impl Machine<'_> {
     /// A value of any type, from its scalars.
     pub(super) fn build(&mut self, ty: Type, make: &mut impl FnMut(&mut Self, Type, u32) -> Scalar) -> Step<Datum> {
         match (self.ctx.type_kind(ty), self.ctx.member_count(ty)) {
-            (TypeKind::Void | TypeKind::Metadata, _) => Ok(Datum::NOTHING),
+            (TypeKind::Void | TypeKind::Metadata | TypeKind::Token, _) => Ok(Datum::NOTHING),
             (_, Some(count @ ..=MAX_MEMBERS)) => {
                 let member = |index| self.build(self.ctx.member_type(ty, index).expect("it has the member"), make);
                 (0..count).map(member).collect::<Step<_>>().map(Datum::Many)
@@ -86,10 +86,15 @@ impl Machine<'_> {
         let align = global.align.unwrap_or(Align::ONE).max(Align::from_log2(6));
         let object = self.memory.allocate(kind, size, align, self.setup.address_of(global.name()))?;
         self.globals.insert(id, object);
+        self.memory.objects[object].is_public = kind == Kind::Variable && !global.linkage.is_local();
         // No pass may count on what other modules can change.
         let is_open = kind == Kind::Variable && !global.linkage.is_local() && !self.setup.is_main;
+        let is_known = !is_open || self.seed.is_multiple_of(2);
         match global.as_variable().and_then(|variable| variable.initializer) {
-            Some(initializer) if !is_open || self.seed.is_multiple_of(2) => {
+            Some(initializer) if is_known && matches!(self.ctx.const_kind(initializer), ConstKind::Zero) => {
+                self.memory.objects[object].bytes.fill(Byte::exact(0));
+            }
+            Some(initializer) if is_known => {
                 let contents = self.constant(initializer)?;
                 let bytes = self.encode(global.value_type, &contents)?;
                 self.memory.objects[object].bytes[..bytes.len()].copy_from_slice(&bytes);

@@ -1,17 +1,22 @@
 //! Executes a body: blocks, phis, terminators and the instructions that touch memory.
 
-use hone_ir::{Access, BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, Op, Ordering, RmwOp, Type, Value};
+use hone_ir::{
+    Access, BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, ModRef, Op, Ordering, RmwOp, Type, Value,
+};
 
 use super::datum::{Datum, Grade, Scalar};
 use super::memory::{Kind, Life, Manner, ObjectId};
+use super::progress::Watch;
 use super::promises::Claims;
-use super::{Machine, Step, Stop, random_bits, require, unsupported};
+use super::{Machine, Step, Stop, random_bits, unsupported};
+use crate::convergence::Trail;
 
 pub(super) struct Frame<'a> {
     pub body: &'a Body,
     /// By row.
-    values: Vec<Datum>,
+    pub values: Vec<Datum>,
     pub slots: Vec<ObjectId>,
+    pub trail: Trail,
 }
 
 enum Next {
@@ -22,10 +27,10 @@ enum Next {
 impl<'a> Frame<'a> {
     pub fn new(body: &'a Body, mut arguments: Vec<Datum>) -> Frame<'a> {
         arguments.resize(body.row_count(), Datum::NOTHING);
-        Frame { body, values: arguments, slots: Vec::new() }
+        Frame { body, values: arguments, slots: Vec::new(), trail: Trail::default() }
     }
 
-    fn set(&mut self, inst: Inst, datum: Datum) {
+    pub fn set(&mut self, inst: Inst, datum: Datum) {
         self.values[Value::from(inst).row().expect("an instruction has a row")] = datum;
     }
 }
@@ -49,22 +54,37 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn execute(&mut self, frame: &mut Frame<'a>) -> Step<Datum> {
-        let (body, mut block) = (frame.body, frame.body.entry());
+        let mut first = frame.body.insts(frame.body.entry()).next();
         loop {
-            for inst in body.insts(block).filter(|&inst| body.op(inst) != Op::Phi) {
-                self.fuel = self.fuel.checked_sub(1).ok_or(Stop::OutOfFuel)?;
-                if !body.op(inst).is_terminator() {
-                    let result = self.instruction(frame, inst)?;
-                    frame.set(inst, result);
+            match self.execute_from(frame, first.expect("a block has a terminator")) {
+                Err(Stop::Jumping(Some(landing))) if let Some(call) = self.land(frame, landing)? => {
+                    first = frame.body.next(call);
                 }
+                outcome => return outcome,
             }
-            match self.terminator(frame, body.last(block).expect("a block has a terminator"))? {
+        }
+    }
+
+    fn execute_from(&mut self, frame: &mut Frame<'a>, mut inst: Inst) -> Step<Datum> {
+        let (body, mut watch) = (frame.body, Watch::default());
+        loop {
+            self.fuel = self.fuel.checked_sub(1).ok_or(Stop::OutOfFuel)?;
+            if let Some(next) = body.next(inst) {
+                let result = self.instruction(frame, inst)?;
+                frame.set(inst, result);
+                inst = next;
+                continue;
+            }
+            let block = match self.terminator(frame, inst)? {
                 Next::Return(result) => return Ok(result),
-                Next::Jump(next) => {
-                    self.take_edge(frame, block, next)?;
-                    block = next;
-                }
+                Next::Jump(block) => block,
+            };
+            self.take_edge(frame, body.block_of(inst), block)?;
+            self.watch_progress(&mut watch, frame, block)?;
+            if self.instance.is_some() {
+                frame.trail.enter(block);
             }
+            inst = body.insts(block).find(|&inst| body.op(inst) != Op::Phi).expect("a block has a terminator");
         }
     }
 
@@ -135,39 +155,52 @@ impl<'a> Machine<'a> {
                 Ok(self.memory.pointer_to(slot, self.width(ty)?).into())
             }
             Op::Load(access) => {
-                let mut result = self.load(body, inst, access, ty, operands[0].scalar())?;
+                let pointer = operands[0].scalar();
+                let mut result = self.load(body, inst, access, ty, pointer)?;
                 self.hold_to(&Claims::of_metadata(self.ctx, body.attachments(inst)), ty, &mut result)?;
-                self.order(access, operands[0].scalar()).map(|()| result)
+                self.order(access, ModRef::READ, ty, pointer).map(|()| result)
             }
             Op::Store(access) => {
-                self.order(access, operands[1].scalar())?;
-                self.store(body, inst, access, types[0], &operands[0], operands[1].scalar()).map(|()| Datum::NOTHING)
+                let pointer = operands[1].scalar();
+                self.store(body, inst, access, types[0], &operands[0], pointer)?;
+                self.order(access, ModRef::WRITE, types[0], pointer).map(|()| Datum::NOTHING)
             }
             Op::AtomicRmw(kind, access) => {
-                self.order(access, operands[0].scalar())?;
-                let old = self.load(body, inst, Access { volatile: false, ..access }, ty, operands[0].scalar())?;
-                let new = self.updated(kind, ty, &old, &operands[1])?;
-                self.store(body, inst, access, ty, &new, operands[0].scalar()).map(|()| old)
-            }
-            Op::CmpXchg { access, .. } => {
                 let pointer = operands[0].scalar();
-                self.order(access, pointer)?;
+                let old = self.load(body, inst, Access { volatile: false, ..access }, ty, pointer)?;
+                let new = self.updated(kind, ty, &old, &operands[1])?;
+                self.store(body, inst, access, ty, &new, pointer)?;
+                self.order(access, ModRef::all(), ty, pointer).map(|()| old)
+            }
+            Op::CmpXchg { access, failure, .. } => {
+                let pointer = operands[0].scalar();
                 let old = self.load(body, inst, access, types[1], pointer)?;
                 let equal = self.icmp(IntPredicate::Eq, Flags::NONE, old.scalar(), operands[1].scalar());
                 self.require_defined(equal.grade, "an exchange that depends on poison")?;
                 if equal.bits.is_one() {
                     self.store(body, inst, access, types[1], &operands[2], pointer)?;
+                    self.order(access, ModRef::all(), types[1], pointer)?;
+                } else {
+                    self.order(Access { ordering: failure, ..access }, ModRef::READ, types[1], pointer)?;
                 }
                 Ok(Datum::Many(vec![old, equal.into()]))
             }
-            Op::Fence(ordering, _) => self.synchronize(ordering).map(|()| Datum::NOTHING),
+            Op::Fence(ordering, scope) => self.fence(ordering, scope).map(|()| Datum::NOTHING),
             _ => self.compute(op, ty, body.flags(inst), &types, &operands),
         }
     }
 
+    fn is_meeting(&self, access: Access, pointer: &Scalar) -> bool {
+        !matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered) && self.is_public(pointer)
+    }
+
+    fn manner(&self, body: &Body, inst: Inst, access: Access, pointer: &Scalar) -> Manner {
+        let (metadata, is_atomic) = (body.attachments(inst), self.is_meeting(access, pointer));
+        Manner { align: access.align, metadata, is_volatile: access.volatile, is_atomic }
+    }
+
     fn load(&mut self, body: &Body, inst: Inst, access: Access, ty: Type, pointer: &Scalar) -> Step<Datum> {
-        let manner = Manner { align: access.align, metadata: body.attachments(inst) };
-        let bytes = self.read(pointer, self.size(ty)?, manner)?;
+        let bytes = self.read(pointer, self.size(ty)?, self.manner(body, inst, access, pointer))?;
         if access.volatile {
             self.note_volatile("volatile load", pointer, &[])?;
         }
@@ -176,25 +209,17 @@ impl<'a> Machine<'a> {
 
     fn store(&mut self, body: &Body, inst: Inst, access: Access, ty: Type, value: &Datum, to: &Scalar) -> Step<()> {
         let bytes = self.encode(ty, value)?;
-        self.write(to, &bytes, Manner { align: access.align, metadata: body.attachments(inst) })?;
+        self.write(to, &bytes, self.manner(body, inst, access, to))?;
         if access.volatile { self.note_volatile("volatile store", to, &bytes) } else { Ok(()) }
     }
 
-    /// Lets other threads run if the access synchronizes with them.
-    fn order(&mut self, access: Access, pointer: &Scalar) -> Step<()> {
-        let is_relaxed = matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered | Ordering::Monotonic);
-        require(pointer.grade != Grade::Poison, "an access through poison")?;
-        let (origin, at) = self.memory.locate(pointer, 1)?;
-        let object = &self.memory.objects[origin.object];
-        if is_relaxed || pointer.is_movable() || object.kind == Kind::Constant {
+    /// Does what the ordering of an access adds to it.
+    fn order(&mut self, access: Access, how: ModRef, ty: Type, pointer: &Scalar) -> Step<()> {
+        self.memory.clock += u64::from(!access.is_unordered());
+        if !self.is_meeting(access, pointer) {
             return Ok(());
         }
-        // A plain access next to this one would race with a change of the very place, so that stays as it is.
-        let place = at.start..object.bytes.len().min(at.start + 16);
-        let contents = object.bytes[place.clone()].to_vec();
-        self.synchronize(access.ordering)?;
-        self.memory.objects[origin.object].bytes[place].copy_from_slice(&contents);
-        Ok(())
+        self.communicate((pointer, self.size(ty)?), how, access.ordering, access.scope)
     }
 
     fn updated(&mut self, kind: RmwOp, ty: Type, old: &Datum, operand: &Datum) -> Step<Datum> {

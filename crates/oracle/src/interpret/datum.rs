@@ -11,6 +11,8 @@ use super::promises::Lease;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Grade {
     Exact,
+    /// An address in this movable object, as an integer.
+    Address(u32),
     /// Other choices would have given other bits.
     Chosen,
     /// Each use sees other bits.
@@ -24,8 +26,8 @@ impl Grade {
     /// The grade of what is computed from values of which this is the worst.
     pub fn computed(self, may_create_poison: bool) -> Grade {
         match self {
-            Grade::Chosen | Grade::Undef if may_create_poison => Grade::Wild,
-            Grade::Undef => Grade::Chosen,
+            Grade::Address(_) | Grade::Chosen | Grade::Undef if may_create_poison => Grade::Wild,
+            Grade::Address(_) | Grade::Undef => Grade::Chosen,
             other => other,
         }
     }
@@ -34,7 +36,7 @@ impl Grade {
     pub fn refines(self, source: Grade, agree: bool) -> bool {
         match source {
             Grade::Poison | Grade::Wild => true,
-            Grade::Chosen | Grade::Undef => self != Grade::Poison,
+            Grade::Address(_) | Grade::Chosen | Grade::Undef => self != Grade::Poison,
             Grade::Exact => agree && !matches!(self, Grade::Poison | Grade::Undef),
         }
     }
@@ -158,8 +160,8 @@ impl Datum {
     }
 
     pub fn as_defined_int(&self) -> Option<i64> {
-        let Datum::Scalar(Scalar { bits, grade: Grade::Exact | Grade::Chosen, .. }) = self else { return None };
-        bits.to_i64()
+        let Datum::Scalar(Scalar { bits, grade, .. }) = self else { return None };
+        bits.to_i64().filter(|_| *grade <= Grade::Chosen)
     }
 }
 

@@ -8,8 +8,8 @@ use super::integers::outcome;
 use super::{Machine, Step, unsupported};
 
 const NEAREST: Round = Round::NearestTiesToEven;
-/// The flags that allow any result.
-const INEXACT: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+/// The flags that allow an operation to be rewritten together with others that have such a flag.
+const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
 
 fn number(ty: Type, scalar: &Scalar) -> Option<Float> {
     Some(Float::from_bits(ty.float_format()?, scalar.bits.to_u128()?))
@@ -63,15 +63,43 @@ impl Machine<'_> {
             return unsupported("a float environment other than IEEE's");
         } else if x.iter().filter_map(|operand| number(from, operand)).any(|value| !value.is_computable()) {
             return unsupported("a ppc_fp128 whose halves lie far apart");
-        } else if flags.intersects(INEXACT) {
-            result.grade = result.grade.max(Grade::Wild);
         } else if is_arithmetic && number(to, &result).is_some_and(Float::is_nan) {
             result.grade = result.grade.max(Grade::Chosen);
         }
         Ok(result)
     }
 
-    pub(super) fn float_operation(&self, op: Op, flags: Flags, from: Type, to: Type, x: &[&Scalar]) -> Step<Scalar> {
+    /// Leaves a result open if flags allow a rewrite: with the operation that gave an operand, or if `is_alone_enough`.
+    ///
+    /// Operands are traced by their magnitude, which a phi, memory, a negation or a neutral operation all keep.
+    fn loosened(
+        &mut self,
+        mut result: Scalar,
+        flags: Flags,
+        is_alone_enough: bool,
+        types: [Type; 2],
+        x: &[&Scalar],
+    ) -> Scalar {
+        if !flags.intersects(REWRITES) {
+            return result;
+        }
+        let magnitude = |ty: Type, scalar: &Scalar| number(ty, scalar)?.abs().to_int_bits().to_u128();
+        let mut operands = x.iter().filter_map(|operand| magnitude(types[0], operand));
+        if is_alone_enough || operands.any(|operand| self.regroupable.contains(&operand)) {
+            result.grade = result.grade.max(Grade::Chosen);
+        }
+        self.regroupable.extend(magnitude(types[1], &result));
+        result
+    }
+
+    pub(super) fn float_operation(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        from: Type,
+        to: Type,
+        x: &[&Scalar],
+    ) -> Step<Scalar> {
         let width = self.width(to)?;
         let float = |index: usize| number(from, x[index]).expect("the operand is a float");
         let format = || to.float_format().expect("the result is a float");
@@ -93,11 +121,13 @@ impl Machine<'_> {
                 .then(|| Float::from_int(format(), &x[0].bits, cast == CastOp::SiToFp, NEAREST).value.to_int_bits()),
             other => return unsupported(other.name()),
         };
-        self.rounded(bits, op != Op::FNeg, flags, [from, to], x)
+        let result = self.rounded(bits, op != Op::FNeg, flags, [from, to], x)?;
+        let is_by_reciprocal = op == Op::Binary(BinaryOp::FDiv) && flags.intersects(Flags::ARCP | Flags::AFN);
+        Ok(self.loosened(result, flags, is_by_reciprocal, [from, to], x))
     }
 
     pub(super) fn float_intrinsic(
-        &self,
+        &mut self,
         intrinsic: Intrinsic,
         flags: Flags,
         types: [Type; 2],
@@ -140,6 +170,6 @@ impl Machine<'_> {
         if is_open {
             result.grade = result.grade.max(Grade::Chosen.computed(!flags.is_empty()));
         }
-        Ok(result)
+        Ok(self.loosened(result, flags, true, types, x))
     }
 }

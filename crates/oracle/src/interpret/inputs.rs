@@ -17,12 +17,11 @@ const GLOBALS_START: u64 = 0x100_0000;
 /// How many globals the world looks at.
 const MAX_GLOBALS: usize = 16;
 const NOTABLE_FLOATS: &[f64] =
-    &[0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -7.25, 100.0, 1e-40, f64::INFINITY, -f64::INFINITY, f64::NAN];
+    &[0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -7.25, 100.0, 0.1, 1e17, 1e-40, f64::INFINITY, -f64::INFINITY, f64::NAN];
 
 /// What all runs of a function have in common.
 pub(crate) struct Setup {
     pub is_main: bool,
-    pub counts_on_dereferenceable: bool,
     addresses: Map<Symbol, u64>,
     /// Variables that both modules have, with whether other modules can reach them.
     variables: Vec<(Symbol, bool)>,
@@ -63,7 +62,6 @@ impl Setup {
         let attrs = source[id].attrs();
         Setup {
             is_main,
-            counts_on_dereferenceable: ctx[attrs].sets().any(|set| ctx[set].has(AttrKind::Dereferenceable)),
             addresses,
             variables: variables.into_iter().map(|id| (source[id].name(), !source[id].linkage.is_local())).collect(),
             attrs,
@@ -94,6 +92,7 @@ impl Machine<'_> {
                 Some(INPUTS_START + object as u64 * INPUT_SIZE),
             )?;
             self.fill_at_random(object);
+            self.memory.objects[object].is_public = object < SHARED_INPUTS;
             let pointer = self.memory.pointer_to(object, width).moved(INPUT_SIZE as i64 / 4);
             if object < SHARED_INPUTS { &mut self.world.kept } else { &mut observed }.push(pointer);
         }
@@ -131,7 +130,7 @@ impl Machine<'_> {
             }
             Scalar::exact(match (ty.float_format(), attrs.iter().find_map(|it| it.range())) {
                 (Some(format), _) => {
-                    let pick = NOTABLE_FLOATS.get(rng.usize(..NOTABLE_FLOATS.len() + 4));
+                    let pick = NOTABLE_FLOATS.get(rng.usize(..NOTABLE_FLOATS.len() + 6));
                     pick.map_or_else(|| random_bits(rng, width), |&value| Float::from_f64(format, value).to_int_bits())
                 }
                 (_, Some((lower, upper))) if lower != upper => lower + random_bits(rng, width).urem(&(upper - lower)),

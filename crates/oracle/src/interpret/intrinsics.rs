@@ -6,7 +6,7 @@ use super::control::Frame;
 use super::datum::{Datum, Grade, Scalar};
 use super::integers::{self, outcome};
 use super::memory::{Byte, Kind, Life, Manner};
-use super::{Machine, Step, Stop, require, unsupported};
+use super::{Machine, Step, require, unsupported};
 
 /// How a reduction takes in one more lane.
 #[derive(Clone, Copy)]
@@ -27,20 +27,24 @@ impl<'a> Machine<'a> {
             }
             LifetimeStart | LifetimeEnd => {
                 if let Some(origin) = args[0].scalar().origin {
-                    let object = &mut self.memory.objects[origin.object];
-                    object.life = if which == LifetimeStart { Life::Live } else { Life::Dormant };
-                    object.bytes.fill(Byte::UNDEF);
+                    self.set_life(origin.object, if which == LifetimeStart { Life::Live } else { Life::Dormant });
                 }
             }
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
                 let manner = |index: usize| {
                     let align = self.ctx.param_attrs(body.call_attrs(call), index).align().unwrap_or(Align::ONE);
-                    Manner { align, metadata: body.attachments(call) }
+                    Manner { align, metadata: body.attachments(call), ..Manner::PLAIN }
                 };
                 self.transfer(which, args, [manner(0), manner(1)])?;
             }
-            Donothing | Sideeffect | NoaliasScopeDecl | Prefetch | FakeUse | Pseudoprobe => {}
-            Trap | Ubsantrap => return Err(Stop::Undefined("a trap")),
+            NoaliasScopeDecl => {
+                let list = self.ctx.as_metadata(body.operand(call, 0));
+                self.memory.promises.declare_scopes(list.map_or(&[], |list| self.ctx.md_operands(list)));
+            }
+            Sideeffect => self.memory.clock += 1,
+            Donothing | Prefetch | FakeUse | Pseudoprobe | Stackrestore => {}
+            ConvergenceAnchor | ConvergenceEntry | ConvergenceLoop => {}
+            Frameaddress | Stacksave => return self.filled(ty, Grade::Chosen),
             Expect | ExpectWithProbability | SsaCopy | ThreadlocalAddress => return Ok(args[0].clone()),
             _ => {
                 let types: Vec<Type> = body.call_args(call).iter().map(|&arg| body.ty(arg)).collect();
@@ -160,11 +164,9 @@ impl<'a> Machine<'a> {
         self.require_defined(pointer.grade, "freeing poison or undef")?;
         if !pointer.bits.is_zero() {
             let (origin, range) = self.memory.locate(pointer, 0)?;
-            let object = &mut self.memory.objects[origin.object];
+            let object = &self.memory.objects[origin.object];
             require(object.kind == Kind::Input || object.kind == Kind::Heap && range.start == 0, "a bad `free`")?;
-            // An input stands for an object that starts at the pointer, but other inputs may point before that.
-            self.memory.is_doubtful |= object.kind == Kind::Input && self.setup.counts_on_dereferenceable;
-            object.life = Life::Gone;
+            self.deallocate(origin.object)?;
         }
         self.filled(Type::VOID, Grade::Exact)
     }

@@ -1,5 +1,6 @@
 //! Objects, their bytes, and values as bytes.
 
+use std::fmt;
 use std::ops::Range;
 
 use hone_ir::{Align, ApInt, Attachments, GlobalId, ModRef, Symbol, Type, TypeKind};
@@ -40,6 +41,12 @@ impl Byte {
     }
 }
 
+impl fmt::Display for Byte {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Datum::from(Scalar::graded(ApInt::from_u64(8, self.bits.into()), self.grade)).fmt(f)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
     Stack,
@@ -66,6 +73,10 @@ pub(crate) struct Object {
     pub kind: Kind,
     pub life: Life,
     pub is_movable: bool,
+    /// Whether other modules can reach it from the start.
+    pub is_public: bool,
+    /// The clock at its last change that was not volatile.
+    pub changed_at: u64,
 }
 
 impl Object {
@@ -82,6 +93,8 @@ pub(crate) struct Memory {
     /// The stack slots of functions that are in a `tail` call.
     pub withheld: Vec<ObjectId>,
     used: u64,
+    /// Advances with each change of memory and each effect.
+    pub clock: u64,
     /// Whether other choices might have led to another path or to undefined behaviour.
     pub is_doubtful: bool,
 }
@@ -97,7 +110,9 @@ impl Memory {
         self.used = free + size;
         let (bytes, is_movable) = (vec![Byte::UNDEF; size as usize], address.is_none());
         let address = address.unwrap_or(MOVABLE_START + free);
-        self.objects.push(Object { address, bytes, kind, life: Life::Live, is_movable });
+        self.clock += 1;
+        let (life, is_public, changed_at) = (Life::Live, false, self.clock);
+        self.objects.push(Object { address, bytes, kind, life, is_movable, is_public, changed_at });
         Ok(self.objects.len() - 1)
     }
 
@@ -130,10 +145,14 @@ impl Memory {
 pub(crate) struct Manner {
     pub align: Align,
     pub metadata: Attachments,
+    pub is_volatile: bool,
+    /// Whether threads meet at it.
+    pub is_atomic: bool,
 }
 
 impl Manner {
-    pub const PLAIN: Manner = Manner { align: Align::ONE, metadata: Attachments::EMPTY };
+    pub const PLAIN: Manner =
+        Manner { align: Align::ONE, metadata: Attachments::EMPTY, is_volatile: false, is_atomic: false };
 }
 
 impl Machine<'_> {
@@ -148,15 +167,30 @@ impl Machine<'_> {
         let is_constant = object.kind == Kind::Constant;
         self.memory.is_doubtful |= pointer.grade != Grade::Exact;
         if !is_constant {
-            self.memory.is_doubtful |= !self.memory.promises.admit(self.ctx, origin, &range, how, manner.metadata)?;
+            self.memory.is_doubtful |= !self.memory.promises.admit(self.ctx, origin, &range, how, manner)?;
+        }
+        if how == ModRef::WRITE {
+            self.memory.clock += 1;
+            if !manner.is_volatile {
+                self.memory.objects[origin.object].changed_at = self.memory.clock;
+            }
+        }
+        if !manner.is_atomic {
+            self.note_access(origin.object, range.clone(), how)?;
         }
         Ok((origin.object, range))
     }
 
     pub(super) fn read(&mut self, pointer: &Scalar, size: u64, manner: Manner) -> Step<Vec<Byte>> {
         let (object, range) = self.access(pointer, size, ModRef::READ, manner)?;
-        let object = &self.memory.objects[object];
-        Ok(if object.life == Life::Live { object.bytes[range].to_vec() } else { vec![Byte::POISON; range.len()] })
+        if self.memory.objects[object].life != Life::Live {
+            return Ok(vec![Byte::POISON; range.len()]);
+        }
+        let mut bytes = self.memory.objects[object].bytes[range.clone()].to_vec();
+        if !manner.is_atomic {
+            self.spoil_racing_bytes(object, &range, &mut bytes);
+        }
+        Ok(bytes)
     }
 
     /// Does all that a write does but change the bytes.
@@ -166,15 +200,24 @@ impl Machine<'_> {
 
     pub(super) fn write(&mut self, pointer: &Scalar, bytes: &[Byte], manner: Manner) -> Step<()> {
         let (object, range) = self.access(pointer, bytes.len() as u64, ModRef::WRITE, manner)?;
-        let object = &mut self.memory.objects[object];
-        let is_poison = |byte: &Byte| byte.grade >= Grade::Wild;
-        // As in LLVM, a store of undef may be erased, which lets older poison show.
-        let hides_poison = |(old, new): (&Byte, &Byte)| is_poison(old) && new.grade == Grade::Undef;
-        self.memory.is_doubtful |= object.bytes[range.clone()].iter().zip(bytes).any(hides_poison);
-        object.bytes[range].copy_from_slice(bytes);
-        // And bytes may be copied as an integer, which spreads poison to its neighbours.
-        self.memory.is_doubtful |=
-            object.kind == Kind::Stack && bytes.iter().any(is_poison) && !object.bytes.iter().all(is_poison);
+        self.memory.objects[object].bytes[range].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Starts or ends the lifetime of an object.
+    pub(super) fn set_life(&mut self, id: ObjectId, life: Life) {
+        self.memory.clock += 1;
+        self.memory.promises.forget_accesses(id);
+        let object = &mut self.memory.objects[id];
+        (object.life, object.changed_at) = (life, self.memory.clock);
+        object.bytes.fill(Byte::UNDEF);
+        let whole = 0..object.bytes.len();
+        self.note_lifetime(id, whole);
+    }
+
+    pub(super) fn deallocate(&mut self, id: ObjectId) -> Step<()> {
+        require(self.memory.promises.allow_freeing(id), "`nofree` is broken")?;
+        self.set_life(id, Life::Gone);
         Ok(())
     }
 
@@ -294,6 +337,7 @@ impl Grade {
     /// The grade of a value that is put together from parts.
     fn of_parts(parts: impl Iterator<Item = Grade> + Clone) -> Grade {
         let worst = parts.clone().max().unwrap_or(Grade::Exact);
-        if parts.min() == Some(Grade::Undef) { worst } else { worst.computed(false) }
+        let is_uniform = parts.min() == Some(worst);
+        if is_uniform { worst } else { worst.computed(false) }
     }
 }

@@ -1,9 +1,9 @@
 //! The operations that only compute: by lanes, on addresses, and on whole vectors and aggregates.
 
-use hone_ir::{ApInt, CastOp, Flags, IntPredicate, Op, Type, TypeKind};
+use hone_ir::{ApInt, CastOp, Flags, Op, Type, TypeKind};
 
 use super::datum::{Datum, Grade, Scalar};
-use super::memory::{Kind, Life, Object};
+use super::memory::Object;
 use super::{Machine, Step, integers, random_bits, unsupported};
 
 impl Machine<'_> {
@@ -36,14 +36,13 @@ impl Machine<'_> {
         let (ctx, lane_type) = (self.ctx, self.ctx.scalar(ty));
         match op {
             Op::Binary(op) if !op.is_float() => self.by_lanes(ty, operands, |m, x| m.binary(op, flags, x[0], x[1])),
-            Op::ICmp(predicate) => self.by_lanes(ty, operands, |m, x| Ok(m.icmp(predicate, flags, x[0], x[1]))),
+            Op::ICmp(predicate) => self.by_lanes(ty, operands, |m, x| Ok(m.compare(predicate, flags, x[0], x[1]))),
             Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)) => {
                 self.by_lanes(ty, operands, |m, x| Ok(integers::resize(op, flags, x[0], m.width(lane_type)?)))
             }
-            Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) => self.by_lanes(ty, operands, |m, x| {
-                let grade = x[0].grade.max(if x[0].is_movable() { Grade::Chosen } else { Grade::Exact });
-                Ok(Scalar::graded(x[0].bits.zext_or_trunc(m.width(lane_type)?), grade.computed(false)))
-            }),
+            Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) => {
+                self.by_lanes(ty, operands, |m, x| m.address_as_int(x[0], m.width(lane_type)?))
+            }
             Op::Cast(CastOp::IntToPtr) => self.by_lanes(ty, operands, |m, x| {
                 let bits = x[0].bits.zext_or_trunc(m.width(lane_type)?);
                 Ok(Scalar { origin: m.memory.origin_at(bits.low_u64()), bits, grade: x[0].grade.computed(false) })
@@ -146,28 +145,6 @@ impl Machine<'_> {
             result.grade = Grade::Poison;
         }
         Ok(result)
-    }
-
-    /// Whether comparing two pointers gives the same wherever the movable objects lie.
-    pub(super) fn is_layout_irrelevant(&self, predicate: IntPredicate, a: &Scalar, b: &Scalar) -> bool {
-        let object = |pointer: &Scalar| pointer.origin.map(|origin| &self.memory.objects[origin.object]);
-        let spanned = |pointer: &Scalar| object(pointer).is_some_and(|object| object.spans(pointer.bits.low_u64()));
-        let owns_address = |pointer: &Scalar| {
-            let is_its_own = |object: &Object| {
-                let is_shareable = object.life != Life::Live || object.kind == Kind::Constant && object.is_movable;
-                !is_shareable && object.spans(pointer.bits.low_u64().wrapping_add(1))
-            };
-            spanned(pointer) && object(pointer).is_some_and(is_its_own)
-        };
-        if !a.is_movable() && !b.is_movable() {
-            true
-        } else if a.origin.map(|origin| origin.object) == b.origin.map(|origin| origin.object) {
-            predicate.is_equality() || !predicate.is_signed() && spanned(a) && spanned(b)
-        } else if a.bits.is_zero() || b.bits.is_zero() {
-            !predicate.is_signed() && (spanned(a) || spanned(b))
-        } else {
-            predicate.is_equality() && owns_address(a) && owns_address(b)
-        }
     }
 }
 

@@ -8,8 +8,10 @@ use hone_ir::{
 };
 use hone_num::{ConstantRange, FpClass};
 
+use super::aliasing::{History, Scope, Scopes};
+use super::calls::Attributes;
 use super::datum::{Datum, Grade, Origin};
-use super::memory::ObjectId;
+use super::memory::{Manner, ObjectId};
 use super::{Machine, Step, require};
 
 /// The parameter that a pointer was last passed through, on which all that is derived from it is based.
@@ -25,62 +27,134 @@ impl Lease {
 struct Terms {
     parent: Lease,
     allowed: ModRef,
+    /// What `captures` leaves allowed once the call has ended.
+    afterwards: ModRef,
+    has_ended: bool,
     /// For `noalias`: how each byte was accessed through other pointers, and through this one.
     accesses: Option<Map<ObjectId, Vec<[ModRef; 2]>>>,
 }
 
 /// A call that is under way.
 struct Activation {
+    /// No other call of the run has it.
+    number: usize,
     effects: MemoryEffects,
+    /// Those of `LASTING` that it has.
+    attrs: Vec<AttrKind>,
     /// Objects from this one on are its own.
     first_object: ObjectId,
     /// Its parameters' leases.
     leases: Range<usize>,
+    /// What the calls around it say of all its accesses.
+    scopes: Scopes,
+    /// How often it has declared each alias scope.
+    declarations: Map<Md, u32>,
 }
 
-/// An access with metadata.
-#[derive(PartialEq)]
-struct Mark {
-    range: Range<usize>,
-    how: ModRef,
-    metadata: Attachments,
-}
+/// Attributes of a function that speak of all that happens until it ends.
+const LASTING: [AttrKind; 3] = [AttrKind::NoFree, AttrKind::NoSync, AttrKind::NoRecurse];
+/// Attributes of a parameter that let a function access its object without regard to other threads.
+const RESERVING: [AttrKind; 5] =
+    [AttrKind::NoAlias, AttrKind::Writable, AttrKind::StructRet, AttrKind::DeadOnReturn, AttrKind::DeadOnUnwind];
 
 #[derive(Default)]
-struct History {
-    marks: Vec<Mark>,
-    was_written: bool,
-    is_invariant: bool,
+struct Record {
+    history: History,
     /// It belongs to no call, whenever it was first mentioned.
     is_static: bool,
+    is_reserved: bool,
+    /// It has been passed as `nofree`.
+    is_pinned: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Promises {
     leases: Vec<Terms>,
     activations: Vec<Activation>,
-    histories: Map<ObjectId, History>,
+    calls: usize,
+    records: Map<ObjectId, Record>,
 }
 
 impl Promises {
-    pub fn enter(&mut self, effects: MemoryEffects, first_object: ObjectId) {
-        self.activations.push(Activation { effects, first_object, leases: self.leases.len()..self.leases.len() });
+    pub(super) fn enter(&mut self, attrs: Attributes<'_>, metadata: Attachments, first_object: ObjectId) {
+        self.calls += 1;
+        self.activations.push(Activation {
+            number: self.calls,
+            effects: attrs.effects(),
+            attrs: LASTING.into_iter().filter(|&kind| attrs.has(kind)).collect(),
+            first_object,
+            leases: self.leases.len()..self.leases.len(),
+            scopes: self.scopes(attrs.ctx, metadata),
+            declarations: Map::default(),
+        });
     }
 
     pub fn leave(&mut self) {
         let ended = self.activations.pop().expect("a call is under way");
-        self.leases[ended.leases].iter_mut().for_each(|terms| terms.accesses = None);
+        self.leases[ended.leases].iter_mut().for_each(|terms| (terms.accesses, terms.has_ended) = (None, true));
     }
 
     /// Passes a pointer through a parameter of the call that was entered last.
-    pub fn lend(&mut self, origin: &mut Origin, allowed: ModRef, is_noalias: bool) {
+    pub(super) fn lend(&mut self, origin: &mut Origin, attrs: Attributes<'_>, index: usize) {
         let parent = std::mem::replace(&mut origin.lease, Lease(self.leases.len()));
-        self.leases.push(Terms { parent, allowed, accesses: is_noalias.then(Map::default) });
+        let accesses = attrs.param_has(index, AttrKind::NoAlias).then(Map::default);
+        let (allowed, afterwards) = (attrs.allowed(index), attrs.allowed_afterwards(index));
+        self.leases.push(Terms { parent, allowed, afterwards, has_ended: false, accesses });
         self.activations.last_mut().expect("a call is under way").leases.end += 1;
+        let record = self.records.entry(origin.object).or_default();
+        record.is_reserved |= RESERVING.into_iter().any(|kind| attrs.param_has(index, kind));
+        record.is_pinned |= attrs.param_has(index, AttrKind::NoFree);
     }
 
     pub fn predate(&mut self, object: ObjectId) {
-        self.histories.entry(object).or_default().is_static = true;
+        self.records.entry(object).or_default().is_static = true;
+    }
+
+    /// For the start or the end of a lifetime.
+    pub fn forget_accesses(&mut self, object: ObjectId) {
+        self.records.entry(object).or_default().history = History::default();
+    }
+
+    /// Whether an attribute or metadata has let passes assume that other threads leave the object alone.
+    pub fn is_reserved(&self, object: ObjectId) -> bool {
+        self.records.get(&object).is_some_and(|record| record.is_reserved)
+    }
+
+    pub fn is_pinned(&self, object: ObjectId) -> bool {
+        self.records.get(&object).is_some_and(|record| record.is_pinned)
+    }
+
+    /// Whether a call that is under way has this one of `nofree`, `nosync` and `norecurse`.
+    pub fn is_made(&self, promise: AttrKind) -> bool {
+        self.activations.iter().any(|call| call.attrs.contains(&promise))
+    }
+
+    pub fn allow_freeing(&self, object: ObjectId) -> bool {
+        self.activations.iter().all(|call| object >= call.first_object || !call.attrs.contains(&AttrKind::NoFree))
+    }
+
+    /// Whether every call that is under way may read and write memory that it was not handed.
+    pub fn allow_any_access(&self) -> bool {
+        self.activations.iter().all(|call| call.effects.at(MemoryLocation::Other).is_all())
+    }
+
+    pub fn declare_scopes(&mut self, names: &[Md]) {
+        let call = self.activations.last_mut().expect("a call is under way");
+        names.iter().for_each(|&name| *call.declarations.entry(name).or_default() += 1);
+    }
+
+    /// The alias scopes of an instruction of the innermost call.
+    fn scopes(&self, ctx: &Context, metadata: Attachments) -> Scopes {
+        let Some(call) = self.activations.last() else { return Scopes::default() };
+        let resolve = |kind: MdKind| {
+            let names = ctx.attachment(metadata, kind).map_or(&[][..], |list| ctx.md_operands(list));
+            let generation = |name: &Md| call.declarations.get(name).copied().unwrap_or(0);
+            names.iter().map(move |name| Scope { name: *name, activation: call.number, generation: generation(name) })
+        };
+        let mut scopes = call.scopes.clone();
+        scopes.own.extend(resolve(MdKind::ALIAS_SCOPE));
+        scopes.excluded.extend(resolve(MdKind::NOALIAS));
+        scopes
     }
 
     /// Whether every call that is under way may do this to memory that the module cannot reach.
@@ -95,19 +169,23 @@ impl Promises {
         origin: Origin,
         range: &Range<usize>,
         how: ModRef,
-        metadata: Attachments,
+        manner: Manner,
     ) -> Step<bool> {
+        let scopes = self.scopes(ctx, manner.metadata);
         let parent = |lease: &Lease| self.leases.get(lease.0).map(|terms| terms.parent);
         let bases: Vec<Lease> = std::iter::successors(Some(origin.lease), parent).collect();
-        let (history, mut is_clear) = (self.histories.entry(origin.object).or_default(), true);
+        let (record, mut is_clear) = (self.records.entry(origin.object).or_default(), true);
         let mut demand = |holds: bool, otherwise: &'static str| {
             is_clear &= holds;
             require(holds || bases.contains(&Lease::UNKNOWN), otherwise)
         };
+        for terms in bases.iter().filter_map(|lease| self.leases.get(lease.0)).filter(|terms| terms.has_ended) {
+            demand(terms.afterwards.contains(how), "an access that `captures` rules out")?;
+        }
         for call in &self.activations {
             let is_argument = call.leases.clone().any(|lease| bases.contains(&Lease(lease)));
             let location = if is_argument { MemoryLocation::Arguments } else { MemoryLocation::Other };
-            let is_own = origin.object >= call.first_object && !history.is_static;
+            let is_own = origin.object >= call.first_object && !record.is_static;
             let is_allowed = is_own || call.effects.at(location).contains(how);
             demand(is_allowed, "an access that the function's `memory` attribute rules out")?;
             for lease in call.leases.clone() {
@@ -122,36 +200,10 @@ impl Promises {
                 bytes[range.clone()].iter_mut().for_each(|seen| seen[usize::from(is_based)] |= how);
             }
         }
-        Ok(history.record(ctx, Mark { range: range.clone(), how, metadata }) && is_clear)
+        is_clear &= record.history.record(ctx, range, how, manner.metadata, scopes)?;
+        record.is_reserved |= record.history.has_invariant_bytes;
+        Ok(is_clear)
     }
-}
-
-impl History {
-    /// Says whether the access surely agrees with the metadata of all others.
-    fn record(&mut self, ctx: &Context, mark: Mark) -> bool {
-        let has = |kind: MdKind| ctx.attachment(mark.metadata, kind).is_some();
-        let constancy = ctx.attachment(mark.metadata, MdKind::TBAA).and_then(|tag| ctx.md_operands(tag).get(3));
-        self.is_invariant |= constancy.is_some_and(|&flag| ctx.md_as_int(flag).is_some_and(|flag| flag.is_one()));
-        self.is_invariant |= has(MdKind::INVARIANT_LOAD) || has(MdKind::INVARIANT_GROUP);
-        self.was_written |= mark.how == ModRef::WRITE;
-        let clashes = |other: &Mark| {
-            let overlap = other.range.start < mark.range.end && mark.range.start < other.range.end;
-            overlap && other.how | mark.how != ModRef::READ && claim_to_differ(ctx, other.metadata, mark.metadata)
-        };
-        let may_clash = self.is_invariant && self.was_written || self.marks.iter().any(clashes);
-        if !mark.metadata.is_empty() && !self.marks.contains(&mark) {
-            self.marks.push(mark);
-        }
-        !may_clash
-    }
-}
-
-/// Whether metadata may say that two accesses do not overlap. Any two `!tbaa` tags may.
-fn claim_to_differ(ctx: &Context, a: Attachments, b: Attachments) -> bool {
-    let scopes = |list: Attachments, kind| ctx.attachment(list, kind).map_or(&[][..], |node| ctx.md_operands(node));
-    let excludes = |a, b| scopes(a, MdKind::NOALIAS).iter().any(|scope| scopes(b, MdKind::ALIAS_SCOPE).contains(scope));
-    let tags = ctx.attachment(a, MdKind::TBAA).zip(ctx.attachment(b, MdKind::TBAA));
-    tags.is_some_and(|(a, b)| a != b) || excludes(a, b) || excludes(b, a)
 }
 
 /// What attributes or metadata say of one value.
@@ -215,7 +267,14 @@ impl Machine<'_> {
                 scalar.promise(u64::from(class.bits()) & claims.excluded_classes == 0);
             }
             let size = claims.dereferenceable.max(claims.dereferenceable_or_null * u64::from(!scalar.bits.is_zero()));
-            is_reachable &= size == 0 || self.memory.locate(scalar, size).is_ok();
+            if size > 0 {
+                // While this holds, no other thread may free the object.
+                let noted = self
+                    .memory
+                    .locate(scalar, size)
+                    .and_then(|(at, range)| self.note_access(at.object, range, ModRef::READ));
+                is_reachable &= noted.is_ok();
+            }
         });
         require(is_reachable, "a pointer that is not dereferenceable")?;
         if claims.is_defined || claims.dereferenceable + claims.dereferenceable_or_null > 0 {

@@ -1,21 +1,21 @@
-//! All that is outside the module: unknown functions, other threads, devices, and the caller after the end.
+//! All that is outside the module: unknown functions, devices, and the caller after the end.
 //!
 //! In the source's run, the world does at random whatever the attributes allow, and records it. In the other run it does
 //! the same again, and each thing that it sees must refine what it saw before.
 
-use hone_ir::{ApInt, Attachments, Attr, AttrKind, AttrList, Captures, MemoryLocation, ModRef, Ordering, Type};
+mod plan;
 
+use hone_ir::{ApInt, Attachments, AttrKind, AttrList, MemoryLocation, ModRef, Type};
+
+use super::addresses::Search;
 use super::calls::Attributes;
 use super::datum::{Datum, Grade, Scalar};
-use super::memory::{Byte, Kind, Manner};
+use super::memory::{Byte, Kind, Life, Manner};
+use super::threads::Meeting;
 use super::{Machine, Step, Stop, require};
 
 /// What an event costs, in instructions.
 const EVENT_FUEL: u64 = 100;
-/// A run that has so many events ends with the next call that may never return.
-const MAX_EVENTS: usize = 24;
-const MAX_VIEW: usize = 1024;
-const MAX_TOUCHES: usize = 24;
 
 /// Where the world got a pointer.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +35,7 @@ struct Touch {
     pointers: Vec<usize>,
     writes: Vec<(i64, Vec<Byte>)>,
     is_kept: bool,
+    is_freed: bool,
 }
 
 #[derive(Clone)]
@@ -43,14 +44,29 @@ enum Ending {
     ReturnsPointer(Root),
     ReturnsNewObject,
     Unwinds,
+    Jumps(Option<usize>),
     Halts,
+}
+
+/// What a call does that leaves no mark, but that an attribute of a caller may deny.
+#[derive(Clone, Copy, Default)]
+struct Conduct {
+    synchronizes: bool,
+    /// It calls the function that is judged.
+    calls_back: bool,
 }
 
 #[derive(Clone)]
 struct Event {
+    /// Copies of an event keep it.
+    number: usize,
     name: Vec<u8>,
     args: Vec<Datum>,
+    conduct: Conduct,
     touches: Vec<Touch>,
+    /// The arguments that it adds to the addresses that it knows, and whether pairs of those are equal.
+    noted: Vec<usize>,
+    comparisons: Vec<(usize, usize, bool)>,
     ending: Ending,
 }
 
@@ -59,23 +75,28 @@ pub(crate) struct Trace {
     ordered: Vec<Event>,
     /// Calls that may be moved, merged or left out, since they write at most through their arguments.
     loose: Vec<Event>,
+    pub(super) meetings: Vec<Meeting>,
+    pub search: Search,
 }
 
 pub(crate) struct World<'a> {
-    expected: Option<&'a Trace>,
-    own: Trace,
+    pub expected: Option<&'a Trace>,
+    pub own: Trace,
     events: usize,
     /// The pointers that it has whether or not a call passes them.
     pub kept: Vec<Scalar>,
+    /// The pointers whose address it has been shown.
+    addresses: Vec<Scalar>,
 }
 
 impl<'a> World<'a> {
     pub fn new(expected: Option<&'a Trace>) -> World<'a> {
-        World { expected, own: Trace::default(), events: 0, kept: Vec::new() }
+        World { expected, own: Trace::default(), events: 0, kept: Vec::new(), addresses: Vec::new() }
     }
 
-    pub fn into_trace(self) -> Trace {
-        self.own
+    /// Whether the source's run has had ordered events that this one has not.
+    pub fn has_events_left(&self) -> bool {
+        self.expected.is_some_and(|trace| self.events < trace.ordered.len())
     }
 }
 
@@ -92,6 +113,12 @@ struct Request<'a> {
     other_rights: ModRef,
     is_ordered: bool,
     is_call: bool,
+}
+
+impl Request<'_> {
+    fn manner(&self) -> Manner {
+        Manner { metadata: self.metadata, ..Manner::PLAIN }
+    }
 }
 
 fn is_movable(arg: &Datum) -> bool {
@@ -114,17 +141,6 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A release lets other threads look, but what they write is not seen before an acquire.
-    pub(super) fn synchronize(&mut self, ordering: Ordering) -> Step<()> {
-        // Of two fences in a row one may go, and passes may empty the stretch between two.
-        let trace = self.world.expected.unwrap_or(&self.world.own);
-        if trace.ordered[..self.world.events].last().is_some_and(|event| event.name == b"synchronization") {
-            return Ok(());
-        }
-        let rights = if ordering == Ordering::Release { ModRef::READ } else { ModRef::all() };
-        self.event(self.plain_request("synchronization", Vec::new(), rights)).map(drop)
-    }
-
     /// Passes may split and retype the volatile accesses of a stack slot, so those are not compared.
     pub(super) fn note_volatile(&mut self, name: &str, pointer: &Scalar, bytes: &[Byte]) -> Step<()> {
         if pointer.origin.is_some_and(|origin| self.memory.objects[origin.object].kind == Kind::Stack) {
@@ -140,6 +156,7 @@ impl<'a> Machine<'a> {
 
     /// The caller looks at the result and at all memory that it can reach.
     pub(super) fn finish(&mut self, ending: &str, result: Datum, observed: Vec<Scalar>) -> Step<()> {
+        self.hand_over()?;
         self.world.kept.extend(observed);
         self.event(self.plain_request(ending, vec![result], ModRef::READ)).map(drop)
     }
@@ -158,17 +175,27 @@ impl<'a> Machine<'a> {
         let (argument_rights, other_rights) =
             (effects.at(MemoryLocation::Arguments), effects.at(MemoryLocation::Other));
         let is_ordered = effects.with(MemoryLocation::Arguments, ModRef::empty()).may_write();
-        self.event(Request {
-            name,
-            args,
-            attrs,
-            metadata,
-            result,
-            argument_rights,
-            other_rights,
-            is_ordered,
-            is_call: true,
-        })
+        let request =
+            Request { name, args, attrs, metadata, result, argument_rights, other_rights, is_ordered, is_call: true };
+        let conduct = match self.world.expected {
+            None => self.plan_conduct(&request),
+            Some(trace) => {
+                let is_this = |event: &&Event| is_ordered && event.name == request.name;
+                trace.ordered.get(self.world.events).filter(is_this).map_or(Conduct::default(), |event| event.conduct)
+            }
+        };
+        let is_promised = |promise: AttrKind| attrs.has(promise) || self.memory.promises.is_made(promise);
+        require(!conduct.calls_back || !is_promised(AttrKind::NoRecurse), "`norecurse` is broken")?;
+        require(!conduct.synchronizes || !is_promised(AttrKind::NoSync), "`nosync` is broken")?;
+        if !conduct.synchronizes {
+            return self.event(request);
+        }
+        self.hand_over()?;
+        let outcome = self.event(request);
+        if matches!(outcome, Ok(_) | Err(Stop::Unwinding | Stop::Jumping(_))) {
+            self.take_over()?;
+        }
+        outcome
     }
 
     fn event(&mut self, request: Request<'a>) -> Step<Datum> {
@@ -188,6 +215,10 @@ impl<'a> Machine<'a> {
                     self.recall(trace.loose.iter().filter(|event| is_twin(event) == twins), &request, exactly)
                 };
                 let known = [(true, true), (true, false), (false, true), (false, false)].into_iter().find_map(recall);
+                if let Some((chosen, _)) = &known {
+                    let others = trace.loose.iter().filter(|event| event.number != chosen.number);
+                    self.has_guessed = self.has_guessed || self.recall(others, &request, true).is_some();
+                }
                 known.map_or_else(|| self.invent(&request), Ok)?
             }
             None => {
@@ -201,6 +232,7 @@ impl<'a> Machine<'a> {
             }
         };
         self.world.events += usize::from(request.is_ordered);
+        self.memory.clock += u64::from(request.is_ordered);
         self.perform(&event, &request, &found)
     }
 
@@ -222,7 +254,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn pointer_in(&mut self, bytes: &[Byte]) -> Option<Scalar> {
+    pub(super) fn pointer_in(&mut self, bytes: &[Byte]) -> Option<Scalar> {
         self.decode(Type::PTR, bytes).ok().map(|datum| datum.scalar().clone())
     }
 
@@ -243,144 +275,17 @@ impl<'a> Machine<'a> {
         for touch in event.touches.iter().filter(|touch| !touch.seen.is_empty()) {
             let pointer =
                 self.pointer(touch.root, &request.args, &found).ok_or("a pointer is missing")?.moved(touch.start);
-            let bytes = self.read(&pointer, touch.seen.len() as u64, Manner::PLAIN).map_err(|stop| stop.to_string())?;
+            let bytes =
+                self.read(&pointer, touch.seen.len() as u64, request.manner()).map_err(|stop| stop.to_string())?;
             let differs =
                 |(ours, theirs): (&Byte, &Byte)| !ours.refines(*theirs) || exactly && ours.grade != theirs.grade;
             if let Some(at) = bytes.iter().zip(&touch.seen).position(differs) {
-                let show = |byte: Byte| Datum::from(Scalar::graded(ApInt::from_u64(8, byte.bits.into()), byte.grade));
                 let address = pointer.bits.low_u64() + at as u64;
-                return Err(format!(
-                    "the byte at {address:#x} is {} instead of {}",
-                    show(bytes[at]),
-                    show(touch.seen[at])
-                ));
+                return Err(format!("the byte at {address:#x} is {} instead of {}", bytes[at], touch.seen[at]));
             }
             found.extend(touch.pointers.iter().filter_map(|&at| self.pointer_in(&bytes[at..])));
         }
         Ok(found)
-    }
-
-    /// Decides what an event does, and records it.
-    fn invent(&mut self, request: &Request<'a>) -> Step<(Event, Vec<Scalar>)> {
-        let trace = &self.world.own;
-        let mut rng =
-            fastrand::Rng::with_seed(self.seed << 20 ^ (trace.ordered.len() << 10 ^ trace.loose.len()) as u64);
-        let is_pointer = |arg: &Datum| matches!(arg, Datum::Scalar(Scalar { origin: Some(_), .. }));
-        let passed = (0..request.args.len()).filter(|&index| is_pointer(&request.args[index])).map(Root::Argument);
-        let mut roots: Vec<Root> = passed.collect();
-        if !request.other_rights.is_empty() {
-            roots.extend((0..self.world.kept.len()).map(Root::Kept));
-        }
-        let (mut touches, mut found) = (Vec::<Touch>::new(), Vec::new());
-        while let Some(&root) = roots.get(touches.len()).filter(|_| touches.len() < MAX_TOUCHES || !request.is_call) {
-            let mut touch = self.plan_touch(root, request, &found, &mut rng);
-            for at in (0..touch.seen.len()).filter(|_| !request.other_rights.is_empty()) {
-                let Some((origin, 0)) = touch.seen[at].pointer else { continue };
-                let is_known = |known: &Scalar| known.origin.is_some_and(|known| known.object == origin.object);
-                let is_new = !found.iter().chain(&self.world.kept).any(is_known);
-                let is_whole = touch.seen.len() - at >= self.size(Type::PTR)? as usize;
-                if let Some(pointer) = (is_new && is_whole).then(|| self.pointer_in(&touch.seen[at..])).flatten() {
-                    touch.pointers.push(at);
-                    roots.push(Root::Found(found.len()));
-                    found.push(pointer);
-                }
-            }
-            touches.push(touch);
-        }
-        let ending = self.plan_ending(request, &touches, &mut rng)?;
-        let event = Event { name: request.name.clone(), args: request.args.clone(), touches, ending };
-        if request.is_ordered { &mut self.world.own.ordered } else { &mut self.world.own.loose }.push(event.clone());
-        Ok((event, found))
-    }
-
-    fn plan_touch(&mut self, root: Root, request: &Request<'a>, found: &[Scalar], rng: &mut fastrand::Rng) -> Touch {
-        let mut touch =
-            Touch { root, start: 0, seen: Vec::new(), pointers: Vec::new(), writes: Vec::new(), is_kept: false };
-        let (pointer, attrs) = (self.pointer(root, &request.args, found).expect("it is a root"), request.attrs);
-        let Ok((origin, at)) = self.memory.locate(&pointer, 0) else { return touch };
-        let rest = (self.memory.objects[origin.object].bytes.len() - at.start).min(MAX_VIEW);
-        let before = if origin.is_movable { 0 } else { at.start.min(MAX_VIEW) };
-        let (mut rights, mut view) = (request.other_rights, -(before as i64)..rest as i64);
-        touch.is_kept = request.is_ordered && request.is_call && matches!(root, Root::Found(_));
-        if let Root::Argument(index) = root {
-            rights = request.argument_rights & attrs.allowed(index);
-            let params = attrs.lists.map(|list| self.ctx.param_attrs(list, index));
-            let captures = params.iter().all(|param| param.captures().1.contains(Captures::PROVENANCE));
-            touch.is_kept = request.is_ordered && request.is_call && captures && attrs.allowed(index).is_all();
-            if let Some(size) = attrs.copied_type(index).and_then(|ty| self.layout.alloc_size(ty)) {
-                (rights, view, touch.is_kept) = (ModRef::READ, 0..size as i64, false);
-            } else if let Some(Attr::Initializes(ranges)) = params.iter().find_map(|it| it.get(AttrKind::Initializes)) {
-                let fill = |&(start, end): &(i64, i64)| {
-                    (start, vec![Byte::exact(rng.u8(..)); (end - start).min(4096) as usize])
-                };
-                touch.writes.extend(ranges.iter().map(fill));
-                rights = ModRef::empty();
-            } else if attrs.param_has(index, AttrKind::DeadOnReturn) || attrs.param_has(index, AttrKind::DeadOnUnwind) {
-                rights -= ModRef::WRITE;
-            }
-        }
-        let is_exclusive_to_another = request.args.iter().enumerate().any(|(index, arg)| {
-            let is_into_it =
-                matches!(arg, Datum::Scalar(Scalar { origin: Some(own), .. }) if own.object == origin.object);
-            is_into_it && root != Root::Argument(index) && attrs.param_has(index, AttrKind::NoAlias)
-        });
-        if is_exclusive_to_another || view.is_empty() {
-            return touch;
-        }
-        // What would be undefined or doubtful is left undone.
-        let (manner, was_doubtful) = (Manner { metadata: request.metadata, ..Manner::PLAIN }, self.memory.is_doubtful);
-        let attempt = |machine: &mut Self, offset: i64, size: u64, how: ModRef| {
-            let place = pointer.moved(offset);
-            machine.memory.is_doubtful = false;
-            let bytes = if how == ModRef::READ { machine.read(&place, size, manner).ok() } else { None };
-            let is_done = bytes.is_some() || how == ModRef::WRITE && machine.claim_write(&place, size, manner).is_ok();
-            (is_done && !std::mem::replace(&mut machine.memory.is_doubtful, was_doubtful))
-                .then(|| bytes.unwrap_or_default())
-        };
-        if rights.contains(ModRef::READ) {
-            touch.start = view.start;
-            touch.seen = attempt(self, view.start, (view.end - view.start) as u64, ModRef::READ).unwrap_or_default();
-        }
-        if rights.contains(ModRef::WRITE) && rest > 0 && rng.u8(..4) != 0 {
-            let size = rest.min(if rng.bool() { 4 } else { 64 });
-            if attempt(self, 0, size as u64, ModRef::WRITE).is_some() {
-                touch.writes.push((0, self.random_contents(rng, size)));
-            }
-        }
-        self.memory.is_doubtful = was_doubtful;
-        touch
-    }
-
-    fn plan_ending(&mut self, request: &Request<'a>, touches: &[Touch], rng: &mut fastrand::Rng) -> Step<Ending> {
-        let (attrs, roll) = (request.attrs, rng.u8(..24));
-        let may_halt = request.is_call && !attrs.has(AttrKind::WillReturn);
-        let may_unwind = request.is_call && !attrs.has(AttrKind::NoUnwind) && !self.setup.is_main;
-        let is_tired = self.world.own.ordered.len() >= MAX_EVENTS && !self.setup.is_main;
-        let returned = (0..request.args.len()).find(|&index| attrs.param_has(index, AttrKind::Returned));
-        let result = attrs.lists.map(|list| self.ctx.result_attrs(list));
-        // Had the source made other choices, a call that depends only on what it sees would have gone otherwise.
-        let seen = touches.iter().flat_map(|touch| &touch.seen).map(|byte| byte.grade);
-        let is_open =
-            !request.is_ordered && request.args.iter().map(Datum::worst_grade).chain(seen).any(|it| it > Grade::Exact);
-        self.memory.is_doubtful |= is_open && (may_halt || may_unwind);
-        Ok(if may_unwind && (roll < 2 || attrs.has(AttrKind::NoReturn) && roll < 12) {
-            Ending::Unwinds
-        } else if may_halt && (roll == 2 && !self.setup.is_main || is_tired || attrs.has(AttrKind::NoReturn)) {
-            Ending::Halts
-        } else if let Some(index) = returned.filter(|_| request.result.is_pointer()) {
-            Ending::ReturnsPointer(Root::Argument(index))
-        } else if let Some(index) = returned {
-            Ending::Returns(request.args[index].clone())
-        } else if request.result.is_pointer() && result.iter().any(|attrs| attrs.has(AttrKind::NoAlias)) {
-            Ending::ReturnsNewObject
-        } else if let Some(touch) =
-            touches.iter().find(|touch| touch.is_kept && request.result.is_pointer() && roll > 12)
-        {
-            Ending::ReturnsPointer(touch.root)
-        } else {
-            let grade = if is_open { Grade::Wild } else { Grade::Exact };
-            Ending::Returns(self.random_value(rng, request.result, &result)?.degraded(grade))
-        })
     }
 
     fn perform(&mut self, event: &Event, request: &Request<'a>, found: &[Scalar]) -> Step<Datum> {
@@ -388,18 +293,35 @@ impl<'a> Machine<'a> {
         for touch in event.touches.iter().filter(|touch| touch.is_kept || !touch.writes.is_empty()) {
             let pointer = self.pointer(touch.root, &request.args, found).ok_or_else(missing)?;
             for (offset, bytes) in &touch.writes {
-                self.write(&pointer.moved(*offset), bytes, Manner::PLAIN)?;
+                self.write(&pointer.moved(*offset), bytes, request.manner())?;
             }
             self.world.kept.extend(touch.is_kept.then_some(pointer));
         }
+        for touch in event.touches.iter().filter(|touch| touch.is_freed) {
+            let object =
+                self.pointer(touch.root, &request.args, found).and_then(|it| it.origin).ok_or_else(missing)?.object;
+            require(!request.attrs.has(AttrKind::NoFree), "`nofree` is broken")?;
+            if self.memory.objects[object].life != Life::Gone {
+                self.deallocate(object)?;
+            }
+        }
+        let addresses = &mut self.world.addresses;
+        addresses.extend(event.noted.iter().map(|&index| request.args[index].scalar().clone()));
+        for &(new, old, is_equal) in &event.comparisons {
+            if (addresses[new].bits == addresses[old].bits) != is_equal {
+                let (name, how) = (event.name.escape_ascii(), if is_equal { "differs from" } else { "equals" });
+                return Err(Stop::Differs(format!("at `{name}`, an address {how} one that was shown before")));
+            }
+        }
         match &event.ending {
+            Ending::Jumps(landing) => Err(Stop::Jumping(*landing)),
             Ending::Returns(value) => Ok(value.clone()),
             Ending::ReturnsPointer(root) => {
                 self.pointer(*root, &request.args, found).map(Datum::from).ok_or_else(missing)
             }
             Ending::ReturnsNewObject => self.new_heap_object(request.result),
             Ending::Unwinds => Err(Stop::Unwinding),
-            Ending::Halts if self.world.expected.is_some_and(|trace| self.world.events < trace.ordered.len()) => {
+            Ending::Halts if self.world.has_events_left() => {
                 Err(Stop::Differs(format!("`{}` never returns, before all has happened", event.name.escape_ascii())))
             }
             Ending::Halts => Err(Stop::Halted),

@@ -1,17 +1,81 @@
 //! The interpreter tells right changes from wrong ones.
 
+mod aliasing;
+mod calls;
+mod threads;
+mod values;
+
 use hone_oracle::{Verdict, compare, run_main};
 
-const HEADER: &str = "@g = global i32 0
+const HEADER: &str = r#"@g = global i32 0
+@flag = global i32 0
+@box = global ptr null
 declare void @unknown(ptr)
 declare void @fill(ptr) memory(argmem: readwrite) nounwind willreturn
 declare i32 @pure(i32) memory(none) nounwind willreturn
-define internal void @poke(ptr readonly %p) {\nstore i32 1, ptr %p\nret void\n}
-define i32 @f(i32 %x, ptr %p, ptr %q, ptr noalias %own) {\nentry:\n";
+declare i32 @reader(ptr captures(none)) memory(argmem: read) nounwind willreturn
+declare i32 @halts(i32) memory(none) nounwind
+declare void @step() nounwind
+declare void @note(ptr readnone captures(address)) nounwind willreturn
+declare i32 @setjmp(ptr) returns_twice nounwind
+declare noalias ptr @malloc(i64)
+declare i32 @vote(i32) convergent memory(none) nounwind willreturn
+define internal void @poke(ptr readonly %p) {
+store i32 1, ptr %p
+ret void
+}
+define internal void @keep(ptr %p) {
+store ptr %p, ptr @box
+ret void
+}
+define internal void @spin() {
+br label %again
+again:
+br label %again
+}
+!0 = !{}
+!1 = !{!"root"}
+!2 = !{!"char", !1, i64 0}
+!3 = !{!"int", !2, i64 0}
+!4 = !{!"float", !2, i64 0}
+!5 = !{!"pair", !3, i64 0, !3, i64 4}
+!6 = distinct !{!6}
+!7 = distinct !{!7, !6}
+!8 = !{!7}
+!10 = !{!2, !2, i64 0}
+!11 = !{!3, !3, i64 0}
+!12 = !{!4, !4, i64 0}
+!13 = !{!5, !3, i64 0}
+!14 = !{!5, !3, i64 4}
+define i32 @f(i32 %x, ptr %p, ptr %q, ptr noalias %own, ptr dereferenceable(4) %valid, float %u, float %v)"#;
 
+/// Each is a body with `;` between its lines, after the function's attributes and a `|` if it has any.
 fn verdict(before: &str, after: &str) -> Verdict {
-    let [before, after] = [before, after].map(|body| format!("{HEADER}{}\n}}\n", body.replace(';', "\n")));
+    let [before, after] = [before, after].map(|text| {
+        let (attributes, body) = text.split_once('|').unwrap_or(("", text));
+        format!("{HEADER} {attributes} {{\nentry:\n{}\n}}\n", body.replace(';', "\n"))
+    });
     compare(before.as_bytes(), after.as_bytes(), 200).unwrap().remove(0).verdict
+}
+
+#[track_caller]
+fn right(before: &str, after: &str) {
+    let verdict = verdict(before, after);
+    assert!(matches!(verdict, Verdict::Refines(20..)), "{verdict:?}");
+}
+
+#[track_caller]
+fn wrong(before: &str, after: &str, why: &str) {
+    let verdict = verdict(before, after);
+    assert!(matches!(&verdict, Verdict::Wrong(how) if how.contains(why)), "{verdict:?}");
+}
+
+/// Three rounds, with `%i` counting them.
+fn in_loop(body: &str) -> String {
+    format!(
+        "br label %loop; loop:; %i = phi i32 [0, %entry], [%next, %loop]; {body};
+        %next = add i32 %i, 1; %more = icmp ult i32 %next, 3; br i1 %more, label %loop, label %exit; exit:"
+    )
 }
 
 #[test]
@@ -57,10 +121,6 @@ fn wrong_changes_are_caught() {
             &format!("{escaped}; tail call void @unknown(ptr null); ret i32 0"),
         ),
         ("%r = load volatile i32, ptr @g; ret i32 0", "ret i32 0"),
-        (
-            "store i32 1, ptr @g; fence release; store i32 2, ptr @g; ret i32 0",
-            "fence release; store i32 2, ptr @g; ret i32 0",
-        ),
         (
             "call void @unknown(ptr null); %r = udiv i32 1, %x; ret i32 %r",
             "%r = udiv i32 1, %x; call void @unknown(ptr null); ret i32 %r",
