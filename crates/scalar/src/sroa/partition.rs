@@ -201,7 +201,10 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice], 
         Some((ty, lanes)) if lanes.suit_loads() && slices.iter().any(|slice| slice.kind == Kind::CopyOut) => {
             Storage::Mirrored(ty)
         }
-        Some(_) if integer.is_some() && !stores_pointer() && can_hold(byte_vector(f, size)) => {
+        // Between blocks, a back end keeps each lane of an odd vector in a register of its own.
+        Some(_)
+            if size.is_power_of_two() && integer.is_some() && !stores_pointer() && can_hold(byte_vector(f, size)) =>
+        {
             Storage::Bytes(in_memory)
         }
         _ => Storage::Memory(in_memory),
