@@ -17,10 +17,10 @@ type Pipeline = (&'static str, &'static str);
 
 const CLEANUP: Pipeline = ("cleanup", CLEANUP_PASSES);
 const O2: Pipeline = ("O2", "-O2");
+const O3: Pipeline = ("O3", "-O3");
 /// Its result goes to a back end that has no such pass of its own.
 const PREPARE: Pipeline = ("prepare", "-passes=default<O2>,codegenprepare");
-const ALL: &[Pipeline] =
-    &[CLEANUP, ("O0", "-O0"), ("O1", "-O1"), O2, ("O3", "-O3"), ("Os", "-Os"), ("Oz", "-Oz"), PREPARE];
+const ALL: &[Pipeline] = &[CLEANUP, ("O0", "-O0"), ("O1", "-O1"), O2, O3, ("Os", "-Os"), ("Oz", "-Oz"), PREPARE];
 
 /// Settings under which hone must write the same bytes as with one thread.
 const VARIATIONS: &[&[&str]] = &[&["--threads=2"], &["--threads=8"], &["--threads=2", "--scramble-handles=20240229"]];
@@ -52,6 +52,7 @@ fn usual_jobs(program: Program) -> Vec<Job> {
     match program.name {
         "lua" => vec![thorough(CLEANUP), thorough(O2), quick(PREPARE)],
         "json" | "zstd" => vec![thorough(CLEANUP), quick(O2)],
+        "threads" => vec![thorough(O2), thorough(O3)],
         "lua-aarch64" => vec![quick(PREPARE)],
         _ if program.is_benchmarked() => vec![quick(CLEANUP)],
         _ => vec![quick(O2)],

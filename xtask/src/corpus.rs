@@ -21,7 +21,7 @@ pub struct Program {
     /// The stem of the driver and of its expected output, in `corpus/`.
     pub driver: &'static str,
     pub language: Language,
-    /// Where the driver's `#include`s are, among the unpacked crates.
+    /// Where the driver's `#include`s are among the unpacked crates, if it needs any.
     include: &'static str,
     /// A file in `corpus/` that the program takes as its argument.
     pub argument: Option<&'static str>,
@@ -91,8 +91,10 @@ pub const PROGRAMS: &[Program] = &[
     RUST.with_debug_info("rust-g"),
 ];
 
-/// Input for another target or from older releases of LLVM, which is checked but not benchmarked.
+/// Programs with threads, and input for another target or from older releases of LLVM: checked but not benchmarked.
 const VARIANTS: &[Program] = &[
+    Program::new("threads", Language::C, ""),
+    Program::new("threads-rust", Language::Rust, ""),
     Program { name: "lua-aarch64", target: Some("--target=aarch64-linux-gnu"), ..LUA },
     LUA.by("clang-14", "lua-14-text", false),
     LUA.by("clang-14", "lua-14-bitcode", true),
@@ -125,14 +127,14 @@ pub fn build(programs: &[Program]) -> Result<()> {
             stale.push((program, stamp, fingerprint));
         }
     }
-    if stale.iter().any(|(program, ..)| program.language == Language::C) {
+    if stale.iter().any(|(program, ..)| !program.include.is_empty()) {
         unpack_sources()?;
     }
     stale.into_par_iter().try_for_each(|(program, stamp, fingerprint)| {
         eprintln!("building {}", program.module().display());
         if program.language == Language::Rust {
             // Cargo writes no IR for a crate that it thinks is fresh.
-            capture(cargo_for_rust(program, "clean").args(["--package", "corpus-rust"]))?;
+            capture(cargo_for_rust(program, "clean").args(["--package", &format!("corpus-{}", program.driver)]))?;
         }
         capture(&mut compile_command(program))?;
         Ok(fs::write(stamp, fingerprint)?)
@@ -150,7 +152,9 @@ fn fingerprint(program: &Program) -> Result<String> {
     let inputs = match program.language {
         Language::C => vec![format!("{}.c", program.driver), "sources/Cargo.lock".into()],
         Language::Cxx => vec![format!("{}.cpp", program.driver)],
-        Language::Rust => ["rust/src/main.rs", "rust/Cargo.toml", "rust/Cargo.lock"].map(String::from).into(),
+        Language::Rust => {
+            ["src/main.rs", "Cargo.toml", "Cargo.lock"].map(|file| format!("{}/{file}", program.driver)).into()
+        }
     };
     let mut hasher = DefaultHasher::new();
     for input in inputs {
@@ -191,7 +195,7 @@ pub fn add_source(command: &mut Command, program: &Program) {
 
 fn cargo_for_rust(program: &Program, subcommand: &str) -> Command {
     let mut command = cargo();
-    command.current_dir(source_dir().join("rust")).args([subcommand, "--locked", "--profile"]);
+    command.current_dir(source_dir().join(program.driver)).args([subcommand, "--locked", "--profile"]);
     command.arg(if program.debug_info { "release-g" } else { "release" });
     command.arg("--target-dir").arg(built_dir().join("cargo").join(program.name));
     // The libraries must reach the link-time merge unoptimized too.
