@@ -116,6 +116,39 @@ define i32 @wide_load_supplies_no_lanes(ptr %p, ptr noalias %out) {
   ret i32 %second
 }
 
+
+declare i32 @pure(i32) nounwind willreturn memory(none)
+declare void @work(i32)
+declare i32 @__CxxFrameHandler3(...)
+
+; CHECK: define void @call_stays_out_of_funclet(i32 %x) personality ptr @__CxxFrameHandler3 {
+; CHECK: entry:
+; CHECK:   %result = call i32 @pure(i32 %x)
+; CHECK:   invoke void @work(i32 0)
+; CHECK:           to label %done unwind label %cleanup
+; CHECK: cleanup:
+; CHECK:   %pad = cleanuppad within none []
+; CHECK:   br label %rest
+; CHECK: rest:
+; CHECK:   call void @work(i32 %result) [ "funclet"(token %pad) ]
+; CHECK:   cleanupret from %pad unwind to caller
+; CHECK: done:
+; CHECK:   ret void
+; CHECK: }
+define void @call_stays_out_of_funclet(i32 %x) personality ptr @__CxxFrameHandler3 {
+entry:
+  %result = call i32 @pure(i32 %x)
+  invoke void @work(i32 0) to label %done unwind label %cleanup
+cleanup:
+  %pad = cleanuppad within none []
+  br label %rest
+rest:
+  call void @work(i32 %result) [ "funclet"(token %pad) ]
+  cleanupret from %pad unwind to caller
+done:
+  ret void
+}
+
 ; CHECK: attributes #0 = { nounwind willreturn memory(none) }
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }

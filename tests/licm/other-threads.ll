@@ -4,7 +4,7 @@
 @latest = global ptr null
 
 declare noalias ptr @malloc(i64) nounwind willreturn memory(inaccessiblemem: readwrite)
-declare void @unlock(ptr captures(none)) nounwind willreturn memory(argmem: readwrite)
+declare void @unlock(ptr writeonly captures(none)) nounwind willreturn memory(argmem: readwrite)
 declare void @count(ptr captures(none)) nosync nounwind willreturn memory(argmem: readwrite)
 declare i32 @peek(ptr captures(none)) nosync nounwind willreturn memory(argmem: read)
 

@@ -3,7 +3,9 @@
 //! Every answer comes from one classification, [`Legality::ties`]. Whether an access may pass another is a separate
 //! question, for [`Memory::affects`].
 
-use hone_ir::{ApInt, AttrKind, BinaryOp, Body, Context, Global, Inst, Intrinsic, Module, Op, Type, TypeKind, Value};
+use hone_ir::{
+    ApInt, AttrKind, BinaryOp, Block, Body, Context, Global, Inst, Intrinsic, Module, Op, Type, TypeKind, Value,
+};
 
 use crate::Memory;
 
@@ -17,8 +19,8 @@ bitflags::bitflags! {
         const CONVERGENT = 2;
         /// It depends on state that its attributes do not show.
         const HIDDEN_INPUT = 4;
-        /// In another funclet it would need another operand bundle.
-        const FUNCLET = 8;
+        /// It belongs near the instruction whose token it takes.
+        const TOKEN = 8;
         /// It must exist only once.
         const NO_DUPLICATE = 16;
         /// It must not stand for another.
@@ -26,19 +28,11 @@ bitflags::bitflags! {
     }
 }
 
-const IMMOVABLE: Ties = Ties::POSITION.union(Ties::CONVERGENT).union(Ties::HIDDEN_INPUT).union(Ties::FUNCLET);
+const IMMOVABLE: Ties = Ties::POSITION.union(Ties::CONVERGENT).union(Ties::HIDDEN_INPUT).union(Ties::TOKEN);
 const UNIQUE: Ties = Ties::POSITION.union(Ties::NO_DUPLICATE).union(Ties::NO_MERGE);
 
-/// The personalities whose handlers are funclets.
-const FUNCLET_PERSONALITIES: [&[u8]; 7] = [
-    b"__CxxFrameHandler3",
-    b"__CxxFrameHandler4",
-    b"__C_specific_handler",
-    b"_except_handler3",
-    b"_except_handler4",
-    b"ProcessCLRException",
-    b"__gxx_wasm_personality_v0",
-];
+/// How many blocks are searched for a funclet that a call would sink into.
+const MAX_PASSED_BLOCKS: usize = 64;
 
 /// Answers for the instructions of one function. It is cheap to make and to copy.
 #[derive(Clone, Copy)]
@@ -107,7 +101,7 @@ impl<'a> Legality<'a> {
         ties.set(Ties::POSITION, precedes_return);
         ties.set(Ties::CONVERGENT, has(AttrKind::Convergent));
         ties.set(Ties::HIDDEN_INPUT, sees_thread || sees_float_environment || reads_unseen);
-        ties.set(Ties::FUNCLET, takes_token || intrinsic.is_none() && self.has_funclets());
+        ties.set(Ties::TOKEN, takes_token);
         ties.set(Ties::NO_DUPLICATE, has(AttrKind::NoDuplicate));
         ties.set(Ties::NO_MERGE, has(AttrKind::NoMerge) || precedes_return);
         ties
@@ -119,21 +113,42 @@ impl<'a> Legality<'a> {
         matches!(self.body.intrinsic(call), Some(CallbrLandingpad | Gcroot | Localescape | Stackprotector))
     }
 
-    fn has_funclets(&self) -> bool {
-        let personality = self.function.as_function().and_then(|header| self.ctx.as_global(header.personality?));
-        personality.is_some_and(|id| FUNCLET_PERSONALITIES.contains(&self.module.name(id)))
-    }
-
-    /// Whether the instruction can move up to a place from which it is sure to be reached.
+    /// Whether the instruction can move up, within its funclet, to a place from which it is sure to be reached.
     #[inline]
     pub fn can_hoist(&self, inst: Inst) -> bool {
         !self.ties(inst).intersects(IMMOVABLE) && !self.body.is_volatile(inst)
     }
 
-    /// Whether the instruction can move down to a place that some of its runs never reach.
+    /// Whether the instruction can move down to a block that it dominates, and that some of its runs never reach.
     #[inline]
-    pub fn can_sink(&self, inst: Inst) -> bool {
-        !self.module.has_side_effects(self.body, inst) && self.can_hoist(inst)
+    pub fn can_sink(&self, inst: Inst, target: Block) -> bool {
+        // In a funclet, a call needs an operand bundle.
+        let is_call = matches!(self.body.op(inst), Op::Call(_)) && self.body.intrinsic(inst).is_none();
+        !self.module.has_side_effects(self.body, inst)
+            && self.can_hoist(inst)
+            && !(is_call && self.may_enter_funclet(self.body.block_of(inst), target))
+    }
+
+    /// Whether a funclet may begin on the way from a block to one that it dominates.
+    fn may_enter_funclet(&self, from: Block, to: Block) -> bool {
+        if self.function.as_function().is_none_or(|header| header.personality.is_none()) {
+            return false;
+        }
+        let (mut passed, mut next) = (vec![to], 0);
+        while let Some(&block) = passed.get(next) {
+            next += 1;
+            let begins_funclet = self.body.pad(block).is_some_and(|pad| self.body.ty(pad) == Type::TOKEN);
+            if block != from && begins_funclet {
+                return true;
+            }
+            for source in self.body.predecessors(block).filter(|_| block != from) {
+                if passed.len() == MAX_PASSED_BLOCKS {
+                    return true;
+                }
+                passed.extend((!passed.contains(&source)).then_some(source));
+            }
+        }
+        false
     }
 
     /// Whether the instruction can run just before `point` though the program did not ask for it, once it has lost

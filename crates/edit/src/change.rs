@@ -20,7 +20,8 @@ impl Function<'_> {
 
     /// Moves an instruction down.
     pub fn sink(&mut self, inst: Inst, position: Position, keep: Keep) {
-        debug_assert!(self.legality().can_sink(inst), "sinking {:?}", self.body.op(inst));
+        let target = self.body.block_at(position);
+        debug_assert!(self.legality().can_sink(inst, target), "sinking {:?}", self.body.op(inst));
         self.body.place(inst, position);
         self.weaken(inst, keep);
     }

@@ -31,7 +31,8 @@ fn costly_arm(f: &Function, select: Inst, index: usize) -> Option<Inst> {
         }
         _ => f.body.intrinsic(arm) == Some(Intrinsic::Sqrt),
     };
-    (is_slow && f.body.block_of(arm) == f.body.block_of(select) && f.legality().can_sink(arm)).then_some(arm)
+    (is_slow && f.body.block_of(arm) == f.body.block_of(select) && f.legality().can_sink(arm, f.body.block_of(select)))
+        .then_some(arm)
 }
 
 /// Turns a select, with those that follow it on the same condition, into a branch.
@@ -87,7 +88,7 @@ pub fn guard_count(f: &mut Function, target: &Target, count: Inst) -> Option<()>
     let width =
         ty.int_width().filter(|&width| target.register_width(width).is_some() || f.layout.is_legal_int(width))?;
     require(!target.counts_zeros_of_zero && !f.wants_small_code() && !f.facts_at(count).is_non_zero(value))?;
-    require(can_branch_before(f, count) && f.legality().can_sink(count))?;
+    require(can_branch_before(f, count) && f.legality().can_sink(count, f.body.block_of(count)))?;
     if !f.facts_at(count).is_well_defined(value) {
         value = f.before(count).freeze(value);
     }

@@ -1,6 +1,6 @@
 //! Whether an instruction can read or write a location, or let another thread do so.
 
-use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Op, Ordering, TailKind};
+use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, Op, Ordering, TailKind, Value};
 
 use super::{Extent, Location, Memory, Object, Origin};
 
@@ -73,18 +73,30 @@ impl Memory<'_> {
         location.objects().any(|object| object.value == point || self.has_escaped(object, point))
     }
 
-    /// Whether a call may acquire or release. It writes if it does, though perhaps only a lock that it is handed.
+    /// Whether a call may acquire or release. An ordered access counts as both reading and writing, so that takes a
+    /// place where it may do both, though perhaps only a lock that it is handed.
     pub fn may_synchronize(&self, call: Inst) -> bool {
         self.synchronizes(call, self.module.call_effects(self.body, call))
     }
 
     fn synchronizes(&self, call: Inst, effects: MemoryEffects) -> bool {
         let has = |kind: AttrKind| self.module.call_has(self.body, call, kind);
+        let updates = |location: MemoryLocation| effects.at(location) == ModRef::all();
+        if updates(MemoryLocation::Other) {
+            return !has(AttrKind::NoSync);
+        }
+        // `readonly` and `writeonly` do not help: LLVM gives them to a parameter whose accesses are ordered.
+        let may_be_lock = |&argument: &Value| {
+            self.ctx.scalar(self.body.ty(argument)).is_pointer()
+                && self.is_shared(&self.locate(argument, Extent::Anywhere), call)
+        };
+        let is_handed_lock = || updates(MemoryLocation::Arguments) && self.body.call_args(call).iter().any(may_be_lock);
         // The locks of an allocator order nothing that a program can rely on, since its calls may be removed.
-        let is_known =
-            || self.body.intrinsic(call).is_some() || has(AttrKind::AllocKind) || self.library_call(call).is_some();
-        let writes_anywhere = effects.at(MemoryLocation::Other).contains(ModRef::WRITE);
-        effects.may_write() && (writes_anywhere || !is_known()) && !has(AttrKind::NoSync)
+        self.body.intrinsic(call).is_none()
+            && (updates(MemoryLocation::Inaccessible) || is_handed_lock())
+            && !has(AttrKind::NoSync)
+            && !has(AttrKind::AllocKind)
+            && self.library_call(call).is_none()
     }
 
     /// Whether another thread may get at the location because a call acquires or releases.

@@ -21,7 +21,7 @@ pub(crate) fn sink(f: &mut Function, inst: Inst) -> Option<Value> {
     // Either way the instruction runs no more often than before.
     let is_next = body.unique_predecessor(target) == Some(block);
     require(is_next || body.successors(target).next().is_none() && f.cached_dominators()?.is_reachable(target))?;
-    require(f.legality().can_sink(inst))?;
+    require(f.legality().can_sink(inst, target))?;
     if f.module.may_read(body, inst) {
         let stays_the_same =
             following(f, inst).enumerate().all(|(count, later)| count < MAX_SCAN && !f.module.may_write(body, later));

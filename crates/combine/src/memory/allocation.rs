@@ -105,7 +105,6 @@ fn only_writes_argument(f: &Function, call: Inst, index: usize) -> bool {
         && f.module.always_continues(body, call)
         && (0..args.len()).all(is_harmless)
         && body.intrinsic(call).is_none()
-        && !memory.may_synchronize(call)
 }
 
 /// A slot that is filled from constant memory and then only read can be that memory.

@@ -47,7 +47,7 @@ impl Mover<'_, '_> {
         body.has_uses(inst)
             && body.users(inst).enumerate().all(passes_it_out)
             && self.only_computes(inst)
-            && legality.can_sink(inst)
+            && body.users(inst).all(|phi| legality.can_sink(inst, body.block_of(phi)))
             && legality.can_duplicate(inst)
             && body.operands(inst).iter().all(|&operand| operand.is_const() || legality.can_phi(operand))
             && self.reads_steady_memory(inst, Direction::Later)
