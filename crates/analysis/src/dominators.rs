@@ -238,6 +238,7 @@ fn least_semi(visits: &mut [Visit], start: usize, current: u32, path: &mut Small
 }
 
 #[cfg(test)]
+#[expect(clippy::disallowed_methods, reason = "the tests build bodies")]
 mod tests {
     use hone_ir::{Context, Flags, Position, Type};
 

@@ -1,5 +1,7 @@
 //! Every fact about random expressions, against their values on all inputs at three bits, also after an edit.
 
+#![expect(clippy::disallowed_methods, reason = "any edit will do")]
+
 use fastrand::Rng;
 use hone_analysis::{FactCache, Facts};
 use hone_fold::Folder;

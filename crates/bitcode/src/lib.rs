@@ -1,5 +1,7 @@
 //! LLVM's bitcode format. Both directions work on function blocks in parallel, on the current rayon pool.
 
+#![expect(clippy::disallowed_methods, reason = "a reader builds bodies")]
+
 mod codes;
 mod encodings;
 mod node_layouts;

@@ -33,8 +33,7 @@ impl<'f, 'a> Builder<'f, 'a> {
         self.function.body.ty(value)
     }
 
-    /// Places an instruction here and keeps its debug location.
-    pub fn place(&mut self, inst: Inst) {
+    fn place(&mut self, inst: Inst) {
         self.function.body.place(inst, self.position);
         if matches!(self.position, Position::After(_) | Position::Start(_)) {
             self.position = Position::After(inst);

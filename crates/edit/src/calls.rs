@@ -1,6 +1,6 @@
-//! Edits of calls and returns that follow a change of a function's type.
+//! Edits that change the shape of a call: its parameters, its result or its operand bundles.
 
-use hone_ir::{AttrList, Body, Flags, Inst, MdKind, MdRole, Type, Value};
+use hone_ir::{AttrList, Body, Bundle, Flags, Inst, MdKind, MdRole, Type, Value};
 
 /// Makes a call one of type `ty`, which has the parameters that `keeps` accepts and perhaps no result any more.
 pub fn narrow_call(body: &mut Body, call: Inst, ty: Type, attrs: AttrList, keeps: impl Fn(usize) -> bool) {
@@ -23,4 +23,17 @@ pub fn discard_results(body: &mut Body) {
     for ret in body.returns().collect::<Vec<_>>() {
         body.truncate_operands(ret, 0);
     }
+}
+
+/// Puts values at the start of a bundle, which is added if the call lacks it.
+pub fn prepend_to_bundle(body: &mut Body, call: Inst, tag: &[u8], values: &[Value]) {
+    let tag = body.ctx().symbol(tag);
+    let earlier: usize = body.bundles(call).take_while(|bundle| bundle.0 != tag).map(|bundle| bundle.1.len()).sum();
+    let (start, mut operands) = (body.call_args(call).len() + earlier, body.operands(call).to_vec());
+    operands.splice(start..start, values.iter().copied());
+    body.set_operands(call, &operands);
+    body.update_call_site(call, |site| match site.bundles.iter_mut().find(|bundle| bundle.tag == tag) {
+        Some(bundle) => bundle.len += values.len() as u32,
+        None => site.bundles.push(Bundle { tag, len: values.len() as u32 }),
+    });
 }

@@ -1,6 +1,6 @@
 //! Edits of the control-flow graph that keep phis in step: a phi has one entry for each edge into its block.
 
-use hone_ir::{Block, Body, Flags, Inst, MdKind, Op, Position, SideTable, Type, Value};
+use hone_ir::{Block, Body, Flags, Inst, MdKind, Op, Position, SideTable, TailKind, Type, Value};
 use smallvec::SmallVec;
 
 pub type Blocks = SmallVec<[Block; 8]>;
@@ -175,6 +175,30 @@ pub fn invoke_to_call(body: &mut Body, invoke: Inst) {
     body.retain_metadata(invoke, |kind| kind != MdKind::PROF && kind != MdKind::LOOP);
     let jump = append_jump(body, block, normal);
     body.set_location(jump, body.location(invoke));
+}
+
+/// Turns a call into an `invoke` that unwinds to `pad`, whose phis are left to the caller. It keeps its handle.
+pub fn call_to_invoke(body: &mut Body, call: Inst, pad: Block) {
+    let (block, after) = (body.block_of(call), body.next(call).expect("a call is no terminator"));
+    let normal = split_before(body, after);
+    body.erase(body.last(block).expect("the split left a jump"));
+    let mut operands = body.operands(call).to_vec();
+    operands.splice(operands.len() - 1..operands.len() - 1, [normal.into(), pad.into()]);
+    body.update_call_site(call, |site| (site.dests, site.tail) = (2, TailKind::None));
+    body.set_flags(call, Flags::NONE);
+    body.set_op(call, Op::Invoke(body.op(call).call_site().expect("it is a call")));
+    body.set_operands(call, &operands);
+    body.retain_metadata(call, |kind| kind != MdKind::PROF);
+}
+
+/// Makes a `cleanupret` or `catchswitch` that unwinds to the caller unwind to `pad`. Phis are left to the caller.
+pub fn add_unwind_edge(body: &mut Body, terminator: Inst, pad: Block) {
+    let mut operands = body.operands(terminator).to_vec();
+    operands.insert(1, pad.into());
+    if body.op(terminator) != Op::CleanupRet {
+        body.set_op(terminator, Op::CatchSwitch { has_unwind: true });
+    }
+    body.set_operands(terminator, &operands);
 }
 
 /// Makes the terminator of a block unwind to the caller instead of to a pad.

@@ -1,4 +1,4 @@
-//! Copies code within a function.
+//! Copies code within a function, or into one.
 
 use hone_ir::{Attachments, Block, Body, Context, Inst, Intrinsic, Map, Md, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
@@ -51,6 +51,24 @@ impl ScopeRenamer {
 /// The list of scopes that an instruction declares.
 pub fn declared_scopes(body: &Body, inst: Inst) -> Option<Md> {
     body.matches_intrinsic(inst, Intrinsic::NoaliasScopeDecl).and_then(|[list]| body.ctx().as_metadata(list))
+}
+
+/// Appends the copy of an instruction of another body, which will run as the original did. `op` is its own, or a jump
+/// in place of a decided branch.
+#[inline]
+pub fn import(
+    body: &mut Body,
+    block: Block,
+    (source, inst): (&Body, Inst),
+    op: Op,
+    operands: &[Value],
+    attachments: Attachments,
+) -> Inst {
+    let copy = body.insert(Position::End(block), op, source.ty(inst), source.flags(inst), operands);
+    if !attachments.is_empty() {
+        body.set_attachments(copy, attachments);
+    }
+    copy
 }
 
 /// What stands for each value and block in one copy of some code.

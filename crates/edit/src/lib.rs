@@ -1,5 +1,7 @@
 //! The function that a pass works on, and the edits that passes share.
 
+#![expect(clippy::disallowed_methods, reason = "the checked edits are made of them")]
+
 mod builder;
 pub mod calls;
 pub mod cfg;

@@ -1,6 +1,6 @@
 //! Follows, while the inliner runs, which local functions nothing names any more.
 
-use hone_ir::{Body, Flags, GlobalId, Module, Op, Position, Reference, SideTable, Type};
+use hone_ir::{Body, GlobalId, Module, Reference, SideTable};
 
 use crate::references;
 
@@ -52,6 +52,6 @@ impl Census {
 pub fn hollow_out(module: &mut Module, id: GlobalId) {
     let mut body = Body::new(module.ctx(), &module.ctx().signature(module[id].value_type).params);
     let entry = body.insert_block(None);
-    body.insert(Position::End(entry), Op::Unreachable, Type::VOID, Flags::NONE, &[]);
+    hone_edit::cfg::append_dead_end(&mut body, entry);
     module.set_body(id, Box::new(body));
 }

@@ -5,6 +5,8 @@
 //! - A [`Module`] holds the data layout and the headers of globals. It is frozen while function passes run.
 //! - A [`Body`] holds one function's blocks and instructions. No use list leaves it.
 
+#![expect(clippy::disallowed_methods, reason = "this crate defines them")]
+
 mod attribute;
 mod body;
 mod constant;

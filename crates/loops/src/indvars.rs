@@ -55,9 +55,9 @@ impl Simplifier<'_, '_> {
         self.e.f.count(event);
     }
 
-    fn set_operand(&mut self, inst: Inst, index: usize, new: Value) {
-        self.orphans.extend(self.e.f.body.operand(inst, index).as_inst());
-        self.e.f.change_operand(inst, index, new, Keep::SAME_RUNS);
+    fn set_condition(&mut self, branch: Inst, new: Value) {
+        self.orphans.extend(self.e.f.body.operand(branch, 0).as_inst());
+        self.e.f.change_operand(branch, 0, new, Keep::SAME_RUNS);
     }
 
     /// The instructions of the loop itself, without those of inner loops.

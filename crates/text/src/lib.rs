@@ -1,5 +1,7 @@
 //! LLVM's text format. Both directions work on function bodies in parallel, on the current rayon pool.
 
+#![expect(clippy::disallowed_methods, reason = "a reader builds bodies")]
+
 mod conventions;
 mod floats;
 mod print;

@@ -2,6 +2,8 @@
 //!
 //! Readers call the helpers here for what the IR cannot hold at all, and [`upgrade`] for the rest.
 
+#![expect(clippy::disallowed_methods, reason = "a reader builds bodies")]
+
 mod attributes;
 mod debug_calls;
 mod debug_nodes;

@@ -20,6 +20,7 @@ pub fn strip_debug_info(module: &mut Module) -> bool {
         for inst in body.all_insts().collect::<Vec<_>>() {
             changed |= !body.location(inst).is_null();
             body.set_location(inst, Md::NULL);
+            #[expect(clippy::disallowed_methods, reason = "only debug info changes")]
             body.set_attachments(inst, stripped(&ctx, body.attachments(inst), &mut loops));
         }
     }

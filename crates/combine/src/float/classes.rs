@@ -2,7 +2,7 @@
 
 use hone_analysis::forbidden_classes;
 use hone_analysis::pattern::as_not;
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{
     ApInt, AttrKind, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Type, Value,
 };
@@ -132,14 +132,13 @@ fn demand(f: &mut Function, root: Inst, user: Inst, index: usize, demanded: FpCl
                 (_, Some(Intrinsic::ArithmeticFence)) => operand(0, demanded),
                 (_, Some(Intrinsic::Copysign)) if operand(0, demanded.either_sign()) => true,
                 (_, Some(Intrinsic::Copysign)) if let Some(negative) = sign.filter(|_| is_sign_open) => {
-                    f.body.set_operand(inst, 1, f.ctx.float(ty, Float::one(format).with_sign(negative)));
-                    f.drop_poison_promises(inst);
+                    f.change_operand(inst, 1, f.ctx.float(ty, Float::one(format).with_sign(negative)), Keep::NOTHING);
                     true
                 }
                 _ => false,
             };
         }
     };
-    f.body.set_operand(user, index, new);
+    f.body.replace_operand(user, index, new);
     new != value
 }

@@ -1,7 +1,7 @@
 //! Moves negations into the operations that take them for free, and out of those where they then cancel.
 
-use hone_edit::Function;
-use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
+use hone_edit::{Function, Keep};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Value};
 
 const MAX_DEPTH: u32 = 3;
 
@@ -30,10 +30,10 @@ fn negated(f: &mut Function, at: Inst, value: Value, flags: Flags) -> Value {
 
 fn with_negated_operand(f: &mut Function, at: Inst, inst: Inst, index: usize) -> Value {
     let operand = negated(f, at, f.body.operand(inst, index), f.body.flags(inst));
-    let copy = f.body.duplicate(inst);
-    f.body.set_operand(copy, index, operand);
-    f.body.set_call_attrs(copy, hone_ir::AttrList::EMPTY);
-    f.before(at).place(copy);
+    let with_operand = |place: usize, old: Value| if place == index { operand } else { old };
+    let copy = f.clone_mapped(inst, Position::Before(at), Keep::NOTHING, with_operand);
+    // Fast-math flags hold for either sign.
+    f.body.set_flags(copy, f.body.flags(inst));
     copy.into()
 }
 

@@ -1,6 +1,6 @@
 //! Math functions, whether called in the library, where they may set `errno`, or as intrinsics.
 
-use hone_edit::{Builder, Function, require};
+use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -187,18 +187,10 @@ impl Math<'_, '_> {
 
     /// The same call with another argument, to which the classes that were promised of the old one do not apply.
     fn again(&mut self, arg: Value) -> Value {
-        let f = &mut *self.b.function;
-        let (ctx, copy) = (f.ctx, f.body.duplicate(self.inst));
-        f.body.set_operand(copy, 0, arg);
-        f.drop_poison_promises(copy);
+        let (position, f) = (self.b.position(), &mut *self.b.function);
+        let copy =
+            f.clone_mapped(self.inst, position, Keep::SAME_ACCESS, |index, old| if index == 0 { arg } else { old });
         f.body.set_flags(copy, self.flags);
-        let attrs = ctx.update_attrs(f.body.call_attrs(copy), |attrs| {
-            for set in &mut attrs.params {
-                *set = ctx.retain_attrs(*set, |attr| attr.kind() != Some(AttrKind::NoFpClass));
-            }
-        });
-        f.body.set_call_attrs(copy, attrs);
-        self.b.place(copy);
         copy.into()
     }
 

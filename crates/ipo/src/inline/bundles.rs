@@ -8,8 +8,8 @@
 //! | `clang.arc.attachedcall` | A call of its function on the result |
 //! | `kcfi` | Nothing, since only an indirect call is checked |
 
-use hone_edit::Function;
-use hone_ir::{Attr, AttrKind, Body, Bundle, Flags, GlobalId, Inst, Intrinsic, Op, Value};
+use hone_edit::{Function, Keep, calls};
+use hone_ir::{Attr, AttrKind, Body, Flags, GlobalId, Inst, Intrinsic, Op, Value};
 
 const FUNCLET: &[u8] = b"funclet";
 const DEOPT: &[u8] = b"deopt";
@@ -49,7 +49,7 @@ pub(super) fn detach_call(f: &mut Function<'_>, call: Inst) {
     });
     f.body.set_call_attrs(detached, attrs);
     if let Some(pad) = funclet(f.body, call) {
-        prepend(f.body, detached, FUNCLET, &[pad]);
+        calls::prepend_to_bundle(f.body, detached, FUNCLET, &[pad]);
     }
 }
 
@@ -60,7 +60,7 @@ pub(super) fn hand_down(f: &mut Function<'_>, call: Inst, copies: &[Inst]) {
     for &inst in copies {
         if let Op::CleanupPad | Op::CatchSwitch { .. } = f.body.op(inst) {
             if let Some(pad) = pad.filter(|_| f.body.operand(inst, 0).is_const()) {
-                f.body.set_operand(inst, 0, pad);
+                f.change_operand(inst, 0, pad, Keep::SAME_RUNS);
             }
             continue;
         }
@@ -70,10 +70,10 @@ pub(super) fn hand_down(f: &mut Function<'_>, call: Inst, copies: &[Inst]) {
             continue;
         }
         if let Some(state) = state.as_ref().filter(|_| inputs(f.body, inst, DEOPT).is_some()) {
-            prepend(f.body, inst, DEOPT, state);
+            calls::prepend_to_bundle(f.body, inst, DEOPT, state);
         }
         if let Some(pad) = pad.filter(|_| funclet(f.body, inst).is_none() && needs_funclet(f, inst)) {
-            prepend(f.body, inst, FUNCLET, &[pad]);
+            calls::prepend_to_bundle(f.body, inst, FUNCLET, &[pad]);
         }
     }
 }
@@ -87,17 +87,4 @@ fn needs_funclet(f: &Function<'_>, inst: Inst) -> bool {
         }
         op => op.call_site().is_some(),
     }
-}
-
-/// Puts values at the start of a bundle, which is added if the call lacks it.
-fn prepend(body: &mut Body, call: Inst, tag: &[u8], values: &[Value]) {
-    let tag = body.ctx().symbol(tag);
-    let earlier: usize = body.bundles(call).take_while(|bundle| bundle.0 != tag).map(|bundle| bundle.1.len()).sum();
-    let (start, mut operands) = (body.call_args(call).len() + earlier, body.operands(call).to_vec());
-    operands.splice(start..start, values.iter().copied());
-    body.set_operands(call, &operands);
-    body.update_call_site(call, |site| match site.bundles.iter_mut().find(|bundle| bundle.tag == tag) {
-        Some(bundle) => bundle.len += values.len() as u32,
-        None => site.bundles.push(Bundle { tag, len: values.len() as u32 }),
-    });
 }

@@ -29,7 +29,7 @@ pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, 
     let can_be_marked = |&slot: &Inst| !f.memory().is_swift_error(slot.into());
     let unmarked: SmallVec<[Inst; 4]> = copy.slots.iter().copied().filter(is_unmarked).filter(can_be_marked).collect();
     let entry = f.body.entry();
-    copy.slots.iter().rev().for_each(|&slot| f.body.place(slot, Position::Start(entry)));
+    copy.slots.iter().rev().for_each(|&slot| f.move_slot(slot, Position::Start(entry)));
     for &slot in &unmarked {
         f.before(call).intrinsic_call(Intrinsic::LifetimeStart, Type::VOID, Flags::NONE, &[slot.into()]);
     }
@@ -110,7 +110,7 @@ fn join(f: &mut Function<'_>, call: Inst, copy: &Copy, next: Option<Block>) -> B
     }
     copy.returns.iter().for_each(|&ret| replace_by_jump(f, ret, tail));
     f.body.erase(call);
-    f.body.set_operand(f.body.last(head).expect("the split left a jump"), 0, copy.blocks[0]);
+    cfg::set_successor(f.body, f.body.last(head).expect("the split left a jump"), 0, copy.blocks[0]);
     cfg::merge_blocks(f.body, head, copy.blocks[0]);
     tail
 }

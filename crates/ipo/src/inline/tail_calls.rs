@@ -1,6 +1,6 @@
 //! Inlined calls that end their function's frame: `musttail` ones, and `llvm.experimental.deoptimize`.
 
-use hone_edit::Function;
+use hone_edit::{Function, Keep};
 use hone_ir::{Body, CastOp, Flags, Inst, Intrinsic, Op, TailKind, Type, Value};
 
 use super::Callee;
@@ -46,7 +46,7 @@ fn forward_variable_arguments(f: &mut Function<'_>, call: Inst, callee: &Callee<
         }
     });
     operands.splice(end..end, rest);
-    f.body.set_operands(inner, &operands);
+    f.change_operands(inner, &operands, Keep::SAME_RUNS);
     f.body.set_call_attrs(inner, attrs);
 }
 
@@ -66,6 +66,6 @@ fn return_from_caller(f: &mut Function<'_>, exit: Inst, ret: Inst) {
     let new = f.before(exit).inst(Op::Call(ctx.call_site(site)), result, Flags::NONE, &operands);
     f.body.set_intrinsic(new, Some(Intrinsic::Deoptimize));
     let returned: &[Value] = if result == Type::VOID { &[] } else { &[new.into()] };
-    f.body.set_operands(ret, returned);
+    f.change_operands(ret, returned, Keep::SAME_RUNS);
     f.erase(exit);
 }

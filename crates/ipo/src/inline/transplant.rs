@@ -1,9 +1,9 @@
 //! Copies the live blocks of a callee into the caller.
 
-use hone_edit::{Function, copy};
+use hone_edit::{Function, Keep, copy};
 use hone_ir::{
-    Attr, AttrKind, Block, DebugRecord, Flags, Inst, Md, MdKind, Op, Position, RecordKind, SideTable, TailKind, Type,
-    Value, ValueKind,
+    Attachments, Attr, AttrKind, Block, Context, DebugRecord, Flags, Inst, Md, MdKind, Op, Position, RecordKind,
+    SideTable, TailKind, Type, Value, ValueKind,
 };
 
 use super::cost::{Known, Plan};
@@ -107,25 +107,14 @@ pub(super) fn transplant<'a>(
                     op
                 }
             };
-            let new = f.body.insert(Position::End(block), op, from.ty(inst), from.flags(inst), &operands);
+            let attachments =
+                moved_attachments(ctx, scopes.attachments(f, callee, inst), &mut locations, op != from.op(inst));
+            let new = copy::import(f.body, block, (from, inst), op, &operands, attachments);
             values.rows[Value::from(inst).row().expect("an instruction has a row")] = Some(new.into());
             let is_slot = is_static_alloca(from, inst);
             let own = locations.moved(from.location(inst));
             let is_bare = own.is_null() && !is_slot && (!has_debug_info || op.call_site().is_some());
             f.body.set_location(new, if is_bare { site } else { own });
-            let mut attachments = scopes.attachments(f, callee, inst);
-            if !attachments.is_empty() {
-                for &(kind, node) in &ctx[attachments] {
-                    attachments = match kind {
-                        MdKind::LOOP => ctx.with_attachment(attachments, kind, Some(locations.moved_loop(node))),
-                        _ if kind == MdKind::DI_ASSIGN_ID || op != from.op(inst) => {
-                            ctx.with_attachment(attachments, kind, None)
-                        }
-                        _ => continue,
-                    };
-                }
-                f.body.set_attachments(new, attachments);
-            }
             if keeps_names && !from.name(inst).is_empty() {
                 f.body.set_name(new, from.name(inst));
             }
@@ -141,7 +130,7 @@ pub(super) fn transplant<'a>(
                     let callee_value = operands[operands.len() - 1];
                     f.body.set_intrinsic(new, f.module.intrinsic_called(callee_value, ctx[handle].ty));
                     if let Some(list) = copy::declared_scopes(from, inst) {
-                        f.body.set_operand(new, 0, ctx.metadata_value(scopes.renewed(list)));
+                        f.change_operand(new, 0, ctx.metadata_value(scopes.renewed(list)), Keep::SAME_RUNS);
                     }
                     if ctx[handle].tail == TailKind::Tail && !copy.keeps_tails {
                         f.body.update_call_site(new, |site| site.tail = TailKind::None);
@@ -201,6 +190,18 @@ pub(super) fn transplant<'a>(
         f.body.insert_record(Position::Before(owner), record);
     }
     copy
+}
+
+/// A branch that `is_decided` has become a jump, to which little of what it said applies.
+fn moved_attachments(ctx: &Context, old: Attachments, locations: &mut Locations<'_>, is_decided: bool) -> Attachments {
+    if old.is_empty() {
+        return old;
+    }
+    ctx[old].iter().fold(old, |new, &(kind, node)| match kind {
+        MdKind::LOOP => ctx.with_attachment(new, kind, Some(locations.moved_loop(node))),
+        _ if kind == MdKind::DI_ASSIGN_ID || is_decided => ctx.with_attachment(new, kind, None),
+        _ => new,
+    })
 }
 
 fn moved_record(

@@ -6,10 +6,8 @@
 //! @f: call @g(); ret                        br %next
 //! ```
 
-use hone_edit::{Function, cfg};
-use hone_ir::{
-    AttrKind, Block, Body, ConstKind, Flags, Inst, Intrinsic, MdKind, Op, Position, Set, TailKind, Type, Value,
-};
+use hone_edit::{Function, Keep, cfg};
+use hone_ir::{AttrKind, Block, Body, ConstKind, Flags, Inst, Intrinsic, Op, Position, Set, Type, Value};
 
 use super::splice::replace_by_jump;
 use super::transplant::Copy;
@@ -78,19 +76,6 @@ fn can_be_invoked(f: &Function<'_>, call: Inst) -> bool {
     }
 }
 
-fn call_to_invoke(body: &mut Body, call: Inst, pad: Block) {
-    let (block, after) = (body.block_of(call), body.next(call).expect("a call is no terminator"));
-    let normal = cfg::split_before(body, after);
-    body.erase(body.last(block).expect("the split left a jump"));
-    let mut operands = body.operands(call).to_vec();
-    operands.splice(operands.len() - 1..operands.len() - 1, [normal.into(), pad.into()]);
-    body.update_call_site(call, |site| (site.dests, site.tail) = (2, TailKind::None));
-    body.set_flags(call, Flags::NONE);
-    body.set_op(call, Op::Invoke(body.op(call).call_site().expect("it is a call")));
-    body.set_operands(call, &operands);
-    body.retain_metadata(call, |kind| kind != MdKind::PROF);
-}
-
 /// Frees the copy's variable arrays when it unwinds, or a loop that catches would overflow the stack.
 fn restore_stack(f: &mut Function<'_>, invoke: Inst, landing: Inst, copy: &mut Copy, stack: Inst) {
     let is_call = |inst: &mut Inst| matches!(f.body.op(*inst), Op::Call(_)) && can_be_invoked(f, *inst);
@@ -101,7 +86,7 @@ fn restore_stack(f: &mut Function<'_>, invoke: Inst, landing: Inst, copy: &mut C
         let mut builder = f.at(Position::End(cleanup)).with_location(location);
         let exception = builder.inst(Op::LandingPad { cleanup: true }, ty, Flags::NONE, &[]);
         let resume = builder.inst(Op::Resume, Type::VOID, Flags::NONE, &[exception.into()]);
-        calls.into_iter().rev().for_each(|call| call_to_invoke(f.body, call, cleanup));
+        calls.into_iter().rev().for_each(|call| cfg::call_to_invoke(f.body, call, cleanup));
         copy.unwinders.extend([exception, resume]);
     }
     for &inst in &copy.unwinders {
@@ -118,15 +103,15 @@ fn to_landing_pad(f: &mut Function<'_>, invoke: Inst, landing: Inst, copy: &Copy
     for inst in others.into_iter().rev() {
         if let Op::LandingPad { cleanup } = f.body.op(inst) {
             // The unwinder stops at an inner pad only for what its clauses name.
-            for clause in f.body.operands(landing).to_vec() {
-                if !f.body.operands(inst).contains(&clause) {
-                    f.body.push_operand(inst, clause);
-                }
+            let mut clauses = f.body.operands(inst).to_vec();
+            for &clause in f.body.operands(landing) {
+                clauses.extend((!clauses.contains(&clause)).then_some(clause));
             }
+            f.change_operands(inst, &clauses, Keep::SAME_RUNS);
             let cleanup = cleanup || f.body.op(landing) == Op::LandingPad { cleanup: true };
-            f.body.set_op(inst, Op::LandingPad { cleanup });
+            f.change_op(inst, Op::LandingPad { cleanup }, Keep::SAME_RUNS);
         } else if can_be_invoked(f, inst) {
-            call_to_invoke(f.body, inst, pad);
+            cfg::call_to_invoke(f.body, inst, pad);
             cfg::copy_incoming(f.body, pad, f.body.block_of(invoke), f.body.block_of(inst));
         }
     }
@@ -185,14 +170,9 @@ fn to_funclet(f: &mut Function<'_>, invoke: Inst, pad: Block, copy: &Copy) {
     for &inst in copy.unwinders.iter().rev() {
         let is_closed = outwards(f.body, pad_left_by(f.body, inst)).any(|pad| closed.contains(&pad));
         match f.body.op(inst) {
-            Op::Call(_) if !is_closed && can_be_invoked(f, inst) => call_to_invoke(f.body, inst, pad),
-            Op::CleanupRet => f.body.push_operand(inst, pad),
-            Op::CatchSwitch { .. } if !is_closed => {
-                let mut operands = f.body.operands(inst).to_vec();
-                operands.insert(1, pad.into());
-                f.body.set_op(inst, Op::CatchSwitch { has_unwind: true });
-                f.body.set_operands(inst, &operands);
-            }
+            Op::Call(_) if !is_closed && can_be_invoked(f, inst) => cfg::call_to_invoke(f.body, inst, pad),
+            Op::CleanupRet => cfg::add_unwind_edge(f.body, inst, pad),
+            Op::CatchSwitch { .. } if !is_closed => cfg::add_unwind_edge(f.body, inst, pad),
             _ => continue,
         }
         cfg::copy_incoming(f.body, pad, f.body.block_of(invoke), f.body.block_of(inst));

@@ -23,7 +23,7 @@ impl Simplifier<'_, '_> {
             return false;
         };
         if let Some((_, stays)) = self.e.staying_condition(shape.id, exit.branch) {
-            self.set_operand(exit.branch, 0, truth(!stays));
+            self.set_condition(exit.branch, truth(!stays));
         }
         for counter in self.e.counters(shape.id) {
             self.replace(counter.phi, counter.start, "counters of one iteration");
@@ -61,7 +61,7 @@ impl Simplifier<'_, '_> {
                     self.e.prover(shape.entry(self.e.f.body)).proves(sooner)
                 });
             if is_never_taken {
-                self.set_operand(exit.branch, 0, truth(stays));
+                self.set_condition(exit.branch, truth(stays));
                 self.e.f.count("exits never taken");
             }
         }
@@ -99,7 +99,7 @@ impl Simplifier<'_, '_> {
                 let last = *made.get_or_insert_with(|| expander.expand(&mut self.e, last));
                 self.e.f.before(entry).icmp(IntPredicate::Eq.inverse_if(stays), own, last)
             };
-            self.set_operand(exit.branch, 0, new);
+            self.set_condition(exit.branch, new);
             self.e.f.count("exits predicated");
             if new == truth(!stays) {
                 for counter in self.e.counters(shape.id) {
