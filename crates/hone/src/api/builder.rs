@@ -1,5 +1,7 @@
 //! The builder: where it stands, and the one way in which it adds an instruction.
 
+#![expect(clippy::disallowed_methods, reason = "the library's user says what the IR is to mean")]
+
 mod calls;
 mod edits;
 mod instructions;

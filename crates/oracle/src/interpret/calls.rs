@@ -31,6 +31,11 @@ impl Attributes<'_> {
         self.lists.iter().any(|&list| self.ctx.param_attrs(list, index).has(kind))
     }
 
+    pub fn dereferenceable(self, index: usize) -> u64 {
+        let sizes = self.lists.map(|list| self.ctx.param_attrs(list, index).int(AttrKind::Dereferenceable));
+        sizes.into_iter().flatten().max().unwrap_or(0)
+    }
+
     /// The type of what the callee gets a copy of.
     pub fn copied_type(self, index: usize) -> Option<Type> {
         self.lists.iter().find_map(|&list| self.ctx.param_attrs(list, index).ty(AttrKind::ByVal))
@@ -197,8 +202,9 @@ impl<'a> Machine<'a> {
         self.memory.promises.enter(attrs, metadata, first_object);
         for (index, arg) in args.iter_mut().enumerate() {
             arg.for_each(&mut |scalar| {
+                let readable = self.memory.locate(scalar, attrs.dereferenceable(index)).map_or(0..0, |found| found.1);
                 if let Some(origin) = &mut scalar.origin {
-                    self.memory.promises.lend(origin, attrs, index);
+                    self.memory.promises.lend(origin, attrs, index, readable);
                 }
             });
         }

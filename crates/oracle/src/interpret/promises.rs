@@ -94,10 +94,15 @@ impl Promises {
         self.leases[ended.leases].iter_mut().for_each(|terms| (terms.accesses, terms.has_ended) = (None, true));
     }
 
-    /// Passes a pointer through a parameter of the call that was entered last.
-    pub(super) fn lend(&mut self, origin: &mut Origin, attrs: Attributes<'_>, index: usize) {
+    /// Passes a pointer through a parameter of the call that was entered last. Its `readable` bytes count as read, since
+    /// a load of them may be speculated.
+    pub(super) fn lend(&mut self, origin: &mut Origin, attrs: Attributes<'_>, index: usize, readable: Range<usize>) {
         let parent = std::mem::replace(&mut origin.lease, Lease(self.leases.len()));
-        let accesses = attrs.param_has(index, AttrKind::NoAlias).then(Map::default);
+        let accesses = attrs.param_has(index, AttrKind::NoAlias).then(|| {
+            let mut bytes = vec![[ModRef::empty(); 2]; readable.start];
+            bytes.resize(readable.end, [ModRef::empty(), ModRef::READ]);
+            Map::from_iter([(origin.object, bytes)])
+        });
         let (allowed, afterwards) = (attrs.allowed(index), attrs.allowed_afterwards(index));
         self.leases.push(Terms { parent, allowed, afterwards, has_ended: false, accesses });
         self.activations.last_mut().expect("a call is under way").leases.end += 1;

@@ -1,7 +1,5 @@
 //! Changes to instructions and blocks that exist.
 
-#![expect(clippy::disallowed_methods, reason = "the library's user says what the IR is to mean")]
-
 use hone_edit::cfg;
 use hone_ir::{Access, Inst, Op, Position};
 
