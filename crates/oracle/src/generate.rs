@@ -200,7 +200,7 @@ fn function(rng: &mut Rng, declarations: &mut Vec<String>, focus: Focus, head: &
         w.scope.values.push((ty, format!("%a{index}")));
     }
     params.push(format!("ptr {}%p", w.sometimes(if is_helper { 10 } else { 40 }, "noalias ")));
-    params.push(format!("ptr {}%q", w.sometimes(if is_helper { 0 } else { 50 }, "align 8 dereferenceable(256) ")));
+    params.push(format!("ptr {}%q", w.sometimes(if is_helper { 0 } else { 65 }, "align 8 dereferenceable(256) ")));
     w.start("entry".into());
     w.declare_objects();
     while w.budget > 0 {

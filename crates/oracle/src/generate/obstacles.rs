@@ -14,13 +14,19 @@ enum Use {
 }
 
 impl Writer<'_> {
-    /// An object, and a pointer to at least 64 bytes of it.
-    fn place(&mut self) -> (String, String) {
+    /// A pointer to at least 64 bytes, and their object if it is on the heap.
+    fn place(&mut self, how: Use) -> (String, Option<String>) {
         let is_local = self.focus == Focus::Slots && self.chance(50);
-        let object = if is_local { self.new_slot("[64 x i8]") } else { self.object() };
+        let is_new_cell = self.focus == Focus::Threads && how == Use::Store && self.chance(40);
+        let object = match (self.focus, how) {
+            _ if is_local => self.new_slot("[64 x i8]"),
+            _ if is_new_cell => self.temporary("call ptr @malloc(i64 256)".into()),
+            (Focus::Threads | Focus::Calls, Use::Load) if self.chance(50) => "%q".into(),
+            _ => self.object(),
+        };
         let offset = self.pick(&[0, 0, 4, 32]) * u32::from(!is_local);
         let pointer = self.temporary(format!("getelementptr inbounds i8, ptr {object}, i64 {offset}"));
-        (object, pointer)
+        (pointer, Some(object).filter(|object| is_new_cell || self.cells.contains(object)))
     }
 
     fn pick_use(&mut self) -> Use {
@@ -38,7 +44,9 @@ impl Writer<'_> {
             Use::Load => return Some(self.temporary(format!("load i32, ptr {pointer}"))),
             Use::Compare => return Some(self.stray_comparison()),
             Use::Store => {
-                let value = self.stored_value(I32);
+                // A store of one value in each round would be hoisted rather than sunk.
+                let counter = self.scope.counters.last().filter(|counter| counter.0 == I32).cloned();
+                let value = counter.filter(|_| self.chance(70)).map_or_else(|| self.stored_value(I32), |it| it.1);
                 self.emit(format!("store i32 {value}, ptr {pointer}"));
             }
             Use::Call => self.call_with(pointer),
@@ -58,7 +66,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn around_interludes(&mut self) {
-        let (pointer, usual) = (self.place().1, self.pick_use());
+        let usual = self.pick_use();
+        let pointer = self.place(usual).0;
         for round in 0..self.rng.u8(2..4) {
             if round > 0 && self.chance(if self.focus == Focus::Slots { 20 } else { 80 }) {
                 self.interlude();
@@ -70,7 +79,7 @@ impl Writer<'_> {
 
     /// A place that changes between the two returns of a call.
     pub(super) fn around_setjmp(&mut self) {
-        let pointer = self.place().1;
+        let pointer = self.place(Use::Store).0;
         self.use_place(Use::Store, &pointer);
         self.set_jump();
         let last = self.pick_use();
@@ -81,8 +90,9 @@ impl Writer<'_> {
 
     /// A short loop that uses a place, or one after another, in each round or in some.
     pub(super) fn in_loop_with_interlude(&mut self) {
-        let ((object, mut pointer), how) = (self.place(), self.pick_use());
-        let position = self.rng.u8(..if self.focus == Focus::Threads { 6 } else { 3 });
+        let (how, is_about_threads) = (self.pick_use(), self.focus == Focus::Threads);
+        let (mut pointer, cell) = self.place(how);
+        let position = self.rng.u8(..if is_about_threads { 9 } else { 3 });
         if position < 2 {
             self.interlude();
         }
@@ -94,13 +104,14 @@ impl Writer<'_> {
         self.start(header.clone());
         let counter = self.define(I32, format!("phi i32 [0, %{from}], [{next}, %{latch}]"));
         self.scope.counters.push((I32, counter.clone()));
-        if self.chance(if how == Use::Store { 20 } else { 50 }) {
+        if self.chance(if how != Use::Store && is_about_threads { 70 } else { 20 }) {
             pointer = self.temporary(format!("getelementptr inbounds i32, ptr {pointer}, i32 {counter}"));
         }
         if position == 2 {
             self.interlude();
         }
-        let found = if self.chance(30) { self.use_at_times(how, &pointer) } else { self.use_place(how, &pointer) };
+        let is_conditional = self.chance(if how == Use::Load && !is_about_threads { 60 } else { 15 });
+        let found = if is_conditional { self.use_at_times(how, &pointer) } else { self.use_place(how, &pointer) };
         if position > 2 {
             self.interlude();
         }
@@ -116,8 +127,8 @@ impl Writer<'_> {
         self.start(exit);
         self.scope = outer;
         found.inspect(|found| self.publish(found));
-        if self.cells.contains(&object) && self.chance(70) {
-            self.share(&object);
+        if let Some(cell) = cell.filter(|_| self.chance(80)) {
+            self.share(&cell);
         }
     }
 

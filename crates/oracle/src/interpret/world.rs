@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
                 let known = [(true, true), (true, false), (false, true), (false, false)].into_iter().find_map(recall);
                 if let Some((chosen, _)) = &known {
                     let others = trace.loose.iter().filter(|event| event.number != chosen.number);
-                    self.has_guessed = self.has_guessed || self.recall(others, &request, true).is_some();
+                    self.has_guessed = self.has_guessed || self.recall(others, &request, false).is_some();
                 }
                 known.map_or_else(|| self.invent(&request), Ok)?
             }

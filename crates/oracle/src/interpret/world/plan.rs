@@ -166,7 +166,7 @@ impl<'a> Machine<'a> {
             && !attrs.has(AttrKind::NoFree)
             && !is_pinned
             && promises.allow_freeing(origin.object);
-        if may_free && self.frees_objects() && rng.u8(..if matches!(root, Root::Argument(_)) { 2 } else { 5 }) == 0 {
+        if may_free && self.frees_objects() && rng.bool() {
             let size = object.bytes.len() as u64;
             touch.is_freed = attempt(self, -(at.start as i64), size, ModRef::WRITE).is_some();
         }
