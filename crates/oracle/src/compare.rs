@@ -9,6 +9,8 @@ use crate::interpret::{Machine, Setup, Stop, Trace};
 const FUEL: u64 = 6_000;
 /// A function is given up after so many runs that do not end.
 const MAX_ENDLESS: u32 = 4;
+/// Who asks for more runs than this has time for as many more that do not end.
+const QUICK_RUNS: u32 = 24;
 const FUEL_OF_MAIN: u64 = 20_000_000;
 const STACK_BYTES: usize = 256 << 20;
 
@@ -102,7 +104,7 @@ fn judge_function(source: &Module, id: GlobalId, target: &Module, twin: GlobalId
                 reason = stop.to_string();
                 // How long a search for an address takes depends on the inputs.
                 endless += u32::from(matches!(stop, Stop::OutOfFuel) && !trace.search.has_begun());
-                if endless == MAX_ENDLESS {
+                if endless == MAX_ENDLESS + runs.saturating_sub(QUICK_RUNS) {
                     break;
                 }
                 continue;
