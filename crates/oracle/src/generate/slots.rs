@@ -42,7 +42,13 @@ impl Writer<'_> {
         }
         match self.rng.u8(..if self.focus == Focus::Slots { 6 } else { 16 }) {
             0..=2 => self.call_with(&slot),
-            3 => (0..3).for_each(|_| self.store_field(&slot, size)),
+            3 => {
+                (0..3).for_each(|_| self.store_field(&slot, size));
+                // As in a union, a member that cannot be cut may lie over the fields.
+                if self.details.bool() {
+                    self.temporary(format!("load double, ptr {slot}, align 4"));
+                }
+            }
             _ => self.copy(&slot, source, size),
         }
         match self.rng.u8(..10) {
