@@ -10,7 +10,7 @@
 //! It takes both a write that can poison less than a lane, and a later read that would have missed that poison.
 
 use hone_edit::Function;
-use hone_ir::{Block, Inst, Map, MdKind, Set, Type};
+use hone_ir::{Block, Const, Inst, Map, MdKind, Set, Type};
 use smallvec::SmallVec;
 
 use super::partition::Part;
@@ -18,6 +18,8 @@ use super::slices::{Kind, Slice};
 
 /// How many blocks are searched for a read.
 const MAX_BLOCKS: usize = 256;
+/// The bytes of the largest constant that is searched for poison.
+const MAX_CONSTANT: u64 = 1024;
 
 /// A part, if it were held as a value with lanes of this many bits.
 pub(super) struct Lanes<'p> {
@@ -64,7 +66,9 @@ impl<'p> Lanes<'p> {
     fn copies_plain_constant(&self, copy: &Slice) -> bool {
         let source = self.f.memory().underlying_object(self.f.body.operand(copy.user, 1));
         let contents = self.f.ctx.as_global(source).and_then(|id| self.f.module.constant_initializer(id));
-        contents.is_some_and(|contents| !self.f.ctx.contains_poison(contents))
+        let is_small =
+            |&contents: &Const| self.f.layout.alloc_size(self.f.ctx.const_type(contents)) <= Some(MAX_CONSTANT);
+        contents.filter(is_small).is_some_and(|contents| !self.f.ctx.contains_poison(contents))
     }
 
     /// Whether some write goes into a lane beside other bytes. Then every written value must be frozen.

@@ -1,6 +1,6 @@
 //! Decides at random what an event does, within what attributes allow.
 
-use hone_ir::{Attr, AttrKind, Captures, IntPredicate, MdKind, ModRef, Type};
+use hone_ir::{Attr, AttrKind, Captures, IntPredicate, MdKind, MemoryLocation, ModRef, Type};
 
 use super::{Conduct, Ending, Event, Request, Root, Touch};
 use crate::interpret::datum::{Datum, Grade, Scalar};
@@ -28,8 +28,13 @@ impl<'a> Machine<'a> {
             || !self.memory.withheld.is_empty()
             || !promises.allow_any_access();
         let is_unbounded = request.is_call && request.other_rights.is_all() && !is_confined;
+        // A lock may lie in memory that only the callee sees.
+        let may_have_lock = attrs.effects().at(MemoryLocation::Inaccessible).is_all()
+            && !attrs.has(AttrKind::AllocKind)
+            && !request.name.starts_with(b"llvm.");
         Conduct {
-            synchronizes: is_unbounded && is_allowed(AttrKind::NoSync),
+            synchronizes: (is_unbounded || request.is_call && may_have_lock && !is_confined)
+                && is_allowed(AttrKind::NoSync),
             calls_back: is_unbounded
                 && is_allowed(AttrKind::NoRecurse)
                 && !attrs.has(AttrKind::NoCallback)
