@@ -103,7 +103,10 @@ impl Machine<'_> {
         // Passes may take the end of a slot for a part of it.
         let is_at_end = self.is_in_bounds(stray);
         let are_exact = stray.grade.max(wanted.grade) == Grade::Exact;
-        (is_stray && are_exact && !wanted.is_movable() && self.owns_address(wanted)).then_some(())?;
+        // Only in the result's run do other threads free what the source leaves alone, which changes no address.
+        let is_placed =
+            if self.world.expected.is_some() { self.is_in_bounds(wanted) } else { self.owns_address(wanted) };
+        (is_stray && are_exact && !wanted.is_movable() && is_placed).then_some(())?;
         let start = (&wanted.bits - &stray.bits).low_u64().wrapping_add(slot.address);
         if let Some(trace) = self.world.expected {
             return Some(trace.search.start == Some(start));

@@ -83,4 +83,9 @@ fn a_search_from_a_slot_may_find_any_pointer() {
     wrong(&stray, "ret i32 0", "i32 0 instead of i32 1");
     right(&stray, &stray.replace("zext i1 %c to i32", "select i1 %c, i32 1, i32 0"));
     right(&search("i8"), "ret i32 0");
+    // Another thread may free the object that is sought.
+    let after_release = stray
+        .replace("%valid", "%p")
+        .replace("%s = alloca i32;", "%s = alloca i32; store atomic i32 1, ptr @flag release, align 4;");
+    right(&after_release, &after_release.replace("zext i1 %c to i32", "select i1 %c, i32 1, i32 0"));
 }
