@@ -1,4 +1,4 @@
-//! Values that `memset` can write.
+//! `memset`, and the values that it can write.
 
 use hone_ir::{Align, Attr, AttrList, Const, Flags, Inst, Intrinsic, Type, Value};
 
@@ -8,15 +8,20 @@ use crate::{Builder, Function};
 const MAX_CONSTANT_BYTES: u64 = 4096;
 
 impl Builder<'_, '_> {
-    /// Does what a copy of uninitialized memory does. To do nothing would not: the target may hold poison, which is
-    /// worse than undef. A back end makes no code of it.
-    pub fn fill_with_undef(&mut self, target: Value, align: Align, length: Value) -> Inst {
+    /// Makes a `memset` that is not volatile.
+    pub fn fill(&mut self, target: Value, align: Align, byte: Value, length: Value) -> Inst {
         let ctx = self.function.ctx;
-        let args = [target, ctx.undef(Type::I8).into(), length, Value::FALSE];
-        let fill = self.intrinsic_call(Intrinsic::Memset, Type::VOID, Flags::NONE, &args);
+        let fill =
+            self.intrinsic_call(Intrinsic::Memset, Type::VOID, Flags::NONE, &[target, byte, length, Value::FALSE]);
         let attrs = ctx.update_attrs(AttrList::EMPTY, |attrs| *attrs.param_mut(0) = ctx.attr_set([Attr::align(align)]));
         self.function.body.set_call_attrs(fill, attrs);
         fill
+    }
+
+    /// Does what a copy of uninitialized memory does. To do nothing would not: the target may hold poison, which is
+    /// worse than undef. A back end makes no code of it.
+    pub fn fill_with_undef(&mut self, target: Value, align: Align, length: Value) -> Inst {
+        self.fill(target, align, self.function.ctx.undef(Type::I8).into(), length)
     }
 }
 

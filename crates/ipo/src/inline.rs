@@ -15,6 +15,7 @@ mod unwind;
 
 use std::rc::Rc;
 
+use hone_analysis::Memory;
 use hone_edit::{Function, Run, cfg};
 use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
 
@@ -178,7 +179,8 @@ fn merge_into_only_return(body: &mut Body, tail: Block) {
     }
 }
 
-fn is_static_alloca(body: &Body, inst: Inst) -> bool {
-    matches!(body.def(inst), (Op::Alloca { inalloca: false, .. }, [count]) if count.is_const())
-        && body.block_of(inst) == body.entry()
+impl Callee<'_> {
+    fn is_static_slot(&self, f: &Function<'_>, inst: Inst) -> bool {
+        Memory::new(f.module, &f.module[self.id], self.body).is_static_slot(inst)
+    }
 }

@@ -59,14 +59,7 @@ impl Aligned {
 
 /// Makes a `memset` just before `point`.
 pub fn fill(f: &mut Function<'_>, point: Inst, target: Aligned, byte: Value, length: Value) -> Inst {
-    let call = f.before(point).intrinsic_call(
-        Intrinsic::Memset,
-        Type::VOID,
-        Flags::NONE,
-        &[target.0, byte, length, Value::FALSE],
-    );
-    target.pass(f, call, 0);
-    call
+    f.before(point).fill(target.0, target.1, byte, length)
 }
 
 /// Makes a `memcpy` or the like just before `point`.

@@ -4,7 +4,7 @@ use hone_edit::Function;
 use hone_ir::{AttrKind, BinaryOp, Block, CastOp, Const, Inst, IntPredicate, Intrinsic, Op, SideTable, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Callee, compatible, is_static_alloca, unwind};
+use super::{Callee, compatible, unwind};
 
 const INSTRUCTION: i64 = 5;
 const CALL: i64 = 25;
@@ -140,7 +140,7 @@ fn walk(f: &Function<'_>, call: Inst, callee: &Callee<'_>, limit: Option<i64>, d
                 Op::Ret => (returns, price) = (returns + 1, 0),
                 Op::LandingPad { .. } | Op::Resume => plan.exception_type = unwind::exception_type(body, inst),
                 Op::Br | Op::Unreachable | Op::ExtractValue(_) | Op::Freeze => price = 0,
-                Op::Alloca { ty, .. } if is_static_alloca(body, inst) => {
+                Op::Alloca { ty, .. } if callee.is_static_slot(f, inst) => {
                     let size = f
                         .layout
                         .alloc_size(ty)

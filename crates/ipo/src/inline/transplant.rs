@@ -6,10 +6,10 @@ use hone_ir::{
     SideTable, TailKind, Type, Value, ValueKind,
 };
 
+use super::Callee;
 use super::cost::{Known, Plan};
 use super::locations::Locations;
 use super::scopes::Scopes;
-use super::{Callee, is_static_alloca};
 
 /// The copy, which nothing leads to yet.
 #[derive(Default)]
@@ -111,7 +111,7 @@ pub(super) fn transplant<'a>(
                 moved_attachments(ctx, scopes.attachments(f, callee, inst), &mut locations, op != from.op(inst));
             let new = copy::import(f.body, block, (from, inst), op, &operands, attachments);
             values.rows[Value::from(inst).row().expect("an instruction has a row")] = Some(new.into());
-            let is_slot = is_static_alloca(from, inst);
+            let is_slot = matches!(op, Op::Alloca { .. }) && callee.is_static_slot(f, inst);
             let own = locations.moved(from.location(inst));
             let is_bare = own.is_null() && !is_slot && (!has_debug_info || op.call_site().is_some());
             f.body.set_location(new, if is_bare { site } else { own });
