@@ -72,6 +72,35 @@ define ptr @undef_over_fresh_memory() {
   ret ptr %cell
 }
 
+
+; CHECK: define void @overwrite_after_gather(ptr initializes((0, 4)) %p, <2 x ptr> %v, ptr %out) #4 {
+; CHECK:   %first = extractelement <2 x ptr> %v, i32 0
+; CHECK:   %old = load i32, ptr %first, align 4
+; CHECK:   store i32 2, ptr %p, align 4
+; CHECK:   store i32 %old, ptr %out, align 4
+; CHECK:   ret void
+; CHECK: }
+define void @overwrite_after_gather(ptr initializes((0, 4)) %p, <2 x ptr> %v, ptr %out) nosync nounwind willreturn memory(argmem: readwrite) {
+  %first = extractelement <2 x ptr> %v, i32 0
+  %old = load i32, ptr %first
+  store i32 2, ptr %p
+  store i32 %old, ptr %out
+  ret void
+}
+
+; CHECK: define void @read_through_vector_of_pointers(ptr %p, ptr noalias %out) {
+; CHECK:   store i32 1, ptr %p, align 4
+; CHECK:   %v = insertelement <2 x ptr> zeroinitializer, ptr %p, i32 0
+; CHECK:   call void @overwrite_after_gather(ptr %p, <2 x ptr> %v, ptr %out)
+; CHECK:   ret void
+; CHECK: }
+define void @read_through_vector_of_pointers(ptr %p, ptr noalias %out) {
+  store i32 1, ptr %p
+  %v = insertelement <2 x ptr> zeroinitializer, ptr %p, i32 0
+  call void @overwrite_after_gather(ptr %p, <2 x ptr> %v, ptr %out)
+  ret void
+}
+
 ; CHECK: @data = global i32 0
 ; CHECK: @lock = global i32 0
 ; CHECK: @latest = global ptr null
@@ -79,4 +108,5 @@ define ptr @undef_over_fresh_memory() {
 ; CHECK: attributes #1 = { nounwind willreturn }
 ; CHECK: attributes #2 = { nounwind willreturn memory(argmem: readwrite) }
 ; CHECK: attributes #3 = { nounwind willreturn memory(inaccessiblemem: readwrite) }
-; CHECK: attributes #4 = { nocallback nofree nounwind willreturn memory(argmem: write) }
+; CHECK: attributes #4 = { nosync nounwind willreturn memory(argmem: readwrite) }
+; CHECK: attributes #5 = { nocallback nofree nounwind willreturn memory(argmem: write) }

@@ -103,7 +103,36 @@ define void @padding_is_not_copied(ptr noalias %to, ptr %from) {
   ret void
 }
 
+
+declare void @two(ptr captures(none) initializes((0, 32)), ptr captures(none)) nounwind willreturn
+
+; CHECK: define void @second_argument_may_read_first(ptr noalias writable dereferenceable(32) %out) {
+; CHECK:   call void @llvm.memset.p0.i64(ptr align 1 %out, i8 undef, i64 32, i1 false)
+; CHECK:   call void @two(ptr %out, ptr %out)
+; CHECK:   ret void
+; CHECK: }
+define void @second_argument_may_read_first(ptr noalias writable dereferenceable(32) %out) {
+  %scratch = alloca [32 x i8]
+  call void @two(ptr %scratch, ptr %scratch)
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %scratch, i64 32, i1 false)
+  ret void
+}
+
+; CHECK: define void @original_may_be_null(ptr noalias readonly %p) #2 {
+; CHECK:   %copy = alloca [32 x i8], align 1
+; CHECK:   call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %p, i64 32, i1 false)
+; CHECK:   call void @read(ptr noundef nonnull %copy)
+; CHECK:   ret void
+; CHECK: }
+define void @original_may_be_null(ptr noalias readonly %p) null_pointer_is_valid {
+  %copy = alloca [32 x i8]
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %p, i64 32, i1 false)
+  call void @read(ptr nonnull noundef %copy)
+  ret void
+}
+
 ; CHECK: attributes #0 = { nounwind willreturn }
 ; CHECK: attributes #1 = { nounwind }
-; CHECK: attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
-; CHECK: attributes #3 = { nocallback nofree nounwind willreturn memory(argmem: write) }
+; CHECK: attributes #2 = { null_pointer_is_valid }
+; CHECK: attributes #3 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
+; CHECK: attributes #4 = { nocallback nofree nounwind willreturn memory(argmem: write) }

@@ -171,5 +171,27 @@ done:
   ret i64 %whole
 }
 
-; CHECK: attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
-; CHECK: attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: write) }
+
+; CHECK: define i32 @marker_that_cannot_be_duplicated(i32 %a, i32 %b) {
+; CHECK:   %slot = alloca [2 x i32], align 4
+; CHECK:   call void @llvm.lifetime.start.p0(ptr %slot) #3
+; CHECK:   %high = getelementptr i8, ptr %slot, i64 4
+; CHECK:   store i32 %a, ptr %slot, align 4
+; CHECK:   store i32 %b, ptr %high, align 4
+; CHECK:   %back = load i32, ptr %high, align 4
+; CHECK:   ret i32 %back
+; CHECK: }
+define i32 @marker_that_cannot_be_duplicated(i32 %a, i32 %b) {
+  %slot = alloca [2 x i32]
+  call void @llvm.lifetime.start.p0(ptr %slot) noduplicate
+  %high = getelementptr i8, ptr %slot, i64 4
+  store i32 %a, ptr %slot
+  store i32 %b, ptr %high
+  %back = load i32, ptr %high
+  ret i32 %back
+}
+
+; CHECK: attributes #0 = { nocallback nofree nosync nounwind willreturn memory(argmem: readwrite) }
+; CHECK: attributes #1 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
+; CHECK: attributes #2 = { nocallback nofree nounwind willreturn memory(argmem: write) }
+; CHECK: attributes #3 = { noduplicate }

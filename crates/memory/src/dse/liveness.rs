@@ -311,7 +311,7 @@ impl<'t> Tracker<'t> {
     fn initialized_parts(&self, call: Inst, location: &Location) -> Parts {
         let (f, body) = (self.f, &*self.f.body);
         let args = body.call_args(call);
-        let mut aliases = (0..args.len()).filter(|&index| body.ty(args[index]).is_pointer());
+        let mut aliases = (0..args.len()).filter(|&index| f.ctx.scalar(body.ty(args[index])).is_pointer());
         let at = |index: usize| self.memory.overlap(location, &self.memory.locate(args[index], Extent::Anywhere));
         let promised = |index: usize| {
             let attrs = f.module.call_param_attrs(body, call, index);

@@ -42,6 +42,7 @@ impl Copies<'_, '_> {
             && memory.is_dereferenceable(target, transfer.size, call);
         let is_copied = indices.iter().any(|&index| argument_has(self.f, call, index, AttrKind::ByVal));
         (is_fresh && can_write && !indices.is_empty() && !is_copied && !self.touches(call, &written)).then_some(())?;
+        indices.iter().all(|&index| self.accepts_any_object(call, index)).then_some(())?;
         let captures =
             indices.iter().fold(Captures::empty(), |all, &index| all | memory.argument_captures(call, index));
         self.hides_capture(call, captures, &transfer, &written).then_some(())?;
@@ -53,7 +54,7 @@ impl Copies<'_, '_> {
             .then_some(())?;
         // Bytes that the call leaves alone were undef after the copy.
         let needs_wipe = !self.is_uninitialized_before(transfer.write, &written)
-            && !self.writes_all(call, indices[0], transfer.size);
+            && !matches!(indices[..], [only] if self.writes_all(call, only, transfer.size));
         self.ensure_alignment(transfer.target, align)?;
 
         if let Some(address) = address {
@@ -99,7 +100,7 @@ impl Copies<'_, '_> {
             return true;
         }
         let may_be_target = |&argument: &Value| {
-            body.ty(argument).is_pointer()
+            self.f.ctx.scalar(body.ty(argument)).is_pointer()
                 && memory.may_overlap(&target.widened(), &memory.locate(argument, Extent::Anywhere))
         };
         // Both objects are there at the copy, so their addresses differ whenever either is looked at. A caller knows

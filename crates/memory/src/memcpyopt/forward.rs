@@ -62,7 +62,7 @@ impl Copies<'_, '_> {
     /// Passes the original in place of a copy, if the callee only reads it and cannot tell.
     pub(super) fn forward_argument(&mut self, call: Inst, index: usize) -> Option<()> {
         let (f, pointer) = (&*self.f, self.f.body.operand(call, index));
-        f.body.ty(pointer).is_pointer().then_some(())?;
+        (f.body.ty(pointer).is_pointer() && self.accepts_any_object(call, index)).then_some(())?;
         let (memory, attrs) = (self.ssa.memory(f), f.module.call_param_attrs(f.body, call, index));
         let by_value = attrs.iter().find_map(|attrs| attrs.ty(AttrKind::ByVal));
         let stated = attrs.iter().filter_map(|attrs| attrs.align()).max();
@@ -94,6 +94,12 @@ impl Copies<'_, '_> {
         self.f.change_operand(call, index, copy.source, Keep::OTHER_PLACE);
         self.f.count("arguments forwarded");
         Some(())
+    }
+
+    /// Whether a pointer argument may be any valid address. Where null is one, `nonnull` rules that out.
+    pub(super) fn accepts_any_object(&self, call: Inst, index: usize) -> bool {
+        let ty = self.f.body.ty(self.f.body.operand(call, index));
+        !self.f.memory().null_is_valid(ty) || !argument_has(self.f, call, index, AttrKind::NonNull)
     }
 
     /// Succeeds if a pointer is as aligned as wanted, or is a stack slot that can be made so.

@@ -141,6 +141,8 @@ impl Slices {
                 self.is_complete &= body.op(user) == Op::Select || body.first_insertion(body.use_block(used)).is_some();
                 (Kind::Opaque, widest, false)
             }
+            // Each part gets a copy of it.
+            (Op::Call(_), Some(_)) if !f.legality().can_duplicate(user) => return None,
             (Op::Call(_), Some(call @ (Memset | MemsetInline | Memcpy | MemcpyInline | Memmove))) if operand < 2 => {
                 let length = f.ctx.as_u64(body.operand(user, 2));
                 let is_plain = length.is_some() && body.operand(user, 3) == Value::FALSE && !body.has_bundles(user);
