@@ -33,3 +33,15 @@ define i1 @constant_arm_has_a_double(i1 noundef %c, i8 %x, i1 %other, ptr %p) {
   %r = select i1 %small, i1 %other, i1 true
   ret i1 %r
 }
+
+; Hoisting the `xor` out of the select would cost a `not`, and the truth table would put it back.
+; CHECK: define i1 @xor_in_false_arm(i1 %c, i1 noundef %x, i1 %y) {
+; CHECK:   %flipped = xor i1 %x, %y
+; CHECK:   %chosen = select i1 %c, i1 %x, i1 %flipped
+; CHECK:   ret i1 %chosen
+; CHECK: }
+define i1 @xor_in_false_arm(i1 %c, i1 noundef %x, i1 %y) {
+  %flipped = xor i1 %x, %y
+  %chosen = select i1 %c, i1 %x, i1 %flipped
+  ret i1 %chosen
+}

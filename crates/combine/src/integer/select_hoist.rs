@@ -107,7 +107,9 @@ fn operation_and_operand(f: &mut Function<'_>, select: Inst, condition: Value, a
         (pair.iter().flatten().any(ApInt::is_zero) && pair.into_iter().all(|int| int.is_some_and(is_small)))
             .then_some(())?;
     }
-    if ctx.int_width(ty) == Some(1) && op == Op::Binary(BinaryOp::Mul) {
+    // Of booleans, such a select would be written with a `not`, which the truth table takes out again.
+    let costs_a_not = (side == 0) != ctx.is_zero(neutral) && body.ty(condition) == ty;
+    if ctx.int_width(ty) == Some(1) && (op == Op::Binary(BinaryOp::Mul) || costs_a_not) {
         return None;
     }
     let (a, b) = if side == 0 { (y, neutral.into()) } else { (neutral.into(), y) };
