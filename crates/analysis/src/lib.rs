@@ -3,13 +3,26 @@
 mod dominators;
 mod facts;
 mod legality;
+mod loops;
+pub mod lvi;
 mod memory;
+pub mod memory_ssa;
 pub mod pattern;
+pub mod scev;
+mod view;
 
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
 pub use legality::Legality;
+pub use loops::{Loop, LoopInfo, LoopProperties, LoopShape};
 pub use memory::{
     Alias, AliasCache, Allocation, BlockOrder, Direction, Extent, GepTerms, Location, Memory, Object, Origin, Overlap,
     Place,
 };
+pub use view::FunctionView;
+
+/// For `?` in a function that returns `Option`: goes on only if the condition holds.
+#[inline]
+pub fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use hone_analysis::{Dominators, FactCache, Facts, Legality};
+use hone_analysis::lvi::LazyValueInfo;
+use hone_analysis::memory_ssa::MemorySsa;
+use hone_analysis::scev::{ScalarEvolution, ScevCache};
+use hone_analysis::{Dominators, FactCache, Facts, FunctionView, Legality, LoopInfo};
 use hone_fold::Folder;
 use hone_ir::{
     AttrKind, AttrSetData, Body, Context, DataLayout, FunctionHeader, Global, GlobalId, Inst, Module, Position,
@@ -14,6 +17,7 @@ use hone_ir::{
 use hone_num::FloatEnv;
 
 use crate::Builder;
+use crate::loops::LoopForms;
 
 /// Follows the rewrites of the peephole passes.
 pub trait Watcher {
@@ -52,6 +56,7 @@ pub struct Function<'a> {
     /// Other analyses of the CFG, likewise.
     analyses: Vec<(u64, Rc<dyn Any>)>,
     fact_cache: FactCache,
+    pub(crate) loop_forms: LoopForms,
 }
 
 impl<'a> Function<'a> {
@@ -79,6 +84,23 @@ impl<'a> Function<'a> {
             dominators: None,
             analyses: Vec::new(),
             fact_cache: FactCache::default(),
+            loop_forms: LoopForms::default(),
+        }
+    }
+
+    /// What an analysis gets to see.
+    #[inline]
+    pub fn view(&self) -> FunctionView<'_> {
+        let Function { ctx, module, layout, header, env, ref fact_cache, .. } = *self;
+        FunctionView {
+            ctx,
+            module,
+            layout,
+            header,
+            body: self.body,
+            env,
+            dominators: self.cached_dominators(),
+            fact_cache,
         }
     }
 
@@ -123,7 +145,7 @@ impl<'a> Function<'a> {
     }
 
     /// The analysis of type `T`, which depends on the CFG alone. It is built only if the CFG changed.
-    pub fn cfg_analysis<T: 'static>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Rc<T> {
+    fn cfg_analysis<T: 'static>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Rc<T> {
         let version = self.body.cfg_version();
         self.analyses.retain(|cached| cached.0 == version);
         self.analyses.iter().find_map(|cached| cached.1.clone().downcast().ok()).unwrap_or_else(|| {
@@ -131,6 +153,39 @@ impl<'a> Function<'a> {
             self.analyses.push((version, built.clone()));
             built
         })
+    }
+
+    /// The loops, found again if the CFG changed. Most functions without any are told without a dominator tree.
+    pub fn loops(&mut self) -> Rc<LoopInfo> {
+        self.cfg_analysis(|f| {
+            if !LoopInfo::may_have_cycle(f.body) {
+                return LoopInfo::default();
+            }
+            let dominators = f.dominators();
+            LoopInfo::new(f.body, &dominators)
+        })
+    }
+
+    /// An empty store for the answers of [`scev`](Self::scev).
+    pub fn scev_cache(&mut self) -> ScevCache {
+        ScevCache::new(self.loops(), self.dominators())
+    }
+
+    #[inline]
+    pub fn scev<'s>(&'s self, cache: &'s ScevCache) -> ScalarEvolution<'s> {
+        ScalarEvolution::new(self.view(), cache)
+    }
+
+    /// Builds memory SSA form afresh.
+    pub fn memory_ssa(&mut self) -> MemorySsa {
+        let dominators = self.dominators();
+        MemorySsa::new(self.view(), dominators)
+    }
+
+    /// Starts a lazy analysis of ranges afresh.
+    pub fn lazy_value_info(&mut self) -> LazyValueInfo {
+        let dominators = self.dominators();
+        LazyValueInfo::new(self.body, dominators)
     }
 
     /// The dominator tree, if one was built since the CFG last changed.
@@ -147,8 +202,7 @@ impl<'a> Function<'a> {
     /// What is known of values anywhere. It sees dominating branches only while the dominator tree is cached.
     #[inline]
     pub fn facts(&self) -> Facts<'_> {
-        let facts = Facts::new(self.module, self.header, self.body, self.env).with_cache(&self.fact_cache);
-        self.cached_dominators().map_or(facts, |dominators| facts.with_dominators(dominators))
+        self.view().facts()
     }
 
     /// For a pass that tells the cache of its edits.

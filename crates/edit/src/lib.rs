@@ -11,6 +11,7 @@ mod dead;
 pub mod debug;
 mod fill;
 mod function;
+pub mod loops;
 mod merge;
 mod pass;
 mod promises;
@@ -20,12 +21,7 @@ mod weights;
 pub use builder::Builder;
 pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
+pub use hone_analysis::require;
 pub use pass::{FunctionRun, Order, Pass, Run};
 pub use promises::Keep;
 pub use weights::Weights;
-
-/// For `?` in an edit that returns `Option`: goes on only if the condition holds.
-#[inline]
-pub fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
-}

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hone_edit::{Function, Order};
-use hone_ipo::{Census, Schedule};
+use hone_ipo::{Schedule, UseCounts};
 use hone_ir::{AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, Module, Origins, SideTable, parallel};
 use rayon::prelude::*;
 
@@ -51,9 +51,9 @@ struct Round {
 pub(crate) fn run(module: &mut crate::Module, pipeline: &Pipeline, options: &RunOptions) -> Result<Report> {
     let observer = Observer::new(module, options)?;
     let (context, stamp, module) = (&module.context, module.stamp, &mut module.ir);
-    let (versions, census) = Default::default();
+    let (versions, use_counts) = Default::default();
     let (passes, is_default) = (pipeline.len(), pipeline.has_default);
-    let mut run = Run { context, stamp, options, observer, versions, census, passes, is_default };
+    let mut run = Run { context, stamp, options, observer, versions, use_counts, passes, is_default };
     let outcome = pipeline.stages.iter().try_for_each(|stage| run.stage(module, stage));
     let report = run.observer.map(|observer| observer.finish(module)).unwrap_or_default();
     let mut bodies: Vec<_> = module
@@ -78,7 +78,7 @@ struct Run<'a> {
     observer: Option<Observer<'a>>,
     versions: SideTable<GlobalId, Versions>,
     /// While a stage runs that puts functions off.
-    census: Option<Census>,
+    use_counts: Option<UseCounts>,
     passes: usize,
     is_default: bool,
 }
@@ -113,14 +113,14 @@ impl Run<'_> {
         let rows = self.options.progress.as_ref().map_or(0, |_| module.definitions().map(size).sum());
         let (schedule, rounds, rows_done) = (Schedule::new(module, order), SideTable::default(), AtomicUsize::new(0));
         let mut work = Work { steps, schedule, rounds, put_off: Some(Vec::new()), rows, rows_done };
-        self.census = steps[0].puts_off_the_rest.then(|| Census::new(module));
+        self.use_counts = steps[0].puts_off_the_rest.then(|| UseCounts::new(module));
         self.waves(module, &mut work)?;
         let put_off = work.put_off.take().into_iter().flatten();
         work.schedule.run_again(put_off.map(|id| (id, Vec::new())).collect());
         self.waves(module, &mut work)?;
         let inlines_all = order >= Order::AfterAlwaysInlined && steps.iter().any(Step::inlines);
         // In a default pipeline `globaldce` follows, unless bisecting leaves it out.
-        if inlines_all && (self.census.is_none() || self.options.bisect_limit.is_some()) {
+        if inlines_all && (self.use_counts.is_none() || self.options.bisect_limit.is_some()) {
             hone_ipo::remove_inlined(module);
         }
         let names = Vec::from_iter(steps.iter().map(|step| step.name));
@@ -136,7 +136,7 @@ impl Run<'_> {
 
     fn wave(&mut self, module: &mut Module, work: &mut Work<'_>, mut wave: Vec<GlobalId>) -> Result<()> {
         let numbered_steps = work.steps.iter().filter(|step| !step.is_required()).count() as u64;
-        wave.retain(|&id| self.census.as_ref().is_none_or(|census| !census.is_needless(id)));
+        wave.retain(|&id| self.use_counts.as_ref().is_none_or(|use_counts| !use_counts.is_needless(id)));
         let job = |id| {
             let (body, versions) = (module.take_body(id)?, std::mem::take(&mut self.versions[id]));
             let runs_before = self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps));
@@ -145,7 +145,7 @@ impl Run<'_> {
         };
         let mut jobs: Vec<Job> = wave.into_iter().filter_map(job).collect();
         let mut old_references =
-            Vec::from_iter(self.census.iter().flat_map(|_| &jobs).map(|job| job.body.references())).into_iter();
+            Vec::from_iter(self.use_counts.iter().flat_map(|_| &jobs).map(|job| job.body.references())).into_iter();
 
         // The largest go first, so that no worker is left alone with one at the end.
         let mut queue: Vec<&mut Job> = jobs.iter_mut().collect();
@@ -163,8 +163,8 @@ impl Run<'_> {
             if let Some(header) = header {
                 module[id].kind = GlobalKind::Function(header);
             }
-            if let Some((census, old)) = self.census.as_mut().zip(old_references.next()) {
-                census.replace(&old, &body.references());
+            if let Some((use_counts, old)) = self.use_counts.as_mut().zip(old_references.next()) {
+                use_counts.replace(&old, &body.references());
             }
             module.set_body(id, body);
             self.versions[id] = versions;
@@ -185,7 +185,7 @@ impl Run<'_> {
             }
         }
         work.schedule.run_again(again);
-        let needless = self.census.as_mut().map(|census| census.sweep(module)).unwrap_or_default();
+        let needless = self.use_counts.as_mut().map(|use_counts| use_counts.sweep(module)).unwrap_or_default();
         // An observer would show the change, which no pass has made.
         needless.into_iter().filter(|_| self.observer.is_none()).for_each(|id| hone_ipo::hollow_out(module, id));
         failure.map_or(Ok(()), Err)

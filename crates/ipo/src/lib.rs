@@ -2,7 +2,6 @@
 
 mod arguments;
 mod attributes;
-mod census;
 mod dead_globals;
 mod globals;
 mod inline;
@@ -10,12 +9,13 @@ mod library_attributes;
 mod order;
 mod references;
 mod symbols;
+mod use_counts;
 
-pub use census::{Census, hollow_out};
 pub use dead_globals::remove_inlined;
 use hone_edit::{Order, Pass, Run};
 pub use inline::inline;
 pub use order::Schedule;
+pub use use_counts::{UseCounts, hollow_out};
 
 pub const PASSES: &[Pass] = &[
     Pass::new("always-inline", |_| Ok(Run::function(|f| inline::inline(f, None))))

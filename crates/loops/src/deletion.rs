@@ -1,13 +1,13 @@
 //! `loop-deletion`: removes loops that end and do nothing, and the way back of loops that never take it.
 
+use hone_analysis::scev::ScalarEvolution;
+use hone_analysis::{Loop, LoopShape};
+use hone_edit::loops::is_closed;
 use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, MdKind, Op, Set, Value};
 use smallvec::SmallVec;
 
-use crate::Loop;
-use crate::evolution::Evolution;
-use crate::lcssa::is_closed;
-use crate::rounds::{self, MAX_ROUNDS, Shape, end_of};
+use crate::rounds::{self, MAX_ROUNDS, end_of};
 
 enum Plan {
     /// Go straight to the exit, whose phis get what they got from this block of the loop.
@@ -22,16 +22,16 @@ pub fn loop_deletion(f: &mut Function<'_>) {
     if !rounds::prepare(f) {
         return;
     }
-    let mut evolution = Evolution::new(f);
-    let (nest, mut plans, mut skipped) = (evolution.nest.clone(), Vec::new(), None::<Loop>);
-    for id in nest.loops().filter(|&id| nest.height(id) < MAX_ROUNDS) {
-        let shape =
-            Shape::of(evolution.f.body, &nest, id).filter(|_| skipped.is_none_or(|outer| !nest.encloses(outer, id)));
+    let cache = f.scev_cache();
+    let scev = f.scev(&cache);
+    let (loops, mut plans, mut skipped) = (scev.loops, Vec::new(), None::<Loop>);
+    for id in loops.loops().filter(|&id| loops.height(id) < MAX_ROUNDS) {
+        let shape = LoopShape::of(f.body, loops, id).filter(|_| skipped.is_none_or(|outer| !loops.encloses(outer, id)));
         let Some(shape) = shape else { continue };
-        if let Some(plan) = plan_skip(&mut evolution, shape) {
+        if let Some(plan) = plan_skip(scev, shape) {
             skipped = Some(id);
             plans.push((shape, plan));
-        } else if nest.loop_of(shape.latch) == Some(id) && runs_once(&mut evolution, shape) {
+        } else if loops.loop_of(shape.latch) == Some(id) && runs_once(scev, shape) {
             plans.push((shape, Plan::RunOnce));
         }
     }
@@ -53,40 +53,40 @@ pub fn loop_deletion(f: &mut Function<'_>) {
     }
 }
 
-fn plan_skip(evolution: &mut Evolution<'_, '_>, shape: Shape) -> Option<Plan> {
-    let (f, nest) = (&*evolution.f, evolution.nest.clone());
+fn plan_skip(scev: ScalarEvolution<'_>, shape: LoopShape) -> Option<Plan> {
+    let (f, loops) = (scev.f, scev.loops);
     // An assumption may be forgotten.
     let is_idle = |inst| !f.module.has_side_effects(f.body, inst) || f.body.intrinsic(inst) == Some(Intrinsic::Assume);
-    require(nest.insts(f.body, shape.id).all(is_idle))?;
-    let edges: SmallVec<[(Block, Block); 2]> = nest.exit_edges(f.body, shape.id).collect();
+    require(loops.insts(f.body, shape.id).all(is_idle))?;
+    let edges: SmallVec<[(Block, Block); 2]> = loops.exit_edges(f.body, shape.id).collect();
     let &(like, exit) =
         edges.first().filter(|first| f.body.pad(first.1).is_none() && edges.iter().all(|edge| edge.1 == first.1))?;
     let is_fixed = |phi: Inst| {
         let value = cfg::incoming(f.body, phi, like);
-        let mut inside = f.body.incoming(phi).filter(|entry| nest.contains(shape.id, entry.1));
-        nest.is_invariant(f.body, shape.id, value) && inside.all(|entry| entry.0 == value)
+        let mut inside = f.body.incoming(phi).filter(|entry| loops.contains(shape.id, entry.1));
+        loops.is_invariant(f.body, shape.id, value) && inside.all(|entry| entry.0 == value)
     };
-    require(f.body.phis(exit).all(is_fixed) && nest.insts(f.body, shape.id).all(|inst| is_closed(f.body, inst)))?;
-    let is_reducible = !nest.has_irreducible_cycle() || !has_irreducible_cycle(evolution, shape.id);
-    let ends = |id| evolution.must_progress(id) || evolution.is_bounded(id);
-    let is_finite = nest.loops_within(shape.id).all(ends);
+    require(f.body.phis(exit).all(is_fixed) && loops.insts(f.body, shape.id).all(|inst| is_closed(f.body, inst)))?;
+    let is_reducible = !loops.has_irreducible_cycle() || !has_irreducible_cycle(scev, shape.id);
+    let ends = |id| scev.must_progress(id) || scev.is_bounded(id);
+    let is_finite = loops.loops_within(shape.id).all(ends);
     (is_finite && is_reducible).then_some(Plan::Skip { exit, like })
 }
 
 /// Whether an edge within the loop goes back to a block that does not dominate its source.
-fn has_irreducible_cycle(evolution: &Evolution<'_, '_>, of: Loop) -> bool {
-    let Evolution { f, nest, dominators, .. } = evolution;
+fn has_irreducible_cycle(scev: ScalarEvolution<'_>, of: Loop) -> bool {
+    let ScalarEvolution { f, loops, dominators, .. } = scev;
     let mut seen = Set::default();
-    nest.blocks(of).iter().any(|&block| {
+    loops.blocks(of).iter().any(|&block| {
         seen.insert(block);
         f.body.successors(block).any(|next| seen.contains(&next) && !dominators.dominates(next, block))
     })
 }
 
-fn runs_once(evolution: &mut Evolution<'_, '_>, shape: Shape) -> bool {
-    matches!(evolution.f.body.op(end_of(evolution.f.body, shape.latch)), Op::Br | Op::CondBr)
-        && evolution.may_have_constant_count(shape)
-        && evolution.exit_counts(shape.id).iter().flat_map(|exit| &exit.limits).any(|&limit| evolution.is_zero(limit))
+fn runs_once(scev: ScalarEvolution<'_>, shape: LoopShape) -> bool {
+    matches!(scev.f.body.op(end_of(scev.f.body, shape.latch)), Op::Br | Op::CondBr)
+        && scev.may_have_constant_count(shape)
+        && scev.exit_counts(shape.id).iter().flat_map(|exit| &exit.limits).any(|&limit| scev.is_zero(limit))
 }
 
 /// For a latch that ends in a branch, and is known not to go back.

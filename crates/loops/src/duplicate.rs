@@ -1,13 +1,13 @@
 //! Copies a loop that is in LCSSA form, and tidies the copies.
 
+use hone_analysis::{Loop, LoopInfo};
 use hone_edit::copy::Copier;
+use hone_edit::loops::redirect_records;
 use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Op, SideTable, Value};
 use smallvec::SmallVec;
 
-use crate::lcssa::redirect_records;
 use crate::rounds::end_of;
-use crate::{Loop, Nest};
 
 pub fn can_copy(f: &Function<'_>, blocks: &[Block]) -> bool {
     let is_free = |inst| f.legality().can_duplicate(inst);
@@ -22,16 +22,16 @@ pub struct Original<'n> {
 
 impl<'n> Original<'n> {
     /// Debug records after the loop that name its values lose them, since they cannot tell the copies apart.
-    pub fn new(f: &mut Function<'_>, nest: &'n Nest, of: Loop) -> Original<'n> {
+    pub fn new(f: &mut Function<'_>, loops: &'n LoopInfo, of: Loop) -> Original<'n> {
         let body = &mut *f.body;
-        let phis = nest.exits(body, of).into_iter().flat_map(|exit| cfg::phis_of(body, exit));
+        let phis = loops.exits(body, of).into_iter().flat_map(|exit| cfg::phis_of(body, exit));
         let entries = phis.flat_map(|phi| body.incoming(phi).map(move |(value, from)| (phi, value, from)));
-        let exit_entries = entries.filter(|entry| nest.contains(of, entry.2)).collect();
-        for inst in nest.insts(body, of).filter(|&inst| body.has_debug_users(inst)).collect::<Vec<_>>() {
+        let exit_entries = entries.filter(|entry| loops.contains(of, entry.2)).collect();
+        for inst in loops.insts(body, of).filter(|&inst| body.has_debug_users(inst)).collect::<Vec<_>>() {
             let poison = body.ctx().poison(body.ty(inst)).into();
-            redirect_records(body, inst, |block| (!nest.contains(of, block)).then_some(poison));
+            redirect_records(body, inst, |block| (!loops.contains(of, block)).then_some(poison));
         }
-        Original { blocks: nest.blocks(of), exit_entries }
+        Original { blocks: loops.blocks(of), exit_entries }
     }
 
     /// Makes a second loop before the block `next`, with the same exits. No edge leads into it yet, though the phis of

@@ -1,4 +1,4 @@
-//! `indvars`: simplifies the counters of loops and what depends on them. It leaves the edges of the CFG as they are.
+//! `indvars`: simplifies induction variables (IVs) and what depends on them. It leaves the edges of the CFG as they are.
 
 mod exit_values;
 mod exits;
@@ -7,31 +7,37 @@ mod merge;
 mod users;
 mod widen;
 
+use hone_analysis::scev::{ScalarEvolution, ScevCache};
+use hone_analysis::{Dominators, LoopInfo, LoopShape};
 use hone_edit::{Function, Keep, require};
 use hone_ir::{Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
-use crate::evolution::Evolution;
-use crate::rounds::{self, Shape};
+use crate::rounds;
 
 /// So many instructions may be spent on a value that the loop then need not compute.
 const CHEAP: u32 = 4;
 
 struct Simplifier<'e, 'a> {
-    e: Evolution<'e, 'a>,
+    f: &'e mut Function<'a>,
+    loops: &'e LoopInfo,
+    dominators: &'e Dominators,
+    cache: &'e ScevCache,
     /// What may have lost its last use. Terms name instructions, so they are erased only between steps.
     orphans: Vec<Inst>,
 }
 
 pub fn indvars(f: &mut Function<'_>) {
     rounds::inside_out(f, |f, shapes| {
-        let mut simplifier = Simplifier { e: Evolution::new(f), orphans: Vec::new() };
+        let cache = &f.scev_cache();
+        let mut simplifier =
+            Simplifier { f, loops: &cache.loops, dominators: &cache.dominators, cache, orphans: Vec::new() };
         let steps = [
-            Simplifier::convert_float_counters,
+            Simplifier::convert_float_ivs,
             Simplifier::simplify_users,
             Simplifier::rewrite_exit_values,
-            Simplifier::widen_counters,
-            Simplifier::merge_counters,
+            Simplifier::widen_ivs,
+            Simplifier::merge_ivs,
             Simplifier::predicate_exits,
             Simplifier::rewrite_exit_tests,
         ];
@@ -45,30 +51,35 @@ pub fn indvars(f: &mut Function<'_>) {
 }
 
 impl Simplifier<'_, '_> {
+    #[inline]
+    fn scev(&self) -> ScalarEvolution<'_> {
+        self.f.scev(self.cache)
+    }
+
     fn replace(&mut self, inst: Inst, new: Value, event: &str) {
-        let body = &mut *self.e.f.body;
+        let body = &mut *self.f.body;
         if new.as_inst().is_some_and(|new| new > inst) && body.name(new).is_empty() {
             body.take_name(new, inst);
         }
         body.replace_all_uses(inst, new);
         self.orphans.push(inst);
-        self.e.f.count(event);
+        self.f.count(event);
     }
 
     fn set_condition(&mut self, branch: Inst, new: Value) {
-        self.orphans.extend(self.e.f.body.operand(branch, 0).as_inst());
-        self.e.f.change_operand(branch, 0, new, Keep::SAME_RUNS);
+        self.orphans.extend(self.f.body.operand(branch, 0).as_inst());
+        self.f.change_operand(branch, 0, new, Keep::SAME_RUNS);
     }
 
     /// The instructions of the loop itself, without those of inner loops.
-    fn own_insts(&self, shape: &Shape) -> Vec<Inst> {
-        let blocks = self.e.nest.blocks(shape.id).iter().filter(|&&block| self.e.nest.loop_of(block) == Some(shape.id));
-        blocks.flat_map(|&block| self.e.f.body.insts(block)).collect()
+    fn own_insts(&self, shape: &LoopShape) -> Vec<Inst> {
+        let blocks = self.loops.blocks(shape.id).iter().filter(|&&block| self.loops.loop_of(block) == Some(shape.id));
+        blocks.flat_map(|&block| self.f.body.insts(block)).collect()
     }
 
-    fn has_side_effects(&self, shape: &Shape) -> bool {
-        let f = &*self.e.f;
-        self.e.nest.insts(f.body, shape.id).any(|inst| f.module.has_side_effects(f.body, inst))
+    fn has_side_effects(&self, shape: &LoopShape) -> bool {
+        let f = &*self.f;
+        self.loops.insts(f.body, shape.id).any(|inst| f.module.has_side_effects(f.body, inst))
     }
 
     /// Erases the orphans that are unused.
@@ -76,8 +87,8 @@ impl Simplifier<'_, '_> {
         if self.orphans.is_empty() {
             return;
         }
-        self.e.forget();
-        let f = &mut *self.e.f;
+        self.cache.forget();
+        let f = &mut *self.f;
         while let Some(inst) = self.orphans.pop() {
             let Some(unused) = f.body.is_placed(inst).then(|| unused_group(f, inst)).flatten() else { continue };
             for &inst in &unused {
@@ -93,7 +104,7 @@ fn no_wrap_flag(signed: bool) -> Flags {
     if signed { Flags::NSW } else { Flags::NUW }
 }
 
-/// An instruction with all that uses it, if these are few and do nothing, like a counter that only counts.
+/// An instruction with all that uses it, if these are few and do nothing, like an induction variable that only counts.
 fn unused_group(f: &Function<'_>, inst: Inst) -> Option<SmallVec<[Inst; 8]>> {
     let (mut group, mut next) = (SmallVec::<[Inst; 8]>::from_slice(&[inst]), 0);
     while let Some(&member) = group.get(next) {

@@ -1,25 +1,19 @@
-//! The loop nest, scalar evolution and the loop passes.
+//! The loop passes.
 
 mod deletion;
 mod duplicate;
-mod evolution;
+mod expander;
 mod idiom;
 mod indvars;
-mod lcssa;
-mod nest;
-mod properties;
 mod rotate;
 mod rounds;
-mod simplify;
 mod size;
 mod unroll;
 mod unswitch;
 
+use hone_edit::loops::{lcssa, loop_simplify};
 use hone_edit::{Pass, Run};
 use hone_ir::{Const, Value};
-pub use lcssa::lcssa;
-pub use nest::{Loop, Nest};
-pub use simplify::loop_simplify;
 
 pub const PASSES: &[Pass] = &[
     Pass::new("indvars", |_| Ok(Run::function(indvars::indvars))).on_loops(),

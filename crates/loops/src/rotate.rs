@@ -1,14 +1,15 @@
 //! `loop-rotate`: moves the test at the top of a loop to its bottom, behind a copy that guards the way in.
 
+use hone_analysis::{LoopInfo, LoopShape};
 use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
+use hone_edit::loops::redirect_records;
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use crate::duplicate::can_copy;
-use crate::lcssa::redirect_records;
-use crate::rounds::{self, Shape, end_of};
-use crate::{Nest, as_switch, size, truth};
+use crate::rounds::{self, end_of};
+use crate::{as_switch, size, truth};
 
 const MAX_HEADER_SIZE: u64 = 16;
 
@@ -37,26 +38,26 @@ pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
     if !rounds::prepare(f) {
         return;
     }
-    // A rotation adds no block and removes only blocks of its own loop, so one nest serves for all.
-    let nest = Nest::of(f);
+    // A rotation adds no block and removes only blocks of its own loop, so one analysis serves for all.
+    let loops = f.loops();
     let limit = if options.copies_headers && !f.attrs().has(AttrKind::MinSize) { MAX_HEADER_SIZE } else { 1 };
-    for id in nest.loops().rev() {
-        let Some(mut shape) = Shape::of(f.body, &nest, id) else { continue };
-        let exits = |f: &Function<'_>, block| f.body.successors(block).any(|next| !nest.contains(id, next));
-        if exits(f, shape.latch) || nest.loop_of(shape.latch) != Some(id) {
+    for id in loops.loops().rev() {
+        let Some(mut shape) = LoopShape::of(f.body, &loops, id) else { continue };
+        let exits = |f: &Function<'_>, block| f.body.successors(block).any(|next| !loops.contains(id, next));
+        if exits(f, shape.latch) || loops.loop_of(shape.latch) != Some(id) {
             continue;
         }
-        shape.latch = fold_latch(f, &nest, shape).unwrap_or(shape.latch);
+        shape.latch = fold_latch(f, &loops, shape).unwrap_or(shape.latch);
         let Some((_, first, second)) = f.body.as_cond_br(end_of(f.body, shape.header)) else { continue };
-        let (inside, exit) = if nest.contains(id, first) { (first, second) } else { (second, first) };
+        let (inside, exit) = if loops.contains(id, first) { (first, second) } else { (second, first) };
         let may_grow =
             options.prepares_for_lto && f.body.insts(shape.header).any(|inst| size::is_real_call(f.body, inst));
-        if !nest.contains(id, exit)
+        if !loops.contains(id, exit)
             && !may_grow
             && shape.latch != shape.header
             && f.body.single_predecessor(inside).is_some()
             && can_copy(f, &[shape.header])
-            && size::of_blocks(f, &[shape.header]) <= limit
+            && size::of_blocks(f.view(), &[shape.header]) <= limit
         {
             rotate(f, shape, inside, exit);
             f.count("loops");
@@ -64,10 +65,10 @@ pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
     }
 }
 
-/// Moves a latch that only steps a counter above the test that leads to it, whose block becomes the latch.
-fn fold_latch(f: &mut Function<'_>, nest: &Nest, shape: Shape) -> Option<Block> {
+/// Moves a latch that only steps an induction variable above the test that leads to it, whose block becomes the latch.
+fn fold_latch(f: &mut Function<'_>, loops: &LoopInfo, shape: LoopShape) -> Option<Block> {
     let (body, jump) = (&*f.body, end_of(f.body, shape.latch));
-    let above = body.single_predecessor(shape.latch).filter(|&above| nest.loop_of(above) == Some(shape.id))?;
+    let above = body.single_predecessor(shape.latch).filter(|&above| loops.loop_of(above) == Some(shape.id))?;
     let branch = end_of(body, above);
     let (_, first, second) = body.as_cond_br(branch)?;
     let steps: SmallVec<[Inst; 3]> = body.insts(shape.latch).take_while(|&inst| inst != jump).take(3).collect();
@@ -75,7 +76,7 @@ fn fold_latch(f: &mut Function<'_>, nest: &Nest, shape: Shape) -> Option<Block> 
         Op::Binary(op) => !op.is_division() && !op.is_float(),
         op => matches!(op, Op::Gep(_)),
     };
-    let exits = !nest.contains(shape.id, first) || !nest.contains(shape.id, second);
+    let exits = !loops.contains(shape.id, first) || !loops.contains(shape.id, second);
     let is_plain = body.op(jump) == Op::Br && !body.is_address_taken(shape.latch);
     require(exits && is_plain && steps.len() < 3 && steps.iter().all(is_cheap))?;
     steps.into_iter().for_each(|step| f.hoist(step, Position::Before(branch), Keep::SAME_RESULT));
@@ -87,8 +88,8 @@ fn fold_latch(f: &mut Function<'_>, nest: &Nest, shape: Shape) -> Option<Block> 
 }
 
 /// The header, which leads to `inside` and `exit`, becomes the latch, and a copy of it ends the preheader.
-fn rotate(f: &mut Function<'_>, shape: Shape, inside: Block, exit: Block) {
-    let Shape { preheader, header, latch, .. } = shape;
+fn rotate(f: &mut Function<'_>, shape: LoopShape, inside: Block, exit: Block) {
+    let LoopShape { preheader, header, latch, .. } = shape;
     let (entry, test) = (shape.entry(f.body), end_of(f.body, header));
     cfg::fold_single_entry_phis(f.body, inside);
     separate_scopes(f, header, inside);

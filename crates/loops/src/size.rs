@@ -1,17 +1,17 @@
 //! Estimates of the size of code.
 
-use hone_edit::Function;
+use hone_analysis::FunctionView;
 use hone_ir::{Block, Body, Inst, Op};
 
 /// About how many machine instructions some blocks take.
-pub fn of_blocks(f: &Function<'_>, blocks: &[Block]) -> u64 {
+pub fn of_blocks(f: FunctionView<'_>, blocks: &[Block]) -> u64 {
     blocks.iter().flat_map(|&block| f.body.insts(block)).map(|inst| of_inst(f, inst)).sum()
 }
 
-pub fn of_inst(f: &Function<'_>, inst: Inst) -> u64 {
+pub fn of_inst(f: FunctionView<'_>, inst: Inst) -> u64 {
     use hone_ir::CastOp::{BitCast, IntToPtr, PtrToInt, SExt, Trunc, ZExt};
     use hone_ir::Intrinsic::*;
-    let body = &*f.body;
+    let body = f.body;
     let is_access = |user| body.op(user).access().is_some();
     match body.def(inst) {
         (Op::Phi | Op::Freeze | Op::ExtractValue(_) | Op::Cast(Trunc | BitCast | PtrToInt | IntToPtr), _) => 0,

@@ -2,13 +2,14 @@
 
 mod copies;
 
+use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
+use hone_analysis::{LoopProperties, LoopShape};
 use hone_edit::{Function, require};
 use hone_ir::{Inst, Op, Set, Value};
 
 use crate::duplicate::{can_copy, tidy};
-use crate::evolution::{Evolution, Expander, Term};
-use crate::properties::Properties;
-use crate::rounds::{self, Shape, end_of};
+use crate::expander::Expander;
+use crate::rounds::{self, end_of};
 use crate::{as_switch, size};
 
 /// The size up to which a loop is unrolled on request.
@@ -76,19 +77,19 @@ enum Plan {
     Full(u64, Vec<(Exit, u64)>),
     /// The latch's exit is taken only after a multiple of so many iterations.
     Partial(u64, Exit),
-    /// A copy of the loop does the iterations that are left over. The value is the number of the last one.
+    /// A copy of the loop does the iterations that are left over. The value is the backedge-taken count.
     Runtime(u64, Exit, Value),
     Peel,
 }
 
 pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
     rounds::inside_out(f, |f, shapes| {
-        let mut evolution = Evolution::new(f);
+        let cache = f.scev_cache();
         let plans: Vec<_> =
-            shapes.iter().filter_map(|&shape| Some((shape, plan(&mut evolution, shape, options)?))).collect();
-        let (nest, mut written) = (evolution.nest.clone(), Vec::new());
+            shapes.iter().filter_map(|&shape| Some((shape, plan(f, &cache, shape, options)?))).collect();
+        let mut written = Vec::new();
         for (shape, plan) in plans {
-            let mut unroller = copies::Unroller::new(f, &nest, shape, &mut written);
+            let mut unroller = copies::Unroller::new(f, &cache.loops, shape, &mut written);
             match plan {
                 Plan::Full(count, exits) => unroller.fully(count, &exits),
                 Plan::Partial(factor, exit) => unroller.partly(factor, exit),
@@ -111,7 +112,7 @@ struct Hints {
 
 impl Hints {
     /// `None` if the loop is to stay as it is.
-    fn of(properties: &Properties<'_>) -> Option<Hints> {
+    fn of(properties: &LoopProperties<'_>) -> Option<Hints> {
         let factor = properties.number("llvm.loop.unroll.count").filter(|&factor| factor > 0);
         let only_fully = properties.has("llvm.loop.unroll.full");
         let is_requested = factor.is_some() || only_fully || properties.has("llvm.loop.unroll.enable");
@@ -124,7 +125,7 @@ impl Hints {
 
 /// A loop that can be unrolled.
 struct Candidate<'o> {
-    shape: Shape,
+    shape: LoopShape,
     options: &'o Options,
     hints: Hints,
     size: u64,
@@ -132,22 +133,24 @@ struct Candidate<'o> {
     threshold: u64,
 }
 
-fn plan(e: &mut Evolution<'_, '_>, shape: Shape, options: &Options) -> Option<Plan> {
-    let hints = Hints::of(&Properties::of(e.f.body, &e.nest, shape.id))?;
-    let (blocks, back) = (e.nest.blocks(shape.id), end_of(e.f.body, shape.latch));
-    require(matches!(e.f.body.op(back), Op::Br | Op::CondBr) && e.nest.loop_of(shape.latch) == Some(shape.id))?;
+fn plan(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, options: &Options) -> Option<Plan> {
+    let scev = f.scev(cache);
+    let hints = Hints::of(&LoopProperties::of(scev.f.body, scev.loops, shape.id))?;
+    let (blocks, back) = (scev.loops.blocks(shape.id), end_of(scev.f.body, shape.latch));
+    require(matches!(scev.f.body.op(back), Op::Br | Op::CondBr) && scev.loops.loop_of(shape.latch) == Some(shape.id))?;
     let threshold = match () {
         () if hints.is_requested => REQUESTED_SIZE,
-        () if e.f.wants_small_code() => 0,
+        () if f.wants_small_code() => 0,
         () => options.threshold,
     };
-    let size = size::of_blocks(e.f, blocks).max(OVERHEAD + 1);
-    require(size <= 4 * threshold.max(OVERHEAD) && can_copy(e.f, blocks))?;
+    let size = size::of_blocks(scev.f, blocks).max(OVERHEAD + 1);
+    require(size <= 4 * threshold.max(OVERHEAD) && can_copy(f, blocks))?;
     let candidate = Candidate { shape, options, hints, size, threshold };
-    candidate.fully(e).or_else(|| {
-        require(e.nest.height(shape.id) == 0 || candidate.hints.factor.is_some())?;
-        candidate.peeled(e).or_else(|| candidate.partly(e))
-    })
+    if let Some(plan) = candidate.fully(scev) {
+        return Some(plan);
+    }
+    require(scev.loops.height(shape.id) == 0 || candidate.hints.factor.is_some())?;
+    candidate.peeled(scev).or_else(|| candidate.partly(f, cache))
 }
 
 impl Candidate<'_> {
@@ -156,50 +159,52 @@ impl Candidate<'_> {
         count.saturating_mul(self.size - OVERHEAD).saturating_add(OVERHEAD)
     }
 
-    fn exit(&self, e: &Evolution<'_, '_>, branch: Inst) -> Option<Exit> {
-        e.staying_condition(self.shape.id, branch).map(|(_, stays)| Exit { branch, stays })
+    fn exit(&self, scev: ScalarEvolution<'_>, branch: Inst) -> Option<Exit> {
+        scev.staying_condition(self.shape.id, branch).map(|(_, stays)| Exit { branch, stays })
     }
 
-    fn fully(&self, e: &mut Evolution<'_, '_>) -> Option<Plan> {
+    fn fully(&self, scev: ScalarEvolution<'_>) -> Option<Plan> {
         let Candidate { shape, options, ref hints, size, threshold } = *self;
-        require(hints.is_requested || options.upper_bound || e.may_have_constant_count(shape))?;
-        let exits = e.exit_counts(shape.id);
-        let known =
-            exits.iter().filter_map(|exit| Some((self.exit(e, exit.branch)?, e.as_constant(exit.exact?)?.to_u64()?)));
+        require(hints.is_requested || options.upper_bound || scev.may_have_constant_count(shape))?;
+        let exits = scev.exit_counts(shape.id);
+        let known = exits
+            .iter()
+            .filter_map(|exit| Some((self.exit(scev, exit.branch)?, scev.as_constant(exit.exact?)?.to_u64()?)));
         let known: Vec<(Exit, u64)> = known.collect();
         let exact = known.iter().map(|exit| exit.1).min();
-        let bound = e.max_iteration(shape.id).filter(|&last| {
+        let bound = scev.max_backedge_taken_count(shape.id).filter(|&last| {
             Some(last) == exact || hints.is_requested || (options.upper_bound || exact.is_some()) && last < MAX_FACTOR
         });
         let count = bound.or(exact)?.checked_add(1)?;
         require(count <= options.max_full_count && hints.factor.is_none_or(|factor| factor >= count))?;
         let pays = count == 1
             || self.unrolled(count) < threshold
-            || count <= MAX_ESTIMATED && pays_by_folding(e, shape, count, size, threshold);
+            || count <= MAX_ESTIMATED && pays_by_folding(scev, shape, count, size, threshold);
         pays.then_some(Plan::Full(count, known))
     }
 
-    fn peeled(&self, e: &Evolution<'_, '_>) -> Option<Plan> {
+    fn peeled(&self, scev: ScalarEvolution<'_>) -> Option<Plan> {
         let is_allowed = self.options.peeling && !self.hints.is_requested && !self.hints.was_peeled;
-        (is_allowed && 2 * self.size <= self.threshold && settles(e, self.shape)).then_some(Plan::Peel)
+        (is_allowed && 2 * self.size <= self.threshold && settles(scev, self.shape)).then_some(Plan::Peel)
     }
 
     /// By a factor that divides the count, or else with a remainder.
-    fn partly(&self, e: &mut Evolution<'_, '_>) -> Option<Plan> {
+    fn partly(&self, f: &mut Function<'_>, cache: &ScevCache) -> Option<Plan> {
+        let scev = f.scev(cache);
         let Candidate { shape, options, ref hints, .. } = *self;
         require(!hints.only_fully && (options.partial || options.runtime))?;
-        let has_call = || e.nest.insts(e.f.body, shape.id).any(|inst| size::is_real_call(e.f.body, inst));
-        require(hints.is_requested || !e.f.wants_small_code() && !has_call())?;
+        let has_call = || scev.loops.insts(scev.f.body, shape.id).any(|inst| size::is_real_call(scev.f.body, inst));
+        require(hints.is_requested || !f.wants_small_code() && !has_call())?;
         let limit = if hints.factor.is_some() { REQUESTED_SIZE } else { PARTIAL_SIZE };
         require(self.unrolled(2) <= limit)?;
-        let exit = self.exit(e, end_of(e.f.body, shape.latch))?;
-        let last = e.exit_counts(shape.id).last().filter(|count| count.branch == exit.branch)?.exact?;
+        let exit = self.exit(scev, end_of(scev.f.body, shape.latch))?;
+        let last = scev.exit_counts(shape.id).last().filter(|count| count.branch == exit.branch)?.exact?;
 
         let most = hints.factor.unwrap_or(MAX_FACTOR).min(REQUESTED_SIZE);
         let factors = || (2..=most).rev().filter(|&factor| self.unrolled(factor) <= limit);
-        let trips = e.offset(last, 1);
+        let trips = scev.offset(last, 1);
         let (count, twos) =
-            (e.as_constant(last).and_then(|last| last.to_u64()?.checked_add(1)), e.trailing_zeros(trips));
+            (scev.as_constant(last).and_then(|last| last.to_u64()?.checked_add(1)), scev.trailing_zeros(trips));
         let divides = |&factor: &u64| {
             count.map_or(factor.is_power_of_two() && factor.ilog2() <= twos, |count| count % factor == 0)
         };
@@ -211,33 +216,36 @@ impl Candidate<'_> {
             return Some(Plan::Partial(divisor, exit));
         }
         let factor = power.filter(|_| options.runtime && !hints.no_remainder)?;
-        Some(Plan::Runtime(factor, exit, last_iteration(e, shape, last, factor)?))
+        Some(Plan::Runtime(factor, exit, expand_count(f, cache, shape, last, factor)?))
     }
 }
 
-/// The number of the last iteration as a value, if the loop may run long and ends only by its latch.
-fn last_iteration(e: &mut Evolution<'_, '_>, shape: Shape, last: Term, factor: u64) -> Option<Value> {
-    let is_long = e.range(last, false).max(false).limited(u32::MAX) as u64 >= 2 * factor.max(MAX_FACTOR / 2);
-    require(is_long && e.nest.exit_edges(e.f.body, shape.id).count() == 1)?;
-    let (entry, test) = (shape.entry(e.f.body), e.f.body.operand(end_of(e.f.body, shape.latch), 0));
+/// The backedge-taken count as a value, if the loop may run long and ends only by its latch.
+fn expand_count(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, last: Term, factor: u64) -> Option<Value> {
+    let scev = f.scev(cache);
+    let is_long = scev.range(last, false).max(false).limited(u32::MAX) as u64 >= 2 * factor.max(MAX_FACTOR / 2);
+    require(is_long && scev.loops.exit_edges(scev.f.body, shape.id).count() == 1)?;
+    let (entry, test) = (shape.entry(scev.f.body), scev.f.body.operand(end_of(scev.f.body, shape.latch), 0));
     // The count may be poison if the first iteration does not get as far as its test.
-    let is_tested = e.always_continues(shape.id) && e.nest.height(shape.id) == 0 && !e.nest.has_irreducible_cycle();
+    let is_tested =
+        scev.always_continues(shape.id) && scev.loops.height(shape.id) == 0 && !scev.loops.has_irreducible_cycle();
     let expander = Expander::before(entry);
-    let (last, expander) = if is_tested { (last, expander.trusting(e, test)) } else { (e.frozen(last), expander) };
-    expander.can_afford(e, last, MAX_COUNT_COST).then(|| expander.expand(e, last))
+    let (last, expander) =
+        if is_tested { (last, expander.trusting(scev, test)) } else { (scev.frozen(last), expander) };
+    expander.can_afford(scev, last, MAX_COUNT_COST).then(|| expander.expand(f, cache, last))
 }
 
 /// Whether enough becomes constant in the copies of a loop to allow up to four times the usual size.
-fn pays_by_folding(e: &mut Evolution<'_, '_>, shape: Shape, count: u64, size: u64, threshold: u64) -> bool {
+fn pays_by_folding(scev: ScalarEvolution<'_>, shape: LoopShape, count: u64, size: u64, threshold: u64) -> bool {
     let mut constant: Set<Value> = Set::default();
-    for counter in e.counters(shape.id) {
-        let step = e.term(counter.phi.into()).and_then(|term| e.as_affine(term, shape.id));
-        if counter.start.is_const() && step.is_some_and(|(_, step)| e.as_constant(step).is_some()) {
-            constant.insert(counter.phi.into());
+    for iv in scev.induction_variables(shape.id) {
+        let step = scev.term(iv.phi.into()).and_then(|term| scev.as_affine(term, shape.id));
+        if iv.start.is_const() && step.is_some_and(|(_, step)| scev.as_constant(step).is_some()) {
+            constant.insert(iv.phi.into());
         }
     }
-    let (f, mut remaining) = (&*e.f, 0);
-    for inst in e.nest.insts(f.body, shape.id) {
+    let (f, mut remaining) = (scev.f, 0);
+    for inst in scev.loops.insts(f.body, shape.id) {
         let is_known = |value: &Value| value.is_const() || value.as_block().is_some() || constant.contains(value);
         let folds = match f.body.def(inst) {
             (Op::Load(access), &[pointer]) => {
@@ -259,12 +267,10 @@ fn pays_by_folding(e: &mut Evolution<'_, '_>, shape: Shape, count: u64, size: u6
 }
 
 /// Whether a phi that decides a branch or a select is invariant from the second iteration on.
-fn settles(e: &Evolution<'_, '_>, shape: Shape) -> bool {
-    let body = &*e.f.body;
+fn settles(scev: ScalarEvolution<'_>, shape: LoopShape) -> bool {
+    let body = scev.f.body;
     let decides = |user| matches!(body.op(user), Op::CondBr | Op::Select | Op::ICmp(_) | Op::Switch);
-    e.counters(shape.id).iter().any(|counter| {
-        e.nest.is_invariant(body, shape.id, counter.next)
-            && counter.next != counter.start
-            && body.users(counter.phi).any(decides)
+    scev.induction_variables(shape.id).iter().any(|iv| {
+        scev.loops.is_invariant(body, shape.id, iv.next) && iv.next != iv.start && body.users(iv.phi).any(decides)
     })
 }

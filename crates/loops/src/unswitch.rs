@@ -3,13 +3,14 @@
 mod hoist;
 mod split;
 
+use hone_analysis::scev::conjuncts;
+use hone_analysis::{LoopInfo, LoopShape};
 use hone_edit::Function;
 use hone_ir::{BinaryOp, Block, Flags, Inst, Value};
 use smallvec::SmallVec;
 
-use crate::evolution::conjuncts;
-use crate::rounds::{self, Shape};
-use crate::{Nest, as_switch, truth};
+use crate::rounds;
+use crate::{as_switch, truth};
 
 /// How much code may be copied to unswitch one branch, beyond what either loop then does without.
 const MAX_DUPLICATED: u64 = 50;
@@ -39,8 +40,8 @@ impl Options {
 pub fn loop_unswitch(f: &mut Function<'_>, options: &Options) {
     if options.trivial {
         rounds::inside_out(f, |f, shapes| {
-            let nest = Nest::of(f);
-            shapes.iter().for_each(|&shape| hoist::hoist_exits(f, &nest, shape));
+            let loops = f.loops();
+            shapes.iter().for_each(|&shape| hoist::hoist_exits(f, &loops, shape));
         });
     }
     if !options.nontrivial || f.wants_small_code() {
@@ -56,12 +57,12 @@ pub fn loop_unswitch(f: &mut Function<'_>, options: &Options) {
 /// The invariant parts of a condition that has `outcome` only if they all have theirs, and whether that is all of it.
 fn invariant_parts(
     f: &Function<'_>,
-    nest: &Nest,
-    shape: Shape,
+    loops: &LoopInfo,
+    shape: LoopShape,
     condition: Value,
     outcome: bool,
 ) -> (SmallVec<[(Value, bool); 4]>, bool) {
-    let is_invariant = |value: Value| !value.is_const() && nest.is_invariant(f.body, shape.id, value);
+    let is_invariant = |value: Value| !value.is_const() && loops.is_invariant(f.body, shape.id, value);
     if is_invariant(condition) {
         return (SmallVec::from_slice(&[(condition, outcome)]), true);
     }

@@ -3,15 +3,15 @@
 mod liveness;
 mod redundant;
 
+use hone_analysis::memory_ssa::MemorySsa;
 use hone_analysis::{Extent, Location};
 use hone_edit::{Function, Keep};
 use hone_ir::{Inst, Intrinsic, MemoryLocation, ModRef, Op, Value};
 
 use crate::bulk::{Aligned, Bulk, erase_write};
-use crate::ssa::MemorySsa;
 
 pub fn dse(f: &mut Function<'_>) {
-    let mut ssa = MemorySsa::new(f);
+    let mut ssa = f.memory_ssa();
     let writes = ssa.writes();
 
     // Later writes go first: a copy that dies no longer keeps its source alive.
@@ -41,7 +41,7 @@ struct Write {
 #[inline]
 fn certain_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write> {
     use Intrinsic::*;
-    let memory = ssa.memory(f);
+    let memory = ssa.memory(f.view());
     let location = match (f.body.op(inst), f.body.intrinsic(inst)) {
         (Op::Store(_), _) => return Some(Write { inst, location: memory.location(inst)?, length: None }),
         (_, Some(Memcpy | MemcpyInline | Memmove | Memset | MemsetInline))
@@ -64,7 +64,7 @@ fn certain_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write>
 /// What an instruction may write, if that is all that it does.
 fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Write> {
     use Intrinsic::{InitTrampoline, MaskedStore, MemsetPattern};
-    let (body, memory) = (&*f.body, ssa.memory(f));
+    let (body, memory) = (&*f.body, ssa.memory(f.view()));
     match body.op(inst) {
         Op::Store(access) if access.is_unordered() => return certain_write(f, ssa, inst),
         Op::Call(_) if body.is_lifetime_marker(inst) => return None,

@@ -9,20 +9,20 @@ mod forward;
 mod joins;
 mod loads;
 mod options;
-mod partial;
+mod pre;
 mod table;
 mod translate;
 
 use std::sync::Arc;
 
 use hone_analysis::Dominators;
+use hone_analysis::memory_ssa::{Allowance, MemorySsa};
 use hone_combine::Simplifier;
 use hone_edit::{Function, cfg};
 use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, Type, Value};
 pub use options::Options;
 
 use crate::key::Key;
-use crate::ssa::{Allowance, MemorySsa};
 
 const MAX_SWEEPS: usize = 4;
 
@@ -117,7 +117,7 @@ struct Sweep<'s, 'a> {
 
 impl<'s, 'a> Sweep<'s, 'a> {
     fn new(f: &'s mut Function<'a>, options: &'s Options, agenda: &'s mut Agenda) -> Self {
-        let ssa = MemorySsa::new(f);
+        let ssa = f.memory_ssa();
         let size = f.body.inst_count();
         Sweep {
             options,
@@ -194,8 +194,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
             self.f.body.users(inst).for_each(|user| self.agenda.progress[user] = Progress::Changed);
         }
         let flags = self.f.body.flags(inst);
-        let merged =
-            (is_fresh && self.options.pre).then(|| self.merge_from_predecessors(inst, slot.is_some())).flatten();
+        let merged = (is_fresh && self.options.pre).then(|| self.scalar_pre(inst, slot.is_some())).flatten();
         self.table.push(number, merged.unwrap_or(inst), flags);
     }
 

@@ -9,7 +9,6 @@ mod key;
 mod licm;
 mod memcpyopt;
 mod speculate;
-mod ssa;
 mod visibility;
 
 use hone_edit::{Pass, Run};

@@ -7,10 +7,10 @@ mod promote;
 mod reassociate;
 mod sink;
 
-use hone_analysis::{AliasCache, Dominators, Memory};
+use hone_analysis::{AliasCache, Dominators, Loop, LoopInfo, Memory};
 use hone_edit::Function;
+use hone_edit::loops::{lcssa, loop_simplify};
 use hone_ir::{Block, Inst, Value};
-use hone_loops::{Loop, Nest, lcssa, loop_simplify};
 
 use self::effects::Effects;
 
@@ -18,24 +18,24 @@ use self::effects::Effects;
 const MAX_HEIGHT: u32 = 24;
 
 pub fn licm(f: &mut Function<'_>, may_speculate: bool) {
-    if Nest::of(f).is_empty() {
+    if f.loops().is_empty() {
         return;
     }
     loop_simplify(f);
     lcssa(f);
-    let (nest, dominators) = (Nest::of(f), f.dominators());
+    let (loops, dominators) = (f.loops(), f.dominators());
     let aliases = AliasCache::new(f.body, dominators.reverse_post_order());
     let mut needs_lcssa = false;
-    for of in nest.loops().rev().filter(|&of| nest.height(of) <= MAX_HEIGHT) {
-        let Some(entry) = nest.preheader(f.body, of).and_then(|preheader| f.body.terminator(preheader)) else {
+    for of in loops.loops().rev().filter(|&of| loops.height(of) <= MAX_HEIGHT) {
+        let Some(entry) = loops.preheader(f.body, of).and_then(|preheader| f.body.terminator(preheader)) else {
             continue;
         };
-        let mut blocks = nest.blocks(of).to_vec();
+        let mut blocks = loops.blocks(of).to_vec();
         blocks.sort_unstable_by_key(|&block| aliases.order.rank(block));
         let effects = Effects::new(f, &blocks);
-        let (nest, dominators, aliases) = (&*nest, &*dominators, &aliases);
-        let mut mover = Mover { f, nest, dominators, aliases, of, entry, blocks, effects, may_speculate };
-        let has_own_exits = nest.has_dedicated_exits(mover.f.body, of);
+        let (loops, dominators, aliases) = (&*loops, &*dominators, &aliases);
+        let mut mover = Mover { f, loops, dominators, aliases, of, entry, blocks, effects, may_speculate };
+        let has_own_exits = loops.has_dedicated_exits(mover.f.body, of);
         needs_lcssa |= has_own_exits && mover.sink();
         let certain_accesses = mover.hoist();
         needs_lcssa |= mover.promote(&certain_accesses, has_own_exits);
@@ -48,7 +48,7 @@ pub fn licm(f: &mut Function<'_>, may_speculate: bool) {
 /// The work on one loop.
 struct Mover<'m, 'a> {
     f: &'m mut Function<'a>,
-    nest: &'m Nest,
+    loops: &'m LoopInfo,
     dominators: &'m Dominators,
     aliases: &'m AliasCache,
     of: Loop,
@@ -68,7 +68,7 @@ impl Mover<'_, '_> {
 
     #[inline]
     fn is_invariant(&self, value: Value) -> bool {
-        self.nest.is_invariant(self.f.body, self.of, value)
+        self.loops.is_invariant(self.f.body, self.of, value)
     }
 
     /// Whether an instruction is still in the loop.
@@ -79,6 +79,6 @@ impl Mover<'_, '_> {
 
     /// Whether a block is in no inner loop.
     fn is_own(&self, block: Block) -> bool {
-        self.nest.loop_of(block) == Some(self.of)
+        self.loops.loop_of(block) == Some(self.of)
     }
 }

@@ -5,12 +5,12 @@ mod fills;
 mod forward;
 mod stack_move;
 
+use hone_analysis::memory_ssa::{Budget, Clobber, MemorySsa};
 use hone_analysis::{Direction, Extent, Location, Overlap};
 use hone_edit::{Function, Keep};
 use hone_ir::{Inst, Intrinsic, Op, SideTable, Value};
 
 use crate::bulk::{self, Aligned, Bulk};
-use crate::ssa::{Budget, Clobber, MemorySsa};
 
 /// How many writes may stand between two instructions that are joined.
 const MAX_STEPS: u32 = 100;
@@ -21,7 +21,7 @@ pub fn memcpyopt(f: &mut Function<'_>) {
     if !has_candidates(f) {
         return;
     }
-    let ssa = MemorySsa::new(f);
+    let ssa = f.memory_ssa();
     let mut pass = Copies { f, ssa, is_in_run: SideTable::default() };
     for inst in pass.ssa.accesses() {
         let mut next = Some(inst).filter(|&inst| pass.f.body.is_placed(inst));
@@ -86,7 +86,7 @@ impl Copies<'_, '_> {
     }
 
     fn visit_copy(&mut self, mut bulk: Bulk) -> Option<Inst> {
-        let (call, memory) = (bulk.call, self.ssa.memory(self.f));
+        let (call, memory) = (bulk.call, self.ssa.memory(self.f.view()));
         let [target, source] = [0, 1].map(|index| memory.argument_location(call, index));
         if memory.overlap(&target, &source) == Overlap::At(0) {
             self.erase(call, "idle copies and fills");
@@ -107,9 +107,9 @@ impl Copies<'_, '_> {
         if let Some(fill) = self.fill_from_constant(bulk) {
             return Some(fill);
         }
-        let clobber = self.ssa.clobber(self.f, bulk.call, &source);
+        let clobber = self.ssa.clobber(self.f.view(), bulk.call, &source);
         let [to, from] = [0, 1].map(|index| Aligned::argument(self.f, bulk.call, index));
-        if self.ssa.is_uninitialized(self.f, clobber, &source) {
+        if self.ssa.is_uninitialized(self.f.view(), clobber, &source) {
             if self.is_uninitialized_before(bulk.call, &target) {
                 self.erase(bulk.call, "copies of nothing");
                 return None;
@@ -152,7 +152,7 @@ impl Copies<'_, '_> {
         let (ty, size) = (body.ty(value), self.f.layout.store_size(body.ty(value))?);
         let transfer = Transfer { read: load, write: store, source, target, size };
         if matches!(body.op(source.0), Op::Alloca { .. }) {
-            let is_in_place = match self.ssa.clobber(self.f, load, &self.locate(source.0, size)) {
+            let is_in_place = match self.ssa.clobber(self.f.view(), load, &self.locate(source.0, size)) {
                 Clobber::Write(write) => self.write_in_place(write, transfer).is_some(),
                 _ => false,
             };
@@ -166,7 +166,7 @@ impl Copies<'_, '_> {
     /// Turns the load and store of an aggregate, which a back end would take apart, into a copy.
     fn copy_aggregate(&mut self, transfer: Transfer) -> Option<Inst> {
         let Transfer { read, write, source, target, size } = transfer;
-        let memory = self.ssa.memory(self.f);
+        let memory = self.ssa.memory(self.f.view());
         let (from, to) = (memory.location(read)?, memory.location(write)?);
         // Whatever the load's metadata says, its memory can be freed before the store.
         let is_kept = || self.is_unchanged(read, write, &self.locate(source.0, size));
@@ -182,7 +182,7 @@ impl Copies<'_, '_> {
     }
 
     fn locate(&self, pointer: Value, size: u64) -> Location {
-        self.ssa.memory(self.f).locate(pointer, Extent::Exactly(size))
+        self.ssa.memory(self.f.view()).locate(pointer, Extent::Exactly(size))
     }
 
     /// Whether what `first` reads at a location can still be read before `last`, which it dominates.
@@ -190,11 +190,11 @@ impl Copies<'_, '_> {
         let may_overwrite_it = self.f.body.intrinsic(first) == Some(Intrinsic::Memmove);
         let start = if may_overwrite_it { self.ssa.state_before(first) } else { self.ssa.state_after(first) };
         let states = (start, self.ssa.state_before(last));
-        self.ssa.is_unchanged(self.f, states, location, Direction::Later, &mut Budget(MAX_STEPS))
+        self.ssa.is_unchanged(self.f.view(), states, location, Direction::Later, &mut Budget(MAX_STEPS))
     }
 
     fn is_uninitialized_before(&self, point: Inst, location: &Location) -> bool {
-        self.ssa.is_uninitialized(self.f, self.ssa.clobber(self.f, point, &location.untyped()), location)
+        self.ssa.is_uninitialized(self.f.view(), self.ssa.clobber(self.f.view(), point, &location.untyped()), location)
     }
 
     fn replace(&mut self, old: Inst, new: Inst, event: &str) -> Inst {

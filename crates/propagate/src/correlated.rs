@@ -1,14 +1,13 @@
 //! `correlated-propagation`: simplifies each instruction by what the branches before it tell of its operands.
 
 use hone_analysis::Dominators;
+use hone_analysis::lvi::{Lattice, LazyValueInfo, MAX_CHAIN};
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, cfg};
 use hone_ir::{Block, Const, Inst, Op, Use, Value};
 use smallvec::SmallVec;
 
 use crate::exits::{chooser, exits, restrict};
-use crate::known::Known;
-use crate::ranges::{MAX_CHAIN, Ranges};
 use crate::strengthen::{self, replace};
 
 /// How many ways into a block are told apart.
@@ -18,8 +17,8 @@ const MAX_USE_CHAIN: usize = 3;
 const MAX_SELECT_USES: usize = 8;
 
 pub fn correlated_propagation(f: &mut Function) {
-    let mut ranges = Ranges::new(f);
-    let dominators = ranges.guards.dominators.clone();
+    let mut lvi = f.lazy_value_info();
+    let dominators = lvi.guards.dominators.clone();
     let mut terminators = Vec::new();
     let mut insts = Vec::new();
     for &block in dominators.reverse_post_order() {
@@ -29,18 +28,17 @@ pub fn correlated_propagation(f: &mut Function) {
                 continue;
             }
             match f.body.op(inst) {
-                Op::Phi => phi(f, &mut ranges, &dominators, inst),
-                Op::Ret => returned(f, &mut ranges, inst),
+                Op::Phi => phi(f, &mut lvi, &dominators, inst),
+                Op::Ret => returned(f, &mut lvi, inst),
                 Op::CondBr | Op::Switch => {
-                    let known =
-                        chooser(f, inst).map_or(Known::Anything, |tested| at_join(f, &mut ranges, tested, inst));
+                    let known = chooser(f, inst).map_or(Lattice::Anything, |tested| at_join(f, &mut lvi, tested, inst));
                     terminators
                         .extend((!known.is_anything() && !known.is_nothing()).then(|| (inst, exits(f, inst, &known))));
                 }
                 Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Select | Op::ExtractValue(_) => {
-                    operation(f, &mut ranges, inst)
+                    operation(f, &mut lvi, inst)
                 }
-                Op::Call(_) if f.body.intrinsic(inst).is_some() => operation(f, &mut ranges, inst),
+                Op::Call(_) if f.body.intrinsic(inst).is_some() => operation(f, &mut lvi, inst),
                 _ => {}
             }
         }
@@ -53,17 +51,17 @@ pub fn correlated_propagation(f: &mut Function) {
 }
 
 /// Dead code is not worth a change.
-fn constant(f: &Function, known: &Known, value: Value) -> Option<Const> {
+fn constant(f: &Function, known: &Lattice, value: Value) -> Option<Const> {
     (!known.is_nothing()).then(|| known.constant(f.ctx, f.body.ty(value)))?
 }
 
-fn operation(f: &mut Function, ranges: &mut Ranges, inst: Inst) {
+fn operation(f: &mut Function, lvi: &mut LazyValueInfo, inst: Inst) {
     let (op, value) = (f.body.op(inst), Value::from(inst));
     if f.ctx.int_width(f.body.ty(inst)).is_some() {
-        ranges.refresh(inst);
-        let mut known = ranges.everywhere(f, value);
+        lvi.refresh(inst);
+        let mut known = lvi.everywhere(f.view(), value);
         if known.is_anything() && matches!(op, Op::ICmp(_)) {
-            known = Known::of_outcome(comparison(f, ranges, inst));
+            known = Lattice::of_outcome(comparison(f, lvi, inst));
         }
         if let Some(constant) = constant(f, &known, value).filter(|_| f.is_removable(inst)) {
             return replace(
@@ -75,11 +73,11 @@ fn operation(f: &mut Function, ranges: &mut Ranges, inst: Inst) {
         }
     }
     if op == Op::Select {
-        return select(f, ranges, inst);
+        return select(f, lvi, inst);
     }
     let Some(inputs) = strengthen::inputs(f, inst) else { return };
-    let first = at_use(f, ranges, inputs[0], inst);
-    let second = if inputs[1] == inputs[0] { first.clone() } else { at_use(f, ranges, inputs[1], inst) };
+    let first = at_use(f, lvi, inputs[0], inst);
+    let second = if inputs[1] == inputs[0] { first.clone() } else { at_use(f, lvi, inputs[1], inst) };
     let Some(both) = strengthen::ranges(f, inputs, [first, second]) else { return };
     strengthen::strengthen(f, inst, &both);
     if f.body.is_placed(inst) && matches!(op, Op::Binary(op) if op.is_division()) {
@@ -88,8 +86,8 @@ fn operation(f: &mut Function, ranges: &mut Ranges, inst: Inst) {
 }
 
 /// What holds of an operand whenever the result of `inst` matters.
-fn at_use(f: &Function, ranges: &mut Ranges, value: Value, inst: Inst) -> Known {
-    let mut known = ranges.at(f, value, inst);
+fn at_use(f: &Function, lvi: &mut LazyValueInfo, value: Value, inst: Inst) -> Lattice {
+    let mut known = lvi.at(f.view(), value, inst);
     let mut current = inst;
     for _ in 0..MAX_USE_CHAIN {
         let is_lanewise = match f.body.op(current) {
@@ -109,11 +107,11 @@ fn at_use(f: &Function, ranges: &mut Ranges, value: Value, inst: Inst) -> Known 
         let Some(used) = f.body.uses(current).next().filter(|_| goes_on) else { break };
         current = f.body.user(used);
         match (f.body.op(current), f.body.operand_index(used)) {
-            (Op::Phi, _) if ranges.guards.is_tested(value) => {
-                return known.meet(ranges.on_edge(f, value, f.body.use_block(used), f.body.block_of(current)));
+            (Op::Phi, _) if lvi.guards.is_tested(value) => {
+                return known.meet(lvi.on_edge(f.view(), value, f.body.use_block(used), f.body.block_of(current)));
             }
             (Op::Select, arm @ 1..) => {
-                known = known.meet(ranges.when_selected(f, value, f.body.operand(current, 0), arm == 1, current));
+                known = known.meet(lvi.when_selected(f.view(), value, f.body.operand(current, 0), arm == 1, current));
             }
             _ => {}
         }
@@ -121,36 +119,35 @@ fn at_use(f: &Function, ranges: &mut Ranges, value: Value, inst: Inst) -> Known 
     known
 }
 
-fn comparison(f: &Function, ranges: &mut Ranges, compare: Inst) -> Option<bool> {
+fn comparison(f: &Function, lvi: &mut LazyValueInfo, compare: Inst) -> Option<bool> {
     let (predicate, a, b) = as_icmp(f.body, compare.into())?;
     if f.body.ty(a).is_vector() {
         return None;
     }
     // The ranges of the operands were tried already, but not what tests of their own operands add.
-    let is_derived =
-        |value: Value| f.body.operands(value).iter().take(2).any(|&operand| ranges.guards.is_tested(operand));
+    let is_derived = |value: Value| f.body.operands(value).iter().take(2).any(|&operand| lvi.guards.is_tested(operand));
     let by_ranges = (is_derived(a) || is_derived(b))
-        .then(|| ranges.at(f, a, compare).compare(predicate, &ranges.at(f, b, compare), f.module, f.body.ty(a)))
+        .then(|| lvi.at(f.view(), a, compare).compare(predicate, &lvi.at(f.view(), b, compare), f.module, f.body.ty(a)))
         .flatten();
     by_ranges
-        .or_else(|| ranges.related_at(f, (predicate, a, b), compare))
-        .or_else(|| on_every_path(f, ranges, compare.into(), a, f.body.block_of(compare))?.outcome(f.ctx))
+        .or_else(|| lvi.related_at(f.view(), (predicate, a, b), compare))
+        .or_else(|| on_every_path(f, lvi, compare.into(), a, f.body.block_of(compare))?.outcome(f.ctx))
 }
 
-fn at_join(f: &Function, ranges: &mut Ranges, value: Value, at: Inst) -> Known {
-    let known = ranges.at(f, value, at);
+fn at_join(f: &Function, lvi: &mut LazyValueInfo, value: Value, at: Inst) -> Lattice {
+    let known = lvi.at(f.view(), value, at);
     let is_open = !known.is_constant() && f.body.op(at) == Op::Switch;
     known.meet(
         is_open
-            .then(|| on_every_path(f, ranges, value, value, f.body.block_of(at)))
+            .then(|| on_every_path(f, lvi, value, value, f.body.block_of(at)))
             .flatten()
-            .unwrap_or(Known::Anything),
+            .unwrap_or(Lattice::Anything),
     )
 }
 
 /// Joins what holds of `value` on each way through the nearest join above `block`, if they may differ in `subject`.
-fn on_every_path(f: &Function, ranges: &mut Ranges, value: Value, subject: Value, block: Block) -> Option<Known> {
-    if f.body.op(subject) != Op::Phi && !ranges.guards.is_tested_besides(subject, f.body.terminator(block)) {
+fn on_every_path(f: &Function, lvi: &mut LazyValueInfo, value: Value, subject: Value, block: Block) -> Option<Lattice> {
+    if f.body.op(subject) != Op::Phi && !lvi.guards.is_tested_besides(subject, f.body.terminator(block)) {
         return None;
     }
     let mut path = SmallVec::<[Block; 8]>::from_slice(&[block]);
@@ -159,25 +156,25 @@ fn on_every_path(f: &Function, ranges: &mut Ranges, value: Value, subject: Value
     }
     let sources: cfg::Blocks = f.body.predecessors(path[path.len() - 1]).take(MAX_PREDECESSORS + 1).collect();
     (1..=MAX_PREDECESSORS).contains(&sources.len()).then_some(())?;
-    sources.into_iter().try_fold(Known::Nothing, |all, from| {
+    sources.into_iter().try_fold(Lattice::Nothing, |all, from| {
         path.push(from);
-        let all = all.join(&ranges.along(f, value, &path), f.module, f.body.ty(value));
+        let all = all.join(&lvi.along(f.view(), value, &path), f.module, f.body.ty(value));
         path.pop();
         (!all.is_anything()).then_some(all)
     })
 }
 
-fn select(f: &mut Function, ranges: &mut Ranges, select: Inst) {
+fn select(f: &mut Function, lvi: &mut LazyValueInfo, select: Inst) {
     let condition = f.body.operand(select, 0);
-    let is_tested = |value: &Value| ranges.guards.is_tested(*value);
+    let is_tested = |value: &Value| lvi.guards.is_tested(*value);
     if !is_tested(&condition) && !f.body.operands(condition).iter().any(is_tested) && !condition.is_const() {
         return;
     }
     for used in f.body.uses(select).take(MAX_SELECT_USES).collect::<SmallVec<[Use; 8]>>() {
         let user = f.body.user(used);
         let known = match f.body.op(user) {
-            Op::Phi => ranges.on_edge(f, condition, f.body.use_block(used), f.body.block_of(user)),
-            _ => ranges.at(f, condition, user),
+            Op::Phi => lvi.on_edge(f.view(), condition, f.body.use_block(used), f.body.block_of(user)),
+            _ => lvi.at(f.view(), condition, user),
         };
         if let Some(outcome) = known.outcome(f.ctx) {
             let arm = f.body.operand(select, if outcome { 1 } else { 2 });
@@ -193,37 +190,37 @@ fn select(f: &mut Function, ranges: &mut Ranges, select: Inst) {
     }
 }
 
-fn phi(f: &mut Function, ranges: &mut Ranges, dominators: &Dominators, phi: Inst) {
+fn phi(f: &mut Function, lvi: &mut LazyValueInfo, dominators: &Dominators, phi: Inst) {
     let (block, ty) = (f.body.block_of(phi), f.body.ty(phi));
     if !ty.is_int() && !ty.is_pointer() {
         return;
     }
-    if let Some(common) = common_input(f, ranges, dominators, phi) {
+    if let Some(common) = common_input(f, lvi, dominators, phi) {
         return replace(f, phi, common, "phis");
     }
     for index in 0..f.body.operands(phi).len() {
         let (input, from) = (f.body.operand(phi, index), f.body.incoming_blocks(phi)[index]);
-        if ranges.guards.is_tested(input)
+        if lvi.guards.is_tested(input)
             && dominators.is_reachable(from)
-            && let Some(new) = input_on_edge(f, ranges, input, from, block)
+            && let Some(new) = input_on_edge(f, lvi, input, from, block)
         {
             cfg::set_incoming(f.body, phi, from, new);
             f.count("phi inputs");
         }
     }
-    let known = if ty.is_int() { ranges.everywhere(f, phi.into()) } else { Known::Anything };
+    let known = if ty.is_int() { lvi.everywhere(f.view(), phi.into()) } else { Lattice::Anything };
     if let Some(constant) = constant(f, &known, phi.into()) {
         replace(f, phi, constant.into(), "phis");
     }
 }
 
-fn input_on_edge(f: &Function, ranges: &mut Ranges, input: Value, from: Block, to: Block) -> Option<Value> {
-    let known = ranges.on_edge(f, input, from, to);
+fn input_on_edge(f: &Function, lvi: &mut LazyValueInfo, input: Value, from: Block, to: Block) -> Option<Value> {
+    let known = lvi.on_edge(f.view(), input, from, to);
     constant(f, &known, input).map(Value::from).or_else(|| {
         // A select that cannot be its constant arm is its other arm.
         let [_, a, b] = f.body.matches(input, Op::Select)?;
         let is_excluded = |arm: Value| {
-            let arm = arm.as_const().map(|arm| Known::of_constant(f.ctx, arm));
+            let arm = arm.as_const().map(|arm| Lattice::of_constant(f.ctx, arm));
             arm.and_then(|arm| known.compare(hone_ir::IntPredicate::Ne, &arm, f.module, f.body.ty(input))) == Some(true)
         };
         if is_excluded(a) { Some(b) } else { is_excluded(b).then_some(a) }
@@ -231,15 +228,15 @@ fn input_on_edge(f: &Function, ranges: &mut Ranges, input: Value, from: Block, t
 }
 
 /// The one input that is no constant, if it equals the constants on their edges.
-fn common_input(f: &Function, ranges: &mut Ranges, dominators: &Dominators, phi: Inst) -> Option<Value> {
+fn common_input(f: &Function, lvi: &mut LazyValueInfo, dominators: &Dominators, phi: Inst) -> Option<Value> {
     let block = f.body.block_of(phi);
     let mut variables = f.body.operands(phi).iter().copied().filter(|input| !input.is_const());
     let common = variables.next().filter(|&first| variables.all(|other| other == first))?;
-    (ranges.guards.is_tested(common) && dominators.available_in(f.body, common, block)).then_some(())?;
+    (lvi.guards.is_tested(common) && dominators.available_in(f.body, common, block)).then_some(())?;
     let mut constants = f.body.incoming(phi).filter(|entry| entry.0 != common);
     let agrees = constants.all(|(input, from)| {
         let last = f.body.terminator(from).expect("a block has a terminator");
-        constant(f, &ranges.on_edge(f, common, from, block), common) == input.as_const()
+        constant(f, &lvi.on_edge(f.view(), common, from, block), common) == input.as_const()
             && (decides_by(f, last, common) || f.facts_at(last).is_not_poison(common))
     });
     agrees.then_some(common)
@@ -250,12 +247,12 @@ fn decides_by(f: &Function, last: Inst, value: Value) -> bool {
     chooser(f, last).is_some_and(|tested| tested == value || f.facts().implies_poison(value, tested))
 }
 
-fn returned(f: &mut Function, ranges: &mut Ranges, ret: Inst) {
+fn returned(f: &mut Function, lvi: &mut LazyValueInfo, ret: Inst) {
     let Some([value]) = f.body.matches(ret, Op::Ret) else { return };
     let is_bound = f.body.is_must_tail(value);
     if !is_bound
         && !value.is_const()
-        && let Some(constant) = constant(f, &ranges.at(f, value, ret), value)
+        && let Some(constant) = constant(f, &lvi.at(f.view(), value, ret), value)
     {
         f.body.replace_operand(ret, 0, constant);
         f.count("results");

@@ -1,9 +1,8 @@
 //! Which edges a terminator can take, and removing the others.
 
+use hone_analysis::lvi::Lattice;
 use hone_edit::{Function, Weights, cfg};
 use hone_ir::{Block, ConstKind, Inst, Op, Position, Value};
-
-use crate::known::Known;
 
 pub enum Exits {
     /// The terminator never runs, or has undefined behaviour.
@@ -20,12 +19,12 @@ pub fn chooser(f: &Function, last: Inst) -> Option<Value> {
 }
 
 /// The edges of a terminator, given what is known of its [`chooser`].
-pub fn exits(f: &Function, last: Inst, known: &Known) -> Exits {
+pub fn exits(f: &Function, last: Inst, known: &Lattice) -> Exits {
     let (ctx, body) = (f.ctx, &*f.body);
     match (body.op(last), known) {
-        (_, Known::Anything) => Exits::All,
-        (_, Known::Nothing) => Exits::None,
-        (_, Known::Constant(constant)) if ctx.is_undef(*constant) => Exits::None,
+        (_, Lattice::Anything) => Exits::All,
+        (_, Lattice::Nothing) => Exits::None,
+        (_, Lattice::Constant(constant)) if ctx.is_undef(*constant) => Exits::None,
         (Op::CondBr, _) => match (body.as_cond_br(last), known.outcome(ctx)) {
             (Some((_, if_true, if_false)), Some(outcome)) => Exits::One(if outcome { if_true } else { if_false }),
             _ => Exits::All,
@@ -43,7 +42,7 @@ pub fn exits(f: &Function, last: Inst, known: &Known) -> Exits {
             open[0] = range.span().to_u64().is_none_or(|span| span >= covered);
             if open.contains(&false) { Exits::Some(open) } else { Exits::All }
         }
-        (_, Known::Constant(address) | Known::Guess(address)) => match ctx.const_kind(*address) {
+        (_, Lattice::Constant(address) | Lattice::Guess(address)) => match ctx.const_kind(*address) {
             ConstKind::BlockAddress { function, label } if function == f.id => {
                 let mut targets = body.successors(body.block_of(last));
                 targets.find(|&target| body.address_label(target) == label).map_or(Exits::None, Exits::One)

@@ -1,18 +1,13 @@
 //! Passes that carry what is known of values along the control flow.
 
-mod conditions;
 mod correlated;
 mod exits;
-mod guards;
-mod known;
 mod lower;
-mod ranges;
 mod reassociate;
 mod sccp;
 mod strengthen;
 mod tail_calls;
 mod threading;
-mod transfer;
 
 use hone_edit::{Pass, Run};
 

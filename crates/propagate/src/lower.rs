@@ -1,12 +1,12 @@
 //! `lower-expect` and `lower-constant-intrinsics`, which answer the questions that a front end leaves as calls.
 
+use hone_analysis::lvi::Lattice;
 use hone_analysis::pattern::as_icmp;
 use hone_combine::{Simplifier, dynamic_object_size};
 use hone_edit::{Function, Weights, cfg};
 use hone_ir::{ApInt, BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
 
 use crate::exits::{Exits, chooser, exits, restrict};
-use crate::known::Known;
 
 /// The odds of an expected outcome.
 const LIKELY: u64 = 2000;
@@ -123,7 +123,7 @@ pub fn lower_constant_intrinsics(f: &mut Function) {
     let version = f.body.cfg_version();
     for last in branches {
         let tested = f.body.is_placed(last).then(|| chooser(f, last)?.as_const()).flatten();
-        if let Some(only @ Exits::One(_)) = tested.map(|tested| exits(f, last, &Known::of_constant(f.ctx, tested))) {
+        if let Some(only @ Exits::One(_)) = tested.map(|tested| exits(f, last, &Lattice::of_constant(f.ctx, tested))) {
             restrict(f, last, &only);
         }
     }

@@ -6,12 +6,12 @@ mod solver;
 mod survey;
 
 pub use across::ipsccp;
+use hone_analysis::lvi::Lattice;
 use hone_edit::{Function, cfg};
 use hone_ir::{Inst, Op, Type};
 use solver::Solver;
 
 use crate::exits::{Exits, chooser, exits, restrict};
-use crate::known::Known;
 use crate::strengthen;
 
 pub fn sccp(f: &mut Function) {
@@ -66,7 +66,7 @@ fn rewrite_result(f: &mut Function, solver: &Solver, inst: Inst) {
             f.erase(inst);
         }
     } else if let Some(inputs) = strengthen::inputs(f, inst) {
-        let known: [Known; 2] = inputs.map(|input| solver.at(f, input, inst));
+        let known: [Lattice; 2] = inputs.map(|input| solver.at(f, input, inst));
         strengthen::ranges(f, inputs, known).inspect(|ranges| strengthen::strengthen(f, inst, ranges));
     }
 }

@@ -1,12 +1,10 @@
 //! Rewrites that the ranges of an instruction's operands allow.
 
+use hone_analysis::lvi::{Lattice, wrapping};
 use hone_analysis::pattern::{as_checked, as_field, as_min_max};
 use hone_edit::{Function, Keep};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{ConstantRange, Overflow};
-
-use crate::known::Known;
-use crate::transfer::wrapping;
 
 /// The first two operands, or the only one twice, if their ranges may improve the instruction.
 pub fn inputs(f: &Function, inst: Inst) -> Option<[Value; 2]> {
@@ -33,9 +31,9 @@ pub fn inputs(f: &Function, inst: Inst) -> Option<[Value; 2]> {
 }
 
 /// The ranges of the [`inputs`], unless they can be of no use.
-pub fn ranges(f: &Function, [a, _]: [Value; 2], known: [Known; 2]) -> Option<[ConstantRange; 2]> {
+pub fn ranges(f: &Function, [a, _]: [Value; 2], known: [Lattice; 2]) -> Option<[ConstantRange; 2]> {
     let width = f.ctx.int_width(f.body.ty(a))?;
-    let is_useless = known.iter().all(Known::is_anything) || known.iter().any(Known::is_nothing);
+    let is_useless = known.iter().all(Lattice::is_anything) || known.iter().any(Lattice::is_nothing);
     (!is_useless).then(|| known.map(|known| known.range(f.ctx, width)))
 }
 

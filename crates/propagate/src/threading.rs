@@ -3,14 +3,13 @@
 mod copy;
 mod expose;
 
+use hone_analysis::lvi::{Lattice, LazyValueInfo, MAX_CHAIN};
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, cfg};
 use hone_ir::{AttrKind, Block, Inst, Op, SideTable, Value};
 use smallvec::SmallVec;
 
 use crate::exits::{Exits, chooser, exits, restrict};
-use crate::known::Known;
-use crate::ranges::{MAX_CHAIN, Ranges};
 
 /// Each round starts from a fresh dominator tree.
 const MAX_ROUNDS: usize = 4;
@@ -24,7 +23,7 @@ const MAX_EARLIER_PREDECESSORS: usize = 8;
 
 struct Threader<'t, 'a> {
     f: &'t mut Function<'a>,
-    ranges: Ranges,
+    lvi: LazyValueInfo,
     /// Copying one, or leading a new edge to one, would give a loop a second entrance or a second latch.
     is_header: SideTable<Block, bool>,
     /// How many instructions may be copied to save one branch.
@@ -48,14 +47,14 @@ pub fn jump_threading(f: &mut Function) {
         if !f.body.blocks().any(|block| !is_settled[block] && has_choice(block)) {
             return;
         }
-        let (ranges, mut is_header) = (Ranges::new(f), SideTable::default());
-        let dominators = ranges.guards.dominators.clone();
+        let (lvi, mut is_header) = (f.lazy_value_info(), SideTable::default());
+        let dominators = lvi.guards.dominators.clone();
         let mut is_earlier = SideTable::<Block, bool>::with_len(f.body.block_bound());
         for &block in dominators.reverse_post_order() {
             is_earlier[block] = true;
             f.body.successors(block).filter(|&to| is_earlier[to]).for_each(|to| is_header[to] = true);
         }
-        let mut threader = Threader { f, ranges, is_header, allowance, copies_left };
+        let mut threader = Threader { f, lvi, is_header, allowance, copies_left };
         let (mut changed, bound) = (Vec::new(), threader.f.body.block_bound());
         for &start in dominators.reverse_post_order().iter().filter(|&&block| !is_settled[block]) {
             let mut block = start;
@@ -143,13 +142,13 @@ impl Threader<'_, '_> {
         Some(head)
     }
 
-    fn known_at_end(&mut self, tested: Value, last: Inst) -> Known {
+    fn known_at_end(&mut self, tested: Value, last: Inst) -> Lattice {
         let f = &*self.f;
         if let Some(constant) = tested.as_const() {
-            return Known::of_constant(f.ctx, constant);
+            return Lattice::of_constant(f.ctx, constant);
         }
-        let known = match self.ranges.at(f, tested, last) {
-            Known::Nothing => Known::Anything,
+        let known = match self.lvi.at(f.view(), tested, last) {
+            Lattice::Nothing => Lattice::Anything,
             known => known,
         };
         if !known.is_anything() || f.body.op(last) != Op::CondBr {
@@ -158,9 +157,10 @@ impl Threader<'_, '_> {
         // A freeze that nothing else sees may be given the outcome that its operand has unless it is poison.
         let source = f.body.matches(tested, Op::Freeze).filter(|_| f.body.has_one_use(tested));
         let condition = source.map_or(tested, |[source]| source);
-        let outcome = source.and_then(|_| self.ranges.at(f, condition, last).outcome(f.ctx));
-        let related = || as_icmp(f.body, condition).and_then(|comparison| self.ranges.related_at(f, comparison, last));
-        Known::of_outcome(outcome.or_else(related).or_else(|| implied(f, condition, f.body.block_of(last))))
+        let outcome = source.and_then(|_| self.lvi.at(f.view(), condition, last).outcome(f.ctx));
+        let related =
+            || as_icmp(f.body, condition).and_then(|comparison| self.lvi.related_at(f.view(), comparison, last));
+        Lattice::of_outcome(outcome.or_else(related).or_else(|| implied(f, condition, f.body.block_of(last))))
     }
 
     /// Whether the way into `block` can tell anything of a value.
@@ -171,9 +171,7 @@ impl Threader<'_, '_> {
             _ if value.is_const() => false,
             (Op::Phi, _) => true,
             (Op::Load(_) | Op::Call(_), _) if is_local && body.intrinsic(value).is_none() => false,
-            _ if !is_local
-                && (body.ty(value).is_pointer() || self.ranges.guards.is_tested_besides(value, Some(last))) =>
-            {
+            _ if !is_local && (body.ty(value).is_pointer() || self.lvi.guards.is_tested_besides(value, Some(last))) => {
                 true
             }
             (_, operands) => {
@@ -189,7 +187,7 @@ impl Threader<'_, '_> {
         let is_private =
             f.body.has_one_use(tested) && tested.as_inst().is_some_and(|it| f.body.block_of(it) == path[0]);
         let source = f.body.matches(tested, Op::Freeze).filter(|_| is_private);
-        let known = self.ranges.along(f, source.map_or(tested, |[source]| source), path);
+        let known = self.lvi.along(f.view(), source.map_or(tested, |[source]| source), path);
         target_given(f, last, &known)
     }
 
@@ -257,7 +255,7 @@ fn implied(f: &Function, condition: Value, mut block: Block) -> Option<bool> {
     None
 }
 
-fn target_given(f: &Function, last: Inst, known: &Known) -> Option<Block> {
+fn target_given(f: &Function, last: Inst, known: &Lattice) -> Option<Block> {
     match exits(f, last, known) {
         Exits::One(to) => Some(to),
         Exits::Some(open) => {

@@ -5,7 +5,6 @@ use std::sync::{Arc, PoisonError};
 
 use hone_analysis::{Dominators, Facts};
 use hone_ir::{ConstKind, Handle, Op};
-use hone_loops::Nest;
 
 use super::{Block, Function, Value};
 use crate::Result;
@@ -128,14 +127,14 @@ impl Function<'_> {
     /// Every loop, each before those within it. A cycle with more than one way in is no loop.
     pub fn loops(&self) -> Vec<Loop> {
         let mut body = hone_ir::Body::clone(&self.body);
-        let nest = Nest::of(&mut hone_edit::Function::new(self.scope.ir, self.id, &mut body));
+        let loops = hone_edit::Function::new(self.scope.ir, self.id, &mut body).loops();
         let describe = |own| Loop {
-            blocks: self.wrap_blocks(nest.blocks(own).iter().copied()),
-            exits: self.wrap_blocks(nest.exits(&body, own).into_iter()),
-            parent: nest.parent(own).map(Handle::index),
-            depth: nest.depth(own),
+            blocks: self.wrap_blocks(loops.blocks(own).iter().copied()),
+            exits: self.wrap_blocks(loops.exits(&body, own).into_iter()),
+            parent: loops.parent(own).map(Handle::index),
+            depth: loops.depth(own),
         };
-        nest.loops().map(describe).collect()
+        loops.loops().map(describe).collect()
     }
 
     /// What is known of an integer or pointer, or of every lane of a vector of them.

@@ -1,26 +1,27 @@
-//! Simplifies the instructions whose operands are counters.
+//! Simplifies the instructions whose operands are induction variables.
 
+use hone_analysis::LoopShape;
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max};
+use hone_analysis::scev::{Comparison, conjuncts};
 use hone_edit::require;
 use hone_ir::{BinaryOp, CastOp, Inst, IntPredicate, Intrinsic, Op, Value};
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
-use crate::evolution::{Comparison, Expander, conjuncts};
-use crate::rounds::Shape;
+use crate::expander::{Based, Expander};
 use crate::truth;
 
 /// How many questions are asked about one loop, at most.
 const MAX_QUESTIONS: usize = 512;
 
 impl Simplifier<'_, '_> {
-    pub(super) fn simplify_users(&mut self, shape: &Shape) {
-        let counters = self.e.counters(shape.id);
-        if counters.is_empty() || self.fold_single_iteration(shape) {
+    pub(super) fn simplify_users(&mut self, shape: &LoopShape) {
+        let ivs = self.scev().induction_variables(shape.id);
+        if ivs.is_empty() || self.fold_single_iteration(shape) {
             return;
         }
         let mut questions = 0;
         for inst in self.own_insts(shape) {
-            if questions < MAX_QUESTIONS && self.e.f.body.has_uses(inst) && self.is_of_interest(inst) {
+            if questions < MAX_QUESTIONS && self.f.body.has_uses(inst) && self.is_of_interest(inst) {
                 questions += 1;
                 if let Some((new, event)) = self.simplified(shape, inst) {
                     self.replace(inst, new, event);
@@ -28,19 +29,19 @@ impl Simplifier<'_, '_> {
             }
         }
         self.fold_exits(shape);
-        for counter in counters {
-            self.strengthen(counter.next, true);
-            self.strengthen(counter.next, false);
+        for iv in ivs {
+            self.strengthen(iv.next, true);
+            self.strengthen(iv.next, false);
         }
     }
 
     fn is_of_interest(&mut self, inst: Inst) -> bool {
         use BinaryOp::*;
         use Intrinsic::*;
-        let body = &*self.e.f.body;
+        let body = &*self.f.body;
         let (a, b) = match body.def(inst) {
             (Op::Cast(CastOp::FpToSi | CastOp::FpToUi), _) => return true,
-            (Op::Phi, _) => return self.e.as_counter(inst.into()).is_some(),
+            (Op::Phi, _) => return self.scev().as_induction_variable(inst.into()).is_some(),
             (Op::ICmp(_) | Op::Binary(UDiv | SDiv | URem | SRem | And | Sub | Add), &[a, b]) => (a, b),
             (Op::Cast(CastOp::SExt | CastOp::ZExt), &[a]) | (Op::Binary(AShr), &[a, _]) => (a, a),
             (Op::Select, &[_, a, b]) if as_min_max(body, inst.into()).is_some() => (a, b),
@@ -51,11 +52,11 @@ impl Simplifier<'_, '_> {
             },
             _ => return false,
         };
-        [a, b].into_iter().any(|operand| self.e.term(operand).is_some_and(|term| self.e.evolves(term)))
+        [a, b].into_iter().any(|operand| self.scev().term(operand).is_some_and(|term| self.scev().evolves(term)))
     }
 
-    fn simplified(&mut self, shape: &Shape, inst: Inst) -> Option<(Value, &'static str)> {
-        let (new, event) = match self.e.f.body.op(inst) {
+    fn simplified(&mut self, shape: &LoopShape, inst: Inst) -> Option<(Value, &'static str)> {
+        let (new, event) = match self.f.body.op(inst) {
             Op::ICmp(_) if self.is_only_count(shape, inst) => return None,
             Op::ICmp(_) => (self.decide(inst).or_else(|| self.test_only_once(shape, inst)), "comparisons"),
             Op::Cast(CastOp::FpToSi | CastOp::FpToUi) => (self.skip_float(inst), "float conversions"),
@@ -69,71 +70,70 @@ impl Simplifier<'_, '_> {
     }
 
     /// Whether a comparison is all that gives its loop a count, so that it must have both outcomes.
-    fn is_only_count(&mut self, shape: &Shape, test: Inst) -> bool {
-        let [exit] = &self.e.exit_counts(shape.id)[..] else { return false };
-        exit.exact.is_some() && self.e.f.body.operand(exit.branch, 0) == test
+    fn is_only_count(&mut self, shape: &LoopShape, test: Inst) -> bool {
+        let [exit] = &self.scev().exit_counts(shape.id)[..] else { return false };
+        exit.exact.is_some() && self.f.body.operand(exit.branch, 0) == test
     }
 
     /// The latest place that all uses of a result lie beyond, as far as that is quick to tell.
     fn place_of_use(&self, inst: Inst) -> Inst {
-        let body = &*self.e.f.body;
-        let is_plain = |&user: &Inst| body.op(user) != Op::Phi && self.e.dominators.is_reachable(body.block_of(user));
+        let body = &*self.f.body;
+        let is_plain = |&user: &Inst| body.op(user) != Op::Phi && self.dominators.is_reachable(body.block_of(user));
         body.only_user(inst).filter(is_plain).unwrap_or(inst)
     }
 
     fn decide(&mut self, test: Inst) -> Option<Value> {
-        let body = &*self.e.f.body;
+        let body = &*self.f.body;
         // What is assumed may be of use to passes that cannot prove it.
         require(body.users(test).all(|user| body.intrinsic(user) != Some(Intrinsic::Assume)))?;
-        let comparison = self.e.as_comparison(test.into(), true)?;
-        self.e.prover(self.place_of_use(test)).decide(comparison).map(truth)
+        let comparison = self.scev().as_comparison(test.into(), true)?;
+        self.scev().prover(self.place_of_use(test)).decide(comparison).map(truth)
     }
 
     /// An exit test that cannot fail once it has passed is as good as its outcome in the first iteration.
-    fn test_only_once(&mut self, shape: &Shape, test: Inst) -> Option<Value> {
-        let (branch, stays) = self.e.exit_counts(shape.id).iter().find_map(|exit| {
-            let (condition, stays) = self.e.staying_condition(shape.id, exit.branch)?;
-            let own = conjuncts(self.e.f.body, condition, stays).into_iter().find(|part| part.0 == test)?;
+    fn test_only_once(&mut self, shape: &LoopShape, test: Inst) -> Option<Value> {
+        let (branch, stays) = self.scev().exit_counts(shape.id).iter().find_map(|exit| {
+            let (condition, stays) = self.scev().staying_condition(shape.id, exit.branch)?;
+            let own = conjuncts(self.f.body, condition, stays).into_iter().find(|part| part.0 == test)?;
             Some((exit.branch, own.1))
         })?;
-        let (predicate, a, b) = as_icmp(self.e.f.body, test.into()).filter(|test| !test.0.is_equality())?;
-        let staying = self.e.comparison(predicate.inverse_if(!stays), a, b)?;
-        let [first_a, first_b] = staying.terms.map(|term| self.e.at_number(term, shape.id, 0));
+        let (predicate, a, b) = as_icmp(self.f.body, test.into()).filter(|test| !test.0.is_equality())?;
+        let staying = self.scev().comparison(predicate.inverse_if(!stays), a, b)?;
+        let [first_a, first_b] = staying.terms.map(|term| self.scev().at_number(term, shape.id, 0));
         let first = Comparison::of_terms(staying.predicate, first_a?, first_b?);
-        let at =
-            if self.e.f.body.has_one_use(test) && self.e.f.body.operand(branch, 0) == test { branch } else { test };
+        let at = if self.f.body.has_one_use(test) && self.f.body.operand(branch, 0) == test { branch } else { test };
         // The test counts only where those before it in the condition have passed.
-        let (body, condition) = (&*self.e.f.body, self.e.f.body.operand(branch, 0));
+        let (body, condition) = (&*self.f.body, self.f.body.operand(branch, 0));
         let is_private = body.has_one_use(condition) && body.only_user(test).is_some_and(|user| condition == user);
-        let (_, goes_on) = self.e.staying_condition(shape.id, branch)?;
+        let (_, goes_on) = self.scev().staying_condition(shape.id, branch)?;
         let earlier = conjuncts(body, condition, goes_on).into_iter().take_while(|part| is_private && part.0 != test);
-        let earlier: Vec<Comparison> = earlier.filter_map(|part| self.e.as_comparison(part.0, part.1)).collect();
-        let mut prover = self.e.prover(at);
+        let earlier: Vec<Comparison> = earlier.filter_map(|part| self.scev().as_comparison(part.0, part.1)).collect();
+        let mut prover = self.scev().prover(at);
         earlier.into_iter().for_each(|comparison| prover.assume(comparison));
         [a, b].into_iter().for_each(|value| prover.take_as_defined(value));
         prover.assume(first);
         require(prover.proves(staying))?;
 
-        let entry = shape.entry(self.e.f.body);
-        let expander = Expander::before(entry).trusting(&mut self.e, test.into());
-        let parts = [(first_a?, a), (first_b?, b)].map(|(term, like)| self.e.based_like(term, like, shape.id));
+        let entry = shape.entry(self.f.body);
+        let expander = Expander::before(entry).trusting(self.scev(), test.into());
+        let parts = [(first_a?, a), (first_b?, b)].map(|(term, like)| Based::like(self.scev(), term, like, shape.id));
         let parts = [parts[0]?, parts[1]?];
-        require(parts.iter().all(|part| expander.can_afford(&mut self.e, part.offset, CHEAP / 2)))?;
-        let [a, b] = parts.map(|part| expander.expand_based(&mut self.e, part));
-        Some(self.e.f.before(entry).icmp(predicate, a, b))
+        require(parts.iter().all(|part| expander.can_afford(self.scev(), part.offset, CHEAP / 2)))?;
+        let [a, b] = parts.map(|part| expander.expand_based(self.f, self.cache, part));
+        Some(self.f.before(entry).icmp(predicate, a, b))
     }
 
-    /// An integer that is computed from counters, but is the same in every iteration.
-    fn as_invariant(&mut self, shape: &Shape, inst: Inst) -> Option<Value> {
-        self.e.f.body.ty(inst).int_width()?;
-        let term = self.e.term(inst.into()).filter(|&term| self.e.is_invariant(term, shape.id))?;
-        let expander = Expander::before(shape.entry(self.e.f.body)).trusting(&mut self.e, inst.into());
-        expander.can_afford(&mut self.e, term, CHEAP).then(|| expander.expand(&mut self.e, term))
+    /// An integer that is computed from induction variables, but is the same in every iteration.
+    fn as_invariant(&mut self, shape: &LoopShape, inst: Inst) -> Option<Value> {
+        self.f.body.ty(inst).int_width()?;
+        let term = self.scev().term(inst.into()).filter(|&term| self.scev().is_invariant(term, shape.id))?;
+        let expander = Expander::before(shape.entry(self.f.body)).trusting(self.scev(), inst.into());
+        expander.can_afford(self.scev(), term, CHEAP).then(|| expander.expand(self.f, self.cache, term))
     }
 
     /// The source of a mask, or of an extension of a truncation, that loses nothing.
     fn as_identity(&mut self, inst: Inst) -> Option<Value> {
-        let body = &*self.e.f.body;
+        let body = &*self.f.body;
         let mut source = body.operand(inst, 0);
         if body.op(inst) != Op::Binary(BinaryOp::And) {
             require(matches!(body.op(source), Op::Cast(CastOp::Trunc) | Op::Binary(BinaryOp::Shl)))?;
@@ -141,50 +141,50 @@ impl Simplifier<'_, '_> {
         }
         let is_alike = body.ty(source) == body.ty(inst)
             && (body.op(inst) != Op::Binary(BinaryOp::And) || body.operand(inst, 1).is_const());
-        (is_alike && self.e.holds(inst, IntPredicate::Eq, inst.into(), source)).then_some(source)
+        (is_alike && self.scev().holds(inst, IntPredicate::Eq, inst.into(), source)).then_some(source)
     }
 
     fn simplify_division(&mut self, inst: Inst, op: BinaryOp) -> Option<Value> {
-        let &[a, b] = self.e.f.body.operands(inst) else { return None };
+        let &[a, b] = self.f.body.operands(inst) else { return None };
         let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
-        require(!is_signed || self.e.is_non_negative(inst, a))?;
-        let zero = self.e.f.ctx.zero(self.e.f.body.ty(a)).into();
+        require(!is_signed || self.scev().is_non_negative(inst, a))?;
+        let zero = self.f.ctx.zero(self.f.body.ty(a)).into();
         let is_remainder = matches!(op, BinaryOp::URem | BinaryOp::SRem);
-        if self.e.holds(inst, IntPredicate::Ult.with_signedness(is_signed), a, b) {
+        if self.scev().holds(inst, IntPredicate::Ult.with_signedness(is_signed), a, b) {
             return Some(if is_remainder { a } else { zero });
         }
-        if is_remainder && self.e.holds(inst, IntPredicate::Ule.with_signedness(is_signed), a, b) {
-            let mut builder = self.e.f.before(inst);
+        if is_remainder && self.scev().holds(inst, IntPredicate::Ule.with_signedness(is_signed), a, b) {
+            let mut builder = self.f.before(inst);
             let wraps = builder.icmp(IntPredicate::Eq, a, b);
             return Some(builder.select(wraps, zero, a));
         }
-        let (unsigned, flags) = (if is_remainder { BinaryOp::URem } else { BinaryOp::UDiv }, self.e.f.body.flags(inst));
-        (is_signed && self.e.is_non_negative(inst, b)).then(|| self.e.f.before(inst).binary(unsigned, flags, a, b))
+        let (unsigned, flags) = (if is_remainder { BinaryOp::URem } else { BinaryOp::UDiv }, self.f.body.flags(inst));
+        (is_signed && self.scev().is_non_negative(inst, b)).then(|| self.f.before(inst).binary(unsigned, flags, a, b))
     }
 
     fn simplify_intrinsic(&mut self, inst: Inst) -> Option<Value> {
-        let body = &*self.e.f.body;
+        let body = &*self.f.body;
         if let Some((predicate, a, b)) = as_min_max(body, inst.into()).filter(|_| body.ty(inst).is_int()) {
-            let picks = |this: &mut Self, a, b| this.e.holds(inst, predicate.non_strict(), a, b).then_some(a);
+            let picks = |this: &mut Self, a, b| this.scev().holds(inst, predicate.non_strict(), a, b).then_some(a);
             return picks(self, a, b).or_else(|| picks(self, b, a));
         }
         let (a, b, checked) = (body.operand(inst, 0), body.operand(inst, 1), as_checked(body, inst.into()));
         let (op, signed) = match body.intrinsic(inst)? {
-            Intrinsic::Abs => return self.e.is_non_negative(inst, a).then_some(a),
+            Intrinsic::Abs => return self.scev().is_non_negative(inst, a).then_some(a),
             Intrinsic::UaddSat => (BinaryOp::Add, false),
             Intrinsic::SaddSat => (BinaryOp::Add, true),
             Intrinsic::UsubSat => (BinaryOp::Sub, false),
             Intrinsic::SsubSat => (BinaryOp::Sub, true),
             _ => checked.map(|checked| (checked.0, checked.1))?,
         };
-        require(self.e.prover(inst).cannot_wrap(op, a, b, signed))?;
-        let plain = self.e.f.before(inst).binary(op, no_wrap_flag(signed), a, b);
+        require(self.scev().prover(inst).cannot_wrap(op, a, b, signed))?;
+        let plain = self.f.before(inst).binary(op, no_wrap_flag(signed), a, b);
         if checked.is_none() {
             return Some(plain);
         }
         self.orphans.extend(plain.as_inst());
-        for user in self.e.f.body.users(inst).collect::<Vec<_>>() {
-            if let Some(field) = (0..2).find(|&field| as_field(self.e.f.body, user.into(), field).is_some()) {
+        for user in self.f.body.users(inst).collect::<Vec<_>>() {
+            if let Some(field) = (0..2).find(|&field| as_field(self.f.body, user.into(), field).is_some()) {
                 self.replace(user, if field == 0 { plain } else { Value::FALSE }, "overflow checks");
             }
         }
@@ -194,15 +194,15 @@ impl Simplifier<'_, '_> {
     /// Whether an operation has a no-wrap flag, which it is given if that can be proved.
     pub(super) fn strengthen(&mut self, value: Value, signed: bool) -> bool {
         use BinaryOp::*;
-        let (body, flag) = (&*self.e.f.body, no_wrap_flag(signed));
+        let (body, flag) = (&*self.f.body, no_wrap_flag(signed));
         let ((Op::Binary(op @ (Add | Sub | Mul | Shl)), &[a, b]), Some(inst)) = (body.def(value), value.as_inst())
         else {
             return false;
         };
         let flags = body.flags(inst);
-        let holds = flags.contains(flag) || self.e.prover(inst).cannot_wrap(op, a, b, signed);
+        let holds = flags.contains(flag) || self.scev().prover(inst).cannot_wrap(op, a, b, signed);
         if holds {
-            self.e.f.body.set_flags(inst, flags | flag);
+            self.f.body.set_flags(inst, flags | flag);
         }
         holds
     }

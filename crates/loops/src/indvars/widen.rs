@@ -1,23 +1,24 @@
-//! Replaces a narrow counter by a wide one, so that its extensions go away.
+//! Replaces a narrow induction variable by a wide one, so that its extensions go away.
 
+use hone_analysis::LoopShape;
+use hone_analysis::scev::InductionVariable;
 use hone_edit::{Keep, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
 
 use super::{Simplifier, no_wrap_flag};
-use crate::evolution::Counter;
-use crate::rounds::{Shape, end_of};
+use crate::rounds::end_of;
 
-/// How many instructions that depend on a counter are looked at.
+/// How many instructions that depend on an induction variable are looked at.
 const MAX_DERIVED: usize = 256;
 const MAX_DEPTH: u32 = 6;
 
 struct Widening {
-    shape: Shape,
-    counter: Counter,
-    /// The wide counter.
+    shape: LoopShape,
+    iv: InductionVariable,
+    /// The wide induction variable.
     phi: Inst,
     ty: Type,
-    /// The counter and the arithmetic on it.
+    /// The induction variable and the arithmetic on it.
     derived: Vec<Inst>,
     /// The signed or unsigned extension of a value, unless that is poison; `None` if there is no gain in it.
     wide: Map<(Value, bool), Option<Value>>,
@@ -29,33 +30,33 @@ fn is_arithmetic(op: Op, flags: Flags) -> bool {
 }
 
 impl Simplifier<'_, '_> {
-    pub(super) fn widen_counters(&mut self, shape: &Shape) {
-        for counter in self.e.counters(shape.id) {
-            self.widen_counter(shape, counter);
+    pub(super) fn widen_ivs(&mut self, shape: &LoopShape) {
+        for iv in self.scev().induction_variables(shape.id) {
+            self.widen_iv(shape, iv);
         }
     }
 
-    fn widen_counter(&mut self, shape: &Shape, counter: Counter) -> Option<()> {
-        let (body, phi) = (&*self.e.f.body, Value::from(counter.phi));
-        let (narrow, next) = (Some(body.ty(phi)).filter(|ty| ty.is_int())?, counter.next.as_inst()?);
+    fn widen_iv(&mut self, shape: &LoopShape, iv: InductionVariable) -> Option<()> {
+        let (body, phi) = (&*self.f.body, Value::from(iv.phi));
+        let (narrow, next) = (Some(body.ty(phi)).filter(|ty| ty.is_int())?, iv.next.as_inst()?);
         let (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub)), &[a, b]) = body.def(next) else { return None };
         let amount = if a == phi { b } else { (b == phi && op == BinaryOp::Add).then_some(a)? };
-        require(self.e.nest.is_invariant(body, shape.id, amount))?;
-        let (derived, extensions) = self.find_extensions(shape, counter);
+        require(self.loops.is_invariant(body, shape.id, amount))?;
+        let (derived, extensions) = self.find_extensions(shape, iv);
         let ty = extensions.iter().map(|&cast| body.ty(cast)).max_by_key(|ty| ty.int_width())?;
         let prefers_signed = body.op(extensions[0]) == Op::Cast(CastOp::SExt);
         let (signed, is_flagged) = [prefers_signed, !prefers_signed]
             .into_iter()
-            .find_map(|signed| Some((signed, self.never_wraps(shape, counter, signed)?)))?;
+            .find_map(|signed| Some((signed, self.never_wraps(shape, iv, signed)?)))?;
 
-        let wide = cfg::new_phi(self.e.f.body, shape.header, ty, []);
-        let mut widening = Widening { shape: *shape, counter, phi: wide, ty, derived, wide: Map::default() };
-        let start = self.extend(&mut widening, counter.start, signed, next);
-        // A counter that is only proved not to wrap may step down by adding.
+        let wide = cfg::new_phi(self.f.body, shape.header, ty, []);
+        let mut widening = Widening { shape: *shape, iv, phi: wide, ty, derived, wide: Map::default() };
+        let start = self.extend(&mut widening, iv.start, signed, next);
+        // An induction variable that is only proved not to wrap may step down by adding.
         let amount = self.extend(&mut widening, amount, signed || !is_flagged, next);
-        let f = &mut *self.e.f;
+        let f = &mut *self.f;
         f.body.add_incoming(wide, start, shape.preheader);
-        // An unsigned counter's last step may wrap, and then needs two more bits.
+        // An unsigned induction variable's last step may wrap, and then needs two more bits.
         let has_room = is_flagged || signed || ty.int_width()? > narrow.int_width()? + 1;
         let flags = if has_room { Flags::NSW } else { Flags::NONE };
         let flags = if is_flagged { flags | f.body.flags(next) } else { flags };
@@ -65,43 +66,43 @@ impl Simplifier<'_, '_> {
         f.body.derive_name(wide_next, next, ".wide");
         self.orphans.push(wide);
         widening.wide.insert((phi, signed), Some(wide.into()));
-        if is_flagged || self.e.prover(next).is_exact_step(phi, counter.next, signed) {
-            widening.wide.insert((counter.next, signed), Some(wide_next));
+        if is_flagged || self.scev().prover(next).is_exact_step(phi, iv.next, signed) {
+            widening.wide.insert((iv.next, signed), Some(wide_next));
         }
 
         let mut gained = false;
         for cast in extensions {
-            let body = &*self.e.f.body;
+            let body = &*self.f.body;
             let (source, target, own) = (body.operand(cast, 0), body.ty(cast), body.op(cast) == Op::Cast(CastOp::SExt));
             let orders = if body.flags(cast).contains(Flags::NNEG) { &[signed, !signed][..] } else { &[own] };
             if let Some(new) = orders.iter().find_map(|&order| self.widened(&mut widening, source, order, cast, 0)) {
-                let new = self.e.f.before(cast).cast(CastOp::Trunc, Flags::NONE, new, target);
+                let new = self.f.before(cast).cast(CastOp::Trunc, Flags::NONE, new, target);
                 self.replace(cast, new, "extensions");
                 gained = true;
             }
         }
         require(gained)?;
         self.widen_comparisons(&mut widening, signed);
-        let first = self.e.f.body.first_insertion(shape.header)?;
-        for (old, new, position) in [(next, wide_next, Position::Before(next)), (counter.phi, wide.into(), first)] {
+        let first = self.f.body.first_insertion(shape.header)?;
+        for (old, new, position) in [(next, wide_next, Position::Before(next)), (iv.phi, wide.into(), first)] {
             self.narrow_after_loop(shape, old, new);
-            let location = self.e.f.body.location(old);
+            let location = self.f.body.location(old);
             let is_exact = widening.wide.get(&(old.into(), signed)) == Some(&Some(new));
             let flags = if is_exact { no_wrap_flag(signed) } else { Flags::NONE };
-            let truncated = self.e.f.at(position).with_location(location).cast(CastOp::Trunc, flags, new, narrow);
+            let truncated = self.f.at(position).with_location(location).cast(CastOp::Trunc, flags, new, narrow);
             self.replace(old, truncated, "values widened");
             self.orphans.extend(truncated.as_inst());
         }
         Some(())
     }
 
-    /// The arithmetic on a counter within its loop, and the extensions of that to a type that the target has.
-    fn find_extensions(&self, shape: &Shape, counter: Counter) -> (Vec<Inst>, Vec<Inst>) {
-        let (body, layout) = (&*self.e.f.body, self.e.f.layout);
-        let (mut derived, mut extensions, mut next) = (vec![counter.phi], Vec::new(), 0);
+    /// The arithmetic on an IV within its loop, and the extensions of that to a type that the target has.
+    fn find_extensions(&self, shape: &LoopShape, iv: InductionVariable) -> (Vec<Inst>, Vec<Inst>) {
+        let (body, layout) = (&*self.f.body, self.f.layout);
+        let (mut derived, mut extensions, mut next) = (vec![iv.phi], Vec::new(), 0);
         while let Some(&inst) = derived.get(next) {
             next += 1;
-            for user in body.users(inst).filter(|&user| self.e.nest.contains(shape.id, body.block_of(user))) {
+            for user in body.users(inst).filter(|&user| self.loops.contains(shape.id, body.block_of(user))) {
                 if matches!(body.op(user), Op::Cast(CastOp::SExt | CastOp::ZExt)) {
                     let is_legal = body.ty(user).int_width().is_some_and(|width| layout.is_legal_int(width));
                     extensions.extend((is_legal && body.has_uses(user)).then_some(user));
@@ -116,28 +117,30 @@ impl Simplifier<'_, '_> {
         (derived, extensions)
     }
 
-    /// `Some` if a counter does not wrap, with whether its step has the flag for that.
-    fn never_wraps(&mut self, shape: &Shape, counter: Counter, signed: bool) -> Option<bool> {
-        if self.e.f.body.flags(counter.next).contains(no_wrap_flag(signed)) {
+    /// `Some` if an induction variable does not wrap, with whether its step has the flag for that.
+    fn never_wraps(&mut self, shape: &LoopShape, iv: InductionVariable, signed: bool) -> Option<bool> {
+        if self.f.body.flags(iv.next).contains(no_wrap_flag(signed)) {
             return Some(true);
         }
-        let (phi, back) = (counter.phi.into(), end_of(self.e.f.body, shape.latch));
-        let goes_on =
-            self.e.staying_condition(shape.id, back).and_then(|(test, stays)| self.e.as_comparison(test, stays));
-        let mut prover = self.e.prover(back);
+        let (phi, back) = (iv.phi.into(), end_of(self.f.body, shape.latch));
+        let goes_on = self
+            .scev()
+            .staying_condition(shape.id, back)
+            .and_then(|(test, stays)| self.scev().as_comparison(test, stays));
+        let mut prover = self.scev().prover(back);
         prover.take_as_defined(phi);
         goes_on.into_iter().for_each(|comparison| prover.assume(comparison));
-        prover.is_exact_step(phi, counter.next, signed).then_some(false)
+        prover.is_exact_step(phi, iv.next, signed).then_some(false)
     }
 
     /// An extension that is written out: before the loop if it can be, or else before `user`.
     fn extend(&mut self, widening: &mut Widening, value: Value, signed: bool, user: Inst) -> Value {
-        let is_invariant = self.e.nest.is_invariant(self.e.f.body, widening.shape.id, value);
+        let is_invariant = self.loops.is_invariant(self.f.body, widening.shape.id, value);
         if let Some(&Some(known)) = widening.wide.get(&(value, signed)).filter(|_| is_invariant) {
             return known;
         }
-        let at = if is_invariant { widening.shape.entry(self.e.f.body) } else { user };
-        let wide = self.e.f.before(at).resize(value, widening.ty, signed);
+        let at = if is_invariant { widening.shape.entry(self.f.body) } else { user };
+        let wide = self.f.before(at).resize(value, widening.ty, signed);
         self.orphans.extend(wide.as_inst());
         if is_invariant {
             widening.wide.insert((value, signed), Some(wide));
@@ -145,7 +148,7 @@ impl Simplifier<'_, '_> {
         wide
     }
 
-    /// The extension of a derived value as `user` sees it, computed from the wide counter.
+    /// The extension of a derived value as `user` sees it, computed from the wide induction variable.
     fn widened(
         &mut self,
         widening: &mut Widening,
@@ -155,26 +158,26 @@ impl Simplifier<'_, '_> {
         depth: u32,
     ) -> Option<Value> {
         let inst = value.as_inst().filter(|inst| depth < MAX_DEPTH && widening.derived.contains(inst))?;
-        let is_counter = inst == widening.counter.phi || value == widening.counter.next;
+        let is_iv = inst == widening.iv.phi || value == widening.iv.next;
         let mut build = |this: &mut Self, signed: bool| {
-            if !is_counter && !widening.wide.contains_key(&(value, signed)) {
+            if !is_iv && !widening.wide.contains_key(&(value, signed)) {
                 let wide = this.widened_operation(widening, inst, signed, depth);
                 widening.wide.insert((value, signed), wide);
             }
             widening.wide.get(&(value, signed)).copied().flatten()
         };
-        build(self, signed).or_else(|| build(self, !signed).filter(|_| self.e.is_non_negative(user, value)))
+        build(self, signed).or_else(|| build(self, !signed).filter(|_| self.scev().is_non_negative(user, value)))
     }
 
     fn widened_operation(&mut self, widening: &mut Widening, inst: Inst, signed: bool, depth: u32) -> Option<Value> {
-        let (Op::Binary(op), &[a, b]) = self.e.f.body.def(inst) else { return None };
+        let (Op::Binary(op), &[a, b]) = self.f.body.def(inst) else { return None };
         let is_exact = op == BinaryOp::Or || self.strengthen(inst.into(), signed);
         // Adding a negative constant to an unsigned number subtracts.
         let subtracts = !is_exact
             && !signed
             && op == BinaryOp::Add
             && b.is_const()
-            && self.e.prover(inst).is_exact_step(a, inst.into(), false);
+            && self.scev().prover(inst).is_exact_step(a, inst.into(), false);
         require(is_exact || subtracts)?;
         let first = self.widened(widening, a, signed, inst, depth + 1);
         let second = if op == BinaryOp::Shl { None } else { self.widened(widening, b, signed, inst, depth + 1) };
@@ -182,26 +185,26 @@ impl Simplifier<'_, '_> {
         let first = first.unwrap_or_else(|| self.extend(widening, a, signed, inst));
         let second =
             second.unwrap_or_else(|| self.extend(widening, b, op != BinaryOp::Shl && signed || subtracts, inst));
-        let step = self.e.f.body.incoming_value(widening.phi, widening.shape.latch)?;
-        if self.e.f.body.def(step) == (Op::Binary(op), &[first, second][..]) {
-            let (f, step_inst) = (&mut *self.e.f, step.as_inst()?);
-            if self.e.dominators.available_at(f.body, inst.into(), step_inst) {
+        let step = self.f.body.incoming_value(widening.phi, widening.shape.latch)?;
+        if self.f.body.def(step) == (Op::Binary(op), &[first, second][..]) {
+            let (f, step_inst) = (&mut *self.f, step.as_inst()?);
+            if self.dominators.available_at(f.body, inst.into(), step_inst) {
                 f.hoist(step_inst, Position::Before(inst), Keep::SAME_RESULT);
             }
-            if self.e.dominators.available_at(f.body, step, inst) {
+            if self.dominators.available_at(f.body, step, inst) {
                 f.body.set_flags(step_inst, f.body.flags(step) & (Flags::NSW | f.body.flags(inst)));
                 return Some(step);
             }
         }
         let flags = if signed || subtracts { Flags::NSW } else { Flags::NO_WRAP };
-        let wide = self.e.f.before(inst).binary(op, flags | Flags::DISJOINT, first, second);
+        let wide = self.f.before(inst).binary(op, flags | Flags::DISJOINT, first, second);
         self.orphans.extend(wide.as_inst());
         Some(wide)
     }
 
     /// Compares wide values where narrow ones were compared.
-    fn widen_comparisons(&mut self, widening: &mut Widening, counter_is_signed: bool) {
-        let body = &*self.e.f.body;
+    fn widen_comparisons(&mut self, widening: &mut Widening, iv_is_signed: bool) {
+        let body = &*self.f.body;
         let is_wide = |&&inst: &&Inst| {
             [true, false].iter().any(|&order| matches!(widening.wide.get(&(inst.into(), order)), Some(Some(_))))
         };
@@ -210,12 +213,12 @@ impl Simplifier<'_, '_> {
         tests.sort_unstable();
         tests.dedup();
         for test in tests {
-            let body = &*self.e.f.body;
+            let body = &*self.f.body;
             let (Op::ICmp(predicate), &[a, b]) = body.def(test) else { continue };
             // Sign extension keeps the unsigned order too.
             let orders: &[bool] = match () {
                 () if predicate.is_equality() || body.flags(test).contains(Flags::SAMESIGN) => {
-                    &[counter_is_signed, !counter_is_signed]
+                    &[iv_is_signed, !iv_is_signed]
                 }
                 () if predicate.is_unsigned() => &[false, true],
                 () => &[true],
@@ -223,14 +226,14 @@ impl Simplifier<'_, '_> {
             let widened = |&signed| Some((self.wide_operands(widening, test, [a, b], signed)?, signed));
             if let Some((operands, signed)) = orders.iter().find_map(widened) {
                 let predicate = if signed { predicate } else { predicate.unsigned() };
-                let flags = self.e.f.body.flags(test) & if signed { Flags::SAMESIGN } else { Flags::NONE };
-                let new = self.e.f.before(test).value(Op::ICmp(predicate), Type::I1, flags, &operands);
+                let flags = self.f.body.flags(test) & if signed { Flags::SAMESIGN } else { Flags::NONE };
+                let new = self.f.before(test).value(Op::ICmp(predicate), Type::I1, flags, &operands);
                 self.replace(test, new, "comparisons widened");
             }
         }
     }
 
-    /// The operands of a comparison, extended. One may be extended in the loop if the other comes of the wide counter.
+    /// The operands of a comparison, extended. One may be extended in the loop if the other comes of the wide IV.
     fn wide_operands(
         &mut self,
         widening: &mut Widening,
@@ -238,7 +241,7 @@ impl Simplifier<'_, '_> {
         [a, b]: [Value; 2],
         signed: bool,
     ) -> Option<[Value; 2]> {
-        let wide = [a, b].map(|operand| match self.e.nest.is_invariant(self.e.f.body, widening.shape.id, operand) {
+        let wide = [a, b].map(|operand| match self.loops.is_invariant(self.f.body, widening.shape.id, operand) {
             true => Some(self.extend(widening, operand, signed, test)),
             false => self.widened(widening, operand, signed, test, 0),
         });
@@ -252,15 +255,15 @@ impl Simplifier<'_, '_> {
     }
 
     /// Lets the wide value leave the loop, to be truncated once.
-    fn narrow_after_loop(&mut self, shape: &Shape, narrow: Inst, wide: Value) {
-        let body = &*self.e.f.body;
-        let leaves = |&user: &Inst| body.op(user) == Op::Phi && !self.e.nest.contains(shape.id, body.block_of(user));
+    fn narrow_after_loop(&mut self, shape: &LoopShape, narrow: Inst, wide: Value) {
+        let body = &*self.f.body;
+        let leaves = |&user: &Inst| body.op(user) == Op::Phi && !self.loops.contains(shape.id, body.block_of(user));
         for phi in body.users(narrow).filter(leaves).collect::<Vec<_>>() {
             let Some(at) = self.own_exit(shape, phi) else { continue };
-            let body = &mut *self.e.f.body;
+            let body = &mut *self.f.body;
             let (ty, from) = (body.ty(phi), body.incoming_blocks(phi)[0]);
             let wide_phi = cfg::new_phi(body, body.block_of(phi), body.ty(wide), [(wide, from)]);
-            let truncated = self.e.f.before(at).cast(CastOp::Trunc, Flags::NONE, wide_phi.into(), ty);
+            let truncated = self.f.before(at).cast(CastOp::Trunc, Flags::NONE, wide_phi.into(), ty);
             self.replace(phi, truncated, "exit values widened");
         }
     }

@@ -1,15 +1,16 @@
 //! Chains copies of a loop's body.
 
+use hone_analysis::{LoopInfo, LoopProperties, LoopShape};
 use hone_edit::copy::Copier;
 use hone_edit::{Function, Keep, cfg};
-use hone_ir::{BinaryOp, Block, Flags, IntPredicate, MdKind, Op, Position, Value};
+use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::Exit;
 use crate::deletion::remove_way_back;
 use crate::duplicate::{Original, copy_of};
-use crate::rounds::{Shape, end_of};
-use crate::{Nest, properties, truth};
+use crate::rounds::end_of;
+use crate::truth;
 
 /// The properties that keep a loop from being unrolled or peeled again.
 pub const UNROLLED: &str = "llvm.loop.unroll.disable";
@@ -17,15 +18,15 @@ pub const PEELED: &str = "llvm.loop.peeled.count";
 
 pub struct Unroller<'u, 'a> {
     f: &'u mut Function<'a>,
-    shape: Shape,
+    shape: LoopShape,
     original: Original<'u>,
     /// The blocks that are worth tidying, in an order in which definitions come first.
     written: &'u mut Vec<Block>,
 }
 
 impl<'u, 'a> Unroller<'u, 'a> {
-    pub fn new(f: &'u mut Function<'a>, nest: &'u Nest, shape: Shape, written: &'u mut Vec<Block>) -> Self {
-        let original = Original::new(f, nest, shape.id);
+    pub fn new(f: &'u mut Function<'a>, loops: &'u LoopInfo, shape: LoopShape, written: &'u mut Vec<Block>) -> Self {
+        let original = Original::new(f, loops, shape.id);
         written.extend(original.blocks);
         Unroller { f, shape, original, written }
     }
@@ -38,7 +39,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
 
     /// The iterations of one trip round the new loop, of which the first is the original.
     fn chain(&mut self, count: u64) -> Vec<Copier> {
-        let Shape { header, latch, .. } = self.shape;
+        let LoopShape { header, latch, .. } = self.shape;
         let (next, phis) = (self.f.body.next_block(latch), cfg::phis_of(self.f.body, header));
         let mut copies = vec![Copier::default()];
         copies.extend((1..count).map(|_| self.copy(next)));
@@ -81,7 +82,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let mut copies = self.chain(factor);
         let last = copies.pop().expect("there is an iteration");
         copies.iter().for_each(|copy| self.decide(copy, exit, true));
-        properties::replace(self.f.body, copy_of(&last, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
+        replace_properties(self.f.body, copy_of(&last, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
         last
     }
 
@@ -91,23 +92,23 @@ impl<'u, 'a> Unroller<'u, 'a> {
     }
 
     /// For a factor that is a power of two and a loop that only its latch leaves.
-    pub fn with_remainder(&mut self, factor: u64, exit: Exit, last_iteration: Value) {
-        let Shape { preheader, header, latch, .. } = self.shape;
+    pub fn with_remainder(&mut self, factor: u64, exit: Exit, backedge_taken_count: Value) {
+        let LoopShape { preheader, header, latch, .. } = self.shape;
         let (entry, leaving) = (self.shape.entry(self.f.body), if exit.stays { 2 } else { 1 });
         let done = self.f.body.operand(exit.branch, leaving).as_block().expect("a target");
         let remainder = self.copy(self.f.body.next_block(latch));
-        properties::replace(self.f.body, copy_of(&remainder, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
+        replace_properties(self.f.body, copy_of(&remainder, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
         let phis = cfg::phis_of(self.f.body, header);
         let steps: SmallVec<[Value; 8]> = phis.iter().map(|&phi| cfg::incoming(self.f.body, phi, latch)).collect();
         let last = self.repeat(factor, exit);
         let (f, back, latch) = (&mut *self.f, copy_of(&last, exit.branch), last.block(latch));
-        let (ctx, ty, location) = (f.ctx, f.body.ty(last_iteration), f.body.location(back));
+        let (ctx, ty, location) = (f.ctx, f.body.ty(backedge_taken_count), f.body.location(back));
 
         // If the number of iterations wraps to zero it is still right modulo the factor.
         let mut b = f.before(entry);
-        let trips = b.binary(BinaryOp::Add, Flags::NONE, last_iteration, ctx.uint(ty, 1));
+        let trips = b.binary(BinaryOp::Add, Flags::NONE, backedge_taken_count, ctx.uint(ty, 1));
         let rest = b.binary(BinaryOp::And, Flags::NONE, trips, ctx.uint(ty, factor - 1));
-        let is_short = b.icmp(IntPredicate::Ult, last_iteration, ctx.uint(ty, factor - 1));
+        let is_short = b.icmp(IntPredicate::Ult, backedge_taken_count, ctx.uint(ty, factor - 1));
         let main = cfg::split_edges(f.body, &[preheader], header);
         let whole =
             f.before(end_of(f.body, main)).binary(BinaryOp::And, Flags::NONE, trips, ctx.sint(ty, -(factor as i64)));
@@ -138,7 +139,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
 
     /// Runs the first iteration before the loop.
     pub fn peel(&mut self) {
-        let Shape { preheader, header, latch, .. } = self.shape;
+        let LoopShape { preheader, header, latch, .. } = self.shape;
         let first = self.copy(Some(header));
         let (body, first_latch) = (&mut *self.f.body, first.block(latch));
         let first_back = end_of(body, first_latch);
@@ -150,7 +151,16 @@ impl<'u, 'a> Unroller<'u, 'a> {
             cfg::set_incoming(body, phi, first_latch, first.get(cfg::incoming(body, phi, latch)));
         }
         cfg::set_edge_count(body, first_latch, first.block(header), 0);
-        properties::replace(body, end_of(body, latch), PEELED, PEELED, Some(1));
+        replace_properties(body, end_of(body, latch), PEELED, PEELED, Some(1));
         self.f.count("peeled");
     }
+}
+
+/// Gives the loop that a branch closes properties of its own, in which `name` replaces all that start with `prefix`.
+fn replace_properties(body: &mut Body, branch: Inst, prefix: &str, name: &str, number: Option<u64>) {
+    let ctx = body.ctx();
+    let number = number.map(|number| ctx.md_const(ctx.uint(Type::I32, number)));
+    let new = ctx.tuple(&std::iter::once(ctx.md_string(name)).chain(number).collect::<Vec<_>>());
+    let node = ctx.self_naming_tuple(LoopProperties::on(body, Some(branch)).without(prefix).chain([new]));
+    body.set_metadata(branch, MdKind::LOOP, Some(node));
 }

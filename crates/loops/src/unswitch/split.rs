@@ -1,28 +1,27 @@
 //! Gives a loop with an invariant branch a copy for each outcome.
 
-use hone_analysis::Dominators;
+use hone_analysis::{Dominators, LoopInfo, LoopProperties, LoopShape};
 use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Op, Value};
 
 use super::{all_hold, assume_in, invariant_parts};
 use crate::duplicate::{Original, can_copy, tidy};
-use crate::properties::Properties;
-use crate::rounds::{MAX_ROUNDS, Shape, end_of};
-use crate::{Nest, size};
+use crate::rounds::{MAX_ROUNDS, end_of};
+use crate::size;
 
 /// Splits the outermost loops of which less than `limit` ends up in both copies. Says whether there were any.
 pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
-    let (nest, dominators) = (Nest::of(f), f.dominators());
-    let (mut plans, mut written) = (Vec::<(Shape, Value)>::new(), Vec::new());
-    for id in nest.loops().filter(|&id| nest.height(id) < MAX_ROUNDS) {
-        let is_taken = plans.last().is_some_and(|outer| nest.encloses(outer.0.id, id));
-        let Some(shape) = Shape::of(f.body, &nest, id).filter(|_| !is_taken) else { continue };
-        plans.extend(best_condition(f, &nest, &dominators, shape, limit).map(|condition| (shape, condition)));
+    let (loops, dominators) = (f.loops(), f.dominators());
+    let (mut plans, mut written) = (Vec::<(LoopShape, Value)>::new(), Vec::new());
+    for id in loops.loops().filter(|&id| loops.height(id) < MAX_ROUNDS) {
+        let is_taken = plans.last().is_some_and(|outer| loops.encloses(outer.0.id, id));
+        let Some(shape) = LoopShape::of(f.body, &loops, id).filter(|_| !is_taken) else { continue };
+        plans.extend(best_condition(f, &loops, &dominators, shape, limit).map(|condition| (shape, condition)));
     }
     for &(shape, condition) in &plans {
         // The branch need not run at all, so a poison condition must not be branched on.
         let test = all_hold(f, shape.entry(f.body), &[(condition, true)]);
-        let original = Original::new(f, &nest, shape.id);
+        let original = Original::new(f, &loops, shape.id);
         let copier = original.copy(f, f.body.next_block(shape.latch));
         let operands = [test, shape.header.into(), copier.get(shape.header)];
         cfg::set_terminator(f.body, shape.preheader, Op::CondBr, &operands);
@@ -38,20 +37,26 @@ pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
 }
 
 /// The invariant condition that leaves the least code in both copies.
-fn best_condition(f: &Function<'_>, nest: &Nest, dominators: &Dominators, shape: Shape, limit: u64) -> Option<Value> {
-    let (blocks, properties) = (nest.blocks(shape.id), Properties::of(f.body, nest, shape.id));
+fn best_condition(
+    f: &Function<'_>,
+    loops: &LoopInfo,
+    dominators: &Dominators,
+    shape: LoopShape,
+    limit: u64,
+) -> Option<Value> {
+    let (blocks, properties) = (loops.blocks(shape.id), LoopProperties::of(f.body, loops, shape.id));
     require(!properties.has("llvm.loop.unswitch.nontrivial.disable") && !properties.forbids_unforced())?;
-    let whole = size::of_blocks(f, blocks);
+    let whole = size::of_blocks(f.view(), blocks);
     require(whole <= 16 * limit && can_copy(f, blocks))?;
     // What only one edge leads to is needed in only one of the loops.
     let size_behind = |to: Block| {
         let is_behind = |&&block: &&Block| f.body.single_predecessor(to).is_some() && dominators.dominates(to, block);
-        blocks.iter().filter(is_behind).map(|&block| size::of_blocks(f, &[block])).sum::<u64>()
+        blocks.iter().filter(is_behind).map(|&block| size::of_blocks(f.view(), &[block])).sum::<u64>()
     };
     let branches = blocks.iter().filter_map(|&block| f.body.as_cond_br(end_of(f.body, block)));
     let candidates = branches.flat_map(|(condition, if_true, if_false)| {
         [(true, if_true, if_false), (false, if_false, if_true)].map(|(outcome, needs_all, other)| {
-            let (parts, is_whole) = invariant_parts(f, nest, shape, condition, outcome);
+            let (parts, is_whole) = invariant_parts(f, loops, shape, condition, outcome);
             let &(part, _) = parts.first()?;
             let saved = size_behind(needs_all) + if is_whole { size_behind(other) } else { 0 };
             Some((whole - saved, part))

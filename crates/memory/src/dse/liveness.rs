@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use hone_analysis::memory_ssa::{Allowance, Budget, MemorySsa, Row};
 use hone_analysis::{Direction, Extent, Location, Memory, Overlap};
 use hone_edit::Function;
 use hone_ir::{Attr, AttrKind, Block, Inst, Intrinsic, MemoryLocation, ModRef, Op, SideTable, Value};
 
 use super::{Write, certain_write};
 use crate::bulk::Bulk;
-use crate::ssa::{Allowance, Budget, MemorySsa, Row};
 use crate::visibility::{is_dead_on_leaving, is_dead_on_return};
 
 /// How many instructions and edges are looked at for one write, at most and on average.
@@ -149,7 +149,7 @@ impl Search {
 
 impl<'t> Tracker<'t> {
     fn new(f: &'t Function<'_>, ssa: &'t MemorySsa, write: &'t Write) -> Tracker<'t> {
-        let (memory, size) = (ssa.memory(f), write.location.extent.bound().unwrap_or(1).max(1));
+        let (memory, size) = (ssa.memory(f.view()), write.location.extent.bound().unwrap_or(1).max(1));
         let shift = (64 - (size - 1).leading_zeros()).saturating_sub(Parts::BITS.ilog2());
         let (root, all) = (memory.underlying_object(write.location.base), span(0..size.div_ceil(1 << shift)));
         Tracker { f, ssa, memory, write, root, shift, all }

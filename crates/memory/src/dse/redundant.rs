@@ -1,5 +1,6 @@
 //! Writes that leave memory as it is, or that an earlier write can take over.
 
+use hone_analysis::memory_ssa::{Budget, Clobber, MemorySsa};
 use hone_analysis::pattern::as_icmp;
 use hone_analysis::{Allocation, Direction, Location, Overlap};
 use hone_edit::{Function, Keep};
@@ -7,7 +8,6 @@ use hone_ir::{AttrKind, Flags, Inst, IntPredicate, ModRef, Op, Value};
 
 use super::{Write, certain_write};
 use crate::bulk::{Bulk, erase_write};
-use crate::ssa::{Budget, Clobber, MemorySsa};
 
 const MAX_STEPS: u32 = 64;
 
@@ -33,9 +33,9 @@ pub fn visit(f: &mut Function<'_>, ssa: &mut MemorySsa, inst: Inst) {
     if is_new || is_atomic {
         return;
     }
-    let clobber = ssa.clobber(f, inst, &write.location.untyped());
+    let clobber = ssa.clobber(f.view(), inst, &write.location.untyped());
     let writes_undef = bulk.is_none_or(|bulk| bulk.is_fill()) && f.ctx.is_undef(value);
-    if writes_undef && ssa.is_uninitialized(f, clobber, &write.location) {
+    if writes_undef && ssa.is_uninitialized(f.view(), clobber, &write.location) {
         return erase_write(f, inst, "needless writes");
     }
     let Clobber::Write(earlier) = clobber else { return };
@@ -50,7 +50,7 @@ pub fn visit(f: &mut Function<'_>, ssa: &mut MemorySsa, inst: Inst) {
 
 /// Whether a store puts back what a load found, or a value that a branch showed to be equal to that.
 fn stores_what_was_loaded(f: &Function<'_>, ssa: &MemorySsa, store: &Write) -> bool {
-    let (body, memory) = (&*f.body, ssa.memory(f));
+    let (body, memory) = (&*f.body, ssa.memory(f.view()));
     let value = body.operand(store.inst, 0);
     let is_aligned = |access: Inst| {
         body.op(access)
@@ -90,7 +90,7 @@ fn stores_what_was_loaded(f: &Function<'_>, ssa: &MemorySsa, store: &Write) -> b
 }
 
 fn covers(f: &Function<'_>, ssa: &MemorySsa, outer: &Write, inner: &Write) -> Option<u64> {
-    let Overlap::At(offset @ 0..) = ssa.memory(f).overlap(&outer.location, &inner.location) else { return None };
+    let Overlap::At(offset @ 0..) = ssa.memory(f.view()).overlap(&outer.location, &inner.location) else { return None };
     let is_inside = match outer.location.extent.exact().zip(inner.location.extent.exact()) {
         Some((whole, part)) => (offset as u64).checked_add(part)? <= whole,
         None => offset == 0 && outer.length.is_some() && outer.length == inner.length,
@@ -108,7 +108,7 @@ fn filling(f: &Function<'_>, write: Inst) -> Option<Value> {
 
 /// Whether the last write to the same place left there what this one writes.
 fn repeats(f: &Function<'_>, ssa: &MemorySsa, earlier: Inst, write: &Write) -> bool {
-    let (body, memory) = (&*f.body, ssa.memory(f));
+    let (body, memory) = (&*f.body, ssa.memory(f.view()));
     if memory.underlying_object(write.location.base) == earlier {
         return memory.allocation(earlier) == Some(Allocation::Zeroed)
             && filling(f, write.inst).is_some_and(|byte| f.ctx.is_zero(byte));
@@ -125,7 +125,7 @@ fn repeats(f: &Function<'_>, ssa: &MemorySsa, earlier: Inst, write: &Write) -> b
                 (memory.argument_location(write.inst, 1), (ssa.state_before(earlier), ssa.state_before(write.inst)));
             offset == 0
                 && first.source == second.source
-                && ssa.is_unchanged(f, states, &source.untyped(), Direction::Earlier, &mut Budget(MAX_STEPS))
+                && ssa.is_unchanged(f.view(), states, &source.untyped(), Direction::Earlier, &mut Budget(MAX_STEPS))
         }
         (None, None)
             if matches!(body.op(earlier), Op::Store(access) if access.is_unordered())
@@ -147,7 +147,7 @@ fn may_leave_gaps(f: &Function<'_>, write: Inst) -> bool {
 
 /// Whether nothing between two instructions of a block can tell when the location is written.
 fn is_unobserved(f: &Function<'_>, ssa: &MemorySsa, (first, last): (Inst, Inst), location: &Location) -> bool {
-    let memory = ssa.memory(f);
+    let memory = ssa.memory(f.view());
     let mut between = ssa.before(last).take(MAX_STEPS as usize).filter(|&(inst, _)| f.body.is_placed(inst));
     between
         .find(|&(inst, row)| {

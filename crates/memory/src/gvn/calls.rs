@@ -77,7 +77,7 @@ impl Sweep<'_, '_> {
     }
 
     fn sees_same_memory(&self, earlier: Inst, call: Inst) -> bool {
-        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
+        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f.view()));
         let interferes = |write, is_other_round: bool| {
             disturbs_call(self.f, memory, (write, call), Direction::Earlier, !is_other_round)
         };

@@ -96,7 +96,7 @@ impl Sweep<'_, '_> {
     }
 
     fn source_in_bulk(&self, bulk: Bulk, query: &Query) -> Option<Source> {
-        let (f, memory) = (&*self.f, self.ssa.memory(self.f));
+        let (f, memory) = (&*self.f, self.ssa.memory(self.f.view()));
         let written = memory.argument_location(bulk.call, 0);
         let Overlap::At(offset @ 0..) = memory.overlap(&written, &query.location) else { return None };
         let size = query.location.extent.exact()?;
@@ -144,7 +144,7 @@ impl Sweep<'_, '_> {
     /// What an instruction that has a node in the memory SSA form means for a later load.
     #[inline]
     pub(super) fn examine(&self, inst: Inst, may_write: bool, query: &Query) -> Finding {
-        let (body, memory, wanted) = (&*self.f.body, self.ssa.memory(self.f), &query.location);
+        let (body, memory, wanted) = (&*self.f.body, self.ssa.memory(self.f.view()), &query.location);
         let source = match body.def(inst) {
             (Op::Load(_), &[pointer]) => {
                 let own = memory.locate(pointer, wanted.extent);

@@ -1,6 +1,7 @@
 //! The search for a load's result along every path to it, and the load that completes those paths.
 
 use hone_analysis::Location;
+use hone_analysis::memory_ssa::Budget;
 use hone_edit::ssa::Variable;
 use hone_edit::{Keep, cfg};
 use hone_ir::{Block, Inst, MdKind, Op, Position, SideTable, Value};
@@ -9,7 +10,6 @@ use super::forward::{Finding, Query, Source, moved_value};
 use super::{Progress, Sweep};
 use crate::key::Key;
 use crate::speculate::can_load_at;
-use crate::ssa::Budget;
 
 /// The steps of a search, at most and on average. A read costs one, and a write or a block more.
 pub const MAX_STEPS: u32 = 1200;
@@ -253,7 +253,7 @@ impl Sweep<'_, '_> {
         }
         self.ssa.append_load(source, copy);
         self.agenda.progress[copy] = Progress::Settled;
-        if let Some(location) = self.ssa.memory(self.f).location(copy) {
+        if let Some(location) = self.ssa.memory(self.f.view()).location(copy) {
             self.note_touch(&location);
         }
         self.f.count("loads copied to a predecessor");

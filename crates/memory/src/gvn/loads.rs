@@ -1,12 +1,12 @@
 //! Loads whose result a dominating access has, and stores that change nothing.
 
+use hone_analysis::memory_ssa::Budget;
 use hone_analysis::{Direction, Extent, Location, Origin, Overlap};
 use hone_ir::{Access, Inst, Map, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::Sweep;
 use super::forward::{Query, Source, moved_value};
-use crate::ssa::Budget;
 
 /// How many writes may stand between two accesses that are matched.
 const MAX_WRITES: u32 = 160;
@@ -93,13 +93,13 @@ impl Sweep<'_, '_> {
 
     pub(super) fn note_bulk_write(&mut self, target: Value) {
         if !self.options.is_early {
-            self.accesses.touched.insert(self.ssa.memory(self.f).locate(target, Extent::Onwards).base, u64::MAX);
+            self.accesses.touched.insert(self.ssa.memory(self.f.view()).locate(target, Extent::Onwards).base, u64::MAX);
         }
     }
 
     pub(super) fn note_invariant(&mut self, call: Inst) {
         if !self.f.body.has_uses(call) {
-            let location = self.ssa.memory(self.f).locate(self.f.body.operand(call, 1), Extent::Onwards);
+            let location = self.ssa.memory(self.f.view()).locate(self.f.body.operand(call, 1), Extent::Onwards);
             self.accesses.add(call, &location, Role::Invariant);
             self.accesses.has_invariants = true;
         }
@@ -121,12 +121,12 @@ impl Sweep<'_, '_> {
             None => later,
         };
         let states = (self.ssa.state_after(earlier), self.ssa.state_before(end));
-        self.ssa.is_unchanged(self.f, states, location, Direction::Earlier, &mut self.budget())
+        self.ssa.is_unchanged(self.f.view(), states, location, Direction::Earlier, &mut self.budget())
     }
 
     pub(super) fn visit_load(&mut self, load: Inst, is_fresh: bool) {
         let (Op::Load(access), &[pointer]) = self.f.body.def(load) else { return };
-        let Some(location) = self.ssa.memory(self.f).location(load) else { return };
+        let Some(location) = self.ssa.memory(self.f.view()).location(load) else { return };
         if is_fresh && access.is_unordered() {
             if (location.is_constant || pointer.is_const()) && self.simplify(load) {
                 return;
@@ -178,7 +178,7 @@ impl Sweep<'_, '_> {
 
     pub(super) fn visit_store(&mut self, store: Inst, is_fresh: bool) {
         let (Op::Store(access), &[value, _]) = self.f.body.def(store) else { return };
-        let Some(location) = self.ssa.memory(self.f).location(store) else { return };
+        let Some(location) = self.ssa.memory(self.f.view()).location(store) else { return };
         if is_fresh && access.is_unordered() {
             let earlier = self.nearest(&location, Role::Access);
             let is_as_strong = |other: Access| other.is_unordered() && (other.is_atomic() || !access.is_atomic());
@@ -200,7 +200,7 @@ impl Sweep<'_, '_> {
 
     /// Erases a store to the same bytes that comes just before this one.
     fn erase_overwritten(&mut self, store: Inst, location: &Location) {
-        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
+        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f.view()));
         let Some((last, _)) = self.ssa.before(store).take(8).find(|&(inst, _)| body.is_placed(inst)) else { return };
         if let (Op::Store(access), &[value, _]) = body.def(last)
             && access.is_unordered()

@@ -41,7 +41,7 @@ impl Sweep<'_, '_> {
     /// The same load at another address.
     pub(super) fn relocated(&self, query: &Query, pointer: Value, offset: i64) -> Query {
         let old = query.location;
-        let mut location = self.ssa.memory(self.f).locate(pointer, old.extent).part(offset, old.extent);
+        let mut location = self.ssa.memory(self.f.view()).locate(pointer, old.extent).part(offset, old.extent);
         (location.tag, location.scopes) = (old.tag, old.scopes);
         location.is_constant |= old.is_constant;
         Query { location, ..*query }

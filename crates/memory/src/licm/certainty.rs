@@ -33,14 +33,15 @@ impl Mover<'_, '_> {
         let inner_loops_end = self.f.attrs().has(AttrKind::WillReturn)
             || self.f.attrs().has(AttrKind::MustProgress)
                 && !self.effects.is_observable
-                && !self.nest.has_irreducible_cycle();
+                && !self.loops.has_irreducible_cycle();
         for next in body.successors(block) {
-            if !self.nest.contains(self.of, next) {
+            if !self.loops.contains(self.of, next) {
                 round.may_have_ended |= self.first_target(block).is_none_or(|first| first == next);
             } else if order.rank(next) > order.rank(block) {
                 round.ahead.insert(next);
             } else {
-                round.may_have_ended |= next == self.blocks[0] || !inner_loops_end || self.nest.has_irreducible_cycle();
+                round.may_have_ended |=
+                    next == self.blocks[0] || !inner_loops_end || self.loops.has_irreducible_cycle();
             }
         }
     }

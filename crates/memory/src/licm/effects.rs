@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 
+use hone_analysis::memory_ssa::{Conduct, classify};
 use hone_analysis::{Direction, Location};
 use hone_edit::{Function, Keep};
 use hone_ir::{Block, Inst, Intrinsic, Md, MdKind, MemoryEffects, ModRef, Op};
 
 use super::Mover;
 use crate::interference::disturbs_call;
-use crate::ssa::{Conduct, classify};
 
 /// How many alias questions a loop gets, and how many more for each of its accesses.
 const BASE_QUESTIONS: usize = 2000;
@@ -33,7 +33,7 @@ impl Effects {
     pub fn new(f: &Function<'_>, blocks: &[Block]) -> Effects {
         let (body, mut effects) = (&*f.body, Effects::default());
         for inst in blocks.iter().flat_map(|&block| body.insts(block)) {
-            if let Some(Conduct { writes, may_stop }) = classify(f, inst) {
+            if let Some(Conduct { writes, may_stop }) = classify(f.view(), inst) {
                 if writes { &mut effects.writes } else { &mut effects.reads }.push(inst);
                 effects.leavers.extend((may_stop && f.module.may_leave(body, inst)).then_some(inst));
                 effects.is_observable |= match body.op(inst).access() {

@@ -1,5 +1,6 @@
 //! Moves what is the same in every round to before the loop.
 
+use hone_analysis::memory_ssa::{Conduct, classify};
 use hone_analysis::{Direction, Extent, Origin};
 use hone_edit::Keep;
 use hone_ir::{BinaryOp, Inst, Intrinsic, Map, ModRef, Op, Position, Set};
@@ -8,7 +9,6 @@ use super::Mover;
 use super::certainty::FirstRound;
 use crate::key::Key;
 use crate::speculate::can_load_at;
-use crate::ssa::{Conduct, classify};
 
 /// How sure an instruction is to run in the first round.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -40,7 +40,7 @@ impl Mover<'_, '_> {
                 } else if is_own && self.may_speculate && self.reassociate(inst).is_some() {
                     self.f.count("operations regrouped");
                 } else if let Some(Conduct { writes, may_stop }) =
-                    (!round.may_have_ended).then(|| classify(self.f, inst)).flatten()
+                    (!round.may_have_ended).then(|| classify(self.f.view(), inst)).flatten()
                 {
                     certain.extend((standing >= Standing::Certain).then_some(inst));
                     has_acted |= writes || self.f.body.op(inst).access().is_some_and(|access| access.volatile);

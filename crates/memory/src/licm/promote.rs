@@ -39,7 +39,7 @@ impl Mover<'_, '_> {
         if groups.is_empty() {
             return false;
         }
-        let mut exits = self.nest.exits(self.f.body, self.of);
+        let mut exits = self.loops.exits(self.f.body, self.of);
         // The frame of a suspended coroutine may be gone by the time that the exit runs.
         let suspends = |&write: &Inst| self.f.body.intrinsic(write) == Some(Intrinsic::CoroSuspend);
         if !has_own_exits

@@ -37,11 +37,11 @@ impl Mover<'_, '_> {
         let passes_it_out = |(count, user): (usize, Inst)| {
             let (block, inputs) = (body.block_of(user), body.operands(user));
             body.op(user) == Op::Phi
-                && !self.nest.contains(self.of, block)
+                && !self.loops.contains(self.of, block)
                 && count < MAX_COPIES
                 && inputs.len() <= MAX_EDGES
                 && inputs.iter().all(|&input| input == inst)
-                && body.predecessors(block).all(|source| self.nest.contains(self.of, source))
+                && body.predecessors(block).all(|source| self.loops.contains(self.of, source))
                 && body.pad(block).is_none_or(|pad| matches!(body.op(pad), Op::LandingPad { .. }))
         };
         body.has_uses(inst)

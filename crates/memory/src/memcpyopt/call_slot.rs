@@ -12,7 +12,7 @@ use crate::visibility::{is_dead_on_leaving, is_writable};
 impl Copies<'_, '_> {
     /// `call` is the last write to the source of the transfer.
     pub(super) fn write_in_place(&mut self, call: Inst, transfer: Transfer) -> Option<()> {
-        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
+        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f.view()));
         let (slot, target) = (transfer.source.0, transfer.target.0);
         let Op::Alloca { align, inalloca: false, swifterror: false, .. } = body.op(slot) else { return None };
         let is_marker = |user: Inst| body.is_lifetime_marker(user);
@@ -90,12 +90,12 @@ impl Copies<'_, '_> {
 
     /// Whether an instruction keeps a write of the location from moving above it.
     fn touches(&self, inst: Inst, location: &Location) -> bool {
-        self.ssa.memory(self.f).affects(inst, location, ModRef::all(), Direction::Earlier)
+        self.ssa.memory(self.f.view()).affects(inst, location, ModRef::all(), Direction::Earlier)
     }
 
     /// Whether nothing can use what the call keeps of the slot's address to tell it from the target.
     fn hides_capture(&self, call: Inst, captures: Captures, transfer: &Transfer, target: &Location) -> bool {
-        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f));
+        let (body, memory) = (&*self.f.body, self.ssa.memory(self.f.view()));
         if captures.is_empty() {
             return true;
         }
@@ -132,7 +132,7 @@ impl Copies<'_, '_> {
     /// Succeeds if nothing from the call to the copy can see that the target is written early. Gives the start of the
     /// target's lifetime if that lies between them.
     fn clear_way(&self, call: Inst, copy: Inst, target: &Location) -> Option<Option<Inst>> {
-        let (f, memory) = (&*self.f, self.ssa.memory(self.f));
+        let (f, memory) = (&*self.f, self.ssa.memory(self.f.view()));
         let (mut start, whole) = (None, target.widened());
         for (inst, row) in self.ssa.before(copy).take(MAX_STEPS as usize).filter(|&(inst, _)| f.body.is_placed(inst)) {
             // If the copy is never reached, no caller and no other thread may find the target written.

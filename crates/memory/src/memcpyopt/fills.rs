@@ -1,12 +1,12 @@
 //! Makes `memset` of stores and copies that repeat one byte.
 
+use hone_analysis::memory_ssa::Clobber;
 use hone_analysis::{Extent, Location, Overlap};
 use hone_ir::{Inst, Intrinsic, MdKind, Op, Value};
 use smallvec::SmallVec;
 
 use super::Copies;
 use crate::bulk::{self, Aligned, Bulk};
-use crate::ssa::Clobber;
 
 /// How many accesses one run may span.
 const MAX_RUN: usize = 512;
@@ -106,8 +106,8 @@ impl Copies<'_, '_> {
 
     /// Whether both ends of a `memmove` lie in what one `memset` wrote.
     pub(super) fn moves_within_fill(&self, copy: Bulk, target: &Location, source: &Location) -> bool {
-        let memory = self.ssa.memory(self.f);
-        let clobber = self.ssa.clobber(self.f, copy.call, source);
+        let memory = self.ssa.memory(self.f.view());
+        let clobber = self.ssa.clobber(self.f.view(), copy.call, source);
         let Clobber::Write(write) = clobber else { return false };
         let Some(filled) =
             Bulk::of(self.f.body, write).filter(Bulk::is_fill).map(|_| memory.argument_location(write, 0))
@@ -120,6 +120,6 @@ impl Copies<'_, '_> {
             }
             _ => false,
         };
-        is_inside(source) && is_inside(target) && self.ssa.clobber(self.f, copy.call, target) == clobber
+        is_inside(source) && is_inside(target) && self.ssa.clobber(self.f.view(), copy.call, target) == clobber
     }
 }

@@ -1,17 +1,17 @@
 //! Lets a copy or a call read the original of a copy.
 
+use hone_analysis::memory_ssa::Clobber;
 use hone_analysis::{Direction, Extent, Location, Overlap};
 use hone_edit::Keep;
 use hone_ir::{Align, AttrKind, Inst, Intrinsic, MdKind, ModRef, Op, Value};
 
 use super::Copies;
 use crate::bulk::{self, Aligned, Bulk, argument_has};
-use crate::ssa::Clobber;
 
 impl Copies<'_, '_> {
     /// Where a copy's source starts in what `first` wrote, and how much of it is worth copying.
     fn part_read(&self, first: Bulk, second: Bulk) -> Option<(u64, Value)> {
-        let memory = self.ssa.memory(self.f);
+        let memory = self.ssa.memory(self.f.view());
         let (written, read) = (memory.argument_location(first.call, 0), memory.argument_location(second.call, 1));
         let Overlap::At(offset @ 0..) = memory.overlap(&written, &read) else { return None };
         if offset == 0 && first.length == second.length {
@@ -37,7 +37,7 @@ impl Copies<'_, '_> {
             let fill = may_fill.then(|| bulk::fill(self.f, call, target, first.source, length))?;
             return Some(Some(self.replace(call, fill, "copies of fills")));
         }
-        let memory = self.ssa.memory(self.f);
+        let memory = self.ssa.memory(self.f.view());
         let extent = self.f.ctx.as_u64(length).map_or(Extent::Onwards, Extent::Exactly);
         let original = memory.argument_location(first.call, 1).part(offset as i64, extent).untyped();
         (first.source != second.source && self.is_unchanged(first.call, call, &original)).then_some(())?;
@@ -63,7 +63,7 @@ impl Copies<'_, '_> {
     pub(super) fn forward_argument(&mut self, call: Inst, index: usize) -> Option<()> {
         let (f, pointer) = (&*self.f, self.f.body.operand(call, index));
         (f.body.ty(pointer).is_pointer() && self.accepts_any_object(call, index)).then_some(())?;
-        let (memory, attrs) = (self.ssa.memory(f), f.module.call_param_attrs(f.body, call, index));
+        let (memory, attrs) = (self.ssa.memory(f.view()), f.module.call_param_attrs(f.body, call, index));
         let by_value = attrs.iter().find_map(|attrs| attrs.ty(AttrKind::ByVal));
         let stated = attrs.iter().filter_map(|attrs| attrs.align()).max();
         let (size, align) = match (by_value, f.body.op(pointer)) {
@@ -80,7 +80,7 @@ impl Copies<'_, '_> {
             _ => return None,
         };
         let read = self.locate(pointer, size);
-        let Clobber::Write(write) = self.ssa.clobber(f, call, &read) else { return None };
+        let Clobber::Write(write) = self.ssa.clobber(f.view(), call, &read) else { return None };
         let copy =
             Bulk::of(f.body, write).filter(|copy| !copy.is_fill() && f.body.ty(copy.source) == f.body.ty(pointer))?;
         let is_whole = memory.overlap(&read, &memory.argument_location(write, 0)) == Overlap::At(0)

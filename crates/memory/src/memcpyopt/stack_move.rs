@@ -33,8 +33,10 @@ impl Copies<'_, '_> {
                 .then_some((slot, align))
         };
         let ((source, _), (target, align)) = (whole_slot(transfer.source.0)?, whole_slot(transfer.target.0)?);
-        (source != target && body.ty(source) == body.ty(target) && !self.ssa.memory(self.f).calls_returns_twice())
-            .then_some(())?;
+        (source != target
+            && body.ty(source) == body.ty(target)
+            && !self.ssa.memory(self.f.view()).calls_returns_twice())
+        .then_some(())?;
         let (new, old) = (self.uses(target, transfer.write)?, self.uses(source, transfer.read)?);
         (!new.is_address_seen || !old.is_address_seen).then_some(())?;
 

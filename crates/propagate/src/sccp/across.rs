@@ -2,6 +2,7 @@
 //!
 //! The solvers that have news run side by side, in rounds. What they find is passed on between rounds, in module order.
 
+use hone_analysis::lvi::Lattice;
 use hone_edit::Function;
 use hone_ir::{
     Attr, AttrKind, AttrList, AttrSet, Body, Context, GlobalId, Inst, MemoryEffects, MemoryLocation, Module, Op, Set,
@@ -11,7 +12,6 @@ use hone_ir::{
 use super::cell::Cell;
 use super::solver::{PATIENCE, Solver};
 use super::survey::{accessed_variable, exposed_globals, is_solved};
-use crate::known::Known;
 
 /// What a function returns or a variable holds.
 #[derive(Clone)]
@@ -25,14 +25,14 @@ struct Shared {
 enum News {
     Called,
     CalledFromAnywhere,
-    Argument(Value, Known),
+    Argument(Value, Lattice),
     Revisit(Inst),
 }
 
 /// What a solver tells.
 enum Finding {
     For(usize, News),
-    Write(GlobalId, Type, Known),
+    Write(GlobalId, Type, Lattice),
 }
 
 /// A function with its solver.
@@ -128,7 +128,7 @@ impl Links {
             if let Some(initializer) = module.definitive_initializer(id).filter(|_| !module[id].value_type.is_target())
             {
                 let mut cell = Cell::EMPTY;
-                cell.known = Known::of_constant(ctx, initializer);
+                cell.known = Lattice::of_constant(ctx, initializer);
                 links.shared[id] = Some(Shared { cell, readers: Vec::new() });
             }
         }
@@ -155,7 +155,7 @@ impl Links {
                 let unit = units[number].as_mut().expect("the round is over");
                 let is_stale = match news {
                     News::Called => unit.solver.is_reached(unit.body.entry()),
-                    News::Argument(arg, ref known) => [known, &Known::Anything].contains(&unit.solver.known(arg)),
+                    News::Argument(arg, ref known) => [known, &Lattice::Anything].contains(&unit.solver.known(arg)),
                     _ => false,
                 };
                 if !is_stale {
@@ -186,7 +186,7 @@ impl Links {
         f: &Function,
         inst: Inst,
         findings: &mut Vec<Finding>,
-    ) -> Option<(GlobalId, &Known)> {
+    ) -> Option<(GlobalId, &Lattice)> {
         let (id, written) = match f.body.def(inst) {
             (Op::Ret, operands) => (f.id, Some(*operands.first()?)),
             (Op::Store(_), operands) => (accessed_variable(f.module, f.body, inst)?, Some(operands[0])),
@@ -198,7 +198,7 @@ impl Links {
             let count = f.ctx.signature(f.module[id].value_type).params.len();
             for (index, &arg) in f.body.call_args(inst)[..count].iter().enumerate() {
                 let is_plain = f.body.ty(arg) != Type::TOKEN && !is_copied(f, inst, index);
-                let known = if is_plain { solver.at(f, arg, inst) } else { Known::Anything };
+                let known = if is_plain { solver.at(f, arg, inst) } else { Lattice::Anything };
                 findings.push(Finding::For(callee, News::Argument(Value::arg(index), known)));
             }
         }
@@ -213,11 +213,11 @@ impl Links {
 
     /// The function's attributes with what was found of its arguments and its result, for later passes.
     fn stated(&self, f: &Function, solver: &Solver) -> AttrList {
-        let state = |set: &mut AttrSet, known: &Known| match known {
-            Known::Range(range) if range.as_single().is_none() && !f.ctx[*set].has(AttrKind::Range) => {
+        let state = |set: &mut AttrSet, known: &Lattice| match known {
+            Lattice::Range(range) if range.as_single().is_none() && !f.ctx[*set].has(AttrKind::Range) => {
                 *set = f.ctx.with_attr(*set, Attr::Range(Box::new((range.lower().clone(), range.upper().clone()))));
             }
-            Known::NonNull => *set = f.ctx.with_attr(*set, Attr::Flag(AttrKind::NonNull)),
+            Lattice::NonNull => *set = f.ctx.with_attr(*set, Attr::Flag(AttrKind::NonNull)),
             _ => {}
         };
         f.ctx.update_attrs(f.header.attrs(), |attrs| {

@@ -1,23 +1,22 @@
 //! What is known of a value so far. It only ever grows, and only a few times.
 
+use hone_analysis::lvi::Lattice;
 use hone_ir::{ApInt, Module, Type};
 use hone_num::ConstantRange;
 
-use crate::known::Known;
-
 #[derive(Clone)]
 pub struct Cell {
-    pub known: Known,
+    pub known: Lattice,
     growths: u32,
 }
 
 impl Cell {
-    pub const EMPTY: Cell = Cell { known: Known::Nothing, growths: 0 };
+    pub const EMPTY: Cell = Cell { known: Lattice::Nothing, growths: 0 };
 
     /// Makes room for more values, and says whether that took any. After `patience` changes, a range leaps to the
     /// end of the signed order; after one more, nothing is known.
     #[inline]
-    pub fn admit(&mut self, new: Known, patience: u32, module: &Module, ty: Type) -> bool {
+    pub fn admit(&mut self, new: Lattice, patience: u32, module: &Module, ty: Type) -> bool {
         if new.is_nothing() || self.known.is_anything() {
             return false;
         }
@@ -32,9 +31,11 @@ impl Cell {
         self.growths += 1;
         self.known = match (&self.known, joined) {
             (_, joined) if self.growths <= patience => joined,
-            (Known::Range(old), Known::Range(new)) if self.growths == patience + 1 => Known::of_range(widen(old, &new)),
-            (_, Known::NonNull) => Known::NonNull,
-            _ => Known::Anything,
+            (Lattice::Range(old), Lattice::Range(new)) if self.growths == patience + 1 => {
+                Lattice::of_range(widen(old, &new))
+            }
+            (_, Lattice::NonNull) => Lattice::NonNull,
+            _ => Lattice::Anything,
         };
         true
     }

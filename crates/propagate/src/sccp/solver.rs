@@ -3,15 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use hone_analysis::lvi::{Guards, Inquiry, Lattice, evaluate};
 use hone_edit::Function;
 use hone_ir::{Block, Inst, Op, Set, SideTable, Type, Value};
 
 use super::cell::Cell;
-use crate::conditions::Inquiry;
 use crate::exits::{Exits, chooser, exits};
-use crate::guards::Guards;
-use crate::known::Known;
-use crate::transfer::evaluate;
 
 const MAX_PHI_INPUTS: usize = 64;
 /// How often the range of a value that comes from other functions may grow.
@@ -20,7 +17,7 @@ pub const PATIENCE: u32 = 10;
 const OPERATION_PATIENCE: u32 = 24;
 
 /// Hears of each call, return, load and store that can run. It may answer with what is known of the result.
-pub type Outside<'o> = dyn FnMut(&Solver, &Function, Inst) -> Option<Known> + 'o;
+pub type Outside<'o> = dyn FnMut(&Solver, &Function, Inst) -> Option<Lattice> + 'o;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Status {
@@ -54,7 +51,8 @@ pub struct Solver {
 impl Solver {
     pub fn new(f: &mut Function) -> Solver {
         let mut compared = Vec::new();
-        let guards = Guards::new(f, |test, subject, bound| compared.push((test, subject, bound)));
+        let dominators = f.dominators();
+        let guards = Guards::new(f.body, dominators, |test, subject, bound| compared.push((test, subject, bound)));
         compared.retain(|&(test, subject, _)| guards.tests(subject).any(|heeded| heeded == test));
         let mut bounded: Vec<_> =
             compared.iter().filter_map(|&(_, subject, bound)| Some((bound.row()?, subject))).collect();
@@ -85,23 +83,23 @@ impl Solver {
 
     /// What holds of an argument or a result everywhere.
     #[inline]
-    pub fn known(&self, value: Value) -> &Known {
-        value.row().and_then(|row| self.cells.get(row)).map_or(&Known::Anything, |cell| &cell.known)
+    pub fn known(&self, value: Value) -> &Lattice {
+        value.row().and_then(|row| self.cells.get(row)).map_or(&Lattice::Anything, |cell| &cell.known)
     }
 
     #[inline]
-    fn everywhere(&self, f: &Function, value: Value) -> Known {
-        value.as_const().map_or_else(|| self.known(value).clone(), |constant| Known::of_constant(f.ctx, constant))
+    fn everywhere(&self, f: &Function, value: Value) -> Lattice {
+        value.as_const().map_or_else(|| self.known(value).clone(), |constant| Lattice::of_constant(f.ctx, constant))
     }
 
     /// What holds when `at` runs.
     #[inline]
-    pub fn at(&self, f: &Function, value: Value, at: Inst) -> Known {
+    pub fn at(&self, f: &Function, value: Value, at: Inst) -> Lattice {
         let known = self.everywhere(f, value);
         if !self.guards.is_tested(value) {
             return known;
         }
-        let mut inquiry = Inquiry { f, value, bounds: &mut |bound| self.everywhere(f, bound) };
+        let mut inquiry = Inquiry { f: f.view(), value, bounds: &mut |bound| self.everywhere(f, bound) };
         self.guards.governing(f.body, value, at).fold(known, |known, guard| known.meet(inquiry.under(guard)))
     }
 
@@ -111,13 +109,13 @@ impl Solver {
 
     pub fn enter_from_anywhere(&mut self, f: &Function) {
         self.enter(f);
-        f.body.args().for_each(|arg| self.pass(f, arg, Known::Anything));
+        f.body.args().for_each(|arg| self.pass(f, arg, Lattice::Anything));
     }
 
     /// Admits one more value of an argument.
-    pub fn pass(&mut self, f: &Function, arg: Value, known: Known) {
+    pub fn pass(&mut self, f: &Function, arg: Value, known: Lattice) {
         if !self.known(arg).is_anything() {
-            self.admit(f, arg, known.meet(Known::declared(f, arg)), PATIENCE);
+            self.admit(f, arg, known.meet(Lattice::declared(f.view(), arg)), PATIENCE);
         }
     }
 
@@ -136,7 +134,7 @@ impl Solver {
     }
 
     #[inline]
-    fn admit(&mut self, f: &Function, value: Value, known: Known, patience: u32) {
+    fn admit(&mut self, f: &Function, value: Value, known: Lattice, patience: u32) {
         let row = value.row().expect("only arguments and results have cells");
         // Before the value itself, only a phi can have been visited, and that is again once its edge is taken.
         let is_first = value.as_inst().is_some_and(|inst| self.status[inst] == Status::Unseen);
@@ -181,25 +179,25 @@ impl Solver {
             return;
         }
         let (known, patience) = match (op, answer) {
-            _ if ty == Type::TOKEN || ty.is_target() || ty == Type::X86_AMX => (Known::Anything, 0),
-            (_, Some(answer)) => (answer.meet(Known::declared(f, inst.into())), OPERATION_PATIENCE),
+            _ if ty == Type::TOKEN || ty.is_target() || ty == Type::X86_AMX => (Lattice::Anything, 0),
+            (_, Some(answer)) => (answer.meet(Lattice::declared(f.view(), inst.into())), OPERATION_PATIENCE),
             (Op::Phi, _) => (self.merge(f, inst), f.body.operands(inst).len() as u32 - 1),
             (Op::Freeze, _) => (self.frozen(f, inst), OPERATION_PATIENCE),
-            _ => (evaluate(f, inst, &mut |operand| self.at(f, operand, inst)), OPERATION_PATIENCE),
+            _ => (evaluate(f.view(), inst, &mut |operand| self.at(f, operand, inst)), OPERATION_PATIENCE),
         };
         self.admit(f, inst.into(), known, patience);
     }
 
     /// A constant operand will be replaced, and is then no longer poison.
-    fn frozen(&self, f: &Function, freeze: Inst) -> Known {
+    fn frozen(&self, f: &Function, freeze: Inst) -> Lattice {
         let constant = self.everywhere(f, f.body.operand(freeze, 0)).constant(f.ctx, f.body.ty(freeze));
         let defined = constant.filter(|&constant| f.folder().is_well_defined(constant));
-        defined.map_or(Known::Anything, |constant| Known::of_constant(f.ctx, constant))
+        defined.map_or(Lattice::Anything, |constant| Lattice::of_constant(f.ctx, constant))
     }
 
-    fn merge(&self, f: &Function, phi: Inst) -> Known {
+    fn merge(&self, f: &Function, phi: Inst) -> Lattice {
         let block = f.body.block_of(phi);
-        let mut all = if f.body.operands(phi).len() > MAX_PHI_INPUTS { Known::Anything } else { Known::Nothing };
+        let mut all = if f.body.operands(phi).len() > MAX_PHI_INPUTS { Lattice::Anything } else { Lattice::Nothing };
         for (value, from) in f.body.incoming(phi) {
             if all.is_anything() {
                 break;
@@ -209,7 +207,7 @@ impl Solver {
                 let mut known = self.at(f, value, last);
                 if self.guards.is_tested(value) {
                     let bounds = &mut |bound| self.everywhere(f, bound);
-                    known = known.meet(Inquiry { f, value, bounds }.on_edge(last, block));
+                    known = known.meet(Inquiry { f: f.view(), value, bounds }.on_edge(last, block));
                 }
                 all = all.join(&known, f.module, f.body.ty(phi));
             }

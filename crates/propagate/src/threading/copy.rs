@@ -76,9 +76,9 @@ impl Threader<'_, '_> {
             for phi in cfg::phis_of(body, to) {
                 body.add_incoming(phi, copier.get(cfg::incoming(body, phi, block)), copy);
             }
-            self.ranges.guards.disturb(to);
+            self.lvi.guards.disturb(to);
         }
-        self.ranges.guards.disturb(block);
+        self.lvi.guards.disturb(block);
         let joins: usize = insts.iter().map(|&inst| merge_with_copy(body, inst, &copier, copy)).sum();
         self.copies_left = self.copies_left.saturating_sub(1 + joins / JOINS_IN_A_COPY);
         simplify_block(self.f, copy);
@@ -92,7 +92,7 @@ impl Threader<'_, '_> {
     fn shift_weights(&mut self, sources: &[Block], last: Inst, target: Block) -> Option<()> {
         let (f, block) = (&*self.f, self.f.body.block_of(last));
         let mut weights = f.weights(last).filter(|_| f.ctx.attachment(f.header.attachments, MdKind::PROF).is_some())?;
-        let top = (!self.ranges.guards.is_stale(block)).then(|| self.ranges.guards.dominators.immediate(block))??;
+        let top = (!self.lvi.guards.is_stale(block)).then(|| self.lvi.guards.dominators.immediate(block))??;
         let (mut moved, mut all) = (0.0, 0.0);
         for from in cfg::distinct(f.body.predecessors(block)) {
             let frequency = frequency_below(f, top, from, block)?;

@@ -1,13 +1,12 @@
 //! Rewrites that turn what a branch tests into a phi, whose inputs may decide it.
 
+use hone_analysis::lvi::{Lattice, evaluate};
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, Keep, cfg};
 use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::{Threader, target_given};
-use crate::known::Known;
-use crate::transfer::evaluate;
 
 /// How many instructions are searched for the last access to a place.
 const MAX_SCAN: usize = 8;
@@ -68,7 +67,7 @@ impl Threader<'_, '_> {
                 let before = f.body.attachments(access);
                 f.reuse_load(access, load);
                 if before != f.body.attachments(access) {
-                    self.ranges.forget_results();
+                    self.lvi.forget_results();
                 }
                 values.push((from, access.into()));
             } else {
@@ -100,11 +99,11 @@ impl Threader<'_, '_> {
             f.body.matches::<1>(f.body.terminator(from)?, Op::Br)?;
             (f.body.block_of(select) == from && f.body.has_one_use(select)).then_some(())?;
             let [first, second] = [a, b].map(|arm| {
-                let mut known = self.ranges.on_edge(f, arm, from, block);
+                let mut known = self.lvi.on_edge(f.view(), arm, from, block);
                 if let Some(compare) = tested.as_inst().filter(|&compare| compare != phi) {
                     let operand =
-                        |value: Value| value.as_const().map_or(known.clone(), |c| Known::of_constant(f.ctx, c));
-                    known = evaluate(f, compare, &mut { operand });
+                        |value: Value| value.as_const().map_or(known.clone(), |c| Lattice::of_constant(f.ctx, c));
+                    known = evaluate(f.view(), compare, &mut { operand });
                 }
                 target_given(f, last, &known).filter(|&to| !self.is_header[to])
             });

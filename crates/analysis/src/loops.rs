@@ -1,13 +1,14 @@
 //! The natural loops of a function. A cycle that can be entered at two blocks is not a loop.
 
-use std::cell::Cell;
-use std::rc::Rc;
+mod properties;
 
-use hone_analysis::Dominators;
-use hone_edit::{Function, cfg};
 use hone_ir::{Block, Body, Handle, Inst, Op, SideTable, Value};
+pub use properties::LoopProperties;
+use smallvec::SmallVec;
 
-/// A loop of one [`Nest`]. Loops are ordered as their headers are in [`Nest::all_blocks`].
+use crate::Dominators;
+
+/// A loop of one [`LoopInfo`]. Loops are ordered as their headers are in [`LoopInfo::all_blocks`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Loop(u32);
 
@@ -20,45 +21,42 @@ impl Handle for Loop {
 #[derive(Clone, Copy)]
 struct Row {
     parent: Option<Loop>,
-    /// The blocks are `start..start + size` of the nest's order.
+    /// The blocks are `start..start + size` of `LoopInfo::order`.
     start: u32,
     size: u32,
     depth: u32,
     height: u32,
 }
 
-/// A block that was created after the nest is in no loop.
+/// A block that was created after the analysis is in no loop.
 #[derive(Default)]
-pub struct Nest {
+pub struct LoopInfo {
     rows: Vec<Row>,
     order: Vec<Block>,
     innermost: SideTable<Block, Option<Loop>>,
     has_irreducible_cycle: bool,
-    /// Whether the loops were given preheaders, latches and exits of their own, as far as that goes.
-    pub(crate) is_simplified: Cell<bool>,
-    /// The version of the body that was last put into LCSSA form.
-    pub(crate) closed_version: Cell<Option<u64>>,
 }
 
-impl Nest {
-    /// The nest, rebuilt if the CFG changed. Most functions without loops are told without a dominator tree.
-    pub fn of(f: &mut Function<'_>) -> Rc<Nest> {
-        f.cfg_analysis(|f| {
-            if !jumps_back(f.body) {
-                return Nest::default();
-            }
-            let dominators = f.dominators();
-            Nest::new(f.body, &dominators)
+impl LoopInfo {
+    /// Whether an edge goes against the layout order, as one in every cycle does. This takes no dominator tree.
+    pub fn may_have_cycle(body: &Body) -> bool {
+        if body.next_block(body.entry()).is_none() {
+            return false;
+        }
+        let mut seen = SideTable::<Block, bool>::with_len(body.block_bound());
+        body.blocks().any(|block| {
+            seen[block] = true;
+            body.successors(block).any(|next| seen[next])
         })
     }
 
-    fn new(body: &Body, dominators: &Dominators) -> Nest {
-        let mut nest = Nest::default();
-        let headers = nest.discover(body, dominators);
+    pub fn new(body: &Body, dominators: &Dominators) -> LoopInfo {
+        let mut loops = LoopInfo::default();
+        let headers = loops.discover(body, dominators);
         if !headers.is_empty() {
-            nest.arrange(&headers, dominators.reverse_post_order());
+            loops.arrange(&headers, dominators.reverse_post_order());
         }
-        nest
+        loops
     }
 
     /// Finds the loops, inner ones first, and returns their headers.
@@ -236,8 +234,11 @@ impl Nest {
     }
 
     /// The blocks outside the loop to which it leads, each once.
-    pub fn exits(&self, body: &Body, of: Loop) -> cfg::Blocks {
-        cfg::distinct(self.exit_edges(body, of).map(|edge| edge.1))
+    pub fn exits(&self, body: &Body, of: Loop) -> SmallVec<[Block; 8]> {
+        let mut exits: SmallVec<[Block; 8]> = self.exit_edges(body, of).map(|edge| edge.1).collect();
+        exits.sort_unstable();
+        exits.dedup();
+        exits
     }
 
     /// Whether only the loop leads to its exits.
@@ -246,14 +247,28 @@ impl Nest {
     }
 }
 
-/// Whether an edge goes against the layout order, as one in every cycle does.
-fn jumps_back(body: &Body) -> bool {
-    if body.next_block(body.entry()).is_none() {
-        return false;
+/// A loop that has a preheader and one latch.
+#[doc(alias = "LoopSimplifyForm")]
+#[derive(Clone, Copy)]
+pub struct LoopShape {
+    pub id: Loop,
+    pub preheader: Block,
+    pub header: Block,
+    pub latch: Block,
+}
+
+impl LoopShape {
+    pub fn of(body: &Body, loops: &LoopInfo, id: Loop) -> Option<LoopShape> {
+        Some(LoopShape {
+            id,
+            preheader: loops.preheader(body, id)?,
+            header: loops.header(id),
+            latch: loops.latch(body, id)?,
+        })
     }
-    let mut seen = SideTable::<Block, bool>::with_len(body.block_bound());
-    body.blocks().any(|block| {
-        seen[block] = true;
-        body.successors(block).any(|next| seen[next])
-    })
+
+    /// The jump into the loop.
+    pub fn entry(&self, body: &Body) -> Inst {
+        body.terminator(self.preheader).expect("a preheader ends in a jump")
+    }
 }

@@ -1,12 +1,11 @@
 //! The term of a value.
 
-use hone_analysis::pattern::{as_checked, as_field, as_min_max, with_constant};
-use hone_edit::require;
 use hone_ir::{ApInt, BinaryOp, Body, CastOp, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
-use super::{Evolution, Node, Term};
-use crate::Loop;
+use super::{Node, ScalarEvolution, Term};
+use crate::pattern::{as_checked, as_field, as_min_max, with_constant};
+use crate::{Loop, require};
 
 const MAX_DEPTH: u32 = 24;
 /// For walks that keep no answers.
@@ -15,8 +14,9 @@ const MAX_SHALLOW_DEPTH: u32 = 5;
 const MAX_SIZE: u32 = 64;
 
 /// A phi of a header that has a preheader and one latch.
+#[doc(alias = "IV")]
 #[derive(Clone, Copy)]
-pub struct Counter {
+pub struct InductionVariable {
     pub phi: Inst,
     pub of: Loop,
     pub start: Value,
@@ -28,26 +28,26 @@ pub(super) fn cannot_wrap(body: &Body, value: Value, signed: bool) -> bool {
     body.flags(value).intersects(Flags::DISJOINT | if signed { Flags::NSW } else { Flags::NUW })
 }
 
-impl Evolution<'_, '_> {
-    pub fn as_counter(&self, value: Value) -> Option<Counter> {
-        let (body, phi) = (&*self.f.body, value.as_inst()?);
+impl ScalarEvolution<'_> {
+    pub fn as_induction_variable(&self, value: Value) -> Option<InductionVariable> {
+        let (body, phi) = (self.f.body, value.as_inst()?);
         let [a, b] = body.matches(phi, Op::Phi)?;
-        let of = self.nest.loop_of(body.block_of(phi)).filter(|&of| self.nest.header(of) == body.block_of(phi))?;
-        let (start, next) = if self.nest.contains(of, body.incoming_blocks(phi)[0]) { (b, a) } else { (a, b) };
-        Some(Counter { phi, of, start, next })
+        let of = self.loops.loop_of(body.block_of(phi)).filter(|&of| self.loops.header(of) == body.block_of(phi))?;
+        let (start, next) = if self.loops.contains(of, body.incoming_blocks(phi)[0]) { (b, a) } else { (a, b) };
+        Some(InductionVariable { phi, of, start, next })
     }
 
-    pub fn counters(&self, of: Loop) -> SmallVec<[Counter; 4]> {
-        self.f.body.phis(self.nest.header(of)).filter_map(|phi| self.as_counter(phi.into())).collect()
+    pub fn induction_variables(&self, of: Loop) -> SmallVec<[InductionVariable; 4]> {
+        self.f.body.phis(self.loops.header(of)).filter_map(|phi| self.as_induction_variable(phi.into())).collect()
     }
 
     /// `None` if the type has no terms.
-    pub fn term(&mut self, value: Value) -> Option<Term> {
+    pub fn term(&self, value: Value) -> Option<Term> {
         self.term_within(value, 0)
     }
 
-    fn term_within(&mut self, value: Value, depth: u32) -> Option<Term> {
-        if let Some(&term) = self.terms.get(&value) {
+    fn term_within(&self, value: Value, depth: u32) -> Option<Term> {
+        if let Some(&term) = self.cache.terms.borrow().get(&value) {
             return Some(term);
         }
         let width = self.width_of(self.f.body.ty(value))?;
@@ -59,12 +59,12 @@ impl Evolution<'_, '_> {
         };
         let term = defined.filter(|&term| self.row(term).size <= MAX_SIZE);
         let term = term.unwrap_or_else(|| self.intern(Node::Leaf(value), width));
-        self.terms.insert(value, term);
+        self.cache.terms.borrow_mut().insert(value, term);
         Some(term)
     }
 
-    fn definition(&mut self, value: Value, width: u32, depth: u32) -> Option<Term> {
-        let body = &*self.f.body;
+    fn definition(&self, value: Value, width: u32, depth: u32) -> Option<Term> {
+        let body = self.f.body;
         if let Some((predicate, a, b)) = as_min_max(body, value).filter(|_| body.ty(value).is_int()) {
             let (a, b) = (self.term_within(a, depth)?, self.term_within(b, depth)?);
             return Some(self.extreme(predicate, a, b));
@@ -100,16 +100,18 @@ impl Evolution<'_, '_> {
             (Op::Phi, &[only]) => {
                 // What has left a loop no longer depends on its iteration number.
                 let phi = value.as_inst()?;
-                let source = self.nest.loop_of(body.incoming_blocks(phi)[0]);
-                require(only.is_const() || source.is_none_or(|source| self.nest.contains(source, body.block_of(phi))))?;
+                let source = self.loops.loop_of(body.incoming_blocks(phi)[0]);
+                require(
+                    only.is_const() || source.is_none_or(|source| self.loops.contains(source, body.block_of(phi))),
+                )?;
                 self.term_within(only, depth)
             }
-            (Op::Phi, _) => self.recurrence(self.as_counter(value)?, width, depth),
+            (Op::Phi, _) => self.recurrence(self.as_induction_variable(value)?, width, depth),
             _ => None,
         }
     }
 
-    fn arithmetic(&mut self, op: BinaryOp, a: Value, b: Value, depth: u32) -> Option<Term> {
+    fn arithmetic(&self, op: BinaryOp, a: Value, b: Value, depth: u32) -> Option<Term> {
         use BinaryOp::*;
         if matches!(op, Add | Sub | Mul) {
             let (a, b) = (self.term_within(a, depth)?, self.term_within(b, depth)?);
@@ -148,7 +150,7 @@ impl Evolution<'_, '_> {
     }
 
     /// The base and the offset of a `getelementptr`.
-    fn address(&mut self, value: Value, width: u32, depth: u32) -> Option<(Value, Term)> {
+    fn address(&self, value: Value, width: u32, depth: u32) -> Option<(Value, Term)> {
         let terms = self.f.memory().gep_terms(value)?;
         let mut offset = self.number(width, terms.offset);
         for (index, stride) in terms.scaled {
@@ -158,17 +160,17 @@ impl Evolution<'_, '_> {
         Some((terms.base, offset))
     }
 
-    fn recurrence(&mut self, counter: Counter, width: u32, depth: u32) -> Option<Term> {
-        let Counter { phi, of, start, next } = counter;
+    fn recurrence(&self, iv: InductionVariable, width: u32, depth: u32) -> Option<Term> {
+        let InductionVariable { phi, of, start, next } = iv;
         // A step that depends on the phi sees it as unknown.
         let unknown = self.intern(Node::Leaf(phi.into()), width);
-        self.terms.insert(phi.into(), unknown);
+        self.cache.terms.borrow_mut().insert(phi.into(), unknown);
         if self.is_sum_with(next, phi, 0) {
             let step = self.step_to(next, phi, width, depth)?;
             let (travelled, start) = (self.accumulated(step, of)?, self.term_within(start, depth)?);
             return Some(self.add(start, travelled));
         }
-        // The phi may trail another counter by one iteration.
+        // The phi may trail another induction variable by one iteration.
         let next = self.term_within(next, depth)?;
         let (second, step) = self.as_affine(next, of)?;
         let start = self.term_within(start, depth)?;
@@ -178,7 +180,7 @@ impl Evolution<'_, '_> {
     /// Whether a value is the phi with other values added or subtracted.
     pub fn is_sum_with(&self, value: Value, phi: Inst, depth: u32) -> bool {
         let leads = |operand| depth < 2 * MAX_SHALLOW_DEPTH && self.is_sum_with(operand, phi, depth + 1);
-        let body = &*self.f.body;
+        let body = self.f.body;
         match self.as_step(value) {
             _ if value == phi => true,
             Some((BinaryOp::Add, a, b)) => leads(a) || depth < 3 && leads(b),
@@ -189,7 +191,7 @@ impl Evolution<'_, '_> {
 
     /// A sum or difference, however it is written.
     fn as_step(&self, value: Value) -> Option<(BinaryOp, Value, Value)> {
-        let body = &*self.f.body;
+        let body = self.f.body;
         let (op, a, b) = match body.def(value) {
             (Op::Binary(BinaryOp::Or), &[a, b]) if body.flags(value).contains(Flags::DISJOINT) => (BinaryOp::Add, a, b),
             (Op::Binary(op), &[a, b]) => (op, a, b),
@@ -199,7 +201,7 @@ impl Evolution<'_, '_> {
     }
 
     /// `value - phi`, for a value that [`is_sum_with`](Self::is_sum_with) the phi.
-    fn step_to(&mut self, mut value: Value, phi: Inst, width: u32, depth: u32) -> Option<Term> {
+    fn step_to(&self, mut value: Value, phi: Inst, width: u32, depth: u32) -> Option<Term> {
         let mut step = self.number(width, 0);
         while value != phi {
             let (rest, amount) = match self.as_step(value) {
@@ -214,26 +216,26 @@ impl Evolution<'_, '_> {
     }
 
     /// The term of a value's extension, taken through the operations whose flags allow that.
-    pub fn extended(&mut self, value: Value, width: u32, signed: bool) -> Option<Term> {
+    pub fn extended(&self, value: Value, width: u32, signed: bool) -> Option<Term> {
         self.extended_within(value, width, signed, 0, 0)
     }
 
-    fn extended_within(&mut self, value: Value, width: u32, signed: bool, depth: u32, steps: u32) -> Option<Term> {
+    fn extended_within(&self, value: Value, width: u32, signed: bool, depth: u32, steps: u32) -> Option<Term> {
         let narrow = self.term_within(value, depth)?;
         let is_open = width > self.width(narrow) && steps < MAX_SHALLOW_DEPTH && !value.is_const();
         let exact = if is_open { self.extended_by_flags(value, width, signed, depth, steps + 1) } else { None };
         Some(exact.unwrap_or_else(|| self.resize(narrow, width, signed)))
     }
 
-    fn extended_by_flags(&mut self, value: Value, width: u32, signed: bool, depth: u32, steps: u32) -> Option<Term> {
-        if let Some(counter) = self.as_counter(value) {
-            let step = self.exact_step(counter, width, signed, depth).or_else(|| {
+    fn extended_by_flags(&self, value: Value, width: u32, signed: bool, depth: u32, steps: u32) -> Option<Term> {
+        if let Some(iv) = self.as_induction_variable(value) {
+            let step = self.exact_step(iv, width, signed, depth).or_else(|| {
                 // What rises from zero or more without signed wrap has no unsigned wrap either.
-                let step = self.exact_step(counter, width, true, depth).filter(|_| !signed)?;
-                (self.as_constant(step)?.is_positive() && self.f.facts().is_non_negative(counter.start)).then_some(step)
+                let step = self.exact_step(iv, width, true, depth).filter(|_| !signed)?;
+                (self.as_constant(step)?.is_positive() && self.f.facts().is_non_negative(iv.start)).then_some(step)
             })?;
-            let start = self.extended_within(counter.start, width, signed, depth, steps)?;
-            let travelled = self.accumulated(step, counter.of)?;
+            let start = self.extended_within(iv.start, width, signed, depth, steps)?;
+            let travelled = self.accumulated(step, iv.of)?;
             return Some(self.add(start, travelled));
         }
         if let Some((base, offset)) = self.exact_offset(value, width, signed) {
@@ -255,8 +257,8 @@ impl Evolution<'_, '_> {
     }
 
     /// A value as another plus a constant, in a wider type, if flags rule out that this wraps.
-    pub(super) fn exact_offset(&mut self, value: Value, width: u32, signed: bool) -> Option<(Value, Term)> {
-        let body = &*self.f.body;
+    pub(super) fn exact_offset(&self, value: Value, width: u32, signed: bool) -> Option<(Value, Term)> {
+        let body = self.f.body;
         if matches!(body.op(value), Op::Gep(_)) {
             let terms = self.f.memory().gep_terms(value).filter(|terms| terms.scaled.is_empty() && !signed)?;
             let is_exact = terms.flags.contains(Flags::NUSW) || terms.flags.contains(Flags::NUW) && terms.offset >= 0;
@@ -267,19 +269,19 @@ impl Evolution<'_, '_> {
         Some((base, self.constant(if op == BinaryOp::Sub { -amount } else { amount })))
     }
 
-    /// A counter's invariant step in a wider type, if flags make the counter poison once it wraps.
-    pub(super) fn exact_step(&mut self, counter: Counter, width: u32, signed: bool, depth: u32) -> Option<Term> {
-        let (mut value, mut step) = (counter.next, self.number(width, 0));
+    /// An induction variable's invariant step in a wider type, if flags make the variable poison once it wraps.
+    pub(super) fn exact_step(&self, iv: InductionVariable, width: u32, signed: bool, depth: u32) -> Option<Term> {
+        let (mut value, mut step) = (iv.next, self.number(width, 0));
         for _ in 0..2 * MAX_SHALLOW_DEPTH {
             let Some((base, offset)) = self.exact_offset(value, width, signed) else { break };
             (value, step) = (base, self.add(step, offset));
         }
-        if value == counter.phi {
+        if value == iv.phi {
             return Some(step);
         }
         let (op, a, b) = self.as_step(value).filter(|_| cannot_wrap(self.f.body, value, signed))?;
-        let amount = if a == counter.phi { b } else { (b == counter.phi && op == BinaryOp::Add).then_some(a)? };
-        require(self.nest.is_invariant(self.f.body, counter.of, amount))?;
+        let amount = if a == iv.phi { b } else { (b == iv.phi && op == BinaryOp::Add).then_some(a)? };
+        require(self.loops.is_invariant(self.f.body, iv.of, amount))?;
         let amount = self.term_within(amount, depth)?;
         let amount = self.resize(amount, width, signed);
         Some(if op == BinaryOp::Sub { self.sub(step, amount) } else { self.add(step, amount) })
@@ -289,9 +291,9 @@ impl Evolution<'_, '_> {
     pub fn base_outside(&self, mut pointer: Value, of: Loop) -> Option<Value> {
         for _ in 0..MAX_DEPTH {
             pointer = match self.f.body.op(pointer) {
-                _ if self.nest.is_invariant(self.f.body, of, pointer) => return Some(pointer),
+                _ if self.loops.is_invariant(self.f.body, of, pointer) => return Some(pointer),
                 Op::Gep(_) => self.f.body.operand(pointer, 0),
-                _ => self.as_counter(pointer).filter(|counter| self.is_sum_with(counter.next, counter.phi, 0))?.start,
+                _ => self.as_induction_variable(pointer).filter(|iv| self.is_sum_with(iv.next, iv.phi, 0))?.start,
             };
         }
         None

@@ -5,17 +5,14 @@ mod exhaustive;
 
 use std::rc::Rc;
 
-use hone_analysis::pattern::as_icmp;
-use hone_edit::require;
-use hone_ir::{ApInt, AttrKind, Block, Inst, IntPredicate, Op, Value};
+use hone_ir::{ApInt, AttrKind, Block, Const, Inst, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
 use smallvec::SmallVec;
 
 use super::prover::Prover;
-use super::{Comparison, Counter, Evolution, Node, Term, conjuncts};
-use crate::properties::Properties;
-use crate::rounds::Shape;
-use crate::{Loop, truth};
+use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term, conjuncts};
+use crate::pattern::as_icmp;
+use crate::{Loop, LoopProperties, LoopShape, require};
 
 const MAX_EXITS: usize = 16;
 /// The count of a loop asks about those around it, so far out.
@@ -43,34 +40,34 @@ struct Test {
     is_alone: bool,
 }
 
-impl Evolution<'_, '_> {
+impl ScalarEvolution<'_> {
     /// In the order in which they are tested. Empty unless the loop has one latch.
-    pub fn exit_counts(&mut self, of: Loop) -> Rc<[ExitCount]> {
-        if let Some(known) = self.counts.get(&of) {
+    pub fn exit_counts(&self, of: Loop) -> Rc<[ExitCount]> {
+        if let Some(known) = self.cache.counts.borrow().get(&of) {
             return known.clone();
         }
-        let latch = self.nest.latch(self.f.body, of).filter(|_| self.counting < MAX_NESTED_COUNTS);
+        let latch = self.loops.latch(self.f.body, of).filter(|_| self.cache.counting.get() < MAX_NESTED_COUNTS);
         let Some(latch) = latch else { return Rc::default() };
-        self.counts.insert(of, Rc::default());
-        self.counting += 1;
+        self.cache.counts.borrow_mut().insert(of, Rc::default());
+        self.cache.counting.update(|depth| depth + 1);
         let branches = self.steady_exits(of, latch);
         let counts: Rc<[ExitCount]> = branches.into_iter().rev().map(|branch| self.exit_count(of, branch)).collect();
-        self.counting -= 1;
-        self.counts.insert(of, counts.clone());
+        self.cache.counting.update(|depth| depth - 1);
+        self.cache.counts.borrow_mut().insert(of, counts.clone());
         counts
     }
 
     /// The branches out of a loop that every iteration passes, the last first.
     fn steady_exits(&self, of: Loop, latch: Block) -> SmallVec<[Inst; 4]> {
-        let (body, nest) = (&*self.f.body, &self.nest);
+        let (body, loops) = (self.f.body, self.loops);
         let dominating = std::iter::successors(Some(latch), |&block| self.dominators.immediate(block));
-        let exits = |&block: &Block| body.successors(block).any(|next| !nest.contains(of, next));
-        let exiting = dominating.take_while(|&block| nest.contains(of, block)).filter(exits);
+        let exits = |&block: &Block| body.successors(block).any(|next| !loops.contains(of, next));
+        let exiting = dominating.take_while(|&block| loops.contains(of, block)).filter(exits);
         exiting.filter_map(|block| body.terminator(block)).take(MAX_EXITS).collect()
     }
 
     /// Whether some exit test starts at a constant distance from its bound. Unlike a count, this takes no proof.
-    pub fn may_have_constant_count(&mut self, shape: Shape) -> bool {
+    pub fn may_have_constant_count(&self, shape: LoopShape) -> bool {
         self.steady_exits(shape.id, shape.latch).into_iter().any(|branch| {
             let Some((condition, stays)) = self.staying_condition(shape.id, branch) else {
                 return self.switch_count(shape.id, branch).is_some_and(|count| self.as_constant(count).is_some());
@@ -89,48 +86,45 @@ impl Evolution<'_, '_> {
     }
 
     /// For a loop whose latch has no count: a test on the way back that holds on the way in too, and so always.
-    pub(super) fn invariant_of(&mut self, counter: Counter) -> Option<Comparison> {
-        if let Some(&known) = self.invariants.get(&counter.phi) {
+    pub(super) fn invariant_of(&self, iv: InductionVariable) -> Option<Comparison> {
+        if let Some(&known) = self.cache.invariants.borrow().get(&iv.phi) {
             return known;
         }
-        let shape = Shape::of(self.f.body, &self.nest, counter.of).filter(|_| self.counting == 0)?;
-        let exit = self.exit_counts(counter.of).last().filter(|exit| exit.limits.is_empty())?.branch;
-        let (condition, stays) = self.staying_condition(counter.of, exit)?;
-        self.counting += 1;
+        let shape = LoopShape::of(self.f.body, self.loops, iv.of).filter(|_| self.cache.counting.get() == 0)?;
+        let exit = self.exit_counts(iv.of).last().filter(|exit| exit.limits.is_empty())?.branch;
+        let (condition, stays) = self.staying_condition(iv.of, exit)?;
+        self.cache.counting.update(|depth| depth + 1);
         let invariant = conjuncts(self.f.body, condition, stays).into_iter().find_map(|(test, stays)| {
             let (predicate, a, b) = as_icmp(self.f.body, test)?;
-            let (predicate, bound) = if a == counter.next {
-                (predicate, b)
-            } else {
-                (b == counter.next).then_some((predicate.swapped(), a))?
-            };
+            let (predicate, bound) =
+                if a == iv.next { (predicate, b) } else { (b == iv.next).then_some((predicate.swapped(), a))? };
             let (predicate, entry) = (predicate.inverse_if(!stays), shape.entry(self.f.body));
-            require(self.nest.is_invariant(self.f.body, counter.of, bound))?;
+            require(self.loops.is_invariant(self.f.body, iv.of, bound))?;
             // The bound may be poison until the first test, so its flags say nothing.
-            let first = self.comparison(predicate, counter.start, bound)?;
-            let holds = self.prover(entry).proves(Comparison { values: [Some(counter.start), None], ..first });
-            holds.then_some(Comparison::of_terms(predicate, self.term(counter.phi.into())?, first.terms[1]))
+            let first = self.comparison(predicate, iv.start, bound)?;
+            let holds = self.prover(entry).proves(Comparison { values: [Some(iv.start), None], ..first });
+            holds.then_some(Comparison::of_terms(predicate, self.term(iv.phi.into())?, first.terms[1]))
         });
-        self.counting -= 1;
-        self.invariants.insert(counter.phi, invariant);
+        self.cache.counting.update(|depth| depth - 1);
+        self.cache.invariants.borrow_mut().insert(iv.phi, invariant);
         invariant
     }
 
     /// The condition of a branch with one target in the loop, and the outcome that stays in the loop.
     pub fn staying_condition(&self, of: Loop, branch: Inst) -> Option<(Value, bool)> {
         let (condition, if_true, if_false) = self.f.body.as_cond_br(branch)?;
-        let stays = self.nest.contains(of, if_true);
-        (stays != self.nest.contains(of, if_false)).then_some((condition, stays))
+        let stays = self.loops.contains(of, if_true);
+        (stays != self.loops.contains(of, if_false)).then_some((condition, stays))
     }
 
-    fn exit_count(&mut self, of: Loop, branch: Inst) -> ExitCount {
+    fn exit_count(&self, of: Loop, branch: Inst) -> ExitCount {
         let mut count = ExitCount { branch, exact: None, limits: SmallVec::new() };
         let Some((condition, stays)) = self.staying_condition(of, branch) else {
             count.limits.extend(self.switch_count(of, branch));
             return count;
         };
         let mut tests = conjuncts(self.f.body, condition, stays);
-        tests.retain(|&mut (condition, stays)| condition != truth(stays));
+        tests.retain(|&mut (condition, stays)| condition != Value::from(Const::bool(stays)));
         for &(condition, stays) in &tests {
             let limit =
                 self.as_comparison(condition, stays).and_then(|test| self.count(of, branch, test, tests.len() == 1));
@@ -142,16 +136,16 @@ impl Evolution<'_, '_> {
         count
     }
 
-    fn switch_count(&mut self, of: Loop, switch: Inst) -> Option<Term> {
-        let body = &*self.f.body;
+    fn switch_count(&self, of: Loop, switch: Inst) -> Option<Term> {
+        let body = self.f.body;
         require(body.op(switch) == Op::Switch)?;
-        let (case, _) = body.switch_cases(switch).find(|case| !self.nest.contains(of, case.1))?;
+        let (case, _) = body.switch_cases(switch).find(|case| !self.loops.contains(of, case.1))?;
         let comparison = self.comparison(IntPredicate::Ne, body.operand(switch, 0), case.into())?;
         self.count(of, switch, comparison, false)
     }
 
     /// The least of the counts of tests that are made in this order. A later one may be poison if an earlier is zero.
-    pub fn earliest(&mut self, counts: &[Term]) -> Option<Term> {
+    pub fn earliest(&self, counts: &[Term]) -> Option<Term> {
         let width = counts.iter().map(|&count| self.width(count)).max()?;
         let counts: SmallVec<[Term; 4]> = counts.iter().map(|&count| self.resize(count, width, false)).collect();
         counts.into_iter().reduce(|least, count| {
@@ -164,21 +158,23 @@ impl Evolution<'_, '_> {
         })
     }
 
-    /// The number of the last iteration, if every exit edge has a count. A call may still end the loop earlier.
-    pub fn last_iteration(&mut self, of: Loop) -> Option<Term> {
+    /// How often the loop goes back, which is the number of its last iteration, if every exit edge has a count. A call
+    /// may still end the loop earlier.
+    #[doc(alias = "BTC", alias = "trip count")]
+    pub fn backedge_taken_count(&self, of: Loop) -> Option<Term> {
         let exits = self.exit_counts(of);
         let counts: SmallVec<[Term; 4]> = exits.iter().map(|exit| exit.exact).collect::<Option<_>>()?;
-        require(self.nest.exit_edges(self.f.body, of).count() == counts.len())?;
+        require(self.loops.exit_edges(self.f.body, of).count() == counts.len())?;
         self.earliest(&counts)
     }
 
     /// Whether some exit is sure to be taken if the loop goes round long enough.
-    pub fn is_bounded(&mut self, of: Loop) -> bool {
+    pub fn is_bounded(&self, of: Loop) -> bool {
         self.exit_counts(of).iter().any(|exit| !exit.limits.is_empty())
     }
 
     /// A bound on the number of the last iteration.
-    pub fn max_iteration(&mut self, of: Loop) -> Option<u64> {
+    pub fn max_backedge_taken_count(&self, of: Loop) -> Option<u64> {
         let exits = self.exit_counts(of);
         exits
             .iter()
@@ -192,21 +188,21 @@ impl Evolution<'_, '_> {
         let attrs = self.f.attrs();
         attrs.has(AttrKind::MustProgress)
             || attrs.has(AttrKind::WillReturn)
-            || Properties::of(self.f.body, &self.nest, of).has("llvm.loop.mustprogress")
+            || LoopProperties::of(self.f.body, self.loops, of).has("llvm.loop.mustprogress")
     }
 
     /// Whether the loop can be left only by its exit edges.
     pub fn always_continues(&self, of: Loop) -> bool {
-        self.nest.insts(self.f.body, of).all(|inst| self.f.module.always_continues(self.f.body, inst))
+        self.loops.insts(self.f.body, of).all(|inst| self.f.module.always_continues(self.f.body, inst))
     }
 
     fn is_only_way_out(&self, test: &Test) -> bool {
-        test.is_alone && self.nest.exit_edges(self.f.body, test.of).count() == 1 && self.always_continues(test.of)
+        test.is_alone && self.loops.exit_edges(self.f.body, test.of).count() == 1 && self.always_continues(test.of)
     }
 
     /// Whether the test is made again and again until it fails.
     fn is_inescapable(&self, test: &Test) -> bool {
-        self.nest.height(test.of) == 0 && !self.nest.has_irreducible_cycle() && self.is_only_way_out(test)
+        self.loops.height(test.of) == 0 && !self.loops.has_irreducible_cycle() && self.is_only_way_out(test)
             || self.must_fail(test)
     }
 
@@ -218,10 +214,10 @@ impl Evolution<'_, '_> {
         };
         self.must_progress(test.of)
             && self.is_only_way_out(test)
-            && self.nest.insts(self.f.body, test.of).all(is_silent)
+            && self.loops.insts(self.f.body, test.of).all(is_silent)
     }
 
-    fn as_test(&mut self, of: Loop, branch: Inst, mut comparison: Comparison, is_alone: bool) -> Option<Test> {
+    fn as_test(&self, of: Loop, branch: Inst, mut comparison: Comparison, is_alone: bool) -> Option<Test> {
         if self.is_invariant(comparison.terms[0], of) {
             comparison = comparison.swapped();
         }
@@ -233,7 +229,7 @@ impl Evolution<'_, '_> {
         Some(Test { of, branch, comparison, first, step, is_alone })
     }
 
-    fn count(&mut self, of: Loop, branch: Inst, comparison: Comparison, is_alone: bool) -> Option<Term> {
+    fn count(&self, of: Loop, branch: Inst, comparison: Comparison, is_alone: bool) -> Option<Term> {
         let mut test = self.as_test(of, branch, comparison, is_alone)?;
         let Test { first, step, comparison: Comparison { predicate, same_sign, .. }, .. } = test;
         let width = self.width(first);
@@ -253,8 +249,8 @@ impl Evolution<'_, '_> {
         }
     }
 
-    /// A comparison of an extended counter as one of the counter itself, if the bound fits its type.
-    fn narrowed(&mut self, comparison: Comparison, of: Loop) -> Option<Comparison> {
+    /// A comparison of an extended induction variable as one of the variable itself, if the bound fits its type.
+    fn narrowed(&self, comparison: Comparison, of: Loop) -> Option<Comparison> {
         let [wide, bound] = comparison.terms;
         let Node::Extend { narrow, signed } = *self.node(wide) else { return None };
         let (range, width) = (self.range(bound, signed), self.width(narrow));
@@ -265,7 +261,7 @@ impl Evolution<'_, '_> {
     }
 
     /// For a start, step and bound that are all constant.
-    fn constant_count(&mut self, test: &Test) -> Option<Term> {
+    fn constant_count(&self, test: &Test) -> Option<Term> {
         let (first, bound) = (self.as_constant(test.first)?, self.as_constant(test.comparison.terms[1])?);
         let region = ConstantRange::exact_region(test.comparison.predicate, &bound);
         if !region.contains(&first) {
@@ -278,14 +274,14 @@ impl Evolution<'_, '_> {
     }
 
     /// The step of a compared value, if flags make the value poison, and so the branch undefined, once it wraps.
-    fn step_by_flags(&mut self, test: &Test, signed: bool) -> Option<Term> {
+    fn step_by_flags(&self, test: &Test, signed: bool) -> Option<Term> {
         let width = self.width(test.step) + 2;
         let wide = self.extended(test.comparison.values[0]?, width, signed)?;
         Some(self.as_affine(wide, test.of)?.1)
     }
 
-    /// For a test that the counter, less its bound, is not zero.
-    fn count_to_zero(&mut self, test: &Test) -> Option<Term> {
+    /// For a test that the induction variable, less its bound, is not zero.
+    fn count_to_zero(&self, test: &Test) -> Option<Term> {
         let step = self.as_constant(test.step).filter(|step| !step.is_zero())?;
         let distance = if step.is_negative() { test.first } else { self.neg(test.first) };
         let (stride, twos, width) = (step.abs(), step.trailing_zeros(), step.width());
@@ -310,20 +306,20 @@ impl Evolution<'_, '_> {
         Some(self.resize(count, width, false))
     }
 
-    /// For a test that the counter is below or above its bound.
-    fn count_to_bound(&mut self, test: &Test) -> Option<Term> {
+    /// For a test that the induction variable is below or above its bound.
+    fn count_to_bound(&self, test: &Test) -> Option<Term> {
         self.prover(test.branch).in_first_iteration(test.of).count_to_bound(test)
     }
 
     fn is_extension(&self, term: Term) -> bool {
-        matches!(*self.row(term).node, Node::Extend { .. })
+        matches!(*self.node(term), Node::Extend { .. })
     }
 }
 
 /// One prover answers all questions about a test, since they rest on the same facts.
-impl Prover<'_, '_, '_> {
+impl Prover<'_> {
     fn holds_at_first(&mut self, test: &Test, predicate: IntPredicate, a: Term, b: Term) -> bool {
-        if let [Some(a), Some(b)] = [a, b].map(|term| self.evolution.as_constant(term)) {
+        if let [Some(a), Some(b)] = [a, b].map(|term| self.scev.as_constant(term)) {
             return predicate.evaluate(&a, &b);
         }
         test.comparison.values.into_iter().flatten().for_each(|value| self.take_as_defined(value));
@@ -332,65 +328,61 @@ impl Prover<'_, '_, '_> {
 
     fn count_to_bound(&mut self, test: &Test) -> Option<Term> {
         let Comparison { predicate, terms: [varying, mut bound], .. } = test.comparison;
-        let (signed, rises, width) = (predicate.is_signed(), predicate.is_less(), self.evolution.width(bound));
+        let (signed, rises, width) = (predicate.is_signed(), predicate.is_less(), self.scev.width(bound));
         let (before, direction) = (predicate.strict(), if rises { 1 } else { -1 });
-        let stride = if rises { test.step } else { self.evolution.neg(test.step) };
+        let stride = if rises { test.step } else { self.scev.neg(test.step) };
         let (zero, one, known_stride) =
-            (self.evolution.number(width, 0), self.evolution.number(width, 1), self.evolution.as_constant(stride));
+            (self.scev.number(width, 0), self.scev.number(width, 1), self.scev.as_constant(stride));
         if !self.holds_at_first(test, IntPredicate::Sgt, stride, zero) {
             return self.holds_at_first(test, predicate.inverse(), varying, bound).then_some(zero);
         }
         let [near, far] = [!rises, rises]
             .map(|greatest| if greatest { ApInt::max_value(width, signed) } else { ApInt::min_value(width, signed) })
-            .map(|end| self.evolution.constant(end));
-        // The counter cannot leap from within the bound over the end of its type.
-        let leap = self.evolution.offset(stride, -i64::from(predicate.is_strict()));
-        let last_safe = self.evolution.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
+            .map(|end| self.scev.constant(end));
+        // The induction variable cannot leap from within the bound over the end of its type.
+        let leap = self.scev.offset(stride, -i64::from(predicate.is_strict()));
+        let last_safe = self.scev.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
         let is_bounded = leap == zero
             || self.holds_at_first(test, before.non_strict(), bound, last_safe)
-            || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.evolution.must_fail(test);
+            || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.scev.must_fail(test);
         if !is_bounded {
-            let wide_step = self.evolution.step_by_flags(test, signed)?;
+            let wide_step = self.scev.step_by_flags(test, signed)?;
             // Only a constant with the other sign bit could mean another distance.
-            let sign = self.evolution.as_constant(wide_step).map(|step| step.is_positive());
-            require(
-                sign == Some(rises) || sign.is_none() && (signed || rises && self.evolution.is_extension(wide_step)),
-            )?;
+            let sign = self.scev.as_constant(wide_step).map(|step| step.is_positive());
+            require(sign == Some(rises) || sign.is_none() && (signed || rises && self.scev.is_extension(wide_step)))?;
         }
         let mut first = test.first;
         if !predicate.is_strict() {
-            if is_bounded || known_stride.is_some_and(|stride| stride.is_one()) && self.evolution.is_inescapable(test) {
-                bound = self.evolution.offset(bound, direction);
+            if is_bounded || known_stride.is_some_and(|stride| stride.is_one()) && self.scev.is_inescapable(test) {
+                bound = self.scev.offset(bound, direction);
             } else {
                 require(self.holds_at_first(test, IntPredicate::Ne, varying, near))?;
-                first = self.evolution.offset(first, -direction);
+                first = self.scev.offset(first, -direction);
             }
         }
-        let current = if first == test.first { varying } else { self.evolution.offset(varying, -direction) };
+        let current = if first == test.first { varying } else { self.scev.offset(varying, -direction) };
         let is_reached = self.holds_at_first(test, before.non_strict(), current, bound);
         if !is_reached && self.holds_at_first(test, predicate.inverse(), varying, test.comparison.terms[1]) {
             return Some(zero);
         }
-        let end = if is_reached { bound } else { self.evolution.extreme(before.swapped(), bound, first) };
-        let distance = if rises { self.evolution.sub(end, first) } else { self.evolution.sub(first, end) };
+        let end = if is_reached { bound } else { self.scev.extreme(before.swapped(), bound, first) };
+        let distance = if rises { self.scev.sub(end, first) } else { self.scev.sub(first, end) };
         if stride == one {
             return Some(distance);
         }
         // The distance over the stride, rounded up without overflow.
-        let padded = self.evolution.add(distance, stride);
-        let padded = self.evolution.offset(padded, -1);
-        if self.evolution.as_constant(stride).is_some()
-            && self.holds_at_first(test, IntPredicate::Uge, padded, distance)
-        {
-            return Some(self.evolution.quotient(padded, stride));
+        let padded = self.scev.add(distance, stride);
+        let padded = self.scev.offset(padded, -1);
+        if self.scev.as_constant(stride).is_some() && self.holds_at_first(test, IntPredicate::Uge, padded, distance) {
+            return Some(self.scev.quotient(padded, stride));
         }
         let any = if self.holds_at_first(test, before, current, bound) {
             one
         } else {
-            self.evolution.extreme(IntPredicate::Ult, distance, one)
+            self.scev.extreme(IntPredicate::Ult, distance, one)
         };
-        let rest = self.evolution.sub(distance, any);
-        let whole = self.evolution.quotient(rest, stride);
-        Some(self.evolution.add(whole, any))
+        let rest = self.scev.sub(distance, any);
+        let whole = self.scev.quotient(rest, stride);
+        Some(self.scev.add(whole, any))
     }
 }

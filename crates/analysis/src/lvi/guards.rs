@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use hone_analysis::Dominators;
-use hone_edit::Function;
 use hone_ir::{Block, Body, Inst, Intrinsic, Op, SideTable, Value};
 
-use crate::conditions::{Inquiry, each_subject, inputs};
-use crate::known::Known;
+use super::conditions::{Inquiry, each_subject, inputs};
+use super::lattice::Lattice;
+use crate::Dominators;
 
 /// How many tests of one value are looked at.
 const MAX_TESTS: usize = 32;
@@ -44,8 +43,7 @@ pub struct Guards {
 
 impl Guards {
     /// `compared` hears of each test, with a value that it bounds and the bound.
-    pub fn new(f: &mut Function, mut compared: impl FnMut(Inst, Value, Value)) -> Guards {
-        let (dominators, body) = (f.dominators(), &*f.body);
+    pub fn new(body: &Body, dominators: Arc<Dominators>, mut compared: impl FnMut(Inst, Value, Value)) -> Guards {
         let (mut heads, mut entries) = (vec![0; body.row_count()], Vec::<(Inst, u32)>::new());
         let mut places = SideTable::with_len(body.block_bound());
         for (&block, number) in dominators.preorder().iter().zip(0..) {
@@ -143,8 +141,8 @@ impl Guards {
     }
 }
 
-impl Inquiry<'_, '_> {
-    pub fn under(&mut self, guard: Guard) -> Known {
+impl Inquiry<'_> {
+    pub fn under(&mut self, guard: Guard) -> Lattice {
         match guard {
             Guard::Condition(test, outcome) => self.given(test, outcome),
             Guard::Case(switch, to) => self.on_edge(switch, to),

@@ -3,15 +3,14 @@
 //! A term read as signed or as unsigned is an unknown. It equals the sum of its parts once that sum is shown to fit its
 //! type, or a flag says so. The facts are the conditions that govern the place, and the counts of the loops around it.
 
-use hone_analysis::pattern::{as_checked, as_field, as_min_max};
-use hone_edit::require;
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
 use super::linear::{Linear, System};
 use super::translate::cannot_wrap;
-use super::{Comparison, Counter, Evolution, Node, Term};
-use crate::Loop;
+use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term};
+use crate::pattern::{as_checked, as_field, as_min_max};
+use crate::{Loop, require};
 
 const MAX_WIDTH: u32 = 64;
 const MAX_CONDITIONS: usize = 10;
@@ -22,8 +21,8 @@ const MAX_FLAG_DEPTH: u32 = 5;
 /// More iterations than any loop can run, and than any type that is reasoned about can count.
 const ENDLESS: i128 = 1 << 90;
 
-pub struct Prover<'p, 'e, 'a> {
-    pub(super) evolution: &'p mut Evolution<'e, 'a>,
+pub struct Prover<'a> {
+    pub(super) scev: ScalarEvolution<'a>,
     at: Inst,
     system: System,
     /// Each term that was read, with whether as signed, and the integer that it then is.
@@ -50,12 +49,12 @@ fn number(value: &ApInt, signed: bool) -> i128 {
     if signed { (value.sext_or_trunc(64).low_u64() as i64).into() } else { value.low_u64().into() }
 }
 
-impl<'e, 'a> Evolution<'e, 'a> {
-    pub fn prover(&mut self, at: Inst) -> Prover<'_, 'e, 'a> {
+impl<'a> ScalarEvolution<'a> {
+    pub fn prover(&self, at: Inst) -> Prover<'a> {
         Prover {
             unused: Vec::new(),
             has_listed_conditions: false,
-            evolution: self,
+            scev: *self,
             at,
             system: System::default(),
             readings: Vec::new(),
@@ -68,16 +67,16 @@ impl<'e, 'a> Evolution<'e, 'a> {
     }
 
     /// Whether a comparison of two values holds when `at` runs, unless one of them is poison.
-    pub fn holds(&mut self, at: Inst, predicate: IntPredicate, a: Value, b: Value) -> bool {
+    pub fn holds(&self, at: Inst, predicate: IntPredicate, a: Value, b: Value) -> bool {
         self.comparison(predicate, a, b).is_some_and(|comparison| self.prover(at).proves(comparison))
     }
 
-    pub fn is_non_negative(&mut self, at: Inst, value: Value) -> bool {
+    pub fn is_non_negative(&self, at: Inst, value: Value) -> bool {
         self.holds(at, IntPredicate::Sge, value, self.f.ctx.zero(self.f.body.ty(value)).into())
     }
 }
 
-impl Prover<'_, '_, '_> {
+impl Prover<'_> {
     /// Speaks from now on only of the first iteration of a loop.
     pub fn in_first_iteration(mut self, of: Loop) -> Self {
         self.iterations.push((of, Linear::constant(0)));
@@ -87,8 +86,8 @@ impl Prover<'_, '_, '_> {
     /// Takes for granted from now on that the comparison's values are not poison.
     pub fn proves(&mut self, comparison: Comparison) -> bool {
         let Comparison { predicate, terms: [a, b], .. } = comparison;
-        let difference = self.evolution.sub(a, b);
-        match (self.evolution.as_constant(a), self.evolution.as_constant(b), self.evolution.as_constant(difference)) {
+        let difference = self.scev.sub(a, b);
+        match (self.scev.as_constant(a), self.scev.as_constant(b), self.scev.as_constant(difference)) {
             (Some(a), Some(b), _) => return predicate.evaluate(&a, &b),
             (_, _, Some(gap)) if gap.is_zero() || predicate.is_equality() => {
                 return predicate.is_true_when_equal() == gap.is_zero();
@@ -128,7 +127,7 @@ impl Prover<'_, '_, '_> {
     /// Whether an operation on two values stays in the range of their type.
     pub fn cannot_wrap(&mut self, op: BinaryOp, a: Value, b: Value, signed: bool) -> bool {
         [a, b].into_iter().for_each(|value| self.take_as_defined(value));
-        let width = self.evolution.f.body.ty(a).int_width();
+        let width = self.scev.f.body.ty(a).int_width();
         let exact = self.exact(op, a, b, signed).zip(width);
         exact.is_some_and(|(form, width)| self.lies_within(form, limits(width, signed)))
     }
@@ -136,10 +135,10 @@ impl Prover<'_, '_, '_> {
     /// Whether going from one value to another by their constant difference, read as signed, does not wrap.
     pub fn is_exact_step(&mut self, from: Value, to: Value, signed: bool) -> bool {
         self.take_as_defined(from);
-        let Some((first, second)) = self.evolution.term(from).zip(self.evolution.term(to)) else { return false };
+        let Some((first, second)) = self.scev.term(from).zip(self.scev.term(to)) else { return false };
         let Some(start) = self.read(first, signed) else { return false };
-        let gap = self.evolution.sub(second, first);
-        let step = self.evolution.as_constant(gap).filter(|step| !step.is_signed_min());
+        let gap = self.scev.sub(second, first);
+        let step = self.scev.as_constant(gap).filter(|step| !step.is_signed_min());
         step.is_some_and(|step| self.lies_within(start.plus(number(&step, true)), limits(step.width(), signed)))
     }
 
@@ -165,10 +164,10 @@ impl Prover<'_, '_, '_> {
 
     fn use_conditions(&mut self) {
         if !std::mem::replace(&mut self.has_listed_conditions, true) {
-            self.unused.extend(self.evolution.conditions_at(self.at));
+            self.unused.extend(self.scev.conditions_at(self.at));
         }
         while self.conditions_used < MAX_CONDITIONS {
-            let is_related = |term: &Term| self.evolution.row(*term).mentions & self.mentions != 0;
+            let is_related = |term: &Term| self.scev.row(*term).mentions & self.mentions != 0;
             let Some(index) = self.unused.iter().position(|unused| unused.terms.iter().any(is_related)) else { break };
             let condition = self.unused.remove(index);
             self.conditions_used += 1;
@@ -186,10 +185,10 @@ impl Prover<'_, '_, '_> {
             return None;
         }
         self.defined.push(value);
-        if let Some(counter) = self.evolution.as_counter(value) {
-            return self.learn_counter(counter, depth);
+        if let Some(iv) = self.scev.as_induction_variable(value) {
+            return self.learn_iv(iv, depth);
         }
-        let body = &*self.evolution.f.body;
+        let body = self.scev.f.body;
         let (op, flags) = (body.op(value), body.flags(value));
         let checked = as_field(body, value, 0).and_then(|call| as_checked(body, call)).map(|call| (call.2, call.3));
         let (a, b) = match body.def(value) {
@@ -211,14 +210,14 @@ impl Prover<'_, '_, '_> {
             }
         }
         for signed in [true, false] {
-            let is_exact = cannot_wrap(self.evolution.f.body, value, signed);
+            let is_exact = cannot_wrap(self.scev.f.body, value, signed);
             let exact = match op {
                 Op::Binary(op) if is_exact => self.exact(op, a, b, signed),
                 Op::Cast(CastOp::Trunc) if is_exact => self.read_value(a, signed),
                 Op::Cast(CastOp::SExt) if signed => self.read_value(a, true),
                 Op::Cast(CastOp::ZExt) if !signed || flags.contains(Flags::NNEG) => self.read_value(a, signed),
-                Op::Gep(_) => self.evolution.exact_offset(value, MAX_WIDTH, signed).and_then(|(base, offset)| {
-                    Some(self.read_value(base, signed)?.plus(number(&self.evolution.as_constant(offset)?, true)))
+                Op::Gep(_) => self.scev.exact_offset(value, MAX_WIDTH, signed).and_then(|(base, offset)| {
+                    Some(self.read_value(base, signed)?.plus(number(&self.scev.as_constant(offset)?, true)))
                 }),
                 _ => None,
             };
@@ -229,23 +228,23 @@ impl Prover<'_, '_, '_> {
         Some(())
     }
 
-    fn learn_counter(&mut self, counter: Counter, depth: u32) -> Option<()> {
-        let (phi, term) = (counter.phi.into(), self.evolution.term(counter.phi.into())?);
-        let width = Some(self.evolution.width(term)).filter(|&width| width <= MAX_WIDTH)?;
+    fn learn_iv(&mut self, iv: InductionVariable, depth: u32) -> Option<()> {
+        let (phi, term) = (iv.phi.into(), self.scev.term(iv.phi.into())?);
+        let width = Some(self.scev.width(term)).filter(|&width| width <= MAX_WIDTH)?;
         let mut is_flagged = false;
         for signed in [true, false] {
-            let Some(step) = self.evolution.exact_step(counter, width + 2, signed, 0) else { continue };
+            let Some(step) = self.scev.exact_step(iv, width + 2, signed, 0) else { continue };
             is_flagged = true;
-            self.learn_flags(counter.start, depth + 1);
-            let start = self.read_value(counter.start, signed)?;
-            if let Some(step) = self.evolution.as_constant(step) {
-                let exact = start.combine(1, &self.iteration(counter.of), step.to_i64()?.into())?;
+            self.learn_flags(iv.start, depth + 1);
+            let start = self.read_value(iv.start, signed)?;
+            if let Some(step) = self.scev.as_constant(step) {
+                let exact = start.combine(1, &self.iteration(iv.of), step.to_i64()?.into())?;
                 self.set_reading(phi, signed, exact);
                 continue;
             }
-            let (rest, parts) = self.evolution.summands(step);
+            let (rest, parts) = self.scev.summands(step);
             let [(amount, factor)] = &parts[..] else { continue };
-            let Node::Extend { narrow, signed: order } = *self.evolution.node(*amount) else { continue };
+            let Node::Extend { narrow, signed: order } = *self.scev.node(*amount) else { continue };
             let step = Linear::constant(rest.to_i64()?.into()).combine(
                 1,
                 &self.read(narrow, order)?,
@@ -255,14 +254,14 @@ impl Prover<'_, '_, '_> {
             self.system.add_rule([step], travelled, false);
             self.system.add_rule([step.negated()], travelled.negated(), false);
         }
-        if self.evolution.nest.contains(counter.of, self.evolution.f.body.block_of(self.at)) {
-            let invariant = self.evolution.invariant_of(counter);
+        if self.scev.loops.contains(iv.of, self.scev.f.body.block_of(self.at)) {
+            let invariant = self.scev.invariant_of(iv);
             self.unused.splice(0..0, invariant);
         }
-        // The test on the way back bounds a counter even if the loop has no count.
+        // The test on the way back bounds an induction variable even if the loop has no count.
         for signed in [true, false].into_iter().filter(|_| !is_flagged) {
-            self.evolution.f.body.ty(phi).int_width()?;
-            let range = self.evolution.f.facts().range(phi, signed);
+            self.scev.f.body.ty(phi).int_width()?;
+            let range = self.scev.f.facts().range(phi, signed);
             if !range.is_full() && !range.is_empty() {
                 let form = self.read(term, signed)?;
                 self.system.assume(form.plus(-number(&range.min(signed), signed)));
@@ -287,8 +286,8 @@ impl Prover<'_, '_, '_> {
     }
 
     fn set_reading(&mut self, value: Value, signed: bool, exact: Linear) -> Option<()> {
-        let term = self.evolution.term(value).filter(|&term| self.evolution.width(term) <= MAX_WIDTH)?;
-        if self.reading(term, signed).is_some() || self.evolution.as_constant(term).is_some() {
+        let term = self.scev.term(value).filter(|&term| self.scev.width(term) <= MAX_WIDTH)?;
+        if self.reading(term, signed).is_some() || self.scev.as_constant(term).is_some() {
             let gap = self.read(term, signed)?.minus(&exact)?;
             self.system.equate(gap);
         } else {
@@ -306,9 +305,9 @@ impl Prover<'_, '_, '_> {
         }
         let iteration = self.system.unknown(0, ENDLESS);
         self.iterations.push((of, iteration));
-        if self.evolution.nest.contains(of, self.evolution.f.body.block_of(self.at)) {
+        if self.scev.loops.contains(of, self.scev.f.body.block_of(self.at)) {
             let was_in_count = std::mem::replace(&mut self.in_count, true);
-            for &limit in self.evolution.exit_counts(of).iter().flat_map(|exit| &exit.limits).take(MAX_LIMITS) {
+            for &limit in self.scev.exit_counts(of).iter().flat_map(|exit| &exit.limits).take(MAX_LIMITS) {
                 if let Some(left) = self.read(limit, false).and_then(|limit| limit.minus(&iteration)) {
                     self.system.assume(left);
                 }
@@ -323,19 +322,19 @@ impl Prover<'_, '_, '_> {
     }
 
     fn read_value(&mut self, value: Value, signed: bool) -> Option<Linear> {
-        let term = self.evolution.term(value)?;
+        let term = self.scev.term(value)?;
         self.read(term, signed)
     }
 
     fn bounds(&mut self, term: Term, signed: bool) -> (i128, i128) {
-        let range = self.evolution.range(term, signed);
+        let range = self.scev.range(term, signed);
         (number(&range.min(signed), signed), number(&range.max(signed), signed))
     }
 
     /// The integer that a term stands for in the given order.
     fn read(&mut self, term: Term, signed: bool) -> Option<Linear> {
-        let width = Some(self.evolution.width(term)).filter(|&width| width <= MAX_WIDTH)?;
-        if let Some(constant) = self.evolution.as_constant(term) {
+        let width = Some(self.scev.width(term)).filter(|&width| width <= MAX_WIDTH)?;
+        if let Some(constant) = self.scev.as_constant(term) {
             return Some(Linear::constant(number(&constant, signed)));
         }
         if let Some(known) = self.reading(term, signed) {
@@ -343,7 +342,7 @@ impl Prover<'_, '_, '_> {
         }
         require(self.readings.len() < MAX_READINGS)?;
         let (low, high) = limits(width, signed);
-        let node = self.evolution.node(term);
+        let node = self.scev.node(term);
         // Each equals the term modulo 2^width.
         let mut candidates: SmallVec<[Linear; 2]> = SmallVec::new();
         match *node {
@@ -387,11 +386,11 @@ impl Prover<'_, '_, '_> {
 
     /// Keeps a reading, and says how it relates to the term's other one.
     fn record(&mut self, term: Term, signed: bool, form: Linear) -> Option<()> {
-        self.mentions |= self.evolution.row(term).mentions;
+        self.mentions |= self.scev.row(term).mentions;
         self.readings.push((term, signed, form));
         let other = self.reading(term, !signed).filter(|other| *other != form)?;
         let (as_signed, as_unsigned) = if signed { (form, other) } else { (other, form) };
-        let (gap, half) = (as_unsigned.minus(&as_signed)?, 1 << (self.evolution.width(term) - 1));
+        let (gap, half) = (as_unsigned.minus(&as_signed)?, 1 << (self.scev.width(term) - 1));
         self.system.add_rule([as_signed], gap, true);
         self.system.add_rule([as_unsigned.negated().plus(half - 1)], gap, true);
         self.system.add_rule([as_signed.negated().plus(-1)], gap.plus(-2 * half), true);
@@ -400,10 +399,10 @@ impl Prover<'_, '_, '_> {
     }
 
     fn sum_of_parts(&mut self, term: Term, signed: bool) -> Option<Linear> {
-        let (constant, parts) = self.evolution.summands(term);
+        let (constant, parts) = self.scev.summands(term);
         let (mut sum, mut is_start) = (Linear::constant(0), true);
         for (part, factor) in parts {
-            let form = match *self.evolution.node(part) {
+            let form = match *self.scev.node(part) {
                 Node::Choose(of, 1) => self.iteration(of),
                 _ => {
                     is_start = false;
@@ -417,7 +416,7 @@ impl Prover<'_, '_, '_> {
     }
 
     fn relate_quotient(&mut self, quotient: &Linear, a: Term, b: Term) -> Option<()> {
-        let divisor = self.evolution.as_constant(b).map(|divisor| number(&divisor, false));
+        let divisor = self.scev.as_constant(b).map(|divisor| number(&divisor, false));
         let remainder = self.read(a, false)?.combine(1, quotient, -divisor.unwrap_or(1))?;
         self.system.assume(remainder);
         self.system.assume(remainder.negated().plus(divisor? - 1));

@@ -1,54 +1,63 @@
 //! `loop-simplify`: gives each loop a preheader, one latch, and exits that only it leads to.
 
-use hone_edit::{Function, cfg};
+use hone_analysis::{Loop, LoopInfo};
 use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Set, Use, Value};
 use smallvec::SmallVec;
 
-use crate::{Loop, Nest};
+use crate::{Function, cfg};
 
 /// A loop keeps its shape where the edges cannot be split: those of `indirectbr` and `callbr`, and those to a pad that
-/// is a token or a header. So ask the [`Nest`] for the preheader, the latch and dedicated exits afterwards.
+/// is a token or a header. So ask the [`LoopInfo`] for the preheader, the latch and dedicated exits afterwards.
 pub fn loop_simplify(f: &mut Function<'_>) {
     simplify_headers(f);
     dedicate_exits(f, true);
-    Nest::of(f).is_simplified.set(true);
+    f.loop_forms.simplified = Some(f.body.cfg_version());
+}
+
+/// Like [`loop_simplify`], but loops go on sharing their landing pads.
+pub fn simplify_except_pads(f: &mut Function<'_>) {
+    if f.loop_forms.simplified != Some(f.body.cfg_version()) {
+        simplify_headers(f);
+        dedicate_exits(f, false);
+        f.loop_forms.simplified = Some(f.body.cfg_version());
+    }
 }
 
 /// Gives each loop a preheader and one latch.
-pub(crate) fn simplify_headers(f: &mut Function<'_>) {
-    let nest = Nest::of(f);
-    for current in nest.loops() {
-        let header = nest.header(current);
+fn simplify_headers(f: &mut Function<'_>) {
+    let loops = f.loops();
+    for current in loops.loops() {
+        let header = loops.header(current);
         if f.body.pad(header).is_some() {
             continue;
         }
         let sources = |body: &Body, inside: bool| {
             let chosen =
-                cfg::distinct(body.predecessors(header).filter(|&from| nest.contains(current, from) == inside));
+                cfg::distinct(body.predecessors(header).filter(|&from| loops.contains(current, from) == inside));
             chosen.iter().all(|&from| cfg::can_redirect(body, from)).then_some(chosen)
         };
-        if nest.preheader(f.body, current).is_none()
+        if loops.preheader(f.body, current).is_none()
             && let Some(entering) = sources(f.body, false)
         {
             let preheader = cfg::split_edges(f.body, &entering, header);
             f.body.derive_name(preheader, header, ".preheader");
             f.count("preheaders");
         }
-        if nest.latch(f.body, current).is_none()
+        if loops.latch(f.body, current).is_none()
             && let Some(latches) = sources(f.body, true)
         {
-            merge_latches(f.body, &nest, current, &latches);
+            merge_latches(f.body, &loops, current, &latches);
             f.count("latches merged");
         }
     }
 }
 
-fn merge_latches(body: &mut Body, nest: &Nest, current: Loop, latches: &[Block]) {
-    let header = nest.header(current);
+fn merge_latches(body: &mut Body, loops: &LoopInfo, current: Loop, latches: &[Block]) {
+    let header = loops.header(current);
     let properties = |body: &Body, latch| body.metadata(body.terminator(latch)?, MdKind::LOOP);
     let first = properties(body, latches[0]);
     let shared = first.filter(|_| latches.iter().all(|&latch| properties(body, latch) == first));
-    for &latch in latches.iter().filter(|&&latch| nest.loop_of(latch) == Some(current)) {
+    for &latch in latches.iter().filter(|&&latch| loops.loop_of(latch) == Some(current)) {
         body.set_metadata(body.terminator(latch).expect("a latch has a terminator"), MdKind::LOOP, None);
     }
     let merged = cfg::split_edges(body, latches, header);
@@ -58,11 +67,11 @@ fn merge_latches(body: &mut Body, nest: &Nest, current: Loop, latches: &[Block])
 }
 
 /// Gives each loop exits of its own; with `copies_pads`, landing pads too.
-pub(crate) fn dedicate_exits(f: &mut Function<'_>, copies_pads: bool) {
-    let nest = Nest::of(f);
-    let left = |from: Block, to: Block| nest.loop_of(from).filter(|&own| !nest.contains(own, to));
+fn dedicate_exits(f: &mut Function<'_>, copies_pads: bool) {
+    let loops = f.loops();
+    let left = |from: Block, to: Block| loops.loop_of(from).filter(|&own| !loops.contains(own, to));
     let body = &*f.body;
-    let exits = nest.all_blocks().iter().flat_map(|&from| body.successors(from).map(move |to| (from, to)));
+    let exits = loops.all_blocks().iter().flat_map(|&from| body.successors(from).map(move |to| (from, to)));
     for exit in cfg::distinct(exits.filter(|&(from, to)| left(from, to).is_some()).map(|edge| edge.1)) {
         let body = &*f.body;
         let first = body.predecessors(exit).next().and_then(|from| left(from, exit));

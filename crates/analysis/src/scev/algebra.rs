@@ -3,30 +3,30 @@
 use hone_ir::{ApInt, IntPredicate, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Evolution, Node, Parts, Term};
+use super::{Node, Parts, ScalarEvolution, Term};
 use crate::Loop;
 
 const MAX_DEGREE: u32 = 6;
 
-impl Evolution<'_, '_> {
-    pub fn constant(&mut self, value: ApInt) -> Term {
+impl ScalarEvolution<'_> {
+    pub fn constant(&self, value: ApInt) -> Term {
         let width = value.width();
         self.intern(Node::Sum(value, Parts::new()), width)
     }
 
-    pub fn number(&mut self, width: u32, value: i64) -> Term {
+    pub fn number(&self, width: u32, value: i64) -> Term {
         self.constant(ApInt::from_i64(width, value))
     }
 
     /// Any term as a sum.
-    pub(super) fn summands(&self, term: Term) -> (ApInt, Parts) {
-        match &*self.row(term).node {
+    pub fn summands(&self, term: Term) -> (ApInt, Parts) {
+        match &*self.node(term) {
             Node::Sum(constant, parts) => (constant.clone(), parts.clone()),
             _ => (ApInt::zero(self.width(term)), smallvec![(term, ApInt::one(self.width(term)))]),
         }
     }
 
-    pub(super) fn sum(&mut self, constant: ApInt, mut parts: Parts) -> Term {
+    pub fn sum(&self, constant: ApInt, mut parts: Parts) -> Term {
         parts.sort_by_key(|part| part.0);
         parts.dedup_by(|later, kept| {
             let is_same = later.0 == kept.0;
@@ -44,7 +44,7 @@ impl Evolution<'_, '_> {
     }
 
     /// `a + b × factor`.
-    pub fn add_scaled(&mut self, a: Term, b: Term, factor: &ApInt) -> Term {
+    pub fn add_scaled(&self, a: Term, b: Term, factor: &ApInt) -> Term {
         if self.is_zero(b) || factor.is_one() && self.is_zero(a) {
             return if self.is_zero(b) { a } else { b };
         }
@@ -53,20 +53,20 @@ impl Evolution<'_, '_> {
         self.sum(constant + other * factor, parts)
     }
 
-    pub fn add(&mut self, a: Term, b: Term) -> Term {
+    pub fn add(&self, a: Term, b: Term) -> Term {
         self.add_scaled(a, b, &ApInt::one(self.width(a)))
     }
 
-    pub fn sub(&mut self, a: Term, b: Term) -> Term {
+    pub fn sub(&self, a: Term, b: Term) -> Term {
         self.add_scaled(a, b, &ApInt::all_ones(self.width(a)))
     }
 
-    pub fn offset(&mut self, term: Term, amount: i64) -> Term {
+    pub fn offset(&self, term: Term, amount: i64) -> Term {
         let (constant, parts) = self.summands(term);
         self.sum(constant + ApInt::from_i64(self.width(term), amount), parts)
     }
 
-    pub fn scale(&mut self, term: Term, factor: &ApInt) -> Term {
+    pub fn scale(&self, term: Term, factor: &ApInt) -> Term {
         if factor.is_one() {
             return term;
         }
@@ -74,11 +74,11 @@ impl Evolution<'_, '_> {
         self.sum(constant * factor, parts.into_iter().map(|part| (part.0, part.1 * factor)).collect())
     }
 
-    pub fn neg(&mut self, term: Term) -> Term {
+    pub fn neg(&self, term: Term) -> Term {
         self.scale(term, &ApInt::all_ones(self.width(term)))
     }
 
-    pub fn mul(&mut self, a: Term, b: Term) -> Term {
+    pub fn mul(&self, a: Term, b: Term) -> Term {
         let ((a_constant, a_parts), (b_constant, b_parts)) = (self.summands(a), self.summands(b));
         // Multiplying out pays where it shows how the product depends on an iteration number.
         let max_parts = if self.evolves(a) || self.evolves(b) { 16 } else { 2 };
@@ -94,10 +94,10 @@ impl Evolution<'_, '_> {
     }
 
     pub(super) fn factors(&self, term: Term) -> SmallVec<[Term; 2]> {
-        if let Node::Product(factors) = &*self.row(term).node { factors.clone() } else { smallvec![term] }
+        if let Node::Product(factors) = &*self.node(term) { factors.clone() } else { smallvec![term] }
     }
 
-    pub(super) fn product(&mut self, a: Term, b: Term) -> Term {
+    pub fn product(&self, a: Term, b: Term) -> Term {
         let mut factors = self.factors(a);
         factors.extend(self.factors(b));
         factors.sort_unstable();
@@ -105,7 +105,7 @@ impl Evolution<'_, '_> {
     }
 
     /// Unsigned, by a divisor that is not zero.
-    pub fn quotient(&mut self, a: Term, b: Term) -> Term {
+    pub fn quotient(&self, a: Term, b: Term) -> Term {
         match (self.as_constant(a), self.as_constant(b)) {
             (_, Some(divisor)) if divisor.is_one() => a,
             (Some(dividend), Some(divisor)) if !divisor.is_zero() => self.constant(dividend.udiv(&divisor)),
@@ -114,7 +114,7 @@ impl Evolution<'_, '_> {
     }
 
     /// The minimum or maximum that picks by this strict predicate.
-    pub fn extreme(&mut self, predicate: IntPredicate, a: Term, b: Term) -> Term {
+    pub fn extreme(&self, predicate: IntPredicate, a: Term, b: Term) -> Term {
         let (first, second) = (self.range(a, predicate.is_signed()), self.range(b, predicate.is_signed()));
         if a == b || first.compare(predicate.non_strict(), &second) == Some(true) {
             a
@@ -126,7 +126,7 @@ impl Evolution<'_, '_> {
     }
 
     /// The term, or some value if it is poison.
-    pub fn frozen(&mut self, term: Term) -> Term {
+    pub fn frozen(&self, term: Term) -> Term {
         let mut leaves = Vec::new();
         self.leaves(term, &mut leaves);
         if leaves.iter().all(|&leaf| self.f.facts().is_well_defined(leaf)) {
@@ -136,15 +136,26 @@ impl Evolution<'_, '_> {
     }
 
     /// Adds the values whose poison would make the term poison.
-    pub(super) fn leaves(&self, term: Term, found: &mut Vec<Value>) {
-        match &*self.row(term).node {
+    /// Whether `term` is poison only if `than` is.
+    pub fn is_as_defined(&self, term: Term, than: Term) -> bool {
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        self.leaves(term, &mut own);
+        // The step of an outer loop may not have been taken yet.
+        for (part, _) in self.summands(than).1.into_iter().filter(|part| !self.evolves(part.0)) {
+            self.leaves(part, &mut others);
+        }
+        own.iter().all(|leaf| others.contains(leaf) || self.f.facts().is_not_poison(*leaf))
+    }
+
+    fn leaves(&self, term: Term, found: &mut Vec<Value>) {
+        match &*self.node(term) {
             &Node::Leaf(value) => found.push(value),
             Node::Frozen(_) => {}
             node => node.children().into_iter().for_each(|child| self.leaves(child, found)),
         }
     }
 
-    pub fn resize(&mut self, term: Term, width: u32, signed: bool) -> Term {
+    pub fn resize(&self, term: Term, width: u32, signed: bool) -> Term {
         if width == self.width(term) {
             return term;
         }
@@ -168,7 +179,7 @@ impl Evolution<'_, '_> {
         self.intern(Node::Extend { narrow: term, signed }, width)
     }
 
-    fn truncate(&mut self, term: Term, width: u32) -> Term {
+    fn truncate(&self, term: Term, width: u32) -> Term {
         match *self.node(term) {
             Node::Sum(ref constant, ref parts) if self.evolves(term) || parts.len() == 1 => {
                 let start = self.constant(constant.trunc(width));
@@ -193,7 +204,7 @@ impl Evolution<'_, '_> {
 
     /// The degree of a term that is a polynomial in the loop's iteration number, with invariant coefficients.
     pub(super) fn degree(&self, term: Term, of: Loop) -> Option<u32> {
-        match *self.row(term).node {
+        match *self.node(term) {
             _ if self.is_invariant(term, of) => Some(0),
             Node::Choose(own, order) => (own == of).then_some(order),
             Node::Sum(_, ref parts) => parts.iter().try_fold(0, |most, part| Some(self.degree(part.0, of)?.max(most))),
@@ -204,7 +215,7 @@ impl Evolution<'_, '_> {
 
     /// The first iteration by which every binomial coefficient of the loop in a term is other than zero.
     pub fn highest_order(&self, term: Term, of: Loop) -> u32 {
-        match &*self.row(term).node {
+        match &*self.node(term) {
             _ if self.is_invariant(term, of) => 0,
             &Node::Choose(_, order) => order,
             node => node.children().into_iter().map(|child| self.highest_order(child, of)).max().unwrap_or(0),
@@ -212,12 +223,12 @@ impl Evolution<'_, '_> {
     }
 
     /// The first value and the step of a term that changes by the same amount in each iteration.
-    pub fn as_affine(&mut self, term: Term, of: Loop) -> Option<(Term, Term)> {
+    pub fn as_affine(&self, term: Term, of: Loop) -> Option<(Term, Term)> {
         self.degree(term, of).filter(|&degree| degree == 1)?;
         let (constant, mut parts) = self.summands(term);
         let mut varying = (0..parts.len()).filter(|&index| !self.is_invariant(parts[index].0, of));
         if let (Some(index), None) = (varying.next(), varying.next())
-            && matches!(*self.row(parts[index].0).node, Node::Choose(..))
+            && matches!(*self.node(parts[index].0), Node::Choose(..))
         {
             let step = parts.remove(index).1;
             return Some((self.sum(constant, parts), self.constant(step)));
@@ -227,7 +238,7 @@ impl Evolution<'_, '_> {
     }
 
     /// The sum of a polynomial over all earlier iterations, by Newton's forward differences.
-    pub(super) fn accumulated(&mut self, step: Term, of: Loop) -> Option<Term> {
+    pub(super) fn accumulated(&self, step: Term, of: Loop) -> Option<Term> {
         let (degree, width) = (self.degree(step, of).filter(|&degree| degree < MAX_DEGREE)?, self.width(step));
         if degree == 0 {
             let iteration = self.intern(Node::Choose(of, 1), width);
@@ -245,13 +256,13 @@ impl Evolution<'_, '_> {
         Some(total)
     }
 
-    pub fn at_number(&mut self, term: Term, of: Loop, iteration: i64) -> Option<Term> {
+    pub fn at_number(&self, term: Term, of: Loop, iteration: i64) -> Option<Term> {
         let iteration = self.number(64, iteration);
         self.at_iteration(term, of, iteration)
     }
 
     /// The term in the iteration with this unsigned number. `None` if it varies in other ways too.
-    pub fn at_iteration(&mut self, term: Term, of: Loop, iteration: Term) -> Option<Term> {
+    pub fn at_iteration(&self, term: Term, of: Loop, iteration: Term) -> Option<Term> {
         if self.is_invariant(term, of) {
             return Some(term);
         }
@@ -274,7 +285,7 @@ impl Evolution<'_, '_> {
     }
 
     /// Divides by the factorial's twos in a type with room for them, and by its odd part through the inverse.
-    fn binomial(&mut self, number: Term, order: u32, width: u32) -> Term {
+    fn binomial(&self, number: Term, order: u32, width: u32) -> Term {
         if order == 1 {
             return self.resize(number, width, false);
         }

@@ -5,14 +5,15 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use hone_analysis::{AliasCache, Allocation, BlockOrder, Direction, Dominators, Location, Memory};
-use hone_edit::Function;
 use hone_ir::{Access, AttrKind, Block, Body, Inst, Intrinsic, MemoryEffects, ModRef, Op, SideTable};
 use smallvec::SmallVec;
+
+use crate::{AliasCache, Allocation, BlockOrder, Direction, Dominators, FunctionView, Location, Memory};
 
 const MAX_CLOBBER_STEPS: u32 = 100;
 
 /// An instruction that touches memory or may not pass control on, a merge of states, or the state on entry.
+#[doc(alias = "MemoryAccess", alias = "MemoryDef", alias = "MemoryUse", alias = "MemoryPhi")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Node(u32);
 
@@ -88,6 +89,7 @@ impl Allowance {
     }
 }
 
+#[doc(alias = "MSSA")]
 pub struct MemorySsa {
     pub dominators: Arc<Dominators>,
     pub aliases: AliasCache,
@@ -111,7 +113,7 @@ pub struct Conduct {
 
 /// `None` if the instruction needs no node.
 #[inline(always)]
-pub fn classify(f: &Function<'_>, inst: Inst) -> Option<Conduct> {
+pub fn classify(f: FunctionView<'_>, inst: Inst) -> Option<Conduct> {
     use Intrinsic::{Assume, LifetimeEnd, LifetimeStart, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
     let (writes, may_stop) = match f.body.op(inst) {
         Op::Load(access) => (!Access { volatile: false, ..access }.is_unordered(), false),
@@ -129,8 +131,8 @@ pub fn classify(f: &Function<'_>, inst: Inst) -> Option<Conduct> {
     Some(Conduct { writes, may_stop })
 }
 
-fn classify_call(f: &Function<'_>, call: Inst) -> Option<Conduct> {
-    let (module, body) = (f.module, &*f.body);
+fn classify_call(f: FunctionView<'_>, call: Inst) -> Option<Conduct> {
+    let (module, body) = (f.module, f.body);
     let [own, callee] = module.call_function_attrs(body, call);
     let effects = if body.has_bundles(call) { module.call_effects(body, call) } else { own.memory() & callee.memory() };
     let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
@@ -142,9 +144,8 @@ fn classify_call(f: &Function<'_>, call: Inst) -> Option<Conduct> {
 }
 
 impl MemorySsa {
-    pub fn new(f: &mut Function<'_>) -> MemorySsa {
-        let dominators = f.dominators();
-        let body = &*f.body;
+    pub fn new(f: FunctionView<'_>, dominators: Arc<Dominators>) -> MemorySsa {
+        let body = f.body;
         let mut ssa = MemorySsa {
             aliases: AliasCache::new(body, dominators.reverse_post_order()),
             dominators: dominators.clone(),
@@ -252,7 +253,7 @@ impl MemorySsa {
     }
 
     #[inline]
-    pub fn memory<'m>(&'m self, f: &'m Function<'_>) -> Memory<'m> {
+    pub fn memory<'m>(&'m self, f: FunctionView<'m>) -> Memory<'m> {
         f.memory().with_cache(&self.aliases)
     }
 
@@ -350,8 +351,8 @@ impl MemorySsa {
     }
 
     /// The last write to a location before an instruction, if that is the same on all paths.
-    pub fn clobber(&self, f: &Function<'_>, point: Inst, location: &Location) -> Clobber {
-        let (body, memory) = (&*f.body, self.memory(f));
+    pub fn clobber(&self, f: FunctionView<'_>, point: Inst, location: &Location) -> Clobber {
+        let (body, memory) = (f.body, self.memory(f));
         let (mut state, mut budget) = (self.state_before(point), Budget(MAX_CLOBBER_STEPS));
         let overwrites = |write: Inst| memory.affects(write, location, ModRef::WRITE, Direction::Earlier);
         while state != Node::ENTRY {
@@ -376,8 +377,8 @@ impl MemorySsa {
     }
 
     /// Whether a location, whose last write is given, lies in an object that holds nothing yet.
-    pub fn is_uninitialized(&self, f: &Function<'_>, clobber: Clobber, location: &Location) -> bool {
-        let (body, object) = (&*f.body, f.memory().underlying_object(location.base));
+    pub fn is_uninitialized(&self, f: FunctionView<'_>, clobber: Clobber, location: &Location) -> bool {
+        let (body, object) = (f.body, f.memory().underlying_object(location.base));
         match clobber {
             Clobber::Write(maker) if object == maker => f.memory().allocation(maker) == Some(Allocation::Uninitialized),
             Clobber::Write(start) => body.matches_intrinsic(start, Intrinsic::LifetimeStart) == Some([object]),
@@ -389,7 +390,7 @@ impl MemorySsa {
     /// Whether a read of a location, whose address is known in the first state, can move between the two states.
     pub fn is_unchanged(
         &self,
-        f: &Function<'_>,
+        f: FunctionView<'_>,
         states: (Node, Node),
         location: &Location,
         direction: Direction,

@@ -4,11 +4,15 @@
 //! A count in terms of arguments is worked out once and evaluated for all their values. The counter has 4 bits, or
 //! `HONE_TRIP_COUNT_BITS`.
 
-use hone_edit::Function;
+use std::rc::Rc;
+use std::sync::Arc;
+
 use hone_ir::{Context, Module, Type, Value};
+use hone_num::FloatEnv;
 use rayon::prelude::*;
 
-use crate::evolution::{Evolution, Node, Term};
+use crate::scev::{Node, ScalarEvolution, ScevCache, Term};
+use crate::{Dominators, FactCache, FunctionView, LoopInfo};
 
 const PREDICATES: [&str; 10] = ["eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"];
 const FLAGS: [&str; 3] = ["", "nsw", "nuw"];
@@ -150,7 +154,7 @@ impl Truth {
     }
 
     /// A term's value in each case.
-    fn evaluate(&self, e: &Evolution<'_, '_>, term: Term, cases: &[Case]) -> Vec<u64> {
+    fn evaluate(&self, e: &ScalarEvolution<'_>, term: Term, cases: &[Case]) -> Vec<u64> {
         let of = |term: Term| self.evaluate(e, term, cases);
         let combined = |mut a: Vec<u64>, b: Term, operation: &dyn Fn(u64, u64) -> u64| {
             a.iter_mut().zip(of(b)).for_each(|(a, b)| *a = operation(*a, b));
@@ -200,9 +204,20 @@ impl Truth {
             let arg = body.args().nth(index).unwrap();
             body.replace_all_uses(arg, constant(known, index));
         }
-        let mut f = Function::new(module, id, &mut body);
-        let mut e = Evolution::new(&mut f);
-        let of = e.nest.loops().next().unwrap();
+        let dominators = Arc::new(Dominators::new(&body));
+        let cache = ScevCache::new(Rc::new(LoopInfo::new(&body, &dominators)), dominators.clone());
+        let f = FunctionView {
+            ctx: module.ctx(),
+            module,
+            layout: module.layout(),
+            header: &module[id],
+            body: &body,
+            env: FloatEnv::new(false, None, None),
+            dominators: Some(&dominators),
+            fact_cache: &FactCache::default(),
+        };
+        let e = ScalarEvolution::new(f, &cache);
+        let of = e.loops.loops().next().unwrap();
         let judge = |case: Case, count: u64| {
             let numbers = || [0, 1, 2].map(|index| self.number(case, index));
             let is_right = self.allows(shape, case, count);
@@ -214,9 +229,9 @@ impl Truth {
             );
         };
         if bounds_vary {
-            let branch = e.f.body.terminator(e.nest.header(of)).unwrap();
+            let branch = e.f.body.terminator(e.loops.header(of)).unwrap();
             let comparison = e.as_comparison(e.f.body.operand(branch, 0), true).unwrap();
-            e.counting = 1;
+            cache.counting.set(1);
             let mut test = e.as_test(of, branch, comparison, true).filter(|_| !comparison.predicate.is_equality());
             let mut count = |case: Case| {
                 let (mut comparison, bound) = (comparison, constant(case, 2));

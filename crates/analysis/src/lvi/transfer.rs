@@ -1,25 +1,25 @@
 //! What is known of a result, given what is known of the operands.
 
-use hone_analysis::pattern::as_checked;
-use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::{ConstantRange, NoWrap, Overflow, WrappingOp};
 use smallvec::SmallVec;
 
-use crate::known::{Known, field_count};
+use super::lattice::{Lattice, field_count};
+use crate::FunctionView;
+use crate::pattern::as_checked;
 
 /// For any instruction but a phi.
-pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known) -> Known {
+pub fn evaluate(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Lattice {
     let (ctx, ty) = (f.ctx, f.body.ty(inst));
     match f.body.def(inst) {
         (Op::Select, &[condition, a, b]) => match known(condition) {
-            Known::Nothing => Known::Nothing,
+            Lattice::Nothing => Lattice::Nothing,
             choice if let Some(outcome) = choice.outcome(ctx) => known(if outcome { a } else { b }),
             _ => known(a).join(&known(b), f.module, ty),
         },
         (Op::Freeze, &[source]) if f.facts().is_well_defined(source) => known(source),
-        (Op::Freeze, _) => Known::Anything,
-        (Op::Alloca { .. }, _) => Known::declared(f, inst.into()),
+        (Op::Freeze, _) => Lattice::Anything,
+        (Op::Alloca { .. }, _) => Lattice::declared(f, inst.into()),
         (Op::ExtractValue(path), &[whole]) if field_count(ctx, f.body.ty(whole)).is_some() && ctx[path].len() == 1 => {
             known(whole).field(ctx, ctx[path][0] as usize)
         }
@@ -28,12 +28,12 @@ pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known)
         {
             let whole = known(whole);
             let field = |index: usize| if index == changed as usize { known(member) } else { whole.field(ctx, index) };
-            Known::of_fields((0..count).map(field).collect())
+            Lattice::of_fields((0..count).map(field).collect())
         }
         (op @ (Op::Binary(_) | Op::ICmp(_)), &[a, b]) => {
             let left = known(a);
             if left.is_anything() && b.is_const() && needs_both(op, f.body.flags(inst)) && !ctx.is_poison(b) {
-                return Known::Anything;
+                return Lattice::Anything;
             }
             of_two(f, inst, [left, known(b)])
         }
@@ -43,7 +43,7 @@ pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known)
                 (Some(from), Some(to)) if op != CastOp::BitCast => {
                     result(resize(op, f.body.flags(inst), input[0].range(ctx, from), to))
                 }
-                _ => Known::Anything,
+                _ => Lattice::Anything,
             })
         }
         (Op::Gep(_), &[base, ..]) => {
@@ -52,39 +52,39 @@ pub fn evaluate(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known)
                 || flags.contains(Flags::NUW) || flags.contains(Flags::INBOUNDS) && !f.memory().null_is_valid(ty);
             let folded = if base.is_constant() { fold_lazily(f, inst, known) } else { None };
             let is_non_null = ty.is_pointer() && base.is_non_null(f.module) && cannot_wrap();
-            folded.unwrap_or(if is_non_null { Known::NonNull } else { Known::Anything })
+            folded.unwrap_or(if is_non_null { Lattice::NonNull } else { Lattice::Anything })
         }
         (Op::Call(_) | Op::Invoke(_), _) if f.body.intrinsic(inst).is_none() && !f.ctx.is_float_like(ty) => {
-            Known::declared(f, inst.into())
+            Lattice::declared(f, inst.into())
         }
         (Op::Load(_), &[pointer]) => {
-            fold(f, inst, &[known(pointer)]).unwrap_or_else(|| Known::declared(f, inst.into()))
+            fold(f, inst, &[known(pointer)]).unwrap_or_else(|| Lattice::declared(f, inst.into()))
         }
         (Op::Call(_) | Op::Invoke(_), _) => fold_lazily(f, inst, known).unwrap_or_else(|| {
-            Known::declared(f, inst.into()).meet(intrinsic(f, inst, known).unwrap_or(Known::Anything))
+            Lattice::declared(f, inst.into()).meet(intrinsic(f, inst, known).unwrap_or(Lattice::Anything))
         }),
         (Op::FNeg | Op::FCmp(_) | Op::ShuffleVector(_) | Op::ExtractElement | Op::InsertElement, _)
-        | (Op::ExtractValue(_) | Op::InsertValue(_), _) => fold_lazily(f, inst, known).unwrap_or(Known::Anything),
-        _ => Known::Anything,
+        | (Op::ExtractValue(_) | Op::InsertValue(_), _) => fold_lazily(f, inst, known).unwrap_or(Lattice::Anything),
+        _ => Lattice::Anything,
     }
 }
 
 /// For a binary operation or an integer comparison.
-fn of_two(f: &Function, inst: Inst, both: [Known; 2]) -> Known {
+fn of_two(f: FunctionView<'_>, inst: Inst, both: [Lattice; 2]) -> Lattice {
     let (ctx, op, flags) = (f.ctx, f.body.op(inst), f.body.flags(inst));
     match &both {
-        [Known::Anything, Known::Anything] => Known::Anything,
-        [Known::Nothing, _] | [_, Known::Nothing] => Known::Nothing,
-        [Known::Anything, _] | [_, Known::Anything] if needs_both(op, flags) => Known::Anything,
+        [Lattice::Anything, Lattice::Anything] => Lattice::Anything,
+        [Lattice::Nothing, _] | [_, Lattice::Nothing] => Lattice::Nothing,
+        [Lattice::Anything, _] | [_, Lattice::Anything] if needs_both(op, flags) => Lattice::Anything,
         _ if let Some(folded) = fold(f, inst, &both) => folded,
         [left, right] => match op {
             Op::ICmp(predicate) => {
-                Known::of_outcome(left.compare(predicate, right, f.module, f.body.ty(f.body.operand(inst, 0))))
+                Lattice::of_outcome(left.compare(predicate, right, f.module, f.body.ty(f.body.operand(inst, 0))))
             }
             Op::Binary(op) if let Some(width) = ctx.int_width(f.body.ty(inst)) => {
                 result(binary(op, flags, &left.range(ctx, width), &right.range(ctx, width)))
             }
-            _ => Known::Anything,
+            _ => Lattice::Anything,
         },
     }
 }
@@ -99,25 +99,25 @@ fn needs_both(op: Op, flags: Flags) -> bool {
 }
 
 /// Arithmetic that always overflows is left to wrap, as its author most likely expects.
-fn result(range: ConstantRange) -> Known {
-    if range.is_empty() { Known::Anything } else { Known::of_range(range) }
+fn result(range: ConstantRange) -> Lattice {
+    if range.is_empty() { Lattice::Anything } else { Lattice::of_range(range) }
 }
 
 #[inline]
-fn fold(f: &Function, inst: Inst, operands: &[Known]) -> Option<Known> {
+fn fold(f: FunctionView<'_>, inst: Inst, operands: &[Lattice]) -> Option<Lattice> {
     let mut rest = operands.iter().cloned();
     operands
         .iter()
-        .all(Known::is_constant)
-        .then(|| fold_lazily(f, inst, &mut |_| rest.next().unwrap_or(Known::Anything)))?
+        .all(Lattice::is_constant)
+        .then(|| fold_lazily(f, inst, &mut |_| rest.next().unwrap_or(Lattice::Anything)))?
 }
 
 /// Asks about one operand after another, until one is no constant.
-fn fold_lazily(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known) -> Option<Known> {
+fn fold_lazily(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Option<Lattice> {
     let constant =
         |&operand: &Value| operand.as_block().is_none().then(|| known(operand))?.constant(f.ctx, f.body.ty(operand));
     let constants: SmallVec<[Const; 4]> = f.body.operands(inst).iter().map(constant).collect::<Option<_>>()?;
-    Some(Known::of_constant(f.ctx, f.folder().instruction_with(f.body, inst, &constants)?))
+    Some(Lattice::of_constant(f.ctx, f.folder().instruction_with(f.body, inst, &constants)?))
 }
 
 fn binary(op: BinaryOp, flags: Flags, a: &ConstantRange, b: &ConstantRange) -> ConstantRange {
@@ -165,25 +165,25 @@ pub fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
     })
 }
 
-fn intrinsic(f: &Function, call: Inst, known: &mut dyn FnMut(Value) -> Known) -> Option<Known> {
+fn intrinsic(f: FunctionView<'_>, call: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Option<Lattice> {
     use Intrinsic::*;
     let (intrinsic, ctx, args) = (f.body.intrinsic(call)?, f.ctx, f.body.call_args(call));
     if intrinsic == Vscale {
-        return Some(Known::of_range(f.facts().range(call.into(), false)));
+        return Some(Lattice::of_range(f.facts().range(call.into(), false)));
     }
     let width = ctx.int_width(f.body.ty(*args.first()?))?;
     let mut arg = |index: usize| known(args[index]).range(ctx, width);
     if let Some((op, signed, ..)) = as_checked(f.body, call.into()) {
         let (a, b) = (arg(0), arg(1));
         if a.is_empty() || b.is_empty() {
-            return Some(Known::Nothing);
+            return Some(Lattice::Nothing);
         }
         let overflow = a.overflow(wrapping(op)?, &b, signed);
-        let flag = Known::of_outcome((overflow != Overflow::Maybe).then_some(overflow != Overflow::Never));
-        return Some(Known::of_fields([result(binary(op, Flags::NONE, &a, &b)), flag].into()));
+        let flag = Lattice::of_outcome((overflow != Overflow::Maybe).then_some(overflow != Overflow::Never));
+        return Some(Lattice::of_fields([result(binary(op, Flags::NONE, &a, &b)), flag].into()));
     }
     let signed = matches!(intrinsic, Smin | Smax | SaddSat | SsubSat | SshlSat | Scmp);
-    Some(Known::of_range(match intrinsic {
+    Some(Lattice::of_range(match intrinsic {
         Abs => arg(0).abs(ctx.is_one(args[1])),
         Ctlz => arg(0).ctlz(ctx.is_one(args[1])),
         Cttz => arg(0).cttz(ctx.is_one(args[1])),

@@ -1,4 +1,4 @@
-//! Scalar evolution: integers and addresses as polynomials in the iteration numbers of loops.
+//! Scalar evolution (SCEV): integers and addresses as polynomials in the iteration numbers of loops.
 //!
 //! A value equals its [`Term`] unless the value is poison. Terms wrap and carry no flags, so a no-wrap flag says
 //! something only of the value that has it: the prover uses it where that value is compared or branched on.
@@ -6,46 +6,48 @@
 mod algebra;
 mod conditions;
 mod counts;
-mod expand;
 mod linear;
 mod prover;
 mod simulate;
 mod translate;
 
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use conditions::{Comparison, conjuncts};
 pub use counts::ExitCount;
-pub use expand::{Based, Expander};
 use hashbrown::HashTable;
-use hone_analysis::Dominators;
-use hone_edit::Function;
 use hone_ir::{ApInt, Block, Handle, Inst, IntPredicate, Map, Type, Value};
 use hone_num::{ConstantRange, NoWrap};
+pub use prover::Prover;
 use smallvec::SmallVec;
-pub use translate::Counter;
+pub use translate::InductionVariable;
 
-use crate::{Loop, Nest};
+use crate::{Dominators, FunctionView, Loop, LoopInfo};
 
 /// Wider integers have no terms.
 const MAX_WIDTH: u32 = 256;
 
 /// A uniqued expression. Terms are numbered as they are made, which is the same on every run.
+#[doc(alias = "SCEV")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
 
 /// Each holds from the start of a block, or from an instruction on.
 type Conditions = Rc<[(Option<Inst>, Comparison)]>;
-type Parts = SmallVec<[(Term, ApInt); 2]>;
+/// Terms, each with its factor.
+pub type Parts = SmallVec<[(Term, ApInt); 2]>;
 
+/// What a term is made of. LLVM's add recurrence `{a,+,b}` is the sum `a + b × Choose(loop, 1)`.
 #[derive(PartialEq, Eq, Hash)]
-enum Node {
+pub enum Node {
     /// A constant plus multiples of terms that are no sums, in rising order.
     Sum(ApInt, Parts),
     Leaf(Value),
     /// The binomial coefficient of the loop's iteration number, which starts at 0, over a positive constant.
+    #[doc(alias = "AddRec")]
     Choose(Loop, u32),
     Product(SmallVec<[Term; 2]>),
     Extend {
@@ -72,8 +74,8 @@ impl Node {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Row {
-    node: Rc<Node>,
     width: u32,
     /// The innermost loop in which the term varies.
     scope: Option<Loop>,
@@ -84,86 +86,106 @@ struct Row {
     size: u32,
 }
 
-/// Answers are worked out on demand and kept. The loops must be in LCSSA form. While it lives the CFG must stay as it
-/// is, and no instruction may be erased.
-pub struct Evolution<'e, 'a> {
-    pub f: &'e mut Function<'a>,
-    pub nest: Rc<Nest>,
+/// The answers of [`ScalarEvolution`], which may outlive edits. While they are kept the CFG must stay as it is, and no
+/// instruction may be erased.
+pub struct ScevCache {
+    pub loops: Rc<LoopInfo>,
     pub dominators: Arc<Dominators>,
-    rows: Vec<Row>,
+    rows: RefCell<Vec<(Rc<Node>, Row)>>,
     /// Each term with its hash.
-    unique: HashTable<(u64, Term)>,
-    terms: Map<Value, Term>,
-    ranges: Map<(Term, bool), ConstantRange>,
-    conditions: Map<Block, Conditions>,
-    counts: Map<Loop, Rc<[ExitCount]>>,
-    invariants: Map<Inst, Option<Comparison>>,
+    unique: RefCell<HashTable<(u64, Term)>>,
+    terms: RefCell<Map<Value, Term>>,
+    ranges: RefCell<Map<(Term, bool), ConstantRange>>,
+    conditions: RefCell<Map<Block, Conditions>>,
+    counts: RefCell<Map<Loop, Rc<[ExitCount]>>>,
+    invariants: RefCell<Map<Inst, Option<Comparison>>>,
     /// How many loops are having their counts worked out.
-    counting: u32,
+    counting: Cell<u32>,
 }
 
-impl<'e, 'a> Evolution<'e, 'a> {
-    pub fn new(f: &'e mut Function<'a>) -> Self {
-        Evolution {
-            nest: Nest::of(f),
-            dominators: f.dominators(),
-            f,
-            rows: Vec::new(),
-            unique: HashTable::new(),
-            terms: Map::default(),
-            ranges: Map::default(),
-            conditions: Map::default(),
-            counts: Map::default(),
-            invariants: Map::default(),
-            counting: 0,
+impl ScevCache {
+    pub fn new(loops: Rc<LoopInfo>, dominators: Arc<Dominators>) -> ScevCache {
+        ScevCache {
+            loops,
+            dominators,
+            rows: RefCell::default(),
+            unique: RefCell::default(),
+            terms: RefCell::default(),
+            ranges: RefCell::default(),
+            conditions: RefCell::default(),
+            counts: RefCell::default(),
+            invariants: RefCell::default(),
+            counting: Cell::new(0),
         }
     }
 
     /// Drops every answer, after edits that allow better ones. Terms from before must not be used again.
-    pub fn forget(&mut self) {
-        self.rows.clear();
-        self.unique.clear();
-        self.terms.clear();
-        self.ranges.clear();
-        self.conditions.clear();
-        self.counts.clear();
-        self.invariants.clear();
+    pub fn forget(&self) {
+        self.rows.borrow_mut().clear();
+        self.unique.borrow_mut().clear();
+        self.terms.borrow_mut().clear();
+        self.ranges.borrow_mut().clear();
+        self.conditions.borrow_mut().clear();
+        self.counts.borrow_mut().clear();
+        self.invariants.borrow_mut().clear();
+    }
+}
+
+/// Answers questions about a function whose loops are in LCSSA form. It is cheap to make and to copy.
+#[doc(alias = "SCEV")]
+#[derive(Clone, Copy)]
+pub struct ScalarEvolution<'a> {
+    pub f: FunctionView<'a>,
+    pub loops: &'a LoopInfo,
+    pub dominators: &'a Dominators,
+    cache: &'a ScevCache,
+}
+
+impl<'a> ScalarEvolution<'a> {
+    #[inline]
+    pub fn new(f: FunctionView<'a>, cache: &'a ScevCache) -> Self {
+        ScalarEvolution { f, loops: &cache.loops, dominators: &cache.dominators, cache }
     }
 
-    fn intern(&mut self, node: Node, width: u32) -> Term {
-        let hash = self.terms.hasher().hash_one((&node, width));
-        let is_same =
-            |&(own, term): &(u64, Term)| own == hash && self.width(term) == width && *self.row(term).node == node;
-        if let Some(&(_, term)) = self.unique.find(hash, is_same) {
+    fn intern(&self, node: Node, width: u32) -> Term {
+        let (mut rows, mut unique) = (self.cache.rows.borrow_mut(), self.cache.unique.borrow_mut());
+        let hash = self.cache.terms.borrow().hasher().hash_one((&node, width));
+        let is_same = |&(own_hash, term): &(u64, Term)| {
+            let (own, row) = &rows[term.0 as usize];
+            own_hash == hash && row.width == width && **own == node
+        };
+        if let Some(&(_, term)) = unique.find(hash, is_same) {
             return term;
         }
-        let mut row = Row { node: Rc::new(node), width, scope: None, mentions: 0, evolves: false, size: 1 };
-        match *row.node {
+        let mut row = Row { width, scope: None, mentions: 0, evolves: false, size: 1 };
+        match node {
             // The low 8 bits of `mentions` are for loops, and the rest for leaves.
             Node::Leaf(value) => {
-                row.scope = value.as_inst().and_then(|inst| self.nest.loop_of(self.f.body.block_of(inst)));
-                row.mentions = 1 << (8 + self.rows.len() % 56);
+                row.scope = value.as_inst().and_then(|inst| self.loops.loop_of(self.f.body.block_of(inst)));
+                row.mentions = 1 << (8 + rows.len() % 56);
             }
             Node::Choose(of, _) => (row.scope, row.mentions, row.evolves) = (Some(of), 1 << (of.index() % 8), true),
             _ => {}
         }
-        for child in row.node.children() {
-            let child = self.row(child);
+        for child in node.children() {
+            let (_, child) = rows[child.0 as usize];
             (row.scope, row.size) = (row.scope.max(child.scope), row.size.saturating_add(child.size));
             (row.mentions, row.evolves) = (row.mentions | child.mentions, row.evolves | child.evolves);
         }
-        let term = Term(self.rows.len() as u32);
-        self.rows.push(row);
-        self.unique.insert_unique(hash, (hash, term), |entry| entry.0);
+        let term = Term(rows.len() as u32);
+        rows.push((Rc::new(node), row));
+        unique.insert_unique(hash, (hash, term), |entry| entry.0);
         term
     }
 
-    fn row(&self, term: Term) -> &Row {
-        &self.rows[term.0 as usize]
+    #[inline]
+    fn row(&self, term: Term) -> Row {
+        self.cache.rows.borrow()[term.0 as usize].1
     }
 
-    fn node(&self, term: Term) -> Rc<Node> {
-        self.row(term).node.clone()
+    #[inline]
+    pub fn node(&self, term: Term) -> Rc<Node> {
+        self.cache.rows.borrow()[term.0 as usize].0.clone()
     }
 
     pub fn width(&self, term: Term) -> u32 {
@@ -184,12 +206,12 @@ impl<'e, 'a> Evolution<'e, 'a> {
     }
 
     pub fn is_invariant(&self, term: Term, of: Loop) -> bool {
-        self.row(term).scope.is_none_or(|scope| !self.nest.encloses(of, scope))
+        self.row(term).scope.is_none_or(|scope| !self.loops.encloses(of, scope))
     }
 
     #[inline]
     pub fn as_constant(&self, term: Term) -> Option<ApInt> {
-        match &*self.row(term).node {
+        match &*self.cache.rows.borrow()[term.0 as usize].0 {
             Node::Sum(constant, parts) if parts.is_empty() => Some(constant.clone()),
             _ => None,
         }
@@ -200,11 +222,11 @@ impl<'e, 'a> Evolution<'e, 'a> {
     }
 
     /// The values that a term can have anywhere. The prover knows more.
-    pub fn range(&mut self, term: Term, signed: bool) -> ConstantRange {
+    pub fn range(&self, term: Term, signed: bool) -> ConstantRange {
         if let Some(constant) = self.as_constant(term) {
             return ConstantRange::single(&constant);
         }
-        if let Some(range) = self.ranges.get(&(term, signed)) {
+        if let Some(range) = self.cache.ranges.borrow().get(&(term, signed)) {
             return range.clone();
         }
         let (width, wraps) = (self.width(term), NoWrap::default());
@@ -230,13 +252,13 @@ impl<'e, 'a> Evolution<'e, 'a> {
             Node::Leaf(_) | Node::Choose(..) | Node::Frozen(_) => ConstantRange::full(width),
         };
         let range = if range.is_empty() { ConstantRange::full(width) } else { range };
-        self.ranges.insert((term, signed), range.clone());
+        self.cache.ranges.borrow_mut().insert((term, signed), range.clone());
         range
     }
 
     /// How many low bits are known to be zero.
     pub fn trailing_zeros(&self, term: Term) -> u32 {
-        let zeros = match *self.row(term).node {
+        let zeros = match *self.node(term) {
             Node::Sum(ref constant, ref parts) => parts
                 .iter()
                 .map(|part| self.trailing_zeros(part.0) + part.1.trailing_zeros())

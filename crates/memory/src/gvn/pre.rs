@@ -1,4 +1,5 @@
-//! Operations of a join block that all of its predecessors, or all but one, have done already.
+//! Partial redundancy elimination (PRE) of scalars: operations of a join block that all of its predecessors, or all
+//! but one, have done already.
 
 use hone_edit::cfg;
 use hone_ir::{Block, Inst, Op, Value};
@@ -11,7 +12,7 @@ const MAX_PREDECESSORS: usize = 16;
 
 impl Sweep<'_, '_> {
     /// Replaces the instruction by a phi. `is_known` says whether the same operation was seen anywhere before.
-    pub(super) fn merge_from_predecessors(&mut self, inst: Inst, is_known: bool) -> Option<Inst> {
+    pub(super) fn scalar_pre(&mut self, inst: Inst, is_known: bool) -> Option<Inst> {
         let (body, join) = (&*self.f.body, self.block);
         // A phi of conditions or addresses would keep them from being folded into branches and accesses.
         if matches!(body.op(inst), Op::Phi | Op::ICmp(_) | Op::FCmp(_) | Op::Gep(_))

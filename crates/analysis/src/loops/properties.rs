@@ -2,29 +2,35 @@
 
 use hone_ir::{Body, Context, Inst, Md, MdKind, NodeKind};
 
-use crate::{Loop, Nest};
+use crate::{Loop, LoopInfo};
 
-pub struct Properties<'a> {
+pub struct LoopProperties<'a> {
     ctx: &'a Context,
     entries: &'a [Md],
 }
 
-impl<'a> Properties<'a> {
-    pub fn of(body: &'a Body, nest: &Nest, of: Loop) -> Properties<'a> {
+impl<'a> LoopProperties<'a> {
+    pub fn of(body: &'a Body, loops: &LoopInfo, of: Loop) -> LoopProperties<'a> {
         // The metadata of a branch in an inner loop is that loop's.
-        let latch = nest.latch(body, of).filter(|&latch| nest.loop_of(latch) == Some(of));
-        Properties::on(body, latch.and_then(|latch| body.terminator(latch)))
+        let latch = loops.latch(body, of).filter(|&latch| loops.loop_of(latch) == Some(of));
+        LoopProperties::on(body, latch.and_then(|latch| body.terminator(latch)))
     }
 
-    fn on(body: &'a Body, branch: Option<Inst>) -> Properties<'a> {
+    /// Of the loop that a branch closes.
+    pub fn on(body: &'a Body, branch: Option<Inst>) -> LoopProperties<'a> {
         let (ctx, node) = (body.ctx(), branch.and_then(|branch| body.metadata(branch, MdKind::LOOP)));
-        Properties { ctx, entries: node.and_then(|node| ctx.md_operands(node).get(1..)).unwrap_or_default() }
+        LoopProperties { ctx, entries: node.and_then(|node| ctx.md_operands(node).get(1..)).unwrap_or_default() }
     }
 
     fn name(&self, entry: Md) -> &'a [u8] {
         let operands =
             if self.ctx.node_kind(entry) == Some(NodeKind::Tuple) { self.ctx.md_operands(entry) } else { &[] };
         operands.first().and_then(|&name| self.ctx.md_as_bytes(name)).unwrap_or_default()
+    }
+
+    /// The entries whose names do not start with `prefix`.
+    pub fn without(&self, prefix: &str) -> impl Iterator<Item = Md> {
+        self.entries.iter().copied().filter(move |&entry| !self.name(entry).starts_with(prefix.as_bytes()))
     }
 
     /// The number that goes with a property; 1 if it has none.
@@ -41,15 +47,4 @@ impl<'a> Properties<'a> {
     pub fn forbids_unforced(&self) -> bool {
         self.has("llvm.loop.disable_nonforced")
     }
-}
-
-/// Gives the loop that a branch closes properties of its own, in which `name` replaces all that start with `prefix`.
-pub fn replace(body: &mut Body, branch: Inst, prefix: &str, name: &str, number: Option<u64>) {
-    let old = Properties::on(body, Some(branch));
-    let ctx = old.ctx;
-    let kept = old.entries.iter().copied().filter(|&entry| !old.name(entry).starts_with(prefix.as_bytes()));
-    let number = number.map(|number| ctx.md_const(ctx.uint(hone_ir::Type::I32, number)));
-    let new = ctx.tuple(&std::iter::once(ctx.md_string(name)).chain(number).collect::<Vec<_>>());
-    let node = ctx.self_naming_tuple(kept.chain([new]));
-    body.set_metadata(branch, MdKind::LOOP, Some(node));
 }

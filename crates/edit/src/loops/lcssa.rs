@@ -1,11 +1,10 @@
 //! `lcssa`: lets a value leave its loop only through a phi on an exit edge.
 
-use hone_analysis::Dominators;
-use hone_edit::{Function, cfg, require};
+use hone_analysis::{Dominators, Loop, LoopInfo};
 use hone_ir::{Block, Body, Inst, Map, Op, SideTable, Use, Value};
 use smallvec::SmallVec;
 
-use crate::{Loop, Nest};
+use crate::{Function, cfg, require};
 
 /// A longer search up the dominator tree makes it worth finding leaps.
 const MAX_PLAIN_STEPS: u32 = 16;
@@ -13,22 +12,23 @@ const MAX_PLAIN_STEPS: u32 = 16;
 /// Leaves the CFG as it is. Tokens, `swifterror` slots and the operands of lifetime markers cannot pass through a phi,
 /// and stay as they are. A use in unreachable code becomes poison.
 pub fn lcssa(f: &mut Function<'_>) {
-    let nest = Nest::of(f);
-    if nest.is_empty() || nest.closed_version.get() == Some(f.body.version()) {
+    let loops = f.loops();
+    if loops.is_empty() || f.loop_forms.closed == Some(f.body.version()) {
         return;
     }
     let dominators = f.dominators();
-    let mut closer = Closer { nest: &nest, dominators: &dominators, leaps: SideTable::default(), pending: Vec::new() };
-    for &block in nest.all_blocks() {
+    let mut closer =
+        Closer { loops: &loops, dominators: &dominators, leaps: SideTable::default(), pending: Vec::new() };
+    for &block in loops.all_blocks() {
         let body = &*f.body;
-        let own = nest.loop_of(block).expect("the block is in a loop");
-        let is_outside = |used: Use| !nest.contains(own, body.use_block(used));
+        let own = loops.loop_of(block).expect("the block is in a loop");
+        let is_outside = |used: Use| !loops.contains(own, body.use_block(used));
         closer.pending.extend(body.insts(block).filter(|&inst| body.uses(inst).any(is_outside)));
         while let Some(inst) = closer.pending.pop() {
             closer.close(f.body, inst);
         }
     }
-    nest.closed_version.set(Some(f.body.version()));
+    f.loop_forms.closed = Some(f.body.version());
 }
 
 /// Whether LCSSA form covers every use of the result. Tokens and the operands of lifetime markers pass no phi.
@@ -47,15 +47,15 @@ pub fn redirect_records(body: &mut Body, inst: Inst, mut value_in: impl FnMut(Bl
     }
 }
 
-fn escaping_uses<'a>(body: &'a Body, nest: &'a Nest, inst: Inst) -> impl Iterator<Item = Use> + 'a {
-    let own = nest.loop_of(body.block_of(inst));
+fn escaping_uses<'a>(body: &'a Body, loops: &'a LoopInfo, inst: Inst) -> impl Iterator<Item = Use> + 'a {
+    let own = loops.loop_of(body.block_of(inst));
     body.uses(inst).filter(move |&used| {
-        own.is_some_and(|own| !nest.contains(own, body.use_block(used))) && !body.is_lifetime_marker(body.user(used))
+        own.is_some_and(|own| !loops.contains(own, body.use_block(used))) && !body.is_lifetime_marker(body.user(used))
     })
 }
 
 struct Closer<'a> {
-    nest: &'a Nest,
+    loops: &'a LoopInfo,
     dominators: &'a Dominators,
     /// For each block, a dominator at such a distance that a search up the tree takes logarithmic time.
     leaps: SideTable<Block, Option<Block>>,
@@ -66,8 +66,8 @@ impl Closer<'_> {
     /// A loop's gates are the blocks outside it whose immediate dominator is inside. Control cannot go round the loop
     /// between a gate and a block under it, so only gates need phis, however far away a use is.
     fn gate_above(&mut self, of: Loop, mut block: Block) -> Option<Block> {
-        let (nest, dominators, header) = (self.nest, self.dominators, self.nest.header(of));
-        let is_beyond = |&block: &Block| dominators.dominates(header, block) && !nest.contains(of, block);
+        let (loops, dominators, header) = (self.loops, self.dominators, self.loops.header(of));
+        let is_beyond = |&block: &Block| dominators.dominates(header, block) && !loops.contains(of, block);
         require(dominators.is_reachable(block) && is_beyond(&block))?;
         let mut steps = 0;
         while let Some(above) = dominators.immediate(block).filter(is_beyond) {
@@ -93,9 +93,9 @@ impl Closer<'_> {
     }
 
     fn close(&mut self, body: &mut Body, inst: Inst) {
-        let uses: SmallVec<[Use; 8]> = escaping_uses(body, self.nest, inst).collect();
+        let uses: SmallVec<[Use; 8]> = escaping_uses(body, self.loops, inst).collect();
         let is_fixed = body.is_token_like(inst) || matches!(body.op(inst), Op::Alloca { swifterror: true, .. });
-        let Some(own) = self.nest.loop_of(body.block_of(inst)).filter(|_| !uses.is_empty() && !is_fixed) else {
+        let Some(own) = self.loops.loop_of(body.block_of(inst)).filter(|_| !uses.is_empty() && !is_fixed) else {
             return;
         };
         let (mut phis, mut next) = (Map::default(), self.pending.len());
@@ -115,7 +115,7 @@ impl Closer<'_> {
 
     /// What stands for `inst` in a block. A new phi is left empty, and pending: it may be in another loop.
     fn value_in(&mut self, body: &mut Body, own: Loop, inst: Inst, block: Block, phis: &mut Map<Block, Inst>) -> Value {
-        if self.nest.contains(own, block) {
+        if self.loops.contains(own, block) {
             return inst.into();
         }
         let Some(gate) = self.gate_above(own, block) else { return body.ctx().poison(body.ty(inst)).into() };

@@ -1,11 +1,11 @@
 //! The comparisons that branches and assumptions make true at a place.
 
-use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_logic, as_not};
 use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::{ConstantRange, WrappingOp};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Conditions, Evolution, Term};
+use super::{Conditions, ScalarEvolution, Term};
+use crate::pattern::{as_checked, as_field, as_icmp, as_logic, as_not};
 
 const MAX_CONJUNCTS: usize = 16;
 /// In one block.
@@ -52,15 +52,15 @@ pub fn conjuncts(body: &Body, condition: Value, outcome: bool) -> SmallVec<[(Val
     found
 }
 
-impl Evolution<'_, '_> {
-    pub fn comparison(&mut self, predicate: IntPredicate, a: Value, b: Value) -> Option<Comparison> {
+impl ScalarEvolution<'_> {
+    pub fn comparison(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<Comparison> {
         let terms = [self.term(a)?, self.term(b)?];
         Some(Comparison { predicate, terms, values: [Some(a), Some(b)], same_sign: false })
     }
 
     /// The comparison that holds exactly when a condition has this outcome.
-    pub fn as_comparison(&mut self, condition: Value, outcome: bool) -> Option<Comparison> {
-        let body = &*self.f.body;
+    pub fn as_comparison(&self, condition: Value, outcome: bool) -> Option<Comparison> {
+        let body = self.f.body;
         if let Some((predicate, a, b)) = as_icmp(body, condition) {
             let same_sign = body.flags(condition).contains(Flags::SAMESIGN);
             return Some(Comparison { same_sign, ..self.comparison(predicate.inverse_if(!outcome), a, b)? });
@@ -77,11 +77,11 @@ impl Evolution<'_, '_> {
     }
 
     /// What holds on entry to a block, and what holds after each of its assumptions.
-    fn conditions_of(&mut self, block: Block) -> Conditions {
-        if let Some(known) = self.conditions.get(&block) {
+    fn conditions_of(&self, block: Block) -> Conditions {
+        if let Some(known) = self.cache.conditions.borrow().get(&block) {
             return known.clone();
         }
-        let body = &*self.f.body;
+        let body = self.f.body;
         let (mut stated, mut found): (SmallVec<[_; 2]>, _) = (smallvec![], Vec::new());
         let assumes = |&inst: &Inst| matches!(body.intrinsic(inst), Some(Intrinsic::Assume | Intrinsic::Guard));
         stated.extend(
@@ -103,11 +103,11 @@ impl Evolution<'_, '_> {
                 found.extend(self.as_comparison(condition, outcome).map(|comparison| (since, comparison)));
             }
         }
-        self.conditions.entry(block).or_insert(found.into()).clone()
+        self.cache.conditions.borrow_mut().entry(block).or_insert(found.into()).clone()
     }
 
     /// Comparisons that hold whenever `at` runs, the nearest first.
-    pub(super) fn conditions_at(&mut self, at: Inst) -> Vec<Comparison> {
+    pub(super) fn conditions_at(&self, at: Inst) -> Vec<Comparison> {
         let (home, mut found) = (self.f.body.block_of(at), Vec::new());
         let (mut block, mut in_a_row) = (home, 0);
         for _ in 0..MAX_BLOCKS {
@@ -116,8 +116,8 @@ impl Evolution<'_, '_> {
             found.extend(conditions.iter().filter(|entry| entry.0.is_none_or(has_run)).map(|entry| entry.1));
             in_a_row += 1;
             // Loops that are over say little of what follows.
-            let around = |block| self.nest.loop_of(block).filter(|&of| self.nest.contains(of, home));
-            let header = around(block).map(|of| self.nest.header(of));
+            let around = |block| self.loops.loop_of(block).filter(|&of| self.loops.contains(of, home));
+            let header = around(block).map(|of| self.loops.header(of));
             if header == Some(block) {
                 in_a_row = 0;
             }

@@ -1,32 +1,31 @@
 //! Runs the part of a loop that depends on constants alone.
 
-use hone_edit::require;
 use hone_ir::{Const, Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
-use super::{Evolution, Term};
-use crate::Loop;
+use super::{ScalarEvolution, Term};
+use crate::{Loop, require};
 
 const MAX_ITERATIONS: u64 = 100;
 const MAX_INSTS: usize = 24;
 
-impl Evolution<'_, '_> {
+impl ScalarEvolution<'_> {
     /// The instructions of the loop on which a value depends, each after its operands, if all else is constant.
     fn constant_slice(&self, of: Loop, value: Value) -> Option<SmallVec<[Inst; 8]>> {
-        let body = &*self.f.body;
+        let body = self.f.body;
         let (mut slice, mut pending) = (SmallVec::<[Inst; 8]>::new(), SmallVec::<[Value; 8]>::from_slice(&[value]));
         while let Some(value) = pending.pop() {
             if value.is_const() || slice.iter().any(|&inst| value == inst) {
                 continue;
             }
-            let inst = value.as_inst().filter(|&inst| self.nest.loop_of(body.block_of(inst)) == Some(of))?;
+            let inst = value.as_inst().filter(|&inst| self.loops.loop_of(body.block_of(inst)) == Some(of))?;
             let is_pure = matches!(body.op(inst), Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select);
             // Fast-math flags let the loop itself compute something else.
             require(slice.len() < MAX_INSTS && !body.flags(inst).intersects(Flags::FAST_MATH))?;
             if is_pure {
                 pending.extend_from_slice(body.operands(inst));
             } else {
-                pending.push(self.as_counter(value).filter(|counter| counter.start.is_const())?.next);
+                pending.push(self.as_induction_variable(value).filter(|iv| iv.start.is_const())?.next);
             }
             slice.push(inst);
         }
@@ -39,7 +38,7 @@ impl Evolution<'_, '_> {
 
     /// The first iteration that `stops` accepts, with what the value is in it.
     fn simulate(&self, of: Loop, value: Value, stops: impl Fn(u64, Const) -> bool) -> Option<(u64, Const)> {
-        let (body, ctx, slice) = (&*self.f.body, self.f.ctx, self.constant_slice(of, value)?);
+        let (body, ctx, slice) = (self.f.body, self.f.ctx, self.constant_slice(of, value)?);
         let look_up = |values: &[Const], value: Value| {
             let found = value.as_const().or_else(|| values.get(slice.iter().position(|&inst| value == inst)?).copied());
             found.filter(|&found| {
@@ -50,8 +49,8 @@ impl Evolution<'_, '_> {
         for iteration in 0..=MAX_ITERATIONS {
             let mut values = SmallVec::<[Const; 8]>::new();
             for &inst in &slice {
-                values.push(match self.as_counter(inst.into()) {
-                    Some(counter) => look_up(&previous, if iteration == 0 { counter.start } else { counter.next })?,
+                values.push(match self.as_induction_variable(inst.into()) {
+                    Some(iv) => look_up(&previous, if iteration == 0 { iv.start } else { iv.next })?,
                     None => {
                         let operands = body.operands(inst).iter().map(|&operand| look_up(&values, operand));
                         let operands: SmallVec<[Const; 3]> = operands.collect::<Option<_>>()?;
@@ -69,7 +68,7 @@ impl Evolution<'_, '_> {
         None
     }
 
-    pub(super) fn simulated_count(&mut self, of: Loop, condition: Value, stays: bool) -> Option<Term> {
+    pub(super) fn simulated_count(&self, of: Loop, condition: Value, stays: bool) -> Option<Term> {
         let (count, _) = self.simulate(of, condition, |_, outcome| (outcome == Const::TRUE) != stays)?;
         Some(self.number(32, count as i64))
     }

@@ -1,12 +1,12 @@
 //! What the outcome of a condition, or the edge that a terminator takes, tells of a value.
 
-use hone_analysis::pattern::{as_checked, as_field, as_logic, as_not};
-use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, Block, Body, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::ConstantRange;
 
-use crate::known::Known;
-use crate::transfer::wrapping;
+use super::lattice::Lattice;
+use super::transfer::wrapping;
+use crate::FunctionView;
+use crate::pattern::{as_checked, as_field, as_logic, as_not};
 
 const MAX_LOGIC_DEPTH: u32 = 4;
 const MAX_CASES: usize = 256;
@@ -46,26 +46,26 @@ pub fn inputs(body: &Body, value: Value) -> &[Value] {
 }
 
 /// Asks what conditions tell of one value.
-pub struct Inquiry<'q, 'a> {
-    pub f: &'q Function<'a>,
+pub struct Inquiry<'q> {
+    pub f: FunctionView<'q>,
     pub value: Value,
     /// What is known of the values that it is compared to.
-    pub bounds: &'q mut dyn FnMut(Value) -> Known,
+    pub bounds: &'q mut dyn FnMut(Value) -> Lattice,
 }
 
-impl Inquiry<'_, '_> {
+impl Inquiry<'_> {
     /// Given that a terminator goes to `to`.
-    pub fn on_edge(&mut self, last: Inst, to: Block) -> Known {
+    pub fn on_edge(&mut self, last: Inst, to: Block) -> Lattice {
         match self.f.body.def(last) {
             (Op::CondBr, &[test, if_true, if_false]) if if_true != if_false => {
                 self.given(test, if_true == Value::from(to))
             }
-            (Op::Switch, &[tested, ..]) => self.on_case(last, tested, to).unwrap_or(Known::Anything),
-            _ => Known::Anything,
+            (Op::Switch, &[tested, ..]) => self.on_case(last, tested, to).unwrap_or(Lattice::Anything),
+            _ => Lattice::Anything,
         }
     }
 
-    fn on_case(&self, switch: Inst, tested: Value, to: Block) -> Option<Known> {
+    fn on_case(&self, switch: Inst, tested: Value, to: Block) -> Option<Lattice> {
         let (ctx, body) = (self.f.ctx, &*self.f.body);
         if !self.is_bounded_by(tested) || body.switch_cases(switch).len() > MAX_CASES {
             return None;
@@ -78,17 +78,17 @@ impl Inquiry<'_, '_> {
             let case = ConstantRange::single(&ctx.as_int(case)?);
             region = if is_default { region.difference(&case) } else { region.union(&case) };
         }
-        self.preimage(tested, region).map(Known::of_range)
+        self.preimage(tested, region).map(Lattice::of_range)
     }
 
-    pub fn given(&mut self, test: Value, outcome: bool) -> Known {
-        self.given_within(test, outcome, 0).unwrap_or(Known::Anything)
+    pub fn given(&mut self, test: Value, outcome: bool) -> Lattice {
+        self.given_within(test, outcome, 0).unwrap_or(Lattice::Anything)
     }
 
-    fn given_within(&mut self, test: Value, outcome: bool, depth: u32) -> Option<Known> {
+    fn given_within(&mut self, test: Value, outcome: bool, depth: u32) -> Option<Lattice> {
         let (f, value) = (self.f, self.value);
         if test == value {
-            return Some(Known::of_outcome(Some(outcome)));
+            return Some(Lattice::of_outcome(Some(outcome)));
         }
         if let (Op::ICmp(predicate), &[a, b]) = f.body.def(test) {
             let predicate = predicate.inverse_if(!outcome);
@@ -96,13 +96,13 @@ impl Inquiry<'_, '_> {
         }
         if let Some((op, signed, a, b)) = as_field(f.body, test, 1).and_then(|call| as_checked(f.body, call)) {
             let safe = ConstantRange::exact_no_wrap_region(wrapping(op)?, &f.ctx.as_int(b)?, signed);
-            return (a == value).then(|| Known::of_range(if outcome { safe.inverse() } else { safe }));
+            return (a == value).then(|| Lattice::of_range(if outcome { safe.inverse() } else { safe }));
         }
         if f.body.matches(test, Op::Cast(CastOp::Trunc)) == Some([value]) {
             let width = f.ctx.int_width(f.body.ty(value))?;
             let excluded = ConstantRange::single(&if outcome { ApInt::zero(width) } else { ApInt::all_ones(width) });
             let exact = ConstantRange::single(&ApInt::from_u64(width, outcome.into()));
-            return Some(Known::of_range(if f.body.flags(test).contains(Flags::NUW) {
+            return Some(Lattice::of_range(if f.body.flags(test).contains(Flags::NUW) {
                 exact
             } else {
                 excluded.inverse()
@@ -117,22 +117,22 @@ impl Inquiry<'_, '_> {
         if logic.is_and != outcome {
             return Some(first?.join(&self.given_within(logic.second, outcome, depth)?, f.module, f.body.ty(value)));
         }
-        first.into_iter().chain(self.given_within(logic.second, outcome, depth)).reduce(Known::meet)
+        first.into_iter().chain(self.given_within(logic.second, outcome, depth)).reduce(Lattice::meet)
     }
 
     fn is_bounded_by(&self, side: Value) -> bool {
         side == self.value || inputs(self.f.body, side).contains(&self.value)
     }
 
-    fn compared(&mut self, predicate: IntPredicate, side: Value, bound: Value) -> Option<Known> {
+    fn compared(&mut self, predicate: IntPredicate, side: Value, bound: Value) -> Option<Lattice> {
         let ctx = self.f.ctx;
         let ty = self.is_bounded_by(side).then(|| self.f.body.ty(side))?;
         let Some(width) = ctx.int_width(ty) else {
             // Other equal pointers may differ in what they may access.
             let null = bound.as_const().filter(|&bound| ctx.is_zero(bound) && ty.is_pointer())?;
             return match predicate {
-                IntPredicate::Eq if !self.f.memory().null_is_valid(ty) => Some(Known::Constant(null)),
-                IntPredicate::Ne | IntPredicate::Ugt => Some(Known::NonNull),
+                IntPredicate::Eq if !self.f.memory().null_is_valid(ty) => Some(Lattice::Constant(null)),
+                IntPredicate::Ne | IntPredicate::Ugt => Some(Lattice::NonNull),
                 _ => None,
             };
         };
@@ -141,7 +141,7 @@ impl Inquiry<'_, '_> {
             // A poison lane of a bound makes only that lane of the condition poison.
             None => ConstantRange::allowed_region(predicate, &(self.bounds)(bound).range(ctx, width)),
         };
-        self.preimage(side, region).map(Known::of_range)
+        self.preimage(side, region).map(Lattice::of_range)
     }
 
     /// A range of the value, given one of `side`, which is the value or has it among its [`inputs`].

@@ -4,7 +4,7 @@ use hone_ir::{Body, GlobalId, Module, Reference, SideTable};
 
 use crate::references;
 
-pub struct Census {
+pub struct UseCounts {
     /// How often the bodies of needed functions name each global.
     counts: SideTable<GlobalId, u32>,
     is_named_elsewhere: SideTable<GlobalId, bool>,
@@ -13,11 +13,11 @@ pub struct Census {
     candidates: Vec<GlobalId>,
 }
 
-impl Census {
-    pub fn new(module: &Module) -> Census {
+impl UseCounts {
+    pub fn new(module: &Module) -> UseCounts {
         let (mut counts, is_needless, candidates): (SideTable<GlobalId, u32>, _, _) = Default::default();
         references::in_bodies(module).iter().flat_map(|it| it.1.iter()).for_each(|it| counts[it.global] += 1);
-        Census { counts, is_named_elsewhere: references::outside_bodies(module), is_needless, candidates }
+        UseCounts { counts, is_named_elsewhere: references::outside_bodies(module), is_needless, candidates }
     }
 
     pub fn is_needless(&self, id: GlobalId) -> bool {

@@ -1,15 +1,22 @@
-//! What is known of a value at a place, on an edge or along a short path. Nothing is worked out until it is asked for.
+//! Lazy value info (LVI): what is known of a value at a place, on an edge or along a short path. Nothing is worked out
+//! until it is asked for.
 
-use hone_analysis::pattern::{as_icmp, as_min_max};
-use hone_combine::Simplifier;
-use hone_edit::{Function, cfg};
-use hone_ir::{Block, Const, Inst, IntPredicate, Op, SideTable, Value};
+mod conditions;
+mod guards;
+mod lattice;
+mod transfer;
+
+use std::sync::Arc;
+
+use hone_ir::{Block, Body, Const, Flags, Inst, IntPredicate, Op, SideTable, Type, Value};
 use smallvec::SmallVec;
 
-use crate::conditions::Inquiry;
-use crate::guards::{Guard, Guards};
-use crate::known::Known;
-use crate::transfer::evaluate;
+pub use self::conditions::Inquiry;
+pub use self::guards::{Guard, Guards};
+pub use self::lattice::{Lattice, field_count};
+pub use self::transfer::{evaluate, wrapping};
+use crate::pattern::{as_icmp, as_min_max};
+use crate::{Dominators, FunctionView, require};
 
 /// How many definitions may wait for one another.
 const MAX_DEPTH: u32 = 12;
@@ -20,28 +27,29 @@ const MAX_PHI_INPUTS: usize = 64;
 pub const MAX_CHAIN: usize = 4;
 
 /// Answers stay true while edits keep the meaning of each instruction, and the [`Guards`] hear of new edges.
-pub struct Ranges {
+#[doc(alias = "LVI")]
+pub struct LazyValueInfo {
     pub guards: Guards,
     /// What holds of a result everywhere, by its place in `answers` counted from 1.
     results: SideTable<Inst, u32>,
     /// The first is `Anything`, which most results share.
-    answers: Vec<Known>,
+    answers: Vec<Lattice>,
     depth: u32,
 }
 
 /// Unlike a solver that replaces what it folds, a question may not choose a value for an undef.
-fn of_constant(f: &Function, constant: Const) -> Known {
-    match Known::of_constant(f.ctx, constant) {
-        Known::Constant(other) if f.ctx.contains_undef(other) || f.ctx.scalar(f.body.ty(other)).is_float() => {
-            Known::Anything
+fn of_constant(f: FunctionView<'_>, constant: Const) -> Lattice {
+    match Lattice::of_constant(f.ctx, constant) {
+        Lattice::Constant(other) if f.ctx.contains_undef(other) || f.ctx.scalar(f.body.ty(other)).is_float() => {
+            Lattice::Anything
         }
         known => known,
     }
 }
 
-fn evaluate_firmly(f: &Function, inst: Inst, known: &mut dyn FnMut(Value) -> Known) -> Known {
+fn evaluate_firmly(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Lattice {
     match evaluate(f, inst, known) {
-        Known::Constant(constant) => of_constant(f, constant),
+        Lattice::Constant(constant) => of_constant(f, constant),
         known => known,
     }
 }
@@ -50,22 +58,22 @@ fn is_arithmetic(op: Op) -> bool {
     matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_))
 }
 
-impl Ranges {
-    pub fn new(f: &mut Function) -> Ranges {
-        let (results, answers) = (SideTable::with_len(f.body.row_count()), vec![Known::Anything]);
-        Ranges { guards: Guards::new(f, |_, _, _| {}), results, answers, depth: 0 }
+impl LazyValueInfo {
+    pub fn new(body: &Body, dominators: Arc<Dominators>) -> LazyValueInfo {
+        let (results, answers) = (SideTable::with_len(body.row_count()), vec![Lattice::Anything]);
+        LazyValueInfo { guards: Guards::new(body, dominators, |_, _, _| {}), results, answers, depth: 0 }
     }
 
     /// What holds wherever the value is known.
-    pub fn everywhere(&mut self, f: &Function, value: Value) -> Known {
+    pub fn everywhere(&mut self, f: FunctionView<'_>, value: Value) -> Lattice {
         let Some(inst) = value.as_inst() else {
-            return value.as_const().map_or_else(|| Known::declared(f, value), |constant| of_constant(f, constant));
+            return value.as_const().map_or_else(|| Lattice::declared(f, value), |constant| of_constant(f, constant));
         };
         if let Some(place) = self.results[inst].checked_sub(1) {
             return self.answers[place as usize].clone();
         }
         if self.depth == MAX_DEPTH {
-            return Known::Anything;
+            return Lattice::Anything;
         }
         // A cycle finds this.
         self.results[inst] = 1;
@@ -88,12 +96,12 @@ impl Ranges {
         self.results.clear();
     }
 
-    fn result(&mut self, f: &Function, inst: Inst) -> Known {
+    fn result(&mut self, f: FunctionView<'_>, inst: Inst) -> Lattice {
         let ty = f.body.ty(inst);
         match f.body.def(inst) {
-            (Op::Phi, inputs) if inputs.len() > MAX_PHI_INPUTS => Known::Anything,
+            (Op::Phi, inputs) if inputs.len() > MAX_PHI_INPUTS => Lattice::Anything,
             (Op::Phi, _) => {
-                let mut all = Known::Nothing;
+                let mut all = Lattice::Nothing;
                 for (input, from) in f.body.incoming(inst).filter(|&(input, _)| input != inst) {
                     all = all.join(&self.on_edge(f, input, from, f.body.block_of(inst)), f.module, ty);
                     if all.is_anything() {
@@ -122,33 +130,40 @@ impl Ranges {
                         let [a, b] = [a, b].map(|arm| self.guarded(f, arm, inst).range(f.ctx, width));
                         let signed = predicate.is_signed();
                         let extreme = if predicate.is_less() { a.minimum(&b, signed) } else { a.maximum(&b, signed) };
-                        either.meet(Known::of_range(extreme))
+                        either.meet(Lattice::of_range(extreme))
                     }
                     _ => either,
                 }
             }
             (Op::Load(_) | Op::Call(_) | Op::Invoke(_), _) if f.body.intrinsic(inst).is_none() => {
-                Known::declared(f, inst.into())
+                Lattice::declared(f, inst.into())
             }
             _ => evaluate_firmly(f, inst, &mut |operand| self.guarded(f, operand, inst)),
         }
     }
 
     /// What the outcome of a select's condition tells. Unlike a branch, a select may test an undef.
-    pub fn when_selected(&mut self, f: &Function, value: Value, condition: Value, outcome: bool, at: Inst) -> Known {
+    pub fn when_selected(
+        &mut self,
+        f: FunctionView<'_>,
+        value: Value,
+        condition: Value,
+        outcome: bool,
+        at: Inst,
+    ) -> Lattice {
         if value.is_const() || f.body.ty(condition).is_vector() && !f.body.ty(value).is_vector() {
-            return Known::Anything;
+            return Lattice::Anything;
         }
         let known = Inquiry { f, value, bounds: &mut |bound| self.guarded(f, bound, at) }.given(condition, outcome);
-        if known.is_anything() || f.facts().is_not_undef(condition) { known } else { Known::Anything }
+        if known.is_anything() || f.facts().is_not_undef(condition) { known } else { Lattice::Anything }
     }
 
     #[inline]
-    fn guarded(&mut self, f: &Function, value: Value, at: Inst) -> Known {
+    fn guarded(&mut self, f: FunctionView<'_>, value: Value, at: Inst) -> Lattice {
         self.guarded_within(f, value, at, true)
     }
 
-    fn guarded_within(&mut self, f: &Function, value: Value, at: Inst, guards_bounds: bool) -> Known {
+    fn guarded_within(&mut self, f: FunctionView<'_>, value: Value, at: Inst, guards_bounds: bool) -> Lattice {
         let mut known = self.everywhere(f, value);
         if self.guards.is_tested(value) {
             let mut guards = SmallVec::<[Guard; 8]>::new();
@@ -165,7 +180,7 @@ impl Ranges {
     }
 
     /// What holds when `at` runs.
-    pub fn at(&mut self, f: &Function, value: Value, at: Inst) -> Known {
+    pub fn at(&mut self, f: FunctionView<'_>, value: Value, at: Inst) -> Lattice {
         let known = self.guarded(f, value, at);
         // A test of an operand may have come after the operation.
         match (value.as_inst(), f.body.def(value)) {
@@ -180,17 +195,22 @@ impl Ranges {
         }
     }
 
-    fn reevaluate(&mut self, f: &Function, inst: Inst, known: &mut dyn FnMut(&mut Self, Value) -> Known) -> Known {
+    fn reevaluate(
+        &mut self,
+        f: FunctionView<'_>,
+        inst: Inst,
+        known: &mut dyn FnMut(&mut Self, Value) -> Lattice,
+    ) -> Lattice {
         evaluate_firmly(f, inst, &mut |operand| known(self, operand))
     }
 
-    fn by_edge(&mut self, f: &Function, value: Value, from: Block, to: Block) -> Known {
-        let Some(last) = f.body.terminator(from).filter(|_| !value.is_const()) else { return Known::Anything };
+    fn by_edge(&mut self, f: FunctionView<'_>, value: Value, from: Block, to: Block) -> Lattice {
+        let Some(last) = f.body.terminator(from).filter(|_| !value.is_const()) else { return Lattice::Anything };
         Inquiry { f, value, bounds: &mut |bound| self.guarded(f, bound, last) }.on_edge(last, to)
     }
 
-    fn at_end(&mut self, f: &Function, value: Value, mut block: Block) -> Known {
-        let mut known = Known::Anything;
+    fn at_end(&mut self, f: FunctionView<'_>, value: Value, mut block: Block) -> Lattice {
+        let mut known = Lattice::Anything;
         for _ in 0..MAX_CHAIN {
             let is_inherited = self.guards.is_stale(block) && !is_defined_in(f, value, &[block]);
             let Some(from) = is_inherited.then(|| f.body.unique_predecessor(block)).flatten() else { break };
@@ -200,7 +220,7 @@ impl Ranges {
         known.meet(self.at(f, value, f.body.terminator(block).expect("a block has a terminator")))
     }
 
-    pub fn on_edge(&mut self, f: &Function, value: Value, from: Block, to: Block) -> Known {
+    pub fn on_edge(&mut self, f: FunctionView<'_>, value: Value, from: Block, to: Block) -> Lattice {
         if let Some(constant) = value.as_const() {
             return of_constant(f, constant);
         }
@@ -219,11 +239,11 @@ impl Ranges {
 
     /// What holds in the first block of `path`, if control came through the others, from the last on. No block
     /// comes twice, except that the last may be any.
-    pub fn along(&mut self, f: &Function, value: Value, path: &[Block]) -> Known {
+    pub fn along(&mut self, f: FunctionView<'_>, value: Value, path: &[Block]) -> Lattice {
         self.along_within(f, value, path, 0)
     }
 
-    fn along_within(&mut self, f: &Function, value: Value, path: &[Block], depth: u32) -> Known {
+    fn along_within(&mut self, f: FunctionView<'_>, value: Value, path: &[Block], depth: u32) -> Lattice {
         if let Some(constant) = value.as_const() {
             return of_constant(f, constant);
         }
@@ -231,7 +251,8 @@ impl Ranges {
         let home = path[..origin].iter().position(|&block| is_defined_in(f, value, &[block]));
         let mut known = match (home, value.as_inst()) {
             (Some(home), Some(phi)) if f.body.op(phi) == Op::Phi => {
-                let input = cfg::incoming(f.body, phi, path[home + 1]);
+                let input =
+                    f.body.incoming_value(phi, path[home + 1]).expect("a phi has an entry for each predecessor");
                 match path[home + 1..] {
                     [from] => self.on_edge(f, input, from, path[home]),
                     ref rest => {
@@ -252,13 +273,13 @@ impl Ranges {
             known = known.meet(self.by_edge(f, value, edge[1], edge[0]));
         }
         if let Some(comparison) = as_icmp(f.body, value).filter(|_| known.is_anything()) {
-            return Known::of_outcome(self.related_along(f, comparison, path));
+            return Lattice::of_outcome(self.related_along(f, comparison, path));
         }
         known
     }
 
     /// A freeze hands on what is known of a value that is well defined on this path.
-    fn frozen_along(&mut self, f: &Function, source: Value, path: &[Block], depth: u32) -> Known {
+    fn frozen_along(&mut self, f: FunctionView<'_>, source: Value, path: &[Block], depth: u32) -> Lattice {
         let origin = path[path.len() - 1];
         let is_defined = |value: Value| {
             translate(f, value, path).is_some_and(|value| {
@@ -269,13 +290,13 @@ impl Ranges {
         let is_plain = |inst: Inst| is_arithmetic(f.body.op(inst)) && !f.facts().can_create_poison(inst, true);
         let is_sound = is_defined(source)
             || source.as_inst().is_some_and(is_plain) && f.body.operands(source).iter().all(|&input| is_defined(input));
-        if is_sound { self.along_within(f, source, path, depth + 1) } else { Known::Anything }
+        if is_sound { self.along_within(f, source, path, depth + 1) } else { Lattice::Anything }
     }
 
     /// What ranges cannot tell of a comparison along a path: how two values relate, and which pointers were accessed.
     fn related_along(
         &self,
-        f: &Function,
+        f: FunctionView<'_>,
         (predicate, a, b): (IntPredicate, Value, Value),
         path: &[Block],
     ) -> Option<bool> {
@@ -296,14 +317,22 @@ impl Ranges {
             is_relevant.then(|| f.facts().implies_icmp(test, if_true == edge[0], (predicate, left, right)))?
         });
         by_edges.or_else(|| self.related_at(f, (predicate, left, right), last)).or_else(|| {
-            let is_new = (left, right) != (a, b) && (left == right || left.is_const() && right.is_const());
-            let folded = is_new.then(|| Simplifier::new(f, last).icmp(predicate, left, right))??;
+            require((left, right) != (a, b))?;
+            let Some(constants) = left.as_const().zip(right.as_const()) else {
+                return (left == right).then(|| predicate.is_true_when_equal());
+            };
+            let folded = f.folder().fold(Op::ICmp(predicate), Type::I1, Flags::NONE, &<[Const; 2]>::from(constants))?;
             f.ctx.as_int(folded).map(|outcome| !outcome.is_zero())
         })
     }
 
     /// What ranges cannot tell of a comparison when `at` runs.
-    pub fn related_at(&self, f: &Function, (predicate, a, b): (IntPredicate, Value, Value), at: Inst) -> Option<bool> {
+    pub fn related_at(
+        &self,
+        f: FunctionView<'_>,
+        (predicate, a, b): (IntPredicate, Value, Value),
+        at: Inst,
+    ) -> Option<bool> {
         let is_pointer = f.body.ty(a).is_pointer();
         if is_pointer && predicate.is_equality() && f.ctx.is_zero(b) {
             return f.facts_at(at).is_non_zero(a).then_some(predicate == IntPredicate::Ne);
@@ -318,20 +347,21 @@ impl Ranges {
     }
 }
 
-fn is_defined_in(f: &Function, value: Value, blocks: &[Block]) -> bool {
+fn is_defined_in(f: FunctionView<'_>, value: Value, blocks: &[Block]) -> bool {
     value.as_inst().is_some_and(|inst| blocks.contains(&f.body.block_of(inst)))
 }
 
-fn depends_on_operands(f: &Function, inst: Inst) -> bool {
+fn depends_on_operands(f: FunctionView<'_>, inst: Inst) -> bool {
     let op = f.body.op(inst);
     is_arithmetic(op) || matches!(op, Op::Select | Op::ExtractValue(_)) || f.body.intrinsic(inst).is_some()
 }
 
 /// The value from before a path that `value` stands for in the path's first block.
-fn translate(f: &Function, mut value: Value, path: &[Block]) -> Option<Value> {
+fn translate(f: FunctionView<'_>, mut value: Value, path: &[Block]) -> Option<Value> {
     for edge in path.windows(2) {
         if let Some(phi) = value.as_inst().filter(|_| is_defined_in(f, value, &edge[..1])) {
-            value = (f.body.op(phi) == Op::Phi).then(|| cfg::incoming(f.body, phi, edge[1]))?;
+            require(f.body.op(phi) == Op::Phi)?;
+            value = f.body.incoming_value(phi, edge[1])?;
         }
     }
     // In a loop it may be a result of the trip before.
