@@ -7,7 +7,7 @@ use crate::Function;
 
 impl Function<'_> {
     /// Whether the instruction has no uses and does nothing that can be seen.
-    #[inline]
+    #[inline(always)]
     pub fn is_dead(&self, inst: Inst) -> bool {
         !self.body.has_uses(inst) && self.is_removable(inst)
     }

@@ -53,7 +53,9 @@ impl Function<'_> {
     /// Drops what `keep` does not cover.
     #[inline]
     pub fn weaken(&mut self, inst: Inst, keep: Keep) {
-        self.weaken_for(inst, keep, None);
+        if keep != Keep::SAME_RUNS {
+            self.weaken_for(inst, keep, None);
+        }
     }
 
     /// If only one operand has `changed`, what a call promises of its other arguments stays.

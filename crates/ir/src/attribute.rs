@@ -223,6 +223,26 @@ impl AttrListData {
     }
 }
 
+/// Which attributes a list has, for the questions that are asked of every call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AttrSummary {
+    pub function: u128,
+    pub result: u128,
+    /// Those of any parameter.
+    pub params: u128,
+    pub memory: MemoryEffects,
+}
+
+impl AttrSummary {
+    pub const EMPTY: AttrSummary = AttrSummary { function: 0, result: 0, params: 0, memory: MemoryEffects::UNKNOWN };
+}
+
+/// An attribute list or a call site, with the summary of its attributes.
+pub(crate) struct Summarized<T> {
+    pub data: T,
+    pub summary: AttrSummary,
+}
+
 impl Context {
     fn compare_attrs(&self, a: &Attr, b: &Attr) -> Ordering {
         let rank = |attr: &Attr| attr.kind().map_or(usize::MAX, |kind| kind as usize);
@@ -277,7 +297,21 @@ impl Context {
         while data.params.last() == Some(&AttrSet::EMPTY) {
             data.params.pop();
         }
-        AttrList(self.0.attr_lists.intern(data))
+        let summarize = |data: AttrListData| {
+            let function = &self[data.function];
+            let params = data.params.iter().fold(0, |kinds, &set| kinds | self[set].kinds);
+            let result = self[data.result].kinds;
+            Summarized {
+                data,
+                summary: AttrSummary { function: function.kinds, result, params, memory: function.memory },
+            }
+        };
+        AttrList(self.0.attr_lists.intern_with(data, |known, data| known.data == *data, summarize))
+    }
+
+    #[inline]
+    pub(crate) fn attr_summary(&self, list: AttrList) -> &AttrSummary {
+        &self.0.attr_lists.get(list.0).summary
     }
 
     pub fn update_attrs(&self, list: AttrList, update: impl FnOnce(&mut AttrListData)) -> AttrList {

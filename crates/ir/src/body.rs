@@ -140,11 +140,13 @@ impl Body {
     }
 
     /// Rises with every change to the code. Names, locations and debug records do not count.
+    #[inline]
     pub fn version(&self) -> u64 {
         self.version
     }
 
     /// Rises with every change to the set of blocks or edges.
+    #[inline]
     pub fn cfg_version(&self) -> u64 {
         self.cfg_version
     }
@@ -164,11 +166,13 @@ impl Body {
     }
 
     /// A bound on the index of every argument and instruction, erased ones too.
+    #[inline]
     pub fn row_count(&self) -> usize {
         self.rows.len()
     }
 
     /// A bound on the index of every block, erased ones too.
+    #[inline]
     pub fn block_bound(&self) -> usize {
         self.blocks.len()
     }
@@ -304,15 +308,27 @@ impl Body {
         std::iter::successors(self.first(block), |&inst| self.next(inst))
     }
 
+    #[inline]
     pub fn insts_backwards(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
         std::iter::successors(self.last(block), |&inst| self.prev(inst))
     }
 
     /// Every instruction, in layout order.
+    #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> + '_ {
-        self.blocks().flat_map(|block| self.insts(block))
+        let (mut next_block, mut next) = (self.first_block, NONE);
+        std::iter::from_fn(move || {
+            while next == NONE {
+                let block = self.block_row(Block(link(next_block)?));
+                (next_block, next) = (block.next, block.first);
+            }
+            let inst = Inst(next);
+            next = self.row(inst).next;
+            Some(inst)
+        })
     }
 
+    #[inline]
     pub fn entry(&self) -> Block {
         Block(link(self.first_block).expect("a body has a block"))
     }
@@ -323,6 +339,7 @@ impl Body {
     }
 
     /// The blocks in layout order.
+    #[inline]
     pub fn blocks(&self) -> impl Iterator<Item = Block> + '_ {
         std::iter::successors(link(self.first_block).map(Block), |&block| self.next_block(block))
     }

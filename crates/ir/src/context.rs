@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::attribute::{AttrListData, AttrSetData};
+use crate::attribute::{AttrListData, AttrSetData, Summarized};
 use crate::constant::ConstEntry;
 use crate::metadata::{FIXED_KINDS, Leaf};
 use crate::table::Interner;
@@ -32,8 +32,8 @@ pub(crate) struct Tables {
     pub types: Interner<TypeEntry>,
     pub constants: Interner<ConstEntry>,
     pub attr_sets: Interner<AttrSetData>,
-    pub attr_lists: Interner<AttrListData>,
-    pub call_sites: Interner<CallSiteData>,
+    pub attr_lists: Interner<Summarized<AttrListData>>,
+    pub call_sites: Interner<Summarized<CallSiteData>>,
     pub indices: Interner<Box<[u32]>>,
     pub nodes: Interner<Node>,
     pub leaves: Interner<Leaf>,
@@ -95,7 +95,8 @@ impl Context {
     }
 
     pub fn call_site(&self, data: CallSiteData) -> CallSite {
-        CallSite(self.0.call_sites.intern(data))
+        let summarize = |data: CallSiteData| Summarized { summary: *self.attr_summary(data.attrs), data };
+        CallSite(self.0.call_sites.intern_with(data, |known, data| known.data == *data, summarize))
     }
 
     pub fn indices(&self, indices: &[u32]) -> Indices {
@@ -119,13 +120,13 @@ impl Context {
 }
 
 macro_rules! index_by {
-    ($($handle:ty => $table:ident: $output:ty),*) => {$(
+    ($($handle:ty => $table:ident $(.$field:ident)?: $output:ty),*) => {$(
         impl Index<$handle> for Context {
             type Output = $output;
 
             #[inline]
             fn index(&self, handle: $handle) -> &$output {
-                self.0.$table.get(handle.0)
+                &self.0.$table.get(handle.0)$(.$field)?
             }
         }
     )*};
@@ -134,8 +135,8 @@ macro_rules! index_by {
 index_by!(
     Symbol => symbols: [u8],
     AttrSet => attr_sets: AttrSetData,
-    AttrList => attr_lists: AttrListData,
-    CallSite => call_sites: CallSiteData,
+    AttrList => attr_lists.data: AttrListData,
+    CallSite => call_sites.data: CallSiteData,
     Indices => indices: [u32],
     Attachments => attachments: [(MdKind, Md)]
 );

@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
+use crate::attribute::AttrSummary;
 use crate::keyword::keywords;
 use crate::{AttrKind, AttrList, AttrSetData, Body, Inst, Intrinsic, Module, Op, Value};
 
@@ -79,7 +80,55 @@ impl BitAnd for MemoryEffects {
     }
 }
 
+/// Which attributes a call and its callee have between them.
+#[derive(Clone, Copy)]
+pub struct CallSummary<'a> {
+    own: &'a AttrSummary,
+    callee: &'a AttrSummary,
+}
+
+impl CallSummary<'_> {
+    #[inline]
+    pub fn has(self, kind: AttrKind) -> bool {
+        (self.own.function | self.callee.function) >> kind as u32 & 1 != 0
+    }
+
+    /// Operand bundles may add to this.
+    #[inline]
+    pub fn memory(self) -> MemoryEffects {
+        self.own.memory & self.callee.memory
+    }
+
+    #[inline]
+    pub fn callee_has(self, kind: AttrKind) -> bool {
+        self.callee.function >> kind as u32 & 1 != 0
+    }
+
+    #[inline]
+    pub fn result_has(self, kind: AttrKind) -> bool {
+        (self.own.result | self.callee.result) >> kind as u32 & 1 != 0
+    }
+
+    #[inline]
+    pub fn some_param_has(self, kind: AttrKind) -> bool {
+        (self.own.params | self.callee.params) >> kind as u32 & 1 != 0
+    }
+}
+
 impl Module {
+    /// Empty for an instruction that is no call.
+    #[inline]
+    pub fn call_summary<'a>(&'a self, body: &Body, call: Inst) -> CallSummary<'a> {
+        let (ctx, (op, operands)) = (self.ctx(), body.def(call));
+        let (Some(site), Some(&callee)) = (op.call_site(), operands.last()) else {
+            return CallSummary { own: &AttrSummary::EMPTY, callee: &AttrSummary::EMPTY };
+        };
+        let site = ctx.0.call_sites.get(site.0);
+        let callee = ctx.as_global(callee).map(|id| &self[id]).filter(|global| global.value_type == site.data.ty);
+        let callee = callee.map_or(&AttrSummary::EMPTY, |global| ctx.attr_summary(global.attrs()));
+        CallSummary { own: &site.summary, callee }
+    }
+
     /// The attributes of the function that a call calls directly and with the right type; empty otherwise.
     pub fn callee_attrs(&self, body: &Body, call: Inst) -> AttrList {
         self.call_attr_lists(body, call)[1]
@@ -103,7 +152,7 @@ impl Module {
 
     /// Whether the call or its callee has a function attribute.
     pub fn call_has(&self, body: &Body, call: Inst, kind: AttrKind) -> bool {
-        self.call_function_attrs(body, call).iter().any(|attrs| attrs.has(kind))
+        self.call_summary(body, call).has(kind)
     }
 
     /// Whether the instruction is a call like `setjmp`, to which a later call may jump back.
@@ -118,7 +167,8 @@ impl Module {
         let is_copied = |(index, &arg): (usize, &Value)| {
             body.ty(arg).is_pointer() && self.call_param_has(body, call, index, AttrKind::ByVal)
         };
-        body.call_args(call).iter().enumerate().any(is_copied)
+        self.call_summary(body, call).some_param_has(AttrKind::ByVal)
+            && body.call_args(call).iter().enumerate().any(is_copied)
     }
 
     /// The attributes of a call's result: the call's own, then the callee's.
@@ -140,8 +190,10 @@ impl Module {
 
     /// What a call may do to memory, by its attributes, its callee's and its operand bundles.
     pub fn call_effects(&self, body: &Body, call: Inst) -> MemoryEffects {
-        let (ctx, [own, mut callee]) = (self.ctx(), self.call_function_attrs(body, call).map(AttrSetData::memory));
-        if body.has_bundles(call) && body.intrinsic(call) != Some(Intrinsic::Assume) {
+        let (ctx, summary) = (self.ctx(), self.call_summary(body, call));
+        let (own, mut callee) = (summary.own.memory, summary.callee.memory);
+        if callee != MemoryEffects::UNKNOWN && body.has_bundles(call) && body.intrinsic(call) != Some(Intrinsic::Assume)
+        {
             for (tag, _) in body.bundles(call) {
                 callee = callee
                     | match &ctx[tag] {
@@ -202,7 +254,7 @@ impl Module {
     }
 
     pub fn has_side_effects(&self, body: &Body, inst: Inst) -> bool {
-        self.may_write(body, inst) || !self.ends_normally(body, inst)
+        !self.ends_normally(body, inst) || self.may_write(body, inst)
     }
 
     /// Whether control always goes on to the next instruction or to a successor block.
@@ -215,7 +267,7 @@ impl Module {
         if !matches!(body.op(inst), Op::Call(_) | Op::Invoke(_)) {
             return !self.may_throw(body, inst) && self.will_return(body, inst);
         }
-        let [own, callee] = self.call_function_attrs(body, inst);
-        [AttrKind::NoUnwind, AttrKind::WillReturn].into_iter().all(|kind| own.has(kind) || callee.has(kind))
+        let summary = self.call_summary(body, inst);
+        summary.has(AttrKind::NoUnwind) && summary.has(AttrKind::WillReturn)
     }
 }

@@ -220,7 +220,8 @@ impl CallSiteData {
     /// How many operands follow the arguments.
     #[inline]
     pub fn trailing_operands(&self) -> usize {
-        self.bundles.iter().map(|bundle| bundle.len as usize).sum::<usize>() + self.dests as usize + 1
+        let inputs = || self.bundles.iter().map(|bundle| bundle.len as usize).sum();
+        self.dests as usize + 1 + if self.bundles.is_empty() { 0 } else { inputs() }
     }
 }
 

@@ -73,6 +73,8 @@ pub struct DataLayout {
     /// Address space 0 comes first.
     pointers: Vec<PointerSpec>,
     structs: OnceTable<StructLayout>,
+    /// Of structs and arrays.
+    alloc_sizes: OnceTable<Option<u64>>,
 }
 
 impl DataLayout {
@@ -88,6 +90,9 @@ impl DataLayout {
 
     #[inline]
     fn pointer_of(&self, ty: Type) -> &PointerSpec {
+        if ty == Type::PTR {
+            return &self.pointers[0];
+        }
         self.pointer(self.ctx.scalar(ty).address_space().unwrap_or(0))
     }
 
@@ -108,8 +113,10 @@ impl DataLayout {
     }
 
     /// The integer, or vector of integers, that indexes the pointer.
+    #[inline]
     pub fn index_type(&self, pointer: Type) -> Type {
-        self.ctx.with_scalar(pointer, Type::int(self.index_bits(pointer)))
+        let scalar = Type::int(self.index_bits(pointer));
+        if pointer.is_vector() { self.ctx.with_scalar(pointer, scalar) } else { scalar }
     }
 
     /// Whether `ty` is a pointer (or a vector of them) whose bits are unstable or not all there is to it.
@@ -184,7 +191,16 @@ impl DataLayout {
 
     #[inline]
     pub fn alloc_size(&self, ty: Type) -> Option<u64> {
-        if ty == Type::I8 { Some(1) } else { self.exact(ty, self.scaled_alloc_size(ty)) }
+        if ty == Type::I8 { Some(1) } else { self.other_alloc_size(ty) }
+    }
+
+    fn other_alloc_size(&self, ty: Type) -> Option<u64> {
+        let work_out = || self.exact(ty, self.scaled_alloc_size(ty));
+        match self.ctx.type_kind(ty) {
+            TypeKind::Struct(_) | TypeKind::Array(..) => *self.alloc_sizes.get_or_init(ty.payload(), work_out),
+            TypeKind::Int(_) | TypeKind::Pointer(_) => Some(round_up(self.store_size(ty)?, self.abi_align(ty))),
+            _ => work_out(),
+        }
     }
 
     fn alignments(&self, ty: Type) -> Alignments {

@@ -30,7 +30,7 @@ pub use attribute::{
 pub use body::{Assignment, Body, DebugRecord, Origins, Position, RecordId, RecordKind, Reference, Touch, Use};
 pub use constant::{Const, ConstExpr, ConstKind, InlineAsm};
 pub use context::{Context, Symbol};
-pub use effects::{MemoryEffects, MemoryLocation, ModRef};
+pub use effects::{CallSummary, MemoryEffects, MemoryLocation, ModRef};
 pub use hone_num::{ApInt, Float, FloatFormat, FloatPredicate, IntPredicate};
 pub use instruction::{
     Access, Align, BinaryOp, Bundle, CallSite, CallSiteData, CallingConv, CastOp, Flags, Indices, Op, Ordering, RmwOp,

@@ -56,6 +56,7 @@ impl DataLayout {
             aggregates: Alignments { abi: Align::ONE, preferred: word },
             pointers: vec![PointerSpec { address_space: 0, bits: 64, index_bits: 64, align, non_integral: false }],
             structs: OnceTable::default(),
+            alloc_sizes: OnceTable::default(),
         }
     }
 
