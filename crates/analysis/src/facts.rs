@@ -1,19 +1,21 @@
 //! What is known of values: bits, ranges, order, float classes and poison.
 //!
-//! An answer holds for every lane, and for every choice of undef, unless a value asked about is poison. Each query
-//! looks a bounded way up the operands, and along short use lists for the branches and assumptions that govern it.
+//! An answer holds for every lane, and for every choice of undef, unless a value asked about is poison. A value of
+//! up to 64 bits has one stored [`Fact`](hone_num::Fact). Other queries look a bounded way up the operands.
 
 mod bits;
 mod cache;
 mod conditions;
 mod declared;
 mod float;
+mod guards;
 mod implied;
 mod non_zero;
 mod order;
 mod poison;
 mod range;
 mod sign_bits;
+mod word;
 
 pub use bits::binary_bits;
 pub use cache::FactCache;

@@ -84,13 +84,12 @@ impl<'a> Legality<'a> {
         if self.is_anchored(call) || module.returns_twice(body, call) {
             return UNIQUE;
         }
-        let [own, callee] = module.call_function_attrs(body, call);
-        let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
+        let summary = module.call_summary(body, call);
         let precedes_return = body.is_must_tail(call) || intrinsic == Some(Deoptimize);
         let caller = self.ctx.function_attrs(self.function.attrs());
         // A coroutine may go on in another thread, whose own variables have other addresses.
         let sees_thread = caller.has(AttrKind::PresplitCoroutine)
-            && (intrinsic.is_none_or(|it| it == ThreadlocalAddress) || !callee.has(AttrKind::Speculatable));
+            && (intrinsic.is_none_or(|it| it == ThreadlocalAddress) || !summary.callee_has(AttrKind::Speculatable));
         let sees_float_environment = caller.has(AttrKind::StrictFp) && intrinsic.is_none();
         let takes_token = body.call_args(call).iter().any(|&arg| body.ty(arg) == Type::TOKEN);
         // The bundle of a guard only lists values.
@@ -99,11 +98,11 @@ impl<'a> Legality<'a> {
 
         let mut ties = Ties::empty();
         ties.set(Ties::POSITION, precedes_return);
-        ties.set(Ties::CONVERGENT, has(AttrKind::Convergent));
+        ties.set(Ties::CONVERGENT, summary.has(AttrKind::Convergent));
         ties.set(Ties::HIDDEN_INPUT, sees_thread || sees_float_environment || reads_unseen);
         ties.set(Ties::TOKEN, takes_token);
-        ties.set(Ties::NO_DUPLICATE, has(AttrKind::NoDuplicate));
-        ties.set(Ties::NO_MERGE, has(AttrKind::NoMerge) || precedes_return);
+        ties.set(Ties::NO_DUPLICATE, summary.has(AttrKind::NoDuplicate));
+        ties.set(Ties::NO_MERGE, summary.has(AttrKind::NoMerge) || precedes_return);
         ties
     }
 

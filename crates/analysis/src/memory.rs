@@ -14,7 +14,7 @@ pub use alias::{Alias, Overlap, Place};
 pub use cache::{AliasCache, BlockOrder};
 pub use effects::Direction;
 use hone_ir::{
-    Align, AttrKind, AttrSetData, Body, CastOp, ConstKind, Context, DataLayout, Flags, Global, GlobalKind, Inst,
+    Align, AttrKind, AttrSetData, Body, CastOp, Const, ConstKind, Context, DataLayout, Flags, Global, GlobalKind, Inst,
     Intrinsic, MdKind, Module, Op, Type, TypeKind, Value, ValueKind,
 };
 pub use library::Allocation;
@@ -99,7 +99,8 @@ impl<'a> Memory<'a> {
         let mut terms = GepTerms { base: operands.next()?, flags, offset: 0, scaled: SmallVec::new(), distance: 0 };
         let spare_bits = 64u32.checked_sub(self.layout.index_bits(self.body.ty(terms.base)))?;
         for (position, index) in operands.enumerate() {
-            let constant = self.ctx.as_int(index).map(|index| index.sext_or_trunc(64).low_u64() as i64);
+            let small = index.as_const().and_then(Const::as_small_int).map(|(_, small)| small);
+            let constant = small.or_else(|| Some(self.ctx.as_int(index)?.sext_or_trunc(64).low_u64() as i64));
             if position > 0 && ty.is_struct() {
                 let field = constant.filter(|_| !self.ctx.is_scalable(ty))? as usize;
                 terms.advance(1, *self.layout.struct_layout(ty).offsets.get(field)?);
@@ -143,7 +144,28 @@ impl<'a> Memory<'a> {
     }
 
     /// A pointer as another one plus a constant number of bytes.
-    pub fn strip_offset(&self, mut pointer: Value) -> (Value, i64) {
+    #[inline]
+    pub fn strip_offset(&self, pointer: Value) -> (Value, i64) {
+        // A canonical address is at most one step of bytes from a value that is no such step.
+        let is_base = |value: Value| match self.body.def(value) {
+            (Op::Gep(_), [.., last]) => !last.is_const(),
+            _ => value.as_const().is_none_or(Const::is_inline),
+        };
+        match self.body.def(pointer) {
+            _ if is_base(pointer) => (pointer, 0),
+            (Op::Gep(Type::I8), &[base, index])
+                if let Some((_, bytes)) = index.as_const().and_then(Const::as_small_int)
+                    && self.body.ty(pointer) == Type::PTR
+                    && (32..=64).contains(&self.layout.index_bits(Type::PTR))
+                    && is_base(base) =>
+            {
+                (base, bytes)
+            }
+            _ => self.strip_steps(pointer),
+        }
+    }
+
+    fn strip_steps(&self, mut pointer: Value) -> (Value, i64) {
         let mut offset = 0i64;
         for _ in 0..MAX_STEPS {
             let Some((base, step)) = self.constant_step(pointer) else { break };
@@ -177,10 +199,13 @@ impl<'a> Memory<'a> {
         let derives = |op: Op| matches!(op, Op::Gep(_) | Op::Cast(CastOp::AddrSpaceCast | CastOp::BitCast));
         for _ in 0..MAX_STEPS {
             let passes_on =
-                matches!(self.body.intrinsic(pointer), Some(LaunderInvariantGroup | StripInvariantGroup | Ptrmask));
-            pointer = match pointer.as_const().map(|constant| self.ctx.const_kind(constant)) {
-                Some(ConstKind::Expr(expr)) if derives(expr.op) => expr.operands[0].into(),
-                None if passes_on || derives(self.body.op(pointer)) => self.body.operand(pointer, 0),
+                || matches!(self.body.intrinsic(pointer), Some(LaunderInvariantGroup | StripInvariantGroup | Ptrmask));
+            pointer = match (self.body.def(pointer), pointer.as_const()) {
+                ((op, &[source, ..]), _) if derives(op) || passes_on() => source,
+                (_, Some(constant)) if !constant.is_inline() => match self.ctx.const_kind(constant) {
+                    ConstKind::Expr(expr) if derives(expr.op) => expr.operands[0].into(),
+                    _ => break,
+                },
                 _ => break,
             };
         }
@@ -199,7 +224,11 @@ impl<'a> Memory<'a> {
     }
 
     fn has_attribute(&self, value: Value, kind: AttrKind) -> bool {
-        self.attributes(value).iter().any(|attrs| attrs.has(kind))
+        match value.kind() {
+            ValueKind::Arg(index) => self.ctx.param_attrs(self.function.attrs(), index).has(kind),
+            ValueKind::Inst(inst) => self.module.call_summary(self.body, inst).result_has(kind),
+            _ => false,
+        }
     }
 
     fn metadata_number(&self, value: Value, kind: MdKind) -> Option<u64> {

@@ -133,10 +133,9 @@ pub fn classify(f: FunctionView<'_>, inst: Inst) -> Option<Conduct> {
 
 fn classify_call(f: FunctionView<'_>, call: Inst) -> Option<Conduct> {
     let (module, body) = (f.module, f.body);
-    let [own, callee] = module.call_function_attrs(body, call);
-    let effects = if body.has_bundles(call) { module.call_effects(body, call) } else { own.memory() & callee.memory() };
-    let has = |kind: AttrKind| own.has(kind) || callee.has(kind);
-    let may_stop = !has(AttrKind::NoUnwind) || !has(AttrKind::WillReturn) || body.is_volatile(call);
+    let summary = module.call_summary(body, call);
+    let effects = if body.has_bundles(call) { module.call_effects(body, call) } else { summary.memory() };
+    let may_stop = !summary.has(AttrKind::NoUnwind) || !summary.has(AttrKind::WillReturn) || body.is_volatile(call);
     let needs_node = effects != MemoryEffects::NONE
         || may_stop
         || body.intrinsic(call).is_none() && module.copies_arguments(body, call);

@@ -164,13 +164,14 @@ fn fault(floats: bool, seed: u64) -> Option<String> {
     let is_assume = |&inst: &Inst| body.intrinsic(inst) == Some(Intrinsic::Assume);
     let assumptions: Vec<Inst> = body.all_insts().filter(is_assume).collect();
     if seed.is_multiple_of(2) {
-        cache.start_following(&body, &assumptions);
+        cache.start_following(&body);
     }
     let mut wrong = wrong_fact(&module, id, &body, &cache);
     if wrong.is_none() && assumptions.is_empty() && seed % 6 < 2 {
         let edited = edit(&mut body, &mut Rng::with_seed(seed));
         if seed.is_multiple_of(2) {
-            cache.follow(&body, &[edited]);
+            cache.follow(&body, edited);
+            cache.catch_up(&body);
         }
         wrong = wrong_fact(&module, id, &body, &cache).map(|wrong| format!("after an edit of {edited:?}, {wrong}"));
     }

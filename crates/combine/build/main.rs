@@ -1,5 +1,7 @@
 //! Compiles every file in `rules/`, so that a mistake fails the build and nothing is parsed at start-up.
 
+mod filter;
+
 use hone_rules::sieve::Sieve;
 use hone_rules::{Op, Rule};
 use std::collections::HashSet;
@@ -32,9 +34,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         files.push((name, text));
     }
-    let mut tables = Vec::new();
+    let (mut tables, mut filters) = (Vec::new(), Vec::new());
     for (root, rules) in by_root.into_iter().enumerate() {
         let (simplifying, others): (Vec<Rule>, Vec<Rule>) = rules.into_iter().partition(Rule::simplifies);
+        filters.push(format!("[{}, {}]", filters_of(&simplifying), filters_of(&others)));
         let mut pair = Vec::new();
         for (name, rules) in [(format!("{root}-simplifying.bin"), simplifying), (format!("{root}-others.bin"), others)]
         {
@@ -44,8 +47,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         tables.push(format!("[{}]", pair.join(", ")));
     }
     fs::write(out.join("tables.rs"), format!("[{}]", tables.join(",\n")))?;
+    fs::write(out.join("filters.rs"), format!("[{}]", filters.join(",\n")))?;
     fs::write(out.join("rule_files.rs"), format!("&{files:?}"))?;
     Ok(())
+}
+
+fn filters_of(rules: &[Rule]) -> String {
+    let entry = |rule: &Rule| match filter::compile(rule) {
+        Some(body) => format!("// {}\nSome(|m, shape0| {{\n{body}\n}}),\n", rule.name),
+        None => "None,\n".to_owned(),
+    };
+    format!("&[\n{}]", String::from_iter(rules.iter().map(entry)))
 }
 
 fn encode_table(rules: &[Rule]) -> postcard::Result<Vec<u8>> {

@@ -5,7 +5,7 @@
 
 use hone_analysis::pattern::{as_icmp, as_neg};
 use hone_edit::{Function, Keep};
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
+use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, Intrinsic, Op, Value};
 use hone_num::KnownBits;
 
 const MAX_DEPTH: u32 = 6;
@@ -15,6 +15,9 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let ty = f.body.ty(inst);
     let all = ApInt::all_ones(f.ctx.int_width(ty)?);
     let mut demand = Demand { f, root: inst };
+    if demand.is_idle(inst) {
+        return None;
+    }
     if let Some(constant) = demand.known(inst.into()).as_constant() {
         return Some(demand.f.ctx.int(ty, constant).into());
     }
@@ -34,6 +37,15 @@ struct Demand<'f, 'a> {
 impl Demand<'_, '_> {
     fn known(&self, value: Value) -> KnownBits {
         self.f.facts_at(self.root).known_bits(value)
+    }
+
+    /// A quick test for a sum of two terms that both matter. It reads all their bits.
+    fn is_idle(&self, inst: Inst) -> bool {
+        let (Op::Binary(BinaryOp::Add | BinaryOp::Sub), &[a, b]) = self.f.body.def(inst) else { return false };
+        let facts = self.f.facts_at(self.root);
+        let varies = |value: Value| facts.fact(value).is_some_and(|fact| fact.as_constant().is_none());
+        let is_step = b.as_const().and_then(Const::as_small_int).is_some_and(|(width, step)| width > 1 && step != 0);
+        varies(a) && (is_step || varies(b))
     }
 
     fn amount(&self, value: Value) -> Option<u32> {

@@ -1,10 +1,11 @@
 //! The two passes: a sweep over the reachable code, in which each change queues what it touched.
 
 use hone_edit::Function;
-use hone_ir::{Block, Inst, Intrinsic, Op, SideTable, Touch, Type, Value};
+use hone_ir::{Block, Body, Inst, Op, SideTable, Touch, Type, Value};
 
-use crate::folds::{Combination, INVERTS_PREDICATE, Row};
-use crate::kinds::Kinds;
+use crate::folds::{CANONICAL_ADDRESS, INVERTS_PREDICATE, Step, Steps};
+use crate::kinds::{Traits, USED_ELSEWHERE};
+use crate::memory::address;
 use crate::{Expr, RuleSet, Simplifier};
 
 /// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
@@ -83,7 +84,6 @@ struct Sweep<'o> {
     /// These wait for the stack to empty, since looking at one costs as much as it has users or operands.
     postponed: Vec<Inst>,
     released: Vec<Inst>,
-    changed: Vec<Inst>,
     queued: SideTable<Inst, bool>,
     /// Folds never see other blocks' instructions, which may use themselves.
     live: SideTable<Block, bool>,
@@ -94,12 +94,25 @@ struct Sweep<'o> {
     endless_rule: Option<&'o str>,
 }
 
+/// A fold or a rule that has applied.
+struct Fired<'o> {
+    name: &'o str,
+    /// Of a fold in code that comes after the rules.
+    step: Option<usize>,
+    value: Value,
+}
+
 /// The one successor that a branch on a constant takes, or `Some(None)` for a branch on undef, which takes none.
-#[inline]
+#[inline(always)]
 fn taken_edge(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
-    let (op @ (Op::CondBr | Op::Switch), &[condition, first, ..]) = f.body.def(terminator) else { return None };
-    if !condition.is_const() || f.ctx.is_undef_or_poison(condition) {
-        return condition.is_const().then_some(None);
+    let is_branch = matches!(f.body.op(terminator), Op::CondBr | Op::Switch);
+    (is_branch && f.body.operand(terminator, 0).is_const()).then(|| edge_of_constant(f, terminator))?
+}
+
+fn edge_of_constant(f: &Function<'_>, terminator: Inst) -> Option<Option<Block>> {
+    let (op, &[condition, first, ..]) = f.body.def(terminator) else { return None };
+    if f.ctx.is_undef_or_poison(condition) {
+        return Some(None);
     }
     let is_zero = f.ctx.as_int(condition)?.is_zero();
     Some(match op {
@@ -118,19 +131,23 @@ fn is_unsettled(f: &Function<'_>, inst: Inst) -> bool {
         || f.body.operands(inst).iter().filter_map(|operand| operand.as_inst()).any(matters)
 }
 
+/// Whether the first use is in another block, as all must be for the instruction to sink.
+#[inline]
+fn is_used_elsewhere(body: &Body, inst: Inst) -> bool {
+    body.uses(inst).next().is_some_and(|used| body.use_block(used) != body.block_of(inst))
+}
+
 impl<'o> Sweep<'o> {
     fn new(f: &Function<'o>, combines: bool) -> Self {
-        let (stack, postponed, released, changed, queued, live) = Default::default();
         Sweep {
             rules: RuleSet::of(f),
             combines,
             is_incremental: false,
-            stack,
-            postponed,
-            released,
-            changed,
-            queued,
-            live,
+            stack: Vec::new(),
+            postponed: Vec::new(),
+            released: Vec::new(),
+            queued: SideTable::default(),
+            live: SideTable::default(),
             is_stale: false,
             last_fired: None,
             endless_rule: None,
@@ -141,7 +158,11 @@ impl<'o> Sweep<'o> {
         for _ in 0..MAX_RESTARTS {
             self.queue_everything(f);
             f.body.start_log();
+            let (cache, body) = f.fact_cache();
+            cache.start_following(body);
             self.drain(f);
+            let (cache, body) = f.fact_cache();
+            cache.stop_following(body);
             f.body.stop_log();
             if !std::mem::take(&mut self.is_stale) {
                 break;
@@ -150,42 +171,56 @@ impl<'o> Sweep<'o> {
     }
 
     fn queue_everything(&mut self, f: &mut Function<'_>) {
-        let mut order = f.dominators().reverse_post_order().to_vec();
+        let dominators = f.dominators();
+        let order = dominators.reverse_post_order();
         (self.live, self.queued) = (SideTable::with_len(f.body.block_bound()), SideTable::with_len(f.body.row_count()));
         let has_dead_edge = |block: Block| f.body.terminator(block).and_then(|last| taken_edge(f, last)).is_some();
         if self.combines && (order.len() != f.body.block_count() || order.iter().copied().any(has_dead_edge)) {
             self.mark_live_blocks(f);
             self.empty_dead_blocks(f);
-            order.retain(|&block| self.live[block]);
         } else {
             order.iter().for_each(|&block| self.live[block] = true);
         }
         self.stack.clear();
         self.stack.reserve(f.body.inst_count());
-        let mut tests = Vec::new();
+        let settles_addresses = self.combines && !self.rules.is_disabled(CANONICAL_ADDRESS);
         for &block in order.iter().rev() {
-            let mut next = f.body.last(block);
+            let mut next = f.body.last(block).filter(|_| self.live[block]);
             while let Some(inst) = next {
                 next = f.body.prev(inst);
-                if f.is_dead(inst) {
-                    f.erase(inst);
+                let op = f.body.op(inst);
+                if op == Op::Br {
                     continue;
                 }
-                let op = f.body.op(inst);
-                let is_wanted = op != Op::Br && (!self.is_incremental || is_unsettled(f, inst));
-                match op {
-                    Op::CondBr => tests.push(inst),
-                    _ if f.body.intrinsic(inst) == Some(Intrinsic::Assume) => tests.push(inst),
-                    _ => {}
-                }
-                if is_wanted {
+                if f.is_dead(inst) {
+                    f.erase(inst);
+                } else if self.is_incremental && !is_unsettled(f, inst) {
+                    continue;
+                } else if matches!(op, Op::Gep(_)) && settles_addresses && self.settle_address(f, inst) {
+                    f.body.settle(inst);
+                } else {
                     self.queued[inst] = true;
                     self.stack.push(inst);
                 }
             }
         }
-        let (cache, body) = f.fact_cache();
-        cache.start_following(body, &tests);
+    }
+
+    /// Makes a constant step canonical, and says whether it then needs no visit.
+    #[inline]
+    fn settle_address(&mut self, f: &mut Function<'_>, gep: Inst) -> bool {
+        f.watcher.inspect(|watcher| watcher.visiting(f, gep));
+        if address::count_in_bytes(f, gep).is_some() {
+            self.report(f, CANONICAL_ADDRESS, gep, gep.into());
+        }
+        address::is_canonical(f, gep) && !is_used_elsewhere(f.body, gep)
+    }
+
+    #[inline]
+    fn report(&mut self, f: &mut Function<'_>, name: &'o str, inst: Inst, value: Value) {
+        self.last_fired = Some(name);
+        f.count(name);
+        f.watcher.inspect(|watcher| watcher.rewrote(f, name, inst, value));
     }
 
     fn mark_live_blocks(&mut self, f: &Function<'_>) {
@@ -252,16 +287,17 @@ impl<'o> Sweep<'o> {
                     f.dominators();
                 }
                 let (version, flags) = (f.body.version(), f.body.flags(inst));
-                let resumed = retouched.take().filter(|(same, _)| *same == inst).map(|(_, fold)| fold);
+                let resumed = retouched.take().filter(|(same, _)| *same == inst).map(|(_, step)| step);
                 f.watcher.inspect(|watcher| watcher.visiting(f, inst));
-                let Some((name, value)) = self.visit(f, inst, resumed) else {
+                let Some(Fired { name, step, value }) = self.visit(f, inst, resumed) else {
                     if self.combines {
                         f.body.settle(inst);
                     }
                     continue;
                 };
                 let only_gained_flags = f.body.version() == version + 1 && f.body.flags(inst) != flags;
-                retouched = (value == inst && (only_gained_flags || name == INVERTS_PREDICATE)).then_some((inst, name));
+                let is_retouched = value == inst && (only_gained_flags || name == INVERTS_PREDICATE);
+                retouched = step.filter(|_| is_retouched).map(|step| (inst, step));
                 fuel -= 1;
                 if fuel < FUEL_PER_INSTRUCTION && self.rules.is_added(name) {
                     late_rule = Some(name);
@@ -271,35 +307,40 @@ impl<'o> Sweep<'o> {
                     self.endless_rule = late_rule.or(cfg!(debug_assertions).then_some(name));
                     f.count("sweeps out of fuel");
                 }
-                self.last_fired = Some(name);
-                f.count(name);
-                f.watcher.inspect(|watcher| watcher.rewrote(f, name, inst, value));
+                self.report(f, name, inst, value);
                 self.commit(f, inst, value);
             }
             self.queue_touched(f);
         }
     }
 
-    /// `resumed` names the fold that has just retouched the instruction. If that is a late one, the code before it has
-    /// nothing more to say.
-    fn visit(&self, f: &mut Function<'_>, inst: Inst, resumed: Option<&str>) -> Option<(&'o str, Value)> {
-        let (rules, operands) = (self.rules, Kinds::of_operands(f.body, &Expr::of(f.body, inst)));
-        let [early, late] = &rules.folds.of(f.body.op(inst), f.body.intrinsic(inst)).combinations;
-        let in_code = |f: &mut Function<'_>, rows: &[Row<Combination>]| {
-            let mut rows = rows.iter().filter(|row| row.1.accepts_operands(operands));
-            rows.find_map(|(name, _, fold)| Some((*name, fold(f, inst)?)))
-        };
-        if let Some(done) = resumed.and_then(|name| late.iter().position(|row| row.0 == name)) {
-            let simplified = rules.simplify(&Simplifier::new(f, inst), &Expr::of(f.body, inst));
-            return simplified.or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, &late[done + 1..]));
+    /// `resumed` is the late step that has just retouched the instruction. The code before it has nothing more to say.
+    #[inline]
+    fn visit(&self, f: &mut Function<'_>, inst: Inst, resumed: Option<usize>) -> Option<Fired<'o>> {
+        let (rules, body) = (self.rules, &*f.body);
+        let expr = Expr::of(body, inst);
+        let folds = rules.folds.of(&expr);
+        let known = if is_used_elsewhere(body, inst) { USED_ELSEWHERE } else { Traits::empty() };
+        let mut steps = folds.steps_for(body, &expr, known);
+        if let Some(done) = resumed {
+            steps &= folds.by_rules | u64::MAX << done << 1;
         }
-        if f.body.has_uses(inst) && !f.body.is_must_tail(inst) {
-            let found = Simplifier::new(f, inst).simplify_with(rules, &Expr::of(f.body, inst), operands);
-            if found.is_some() {
-                return found;
+
+        let simplifying = Steps(steps & folds.simplifying);
+        if simplifying.0 != 0 && body.has_uses(inst) && !body.is_must_tail(inst) {
+            let found = Simplifier::with_rules(f, inst, rules).take_steps((rules, folds), simplifying, &expr);
+            if let Some((name, value)) = found {
+                return Some(Fired { name, step: None, value });
             }
         }
-        self.combines.then(|| in_code(f, early).or_else(|| rules.combine(f, inst)).or_else(|| in_code(f, late)))?
+        let mut combining = Steps(if self.combines { steps & !folds.simplifying } else { 0 });
+        combining.find_map(|index| match folds.steps[index] {
+            (name, Step::Combine(fold)) => {
+                let is_late = folds.by_rules != 0 && folds.by_rules >> index == 0;
+                Some(Fired { name, step: is_late.then_some(index), value: fold(f, inst)? })
+            }
+            _ => rules.combine(f, inst).map(|(name, value)| Fired { name, step: None, value }),
+        })
     }
 
     fn commit(&mut self, f: &mut Function<'_>, inst: Inst, value: Value) {
@@ -332,7 +373,8 @@ impl<'o> Sweep<'o> {
             } else if touch == Touch::LostUse {
                 self.released.push(inst);
             } else {
-                self.changed.push(inst);
+                let (cache, body) = f.fact_cache();
+                cache.follow(body, inst);
                 self.is_stale |= self.combines && taken_edge(f, inst).is_some();
                 if !self.queued[inst] && f.body.users(inst).nth(FEW_USERS).is_none() {
                     f.body.users(inst).for_each(|user| self.push(f, user));
@@ -341,9 +383,7 @@ impl<'o> Sweep<'o> {
             }
         }
         let (cache, body) = f.fact_cache();
-        self.changed.retain(|&inst| body.is_placed(inst));
-        cache.follow(body, &self.changed);
-        self.changed.clear();
+        cache.catch_up(body);
         while let Some(inst) = self.released.pop() {
             self.queue_released(f, inst);
         }

@@ -4,18 +4,72 @@
 
 use hone_ir::BinaryOp::{self, *};
 use hone_ir::CastOp::{self, *};
-use hone_ir::{Body, Intrinsic, Op};
+use hone_ir::{Body, Intrinsic, Op, Type, Value};
 
 use crate::Expr;
 
 /// An instruction with more operands is taken to have some of every kind.
-const MAX_OPERANDS: usize = 8;
+pub(crate) const MAX_OPERANDS: usize = 8;
 
-/// A set of kinds of instruction, and the kinds of which such an instruction must have an operand.
+/// A set of kinds of instruction, the kinds of which such an instruction must have an operand, and the traits that it
+/// must have.
 #[derive(Clone, Copy)]
 pub(crate) struct Kinds {
     roots: u64,
     operands: u64,
+    traits: Traits,
+}
+
+bitflags::bitflags! {
+    /// What is quick to see of an instruction, and rules many folds out. On vectors the first four all hold.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Traits: u8 {
+        /// The first operand, or a result that is not that of a comparison, is of this class.
+        const INTEGERS = 1;
+        const POINTERS = 2;
+        const FLOATS = 4;
+        /// The result is an `i1`.
+        const BOOLEAN = 8;
+        const RESULT = 16;
+        const CONSTANT_FIRST = 32;
+        const NO_CONSTANT = 64;
+        /// Its first use is in another block.
+        const USED_ELSEWHERE = 128;
+    }
+}
+
+pub const INTEGERS: Traits = Traits::INTEGERS;
+pub const POINTERS: Traits = Traits::POINTERS;
+pub const FLOATS: Traits = Traits::FLOATS;
+pub const BOOLEAN: Traits = Traits::BOOLEAN;
+pub const RESULT: Traits = Traits::RESULT;
+pub const CONSTANT_FIRST: Traits = Traits::CONSTANT_FIRST;
+pub const NO_CONSTANT: Traits = Traits::NO_CONSTANT;
+pub const USED_ELSEWHERE: Traits = Traits::USED_ELSEWHERE;
+
+impl Traits {
+    #[inline]
+    fn of_type(ty: Type) -> Traits {
+        let mut traits = Traits::empty();
+        traits.set(INTEGERS, ty.is_int());
+        traits.set(POINTERS, ty.is_pointer());
+        traits.set(FLOATS, ty.is_float());
+        if ty.is_vector() { INTEGERS | POINTERS | FLOATS | BOOLEAN } else { traits }
+    }
+
+    /// All but the last two, which take a look at each operand and at the uses.
+    #[inline]
+    pub fn of(expr: &Expr<'_>, first: Value, first_type: Type) -> Traits {
+        let mut traits = Traits::of_type(first_type);
+        if !matches!(expr.op, Op::ICmp(_) | Op::FCmp(_)) {
+            traits |= Traits::of_type(expr.ty);
+        }
+        let mut own = Traits::empty();
+        own.set(BOOLEAN, expr.ty == Type::I1);
+        own.set(RESULT, expr.ty != Type::VOID);
+        own.set(CONSTANT_FIRST, first.is_const());
+        traits | own
+    }
 }
 
 const fn binary(op: BinaryOp) -> Kinds {
@@ -73,6 +127,8 @@ pub const SWITCH: Kinds = Kinds::new(1 << 53);
 pub const UNREACHABLE: Kinds = Kinds::new(1 << 54);
 pub const OTHER: Kinds = Kinds::new(1 << 55);
 pub const COMPUTATION: Kinds = BINARY.or(CAST).or(FNEG).or(COMPARE).or(INTRINSIC);
+/// What a rule can have as its root.
+pub const RULE_ROOT: Kinds = COMPUTATION.or(SELECT).or(FREEZE).or(EXTRACT_VALUE);
 pub const ANY: Kinds = Kinds::new(!0);
 /// What may have a result.
 pub const VALUE: Kinds = Kinds::new(!STORE.or(RET).or(BR).or(COND_BR).or(SWITCH).or(UNREACHABLE).roots);
@@ -83,10 +139,11 @@ pub const CONSTANT: Kinds = Kinds::new(1 << 56);
 pub const INTERNED: Kinds = Kinds::new(1 << 57);
 /// The result or the first operand is a vector.
 pub const VECTOR: Kinds = Kinds::new(1 << 58);
+pub const KIND_COUNT: usize = 64;
 
 impl Kinds {
     const fn new(roots: u64) -> Kinds {
-        Kinds { roots, operands: !0 }
+        Kinds { roots, operands: !0, traits: Traits::empty() }
     }
 
     pub const fn or(self, other: Kinds) -> Kinds {
@@ -98,61 +155,64 @@ impl Kinds {
         Kinds { operands: operands.roots, ..self }
     }
 
-    /// The number of a single kind.
-    #[inline]
-    pub fn index(self) -> u32 {
-        self.roots.trailing_zeros()
+    /// Only those that have all these traits.
+    pub const fn with(self, traits: Traits) -> Kinds {
+        Kinds { traits: self.traits.union(traits), ..self }
     }
 
-    pub fn has_root(self, index: u32) -> bool {
+    /// The number of a single kind.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.roots.trailing_zeros() as usize
+    }
+
+    pub fn has_root(self, index: usize) -> bool {
         self.roots >> index & 1 != 0
     }
 
-    #[inline]
-    pub fn accepts_operands(self, operands: Kinds) -> bool {
-        self.operands & operands.roots != 0
+    pub fn accepts_operand(self, index: usize) -> bool {
+        self.operands >> index & 1 != 0
     }
 
-    #[inline]
-    pub fn of_operands(body: &Body, expr: &Expr<'_>) -> Kinds {
-        let Some(&first) = expr.operands.first().filter(|_| expr.operands.len() <= MAX_OPERANDS) else { return ANY };
-        let start = if expr.ty.is_vector() || body.ty(first).is_vector() { VECTOR } else { OTHER };
-        expr.operands.iter().fold(start, |kinds, &operand| match operand.as_const() {
-            Some(constant) if constant.is_inline() => kinds.or(CONSTANT),
-            Some(_) => kinds.or(CONSTANT).or(INTERNED),
-            None => kinds.or(Kinds::of(body.op(operand), body.intrinsic(operand))),
-        })
+    pub fn accepts_traits(self, traits: Traits) -> bool {
+        traits.contains(self.traits)
     }
 
+    /// The number of the kind of an operand that is no constant.
     #[inline]
-    pub fn of(op: Op, intrinsic: Option<Intrinsic>) -> Kinds {
+    pub fn index_of_variable(body: &Body, value: Value) -> usize {
+        Kinds::index_of(body.op(value), || body.intrinsic(value))
+    }
+
+    #[inline(always)]
+    pub fn index_of(op: Op, intrinsic: impl FnOnce() -> Option<Intrinsic>) -> usize {
         match op {
-            Op::Binary(op) => binary(op),
-            Op::Cast(op) => cast(op),
-            Op::FNeg => FNEG,
-            Op::ICmp(_) => ICMP,
-            Op::FCmp(_) => FCMP,
-            Op::Select => SELECT,
-            Op::Freeze => FREEZE,
-            Op::Phi => PHI,
-            Op::Alloca { .. } => ALLOCA,
-            Op::Load(_) => LOAD,
-            Op::Store(_) => STORE,
-            Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) => ATOMIC,
-            Op::Gep(_) => GEP,
-            Op::Call(_) if intrinsic.is_some() => INTRINSIC,
-            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => CALL,
-            Op::ShuffleVector(_) => SHUFFLE,
-            Op::ExtractElement => EXTRACT_ELEMENT,
-            Op::InsertElement => INSERT_ELEMENT,
-            Op::ExtractValue(_) => EXTRACT_VALUE,
-            Op::InsertValue(_) => INSERT_VALUE,
-            Op::Ret => RET,
-            Op::Br => BR,
-            Op::CondBr => COND_BR,
-            Op::Switch => SWITCH,
-            Op::Unreachable => UNREACHABLE,
-            _ => OTHER,
+            Op::Binary(op) => op as usize,
+            Op::Cast(op) => cast(op).index(),
+            Op::FNeg => FNEG.index(),
+            Op::ICmp(_) => ICMP.index(),
+            Op::FCmp(_) => FCMP.index(),
+            Op::Select => SELECT.index(),
+            Op::Freeze => FREEZE.index(),
+            Op::Phi => PHI.index(),
+            Op::Alloca { .. } => ALLOCA.index(),
+            Op::Load(_) => LOAD.index(),
+            Op::Store(_) => STORE.index(),
+            Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) => ATOMIC.index(),
+            Op::Gep(_) => GEP.index(),
+            Op::Call(_) => if intrinsic().is_some() { INTRINSIC } else { CALL }.index(),
+            Op::Invoke(_) | Op::CallBr(_) => CALL.index(),
+            Op::ShuffleVector(_) => SHUFFLE.index(),
+            Op::ExtractElement => EXTRACT_ELEMENT.index(),
+            Op::InsertElement => INSERT_ELEMENT.index(),
+            Op::ExtractValue(_) => EXTRACT_VALUE.index(),
+            Op::InsertValue(_) => INSERT_VALUE.index(),
+            Op::Ret => RET.index(),
+            Op::Br => BR.index(),
+            Op::CondBr => COND_BR.index(),
+            Op::Switch => SWITCH.index(),
+            Op::Unreachable => UNREACHABLE.index(),
+            _ => OTHER.index(),
         }
     }
 }

@@ -6,8 +6,8 @@ use hone_fold::Folder;
 use hone_ir::{ApInt, BinaryOp, Body, Const, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::folds::{Row, Simplification};
-use crate::kinds::Kinds;
+use crate::folds::{Folds, Step, Steps};
+use crate::kinds::Traits;
 use crate::matcher::RuleSet;
 
 /// How many questions may stand behind one another.
@@ -66,8 +66,12 @@ pub struct Simplifier<'s> {
 impl<'s> Simplifier<'s> {
     #[inline]
     pub fn new(f: &'s Function<'_>, at: Inst) -> Simplifier<'s> {
-        let (facts, rules) = (f.facts_at(at), RuleSet::of(f));
-        Simplifier { f, ctx: f.ctx, body: f.body, facts, folder: f.folder(), at, rules, depth: 0 }
+        Simplifier::with_rules(f, at, RuleSet::of(f))
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_rules(f: &'s Function<'_>, at: Inst, rules: &'s RuleSet) -> Simplifier<'s> {
+        Simplifier { f, ctx: f.ctx, body: f.body, facts: f.facts_at(at), folder: f.folder(), at, rules, depth: 0 }
     }
 
     /// The simplifier for a question that a simplification asks, unless there are too many behind it.
@@ -110,44 +114,43 @@ impl<'s> Simplifier<'s> {
 
     /// A simplification finds a constant on the right of an operator or a comparison that commutes.
     pub fn simplify(&self, expr: &Expr<'_>) -> Option<Value> {
-        self.simplify_with(self.rules, expr, Kinds::of_operands(self.body, expr)).map(|(_, value)| value)
+        let folds = self.rules.folds.of(expr);
+        let steps = Steps(folds.steps_for(self.body, expr, Traits::empty()) & folds.simplifying);
+        self.take_steps((self.rules, folds), steps, expr).map(|(_, value)| value)
     }
 
-    pub(crate) fn simplify_with<'r>(
+    /// Gives the name of the fold or rule that applied, and the value.
+    #[inline]
+    pub(crate) fn take_steps<'r>(
         &self,
-        rules: &'r RuleSet,
-        expr: &Expr<'_>,
-        operands: Kinds,
+        (rules, folds): (&'r RuleSet, &Folds),
+        mut steps: Steps,
+        given: &Expr<'_>,
     ) -> Option<(&'r str, Value)> {
-        if expr.operands.iter().all(|operand| operand.is_const())
-            && let Some(constant) = self.fold_constants(expr)
-        {
-            return Some(("fold_constants", constant.into()));
-        }
-        let swapped;
-        let expr = &match (expr.op, expr.operands) {
-            (op, &[a, b])
+        let (operands, swapped);
+        let expr = match *given.operands {
+            [a, b]
                 if a.is_const()
                     && !b.is_const()
-                    && let Some(op) = commuted(op) =>
+                    && let Some(op) = commuted(given.op) =>
             {
-                swapped = [b, a];
-                Expr { op, ..expr.with_operands(&swapped) }
+                operands = [b, a];
+                swapped = Expr { op, ..given.with_operands(&operands) };
+                &swapped
             }
-            _ => *expr,
+            _ => given,
         };
-        let [early, late] = &rules.folds.of(expr.op, expr.intrinsic).simplifications;
-        let in_code = |rows: &[Row<Simplification>]| {
-            let mut rows = rows.iter().filter(|row| row.1.accepts_operands(operands));
-            rows.find_map(|(name, _, fold)| Some((*name, fold(self, expr)?)))
-        };
-        let found = in_code(early).or_else(|| rules.simplify(self, expr)).or_else(|| in_code(late));
+        let found = steps.find_map(|index| match folds.steps[index] {
+            (name, Step::FoldConstants) => Some((name, self.fold_constants(expr)?.into())),
+            (name, Step::Simplify(fold)) => Some((name, fold(self, expr)?)),
+            _ => rules.simplify(self, expr),
+        });
         // In a loop of phis, or in code that cannot be reached, an instruction may come out as itself.
-        found.filter(|(_, value)| expr.inst.is_none_or(|inst| *value != inst))
+        found.filter(|(_, value)| given.inst.is_none_or(|inst| *value != inst))
     }
 
     fn fold_constants(&self, expr: &Expr<'_>) -> Option<Const> {
-        if expr.op == Op::Phi || expr.op.is_terminator() {
+        if !expr.operands.iter().all(|operand| operand.is_const()) || expr.op == Op::Phi || expr.op.is_terminator() {
             return None;
         }
         let operands: SmallVec<[Const; 4]> = expr.operands.iter().filter_map(|operand| operand.as_const()).collect();

@@ -125,7 +125,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
             dominators: ssa.dominators.clone(),
             ssa,
             table: table::Table::with_capacity(size / 2),
-            accesses: loads::Accesses::with_capacity(size / 4),
+            accesses: loads::Accesses::with_capacity(size / 4, !options.is_early),
             equalities: equalities::Equalities::default(),
             allowance: Allowance::new(joins::USUAL_STEPS, joins::MAX_STEPS),
             paths: joins::Paths::default(),

@@ -50,7 +50,9 @@ const LEVEL: usize = 3 * HEADS + PREDICATES;
 const NEED_REPEAT: usize = 4 * LEVEL;
 /// Those whose result, and then those whose first operand, is an `i1`.
 const NEED_BOOLEAN: usize = NEED_REPEAT + 1;
-const SETS: usize = NEED_BOOLEAN + 2;
+/// Those that have an instruction among the root's operands.
+const NEED_BELOW: usize = NEED_BOOLEAN + 2;
+const SETS: usize = NEED_BELOW + 1;
 
 /// One instruction of an expression.
 #[derive(Clone, Copy)]
@@ -60,13 +62,11 @@ pub struct Seen {
     pub heads: [usize; 3],
 }
 
-/// What a sieve looks at in an expression.
-pub struct Probe {
-    pub root: Seen,
+/// The second level of an expression.
+pub struct Below {
     pub operands: [Option<Seen>; 3],
+    /// Whether a value comes twice in the two levels.
     pub has_repeat: bool,
-    /// Of the result and of the first operand.
-    pub may_be_boolean: [bool; 2],
 }
 
 #[inline]
@@ -114,6 +114,7 @@ fn sets_of(rules: &[Rule]) -> [Rules; SETS] {
             accept(level, bit, rule, operation, root.op == Op::Select && place == 0);
             nodes.extend_from_slice(operation.map_or(&[], Operation::operands));
         }
+        sets[NEED_BELOW] |= if nodes.len() > root.operands().len() { bit } else { 0 };
         sets[NEED_REPEAT] |= if has_repeat(&nodes) { bit } else { 0 };
         for (set, node) in sets[NEED_BOOLEAN..].iter_mut().zip([0, root.operands[0]]) {
             *set |= if rule.types[usize::from(rule.node(node).ty)].width == Some(1) { bit } else { 0 };
@@ -145,34 +146,45 @@ impl Sieve<'_> {
 
     /// The rules that accept an instruction in any order of its operands. `deeper` gives those that accept what an
     /// operand is made of, by the place that it takes in the rule and the one that it has.
-    #[inline]
+    #[inline(always)]
     fn accepting(self, level: usize, seen: &Seen, deeper: impl Fn(usize, usize) -> Rules) -> Rules {
-        let in_order = |order: [usize; 3], predicate: Predicate| {
-            let own = (0..3).fold(self.set(level * LEVEL + 3 * HEADS + usize::from(predicate.0)), |rules, place| {
-                rules & self.set(level * LEVEL + place * HEADS + seen.heads[order[place]])
-            });
-            (0..3).fold(own, |rules, place| if rules == 0 { 0 } else { rules & deeper(place, order[place]) })
+        let head = |place: usize, found: usize| self.set(level * LEVEL + place * HEADS + seen.heads[found]);
+        let (other_order, other_predicate) = match seen.op {
+            Op::Select => (Some([0, 2, 1]), seen.predicate),
+            op => (op.commutes().then_some([1, 0, 2]), seen.predicate.swapped()),
         };
-        in_order([0, 1, 2], seen.predicate)
-            | match seen.op {
-                Op::Select => in_order([0, 2, 1], seen.predicate),
-                op if op.commutes() => in_order([1, 0, 2], seen.predicate.swapped()),
-                _ => 0,
+        let mut accepted = 0;
+        for (order, predicate) in [(Some([0, 1, 2]), seen.predicate), (other_order, other_predicate)] {
+            let Some([a, b, c]) = order else { break };
+            let mut rules = self.set(level * LEVEL + 3 * HEADS + usize::from(predicate.0));
+            rules &= head(0, a) & head(1, b) & head(2, c);
+            for (place, found) in [(0, a), (1, b), (2, c)] {
+                if rules != 0 {
+                    rules &= deeper(place, found);
+                }
             }
+            accepted |= rules;
+        }
+        accepted
     }
 
-    /// Every rule that can match is among these.
+    /// Every rule that can match is among these. `may_be_boolean` is of the result and of the first operand. The
+    /// second level is asked for only if a rule that is left looks at it.
     #[inline]
-    pub fn candidates(self, probe: &Probe) -> Rules {
-        let deeper = |wanted: usize, found: usize| match &probe.operands[found] {
+    pub fn candidates<'p>(self, root: &Seen, may_be_boolean: [bool; 2], below: impl FnOnce() -> &'p Below) -> Rules {
+        let unmet = |is_met: bool, needy: usize| if is_met { 0 } else { self.set(needy) };
+        let by_root = self.accepting(0, root, |_, _| !0)
+            & !unmet(may_be_boolean[0], NEED_BOOLEAN)
+            & !unmet(may_be_boolean[1], NEED_BOOLEAN + 1);
+        if by_root & self.set(NEED_BELOW) == 0 {
+            return by_root;
+        }
+        let below = below();
+        let deeper = |wanted: usize, found: usize| match &below.operands[found] {
             Some(seen) => self.accepting(1 + wanted, seen, |_, _| !0),
             None => !0,
         };
-        let unmet = |is_met: bool, needy: usize| if is_met { 0 } else { self.set(needy) };
-        self.accepting(0, &probe.root, deeper)
-            & !unmet(probe.has_repeat, NEED_REPEAT)
-            & !unmet(probe.may_be_boolean[0], NEED_BOOLEAN)
-            & !unmet(probe.may_be_boolean[1], NEED_BOOLEAN + 1)
+        by_root & self.accepting(0, root, deeper) & !unmet(below.has_repeat, NEED_REPEAT)
     }
 }
 

@@ -37,7 +37,7 @@ impl Facts<'_> {
     }
 
     pub fn is_non_negative(&self, value: Value) -> bool {
-        self.known_bits(value).is_non_negative()
+        self.fact(value).map_or_else(|| self.wide_bits(value, 0).is_non_negative(), |fact| fact.is_non_negative())
     }
 
     pub fn is_negative(&self, value: Value) -> bool {
@@ -51,7 +51,11 @@ impl Facts<'_> {
     pub fn no_common_bits(&self, a: Value, b: Value) -> bool {
         let may_exclude =
             |value| matches!(self.body.op(value), Op::Binary(BinaryOp::And | BinaryOp::Xor) | Op::Cast(_));
-        self.known_bits(a).is_disjoint_from(&self.known_bits(b))
+        let are_apart = match self.fact(b) {
+            Some(right) => self.fact(a).is_some_and(|left| left.zero | right.zero == left.mask()),
+            None => self.known_bits(a).is_disjoint_from(&self.known_bits(b)),
+        };
+        are_apart
             || !a.is_const()
                 && !b.is_const()
                 && [(a, b), (b, a)].iter().any(|&(a, b)| may_exclude(a) && self.complement(a, b))
@@ -87,31 +91,17 @@ impl Facts<'_> {
 
     #[inline]
     pub(super) fn bits(&self, value: Value, depth: u32) -> KnownBits {
-        match value.as_const().map(|constant| constant.as_small_int()) {
-            Some(Some((width, small))) => KnownBits::constant(&ApInt::from_i64(width, small)),
-            Some(None) => self.constant_bits(value),
-            None => self.variable_bits(value, depth),
+        match self.fact_within(value, depth) {
+            Some(fact) => fact.known_bits(),
+            None => self.wide_bits(value, depth),
         }
     }
 
-    fn variable_bits(&self, value: Value, depth: u32) -> KnownBits {
+    fn wide_bits(&self, value: Value, depth: u32) -> KnownBits {
+        if value.is_const() {
+            return self.constant_bits(value);
+        }
         let width = self.width(value);
-        if width > 64 {
-            return self.fresh_bits(value, width, depth);
-        }
-        let (zero, one) = self.remembered(
-            |cache| &cache.bits,
-            (value, depth),
-            true,
-            || {
-                let known = self.fresh_bits(value, width, depth);
-                (known.zero.low_u64(), known.one.low_u64())
-            },
-        );
-        KnownBits { zero: ApInt::from_u64(width, zero), one: ApInt::from_u64(width, one) }
-    }
-
-    fn fresh_bits(&self, value: Value, width: u32, depth: u32) -> KnownBits {
         let defined = match self.body.op(value) {
             Op::Leaf | Op::Load(_) | Op::Alloca { .. } => None,
             Op::Phi if depth + 1 < MAX_DEPTH => self.apart(|| self.defined_bits(value, width, depth)),
@@ -128,11 +118,6 @@ impl Facts<'_> {
         if !self.body.ty(value).is_int() && self.is_pointer(value) {
             known.zero |= ApInt::low_bits(width, self.declared_alignment(value).min(width));
         }
-        if width == 1
-            && let Some(outcome) = self.outcome(value, 0)
-        {
-            known = KnownBits::constant(&ApInt::from_bool(outcome));
-        }
         self.each_condition(value, |test, outcome| {
             if let Some(learnt) = self.bits_from_test(value, test, outcome) {
                 known = known.both(&learnt);
@@ -144,7 +129,7 @@ impl Facts<'_> {
         known
     }
 
-    fn constant_bits(&self, value: Value) -> KnownBits {
+    pub(super) fn constant_bits(&self, value: Value) -> KnownBits {
         if let Some(int) = self.number(value) {
             return KnownBits::constant(&int);
         }
@@ -164,7 +149,7 @@ impl Facts<'_> {
         known.unwrap_or_else(|| KnownBits::unknown(width))
     }
 
-    fn defined_bits(&self, value: Value, width: u32, depth: u32) -> Option<KnownBits> {
+    pub(super) fn defined_bits(&self, value: Value, width: u32, depth: u32) -> Option<KnownBits> {
         let of = |operand| self.bits(operand, depth + 1);
         self.note_operands(value);
         Some(match self.body.def(value) {
@@ -309,7 +294,7 @@ impl Facts<'_> {
         Some(known.map(|bits| bits & ApInt::low_bits(width, index_width)))
     }
 
-    fn recurrence_bits(&self, phi: Value, depth: u32) -> Option<KnownBits> {
+    pub(super) fn recurrence_bits(&self, phi: Value, depth: u32) -> Option<KnownBits> {
         use BinaryOp::*;
         let recurrence = as_recurrence(self.body, phi)?;
         self.note_operands(recurrence.update);

@@ -1,149 +1,49 @@
-//! The branches and assumptions that govern a place, and what a condition tells of a value.
+//! What a condition tells of a value.
 
-use hone_ir::{ApInt, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
-use hone_num::{ConstantRange, KnownBits};
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
+use hone_num::{ConstantRange, Constraint, KnownBits};
 
-use super::cache::{Conditions, Limits};
 use super::{Facts, MAX_DEPTH};
 use crate::pattern::{as_icmp, as_logic, as_not, other_operand, with_constant};
 
-/// How many uses of a value are searched.
-const MAX_USES: usize = 24;
-/// How many instructions may lie between a place and a later one that is known to be reached.
-const MAX_DISTANCE: usize = 16;
-const MAX_LOGIC_DEPTH: u32 = 4;
+pub(super) const MAX_LOGIC_DEPTH: u32 = 4;
 
 impl Facts<'_> {
-    /// The outcome that a condition is known to have here, from branches and assumptions.
-    pub fn decided(&self, condition: Value) -> Option<bool> {
-        let at = self.at?;
-        if let Some(outcome) = self.outcome(condition, 0) {
-            return Some(outcome);
-        }
-        let block = self.body.block_of(at);
-        let (guard, outcome) = self.edge_condition(self.body.single_predecessor(block)?, block)?;
-        self.implies(guard, outcome, condition)
-    }
-
-    /// Visits the conditions on `value`, or on a simple function of it, whose outcome is known here.
+    /// A quick test that fails only for a condition that says nothing of the value.
     #[inline]
-    pub(super) fn each_condition(&self, value: Value, mut visit: impl FnMut(Value, bool)) {
-        if !self.may_be_tested(value) {
-            return;
-        }
-        let found = self.remembered(
-            |cache| &cache.conditions,
-            (value, 0),
-            false,
-            || {
-                let mut found = Conditions::default();
-                self.note(Limits::BLOCK);
-                self.conditions_among_users(value, 2, &mut found);
-                found
-            },
-        );
-        found.into_iter().flatten().for_each(|(test, outcome)| visit(test, outcome));
-    }
-
-    fn conditions_among_users(&self, value: Value, steps: u32, found: &mut Conditions) {
-        use BinaryOp::*;
-        for user in self.body.users(value).take(MAX_USES) {
-            let is_test = match self.body.op(user) {
-                Op::ICmp(_) | Op::FCmp(_) => true,
-                Op::Cast(CastOp::Trunc) => self.body.ty(user) == hone_ir::Type::I1,
-                Op::Binary(And | Or | Xor | Add | Sub | Shl | LShr | AShr) | Op::FNeg => false,
-                Op::Cast(CastOp::PtrToInt | CastOp::BitCast) => false,
-                Op::Call(_) => match self.body.intrinsic(user) {
-                    Some(Intrinsic::IsFpclass) => true,
-                    Some(Intrinsic::Fabs | Intrinsic::Ctpop) => false,
-                    _ => continue,
-                },
-                _ => continue,
-            };
-            if !is_test {
-                let is_near = steps > 1 || steps == 1 && self.body.op(value) == Op::Cast(CastOp::PtrToInt);
-                if is_near && self.may_be_tested(user.into()) {
-                    self.conditions_among_users(user.into(), steps - 1, found);
-                }
-            } else if let Some(outcome) = self.outcome(user.into(), 0)
-                && let Some(free) = found.iter_mut().find(|slot| slot.is_none())
-            {
-                *free = Some((user.into(), outcome));
+    pub(super) fn may_tell_of(&self, condition: Value, value: Value) -> bool {
+        let is_near = |side: Value| match self.body.def(side) {
+            _ if side == value => true,
+            (Op::Binary(_), &[a, b]) => {
+                [a, b].iter().any(|&part| part == value || self.body.op(part) == Op::Cast(CastOp::PtrToInt))
             }
-        }
-    }
-
-    /// The outcome that a branch on, or assumption of, this very condition fixes here.
-    pub(super) fn outcome(&self, condition: Value, depth: u32) -> Option<bool> {
-        let at = self.may_be_tested(condition).then_some(self.at)??;
-        self.body.users(condition).take(MAX_USES).find_map(|user| match self.body.op(user) {
-            Op::CondBr => {
-                let (_, if_true, if_false) = self.body.as_cond_br(user).filter(|branch| branch.1 != branch.2)?;
-                let taken = |to| self.edge_governs(self.body.block_of(user), to, self.body.block_of(at));
-                if taken(if_true) { Some(true) } else { taken(if_false).then_some(false) }
-            }
-            Op::Call(_) => (self.body.intrinsic(user) == Some(Intrinsic::Assume)
-                && self.body.operand(user, 0) == condition
-                && self.assumption_holds(user))
-            .then_some(true),
-            _ if depth == MAX_LOGIC_DEPTH => None,
-            _ => match as_logic(self.body, user.into()) {
-                Some(logic) => self.outcome(user.into(), depth + 1).filter(|&outcome| outcome == logic.is_and),
-                None => as_not(self.body, user.into()).and_then(|_| Some(!self.outcome(user.into(), depth + 1)?)),
-            },
-        })
-    }
-
-    /// Whether `block` is reached only by way of the one edge from `from` to `to`.
-    fn edge_governs(&self, from: Block, to: Block, block: Block) -> bool {
-        if from == block {
-            return false;
-        }
-        let Some(dominators) = self.dominators else {
-            let mut chain = std::iter::successors(Some(block), |&block| self.body.single_predecessor(block));
-            return self.body.single_predecessor(to).is_some() && chain.by_ref().take(4).any(|block| block == to);
+            (Op::Cast(_), &[source]) => source == value,
+            _ => false,
         };
-        let mut entries = self.body.predecessors(to).enumerate();
-        dominators.dominates(to, block)
-            && entries.all(|(count, other)| count < MAX_USES && (other == from || dominators.dominates(to, other)))
-    }
-
-    /// Whether `inst` has always run by the time that this place is reached.
-    pub(super) fn has_run(&self, inst: Inst) -> bool {
-        let Some(at) = self.at.filter(|_| self.body.is_placed(inst)) else { return false };
-        let (from, here) = (self.body.block_of(inst), self.body.block_of(at));
-        match self.dominators {
-            _ if from == here => {
-                self.note(Limits::PLACE);
-                self.body.comes_before(inst, at)
-            }
-            Some(dominators) => dominators.dominates(from, here),
-            None => from == self.body.entry() || self.body.single_predecessor(here) == Some(from),
+        match self.body.def(condition) {
+            _ if value.is_const() => false,
+            (Op::ICmp(_), &[a, b]) => condition == value || is_near(a) || is_near(b),
+            _ => true,
         }
     }
 
-    /// Whether an `llvm.assume` has run or is sure to. It does not count for the instructions that state it, which it
-    /// would fold away.
-    pub(super) fn assumption_holds(&self, assume: Inst) -> bool {
-        let Some(at) = self.at.filter(|_| self.body.is_placed(assume)) else { return false };
-        self.has_run(assume)
-            || self.body.block_of(at) == self.body.block_of(assume)
-                && self.run_from(at).any(|inst| inst == assume)
-                && !self.only_serves(at, assume, 0)
-    }
-
-    /// `first` and some of the instructions that are sure to run after it in its block.
-    pub(super) fn run_from(&self, first: Inst) -> impl Iterator<Item = Inst> + '_ {
-        let next = |&inst: &Inst| self.body.next(inst).filter(|_| self.module.always_continues(self.body, inst));
-        std::iter::successors(Some(first), next).take(MAX_DISTANCE)
-    }
-
-    fn only_serves(&self, inst: Inst, assume: Inst, depth: u32) -> bool {
-        let serves = |user: Inst| self.only_serves(user, assume, depth + 1);
-        inst == assume
-            || self.body.operand(assume, 0) == inst
-            || depth == MAX_DEPTH
-            || self.body.has_uses(inst) && self.body.users(inst).take(4).all(serves)
+    /// What the outcome of a condition tells of a value of up to 64 bits.
+    pub(super) fn constraint_given(&self, value: Value, guard: (Value, bool)) -> Option<Constraint> {
+        self.may_tell_of(guard.0, value).then_some(())?;
+        let width = self.width(value);
+        let unknown = || KnownBits::unknown(width);
+        if as_icmp(self.body, guard.0).is_some_and(|(_, a, b)| a == value || b == value) {
+            return Some(Constraint::new(&unknown(), &self.range_from_test(value, guard.0, guard.1)?));
+        }
+        if guard.0 == value {
+            return Some(Constraint::new(&unknown(), &ConstantRange::single(&ApInt::from_bool(guard.1))));
+        }
+        match (self.bits_given(value, guard), self.range_given(value, guard)) {
+            (None, None) => None,
+            (bits, range) => {
+                Some(Constraint::new(&bits.unwrap_or_else(unknown), &range.unwrap_or(ConstantRange::full(width))))
+            }
+        }
     }
 
     /// What the outcome of a condition tells, from what `test` learns of each of the comparisons that it is made of.
@@ -203,6 +103,7 @@ impl Facts<'_> {
                     ConstantRange::exact_region(predicate, &bound).intersect(&half)
                 }
                 Some(bound) => ConstantRange::exact_region(predicate, &bound),
+                // Two values may be each other's bounds, so what the guards of the other say is left out.
                 None => {
                     let other = Facts { at: None, ..*self }.range_within(other, predicate.is_signed(), MAX_DEPTH - 1);
                     ConstantRange::allowed_region(predicate, &other)

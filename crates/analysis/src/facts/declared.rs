@@ -22,32 +22,25 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// The same, if one of them is of this kind.
+    #[inline]
+    fn attributes_with(&self, value: Value, kind: AttrKind) -> Option<[&'a AttrSetData; 2]> {
+        self.has_attribute(value, kind).then(|| self.attributes(value))?
+    }
+
+    #[inline]
     fn has_attribute(&self, value: Value, kind: AttrKind) -> bool {
-        self.attributes(value).is_some_and(|sets| sets.iter().any(|set| set.has(kind)))
+        match value.kind() {
+            ValueKind::Arg(index) => self.ctx.param_attrs(self.function.attrs(), index).has(kind),
+            ValueKind::Inst(inst) => self.module.call_summary(self.body, inst).result_has(kind),
+            _ => false,
+        }
     }
 
     #[inline]
     fn annotation(&self, value: Value, kind: MdKind) -> Option<hone_ir::Md> {
         matches!(self.body.op(value), Op::Load(_) | Op::Call(_) | Op::Invoke(_))
             .then(|| self.body.metadata(value, kind))?
-    }
-
-    /// Whether nothing at all is known of an integer here, which is the common case and quick to tell.
-    pub fn is_opaque(&self, value: Value) -> bool {
-        let is_source = match self.body.op(value) {
-            Op::Leaf => value.as_arg().is_some(),
-            Op::Load(_) => true,
-            _ => false,
-        };
-        let is_conditioned = || {
-            let mut found = false;
-            self.each_condition(value, &mut |_, _| found = true);
-            found
-        };
-        is_source
-            && self.body.ty(value).int_width() > Some(1)
-            && self.declared_range(value).is_none()
-            && !is_conditioned()
     }
 
     #[inline]
@@ -63,7 +56,7 @@ impl<'a> Facts<'a> {
                 Some(all.union(&ConstantRange::non_empty(bound(pair[0])?, bound(pair[1])?)))
             })
         });
-        let Some(sets) = self.attributes(value) else { return listed };
+        let Some(sets) = self.attributes_with(value, AttrKind::Range) else { return listed };
         let stated = sets
             .into_iter()
             .filter_map(|set| set.range())
@@ -80,8 +73,8 @@ impl<'a> Facts<'a> {
             .annotation(value, MdKind::ALIGN)
             .and_then(|node| self.ctx.md_as_int(*self.ctx.md_operands(node).first()?));
         let stated =
-            self.attributes(value).into_iter().flatten().filter_map(|set| set.align()).map(|align| align.log2());
-        stated.chain(listed.and_then(|bytes| bytes.exact_log2())).max().unwrap_or(0)
+            self.attributes_with(value, AttrKind::Align).and_then(|[own, callee]| own.align().max(callee.align()));
+        stated.map(|align| align.log2()).max(listed.and_then(|bytes| bytes.exact_log2())).unwrap_or(0)
     }
 
     pub fn declared_non_null(&self, value: Value) -> bool {
@@ -125,6 +118,7 @@ impl<'a> Facts<'a> {
 
     pub(super) fn returned_argument(&self, call: Value) -> Option<Value> {
         let (inst, args) = (call.as_inst()?, self.body.call_args(call));
+        self.module.call_summary(self.body, inst).some_param_has(AttrKind::Returned).then_some(())?;
         let is_returned = |&index: &usize| self.module.call_param_has(self.body, inst, index, AttrKind::Returned);
         (0..args.len())
             .filter(|&index| self.body.ty(args[index]) == self.body.ty(call))

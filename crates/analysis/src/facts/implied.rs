@@ -3,12 +3,11 @@
 use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
 use hone_num::{BitTest, ConstantRange, FpClass};
 
+use super::conditions::MAX_LOGIC_DEPTH;
 use super::{Facts, MAX_DEPTH};
 use crate::pattern::{as_icmp, as_logic, as_not, with_constant};
 
 type Comparison = (IntPredicate, Value, Value);
-
-const MAX_LOGIC_DEPTH: u32 = 4;
 
 impl Facts<'_> {
     /// The outcome of `other` in the lanes where `condition` has `outcome`.

@@ -30,17 +30,24 @@ impl Facts<'_> {
         }
         self.note(Limits::VERSION);
         let is_pointer = self.is_pointer(value);
-        if is_pointer && self.declared_non_null(value)
-            || self.declared_range(value).is_some_and(|range| !range.contains_zero())
-        {
+        if is_pointer && self.declared_non_null(value) {
+            return true;
+        }
+        let fact = self.fact_within(value, depth);
+        let is_stated = || self.declared_range(value).is_some_and(|range| !range.contains_zero());
+        if fact.map_or_else(is_stated, |fact| fact.is_non_zero()) {
             return true;
         }
         if depth < MAX_DEPTH && self.defined_non_zero(value, depth) {
             return true;
         }
+        fact.is_none() && self.wide_non_zero(value, depth) || is_pointer && self.used_as_non_null(value)
+    }
+
+    fn wide_non_zero(&self, value: Value, depth: u32) -> bool {
         let mut tested = false;
         self.each_condition(value, |test, outcome| tested |= self.excludes_zero(value, (test, outcome)));
-        tested || if is_pointer { self.used_as_non_null(value) } else { self.bits(value, depth).is_non_zero() }
+        tested || self.bits(value, depth).is_non_zero()
     }
 
     fn excludes_zero(&self, value: Value, guard: (Value, bool)) -> bool {

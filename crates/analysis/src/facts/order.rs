@@ -1,7 +1,7 @@
 //! Deciding integer comparisons.
 
-use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value};
-use hone_num::ConstantRange;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value};
+use hone_num::{ConstantRange, Fact};
 
 use super::{Facts, MAX_DEPTH};
 use crate::pattern::{as_min_max, other_operand};
@@ -26,32 +26,17 @@ impl Facts<'_> {
         if self.same(a, b) {
             return Some(predicate.is_true_when_equal());
         }
-        let signed = predicate.is_signed();
-        if let Some(bound) = self.number(b) {
-            let region = ConstantRange::exact_region(predicate, &bound);
-            if region.is_full() || region.is_empty() {
-                return Some(region.is_full());
+        if self.is_pointer(a) {
+            if let Some(bound) = self.number(b) {
+                return self.compare_address(a, &ConstantRange::exact_region(predicate, &bound));
             }
-            if self.is_opaque(a) {
-                return None;
-            }
-            if self.is_pointer(a) {
-                let is_null_test = region.as_single().or(region.as_single_missing()).is_some_and(|only| only.is_zero());
-                return (is_null_test && self.is_non_zero(a)).then(|| !region.contains_zero());
-            }
-            return self.compare_with_region(a, &region, signed);
+        } else if let Some(outcome) = self.compare_values(predicate, a, b) {
+            return Some(outcome);
+        } else if let Some(bound) = self.int(b) {
+            return self.compare_with_region(a, predicate, &bound);
         }
         if let Some(outcome) = self.related_by_conditions(predicate, a, b) {
             return Some(outcome);
-        }
-        if !self.is_pointer(a) {
-            let right = self.range(b, signed);
-            let left = self.range(a, signed);
-            if let Some(outcome) =
-                (!left.is_full() || !right.is_full()).then(|| left.compare(predicate, &right)).flatten()
-            {
-                return Some(outcome);
-            }
         }
         if predicate.is_equality() {
             let is_below = |a, b| self.below(a, b, Order { signed: false, strict: true, steps: 1 });
@@ -60,30 +45,55 @@ impl Facts<'_> {
         self.ordered(predicate, a, b)
     }
 
-    /// Whether an integer lies in a region that is neither empty nor full.
-    fn compare_with_region(&self, value: Value, region: &ConstantRange, signed: bool) -> Option<bool> {
-        let within = |range: &ConstantRange| {
-            if region.contains_range(range) { Some(true) } else { region.is_disjoint_from(range).then_some(false) }
-        };
-        let range = self.range(value, signed);
-        if let Some(outcome) = Some(&range).filter(|range| !range.is_full()).and_then(within) {
-            return Some(outcome);
+    /// Decides a comparison of integers from what is known of each by itself.
+    #[inline]
+    fn compare_values(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
+        if let Some(right) = self.fact(b) {
+            return self.fact(a)?.compare(predicate, &right);
         }
-        if let Some(point) = region.as_single().or(region.as_single_missing()).filter(|point| !point.is_zero()) {
-            let constant = || self.ctx.int(self.body.ty(value), point).into();
-            let is_chosen = matches!(self.body.op(value), Op::Select);
-            if !self.known_bits(value).allows(point) || is_chosen && self.differ(value, constant(), 0) {
-                return Some(region.as_single().is_none());
-            }
+        let signed = predicate.is_signed();
+        let by_range = self.range(a, signed).compare(predicate, &self.range(b, signed));
+        by_range
+            .or_else(|| predicate.is_equality().then(|| self.known_bits(a).compare(predicate, &self.known_bits(b)))?)
+    }
+
+    /// Whether an address lies in a region.
+    fn compare_address(&self, pointer: Value, region: &ConstantRange) -> Option<bool> {
+        if region.is_full() || region.is_empty() {
+            return Some(region.is_full());
         }
-        if region.as_single().or(region.as_single_missing()).is_some_and(|point| point.is_zero()) {
-            return self.is_non_zero(value).then(|| !region.contains_zero());
+        let is_null_test = region.as_single().or(region.as_single_missing()).is_some_and(|only| only.is_zero());
+        (is_null_test && self.is_non_zero(pointer)).then(|| !region.contains_zero())
+    }
+
+    /// Decides a comparison with a constant by the values that are left out between the least and the greatest.
+    fn compare_with_region(&self, value: Value, predicate: IntPredicate, bound: &ApInt) -> Option<bool> {
+        let within = |range: ConstantRange| range.compare(predicate, &ConstantRange::single(bound));
+        let mut outcome = None;
+        if bound.width() <= Fact::MAX_WIDTH {
+            self.each_constraint(value, |constraint| {
+                outcome = outcome.or_else(|| within(constraint.range(bound.width())))
+            });
+        }
+        let op = self.body.op(value);
+        if outcome.is_some() || matches!(op, Op::Leaf | Op::Load(_)) && bound.width() <= Fact::MAX_WIDTH {
+            return outcome;
+        }
+        if predicate.is_equality() {
+            let differs = match op {
+                _ if bound.is_zero() => self.is_non_zero(value),
+                Op::Select => self.differ(value, self.ctx.int(self.body.ty(value), bound).into(), 0),
+                _ => false,
+            };
+            return differs.then_some(predicate == IntPredicate::Ne);
         }
         // Zero may be all that keeps the range from lying on one side.
-        let is_beside_zero = |bound: &hone_ir::ApInt| bound.limited(2) < 2;
+        let region = ConstantRange::exact_region(predicate, bound);
+        let is_beside_zero = |end: &ApInt| end.limited(2) < 2;
         (is_beside_zero(region.lower()) || is_beside_zero(region.upper())).then_some(())?;
-        within(&range.difference(&ConstantRange::single(&hone_ir::ApInt::zero(range.width()))))
-            .filter(|_| self.is_non_zero(value))
+        let zero = ConstantRange::single(&ApInt::zero(bound.width()));
+        let rest = self.range(value, predicate.is_signed()).difference(&zero);
+        within(rest).filter(|_| self.is_non_zero(value))
     }
 
     /// Like [`compare`](Self::compare), for replacing the comparison itself: an undef may then be taken as one value.
@@ -191,7 +201,7 @@ impl Facts<'_> {
         let factor = |op, constant: Value| match op {
             BinaryOp::Mul | BinaryOp::UDiv => self.int(constant),
             BinaryOp::Shl | BinaryOp::LShr => {
-                Some(hone_ir::ApInt::one_bit(self.width(constant), self.int(constant)?.shift_amount()?))
+                Some(ApInt::one_bit(self.width(constant), self.int(constant)?.shift_amount()?))
             }
             _ => None,
         };
@@ -238,7 +248,7 @@ impl Facts<'_> {
                         && self.same(x, p)
                 }
                 And | Or if x == p && !order.strict => {
-                    let is_lower = |(y, q): (hone_ir::ApInt, hone_ir::ApInt)| {
+                    let is_lower = |(y, q): (ApInt, ApInt)| {
                         y.is_subset_of(&q) && (!order.signed || y.is_negative() == q.is_negative())
                     };
                     self.int(y).zip(self.int(q)).is_some_and(is_lower) && self.same(x, p)

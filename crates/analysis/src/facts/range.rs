@@ -12,23 +12,10 @@ const FIRST_DEPTH: u32 = MAX_DEPTH - 3;
 impl Facts<'_> {
     /// Of an integer or a vector of them. Where two ranges would do, it is the one that suits the given order.
     pub fn range(&self, value: Value, signed: bool) -> ConstantRange {
-        let width = self.width(value);
-        if value.is_const() || width > 64 {
-            return self.fresh_range(value, signed);
-        }
-        let (lower, upper) = self.remembered(
-            |cache| &cache.ranges[usize::from(signed)],
-            (value, 0),
-            true,
-            || {
-                let range = self.fresh_range(value, signed);
-                (range.lower().low_u64(), range.upper().low_u64())
-            },
-        );
-        ConstantRange::non_empty(ApInt::from_u64(width, lower), ApInt::from_u64(width, upper))
+        self.fact(value).map_or_else(|| self.wide_range(value, signed), |fact| fact.range(signed))
     }
 
-    fn fresh_range(&self, value: Value, signed: bool) -> ConstantRange {
+    fn wide_range(&self, value: Value, signed: bool) -> ConstantRange {
         let range = self.range_within(value, signed, FIRST_DEPTH);
         if value.is_const() {
             return range;
@@ -41,6 +28,9 @@ impl Facts<'_> {
     }
 
     pub(super) fn range_within(&self, value: Value, signed: bool, depth: u32) -> ConstantRange {
+        if let Some(fact) = self.fact_within(value, depth) {
+            return fact.range(signed);
+        }
         if let Some(int) = self.int(value) {
             return ConstantRange::single(&int);
         }
@@ -68,7 +58,7 @@ impl Facts<'_> {
         if range.is_empty() { ConstantRange::full(width) } else { range }
     }
 
-    fn defined_range(&self, value: Value, signed: bool, width: u32, depth: u32) -> Option<ConstantRange> {
+    pub(super) fn defined_range(&self, value: Value, signed: bool, width: u32, depth: u32) -> Option<ConstantRange> {
         use BinaryOp::*;
         let of = |operand, signed| self.range_within(operand, signed, depth + 1);
         let no_wrap = self.no_wrap(value);
@@ -209,24 +199,23 @@ impl Facts<'_> {
 
     /// Whether `op` on `a` and `b` leaves the signed or unsigned range of their type.
     pub fn overflow(&self, op: WrappingOp, a: Value, b: Value, signed: bool) -> Overflow {
-        let (left, right) = (self.range(a, signed), self.range(b, signed));
-        let is_open =
-            left.is_full() && right.as_single().is_none_or(|only| only.limited(2) > u32::from(op == WrappingOp::Mul));
-        let by_range = if is_open && (op != WrappingOp::Sub || right.is_full()) {
-            Overflow::Maybe
-        } else {
-            left.overflow(op, &right, signed)
+        let facts = self.fact(b).and_then(|right| Some((self.fact(a)?, right)));
+        let by_range = match &facts {
+            Some((left, right)) => left.overflow(op, right, signed),
+            None => self.range(a, signed).overflow(op, &self.range(b, signed), signed),
         };
+        // The signed bounds of a fact hold all that its sign bits tell.
+        let sign_bits = |value: Value| if facts.is_some() { 1 } else { self.sign_bits(value) };
         let is_safe = by_range == Overflow::Maybe
             && match (op, signed) {
                 (WrappingOp::Sub, false) => !b.is_const() && self.ordered(IntPredicate::Uge, a, b) == Some(true),
                 (WrappingOp::Add | WrappingOp::Sub, true) => {
                     let is_remainder =
                         || self.body.matches(b, Op::Binary(BinaryOp::SRem)).is_some_and(|[x, _]| self.same(x, a));
-                    self.sign_bits(b) > 1 && self.sign_bits(a) > 1 || op == WrappingOp::Sub && is_remainder()
+                    sign_bits(b) > 1 && sign_bits(a) > 1 || op == WrappingOp::Sub && is_remainder()
                 }
-                (WrappingOp::Mul, true) => self.sign_bits(a) + self.sign_bits(b) > self.width(a) + 1,
-                (WrappingOp::Shl, true) => right.max(false).limited(u32::MAX) < self.sign_bits(a),
+                (WrappingOp::Mul, true) => sign_bits(a) + sign_bits(b) > self.width(a) + 1,
+                (WrappingOp::Shl, true) => self.range(b, false).max(false).limited(u32::MAX) < sign_bits(a),
                 _ => false,
             };
         if is_safe { Overflow::Never } else { by_range }

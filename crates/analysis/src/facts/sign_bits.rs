@@ -12,6 +12,11 @@ impl Facts<'_> {
     }
 
     pub(super) fn signs(&self, value: Value, depth: u32) -> u32 {
+        let stored = self.fact_within(value, depth).map(|fact| fact.sign_bits());
+        let may_have_more = matches!(self.body.op(value), Op::Binary(BinaryOp::Shl) | Op::Cast(CastOp::BitCast));
+        if let Some(count) = stored.filter(|_| !may_have_more) {
+            return count;
+        }
         if let Some(int) = self.int(value) {
             return int.sign_bits();
         }
@@ -25,7 +30,7 @@ impl Facts<'_> {
             all if all == width => all,
             count => {
                 let declared = self.declared_range(value).map_or(1, |range| range.min_sign_bits());
-                count.max(declared).max(self.bits(value, depth).min_sign_bits())
+                count.max(declared).max(stored.unwrap_or_else(|| self.bits(value, depth).min_sign_bits()))
             }
         }
     }

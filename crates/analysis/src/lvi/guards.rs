@@ -44,17 +44,20 @@ pub struct Guards {
 impl Guards {
     /// `compared` hears of each test, with a value that it bounds and the bound.
     pub fn new(body: &Body, dominators: Arc<Dominators>, mut compared: impl FnMut(Inst, Value, Value)) -> Guards {
-        let (mut heads, mut entries) = (vec![0; body.row_count()], Vec::<(Inst, u32)>::new());
+        let (mut heads, mut entries) =
+            (vec![0; body.row_count()], Vec::<(Inst, u32)>::with_capacity(body.block_count()));
         let mut places = SideTable::with_len(body.block_bound());
+        let has_assumptions = body.may_call(Intrinsic::Assume) || body.may_call(Intrinsic::Guard);
         for (&block, number) in dominators.preorder().iter().zip(0..) {
             let is_entrance = |&above: &Block| {
-                body.predecessors(block).all(|from| from == above || dominators.dominates(block, from))
+                body.has_one_use(block)
+                    || body.predecessors(block).all(|from| from == above || dominators.dominates(block, from))
             };
             let (dominated, entrance) =
                 (dominators.subtree(block).len() as u32, dominators.immediate(block).filter(is_entrance));
             places[block] = Place { number: Some(number), dominated, entrance };
-            for inst in body.insts(block).filter(|&inst| matches!(body.op(inst), Op::CondBr | Op::Switch | Op::Call(_)))
-            {
+            let first = if has_assumptions { body.first(block) } else { body.last(block) };
+            for inst in std::iter::successors(first, |&inst| body.next(inst)) {
                 let mut add = |subject: Value, bound: Option<Value>| {
                     let Some(head) = subject.row().map(|row| &mut heads[row]) else { return };
                     bound.filter(|bound| !bound.is_const()).inspect(|&bound| compared(inst, subject, bound));

@@ -58,6 +58,7 @@ impl Memory<'_> {
     }
 
     /// Whether two values are the same address computation, written twice.
+    #[inline]
     pub fn is_same_computation(&self, a: Value, b: Value) -> bool {
         matches!(self.body.op(a), Op::Gep(_) | Op::Cast(_))
             && self.body.def(a) == self.body.def(b)

@@ -71,9 +71,9 @@ impl AliasCache {
     pub fn new(body: &Body, reverse_post_order: &[Block]) -> AliasCache {
         AliasCache {
             order: BlockOrder::new(body, reverse_post_order),
-            slots: RefCell::default(),
+            slots: RefCell::new(vec![0; body.row_count()]),
             constant_slots: RefCell::default(),
-            locations: RefCell::default(),
+            locations: RefCell::new(Vec::with_capacity(body.inst_count() / 8)),
             escapes: RefCell::default(),
             tags: RefCell::default(),
             returns_twice: OnceCell::new(),

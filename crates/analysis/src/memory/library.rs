@@ -31,6 +31,7 @@ impl<'a> Memory<'a> {
     }
 
     fn call_number(&self, call: Inst, kind: AttrKind) -> Option<u64> {
+        self.module.call_has(self.body, call, kind).then_some(())?;
         let lists = [self.body.call_attrs(call), self.module.callee_attrs(self.body, call)];
         lists.into_iter().find_map(|list| self.ctx.function_attrs(list).int(kind))
     }

@@ -155,7 +155,7 @@ impl Memory<'_> {
                     MdKind::TBAA => {
                         location.tag = Some(node);
                         location.is_constant |=
-                            self.is_immutable_tag(node) && matches!(self.body.op(access), Op::Load(_));
+                            matches!(self.body.op(access), Op::Load(_)) && self.is_immutable_tag(node);
                     }
                     MdKind::ALIAS_SCOPE | MdKind::NOALIAS => location.scopes = attachments,
                     MdKind::INVARIANT_LOAD => location.is_constant |= matches!(self.body.op(access), Op::Load(_)),
@@ -168,32 +168,37 @@ impl Memory<'_> {
 
     #[inline]
     pub fn locate(&self, pointer: Value, extent: Extent) -> Location {
-        let Some(cache) = self.cache else { return Location { extent, ..self.resolve(pointer) } };
-        let exists = |value: Value| value.as_inst().is_none_or(|inst| self.body.is_placed(inst));
-        let is_current = |known: &Location| exists(known.base) && known.objects().all(|object| exists(object.value));
-        let location = cache.location(pointer).filter(is_current).unwrap_or_else(|| {
-            let resolved = self.resolve(pointer);
-            cache.set_location(pointer, resolved);
-            resolved
-        });
-        Location { extent, ..location }
+        let (base, offset) = self.strip_offset(pointer);
+        Location { offset, extent, ..self.locate_base(base) }
     }
 
-    fn resolve(&self, pointer: Value) -> Location {
-        let (base, offset) = self.strip_offset(pointer);
+    /// Many addresses share a base, so that is what the cache holds.
+    #[inline]
+    fn locate_base(&self, base: Value) -> Location {
+        let Some(cache) = self.cache else { return self.resolve(base) };
+        let exists = |object: Object| object.value.as_inst().is_none_or(|inst| self.body.is_placed(inst));
+        let is_current = |known: &Location| exists(known.object) && known.other.is_none_or(exists);
+        cache.location(base).filter(is_current).unwrap_or_else(|| {
+            let resolved = self.resolve(base);
+            cache.set_location(base, resolved);
+            resolved
+        })
+    }
+
+    fn resolve(&self, base: Value) -> Location {
         let root = self.underlying_object(base);
         let (object, other) = self.merged_objects(root).unwrap_or_else(|| (self.classify(root), None));
         let is_constant = |object: Object| self.is_constant_object(object);
         Location {
             base,
-            offset,
+            offset: 0,
             extent: Extent::Anywhere,
             object,
             other,
             tag: None,
             scopes: Attachments::default(),
             is_constant: is_constant(object) && other.is_none_or(is_constant),
-            spare_bits: 64u32.saturating_sub(self.layout.index_bits(self.body.ty(pointer))) as u8,
+            spare_bits: 64u32.saturating_sub(self.layout.index_bits(self.body.ty(base))) as u8,
         }
     }
 

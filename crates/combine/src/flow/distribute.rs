@@ -149,6 +149,9 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
                 || body.operands(phi).iter().any(is_foldable)
                 || matches!(body.op(inst), Op::ExtractValue(_) | Op::ICmp(_))),
     )?;
+    // With one phi, the operation must be its only user or fold on each edge.
+    let may_be_only_user = body.users(phi).take(2).all(|user| body.op(user) == body.op(inst));
+    require(may_be_only_user || phis().nth(1).is_some() || body.operands(phi).iter().all(is_foldable))?;
     require(
         body.operands(inst)
             .iter()

@@ -1,5 +1,7 @@
 //! Phis that have one value or repeat another, and phis of like operations.
 
+use std::mem::discriminant;
+
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
@@ -44,6 +46,9 @@ pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
 
 /// A phi that feeds nothing but its own cycle.
 fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
+    let may_cycle =
+        |user: Inst| !matches!(f.body.op(user), Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::CondBr | Op::Ret);
+    require(f.body.users(phi).next().is_none_or(may_cycle))?;
     let (mut cycle, mut next) = (SmallVec::<[Inst; 8]>::from_slice(&[phi]), 0);
     while let Some(&member) = cycle.get(next) {
         next += 1;
@@ -62,6 +67,7 @@ fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
 
 /// The one value that enters a web of phis.
 fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
+    require(f.body.operands(phi).iter().any(|&value| f.body.op(value) == Op::Phi))?;
     let (mut web, mut next, mut only) = (SmallVec::<[Inst; 8]>::from_slice(&[phi]), 0, None);
     while let Some(&member) = web.get(next) {
         next += 1;
@@ -83,6 +89,8 @@ fn twin(f: &mut Function, phi: Inst) -> Option<Value> {
     let is_same = |&other: &Inst| {
         other != phi
             && body.ty(other) == body.ty(phi)
+            && (body.incoming_blocks(other)[0] != body.incoming_blocks(phi)[0]
+                || body.operand(other, 0) == body.operand(phi, 0))
             && body.incoming(phi).all(|(value, from)| body.incoming_value(other, from) == Some(value))
     };
     let twin = body.phis(body.block_of(phi)).take(MAX_PHIS).find(is_same)?;
@@ -121,6 +129,7 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
             | Op::ExtractValue(_)
             | Op::InsertValue(_)
     ))?;
+    require(body.operands(phi).iter().all(|&value| discriminant(&body.op(value)) == discriminant(&op)))?;
     let row: SmallVec<[Inst; 4]> = body.incoming(phi).map(is_fit).collect::<Option<_>>()?;
     let varies = |&index: &usize| row.iter().any(|&inst| body.operand(inst, index) != operands[index]);
     let varying: SmallVec<[usize; 2]> = (0..operands.len()).filter(varies).collect();

@@ -15,6 +15,10 @@ const MAX_STEPS: usize = 3;
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (predicate, subject, bound) = as_icmp(f.body, inst.into())?;
     let bound = f.ctx.as_int_or_poison(bound).filter(|bound| bound.width() > 1)?;
+    let is_computed = matches!(f.body.op(subject), Op::Binary(_) | Op::Cast(_) | Op::Call(_));
+    if !is_computed && predicate.is_equality() && !bound.is_power_of_two() {
+        return None;
+    }
     let region = ConstantRange::exact_region(predicate, &bound);
     let test = Test { value: subject, set: Set::Range(region.clone()) };
     let plain = test.set.form();
@@ -32,7 +36,7 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     if picks_min_or_max(f, inst) {
         return None;
     }
-    if matches!(f.body.op(subject), Op::Binary(_) | Op::Cast(_) | Op::Call(_))
+    if is_computed
         && let Some((value, form)) =
             through_flagged(f, predicate, subject, &region).or_else(|| through_chain(f, predicate, &bound, test))
     {
@@ -195,6 +199,9 @@ fn by_known_range(
         let zero = Form::Compare(None, predicate.inverse(), ApInt::zero(bit.width()));
         return (f.facts_at(inst).known_bits(subject).max(false) == *bit)
             .then(|| zero.build(&mut f.before(inst), subject));
+    }
+    if f.facts_at(inst).fact(subject).is_some_and(|fact| fact.is_unknown()) {
+        return None;
     }
     let range = f.facts_at(inst).range(subject, predicate.is_signed());
     let is_sign_test = region.lower().is_signed_min() && region.upper().is_zero()

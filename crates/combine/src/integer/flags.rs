@@ -18,7 +18,8 @@ pub(super) fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
 pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
     let (facts, old) = (f.facts_at(inst), f.body.flags(inst));
-    if op == BinaryOp::Add && (facts.is_opaque(a) || facts.is_opaque(b)) {
+    let is_unknown = |value: Value| facts.fact(value).is_some_and(|fact| fact.is_unknown());
+    if old == Op::Binary(op).allowed_flags() || op == BinaryOp::Add && (is_unknown(a) || is_unknown(b)) {
         return None;
     }
     let mut flags = old;
@@ -32,7 +33,7 @@ pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
             facts.overflow(op, a, b, false) == Overflow::Never
                 || is_signed_sum && facts.is_non_negative(b) && facts.is_non_negative(a)
         });
-    } else if old != Op::Binary(op).allowed_flags() {
+    } else {
         let bits = facts.known_bits(a);
         let most = facts.known_bits(b).max(false).limited(bits.width() - 1);
         if op == BinaryOp::Shl {

@@ -45,15 +45,21 @@ pub(crate) fn simplify_constants(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Val
 fn covering_arm(s: &Simplifier<'_>, operands: &[Value], may_strip: bool) -> Option<(Value, SmallVec<[Inst; 4]>)> {
     let &[condition, a, b] = operands else { return None };
     [(true, a, b), (false, b, a)].into_iter().find_map(|(outcome, taken, other)| {
-        equalities(s, condition, outcome).into_iter().find_map(|equality| {
+        let equalities = equalities(s, condition, outcome);
+        // Each equality is tried on the taken arm, so that two of them may meet.
+        let mut taken_there: Option<SmallVec<[Value; 4]>> = None;
+        equalities.iter().find_map(|equality| {
             let mut stripped = SmallVec::new();
             let other_there = equality.exact(s, other, 0, &mut stripped).filter(|_| may_strip || stripped.is_empty());
             let stripped = if other_there.is_some() { stripped } else { SmallVec::new() };
+            // What needs nothing stripped was tried as a simplification.
+            if may_strip && stripped.is_empty() {
+                return None;
+            }
             let other_there = other_there.unwrap_or(other);
-            // Each equality is tried on the taken arm, so that two of them may meet.
-            let mut taken_there =
-                equalities(s, condition, outcome).into_iter().filter_map(|equality| equality.refined(s, taken, 0));
-            (other_there == taken || taken_there.any(|value| value == other_there)).then_some((other, stripped))
+            let refine = || equalities.iter().filter_map(|equality| equality.refined(s, taken, 0)).collect();
+            let meets = other_there == taken || taken_there.get_or_insert_with(refine).contains(&other_there);
+            meets.then_some((other, stripped))
         })
     })
 }

@@ -73,8 +73,13 @@ impl Equality {
     ) -> Option<(Inst, SmallVec<[Value; 4]>)> {
         let inst = value.as_inst().filter(|&inst| is_lane_wise(s, inst, s.body.ty(self.from).is_vector()))?;
         let old = s.body.operands(inst);
-        let new: SmallVec<[Value; 4]> = old.iter().map(|&operand| replace(operand).unwrap_or(operand)).collect();
-        (new[..] != *old && !new.iter().any(|&operand| s.ctx.is_undef(operand))).then_some((inst, new))
+        let mut new: Option<SmallVec<[Value; 4]>> = None;
+        for (index, &operand) in old.iter().enumerate().filter(|(_, operand)| !operand.is_const()) {
+            if let Some(equal) = replace(operand).filter(|&equal| equal != operand) {
+                new.get_or_insert_with(|| SmallVec::from_slice(old))[index] = equal;
+            }
+        }
+        Some((inst, new.filter(|new| !new.iter().any(|&operand| s.ctx.is_undef(operand)))?))
     }
 
     /// Something that may replace `value` there: it may be more defined.

@@ -108,7 +108,13 @@ fn is_gate(body: &Body, op: Op, operands: &[Value]) -> bool {
 }
 
 /// Whether two leaves are each other's complement, with the same poison.
+#[inline]
 fn are_complements(s: &Simplifier<'_>, a: Value, b: Value) -> bool {
+    let may_be = if b.is_const() { a.is_const() } else { matches!(s.body.op(b), Op::ICmp(_)) };
+    may_be && are_opposite(s, a, b)
+}
+
+fn are_opposite(s: &Simplifier<'_>, a: Value, b: Value) -> bool {
     match (as_icmp(s.body, a), as_icmp(s.body, b)) {
         (Some((p, x, y)), Some(other)) => {
             (other == (p.inverse(), x, y) || other == (p.inverse().swapped(), y, x))

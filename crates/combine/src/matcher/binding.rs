@@ -35,9 +35,8 @@ impl<'b> Binding<'b> {
         Binding { s, root, rule, values, flags, predicates, lanes: 1, steps: Cell::new(0), inverted: 0, attempts: 0 }
     }
 
-    pub fn apply(&mut self, rule: &'b Rule, root: &Shape) -> Option<Plan> {
-        (self.rule, self.inverted, self.attempts) = (rule, 0, 0);
-        self.instruction(0, rule.root(), root, 1)
+    pub fn apply(&mut self, root: &Shape) -> Option<Plan> {
+        self.instruction(0, self.rule.root(), root, 1)
     }
 
     pub fn value(&self, id: NodeId) -> Value {

@@ -1,12 +1,14 @@
 //! Runs compiled rules. They are data, so built-in rules and a user's share one engine.
 //!
-//! For each root operation, a sieve leaves a few candidates. Each is matched against the
-//! code, then its conditions are evaluated, cheap ones first. Nothing is created until all has passed.
+//! For each root operation, a sieve leaves a few candidates, and the compiled filter of a built-in rule turns most of
+//! them down. The rest are matched against the code, then their conditions are evaluated, cheap ones first. Nothing is
+//! created until all has passed.
 
 mod ask;
 mod binding;
 mod build;
 mod evaluate;
+mod filter;
 mod probe;
 mod shape;
 mod table;
@@ -64,6 +66,10 @@ impl RuleSet {
         Ok(RuleSet::new(added.collect(), disabled))
     }
 
+    pub(crate) fn is_disabled(&self, name: &str) -> bool {
+        self.disabled.iter().any(|disabled| disabled == name)
+    }
+
     pub(crate) fn is_added(&self, name: &str) -> bool {
         self.added.iter().any(|rule| rule.name == name)
     }
@@ -92,7 +98,7 @@ impl RuleSet {
     pub(crate) fn combine(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&str, Value)> {
         let expr = Expr::of(f.body, inst);
         let root = Shape::of(f.body, &expr)?;
-        let (rule, plan) = self.tables(root.op)[1].find(&Simplifier::new(f, inst), &expr, &root)?;
+        let (rule, plan) = self.tables(root.op)[1].find(&Simplifier::with_rules(f, inst, self), &expr, &root)?;
         Some((&rule.name, plan.build(rule, f, inst)))
     }
 }

@@ -1,17 +1,31 @@
 //! What the sieves of rules see of an expression.
 
-use hone_ir::{Body, Type, Value};
+use hone_ir::{Body, Value};
 use hone_rules::Op;
-use hone_rules::sieve::{Leaf, Probe, Seen, has_repeat};
+use hone_rules::sieve::{Below, Leaf, Seen, has_repeat};
 
 use super::shape::{self, Shape};
 
 #[inline]
 fn head(body: &Body, value: Value) -> usize {
-    if !value.is_const() {
+    let Some(constant) = value.as_const() else {
         return shape::operation_of(body, value).map_or(Leaf::Variable.head(), |op| op as usize);
+    };
+    match constant.as_small_int() {
+        Some((1, 0)) => Leaf::False,
+        Some((1, _)) => Leaf::True,
+        Some((_, 0)) => Leaf::Zero,
+        Some((_, 1)) => Leaf::One,
+        Some((_, -1)) => Leaf::MinusOne,
+        Some((8, -0x80 | 0x7f) | (16, -0x8000 | 0x7fff)) => Leaf::Extreme,
+        Some(_) => Leaf::OtherInteger,
+        None => interned_leaf(body, value),
     }
-    let leaf = match body.ctx().as_int_or_poison(value) {
+    .head()
+}
+
+fn interned_leaf(body: &Body, constant: Value) -> Leaf {
+    match body.ctx().as_int_or_poison(constant) {
         Some(int) if int.width() == 1 && int.is_zero() => Leaf::False,
         Some(int) if int.width() == 1 => Leaf::True,
         Some(int) if int.width() == 2 => Leaf::Unsure,
@@ -21,24 +35,34 @@ fn head(body: &Body, value: Value) -> usize {
         Some(int) if int.is_signed_min() || int.is_signed_max() => Leaf::Extreme,
         Some(_) => Leaf::OtherInteger,
         None => Leaf::Unsure,
-    };
-    leaf.head()
+    }
 }
 
-pub(super) fn probe(body: &Body, root: &Shape, ty: Type) -> Probe {
+#[inline]
+pub(super) fn see(body: &Body, shape: &Shape) -> Seen {
+    let mut heads = [Leaf::Variable.head(); 3];
+    for (place, &operand) in shape.operands().iter().enumerate() {
+        heads[place] = head(body, operand);
+    }
+    Seen { op: shape.op, predicate: shape.predicate, heads }
+}
+
+/// What the operands of the root are made of.
+pub(super) fn see_below(body: &Body, root: &Shape, seen: &Seen) -> Below {
     let (mut values, mut count) = ([Value::FALSE; 12], 0);
-    let mut see = |shape: &Shape| {
-        let mut heads = [Leaf::Variable.head(); 3];
-        for (place, &operand) in shape.operands[..shape.op.arity()].iter().enumerate() {
-            (heads[place], values[count]) = (head(body, operand), operand);
+    let mut note = |shape: &Shape| {
+        for &operand in shape.operands() {
+            values[count] = operand;
             count += 1;
         }
-        Seen { op: shape.op, predicate: shape.predicate, heads }
     };
-    let (seen, mut operands) = (see(root), [None; 3]);
+    note(root);
+    let mut operands = [None; 3];
     for place in (0..3).filter(|&place| seen.heads[place] < Op::ALL.len()) {
-        operands[place] = Shape::of_value(body, root.operands[place]).as_ref().map(&mut see);
+        if let Some(shape) = Shape::of_value(body, root.operands[place]) {
+            note(&shape);
+            operands[place] = Some(see(body, &shape));
+        }
     }
-    let may_be_boolean = [ty, body.ty(root.operands[0])].map(|ty| ty == Type::I1 || ty.is_vector());
-    Probe { root: seen, operands, has_repeat: has_repeat(&values[..count]), may_be_boolean }
+    Below { operands, has_repeat: has_repeat(&values[..count]) }
 }

@@ -127,6 +127,11 @@ fn other_operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
 
 impl Shape {
     #[inline]
+    pub fn operands(&self) -> &[Value] {
+        &self.operands[..self.op.arity()]
+    }
+
+    #[inline]
     pub fn of(body: &Body, expr: &Expr<'_>) -> Option<Shape> {
         let op = plain_operation(expr.op).unwrap_or_else(|| other_operation(body, expr))?;
         let (mut operands, mut flags, mut predicate) = (expr.operands, expr.flags.bits(), Predicate(0));

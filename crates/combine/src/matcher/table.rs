@@ -1,14 +1,17 @@
 //! Rules of one root operation, behind their sieves.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::sync::OnceLock;
 
+use hone_ir::Type;
 use hone_rules::sieve::Sieve;
 use hone_rules::{Op, Rule};
 
 use super::binding::Binding;
 use super::build::Plan;
-use super::probe::probe;
+use super::filter::{FILTERS, Filter, Matcher};
+use super::probe::{see, see_below};
 use super::shape::Shape;
 use crate::{Expr, Simplifier};
 
@@ -19,12 +22,18 @@ static BUILT_IN: [[&[u8]; 2]; Op::ALL.len()] = include!(concat!(env!("OUT_DIR"),
 struct Entry {
     bytes: &'static [u8],
     rule: OnceLock<Box<Rule>>,
+    filter: Option<Filter>,
 }
 
 impl Entry {
     #[inline]
     fn rule(&self) -> &Rule {
         self.rule.get_or_init(|| postcard::from_bytes(self.bytes).expect("the build script wrote it"))
+    }
+
+    #[inline(never)]
+    fn apply(&self, s: &Simplifier<'_>, expr: &Expr<'_>, root: &Shape) -> Option<Plan> {
+        Binding::new(s, expr, self.rule()).apply(root)
     }
 }
 
@@ -36,14 +45,17 @@ pub(super) struct Table {
 impl Table {
     pub fn new(rules: Vec<Rule>) -> Table {
         let sieves = Sieve::encode(&rules).into();
-        Table { sieves, entries: rules.into_iter().map(|it| Entry { bytes: &[], rule: Box::new(it).into() }).collect() }
+        let entry = |rule: Rule| Entry { bytes: &[], rule: Box::new(rule).into(), filter: None };
+        Table { sieves, entries: rules.into_iter().map(entry).collect() }
     }
 
     pub fn built_in(root: usize) -> [Table; 2] {
-        BUILT_IN[root].map(|bytes| {
-            let (sieves, rules): (&[u8], Vec<&[u8]>) = postcard::from_bytes(bytes).expect("the build script wrote it");
-            let entries = rules.into_iter().map(|bytes| Entry { bytes, rule: OnceLock::new() }).collect();
-            Table { sieves: sieves.into(), entries }
+        [0, 1].map(|group| {
+            let encoded = BUILT_IN[root][group];
+            let (sieves, rules): (&[u8], Vec<&[u8]>) =
+                postcard::from_bytes(encoded).expect("the build script wrote it");
+            let entry = |(bytes, &filter)| Entry { bytes, rule: OnceLock::new(), filter };
+            Table { sieves: sieves.into(), entries: rules.into_iter().zip(FILTERS[root][group]).map(entry).collect() }
         })
     }
 
@@ -55,14 +67,18 @@ impl Table {
         if self.entries.is_empty() {
             return None;
         }
-        let (probe, mut binding) = (probe(s.body, root, expr.ty), None);
+        let (seen, below, matcher) = (see(s.body, root), OnceCell::new(), Matcher { s, ty: expr.ty });
+        let may_be_boolean = [expr.ty, s.body.ty(root.operands[0])].map(|ty| ty == Type::I1 || ty.is_vector());
         for (index, sieve) in Sieve::all_in(&self.sieves).enumerate() {
-            let mut candidates = sieve.candidates(&probe);
+            let below = || below.get_or_init(|| see_below(s.body, root, &seen));
+            let mut candidates = sieve.candidates(&seen, may_be_boolean, below);
             while candidates != 0 {
-                let rule = self.entries[index * Sieve::CAPACITY + candidates.trailing_zeros() as usize].rule();
+                let entry = &self.entries[index * Sieve::CAPACITY + candidates.trailing_zeros() as usize];
                 candidates &= candidates - 1;
-                if let Some(plan) = binding.get_or_insert_with(|| Binding::new(s, expr, rule)).apply(rule, root) {
-                    return Some((rule, plan));
+                if entry.filter.is_some_and(|filter| !filter(&matcher, root)) {
+                    debug_assert!(entry.apply(s, expr, root).is_none(), "the filter hides {}", entry.rule().name);
+                } else if let Some(plan) = entry.apply(s, expr, root) {
+                    return Some((entry.rule(), plan));
                 }
             }
         }

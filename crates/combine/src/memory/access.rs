@@ -28,9 +28,11 @@ pub(crate) fn simplify_load(s: &Simplifier, e: &Expr) -> Option<Value> {
 
 /// The instructions that run before this one, nearest first, as far as there is only one way.
 fn history<'a>(f: &'a Function, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
-    let before =
-        |&inst: &Inst| f.body.prev(inst).or_else(|| f.body.last(f.body.single_predecessor(f.body.block_of(inst))?));
-    std::iter::successors(before(&inst), before).take(MAX_SCAN)
+    let mut last = inst;
+    (0..MAX_SCAN).map_while(move |_| {
+        last = f.body.prev(last).or_else(|| f.body.last(f.body.single_predecessor(f.body.block_of(last))?))?;
+        Some(last)
+    })
 }
 
 fn can_bitcast(f: &Function, from: Type, to: Type) -> bool {
@@ -103,8 +105,20 @@ fn forward(f: &mut Function, load: Inst, access: Access) -> Option<Value> {
     let is_direct = pointer == address.0 || f.body.operands(pointer).first() == Some(&address.0);
     let is_unshared = is_direct && f.body.has_one_use(pointer) && f.body.has_one_use(address.0);
     require(!(is_unshared && matches!(f.body.op(address.0), Op::Load(_) | Op::Phi | Op::Leaf)))?;
+    let may_be_source = |&earlier: &Inst| match f.body.def(earlier) {
+        (Op::Load(_) | Op::Store(_), &[.., other]) => {
+            let (base, offset) = memory.strip_offset(other);
+            offset <= address.1 && (base == address.0 || memory.is_same_computation(base, address.0))
+        }
+        (Op::Call(_) | Op::Alloca { .. }, _) => {
+            address.0 == earlier || f.body.intrinsic(earlier) == Some(Intrinsic::Memset)
+        }
+        _ => false,
+    };
+    let mut candidates = history(f, load).filter(may_be_source);
     let (source, value) =
-        history(f, load).find_map(|earlier| Some((earlier, value_left_by(f, earlier, load, address, access)?)))?;
+        candidates.find_map(|earlier| Some((earlier, value_left_by(f, earlier, load, address, access)?)))?;
+    drop(candidates);
     // Asking about aliases costs more than finding a source, and there seldom is one.
     let place = memory.place(load)?;
     require(
@@ -126,7 +140,8 @@ fn forward(f: &mut Function, load: Inst, access: Access) -> Option<Value> {
 
 /// The offset and type of each member of an aggregate that has no padding.
 fn members(f: &Function, ty: Type) -> Option<Vec<(u64, Type)>> {
-    let count = f.ctx.member_count(ty).filter(|count| ty.is_aggregate() && (1..=MAX_MEMBERS).contains(count))?;
+    require(ty.is_aggregate())?;
+    let count = f.ctx.member_count(ty).filter(|count| (1..=MAX_MEMBERS).contains(count))?;
     let mut end = 0;
     let member = |index: u64| {
         let (start, member) = (end, f.ctx.member_type(ty, index)?);

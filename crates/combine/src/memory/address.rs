@@ -71,14 +71,44 @@ fn merged_flags(a: Flags, b: Flags) -> Flags {
     if (a & b).contains(Flags::INBOUNDS) { a & b } else { a & b & Flags::NUW }
 }
 
+/// Whether no fold of addresses applies, as to most: it is a step of bytes with all flags, from a plain base.
+#[inline]
+pub(crate) fn is_canonical(f: &Function, gep: Inst) -> bool {
+    let (Op::Gep(element), &[base, index]) = f.body.def(gep) else { return false };
+    is_byte_step(element, &[index])
+        && f.body.flags(gep).contains(Flags::INBOUNDS | Flags::NUW)
+        && !base.is_const()
+        && !matches!(f.body.op(base), Op::Gep(_) | Op::Select)
+        && f.body.ty(index) == f.layout.index_type(f.body.ty(base))
+}
+
+/// Counts a constant step in bytes, in place. It leaves one of no bytes to [`simplify`].
+///
+/// ```llvm
+/// getelementptr inbounds {i32, i32}, ptr %p, i32 0, i32 1  =>  getelementptr inbounds nuw i8, ptr %p, i64 4
+/// ```
+#[inline]
+pub(crate) fn count_in_bytes(f: &mut Function, gep: Inst) -> Option<()> {
+    let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
+    require(element != Type::I8 && !base.is_const() && f.body.ty(gep).is_pointer())?;
+    require(indices.iter().all(|index| index.as_const().is_some_and(Const::is_inline)))?;
+    let offset = f.memory().gep_terms(gep.into()).filter(|terms| terms.scaled.is_empty() && terms.offset != 0)?.offset;
+    set_byte_step(f, gep, offset);
+    Some(())
+}
+
+fn set_byte_step(f: &mut Function, gep: Inst, offset: i64) {
+    let (base, flags) = (f.body.operand(gep, 0), f.body.flags(gep));
+    let bytes = f.ctx.sint(f.layout.index_type(f.ctx.scalar(f.body.ty(gep))), offset);
+    let stays_above = flags.contains(Flags::NUSW) && offset >= 0;
+    f.change_op(gep, Op::Gep(Type::I8), Keep::SAME_RUNS);
+    f.change_operands(gep, &[base, bytes.into()], Keep::SAME_RUNS);
+    f.body.set_flags(gep, if stays_above { flags | Flags::NUW } else { flags });
+}
+
 pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
-    if is_byte_step(element, indices)
-        && f.body.flags(gep).contains(Flags::INBOUNDS | Flags::NUW)
-        && !matches!(f.body.op(base), Op::Gep(_))
-    {
-        require(f.body.ty(indices[0]) != f.layout.index_type(f.body.ty(base)))?;
-    }
+    require(!is_canonical(f, gep))?;
     let index = match *indices {
         [index]
             if !index.is_const()
@@ -125,10 +155,7 @@ fn split_into_steps(f: &mut Function, gep: Inst) -> Option<Value> {
     require(f.body.ty(pointer) == result || terms.scaled.iter().any(|term| f.body.ty(term.0).is_vector()))?;
     let offset_type = f.layout.index_type(f.ctx.scalar(result));
     if terms.scaled.is_empty() {
-        let stays_above = flags.contains(Flags::NUSW) && terms.offset >= 0;
-        f.change_op(gep, Op::Gep(Type::I8), Keep::SAME_RUNS);
-        f.change_operands(gep, &[pointer, f.ctx.sint(offset_type, terms.offset).into()], Keep::SAME_RUNS);
-        f.body.set_flags(gep, if stays_above { flags | Flags::NUW } else { flags });
+        set_byte_step(f, gep, terms.offset);
         return Some(gep.into());
     }
     let mut steps = SmallVec::<[(Type, Value); 4]>::new();

@@ -78,6 +78,7 @@ pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
         return mark_undefined(f, call);
     }
     require(f.body.has_uses(call) && !f.body.is_must_tail(call))?;
+    require(f.module.call_summary(f.body, call).some_param_has(AttrKind::Returned))?;
     let is_returned = |&(index, &arg): &(usize, &Value)| {
         f.body.ty(arg) == f.body.ty(call) && f.module.call_param_has(f.body, call, index, AttrKind::Returned)
     };

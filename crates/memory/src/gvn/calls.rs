@@ -54,7 +54,7 @@ impl Sweep<'_, '_> {
                 |mode| matches!(self.f.ctx.md_as_bytes(mode), Some(b"round.dynamic" | b"fpexcept.strict"));
             return (!modes.any(needs_state)).then_some(MemoryEffects::NONE);
         }
-        if effects.may_write() && (!only_fills() || self.f.memory().may_synchronize(call)) {
+        if effects.may_write() && !only_fills() {
             return None;
         }
         match self.ssa.node(call) {

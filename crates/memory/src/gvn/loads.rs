@@ -32,11 +32,11 @@ pub struct Accesses {
 }
 
 impl Accesses {
-    pub fn with_capacity(capacity: usize) -> Accesses {
+    pub fn with_capacity(capacity: usize, notes_touches: bool) -> Accesses {
         Accesses {
             newest: Map::with_capacity_and_hasher(capacity, <_>::default()),
             entries: Vec::with_capacity(capacity),
-            touched: Map::default(),
+            touched: Map::with_capacity_and_hasher(if notes_touches { capacity / 2 } else { 0 }, <_>::default()),
             has_invariants: false,
         }
     }
