@@ -1,6 +1,7 @@
 //! A body together with its module and its cached analyses.
 
 use std::any::Any;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use hone_ir::{
     SideTable, Value,
 };
 use hone_num::FloatEnv;
+use hone_target::{CostModel, Target};
 
 use crate::Builder;
 use crate::loops::LoopForms;
@@ -57,6 +59,7 @@ pub struct Function<'a> {
     analyses: Vec<(u64, Rc<dyn Any>)>,
     fact_cache: FactCache,
     pub(crate) loop_forms: LoopForms,
+    target: OnceCell<Target>,
 }
 
 impl<'a> Function<'a> {
@@ -85,6 +88,7 @@ impl<'a> Function<'a> {
             analyses: Vec::new(),
             fact_cache: FactCache::default(),
             loop_forms: LoopForms::default(),
+            target: OnceCell::new(),
         }
     }
 
@@ -126,6 +130,12 @@ impl<'a> Function<'a> {
     #[inline]
     pub fn legality(&self) -> Legality<'_> {
         Legality::new(self.module, self.header, self.body)
+    }
+
+    /// What code costs on the function's processor.
+    #[inline]
+    pub fn costs(&self) -> CostModel<'_> {
+        CostModel::new(self.module, self.header, &self.target)
     }
 
     /// Counts an event for `-stats`, which lists it under the running pass.

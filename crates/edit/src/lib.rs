@@ -22,6 +22,7 @@ pub use builder::Builder;
 pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
 pub use hone_analysis::require;
+pub use hone_target::CostKind;
 pub use pass::{FunctionRun, Order, Pass, Run};
 pub use promises::Keep;
 pub use weights::Weights;

@@ -57,7 +57,7 @@ pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
             && shape.latch != shape.header
             && f.body.single_predecessor(inside).is_some()
             && can_copy(f, &[shape.header])
-            && size::of_blocks(f.view(), &[shape.header]) <= limit
+            && size::of_blocks(f, &[shape.header]) <= limit
         {
             rotate(f, shape, inside, exit);
             f.count("loops");

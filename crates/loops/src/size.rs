@@ -1,34 +1,25 @@
-//! Estimates of the size of code.
+//! The size of code in loops.
 
-use hone_analysis::FunctionView;
+use hone_edit::{CostKind, Function};
 use hone_ir::{Block, Body, Inst, Op};
 
+/// How many users of an address are looked at.
+const MAX_USERS: usize = 4;
+
 /// About how many machine instructions some blocks take.
-pub fn of_blocks(f: FunctionView<'_>, blocks: &[Block]) -> u64 {
+pub fn of_blocks(f: &Function<'_>, blocks: &[Block]) -> u64 {
     blocks.iter().flat_map(|&block| f.body.insts(block)).map(|inst| of_inst(f, inst)).sum()
 }
 
-pub fn of_inst(f: FunctionView<'_>, inst: Inst) -> u64 {
-    use hone_ir::CastOp::{BitCast, IntToPtr, PtrToInt, SExt, Trunc, ZExt};
-    use hone_ir::Intrinsic::*;
-    let body = f.body;
-    let is_access = |user| body.op(user).access().is_some();
-    match body.def(inst) {
-        (Op::Phi | Op::Freeze | Op::ExtractValue(_) | Op::Cast(Trunc | BitCast | PtrToInt | IntToPtr), _) => 0,
-        (Op::Gep(_), [_, indices @ ..]) => {
-            let variables = indices.iter().filter(|index| !index.is_const()).count();
-            u64::from(variables > 1 || variables == 1 && !body.users(inst).take(4).all(is_access))
-        }
-        (Op::Cast(ZExt | SExt), &[source]) => u64::from(!matches!(body.op(source), Op::Load(_))),
-        (Op::Binary(op), _) if op.is_division() => 4,
-        (Op::Switch, operands) => operands.len() as u64 / 2,
-        (Op::Call(_) | Op::Invoke(_), _) => match body.intrinsic(inst) {
-            Some(Assume | LifetimeStart | LifetimeEnd | NoaliasScopeDecl | Expect) => 0,
-            Some(Memcpy | Memmove | Memset) | None => 1 + body.call_args(inst).len() as u64,
-            Some(_) => 1,
-        },
-        _ => 1,
-    }
+pub fn of_inst(f: &Function<'_>, inst: Inst) -> u64 {
+    if is_addressing_mode(f.body, inst) { 0 } else { f.costs().of_inst(f.body, inst, CostKind::Size).into() }
+}
+
+/// Whether an address with one variable index serves only accesses, into which strength reduction will fold it.
+fn is_addressing_mode(body: &Body, inst: Inst) -> bool {
+    let (Op::Gep(_), [_, indices @ ..]) = body.def(inst) else { return false };
+    let variables = indices.iter().filter(|index| !index.is_const()).count();
+    variables == 1 && body.users(inst).take(MAX_USERS).all(|user| body.op(user).access().is_some())
 }
 
 /// Whether an instruction calls a function, which may yet be inlined, and not an intrinsic.

@@ -143,10 +143,10 @@ fn plan(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, options: &Opt
         () if f.wants_small_code() => 0,
         () => options.threshold,
     };
-    let size = size::of_blocks(scev.f, blocks).max(OVERHEAD + 1);
+    let size = size::of_blocks(f, blocks).max(OVERHEAD + 1);
     require(size <= 4 * threshold.max(OVERHEAD) && can_copy(f, blocks))?;
     let candidate = Candidate { shape, options, hints, size, threshold };
-    if let Some(plan) = candidate.fully(scev) {
+    if let Some(plan) = candidate.fully(f, scev) {
         return Some(plan);
     }
     require(scev.loops.height(shape.id) == 0 || candidate.hints.factor.is_some())?;
@@ -163,7 +163,7 @@ impl Candidate<'_> {
         scev.staying_condition(self.shape.id, branch).map(|(_, stays)| Exit { branch, stays })
     }
 
-    fn fully(&self, scev: ScalarEvolution<'_>) -> Option<Plan> {
+    fn fully(&self, f: &Function<'_>, scev: ScalarEvolution<'_>) -> Option<Plan> {
         let Candidate { shape, options, ref hints, size, threshold } = *self;
         require(hints.is_requested || options.upper_bound || scev.may_have_constant_count(shape))?;
         let exits = scev.exit_counts(shape.id);
@@ -179,7 +179,7 @@ impl Candidate<'_> {
         require(count <= options.max_full_count && hints.factor.is_none_or(|factor| factor >= count))?;
         let pays = count == 1
             || self.unrolled(count) < threshold
-            || count <= MAX_ESTIMATED && pays_by_folding(scev, shape, count, size, threshold);
+            || count <= MAX_ESTIMATED && pays_by_folding(f, scev, shape, count, size, threshold);
         pays.then_some(Plan::Full(count, known))
     }
 
@@ -236,7 +236,14 @@ fn expand_count(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, last:
 }
 
 /// Whether enough becomes constant in the copies of a loop to allow up to four times the usual size.
-fn pays_by_folding(scev: ScalarEvolution<'_>, shape: LoopShape, count: u64, size: u64, threshold: u64) -> bool {
+fn pays_by_folding(
+    f: &Function<'_>,
+    scev: ScalarEvolution<'_>,
+    shape: LoopShape,
+    count: u64,
+    size: u64,
+    threshold: u64,
+) -> bool {
     let mut constant: Set<Value> = Set::default();
     for iv in scev.induction_variables(shape.id) {
         let step = scev.term(iv.phi.into()).and_then(|term| scev.as_affine(term, shape.id));
@@ -244,7 +251,7 @@ fn pays_by_folding(scev: ScalarEvolution<'_>, shape: LoopShape, count: u64, size
             constant.insert(iv.phi.into());
         }
     }
-    let (f, mut remaining) = (scev.f, 0);
+    let mut remaining = 0;
     for inst in scev.loops.insts(f.body, shape.id) {
         let is_known = |value: &Value| value.is_const() || value.as_block().is_some() || constant.contains(value);
         let folds = match f.body.def(inst) {

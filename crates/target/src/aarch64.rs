@@ -10,6 +10,7 @@ pub fn describe(machine: &Machine) -> Target {
     Target {
         int_widths: &[32, 64],
         natural_width: 32,
+        vector_bits: 128,
         addressing: Addressing {
             offsets: -256..=255,
             scaled_offsets: 4095,

@@ -5,6 +5,7 @@ use crate::{Addressing, MaskTests, Scales, Target};
 pub const TARGET: Target = Target {
     int_widths: &[32],
     natural_width: 1,
+    vector_bits: 128,
     addressing: Addressing {
         offsets: -128..=127,
         scaled_offsets: 0,

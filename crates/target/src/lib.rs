@@ -1,14 +1,16 @@
-//! What a machine does cheaply, as data, and its C [`Library`]. To add a target, write its file and list it in
-//! [`Target::describe`].
+//! What a machine does cheaply, as data, with its [`CostModel`] and its C [`Library`]. To add a target, write its file
+//! and list it in [`Target::describe`].
 
 mod aarch64;
 mod addressing;
+mod cost;
 mod generic;
 mod library;
 mod triple;
 mod x86_64;
 
 pub use addressing::{AddressMode, Addressing, Scales};
+pub use cost::{CostKind, CostModel, Operation};
 use hone_ir::{Global, Module};
 pub use library::Library;
 use triple::Triple;
@@ -60,6 +62,8 @@ pub struct Target {
     pub int_widths: &'static [u32],
     /// The least width at which comparisons are at their best.
     pub natural_width: u32,
+    /// The width of a vector register.
+    pub vector_bits: u32,
     pub addressing: Addressing,
     /// An addition holds a signed or negated constant of this many bits.
     pub immediate_bits: u32,

@@ -64,6 +64,8 @@ pub fn describe(machine: &Machine) -> Target {
     Target {
         int_widths: &[8, 16, 32, 64],
         natural_width: 32,
+        // Processors that have 512 bits mostly slow down to use them.
+        vector_bits: if machine.has("avx", has_avx2) { 256 } else { 128 },
         addressing: Addressing {
             offsets: i32::MIN.into()..=i32::MAX.into(),
             scaled_offsets: 0,

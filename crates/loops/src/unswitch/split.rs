@@ -46,12 +46,12 @@ fn best_condition(
 ) -> Option<Value> {
     let (blocks, properties) = (loops.blocks(shape.id), LoopProperties::of(f.body, loops, shape.id));
     require(!properties.has("llvm.loop.unswitch.nontrivial.disable") && !properties.forbids_unforced())?;
-    let whole = size::of_blocks(f.view(), blocks);
+    let whole = size::of_blocks(f, blocks);
     require(whole <= 16 * limit && can_copy(f, blocks))?;
     // What only one edge leads to is needed in only one of the loops.
     let size_behind = |to: Block| {
         let is_behind = |&&block: &&Block| f.body.single_predecessor(to).is_some() && dominators.dominates(to, block);
-        blocks.iter().filter(is_behind).map(|&block| size::of_blocks(f.view(), &[block])).sum::<u64>()
+        blocks.iter().filter(is_behind).map(|&block| size::of_blocks(f, &[block])).sum::<u64>()
     };
     let branches = blocks.iter().filter_map(|&block| f.body.as_cond_br(end_of(f.body, block)));
     let candidates = branches.flat_map(|(condition, if_true, if_false)| {

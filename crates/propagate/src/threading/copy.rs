@@ -3,14 +3,17 @@
 use hone_combine::Simplifier;
 use hone_edit::copy::Copier;
 use hone_edit::ssa::Variable;
-use hone_edit::{Function, cfg};
-use hone_ir::{Block, Body, CastOp, Inst, Intrinsic, MdKind, Op, Position, Use};
+use hone_edit::{CostKind, Function, cfg};
+use hone_ir::{Block, Body, Inst, MdKind, Op, Position, Use};
 use smallvec::SmallVec;
 
 use super::Threader;
 use crate::exits::chooser;
 
 const MAX_PHIS: usize = 64;
+/// Any other instruction that is not free counts as one.
+const COST_OF_CALL: usize = 4;
+const COST_OF_INTRINSIC: usize = 2;
 /// Mending SSA form across this many joins counts as one more copy.
 const JOINS_IN_A_COPY: usize = 32;
 /// How many branches above a block its frequencies are followed.
@@ -27,13 +30,17 @@ impl Threader<'_, '_> {
         for inst in body.insts(block).take_while(|&inst| inst != last) {
             let size = match (body.op(inst), body.intrinsic(inst)) {
                 (op, _) if op.is_pad() || !f.legality().can_duplicate(inst) => return None,
-                (Op::Phi | Op::Freeze | Op::Cast(CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr), _) => 0,
-                (_, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd | Intrinsic::Assume)) => 0,
-                (_, Some(Intrinsic::NoaliasScopeDecl)) => 0,
-                (Op::Gep(_), _) if body.operands(inst)[1..].iter().all(|index| index.is_const()) => 0,
-                (Op::Call(_), None) => 4,
-                (Op::Call(_), _) => 2,
-                _ => 1,
+                (Op::Call(_), None) => COST_OF_CALL,
+                (op, _) => {
+                    let is_free = f.costs().of_inst(body, inst, CostKind::Size) == 0;
+                    if is_free {
+                        0
+                    } else if op.call_site().is_some() {
+                        COST_OF_INTRINSIC
+                    } else {
+                        1
+                    }
+                }
             };
             (cost, free) = (cost + size, free + usize::from(size == 0));
             if cost > self.allowance + bonus || free > MAX_PHIS {

@@ -1,7 +1,7 @@
 //! Runs a little conditional code unconditionally, so that a branch becomes selects.
 
-use hone_edit::{Function, Keep, cfg, require};
-use hone_ir::{Access, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
+use hone_edit::{CostKind, Function, Keep, cfg, require};
+use hone_ir::{Access, BinaryOp, Block, Flags, Inst, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::branch::negated_condition;
@@ -18,33 +18,18 @@ const WHOLE_BUDGET: Budget = Budget { cost: 4, selects: 3 };
 /// If other paths still meet after the `if`.
 const PARTIAL_BUDGET: Budget = Budget { cost: 1, selects: 2 };
 const UNPREDICTABLE_BONUS: usize = 8;
-const EXPENSIVE: usize = 4;
 
 /// How many instructions are read in a block that might be speculated, or in search of an earlier store.
 const MAX_SCAN: usize = 12;
 
 /// What an instruction costs before a branch that may skip it, in simple instructions. `None` if it cannot run there.
 pub(super) fn speculation_cost(f: &Function, inst: Inst, branch: Inst) -> Option<usize> {
-    use {BinaryOp::*, Intrinsic::*};
     require(f.legality().can_speculate(inst, branch))?;
     let (op, operands) = f.body.def(inst);
     // What a neighbour promises of a pointer goes when the neighbour is speculated too.
     let base = op.access().and_then(|_| f.memory().strip_offset(operands[0]).0.as_inst());
     require(base.is_none_or(|base| f.body.block_of(base) != f.body.block_of(inst)))?;
-    let bits = |value: Value| f.layout.bit_size(f.body.ty(value));
-    Some(match (op, f.body.intrinsic(inst)) {
-        (Op::Cast(CastOp::BitCast) | Op::Freeze | Op::ExtractValue(_), _) => 0,
-        (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr), _) if bits(operands[0]) == bits(inst.into()) => 0,
-        (Op::Cast(CastOp::Trunc), _)
-            if f.body.ty(inst).int_width().is_some_and(|width| f.layout.is_legal_int(width)) =>
-        {
-            0
-        }
-        (Op::Gep(_), _) if operands[1..].iter().all(|index| index.is_const()) => 0,
-        (Op::Binary(UDiv | SDiv | URem | SRem | FDiv | FRem), _) => EXPENSIVE,
-        (_, Some(Sqrt | Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan)) => EXPENSIVE,
-        _ => 1,
-    })
+    Some(f.costs().of_inst(f.body, inst, CostKind::Throughput) as usize)
 }
 
 /// Moves an instruction up before a branch that decided whether it ran.
