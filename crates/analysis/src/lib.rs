@@ -8,6 +8,7 @@ pub mod lvi;
 mod memory;
 pub mod memory_ssa;
 pub mod pattern;
+pub mod profile;
 pub mod scev;
 mod view;
 

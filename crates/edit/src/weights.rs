@@ -1,23 +1,47 @@
-//! Branch weights: how often each edge of a terminator, or each arm of a select, is taken.
+//! Edits of branch weights, which say how often each edge or each arm of a select is taken, and of the counts of calls.
 
-use hone_ir::{Inst, Md, MdKind, Op, Type};
-use smallvec::SmallVec;
+pub use hone_analysis::profile::Weights;
+use hone_analysis::profile::{self, BRANCH_WEIGHTS};
+use hone_ir::{Body, Inst, Md, MdKind, Type};
 
 use crate::Function;
 
-const TAG: &[u8] = b"branch_weights";
+/// The part of some code's runs that a copy of it takes.
+#[derive(Clone, Copy)]
+pub struct Share {
+    part: u64,
+    whole: u64,
+}
 
-pub type Weights = SmallVec<[u64; 2]>;
+impl Share {
+    /// At most all of them.
+    pub fn new(part: u64, whole: u64) -> Share {
+        Share { part: part.min(whole), whole: whole.max(1) }
+    }
+
+    pub fn of(self, count: u64) -> u64 {
+        (u128::from(count) * u128::from(self.part) / u128::from(self.whole)) as u64
+    }
+
+    /// Scales the measured counts of a call. The weights of a branch are only a ratio, and stay.
+    pub fn scale_counts(self, body: &mut Body, inst: Inst) {
+        let (ctx, is_call) = (body.ctx(), body.op(inst).call_site().is_some());
+        let Some(old) = body.metadata(inst, MdKind::PROF).filter(|_| is_call) else { return };
+        let mut operands: Vec<Md> = ctx.md_operands(old).to_vec();
+        for index in profile::count_positions(ctx, old) {
+            if let Some(count) = ctx.md_as_int(operands[index]).filter(|count| count.width() <= 64) {
+                operands[index] = ctx.md_const(ctx.uint(Type::int(count.width()), self.of(count.low_u64())));
+            }
+        }
+        let new = ctx.tuple(&operands);
+        body.set_metadata(inst, MdKind::PROF, Some(new));
+    }
+}
 
 impl Function<'_> {
     /// One weight for each successor, or two for a select. Each is below 2^32.
     pub fn weights(&self, inst: Inst) -> Option<Weights> {
-        let (&tag, rest) = self.ctx.md_operands(self.body.metadata(inst, MdKind::PROF)?).split_first()?;
-        let number = |&weight: &Md| Some(self.ctx.md_as_int(weight)?.limited(u32::MAX).into());
-        let weights: Weights = rest.iter().filter_map(number).collect();
-        let targets = self.body.operands(inst).iter().filter(|operand| operand.as_block().is_some());
-        let expected = if self.body.op(inst) == Op::Select { 2 } else { targets.count() };
-        (self.ctx.md_as_bytes(tag) == Some(TAG) && weights.len() == expected).then_some(weights)
+        profile::branch_weights(self.body, inst)
     }
 
     /// Sets weights of any size, scaled down to fit. Weights that are all zero say nothing and are left out.
@@ -25,8 +49,8 @@ impl Function<'_> {
         let (ctx, largest) = (self.ctx, weights.iter().copied().max().unwrap_or(0));
         let shift = 32u32.saturating_sub(largest.leading_zeros());
         let numbers = weights.iter().map(|weight| ctx.md_const(ctx.uint(Type::I32, weight >> shift)));
-        let node =
-            (largest > 0).then(|| ctx.tuple(&std::iter::once(ctx.md_string(TAG)).chain(numbers).collect::<Vec<_>>()));
+        let node = (largest > 0)
+            .then(|| ctx.tuple(&std::iter::once(ctx.md_string(BRANCH_WEIGHTS)).chain(numbers).collect::<Vec<_>>()));
         self.body.set_metadata(inst, MdKind::PROF, node);
     }
 

@@ -4,7 +4,7 @@ mod bundles;
 mod compatible;
 mod cost;
 mod features;
-mod locations;
+mod plan;
 mod scopes;
 pub(crate) mod settings;
 mod splice;
@@ -18,6 +18,9 @@ use std::rc::Rc;
 use hone_analysis::Memory;
 use hone_edit::{Function, Run, cfg};
 use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
+use smallvec::{SmallVec, smallvec};
+
+use self::plan::Plan;
 
 /// No function with more instructions is inlined, unless it must be or has one call.
 pub(crate) const MAX_CALLEE: usize = 500;
@@ -25,6 +28,8 @@ pub(crate) const MAX_CALLEE: usize = 500;
 const MAX_CALLER: usize = 100_000;
 /// How deeply inlining goes on in code that it has just brought in.
 const MAX_DEPTH: usize = 12;
+/// A table of callees starts with room for so many.
+const EXPECTED_CALLEES: usize = 7;
 const DEFAULT_THRESHOLD: i64 = 225;
 
 pub(crate) fn build(parameters: &[&str]) -> Result<Run, String> {
@@ -47,7 +52,7 @@ struct Callee<'a> {
     id: GlobalId,
     body: &'a Body,
     /// In reverse post-order.
-    blocks: Vec<Block>,
+    blocks: SmallVec<[Block; 2]>,
     /// Whether the function or the call has `alwaysinline`.
     is_forced: bool,
     /// Whether a call that stayed in the callee may be inlined here, though its arguments tell no more: the callee has
@@ -74,8 +79,9 @@ struct Inliner<'f, 'a> {
     callees: Map<(GlobalId, bool), Option<Callee<'a>>>,
     /// Of the caller's landing pads, once one is known.
     exception_type: Option<Type>,
-    /// The block after each inlined call.
+    /// The blocks that were split off after inlined calls.
     tails: Vec<Block>,
+    has_inlined: bool,
     /// Whether `strictfp` code and other code have met.
     mixes_floats: bool,
 }
@@ -92,8 +98,17 @@ pub fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
             _ => exception_type = exception_type.or(unwind::exception_type(f.body, inst)),
         }
     }
-    let (callees, tails, mixes_floats) = Default::default();
-    let mut inliner = Inliner { f, threshold, candidates, callees, exception_type, tails, mixes_floats };
+    let callees = Map::with_capacity_and_hasher(candidates.len().min(EXPECTED_CALLEES), Default::default());
+    let mut inliner = Inliner {
+        f,
+        threshold,
+        candidates,
+        callees,
+        exception_type,
+        tails: Vec::new(),
+        has_inlined: false,
+        mixes_floats: false,
+    };
     // The last call goes first, so that splitting a block never moves an instruction twice.
     while let Some(candidate) = inliner.candidates.pop() {
         inliner.consider(candidate);
@@ -128,7 +143,11 @@ impl<'a> Inliner<'_, 'a> {
             (is_small && compatible::allows_callee(f, id, body, is_forced)).then(|| Callee {
                 id,
                 body,
-                blocks: body.reverse_post_order(),
+                blocks: if body.block_count() == 1 {
+                    smallvec![body.entry()]
+                } else {
+                    body.reverse_post_order().into()
+                },
                 is_forced,
                 has_unjudged_calls: is_due || settings::differ(f.ctx, f.header.attrs(), module[id].attrs()),
                 is_merged: false,
@@ -139,7 +158,7 @@ impl<'a> Inliner<'_, 'a> {
             ..MAX_CALLER => cost::threshold(f, call, callee, base, is_last_call),
             _ => 0,
         });
-        let Some(plan) = cost::plan(f, call, callee, limit) else { return };
+        let Some(plan) = Plan::new(f, call, callee, limit) else { return };
         if self.exception_type.zip(plan.exception_type).is_some_and(|(own, other)| own != other) {
             return;
         }
@@ -150,7 +169,8 @@ impl<'a> Inliner<'_, 'a> {
             settings::merge_headers(f, id, body);
         }
         let (exposed, tail) = splice::splice(f, call, callee, &plan);
-        self.tails.push(tail);
+        self.tails.extend(tail);
+        self.has_inlined = true;
         f.count("calls inlined");
         if history.len() < MAX_DEPTH && !exposed.is_empty() {
             let history: Rc<[GlobalId]> = history.iter().copied().chain([id]).collect();
@@ -160,8 +180,8 @@ impl<'a> Inliner<'_, 'a> {
     }
 
     fn clean_up(self) {
-        let Inliner { f, tails, mixes_floats, .. } = self;
-        if !tails.is_empty() && f.body.blocks().any(|block| block != f.body.entry() && !f.body.has_uses(block)) {
+        let Inliner { f, tails, has_inlined, mixes_floats, .. } = self;
+        if has_inlined && f.body.blocks().any(|block| block != f.body.entry() && !f.body.has_uses(block)) {
             cfg::erase_unreachable_blocks(f.body);
         }
         // As with splitting, the first is merged first.

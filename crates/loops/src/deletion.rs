@@ -66,7 +66,7 @@ fn plan_skip(scev: ScalarEvolution<'_>, shape: LoopShape) -> Option<Plan> {
         let mut inside = f.body.incoming(phi).filter(|entry| loops.contains(shape.id, entry.1));
         loops.is_invariant(f.body, shape.id, value) && inside.all(|entry| entry.0 == value)
     };
-    require(f.body.phis(exit).all(is_fixed) && loops.insts(f.body, shape.id).all(|inst| is_closed(f.body, inst)))?;
+    require(f.body.phis(exit).all(is_fixed) && loops.insts(f.body, shape.id).all(|inst| is_closed(f, inst)))?;
     let is_reducible = !loops.has_irreducible_cycle() || !has_irreducible_cycle(scev, shape.id);
     let ends = |id| scev.must_progress(id) || scev.is_bounded(id);
     let is_finite = loops.loops_within(shape.id).all(ends);

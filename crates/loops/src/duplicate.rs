@@ -1,8 +1,8 @@
 //! Copies a loop that is in LCSSA form, and tidies the copies.
 
 use hone_analysis::{Loop, LoopInfo};
-use hone_edit::copy::Copier;
 use hone_edit::loops::redirect_records;
+use hone_edit::mapper::Mapper;
 use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Op, SideTable, Value};
 use smallvec::SmallVec;
@@ -36,18 +36,14 @@ impl<'n> Original<'n> {
 
     /// Makes a second loop before the block `next`, with the same exits. No edge leads into it yet, though the phis of
     /// its header have entries for the preheader.
-    pub fn copy(&self, f: &mut Function<'_>, next: Option<Block>) -> Copier {
-        let mut copier = Copier::default();
-        copier.copy_blocks(f.body, self.blocks, next);
+    pub fn copy(&self, f: &mut Function<'_>, next: Option<Block>) -> Mapper {
+        let mut mapper = Mapper::default();
+        mapper.copy_blocks(f.body, self.blocks, next);
         for &(phi, value, from) in &self.exit_entries {
-            f.body.add_incoming(phi, copier.get(value), copier.block(from));
+            f.body.add_incoming(phi, mapper.get(value), mapper.block(from));
         }
-        copier
+        mapper
     }
-}
-
-pub fn copy_of(copier: &Copier, inst: Inst) -> Inst {
-    copier.get(inst).as_inst().expect("the copy of an instruction is one")
 }
 
 /// Folds what the copies know, and joins their blocks.

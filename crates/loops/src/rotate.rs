@@ -1,8 +1,8 @@
 //! `loop-rotate`: moves the test at the top of a loop to its bottom, behind a copy that guards the way in.
 
 use hone_analysis::{LoopInfo, LoopShape};
-use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
 use hone_edit::loops::redirect_records;
+use hone_edit::mapper::{Mapper, ScopeRenamer, declared_scopes};
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
@@ -94,32 +94,32 @@ fn rotate(f: &mut Function<'_>, shape: LoopShape, inside: Block, exit: Block) {
     cfg::fold_single_entry_phis(f.body, inside);
     separate_scopes(f, header, inside);
     let insts: SmallVec<[Inst; 16]> = f.body.insts(header).take_while(|&inst| inst != test).collect();
-    let (mut copier, mut copies) = (Copier::default(), SmallVec::<[Inst; 16]>::new());
+    let (mut mapper, mut copies) = (Mapper::default(), SmallVec::<[Inst; 16]>::new());
     for &inst in &insts {
         if f.body.op(inst) == Op::Phi {
-            copier.set(inst, cfg::incoming(f.body, inst, preheader));
+            mapper.set(inst, cfg::incoming(f.body, inst, preheader));
             continue;
         }
-        let copy = copier.copy(f.body, inst, Position::Before(entry));
+        let copy = mapper.copy(f.body, inst, Position::Before(entry));
         copies.push(copy);
         // Any other value might be one of a loop that is not closed yet.
         let is_near = |value: &Value| value.is_const() || f.body.operands(copy).contains(value);
         if let Some(simpler) = hone_combine::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
-            copier.set(inst, simpler);
+            mapper.set(inst, simpler);
         }
     }
-    let guard = copier.copy(f.body, test, Position::Before(entry));
+    let guard = mapper.copy(f.body, test, Position::Before(entry));
     f.body.erase(entry);
     f.body.set_metadata(guard, MdKind::LOOP, None);
     for phi in cfg::phis_of(f.body, exit) {
-        f.body.add_incoming(phi, copier.get(cfg::incoming(f.body, phi, header)), preheader);
+        f.body.add_incoming(phi, mapper.get(cfg::incoming(f.body, phi, header)), preheader);
     }
     cfg::set_edge_count(f.body, preheader, header, 0);
     for &inst in &insts {
         let is_beyond = |body: &Body, used| body.use_block(used) != header;
         let beyond: Value = if f.body.uses(inst).any(|used| is_beyond(f.body, used)) {
             let merged =
-                cfg::new_phi(f.body, inside, f.body.ty(inst), [(copier.get(inst), preheader), (inst.into(), header)]);
+                cfg::new_phi(f.body, inside, f.body.ty(inst), [(mapper.get(inst), preheader), (inst.into(), header)]);
             f.body.derive_name(merged, inst, ".rotated");
             f.body.replace_uses_if(inst.into(), merged.into(), is_beyond);
             merged.into()

@@ -135,7 +135,6 @@ impl ScalarEvolution<'_> {
         self.intern(Node::Frozen(term), self.width(term))
     }
 
-    /// Adds the values whose poison would make the term poison.
     /// Whether `term` is poison only if `than` is.
     pub fn is_as_defined(&self, term: Term, than: Term) -> bool {
         let (mut own, mut others) = (Vec::new(), Vec::new());
@@ -147,6 +146,7 @@ impl ScalarEvolution<'_> {
         own.iter().all(|leaf| others.contains(leaf) || self.f.facts().is_not_poison(*leaf))
     }
 
+    /// Adds the values whose poison would make the term poison.
     fn leaves(&self, term: Term, found: &mut Vec<Value>) {
         match &*self.node(term) {
             &Node::Leaf(value) => found.push(value),

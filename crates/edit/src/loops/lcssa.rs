@@ -1,6 +1,6 @@
 //! `lcssa`: lets a value leave its loop only through a phi on an exit edge.
 
-use hone_analysis::{Dominators, Loop, LoopInfo};
+use hone_analysis::{Dominators, FunctionView, Loop, LoopInfo};
 use hone_ir::{Block, Body, Inst, Map, Op, SideTable, Use, Value};
 use smallvec::SmallVec;
 
@@ -25,15 +25,15 @@ pub fn lcssa(f: &mut Function<'_>) {
         let is_outside = |used: Use| !loops.contains(own, body.use_block(used));
         closer.pending.extend(body.insts(block).filter(|&inst| body.uses(inst).any(is_outside)));
         while let Some(inst) = closer.pending.pop() {
-            closer.close(f.body, inst);
+            closer.close(f, inst);
         }
     }
     f.loop_forms.closed = Some(f.body.version());
 }
 
 /// Whether LCSSA form covers every use of the result. Tokens and the operands of lifetime markers pass no phi.
-pub fn is_closed(body: &Body, inst: Inst) -> bool {
-    !body.is_token_like(inst) && !matches!(body.op(inst), Op::Alloca { .. })
+pub fn is_closed(f: FunctionView<'_>, inst: Inst) -> bool {
+    !matches!(f.body.op(inst), Op::Alloca { .. }) && f.legality().can_phi(inst)
 }
 
 /// Gives the debug records that name an instruction the value, if any, that stands for it in their block.
@@ -92,9 +92,9 @@ impl Closer<'_> {
         }
     }
 
-    fn close(&mut self, body: &mut Body, inst: Inst) {
-        let uses: SmallVec<[Use; 8]> = escaping_uses(body, self.loops, inst).collect();
-        let is_fixed = body.is_token_like(inst) || matches!(body.op(inst), Op::Alloca { swifterror: true, .. });
+    fn close(&mut self, f: &mut Function<'_>, inst: Inst) {
+        let uses: SmallVec<[Use; 8]> = escaping_uses(f.body, self.loops, inst).collect();
+        let (is_fixed, body) = (!f.legality().can_phi(inst), &mut *f.body);
         let Some(own) = self.loops.loop_of(body.block_of(inst)).filter(|_| !uses.is_empty() && !is_fixed) else {
             return;
         };

@@ -8,7 +8,7 @@
 //! | `clang.arc.attachedcall` | A call of its function on the result |
 //! | `kcfi` | Nothing, since only an indirect call is checked |
 
-use hone_edit::{Function, Keep, calls};
+use hone_edit::{Function, Keep, calls, require};
 use hone_ir::{Attr, AttrKind, Body, Flags, GlobalId, Inst, Intrinsic, Op, Value};
 
 const FUNCLET: &[u8] = b"funclet";
@@ -17,6 +17,7 @@ pub(super) const CONVERGENCE: &[u8] = b"convergencectrl";
 const ATTACHED_CALL: &[u8] = b"clang.arc.attachedcall";
 
 pub(super) fn inputs<'b>(body: &'b Body, call: Inst, tag: &[u8]) -> Option<&'b [Value]> {
+    require(body.has_bundles(call))?;
     body.bundles(call).find(|bundle| body.ctx()[bundle.0] == *tag).map(|bundle| bundle.1)
 }
 
@@ -26,11 +27,12 @@ pub(super) fn funclet(body: &Body, call: Inst) -> Option<Value> {
 }
 
 pub(super) fn are_understood(f: &Function<'_>, call: Inst) -> bool {
-    f.body.bundles(call).all(|(tag, _)| match &f.ctx[tag] {
-        FUNCLET | DEOPT | CONVERGENCE | b"kcfi" => true,
-        ATTACHED_CALL => attached_function(f, call).is_some(),
-        _ => false,
-    })
+    !f.body.has_bundles(call)
+        || f.body.bundles(call).all(|(tag, _)| match &f.ctx[tag] {
+            FUNCLET | DEOPT | CONVERGENCE | b"kcfi" => true,
+            ATTACHED_CALL => attached_function(f, call).is_some(),
+            _ => false,
+        })
 }
 
 fn attached_function(f: &Function<'_>, call: Inst) -> Option<GlobalId> {

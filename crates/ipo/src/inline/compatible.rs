@@ -19,8 +19,8 @@ pub(super) fn allows_call(f: &Function<'_>, call: Inst, callee: GlobalId, is_for
         || !is_forced && f.ctx.function_attrs(theirs.attrs).has(AttrKind::NoInline);
     // The copy for a `byval` parameter is a stack slot.
     let is_copied_elsewhere = |(index, &arg): (usize, &hone_ir::Value)| {
-        f.ctx.param_attrs(theirs.attrs, index).has(AttrKind::ByVal)
-            && f.body.ty(arg).address_space() != Some(f.layout.alloca_address_space)
+        f.body.ty(arg).address_space().is_some_and(|space| space != f.layout.alloca_address_space)
+            && f.ctx.param_attrs(theirs.attrs, index).has(AttrKind::ByVal)
     };
     !is_refused
         && (theirs.conv == site.conv || is_forced && !f.body.is_must_tail(call))

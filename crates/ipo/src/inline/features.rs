@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use hone_edit::Function;
 use hone_ir::{AttrList, Body, Context, Inst, Set, Type};
 
+use super::settings;
+
 /// These choose an instruction set or a way to pass arguments, and do not just allow more instructions.
 const MODES: [&str; 8] =
     ["thumb-mode", "mips16", "micromips", "16bit-mode", "32bit-mode", "soft-float", "hard-float", "use-soft-float"];
@@ -79,11 +81,13 @@ fn vector_register_bits(f: &Function<'_>, list: &[u8]) -> u64 {
 
 /// Whether a call in the callee would pass a vector in other registers, since those depend on the function's features.
 pub(super) fn changes_vector_passing(f: &Function<'_>, caller: AttrList, callee: AttrList, body: &Body) -> bool {
-    let (ours, theirs) = (list(f.ctx, caller), list(f.ctx, callee));
-    if ours == theirs {
+    let ctx = f.ctx;
+    if settings::have_same_strings(ctx.function_attrs(caller), ctx.function_attrs(callee))
+        || list(ctx, caller) == list(ctx, callee)
+    {
         return false;
     }
-    let [own_bits, other_bits] = [ours, theirs].map(|list| vector_register_bits(f, list));
+    let [own_bits, other_bits] = [caller, callee].map(|attrs| vector_register_bits(f, list(ctx, attrs)));
     own_bits != other_bits && passes_vector_wider_than(f, body, own_bits.min(other_bits))
 }
 

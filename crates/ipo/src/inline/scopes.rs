@@ -2,9 +2,9 @@
 
 use hone_analysis::Memory;
 use hone_edit::Function;
-use hone_edit::copy::{ScopeRenamer, new_scope};
+use hone_edit::mapper::{ScopeRenamer, new_scope};
 use hone_ir::{
-    Attachments, AttrKind, Context, Inst, Map, Md, MdKind, MemoryEffects, MemoryLocation, ModRef, Op, Set, Value,
+    Attachments, AttrKind, Context, Inst, Intrinsic, Map, Md, MdKind, MemoryEffects, MemoryLocation, ModRef, Op, Value,
 };
 use smallvec::SmallVec;
 
@@ -12,6 +12,7 @@ use super::Callee;
 
 /// An access names at most so many scopes that it is apart from, which keeps deep inlining linear.
 const MAX_SCOPES: usize = 24;
+const KINDS: [MdKind; 2] = [MdKind::ALIAS_SCOPE, MdKind::NOALIAS];
 
 struct Parameter {
     arg: Value,
@@ -23,8 +24,6 @@ pub(super) struct Scopes<'a> {
     ctx: &'a Context,
     memory: Memory<'a>,
     parameters: Vec<Parameter>,
-    pub renamer: ScopeRenamer,
-    renewed: Set<Md>,
     /// The call's own lists, which hold for all that it does.
     inherited: [Option<Md>; 2],
     /// By the old attachments, and the parameters that the access is based on and apart from.
@@ -39,8 +38,8 @@ impl<'a> Scopes<'a> {
             let attrs = ctx.param_attrs(header.attrs(), index);
             // The alias analysis tells a stack slot from all else by itself.
             let is_slot =
-                matches!(f.body.op(f.memory().underlying_object(f.body.operand(call, index))), Op::Alloca { .. });
-            attrs.has(AttrKind::NoAlias) && !attrs.has(AttrKind::ByVal) && callee.body.has_uses(arg) && !is_slot
+                || matches!(f.body.op(f.memory().underlying_object(f.body.operand(call, index))), Op::Alloca { .. });
+            attrs.has(AttrKind::NoAlias) && !attrs.has(AttrKind::ByVal) && callee.body.has_uses(arg) && !is_slot()
         };
         let parameter = |(_, arg): (usize, Value)| {
             let scope = new_scope(ctx, Some(*domain.get_or_insert_with(|| new_scope(ctx, None))));
@@ -51,22 +50,13 @@ impl<'a> Scopes<'a> {
             }
         };
         let parameters = callee.body.args().enumerate().filter(is_exclusive).take(MAX_SCOPES).map(parameter).collect();
-        let inherited = [MdKind::ALIAS_SCOPE, MdKind::NOALIAS].map(|kind| f.body.metadata(call, kind));
-        let (renamer, renewed, done) = Default::default();
-        Scopes { ctx, memory, parameters, renamer, renewed, inherited, done }
+        let inherited = KINDS.map(|kind| f.body.metadata(call, kind));
+        Scopes { ctx, memory, parameters, inherited, done: Map::default() }
     }
 
     /// The lists to declare where the inlined code starts.
     pub fn declarations(&self) -> impl Iterator<Item = Md> {
         self.parameters.iter().map(|parameter| self.ctx.tuple(&[parameter.scope]))
-    }
-
-    /// A list of the callee's own scopes, which each copy of it has anew.
-    pub fn renewed(&mut self, list: Md) -> Md {
-        if self.renewed.insert(list) {
-            self.renamer.renew(self.ctx, list);
-        }
-        self.renamer.list(self.ctx, list)
     }
 
     /// The parameters that all of an instruction's accesses are based on, and those that none is, as sets of bits.
@@ -97,27 +87,40 @@ impl<'a> Scopes<'a> {
         if is_opaque { [0, 0] } else { [if is_foreign { 0 } else { based }, apart] }
     }
 
-    /// The attachments for the copy of an instruction.
-    pub fn attachments(&mut self, f: &Function<'_>, callee: &Callee<'_>, inst: Inst) -> Attachments {
+    /// The attachments for the copy of an instruction. Each copy of the callee has the callee's own scopes anew.
+    #[inline]
+    pub fn attachments(
+        &mut self,
+        f: &Function<'_>,
+        callee: &Callee<'_>,
+        inst: Inst,
+        renamer: &mut ScopeRenamer,
+    ) -> Attachments {
+        let (body, old) = (callee.body, callee.body.attachments(inst));
+        let has_scopes = !old.is_empty() && self.ctx[old].iter().any(|entry| KINDS.contains(&entry.0));
+        let adds_scopes = !self.parameters.is_empty() || self.inherited != [None; 2];
+        let touches_memory = || {
+            let is_marker = matches!(body.intrinsic(inst), Some(Intrinsic::NoaliasScopeDecl | Intrinsic::Assume));
+            !is_marker && (f.module.may_read(body, inst) || f.module.may_write(body, inst))
+        };
+        if has_scopes || adds_scopes && touches_memory() { self.with_scopes(f, callee, inst, renamer) } else { old }
+    }
+
+    fn with_scopes(
+        &mut self,
+        f: &Function<'_>,
+        callee: &Callee<'_>,
+        inst: Inst,
+        renamer: &mut ScopeRenamer,
+    ) -> Attachments {
         let (ctx, old) = (self.ctx, callee.body.attachments(inst));
-        let adds_nothing = self.parameters.is_empty() && self.inherited == [None; 2];
-        let touches_memory = || f.module.may_read(callee.body, inst) || f.module.may_write(callee.body, inst);
-        let is_marker = matches!(
-            callee.body.intrinsic(inst),
-            Some(hone_ir::Intrinsic::NoaliasScopeDecl | hone_ir::Intrinsic::Assume)
-        );
-        let kinds = [MdKind::ALIAS_SCOPE, MdKind::NOALIAS];
-        let has_scopes = kinds.iter().any(|&kind| ctx.attachment(old, kind).is_some());
-        if !has_scopes && (adds_nothing || is_marker || !touches_memory()) {
-            return old;
-        }
         let sets = if self.parameters.is_empty() { [0, 0] } else { self.relate(f, callee, inst) };
         if let Some(&known) = self.done.get(&(old, sets)) {
             return known;
         }
         let mut new = old;
-        for ((kind, set), inherited) in kinds.into_iter().zip(sets).zip(self.inherited) {
-            let lists = ctx.attachment(old, kind).map(|list| self.renewed(list)).into_iter().chain(inherited);
+        for ((kind, set), inherited) in KINDS.into_iter().zip(sets).zip(self.inherited) {
+            let lists = ctx.attachment(old, kind).map(|list| renamer.renewed(ctx, list)).into_iter().chain(inherited);
             let own = self.parameters.iter().enumerate().filter(|it| set >> it.0 & 1 != 0).map(|it| it.1.scope);
             let mut scopes: SmallVec<[Md; 8]> =
                 own.chain(lists.flat_map(|list| ctx.md_operands(list)).copied()).collect();

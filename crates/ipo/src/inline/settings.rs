@@ -60,63 +60,72 @@ fn rule(ctx: &Context, attr: &Attr) -> (Demand, Merge) {
             _ => (Demand::Nothing, Merge::Caller),
         };
     };
-    match str::from_utf8(&ctx[key]).unwrap_or_default() {
-        "amdgpu-ieee" | "amdgpu-dx10-clamp" => (Demand::Same, Merge::Caller),
+    match &ctx[key] {
+        b"amdgpu-ieee" | b"amdgpu-dx10-clamp" => (Demand::Same, Merge::Caller),
         // For the rest, this says as much as the attribute's absence.
         _ if ctx[value] == *b"false" => (Demand::Nothing, Merge::Caller),
-        "target-cpu"
-        | "use-soft-float"
-        | "denormal-fp-math"
-        | "denormal-fp-math-f32"
-        | "use-sample-profile"
-        | "split-stack"
-        | "no-stack-arg-probe" => (Demand::Same, Merge::Caller),
-        "sign-return-address"
-        | "sign-return-address-key"
-        | "branch-protection-pauth-lr"
-        | "ptrauth-returns"
-        | "ptrauth-calls"
-        | "ptrauth-auth-traps"
-        | "ptrauth-indirect-gotos" => (Demand::Same, Merge::Caller),
-        "branch-target-enforcement"
-        | "guarded-control-stack"
-        | "aarch64-jump-table-hardening"
-        | "zero-call-used-regs"
-        | "stackrealign" => (Demand::InCaller, Merge::Caller),
-        "no-infs-fp-math" | "no-nans-fp-math" | "no-signed-zeros-fp-math" => (Demand::Same, Merge::Both),
-        "less-precise-fpmad" | "unsafe-fp-math" | "approx-func-fp-math" | "no-trapping-math" => {
+        b"target-cpu"
+        | b"use-soft-float"
+        | b"denormal-fp-math"
+        | b"denormal-fp-math-f32"
+        | b"use-sample-profile"
+        | b"split-stack"
+        | b"no-stack-arg-probe" => (Demand::Same, Merge::Caller),
+        b"sign-return-address"
+        | b"sign-return-address-key"
+        | b"branch-protection-pauth-lr"
+        | b"ptrauth-returns"
+        | b"ptrauth-calls"
+        | b"ptrauth-auth-traps"
+        | b"ptrauth-indirect-gotos" => (Demand::Same, Merge::Caller),
+        b"branch-target-enforcement"
+        | b"guarded-control-stack"
+        | b"aarch64-jump-table-hardening"
+        | b"zero-call-used-regs"
+        | b"stackrealign" => (Demand::InCaller, Merge::Caller),
+        b"no-infs-fp-math" | b"no-nans-fp-math" | b"no-signed-zeros-fp-math" => (Demand::Same, Merge::Both),
+        b"less-precise-fpmad" | b"unsafe-fp-math" | b"approx-func-fp-math" | b"no-trapping-math" => {
             (Demand::Nothing, Merge::Both)
         }
-        "no-jump-tables" | "profile-sample-accurate" | "probe-stack" | "indirect-tls-seg-refs" => {
+        b"no-jump-tables" | b"profile-sample-accurate" | b"probe-stack" | b"indirect-tls-seg-refs" => {
             (Demand::Nothing, Merge::Either)
         }
-        "stack-probe-size" | "stack-protector-buffer-size" => (Demand::Nothing, Merge::Least),
-        "min-legal-vector-width" => (Demand::Nothing, Merge::Greatest),
-        "loader-replaceable"
-        | "marked_for_windows_hot_patching"
-        | "instrument-function-entry"
-        | "instrument-function-exit" => (Demand::OwnFrame, Merge::Caller),
-        key if key.starts_with("no-builtin") => (Demand::InCaller, Merge::Either),
+        b"stack-probe-size" | b"stack-protector-buffer-size" => (Demand::Nothing, Merge::Least),
+        b"min-legal-vector-width" => (Demand::Nothing, Merge::Greatest),
+        b"loader-replaceable"
+        | b"marked_for_windows_hot_patching"
+        | b"instrument-function-entry"
+        | b"instrument-function-exit" => (Demand::OwnFrame, Merge::Caller),
+        key if key.starts_with(b"no-builtin") => (Demand::InCaller, Merge::Either),
         _ => (Demand::Nothing, Merge::Caller),
     }
 }
 
-fn contains(set: &AttrSetData, attr: &Attr) -> bool {
-    set.iter().any(|own| own == attr)
+pub(super) fn have_same_strings(first: &AttrSetData, second: &AttrSetData) -> bool {
+    first.strings().eq(second.strings())
+}
+
+/// The attributes of `set` that `other` lacks, or has with another value.
+fn only_in<'s>(set: &'s AttrSetData, other: &AttrSetData) -> impl Iterator<Item = &'s Attr> {
+    // Most functions of a module are compiled alike.
+    let has_same_strings = have_same_strings(set, other);
+    set.iter().filter(move |&attr| match *attr {
+        Attr::String(key, value) => !has_same_strings && other.strings().all(|own| own != (key, value)),
+        _ => attr.kind().and_then(|kind| other.get(kind)) != Some(attr),
+    })
 }
 
 /// Whether the attributes allow inlining by choice.
 pub(crate) fn agree(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
     let (ours, theirs) = (ctx.function_attrs(caller), ctx.function_attrs(callee));
-    let suits_caller = |attr: &Attr| match rule(ctx, attr).0 {
-        Demand::Nothing => true,
-        Demand::Same | Demand::InCaller => contains(ours, attr),
-        Demand::OwnFrame => false,
+    let demand = |attr: &Attr| rule(ctx, attr).0;
+    let are_alike = || {
+        only_in(theirs, ours).all(|attr| demand(attr) == Demand::Nothing)
+            && only_in(ours, theirs).all(|attr| demand(attr) != Demand::Same)
+            && (have_same_strings(ours, theirs) || features::agree(ctx, caller, callee))
     };
-    let suits_callee = |attr: &Attr| contains(theirs, attr) || rule(ctx, attr).0 != Demand::Same;
-    theirs.iter().all(suits_caller)
-        && ours.iter().all(suits_callee)
-        && (ours.strings().eq(theirs.strings()) || features::agree(ctx, caller, callee))
+    theirs.iter().all(|attr| demand(attr) != Demand::OwnFrame)
+        && (ctx[caller].function == ctx[callee].function || are_alike())
 }
 
 /// Whether two functions may decide otherwise about inlining one call.
@@ -127,7 +136,7 @@ pub(super) fn differ(ctx: &Context, first: AttrList, second: AttrList) -> bool {
         Some(_) => rule(ctx, attr).0 != Demand::Nothing,
         None => false,
     };
-    !first.strings().eq(second.strings()) || !first.iter().filter(matters).eq(second.iter().filter(matters))
+    !have_same_strings(first, second) || !first.iter().filter(matters).eq(second.iter().filter(matters))
 }
 
 /// From the weakest up.
@@ -180,10 +189,10 @@ fn merged(ctx: &Context, caller: AttrSet, callee: AttrSet) -> AttrSet {
         Merge::Caller | Merge::Both => false,
     };
     let mut new = caller;
-    for lost in ctx[caller].iter().filter(|attr| !contains(&ctx[callee], attr) && is_lost(attr)) {
+    for lost in only_in(&ctx[caller], &ctx[callee]).filter(|attr| is_lost(attr)) {
         new = ctx.retain_attrs(new, |attr| attr != lost);
     }
-    for gained in ctx[callee].iter().filter(|attr| !contains(&ctx[caller], attr) && is_gained(attr)) {
+    for gained in only_in(&ctx[callee], &ctx[caller]).filter(|attr| is_gained(attr)) {
         new = ctx.with_attr(new, gained.clone());
     }
     new

@@ -1,56 +1,100 @@
 //! Joins the copy of a callee to the place of its call: arguments, stack slots and returns.
+//!
+//! ```text
+//! %r = call @g(%a)                      lifetime.start %slot      ; the alloca moves to the entry block
+//! use %r                                ...
+//!                                 =>    lifetime.end %slot; br %tail      ; for each ret
+//! @g: %slot = alloca                    tail: %r = phi [%x, ..], [%y, ..]
+//!     ...; ret %x; ...; ret %y          use %r
+//! ```
+//!
+//! The markers end each slot's life where the callee's frame did, so that a call in a loop gets a fresh one each time.
 
 use hone_edit::{Function, cfg};
 use hone_ir::{Align, Attr, AttrKind, Block, Flags, Inst, Intrinsic, Position, Type, Value};
 use smallvec::SmallVec;
 
-use super::cost::Plan;
+use super::plan::Plan;
 use super::transplant::{Copy, Exposed, transplant};
 use super::{Callee, bundles, tail_calls, unwind};
 
-/// Gives the new calls that are worth a look, and the block of the code after the call.
-pub(super) fn splice<'a>(f: &mut Function<'a>, call: Inst, callee: &Callee<'a>, plan: &Plan) -> (Vec<Exposed>, Block) {
-    let (head, location) = (f.body.block_of(call), f.body.location(call));
+/// Gives the new calls that are worth a look, and the block of the code after the call if that was split off.
+pub(super) fn splice<'a>(
+    f: &mut Function<'a>,
+    call: Inst,
+    callee: &Callee<'a>,
+    plan: &Plan,
+) -> (Vec<Exposed>, Option<Block>) {
     let (arguments, mut slots) = pass_arguments(f, call, callee);
     let stack_type = Type::pointer(f.layout.alloca_address_space);
     let stack = plan
         .has_dynamic_allocas
         .then(|| f.before(call).intrinsic_call(Intrinsic::Stacksave, stack_type, Flags::NONE, &[]));
-    let next = f.body.next_block(head);
+    let head = f.body.block_of(call);
+    let (before, next) = (f.body.prev(call), f.body.next_block(head));
     let mut copy = transplant(f, call, callee, plan, &arguments, next);
-    copy.returns.retain(|&ret| !tail_calls::leaves_caller(f, call, callee, ret, copy.keeps_tails));
+    copy.returns.retain(|&mut ret| !tail_calls::leaves_caller(f, call, callee, ret, copy.keeps_tails));
     if f.body.has_bundles(call) {
         let copies: Vec<Inst> = copy.blocks.iter().flat_map(|&block| f.body.insts(block)).collect();
         bundles::hand_down(f, call, &copies);
     }
     copy.unwinders.retain(|&inst| f.body.is_placed(inst));
-    let is_unmarked =
-        |&slot: &Inst| !f.body.users(slot).any(|user| f.body.intrinsic(user) == Some(Intrinsic::LifetimeStart));
-    let can_be_marked = |&slot: &Inst| !f.memory().is_swift_error(slot.into());
-    let unmarked: SmallVec<[Inst; 4]> = copy.slots.iter().copied().filter(is_unmarked).filter(can_be_marked).collect();
-    let entry = f.body.entry();
-    copy.slots.iter().rev().for_each(|&slot| f.move_slot(slot, Position::Start(entry)));
-    for &slot in &unmarked {
-        f.before(call).intrinsic_call(Intrinsic::LifetimeStart, Type::VOID, Flags::NONE, &[slot.into()]);
-    }
-    slots.extend(unmarked);
-    for &ret in &copy.returns {
-        let mut builder = f.at(Position::Before(ret)).with_location(location);
-        let ends = slots
-            .iter()
-            .map(|&slot| (Intrinsic::LifetimeEnd, slot))
-            .chain(stack.map(|it| (Intrinsic::Stackrestore, it)));
-        ends.for_each(|(marker, pointer)| {
-            _ = builder.intrinsic_call(marker, Type::VOID, Flags::NONE, &[pointer.into()])
-        });
-    }
+
+    let first = f.body.inst_at(before.map_or(Position::Start(head), Position::After)).expect("the call follows");
+    slots.extend(start_slots(f, call, &copy.slots, first));
+    let ends = if copy.blocks.is_empty() { &[call][..] } else { &copy.returns };
+    ends.iter().for_each(|&end| end_frame(f, call, &slots, stack, end));
+
     unwind::forward(f, call, &mut copy, stack);
     if f.body.unwind_target(call).is_some() {
         cfg::invoke_to_call(f.body, call);
     }
+    if copy.blocks.is_empty() {
+        replace_call(f, call, copy.result);
+        return (copy.exposed, None);
+    }
     bundles::detach_call(f, call);
     let tail = join(f, call, &copy, next);
-    (copy.exposed, tail)
+    (copy.exposed, Some(tail))
+}
+
+/// Moves the callee's slots to the entry block. Those that have no markers start to live before `first`, and are
+/// returned.
+fn start_slots(f: &mut Function<'_>, call: Inst, slots: &[Inst], first: Inst) -> SmallVec<[Inst; 4]> {
+    let needs_markers = |&slot: &Inst| {
+        let is_marked = f.body.users(slot).any(|user| f.body.intrinsic(user) == Some(Intrinsic::LifetimeStart));
+        !is_marked && !f.memory().is_swift_error(slot.into())
+    };
+    let unmarked: SmallVec<[Inst; 4]> = slots.iter().copied().filter(needs_markers).collect();
+    let (entry, location) = (f.body.entry(), f.body.location(call));
+    let mut builder = f.at(Position::Before(first)).with_location(location);
+    for &slot in &unmarked {
+        builder.intrinsic_call(Intrinsic::LifetimeStart, Type::VOID, Flags::NONE, &[slot.into()]);
+    }
+    slots.iter().rev().for_each(|&slot| f.move_slot(slot, Position::Start(entry)));
+    unmarked
+}
+
+/// Frees the slots, and the variable arrays above `stack`, before `end`.
+fn end_frame(f: &mut Function<'_>, call: Inst, slots: &[Inst], stack: Option<Inst>, end: Inst) {
+    let location = f.body.location(call);
+    let mut builder = f.at(Position::Before(end)).with_location(location);
+    for &slot in slots {
+        builder.intrinsic_call(Intrinsic::LifetimeEnd, Type::VOID, Flags::NONE, &[slot.into()]);
+    }
+    if let Some(stack) = stack {
+        builder.intrinsic_call(Intrinsic::Stackrestore, Type::VOID, Flags::NONE, &[stack.into()]);
+    }
+}
+
+/// There is no result if the callee never returns. In unreachable code it may be the call itself.
+fn replace_call(f: &mut Function<'_>, call: Inst, result: Option<Value>) {
+    let ty = f.body.ty(call);
+    if ty != Type::VOID {
+        let result = result.filter(|&result| result != call).unwrap_or_else(|| f.ctx.poison(ty).into());
+        f.body.replace_all_uses(call, result);
+    }
+    f.body.erase(call);
 }
 
 /// The values of the parameters, and the stack slots that hold copies for `byval` ones.
@@ -61,8 +105,9 @@ fn pass_arguments(
 ) -> (SmallVec<[Value; 8]>, SmallVec<[Inst; 4]>) {
     let mut arguments = SmallVec::<[Value; 8]>::from_slice(&f.body.call_args(call)[..callee.body.args().len()]);
     let (ctx, mut slots) = (f.ctx, SmallVec::new());
+    let callee_attrs = &ctx[f.module[callee.id].attrs()];
     for (index, argument) in arguments.iter_mut().enumerate() {
-        let attrs = ctx.param_attrs(f.module[callee.id].attrs(), index);
+        let attrs = &ctx[callee_attrs.param(index)];
         let Some(ty) = attrs.ty(AttrKind::ByVal) else { continue };
         let align = attrs.align().unwrap_or(Align::ONE).max(f.layout.preferred_align(ty));
         let (entry, space) = (f.body.entry(), f.body.ty(*argument).address_space().unwrap_or(0));
@@ -100,16 +145,13 @@ fn join(f: &mut Function<'_>, call: Inst, copy: &Copy, next: Option<Block>) -> B
     f.body.place_block(tail, next);
     let entries: SmallVec<[(Value, Block); 2]> =
         copy.returns.iter().filter_map(|&ret| Some((*f.body.operands(ret).first()?, f.body.block_of(ret)))).collect();
-    if ty != Type::VOID {
-        let result = match entries[..] {
-            [] => f.ctx.poison(ty).into(),
-            [(only, _)] => only,
-            _ => cfg::new_phi(f.body, tail, ty, entries).into(),
-        };
-        f.body.replace_all_uses(call, result);
-    }
+    let result = match entries[..] {
+        [] => None,
+        [(only, _)] => Some(only),
+        _ => Some(cfg::new_phi(f.body, tail, ty, entries).into()),
+    };
     copy.returns.iter().for_each(|&ret| replace_by_jump(f, ret, tail));
-    f.body.erase(call);
+    replace_call(f, call, result);
     cfg::set_successor(f.body, f.body.last(head).expect("the split left a jump"), 0, copy.blocks[0]);
     cfg::merge_blocks(f.body, head, copy.blocks[0]);
     tail

@@ -12,6 +12,11 @@ fn bound_call(body: &Body, ret: Inst) -> Option<Inst> {
     (body.is_must_tail(call) || body.intrinsic(call) == Some(Intrinsic::Deoptimize)).then_some(call)
 }
 
+/// Whether the copy of a callee's `ret` may follow such a call.
+pub(super) fn may_end_frame(callee: &Body, ret: Inst) -> bool {
+    bound_call(callee, ret).is_some()
+}
+
 /// Settles the call before an inlined `ret`, and says whether that `ret` now leaves the caller.
 pub(super) fn leaves_caller(
     f: &mut Function<'_>,

@@ -1,22 +1,38 @@
-//! Copies the live blocks of a callee into the caller.
+//! Copies what is left of a callee into the caller, and simplifies it on the way.
+//!
+//! ```text
+//! @g(%on, %x):  br %on, %scale, %done           %r = call @g(true, %a)
+//! scale:        %y = mul %x, 3; br %done                  =>
+//! done:         %z = phi [%y, ..], [%x, ..]     %r = mul %a, 3
+//!               ret %z
+//! ```
+//!
+//! Constants take the place of what folds, and blocks that no live edge leads to are left out. A phi with one live edge
+//! is its value, and a block whose only live edge is a jump continues the block before it. If a single run of
+//! instructions remains, it goes just before the call and the caller's blocks stay as they are.
 
-use hone_edit::{Function, Keep, copy};
+use hone_analysis::profile;
+use hone_edit::mapper::Mapper;
+use hone_edit::{Function, Share};
 use hone_ir::{
-    Attachments, Attr, AttrKind, Block, Context, DebugRecord, Flags, Inst, Md, MdKind, Op, Position, RecordKind,
-    SideTable, TailKind, Type, Value, ValueKind,
+    Attr, AttrKind, Block, Body, Flags, Inst, Intrinsic, Md, MdKind, Op, Position, RecordId, TailKind, Type, Value,
+    ValueKind,
 };
+use smallvec::SmallVec;
 
-use super::Callee;
-use super::cost::{Known, Plan};
-use super::locations::Locations;
+use super::plan::{Known, Plan};
 use super::scopes::Scopes;
+use super::{Callee, tail_calls};
 
-/// The copy, which nothing leads to yet.
+/// The copy. Nothing leads to its blocks yet.
 #[derive(Default)]
 pub(super) struct Copy {
-    pub blocks: Vec<Block>,
-    pub slots: Vec<Inst>,
-    pub returns: Vec<Inst>,
+    /// Empty if the copy stands before the call. It then has no `ret`.
+    pub blocks: SmallVec<[Block; 8]>,
+    pub returns: SmallVec<[Inst; 4]>,
+    /// What a copy before the call yields.
+    pub result: Option<Value>,
+    pub slots: SmallVec<[Inst; 4]>,
     /// Landing pads, and what may unwind to the caller.
     pub unwinders: Vec<Inst>,
     pub exposed: Vec<Exposed>,
@@ -27,24 +43,29 @@ pub(super) struct Copy {
 /// A call that is worth a new look, and whether it was indirect in the callee.
 pub(super) type Exposed = (Inst, bool);
 
-struct Values<'p> {
-    plan: &'p Plan,
-    rows: Vec<Option<Value>>,
-    blocks: SideTable<Block, Option<Block>>,
+struct Transplant<'t, 'a> {
+    f: &'t mut Function<'a>,
+    call: Inst,
+    callee: &'t Callee<'a>,
+    plan: &'t Plan,
+    mapper: Mapper,
+    scopes: Scopes<'a>,
+    copy: Copy,
+    /// The location of the call.
+    site: Md,
+    /// Whether the callee's instructions have locations that mean something in the caller.
+    has_locations: bool,
+    never_unwinds: bool,
+    /// The callee's phis that were copied, and are still empty.
+    phis: SmallVec<[Inst; 8]>,
+    /// Those that gave way to their only live value.
+    forwarded: SmallVec<[Inst; 4]>,
+    /// Debug records may name later values, so they are copied last. These have no instruction to precede yet.
+    waiting_records: Vec<RecordId>,
+    records: Vec<(RecordId, Inst)>,
 }
 
-impl Values<'_> {
-    #[inline]
-    fn get(&self, value: Value) -> Option<Value> {
-        match (value.kind(), self.plan.of(value)) {
-            (ValueKind::Block(block), _) => self.blocks[block].map(Value::from),
-            (_, Known::Constant(constant)) => Some(constant.into()),
-            _ => self.rows[value.row()?],
-        }
-    }
-}
-
-/// The blocks go before `next`. `arguments` stand for the parameters.
+/// New blocks go before `next`. `arguments` stand for the parameters.
 pub(super) fn transplant<'a>(
     f: &mut Function<'a>,
     call: Inst,
@@ -53,168 +74,252 @@ pub(super) fn transplant<'a>(
     arguments: &[Value],
     next: Option<Block>,
 ) -> Copy {
-    let (ctx, from, site) = (f.ctx, callee.body, f.body.location(call));
-    let is_flat = !site.is_null() && ctx.string_attr(ctx[f.header.attrs()].function, "no-inline-line-tables").is_some();
-    let has_debug_info = !is_flat && ctx.attachment(f.module[callee.id].attachments, MdKind::DBG).is_some();
-    let mut locations = Locations::new(ctx, if is_flat { Md::NULL } else { site });
-    let mut scopes = Scopes::new(f, call, callee);
-    let mut values =
-        Values { plan, rows: vec![None; from.row_count()], blocks: SideTable::with_len(from.block_bound()) };
-    let (mut copy, mut phis, mut records) = (Copy::default(), Vec::new(), Vec::new());
-    values.rows.iter_mut().zip(arguments).for_each(|(row, &argument)| *row = Some(argument));
-    f.body.reserve(from.inst_count());
-    for (block, _) in &plan.blocks {
-        values.blocks[*block] = Some(f.body.create_block());
+    let is_straight = fits_before_call(f.body, call, callee.body, plan);
+    let mut transplant = Transplant::new(f, call, callee, plan, arguments);
+    let start = if is_straight { Position::Before(call) } else { Position::End(transplant.make_blocks(next)) };
+    transplant.declare_scopes(start);
+    transplant.copy_run(callee.body.entry(), start);
+    for &block in plan.blocks[1..].iter().filter(|&&block| !plan.flow(block).is_joined) {
+        transplant.copy_run(block, Position::End(transplant.mapper.block(block)));
     }
-    for block in from.blocks().filter_map(|block| values.blocks[block]) {
-        f.body.place_block(block, next);
-        copy.blocks.push(block);
+    transplant.fill_phis();
+    transplant.copy_records();
+    transplant.copy
+}
+
+/// Whether one run of instructions remains, which ends in a plain return and needs nothing of the call.
+fn fits_before_call(caller: &Body, call: Inst, callee: &Body, plan: &Plan) -> bool {
+    let end = plan.blocks.last().and_then(|&block| callee.last(block));
+    plan.blocks[1..].iter().all(|&block| plan.flow(block).is_joined)
+        && end.is_some_and(|end| callee.op(end) == Op::Ret && !tail_calls::may_end_frame(callee, end))
+        && !plan.has_dynamic_allocas
+        && !caller.has_bundles(call)
+}
+
+/// The part of the callee's measured runs that came from this call.
+fn share_of_runs(f: &Function<'_>, call: Inst, callee: &Callee<'_>) -> Option<Share> {
+    Some(Share::new(profile::call_count(f.body, call)?, profile::entry_count(f.ctx, &f.module[callee.id])?))
+}
+
+impl<'t, 'a> Transplant<'t, 'a> {
+    fn new(f: &'t mut Function<'a>, call: Inst, callee: &'t Callee<'a>, plan: &'t Plan, arguments: &[Value]) -> Self {
+        let (ctx, site) = (f.ctx, f.body.location(call));
+        let is_flat =
+            !site.is_null() && ctx.string_attr(ctx[f.header.attrs()].function, "no-inline-line-tables").is_some();
+        let mut mapper =
+            Mapper::inlining(callee.body, if is_flat { Md::NULL } else { site }, share_of_runs(f, call, callee));
+        callee.body.args().zip(arguments).for_each(|(parameter, &argument)| mapper.set(parameter, argument));
+        f.body.reserve(callee.body.inst_count());
+
+        // A tail call promises not to touch its caller's stack, which is now a larger one.
+        let is_tail =
+            f.body.call_site(call).is_some_and(|site| matches!(site.tail, TailKind::Tail | TailKind::MustTail));
+        let keeps_tails = is_tail && f.body.call_args(call).starts_with(arguments);
+        Transplant {
+            call,
+            callee,
+            plan,
+            mapper,
+            scopes: Scopes::new(f, call, callee),
+            copy: Copy { keeps_tails, ..Copy::default() },
+            site,
+            has_locations: !is_flat && ctx.attachment(f.module[callee.id].attachments, MdKind::DBG).is_some(),
+            never_unwinds: !f.module.may_throw(f.body, call),
+            phis: SmallVec::new(),
+            forwarded: SmallVec::new(),
+            waiting_records: Vec::new(),
+            records: Vec::new(),
+            f,
+        }
     }
-    for list in scopes.declarations() {
-        let mut builder = f.at(Position::End(copy.blocks[0])).with_location(site);
-        builder.intrinsic_call(
-            hone_ir::Intrinsic::NoaliasScopeDecl,
-            Type::VOID,
-            Flags::NONE,
-            &[ctx.metadata_value(list).into()],
-        );
+
+    /// Makes a block for each run, laid out as in the callee, and returns the first.
+    fn make_blocks(&mut self, next: Option<Block>) -> Block {
+        let (plan, body) = (self.plan, &mut *self.f.body);
+        for &block in &plan.blocks {
+            if !plan.flow(block).is_joined {
+                self.mapper.set(block, body.create_block());
+            }
+            if let Some(joined) = plan.flow(block).taken.filter(|&taken| plan.flow(taken).is_joined) {
+                self.mapper.set(joined, self.mapper.block(block));
+            }
+        }
+        let starts_run = |&block: &Block| plan.flow(block).entrances > 0 && !plan.flow(block).is_joined;
+        for block in self.callee.body.blocks().filter(starts_run) {
+            let new = self.mapper.block(block);
+            body.place_block(new, next);
+            self.copy.blocks.push(new);
+        }
+        self.copy.blocks[0]
     }
-    // A tail call promises not to touch its caller's stack, which is now a larger one.
-    copy.keeps_tails = f.body.call_site(call).is_some_and(|it| matches!(it.tail, TailKind::Tail | TailKind::MustTail))
-        && arguments == &f.body.call_args(call)[..arguments.len()];
-    let keeps_names = from.has_names() && f.body.has_names();
-    let never_unwinds = !f.module.may_throw(f.body, call);
-    let (mut waiting, mut operands) = (Vec::new(), Vec::new());
-    for &(old_block, taken) in &plan.blocks {
-        let block = values.blocks[old_block].expect("it was made");
-        for inst in from.insts(old_block) {
-            if locations.is_kept() {
-                waiting.extend(from.records_before(inst));
-            }
-            if matches!(plan.of(inst.into()), Known::Constant(_)) {
-                continue;
-            }
-            let mapped = |value: Value| values.get(value).expect("a definition comes before its uses");
-            operands.clear();
-            let op = match (from.def(inst), taken) {
-                ((Op::Phi, _), _) => Op::Phi,
-                ((op, _), Some(taken)) if op.is_terminator() => {
-                    operands.push(mapped(taken.into()));
-                    Op::Br
+
+    fn declare_scopes(&mut self, start: Position) {
+        for list in self.scopes.declarations() {
+            let list = self.f.ctx.metadata_value(list).into();
+            let mut builder = self.f.at(start).with_location(self.site);
+            builder.intrinsic_call(Intrinsic::NoaliasScopeDecl, Type::VOID, Flags::NONE, &[list]);
+        }
+    }
+
+    /// Copies a block, and those that are joined to it.
+    fn copy_run(&mut self, first: Block, position: Position) {
+        let (source, mut next) = (self.callee.body, Some(first));
+        while let Some(block) = next.take() {
+            let flow = self.plan.flow(block);
+            for inst in source.insts(block) {
+                if self.mapper.keeps_debug_info() {
+                    self.waiting_records.extend(source.records_before(inst));
                 }
-                ((op, old), _) => {
-                    operands.extend(old.iter().map(|&operand| mapped(operand)));
-                    op
+                match (source.op(inst), flow.taken) {
+                    _ if let Known::Constant(constant) = self.plan.of(inst.into()) => self.mapper.set(inst, constant),
+                    (Op::Phi, _) if flow.entrances == 1 => self.forward_phi(inst),
+                    (Op::Br | Op::CondBr | Op::Switch, Some(taken)) if self.plan.flow(taken).is_joined => {
+                        next = Some(taken)
+                    }
+                    (Op::CondBr | Op::Switch, Some(taken)) => self.jump(inst, taken, position),
+                    (Op::Ret, _) if self.copy.blocks.is_empty() => {
+                        self.copy.result = source.operands(inst).first().map(|&result| self.mapper.get(result));
+                        self.assign_records(self.call);
+                    }
+                    _ => self.copy_inst(inst, position),
                 }
-            };
-            let attachments =
-                moved_attachments(ctx, scopes.attachments(f, callee, inst), &mut locations, op != from.op(inst));
-            let new = copy::import(f.body, block, (from, inst), op, &operands, attachments);
-            values.rows[Value::from(inst).row().expect("an instruction has a row")] = Some(new.into());
-            let is_slot = matches!(op, Op::Alloca { .. }) && callee.is_static_slot(f, inst);
-            let own = locations.moved(from.location(inst));
-            let is_bare = own.is_null() && !is_slot && (!has_debug_info || op.call_site().is_some());
-            f.body.set_location(new, if is_bare { site } else { own });
-            if keeps_names && !from.name(inst).is_empty() {
-                f.body.set_name(new, from.name(inst));
             }
-            match op {
-                Op::Phi => phis.push((inst, new)),
-                Op::Ret => copy.returns.push(new),
-                Op::Alloca { .. } if is_slot => copy.slots.push(new),
-                Op::LandingPad { .. } | Op::Resume => copy.unwinders.push(new),
-                Op::CleanupRet | Op::CatchSwitch { .. } if from.unwind_target(inst).is_none() => {
-                    copy.unwinders.push(new)
-                }
-                Op::Call(handle) | Op::Invoke(handle) | Op::CallBr(handle) => {
-                    let callee_value = operands[operands.len() - 1];
-                    f.body.set_intrinsic(new, f.module.intrinsic_called(callee_value, ctx[handle].ty));
-                    if let Some(list) = copy::declared_scopes(from, inst) {
-                        f.change_operand(new, 0, ctx.metadata_value(scopes.renewed(list)), Keep::SAME_RUNS);
-                    }
-                    if ctx[handle].tail == TailKind::Tail && !copy.keeps_tails {
-                        f.body.update_call_site(new, |site| site.tail = TailKind::None);
-                    }
-                    let attrs = f.module.call_function_attrs(f.body, new);
-                    let has = |kind: AttrKind| attrs[0].has(kind) || attrs[1].has(kind);
-                    let (may_unwind, is_forced) =
-                        (matches!(op, Op::Call(_)) && !has(AttrKind::NoUnwind), has(AttrKind::AlwaysInline));
-                    if may_unwind && never_unwinds {
-                        let flagged = |attrs: &mut hone_ir::AttrListData| {
-                            attrs.function = ctx.with_attr(attrs.function, Attr::Flag(AttrKind::NoUnwind))
-                        };
-                        f.body.set_call_attrs(new, ctx.update_attrs(ctx[handle].attrs, flagged));
-                    } else if may_unwind {
-                        copy.unwinders.push(new);
-                    }
-                    let has_gained =
-                        || from.operands(inst).iter().any(|&it| !it.is_const() && plan.of(it) != Known::Nothing);
-                    let was_indirect = from.callee(inst).is_some_and(|callee| !callee.is_const());
-                    let is_function_call = f.body.intrinsic(new).is_none() && !matches!(op, Op::CallBr(_));
-                    if is_function_call && (is_forced || was_indirect || callee.has_unjudged_calls || has_gained()) {
-                        copy.exposed.push((new, was_indirect));
-                    }
-                }
-                _ => {}
+        }
+    }
+
+    fn forward_phi(&mut self, phi: Inst) {
+        let (source, block) = (self.callee.body, self.callee.body.block_of(phi));
+        let (value, _) =
+            source.incoming(phi).find(|entry| self.plan.is_live(entry.1, block)).expect("one edge is live");
+        self.mapper.set(phi, self.mapper.get(value));
+        self.forwarded.push(phi);
+    }
+
+    /// Of what a decided branch says, only the properties of its loop apply to the jump.
+    fn jump(&mut self, branch: Inst, target: Block, position: Position) {
+        let (ctx, target) = (self.f.ctx, self.mapper.block(target));
+        let jump = self.f.at(position).inst(Op::Br, Type::VOID, Flags::NONE, &[target.into()]);
+        if let Some(properties) = self.callee.body.metadata(branch, MdKind::LOOP) {
+            self.f.body.set_metadata(jump, MdKind::LOOP, Some(self.mapper.loop_properties(ctx, properties)));
+        }
+        self.locate(branch, jump, false);
+        self.assign_records(jump);
+    }
+
+    #[inline]
+    fn copy_inst(&mut self, inst: Inst, position: Position) {
+        let (source, op) = (self.callee.body, self.callee.body.op(inst));
+        let attachments = self.scopes.attachments(self.f, self.callee, inst, &mut self.mapper.scopes);
+        let new = self.mapper.import(self.f, (source, inst), attachments, position);
+        let is_slot = matches!(op, Op::Alloca { .. }) && self.callee.is_static_slot(self.f, inst);
+        self.locate(inst, new, is_slot);
+        match op {
+            Op::Phi => return self.phis.push(inst),
+            Op::Ret => self.copy.returns.push(new),
+            Op::Alloca { .. } if is_slot => self.copy.slots.push(new),
+            Op::LandingPad { .. } | Op::Resume => self.copy.unwinders.push(new),
+            Op::CleanupRet | Op::CatchSwitch { .. } if source.unwind_target(inst).is_none() => {
+                self.copy.unwinders.push(new)
             }
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => self.adapt_call(inst, new),
+            _ => {}
+        }
+        let is_settled = source.touch_since_settled(inst).is_none();
+        if is_settled && source.operands(inst).iter().all(|&operand| self.tells_no_more(operand, op)) {
+            self.f.body.settle(new);
+        }
+        // A slot will move to the entry block.
+        if !is_slot {
+            self.assign_records(new);
+        }
+    }
+
+    /// Code without debug info gets the call's location, and so does a call that has none, since it must have one.
+    #[inline]
+    fn locate(&mut self, old: Inst, new: Inst, is_slot: bool) {
+        if self.site.is_null() {
+            return;
+        }
+        let own = self.mapper.location(self.f.ctx, self.callee.body.location(old));
+        let is_bare = own.is_null() && !is_slot && (!self.has_locations || self.f.body.op(new).call_site().is_some());
+        self.f.body.set_location(new, if is_bare { self.site } else { own });
+    }
+
+    /// Fits a copied call to its new caller, and notes whether it may unwind or is worth a new look.
+    fn adapt_call(&mut self, old: Inst, new: Inst) {
+        let (f, source) = (&mut *self.f, self.callee.body);
+        let (ctx, op) = (f.ctx, source.op(old));
+        if !self.copy.keeps_tails && source.call_site(old).is_some_and(|site| site.tail == TailKind::Tail) {
+            f.body.update_call_site(new, |site| site.tail = TailKind::None);
+        }
+
+        let [own, of_callee] = f.module.call_function_attrs(f.body, new);
+        let has = |kind: AttrKind| own.has(kind) || of_callee.has(kind);
+        let (may_unwind, is_forced) =
+            (matches!(op, Op::Call(_)) && !has(AttrKind::NoUnwind), has(AttrKind::AlwaysInline));
+        if may_unwind && self.never_unwinds {
+            let attrs = ctx.update_attrs(f.body.call_attrs(new), |attrs| {
+                attrs.function = ctx.with_attr(attrs.function, Attr::Flag(AttrKind::NoUnwind));
+            });
+            f.body.set_call_attrs(new, attrs);
+        } else if may_unwind {
+            self.copy.unwinders.push(new);
+        }
+
+        if f.body.intrinsic(new).is_some() || matches!(op, Op::CallBr(_)) {
+            return;
+        }
+        let has_gained = |&operand: &Value| !operand.is_const() && self.plan.of(operand) != Known::Nothing;
+        let was_indirect = source.callee(old).is_some_and(|callee| !callee.is_const());
+        if is_forced || was_indirect || self.callee.has_unjudged_calls || source.operands(old).iter().any(has_gained) {
+            self.copy.exposed.push((new, was_indirect));
+        }
+    }
+
+    /// Whether what stands for an operand gives the combiner no new reason to look at its user.
+    #[inline]
+    fn tells_no_more(&self, operand: Value, user: Op) -> bool {
+        match operand.kind() {
             // An argument that comes from memory or from further out tells as little as the parameter did.
-            let is_alike = |&operand: &Value| match operand.as_arg() {
-                Some(index) => {
-                    let is_opaque = matches!(f.body.op(arguments[index]), Op::Leaf | Op::Load(_));
-                    is_opaque && !arguments[index].is_const() && !matches!(op, Op::ICmp(_) | Op::Load(_))
+            ValueKind::Arg(_) => {
+                let argument = self.mapper.get(operand);
+                let is_opaque = !argument.is_const() && matches!(self.f.body.op(argument), Op::Leaf | Op::Load(_));
+                is_opaque && !matches!(user, Op::ICmp(_) | Op::Load(_))
+            }
+            ValueKind::Inst(_) => !matches!(self.plan.of(operand), Known::Constant(_)),
+            ValueKind::Const(_) | ValueKind::Block(_) => true,
+        }
+    }
+
+    fn fill_phis(&mut self) {
+        let (source, body) = (self.callee.body, &mut *self.f.body);
+        for &phi in &self.phis {
+            let new = self.mapper.inst(phi);
+            for (value, from) in source.incoming(phi).filter(|entry| self.plan.is_live(entry.1, source.block_of(phi))) {
+                let block = self.mapper.block(from);
+                // A decided switch may have had several edges to its target.
+                if self.plan.flow(from).taken.is_none() || body.incoming_value(new, block).is_none() {
+                    body.add_incoming(new, self.mapper.get(value), block);
                 }
-                None => operand.is_const() || !matches!(plan.of(operand), Known::Constant(_)),
-            };
-            if from.touch_since_settled(inst).is_none() && from.operands(inst).iter().all(is_alike) {
-                f.body.settle(new);
-            }
-            if !waiting.is_empty() && !is_slot && op != Op::Phi {
-                records.extend(waiting.drain(..).map(|record| (record, new)));
             }
         }
+        // The combiner has not seen these with the value in place of the phi.
+        let users = self.forwarded.iter().flat_map(|&phi| source.users(phi));
+        users.filter_map(|user| self.mapper.find(user)).for_each(|user| body.touch(user));
     }
-    let mut exits = SideTable::<Block, Option<Block>>::default();
-    plan.blocks.iter().for_each(|&(block, taken)| exits.set(block, taken));
-    for (old, new) in phis {
-        for (value, source) in from.incoming(old) {
-            let Some(block) = values.blocks[source] else { continue };
-            // A decided switch may have had several edges to its target.
-            if exits[source].is_none_or(|to| to == from.block_of(old) && f.body.incoming_value(new, block).is_none()) {
-                f.body.add_incoming(new, values.get(value).expect("a live edge brings a live value"), block);
-            }
+
+    #[inline]
+    fn assign_records(&mut self, owner: Inst) {
+        if !self.waiting_records.is_empty() {
+            self.records.extend(self.waiting_records.drain(..).map(|record| (record, owner)));
         }
     }
-    for (record, owner) in records {
-        let record =
-            moved_record(f, callee, from.record(record), &values, locations.moved(from.record(record).location));
-        f.body.insert_record(Position::Before(owner), record);
-    }
-    copy
-}
 
-/// A branch that `is_decided` has become a jump, to which little of what it said applies.
-fn moved_attachments(ctx: &Context, old: Attachments, locations: &mut Locations<'_>, is_decided: bool) -> Attachments {
-    if old.is_empty() {
-        return old;
+    fn copy_records(&mut self) {
+        let source = self.callee.body;
+        for &(id, owner) in &self.records {
+            let record = self.mapper.record(source, source.record(id));
+            self.f.body.insert_record(Position::Before(owner), record);
+        }
     }
-    ctx[old].iter().fold(old, |new, &(kind, node)| match kind {
-        MdKind::LOOP => ctx.with_attachment(new, kind, Some(locations.moved_loop(node))),
-        _ if kind == MdKind::DI_ASSIGN_ID || is_decided => ctx.with_attachment(new, kind, None),
-        _ => new,
-    })
-}
-
-fn moved_record(
-    f: &Function<'_>,
-    callee: &Callee<'_>,
-    old: &DebugRecord,
-    values: &Values<'_>,
-    location: Md,
-) -> DebugRecord {
-    let kind = if old.kind == RecordKind::Assign { RecordKind::Value } else { old.kind };
-    let mut record = DebugRecord { kind, location, assignment: None, ..old.clone() };
-    record
-        .all_values_mut()
-        .for_each(|value| *value = values.get(*value).unwrap_or_else(|| f.ctx.poison(callee.body.ty(*value)).into()));
-    record
 }

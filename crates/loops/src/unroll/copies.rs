@@ -1,14 +1,14 @@
 //! Chains copies of a loop's body.
 
 use hone_analysis::{LoopInfo, LoopProperties, LoopShape};
-use hone_edit::copy::Copier;
+use hone_edit::mapper::Mapper;
 use hone_edit::{Function, Keep, cfg};
 use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::Exit;
 use crate::deletion::remove_way_back;
-use crate::duplicate::{Original, copy_of};
+use crate::duplicate::Original;
 use crate::rounds::end_of;
 use crate::truth;
 
@@ -31,17 +31,17 @@ impl<'u, 'a> Unroller<'u, 'a> {
         Unroller { f, shape, original, written }
     }
 
-    fn copy(&mut self, next: Option<Block>) -> Copier {
-        let copier = self.original.copy(self.f, next);
-        self.written.extend(self.original.blocks.iter().map(|&block| copier.block(block)));
-        copier
+    fn copy(&mut self, next: Option<Block>) -> Mapper {
+        let mapper = self.original.copy(self.f, next);
+        self.written.extend(self.original.blocks.iter().map(|&block| mapper.block(block)));
+        mapper
     }
 
     /// The iterations of one trip round the new loop, of which the first is the original.
-    fn chain(&mut self, count: u64) -> Vec<Copier> {
+    fn chain(&mut self, count: u64) -> Vec<Mapper> {
         let LoopShape { header, latch, .. } = self.shape;
         let (next, phis) = (self.f.body.next_block(latch), cfg::phis_of(self.f.body, header));
-        let mut copies = vec![Copier::default()];
+        let mut copies = vec![Mapper::default()];
         copies.extend((1..count).map(|_| self.copy(next)));
         let body = &mut *self.f.body;
         let steps: SmallVec<[Value; 8]> = phis.iter().map(|&phi| cfg::incoming(body, phi, latch)).collect();
@@ -51,8 +51,8 @@ impl<'u, 'a> Unroller<'u, 'a> {
             body.replace_uses_if(earlier.get(header), later.get(header), |body, used| body.user(used) == back);
             for (&phi, &step) in phis.iter().zip(&steps) {
                 let is_first = later.block(header) == header;
-                body.retain_incoming(copy_of(later, phi), |_, source| is_first && source != latch);
-                body.add_incoming(copy_of(later, phi), earlier.get(step), from);
+                body.retain_incoming(later.inst(phi), |_, source| is_first && source != latch);
+                body.add_incoming(later.inst(phi), earlier.get(step), from);
             }
             if index + 1 < copies.len() {
                 body.set_metadata(back, MdKind::LOOP, None);
@@ -61,8 +61,8 @@ impl<'u, 'a> Unroller<'u, 'a> {
         copies
     }
 
-    fn decide(&mut self, copy: &Copier, exit: Exit, stays: bool) {
-        self.f.body.replace_operand(copy_of(copy, exit.branch), 0, truth(stays == exit.stays));
+    fn decide(&mut self, copy: &Mapper, exit: Exit, stays: bool) {
+        self.f.body.replace_operand(copy.inst(exit.branch), 0, truth(stays == exit.stays));
     }
 
     pub fn fully(&mut self, count: u64, exits: &[(Exit, u64)]) {
@@ -78,11 +78,11 @@ impl<'u, 'a> Unroller<'u, 'a> {
     }
 
     /// Returns the last iteration of a trip, which alone keeps the exit.
-    fn repeat(&mut self, factor: u64, exit: Exit) -> Copier {
+    fn repeat(&mut self, factor: u64, exit: Exit) -> Mapper {
         let mut copies = self.chain(factor);
         let last = copies.pop().expect("there is an iteration");
         copies.iter().for_each(|copy| self.decide(copy, exit, true));
-        replace_properties(self.f.body, copy_of(&last, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
+        replace_properties(self.f.body, last.inst(exit.branch), "llvm.loop.unroll.", UNROLLED, None);
         last
     }
 
@@ -97,11 +97,11 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let (entry, leaving) = (self.shape.entry(self.f.body), if exit.stays { 2 } else { 1 });
         let done = self.f.body.operand(exit.branch, leaving).as_block().expect("a target");
         let remainder = self.copy(self.f.body.next_block(latch));
-        replace_properties(self.f.body, copy_of(&remainder, exit.branch), "llvm.loop.unroll.", UNROLLED, None);
+        replace_properties(self.f.body, remainder.inst(exit.branch), "llvm.loop.unroll.", UNROLLED, None);
         let phis = cfg::phis_of(self.f.body, header);
         let steps: SmallVec<[Value; 8]> = phis.iter().map(|&phi| cfg::incoming(self.f.body, phi, latch)).collect();
         let last = self.repeat(factor, exit);
-        let (f, back, latch) = (&mut *self.f, copy_of(&last, exit.branch), last.block(latch));
+        let (f, back, latch) = (&mut *self.f, last.inst(exit.branch), last.block(latch));
         let (ctx, ty, location) = (f.ctx, f.body.ty(backedge_taken_count), f.body.location(back));
 
         // If the number of iterations wraps to zero it is still right modulo the factor.
@@ -130,7 +130,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
         for (phi, step) in phis.into_iter().zip(steps) {
             let entries = [(cfg::incoming(f.body, phi, main), preheader), (last.get(step), after)];
             let start = cfg::new_phi(f.body, before_rest, f.body.ty(phi), entries);
-            cfg::set_incoming(f.body, copy_of(&remainder, phi), before_rest, start.into());
+            cfg::set_incoming(f.body, remainder.inst(phi), before_rest, start.into());
         }
         cfg::set_terminator(f.body, preheader, Op::CondBr, &[is_short, before_rest.into(), main.into()]);
         self.written.extend([main, after, before_rest]);

@@ -15,7 +15,7 @@ pub fn hoist_exits(f: &mut Function<'_>, loops: &LoopInfo, mut shape: LoopShape)
     for _ in loops.blocks(shape.id) {
         let last = end_of(f.body, block);
         let is_quiet = |inst| !f.module.has_side_effects(f.body, inst) && !f.legality().is_convergent(inst);
-        if !f.body.insts(block).all(|inst| is_quiet(inst) && is_closed(f.body, inst)) {
+        if !f.body.insts(block).all(|inst| is_quiet(inst) && is_closed(f.view(), inst)) {
             return;
         }
         let hoisted = match f.body.op(last) {

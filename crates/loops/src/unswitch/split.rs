@@ -22,11 +22,11 @@ pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
         // The branch need not run at all, so a poison condition must not be branched on.
         let test = all_hold(f, shape.entry(f.body), &[(condition, true)]);
         let original = Original::new(f, &loops, shape.id);
-        let copier = original.copy(f, f.body.next_block(shape.latch));
-        let operands = [test, shape.header.into(), copier.get(shape.header)];
+        let mapper = original.copy(f, f.body.next_block(shape.latch));
+        let operands = [test, shape.header.into(), mapper.get(shape.header)];
         cfg::set_terminator(f.body, shape.preheader, Op::CondBr, &operands);
         let blocks = || original.blocks.iter().copied();
-        let copies = || blocks().map(|block| copier.block(block));
+        let copies = || blocks().map(|block| mapper.block(block));
         assume_in(f, blocks(), &[(condition, true)]);
         assume_in(f, copies(), &[(condition, false)]);
         written.extend(blocks().chain(copies()));

@@ -1,7 +1,7 @@
 //! Giving some predecessors of a block a copy of their own.
 
 use hone_combine::Simplifier;
-use hone_edit::copy::Copier;
+use hone_edit::mapper::Mapper;
 use hone_edit::ssa::Variable;
 use hone_edit::{CostKind, Function, cfg};
 use hone_ir::{Block, Body, Inst, MdKind, Op, Position, Use};
@@ -60,33 +60,29 @@ impl Threader<'_, '_> {
         let copy = cfg::split_edges(body, sources, block);
         body.derive_name(copy, block, ".thread");
         let jump = body.terminator(copy).expect("the new block ends in a jump");
-        let (mut copier, insts) = (Copier::default(), body.insts(block).collect::<SmallVec<[Inst; 16]>>());
+        let (mut mapper, insts) = (Mapper::default(), body.insts(block).collect::<SmallVec<[Inst; 16]>>());
         for &inst in insts.iter().filter(|&&inst| inst != last || target.is_none()) {
             match body.op(inst) {
-                Op::Phi => copier.set(inst, cfg::incoming(body, inst, copy)),
-                _ => _ = copier.copy(body, inst, Position::Before(jump)),
+                Op::Phi => mapper.set(inst, cfg::incoming(body, inst, copy)),
+                _ => _ = mapper.copy(body, inst, Position::Before(jump)),
             }
         }
         cfg::set_edge_count(body, copy, block, 0);
         if let Some(target) = target {
             cfg::set_successor(body, jump, 0, target);
             body.set_location(jump, body.location(last));
-            for id in body.records_before(last).collect::<Vec<_>>() {
-                let mut record = body.record(id).clone();
-                record.all_values_mut().for_each(|value| *value = copier.get(*value));
-                body.insert_record(Position::Before(jump), record);
-            }
+            mapper.copy_records(body, last, jump);
         } else {
             body.erase(jump);
         }
         for to in body.successors(copy).collect::<cfg::Blocks>() {
             for phi in cfg::phis_of(body, to) {
-                body.add_incoming(phi, copier.get(cfg::incoming(body, phi, block)), copy);
+                body.add_incoming(phi, mapper.get(cfg::incoming(body, phi, block)), copy);
             }
             self.lvi.guards.disturb(to);
         }
         self.lvi.guards.disturb(block);
-        let joins: usize = insts.iter().map(|&inst| merge_with_copy(body, inst, &copier, copy)).sum();
+        let joins: usize = insts.iter().map(|&inst| merge_with_copy(body, inst, &mapper, copy)).sum();
         self.copies_left = self.copies_left.saturating_sub(1 + joins / JOINS_IN_A_COPY);
         simplify_block(self.f, copy);
         if self.f.body.unique_predecessor(block).is_some() {
@@ -137,13 +133,13 @@ fn frequency_below(f: &Function, top: Block, mut from: Block, mut to: Block) -> 
 
 /// Gives the uses in other blocks the result of the instruction or of its copy, whichever ran. Says how many joins
 /// that passed.
-fn merge_with_copy(body: &mut Body, inst: Inst, copier: &Copier, copy: Block) -> usize {
+fn merge_with_copy(body: &mut Body, inst: Inst, mapper: &Mapper, copy: Block) -> usize {
     let block = body.block_of(inst);
     let outside: SmallVec<[Use; 8]> = body.uses(inst).filter(|&used| body.use_block(used) != block).collect();
     let mut variable = Variable::new(body.ty(inst));
     if !outside.is_empty() {
         variable.define(block, inst.into());
-        variable.define(copy, copier.get(inst));
+        variable.define(copy, mapper.get(inst));
         outside.into_iter().for_each(|used| variable.rewrite(body, used));
     }
     // A debug record may not cause a phi, but it takes one that its block has.

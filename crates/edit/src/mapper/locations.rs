@@ -3,17 +3,17 @@
 use hone_ir::{Context, Field, Map, Md, Node, NodeKind};
 use smallvec::SmallVec;
 
-pub(super) struct Locations<'a> {
-    ctx: &'a Context,
+#[derive(Default)]
+pub(super) struct Locations {
     /// The call's location, as a node of its own: two calls on one line are two instances of the callee.
     site: Md,
     moved: Map<Md, Md>,
 }
 
-impl<'a> Locations<'a> {
-    pub fn new(ctx: &'a Context, call: Md) -> Locations<'a> {
+impl Locations {
+    pub fn new(ctx: &Context, call: Md) -> Locations {
         let site = ctx.as_node(call).map_or(Md::NULL, |node| ctx.distinct_node(node.kind, &node.operands));
-        Locations { ctx, site, moved: Map::default() }
+        Locations { site, moved: Map::default() }
     }
 
     /// Whether the caller has debug info.
@@ -22,12 +22,11 @@ impl<'a> Locations<'a> {
     }
 
     #[inline]
-    pub fn moved(&mut self, location: Md) -> Md {
-        if self.is_kept() && !location.is_null() { self.moved_chain(location) } else { Md::NULL }
+    pub fn moved(&mut self, ctx: &Context, location: Md) -> Md {
+        if self.is_kept() && !location.is_null() { self.moved_chain(ctx, location) } else { Md::NULL }
     }
 
-    fn moved_chain(&mut self, location: Md) -> Md {
-        let ctx = self.ctx;
+    fn moved_chain(&mut self, ctx: &Context, location: Md) -> Md {
         let position = NodeKind::Location.position(Field::InlinedAt).expect("a location has the field");
         let (mut chain, mut link) = (SmallVec::<[(Md, &Node); 8]>::new(), location);
         let mut outer = loop {
@@ -52,13 +51,13 @@ impl<'a> Locations<'a> {
     }
 
     /// A loop's node names itself, and may give where the loop starts and ends.
-    pub fn moved_loop(&mut self, old: Md) -> Md {
-        let (ctx, properties) = (self.ctx, self.ctx.md_operands(old).get(1..).unwrap_or_default());
+    pub fn moved_loop(&mut self, ctx: &Context, old: Md) -> Md {
+        let properties = ctx.md_operands(old).get(1..).unwrap_or_default();
         let is_location = |md: Md| ctx.node_kind(md) == Some(NodeKind::Location);
         if !properties.iter().any(|&md| is_location(md)) || self.moved.contains_key(&old) {
             return self.moved.get(&old).copied().unwrap_or(old);
         }
-        let properties = properties.iter().map(|&md| if is_location(md) { self.moved(md) } else { md });
+        let properties = properties.iter().map(|&md| if is_location(md) { self.moved(ctx, md) } else { md });
         let new = ctx.self_naming_tuple(properties.filter(|md| !md.is_null()));
         self.moved.insert(old, new);
         new
