@@ -2,6 +2,7 @@
 
 mod dominators;
 mod facts;
+mod frequency;
 mod legality;
 mod loops;
 pub mod lvi;
@@ -14,6 +15,7 @@ mod view;
 
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
+pub use frequency::BlockFrequencies;
 pub use legality::Legality;
 pub use loops::{Loop, LoopInfo, LoopProperties, LoopShape};
 pub use memory::{

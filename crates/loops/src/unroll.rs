@@ -3,7 +3,7 @@
 mod copies;
 
 use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
-use hone_analysis::{LoopProperties, LoopShape};
+use hone_analysis::{BlockFrequencies, LoopProperties, LoopShape, profile};
 use hone_edit::{Function, require};
 use hone_ir::{Inst, Op, Set, Value};
 
@@ -21,6 +21,8 @@ const MAX_FACTOR: u64 = 8;
 const MAX_ESTIMATED: u64 = 10;
 /// What it may cost to work out the number of iterations at run time.
 const MAX_COUNT_COST: u32 = 4;
+/// A loop that a profile shows to have fewer iterations is not unrolled partly.
+const MIN_MEASURED_TRIPS: f64 = 5.0;
 /// The test and the branch, which copies do without.
 const OVERHEAD: u64 = 2;
 
@@ -85,8 +87,11 @@ enum Plan {
 pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
     rounds::inside_out(f, |f, shapes| {
         let cache = f.scev_cache();
-        let plans: Vec<_> =
-            shapes.iter().filter_map(|&shape| Some((shape, plan(f, &cache, shape, options)?))).collect();
+        let measured = Profile::of(f, &cache);
+        let plans: Vec<_> = shapes
+            .iter()
+            .filter_map(|&shape| Some((shape, plan(f, &cache, shape, options, measured.as_ref())?)))
+            .collect();
         let mut written = Vec::new();
         for (shape, plan) in plans {
             let mut unroller = copies::Unroller::new(f, &cache.loops, shape, &mut written);
@@ -123,6 +128,25 @@ impl Hints {
     }
 }
 
+/// What was measured of a function.
+struct Profile {
+    calls: u64,
+    frequencies: BlockFrequencies,
+}
+
+impl Profile {
+    fn of(f: &Function<'_>, cache: &ScevCache) -> Option<Profile> {
+        let calls = profile::entry_count(f.ctx, f.header)?;
+        Some(Profile { calls, frequencies: BlockFrequencies::new(f.module, f.body, &cache.dominators, &cache.loops) })
+    }
+
+    /// Whether the loop ran, and went round often enough for a longer body to pay.
+    fn is_busy(&self, shape: LoopShape) -> bool {
+        let (entries, iterations) = (self.frequencies.of(shape.preheader), self.frequencies.of(shape.header));
+        self.calls as f64 * iterations >= 1.0 && iterations >= MIN_MEASURED_TRIPS * entries
+    }
+}
+
 /// A loop that can be unrolled.
 struct Candidate<'o> {
     shape: LoopShape,
@@ -133,7 +157,13 @@ struct Candidate<'o> {
     threshold: u64,
 }
 
-fn plan(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, options: &Options) -> Option<Plan> {
+fn plan(
+    f: &mut Function<'_>,
+    cache: &ScevCache,
+    shape: LoopShape,
+    options: &Options,
+    measured: Option<&Profile>,
+) -> Option<Plan> {
     let scev = f.scev(cache);
     let hints = Hints::of(&LoopProperties::of(scev.f.body, scev.loops, shape.id))?;
     let (blocks, back) = (scev.loops.blocks(shape.id), end_of(scev.f.body, shape.latch));
@@ -150,7 +180,8 @@ fn plan(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, options: &Opt
         return Some(plan);
     }
     require(scev.loops.height(shape.id) == 0 || candidate.hints.factor.is_some())?;
-    candidate.peeled(scev).or_else(|| candidate.partly(f, cache))
+    let is_worth_more = candidate.hints.is_requested || measured.is_none_or(|measured| measured.is_busy(shape));
+    candidate.peeled(scev).or_else(|| require(is_worth_more).and_then(|()| candidate.partly(f, cache)))
 }
 
 impl Candidate<'_> {

@@ -1,8 +1,8 @@
 //! Chains copies of a loop's body.
 
-use hone_analysis::{LoopInfo, LoopProperties, LoopShape};
+use hone_analysis::{LoopInfo, LoopProperties, LoopShape, profile};
 use hone_edit::mapper::Mapper;
-use hone_edit::{Function, Keep, cfg};
+use hone_edit::{Function, Keep, Share, cfg};
 use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -37,10 +37,18 @@ impl<'u, 'a> Unroller<'u, 'a> {
         mapper
     }
 
+    fn is_measured(&self) -> bool {
+        profile::entry_count(self.f.ctx, self.f.header).is_some()
+    }
+
     /// The iterations of one trip round the new loop, of which the first is the original.
     fn chain(&mut self, count: u64) -> Vec<Mapper> {
         let LoopShape { header, latch, .. } = self.shape;
         let (next, phis) = (self.f.body.next_block(latch), cfg::phis_of(self.f.body, header));
+        if self.is_measured() {
+            let insts: Vec<Inst> = self.original.blocks.iter().flat_map(|&block| self.f.body.insts(block)).collect();
+            insts.into_iter().for_each(|inst| Share::new(1, count).scale_counts(self.f.body, inst));
+        }
         let mut copies = vec![Mapper::default()];
         copies.extend((1..count).map(|_| self.copy(next)));
         let body = &mut *self.f.body;
@@ -83,7 +91,19 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let last = copies.pop().expect("there is an iteration");
         copies.iter().for_each(|copy| self.decide(copy, exit, true));
         replace_properties(self.f.body, last.inst(exit.branch), "llvm.loop.unroll.", UNROLLED, None);
+        if self.is_measured() {
+            self.shorten_weights(last.inst(exit.branch), exit.stays, factor);
+        }
         last
+    }
+
+    /// The test now runs only once in so many iterations, but is left as often as before.
+    fn shorten_weights(&mut self, branch: Inst, stays: bool, factor: u64) {
+        let Some(mut weights) = self.f.weights(branch) else { return };
+        let (staying, leaving) = if stays { (0, 1) } else { (1, 0) };
+        let tests = (weights[staying] + weights[leaving]) / factor;
+        weights[staying] = tests.saturating_sub(weights[leaving]);
+        self.f.set_weights(branch, &weights);
     }
 
     pub fn partly(&mut self, factor: u64, exit: Exit) {
