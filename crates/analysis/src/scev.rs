@@ -29,6 +29,8 @@ use crate::{Dominators, FunctionView, Loop, LoopInfo};
 
 /// Wider integers have no terms.
 const MAX_WIDTH: u32 = 256;
+/// The tables start with room for so many, which is enough for a few simple loops.
+const EXPECTED_TERMS: usize = 56;
 
 /// A uniqued expression. Terms are numbered as they are made, which is the same on every run.
 #[doc(alias = "SCEV")]
@@ -41,7 +43,7 @@ type Conditions = Rc<[(Option<Inst>, Comparison)]>;
 pub type Parts = SmallVec<[(Term, ApInt); 2]>;
 
 /// What a term is made of. LLVM's add recurrence `{a,+,b}` is the sum `a + b × Choose(loop, 1)`.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 pub enum Node {
     /// A constant plus multiples of terms that are no sums, in rising order.
     Sum(ApInt, Parts),
@@ -63,14 +65,38 @@ pub enum Node {
 }
 
 impl Node {
-    fn children(&self) -> SmallVec<[Term; 4]> {
+    /// Most nodes are short sums of small numbers, for which a derived hash would take several times as long.
+    #[inline]
+    fn hash(&self, hasher: &impl BuildHasher, width: u32) -> u64 {
+        let mix = |digest: u64, more: u64| (digest.rotate_left(23) ^ more).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let with_term = |digest: u64, term: Term| mix(digest, term.0.into());
+        let start = mix(0, width.into());
+        let digest = match *self {
+            Node::Sum(ref constant, ref parts) => parts
+                .iter()
+                .fold(mix(start, constant.low_u64()), |digest, part| mix(with_term(digest, part.0), part.1.low_u64())),
+            Node::Leaf(value) => return hasher.hash_one(value),
+            Node::Choose(of, order) => mix(mix(start, of.index() as u64), order.into()),
+            _ => self.children().into_iter().fold(start, with_term),
+        };
+        hasher.hash_one(digest)
+    }
+
+    #[inline]
+    fn for_each_child(&self, mut visit: impl FnMut(Term)) {
         match *self {
-            Node::Sum(_, ref parts) => parts.iter().map(|part| part.0).collect(),
-            Node::Product(ref factors) => SmallVec::from_slice(factors),
-            Node::Leaf(_) | Node::Choose(..) => SmallVec::new(),
-            Node::Extend { narrow: a, .. } | Node::Truncate(a) | Node::Frozen(a) => SmallVec::from_slice(&[a]),
-            Node::Quotient(a, b) | Node::Extreme(_, a, b) => SmallVec::from_slice(&[a, b]),
+            Node::Sum(_, ref parts) => parts.iter().for_each(|part| visit(part.0)),
+            Node::Product(ref factors) => factors.iter().copied().for_each(visit),
+            Node::Leaf(_) | Node::Choose(..) => {}
+            Node::Extend { narrow: a, .. } | Node::Truncate(a) | Node::Frozen(a) => visit(a),
+            Node::Quotient(a, b) | Node::Extreme(_, a, b) => [a, b].into_iter().for_each(visit),
         }
+    }
+
+    fn children(&self) -> SmallVec<[Term; 4]> {
+        let mut children = SmallVec::new();
+        self.for_each_child(|child| children.push(child));
+        children
     }
 }
 
@@ -108,9 +134,9 @@ impl ScevCache {
         ScevCache {
             loops,
             dominators,
-            rows: RefCell::default(),
-            unique: RefCell::default(),
-            terms: RefCell::default(),
+            rows: RefCell::new(Vec::with_capacity(EXPECTED_TERMS)),
+            unique: RefCell::new(HashTable::with_capacity(EXPECTED_TERMS)),
+            terms: RefCell::new(Map::with_capacity_and_hasher(EXPECTED_TERMS / 2, Default::default())),
             ranges: RefCell::default(),
             conditions: RefCell::default(),
             counts: RefCell::default(),
@@ -149,7 +175,7 @@ impl<'a> ScalarEvolution<'a> {
 
     fn intern(&self, node: Node, width: u32) -> Term {
         let (mut rows, mut unique) = (self.cache.rows.borrow_mut(), self.cache.unique.borrow_mut());
-        let hash = self.cache.terms.borrow().hasher().hash_one((&node, width));
+        let hash = node.hash(self.cache.terms.borrow().hasher(), width);
         let is_same = |&(own_hash, term): &(u64, Term)| {
             let (own, row) = &rows[term.0 as usize];
             own_hash == hash && row.width == width && **own == node
@@ -167,11 +193,11 @@ impl<'a> ScalarEvolution<'a> {
             Node::Choose(of, _) => (row.scope, row.mentions, row.evolves) = (Some(of), 1 << (of.index() % 8), true),
             _ => {}
         }
-        for child in node.children() {
+        node.for_each_child(|child| {
             let (_, child) = rows[child.0 as usize];
             (row.scope, row.size) = (row.scope.max(child.scope), row.size.saturating_add(child.size));
             (row.mentions, row.evolves) = (row.mentions | child.mentions, row.evolves | child.evolves);
-        }
+        });
         let term = Term(rows.len() as u32);
         rows.push((Rc::new(node), row));
         unique.insert_unique(hash, (hash, term), |entry| entry.0);
@@ -218,7 +244,7 @@ impl<'a> ScalarEvolution<'a> {
     }
 
     pub fn is_zero(&self, term: Term) -> bool {
-        self.as_constant(term).is_some_and(|constant| constant.is_zero())
+        matches!(&*self.cache.rows.borrow()[term.0 as usize].0, Node::Sum(constant, parts) if parts.is_empty() && constant.is_zero())
     }
 
     /// The values that a term can have anywhere. The prover knows more.

@@ -59,6 +59,8 @@ pub struct Function<'a> {
     analyses: Vec<(u64, Rc<dyn Any>)>,
     fact_cache: FactCache,
     pub(crate) loop_forms: LoopForms,
+    /// With the version of the body that it describes.
+    scev_cache: Option<(u64, Rc<ScevCache>)>,
     target: OnceCell<Target>,
 }
 
@@ -88,6 +90,7 @@ impl<'a> Function<'a> {
             analyses: Vec::new(),
             fact_cache: FactCache::default(),
             loop_forms: LoopForms::default(),
+            scev_cache: None,
             target: OnceCell::new(),
         }
     }
@@ -176,9 +179,12 @@ impl<'a> Function<'a> {
         })
     }
 
-    /// An empty store for the answers of [`scev`](Self::scev).
-    pub fn scev_cache(&mut self) -> ScevCache {
-        ScevCache::new(self.loops(), self.dominators())
+    /// The store for the answers of [`scev`](Self::scev). It keeps those of earlier passes until the body changes.
+    pub fn scev_cache(&mut self) -> Rc<ScevCache> {
+        let version = self.body.version();
+        let cached = self.scev_cache.take().filter(|cached| cached.0 == version);
+        let cached = cached.unwrap_or_else(|| (version, Rc::new(ScevCache::new(self.loops(), self.dominators()))));
+        self.scev_cache.insert(cached).1.clone()
     }
 
     #[inline]

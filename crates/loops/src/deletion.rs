@@ -1,4 +1,12 @@
 //! `loop-deletion`: removes loops that end and do nothing, and the way back of loops that never take it.
+//!
+//! ```text
+//! preheader: br %loop
+//! loop:      for i in 0..n: %unused = load ..    =>    preheader: br %done
+//! done:
+//! ```
+//!
+//! Running for ever is an effect too, so each loop within must have a count or be bound to make progress.
 
 use hone_analysis::scev::ScalarEvolution;
 use hone_analysis::{Loop, LoopShape};

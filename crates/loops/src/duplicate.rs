@@ -46,34 +46,24 @@ impl<'n> Original<'n> {
     }
 }
 
-/// Folds what the copies know, and joins their blocks.
+/// Folds what the copies know, and joins their blocks. Definitions come first in `blocks`.
 pub fn tidy(f: &mut Function<'_>, blocks: &[Block]) {
     if blocks.is_empty() {
         return;
     }
-    let mut is_written = SideTable::<Block, bool>::default();
+    let mut is_written = SideTable::<Block, bool>::with_len(f.body.block_bound());
+    blocks.iter().for_each(|&block| is_written[block] = true);
+    fold_values(f, blocks, &is_written);
     for &block in blocks {
-        is_written[block] = true;
-        if f.body.single_predecessor(block).is_some() {
-            cfg::fold_single_entry_phis(f.body, block);
+        if let Some((Value::TRUE, taken, _) | (Value::FALSE, _, taken)) = f.body.as_cond_br(end_of(f.body, block)) {
+            cfg::set_terminator(f.body, block, Op::Br, &[taken.into()]);
         }
-        for inst in f.body.insts(block).collect::<SmallVec<[Inst; 32]>>() {
-            let simplifier = hone_combine::Simplifier::new(f, inst);
-            if let Some(simpler) = f.body.has_uses(inst).then(|| simplifier.instruction(inst)).flatten() {
-                f.body.replace_all_uses(inst, simpler);
-            }
-        }
-    }
-    for &block in blocks {
-        let taken = match f.body.as_cond_br(end_of(f.body, block)) {
-            Some((Value::TRUE, taken, _) | (Value::FALSE, _, taken)) => taken,
-            _ => continue,
-        };
-        cfg::set_terminator(f.body, block, Op::Br, &[taken.into()]);
     }
     cfg::erase_unreachable_blocks(f.body);
     for &block in blocks.iter().rev() {
-        for inst in f.body.insts_backwards(block).collect::<SmallVec<[Inst; 32]>>() {
+        let mut next = f.body.last(block);
+        while let Some(inst) = next {
+            next = f.body.prev(inst);
             if f.is_dead(inst) {
                 f.erase(inst);
             }
@@ -83,6 +73,35 @@ pub fn tidy(f: &mut Function<'_>, blocks: &[Block]) {
         let head = f.body.single_predecessor(block).filter(|&head| is_written[head] && head != block);
         if let Some(head) = head.filter(|&head| f.body.op(end_of(f.body, head)) == Op::Br) {
             cfg::merge_blocks(f.body, head, block);
+        }
+    }
+}
+
+/// Simplifies the instructions that know more than their originals did: those that get a value from before the loop, a
+/// decided condition, or what another has folded to. That one iteration feeds the next seldom tells anything.
+fn fold_values(f: &mut Function<'_>, blocks: &[Block], is_written: &SideTable<Block, bool>) {
+    let mut has_news = SideTable::<Inst, bool>::with_len(f.body.row_count());
+    for &block in blocks {
+        if f.body.single_predecessor(block).is_some() {
+            for phi in f.body.phis(block) {
+                let is_from_before =
+                    |input: &Value| input.as_inst().is_none_or(|input| !is_written[f.body.block_of(input)]);
+                if has_news[phi] || f.body.operands(phi).iter().all(is_from_before) {
+                    f.body.users(phi).for_each(|user| has_news[user] = true);
+                }
+            }
+            cfg::fold_single_entry_phis(f.body, block);
+        }
+        for inst in f.body.insts(block).collect::<SmallVec<[Inst; 32]>>() {
+            let is_decided =
+                || f.body.operands(inst).iter().any(|&operand| matches!(operand, Value::TRUE | Value::FALSE));
+            if f.body.has_uses(inst)
+                && (has_news[inst] || is_decided())
+                && let Some(simpler) = hone_combine::Simplifier::new(f, inst).instruction(inst)
+            {
+                f.body.users(inst).for_each(|user| has_news[user] = true);
+                f.body.replace_all_uses(inst, simpler);
+            }
         }
     }
 }

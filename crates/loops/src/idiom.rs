@@ -1,4 +1,11 @@
 //! `loop-idiom`: turns stores that fill or copy a block of memory, a piece in each iteration, into one call.
+//!
+//! ```text
+//! for i in 0..n: store i32 0, (%p + 4 * i)    =>    memset(%p, 0, 4 * n)
+//!                                                   for i in 0..n:
+//! ```
+//!
+//! The loop always runs to its end and nothing else in it touches those bytes, so no one can see them written early.
 
 use hone_analysis::scev::{Comparison, ScalarEvolution, ScevCache, Term};
 use hone_analysis::{Alias, LoopShape, Place};
@@ -11,6 +18,7 @@ use crate::rounds;
 
 /// How many of a loop's writes are looked at.
 const MAX_WRITES: usize = 16;
+const MAX_STRIDE: u64 = i32::MAX as u64;
 /// What the size and each address of the call may cost.
 const BUDGET: u32 = 12;
 
@@ -88,7 +96,7 @@ fn recognize(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, orphans:
 fn as_walk(scev: ScalarEvolution<'_>, shape: LoopShape, pointer: Value, align: Align) -> Option<Walk> {
     let term = scev.term(pointer)?;
     let (first, step) = scev.as_affine(term, shape.id)?;
-    let stride = scev.as_constant(step)?.to_i64().filter(|stride| stride.unsigned_abs() < 1 << 31)?;
+    let stride = scev.as_constant(step)?.to_i64().filter(|stride| stride.unsigned_abs() <= MAX_STRIDE)?;
     Some(Walk { pointer, base: scev.base_outside(pointer, shape.id)?, first, stride, align })
 }
 
@@ -117,6 +125,7 @@ fn as_write(f: &Function<'_>, scev: ScalarEvolution<'_>, shape: LoopShape, inst:
         }
         _ => return None,
     };
+    require(byte.is_some() || source.is_some())?;
     let target = as_walk(scev, shape, pointer, align)?;
     let content = byte.map(Content::Byte).or_else(|| {
         let (from, align, reader) = source?;

@@ -1,4 +1,12 @@
 //! `loop-rotate`: moves the test at the top of a loop to its bottom, behind a copy that guards the way in.
+//!
+//! ```text
+//! header: %i = phi [0, ..], [%next, ..]         preheader: br (0 < %n), %body, %done
+//!         br (%i < %n), %body, %done      =>    body:      %i = phi [0, ..], [%next, ..]
+//! body:   ...; br %header                                  ...; br (%next < %n), %body, %done
+//! ```
+//!
+//! The copy is the header's first run and the original all later ones, so every path runs the same instructions.
 
 use hone_analysis::{LoopInfo, LoopShape};
 use hone_edit::loops::redirect_records;
@@ -12,6 +20,8 @@ use crate::rounds::{self, end_of};
 use crate::{as_switch, size, truth};
 
 const MAX_HEADER_SIZE: u64 = 16;
+/// How many instructions of a latch may move above the test that leads to it.
+const MAX_STEPS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -71,14 +81,15 @@ fn fold_latch(f: &mut Function<'_>, loops: &LoopInfo, shape: LoopShape) -> Optio
     let above = body.single_predecessor(shape.latch).filter(|&above| loops.loop_of(above) == Some(shape.id))?;
     let branch = end_of(body, above);
     let (_, first, second) = body.as_cond_br(branch)?;
-    let steps: SmallVec<[Inst; 3]> = body.insts(shape.latch).take_while(|&inst| inst != jump).take(3).collect();
+    let steps: SmallVec<[Inst; 3]> =
+        body.insts(shape.latch).take_while(|&inst| inst != jump).take(MAX_STEPS + 1).collect();
     let is_cheap = |&inst: &Inst| match body.op(inst) {
         Op::Binary(op) => !op.is_division() && !op.is_float(),
         op => matches!(op, Op::Gep(_)),
     };
     let exits = !loops.contains(shape.id, first) || !loops.contains(shape.id, second);
     let is_plain = body.op(jump) == Op::Br && !body.is_address_taken(shape.latch);
-    require(exits && is_plain && steps.len() < 3 && steps.iter().all(is_cheap))?;
+    require(exits && is_plain && steps.len() <= MAX_STEPS && steps.iter().all(is_cheap))?;
     steps.into_iter().for_each(|step| f.hoist(step, Position::Before(branch), Keep::SAME_RESULT));
     f.body.set_metadata(branch, MdKind::LOOP, f.body.metadata(jump, MdKind::LOOP));
     f.body.replace_all_uses(shape.latch, shape.header);
@@ -104,7 +115,8 @@ fn rotate(f: &mut Function<'_>, shape: LoopShape, inside: Block, exit: Block) {
         copies.push(copy);
         // Any other value might be one of a loop that is not closed yet.
         let is_near = |value: &Value| value.is_const() || f.body.operands(copy).contains(value);
-        if let Some(simpler) = hone_combine::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
+        let has_news = f.body.operands(copy) != f.body.operands(inst);
+        if has_news && let Some(simpler) = hone_combine::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
             mapper.set(inst, simpler);
         }
     }

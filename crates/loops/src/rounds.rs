@@ -44,6 +44,10 @@ pub fn inside_out(f: &mut Function<'_>, mut round: impl FnMut(&mut Function<'_>,
         }
         shapes.reverse();
         round(f, &shapes);
+        // Only the copy of an outer loop brings new loops that need a turn. Looking for them takes a dominator tree.
+        if loops.loops().all(|of| loops.height(of) == 0) {
+            return;
+        }
     }
 }
 

@@ -19,6 +19,8 @@ const PARTIAL_SIZE: u64 = 28;
 const MAX_FACTOR: u64 = 8;
 /// Loops of up to so many iterations get credit for what folds in their copies.
 const MAX_ESTIMATED: u64 = 10;
+/// That credit raises the threshold so many times at most.
+const MAX_FOLDING_BOOST: u64 = 4;
 /// What it may cost to work out the number of iterations at run time.
 const MAX_COUNT_COST: u32 = 4;
 /// A loop that a profile shows to have fewer iterations is not unrolled partly.
@@ -165,21 +167,27 @@ fn plan(
     measured: Option<&Profile>,
 ) -> Option<Plan> {
     let scev = f.scev(cache);
-    let hints = Hints::of(&LoopProperties::of(scev.f.body, scev.loops, shape.id))?;
-    let (blocks, back) = (scev.loops.blocks(shape.id), end_of(scev.f.body, shape.latch));
-    require(matches!(scev.f.body.op(back), Op::Br | Op::CondBr) && scev.loops.loop_of(shape.latch) == Some(shape.id))?;
+    let hints = Hints::of(&LoopProperties::of(f.body, scev.loops, shape.id))?;
+    let (blocks, back) = (scev.loops.blocks(shape.id), end_of(f.body, shape.latch));
+    require(matches!(f.body.op(back), Op::Br | Op::CondBr) && scev.loops.loop_of(shape.latch) == Some(shape.id))?;
     let threshold = match () {
         () if hints.is_requested => REQUESTED_SIZE,
         () if f.wants_small_code() => 0,
         () => options.threshold,
     };
+    let may_unroll_fully = hints.is_requested || options.upper_bound || scev.may_have_constant_count(shape);
+    let is_innermost = scev.loops.height(shape.id) == 0;
+    let may_repeat = options.partial || options.runtime;
+    // Most loops are told by this, before each of their instructions is priced.
+    require(may_unroll_fully || is_innermost && (may_repeat || options.peeling && settles(scev, shape)))?;
     let size = size::of_blocks(f, blocks).max(OVERHEAD + 1);
-    require(size <= 4 * threshold.max(OVERHEAD) && can_copy(f, blocks))?;
+    let most = if may_unroll_fully { MAX_FOLDING_BOOST * threshold.max(OVERHEAD) } else { threshold };
+    require(size <= most && can_copy(f, blocks))?;
     let candidate = Candidate { shape, options, hints, size, threshold };
-    if let Some(plan) = candidate.fully(f, scev) {
+    if may_unroll_fully && let Some(plan) = candidate.fully(f, scev) {
         return Some(plan);
     }
-    require(scev.loops.height(shape.id) == 0 || candidate.hints.factor.is_some())?;
+    require(is_innermost || candidate.hints.factor.is_some())?;
     let is_worth_more = candidate.hints.is_requested || measured.is_none_or(|measured| measured.is_busy(shape));
     candidate.peeled(scev).or_else(|| require(is_worth_more).and_then(|()| candidate.partly(f, cache)))
 }
@@ -196,7 +204,6 @@ impl Candidate<'_> {
 
     fn fully(&self, f: &Function<'_>, scev: ScalarEvolution<'_>) -> Option<Plan> {
         let Candidate { shape, options, ref hints, size, threshold } = *self;
-        require(hints.is_requested || options.upper_bound || scev.may_have_constant_count(shape))?;
         let exits = scev.exit_counts(shape.id);
         let known = exits
             .iter()
@@ -266,7 +273,7 @@ fn expand_count(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, last:
     expander.can_afford(scev, last, MAX_COUNT_COST).then(|| expander.expand(f, cache, last))
 }
 
-/// Whether enough becomes constant in the copies of a loop to allow up to four times the usual size.
+/// Whether enough becomes constant in the copies of a loop to allow more than the usual size.
 fn pays_by_folding(
     f: &Function<'_>,
     scev: ScalarEvolution<'_>,
@@ -301,7 +308,7 @@ fn pays_by_folding(
             remaining += size::of_inst(f, inst);
         }
     }
-    remaining * count < (threshold * size / remaining.max(1)).min(4 * threshold)
+    remaining * count < (threshold * size / remaining.max(1)).min(MAX_FOLDING_BOOST * threshold)
 }
 
 /// Whether a phi that decides a branch or a select is invariant from the second iteration on.

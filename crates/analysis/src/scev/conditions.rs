@@ -84,12 +84,10 @@ impl ScalarEvolution<'_> {
         let body = self.f.body;
         let (mut stated, mut found): (SmallVec<[_; 2]>, _) = (smallvec![], Vec::new());
         let assumes = |&inst: &Inst| matches!(body.intrinsic(inst), Some(Intrinsic::Assume | Intrinsic::Guard));
-        stated.extend(
-            body.insts(block)
-                .filter(assumes)
-                .take(MAX_ASSUMPTIONS)
-                .map(|call| (Some(call), body.operand(call, 0), true)),
-        );
+        if body.may_call(Intrinsic::Assume) || body.may_call(Intrinsic::Guard) {
+            let assumptions = body.insts(block).filter(assumes).take(MAX_ASSUMPTIONS);
+            stated.extend(assumptions.map(|call| (Some(call), body.operand(call, 0), true)));
+        }
         if let Some(branch) = body.single_predecessor(block).and_then(|from| body.terminator(from)) {
             stated.extend(body.as_cond_br(branch).map(|(condition, if_true, _)| (None, condition, if_true == block)));
             if body.op(branch) == Op::Switch && body.switch_default(branch) != block {
@@ -106,9 +104,9 @@ impl ScalarEvolution<'_> {
         self.cache.conditions.borrow_mut().entry(block).or_insert(found.into()).clone()
     }
 
-    /// Comparisons that hold whenever `at` runs, the nearest first.
-    pub(super) fn conditions_at(&self, at: Inst) -> Vec<Comparison> {
-        let (home, mut found) = (self.f.body.block_of(at), Vec::new());
+    /// Adds the comparisons that hold whenever `at` runs, the nearest first.
+    pub(super) fn list_conditions_at(&self, at: Inst, found: &mut Vec<Comparison>) {
+        let home = self.f.body.block_of(at);
         let (mut block, mut in_a_row) = (home, 0);
         for _ in 0..MAX_BLOCKS {
             let conditions = self.conditions_of(block);
@@ -125,6 +123,5 @@ impl ScalarEvolution<'_> {
             let Some(above) = above else { break };
             block = above;
         }
-        found
     }
 }

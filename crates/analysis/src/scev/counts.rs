@@ -15,6 +15,8 @@ use crate::pattern::as_icmp;
 use crate::{Loop, LoopProperties, LoopShape, require};
 
 const MAX_EXITS: usize = 16;
+/// How many of the values that a test is computed from are looked at, before terms are made for it.
+const MAX_TEST_INPUTS: usize = 24;
 /// The count of a loop asks about those around it, so far out.
 const MAX_NESTED_COUNTS: u32 = 4;
 
@@ -72,7 +74,9 @@ impl ScalarEvolution<'_> {
             let Some((condition, stays)) = self.staying_condition(shape.id, branch) else {
                 return self.switch_count(shape.id, branch).is_some_and(|count| self.as_constant(count).is_some());
             };
-            conjuncts(self.f.body, condition, stays).into_iter().any(|(condition, stays)| {
+            let mut tests = conjuncts(self.f.body, condition, stays);
+            tests.retain(|test| !self.has_lone_unknown(shape.id, test.0));
+            tests.into_iter().any(|(condition, stays)| {
                 let test =
                     self.as_comparison(condition, stays).and_then(|it| self.as_test(shape.id, branch, it, false));
                 let distance = test.map(|Test { first, comparison, .. }| match comparison.predicate.is_equality() {
@@ -83,6 +87,29 @@ impl ScalarEvolution<'_> {
                     || self.simulated_count(shape.id, condition, stays).is_some()
             })
         })
+    }
+
+    /// Whether a test's first outcome depends on an unknown that it names only once, so that nothing can cancel it, as
+    /// `%n` in `%i < %n`. Most tests do, and this takes no terms.
+    fn has_lone_unknown(&self, of: Loop, test: Value) -> bool {
+        let body = self.f.body;
+        let (mut pending, mut unknowns) = (SmallVec::<[Value; 8]>::from_slice(&[test]), SmallVec::<[Value; 8]>::new());
+        for _ in 0..MAX_TEST_INPUTS {
+            let Some(value) = pending.pop() else {
+                return unknowns.iter().any(|one| unknowns.iter().filter(|&other| other == one).count() == 1);
+            };
+            match body.def(value) {
+                _ if value.is_const() => {}
+                (Op::Leaf | Op::Load(_) | Op::Alloca { .. }, _) => unknowns.push(value),
+                (Op::Call(_) | Op::Invoke(_), _) if body.intrinsic(value).is_none() => unknowns.push(value),
+                (Op::ICmp(_) | Op::Binary(_) | Op::Cast(_) | Op::Gep(_), inputs) => pending.extend_from_slice(inputs),
+                _ if let Some(iv) = self.as_induction_variable(value).filter(|iv| iv.of == of) => {
+                    pending.push(iv.start)
+                }
+                _ => return false,
+            }
+        }
+        false
     }
 
     /// For a loop whose latch has no count: a test on the way back that holds on the way in too, and so always.

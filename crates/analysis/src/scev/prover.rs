@@ -57,7 +57,7 @@ impl<'a> ScalarEvolution<'a> {
             scev: *self,
             at,
             system: System::default(),
-            readings: Vec::new(),
+            readings: Vec::with_capacity(MAX_READINGS / 8),
             iterations: SmallVec::new(),
             defined: SmallVec::new(),
             conditions_used: 0,
@@ -164,7 +164,7 @@ impl Prover<'_> {
 
     fn use_conditions(&mut self) {
         if !std::mem::replace(&mut self.has_listed_conditions, true) {
-            self.unused.extend(self.scev.conditions_at(self.at));
+            self.scev.list_conditions_at(self.at, &mut self.unused);
         }
         while self.conditions_used < MAX_CONDITIONS {
             let is_related = |term: &Term| self.scev.row(*term).mentions & self.mentions != 0;

@@ -1,4 +1,12 @@
 //! `lcssa`: lets a value leave its loop only through a phi on an exit edge.
+//!
+//! ```text
+//! loop: %x = ...                  loop: %x = ...
+//! done: use %x              =>    done: %x.lcssa = phi [%x, %loop]
+//!                                       use %x.lcssa
+//! ```
+//!
+//! Every entry of the phi is the value itself. Whoever copies the loop then has only these phis to mend.
 
 use hone_analysis::{Dominators, FunctionView, Loop, LoopInfo};
 use hone_ir::{Block, Body, Inst, Map, Op, SideTable, Use, Value};
@@ -22,7 +30,10 @@ pub fn lcssa(f: &mut Function<'_>) {
     for &block in loops.all_blocks() {
         let body = &*f.body;
         let own = loops.loop_of(block).expect("the block is in a loop");
-        let is_outside = |used: Use| !loops.contains(own, body.use_block(used));
+        let is_outside = |used: Use| {
+            let place = body.use_block(used);
+            place != block && !loops.contains(own, place)
+        };
         closer.pending.extend(body.insts(block).filter(|&inst| body.uses(inst).any(is_outside)));
         while let Some(inst) = closer.pending.pop() {
             closer.close(f, inst);

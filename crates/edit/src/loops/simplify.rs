@@ -1,7 +1,16 @@
 //! `loop-simplify`: gives each loop a preheader, one latch, and exits that only it leads to.
+//!
+//! ```text
+//! entry: br %c, %loop, %done            entry:     br %c, %preheader, %done
+//! loop:  br %d, %loop, %done      =>    preheader: br %loop
+//!                                       loop:      br %d, %loop, %exit
+//!                                       exit:      br %done
+//! ```
+//!
+//! Each new block only stands on edges that were there, with phis for the values that they brought.
 
 use hone_analysis::{Loop, LoopInfo};
-use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Set, Use, Value};
+use hone_ir::{Block, Body, Inst, Map, MdKind, Op, Set, SideTable, Use, Value};
 use smallvec::SmallVec;
 
 use crate::{Function, cfg};
@@ -9,23 +18,29 @@ use crate::{Function, cfg};
 /// A loop keeps its shape where the edges cannot be split: those of `indirectbr` and `callbr`, and those to a pad that
 /// is a token or a header. So ask the [`LoopInfo`] for the preheader, the latch and dedicated exits afterwards.
 pub fn loop_simplify(f: &mut Function<'_>) {
-    simplify_headers(f);
-    dedicate_exits(f, true);
-    f.loop_forms.simplified = Some(f.body.cfg_version());
+    simplify(f, true);
 }
 
 /// Like [`loop_simplify`], but loops go on sharing their landing pads.
 pub fn simplify_except_pads(f: &mut Function<'_>) {
     if f.loop_forms.simplified != Some(f.body.cfg_version()) {
-        simplify_headers(f);
-        dedicate_exits(f, false);
-        f.loop_forms.simplified = Some(f.body.cfg_version());
+        simplify(f, false);
     }
 }
 
-/// Gives each loop a preheader and one latch.
-fn simplify_headers(f: &mut Function<'_>) {
+fn simplify(f: &mut Function<'_>, copies_pads: bool) {
     let loops = f.loops();
+    let added = simplify_headers(f, &loops);
+    dedicate_exits(f, &loops, &added, copies_pads);
+    f.loop_forms.simplified = Some(f.body.cfg_version());
+}
+
+/// The innermost loop of each block that is newer than the [`LoopInfo`].
+type Added = SideTable<Block, Option<Loop>>;
+
+/// Gives each loop a preheader and one latch.
+fn simplify_headers(f: &mut Function<'_>, loops: &LoopInfo) -> Added {
+    let mut added = Added::default();
     for current in loops.loops() {
         let header = loops.header(current);
         if f.body.pad(header).is_some() {
@@ -41,18 +56,21 @@ fn simplify_headers(f: &mut Function<'_>) {
         {
             let preheader = cfg::split_edges(f.body, &entering, header);
             f.body.derive_name(preheader, header, ".preheader");
+            added[preheader] = loops.parent(current);
             f.count("preheaders");
         }
         if loops.latch(f.body, current).is_none()
             && let Some(latches) = sources(f.body, true)
         {
-            merge_latches(f.body, &loops, current, &latches);
+            let latch = merge_latches(f.body, loops, current, &latches);
+            added[latch] = Some(current);
             f.count("latches merged");
         }
     }
+    added
 }
 
-fn merge_latches(body: &mut Body, loops: &LoopInfo, current: Loop, latches: &[Block]) {
+fn merge_latches(body: &mut Body, loops: &LoopInfo, current: Loop, latches: &[Block]) -> Block {
     let header = loops.header(current);
     let properties = |body: &Body, latch| body.metadata(body.terminator(latch)?, MdKind::LOOP);
     let first = properties(body, latches[0]);
@@ -64,12 +82,16 @@ fn merge_latches(body: &mut Body, loops: &LoopInfo, current: Loop, latches: &[Bl
     body.place_block(merged, body.next_block(latches[latches.len() - 1]));
     body.derive_name(merged, header, ".latch");
     body.set_metadata(body.terminator(merged).expect("it ends in a jump"), MdKind::LOOP, shared);
+    merged
 }
 
 /// Gives each loop exits of its own; with `copies_pads`, landing pads too.
-fn dedicate_exits(f: &mut Function<'_>, copies_pads: bool) {
-    let loops = f.loops();
-    let left = |from: Block, to: Block| loops.loop_of(from).filter(|&own| !loops.contains(own, to));
+fn dedicate_exits(f: &mut Function<'_>, loops: &LoopInfo, added: &Added, copies_pads: bool) {
+    let loop_of = |block: Block| loops.loop_of(block).or(added[block]);
+    // The innermost loop that an edge leaves. No edge from a preheader or a new latch leaves one.
+    let left = |from: Block, to: Block| {
+        loop_of(from).filter(|&own| loop_of(to).is_none_or(|inner| !loops.encloses(own, inner)))
+    };
     let body = &*f.body;
     let exits = loops.all_blocks().iter().flat_map(|&from| body.successors(from).map(move |to| (from, to)));
     for exit in cfg::distinct(exits.filter(|&(from, to)| left(from, to).is_some()).map(|edge| edge.1)) {

@@ -1,4 +1,11 @@
 //! Computes the values that leave a loop without running it.
+//!
+//! ```text
+//! for i in 0..n: %next = add %sum, 3
+//! %total = phi [%next, %loop]           =>    %total = %start + 3 * n
+//! ```
+//!
+//! The value is its term in the iteration in which the exit is taken.
 
 use hone_analysis::LoopShape;
 use hone_edit::{cfg, require};

@@ -1,4 +1,11 @@
-//! Folds and rewrites the tests of a loop's exits.
+//! Folds and rewrites the tests of a loop's exits, which LLVM calls linear function test replacement (LFTR).
+//!
+//! ```text
+//! %next = add nsw %i, 1                  %next = add nsw %i, 1
+//! %more = icmp slt %next, %n       =>    %more = icmp ne %next, %n        ; where the loop is entered with %i < %n
+//! ```
+//!
+//! The exit's count tells the value that the IV has when the exit is taken, and has in no earlier iteration.
 
 use hone_analysis::LoopShape;
 use hone_analysis::pattern::as_icmp;

@@ -1,4 +1,11 @@
 //! Merges induction variables that hold the same values.
+//!
+//! ```text
+//! %i = phi i64 [0, ..], [%i + 1, ..]          %i = phi i64 [0, ..], [%i + 1, ..]
+//! %j = phi i32 [0, ..], [%j + 1, ..]    =>    %j = trunc i64 %i to i32
+//! ```
+//!
+//! Equal terms are equal values unless one is poison, so the one that stays keeps only the flags that both had.
 
 use hone_analysis::LoopShape;
 use hone_analysis::scev::InductionVariable;

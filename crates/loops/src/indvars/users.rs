@@ -1,10 +1,18 @@
 //! Simplifies the instructions whose operands are induction variables.
+//!
+//! ```text
+//! for i in 0..n:                        for i in 0..n:
+//!   %in_bounds = icmp ult %i, %n    =>    %in_bounds = true
+//!   %wrapped = urem %i, %n                %wrapped = %i
+//! ```
+//!
+//! Each answer is proved for every iteration in which the instruction runs and its operands are not poison.
 
 use hone_analysis::LoopShape;
-use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max};
-use hone_analysis::scev::{Comparison, conjuncts};
+use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max, with_constant};
+use hone_analysis::scev::{Comparison, InductionVariable, conjuncts};
 use hone_edit::require;
-use hone_ir::{BinaryOp, CastOp, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
 use crate::expander::{Based, Expander};
@@ -30,8 +38,24 @@ impl Simplifier<'_, '_> {
         }
         self.fold_exits(shape);
         for iv in ivs {
-            self.strengthen(iv.next, true);
-            self.strengthen(iv.next, false);
+            self.strengthen_step(iv);
+        }
+    }
+
+    /// Gives the step of an induction variable the no-wrap flags that hold. The usual cases take no proof.
+    fn strengthen_step(&mut self, iv: InductionVariable) {
+        let is_exact = self.strengthen(iv.next, true);
+        let (body, ctx) = (&*self.f.body, self.f.ctx);
+        let step = with_constant(body, iv.next, BinaryOp::Add).filter(|step| step.0 == iv.phi).map(|step| step.1);
+        let starts_non_negative = ctx.as_int(iv.start).is_some_and(|start| !start.is_negative());
+        match step.zip(iv.next.as_inst()) {
+            // Counting down by adding wraps in the unsigned order.
+            Some((step, _)) if step.is_negative() => {}
+            // It rises from zero or more and is poison before it turns negative, so both operands lack the top bit.
+            Some((_, next)) if is_exact && starts_non_negative => {
+                self.f.body.set_flags(next, self.f.body.flags(next) | Flags::NUW);
+            }
+            _ => _ = self.strengthen(iv.next, false),
         }
     }
 

@@ -1,4 +1,12 @@
 //! Replaces a narrow induction variable by a wide one, so that its extensions go away.
+//!
+//! ```text
+//! %i = phi i32 [0, ..], [%next, ..]           %wide = phi i64 [0, ..], [%next, ..]
+//! %wide = sext i32 %i to i64            =>    %next = add nsw i64 %wide, 1
+//! %next = add nsw i32 %i, 1
+//! ```
+//!
+//! An extension commutes with arithmetic that does not wrap in its order, which a flag or a proof must show.
 
 use hone_analysis::LoopShape;
 use hone_analysis::scev::InductionVariable;

@@ -1,4 +1,13 @@
 //! Chains copies of a loop's body.
+//!
+//! ```text
+//! loop: %i = phi [0, ..], [%i1, ..]           loop: %i = phi [0, ..], [%i2, ..]
+//!       work %i; %i1 = add %i, 1        =>          work %i;  %i1 = add %i, 1
+//!       br (%i1 != 100), %loop, %done               work %i1; %i2 = add %i1, 1
+//!                                                   br (%i2 != 100), %loop, %done
+//! ```
+//!
+//! A chain with all its tests runs just what the loop did. A test then goes only where a count decides it.
 
 use hone_analysis::{LoopInfo, LoopProperties, LoopShape, profile};
 use hone_edit::mapper::Mapper;

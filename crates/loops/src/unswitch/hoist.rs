@@ -1,4 +1,10 @@
 //! Moves invariant exits before their loop, which copies nothing.
+//!
+//! ```text
+//! loop { if %c { break }; work }    =>    if !%c { loop { work } }
+//! ```
+//!
+//! The first iteration gets to the branch without any effect, and takes the exit then or never.
 
 use hone_analysis::{LoopInfo, LoopShape};
 use hone_edit::loops::is_closed;

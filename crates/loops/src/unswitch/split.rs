@@ -1,4 +1,10 @@
 //! Gives a loop with an invariant branch a copy for each outcome.
+//!
+//! ```text
+//! loop { a; if %c { b } }    =>    if freeze %c { loop { a; b } } else { loop { a } }
+//! ```
+//!
+//! Where `%c` is undef or poison, each copy refines its uses to the outcome that the freeze chose.
 
 use hone_analysis::{Dominators, LoopInfo, LoopProperties, LoopShape};
 use hone_edit::{Function, cfg, require};
@@ -8,6 +14,9 @@ use super::{all_hold, assume_in, invariant_parts};
 use crate::duplicate::{Original, can_copy, tidy};
 use crate::rounds::{MAX_ROUNDS, end_of};
 use crate::size;
+
+/// A loop that is so many times larger than the limit is not searched.
+const MAX_SIZE_FACTOR: u64 = 16;
 
 /// Splits the outermost loops of which less than `limit` ends up in both copies. Says whether there were any.
 pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
@@ -47,7 +56,7 @@ fn best_condition(
     let (blocks, properties) = (loops.blocks(shape.id), LoopProperties::of(f.body, loops, shape.id));
     require(!properties.has("llvm.loop.unswitch.nontrivial.disable") && !properties.forbids_unforced())?;
     let whole = size::of_blocks(f, blocks);
-    require(whole <= 16 * limit && can_copy(f, blocks))?;
+    require(whole <= MAX_SIZE_FACTOR * limit && can_copy(f, blocks))?;
     // What only one edge leads to is needed in only one of the loops.
     let size_behind = |to: Block| {
         let is_behind = |&&block: &&Block| f.body.single_predecessor(to).is_some() && dominators.dominates(to, block);
