@@ -19,13 +19,10 @@ pub fn remove_inlined(module: &mut Module) {
 }
 
 fn remove_dead(module: &mut Module, is_candidate: impl Fn(&Module, GlobalId) -> bool) {
-    let mut needs = SideTable::<GlobalId, Vec<GlobalId>>::with_len(module.global_bound());
-    for (id, references) in references::in_bodies(module) {
-        needs[id] = references.iter().map(|reference| reference.global).collect();
-    }
     let (mut members, mut pending) = (SideTable::<ComdatId, Vec<GlobalId>>::default(), Vec::new());
+    // This fills the bodies' caches in parallel.
+    references::in_bodies(module);
     for &id in module.globals() {
-        module[id].constants().for_each(|constant| module.ctx().globals_in(constant, |other| needs[id].push(other)));
         module[id].comdat.inspect(|&comdat| members[comdat].push(id));
         let may_go = module[id].is_declaration()
             || module[id].linkage.is_local()
@@ -36,7 +33,10 @@ fn remove_dead(module: &mut Module, is_candidate: impl Fn(&Module, GlobalId) -> 
     let mut is_live = SideTable::<GlobalId, bool>::with_len(module.global_bound());
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut is_live[id], true) {
-            pending.append(&mut needs[id]);
+            if let Some(body) = module.body(id) {
+                pending.extend(body.references().iter().map(|reference| reference.global).filter(|&id| !is_live[id]));
+            }
+            module[id].constants().for_each(|constant| module.ctx().globals_in(constant, |other| pending.push(other)));
             // The linker keeps or drops a group as a whole.
             module[id].comdat.inspect(|&comdat| pending.append(&mut members[comdat]));
         }

@@ -44,7 +44,11 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
         }
     }
     // These calls tie a function's type to that of another.
-    let tied = parallel::map(references, |&(caller, _)| {
+    let tied = parallel::map(references, |&(caller, ref references)| {
+        let is_free = |id: GlobalId| module[id].linkage.is_local() && !is_named[id];
+        if !is_free(caller) && !references.iter().any(|reference| is_free(reference.global)) {
+            return Vec::new();
+        }
         let body = module.body(caller).expect("it is a definition");
         let is_bound =
             |&call: &Inst| body.is_must_tail(call) || body.intrinsic(call) == Some(hone_ir::Intrinsic::Deoptimize);
