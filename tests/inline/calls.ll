@@ -14,8 +14,6 @@ no:
 
 ; Only the side that the constant takes is copied.
 ; CHECK: define i32 @decided(i32 %x) {
-; CHECK:   br label %1
-; CHECK: 1:
 ; CHECK:   ret i32 %x
 ; CHECK: }
 define i32 @decided(i32 %x) {

@@ -88,13 +88,11 @@ exit:
 ; CHECK:   %9 = icmp ne i32 %8, %6
 ; CHECK:   br i1 %9, label %loop, label %10, !llvm.loop !2
 ; CHECK: 10:
-; CHECK:   %hash.next.copy.lcssa = phi i32 [ %hash.next.copy, %loop ]
-; CHECK:   %next.copy.lcssa = phi i32 [ %next.copy, %loop ]
 ; CHECK:   %11 = icmp eq i32 %3, 0
 ; CHECK:   br i1 %11, label %exit, label %12
 ; CHECK: 12:
-; CHECK:   %13 = phi i32 [ 1, %entry ], [ %hash.next.copy.lcssa, %10 ]
-; CHECK:   %14 = phi i32 [ 0, %entry ], [ %next.copy.lcssa, %10 ]
+; CHECK:   %13 = phi i32 [ 1, %entry ], [ %hash.next.copy, %10 ]
+; CHECK:   %14 = phi i32 [ 0, %entry ], [ %next.copy, %10 ]
 ; CHECK:   br label %loop.copy
 ; CHECK: loop.copy:
 ; CHECK:   %i.copy = phi i32 [ %14, %12 ], [ %next.copy1, %loop.copy ]
@@ -108,12 +106,9 @@ exit:
 ; CHECK:   %hash.next.copy1 = xor i32 %other.copy1, %i.copy
 ; CHECK:   %next.copy1 = add nsw i32 %i.copy, 1
 ; CHECK:   %again.copy = icmp slt i32 %next.copy1, %n
-; CHECK:   br i1 %again.copy, label %loop.copy, label %exit.exit, !llvm.loop !3
-; CHECK: exit.exit:
-; CHECK:   %hash.next.copy.lcssa1 = phi i32 [ %hash.next.copy1, %loop.copy ]
-; CHECK:   br label %exit
+; CHECK:   br i1 %again.copy, label %loop.copy, label %exit, !llvm.loop !3
 ; CHECK: exit:
-; CHECK:   %hash.next.lcssa = phi i32 [ %hash.next.copy.lcssa, %10 ], [ %hash.next.copy.lcssa1, %exit.exit ]
+; CHECK:   %hash.next.lcssa = phi i32 [ %hash.next.copy, %10 ], [ %hash.next.copy1, %loop.copy ]
 ; CHECK:   ret i32 %hash.next.lcssa
 ; CHECK: }
 define i32 @remainder(i8 %short) {
@@ -189,20 +184,17 @@ exit:
 ; CHECK:   %11 = icmp ne i32 %10, %8
 ; CHECK:   br i1 %11, label %loop, label %12, !llvm.loop !4
 ; CHECK: 12:
-; CHECK:   %next.copy.lcssa = phi i32 [ %next.copy, %loop ]
 ; CHECK:   %13 = icmp eq i32 %5, 0
 ; CHECK:   br i1 %13, label %exit, label %14
 ; CHECK: 14:
-; CHECK:   %15 = phi i32 [ 0, %entry ], [ %next.copy.lcssa, %12 ]
+; CHECK:   %15 = phi i32 [ 0, %entry ], [ %next.copy, %12 ]
 ; CHECK:   br label %loop.copy
 ; CHECK: loop.copy:
 ; CHECK:   %i.copy = phi i32 [ %15, %14 ], [ %next.copy1, %loop.copy ]
 ; CHECK:   call void @use(i32 %i.copy)
 ; CHECK:   %next.copy1 = add nsw i32 %i.copy, 1
 ; CHECK:   %again.copy = icmp slt i32 %next.copy1, %n
-; CHECK:   br i1 %again.copy, label %loop.copy, label %exit.exit, !llvm.loop !5
-; CHECK: exit.exit:
-; CHECK:   br label %exit
+; CHECK:   br i1 %again.copy, label %loop.copy, label %exit, !llvm.loop !5
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -288,20 +280,17 @@ exit:
 ; CHECK:   %8 = icmp ne i32 %7, %5
 ; CHECK:   br i1 %8, label %loop, label %9, !llvm.loop !6
 ; CHECK: 9:
-; CHECK:   %next.copy.lcssa = phi i32 [ %next.copy, %loop ]
 ; CHECK:   %10 = icmp eq i32 %2, 0
 ; CHECK:   br i1 %10, label %exit, label %11
 ; CHECK: 11:
-; CHECK:   %12 = phi i32 [ 0, %entry ], [ %next.copy.lcssa, %9 ]
+; CHECK:   %12 = phi i32 [ 0, %entry ], [ %next.copy, %9 ]
 ; CHECK:   br label %loop.copy
 ; CHECK: loop.copy:
 ; CHECK:   %i.copy = phi i32 [ %12, %11 ], [ %next.copy1, %loop.copy ]
 ; CHECK:   call void @use(i32 %i.copy)
 ; CHECK:   %next.copy1 = add i32 %i.copy, 1
 ; CHECK:   %again.copy = icmp ne i32 %i.copy, %bound
-; CHECK:   br i1 %again.copy, label %loop.copy, label %exit.exit, !llvm.loop !7
-; CHECK: exit.exit:
-; CHECK:   br label %exit
+; CHECK:   br i1 %again.copy, label %loop.copy, label %exit, !llvm.loop !7
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
