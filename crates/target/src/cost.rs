@@ -36,8 +36,8 @@ const FLOAT: Costs = [1, 4, 1];
 const DIVISION: Costs = [4, 20, 4];
 /// A division, a root or a function of the math library.
 const SLOW_FLOAT: Costs = [1, 20, 4];
-/// A load and a store.
-const SHORT_COPY: Costs = [2, 5, 2];
+/// Of a constant length: a few loads and stores.
+const BULK_ACCESS: Costs = [5, 5, 4];
 /// Without its arguments and its callee's work.
 const CALL: Costs = [1, 10, 4];
 
@@ -112,12 +112,9 @@ impl<'a> CostModel<'a> {
     }
 
     fn of_call(&self, body: &Body, call: Inst, kind: CostKind) -> u32 {
-        let with_arguments = |count: usize| CALL[kind as usize] + count as u32;
-        match body.intrinsic(call) {
-            None => with_arguments(body.call_args(call).len()),
-            // The library's function has no parameter for `volatile`.
-            Some(_) if self.is_lowered_to_call(body, call) => with_arguments(body.call_args(call).len() - 1),
+        match body.intrinsic(call).filter(|_| !self.is_lowered_to_call(body, call)) {
             Some(intrinsic) => self.cost(Operation::Intrinsic(intrinsic), body.ty(call), kind),
+            None => CALL[kind as usize] + body.call_args(call).len() as u32,
         }
     }
 
@@ -148,7 +145,7 @@ fn of_intrinsic(intrinsic: Intrinsic) -> Costs {
     use Intrinsic::*;
     match intrinsic {
         LifetimeStart | LifetimeEnd | Assume | NoaliasScopeDecl | Expect | IsConstant | Objectsize => FREE,
-        Memcpy | Memmove | Memset => SHORT_COPY,
+        Memcpy | Memmove | Memset => BULK_ACCESS,
         Sqrt | Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan => SLOW_FLOAT,
         _ => SIMPLE,
     }
