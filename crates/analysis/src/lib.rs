@@ -2,17 +2,20 @@
 
 mod dominators;
 mod facts;
+mod frequency;
 mod legality;
 mod loops;
 pub mod lvi;
 mod memory;
 pub mod memory_ssa;
 pub mod pattern;
+pub mod profile;
 pub mod scev;
 mod view;
 
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
+pub use frequency::BlockFrequencies;
 pub use legality::Legality;
 pub use loops::{Loop, LoopInfo, LoopProperties, LoopShape};
 pub use memory::{

@@ -1,6 +1,7 @@
 //! A body together with its module and its cached analyses.
 
 use std::any::Any;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use hone_ir::{
     SideTable, Value,
 };
 use hone_num::FloatEnv;
+use hone_target::{CostModel, Target};
 
 use crate::Builder;
 use crate::loops::LoopForms;
@@ -57,6 +59,9 @@ pub struct Function<'a> {
     analyses: Vec<(u64, Rc<dyn Any>)>,
     fact_cache: FactCache,
     pub(crate) loop_forms: LoopForms,
+    /// With the version of the body that it describes.
+    scev_cache: Option<(u64, Rc<ScevCache>)>,
+    target: OnceCell<Target>,
 }
 
 impl<'a> Function<'a> {
@@ -85,6 +90,8 @@ impl<'a> Function<'a> {
             analyses: Vec::new(),
             fact_cache: FactCache::default(),
             loop_forms: LoopForms::default(),
+            scev_cache: None,
+            target: OnceCell::new(),
         }
     }
 
@@ -128,6 +135,12 @@ impl<'a> Function<'a> {
         Legality::new(self.module, self.header, self.body)
     }
 
+    /// What code costs on the function's processor.
+    #[inline]
+    pub fn costs(&self) -> CostModel<'_> {
+        CostModel::new(self.module, self.header, &self.target)
+    }
+
     /// Counts an event for `-stats`, which lists it under the running pass.
     #[inline]
     pub fn count(&mut self, what: &str) {
@@ -166,9 +179,12 @@ impl<'a> Function<'a> {
         })
     }
 
-    /// An empty store for the answers of [`scev`](Self::scev).
-    pub fn scev_cache(&mut self) -> ScevCache {
-        ScevCache::new(self.loops(), self.dominators())
+    /// The store for the answers of [`scev`](Self::scev). It keeps those of earlier passes until the body changes.
+    pub fn scev_cache(&mut self) -> Rc<ScevCache> {
+        let version = self.body.version();
+        let cached = self.scev_cache.take().filter(|cached| cached.0 == version);
+        let cached = cached.unwrap_or_else(|| (version, Rc::new(ScevCache::new(self.loops(), self.dominators()))));
+        self.scev_cache.insert(cached).1.clone()
     }
 
     #[inline]

@@ -1,4 +1,12 @@
 //! `loop-deletion`: removes loops that end and do nothing, and the way back of loops that never take it.
+//!
+//! ```text
+//! preheader: br %loop
+//! loop:      for i in 0..n: %unused = load ..    =>    preheader: br %done
+//! done:
+//! ```
+//!
+//! Running for ever is an effect too, so each loop within must have a count or be bound to make progress.
 
 use hone_analysis::scev::ScalarEvolution;
 use hone_analysis::{Loop, LoopShape};
@@ -66,7 +74,7 @@ fn plan_skip(scev: ScalarEvolution<'_>, shape: LoopShape) -> Option<Plan> {
         let mut inside = f.body.incoming(phi).filter(|entry| loops.contains(shape.id, entry.1));
         loops.is_invariant(f.body, shape.id, value) && inside.all(|entry| entry.0 == value)
     };
-    require(f.body.phis(exit).all(is_fixed) && loops.insts(f.body, shape.id).all(|inst| is_closed(f.body, inst)))?;
+    require(f.body.phis(exit).all(is_fixed) && loops.insts(f.body, shape.id).all(|inst| is_closed(f, inst)))?;
     let is_reducible = !loops.has_irreducible_cycle() || !has_irreducible_cycle(scev, shape.id);
     let ends = |id| scev.must_progress(id) || scev.is_bounded(id);
     let is_finite = loops.loops_within(shape.id).all(ends);

@@ -1,8 +1,16 @@
 //! `loop-rotate`: moves the test at the top of a loop to its bottom, behind a copy that guards the way in.
+//!
+//! ```text
+//! header: %i = phi [0, ..], [%next, ..]         preheader: br (0 < %n), %body, %done
+//!         br (%i < %n), %body, %done      =>    body:      %i = phi [0, ..], [%next, ..]
+//! body:   ...; br %header                                  ...; br (%next < %n), %body, %done
+//! ```
+//!
+//! The copy is the header's first run and the original all later ones, so every path runs the same instructions.
 
 use hone_analysis::{LoopInfo, LoopShape};
-use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
 use hone_edit::loops::redirect_records;
+use hone_edit::mapper::{Mapper, ScopeRenamer, declared_scopes};
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
@@ -12,6 +20,8 @@ use crate::rounds::{self, end_of};
 use crate::{as_switch, size, truth};
 
 const MAX_HEADER_SIZE: u64 = 16;
+/// How many instructions of a latch may move above the test that leads to it.
+const MAX_STEPS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -57,7 +67,7 @@ pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
             && shape.latch != shape.header
             && f.body.single_predecessor(inside).is_some()
             && can_copy(f, &[shape.header])
-            && size::of_blocks(f.view(), &[shape.header]) <= limit
+            && size::of_blocks(f, &[shape.header]) <= limit
         {
             rotate(f, shape, inside, exit);
             f.count("loops");
@@ -71,14 +81,15 @@ fn fold_latch(f: &mut Function<'_>, loops: &LoopInfo, shape: LoopShape) -> Optio
     let above = body.single_predecessor(shape.latch).filter(|&above| loops.loop_of(above) == Some(shape.id))?;
     let branch = end_of(body, above);
     let (_, first, second) = body.as_cond_br(branch)?;
-    let steps: SmallVec<[Inst; 3]> = body.insts(shape.latch).take_while(|&inst| inst != jump).take(3).collect();
+    let steps: SmallVec<[Inst; 3]> =
+        body.insts(shape.latch).take_while(|&inst| inst != jump).take(MAX_STEPS + 1).collect();
     let is_cheap = |&inst: &Inst| match body.op(inst) {
         Op::Binary(op) => !op.is_division() && !op.is_float(),
         op => matches!(op, Op::Gep(_)),
     };
     let exits = !loops.contains(shape.id, first) || !loops.contains(shape.id, second);
     let is_plain = body.op(jump) == Op::Br && !body.is_address_taken(shape.latch);
-    require(exits && is_plain && steps.len() < 3 && steps.iter().all(is_cheap))?;
+    require(exits && is_plain && steps.len() <= MAX_STEPS && steps.iter().all(is_cheap))?;
     steps.into_iter().for_each(|step| f.hoist(step, Position::Before(branch), Keep::SAME_RESULT));
     f.body.set_metadata(branch, MdKind::LOOP, f.body.metadata(jump, MdKind::LOOP));
     f.body.replace_all_uses(shape.latch, shape.header);
@@ -94,32 +105,33 @@ fn rotate(f: &mut Function<'_>, shape: LoopShape, inside: Block, exit: Block) {
     cfg::fold_single_entry_phis(f.body, inside);
     separate_scopes(f, header, inside);
     let insts: SmallVec<[Inst; 16]> = f.body.insts(header).take_while(|&inst| inst != test).collect();
-    let (mut copier, mut copies) = (Copier::default(), SmallVec::<[Inst; 16]>::new());
+    let (mut mapper, mut copies) = (Mapper::default(), SmallVec::<[Inst; 16]>::new());
     for &inst in &insts {
         if f.body.op(inst) == Op::Phi {
-            copier.set(inst, cfg::incoming(f.body, inst, preheader));
+            mapper.set(inst, cfg::incoming(f.body, inst, preheader));
             continue;
         }
-        let copy = copier.copy(f.body, inst, Position::Before(entry));
+        let copy = mapper.copy(f.body, inst, Position::Before(entry));
         copies.push(copy);
         // Any other value might be one of a loop that is not closed yet.
         let is_near = |value: &Value| value.is_const() || f.body.operands(copy).contains(value);
-        if let Some(simpler) = hone_combine::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
-            copier.set(inst, simpler);
+        let has_news = f.body.operands(copy) != f.body.operands(inst);
+        if has_news && let Some(simpler) = hone_combine::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
+            mapper.set(inst, simpler);
         }
     }
-    let guard = copier.copy(f.body, test, Position::Before(entry));
+    let guard = mapper.copy(f.body, test, Position::Before(entry));
     f.body.erase(entry);
     f.body.set_metadata(guard, MdKind::LOOP, None);
     for phi in cfg::phis_of(f.body, exit) {
-        f.body.add_incoming(phi, copier.get(cfg::incoming(f.body, phi, header)), preheader);
+        f.body.add_incoming(phi, mapper.get(cfg::incoming(f.body, phi, header)), preheader);
     }
     cfg::set_edge_count(f.body, preheader, header, 0);
     for &inst in &insts {
         let is_beyond = |body: &Body, used| body.use_block(used) != header;
         let beyond: Value = if f.body.uses(inst).any(|used| is_beyond(f.body, used)) {
             let merged =
-                cfg::new_phi(f.body, inside, f.body.ty(inst), [(copier.get(inst), preheader), (inst.into(), header)]);
+                cfg::new_phi(f.body, inside, f.body.ty(inst), [(mapper.get(inst), preheader), (inst.into(), header)]);
             f.body.derive_name(merged, inst, ".rotated");
             f.body.replace_uses_if(inst.into(), merged.into(), is_beyond);
             merged.into()

@@ -3,7 +3,7 @@
 mod copies;
 
 use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
-use hone_analysis::{LoopProperties, LoopShape};
+use hone_analysis::{BlockFrequencies, LoopProperties, LoopShape, profile};
 use hone_edit::{Function, require};
 use hone_ir::{Inst, Op, Set, Value};
 
@@ -19,8 +19,12 @@ const PARTIAL_SIZE: u64 = 28;
 const MAX_FACTOR: u64 = 8;
 /// Loops of up to so many iterations get credit for what folds in their copies.
 const MAX_ESTIMATED: u64 = 10;
+/// That credit raises the threshold so many times at most.
+const MAX_FOLDING_BOOST: u64 = 4;
 /// What it may cost to work out the number of iterations at run time.
 const MAX_COUNT_COST: u32 = 4;
+/// A loop that a profile shows to have fewer iterations is not unrolled partly.
+const MIN_MEASURED_TRIPS: f64 = 5.0;
 /// The test and the branch, which copies do without.
 const OVERHEAD: u64 = 2;
 
@@ -85,8 +89,11 @@ enum Plan {
 pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
     rounds::inside_out(f, |f, shapes| {
         let cache = f.scev_cache();
-        let plans: Vec<_> =
-            shapes.iter().filter_map(|&shape| Some((shape, plan(f, &cache, shape, options)?))).collect();
+        let measured = Profile::of(f, &cache);
+        let plans: Vec<_> = shapes
+            .iter()
+            .filter_map(|&shape| Some((shape, plan(f, &cache, shape, options, measured.as_ref())?)))
+            .collect();
         let mut written = Vec::new();
         for (shape, plan) in plans {
             let mut unroller = copies::Unroller::new(f, &cache.loops, shape, &mut written);
@@ -123,6 +130,25 @@ impl Hints {
     }
 }
 
+/// What was measured of a function.
+struct Profile {
+    calls: u64,
+    frequencies: BlockFrequencies,
+}
+
+impl Profile {
+    fn of(f: &Function<'_>, cache: &ScevCache) -> Option<Profile> {
+        let calls = profile::entry_count(f.ctx, f.header)?;
+        Some(Profile { calls, frequencies: BlockFrequencies::new(f.module, f.body, &cache.dominators, &cache.loops) })
+    }
+
+    /// Whether the loop ran, and went round often enough for a longer body to pay.
+    fn is_busy(&self, shape: LoopShape) -> bool {
+        let (entries, iterations) = (self.frequencies.of(shape.preheader), self.frequencies.of(shape.header));
+        self.calls as f64 * iterations >= 1.0 && iterations >= MIN_MEASURED_TRIPS * entries
+    }
+}
+
 /// A loop that can be unrolled.
 struct Candidate<'o> {
     shape: LoopShape,
@@ -133,24 +159,37 @@ struct Candidate<'o> {
     threshold: u64,
 }
 
-fn plan(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, options: &Options) -> Option<Plan> {
+fn plan(
+    f: &mut Function<'_>,
+    cache: &ScevCache,
+    shape: LoopShape,
+    options: &Options,
+    measured: Option<&Profile>,
+) -> Option<Plan> {
     let scev = f.scev(cache);
-    let hints = Hints::of(&LoopProperties::of(scev.f.body, scev.loops, shape.id))?;
-    let (blocks, back) = (scev.loops.blocks(shape.id), end_of(scev.f.body, shape.latch));
-    require(matches!(scev.f.body.op(back), Op::Br | Op::CondBr) && scev.loops.loop_of(shape.latch) == Some(shape.id))?;
+    let hints = Hints::of(&LoopProperties::of(f.body, scev.loops, shape.id))?;
+    let (blocks, back) = (scev.loops.blocks(shape.id), end_of(f.body, shape.latch));
+    require(matches!(f.body.op(back), Op::Br | Op::CondBr) && scev.loops.loop_of(shape.latch) == Some(shape.id))?;
     let threshold = match () {
         () if hints.is_requested => REQUESTED_SIZE,
         () if f.wants_small_code() => 0,
         () => options.threshold,
     };
-    let size = size::of_blocks(scev.f, blocks).max(OVERHEAD + 1);
-    require(size <= 4 * threshold.max(OVERHEAD) && can_copy(f, blocks))?;
+    let may_unroll_fully = hints.is_requested || options.upper_bound || scev.may_have_constant_count(shape);
+    let is_innermost = scev.loops.height(shape.id) == 0;
+    let may_repeat = options.partial || options.runtime;
+    // Most loops are told by this, before each of their instructions is priced.
+    require(may_unroll_fully || is_innermost && (may_repeat || options.peeling && settles(scev, shape)))?;
+    let size = size::of_blocks(f, blocks).max(OVERHEAD + 1);
+    let most = if may_unroll_fully { MAX_FOLDING_BOOST * threshold.max(OVERHEAD) } else { threshold };
+    require(size <= most && can_copy(f, blocks))?;
     let candidate = Candidate { shape, options, hints, size, threshold };
-    if let Some(plan) = candidate.fully(scev) {
+    if may_unroll_fully && let Some(plan) = candidate.fully(f, scev) {
         return Some(plan);
     }
-    require(scev.loops.height(shape.id) == 0 || candidate.hints.factor.is_some())?;
-    candidate.peeled(scev).or_else(|| candidate.partly(f, cache))
+    require(is_innermost || candidate.hints.factor.is_some())?;
+    let is_worth_more = candidate.hints.is_requested || measured.is_none_or(|measured| measured.is_busy(shape));
+    candidate.peeled(scev).or_else(|| require(is_worth_more).and_then(|()| candidate.partly(f, cache)))
 }
 
 impl Candidate<'_> {
@@ -163,9 +202,8 @@ impl Candidate<'_> {
         scev.staying_condition(self.shape.id, branch).map(|(_, stays)| Exit { branch, stays })
     }
 
-    fn fully(&self, scev: ScalarEvolution<'_>) -> Option<Plan> {
+    fn fully(&self, f: &Function<'_>, scev: ScalarEvolution<'_>) -> Option<Plan> {
         let Candidate { shape, options, ref hints, size, threshold } = *self;
-        require(hints.is_requested || options.upper_bound || scev.may_have_constant_count(shape))?;
         let exits = scev.exit_counts(shape.id);
         let known = exits
             .iter()
@@ -179,7 +217,7 @@ impl Candidate<'_> {
         require(count <= options.max_full_count && hints.factor.is_none_or(|factor| factor >= count))?;
         let pays = count == 1
             || self.unrolled(count) < threshold
-            || count <= MAX_ESTIMATED && pays_by_folding(scev, shape, count, size, threshold);
+            || count <= MAX_ESTIMATED && pays_by_folding(f, scev, shape, count, size, threshold);
         pays.then_some(Plan::Full(count, known))
     }
 
@@ -235,8 +273,15 @@ fn expand_count(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, last:
     expander.can_afford(scev, last, MAX_COUNT_COST).then(|| expander.expand(f, cache, last))
 }
 
-/// Whether enough becomes constant in the copies of a loop to allow up to four times the usual size.
-fn pays_by_folding(scev: ScalarEvolution<'_>, shape: LoopShape, count: u64, size: u64, threshold: u64) -> bool {
+/// Whether enough becomes constant in the copies of a loop to allow more than the usual size.
+fn pays_by_folding(
+    f: &Function<'_>,
+    scev: ScalarEvolution<'_>,
+    shape: LoopShape,
+    count: u64,
+    size: u64,
+    threshold: u64,
+) -> bool {
     let mut constant: Set<Value> = Set::default();
     for iv in scev.induction_variables(shape.id) {
         let step = scev.term(iv.phi.into()).and_then(|term| scev.as_affine(term, shape.id));
@@ -244,7 +289,7 @@ fn pays_by_folding(scev: ScalarEvolution<'_>, shape: LoopShape, count: u64, size
             constant.insert(iv.phi.into());
         }
     }
-    let (f, mut remaining) = (scev.f, 0);
+    let mut remaining = 0;
     for inst in scev.loops.insts(f.body, shape.id) {
         let is_known = |value: &Value| value.is_const() || value.as_block().is_some() || constant.contains(value);
         let folds = match f.body.def(inst) {
@@ -263,7 +308,7 @@ fn pays_by_folding(scev: ScalarEvolution<'_>, shape: LoopShape, count: u64, size
             remaining += size::of_inst(f, inst);
         }
     }
-    remaining * count < (threshold * size / remaining.max(1)).min(4 * threshold)
+    remaining * count < (threshold * size / remaining.max(1)).min(MAX_FOLDING_BOOST * threshold)
 }
 
 /// Whether a phi that decides a branch or a select is invariant from the second iteration on.

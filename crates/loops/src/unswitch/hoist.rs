@@ -1,4 +1,10 @@
 //! Moves invariant exits before their loop, which copies nothing.
+//!
+//! ```text
+//! loop { if %c { break }; work }    =>    if !%c { loop { work } }
+//! ```
+//!
+//! The first iteration gets to the branch without any effect, and takes the exit then or never.
 
 use hone_analysis::{LoopInfo, LoopShape};
 use hone_edit::loops::is_closed;
@@ -15,7 +21,7 @@ pub fn hoist_exits(f: &mut Function<'_>, loops: &LoopInfo, mut shape: LoopShape)
     for _ in loops.blocks(shape.id) {
         let last = end_of(f.body, block);
         let is_quiet = |inst| !f.module.has_side_effects(f.body, inst) && !f.legality().is_convergent(inst);
-        if !f.body.insts(block).all(|inst| is_quiet(inst) && is_closed(f.body, inst)) {
+        if !f.body.insts(block).all(|inst| is_quiet(inst) && is_closed(f.view(), inst)) {
             return;
         }
         let hoisted = match f.body.op(last) {

@@ -1,4 +1,10 @@
 //! Gives a loop with an invariant branch a copy for each outcome.
+//!
+//! ```text
+//! loop { a; if %c { b } }    =>    if freeze %c { loop { a; b } } else { loop { a } }
+//! ```
+//!
+//! Where `%c` is undef or poison, each copy refines its uses to the outcome that the freeze chose.
 
 use hone_analysis::{Dominators, LoopInfo, LoopProperties, LoopShape};
 use hone_edit::{Function, cfg, require};
@@ -8,6 +14,9 @@ use super::{all_hold, assume_in, invariant_parts};
 use crate::duplicate::{Original, can_copy, tidy};
 use crate::rounds::{MAX_ROUNDS, end_of};
 use crate::size;
+
+/// A loop that is so many times larger than the limit is not searched.
+const MAX_SIZE_FACTOR: u64 = 16;
 
 /// Splits the outermost loops of which less than `limit` ends up in both copies. Says whether there were any.
 pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
@@ -22,11 +31,11 @@ pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
         // The branch need not run at all, so a poison condition must not be branched on.
         let test = all_hold(f, shape.entry(f.body), &[(condition, true)]);
         let original = Original::new(f, &loops, shape.id);
-        let copier = original.copy(f, f.body.next_block(shape.latch));
-        let operands = [test, shape.header.into(), copier.get(shape.header)];
+        let mapper = original.copy(f, f.body.next_block(shape.latch));
+        let operands = [test, shape.header.into(), mapper.get(shape.header)];
         cfg::set_terminator(f.body, shape.preheader, Op::CondBr, &operands);
         let blocks = || original.blocks.iter().copied();
-        let copies = || blocks().map(|block| copier.block(block));
+        let copies = || blocks().map(|block| mapper.block(block));
         assume_in(f, blocks(), &[(condition, true)]);
         assume_in(f, copies(), &[(condition, false)]);
         written.extend(blocks().chain(copies()));
@@ -46,12 +55,12 @@ fn best_condition(
 ) -> Option<Value> {
     let (blocks, properties) = (loops.blocks(shape.id), LoopProperties::of(f.body, loops, shape.id));
     require(!properties.has("llvm.loop.unswitch.nontrivial.disable") && !properties.forbids_unforced())?;
-    let whole = size::of_blocks(f.view(), blocks);
-    require(whole <= 16 * limit && can_copy(f, blocks))?;
+    let whole = size::of_blocks(f, blocks);
+    require(whole <= MAX_SIZE_FACTOR * limit && can_copy(f, blocks))?;
     // What only one edge leads to is needed in only one of the loops.
     let size_behind = |to: Block| {
         let is_behind = |&&block: &&Block| f.body.single_predecessor(to).is_some() && dominators.dominates(to, block);
-        blocks.iter().filter(is_behind).map(|&block| size::of_blocks(f.view(), &[block])).sum::<u64>()
+        blocks.iter().filter(is_behind).map(|&block| size::of_blocks(f, &[block])).sum::<u64>()
     };
     let branches = blocks.iter().filter_map(|&block| f.body.as_cond_br(end_of(f.body, block)));
     let candidates = branches.flat_map(|(condition, if_true, if_false)| {
