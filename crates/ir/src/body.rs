@@ -1,5 +1,6 @@
 //! One function's blocks and instructions. This file holds the storage and reads it; every change is in a submodule.
 
+mod bulk;
 mod calls;
 mod compact;
 mod debug;
@@ -11,6 +12,7 @@ mod uses;
 
 use std::collections::BTreeSet;
 
+pub use bulk::InstView;
 pub use compact::Origins;
 pub use debug::{Assignment, DebugRecord, RecordId, RecordKind};
 pub use edit::{Position, Touch};
@@ -93,6 +95,7 @@ pub struct Body {
     references: references::Cache,
     version: u64,
     cfg_version: u64,
+    well_typed_version: Option<u64>,
 }
 
 impl Body {
@@ -120,6 +123,7 @@ impl Body {
             references: references::Cache::default(),
             version: 0,
             cfg_version: 0,
+            well_typed_version: None,
         };
         for &ty in params {
             body.create(Op::Leaf, ty, Flags::NONE, &[]);

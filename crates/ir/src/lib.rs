@@ -19,6 +19,7 @@ mod layout;
 mod metadata;
 mod module;
 pub mod parallel;
+mod recent;
 mod table;
 mod types;
 mod typing;
@@ -27,7 +28,9 @@ mod value;
 pub use attribute::{
     Attr, AttrKind, AttrList, AttrListData, AttrSet, AttrSetData, AttrShape, Breach, Captures, MergeRule, Places,
 };
-pub use body::{Assignment, Body, DebugRecord, Origins, Position, RecordId, RecordKind, Reference, Touch, Use};
+pub use body::{
+    Assignment, Body, DebugRecord, InstView, Origins, Position, RecordId, RecordKind, Reference, Touch, Use,
+};
 pub use constant::{Const, ConstExpr, ConstKind, InlineAsm};
 pub use context::{Context, Symbol};
 pub use effects::{MemoryEffects, MemoryLocation, ModRef};
@@ -46,6 +49,7 @@ pub use module::{
     CodeModel, Comdat, ComdatId, ComdatKind, DllStorage, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module,
     NamedMetadata, Sanitizers, ThreadLocal, UnnamedAddr, Variable, Visibility,
 };
+pub use recent::Recent;
 pub use types::{FunctionType, Lanes, StructType, TargetType, Type, TypeKind};
 pub use value::{Block, Handle, Inst, SideTable, Value, ValueKind};
 

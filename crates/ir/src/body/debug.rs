@@ -127,6 +127,11 @@ impl Records {
         self.slots.is_empty()
     }
 
+    #[inline]
+    pub fn has_trailing(&self, block: Block) -> bool {
+        self.trailing[block].is_some()
+    }
+
     fn run_of(&self, owner: Value) -> Option<RunId> {
         owner.as_inst().map_or_else(|| self.trailing[owner.as_block()?], |inst| self.before[inst])
     }

@@ -4,7 +4,7 @@ use super::{BlockRow, Body, NONE, Row, link};
 use crate::{Attachments, Block, Flags, Inst, Md, MdKind, Op, SideTable, Symbol, Type, Value};
 
 /// The gap between the order numbers of appended instructions.
-const ORDER_STEP: u32 = 64;
+pub(super) const ORDER_STEP: u32 = 64;
 
 /// A place in a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

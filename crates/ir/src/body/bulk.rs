@@ -1,0 +1,94 @@
+//! Building and reading a whole body in layout order, as the readers, the verifier and the writers do.
+
+use super::{Body, NONE, Position, link};
+use crate::{Block, Flags, Inst, Op, Type, Value};
+
+/// An instruction with what its row holds, which spares a lookup for each part.
+#[derive(Clone, Copy)]
+pub struct InstView<'a> {
+    pub inst: Inst,
+    pub op: Op,
+    pub ty: Type,
+    pub flags: Flags,
+    pub operands: &'a [Value],
+}
+
+struct Views<'a> {
+    body: &'a Body,
+    next: u32,
+    /// Where to go on at the end of this block.
+    next_block: u32,
+}
+
+impl<'a> Iterator for Views<'a> {
+    type Item = InstView<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<InstView<'a>> {
+        while self.next == NONE {
+            let block = self.body.block_row(Block(link(self.next_block)?));
+            (self.next, self.next_block) = (block.first, block.next);
+        }
+        let inst = Inst(self.next);
+        self.next = self.body.row(inst).next;
+        Some(self.body.view(inst))
+    }
+}
+
+impl Body {
+    #[inline(always)]
+    pub fn view(&self, inst: Inst) -> InstView<'_> {
+        let row = self.row(inst);
+        let (start, len) = (row.start as usize, row.len as usize);
+        InstView { inst, op: row.op, ty: row.ty, flags: row.flags, operands: &self.operands[start..start + len] }
+    }
+
+    /// Every instruction, in layout order.
+    #[inline]
+    pub fn views(&self) -> impl Iterator<Item = InstView<'_>> {
+        Views { body: self, next: NONE, next_block: self.first_block }
+    }
+
+    #[inline]
+    pub fn views_in(&self, block: Block) -> impl Iterator<Item = InstView<'_>> {
+        Views { body: self, next: self.block_row(block).first, next_block: NONE }
+    }
+
+    /// [`insert`](Self::insert) at the end of a block, for a body that keeps no log.
+    #[inline(always)]
+    pub fn append(&mut self, block: Block, op: Op, ty: Type, flags: Flags, operands: &[Value]) -> Inst {
+        let inst = self.create(op, ty, flags, operands);
+        let prev = self.block_row(block).last;
+        let floor = link(prev).map_or(0, |prev| self.row(Inst(prev)).order);
+        let order = floor.checked_add(super::edit::ORDER_STEP);
+        let Some(order) = order.filter(|_| !self.debug.has_trailing(block)) else {
+            self.place_at_end(inst, block);
+            return inst;
+        };
+        match link(prev) {
+            Some(prev) => self.row_mut(Inst(prev)).next = inst.0,
+            None => self.block_row_mut(block).first = inst.0,
+        }
+        self.block_row_mut(block).last = inst.0;
+        let row = self.row_mut(inst);
+        (row.block, row.prev, row.order) = (block.0, prev, order);
+        self.inst_count += 1;
+        self.version += 1;
+        inst
+    }
+
+    #[inline(never)]
+    fn place_at_end(&mut self, inst: Inst, block: Block) {
+        self.place(inst, Position::End(block));
+    }
+
+    /// Notes that every instruction has the type that [`Context::result_type`](crate::Context::result_type) gave it.
+    pub fn mark_well_typed(&mut self) {
+        self.well_typed_version = Some(self.version);
+    }
+
+    /// Whether the code is still as it was when it was [marked](Self::mark_well_typed).
+    pub fn is_known_well_typed(&self) -> bool {
+        self.well_typed_version == Some(self.version)
+    }
+}
