@@ -10,8 +10,11 @@ macro_rules! keywords {
         impl $name {
             pub const ALL: &[$name] = &[$($name::$variant),*];
 
+            #[inline]
             pub const fn name(self) -> &'static str {
-                [$($text),*][self as usize]
+                // A plain array would be built on the stack in every call.
+                const NAMES: &[&str] = &[$($text),*];
+                NAMES[self as usize]
             }
 
             pub fn from_name(name: &str) -> Option<$name> {

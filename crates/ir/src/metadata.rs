@@ -56,6 +56,12 @@ impl Node {
         self.kind.position(field).map_or(Md::NULL, |index| self.operands[index])
     }
 
+    /// The line, column, scope, inlined-at site, implicit-code flag, atom group and atom rank of a `DILocation`.
+    #[inline]
+    pub fn as_location(&self) -> Option<[Md; 7]> {
+        if self.kind == NodeKind::Location { self.operands.first_chunk().copied() } else { None }
+    }
+
     /// The operands that may be nodes, in the order in which the text format numbers them.
     pub fn children(&self) -> impl DoubleEndedIterator<Item = Md> + '_ {
         let rest = if self.kind == NodeKind::Expression { &[] } else { &self.operands[self.kind.fields().len()..] };
@@ -175,8 +181,11 @@ impl Context {
         self.md_operands(expression).iter().map(|&element| self.number_of(element)).collect()
     }
 
+    #[inline]
     fn noting_constants(&self, node: Node) -> Node {
-        self.note_constants(&node.operands);
+        if node.kind != NodeKind::Location {
+            self.note_constants(&node.operands);
+        }
         node
     }
 

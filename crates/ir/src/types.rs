@@ -302,10 +302,11 @@ impl Context {
     }
 
     /// The parts of a type that must be a function type.
+    #[inline]
     pub fn signature(&self, ty: Type) -> &FunctionType {
-        match self.type_kind(ty) {
-            TypeKind::Function(data) => data,
-            other => panic!("{other:?} is not a function type"),
+        match ty.is_function().then(|| &self.entry(ty).composite) {
+            Some(Composite::Function(data)) => data,
+            _ => panic!("{ty:?} is not a function type"),
         }
     }
 

@@ -51,24 +51,14 @@ impl Context {
                 require(ty(pointer).is_pointer(), stated, "a store needs a pointer")?;
                 require(self.is_sized(ty(value)), Type::VOID, "a store needs a sized type")
             }
-            (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), &[a, b]) if ty(a) != ty(b) => {
-                Err("the operands differ in type")
+            (Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_), &[a, b]) => {
+                let shared = ty(a);
+                require(ty(b) == shared, shared, "the operands differ in type")?;
+                self.arithmetic_type(op, shared)
             }
-            (Op::Binary(op), &[a, _]) if !op.is_float() => {
-                require(self.scalar(ty(a)).is_int(), ty(a), "the operands must be integers")
-            }
-            (Op::Binary(_), &[a, _]) | (Op::FNeg, &[a]) => {
-                require(self.scalar(ty(a)).is_float(), ty(a), "the operands must be floats")
-            }
+            (Op::FNeg, &[a]) => self.arithmetic_type(op, ty(a)),
             (Op::Cast(op), &[value]) => {
                 require(self.is_valid_cast(op, ty(value), stated), stated, "invalid cast for these types")
-            }
-            (Op::ICmp(_), &[a, _]) => {
-                let comparable = self.scalar(ty(a)).is_int() || self.scalar(ty(a)).is_pointer();
-                require(comparable, self.with_scalar(ty(a), Type::I1), "icmp needs integers or pointers")
-            }
-            (Op::FCmp(_), &[a, _]) => {
-                require(self.scalar(ty(a)).is_float(), self.with_scalar(ty(a), Type::I1), "fcmp needs floats")
             }
             (Op::Select, &[condition, a, b]) => {
                 require(ty(a) == ty(b) && is_value_type(ty(a)), stated, "the arms of a select need one value type")?;
@@ -108,6 +98,18 @@ impl Context {
                 require(!operands.iter().any(is_block), Type::VOID, "a label is no value")
             }
             _ => self.rare_result_type(op, stated, operands, &ty),
+        }
+    }
+
+    /// Of arithmetic or a comparison on operands of the type `ty`.
+    #[inline]
+    fn arithmetic_type(&self, op: Op, ty: Type) -> Checked {
+        let (lane, truth) = (self.scalar(ty), || self.with_scalar(ty, Type::I1));
+        match op {
+            Op::Binary(op) if !op.is_float() => require(lane.is_int(), ty, "the operands must be integers"),
+            Op::ICmp(_) => require(lane.is_int() || lane.is_pointer(), truth(), "icmp needs integers or pointers"),
+            Op::FCmp(_) => require(lane.is_float(), truth(), "fcmp needs floats"),
+            _ => require(lane.is_float(), ty, "the operands must be floats"),
         }
     }
 

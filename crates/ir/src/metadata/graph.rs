@@ -18,6 +18,17 @@ pub struct GraphNode {
     pub operands: SmallVec<[GraphOperand; 8]>,
 }
 
+impl GraphNode {
+    /// A debug node whose fields are all left out.
+    pub fn with_defaults(kind: NodeKind, distinct: bool) -> GraphNode {
+        let mut operands = SmallVec::from_elem(GraphOperand::Ready(Md::NULL), kind.fields().len());
+        for (operand, spec) in operands.iter_mut().zip(kind.fields()) {
+            *operand = GraphOperand::Ready(Md::small(spec.default));
+        }
+        GraphNode { kind, distinct, operands }
+    }
+}
+
 impl Context {
     /// Makes every node of a graph, which may have cycles and any depth. A node that is its own operand becomes distinct.
     pub fn build_nodes(&self, graph: &[GraphNode]) -> Vec<Md> {
@@ -31,13 +42,11 @@ impl Context {
             }
             while let Some((index, next)) = stack.pop() {
                 let node = &graph[index];
-                let waiting =
-                    node.operands.iter().enumerate().skip(next).find_map(|(position, operand)| match *operand {
-                        GraphOperand::Node(other) if built[other as usize].is_null() => {
-                            Some((position, other as usize))
-                        }
-                        _ => None,
-                    });
+                let is_unbuilt = |(position, operand): (usize, &GraphOperand)| match *operand {
+                    GraphOperand::Node(other) if built[other as usize].is_null() => Some((position, other as usize)),
+                    _ => None,
+                };
+                let waiting = (next..).zip(&node.operands[next..]).find_map(is_unbuilt);
                 if let Some((position, other)) = waiting {
                     stack.push((index, position + 1));
                     if std::mem::replace(&mut entered[other], true) {
