@@ -1,16 +1,33 @@
 //! Metadata on instructions.
 
-use hone_ir::{ApInt, Attachments, Body, Inst, Md, MdKind, Op, Type};
+use std::mem::discriminant;
+
+use hone_ir::{ApInt, Attachments, Body, Inst, InstView, Md, MdKind, Op, Type};
 
 use crate::{Checked, Known, Locate, Verifier, fail, require};
 
 impl Verifier<'_> {
-    #[inline]
-    pub(crate) fn attachments(&mut self, list: Attachments, op: Op, ty: Type) -> Checked {
-        if !self.known.insert(Known::Attachments(list, std::mem::discriminant(&op), ty)) {
-            return Ok(());
+    #[inline(always)]
+    pub(crate) fn attachments(&mut self, body: &Body, view: InstView<'_>, list: Attachments) -> Checked {
+        match self.recent_attachments.get((list, discriminant(&view.op), view.ty)) {
+            Some(None) => Ok(()),
+            // Branch weights depend on the number of targets, so they are checked each time.
+            Some(Some(weights)) => self.profile(body, view.inst, weights).about(weights),
+            None => self.new_attachments(body, view.inst, list),
         }
-        self.ctx[list].iter().try_for_each(|&(kind, node)| self.attachment(kind, node, op, ty).about(node))
+    }
+
+    fn new_attachments(&mut self, body: &Body, inst: Inst, list: Attachments) -> Checked {
+        let (op, ty, weights) = (body.op(inst), body.ty(inst), self.ctx.attachment(list, MdKind::PROF));
+        if let Some(weights) = weights {
+            self.profile(body, inst, weights).about(weights)?;
+        }
+        let key = (list, discriminant(&op), ty);
+        if self.known.insert(Known::Attachments(key)) {
+            self.ctx[list].iter().try_for_each(|&(kind, node)| self.attachment(kind, node, op, ty).about(node))?;
+        }
+        self.recent_attachments.insert(key, weights);
+        Ok(())
     }
 
     fn attachment(&mut self, kind: MdKind, node: Md, op: Op, ty: Type) -> Checked {
@@ -24,9 +41,11 @@ impl Verifier<'_> {
             MdKind::NOALIAS_ADDRSPACE if op.access().is_some() || is_call => {
                 return self.ranges(node, Type::I32, false);
             }
-            MdKind::TBAA if op.access().is_some() || is_call || op == Op::VaArg => return self.access_tag(node),
+            MdKind::TBAA if op.access().is_some() || is_call || op == Op::VaArg => {
+                return if self.known.insert(Known::AccessTag(node)) { self.access_tag(node) } else { Ok(()) };
+            }
             MdKind::RANGE | MdKind::NOALIAS_ADDRSPACE | MdKind::TBAA => (false, true),
-            MdKind::ALIAS_SCOPE | MdKind::NOALIAS if self.known.insert(Known::Node(node)) => {
+            MdKind::ALIAS_SCOPE | MdKind::NOALIAS if self.known.insert(Known::ScopeList(node)) => {
                 return self.scope_list(node);
             }
             MdKind::NONNULL => (is_load && ty.is_pointer(), operands.is_empty()),

@@ -92,7 +92,11 @@ impl Verifier<'_> {
 
     /// The attributes of a function of type `ty`, or of a call with arguments of the types `args`.
     pub(crate) fn attribute_list(&mut self, list: AttrList, ty: Type, args: &[Type], is_intrinsic: bool) -> Checked {
-        let (ctx, list, signature) = (self.ctx, &self.ctx[list], self.ctx.signature(ty));
+        let (ctx, signature) = (self.ctx, self.ctx.signature(ty));
+        if *args == *signature.params && !self.known.insert(Known::AttrList(list, ty, is_intrinsic)) {
+            return Ok(());
+        }
+        let list = &ctx[list];
         require(list.params.len() <= args.len(), "an attribute stands after the last parameter")?;
         self.value_attrs(list.result, signature.result, Places::RESULT)?;
         let mut seen = 0u128;

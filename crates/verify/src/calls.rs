@@ -1,8 +1,8 @@
 //! Calls: attributes, operand bundles and `musttail`.
 
 use hone_ir::{
-    AttrKind, AttrList, Body, CallSiteData, CastOp, ConstKind, GlobalId, Inst, Intrinsic, Op, SignatureError, TailKind,
-    Type, Value,
+    AttrKind, AttrList, AttrSet, Body, CallSite, CallSiteData, CastOp, ConstKind, GlobalId, Inst, InstView, Intrinsic,
+    Op, SignatureError, TailKind, Type, Value,
 };
 use smallvec::SmallVec;
 
@@ -27,12 +27,37 @@ const ABI_ATTRS: [AttrKind; 10] = {
     [StructRet, ByVal, InAlloca, InReg, AlignStack, SwiftSelf, SwiftAsync, SwiftError, Preallocated, ByRef]
 };
 
+/// What is left to check of a call whose site and callee have passed before. It has no bundles and no variadic
+/// arguments, and no rule about `callbr`, `musttail` or `inalloca` applies to it.
+#[derive(Clone, Copy)]
+pub(crate) struct PlainCall {
+    arg_count: u32,
+    intrinsic: Option<Intrinsic>,
+    has_immediates: bool,
+}
+
 impl Verifier<'_> {
-    pub(crate) fn call(&mut self, caller: GlobalId, body: &Body, call: Inst) -> Checked {
+    #[inline]
+    pub(crate) fn call(&mut self, caller: GlobalId, body: &Body, view: InstView<'_>, site: CallSite) -> Checked {
+        let InstView { inst: call, op, operands, .. } = view;
+        let global = operands.last().and_then(|&callee| self.ctx.as_global(callee));
+        let known = global.and_then(|id| self.recent_calls.get((site, id)));
+        let Some(plain) = known.filter(|_| !matches!(op, Op::CallBr(_))) else {
+            return self.any_call(caller, body, call);
+        };
+        self.constants_among(&operands[..plain.arg_count as usize])?;
+        require(body.intrinsic(call) == plain.intrinsic, "the call is marked with the wrong intrinsic")?;
+        if plain.has_immediates {
+            self.immediate_arguments(body, call)?;
+        }
+        plain.intrinsic.map_or(Ok(()), |intrinsic| self.intrinsic(caller, body, call, intrinsic))
+    }
+
+    fn any_call(&mut self, caller: GlobalId, body: &Body, call: Inst) -> Checked {
         let (ctx, (op, operands), args) = (self.ctx, body.def(call), body.call_args(call));
         let (Some(handle), Some(&callee)) = (op.call_site(), operands.last()) else { return Ok(()) };
         let (site, global) = (&ctx[handle], ctx.as_global(callee));
-        args.iter().filter_map(|arg| arg.as_const()).try_for_each(|constant| self.constant(constant))?;
+        self.constants_among(args)?;
         let asm = callee
             .as_const()
             .and_then(|callee| if let ConstKind::InlineAsm(asm) = ctx.const_kind(callee) { Some(asm) } else { None });
@@ -54,7 +79,10 @@ impl Verifier<'_> {
             !matches!(op, Op::CallBr(_)) || asm.is_some() || is_reserved(),
             "callbr needs inline assembly or an intrinsic",
         )?;
-        if global.is_some_and(|id| !self.is_usable(id) && !hone_upgrade::is_vendor_intrinsic(self.module.name(id))) {
+        let has_immediates = global
+            .is_some_and(|id| !self.is_usable(id) && !hone_upgrade::is_vendor_intrinsic(self.module.name(id)))
+            && ctx[self.module.callee_attrs(body, call)].params.iter().any(|&set| ctx[set].has(AttrKind::ImmArg));
+        if has_immediates {
             self.immediate_arguments(body, call)?;
         }
         if let Some(intrinsic) = intrinsic {
@@ -66,13 +94,22 @@ impl Verifier<'_> {
         if site.tail == TailKind::MustTail {
             self.must_tail(caller, body, call, site)?;
         }
-        match (args.last(), ctx[site.attrs].params.len() == args.len()) {
-            (Some(&last), true) if ctx.param_attrs(site.attrs, args.len() - 1).has(AttrKind::InAlloca) => require(
+        let is_in_alloca = |&set: &AttrSet| ctx[set].has(AttrKind::InAlloca);
+        let params = &ctx[site.attrs].params;
+        if let Some(&last) =
+            args.last().filter(|_| params.len() == args.len() && params.last().is_some_and(is_in_alloca))
+        {
+            return require(
                 !matches!(body.op(last), Op::Alloca { inalloca: false, .. }),
                 "an inalloca argument must come from an inalloca alloca",
-            ),
-            _ => Ok(()),
+            );
         }
+        let is_plain = site.bundles.is_empty() && site.tail != TailKind::MustTail && !ctx.signature(site.ty).variadic;
+        if let Some(id) = global.filter(|_| is_plain) {
+            let plain = PlainCall { arg_count: args.len() as u32, intrinsic, has_immediates };
+            self.recent_calls.insert((handle, id), plain);
+        }
+        Ok(())
     }
 
     /// What depends only on the site, the callee and the types of the arguments.
@@ -159,7 +196,7 @@ impl Verifier<'_> {
                     ctx[tag].escape_ascii()
                 ));
             }
-            inputs.iter().filter_map(|input| input.as_const()).try_for_each(|constant| self.constant(constant))?;
+            self.constants_among(inputs)?;
         }
         Ok(())
     }

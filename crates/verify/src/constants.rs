@@ -1,11 +1,19 @@
 //! Constants. Their types were checked when they were made.
 
-use hone_ir::{CastOp, Const, ConstKind, GlobalKind, Op};
+use hone_ir::{CastOp, Const, ConstKind, GlobalKind, Op, Value};
 
 use crate::{Checked, Known, Verifier, fail, require};
 
 impl Verifier<'_> {
-    #[inline]
+    #[inline(always)]
+    pub(crate) fn constants_among(&mut self, values: &[Value]) -> Checked {
+        for constant in values.iter().filter_map(|value| value.as_const()) {
+            self.constant(constant)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub(crate) fn constant(&mut self, constant: Const) -> Checked {
         if constant.as_small_int().is_some() { Ok(()) } else { self.other_constant(constant) }
     }

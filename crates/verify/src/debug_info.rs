@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hone_ir::{
-    Body, Context, DebugRecord, Field, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, RecordKind, Set, Type, dwarf,
-    parallel,
+    Attachments, Body, Context, DebugRecord, Field, GlobalId, Inst, InstView, Map, Md, MdKind, Module, Node, NodeKind,
+    Recent, RecordKind, Set, Type, dwarf, parallel,
 };
 
 use crate::{Checked, Failure, Locate, debug_nodes, fail, require, tasks};
@@ -17,8 +17,7 @@ pub fn verify_debug_info(module: &Module, checked: &mut CheckedNodes) -> Result<
     let bound = module.ctx().node_bound();
     checked.0.resize_with(bound, AtomicBool::default);
     let run = |checked: &CheckedNodes, task: &[GlobalId]| {
-        let mut walker =
-            Walker { ctx: module.ctx(), module, checked, pending: Vec::new(), subprograms: Map::default() };
+        let mut walker = Walker::new(module, checked);
         if task.is_empty() {
             walker.named_metadata()
         } else {
@@ -37,8 +36,7 @@ pub fn verify_debug_info(module: &Module, checked: &mut CheckedNodes) -> Result<
 
 /// Checks the locations and records of one body, and walks no nodes.
 pub(crate) fn verify_ties(module: &Module, id: GlobalId, body: &Body) -> Checked {
-    let checked = &CheckedNodes::default();
-    Walker { ctx: module.ctx(), module, checked, pending: Vec::new(), subprograms: Map::default() }.body(id, body)
+    Walker::new(module, &CheckedNodes::default()).body(id, body)
 }
 
 fn subprogram_of(module: &Module, id: GlobalId) -> Option<Md> {
@@ -60,9 +58,17 @@ struct Walker<'a> {
     pending: Vec<Md>,
     /// For a scope, the subprogram around it. For a location, that of the function it is inlined into.
     subprograms: Map<Md, Md>,
+    /// The scope and inlined-at site of locations that were found valid, with the subprogram of their function.
+    recent_places: Recent<(Md, Md, Option<Md>)>,
+    recent_attachments: Recent<Attachments>,
 }
 
-impl Walker<'_> {
+impl<'a> Walker<'a> {
+    fn new(module: &'a Module, checked: &'a CheckedNodes) -> Walker<'a> {
+        let (pending, subprograms, recent_places, recent_attachments) = Default::default();
+        Walker { ctx: module.ctx(), module, checked, pending, subprograms, recent_places, recent_attachments }
+    }
+
     #[inline]
     fn is_new(&self, md: Md) -> bool {
         let flag = md.node_index().and_then(|index| self.checked.0.get(index));
@@ -74,6 +80,7 @@ impl Walker<'_> {
         if self.is_new(root) { self.walk_new(root) } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn walk_new(&mut self, root: Md) -> Checked {
         self.pending.push(root);
         while let Some(md) = self.pending.pop() {
@@ -119,20 +126,16 @@ impl Walker<'_> {
     }
 
     fn body(&mut self, id: GlobalId, body: &Body) -> Checked {
-        let (subprogram, mut last) = (subprogram_of(self.module, id), Default::default());
-        body.all_insts().try_for_each(|inst| self.instruction(body, inst, subprogram, &mut last).at(inst))
+        let (subprogram, mut last_location) = (subprogram_of(self.module, id), Md::NULL);
+        for InstView { inst, .. } in body.views() {
+            self.instruction(body, inst, subprogram, &mut last_location).at(inst)?;
+        }
+        Ok(())
     }
 
-    /// `last` is the location and attachments that were checked last.
-    #[inline]
-    fn instruction(
-        &mut self,
-        body: &Body,
-        inst: Inst,
-        subprogram: Option<Md>,
-        last: &mut (Md, hone_ir::Attachments),
-    ) -> Checked {
-        let (ctx, location, attachments) = (self.ctx, body.location(inst), body.attachments(inst));
+    #[inline(always)]
+    fn instruction(&mut self, body: &Body, inst: Inst, subprogram: Option<Md>, last_location: &mut Md) -> Checked {
+        let (location, attachments) = (body.location(inst), body.attachments(inst));
         if location.is_null() {
             let has_debug_body = |callee| {
                 self.module.body(callee).is_some()
@@ -141,17 +144,11 @@ impl Walker<'_> {
             };
             let is_inlinable = subprogram.is_some() && self.module.callee(body, inst).is_some_and(has_debug_body);
             require(!is_inlinable, "a call that can be inlined needs a !dbg location")?;
-        } else if std::mem::replace(&mut last.0, location) != location {
+        } else if std::mem::replace(last_location, location) != location {
             self.location(location, subprogram)?;
         }
-        if !attachments.is_empty() && std::mem::replace(&mut last.1, attachments) != attachments {
-            for &(kind, node) in &ctx[attachments] {
-                require(
-                    kind != MdKind::DI_ASSIGN_ID || self.is(node, NodeKind::AssignId),
-                    "!DIAssignID needs a DIAssignID",
-                )?;
-                self.walk(node)?;
-            }
+        if !attachments.is_empty() && self.recent_attachments.get(attachments).is_none() {
+            self.attachments(attachments)?;
         }
         if body.has_records() {
             body.records_before(inst).try_for_each(|id| self.record(body, body.record(id), subprogram))?;
@@ -159,17 +156,33 @@ impl Walker<'_> {
         Ok(())
     }
 
+    fn attachments(&mut self, list: Attachments) -> Checked {
+        for &(kind, node) in &self.ctx[list] {
+            require(
+                kind != MdKind::DI_ASSIGN_ID || self.is(node, NodeKind::AssignId),
+                "!DIAssignID needs a DIAssignID",
+            )?;
+            self.walk(node)?;
+        }
+        self.recent_attachments.insert(list, ());
+        Ok(())
+    }
+
+    #[inline]
     fn location(&mut self, location: Md, subprogram: Option<Md>) -> Checked {
-        let Some(node) = self.ctx.as_node(location).filter(|node| node.kind == NodeKind::Location) else {
+        let Some([_, _, scope, inlined_at, ..]) = self.ctx.as_node(location).and_then(Node::as_location) else {
             return fail("a debug location must be a DILocation").about(location);
         };
-        self.walk(location)?;
-        let outer = Some(node.get(Field::InlinedAt)).filter(|site| !site.is_null()).unwrap_or(node.get(Field::Scope));
-        require(
-            subprogram.is_none() || self.enclosing(outer) == subprogram,
-            "the debug location is in another function",
-        )
-        .about(location)
+        // Its other fields are numbers, and any will do.
+        let place = (scope, inlined_at, subprogram);
+        if self.recent_places.get(place).is_none() {
+            self.walk(location)?;
+            let outer = if inlined_at.is_null() { scope } else { inlined_at };
+            let is_inside = subprogram.is_none() || self.enclosing(outer) == subprogram;
+            require(is_inside, "the debug location is in another function").about(location)?;
+            self.recent_places.insert(place, ());
+        }
+        Ok(())
     }
 
     /// Follows inlined-at sites and then scopes up to a subprogram. `None` on a cycle.
@@ -192,6 +205,7 @@ impl Walker<'_> {
         Some(found)
     }
 
+    #[inline(never)]
     fn record(&mut self, body: &Body, record: &DebugRecord, subprogram: Option<Md>) -> Checked {
         let (ctx, is_label) = (self.ctx, record.kind == RecordKind::Label);
         require(

@@ -1,6 +1,6 @@
 //! Landing pads and funclets.
 
-use hone_ir::{Body, FunctionHeader, Inst, Op, Value};
+use hone_ir::{Body, FunctionHeader, Inst, InstView, Op, Value};
 
 use crate::{Checked, Locate, require};
 
@@ -8,8 +8,10 @@ pub fn check(header: &FunctionHeader, body: &Body) -> Checked {
     let has_personality = header.personality.is_some();
     let mut exception_type = None;
     for block in body.blocks() {
-        for inst in body.insts(block).filter(|&inst| body.op(inst).is_pad() || body.op(inst).is_terminator()) {
-            let (op, operands) = body.def(inst);
+        for InstView { inst, op, operands, .. } in body.views_in(block) {
+            if !op.is_pad() && !op.is_terminator() {
+                continue;
+            }
             require(has_personality || !(op.is_pad() || op == Op::Resume), "this needs a function with a personality")
                 .at(inst)?;
             if let Op::LandingPad { .. } | Op::Resume = op {

@@ -1,12 +1,14 @@
 //! The shape of blocks, the types of operands, phis and dominance.
 
+use std::cell::LazyCell;
+
 use hone_analysis::Dominators;
-use hone_ir::{Block, Body, Flags, GlobalId, Inst, Module, Op, SideTable, Type, Value, ValueKind};
+use hone_ir::{Block, Body, Flags, GlobalId, Inst, InstView, Module, Op, SideTable, Type, Value};
 
 use crate::{Checked, Locate, fail, require};
 
 pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked {
-    let (ctx, signature) = (module.ctx(), module.ctx().signature(module[id].value_type));
+    let signature = module.ctx().signature(module[id].value_type);
     require(
         body.args().map(|arg| body.ty(arg)).eq(signature.params.iter().copied()),
         "the arguments must match the type",
@@ -20,21 +22,33 @@ pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked {
     }
     require(!body.has_uses(body.entry()), "the entry block cannot have predecessors")?;
     require(!body.is_address_taken(body.entry()), "the address of the entry block cannot be taken")?;
-    let (dominators, mut edges) = (Dominators::new(body), Edges::default());
+    // Unoptimized code often needs no tree: it takes values only from their own block and from the entry.
+    let dominators = LazyCell::new(|| Dominators::new(body));
+    let (entry, is_well_typed, mut edges) = (body.entry(), body.is_known_well_typed(), Edges::default());
     for block in body.blocks() {
-        let mut previous = Op::Phi;
-        for inst in body.insts(block) {
-            let ((op, operands), ty) = (body.def(inst), body.ty(inst));
-            require(!previous.is_terminator(), "a terminator must be last in its block").at(inst)?;
-            match ctx.result_type(op, ty, operands, |value| body.ty(value)) {
-                Ok(expected) => require(ty == expected, "the result has the wrong type").at(inst)?,
-                Err(rule) => return fail(rule).at(inst),
+        let (last, mut is_among_phis) = (body.last(block), true);
+        for view @ InstView { inst, op, flags, operands, .. } in body.views_in(block) {
+            if !is_well_typed {
+                check_types(body, view).at(inst)?;
             }
-            check_flags(body, inst).at(inst)?;
-            check_operands(body, &dominators, block, inst).at(inst)?;
+            if !flags.is_empty() {
+                check_flags(body, view).at(inst)?;
+            }
+            for (index, operand) in operands.iter().enumerate() {
+                let Some(source) = operand.as_inst() else { continue };
+                require(body.is_placed(source), "an operand is not in the function").at(inst)?;
+                let is_plainly_available = match body.block_of(source) {
+                    home if home == block => body.comes_before(source, inst) && op != Op::Phi,
+                    // An invoke has its result on one edge only.
+                    home => home == entry && body.next(source).is_some(),
+                };
+                if !is_plainly_available {
+                    check_dominance(body, &dominators, inst, index).at(inst)?;
+                }
+            }
             match op {
                 Op::Phi => {
-                    require(previous == Op::Phi, "phis must come first in their block").at(inst)?;
+                    require(is_among_phis, "phis must come first in their block").at(inst)?;
                     edges.check_phi(body, block, inst).at(inst)?;
                 }
                 Op::Ret => {
@@ -49,43 +63,41 @@ pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked {
                 }
                 _ => {}
             }
-            previous = op;
+            is_among_phis = op == Op::Phi;
+            if Some(inst) != last && op.is_terminator() {
+                return fail("a terminator must be last in its block").at(body.next(inst).unwrap_or(inst));
+            }
         }
     }
     Ok(())
 }
 
 #[inline]
-fn check_flags(body: &Body, inst: Inst) -> Checked {
-    let (op, flags) = (body.op(inst), body.flags(inst));
-    if flags.is_empty() {
-        return Ok(());
-    }
+fn check_types(body: &Body, InstView { op, ty, operands, .. }: InstView<'_>) -> Checked {
+    let expected = body.ctx().result_type(op, ty, operands, |value| body.ty(value)).or_else(fail)?;
+    require(ty == expected, "the result has the wrong type")
+}
+
+#[inline]
+fn check_flags(body: &Body, InstView { op, ty, flags, .. }: InstView<'_>) -> Checked {
     let needs_float = matches!(op, Op::Phi | Op::Select | Op::Call(_));
-    let fits = op.allowed_flags().contains(flags) && (!needs_float || body.ctx().is_float_like(body.ty(inst)));
+    let fits = op.allowed_flags().contains(flags) && (!needs_float || body.ctx().is_float_like(ty));
     require(
         fits && (!flags.contains(Flags::INBOUNDS) || flags.contains(Flags::NUSW)),
         "the instruction cannot have these flags",
     )
 }
 
-#[inline]
-fn check_operands(body: &Body, dominators: &Dominators, block: Block, inst: Inst) -> Checked {
-    for (index, &operand) in body.operands(inst).iter().enumerate() {
-        let ValueKind::Inst(source) = operand.kind() else { continue };
-        require(body.is_placed(source), "an operand is not in the function")?;
-        if body.block_of(source) == block && body.comes_before(source, inst) && body.op(inst) != Op::Phi {
-            continue;
-        }
-        let is_metadata = || {
-            body.call_site(inst)
-                .is_some_and(|site| body.ctx().signature(site.ty).params.get(index) == Some(&Type::METADATA))
-        };
-        if !dominators.available_for(body, operand, body.operand_use(inst, index)) && !is_metadata() {
-            return fail(format!("operand {index} does not dominate this use"));
-        }
+fn check_dominance(body: &Body, dominators: &Dominators, inst: Inst, index: usize) -> Checked {
+    let is_metadata = || {
+        body.call_site(inst)
+            .is_some_and(|site| body.ctx().signature(site.ty).params.get(index) == Some(&Type::METADATA))
+    };
+    let used = body.operand_use(inst, index);
+    if dominators.available_for(body, body.used_value(used), used) || is_metadata() {
+        return Ok(());
     }
-    Ok(())
+    fail(format!("operand {index} does not dominate this use"))
 }
 
 /// Matches the entries of phis against the edges into their block, in linear time.

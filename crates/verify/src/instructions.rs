@@ -1,6 +1,6 @@
 //! What each instruction needs beyond the types of its operands.
 
-use hone_ir::{Access, AttrKind, Body, GlobalId, Inst, MdKind, Op, Ordering, Type, Value};
+use hone_ir::{Access, AttrKind, Body, CastOp, GlobalId, InstView, Op, Ordering, Type, Value};
 
 use crate::{Checked, Locate, Verifier, exceptions, flow, require};
 
@@ -16,25 +16,21 @@ impl Verifier<'_> {
             }
         }
         let mut handles_exceptions = false;
-        for inst in body.all_insts() {
-            self.instruction(id, body, inst).at(inst)?;
-            let op = body.op(inst);
+        for view @ InstView { inst, op, .. } in body.views() {
+            self.instruction(id, body, view).at(inst)?;
             handles_exceptions |=
                 op.is_pad() || matches!(op, Op::Invoke(_) | Op::Resume | Op::CleanupRet | Op::CatchRet);
         }
         if handles_exceptions { exceptions::check(self.header(id), body) } else { Ok(()) }
     }
 
-    #[inline]
-    fn instruction(&mut self, id: GlobalId, body: &Body, inst: Inst) -> Checked {
+    #[inline(always)]
+    fn instruction(&mut self, id: GlobalId, body: &Body, view: InstView<'_>) -> Checked {
         use Ordering::*;
-        let ((op, operands), ty) = (body.def(inst), body.ty(inst));
-        match op {
-            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => self.call(id, body, inst)?,
-            _ => operands
-                .iter()
-                .filter_map(|operand| operand.as_const())
-                .try_for_each(|constant| self.constant(constant))?,
+        let InstView { inst, op, ty, operands, .. } = view;
+        match op.call_site() {
+            Some(site) => self.call(id, body, view, site)?,
+            None => self.constants_among(operands)?,
         }
         match op {
             Op::Load(access) if access.is_atomic() => self.atomic(access, ty, &[Release, AcqRel])?,
@@ -57,18 +53,11 @@ impl Verifier<'_> {
                     self.swift_error(body, inst.into())?;
                 }
             }
-            Op::Cast(_) => self.address_cast(op, body.ty(operands[0]), ty)?,
+            Op::Cast(CastOp::PtrToAddr) => self.address_cast(op, body.ty(operands[0]), ty)?,
             _ => {}
         }
         let attachments = body.attachments(inst);
-        if attachments.is_empty() {
-            return Ok(());
-        }
-        // Branch weights depend on the number of targets, so they are checked each time.
-        if let Some(weights) = self.ctx.attachment(attachments, MdKind::PROF) {
-            self.profile(body, inst, weights).about(weights)?;
-        }
-        self.attachments(attachments, op, ty)
+        if attachments.is_empty() { Ok(()) } else { self.attachments(body, view, attachments) }
     }
 
     fn atomic(&self, access: Access, ty: Type, forbidden: &[Ordering]) -> Checked {

@@ -21,8 +21,8 @@ mod tbaa;
 
 pub use debug_info::{CheckedNodes, verify_debug_info};
 use hone_ir::{
-    Attachments, AttrSet, Body, CallSite, Const, Context, FunctionHeader, GlobalId, Inst, Md, Module, Places, Set,
-    SideTable, Type, parallel,
+    Attachments, AttrList, AttrSet, Body, CallSite, Const, Context, FunctionHeader, GlobalId, Inst, Md, Module, Places,
+    Recent, Set, SideTable, Type, parallel,
 };
 use rayon::prelude::*;
 pub use strip::strip_debug_info;
@@ -38,9 +38,16 @@ pub struct Failure {
 
 type Checked<T = ()> = Result<T, Box<Failure>>;
 
-#[cold]
+/// Inlined, so that the caller is seen to leave and keeps nothing alive for after the call.
+#[inline(always)]
 fn fail<T>(rule: impl Into<String>) -> Checked<T> {
-    Err(Box::new(Failure { rule: rule.into(), global: None, inst: None, node: None }))
+    Err(failure(rule))
+}
+
+#[cold]
+#[inline(never)]
+fn failure(rule: impl Into<String>) -> Box<Failure> {
+    Box::new(Failure { rule: rule.into(), global: None, inst: None, node: None })
 }
 
 #[inline]
@@ -82,12 +89,17 @@ enum Known {
     Const(Const),
     /// A call without variadic arguments, and its callee.
     Call(CallSite, Option<GlobalId>),
-    /// On an instruction with this opcode and type.
-    Attachments(Attachments, std::mem::Discriminant<hone_ir::Op>, Type),
-    Node(Md),
+    Attachments(AttachmentUse),
+    /// On a function of this type or a call with its parameters, and whether that is an intrinsic.
+    AttrList(AttrList, Type, bool),
+    AccessTag(Md),
+    ScopeList(Md),
     ValueAttrs(AttrSet, Type, Places),
     FunctionAttrs(AttrSet),
 }
+
+/// A list on an instruction with this opcode and type.
+type AttachmentUse = (Attachments, std::mem::Discriminant<hone_ir::Op>, Type);
 
 /// One worker's state.
 struct Verifier<'a> {
@@ -98,11 +110,16 @@ struct Verifier<'a> {
     /// The header that the one function being checked gets at the next barrier.
     new_header: Option<&'a FunctionHeader>,
     known: Set<Known>,
+    /// Lists that were found valid, each with its `!prof`.
+    recent_attachments: Recent<AttachmentUse, Option<Md>>,
+    /// Calls of a global that were found valid and need only these checks again.
+    recent_calls: Recent<(CallSite, GlobalId), calls::PlainCall>,
 }
 
 impl<'a> Verifier<'a> {
     fn new(module: &'a Module, usable: Option<&'a SideTable<GlobalId, bool>>) -> Verifier<'a> {
-        Verifier { ctx: module.ctx(), module, usable, new_header: None, known: Set::default() }
+        let (known, recent_attachments, recent_calls) = Default::default();
+        Verifier { ctx: module.ctx(), module, usable, new_header: None, known, recent_attachments, recent_calls }
     }
 
     /// Of the function whose body is being checked.
