@@ -43,6 +43,13 @@ codes! {
     }
 }
 
+// What starts each entry of a block.
+pub const END_BLOCK: usize = 0;
+pub const ENTER_BLOCK: usize = 1;
+pub const DEFINE_ABBREVIATION: usize = 2;
+pub const UNABBREVIATED: usize = 3;
+pub const FIRST_ABBREVIATION: usize = 4;
+
 pub const MAGIC: [u8; 4] = *b"BC\xc0\xde";
 pub const WRAPPER_MAGIC: [u8; 4] = 0x0b17_c0de_u32.to_le_bytes();
 

@@ -115,7 +115,7 @@ impl ModuleReader<'_> {
             match listing.next()? {
                 Entry::Block(inner) if inner.id == block::INFO => infos.push(inner.block_info()?),
                 Entry::Block(inner) => blocks.push((inner, infos.len() - 1)),
-                Entry::Record(module::VERSION) if listing.fields != [2] => {
+                Entry::Record(module::VERSION) if listing.record().rest != [2] => {
                     return malformed("its version is not that of LLVM 5 to 22");
                 }
                 Entry::Record(_) => {}

@@ -17,7 +17,7 @@ use self::abbreviations::Formats;
 use self::body::BodyWriter;
 use self::index::Index;
 use self::stream::Stream;
-use crate::codes::{self, Encoding, MAGIC, WRAPPER_MAGIC, block, other};
+use crate::codes::{self, MAGIC, WRAPPER_MAGIC, block, other};
 use crate::encodings::{encode_signed, encode_wide};
 
 /// About how many instructions one parallel task writes.
@@ -60,10 +60,7 @@ pub fn write(module: &Module) -> Vec<Vec<u8>> {
         concat!("hone", env!("CARGO_PKG_VERSION"), " (LLVM 22)").as_bytes(),
     );
     identification.record(other::EPOCH, &[0]);
-    let encodings = [Encoding::Literal(other::ONLY_RECORD.into()), Encoding::Blob];
-    string_table.define(&encodings);
-    string_table.abbreviated(0, &encodings, &[]);
-    string_table.blob(&strings);
+    string_table.blob_record(0, other::ONLY_RECORD, &[], &strings);
     file.block(block::IDENTIFICATION, identification);
     file.block(block::MODULE, main);
     file.block(block::STRINGS, string_table);

@@ -2,7 +2,7 @@
 
 use hone_ir::{
     Attachments, Block, Body, Bundle, CallSite, Context, Flags, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, Op,
-    Position, RecordId, RecordKind, Type, Value,
+    Position, Recent, RecordId, RecordKind, Type, Value,
 };
 use hone_upgrade::{DebugOperand, debug_record};
 use smallvec::SmallVec;
@@ -44,7 +44,8 @@ pub struct BodyReader<'a> {
     forward: Map<u64, Inst>,
     metadata: Contents,
     location: Md,
-    single_attachments: Map<(MdKind, Md), Attachments>,
+    /// Lists of one or two of the module's nodes, by the fields of their record.
+    recent_attachments: Recent<(u64, u64, u64, u64), Attachments>,
 }
 
 impl<'a> BodyReader<'a> {
@@ -65,7 +66,7 @@ impl<'a> BodyReader<'a> {
             forward: Map::default(),
             metadata: Contents::default(),
             location: Md::NULL,
-            single_attachments: Map::default(),
+            recent_attachments: Recent::default(),
         }
     }
 
@@ -96,6 +97,7 @@ impl<'a> BodyReader<'a> {
             return block.locate(malformed("a function lacks a block or value that it names"));
         }
         self.body.make_names_unique();
+        self.body.mark_well_typed();
         Ok((Box::new(std::mem::replace(&mut self.body, Body::new(self.ctx, &[]))), attachments))
     }
 
@@ -142,20 +144,40 @@ impl<'a> BodyReader<'a> {
 
     fn attach(&mut self, mut fields: Fields<'_>, own: &mut Attachments) -> Read<()> {
         let made = if fields.rest.len() % 2 == 1 { Some(fields.choice(&self.made, "instruction")?) } else { None };
-        let (ctx, mut list) = (self.ctx, metadata::attachments(self.tables, fields.rest, |id| self.node(id))?);
         match made {
-            None => *own = ctx.attachments(&list),
+            None => *own = self.ctx.attachments(&self.attachment_list(fields.rest)?),
             Some(Made::Inst(inst)) => {
-                list.retain(|entry| entry.0 != MdKind::DBG);
-                let attachments = match list[..] {
-                    [single] => *self.single_attachments.entry(single).or_insert_with(|| ctx.attachments(&list)),
-                    _ => ctx.attachments(&list),
-                };
+                let attachments = self.instruction_attachments(fields.rest)?;
                 self.body.set_attachments(inst, attachments);
             }
-            Some(Made::Record(_)) => {}
+            Some(Made::Record(_)) => _ = self.attachment_list(fields.rest)?,
         }
         Ok(())
+    }
+
+    fn attachment_list(&self, pairs: &[u64]) -> Read<SmallVec<[(MdKind, Md); 4]>> {
+        metadata::attachments(self.tables, pairs, |id| self.node(id))
+    }
+
+    #[inline]
+    fn instruction_attachments(&mut self, pairs: &[u64]) -> Read<Attachments> {
+        // The numbers of a function's own nodes mean something else in the next.
+        let is_shared = |node: u64| node < self.tables.metadata.len() as u64;
+        let key = match *pairs {
+            [kind, node] if is_shared(node) => Some((kind, node, 0, u64::MAX)),
+            [kind, node, second_kind, second] if is_shared(node.max(second)) => Some((kind, node, second_kind, second)),
+            _ => None,
+        };
+        if let Some(known) = key.and_then(|key| self.recent_attachments.get(key)) {
+            return Ok(known);
+        }
+        let mut list = self.attachment_list(pairs)?;
+        list.retain(|entry| entry.0 != MdKind::DBG);
+        let attachments = self.ctx.attachments(&list);
+        if let Some(key) = key {
+            self.recent_attachments.insert(key, attachments);
+        }
+        Ok(attachments)
     }
 
     /// The number that the next value gets.
@@ -164,7 +186,7 @@ impl<'a> BodyReader<'a> {
         (self.tables.values.len() + self.values.len()) as u64
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn known(&self, id: u64) -> Option<Value> {
         match (id as usize).checked_sub(self.tables.values.len()) {
             Some(local) => self.values.get(local).copied(),
@@ -173,11 +195,16 @@ impl<'a> BodyReader<'a> {
     }
 
     /// The value of a number, or a stand-in of type `ty` if it comes later.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, id: u64, ty: Type) -> Read<Value> {
-        if let Some(value) = self.known(id) {
-            return Ok(value);
+        match self.known(id) {
+            Some(value) => Ok(value),
+            None => self.stand_in(id, ty),
         }
+    }
+
+    #[inline(never)]
+    fn stand_in(&mut self, id: u64, ty: Type) -> Read<Value> {
         if !ty.is_first_class() || ty == Type::LABEL || ty == Type::METADATA {
             return malformed("no value has this type");
         }
@@ -191,14 +218,17 @@ impl<'a> BodyReader<'a> {
     }
 
     /// An operand whose type follows it if it comes later.
-    #[inline]
+    #[inline(always)]
     pub fn typed(&mut self, fields: &mut Fields<'_>) -> Read<Value> {
         let id = self.absolute(fields.next()?);
-        self.known(id).map_or_else(|| self.value(id, fields.choice(&self.tables.types, "type")?), Ok)
+        match self.known(id) {
+            Some(value) => Ok(value),
+            None => self.stand_in(id, fields.choice(&self.tables.types, "type")?),
+        }
     }
 
     /// An operand whose type the instruction implies.
-    #[inline]
+    #[inline(always)]
     pub fn untyped(&mut self, fields: &mut Fields<'_>, ty: Type) -> Read<Value> {
         self.value(self.absolute(fields.next()?), ty)
     }
@@ -228,8 +258,9 @@ impl<'a> BodyReader<'a> {
         self.known_metadata(id).map(DebugOperand::Other).or_else(local).or_malformed("unknown metadata")
     }
 
-    pub fn end_of_block(&self) -> Read<Position> {
-        self.blocks.get(self.current).copied().map(Position::End).or_malformed("an instruction is in no block")
+    #[inline]
+    pub fn current_block(&self) -> Read<Block> {
+        self.blocks.get(self.current).copied().or_malformed("an instruction is in no block")
     }
 
     /// Adds an instruction with the operands that were pushed.
@@ -239,16 +270,16 @@ impl<'a> BodyReader<'a> {
         if !flags.is_empty() && matches!(op, Op::Phi | Op::Select | Op::Call(_)) && !self.ctx.is_float_like(ty) {
             flags = Flags::NONE;
         }
-        let (position, id) = (self.end_of_block()?, self.next_id());
+        let (block, id) = (self.current_block()?, self.next_id());
         let inst = match (ty != Type::VOID && !self.forward.is_empty()).then(|| self.forward.remove(&id)).flatten() {
             Some(inst) if self.body.ty(inst) != ty => return malformed("a value was used with another type"),
             Some(inst) => {
                 self.body.define(inst, op, ty, flags, &self.operands);
+                self.body.place(inst, Position::End(block));
                 inst
             }
-            None => self.body.create(op, ty, flags, &self.operands),
+            None => self.body.append(block, op, ty, flags, &self.operands),
         };
-        self.body.place(inst, position);
         if ty != Type::VOID {
             self.values.push(inst.into());
         }

@@ -1,8 +1,8 @@
 //! The record of each instruction. Operand types are checked afterwards, by the rules in `hone_ir`.
 
 use hone_ir::{
-    Access, Align, Bundle, CallSiteData, CallingConv, CastOp, Flags, Md, Op, Ordering, RmwOp, SyncScope, TailKind,
-    Type, Value,
+    Access, Align, Bundle, CallSiteData, CallingConv, CastOp, Flags, Md, Op, Ordering, Position, RmwOp, SyncScope,
+    TailKind, Type, Value,
 };
 use hone_upgrade::DebugIntrinsic;
 
@@ -11,25 +11,25 @@ use super::stream::{Fields, OrMalformed, Read, malformed};
 use crate::codes::function::*;
 use crate::encodings::*;
 
+#[inline(always)]
 fn align(field: u64) -> Read<Align> {
     super::globals::align(field)?.or_malformed("an access has no alignment")
 }
 
 impl BodyReader<'_> {
-    #[inline]
+    #[inline(always)]
     fn ty(&self, fields: &mut Fields<'_>) -> Read<Type> {
         fields.choice(&self.tables.types, "type")
     }
 
-    /// Adds an operand and gives its type.
-    #[inline]
-    fn push_typed(&mut self, fields: &mut Fields<'_>) -> Read<Type> {
+    #[inline(always)]
+    fn push_typed(&mut self, fields: &mut Fields<'_>) -> Read<Value> {
         let value = self.typed(fields)?;
         self.operands.push(value);
-        Ok(self.body.ty(value))
+        Ok(value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_untyped(&mut self, fields: &mut Fields<'_>, ty: Type) -> Read<()> {
         let value = self.untyped(fields, ty)?;
         self.operands.push(value);
@@ -37,13 +37,13 @@ impl BodyReader<'_> {
     }
 
     /// Two operands of one type.
-    #[inline]
+    #[inline(always)]
     fn push_pair(&mut self, fields: &mut Fields<'_>) -> Read<Type> {
-        let ty = self.push_typed(fields)?;
+        let ty = self.push_typed(fields).map(|first| self.body.ty(first))?;
         self.push_untyped(fields, ty).map(|()| ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_targets(&mut self, fields: &mut Fields<'_>, count: u64) -> Read<()> {
         for _ in 0..count {
             self.operands.push(self.target(fields)?);
@@ -58,7 +58,7 @@ impl BodyReader<'_> {
         ))
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&self, fields: &mut Fields<'_>, atomic: bool) -> Read<Access> {
         let (align, volatile) = (align(fields.next()?)?, fields.next()? != 0);
         let (ordering, scope) =
@@ -90,8 +90,9 @@ impl BodyReader<'_> {
             CALL | INVOKE | CALLBR => return self.call(code, fields),
             BR if fields.rest.len() == 1 => self.push_targets(fields, 1).map(|()| Op::Br)?,
             BR => {
-                self.push_targets(fields, 2).and_then(|()| self.push_untyped(fields, Type::I1))?;
-                self.operands.rotate_right(1);
+                let (if_true, if_false) = (self.target(fields)?, self.target(fields)?);
+                self.push_untyped(fields, Type::I1)?;
+                self.operands.extend([if_true, if_false]);
                 Op::CondBr
             }
             BINOP => {
@@ -134,6 +135,7 @@ impl BodyReader<'_> {
         self.finish(op, stated, decode_flags(op, fields.or_zero())).map(drop)
     }
 
+    #[inline(never)]
     fn phi(&mut self, fields: &mut Fields<'_>) -> Read<()> {
         let ty = self.ty(fields)?;
         let (entries, flags) = fields.rest.as_chunks::<2>();
@@ -148,6 +150,7 @@ impl BodyReader<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn rare_instruction(&mut self, code: u32, fields: &mut Fields<'_>, stated: &mut Type) -> Read<Op> {
         let ctx = self.ctx;
         let path = |fields: &mut Fields<'_>| {
@@ -164,7 +167,7 @@ impl BodyReader<'_> {
             }
             EXTRACTELT => self.push_typed(fields).and_then(|_| self.push_typed(fields)).map(|_| Op::ExtractElement)?,
             INSERTELT => {
-                let lane = ctx.scalar(self.push_typed(fields)?);
+                let lane = self.push_typed(fields).map(|vector| ctx.scalar(self.body.ty(vector)))?;
                 self.push_untyped(fields, lane).and_then(|()| self.push_typed(fields)).map(|_| Op::InsertElement)?
             }
             SHUFFLEVEC => {
@@ -256,6 +259,7 @@ impl BodyReader<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn call(&mut self, code: u32, fields: &mut Fields<'_>) -> Read<()> {
         let (ctx, tables, mut attrs_field) = (self.ctx, self.tables, *fields);
         let (attrs, bits) = (fields.next()?, fields.next()?);
@@ -283,7 +287,7 @@ impl BodyReader<'_> {
                 fields.rest.iter().map(|&field| self.debug_operand(self.absolute(field))).collect::<Read<Vec<_>>>()?;
             let record =
                 intrinsic.record(ctx, &operands, Md::NULL).or_malformed("a debug intrinsic has wrong operands")?;
-            self.made.push(Made::Record(self.body.insert_record(self.end_of_block()?, record)));
+            self.made.push(Made::Record(self.body.insert_record(Position::End(self.current_block()?), record)));
             return Ok(());
         }
         for &param in &signature.params {
@@ -297,8 +301,10 @@ impl BodyReader<'_> {
         while !fields.is_empty() {
             self.push_typed(fields)?;
         }
-        self.operands.append(&mut self.bundles.1);
-        self.operands.rotate_left(dests);
+        if code != CALL || !self.bundles.1.is_empty() {
+            self.operands.append(&mut self.bundles.1);
+            self.operands.rotate_left(dests);
+        }
         self.operands.push(callee);
 
         let is_plain = code != CALLBR && self.bundles.0.is_empty();

@@ -1,9 +1,11 @@
 //! Blocks of metadata, in a module or a function.
 
 use hone_ir::{
-    Context, Field, FieldType, GraphNode, GraphOperand, Md, MdKind, NamedMetadata, NodeKind, Symbol, Type, Value,
+    Context, Field, FieldSpec, FieldType, GraphNode, GraphOperand, Md, MdKind, NamedMetadata, NodeKind, Symbol, Type,
+    Value,
 };
 use hone_upgrade::DebugOperand;
+use smallvec::SmallVec;
 
 use super::Tables;
 use super::stream::{Block, Fields, OrMalformed, Read, malformed, packed_numbers};
@@ -95,10 +97,12 @@ pub fn attachments(
     tables: &Tables,
     fields: &[u64],
     node: impl Fn(u64) -> Read<Md>,
-) -> Read<smallvec::SmallVec<[(MdKind, Md); 4]>> {
-    let pair =
-        |pair: &[u64]| Ok((*tables.kinds.get(&pair[0]).or_malformed("unknown kind of metadata")?, node(pair[1])?));
-    fields.chunks_exact(2).map(pair).collect()
+) -> Read<SmallVec<[(MdKind, Md); 4]>> {
+    let mut list = SmallVec::new();
+    for &[kind, id] in fields.as_chunks().0 {
+        list.push((*tables.kinds.get(&kind).or_malformed("unknown kind of metadata")?, node(id)?));
+    }
+    Ok(list)
 }
 
 impl Reader<'_> {
@@ -161,11 +165,12 @@ impl Reader<'_> {
         if header & layout.version != layout.version {
             return malformed(format!("this {} is from before LLVM 14", kind.name()));
         }
-        let operands = kind.fields().iter().map(|spec| GraphOperand::Ready(Md::small(spec.default))).collect();
-        let mut node = GraphNode { kind, distinct: header & 1 != 0, operands };
-        for &field in layout.fields {
-            if let (Some(raw), Some(position)) = (fields.optional(), field.and_then(|field| kind.position(field))) {
-                node.operands[position] = self.field(layout, header, position, raw);
+        let mut node = GraphNode::with_defaults(kind, header & 1 != 0);
+        let (specs, slots) = (kind.fields(), &mut node.operands[..]);
+        let given = fields.take(layout.fields.len().min(fields.rest.len()) as u64)?;
+        for (&field, &raw) in layout.fields.iter().zip(given) {
+            if let Some(position) = field.and_then(|field| kind.position(field)) {
+                slots[position] = self.field(layout, header, &specs[position], raw);
             }
         }
         let mut set = |field: Field, md: Md| {
@@ -207,8 +212,8 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn field(&self, layout: &Layout, header: u64, position: usize, raw: u64) -> GraphOperand {
-        let (ctx, spec) = (self.ctx, &layout.kind.fields()[position]);
+    fn field(&self, layout: &Layout, header: u64, spec: &FieldSpec, raw: u64) -> GraphOperand {
+        let ctx = self.ctx;
         let low = |bits: u32| raw & (u64::MAX >> (64 - bits));
         GraphOperand::Ready(ctx.md_number(match spec.ty {
             FieldType::Ref if layout.kind == NodeKind::Location && spec.field == Field::Scope => {

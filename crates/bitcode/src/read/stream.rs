@@ -1,10 +1,10 @@
 //! The bitstream: blocks, abbreviations and records.
 
-use std::sync::Arc;
-
 use hone_ir::Map;
 
-use crate::codes::{CHAR6, Encoding, other};
+use crate::codes::{
+    CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED, other,
+};
 
 /// The reason is boxed to keep results small.
 pub type Read<T> = Result<T, Box<Malformed>>;
@@ -16,9 +16,21 @@ pub struct Malformed {
     pub offset: Option<usize>,
 }
 
-#[cold]
+/// Inlined, so that the caller is seen to leave and keeps nothing alive for after the call.
+#[inline(always)]
 pub fn malformed<T>(reason: impl Into<String>) -> Read<T> {
-    Err(Box::new(Malformed { reason: reason.into(), offset: None }))
+    Err(boxed(reason))
+}
+
+#[cold]
+#[inline(never)]
+fn boxed(reason: impl Into<String>) -> Box<Malformed> {
+    Box::new(Malformed { reason: reason.into(), offset: None })
+}
+
+#[cold]
+fn unknown(what: &str, index: u64) -> Box<Malformed> {
+    boxed(format!("unknown {what} {index}"))
 }
 
 pub trait OrMalformed<T> {
@@ -39,8 +51,52 @@ impl<T> OrMalformed<T> for Option<T> {
 const MAX_ABBREVIATION_LEN: u64 = 256;
 const MAX_STANDARD_ABBREVIATIONS: usize = 256;
 
-/// Empty if no record could be read with it. That is an error only where one tries.
-type Abbreviation = Arc<[Encoding]>;
+/// A literal, fixed or variable-width field, in one form that is read without asking which it is.
+#[derive(Clone, Copy)]
+struct Number {
+    literal: u64,
+    mask: u64,
+    /// The bit that says that another chunk follows, or zero.
+    more: u64,
+    width: u32,
+}
+
+impl Number {
+    const VBR6: Number = Number::vbr(6);
+
+    const fn fixed(width: u32) -> Number {
+        Number { literal: 0, mask: (1 << width) - 1, more: 0, width }
+    }
+
+    const fn vbr(width: u32) -> Number {
+        Number { more: 1 << (width - 1), ..Number::fixed(width) }
+    }
+
+    fn of(encoding: Encoding) -> Option<Number> {
+        match encoding {
+            Encoding::Literal(literal) => Some(Number { literal, ..Number::fixed(0) }),
+            Encoding::Fixed(width) => Some(Number::fixed(width)),
+            Encoding::Vbr(width) => Some(Number::vbr(width)),
+            _ => None,
+        }
+    }
+}
+
+pub struct Abbreviation {
+    /// `None` if no record could be read with it. That is an error only where one tries.
+    code: Option<Encoding>,
+    /// The fields up to the first that is no number, which in most abbreviations is all of them.
+    numbers: Box<[Number]>,
+    rest: Box<[Encoding]>,
+}
+
+impl Abbreviation {
+    fn new(encodings: &[Encoding]) -> Abbreviation {
+        let fields = encodings.get(1..).unwrap_or_default();
+        let numbers: Box<[Number]> = fields.iter().copied().map_while(Number::of).collect();
+        Abbreviation { code: encodings.first().copied(), rest: fields[numbers.len()..].into(), numbers }
+    }
+}
 
 /// The abbreviations that every block of a kind starts with.
 pub type BlockInfo = Map<u64, Vec<Abbreviation>>;
@@ -56,8 +112,11 @@ impl Bits<'_> {
     /// At least 56 bits, with zeros past the end. Callers check the position after each record.
     #[inline(always)]
     fn window(&self) -> u64 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = rest.first_chunk().map_or_else(|| last_word(rest), |chunk| u64::from_le_bytes(*chunk));
+        let start = self.position / 8;
+        let word = match self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
+            Some(chunk) => u64::from_le_bytes(*chunk),
+            None => last_word(self.bytes, start),
+        };
         word >> (self.position % 8)
     }
 
@@ -70,17 +129,50 @@ impl Bits<'_> {
 
     #[inline(always)]
     fn vbr(&mut self, width: u32) -> u64 {
-        let (more, first) = (1 << (width - 1), self.fixed(width));
+        self.number(Number::vbr(width))
+    }
+
+    #[inline(always)]
+    fn number(&mut self, Number { literal, mask, more, width }: Number) -> u64 {
+        let first = self.window() & mask;
+        self.position += width as usize;
         if first & more == 0 {
-            return first;
+            return first | literal;
         }
-        let (mut value, mut shift) = (first & (more - 1), width - 1);
+        let (mut value, mut shift) = (first ^ more, width - 1);
         loop {
-            let chunk = self.fixed(width);
-            value |= (chunk & (more - 1)) << shift;
+            let chunk = self.window() & mask;
+            self.position += width as usize;
+            value |= (chunk & !more) << shift;
             shift += width - 1;
             if chunk & more == 0 || shift >= 64 {
                 return value;
+            }
+        }
+    }
+
+    /// Reads numbers of six-bit chunks, which most fields are. One window holds nine chunks.
+    #[inline(always)]
+    fn fill_with_vbr6(&mut self, fields: &mut [u64]) {
+        const MORE: u64 = 1 << 5;
+        const LOW: u64 = MORE - 1;
+        let (mut window, mut refill_at) = (0, 0);
+        for field in fields {
+            if self.position >= refill_at {
+                // Up to here, three chunks are left.
+                (window, refill_at) = (self.window(), self.position + 37);
+            }
+            if window & MORE == 0 {
+                *field = window & LOW;
+                (window, self.position) = (window >> 6, self.position + 6);
+            } else if window >> 6 & MORE == 0 {
+                *field = window & LOW | (window >> 6 & LOW) << 5;
+                (window, self.position) = (window >> 12, self.position + 12);
+            } else if window >> 12 & MORE == 0 {
+                *field = window & LOW | (window >> 6 & LOW) << 5 | (window >> 12 & LOW) << 10;
+                (window, self.position) = (window >> 18, self.position + 18);
+            } else {
+                (*field, refill_at) = (self.number(Number::VBR6), 0);
             }
         }
     }
@@ -96,24 +188,26 @@ impl Bits<'_> {
     }
 
     /// A length that the rest of the block could hold.
-    #[inline]
+    #[inline(always)]
     fn count(&mut self) -> Read<usize> {
         let count = self.vbr(6);
         if count > self.left() as u64 { malformed("a length exceeds its block") } else { Ok(count as usize) }
     }
 
+    #[inline(always)]
     fn left(&self) -> usize {
         (self.bytes.len() * 8).saturating_sub(self.position)
     }
 
+    #[inline(always)]
     fn align(&mut self) {
         self.position = self.position.next_multiple_of(32);
     }
 }
 
 #[cold]
-fn last_word(rest: &[u8]) -> u64 {
-    rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+fn last_word(bytes: &[u8], start: usize) -> u64 {
+    bytes.get(start..).unwrap_or_default().iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 /// The numbers that are packed into a blob, six bits at a time.
@@ -133,7 +227,7 @@ pub struct Unopened<'a> {
 impl<'a> Unopened<'a> {
     pub fn open(self, info: &'a BlockInfo) -> Block<'a> {
         let standard = info.get(&self.id.into()).map_or(&[][..], Vec::as_slice);
-        Block { bits: self.bits, width: self.width, standard, own: Vec::new(), fields: Vec::new(), blob: &[] }
+        Block { bits: self.bits, width: self.width, standard, own: Vec::new(), fields: Buffer::default(), blob: &[] }
     }
 
     pub fn byte_len(&self) -> usize {
@@ -153,7 +247,7 @@ impl<'a> Unopened<'a> {
             }
             match entry {
                 Entry::End => return Ok(info),
-                Entry::Record(other::SELECT_BLOCK) => subject = block.fields.first().copied(),
+                Entry::Record(other::SELECT_BLOCK) => subject = block.record().optional(),
                 _ => {}
             }
         }
@@ -167,12 +261,37 @@ pub enum Entry<'a> {
     End,
 }
 
+/// The fields of the last record. It never shrinks, so making room writes nothing.
+#[derive(Default)]
+struct Buffer {
+    slots: Vec<u64>,
+    len: usize,
+}
+
+impl Buffer {
+    /// Adds fields for the caller to fill.
+    #[inline(always)]
+    fn add(&mut self, count: usize) -> &mut [u64] {
+        let (start, end) = (self.len, self.len + count);
+        if end > self.slots.len() {
+            self.grow(end);
+        }
+        self.len = end;
+        &mut self.slots[start..end]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        self.slots.resize(len + 32, 0);
+    }
+}
+
 pub struct Block<'a> {
     bits: Bits<'a>,
     width: u32,
     standard: &'a [Abbreviation],
     own: Vec<Abbreviation>,
-    pub fields: Vec<u64>,
+    fields: Buffer,
     pub blob: &'a [u8],
 }
 
@@ -183,7 +302,7 @@ pub fn top_level_blocks(bytes: &[u8]) -> Read<Vec<Unopened<'_>>> {
         width: 2,
         standard: &[],
         own: Vec::new(),
-        fields: Vec::new(),
+        fields: Buffer::default(),
         blob: &[],
     };
     let mut blocks = Vec::new();
@@ -197,6 +316,7 @@ pub fn top_level_blocks(bytes: &[u8]) -> Read<Vec<Unopened<'_>>> {
 
 impl<'a> Block<'a> {
     /// Says where an error happened, unless an inner block has.
+    #[inline(always)]
     pub fn locate<T>(&self, mut result: Read<T>) -> Read<T> {
         if let Err(error) = &mut result {
             error.offset.get_or_insert(self.bits.position / 8);
@@ -208,7 +328,7 @@ impl<'a> Block<'a> {
     pub fn for_each(mut self, mut visit: impl FnMut(u32, Fields<'_>) -> Read<()>) -> Read<()> {
         loop {
             match self.next()? {
-                Entry::Record(code) => self.locate(visit(code, Fields { rest: &self.fields, blob: self.blob }))?,
+                Entry::Record(code) => self.locate(visit(code, self.record()))?,
                 Entry::Block(_) => {}
                 Entry::End => return Ok(()),
             }
@@ -217,37 +337,47 @@ impl<'a> Block<'a> {
 
     #[inline]
     pub fn record(&self) -> Fields<'_> {
-        Fields { rest: &self.fields, blob: self.blob }
+        Fields { rest: &self.fields.slots[..self.fields.len], blob: self.blob }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Read<Entry<'a>> {
-        let entry = self.entry();
-        if self.bits.position > self.bits.bytes.len() * 8 {
-            return self.locate(malformed("a block ends too early"));
+        (self.fields.len, self.blob) = (0, &[]);
+        let mut id = self.bits.fixed(self.width) as usize;
+        while id == DEFINE_ABBREVIATION {
+            let defined = self.define_abbreviation();
+            if defined.is_err() {
+                return self.checked(defined).map(|()| Entry::End);
+            }
+            id = self.bits.fixed(self.width) as usize;
         }
-        self.locate(entry)
-    }
-
-    #[inline]
-    fn entry(&mut self) -> Read<Entry<'a>> {
-        self.fields.clear();
-        self.blob = &[];
-        loop {
-            match self.bits.fixed(self.width) as usize {
-                0 => return Ok(Entry::End),
-                1 => return self.nested_block().map(Entry::Block),
-                2 => self.define_abbreviation()?,
-                3 => {
-                    let mut bits = self.bits;
-                    let (code, count) = (bits.vbr(6), bits.count()?);
-                    self.fields.extend((0..count).map(|_| bits.vbr(6)));
-                    self.bits = bits;
-                    return Ok(Entry::Record(code as u32));
-                }
-                id => return self.abbreviated(id - 4).map(Entry::Record),
+        match id {
+            END_BLOCK => self.checked(Ok(Entry::End)),
+            ENTER_BLOCK => {
+                let inner = self.nested_block();
+                self.checked(inner).map(Entry::Block)
+            }
+            _ => {
+                let code = if id == UNABBREVIATED { self.unabbreviated() } else { self.abbreviated(id) };
+                self.checked(code).map(Entry::Record)
             }
         }
+    }
+
+    /// What was read past the end of the block is zeros, and means nothing.
+    #[inline(always)]
+    fn checked<T>(&self, result: Read<T>) -> Read<T> {
+        let is_inside = self.bits.position <= self.bits.bytes.len() * 8;
+        self.locate(if is_inside { result } else { malformed("a block ends too early") })
+    }
+
+    #[inline(never)]
+    fn unabbreviated(&mut self) -> Read<u32> {
+        let mut bits = self.bits;
+        let (code, count) = (bits.vbr(6), bits.count()?);
+        bits.fill_with_vbr6(self.fields.add(count));
+        self.bits.position = bits.position;
+        Ok(code as u32)
     }
 
     fn nested_block(&mut self) -> Read<Unopened<'a>> {
@@ -287,36 +417,55 @@ impl<'a> Block<'a> {
         if !is_usable {
             encodings.clear();
         }
-        self.own.push(encodings.into());
+        self.own.push(Abbreviation::new(&encodings));
         Ok(())
     }
 
-    #[inline]
-    fn abbreviated(&mut self, index: usize) -> Read<u32> {
+    #[inline(never)]
+    fn abbreviated(&mut self, id: usize) -> Read<u32> {
+        let index = id - FIRST_ABBREVIATION;
         let known = self.standard.get(index).or_else(|| self.own.get(index - self.standard.len()));
-        let (encodings, mut bits) = (known.or_malformed("a record has an unknown abbreviation")?, self.bits);
-        let code = bits.scalar(*encodings.first().or_malformed("a record has a malformed abbreviation")?) as u32;
-        for &encoding in &encodings[1..] {
-            match encoding {
-                Encoding::Array => {
-                    let (count, element) = (bits.count()?, encodings[encodings.len() - 1]);
-                    self.fields.extend((0..count).map(|_| bits.scalar(element)));
-                    break;
-                }
-                Encoding::Blob => {
-                    let len = bits.count()?;
-                    bits.align();
-                    self.blob =
-                        bits.bytes.get(bits.position / 8..bits.position / 8 + len).or_malformed("a blob is cut off")?;
-                    bits.position += len * 8;
-                    bits.align();
-                }
-                _ => self.fields.push(bits.scalar(encoding)),
-            }
+        let Abbreviation { code, numbers, rest } = known.or_malformed("a record has an unknown abbreviation")?;
+        let mut bits = self.bits;
+        let code = match code.or_malformed("a record has a malformed abbreviation")? {
+            Encoding::Literal(code) => code,
+            other => bits.scalar(other),
+        };
+        for (field, &number) in self.fields.add(numbers.len()).iter_mut().zip(numbers) {
+            *field = bits.number(number);
         }
-        self.bits = bits;
-        Ok(code)
+        self.bits.position =
+            if rest.is_empty() { bits.position } else { read_rest(bits, rest, &mut self.fields, &mut self.blob)? };
+        Ok(code as u32)
     }
+}
+
+/// Reads the fields of an abbreviation from its first array, blob or character on, and gives the position after them.
+#[inline(never)]
+fn read_rest<'a>(mut bits: Bits<'a>, rest: &[Encoding], fields: &mut Buffer, blob: &mut &'a [u8]) -> Read<usize> {
+    for &encoding in rest {
+        match encoding {
+            Encoding::Array => {
+                let (elements, element) = (fields.add(bits.count()?), rest[rest.len() - 1]);
+                match element {
+                    Encoding::Vbr(6) => bits.fill_with_vbr6(elements),
+                    Encoding::Fixed(width) => elements.iter_mut().for_each(|field| *field = bits.fixed(width)),
+                    _ => elements.iter_mut().for_each(|field| *field = bits.scalar(element)),
+                }
+                break;
+            }
+            Encoding::Blob => {
+                let len = bits.count()?;
+                bits.align();
+                let start = bits.position / 8;
+                *blob = bits.bytes.get(start..start + len).or_malformed("a blob is cut off")?;
+                bits.position += len * 8;
+                bits.align();
+            }
+            _ => fields.add(1)[0] = bits.scalar(encoding),
+        }
+    }
+    Ok(bits.position)
 }
 
 /// The fields of a record that are not read yet.
@@ -353,10 +502,10 @@ impl<'a> Fields<'a> {
     }
 
     /// The entry of a table that the next field names.
-    #[inline]
+    #[inline(always)]
     pub fn choice<T: Copy>(&mut self, table: &[T], what: &str) -> Read<T> {
         let index = self.next()?;
-        table.get(index as usize).copied().map_or_else(|| malformed(format!("unknown {what} {index}")), Ok)
+        table.get(index as usize).copied().ok_or_else(|| unknown(what, index))
     }
 
     /// Like [`choice`](Self::choice), where 0 or a missing field means none.

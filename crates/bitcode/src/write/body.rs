@@ -1,7 +1,7 @@
 //! A function block: its constants, local metadata, debug locations and records, names and attachments.
 
 use hone_ir::{
-    Block, Body, Const, DebugRecord, Field, GlobalId, Handle, Inst, Md, Op, RecordKind, Type, Value, ValueKind,
+    Block, Body, Const, DebugRecord, GlobalId, Handle, Inst, InstView, Md, Node, Op, RecordKind, Type, Value, ValueKind,
 };
 
 use super::Writer;
@@ -43,14 +43,14 @@ impl<'a> BodyWriter<'a> {
         }
     }
 
-    #[inline]
     fn constant_id(&self, constant: Const) -> u64 {
-        self.constants
-            .find(constant)
-            .map_or_else(|| self.writer.module_value(constant), |position| self.first_constant + position)
+        match self.constants.find(constant) {
+            Some(position) => self.first_constant + position,
+            None => self.writer.module_value(constant),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn id(&self, value: Value) -> u64 {
         match value.kind() {
             ValueKind::Inst(inst) => self.row_ids[inst.index()].into(),
@@ -77,28 +77,31 @@ impl<'a> BodyWriter<'a> {
     fn number(&mut self, body: &Body) {
         let Writer { ctx, index, .. } = *self.writer;
         self.constants.clear();
-        let mut pool = Pool { ctx, index, listed: &mut self.constants };
-        for (op, operands) in body.all_insts().map(|inst| body.def(inst)) {
-            operands.iter().filter_map(|operand| operand.as_const()).for_each(|constant| pool.add(constant));
-            if let Op::ShuffleVector(mask) = op {
-                pool.add(mask);
+        self.row_ids.clear();
+        self.row_ids.resize(body.row_count(), 0);
+        self.block_ids.resize(body.block_bound(), 0);
+        let (mut pool, mut results) = (Pool { ctx, index, listed: &mut self.constants }, 0);
+        for (block, position) in body.blocks().zip(0..) {
+            self.block_ids[block.index()] = position;
+            for InstView { inst, op, ty, operands, .. } in body.views_in(block) {
+                self.row_ids[inst.index()] = results;
+                results += u32::from(ty != Type::VOID);
+                for constant in operands.iter().filter_map(|operand| operand.as_const()) {
+                    pool.add(constant);
+                }
+                if let Op::ShuffleVector(mask) = op {
+                    pool.add(mask);
+                }
             }
         }
         pool.sort();
-        self.row_ids.resize(body.row_count(), 0);
-        self.block_ids.resize(body.block_bound(), 0);
+        // The arguments come first, then the constants, then the results.
         let first = (index.globals.len() + index.constants.items.len()) as u32;
-        (0..body.args().len()).for_each(|index| self.row_ids[index] = first + index as u32);
         self.first_constant = u64::from(first) + body.args().len() as u64;
         self.next_id = self.first_constant + self.constants.items.len() as u64;
-        let mut next = self.next_id as u32;
-        for (block, position) in body.blocks().zip(0..) {
-            self.block_ids[block.index()] = position;
-            for inst in body.insts(block) {
-                self.row_ids[inst.index()] = next;
-                next += u32::from(body.ty(inst) != Type::VOID);
-            }
-        }
+        let (args, insts) = self.row_ids.split_at_mut(body.args().len());
+        args.iter_mut().zip(first..).for_each(|(id, number)| *id = number);
+        insts.iter_mut().for_each(|id| *id += self.next_id as u32);
     }
 
     /// The value of a record that can name it like an operand, because it comes earlier.
@@ -115,9 +118,13 @@ impl<'a> BodyWriter<'a> {
         let (ctx, mut lists) = (self.writer.ctx, Vec::new());
         self.wrapped.clear();
         self.lists_written = 0;
-        for inst in body.all_insts() {
-            if let Some(site) = body.call_site(inst) {
-                let params = ctx.signature(site.ty).params.iter().zip(body.operands(inst));
+        let takes_metadata = self.writer.index.types.find(Type::METADATA).is_some();
+        if !takes_metadata && !body.has_records() {
+            return;
+        }
+        for InstView { inst, op, operands, .. } in body.views() {
+            if let Some(site) = op.call_site().filter(|_| takes_metadata) {
+                let params = ctx.signature(ctx[site].ty).params.iter().zip(operands);
                 params
                     .filter(|&(&param, arg)| param == Type::METADATA && !arg.is_const())
                     .for_each(|(_, &arg)| _ = self.wrapped.add(arg));
@@ -166,14 +173,12 @@ impl<'a> BodyWriter<'a> {
         if !writer.module[id].attachments.is_empty() {
             attach(&mut self.fields, None, writer.module[id].attachments);
         }
-        for (inst, position) in body.all_insts().zip(0..) {
-            if body.has_bundles(inst) {
-                self.bundles(body, inst, &mut stream);
-            }
+        for (view, position) in body.views().zip(0..) {
+            let inst = view.inst;
             self.fields.clear();
-            let code = self.instruction(body, inst);
+            let code = self.instruction(body, view, &mut stream);
             format.write(&mut stream, code, &self.fields);
-            self.next_id += u64::from(body.ty(inst) != Type::VOID);
+            self.next_id += u64::from(view.ty != Type::VOID);
             match body.location(inst) {
                 Md::NULL => {}
                 location if std::mem::replace(&mut last_location, location) == location => {
@@ -196,18 +201,20 @@ impl<'a> BodyWriter<'a> {
     }
 
     fn location(&self, location: Md, stream: &mut Stream) {
-        let Some(node) = self.writer.ctx.as_node(location) else { return };
-        let (number, reference) =
-            (|field| self.writer.ctx.number_of(node.get(field)), |field| self.writer.reference(node.get(field)));
-        use Field::*;
+        let (writer, ctx) = (self.writer, self.writer.ctx);
+        let Some([line, column, scope, inlined_at, implicit, group, rank]) =
+            ctx.as_node(location).and_then(Node::as_location)
+        else {
+            return;
+        };
         let fields = [
-            number(Line),
-            number(Column),
-            reference(Scope),
-            reference(InlinedAt),
-            number(IsImplicitCode),
-            number(AtomGroup),
-            number(AtomRank),
+            ctx.number_of(line),
+            ctx.number_of(column),
+            writer.reference(scope),
+            writer.reference(inlined_at),
+            ctx.number_of(implicit),
+            ctx.number_of(group),
+            ctx.number_of(rank),
         ];
         self.writer.formats.function.write(stream, DEBUG_LOC, &fields[..if fields[5..] == [0, 0] { 5 } else { 7 }]);
     }

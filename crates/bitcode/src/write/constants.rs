@@ -14,6 +14,9 @@ const MAX_SPELLED_OUT: u32 = 1 << 12;
 impl Index {
     /// An equal constant that has a record.
     pub fn writable(&self, ctx: &Context, constant: Const) -> Const {
+        if constant.is_inline() {
+            return constant;
+        }
         let ty = ctx.const_type(constant);
         let expr = |op, operands: &[Const]| {
             ctx.expr(ty, &ConstExpr { op, flags: Flags::NONE, operands: operands.into(), in_range: None })
@@ -59,14 +62,18 @@ pub struct Pool<'a> {
 }
 
 impl Pool<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, constant: Const) {
-        let ctx = self.ctx;
         if constant.as_small_int().is_some() {
             // Near the instructions, a small integer takes fewer bits to name than the module's copy would.
             self.listed.add(constant);
-            return;
+        } else if !constant.is_inline() {
+            self.add_stored(constant);
         }
+    }
+
+    fn add_stored(&mut self, constant: Const) {
+        let ctx = self.ctx;
         let is_elsewhere = matches!(ctx.const_kind(constant), ConstKind::Global(_) | ConstKind::Metadata(_));
         if is_elsewhere || self.index.constants.find(constant).is_some() || !self.listed.add(constant) {
             return;

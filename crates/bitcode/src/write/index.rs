@@ -3,12 +3,16 @@
 use std::hash::Hash;
 
 use hone_ir::{
-    Attachments, Attr, AttrList, AttrListData, AttrSet, Body, CallSite, Const, ConstKind, Context, Field, GlobalId,
-    GlobalKind, Map, Md, MdKind, MdView, Module, Op, Set, SideTable, Symbol, SyncScope, Type, Value, parallel,
+    Attachments, Attr, AttrList, AttrListData, AttrSet, Body, CallSite, Const, ConstKind, Context, DebugRecord, Field,
+    GlobalId, GlobalKind, InstView, Map, Md, MdKind, MdView, Module, Node, Op, Recent, Set, SideTable, Symbol,
+    SyncScope, Type, Value, parallel,
 };
 
 use super::constants::Pool;
-use super::metadata::record_references;
+use super::metadata::for_each_reference;
+
+/// Every module lists these types first.
+pub const COMMON_TYPES: [Type; 6] = [Type::PTR, Type::VOID, Type::I1, Type::I8, Type::I32, Type::I64];
 
 /// Items in order of first mention, each with its position.
 pub struct Listing<T> {
@@ -90,64 +94,104 @@ enum Mention {
 }
 
 const SEEN: u32 = u32::MAX;
-/// A node that is not among so many of the last is listed again, which costs less than a set.
-const RECENT_NODES: usize = 8;
 
-/// What the functions of one task mention, in order and with few repeats. The second list has the debug info.
-fn mentions(module: &Module, bodies: &[(GlobalId, &Body)]) -> (Vec<Mention>, Vec<Md>) {
-    let (ctx, mut list, mut seen, mut nodes) = (module.ctx(), Vec::new(), Set::default(), Vec::new());
-    let mut add_node = |md: Md| {
-        if !md.is_null() && !nodes[nodes.len().saturating_sub(RECENT_NODES)..].contains(&md) {
-            nodes.push(md);
+/// What the functions of one task mention, in order and with few repeats.
+#[derive(Default)]
+struct Mentions {
+    code: Vec<Mention>,
+    debug_info: Vec<Md>,
+}
+
+struct Collector<'a> {
+    ctx: &'a Context,
+    mentions: Mentions,
+    recent: Recent<Mention>,
+    recent_nodes: Recent<Md>,
+}
+
+impl Collector<'_> {
+    fn collect(module: &Module, bodies: &[(GlobalId, &Body)]) -> Mentions {
+        let (mentions, recent, recent_nodes) = Default::default();
+        let mut collector = Collector { ctx: module.ctx(), mentions, recent, recent_nodes };
+        for &(id, body) in bodies {
+            collector.add(Mention::Attachments(module[id].attachments));
+            collector.body(body);
         }
-    };
-    let mut add = |mention: Mention| {
-        let is_new = match mention {
-            Mention::Type(Type::PTR | Type::VOID | Type::I1 | Type::I8 | Type::I32 | Type::I64) => false,
-            Mention::Const(constant) if constant.is_inline() => {
-                ctx.const_type(constant) == Type::I16 && seen.insert(mention)
-            }
-            _ => seen.insert(mention),
-        };
-        list.extend(is_new.then_some(mention));
-    };
-    for &(id, body) in bodies {
-        add(Mention::Attachments(module[id].attachments));
+        collector.mentions
+    }
+
+    #[inline(always)]
+    fn add(&mut self, mention: Mention) {
+        if self.recent.get(mention).is_none() {
+            self.recent.insert(mention, ());
+            self.mentions.code.push(mention);
+        }
+    }
+
+    #[inline(always)]
+    fn add_node(&mut self, md: Md) {
+        if !md.is_null() && self.recent_nodes.get(md).is_none() {
+            self.recent_nodes.insert(md, ());
+            self.mentions.debug_info.push(md);
+        }
+    }
+
+    #[inline(always)]
+    fn add_constant(&mut self, constant: Const) {
+        // Any other that lives in its handle has one of the common types.
+        if !constant.is_inline() || self.ctx.const_type(constant) == Type::I16 {
+            self.add(Mention::Const(constant));
+        }
+    }
+
+    fn body(&mut self, body: &Body) {
         let mut last_location = Md::NULL;
-        for inst in body.all_insts() {
-            let (op, operands) = body.def(inst);
-            add(Mention::Type(body.ty(inst)));
-            operands.iter().filter_map(|operand| operand.as_const()).for_each(|constant| add(Mention::Const(constant)));
+        for InstView { inst, op, ty, operands, .. } in body.views() {
+            if !COMMON_TYPES.contains(&ty) {
+                self.add(Mention::Type(ty));
+            }
+            for constant in operands.iter().filter_map(|operand| operand.as_const()) {
+                self.add_constant(constant);
+            }
             match op {
-                Op::Gep(ty) | Op::Alloca { ty, .. } => add(Mention::Type(ty)),
-                Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => add(Mention::Call(site)),
-                Op::ShuffleVector(mask) => add(Mention::Const(mask)),
-                Op::Fence(_, scope) => add(Mention::Scope(scope)),
-                _ => op
-                    .access()
-                    .filter(|access| access.is_atomic())
-                    .into_iter()
-                    .for_each(|access| add(Mention::Scope(access.scope))),
+                Op::Gep(ty) | Op::Alloca { ty, .. } => self.add(Mention::Type(ty)),
+                Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => self.add(Mention::Call(site)),
+                Op::ShuffleVector(mask) => self.add_constant(mask),
+                Op::Fence(_, scope) => self.add(Mention::Scope(scope)),
+                Op::Load(access) | Op::Store(access) | Op::CmpXchg { access, .. } | Op::AtomicRmw(_, access)
+                    if access.is_atomic() =>
+                {
+                    self.add(Mention::Scope(access.scope))
+                }
+                _ => {}
             }
             if !body.attachments(inst).is_empty() {
-                add(Mention::Attachments(body.attachments(inst)));
+                self.add(Mention::Attachments(body.attachments(inst)));
             }
-            if let Some(location) =
-                Some(body.location(inst)).filter(|&location| location != last_location).and_then(|md| ctx.as_node(md))
-            {
+            if body.location(inst) != last_location {
                 last_location = body.location(inst);
-                [Field::Scope, Field::InlinedAt].into_iter().for_each(|field| add_node(location.get(field)));
+                if let Some(location) = self.ctx.as_node(last_location) {
+                    self.add_node(location.get(Field::Scope));
+                    self.add_node(location.get(Field::InlinedAt));
+                }
             }
-            for record in body.records_before(inst).map(|id| body.record(id)) {
-                let assignment =
-                    record.assignment.iter().flat_map(|assignment| [assignment.id, assignment.address_expression]);
-                let constants = record.all_values().filter_map(|value| constant_as_metadata(ctx, value));
-                let own = [record.variable, record.expression, record.location];
-                own.into_iter().chain(assignment).chain(constants).for_each(&mut add_node);
+            if body.has_records() {
+                body.records_before(inst).for_each(|id| self.record(body.record(id)));
             }
         }
     }
-    (list, nodes)
+
+    fn record(&mut self, record: &DebugRecord) {
+        for md in [record.variable, record.expression, record.location] {
+            self.add_node(md);
+        }
+        if let Some(assignment) = &record.assignment {
+            self.add_node(assignment.id);
+            self.add_node(assignment.address_expression);
+        }
+        let ctx = self.ctx;
+        record.all_values().filter_map(|value| constant_as_metadata(ctx, value)).for_each(|md| self.add_node(md));
+    }
 }
 
 /// What a constant in a debug record or a metadata argument is as metadata.
@@ -225,8 +269,7 @@ impl Indexer<'_> {
                         continue;
                     }
                     self.stack.push((md, true));
-                    let is_new = |md: &Md| md.node_index().is_none_or(|slot| index.node_positions[slot] == 0);
-                    self.stack.extend(record_references(ctx, node).filter(is_new).map(|operand| (operand, false)));
+                    self.push_operands(node);
                 }
                 (_, MdView::String(text)) if index.string_positions[text.index()] == 0 => {
                     index.strings.push(text);
@@ -240,11 +283,26 @@ impl Indexer<'_> {
         }
     }
 
+    /// Leaves out the nodes and strings that are listed already.
+    fn push_operands(&mut self, node: &Node) {
+        let Index { node_positions, string_positions, .. } = &self.index;
+        for_each_reference(self.ctx, node, |md| {
+            let position = match (md.node_index(), md.as_symbol()) {
+                (Some(slot), _) => node_positions[slot],
+                (_, Some(text)) => string_positions[text.index()],
+                _ => 0,
+            };
+            if position == 0 {
+                self.stack.push((md, false));
+            }
+        });
+    }
+
     /// Starts on the operands of a distinct node. They wait so that no cycle through it makes a uniqued node refer ahead.
     fn next_delayed(&mut self) -> Option<(Md, bool)> {
         while self.stack.is_empty() {
             let node = self.ctx.as_node(self.delayed.pop()?)?;
-            self.stack.extend(record_references(self.ctx, node).map(|operand| (operand, false)));
+            self.push_operands(node);
         }
         self.stack.pop()
     }
@@ -300,7 +358,7 @@ impl Index {
         }
         [SyncScope::SINGLE_THREAD, SyncScope::SYSTEM].into_iter().for_each(|scope| _ = index.sync_scopes.add(scope));
         (index.string_positions, index.node_positions) = (vec![0; ctx.symbol_bound()], vec![0; ctx.node_bound()]);
-        let mentions = parallel::map(tasks, |bodies| mentions(module, bodies));
+        let mentions = parallel::map(tasks, |bodies| Collector::collect(module, bodies));
 
         let mut indexer = Indexer {
             ctx,
@@ -311,7 +369,7 @@ impl Index {
             delayed: Vec::new(),
             distinct_nodes: Vec::new(),
         };
-        [Type::PTR, Type::VOID, Type::I1, Type::I8, Type::I32, Type::I64].into_iter().for_each(|ty| indexer.ty(ty));
+        COMMON_TYPES.into_iter().for_each(|ty| indexer.ty(ty));
         for id in indexer.index.globals.clone() {
             let global = &module[id];
             [global.value_type, Type::pointer(global.address_space)].into_iter().for_each(|ty| indexer.ty(ty));
@@ -322,7 +380,7 @@ impl Index {
             global.constants().for_each(|constant| indexer.module_constant(constant));
         }
         // Attachments on instructions are mentioned most, so they get the small numbers.
-        mentions.iter().flat_map(|task| &task.0).for_each(|&mention| indexer.mention(mention));
+        mentions.iter().flat_map(|task| &task.code).for_each(|&mention| indexer.mention(mention));
         module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| indexer.metadata(node));
         indexer
             .index
@@ -330,7 +388,7 @@ impl Index {
             .clone()
             .into_iter()
             .for_each(|id| indexer.mention(Mention::Attachments(module[id].attachments)));
-        mentions.into_iter().flat_map(|task| task.1).for_each(|md| indexer.metadata(md));
+        mentions.into_iter().flat_map(|task| task.debug_info).for_each(|md| indexer.metadata(md));
 
         let Index { nodes, node_positions, .. } = &mut indexer.index;
         nodes.splice(..0, indexer.distinct_nodes);
@@ -352,13 +410,18 @@ impl Index {
     }
 
     /// The number of a string, constant or node plus one, or zero for null.
-    #[inline]
+    #[inline(always)]
     pub fn reference(&self, ctx: &Context, md: Md) -> u64 {
-        let (strings, constants) = (self.strings.len() as u64, self.metadata_constants.items.len() as u64);
+        let before_nodes = self.strings.len() + self.metadata_constants.items.len();
         match (md.node_index(), md.as_symbol()) {
-            (Some(slot), _) => strings + constants + u64::from(self.node_positions[slot]),
+            (Some(slot), _) => before_nodes as u64 + u64::from(self.node_positions[slot]),
             (_, Some(text)) => self.string_positions[text.index()].into(),
-            _ => ctx.md_as_const(md).map_or(0, |constant| strings + self.metadata_constants.id(constant) + 1),
+            _ if md.is_null() => 0,
+            _ => self.constant_reference(ctx, md),
         }
+    }
+
+    fn constant_reference(&self, ctx: &Context, md: Md) -> u64 {
+        ctx.md_as_const(md).map_or(0, |constant| self.strings.len() as u64 + self.metadata_constants.id(constant) + 1)
     }
 }

@@ -1,6 +1,6 @@
 //! The record of each instruction.
 
-use hone_ir::{Access, Body, CallSiteData, Inst, Op, TailKind, Type, Value};
+use hone_ir::{Access, Body, CallSiteData, Inst, InstView, Op, TailKind, Type, Value};
 
 use super::body::BodyWriter;
 use super::stream::Stream;
@@ -8,7 +8,7 @@ use crate::codes::function::*;
 use crate::encodings::*;
 
 impl BodyWriter<'_> {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, field: impl Into<u64>) -> &mut Self {
         self.fields.push(field.into());
         self
@@ -19,26 +19,35 @@ impl BodyWriter<'_> {
         self.push(self.writer.ty(ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn relative(&mut self, id: u64) -> &mut Self {
         self.push((self.next_id as u32).wrapping_sub(id as u32))
     }
 
-    #[inline]
+    #[inline(always)]
     fn untyped(&mut self, value: Value) -> &mut Self {
         self.relative(self.id(value))
     }
 
     /// An operand, with its type if it comes later.
-    #[inline]
+    #[inline(always)]
     fn typed(&mut self, body: &Body, value: Value) -> &mut Self {
         let id = self.id(value);
-        if id >= self.next_id { self.relative(id).ty(body.ty(value)) } else { self.relative(id) }
+        self.relative(id);
+        if id >= self.next_id { self.type_of(body, value) } else { self }
+    }
+
+    #[cold]
+    fn type_of(&mut self, body: &Body, value: Value) -> &mut Self {
+        self.ty(body.ty(value))
     }
 
     #[inline]
     fn all_typed(&mut self, body: &Body, values: &[Value]) -> &mut Self {
-        values.iter().fold(self, |writer, &value| writer.typed(body, value))
+        for &value in values {
+            self.typed(body, value);
+        }
+        self
     }
 
     /// Blocks, or constants by their own number.
@@ -52,7 +61,7 @@ impl BodyWriter<'_> {
         self.push(access.ordering as u64).push(scope)
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&mut self, access: Access, plain: u32, atomic: u32) -> u32 {
         self.push(encode_align(Some(access.align))).push(access.volatile);
         if access.is_atomic() { self.ordering(access).code(atomic) } else { plain }
@@ -63,19 +72,23 @@ impl BodyWriter<'_> {
         code
     }
 
-    /// Pushes the fields of an instruction and returns its code.
-    #[inline]
-    pub fn instruction(&mut self, body: &Body, inst: Inst) -> u32 {
-        let ((op, operands), ty) = (body.def(inst), body.ty(inst));
-        let flags = encode_flags(op, body.flags(inst));
+    /// Pushes the fields of an instruction and returns its code. The bundles of a call are written at once.
+    #[inline(always)]
+    pub fn instruction(&mut self, body: &Body, view: InstView<'_>, stream: &mut Stream) -> u32 {
+        let InstView { inst, op, ty, operands, .. } = view;
+        let flags = encode_flags(op, view.flags);
         let code = match (op, operands) {
             (Op::Load(access), &[pointer]) => self.typed(body, pointer).ty(ty).access(access, LOAD, LOADATOMIC),
             (Op::Store(access), &[value, pointer]) => {
-                self.all_typed(body, &[pointer, value]).access(access, STORE, STOREATOMIC)
+                self.typed(body, pointer).typed(body, value).access(access, STORE, STOREATOMIC)
             }
             (Op::Gep(element), _) => return self.push(flags).ty(element).all_typed(body, operands).code(GEP),
             (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => {
-                return self.call(body, inst, &body.ctx()[site], flags);
+                let site = &body.ctx()[site];
+                if !site.bundles.is_empty() {
+                    self.bundles(body, inst, stream);
+                }
+                return self.call(body, view, site, flags);
             }
             (Op::Br, _) => self.absolute(operands).code(BR),
             (Op::CondBr, [condition, targets @ ..]) => self.absolute(targets).untyped(*condition).code(BR),
@@ -108,7 +121,9 @@ impl BodyWriter<'_> {
             }
             _ => self.rare_instruction(body, op, ty, operands),
         };
-        self.fields.extend((flags != 0).then_some(flags));
+        if flags != 0 {
+            self.push(flags);
+        }
         code
     }
 
@@ -165,9 +180,8 @@ impl BodyWriter<'_> {
         }
     }
 
-    pub fn bundles(&mut self, body: &Body, call: Inst, stream: &mut Stream) {
+    fn bundles(&mut self, body: &Body, call: Inst, stream: &mut Stream) {
         for (tag, inputs) in body.bundles(call) {
-            self.fields.clear();
             self.push(self.writer.index.bundle_tags.id(tag));
             for &input in inputs {
                 match body.ty(input) {
@@ -179,11 +193,12 @@ impl BodyWriter<'_> {
                 }
             }
             stream.record(OPERAND_BUNDLE, &self.fields);
+            self.fields.clear();
         }
     }
 
-    fn call(&mut self, body: &Body, call: Inst, site: &CallSiteData, flags: u64) -> u32 {
-        let ((op, operands), conv) = (body.def(call), u64::from(site.conv.0));
+    fn call(&mut self, body: &Body, call: InstView<'_>, site: &CallSiteData, flags: u64) -> u32 {
+        let (InstView { op, operands, .. }, conv) = (call, u64::from(site.conv.0));
         let (targets, callee) = operands[operands.len() - 1 - site.dests as usize..].split_at(site.dests as usize);
         self.push(self.writer.attrs(site.attrs));
         let code = match op {
@@ -206,7 +221,8 @@ impl BodyWriter<'_> {
             }
         };
         self.ty(site.ty).all_typed(body, callee);
-        let (params, args) = (&body.ctx().signature(site.ty).params, body.call_args(call));
+        let params = &body.ctx().signature(site.ty).params;
+        let args = &operands[..operands.len() - site.trailing_operands()];
         for (&param, &arg) in params.iter().zip(args) {
             self.relative(if param == Type::METADATA { self.metadata_id(arg) } else { self.id(arg) });
         }

@@ -4,7 +4,6 @@ use hone_ir::{Attachments, Context, Field, FieldSpec, FieldType, Md, Node, NodeK
 
 use super::Writer;
 use super::stream::Stream;
-use crate::codes::Encoding;
 use crate::codes::metadata::*;
 use crate::encodings::encode_wide;
 use crate::node_layouts::{self, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE};
@@ -18,7 +17,7 @@ fn has_metadata_size(ctx: &Context, node: &Node) -> bool {
 }
 
 /// The field's value as the metadata that its record names, if it names any.
-#[inline]
+#[inline(always)]
 fn as_reference(ctx: &Context, node: &Node, spec: &FieldSpec, value: Md) -> Option<Md> {
     match spec.ty {
         FieldType::Ref
@@ -35,16 +34,25 @@ fn as_reference(ctx: &Context, node: &Node, spec: &FieldSpec, value: Md) -> Opti
     }
 }
 
-/// All that a node's record names.
-pub fn record_references<'a>(ctx: &'a Context, node: &'a Node) -> impl Iterator<Item = Md> + 'a {
-    let (fields, extra) = node.operands.split_at(node.kind.fields().len());
-    let fields =
-        node.kind.fields().iter().zip(fields).filter_map(|(spec, &value)| as_reference(ctx, node, spec, value));
-    fields.chain(extra.iter().copied().filter(|_| node.kind != NodeKind::Expression)).filter(|md| !md.is_null())
+/// Visits all that a node's record names.
+#[inline]
+pub fn for_each_reference(ctx: &Context, node: &Node, mut visit: impl FnMut(Md)) {
+    let specs = node.kind.fields();
+    let (fields, extra) = node.operands.split_at(specs.len());
+    for (spec, &value) in specs.iter().zip(fields) {
+        if !value.is_null()
+            && let Some(md) = as_reference(ctx, node, spec, value)
+        {
+            visit(md);
+        }
+    }
+    if node.kind != NodeKind::Expression {
+        extra.iter().copied().filter(|md| !md.is_null()).for_each(visit);
+    }
 }
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn reference(&self, md: Md) -> u64 {
         self.index.reference(self.ctx, md)
     }
@@ -52,11 +60,9 @@ impl Writer<'_> {
     /// Appends pairs of a kind and a node.
     #[inline]
     pub fn push_attachments(&self, fields: &mut Vec<u64>, attachments: Attachments) {
-        fields.extend(
-            self.ctx[attachments]
-                .iter()
-                .flat_map(|&(kind, node)| [self.index.kinds.id(kind), self.reference(node) - 1]),
-        );
+        for &(kind, node) in &self.ctx[attachments] {
+            fields.extend([self.index.kinds.id(kind), self.reference(node) - 1]);
+        }
     }
 
     pub fn metadata(&self) -> Stream {
@@ -68,10 +74,7 @@ impl Writer<'_> {
             let mut blob = lengths.into_pieces().concat();
             let header = [index.strings.len() as u64, blob.len() as u64];
             index.strings.iter().for_each(|&text| blob.extend_from_slice(&ctx[text]));
-            let encodings = [Encoding::Literal(STRINGS.into()), Encoding::Vbr(6), Encoding::Vbr(6), Encoding::Blob];
-            stream.define(&encodings);
-            stream.abbreviated(format.len(), &encodings, &header);
-            stream.blob(&blob);
+            stream.blob_record(format.len(), STRINGS, &header, &blob);
         }
         for &constant in &index.metadata_constants.items {
             format.write(&mut stream, VALUE, &[self.ty(ctx.const_type(constant)), self.module_value(constant)]);
@@ -110,10 +113,13 @@ impl Writer<'_> {
         fields.push(
             u64::from(node.distinct) | layout.version | sizes | node_layouts::flag_field(kind).map_or(0, number) << 1,
         );
-        let positions = layout.fields.iter().map(|field| field.and_then(|field| kind.position(field)));
-        fields.extend(positions.map(|position| {
-            position.map_or(0, |position| self.field(node, &kind.fields()[position], node.operands[position]))
-        }));
+        let (specs, operands) = (kind.fields(), &node.operands[..]);
+        fields.resize(1 + layout.fields.len(), 0);
+        for (slot, field) in fields[1..].iter_mut().zip(layout.fields) {
+            if let Some(position) = field.and_then(|field| kind.position(field)) {
+                *slot = self.field(node, &specs[position], operands[position]);
+            }
+        }
         let big = |field: Field| ctx.md_as_int(node.get(field)).unwrap_or_else(|| hone_ir::ApInt::zero(1));
         match kind {
             NodeKind::Expression => fields.extend(extra.iter().map(|&element| ctx.number_of(element))),
@@ -140,8 +146,11 @@ impl Writer<'_> {
         layout.code
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&self, node: &Node, spec: &FieldSpec, value: Md) -> u64 {
+        if value.is_null() && !matches!(spec.field, Field::EnumKind | Field::CoroSuspendIdx) {
+            return 0;
+        }
         match (as_reference(self.ctx, node, spec, value), self.ctx.number_of(value)) {
             (Some(scope), _) if node.kind == NodeKind::Location && spec.field == Field::Scope => {
                 self.reference(scope).saturating_sub(1)

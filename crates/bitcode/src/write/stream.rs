@@ -1,9 +1,9 @@
 //! Writes the bitstream: blocks, abbreviations and records.
 
-use crate::codes::{CHAR6, Encoding};
+use crate::codes::{CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, UNABBREVIATED};
 
-const UNABBREVIATED: u64 = 3;
-const FIRST_ABBREVIATION: usize = 4;
+/// Most blocks are smaller, and never grow.
+const INITIAL_BYTES: usize = 512;
 const MAX_COPIED_BYTES: usize = 16 << 10;
 
 /// The contents of one block. They start and end on a word, so blocks can be written apart and joined later.
@@ -11,18 +11,85 @@ pub struct Stream {
     /// What comes before `bytes`. Large blocks are moved here, not copied.
     pieces: Vec<Vec<u8>>,
     bytes: Vec<u8>,
-    pending: u64,
-    pending_bits: u32,
+    pending: Pending,
     /// The width of abbreviation numbers.
     width: u32,
 }
 
-pub fn is_char6(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_'
+/// Fewer than 32 bits that come after the bytes. Loops work on a copy, which stays in registers.
+#[derive(Clone, Copy, Default)]
+struct Pending {
+    bits: u64,
+    len: u32,
 }
 
+impl Pending {
+    /// At most 32 bits.
+    #[inline(always)]
+    fn fixed(&mut self, bytes: &mut Vec<u8>, value: u64, width: u32) {
+        debug_assert!(value >> width == 0, "{value} needs more than {width} bits");
+        self.bits |= value << self.len;
+        self.len += width;
+        if self.len >= 32 {
+            bytes.extend_from_slice(&(self.bits as u32).to_le_bytes());
+            (self.bits, self.len) = (self.bits >> 32, self.len - 32);
+        }
+    }
+
+    #[inline(always)]
+    fn vbr(&mut self, bytes: &mut Vec<u8>, mut value: u64, width: u32) {
+        let more = 1 << (width - 1);
+        while value >= more {
+            self.fixed(bytes, value & (more - 1) | more, width);
+            value >>= width - 1;
+        }
+        self.fixed(bytes, value, width);
+    }
+
+    /// Says whether the field fits.
+    #[inline(always)]
+    fn number(&mut self, bytes: &mut Vec<u8>, number: &Number, field: u64) -> bool {
+        let mut value = field ^ number.literal;
+        while value >= number.limit {
+            if !number.is_vbr {
+                return false;
+            }
+            self.fixed(bytes, value & (number.limit - 1) | number.limit, number.width);
+            value >>= number.width - 1;
+        }
+        self.fixed(bytes, value, number.width);
+        true
+    }
+}
+
+/// A literal, fixed or variable-width field, in one form that is written without asking which it is.
+#[derive(Clone, Copy)]
+struct Number {
+    literal: u64,
+    /// What is less fits in one chunk.
+    limit: u64,
+    width: u32,
+    is_vbr: bool,
+}
+
+impl Number {
+    fn of(encoding: Encoding) -> Number {
+        let fixed = |width: u32| Number { literal: 0, limit: 1 << width, width, is_vbr: false };
+        match encoding {
+            Encoding::Literal(literal) => Number { literal, ..fixed(0) },
+            Encoding::Fixed(width) => fixed(width),
+            Encoding::Vbr(width) => Number { limit: 1 << (width - 1), is_vbr: true, ..fixed(width) },
+            Encoding::Char6 => fixed(6),
+            Encoding::Array | Encoding::Blob => unreachable!("{encoding:?} is no number"),
+        }
+    }
+}
+
+/// A code that does not fit in six bits.
+const NO_CHAR6: u8 = 64;
+
 static CHAR6_CODES: [u8; 128] = {
-    let (mut codes, mut code) = ([0; 128], 0);
+    let (mut codes, mut code) = ([NO_CHAR6; 128], 0);
     while code < 64 {
         codes[CHAR6[code] as usize] = code as u8;
         code += 1;
@@ -32,33 +99,27 @@ static CHAR6_CODES: [u8; 128] = {
 
 impl Stream {
     pub fn new(width: u32) -> Stream {
-        Stream { pieces: Vec::new(), bytes: Vec::new(), pending: 0, pending_bits: 0, width }
+        Stream { pieces: Vec::new(), bytes: Vec::with_capacity(INITIAL_BYTES), pending: Pending::default(), width }
     }
 
     /// At most 32 bits.
-    #[inline(always)]
+    #[inline]
     pub fn fixed(&mut self, value: u64, width: u32) {
-        debug_assert!(value >> width == 0, "{value} needs more than {width} bits");
-        self.pending |= value << self.pending_bits;
-        self.pending_bits += width;
-        if self.pending_bits >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            (self.pending, self.pending_bits) = (self.pending >> 32, self.pending_bits - 32);
-        }
+        self.pending.fixed(&mut self.bytes, value, width);
     }
 
-    #[inline(always)]
-    pub fn vbr(&mut self, mut value: u64, width: u32) {
-        let more = 1 << (width - 1);
-        while value >= more {
-            self.fixed(value & (more - 1) | more, width);
-            value >>= width - 1;
-        }
-        self.fixed(value, width);
+    #[inline]
+    pub fn vbr(&mut self, value: u64, width: u32) {
+        self.pending.vbr(&mut self.bytes, value, width);
+    }
+
+    #[inline]
+    fn start_entry(&mut self, id: usize) {
+        self.fixed(id as u64, self.width);
     }
 
     fn align(&mut self) {
-        self.fixed(0, (32 - self.pending_bits) % 32);
+        self.fixed(0, (32 - self.pending.len) % 32);
     }
 
     /// The bytes so far, padded to a word.
@@ -70,9 +131,9 @@ impl Stream {
 
     /// Ends `inner` and adds it as a block.
     pub fn block(&mut self, id: u32, mut inner: Stream) {
-        inner.fixed(0, inner.width);
+        inner.start_entry(END_BLOCK);
         inner.align();
-        self.fixed(1, self.width);
+        self.start_entry(ENTER_BLOCK);
         self.vbr(id.into(), 8);
         self.vbr(inner.width.into(), 4);
         self.align();
@@ -82,7 +143,7 @@ impl Stream {
 
     /// Adds what another stream holds. Both must stand at the end of a word.
     pub fn append(&mut self, other: Stream) {
-        debug_assert_eq!((self.pending_bits, other.pending_bits), (0, 0));
+        debug_assert_eq!((self.pending.len, other.pending.len), (0, 0));
         if other.pieces.is_empty() && other.bytes.len() <= MAX_COPIED_BYTES {
             self.bytes.extend_from_slice(&other.bytes);
         } else {
@@ -91,12 +152,15 @@ impl Stream {
         }
     }
 
-    #[inline]
     pub fn record(&mut self, code: u32, fields: &[u64]) {
-        self.fixed(UNABBREVIATED, self.width);
-        self.vbr(code.into(), 6);
-        self.vbr(fields.len() as u64, 6);
-        fields.iter().for_each(|&field| self.vbr(field, 6));
+        let (mut pending, bytes) = (self.pending, &mut self.bytes);
+        pending.fixed(bytes, UNABBREVIATED as u64, self.width);
+        pending.vbr(bytes, code.into(), 6);
+        pending.vbr(bytes, fields.len() as u64, 6);
+        for &field in fields {
+            pending.vbr(bytes, field, 6);
+        }
+        self.pending = pending;
     }
 
     /// A record of some fields and then a string.
@@ -105,7 +169,7 @@ impl Stream {
     }
 
     pub fn define(&mut self, encodings: &[Encoding]) {
-        self.fixed(2, self.width);
+        self.start_entry(DEFINE_ABBREVIATION);
         self.vbr(encodings.len() as u64, 5);
         for &encoding in encodings {
             let (kind, width) = match encoding {
@@ -125,33 +189,38 @@ impl Stream {
         }
     }
 
+    /// Writes a record in an abbreviation if it fits, and says whether it does.
     #[inline(always)]
-    fn scalar(&mut self, encoding: Encoding, field: u64) {
-        match encoding {
-            Encoding::Fixed(width) => self.fixed(field, width),
-            Encoding::Vbr(width) => self.vbr(field, width),
-            Encoding::Char6 => self.fixed(CHAR6_CODES[field as usize].into(), 6),
-            _ => debug_assert_eq!(encoding, Encoding::Literal(field)),
+    fn try_abbreviated(&mut self, abbreviation: &Abbreviation, fields: &[u64]) -> bool {
+        let Abbreviation { id, numbers, element } = abbreviation;
+        if fields.len() < numbers.len() || (element.is_none() && fields.len() > numbers.len()) {
+            return false;
         }
+        let (mut pending, start, bytes) = (self.pending, self.bytes.len(), &mut self.bytes);
+        pending.fixed(bytes, *id, self.width);
+        for (number, &field) in numbers.iter().zip(fields) {
+            if !pending.number(bytes, number, field) {
+                bytes.truncate(start);
+                return false;
+            }
+        }
+        if let Some(element) = *element {
+            let Some(after) = array(pending, bytes, element, &fields[numbers.len()..]) else {
+                bytes.truncate(start);
+                return false;
+            };
+            pending = after;
+        }
+        self.pending = pending;
+        true
     }
 
-    /// A record in the block's abbreviation number `index`, which starts with the record's code and must fit it.
-    #[inline(always)]
-    pub fn abbreviated(&mut self, index: usize, encodings: &[Encoding], fields: &[u64]) {
-        self.fixed((FIRST_ABBREVIATION + index) as u64, self.width);
-        let (scalars, element) = match encodings {
-            [_, scalars @ .., Encoding::Array, element] => (scalars, Some(*element)),
-            _ => (&encodings[1..], None),
-        };
-        scalars.iter().zip(fields).for_each(|(&encoding, &field)| self.scalar(encoding, field));
-        if let Some(element) = element {
-            self.vbr((fields.len() - scalars.len()) as u64, 6);
-            fields[scalars.len()..].iter().for_each(|&field| self.scalar(element, field));
-        }
-    }
-
-    /// Ends a record whose abbreviation ends in a blob.
-    pub fn blob(&mut self, bytes: &[u8]) {
+    /// Defines the block's abbreviation number `index` for one record of some fields and a blob, and writes that.
+    pub fn blob_record(&mut self, index: usize, code: u32, fields: &[u64], bytes: &[u8]) {
+        let numbers = vec![Encoding::Vbr(6); fields.len()];
+        self.define(&[&[Encoding::Literal(code.into())], &numbers[..], &[Encoding::Blob]].concat());
+        self.start_entry(FIRST_ABBREVIATION + index);
+        fields.iter().for_each(|&field| self.vbr(field, 6));
         self.vbr(bytes.len() as u64, 6);
         self.align();
         self.bytes.extend_from_slice(bytes);
@@ -159,21 +228,49 @@ impl Stream {
     }
 }
 
+/// `None` if an element does not fit.
+#[inline(never)]
+fn array(mut pending: Pending, bytes: &mut Vec<u8>, element: Encoding, elements: &[u64]) -> Option<Pending> {
+    pending.vbr(bytes, elements.len() as u64, 6);
+    let number = Number::of(element);
+    for &field in elements {
+        let field = if element == Encoding::Char6 { (*CHAR6_CODES.get(field as usize)?).into() } else { field };
+        if !pending.number(bytes, &number, field) {
+            return None;
+        }
+    }
+    Some(pending)
+}
+
+struct Abbreviation {
+    id: u64,
+    numbers: Box<[Number]>,
+    /// Of the array that ends the record, if one does.
+    element: Option<Encoding>,
+}
+
 /// The abbreviations of one kind of block. A record takes the first that fits it.
 pub struct Abbreviations {
+    /// Each starts with its code.
     all: Vec<Vec<Encoding>>,
-    /// By code, the first abbreviation of a run that has it.
-    first: Vec<usize>,
+    by_code: Vec<Vec<Abbreviation>>,
 }
 
 impl Abbreviations {
-    /// Those with one code must be next to each other.
-    pub fn new(all: impl IntoIterator<Item = (u32, Vec<Encoding>)>) -> Abbreviations {
-        let (codes, all): (Vec<u32>, Vec<_>) =
-            all.into_iter().map(|(code, rest)| (code, [vec![Encoding::Literal(code.into())], rest].concat())).unzip();
-        let first = (0..=codes.iter().copied().max().unwrap_or(0))
-            .map(|code| codes.iter().take_while(|&&other| other != code).count());
-        Abbreviations { first: first.collect(), all }
+    pub fn new(rows: impl IntoIterator<Item = (u32, Vec<Encoding>)>) -> Abbreviations {
+        let (mut all, mut by_code) = (Vec::new(), Vec::<Vec<Abbreviation>>::new());
+        for (code, encodings) in rows {
+            let (scalars, element) = match encodings[..] {
+                [ref scalars @ .., Encoding::Array, element] => (scalars, Some(element)),
+                ref scalars => (scalars, None),
+            };
+            let id = (FIRST_ABBREVIATION + all.len()) as u64;
+            let numbers = scalars.iter().copied().map(Number::of).collect();
+            by_code.resize_with(by_code.len().max(code as usize + 1), Vec::new);
+            by_code[code as usize].push(Abbreviation { id, numbers, element });
+            all.push([vec![Encoding::Literal(code.into())], encodings].concat());
+        }
+        Abbreviations { all, by_code }
     }
 
     pub fn len(&self) -> usize {
@@ -189,31 +286,12 @@ impl Abbreviations {
         self.all.iter().for_each(|encodings| stream.define(encodings));
     }
 
-    #[inline]
     pub fn write(&self, stream: &mut Stream, code: u32, fields: &[u64]) {
-        let first = self.first.get(code as usize).copied().unwrap_or(self.all.len());
-        let mut candidates =
-            self.all[first..].iter().take_while(|encodings| encodings[0] == Encoding::Literal(code.into()));
-        match candidates.position(|encodings| fits(&encodings[1..], fields)) {
-            Some(offset) => stream.abbreviated(first + offset, &self.all[first + offset], fields),
-            None => stream.record(code, fields),
+        for abbreviation in self.by_code.get(code as usize).map_or(&[][..], Vec::as_slice) {
+            if stream.try_abbreviated(abbreviation, fields) {
+                return;
+            }
         }
+        stream.record(code, fields);
     }
-}
-
-#[inline]
-fn fits(encodings: &[Encoding], fields: &[u64]) -> bool {
-    let holds = |encoding: &Encoding, &field: &u64| match *encoding {
-        Encoding::Literal(value) => field == value,
-        Encoding::Fixed(width) => field >> width == 0,
-        Encoding::Char6 => u8::try_from(field).is_ok_and(is_char6),
-        _ => true,
-    };
-    let (scalars, element) = match encodings {
-        [scalars @ .., Encoding::Array, element] => (scalars, Some(element)),
-        _ => (encodings, None),
-    };
-    let Some((head, tail)) = fields.split_at_checked(scalars.len()) else { return false };
-    scalars.iter().zip(head).all(|(encoding, field)| holds(encoding, field))
-        && element.map_or(tail.is_empty(), |element| tail.iter().all(|field| holds(element, field)))
 }

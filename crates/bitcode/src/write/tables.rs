@@ -2,6 +2,7 @@
 
 use hone_ir::{Attr, AttrKind, AttrList, FloatFormat, Symbol, Type, TypeKind};
 
+use super::index::COMMON_TYPES;
 use super::index::groups_of;
 use super::stream::Stream;
 use super::{Writer, push_range};
@@ -12,7 +13,10 @@ use crate::encodings::{MEMORY_VERSION_SHIFT, encode_signed};
 impl Writer<'_> {
     #[inline]
     pub fn ty(&self, ty: Type) -> u64 {
-        if ty == Type::PTR { 0 } else { self.index.types.id(ty) }
+        match COMMON_TYPES.iter().position(|&common| common == ty) {
+            Some(id) => id as u64,
+            None => self.index.types.id(ty),
+        }
     }
 
     /// The number of a list plus one, or zero for the empty one.
