@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "a reader builds bodies")]
 
+mod bytes;
 mod conventions;
 mod floats;
 mod print;

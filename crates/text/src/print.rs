@@ -17,7 +17,7 @@ use self::numbering::Numbering;
 use self::writer::Writer;
 
 /// About how many instructions or nodes one parallel task prints.
-const TASK_ITEMS: usize = 1500;
+const TASK_ITEMS: usize = 3000;
 
 /// Cuts the functions into runs that are each worth a task.
 fn function_tasks<'a>(module: &Module, functions: &'a [GlobalId]) -> Vec<&'a [GlobalId]> {

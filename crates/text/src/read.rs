@@ -36,7 +36,7 @@ pub struct ReadError {
 }
 
 /// About how many bytes of text one parallel task takes.
-const TASK_BYTES: usize = 1 << 16;
+const TASK_BYTES: usize = 1 << 17;
 
 /// Reads a module named `name`, upgraded to LLVM 22 but not verified.
 pub fn read(ctx: &Context, source: &[u8], name: &[u8], target: &Target<'_>) -> Result<Module, ReadError> {

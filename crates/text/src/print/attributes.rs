@@ -2,18 +2,23 @@
 
 use hone_ir::{Attr, AttrKind, AttrSet, Captures, MemoryEffects, MemoryLocation, ModRef};
 
-use super::writer::Writer;
+use super::writer::{Phrase, Writer};
 use crate::words::{self, ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS};
 
 impl Writer<'_> {
     /// Each attribute after a space.
     #[inline]
     pub fn attrs(&mut self, set: AttrSet, in_group: bool) -> &mut Self {
-        if !set.is_empty() {
-            let ctx = self.ctx;
-            ctx[set].iter().for_each(|attr| _ = self.text(" ").attr(attr, in_group));
+        match (set.is_empty(), in_group) {
+            (true, _) => self,
+            (_, true) => self.spell_attrs(set, true),
+            (_, false) => self.phrase(Phrase::Attrs(set), |writer| writer.spell_attrs(set, false)),
         }
-        self
+    }
+
+    fn spell_attrs(&mut self, set: AttrSet, in_group: bool) -> &mut Self {
+        let ctx = self.ctx;
+        ctx[set].iter().fold(self, |writer, attr| writer.text(" ").attr(attr, in_group))
     }
 
     pub fn attr(&mut self, attr: &Attr, in_group: bool) -> &mut Self {

@@ -9,7 +9,11 @@ use crate::words::FLAG_WORDS;
 impl Writer<'_> {
     /// Each flag after a space.
     #[inline]
-    pub fn flags(&mut self, mut flags: Flags) -> &mut Self {
+    pub fn flags(&mut self, flags: Flags) -> &mut Self {
+        if flags.is_empty() { self } else { self.some_flags(flags) }
+    }
+
+    fn some_flags(&mut self, mut flags: Flags) -> &mut Self {
         if flags.contains(Flags::FAST_MATH) {
             return self.text(" fast");
         }
@@ -42,7 +46,9 @@ impl Writer<'_> {
     pub fn constant(&mut self, constant: Const) -> &mut Self {
         match constant.as_small_int() {
             Some((1, value)) => self.text(if value == 0 { "false" } else { "true" }),
-            Some((_, value)) => self.number(value),
+            Some((_, value @ 0..)) => self.short_number(None, value as u64),
+            Some((_, value)) => self.short_number(Some(b'-'), value.unsigned_abs()),
+            None if let Some(id) = self.ctx.as_global(constant) => self.global_name(id),
             None => self.other_constant(constant),
         }
     }

@@ -3,11 +3,11 @@
 use std::ops::{Deref, DerefMut};
 
 use hone_ir::{
-    Access, Block, Body, CallSiteData, CallingConv, DebugRecord, Handle, Inst, Intrinsic, Op, Ordering, Origins,
-    RecordKind, SyncScope, Type, Value, ValueKind,
+    Access, Block, Body, CallSiteData, CallingConv, Const, DebugRecord, Handle, Inst, InstView, Intrinsic, Op,
+    Ordering, Origins, RecordKind, SyncScope, Type, Value, ValueKind,
 };
 
-use super::writer::Writer;
+use super::writer::{Phrase, Writer};
 use crate::conventions;
 
 /// The column of the comment after a label.
@@ -40,7 +40,7 @@ pub fn local_numbers(body: &Body) -> LocalNumbers {
     body.args().zip(&mut numbers.rows).for_each(|(arg, slot)| number(slot, arg));
     for block in body.blocks() {
         number(&mut numbers.blocks[block.index()], block.into());
-        for inst in body.insts(block).filter(|&inst| body.ty(inst) != Type::VOID) {
+        for InstView { inst, .. } in body.views_in(block).filter(|view| view.ty != Type::VOID) {
             number(&mut numbers.rows[inst.index()], inst.into());
         }
     }
@@ -97,7 +97,7 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         BodyWriter { origins: Some(origins), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, text: &str) -> &mut Self {
         self.writer.text(text);
         self
@@ -132,6 +132,16 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
 
     #[inline]
     pub fn value(&mut self, value: Value) -> &mut Self {
+        let number = if self.origins.is_none() { self.numbers.of(value) } else { u32::MAX };
+        if number == u32::MAX {
+            return self.unnumbered_value(value);
+        }
+        self.short_number(Some(b'%'), number.into());
+        self
+    }
+
+    #[inline(never)]
+    fn unnumbered_value(&mut self, value: Value) -> &mut Self {
         if let ValueKind::Const(constant) = value.kind() {
             self.constant(constant);
             return self;
@@ -220,20 +230,23 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn qualifiers(&mut self, access: Access) -> &mut Self {
         self.text_if(access.is_atomic(), "atomic ").text_if(access.volatile, "volatile ");
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn ordering_and_alignment(&mut self, access: Access) {
-        self.ordering(access.scope, access.ordering).text(", align ").number(access.align.bytes());
+        if access.is_atomic() {
+            self.ordering(access.scope, access.ordering);
+        }
+        self.text(", align ").short_number(None, access.align.bytes());
     }
 
     pub fn instruction(&mut self, inst: Inst) {
-        let (body, ty) = (self.body, self.body.ty(inst));
-        let (op, operands) = body.def(inst);
+        let body = self.body;
+        let InstView { op, ty, flags, operands, .. } = body.view(inst);
         if ty != Type::VOID {
             self.value(inst.into()).put(" = ");
         }
@@ -242,12 +255,14 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
                 self.put("load ").qualifiers(access).ty(ty).text(", ");
                 self.typed(pointer).ordering_and_alignment(access);
             }
-            (Op::Store(access), _) => {
-                self.put("store ").qualifiers(access).typed_list(operands).ordering_and_alignment(access)
+            (Op::Store(access), &[value, pointer]) => {
+                self.put("store ").qualifiers(access).typed(value).put(", ");
+                self.typed(pointer).ordering_and_alignment(access);
             }
+            (Op::Br, &[target]) => _ = self.put("br ").typed(target),
             (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), _) => self.call(inst, &body.ctx()[site]),
             _ => {
-                self.text(op.name()).flags(body.flags(inst));
+                self.text(op.name()).flags(flags);
                 self.operands(inst, op, operands);
             }
         }
@@ -258,14 +273,18 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         if !location.is_null() {
             self.text(", !dbg ").metadata(location);
         }
-        self.attachments(body.attachments(inst), ", ");
+        let attachments = body.attachments(inst);
+        if !attachments.is_empty() {
+            self.phrase(Phrase::Attachments(attachments), |writer| writer.attachments(attachments, ", "));
+        }
         if let Some([base, derived]) = relocated_pointers(body, inst) {
             self.put(" ; (").value(base).put(", ").value(derived).put(")");
         }
     }
 
+    #[inline(never)]
     fn operands(&mut self, inst: Inst, op: Op, operands: &[Value]) {
-        let (ctx, body, ty) = (self.ctx, self.body, self.body.ty(inst));
+        let (body, ty) = (self.body, self.body.ty(inst));
         match (op, operands) {
             (Op::Gep(element), _) => {
                 self.text(" ").ty(element).text(", ");
@@ -292,10 +311,10 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             }
             (Op::Alloca { ty: allocated, align, inalloca, swifterror }, &[count]) => {
                 self.text(" ").text_if(inalloca, "inalloca ").text_if(swifterror, "swifterror ").ty(allocated);
-                if count != ctx.uint(Type::I32, 1) {
+                if count.as_const().and_then(Const::as_small_int) != Some((32, 1)) {
                     self.put(", ").typed(count);
                 }
-                self.text(", align ").number(align.bytes());
+                self.text(", align ").short_number(None, align.bytes());
                 if let Some(address_space @ 1..) = ty.address_space() {
                     self.text(", ").address_space(address_space);
                 }
@@ -370,6 +389,7 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         }
     }
 
+    #[inline(never)]
     fn call(&mut self, inst: Inst, site: &CallSiteData) {
         let (ctx, body) = (self.ctx, self.body);
         let ((op, operands), attrs, signature) = (body.def(inst), &ctx[site.attrs], ctx.signature(site.ty));
@@ -385,7 +405,7 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         }
         self.text(" ").ty(if signature.variadic { site.ty } else { signature.result }).text(" ");
         self.value(callee).put("(");
-        let args = body.call_args(inst);
+        let args = &operands[..operands.len() - site.trailing_operands()];
         for (index, &arg) in args.iter().enumerate() {
             let is_wrapped = signature.params.get(index) == Some(&Type::METADATA) && !arg.is_const();
             self.text_if(index > 0, ", ")

@@ -31,7 +31,7 @@ impl Writer<'_> {
     #[inline]
     pub fn metadata(&mut self, md: Md) -> &mut Self {
         match self.numbering.node_number(md) {
-            Some(number) => self.text("!").number(number),
+            Some(number) => self.short_number(Some(b'!'), number.into()),
             None => self.unnumbered_metadata(md),
         }
     }
@@ -48,6 +48,9 @@ impl Writer<'_> {
     }
 
     fn debug_expression(&mut self, expression: Md) -> &mut Self {
+        if self.ctx.md_operands(expression).is_empty() {
+            return self.text("!DIExpression()");
+        }
         let elements = self.ctx.expression_elements(expression);
         self.text("!DIExpression(");
         if !dwarf::is_valid_expression(&elements) {
@@ -81,6 +84,9 @@ impl Writer<'_> {
             return;
         };
         self.metadata(md).text(" = ").text_if(node.distinct, "distinct ").text("!");
+        if let Some([line, column, scope, inlined_at, Md::NULL, Md::NULL, Md::NULL]) = node.as_location() {
+            return self.plain_location([line, column].map(|md| self.ctx.number_of(md)), scope, inlined_at);
+        }
         let extra = node.operands[node.kind.fields().len()..].iter().copied();
         if node.kind == NodeKind::Tuple {
             self.text("{").separated(extra, Self::metadata).text("}\n");
@@ -103,10 +109,23 @@ impl Writer<'_> {
         self.text(")\n");
     }
 
+    /// What the schema gives too. Most nodes are such locations.
+    fn plain_location(&mut self, [line, column]: [u64; 2], scope: Md, inlined_at: Md) {
+        self.text("DILocation(line: ").short_number(None, line);
+        if column != 0 {
+            self.text(", column: ").short_number(None, column);
+        }
+        self.text(", scope: ").metadata(scope);
+        if !inlined_at.is_null() {
+            self.text(", inlinedAt: ").metadata(inlined_at);
+        }
+        self.text(")\n");
+    }
+
     fn field_value(&mut self, node: &Node, ty: FieldType, value: Md) -> &mut Self {
         let (ctx, number) = (self.ctx, self.ctx.number_of(value));
         match ty {
-            FieldType::Uint(_) => self.number(number),
+            FieldType::Uint(_) => self.short_number(None, number),
             FieldType::OptUint => self.number(number.wrapping_sub(1)),
             FieldType::Sint => self.number(number as i64),
             FieldType::Bool => self.text(if number == 0 { "false" } else { "true" }),
@@ -150,6 +169,9 @@ impl Writer<'_> {
         let (singles, mut first) =
             (names.entries().iter().map(|entry| u64::from(entry.0)).filter(|mask| mask.is_power_of_two()), true);
         for mask in compound.into_iter().chain(singles) {
+            if bits == 0 {
+                break;
+            }
             if mask != 0 && bits & mask == mask {
                 bits &= !mask;
                 self.text_if(!std::mem::take(&mut first), " | ").named_number(names, mask);

@@ -1,11 +1,14 @@
 //! Gives numbers to nodes, attribute groups, unnamed globals and struct types, in LLVM's order of first use.
 
 use hone_ir::{
-    Attachments, Attr, AttrList, AttrSet, Block, Body, Const, ConstKind, Context, GlobalId, GlobalKind, Map, Md,
-    MdKind, Module, NodeKind, Op, Set, SideTable, Symbol, Type, Value, parallel,
+    Attachments, Attr, AttrList, AttrSet, Block, Body, Const, ConstKind, Context, DebugRecord, GlobalId, GlobalKind,
+    InstView, Map, Md, MdKind, Module, NodeKind, Op, Recent, Set, SideTable, Symbol, Type, Value, parallel,
 };
 
 use super::{function_tasks, of_kind};
+
+/// The blocks that `blockaddress` names, with their number if they have no name.
+type Labels = Map<(GlobalId, Symbol), (Block, u32)>;
 
 #[derive(Default)]
 pub struct Numbering {
@@ -25,8 +28,7 @@ pub struct Numbering {
     node_numbers: Vec<u32>,
     /// The order of the attachment kinds that have no fixed number.
     pub custom_kinds: Map<MdKind, usize>,
-    /// The blocks that `blockaddress` names, with their number if they have no name.
-    pub labels: Map<(GlobalId, Symbol), (Block, u32)>,
+    pub labels: Labels,
     /// Nothing was numbered, so what has no number may still exist.
     pub is_absent: bool,
 }
@@ -41,39 +43,44 @@ enum Mention {
     /// A node that gets a number, and one that is also searched for types.
     Node(Md),
     NodeWithTypes(Md),
-    Label(GlobalId, Symbol, Block, u32),
 }
 
 /// Lists mentions, leaving out most repeats.
 struct Collector<'a> {
     ctx: &'a Context,
     mentions: Vec<Mention>,
-    seen: Set<Mention>,
+    recent: Recent<Mention>,
+    labels: Labels,
 }
 
-impl Collector<'_> {
-    #[inline]
+impl<'a> Collector<'a> {
+    fn new(ctx: &'a Context) -> Collector<'a> {
+        Collector { ctx, mentions: Vec::new(), recent: Recent::default(), labels: Labels::default() }
+    }
+
+    #[inline(always)]
     fn add(&mut self, mention: Mention) {
-        if self.seen.insert(mention) {
+        if self.recent.get(mention).is_none() {
+            self.recent.insert(mention, ());
             self.mentions.push(mention);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn ty(&mut self, ty: Type) {
         if ty.is_composite() {
             self.add(Mention::Type(ty));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, value: Value) {
         if let Some(constant) = value.as_const().filter(|constant| !constant.is_inline()) {
             self.add(Mention::Const(constant));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn node(&mut self, node: Md) {
         if node.is_node() && self.mentions.last() != Some(&Mention::Node(node)) {
             self.mentions.push(Mention::Node(node));
@@ -91,19 +98,14 @@ impl Collector<'_> {
             .for_each(|constant| self.value(constant.into()));
         self.add(Mention::Attachments(global.attachments));
         let Some(body) = body else { return };
-        for inst in body.all_insts() {
-            for record in body.records_before(inst).map(|id| body.record(id)) {
-                record.values.iter().for_each(|&value| self.value(value));
-                self.node(record.variable);
-                if let Some(assignment) = &record.assignment {
-                    self.node(assignment.id);
-                    self.value(assignment.address);
-                }
-                self.node(record.location);
+        for InstView { inst, op, ty, operands, .. } in body.views() {
+            if body.has_records() {
+                body.records_before(inst).for_each(|id| self.record(body.record(id)));
             }
-            let (op, operands) = body.def(inst);
-            self.ty(body.ty(inst));
-            operands.iter().for_each(|&operand| self.value(operand));
+            self.ty(ty);
+            for &operand in operands {
+                self.value(operand);
+            }
             match op {
                 Op::Gep(ty) | Op::Alloca { ty, .. } => self.ty(ty),
                 Op::Call(site) | Op::Invoke(site) | Op::CallBr(site) => {
@@ -120,9 +122,19 @@ impl Collector<'_> {
         if body.blocks().any(|block| body.is_address_taken(block)) {
             let numbers = super::instructions::local_numbers(body);
             for block in body.blocks().filter(|&block| body.is_address_taken(block)) {
-                self.mentions.push(Mention::Label(id, body.address_label(block), block, numbers.of(block.into())));
+                self.labels.insert((id, body.address_label(block)), (block, numbers.of(block.into())));
             }
         }
+    }
+
+    fn record(&mut self, record: &DebugRecord) {
+        record.values.iter().for_each(|&value| self.value(value));
+        self.node(record.variable);
+        if let Some(assignment) = &record.assignment {
+            self.node(assignment.id);
+            self.value(assignment.address);
+        }
+        self.node(record.location);
     }
 }
 
@@ -209,7 +221,15 @@ impl<'a> Walker<'a> {
             {
                 nodes.push(md);
                 node_numbers[index] = nodes.len() as u32;
-                self.stack.extend(node.children().rev().filter(|child| child.is_node()));
+                let is_new = |child: &Md| {
+                    child.node_index().is_some_and(|index| node_numbers.get(index).is_none_or(|&number| number == 0))
+                };
+                match node.as_location() {
+                    Some([_, _, scope, inlined_at, ..]) => {
+                        self.stack.extend([inlined_at, scope].into_iter().filter(is_new))
+                    }
+                    None => node.children().rev().filter(is_new).for_each(|child| self.stack.push(child)),
+                }
             }
         }
     }
@@ -237,9 +257,6 @@ impl<'a> Walker<'a> {
             Mention::NodeWithTypes(node) => {
                 self.number_nodes(node);
                 self.search_for_types(node);
-            }
-            Mention::Label(function, label, block, number) => {
-                _ = self.numbering.labels.insert((function, label), (block, number))
             }
             _ if !self.seen.insert(mention) => {}
             Mention::Attrs(list) => {
@@ -284,20 +301,22 @@ impl Numbering {
         module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| walker.number_nodes(node));
         functions.iter().for_each(|&id| walker.group(ctx[module[id].attrs()].function));
         let collect = |ids: &[GlobalId]| {
-            let mut collector = Collector { ctx, mentions: Vec::new(), seen: Set::default() };
+            let mut collector = Collector::new(ctx);
             ids.iter().for_each(|&id| collector.function(module, id, module.body(id)));
-            collector.mentions
+            (collector.mentions, collector.labels)
         };
-        let mentions: Vec<Vec<Mention>> = parallel::map(function_tasks(module, &functions), collect);
-        mentions.into_iter().flatten().for_each(|mention| walker.mention(mention));
+        for (mentions, labels) in parallel::map(function_tasks(module, &functions), collect) {
+            mentions.into_iter().for_each(|mention| walker.mention(mention));
+            walker.numbering.labels.extend(labels);
+        }
         module.named_metadata.iter().flat_map(|named| &named.nodes).for_each(|&node| walker.search_for_types(node));
         // LLVM omits a type that only debug nodes mention, and then cannot read its own text.
         for index in 0..walker.numbering.nodes.len() {
-            let operands = ctx.md_operands(walker.numbering.nodes[index]);
-            operands
-                .iter()
-                .filter_map(|&operand| ctx.md_as_const(operand))
-                .for_each(|constant| walker.constant(constant));
+            for &operand in ctx.md_operands(walker.numbering.nodes[index]) {
+                if let Some(constant) = ctx.md_as_const(operand) {
+                    walker.constant(constant);
+                }
+            }
         }
         let all = [&variables, &aliases, &ifuncs, &functions].into_iter().flatten();
         let unnamed_globals = all.copied().filter(|&id| module[id].name().is_empty()).zip(0..).collect();
@@ -305,11 +324,11 @@ impl Numbering {
     }
 
     pub fn of_function(module: &Module, id: GlobalId, body: &Body) -> Numbering {
-        let mut collector = Collector { ctx: module.ctx(), mentions: Vec::new(), seen: Set::default() };
+        let mut collector = Collector::new(module.ctx());
         collector.function(module, id, Some(body));
         let mut walker = Walker::new(module.ctx(), Numbering::default());
         collector.mentions.into_iter().for_each(|mention| walker.mention(mention));
-        walker.numbering
+        Numbering { labels: collector.labels, ..walker.numbering }
     }
 
     #[inline]

@@ -1,30 +1,45 @@
 //! The output buffer, and the printing of names, strings and types.
 
-use hone_ir::{Context, GlobalId, Module, StructType, Symbol, Type, TypeKind};
+use hone_ir::{Attachments, AttrSet, Context, GlobalId, Module, Recent, StructType, Symbol, Type, TypeKind};
 
 use super::numbering::Numbering;
+use crate::bytes::{is_plain_in_name, len_until};
+
+/// Something that is printed often, and the same each time.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Phrase {
+    Type(Type),
+    Global(GlobalId),
+    /// Outside a group.
+    Attrs(AttrSet),
+    /// After an instruction.
+    Attachments(Attachments),
+}
 
 pub struct Writer<'a> {
     pub ctx: &'a Context,
     pub module: &'a Module,
     pub numbering: &'a Numbering,
+    /// Only grows.
     pub out: Vec<u8>,
+    /// Where each starts and ends in the output.
+    phrases: Recent<Phrase, (usize, usize)>,
 }
 
 impl<'a> Writer<'a> {
     pub fn collect(module: &'a Module, numbering: &'a Numbering, write: &dyn Fn(&mut Writer<'_>)) -> Vec<u8> {
-        let mut writer = Writer { ctx: module.ctx(), module, numbering, out: Vec::new() };
+        let mut writer = Writer { ctx: module.ctx(), module, numbering, out: Vec::new(), phrases: Recent::default() };
         write(&mut writer);
         writer.out
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self, text: &str) -> &mut Self {
         self.out.extend_from_slice(text.as_bytes());
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text_if(&mut self, condition: bool, text: &str) -> &mut Self {
         if condition { self.text(text) } else { self }
     }
@@ -38,6 +53,44 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
         self.text(itoa::Buffer::new().format(number))
+    }
+
+    /// Like [`number`](Self::number), after a sigil if there is one. To write eight bytes and take some back is quicker
+    /// than a copy of any length.
+    #[inline(always)]
+    pub fn short_number(&mut self, sigil: Option<u8>, number: u64) -> &mut Self {
+        let Ok(number @ ..10_000_000) = u32::try_from(number) else { return self.long_number(sigil, number) };
+        let digit = |number: u32| u64::from(b'0') + u64::from(number % 10);
+        let (mut word, mut len, mut rest) = (digit(number), 1, number / 10);
+        while rest > 0 {
+            (word, len, rest) = (word << 8 | digit(rest), len + 1, rest / 10);
+        }
+        if let Some(sigil) = sigil {
+            (word, len) = (word << 8 | u64::from(sigil), len + 1);
+        }
+        let end = self.out.len() + len;
+        self.out.extend_from_slice(&word.to_le_bytes());
+        self.out.truncate(end);
+        self
+    }
+
+    #[cold]
+    fn long_number(&mut self, sigil: Option<u8>, number: u64) -> &mut Self {
+        self.out.extend(sigil);
+        self.number(number)
+    }
+
+    /// Copies a phrase from where it was printed before, or prints it.
+    #[inline(always)]
+    pub fn phrase(&mut self, phrase: Phrase, print: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        if let Some((start, end)) = self.phrases.get(phrase) {
+            self.out.extend_from_within(start..end);
+            return self;
+        }
+        let start = self.out.len();
+        let end = print(self).out.len();
+        self.phrases.insert(phrase, (start, end));
+        self
     }
 
     /// Prints items with commas between them.
@@ -67,9 +120,15 @@ impl<'a> Writer<'a> {
     }
 
     pub fn quoted(&mut self, bytes: &[u8]) -> &mut Self {
-        self.text("\"");
-        for (index, run) in bytes.split(|&byte| byte == b'\\').enumerate() {
-            self.text_if(index > 0, "\\\\").escaped(run, |byte| matches!(byte, b' '..=b'~') && byte != b'"');
+        let is_escaped = |byte: u8| (byte.wrapping_sub(b' ') > b'~' - b' ') | (byte == b'"') | (byte == b'\\');
+        let (plain, rest) = bytes.split_at(len_until(bytes, is_escaped));
+        self.text("\"").out.extend_from_slice(plain);
+        for &byte in rest {
+            if byte == b'\\' {
+                self.text("\\\\")
+            } else {
+                self.escaped(&[byte], |byte| !is_escaped(byte))
+            };
         }
         self.text("\"")
     }
@@ -81,16 +140,19 @@ impl<'a> Writer<'a> {
     /// A name without its sigil, in quotes if it needs them.
     #[inline]
     pub fn name(&mut self, name: &[u8]) -> &mut Self {
-        let plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
-        if name.first().is_none_or(u8::is_ascii_digit) || !name.iter().all(plain) {
+        if name.first().is_none_or(u8::is_ascii_digit) || len_until(name, |byte| !is_plain_in_name(byte)) < name.len() {
             return self.quoted(name);
         }
         self.out.extend_from_slice(name);
         self
     }
 
-    #[inline]
     pub fn global_name(&mut self, id: GlobalId) -> &mut Self {
+        self.phrase(Phrase::Global(id), |writer| writer.spell_global_name(id))
+    }
+
+    #[inline(never)]
+    fn spell_global_name(&mut self, id: GlobalId) -> &mut Self {
         match self.module.name(id) {
             [] => match self.numbering.unnamed_globals.get(&id) {
                 Some(&number) => self.text("@").number(number),
@@ -110,11 +172,20 @@ impl<'a> Writer<'a> {
             Type::PTR => self.text("ptr"),
             Type::I32 => self.text("i32"),
             Type::I64 => self.text("i64"),
+            Type::I8 => self.text("i8"),
+            Type::I1 => self.text("i1"),
+            Type::LABEL => self.text("label"),
             _ => self.other_type(ty),
         }
     }
 
+    #[inline(never)]
     fn other_type(&mut self, ty: Type) -> &mut Self {
+        self.phrase(Phrase::Type(ty), |writer| writer.spell_type(ty))
+    }
+
+    #[inline(never)]
+    fn spell_type(&mut self, ty: Type) -> &mut Self {
         match self.ctx.type_kind(ty) {
             TypeKind::Void => self.text("void"),
             TypeKind::Label => self.text("label"),

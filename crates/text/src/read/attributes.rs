@@ -8,8 +8,12 @@ use hone_upgrade::{legacy_memory_attr, limit_memory};
 
 use super::cursor::{Parsed, fail_at};
 use super::parser::Parser;
+use crate::bytes::len_until;
 use crate::conventions;
 use crate::words::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS, lookup};
+
+/// How far ahead the end of a list of attributes is looked for.
+const MAX_KNOWN_TEXT: usize = 160;
 
 impl Parser<'_, '_> {
     #[inline]
@@ -33,6 +37,12 @@ impl Parser<'_, '_> {
     #[inline]
     pub fn alignment(&mut self) -> Parsed<Align> {
         let start = self.at;
+        if let Some((bytes, len)) = self.short_number(0)
+            && let Some(align) = Align::from_bytes(bytes.into())
+        {
+            self.advance(len);
+            return Ok(align);
+        }
         let bytes = if self.peek() == b'(' { self.enclosed_unsigned(64)? } else { self.unsigned(64)? };
         Align::from_bytes(bytes).map_or_else(|| fail_at(start, "an alignment is a power of two up to 2^32"), Ok)
     }
@@ -47,23 +57,32 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// A few spellings make up most lists, so the text up to the next name is looked up before it is parsed.
     fn some_value_attrs(&mut self, place: Places) -> Parsed<AttrSet> {
-        let (mut flags, mut others) = (0u128, Vec::new());
-        while let Some(attr) = self.attribute(place, false)? {
-            match attr {
-                Attr::Flag(kind) => flags |= 1 << kind as u32,
-                other => others.push(other),
-            }
+        let (start, rest) = (self.at, self.rest());
+        let ahead = &rest[..rest.len().min(MAX_KNOWN_TEXT)];
+        let Some(text) = ahead.get(..=len_until(ahead, |byte| (byte == b'%') | (byte == b'@') | (byte == b'\n')))
+        else {
+            return self.parse_value_attrs(place);
+        };
+        if let Some(&(set, len)) = self.known_attrs.get(&(text, place)) {
+            self.at += len;
+            return Ok(set);
         }
-        let ctx = self.ctx;
-        let keywords = (0..128 - flags.leading_zeros())
-            .filter(|bit| flags >> bit & 1 != 0)
-            .map(|bit| Attr::Flag(AttrKind::ALL[bit as usize]));
-        Ok(match (flags, others.is_empty()) {
-            (0, true) => AttrSet::EMPTY,
-            (_, true) => *self.flag_sets.entry(flags).or_insert_with(|| ctx.attr_set(keywords)),
-            (_, false) => ctx.attr_set(keywords.chain(others)),
-        })
+        let (set, len) = (self.parse_value_attrs(place)?, self.at - start);
+        // Otherwise what follows the text had a say. So has the end of a comment.
+        if len < text.len() && !text.contains(&b'/') {
+            self.known_attrs.insert((text, place), (set, len));
+        }
+        Ok(set)
+    }
+
+    fn parse_value_attrs(&mut self, place: Places) -> Parsed<AttrSet> {
+        let mut attrs = smallvec::SmallVec::<[Attr; 8]>::new();
+        while let Some(attr) = self.attribute(place, false)? {
+            attrs.push(attr);
+        }
+        Ok(if attrs.is_empty() { AttrSet::EMPTY } else { self.ctx.attr_set(attrs) })
     }
 
     /// The attributes of a function or call, or of a group if `in_group`.

@@ -3,7 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use hone_ir::{
-    Attachments, Block, Body, Flags, GlobalId, Inst, Map, Md, MdKind, Op, Position, RecordKind, Type, Value,
+    Attachments, Block, Body, CallSite, Flags, GlobalId, Inst, Map, Md, MdKind, Op, Position, Recent, RecordKind, Type,
+    Value,
 };
 use hone_upgrade::{DebugOperand, debug_record};
 use smallvec::SmallVec;
@@ -28,7 +29,9 @@ pub struct BodyParser<'s, 'a> {
     next_number: u32,
     /// Values that were used before their definition.
     forward: Vec<(Value, Name<'s>, usize)>,
-    single_attachments: Map<(MdKind, Md), Attachments>,
+    single_attachments: Recent<(MdKind, Md), Attachments>,
+    /// By callee, the site of its last call.
+    pub recent_sites: Recent<Value, CallSite>,
 }
 
 impl<'s, 'a> Deref for BodyParser<'s, 'a> {
@@ -69,7 +72,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
             named: Map::default(),
             next_number: 0,
             forward: Vec::new(),
-            single_attachments: Map::default(),
+            single_attachments: Recent::default(),
+            recent_sites: Recent::default(),
         }
     }
 
@@ -121,6 +125,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         if let Some((_, name, start)) = self.forward.iter().find(|entry| !self.is_defined(entry.0)) {
             return fail_at(*start, format!("use of undefined value '%{name}'"));
         }
+        self.body.mark_well_typed();
         let body = Box::new(std::mem::replace(&mut self.body, Body::new(self.parser.ctx, &[])));
         Ok(ParsedBody { body, numbered_blocks })
     }
@@ -182,8 +187,25 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     #[inline]
     pub fn value(&mut self, ty: Type) -> Parsed<Value> {
         if self.peek() != b'%' {
-            return self.constant(ty).map(Value::from);
+            return self.constant_value(ty);
         }
+        if let Some((number, len)) = self.short_number(1)
+            && let Some(&Some(value)) = self.numbered.get(number as usize)
+            && self.body.ty(value) == ty
+        {
+            self.advance(1 + len);
+            return Ok(value);
+        }
+        self.any_local(ty)
+    }
+
+    #[inline(never)]
+    fn constant_value(&mut self, ty: Type) -> Parsed<Value> {
+        self.constant(ty).map(Value::from)
+    }
+
+    #[inline(never)]
+    fn any_local(&mut self, ty: Type) -> Parsed<Value> {
         let (start, name) = (self.at, self.name()?);
         match self.lookup(&name) {
             Some(value) => self.require_type(self.body.ty(value), ty, start).map(|()| value),
@@ -235,6 +257,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         Ok(DebugOperand::List(values))
     }
 
+    #[inline(never)]
     fn record(&mut self, block: Block) -> Parsed<()> {
         let start = self.at;
         self.at += 1;
@@ -256,21 +279,27 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     }
 
     /// The debug location and the other attachments after an instruction.
-    #[inline]
+    #[inline(never)]
     fn attachments(&mut self) -> Parsed<(Md, Attachments)> {
         let (ctx, mut location, mut list) = (self.ctx, Md::NULL, SmallVec::<[(MdKind, Md); 4]>::new());
         while self.eat(b',') {
             match self.attachment()? {
                 (MdKind::DBG, node) => location = node,
                 (kind, node) => {
-                    list.retain(|earlier| earlier.0 != kind);
+                    if !list.is_empty() {
+                        list.retain(|earlier| earlier.0 != kind);
+                    }
                     list.push((kind, node));
                 }
             }
         }
         let attachments = match list[..] {
             [] => Attachments::EMPTY,
-            [single] => *self.single_attachments.entry(single).or_insert_with(|| ctx.attachments(&list)),
+            [single] => self.single_attachments.get(single).unwrap_or_else(|| {
+                let attachments = ctx.attachments(&list);
+                self.single_attachments.insert(single, attachments);
+                attachments
+            }),
             _ => ctx.attachments(&list),
         };
         Ok((location, attachments))
@@ -289,7 +318,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         }
         self.operands.clear();
         let (op_start, statement) = (self.at, self.instruction()?);
-        let (location, attachments) = self.attachments()?;
+        let (location, attachments) = if self.peek() == b',' { self.attachments()? } else { Default::default() };
         let (op, stated, flags) = match statement {
             Statement::Instruction(op, stated, flags) => (op, stated, flags),
             Statement::DebugCall(call) => {
@@ -309,7 +338,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         if !flags.is_empty() && matches!(op, Op::Phi | Op::Select | Op::Call(_)) && !self.ctx.is_float_like(ty) {
             return fail_at(op_start, "fast-math flags need a float type");
         }
-        let inst = self.define(name, op, ty, flags, start)?;
+        let inst = self.define(block, name, (op, ty, flags), start)?;
         match (op, self.operands.last()) {
             (Op::Phi, _) => self
                 .incoming
@@ -323,24 +352,55 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         }
         self.body.set_location(inst, location);
         self.body.set_attachments(inst, attachments);
-        self.body.place(inst, Position::End(block));
         Ok(op.is_terminator())
     }
 
-    #[inline]
-    fn define(&mut self, name: Option<Name<'s>>, op: Op, ty: Type, flags: Flags, start: usize) -> Parsed<Inst> {
-        if ty == Type::VOID {
-            let create = || Ok(self.body.create(op, ty, flags, &self.operands));
-            return name
-                .map_or_else(create, |_| fail_at(start, "an instruction that yields nothing cannot have a name"));
+    /// Adds an instruction with the operands that were pushed.
+    #[inline(always)]
+    fn define(
+        &mut self,
+        block: Block,
+        name: Option<Name<'s>>,
+        (op, ty, flags): (Op, Type, Flags),
+        start: usize,
+    ) -> Parsed<Inst> {
+        let slot = match name {
+            None if ty == Type::VOID => None,
+            Some(_) if ty == Type::VOID => {
+                return fail_at(start, "an instruction that yields nothing cannot have a name");
+            }
+            Some(Name::Number(number))
+                if number >= self.next_number && self.numbered.get(number as usize) == Some(&None) =>
+            {
+                self.next_number = number + 1;
+                Some(number as usize)
+            }
+            _ => return self.define_any(block, name, (op, ty, flags), start),
+        };
+        let inst = self.body.append(block, op, ty, flags, &self.operands);
+        if let Some(slot) = slot {
+            self.numbered[slot] = Some(inst.into());
         }
+        Ok(inst)
+    }
+
+    /// Also if the instruction has a name, or was used before.
+    #[inline(never)]
+    fn define_any(
+        &mut self,
+        block: Block,
+        name: Option<Name<'s>>,
+        (op, ty, flags): (Op, Type, Flags),
+        start: usize,
+    ) -> Parsed<Inst> {
         let name = self.claim(name, start)?;
         let inst = match self.earlier_use(&name, ty, start)?.and_then(Value::as_inst) {
             Some(inst) => {
                 self.body.define(inst, op, ty, flags, &self.operands);
+                self.body.place(inst, Position::End(block));
                 inst
             }
-            None => self.body.create(op, ty, flags, &self.operands),
+            None => self.body.append(block, op, ty, flags, &self.operands),
         };
         self.bind(name, inst.into());
         Ok(inst)

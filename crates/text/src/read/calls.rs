@@ -1,6 +1,8 @@
 //! `call`, `invoke` and `callbr`.
 
-use hone_ir::{AttrKind, AttrListData, AttrSet, Bundle, CallSiteData, Flags, Op, Places, TailKind, Type, Value};
+use hone_ir::{
+    AttrKind, AttrList, AttrListData, AttrSet, Bundle, CallSite, CallSiteData, Flags, Op, Places, TailKind, Type, Value,
+};
 use hone_upgrade::DebugIntrinsic;
 use smallvec::SmallVec;
 
@@ -51,10 +53,15 @@ impl BodyParser<'_, '_> {
         }
 
         let types = self.arguments(&mut attrs, tail)?;
-        let ty = if written.is_function() {
-            written
-        } else {
-            self.checked(ctx.function_type(written, &types, false), type_start)?
+        let declared = callee.and_then(|callee| ctx.as_global(callee)).map(|id| self.module[id].value_type);
+        let is_as_written = |&ty: &Type| {
+            let signature = ty.is_function().then(|| ctx.signature(ty));
+            signature.is_some_and(|it| it.result == written && *it.params == *types && !it.variadic)
+        };
+        let ty = match declared.filter(is_as_written) {
+            _ if written.is_function() => written,
+            Some(ty) => ty,
+            None => self.checked(ctx.function_type(written, &types, false), type_start)?,
         };
         let attrs_start = self.at;
         attrs.function = self.function_attrs(false)?;
@@ -74,13 +81,34 @@ impl BodyParser<'_, '_> {
         let dests = (self.operands.len() - inputs) as u32;
         let callee = callee.map_or_else(|| self.late_callee(callee_start, &undeclared, ty), Ok)?;
         self.operands.push(callee);
-        let site = ctx.call_site(CallSiteData { ty, attrs: ctx.attr_list(attrs), conv, tail, bundles, dests });
+        let data = CallSiteData { ty, attrs: AttrList::EMPTY, conv, tail, bundles, dests };
+        let site = self.call_site(callee, data, attrs);
         let op = match opcode {
             b"call" => Op::Call(site),
             b"invoke" => Op::Invoke(site),
             _ => Op::CallBr(site),
         };
         Ok(Statement::Instruction(op, Type::VOID, flags))
+    }
+
+    /// Calls of one callee are mostly alike, and comparing with the last is quicker than uniquing.
+    fn call_site(&mut self, callee: Value, mut data: CallSiteData, attrs: AttrListData) -> CallSite {
+        let ctx = self.ctx;
+        let last = self.recent_sites.get(callee);
+        let is_same = |known: &AttrListData| {
+            (known.function, known.result) == (attrs.function, attrs.result)
+                && known.params.len() <= attrs.params.len()
+                && attrs.params.iter().enumerate().all(|(index, &set)| known.param(index) == set)
+        };
+        data.attrs = match last.map(|last| ctx[last].attrs) {
+            Some(list) if is_same(&ctx[list]) => list,
+            _ => ctx.attr_list(attrs),
+        };
+        last.filter(|&last| ctx[last] == data).unwrap_or_else(|| {
+            let site = ctx.call_site(data);
+            self.recent_sites.insert(callee, site);
+            site
+        })
     }
 
     fn arguments(&mut self, attrs: &mut AttrListData, tail: TailKind) -> Parsed<SmallVec<[Type; 8]>> {

@@ -5,7 +5,8 @@ use hone_ir::{
     Type, TypeKind, Value,
 };
 
-use super::cursor::{Parsed, fail_at};
+use super::ReadError;
+use super::cursor::{Parsed, error_at, fail_at};
 use super::parser::{BlockMention, Parser};
 use crate::floats;
 use crate::words::{FLAG_WORDS, lookup};
@@ -37,12 +38,12 @@ impl Parser<'_, '_> {
 
     #[inline]
     pub fn require_type(&self, found: Type, expected: Type, start: usize) -> Parsed<()> {
-        if found == expected { Ok(()) } else { self.wrong_type(found, expected, start) }
+        if found == expected { Ok(()) } else { Err(self.wrong_type(found, expected, start)) }
     }
 
     #[cold]
-    fn wrong_type(&self, found: Type, expected: Type, start: usize) -> Parsed<()> {
-        fail_at(
+    fn wrong_type(&self, found: Type, expected: Type, start: usize) -> Box<ReadError> {
+        error_at(
             start,
             format!("this has type '{}', but '{}' is expected", self.describe(found), self.describe(expected)),
         )
@@ -244,7 +245,7 @@ impl Parser<'_, '_> {
     #[inline]
     pub fn flags(&mut self, allowed: Flags) -> Flags {
         let mut flags = Flags::NONE;
-        while matches!(self.peek(), b'a' | b'c'..=b'f' | b'n' | b'r' | b's') || self.rest().starts_with(b"in") {
+        while matches!(self.rest(), [b'a' | b'c'..=b'f' | b'n' | b'r' | b's', ..] | [b'i', b'n', ..]) {
             let word = self.peek_word();
             let flag = match word {
                 b"inbounds" => Flags::GEP_INBOUNDS,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::ReadError;
+use crate::bytes::{is_plain_in_name, len_until};
 
 pub type Parsed<T> = Result<T, Box<ReadError>>;
 
@@ -34,6 +35,8 @@ impl std::fmt::Display for Name<'_> {
 
 const WORD: u8 = 1;
 const NAME: u8 = 2;
+/// Is space or may start a comment.
+const GAP: u8 = 4;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -42,6 +45,7 @@ static CLASSES: [u8; 256] = {
         classes[byte as usize] = match byte {
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => WORD | NAME,
             b'-' | b'$' | b'.' => NAME,
+            b' ' | b'\n' | b'\t' | b'\r' | 0 | b';' | b'/' => GAP,
             _ => 0,
         };
         byte += 1;
@@ -68,7 +72,7 @@ impl<'s> Cursor<'s> {
         cursor
     }
 
-    #[cold]
+    #[inline(always)]
     pub fn fail<T>(&self, message: impl Into<String>) -> Parsed<T> {
         fail_at(self.at, message)
     }
@@ -94,28 +98,17 @@ impl<'s> Cursor<'s> {
     }
 
     /// Moves past `len` bytes and any space and comments after them.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, len: usize) {
-        self.at += len;
-        if self.peek() == b' ' {
-            self.at += 1;
+        let (source, mut at) = (self.source, self.at + len);
+        let is_gap = |at: usize| source.get(at).is_some_and(|&byte| CLASSES[byte as usize] & GAP != 0);
+        if is_gap(at) {
+            at = if source[at] == b' ' && !is_gap(at + 1) { at + 1 } else { end_of_gap(source, at) };
         }
-        if matches!(self.peek(), 0..=b' ' | b';' | b'/') {
-            self.skip_space();
-        }
+        self.at = at;
     }
 
-    fn skip_space(&mut self) {
-        while let Some(byte) = self.source.get(self.at) {
-            self.at += match byte {
-                b' ' | b'\n' | b'\t' | b'\r' | 0 => 1,
-                b';' | b'/' if let Some(len) = comment_len(self.rest()) => len,
-                _ => return,
-            };
-        }
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -124,20 +117,36 @@ impl<'s> Cursor<'s> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Parsed<()> {
-        if self.eat(byte) { Ok(()) } else { self.expected_byte(byte) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(&[byte])) }
     }
 
     #[cold]
-    fn expected_byte(&self, byte: u8) -> Parsed<()> {
-        self.fail(format!("expected '{}'", byte as char))
+    fn expected(&self, token: &[u8]) -> Box<ReadError> {
+        error_at(self.at, format!("expected '{}'", token.escape_ascii()))
     }
 
     #[inline]
     fn run(&self, offset: usize, class: u8) -> &'s [u8] {
         let rest = &self.source[self.at + offset..];
         &rest[..rest.iter().position(|&byte| CLASSES[byte as usize] & class == 0).unwrap_or(rest.len())]
+    }
+
+    /// Like `run`, for the names of globals and types, which are often long.
+    fn name_run(&self, offset: usize) -> &'s [u8] {
+        let rest = &self.source[self.at + offset..];
+        &rest[..len_until(rest, |byte| !is_plain_in_name(byte) & (byte != b'$'))]
+    }
+
+    /// Takes this very text and no space after it, or nothing.
+    #[inline(always)]
+    pub fn eat_exactly(&mut self, text: &str) -> bool {
+        let found = self.rest().starts_with(text.as_bytes());
+        if found {
+            self.at += text.len();
+        }
+        found
     }
 
     /// The keyword or number that comes next; empty if there is none.
@@ -154,7 +163,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// Whether the next token is this keyword, and not a label that starts like it.
-    #[inline]
+    #[inline(always)]
     pub fn sees(&self, word: &str) -> bool {
         self.rest().starts_with(word.as_bytes()) && {
             let next = self.peek_at(word.len());
@@ -162,7 +171,7 @@ impl<'s> Cursor<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let found = self.sees(word);
         if found {
@@ -171,8 +180,9 @@ impl<'s> Cursor<'s> {
         found
     }
 
+    #[inline(always)]
     pub fn expect_word(&mut self, word: &str) -> Parsed<()> {
-        if self.eat_word(word) { Ok(()) } else { self.fail(format!("expected '{word}'")) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(word.as_bytes())) }
     }
 
     /// Takes the next word if `lookup` knows it.
@@ -189,7 +199,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// Takes a comma and `word`, or nothing.
-    #[inline]
+    #[inline(always)]
     pub fn eat_comma_and(&mut self, word: &str) -> bool {
         let mut ahead = *self;
         let found = ahead.eat(b',') && ahead.eat_word(word);
@@ -200,7 +210,7 @@ impl<'s> Cursor<'s> {
     }
 
     /// Takes a comma unless a metadata attachment follows it.
-    #[inline]
+    #[inline(always)]
     pub fn eat_operand_comma(&mut self) -> bool {
         let mut ahead = *self;
         let found = ahead.eat(b',') && ahead.peek() != b'!';
@@ -219,35 +229,61 @@ impl<'s> Cursor<'s> {
     }
 
     /// Steps through a list that ends in `close`: true while there is another item. `first` starts out true.
-    #[inline]
+    #[inline(always)]
     pub fn more(&mut self, first: &mut bool, close: u8) -> Parsed<bool> {
         if self.eat(close) {
             return Ok(false);
         }
         if !std::mem::take(first) && !self.eat(b',') {
-            return self.fail(format!("expected ',' or '{}'", close as char));
+            return Err(self.expected_comma_or(close));
         }
         Ok(true)
+    }
+
+    #[cold]
+    fn expected_comma_or(&self, close: u8) -> Box<ReadError> {
+        error_at(self.at, format!("expected ',' or '{}'", close as char))
+    }
+
+    /// The value and length of the number at `offset`, if it has up to seven digits and more text follows.
+    #[inline(always)]
+    pub fn short_number(&self, offset: usize) -> Option<(u32, usize)> {
+        let digits = self.source.get(self.at + offset..)?.first_chunk::<8>()?;
+        let mut value = 0;
+        for (len, byte) in digits.iter().enumerate() {
+            let digit = u32::from(*byte).wrapping_sub(b'0'.into());
+            if digit > 9 {
+                return (len > 0).then_some((value, len));
+            }
+            value = value * 10 + digit;
+        }
+        None
     }
 
     /// A decimal number of at most `bits` bits, or `u0x` and hexadecimal digits.
     #[inline]
     pub fn unsigned(&mut self, bits: u32) -> Parsed<u64> {
         let (mut value, mut len) = (0u64, 0);
-        while len < 19 && self.peek_at(len).is_ascii_digit() {
-            value = value * 10 + u64::from(self.peek_at(len) - b'0');
+        for byte in self.rest().iter().take(19).take_while(|byte| byte.is_ascii_digit()) {
+            value = value * 10 + u64::from(byte - b'0');
             len += 1;
         }
         if len == 0 || len == 19 {
             (value, len) = self.long_unsigned()?;
         }
         if bits < 64 && value >> bits != 0 {
-            return self.fail(format!("the number must fit in {bits} bits"));
+            return Err(self.too_large(bits));
         }
         self.advance(len);
         Ok(value)
     }
 
+    #[cold]
+    fn too_large(&self, bits: u32) -> Box<ReadError> {
+        error_at(self.at, format!("the number must fit in {bits} bits"))
+    }
+
+    #[cold]
     fn long_unsigned(&self) -> Parsed<(u64, usize)> {
         let word = str::from_utf8(self.peek_word()).unwrap_or_default();
         let value = word.strip_prefix("u0x").map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16));
@@ -277,14 +313,27 @@ impl<'s> Cursor<'s> {
             return self.fail("expected a string");
         }
         let rest = &self.rest()[1..];
+        let plain = len_until(rest, |byte| (byte == b'"') | (byte == b'\\'));
+        if rest.get(plain) == Some(&b'"') {
+            self.advance(plain + 2);
+            return Ok(Cow::Borrowed(&rest[..plain]));
+        }
         let Some(len) = memchr::memchr(b'"', rest) else { return self.fail("the string does not end") };
         self.advance(len + 2);
         Ok(unescape(&rest[..len]))
     }
 
     /// The name after the sigil that the cursor stands on.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self) -> Parsed<Name<'s>> {
+        if let Some((number, len)) = self.short_number(1) {
+            self.advance(1 + len);
+            return Ok(Name::Number(number));
+        }
+        self.other_name()
+    }
+
+    fn other_name(&mut self) -> Parsed<Name<'s>> {
         self.at += 1;
         if self.peek().is_ascii_digit() {
             return Ok(Name::Number(self.unsigned(32)? as u32));
@@ -295,9 +344,13 @@ impl<'s> Cursor<'s> {
     fn text_name(&mut self) -> Parsed<Cow<'s, [u8]>> {
         if self.peek() == b'"' {
             let (start, text) = (self.at, self.string()?);
-            return if text.contains(&0) { fail_at(start, "a name cannot hold a zero byte") } else { Ok(text) };
+            return if len_until(&text, |byte| byte == 0) < text.len() {
+                fail_at(start, "a name cannot hold a zero byte")
+            } else {
+                Ok(text)
+            };
         }
-        let text = self.run(0, NAME);
+        let text = self.name_run(0);
         if text.is_empty() {
             return self.fail("expected a name");
         }
@@ -325,10 +378,15 @@ impl<'s> Cursor<'s> {
         if !self.sees_metadata_name() {
             return self.fail("expected a metadata name");
         }
-        let rest = &self.rest()[1..];
-        let text = &rest[..rest.iter().position(|&byte| !is_name_byte(byte) && byte != b'\\').unwrap_or(rest.len())];
+        let text = self.escaped_name();
         self.advance(text.len() + 1);
         Ok(unescape(text))
+    }
+
+    /// The name after the `!` that the cursor stands on, as it is written.
+    fn escaped_name(&self) -> &'s [u8] {
+        let rest = &self.rest()[1..];
+        &rest[..len_until(rest, |byte| !is_plain_in_name(byte) & (byte != b'$') & (byte != b'\\'))]
     }
 
     /// Takes a block's label with its colon, if one comes next.
@@ -355,8 +413,9 @@ impl<'s> Cursor<'s> {
             b'[' => return self.skip_group(b'[', b']'),
             b'<' => return self.skip_group(b'<', b'>'),
             b'%' | b'@' | b'$' if self.peek_at(1) == b'"' => return self.name().map(drop),
-            b'!' if self.sees_metadata_name() => return self.metadata_name().map(drop),
-            b'%' | b'@' | b'!' | b'#' | b'^' => self.advance(1 + self.run(1, NAME).len()),
+            b'!' if self.sees_metadata_name() => self.advance(1 + self.escaped_name().len()),
+            b'%' | b'@' => self.advance(1 + self.name_run(1).len()),
+            b'!' | b'#' | b'^' => self.advance(1 + self.run(1, NAME).len()),
             b'/' if self.peek_at(1) == b'*' => return self.fail("the comment does not end"),
             _ if self.is_at_end() => return self.fail("unexpected end of input"),
             _ => self.advance(self.run(0, NAME).len().max(1)),
@@ -365,54 +424,79 @@ impl<'s> Cursor<'s> {
     }
 
     fn skip_group(&mut self, open: u8, close: u8) -> Parsed<()> {
-        let (source, mut at, mut depth) = (self.source, self.at, 0usize);
-        while let Some(offset) = memchr::memchr3(open, close, b'"', &source[at..]) {
-            // Only a comment that starts on the line of the find, or a block comment, can hide it.
-            let (found, gap) = (at + offset, &source[at..at + offset]);
-            if memchr::memchr(b'/', gap).is_none() {
-                at += memchr::memrchr(b'\n', gap).unwrap_or(0);
-            }
-            while let Some(start) = source.get(at..found).and_then(|gap| memchr::memchr2(b';', b'/', gap)) {
-                at += start;
-                at += match comment_len(&source[at..]) {
-                    None if source[at..].starts_with(b"/*") => return fail_at(at, "the comment does not end"),
-                    len => len.unwrap_or(1),
-                };
-            }
-            if at > found {
-                continue;
-            }
-            at = found + 1;
-            match source[at - 1] {
-                b'"' => at += memchr::memchr(b'"', &source[at..]).map_or(source.len() - at, |len| len + 1),
-                byte if byte == open => depth += 1,
-                _ if depth > 1 => depth -= 1,
-                _ => {
-                    self.advance(at - self.at);
+        let (source, mut at, mut depth) = (self.source, self.at + 1, 0usize);
+        let is_mark = |byte: u8| (byte == open) | (byte == close) | (byte == b'"');
+        loop {
+            at += len_until(&source[at..], |byte| is_mark(byte) | (byte == b';') | (byte == b'/'));
+            at += match source[at..] {
+                [] => break,
+                [b'"', ref rest @ ..] => memchr::memchr(b'"', rest).map_or(1 + rest.len(), |len| len + 2),
+                [b';' | b'/', ..] if let Some(len) = comment_len(&source[at..]) => len,
+                [b'/', b'*', ref rest @ ..] if rest.iter().any(|&byte| is_mark(byte)) => {
+                    return fail_at(at, "the comment does not end");
+                }
+                [b'/', b'*', ..] => break,
+                [b'/', ..] => 1,
+                [byte, ..] if byte == close && depth == 0 => {
+                    self.advance(at + 1 - self.at);
                     return Ok(());
                 }
-            }
+                [byte, ..] => {
+                    depth = if byte == open { depth + 1 } else { depth - 1 };
+                    1
+                }
+            };
         }
         self.fail(format!("this '{}' is never closed", open as char))
     }
 }
 
-#[cold]
+/// Inlined, so that the caller is seen to leave and keeps nothing alive for after the call.
+#[inline(always)]
 pub fn fail_at<T>(offset: usize, message: impl Into<String>) -> Parsed<T> {
-    Err(Box::new(ReadError { offset, message: message.into() }))
+    Err(error_at(offset, message))
+}
+
+#[cold]
+#[inline(never)]
+pub fn error_at(offset: usize, message: impl Into<String>) -> Box<ReadError> {
+    Box::new(ReadError { offset, message: message.into() })
+}
+
+/// Where the space and comments that start at `at` end.
+#[inline(never)]
+fn end_of_gap(source: &[u8], at: usize) -> usize {
+    match source[at..] {
+        [b'\n', b' ', b' ', next, ..] if CLASSES[next as usize] & GAP == 0 => at + 3,
+        [b'\n', next, ..] if CLASSES[next as usize] & GAP == 0 => at + 1,
+        _ => end_of_long_gap(source, at),
+    }
+}
+
+#[inline(never)]
+fn end_of_long_gap(source: &[u8], mut at: usize) -> usize {
+    loop {
+        let rest = &source[at..];
+        at += match rest {
+            [b' ', ..] => len_until(rest, |byte| byte != b' '),
+            [b'\n' | b'\t' | b'\r' | 0, ..] => 1,
+            [b';' | b'/', ..] if let Some(len) = comment_len(rest) => len,
+            _ => return at,
+        };
+    }
 }
 
 /// `None` if no comment starts here, or a block comment does not end.
 fn comment_len(text: &[u8]) -> Option<usize> {
     match text {
-        [b';', ..] => Some(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())),
+        [b';', ..] => Some(len_until(text, |byte| (byte == b'\n') | (byte == b'\r'))),
         [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map(|len| len + 4),
         _ => None,
     }
 }
 
 fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
-    if !text.contains(&b'\\') {
+    if len_until(text, |byte| byte == b'\\') == text.len() {
         return Cow::Borrowed(text);
     }
     let digit = |byte: u8| (byte as char).to_digit(16).map(|digit| digit as u8);

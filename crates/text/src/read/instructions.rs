@@ -21,20 +21,20 @@ pub struct DebugCall {
 }
 
 impl BodyParser<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn push_typed(&mut self) -> Parsed<Type> {
         let ty = self.ty()?;
         self.push_value(ty).map(|()| ty)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_value(&mut self, ty: Type) -> Parsed<()> {
         let value = self.value(ty)?;
         self.operands.push(value);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_target(&mut self) -> Parsed<()> {
         let target = self.target()?;
         self.operands.push(target);
@@ -151,6 +151,7 @@ impl BodyParser<'_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn alloca(&mut self) -> Parsed<Statement> {
         let (inalloca, swifterror) = (self.eat_word("inalloca"), self.eat_word("swifterror"));
         let (ty, mut count, mut align, mut address_space) = (self.ty()?, None, None, 0);
@@ -190,7 +191,7 @@ impl BodyParser<'_, '_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_access(&mut self, ty: Type, atomic: bool, volatile: bool) -> Parsed<Access> {
         let (scope, ordering) =
             if atomic { self.scope_and_ordering()? } else { (SyncScope::SYSTEM, Ordering::NotAtomic) };
@@ -222,6 +223,7 @@ impl BodyParser<'_, '_> {
         if self.eat_word("to") { self.expect_word("caller").map(|()| None) } else { self.target().map(Some) }
     }
 
+    #[inline(never)]
     fn rare_instruction(&mut self, word: &[u8], start: usize) -> Parsed<Statement> {
         let mut stated = Type::VOID;
         let op = match word {

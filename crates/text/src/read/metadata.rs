@@ -1,7 +1,7 @@
 //! Metadata: tuples, and debug nodes by their schema.
 
 use hone_ir::dwarf::{self, Names};
-use hone_ir::{Field, FieldType, GraphNode, GraphOperand, Md, MdKind, NodeKind, Type};
+use hone_ir::{Field, FieldSpec, FieldType, GraphNode, GraphOperand, Md, MdKind, NodeKind, Type};
 use smallvec::SmallVec;
 
 use super::cursor::{Parsed, fail_at};
@@ -20,14 +20,34 @@ impl Parser<'_, '_> {
     /// Any metadata, once the numbered nodes are built.
     #[inline]
     pub fn metadata(&mut self) -> Parsed<Md> {
+        if let Some(node) = self.numbered_node() {
+            return Ok(node);
+        }
         match self.operand()? {
             GraphOperand::Ready(md) => Ok(md),
             GraphOperand::Node(_) => self.fail("metadata cannot stand here"),
         }
     }
 
-    #[inline]
+    /// Takes `!N` in the common case, that the node is built and `N` is its position.
+    #[inline(always)]
+    fn numbered_node(&mut self) -> Option<Md> {
+        let scope = self.scope;
+        if self.peek() != b'!' || !scope.node_positions.is_empty() {
+            return None;
+        }
+        let (number, len) = self.short_number(1).filter(|found| found.0 < scope.node_count)?;
+        let node = *scope.nodes.get(number as usize)?;
+        self.advance(1 + len);
+        Some(node)
+    }
+
+    #[inline(always)]
     pub fn node(&mut self) -> Parsed<Md> {
+        self.numbered_node().map_or_else(|| self.any_node(), Ok)
+    }
+
+    fn any_node(&mut self) -> Parsed<Md> {
         let start = self.at;
         match self.peek() {
             b'!' if let md = self.metadata()?
@@ -40,19 +60,27 @@ impl Parser<'_, '_> {
     }
 
     /// `!kind !node`
-    #[inline]
+    #[inline(always)]
     pub fn attachment(&mut self) -> Parsed<(MdKind, Md)> {
-        let kind = match &*self.metadata_name()? {
-            b"dbg" => MdKind::DBG,
-            b"tbaa" => MdKind::TBAA,
-            name => MdKind(self.ctx.symbol(name)),
+        let kind = if self.eat_exactly("!dbg ") {
+            MdKind::DBG
+        } else if self.eat_exactly("!tbaa ") {
+            MdKind::TBAA
+        } else {
+            MdKind(self.ctx.symbol(self.metadata_name()?))
         };
+        self.advance(0);
         Ok((kind, self.node()?))
     }
 
     #[inline]
+    fn sees_node_number(&self) -> bool {
+        matches!(self.rest(), [b'!', b'0'..=b'9', ..])
+    }
+
+    #[inline]
     fn operand(&mut self) -> Parsed<GraphOperand> {
-        if self.peek() != b'!' || !self.peek_at(1).is_ascii_digit() {
+        if !self.sees_node_number() {
             return self.nested(Self::inline_operand);
         }
         let (start, scope) = (self.at, self.scope);
@@ -69,6 +97,7 @@ impl Parser<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn inline_operand(&mut self) -> Parsed<GraphOperand> {
         let (ctx, start) = (self.ctx, self.at);
         if self.peek() != b'!' {
@@ -99,10 +128,28 @@ impl Parser<'_, '_> {
 
     /// `!N = ..`
     pub fn node_definition(&mut self) -> Parsed<GraphNode> {
-        self.name()?;
-        self.expect(b'=')?;
-        let distinct = self.eat_word("distinct");
+        if self.start_of_node().is_none() {
+            self.name()?;
+            self.expect(b'=')?;
+        }
+        let (distinct, start) = (self.eat_word("distinct"), self.at);
+        if let Some(operands) = self.plain_location() {
+            return Ok(GraphNode { kind: NodeKind::Location, distinct, operands });
+        }
+        self.at = start;
         self.node_body(distinct)
+    }
+
+    /// Most nodes are locations, spelled as LLVM prints them. `None` for anything else.
+    fn plain_location(&mut self) -> Option<Operands> {
+        let number =
+            |parser: &mut Self, bits| Some(GraphOperand::Ready(parser.ctx.md_number(parser.unsigned(bits).ok()?)));
+        let node = |parser: &mut Self| parser.sees_node_number().then(|| parser.operand().ok())?;
+        let line = self.eat_exactly("!DILocation(line: ").then(|| number(self, 32))??;
+        let column = if self.eat_exactly(", column: ") { number(self, 16)? } else { NULL };
+        let scope = self.eat_exactly(", scope: ").then(|| node(self))??;
+        let inlined_at = if self.eat_exactly(", inlinedAt: ") { node(self)? } else { NULL };
+        self.eat(b')').then(|| Operands::from_buf_and_len([line, column, scope, inlined_at, NULL, NULL, NULL, NULL], 7))
     }
 
     fn braced_operands(&mut self, operands: &mut Operands) -> Parsed<()> {
@@ -150,7 +197,7 @@ impl Parser<'_, '_> {
 
     fn fields(&mut self, node: &mut GraphNode, start: usize) -> Parsed<()> {
         let (kind, specs) = (node.kind, node.kind.fields());
-        node.operands.extend(specs.iter().map(|spec| GraphOperand::Ready(Md::small(spec.default))));
+        *node = GraphNode::with_defaults(kind, node.distinct);
         let (mut given, mut first, mut next) = (0u32, true, 0);
         // `isLocal`, `isDefinition`, `isOptimized` and `virtuality` came before `spFlags`.
         let mut separate_flags = DEFINITION_FLAG;
@@ -158,8 +205,9 @@ impl Parser<'_, '_> {
             let (field_start, word) = (self.at, self.word());
             self.expect(b':')?;
             // Fields mostly come in order.
-            let position =
-                (next..specs.len()).chain(0..next).find(|&position| specs[position].field.name().as_bytes() == word);
+            let is_named = |spec: &FieldSpec| spec.field.name().as_bytes() == word;
+            let later = specs[next..].iter().position(is_named).map(|offset| next + offset);
+            let position = later.or_else(|| specs[..next].iter().position(is_named));
             match (position, kind, word) {
                 (Some(position), ..) if given & 1 << position == 0 => {
                     (given, next) = (given | 1 << position, position + 1);

@@ -25,11 +25,22 @@ pub struct Item<'s> {
     pub end: usize,
 }
 
-pub fn outline(source: &[u8]) -> Parsed<Vec<Item<'_>>> {
+pub fn outline<'s>(source: &'s [u8]) -> Parsed<Vec<Item<'s>>> {
     let mut cursor = Cursor::new(source, if source.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 });
     let mut items = Vec::<Item>::new();
+    let add = |items: &mut Vec<Item<'s>>, kind: ItemKind<'s>, start: usize| {
+        if let Some(previous) = items.last_mut() {
+            previous.end = start;
+        }
+        items.push(Item { kind, start, end: source.len() });
+    };
     while !cursor.is_at_end() {
         let first = cursor;
+        if let Some(number) = cursor.start_of_node() {
+            add(&mut items, ItemKind::Node(number), first.at);
+            cursor.skip_debug_node()?;
+            continue;
+        }
         cursor.skip_token()?;
         let name = || first.clone().name();
         let defines = cursor.peek() == b'=';
@@ -59,15 +70,33 @@ pub fn outline(source: &[u8]) -> Parsed<Vec<Item<'_>>> {
                 _ => continue,
             },
         };
-        if let Some(previous) = items.last_mut() {
-            previous.end = first.at;
-        }
-        items.push(Item { kind, start: first.at, end: source.len() });
+        add(&mut items, kind, first.at);
     }
     Ok(items)
 }
 
 impl<'s> Cursor<'s> {
+    /// Takes `!N =` if it is spelled as LLVM prints it, and gives the number.
+    #[inline]
+    pub fn start_of_node(&mut self) -> Option<u32> {
+        let (number, len) = if self.peek() == b'!' { self.short_number(1)? } else { return None };
+        self.rest()[1 + len..].starts_with(b" =").then(|| {
+            self.advance(len + 3);
+            number
+        })
+    }
+
+    /// Moves past `distinct !Kind(..)`, or as much of it as surely starts no item.
+    fn skip_debug_node(&mut self) -> Parsed<()> {
+        self.eat_word("distinct");
+        let mut ahead = *self;
+        if ahead.sees_metadata_name() && ahead.skip_token().is_ok() && ahead.peek() == b'(' {
+            *self = ahead;
+            return self.skip_token();
+        }
+        Ok(())
+    }
+
     /// `$name`; a comdat is never numbered.
     pub fn comdat_name(&mut self) -> Parsed<Name<'s>> {
         match self.expect_name(b'$')? {

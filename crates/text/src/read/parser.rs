@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
-use hone_ir::{AttrSet, ComdatId, Context, GlobalId, GraphNode, MAX_NESTING, Map, Md, Module, Symbol, Type};
+use hone_ir::{AttrSet, ComdatId, Context, GlobalId, GraphNode, MAX_NESTING, Map, Md, Module, Places, Symbol, Type};
 
 use super::cursor::{Cursor, Name, Parsed};
 use super::outline::Item;
@@ -56,8 +56,8 @@ pub struct Parser<'s, 'a> {
     pub module: &'a Module,
     pub scope: &'a Scope<'s>,
     pub loose: Loose<'s>,
-    /// Sets of plain keywords by bit mask, which spares the context most lookups.
-    pub flag_sets: Map<u128, AttrSet>,
+    /// The attributes that a stretch of text starts with, and how many of its bytes they take.
+    pub known_attrs: Map<(&'s [u8], Places), (AttrSet, usize)>,
     /// Whether the text may be a type definition with typed pointers, where `*` hides a cycle.
     pub may_hide_cycles: bool,
     depth: u32,
@@ -81,8 +81,8 @@ impl DerefMut for Parser<'_, '_> {
 
 impl<'s, 'a> Parser<'s, 'a> {
     pub fn new(module: &'a Module, scope: &'a Scope<'s>) -> Self {
-        let (cursor, loose, flag_sets) = (Cursor::new(&[], 0), Loose::default(), Map::default());
-        Parser { cursor, ctx: module.ctx(), module, scope, loose, flag_sets, may_hide_cycles: false, depth: 0 }
+        let (cursor, loose, known_attrs) = (Cursor::new(&[], 0), Loose::default(), Map::default());
+        Parser { cursor, ctx: module.ctx(), module, scope, loose, known_attrs, may_hide_cycles: false, depth: 0 }
     }
 
     /// Runs `parse` on the text from `start` to `end`, all of which it must take.

@@ -7,7 +7,7 @@ use super::parser::Parser;
 
 impl<'s> Parser<'s, '_> {
     /// Any type but `void`.
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self) -> Parsed<Type> {
         let start = self.at;
         match self.type_or_void()? {
@@ -18,22 +18,26 @@ impl<'s> Parser<'s, '_> {
 
     #[inline]
     pub fn type_or_void(&mut self) -> Parsed<Type> {
-        let (ty, len) = match self.rest() {
-            [b'p', b't', b'r', b' ' | b',', next, ..] if *next != b'a' && *next > b' ' => (Type::PTR, 3),
-            [b'i', b'3', b'2', b' ' | b',', ..] => (Type::I32, 3),
-            [b'i', b'6', b'4', b' ' | b',', ..] => (Type::I64, 3),
-            [b'i', b'8', b' ' | b',', ..] => (Type::I8, 2),
+        let (ty, len) = match self.rest().first_chunk::<8>() {
+            Some([b'p', b't', b'r', b' ' | b',', ..]) => (Type::PTR, 3),
+            Some([b'i', b'3', b'2', b' ' | b',', ..]) => (Type::I32, 3),
+            Some([b'i', b'6', b'4', b' ' | b',', ..]) => (Type::I64, 3),
+            Some([b'i', b'1', b'6', b' ' | b',', ..]) => (Type::I16, 3),
+            Some([b'i', b'8', b' ' | b',', ..]) => (Type::I8, 2),
+            Some([b'i', b'1', b' ' | b',', ..]) => (Type::I1, 2),
+            Some([b'v', b'o', b'i', b'd', b' ', ..]) => (Type::VOID, 4),
             _ => return self.any_type(),
         };
         let start = self.at;
         self.advance(len);
-        if matches!(self.peek(), b'(' | b'*' | b'a') {
+        if matches!(self.rest(), [b'(' | b'*', ..] | [b'a', b'd', ..]) {
             self.at = start;
             return self.any_type();
         }
         Ok(ty)
     }
 
+    #[inline(never)]
     fn any_type(&mut self) -> Parsed<Type> {
         let start = self.at;
         let hidden = if self.may_hide_cycles { self.typed_pointer_ahead() } else { None };
