@@ -22,7 +22,7 @@ use self::stream::{BlockInfo, Entry, Fields, OrMalformed, Read, Unopened, malfor
 use crate::codes::{MAGIC, WRAPPER_MAGIC, block, module, other};
 
 /// About how many bytes of function blocks one parallel task takes.
-const TASK_BYTES: usize = 1 << 14;
+const TASK_BYTES: usize = 1 << 15;
 
 pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC) || bytes.starts_with(&WRAPPER_MAGIC)

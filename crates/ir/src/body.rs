@@ -12,7 +12,7 @@ mod uses;
 
 use std::collections::BTreeSet;
 
-pub use bulk::InstView;
+pub use bulk::{BodyBuffers, InstView};
 pub use compact::Origins;
 pub use debug::{Assignment, DebugRecord, RecordId, RecordKind};
 pub use edit::{Position, Touch};

@@ -29,7 +29,8 @@ pub use attribute::{
     Attr, AttrKind, AttrList, AttrListData, AttrSet, AttrSetData, AttrShape, Breach, Captures, MergeRule, Places,
 };
 pub use body::{
-    Assignment, Body, DebugRecord, InstView, Origins, Position, RecordId, RecordKind, Reference, Touch, Use,
+    Assignment, Body, BodyBuffers, DebugRecord, InstView, Origins, Position, RecordId, RecordKind, Reference, Touch,
+    Use,
 };
 pub use constant::{Const, ConstExpr, ConstKind, InlineAsm};
 pub use context::{Context, Symbol};

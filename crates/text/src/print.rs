@@ -18,6 +18,8 @@ use self::writer::Writer;
 
 /// About how many instructions or nodes one parallel task prints.
 const TASK_ITEMS: usize = 3000;
+/// More than most lines take, so that a piece is seldom copied to grow.
+const LINE_BYTES: usize = 128;
 
 /// Cuts the functions into runs that are each worth a task.
 fn function_tasks<'a>(module: &Module, functions: &'a [GlobalId]) -> Vec<&'a [GlobalId]> {
@@ -40,13 +42,20 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
     }
     let functions = |ids: &[GlobalId]| {
         piece(&|writer| {
-            writer.out.reserve(ids.iter().filter_map(|&id| module.body(id)).map(|body| body.row_count() * 64).sum());
+            writer
+                .out
+                .reserve(ids.iter().filter_map(|&id| module.body(id)).map(|body| body.row_count() * LINE_BYTES).sum());
             ids.iter().for_each(|&id| writer.text("\n").function(id, module.body(id)));
         })
     };
     pieces.extend(parallel::map(function_tasks(module, &numbering.functions), functions));
     pieces.push(piece(&|writer| writer.groups_and_named_metadata()));
-    let nodes = |nodes: &[Md]| piece(&|writer| nodes.iter().for_each(|&node| writer.node_definition(node)));
+    let nodes = |nodes: &[Md]| {
+        piece(&|writer| {
+            writer.out.reserve(nodes.len() * LINE_BYTES);
+            nodes.iter().for_each(|&node| writer.node_definition(node));
+        })
+    };
     pieces.extend(parallel::map(numbering.nodes.par_chunks(TASK_ITEMS), nodes));
     pieces
 }

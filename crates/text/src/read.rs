@@ -57,19 +57,19 @@ impl<'s> Reader<'s> {
         let items = outline::outline(self.scope.source)?;
         let select =
             |wanted: fn(&ItemKind<'_>) -> bool| items.iter().filter(|item| wanted(&item.kind)).collect::<Vec<_>>();
-        self.settings(&select(|kind| *kind == ItemKind::Setting), target)?;
+        self.settings(&select(|kind| matches!(kind, ItemKind::Setting)), target)?;
         let ids = self.declare_names(&items)?;
         self.each(&select(|kind| matches!(kind, ItemKind::Type(_))), |parser| {
             let (start, name) = (parser.at, parser.name()?);
             parser.at = parser.source.len();
             parser.named_type(&name, start)
         })?;
-        self.attribute_groups(&select(|kind| *kind == ItemKind::AttributeGroup))?;
+        self.attribute_groups(&select(|kind| matches!(kind, ItemKind::AttributeGroup)))?;
         self.nodes(&select(|kind| matches!(kind, ItemKind::Node(_))))?;
-        self.named_metadata(&select(|kind| *kind == ItemKind::NamedMetadata))?;
+        self.named_metadata(&select(|kind| matches!(kind, ItemKind::NamedMetadata)))?;
         let globals = select(|kind| matches!(kind, ItemKind::Global(_) | ItemKind::Function(_)));
         let texts = self.headers(&ids, &globals)?;
-        self.each(&select(|kind| *kind == ItemKind::UseListOrder), |parser| parser.use_list_order())?;
+        self.each(&select(|kind| matches!(kind, ItemKind::UseListOrder)), |parser| parser.use_list_order())?;
         let numbered_blocks = self.bodies(&texts)?;
         self.module.apply_requests();
         self.label_blocks(&numbered_blocks)?;
@@ -208,7 +208,11 @@ impl<'s> Reader<'s> {
 
     fn nodes(&mut self, items: &[&Item<'s>]) -> Parsed<()> {
         let count = items.len() as u32;
-        if !items.iter().zip(0..).all(|(item, position)| item.kind == ItemKind::Node(position)) {
+        if !items
+            .iter()
+            .zip(0..)
+            .all(|(item, position)| matches!(item.kind, ItemKind::Node(number) if number == position))
+        {
             for (item, position) in items.iter().zip(0..) {
                 if matches!(item.kind, ItemKind::Node(number) if self.scope.node_positions.insert(number, position).is_some())
                 {

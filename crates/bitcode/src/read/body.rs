@@ -1,8 +1,8 @@
 //! A function block: its values, names, attachments and debug records.
 
 use hone_ir::{
-    Attachments, Block, Body, Bundle, CallSite, Context, Flags, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, Op,
-    Position, Recent, RecordId, RecordKind, Type, Value,
+    Attachments, Block, Body, BodyBuffers, Bundle, CallSite, Context, Flags, GlobalId, Inst, Map, Md, MdKind, Module,
+    NodeKind, Op, Position, Recent, RecordId, RecordKind, Type, Value,
 };
 use hone_upgrade::{DebugOperand, debug_record};
 use smallvec::SmallVec;
@@ -29,6 +29,7 @@ pub struct BodyReader<'a> {
     pub tables: &'a Tables,
     pub findings: Findings,
     pub body: Body,
+    buffers: BodyBuffers,
     /// The values after the module's.
     pub values: Vec<Value>,
     pub blocks: Vec<Block>,
@@ -60,6 +61,7 @@ impl<'a> BodyReader<'a> {
             blocks: Vec::new(),
             current: 0,
             made: Vec::new(),
+            buffers: BodyBuffers::default(),
             operands: Vec::new(),
             bundles: Default::default(),
             call_sites: Map::default(),
@@ -73,6 +75,7 @@ impl<'a> BodyReader<'a> {
     /// The body, and the attachments of the function itself.
     pub fn read(&mut self, id: GlobalId, unopened: Unopened<'_>, info: &BlockInfo) -> Read<(Box<Body>, Attachments)> {
         self.body = Body::new(self.ctx, &self.ctx.signature(self.module[id].value_type).params);
+        self.body.borrow_buffers(std::mem::take(&mut self.buffers));
         self.body.reserve(unopened.byte_len() / 8);
         self.values.clear();
         self.values.extend(self.body.args());
@@ -98,6 +101,7 @@ impl<'a> BodyReader<'a> {
         }
         self.body.make_names_unique();
         self.body.mark_well_typed();
+        self.buffers = self.body.return_buffers();
         Ok((Box::new(std::mem::replace(&mut self.body, Body::new(self.ctx, &[]))), attachments))
     }
 

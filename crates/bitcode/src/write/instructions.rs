@@ -14,7 +14,7 @@ impl BodyWriter<'_> {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn ty(&mut self, ty: Type) -> &mut Self {
         self.push(self.writer.ty(ty))
     }

@@ -11,7 +11,7 @@ use crate::codes::types::*;
 use crate::encodings::{MEMORY_VERSION_SHIFT, encode_signed};
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn ty(&self, ty: Type) -> u64 {
         match COMMON_TYPES.iter().position(|&common| common == ty) {
             Some(id) => id as u64,

@@ -1,6 +1,7 @@
 //! Building and reading a whole body in layout order, as the readers, the verifier and the writers do.
 
-use super::{Body, NONE, Position, link};
+use super::uses::Link;
+use super::{Body, NONE, Position, Row, link};
 use crate::{Block, Flags, Inst, Op, Type, Value};
 
 /// An instruction with what its row holds, which spares a lookup for each part.
@@ -11,6 +12,32 @@ pub struct InstView<'a> {
     pub ty: Type,
     pub flags: Flags,
     pub operands: &'a [Value],
+}
+
+/// Memory to build one body after another in. A reader cannot know their sizes, and what a body reserves in vain stays
+/// taken.
+#[derive(Default)]
+pub struct BodyBuffers {
+    rows: Vec<Row>,
+    operands: Vec<Value>,
+    links: Vec<Link>,
+}
+
+/// Leaves `items` in an allocation of their own size, and gives the one that they were in.
+fn move_out<T: Clone>(items: &mut Vec<T>) -> Vec<T> {
+    /// A copy of more would add much to the peak.
+    const MAX_COPIED: usize = 1 << 14;
+    if items.len() > MAX_COPIED {
+        return Vec::new();
+    }
+    let exact = items.clone();
+    std::mem::replace(items, exact)
+}
+
+fn move_in<T>(items: &mut Vec<T>, mut buffer: Vec<T>) {
+    buffer.clear();
+    buffer.append(items);
+    *items = buffer;
 }
 
 struct Views<'a> {
@@ -52,6 +79,22 @@ impl Body {
     #[inline]
     pub fn views_in(&self, block: Block) -> impl Iterator<Item = InstView<'_>> {
         Views { body: self, next: self.block_row(block).first, next_block: NONE }
+    }
+
+    /// Grows in these buffers from now on.
+    pub fn borrow_buffers(&mut self, buffers: BodyBuffers) {
+        move_in(&mut self.rows, buffers.rows);
+        move_in(&mut self.operands, buffers.operands);
+        move_in(&mut self.links, buffers.links);
+    }
+
+    /// Keeps no more memory than the code needs.
+    pub fn return_buffers(&mut self) -> BodyBuffers {
+        BodyBuffers {
+            rows: move_out(&mut self.rows),
+            operands: move_out(&mut self.operands),
+            links: move_out(&mut self.links),
+        }
     }
 
     /// [`insert`](Self::insert) at the end of a block, for a body that keeps no log.

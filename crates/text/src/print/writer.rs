@@ -5,6 +5,16 @@ use hone_ir::{Attachments, AttrSet, Context, GlobalId, Module, Recent, StructTyp
 use super::numbering::Numbering;
 use crate::bytes::{is_plain_in_name, len_until};
 
+/// The four decimal digits of each number, one in a byte, the first in the lowest.
+static DIGITS: [u32; 10_000] = {
+    let (mut digits, mut number) = ([0; 10_000], 0);
+    while number < 10_000 {
+        digits[number] = digits[number / 10] >> 8 | (number as u32 % 10) << 24;
+        number += 1;
+    }
+    digits
+};
+
 /// Something that is printed often, and the same each time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Phrase {
@@ -60,11 +70,11 @@ impl<'a> Writer<'a> {
     #[inline(always)]
     pub fn short_number(&mut self, sigil: Option<u8>, number: u64) -> &mut Self {
         let Ok(number @ ..10_000_000) = u32::try_from(number) else { return self.long_number(sigil, number) };
-        let digit = |number: u32| u64::from(b'0') + u64::from(number % 10);
-        let (mut word, mut len, mut rest) = (digit(number), 1, number / 10);
-        while rest > 0 {
-            (word, len, rest) = (word << 8 | digit(rest), len + 1, rest / 10);
-        }
+        let (high, low) = (DIGITS[number as usize / 10_000], DIGITS[number as usize % 10_000]);
+        let digits = u64::from(high) | u64::from(low) << 32;
+        // The last digit stays even if it is zero.
+        let leading_zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+        let (mut word, mut len) = ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros), 8 - leading_zeros);
         if let Some(sigil) = sigil {
             (word, len) = (word << 8 | u64::from(sigil), len + 1);
         }
@@ -108,12 +118,12 @@ impl<'a> Writer<'a> {
 
     /// Prints bytes, with an escape for each that is not `plain`.
     pub fn escaped(&mut self, bytes: &[u8], plain: impl Fn(u8) -> bool) -> &mut Self {
-        const DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+        const HEX: &[u8; 16] = b"0123456789ABCDEF";
         for &byte in bytes {
             if plain(byte) {
                 self.out.push(byte);
             } else {
-                self.out.extend_from_slice(&[b'\\', DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)]]);
+                self.out.extend_from_slice(&[b'\\', HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]);
             }
         }
         self

@@ -94,7 +94,7 @@ impl Parser<'_, '_> {
                 let number = self.unsigned(32)? as u32;
                 // LLVM takes a group that is not defined to be empty.
                 groups.extend(self.scope.attribute_groups.get(&number).copied());
-            } else if !self.peek().is_ascii_lowercase() && self.peek() != b'"' || self.clone().label()?.is_some() {
+            } else if !self.may_see_attribute() || self.clone().label()?.is_some() {
                 break;
             } else if let Some(limit) = self.keyword(|word| legacy_memory_attr(word.as_bytes())) {
                 limit_memory(&mut attrs, limit);
@@ -109,6 +109,12 @@ impl Parser<'_, '_> {
             ([], &[group]) => group,
             _ => ctx.attr_set(attrs.into_iter().chain(groups.iter().flat_map(|&group| ctx[group].iter().cloned()))),
         })
+    }
+
+    /// A quick test, which knows the words that most often follow a call.
+    fn may_see_attribute(&self) -> bool {
+        let is_other = ["store ", "br ", "call ", "to "].iter().any(|word| self.rest().starts_with(word.as_bytes()));
+        matches!(self.peek(), b'a'..=b'z' | b'"') && !is_other
     }
 
     pub fn attribute(&mut self, place: Places, in_group: bool) -> Parsed<Option<Attr>> {

@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use hone_ir::{
-    Attachments, Block, Body, CallSite, Flags, GlobalId, Inst, Map, Md, MdKind, Op, Position, Recent, RecordKind, Type,
-    Value,
+    Attachments, Block, Body, BodyBuffers, CallSite, Flags, GlobalId, Inst, Map, Md, MdKind, Op, Position, Recent,
+    RecordKind, Type, Value,
 };
 use hone_upgrade::{DebugOperand, debug_record};
 use smallvec::SmallVec;
@@ -18,6 +18,7 @@ use super::parser::Parser;
 pub struct BodyParser<'s, 'a> {
     pub parser: Parser<'s, 'a>,
     pub body: Body,
+    buffers: BodyBuffers,
     pub result_type: Type,
     pub variadic: bool,
     /// The operands and incoming blocks of the instruction being parsed.
@@ -66,6 +67,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
             parser,
             result_type: Type::VOID,
             variadic: false,
+            buffers: BodyBuffers::default(),
             operands: Vec::new(),
             incoming: Vec::new(),
             numbered: Vec::new(),
@@ -82,6 +84,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         let expected_len = (text.end - text.start) / BYTES_PER_INSTRUCTION;
         (self.body, self.result_type, self.next_number) = (Body::new(self.ctx, &signature.params), signature.result, 0);
         self.variadic = signature.variadic;
+        self.body.borrow_buffers(std::mem::take(&mut self.buffers));
         self.body.reserve(expected_len);
         self.numbered.clear();
         self.numbered.resize(expected_len + text.params.len() + 16, None);
@@ -126,6 +129,7 @@ impl<'s, 'a> BodyParser<'s, 'a> {
             return fail_at(*start, format!("use of undefined value '%{name}'"));
         }
         self.body.mark_well_typed();
+        self.buffers = self.body.return_buffers();
         let body = Box::new(std::mem::replace(&mut self.body, Body::new(self.parser.ctx, &[])));
         Ok(ParsedBody { body, numbered_blocks })
     }

@@ -265,9 +265,12 @@ impl Parser<'_, '_> {
         if self.peek().is_ascii_digit() {
             return self.unsigned(bits);
         }
-        let example = names.entries()[0].1;
-        self.keyword(|word| names.number(word.as_bytes()))
-            .map_or_else(|| self.fail(format!("expected a number or a name like {example}")), Ok)
+        let word = self.peek_word();
+        let Some(number) = names.number(word) else {
+            return self.fail(format!("expected a number or a name like {}", names.entries()[0].1));
+        };
+        self.advance(word.len());
+        Ok(number)
     }
 
     fn field_value(&mut self, ty: FieldType) -> Parsed<GraphOperand> {

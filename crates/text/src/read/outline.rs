@@ -2,7 +2,7 @@
 
 use super::cursor::{Cursor, Name, Parsed};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum ItemKind<'s> {
     /// `target`, `source_filename` or `module asm`.
     Setting,
