@@ -2,7 +2,7 @@
 
 use crate::check::CLEANUP_PASSES;
 use crate::corpus::{self, Program};
-use crate::measure::{Cost, Table, best_of, measure, scratch_dir};
+use crate::measure::{Cost, Table, best_of, count_instructions, geometric_mean, measure, print_row, scratch_dir};
 use crate::process::{Tools, capture, root};
 use anyhow::{Result, ensure};
 use std::fs;
@@ -25,6 +25,9 @@ pub struct Options {
     /// In `results`, also count the instructions that each program runs, which needs valgrind
     #[arg(long)]
     instructions: bool,
+    /// Count hone's own machine instructions on one thread instead of timing it, which needs valgrind
+    #[arg(long, conflicts_with_all = ["shapes", "runs", "instructions"])]
+    count: bool,
     #[command(flatten)]
     tools: Tools,
 }
@@ -92,6 +95,9 @@ const CASES: &[Case] = &[
 ];
 
 pub fn bench(options: &Options) -> Result<()> {
+    if options.count {
+        return count(options);
+    }
     let mut names = options.cases.clone();
     let is_all = names.is_empty();
     let [startup, results, builds, growth] = ["startup", "results", "builds", "growth"]
@@ -113,6 +119,33 @@ pub fn bench(options: &Options) -> Result<()> {
         crate::builds::compare(&tools, &programs, runs)?;
     }
     if growth { crate::growth::growth(&hone, &options.shapes, runs) } else { Ok(()) }
+}
+
+/// Counts hardly vary, so they show small changes that the clock cannot.
+fn count(options: &Options) -> Result<()> {
+    let countable: Vec<Case> = CASES.iter().copied().filter(|case| matches!(case.baseline, Baseline::Opt)).collect();
+    let cases = crate::select(&countable, |case| case.name, &options.cases)?;
+    let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
+    let hone = options.tools.folder()?.join("hone");
+    corpus::build(&programs)?;
+    fs::create_dir_all(scratch_dir())?;
+    for case in &cases {
+        println!("\n{}: `hone --threads=1 {}`", case.name, case.flags.join(" "));
+        let print = |name: &str, count: f64| print_row(name, std::iter::once(format!("{:.1}", count / 1e6)));
+        print_row("", std::iter::once("instructions, millions".to_owned()));
+        let mut counts = Vec::new();
+        for program in &programs {
+            let input = input_for(program, case)?;
+            let count =
+                |flags: &[&str]| count_instructions(command(&hone, flags, &input, case.format)?.arg("--threads=1"));
+            let idle = if case.after.is_some() { count(&[IDLE_PASS])? } else { 0.0 };
+            let own = count(case.flags)? - idle;
+            print(program.name, own);
+            counts.push(own);
+        }
+        print("geomean", geometric_mean(counts.into_iter()));
+    }
+    Ok(())
 }
 
 fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result<()> {
@@ -169,16 +202,15 @@ fn output() -> PathBuf {
 }
 
 pub fn optimize(tool: &Path, flags: &[&str], input: &Path, format: Format) -> Result<Cost> {
+    measure(&mut command(tool, flags, input, format)?)
+}
+
+fn command(tool: &Path, flags: &[&str], input: &Path, format: Format) -> Result<Command> {
     // Otherwise the run would pay for freeing the last one's file.
     if output().exists() {
         fs::remove_file(output())?;
     }
-    measure(
-        Command::new(tool)
-            .args(flags)
-            .args((format == Format::Text).then_some("-S"))
-            .arg(input)
-            .arg("-o")
-            .arg(output()),
-    )
+    let mut command = Command::new(tool);
+    command.args(flags).args((format == Format::Text).then_some("-S")).arg(input).arg("-o").arg(output());
+    Ok(command)
 }

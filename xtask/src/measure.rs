@@ -1,5 +1,6 @@
 //! What a command costs, and tables of such figures.
 
+use crate::process::capture;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -33,6 +34,22 @@ pub fn measure(command: &mut Command) -> Result<Cost> {
     ensure!(ended.status.success(), "{command:?} ended with {}\n{messages}", ended.status);
     ensure!(!messages.contains("without hone"), "{command:?} did not use hone\n{messages}");
     Ok(Cost { cpu: cpu.as_secs_f64(), wall: wall.as_secs_f64(), memory: ended.rusage.maxrss as f64 / 1e6 })
+}
+
+/// The machine instructions that a command runs. Without its models of caches and branches, cachegrind gives
+/// callgrind's count in a fraction of the time.
+pub fn count_instructions(command: &Command) -> Result<f64> {
+    let (counts, mut valgrind) = (scratch_dir().join("counts"), Command::new("valgrind"));
+    valgrind.args(["--tool=cachegrind", "--cache-sim=no", "--branch-sim=no"]);
+    valgrind.arg(format!("--cachegrind-out-file={}", counts.display()));
+    valgrind.arg(command.get_program()).args(command.get_args());
+    if let Some(folder) = command.get_current_dir() {
+        valgrind.current_dir(folder);
+    }
+    capture(&mut valgrind)?;
+    let counts = fs::read_to_string(counts)?;
+    let sum = counts.lines().find_map(|line| line.strip_prefix("summary:")).context("cachegrind wrote no sum")?;
+    Ok(sum.trim().parse()?)
 }
 
 /// The least of each figure. The sides take turns, so that a busy moment does not favor one.
@@ -75,11 +92,11 @@ impl<'a> Table<'a> {
     }
 }
 
-fn print_row(name: &str, cells: impl Iterator<Item = String>) {
+pub fn print_row(name: &str, cells: impl Iterator<Item = String>) {
     println!("{name:<18}{}", cells.map(|cell| format!("{cell:>25}")).collect::<String>());
 }
 
-fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+pub fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     let count = values.len() as f64;
     (values.map(f64::ln).sum::<f64>() / count).exp()
 }

@@ -24,17 +24,28 @@ pub fn cargo() -> Command {
 pub enum Profile {
     Dev,
     Release,
+    Tuning,
+}
+
+impl Profile {
+    fn name(self) -> &'static str {
+        match self {
+            Profile::Dev => "dev",
+            Profile::Release => "release",
+            Profile::Tuning => "tuning",
+        }
+    }
+
+    fn folder(self) -> PathBuf {
+        target_dir().join(if let Profile::Dev = self { "debug" } else { self.name() })
+    }
 }
 
 /// Builds the `hone` binary and returns its path.
 pub fn build_hone(profile: Profile) -> Result<PathBuf> {
-    let (name, folder) = match profile {
-        Profile::Dev => ("dev", "debug"),
-        Profile::Release => ("release", "release"),
-    };
     // `--workspace` resolves features as `cargo test --workspace` does, so that the two share their artifacts.
-    run(cargo().args(["build", "--workspace", "--bin", "hone", "--profile", name]))?;
-    Ok(target_dir().join(folder).join("hone"))
+    run(cargo().args(["build", "--workspace", "--bin", "hone", "--profile", profile.name()]))?;
+    Ok(profile.folder().join("hone"))
 }
 
 #[derive(clap::Args)]
@@ -42,6 +53,9 @@ pub struct Tools {
     /// A folder with hone and its wrappers (default: a release build)
     #[arg(long, value_name = "FOLDER")]
     tools: Option<PathBuf>,
+    /// Build with the Cargo profile `tuning`, which is much quicker after an edit than `release`
+    #[arg(long, conflicts_with = "tools")]
+    tuning: bool,
 }
 
 impl Tools {
@@ -50,8 +64,9 @@ impl Tools {
             return Ok(std::path::absolute(folder)?);
         }
         let binaries = ["hone", "hone-cc", "hone-cxx", "cargo-hone"].map(|name| format!("--bin={name}"));
-        run(cargo().args(["build", "--workspace", "--release"]).args(binaries))?;
-        Ok(target_dir().join("release"))
+        let profile = if self.tuning { Profile::Tuning } else { Profile::Release };
+        run(cargo().args(["build", "--workspace", "--profile", profile.name()]).args(binaries))?;
+        Ok(profile.folder())
     }
 }
 

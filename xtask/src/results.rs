@@ -2,10 +2,9 @@
 
 use crate::builds::run_program;
 use crate::corpus::{self, Program};
-use crate::measure::{Cost, Table, best_of, scratch_dir};
+use crate::measure::{Cost, Table, best_of, count_instructions, scratch_dir};
 use crate::process::capture;
 use anyhow::{Context, Result};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -45,18 +44,6 @@ fn code_size(object: &Path) -> Result<f64> {
     sizes.sum::<Option<f64>>().context("llvm-size-22 printed a section without a size")
 }
 
-/// Without its cache model, cachegrind gives callgrind's count in a fraction of the time.
 fn instructions(executable: &Path, program: &Program) -> Result<f64> {
-    let (counts, mut valgrind) = (executable.with_extension("counts"), Command::new("valgrind"));
-    valgrind.current_dir(corpus::source_dir()).args(["--tool=cachegrind", "--cache-sim=no"]);
-    capture(
-        valgrind.arg(format!("--cachegrind-out-file={}", counts.display())).arg(executable).args(program.argument),
-    )?;
-    let counts = fs::read_to_string(counts)?;
-    Ok(counts
-        .lines()
-        .find_map(|line| line.strip_prefix("summary:"))
-        .context("cachegrind wrote no sum")?
-        .trim()
-        .parse()?)
+    count_instructions(Command::new(executable).args(program.argument).current_dir(corpus::source_dir()))
 }
