@@ -22,6 +22,6 @@ pub use builder::Builder;
 pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
 pub use hone_analysis::require;
-pub use pass::{FunctionRun, Order, Pass, Run};
+pub use pass::{FunctionRun, ModuleRun, Order, Pass, Run};
 pub use promises::Keep;
 pub use weights::Weights;

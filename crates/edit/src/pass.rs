@@ -5,12 +5,13 @@ use hone_ir::Module;
 use crate::Function;
 
 pub type FunctionRun = Box<dyn Fn(&mut Function<'_>) -> Result<(), String> + Send + Sync>;
+pub type ModuleRun = Box<dyn Fn(&mut Module) -> Result<(), String> + Send + Sync>;
 
-/// A pass with its parameters filled in.
+/// A pass with its parameters filled in. One that fails leaves valid IR.
 pub enum Run {
     Function(FunctionRun),
     /// Runs between two barriers, with every body in the module. It may use the worker threads.
-    Module(Box<dyn Fn(&mut Module) + Send + Sync>),
+    Module(ModuleRun),
 }
 
 impl Run {
@@ -22,7 +23,10 @@ impl Run {
     }
 
     pub fn module(run: impl Fn(&mut Module) + Send + Sync + 'static) -> Run {
-        Run::Module(Box::new(run))
+        Run::Module(Box::new(move |module| {
+            run(module);
+            Ok(())
+        }))
     }
 }
 
@@ -46,12 +50,20 @@ pub struct Pass {
     pub is_loop_pass: bool,
     pub runs_on_optnone: bool,
     pub order: Order,
-    pub build: fn(&[&str]) -> Result<Run, String>,
+    build: fn(&[&str]) -> Result<Run, String>,
 }
 
 impl Pass {
     pub const fn new(name: &'static str, build: fn(&[&str]) -> Result<Run, String>) -> Pass {
         Pass { name, parameters: "", is_loop_pass: false, runs_on_optnone: false, order: Order::Any, build }
+    }
+
+    /// `parameters` is what stands between `<` and `>`.
+    pub fn build(&self, parameters: &str) -> Result<Run, String> {
+        if self.parameters.is_empty() && !parameters.is_empty() {
+            return Err(format!("'{}' takes no parameters", self.name));
+        }
+        (self.build)(&Vec::from_iter(parameters.split_terminator(';')))
     }
 
     pub const fn with_parameters(self, parameters: &'static str) -> Pass {

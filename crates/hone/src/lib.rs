@@ -75,12 +75,10 @@ mod error;
 mod module;
 mod observer;
 mod options;
-mod passes;
 mod pipeline;
 mod proofs;
 mod report;
 mod rules;
-mod scheduler;
 #[doc(hidden)]
 pub mod unstable;
 mod validation;
@@ -92,9 +90,9 @@ pub use api::{
 };
 pub use context::{Context, ReadOptions, Settings};
 pub use error::{Error, Result};
+pub use hone_driver::pass_list;
 pub use module::Module;
 pub use options::{Progress, RunOptions, Selection};
-pub use passes::pass_list;
 pub use pipeline::Pipeline;
 pub use report::{Report, Rewrite, SourceLocation};
 pub use rules::Rules;

@@ -8,7 +8,7 @@ use hone_text::{Describer, Listing};
 use hone_verify::{CheckedNodes, Failure};
 
 use crate::api::{Scope, Stamp};
-use crate::{Context, Error, Pipeline, Report, Result, RunOptions, scheduler};
+use crate::{Context, Error, Pipeline, Report, Result, RunOptions};
 
 /// An LLVM module. It displays as text.
 pub struct Module {
@@ -115,20 +115,20 @@ impl Module {
     /// Runs a pipeline. Passes rely on valid IR, so the module is verified first. After an error, the passes
     /// before it have run.
     pub fn optimize(&mut self, pipeline: &Pipeline, options: &RunOptions) -> Result<Report> {
-        if pipeline.stages.is_empty() && options.html.is_none() {
+        if pipeline.inner.stages.is_empty() && options.html.is_none() {
             return Ok(Report::default());
         }
         self.verify()?;
         self.state = State::Changed;
         let is_unsplit =
             |id| self.ir.ctx().function_attrs(self.ir[id].attrs()).has(hone_ir::AttrKind::PresplitCoroutine);
-        if pipeline.has_default && self.ir.definitions().any(is_unsplit) {
+        if pipeline.inner.has_default() && self.ir.definitions().any(is_unsplit) {
             let needs = "opt -passes='coro-early,cgscc(coro-split),coro-cleanup'";
             let name = self.ir.identifier.escape_ascii();
             self.warnings
                 .push(format!("{name}: warning: hone does not split coroutines; a back end needs {needs} first"));
         }
-        let outcome = self.context.workers.clone().install(|| scheduler::run(self, pipeline, options));
+        let outcome = self.context.workers.clone().install(|| pipeline.run(self, options));
         self.generation = Stamp::fresh();
         self.expire_locals();
         outcome
@@ -180,7 +180,7 @@ pub(crate) fn describe_in_body(module: &hone_ir::Module, body: &Body, failure: &
     format!("{}{}", failure.rule, line.unwrap_or_default())
 }
 
-fn error(module: &hone_ir::Module, failure: &Failure) -> Error {
+pub(crate) fn error(module: &hone_ir::Module, failure: &Failure) -> Error {
     Error::in_file(&String::from_utf8_lossy(&module.identifier), describe(module, failure))
 }
 

@@ -5,14 +5,15 @@ mod lines;
 mod module_passes;
 mod watch;
 
+use hone_driver::{ModuleStep, Step};
 use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
 use hone_prove::Solvers;
 use hone_text::Listing;
 use lines::Line;
-pub(crate) use watch::Watch;
+use watch::Watch;
 
 use crate::report::{Mark, Revision};
-use crate::{Error, Report, Result, Rewrite, RunOptions, Selection, SourceLocation};
+use crate::{Report, Result, Rewrite, RunOptions, Selection, SourceLocation};
 
 const NEEDS_MODULE: &str = "the pass looks beyond one function";
 
@@ -22,7 +23,7 @@ pub(crate) struct Observer<'a> {
     solvers: Solvers,
     /// How many runs of passes have a number so far.
     runs: u64,
-    pub report: Report,
+    report: Report,
 }
 
 /// A function whose changes are recorded.
@@ -95,10 +96,6 @@ impl<'a> Observer<'a> {
         self.report
     }
 
-    pub fn follow_compaction(&mut self, id: GlobalId, origins: &Origins) {
-        self.followed.entry(id).and_modify(|followed| followed.listing.follow(origins));
-    }
-
     /// Puts the chosen functions on the page as they are now. Gives the size of the module.
     fn record_listings(&mut self, module: &Module, title: &str) -> isize {
         let snapshots = if self.options.html.is_some() { self.snapshots(module) } else { Vec::new() };
@@ -114,12 +111,12 @@ impl<'a> Observer<'a> {
     }
 
     /// Verifies the whole module at a barrier, if that is asked for. One of `passes` is to blame.
-    pub fn verify_after(&self, passes: &[&str], module: &Module) -> Result<()> {
+    fn verify_after(&self, passes: &[&str], module: &Module) -> Result<(), String> {
         if !self.verifies() {
             return Ok(());
         }
         let verified = crate::module::verify(module, &mut Default::default());
-        verified.map_err(|error| Error::new(format!("{} left broken IR: {}", passes.join(" or "), error.message())))
+        verified.map_err(|error| format!("{} left broken IR: {}", passes.join(" or "), error.message()))
     }
 
     fn is_timing(&self) -> bool {
@@ -131,12 +128,6 @@ impl<'a> Observer<'a> {
         if self.options.html.is_some() { body.inst_count() as isize } else { 0 }
     }
 
-    /// Sets numbers aside for `count` runs, and says how many came before.
-    pub fn number_runs(&mut self, count: u64) -> u64 {
-        self.runs += count;
-        self.runs - count
-    }
-
     fn admits(&self, run: u64, pass: &str, subject: &str, report: &mut Report) -> bool {
         let Some(limit) = self.options.bisect_limit else { return true };
         let negation = if run <= limit { "" } else { "NOT " };
@@ -145,18 +136,55 @@ impl<'a> Observer<'a> {
     }
 }
 
+impl hone_driver::Observer for Observer<'_> {
+    type Findings = Report;
+
+    fn is_bisecting(&self) -> bool {
+        self.options.bisect_limit.is_some()
+    }
+
+    fn number_runs(&mut self, count: u64) -> u64 {
+        self.runs += count;
+        self.runs - count
+    }
+
+    fn watch(&self, module: &Module, id: GlobalId, runs_before: u64) -> impl hone_driver::Watch<Findings = Report> {
+        Watch::new(self, module, id, runs_before)
+    }
+
+    fn absorb(&mut self, id: GlobalId, findings: Report, origins: Option<&Origins>) {
+        self.report.absorb(findings);
+        if let (Some(followed), Some(origins)) = (self.followed.get_mut(&id), origins) {
+            followed.listing.follow(origins);
+        }
+    }
+
+    fn after_steps(&self, steps: &[Step], module: &Module) -> Result<(), String> {
+        self.verify_after(&Vec::from_iter(steps.iter().map(|step| step.name)), module)
+    }
+
+    fn run_module_pass(&mut self, step: &ModuleStep, module: &mut Module) -> Result<(), String> {
+        let (run, mut report) = (self.number_runs(1) + 1, Report::default());
+        let is_admitted = self.admits(run, step.name, "the module", &mut report);
+        let outcome = if is_admitted { self.run_and_compare(step, module, &mut report) } else { Ok(()) };
+        self.report.absorb(report);
+        outcome?;
+        self.verify_after(&[step.name], module)
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use hone_driver::{Action, Stage};
     use hone_edit::Function;
     use hone_ir::{Attr, AttrKind, Position};
 
-    use crate::pipeline::{Action, Stage};
     use crate::{Context, Pipeline, RunOptions};
 
     /// The error of `instnamer,dce,instnamer` under `verify_each`, with `fault` in the place of `dce`.
     fn error_after(fault: fn(&mut Function<'_>)) -> String {
         let mut pipeline: Pipeline = "instnamer,dce,instnamer".parse().unwrap();
-        let Stage::Functions(_, steps) = &mut pipeline.stages[0] else { panic!("these are function passes") };
+        let Stage::Functions(_, steps) = &mut pipeline.inner.stages[0] else { panic!("these are function passes") };
         steps[1].action = Action::BuiltIn(Box::new(move |f| {
             fault(f);
             Ok(())
@@ -165,6 +193,21 @@ mod tests {
         let mut module = Context::new(Default::default()).unwrap().read(source, "test", &Default::default()).unwrap();
         let options = RunOptions { verify_each: true, ..RunOptions::default() };
         module.optimize(&pipeline, &options).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_module_pass_that_fails_ends_the_run() {
+        let mut pipeline: Pipeline = "globaldce,dce".parse().unwrap();
+        let Stage::Module(step) = &mut pipeline.inner.stages[0] else { panic!("this is a module pass") };
+        step.action = Box::new(|_| Err("no room".to_owned()));
+        for statistics in [false, true] {
+            let source = b"define void @f(i8 %x) {\n %dead = add i8 %x, 1\n ret void\n}";
+            let mut module =
+                Context::new(Default::default()).unwrap().read(source, "test", &Default::default()).unwrap();
+            let error = module.optimize(&pipeline, &RunOptions { statistics, ..RunOptions::default() }).unwrap_err();
+            assert_eq!(error.message(), "the pass globaldce failed: no room");
+            assert!(module.to_string().contains("%dead"));
+        }
     }
 
     #[test]

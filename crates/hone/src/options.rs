@@ -52,6 +52,10 @@ impl Progress {
         Progress(Arc::new(listen))
     }
 
+    pub(crate) fn listener(&self) -> &(dyn Fn(f64) + Sync) {
+        &*self.0
+    }
+
     pub(crate) fn tell(&self, fraction: f64) {
         (self.0)(fraction)
     }

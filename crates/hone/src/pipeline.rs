@@ -1,90 +1,30 @@
-//! Pipelines in the syntax of `opt -passes=`.
+//! A pipeline as users hold it: that of the driver, with their own passes.
 
 use std::fmt;
 use std::str::FromStr;
 
-use hone_edit::{FunctionRun, Order, Pass, Run};
+use hone_driver::{ExternalPasses, Options};
+use hone_edit::Function;
+use hone_ir::parallel;
 
-use crate::passes::{ANALYSES, default_pipeline, passes};
-use crate::{Builder, Error, Result};
+use crate::api::{Scope, Stamp};
+use crate::observer::Observer;
+use crate::{Builder, Context, Error, Module, Report, Result, RunOptions};
 
-const MAX_DEPTH: usize = 64;
+type UsersPass = Box<dyn Fn(&mut Builder<'_>) -> Result<()> + Send + Sync>;
 
 /// A list of passes, parsed from text such as `function(sroa,instcombine<max-iterations=2>)` or `default<O2>`.
 #[derive(Default)]
 pub struct Pipeline {
-    pub(crate) stages: Vec<Stage>,
-    pub(crate) has_default: bool,
-    elements: Vec<String>,
+    pub(crate) inner: hone_driver::Pipeline,
+    users_passes: Vec<UsersPass>,
 }
 
 /// The single passes, in order, with commas between them.
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.elements.join(","))
+        self.inner.fmt(f)
     }
-}
-
-/// The work between two barriers.
-pub(crate) enum Stage {
-    /// Each body goes through all of these before its worker takes the next.
-    Functions(Order, Vec<Step>),
-    Module(ModuleStep),
-    Verify,
-}
-
-pub(crate) struct Step {
-    pub name: &'static str,
-    /// Its place among the single passes.
-    pub position: usize,
-    pub action: Action,
-    pub order: Order,
-    pub runs_on_optnone: bool,
-    /// In a default pipeline, the number of the pass with these parameters. It is left out on a function that has not
-    /// changed since it last ran.
-    pub repeat: Option<usize>,
-    /// It is the inliner of a default pipeline, and first in its stage.
-    pub puts_off_the_rest: bool,
-}
-
-impl Step {
-    /// Whether a program may need the step to link, so that bisecting must not leave it out.
-    pub fn is_required(&self) -> bool {
-        self.order == Order::AfterAlwaysInlined
-    }
-
-    pub fn inlines(&self) -> bool {
-        matches!(self.order, Order::AfterDevirtualized | Order::AfterAlwaysInlined | Order::AfterInlined)
-    }
-}
-
-pub(crate) type UsersPass = Box<dyn Fn(&mut Builder<'_>) -> Result<()> + Send + Sync>;
-
-pub(crate) enum Action {
-    BuiltIn(FunctionRun),
-    Users(UsersPass),
-}
-
-pub(crate) struct ModuleStep {
-    pub name: &'static str,
-    pub position: usize,
-    action: Box<dyn Fn(&mut hone_ir::Module) + Send + Sync>,
-}
-
-impl ModuleStep {
-    pub fn run(&self, module: &mut hone_ir::Module) {
-        (self.action)(module);
-        module.apply_requests();
-    }
-}
-
-/// What the passes of a list run on, from the outside in.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Level {
-    Module,
-    Cgscc,
-    Function,
-    Loop,
 }
 
 impl FromStr for Pipeline {
@@ -98,11 +38,7 @@ impl FromStr for Pipeline {
 impl Pipeline {
     /// Adds the passes that `text` lists, which start when every function is through those before.
     pub fn then(mut self, text: &str) -> Result<Pipeline> {
-        if !text.is_empty() {
-            let mut parser = Parser { pipeline: &mut self, is_at_barrier: true, is_default: false };
-            let parsed = parser.add_list(text, Level::Module, 0);
-            parsed.map_err(|why| Error::new(format!("in the pipeline '{text}': {why}")))?;
-        }
+        self.inner.add_text(text).map_err(|why| Error::new(format!("in the pipeline '{text}': {why}")))?;
         Ok(self)
     }
 
@@ -134,126 +70,52 @@ impl Pipeline {
         name: &'static str,
         pass: impl Fn(&mut Builder<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Pipeline {
-        let (position, action, order) = (self.len(), Action::Users(Box::new(pass)), Order::Any);
-        let step =
-            Step { name, position, action, order, runs_on_optnone: true, repeat: None, puts_off_the_rest: false };
-        self.elements.push(name.to_owned());
-        self.stages.push(Stage::Functions(order, vec![step]));
+        self.inner.add_external(name, self.users_passes.len());
+        self.users_passes.push(Box::new(pass));
         self
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.elements.len()
+    /// Runs on a verified module, on the current workers.
+    pub(crate) fn run(&self, module: &mut Module, options: &RunOptions) -> Result<Report> {
+        let mut observer = Observer::new(module, options)?;
+        let users_passes = UsersPasses { passes: &self.users_passes, context: &module.context, stamp: module.stamp };
+        let driver_options = Options {
+            rule_set: options.rules.set(),
+            external_passes: &users_passes,
+            progress: options.progress.as_ref().map(|progress| progress.listener()),
+        };
+        let module = &mut module.ir;
+        let outcome = hone_driver::run(module, &self.inner, &driver_options, observer.as_mut());
+        let outcome = outcome.map_err(|error| match error {
+            hone_driver::Error::Failed(why) => Error::new(why),
+            hone_driver::Error::Invalid(failure) => crate::module::error(module, &failure),
+        });
+        let report = observer.map(|observer| observer.finish(module)).unwrap_or_default();
+        make_names_unique(module);
+        match outcome {
+            Ok(()) => Ok(report),
+            Err(error) => Err(error.with_report(report)),
+        }
     }
 }
 
-/// Splits at the commas that are outside all brackets.
-fn elements(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    list.split(move |c| {
-        depth += i32::from("(<".contains(c)) - i32::from(")>".contains(c));
-        c == ',' && depth == 0
-    })
+fn make_names_unique(module: &mut hone_ir::Module) {
+    let ids: Vec<_> = module.definitions().collect();
+    let mut bodies: Vec<_> = ids.into_iter().filter_map(|id| Some((id, module.take_body(id)?))).collect();
+    parallel::map(&mut bodies, |(_, body)| body.make_names_unique());
+    bodies.into_iter().for_each(|(id, body)| module.set_body(id, body));
 }
 
-/// Splits `head` and brackets with something in them into the two parts.
-fn bracketed(text: &str, open: char, close: char) -> Result<(&str, Option<&str>), String> {
-    let Some((head, rest)) = text.split_once(open) else { return Ok((text, None)) };
-    Ok((head, Some(rest.strip_suffix(close).ok_or_else(|| format!("'{text}' must end in '{close}'"))?)))
+/// Gives users' passes the checked handles of one module.
+struct UsersPasses<'a> {
+    passes: &'a [UsersPass],
+    context: &'a Context,
+    stamp: Stamp,
 }
 
-struct Parser<'a> {
-    pipeline: &'a mut Pipeline,
-    /// Whether the next function pass starts a stage.
-    is_at_barrier: bool,
-    /// Whether the passes are part of `default<..>`.
-    is_default: bool,
-}
-
-impl Parser<'_> {
-    fn add_list(&mut self, list: &str, level: Level, depth: usize) -> Result<(), String> {
-        if depth > MAX_DEPTH {
-            return Err(format!("it nests more than {MAX_DEPTH} levels deep"));
-        }
-        elements(list).try_for_each(|element| self.add(element, level, depth))
-    }
-
-    fn add(&mut self, element: &str, level: Level, depth: usize) -> Result<(), String> {
-        let (head, inner) = bracketed(element, '(', ')')?;
-        let (name, parameters) = bracketed(head, '<', '>')?;
-        let is_analysis = |name: &str| ANALYSES.split(' ').any(|known| known == name);
-        match (name, parameters, inner) {
-            (_, None, Some(inner)) | ("function", Some("eager-inv"), Some(inner)) => {
-                let inner_level = match name {
-                    "module" => Level::Module,
-                    "cgscc" => Level::Cgscc,
-                    "function" => Level::Function,
-                    "loop" | "loop-mssa" => Level::Loop,
-                    _ => return Err(format!("'{name}' does not take a list of passes")),
-                };
-                if inner_level < level {
-                    return Err(format!("'{name}(..)' cannot be nested here"));
-                }
-                let is_bottom_up = level == Level::Module && inner_level == Level::Cgscc;
-                self.is_at_barrier |= is_bottom_up;
-                if !inner.is_empty() {
-                    self.add_list(inner, inner_level, depth + 1)?;
-                }
-                self.is_at_barrier |= is_bottom_up;
-            }
-            (_, _, Some(_)) => return Err(format!("'{head}' does not take a list of passes")),
-            ("default", Some(name), _)
-                if level == Level::Module
-                    && let Some(list) = default_pipeline(name) =>
-            {
-                (self.is_default, self.pipeline.has_default) = (true, true);
-                self.add_list(&list, level, depth)?;
-                self.is_default = false;
-            }
-            ("require" | "invalidate", Some(analysis), _) if is_analysis(analysis) => {}
-            ("invalidate", Some("all"), _)
-            | ("no-op-module" | "no-op-cgscc" | "no-op-function" | "no-op-loop", None, _) => {}
-            ("require" | "invalidate", Some(analysis), _) => return Err(format!("unknown analysis '{analysis}'")),
-            ("verify", None, _) if level < Level::Loop => self.pipeline.stages.push(Stage::Verify),
-            _ => self.add_pass(head, name, parameters.unwrap_or_default(), level)?,
-        }
-        Ok(())
-    }
-
-    fn add_pass(&mut self, head: &str, name: &str, parameters: &str, level: Level) -> Result<(), String> {
-        let kind = if level == Level::Loop { "loop pass" } else { "pass" };
-        let pass = passes()
-            .find(|pass| pass.name == name && (pass.is_loop_pass || level < Level::Loop))
-            .ok_or_else(|| format!("unknown {kind} '{head}'"))?;
-        let parameters: Vec<&str> = parameters.split_terminator(';').collect();
-        if pass.parameters.is_empty() && !parameters.is_empty() {
-            return Err(format!("'{name}' takes no parameters"));
-        }
-        let (position, Pipeline { stages, elements, .. }) = (self.pipeline.len(), &mut *self.pipeline);
-        let &Pass { name, order, runs_on_optnone, .. } = pass;
-        elements.push(head.to_owned());
-        let repeat = elements.iter().position(|known| known == head).filter(|_| self.is_default && order == Order::Any);
-        // Outside `cgscc(..)`, a pass that goes bottom-up is a stage by itself.
-        let stands_alone = order != Order::Any && level == Level::Module;
-        let starts_stage = std::mem::replace(&mut self.is_at_barrier, stands_alone) || stands_alone;
-        match (pass.build)(&parameters)? {
-            Run::Function(run) if order == Order::Any || level < Level::Function => {
-                let (action, puts_off_the_rest) =
-                    (Action::BuiltIn(run), self.is_default && order == Order::AfterInlined);
-                let step = Step { name, position, action, order, runs_on_optnone, repeat, puts_off_the_rest };
-                match stages.last_mut() {
-                    Some(Stage::Functions(stage_order, steps)) if !starts_stage => {
-                        *stage_order = order.max(*stage_order);
-                        steps.push(step);
-                    }
-                    _ => stages.push(Stage::Functions(order, vec![step])),
-                }
-            }
-            Run::Module(action) if level < Level::Function => {
-                stages.push(Stage::Module(ModuleStep { name, position, action }))
-            }
-            _ => return Err(format!("'{name}' is no function pass")),
-        }
-        Ok(())
+impl ExternalPasses for UsersPasses<'_> {
+    fn run(&self, number: usize, f: &mut Function<'_>) -> Result<(), String> {
+        let scope = Scope { context: self.context, ir: f.module, stamp: self.stamp };
+        Builder::run_pass(scope, f.id, f.body, &self.passes[number]).map_err(|error| error.message().to_owned())
     }
 }

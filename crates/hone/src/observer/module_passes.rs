@@ -2,14 +2,14 @@
 
 use std::time::Instant;
 
+use hone_driver::ModuleStep;
 use hone_ir::{AttrList, GlobalId, Map, Module};
 use rayon::prelude::*;
 
 use super::lines::{self, Line};
 use super::{Change, NEEDS_MODULE, Observer};
-use crate::pipeline::ModuleStep;
 use crate::report::PassRecord;
-use crate::{Report, Result, Validation};
+use crate::{Report, Validation};
 
 /// A function between two passes.
 pub(super) struct Snapshot {
@@ -37,18 +37,14 @@ impl Observer<'_> {
         module.definitions().collect::<Vec<_>>().into_par_iter().filter_map(snapshot).collect()
     }
 
-    pub fn run_module_pass(&mut self, step: &ModuleStep, module: &mut Module) -> Result<()> {
-        let (run, mut report) = (self.number_runs(1) + 1, Report::default());
-        if self.admits(run, step.name, "the module", &mut report) {
-            self.run_and_compare(step, module, &mut report);
-        }
-        self.report.absorb(report);
-        self.verify_after(&[step.name], module)
-    }
-
-    fn run_and_compare(&self, step: &ModuleStep, module: &mut Module, report: &mut Report) {
+    pub(super) fn run_and_compare(
+        &self,
+        step: &ModuleStep,
+        module: &mut Module,
+        report: &mut Report,
+    ) -> Result<(), String> {
         let (before, start) = (self.snapshots(module), Instant::now());
-        step.run(module);
+        let outcome = step.run(module);
         let mut record = PassRecord { name: step.name, time: start.elapsed(), ..PassRecord::default() };
         let mut after: Map<GlobalId, Snapshot> = self.snapshots(module).into_iter().map(|new| (new.id, new)).collect();
         record.instructions_added = after.values().map(|new| new.size).sum();
@@ -75,5 +71,6 @@ impl Observer<'_> {
         if self.is_timing() {
             report.add_to_pass(step.position, record);
         }
+        outcome
     }
 }

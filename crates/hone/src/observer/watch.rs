@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use hone_driver::{Step, pending_attrs};
 use hone_edit::{Function, Order, Watcher};
 use hone_ir::{Body, GlobalId, Module};
 use hone_prove::Side;
@@ -11,9 +12,7 @@ use hone_prove::Side;
 use super::firings::Firings;
 use super::lines::{self, Line};
 use super::{Change, Followed, NEEDS_MODULE, Observer};
-use crate::pipeline::Step;
 use crate::report::PassRecord;
-use crate::scheduler::pending_attrs;
 use crate::{ProofOptions, Report, Validation};
 
 pub struct Watch<'a> {
@@ -34,29 +33,51 @@ impl<'a> Watch<'a> {
         Watch { observer, name, followed, firings, run, report: RefCell::default() }
     }
 
-    pub fn watcher(&self) -> Option<&dyn Watcher> {
-        self.firings.as_ref().map(|firings| firings as _)
-    }
-
-    pub fn into_report(self) -> Report {
-        self.report.into_inner()
-    }
-
-    /// Numbers a step, and says whether `bisect_limit` lets it run.
-    pub fn admits(&self, step: &Step) -> bool {
-        step.is_required() || {
-            self.run.update(|run| run + 1);
-            self.observer.admits(self.run.get(), step.name, &self.name, &mut self.report.borrow_mut())
-        }
-    }
-
     fn lines(&self, f: &Function<'_>) -> Vec<Line> {
         self.followed.map_or_else(Vec::new, |followed| {
             lines::of_function(&followed.listing, f.module, f.id, pending_attrs(f), f.body)
         })
     }
 
-    pub fn around(
+    fn validate(
+        &self,
+        step: &Step,
+        f: &Function<'_>,
+        source: &Body,
+        options: &ProofOptions,
+    ) -> Result<Validation, String> {
+        // The prover takes a call to be an event, which a pass that knows the callee may rightly remove.
+        if step.order != Order::Any {
+            return Ok(Validation::NotProved(NEEDS_MODULE.to_owned()));
+        }
+        let [source, target] = [source, &*f.body].map(|body| Side { module: f.module, id: f.id, body });
+        match crate::proofs::judge(&self.observer.solvers, source, target, options)? {
+            wrong @ Validation::Wrong(_) => Err(format!("the change by {} is {wrong}", step.name)),
+            verdict => Ok(verdict),
+        }
+    }
+}
+
+impl hone_driver::Watch for Watch<'_> {
+    type Findings = Report;
+
+    fn watcher(&self) -> Option<&dyn Watcher> {
+        self.firings.as_ref().map(|firings| firings as _)
+    }
+
+    fn finish(self) -> Report {
+        self.report.into_inner()
+    }
+
+    /// Numbers a step, and says whether `bisect_limit` lets it run.
+    fn admits(&self, step: &Step) -> bool {
+        step.is_required() || {
+            self.run.update(|run| run + 1);
+            self.observer.admits(self.run.get(), step.name, &self.name, &mut self.report.borrow_mut())
+        }
+    }
+
+    fn around(
         &self,
         step: &Step,
         f: &mut Function<'_>,
@@ -103,23 +124,5 @@ impl<'a> Watch<'a> {
             report.verdicts.push((step.name, self.name.clone(), self.validate(step, f, &source, options)?));
         }
         Ok(())
-    }
-
-    fn validate(
-        &self,
-        step: &Step,
-        f: &Function<'_>,
-        source: &Body,
-        options: &ProofOptions,
-    ) -> Result<Validation, String> {
-        // The prover takes a call to be an event, which a pass that knows the callee may rightly remove.
-        if step.order != Order::Any {
-            return Ok(Validation::NotProved(NEEDS_MODULE.to_owned()));
-        }
-        let [source, target] = [source, &*f.body].map(|body| Side { module: f.module, id: f.id, body });
-        match crate::proofs::judge(&self.observer.solvers, source, target, options)? {
-            wrong @ Validation::Wrong(_) => Err(format!("the change by {} is {wrong}", step.name)),
-            verdict => Ok(verdict),
-        }
     }
 }

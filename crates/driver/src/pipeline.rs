@@ -1,0 +1,198 @@
+//! A pipeline as the stages that the scheduler runs.
+
+use std::fmt;
+
+use hone_edit::{FunctionRun, ModuleRun, Order, Pass, Run};
+use hone_ir::Module;
+
+use crate::element::{self, Element, PassName, Unit};
+use crate::table::passes;
+
+#[derive(Default)]
+pub struct Pipeline {
+    pub stages: Vec<Stage>,
+    has_default: bool,
+    /// Each single pass with its parameters.
+    spellings: Vec<String>,
+}
+
+/// The single passes, in order, with commas between them.
+impl fmt::Display for Pipeline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spellings.join(","))
+    }
+}
+
+/// The work between two barriers.
+pub enum Stage {
+    /// Each body goes through all of these before its worker takes the next.
+    Functions(Order, Vec<Step>),
+    Module(ModuleStep),
+    Verify,
+}
+
+/// A function pass in a pipeline.
+pub struct Step {
+    pub name: &'static str,
+    /// Its place among the single passes.
+    pub position: usize,
+    pub action: Action,
+    pub order: Order,
+    pub(crate) runs_on_optnone: bool,
+    /// In a default pipeline, the position of the first pass with this name and these parameters. The step is left out
+    /// on a function that has not changed since one of those last ran.
+    pub(crate) repeat: Option<usize>,
+    /// It is the inliner of a default pipeline, and first in its stage.
+    pub(crate) puts_off_the_rest: bool,
+}
+
+impl Step {
+    /// Whether a program may need the step to link, so that bisecting must not leave it out.
+    pub fn is_required(&self) -> bool {
+        self.order == Order::AfterAlwaysInlined
+    }
+
+    pub(crate) fn inlines(&self) -> bool {
+        matches!(self.order, Order::AfterDevirtualized | Order::AfterAlwaysInlined | Order::AfterInlined)
+    }
+}
+
+pub enum Action {
+    BuiltIn(FunctionRun),
+    /// A number for [`ExternalPasses`](crate::ExternalPasses).
+    External(usize),
+}
+
+/// A module pass in a pipeline.
+pub struct ModuleStep {
+    pub name: &'static str,
+    pub position: usize,
+    pub action: ModuleRun,
+}
+
+impl ModuleStep {
+    pub fn run(&self, module: &mut Module) -> Result<(), String> {
+        let outcome = (self.action)(module);
+        module.apply_requests();
+        outcome.map_err(|why| format!("the pass {} failed: {why}", self.name))
+    }
+}
+
+impl Pipeline {
+    /// Adds the passes that `text` lists, which start when every function is through those before.
+    pub fn add_text(&mut self, text: &str) -> Result<(), String> {
+        let mut builder = Builder { pipeline: self, is_at_barrier: true, is_default: false };
+        builder.add_all(&element::parse(text)?, Unit::Module)
+    }
+
+    /// Adds a stage of one of the caller's own passes, which gets `optnone` functions too.
+    pub fn add_external(&mut self, name: &'static str, number: usize) {
+        let step = Step {
+            name,
+            position: self.pass_count(),
+            action: Action::External(number),
+            order: Order::Any,
+            runs_on_optnone: true,
+            repeat: None,
+            puts_off_the_rest: false,
+        };
+        self.spellings.push(name.to_owned());
+        self.stages.push(Stage::Functions(Order::Any, vec![step]));
+    }
+
+    /// Whether it holds a `default<..>`.
+    pub fn has_default(&self) -> bool {
+        self.has_default
+    }
+
+    pub(crate) fn pass_count(&self) -> usize {
+        self.spellings.len()
+    }
+}
+
+/// Cuts a tree of elements into stages.
+struct Builder<'a> {
+    pipeline: &'a mut Pipeline,
+    /// Whether the next function pass starts a stage.
+    is_at_barrier: bool,
+    /// Whether the passes are part of `default<..>`.
+    is_default: bool,
+}
+
+impl Builder<'_> {
+    fn add_all(&mut self, elements: &[Element<'_>], unit: Unit) -> Result<(), String> {
+        elements.iter().try_for_each(|element| self.add(element, unit))
+    }
+
+    fn add(&mut self, element: &Element<'_>, unit: Unit) -> Result<(), String> {
+        match element {
+            Element::Pass(named) => self.add_pass(named, unit)?,
+            Element::List(inner, elements) => {
+                let is_bottom_up = unit == Unit::Module && *inner == Unit::Cgscc;
+                self.is_at_barrier |= is_bottom_up;
+                self.add_all(elements, *inner)?;
+                self.is_at_barrier |= is_bottom_up;
+            }
+            Element::Default(level) => {
+                self.pipeline.has_default = true;
+                self.is_default = true;
+                self.add_all(&level.pipeline(), unit)?;
+                self.is_default = false;
+            }
+            Element::Verify => self.pipeline.stages.push(Stage::Verify),
+            Element::Nothing => {}
+        }
+        Ok(())
+    }
+
+    fn add_pass(&mut self, named: &PassName<'_>, unit: Unit) -> Result<(), String> {
+        let fits = |pass: &&Pass| pass.name == named.name && (pass.is_loop_pass || unit < Unit::Loop);
+        let Some(pass) = passes().find(fits) else {
+            let kind = if unit == Unit::Loop { "loop pass" } else { "pass" };
+            return Err(format!("unknown {kind} '{named}'"));
+        };
+        let run = pass.build(named.parameters.as_deref().unwrap_or_default())?;
+        let needs_module = matches!(run, Run::Module(_)) || pass.order != Order::Any;
+        if needs_module && unit >= Unit::Function {
+            return Err(format!("'{}' is no function pass", pass.name));
+        }
+        let position = self.pipeline.pass_count();
+        self.pipeline.spellings.push(named.to_string());
+
+        // Outside `cgscc(..)`, a pass that goes bottom-up is a stage by itself.
+        let stands_alone = pass.order != Order::Any && unit == Unit::Module;
+        let starts_stage = self.is_at_barrier || stands_alone;
+        self.is_at_barrier = stands_alone;
+        match run {
+            Run::Function(run) => self.add_step(self.step(pass, position, run), starts_stage),
+            Run::Module(action) => {
+                self.pipeline.stages.push(Stage::Module(ModuleStep { name: pass.name, position, action }))
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&self, pass: &Pass, position: usize, run: FunctionRun) -> Step {
+        let spellings = &self.pipeline.spellings;
+        let first_alike = spellings.iter().position(|spelling| *spelling == spellings[position]);
+        Step {
+            name: pass.name,
+            position,
+            action: Action::BuiltIn(run),
+            order: pass.order,
+            runs_on_optnone: pass.runs_on_optnone,
+            repeat: first_alike.filter(|_| self.is_default && pass.order == Order::Any),
+            puts_off_the_rest: self.is_default && pass.order == Order::AfterInlined,
+        }
+    }
+
+    fn add_step(&mut self, step: Step, starts_stage: bool) {
+        match self.pipeline.stages.last_mut() {
+            Some(Stage::Functions(order, steps)) if !starts_stage => {
+                *order = step.order.max(*order);
+                steps.push(step);
+            }
+            _ => self.pipeline.stages.push(Stage::Functions(step.order, vec![step])),
+        }
+    }
+}

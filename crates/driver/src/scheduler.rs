@@ -1,0 +1,240 @@
+//! Runs a pipeline on all workers. Whatever a function reports is kept with it and merged in module order.
+
+use std::any::Any;
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hone_edit::{Function, Order};
+use hone_ir::{AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, Module, Origins, SideTable, parallel};
+use hone_verify::{CheckedNodes, Failure};
+use rayon::prelude::*;
+
+use crate::inlining::{self, OldReferences, Plan, Rest};
+use crate::{Action, ExternalPasses, Observer, Pipeline, Stage, Step, Watch};
+
+pub struct Options<'a> {
+    /// The combiner's `RuleSet`, if it is not the built-in one.
+    pub rule_set: Option<&'a (dyn Any + Sync)>,
+    pub external_passes: &'a dyn ExternalPasses,
+    /// Gets an estimate from 0 to 1 of how far the run is.
+    pub progress: Option<&'a (dyn Fn(f64) + Sync)>,
+}
+
+#[derive(Debug)]
+pub enum Error {
+    /// A pass or the observer has failed.
+    Failed(String),
+    /// `verify` has found broken IR.
+    Invalid(Box<Failure>),
+}
+
+/// Runs the stages up to the first that fails. The module must be valid.
+pub fn run<O: Observer>(
+    module: &mut Module,
+    pipeline: &Pipeline,
+    options: &Options<'_>,
+    observer: Option<&mut O>,
+) -> Result<(), Error> {
+    let mut scheduler = Scheduler { pipeline, options, observer, versions: SideTable::default() };
+    pipeline.stages.iter().try_for_each(|stage| scheduler.stage(module, stage))
+}
+
+/// With what passes have changed, which the module does not have before the barrier.
+pub fn pending_attrs(f: &Function<'_>) -> AttrList {
+    f.new_header.as_ref().map_or(f.header.attrs(), |header| header.attrs)
+}
+
+/// For each [repeated](Step::repeat) pass, the version of a body when the pass last left it.
+#[derive(Clone, Default)]
+struct Versions(Vec<Option<u64>>);
+
+impl Versions {
+    fn is_done(&self, step: &Step, body: &Body) -> bool {
+        step.repeat.is_some_and(|pass| self.0.get(pass) == Some(&Some(body.version())))
+    }
+
+    fn record(&mut self, step: &Step, body: &Body) {
+        if let Some(pass) = step.repeat {
+            self.0.resize(self.0.len().max(pass + 1), None);
+            self.0[pass] = Some(body.version());
+        }
+    }
+}
+
+/// One function in one wave. Its body is on loan from the module.
+struct Job<Findings> {
+    id: GlobalId,
+    body: Box<Body>,
+    versions: Versions,
+    old_references: OldReferences,
+    /// How many numbered runs of passes come before this job's.
+    runs_before: u64,
+    new_header: Option<FunctionHeader>,
+    /// With the origins of the values, if the body was compacted.
+    findings: Option<Box<(Findings, Option<Origins>)>>,
+    outcome: Result<Rest, String>,
+}
+
+/// The function passes between two barriers.
+struct Work<'a> {
+    steps: &'a [Step],
+    plan: Plan<'a>,
+    /// The sizes of all bodies, and of those that are done, if progress is told.
+    rows: usize,
+    rows_done: AtomicUsize,
+}
+
+struct Scheduler<'a, O> {
+    pipeline: &'a Pipeline,
+    options: &'a Options<'a>,
+    observer: Option<&'a mut O>,
+    versions: SideTable<GlobalId, Versions>,
+}
+
+impl<O: Observer> Scheduler<'_, O> {
+    fn stage(&mut self, module: &mut Module, stage: &Stage) -> Result<(), Error> {
+        match (stage, &mut self.observer) {
+            (Stage::Functions(order, steps), _) => self.functions(module, *order, steps).map_err(Error::Failed),
+            (Stage::Module(step), Some(observer)) => observer.run_module_pass(step, module).map_err(Error::Failed),
+            (Stage::Module(step), None) => step.run(module).map_err(Error::Failed),
+            (Stage::Verify, _) => {
+                hone_verify::verify(module).map_err(Error::Invalid)?;
+                hone_verify::verify_debug_info(module, &mut CheckedNodes::default()).map_err(Error::Invalid)
+            }
+        }
+    }
+
+    fn functions(&mut self, module: &mut Module, order: Order, steps: &[Step]) -> Result<(), String> {
+        let size = |id: GlobalId| module.body(id).map_or(0, Body::row_count);
+        let rows = self.options.progress.map_or(0, |_| module.definitions().map(size).sum());
+        let mut work = Work { steps, plan: Plan::new(module, order, steps), rows, rows_done: AtomicUsize::new(0) };
+        while let Some(wave) = work.plan.next_wave() {
+            let mut jobs: Vec<_> = wave.into_iter().filter_map(|id| self.lend(module, &work, id)).collect();
+            self.run_in_parallel(module, &work, &mut jobs);
+            self.barrier(module, &mut work.plan, jobs)?;
+        }
+        let observer = self.observer.as_deref();
+        work.plan.end_stage(module, observer.is_some_and(O::is_bisecting));
+        observer.map_or(Ok(()), |observer| observer.after_steps(steps, module))
+    }
+
+    fn lend(&mut self, module: &mut Module, work: &Work<'_>, id: GlobalId) -> Option<Job<O::Findings>> {
+        let body = module.take_body(id)?;
+        let numbered_steps = || work.steps.iter().filter(|step| !step.is_required()).count() as u64;
+        Some(Job {
+            id,
+            versions: std::mem::take(&mut self.versions[id]),
+            old_references: work.plan.references_of(&body),
+            runs_before: self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps())),
+            body,
+            new_header: None,
+            findings: None,
+            outcome: Ok(Rest::Nothing),
+        })
+    }
+
+    fn run_in_parallel(&self, module: &Module, work: &Work<'_>, jobs: &mut [Job<O::Findings>]) {
+        if let [only] = jobs {
+            return self.run_job(module, work, only);
+        }
+        // The largest go first, so that no worker is left alone with one at the end.
+        let mut queue: Vec<_> = jobs.iter_mut().collect();
+        queue.sort_by_key(|job| Reverse(job.body.row_count()));
+        parallel::Part::run(|part| {
+            queue.into_iter().par_bridge().for_each(|job| part.job(|| self.run_job(module, work, job)));
+        });
+    }
+
+    /// Gives every body back to the module, even if a job has failed.
+    fn barrier(&mut self, module: &mut Module, plan: &mut Plan<'_>, jobs: Vec<Job<O::Findings>>) -> Result<(), String> {
+        module.apply_requests();
+        let mut first_failure = None;
+        for Job { id, body, versions, old_references, new_header, findings, outcome, .. } in jobs {
+            let rest = outcome.unwrap_or_else(|why| {
+                first_failure.get_or_insert_with(|| format!("in @{}: {why}", module.name(id).escape_ascii()));
+                Rest::Nothing
+            });
+            plan.record(id, &body, old_references, rest);
+            if let Some(header) = new_header {
+                module[id].kind = GlobalKind::Function(header);
+            }
+            module.set_body(id, body);
+            self.versions[id] = versions;
+            if let (Some(observer), Some(findings)) = (&mut self.observer, findings) {
+                let (findings, origins) = *findings;
+                observer.absorb(id, findings, origins.as_ref());
+            }
+        }
+        // An observer would show an emptied body, though no pass has changed it.
+        plan.end_wave(module, self.observer.is_none());
+        first_failure.map_or(Ok(()), Err)
+    }
+
+    fn run_job(&self, module: &Module, work: &Work<'_>, job: &mut Job<O::Findings>) {
+        let rows = job.body.row_count();
+        let watch = self.observer.as_deref().map(|observer| observer.watch(module, job.id, job.runs_before));
+        job.outcome = self.run_steps(module, work, job, watch.as_ref());
+        let origins = (job.outcome.is_ok() && job.body.is_sparse()).then(|| job.body.compact());
+        job.findings = watch.map(|watch| Box::new((watch.finish(), origins)));
+        if self.pipeline.has_default() {
+            // The passes across functions will ask, by when the body would have left the processor's cache.
+            job.body.references();
+        }
+        self.tell_progress(work, rows);
+    }
+
+    fn tell_progress(&self, work: &Work<'_>, rows: usize) {
+        let Some(tell) = self.options.progress else { return };
+        let rows_done = work.rows_done.fetch_add(rows, Ordering::Relaxed) + rows;
+        // A function may get several turns.
+        let share = (rows_done as f64 / work.rows as f64).min(1.0);
+        let passes_done = work.steps[0].position as f64 + share * work.steps.len() as f64;
+        tell(passes_done / self.pipeline.pass_count() as f64);
+    }
+
+    fn run_steps(
+        &self,
+        module: &Module,
+        work: &Work<'_>,
+        job: &mut Job<O::Findings>,
+        watch: Option<&impl Watch>,
+    ) -> Result<Rest, String> {
+        let mut f = Function::new(module, job.id, &mut job.body);
+        f.rule_set = self.options.rule_set;
+        f.watcher = watch.and_then(Watch::watcher);
+        let is_optnone = f.attrs().has(AttrKind::OptNone);
+        let mut turn = work.plan.start_turn(&mut f);
+        for (index, step) in work.steps.iter().enumerate() {
+            let is_admitted = watch.is_none_or(|watch| watch.admits(step));
+            let applies = !is_optnone || step.runs_on_optnone;
+            if !applies || !turn.includes(index) || job.versions.is_done(step, f.body) {
+                continue;
+            }
+            let old_attrs = pending_attrs(&f);
+            if is_admitted {
+                self.run_step(step, &mut f, watch)?;
+            } else if !inlining::run_required_part(step, &mut f) {
+                continue;
+            }
+            job.versions.record(step, f.body);
+            turn.after_step(index, &f, pending_attrs(&f) != old_attrs);
+        }
+        let rest = turn.finish(&f);
+        job.new_header = f.new_header;
+        Ok(rest)
+    }
+
+    fn run_step(&self, step: &Step, f: &mut Function<'_>, watch: Option<&impl Watch>) -> Result<(), String> {
+        let run = |f: &mut Function<'_>| match step.action {
+            Action::BuiltIn(ref run) => run(f),
+            Action::External(number) => {
+                let outcome = self.options.external_passes.run(number, f);
+                outcome.map_err(|why| format!("the pass {} failed: {why}", step.name))
+            }
+        };
+        match watch {
+            Some(watch) => watch.around(step, f, run),
+            None => run(f),
+        }
+    }
+}
