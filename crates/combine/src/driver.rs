@@ -1,6 +1,6 @@
 //! The two passes: a sweep over the reachable code, in which each change queues what it touched.
 
-use hone_edit::Function;
+use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{Block, Inst, Intrinsic, Op, SideTable, Touch, Type, Value};
 
 use crate::folds::{Combination, INVERTS_PREDICATE, Row};
@@ -32,22 +32,16 @@ impl Default for Options {
     }
 }
 
-impl Options {
-    /// Reads what `opt` takes between `<` and `>`.
-    pub fn parse(parameters: &[&str]) -> Result<Self, String> {
-        let mut options = Options::default();
-        for &parameter in parameters {
-            match parameter.strip_prefix("max-iterations=").map(str::parse) {
-                Some(Ok(count)) => options.max_iterations = count,
-                None if parameter == "verify-fixpoint" => options.verify_fixpoint = true,
-                None if parameter == "no-verify-fixpoint" => options.verify_fixpoint = false,
-                None if parameter == "incremental" => options.incremental = true,
-                _ => return Err(format!("instcombine has no parameter `{parameter}`")),
-            }
-        }
-        Ok(options)
-    }
-}
+pub const PARAMETERS: Parameters<Options> = Parameters {
+    defaults: Options::default,
+    list: &[
+        Parameter::Word("no-verify-fixpoint", |options| options.verify_fixpoint = false),
+        Parameter::Word("verify-fixpoint", |options| options.verify_fixpoint = true),
+        Parameter::Number("max-iterations", |options| &mut options.max_iterations),
+        Parameter::Word("incremental", |options| options.incremental = true),
+    ],
+    build: |options| Run::Function(Box::new(move |f| instcombine(f, &options))),
+};
 
 /// Replaces each instruction whose value exists already.
 pub fn instsimplify(f: &mut Function<'_>) {

@@ -30,10 +30,6 @@ pub use simplifier::{Expr, Simplifier};
 pub const RULE_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rule_files.rs"));
 
 pub const PASSES: &[Pass] = &[
-    Pass::new("instcombine", |parameters| {
-        let options = Options::parse(parameters)?;
-        Ok(Run::Function(Box::new(move |f| instcombine(f, &options))))
-    })
-    .with_parameters("no-verify-fixpoint;verify-fixpoint;max-iterations=N;incremental"),
-    Pass::new("instsimplify", |_| Ok(Run::function(instsimplify))),
+    Pass::with_parameters("instcombine", &driver::PARAMETERS),
+    Pass::new("instsimplify", || Run::function(instsimplify)),
 ];

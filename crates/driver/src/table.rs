@@ -30,8 +30,6 @@ pub fn is_analysis(name: &str) -> bool {
 /// The passes and analyses that a pipeline can name, laid out for people.
 pub fn pass_list() -> String {
     let mut list = String::from("Passes:\n  default<O0;O1;O2;O3;Os;Oz>\n  verify\n");
-    for Pass { name, parameters, .. } in passes() {
-        list += &if parameters.is_empty() { format!("  {name}\n") } else { format!("  {name}<{parameters}>\n") };
-    }
+    list.extend(passes().map(|pass| format!("  {pass}\n")));
     list + "Analyses:\n" + &ANALYSES.split(' ').map(|name| format!("  {name}\n")).collect::<String>()
 }

@@ -1,8 +1,11 @@
 //! A row of the table of passes.
 
+use std::fmt;
+
 use hone_ir::Module;
 
-use crate::Function;
+use crate::parameters::AnyParameters;
+use crate::{Function, Parameters};
 
 pub type FunctionRun = Box<dyn Fn(&mut Function<'_>) -> Result<(), String> + Send + Sync>;
 pub type ModuleRun = Box<dyn Fn(&mut Module) -> Result<(), String> + Send + Sync>;
@@ -42,32 +45,63 @@ pub enum Order {
     AfterInlined,
 }
 
+#[derive(Clone, Copy)]
+enum Build {
+    Plain(fn() -> Run),
+    Declared(&'static dyn AnyParameters),
+}
+
 pub struct Pass {
     pub name: &'static str,
-    /// As `-print-passes` shows them. A pass that lists none is never given any.
-    pub parameters: &'static str,
     /// Whether it may stand in `loop(..)`. It still gets a whole function, and visits the loops itself.
     pub is_loop_pass: bool,
     pub runs_on_optnone: bool,
     pub order: Order,
-    build: fn(&[&str]) -> Result<Run, String>,
+    max_parameters: usize,
+    build: Build,
+}
+
+/// As `-print-passes` shows it.
+impl fmt::Display for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.build {
+            Build::Plain(_) => f.write_str(self.name),
+            Build::Declared(parameters) => write!(f, "{}<{}>", self.name, parameters.syntax()),
+        }
+    }
 }
 
 impl Pass {
-    pub const fn new(name: &'static str, build: fn(&[&str]) -> Result<Run, String>) -> Pass {
-        Pass { name, parameters: "", is_loop_pass: false, runs_on_optnone: false, order: Order::Any, build }
+    pub const fn new(name: &'static str, build: fn() -> Run) -> Pass {
+        Pass::of(name, Build::Plain(build))
+    }
+
+    pub const fn with_parameters<O>(name: &'static str, parameters: &'static Parameters<O>) -> Pass {
+        Pass::of(name, Build::Declared(parameters))
+    }
+
+    const fn of(name: &'static str, build: Build) -> Pass {
+        Pass { name, is_loop_pass: false, runs_on_optnone: false, order: Order::Any, max_parameters: usize::MAX, build }
     }
 
     /// `parameters` is what stands between `<` and `>`.
     pub fn build(&self, parameters: &str) -> Result<Run, String> {
-        if self.parameters.is_empty() && !parameters.is_empty() {
-            return Err(format!("'{}' takes no parameters", self.name));
+        let (name, given) = (self.name, Vec::from_iter(parameters.split_terminator(';')));
+        match self.build {
+            Build::Plain(build) if given.is_empty() => Ok(build()),
+            Build::Plain(_) => Err(format!("'{name}' takes no parameters")),
+            Build::Declared(_) if given.len() > self.max_parameters => {
+                Err(format!("'{name}' takes only one parameter"))
+            }
+            Build::Declared(declared) => {
+                declared.build(&given).map_err(|wrong| format!("'{wrong}' is not among the parameters of {self}"))
+            }
         }
-        (self.build)(&Vec::from_iter(parameters.split_terminator(';')))
     }
 
-    pub const fn with_parameters(self, parameters: &'static str) -> Pass {
-        Pass { parameters, ..self }
+    /// For parameters that exclude each other.
+    pub const fn one_at_most(self) -> Pass {
+        Pass { max_parameters: 1, ..self }
     }
 
     pub const fn in_order(self, order: Order) -> Pass {

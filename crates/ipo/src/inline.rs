@@ -16,7 +16,7 @@ mod unwind;
 use std::rc::Rc;
 
 use hone_analysis::Memory;
-use hone_edit::{Function, Run, cfg};
+use hone_edit::{Function, Parameter, Parameters, Run, cfg};
 use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
 
 /// No function with more instructions is inlined, unless it must be or has one call.
@@ -25,23 +25,17 @@ pub(crate) const MAX_CALLEE: usize = 500;
 const MAX_CALLER: usize = 100_000;
 /// How deeply inlining goes on in code that it has just brought in.
 const MAX_DEPTH: usize = 12;
-const DEFAULT_THRESHOLD: i64 = 225;
-
-pub(crate) fn build(parameters: &[&str]) -> Result<Run, String> {
-    parse(parameters).map(|threshold| Run::function(move |f| inline(f, threshold)))
-}
+const DEFAULT_THRESHOLD: u16 = 225;
 
 /// The threshold, or `None` if only `alwaysinline` counts.
-fn parse(parameters: &[&str]) -> Result<Option<i64>, String> {
-    match parameters {
-        [] => Ok(Some(DEFAULT_THRESHOLD)),
-        ["only-mandatory"] => Ok(None),
-        [only] if let Some(Ok(limit)) = only.strip_prefix("threshold=").map(str::parse::<u16>) => {
-            Ok(Some(limit.into()))
-        }
-        _ => Err(format!("inline has no parameters `{}`", parameters.join(";"))),
-    }
-}
+pub const PARAMETERS: Parameters<Option<u16>> = Parameters {
+    defaults: || Some(DEFAULT_THRESHOLD),
+    list: &[
+        Parameter::Word("only-mandatory", |threshold| *threshold = None),
+        Parameter::Number("threshold", |threshold| threshold.insert(0)),
+    ],
+    build: |threshold| Run::function(move |f| inline(f, threshold.map(i64::from))),
+};
 
 struct Callee<'a> {
     id: GlobalId,

@@ -1,5 +1,6 @@
 //! `strip` and `internalize`, which take away what other programs could know a module by.
 
+use hone_edit::{Parameter, Parameters, Run};
 use hone_ir::{ComdatId, DllStorage, GlobalId, Linkage, Module, SideTable, Symbol, Visibility};
 
 /// The globals in `llvm.used` and its like, which something outside the IR may name.
@@ -26,6 +27,12 @@ pub(crate) fn strip(module: &mut Module) {
         }
     }
 }
+
+pub const INTERNALIZE_PARAMETERS: Parameters<Vec<String>> = Parameters {
+    defaults: Vec::new,
+    list: &[Parameter::Names("preserve-gv", |preserved| preserved)],
+    build: |preserved| Run::module(move |module| internalize(module, &preserved)),
+};
 
 /// Makes every definition local but those that are named.
 pub(crate) fn internalize(module: &mut Module, preserved: &[String]) {

@@ -3,13 +3,13 @@
 use hone_analysis::{LoopInfo, LoopShape};
 use hone_edit::copy::{Copier, ScopeRenamer, declared_scopes};
 use hone_edit::loops::redirect_records;
-use hone_edit::{Function, Keep, cfg, require};
+use hone_edit::{Function, Keep, Parameter, Parameters, Run, cfg, require};
 use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use crate::duplicate::can_copy;
 use crate::rounds::{self, end_of};
-use crate::{as_switch, size, truth};
+use crate::{size, truth};
 
 const MAX_HEADER_SIZE: u64 = 16;
 
@@ -20,19 +20,14 @@ pub struct Options {
     prepares_for_lto: bool,
 }
 
-impl Options {
-    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
-        let mut options = Options { copies_headers: true, prepares_for_lto: false };
-        for &parameter in parameters {
-            match as_switch(parameter) {
-                ("header-duplication", is_on) => options.copies_headers = is_on,
-                ("prepare-for-lto", is_on) => options.prepares_for_lto = is_on,
-                _ => return Err(format!("unknown parameter `{parameter}`")),
-            }
-        }
-        Ok(options)
-    }
-}
+pub const PARAMETERS: Parameters<Options> = Parameters {
+    defaults: || Options { copies_headers: true, prepares_for_lto: false },
+    list: &[
+        Parameter::Switch("header-duplication", |options| &mut options.copies_headers),
+        Parameter::Switch("prepare-for-lto", |options| &mut options.prepares_for_lto),
+    ],
+    build: |options| Run::function(move |f| loop_rotate(f, &options)),
+};
 
 pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
     if !rounds::prepare(f) {

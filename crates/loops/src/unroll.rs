@@ -4,13 +4,13 @@ mod copies;
 
 use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
 use hone_analysis::{LoopProperties, LoopShape};
-use hone_edit::{Function, require};
+use hone_edit::{Function, Parameter, Parameters, Run, require};
 use hone_ir::{Inst, Op, Set, Value};
 
 use crate::duplicate::{can_copy, tidy};
 use crate::expander::Expander;
 use crate::rounds::{self, end_of};
-use crate::{as_switch, size};
+use crate::size;
 
 /// The size up to which a loop is unrolled on request.
 const REQUESTED_SIZE: u64 = 16 * 1024;
@@ -44,26 +44,24 @@ impl Options {
         peeling: true,
         upper_bound: false,
     };
-
-    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
-        let mut options = Options { partial: true, runtime: true, ..Options::FULL };
-        for &parameter in parameters {
-            let (name, is_on) = as_switch(parameter);
-            match (name, parameter.strip_prefix("full-unroll-max=").map(str::parse)) {
-                ("O0" | "O1" | "O2", _) if is_on => options.threshold = Options::FULL.threshold,
-                ("O3", _) if is_on => options.threshold = 2 * Options::FULL.threshold,
-                ("partial", _) => options.partial = is_on,
-                ("runtime", _) => options.runtime = is_on,
-                ("peeling", _) => options.peeling = is_on,
-                ("upperbound", _) => options.upper_bound = is_on,
-                ("profile-peeling", _) if !is_on => {}
-                (_, Some(Ok(count))) => options.max_full_count = count,
-                _ => return Err(format!("unknown parameter `{parameter}`")),
-            }
-        }
-        Ok(options)
-    }
 }
+
+pub const PARAMETERS: Parameters<Options> = Parameters {
+    defaults: || Options { partial: true, runtime: true, ..Options::FULL },
+    list: &[
+        Parameter::Word("O0", |options| options.threshold = Options::FULL.threshold),
+        Parameter::Word("O1", |options| options.threshold = Options::FULL.threshold),
+        Parameter::Word("O2", |options| options.threshold = Options::FULL.threshold),
+        Parameter::Word("O3", |options| options.threshold = 2 * Options::FULL.threshold),
+        Parameter::Number("full-unroll-max", |options| &mut options.max_full_count),
+        Parameter::Switch("partial", |options| &mut options.partial),
+        Parameter::Switch("peeling", |options| &mut options.peeling),
+        Parameter::Word("no-profile-peeling", |_| {}),
+        Parameter::Switch("runtime", |options| &mut options.runtime),
+        Parameter::Switch("upperbound", |options| &mut options.upper_bound),
+    ],
+    build: |options| Run::function(move |f| loop_unroll(f, &options)),
+};
 
 /// The branch of an exit, with the outcome that stays in the loop.
 #[derive(Clone, Copy)]

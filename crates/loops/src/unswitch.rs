@@ -5,12 +5,12 @@ mod split;
 
 use hone_analysis::scev::conjuncts;
 use hone_analysis::{LoopInfo, LoopShape};
-use hone_edit::Function;
+use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{BinaryOp, Block, Flags, Inst, Value};
 use smallvec::SmallVec;
 
 use crate::rounds;
-use crate::{as_switch, truth};
+use crate::truth;
 
 /// How much code may be copied to unswitch one branch, beyond what either loop then does without.
 const MAX_DUPLICATED: u64 = 50;
@@ -23,19 +23,14 @@ pub struct Options {
     nontrivial: bool,
 }
 
-impl Options {
-    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
-        let mut options = Options { trivial: true, nontrivial: false };
-        for &parameter in parameters {
-            match as_switch(parameter) {
-                ("trivial", is_on) => options.trivial = is_on,
-                ("nontrivial", is_on) => options.nontrivial = is_on,
-                _ => return Err(format!("unknown parameter `{parameter}`")),
-            }
-        }
-        Ok(options)
-    }
-}
+pub const PARAMETERS: Parameters<Options> = Parameters {
+    defaults: || Options { trivial: true, nontrivial: false },
+    list: &[
+        Parameter::Switch("trivial", |options| &mut options.trivial),
+        Parameter::Switch("nontrivial", |options| &mut options.nontrivial),
+    ],
+    build: |options| Run::function(move |f| loop_unswitch(f, &options)),
+};
 
 pub fn loop_unswitch(f: &mut Function<'_>, options: &Options) {
     if options.trivial {

@@ -20,7 +20,7 @@ use hone_analysis::memory_ssa::{Allowance, MemorySsa};
 use hone_combine::Simplifier;
 use hone_edit::{Function, cfg};
 use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, Type, Value};
-pub use options::Options;
+pub use options::{EARLY_CSE_PARAMETERS, Options, PARAMETERS};
 
 use crate::key::Key;
 

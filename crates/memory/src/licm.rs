@@ -8,14 +8,20 @@ mod reassociate;
 mod sink;
 
 use hone_analysis::{AliasCache, Dominators, Loop, LoopInfo, Memory};
-use hone_edit::Function;
 use hone_edit::loops::{lcssa, loop_simplify};
+use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{Block, Inst, Value};
 
 use self::effects::Effects;
 
 /// A loop with more levels within it is left alone, since each level looks at all those within.
 const MAX_HEIGHT: u32 = 24;
+
+pub const PARAMETERS: Parameters<bool> = Parameters {
+    defaults: || true,
+    list: &[Parameter::Switch("allowspeculation", |may_speculate| may_speculate)],
+    build: |may_speculate| Run::function(move |f| licm(f, may_speculate)),
+};
 
 pub fn licm(f: &mut Function<'_>, may_speculate: bool) {
     if f.loops().is_empty() {

@@ -14,7 +14,7 @@ use hone_edit::{Function, Pass, Run};
 use hone_ir::{CastOp, Inst, Intrinsic, Op};
 use hone_target::Target;
 
-pub const PASSES: &[Pass] = &[Pass::new("codegenprepare", |_| Ok(Run::function(codegen_prepare)))];
+pub const PASSES: &[Pass] = &[Pass::new("codegenprepare", || Run::function(codegen_prepare))];
 
 fn codegen_prepare(f: &mut Function) {
     let target = &Target::of(f.module, f.header);

@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 
 use hone_edit::{Function, cfg};
 use hone_ir::{AttrKind, Block, Body, Inst, Md, MdKind, NodeKind, Op, SideTable, Value};
-pub use options::Options;
+pub use options::{Options, PARAMETERS};
 
 /// How many neighbours of a changed block are visited again at once. The next sweep finds the others.
 const MAX_NEIGHBOURS: usize = 32;

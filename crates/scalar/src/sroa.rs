@@ -9,7 +9,7 @@ mod unfold;
 
 use std::collections::VecDeque;
 
-use hone_edit::Function;
+use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{Inst, Op, SideTable};
 use partition::{Allowed, Storage};
 use slices::{Kind, Slices};
@@ -31,20 +31,15 @@ pub struct Options {
     pub keep_copies: bool,
 }
 
-impl Options {
-    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
-        let mut options = Options::default();
-        for &parameter in parameters {
-            match parameter {
-                "modify-cfg" => options.preserve_cfg = false,
-                "preserve-cfg" => options.preserve_cfg = true,
-                "keep-copies" => options.keep_copies = true,
-                _ => return Err(format!("sroa has no parameter `{parameter}`")),
-            }
-        }
-        Ok(options)
-    }
-}
+pub const PARAMETERS: Parameters<Options> = Parameters {
+    defaults: Options::default,
+    list: &[
+        Parameter::Word("preserve-cfg", |options| options.preserve_cfg = true),
+        Parameter::Word("modify-cfg", |options| options.preserve_cfg = false),
+        Parameter::Word("keep-copies", |options| options.keep_copies = true),
+    ],
+    build: |options| Run::function(move |f| sroa(f, &options)),
+};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {

@@ -138,7 +138,6 @@ fn added_rules_run_and_one_that_loops_is_stopped_and_named() {
     assert!(
         customized("rule mine shl %x, 1 => mul %x, 2 because \"it is a test\"", &[]).unwrap_err().contains("`mine`")
     );
-    assert!(Options::parse(&["max-iterations=many"]).is_err());
 }
 
 #[test]

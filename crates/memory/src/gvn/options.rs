@@ -1,5 +1,7 @@
 //! The parameters of `gvn` and `early-cse`.
 
+use hone_edit::{Parameter, Parameters, Run};
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// One sweep that keeps the CFG and makes no phis.
@@ -18,27 +20,33 @@ impl Options {
         Options { is_early: false, looks_past_writes: true, pre: true, load_pre: true, splits_back_edges: false };
     pub const EARLY: Options =
         Options { is_early: true, looks_past_writes: false, pre: false, load_pre: false, splits_back_edges: false };
+}
 
-    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
-        let (mut options, mut memdep, mut memory_ssa) = (Options::GVN, true, false);
-        for &parameter in parameters {
-            let name = parameter.strip_prefix("no-").unwrap_or(parameter);
-            *match name {
-                "pre" => &mut options.pre,
-                "load-pre" => &mut options.load_pre,
-                "split-backedge-load-pre" => &mut options.splits_back_edges,
-                "memdep" => &mut memdep,
-                "memoryssa" => &mut memory_ssa,
-                _ => return Err(format!("unknown parameter '{parameter}'")),
-            } = name == parameter;
-        }
-        Ok(Options { looks_past_writes: memdep || memory_ssa, ..options })
-    }
+/// LLVM has two analyses that look past writes. hone has one, which either switch turns on.
+pub struct Request {
+    options: Options,
+    memdep: bool,
+    memory_ssa: bool,
+}
 
-    pub fn parse_early(parameters: &[&str]) -> Result<Options, String> {
-        match parameters.iter().find(|&&parameter| parameter != "memssa") {
-            Some(parameter) => Err(format!("unknown parameter '{parameter}'")),
-            None => Ok(Options { looks_past_writes: !parameters.is_empty(), ..Options::EARLY }),
-        }
-    }
+pub const PARAMETERS: Parameters<Request> = Parameters {
+    defaults: || Request { options: Options::GVN, memdep: true, memory_ssa: false },
+    list: &[
+        Parameter::Switch("pre", |request| &mut request.options.pre),
+        Parameter::Switch("load-pre", |request| &mut request.options.load_pre),
+        Parameter::Switch("split-backedge-load-pre", |request| &mut request.options.splits_back_edges),
+        Parameter::Switch("memdep", |request| &mut request.memdep),
+        Parameter::Switch("memoryssa", |request| &mut request.memory_ssa),
+    ],
+    build: |request| run(Options { looks_past_writes: request.memdep || request.memory_ssa, ..request.options }),
+};
+
+pub const EARLY_CSE_PARAMETERS: Parameters<Options> = Parameters {
+    defaults: || Options::EARLY,
+    list: &[Parameter::Word("memssa", |options| options.looks_past_writes = true)],
+    build: run,
+};
+
+fn run(options: Options) -> Run {
+    Run::function(move |f| super::gvn(f, &options))
 }

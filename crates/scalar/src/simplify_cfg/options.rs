@@ -1,5 +1,7 @@
 //! The parameters of `simplifycfg`, with `opt`'s names and defaults.
 
+use hone_edit::{Parameter, Parameters, Run};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     /// Run cheap conditional code unconditionally and select its result.
@@ -43,32 +45,23 @@ impl Default for Options {
     }
 }
 
-impl Options {
-    pub fn parse(parameters: &[&str]) -> Result<Options, String> {
-        let mut options = Options::default();
-        for &parameter in parameters {
-            if let Some(number) = parameter.strip_prefix("bonus-inst-threshold=") {
-                options.bonus_inst_threshold =
-                    number.parse().map_err(|_| format!("`{number}` is not a number of instructions"))?;
-                continue;
-            }
-            let negated = parameter.strip_prefix("no-");
-            let flag = match negated.unwrap_or(parameter) {
-                "speculate-blocks" => &mut options.speculate_blocks,
-                "simplify-cond-branch" => &mut options.simplify_cond_branch,
-                "forward-switch-cond" => &mut options.forward_switch_cond,
-                "switch-range-to-icmp" => &mut options.switch_range_to_icmp,
-                "switch-to-arithmetic" => &mut options.switch_to_arithmetic,
-                "switch-to-lookup" => &mut options.switch_to_lookup,
-                "keep-loops" => &mut options.keep_loops,
-                "hoist-common-insts" => &mut options.hoist_common_insts,
-                "hoist-loads-stores-with-cond-faulting" => &mut options.hoist_loads_stores_with_cond_faulting,
-                "sink-common-insts" => &mut options.sink_common_insts,
-                "speculate-unpredictables" => &mut options.speculate_unpredictables,
-                _ => return Err(format!("unknown parameter `{parameter}`")),
-            };
-            *flag = negated.is_none();
-        }
-        Ok(options)
-    }
-}
+pub const PARAMETERS: Parameters<Options> = Parameters {
+    defaults: Options::default,
+    list: &[
+        Parameter::Switch("speculate-blocks", |options| &mut options.speculate_blocks),
+        Parameter::Switch("simplify-cond-branch", |options| &mut options.simplify_cond_branch),
+        Parameter::Switch("forward-switch-cond", |options| &mut options.forward_switch_cond),
+        Parameter::Switch("switch-range-to-icmp", |options| &mut options.switch_range_to_icmp),
+        Parameter::Switch("switch-to-arithmetic", |options| &mut options.switch_to_arithmetic),
+        Parameter::Switch("switch-to-lookup", |options| &mut options.switch_to_lookup),
+        Parameter::Switch("keep-loops", |options| &mut options.keep_loops),
+        Parameter::Switch("hoist-common-insts", |options| &mut options.hoist_common_insts),
+        Parameter::Switch("hoist-loads-stores-with-cond-faulting", |options| {
+            &mut options.hoist_loads_stores_with_cond_faulting
+        }),
+        Parameter::Switch("sink-common-insts", |options| &mut options.sink_common_insts),
+        Parameter::Switch("speculate-unpredictables", |options| &mut options.speculate_unpredictables),
+        Parameter::Number("bonus-inst-threshold", |options| &mut options.bonus_inst_threshold),
+    ],
+    build: |options| Run::function(move |f| super::simplify_cfg(f, &options)),
+};
