@@ -22,7 +22,7 @@ use self::stream::{BlockInfo, Entry, Fields, OrMalformed, Read, Unopened, malfor
 use crate::codes::{MAGIC, WRAPPER_MAGIC, block, module, other};
 
 /// About how many bytes of function blocks one parallel task takes.
-const TASK_BYTES: usize = 1 << 14;
+const TASK_BYTES: usize = 1 << 15;
 
 pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC) || bytes.starts_with(&WRAPPER_MAGIC)
@@ -115,7 +115,7 @@ impl ModuleReader<'_> {
             match listing.next()? {
                 Entry::Block(inner) if inner.id == block::INFO => infos.push(inner.block_info()?),
                 Entry::Block(inner) => blocks.push((inner, infos.len() - 1)),
-                Entry::Record(module::VERSION) if listing.fields != [2] => {
+                Entry::Record(module::VERSION) if listing.record().rest != [2] => {
                     return malformed("its version is not that of LLVM 5 to 22");
                 }
                 Entry::Record(_) => {}
