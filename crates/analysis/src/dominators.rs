@@ -1,5 +1,7 @@
 //! The dominator tree, built by the semi-NCA algorithm. Queries take constant time.
 
+use std::cell::Cell;
+
 use hone_ir::{Block, Body, Handle, Inst, Op, Use, Value};
 use smallvec::{SmallVec, smallvec};
 
@@ -39,13 +41,24 @@ struct Visit {
     next_start: u32,
 }
 
+thread_local! {
+    static SCRATCH: Cell<Vec<Visit>> = const { Cell::new(Vec::new()) };
+}
+
 impl Dominators {
     pub fn new(body: &Body) -> Dominators {
         let entry = body.entry();
+        if body.successors(entry).next().is_none() {
+            let mut nodes = vec![UNREACHABLE; entry.index() + 1];
+            nodes[entry.index()].size = 1;
+            return Dominators { nodes, preorder: vec![entry], reverse_post_order: vec![entry] };
+        }
         let mut number: SmallVec<[u32; FEW_BLOCKS]> = smallvec![NONE; body.block_bound()];
         let number = &mut number[..];
         number[entry.index()] = 0;
-        let mut visits = Vec::with_capacity(body.block_count());
+        let mut visits = SCRATCH.take();
+        visits.clear();
+        visits.reserve(body.block_count());
         visits.push(Visit { block: entry, dominator: 0, ancestor: 0, semi: 0, best: 0, next_start: 0 });
         let mut reverse_post_order = Vec::with_capacity(body.block_count());
         let mut stack = Vec::with_capacity(body.block_count().min(FEW_BLOCKS));
@@ -91,6 +104,7 @@ impl Dominators {
             (visits[dominator].next_start, visits[own].next_start) = (start + size, start + 1);
             preorder[start as usize] = block;
         }
+        SCRATCH.set(visits);
         Dominators { nodes, preorder, reverse_post_order }
     }
 

@@ -1,5 +1,7 @@
 //! The two passes: a sweep over the reachable code, in which each change queues what it touched.
 
+use std::cell::Cell;
+
 use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{Block, Body, Inst, Op, SideTable, Touch, Type, Value};
 
@@ -68,11 +70,9 @@ pub fn instcombine(f: &mut Function<'_>, options: &Options) -> Result<(), String
     Ok(())
 }
 
-struct Sweep<'o> {
-    rules: &'o RuleSet,
-    /// Whether this is `instcombine`.
-    combines: bool,
-    is_incremental: bool,
+/// The lists and tables of a sweep. A worker keeps their memory for its next.
+#[derive(Default)]
+struct Work {
     /// The next instruction is the last.
     stack: Vec<Inst>,
     /// These wait for the stack to empty, since looking at one costs as much as it has users or operands.
@@ -81,6 +81,18 @@ struct Sweep<'o> {
     queued: SideTable<Inst, bool>,
     /// Folds never see other blocks' instructions, which may use themselves.
     live: SideTable<Block, bool>,
+}
+
+thread_local! {
+    static SPARE: Cell<Work> = Cell::default();
+}
+
+struct Sweep<'o> {
+    rules: &'o RuleSet,
+    /// Whether this is `instcombine`.
+    combines: bool,
+    is_incremental: bool,
+    work: Work,
     /// An edge has died since the sweep began.
     is_stale: bool,
     last_fired: Option<&'o str>,
@@ -137,11 +149,7 @@ impl<'o> Sweep<'o> {
             rules: RuleSet::of(f),
             combines,
             is_incremental: false,
-            stack: Vec::new(),
-            postponed: Vec::new(),
-            released: Vec::new(),
-            queued: SideTable::default(),
-            live: SideTable::default(),
+            work: SPARE.take(),
             is_stale: false,
             last_fired: None,
             endless_rule: None,
@@ -162,24 +170,26 @@ impl<'o> Sweep<'o> {
                 break;
             }
         }
+        SPARE.set(std::mem::take(&mut self.work));
     }
 
     fn queue_everything(&mut self, f: &mut Function<'_>) {
         let dominators = f.dominators();
         let order = dominators.reverse_post_order();
-        (self.live, self.queued) = (SideTable::with_len(f.body.block_bound()), SideTable::with_len(f.body.row_count()));
+        self.work.live.reset(f.body.block_bound());
+        self.work.queued.reset(f.body.row_count());
         let has_dead_edge = |block: Block| f.body.terminator(block).and_then(|last| taken_edge(f, last)).is_some();
         if self.combines && (order.len() != f.body.block_count() || order.iter().copied().any(has_dead_edge)) {
             self.mark_live_blocks(f);
             self.empty_dead_blocks(f);
         } else {
-            order.iter().for_each(|&block| self.live[block] = true);
+            order.iter().for_each(|&block| self.work.live[block] = true);
         }
-        self.stack.clear();
-        self.stack.reserve(f.body.inst_count());
+        self.work.stack.clear();
+        self.work.stack.reserve(f.body.inst_count());
         let settles_addresses = self.combines && !self.rules.is_disabled(CANONICAL_ADDRESS);
         for &block in order.iter().rev() {
-            let mut next = f.body.last(block).filter(|_| self.live[block]);
+            let mut next = f.body.last(block).filter(|_| self.work.live[block]);
             while let Some(inst) = next {
                 next = f.body.prev(inst);
                 let op = f.body.op(inst);
@@ -193,8 +203,8 @@ impl<'o> Sweep<'o> {
                 } else if matches!(op, Op::Gep(_)) && settles_addresses && self.settle_address(f, inst) {
                     f.body.settle(inst);
                 } else {
-                    self.queued[inst] = true;
-                    self.stack.push(inst);
+                    self.work.queued[inst] = true;
+                    self.work.stack.push(inst);
                 }
             }
         }
@@ -219,11 +229,11 @@ impl<'o> Sweep<'o> {
 
     fn mark_live_blocks(&mut self, f: &Function<'_>) {
         let mut pending = vec![f.body.entry()];
-        self.live[f.body.entry()] = true;
+        self.work.live[f.body.entry()] = true;
         while let Some(block) = pending.pop() {
             let taken = f.body.terminator(block).and_then(|last| taken_edge(f, last));
             let successors = f.body.successors(block).filter(|&next| taken.is_none_or(|taken| taken == Some(next)));
-            pending.extend(successors.filter(|&next| !std::mem::replace(&mut self.live[next], true)));
+            pending.extend(successors.filter(|&next| !std::mem::replace(&mut self.work.live[next], true)));
         }
     }
 
@@ -232,18 +242,21 @@ impl<'o> Sweep<'o> {
         let blocks: Vec<Block> = f.body.blocks().collect();
         let mut taken = SideTable::<Block, Option<Option<Block>>>::default();
         for &block in &blocks {
-            taken[block] = if self.live[block] {
+            taken[block] = if self.work.live[block] {
                 f.body.terminator(block).and_then(|last| taken_edge(f, last))
             } else {
                 Some(None)
             };
         }
         for block in blocks {
-            let insts: Vec<Inst> =
-                if self.live[block] { f.body.phis(block).collect() } else { f.body.insts_backwards(block).collect() };
+            let insts: Vec<Inst> = if self.work.live[block] {
+                f.body.phis(block).collect()
+            } else {
+                f.body.insts_backwards(block).collect()
+            };
             for inst in insts {
                 let (op, ty) = (f.body.op(inst), f.body.ty(inst));
-                if self.live[block] {
+                if self.work.live[block] {
                     for index in 0..f.body.operands(inst).len() {
                         if taken[f.body.incoming_blocks(inst)[index]].is_some_and(|taken| taken != Some(block)) {
                             f.body.replace_operand(inst, index, f.ctx.poison(ty));
@@ -261,17 +274,18 @@ impl<'o> Sweep<'o> {
 
     #[inline]
     fn push(&mut self, f: &Function<'_>, inst: Inst) {
-        if !std::mem::replace(&mut self.queued[inst], true) {
-            if f.body.operands(inst).len() > FEW_OPERANDS { &mut self.postponed } else { &mut self.stack }.push(inst);
+        if !std::mem::replace(&mut self.work.queued[inst], true) {
+            if f.body.operands(inst).len() > FEW_OPERANDS { &mut self.work.postponed } else { &mut self.work.stack }
+                .push(inst);
         }
     }
 
     fn drain(&mut self, f: &mut Function<'_>) {
-        let mut fuel = FUEL_PER_INSTRUCTION * (self.stack.len() + 20);
+        let mut fuel = FUEL_PER_INSTRUCTION * (self.work.stack.len() + 20);
         let (mut retouched, mut late_rule) = (None, None);
-        while let Some(inst) = self.stack.pop().or_else(|| self.postponed.pop()) {
-            self.queued[inst] = false;
-            if !f.body.is_placed(inst) || !self.live[f.body.block_of(inst)] {
+        while let Some(inst) = self.work.stack.pop().or_else(|| self.work.postponed.pop()) {
+            self.work.queued[inst] = false;
+            if !f.body.is_placed(inst) || !self.work.live[f.body.block_of(inst)] {
                 continue;
             }
             if f.body.ty(inst) != Type::VOID && f.is_dead(inst) {
@@ -365,12 +379,12 @@ impl<'o> Sweep<'o> {
             if f.is_dead(inst) {
                 f.erase(inst);
             } else if touch == Touch::LostUse {
-                self.released.push(inst);
+                self.work.released.push(inst);
             } else {
                 let (cache, body) = f.fact_cache();
                 cache.follow(body, inst);
                 self.is_stale |= self.combines && taken_edge(f, inst).is_some();
-                if !self.queued[inst] && f.body.users(inst).nth(FEW_USERS).is_none() {
+                if !self.work.queued[inst] && f.body.users(inst).nth(FEW_USERS).is_none() {
                     f.body.users(inst).for_each(|user| self.push(f, user));
                 }
                 self.push(f, inst);
@@ -378,7 +392,7 @@ impl<'o> Sweep<'o> {
         }
         let (cache, body) = f.fact_cache();
         cache.catch_up(body);
-        while let Some(inst) = self.released.pop() {
+        while let Some(inst) = self.work.released.pop() {
             self.queue_released(f, inst);
         }
     }
@@ -391,14 +405,14 @@ impl<'o> Sweep<'o> {
         let op = f.body.op(inst);
         if let Some(user) = f.body.only_user(inst).filter(|_| f.body.users(inst).nth(2).is_none()) {
             let may_sink = f.body.block_of(user) != f.body.block_of(inst);
-            if may_sink || !self.queued[user] || f.body.ty(inst).is_vector() {
+            if may_sink || !self.work.queued[user] || f.body.ty(inst).is_vector() {
                 self.push(f, user);
                 self.push(f, inst);
             }
         }
         let is_object = matches!(op, Op::Alloca { .. } | Op::Call(_) | Op::Invoke(_)) && f.body.ty(inst).is_pointer();
-        if (is_object || op == Op::Phi) && !std::mem::replace(&mut self.queued[inst], true) {
-            self.postponed.push(inst);
+        if (is_object || op == Op::Phi) && !std::mem::replace(&mut self.work.queued[inst], true) {
+            self.work.postponed.push(inst);
         }
     }
 }

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 pub type Blocks = SmallVec<[Block; 8]>;
 
+#[inline]
 pub fn has_phis(body: &Body, block: Block) -> bool {
     body.phis(block).next().is_some()
 }
@@ -16,10 +17,13 @@ pub fn phis_of(body: &Body, block: Block) -> SmallVec<[Inst; 8]> {
 
 /// Each block once, in the order of their handles.
 pub fn distinct(blocks: impl Iterator<Item = Block>) -> Blocks {
-    let mut blocks: Blocks = blocks.collect();
-    blocks.sort_unstable();
-    blocks.dedup();
-    blocks
+    let mut all = Blocks::new();
+    blocks.for_each(|block| all.push(block));
+    if all.len() > 1 {
+        all.sort_unstable();
+        all.dedup();
+    }
+    all
 }
 
 /// What a phi yields on the edge from a block that is known to be a predecessor.

@@ -9,6 +9,7 @@ mod flow;
 mod names;
 mod references;
 mod uses;
+mod walks;
 
 use std::collections::BTreeSet;
 
@@ -47,9 +48,13 @@ struct Row {
     next: u32,
     /// Rises along the block, with gaps.
     order: u32,
+    /// What has happened to it since the combiner left it.
+    since_settled: Option<Touch>,
+    /// Why it is in the log.
+    logged: Option<Touch>,
 }
 
-const _: () = assert!(size_of::<Row>() == 44);
+const _: () = assert!(size_of::<Row>() == 48);
 
 #[derive(Clone)]
 struct BlockRow {
@@ -198,7 +203,8 @@ impl Body {
 
     #[inline]
     fn row_of(&self, value: impl Into<Value>) -> Option<&Row> {
-        value.into().as_inst().map(|inst| self.row(inst))
+        // Any other value has a greater number than any row, so one test serves for the kind and for the bounds.
+        self.rows.get(value.into().bits() as usize)
     }
 
     #[inline]
@@ -309,7 +315,7 @@ impl Body {
 
     #[inline]
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
-        std::iter::successors(self.first(block), |&inst| self.next(inst))
+        walks::Insts::<false> { body: self, next: self.block_row(block).first }
     }
 
     #[inline]

@@ -51,6 +51,11 @@ impl Value {
     }
 
     #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
     pub fn as_inst(self) -> Option<Inst> {
         (self.0 < ARG_BIT).then_some(Inst(self.0))
     }
@@ -180,6 +185,12 @@ impl<K: Handle, V: Clone + Default> SideTable<K, V> {
 }
 
 impl<K: Handle, V: Clone + PartialEq> SideTable<K, V> {
+    /// A table of defaults, with room for `len` entries if this one is used at all.
+    pub(crate) fn like(&self, len: usize) -> Self {
+        let values = vec![self.default.clone(); if self.is_unused() { 0 } else { len }];
+        SideTable { values, default: self.default.clone(), key: PhantomData }
+    }
+
     /// Writes an entry without growing the table for a default value.
     #[inline]
     pub fn set(&mut self, key: K, value: V) {
@@ -209,6 +220,12 @@ impl<K: Handle, V: Clone> IndexMut<K> for SideTable<K, V> {
 }
 
 impl<K, V: Clone> SideTable<K, V> {
+    /// Resets every entry, and makes room for the handles below `len`.
+    pub fn reset(&mut self, len: usize) {
+        self.values.clear();
+        self.values.resize(len, self.default.clone());
+    }
+
     #[cold]
     fn grow(&mut self, index: usize) {
         self.values.resize((index + 64).max(self.values.len() * 3 / 2), self.default.clone());

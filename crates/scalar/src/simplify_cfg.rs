@@ -122,6 +122,10 @@ pub fn simplify_cfg(f: &mut Function, options: &Options) {
         (options.simplify_cond_branch, options.speculate_blocks) = (false, false);
     }
     unreachable::mark_dead_ends(f);
+    let entry = site_of(f, f.body.entry());
+    if f.body.block_count() == 1 && f.body.op(entry.last) == Op::Ret {
+        return;
+    }
     let (mut order, mut version) = (f.body.reverse_post_order(), f.body.cfg_version());
     if order.len() < f.body.block_count() {
         cfg::erase_unreachable_blocks(f.body);
@@ -152,7 +156,7 @@ fn sweep(f: &mut Function, options: &Options, order: &[Block], fuel: &mut usize)
             .filter(|&next| is_queued[next])
             .for_each(|header| setting.is_loop_header[header] = true);
     }
-    let (mut nearby, mut is_thorough) = (Vec::new(), true);
+    let (mut nearby, mut is_thorough) = (Vec::with_capacity(2 * MAX_NEIGHBOURS), true);
     while let Some(queued) = queue.pop_front() {
         // A chain is merged from its top, so that no code moves twice.
         let block = blocks::top_of_chain(f, queued);
@@ -161,7 +165,9 @@ fn sweep(f: &mut Function, options: &Options, order: &[Block], fuel: &mut usize)
         while f.body.is_block_placed(block) && *fuel > 0 {
             *fuel -= 1;
             let known = nearby.len();
-            nearby.extend(f.body.predecessors(block).chain(f.body.successors(block)).take(MAX_NEIGHBOURS));
+            f.body.predecessors(block).take(MAX_NEIGHBOURS).for_each(|from| nearby.push(from));
+            let room = MAX_NEIGHBOURS - (nearby.len() - known);
+            f.body.successors(block).take(room).for_each(|to| nearby.push(to));
             is_crowded |= nearby.len() - known == MAX_NEIGHBOURS;
             if visit(f, &setting, block).is_none() {
                 break;

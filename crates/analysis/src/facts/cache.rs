@@ -16,11 +16,11 @@ use super::guards::Guard;
 const MAX_USERS: usize = 64;
 /// How many operations may lie between a changed test and a value whose guards are gathered again.
 const TEST_REACH: u32 = 3;
-const USUAL_ENTRIES: usize = 256;
+/// A larger store is freed with its function.
+const MAX_SPARE_SLOTS: usize = 1 << 14;
 /// Lists of guards that were dropped keep their memory until the store is emptied.
 const MAX_GUARDS: usize = 1 << 15;
 
-#[derive(Default)]
 pub struct FactCache {
     store: RefCell<Store>,
     /// What the answer that is being worked out rests on.
@@ -32,7 +32,7 @@ pub struct FactCache {
 #[derive(Default)]
 pub(super) struct Store {
     /// Of the body and its CFG, as the store last knew them.
-    version: u64,
+    version: Option<u64>,
     cfg_version: u64,
     is_followed: bool,
     /// Rises when the store is emptied, which ends all slots at once.
@@ -87,7 +87,7 @@ struct Entry {
 
 impl Store {
     fn empty(&mut self, body: &Body) {
-        (self.version, self.cfg_version) = (body.version(), body.cfg_version());
+        (self.version, self.cfg_version) = (Some(body.version()), body.cfg_version());
         self.epoch = self.epoch.wrapping_add(1);
         if self.epoch == 0 {
             (self.epoch, self.slots) = (1, Vec::new());
@@ -113,7 +113,6 @@ impl Store {
     fn grow(&mut self, body: &Body) {
         let rows = body.row_count();
         self.slots.resize(rows + rows / 4, Slot::default());
-        self.entries.reserve((rows / 4).min(USUAL_ENTRIES));
     }
 
     /// The slot of a value of which anything is stored.
@@ -172,6 +171,26 @@ impl Store {
     }
 }
 
+thread_local! {
+    /// A worker hands the memory of its store from one function to the next.
+    static SPARE: Cell<Store> = Cell::default();
+}
+
+impl Default for FactCache {
+    fn default() -> FactCache {
+        FactCache { store: RefCell::new(SPARE.take()), limits: Cell::default(), is_checking: Cell::default() }
+    }
+}
+
+impl Drop for FactCache {
+    fn drop(&mut self) {
+        let store = self.store.take();
+        if store.slots.len() <= MAX_SPARE_SLOTS {
+            _ = SPARE.try_with(|spare| spare.set(Store { version: None, is_followed: false, ..store }));
+        }
+    }
+}
+
 impl FactCache {
     /// Begins to follow the edits of a pass. They must not change which way a branch goes in any run that is defined,
     /// since what a guard has told of a value is kept.
@@ -206,7 +225,7 @@ impl FactCache {
     #[inline]
     pub fn catch_up(&mut self, body: &Body) {
         let store = self.store.get_mut();
-        store.version = body.version();
+        store.version = Some(body.version());
         if store.cfg_version != body.cfg_version() || store.guards.len() > MAX_GUARDS {
             store.empty(body);
         }
@@ -218,7 +237,7 @@ impl<'a> Facts<'a> {
     #[inline]
     pub(super) fn store(&self) -> Option<RefMut<'a, Store>> {
         let mut store = self.cache?.store.borrow_mut();
-        if store.version != self.body.version() || store.epoch == 0 {
+        if store.version != Some(self.body.version()) {
             if store.is_followed {
                 return None;
             }

@@ -1,7 +1,5 @@
 //! Renumbering a body without what was erased, which saves memory and makes every side table smaller.
 
-use smallvec::SmallVec;
-
 use super::{BlockRow, Body, NONE, Position, Row};
 use crate::{Block, Inst, Op, Value, ValueKind};
 
@@ -72,11 +70,11 @@ impl Body {
             _ => value,
         };
         let mut new = self.skeleton(&origins.rows.kept, &blocks);
-        let mut operands = SmallVec::<[Value; 8]>::new();
+        let mut operands = Vec::with_capacity(8);
         for (index, &old) in origins.rows.kept.iter().enumerate().skip(self.arg_count) {
             let (inst, old) = (Inst(index as u32), Inst(old));
             operands.clear();
-            operands.extend(self.operands(old).iter().map(|&operand| moved(operand)));
+            self.operands(old).iter().for_each(|&operand| operands.push(moved(operand)));
             new.allocate_operands(inst, &operands);
             if self.op(old) == Op::Phi {
                 for (entry, from) in self.incoming_blocks(old).iter().enumerate() {
@@ -85,7 +83,7 @@ impl Body {
             }
             new.locations.set(inst, self.locations[old]);
             new.attachments.set(inst, self.attachments[old]);
-            new.log.since_settled.set(inst, self.log.since_settled[old]);
+            new.row_mut(inst).since_settled = self.row(old).since_settled;
         }
         for old in self.all_insts().take_while(|_| self.has_records()) {
             for id in self.records_before(old) {
@@ -127,6 +125,8 @@ impl Body {
             operand_count += row.len as usize;
             new.rows.push(row);
         }
+        new.locations = self.locations.like(kept.len());
+        new.attachments = self.attachments.like(kept.len());
         new.operands.reserve_exact(operand_count);
         new.links.reserve_exact(operand_count);
         new

@@ -1,7 +1,7 @@
 //! Creating, moving and erasing instructions and blocks, and the log of what edits touch.
 
 use super::{BlockRow, Body, NONE, Row, link};
-use crate::{Attachments, Block, Flags, Inst, Md, MdKind, Op, SideTable, Symbol, Type, Value};
+use crate::{Attachments, Block, Flags, Inst, Md, MdKind, Op, Symbol, Type, Value};
 
 /// The gap between the order numbers of appended instructions.
 pub(super) const ORDER_STEP: u32 = 64;
@@ -24,20 +24,10 @@ pub enum Touch {
     Changed,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Log {
     active: bool,
     stack: Vec<Inst>,
-    listed: SideTable<Inst, Option<Touch>>,
-    /// Kept even while the log is not.
-    pub since_settled: SideTable<Inst, Option<Touch>>,
-}
-
-impl Default for Log {
-    fn default() -> Log {
-        let since_settled = SideTable::filled_with(Some(Touch::Changed));
-        Log { active: false, stack: Vec::new(), listed: SideTable::default(), since_settled }
-    }
 }
 
 impl Body {
@@ -60,41 +50,40 @@ impl Body {
     /// Notes that the combiner has nothing to do for an instruction as it is now.
     #[inline]
     pub fn settle(&mut self, inst: Inst) {
-        self.log.since_settled[inst] = None;
+        self.row_mut(inst).since_settled = None;
     }
 
     /// What happened to an instruction after it was last settled. One that never was has changed.
     #[inline]
     pub fn touch_since_settled(&self, inst: Inst) -> Option<Touch> {
-        self.log.since_settled[inst]
+        self.row(inst).since_settled
     }
 
     /// Runs an edit that gives the combiner no reason to look at an instruction again.
     #[inline]
     pub(super) fn staying_settled(&mut self, inst: Inst, edit: impl FnOnce(&mut Body)) {
-        let before = self.log.since_settled[inst];
+        let before = self.row(inst).since_settled;
         edit(self);
-        self.log.since_settled.set(inst, before);
+        self.row_mut(inst).since_settled = before;
     }
 
     #[inline]
     pub(super) fn log_touch(&mut self, value: Value, touch: Touch) {
-        let Some(inst) = value.as_inst() else { return };
-        if self.log.since_settled[inst] < Some(touch) {
-            self.log.since_settled[inst] = Some(touch);
-        }
+        let Some(row) = self.rows.get_mut(value.bits() as usize) else { return };
+        row.since_settled = row.since_settled.max(Some(touch));
         if self.log.active {
-            let listed = &mut self.log.listed[inst];
-            if std::mem::replace(listed, Some(touch).max(*listed)).is_none() {
-                self.log.stack.push(inst);
+            if row.logged.is_none() {
+                self.log.stack.push(Inst(value.bits()));
             }
+            row.logged = row.logged.max(Some(touch));
         }
     }
 
     /// Takes the latest entry from the log. The instruction may have been erased since.
+    #[inline]
     pub fn pop_touched(&mut self) -> Option<(Inst, Touch)> {
         let inst = self.log.stack.pop()?;
-        Some((inst, self.log.listed[inst].take()?))
+        Some((inst, self.row_mut(inst).logged.take()?))
     }
 
     #[inline]
@@ -120,6 +109,8 @@ impl Body {
             prev: NONE,
             next: NONE,
             order: 0,
+            since_settled: Some(Touch::Changed),
+            logged: None,
         });
         self.allocate_operands(inst, operands);
         inst

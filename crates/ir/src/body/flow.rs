@@ -1,5 +1,6 @@
 //! The control-flow graph, read from terminators and the use lists of blocks.
 
+use super::walks::{Insts, Predecessors, Users, Uses};
 use super::{Body, Position};
 use crate::{Block, Const, Inst, Op, SideTable, Value};
 
@@ -24,7 +25,7 @@ impl Body {
     /// The source of each edge that enters the block, so a block may come more than once.
     #[inline]
     pub fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> + '_ {
-        self.users(block).filter(|&user| self.is_placed(user)).map(|user| self.block_of(user))
+        Predecessors(Users(Uses { body: self, next: self.block_row(block).first_use }))
     }
 
     /// The predecessor, if exactly one edge enters the block.
@@ -46,8 +47,9 @@ impl Body {
         successors.next().filter(|_| successors.next().is_none())
     }
 
+    #[inline]
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
-        self.insts(block).take_while(|&inst| self.op(inst) == Op::Phi)
+        Insts::<true> { body: self, next: self.block_row(block).first }
     }
 
     pub fn first_non_phi(&self, block: Block) -> Option<Inst> {

@@ -1,18 +1,19 @@
 //! Operand slots and use lists. Instructions, arguments and blocks have use lists; constants have none.
 
+use super::walks::{Users, Uses};
 use super::{Body, NONE, link};
 use crate::{Block, Inst, Op, Value, ValueKind};
 
 /// One operand slot of one instruction. It is valid until operands are added to or removed from that instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Use(u32);
+pub struct Use(pub(super) u32);
 
 #[derive(Clone, Copy)]
 pub(super) struct Link {
     /// `NONE` in a slot that is free.
-    user: u32,
+    pub user: u32,
     prev: u32,
-    next: u32,
+    pub next: u32,
 }
 
 /// How many entries of a phi are found by a search.
@@ -91,7 +92,7 @@ impl Body {
     /// The uses of a value, latest first.
     #[inline]
     pub fn uses(&self, value: impl Into<Value>) -> impl Iterator<Item = Use> + '_ {
-        std::iter::successors(link(self.first_use(value.into())), |&slot| link(self.links[slot as usize].next)).map(Use)
+        Uses { body: self, next: self.first_use(value.into()) }
     }
 
     /// The operands of placed instructions that `choose` takes. It reads the pool in order, which is quick.
@@ -104,7 +105,7 @@ impl Body {
     /// The user of each use, so an instruction may come more than once.
     #[inline]
     pub fn users(&self, value: impl Into<Value>) -> impl Iterator<Item = Inst> + '_ {
-        self.uses(value).map(|used| self.user(used))
+        Users(Uses { body: self, next: self.first_use(value.into()) })
     }
 
     #[inline]
@@ -148,6 +149,7 @@ impl Body {
     }
 
     /// The instruction that holds every use of the value.
+    #[inline]
     pub fn only_user(&self, value: impl Into<Value>) -> Option<Inst> {
         let mut users = self.users(value);
         let first = users.next()?;
@@ -279,11 +281,13 @@ impl Body {
         if row.len == 0 { &[] } else { &self.incoming[row.start as usize..][..row.len as usize] }
     }
 
+    #[inline]
     pub fn incoming(&self, phi: Inst) -> impl ExactSizeIterator<Item = (Value, Block)> + Clone + '_ {
         self.operands(phi).iter().copied().zip(self.incoming_blocks(phi).iter().copied())
     }
 
     /// What the phi yields on an edge from `block`.
+    #[inline]
     pub fn incoming_value(&self, phi: Inst, block: Block) -> Option<Value> {
         self.incoming_index(phi, block, 0).map(|index| self.operand(phi, index))
     }

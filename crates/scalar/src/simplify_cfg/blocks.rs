@@ -12,7 +12,7 @@ const MAX_NEW_ENTRIES: usize = 1000;
 type Sites = SmallVec<[Site; 4]>;
 
 pub(super) fn erase_orphan(f: &mut Function, block: Block) -> Changed {
-    require(block != f.body.entry() && f.body.predecessors(block).all(|from| from == block))?;
+    require(f.body.predecessors(block).all(|from| from == block) && block != f.body.entry())?;
     require(!(f.body.is_address_taken(block) && cfg::is_dead_end(f.body, block)))?;
     cfg::erase_blocks(f.body, &[block]);
     Some(())
