@@ -62,10 +62,11 @@ pub(super) fn allows_callee(f: &Function<'_>, callee: GlobalId, body: &Body, is_
 }
 
 /// Whether an instruction of the callee can take the place of `call`.
-#[inline]
+#[inline(always)]
 pub(super) fn can_move(f: &Function<'_>, call: Inst, callee: &Callee<'_>, inst: Inst) -> bool {
     match callee.body.op(inst) {
         Op::IndirectBr => false,
+        Op::Call(_) if callee.body.is_lifetime_marker(inst) => true,
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => can_move_call(f, call, callee, inst),
         op if op.is_pad() || op == Op::Resume => unwind::can_nest(f, call, callee, op),
         _ => true,

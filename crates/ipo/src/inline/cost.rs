@@ -12,42 +12,45 @@ const LAST_CALL_BONUS: i64 = 15_000;
 const COLD_THRESHOLD: i64 = 45;
 
 /// The price of an instruction that stays in the caller, or of the call that leaves it.
-#[inline]
+#[inline(always)]
 pub(super) fn price(f: &Function<'_>, body: &Body, inst: Inst) -> i64 {
-    let costs = f.costs();
+    let (costs, op) = (f.costs(), body.op(inst));
+    // These mostly vanish when blocks are merged.
+    if matches!(op, Op::Br | Op::Ret | Op::Unreachable) {
+        return 0;
+    }
     let size = i64::from(costs.of_inst(body, inst, CostKind::Size));
-    match body.op(inst) {
-        // These mostly vanish when blocks are merged.
-        Op::Br | Op::Ret | Op::Unreachable => 0,
+    match op {
         Op::Switch => INSTRUCTION * size,
-        _ if costs.is_lowered_to_call(body, inst) => CALL_PENALTY + INSTRUCTION * size,
+        _ if size > 0 && costs.is_lowered_to_call(body, inst) => CALL_PENALTY + INSTRUCTION * size,
         // What is dear gains the most from being optimized in its caller.
         _ => INSTRUCTION * size.min(1),
     }
 }
 
-/// Whether the call or the branch to it is marked as rare.
-fn is_cold(f: &Function<'_>, call: Inst) -> bool {
+/// Whether the weights of the branch to a call mark it as rare.
+fn is_unlikely(f: &Function<'_>, call: Inst) -> bool {
     let block = f.body.block_of(call);
-    let is_unlikely = f.body.single_predecessor(block).and_then(|from| f.body.last(from)).is_some_and(|branch| {
+    f.body.single_predecessor(block).and_then(|from| f.body.last(from)).is_some_and(|branch| {
         let targets = f.body.as_cond_br(branch).zip(f.predictable_outcome(branch));
         targets.is_some_and(|((_, if_true, _), likely)| likely != (if_true == block))
-    });
-    is_unlikely || f.module.call_has(f.body, call, AttrKind::Cold)
+    })
 }
 
 /// The price below which a callee is inlined at this call.
 pub(super) fn threshold(f: &Function<'_>, call: Inst, callee: &Callee<'_>, base: i64, is_last_call: bool) -> i64 {
     let next = f.body.normal_target(call).unwrap_or(f.body.block_of(call));
     let is_dead_end = f.body.last(next).is_some_and(|last| f.body.op(last) == Op::Unreachable);
-    let limit = if f.attrs().has(AttrKind::MinSize) {
+    let (attrs, [own, of_callee]) = (f.attrs(), f.module.call_function_attrs(f.body, call));
+    let has = |kind: AttrKind| own.has(kind) || of_callee.has(kind);
+    let limit = if attrs.has(AttrKind::MinSize) {
         base.min(INSTRUCTION)
     } else if is_dead_end {
         0
-    } else if f.attrs().has(AttrKind::OptSize) || is_cold(f, call) {
+    } else if attrs.has(AttrKind::OptSize) || has(AttrKind::Cold) || is_unlikely(f, call) {
         base.min(COLD_THRESHOLD)
     } else {
-        let hinted = if f.module.call_has(f.body, call, AttrKind::InlineHint) { base * 13 / 9 } else { base };
+        let hinted = if has(AttrKind::InlineHint) { base * 13 / 9 } else { base };
         if callee.blocks.len() == 1 { hinted * 3 / 2 } else { hinted }
     };
     limit + if is_last_call { LAST_CALL_BONUS } else { 0 }

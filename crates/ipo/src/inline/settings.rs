@@ -34,36 +34,46 @@ enum Merge {
 }
 
 /// The attributes that are not listed are hints, or promises about a call, or concern only a function's entry and exit.
+#[inline]
 fn rule(ctx: &Context, attr: &Attr) -> (Demand, Merge) {
+    match *attr {
+        Attr::String(key, value) => string_rule(&ctx[key], || ctx[value] == *b"false"),
+        _ => keyword_rule(attr.kind().expect("it has a keyword")),
+    }
+}
+
+#[inline]
+fn keyword_rule(kind: AttrKind) -> (Demand, Merge) {
     use AttrKind::*;
-    let Attr::String(key, value) = *attr else {
-        return match attr.kind().expect("it has a keyword") {
-            SanitizeAddress
-            | SanitizeHwAddress
-            | SanitizeMemTag
-            | SanitizeMemory
-            | SanitizeThread
-            | SanitizeType
-            | SanitizeNumericalStability
-            | SanitizeRealtime
-            | SanitizeRealtimeBlocking
-            | SanitizeAllocToken
-            | SafeStack
-            | ShadowCallStack
-            | NoProfile => (Demand::Same, Merge::Caller),
-            DisableSanitizerInstrumentation | NoSanitizeBounds | NoSanitizeCoverage | AlignStack => {
-                (Demand::InCaller, Merge::Caller)
-            }
-            StrictFp | NullPointerIsValid => (Demand::InCaller, Merge::Either),
-            NoImplicitFloat | NoRedZone | SpeculativeLoadHardening => (Demand::Nothing, Merge::Either),
-            OptNone | ReturnsTwice | HybridPatchable => (Demand::OwnFrame, Merge::Caller),
-            _ => (Demand::Nothing, Merge::Caller),
-        };
-    };
-    match &ctx[key] {
+    match kind {
+        SanitizeAddress
+        | SanitizeHwAddress
+        | SanitizeMemTag
+        | SanitizeMemory
+        | SanitizeThread
+        | SanitizeType
+        | SanitizeNumericalStability
+        | SanitizeRealtime
+        | SanitizeRealtimeBlocking
+        | SanitizeAllocToken
+        | SafeStack
+        | ShadowCallStack
+        | NoProfile => (Demand::Same, Merge::Caller),
+        DisableSanitizerInstrumentation | NoSanitizeBounds | NoSanitizeCoverage | AlignStack => {
+            (Demand::InCaller, Merge::Caller)
+        }
+        StrictFp | NullPointerIsValid => (Demand::InCaller, Merge::Either),
+        NoImplicitFloat | NoRedZone | SpeculativeLoadHardening => (Demand::Nothing, Merge::Either),
+        OptNone | ReturnsTwice | HybridPatchable => (Demand::OwnFrame, Merge::Caller),
+        _ => (Demand::Nothing, Merge::Caller),
+    }
+}
+
+fn string_rule(key: &[u8], is_false: impl Fn() -> bool) -> (Demand, Merge) {
+    match key {
         b"amdgpu-ieee" | b"amdgpu-dx10-clamp" => (Demand::Same, Merge::Caller),
         // For the rest, this says as much as the attribute's absence.
-        _ if ctx[value] == *b"false" => (Demand::Nothing, Merge::Caller),
+        _ if is_false() => (Demand::Nothing, Merge::Caller),
         b"target-cpu"
         | b"use-soft-float"
         | b"denormal-fp-math"
@@ -130,10 +140,13 @@ pub(crate) fn agree(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
 
 /// Whether two functions may decide otherwise about inlining one call.
 pub(super) fn differ(ctx: &Context, first: AttrList, second: AttrList) -> bool {
+    if ctx[first].function == ctx[second].function {
+        return false;
+    }
     let (first, second) = (ctx.function_attrs(first), ctx.function_attrs(second));
     let matters = |attr: &&Attr| match attr.kind() {
         Some(AttrKind::OptSize | AttrKind::MinSize | AttrKind::MustProgress) => true,
-        Some(_) => rule(ctx, attr).0 != Demand::Nothing,
+        Some(kind) => keyword_rule(kind).0 != Demand::Nothing,
         None => false,
     };
     !have_same_strings(first, second) || !first.iter().filter(matters).eq(second.iter().filter(matters))

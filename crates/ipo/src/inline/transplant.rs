@@ -208,7 +208,8 @@ impl<'t, 'a> Transplant<'t, 'a> {
 
     #[inline]
     fn copy_inst(&mut self, inst: Inst, position: Position) {
-        let (source, op) = (self.callee.body, self.callee.body.op(inst));
+        let source = self.callee.body;
+        let (op, operands) = source.def(inst);
         let attachments = self.scopes.attachments(self.f, self.callee, inst, &mut self.mapper.scopes);
         let new = self.mapper.import(self.f, (source, inst), attachments, position);
         let is_slot = matches!(op, Op::Alloca { .. }) && self.callee.is_static_slot(self.f, inst);
@@ -225,7 +226,7 @@ impl<'t, 'a> Transplant<'t, 'a> {
             _ => {}
         }
         let is_settled = source.touch_since_settled(inst).is_none();
-        if is_settled && source.operands(inst).iter().all(|&operand| self.tells_no_more(operand, op)) {
+        if is_settled && operands.iter().all(|&operand| self.tells_no_more(operand, op)) {
             self.f.body.settle(new);
         }
         // A slot will move to the entry block.
@@ -251,6 +252,10 @@ impl<'t, 'a> Transplant<'t, 'a> {
         let (ctx, op) = (f.ctx, source.op(old));
         if !self.copy.keeps_tails && source.call_site(old).is_some_and(|site| site.tail == TailKind::Tail) {
             f.body.update_call_site(new, |site| site.tail = TailKind::None);
+        }
+
+        if source.is_lifetime_marker(old) {
+            return;
         }
 
         let [own, of_callee] = f.module.call_function_attrs(f.body, new);
