@@ -2,6 +2,7 @@
 
 mod dominators;
 mod facts;
+mod forwarding;
 mod frequency;
 mod legality;
 mod loops;
@@ -15,6 +16,7 @@ mod view;
 
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
+pub use forwarding::{Available, Coercion, Forwarder};
 pub use frequency::BlockFrequencies;
 pub use legality::Legality;
 pub use loops::{Loop, LoopInfo, LoopProperties, LoopShape};

@@ -9,6 +9,7 @@ mod change;
 mod dead;
 pub mod debug;
 mod fill;
+mod forwarding;
 mod function;
 pub mod loops;
 pub mod mapper;

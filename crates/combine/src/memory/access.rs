@@ -1,8 +1,8 @@
 //! Loads, stores and atomic updates, as far as the instructions near them tell.
 
-use hone_analysis::{Alias, Allocation};
+use hone_analysis::{Alias, Available, Coercion};
 use hone_edit::{Function, Keep, cfg, require};
-use hone_ir::{Access, ApInt, CastOp, Flags, Inst, Intrinsic, Op, Ordering, Position, RmwOp, Type, Value};
+use hone_ir::{Access, CastOp, Flags, Inst, Intrinsic, Op, Ordering, Position, RmwOp, Type, Value};
 
 use crate::flow::branch::{clear_around, mark_undefined};
 use crate::flow::{erased, following, preceding, with_operand};
@@ -26,116 +26,46 @@ pub(crate) fn simplify_load(s: &Simplifier, e: &Expr) -> Option<Value> {
     s.folder.load_anywhere(contents, e.ty).or_else(exact).map(Value::from)
 }
 
-/// The instructions that run before this one, nearest first, as far as there is only one way.
-fn history<'a>(f: &'a Function, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
-    let mut last = inst;
-    (0..MAX_SCAN).map_while(move |_| {
-        last = f.body.prev(last).or_else(|| f.body.last(f.body.single_predecessor(f.body.block_of(last))?))?;
-        Some(last)
-    })
-}
-
-fn can_bitcast(f: &Function, from: Type, to: Type) -> bool {
-    let is_number = |ty: Type| f.ctx.scalar(ty).is_int() || f.ctx.scalar(ty).is_float();
-    let is_address =
-        |pointer: Type, number: Type| pointer.is_pointer() && !f.layout.is_non_integral(pointer) && number.is_int();
-    from == to
-        || (is_number(from) && is_number(to) || is_address(from, to) || is_address(to, from))
-            && f.layout.scaled_bit_size(from) == f.layout.scaled_bit_size(to)
-}
-
-/// What `earlier` shows the place of a load to hold, as a type that can be cast to the load's.
-fn value_left_by(
-    f: &Function,
-    earlier: Inst,
-    load: Inst,
-    (base, offset): (Value, i64),
-    access: Access,
-) -> Option<Value> {
-    let (memory, ty) = (f.memory(), f.body.ty(load));
+/// What `earlier` shows the place of a load to hold.
+#[inline]
+fn left_by(f: &Function, earlier: Inst, load: Inst, (base, offset): (Value, i64)) -> Option<Available> {
+    let (memory, forwarder) = (f.memory(), || f.view().forwarder(load, Coercion::OneCast));
     let distance = |start: Value| {
         let (other, first) = memory.strip_offset(start);
         require(base == other || memory.is_same_computation(base, other))?;
-        u64::try_from(offset.checked_sub(first)?).ok()
+        offset.checked_sub(first).filter(|&distance| distance >= 0)
     };
     match f.body.def(earlier) {
-        (Op::Load(known) | Op::Store(known), operands) => {
-            let (pointer, value) =
-                (operands[operands.len() - 1], if operands.len() == 2 { operands[0] } else { earlier.into() });
-            require(known.is_atomic() || !access.is_atomic())?;
-            let offset = distance(pointer)?;
-            // An integer that was loaded has left the provenance of the pointer behind.
-            let loses_provenance = value == earlier && ty.is_pointer() && f.body.ty(value) != ty;
-            // It has also spread any poison over its whole lane.
-            let lane_bits = |ty: Type| f.layout.bit_size(f.ctx.scalar(ty)).unwrap_or(1).max(1);
-            let spreads_poison = value == earlier && !lane_bits(ty).is_multiple_of(lane_bits(f.body.ty(value)));
-            if offset == 0 && !loses_provenance && !spreads_poison && can_bitcast(f, f.body.ty(value), ty) {
-                return Some(value);
-            }
-            let constant = value.as_const()?;
-            require(
-                offset + f.layout.store_size(ty)? <= f.layout.store_size(f.body.ty(value))?
-                    && memory.is_densely_packed(f.body.ty(value)),
-            )?;
-            f.folder().load_from(constant, ty, offset as i64).map(Value::from)
+        (Op::Load(_) | Op::Store(_), &[.., pointer]) => {
+            distance(pointer).and_then(|distance| forwarder().after_access(earlier, distance))
         }
         (Op::Call(_), &[start, byte, length, Value::FALSE, ..])
-            if f.body.intrinsic(earlier) == Some(Intrinsic::Memset) && !access.is_atomic() =>
+            if f.body.intrinsic(earlier) == Some(Intrinsic::Memset) =>
         {
-            let (byte, size) = (f.ctx.as_int(byte)?, f.layout.store_size(ty).filter(|size| (1..=256).contains(size))?);
-            require(distance(start)?.checked_add(size)? <= f.ctx.as_u64(length)?)?;
-            f.folder().load_from(f.ctx.scalar_int(&ApInt::splat(size as u32 * 8, &byte)), ty, 0).map(Value::from)
+            forwarder().after_fill(byte, f.ctx.as_u64(length)?, distance(start)?)
         }
-        (Op::Alloca { .. } | Op::Call(_), _) if base == earlier && !ty.is_target() && ty != Type::X86_AMX => {
-            match memory.allocation(earlier) {
-                Some(Allocation::Zeroed) => Some(f.ctx.zero(ty).into()),
-                kind => (kind == Some(Allocation::Uninitialized) || f.body.call_site(earlier).is_none())
-                    .then(|| f.ctx.undef(ty).into()),
-            }
-        }
+        (Op::Alloca { .. } | Op::Call(_), _) if base == earlier => forwarder().after_making(earlier),
         _ => None,
     }
 }
 
-fn forward(f: &mut Function, load: Inst, access: Access) -> Option<Value> {
-    let (memory, ty) = (f.memory(), f.body.ty(load));
-    let address = memory.strip_offset(f.body.operand(load, 0));
-    let pointer = f.body.operand(load, 0);
+/// ```llvm
+/// store i32 %x, ptr %p
+/// %v = load float, ptr %p  =>  %v = bitcast i32 %x to float
+/// ```
+fn forward(f: &mut Function, load: Inst) -> Option<Value> {
+    let (memory, pointer) = (f.memory(), f.body.operand(load, 0));
+    let address = memory.strip_offset(pointer);
     // Another access of the place would be one more user of some part of the address.
     let is_direct = pointer == address.0 || f.body.operands(pointer).first() == Some(&address.0);
     let is_unshared = is_direct && f.body.has_one_use(pointer) && f.body.has_one_use(address.0);
     require(!(is_unshared && matches!(f.body.op(address.0), Op::Load(_) | Op::Phi | Op::Leaf)))?;
-    let may_be_source = |&earlier: &Inst| match f.body.def(earlier) {
-        (Op::Load(_) | Op::Store(_), &[.., other]) => {
-            let (base, offset) = memory.strip_offset(other);
-            offset <= address.1 && (base == address.0 || memory.is_same_computation(base, address.0))
-        }
-        (Op::Call(_) | Op::Alloca { .. }, _) => {
-            address.0 == earlier || f.body.intrinsic(earlier) == Some(Intrinsic::Memset)
-        }
-        _ => false,
-    };
-    let mut candidates = history(f, load).filter(may_be_source);
-    let (source, value) =
-        candidates.find_map(|earlier| Some((earlier, value_left_by(f, earlier, load, address, access)?)))?;
-    drop(candidates);
+    let history = || f.body.history(load).take(MAX_SCAN);
+    let (source, available) = history().find_map(|earlier| Some((earlier, left_by(f, earlier, load, address)?)))?;
     // Asking about aliases costs more than finding a source, and there seldom is one.
-    let place = memory.place(load)?;
-    require(
-        source != load
-            && history(f, load)
-                .take_while(|&earlier| earlier != source)
-                .all(|between| !memory.may_clobber(between, place)),
-    )?;
-    if value == source {
-        f.reuse_load(source, load);
-    }
-    let cast = match (f.body.ty(value).is_pointer(), ty.is_pointer()) {
-        (true, false) => CastOp::PtrToInt,
-        (false, true) => CastOp::IntToPtr,
-        _ => CastOp::BitCast,
-    };
-    Some(f.before(load).cast(cast, Flags::NONE, value, ty))
+    let place = memory.place(load).filter(|_| source != load)?;
+    require(history().take_while(|&earlier| earlier != source).all(|between| !memory.may_clobber(between, place)))?;
+    Some(f.forward_to(load, available, Position::Before(load)))
 }
 
 /// The offset and type of each member of an aggregate that has no padding.
@@ -169,7 +99,7 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
     if is_invalid(f, pointer) {
         return mark_undefined(f, load);
     }
-    if let Some(value) = forward(f, load, access) {
+    if let Some(value) = forward(f, load) {
         return Some(value);
     }
     if let Some(cast) = f

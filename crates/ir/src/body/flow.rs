@@ -41,6 +41,16 @@ impl Body {
         predecessors.next().filter(|&first| predecessors.all(|other| other == first))
     }
 
+    /// The instructions that run before `start`, nearest first, as far as there is only one way. In a cycle of such
+    /// blocks it has no end.
+    #[inline]
+    pub fn history(&self, mut start: Inst) -> impl Iterator<Item = Inst> + Clone + '_ {
+        std::iter::from_fn(move || {
+            start = self.prev(start).or_else(|| self.last(self.single_predecessor(self.block_of(start))?))?;
+            Some(start)
+        })
+    }
+
     /// The successor, if exactly one edge leaves the block.
     pub fn single_successor(&self, block: Block) -> Option<Block> {
         let mut successors = self.successors(block);

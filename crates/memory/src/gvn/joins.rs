@@ -1,12 +1,12 @@
 //! The search for a load's result along every path to it, and the load that completes those paths.
 
-use hone_analysis::Location;
 use hone_analysis::memory_ssa::Budget;
+use hone_analysis::{Available, Location};
 use hone_edit::ssa::Variable;
 use hone_edit::{Keep, cfg};
 use hone_ir::{Block, Inst, MdKind, Op, Position, SideTable, Value};
 
-use super::forward::{Finding, Query, Source, moved_value};
+use super::forward::{Finding, Query, Source};
 use super::{Progress, Sweep};
 use crate::key::Key;
 use crate::speculate::can_load_at;
@@ -87,8 +87,8 @@ impl Sweep<'_, '_> {
                     match if body.is_placed(inst) { self.examine(inst, row.defines, &query) } else { Finding::Nothing }
                     {
                         Finding::Nothing => {}
-                        Finding::Source(Source::Access(access, 0)) => {
-                            return (body.ty(moved_value(self.f, access)) == query.ty).then_some(access);
+                        Finding::Source(Source::One(Available::Access(access, 0))) => {
+                            return (body.ty(self.f.view().moved_value(access)) == query.ty).then_some(access);
                         }
                         _ => return None,
                     }

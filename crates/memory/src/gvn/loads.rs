@@ -6,7 +6,7 @@ use hone_ir::{Access, Inst, Map, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::Sweep;
-use super::forward::{Query, Source, moved_value};
+use super::forward::{Query, Source};
 
 /// How many writes may stand between two accesses that are matched.
 const MAX_WRITES: u32 = 160;
@@ -183,7 +183,7 @@ impl Sweep<'_, '_> {
             let earlier = self.nearest(&location, Role::Access);
             let is_as_strong = |other: Access| other.is_unordered() && (other.is_atomic() || !access.is_atomic());
             if let Some(earlier) = earlier
-                && moved_value(self.f, earlier) == value
+                && self.f.view().moved_value(earlier) == value
                 && !self.f.memory().has_padding(self.f.body.ty(value))
                 // A store may be what gives memory its type.
                 && self.f.body.metadata(earlier, MdKind::TBAA) == location.tag

@@ -2,6 +2,7 @@
 
 use hone_analysis::lvi::{Lattice, evaluate};
 use hone_analysis::pattern::as_icmp;
+use hone_analysis::{Available, Coercion};
 use hone_edit::{Function, Keep, cfg};
 use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
@@ -20,13 +21,14 @@ fn subject(f: &Function, tested: Value) -> Option<Inst> {
 /// The load or store that tells what `load` would read through `pointer` at the end of a block.
 fn last_access(f: &Function, load: Inst, pointer: Value, block: Block) -> Option<Inst> {
     let (body, memory) = (&*f.body, f.memory());
-    let earlier = |&inst: &Inst| body.prev(inst).or_else(|| body.last(body.single_predecessor(body.block_of(inst))?));
-    let history = std::iter::successors(body.last(block), earlier).take(MAX_SCAN);
-    let source = history.clone().take_while(|&inst| pointer != inst).find(|&inst| match body.def(inst) {
-        (Op::Load(access), &[read]) => read == pointer && access.is_simple() && body.ty(inst) == body.ty(load),
-        (Op::Store(access), &[value, to]) => to == pointer && access.is_simple() && body.ty(value) == body.ty(load),
-        _ => false,
-    })?;
+    let end = body.last(block)?;
+    let history = std::iter::once(end).chain(body.history(end)).take(MAX_SCAN);
+    let forwarder = f.view().forwarder(load, Coercion::None);
+    let is_source = |&inst: &Inst| {
+        matches!(body.def(inst), (Op::Load(access) | Op::Store(access), &[.., to]) if to == pointer && access.is_simple())
+            && matches!(forwarder.after_access(inst, 0), Some(Available::Access(..)))
+    };
+    let source = history.clone().take_while(|&inst| pointer != inst).find(is_source)?;
     let mut place = memory.place(load)?;
     place.pointer = pointer;
     history.take_while(|&inst| inst != source).all(|inst| !memory.may_clobber(inst, place)).then_some(source)
@@ -62,16 +64,11 @@ impl Threader<'_, '_> {
 
         let mut values: SmallVec<[(Block, Value); 8]> = SmallVec::new();
         for (&from, access) in sources.iter().zip(accesses).filter_map(|(from, access)| Some((from, access?))) {
-            if matches!(f.body.op(access), Op::Load(_)) {
-                // What was worked out from its metadata would outlive that.
-                let before = f.body.attachments(access);
-                f.reuse_load(access, load);
-                if before != f.body.attachments(access) {
-                    self.lvi.forget_results();
-                }
-                values.push((from, access.into()));
-            } else {
-                values.push((from, f.body.operand(access, 0)));
+            let before = f.body.attachments(access);
+            values.push((from, f.forward_to(load, Available::Access(access, 0), Position::Before(load))));
+            // What was worked out from the metadata of a load would outlive that.
+            if before != f.body.attachments(access) {
+                self.lvi.forget_results();
             }
         }
         if !missing.is_empty() {
