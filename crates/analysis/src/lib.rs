@@ -1,5 +1,6 @@
 //! Facts about a function. Nothing here changes the IR.
 
+pub mod conditions;
 mod dominators;
 mod facts;
 mod forwarding;
@@ -11,6 +12,7 @@ mod memory;
 pub mod memory_ssa;
 pub mod pattern;
 pub mod profile;
+mod ranges;
 pub mod scev;
 mod view;
 

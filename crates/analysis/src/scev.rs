@@ -16,7 +16,7 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use conditions::{Comparison, conjuncts};
+pub use conditions::Comparison;
 pub use counts::ExitCount;
 use hashbrown::HashTable;
 use hone_ir::{ApInt, Block, Handle, Inst, IntPredicate, Map, Type, Value};

@@ -3,7 +3,7 @@
 mod hoist;
 mod split;
 
-use hone_analysis::scev::conjuncts;
+use hone_analysis::conditions::conjuncts;
 use hone_analysis::{LoopInfo, LoopShape};
 use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{BinaryOp, Block, Flags, Inst, Value};

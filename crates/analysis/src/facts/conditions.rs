@@ -4,9 +4,8 @@ use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
 use hone_num::{ConstantRange, Constraint, KnownBits};
 
 use super::{Facts, MAX_DEPTH};
-use crate::pattern::{as_icmp, as_logic, as_not, other_operand, with_constant};
-
-pub(super) const MAX_LOGIC_DEPTH: u32 = 4;
+use crate::conditions::{Learner, Outcome, inputs, preimage};
+use crate::pattern::as_icmp;
 
 impl Facts<'_> {
     /// A quick test that fails only for a condition that says nothing of the value.
@@ -47,35 +46,24 @@ impl Facts<'_> {
     }
 
     /// What the outcome of a condition tells, from what `test` learns of each of the comparisons that it is made of.
+    #[inline]
     pub(super) fn learn<T>(
         &self,
-        (condition, outcome): (Value, bool),
-        depth: u32,
-        test: &dyn Fn(Value, bool) -> Option<T>,
+        whole: Outcome,
+        of_test: &mut dyn FnMut(Value, bool) -> Option<T>,
         combine: &dyn Fn(T, T, bool) -> T,
     ) -> Option<T> {
-        let part = |condition, outcome| self.learn((condition, outcome), depth + 1, test, combine);
-        match as_logic(self.body, condition) {
-            _ if depth == MAX_LOGIC_DEPTH => None,
-            Some(logic) => match (part(logic.first, outcome), part(logic.second, outcome), logic.is_and == outcome) {
-                (Some(first), Some(second), both_hold) => Some(combine(first, second, both_hold)),
-                (first, second, both_hold) => first.or(second).filter(|_| both_hold),
-            },
-            None => match as_not(self.body, condition) {
-                Some(inner) => part(inner, !outcome),
-                None => test(condition, outcome),
-            },
-        }
+        Learner { body: self.body, subject: None, of_test, combine }.learn(whole)
     }
 
     pub(super) fn bits_given(&self, value: Value, guard: (Value, bool)) -> Option<KnownBits> {
         let combine = |a: KnownBits, b: KnownBits, both| if both { a.both(&b) } else { a.either(&b) };
-        self.learn(guard, 0, &|test, outcome| self.bits_from_test(value, test, outcome), &combine)
+        self.learn(guard, &mut |test, outcome| self.bits_from_test(value, test, outcome), &combine)
     }
 
     pub(super) fn range_given(&self, value: Value, guard: (Value, bool)) -> Option<ConstantRange> {
         let combine = |a: ConstantRange, b: ConstantRange, both| if both { a.intersect(&b) } else { a.union(&b) };
-        self.learn(guard, 0, &|test, outcome| self.range_from_test(value, test, outcome), &combine)
+        self.learn(guard, &mut |test, outcome| self.range_from_test(value, test, outcome), &combine)
     }
 
     /// An integer constant, or null as the integer zero.
@@ -83,58 +71,41 @@ impl Facts<'_> {
         self.int(value).or_else(|| self.ctx.is_zero(value).then(|| ApInt::zero(self.width(value))))
     }
 
-    /// The ranges that each side of a comparison lies in, given its outcome.
-    fn sides(
-        &self,
-        test: Value,
-        outcome: bool,
-        is_wanted: impl Fn(&Value) -> bool,
-    ) -> Option<impl Iterator<Item = (Value, ConstantRange)>> {
-        let (predicate, a, b) = as_icmp(self.body, test)?;
-        let predicate = predicate.inverse_if(!outcome);
-        let sides = [(predicate, a, b), (predicate.swapped(), b, a)]
-            .into_iter()
-            .filter(move |side| !side.1.is_const() && is_wanted(&side.1));
-        Some(sides.map(move |(predicate, side, other)| {
-            let region = match self.number(other) {
-                Some(bound) if self.has(test, Flags::SAMESIGN) => {
-                    let sign = IntPredicate::Slt.inverse_if(!bound.is_negative());
-                    let half = ConstantRange::exact_region(sign, &ApInt::zero(bound.width()));
-                    ConstantRange::exact_region(predicate, &bound).intersect(&half)
-                }
-                Some(bound) => ConstantRange::exact_region(predicate, &bound),
-                // Two values may be each other's bounds, so what the guards of the other say is left out.
-                None => {
-                    let other = Facts { at: None, ..*self }.range_within(other, predicate.is_signed(), MAX_DEPTH - 1);
-                    ConstantRange::allowed_region(predicate, &other)
-                }
-            };
-            (side, region)
-        }))
+    /// The range that one side of a comparison lies in, if the predicate holds.
+    fn region(&self, test: Value, predicate: IntPredicate, other: Value) -> ConstantRange {
+        match self.number(other) {
+            Some(bound) if self.has(test, Flags::SAMESIGN) => {
+                let sign = IntPredicate::Slt.inverse_if(!bound.is_negative());
+                let half = ConstantRange::exact_region(sign, &ApInt::zero(bound.width()));
+                ConstantRange::exact_region(predicate, &bound).intersect(&half)
+            }
+            Some(bound) => ConstantRange::exact_region(predicate, &bound),
+            // Two values may be each other's bounds, so what the guards of the other say is left out.
+            None => {
+                let other = Facts { at: None, ..*self }.range_within(other, predicate.is_signed(), MAX_DEPTH - 1);
+                ConstantRange::allowed_region(predicate, &other)
+            }
+        }
     }
 
     pub(super) fn range_from_test(&self, value: Value, test: Value, outcome: bool) -> Option<ConstantRange> {
-        use BinaryOp::*;
         if let Some([source]) = self.body.matches(test, Op::Cast(CastOp::Trunc)) {
             let zero = ConstantRange::single(&ApInt::zero(self.width(value)));
             return (source == value && outcome).then(|| zero.inverse());
         }
-        let mentions = move |&side: &Value| side == value || self.body.operands(side).contains(&value);
-
-        self.sides(test, outcome, mentions)?.find_map(|(side, region)| {
-            let is_part = |op| other_operand(self.body, side, op, value).is_some();
-            match with_constant(self.body, side, Add) {
-                _ if side == value => Some(region),
-                Some((base, offset)) if base == value => Some(region.offset(&-offset)),
-                _ if is_part(And) || is_part(LShr) || is_part(Sub) && self.has(side, Flags::NUW) => {
-                    Some(ConstantRange::allowed_region(IntPredicate::Uge, &region))
-                }
-                _ if is_part(Or) || is_part(Add) && self.has(side, Flags::NUW) => {
-                    Some(ConstantRange::allowed_region(IntPredicate::Ule, &region))
-                }
-                _ => None,
+        let (predicate, a, b) = as_icmp(self.body, test).filter(|_| !value.is_const())?;
+        let predicate = predicate.inverse_if(!outcome);
+        for (predicate, side, other) in [(predicate, a, b), (predicate.swapped(), b, a)] {
+            if side == value {
+                return Some(self.region(test, predicate, other));
             }
-        })
+            if inputs(self.body, side).contains(&value)
+                && let Some(range) = preimage(self.body, value, side, self.region(test, predicate, other))
+            {
+                return Some(range);
+            }
+        }
+        None
     }
 
     pub(super) fn bits_from_test(&self, value: Value, test: Value, outcome: bool) -> Option<KnownBits> {

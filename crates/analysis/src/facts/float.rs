@@ -249,7 +249,7 @@ impl Facts<'_> {
 
     fn classes_given(&self, value: Value, guard: (Value, bool)) -> Option<FpClass> {
         let combine = |a: FpClass, b: FpClass, both| if both { a & b } else { a | b };
-        self.learn(guard, 0, &|test, outcome| self.classes_from_test(value, test, outcome), &combine)
+        self.learn(guard, &mut |test, outcome| self.classes_from_test(value, test, outcome), &combine)
     }
 
     pub(super) fn classes_from_test(&self, value: Value, test: Value, outcome: bool) -> Option<FpClass> {

@@ -10,9 +10,8 @@ use hone_num::{Constraint, Fact};
 use smallvec::SmallVec;
 
 use super::cache::Limits;
-use super::conditions::MAX_LOGIC_DEPTH;
 use super::{Facts, MAX_DEPTH};
-use crate::pattern::{as_logic, as_not};
+use crate::conditions::{MAX_LOGIC_DEPTH, each_part};
 
 /// How many uses of a value are searched.
 const MAX_USES: usize = 24;
@@ -67,24 +66,10 @@ impl Facts<'_> {
         let mut left = MAX_GOVERNING;
         self.each_governing(value, &mut |guard, _| {
             if let Some(condition) = self.condition_of(guard).filter(|_| left > 0) {
-                self.each_part(condition, 0, &mut visit);
+                each_part(self.body, condition, &mut |(test, outcome), _| visit(test, outcome));
                 left -= 1;
             }
         });
-    }
-
-    /// Visits a condition, and the parts of it whose outcome follows.
-    fn each_part(&self, (condition, outcome): (Value, bool), depth: u32, visit: &mut dyn FnMut(Value, bool)) {
-        visit(condition, outcome);
-        if depth == MAX_LOGIC_DEPTH || matches!(self.body.op(condition), Op::ICmp(_)) {
-            return;
-        }
-        if let Some(inner) = as_not(self.body, condition) {
-            self.each_part((inner, !outcome), depth + 1, visit);
-        } else if let Some(logic) = as_logic(self.body, condition).filter(|logic| logic.is_and == outcome) {
-            self.each_part((logic.first, outcome), depth + 1, visit);
-            self.each_part((logic.second, outcome), depth + 1, visit);
-        }
     }
 
     /// Visits what each guard that governs this place tells of a value of up to 64 bits.

@@ -3,8 +3,8 @@
 use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
 use hone_num::{BitTest, ConstantRange, FpClass};
 
-use super::conditions::MAX_LOGIC_DEPTH;
 use super::{Facts, MAX_DEPTH};
+use crate::conditions::MAX_LOGIC_DEPTH;
 use crate::pattern::{as_icmp, as_logic, as_not, with_constant};
 
 type Comparison = (IntPredicate, Value, Value);
@@ -19,9 +19,9 @@ impl Facts<'_> {
     /// The outcome that a comparison would have in the lanes where `condition` has `outcome`.
     pub fn implies_icmp(&self, condition: Value, outcome: bool, comparison: Comparison) -> Option<bool> {
         let plain = Facts { at: None, picks_undef: true, ..*self };
-        let test = |test, outcome| plain.implies_comparison(test, outcome, comparison).map(Some);
+        let mut test = |test, outcome| plain.implies_comparison(test, outcome, comparison).map(Some);
         let same_shape = self.ctx.lanes(self.body.ty(condition)) == self.ctx.lanes(self.body.ty(comparison.1));
-        same_shape.then(|| plain.learn((condition, outcome), 0, &test, &agree))??
+        same_shape.then(|| plain.learn((condition, outcome), &mut test, &agree))??
     }
 
     fn implied(&self, condition: Value, outcome: bool, other: Value, depth: u32) -> Option<bool> {
@@ -31,12 +31,12 @@ impl Facts<'_> {
         if depth == MAX_LOGIC_DEPTH {
             return None;
         }
-        let test = |test, outcome| self.implies_test(test, outcome, other).map(Some);
+        let mut test = |test, outcome| self.implies_test(test, outcome, other).map(Some);
         if let Some(inner) = as_not(self.body, other) {
             return Some(!self.implied(condition, outcome, inner, depth + 1)?);
         }
         let Some(logic) = as_logic(self.body, other) else {
-            return self.learn((condition, outcome), 0, &test, &agree)?;
+            return self.learn((condition, outcome), &mut test, &agree)?;
         };
         let parts = [logic.first, logic.second].map(|part| self.implied(condition, outcome, part, depth + 1));
         if parts.contains(&Some(!logic.is_and)) {

@@ -1,10 +1,11 @@
 //! Ranges, and whether arithmetic overflows.
 
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{ApInt, BinaryOp, CastOp, IntPredicate, Intrinsic, Op, Value};
 use hone_num::{ConstantRange, Overflow, Prefer, WrappingOp};
 
 use super::{Facts, MAX_DEPTH};
 use crate::pattern::{as_icmp, as_min_max, as_neg};
+use crate::ranges;
 
 /// Ranges cost more than bits and seldom come from afar.
 const FIRST_DEPTH: u32 = MAX_DEPTH - 3;
@@ -61,7 +62,6 @@ impl Facts<'_> {
     pub(super) fn defined_range(&self, value: Value, signed: bool, width: u32, depth: u32) -> Option<ConstantRange> {
         use BinaryOp::*;
         let of = |operand, signed| self.range_within(operand, signed, depth + 1);
-        let no_wrap = self.no_wrap(value);
         self.note_operands(value);
         if let Some((predicate, a, b)) = as_min_max(self.body, value)
             .filter(|&(_, a, b)| self.body.op(value) != Op::Select || self.same(a, a) && self.same(b, b))
@@ -71,50 +71,27 @@ impl Facts<'_> {
             return Some(if predicate.is_less() { a.minimum(&b, signed) } else { a.maximum(&b, signed) });
         }
         Some(match self.body.def(value) {
-            (Op::Binary(op), &[a, b]) => match op {
-                Add | Sub | Mul => {
-                    let is_useful = |range: &ConstantRange| !range.is_full() || no_wrap != hone_num::NoWrap::NONE;
-                    let (b, a) = (Some(of(b, signed)).filter(is_useful)?, Some(of(a, signed)).filter(is_useful)?);
-                    match op {
-                        _ if a.is_full() && b.is_full() => return None,
-                        Add => a.add(&b, no_wrap),
-                        Sub => a.sub(&b, no_wrap),
-                        _ => a.mul(&b, no_wrap),
-                    }
-                }
-                UDiv => of(a, false).udiv(&of(b, false)),
-                SDiv => of(a, true).sdiv(&of(b, true)),
-                URem => of(a, false).urem(&of(b, false)),
-                SRem => of(a, true).srem(&of(b, true)),
-                Shl | LShr | AShr => self.shift_range(op, value, &of(a, op == AShr), of(b, false)),
-                And if as_neg(self.body, a) == Some(b) && self.same(b, b)
+            (Op::Binary(And), &[a, b])
+                if as_neg(self.body, a) == Some(b) && self.same(b, b)
                     || as_neg(self.body, b) == Some(a) && self.same(a, a) =>
-                {
-                    ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width))
-                }
-                And => ConstantRange::inclusive(ApInt::zero(width), self.int(b)?),
-                Or if self.has(value, Flags::DISJOINT)
-                    && let Some(offset) = self.int(b) =>
-                {
-                    of(a, signed).offset(&offset).intersect(&ConstantRange::inclusive(offset, ApInt::all_ones(width)))
-                }
-                Or => ConstantRange::inclusive(self.int(b)?, ApInt::all_ones(width)),
-                Xor if self.ctx.is_all_ones(b) => of(a, signed).not(),
-                _ => return None,
-            },
-            (Op::Cast(CastOp::ZExt), &[source]) if self.has(value, Flags::NNEG) => {
-                let non_negative = ConstantRange::exact_region(IntPredicate::Sge, &ApInt::zero(self.width(source)));
-                of(source, false).intersect(&non_negative).zext(width)
+            {
+                ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width))
             }
-            (Op::Cast(CastOp::ZExt), &[source]) => of(source, false).zext(width),
-            (Op::Cast(CastOp::SExt), &[source]) => of(source, true).sext(width),
-            (Op::Cast(CastOp::Trunc), &[source]) => of(source, signed).trunc(width),
+            (Op::Binary(op), &[a, b]) => {
+                let signed = matches!(op, SDiv | SRem | AShr) || signed && matches!(op, Add | Sub | Mul | Xor);
+                ranges::binary(op, self.body.flags(value), &of(a, signed), &of(b, signed && op != AShr))
+            }
+            (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt | CastOp::Trunc)), &[source]) => {
+                let signed = op == CastOp::SExt || op == CastOp::Trunc && signed;
+                ranges::resize(op, self.body.flags(value), of(source, signed), width)
+            }
             (Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)), &[source]) => {
                 let largest = hone_ir::Float::largest(self.ctx.float_format(self.body.ty(source))?);
                 let (limit, _) = largest.to_int(width, op == CastOp::FpToSi, hone_num::Round::TowardZero)?;
                 ConstantRange::inclusive(if op == CastOp::FpToSi { -&limit } else { ApInt::zero(width) }, limit)
             }
-            (Op::Call(_), operands) if let Some(range) = self.intrinsic_range(value, operands, width, depth) => range,
+            (Op::Call(_), _) if self.body.intrinsic(value) == Some(Intrinsic::Vscale) => self.vscale_range(width),
+            (Op::Call(_), _) if let Some(range) = ranges::intrinsic(self.body, value, &mut &of) => range,
             // A phi seldom has a range that its bits do not tell.
             (Op::Phi, inputs) if depth > FIRST_DEPTH || !inputs.iter().any(|input| input.is_const()) => return None,
             (Op::Select, &[condition, a, b]) if let Some(range) = self.magnitude_range(condition, a, b) => range,
@@ -134,31 +111,6 @@ impl Facts<'_> {
         })
     }
 
-    fn shift_range(&self, op: BinaryOp, shift: Value, shifted: &ConstantRange, amount: ConstantRange) -> ConstantRange {
-        // The flags bound how far a constant can move, and its results then run in one direction.
-        if let Some(constant) = shifted.as_single().filter(|constant| !constant.is_zero()) {
-            let limits = [
-                (Flags::NUW, constant.leading_zeros()),
-                (Flags::NSW, constant.sign_bits() - 1),
-                (Flags::EXACT, constant.trailing_zeros()),
-            ];
-            if let Some(limit) = limits.into_iter().filter(|limit| self.has(shift, limit.0)).map(|limit| limit.1).min()
-            {
-                let [near, far] = [amount.min(false), amount.max(false)].map(|bits| match (op, bits.limited(limit)) {
-                    (BinaryOp::Shl, bits) => constant.shl(bits),
-                    (BinaryOp::LShr, bits) => constant.lshr(bits),
-                    (_, bits) => constant.ashr(bits),
-                });
-                return ConstantRange::inclusive(near.umin(&far), near.umax(&far));
-            }
-        }
-        match op {
-            BinaryOp::Shl => shifted.shl(&amount, self.no_wrap(shift)),
-            BinaryOp::LShr => shifted.lshr(&amount),
-            _ => shifted.ashr(&amount),
-        }
-    }
-
     /// A select between `x` and `-x` on the sign of `x`.
     fn magnitude_range(&self, condition: Value, a: Value, b: Value) -> Option<ConstantRange> {
         let (x, negation, negated_if) = if as_neg(self.body, a) == Some(b) { (b, a, true) } else { (a, b, false) };
@@ -166,25 +118,6 @@ impl Facts<'_> {
         let zero = ConstantRange::single(&ApInt::zero(self.width(x)));
         let negated = zero.sub(&self.range_given(x, (condition, negated_if))?, self.no_wrap(negation));
         Some(negated.union(&self.range_given(x, (condition, !negated_if))?))
-    }
-
-    fn intrinsic_range(&self, call: Value, operands: &[Value], width: u32, depth: u32) -> Option<ConstantRange> {
-        use Intrinsic::*;
-        let intrinsic = self.body.intrinsic(call)?;
-        let signed = matches!(intrinsic, Abs | SaddSat | SsubSat | SshlSat);
-        let arg = |index: usize| self.range_within(operands[index], signed, depth + 1);
-        Some(match intrinsic {
-            Abs => arg(0).abs(self.ctx.is_one(operands[1])),
-            Ctlz => arg(0).ctlz(self.ctx.is_one(operands[1])),
-            Cttz => arg(0).cttz(self.ctx.is_one(operands[1])),
-            Ctpop => arg(0).ctpop(),
-            UaddSat | SaddSat => arg(0).saturating_add(&arg(1), signed),
-            UsubSat | SsubSat => arg(0).saturating_sub(&arg(1), signed),
-            UshlSat | SshlSat => arg(0).saturating_shl(&arg(1), signed),
-            Scmp | Ucmp => ConstantRange::inclusive(ApInt::all_ones(width), ApInt::one(width)),
-            Vscale => self.vscale_range(width),
-            _ => return None,
-        })
     }
 
     pub(super) fn vscale_range(&self, width: u32) -> ConstantRange {

@@ -1,14 +1,14 @@
 //! What the outcome of a condition, or the edge that a terminator takes, tells of a value.
 
-use hone_ir::{ApInt, BinaryOp, Block, Body, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{ApInt, Block, Body, CastOp, Flags, Inst, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
 
 use super::lattice::Lattice;
 use super::transfer::wrapping;
 use crate::FunctionView;
+use crate::conditions::{Learner, MAX_LOGIC_DEPTH, inputs, preimage};
 use crate::pattern::{as_checked, as_field, as_logic, as_not};
 
-const MAX_LOGIC_DEPTH: u32 = 4;
 const MAX_CASES: usize = 256;
 
 /// Visits each value of which a condition may tell, with the value that it is compared to.
@@ -28,20 +28,6 @@ pub fn each_subject(body: &Body, test: Value, depth: u32, visit: &mut impl FnMut
     } else if depth < MAX_LOGIC_DEPTH {
         let parts = as_logic(body, test).into_iter().flat_map(|logic| [logic.first, logic.second]);
         parts.chain(as_not(body, test)).for_each(|part| each_subject(body, part, depth + 1, visit));
-    }
-}
-
-/// The operands that a range of the result may bound.
-pub fn inputs(body: &Body, value: Value) -> &[Value] {
-    use BinaryOp::*;
-    match body.def(value) {
-        (Op::Binary(And | Or), operands) => operands,
-        (
-            Op::Binary(Add | Sub | URem | LShr | AShr) | Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt),
-            [first, ..],
-        ) => std::slice::from_ref(first),
-        (Op::Call(_), [first, _]) if body.intrinsic(value) == Some(Intrinsic::Ctpop) => std::slice::from_ref(first),
-        _ => &[],
     }
 }
 
@@ -78,14 +64,22 @@ impl Inquiry<'_> {
             let case = ConstantRange::single(&ctx.as_int(case)?);
             region = if is_default { region.difference(&case) } else { region.union(&case) };
         }
-        self.preimage(tested, region).map(Lattice::of_range)
+        preimage(body, self.value, tested, region).map(Lattice::of_range)
     }
 
     pub fn given(&mut self, test: Value, outcome: bool) -> Lattice {
-        self.given_within(test, outcome, 0).unwrap_or(Lattice::Anything)
+        let (f, value) = (self.f, self.value);
+        let combine = &|first: Lattice, second: Lattice, both_hold: bool| match both_hold {
+            true => first.meet(second),
+            false => first.join(&second, f.module, f.body.ty(value)),
+        };
+        let of_test = &mut |test, outcome| self.given_test(test, outcome);
+        Learner { body: f.body, subject: Some(value), of_test, combine }
+            .learn((test, outcome))
+            .unwrap_or(Lattice::Anything)
     }
 
-    fn given_within(&mut self, test: Value, outcome: bool, depth: u32) -> Option<Lattice> {
+    fn given_test(&mut self, test: Value, outcome: bool) -> Option<Lattice> {
         let (f, value) = (self.f, self.value);
         if test == value {
             return Some(Lattice::of_outcome(Some(outcome)));
@@ -108,16 +102,7 @@ impl Inquiry<'_> {
                 excluded.inverse()
             }));
         }
-        let depth = Some(depth + 1).filter(|&depth| depth <= MAX_LOGIC_DEPTH)?;
-        if let Some(inner) = as_not(f.body, test) {
-            return self.given_within(inner, !outcome, depth);
-        }
-        let logic = as_logic(f.body, test)?;
-        let first = self.given_within(logic.first, outcome, depth);
-        if logic.is_and != outcome {
-            return Some(first?.join(&self.given_within(logic.second, outcome, depth)?, f.module, f.body.ty(value)));
-        }
-        first.into_iter().chain(self.given_within(logic.second, outcome, depth)).reduce(Lattice::meet)
+        None
     }
 
     fn is_bounded_by(&self, side: Value) -> bool {
@@ -141,52 +126,6 @@ impl Inquiry<'_> {
             // A poison lane of a bound makes only that lane of the condition poison.
             None => ConstantRange::allowed_region(predicate, &(self.bounds)(bound).range(ctx, width)),
         };
-        self.preimage(side, region).map(Lattice::of_range)
-    }
-
-    /// A range of the value, given one of `side`, which is the value or has it among its [`inputs`].
-    fn preimage(&self, side: Value, region: ConstantRange) -> Option<ConstantRange> {
-        use BinaryOp::*;
-        let (ctx, body) = (self.f.ctx, &*self.f.body);
-        let width = ctx.int_width(body.ty(self.value))?;
-        if side == self.value || region.is_empty() {
-            return Some(region.resize(width, false));
-        }
-        let constant = body.operands(side).get(1).and_then(|&second| ctx.as_int(second));
-        let flags = body.flags(side);
-        let at_least = |region: &ConstantRange| ConstantRange::allowed_region(IntPredicate::Uge, region);
-        Some(match (body.op(side), constant) {
-            (Op::Binary(Add), Some(offset)) => region.offset(&-offset),
-            (Op::Binary(Or), Some(offset)) if flags.contains(Flags::DISJOINT) => region.offset(&-offset),
-            (Op::Binary(Sub), Some(offset)) => region.offset(&offset),
-            (Op::Binary(And), Some(mask)) if let Some(bits) = region.as_single() => {
-                ConstantRange::inclusive(bits.clone(), bits | !&mask)
-            }
-            (Op::Binary(And), Some(mask)) if !region.contains_zero() && !mask.is_zero() => {
-                at_least(&ConstantRange::single(&region.min(false).umax(&ApInt::one_bit(width, mask.trailing_zeros()))))
-            }
-            (Op::Binary(op @ (LShr | AShr)), Some(amount)) => {
-                let (amount, signed) = (amount.shift_amount().filter(|&amount| amount > 0)?, op == AShr);
-                let possible = ConstantRange::full(width - amount).resize(width, signed);
-                let part = possible.exact_intersect(&region).filter(|part| !part.is_empty())?;
-                ConstantRange::inclusive(
-                    part.lower().shl(amount),
-                    part.last().shl(amount) | ApInt::low_bits(width, amount),
-                )
-            }
-            (Op::Binary(And | URem | LShr), _) => at_least(&region),
-            (Op::Binary(Or), _) => ConstantRange::allowed_region(IntPredicate::Ule, &region),
-            (Op::Cast(CastOp::Trunc), _) if flags.contains(Flags::NUW) => region.zext(width),
-            (Op::Cast(CastOp::Trunc), _) if flags.contains(Flags::NSW) => region.sext(width),
-            (Op::Cast(CastOp::Trunc), _) => at_least(&region.zext(width)),
-            (Op::Cast(op), _) => {
-                region.intersect(&ConstantRange::full(width).resize(region.width(), op == CastOp::SExt)).trunc(width)
-            }
-            (Op::Call(_), _) => {
-                let [fewest, most] = [region.min(false), region.max(false)].map(|ones| ones.limited(width));
-                ConstantRange::inclusive(ApInt::low_bits(width, fewest), ApInt::high_bits(width, most))
-            }
-            _ => return None,
-        })
+        preimage(self.f.body, self.value, side, region).map(Lattice::of_range)
     }
 }

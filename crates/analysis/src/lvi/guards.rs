@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use hone_ir::{Block, Body, Inst, Intrinsic, Op, SideTable, Value};
 
-use super::conditions::{Inquiry, each_subject, inputs};
+use super::conditions::{Inquiry, each_subject};
 use super::lattice::Lattice;
 use crate::Dominators;
+use crate::conditions::inputs;
 
 /// How many tests of one value are looked at.
 const MAX_TESTS: usize = 32;

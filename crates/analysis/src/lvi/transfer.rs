@@ -1,12 +1,13 @@
 //! What is known of a result, given what is known of the operands.
 
-use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
-use hone_num::{ConstantRange, NoWrap, Overflow, WrappingOp};
+use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Intrinsic, Op, Value};
+use hone_num::{ConstantRange, Overflow, WrappingOp};
 use smallvec::SmallVec;
 
 use super::lattice::{Lattice, field_count};
 use crate::FunctionView;
 use crate::pattern::as_checked;
+use crate::ranges::{self, binary, resize};
 
 /// For any instruction but a phi.
 pub fn evaluate(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Lattice {
@@ -120,41 +121,6 @@ fn fold_lazily(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) -> 
     Some(Lattice::of_constant(f.ctx, f.folder().instruction_with(f.body, inst, &constants)?))
 }
 
-fn binary(op: BinaryOp, flags: Flags, a: &ConstantRange, b: &ConstantRange) -> ConstantRange {
-    let no_wrap = NoWrap { unsigned: flags.contains(Flags::NUW), signed: flags.contains(Flags::NSW) };
-    match op {
-        BinaryOp::Add => a.add(b, no_wrap),
-        BinaryOp::Sub => a.sub(b, no_wrap),
-        BinaryOp::Mul => a.mul(b, no_wrap),
-        BinaryOp::UDiv => a.udiv(b),
-        BinaryOp::SDiv => a.sdiv(b),
-        BinaryOp::URem => a.urem(b),
-        BinaryOp::SRem => a.srem(b),
-        BinaryOp::Shl => a.shl(b, no_wrap),
-        BinaryOp::LShr => a.lshr(b),
-        BinaryOp::AShr => a.ashr(b),
-        BinaryOp::And => a.and(b),
-        BinaryOp::Or if flags.contains(Flags::DISJOINT) => {
-            a.or(b).intersect(&a.add(b, NoWrap { unsigned: true, signed: true }))
-        }
-        BinaryOp::Or => a.or(b),
-        BinaryOp::Xor => a.xor(b),
-        _ => ConstantRange::full(a.width()),
-    }
-}
-
-fn resize(op: CastOp, flags: Flags, mut source: ConstantRange, width: u32) -> ConstantRange {
-    if flags.contains(Flags::NNEG) {
-        source = source.intersect(&ConstantRange::exact_region(IntPredicate::Sge, &ApInt::zero(source.width())));
-    }
-    for (flag, signed) in [(Flags::NUW, false), (Flags::NSW, true)] {
-        if flags.contains(flag) {
-            source = source.intersect(&ConstantRange::full(width).resize(source.width(), signed));
-        }
-    }
-    source.resize(width, op == CastOp::SExt)
-}
-
 pub fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
     Some(match op {
         BinaryOp::Add => WrappingOp::Add,
@@ -166,9 +132,8 @@ pub fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
 }
 
 fn intrinsic(f: FunctionView<'_>, call: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Option<Lattice> {
-    use Intrinsic::*;
     let (intrinsic, ctx, args) = (f.body.intrinsic(call)?, f.ctx, f.body.call_args(call));
-    if intrinsic == Vscale {
+    if intrinsic == Intrinsic::Vscale {
         return Some(Lattice::of_range(f.facts().range(call.into(), false)));
     }
     let width = ctx.int_width(f.body.ty(*args.first()?))?;
@@ -182,26 +147,5 @@ fn intrinsic(f: FunctionView<'_>, call: Inst, known: &mut dyn FnMut(Value) -> La
         let flag = Lattice::of_outcome((overflow != Overflow::Maybe).then_some(overflow != Overflow::Never));
         return Some(Lattice::of_fields([result(binary(op, Flags::NONE, &a, &b)), flag].into()));
     }
-    let signed = matches!(intrinsic, Smin | Smax | SaddSat | SsubSat | SshlSat | Scmp);
-    Some(Lattice::of_range(match intrinsic {
-        Abs => arg(0).abs(ctx.is_one(args[1])),
-        Ctlz => arg(0).ctlz(ctx.is_one(args[1])),
-        Cttz => arg(0).cttz(ctx.is_one(args[1])),
-        Ctpop => arg(0).ctpop(),
-        Smin | Umin => arg(0).minimum(&arg(1), signed),
-        Smax | Umax => arg(0).maximum(&arg(1), signed),
-        UaddSat | SaddSat => arg(0).saturating_add(&arg(1), signed),
-        UsubSat | SsubSat => arg(0).saturating_sub(&arg(1), signed),
-        UshlSat | SshlSat => arg(0).saturating_shl(&arg(1), signed),
-        Scmp | Ucmp => {
-            let (a, b, width) = (arg(0), arg(1), ctx.int_width(f.body.ty(call))?);
-            let orders = [(IntPredicate::Slt, -1), (IntPredicate::Eq, 0), (IntPredicate::Sgt, 1)];
-            let is_possible = |order: &&(IntPredicate, i64)| {
-                a.compare(if signed { order.0 } else { order.0.unsigned() }, &b) != Some(false)
-            };
-            let (least, most) = (orders.iter().find(is_possible)?, orders.iter().rfind(is_possible)?);
-            ConstantRange::inclusive(ApInt::from_i64(width, least.1), ApInt::from_i64(width, most.1))
-        }
-        _ => return None,
-    }))
+    ranges::intrinsic(f.body, call.into(), &mut |operand, _| known(operand).range(ctx, width)).map(Lattice::of_range)
 }

@@ -1,13 +1,13 @@
 //! The comparisons that branches and assumptions make true at a place.
 
-use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, Block, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::{ConstantRange, WrappingOp};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Conditions, ScalarEvolution, Term};
-use crate::pattern::{as_checked, as_field, as_icmp, as_logic, as_not};
+use crate::conditions::conjuncts;
+use crate::pattern::{as_checked, as_field, as_icmp};
 
-const MAX_CONJUNCTS: usize = 16;
 /// In one block.
 const MAX_ASSUMPTIONS: usize = 8;
 /// How many dominators are looked at before going on from the header of the loop around them.
@@ -32,24 +32,6 @@ impl Comparison {
         let (terms, values) = ([self.terms[1], self.terms[0]], [self.values[1], self.values[0]]);
         Comparison { predicate: self.predicate.swapped(), terms, values, ..self }
     }
-}
-
-/// Conditions with outcomes that they all have exactly when `condition` has `outcome`, in the order of evaluation.
-pub fn conjuncts(body: &Body, condition: Value, outcome: bool) -> SmallVec<[(Value, bool); 4]> {
-    let (mut found, mut pending) = (SmallVec::new(), SmallVec::<[_; 4]>::from_slice(&[(condition, outcome)]));
-    let mut steps = 0;
-    while let Some((condition, outcome)) = pending.pop() {
-        steps += 1;
-        match (as_logic(body, condition), as_not(body, condition)) {
-            _ if steps > MAX_CONJUNCTS => found.push((condition, outcome)),
-            (Some(logic), _) if logic.is_and == outcome => {
-                pending.extend([(logic.second, outcome), (logic.first, outcome)]);
-            }
-            (_, Some(inner)) => pending.push((inner, !outcome)),
-            _ => found.push((condition, outcome)),
-        }
-    }
-    found
 }
 
 impl ScalarEvolution<'_> {

@@ -10,7 +10,8 @@ use hone_num::ConstantRange;
 use smallvec::SmallVec;
 
 use super::prover::Prover;
-use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term, conjuncts};
+use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term};
+use crate::conditions::conjuncts;
 use crate::pattern::as_icmp;
 use crate::{Loop, LoopProperties, LoopShape, require};
 

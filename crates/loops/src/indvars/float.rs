@@ -1,7 +1,8 @@
 //! Induction variables of floating-point type, and integers that pass through one.
 
 use hone_analysis::LoopShape;
-use hone_analysis::scev::{InductionVariable, conjuncts};
+use hone_analysis::conditions::conjuncts;
+use hone_analysis::scev::InductionVariable;
 use hone_edit::{cfg, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, FloatFormat, Inst, IntPredicate, Op, Position, Type, Value};
 use hone_num::Round;

@@ -9,8 +9,9 @@
 //! Each answer is proved for every iteration in which the instruction runs and its operands are not poison.
 
 use hone_analysis::LoopShape;
+use hone_analysis::conditions::conjuncts;
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max, with_constant};
-use hone_analysis::scev::{Comparison, InductionVariable, conjuncts};
+use hone_analysis::scev::{Comparison, InductionVariable};
 use hone_edit::require;
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 
