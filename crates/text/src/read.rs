@@ -70,12 +70,15 @@ impl<'s> Reader<'s> {
         let globals = select(|kind| matches!(kind, ItemKind::Global(_) | ItemKind::Function(_)));
         let texts = self.headers(&ids, &globals)?;
         self.each(&select(|kind| matches!(kind, ItemKind::UseListOrder)), |parser| parser.use_list_order())?;
+        let starts: Vec<usize> = globals.iter().map(|item| item.start).collect();
+        // With debug info the outline is large, and the bodies can use its memory.
+        drop(items);
         let numbered_blocks = self.bodies(&texts)?;
         self.module.apply_requests();
         self.label_blocks(&numbered_blocks)?;
         hone_upgrade::upgrade(&mut self.module, self.loose.has_obsolete_expressions).or_else(|problem| {
             let position = ids.iter().position(|&id| id == problem.global);
-            fail_at(position.map_or(0, |position| globals[position].start), problem.message)
+            fail_at(position.map_or(0, |position| starts[position]), problem.message)
         })?;
         Ok(self.module)
     }
