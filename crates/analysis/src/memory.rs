@@ -226,7 +226,9 @@ impl<'a> Memory<'a> {
     fn has_attribute(&self, value: Value, kind: AttrKind) -> bool {
         match value.kind() {
             ValueKind::Arg(index) => self.ctx.param_attrs(self.function.attrs(), index).has(kind),
-            ValueKind::Inst(inst) => self.module.call_summary(self.body, inst).result_has(kind),
+            ValueKind::Inst(call) if self.body.op(call).call_site().is_some() => {
+                self.module.call_summary(self.body, call).result_has(kind)
+            }
             _ => false,
         }
     }

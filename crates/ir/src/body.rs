@@ -207,6 +207,12 @@ impl Body {
         self.rows.get(value.into().bits() as usize)
     }
 
+    #[inline(always)]
+    fn operands_of(&self, row: &Row) -> &[Value] {
+        // The sum cannot overflow, which leaves one test of bounds.
+        &self.operands[row.start as usize..row.start as usize + row.len as usize]
+    }
+
     #[inline]
     fn block_row(&self, block: Block) -> &BlockRow {
         &self.blocks[block.0 as usize]
@@ -224,7 +230,11 @@ impl Body {
 
     #[inline(always)]
     pub fn ty(&self, value: impl Into<Value>) -> Type {
-        match value.into().kind() {
+        let value = value.into();
+        if let Some(row) = self.row_of(value) {
+            return row.ty;
+        }
+        match value.kind() {
             ValueKind::Inst(inst) => self.row(inst).ty,
             ValueKind::Arg(index) => self.rows[index].ty,
             ValueKind::Const(constant) => self.ctx.const_type(constant),
@@ -245,7 +255,7 @@ impl Body {
 
     #[inline]
     pub fn operands(&self, value: impl Into<Value>) -> &[Value] {
-        self.row_of(value).map_or(&[], |row| &self.operands[row.start as usize..][..row.len as usize])
+        self.row_of(value).map_or(&[], |row| self.operands_of(row))
     }
 
     #[inline]
@@ -256,15 +266,14 @@ impl Body {
     /// The operation and its operands, for `match`.
     #[inline]
     pub fn def(&self, value: impl Into<Value>) -> (Op, &[Value]) {
-        let operands = |row: &Row| &self.operands[row.start as usize..][..row.len as usize];
-        self.row_of(value).map_or((Op::Leaf, &[]), |row| (row.op, operands(row)))
+        self.row_of(value).map_or((Op::Leaf, &[]), |row| (row.op, self.operands_of(row)))
     }
 
     /// The operands of `value` if it is exactly `op` with `N` operands.
     #[inline]
     pub fn matches<const N: usize>(&self, value: impl Into<Value>, op: Op) -> Option<[Value; N]> {
-        let value = value.into();
-        if self.op(value) == op { self.operands(value).try_into().ok() } else { None }
+        let row = self.row_of(value).filter(|row| row.op == op)?;
+        self.operands_of(row).try_into().ok()
     }
 
     /// The block of an instruction that is in one.

@@ -1,10 +1,18 @@
 //! `correlated-propagation`: simplifies each instruction by what the branches before it tell of its operands.
+//!
+//! ```llvm
+//!   br (icmp ult i32 %x, 100), %then, ..
+//! then:
+//!   %q = sdiv i32 %x, 10    =>    %q = zext (udiv i8 (trunc %x), 10)
+//! ```
+//!
+//! Each range holds whenever the instruction runs, unless the value is poison, and then so is the result.
 
 use hone_analysis::Dominators;
 use hone_analysis::lvi::{Lattice, LazyValueInfo, MAX_CHAIN};
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Const, Inst, Op, Use, Value};
+use hone_ir::{Block, Const, Inst, Op, SideTable, Use, Value};
 use smallvec::SmallVec;
 
 use crate::exits::{chooser, exits, restrict};
@@ -21,13 +29,28 @@ pub fn correlated_propagation(f: &mut Function) {
     let dominators = lvi.guards.dominators.clone();
     let mut terminators = Vec::new();
     let mut insts = Vec::new();
+    // Whether a phi, a select or a test in another block may bear on an instruction.
+    let mut is_informed = SideTable::<Inst, bool>::with_len(f.body.row_count());
     for &block in dominators.reverse_post_order() {
         insts.extend(f.body.insts(block));
         for inst in insts.drain(..) {
             if !f.body.is_placed(inst) {
                 continue;
             }
+            let last = f.body.last(block);
+            let informs = |&operand: &Value| {
+                operand.as_inst().is_some_and(|source| is_informed[source])
+                    || lvi.guards.is_tested_besides(operand, last)
+            };
+            is_informed[inst] = match f.body.def(inst) {
+                (Op::Phi | Op::Select, _) => true,
+                (Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::ExtractValue(_), operands) => {
+                    operands.iter().any(informs)
+                }
+                _ => f.body.intrinsic(inst).is_some(),
+            };
             match f.body.op(inst) {
+                _ if !is_informed[inst] && is_combined(f, inst) => {}
                 Op::Phi => phi(f, &mut lvi, &dominators, inst),
                 Op::Ret => returned(f, &mut lvi, inst),
                 Op::CondBr | Op::Switch => {
@@ -48,6 +71,17 @@ pub fn correlated_propagation(f: &mut Function) {
     if version != f.body.cfg_version() {
         cfg::erase_unreachable_blocks(f.body);
     }
+}
+
+/// Whether `instcombine` has already drawn from the ranges of the operands all that this pass would.
+#[inline]
+fn is_combined(f: &Function, inst: Inst) -> bool {
+    let is_plain = match f.body.op(inst) {
+        Op::Binary(op) => !op.is_division(),
+        op => matches!(op, Op::Cast(_) | Op::ICmp(_)),
+    };
+    let feeds_choice = || f.body.only_user(inst).is_some_and(|user| matches!(f.body.op(user), Op::Select | Op::Phi));
+    is_plain && f.body.touch_since_settled(inst).is_none() && !feeds_choice()
 }
 
 /// Dead code is not worth a change.

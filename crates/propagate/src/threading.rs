@@ -1,4 +1,12 @@
 //! `jump-threading`: where the way into a block decides the way out, takes that way through a copy of the block.
+//!
+//! ```text
+//! a: br %m    b: br %m                       a: br %m'        b: br %m
+//! m: %c = phi [true, %a], [%y, %b]    =>     m': ...; br %t   m: ...; br %y, %t, %f
+//!    ...; br %c, %t, %f
+//! ```
+//!
+//! Every path runs the same instructions as before, except for a branch whose outcome it has fixed.
 
 mod copy;
 mod expose;
@@ -18,6 +26,8 @@ const MAX_VISITS: usize = 16;
 /// Mending SSA form after a copy may take time linear in the function.
 const MAX_COPIES: usize = 2048;
 const MAX_PREDECESSORS: usize = 256;
+/// How far below a condition the values are looked at that might decide it.
+const MAX_OPERAND_DEPTH: u32 = 4;
 /// How many ways into a predecessor are told apart.
 const MAX_EARLIER_PREDECESSORS: usize = 8;
 
@@ -147,6 +157,10 @@ impl Threader<'_, '_> {
         if let Some(constant) = tested.as_const() {
             return Lattice::of_constant(f.ctx, constant);
         }
+        let is_combined = tested.as_inst().is_some_and(|inst| f.body.touch_since_settled(inst).is_none());
+        if is_combined && !self.has_context(tested, last, 0) {
+            return Lattice::Anything;
+        }
         let known = match self.lvi.at(f.view(), tested, last) {
             Lattice::Nothing => Lattice::Anything,
             known => known,
@@ -163,6 +177,19 @@ impl Threader<'_, '_> {
         Lattice::of_outcome(outcome.or_else(related).or_else(|| implied(f, condition, f.body.block_of(last))))
     }
 
+    /// Whether a phi or another test may tell more of a value than `instcombine` has seen in its definition.
+    fn has_context(&self, value: Value, last: Inst, depth: u32) -> bool {
+        match self.f.body.def(value) {
+            (Op::Phi, _) => true,
+            _ if self.lvi.guards.is_tested_besides(value, Some(last)) => true,
+            (Op::Load(_) | Op::Gep(_), _) => false,
+            (Op::Call(_) | Op::Invoke(_), _) if self.f.body.intrinsic(value).is_none() => false,
+            (_, operands) => {
+                depth == MAX_OPERAND_DEPTH || operands.iter().any(|&operand| self.has_context(operand, last, depth + 1))
+            }
+        }
+    }
+
     /// Whether the way into `block` can tell anything of a value.
     fn may_vary(&self, value: Value, block: Block, last: Inst, depth: u32) -> bool {
         let body = &*self.f.body;
@@ -175,7 +202,8 @@ impl Threader<'_, '_> {
                 true
             }
             (_, operands) => {
-                depth < 4 && operands.iter().take(3).any(|&operand| self.may_vary(operand, block, last, depth + 1))
+                depth < MAX_OPERAND_DEPTH
+                    && operands.iter().take(3).any(|&operand| self.may_vary(operand, block, last, depth + 1))
             }
         }
     }

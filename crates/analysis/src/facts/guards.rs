@@ -219,10 +219,10 @@ impl Facts<'_> {
                         .filter(|&to| self.is_only_way_in(self.body.block_of(user), to))
                         .for_each(|to| add(Some(to)));
                 }
-                (Op::Call(_), &[condition, ..]) if self.body.intrinsic(user) == Some(Intrinsic::Assume) => {
-                    if condition == test {
-                        add(None);
-                    }
+                (Op::Call(_), &[condition, ..])
+                    if condition == test && self.body.intrinsic(user) == Some(Intrinsic::Assume) =>
+                {
+                    add(None)
                 }
                 (Op::Binary(_) | Op::Select, _) if depth < MAX_LOGIC_DEPTH && self.body.ty(user) == Type::I1 => {
                     self.gather_of_test(user.into(), depth + 1, guards);

@@ -52,7 +52,7 @@ impl Inquiry<'_> {
     }
 
     fn on_case(&self, switch: Inst, tested: Value, to: Block) -> Option<Lattice> {
-        let (ctx, body) = (self.f.ctx, &*self.f.body);
+        let (ctx, body) = (self.f.ctx, self.f.body);
         if !self.is_bounded_by(tested) || body.switch_cases(switch).len() > MAX_CASES {
             return None;
         }

@@ -5,6 +5,9 @@ use hone_ir::{BinaryOp, Flags, Inst, Op, Value};
 
 use crate::{Expr, Simplifier};
 
+/// How far below two conditions a value that they share is looked for.
+const MAX_SOURCE_DEPTH: u32 = 2;
+
 fn distributes(outer: BinaryOp, inner: BinaryOp) -> bool {
     use BinaryOp::*;
     matches!((outer, inner), (And, Or | Xor) | (Or, And) | (Mul, Add | Sub))
@@ -21,9 +24,23 @@ fn are_related(s: &Simplifier<'_>, a: Value, b: Value) -> bool {
         let operands = if is_computed || s.body.intrinsic(value).is_some() { s.body.operands(value) } else { &[] };
         operands.iter().copied().filter(|part| !part.is_const()).chain([value])
     };
-    a.is_const() && b.is_const()
-        || s.ctx.int_width(s.body.ty(a)) == Some(1)
-        || parts(a).any(|first| parts(b).any(|second| first == second))
+    if s.ctx.int_width(s.body.ty(a)) == Some(1) {
+        return a.is_const()
+            || b.is_const()
+            || any_source(s, a, 0, &|first| any_source(s, b, 0, &|second| first == second));
+    }
+    a.is_const() && b.is_const() || parts(a).any(|first| parts(b).any(|second| first == second))
+}
+
+/// Whether `test` holds of a variable that a condition is computed from, itself included.
+fn any_source(s: &Simplifier<'_>, value: Value, depth: u32, test: &dyn Fn(Value) -> bool) -> bool {
+    let (op, operands) = s.body.def(value);
+    let is_computed =
+        matches!(op, Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::ExtractValue(_))
+            || s.body.intrinsic(value).is_some();
+    let goes_on = is_computed && depth < MAX_SOURCE_DEPTH;
+    !value.is_const()
+        && (test(value) || goes_on && operands.iter().any(|&operand| any_source(s, operand, depth + 1, test)))
 }
 
 /// What `(a inner b) op other` becomes when parts of it simplify.

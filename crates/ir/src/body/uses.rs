@@ -24,6 +24,9 @@ const FREE: Link = Link { user: NONE, prev: NONE, next: NONE };
 impl Body {
     #[inline]
     fn first_use(&self, value: Value) -> u32 {
+        if let Some(row) = self.row_of(value) {
+            return row.first_use;
+        }
         match value.kind() {
             ValueKind::Inst(inst) => self.row(inst).first_use,
             ValueKind::Arg(index) => self.rows[index].first_use,
@@ -186,7 +189,13 @@ impl Body {
             self.allocate_operands(inst, operands);
         } else {
             self.truncate_operands(inst, operands.len());
-            operands.iter().enumerate().for_each(|(index, &value)| self.set_operand(inst, index, value));
+            for (slot, &value) in (self.row(inst).start..).zip(operands) {
+                match self.operands[slot as usize] {
+                    old if old == value => {}
+                    old if old.is_const() && value.is_const() => self.operands[slot as usize] = value,
+                    _ => self.set_use(Use(slot), value),
+                }
+            }
         }
     }
 
