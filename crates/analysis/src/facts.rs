@@ -44,6 +44,8 @@ pub struct Facts<'a> {
     at: Option<Inst>,
     /// The answer will replace all the uses that it speaks of, so it may take an undef to be one value.
     picks_undef: bool,
+    /// The question is about the bound in a test, so the bounds in further tests are not asked about.
+    is_bound: bool,
 }
 
 /// A value that a phi or select may yield.
@@ -60,7 +62,18 @@ struct Choice<'a> {
 impl<'a> Facts<'a> {
     pub fn new(module: &'a Module, function: &'a Global, body: &'a Body, env: FloatEnv) -> Facts<'a> {
         let ctx = body.ctx();
-        Facts { module, function, body, ctx, env, dominators: None, cache: None, at: None, picks_undef: false }
+        Facts {
+            module,
+            function,
+            body,
+            ctx,
+            env,
+            dominators: None,
+            cache: None,
+            at: None,
+            picks_undef: false,
+            is_bound: false,
+        }
     }
 
     /// Without dominators, only the branch into a block's own single predecessor chain counts.

@@ -100,3 +100,16 @@ fn only_the_last_of_hundreds_of_predictable_selects_in_a_block_become_branches()
     let result = checked(&source, "codegenprepare");
     assert!((1..500).contains(&result.matches("= select ").count()));
 }
+
+#[test]
+fn a_long_chain_of_selects_that_bound_each_other_is_not_searched_to_its_end() {
+    let link = "%xM = load volatile i64, ptr @memory, !noundef !0\n%cM = icmp ult i64 %xM, %vN\n\
+        %vM = select i1 %cM, i64 %xM, i64 7\n";
+    let source = format!(
+        "target datalayout = \"e-n8:16:32:64\"\n@memory = global i64 9\n!0 = !{{}}\n\
+        define i64 @all(i64 %v0, i64 %w) {{\n{}store volatile i64 %v60, ptr @memory\n%t = trunc i64 %v60 to i32\n\
+        %u = trunc i64 %w to i32\n%a = mul i32 %u, %t\n%z = zext i32 %a to i64\nret i64 %z\n}}\n",
+        numbered(link, 60)
+    );
+    assert!(checked(&source, "instcombine").contains("mul i64"));
+}

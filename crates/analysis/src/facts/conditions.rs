@@ -3,6 +3,7 @@
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
 use hone_num::{ConstantRange, Constraint, KnownBits};
 
+use super::cache::Limits;
 use super::{Facts, MAX_DEPTH};
 use crate::conditions::{Learner, Outcome, inputs, preimage};
 use crate::pattern::as_icmp;
@@ -80,9 +81,18 @@ impl Facts<'_> {
                 ConstantRange::exact_region(predicate, &bound).intersect(&half)
             }
             Some(bound) => ConstantRange::exact_region(predicate, &bound),
+            // A bound may be a select on another test, and so on without end.
+            None if self.is_bound => {
+                self.note(Limits::DEPTH);
+                ConstantRange::allowed_region(predicate, &ConstantRange::full(self.width(other)))
+            }
             // Two values may be each other's bounds, so what the guards of the other say is left out.
             None => {
-                let other = Facts { at: None, ..*self }.range_within(other, predicate.is_signed(), MAX_DEPTH - 1);
+                let other = Facts { at: None, is_bound: true, ..*self }.range_within(
+                    other,
+                    predicate.is_signed(),
+                    MAX_DEPTH - 1,
+                );
                 ConstantRange::allowed_region(predicate, &other)
             }
         }

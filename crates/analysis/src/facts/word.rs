@@ -74,7 +74,8 @@ impl Facts<'_> {
             }
             _ if depth < MAX_DEPTH && op != Op::Phi => {
                 let quick = self.operation_fact(value, op, operands, width, depth);
-                quick.or_else(|| self.searched_fact(value, width, depth))
+                // Each arm of a select is searched three times, so it counts as two steps.
+                quick.or_else(|| self.searched_fact(value, width, depth + u32::from(op == Op::Select)))
             }
             _ => {
                 self.note(Limits::DEPTH);
