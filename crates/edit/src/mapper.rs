@@ -160,7 +160,9 @@ impl Mapper {
         let (op, old_operands) = source.def(inst);
         let mut operands = SmallVec::<[Value; 8]>::new();
         if op != Op::Phi {
-            old_operands.iter().for_each(|&operand| operands.push(self.get(operand)));
+            // Only a value that is passed as metadata may be defined later, or in code that is left out.
+            let lost = || f.ctx.metadata_value(f.ctx.tuple(&[])).into();
+            old_operands.iter().for_each(|&operand| operands.push(self.find(operand).unwrap_or_else(lost)));
         }
         if let Some(list) = declared_scopes(source, inst) {
             operands[0] = f.ctx.metadata_value(self.scopes.renewed(f.ctx, list)).into();

@@ -2,11 +2,13 @@
 
 use hone_edit::{Function, require};
 use hone_fold::Folder;
-use hone_ir::{AttrKind, Block, Const, Handle, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_ir::{AttrKind, Block, Const, Flags, Handle, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::cost::{self, INSTRUCTION};
 use super::{Callee, compatible, unwind};
+
+const MAX_ADDRESS_STEPS: usize = 8;
 
 /// A recursive caller would need the callee's stack slots in each of its frames.
 const MAX_STACK_OF_RECURSIVE: u64 = 1024;
@@ -263,6 +265,25 @@ impl<'w, 'a> Walk<'w, 'a> {
             && body.ty(compare) == Type::I1
             && f.ctx.is_zero(other)
             && !f.memory().null_is_valid(body.ty(pointer))
+            && self.stays_in_slot(pointer)
+    }
+
+    /// Whether no step from the slot to the pointer can have wrapped around to null.
+    fn stays_in_slot(&self, mut pointer: Value) -> bool {
+        let (f, body) = (self.f, self.callee.body);
+        for _ in 0..MAX_ADDRESS_STEPS {
+            match (body.def(pointer), pointer.as_arg()) {
+                ((Op::Gep(_), &[base, ..]), _) if body.flags(pointer).intersects(Flags::INBOUNDS | Flags::NUW) => {
+                    pointer = base;
+                }
+                (_, Some(index)) => {
+                    let is_copy = f.ctx.param_attrs(f.module[self.callee.id].attrs(), index).has(AttrKind::ByVal);
+                    return is_copy || f.facts().is_non_zero(f.body.operand(self.call, index));
+                }
+                ((op, _), None) => return matches!(op, Op::Alloca { .. }),
+            }
+        }
+        false
     }
 
     /// The result of an instruction whose operands are all constant, if that is all that it does.
@@ -271,7 +292,8 @@ impl<'w, 'a> Walk<'w, 'a> {
         let (op, operands) = body.def(inst);
         // The caller's floating-point environment, which the folder has, may be less strict.
         let is_strict = || f.ctx.function_attrs(f.module[self.callee.id].attrs()).has(AttrKind::StrictFp);
-        require(!op.is_terminator() && !op.is_pad() && !(matches!(op, Op::Call(_)) && is_strict()))?;
+        let is_strict_call = matches!(op, Op::Call(_)) && is_strict();
+        require(!op.is_terminator() && !op.is_pad() && !is_strict_call)?;
         let constants: SmallVec<[Const; 4]> =
             operands.iter().filter_map(|&operand| self.plan.constant(operand)).collect();
         let constant = self.folder.instruction_with(body, inst, &constants)?;
