@@ -111,5 +111,5 @@ fn a_long_chain_of_selects_that_bound_each_other_is_not_searched_to_its_end() {
         %u = trunc i64 %w to i32\n%a = mul i32 %u, %t\n%z = zext i32 %a to i64\nret i64 %z\n}}\n",
         numbered(link, 60)
     );
-    assert!(checked(&source, "instcombine").contains("mul i64"));
+    assert!(optimized(&source, "instcombine", false).contains("mul i64"));
 }
