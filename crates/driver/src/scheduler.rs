@@ -9,8 +9,13 @@ use hone_ir::{AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, Mo
 use hone_verify::{CheckedNodes, Failure};
 use rayon::prelude::*;
 
-use crate::inlining::{self, OldReferences, Plan, Rest};
+use crate::inlining::{self, OldReferences, Plan, Rest, Turn};
 use crate::{Action, ExternalPasses, Observer, Pipeline, Stage, Step, Watch};
+
+/// A batch of small functions ends at so many rows, which leaves room for a pass in a second-level cache.
+const BATCH_ROWS: usize = 2500;
+/// A small wave is cut into smaller batches, so that the workers end at about the same time.
+const BATCHES_PER_WORKER: usize = 2;
 
 pub struct Options<'a> {
     /// The combiner's `RuleSet`, if it is not the built-in one.
@@ -75,6 +80,33 @@ struct Job<Findings> {
     outcome: Result<Rest, String>,
 }
 
+/// A job on its way through the steps.
+struct Run<'a, W> {
+    f: Function<'a>,
+    turn: Turn<'a>,
+    is_optnone: bool,
+    watch: Option<&'a W>,
+    versions: &'a mut Versions,
+    new_header: &'a mut Option<FunctionHeader>,
+    outcome: &'a mut Result<Rest, String>,
+}
+
+/// Cuts a queue into the batches that a worker takes at once. A pass has more code than a small function has data, so
+/// it is the pass that should stay in the processor's caches.
+fn into_batches<'q, 'j, F>(queue: &'q mut [&'j mut Job<F>]) -> Vec<&'q mut [&'j mut Job<F>]> {
+    let all_rows: usize = queue.iter().map(|job| job.body.row_count()).sum();
+    let enough = match rayon::current_num_threads() {
+        1 => BATCH_ROWS,
+        workers => BATCH_ROWS.min(all_rows / (workers * BATCHES_PER_WORKER)),
+    };
+    let mut rows = 0;
+    let ends_batch = |job: &&mut Job<F>| {
+        rows = if rows >= enough { 0 } else { rows } + job.body.row_count();
+        rows >= enough
+    };
+    queue.split_inclusive_mut(ends_batch).collect()
+}
+
 /// The function passes between two barriers.
 struct Work<'a> {
     steps: &'a [Step],
@@ -134,14 +166,15 @@ impl<O: Observer> Scheduler<'_, O> {
     }
 
     fn run_in_parallel(&self, module: &Module, work: &Work<'_>, jobs: &mut [Job<O::Findings>]) {
-        if let [only] = jobs {
-            return self.run_job(module, work, only);
-        }
         // The largest go first, so that no worker is left alone with one at the end.
         let mut queue: Vec<_> = jobs.iter_mut().collect();
         queue.sort_by_key(|job| Reverse(job.body.row_count()));
+        let mut batches = into_batches(&mut queue);
+        if let [only] = &mut batches[..] {
+            return self.run_batch(module, work, only);
+        }
         parallel::Part::run(|part| {
-            queue.into_iter().par_bridge().for_each(|job| part.job(|| self.run_job(module, work, job)));
+            batches.into_iter().par_bridge().for_each(|batch| part.job(|| self.run_batch(module, work, batch)));
         });
     }
 
@@ -170,15 +203,43 @@ impl<O: Observer> Scheduler<'_, O> {
         first_failure.map_or(Ok(()), Err)
     }
 
-    fn run_job(&self, module: &Module, work: &Work<'_>, job: &mut Job<O::Findings>) {
-        let rows = job.body.row_count();
-        let watch = self.observer.as_deref().map(|observer| observer.watch(module, job.id, job.runs_before));
-        job.outcome = self.run_steps(module, work, job, watch.as_ref());
-        let origins = (job.outcome.is_ok() && job.body.is_sparse()).then(|| job.body.compact());
-        job.findings = watch.map(|watch| Box::new((watch.finish(), origins)));
-        if self.pipeline.has_default() {
-            // The passes across functions will ask, by when the body would have left the processor's cache.
-            job.body.references();
+    /// Each step runs on all functions of the batch before the next begins.
+    fn run_batch(&self, module: &Module, work: &Work<'_>, batch: &mut [&mut Job<O::Findings>]) {
+        let rows = batch.iter().map(|job| job.body.row_count()).sum();
+        let observer = self.observer.as_deref();
+        let watch = |job: &&mut Job<_>| observer.map(|observer| observer.watch(module, job.id, job.runs_before));
+        let watches: Vec<_> = batch.iter().map(watch).collect();
+
+        let mut runs = Vec::with_capacity(batch.len());
+        for (Job { id, body, versions, new_header, outcome, .. }, watch) in
+            batch.iter_mut().map(|job| &mut **job).zip(&watches)
+        {
+            let mut f = Function::new(module, *id, body);
+            f.rule_set = self.options.rule_set;
+            f.watcher = watch.as_ref().and_then(Watch::watcher);
+            let turn = work.plan.start_turn(&mut f);
+            let is_optnone = f.attrs().has(AttrKind::OptNone);
+            runs.push(Run { f, turn, is_optnone, watch: watch.as_ref(), versions, new_header, outcome });
+        }
+        for (index, step) in work.steps.iter().enumerate() {
+            for run in runs.iter_mut().filter(|run| run.outcome.is_ok()) {
+                if let Err(why) = self.offer_step(index, step, run) {
+                    *run.outcome = Err(why);
+                }
+            }
+        }
+        for run in runs.into_iter().filter(|run| run.outcome.is_ok()) {
+            *run.outcome = Ok(run.turn.finish(&run.f));
+            *run.new_header = run.f.new_header;
+        }
+
+        for (job, watch) in batch.iter_mut().zip(watches) {
+            let origins = (job.outcome.is_ok() && job.body.is_sparse()).then(|| job.body.compact());
+            job.findings = watch.map(|watch| Box::new((watch.finish(), origins)));
+            if self.pipeline.has_default() {
+                // The passes across functions will ask, by when the body would have left the processor's cache.
+                job.body.references();
+            }
         }
         self.tell_progress(work, rows);
     }
@@ -192,36 +253,23 @@ impl<O: Observer> Scheduler<'_, O> {
         tell(passes_done / self.pipeline.pass_count() as f64);
     }
 
-    fn run_steps(
-        &self,
-        module: &Module,
-        work: &Work<'_>,
-        job: &mut Job<O::Findings>,
-        watch: Option<&impl Watch>,
-    ) -> Result<Rest, String> {
-        let mut f = Function::new(module, job.id, &mut job.body);
-        f.rule_set = self.options.rule_set;
-        f.watcher = watch.and_then(Watch::watcher);
-        let is_optnone = f.attrs().has(AttrKind::OptNone);
-        let mut turn = work.plan.start_turn(&mut f);
-        for (index, step) in work.steps.iter().enumerate() {
-            let is_admitted = watch.is_none_or(|watch| watch.admits(step));
-            let applies = !is_optnone || step.runs_on_optnone;
-            if !applies || !turn.includes(index) || job.versions.is_done(step, f.body) {
-                continue;
-            }
-            let old_attrs = pending_attrs(&f);
-            if is_admitted {
-                self.run_step(step, &mut f, watch)?;
-            } else if !inlining::run_required_part(step, &mut f) {
-                continue;
-            }
-            job.versions.record(step, f.body);
-            turn.after_step(index, &f, pending_attrs(&f) != old_attrs);
+    /// Runs a step, unless the function does not need it or may not have it.
+    fn offer_step(&self, index: usize, step: &Step, run: &mut Run<'_, impl Watch>) -> Result<(), String> {
+        let f = &mut run.f;
+        let is_admitted = run.watch.is_none_or(|watch| watch.admits(step));
+        let applies = !run.is_optnone || step.runs_on_optnone;
+        if !applies || !run.turn.includes(index) || run.versions.is_done(step, f.body) {
+            return Ok(());
         }
-        let rest = turn.finish(&f);
-        job.new_header = f.new_header;
-        Ok(rest)
+        let old_attrs = pending_attrs(f);
+        if is_admitted {
+            self.run_step(step, f, run.watch)?;
+        } else if !inlining::run_required_part(step, f) {
+            return Ok(());
+        }
+        run.versions.record(step, f.body);
+        run.turn.after_step(index, f, pending_attrs(f) != old_attrs);
+        Ok(())
     }
 
     fn run_step(&self, step: &Step, f: &mut Function<'_>, watch: Option<&impl Watch>) -> Result<(), String> {

@@ -127,7 +127,16 @@ pub struct AttrSetData {
     kinds: u128,
     /// Asked for so often that it is worth a copy.
     memory: MemoryEffects,
+    /// The [`key_bit`] of each string attribute. Most that are asked for are absent.
+    keys: u64,
     attrs: Box<[Attr]>,
+}
+
+/// Few keys that occur together share a bit.
+#[inline]
+fn key_bit(key: &[u8]) -> u64 {
+    let first = key.first().copied().unwrap_or(0);
+    1 << ((key.len() + usize::from(first) * 5) % 64)
 }
 
 impl AttrSetData {
@@ -261,8 +270,10 @@ impl Context {
         attrs.reverse();
         let make = |attrs: &[Attr]| {
             let kinds = attrs.iter().filter_map(Attr::kind).fold(0, |kinds, kind| kinds | 1 << kind as u32);
-            let data = AttrSetData { kinds, memory: MemoryEffects::UNKNOWN, attrs: attrs.into() };
-            AttrSetData { memory: data.int(AttrKind::Memory).map_or(data.memory, MemoryEffects::from_bits), ..data }
+            let mut data = AttrSetData { kinds, memory: MemoryEffects::UNKNOWN, keys: 0, attrs: attrs.into() };
+            data.memory = data.int(AttrKind::Memory).map_or(data.memory, MemoryEffects::from_bits);
+            data.keys = data.strings().fold(0, |keys, (key, _)| keys | key_bit(&self[key]));
+            data
         };
         AttrSet(self.0.attr_sets.intern_with(&attrs[..], |known, attrs| *known.attrs == **attrs, make))
     }
@@ -289,7 +300,12 @@ impl Context {
     }
 
     /// The value of a string attribute.
+    #[inline]
     pub fn string_attr(&self, set: AttrSet, key: &str) -> Option<&[u8]> {
+        (self[set].keys & key_bit(key.as_bytes()) != 0).then(|| self.find_string_attr(set, key))?
+    }
+
+    fn find_string_attr(&self, set: AttrSet, key: &str) -> Option<&[u8]> {
         self[set].strings().find(|entry| self[entry.0] == *key.as_bytes()).map(|entry| &self[entry.1])
     }
 

@@ -172,13 +172,14 @@ impl Store {
 }
 
 thread_local! {
-    /// A worker hands the memory of its store from one function to the next.
-    static SPARE: Cell<Store> = Cell::default();
+    /// A worker hands the memory of its stores from one function to the next.
+    static SPARE: RefCell<Vec<Store>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Default for FactCache {
     fn default() -> FactCache {
-        FactCache { store: RefCell::new(SPARE.take()), limits: Cell::default(), is_checking: Cell::default() }
+        let store = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        FactCache { store: RefCell::new(store), limits: Cell::default(), is_checking: Cell::default() }
     }
 }
 
@@ -186,7 +187,7 @@ impl Drop for FactCache {
     fn drop(&mut self) {
         let store = self.store.take();
         if store.slots.len() <= MAX_SPARE_SLOTS {
-            _ = SPARE.try_with(|spare| spare.set(Store { version: None, is_followed: false, ..store }));
+            _ = SPARE.try_with(|spare| spare.borrow_mut().push(Store { version: None, is_followed: false, ..store }));
         }
     }
 }
