@@ -62,8 +62,8 @@ fn a_ledger_does_not_shield_a_rule_that_is_wrong_when_wide() {
 
 #[test]
 fn every_built_in_rule_is_in_its_ledger() {
-    for (name, text) in hone_combine::RULE_FILES {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../combine").join(name);
+    for (name, text) in hone_simplify::RULE_FILES {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../simplify").join(name);
         let ledger = Ledger::parse(&fs::read_to_string(path.with_extension("proofs")).unwrap_or_default()).unwrap();
         let rules = hone_rules::compile(text).unwrap();
         let missing: Vec<_> =

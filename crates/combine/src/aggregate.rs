@@ -2,47 +2,13 @@
 
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Access, Block, Flags, Inst, Op, Value};
+use hone_simplify::aggregate::{inserts, overlap};
 use smallvec::SmallVec;
 
 use crate::flow::with_operand;
-use crate::{Expr, Simplifier};
 
-/// The longest chain of inserts that is followed.
-const MAX_CHAIN: usize = 64;
-
-/// The aggregate, member and path of each insert of a chain, the last one first.
-fn inserts<'a>(f: &'a Function, last: Value) -> impl Iterator<Item = (Value, Value, &'a [u32])> {
-    let parts = |value: Value| match f.body.def(value) {
-        (Op::InsertValue(path), &[aggregate, member]) => Some((aggregate, member, &f.ctx[path])),
-        _ => None,
-    };
-    std::iter::successors(parts(last), move |insert| parts(insert.0)).take(MAX_CHAIN)
-}
-
-fn overlap(a: &[u32], b: &[u32]) -> bool {
-    a.starts_with(b) || b.starts_with(a)
-}
-
-pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
-    match (e.op, e.operands) {
-        (Op::ExtractValue(path), &[aggregate]) => {
-            let (_, member, at) = inserts(s.f, aggregate).find(|insert| overlap(insert.2, &s.ctx[path]))?;
-            (*at == s.ctx[path]).then_some(member)
-        }
-        (Op::InsertValue(path), &[aggregate, member]) => {
-            if s.ctx.is_poison(member) || s.ctx.is_undef(member) && s.facts.is_not_poison(aggregate) {
-                return Some(aggregate);
-            }
-            let [source] =
-                s.body.matches(member, Op::ExtractValue(path)).filter(|&[source]| s.body.ty(source) == e.ty)?;
-            (source == aggregate
-                || s.ctx.is_poison(aggregate)
-                || s.ctx.is_undef(aggregate) && s.facts.is_not_poison(source))
-            .then_some(source)
-        }
-        _ => None,
-    }
-}
+/// Phis with more entries are not joined into a phi of aggregates.
+const MAX_ENTRIES: usize = 64;
 
 pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     let (ctx, (Op::ExtractValue(path), &[aggregate])) = (f.ctx, f.body.def(inst)) else { return None };
@@ -117,7 +83,7 @@ fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
     let phis: SmallVec<[Inst; 4]> =
         members.iter().map(|member| member.as_inst().filter(|&phi| body.op(phi) == Op::Phi)).collect::<Option<_>>()?;
     let block = body.block_of(*phis.first()?);
-    require(phis.iter().all(|&phi| body.block_of(phi) == block) && body.operands(phis[0]).len() <= MAX_CHAIN)?;
+    require(phis.iter().all(|&phi| body.block_of(phi) == block) && body.operands(phis[0]).len() <= MAX_ENTRIES)?;
     let entry = |&from: &Block| Some((source_of(&mut phis.iter().map(|&phi| cfg::incoming(body, phi, from)))?, from));
     let entries: Vec<(Value, Block)> = body.incoming_blocks(phis[0]).iter().map(entry).collect::<Option<_>>()?;
     Some(cfg::new_phi(f.body, block, ty, entries).into())

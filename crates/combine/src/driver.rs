@@ -4,11 +4,12 @@ use std::cell::Cell;
 
 use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{Block, Body, Inst, Op, SideTable, Touch, Type, Value};
+use hone_simplify::kinds::{Traits, USED_ELSEWHERE};
+use hone_simplify::steps::{FoldsByKind, Step, Steps};
+use hone_simplify::{Expr, RuleSet, Simplifier};
 
-use crate::folds::{CANONICAL_ADDRESS, INVERTS_PREDICATE, Step, Steps};
-use crate::kinds::{Traits, USED_ELSEWHERE};
+use crate::folds::{self, CANONICAL_ADDRESS, INVERTS_PREDICATE};
 use crate::memory::address;
-use crate::{Expr, RuleSet, Simplifier};
 
 /// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
 const FUEL_PER_INSTRUCTION: usize = 50;
@@ -89,6 +90,7 @@ thread_local! {
 
 struct Sweep<'o> {
     rules: &'o RuleSet,
+    folds: &'o FoldsByKind,
     /// Whether this is `instcombine`.
     combines: bool,
     is_incremental: bool,
@@ -147,6 +149,7 @@ impl<'o> Sweep<'o> {
     fn new(f: &Function<'o>, combines: bool) -> Self {
         Sweep {
             rules: RuleSet::of(f),
+            folds: folds::of(f),
             combines,
             is_incremental: false,
             work: SPARE.take(),
@@ -327,7 +330,7 @@ impl<'o> Sweep<'o> {
     fn visit(&self, f: &mut Function<'_>, inst: Inst, resumed: Option<usize>) -> Option<Fired<'o>> {
         let (rules, body) = (self.rules, &*f.body);
         let expr = Expr::of(body, inst);
-        let folds = rules.folds.of(&expr);
+        let folds = self.folds.of(&expr);
         let known = if is_used_elsewhere(body, inst) { USED_ELSEWHERE } else { Traits::empty() };
         let mut steps = folds.steps_for(body, &expr, known);
         if let Some(done) = resumed {

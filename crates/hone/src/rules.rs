@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use hone_combine::RuleSet;
+use hone_combine::{RuleSet, customized_rules};
 
 use crate::{Error, Result};
 
@@ -39,7 +39,7 @@ impl Rules {
     }
 
     fn indexed(self) -> Result<Rules, String> {
-        Ok(Rules { set: Some(Arc::new(RuleSet::customized(self.added.clone(), &self.disabled)?)), ..self })
+        Ok(Rules { set: Some(Arc::new(customized_rules(self.added.clone(), &self.disabled)?)), ..self })
     }
 
     pub(crate) fn set(&self) -> Option<&(dyn Any + Sync)> {

@@ -97,7 +97,7 @@ fn fold_values(f: &mut Function<'_>, blocks: &[Block], is_written: &SideTable<Bl
                 || f.body.operands(inst).iter().any(|&operand| matches!(operand, Value::TRUE | Value::FALSE));
             if f.body.has_uses(inst)
                 && (has_news[inst] || is_decided())
-                && let Some(simpler) = hone_combine::Simplifier::new(f, inst).instruction(inst)
+                && let Some(simpler) = hone_simplify::Simplifier::new(f, inst).instruction(inst)
             {
                 f.body.users(inst).for_each(|user| has_news[user] = true);
                 f.body.replace_all_uses(inst, simpler);

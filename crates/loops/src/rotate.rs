@@ -111,7 +111,7 @@ fn rotate(f: &mut Function<'_>, shape: LoopShape, inside: Block, exit: Block) {
         // Any other value might be one of a loop that is not closed yet.
         let is_near = |value: &Value| value.is_const() || f.body.operands(copy).contains(value);
         let has_news = f.body.operands(copy) != f.body.operands(inst);
-        if has_news && let Some(simpler) = hone_combine::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
+        if has_news && let Some(simpler) = hone_simplify::Simplifier::new(f, copy).instruction(copy).filter(is_near) {
             mapper.set(inst, simpler);
         }
     }

@@ -17,9 +17,9 @@ use std::sync::Arc;
 
 use hone_analysis::Dominators;
 use hone_analysis::memory_ssa::{Allowance, MemorySsa};
-use hone_combine::Simplifier;
 use hone_edit::{Function, cfg};
 use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, Type, Value};
+use hone_simplify::Simplifier;
 pub use options::{EARLY_CSE_PARAMETERS, Options, PARAMETERS};
 
 use crate::key::Key;

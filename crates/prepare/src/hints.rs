@@ -1,8 +1,8 @@
 //! Removes what only the optimizer had a use for.
 
-use hone_combine::Simplifier;
 use hone_edit::{Function, cfg, require};
 use hone_ir::{Inst, Intrinsic, Op};
+use hone_simplify::Simplifier;
 use smallvec::SmallVec;
 
 /// How many instructions may keep only each other alive.

@@ -2,9 +2,9 @@
 
 use hone_analysis::lvi::Lattice;
 use hone_analysis::pattern::as_icmp;
-use hone_combine::{Simplifier, dynamic_object_size};
 use hone_edit::{Function, Weights, cfg};
 use hone_ir::{ApInt, BinaryOp, CastOp, Inst, Intrinsic, Op, Value};
+use hone_simplify::{Simplifier, dynamic_object_size};
 
 use crate::exits::{Exits, chooser, exits, restrict};
 

@@ -7,8 +7,7 @@ use hone_ir::{
     ApInt, AttrKind, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Type, Value,
 };
 use hone_num::{BitTest, FpClass};
-
-use crate::icmp::test::Test;
+use hone_simplify::icmp::test::Test;
 
 const MAX_DEPTH: u32 = 6;
 

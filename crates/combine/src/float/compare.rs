@@ -5,21 +5,9 @@ use hone_ir::{
     ApInt, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value,
 };
 use hone_num::{ConstantRange, FpClass, Round, Subnormals};
+use hone_simplify::icmp::test::Set;
 
 use super::logic::as_fcmp;
-use crate::icmp::test::Set;
-use crate::{Expr, Simplifier};
-
-pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
-    let (Op::FCmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
-    let outcome = match predicate {
-        FloatPredicate::True | FloatPredicate::False => predicate == FloatPredicate::True,
-        _ if s.ctx.is_poison(b) => return Some(s.ctx.poison(expr.ty).into()),
-        _ if s.ctx.is_undef(b) => predicate.is_true_when_nan(),
-        _ => s.facts.fold_fcmp(predicate, expr.flags, a, b).or_else(|| s.facts.decided(expr.inst?.into()))?,
-    };
-    Some(s.ctx.bool(expr.ty, outcome).into())
-}
 
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (predicate, a, b) = as_fcmp(f, inst.into())?;

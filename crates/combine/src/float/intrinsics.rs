@@ -3,9 +3,9 @@
 use hone_edit::Function;
 use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Value};
 use hone_num::{Overflow, WrappingOp};
+use hone_simplify::float::as_extremum;
 
 use super::logic::as_fcmp;
-use super::simplify::as_extremum;
 
 fn opposite(intrinsic: Intrinsic) -> Intrinsic {
     use Intrinsic::*;

@@ -3,9 +3,9 @@
 use hone_edit::Function;
 use hone_ir::{BinaryOp, CastOp, Flags, FloatPredicate, Inst, Intrinsic, Op, Value};
 use hone_num::FpClass;
+use hone_simplify::float::{as_extremum, is_rounding};
 
 use super::logic::as_fcmp;
-use super::simplify::{as_extremum, is_rounding};
 
 /// The classes whose sign the only user of a value ignores.
 fn unseen_signs(f: &Function, value: Inst) -> FpClass {

@@ -8,7 +8,6 @@ pub(crate) mod logic;
 pub(crate) mod magnitude;
 pub(crate) mod narrow;
 pub(crate) mod negate;
-pub(crate) mod simplify;
 
 use hone_edit::Function;
 use hone_ir::{Flags, Intrinsic, Op, Value};

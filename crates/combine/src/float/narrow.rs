@@ -3,8 +3,8 @@
 use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, CastOp, Flags, FloatFormat, Inst, Intrinsic, Op, Type, Value};
 use hone_num::{Overflow, Round, WrappingOp};
+use hone_simplify::float::{as_extremum, is_rounding};
 
-use super::simplify::{as_extremum, is_rounding};
 use crate::cast::converts_exactly;
 
 /// The narrowest format that holds a value exactly. A constant is tried in `wanted`, then in the usual formats.

@@ -2,11 +2,10 @@
 
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
+use hone_simplify::{Simplifier, commuted};
 use smallvec::SmallVec;
 
 use super::preceding;
-use crate::Simplifier;
-use crate::simplifier::commuted;
 
 const MAX_ENTRIES: usize = 64;
 

@@ -4,14 +4,8 @@ use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, Const, Inst, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
-use crate::{Expr, Simplifier};
-
 /// The most instructions in a cycle through a phi.
 const MAX_CYCLE: usize = 16;
-
-pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
-    Some(e.operands[0]).filter(|&value| s.facts.is_well_defined(value))
-}
 
 pub(crate) fn combine(f: &mut Function, freeze: Inst) -> Option<Value> {
     let value = f.body.operand(freeze, 0);

@@ -8,10 +8,11 @@ pub(crate) mod sink;
 
 use hone_edit::{Function, Keep};
 use hone_ir::{Inst, Type, Value};
+use hone_simplify::integer::is_desirable_change;
 
 /// Whether a phi of one type may become a phi of another.
 fn is_desirable_retyping(f: &Function, from: Type, to: Type) -> bool {
-    from.int_width().zip(to.int_width()).is_none_or(|(from, to)| crate::integer::is_desirable_change(f, from, to))
+    from.int_width().zip(to.int_width()).is_none_or(|(from, to)| is_desirable_change(f, from, to))
 }
 
 /// Changes one operand, and gives what a fold returns for a change in place.

@@ -1,4 +1,4 @@
-//! Phis that have one value or repeat another, and phis of like operations.
+//! Webs of phis that have one value, phis that repeat another, and phis of like operations.
 
 use std::mem::discriminant;
 
@@ -7,28 +7,12 @@ use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::following;
-use crate::{Expr, Simplifier};
 
 /// The most phis in a web that is searched, and the most neighbours that a phi is compared with.
 const MAX_PHIS: usize = 16;
 
 /// A phi with more entries is only simplified.
 const MAX_ENTRIES: usize = 128;
-
-pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
-    let phi = e.inst?;
-    let (mut only, mut has_undef, mut has_poison) = (None, false, false);
-    for &value in e.operands.iter().filter(|&&value| value != phi) {
-        if s.ctx.is_undef_or_poison(value) {
-            *if s.ctx.is_undef(value) { &mut has_undef } else { &mut has_poison } = true;
-        } else {
-            require(*only.get_or_insert(value) == value)?;
-        }
-    }
-    let Some(value) = only else { return Some(if has_undef { s.ctx.undef(e.ty) } else { s.ctx.poison(e.ty) }.into()) };
-    let is_available = s.f.cached_dominators()?.available_in(s.body, value, s.body.block_of(phi));
-    (is_available && (!has_undef || s.facts.is_not_poison(value))).then_some(value)
-}
 
 pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
     require((1..=MAX_ENTRIES).contains(&f.body.operands(phi).len()))?;

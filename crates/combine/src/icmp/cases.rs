@@ -4,9 +4,8 @@ use hone_analysis::pattern::{as_icmp, with_constant};
 use hone_edit::{Builder, Function};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
+use hone_simplify::icmp::test::{Set, Test};
 use smallvec::SmallVec;
-
-use super::test::{Set, Test};
 
 /// A truth that an operand depends on.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,8 +4,8 @@ use hone_analysis::pattern::{as_icmp, as_min_max, as_neg, with_constant};
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::ConstantRange;
+use hone_simplify::icmp::test::{Form, Set, Test, amount_step, range_step};
 
-use super::test::{Form, Set, Test, amount_step, range_step};
 use crate::cast::is_desirable;
 use crate::demanded_bits;
 
@@ -235,16 +235,4 @@ fn by_known_range(
             Some(Form::Compare(None, predicate, only).build(&mut f.before(inst), subject))
         },
     )
-}
-
-/// The outcome of an equality whose bound lies between the results that a product or a shifted constant can have.
-pub(crate) fn never_met(f: &Function, predicate: IntPredicate, subject: Value, bound: &ApInt) -> Option<bool> {
-    let has_gaps = match f.body.def(subject) {
-        (Op::Binary(BinaryOp::Mul), _) => true,
-        (Op::Binary(op), operands) => op.is_shift() && operands[0].is_const(),
-        _ => false,
-    };
-    let flags = (has_gaps && predicate.is_equality()).then(|| f.body.flags(subject))?;
-    let (_, set, domain) = range_step(f, subject, &ConstantRange::single(bound), flags)?;
-    set.is_disjoint_from(&domain).then_some(predicate == IntPredicate::Ne)
 }

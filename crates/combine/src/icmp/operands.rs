@@ -3,6 +3,7 @@
 use hone_analysis::pattern::{as_field, as_icmp, as_min_max, as_neg, as_not, with_constant};
 use hone_edit::{Function, Keep};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_simplify::commuted;
 
 use super::constant::picks_min_or_max;
 use crate::integer::invert;
@@ -37,7 +38,7 @@ pub(crate) fn order(f: &mut Function, inst: Inst) -> Option<Value> {
     let is_unary = |value| {
         matches!(f.body.op(value), Op::Cast(_) | Op::FNeg) || as_not(f.body, value).or(as_neg(f.body, value)).is_some()
     };
-    crate::simplifier::commuted(op).filter(|_| !b.is_const() && is_unary(a) && !is_unary(b))?;
+    commuted(op).filter(|_| !b.is_const() && is_unary(a) && !is_unary(b))?;
     f.commute(inst);
     Some(inst.into())
 }

@@ -13,23 +13,11 @@ pub(crate) mod select;
 pub(crate) mod select_bit;
 pub(crate) mod select_hoist;
 pub(crate) mod shift;
-pub(crate) mod substitute;
-pub(crate) mod thread;
 pub(crate) mod three_way;
 pub(crate) mod truth_table;
-pub(crate) mod undefined;
 
-use hone_edit::Function;
 use hone_ir::{Body, Inst, Value};
 use smallvec::SmallVec;
-
-/// Whether a scalar computation may move from one width to another. It never leaves a width that the target has for
-/// one that it lacks, but for the common ones when narrowing, and never grows between widths that the target lacks.
-pub(crate) fn is_desirable_change(f: &Function<'_>, from: u32, to: u32) -> bool {
-    let is_legal = |width| width == 1 || f.layout.is_legal_int(width);
-    let is_common = |width| matches!(width, 8 | 16 | 32);
-    is_legal(to) || to < from && (is_common(to) || !is_legal(from) && !is_common(from)) || from == to
-}
 
 /// `root`, and those of the instructions under it that have no other users.
 fn dying_with(body: &Body, root: Inst, inner: &[Value]) -> SmallVec<[Value; 8]> {

@@ -2,8 +2,7 @@
 
 use hone_edit::{Function, require};
 use hone_ir::{Inst, Intrinsic, Value};
-
-use crate::simplifier::commuted;
+use hone_simplify::commuted;
 
 /// A constant goes to the right.
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {

@@ -2,93 +2,10 @@
 
 use hone_analysis::pattern::{as_icmp, as_logic};
 use hone_edit::{Function, Keep};
-use hone_ir::{Const, Inst, IntPredicate, Op, Value};
-use smallvec::SmallVec;
-
-use super::substitute::{Equality, equalities, is_lane_wise};
-use crate::{Expr, Simplifier};
-
-/// A select on a constant, or with an arm that is undef or poison.
-pub(crate) fn simplify_constants(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
-    let (&[condition, a, b], ctx) = (e.operands, s.ctx) else { return None };
-    if ctx.is_undef_or_poison(condition) {
-        return Some(if ctx.is_poison(condition) {
-            ctx.poison(e.ty).into()
-        } else if b.is_const() {
-            b
-        } else {
-            a
-        });
-    }
-    if let Some(outcome) = s.int(condition) {
-        return Some(if outcome.is_one() { a } else { b });
-    }
-    let gives_way =
-        |arm: Value, other| ctx.is_poison(arm) || ctx.is_undef(arm) && s.facts.implies_poison(other, condition);
-    if let Some((_, kept)) = [(a, b), (b, a)].into_iter().find(|&(arm, other)| arm.is_const() && gives_way(arm, other))
-    {
-        return Some(kept);
-    }
-    let (a, b) = (a.as_const()?, b.as_const()?);
-    let lane = |lane: u32| {
-        let (x, y) = (ctx.member(a, lane.into())?, ctx.member(b, lane.into())?);
-        let absorbs = |kept: Const, other: Const| {
-            kept == other || ctx.is_poison(other) || ctx.is_undef(other) && s.folder.is_well_defined(kept)
-        };
-        if absorbs(x, y) { Some(x) } else { absorbs(y, x).then_some(y) }
-    };
-    let lanes: Vec<Const> = (0..ctx.fixed_lanes(e.ty)?).map(lane).collect::<Option<_>>()?;
-    Some(ctx.vector(&lanes).into())
-}
-
-/// The arm that may stand for the whole select, and the instructions that must lose their flags for that.
-fn covering_arm(s: &Simplifier<'_>, operands: &[Value], may_strip: bool) -> Option<(Value, SmallVec<[Inst; 4]>)> {
-    let &[condition, a, b] = operands else { return None };
-    [(true, a, b), (false, b, a)].into_iter().find_map(|(outcome, taken, other)| {
-        let equalities = equalities(s, condition, outcome);
-        // Each equality is tried on the taken arm, so that two of them may meet.
-        let mut taken_there: Option<SmallVec<[Value; 4]>> = None;
-        equalities.iter().find_map(|equality| {
-            let mut stripped = SmallVec::new();
-            let other_there = equality.exact(s, other, 0, &mut stripped).filter(|_| may_strip || stripped.is_empty());
-            let stripped = if other_there.is_some() { stripped } else { SmallVec::new() };
-            // What needs nothing stripped was tried as a simplification.
-            if may_strip && stripped.is_empty() {
-                return None;
-            }
-            let other_there = other_there.unwrap_or(other);
-            let refine = || equalities.iter().filter_map(|equality| equality.refined(s, taken, 0)).collect();
-            let meets = other_there == taken || taken_there.get_or_insert_with(refine).contains(&other_there);
-            meets.then_some((other, stripped))
-        })
-    })
-}
-
-pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
-    let &[condition, a, b] = e.operands else { return None };
-    if let Some(outcome) = s.facts.decided(condition) {
-        return Some(if outcome { a } else { b });
-    }
-    if s.body.ty(condition) == e.ty {
-        // The constant arm of a logical `and` or `or` is what the other arm gives too, or the other arm is constant.
-        for (outcome, arm, constant) in [(true, a, b), (false, b, a)] {
-            let Some(constant_value) = s.int(constant).filter(|_| !arm.is_const()).map(|int| int.is_one()) else {
-                continue;
-            };
-            match s.facts.implies(condition, outcome, arm) {
-                Some(implied) if implied == constant_value => return Some(s.ctx.bool(e.ty, implied).into()),
-                Some(implied) if implied == outcome => return Some(condition),
-                _ if s.facts.implies(condition, !outcome, arm) == Some(constant_value)
-                    && s.facts.implies_poison(arm, condition) =>
-                {
-                    return Some(arm);
-                }
-                _ => {}
-            }
-        }
-    }
-    s.is_outermost().then(|| covering_arm(s, e.operands, false))?.map(|(arm, _)| arm)
-}
+use hone_ir::{Inst, IntPredicate, Op, Value};
+use hone_simplify::integer::select::covering_arm;
+use hone_simplify::integer::substitute::{Equality, equalities, is_lane_wise};
+use hone_simplify::Simplifier;
 
 /// A simpler value for the arm that is taken on `outcome`.
 fn simpler_arm(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value) -> Option<Value> {

@@ -2,9 +2,8 @@
 
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Float, Inst, Intrinsic, Op, Type, Value};
+use hone_simplify::commuted;
 use smallvec::SmallVec;
-
-use crate::simplifier::commuted;
 
 /// A select like `old`, with its weights, between other arms.
 fn select_like(f: &mut Function<'_>, old: Inst, condition: Value, a: Value, b: Value) -> Value {

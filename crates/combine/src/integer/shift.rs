@@ -3,8 +3,7 @@
 use hone_analysis::pattern::{as_not, with_constant};
 use hone_edit::{Builder, Function};
 use hone_ir::{ApInt, BinaryOp, Body, CastOp, Const, Flags, Inst, Op, Type, Value};
-
-use crate::Simplifier;
+use hone_simplify::Simplifier;
 
 const MAX_DEPTH: u32 = 6;
 

@@ -5,9 +5,8 @@ use std::cmp::Ordering;
 use hone_analysis::pattern::as_icmp;
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_simplify::{Expr, Simplifier};
 use smallvec::SmallVec;
-
-use crate::{Expr, Simplifier};
 
 const MAX_DEPTH: u32 = 4;
 const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Greater];

@@ -6,25 +6,12 @@ use hone_ir::{Access, CastOp, Flags, Inst, Intrinsic, Op, Ordering, Position, Rm
 
 use crate::flow::branch::{clear_around, mark_undefined};
 use crate::flow::{erased, following, preceding, with_operand};
-use crate::{Expr, Simplifier};
 
 /// How many instructions are searched for an access to the same place.
 const MAX_SCAN: usize = 12;
 
 /// An aggregate with more members is accessed whole.
 const MAX_MEMBERS: u64 = 64;
-
-/// A load from anywhere in a constant that is the same throughout.
-pub(crate) fn simplify_load(s: &Simplifier, e: &Expr) -> Option<Value> {
-    require(
-        e.op.access()?.is_unordered() && matches!(s.body.op(e.operands[0]), Op::Gep(_) | Op::Call(_) | Op::Cast(_)),
-    )?;
-    let memory = s.f.memory();
-    let contents = s.f.module.constant_initializer(s.ctx.as_global(memory.underlying_object(e.operands[0]))?)?;
-    let (base, offset) = memory.strip_offset(e.operands[0]);
-    let exact = || s.ctx.as_global(base).and_then(|_| s.folder.load_from(contents, e.ty, offset));
-    s.folder.load_anywhere(contents, e.ty).or_else(exact).map(Value::from)
-}
 
 /// What `earlier` shows the place of a load to hold.
 #[inline]

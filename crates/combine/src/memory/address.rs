@@ -3,68 +3,11 @@
 use hone_analysis::pattern::with_constant;
 use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Op, Type, Value};
+use hone_simplify::memory::address::{as_address, exact_quotient, is_byte_step};
+use hone_simplify::Simplifier;
 use smallvec::SmallVec;
 
 use crate::flow::with_operand;
-use crate::{Expr, Simplifier};
-
-pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
-    let (Op::Gep(element), [base, indices @ ..]) = (e.op, e.operands) else { return None };
-    require(base.is_const() || !is_byte_step(element, indices))?;
-    if e.operands.iter().any(|&operand| s.ctx.is_poison(operand)) {
-        return Some(s.ctx.poison(e.ty).into());
-    }
-    if s.ctx.is_undef(*base) {
-        return Some(s.ctx.undef(e.ty).into());
-    }
-    require(s.body.ty(*base) == e.ty)?;
-    let stride = || s.f.layout.alloc_size(element);
-    if indices.iter().all(|&index| s.ctx.is_zero(index) || s.ctx.is_undef(index))
-        || indices.len() == 1 && stride() == Some(0)
-    {
-        return Some(*base);
-    }
-    // `p + (q - p)` is `q` only if the two have one provenance.
-    let &[index] = indices else { return None };
-    require(matches!(s.body.op(index), Op::Binary(_)))?;
-    let bytes = if stride()? == 1 {
-        index
-    } else {
-        exact_quotient(s.f, index).filter(|quotient| Some(quotient.1) == stride())?.0
-    };
-    let [end, start] = s.body.matches(bytes, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(s.f, address));
-    let memory = s.f.memory();
-    end.filter(|&end| {
-        start == Some(*base)
-            && s.body.ty(end) == e.ty
-            && memory.underlying_object(end) == memory.underlying_object(*base)
-    })
-}
-
-/// Whether the indices are a small number of bytes other than zero, as most are.
-#[inline]
-fn is_byte_step(element: Type, indices: &[Value]) -> bool {
-    let is_step = |index: &Value| index.as_const().and_then(Const::as_small_int).is_some_and(|(_, bytes)| bytes != 0);
-    element == Type::I8 && matches!(indices, [index] if is_step(index))
-}
-
-/// The pointer of which an integer is the whole address.
-pub(super) fn as_address(f: &Function, value: Value) -> Option<Value> {
-    let is_cast = |op: Op| matches!(op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr));
-    let pointer = match value.as_const().map(|constant| f.ctx.const_kind(constant)) {
-        Some(hone_ir::ConstKind::Expr(expr)) if is_cast(expr.op) => expr.operands[0].into(),
-        _ => is_cast(f.body.op(value)).then(|| f.body.operand(value, 0))?,
-    };
-    (f.layout.index_type(f.body.ty(pointer)) == f.body.ty(value)).then_some(pointer)
-}
-
-/// The dividend and divisor of an exact division, and whether it is signed.
-fn exact_quotient(f: &Function, value: Value) -> Option<(Value, u64, bool)> {
-    let (Op::Binary(op), &[dividend, by]) = f.body.def(value) else { return None };
-    let by = f.ctx.as_i64(by).filter(|&by| by > 0 && f.body.flags(value).contains(Flags::EXACT))? as u64;
-    let divisor = if op.is_shift() { (by < 63).then(|| 1 << by)? } else { by };
-    Some((dividend, divisor, matches!(op, BinaryOp::SDiv | BinaryOp::AShr)))
-}
 
 /// The flags of one step that replaces two.
 fn merged_flags(a: Flags, b: Flags) -> Flags {
@@ -82,7 +25,7 @@ pub(crate) fn is_canonical(f: &Function, gep: Inst) -> bool {
         && f.body.ty(index) == f.layout.index_type(f.body.ty(base))
 }
 
-/// Counts a constant step in bytes, in place. It leaves one of no bytes to [`simplify`].
+/// Counts a constant step in bytes, in place. It leaves one of no bytes to the simplifier.
 ///
 /// ```llvm
 /// getelementptr inbounds {i32, i32}, ptr %p, i32 0, i32 1  =>  getelementptr inbounds nuw i8, ptr %p, i64 4

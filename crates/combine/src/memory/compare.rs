@@ -1,131 +1,49 @@
 //! Comparisons and differences of pointers, in terms of their offsets from one base.
 
-use hone_analysis::GepTerms;
 use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_simplify::memory::address::as_address;
+use hone_simplify::memory::path::{Path, offset_predicate, subtracted_pointers};
 use smallvec::SmallVec;
 
-use super::address::{as_address, no_wrap_of, scale};
+use super::address::{no_wrap_of, scale};
 use crate::flow::with_operand;
-use crate::{Expr, Simplifier};
-
-const MAX_STEPS: usize = 6;
-const MAX_USERS: usize = 64;
 
 /// The longest constant table whose entries are each compared.
 const MAX_TABLE: u64 = 1024;
 
-/// The steps from a base to a pointer, the last one first.
-struct Path(SmallVec<[(Value, GepTerms); 2]>);
+/// The strides of the variable indices that would be scaled a second time, since their step has other users.
+fn shared_strides<'a>(path: &'a Path, f: &'a Function) -> impl Iterator<Item = u64> + 'a {
+    let shared = path.0.iter().skip_while(|step| f.body.has_one_use(step.0));
+    shared.flat_map(|step| &step.1.scaled).map(|term| term.1)
+}
 
-impl Path {
-    fn to(f: &Function, mut pointer: Value) -> Path {
-        let mut steps = SmallVec::new();
-        while let Some(terms) = f.memory().gep_terms(pointer).filter(|_| steps.len() < MAX_STEPS) {
-            steps.push((std::mem::replace(&mut pointer, terms.base), terms));
-        }
-        Path(steps)
-    }
-
-    /// The paths to two pointers from the nearest base that they share.
-    fn pair(f: &Function, a: Value, b: Value) -> Option<[Path; 2]> {
-        require(f.body.ty(a).is_pointer() && f.body.ty(a) == f.body.ty(b))?;
-        let [mut left, mut right] = [a, b].map(|pointer| Path::to(f, pointer));
-        let bases = |path: &Path, end: Value| {
-            std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>()
+/// Builds the number of bytes that a path covers.
+fn build_offset(path: &Path, b: &mut Builder, ty: Type) -> Value {
+    let (ctx, mut sum) = (b.function.ctx, None);
+    for (_, terms) in path.0.iter().rev() {
+        let is_ordered = terms.scaled.len() + usize::from(terms.offset != 0) <= 1;
+        let flags = no_wrap_of(if is_ordered { path.flags() } else { path.flags() & Flags::NUW });
+        let mut add = |b: &mut Builder, part: Value| {
+            sum = Some(sum.map_or(part, |sum| b.binary(BinaryOp::Add, flags, sum, part)))
         };
-        let theirs = bases(&right, b);
-        let (from_a, from_b) = bases(&left, a)
-            .iter()
-            .enumerate()
-            .find_map(|(index, base)| Some((index, theirs.iter().position(|other| other == base)?)))?;
-        left.0.truncate(from_a);
-        right.0.truncate(from_b);
-        Some([left, right])
-    }
-
-    /// The flags of the path taken as one step.
-    fn flags(&self) -> Flags {
-        let shared = self.0.iter().fold(Flags::GEP_INBOUNDS | Flags::NUW, |flags, step| flags & step.1.flags);
-        if self.0.len() > 1 && !shared.contains(Flags::INBOUNDS) { shared & Flags::NUW } else { shared }
-    }
-
-    fn constant(&self) -> Option<i64> {
-        self.0.iter().try_fold(0i64, |sum, (_, terms)| terms.scaled.is_empty().then(|| sum.wrapping_add(terms.offset)))
-    }
-
-    /// The strides of the variable indices that would be scaled a second time, since their step has other users.
-    fn shared_strides<'a>(&'a self, f: &'a Function) -> impl Iterator<Item = u64> + 'a {
-        let shared = self.0.iter().skip_while(|step| f.body.has_one_use(step.0));
-        shared.flat_map(|step| &step.1.scaled).map(|term| term.1)
-    }
-
-    fn offset(&self, b: &mut Builder, ty: Type) -> Value {
-        let (ctx, mut sum) = (b.function.ctx, None);
-        for (_, terms) in self.0.iter().rev() {
-            let is_ordered = terms.scaled.len() + usize::from(terms.offset != 0) <= 1;
-            let flags = no_wrap_of(if is_ordered { self.flags() } else { self.flags() & Flags::NUW });
-            let mut add = |b: &mut Builder, part: Value| {
-                sum = Some(sum.map_or(part, |sum| b.binary(BinaryOp::Add, flags, sum, part)))
-            };
-            for &(index, stride) in &terms.scaled {
-                let index = b.resize(index, ty, true);
-                let bytes = scale(b, index, stride, terms.flags);
-                add(b, bytes);
-            }
-            if terms.offset != 0 {
-                add(b, ctx.sint(ty, terms.offset).into());
-            }
+        for &(index, stride) in &terms.scaled {
+            let index = b.resize(index, ty, true);
+            let bytes = scale(b, index, stride, terms.flags);
+            add(b, bytes);
         }
-        sum.unwrap_or_else(|| ctx.zero(ty).into())
+        if terms.offset != 0 {
+            add(b, ctx.sint(ty, terms.offset).into());
+        }
     }
+    sum.unwrap_or_else(|| ctx.zero(ty).into())
 }
 
 /// Whether working with the offsets of two paths repeats little of the work that stays.
 fn is_cheap(f: &Function, [a, b]: &[Path; 2]) -> bool {
-    let (mut left, mut right) = (a.shared_strides(f), b.shared_strides(f));
+    let (mut left, mut right) = (shared_strides(a, f), shared_strides(b, f));
     let strides = left.next().zip(right.next());
     left.next().is_none() && right.next().is_none() && strides.is_none_or(|(a, b)| a == b)
-}
-
-/// The comparison of offsets that says the same as one of addresses.
-fn offset_predicate(predicate: IntPredicate, [a, b]: &[Path; 2]) -> Option<IntPredicate> {
-    match a.flags() & b.flags() {
-        _ if predicate.is_equality() => Some(predicate),
-        _ if predicate.is_signed() => None,
-        flags if flags.contains(Flags::NUW) => Some(predicate),
-        flags => flags.contains(Flags::NUSW).then(|| predicate.signed()),
-    }
-}
-
-pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
-    let (Op::ICmp(predicate), &[a, b]) = (e.op, e.operands) else { return None };
-    let ty = Some(s.body.ty(a)).filter(|ty| ty.is_pointer())?;
-    require(!s.ctx.is_zero(b))?;
-    let (memory, width) = (s.f.memory(), s.f.layout.index_bits(ty));
-    if let Some(paths) = Path::pair(s.f, a, b) {
-        let [left, right] = paths.each_ref().map(|path| path.constant().map(|offset| ApInt::from_i64(width, offset)));
-        let (left, right) = (left?, right?);
-        let predicate = if left == right { predicate } else { offset_predicate(predicate, &paths)? };
-        return Some(Const::bool(predicate.evaluate(&left, &right)).into());
-    }
-    // Two objects that are both there do not overlap, but one may end where the other begins.
-    let inside = |pointer: Value| {
-        let (object, offset) = memory.strip_offset(pointer);
-        let is_lasting = object
-            .as_inst()
-            .is_none_or(|inst| matches!(s.body.op(inst), Op::Alloca { .. }) && s.body.block_of(inst) == s.body.entry());
-        (is_lasting && u64::try_from(offset).ok()? < memory.object_size(object)?).then_some(object)
-    };
-    let (a, b) = (predicate.is_equality().then(|| inside(a))??, inside(b)?);
-    // Slots with lifetimes may share their place.
-    let may_have_lifetime = |object: Value| {
-        let mut users = s.body.users(object);
-        users.by_ref().take(MAX_USERS).any(|user| s.body.intrinsic(user) == Some(Intrinsic::LifetimeStart))
-            || users.next().is_some()
-    };
-    require(a != b && !(a.is_const() && b.is_const()) && !(may_have_lifetime(a) && may_have_lifetime(b)))?;
-    Some(Const::bool(predicate == IntPredicate::Ne).into())
 }
 
 pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
@@ -144,7 +62,7 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     if let Some(paths) = Path::pair(f, a, b) {
         let predicate = offset_predicate(predicate, &paths).filter(|_| is_cheap(f, &paths))?;
         let (ty, builder) = (f.layout.index_type(f.body.ty(a)), &mut f.before(comparison));
-        let [left, right] = paths.map(|path| path.offset(builder, ty));
+        let [left, right] = paths.map(|path| build_offset(&path, builder, ty));
         return Some(builder.icmp(predicate, left, right));
     }
     if let ((op @ Op::Gep(_), &[x, ref indices @ ..]), (other, &[y, ref same @ ..])) = (f.body.def(a), f.body.def(b))
@@ -280,18 +198,6 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     })
 }
 
-/// The two pointers whose addresses, perhaps both truncated, are subtracted.
-fn subtracted_pointers(f: &Function, operands: &[Value]) -> Option<[Path; 2]> {
-    let pointer =
-        |value: Value| as_address(f, f.body.matches(value, Op::Cast(CastOp::Trunc)).map_or(value, |[wide]| wide));
-    Path::pair(f, pointer(operands[0])?, pointer(operands[1])?)
-}
-
-pub(crate) fn simplify_difference(s: &Simplifier, e: &Expr) -> Option<Value> {
-    let [a, b] = subtracted_pointers(s.f, e.operands)?;
-    Some(s.ctx.sint(e.ty, a.constant()?.wrapping_sub(b.constant()?)).into())
-}
-
 pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let paths = subtracted_pointers(f, f.body.operands(sub)).filter(|paths| is_cheap(f, paths))?;
     let pointer = paths.iter().find_map(|path| path.0.first())?.0;
@@ -300,7 +206,7 @@ pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let mut flags = if ty == result { shared & f.body.flags(sub) & Flags::NUW } else { Flags::NONE };
     flags.set(Flags::NSW, shared.contains(Flags::INBOUNDS));
     let b = &mut f.before(sub);
-    let [left, right] = paths.map(|path| path.offset(b, ty));
+    let [left, right] = paths.map(|path| build_offset(&path, b, ty));
     let distance = b.binary(BinaryOp::Sub, flags, left, right);
     Some(b.resize(distance, result, true))
 }
@@ -311,12 +217,12 @@ pub(crate) fn address_as_integer(f: &mut Function, cast: Inst) -> Option<Value> 
     let pointer =
         as_address(f, cast.into()).filter(|&pointer| f.body.has_one_use(pointer) && f.body.ty(pointer).is_pointer())?;
     let path = Path::to(f, pointer);
-    let base = path.0.last().filter(|_| path.shared_strides(f).next().is_none())?.1.base;
+    let base = path.0.last().filter(|_| shared_strides(&path, f).next().is_none())?.1.base;
     let start = match f.body.matches(base, Op::Cast(CastOp::IntToPtr)) {
         Some([start]) => Some(start).filter(|&start| f.body.ty(start) == ty && f.body.has_one_use(base))?,
         None => f.ctx.is_zero(base).then(|| f.ctx.zero(ty).into())?,
     };
     let b = &mut f.before(cast);
-    let offset = path.offset(b, ty);
+    let offset = build_offset(&path, b, ty);
     Some(b.binary(BinaryOp::Add, path.flags() & Flags::NUW, start, offset))
 }

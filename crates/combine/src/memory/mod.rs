@@ -5,6 +5,5 @@ pub(crate) mod address;
 pub(crate) mod allocation;
 pub(crate) mod calls;
 pub(crate) mod compare;
-pub(crate) mod object_size;
 pub(crate) mod scopes;
 pub(crate) mod transfer;

@@ -2,6 +2,7 @@
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{Access, Align, ApInt, Attr, Flags, Inst, Intrinsic, MdKind, Op, Ordering, Type, Value};
+use hone_simplify::vector::splat_source;
 
 use crate::flow::{erased, with_operand};
 
@@ -97,15 +98,13 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
             erased(f, call)
         }
         (MaskedGather, &[pointers, mask, _]) if ctx.is_all_ones(mask) => {
-            let (pointer, access) =
-                (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 0)));
+            let (pointer, access) = (splat_source(f, pointers)?, Access::plain(declared_align(f, call, 0)));
             let b = &mut f.before(call);
             let lane = b.load(ctx.scalar(ty), pointer, access);
             Some(crate::vector::splat(b, lane.into(), ty))
         }
         (MaskedScatter, &[values, pointers, mask]) if ctx.is_all_ones(mask) => {
-            let (pointer, access) =
-                (crate::vector::splat_source(f, pointers)?, Access::plain(declared_align(f, call, 1)));
+            let (pointer, access) = (splat_source(f, pointers)?, Access::plain(declared_align(f, call, 1)));
             let last = ctx.uint(Type::I64, u64::from(ctx.fixed_lanes(f.body.ty(values))?) - 1);
             let mut b = f.before(call);
             let lane = b.value(Op::ExtractElement, ctx.scalar(b.ty(values)), Flags::NONE, &[values, last.into()]);

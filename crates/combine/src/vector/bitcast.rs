@@ -2,8 +2,9 @@
 
 use hone_edit::{Builder, Function, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Lanes, Op, Type, Value};
+use hone_simplify::vector::{MAX_LANES, Mask, as_insert, lane_count};
 
-use super::{Mask, as_insert, as_shuffle, index, lane_count};
+use super::{as_shuffle, index};
 
 fn cast_source(f: &Function, value: Value) -> Option<Value> {
     f.body.matches(value, Op::Cast(CastOp::BitCast)).map(|[source]| source)
@@ -163,7 +164,7 @@ pub(crate) fn truncation(f: &mut Function, trunc: Inst) -> Option<Value> {
     };
     let (ratio, total) = (width / bits, lane_count(f, vector)? * ctx.scalar_bits(f.body.ty(vector))? / bits);
     let lane = index(f, first * ratio + significance(f, amount / bits, ratio));
-    require(total <= super::MAX_LANES && as_insert(f, vector).is_none())?;
+    require(total <= MAX_LANES && as_insert(f, vector).is_none())?;
     let mut b = f.before(trunc);
     let lanes = b.cast(CastOp::BitCast, Flags::NONE, vector, ctx.vector_type(ty, Lanes::fixed(total)));
     Some(b.extract_element(lanes, lane))

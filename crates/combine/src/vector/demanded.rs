@@ -2,8 +2,9 @@
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, AttrList, CastOp, Const, Inst, Intrinsic, Op, Value};
+use hone_simplify::vector::{Mask, as_insert, lane_count};
 
-use super::{Mask, as_insert, as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, lane_count};
+use super::{as_shuffle, can_trap, constant_lanes, inputs, is_lanewise};
 
 const MAX_DEPTH: u32 = 10;
 

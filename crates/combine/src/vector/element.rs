@@ -2,45 +2,13 @@
 
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Type, Value};
+use hone_simplify::vector::element::known_lane;
+use hone_simplify::vector::origin::Origin;
+use hone_simplify::vector::{as_insert, lane_count};
 use smallvec::SmallVec;
 
-use super::origin::Origin;
-use super::{
-    as_insert, as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, lane_count, repeat_on, splat_source,
-};
+use super::{as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, repeat_on};
 use crate::flow::with_operand;
-use crate::{Expr, Simplifier};
-
-fn is_out_of_range(s: &Simplifier, vector: Value, at: Value) -> bool {
-    let count = s.ctx.fixed_lanes(s.body.ty(vector));
-    s.ctx.is_undef_or_poison(at) || count.zip(s.ctx.as_int(at)).is_some_and(|(count, at)| at.limited(count) == count)
-}
-
-/// The lane of a vector, if that is a scalar that exists.
-fn known_lane(f: &Function, vector: Value, at: Value) -> Option<Value> {
-    if let Some([_, element, _]) = f.body.matches(vector, Op::InsertElement).filter(|insert| insert[2] == at) {
-        return Some(element);
-    }
-    let count = f.ctx.lanes(f.body.ty(vector))?.min;
-    match f.ctx.as_u64(at).filter(|&lane| lane < count.into()).map(|lane| Origin::of(f, vector, lane as u32)) {
-        Some(Origin::Scalar(scalar)) => Some(scalar),
-        _ => splat_source(f, vector),
-    }
-}
-
-pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
-    let (vector, at) = (e.operands[0], e.operands[e.operands.len() - 1]);
-    if is_out_of_range(s, vector, at) {
-        return Some(s.ctx.poison(e.ty).into());
-    }
-    let &[_, element, _] = e.operands else { return known_lane(s.f, vector, at) };
-    let is_same = s.body.matches(element, Op::ExtractElement) == Some([vector, at])
-        || vector.as_const().and_then(|vector| s.ctx.splat_value(vector)).is_some_and(|lane| element == lane)
-        || s.ctx.as_u64(at).zip(s.ctx.lanes(e.ty)).is_some_and(|(lane, lanes)| {
-            lane < lanes.min.into() && Origin::of(s.f, vector, lane as u32) == Origin::Scalar(element)
-        });
-    (is_same || s.ctx.is_poison(element) || s.ctx.is_undef(element) && s.facts.is_not_poison(vector)).then_some(vector)
-}
 
 fn canonical_index(f: &mut Function, inst: Inst) -> Option<Value> {
     let position = f.body.operands(inst).len() - 1;

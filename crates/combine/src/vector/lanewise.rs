@@ -2,10 +2,11 @@
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{Const, Flags, Inst, Intrinsic, Op, Type, Value};
+use hone_simplify::vector::reversal::{is_uniform, reversed};
+use hone_simplify::vector::splat_source;
 use smallvec::SmallVec;
 
-use super::{as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, repeat_on, splat_source};
-use crate::{Expr, Simplifier};
+use super::{as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, repeat_on};
 
 type Inputs = SmallVec<[Value; 4]>;
 
@@ -15,21 +16,6 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         .or_else(|| after_shuffle(f, inst))
         .or_else(|| after_concatenation(f, inst))
         .or_else(|| gather_splats(f, inst))
-}
-
-fn reversed(f: &Function, value: Value) -> Option<Value> {
-    f.body.matches_intrinsic(value, Intrinsic::VectorReverse).map(|[source]| source)
-}
-
-fn is_uniform(f: &Function, value: Value) -> bool {
-    !f.body.ty(value).is_vector()
-        || splat_source(f, value).is_some()
-            && !matches!(f.body.op(value), Op::ShuffleVector(mask) if !f.ctx.is_zero(mask))
-}
-
-pub(crate) fn simplify_reversal(s: &Simplifier, e: &Expr) -> Option<Value> {
-    require(e.intrinsic == Some(Intrinsic::VectorReverse))?;
-    reversed(s.f, e.operands[0]).or(is_uniform(s.f, e.operands[0]).then_some(e.operands[0]))
 }
 
 fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {

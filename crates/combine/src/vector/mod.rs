@@ -4,23 +4,14 @@ pub(crate) mod bitcast;
 pub(crate) mod demanded;
 pub(crate) mod element;
 pub(crate) mod lanewise;
-pub(crate) mod origin;
+pub(crate) mod rebuild;
 pub(crate) mod reduce;
 pub(crate) mod shuffle;
 
 use hone_edit::{Builder, Function};
 use hone_ir::{CastOp, Const, Inst, Intrinsic, Op, Type, Value};
+use hone_simplify::vector::{Mask, lane_count};
 use smallvec::SmallVec;
-
-/// Longer vectors are not taken apart.
-const MAX_LANES: u32 = 128;
-
-/// The lanes that a shuffle picks; `None` is poison.
-type Mask = SmallVec<[Option<u32>; 16]>;
-
-fn lane_count(f: &Function, value: impl Into<Value>) -> Option<u32> {
-    f.ctx.fixed_lanes(f.body.ty(value)).filter(|&count| count <= MAX_LANES)
-}
 
 /// The operands and mask of a shuffle of fixed vectors.
 fn as_shuffle(f: &Function, value: impl Into<Value>) -> Option<(Value, Value, Mask)> {
@@ -29,31 +20,12 @@ fn as_shuffle(f: &Function, value: impl Into<Value>) -> Option<(Value, Value, Ma
     lane_count(f, value).and(lane_count(f, a)).map(|_| (a, b, f.ctx.mask_lanes(mask).collect()))
 }
 
-/// The vector, element and constant index of an `insertelement` that is in range.
-fn as_insert(f: &Function, value: impl Into<Value>) -> Option<(Value, Value, u32)> {
-    let [vector, element, index] = f.body.matches(value, Op::InsertElement)?;
-    let count = f.ctx.lanes(f.body.ty(vector))?.min;
-    f.ctx.as_u64(index).filter(|&index| index < count.into()).map(|index| (vector, element, index as u32))
-}
-
 fn constant_lanes(f: &Function, value: Value) -> Option<SmallVec<[Const; 16]>> {
     (0..lane_count(f, value)?).map(|lane| f.ctx.member(value.as_const()?, lane.into())).collect()
 }
 
 fn index(f: &Function, lane: u32) -> Const {
     f.ctx.uint(Type::I64, lane.into())
-}
-
-/// The scalar that each lane of a vector is, unless that lane is poison.
-pub(crate) fn splat_source(f: &Function, value: Value) -> Option<Value> {
-    match f.body.def(value) {
-        (Op::ShuffleVector(mask), &[source, _])
-            if f.ctx.splat_or_poison(mask).is_some_and(|lane| f.ctx.is_zero(lane)) =>
-        {
-            as_insert(f, source).filter(|insert| insert.2 == 0).map(|insert| insert.1)
-        }
-        _ => f.ctx.splat_value(value.as_const()?).map(Value::from),
-    }
 }
 
 pub(crate) fn splat(b: &mut Builder, scalar: Value, ty: Type) -> Value {

@@ -2,8 +2,9 @@
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_simplify::vector::{lane_count, splat_source};
 
-use super::{as_shuffle, lane_count, splat_source};
+use super::as_shuffle;
 use crate::flow::with_operand;
 
 /// The vector of which this one has the same lanes in another order.

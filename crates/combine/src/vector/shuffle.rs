@@ -2,9 +2,10 @@
 
 use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Float, Inst, Lanes, Op, Value};
+use hone_simplify::vector::{Mask, as_insert, lane_count};
 use smallvec::SmallVec;
 
-use super::{Mask, as_insert, as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, lane_count, repeat_on};
+use super::{as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, repeat_on};
 
 fn set(f: &mut Function, shuffle: Inst, operands: [Value; 2], mask: &[Option<u32>]) -> Option<Value> {
     f.change_op(shuffle, Op::ShuffleVector(f.ctx.shuffle_mask(mask)), Keep::NOTHING);

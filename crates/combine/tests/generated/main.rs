@@ -75,7 +75,7 @@ fn every_rule_fires_and_keeps_the_meaning() {
             fired.extend(combine(&std::fs::read_to_string(file.unwrap().path()).unwrap(), None).unwrap());
         }
     }
-    for definition in hone_combine::RULE_FILES.iter().flat_map(|(_, text)| hone_rules::compile(text).unwrap()) {
+    for definition in hone_simplify::RULE_FILES.iter().flat_map(|(_, text)| hone_rules::compile(text).unwrap()) {
         let (mut rng, faults_before) = (Rng::with_seed(1), faults.len());
         for attempt in 0..20_000 {
             if attempt >= 54 && fired.contains(&definition.name) || faults.len() > faults_before {
@@ -98,7 +98,7 @@ fn every_rule_fires_and_keeps_the_meaning() {
 /// LangRef lets an expression be regrouped only if each operation in it says so.
 #[test]
 fn trusted_rules_regroup_only_what_allows_it() {
-    let definitions = hone_combine::RULE_FILES.iter().flat_map(|(_, text)| hone_rules::compile(text).unwrap());
+    let definitions = hone_simplify::RULE_FILES.iter().flat_map(|(_, text)| hone_rules::compile(text).unwrap());
     let rules: Vec<_> = definitions.flat_map(|definition| definition.variants).map(|variant| variant.rule).collect();
     assert!(rules.iter().any(|rule| rule.is_trusted));
     for rule in rules.iter().filter(|rule| rule.is_trusted) {
@@ -121,7 +121,7 @@ fn random_trees_keep_their_meaning() {
 /// The intrinsic that `%x * 2` ends as, if any.
 fn customized(rule: &str, disabled: &[&str]) -> Result<Option<hone_ir::Intrinsic>, String> {
     let disabled: Vec<String> = disabled.iter().map(|name| name.to_string()).collect();
-    let rules = hone_combine::RuleSet::customized(hone_rules::compile(rule).unwrap(), &disabled)?;
+    let rules = hone_combine::customized_rules(hone_rules::compile(rule).unwrap(), &disabled)?;
     let mut module = read("define i8 @f(i8 %x) {\n  %r = mul i8 2, %x\n  ret i8 %r\n}");
     let id = module.definitions().next().unwrap();
     let mut body = module.take_body(id).unwrap();

@@ -37,7 +37,7 @@ impl Simplifier<'_, '_> {
             self.replace(iv.phi, iv.start, "induction variables of one iteration");
         }
         for inst in self.own_insts(shape) {
-            let simpler = hone_combine::Simplifier::new(self.f, inst).instruction(inst);
+            let simpler = hone_simplify::Simplifier::new(self.f, inst).instruction(inst);
             let is_local = |new: &Value| new.is_const() || self.f.body.operands(inst).contains(new);
             if let Some(new) = simpler.filter(is_local).filter(|_| self.f.body.has_uses(inst)) {
                 self.replace(inst, new, "instructions of one iteration");

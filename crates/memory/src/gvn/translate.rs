@@ -1,8 +1,8 @@
 //! What a value of a join block is called at the end of a predecessor.
 
-use hone_combine::Simplifier;
 use hone_edit::Keep;
 use hone_ir::{BinaryOp, Block, CastOp, Inst, Op, Position, Value};
+use hone_simplify::Simplifier;
 use smallvec::SmallVec;
 
 use super::Sweep;

@@ -1,7 +1,7 @@
 //! Which instructions are sure to run in the first round of a loop.
 
-use hone_combine::Simplifier;
 use hone_ir::{AttrKind, Block, Op, Set, Value};
+use hone_simplify::Simplifier;
 
 use super::Mover;
 

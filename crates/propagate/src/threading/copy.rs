@@ -1,10 +1,10 @@
 //! Giving some predecessors of a block a copy of their own.
 
-use hone_combine::Simplifier;
 use hone_edit::mapper::Mapper;
 use hone_edit::ssa::Variable;
 use hone_edit::{CostKind, Function, cfg};
 use hone_ir::{Block, Body, Inst, MdKind, Op, Position, Use};
+use hone_simplify::Simplifier;
 use smallvec::SmallVec;
 
 use super::Threader;

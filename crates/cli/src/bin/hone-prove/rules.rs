@@ -87,7 +87,7 @@ impl Rules {
                 &fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?,
             )
         };
-        let built_in = hone_combine::RULE_FILES.iter().map(|(name, text)| RulesFile::compile(Path::new(name), text));
+        let built_in = hone_simplify::RULE_FILES.iter().map(|(name, text)| RulesFile::compile(Path::new(name), text));
         let mut files: Vec<RulesFile> = if self.files.is_empty() {
             built_in.collect::<Result<_>>()?
         } else {

@@ -6,9 +6,9 @@ use hone_fold::Folder;
 use hone_ir::{ApInt, BinaryOp, Body, Const, Context, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::folds::{Folds, Step, Steps};
 use crate::kinds::Traits;
 use crate::matcher::RuleSet;
+use crate::steps::{Folds, Step, Steps};
 
 /// How many questions may stand behind one another.
 const MAX_DEPTH: u32 = 2;
@@ -70,7 +70,7 @@ impl<'s> Simplifier<'s> {
     }
 
     #[inline(always)]
-    pub(crate) fn with_rules(f: &'s Function<'_>, at: Inst, rules: &'s RuleSet) -> Simplifier<'s> {
+    pub fn with_rules(f: &'s Function<'_>, at: Inst, rules: &'s RuleSet) -> Simplifier<'s> {
         Simplifier { f, ctx: f.ctx, body: f.body, facts: f.facts_at(at), folder: f.folder(), at, rules, depth: 0 }
     }
 
@@ -121,7 +121,7 @@ impl<'s> Simplifier<'s> {
 
     /// Gives the name of the fold or rule that applied, and the value.
     #[inline]
-    pub(crate) fn take_steps<'r>(
+    pub fn take_steps<'r>(
         &self,
         (rules, folds): (&'r RuleSet, &Folds),
         mut steps: Steps,
@@ -164,7 +164,8 @@ impl<'s> Simplifier<'s> {
 }
 
 /// The operation that gives the same with its two operands exchanged.
-pub(crate) fn commuted(op: Op) -> Option<Op> {
+#[inline]
+pub fn commuted(op: Op) -> Option<Op> {
     match op {
         Op::Binary(binary) if binary.is_commutative() => Some(op),
         Op::ICmp(predicate) => Some(Op::ICmp(predicate.swapped())),

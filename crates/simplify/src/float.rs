@@ -2,13 +2,13 @@
 
 use hone_analysis::forbidden_classes;
 use hone_analysis::pattern::as_field;
-use hone_ir::{BinaryOp, CastOp, Flags, Float, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Intrinsic, Op, Value};
 use hone_num::{FpClass, NanPolicy};
 
 use crate::{Expr, Simplifier};
 
 /// Whether it picks the greater operand, and what it does with a NaN.
-pub(super) fn as_extremum(intrinsic: Intrinsic) -> Option<(bool, NanPolicy)> {
+pub fn as_extremum(intrinsic: Intrinsic) -> Option<(bool, NanPolicy)> {
     use Intrinsic::*;
     let policy = match intrinsic {
         Minnum | Maxnum => NanPolicy::IgnoreQuiet,
@@ -19,7 +19,7 @@ pub(super) fn as_extremum(intrinsic: Intrinsic) -> Option<(bool, NanPolicy)> {
     Some((matches!(intrinsic, Maxnum | Maximum | Maximumnum), policy))
 }
 
-pub(super) fn is_rounding(intrinsic: Intrinsic) -> bool {
+pub fn is_rounding(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
     matches!(intrinsic, Floor | Ceil | Trunc | Round | Roundeven | Rint | Nearbyint)
 }
@@ -201,4 +201,15 @@ fn by_signs_of_zero(s: &Simplifier, expr: &Expr, a: Value, b: Value) -> Option<V
         _ => false,
     };
     (is_zero && no_nans).then(|| s.ctx.zero(expr.ty).into())
+}
+
+pub(crate) fn compare(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    let (Op::FCmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
+    let outcome = match predicate {
+        FloatPredicate::True | FloatPredicate::False => predicate == FloatPredicate::True,
+        _ if s.ctx.is_poison(b) => return Some(s.ctx.poison(expr.ty).into()),
+        _ if s.ctx.is_undef(b) => predicate.is_true_when_nan(),
+        _ => s.facts.fold_fcmp(predicate, expr.flags, a, b).or_else(|| s.facts.decided(expr.inst?.into()))?,
+    };
+    Some(s.ctx.bool(expr.ty, outcome).into())
 }

@@ -10,14 +10,14 @@ const MAX_DEPTH: u32 = 4;
 
 /// `from` may be read as `to`. Neither is poison.
 #[derive(Clone, Copy)]
-pub(super) struct Equality {
+pub struct Equality {
     pub from: Value,
     pub to: Value,
 }
 
 /// The equalities that hold where a condition has an outcome. Equal pointers may differ in provenance, so only null
 /// replaces a pointer.
-pub(super) fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) -> SmallVec<[Equality; 4]> {
+pub fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) -> SmallVec<[Equality; 4]> {
     let mut found = SmallVec::new();
     let parts =
         as_logic(s.body, condition).filter(|logic| logic.is_and == outcome).map(|logic| [logic.first, logic.second]);
@@ -45,7 +45,7 @@ pub(super) fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) ->
 }
 
 /// Whether an instruction depends on its operands alone, and each lane on the same lane of theirs.
-pub(super) fn is_lane_wise(s: &Simplifier<'_>, inst: Inst, is_vector: bool) -> bool {
+pub fn is_lane_wise(s: &Simplifier<'_>, inst: Inst, is_vector: bool) -> bool {
     use Intrinsic::*;
     match s.body.op(inst) {
         Op::Cast(CastOp::BitCast) | Op::ExtractValue(_) | Op::ExtractElement | Op::InsertElement => !is_vector,
@@ -93,7 +93,7 @@ impl Equality {
 
     /// Something that `value` may replace there. That may need some instructions to lose their flags: `stripped`
     /// collects them.
-    pub fn exact(
+    pub(super) fn exact(
         self,
         s: &Simplifier<'_>,
         value: Value,

@@ -1,7 +1,5 @@
 //! Which instructions a fold looks at.
 
-#![allow(dead_code, reason = "every kind has a name, whether or not a fold asks for it alone")]
-
 use hone_ir::BinaryOp::{self, *};
 use hone_ir::CastOp::{self, *};
 use hone_ir::{Body, Intrinsic, Op, Type, Value};
@@ -14,7 +12,7 @@ pub(crate) const MAX_OPERANDS: usize = 8;
 /// A set of kinds of instruction, the kinds of which such an instruction must have an operand, and the traits that it
 /// must have.
 #[derive(Clone, Copy)]
-pub(crate) struct Kinds {
+pub struct Kinds {
     roots: u64,
     operands: u64,
     traits: Traits,
@@ -23,7 +21,7 @@ pub(crate) struct Kinds {
 bitflags::bitflags! {
     /// What is quick to see of an instruction, and rules many folds out. On vectors the first four all hold.
     #[derive(Clone, Copy)]
-    pub(crate) struct Traits: u8 {
+    pub struct Traits: u8 {
         /// The first operand, or a result that is not that of a comparison, is of this class.
         const INTEGERS = 1;
         const POINTERS = 2;
@@ -59,7 +57,7 @@ impl Traits {
 
     /// All but the last two, which take a look at each operand and at the uses.
     #[inline]
-    pub fn of(expr: &Expr<'_>, first: Value, first_type: Type) -> Traits {
+    pub(crate) fn of(expr: &Expr<'_>, first: Value, first_type: Type) -> Traits {
         let mut traits = Traits::of_type(first_type);
         if !matches!(expr.op, Op::ICmp(_) | Op::FCmp(_)) {
             traits |= Traits::of_type(expr.ty);
@@ -139,7 +137,7 @@ pub const CONSTANT: Kinds = Kinds::new(1 << 56);
 pub const INTERNED: Kinds = Kinds::new(1 << 57);
 /// The result or the first operand is a vector.
 pub const VECTOR: Kinds = Kinds::new(1 << 58);
-pub const KIND_COUNT: usize = 64;
+pub(crate) const KIND_COUNT: usize = 64;
 
 impl Kinds {
     const fn new(roots: u64) -> Kinds {
@@ -162,30 +160,30 @@ impl Kinds {
 
     /// The number of a single kind.
     #[inline]
-    pub const fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         self.roots.trailing_zeros() as usize
     }
 
-    pub fn has_root(self, index: usize) -> bool {
+    pub(crate) fn has_root(self, index: usize) -> bool {
         self.roots >> index & 1 != 0
     }
 
-    pub fn accepts_operand(self, index: usize) -> bool {
+    pub(crate) fn accepts_operand(self, index: usize) -> bool {
         self.operands >> index & 1 != 0
     }
 
-    pub fn accepts_traits(self, traits: Traits) -> bool {
+    pub(crate) fn accepts_traits(self, traits: Traits) -> bool {
         traits.contains(self.traits)
     }
 
     /// The number of the kind of an operand that is no constant.
     #[inline]
-    pub fn index_of_variable(body: &Body, value: Value) -> usize {
+    pub(crate) fn index_of_variable(body: &Body, value: Value) -> usize {
         Kinds::index_of(body.op(value), || body.intrinsic(value))
     }
 
     #[inline(always)]
-    pub fn index_of(op: Op, intrinsic: impl FnOnce() -> Option<Intrinsic>) -> usize {
+    pub(crate) fn index_of(op: Op, intrinsic: impl FnOnce() -> Option<Intrinsic>) -> usize {
         match op {
             Op::Binary(op) => op as usize,
             Op::Cast(op) => cast(op).index(),

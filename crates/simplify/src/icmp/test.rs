@@ -9,21 +9,21 @@ use hone_num::{BitTest, ConstantRange, WrappingOp};
 const MAX_SEARCH_WIDTH: u32 = 256;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Set {
+pub enum Set {
     Range(ConstantRange),
     Bits(BitTest),
 }
 
 /// How a set is tested.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Form {
+pub enum Form {
     Constant(bool),
     /// A comparison with a bound, after an `and` or `add` with a constant if need be.
     Compare(Option<(BinaryOp, ApInt)>, IntPredicate, ApInt),
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Test {
+pub struct Test {
     pub value: Value,
     pub set: Set,
 }
@@ -140,7 +140,7 @@ impl Test {
 
 /// The operand of `value`, the set that it must lie in for `value` to lie in `region`, and the domain outside which
 /// that set is arbitrary because `value` is poison there, by `flags` or by an oversized shift.
-pub(crate) fn range_step(
+pub fn range_step(
     f: &Function,
     value: Value,
     region: &ConstantRange,
@@ -235,7 +235,7 @@ pub(crate) fn range_step(
 }
 
 /// Like [`range_step`], for a constant that is shifted by a variable and any test of the result.
-pub(crate) fn amount_step(
+pub fn amount_step(
     f: &Function,
     shift: Value,
     passes: &dyn Fn(&ApInt) -> bool,

@@ -1,23 +1,23 @@
-//! Follows lanes through shuffles, inserts and extracts, and builds a vector anew from where they come from.
+//! Follows lanes through shuffles, inserts and extracts to where they come from.
 
 use hone_edit::{Function, require};
-use hone_ir::{Const, Inst, Op, Type, Value};
+use hone_ir::{Const, Op, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Mask, as_insert, as_shuffle, index, lane_count};
+use super::{Mask, as_insert, lane_count};
 use crate::{Expr, Simplifier};
 
 /// The most instructions that are looked through.
-const MAX_STEPS: usize = 2 * super::MAX_LANES as usize;
+pub const MAX_STEPS: usize = 2 * super::MAX_LANES as usize;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Origin {
+pub enum Origin {
     Scalar(Value),
     Lane(Value, u32),
 }
 
 impl Origin {
-    fn value(self) -> Value {
+    pub fn value(self) -> Value {
         let (Origin::Scalar(value) | Origin::Lane(value, _)) = self;
         value
     }
@@ -37,7 +37,7 @@ impl Origin {
     }
 
     /// The origin one instruction further back.
-    fn step(self, f: &Function) -> Option<Origin> {
+    pub fn step(self, f: &Function) -> Option<Origin> {
         match (self, f.body.def(self.value())) {
             (Origin::Scalar(_), (Op::ExtractElement, &[vector, at])) => {
                 let lane = f.ctx.as_u64(at).filter(|&lane| Some(lane) < lane_count(f, vector).map(u64::from))?;
@@ -68,19 +68,19 @@ impl Origin {
     }
 }
 
-type Origins = SmallVec<[Origin; 16]>;
+pub type Origins = SmallVec<[Origin; 16]>;
 
 /// A vector as a shuffle of at most two others, into which scalars are inserted.
-struct Plan {
-    sources: SmallVec<[Value; 2]>,
-    mask: Mask,
-    inserts: SmallVec<[(Value, u32); 4]>,
+pub struct Plan {
+    pub sources: SmallVec<[Value; 2]>,
+    pub mask: Mask,
+    pub inserts: SmallVec<[(Value, u32); 4]>,
     /// The inserts are all of one scalar, and the rest is poison.
-    is_splat: bool,
+    pub is_splat: bool,
 }
 
 impl Plan {
-    fn of(f: &Function, origins: &[Origin], ty: Type) -> Option<Plan> {
+    pub fn of(f: &Function, origins: &[Origin], ty: Type) -> Option<Plan> {
         let mut plan = Plan {
             sources: SmallVec::new(),
             mask: SmallVec::from_elem(None, origins.len()),
@@ -124,71 +124,14 @@ impl Plan {
         Some(if self.sources[0] == vector { 0 } else { lane_count(f, vector)? })
     }
 
-    fn needs_shuffle(&self, f: &Function, ty: Type) -> bool {
+    pub fn needs_shuffle(&self, f: &Function, ty: Type) -> bool {
         let stays = (0..).zip(&self.mask).all(|(position, &lane)| lane.is_none_or(|lane| lane == position));
         !(stays && self.sources.iter().all(|&source| f.body.ty(source) == ty))
     }
 
-    fn cost(&self, f: &Function, ty: Type) -> usize {
+    pub fn cost(&self, f: &Function, ty: Type) -> usize {
         if self.is_splat { 2 } else { usize::from(self.needs_shuffle(f, ty)) + self.inserts.len() }
     }
-
-    fn build(mut self, f: &mut Function, place: Inst) -> Value {
-        let (ctx, ty) = (f.ctx, f.body.ty(place));
-        let mut vector = self.sources.first().copied().unwrap_or_else(|| ctx.poison(ty).into());
-        if self.is_splat {
-            self.inserts.iter().for_each(|insert| self.mask[insert.1 as usize] = Some(0));
-            vector = f.before(place).insert_element(vector, self.inserts[0].0, ctx.zero(Type::I64));
-            self.inserts.clear();
-        }
-        if self.is_splat || self.needs_shuffle(f, ty) {
-            let second = self.sources.get(1).copied().unwrap_or_else(|| ctx.poison(f.body.ty(vector)).into());
-            vector = f.before(place).shuffle(vector, second, ctx.shuffle_mask(&self.mask));
-        }
-        for (scalar, lane) in self.inserts {
-            let lane = index(f, lane);
-            vector = f.before(place).insert_element(vector, scalar, lane);
-        }
-        vector
-    }
-}
-
-/// Replaces a tree of shuffles, inserts and extracts by fewer instructions.
-pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
-    let (ty, count) = (f.body.ty(root), lane_count(f, root)?);
-    // The last insert of a chain speaks for all.
-    require(!f.body.has_one_use(root) || f.body.users(root).all(|user| as_insert(f, user).is_none()))?;
-    let mut origins: Origins = (0..count).map(|lane| Origin::Lane(root.into(), lane)).collect();
-    let (mut dying, mut best) = (SmallVec::<[Inst; 16]>::new(), None::<(usize, Plan)>);
-    let mut next = Some(root);
-    for step in 0..MAX_STEPS {
-        let Some(inst) = next else { break };
-        let dies = |inst: Inst, dying: &[Inst]| {
-            inst == root || f.body.users(inst).take(MAX_STEPS).all(|user| dying.contains(&user))
-        };
-        if dies(inst, &dying) {
-            dying.push(inst);
-        }
-        for origin in origins.iter_mut().filter(|origin| origin.value() == inst) {
-            *origin = origin.step(f)?;
-        }
-        let open =
-            || origins.iter().filter(|origin| origin.step(f).is_some()).filter_map(|origin| origin.value().as_inst());
-        next = open().find(|&inst| dies(inst, &dying)).or_else(|| open().next());
-        if let Some(plan) = Plan::of(f, &origins, ty) {
-            let cost = plan.cost(f, ty);
-            // At equal cost, a splat and a shorter chain are the better forms.
-            let is_neater = cost == dying.len()
-                && step > 0
-                && (plan.is_splat && f.body.op(root) == Op::InsertElement
-                    || as_shuffle(f, root).is_some() && cost == 1 && plan.inserts.len() == 1);
-            let gain = (2 * dying.len() + usize::from(is_neater)).saturating_sub(2 * cost);
-            if gain > best.as_ref().map_or(0, |best| best.0) {
-                best = Some((gain, plan));
-            }
-        }
-    }
-    Some(best?.1.build(f, root))
 }
 
 /// A shuffle that puts every lane back where it was, or only picks constants.

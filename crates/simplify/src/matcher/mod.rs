@@ -21,7 +21,7 @@ use hone_edit::Function;
 use hone_ir::{Inst, Value};
 use hone_rules::{Definition, Op, Rule};
 
-use crate::folds::{self, FoldsByKind};
+use crate::steps::{self, Combination, FoldsByKind, Rows};
 use crate::{Expr, Simplifier};
 use shape::Shape;
 use table::Table;
@@ -32,7 +32,7 @@ fn built_in_rules(root: usize) -> impl Iterator<Item = Rule> {
 
 /// The rules and folds that a pass runs. The tables of an operation are opened when it is first met.
 pub struct RuleSet {
-    pub(crate) folds: FoldsByKind,
+    pub folds: FoldsByKind,
     added: Vec<Rule>,
     disabled: Vec<String>,
     /// For each root operation, the rules that create no instruction and then the others.
@@ -40,22 +40,28 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
-    fn new(added: Vec<Rule>, disabled: &[String]) -> RuleSet {
-        let (folds, tables) = (FoldsByKind::without(disabled), [const { OnceLock::new() }; Op::ALL.len()]);
+    fn new(added: Vec<Rule>, disabled: &[String], combinations: Rows<Combination>) -> RuleSet {
+        let folds = FoldsByKind::new(combinations, disabled);
+        let tables = [const { OnceLock::new() }; Op::ALL.len()];
         RuleSet { folds, added, disabled: disabled.to_vec(), tables }
     }
 
     /// The one that the passes on this function obey.
     #[inline]
-    pub(crate) fn of<'a>(f: &Function<'a>) -> &'a RuleSet {
-        static BUILT_IN: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(Vec::new(), &[]));
+    pub fn of<'a>(f: &Function<'a>) -> &'a RuleSet {
+        static BUILT_IN: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(Vec::new(), &[], [&[], &[]]));
         f.rule_set.map_or(&BUILT_IN, |set| (set as &dyn Any).downcast_ref().expect("it is a RuleSet"))
     }
 
     /// The built-in rules and after them `added`, without the rules and folds that `disabled` names.
-    pub fn customized(added: Vec<Definition>, disabled: &[String]) -> Result<RuleSet, String> {
+    /// `combinations` are the combiner's folds, which share their names with these.
+    pub fn customized(
+        added: Vec<Definition>,
+        disabled: &[String],
+        combinations: Rows<Combination>,
+    ) -> Result<RuleSet, String> {
         let built_in = (0..Op::ALL.len()).flat_map(built_in_rules).map(|rule| rule.name);
-        let mut names: HashSet<String> = built_in.chain(folds::names().map(String::from)).collect();
+        let mut names: HashSet<String> = built_in.chain(steps::names(combinations).map(String::from)).collect();
         if let Some(twin) = added.iter().find(|definition| !names.insert(definition.name.clone())) {
             return Err(format!("two rules have the name '{}'", twin.name));
         }
@@ -63,14 +69,14 @@ impl RuleSet {
             return Err(format!("no rule that can be disabled has the name '{unknown}'"));
         }
         let added = added.into_iter().flat_map(|definition| definition.variants).map(|variant| variant.rule);
-        Ok(RuleSet::new(added.collect(), disabled))
+        Ok(RuleSet::new(added.collect(), disabled, combinations))
     }
 
-    pub(crate) fn is_disabled(&self, name: &str) -> bool {
+    pub fn is_disabled(&self, name: &str) -> bool {
         self.disabled.iter().any(|disabled| disabled == name)
     }
 
-    pub(crate) fn is_added(&self, name: &str) -> bool {
+    pub fn is_added(&self, name: &str) -> bool {
         self.added.iter().any(|rule| rule.name == name)
     }
 
@@ -94,8 +100,9 @@ impl RuleSet {
         Some((&rule.name, plan.existing(rule)))
     }
 
+    /// Applies the first of the rules that create instructions, and gives its name and the new value.
     #[inline]
-    pub(crate) fn combine(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&str, Value)> {
+    pub fn combine(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&str, Value)> {
         let expr = Expr::of(f.body, inst);
         let root = Shape::of(f.body, &expr)?;
         let (rule, plan) = self.tables(root.op)[1].find(&Simplifier::with_rules(f, inst, self), &expr, &root)?;

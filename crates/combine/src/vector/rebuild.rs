@@ -1,0 +1,66 @@
+//! Builds a vector anew from where its lanes come from.
+
+use hone_edit::{Function, require};
+use hone_ir::{Inst, Op, Type, Value};
+use hone_simplify::vector::origin::{MAX_STEPS, Origin, Origins, Plan};
+use hone_simplify::vector::{as_insert, lane_count};
+use smallvec::SmallVec;
+
+use super::{as_shuffle, index};
+
+fn build(mut plan: Plan, f: &mut Function, place: Inst) -> Value {
+    let (ctx, ty) = (f.ctx, f.body.ty(place));
+    let mut vector = plan.sources.first().copied().unwrap_or_else(|| ctx.poison(ty).into());
+    if plan.is_splat {
+        plan.inserts.iter().for_each(|insert| plan.mask[insert.1 as usize] = Some(0));
+        vector = f.before(place).insert_element(vector, plan.inserts[0].0, ctx.zero(Type::I64));
+        plan.inserts.clear();
+    }
+    if plan.is_splat || plan.needs_shuffle(f, ty) {
+        let second = plan.sources.get(1).copied().unwrap_or_else(|| ctx.poison(f.body.ty(vector)).into());
+        vector = f.before(place).shuffle(vector, second, ctx.shuffle_mask(&plan.mask));
+    }
+    for (scalar, lane) in plan.inserts {
+        let lane = index(f, lane);
+        vector = f.before(place).insert_element(vector, scalar, lane);
+    }
+    vector
+}
+
+/// Replaces a tree of shuffles, inserts and extracts by fewer instructions.
+pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
+    let (ty, count) = (f.body.ty(root), lane_count(f, root)?);
+    // The last insert of a chain speaks for all.
+    require(!f.body.has_one_use(root) || f.body.users(root).all(|user| as_insert(f, user).is_none()))?;
+    let mut origins: Origins = (0..count).map(|lane| Origin::Lane(root.into(), lane)).collect();
+    let (mut dying, mut best) = (SmallVec::<[Inst; 16]>::new(), None::<(usize, Plan)>);
+    let mut next = Some(root);
+    for step in 0..MAX_STEPS {
+        let Some(inst) = next else { break };
+        let dies = |inst: Inst, dying: &[Inst]| {
+            inst == root || f.body.users(inst).take(MAX_STEPS).all(|user| dying.contains(&user))
+        };
+        if dies(inst, &dying) {
+            dying.push(inst);
+        }
+        for origin in origins.iter_mut().filter(|origin| origin.value() == inst) {
+            *origin = origin.step(f)?;
+        }
+        let open =
+            || origins.iter().filter(|origin| origin.step(f).is_some()).filter_map(|origin| origin.value().as_inst());
+        next = open().find(|&inst| dies(inst, &dying)).or_else(|| open().next());
+        if let Some(plan) = Plan::of(f, &origins, ty) {
+            let cost = plan.cost(f, ty);
+            // At equal cost, a splat and a shorter chain are the better forms.
+            let is_neater = cost == dying.len()
+                && step > 0
+                && (plan.is_splat && f.body.op(root) == Op::InsertElement
+                    || as_shuffle(f, root).is_some() && cost == 1 && plan.inserts.len() == 1);
+            let gain = (2 * dying.len() + usize::from(is_neater)).saturating_sub(2 * cost);
+            if gain > best.as_ref().map_or(0, |best| best.0) {
+                best = Some((gain, plan));
+            }
+        }
+    }
+    Some(build(best?.1, f, root))
+}

@@ -1,0 +1,43 @@
+//! `extractvalue` and `insertvalue` that give a value which is there.
+
+use hone_edit::Function;
+use hone_ir::{Op, Value};
+
+use crate::{Expr, Simplifier};
+
+/// The longest chain of inserts that is followed.
+const MAX_CHAIN: usize = 64;
+
+/// The aggregate, member and path of each insert of a chain, the last one first.
+pub fn inserts<'a>(f: &'a Function, last: Value) -> impl Iterator<Item = (Value, Value, &'a [u32])> {
+    let parts = |value: Value| match f.body.def(value) {
+        (Op::InsertValue(path), &[aggregate, member]) => Some((aggregate, member, &f.ctx[path])),
+        _ => None,
+    };
+    std::iter::successors(parts(last), move |insert| parts(insert.0)).take(MAX_CHAIN)
+}
+
+pub fn overlap(a: &[u32], b: &[u32]) -> bool {
+    a.starts_with(b) || b.starts_with(a)
+}
+
+pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
+    match (e.op, e.operands) {
+        (Op::ExtractValue(path), &[aggregate]) => {
+            let (_, member, at) = inserts(s.f, aggregate).find(|insert| overlap(insert.2, &s.ctx[path]))?;
+            (*at == s.ctx[path]).then_some(member)
+        }
+        (Op::InsertValue(path), &[aggregate, member]) => {
+            if s.ctx.is_poison(member) || s.ctx.is_undef(member) && s.facts.is_not_poison(aggregate) {
+                return Some(aggregate);
+            }
+            let [source] =
+                s.body.matches(member, Op::ExtractValue(path)).filter(|&[source]| s.body.ty(source) == e.ty)?;
+            (source == aggregate
+                || s.ctx.is_poison(aggregate)
+                || s.ctx.is_undef(aggregate) && s.facts.is_not_poison(source))
+            .then_some(source)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,25 @@
+//! Phis and `freeze`s that give their operand.
+
+use hone_edit::require;
+use hone_ir::Value;
+
+use crate::{Expr, Simplifier};
+
+pub(crate) fn phi(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let phi = e.inst?;
+    let (mut only, mut has_undef, mut has_poison) = (None, false, false);
+    for &value in e.operands.iter().filter(|&&value| value != phi) {
+        if s.ctx.is_undef_or_poison(value) {
+            *if s.ctx.is_undef(value) { &mut has_undef } else { &mut has_poison } = true;
+        } else {
+            require(*only.get_or_insert(value) == value)?;
+        }
+    }
+    let Some(value) = only else { return Some(if has_undef { s.ctx.undef(e.ty) } else { s.ctx.poison(e.ty) }.into()) };
+    let is_available = s.f.cached_dominators()?.available_in(s.body, value, s.body.block_of(phi));
+    (is_available && (!has_undef || s.facts.is_not_poison(value))).then_some(value)
+}
+
+pub(crate) fn freeze(s: &Simplifier, e: &Expr) -> Option<Value> {
+    Some(e.operands[0]).filter(|&value| s.facts.is_well_defined(value))
+}

@@ -1,0 +1,92 @@
+//! Two integer comparisons as tests of one value, whose sets can then be intersected.
+
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, Op, Value};
+use hone_num::{BitTest, ConstantRange, KnownBits};
+use smallvec::SmallVec;
+
+use super::test::{Form, Set, Test};
+use crate::{Expr, Simplifier};
+
+const MAX_STEPS: usize = 4;
+
+/// The operand of an `and` or `or` that says it all, or the constant.
+pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    let (Op::Binary(op), &[a, b]) = (expr.op, expr.operands) else { return None };
+    s.ctx.int_width(expr.ty).filter(|&width| width == 1)?;
+    let is_and = op == BinaryOp::And;
+    let by_implication = [(a, b), (b, a)].into_iter().find_map(|(x, y)| {
+        Some(if s.facts.implies(x, is_and, y)? == is_and { x } else { s.ctx.bool(expr.ty, !is_and).into() })
+    });
+    let by_complement = || [(a, b), (b, a)].into_iter().find(|&(x, y)| s.facts.implies(x, !is_and, y) == Some(!is_and));
+    if let Some(value) = by_implication.or_else(|| Some(by_complement()?.1)) {
+        return Some(value);
+    }
+    let (left, right) = meet(chain(s.f, a, !is_and)?, chain(s.f, b, !is_and)?)?;
+    let form = intersection(&left.0.set, &right.0.set)?.form();
+    match form {
+        Form::Constant(outcome) => Some(s.ctx.bool(expr.ty, outcome == is_and).into()),
+        _ if form == left.0.set.form() => Some(a),
+        _ => (form == right.0.set.form()).then_some(b),
+    }
+}
+
+/// A condition as a test of each value that it is computed from, with how many instructions die if that one is tested.
+pub type Chain = SmallVec<[(Test, u32); MAX_STEPS]>;
+
+pub fn chain(f: &Function, condition: Value, negated: bool) -> Option<Chain> {
+    let test = Test::of(f, condition)?;
+    let mut dies = f.body.has_one_use(condition);
+    let mut chain: Chain = smallvec::smallvec![(Test { set: test.set.inverse_if(negated), ..test }, u32::from(dies))];
+    while let Some((test, freed)) = chain.last().filter(|_| chain.len() < MAX_STEPS)
+        && let Some(next) = test.step(f)
+    {
+        dies &= f.body.has_one_use(test.value);
+        chain.push((next, freed + u32::from(dies)));
+    }
+    Some(chain)
+}
+
+/// The tests of the nearest value that both chains have.
+pub fn meet(left: Chain, right: Chain) -> Option<((Test, u32), (Test, u32))> {
+    left.into_iter()
+        .find_map(|link| right.iter().find(|other| other.0.value == link.0.value).map(|other| (link, other.clone())))
+}
+
+pub fn intersection(a: &Set, b: &Set) -> Option<Set> {
+    let of_ranges = || a.range()?.exact_intersect(&b.range()?).map(Set::Range);
+    let of_bits = || a.bits()?.and(&b.bits()?).map(Set::Bits);
+    let mixed = |range: &Set, bits: &Set| restricted(&range.range()?, &bits.bits()?);
+    of_ranges().or_else(of_bits).or_else(|| mixed(a, b)).or_else(|| mixed(b, a))
+}
+
+/// The members of a range that pass a bit test, where each side of zero passes, fails or is a block as a whole.
+fn restricted(range: &ConstantRange, test: &BitTest) -> Option<Set> {
+    if range.is_full() || range.is_empty() {
+        return Some(if range.is_full() { Set::Bits(test.clone()) } else { Set::Range(range.clone()) });
+    }
+    let zero = ApInt::zero(range.width());
+    let pieces = match range.wraps(false) {
+        true => [
+            ConstantRange::non_full(range.lower().clone(), zero.clone()),
+            ConstantRange::non_full(zero, range.upper().clone()),
+        ],
+        false => [range.clone(), ConstantRange::empty(range.width())],
+    };
+    let [first, second] = pieces.map(|piece| {
+        let common = KnownBits::between(piece.lower(), &piece.last());
+        match BitTest::new(common.known(), common.one, true).implies(test) {
+            _ if piece.is_empty() => Some(Set::Range(piece)),
+            Some(passes) => Some(Set::Range(if passes { piece } else { ConstantRange::empty(piece.width()) })),
+            None => {
+                let block = BitTest::from_range(&piece)?;
+                let failing = || block.and(&test.clone().inverse_if(true))?.as_range();
+                block.and(test).map(Set::Bits).or_else(|| piece.exact_intersect(&failing()?.inverse()).map(Set::Range))
+            }
+        }
+    });
+    match (first?, second?) {
+        (none, only) | (only, none) if none.form() == Form::Constant(false) => Some(only),
+        (first, second) => first.range()?.exact_union(&second.range()?).map(Set::Range),
+    }
+}

@@ -1,0 +1,130 @@
+//! Integer comparisons whose outcome is known, or is a condition that is there.
+
+pub mod logic;
+pub mod test;
+
+use hone_analysis::pattern::{as_icmp, as_min_max, as_not};
+use hone_edit::Function;
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
+use hone_num::ConstantRange;
+
+use crate::{Expr, Simplifier};
+
+pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    let (Op::ICmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
+    let known = |outcome| Some(s.ctx.bool(expr.ty, outcome).into());
+    if s.ctx.is_poison(b) || s.ctx.is_undef(b) && predicate.is_equality() {
+        return Some(if s.ctx.is_poison(b) { s.ctx.poison(expr.ty) } else { s.ctx.undef(expr.ty) }.into());
+    }
+    if s.ctx.is_undef(b) {
+        return known(predicate.is_true_when_equal());
+    }
+    if let Some(outcome) = s.facts.fold_icmp(predicate, a, b) {
+        return known(outcome);
+    }
+    if let Some(bound) = s.int(b) {
+        if let Some(outcome) = never_met(s.f, predicate, a, &bound) {
+            return known(outcome);
+        }
+        return of_widened_condition(s, expr, predicate, a, &bound);
+    }
+    if s.body.ty(a) == expr.ty && !predicate.is_equality() && s.is_outermost() {
+        // As numbers, one condition is at most another exactly if it implies it.
+        let (low, high) = if predicate.is_less() == predicate.is_unsigned() { (a, b) } else { (b, a) };
+        let (low, high) = if predicate.is_strict() { (high, low) } else { (low, high) };
+        if s.facts.implies(low, true, high) == Some(true) {
+            return known(!predicate.is_strict());
+        }
+    }
+    of_min_max(s, predicate, a, b)
+        .or_else(|| of_min_max(s, predicate.swapped(), b, a))
+        .or_else(|| of_alike(s, expr, predicate, a, b))
+}
+
+/// The outcome of an equality whose bound lies between the results that a product or a shifted constant can have.
+fn never_met(f: &Function, predicate: IntPredicate, subject: Value, bound: &ApInt) -> Option<bool> {
+    let has_gaps = match f.body.def(subject) {
+        (Op::Binary(BinaryOp::Mul), _) => true,
+        (Op::Binary(op), operands) => op.is_shift() && operands[0].is_const(),
+        _ => false,
+    };
+    let flags = (has_gaps && predicate.is_equality()).then(|| f.body.flags(subject))?;
+    let (_, set, domain) = test::range_step(f, subject, &ConstantRange::single(bound), flags)?;
+    set.is_disjoint_from(&domain).then_some(predicate == IntPredicate::Ne)
+}
+
+/// A condition, perhaps extended, that is compared so as to give itself.
+fn of_widened_condition(
+    s: &Simplifier,
+    expr: &Expr,
+    predicate: IntPredicate,
+    a: Value,
+    bound: &ApInt,
+) -> Option<Value> {
+    let (condition, signed) = match s.body.def(a) {
+        (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[source]) => (source, op == CastOp::SExt),
+        _ => (a, false),
+    };
+    (s.body.ty(condition) == expr.ty).then_some(())?;
+    match [false, true].map(|bit| predicate.evaluate(&ApInt::from_bool(bit).resize(bound.width(), signed), bound)) {
+        [false, true] => Some(condition),
+        [true, false] => as_not(s.body, condition),
+        _ => None,
+    }
+}
+
+/// A `select` that is a minimum or maximum, compared with an arm just as its condition compares.
+fn of_min_max(s: &Simplifier, predicate: IntPredicate, chosen: Value, arm: Value) -> Option<Value> {
+    let [condition, ..] = s.body.matches::<3>(chosen, Op::Select)?;
+    let (picks, x, y) = as_min_max(s.body, chosen).filter(|&(_, x, y)| arm == x || arm == y)?;
+    let wanted = match predicate {
+        IntPredicate::Eq => picks.non_strict(),
+        IntPredicate::Ne => picks.swapped(),
+        _ if predicate == picks => picks.swapped(),
+        _ if predicate == picks.inverse() => picks.non_strict(),
+        _ => return None,
+    };
+    let other = if arm == x { y } else { x };
+    let present = as_icmp(s.body, condition)?;
+    (present == (wanted, arm, other) || present == (wanted.swapped(), other, arm)).then_some(condition)
+}
+
+/// Operands that are made the same way from two values, which compare as they do.
+fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
+    use hone_ir::BinaryOp::*;
+    let ((op, left), (other, right)) = (s.body.def(a), s.body.def(b));
+    let shared = s.body.flags(a) & s.body.flags(b);
+    let keeps_order =
+        predicate.is_equality() || shared.contains(if predicate.is_signed() { Flags::NSW } else { Flags::NUW });
+    let (predicate, x, y) = match (op, left, right) {
+        _ if op != other => return None,
+        (Op::Cast(CastOp::ZExt), &[x], &[y]) => (predicate.unsigned(), x, y),
+        (Op::Cast(CastOp::SExt), &[x], &[y]) => (predicate, x, y),
+        (Op::Cast(CastOp::PtrToInt), &[x], &[y]) if s.f.layout.int_ptr_type(s.body.ty(x)) == s.body.ty(a) => {
+            (predicate, x, y)
+        }
+        (Op::Binary(Add), &[x, p], &[y, q]) if keeps_order => {
+            let (_, _, x, y) = [(p, q, x, y), (x, y, p, q), (x, q, p, y), (p, y, x, q)]
+                .into_iter()
+                .find(|parts| parts.0 == parts.1)?;
+            (predicate, x, y)
+        }
+        _ => return None,
+    };
+    (s.body.ty(x) == s.body.ty(y))
+        .then(|| s.deeper()?.icmp(predicate, x, y))?
+        .filter(|&value| s.body.ty(value) == expr.ty)
+}
+
+/// An operator on two values that a governing branch or assumption says are equal.
+pub(crate) fn of_equal_operands(s: &Simplifier, expr: &Expr) -> Option<Value> {
+    use hone_ir::BinaryOp::*;
+    let (Op::Binary(op @ (Sub | Xor | UDiv | SDiv | URem | SRem | And | Or)), &[a, b]) = (expr.op, expr.operands)
+    else {
+        return None;
+    };
+    (!b.is_const() && s.is_outermost() && s.facts.related_by_conditions(IntPredicate::Eq, a, b)?).then(|| match op {
+        And | Or => a,
+        _ => s.ctx.uint(expr.ty, matches!(op, UDiv | SDiv).into()).into(),
+    })
+}

@@ -1,0 +1,37 @@
+//! Results that follow from what is known of the operands.
+
+use hone_ir::{Flags, Intrinsic, Value};
+
+use crate::{Expr, Simplifier};
+
+/// A shift whose amount is too large or zero by its known bits, or that cannot keep its promise.
+pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
+    let &[a, b] = e.operands else { return None };
+    let (amount, poison) = (s.facts.known_bits(b), || s.ctx.poison(e.ty).into());
+    let (width, least) = (amount.width(), amount.min(false));
+    let Some(least) = least.shift_amount() else { return Some(poison()) };
+    if amount.min_trailing_zeros() >= width.next_power_of_two().ilog2() {
+        return Some(a);
+    }
+    let breaks_promise = || {
+        let bits = s.facts.known_bits(a);
+        let changes_sign = bits
+            .sign()
+            .is_some_and(|negative| (if negative { &bits.zero } else { &bits.one }).leading_zeros() <= least);
+        e.flags.contains(Flags::NSW) && changes_sign
+            || e.flags.contains(Flags::EXACT) && bits.max_trailing_zeros() < least
+    };
+    (least > 0 && e.flags.intersects(Flags::NSW | Flags::EXACT) && breaks_promise()).then(poison)
+}
+
+/// A count or a quotient that can have only one value.
+pub(crate) fn simplify_to_constant(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
+    use Intrinsic::*;
+    if e.intrinsic.is_some_and(|call| {
+        !matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr)
+    }) {
+        return None;
+    }
+    let range = s.facts.range(e.inst?.into(), false);
+    range.as_single().map(|only| s.ctx.int(e.ty, only).into())
+}

@@ -1,0 +1,37 @@
+//! Intrinsics that give back the pointer that they take.
+
+use hone_ir::{CastOp, Intrinsic, Op, Value};
+
+use crate::{Expr, Simplifier};
+
+pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let memory = s.f.memory();
+    match (e.intrinsic?, e.operands) {
+        (Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup, &[pointer, _]) => {
+            memory.is_invalid_address(pointer).then_some(pointer)
+        }
+        (Intrinsic::Ptrmask, &[pointer, mask, _]) => {
+            if s.ctx.is_poison(mask) {
+                return Some(s.ctx.poison(e.ty).into());
+            }
+            if s.ctx.is_undef(pointer) {
+                return Some(s.ctx.zero(e.ty).into());
+            }
+            let is_own_address = s.body.matches(mask, Op::Cast(CastOp::PtrToInt)) == Some([pointer]);
+            let is_repeated =
+                s.body.matches_intrinsic(pointer, Intrinsic::Ptrmask).is_some_and(|[_, inner]| inner == mask);
+            let clears_nothing = || {
+                let (kept, address) = (s.facts.known_bits(mask).one, s.facts.known_bits(pointer).zero);
+                (&kept | &address.zext_or_trunc(kept.width())).is_all_ones()
+            };
+            (s.ctx.is_poison(pointer)
+                || s.ctx.is_zero(pointer)
+                || s.ctx.is_undef(mask)
+                || is_own_address
+                || is_repeated
+                || clears_nothing())
+            .then_some(pointer)
+        }
+        _ => None,
+    }
+}

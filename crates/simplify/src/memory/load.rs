@@ -1,0 +1,18 @@
+//! Loads from constants.
+
+use hone_edit::require;
+use hone_ir::{Op, Value};
+
+use crate::{Expr, Simplifier};
+
+/// A load from anywhere in a constant that is the same throughout.
+pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
+    require(
+        e.op.access()?.is_unordered() && matches!(s.body.op(e.operands[0]), Op::Gep(_) | Op::Call(_) | Op::Cast(_)),
+    )?;
+    let memory = s.f.memory();
+    let contents = s.f.module.constant_initializer(s.ctx.as_global(memory.underlying_object(e.operands[0]))?)?;
+    let (base, offset) = memory.strip_offset(e.operands[0]);
+    let exact = || s.ctx.as_global(base).and_then(|_| s.folder.load_from(contents, e.ty, offset));
+    s.folder.load_anywhere(contents, e.ty).or_else(exact).map(Value::from)
+}

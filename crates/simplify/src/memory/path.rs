@@ -1,0 +1,67 @@
+//! A pointer as the steps that lead to it from a base.
+
+use hone_analysis::GepTerms;
+use hone_edit::{Function, require};
+use hone_ir::{CastOp, Flags, IntPredicate, Op, Value};
+use smallvec::SmallVec;
+
+use super::address::as_address;
+
+const MAX_STEPS: usize = 6;
+
+/// The steps from a base to a pointer, the last one first.
+pub struct Path(pub SmallVec<[(Value, GepTerms); 2]>);
+
+impl Path {
+    pub fn to(f: &Function, mut pointer: Value) -> Path {
+        let mut steps = SmallVec::new();
+        while let Some(terms) = f.memory().gep_terms(pointer).filter(|_| steps.len() < MAX_STEPS) {
+            steps.push((std::mem::replace(&mut pointer, terms.base), terms));
+        }
+        Path(steps)
+    }
+
+    /// The paths to two pointers from the nearest base that they share.
+    pub fn pair(f: &Function, a: Value, b: Value) -> Option<[Path; 2]> {
+        require(f.body.ty(a).is_pointer() && f.body.ty(a) == f.body.ty(b))?;
+        let [mut left, mut right] = [a, b].map(|pointer| Path::to(f, pointer));
+        let bases = |path: &Path, end: Value| {
+            std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>()
+        };
+        let theirs = bases(&right, b);
+        let (from_a, from_b) = bases(&left, a)
+            .iter()
+            .enumerate()
+            .find_map(|(index, base)| Some((index, theirs.iter().position(|other| other == base)?)))?;
+        left.0.truncate(from_a);
+        right.0.truncate(from_b);
+        Some([left, right])
+    }
+
+    /// The flags of the path taken as one step.
+    pub fn flags(&self) -> Flags {
+        let shared = self.0.iter().fold(Flags::GEP_INBOUNDS | Flags::NUW, |flags, step| flags & step.1.flags);
+        if self.0.len() > 1 && !shared.contains(Flags::INBOUNDS) { shared & Flags::NUW } else { shared }
+    }
+
+    pub fn constant(&self) -> Option<i64> {
+        self.0.iter().try_fold(0i64, |sum, (_, terms)| terms.scaled.is_empty().then(|| sum.wrapping_add(terms.offset)))
+    }
+}
+
+/// The comparison of offsets that says the same as one of addresses.
+pub fn offset_predicate(predicate: IntPredicate, [a, b]: &[Path; 2]) -> Option<IntPredicate> {
+    match a.flags() & b.flags() {
+        _ if predicate.is_equality() => Some(predicate),
+        _ if predicate.is_signed() => None,
+        flags if flags.contains(Flags::NUW) => Some(predicate),
+        flags => flags.contains(Flags::NUSW).then(|| predicate.signed()),
+    }
+}
+
+/// The two pointers whose addresses, perhaps both truncated, are subtracted.
+pub fn subtracted_pointers(f: &Function, operands: &[Value]) -> Option<[Path; 2]> {
+    let pointer =
+        |value: Value| as_address(f, f.body.matches(value, Op::Cast(CastOp::Trunc)).map_or(value, |[wide]| wide));
+    Path::pair(f, pointer(operands[0])?, pointer(operands[1])?)
+}
