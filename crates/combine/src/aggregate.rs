@@ -10,6 +10,14 @@ use crate::flow::with_operand;
 /// Phis with more entries are not joined into a phi of aggregates.
 const MAX_ENTRIES: usize = 64;
 
+/// Takes a member from nearer its source.
+///
+/// ```llvm
+/// extractvalue (insertvalue %a, %x, 0), 1  =>  extractvalue %a, 1
+/// extractvalue (load {i32, i32}, %p), 1    =>  load i32, (getelementptr inbounds i8, %p, 4)
+/// ```
+///
+/// The new load stands where the old one did, so it sees the same memory.
 pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     let (ctx, (Op::ExtractValue(path), &[aggregate])) = (f.ctx, f.body.def(inst)) else { return None };
     let (path, ty) = (&ctx[path], f.body.ty(inst));
@@ -48,6 +56,11 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     }
 }
 
+/// Drops an insert that a later one overwrites unseen.
+///
+/// ```llvm
+/// insertvalue (insertvalue %a, %x, 0), %y, 0  =>  insertvalue %a, %y, 0
+/// ```
 pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
     let (op, &[aggregate, _]) = f.body.def(inst) else { return None };
     let only_user = |&value: &Inst| {
@@ -62,6 +75,10 @@ pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
 }
 
 /// An aggregate that is put together from all the members of another is that one, or a phi of such.
+///
+/// ```llvm
+/// insertvalue (insertvalue poison, (extractvalue %a, 0), 0), (extractvalue %a, 1), 1  =>  %a
+/// ```
 fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
     let (body, ty) = (&*f.body, f.body.ty(inst));
     let member = |index: u32| {
@@ -90,6 +107,10 @@ fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
 }
 
 /// A type that is caught a second time is never reached.
+///
+/// ```llvm
+/// landingpad catch @a catch @b catch @a  =>  landingpad catch @a catch @b
+/// ```
 pub(crate) fn landing_pad(f: &mut Function, pad: Inst) -> Option<Value> {
     let (Op::LandingPad { .. }, clauses) = f.body.def(pad) else { return None };
     let mut seen = hone_ir::Set::default();

@@ -21,6 +21,14 @@ pub fn overlap(a: &[u32], b: &[u32]) -> bool {
     a.starts_with(b) || b.starts_with(a)
 }
 
+/// A member that was just put in, or one that is put back where it came from.
+///
+/// ```llvm
+/// extractvalue (insertvalue %a, %x, 1), 1  =>  %x
+/// insertvalue %a, (extractvalue %a, 1), 1  =>  %a
+/// ```
+///
+/// An undef may become any value but poison, so what takes its place must not be poison.
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     match (e.op, e.operands) {
         (Op::ExtractValue(path), &[aggregate]) => {
@@ -33,10 +41,9 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
             }
             let [source] =
                 s.body.matches(member, Op::ExtractValue(path)).filter(|&[source]| s.body.ty(source) == e.ty)?;
-            (source == aggregate
-                || s.ctx.is_poison(aggregate)
-                || s.ctx.is_undef(aggregate) && s.facts.is_not_poison(source))
-            .then_some(source)
+            let may_replace_rest =
+                || s.ctx.is_poison(aggregate) || s.ctx.is_undef(aggregate) && s.facts.is_not_poison(source);
+            (source == aggregate || may_replace_rest()).then_some(source)
         }
         _ => None,
     }

@@ -56,6 +56,11 @@ pub fn merged(f: &Function, outer: CastOp, flags: Flags, inner: Value, ty: Type)
     (from != Type::X86_AMX && ty != Type::X86_AMX && body.ty(inner) != Type::X86_AMX).then_some((op, flags, source))
 }
 
+/// A cast that undoes another.
+///
+/// ```llvm
+/// trunc (zext i8 %x to i32) to i8  =>  %x
+/// ```
 pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::Cast(op), &[operand]) = (expr.op, expr.operands) else { return None };
     if s.body.ty(operand) == expr.ty {

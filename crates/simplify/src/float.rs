@@ -24,6 +24,11 @@ pub fn is_rounding(intrinsic: Intrinsic) -> bool {
     matches!(intrinsic, Floor | Ceil | Trunc | Round | Roundeven | Rint | Nearbyint)
 }
 
+/// ```llvm
+/// fadd %x, NaN       =>  NaN
+/// fmul nnan %x, NaN  =>  poison
+/// frem nnan 0.0, %x  =>  0.0
+/// ```
 pub(crate) fn operator(s: &Simplifier, expr: &Expr) -> Option<Value> {
     with_special_operand(s, expr, expr.operands, true).or_else(|| match (expr.op, expr.operands) {
         (Op::Binary(BinaryOp::FRem), &[zero, _]) if expr.flags.contains(Flags::NNAN) => {
@@ -55,6 +60,13 @@ fn with_special_operand(s: &Simplifier, expr: &Expr, operands: &[Value], ignores
     Some(ctx.float(expr.ty, nan.filter(|_| ignores_exceptions)?.quieted()).into())
 }
 
+/// A call that repeats or undoes the one in its argument, or whose constant argument leaves it nothing to do.
+///
+/// ```llvm
+/// floor(ceil(%x))               =>  ceil(%x)
+/// reassoc exp(reassoc log(%x))  =>  %x
+/// ldexp(%x, 0)                  =>  %x
+/// ```
 pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
     use Intrinsic::*;
     let (intrinsic, (_, args), ctx) = (expr.intrinsic?, expr.operands.split_last()?, s.ctx);
@@ -71,9 +83,10 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
         _ if let Some((greater, policy)) = as_extremum(intrinsic) => {
             extremum(s, expr, greater, policy, x, args[1]).or_else(|| extremum(s, expr, greater, policy, args[1], x))
         }
-        _ if is_rounding(intrinsic) => (inner.is_some_and(is_rounding)
-            || matches!(s.body.op(x), Op::Cast(CastOp::SiToFp | CastOp::UiToFp)))
-        .then_some(x),
+        _ if is_rounding(intrinsic) => {
+            let was_integer = matches!(s.body.op(x), Op::Cast(CastOp::SiToFp | CastOp::UiToFp));
+            (inner.is_some_and(is_rounding) || was_integer).then_some(x)
+        }
         Fma | Fmuladd => with_special_operand(s, expr, args, true),
         Canonicalize | ArithmeticFence => (inner == Some(intrinsic)).then_some(x),
         Exp => undoes(Log),
@@ -110,6 +123,13 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
     }
 }
 
+/// ```llvm
+/// maxnum(maxnum(%x, %y), %y)  =>  maxnum(%x, %y)
+/// maxnum(%x, +inf)            =>  +inf
+/// maximum(%x, -inf)           =>  %x
+/// ```
+///
+/// With an infinite bound, the policy says whether a NaN in `%x` would have come out.
 fn extremum(s: &Simplifier, expr: &Expr, greater: bool, policy: NanPolicy, x: Value, y: Value) -> Option<Value> {
     if x == y || s.ctx.is_undef_or_poison(y) {
         return Some(x);
@@ -138,6 +158,10 @@ fn extremum(s: &Simplifier, expr: &Expr, greater: bool, policy: NanPolicy, x: Va
 }
 
 /// Arithmetic with a stated rounding mode and care for exceptions.
+///
+/// ```llvm
+/// constrained.fmul(%x, 1.0, "round.dynamic", "fpexcept.ignore")  =>  %x
+/// ```
 fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
     use Intrinsic::*;
     let (operands, &[rounding, exceptions]) = args.split_last_chunk()?;
@@ -176,6 +200,10 @@ fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
 }
 
 /// Every float that is not normal truncates to zero or gives poison.
+///
+/// ```llvm
+/// fptosi %x  =>  0  ; %x is never normal
+/// ```
 pub(crate) fn to_integer(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let others = match expr.op {
         Op::Cast(CastOp::FpToSi) => FpClass::NORMAL,
@@ -186,6 +214,10 @@ pub(crate) fn to_integer(s: &Simplifier, expr: &Expr) -> Option<Value> {
 }
 
 /// Constrained arithmetic that rounds to nearest and has a zero or a negation as an operand.
+///
+/// ```llvm
+/// nnan constrained.fsub(%x, %x, "round.tonearest", ...)  =>  0.0
+/// ```
 fn by_signs_of_zero(s: &Simplifier, expr: &Expr, a: Value, b: Value) -> Option<Value> {
     use Intrinsic::*;
     let zero = |value| s.ctx.as_float_or_poison(value).filter(|constant| constant.is_zero());
@@ -203,6 +235,12 @@ fn by_signs_of_zero(s: &Simplifier, expr: &Expr, a: Value, b: Value) -> Option<V
     (is_zero && no_nans).then(|| s.ctx.zero(expr.ty).into())
 }
 
+/// A comparison that the facts decide. An undef is taken for a NaN.
+///
+/// ```llvm
+/// fcmp olt fabs(%x), 0.0  =>  false
+/// fcmp ult %x, undef      =>  true
+/// ```
 pub(crate) fn compare(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::FCmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
     let outcome = match predicate {

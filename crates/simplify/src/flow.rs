@@ -5,13 +5,20 @@ use hone_ir::Value;
 
 use crate::{Expr, Simplifier};
 
+/// A phi that has one value, apart from itself, undef and poison.
+///
+/// ```llvm
+/// %p = phi [%x, %a], [%p, %b], [undef, %c]  =>  %x
+/// ```
+///
+/// The value must dominate the phi, and must not bring poison where there was only undef.
 pub(crate) fn phi(s: &Simplifier, e: &Expr) -> Option<Value> {
     let phi = e.inst?;
-    let (mut only, mut has_undef, mut has_poison) = (None, false, false);
+    let (mut only, mut has_undef) = (None, false);
     for &value in e.operands.iter().filter(|&&value| value != phi) {
-        if s.ctx.is_undef_or_poison(value) {
-            *if s.ctx.is_undef(value) { &mut has_undef } else { &mut has_poison } = true;
-        } else {
+        if s.ctx.is_undef(value) {
+            has_undef = true;
+        } else if !s.ctx.is_poison(value) {
             require(*only.get_or_insert(value) == value)?;
         }
     }
@@ -20,6 +27,9 @@ pub(crate) fn phi(s: &Simplifier, e: &Expr) -> Option<Value> {
     (is_available && (!has_undef || s.facts.is_not_poison(value))).then_some(value)
 }
 
+/// ```llvm
+/// freeze %x  =>  %x  ; %x is neither undef nor poison
+/// ```
 pub(crate) fn freeze(s: &Simplifier, e: &Expr) -> Option<Value> {
     Some(e.operands[0]).filter(|&value| s.facts.is_well_defined(value))
 }

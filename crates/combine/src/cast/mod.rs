@@ -12,6 +12,13 @@ pub(crate) fn is_desirable(f: &Function, from: Type, to: Type) -> bool {
     from.int_width().zip(to.int_width()).is_some_and(|(from, to)| is_desirable_change(f, from, to))
 }
 
+/// Makes one cast of two, and takes a change of width out of a cast between integers and pointers.
+///
+/// ```llvm
+/// zext (zext i8 %x to i16) to i32        =>  zext i8 %x to i32
+/// fptosi (sitofp i8 %x to float) to i32  =>  sext i8 %x to i32
+/// ptrtoint ptr %p to i32                 =>  trunc (ptrtoint ptr %p to i64) to i32
+/// ```
 pub(crate) fn combine_pair(f: &mut Function, inst: Inst) -> Option<Value> {
     use CastOp::*;
     let ((Op::Cast(op), &[operand]), ty) = (f.body.def(inst), f.body.ty(inst)) else { return None };
@@ -64,6 +71,11 @@ pub(crate) fn converts_exactly(f: &Function, at: Inst, integer: Value, signed: b
 }
 
 /// States what is known of the operand's range, and prefers the unsigned cast of a value that is not negative.
+///
+/// ```llvm
+/// sext (and i8 %x, 15) to i32   =>  zext nneg (and i8 %x, 15) to i32
+/// trunc (and i32 %x, 15) to i8  =>  trunc nuw nsw (and i32 %x, 15) to i8
+/// ```
 pub(crate) fn infer_flags(f: &mut Function, inst: Inst) -> Option<Value> {
     use CastOp::*;
     let ((Op::Cast(op), &[operand]), flags) = (f.body.def(inst), f.body.flags(inst)) else { return None };

@@ -9,6 +9,13 @@ use hone_simplify::icmp::test::Set;
 
 use super::logic::as_fcmp;
 
+/// Gives tests for NaN and comparisons with zero one form.
+///
+/// ```llvm
+/// fcmp oeq %x, %x         =>  fcmp ord %x, 0.0
+/// fcmp uno fabs(%x), 0.0  =>  fcmp uno %x, 0.0
+/// fcmp olt %x, -0.0       =>  fcmp olt %x, 0.0
+/// ```
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (predicate, a, b) = as_fcmp(f, inst.into())?;
     let (ty, flags) = (f.body.ty(a), f.body.flags(inst));
@@ -37,6 +44,13 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     Some(f.before(inst).fcmp(predicate, flags, a, b))
 }
 
+/// Moves a comparison with a constant to the operand of its subject.
+///
+/// ```llvm
+/// fcmp olt (fneg %x), 2.0         =>  fcmp ogt %x, -2.0
+/// fcmp ogt fabs(%x), 0.0          =>  fcmp one %x, 0.0
+/// fcmp olt (fpext float %x), 1.5  =>  fcmp olt float %x, 1.5
+/// ```
 fn with_constant(
     f: &mut Function,
     inst: Inst,
@@ -112,6 +126,10 @@ fn with_constant(
 }
 
 /// Conversion keeps the order, so the integers that compare in some way form a range.
+///
+/// ```llvm
+/// fcmp olt (sitofp %x), 2.5  =>  icmp slt %x, 3
+/// ```
 fn of_integer(
     f: &mut Function,
     inst: Inst,

@@ -20,6 +20,10 @@ pub(crate) fn combine(f: &mut Function, freeze: Inst) -> Option<Value> {
 }
 
 /// Any fixed value will do for what is undefined, so this picks one that folds the users.
+///
+/// ```llvm
+/// or %x, (freeze undef)  =>  or %x, -1
+/// ```
 fn pick_constant(f: &Function, freeze: Inst, constant: Const) -> Option<Const> {
     let (ctx, ty) = (f.ctx, f.body.ty(freeze));
     require(!f.body.users(freeze).any(|user| matches!(f.body.op(user), Op::ShuffleVector(_))))?;
@@ -46,6 +50,11 @@ fn passes_poison_only(f: &Function, inst: Inst) -> bool {
     is_pure && !f.facts().can_create_poison(inst, false)
 }
 
+/// Freezes the one suspect operand instead. Without its flags, the instruction then gives no poison.
+///
+/// ```llvm
+/// freeze (add nsw %x, 1)  =>  add (freeze %x), 1
+/// ```
 fn push_into_operand(f: &mut Function, inst: Inst) -> Option<()> {
     require(f.body.has_one_use(inst) && passes_poison_only(f, inst))?;
     let is_suspect = |&operand: &Value| {
@@ -69,6 +78,11 @@ fn push_into_operand(f: &mut Function, inst: Inst) -> Option<()> {
 }
 
 /// Freezes the one suspect value that enters a phi, if nothing on the way around the loop can make poison.
+///
+/// ```llvm
+/// %i = phi [%x, %entry], [(add nsw %i, 1), %loop]  =>  %i = phi [(freeze %x), %entry], [(add %i, 1), %loop]
+/// freeze %i                                        =>  %i
+/// ```
 fn push_into_cycle(f: &mut Function, phi: Inst) -> Option<()> {
     let (dominators, block) = (f.cached_dominators()?, f.body.block_of(phi));
     let (mut pending, mut start) = (SmallVec::<[Value; 8]>::new(), None);
@@ -100,6 +114,11 @@ fn push_into_cycle(f: &mut Function, phi: Inst) -> Option<()> {
 }
 
 /// Lets the other users of a value have it frozen too, so that they are seen to have the same.
+///
+/// ```llvm
+/// %a = add %x, 1      %f = freeze %x
+/// %f = freeze %x  =>  %a = add %f, 1
+/// ```
 fn share(f: &mut Function, freeze: Inst, value: Value) -> Option<Value> {
     require(!f.body.has_one_use(value))?;
     let position = match value.as_inst() {

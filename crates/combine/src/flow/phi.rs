@@ -29,6 +29,11 @@ pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
 }
 
 /// A phi that feeds nothing but its own cycle.
+///
+/// ```llvm
+/// %i = phi [0, %entry], [%next, %loop]  =>  poison
+/// %next = add %i, 1
+/// ```
 fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
     let may_cycle =
         |user: Inst| !matches!(f.body.op(user), Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::CondBr | Op::Ret);
@@ -39,9 +44,8 @@ fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
         for user in f.body.users(member) {
             if !cycle.contains(&user) {
                 let (op, operands) = f.body.def(user);
-                require(
-                    cycle.len() < MAX_PHIS && (op == Op::Phi || cycle.len() < 3 && f.legality().is_total(op, operands)),
-                )?;
+                let may_join = op == Op::Phi || cycle.len() < 3 && f.legality().is_total(op, operands);
+                require(cycle.len() < MAX_PHIS && may_join)?;
                 cycle.push(user);
             }
         }
@@ -50,6 +54,11 @@ fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
 }
 
 /// The one value that enters a web of phis.
+///
+/// ```llvm
+/// %a = phi [%x, %entry], [%b, %latch]  =>  %x
+/// %b = phi [%a, %left], [%x, %right]
+/// ```
 fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
     require(f.body.operands(phi).iter().any(|&value| f.body.op(value) == Op::Phi))?;
     let (mut web, mut next, mut only) = (SmallVec::<[Inst; 8]>::from_slice(&[phi]), 0, None);
@@ -68,6 +77,12 @@ fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
     })
 }
 
+/// A phi that repeats another of its block. That one keeps the flags that both have.
+///
+/// ```llvm
+/// %a = phi [%x, %left], [%y, %right]
+/// %b = phi [%y, %right], [%x, %left]  =>  %a
+/// ```
 fn twin(f: &mut Function, phi: Inst) -> Option<Value> {
     let body = &*f.body;
     let is_same = |&other: &Inst| {
@@ -91,7 +106,11 @@ fn can_sink_load(f: &Function, load: Inst, from: Block) -> bool {
         && following(f, load).enumerate().all(|(count, later)| count < MAX_PHIS && !f.module.may_write(f.body, later))
 }
 
-/// `phi(op(a, x), op(b, x))` becomes `op(phi(a, b), x)`.
+/// Does once, after the join, what each predecessor does for the phi alone.
+///
+/// ```llvm
+/// phi [(add %a, %x), %left], [(add %b, %x), %right]  =>  add (phi [%a, %left], [%b, %right]), %x
+/// ```
 fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
     let (body, block) = (&*f.body, f.body.block_of(phi));
     let model = body.operand(phi, 0).as_inst()?;
@@ -130,10 +149,8 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
     require((varying.len() <= 1 || matches!(op, Op::InsertValue(_))) && varying.iter().all(is_good_phi))?;
     require(varying.iter().all(|&index| row.iter().all(|&inst| f.legality().can_vary_operand(inst, index))))?;
     let dominators = f.cached_dominators()?;
-    require(
-        (0..operands.len())
-            .all(|index| varying.contains(&index) || dominators.available_in(body, operands[index], block)),
-    )?;
+    let is_at_hand = |index: usize| varying.contains(&index) || dominators.available_in(body, operands[index], block);
+    require((0..operands.len()).all(is_at_hand))?;
 
     let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
     for index in varying {
@@ -150,6 +167,10 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
 }
 
 /// A phi of several `zext`s and of constants that fit becomes the `zext` of a narrow phi.
+///
+/// ```llvm
+/// phi [(zext i8 %a), %p], [(zext i8 %b), %q], [7, %r]  =>  zext (phi i8 [%a, %p], [%b, %q], [7, %r])
+/// ```
 fn narrow(f: &mut Function, phi: Inst) -> Option<Value> {
     let extended = |value: Value| {
         f.body.matches(value, Op::Cast(CastOp::ZExt)).filter(|_| f.body.has_one_use(value)).map(|[narrow]| narrow)
@@ -159,10 +180,8 @@ fn narrow(f: &mut Function, phi: Inst) -> Option<Value> {
     let width = f.ctx.int_width(ty).filter(|_| f.body.operands(phi).iter().any(|value| value.is_const()))?;
     let narrowed = |(value, from): (Value, Block)| {
         let constant = || {
-            f.ctx
-                .as_int(value)
-                .filter(|wide| wide.fits(width, false))
-                .map(|wide| f.ctx.int(ty, &wide.trunc(width)).into())
+            let wide = f.ctx.as_int(value).filter(|wide| wide.fits(width, false))?;
+            Some(f.ctx.int(ty, &wide.trunc(width)).into())
         };
         Some((extended(value).filter(|&narrow| f.body.ty(narrow) == ty).or_else(constant)?, from))
     };
@@ -173,6 +192,12 @@ fn narrow(f: &mut Function, phi: Inst) -> Option<Value> {
 }
 
 /// A phi of the constants that its dominator's branch or switch has just told apart is that condition.
+///
+/// ```llvm
+/// br %c, %then, %else
+/// ...
+/// phi [true, %then], [false, %else]  =>  %c
+/// ```
 fn as_condition(f: &mut Function, phi: Inst) -> Option<Value> {
     let (body, block, dominators) = (&*f.body, f.body.block_of(phi), f.cached_dominators()?);
     require(body.operands(phi).iter().all(|&value| value.is_const()))?;
@@ -201,7 +226,12 @@ fn as_condition(f: &mut Function, phi: Inst) -> Option<Value> {
     Some(f.at(f.body.first_insertion(block)?).not(condition))
 }
 
-/// `j = phi(base, base op i.next)` beside `i = phi(identity, i.next)` is `base op i`.
+/// A recurrence that is a fixed value combined with another recurrence, which starts at the operation's identity.
+///
+/// ```llvm
+/// %i = phi [0, %entry], [%next, %loop]
+/// %j = phi [%base, %entry], [(add %base, %next), %loop]  =>  add %base, %i
+/// ```
 fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
     let (body, block) = (&*f.body, f.body.block_of(phi));
     let (&[a, b], &[from_a, from_b]) = (body.operands(phi), body.incoming_blocks(phi)) else { return None };
@@ -230,9 +260,16 @@ fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
 }
 
 /// Where all that matters is whether a phi is zero, any value that is not zero can be a constant.
+///
+/// ```llvm
+/// icmp eq (phi [(or %x, 4), %a], [%y, %b]), 0  =>  icmp eq (phi [1, %a], [%y, %b]), 0
+/// ```
 fn only_tested_for_zero(f: &mut Function, phi: Inst) -> Option<Value> {
     let (body, ty) = (&*f.body, Some(f.body.ty(phi)).filter(|ty| ty.is_int() && *ty != Type::I1)?);
-    let is_test = |user: Inst| matches!(body.def(user), (Op::ICmp(predicate), &[_, zero]) if predicate.is_equality() && f.ctx.is_zero(zero) && body.flags(user).is_empty());
+    let is_test = |user: Inst| {
+        let (Op::ICmp(predicate), &[_, zero]) = body.def(user) else { return false };
+        predicate.is_equality() && f.ctx.is_zero(zero) && body.flags(user).is_empty()
+    };
     let is_joined = |user: Inst| body.op(user) == Op::Binary(BinaryOp::Or) && body.only_user(user).is_some_and(is_test);
     require(body.users(phi).all(|user| is_test(user) || is_joined(user)))?;
     let is_set = |&(value, from): &(Value, Block)| {

@@ -12,6 +12,11 @@ use crate::demanded_bits;
 /// How many operations a comparison is moved through at once.
 const MAX_STEPS: usize = 3;
 
+/// Makes the predicate strict, then tries the folds below, then drops what makes only bits that cannot matter.
+///
+/// ```llvm
+/// icmp ule %x, 7  =>  icmp ult %x, 8
+/// ```
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (predicate, subject, bound) = as_icmp(f.body, inst.into())?;
     let bound = f.ctx.as_int_or_poison(bound).filter(|bound| bound.width() > 1)?;
@@ -67,6 +72,11 @@ pub(crate) fn picks_min_or_max(f: &Function, compare: Inst) -> bool {
 }
 
 /// One comparison of the subject's operand, which may differ where the subject is poison.
+///
+/// ```llvm
+/// icmp slt (add nsw %x, 5), 8    =>  icmp slt %x, 3
+/// icmp eq (lshr exact %x, 2), 3  =>  icmp eq %x, 12
+/// ```
 fn through_flagged(
     f: &Function,
     predicate: IntPredicate,
@@ -126,6 +136,10 @@ fn through_flagged(
 }
 
 /// The test moved as far through the operations that make the subject as pays.
+///
+/// ```llvm
+/// icmp eq (and (lshr %x, 4), 3), 1  =>  icmp eq (and %x, 48), 16
+/// ```
 fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test: Test) -> Option<(Value, Form)> {
     let subject = test.value;
     let (mut freed, mut dies, mut best) = (1, true, None);
@@ -186,6 +200,10 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
 }
 
 /// An equality where the subject's range leaves one value on a side, and the unsigned order where signs are known.
+///
+/// ```llvm
+/// icmp ult %x, 4  =>  icmp eq %x, 3  ; %x is at least 3
+/// ```
 fn by_known_range(
     f: &mut Function,
     inst: Inst,

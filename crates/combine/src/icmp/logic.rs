@@ -40,11 +40,20 @@ fn common_outcomes(f: &Function, first: Value, second: Value) -> Option<([u8; 2]
     is_one_order.then_some(([p.outcomes(), q.outcomes()], p.is_signed() || q.is_signed(), a, b))
 }
 
+/// ```llvm
+/// or (icmp slt %x, %y), (icmp eq %x, %y)  =>  icmp sle %x, %y
+/// ```
 fn on_same_operands(f: &mut Function, pair: &Pair) -> Option<Value> {
     let ([p, q], signed, a, b) = common_outcomes(f, pair.first, pair.second)?;
     Some(build_outcomes(f, pair.at, if pair.is_and { p & q } else { p | q }, signed, a, b))
 }
 
+/// Two tests of one value are one test of the intersection of their sets.
+///
+/// ```llvm
+/// and (icmp ugt %x, 3), (icmp ult %x, 10)  =>  icmp ult (add %x, -4), 6
+/// and (icmp ne %x, 4), (icmp ne %x, 6)     =>  icmp ne (and %x, -3), 4
+/// ```
 fn on_one_value(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (left, right) = meet(chain(f, pair.first, !pair.is_and)?, chain(f, pair.second, !pair.is_and)?)?;
     let (value, freed) = (left.0.value, 1 + left.1 + right.1);
@@ -77,6 +86,10 @@ fn on_one_value(f: &mut Function, pair: &Pair) -> Option<Value> {
 }
 
 /// A value is zero just if its population is.
+///
+/// ```llvm
+/// and (icmp ne %x, 0), (icmp ult ctpop(%x), 2)  =>  icmp eq ctpop(%x), 1
+/// ```
 fn on_population(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (count, set) = pair.both_orders().into_iter().find_map(|(zero_test, count_test)| {
         let (zero, count) = (Test::of(f, zero_test)?, Test::of(f, count_test)?);
@@ -93,6 +106,10 @@ fn on_population(f: &mut Function, pair: &Pair) -> Option<Value> {
 }
 
 /// The same bits of two values are all clear, or all set.
+///
+/// ```llvm
+/// and (icmp eq %x, 0), (icmp eq %y, 0)  =>  icmp eq (or %x, %y), 0
+/// ```
 fn on_two_values(f: &mut Function, pair: &Pair) -> Option<Value> {
     let bits = |condition| {
         let test = Test::of(f, condition)?;
@@ -153,6 +170,11 @@ fn masked_readings(f: &Function, pair: &Pair, condition: Value) -> SmallVec<[(Ma
     readings
 }
 
+/// Two tests of one value under masks are one test under both. A mask that a `select` shielded is frozen.
+///
+/// ```llvm
+/// and (icmp eq (and %x, %m), 0), (icmp eq (and %x, %n), 0)  =>  icmp eq (and %x, (or %m, %n)), 0
+/// ```
 fn on_variable_masks(f: &mut Function, pair: &Pair) -> Option<Value> {
     let is_masked =
         |condition| f.body.operands(condition).iter().any(|&side| f.body.op(side) == Op::Binary(BinaryOp::And));
@@ -179,6 +201,10 @@ fn on_variable_masks(f: &mut Function, pair: &Pair) -> Option<Value> {
 }
 
 /// `0 <= x && x < n` for an `n` that is not negative is one unsigned comparison.
+///
+/// ```llvm
+/// and (icmp sgt %x, -1), (icmp slt %x, %n)  =>  icmp ult %x, %n
+/// ```
 fn as_range_check(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (predicate, x, limit) = pair.both_orders().into_iter().find_map(|(sign_test, bound_test)| {
         let test = Test::of(f, sign_test)?;
@@ -197,6 +223,10 @@ fn as_range_check(f: &mut Function, pair: &Pair) -> Option<Value> {
 }
 
 /// Beside `x == C`, another comparison may read `C` for `x`.
+///
+/// ```llvm
+/// and (icmp eq %x, 5), (icmp ult %y, %x)  =>  and (icmp eq %x, 5), (icmp ult %y, 5)
+/// ```
 fn with_substitution(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (equality, other, x, constant) = pair.both_orders().into_iter().find_map(|(equality, other)| {
         let (predicate, x, constant) = conjunct(f, pair, equality)?;
@@ -242,6 +272,13 @@ fn equal_parts(f: &Function, pair: &Pair, condition: Value) -> Option<([Value; 2
     (predicate == IntPredicate::Eq && start == other_start && is_whole).then_some(([x, y], start, end))
 }
 
+/// Two runs of equal bits that touch are one run.
+///
+/// ```llvm
+/// %low = icmp eq i8 (trunc %x), (trunc %y)
+/// %high = icmp eq i8 (trunc (lshr %x, 8)), (trunc (lshr %y, 8))
+/// and %low, %high  =>  icmp eq i16 (trunc %x), (trunc %y)
+/// ```
 fn on_adjacent_parts(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (([x, y], start, end), (others, other_start, other_end)) =
         (equal_parts(f, pair, pair.first)?, equal_parts(f, pair, pair.second)?);
@@ -258,6 +295,10 @@ fn on_adjacent_parts(f: &mut Function, pair: &Pair) -> Option<Value> {
     Some(builder.icmp(IntPredicate::Eq.inverse_if(!pair.is_and), x, y))
 }
 
+/// ```llvm
+/// xor (icmp ule %x, %y), (icmp uge %x, %y)  =>  icmp ne %x, %y
+/// xor (icmp slt %x, 0), (icmp slt %y, 0)    =>  icmp slt (xor %x, %y), 0
+/// ```
 pub(crate) fn merge_xor(f: &mut Function, at: Inst, first: Value, second: Value) -> Option<Value> {
     if let Some(([p, q], signed, a, b)) = common_outcomes(f, first, second) {
         return Some(build_outcomes(f, at, p ^ q, signed, a, b));

@@ -8,6 +8,11 @@ use hone_num::{ConstantRange, Overflow};
 use super::flags::wrapping;
 
 /// A call whose overflow is known, or that has a simpler form.
+///
+/// ```llvm
+/// uadd.with.overflow(%x, %y)  =>  {add nuw %x, %y, false}  ; the sum is known to fit
+/// ssub.with.overflow(%x, 3)   =>  sadd.with.overflow(%x, -3)
+/// ```
 pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (op, signed, a, b) = as_checked(f.body, inst.into())?;
     let (ctx, pair, ty) = (f.ctx, f.body.ty(inst), f.body.ty(a));
@@ -34,6 +39,11 @@ pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
 }
 
 /// One field of a call, computed without it.
+///
+/// ```llvm
+/// extractvalue uadd.with.overflow(%x, %y), 0  =>  add %x, %y
+/// extractvalue usub.with.overflow(%x, %y), 1  =>  icmp ult %x, %y
+/// ```
 pub(crate) fn combine_field(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let call = f.body.operand(inst, 0);
     let (op, signed, a, b) = as_checked(f.body, call)?;

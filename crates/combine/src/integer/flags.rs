@@ -13,6 +13,10 @@ pub(super) fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
     }
 }
 
+/// ```llvm
+/// add (zext i8 %x to i32), 1  =>  add nuw nsw (zext i8 %x to i32), 1
+/// lshr (and %x, -4), 2        =>  lshr exact (and %x, -4), 2
+/// ```
 pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
     let (facts, old) = (f.facts_at(inst), f.body.flags(inst));

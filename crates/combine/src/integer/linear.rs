@@ -2,16 +2,16 @@
 
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, Flags, Inst, Op, Value};
-use hone_simplify::integer::linear::Sum;
 use hone_simplify::Expr;
+use hone_simplify::integer::linear::Sum;
 
 /// The price of what [`build`] makes.
 fn price(sum: &Sum) -> usize {
     let scaling =
         |factor: &ApInt| if factor.abs().is_one() { 0 } else { 2 - usize::from(factor.abs().is_power_of_two()) };
     let starts_with_constant = !sum.constant.is_zero() || sum.terms.iter().all(|(_, factor)| is_subtracted(factor));
-    (sum.terms.iter().map(|(_, factor)| 1 + scaling(factor)).sum::<usize>() + usize::from(starts_with_constant))
-        .saturating_sub(1)
+    let terms: usize = sum.terms.iter().map(|(_, factor)| 1 + scaling(factor)).sum();
+    (terms + usize::from(starts_with_constant)).saturating_sub(1)
 }
 
 fn build(mut sum: Sum, f: &mut Function<'_>, inst: Inst) -> Value {
@@ -41,6 +41,10 @@ fn is_subtracted(factor: &ApInt) -> bool {
 }
 
 /// The new sum has no flags, so it has to be cheaper.
+///
+/// ```llvm
+/// sub (add (mul %x, 5), %y), %x  =>  add (shl %x, 2), %y
+/// ```
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let body = &*f.body;
     let pays = |sum: &Sum| {

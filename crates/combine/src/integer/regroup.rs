@@ -5,6 +5,11 @@ use hone_ir::{BinaryOp, Flags, Inst, Op, Value};
 use hone_simplify::integer::regroup::{Regrouped, either_side};
 use hone_simplify::{Expr, Simplifier};
 
+/// Regroups where one of the new parts simplifies.
+///
+/// ```llvm
+/// xor (xor %x, 5), 3  =>  xor %x, 6
+/// ```
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let Regrouped::New(op, a, b) = either_side(&Simplifier::new(f, inst), &Expr::of(f.body, inst), |_| true)? else {
         return None;
@@ -13,7 +18,11 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     (!is_same).then(|| f.before(inst).binary(op, Flags::NONE, a, b))
 }
 
-/// `x*y + x*z` becomes `x * (y + z)`.
+/// ```llvm
+/// add (mul %x, %y), (mul %x, %z)  =>  mul (add %y, %z), %x
+/// ```
+///
+/// The inner sum gets no flag: it may wrap where `%x` is zero.
 pub(crate) fn factor(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[left, right]) = f.body.def(inst) else { return None };
     let ([a, b], [c, d]) =
@@ -30,7 +39,11 @@ pub(crate) fn factor(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     Some(builder.binary(BinaryOp::Mul, if op == BinaryOp::Add { flags } else { Flags::NONE }, sum, common))
 }
 
-/// `(x + C1) * C2` becomes `x*C2 + C1*C2`, so that constants are added last.
+/// Constants are added last.
+///
+/// ```llvm
+/// mul (add %x, 2), 3  =>  add (mul %x, 3), 6
+/// ```
 pub(crate) fn distribute_constant(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let [sum, factor] = f.body.matches(inst, Op::Binary(BinaryOp::Mul))?;
     let is_disjoint = f.body.flags(sum).contains(Flags::DISJOINT);

@@ -3,9 +3,9 @@
 use hone_analysis::pattern::{as_icmp, as_logic};
 use hone_edit::{Function, Keep};
 use hone_ir::{Inst, IntPredicate, Op, Value};
+use hone_simplify::Simplifier;
 use hone_simplify::integer::select::covering_arm;
 use hone_simplify::integer::substitute::{Equality, equalities, is_lane_wise};
-use hone_simplify::Simplifier;
 
 /// A simpler value for the arm that is taken on `outcome`.
 fn simpler_arm(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value) -> Option<Value> {
@@ -54,6 +54,10 @@ fn private_use(s: &Simplifier<'_>, value: Value, from: Value, depth: u32) -> Opt
 }
 
 /// One side of a compound condition, if the arms are alike wherever the other side would overrule it.
+///
+/// ```llvm
+/// select (and (icmp ne %a, %b), %c), %a, %b  =>  select %c, %a, %b
+/// ```
 fn needed_half(s: &Simplifier<'_>, select: Inst, [condition, a, b]: [Value; 3]) -> Option<Value> {
     let logic = as_logic(s.body, condition)?;
     let halves = [(logic.second, logic.first), (logic.first, logic.second)];
@@ -64,6 +68,14 @@ fn needed_half(s: &Simplifier<'_>, select: Inst, [condition, a, b]: [Value; 3]) 
         .map(|half| half.1)
 }
 
+/// Uses in each arm what the condition says there. An arm that stands for the whole select loses the flags that held
+/// only where it was taken.
+///
+/// ```llvm
+/// select (icmp eq %x, 0), (add %x, %y), %z        =>  select (icmp eq %x, 0), %y, %z
+/// select %c, (select %c, %a, %b), %d              =>  select %c, %a, %d
+/// select (icmp eq i8 %x, -1), 0, (add nuw %x, 1)  =>  add %x, 1
+/// ```
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let s = Simplifier::new(f, inst);
     let operands @ [condition, a, b] = f.body.matches(inst, Op::Select)?;

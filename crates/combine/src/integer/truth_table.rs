@@ -113,6 +113,11 @@ fn build(builder: &mut Builder<'_, '_>, terms: &[(Term, Table)], term: Term) -> 
     }
 }
 
+/// Replaces a tree by fewer instructions than die with it.
+///
+/// ```llvm
+/// and (or %x, %y), (not (and %x, %y))  =>  xor %x, %y
+/// ```
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let tree = Tree::of(&Simplifier::new(f, inst), &Expr::of(f.body, inst))?;
     let dying = super::dying_with(f.body, inst, &tree.inner);

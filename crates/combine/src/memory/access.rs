@@ -79,6 +79,12 @@ fn suits(access: Access, ty: Type) -> bool {
     ty != Type::X86_AMX && (!access.is_atomic() || ty.is_int() || ty.is_float() || ty.is_pointer())
 }
 
+/// Forwards what the place is known to hold, loads the type that is wanted, and takes aggregates and selects apart.
+///
+/// ```llvm
+/// bitcast (load i32, %p) to float  =>  load float, %p
+/// load (select %c, %p, %q)         =>  select %c, (load %p), (load %q)  ; both can be read
+/// ```
 pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
     let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
     let ty = f.body.ty(load);
@@ -89,11 +95,8 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
     if let Some(value) = forward(f, load) {
         return Some(value);
     }
-    if let Some(cast) = f
-        .body
-        .only_user(load)
-        .filter(|&user| f.body.op(user) == Op::Cast(CastOp::BitCast) && suits(access, f.body.ty(user)))
-    {
+    let is_retyping = |&user: &Inst| f.body.op(user) == Op::Cast(CastOp::BitCast) && suits(access, f.body.ty(user));
+    if let Some(cast) = f.body.only_user(load).filter(is_retyping) {
         let wanted = f.body.ty(cast);
         let retyped = f.before(load).load(wanted, pointer, access);
         f.copy_retyped_metadata(retyped, load);
@@ -124,6 +127,12 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
     Some(f.before(load).select(condition, a, b))
 }
 
+/// Stores a value as it was before a cast, takes aggregates apart, and erases stores that change nothing.
+///
+/// ```llvm
+/// store (bitcast float %x to i32), %p  =>  store float %x, %p
+/// store poison, %p                     =>  nothing
+/// ```
 pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
     let (Op::Store(access), &[value, pointer]) = f.body.def(store) else { return None };
     require(access.is_unordered())?;
@@ -131,8 +140,8 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
         return clear_around(f, store);
     }
     if is_invalid(f, pointer) {
-        return require(!f.ctx.is_poison(value))
-            .and_then(|()| with_operand(f, store, 0, f.ctx.poison(f.body.ty(value)), Keep::SAME_RUNS));
+        require(!f.ctx.is_poison(value))?;
+        return with_operand(f, store, 0, f.ctx.poison(f.body.ty(value)), Keep::SAME_RUNS);
     }
     // A store of undef stays, since the place may hold poison.
     if f.ctx.is_poison(value) || f.memory().is_constant(pointer) {
@@ -161,18 +170,22 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
 }
 
 /// This store if it writes what is there, or an earlier one that it overwrites unseen.
+///
+/// ```llvm
+/// store (load %p), %p         =>  nothing
+/// store %x, %p; store %y, %p  =>  store %y, %p
+/// ```
 fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
     let (memory, value) = (f.memory(), f.body.operand(store, 0));
     let address = memory.strip_offset(f.body.operand(store, 1));
     let is_same_place = |earlier: Inst| {
-        match f.body.def(earlier) {
-            (Op::Load(_), &[pointer]) if value == earlier => Some(memory.strip_offset(pointer)),
-            (Op::Store(_), &[_, pointer]) => Some(memory.strip_offset(pointer)),
-            _ => None,
-        }
-        .is_some_and(|(base, offset)| {
-            offset == address.1 && (base == address.0 || memory.is_same_computation(base, address.0))
-        })
+        let pointer = match f.body.def(earlier) {
+            (Op::Load(_), &[pointer]) if value == earlier => pointer,
+            (Op::Store(_), &[_, pointer]) => pointer,
+            _ => return false,
+        };
+        let (base, offset) = memory.strip_offset(pointer);
+        offset == address.1 && (base == address.0 || memory.is_same_computation(base, address.0))
     };
     require(preceding(f, store).take(MAX_SCAN).any(is_same_place))?;
     let place = memory.place(store)?;
@@ -204,6 +217,11 @@ fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
 }
 
 /// Stores to one place at the ends of both ways into a block become one store there.
+///
+/// ```llvm
+/// left:  store %x, %p; br %join
+/// right: store %y, %p; br %join  =>  join: store (phi [%x, %left], [%y, %right]), %p
+/// ```
 pub(crate) fn merge_stores(f: &mut Function, store: Inst) -> Option<Value> {
     let body = &*f.body;
     let [target] = body.matches(body.next(store)?, Op::Br)?;
@@ -222,27 +240,32 @@ pub(crate) fn merge_stores(f: &mut Function, store: Inst) -> Option<Value> {
         body.successors(other).any(|next| next == block)
             && preceding(f, store).enumerate().all(|(count, inst)| count < MAX_SCAN && is_inert(inst))
     };
-    require(
-        body.ty(values[0]) == body.ty(values[1])
-            && (body.op(end) == Op::Br || body.op(end) == Op::CondBr && overwrites()),
-    )?;
-    require(
-        f.cached_dominators()?.available_in(body, pointer, join)
-            && !body.ty(values[0]).is_target()
-            && f.legality().can_vary_operand(store, 0),
-    )?;
+    require(body.ty(values[0]) == body.ty(values[1]))?;
+    require(body.op(end) == Op::Br || body.op(end) == Op::CondBr && overwrites())?;
+    require(f.cached_dominators()?.available_in(body, pointer, join))?;
+    require(!body.ty(values[0]).is_target() && f.legality().can_vary_operand(store, 0))?;
     let merged = cfg::new_phi(f.body, join, f.body.ty(values[0]), values.into_iter().zip([block, other]));
     f.merge(&[store, twin], f.body.first_insertion(join)?);
     with_operand(f, store, 0, merged, Keep::SAME_RUNS)
 }
 
 /// An update that always leaves the same becomes an exchange, and one that changes nothing becomes `or 0`.
+///
+/// ```llvm
+/// atomicrmw and %p, 0           =>  atomicrmw xchg %p, 0
+/// atomicrmw add %p, 0           =>  atomicrmw or %p, 0
+/// fence acquire; fence seq_cst  =>  fence seq_cst
+/// ```
 pub(crate) fn atomic(f: &mut Function, inst: Inst) -> Option<Value> {
     use RmwOp::*;
     let (op, access, value) = match f.body.def(inst) {
         (Op::AtomicRmw(op, access), &[_, value]) if !access.volatile => (op, access, value),
         (Op::Fence(ordering, scope), _) => {
-            let covers = |other: Inst| matches!(f.body.op(other), Op::Fence(stronger, same) if same == scope && (stronger == ordering || stronger == Ordering::SeqCst || stronger == Ordering::AcqRel && ordering != Ordering::SeqCst));
+            let covers = |other: Inst| {
+                let Op::Fence(stronger, same) = f.body.op(other) else { return false };
+                let orders_both_ways = stronger == Ordering::AcqRel && ordering != Ordering::SeqCst;
+                same == scope && (stronger == ordering || stronger == Ordering::SeqCst || orders_both_ways)
+            };
             require(preceding(f, inst).take(1).chain(following(f, inst).take(1)).any(covers))?;
             return erased(f, inst);
         }

@@ -3,8 +3,8 @@
 use hone_analysis::pattern::with_constant;
 use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Op, Type, Value};
-use hone_simplify::memory::address::{as_address, exact_quotient, is_byte_step};
 use hone_simplify::Simplifier;
+use hone_simplify::memory::address::{as_address, exact_quotient, is_byte_step};
 use smallvec::SmallVec;
 
 use crate::flow::with_operand;
@@ -49,6 +49,11 @@ fn set_byte_step(f: &mut Function, gep: Inst, offset: i64) {
     f.body.set_flags(gep, if stays_above { flags | Flags::NUW } else { flags });
 }
 
+/// Brings a step to the canonical form, and then tries the folds of [`Step`].
+///
+/// ```llvm
+/// getelementptr i32, %p, i32 %i  =>  getelementptr i32, %p, i64 (sext %i)
+/// ```
 pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
     require(!is_canonical(f, gep))?;
@@ -91,6 +96,10 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
 }
 
 /// Makes one `getelementptr` of each variable index, and one of each run of constant indices.
+///
+/// ```llvm
+/// getelementptr {i32, i32}, %p, %i, 1  =>  getelementptr i8, (getelementptr {i32, i32}, %p, %i), 4
+/// ```
 fn split_into_steps(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(mut ty), &[mut pointer, ref indices @ ..]) = f.body.def(gep) else { return None };
     let (flags, result) = (f.body.flags(gep), f.body.ty(gep));
@@ -148,17 +157,18 @@ impl Step {
         f.ctx.as_i64(self.index).filter(|_| self.stride == 1)
     }
 
+    /// Two steps whose indices have a simple sum are one.
+    ///
+    /// ```llvm
+    /// getelementptr i8, (getelementptr i8, %p, 4), 8  =>  getelementptr i8, %p, 12
+    /// ```
     fn merge_with_base(&self, f: &mut Function) -> Option<Value> {
         let inner = Step::of(f, self.base).filter(|inner| inner.gep != self.gep)?;
         if inner.stride == self.stride && (self.index.is_const() == inner.index.is_const() || !self.index.is_const()) {
             let sum = Simplifier::new(f, self.gep).binary(BinaryOp::Add, Flags::NONE, inner.index, self.index);
             if let Some(sum) = sum {
-                return Some(f.before(self.gep).gep(
-                    self.element,
-                    merged_flags(self.flags, inner.flags),
-                    inner.base,
-                    &[sum],
-                ));
+                let flags = merged_flags(self.flags, inner.flags);
+                return Some(f.before(self.gep).gep(self.element, flags, inner.base, &[sum]));
             }
         }
         // Two constant steps around a variable one become one.
@@ -173,6 +183,11 @@ impl Step {
     }
 
     /// Takes the scale into an index that is multiplied or divided anyway.
+    ///
+    /// ```llvm
+    /// getelementptr i32, %p, (ashr exact %n, 2)  =>  getelementptr i8, %p, %n
+    /// getelementptr i32, %p, (mul %i, 3)         =>  getelementptr i8, %p, (mul (mul %i, 3), 4)
+    /// ```
     fn count_bytes(&self, f: &mut Function) -> Option<Value> {
         require(self.stride > 1)?;
         if let Some((dividend, divisor, is_signed)) =
@@ -192,6 +207,10 @@ impl Step {
     }
 
     /// `p[i + j]` becomes `(p + i)[j]`, which lets constants gather and addresses be shared.
+    ///
+    /// ```llvm
+    /// getelementptr i32, %p, (add %i, %j)  =>  getelementptr i32, (getelementptr i32, %p, %i), %j
+    /// ```
     fn split_sum(&self, f: &mut Function) -> Option<Value> {
         let extended = match f.body.def(self.index) {
             (Op::Cast(CastOp::SExt), &[narrow]) => Some(narrow),
@@ -199,15 +218,11 @@ impl Step {
             _ => None,
         };
         let sum = extended.unwrap_or(self.index);
-        let (no_wrap, &[x, y]) = (
-            match f.body.op(sum) {
-                Op::Binary(BinaryOp::Add) => f.body.flags(sum),
-                Op::Binary(BinaryOp::Or) if f.body.flags(sum).contains(Flags::DISJOINT) => Flags::NO_WRAP,
-                _ => return None,
-            },
-            f.body.operands(sum),
-        ) else {
-            return None;
+        let (Op::Binary(op), &[x, y]) = f.body.def(sum) else { return None };
+        let no_wrap = match op {
+            BinaryOp::Add => f.body.flags(sum),
+            BinaryOp::Or if f.body.flags(sum).contains(Flags::DISJOINT) => Flags::NO_WRAP,
+            _ => return None,
         };
         require(extended.is_none() || no_wrap.contains(Flags::NSW) && y.is_const())?;
         let (ty, is_own) = (f.body.ty(self.index), f.body.has_one_use(self.index));
@@ -237,6 +252,10 @@ impl Step {
     }
 
     /// `p + (q - p)` has the address of `q`, which is all that comparisons and casts to integers see.
+    ///
+    /// ```llvm
+    /// icmp eq (getelementptr i8, %p, (sub (ptrtoint %q), (ptrtoint %p))), %r  =>  icmp eq %q, %r
+    /// ```
     fn address_only(&self, f: &mut Function) -> Option<Value> {
         let [end, start] = f.body.matches(self.index, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(f, address));
         let end =
@@ -247,6 +266,9 @@ impl Step {
         (replaced > 0).then_some(self.gep.into())
     }
 
+    /// ```llvm
+    /// getelementptr i8, (alloca [8 x i8]), 4  =>  getelementptr inbounds i8, (alloca [8 x i8]), 4
+    /// ```
     fn infer_in_bounds(&self, f: &mut Function) -> Option<Value> {
         require(!self.flags.contains(Flags::INBOUNDS) && self.constant(f).is_some())?;
         let memory = f.memory();
@@ -273,6 +295,10 @@ pub(super) fn scale(b: &mut Builder, index: Value, stride: u64, flags: Flags) ->
 }
 
 /// Gives the constant expressions among the operands their canonical form.
+///
+/// ```llvm
+/// load (getelementptr (i32, @g, 2))  =>  load (getelementptr (i8, @g, 8))
+/// ```
 pub(crate) fn refold_operands(f: &mut Function, inst: Inst) -> Option<Value> {
     let refolded = |(index, operand): (usize, &Value)| {
         let constant =

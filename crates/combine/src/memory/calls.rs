@@ -6,6 +6,11 @@ use hone_ir::{AttrKind, BinaryOp, Flags, Inst, Intrinsic, Op, Value};
 use crate::flow::branch::mark_undefined;
 use crate::flow::with_operand;
 
+/// ```llvm
+/// strip.invariant.group(launder.invariant.group(%p))  =>  strip.invariant.group(%p)
+/// ptrmask(ptrmask(%p, %m), %n)                        =>  ptrmask(%p, (and %n, %m))
+/// ptrmask((getelementptr i8, align 8 %p, 13), -8)     =>  getelementptr i8, %p, 8
+/// ```
 pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
     use Intrinsic::*;
     match (f.body.intrinsic(call)?, f.body.call_args(call)) {
@@ -28,18 +33,22 @@ pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
                 return with_operand(f, call, 1, rest, Keep::NOTHING);
             }
             // Rounding down a step from an aligned base is rounding down the step.
-            let (mask, terms) =
-                (f.ctx.as_i64(mask)?, f.memory().gep_terms(inner).filter(|terms| terms.scaled.is_empty())?);
-            require(
-                f.body.ty(call).is_pointer()
-                    && (!mask as u64) < 1u64 << f.facts_at(call).known_bits(terms.base).min_trailing_zeros().min(32),
-            )?;
+            let mask = f.ctx.as_i64(mask)?;
+            let terms = f.memory().gep_terms(inner).filter(|terms| terms.scaled.is_empty())?;
+            require(f.body.ty(call).is_pointer())?;
+            let alignment = 1u64 << f.facts_at(call).known_bits(terms.base).min_trailing_zeros().min(32);
+            require((!mask as u64) < alignment)?;
             Some(f.before(call).offset(Flags::NONE, terms.base, terms.offset & mask))
         }
         _ => None,
     }
 }
 
+/// A call of an invalid address is never reached, and the users of a call may take its `returned` argument.
+///
+/// ```llvm
+/// %r = call @f(ptr returned %p); load %r  =>  call @f(ptr returned %p); load %p
+/// ```
 pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
     if f.memory().is_invalid_address(f.body.callee(call)?) {
         return mark_undefined(f, call);
@@ -76,6 +85,10 @@ pub(super) fn drop_null_arm(f: &mut Function, mut user: Inst, mut index: usize, 
 }
 
 /// An argument or a result that is `nonnull` is poison if it is null, so it may as well be something else.
+///
+/// ```llvm
+/// call @f(ptr nonnull (select %c, null, %p))  =>  call @f(ptr nonnull %p)
+/// ```
 pub(crate) fn exclude_null(f: &mut Function, inst: Inst) -> Option<Value> {
     let count = if f.body.op(inst) == Op::Ret { f.body.operands(inst).len() } else { f.body.call_args(inst).len() };
     for index in 0..count {

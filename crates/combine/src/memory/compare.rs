@@ -46,6 +46,13 @@ fn is_cheap(f: &Function, [a, b]: &[Path; 2]) -> bool {
     left.next().is_none() && right.next().is_none() && strides.is_none_or(|(a, b)| a == b)
 }
 
+/// Compares what two addresses differ in. An order carries over only if the steps cannot wrap.
+///
+/// ```llvm
+/// icmp ult (getelementptr inbounds i8, %p, %i), (getelementptr inbounds i8, %p, %j)  =>  icmp slt %i, %j
+/// icmp eq (getelementptr i8, %p, %i), (getelementptr i8, %q, %i)                     =>  icmp eq %p, %q
+/// icmp eq (getelementptr inbounds i8, %p, %i), null                                  =>  icmp eq %p, null
+/// ```
 pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = f.body.def(comparison) else { return None };
     if !f.ctx.scalar(f.body.ty(a)).is_pointer() {
@@ -95,6 +102,12 @@ fn is_one_address(f: &Function, other: Value, comparison: Inst, object: Value) -
 }
 
 /// Where nothing but comparisons can learn the address of an object, it can be taken to lie apart from a few others.
+///
+/// ```llvm
+/// icmp eq (alloca i32), %argument  =>  false
+/// ```
+///
+/// All its comparisons are answered at once, so that they agree.
 fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> Option<Value> {
     let memory = f.memory();
     let object = memory.underlying_object(pointer);
@@ -125,6 +138,13 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
 }
 
 /// A comparison of an entry of a constant table becomes a test of the index.
+///
+/// ```llvm
+/// @table = constant [4 x i8] [0, 7, 7, 0]
+/// icmp eq (load (getelementptr inbounds i8, @table, %i)), 7  =>  icmp ult (sub %i, 1), 2
+/// ```
+///
+/// An index outside the table could not have been loaded from.
 fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::ICmp(predicate), &[entry, bound]) = f.body.def(comparison) else { return None };
     require(matches!(f.body.op(entry), Op::Load(_) | Op::Binary(BinaryOp::And)))?;
@@ -137,19 +157,16 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     let mut variable =
         path.0.iter().flat_map(|(_, terms)| terms.scaled.iter().map(|term| (term.0, term.1, terms.flags)));
     let (mut index, stride, flags) = variable.next().filter(|_| variable.next().is_none())?;
-    let start = u64::try_from(path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset)))
-        .ok()
-        .filter(|&start| start < stride)?;
+    let offset = path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset));
+    let start = u64::try_from(offset).ok().filter(|&start| start < stride)?;
     let room =
         f.layout.alloc_size(f.ctx.const_type(table))?.checked_sub(start + f.layout.store_size(f.body.ty(load))?)?;
     let (ctx, ty, count) = (f.ctx, f.body.ty(index), Some(room / stride + 1).filter(|&count| count <= MAX_TABLE)?);
     require(ty == f.layout.index_type(f.body.ty(pointer)))?;
     let outcome = |position: u64| {
         let entry = ctx.as_int(f.folder().load_from(table, f.body.ty(load), (start + position * stride) as i64)?)?;
-        Some(
-            predicate
-                .evaluate(&masked.as_ref().map_or(entry.clone(), |masked| &entry & &masked.1), &ctx.as_int(bound)?),
-        )
+        let tested = masked.as_ref().map_or(entry.clone(), |masked| &entry & &masked.1);
+        Some(predicate.evaluate(&tested, &ctx.as_int(bound)?))
     };
     let width = ty.int_width()?;
     let fits_mask = count <= width.into() && f.body.has_one_use(load);
@@ -174,12 +191,8 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     let mut b = f.before(comparison);
     if !flags.intersects(Flags::NUSW | Flags::NUW) && stride % 2 == 0 {
         // The bits that scaling shifts out do not choose the entry.
-        index = b.binary(
-            BinaryOp::And,
-            Flags::NONE,
-            index,
-            ctx.int(ty, &ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()))),
-        );
+        let choosing = ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()));
+        index = b.binary(BinaryOp::And, Flags::NONE, index, ctx.int(ty, &choosing));
     }
     if !is_run(chosen) {
         let bits =
@@ -198,6 +211,11 @@ fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     })
 }
 
+/// The difference of two addresses with one base is that of their offsets.
+///
+/// ```llvm
+/// sub (ptrtoint (getelementptr i8, %p, %i)), (ptrtoint (getelementptr i8, %p, %j))  =>  sub %i, %j
+/// ```
 pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let paths = subtracted_pointers(f, f.body.operands(sub)).filter(|paths| is_cheap(f, paths))?;
     let pointer = paths.iter().find_map(|path| path.0.first())?.0;
@@ -212,6 +230,10 @@ pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
 }
 
 /// The address of a step from null, or from an integer, is integer arithmetic.
+///
+/// ```llvm
+/// ptrtoint (getelementptr i8, (inttoptr %x), %i)  =>  add %x, %i
+/// ```
 pub(crate) fn address_as_integer(f: &mut Function, cast: Inst) -> Option<Value> {
     let ty = f.body.ty(cast);
     let pointer =

@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 use super::{as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, repeat_on};
 use crate::flow::with_operand;
 
+/// ```llvm
+/// extractelement %v, i32 1  =>  extractelement %v, i64 1
+/// ```
 fn canonical_index(f: &mut Function, inst: Inst) -> Option<Value> {
     let position = f.body.operands(inst).len() - 1;
     let at = Some(f.body.operand(inst, position)).filter(|&at| f.body.ty(at) != Type::I64)?;
@@ -36,30 +39,31 @@ fn is_cheap_to_scalarize(f: &Function, inst: Inst, at: Value, depth: u32) -> boo
         && vectors().filter(|&&input| !is_cheap_lane(f, input, at, depth)).count() <= 1
 }
 
+/// Takes a lane from where it comes from, or computes that lane alone.
+///
+/// ```llvm
+/// extractelement (shufflevector %v, poison, <1, 0>), 0  =>  extractelement %v, 1
+/// extractelement (add %v, <3, 4>), 1                    =>  add (extractelement %v, 1), 4
+/// ```
 pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     if let Some(changed) = canonical_index(f, inst) {
         return Some(changed);
     }
     let ([vector, at], ty) = (f.body.matches(inst, Op::ExtractElement)?, f.body.ty(inst));
-    let lane = f
-        .ctx
-        .as_u64(at)
-        .filter(|&lane| Some(lane) < f.ctx.lanes(f.body.ty(vector)).map(|lanes| lanes.min.into()))
-        .map(|lane| lane as u32);
-    if let Some(Origin::Lane(source, lane)) = lane
-        .map(|lane| Origin::of(f, vector, lane))
-        .filter(|&origin| Some(origin) != lane.map(|lane| Origin::Lane(vector, lane)))
+    let has_lane =
+        |vector: Value, lane: u64| f.ctx.lanes(f.body.ty(vector)).is_some_and(|lanes| lane < lanes.min.into());
+    let lane = f.ctx.as_u64(at).filter(|&lane| has_lane(vector, lane)).map(|lane| lane as u32);
+    if let Some(own) = lane
+        && let Origin::Lane(source, lane) = Origin::of(f, vector, own)
+        && (source, lane) != (vector, own)
     {
         f.change_operand(inst, 0, source, Keep::NOTHING);
         return with_operand(f, inst, 1, index(f, lane), Keep::NOTHING);
     }
     let source = vector.as_inst()?;
     if let (Op::ShuffleVector(mask), &[first, _]) = f.body.def(source)
-        && let Some(picked) = f
-            .ctx
-            .splat_or_poison(mask)
-            .and_then(|lane| f.ctx.as_u64(lane))
-            .filter(|&picked| Some(picked) < f.ctx.lanes(f.body.ty(first)).map(|lanes| lanes.min.into()))
+        && let Some(picked) = f.ctx.splat_or_poison(mask).and_then(|lane| f.ctx.as_u64(lane))
+        && has_lane(first, picked)
     {
         f.change_operand(inst, 0, first, Keep::NOTHING);
         return with_operand(f, inst, 1, index(f, picked as u32), Keep::NOTHING);
@@ -89,6 +93,10 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
 }
 
 /// A lane of a bitcast is some bits of a scalar, if the bitcast is of that scalar or of a vector that holds it.
+///
+/// ```llvm
+/// extractelement (bitcast i32 %x to <2 x i16>), 1  =>  trunc (lshr %x, 16)  ; little-endian
+/// ```
 fn extract_bits(f: &mut Function, inst: Inst, cast: Inst, lane: u32) -> Option<Value> {
     let ([source], ty, ctx) = (f.body.matches(cast, Op::Cast(CastOp::BitCast))?, f.body.ty(inst), f.ctx);
     let (wide, narrow) = (ctx.scalar_bits(f.body.ty(source))?, ctx.scalar_bits(ty)?);
@@ -115,6 +123,11 @@ fn extract_bits(f: &mut Function, inst: Inst, cast: Inst, lane: u32) -> Option<V
 }
 
 /// A vector that goes around a loop only to have one lane taken can be that lane.
+///
+/// ```llvm
+/// %v = phi [%w, %entry], [(add %v, <1, 2>), %loop]
+/// extractelement %v, 1  =>  %s = phi [(extractelement %w, 1), %entry], [(add %s, 2), %loop]
+/// ```
 fn scalarize_recurrence(f: &mut Function, extract: Inst, phi: Inst, at: Value) -> Option<Value> {
     let is_extract = |user: Inst| f.body.matches(user, Op::ExtractElement) == Some([phi.into(), at]);
     let [update] = f.body.users(phi).filter(|&user| !is_extract(user)).take(2).collect::<SmallVec<[Inst; 2]>>()[..]
@@ -154,6 +167,11 @@ fn scalarize_recurrence(f: &mut Function, extract: Inst, phi: Inst, at: Value) -
     Some(scalar.into())
 }
 
+/// ```llvm
+/// insertelement (zext %v), (zext %x), %i         =>  zext (insertelement %v, %x, %i)
+/// insertelement (insertelement %v, %x, 1), 7, 0  =>  insertelement (insertelement %v, 7, 0), %x, 1
+/// insertelement %v, (extractelement %w, 0), 1    =>  shufflevector %v, %w, <0, 2>
+/// ```
 pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
     if let Some(changed) = canonical_index(f, inst) {
         return Some(changed);

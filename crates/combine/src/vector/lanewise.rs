@@ -18,6 +18,9 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         .or_else(|| gather_splats(f, inst))
 }
 
+/// ```llvm
+/// add vector.reverse(%v), vector.reverse(%w)  =>  vector.reverse(add %v, %w)
+/// ```
 fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {
     require(
         inputs(f, inst).iter().any(|&input| reversed(f, input).is_some() && f.body.only_user(input) == Some(inst)),
@@ -45,6 +48,11 @@ fn unshuffled(f: &Function, constant: Value, mask: Const, shape: Type, filler: O
     Some(f.ctx.vector(&lanes.into_iter().map(|lane| lane.unwrap_or(filler)).collect::<Vec<Const>>()).into())
 }
 
+/// ```llvm
+/// add (shufflevector %v, poison, <1, 0>), <3, 4>  =>  shufflevector (add %v, <4, 3>), poison, <1, 0>
+/// ```
+///
+/// The new operation also runs on lanes that the mask leaves out, so it must not be able to trap.
 fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     let (body, op) = (&*f.body, f.body.op(inst));
     let model = *inputs(f, inst)
@@ -54,11 +62,8 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     let (shape, ty) = (body.ty(source), body.ty(inst));
     let shuffles = inputs(f, inst).iter().filter(|&&input| !input.is_const() && body.ty(input).is_vector()).count();
     let is_longer = f.ctx.lanes(shape)?.min > f.ctx.lanes(ty)?.min;
-    require(
-        !matches!(op, Op::Gep(_) | Op::Select)
-            && (shuffles > 1 || !is_longer)
-            && (!can_trap(f, inst) || f.legality().is_total(op, body.operands(inst))),
-    )?;
+    require(!matches!(op, Op::Gep(_) | Op::Select) && (shuffles > 1 || !is_longer))?;
+    require(!can_trap(f, inst) || f.legality().is_total(op, body.operands(inst)))?;
     // A cast goes first only if that makes the shuffle no wider.
     require(
         !matches!(op, Op::Cast(_)) || shape == body.ty(model) && f.layout.bit_size(ty) <= f.layout.bit_size(shape),
@@ -83,7 +88,12 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     Some(b.shuffle(result, b.function.ctx.poison(b.ty(result)).into(), mask))
 }
 
-/// `concat(a, b) op concat(c, d)` becomes `concat(a op c, b op d)`, and a commuting operation needs no crossed blends.
+/// Works on the halves of two concatenations. An operation that commutes needs no crossed blends either.
+///
+/// ```llvm
+/// add concat(%a, %b), concat(%c, %d)                                  =>  concat((add %a, %c), (add %b, %d))
+/// add (shufflevector %a, %b, <0, 3>), (shufflevector %b, %a, <0, 3>)  =>  add %a, %b
+/// ```
 fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[left, right]) = f.body.def(inst) else { return None };
     let ((a, b, mask), (c, d, other)) = (as_shuffle(f, left)?, as_shuffle(f, right)?);
@@ -115,7 +125,11 @@ fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
     Some(builder.shuffle(low, high, mask))
 }
 
-/// `splat(x) op (y op splat(z))` becomes `(splat(x) op splat(z)) op y`, whose first half is then done on one lane.
+/// Brings two splats together, whose operation is then done on one lane.
+///
+/// ```llvm
+/// add (splat %x), (add %v, (splat %y))  =>  add (add (splat %x), (splat %y)), %v
+/// ```
 fn gather_splats(f: &mut Function, inst: Inst) -> Option<Value> {
     let (op @ Op::Binary(binary), &[a, b]) = f.body.def(inst) else { return None };
     require(binary.is_commutative() && !binary.is_float())?;

@@ -28,6 +28,11 @@ fn build(mut plan: Plan, f: &mut Function, place: Inst) -> Value {
 }
 
 /// Replaces a tree of shuffles, inserts and extracts by fewer instructions.
+///
+/// ```llvm
+/// %low = insertelement poison, (extractelement %v, 1), 0
+/// insertelement %low, (extractelement %w, 0), 1  =>  shufflevector %v, %w, <1, 2>
+/// ```
 pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
     let (ty, count) = (f.body.ty(root), lane_count(f, root)?);
     // The last insert of a chain speaks for all.

@@ -11,6 +11,11 @@ use crate::{Expr, Simplifier};
 const MAX_STEPS: usize = 4;
 
 /// The operand of an `and` or `or` that says it all, or the constant.
+///
+/// ```llvm
+/// and (icmp ult %x, 4), (icmp ult %x, 8)  =>  icmp ult %x, 4
+/// and (icmp ult %x, 4), (icmp ugt %x, 8)  =>  false
+/// ```
 pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = (expr.op, expr.operands) else { return None };
     s.ctx.int_width(expr.ty).filter(|&width| width == 1)?;

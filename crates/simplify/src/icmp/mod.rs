@@ -4,12 +4,18 @@ pub mod logic;
 pub mod test;
 
 use hone_analysis::pattern::{as_icmp, as_min_max, as_not};
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
 use hone_num::ConstantRange;
 
 use crate::{Expr, Simplifier};
 
+/// A comparison that the facts decide, or that one of the folds below does.
+///
+/// ```llvm
+/// icmp ult (and %x, 7), 8  =>  true
+/// icmp ule i1 %a, %b       =>  true  ; %a implies %b
+/// ```
 pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
     let known = |outcome| Some(s.ctx.bool(expr.ty, outcome).into());
@@ -42,6 +48,10 @@ pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
 }
 
 /// The outcome of an equality whose bound lies between the results that a product or a shifted constant can have.
+///
+/// ```llvm
+/// icmp eq (mul nuw %x, 3), 7  =>  false
+/// ```
 fn never_met(f: &Function, predicate: IntPredicate, subject: Value, bound: &ApInt) -> Option<bool> {
     let has_gaps = match f.body.def(subject) {
         (Op::Binary(BinaryOp::Mul), _) => true,
@@ -54,6 +64,10 @@ fn never_met(f: &Function, predicate: IntPredicate, subject: Value, bound: &ApIn
 }
 
 /// A condition, perhaps extended, that is compared so as to give itself.
+///
+/// ```llvm
+/// icmp ne (zext i1 %c), 0  =>  %c
+/// ```
 fn of_widened_condition(
     s: &Simplifier,
     expr: &Expr,
@@ -65,8 +79,9 @@ fn of_widened_condition(
         (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[source]) => (source, op == CastOp::SExt),
         _ => (a, false),
     };
-    (s.body.ty(condition) == expr.ty).then_some(())?;
-    match [false, true].map(|bit| predicate.evaluate(&ApInt::from_bool(bit).resize(bound.width(), signed), bound)) {
+    require(s.body.ty(condition) == expr.ty)?;
+    let outcome = |bit| predicate.evaluate(&ApInt::from_bool(bit).resize(bound.width(), signed), bound);
+    match [false, true].map(outcome) {
         [false, true] => Some(condition),
         [true, false] => as_not(s.body, condition),
         _ => None,
@@ -74,6 +89,11 @@ fn of_widened_condition(
 }
 
 /// A `select` that is a minimum or maximum, compared with an arm just as its condition compares.
+///
+/// ```llvm
+/// %c = icmp sge %x, %y
+/// icmp eq (select %c, %x, %y), %x  =>  %c
+/// ```
 fn of_min_max(s: &Simplifier, predicate: IntPredicate, chosen: Value, arm: Value) -> Option<Value> {
     let [condition, ..] = s.body.matches::<3>(chosen, Op::Select)?;
     let (picks, x, y) = as_min_max(s.body, chosen).filter(|&(_, x, y)| arm == x || arm == y)?;
@@ -90,6 +110,10 @@ fn of_min_max(s: &Simplifier, predicate: IntPredicate, chosen: Value, arm: Value
 }
 
 /// Operands that are made the same way from two values, which compare as they do.
+///
+/// ```llvm
+/// icmp ult (add nuw %x, %z), (add nuw %y, %z)  =>  what `icmp ult %x, %y` simplifies to
+/// ```
 fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
     use hone_ir::BinaryOp::*;
     let ((op, left), (other, right)) = (s.body.def(a), s.body.def(b));
@@ -111,19 +135,25 @@ fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: V
         }
         _ => return None,
     };
-    (s.body.ty(x) == s.body.ty(y))
-        .then(|| s.deeper()?.icmp(predicate, x, y))?
-        .filter(|&value| s.body.ty(value) == expr.ty)
+    require(s.body.ty(x) == s.body.ty(y))?;
+    s.deeper()?.icmp(predicate, x, y).filter(|&value| s.body.ty(value) == expr.ty)
 }
 
 /// An operator on two values that a governing branch or assumption says are equal.
+///
+/// ```llvm
+/// call void @llvm.assume(icmp eq %x, %y)
+/// sub %x, %y  =>  0
+/// ```
 pub(crate) fn of_equal_operands(s: &Simplifier, expr: &Expr) -> Option<Value> {
     use hone_ir::BinaryOp::*;
     let (Op::Binary(op @ (Sub | Xor | UDiv | SDiv | URem | SRem | And | Or)), &[a, b]) = (expr.op, expr.operands)
     else {
         return None;
     };
-    (!b.is_const() && s.is_outermost() && s.facts.related_by_conditions(IntPredicate::Eq, a, b)?).then(|| match op {
+    require(!b.is_const() && s.is_outermost())?;
+    require(s.facts.related_by_conditions(IntPredicate::Eq, a, b)?)?;
+    Some(match op {
         And | Or => a,
         _ => s.ctx.uint(expr.ty, matches!(op, UDiv | SDiv).into()).into(),
     })

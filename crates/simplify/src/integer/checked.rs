@@ -5,6 +5,10 @@ use hone_ir::{Intrinsic, Value};
 use crate::{Expr, Simplifier};
 
 /// `x - x` and `x * 0` are zero and do not overflow.
+///
+/// ```llvm
+/// usub.with.overflow(%x, %x)  =>  {0, false}
+/// ```
 pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let is_zero = |value| s.int(value).is_some_and(|int| int.is_zero());
     let vanishes = match (e.intrinsic?, e.operands) {
@@ -16,6 +20,10 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
 }
 
 /// A fixed-point product by zero or one.
+///
+/// ```llvm
+/// smul.fix(%x, 4, 2)  =>  %x  ; 4 is 1.0 at a scale of 2
+/// ```
 pub(crate) fn simplify_fixed_point(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let (Intrinsic::SmulFix | Intrinsic::SmulFixSat, &[a, b, scale, _]) = (e.intrinsic?, e.operands) else {
         return None;

@@ -5,6 +5,12 @@ use hone_ir::{Flags, Intrinsic, Value};
 use crate::{Expr, Simplifier};
 
 /// A shift whose amount is too large or zero by its known bits, or that cannot keep its promise.
+///
+/// ```llvm
+/// shl i8 %x, (or %y, 8)     =>  poison
+/// shl i8 %x, (and %y, -8)   =>  %x      ; any amount but 0 gives poison
+/// lshr exact (or %x, 1), 2  =>  poison
+/// ```
 pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let &[a, b] = e.operands else { return None };
     let (amount, poison) = (s.facts.known_bits(b), || s.ctx.poison(e.ty).into());
@@ -25,11 +31,15 @@ pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> 
 }
 
 /// A count or a quotient that can have only one value.
+///
+/// ```llvm
+/// cttz(or %x, 1)  =>  0
+/// ```
 pub(crate) fn simplify_to_constant(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     use Intrinsic::*;
-    if e.intrinsic.is_some_and(|call| {
-        !matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr)
-    }) {
+    let has_narrow_range =
+        |call| matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr);
+    if !e.intrinsic.is_none_or(has_narrow_range) {
         return None;
     }
     let range = s.facts.range(e.inst?.into(), false);

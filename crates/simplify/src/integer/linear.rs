@@ -89,6 +89,12 @@ impl Sum {
     }
 }
 
+/// A sum in which all cancels but a constant or one value. Wrapping arithmetic is a ring, so no flag is needed.
+///
+/// ```llvm
+/// sub (add %x, %y), %y  =>  %x
+/// add (not %x), %x      =>  -1
+/// ```
 pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let sum = Sum::of(s.body, e, true)?;
     match &sum.terms[..] {

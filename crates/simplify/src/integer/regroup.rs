@@ -1,5 +1,6 @@
 //! The associative and distributive laws, used where a regrouped part simplifies.
 
+use hone_edit::require;
 use hone_ir::{BinaryOp, Flags, Op, Value};
 
 use crate::{Expr, Simplifier};
@@ -88,8 +89,12 @@ pub fn either_side(s: &Simplifier<'_>, e: &Expr<'_>, accept: impl Fn(&Regrouped)
     [(a, b), (b, a)].into_iter().find_map(|(nested, other)| regroup(s, op, nested, other).filter(&accept))
 }
 
+/// ```llvm
+/// and (and %x, %y), %x  =>  and %x, %y  ; as `and %x, %x` is %x
+/// ```
 pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
-    match s.is_outermost().then(|| either_side(s, e, |found| matches!(found, Regrouped::Existing(_))))?? {
+    require(s.is_outermost())?;
+    match either_side(s, e, |found| matches!(found, Regrouped::Existing(_)))? {
         Regrouped::Existing(value) => Some(value),
         Regrouped::New(..) => None,
     }

@@ -7,16 +7,18 @@ use super::substitute::equalities;
 use crate::{Expr, Simplifier};
 
 /// A select on a constant, or with an arm that is undef or poison.
+///
+/// ```llvm
+/// select true, %a, %b    =>  %a
+/// select %c, poison, %b  =>  %b
+/// ```
+///
+/// An undef arm gives way only if the other arm brings no poison that the condition does not.
 pub(crate) fn simplify_constants(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let (&[condition, a, b], ctx) = (e.operands, s.ctx) else { return None };
     if ctx.is_undef_or_poison(condition) {
-        return Some(if ctx.is_poison(condition) {
-            ctx.poison(e.ty).into()
-        } else if b.is_const() {
-            b
-        } else {
-            a
-        });
+        let plainer_arm = if b.is_const() { b } else { a };
+        return Some(if ctx.is_poison(condition) { ctx.poison(e.ty).into() } else { plainer_arm });
     }
     if let Some(outcome) = s.int(condition) {
         return Some(if outcome.is_one() { a } else { b });
@@ -62,6 +64,12 @@ pub fn covering_arm(s: &Simplifier<'_>, operands: &[Value], may_strip: bool) -> 
     })
 }
 
+/// A select whose condition is known, or one of whose arms gives the other's value wherever that is taken.
+///
+/// ```llvm
+/// select (icmp eq %x, 0), %y, (add %x, %y)  =>  add %x, %y
+/// select %c, %d, false                      =>  %c  ; %c implies %d
+/// ```
 pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let &[condition, a, b] = e.operands else { return None };
     if let Some(outcome) = s.facts.decided(condition) {

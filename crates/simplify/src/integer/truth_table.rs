@@ -239,6 +239,11 @@ impl Tree {
     }
 }
 
+/// A tree that a constant, a leaf or an inner instruction refines at each point of its table.
+///
+/// ```llvm
+/// or (and %x, %y), (and %x, (not %y))  =>  %x
+/// ```
 pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let tree = Tree::of(s, e)?;
     let constants = [(s.ctx.zero(e.ty).into(), Table::FALSE), (s.ctx.all_ones(e.ty).into(), Table::TRUE)];

@@ -5,6 +5,10 @@ use hone_ir::{BinaryOp, CastOp, Const, Flags, Op, Type, Value};
 
 use crate::{Expr, Simplifier};
 
+/// ```llvm
+/// getelementptr i32, ptr %p, i64 0                              =>  %p
+/// getelementptr i8, ptr %p, (sub (ptrtoint %q), (ptrtoint %p))  =>  %q  ; both lie in one object
+/// ```
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let (Op::Gep(element), [base, indices @ ..]) = (e.op, e.operands) else { return None };
     require(base.is_const() || !is_byte_step(element, indices))?;
@@ -16,9 +20,8 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     }
     require(s.body.ty(*base) == e.ty)?;
     let stride = || s.f.layout.alloc_size(element);
-    if indices.iter().all(|&index| s.ctx.is_zero(index) || s.ctx.is_undef(index))
-        || indices.len() == 1 && stride() == Some(0)
-    {
+    let has_no_offset = indices.iter().all(|&index| s.ctx.is_zero(index) || s.ctx.is_undef(index));
+    if has_no_offset || indices.len() == 1 && stride() == Some(0) {
         return Some(*base);
     }
     // `p + (q - p)` is `q` only if the two have one provenance.
@@ -30,12 +33,9 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
         exact_quotient(s.f, index).filter(|quotient| Some(quotient.1) == stride())?.0
     };
     let [end, start] = s.body.matches(bytes, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(s.f, address));
-    let memory = s.f.memory();
-    end.filter(|&end| {
-        start == Some(*base)
-            && s.body.ty(end) == e.ty
-            && memory.underlying_object(end) == memory.underlying_object(*base)
-    })
+    let (end, memory) = (end?, s.f.memory());
+    require(start == Some(*base) && s.body.ty(end) == e.ty)?;
+    (memory.underlying_object(end) == memory.underlying_object(*base)).then_some(end)
 }
 
 /// Whether the indices are a small number of bytes other than zero, as most are.

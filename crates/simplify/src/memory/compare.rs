@@ -8,6 +8,12 @@ use crate::{Expr, Simplifier};
 
 const MAX_USERS: usize = 64;
 
+/// Pointers at constant offsets from one base, or inside two objects.
+///
+/// ```llvm
+/// icmp ult (getelementptr nuw i8, %p, 4), (getelementptr nuw i8, %p, 8)  =>  true
+/// icmp eq (alloca i32), @global                                          =>  false
+/// ```
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = (e.op, e.operands) else { return None };
     let ty = Some(s.body.ty(a)).filter(|ty| ty.is_pointer())?;
@@ -27,7 +33,8 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
             .is_none_or(|inst| matches!(s.body.op(inst), Op::Alloca { .. }) && s.body.block_of(inst) == s.body.entry());
         (is_lasting && u64::try_from(offset).ok()? < memory.object_size(object)?).then_some(object)
     };
-    let (a, b) = (predicate.is_equality().then(|| inside(a))??, inside(b)?);
+    require(predicate.is_equality())?;
+    let (a, b) = (inside(a)?, inside(b)?);
     // Slots with lifetimes may share their place.
     let may_have_lifetime = |object: Value| {
         let mut users = s.body.users(object);
@@ -38,6 +45,9 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     Some(Const::bool(predicate == IntPredicate::Ne).into())
 }
 
+/// ```llvm
+/// sub (ptrtoint (getelementptr i8, %p, 12)), (ptrtoint %p)  =>  12
+/// ```
 pub(crate) fn simplify_difference(s: &Simplifier, e: &Expr) -> Option<Value> {
     let [a, b] = subtracted_pointers(s.f, e.operands)?;
     Some(s.ctx.sint(e.ty, a.constant()?.wrapping_sub(b.constant()?)).into())

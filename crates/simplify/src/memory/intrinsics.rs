@@ -4,6 +4,10 @@ use hone_ir::{CastOp, Intrinsic, Op, Value};
 
 use crate::{Expr, Simplifier};
 
+/// ```llvm
+/// ptrmask(ptr align 8 %p, -8)    =>  %p
+/// launder.invariant.group(null)  =>  null  ; where null is no valid address
+/// ```
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let memory = s.f.memory();
     match (e.intrinsic?, e.operands) {
@@ -24,13 +28,8 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
                 let (kept, address) = (s.facts.known_bits(mask).one, s.facts.known_bits(pointer).zero);
                 (&kept | &address.zext_or_trunc(kept.width())).is_all_ones()
             };
-            (s.ctx.is_poison(pointer)
-                || s.ctx.is_zero(pointer)
-                || s.ctx.is_undef(mask)
-                || is_own_address
-                || is_repeated
-                || clears_nothing())
-            .then_some(pointer)
+            let is_trivial = s.ctx.is_poison(pointer) || s.ctx.is_zero(pointer) || s.ctx.is_undef(mask);
+            (is_trivial || is_own_address || is_repeated || clears_nothing()).then_some(pointer)
         }
         _ => None,
     }

@@ -29,10 +29,8 @@ impl Path {
             std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>()
         };
         let theirs = bases(&right, b);
-        let (from_a, from_b) = bases(&left, a)
-            .iter()
-            .enumerate()
-            .find_map(|(index, base)| Some((index, theirs.iter().position(|other| other == base)?)))?;
+        let shared = |(index, base): (usize, &Value)| Some((index, theirs.iter().position(|other| other == base)?));
+        let (from_a, from_b) = bases(&left, a).iter().enumerate().find_map(shared)?;
         left.0.truncate(from_a);
         right.0.truncate(from_b);
         Some([left, right])

@@ -24,16 +24,24 @@ pub fn known_lane(f: &Function, vector: Value, at: Value) -> Option<Value> {
     }
 }
 
+/// ```llvm
+/// extractelement (insertelement %v, %x, %i), %i  =>  %x
+/// insertelement %v, (extractelement %v, %i), %i  =>  %v
+/// extractelement <4 x i8> %v, 4                  =>  poison
+/// ```
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let (vector, at) = (e.operands[0], e.operands[e.operands.len() - 1]);
     if is_out_of_range(s, vector, at) {
         return Some(s.ctx.poison(e.ty).into());
     }
     let &[_, element, _] = e.operands else { return known_lane(s.f, vector, at) };
-    let is_same = s.body.matches(element, Op::ExtractElement) == Some([vector, at])
-        || vector.as_const().and_then(|vector| s.ctx.splat_value(vector)).is_some_and(|lane| element == lane)
-        || s.ctx.as_u64(at).zip(s.ctx.lanes(e.ty)).is_some_and(|(lane, lanes)| {
-            lane < lanes.min.into() && Origin::of(s.f, vector, lane as u32) == Origin::Scalar(element)
-        });
-    (is_same || s.ctx.is_poison(element) || s.ctx.is_undef(element) && s.facts.is_not_poison(vector)).then_some(vector)
+    let was_extracted = s.body.matches(element, Op::ExtractElement) == Some([vector, at]);
+    let fills_vector =
+        || vector.as_const().and_then(|vector| s.ctx.splat_value(vector)).is_some_and(|lane| element == lane);
+    let was_inserted = || {
+        let Some((lane, lanes)) = s.ctx.as_u64(at).zip(s.ctx.lanes(e.ty)) else { return false };
+        lane < lanes.min.into() && Origin::of(s.f, vector, lane as u32) == Origin::Scalar(element)
+    };
+    let gives_way = || s.ctx.is_poison(element) || s.ctx.is_undef(element) && s.facts.is_not_poison(vector);
+    (was_extracted || fills_vector() || was_inserted() || gives_way()).then_some(vector)
 }

@@ -8,7 +8,6 @@ use hone_edit::Function;
 use hone_ir::{Op, Value};
 use smallvec::SmallVec;
 
-
 /// Longer vectors are not taken apart.
 pub const MAX_LANES: u32 = 128;
 

@@ -135,6 +135,10 @@ impl Plan {
 }
 
 /// A shuffle that puts every lane back where it was, or only picks constants.
+///
+/// ```llvm
+/// shufflevector (shufflevector %v, poison, <1, 0>), poison, <1, 0>  =>  %v
+/// ```
 pub(crate) fn simplify_shuffle(s: &Simplifier, e: &Expr) -> Option<Value> {
     let (Op::ShuffleVector(mask), &[a, b]) = (e.op, e.operands) else { return None };
     if s.ctx.is_undef_or_poison(mask) {

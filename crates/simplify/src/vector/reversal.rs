@@ -16,6 +16,10 @@ pub fn is_uniform(f: &Function, value: Value) -> bool {
             && !matches!(f.body.op(value), Op::ShuffleVector(mask) if !f.ctx.is_zero(mask))
 }
 
+/// ```llvm
+/// vector.reverse(vector.reverse(%v))  =>  %v
+/// vector.reverse(splat %x)            =>  splat %x
+/// ```
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     require(e.intrinsic == Some(Intrinsic::VectorReverse))?;
     reversed(s.f, e.operands[0]).or(is_uniform(s.f, e.operands[0]).then_some(e.operands[0]))
