@@ -39,13 +39,31 @@ impl Demand<'_, '_> {
         self.f.facts_at(self.root).known_bits(value)
     }
 
-    /// A quick test for a sum of two terms that both matter. It reads all their bits.
+    /// A quick test on words for the common operations of which nothing can be said.
     fn is_idle(&self, inst: Inst) -> bool {
-        let (Op::Binary(BinaryOp::Add | BinaryOp::Sub), &[a, b]) = self.f.body.def(inst) else { return false };
-        let facts = self.f.facts_at(self.root);
+        use BinaryOp::*;
+        let (body, facts) = (&*self.f.body, self.f.facts_at(self.root));
         let varies = |value: Value| facts.fact(value).is_some_and(|fact| fact.as_constant().is_none());
-        let is_step = b.as_const().and_then(Const::as_small_int).is_some_and(|(width, step)| width > 1 && step != 0);
-        varies(a) && (is_step || varies(b))
+        let small = |value: Value| value.as_const().and_then(Const::as_small_int).filter(|&(width, _)| width > 1);
+        // Only its known bits can tell anything of such a value.
+        let is_opaque = |value: Value| match body.op(value) {
+            Op::Leaf | Op::Load(_) | Op::Phi | Op::ExtractValue(_) | Op::Cast(CastOp::PtrToInt) => !value.is_const(),
+            _ => false,
+        };
+        match body.def(inst) {
+            // A sum of two terms that both matter reads all their bits.
+            (Op::Binary(Add | Sub), &[a, b]) => varies(a) && (small(b).is_some_and(|step| step.1 != 0) || varies(b)),
+            (Op::Binary(Shl | LShr), &[a, b]) => {
+                is_opaque(a) && small(b).is_some_and(|amount| amount.1 != 0) && varies(inst.into())
+            }
+            (Op::Cast(CastOp::Trunc), &[source]) => is_opaque(source) && varies(inst.into()),
+            (Op::Binary(And | Or), &[a, b]) if is_opaque(a) => {
+                let is_unknown = |value: Value| facts.fact(value).is_some_and(|fact| fact.zero | fact.one == 0);
+                let is_mask = small(b).is_some_and(|mask| !matches!(mask.1, 0 | -1));
+                (is_mask || is_opaque(b) && is_unknown(b)) && is_unknown(a) && varies(inst.into())
+            }
+            _ => false,
+        }
     }
 
     fn amount(&self, value: Value) -> Option<u32> {

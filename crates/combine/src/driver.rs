@@ -6,7 +6,7 @@ use hone_edit::{Function, Parameter, Parameters, Run};
 use hone_ir::{Block, Body, Inst, Op, SideTable, Touch, Type, Value};
 use hone_simplify::kinds::{Traits, USED_ELSEWHERE};
 use hone_simplify::steps::{FoldsByKind, Step, Steps};
-use hone_simplify::{Expr, RuleSet, Simplifier};
+use hone_simplify::{Expr, Probe, RuleSet, Simplifier};
 
 use crate::folds::{self, CANONICAL_ADDRESS, INVERTS_PREDICATE};
 use crate::memory::address;
@@ -337,9 +337,10 @@ impl<'o> Sweep<'o> {
             steps &= folds.by_rules | u64::MAX << done << 1;
         }
 
+        let probe = Probe::default();
         let simplifying = Steps(steps & folds.simplifying);
         if simplifying.0 != 0 && body.has_uses(inst) && !body.is_must_tail(inst) {
-            let found = Simplifier::with_rules(f, inst, rules).take_steps((rules, folds), simplifying, &expr);
+            let found = Simplifier::with_rules(f, inst, rules).take_steps((rules, folds), simplifying, &expr, &probe);
             if let Some((name, value)) = found {
                 return Some(Fired { name, step: None, value });
             }
@@ -350,7 +351,7 @@ impl<'o> Sweep<'o> {
                 let is_late = folds.by_rules != 0 && folds.by_rules >> index == 0;
                 Some(Fired { name, step: is_late.then_some(index), value: fold(f, inst)? })
             }
-            _ => rules.combine(f, inst).map(|(name, value)| Fired { name, step: None, value }),
+            _ => rules.combine(f, inst, &probe).map(|(name, value)| Fired { name, step: None, value }),
         })
     }
 

@@ -18,7 +18,7 @@ const BATCH_ROWS: usize = 2500;
 const BATCHES_PER_WORKER: usize = 2;
 
 pub struct Options<'a> {
-    /// The combiner's `RuleSet`, if it is not the built-in one.
+    /// The simplifier's `RuleSet`, if it is not the built-in one.
     pub rule_set: Option<&'a (dyn Any + Sync)>,
     pub external_passes: &'a dyn ExternalPasses,
     /// Gets an estimate from 0 to 1 of how far the run is.

@@ -50,7 +50,7 @@ pub struct Function<'a> {
     pub new_header: Option<FunctionHeader>,
     /// How often each thing happened, if `-stats` is on.
     pub counters: Option<BTreeMap<String, u64>>,
-    /// The combiner's `RuleSet`, if it is not the built-in one.
+    /// The simplifier's `RuleSet`, if it is not the built-in one.
     pub rule_set: Option<&'a (dyn Any + Sync)>,
     pub watcher: Option<&'a dyn Watcher>,
     /// With the CFG version that they describe.

@@ -7,7 +7,7 @@ use hone_ir::{ApInt, BinaryOp, Body, Const, Context, Flags, Inst, IntPredicate, 
 use smallvec::SmallVec;
 
 use crate::kinds::Traits;
-use crate::matcher::RuleSet;
+use crate::matcher::{Probe, RuleSet};
 use crate::steps::{Folds, Step, Steps};
 
 /// How many questions may stand behind one another.
@@ -116,7 +116,7 @@ impl<'s> Simplifier<'s> {
     pub fn simplify(&self, expr: &Expr<'_>) -> Option<Value> {
         let folds = self.rules.folds.of(expr);
         let steps = Steps(folds.steps_for(self.body, expr, Traits::empty()) & folds.simplifying);
-        self.take_steps((self.rules, folds), steps, expr).map(|(_, value)| value)
+        self.take_steps((self.rules, folds), steps, expr, &Probe::default()).map(|(_, value)| value)
     }
 
     /// Gives the name of the fold or rule that applied, and the value.
@@ -126,9 +126,10 @@ impl<'s> Simplifier<'s> {
         (rules, folds): (&'r RuleSet, &Folds),
         mut steps: Steps,
         given: &Expr<'_>,
+        probe: &Probe,
     ) -> Option<(&'r str, Value)> {
-        let (operands, swapped);
-        let expr = match *given.operands {
+        let (operands, swapped, own_probe);
+        let (expr, probe) = match *given.operands {
             [a, b]
                 if a.is_const()
                     && !b.is_const()
@@ -136,14 +137,15 @@ impl<'s> Simplifier<'s> {
             {
                 operands = [b, a];
                 swapped = Expr { op, ..given.with_operands(&operands) };
-                &swapped
+                own_probe = Probe::default();
+                (&swapped, &own_probe)
             }
-            _ => given,
+            _ => (given, probe),
         };
         let found = steps.find_map(|index| match folds.steps[index] {
             (name, Step::FoldConstants) => Some((name, self.fold_constants(expr)?.into())),
             (name, Step::Simplify(fold)) => Some((name, fold(self, expr)?)),
-            _ => rules.simplify(self, expr),
+            _ => rules.simplify(self, expr, probe),
         });
         // In a loop of phis, or in code that cannot be reached, an instruction may come out as itself.
         found.filter(|(_, value)| given.inst.is_none_or(|inst| *value != inst))

@@ -129,7 +129,8 @@ impl Facts<'_> {
         if let (Some(a), Some(b)) = (self.int(a), self.int(b)) {
             return a.compare(&b, order.signed).is_lt() || a == b && !order.strict;
         }
-        let Some(steps) = order.steps.checked_sub(1) else { return false };
+        let is_computed = |value| matches!(self.body.op(value), Op::Binary(_) | Op::Cast(_) | Op::Select | Op::Call(_));
+        let Some(steps) = order.steps.checked_sub(1).filter(|_| is_computed(a) || is_computed(b)) else { return false };
         let order = Order { steps, ..order };
         self.bounded(a, true, order, &|bound, order| self.below(bound, b, order))
             || self.bounded(b, false, order, &|bound, order| self.below(a, bound, order))

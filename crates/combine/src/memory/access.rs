@@ -2,7 +2,7 @@
 
 use hone_analysis::{Alias, Available, Coercion};
 use hone_edit::{Function, Keep, cfg, require};
-use hone_ir::{Access, CastOp, Flags, Inst, Intrinsic, Op, Ordering, Position, RmwOp, Type, Value};
+use hone_ir::{Access, Body, CastOp, Flags, Inst, Intrinsic, Op, Ordering, Position, RmwOp, Type, Value};
 
 use crate::flow::branch::{clear_around, mark_undefined};
 use crate::flow::{erased, following, preceding, with_operand};
@@ -12,6 +12,20 @@ const MAX_SCAN: usize = 12;
 
 /// An aggregate with more members is accessed whole.
 const MAX_MEMBERS: u64 = 64;
+
+/// A quick test of whether an instruction may touch memory at a constant distance from `base`. Earlier addresses have
+/// had their visit, so they are at most one constant step from their own base.
+#[inline(always)]
+fn may_be_source(body: &Body, earlier: Inst, base: Value) -> bool {
+    match body.def(earlier) {
+        (Op::Load(_) | Op::Store(_), &[.., pointer]) => {
+            let is_computed = || base.is_const() || matches!(body.op(base), Op::Gep(_) | Op::Cast(_));
+            pointer == base || body.operands(pointer).first() == Some(&base) || is_computed()
+        }
+        (Op::Call(_), _) => base == earlier || body.intrinsic(earlier) == Some(Intrinsic::Memset),
+        _ => base == earlier,
+    }
+}
 
 /// What `earlier` shows the place of a load to hold.
 #[inline]
@@ -48,7 +62,8 @@ fn forward(f: &mut Function, load: Inst) -> Option<Value> {
     let is_unshared = is_direct && f.body.has_one_use(pointer) && f.body.has_one_use(address.0);
     require(!(is_unshared && matches!(f.body.op(address.0), Op::Load(_) | Op::Phi | Op::Leaf)))?;
     let history = || f.body.history(load).take(MAX_SCAN);
-    let (source, available) = history().find_map(|earlier| Some((earlier, left_by(f, earlier, load, address)?)))?;
+    let candidates = || history().filter(|&earlier| may_be_source(f.body, earlier, address.0));
+    let (source, available) = candidates().find_map(|earlier| Some((earlier, left_by(f, earlier, load, address)?)))?;
     // Asking about aliases costs more than finding a source, and there seldom is one.
     let place = memory.place(load).filter(|_| source != load)?;
     require(history().take_while(|&earlier| earlier != source).all(|between| !memory.may_clobber(between, place)))?;

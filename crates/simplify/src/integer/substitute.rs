@@ -18,7 +18,7 @@ pub struct Equality {
 /// The equalities that hold where a condition has an outcome. Equal pointers may differ in provenance, so only null
 /// replaces a pointer.
 pub fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) -> SmallVec<[Equality; 4]> {
-    let mut found = SmallVec::new();
+    let mut found = SmallVec::<[Equality; 4]>::new();
     let parts =
         as_logic(s.body, condition).filter(|logic| logic.is_and == outcome).map(|logic| [logic.first, logic.second]);
     for condition in
@@ -41,6 +41,8 @@ pub fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) -> SmallV
             found.extend(parts.map(|&from| Equality { from, to: b }));
         }
     }
+    // A value whose one use is the test cannot be found under anything else.
+    found.retain(|equality| !s.body.has_one_use(equality.from));
     found
 }
 

@@ -23,7 +23,7 @@ use hone_rules::{Definition, Op, Rule};
 
 use crate::steps::{self, Combination, FoldsByKind, Rows};
 use crate::{Expr, Simplifier};
-use shape::Shape;
+pub use probe::Probe;
 use table::Table;
 
 fn built_in_rules(root: usize) -> impl Iterator<Item = Rule> {
@@ -94,18 +94,18 @@ impl RuleSet {
     }
 
     #[inline]
-    pub(crate) fn simplify(&self, s: &Simplifier<'_>, expr: &Expr<'_>) -> Option<(&str, Value)> {
-        let root = Shape::of(s.body, expr)?;
-        let (rule, plan) = self.tables(root.op)[0].find(s, expr, &root)?;
+    pub(crate) fn simplify(&self, s: &Simplifier<'_>, expr: &Expr<'_>, probe: &Probe) -> Option<(&str, Value)> {
+        let root = probe.root(s.body, expr)?;
+        let (rule, plan) = self.tables(root.shape.op)[0].find(s, expr, root)?;
         Some((&rule.name, plan.existing(rule)))
     }
 
     /// Applies the first of the rules that create instructions, and gives its name and the new value.
     #[inline]
-    pub fn combine(&self, f: &mut Function<'_>, inst: Inst) -> Option<(&str, Value)> {
+    pub fn combine(&self, f: &mut Function<'_>, inst: Inst, probe: &Probe) -> Option<(&str, Value)> {
         let expr = Expr::of(f.body, inst);
-        let root = Shape::of(f.body, &expr)?;
-        let (rule, plan) = self.tables(root.op)[1].find(&Simplifier::with_rules(f, inst, self), &expr, &root)?;
+        let root = probe.root(f.body, &expr)?;
+        let (rule, plan) = self.tables(root.shape.op)[1].find(&Simplifier::with_rules(f, inst, self), &expr, root)?;
         Some((&rule.name, plan.build(rule, f, inst)))
     }
 }

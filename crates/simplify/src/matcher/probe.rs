@@ -1,10 +1,47 @@
 //! What the sieves of rules see of an expression.
 
-use hone_ir::{Body, Value};
+use std::cell::OnceCell;
+
+use hone_ir::{Body, Type, Value};
 use hone_rules::Op;
 use hone_rules::sieve::{Below, Leaf, Seen, has_repeat};
 
 use super::shape::{self, Shape};
+use crate::Expr;
+
+/// One operation as the rules see it, decoded when they first look. It serves until the code changes.
+#[derive(Default)]
+pub struct Probe(OnceCell<Option<Root>>);
+
+pub(super) struct Root {
+    pub shape: Shape,
+    pub seen: Seen,
+    /// Of the result and of the first operand.
+    pub may_be_boolean: [bool; 2],
+    below: OnceCell<Below>,
+}
+
+impl Probe {
+    /// `None` if no rule can name the operation.
+    #[inline]
+    pub(super) fn root(&self, body: &Body, expr: &Expr<'_>) -> Option<&Root> {
+        self.0.get_or_init(|| Root::of(body, expr)).as_ref()
+    }
+}
+
+impl Root {
+    #[inline]
+    fn of(body: &Body, expr: &Expr<'_>) -> Option<Root> {
+        let shape = Shape::of(body, expr)?;
+        let may_be_boolean = [expr.ty, body.ty(shape.operands[0])].map(|ty| ty == Type::I1 || ty.is_vector());
+        Some(Root { shape, seen: see(body, &shape), may_be_boolean, below: OnceCell::new() })
+    }
+
+    #[inline]
+    pub fn below(&self, body: &Body) -> &Below {
+        self.below.get_or_init(|| see_below(body, &self.shape, &self.seen))
+    }
+}
 
 #[inline]
 fn head(body: &Body, value: Value) -> usize {
@@ -39,7 +76,7 @@ fn interned_leaf(body: &Body, constant: Value) -> Leaf {
 }
 
 #[inline]
-pub(super) fn see(body: &Body, shape: &Shape) -> Seen {
+fn see(body: &Body, shape: &Shape) -> Seen {
     let mut heads = [Leaf::Variable.head(); 3];
     for (place, &operand) in shape.operands().iter().enumerate() {
         heads[place] = head(body, operand);
@@ -48,7 +85,7 @@ pub(super) fn see(body: &Body, shape: &Shape) -> Seen {
 }
 
 /// What the operands of the root are made of.
-pub(super) fn see_below(body: &Body, root: &Shape, seen: &Seen) -> Below {
+fn see_below(body: &Body, root: &Shape, seen: &Seen) -> Below {
     let (mut values, mut count) = ([Value::FALSE; 12], 0);
     let mut note = |shape: &Shape| {
         for &operand in shape.operands() {

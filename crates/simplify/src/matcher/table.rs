@@ -1,17 +1,15 @@
 //! Rules of one root operation, behind their sieves.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::sync::OnceLock;
 
-use hone_ir::Type;
 use hone_rules::sieve::Sieve;
 use hone_rules::{Op, Rule};
 
 use super::binding::Binding;
 use super::build::Plan;
 use super::filter::{FILTERS, Filter, Matcher};
-use super::probe::{see, see_below};
+use super::probe::Root;
 use super::shape::Shape;
 use crate::{Expr, Simplifier};
 
@@ -63,15 +61,10 @@ impl Table {
         self.entries.into_iter().map(|entry| entry.rule().clone())
     }
 
-    pub fn find(&self, s: &Simplifier<'_>, expr: &Expr<'_>, root: &Shape) -> Option<(&Rule, Plan)> {
-        if self.entries.is_empty() {
-            return None;
-        }
-        let (seen, below, matcher) = (see(s.body, root), OnceCell::new(), Matcher { s, ty: expr.ty });
-        let may_be_boolean = [expr.ty, s.body.ty(root.operands[0])].map(|ty| ty == Type::I1 || ty.is_vector());
+    pub fn find(&self, s: &Simplifier<'_>, expr: &Expr<'_>, seen: &Root) -> Option<(&Rule, Plan)> {
+        let (root, matcher) = (&seen.shape, Matcher { s, ty: expr.ty });
         for (index, sieve) in Sieve::all_in(&self.sieves).enumerate() {
-            let below = || below.get_or_init(|| see_below(s.body, root, &seen));
-            let mut candidates = sieve.candidates(&seen, may_be_boolean, below);
+            let mut candidates = sieve.candidates(&seen.seen, seen.may_be_boolean, || seen.below(s.body));
             while candidates != 0 {
                 let entry = &self.entries[index * Sieve::CAPACITY + candidates.trailing_zeros() as usize];
                 candidates &= candidates - 1;

@@ -2,7 +2,7 @@
 
 use hone_analysis::GepTerms;
 use hone_edit::{Function, require};
-use hone_ir::{CastOp, Flags, IntPredicate, Op, Value};
+use hone_ir::{Body, CastOp, Flags, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
 use super::address::as_address;
@@ -24,6 +24,7 @@ impl Path {
     /// The paths to two pointers from the nearest base that they share.
     pub fn pair(f: &Function, a: Value, b: Value) -> Option<[Path; 2]> {
         require(f.body.ty(a).is_pointer() && f.body.ty(a) == f.body.ty(b))?;
+        require(may_share_base(f.body, a, b))?;
         let [mut left, mut right] = [a, b].map(|pointer| Path::to(f, pointer));
         let bases = |path: &Path, end: Value| {
             std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>()
@@ -45,6 +46,15 @@ impl Path {
     pub fn constant(&self) -> Option<i64> {
         self.0.iter().try_fold(0i64, |sum, (_, terms)| terms.scaled.is_empty().then(|| sum.wrapping_add(terms.offset)))
     }
+}
+
+/// A quick test that works out no offsets. Constants may be steps themselves, which it does not follow.
+fn may_share_base(body: &Body, a: Value, b: Value) -> bool {
+    let bases = |end: Value| {
+        let step = |&pointer: &Value| matches!(body.op(pointer), Op::Gep(_)).then(|| body.operand(pointer, 0));
+        std::iter::successors(Some(end), step).take(MAX_STEPS + 1)
+    };
+    bases(a).any(|ours| bases(b).any(|theirs| ours == theirs || ours.is_const() && theirs.is_const()))
 }
 
 /// The comparison of offsets that says the same as one of addresses.

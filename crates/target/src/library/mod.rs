@@ -5,8 +5,10 @@
 mod abi;
 mod table;
 
-use hone_ir::{AttrKind, Body, CallingConv, Context, Global, Inst, Linkage, Module, TailKind, Type};
-use table::{Availability, FUNCTIONS, MATH_FUNCTIONS, MAX_NAME_LENGTH, Row, find};
+use std::sync::LazyLock;
+
+use hone_ir::{AttrKind, Body, CallingConv, Context, Global, Inst, Linkage, Map, Module, TailKind, Type};
+use table::{Availability, FUNCTIONS, MATH_FUNCTIONS, MAX_NAME_LENGTH, Row};
 
 use crate::triple::Triple;
 
@@ -39,18 +41,21 @@ enum Precision {
 
 impl Entry {
     fn named(name: &[u8]) -> Option<Entry> {
-        if name.len() > MAX_NAME_LENGTH {
-            return None;
-        }
-        if let Some(row) = find(FUNCTIONS, name) {
-            return Some(Entry { row, precision: None });
-        }
+        static BY_NAME: LazyLock<Map<Vec<u8>, Entry>> = LazyLock::new(|| Entry::all().collect());
         // Old glibc headers use such names under fast-math.
-        let name = name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"_finite")).unwrap_or(name);
-        let math = |name, precision| Some(Entry { row: find(MATH_FUNCTIONS, name)?, precision: Some(precision) });
-        math(name, Precision::Double)
-            .or_else(|| math(name.strip_suffix(b"f")?, Precision::Float))
-            .or_else(|| math(name.strip_suffix(b"l")?, Precision::LongDouble))
+        let finite = name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"_finite"));
+        let name = Some(finite.unwrap_or(name)).filter(|name| name.len() <= MAX_NAME_LENGTH)?;
+        BY_NAME.get(name).copied().filter(|entry| finite.is_none() || entry.precision.is_some())
+    }
+
+    /// Each under its name. Of two with one name, the later counts.
+    fn all() -> impl Iterator<Item = (Vec<u8>, Entry)> {
+        let forms = [("l", Precision::LongDouble), ("f", Precision::Float), ("", Precision::Double)];
+        let math = forms.into_iter().flat_map(|(suffix, precision)| {
+            let named = move |&row: &Row| ([row.0, suffix].concat().into(), Entry { row, precision: Some(precision) });
+            MATH_FUNCTIONS.iter().map(named)
+        });
+        math.chain(FUNCTIONS.iter().map(|&row| (row.0.into(), Entry { row, precision: None })))
     }
 }
 

@@ -69,18 +69,8 @@ pub(super) const MATH_FUNCTIONS: &[Row] = &[
 /// That of the longest name in the tables. Most mangled names are longer.
 pub(super) const MAX_NAME_LENGTH: usize = 22;
 
-pub(super) fn find(table: &[Row], name: &[u8]) -> Option<Row> {
-    table.binary_search_by(|row| row.0.bytes().cmp(name.iter().copied())).ok().map(|index| table[index])
-}
-
 #[cfg(test)]
 mod tests {
-    #[test]
-    fn the_tables_can_be_searched_by_halves() {
-        assert!(super::FUNCTIONS.is_sorted_by_key(|row| row.0));
-        assert!(super::MATH_FUNCTIONS.is_sorted_by_key(|row| row.0));
-    }
-
     #[test]
     fn no_name_is_too_long_to_be_looked_up() {
         let names = super::FUNCTIONS.iter().chain(super::MATH_FUNCTIONS);
