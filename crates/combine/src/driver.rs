@@ -172,6 +172,8 @@ impl<'o> Sweep<'o> {
             if !std::mem::take(&mut self.is_stale) {
                 break;
             }
+            // The graph is the same, so only what the dead edges fed can have changed.
+            self.is_incremental = true;
         }
         SPARE.set(std::mem::take(&mut self.work));
     }
