@@ -57,9 +57,32 @@ const SETS: usize = NEED_BELOW + 1;
 /// One instruction of an expression.
 #[derive(Clone, Copy)]
 pub struct Seen {
-    pub op: Op,
-    pub predicate: Predicate,
-    pub heads: [usize; 3],
+    pub heads: [u8; 3],
+    predicate: Predicate,
+    other_order: OtherOrder,
+}
+
+/// A second way to read the operands.
+#[derive(Clone, Copy)]
+enum OtherOrder {
+    None,
+    /// With the predicate that it then has.
+    Commuted(Predicate),
+    ArmsExchanged,
+}
+
+const _: () = assert!(HEADS <= 1 << u8::BITS);
+
+impl Seen {
+    #[inline]
+    pub fn new(op: Op, predicate: Predicate, heads: [u8; 3]) -> Seen {
+        let other_order = match op {
+            Op::Select => OtherOrder::ArmsExchanged,
+            _ if op.commutes() => OtherOrder::Commuted(predicate.swapped()),
+            _ => OtherOrder::None,
+        };
+        Seen { heads, predicate, other_order }
+    }
 }
 
 /// The second level of an expression.
@@ -148,24 +171,19 @@ impl Sieve<'_> {
     /// operand is made of, by the place that it takes in the rule and the one that it has.
     #[inline(always)]
     fn accepting(self, level: usize, seen: &Seen, deeper: impl Fn(usize, usize) -> Rules) -> Rules {
-        let head = |place: usize, found: usize| self.set(level * LEVEL + place * HEADS + seen.heads[found]);
-        let (other_order, other_predicate) = match seen.op {
-            Op::Select => (Some([0, 2, 1]), seen.predicate),
-            op => (op.commutes().then_some([1, 0, 2]), seen.predicate.swapped()),
+        let head =
+            |place: usize, found: usize| self.set(level * LEVEL + place * HEADS + usize::from(seen.heads[found]));
+        let in_order = |[a, b, c]: [usize; 3], predicate: Predicate| {
+            let by_predicate = self.set(level * LEVEL + 3 * HEADS + usize::from(predicate.0));
+            let rules = by_predicate & head(0, a) & head(1, b) & head(2, c);
+            if rules == 0 { 0 } else { rules & deeper(0, a) & deeper(1, b) & deeper(2, c) }
         };
-        let mut accepted = 0;
-        for (order, predicate) in [(Some([0, 1, 2]), seen.predicate), (other_order, other_predicate)] {
-            let Some([a, b, c]) = order else { break };
-            let mut rules = self.set(level * LEVEL + 3 * HEADS + usize::from(predicate.0));
-            rules &= head(0, a) & head(1, b) & head(2, c);
-            for (place, found) in [(0, a), (1, b), (2, c)] {
-                if rules != 0 {
-                    rules &= deeper(place, found);
-                }
+        in_order([0, 1, 2], seen.predicate)
+            | match seen.other_order {
+                OtherOrder::None => 0,
+                OtherOrder::Commuted(predicate) => in_order([1, 0, 2], predicate),
+                OtherOrder::ArmsExchanged => in_order([0, 2, 1], seen.predicate),
             }
-            accepted |= rules;
-        }
-        accepted
     }
 
     /// Every rule that can match is among these. `may_be_boolean` is of the result and of the first operand. The

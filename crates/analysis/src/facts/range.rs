@@ -141,7 +141,7 @@ impl Facts<'_> {
         let sign_bits = |value: Value| if facts.is_some() { 1 } else { self.sign_bits(value) };
         let is_safe = by_range == Overflow::Maybe
             && match (op, signed) {
-                (WrappingOp::Sub, false) => !b.is_const() && self.ordered(IntPredicate::Uge, a, b) == Some(true),
+                (WrappingOp::Sub, false) => !b.is_const() && self.holds(IntPredicate::Uge, a, b),
                 (WrappingOp::Add | WrappingOp::Sub, true) => {
                     let is_remainder =
                         || self.body.matches(b, Op::Binary(BinaryOp::SRem)).is_some_and(|[x, _]| self.same(x, a));

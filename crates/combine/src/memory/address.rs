@@ -163,9 +163,16 @@ impl Step {
     /// getelementptr i8, (getelementptr i8, %p, 4), 8  =>  getelementptr i8, %p, 12
     /// ```
     fn merge_with_base(&self, f: &mut Function) -> Option<Value> {
+        use BinaryOp::{Add, Sub, Xor};
         let inner = Step::of(f, self.base).filter(|inner| inner.gep != self.gep)?;
-        if inner.stride == self.stride && (self.index.is_const() == inner.index.is_const() || !self.index.is_const()) {
-            let sum = Simplifier::new(f, self.gep).binary(BinaryOp::Add, Flags::NONE, inner.index, self.index);
+        // A variable sum is simple only if a difference or another sum cancels in it.
+        let may_cancel = |index: Value| matches!(f.body.op(index), Op::Binary(Add | Sub | Xor));
+        let may_be_simple = match self.index.is_const() {
+            true => inner.index.is_const(),
+            false => may_cancel(self.index) || may_cancel(inner.index),
+        };
+        if inner.stride == self.stride && may_be_simple {
+            let sum = Simplifier::new(f, self.gep).binary(Add, Flags::NONE, inner.index, self.index);
             if let Some(sum) = sum {
                 let flags = merged_flags(self.flags, inner.flags);
                 return Some(f.before(self.gep).gep(self.element, flags, inner.base, &[sum]));

@@ -77,11 +77,11 @@ fn interned_leaf(body: &Body, constant: Value) -> Leaf {
 
 #[inline]
 fn see(body: &Body, shape: &Shape) -> Seen {
-    let mut heads = [Leaf::Variable.head(); 3];
+    let mut heads = [Leaf::Variable.head() as u8; 3];
     for (place, &operand) in shape.operands().iter().enumerate() {
-        heads[place] = head(body, operand);
+        heads[place] = head(body, operand) as u8;
     }
-    Seen { op: shape.op, predicate: shape.predicate, heads }
+    Seen::new(shape.op, shape.predicate, heads)
 }
 
 /// What the operands of the root are made of.
@@ -95,7 +95,7 @@ fn see_below(body: &Body, root: &Shape, seen: &Seen) -> Below {
     };
     note(root);
     let mut operands = [None; 3];
-    for place in (0..3).filter(|&place| seen.heads[place] < Op::ALL.len()) {
+    for place in (0..3).filter(|&place| usize::from(seen.heads[place]) < Op::ALL.len()) {
         if let Some(shape) = Shape::of_value(body, root.operands[place]) {
             note(&shape);
             operands[place] = Some(see(body, &shape));
