@@ -4,7 +4,7 @@
 //! [`Legality`](hone_analysis::Legality) allows it. To put an equal value in place of another needs neither: that is
 //! [`Body::replace_operand`](hone_ir::Body::replace_operand) and its like.
 
-use hone_ir::{Access, Align, Inst, Op, Position, Value};
+use hone_ir::{Access, Align, Attr, Inst, Op, Position, Value};
 use smallvec::SmallVec;
 
 use crate::{Function, Keep};
@@ -107,5 +107,12 @@ impl Function<'_> {
             op => unreachable!("{op:?} has no alignment"),
         };
         self.body.set_op(inst, op);
+    }
+
+    /// Makes its alignment all that a call says of a pointer argument.
+    pub fn set_argument_alignment(&mut self, call: Inst, index: usize, align: Align) {
+        let set = self.ctx.attr_set([Attr::align(align)]);
+        let attrs = self.ctx.update_attrs(self.body.call_attrs(call), |attrs| *attrs.param_mut(index) = set);
+        self.body.set_call_attrs(call, attrs);
     }
 }

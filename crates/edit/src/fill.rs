@@ -1,6 +1,6 @@
 //! `memset`, and the values that it can write.
 
-use hone_ir::{Align, Attr, AttrList, Const, Flags, Inst, Intrinsic, Type, Value};
+use hone_ir::{Align, Const, Flags, Inst, Intrinsic, Type, Value};
 
 use crate::{Builder, Function};
 
@@ -10,11 +10,9 @@ const MAX_CONSTANT_BYTES: u64 = 4096;
 impl Builder<'_, '_> {
     /// Makes a `memset` that is not volatile.
     pub fn fill(&mut self, target: Value, align: Align, byte: Value, length: Value) -> Inst {
-        let ctx = self.function.ctx;
         let fill =
             self.intrinsic_call(Intrinsic::Memset, Type::VOID, Flags::NONE, &[target, byte, length, Value::FALSE]);
-        let attrs = ctx.update_attrs(AttrList::EMPTY, |attrs| *attrs.param_mut(0) = ctx.attr_set([Attr::align(align)]));
-        self.function.body.set_call_attrs(fill, attrs);
+        self.function.set_argument_alignment(fill, 0, align);
         fill
     }
 

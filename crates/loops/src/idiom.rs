@@ -10,7 +10,7 @@
 use hone_analysis::scev::{Comparison, ScalarEvolution, ScevCache, Term};
 use hone_analysis::{Alias, LoopShape, Place};
 use hone_edit::{Function, require};
-use hone_ir::{Align, ApInt, Attr, Block, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Type, Value};
+use hone_ir::{Align, ApInt, Block, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Type, Value};
 use smallvec::SmallVec;
 
 use crate::expander::{Based, Expander};
@@ -231,14 +231,11 @@ fn replace(
         args.push(byte);
     }
     args.extend([expander.expand(f, cache, size), Value::FALSE]);
-    let (ctx, location) = (f.ctx, f.body.location(*inst));
+    let location = f.body.location(*inst);
     let call = f.before(entry).with_location(location).intrinsic_call(intrinsic, Type::VOID, Flags::NONE, &args);
-    let attrs = ctx.update_attrs(f.body.call_attrs(call), |attrs| {
-        for (index, walk) in walks.iter().enumerate() {
-            *attrs.param_mut(index) = ctx.attr_set([Attr::align(walk.align)]);
-        }
-    });
-    f.body.set_call_attrs(call, attrs);
+    for (index, walk) in walks.iter().enumerate() {
+        f.set_argument_alignment(call, index, walk.align);
+    }
     f.count(intrinsic.name());
     Some(())
 }

@@ -11,7 +11,7 @@
 //! The markers end each slot's life where the callee's frame did, so that a call in a loop gets a fresh one each time.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Align, Attr, AttrKind, Block, Flags, Inst, Intrinsic, Position, Type, Value};
+use hone_ir::{Align, AttrKind, Block, Flags, Inst, Intrinsic, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::plan::Plan;
@@ -121,12 +121,7 @@ fn pass_arguments(
             Flags::NONE,
             &[slot.into(), *argument, size.into(), Value::FALSE],
         );
-        f.body.set_call_attrs(
-            copy,
-            ctx.update_attrs(hone_ir::AttrList::EMPTY, |attrs| {
-                *attrs.param_mut(0) = ctx.attr_set([Attr::align(align)])
-            }),
-        );
+        f.set_argument_alignment(copy, 0, align);
         *argument = slot.into();
         slots.push(slot);
     }

@@ -1,9 +1,7 @@
 //! Gives each part a slot of its own and moves every access there.
 
 use hone_edit::{Builder, Function, Keep, cfg, debug};
-use hone_ir::{
-    Access, Align, Attr, AttrKind, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, RecordKind, Type, Value,
-};
+use hone_ir::{Access, Align, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, RecordKind, Type, Value};
 
 use super::partition::{Part, Storage, parts_under};
 use super::reshape::{extract, insert, piece_type, reinterpret, repeat_byte, widen};
@@ -242,16 +240,10 @@ fn redirect(f: &mut Function, slice: &Slice, piece: &Piece) {
     for inst in accesses {
         match f.body.op(inst) {
             Op::Load(access) | Op::Store(access) => f.set_alignment(inst, access.align.min(align)),
-            Op::Call(_) => set_pointer_attrs(f, inst, slice.operand, align),
+            Op::Call(_) => f.set_argument_alignment(inst, slice.operand, align),
             _ => {}
         }
     }
-}
-
-/// Makes alignment all that a call says of a pointer argument.
-fn set_pointer_attrs(f: &mut Function, call: Inst, index: usize, align: Align) {
-    let set = f.ctx.attr_set([Attr::align(align)]);
-    f.body.set_call_attrs(call, f.ctx.update_attrs(f.body.call_attrs(call), |attrs| *attrs.param_mut(index) = set));
 }
 
 /// Does one part's share of a `memset`, `memcpy` or `memmove`.
@@ -261,7 +253,7 @@ fn rewrite_transfer(f: &mut Function, slice: &Slice, piece: &Piece) {
     }
     let (ctx, call, far) = (f.ctx, slice.user, 1 - slice.operand);
     let (own, mut other) = (f.body.operand(call, slice.operand), f.body.operand(call, far));
-    let far_align = ctx.param_attrs(f.body.call_attrs(call), far).int(AttrKind::Align).and_then(Align::from_bytes);
+    let far_align = ctx.param_attrs(f.body.call_attrs(call), far).align();
     let far_access = Access::plain(far_align.unwrap_or(Align::ONE).at_offset(piece.skipped));
     let b = &mut f.before(call);
     if slice.kind != Kind::Fill {
@@ -281,9 +273,9 @@ fn rewrite_transfer(f: &mut Function, slice: &Slice, piece: &Piece) {
             2 => size.into(),
             _ => operand,
         });
-        set_pointer_attrs(f, copy, slice.operand, piece.access().align);
+        f.set_argument_alignment(copy, slice.operand, piece.access().align);
         if slice.kind != Kind::Fill {
-            set_pointer_attrs(f, copy, far, far_access.align);
+            f.set_argument_alignment(copy, far, far_access.align);
         }
         return f.copy_place_metadata(copy, call);
     };
