@@ -98,6 +98,32 @@ fn side_files_are_those_of_clang() {
 }
 
 #[test]
+fn options_in_response_files_count_as_on_the_command_line() {
+    let folder = sources();
+    folder.write("dry", "\u{feff}-###\r\n-O2 -c twice.c\r\n");
+    for script in ["hone-cc @dry", "cat dry | hone-cc @/dev/stdin"] {
+        let ended = folder.run(script);
+        assert!(ended.err.contains("\"-cc1\"") && !folder.has("twice.o"), "{script}: {}", ended.err);
+    }
+
+    folder.write("inner", "-M'J' \"a b\"\\ c.json");
+    folder.write("outer", "-O2 -c @inner twice.c");
+    folder.write("ended", "-O2 -c @inner -- twice.c");
+    for file in ["outer", "ended"] {
+        let [ours, theirs] = ["hone-cc", "clang-22"].map(|compiler| {
+            folder.run(&format!("rm -f *.json; {compiler} @{file}"));
+            folder.read("a b c.json")
+        });
+        assert_eq!(ours, theirs, "{file}");
+    }
+
+    folder.write("forged", "-O2 -c twice.c '-l\n \"touch\" \"run\"\n'");
+    assert!(folder.run("hone-cc @forged").err.contains("without hone") && !folder.has("run"));
+    folder.write("cycle", "@cycle @cycle");
+    folder.fails("hone-cc @cycle", 1, "recursive expansion");
+}
+
+#[test]
 fn output_and_status_are_those_of_clang() {
     let folder = sources();
     folder.write("warns.c", "int f(void) { int unused; return 0; }\n");

@@ -2,6 +2,7 @@
 
 mod job;
 mod options;
+mod response_files;
 mod runner;
 
 use std::ffi::{OsStr, OsString};
@@ -26,15 +27,15 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     let job_server = JobServer::from_environment();
     let (clang, flags) = (Clang::find()?, Flags::from_environment()?);
     let optimizer = flags.optimizer(hone)?;
-    let has = |option: &str| options::options(arguments).any(|(_, word)| word == option);
+    let words = response_files::expand(arguments);
     let is_driver = !arguments.first().is_some_and(|first| first == "-cc1" || first == "-cc1as");
     let mode = (name == "hone-cxx" && is_driver).then_some("--driver-mode=g++");
 
-    if !is_driver || has("-###") || has("-fdriver-only") {
+    if !is_driver || is_dry_run(&words) {
         clang.checked_version()?;
         return process::replace_with(Command::new(&clang.path).args(mode).args(arguments));
     }
-    if has("--version") {
+    if options::options(&words).any(|(_, word)| word == "--version") {
         // The first lines are clang's, since build systems tell the kind of a compiler by them.
         let (clang, options) = (clang.checked_version()?, flags.fingerprint());
         let hone = format!("hone {} (build {}, options {options:016x})", env!("CARGO_PKG_VERSION"), hone.build);
@@ -44,7 +45,15 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
 
     process::clean_up_on_signals()?;
     let scratch = Scratch::temporary("hone-")?;
-    let arguments = &keep_piped_response_files(arguments, &scratch)?;
+    let arguments = &response_files::keep_piped(arguments, &scratch)?;
+    // Only now can the words that came through a pipe be seen.
+    let words = &response_files::expand(arguments);
+    let run_clang =
+        || Ok(process::exit_code(process::run(Command::new(&clang.path).args(mode).args(arguments), None)?));
+    if is_dry_run(words) {
+        clang.checked_version()?;
+        return run_clang();
+    }
     let mut question = clang.question();
     // The driver sees a pipe here, and its jobs name temporary files that are safe only in a private folder.
     question.args(mode).args(wants_color().then_some("-fcolor-diagnostics")).env("TMPDIR", scratch.path());
@@ -55,7 +64,7 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     let answer = answer.with_context(|| process::cannot_run(&question))?;
     // If the driver refuses the arguments, it says why when it is run in earnest.
     let plan = if answer.status.success() { job::parse(&answer.stderr) } else { Some(Default::default()) };
-    let (jobs, warnings) = match plan.filter(|_| !arguments.iter().any(could_pass_for_a_job)) {
+    let (jobs, warnings) = match plan.filter(|_| !words.iter().any(could_pass_for_a_job)) {
         Some(plan) => plan,
         None => {
             writeln!(io::stderr(), "{name}: note: the list of jobs is ambiguous, so clang compiles without hone")?;
@@ -67,13 +76,15 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
         writeln!(io::stderr(), "{name}: note: {what} needs LLVM's pipeline, so clang compiles without hone")?;
     }
     if needs_llvm.is_some() || jobs.iter().all(|job| job.as_optimizing().is_none()) {
-        return Ok(process::exit_code(process::run(Command::new(&clang.path).args(mode).args(arguments), None)?));
+        return run_clang();
     }
 
-    if let Some(database) = compilation_database(arguments) {
+    if let Some(database) = compilation_database(words) {
         // The driver itself writes this file, but not under `-###`.
         let (mut driver, draft) = (clang.question(), scratch.file("database"));
-        let (options, inputs) = arguments.split_at(options::end(arguments));
+        // The new option must come before a `--`, which may be in a response file.
+        let end = options::end(words);
+        let (options, inputs) = if end < words.len() { words.split_at(end) } else { (&arguments[..], &[][..]) };
         driver.args(mode).arg("-fdriver-only").args(options).arg("-MJ").arg(&draft).args(inputs);
         driver.output().with_context(|| process::cannot_run(&driver))?;
         let entries = fs::read_to_string(draft).with_context(process::about_tmpdir)?.replace("\"-fdriver-only\", ", "");
@@ -84,18 +95,8 @@ pub fn compile(hone: &Hone, name: &str, arguments: &[OsString]) -> Result<u8> {
     Runner { name, clang: &clang, optimizer: &*optimizer, job_server, scratch, is_verbose }.run_all(&jobs)
 }
 
-/// clang reads its arguments twice, and a pipe can be read only once.
-fn keep_piped_response_files(arguments: &[OsString], scratch: &Scratch) -> Result<Vec<OsString>> {
-    let mut arguments = arguments.to_vec();
-    for (number, argument) in arguments.iter_mut().enumerate() {
-        if let Some(file) = argument.as_bytes().strip_prefix(b"@").map(OsStr::from_bytes).filter(|it| is_pipe(it)) {
-            let copy = scratch.file(format!("arguments-{number}"));
-            let text = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-            fs::write(&copy, text).with_context(process::about_tmpdir)?;
-            *argument = ["@".as_ref(), copy.as_os_str()].into_iter().collect();
-        }
-    }
-    Ok(arguments)
+fn is_dry_run(words: &[OsString]) -> bool {
+    options::options(words).any(|(_, word)| word == "-###" || word == "-fdriver-only")
 }
 
 fn is_pipe(path: &OsStr) -> bool {
