@@ -45,24 +45,73 @@ thread_local! {
     static SCRATCH: Cell<Vec<Visit>> = const { Cell::new(Vec::new()) };
 }
 
+/// What a tree is built from: the CFG or its reverse.
+pub(crate) trait Graph {
+    fn root(&self) -> Block;
+    fn node_count(&self) -> usize;
+    /// A bound on the index of every node.
+    fn node_bound(&self) -> usize;
+    fn targets(&self, node: Block) -> impl Iterator<Item = Block>;
+    /// Like `has_one_source`, it is not asked of the root.
+    fn sources(&self, node: Block) -> impl Iterator<Item = Block>;
+    fn has_one_source(&self, node: Block) -> bool;
+}
+
+impl Graph for Body {
+    #[inline(always)]
+    fn root(&self) -> Block {
+        self.entry()
+    }
+
+    #[inline(always)]
+    fn node_count(&self) -> usize {
+        self.block_count()
+    }
+
+    #[inline(always)]
+    fn node_bound(&self) -> usize {
+        self.block_bound()
+    }
+
+    #[inline(always)]
+    fn targets(&self, node: Block) -> impl Iterator<Item = Block> {
+        self.successors(node)
+    }
+
+    #[inline(always)]
+    fn sources(&self, node: Block) -> impl Iterator<Item = Block> {
+        self.predecessors(node)
+    }
+
+    #[inline(always)]
+    fn has_one_source(&self, node: Block) -> bool {
+        self.has_one_use(node)
+    }
+}
+
 impl Dominators {
     pub fn new(body: &Body) -> Dominators {
-        let entry = body.entry();
-        if body.successors(entry).next().is_none() {
+        Dominators::of(body)
+    }
+
+    #[inline]
+    pub(crate) fn of(graph: &impl Graph) -> Dominators {
+        let entry = graph.root();
+        if graph.targets(entry).next().is_none() {
             let mut nodes = vec![UNREACHABLE; entry.index() + 1];
             nodes[entry.index()].size = 1;
             return Dominators { nodes, preorder: vec![entry], reverse_post_order: vec![entry] };
         }
-        let mut number: SmallVec<[u32; FEW_BLOCKS]> = smallvec![NONE; body.block_bound()];
+        let mut number: SmallVec<[u32; FEW_BLOCKS]> = smallvec![NONE; graph.node_bound()];
         let number = &mut number[..];
         number[entry.index()] = 0;
         let mut visits = SCRATCH.take();
         visits.clear();
-        visits.reserve(body.block_count());
+        visits.reserve(graph.node_count());
         visits.push(Visit { block: entry, dominator: 0, ancestor: 0, semi: 0, best: 0, next_start: 0 });
-        let mut reverse_post_order = Vec::with_capacity(body.block_count());
-        let mut stack = Vec::with_capacity(body.block_count().min(FEW_BLOCKS));
-        stack.push((0, body.successors(entry)));
+        let mut reverse_post_order = Vec::with_capacity(graph.node_count());
+        let mut stack = Vec::with_capacity(graph.node_count().min(FEW_BLOCKS));
+        stack.push((0, graph.targets(entry)));
         while let Some((parent, successors)) = stack.last_mut() {
             if let Some(block) = successors.find(|block| number[block.index()] == NONE) {
                 let own = visits.len() as u32;
@@ -75,14 +124,14 @@ impl Dominators {
                     best: own,
                     next_start: 0,
                 });
-                stack.push((own, body.successors(block)));
+                stack.push((own, graph.targets(block)));
             } else {
                 reverse_post_order.push(visits[*parent as usize].block);
                 stack.pop();
             }
         }
         reverse_post_order.reverse();
-        find_immediate_dominators(body, number, &mut visits);
+        find_immediate_dominators(graph, number, &mut visits);
 
         let mut nodes = vec![UNREACHABLE; number.len()];
         for (own, visit) in visits.iter().enumerate().rev() {
@@ -216,12 +265,13 @@ impl Dominators {
     }
 }
 
-fn find_immediate_dominators(body: &Body, number: &[u32], visits: &mut [Visit]) {
+#[inline(always)]
+fn find_immediate_dominators(graph: &impl Graph, number: &[u32], visits: &mut [Visit]) {
     let mut path = SmallVec::new();
     for own in (1..visits.len()).rev() {
         let Visit { block, dominator: mut semi, .. } = visits[own];
-        if !body.has_one_use(block) {
-            for source in body.predecessors(block).map(|source| number[source.index()]).filter(|&it| it != NONE) {
+        if !graph.has_one_source(block) {
+            for source in graph.sources(block).map(|source| number[source.index()]).filter(|&it| it != NONE) {
                 semi = semi.min(least_semi(visits, source as usize, own as u32, &mut path));
             }
         }
@@ -235,6 +285,7 @@ fn find_immediate_dominators(body: &Body, number: &[u32], visits: &mut [Visit]) 
 }
 
 /// The least semidominator among `start` and its ancestors that come after `current`, compressing the path.
+#[inline(always)]
 fn least_semi(visits: &mut [Visit], start: usize, current: u32, path: &mut SmallVec<[usize; 16]>) -> u32 {
     if start as u32 <= current {
         return start as u32;

@@ -11,6 +11,7 @@ pub mod lvi;
 mod memory;
 pub mod memory_ssa;
 pub mod pattern;
+mod post_dominators;
 pub mod profile;
 mod ranges;
 pub mod scev;
@@ -26,6 +27,7 @@ pub use memory::{
     Alias, AliasCache, Allocation, BlockOrder, Direction, Extent, GepTerms, Location, Memory, Object, Origin, Overlap,
     Place,
 };
+pub use post_dominators::PostDominators;
 pub use view::FunctionView;
 
 /// For `?` in a function that returns `Option`: goes on only if the condition holds.

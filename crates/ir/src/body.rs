@@ -186,6 +186,11 @@ impl Body {
         self.blocks.len()
     }
 
+    /// A handle that no block has yet, for a node that an analysis adds to the CFG. The body knows nothing of it.
+    pub fn virtual_block(&self) -> Block {
+        Block(self.blocks.len() as u32)
+    }
+
     /// The blocks that were made since [`block_bound`](Self::block_bound) was `bound`, erased ones too.
     pub fn blocks_since(&self, bound: usize) -> impl Iterator<Item = Block> + use<> {
         (bound as u32..self.blocks.len() as u32).map(Block)

@@ -1,10 +1,10 @@
-//! Dominators, loops, known bits and effects.
+//! Dominators, post-dominators, loops, known bits and effects.
 
 use std::borrow::Cow;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use hone_analysis::{Dominators, Facts};
-use hone_ir::{ConstKind, Handle, Op};
+use hone_analysis::{Dominators, Facts, PostDominators};
+use hone_ir::{Body, ConstKind, Handle, Op};
 
 use super::{Block, Function, Value};
 use crate::Result;
@@ -72,13 +72,23 @@ impl KnownBits {
     }
 }
 
+/// An analysis of the CFG, with the version that it describes.
+pub(super) type Cached<T> = Mutex<Option<(u64, Arc<T>)>>;
+
 /// Analyses. Each answers for the code as it is now.
 impl Function<'_> {
-    fn dominators(&self) -> Arc<Dominators> {
-        let (mut cache, version) =
-            (self.dominators.lock().unwrap_or_else(PoisonError::into_inner), self.body.cfg_version());
+    fn cfg_analysis<T>(&self, cache: &Cached<T>, build: fn(&Body) -> T) -> Arc<T> {
+        let (mut cache, version) = (cache.lock().unwrap_or_else(PoisonError::into_inner), self.body.cfg_version());
         cache.take_if(|cached| cached.0 != version);
-        cache.get_or_insert_with(|| (version, Arc::new(Dominators::new(&self.body)))).1.clone()
+        cache.get_or_insert_with(|| (version, Arc::new(build(&self.body)))).1.clone()
+    }
+
+    fn dominators(&self) -> Arc<Dominators> {
+        self.cfg_analysis(&self.dominators, Dominators::new)
+    }
+
+    fn post_dominators(&self) -> Arc<PostDominators> {
+        self.cfg_analysis(&self.post_dominators, PostDominators::new)
     }
 
     /// The depth of the deepest type that an analysis of the value itself may measure.
@@ -119,6 +129,19 @@ impl Function<'_> {
         Ok(self.dominators().immediate(self.raw_block(block)?).map(|above| self.wrap_block(above)))
     }
 
+    /// Whether every path from `earlier` to an exit goes through `later`. A block post-dominates itself.
+    ///
+    /// An exit is a block whose terminator may leave the function, is `unreachable` or is still missing. A block that
+    /// leads to none of these, as in an endless loop, is an exit too. Calls that unwind or never return do not count.
+    pub fn post_dominates(&self, later: Block, earlier: Block) -> Result<bool> {
+        Ok(self.post_dominators().post_dominates(self.raw_block(later)?, self.raw_block(earlier)?))
+    }
+
+    /// The nearest other block that [post-dominates](Self::post_dominates) this one, if there is any.
+    pub fn immediate_post_dominator(&self, block: Block) -> Result<Option<Block>> {
+        Ok(self.post_dominators().immediate(self.raw_block(block)?).map(|later| self.wrap_block(later)))
+    }
+
     /// Whether code just before `instruction` may use `value`.
     pub fn is_available(&self, value: Value, instruction: Value) -> Result<bool> {
         Ok(self.dominators().available_at(&self.body, self.raw(value)?, self.raw_inst(instruction)?))
@@ -126,7 +149,7 @@ impl Function<'_> {
 
     /// Every loop, each before those within it. A cycle with more than one way in is no loop.
     pub fn loops(&self) -> Vec<Loop> {
-        let mut body = hone_ir::Body::clone(&self.body);
+        let mut body = Body::clone(&self.body);
         let loops = hone_edit::Function::new(self.scope.ir, self.id, &mut body).loops();
         let describe = |own| Loop {
             blocks: self.wrap_blocks(loops.blocks(own).iter().copied()),

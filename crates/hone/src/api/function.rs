@@ -1,13 +1,14 @@
 //! Walking the code of a function.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use hone_analysis::Dominators;
+use hone_analysis::{Dominators, PostDominators};
 use hone_ir::{Access, Body, CallSiteData, GlobalId, Inst, Op};
 use hone_num::FloatEnv;
 use hone_text::Listing;
 
+use super::analyses::Cached;
 use super::attributes::Attributed;
 use super::{Block, Flags, Global, Header, Layout, Opcode, Ordering, Place, Scope, Stamp, TailCall, Type, Value};
 use crate::error::require;
@@ -21,8 +22,8 @@ pub struct Function<'a> {
     /// Copied at the first edit.
     pub(super) body: Cow<'a, Body>,
     pub(super) env: FloatEnv,
-    /// With the CFG version that they describe.
-    pub(super) dominators: Mutex<Option<(u64, Arc<Dominators>)>>,
+    pub(super) dominators: Cached<Dominators>,
+    pub(super) post_dominators: Cached<PostDominators>,
     /// How deeply the types nest that the unedited code mentions.
     pub(super) nesting: OnceLock<u32>,
     stamp: Stamp,
@@ -32,8 +33,8 @@ pub struct Function<'a> {
 impl<'a> Function<'a> {
     pub(super) fn new(scope: Scope<'a>, id: GlobalId, body: Cow<'a, Body>, stamp: Stamp) -> Function<'a> {
         let env = hone_edit::Function::new(scope.ir, id, &mut Body::new(scope.ir.ctx(), &[])).env;
-        let (dominators, nesting, listing) = Default::default();
-        Function { scope, id, body, env, stamp, dominators, nesting, listing }
+        let (dominators, post_dominators, nesting, listing) = Default::default();
+        Function { scope, id, body, env, stamp, dominators, post_dominators, nesting, listing }
     }
 
     pub(super) fn raw(&self, value: Value) -> Result<hone_ir::Value> {

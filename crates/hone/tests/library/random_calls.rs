@@ -89,7 +89,8 @@ impl Pools {
 
     fn ask(&self, b: &Builder<'_>) -> [bool; 7] {
         let (x, y, block) = (self.pick(&self.values), self.pick(&self.values), self.pick(&self.blocks));
-        let (text, dominator) = (b.text(x).is_ok(), b.immediate_dominator(block).is_ok());
+        let text = b.text(x).is_ok();
+        let dominator = b.immediate_dominator(block).and(b.immediate_post_dominator(block)).is_ok();
         let (bits, available) = (b.known_bits(x).is_ok(), b.is_available(x, y).is_ok());
         [text, dominator, bits, available, b.has_side_effects(x).is_ok(), b.users(x).is_ok(), b.loops().is_empty()]
     }

@@ -55,6 +55,25 @@ fn uses_dominators_loops_and_known_bits() -> Result<()> {
 }
 
 #[test]
+fn post_dominators_follow_an_edit_that_makes_a_loop_endless() -> Result<()> {
+    let mut module = read(SOURCE);
+    module.build(module.lookup("f").unwrap(), |b| {
+        let [entry, head, body, end] = b.blocks().try_into().unwrap();
+        assert!(b.post_dominates(end, entry)? && !b.post_dominates(body, head)?);
+        assert_eq!((b.immediate_post_dominator(body)?, b.immediate_post_dominator(end)?), (Some(head), None));
+        b.erase(b.terminator(body)?.unwrap())?;
+        b.position_at_end(body)?;
+        b.br(body)?;
+        assert!(b.post_dominates(head, entry)? && !b.post_dominates(end, entry)?);
+        assert_eq!((b.immediate_post_dominator(head)?, b.immediate_post_dominator(body)?), (None, None));
+        let i = named(b, "i");
+        b.replace_uses(i, b.param(0)?)?;
+        b.erase(i)
+    })?;
+    Ok(())
+}
+
+#[test]
 fn an_inner_loop_names_the_outer_one() -> Result<()> {
     let module = read("define void @f(i1 %c) {\n br label %a\na:\n br label %b\nb:\n br i1 %c, label %b, label %a\n}");
     let loops = module.function(module.defined_functions()[0])?.loops();
