@@ -161,7 +161,7 @@ impl Turn<'_> {
         }
     }
 
-    pub fn finish(self, f: &Function<'_>) -> Rest {
+    pub fn finish(&self, f: &Function<'_>) -> Rest {
         let callees = if self.may_repeat() { self.plan.schedule.found_callees(f) } else { Vec::new() };
         match self.pause {
             Some(Pause::ForHeader(index)) => Rest::Again(index, callees),

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hone_edit::{Function, Order};
@@ -14,6 +15,7 @@ use crate::{Action, ExternalPasses, Observer, Pipeline, Stage, Step, Watch};
 
 /// A batch of small functions ends at so many rows, which leaves room for a pass in a second-level cache.
 const BATCH_ROWS: usize = 2500;
+const MAX_GROWN_BATCH_ROWS: usize = 4 * BATCH_ROWS;
 /// A small wave is cut into smaller batches, so that the workers end at about the same time.
 const BATCHES_PER_WORKER: usize = 2;
 
@@ -70,13 +72,19 @@ impl Versions {
 struct Job<Findings> {
     id: GlobalId,
     body: Box<Body>,
-    versions: Versions,
     old_references: OldReferences,
     /// How many numbered runs of passes come before this job's.
     runs_before: u64,
+    state: JobState,
+    findings: Option<Box<Findings>>,
+}
+
+/// What the steps leave, beside the body.
+struct JobState {
+    versions: Versions,
     new_header: Option<FunctionHeader>,
-    /// With the origins of the values, if the body was compacted.
-    findings: Option<Box<(Findings, Option<Origins>)>>,
+    /// For the observer, if the body was compacted.
+    origins: Option<Box<Origins>>,
     outcome: Result<Rest, String>,
 }
 
@@ -86,9 +94,7 @@ struct Run<'a, W> {
     turn: Turn<'a>,
     is_optnone: bool,
     watch: Option<&'a W>,
-    versions: &'a mut Versions,
-    new_header: &'a mut Option<FunctionHeader>,
-    outcome: &'a mut Result<Rest, String>,
+    state: &'a mut JobState,
 }
 
 /// Cuts a queue into the batches that a worker takes at once. A pass has more code than a small function has data, so
@@ -153,15 +159,14 @@ impl<O: Observer> Scheduler<'_, O> {
     fn lend(&mut self, module: &mut Module, work: &Work<'_>, id: GlobalId) -> Option<Job<O::Findings>> {
         let body = module.take_body(id)?;
         let numbered_steps = || work.steps.iter().filter(|step| !step.is_required()).count() as u64;
+        let versions = std::mem::take(&mut self.versions[id]);
         Some(Job {
             id,
-            versions: std::mem::take(&mut self.versions[id]),
             old_references: work.plan.references_of(&body),
             runs_before: self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps())),
             body,
-            new_header: None,
+            state: JobState { versions, new_header: None, origins: None, outcome: Ok(Rest::Nothing) },
             findings: None,
-            outcome: Ok(Rest::Nothing),
         })
     }
 
@@ -182,7 +187,8 @@ impl<O: Observer> Scheduler<'_, O> {
     fn barrier(&mut self, module: &mut Module, plan: &mut Plan<'_>, jobs: Vec<Job<O::Findings>>) -> Result<(), String> {
         module.apply_requests();
         let mut first_failure = None;
-        for Job { id, body, versions, old_references, new_header, findings, outcome, .. } in jobs {
+        for Job { id, body, old_references, state, findings, .. } in jobs {
+            let JobState { versions, new_header, origins, outcome } = state;
             let rest = outcome.unwrap_or_else(|why| {
                 first_failure.get_or_insert_with(|| format!("in @{}: {why}", module.name(id).escape_ascii()));
                 Rest::Nothing
@@ -194,8 +200,7 @@ impl<O: Observer> Scheduler<'_, O> {
             module.set_body(id, body);
             self.versions[id] = versions;
             if let (Some(observer), Some(findings)) = (&mut self.observer, findings) {
-                let (findings, origins) = *findings;
-                observer.absorb(id, findings, origins.as_ref());
+                observer.absorb(id, *findings, origins.as_deref());
             }
         }
         // An observer would show an emptied body, though no pass has changed it.
@@ -210,38 +215,68 @@ impl<O: Observer> Scheduler<'_, O> {
         let watch = |job: &&mut Job<_>| observer.map(|observer| observer.watch(module, job.id, job.runs_before));
         let watches: Vec<_> = batch.iter().map(watch).collect();
 
-        let mut runs = Vec::with_capacity(batch.len());
-        for (Job { id, body, versions, new_header, outcome, .. }, watch) in
-            batch.iter_mut().map(|job| &mut **job).zip(&watches)
-        {
-            let mut f = Function::new(module, *id, body);
-            f.rule_set = self.options.rule_set;
-            f.watcher = watch.as_ref().and_then(Watch::watcher);
-            let turn = work.plan.start_turn(&mut f);
-            let is_optnone = f.attrs().has(AttrKind::OptNone);
-            runs.push(Run { f, turn, is_optnone, watch: watch.as_ref(), versions, new_header, outcome });
-        }
-        for (index, step) in work.steps.iter().enumerate() {
-            for run in runs.iter_mut().filter(|run| run.outcome.is_ok()) {
-                if let Err(why) = self.offer_step(index, step, run) {
-                    *run.outcome = Err(why);
+        let runs = batch.iter_mut().zip(&watches).map(|(job, watch)| self.start(module, work, job, watch.as_ref()));
+        let mut runs: Vec<_> = runs.collect();
+        for index in 0..work.steps.len() {
+            let mut batch_rows = 0;
+            runs.retain_mut(|run| {
+                self.take_steps(work, index..index + 1, run);
+                // Inlining may make much of little. What no longer fits goes on alone, and is compacted at once.
+                let fits = batch_rows + run.f.body.row_count() <= MAX_GROWN_BATCH_ROWS;
+                if fits {
+                    batch_rows += run.f.body.row_count();
+                } else {
+                    self.take_steps(work, index + 1..work.steps.len(), run);
+                    self.finish(run);
                 }
-            }
+                fits
+            });
         }
-        for run in runs.into_iter().filter(|run| run.outcome.is_ok()) {
-            *run.outcome = Ok(run.turn.finish(&run.f));
-            *run.new_header = run.f.new_header;
-        }
+        runs.into_iter().for_each(|mut run| self.finish(&mut run));
 
         for (job, watch) in batch.iter_mut().zip(watches) {
-            let origins = (job.outcome.is_ok() && job.body.is_sparse()).then(|| job.body.compact());
-            job.findings = watch.map(|watch| Box::new((watch.finish(), origins)));
-            if self.pipeline.has_default() {
-                // The passes across functions will ask, by when the body would have left the processor's cache.
-                job.body.references();
-            }
+            job.findings = watch.map(|watch| Box::new(watch.finish()));
         }
         self.tell_progress(work, rows);
+    }
+
+    fn start<'r, W: Watch>(
+        &'r self,
+        module: &'r Module,
+        work: &'r Work<'_>,
+        job: &'r mut Job<O::Findings>,
+        watch: Option<&'r W>,
+    ) -> Run<'r, W> {
+        let mut f = Function::new(module, job.id, &mut job.body);
+        f.rule_set = self.options.rule_set;
+        f.watcher = watch.and_then(Watch::watcher);
+        let turn = work.plan.start_turn(&mut f);
+        let is_optnone = f.attrs().has(AttrKind::OptNone);
+        Run { f, turn, is_optnone, watch, state: &mut job.state }
+    }
+
+    /// Stops at the first step that fails.
+    fn take_steps(&self, work: &Work<'_>, indices: Range<usize>, run: &mut Run<'_, impl Watch>) {
+        for index in indices {
+            if run.state.outcome.is_ok()
+                && let Err(why) = self.offer_step(index, &work.steps[index], run)
+            {
+                run.state.outcome = Err(why);
+            }
+        }
+    }
+
+    fn finish(&self, Run { f, turn, state, .. }: &mut Run<'_, impl Watch>) {
+        if state.outcome.is_ok() {
+            state.outcome = Ok(turn.finish(f));
+            state.new_header = f.new_header.take();
+            let origins = f.body.is_sparse().then(|| f.body.compact());
+            state.origins = origins.filter(|_| self.observer.is_some()).map(Box::new);
+        }
+        if self.pipeline.has_default() {
+            // The passes across functions will ask, by when the body would have left the processor's cache.
+            f.body.references();
+        }
     }
 
     fn tell_progress(&self, work: &Work<'_>, rows: usize) {
@@ -258,7 +293,7 @@ impl<O: Observer> Scheduler<'_, O> {
         let f = &mut run.f;
         let is_admitted = run.watch.is_none_or(|watch| watch.admits(step));
         let applies = !run.is_optnone || step.runs_on_optnone;
-        if !applies || !run.turn.includes(index) || run.versions.is_done(step, f.body) {
+        if !applies || !run.turn.includes(index) || run.state.versions.is_done(step, f.body) {
             return Ok(());
         }
         let old_attrs = pending_attrs(f);
@@ -267,7 +302,8 @@ impl<O: Observer> Scheduler<'_, O> {
         } else if !inlining::run_required_part(step, f) {
             return Ok(());
         }
-        run.versions.record(step, f.body);
+        f.fact_cache().0.release();
+        run.state.versions.record(step, f.body);
         run.turn.after_step(index, f, pending_attrs(f) != old_attrs);
         Ok(())
     }

@@ -113,3 +113,39 @@ fn a_long_chain_of_selects_that_bound_each_other_is_not_searched_to_its_end() {
     );
     assert!(optimized(&source, "instcombine", false).contains("mul i64"));
 }
+
+#[test]
+fn a_long_chain_is_folded_to_its_end_after_an_edge_has_died() {
+    let source = format!(
+        "define i32 @all(i32 %x, i32 %y) {{
+        entry:
+          %none = sub i32 %x, %x
+          %always = icmp eq i32 %none, 0
+          br i1 %always, label %live, label %join
+        live:
+          br label %join
+        join:
+          %v0 = phi i32 [ %y, %entry ], [ 3, %live ]
+          {}
+          ret i32 %v1000
+        }}",
+        numbered("%productN = mul i32 %vN, 77\n %vM = xor i32 %productN, M\n", 1000),
+    );
+    assert!(!checked(&source, "instcombine").contains("mul"));
+}
+
+#[test]
+fn small_functions_that_outgrow_their_batch_get_every_pass() {
+    let source = format!(
+        "define internal i32 @big(i32 %v0) alwaysinline {{ {} ret i32 %v500 }} {}",
+        numbered("%squareN = mul i32 %vN, %vN\n %vM = xor i32 %squareN, M\n", 500),
+        numbered(
+            "define i32 @callerN(i32 %x) {\n %r = call i32 @big(i32 %x)\n %none = sub i32 %r, %r\n ret i32 %none }\n",
+            40
+        ),
+    );
+    for is_observed in [false, true] {
+        let result = optimized(&source, "cgscc(inline,function(instcombine))", is_observed);
+        assert_eq!(result.matches("ret i32 0").count(), 40);
+    }
+}

@@ -16,11 +16,12 @@ use super::guards::Guard;
 const MAX_USERS: usize = 64;
 /// How many operations may lie between a changed test and a value whose guards are gathered again.
 const TEST_REACH: u32 = 3;
-/// A larger store is freed with its function.
+/// A larger store is freed after its pass.
 const MAX_SPARE_SLOTS: usize = 1 << 14;
 /// Lists of guards that were dropped keep their memory until the store is emptied.
 const MAX_GUARDS: usize = 1 << 15;
 
+#[derive(Default)]
 pub struct FactCache {
     store: RefCell<Store>,
     /// What the answer that is being worked out rests on.
@@ -31,7 +32,7 @@ pub struct FactCache {
 
 #[derive(Default)]
 pub(super) struct Store {
-    /// Of the body and its CFG, as the store last knew them.
+    /// Of the body and its CFG, as the store last knew them. `None` until it is first used.
     version: Option<u64>,
     cfg_version: u64,
     is_followed: bool,
@@ -87,6 +88,9 @@ struct Entry {
 
 impl Store {
     fn empty(&mut self, body: &Body) {
+        if self.version.is_none() {
+            *self = Store { is_followed: false, ..SPARE.take() };
+        }
         (self.version, self.cfg_version) = (Some(body.version()), body.cfg_version());
         self.epoch = self.epoch.wrapping_add(1);
         if self.epoch == 0 {
@@ -172,27 +176,28 @@ impl Store {
 }
 
 thread_local! {
-    /// A worker hands the memory of its stores from one function to the next.
-    static SPARE: RefCell<Vec<Store>> = const { RefCell::new(Vec::new()) };
-}
-
-impl Default for FactCache {
-    fn default() -> FactCache {
-        let store = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
-        FactCache { store: RefCell::new(store), limits: Cell::default(), is_checking: Cell::default() }
-    }
+    /// A worker hands the memory of its store from one pass to the next.
+    static SPARE: Cell<Store> = Cell::default();
 }
 
 impl Drop for FactCache {
     fn drop(&mut self) {
-        let store = self.store.take();
-        if store.slots.len() <= MAX_SPARE_SLOTS {
-            _ = SPARE.try_with(|spare| spare.borrow_mut().push(Store { version: None, is_followed: false, ..store }));
-        }
+        self.release();
     }
 }
 
 impl FactCache {
+    /// Forgets all, and leaves the memory to the function that needs it next.
+    pub fn release(&mut self) {
+        let store = self.store.get_mut();
+        if store.version.is_some() {
+            let store = std::mem::take(store);
+            if store.slots.len() <= MAX_SPARE_SLOTS {
+                _ = SPARE.try_with(|spare| spare.set(store));
+            }
+        }
+    }
+
     /// Begins to follow the edits of a pass. They must not change which way a branch goes in any run that is defined,
     /// since what a guard has told of a value is kept.
     pub fn start_following(&mut self, body: &Body) {
