@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use hone_edit::{Function, Parameter, Parameters, Run};
-use hone_ir::{Block, Body, Inst, Op, SideTable, Touch, Type, Value};
+use hone_ir::{Block, Body, Inst, Intrinsic, Op, SideTable, Touch, Type, Value};
 use hone_simplify::kinds::{Traits, USED_ELSEWHERE};
 use hone_simplify::steps::{FoldsByKind, Step, Steps};
 use hone_simplify::{Expr, Probe, RuleSet, Simplifier};
@@ -139,6 +139,19 @@ fn is_unsettled(f: &Function<'_>, inst: Inst) -> bool {
         || f.body.operands(inst).iter().filter_map(|operand| operand.as_inst()).any(matters)
 }
 
+/// More may now be known of these values, and so of all that is computed from them.
+fn unsettle_dependents(body: &mut Body, mut pending: Vec<Inst>) {
+    let mut is_seen = SideTable::<Inst, bool>::default();
+    while let Some(inst) = pending.pop() {
+        if !std::mem::replace(&mut is_seen[inst], true) {
+            body.touch(inst);
+            if !matches!(body.op(inst), Op::Load(_)) {
+                pending.extend(body.users(inst));
+            }
+        }
+    }
+}
+
 /// Whether the first use is in another block, as all must be for the instruction to sink.
 #[inline]
 fn is_used_elsewhere(body: &Body, inst: Inst) -> bool {
@@ -203,7 +216,9 @@ impl<'o> Sweep<'o> {
                 }
                 if f.is_dead(inst) {
                     f.erase(inst);
-                } else if self.is_incremental && !is_unsettled(f, inst) {
+                } else if self.is_incremental && !is_unsettled(f, inst)
+                    || f.body.intrinsic(inst) == Some(Intrinsic::LifetimeStart)
+                {
                     continue;
                 } else if matches!(op, Op::Gep(_)) && settles_addresses && self.settle_address(f, inst) {
                     f.body.settle(inst);
@@ -253,6 +268,7 @@ impl<'o> Sweep<'o> {
                 Some(None)
             };
         }
+        let mut thinned = Vec::new();
         for block in blocks {
             let insts: Vec<Inst> = if self.work.live[block] {
                 f.body.phis(block).collect()
@@ -264,6 +280,7 @@ impl<'o> Sweep<'o> {
                 if self.work.live[block] {
                     for index in 0..f.body.operands(inst).len() {
                         if taken[f.body.incoming_blocks(inst)[index]].is_some_and(|taken| taken != Some(block)) {
+                            thinned.extend((!f.ctx.is_poison(f.body.operand(inst, index))).then_some(inst));
                             f.body.replace_operand(inst, index, f.ctx.poison(ty));
                         }
                     }
@@ -274,6 +291,9 @@ impl<'o> Sweep<'o> {
                     f.body.erase(inst);
                 }
             }
+        }
+        if self.is_incremental {
+            unsettle_dependents(f.body, thinned);
         }
     }
 
@@ -286,7 +306,7 @@ impl<'o> Sweep<'o> {
     }
 
     fn drain(&mut self, f: &mut Function<'_>) {
-        let mut fuel = FUEL_PER_INSTRUCTION * (self.work.stack.len() + 20);
+        let mut fuel = FUEL_PER_INSTRUCTION * (f.body.inst_count() + 20);
         let (mut retouched, mut late_rule) = (None, None);
         while let Some(inst) = self.work.stack.pop().or_else(|| self.work.postponed.pop()) {
             self.work.queued[inst] = false;
@@ -303,6 +323,7 @@ impl<'o> Sweep<'o> {
                 let resumed = retouched.take().filter(|(same, _)| *same == inst).map(|(_, step)| step);
                 f.watcher.inspect(|watcher| watcher.visiting(f, inst));
                 let Some(Fired { name, step, value }) = self.visit(f, inst, resumed) else {
+                    debug_assert_eq!(f.body.version(), version, "a fold that gives nothing changes nothing");
                     if self.combines {
                         f.body.settle(inst);
                     }

@@ -24,7 +24,7 @@ static COMBINATIONS: Rows<Combination> = [
         ("atomic", ATOMIC, crate::memory::access::atomic),
         ("stack_object", ALLOCA, crate::memory::allocation::alloca),
         ("heap_object", CALL, crate::memory::allocation::heap),
-        ("empty_scope", INTRINSIC, crate::memory::allocation::empty_scope),
+        ("empty_scope", INTRINSIC.or(LIFETIME_MARKER), crate::memory::allocation::empty_scope),
         ("block_transfer", INTRINSIC, crate::memory::transfer::block),
         ("masked_access", INTRINSIC.over(VECTOR), crate::memory::transfer::masked),
         ("pointer_intrinsic", INTRINSIC, crate::memory::calls::pointer_intrinsic),
