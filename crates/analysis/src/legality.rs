@@ -81,10 +81,10 @@ impl<'a> Legality<'a> {
     fn call_ties(&self, call: Inst) -> Ties {
         use Intrinsic::{Deoptimize, Guard, ThreadlocalAddress};
         let (module, body, intrinsic) = (self.module, self.body, self.body.intrinsic(call));
-        if self.is_anchored(call) || module.returns_twice(body, call) {
+        let summary = module.call_summary(body, call);
+        if self.is_anchored(call) || summary.returns_twice(intrinsic) {
             return UNIQUE;
         }
-        let summary = module.call_summary(body, call);
         let precedes_return = body.is_must_tail(call) || intrinsic == Some(Deoptimize);
         let caller = self.ctx.function_attrs(self.function.attrs());
         // A coroutine may go on in another thread, whose own variables have other addresses.

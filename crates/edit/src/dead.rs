@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 
 use crate::Function;
 
+/// An object may have a lifetime marker on each of very many paths.
+const MAX_MARKERS: usize = 16;
+
 impl Function<'_> {
     /// Whether the instruction has no uses and does nothing that can be seen.
     #[inline(always)]
@@ -16,6 +19,7 @@ impl Function<'_> {
     #[inline]
     pub fn is_removable(&self, inst: Inst) -> bool {
         match self.body.def(inst) {
+            (Op::Call(_), &[object, ..]) if self.body.is_lifetime_marker(inst) => self.is_only_marked(object),
             (Op::Call(_), _) => self.is_removable_call(inst),
             (Op::Load(access), &[pointer]) => {
                 access.is_unordered() || !access.volatile && self.memory().is_constant(pointer)
@@ -25,18 +29,21 @@ impl Function<'_> {
         }
     }
 
+    /// Whether nothing but lifetime markers uses an object.
+    fn is_only_marked(&self, object: Value) -> bool {
+        if object.is_const() {
+            return self.ctx.is_undef_or_poison(object);
+        }
+        let mut users = self.body.users(object).enumerate();
+        users.all(|(count, user)| count < MAX_MARKERS && self.body.is_lifetime_marker(user))
+    }
+
     fn is_removable_call(&self, call: Inst) -> bool {
         use Intrinsic::*;
         let (body, memory) = (&*self.body, self.memory());
         match (body.intrinsic(call), body.call_args(call)) {
             (Some(Stacksave | LaunderInvariantGroup | AllowRuntimeCheck | AllowUbsanCheck | WidenableCondition), _) => {
                 true
-            }
-            (Some(LifetimeStart | LifetimeEnd), &[object]) => {
-                // Bounded, since an object may have a marker on each of very many paths.
-                let mut users = body.users(object);
-                self.ctx.is_undef_or_poison(object)
-                    || users.by_ref().take(16).all(|user| body.is_lifetime_marker(user)) && users.next().is_none()
             }
             (Some(Assume), &[condition]) => {
                 condition == Value::TRUE && body.bundles(call).all(|(tag, _)| &self.ctx[tag] == b"ignore")

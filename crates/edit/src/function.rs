@@ -9,7 +9,7 @@ use std::sync::Arc;
 use hone_analysis::lvi::LazyValueInfo;
 use hone_analysis::memory_ssa::MemorySsa;
 use hone_analysis::scev::{ScalarEvolution, ScevCache};
-use hone_analysis::{Dominators, FactCache, Facts, FunctionView, Legality, LoopInfo, PostDominators};
+use hone_analysis::{Dominators, FactCache, Facts, FunctionView, Legality, LoopInfo};
 use hone_fold::Folder;
 use hone_ir::{
     AttrKind, AttrSetData, Body, Context, DataLayout, FunctionHeader, Global, GlobalId, Inst, Module, Position,
@@ -166,11 +166,6 @@ impl<'a> Function<'a> {
             self.analyses.push((version, built.clone()));
             built
         })
-    }
-
-    /// The post-dominator tree, rebuilt if the CFG changed.
-    pub fn post_dominators(&mut self) -> Rc<PostDominators> {
-        self.cfg_analysis(|f| PostDominators::new(f.body))
     }
 
     /// The loops, found again if the CFG changed. Most functions without any are told without a dominator tree.

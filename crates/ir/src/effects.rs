@@ -93,6 +93,12 @@ impl CallSummary<'_> {
         (self.own.function | self.callee.function) >> kind as u32 & 1 != 0
     }
 
+    /// `intrinsic` is the one that is called.
+    #[inline]
+    pub fn returns_twice(self, intrinsic: Option<Intrinsic>) -> bool {
+        intrinsic == Some(Intrinsic::EhSjljSetjmp) || self.has(AttrKind::ReturnsTwice)
+    }
+
     /// Operand bundles may add to this.
     #[inline]
     pub fn memory(self) -> MemoryEffects {
@@ -157,9 +163,7 @@ impl Module {
 
     /// Whether the instruction is a call like `setjmp`, to which a later call may jump back.
     pub fn returns_twice(&self, body: &Body, inst: Inst) -> bool {
-        body.op(inst).call_site().is_some()
-            && (body.intrinsic(inst) == Some(Intrinsic::EhSjljSetjmp)
-                || self.call_has(body, inst, AttrKind::ReturnsTwice))
+        body.op(inst).call_site().is_some() && self.call_summary(body, inst).returns_twice(body.intrinsic(inst))
     }
 
     /// Whether a call passes a copy of what some argument points to, which it reads whatever its attributes say.

@@ -220,8 +220,13 @@ impl CallSiteData {
     /// How many operands follow the arguments.
     #[inline]
     pub fn trailing_operands(&self) -> usize {
-        let inputs = || self.bundles.iter().map(|bundle| bundle.len as usize).sum();
-        self.dests as usize + 1 + if self.bundles.is_empty() { 0 } else { inputs() }
+        self.dests as usize + 1 + if self.bundles.is_empty() { 0 } else { self.bundle_inputs() }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn bundle_inputs(&self) -> usize {
+        self.bundles.iter().map(|bundle| bundle.len as usize).sum()
     }
 }
 

@@ -109,7 +109,7 @@ pub const STORE: Kinds = Kinds::new(1 << 40);
 /// `cmpxchg`, `atomicrmw` and `fence`.
 pub const ATOMIC: Kinds = Kinds::new(1 << 41);
 pub const GEP: Kinds = Kinds::new(1 << 42);
-/// A `call` of an intrinsic.
+/// A `call` of an intrinsic that is no lifetime marker.
 pub const INTRINSIC: Kinds = Kinds::new(1 << 43);
 /// Any other `call`, an `invoke` or a `callbr`.
 pub const CALL: Kinds = Kinds::new(1 << 44);
@@ -124,6 +124,7 @@ pub const COND_BR: Kinds = Kinds::new(1 << 52);
 pub const SWITCH: Kinds = Kinds::new(1 << 53);
 pub const UNREACHABLE: Kinds = Kinds::new(1 << 54);
 pub const OTHER: Kinds = Kinds::new(1 << 55);
+pub const LIFETIME_MARKER: Kinds = Kinds::new(1 << 59);
 pub const COMPUTATION: Kinds = BINARY.or(CAST).or(FNEG).or(COMPARE).or(INTRINSIC);
 /// What a rule can have as its root.
 pub const RULE_ROOT: Kinds = COMPUTATION.or(SELECT).or(FREEZE).or(EXTRACT_VALUE);
@@ -198,7 +199,11 @@ impl Kinds {
             Op::Store(_) => STORE.index(),
             Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) => ATOMIC.index(),
             Op::Gep(_) => GEP.index(),
-            Op::Call(_) => if intrinsic().is_some() { INTRINSIC } else { CALL }.index(),
+            Op::Call(_) => match intrinsic() {
+                None => CALL.index(),
+                Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => LIFETIME_MARKER.index(),
+                Some(_) => INTRINSIC.index(),
+            },
             Op::Invoke(_) | Op::CallBr(_) => CALL.index(),
             Op::ShuffleVector(_) => SHUFFLE.index(),
             Op::ExtractElement => EXTRACT_ELEMENT.index(),

@@ -81,13 +81,12 @@ impl Facts<'_> {
     }
 
     /// Narrows what the definition of a value tells by the guards that govern this place.
-    pub(super) fn guarded(&self, value: Value, mut fact: Fact) -> Fact {
+    pub(super) fn narrow_by_guards(&self, value: Value, fact: &mut Fact) {
         self.each_governing(value, &mut |guard, index| {
             if let Some(constraint) = self.told_by(value, guard, index) {
-                fact = fact.constrained(&constraint);
+                *fact = fact.constrained(&constraint);
             }
         });
-        fact
     }
 
     /// `index` is the guard's place in the store.
@@ -132,7 +131,16 @@ impl Facts<'_> {
     }
 
     /// Visits the guards of a value that govern this place, each with its index in the store.
+    #[inline]
     fn each_governing(&self, value: Value, visit: &mut dyn FnMut(Guard, usize)) {
+        // Most values have none, and are asked about again and again.
+        if !self.store().is_some_and(|mut store| store.guards_of(value).is_some_and(|guards| guards.is_empty())) {
+            self.search_governing(value, visit);
+        }
+    }
+
+    #[inline(never)]
+    fn search_governing(&self, value: Value, visit: &mut dyn FnMut(Guard, usize)) {
         let (Some(row), Some(at)) = (value.row(), self.at) else { return };
         let here = self.body.block_of(at);
         let Some(mut store) = self.store() else {
@@ -141,7 +149,7 @@ impl Facts<'_> {
         };
         let mut rest = store.guards_of(value).unwrap_or_else(|| {
             let first = store.guards.len();
-            store.guards.extend_from_slice(&self.gather(value));
+            self.gather(value).iter().for_each(|&guard| store.guards.push(guard));
             store.set_guards(row, self.body, first);
             first..store.guards.len()
         });

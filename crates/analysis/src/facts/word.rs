@@ -39,7 +39,7 @@ impl Facts<'_> {
     }
 
     fn variable_fact(&self, value: Value, depth: u32) -> Option<Fact> {
-        let defined = match self.opaque_width(value) {
+        let mut fact = match self.opaque_width(value) {
             Some(width) => Fact::unknown(width),
             None => match self.stored(value, depth) {
                 Some(found) => found,
@@ -50,8 +50,10 @@ impl Facts<'_> {
             },
         };
         // A test of an operand that has no other use is a test of the value that it is asked for.
-        let needs_guards = (depth == 0 || !self.body.has_one_use(value)) && self.may_be_guarded(value);
-        Some(if needs_guards { self.guarded(value, defined) } else { defined })
+        if (depth == 0 || !self.body.has_one_use(value)) && self.may_be_guarded(value) {
+            self.narrow_by_guards(value, &mut fact);
+        }
+        Some(fact)
     }
 
     /// The width of a loaded integer of which nothing is stated. Such facts are too many and too plain to store.

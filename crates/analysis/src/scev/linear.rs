@@ -7,6 +7,8 @@ const MAX_FACTS: usize = 64;
 const MAX_PROOF_DEPTH: u32 = 4;
 const MAX_PROOF_STEPS: u32 = 96;
 const MAX_ROUNDS: u32 = 4;
+/// Changes are tracked by an unknown's number modulo this.
+const GROUPS: usize = u32::BITS as usize;
 
 /// A constant plus multiples of a few unknowns, which are in rising order. Nothing wraps: what does not fit is given up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,6 +119,25 @@ struct Rule {
     premises: SmallVec<[Linear; 2]>,
     conclusion: Linear,
     is_equation: bool,
+    /// The search for a premise that failed last. It would fail again until more is known of what it looked at.
+    failure: Option<Search>,
+}
+
+/// One search for a proof.
+#[derive(Clone, Copy)]
+struct Search {
+    /// The system's clock when it began.
+    time: u32,
+    steps_left: u32,
+    /// The [groups](GROUPS) of the unknowns that it has looked at.
+    seen: u32,
+}
+
+impl Search {
+    #[inline]
+    fn see(&mut self, form: &Linear) {
+        form.parts().for_each(|(unknown, _)| self.seen |= 1 << (unknown % GROUPS));
+    }
 }
 
 struct Unknown {
@@ -139,6 +160,10 @@ pub struct System {
     rules: Vec<Rule>,
     /// Whether anything was learnt since the rules were last tried.
     has_news: bool,
+    /// Rises with each change to an unknown.
+    clock: u32,
+    /// For each group of unknowns, when one last changed.
+    changed_at: [u32; GROUPS],
 }
 
 impl System {
@@ -159,8 +184,21 @@ impl System {
         {
             let named = cases.iter().flat_map(Linear::parts).map(|part| part.0).chain([index]);
             named.for_each(|unknown| self.unknowns[unknown].is_in_cases = true);
+            self.note_change(unknown);
+            cases.iter().for_each(|case| self.note_change(case));
             self.unknowns[index].cases = Some(Box::new(cases));
         }
+    }
+
+    /// Notes that more is known of the unknowns of a form.
+    fn note_change(&mut self, form: &Linear) {
+        self.clock += 1;
+        form.parts().for_each(|(unknown, _)| self.changed_at[unknown % GROUPS] = self.clock);
+    }
+
+    fn has_news_for(&self, search: Search) -> bool {
+        let changed = (0..GROUPS).fold(0, |set, group| set | u32::from(self.changed_at[group] > search.time) << group);
+        changed & search.seen != 0
     }
 
     fn solved(&self, mut form: Linear) -> Option<Linear> {
@@ -200,6 +238,7 @@ impl System {
             return;
         };
         self.has_news = true;
+        self.note_change(&form);
         match form.only_part().map(|(unknown, factor)| (unknown, i128::from(factor))) {
             Some((unknown, factor @ 1..)) => self.unknowns[unknown].low = -form.constant.div_euclid(factor),
             Some((unknown, factor)) => self.unknowns[unknown].high = form.constant.div_euclid(-factor),
@@ -226,6 +265,7 @@ impl System {
         let Unknown { low, high, in_facts, .. } = self.unknowns[unknown];
         self.unknowns[unknown].solution = Some(solution);
         self.has_news = true;
+        self.note_change(&form);
         if in_facts != [0; 2] {
             self.unknowns.iter_mut().for_each(|other| other.in_facts = [0; 2]);
             let facts = std::mem::replace(&mut self.facts, Vec::with_capacity(MAX_FACTS / 4));
@@ -237,7 +277,7 @@ impl System {
     }
 
     pub fn add_rule(&mut self, premises: impl IntoIterator<Item = Linear>, conclusion: Linear, is_equation: bool) {
-        self.rules.push(Rule { premises: premises.into_iter().collect(), conclusion, is_equation });
+        self.rules.push(Rule { premises: premises.into_iter().collect(), conclusion, is_equation, failure: None });
         self.has_news = true;
     }
 
@@ -249,11 +289,18 @@ impl System {
             }
             let mut rules = std::mem::take(&mut self.rules);
             rules.retain_mut(|rule| {
+                if rule.failure.is_some_and(|failure| !self.has_news_for(failure)) {
+                    return true;
+                }
                 let Some(conclusion) = self.solved(rule.conclusion) else { return false };
                 if conclusion.len == 0 {
                     return false;
                 }
-                while rule.premises.last().is_some_and(|&premise| self.follows(premise)) {
+                while let Some(&premise) = rule.premises.last() {
+                    rule.failure = self.search(premise).err();
+                    if rule.failure.is_some() {
+                        break;
+                    }
                     rule.premises.pop();
                 }
                 match (rule.premises.is_empty(), rule.is_equation) {
@@ -270,21 +317,22 @@ impl System {
 
     /// Whether a form can be shown not to be negative.
     pub fn proves(&mut self, goal: Linear) -> bool {
-        self.follows(goal)
-            || self.has_news && {
-                self.saturate();
-                self.follows(goal)
-            }
+        let Err(failure) = self.search(goal) else { return true };
+        self.saturate();
+        self.has_news_for(failure) && self.search(goal).is_ok()
     }
 
-    fn follows(&self, goal: Linear) -> bool {
+    fn search(&self, goal: Linear) -> Result<(), Search> {
+        let mut search = Search { time: self.clock, steps_left: MAX_PROOF_STEPS, seen: 0 };
+        search.see(&goal);
         // A strict goal loses less when it is scaled.
-        let mut steps = MAX_PROOF_STEPS;
-        self.solved(goal.plus(1)).is_some_and(|goal| self.is_positive(goal, 0, MAX_PROOF_DEPTH, &mut steps))
+        let strict = self.solved(goal.plus(1)).ok_or(Search { seen: u32::MAX, ..search })?;
+        if self.is_positive(strict, 0, MAX_PROOF_DEPTH, &mut search) { Ok(()) } else { Err(search) }
     }
 
     /// Removes the goal's unknowns from the last on, each through a fact that is not yet `used` or through its bound.
-    fn is_positive(&self, mut goal: Linear, used: u64, depth: u32, steps: &mut u32) -> bool {
+    fn is_positive(&self, mut goal: Linear, used: u64, depth: u32, search: &mut Search) -> bool {
+        search.see(&goal);
         if self.end(&goal, false).is_some_and(|least| least > 0) {
             return true;
         }
@@ -294,19 +342,20 @@ impl System {
             }
             let Unknown { low, high, ref cases, in_facts, .. } = self.unknowns[unknown];
             let mut untried = in_facts[usize::from(factor > 0)] & !used;
-            while untried != 0 && *steps > 0 {
+            while untried != 0 && search.steps_left > 0 {
                 let index = untried.trailing_zeros() as usize;
-                (untried, *steps) = (untried & (untried - 1), *steps - 1);
+                untried &= untried - 1;
+                search.steps_left -= 1;
                 let own = self.facts[index].factor(unknown);
                 let (scale, times) = if own == factor { (1, 1) } else { (own.abs(), factor.abs()) };
                 let rest = goal.combine(scale, &self.facts[index], (-times).into());
-                if rest.is_some_and(|rest| self.is_positive(rest, used | 1 << index, depth - 1, steps)) {
+                if rest.is_some_and(|rest| self.is_positive(rest, used | 1 << index, depth - 1, search)) {
                     return true;
                 }
             }
             let mut holds_for = |case| {
                 let rest = goal.substitute(unknown, case).and_then(|rest| self.solved(rest));
-                rest.is_some_and(|rest| self.is_positive(rest, used, depth - 1, steps))
+                rest.is_some_and(|rest| self.is_positive(rest, used, depth - 1, search))
             };
             if cases.as_ref().is_some_and(|cases| cases.iter().all(&mut holds_for)) {
                 return true;

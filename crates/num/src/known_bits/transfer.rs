@@ -3,8 +3,8 @@
 use super::KnownBits;
 use crate::{ApInt, ConstantRange, NoWrap};
 
-/// With more possible shift amounts than this, only the least is looked at.
-const MAX_SHIFT_AMOUNTS: u32 = 128;
+/// Each amount of a shift is tried alone, but only so many where a value takes more than a word.
+const MAX_WIDE_SHIFT_AMOUNTS: u32 = 8;
 
 impl KnownBits {
     /// Moves bits in the same way in both masks. A bit that comes in clear is unknown.
@@ -207,7 +207,8 @@ impl KnownBits {
         if least >= greatest {
             return by(least.min(width - 1));
         }
-        if greatest - least > MAX_SHIFT_AMOUNTS || self.is_unknown() {
+        let most_amounts = if width <= u64::BITS { u64::BITS } else { MAX_WIDE_SHIFT_AMOUNTS };
+        if greatest - least > most_amounts || self.is_unknown() {
             return at_least(least);
         }
         let (zeros, ones) = (amount.zero.low_u64() as u32, amount.one.low_u64() as u32);
@@ -243,7 +244,12 @@ impl KnownBits {
             shifted
         };
         let at_least = |least| KnownBits::with_zeros(ApInt::low_bits(width, self.min_trailing_zeros() + least));
-        self.shift(amount, limit, by, at_least)
+        let mut result = self.shift(amount, limit, by, at_least);
+        if width > u64::BITS {
+            let kept_zeros = self.min_leading_zeros().saturating_sub(amount.max(false).limited(width));
+            result.zero |= ApInt::high_bits(width, kept_zeros) & !&result.one;
+        }
+        result
     }
 
     pub fn lshr(&self, amount: &KnownBits, exact: bool) -> KnownBits {
