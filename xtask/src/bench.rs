@@ -176,7 +176,7 @@ fn run_case(hone: &Path, case: &Case, programs: &[Program], runs: u32) -> Result
         let (cpu, wall, memory) = ((theirs.cpu, ours.cpu), (theirs.wall, ours.wall), (theirs.memory, ours.memory));
         table.add(program.name, &[cpu, wall, memory, sizes.into()]);
     }
-    table.print_means();
+    table.print_summary(f64::min);
     Ok(())
 }
 

@@ -35,16 +35,18 @@ pub fn compare(tools: &Path, programs: &[Program], runs: u32) -> Result<()> {
     let mut table = Table::new(title, &[("build CPU, s", 2), ("build wall, s", 2), ("run CPU, s", 2)]);
     for program in programs {
         match program.language {
-            // Rust takes minutes to build, so its variant with debug info is left out.
-            Language::Rust if program.name != program.driver => {}
+            // Rust takes minutes to build, so one program stands for all.
+            Language::Rust if program.name != "rust" => {}
             Language::Rust => {
                 for (name, lto) in [("rust", "false"), ("rust-lto", "fat")] {
                     let builds = [rust_build(None, lto)?, rust_build(Some(tools), lto)?];
                     table.add(name, &costs(program, builds, 1, runs)?);
                 }
             }
-            _ => table
-                .add(program.name, &costs(program, [None, Some(tools)].map(|it| c_build(it, program)), runs, runs)?),
+            _ => {
+                let builds = [c_build(None, program)?, c_build(Some(tools), program)?];
+                table.add(program.name, &costs(program, builds, runs, runs)?);
+            }
         }
     }
     Ok(())
@@ -68,14 +70,14 @@ pub fn run_program(executable: &Path, program: &Program) -> Result<Cost> {
     Ok(cost)
 }
 
-fn c_build(tools: Option<&Path>, program: &Program) -> Build {
+fn c_build(tools: Option<&Path>, program: &Program) -> Result<Build> {
     let (usual, wrapper) =
         if program.language == Language::Cxx { ("clang++-22", "hone-cxx") } else { ("clang-22", "hone-cc") };
     let mut command = Command::new(tools.map_or(usual.into(), |tools| tools.join(wrapper)));
     let executable = build_dir().join(if tools.is_some() { "ours" } else { "theirs" });
-    corpus::add_source(&mut command, program);
+    corpus::add_sources(&mut command, program)?;
     command.args(["-O2", "-lm", "-o"]).arg(&executable);
-    Build { command, executable }
+    Ok(Build { command, executable })
 }
 
 fn rust_build(tools: Option<&Path>, lto: &str) -> Result<Build> {

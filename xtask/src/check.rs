@@ -54,7 +54,7 @@ fn usual_jobs(program: Program) -> Vec<Job> {
         "json" | "zstd" => vec![thorough(CLEANUP), quick(O2)],
         "threads" => vec![thorough(O2), thorough(O3)],
         "lua-aarch64" => vec![quick(PREPARE)],
-        _ if program.is_benchmarked() => vec![quick(CLEANUP)],
+        "sqlite" | "sqlite-g" | "rust" | "rust-g" => vec![quick(CLEANUP)],
         _ => vec![quick(O2)],
     }
 }

@@ -1,108 +1,16 @@
 //! The corpus: real programs as single modules of unoptimized IR.
 
+mod programs;
+
+pub use programs::{Language, PROGRAMS, Program};
+
 use crate::process::{capture, cargo, root, target_dir};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Language {
-    C,
-    Cxx,
-    Rust,
-}
-
-#[derive(Clone, Copy)]
-pub struct Program {
-    pub name: &'static str,
-    /// The stem of the driver and of its expected output, in `corpus/`.
-    pub driver: &'static str,
-    pub language: Language,
-    /// Where the driver's `#include`s are among the unpacked crates, if it needs any.
-    include: &'static str,
-    /// A file in `corpus/` that the program takes as its argument.
-    pub argument: Option<&'static str>,
-    /// clang's flag for a program that runs under `qemu-aarch64`.
-    pub target: Option<&'static str>,
-    debug_info: bool,
-    compiler: &'static str,
-    bitcode: bool,
-}
-
-impl Program {
-    const fn new(name: &'static str, language: Language, include: &'static str) -> Self {
-        let compiler = if matches!(language, Language::Rust) { "rustc" } else { "clang-22" };
-        Self {
-            name,
-            driver: name,
-            language,
-            include,
-            argument: None,
-            target: None,
-            debug_info: false,
-            compiler,
-            bitcode: false,
-        }
-    }
-
-    const fn with_debug_info(self, name: &'static str) -> Self {
-        Self { name, debug_info: true, ..self }
-    }
-
-    /// The program with debug info, as an older compiler writes it.
-    const fn by(self, compiler: &'static str, name: &'static str, bitcode: bool) -> Self {
-        Self { compiler, bitcode, ..self.with_debug_info(name) }
-    }
-
-    pub fn is_benchmarked(&self) -> bool {
-        PROGRAMS.iter().any(|program| program.name == self.name)
-    }
-
-    /// Fails unless a build of the program has printed what its driver should.
-    pub fn check_printed(&self, printed: &[u8], executable: &Path) -> Result<()> {
-        let file = source_dir().join(self.driver).with_extension("expected");
-        let expected = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        let printed = String::from_utf8_lossy(printed);
-        ensure!(printed == expected, "{} printed\n{printed}instead of\n{expected}", executable.display());
-        Ok(())
-    }
-
-    /// The unoptimized module.
-    pub fn module(&self) -> PathBuf {
-        built_dir().join(self.name).with_extension(if self.bitcode { "bc" } else { "ll" })
-    }
-}
-
-const SQLITE: Program = Program::new("sqlite", Language::C, "libsqlite3-sys/sqlite3");
-const LUA: Program =
-    Program { argument: Some("workload.lua"), ..Program::new("lua", Language::C, "lua-src/lua-5.4.9") };
-const RUST: Program = Program::new("rust", Language::Rust, "");
-
-pub const PROGRAMS: &[Program] = &[
-    SQLITE,
-    SQLITE.with_debug_info("sqlite-g"),
-    LUA,
-    Program::new("zstd", Language::C, "zstd-sys/zstd/lib"),
-    Program::new("json", Language::Cxx, ""),
-    RUST,
-    RUST.with_debug_info("rust-g"),
-];
-
-/// Programs with threads, and input for another target or from older releases of LLVM: checked but not benchmarked.
-const VARIANTS: &[Program] = &[
-    Program::new("threads", Language::C, ""),
-    Program::new("threads-rust", Language::Rust, ""),
-    Program { name: "lua-aarch64", target: Some("--target=aarch64-linux-gnu"), ..LUA },
-    LUA.by("clang-14", "lua-14-text", false),
-    LUA.by("clang-14", "lua-14-bitcode", true),
-    LUA.by("clang-16", "lua-16-text", false),
-    LUA.by("clang-16", "lua-16-bitcode", true),
-    LUA.by("clang-19", "lua-19-text", false),
-    LUA.by("clang-19", "lua-19-bitcode", true),
-];
 
 pub fn source_dir() -> PathBuf {
     root().join("corpus")
@@ -114,7 +22,7 @@ pub fn built_dir() -> PathBuf {
 
 /// The programs with the given names, or all of them.
 pub fn select(names: &[String]) -> Result<Vec<Program>> {
-    crate::select(&[PROGRAMS, VARIANTS].concat(), |program| program.name, names)
+    crate::select(&[PROGRAMS, programs::VARIANTS].concat(), |program| program.name, names)
 }
 
 /// Builds the modules that are missing or out of date.
@@ -136,7 +44,10 @@ pub fn build(programs: &[Program]) -> Result<()> {
             // Cargo writes no IR for a crate that it thinks is fresh.
             capture(cargo_for_rust(program, "clean").args(["--package", &format!("corpus-{}", program.driver)]))?;
         }
-        capture(&mut compile_command(program))?;
+        match program.library {
+            Some(_) => compile_and_link(program)?,
+            None => capture(&mut compile_command(program)).map(drop)?,
+        }
         Ok(fs::write(stamp, fingerprint)?)
     })
 }
@@ -162,6 +73,7 @@ fn fingerprint(program: &Program) -> Result<String> {
     }
     capture(Command::new(program.compiler).arg("--version"))?.hash(&mut hasher);
     compile_command(program).get_args().for_each(|argument| argument.hash(&mut hasher));
+    program.library.map(|library| library.left_out).hash(&mut hasher);
     Ok(format!("{:016x}\n", hasher.finish()))
 }
 
@@ -172,25 +84,74 @@ fn compile_command(program: &Program) -> Command {
         command.arg(format!("--emit=llvm-ir={}", program.module().display()));
         return command;
     }
-    let mut command = Command::new(program.compiler);
-    command.args(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm"]);
+    let mut command = front_end(program);
     command.arg(if program.bitcode { "-c" } else { "-S" });
-    add_source(&mut command, program);
-    command.arg("-o").arg(program.module());
+    command.arg(driver(program)).arg("-o").arg(program.module());
     command
 }
 
-/// Gives a C or C++ compiler the program's driver and what goes with it.
-pub fn add_source(command: &mut Command, program: &Program) {
-    command.current_dir(source_dir()).args(program.debug_info.then_some("-g"));
-    command.args(program.target);
-    match program.language {
-        Language::Cxx => command.arg(format!("{}.cpp", program.driver)),
-        _ => command
-            .arg(format!("{}.c", program.driver))
-            .arg("-I")
-            .arg(built_dir().join("sources").join(program.include)),
+fn front_end(program: &Program) -> Command {
+    let mut command = Command::new(program.compiler);
+    command.args(["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm"]);
+    add_flags(&mut command, program);
+    command
+}
+
+fn compile_and_link(program: &Program) -> Result<()> {
+    let folder = built_dir().join("parts").join(program.name);
+    fs::create_dir_all(&folder)?;
+    let compile = |(number, file): (usize, PathBuf)| {
+        let part = folder.join(format!("{number}.bc"));
+        capture(front_end(program).arg("-c").arg(file).arg("-o").arg(&part)).map(|_| part)
     };
+    let parts: Vec<PathBuf> = files(program)?.into_par_iter().enumerate().map(compile).collect::<Result<_>>()?;
+    capture(Command::new("llvm-link-22").arg("-S").args(parts).arg("-o").arg(program.module())).map(drop)
+}
+
+/// Gives a C or C++ compiler the program's driver and what goes with it.
+pub fn add_sources(command: &mut Command, program: &Program) -> Result<()> {
+    add_flags(command, program);
+    command.args(files(program)?);
+    Ok(())
+}
+
+fn add_flags(command: &mut Command, program: &Program) {
+    command.current_dir(source_dir()).args(program.debug_info.then_some("-g"));
+    command.args(program.target).args(program.flags);
+    for folder in folders(program) {
+        command.arg("-I").arg(folder);
+    }
+}
+
+fn driver(program: &Program) -> PathBuf {
+    PathBuf::from(program.driver).with_extension(if program.language == Language::Cxx { "cpp" } else { "c" })
+}
+
+/// Where the program's headers are among the unpacked crates.
+fn folders(program: &Program) -> Vec<PathBuf> {
+    let top = built_dir().join("sources").join(program.include);
+    match program.library {
+        Some(library) => library.folders.split(' ').map(|folder| top.join(folder)).collect(),
+        None if program.include.is_empty() => Vec::new(),
+        None => vec![top],
+    }
+}
+
+/// The translation units of a C or C++ program, in a fixed order.
+fn files(program: &Program) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    if let Some(library) = program.library {
+        for folder in folders(program) {
+            for entry in fs::read_dir(folder)? {
+                files.push(entry?.path());
+            }
+        }
+        let is_left_out = |file: &Path| library.left_out.split(' ').any(|stem| file.file_stem() == Some(stem.as_ref()));
+        files.retain(|file| file.extension() == Some("c".as_ref()) && !is_left_out(file));
+        files.sort();
+    }
+    files.push(driver(program));
+    Ok(files)
 }
 
 fn cargo_for_rust(program: &Program, subcommand: &str) -> Command {

@@ -86,9 +86,12 @@ impl<'a> Table<'a> {
         self.ratios.push(fractions.iter().map(|(above, below)| above / below).collect());
     }
 
-    pub fn print_means(&self) {
+    /// `worse` picks the worse of two ratios.
+    pub fn print_summary(&self, worse: fn(f64, f64) -> f64) {
         let mean = |column: usize| format!("{:.2}", geometric_mean(self.ratios.iter().map(|row| row[column])));
         print_row("geomean", (0..self.columns.len()).map(mean));
+        let worst = |column: usize| self.ratios.iter().map(|row| row[column]).reduce(worse).unwrap_or(f64::NAN);
+        print_row("worst", (0..self.columns.len()).map(|column| format!("{:.2}", worst(column))));
     }
 }
 

@@ -9,13 +9,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const COLUMNS: [(&str, usize); 3] = [("run CPU, s", 3), ("code, kB", 0), ("instructions, millions", 0)];
+/// hone has none.
+const NO_VECTORIZERS: [&str; 2] = ["-vectorize-loops=false", "-vectorize-slp=false"];
 
 pub fn results(hone: &Path, programs: &[Program], runs: u32, counts_instructions: bool) -> Result<()> {
     let columns = &COLUMNS[..2 + usize::from(counts_instructions)];
-    let mut table = Table::new("results: the programs after `hone -O2` / after `opt-22 -O2`", columns);
+    let mut table =
+        Table::new("results: the programs after `hone -O2` / after `opt-22 -O2` without its vectorizers", columns);
     // Debug info changes no instruction.
     for program in programs.iter().filter(|program| program.name == program.driver) {
-        let executables = [build(hone, program, "ours")?, build(Path::new("opt-22"), program, "theirs")?];
+        let ours = build(&mut Command::new(hone), program, "ours")?;
+        let executables = [ours, build(Command::new("opt-22").args(NO_VECTORIZERS), program, "theirs")?];
         let times: [Cost; 2] = best_of(runs, |side| run_program(&executables[side], program))?;
         let figures = |side: usize| -> Result<[f64; 3]> {
             let count = if counts_instructions { instructions(&executables[side], program)? } else { 0.0 };
@@ -24,14 +28,14 @@ pub fn results(hone: &Path, programs: &[Program], runs: u32, counts_instructions
         let (ours, theirs) = (figures(0)?, figures(1)?);
         table.add(program.name, &ours.into_iter().zip(theirs).collect::<Vec<_>>());
     }
-    table.print_means();
+    table.print_summary(f64::max);
     Ok(())
 }
 
-fn build(optimizer: &Path, program: &Program, name: &str) -> Result<PathBuf> {
+fn build(optimizer: &mut Command, program: &Program, name: &str) -> Result<PathBuf> {
     let executable = scratch_dir().join(name);
     let module = executable.with_extension("bc");
-    capture(Command::new(optimizer).arg("-O2").arg(program.module()).arg("-o").arg(&module))?;
+    capture(optimizer.arg("-O2").arg(program.module()).arg("-o").arg(&module))?;
     crate::back_end::build(program, &module, &["-O2"], &executable)?;
     Ok(executable)
 }

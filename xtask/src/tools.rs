@@ -12,6 +12,7 @@ type Tool = (&'static str, &'static str);
 const TOOLS: &[Tool] = &[
     ("opt-22", "llvm-22"),
     ("llc-22", "llvm-22"),
+    ("llvm-link-22", "llvm-22"),
     ("lli-22", "llvm-22-runtime"),
     ("clang-22", "clang-22"),
     ("ld.lld-22", "lld-22"),
@@ -32,6 +33,8 @@ const TOOLS: &[Tool] = &[
     ("gdb", "gdb"),
     ("llvm-dwarfdump-22", "llvm-22"),
     ("/usr/include/nlohmann/json.hpp", "nlohmann-json3-dev"),
+    ("/usr/include/eigen3/Eigen/Dense", "libeigen3-dev"),
+    ("/usr/include/stb/stb_image.h", "libstb-dev"),
 ];
 
 fn missing() -> Vec<Tool> {
