@@ -6,6 +6,7 @@ mod facts;
 mod forwarding;
 mod frequency;
 mod legality;
+pub mod linear;
 mod loops;
 pub mod lvi;
 mod memory;

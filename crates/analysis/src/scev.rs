@@ -6,7 +6,6 @@
 mod algebra;
 mod conditions;
 mod counts;
-mod linear;
 mod prover;
 mod simulate;
 mod translate;

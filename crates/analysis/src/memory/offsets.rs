@@ -4,6 +4,7 @@ use hone_ir::{BinaryOp, CastOp, Flags, Op, Value};
 use smallvec::SmallVec;
 
 use super::{Extent, Location, MAX_STEPS, Memory, Overlap};
+use crate::linear::gcd;
 
 /// How many operations of an index are looked through.
 const MAX_INDEX_STEPS: usize = 4;
@@ -40,13 +41,6 @@ impl Sum {
         self.is_exact &= i32::try_from(sum).is_ok();
         self.constant = sum as i64;
     }
-}
-
-fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
 
 impl Memory<'_> {

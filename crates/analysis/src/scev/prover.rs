@@ -3,23 +3,20 @@
 //! A term read as signed or as unsigned is an unknown. It equals the sum of its parts once that sum is shown to fit its
 //! type, or a flag says so. The facts are the conditions that govern the place, and the counts of the loops around it.
 
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
-use super::linear::{Linear, System};
 use super::translate::cannot_wrap;
 use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term};
+use crate::linear::{ENDLESS, Linear, MAX_WIDTH, System, limits, number};
 use crate::pattern::{as_checked, as_field, as_min_max};
 use crate::{Loop, require};
 
-const MAX_WIDTH: u32 = 64;
 const MAX_CONDITIONS: usize = 10;
 /// How many of a loop's counts bound its iteration number.
 const MAX_LIMITS: usize = 4;
 const MAX_READINGS: usize = 64;
 const MAX_FLAG_DEPTH: u32 = 5;
-/// More iterations than any loop can run, and than any type that is reasoned about can count.
-const ENDLESS: i128 = 1 << 90;
 
 pub struct Prover<'a> {
     pub(super) scev: ScalarEvolution<'a>,
@@ -38,15 +35,6 @@ pub struct Prover<'a> {
     mentions: u64,
     /// An iteration count is being read, which is unsigned but often made of signed parts.
     in_count: bool,
-}
-
-fn limits(width: u32, signed: bool) -> (i128, i128) {
-    if signed { (-(1 << (width - 1)), (1 << (width - 1)) - 1) } else { (0, (1 << width) - 1) }
-}
-
-/// Of at most 64 bits.
-fn number(value: &ApInt, signed: bool) -> i128 {
-    if signed { (value.sext_or_trunc(64).low_u64() as i64).into() } else { value.low_u64().into() }
 }
 
 impl<'a> ScalarEvolution<'a> {
@@ -99,14 +87,8 @@ impl Prover<'_> {
         let gaps = orders.map(|signed| self.read(a, signed)?.minus(&self.read(b, signed)?));
         self.use_conditions();
         let in_both_orders = predicate.is_equality() || comparison.same_sign;
-        gaps.into_iter().take(1 + usize::from(in_both_orders)).flatten().any(|gap| {
-            let (less, strict) = (gap.negated(), i128::from(predicate.is_strict()));
-            match predicate {
-                IntPredicate::Eq => self.system.proves(gap) && self.system.proves(less),
-                IntPredicate::Ne => self.system.proves(gap.plus(-1)) || self.system.proves(less.plus(-1)),
-                _ => self.system.proves(if predicate.is_less() { less } else { gap }.plus(-strict)),
-            }
-        })
+        let mut gaps = gaps.into_iter().take(1 + usize::from(in_both_orders)).flatten();
+        gaps.any(|gap| self.system.proves_comparison(predicate, gap))
     }
 
     pub fn decide(&mut self, comparison: Comparison) -> Option<bool> {
@@ -119,9 +101,9 @@ impl Prover<'_> {
         self.read(term, signed).is_some_and(|form| self.lies_within(form, (low, high)))
     }
 
-    fn lies_within(&mut self, form: Linear, (low, high): (i128, i128)) -> bool {
+    fn lies_within(&mut self, form: Linear, bounds: (i128, i128)) -> bool {
         self.use_conditions();
-        self.system.proves(form.negated().plus(high)) && self.system.proves(form.plus(-low))
+        self.system.proves_within(form, bounds)
     }
 
     /// Whether an operation on two values stays in the range of their type.
@@ -151,14 +133,7 @@ impl Prover<'_> {
             let Some(gap) = is_wanted.then(|| self.read(a, signed)?.minus(&self.read(b, signed)?)).flatten() else {
                 continue;
             };
-            let (less, strict) = (gap.negated(), i128::from(predicate.is_strict()));
-            match predicate {
-                IntPredicate::Eq => self.system.equate(gap),
-                IntPredicate::Ne => {
-                    [gap, less].into_iter().for_each(|side| self.system.add_rule([side], side.plus(-1), false));
-                }
-                _ => self.system.assume(if predicate.is_less() { less } else { gap }.plus(-strict)),
-            }
+            self.system.assume_comparison(predicate, gap);
         }
     }
 
@@ -273,16 +248,7 @@ impl Prover<'_> {
 
     /// The result of an operation over the integers.
     fn exact(&mut self, op: BinaryOp, a: Value, b: Value, signed: bool) -> Option<Linear> {
-        let (first, second) = (self.read_value(a, signed)?, self.read_value(b, signed)?);
-        let zero = Linear::constant(0);
-        match (op, first.as_constant(), second.as_constant()) {
-            (BinaryOp::Add | BinaryOp::Or, ..) => first.combine(1, &second, 1),
-            (BinaryOp::Sub, ..) => first.minus(&second),
-            (BinaryOp::Mul, _, Some(factor)) => zero.combine(1, &first, factor),
-            (BinaryOp::Mul, Some(factor), _) => zero.combine(1, &second, factor),
-            (BinaryOp::Shl, _, Some(amount @ 0..64)) => zero.combine(1, &first, 1 << amount),
-            _ => None,
-        }
+        Linear::exact(op, &self.read_value(a, signed)?, &self.read_value(b, signed)?)
     }
 
     fn set_reading(&mut self, value: Value, signed: bool, exact: Linear) -> Option<()> {
@@ -291,9 +257,8 @@ impl Prover<'_> {
             let gap = self.read(term, signed)?.minus(&exact)?;
             self.system.equate(gap);
         } else {
-            let (low, high) = self.bounds(term, signed);
-            self.system.assume(exact.plus(-low));
-            self.system.assume(exact.negated().plus(high));
+            let bounds = self.bounds(term, signed);
+            self.system.assume_within(exact, bounds);
             self.record(term, signed, exact);
         }
         Some(())
@@ -362,7 +327,7 @@ impl Prover<'_> {
         if let Some(known) = self.reading(term, signed) {
             return Some(known);
         }
-        let fits = |form: &Linear| self.system.interval(form).is_some_and(|ends| low <= ends.0 && ends.1 <= high);
+        let fits = |form: &Linear| self.system.is_plainly_within(form, (low, high));
         let exact = candidates.iter().position(fits).map(|index| candidates.remove(index));
         let exact = exact.or_else(|| self.reading(term, !signed).filter(fits));
         let form = exact.unwrap_or_else(|| {
@@ -370,8 +335,7 @@ impl Prover<'_> {
             self.system.unknown(least, greatest)
         });
         for candidate in candidates {
-            let premises = [candidate.plus(-low), candidate.negated().plus(high)];
-            self.system.add_rule(premises, form.minus(&candidate)?, true);
+            self.system.add_rule(candidate.margins((low, high)), form.minus(&candidate)?, true);
         }
         self.record(term, signed, form);
         match *node {
@@ -390,12 +354,7 @@ impl Prover<'_> {
         self.readings.push((term, signed, form));
         let other = self.reading(term, !signed).filter(|other| *other != form)?;
         let (as_signed, as_unsigned) = if signed { (form, other) } else { (other, form) };
-        let (gap, half) = (as_unsigned.minus(&as_signed)?, 1 << (self.scev.width(term) - 1));
-        self.system.add_rule([as_signed], gap, true);
-        self.system.add_rule([as_unsigned.negated().plus(half - 1)], gap, true);
-        self.system.add_rule([as_signed.negated().plus(-1)], gap.plus(-2 * half), true);
-        self.system.add_rule([as_unsigned.plus(-half)], gap.plus(-2 * half), true);
-        Some(())
+        self.system.relate_orders(as_signed, as_unsigned, self.scev.width(term))
     }
 
     fn sum_of_parts(&mut self, term: Term, signed: bool) -> Option<Linear> {
@@ -417,20 +376,12 @@ impl Prover<'_> {
 
     fn relate_quotient(&mut self, quotient: &Linear, a: Term, b: Term) -> Option<()> {
         let divisor = self.scev.as_constant(b).map(|divisor| number(&divisor, false));
-        let remainder = self.read(a, false)?.combine(1, quotient, -divisor.unwrap_or(1))?;
-        self.system.assume(remainder);
-        self.system.assume(remainder.negated().plus(divisor? - 1));
-        Some(())
+        let dividend = self.read(a, false)?;
+        self.system.relate_quotient(quotient, &dividend, divisor)
     }
 
     fn relate_extreme(&mut self, extreme: &Linear, predicate: IntPredicate, a: Term, b: Term) -> Option<()> {
-        let [a, b] = [self.read(a, predicate.is_signed())?, self.read(b, predicate.is_signed())?];
-        let beyond = |x: &Linear, y: &Linear| if predicate.is_less() { y.minus(x) } else { x.minus(y) };
-        for (own, other) in [(&a, &b), (&b, &a)] {
-            self.system.assume(beyond(extreme, own)?);
-            self.system.add_rule([beyond(own, other)?], extreme.minus(own)?, true);
-        }
-        self.system.set_cases(extreme, [a, b]);
-        Some(())
+        let both = [self.read(a, predicate.is_signed())?, self.read(b, predicate.is_signed())?];
+        self.system.relate_extreme(extreme, predicate.is_less(), both)
     }
 }

@@ -1,5 +1,8 @@
 //! Linear inequalities over the integers, and a bounded search for proofs from them.
 
+mod integers;
+
+pub use integers::{ENDLESS, MAX_WIDTH, limits, number};
 use smallvec::SmallVec;
 
 const MAX_PARTS: usize = 6;
@@ -95,6 +98,21 @@ impl Linear {
         (self.len == 0).then_some(self.constant)
     }
 
+    /// Whether it is a multiple of a positive number, whatever its unknowns are.
+    pub fn is_multiple_of(&self, divisor: i128) -> bool {
+        self.constant % divisor == 0 && self.parts().all(|part| i128::from(part.1) % divisor == 0)
+    }
+
+    /// Divided by what its factors have in common, and rounded down. That is negative exactly when the form is.
+    fn reduced(self) -> Linear {
+        if self.len < 2 || self.parts().any(|part| part.1.abs() == 1) {
+            return self;
+        }
+        let common = self.parts().fold(0, |common, part| gcd(common, part.1.unsigned_abs())) as i64;
+        let factors = self.factors.map(|factor| factor / common);
+        Linear { constant: self.constant.div_euclid(common.into()), factors, ..self }
+    }
+
     #[inline]
     fn factor(&self, unknown: usize) -> i64 {
         self.parts().find(|part| part.0 == unknown).map_or(0, |part| part.1)
@@ -103,6 +121,13 @@ impl Linear {
     fn substitute(&self, unknown: usize, by: &Linear) -> Option<Linear> {
         self.without(unknown).combine(1, by, self.factor(unknown).into())
     }
+}
+
+pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }
 
 #[inline]
@@ -237,6 +262,7 @@ impl System {
         let Some(form) = self.solved(form).filter(|form| self.end(form, false).is_none_or(|least| least < 0)) else {
             return;
         };
+        let form = form.reduced();
         self.has_news = true;
         self.note_change(&form);
         match form.only_part().map(|(unknown, factor)| (unknown, i128::from(factor))) {
