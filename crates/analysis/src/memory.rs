@@ -52,7 +52,7 @@ impl GepTerms {
     }
 
     /// Whether the flags may make poison even though both the base and the result lie in one object.
-    fn may_stray(&self) -> bool {
+    pub fn may_stray(&self) -> bool {
         let is_direct = self.distance == self.offset.unsigned_abs();
         !is_direct && !self.flags.is_empty() || self.offset < 0 && self.flags.contains(Flags::NUW)
     }

@@ -1,5 +1,6 @@
 //! Passes that carry what is known of values along the control flow.
 
+mod constraints;
 mod correlated;
 mod exits;
 mod lower;
@@ -11,6 +12,7 @@ mod threading;
 
 use hone_edit::{Parameter, Parameters, Pass, Run};
 
+use crate::constraints::constraint_elimination;
 use crate::correlated::correlated_propagation;
 use crate::lower::{lower_constant_intrinsics, lower_expect, lower_known_sizes};
 use crate::reassociate::reassociate;
@@ -23,6 +25,7 @@ const IPSCCP_PARAMETERS: Parameters<()> =
     Parameters { defaults: || (), list: &[Parameter::Word("no-func-spec", |()| {})], build: |()| Run::module(ipsccp) };
 
 pub const PASSES: &[Pass] = &[
+    Pass::new("constraint-elimination", || Run::function(constraint_elimination)),
     Pass::new("correlated-propagation", || Run::function(correlated_propagation)),
     Pass::with_parameters("ipsccp", &IPSCCP_PARAMETERS),
     Pass::new("jump-threading", || Run::function(jump_threading)),

@@ -133,10 +133,15 @@ fn intrinsic(f: &mut Function, call: Inst, a: &ConstantRange, b: &ConstantRange)
         _ => as_checked(f.body, call.into()).map(|checked| (checked.0, checked.1))?,
     };
     let flags = no_wrap_flags(op, Flags::NONE, a, b);
-    let result =
-        flags.contains(if signed { Flags::NSW } else { Flags::NUW }).then(|| f.before(call).binary(op, flags, x, y))?;
+    flags.contains(if signed { Flags::NSW } else { Flags::NUW }).then(|| without_overflow(f, call, op, flags))
+}
+
+/// What can replace a saturating or checked operation that does not overflow.
+pub fn without_overflow(f: &mut Function, call: Inst, op: BinaryOp, flags: Flags) -> Value {
+    let (x, y, ty) = (f.body.operand(call, 0), f.body.operand(call, 1), f.body.ty(call));
+    let result = f.before(call).binary(op, flags, x, y);
     if !ty.is_struct() {
-        return Some(result);
+        return result;
     }
     let members = [f.ctx.poison(f.body.ty(x)), f.ctx.bool(f.ctx.with_scalar(f.body.ty(x), Type::I1), false)];
     for user in f.body.users(call).collect::<Vec<_>>() {
@@ -147,7 +152,7 @@ fn intrinsic(f: &mut Function, call: Inst, a: &ConstantRange, b: &ConstantRange)
         field.inspect(|field| f.body.replace(user, field.0));
     }
     let pair = f.ctx.aggregate(ty, &members).into();
-    Some(if f.body.has_uses(call) { f.before(call).insert_value(pair, result, &[0]) } else { f.ctx.poison(ty).into() })
+    if f.body.has_uses(call) { f.before(call).insert_value(pair, result, &[0]) } else { f.ctx.poison(ty).into() }
 }
 
 /// Turns a division whose quotient is at most one into a comparison, and does any other in fewer bits.
