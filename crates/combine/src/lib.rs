@@ -1,9 +1,10 @@
-//! The peephole passes, `instsimplify` and `instcombine`.
+//! The peephole passes, `instsimplify`, `instcombine` and `aggressive-instcombine`.
 //!
-//! Both ask the simplifier first. `instcombine` then runs the rules that create instructions, and the folds in code that
+//! The first two ask the simplifier first. `instcombine` then runs the rules that create instructions, and the folds in code that
 //! `folds` lists.
 
 mod aggregate;
+mod aggressive;
 mod cast;
 mod demanded_bits;
 mod driver;
@@ -23,6 +24,7 @@ use hone_edit::{Pass, Run};
 pub use hone_simplify::RuleSet;
 
 pub const PASSES: &[Pass] = &[
+    Pass::new("aggressive-instcombine", || Run::function(aggressive::aggressive_instcombine)),
     Pass::with_parameters("instcombine", &driver::PARAMETERS),
     Pass::new("instsimplify", || Run::function(instsimplify)),
 ];

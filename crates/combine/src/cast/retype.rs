@@ -1,16 +1,49 @@
 //! Computes a whole expression in the type that it is cast to.
 //!
-//! The new expression agrees with the old in the bits of the narrower type. Its instructions have no other users.
+//! The new expression agrees with the old in the bits of the narrower type. Its instructions have no users outside it.
 
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Type, Value};
+use smallvec::SmallVec;
 
 use super::is_desirable;
+use crate::integer::dying_with;
 
 const MAX_DEPTH: u32 = 8;
 const MAX_PHI_INPUTS: usize = 8;
+/// How many instructions of an expression are searched for those that it uses more than once.
+const MAX_SEARCHED: usize = 24;
 
 pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
+    retype(f, cast, &[])
+}
+
+/// Narrows an expression that uses some of its instructions more than once.
+///
+/// ```llvm
+/// %s = add i32 (zext i16 %x), 1
+/// trunc (mul i32 %s, %s) to i16    =>    mul i16 (%t = add i16 %x, 1), %t
+/// ```
+pub(crate) fn narrow_shared(f: &mut Function, trunc: Inst) -> Option<Value> {
+    let (body, source) = (&*f.body, f.body.operand(trunc, 0));
+    let is_inner = |value: Value| matches!(body.op(value), Op::Binary(_) | Op::Select | Op::Cast(_));
+    require(is_inner(source) && body.has_one_use(source))?;
+    let (mut inner, mut next) = (SmallVec::<[Value; 8]>::from_slice(&[source]), 0);
+    let mut repeats = false;
+    while let Some(&value) = inner.get(next) {
+        next += 1;
+        for &operand in body.operands(value).iter().filter(|&&it| is_inner(it) && body.ty(it) == body.ty(source)) {
+            let is_known = inner.contains(&operand);
+            repeats |= is_known;
+            inner.extend((!is_known && inner.len() < MAX_SEARCHED).then_some(operand));
+        }
+    }
+    let dying = repeats.then(|| dying_with(body, trunc, &inner))?;
+    retype(f, trunc, &dying)
+}
+
+/// `dying` lists instructions that may have several users, all of which go with the cast.
+fn retype(f: &mut Function, cast: Inst, dying: &[Value]) -> Option<Value> {
     let ((Op::Cast(op), &[source]), ty) = (f.body.def(cast), f.body.ty(cast)) else { return None };
     let from = f.body.ty(source);
     let (from_width, width) = (f.ctx.int_width(from)?, f.ctx.int_width(ty)?);
@@ -21,10 +54,17 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
     if is_undone || !is_wanted || source.as_inst().is_none() {
         return None;
     }
-    let plan =
-        Plan { f, cast, ty, narrow: from_width.min(width), widens: from_width < width, signed: op == CastOp::SExt };
+    let plan = Plan {
+        f,
+        cast,
+        dying,
+        ty,
+        narrow: from_width.min(width),
+        widens: from_width < width,
+        signed: op == CastOp::SExt,
+    };
     let spoilt = plan.spoilt_bits(source, 0)?;
-    let result = rebuild(f, source, ty, op == CastOp::SExt);
+    let result = rebuild(f, source, ty, op == CastOp::SExt, &mut SmallVec::new());
     let (facts, kept) = (f.facts_at(cast), from_width.saturating_sub(spoilt));
     Some(match op {
         CastOp::ZExt if facts.known_bits(result).max_active_bits() > kept => {
@@ -44,6 +84,7 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
 struct Plan<'f, 'a> {
     f: &'f Function<'a>,
     cast: Inst,
+    dying: &'f [Value],
     ty: Type,
     narrow: u32,
     widens: bool,
@@ -61,10 +102,11 @@ impl Plan<'_, '_> {
         }
         let (op, operands) = body.def(value);
         let is_resize = matches!(op, Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt));
-        if is_resize && (body.ty(operands[0]) == self.ty || body.has_one_use(value)) {
+        let dies = body.has_one_use(value) || self.dying.contains(&value);
+        if is_resize && (body.ty(operands[0]) == self.ty || dies) {
             return Some(0);
         }
-        if depth == MAX_DEPTH || !body.has_one_use(value) {
+        if depth == MAX_DEPTH || !dies {
             return None;
         }
         let of = |operand| self.spoilt_bits(operand, depth + 1);
@@ -112,8 +154,19 @@ impl Plan<'_, '_> {
     }
 }
 
-/// Builds what a plan allowed, each instruction beside the old one.
-fn rebuild(f: &mut Function, value: Value, ty: Type, signed: bool) -> Value {
+/// The old values with their new ones.
+type Rebuilt = SmallVec<[(Value, Value); 8]>;
+
+/// Builds what a plan allowed, each instruction once and beside the old one.
+fn rebuild(f: &mut Function, value: Value, ty: Type, signed: bool, done: &mut Rebuilt) -> Value {
+    done.iter().find(|pair| pair.0 == value).map(|pair| pair.1).unwrap_or_else(|| {
+        let new = build(f, value, ty, signed, done);
+        done.push((value, new));
+        new
+    })
+}
+
+fn build(f: &mut Function, value: Value, ty: Type, signed: bool, done: &mut Rebuilt) -> Value {
     let Some(inst) = value.as_inst() else {
         let resized = value.as_const().and_then(|constant| f.folder().resize(constant, ty, signed));
         return resized.expect("a plan has only plain constants as leaves").into();
@@ -128,7 +181,7 @@ fn rebuild(f: &mut Function, value: Value, ty: Type, signed: bool) -> Value {
         _ => {}
     }
     for operand in &mut operands[usize::from(op == Op::Select)..] {
-        *operand = rebuild(f, *operand, ty, signed);
+        *operand = rebuild(f, *operand, ty, signed, done);
     }
     if op == Op::Phi {
         let blocks = f.body.incoming_blocks(inst).to_vec();

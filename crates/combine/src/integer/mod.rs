@@ -20,7 +20,7 @@ use hone_ir::{Body, Inst, Value};
 use smallvec::SmallVec;
 
 /// `root`, and those of the instructions under it that have no other users.
-fn dying_with(body: &Body, root: Inst, inner: &[Value]) -> SmallVec<[Value; 8]> {
+pub(crate) fn dying_with(body: &Body, root: Inst, inner: &[Value]) -> SmallVec<[Value; 8]> {
     let mut dying: SmallVec<[Value; 8]> = smallvec::smallvec![root.into()];
     loop {
         let before = dying.len();
