@@ -4,7 +4,7 @@
 //! [`Legality`](hone_analysis::Legality) allows it. To put an equal value in place of another needs neither: that is
 //! [`Body::replace_operand`](hone_ir::Body::replace_operand) and its like.
 
-use hone_ir::{Access, Align, Attr, Inst, Op, Position, Value};
+use hone_ir::{Access, Align, Attr, Block, Inst, Op, Position, Value};
 use smallvec::SmallVec;
 
 use crate::{Function, Keep};
@@ -24,6 +24,22 @@ impl Function<'_> {
         debug_assert!(self.legality().can_sink(inst, target), "sinking {:?}", self.body.op(inst));
         self.body.place(inst, position);
         self.weaken(inst, keep);
+    }
+
+    /// Moves an instruction down to the start of a block, where it does what it did. `None` if it cannot stand there.
+    pub fn sink_into(&mut self, inst: Inst, target: Block) -> Option<()> {
+        let body = &*self.body;
+        let can_follow = |pad: Inst| body.op(inst).call_site().is_none() && !body.operands(pad).contains(&inst.into());
+        let position = body.first_insertion(target).filter(|_| body.pad(target).is_none_or(can_follow))?;
+        if body.has_debug_users(inst) {
+            let is_in_target = |id: &_| body.record_owner(*id).is_some_and(|owner| body.block_of(owner) == target);
+            let records = body.debug_users(inst).into_iter().filter(is_in_target);
+            let still_true: SmallVec<[_; 2]> = records.map(|id| (id, body.record(id).clone())).collect();
+            self.salvage_records(inst);
+            still_true.into_iter().for_each(|(id, original)| self.body.update_record(id, |record| *record = original));
+        }
+        self.sink(inst, position, Keep::SAME_RUNS);
+        Some(())
     }
 
     /// Moves a slot of constant size to a place in the entry block.

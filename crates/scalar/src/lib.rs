@@ -1,9 +1,13 @@
 //! Function passes that clean up what a front end writes: stack slots, dead code and control flow.
 
+mod bdce;
 mod dce;
+mod div_rem_pairs;
+mod infer_alignment;
 mod lower;
 mod mem2reg;
 mod simplify_cfg;
+mod sink;
 mod sroa;
 mod ssa;
 
@@ -13,12 +17,16 @@ use crate::dce::dce;
 use crate::mem2reg::mem2reg;
 
 pub const PASSES: &[Pass] = &[
+    Pass::new("bdce", || Run::function(bdce::bdce)),
     Pass::new("dce", || Run::function(dce)),
+    Pass::new("div-rem-pairs", || Run::function(div_rem_pairs::div_rem_pairs)),
+    Pass::new("infer-alignment", || Run::function(infer_alignment::infer_alignment)),
     Pass::new("instnamer", || Run::function(lower::name_values)),
     Pass::new("lower-switch", || Run::function(lower::lower_switch)),
     Pass::new("mem2reg", || Run::function(mem2reg)),
     Pass::new("mergereturn", || Run::function(lower::merge_returns)),
     Pass::new("reg2mem", || Run::function(lower::registers_to_memory)),
     Pass::with_parameters("simplifycfg", &simplify_cfg::PARAMETERS),
+    Pass::new("sink", || Run::function(sink::sink)),
     Pass::with_parameters("sroa", &sroa::PARAMETERS),
 ];

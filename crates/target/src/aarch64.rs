@@ -26,6 +26,7 @@ pub fn describe(machine: &Machine) -> Target {
         flat_address_spaces: 256,
         has_carry_flag: true,
         has_borrow_flag: false,
+        divides_with_remainder: false,
         mask_tests: MaskTests::OneBit,
         extracts_bit_fields: true,
         counts_zeros_of_zero: true,

@@ -21,6 +21,7 @@ pub const TARGET: Target = Target {
     flat_address_spaces: 0,
     has_carry_flag: false,
     has_borrow_flag: false,
+    divides_with_remainder: false,
     mask_tests: MaskTests::None,
     extracts_bit_fields: false,
     counts_zeros_of_zero: false,

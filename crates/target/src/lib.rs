@@ -78,6 +78,8 @@ pub struct Target {
     pub has_carry_flag: bool,
     /// Whether a subtraction's borrow is worth more than a separate comparison.
     pub has_borrow_flag: bool,
+    /// Whether one instruction gives both a quotient and a remainder.
+    pub divides_with_remainder: bool,
     pub mask_tests: MaskTests,
     /// Whether a right shift and a mask are one instruction.
     pub extracts_bit_fields: bool,

@@ -81,6 +81,7 @@ pub fn describe(machine: &Machine) -> Target {
         flat_address_spaces: 256,
         has_carry_flag: true,
         has_borrow_flag: true,
+        divides_with_remainder: true,
         mask_tests: MaskTests::Any,
         extracts_bit_fields: false,
         counts_zeros_of_zero: machine.has("cmov", true) || machine.has("lzcnt", false) && machine.has("bmi", false),
