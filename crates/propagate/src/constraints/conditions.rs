@@ -18,6 +18,8 @@ const MAX_CHOSEN: usize = 16;
 /// How many conditions may lie between a question and one that is chosen.
 const MAX_LINKS: usize = 4;
 const MAX_LEAVES: usize = 6;
+/// A question of more variables is costly, and hardly ever decided.
+const MAX_PROMISING_LEAVES: usize = 5;
 const MAX_LOOP_TESTS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,6 +67,11 @@ impl Claim {
 
     pub fn is_equality(&self) -> bool {
         self.predicate().is_some_and(IntPredicate::is_equality)
+    }
+
+    /// Whether it bounds one variable by another.
+    fn is_link(&self) -> bool {
+        self.predicate() != Some(IntPredicate::Ne) && !self.operands.iter().any(|operand| operand.is_const())
     }
 
     pub fn is_signed(&self) -> bool {
@@ -125,6 +132,8 @@ pub type Path = Option<u32>;
 struct Condition {
     claim: Claim,
     outer: Path,
+    /// The nearest that is a [link](Claim::is_link), which may be this one.
+    link: Path,
     /// The assumption that states it, if it does not hold in all of its block.
     since: Option<Inst>,
     leaves: OnceCell<Leaves>,
@@ -169,8 +178,10 @@ impl<'a> Conditions<'a> {
 
     fn push(&mut self, path: Path, claims: Claims, since: Option<Inst>) -> Path {
         claims.into_iter().fold(path, |outer, claim| {
-            self.all.push(Condition { claim, outer, since, leaves: OnceCell::new() });
-            Some(self.all.len() as u32 - 1)
+            let own = Some(self.all.len() as u32);
+            let link = if claim.is_link() { own } else { self.nearest(outer).and_then(|outer| outer.link) };
+            self.all.push(Condition { claim, outer, link, since, leaves: OnceCell::new() });
+            own
         })
     }
 
@@ -179,10 +190,13 @@ impl<'a> Conditions<'a> {
         self.push(path, claims_of(self.f, outcome), None)
     }
 
+    fn nearest(&self, path: Path) -> Option<&Condition> {
+        Some(&self.all[path? as usize])
+    }
+
     /// The conditions of a path, the nearest first.
     fn along(&self, path: Path) -> impl Iterator<Item = &Condition> {
-        let get = |path: Path| Some(&self.all[path? as usize]);
-        std::iter::successors(get(path), move |condition| get(condition.outer)).take(MAX_VISIBLE)
+        std::iter::successors(self.nearest(path), |condition| self.nearest(condition.outer)).take(MAX_VISIBLE)
     }
 
     /// What holds whenever an instruction runs.
@@ -202,26 +216,52 @@ impl<'a> Conditions<'a> {
     }
 
     /// What bears on a question, unless that is too little to try a proof.
-    ///
-    /// If `instcombine` has seen the question, ranges do not decide it. It then takes a relation between two variables,
-    /// and something must be known of each side.
     pub fn evidence(&self, question: Claim, path: Path, is_combined: bool) -> Option<Evidence> {
-        let sides = question.operands.map(|operand| Leaves::of(self.f, &[operand]));
-        let mut wanted = sides[0].clone();
-        wanted.add(&sides[1]);
-        if is_combined {
-            let mut is_related = sides[0].meets(&sides[1]);
-            let mut is_held = sides.each_ref().map(|side| is_related || side.values.is_empty());
-            let mut is_tested = false;
-            for condition in self.along(path).filter(|condition| self.leaves(condition).meets(&wanted)) {
-                let leaves = self.leaves(condition);
-                is_tested = true;
-                is_related |= leaves.values.len() > 1;
-                (0..2).for_each(|side| is_held[side] |= leaves.meets(&sides[side]));
-            }
-            require(is_tested && is_related && is_held == [true; 2])?;
+        require(!is_combined || self.is_promising(question, path))?;
+        Some(self.choose(Leaves::of(self.f, &question.operands), path))
+    }
+
+    /// Whether a proof may tell more than `instcombine` has drawn from ranges. That takes a relation between variables.
+    fn is_promising(&self, question: Claim, path: Path) -> bool {
+        let operands @ [a, b] = question.operands;
+        if question.is_equality() && self.f.body.ty(a).is_pointer() {
+            return false;
         }
-        Some(self.choose(wanted, path))
+        let nearest_link = |path: Path| self.nearest(self.nearest(path)?.link);
+        let links = || std::iter::successors(nearest_link(path), |link| nearest_link(link.outer)).take(MAX_VISIBLE);
+        if a.is_const() || b.is_const() {
+            let is_sum = matches!(self.f.body.op(a), Op::Binary(BinaryOp::Add | BinaryOp::Sub));
+            let leaves = nearest_link(path).filter(|_| is_sum).map(|_| Leaves::of(self.f, &operands));
+            return leaves.is_some_and(|leaves| links().any(|link| self.leaves(link).meets(&leaves)));
+        }
+        let [mut reached, other] = operands.map(|operand| Leaves::of(self.f, &[operand]));
+        if reached.values.len() + other.values.len() > MAX_PROMISING_LEAVES {
+            return false;
+        }
+        if reached.meets(&other) {
+            reached.add(&other);
+            return self.along(path).any(|condition| self.leaves(condition).meets(&reached));
+        }
+        for _ in 0..MAX_LINKS {
+            let before = reached.values.len();
+            for leaves in links().map(|link| self.leaves(link)) {
+                if leaves.meets(&reached) {
+                    reached.add(leaves);
+                }
+            }
+            if reached.values.len() == before {
+                break;
+            }
+        }
+        reached.meets(&other) || operands.into_iter().any(|operand| self.follows_another(operand))
+    }
+
+    /// Whether a value counts the iterations of a loop that another induction variable ends.
+    fn follows_another(&self, value: Value) -> bool {
+        let Some(induction) = Induction::of(self.f, value).filter(|_| self.f.body.ty(value).is_int()) else {
+            return false;
+        };
+        self.loop_tests(&induction).any(|test| test.induction.phi != value)
     }
 
     /// The conditions that share a variable with what is wanted, or with those, and so on.
