@@ -119,17 +119,24 @@ impl<'a> Prover<'a> {
 
     /// Learns that all earlier iterations have passed a test.
     fn assume_passed(&mut self, test: &LoopTest, signed: bool) -> Option<()> {
-        let LoopTest { induction: ref induction @ Induction { phi, start, step, .. }, offset, predicate, bound } =
-            *test;
+        let LoopTest { induction: Induction { phi, start, step, .. }, offset, predicate, bound } = *test;
         let at_start = self.gap([start, bound], signed)?;
         // What was tested is now the phi, except at the start.
         if offset == step && !predicate.is_equality() && predicate.is_signed() == signed {
             let now = self.gap([phi, bound], signed)?;
             self.system.add_rule([at_start.slack(predicate)], now.slack(predicate), false);
         }
-        // A value that would have hit the bound has not gone past it.
         require(!predicate.is_true_when_equal())?;
-        let at_first_test = at_start.plus(offset);
+        self.assume_not_past(test, at_start.plus(offset));
+        let unwrapped = self.read(start, signed, 0)?.minus(&self.unwrapped(bound, signed)?)?;
+        require(unwrapped != at_start)?;
+        self.assume_not_past(test, unwrapped.plus(offset))
+    }
+
+    /// Learns that a value which would have hit its bound has not gone past it. Any number will do for their gap at the
+    /// first test that is right modulo the size of their type.
+    fn assume_not_past(&mut self, test: &LoopTest, at_first_test: Linear) -> Option<()> {
+        let LoopTest { induction: ref induction @ Induction { start, step, .. }, offset, bound, .. } = *test;
         let is_aligned = |value| self.f.facts().known_bits(value).min_trailing_zeros() >= step.trailing_zeros();
         let is_power = step.unsigned_abs().is_power_of_two() && offset % step == 0;
         require(at_first_test.is_multiple_of(step.abs()) || is_power && is_aligned(start) && is_aligned(bound))?;

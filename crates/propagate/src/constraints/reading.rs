@@ -158,6 +158,11 @@ impl Prover<'_> {
         self.system.unknown(low, high)
     }
 
+    /// What a value would be if its own operation did not wrap.
+    pub(super) fn unwrapped(&mut self, value: Value, signed: bool) -> Option<Linear> {
+        self.congruent(value, signed, 1).map(|congruent| congruent.form)
+    }
+
     fn congruent(&mut self, value: Value, signed: bool, depth: u32) -> Option<Congruent> {
         let (f, body) = (self.f, self.f.body);
         if let Some((op, [a, b], no_wrap)) = as_arithmetic(body, value) {
@@ -214,11 +219,11 @@ impl Prover<'_> {
                 let number = self.read(index, false, depth)?;
                 self.system.assume_within(number, (0, limits(own, true).1));
                 number
-            } else if flags.contains(Flags::NUW) {
-                require(own >= whole)?;
-                self.read(index, false, depth)?
             } else {
-                self.read(index, true, depth)?
+                // An index that is not extended is right in either order, modulo the size of an address.
+                let is_unsigned = terms.flags.contains(Flags::NUW) && own >= whole;
+                require(is_unsigned || !flags.contains(Flags::NUW))?;
+                self.read(index, !is_unsigned, depth)?
             };
             form = form.combine(1, &number, stride.into())?;
         }
