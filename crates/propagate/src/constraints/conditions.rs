@@ -224,7 +224,8 @@ impl<'a> Conditions<'a> {
     /// Whether a proof may tell more than `instcombine` has drawn from ranges. That takes a relation between variables.
     fn is_promising(&self, question: Claim, path: Path) -> bool {
         let operands @ [a, b] = question.operands;
-        if question.is_equality() && self.f.body.ty(a).is_pointer() {
+        let is_pointer = self.f.body.ty(a).is_pointer();
+        if question.is_equality() && is_pointer {
             return false;
         }
         let nearest_link = |path: Path| self.nearest(self.nearest(path)?.link);
@@ -242,6 +243,9 @@ impl<'a> Conditions<'a> {
             reached.add(&other);
             return self.along(path).any(|condition| self.leaves(condition).meets(&reached));
         }
+        if is_pointer {
+            return false;
+        }
         for _ in 0..MAX_LINKS {
             let before = reached.values.len();
             for leaves in links().map(|link| self.leaves(link)) {
@@ -258,10 +262,7 @@ impl<'a> Conditions<'a> {
 
     /// Whether a value counts the iterations of a loop that another induction variable ends.
     fn follows_another(&self, value: Value) -> bool {
-        let Some(induction) = Induction::of(self.f, value).filter(|_| self.f.body.ty(value).is_int()) else {
-            return false;
-        };
-        self.loop_tests(&induction).any(|test| test.induction.phi != value)
+        Induction::of(self.f, value).is_some_and(|own| self.loop_tests(&own).any(|test| test.induction.phi != value))
     }
 
     /// The conditions that share a variable with what is wanted, or with those, and so on.
