@@ -81,7 +81,7 @@ impl ModuleStep {
 impl Pipeline {
     /// Adds the passes that `text` lists, which start when every function is through those before.
     pub fn add_text(&mut self, text: &str) -> Result<(), String> {
-        let mut builder = Builder { pipeline: self, is_at_barrier: true, is_default: false };
+        let mut builder = Builder { pipeline: self, is_at_barrier: true, is_default: false, inference: None };
         builder.add_all(&element::parse(text)?, Unit::Module)
     }
 
@@ -117,6 +117,8 @@ struct Builder<'a> {
     is_at_barrier: bool,
     /// Whether the passes are part of `default<..>`.
     is_default: bool,
+    /// The name and position of a `function-attrs` whose part for cycles of calls is yet to be added.
+    inference: Option<(&'static str, usize)>,
 }
 
 impl Builder<'_> {
@@ -142,6 +144,14 @@ impl Builder<'_> {
             Element::Verify => self.pipeline.stages.push(Stage::Verify),
             Element::Nothing => {}
         }
+        // That part needs every body, so it waits for the end of a `cgscc(..)`.
+        if let Some((name, position)) = self.inference.take_if(|_| unit == Unit::Module) {
+            let action: ModuleRun = Box::new(|module| {
+                hone_ipo::infer_in_cycles(module);
+                Ok(())
+            });
+            self.pipeline.stages.push(Stage::Module(ModuleStep { name, position, action }));
+        }
         Ok(())
     }
 
@@ -158,6 +168,9 @@ impl Builder<'_> {
         }
         let position = self.pipeline.pass_count();
         self.pipeline.spellings.push(named.to_string());
+        if pass.order == Order::AfterCallees {
+            self.inference = Some((pass.name, position));
+        }
 
         // Outside `cgscc(..)`, a pass that goes bottom-up is a stage by itself.
         let stands_alone = pass.order != Order::Any && unit == Unit::Module;

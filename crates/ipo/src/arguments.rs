@@ -16,8 +16,8 @@ fn shrink(module: &mut Module, id: GlobalId, calls: &[(GlobalId, Inst)]) {
     let (ctx, body) = (module.ctx().clone(), module.body(id).expect("it is a definition"));
     let caller = |function: GlobalId| module.body(function).expect("it has a call");
     let lists = || calls.iter().map(|&(function, call)| caller(function).call_attrs(call)).chain([module[id].attrs()]);
-    // These speak of parameters by their position, or tie one to the result.
-    let kinds = [AttrKind::AllocSize, AttrKind::AllocKind, AttrKind::Returned, AttrKind::PresplitCoroutine];
+    // These speak of parameters by their position.
+    let kinds = [AttrKind::AllocSize, AttrKind::AllocKind, AttrKind::PresplitCoroutine];
     let signature = ctx.signature(module[id].value_type);
     let is_kept: Vec<bool> = body.args().map(|arg| body.has_uses(arg)).collect();
     let is_handed_on = |body: &Body, call| body.bundles(call).any(|(tag, _)| &ctx[tag] == b"clang.arc.attachedcall");
@@ -38,7 +38,10 @@ fn shrink(module: &mut Module, id: GlobalId, calls: &[(GlobalId, Inst)]) {
     let shrunk = |list: AttrList| {
         ctx.update_attrs(list, |list| {
             list.params = (0..is_kept.len()).filter(|&index| keeps(index)).map(|index| list.param(index)).collect();
-            list.result = if is_result_used { list.result } else { AttrSet::EMPTY };
+            if !is_result_used {
+                list.result = AttrSet::EMPTY;
+                list.params.iter_mut().for_each(|set| *set = ctx.without_attr(*set, AttrKind::Returned));
+            }
         })
     };
     for &(function, call) in calls {

@@ -5,58 +5,122 @@
 //!   ret (load i32, ptr %p)
 //! ```
 //!
-//! Each attribute is taken to hold until some instruction rules it out. A call counts as its own attributes say.
+//! Each attribute is taken to hold until some instruction rules it out. A call counts as its own attributes say, but
+//! one within a cycle of calls counts as keeping what the cycle keeps: the first breach would have to be that of some
+//! other instruction. This does not show that a cycle ends, so such a call rules out `willreturn`.
+
+mod effects;
+mod parameters;
+mod results;
+pub(crate) mod top_down;
 
 use hone_analysis::{LoopInfo, Memory};
-use hone_edit::{Function, require};
-use hone_ir::{Attr, AttrKind, AttrSet, Body, Inst, MemoryEffects, MemoryLocation, ModRef, Op, SideTable, Value};
+use hone_edit::Function;
+use hone_ir::{
+    Attr, AttrKind, AttrList, Body, GlobalId, Inst, Map, MemoryEffects, MemoryLocation, ModRef, Module, SideTable,
+};
 use smallvec::SmallVec;
 
-/// How many uses are followed from one parameter.
-const MAX_USES: usize = 400;
+use crate::call_graph::CallGraph;
+use crate::references;
 
-pub(crate) fn infer(f: &mut Function<'_>) {
-    // The linker may pick a definition that was optimized less, and so does more.
-    let is_opaque = [AttrKind::Naked, AttrKind::PresplitCoroutine].into_iter().any(|kind| f.attrs().has(kind));
-    if f.header.linkage.is_replaceable() || f.module.is_interposable(f.id) || is_opaque {
-        return;
-    }
-    let (ctx, (effects, flags)) = (f.ctx, survey(f));
-    let accesses: Vec<Option<(bool, ModRef)>> =
-        f.body.args().map(|arg| f.body.ty(arg).is_pointer().then(|| follow(f, arg))?).collect();
-    let is_never_null = returns_non_null(f);
-    let header = f.new_header();
-    header.attrs = ctx.update_attrs(header.attrs, |attrs| {
-        let effects = effects & ctx[attrs.function].memory();
-        let memory = (effects != MemoryEffects::UNKNOWN).then(|| Attr::memory(effects));
-        attrs.function = ctx.with_attrs(attrs.function, flags.into_iter().map(Attr::Flag).chain(memory));
-        if is_never_null {
-            attrs.result = ctx.with_attr(attrs.result, Attr::Flag(AttrKind::NonNull));
-        }
-        for (index, access) in accesses.into_iter().enumerate() {
-            let mut set = attrs.param(index);
-            access.inspect(|&(is_returned, access)| set = with_access(ctx, set, is_returned, access));
-            let is_written = effects.at(MemoryLocation::Arguments).contains(ModRef::WRITE);
-            if !is_written || ctx[set].has(AttrKind::ReadOnly) || ctx[set].has(AttrKind::ReadNone) {
-                set = ctx.without_attr(set, AttrKind::Writable);
-            }
-            *attrs.param_mut(index) = set;
-        }
-    });
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    id: GlobalId,
+    body: &'a Body,
+    memory: Memory<'a>,
 }
 
-fn with_access(ctx: &hone_ir::Context, mut set: AttrSet, is_returned: bool, mut access: ModRef) -> AttrSet {
-    use AttrKind::{InAlloca, Preallocated, ReadNone, ReadOnly, WriteOnly};
-    if ctx[set].has(InAlloca) || ctx[set].has(Preallocated) {
-        return set;
+/// One function, or several that call each other.
+struct Group<'a> {
+    module: &'a Module,
+    members: SmallVec<[Member<'a>; 1]>,
+    /// Empty if there is only one member.
+    positions: Map<GlobalId, usize>,
+}
+
+impl<'a> Group<'a> {
+    fn new(module: &'a Module, bodies: impl IntoIterator<Item = (GlobalId, &'a Body)>) -> Group<'a> {
+        let member = |(id, body)| Member { id, body, memory: Memory::new(module, &module[id], body) };
+        let members: SmallVec<[Member<'a>; 1]> = bodies.into_iter().map(member).collect();
+        let positions = members.iter().filter(|_| members.len() > 1).map(|member| member.id).zip(0..).collect();
+        Group { module, members, positions }
     }
-    let spellings = [(ReadNone, ModRef::empty()), (ReadOnly, ModRef::READ), (WriteOnly, ModRef::WRITE)];
-    access = spellings.iter().filter(|it| ctx[set].has(it.0)).fold(access, |access, it| access & it.1);
-    let spelling = spellings.into_iter().find(|it| it.1 == access).map(|it| it.0);
-    for (kind, _) in spellings.into_iter().filter(|it| Some(it.0) != spelling) {
-        set = ctx.without_attr(set, kind);
+
+    /// The position of the member that a call calls, if running that member is all that the call does.
+    #[inline]
+    fn callee(&self, body: &Body, call: Inst) -> Option<usize> {
+        let id = body.called_global(call)?;
+        let position = if id == self.members[0].id { 0 } else { *self.positions.get(&id)? };
+        let is_plain = self.module.callee(body, call).is_some()
+            && !body.has_bundles(call)
+            && !self.module.copies_arguments(body, call)
+            && !self.module.returns_twice(body, call);
+        is_plain.then_some(position)
     }
-    ctx.with_attrs(set, spelling.map(Attr::Flag).into_iter().chain((!is_returned).then_some(Attr::NO_CAPTURE)))
+
+    /// Adds what the bodies show to the attributes of each member.
+    fn infer(&self, lists: &mut [AttrList]) {
+        let (ctx, (effects, flags)) = (self.module.ctx(), effects::survey(self));
+        let mut usages = parameters::usages(self).into_iter();
+        for (member, list) in self.members.iter().zip(lists) {
+            *list = ctx.update_attrs(*list, |attrs| {
+                let effects = effects & ctx[attrs.function].memory();
+                let memory = (effects != MemoryEffects::UNKNOWN).then(|| Attr::memory(effects));
+                attrs.function = ctx.with_attrs(attrs.function, flags.iter().copied().map(Attr::Flag).chain(memory));
+                let is_written = effects.at(MemoryLocation::Arguments).contains(ModRef::WRITE);
+                for (index, usage) in usages.by_ref().take(member.body.args().len()).enumerate() {
+                    let mut set = usage.map_or(attrs.param(index), |usage| usage.stated(ctx, attrs.param(index)));
+                    if !is_written || ctx[set].has(AttrKind::ReadOnly) || ctx[set].has(AttrKind::ReadNone) {
+                        set = ctx.without_attr(set, AttrKind::Writable);
+                    }
+                    *attrs.param_mut(index) = set;
+                }
+            });
+        }
+    }
+}
+
+/// Whether the body is all that a call of the function runs. The linker may pick a definition that was optimized less,
+/// and so does more.
+pub(crate) fn is_exact(module: &Module, id: GlobalId) -> bool {
+    let attrs = module.ctx().function_attrs(module[id].attrs());
+    let is_opaque = attrs.has(AttrKind::Naked) || attrs.has(AttrKind::PresplitCoroutine);
+    !module[id].linkage.is_replaceable() && !module.is_interposable(id) && !is_opaque
+}
+
+/// The part that looks at one function, which may call itself.
+pub(crate) fn infer(f: &mut Function<'_>) {
+    if !is_exact(f.module, f.id) {
+        return;
+    }
+    let mut lists = [f.new_header().attrs];
+    let group = Group::new(f.module, [(f.id, &*f.body)]);
+    group.infer(&mut lists);
+    let attrs = results::infer(f, &group, lists[0]);
+    drop(group);
+    f.new_header().attrs = attrs;
+}
+
+/// The part that follows, for functions that call each other and for the callers of those that have gained.
+pub fn infer_in_cycles(module: &mut Module) {
+    let is_open = |id: GlobalId| {
+        is_exact(module, id) && !module.ctx().function_attrs(module[id].attrs()).has(AttrKind::OptNone)
+    };
+    let graph = CallGraph::new(module, &references::in_bodies(module), is_open);
+    let mut has_gained = SideTable::<GlobalId, bool>::default();
+    for ids in graph.components() {
+        let has_news = || !has_gained.is_unused() && graph.callees(module, ids[0]).any(|callee| has_gained[callee]);
+        if ids.len() == 1 && !has_news() {
+            continue;
+        }
+        let mut lists: Vec<AttrList> = ids.iter().map(|&id| module[id].attrs()).collect();
+        Group::new(module, ids.iter().map(|&id| (id, module.body(id).expect("it is a definition")))).infer(&mut lists);
+        for (&id, new) in ids.iter().zip(lists) {
+            let header = module[id].as_function_mut().expect("it is a function");
+            has_gained.set(id, std::mem::replace(&mut header.attrs, new) != new);
+        }
+    }
 }
 
 pub(crate) fn has_cycle(body: &Body) -> bool {
@@ -68,181 +132,4 @@ pub(crate) fn has_cycle(body: &Body) -> bool {
         is_passed[block] = true;
         body.successors(block).any(|next| is_passed[next])
     })
-}
-
-/// What a walk over the body has found so far.
-struct Survey<'s, 'a> {
-    f: &'s Function<'a>,
-    memory: Memory<'s>,
-    effects: MemoryEffects,
-    /// The attributes that the function lacks, and that nothing has ruled out yet.
-    open: SmallVec<[AttrKind; 6]>,
-}
-
-/// The function's effects on memory, and the flags that it earns.
-fn survey(f: &Function<'_>) -> (MemoryEffects, SmallVec<[AttrKind; 6]>) {
-    use AttrKind::{MustProgress, NoFree, NoRecurse, NoReturn, NoSync, NoUnwind, WillReturn};
-    let (module, body, attrs) = (f.module, &*f.body, f.attrs());
-    let open = [NoUnwind, NoFree, NoSync, NoRecurse, WillReturn].into_iter().filter(|&kind| !attrs.has(kind)).collect();
-    let mut survey = Survey { f, memory: f.memory(), effects: MemoryEffects::NONE, open };
-    for inst in body.all_insts() {
-        if survey.open.is_empty() && survey.effects == MemoryEffects::UNKNOWN {
-            break;
-        }
-        survey.visit(inst);
-    }
-    survey.lose_if(WillReturn, || has_cycle(body));
-
-    let Survey { effects, open: mut flags, .. } = survey;
-    if body.returns().next().is_none() {
-        flags.push(NoReturn);
-    }
-    // The promise covers the function's own loops, but not those of a callee.
-    let ends = |inst: Inst| module.will_return(body, inst) || module.callee(body, inst) == Some(f.id);
-    if attrs.has(MustProgress) && !attrs.has(WillReturn) && !effects.may_write() && body.all_insts().all(ends) {
-        flags.push(WillReturn);
-    }
-    (effects, flags)
-}
-
-impl Survey<'_, '_> {
-    #[inline]
-    fn lose_if(&mut self, kind: AttrKind, is_lost: impl FnOnce() -> bool) {
-        if self.open.contains(&kind) && is_lost() {
-            self.open.retain(|open| *open != kind);
-        }
-    }
-
-    fn visit(&mut self, inst: Inst) {
-        use AttrKind::{NoSync, NoUnwind, WillReturn};
-        let (module, body) = (self.f.module, &*self.f.body);
-        match body.def(inst) {
-            (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => self.visit_call(inst),
-            (Op::Load(access), &[pointer]) if access.is_unordered() => self.access(pointer, ModRef::READ),
-            (Op::Store(access), &[_, pointer]) if access.is_unordered() => self.access(pointer, ModRef::WRITE),
-            (Op::Load(_) | Op::Store(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..), _) => {
-                self.effects = MemoryEffects::UNKNOWN;
-                self.lose_if(NoSync, || true);
-                self.lose_if(WillReturn, || !module.will_return(body, inst));
-            }
-            (Op::Fence(..) | Op::VaArg | Op::CatchPad | Op::CatchRet | Op::CleanupRet | Op::CatchSwitch { .. }, _) => {
-                self.effects = MemoryEffects::UNKNOWN;
-                self.lose_if(NoSync, || true);
-                self.lose_if(NoUnwind, || module.may_throw(body, inst));
-            }
-            (Op::Resume, _) => self.lose_if(NoUnwind, || true),
-            _ => {}
-        }
-    }
-
-    fn visit_call(&mut self, call: Inst) {
-        use AttrKind::*;
-        let (f, memory) = (self.f, self.memory);
-        let (module, body) = (f.module, &*f.body);
-        let (own, attrs) = (module.call_effects(body, call), module.call_function_attrs(body, call));
-        let (is_volatile, may_synchronize) = (body.is_volatile(call), memory.may_synchronize(call));
-        if is_volatile || may_synchronize {
-            self.effects = MemoryEffects::UNKNOWN;
-        }
-        self.effects = self.effects | own.with(MemoryLocation::Arguments, ModRef::empty());
-        // What a callee reaches by other means may be one of this function's arguments.
-        self.effects = self.effects | MemoryEffects::only(MemoryLocation::Arguments, own.at(MemoryLocation::Other));
-        for (index, &arg) in body.call_args(call).iter().enumerate() {
-            if self.effects != MemoryEffects::UNKNOWN && f.ctx.scalar(body.ty(arg)).is_pointer() {
-                self.reach(arg, || argument_access(f, call, index, own));
-            }
-        }
-
-        let has = |kind| attrs[0].has(kind) || attrs[1].has(kind);
-        let is_leaf = body.intrinsic(call).is_some() && has(NoCallback);
-        let is_known = || is_leaf || has(AllocKind) || memory.library_call(call).is_some();
-        let is_quiet = || has(NoSync) || !may_synchronize && !has(Convergent) && is_known();
-        let may_call_back = || !has(NoRecurse) || module.callee(body, call).is_none_or(|callee| callee == f.id);
-        self.lose_if(NoUnwind, || !has(NoUnwind) && !catches_all(body, call));
-        self.lose_if(NoFree, || !has(NoFree) && own.may_write());
-        self.lose_if(NoSync, || is_volatile || !is_quiet());
-        self.lose_if(NoRecurse, || !is_leaf && may_call_back());
-        self.lose_if(WillReturn, || !has(WillReturn) || is_volatile || module.returns_twice(body, call));
-    }
-
-    #[inline]
-    fn access(&mut self, pointer: Value, access: ModRef) {
-        // Most accesses come after one of their kind that may be anywhere.
-        if self.effects | through_any_pointer(access) != self.effects {
-            self.reach(pointer, || access);
-        }
-    }
-
-    /// Adds an access through the pointer, as callers see it.
-    fn reach(&mut self, pointer: Value, access: impl FnOnce() -> ModRef) {
-        let object = self.memory.underlying_object(pointer);
-        if matches!(self.f.body.op(object), Op::Alloca { .. }) {
-            return;
-        }
-        let access = if self.memory.is_constant(object) { access() - ModRef::READ } else { access() };
-        let effects = if object.as_arg().is_some() {
-            MemoryEffects::only(MemoryLocation::Arguments, access)
-        } else if self.f.ctx.as_global(object).is_some() {
-            through_any_pointer(access).with(MemoryLocation::Arguments, ModRef::empty())
-        } else {
-            through_any_pointer(access)
-        };
-        self.effects = self.effects | effects;
-    }
-}
-
-fn through_any_pointer(access: ModRef) -> MemoryEffects {
-    let at = |location| MemoryEffects::only(location, access);
-    at(MemoryLocation::Arguments) | at(MemoryLocation::Other) | at(MemoryLocation::Errno)
-}
-
-/// Whether no exception passes the pad of an `invoke` by.
-fn catches_all(body: &Body, invoke: Inst) -> bool {
-    let pad = body.unwind_target(invoke).and_then(|block| body.pad(block));
-    pad.is_some_and(|pad| {
-        matches!(body.op(pad), Op::LandingPad { .. })
-            && body.operands(pad).iter().any(|&it| body.ty(it).is_pointer() && body.ctx().is_zero(it))
-    })
-}
-
-/// What a call with these effects may do through one argument.
-fn argument_access(f: &Function<'_>, call: Inst, index: usize, effects: MemoryEffects) -> ModRef {
-    let is_copied = f.module.call_param_has(f.body, call, index, AttrKind::ByVal);
-    let allowed = effects.at(MemoryLocation::Arguments);
-    if is_copied { ModRef::READ } else { f.memory().argument_access(call, index, allowed) }
-}
-
-/// What is done through a parameter, and whether its address is seen or returned. `None` if it escapes otherwise.
-fn follow(f: &Function<'_>, arg: Value) -> Option<(bool, ModRef)> {
-    let (body, mut derived, mut next) = (&*f.body, SmallVec::<[Value; 16]>::from_slice(&[arg]), 0);
-    let (mut is_seen, mut access, mut budget) = (false, ModRef::empty(), MAX_USES);
-    while let Some(&pointer) = derived.get(next) {
-        next += 1;
-        for used in body.uses(pointer) {
-            let (user, index) = (body.user(used), body.operand_index(used));
-            budget = budget.checked_sub(1)?;
-            match body.op(user) {
-                Op::Load(how) if !how.volatile => access |= ModRef::READ,
-                Op::Store(how) if !how.volatile && index == 1 => access |= ModRef::WRITE,
-                Op::Gep(_) | Op::Phi | Op::Select => {
-                    derived.extend((!derived.contains(&user.into())).then_some(Value::from(user)))
-                }
-                Op::ICmp(_) | Op::Ret => is_seen = true,
-                Op::Call(_) | Op::Invoke(_) if f.memory().argument_captures(user, index).is_empty() => {
-                    require(!body.is_volatile(user))?;
-                    access |= argument_access(f, user, index, f.module.call_effects(body, user));
-                }
-                _ => return None,
-            }
-        }
-    }
-    Some((is_seen, access))
-}
-
-fn returns_non_null(f: &Function<'_>) -> bool {
-    let mut returns = f.body.returns().peekable();
-    f.ctx.signature(f.header.value_type).result.is_pointer()
-        && returns.peek().is_some()
-        && returns
-            .all(|ret| f.facts_at(ret).is_non_zero(f.body.operand(ret, 0)) && !f.ctx.is_undef(f.body.operand(ret, 0)))
 }

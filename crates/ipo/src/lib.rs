@@ -2,6 +2,7 @@
 
 mod arguments;
 mod attributes;
+mod call_graph;
 mod dead_globals;
 mod globals;
 mod inline;
@@ -11,6 +12,7 @@ mod references;
 mod symbols;
 mod use_counts;
 
+pub use attributes::infer_in_cycles;
 pub use dead_globals::remove_inlined;
 use hone_edit::{Order, Pass, Run};
 pub use inline::inline;
@@ -34,6 +36,7 @@ pub const PASSES: &[Pass] = &[
         .one_at_most()
         .in_order(Order::AfterDevirtualized),
     Pass::with_parameters("internalize", &symbols::INTERNALIZE_PARAMETERS),
+    Pass::new("rpo-function-attrs", || Run::module(attributes::top_down::infer)),
     Pass::new("strip", || Run::module(symbols::strip)),
     Pass::new("strip-debug", || Run::module(|module| _ = hone_verify::strip_debug_info(module))),
 ];
