@@ -1,5 +1,6 @@
 //! One function's blocks and instructions. This file holds the storage and reads it; every change is in a submodule.
 
+mod args;
 mod bulk;
 mod calls;
 mod compact;
