@@ -8,6 +8,7 @@ mod globals;
 mod inline;
 mod library_attributes;
 mod order;
+mod promotion;
 mod references;
 mod symbols;
 mod use_counts;
@@ -23,6 +24,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("always-inline", || Run::function(|f| inline::inline(f, None)))
         .in_order(Order::AfterAlwaysInlined)
         .even_on_optnone(),
+    Pass::new("argpromotion", || Run::module(promotion::promote_arguments)),
     Pass::new("constmerge", || Run::module(globals::merge_constants)),
     Pass::new("deadargelim", || Run::module(arguments::remove_dead_arguments)),
     Pass::new("elim-avail-extern", || Run::module(dead_globals::drop_available_definitions)),
