@@ -47,8 +47,9 @@ pub use metadata::{
     dwarf,
 };
 pub use module::{
-    CodeModel, Comdat, ComdatId, ComdatKind, DllStorage, FunctionHeader, Global, GlobalId, GlobalKind, Linkage, Module,
-    NamedMetadata, Sanitizers, ThreadLocal, UnnamedAddr, Variable, Visibility,
+    CodeModel, Comdat, ComdatId, ComdatKind, DllStorage, Footprint, FunctionHeader, Global, GlobalId, GlobalKind,
+    HiddenGlobals, Linkage, Module, NamedMetadata, Sanitizers, ThreadLocal, UnnamedAddr, Variable, VariableSet,
+    Visibility,
 };
 pub use recent::Recent;
 pub use types::{FunctionType, Lanes, StructType, TargetType, Type, TypeKind};

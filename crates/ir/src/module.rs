@@ -1,11 +1,13 @@
 //! A module: its target, its globals and their bodies.
 
 mod global;
+mod hidden;
 mod requests;
 
 use std::ops::{Index, IndexMut};
 
 pub use global::*;
+pub use hidden::{Footprint, HiddenGlobals, VariableSet};
 
 use crate::{Body, Const, Context, DataLayout, Handle, Inst, Intrinsic, Map, Md, Symbol, Type, Value};
 
@@ -25,6 +27,8 @@ pub struct Module {
     /// Module-level assembly; each line ends in a newline.
     pub assembly: Vec<u8>,
     pub named_metadata: Vec<NamedMetadata>,
+    /// Empty outside a pipeline.
+    pub hidden: HiddenGlobals,
     globals: Vec<Global>,
     /// The globals that are not removed, in print order.
     order: Vec<GlobalId>,
@@ -44,6 +48,7 @@ impl Module {
             layout: DataLayout::empty(ctx),
             assembly: Vec::new(),
             named_metadata: Vec::new(),
+            hidden: HiddenGlobals::default(),
             globals: Vec::new(),
             order: Vec::new(),
             by_name: Map::default(),
