@@ -4,6 +4,7 @@ mod alias;
 mod cache;
 mod effects;
 mod escape;
+mod hidden;
 mod library;
 mod location;
 mod offsets;

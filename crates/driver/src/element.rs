@@ -77,6 +77,9 @@ fn parse_element(text: &str, unit: Unit, depth: usize) -> Result<Element<'_>, St
         {
             Element::Default(level)
         }
+        ("require", Some("globals-aa")) if unit == Unit::Module => {
+            Element::Pass(PassName { name: "recompute-globalsaa", parameters: None })
+        }
         ("require" | "invalidate", Some(analysis)) if is_analysis(analysis) => Element::Nothing,
         ("invalidate", Some("all")) => Element::Nothing,
         ("require" | "invalidate", Some(analysis)) => return Err(format!("unknown analysis '{analysis}'")),

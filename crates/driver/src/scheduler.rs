@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hone_edit::{Function, Order};
-use hone_ir::{AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, Module, Origins, SideTable, parallel};
+use hone_ir::{AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, HiddenGlobals, Module, Origins, SideTable, parallel};
 use hone_verify::{CheckedNodes, Failure};
 use rayon::prelude::*;
 
@@ -43,7 +43,10 @@ pub fn run<O: Observer>(
     observer: Option<&mut O>,
 ) -> Result<(), Error> {
     let mut scheduler = Scheduler { pipeline, options, observer, versions: SideTable::default() };
-    pipeline.stages.iter().try_for_each(|stage| scheduler.stage(module, stage))
+    let outcome = pipeline.stages.iter().try_for_each(|stage| scheduler.stage(module, stage));
+    // Only the built-in passes keep these facts true.
+    module.hidden = HiddenGlobals::default();
+    outcome
 }
 
 /// With what passes have changed, which the module does not have before the barrier.
@@ -143,6 +146,9 @@ impl<O: Observer> Scheduler<'_, O> {
     }
 
     fn functions(&mut self, module: &mut Module, order: Order, steps: &[Step]) -> Result<(), String> {
+        if steps.iter().any(|step| matches!(step.action, Action::External(_))) {
+            module.hidden = HiddenGlobals::default();
+        }
         let size = |id: GlobalId| module.body(id).map_or(0, Body::row_count);
         let rows = self.options.progress.map_or(0, |_| module.definitions().map(size).sum());
         let mut work = Work { steps, plan: Plan::new(module, order, steps), rows, rows_done: AtomicUsize::new(0) };

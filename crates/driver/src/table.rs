@@ -17,7 +17,7 @@ pub fn passes() -> impl Iterator<Item = &'static Pass> {
 }
 
 /// The names that `require<..>` and `invalidate<..>` take. hone computes an analysis when a pass asks for it, and
-/// knows when it is out of date, so neither changes anything.
+/// knows when it is out of date, so neither changes anything, except that `require<globals-aa>` is a pass.
 const ANALYSES: &str = "aa assumptions basic-aa block-freq branch-prob callgraph cycles demanded-bits domfrontier \
     domtree globals-aa iv-users lazy-value-info lcg libcall-lowering-info loops memdep memoryssa opt-remark-emit \
     phi-values postdomtree profile-summary runtime-libcall-info scalar-evolution scoped-noalias-aa target-ir \

@@ -40,7 +40,7 @@ impl Usage {
 }
 
 /// Whether the constant is the global's address plus an offset.
-fn points_into(module: &Module, constant: Const, global: GlobalId) -> bool {
+pub(crate) fn points_into(module: &Module, constant: Const, global: GlobalId) -> bool {
     match module.ctx().const_kind(constant) {
         ConstKind::Expr(expr) if matches!(expr.op, Op::Gep(_)) => {
             expr.operands[1..].iter().all(|&index| module.ctx().as_int(index).is_some())

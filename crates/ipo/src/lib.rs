@@ -5,6 +5,7 @@ mod attributes;
 mod call_graph;
 mod dead_globals;
 mod globals;
+mod hidden_globals;
 mod inline;
 mod library_attributes;
 mod order;
@@ -38,6 +39,7 @@ pub const PASSES: &[Pass] = &[
         .one_at_most()
         .in_order(Order::AfterDevirtualized),
     Pass::with_parameters("internalize", &symbols::INTERNALIZE_PARAMETERS),
+    Pass::new("recompute-globalsaa", || Run::module(hidden_globals::analyse)),
     Pass::new("rpo-function-attrs", || Run::module(attributes::top_down::infer)),
     Pass::new("strip", || Run::module(symbols::strip)),
     Pass::new("strip-debug", || Run::module(|module| _ = hone_verify::strip_debug_info(module))),

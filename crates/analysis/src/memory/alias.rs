@@ -116,6 +116,7 @@ impl Memory<'_> {
 
     fn are_distinct(&self, a: Object, b: Object) -> bool {
         let is_hidden = |own: Object, other: Object| match other.origin {
+            _ if own.origin == Origin::Global => self.is_hidden_from(own, other),
             _ if !own.origin.is_local() => false,
             Origin::Outside => true,
             Origin::Loaded => other.value.as_inst().is_some_and(|source| !self.has_escaped(own, source)),

@@ -134,8 +134,13 @@ impl Memory<'_> {
         }
         let effects = self.module.call_effects(body, call);
         let lies_on = |origin: Origin| location.objects().all(|object| object.origin == origin);
+        let hidden = self.hidden_variables(location);
+        if hidden.is_some_and(|variables| self.spares(call, variables, asked)) {
+            return false;
+        }
         let mut elsewhere = effects.at(MemoryLocation::Other);
-        if !lies_on(Origin::Stack) && !lies_on(Origin::Heap) && location.extent.exact().is_none_or(|size| size <= 4) {
+        let is_own = hidden.is_some() || lies_on(Origin::Stack) || lies_on(Origin::Heap);
+        if !is_own && location.extent.exact().is_none_or(|size| size <= 4) {
             elsewhere |= effects.at(MemoryLocation::Errno);
         }
         let is_tail = || body.call_site(call).is_some_and(|site| site.tail == TailKind::Tail);
