@@ -90,6 +90,7 @@ impl Copies<'_, '_> {
         let is_safe = by_value.is_some()
             || !is_written(&original) && (argument_has(f, call, index, AttrKind::NoAlias) || !is_written(&read));
         (is_whole && is_safe && copy.source != pointer && self.is_unchanged(write, call, &original)).then_some(())?;
+        (!memory.may_be_hidden(&original)).then_some(())?;
         self.ensure_alignment(Aligned::argument(self.f, write, 1), align)?;
         self.f.change_operand(call, index, copy.source, Keep::OTHER_PLACE);
         self.f.count("arguments forwarded");

@@ -175,6 +175,9 @@ impl Lookup {
         let may_make_tables = f.ctx.string_attr(f.ctx[f.header.attrs()].function, "no-jump-tables") != Some(b"true");
         let holds_addresses = entries.iter().any(|&entry| f.ctx.as_global(entry).is_some());
         require(!holds_addresses || hone_target::allows_address_tables(f.module))?;
+        let mut hidden = 0;
+        entries.iter().for_each(|&entry| f.ctx.globals_in(entry, |id| hidden |= f.module.hidden.set_of(id)));
+        require(hidden == 0)?;
         (allows_tables && may_make_tables && f.memory().is_densely_packed(ty)).then_some(Lookup::Array(entries))
     }
 
