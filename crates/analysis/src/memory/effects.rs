@@ -136,7 +136,7 @@ impl Memory<'_> {
         let lies_on = |origin: Origin| location.objects().all(|object| object.origin == origin);
         let hidden = self.hidden_variables(location);
         if hidden.is_some_and(|variables| self.spares(call, variables, asked)) {
-            return false;
+            return self.affects_through_arguments(call, effects, location, asked);
         }
         let mut elsewhere = effects.at(MemoryLocation::Other);
         let is_own = hidden.is_some() || lies_on(Origin::Stack) || lies_on(Origin::Heap);
@@ -155,7 +155,12 @@ impl Memory<'_> {
         if asked.contains(ModRef::WRITE) && effects.may_write() && location.objects().any(|own| own.value == call) {
             return true;
         }
-        let through_arguments = effects.at(MemoryLocation::Arguments);
+        self.affects_through_arguments(call, effects, location, asked)
+    }
+
+    #[inline]
+    fn affects_through_arguments(&self, call: Inst, effects: MemoryEffects, location: &Location, asked: ModRef) -> bool {
+        let (body, through_arguments) = (self.body, effects.at(MemoryLocation::Arguments));
         body.call_args(call).iter().enumerate().any(|(index, &argument)| {
             self.ctx.scalar(body.ty(argument)).is_pointer()
                 && self.argument_access(call, index, through_arguments).intersects(asked)
