@@ -1,6 +1,6 @@
 //! What `!prof` says: the weights of branches, and measured counts.
 
-use hone_ir::{Body, Context, Global, Inst, Md, MdKind, Op};
+use hone_ir::{Body, Context, Global, Inst, Md, MdKind, Module, Op};
 use smallvec::SmallVec;
 
 pub const BRANCH_WEIGHTS: &[u8] = b"branch_weights";
@@ -46,5 +46,46 @@ pub fn count_positions(ctx: &Context, node: Md) -> impl Iterator<Item = usize> +
         Some(BRANCH_WEIGHTS) => (1..end).step_by(1),
         Some(VALUE_PROFILE) => (2..end).step_by(2),
         _ => (0..0).step_by(1),
+    }
+}
+
+/// In millionths of all that was counted: the hot counts make up the first share, and all but the cold ones the second.
+const HOT_SHARE: u64 = 990_000;
+const WARM_SHARE: u64 = 999_999;
+
+/// What the module flag `ProfileSummary` says of the counts of the whole program.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    least_hot: u64,
+    /// `None` if the profile is partial, so that a low count says nothing.
+    least_warm: Option<u64>,
+}
+
+impl Summary {
+    pub fn of(module: &Module) -> Option<Summary> {
+        let (ctx, fields) = (module.ctx(), module.flag("ProfileSummary")?);
+        let field = |name: &[u8]| {
+            let pair = ctx.md_operands(fields).iter().find(|&&pair| tag(ctx, pair) == Some(name))?;
+            ctx.md_operands(*pair).get(1).copied()
+        };
+        let number = |md: Md| ctx.md_as_int(md)?.to_u64();
+        // Each row has a share, and the least count among the greatest ones that make it up.
+        let rows = ctx.md_operands(field(b"DetailedSummary")?);
+        let least_count = |share: u64| {
+            rows.iter().find_map(|&row| match *ctx.md_operands(row) {
+                [own, count, ..] if number(own)? >= share => number(count),
+                _ => None,
+            })
+        };
+        let is_partial = field(b"IsPartialProfile").and_then(number).is_some_and(|flag| flag != 0);
+        Some(Summary { least_hot: least_count(HOT_SHARE)?, least_warm: least_count(WARM_SHARE).filter(|_| !is_partial) })
+    }
+
+    pub fn is_hot(self, count: u64) -> bool {
+        count >= self.least_hot.max(1)
+    }
+
+    pub fn is_cold(self, count: u64) -> bool {
+        self.least_warm.is_some_and(|least| count <= least)
     }
 }

@@ -4,6 +4,7 @@ mod bundles;
 mod compatible;
 mod cost;
 mod features;
+mod heat;
 mod plan;
 mod scopes;
 pub(crate) mod settings;
@@ -78,6 +79,7 @@ struct Inliner<'f, 'a> {
     has_inlined: bool,
     /// Whether `strictfp` code and other code have met.
     mixes_floats: bool,
+    heats: heat::Heats,
 }
 
 /// Without a threshold, only `alwaysinline` counts. Calls that may be worth a second look go to `f.open_calls`.
@@ -102,6 +104,7 @@ pub fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
         tails: Vec::new(),
         has_inlined: false,
         mixes_floats: false,
+        heats: heat::Heats::default(),
     };
     // The last call goes first, so that splitting a block never moves an instruction twice.
     while let Some(candidate) = inliner.candidates.pop() {
@@ -149,7 +152,7 @@ impl<'a> Inliner<'_, 'a> {
         });
         let Some(callee) = callee else { return };
         let limit = self.threshold.filter(|_| !is_forced).map(|base| match f.body.row_count() {
-            ..MAX_CALLER => cost::threshold(f, call, callee, base, is_last_call),
+            ..MAX_CALLER => cost::threshold(f, call, callee, base, is_last_call, &self.heats),
             _ => 0,
         });
         let Some(plan) = Plan::new(f, call, callee, limit) else { return };

@@ -4,12 +4,14 @@ use hone_edit::{CostKind, Function};
 use hone_ir::{AttrKind, Body, Inst, Op};
 
 use super::Callee;
+use super::heat::{Heat, Heats};
 
 pub(super) const INSTRUCTION: i64 = 5;
 /// What a call costs beyond its instructions: saved registers, and what it hides from other passes.
 const CALL_PENALTY: i64 = 25;
 const LAST_CALL_BONUS: i64 = 15_000;
 const COLD_THRESHOLD: i64 = 45;
+const HOT_FACTOR: i64 = 13;
 
 /// The price of an instruction that stays in the caller, or of the call that leaves it.
 #[inline(always)]
@@ -38,7 +40,7 @@ fn is_unlikely(f: &Function<'_>, call: Inst) -> bool {
 }
 
 /// The price below which a callee is inlined at this call.
-pub(super) fn threshold(f: &Function<'_>, call: Inst, callee: &Callee<'_>, base: i64, is_last_call: bool) -> i64 {
+pub(super) fn threshold(f: &Function<'_>, call: Inst, callee: &Callee<'_>, base: i64, is_last_call: bool, heats: &Heats) -> i64 {
     let next = f.body.normal_target(call).unwrap_or(f.body.block_of(call));
     let is_dead_end = f.body.last(next).is_some_and(|last| f.body.op(last) == Op::Unreachable);
     let (attrs, [own, of_callee]) = (f.attrs(), f.module.call_function_attrs(f.body, call));
@@ -47,11 +49,18 @@ pub(super) fn threshold(f: &Function<'_>, call: Inst, callee: &Callee<'_>, base:
         base.min(INSTRUCTION)
     } else if is_dead_end {
         0
-    } else if attrs.has(AttrKind::OptSize) || has(AttrKind::Cold) || is_unlikely(f, call) {
+    } else if attrs.has(AttrKind::OptSize) || has(AttrKind::Cold) {
         base.min(COLD_THRESHOLD)
     } else {
-        let hinted = if has(AttrKind::InlineHint) { base * 13 / 9 } else { base };
-        if callee.blocks.len() == 1 { hinted * 3 / 2 } else { hinted }
+        let is_hinted = has(AttrKind::InlineHint) || has(AttrKind::Hot) || attrs.has(AttrKind::Hot);
+        let hinted = if is_hinted { base * 13 / 9 } else { base };
+        match heats.of(f, call) {
+            Heat::Hot => base * HOT_FACTOR,
+            Heat::Frequent => base * 7 / 3,
+            heat if heat == Heat::Cold || attrs.has(AttrKind::Cold) || is_unlikely(f, call) => base.min(COLD_THRESHOLD),
+            _ if callee.blocks.len() == 1 => hinted * 3 / 2,
+            _ => hinted,
+        }
     };
     limit + if is_last_call { LAST_CALL_BONUS } else { 0 }
 }
