@@ -11,6 +11,7 @@
 //!
 //! Constants and types belong to the context, and stand for themselves.
 
+mod function;
 mod locations;
 mod scopes;
 
@@ -19,6 +20,7 @@ use hone_ir::{
 };
 use smallvec::{SmallVec, smallvec};
 
+pub use self::function::copy_function;
 use self::locations::Locations;
 pub use self::scopes::{ScopeRenamer, declared_scopes, new_scope};
 use crate::{Function, Share};
