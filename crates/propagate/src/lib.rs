@@ -14,13 +14,23 @@ use hone_edit::{Parameter, Parameters, Pass, Run};
 use crate::correlated::correlated_propagation;
 use crate::lower::{lower_constant_intrinsics, lower_expect, lower_known_sizes};
 use crate::reassociate::reassociate;
-use crate::sccp::{ipsccp, sccp};
+use crate::sccp::{ipsccp, sccp, specialize};
 use crate::tail_calls::tail_call_elimination;
 use crate::threading::jump_threading;
 
-/// It specializes no function.
-const IPSCCP_PARAMETERS: Parameters<()> =
-    Parameters { defaults: || (), list: &[Parameter::Word("no-func-spec", |()| {})], build: |()| Run::module(ipsccp) };
+/// Whether it specializes functions.
+const IPSCCP_PARAMETERS: Parameters<bool> = Parameters {
+    defaults: || false,
+    list: &[Parameter::Switch("func-spec", |specializes| specializes)],
+    build: |specializes| {
+        Run::module(move |module| {
+            ipsccp(module);
+            if specializes {
+                specialize(module);
+            }
+        })
+    },
+};
 
 pub const PASSES: &[Pass] = &[
     Pass::new("correlated-propagation", || Run::function(correlated_propagation)),

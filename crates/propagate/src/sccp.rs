@@ -3,6 +3,7 @@
 mod across;
 mod cell;
 mod solver;
+mod specialize;
 mod survey;
 
 pub use across::ipsccp;
@@ -10,6 +11,7 @@ use hone_analysis::lvi::Lattice;
 use hone_edit::{Function, cfg};
 use hone_ir::{Inst, Op, Type};
 use solver::Solver;
+pub use specialize::specialize;
 
 use crate::exits::{Exits, chooser, exits, restrict};
 use crate::strengthen;

@@ -259,7 +259,7 @@ fn is_copied(f: &Function, call: Inst, index: usize) -> bool {
 }
 
 /// What was accessed through an argument is now accessed by name.
-fn accessing_globals(ctx: &Context, attrs: AttrList) -> AttrList {
+pub(super) fn accessing_globals(ctx: &Context, attrs: AttrList) -> AttrList {
     let old = ctx.function_attrs(attrs).memory();
     let new = old | MemoryEffects::only(MemoryLocation::Other, old.at(MemoryLocation::Arguments));
     if new == old {
