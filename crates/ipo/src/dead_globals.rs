@@ -18,7 +18,7 @@ pub fn remove_inlined(module: &mut Module) {
     }
 }
 
-fn remove_dead(module: &mut Module, is_candidate: impl Fn(&Module, GlobalId) -> bool) {
+pub(crate) fn remove_dead(module: &mut Module, is_candidate: impl Fn(&Module, GlobalId) -> bool) {
     let (mut members, mut pending) = (SideTable::<ComdatId, Vec<GlobalId>>::default(), Vec::new());
     // This fills the bodies' caches in parallel.
     references::in_bodies(module);

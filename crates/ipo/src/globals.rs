@@ -1,7 +1,7 @@
 //! `globalopt` and `constmerge`.
 
 use hone_ir::{
-    Body, CallingConv, Const, ConstKind, GlobalId, GlobalKind, Inst, Intrinsic, Linkage, Map, MdKind, Module, Op,
+    Body, CallingConv, Const, ConstKind, GlobalId, GlobalKind, Inst, Intrinsic, Map, MdKind, Module, Op,
     SideTable, ThreadLocal, UnnamedAddr,
 };
 
@@ -112,15 +112,7 @@ fn optimize_variable(module: &mut Module, id: GlobalId, usage: &Usage) {
 /// Keeps one of the local constants that are equal and whose addresses mean nothing.
 pub(crate) fn merge_constants(module: &mut Module) {
     let ctx = module.ctx().clone();
-    let mut is_pinned = SideTable::<GlobalId, bool>::default();
-    references::in_metadata(module).for_each(|id| is_pinned[id] = true);
-    for &id in module
-        .globals()
-        .iter()
-        .filter(|&&id| module[id].as_variable().is_none() || module[id].linkage == Linkage::Appending)
-    {
-        module[id].constants().for_each(|constant| ctx.globals_in(constant, |id| is_pinned[id] = true));
-    }
+    let is_pinned = references::pinned(module);
     let (mut first_with, mut replacements, mut is_kept) =
         (Map::default(), Map::default(), SideTable::filled_with(true));
     for id in module.globals().to_vec() {

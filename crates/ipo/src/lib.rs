@@ -8,6 +8,7 @@ mod globals;
 mod hidden_globals;
 mod inline;
 mod library_attributes;
+mod merging;
 mod order;
 mod promotion;
 mod references;
@@ -39,6 +40,7 @@ pub const PASSES: &[Pass] = &[
         .one_at_most()
         .in_order(Order::AfterDevirtualized),
     Pass::with_parameters("internalize", &symbols::INTERNALIZE_PARAMETERS),
+    Pass::new("mergefunc", || Run::module(merging::merge_functions)),
     Pass::new("recompute-globalsaa", || Run::module(hidden_globals::analyse)),
     Pass::new("rpo-function-attrs", || Run::module(attributes::top_down::infer)),
     Pass::new("strip", || Run::module(symbols::strip)),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Map, Module, Reference, Set, SideTable, Value, parallel};
+use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Linkage, Map, Module, Reference, Set, SideTable, Value, parallel};
 use rayon::prelude::*;
 
 /// Each function that has a body, with its references.
@@ -29,6 +29,17 @@ pub(crate) fn outside_bodies(module: &Module) -> SideTable<GlobalId, bool> {
     }
     in_metadata(module).for_each(|id| is_named[id] = true);
     is_named
+}
+
+/// Which globals are named where [`replace`] must not or cannot put another.
+pub(crate) fn pinned(module: &Module) -> SideTable<GlobalId, bool> {
+    let mut is_pinned = SideTable::<GlobalId, bool>::default();
+    in_metadata(module).for_each(|id| is_pinned[id] = true);
+    let pins = |id: &&GlobalId| module[**id].as_variable().is_none() || module[**id].linkage == Linkage::Appending;
+    for constant in module.globals().iter().filter(pins).flat_map(|&id| module[id].constants()) {
+        module.ctx().globals_in(constant, |id| is_pinned[id] = true);
+    }
+    is_pinned
 }
 
 /// The calls of each local function that is named by nothing else, in module order.
