@@ -78,7 +78,10 @@ impl Summary {
             })
         };
         let is_partial = field(b"IsPartialProfile").and_then(number).is_some_and(|flag| flag != 0);
-        Some(Summary { least_hot: least_count(HOT_SHARE)?, least_warm: least_count(WARM_SHARE).filter(|_| !is_partial) })
+        Some(Summary {
+            least_hot: least_count(HOT_SHARE)?,
+            least_warm: least_count(WARM_SHARE).filter(|_| !is_partial),
+        })
     }
 
     pub fn is_hot(self, count: u64) -> bool {

@@ -6,7 +6,9 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hone_edit::{Function, Order};
-use hone_ir::{AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, HiddenGlobals, Module, Origins, SideTable, parallel};
+use hone_ir::{
+    AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, HiddenGlobals, Module, Origins, SideTable, parallel,
+};
 use hone_verify::{CheckedNodes, Failure};
 use rayon::prelude::*;
 

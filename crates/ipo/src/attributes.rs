@@ -104,9 +104,8 @@ pub(crate) fn infer(f: &mut Function<'_>) {
 
 /// The part that follows, for functions that call each other and for the callers of those that have gained.
 pub fn infer_in_cycles(module: &mut Module) {
-    let is_open = |id: GlobalId| {
-        is_exact(module, id) && !module.ctx().function_attrs(module[id].attrs()).has(AttrKind::OptNone)
-    };
+    let is_open =
+        |id: GlobalId| is_exact(module, id) && !module.ctx().function_attrs(module[id].attrs()).has(AttrKind::OptNone);
     let graph = CallGraph::new(module, &references::in_bodies(module), is_open);
     let mut has_gained = SideTable::<GlobalId, bool>::default();
     for ids in graph.components() {

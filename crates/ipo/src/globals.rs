@@ -1,8 +1,11 @@
 //! `globalopt` and `constmerge`.
 
+mod split;
+mod stored_once;
+
 use hone_ir::{
-    Body, CallingConv, Const, ConstKind, GlobalId, GlobalKind, Inst, Intrinsic, Map, MdKind, Module, Op,
-    SideTable, ThreadLocal, UnnamedAddr,
+    Body, CallingConv, Const, ConstKind, GlobalId, GlobalKind, Inst, Intrinsic, Map, MdKind, Module, Op, SideTable,
+    ThreadLocal, UnnamedAddr,
 };
 
 use crate::references;
@@ -10,8 +13,8 @@ use crate::references;
 /// What the code does with a variable.
 #[derive(Clone, Default)]
 struct Usage {
-    is_read: bool,
     /// With their functions.
+    reads: Vec<(GlobalId, Inst)>,
     writes: Vec<(GlobalId, Inst)>,
     /// Something else is done with its address.
     escapes: bool,
@@ -26,10 +29,10 @@ impl Usage {
                 matches!(body.intrinsic(inst), Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset))
                     && body.call_args(inst)[3] == hone_ir::Value::FALSE;
             match (body.op(inst), operand) {
-                (Op::Load(access), _) if access.is_simple() => self.is_read = true,
+                (Op::Load(access), _) if access.is_simple() => self.reads.push((function, inst)),
                 (Op::Store(access), 1) if access.is_simple() => self.writes.push((function, inst)),
                 (_, 0) if is_transfer => self.writes.push((function, inst)),
-                (_, 1) if is_transfer => self.is_read = true,
+                (_, 1) if is_transfer => self.reads.push((function, inst)),
                 (Op::Gep(_), 0) if seen.insert(inst) => {
                     pending.extend(body.uses(inst).map(|it| (body.user(it), body.operand_index(it))))
                 }
@@ -84,7 +87,18 @@ pub(crate) fn optimize(module: &mut Module) {
             }
         }
     }
-    variables.into_iter().for_each(|id| optimize_variable(module, id, &usages[id]));
+    let mut is_split = SideTable::<GlobalId, bool>::default();
+    for id in variables {
+        let parts = split::split(module, id, &usages[id]);
+        is_split.set(id, parts.is_some());
+        for (id, usage) in parts.unwrap_or_else(|| vec![(id, std::mem::take(&mut usages[id]))]) {
+            stored_once::forward_address(module, id, &usage);
+            optimize_variable(module, id, &usage);
+        }
+    }
+    if !is_split.is_unused() {
+        crate::dead_globals::remove_dead(module, |_, id| is_split[id]);
+    }
 }
 
 fn optimize_variable(module: &mut Module, id: GlobalId, usage: &Usage) {
@@ -96,7 +110,7 @@ fn optimize_variable(module: &mut Module, id: GlobalId, usage: &Usage) {
         let body = module.body(function).expect("it has a write");
         let restores =
             matches!(body.def(write), (Op::Store(_), &[value, to]) if to == address && value.as_const() == initializer);
-        restores || !usage.is_read && body.is_placed(write) && !may_hold_pointer(body, write)
+        restores || usage.reads.is_empty() && body.is_placed(write) && !may_hold_pointer(body, write)
     };
     if usage.writes.iter().all(is_needless) {
         for &(function, write) in &usage.writes {

@@ -13,8 +13,8 @@ mod shape;
 
 use hone_edit::Function;
 use hone_ir::{
-    AttrKind, AttrSet, Body, CallingConv, Const, Field, Flags, Global, GlobalId, Intrinsic, Linkage, Map, Md,
-    MdKind, Module, NodeKind, Op, Position, SideTable, TailKind, Type, UnnamedAddr, Value, parallel,
+    AttrKind, AttrSet, Body, CallingConv, Const, Field, Flags, Global, GlobalId, Intrinsic, Linkage, Map, Md, MdKind,
+    Module, NodeKind, Op, Position, SideTable, TailKind, Type, UnnamedAddr, Value, parallel,
 };
 
 use self::shape::{Outline, Shape};
@@ -155,7 +155,8 @@ fn can_be_thunk(module: &Module, id: GlobalId) -> bool {
     use AttrKind::{Convergent, InAlloca, Preallocated, ReturnsTwice};
     use Intrinsic::{Addressofreturnaddress, Frameaddress, Returnaddress, Sponentry};
     let (ctx, header) = (module.ctx(), module[id].as_function().expect("it is a function"));
-    let is_special = |set: AttrSet| [Convergent, InAlloca, Preallocated, ReturnsTwice].iter().any(|&it| ctx[set].has(it));
+    let is_special =
+        |set: AttrSet| [Convergent, InAlloca, Preallocated, ReturnsTwice].iter().any(|&it| ctx[set].has(it));
     let sees_caller = |body| calls_any(body, &[Addressofreturnaddress, Frameaddress, Returnaddress, Sponentry]);
     matches!(header.conv, CallingConv::C | CallingConv::FAST | CallingConv::COLD)
         && !ctx.signature(module[id].value_type).variadic

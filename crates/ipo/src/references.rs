@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use hone_ir::{Const, Context, GlobalId, GlobalKind, Inst, Linkage, Map, Module, Reference, Set, SideTable, Value, parallel};
+use hone_ir::{
+    Const, Context, GlobalId, GlobalKind, Inst, Linkage, Map, Module, Reference, Set, SideTable, Value, parallel,
+};
 use rayon::prelude::*;
 
 /// Each function that has a body, with its references.

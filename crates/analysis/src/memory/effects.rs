@@ -159,7 +159,13 @@ impl Memory<'_> {
     }
 
     #[inline]
-    fn affects_through_arguments(&self, call: Inst, effects: MemoryEffects, location: &Location, asked: ModRef) -> bool {
+    fn affects_through_arguments(
+        &self,
+        call: Inst,
+        effects: MemoryEffects,
+        location: &Location,
+        asked: ModRef,
+    ) -> bool {
         let (body, through_arguments) = (self.body, effects.at(MemoryLocation::Arguments));
         body.call_args(call).iter().enumerate().any(|(index, &argument)| {
             self.ctx.scalar(body.ty(argument)).is_pointer()

@@ -27,7 +27,9 @@ impl Memory<'_> {
     #[inline]
     pub(super) fn hidden_variables(&self, location: &Location) -> Option<VariableSet> {
         let own = Some(self.hidden_set(location.object)).filter(|&set| set != 0)?;
-        location.other.map_or(Some(own), |other| Some(self.hidden_set(other)).filter(|&set| set != 0).map(|it| it | own))
+        location
+            .other
+            .map_or(Some(own), |other| Some(self.hidden_set(other)).filter(|&set| set != 0).map(|it| it | own))
     }
 
     /// Whether a call is known not to access these variables in the `asked` ways, nor to let another thread do so.

@@ -8,10 +8,10 @@ use super::{Group, Member, has_cycle};
 type Flags = SmallVec<[AttrKind; 6]>;
 
 /// What a walk over the bodies has found so far.
-struct Survey<'g> {
-    group: &'g Group<'g>,
+struct Survey<'g, 'a> {
+    group: &'g Group<'a>,
     /// The one that is being walked.
-    member: Member<'g>,
+    member: Member<'a>,
     effects: MemoryEffects,
     /// Where the pointers lead that are passed within the group.
     passed: MemoryEffects,
@@ -47,8 +47,8 @@ pub(super) fn survey(group: &Group<'_>) -> (MemoryEffects, Flags) {
     (effects, flags)
 }
 
-impl<'g> Survey<'g> {
-    fn walk(&mut self, member: Member<'g>) {
+impl<'a> Survey<'_, 'a> {
+    fn walk(&mut self, member: Member<'a>) {
         self.member = member;
         for inst in member.body.all_insts() {
             if self.open.is_empty() && self.effects == MemoryEffects::UNKNOWN {

@@ -40,7 +40,14 @@ fn is_unlikely(f: &Function<'_>, call: Inst) -> bool {
 }
 
 /// The price below which a callee is inlined at this call.
-pub(super) fn threshold(f: &Function<'_>, call: Inst, callee: &Callee<'_>, base: i64, is_last_call: bool, heats: &Heats) -> i64 {
+pub(super) fn threshold(
+    f: &Function<'_>,
+    call: Inst,
+    callee: &Callee<'_>,
+    base: i64,
+    is_last_call: bool,
+    heats: &Heats,
+) -> i64 {
     let next = f.body.normal_target(call).unwrap_or(f.body.block_of(call));
     let is_dead_end = f.body.last(next).is_some_and(|last| f.body.op(last) == Op::Unreachable);
     let (attrs, [own, of_callee]) = (f.attrs(), f.module.call_function_attrs(f.body, call));

@@ -1,8 +1,8 @@
 //! A function without its names and debug info, in a form that can be hashed and compared.
 
 use hone_ir::{
-    Attachments, AttrList, Block, Body, CallingConv, Const, Context, Flags, GlobalId, Inst, Map, Md, MdKind,
-    Module, NodeKind, Op, SideTable, Symbol, Type, Value, ValueKind,
+    Attachments, AttrList, Block, Body, CallingConv, Const, Context, Flags, GlobalId, Inst, Map, Md, MdKind, Module,
+    NodeKind, Op, SideTable, Symbol, Type, Value, ValueKind,
 };
 
 /// What can be told without a look at the code. Most functions differ in this from all others.
@@ -71,11 +71,13 @@ struct Writer<'a> {
 
 impl Shape {
     pub fn of(module: &Module, id: GlobalId, body: &Body) -> Shape {
-        let (mut results, mut blocks) = (SideTable::with_len(body.row_count()), SideTable::with_len(body.block_bound()));
+        let (mut results, mut blocks) =
+            (SideTable::with_len(body.row_count()), SideTable::with_len(body.block_bound()));
         body.all_insts().zip(0..).for_each(|(inst, number)| results[inst] = number);
         body.blocks().zip(0..).for_each(|(block, number)| blocks[block] = number);
         let (itself, tokens) = ((!module.is_interposable(id)).then_some(id), Vec::with_capacity(body.inst_count() * 4));
-        let mut writer = Writer { module, ctx: module.ctx(), body, itself, results, blocks, scopes: Map::default(), tokens };
+        let mut writer =
+            Writer { module, ctx: module.ctx(), body, itself, results, blocks, scopes: Map::default(), tokens };
         body.all_insts().for_each(|inst| writer.instruction(inst));
         Shape(writer.tokens)
     }
@@ -86,7 +88,9 @@ impl Writer<'_> {
         let (body, layout) = (self.body, self.module.layout());
         let (ty, flags) = (body.ty(inst), body.flags(inst));
         match body.def(inst) {
-            (Op::Gep(element), [_, _]) if let Some(size) = layout.alloc_size(element) => self.tokens.push(Token::Step(ty, flags, size)),
+            (Op::Gep(element), [_, _]) if let Some(size) = layout.alloc_size(element) => {
+                self.tokens.push(Token::Step(ty, flags, size))
+            }
             (op, _) => self.tokens.push(Token::Inst(op, ty, flags)),
         }
 

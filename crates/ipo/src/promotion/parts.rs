@@ -141,7 +141,8 @@ impl Parameter<'_> {
         require(sure.is_some() || self.can_speculate(&part, end))?;
 
         // A breach of the first two gives poison, which all loads must expect. The others hold only of a load that runs.
-        let shared = |kind| body.metadata(first, kind).filter(|&it| insts().all(|x| body.metadata(x, kind) == Some(it)));
+        let shared =
+            |kind| body.metadata(first, kind).filter(|&it| insts().all(|x| body.metadata(x, kind) == Some(it)));
         part.metadata.extend([MdKind::NONNULL, MdKind::RANGE].into_iter().filter_map(|it| Some((it, shared(it)?))));
         let of_sure = |kind| Some((kind, body.metadata(sure?, kind)?));
         part.metadata.extend([MdKind::NOUNDEF, MdKind::TBAA].into_iter().filter_map(of_sure));
@@ -186,7 +187,8 @@ impl Parameter<'_> {
         let is_promised = self.body.first(self.body.entry()).is_some_and(|first| is_readable(self.memory, own, first));
         self.calls.iter().all(|&(caller, call)| {
             let body = self.module.body(caller).expect("it has a call");
-            let (memory, pointer) = (Memory::new(self.module, &self.module[caller], body), body.operand(call, self.index));
+            let (memory, pointer) =
+                (Memory::new(self.module, &self.module[caller], body), body.operand(call, self.index));
             let is_passed_on = caller == self.function && pointer == own;
             !memory.watches_loads() && (is_promised || is_passed_on || is_readable(memory, pointer, call))
         })

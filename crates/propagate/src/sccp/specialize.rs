@@ -13,7 +13,7 @@ use hone_analysis::BlockFrequencies;
 use hone_analysis::lvi::Lattice;
 use hone_edit::mapper::copy_function;
 use hone_edit::{Function, require};
-use hone_ir::{AttrKind, Body, Const, GlobalId, Inst, Map, Module, Op, SideTable, Value};
+use hone_ir::{AttrKind, Body, Const, GlobalId, Inst, Linkage, Map, Module, Op, SideTable, Value};
 use smallvec::SmallVec;
 
 use super::across::accessing_globals;
@@ -35,6 +35,8 @@ const MAX_ROUNDS: usize = 3;
 /// In instructions: what a call saves by being direct and open to inlining, and a division by having a constant.
 const DIRECT_CALL: f64 = 25.0;
 const CONSTANT_DIVISOR: f64 = 10.0;
+/// How often a recursion repeats, and how often a callee calls the function that it is handed.
+const GUESSED_RUNS: f64 = 8.0;
 /// Guesses multiply in nested loops, so no block counts as running more often than this.
 const MAX_FREQUENCY: f64 = 64.0;
 
@@ -93,6 +95,8 @@ fn telling_parameters(module: &Module, id: GlobalId) -> Option<SmallVec<[usize; 
     let calls_itself = || body.references().iter().any(|reference| reference.global == id);
     require(body.inst_count() <= MAX_SIZE && (body.inst_count() >= MIN_SIZE || attrs.has(NoInline) || calls_itself()))?;
     require(wants_speed(module, id) && !module.is_interposable(id) && header.prefix.is_none())?;
+    // A call of itself in such a body may mean the real definition.
+    require(module[id].linkage != Linkage::AvailableExternally)?;
     require(![AlwaysInline, NoDuplicate, PresplitCoroutine].into_iter().any(|kind| attrs.has(kind)))?;
     let is_telling = |&index: &usize| {
         let (arg, attrs) = (Value::arg(index), ctx.param_attrs(header.attrs, index));
@@ -120,7 +124,8 @@ fn find_candidates(module: &Module, callers: &[GlobalId]) -> Vec<Candidate> {
         let body = module.body(caller).expect("it is a definition");
         for reference in body.references().iter().filter(|it| it.is_call(module)) {
             let (callee, call) = (reference.global, reference.inst);
-            let telling = parameters[callee].get_or_insert_with(|| telling_parameters(module, callee).unwrap_or_default());
+            let telling =
+                parameters[callee].get_or_insert_with(|| telling_parameters(module, callee).unwrap_or_default());
             let constant = |&index: &usize| Some((index, body.operand(call, index).as_const()?));
             let mut constants: Constants = telling.iter().filter_map(constant).collect();
             constants.retain(|&mut (_, constant)| is_telling_constant(module, constant));
@@ -180,16 +185,21 @@ fn paying_size(f: &mut Function<'_>, constants: &Constants) -> Option<usize> {
 
     let frequencies = BlockFrequencies::new(f.module, f.body, &dominators, &loops);
     let (mut size, mut saving) = (0, 0.0);
-    let is_recursive = f.body.references().iter().any(|reference| reference.global == f.id);
+    let stays_in_copy = |call: Inst| {
+        let is_passed = |&(index, _): &(usize, Const)| f.body.call_args(call).get(index) == Some(&Value::arg(index));
+        f.body.called_global(call) == Some(f.id) && constants.iter().all(is_passed)
+    };
+    let runs = if f.body.references().iter().any(|it| stays_in_copy(it.inst)) { GUESSED_RUNS } else { 1.0 };
     for &block in solver.blocks().iter().filter(|&&block| solver.is_reached(block)) {
-        let frequency = frequencies.of(block) * if is_recursive { MAX_FREQUENCY / 8.0 } else { 1.0 };
+        let frequency = frequencies.of(block) * runs;
         for inst in f.body.insts(block) {
             size += usize::from(!solver.known(inst.into()).is_constant());
             saving += saved(f, &solver, inst) * frequency.min(MAX_FREQUENCY);
         }
     }
     let can_copy = || {
-        let is_bound = |inst: Inst| f.module.call_has(f.body, inst, AttrKind::NoDuplicate) || f.legality().is_anchored(inst);
+        let is_bound =
+            |inst: Inst| f.module.call_has(f.body, inst, AttrKind::NoDuplicate) || f.legality().is_anchored(inst);
         !f.body.all_insts().any(is_bound) && !f.body.blocks().any(|block| f.body.is_address_taken(block))
     };
     (saving >= size as f64 && can_copy()).then_some(size)
@@ -205,7 +215,11 @@ fn saved(f: &Function<'_>, solver: &Solver, inst: Inst) -> f64 {
             let callee = f.module.callee(f.body, inst).filter(|&callee| callee != f.id);
             let mut args = f.body.call_args(inst).iter().enumerate();
             let is_called = |index: usize| callee.is_some_and(|callee| calls_parameter(f.module, callee, index));
-            if args.any(|(index, &arg)| is_function(arg) && is_called(index)) { DIRECT_CALL * 8.0 } else { 0.0 }
+            if args.any(|(index, &arg)| is_function(arg) && is_called(index)) {
+                DIRECT_CALL * GUESSED_RUNS
+            } else {
+                0.0
+            }
         }
         (Op::Binary(op), &[_, divisor]) if op.is_division() && known(divisor).is_some() => CONSTANT_DIVISOR,
         (Op::Phi, _) => 0.0,
