@@ -1,5 +1,11 @@
 ; RUN: -passes=mergefunc
 
+; CHECK: define i8 @plain(i8 %x) {
+; CHECK:   %a = mul i8 %x, 3
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @plain(i8 %x) {
   %a = mul i8 %x, 3
   %b = xor i8 %a, %x
@@ -7,6 +13,12 @@ define i8 @plain(i8 %x) {
   ret i8 %c
 }
 
+; CHECK: define i8 @other_constant(i8 %x) {
+; CHECK:   %a = mul i8 %x, 4
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @other_constant(i8 %x) {
   %a = mul i8 %x, 4
   %b = xor i8 %a, %x
@@ -14,6 +26,12 @@ define i8 @other_constant(i8 %x) {
   ret i8 %c
 }
 
+; CHECK: define i8 @other_flag(i8 %x) {
+; CHECK:   %a = mul nsw i8 %x, 3
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @other_flag(i8 %x) {
   %a = mul nsw i8 %x, 3
   %b = xor i8 %a, %x
@@ -21,6 +39,12 @@ define i8 @other_flag(i8 %x) {
   ret i8 %c
 }
 
+; CHECK: define i8 @other_attribute(i8 noundef %x) {
+; CHECK:   %a = mul i8 %x, 3
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @other_attribute(i8 noundef %x) {
   %a = mul i8 %x, 3
   %b = xor i8 %a, %x
@@ -28,6 +52,12 @@ define i8 @other_attribute(i8 noundef %x) {
   ret i8 %c
 }
 
+; CHECK: define i8 @other_section(i8 %x) section "fast" {
+; CHECK:   %a = mul i8 %x, 3
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @other_section(i8 %x) section "fast" {
   %a = mul i8 %x, 3
   %b = xor i8 %a, %x
@@ -35,6 +65,12 @@ define i8 @other_section(i8 %x) section "fast" {
   ret i8 %c
 }
 
+; CHECK: define i8 @other_operand(i8 %x) {
+; CHECK:   %a = mul i8 %x, 3
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %a, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @other_operand(i8 %x) {
   %a = mul i8 %x, 3
   %b = xor i8 %a, %x
@@ -42,6 +78,12 @@ define i8 @other_operand(i8 %x) {
   ret i8 %c
 }
 
+; CHECK: define i8 @loads(ptr %p) {
+; CHECK:   %a = load i8, ptr %p, align 1
+; CHECK:   %b = mul i8 %a, 3
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @loads(ptr %p) {
   %a = load i8, ptr %p
   %b = mul i8 %a, 3
@@ -49,6 +91,12 @@ define i8 @loads(ptr %p) {
   ret i8 %c
 }
 
+; CHECK: define i8 @loads_in_range(ptr %p) {
+; CHECK:   %a = load i8, ptr %p, align 1, !range !0
+; CHECK:   %b = mul i8 %a, 3
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @loads_in_range(ptr %p) {
   %a = load i8, ptr %p, !range !0
   %b = mul i8 %a, 3
@@ -56,6 +104,15 @@ define i8 @loads_in_range(ptr %p) {
   ret i8 %c
 }
 
+; CHECK: define i8 @chooses(i1 %c) {
+; CHECK: entry:
+; CHECK:   br i1 %c, label %taken, label %join
+; CHECK: taken:
+; CHECK:   br label %join
+; CHECK: join:
+; CHECK:   %r = phi i8 [ 1, %entry ], [ 2, %taken ]
+; CHECK:   ret i8 %r
+; CHECK: }
 define i8 @chooses(i1 %c) {
 entry:
   br i1 %c, label %taken, label %join
@@ -66,6 +123,15 @@ join:
   ret i8 %r
 }
 
+; CHECK: define i8 @chooses_otherwise(i1 %c) {
+; CHECK: entry:
+; CHECK:   br i1 %c, label %taken, label %join
+; CHECK: taken:
+; CHECK:   br label %join
+; CHECK: join:
+; CHECK:   %r = phi i8 [ 1, %taken ], [ 2, %entry ]
+; CHECK:   ret i8 %r
+; CHECK: }
 define i8 @chooses_otherwise(i1 %c) {
 entry:
   br i1 %c, label %taken, label %join
@@ -77,6 +143,12 @@ join:
 }
 
 ; No thunk can pass its arguments on.
+; CHECK: define i8 @variadic(i8 %x, ...) {
+; CHECK:   %a = mul i8 %x, 3
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @variadic(i8 %x, ...) {
   %a = mul i8 %x, 3
   %b = xor i8 %a, %x
@@ -84,6 +156,12 @@ define i8 @variadic(i8 %x, ...) {
   ret i8 %c
 }
 
+; CHECK: define i8 @also_variadic(i8 %x, ...) {
+; CHECK:   %a = mul i8 %x, 3
+; CHECK:   %b = xor i8 %a, %x
+; CHECK:   %c = add i8 %b, 1
+; CHECK:   ret i8 %c
+; CHECK: }
 define i8 @also_variadic(i8 %x, ...) {
   %a = mul i8 %x, 3
   %b = xor i8 %a, %x
@@ -92,3 +170,5 @@ define i8 @also_variadic(i8 %x, ...) {
 }
 
 !0 = !{i8 0, i8 4}
+
+; CHECK: !0 = !{i8 0, i8 4}

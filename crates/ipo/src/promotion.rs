@@ -123,7 +123,8 @@ fn promoted_attrs(ctx: &Context, old: AttrList, count: usize, promotions: &[Prom
         let elsewhere = old.at(MemoryLocation::Other) | old.at(MemoryLocation::Errno);
         let new = old | MemoryEffects::only(MemoryLocation::Arguments, elsewhere);
         if new != old && all_parts(promotions).any(|part| ctx.scalar(part.ty).is_pointer()) {
-            attrs.function = ctx.with_attr(attrs.function, Attr::memory(new));
+            let stated = (new != MemoryEffects::UNKNOWN).then(|| Attr::memory(new));
+            attrs.function = ctx.with_attrs(ctx.without_attr(attrs.function, AttrKind::Memory), stated.into_iter());
         }
     })
 }

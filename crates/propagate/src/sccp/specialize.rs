@@ -35,6 +35,8 @@ const MAX_ROUNDS: usize = 3;
 /// In instructions: what a call saves by being direct and open to inlining, and a division by having a constant.
 const DIRECT_CALL: f64 = 25.0;
 const CONSTANT_DIVISOR: f64 = 10.0;
+/// Less is not worth another function, however small.
+const MIN_SAVING: f64 = 10.0;
 /// How often a recursion repeats, and how often a callee calls the function that it is handed.
 const GUESSED_RUNS: f64 = 8.0;
 /// Guesses multiply in nested loops, so no block counts as running more often than this.
@@ -193,7 +195,7 @@ fn paying_size(f: &mut Function<'_>, constants: &Constants) -> Option<usize> {
     for &block in solver.blocks().iter().filter(|&&block| solver.is_reached(block)) {
         let frequency = frequencies.of(block) * runs;
         for inst in f.body.insts(block) {
-            size += usize::from(!solver.known(inst.into()).is_constant());
+            size += usize::from(constant(f, &solver, inst.into()).is_none());
             saving += saved(f, &solver, inst) * frequency.min(MAX_FREQUENCY);
         }
     }
@@ -202,12 +204,18 @@ fn paying_size(f: &mut Function<'_>, constants: &Constants) -> Option<usize> {
             |inst: Inst| f.module.call_has(f.body, inst, AttrKind::NoDuplicate) || f.legality().is_anchored(inst);
         !f.body.all_insts().any(is_bound) && !f.body.blocks().any(|block| f.body.is_address_taken(block))
     };
-    (saving >= size as f64 && can_copy()).then_some(size)
+    (saving >= MIN_SAVING.max(size as f64) && can_copy()).then_some(size)
+}
+
+/// What an argument or a result has become.
+fn constant(f: &Function<'_>, solver: &Solver, value: Value) -> Option<Const> {
+    require(!value.is_const() && !solver.known(value).is_nothing())?;
+    solver.known(value).constant(f.ctx, f.body.ty(value))
 }
 
 /// How many instructions one run of this one saves.
 fn saved(f: &Function<'_>, solver: &Solver, inst: Inst) -> f64 {
-    let known = |value: Value| solver.known(value).constant(f.ctx, f.body.ty(value)).filter(|_| !value.is_const());
+    let known = |value: Value| constant(f, solver, value);
     let is_function = |value: Value| known(value).is_some_and(|it| as_function(f.module, it).is_some());
     match f.body.def(inst) {
         (Op::Call(_) | Op::Invoke(_), &[.., callee]) if is_function(callee) => DIRECT_CALL,
