@@ -2,15 +2,20 @@
 
 mod arguments;
 mod attributes;
+mod call_graph;
 mod dead_globals;
 mod globals;
+mod hidden_globals;
 mod inline;
 mod library_attributes;
+mod merging;
 mod order;
+mod promotion;
 mod references;
 mod symbols;
 mod use_counts;
 
+pub use attributes::infer_in_cycles;
 pub use dead_globals::remove_inlined;
 use hone_edit::{Order, Pass, Run};
 pub use inline::inline;
@@ -21,6 +26,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("always-inline", || Run::function(|f| inline::inline(f, None)))
         .in_order(Order::AfterAlwaysInlined)
         .even_on_optnone(),
+    Pass::new("argpromotion", || Run::module(promotion::promote_arguments)),
     Pass::new("constmerge", || Run::module(globals::merge_constants)),
     Pass::new("deadargelim", || Run::module(arguments::remove_dead_arguments)),
     Pass::new("elim-avail-extern", || Run::module(dead_globals::drop_available_definitions)),
@@ -34,6 +40,9 @@ pub const PASSES: &[Pass] = &[
         .one_at_most()
         .in_order(Order::AfterDevirtualized),
     Pass::with_parameters("internalize", &symbols::INTERNALIZE_PARAMETERS),
+    Pass::new("mergefunc", || Run::module(merging::merge_functions)),
+    Pass::new("recompute-globalsaa", || Run::module(hidden_globals::analyse)),
+    Pass::new("rpo-function-attrs", || Run::module(attributes::top_down::infer)),
     Pass::new("strip", || Run::module(symbols::strip)),
     Pass::new("strip-debug", || Run::module(|module| _ = hone_verify::strip_debug_info(module))),
 ];

@@ -134,8 +134,13 @@ impl Memory<'_> {
         }
         let effects = self.module.call_effects(body, call);
         let lies_on = |origin: Origin| location.objects().all(|object| object.origin == origin);
+        let hidden = self.hidden_variables(location);
+        if hidden.is_some_and(|variables| self.spares(call, variables, asked)) {
+            return self.affects_through_arguments(call, effects, location, asked);
+        }
         let mut elsewhere = effects.at(MemoryLocation::Other);
-        if !lies_on(Origin::Stack) && !lies_on(Origin::Heap) && location.extent.exact().is_none_or(|size| size <= 4) {
+        let is_own = hidden.is_some() || lies_on(Origin::Stack) || lies_on(Origin::Heap);
+        if !is_own && location.extent.exact().is_none_or(|size| size <= 4) {
             elsewhere |= effects.at(MemoryLocation::Errno);
         }
         let is_tail = || body.call_site(call).is_some_and(|site| site.tail == TailKind::Tail);
@@ -150,7 +155,18 @@ impl Memory<'_> {
         if asked.contains(ModRef::WRITE) && effects.may_write() && location.objects().any(|own| own.value == call) {
             return true;
         }
-        let through_arguments = effects.at(MemoryLocation::Arguments);
+        self.affects_through_arguments(call, effects, location, asked)
+    }
+
+    #[inline]
+    fn affects_through_arguments(
+        &self,
+        call: Inst,
+        effects: MemoryEffects,
+        location: &Location,
+        asked: ModRef,
+    ) -> bool {
+        let (body, through_arguments) = (self.body, effects.at(MemoryLocation::Arguments));
         body.call_args(call).iter().enumerate().any(|(index, &argument)| {
             self.ctx.scalar(body.ty(argument)).is_pointer()
                 && self.argument_access(call, index, through_arguments).intersects(asked)
