@@ -4,6 +4,14 @@ use hone_ir::{Block, Body, Flags, Inst, MdKind, Op, Position, SideTable, TailKin
 use smallvec::SmallVec;
 
 pub type Blocks = SmallVec<[Block; 8]>;
+type Entries = SmallVec<[(Value, Block); 8]>;
+
+/// A block with more edges than this is crowded: an edit of a few of them must not look at all.
+pub const CROWD: usize = 256;
+
+pub fn is_crowded(body: &Body, block: Block) -> bool {
+    body.users(block).nth(CROWD).is_some()
+}
 
 #[inline]
 pub fn has_phis(body: &Body, block: Block) -> bool {
@@ -64,6 +72,25 @@ pub fn set_edge_count(body: &mut Body, from: Block, to: Block, edges: usize) {
             body.remove_incoming(phi, index);
         }
     }
+}
+
+/// Removes the entries of a phi for `sources` (sorted, each once) and gives them back, in time linear in the fewer of
+/// the two.
+pub fn take_entries(body: &mut Body, phi: Inst, sources: &[Block]) -> Entries {
+    let mut taken = Entries::new();
+    if body.operands(phi).len() > CROWD.max(4 * sources.len()) {
+        for &from in sources {
+            let indices = entries_for(body, phi, from).into_iter().rev();
+            taken.extend(indices.map(|index| (body.remove_incoming(phi, index), from)));
+        }
+    } else {
+        body.retain_incoming(phi, |value, from| {
+            let stays = sources.binary_search(&from).is_err();
+            taken.extend((!stays).then_some((value, from)));
+            stays
+        });
+    }
+    taken
 }
 
 /// Makes a phi at the start of a block. The caller has asked `can_phi`.
@@ -243,16 +270,32 @@ pub fn can_redirect(body: &Body, from: Block) -> bool {
     body.terminator(from).is_some_and(|last| matches!(body.op(last), Op::Br | Op::CondBr | Op::Switch | Op::Invoke(_)))
 }
 
+/// Gives the edges from `sources` (sorted, each once) to `old` another target. They are sought at the end that has fewer.
+fn redirect_edges(body: &mut Body, sources: &[Block], old: Block, new: Block) {
+    let operand_count = |&from: &Block| body.last(from).map_or(0, |last| body.operands(last).len());
+    if body.users(old).nth(CROWD.max(sources.iter().map(operand_count).sum())).is_none() {
+        let moves = |from: Block| sources.binary_search(&from).is_ok();
+        body.replace_uses_if(old.into(), new.into(), |body, used| moves(body.block_of(body.user(used))));
+        return;
+    }
+    for &from in sources {
+        let last = body.terminator(from).expect("a predecessor has a terminator");
+        for index in 0..body.operands(last).len() {
+            if body.operand(last, index) == Value::from(old) {
+                set_successor(body, last, index, new);
+            }
+        }
+    }
+}
+
 /// Leads the edges from `sources` (sorted, each once) to `block` through a new block. `block` must not be a pad.
 pub fn split_edges(body: &mut Body, sources: &[Block], block: Block) -> Block {
     let middle = body.insert_block(Some(block));
-    let moves = |from: Block| sources.binary_search(&from).is_ok();
-    body.replace_uses_if(block.into(), middle.into(), |body, used| moves(body.block_of(body.user(used))));
+    redirect_edges(body, sources, block, middle);
     let jump = append_jump(body, middle, block);
     body.set_location(jump, body.first_non_phi(block).map(|first| body.location(first)).unwrap_or_default());
     for phi in phis_of(body, block) {
-        let entries: SmallVec<[(Value, Block); 8]> = body.incoming(phi).filter(|entry| moves(entry.1)).collect();
-        body.retain_incoming(phi, |_, from| !moves(from));
+        let entries = take_entries(body, phi, sources);
         let mut value = entries[0].0;
         if entries.iter().any(|entry| entry.0 != value) {
             value = new_phi(body, middle, body.ty(phi), entries).into();
@@ -290,8 +333,7 @@ pub fn erase_blocks(body: &mut Body, dead: &[Block]) {
         if dead.len() <= 2 {
             dead.iter().for_each(|&block| set_edge_count(body, block, successor, 0));
         } else {
-            let is_live = |_, from: Block| sorted.binary_search(&from).is_err();
-            phis_of(body, successor).into_iter().for_each(|phi| body.retain_incoming(phi, is_live));
+            phis_of(body, successor).into_iter().for_each(|phi| _ = take_entries(body, phi, &sorted));
         }
     }
     for &block in dead {

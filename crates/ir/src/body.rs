@@ -60,6 +60,8 @@ const _: () = assert!(size_of::<Row>() == 48);
 struct BlockRow {
     first: u32,
     last: u32,
+    /// This and all before it are phis, so the search for their end starts here. In valid IR it is nearly always the last.
+    last_phi: u32,
     prev: u32,
     next: u32,
     first_use: u32,

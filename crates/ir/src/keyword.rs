@@ -1,6 +1,7 @@
 //! Enums whose variants are keywords of the text format.
 
 /// Defines an enum with `ALL`, `name` and `from_name`.
+#[macro_export]
 macro_rules! keywords {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident $text:literal),* $(,)? }) => {
         $(#[$meta])*

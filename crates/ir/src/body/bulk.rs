@@ -115,6 +115,9 @@ impl Body {
         self.block_row_mut(block).last = inst.0;
         let row = self.row_mut(inst);
         (row.block, row.prev, row.order) = (block.0, prev, order);
+        if op == Op::Phi {
+            self.extend_phis(block, prev, inst);
+        }
         self.inst_count += 1;
         self.version += 1;
         inst

@@ -111,7 +111,7 @@ impl Body {
         for (block, index) in self.blocks().zip(0..) {
             let old = self.block_row(block);
             let (prev, next) = neighbours(index, old.prev, old.next);
-            new.blocks.push(BlockRow { first: NONE, last: NONE, prev, next, first_use: NONE, ..*old });
+            new.blocks.push(BlockRow { first: NONE, last: NONE, last_phi: NONE, prev, next, first_use: NONE, ..*old });
         }
         new.rows.reserve_exact(kept.len());
         let mut operand_count = 0;
@@ -121,6 +121,9 @@ impl Body {
                 ((row.prev, row.next), row.block) = (neighbours(index, row.prev, row.next), blocks[row.block as usize]);
                 let block = &mut new.blocks[row.block as usize];
                 (block.first, block.last) = (block.first.min(index), index);
+                if row.op == Op::Phi {
+                    new.extend_phis(Block(row.block), row.prev, Inst(index));
+                }
             }
             operand_count += row.len as usize;
             new.rows.push(row);

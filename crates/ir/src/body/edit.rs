@@ -199,12 +199,26 @@ impl Body {
         if row.order == floor {
             self.spread_order_numbers(inst);
         }
+        if self.op(inst) == Op::Phi {
+            self.extend_phis(block, prev, inst);
+        } else if next.is_some_and(|next| self.op(next) == Op::Phi) {
+            self.block_row_mut(block).last_phi = NONE;
+        }
         self.inst_count += 1;
         self.changed(inst);
     }
 
-    /// Renumbers the smallest window around `inst` that leaves gaps as wide as the window is long, which bounds the
-    /// amortized cost of inserting at one place again and again.
+    /// Takes note of a phi that was put after `prev`.
+    #[inline]
+    pub(super) fn extend_phis(&mut self, block: Block, prev: u32, phi: Inst) {
+        let last_phi = &mut self.block_row_mut(block).last_phi;
+        if *last_phi == prev {
+            *last_phi = phi.0;
+        }
+    }
+
+    /// Renumbers the smallest window around `inst` whose gaps can be twice the root of its length. A longer window
+    /// thus leaves room in each of its parts, and an insertion takes amortized logarithmic time.
     #[cold]
     fn spread_order_numbers(&mut self, inst: Inst) {
         let (mut first, mut last, mut count) = (inst, inst, 1u32);
@@ -212,8 +226,9 @@ impl Body {
             let (before, after) = (self.prev(first), self.next(last));
             let floor = before.map_or(0, |before| self.row(before).order);
             let step = (after.map_or(u32::MAX, |after| self.row(after).order) - floor) / (count + 1);
-            if step > count.min(4 * ORDER_STEP) || (before.is_none() && after.is_none()) {
-                break (floor, if after.is_none() { step.min(8 * ORDER_STEP) } else { step });
+            let is_roomy = step > 16 * ORDER_STEP || step * step > 4 * count;
+            if is_roomy || (before.is_none() && after.is_none()) {
+                break (floor, if after.is_none() { step.min(32 * ORDER_STEP) } else { step });
             }
             count += u32::from(before.is_some()) + u32::from(after.is_some());
             (first, last) = (before.unwrap_or(first), after.unwrap_or(last));
@@ -230,6 +245,9 @@ impl Body {
         let row = self.row_mut(inst);
         let (block, prev, next) = (Block(row.block), row.prev, row.next);
         (row.block, row.prev, row.next) = (NONE, NONE, NONE);
+        if row.op == Op::Phi && self.block_row(block).last_phi == inst.0 {
+            self.block_row_mut(block).last_phi = prev;
+        }
         match prev {
             NONE => self.block_row_mut(block).first = next,
             _ => self.row_mut(Inst(prev)).next = next,
@@ -293,7 +311,9 @@ impl Body {
     }
 
     pub fn set_op(&mut self, inst: Inst, op: Op) {
-        self.row_mut(inst).op = op;
+        if std::mem::replace(&mut self.row_mut(inst).op, op) == Op::Phi && self.is_placed(inst) {
+            self.block_row_mut(self.block_of(inst)).last_phi = NONE;
+        }
         self.changed(inst);
     }
 
@@ -333,9 +353,16 @@ impl Body {
 
     /// Makes a block that is not in the function yet.
     pub fn create_block(&mut self) -> Block {
-        let address_label = Symbol::EMPTY;
-        let (first, last, prev, next, first_use) = (NONE, NONE, NONE, NONE, NONE);
-        self.blocks.push(BlockRow { first, last, prev, next, first_use, placed: false, address_label });
+        self.blocks.push(BlockRow {
+            first: NONE,
+            last: NONE,
+            last_phi: NONE,
+            prev: NONE,
+            next: NONE,
+            first_use: NONE,
+            placed: false,
+            address_label: Symbol::EMPTY,
+        });
         Block(self.blocks.len() as u32 - 1)
     }
 
@@ -407,6 +434,9 @@ impl Body {
         match link(before) {
             Some(before) => self.row_mut(Inst(before)).next = NONE,
             None => self.block_row_mut(source).first = NONE,
+        }
+        if self.op(first) == Op::Phi {
+            self.block_row_mut(source).last_phi = NONE;
         }
         let mut order = 0u32;
         match link(end).map(Inst) {

@@ -1,7 +1,7 @@
 //! The control-flow graph, read from terminators and the use lists of blocks.
 
 use super::walks::{Insts, Predecessors, Users, Uses};
-use super::{Body, Position};
+use super::{Body, Position, link};
 use crate::{Block, Const, Inst, Op, SideTable, Value};
 
 impl Body {
@@ -63,7 +63,9 @@ impl Body {
     }
 
     pub fn first_non_phi(&self, block: Block) -> Option<Inst> {
-        self.insts(block).find(|&inst| self.op(inst) != Op::Phi)
+        let row = self.block_row(block);
+        let next = link(row.last_phi).map_or(row.first, |phi| self.row(Inst(phi)).next);
+        Insts::<false> { body: self, next }.find(|&inst| self.op(inst) != Op::Phi)
     }
 
     /// The exception pad that opens the block.
