@@ -1,6 +1,7 @@
 //! Facts about a function. Nothing here changes the IR.
 
 pub mod conditions;
+mod counters;
 mod dominators;
 mod facts;
 mod forwarding;
@@ -17,6 +18,7 @@ mod ranges;
 pub mod scev;
 mod view;
 
+pub use counters::{Counters, Limit};
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
 pub use forwarding::{Available, Coercion, Forwarder};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hone_ir::{Access, AttrKind, Block, Body, Inst, Intrinsic, MemoryEffects, ModRef, Op, SideTable};
 use smallvec::SmallVec;
 
-use crate::{AliasCache, Allocation, BlockOrder, Direction, Dominators, FunctionView, Location, Memory};
+use crate::{AliasCache, Allocation, BlockOrder, Direction, Dominators, FunctionView, Limit, Location, Memory};
 
 const MAX_CLOBBER_STEPS: u32 = 100;
 
@@ -62,6 +62,14 @@ impl Budget {
         let was_enough = self.0 >= steps;
         self.0 = self.0.saturating_sub(steps);
         was_enough
+    }
+
+    /// After a search that has failed, tells `-stats` if that was for want of steps.
+    #[inline]
+    pub fn report(&self, f: FunctionView<'_>) {
+        if self.0 == 0 {
+            f.counters.reach(Limit::MemorySteps);
+        }
     }
 }
 
@@ -357,7 +365,7 @@ impl MemorySsa {
         while state != Node::ENTRY {
             let row = self.row(state);
             state = match (row.inst, self.dominators.immediate(row.block)) {
-                _ if !budget.spend(1) => return Clobber::Unknown,
+                _ if !f.counters.within(Limit::MemorySteps, budget.spend(1)) => return Clobber::Unknown,
                 (Some(write), _) if body.is_placed(write) && overwrites(write) => return Clobber::Write(write),
                 (Some(_), _) => row.state,
                 (None, above) => {
@@ -400,6 +408,11 @@ impl MemorySsa {
             let location = if is_other_round { location.without_scopes() } else { *location };
             memory.affects(write, &location, ModRef::WRITE, direction)
         };
-        memory.is_steady(location, direction) || self.is_clear(f.body, states, budget, interferes)
+        let had_steps = budget.0 > 0;
+        let is_unchanged = memory.is_steady(location, direction) || self.is_clear(f.body, states, budget, interferes);
+        if !is_unchanged && had_steps {
+            budget.report(f);
+        }
+        is_unchanged
     }
 }

@@ -4,7 +4,7 @@ use hone_fold::Folder;
 use hone_ir::{AttrSetData, Body, Context, DataLayout, Global, Inst, Module};
 use hone_num::FloatEnv;
 
-use crate::{Dominators, FactCache, Facts, Legality, Memory};
+use crate::{Counters, Dominators, FactCache, Facts, Legality, Memory};
 
 /// Read-only access to a function and to what is cached of it. It is cheap to make and to copy.
 ///
@@ -20,6 +20,7 @@ pub struct FunctionView<'a> {
     /// Without it, facts see few of the branches that govern a place.
     pub dominators: Option<&'a Dominators>,
     pub fact_cache: &'a FactCache,
+    pub counters: &'a Counters,
 }
 
 impl<'a> FunctionView<'a> {

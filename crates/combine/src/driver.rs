@@ -2,17 +2,20 @@
 
 use std::cell::Cell;
 
-use hone_edit::{Function, Parameter, Parameters, Run};
+use hone_edit::{Function, Limit, Parameter, Parameters, Run};
 use hone_ir::{Block, Body, Inst, Intrinsic, Op, SideTable, Touch, Type, Value};
 use hone_simplify::kinds::{Traits, USED_ELSEWHERE};
 use hone_simplify::steps::{FoldsByKind, Step, Steps};
 use hone_simplify::{Expr, Probe, RuleSet, Simplifier};
 
-use crate::folds::{self, CANONICAL_ADDRESS, INVERTS_PREDICATE};
+use crate::folds::{self, CANONICAL_ADDRESS, INVERTS_PREDICATE, SINK};
 use crate::memory::address;
 
 /// The rewrites that one sweep may make for each instruction, which stops folds that undo each other.
 const FUEL_PER_INSTRUCTION: usize = 50;
+/// A chain of instructions may follow its last one down a chain of blocks, in quadratically many moves.
+const BASE_SINKS: usize = 2048;
+const SINKS_PER_INSTRUCTION: usize = 2;
 /// A touched instruction with more users than this does not queue them, which keeps the pass linear.
 const FEW_USERS: usize = 4;
 const FEW_OPERANDS: usize = 64;
@@ -97,6 +100,7 @@ struct Sweep<'o> {
     work: Work,
     /// An edge has died since the sweep began.
     is_stale: bool,
+    sinks_left: usize,
     last_fired: Option<&'o str>,
     /// The fold that was still firing when the fuel ran out, if that is an error.
     endless_rule: Option<&'o str>,
@@ -167,13 +171,14 @@ impl<'o> Sweep<'o> {
             is_incremental: false,
             work: SPARE.take(),
             is_stale: false,
+            sinks_left: BASE_SINKS + SINKS_PER_INSTRUCTION * f.body.inst_count(),
             last_fired: None,
             endless_rule: None,
         }
     }
 
     fn run(&mut self, f: &mut Function<'_>) {
-        for _ in 0..MAX_RESTARTS {
+        for left in (0..MAX_RESTARTS).rev() {
             self.queue_everything(f);
             f.body.start_log();
             let (cache, body) = f.fact_cache();
@@ -182,7 +187,7 @@ impl<'o> Sweep<'o> {
             let (cache, body) = f.fact_cache();
             cache.stop_following(body);
             f.body.stop_log();
-            if !std::mem::take(&mut self.is_stale) {
+            if !std::mem::take(&mut self.is_stale) || !f.within(Limit::Sweeps, left > 0) {
                 break;
             }
             // The graph is the same, so only what the dead edges fed can have changed.
@@ -306,7 +311,7 @@ impl<'o> Sweep<'o> {
     }
 
     fn drain(&mut self, f: &mut Function<'_>) {
-        let mut fuel = FUEL_PER_INSTRUCTION * (f.body.inst_count() + 20);
+        let mut fuel = FUEL_PER_INSTRUCTION * (f.body.inst_count() + 20) + self.sinks_left;
         let (mut retouched, mut late_rule) = (None, None);
         while let Some(inst) = self.work.stack.pop().or_else(|| self.work.postponed.pop()) {
             self.work.queued[inst] = false;
@@ -332,6 +337,10 @@ impl<'o> Sweep<'o> {
                 let only_gained_flags = f.body.version() == version + 1 && f.body.flags(inst) != flags;
                 let is_retouched = value == inst && (only_gained_flags || name == INVERTS_PREDICATE);
                 retouched = step.filter(|_| is_retouched).map(|step| (inst, step));
+                if name == SINK {
+                    self.sinks_left = self.sinks_left.saturating_sub(1);
+                    f.within(Limit::MovedInstructions, self.sinks_left > 0);
+                }
                 fuel -= 1;
                 if fuel < FUEL_PER_INSTRUCTION && self.rules.is_added(name) {
                     late_rule = Some(name);
@@ -339,7 +348,7 @@ impl<'o> Sweep<'o> {
                 if fuel == 0 {
                     // The code is still right, so only a checking build fails on built-in folds.
                     self.endless_rule = late_rule.or(cfg!(debug_assertions).then_some(name));
-                    f.count("sweeps out of fuel");
+                    f.reach(Limit::Rewrites);
                 }
                 self.report(f, name, inst, value);
                 self.commit(f, inst, value);
@@ -354,7 +363,7 @@ impl<'o> Sweep<'o> {
         let (rules, body) = (self.rules, &*f.body);
         let expr = Expr::of(body, inst);
         let folds = self.folds.of(&expr);
-        let known = if is_used_elsewhere(body, inst) { USED_ELSEWHERE } else { Traits::empty() };
+        let known = if is_used_elsewhere(body, inst) && self.sinks_left > 0 { USED_ELSEWHERE } else { Traits::empty() };
         let mut steps = folds.steps_for(body, &expr, known);
         if let Some(done) = resumed {
             steps &= folds.by_rules | u64::MAX << done << 1;

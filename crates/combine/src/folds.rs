@@ -103,10 +103,13 @@ static COMBINATIONS: Rows<Combination> = [
         ("constant_expression", ANY.over(INTERNED), crate::memory::address::refold_operands),
         ("infer_flags", ADD.or(SUB).or(MUL).or(SHIFT), integer::flags::infer),
         ("cast_flags", CAST, crate::cast::infer_flags),
-        ("sink", VALUE.with(USED_ELSEWHERE), crate::flow::sink::sink),
+        (SINK, VALUE.with(USED_ELSEWHERE), crate::flow::sink::sink),
         (INVERTS_PREDICATE, COMPARE, integer::invert::canonical_predicate),
     ],
 ];
+
+/// The fold that has a budget of its own.
+pub(crate) const SINK: &str = "sink";
 
 /// The fold that makes most rewrites. Its commonest case runs before a sweep.
 pub(crate) const CANONICAL_ADDRESS: &str = "canonical_address";

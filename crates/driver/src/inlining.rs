@@ -82,6 +82,7 @@ impl<'a> Plan<'a> {
     /// Starts a function on the steps, and tells its passes what the schedule knows.
     pub fn start_turn<'p>(&'p self, f: &mut Function<'p>) -> Turn<'p> {
         f.is_called_once = Some(&self.schedule.is_called_once);
+        f.cuts_chain = self.schedule.cuts_chain[f.id];
         f.is_due = Some(&self.schedule.is_due);
         Turn { plan: self, round: self.rounds[f.id], last_inliner: 0, pause: None }
     }

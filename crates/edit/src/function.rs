@@ -2,14 +2,13 @@
 
 use std::any::Any;
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use hone_analysis::lvi::LazyValueInfo;
 use hone_analysis::memory_ssa::MemorySsa;
 use hone_analysis::scev::{ScalarEvolution, ScevCache};
-use hone_analysis::{Dominators, FactCache, Facts, FunctionView, Legality, LoopInfo};
+use hone_analysis::{Counters, Dominators, FactCache, Facts, FunctionView, Legality, Limit, LoopInfo};
 use hone_fold::Folder;
 use hone_ir::{
     AttrKind, AttrSetData, Body, Context, DataLayout, FunctionHeader, Global, GlobalId, Inst, Module, Position,
@@ -42,14 +41,15 @@ pub struct Function<'a> {
     pub env: FloatEnv,
     /// The local functions that one call is the only reference to, if a pass that goes bottom-up asked.
     pub is_called_once: Option<&'a SideTable<GlobalId, bool>>,
+    /// Whether this one is left out of them, to cut a long chain.
+    pub cuts_chain: bool,
     /// The functions that such a pass has yet to get to, or will come back to.
     pub is_due: Option<&'a SideTable<GlobalId, bool>>,
     /// The calls that the inliner could not judge, since their callee was not known or not ready.
     pub open_calls: Vec<Inst>,
     /// What the header becomes at the next barrier.
     pub new_header: Option<FunctionHeader>,
-    /// How often each thing happened, if `-stats` is on.
-    pub counters: Option<BTreeMap<String, u64>>,
+    pub counters: Counters,
     /// The simplifier's `RuleSet`, if it is not the built-in one.
     pub rule_set: Option<&'a (dyn Any + Sync)>,
     pub watcher: Option<&'a dyn Watcher>,
@@ -80,10 +80,11 @@ impl<'a> Function<'a> {
             body,
             env,
             is_called_once: None,
+            cuts_chain: false,
             is_due: None,
             open_calls: Vec::new(),
             new_header: None,
-            counters: None,
+            counters: Counters::default(),
             rule_set: None,
             watcher: None,
             dominators: None,
@@ -98,7 +99,7 @@ impl<'a> Function<'a> {
     /// What an analysis gets to see.
     #[inline]
     pub fn view(&self) -> FunctionView<'_> {
-        let Function { ctx, module, layout, header, env, ref fact_cache, .. } = *self;
+        let Function { ctx, module, layout, header, env, ref fact_cache, ref counters, .. } = *self;
         FunctionView {
             ctx,
             module,
@@ -108,6 +109,7 @@ impl<'a> Function<'a> {
             env,
             dominators: self.cached_dominators(),
             fact_cache,
+            counters,
         }
     }
 
@@ -143,10 +145,20 @@ impl<'a> Function<'a> {
 
     /// Counts an event for `-stats`, which lists it under the running pass.
     #[inline]
-    pub fn count(&mut self, what: &str) {
-        if let Some(counters) = &mut self.counters {
-            *counters.entry(what.to_owned()).or_default() += 1;
-        }
+    pub fn count(&self, what: &str) {
+        self.counters.count(what);
+    }
+
+    /// Tells `-stats` that a limit on work leaves code as it is.
+    #[inline]
+    pub fn reach(&self, limit: Limit) {
+        self.counters.reach(limit);
+    }
+
+    /// Gives `is_within` back, and [reaches](Self::reach) the limit if it is false.
+    #[inline]
+    pub fn within(&self, limit: Limit, is_within: bool) -> bool {
+        self.counters.within(limit, is_within)
     }
 
     /// The dominator tree, rebuilt if the CFG changed.

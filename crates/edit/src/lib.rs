@@ -23,7 +23,7 @@ mod weights;
 pub use builder::Builder;
 pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
-pub use hone_analysis::require;
+pub use hone_analysis::{Limit, require};
 pub use hone_target::CostKind;
 pub use parameters::{Parameter, Parameters};
 pub use pass::{FunctionRun, ModuleRun, Order, Pass, Run};

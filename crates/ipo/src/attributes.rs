@@ -8,7 +8,7 @@
 //! Each attribute is taken to hold until some instruction rules it out. A call counts as its own attributes say.
 
 use hone_analysis::{LoopInfo, Memory};
-use hone_edit::{Function, require};
+use hone_edit::{Function, Limit, require};
 use hone_ir::{Attr, AttrKind, AttrSet, Body, Inst, MemoryEffects, MemoryLocation, ModRef, Op, SideTable, Value};
 use smallvec::SmallVec;
 
@@ -220,7 +220,7 @@ fn follow(f: &Function<'_>, arg: Value) -> Option<(bool, ModRef)> {
         next += 1;
         for used in body.uses(pointer) {
             let (user, index) = (body.user(used), body.operand_index(used));
-            budget = budget.checked_sub(1)?;
+            f.within(Limit::Uses, budget > 0).then(|| budget -= 1)?;
             match body.op(user) {
                 Op::Load(how) if !how.volatile => access |= ModRef::READ,
                 Op::Store(how) if !how.volatile && index == 1 => access |= ModRef::WRITE,

@@ -16,7 +16,7 @@ mod unwind;
 use std::rc::Rc;
 
 use hone_analysis::Memory;
-use hone_edit::{Function, Parameter, Parameters, Run, cfg};
+use hone_edit::{Function, Limit, Parameter, Parameters, Run, cfg};
 use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
@@ -24,10 +24,14 @@ use self::plan::Plan;
 
 /// No function with more instructions is inlined, unless it must be or has one call.
 pub(crate) const MAX_CALLEE: usize = 500;
-/// A caller that has so many rows takes only what must be inlined, and what is smaller than its call.
-const MAX_CALLER: usize = 100_000;
+/// A caller may gain so many rows, and more for each call that it had. After that it takes only what must be inlined,
+/// and what is smaller than its call.
+const BASE_GROWTH: usize = 100_000;
+const GROWTH_PER_CALL: usize = 64;
 /// How deeply inlining goes on in code that it has just brought in.
 const MAX_DEPTH: usize = 12;
+/// A recursive caller would need the callee's stack slots in each of its frames.
+const MAX_STACK_OF_RECURSIVE: u64 = 1024;
 /// A table of callees starts with room for so many.
 const EXPECTED_CALLEES: usize = 7;
 const DEFAULT_THRESHOLD: u16 = 225;
@@ -69,13 +73,18 @@ struct Inliner<'f, 'a> {
     f: &'f mut Function<'a>,
     threshold: Option<i64>,
     candidates: Vec<Candidate>,
+    /// How many rows the caller may grow to.
+    max_rows: usize,
     /// By the function, and whether it is forced. `None` if it cannot be inlined.
     callees: Map<(GlobalId, bool), Option<Callee<'a>>>,
     /// Of the caller's landing pads, once one is known.
     exception_type: Option<Type>,
     /// The blocks that were split off after inlined calls.
     tails: Vec<Block>,
+    closed_pads: unwind::ClosedPads,
     has_inlined: bool,
+    /// Whether the caller calls itself, once that was asked.
+    is_recursive: Option<bool>,
     /// Whether `strictfp` code and other code have met.
     mixes_floats: bool,
 }
@@ -83,6 +92,9 @@ struct Inliner<'f, 'a> {
 /// Without a threshold, only `alwaysinline` counts. Calls that may be worth a second look go to `f.open_calls`.
 pub fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
     let threshold = threshold.filter(|_| !f.attrs().has(AttrKind::OptNone));
+    if f.cuts_chain {
+        f.reach(Limit::InliningDepth);
+    }
     let (mut candidates, mut exception_type, history) = (Vec::new(), None, Rc::<[GlobalId]>::default());
     for inst in f.body.all_insts() {
         match f.body.op(inst) {
@@ -93,14 +105,18 @@ pub fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
         }
     }
     let callees = Map::with_capacity_and_hasher(candidates.len().min(EXPECTED_CALLEES), Default::default());
+    let max_rows = f.body.row_count() + BASE_GROWTH + GROWTH_PER_CALL * candidates.len();
     let mut inliner = Inliner {
         f,
         threshold,
         candidates,
+        max_rows,
         callees,
         exception_type,
         tails: Vec::new(),
+        closed_pads: Default::default(),
         has_inlined: false,
+        is_recursive: None,
         mixes_floats: false,
     };
     // The last call goes first, so that splitting a block never moves an instruction twice.
@@ -148,11 +164,22 @@ impl<'a> Inliner<'_, 'a> {
             })
         });
         let Some(callee) = callee else { return };
-        let limit = self.threshold.filter(|_| !is_forced).map(|base| match f.body.row_count() {
-            ..MAX_CALLER => cost::threshold(f, call, callee, base, is_last_call),
-            _ => 0,
-        });
-        let Some(plan) = Plan::new(f, call, callee, limit) else { return };
+        // The last call of a function only moves its code.
+        let has_room = is_last_call || f.body.row_count() < self.max_rows;
+        let limit = self
+            .threshold
+            .filter(|_| !is_forced)
+            .map(|base| if has_room { cost::threshold(f, call, callee, base, is_last_call) } else { 0 });
+        let Some(plan) = Plan::new(f, call, callee, limit) else {
+            if !has_room {
+                f.reach(Limit::CallerSize);
+            }
+            return;
+        };
+        let needs_much_stack = limit.is_some() && plan.stack_bytes > MAX_STACK_OF_RECURSIVE;
+        if needs_much_stack && *self.is_recursive.get_or_insert_with(|| calls(f.body, f.id)) {
+            return;
+        }
         if self.exception_type.zip(plan.exception_type).is_some_and(|(own, other)| own != other) {
             return;
         }
@@ -162,11 +189,13 @@ impl<'a> Inliner<'_, 'a> {
             self.mixes_floats |= is_strict != f.attrs().has(AttrKind::StrictFp);
             settings::merge_headers(f, id, body);
         }
-        let (exposed, tail) = splice::splice(f, call, callee, &plan);
+        let (exposed, tail) = splice::splice(f, call, callee, &plan, &mut self.closed_pads);
         self.tails.extend(tail);
+        self.max_rows += if is_last_call { body.inst_count() } else { 0 };
         self.has_inlined = true;
+        self.is_recursive = self.is_recursive.map(|was| was || calls(body, f.id));
         f.count("calls inlined");
-        if history.len() < MAX_DEPTH && !exposed.is_empty() {
+        if !exposed.is_empty() && f.within(Limit::InliningDepth, history.len() < MAX_DEPTH) {
             let history: Rc<[GlobalId]> = history.iter().copied().chain([id]).collect();
             let candidate = |(call, was_indirect)| Candidate { call, history: history.clone(), was_indirect };
             self.candidates.extend(exposed.into_iter().map(candidate));
@@ -184,6 +213,10 @@ impl<'a> Inliner<'_, 'a> {
             strict::constrain(f);
         }
     }
+}
+
+fn calls(body: &Body, callee: GlobalId) -> bool {
+    body.all_insts().any(|inst| body.called_global(inst) == Some(callee))
 }
 
 fn merge_into_only_return(body: &mut Body, tail: Block) {

@@ -25,6 +25,7 @@ pub struct Schedule {
     pub is_due: SideTable<GlobalId, bool>,
     /// The local functions that one call is the only reference to, except those at which a chain is cut.
     pub is_called_once: SideTable<GlobalId, bool>,
+    pub cuts_chain: SideTable<GlobalId, bool>,
 }
 
 impl Schedule {
@@ -85,6 +86,7 @@ impl Schedule {
         for &id in waves.iter().flatten() {
             let below = callees[id].iter().filter(|&&callee| is_called_once[callee]).map(|&callee| chain[callee] + 1);
             chain[id] = below.max().unwrap_or(0);
+            self.cuts_chain.set(id, is_called_once[id] && chain[id] >= MAX_CHAIN);
             is_called_once[id] &= chain[id] < MAX_CHAIN;
         }
         self.waves.extend(waves.into_iter().rev());

@@ -11,7 +11,7 @@
 use hone_analysis::scev::ScalarEvolution;
 use hone_analysis::{Loop, LoopShape};
 use hone_edit::loops::is_closed;
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Limit, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, MdKind, Op, Set, Value};
 use smallvec::SmallVec;
 
@@ -33,7 +33,7 @@ pub fn loop_deletion(f: &mut Function<'_>) {
     let cache = f.scev_cache();
     let scev = f.scev(&cache);
     let (loops, mut plans, mut skipped) = (scev.loops, Vec::new(), None::<Loop>);
-    for id in loops.loops().filter(|&id| loops.height(id) < MAX_ROUNDS) {
+    for id in loops.loops().filter(|&id| f.within(Limit::LoopDepth, loops.height(id) < MAX_ROUNDS)) {
         let shape = LoopShape::of(f.body, loops, id).filter(|_| skipped.is_none_or(|outer| !loops.encloses(outer, id)));
         let Some(shape) = shape else { continue };
         if let Some(plan) = plan_skip(scev, shape) {

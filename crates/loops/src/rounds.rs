@@ -5,8 +5,8 @@
 //! preheader and the entries of the phis in its exits; these are all that another loop's plan can see of it.
 
 use hone_analysis::{Loop, LoopShape};
-use hone_edit::Function;
 use hone_edit::loops::{lcssa, simplify_except_pads};
+use hone_edit::{Function, Limit};
 use hone_ir::{Block, Body, Inst, SideTable};
 
 /// Loops with more levels of loops within them are left alone.
@@ -48,6 +48,10 @@ pub fn inside_out(f: &mut Function<'_>, mut round: impl FnMut(&mut Function<'_>,
         if loops.loops().all(|of| loops.height(of) == 0) {
             return;
         }
+    }
+    let loops = f.loops();
+    if loops.loops().any(|of| !visited[loops.header(of)]) {
+        f.reach(Limit::LoopDepth);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Dead code elimination that takes everything for dead until it is shown to be needed, branches included.
 
 use hone_analysis::BlockOrder;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Limit, cfg};
 use hone_ir::{Block, Body, Inst, Op, SideTable};
 
 /// After this many sweeps every branch counts as needed.
@@ -114,6 +114,7 @@ fn find_live(f: &Function<'_>, blocks: &[Block]) -> Marks {
             return marks;
         }
     }
+    f.reach(Limit::Sweeps);
     blocks.iter().filter_map(|&block| body.terminator(block)).for_each(|last| marks.mark(body, last));
     marks
 }

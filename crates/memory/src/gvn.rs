@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use hone_analysis::Dominators;
 use hone_analysis::memory_ssa::{Allowance, MemorySsa};
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Limit, cfg};
 use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, Type, Value};
 use hone_simplify::Simplifier;
 pub use options::{EARLY_CSE_PARAMETERS, Options, PARAMETERS};
@@ -34,7 +34,7 @@ pub fn gvn(f: &mut Function<'_>, options: &Options) {
     for left in (0..if options.is_early { 1 } else { MAX_SWEEPS }).rev() {
         agenda.is_last_sweep = left == 0;
         Sweep::new(f, options, &mut agenda).run();
-        if !agenda.change_cfg(f) {
+        if !agenda.change_cfg(f) || !options.is_early && !f.within(Limit::Sweeps, left > 0) {
             break;
         }
         agenda.is_repeated = true;

@@ -9,7 +9,7 @@ mod sink;
 
 use hone_analysis::{AliasCache, Dominators, Loop, LoopInfo, Memory};
 use hone_edit::loops::{lcssa, loop_simplify};
-use hone_edit::{Function, Parameter, Parameters, Run};
+use hone_edit::{Function, Limit, Parameter, Parameters, Run};
 use hone_ir::{Block, Inst, Value};
 
 use self::effects::Effects;
@@ -32,7 +32,10 @@ pub fn licm(f: &mut Function<'_>, may_speculate: bool) {
     let (loops, dominators) = (f.loops(), f.dominators());
     let aliases = AliasCache::new(f.body, dominators.reverse_post_order());
     let mut needs_lcssa = false;
-    for of in loops.loops().rev().filter(|&of| loops.height(of) <= MAX_HEIGHT) {
+    for of in loops.loops().rev() {
+        if !f.within(Limit::LoopDepth, loops.height(of) <= MAX_HEIGHT) {
+            continue;
+        }
         let Some(entry) = loops.preheader(f.body, of).and_then(|preheader| f.body.terminator(preheader)) else {
             continue;
         };

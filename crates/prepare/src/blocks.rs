@@ -1,6 +1,6 @@
 //! Removes the blocks that would only cost a jump, and adds those that an indirect branch needs.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Limit, cfg, require};
 use hone_ir::{Block, Body, Op, SideTable, Value};
 use smallvec::SmallVec;
 
@@ -21,7 +21,7 @@ pub fn tidy(f: &mut Function) {
     }
     for &block in &blocks {
         // What is hoisted or spilled before a loop needs a block that leads nowhere else.
-        if f.body.is_block_placed(block) && !is_preheader[block] && bypass(f.body, block).is_some() {
+        if f.body.is_block_placed(block) && !is_preheader[block] && bypass(f, block).is_some() {
             f.count("empty blocks removed");
         }
     }
@@ -59,7 +59,8 @@ fn absorb_successor(body: &mut Body, block: Block) -> Option<()> {
 }
 
 /// Leads the edges into a block that holds only phis and a jump straight to its successor.
-fn bypass(body: &mut Body, block: Block) -> Option<()> {
+fn bypass(f: &mut Function, block: Block) -> Option<()> {
+    let body = &mut *f.body;
     let to = jump_target(body, block).filter(|_| body.first_non_phi(block) == body.terminator(block))?;
     require(block != body.entry() && !body.is_address_taken(block) && !body.has_one_use(to))?;
     require(body.predecessors(block).all(|from| cfg::can_redirect(body, from)))?;
@@ -68,7 +69,8 @@ fn bypass(body: &mut Body, block: Block) -> Option<()> {
         |phi| body.uses(phi).all(|used| phis.contains(&body.user(used)) && body.use_block(used) == block);
     require(body.phis(block).all(only_passes_on))?;
     if !phis.is_empty() {
-        require(body.predecessors(to).chain(body.predecessors(block)).nth(MAX_EDGES).is_none())?;
+        let mut edges = body.predecessors(to).chain(body.predecessors(block));
+        require(f.counters.within(Limit::Edges, edges.nth(MAX_EDGES).is_none()))?;
         require(!keeps_copies_off_a_switch(body, block, to))?;
     }
     let sources: cfg::Blocks = body.predecessors(block).collect();

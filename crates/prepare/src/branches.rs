@@ -1,6 +1,6 @@
 //! Makes branches where they beat straight code, and suits switches to the target.
 
-use hone_edit::{Function, Keep, cfg, require};
+use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{
     AttrKind, BinaryOp, Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, Map, MdKind, Op, Position, Type, Value,
 };
@@ -19,7 +19,7 @@ fn can_branch_before(f: &Function, first: Inst) -> bool {
     use Intrinsic::{ConvergenceEntry, ConvergenceLoop, Localescape};
     let is_pinned = |inst| matches!(f.body.intrinsic(inst), Some(Localescape | ConvergenceEntry | ConvergenceLoop));
     let mut moved = std::iter::successors(Some(first), |&inst| f.body.next(inst));
-    !moved.by_ref().take(MAX_MOVED).any(is_pinned) && moved.next().is_none()
+    !moved.by_ref().take(MAX_MOVED).any(is_pinned) && f.within(Limit::MovedInstructions, moved.next().is_none())
 }
 
 /// An arm that is slow to compute, and that only this select needs.
@@ -132,7 +132,7 @@ fn widen(f: &mut Function, target: &Target, switch: Inst) -> Option<()> {
 /// A phi that takes the constant of a case can take the operand, which is in a register.
 fn reuse_operand(f: &mut Function, target: &Target, switch: Inst) -> Option<()> {
     let (tested, block) = (f.body.operand(switch, 0), f.body.block_of(switch));
-    require(f.body.switch_cases(switch).len() <= MAX_CASES)?;
+    require(f.within(Limit::Edges, f.body.switch_cases(switch).len() <= MAX_CASES))?;
     let mut edges = Map::<Block, u32>::default();
     f.body.successors(block).for_each(|to| *edges.entry(to).or_default() += 1);
     for (case, to) in f.body.switch_cases(switch).filter(|case| edges[&case.1] == 1).collect::<Vec<_>>() {

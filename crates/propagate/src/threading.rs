@@ -13,7 +13,7 @@ mod expose;
 
 use hone_analysis::lvi::{Lattice, LazyValueInfo, MAX_CHAIN};
 use hone_analysis::pattern::as_icmp;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Limit, cfg};
 use hone_ir::{AttrKind, Block, Inst, Op, SideTable, Value};
 use smallvec::SmallVec;
 
@@ -82,6 +82,7 @@ pub fn jump_threading(f: &mut Function) {
         changed.extend(f.body.blocks_since(bound));
         is_settled = settled_blocks(f, changed);
     }
+    f.reach(Limit::Sweeps);
 }
 
 /// Marks the blocks that lie more than a few edges after all that changed.
@@ -113,7 +114,7 @@ impl Threader<'_, '_> {
         }
         let mut edges = 0;
         let sources = cfg::distinct(self.f.body.predecessors(block).take(MAX_PREDECESSORS + 1).inspect(|_| edges += 1));
-        if edges > MAX_PREDECESSORS || !self.may_vary(tested, block, last, 0) {
+        if !self.may_vary(tested, block, last, 0) || !self.f.within(Limit::Edges, edges <= MAX_PREDECESSORS) {
             return self.forward_load(tested, block, &sources).map(|()| block);
         }
         let cost = self.cost(block);

@@ -13,7 +13,7 @@ use super::prover::Prover;
 use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term};
 use crate::conditions::conjuncts;
 use crate::pattern::as_icmp;
-use crate::{Loop, LoopProperties, LoopShape, require};
+use crate::{Limit, Loop, LoopProperties, LoopShape, require};
 
 const MAX_EXITS: usize = 16;
 /// How many of the values that a test is computed from are looked at, before terms are made for it.
@@ -66,7 +66,12 @@ impl ScalarEvolution<'_> {
         let dominating = std::iter::successors(Some(latch), |&block| self.dominators.immediate(block));
         let exits = |&block: &Block| body.successors(block).any(|next| !loops.contains(of, next));
         let exiting = dominating.take_while(|&block| loops.contains(of, block)).filter(exits);
-        exiting.filter_map(|block| body.terminator(block)).take(MAX_EXITS).collect()
+        let mut branches = exiting.filter_map(|block| body.terminator(block));
+        let counted = branches.by_ref().take(MAX_EXITS).collect::<SmallVec<_>>();
+        if counted.len() == MAX_EXITS && branches.next().is_some() {
+            self.f.counters.reach(Limit::LoopExits);
+        }
+        counted
     }
 
     /// Whether some exit test starts at a constant distance from its bound. Unlike a count, this takes no proof.

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use hone_edit::{Function, Keep, cfg, require};
+use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
@@ -15,7 +15,8 @@ const MAX_PHIS: usize = 16;
 const MAX_ENTRIES: usize = 128;
 
 pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
-    require((1..=MAX_ENTRIES).contains(&f.body.operands(phi).len()))?;
+    let entries = f.body.operands(phi).len();
+    require(entries > 0 && f.within(Limit::Edges, entries <= MAX_ENTRIES))?;
     if let Some(value) = unused_cycle(f, phi).or_else(|| value_of_web(f, phi)).or_else(|| twin(f, phi)) {
         return Some(value);
     }

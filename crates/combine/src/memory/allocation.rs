@@ -1,7 +1,7 @@
 //! Objects on the stack or the heap that nothing reads, or that only hold a copy of a constant.
 
 use hone_analysis::pattern::as_icmp;
-use hone_edit::{Function, Keep, cfg, require};
+use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{CastOp, Const, Inst, IntPredicate, Intrinsic, Op, Position, RecordKind, Type, Value};
 use smallvec::SmallVec;
 
@@ -26,7 +26,7 @@ fn users_of(f: &Function, object: Inst, mut accepts: impl FnMut(Inst, usize) -> 
             } else {
                 require(accepts(user, f.body.operand_index(used)))?;
             }
-            require(users.len() < MAX_USES)?;
+            require(f.within(Limit::Uses, users.len() < MAX_USES))?;
             users.push(user);
         }
     }

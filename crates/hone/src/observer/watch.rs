@@ -1,7 +1,6 @@
 //! Watches one function go through the passes between two barriers.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use hone_driver::{Step, pending_attrs};
@@ -87,7 +86,9 @@ impl hone_driver::Watch for Watch<'_> {
         let (lines, size, version) = (self.lines(f), self.observer.size(f.body), f.body.version());
         let (old_attrs, source) = (pending_attrs(f), options.validate.as_ref().map(|_| f.body.clone()));
         let counts = options.statistics || options.html.is_some();
-        f.counters = (counts || self.firings.is_some()).then(BTreeMap::new);
+        if counts || self.firings.is_some() {
+            f.counters.start();
+        }
 
         let (start, outcome) = (Instant::now(), run(f));
         let (time, has_changed) = (start.elapsed(), f.body.version() != version);
@@ -100,7 +101,7 @@ impl hone_driver::Watch for Watch<'_> {
                 PassRecord { name: step.name, time, functions_changed, instructions_added },
             );
         }
-        let events: Vec<(String, u64)> = f.counters.take().into_iter().flatten().collect();
+        let events = f.counters.finish();
         for (event, count) in events.iter().filter(|_| counts) {
             *report.statistics.entry((step.name, event.clone())).or_default() += count;
         }

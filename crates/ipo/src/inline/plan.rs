@@ -10,9 +10,6 @@ use super::{Callee, compatible, unwind};
 
 const MAX_ADDRESS_STEPS: usize = 8;
 
-/// A recursive caller would need the callee's stack slots in each of its frames.
-const MAX_STACK_OF_RECURSIVE: u64 = 1024;
-
 /// What is known of a value of the callee.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Known {
@@ -41,6 +38,8 @@ pub(super) struct Plan {
     /// By row.
     known: Vec<Known>,
     pub has_dynamic_allocas: bool,
+    /// Of the other slots.
+    pub stack_bytes: u64,
     /// Of the landing pads.
     pub exception_type: Option<Type>,
 }
@@ -90,7 +89,6 @@ struct Walk<'w, 'a> {
     /// The accesses of stack slots are free, unless a call sees a slot and so keeps it in memory.
     cost_of_slots: i64,
     is_slot_seen: bool,
-    stack_bytes: u64,
     returns: u32,
 }
 
@@ -122,11 +120,17 @@ impl<'w, 'a> Walk<'w, 'a> {
             folder: f.folder().within(header),
             limit,
             decides_branches,
-            plan: Plan { blocks: SmallVec::new(), flows, known, has_dynamic_allocas: false, exception_type: None },
+            plan: Plan {
+                blocks: SmallVec::new(),
+                flows,
+                known,
+                has_dynamic_allocas: false,
+                stack_bytes: 0,
+                exception_type: None,
+            },
             cost: -cost::price(f, f.body, call),
             cost_of_slots: 0,
             is_slot_seen: false,
-            stack_bytes: 0,
             returns: 0,
         }
     }
@@ -174,11 +178,9 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     fn suits_caller(&self) -> bool {
         let f = self.f;
-        let is_recursive = || f.body.all_insts().any(|inst| f.body.called_global(inst) == Some(f.id));
-        let is_too_deep = self.limit.is_some() && self.stack_bytes > MAX_STACK_OF_RECURSIVE && is_recursive();
         let may_grow_stack = self.plan.has_dynamic_allocas && !self.callee.is_forced;
         let can_merge_results = self.returns <= 1 || f.legality().can_phi(self.call);
-        can_merge_results && !is_too_deep && !may_grow_stack
+        can_merge_results && !may_grow_stack
     }
 
     /// What is known of the result. An instruction that will not vanish adds to the cost.
@@ -197,7 +199,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             Op::LandingPad { .. } | Op::Resume => self.plan.exception_type = unwind::exception_type(body, inst),
             Op::Alloca { ty, .. } if self.callee.is_static_slot(f, inst) => {
                 let (size, count) = (f.layout.alloc_size(ty).unwrap_or(0), f.ctx.as_u64(operands[0]).unwrap_or(0));
-                self.stack_bytes = self.stack_bytes.saturating_add(size.saturating_mul(count));
+                self.plan.stack_bytes = self.plan.stack_bytes.saturating_add(size.saturating_mul(count));
                 return Known::Nothing;
             }
             Op::Alloca { .. } => self.plan.has_dynamic_allocas = true,

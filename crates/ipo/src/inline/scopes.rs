@@ -1,8 +1,8 @@
 //! Keeps what `noalias` parameters promised, as alias scopes on the inlined accesses.
 
 use hone_analysis::Memory;
-use hone_edit::Function;
 use hone_edit::mapper::{ScopeRenamer, new_scope};
+use hone_edit::{Function, Limit};
 use hone_ir::{
     Attachments, AttrKind, Context, Inst, Intrinsic, Map, Md, MdKind, MemoryEffects, MemoryLocation, ModRef, Op, Value,
 };
@@ -124,8 +124,10 @@ impl<'a> Scopes<'a> {
             let own = self.parameters.iter().enumerate().filter(|it| set >> it.0 & 1 != 0).map(|it| it.1.scope);
             let mut scopes: SmallVec<[Md; 8]> =
                 own.chain(lists.flat_map(|list| ctx.md_operands(list)).copied()).collect();
-            // Being apart from fewer scopes promises less, but being in fewer scopes of a domain promises more.
-            scopes.truncate(if kind == MdKind::NOALIAS || scopes.len() <= MAX_SCOPES { MAX_SCOPES } else { 0 });
+            if !f.within(Limit::AliasScopes, scopes.len() <= MAX_SCOPES) {
+                // Being apart from fewer scopes promises less, but being in fewer scopes of a domain promises more.
+                scopes.truncate(if kind == MdKind::NOALIAS { MAX_SCOPES } else { 0 });
+            }
             new = ctx.with_attachment(new, kind, (!scopes.is_empty()).then(|| ctx.tuple(&scopes)));
         }
         self.done.insert((old, sets), new);

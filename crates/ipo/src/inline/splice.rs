@@ -24,6 +24,7 @@ pub(super) fn splice<'a>(
     call: Inst,
     callee: &Callee<'a>,
     plan: &Plan,
+    closed_pads: &mut unwind::ClosedPads,
 ) -> (Vec<Exposed>, Option<Block>) {
     let (arguments, mut slots) = pass_arguments(f, call, callee);
     let stack_type = Type::pointer(f.layout.alloca_address_space);
@@ -45,7 +46,7 @@ pub(super) fn splice<'a>(
     let ends = if copy.blocks.is_empty() { &[call][..] } else { &copy.returns };
     ends.iter().for_each(|&end| end_frame(f, call, &slots, stack, end));
 
-    unwind::forward(f, call, &mut copy, stack);
+    unwind::forward(f, call, &mut copy, stack, closed_pads);
     if f.body.unwind_target(call).is_some() {
         cfg::invoke_to_call(f.body, call);
     }

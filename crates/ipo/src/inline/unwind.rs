@@ -50,7 +50,7 @@ pub(super) fn can_nest(f: &Function<'_>, call: Inst, callee: &Callee<'_>, op: Op
 }
 
 /// Leads every exception that leaves the copy to where `call` unwinds. `stack` is the stack pointer to restore first.
-pub(super) fn forward(f: &mut Function<'_>, call: Inst, copy: &mut Copy, stack: Option<Inst>) {
+pub(super) fn forward(f: &mut Function<'_>, call: Inst, copy: &mut Copy, stack: Option<Inst>, closed: &mut ClosedPads) {
     match f.body.unwind_target(call).and_then(|block| f.body.pad(block)) {
         Some(pad) if matches!(f.body.op(pad), Op::LandingPad { .. }) => {
             if let Some(stack) = stack.filter(|_| !f.body.is_token_like(pad)) {
@@ -59,7 +59,7 @@ pub(super) fn forward(f: &mut Function<'_>, call: Inst, copy: &mut Copy, stack: 
             to_landing_pad(f, call, pad, copy);
         }
         Some(pad) => to_funclet(f, call, f.body.block_of(pad), copy),
-        None => to_caller(f, call, copy),
+        None => to_caller(f, call, copy, closed),
     }
 }
 
@@ -165,6 +165,22 @@ fn pads_with_targets(body: &Body, blocks: impl Iterator<Item = Block>) -> Set<Va
     pads
 }
 
+/// The [`pads_with_targets`] of the whole caller, which are sought in each block only once. A pad stays among them if
+/// its edge is inlined away, since the calls beside that edge were known not to unwind.
+#[derive(Default)]
+pub(super) struct ClosedPads {
+    pads: Set<Value>,
+    block_bound: usize,
+}
+
+impl ClosedPads {
+    fn update(&mut self, body: &Body) -> &Set<Value> {
+        let new = body.blocks_since(std::mem::replace(&mut self.block_bound, body.block_bound()));
+        self.pads.extend(pads_with_targets(body, new));
+        &self.pads
+    }
+}
+
 fn to_funclet(f: &mut Function<'_>, invoke: Inst, pad: Block, copy: &Copy) {
     let closed = pads_with_targets(f.body, copy.blocks.iter().copied());
     for &inst in copy.unwinders.iter().rev() {
@@ -180,13 +196,13 @@ fn to_funclet(f: &mut Function<'_>, invoke: Inst, pad: Block, copy: &Copy) {
 }
 
 /// A call may stand in a pad that unwinds elsewhere, since it need not unwind. A `cleanupret` may not.
-fn to_caller(f: &mut Function<'_>, call: Inst, copy: &Copy) {
+fn to_caller(f: &mut Function<'_>, call: Inst, copy: &Copy, closed: &mut ClosedPads) {
     let Some(parent) = bundles::funclet(f.body, call) else { return };
     let exits: Vec<Inst> = copy.unwinders.iter().copied().filter(|&inst| f.body.op(inst) == Op::CleanupRet).collect();
     if exits.is_empty() {
         return;
     }
-    let closed = pads_with_targets(f.body, f.body.blocks());
+    let closed = closed.update(f.body);
     if outwards(f.body, Some(parent)).any(|pad| closed.contains(&pad)) {
         exits.into_iter().for_each(|exit| cfg::make_unreachable(f.body, exit));
     }

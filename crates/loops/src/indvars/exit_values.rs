@@ -8,7 +8,7 @@
 //! The value is its term in the iteration in which the exit is taken.
 
 use hone_analysis::LoopShape;
-use hone_edit::{cfg, require};
+use hone_edit::{Limit, cfg, require};
 use hone_ir::{Block, Const, Inst, Op, Value};
 use smallvec::SmallVec;
 
@@ -73,7 +73,7 @@ impl Simplifier<'_, '_> {
         let (body, loops) = (&*self.f.body, self.loops);
         let (mut found, mut is_all) = (Vec::new(), true);
         for phi in loops.exits(body, shape.id).into_iter().flat_map(|exit| body.phis(exit)) {
-            if body.operands(phi).len() > MAX_ENTRIES {
+            if !self.f.within(Limit::Edges, body.operands(phi).len() <= MAX_ENTRIES) {
                 is_all = false;
                 continue;
             }

@@ -9,7 +9,7 @@
 
 use hone_analysis::LoopShape;
 use hone_analysis::scev::InductionVariable;
-use hone_edit::{Keep, require};
+use hone_edit::{Keep, Limit, require};
 use hone_ir::{CastOp, Flags, Op, Position};
 
 use super::{Simplifier, no_wrap_flag};
@@ -31,6 +31,9 @@ impl Simplifier<'_, '_> {
             if !kept.iter().take(MAX_KEPT).any(|&other| self.merge_iv(shape, iv, other).is_some()) {
                 kept.push(iv);
             }
+        }
+        if kept.len() > MAX_KEPT + 1 {
+            self.f.reach(Limit::InductionVariables);
         }
     }
 

@@ -12,7 +12,7 @@ use hone_analysis::LoopShape;
 use hone_analysis::conditions::conjuncts;
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max, with_constant};
 use hone_analysis::scev::{Comparison, InductionVariable};
-use hone_edit::require;
+use hone_edit::{Limit, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
@@ -30,7 +30,10 @@ impl Simplifier<'_, '_> {
         }
         let mut questions = 0;
         for inst in self.own_insts(shape) {
-            if questions < MAX_QUESTIONS && self.f.body.has_uses(inst) && self.is_of_interest(inst) {
+            if self.f.body.has_uses(inst) && self.is_of_interest(inst) {
+                if !self.f.within(Limit::LoopQuestions, questions < MAX_QUESTIONS) {
+                    break;
+                }
                 questions += 1;
                 if let Some((new, event)) = self.simplified(shape, inst) {
                     self.replace(inst, new, event);

@@ -10,7 +10,7 @@
 
 use hone_analysis::LoopShape;
 use hone_analysis::scev::InductionVariable;
-use hone_edit::{Keep, cfg, require};
+use hone_edit::{Keep, Limit, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
 
 use super::{Simplifier, no_wrap_flag};
@@ -115,7 +115,7 @@ impl Simplifier<'_, '_> {
                     let is_legal = body.ty(user).int_width().is_some_and(|width| layout.is_legal_int(width));
                     extensions.extend((is_legal && body.has_uses(user)).then_some(user));
                 } else if is_arithmetic(body.op(user), body.flags(user))
-                    && derived.len() < MAX_DERIVED
+                    && self.f.within(Limit::Uses, derived.len() < MAX_DERIVED)
                     && !derived.contains(&user)
                 {
                     derived.push(user);

@@ -91,6 +91,9 @@ impl Search {
     pub fn needed_bytes(&mut self, f: &Function<'_>, ssa: &MemorySsa, write: &Write) -> Option<Range<u64>> {
         let mut budget = self.allowance.withdraw();
         let needed = self.follow(f, ssa, write, &mut budget);
+        if needed.is_none() {
+            budget.report(f.view());
+        }
         self.allowance.give_back(budget);
         needed
     }

@@ -3,7 +3,7 @@
 use hone_analysis::memory_ssa::Budget;
 use hone_analysis::{Available, Location};
 use hone_edit::ssa::Variable;
-use hone_edit::{Keep, cfg};
+use hone_edit::{Keep, Limit, cfg};
 use hone_ir::{Block, Inst, MdKind, Op, Position, SideTable, Value};
 
 use super::forward::{Finding, Query, Source};
@@ -106,6 +106,9 @@ impl Sweep<'_, '_> {
         }
         let (mut budget, mut paths) = (self.allowance.withdraw(), std::mem::take(&mut self.paths));
         let value = self.search_within(query, &mut paths, &mut budget);
+        if value.is_none() {
+            budget.report(self.f.view());
+        }
         self.allowance.give_back(budget);
         paths.truncate(0, 0);
         self.paths = paths;
@@ -128,7 +131,7 @@ impl Sweep<'_, '_> {
             (block, from) = (above, None);
         }
         let edges: cfg::Blocks = self.f.body.predecessors(block).take(MAX_PREDECESSORS + 1).collect();
-        if edges.len() > MAX_PREDECESSORS {
+        if !self.f.within(Limit::Edges, edges.len() <= MAX_PREDECESSORS) {
             return None;
         }
         let mut lacking = None;

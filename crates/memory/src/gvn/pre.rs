@@ -1,7 +1,7 @@
 //! Partial redundancy elimination (PRE) of scalars: operations of a join block that all of its predecessors, or all
 //! but one, have done already.
 
-use hone_edit::cfg;
+use hone_edit::{Limit, cfg};
 use hone_ir::{Block, Inst, Op, Value};
 use smallvec::SmallVec;
 
@@ -34,7 +34,8 @@ impl Sweep<'_, '_> {
         }
         let edges: cfg::Blocks = body.predecessors(join).take(MAX_PREDECESSORS + 1).collect();
         let rank = |block: Block| self.ssa.order().rank(block);
-        if !(2..=MAX_PREDECESSORS).contains(&edges.len()) || edges.iter().any(|&source| rank(source) >= rank(join)) {
+        let has_few_edges = self.f.within(Limit::Edges, edges.len() <= MAX_PREDECESSORS);
+        if edges.len() < 2 || !has_few_edges || edges.iter().any(|&source| rank(source) >= rank(join)) {
             return None;
         }
         let (mut entries, mut lacking) = (SmallVec::<[(Inst, Block); 4]>::new(), None);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use hone_analysis::memory_ssa::{Conduct, classify};
 use hone_analysis::{Direction, Location};
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, Limit};
 use hone_ir::{Block, Inst, Intrinsic, Md, MdKind, MemoryEffects, ModRef, Op};
 
 use super::Mover;
@@ -63,7 +63,7 @@ impl Mover<'_, '_> {
         insts.iter().any(|&inst| {
             let left = self.effects.questions.get();
             self.effects.questions.set(left.saturating_sub(1));
-            left == 0 || self.holds(inst) && test(inst)
+            !self.f.within(Limit::LoopQuestions, left > 0) || self.holds(inst) && test(inst)
         })
     }
 
@@ -74,7 +74,10 @@ impl Mover<'_, '_> {
             .into_iter()
             .filter_map(|kind| self.f.body.metadata(inst, kind))
             .flat_map(|list| self.f.ctx.md_operands(list));
-        !declared.is_empty() && named.any(|scope| declared.len() > MAX_SCOPES || declared.contains(scope))
+        !declared.is_empty()
+            && named.any(|scope| {
+                !self.f.within(Limit::AliasScopes, declared.len() <= MAX_SCOPES) || declared.contains(scope)
+            })
     }
 
     /// What a load or store accesses, for questions about all rounds.

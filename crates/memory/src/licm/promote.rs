@@ -1,6 +1,7 @@
 //! Keeps a place in memory in a register while a loop runs.
 
 use hone_analysis::{Direction, Location, Origin};
+use hone_edit::Limit;
 use hone_edit::ssa::Variable;
 use hone_ir::{Access, Align, Block, Inst, Intrinsic, Map, MdKind, ModRef, Op, Position, Set, Type, Value};
 use smallvec::SmallVec;
@@ -44,14 +45,17 @@ impl Mover<'_, '_> {
         let suspends = |&write: &Inst| self.f.body.intrinsic(write) == Some(Intrinsic::CoroSuspend);
         if !has_own_exits
             || self.effects.writes.iter().any(suspends)
-            || exits.len() > MAX_EXITS
+            || !self.f.within(Limit::LoopExits, exits.len() <= MAX_EXITS)
             || exits.iter().any(|&exit| self.f.body.first_insertion(exit).is_none())
         {
             exits.clear();
         }
         let (mut promoted, limit) = (0, FREE_PLACES + BASE_BLOCKS / self.blocks.len());
         for mut group in groups {
-            if let Some(plan) = (promoted < limit).then(|| self.plan(&group, certain, &exits)).flatten() {
+            if !self.f.within(Limit::PromotedPlaces, promoted < limit) {
+                break;
+            }
+            if let Some(plan) = self.plan(&group, certain, &exits) {
                 self.rewrite(&mut group, &plan, &exits);
                 promoted += 1;
             }

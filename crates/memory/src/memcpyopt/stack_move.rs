@@ -1,6 +1,6 @@
 //! Merges two stack slots of which one takes over from the other by a copy.
 
-use hone_edit::Keep;
+use hone_edit::{Keep, Limit};
 use hone_ir::{Block, Captures, CastOp, Inst, Intrinsic, Map, ModRef, Op, Position, Value};
 use smallvec::{SmallVec, smallvec};
 
@@ -74,7 +74,7 @@ impl Copies<'_, '_> {
             for used in body.uses(pointer) {
                 let (user, index) = (body.user(used), body.operand_index(used));
                 count += 1;
-                (count <= MAX_USES).then_some(())?;
+                self.f.within(Limit::Uses, count <= MAX_USES).then_some(())?;
                 match body.op(user) {
                     _ if user == ignored => {}
                     Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => {
@@ -117,7 +117,7 @@ impl Copies<'_, '_> {
         while let Some(block) = pending.pop() {
             for next in body.successors(block).filter(|&next| order.least_reachable(next) <= last) {
                 pending.extend(reach.insert(next, None).is_none().then_some(next));
-                (reach.len() <= MAX_BLOCKS).then_some(())?;
+                self.f.within(Limit::MemorySteps, reach.len() <= MAX_BLOCKS).then_some(())?;
             }
         }
         Some(Reach(reach))

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hone_analysis::lvi::{Guards, Inquiry, Lattice, evaluate};
-use hone_edit::Function;
+use hone_edit::{Function, Limit};
 use hone_ir::{Block, Inst, Op, Set, SideTable, Type, Value};
 
 use super::cell::Cell;
@@ -197,7 +197,8 @@ impl Solver {
 
     fn merge(&self, f: &Function, phi: Inst) -> Lattice {
         let block = f.body.block_of(phi);
-        let mut all = if f.body.operands(phi).len() > MAX_PHI_INPUTS { Lattice::Anything } else { Lattice::Nothing };
+        let is_small = f.within(Limit::Edges, f.body.operands(phi).len() <= MAX_PHI_INPUTS);
+        let mut all = if is_small { Lattice::Nothing } else { Lattice::Anything };
         for (value, from) in f.body.incoming(phi) {
             if all.is_anything() {
                 break;

@@ -2,7 +2,7 @@
 
 use hone_edit::mapper::Mapper;
 use hone_edit::ssa::Variable;
-use hone_edit::{CostKind, Function, cfg};
+use hone_edit::{CostKind, Function, Limit, cfg};
 use hone_ir::{Block, Body, Inst, MdKind, Op, Position, Use};
 use hone_simplify::Simplifier;
 use smallvec::SmallVec;
@@ -23,7 +23,9 @@ impl Threader<'_, '_> {
     /// The size of a copy of the block, if one may be made.
     pub(super) fn cost(&self, block: Block) -> Option<usize> {
         let (f, body) = (&*self.f, &*self.f.body);
-        let last = body.terminator(block).filter(|_| !self.is_header[block] && self.copies_left > 0)?;
+        let last = body
+            .terminator(block)
+            .filter(|_| !self.is_header[block] && f.within(Limit::CopiedBlocks, self.copies_left > 0))?;
         // Saving a jump through a table is worth more.
         let bonus = if matches!(body.op(last), Op::Switch | Op::IndirectBr) { 6 } else { 0 };
         let (mut cost, mut free) = (0usize, 0);

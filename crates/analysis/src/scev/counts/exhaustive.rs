@@ -215,6 +215,7 @@ impl Truth {
             env: FloatEnv::new(false, None, None),
             dominators: Some(&dominators),
             fact_cache: &FactCache::default(),
+            counters: &Default::default(),
         };
         let e = ScalarEvolution::new(f, &cache);
         let of = e.loops.loops().next().unwrap();
