@@ -3,6 +3,7 @@
 mod dce;
 mod lower;
 mod mem2reg;
+mod rounds;
 mod simplify_cfg;
 mod sroa;
 mod ssa;

@@ -6,24 +6,21 @@ mod common_code;
 mod comparisons;
 mod options;
 mod speculate;
+mod sweep;
 mod switch;
 mod switch_values;
 mod thread;
 mod unreachable;
 mod unwind;
 
-use std::collections::VecDeque;
+use std::cell::Cell;
 
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, Limit, cfg};
 use hone_ir::{AttrKind, Block, Body, Inst, Md, MdKind, NodeKind, Op, SideTable, Value};
 pub use options::{Options, PARAMETERS};
 
-/// How many neighbours of a changed block are visited again at once. The next sweep finds the others.
-const MAX_NEIGHBOURS: usize = 32;
-
-/// Bounds on the work, far above what real code needs: rewrites may undo each other in loops that do nothing.
+/// A bound on the work, far above what real code needs: rewrites may undo each other in loops that do nothing.
 const MAX_SWEEPS: usize = 32;
-const VISITS_PER_BLOCK: usize = 64;
 
 /// `Some` if the code changed.
 type Changed = Option<()>;
@@ -39,6 +36,8 @@ struct Site {
 struct Setting<'a> {
     options: &'a Options,
     is_loop_header: SideTable<Block, bool>,
+    /// How many more cases may be copied out of comparisons that stay.
+    cases_left: &'a Cell<usize>,
 }
 
 /// Tries rewrites in order, and gives the name of the first that changes anything.
@@ -67,7 +66,7 @@ fn rewrite_branch(f: &mut Function, setting: &Setting, site: Site) -> Option<&'s
     first_of! {
         "comparisons decided by predecessors" => comparisons::narrow_by_predecessor(f, site, compared?),
         "branches implied" => branch::fold_implied(f, options, site),
-        "comparisons merged" => comparisons::absorb_successors(f, site, compared?),
+        "comparisons merged" => comparisons::absorb_successors(f, setting, site, compared?),
         "chains of comparisons made switches" => comparisons::chain_to_switch(f, site),
         "branches joined" => branch::join_with_predecessor(f, options, site),
         "common heads hoisted" => common_code::hoist(f, options, site),
@@ -78,12 +77,13 @@ fn rewrite_branch(f: &mut Function, setting: &Setting, site: Site) -> Option<&'s
     }
 }
 
-fn rewrite_switch(f: &mut Function, options: &Options, site: Site) -> Option<&'static str> {
-    let compared = f.body.operand(site.last, 0);
+fn rewrite_switch(f: &mut Function, setting: &Setting, site: Site) -> Option<&'static str> {
+    let (options, compared) = (setting.options, f.body.operand(site.last, 0));
     first_of! {
         "comparisons decided by predecessors" => comparisons::narrow_by_predecessor(f, site, compared),
         "switches on selects folded" => switch::fold_on_select(f, site),
-        "comparisons merged" => comparisons::absorb_successors(f, site, compared),
+        "comparisons merged" => comparisons::absorb_successors(f, setting, site, compared),
+        "paths to unreachable removed" => unreachable::drop_fatal_cases(f, site),
         "dead cases removed" => switch::remove_dead_cases(f, site),
         "switches made range tests" => switch::to_range_test(f, options, site),
         "three-way switches made branches" => switch::fold_three_way(f, site),
@@ -105,7 +105,7 @@ fn visit(f: &mut Function, setting: &Setting, block: Block) -> Changed {
             "landing pads merged" => unwind::merge_landing_pads(f, site),
         },
         Op::CondBr => rewrite_branch(f, setting, site),
-        Op::Switch => rewrite_switch(f, setting.options, site),
+        Op::Switch => rewrite_switch(f, setting, site),
         Op::IndirectBr => branch::narrow_indirect(f, site).map(|()| "indirect branches narrowed"),
         Op::Unreachable => unreachable::retreat(f, site).map(|()| "paths to unreachable removed"),
         Op::Resume => unwind::remove_empty_landing_pad(f, site).map(|()| "empty landing pads removed"),
@@ -131,61 +131,18 @@ pub fn simplify_cfg(f: &mut Function, options: &Options) {
         cfg::erase_unreachable_blocks(f.body);
     }
     blocks::merge_exits(f);
-    let mut fuel = VISITS_PER_BLOCK * (f.body.block_bound() + 16);
+    let mut fuel = sweep::Fuel::new(f.body);
     for _ in 0..MAX_SWEEPS {
         if version != f.body.cfg_version() {
             (order, version) = (f.body.reverse_post_order(), f.body.cfg_version());
         }
-        let is_thorough = sweep(f, &options, &order, &mut fuel);
+        let is_thorough = sweep::sweep(f, &options, &order, &mut fuel);
         let had_dead_loops = f.body.cfg_version() != version && cfg::erase_unreachable_blocks(f.body);
         if is_thorough && !had_dead_loops {
-            break;
+            return;
         }
     }
-}
-
-/// Visits the blocks, given in reverse post order, and again those near a change. Says whether none had to be left out.
-fn sweep(f: &mut Function, options: &Options, order: &[Block], fuel: &mut usize) -> bool {
-    let mut queue = VecDeque::from(order.to_vec());
-    let mut setting = Setting { options, is_loop_header: SideTable::default() };
-    let mut is_queued = SideTable::<Block, bool>::with_len(f.body.block_bound());
-    for &block in order {
-        is_queued[block] = true;
-        f.body
-            .successors(block)
-            .filter(|&next| is_queued[next])
-            .for_each(|header| setting.is_loop_header[header] = true);
-    }
-    let (mut nearby, mut is_thorough) = (Vec::with_capacity(2 * MAX_NEIGHBOURS), true);
-    while let Some(queued) = queue.pop_front() {
-        // A chain is merged from its top, so that no code moves twice.
-        let block = blocks::top_of_chain(f, queued);
-        let (mut has_changed, mut is_crowded, bound) = (false, false, f.body.block_bound());
-        nearby.clear();
-        while f.body.is_block_placed(block) && *fuel > 0 {
-            *fuel -= 1;
-            let known = nearby.len();
-            f.body.predecessors(block).take(MAX_NEIGHBOURS).for_each(|from| nearby.push(from));
-            let room = MAX_NEIGHBOURS - (nearby.len() - known);
-            f.body.successors(block).take(room).for_each(|to| nearby.push(to));
-            is_crowded |= nearby.len() - known == MAX_NEIGHBOURS;
-            if visit(f, &setting, block).is_none() {
-                break;
-            }
-            has_changed = true;
-        }
-        is_queued[queued] = false;
-        if has_changed {
-            is_thorough &= !is_crowded;
-            nearby.extend(f.body.blocks_since(bound));
-            // The head of an `if` is two steps from where its sides meet.
-            let placed = nearby.iter().copied().filter(|&near| f.body.is_block_placed(near));
-            let affected =
-                placed.flat_map(|near| [Some(near), f.body.single_predecessor(near), jump_target(f, near)]).flatten();
-            queue.extend(affected.filter(|&near| !std::mem::replace(&mut is_queued[near], true)));
-        }
-    }
-    is_thorough
+    f.reach(Limit::Sweeps);
 }
 
 fn site_of(f: &Function, block: Block) -> Site {

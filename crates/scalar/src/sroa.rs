@@ -9,12 +9,12 @@ mod unfold;
 
 use std::collections::VecDeque;
 
-use hone_edit::{Function, Parameter, Parameters, Run};
+use hone_edit::{Function, Limit, Parameter, Parameters, Run};
 use hone_ir::{Inst, Op, SideTable};
 use partition::{Allowed, Storage};
 use slices::{Kind, Slices};
 
-use crate::mem2reg::{MAX_ROUNDS, entry_allocas};
+use crate::rounds::{Next, Rounds, entry_allocas};
 use crate::ssa::Promotion;
 
 /// How often the uses of one slot are unfolded and read again.
@@ -22,6 +22,11 @@ const MAX_UNFOLDINGS: usize = 8;
 
 /// How often the same bytes are mirrored. Each time moves loads to the source of a copy, and copies may form a cycle.
 const MAX_MIRRORINGS: u8 = 3;
+
+/// How many accesses one run may add by cutting others. A copy passes the cuts of one slot on to the next, so a chain
+/// of copies could make quadratically many.
+const BASE_PIECES: usize = 2048;
+const PIECES_PER_INSTRUCTION: usize = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -65,6 +70,7 @@ struct Worklist {
     has_bytes: bool,
     /// Set once nothing else can be done.
     makes_byte_vectors: bool,
+    pieces_left: usize,
 }
 
 impl Worklist {
@@ -82,13 +88,14 @@ impl Worklist {
 }
 
 pub fn sroa(f: &mut Function, options: &Options) {
-    let mut work = Worklist::default();
+    let pieces_left = BASE_PIECES + PIECES_PER_INSTRUCTION * f.body.inst_count();
+    let (mut work, mut rounds) = (Worklist { pieces_left, ..Worklist::default() }, Rounds::default());
     entry_allocas(f).into_iter().for_each(|alloca| work.push(alloca, State::Queued));
-    for _ in 0..MAX_ROUNDS {
-        let mut promotion = Promotion::default();
+    let mut waiting = Vec::new();
+    loop {
         while let Some(alloca) = work.queue.pop_front() {
             let was = std::mem::take(&mut work.states[alloca]);
-            if !promotion.add_slot(f, alloca)
+            if !rounds.promotion.add_slot(f, alloca)
                 && let Some(state) = split(f, options, &mut work, alloca, was)
             {
                 work.push(alloca, state);
@@ -98,15 +105,19 @@ pub fn sroa(f: &mut Function, options: &Options) {
         stuck.sort_unstable();
         stuck.dedup();
         for &alloca in stuck.iter().filter(|&&alloca| work.states[alloca] == State::Lent) {
-            forward_stores(f, &mut promotion, alloca);
+            forward_stores(f, &mut rounds.promotion, alloca);
         }
-        if !promotion.run(f) {
-            if options.keep_copies || !work.has_bytes || work.makes_byte_vectors {
-                break;
+        waiting.append(&mut stuck);
+        let next = match rounds.finish(f) {
+            Next::None if options.keep_copies || !work.has_bytes || work.makes_byte_vectors => return,
+            Next::None => {
+                work.makes_byte_vectors = true;
+                std::mem::take(&mut waiting)
             }
-            work.makes_byte_vectors = true;
-        }
-        stuck.into_iter().for_each(|alloca| work.revive(alloca));
+            Next::All => std::mem::take(&mut waiting),
+            Next::Only(freed) => freed,
+        };
+        next.into_iter().for_each(|alloca| work.revive(alloca));
     }
 }
 
@@ -116,7 +127,9 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
     let slices = loop {
         let Some(slices) = Slices::of(f, alloca) else { return Some(State::Stuck) };
         unfoldings += 1;
-        if unfoldings > MAX_UNFOLDINGS || !unfold::unfold(f, options, &slices, |other| work.revive(other)) {
+        if !f.within(Limit::SlotVisits, unfoldings <= MAX_UNFOLDINGS)
+            || !unfold::unfold(f, options, &slices, |other| work.revive(other))
+        {
             break slices;
         }
     };
@@ -131,12 +144,14 @@ fn split(f: &mut Function, options: &Options, work: &mut Worklist, alloca: Inst,
     if was != State::Postponed && !work.queue.is_empty() && !slices.list.iter().any(|slice| slice.ty().is_some()) {
         return Some(State::Postponed);
     }
-    let allowed = Allowed { mirrors: work.mirrorings[alloca] < MAX_MIRRORINGS, byte_vectors: work.makes_byte_vectors };
-    let Some(parts) = partition::partition(f, alloca, &slices, allowed) else { return Some(State::Stuck) };
+    let mirrors = work.mirrorings[alloca] < MAX_MIRRORINGS;
+    let allowed = Allowed { mirrors, byte_vectors: work.makes_byte_vectors, pieces: work.pieces_left };
+    let Some((parts, added)) = partition::partition(f, alloca, &slices, allowed) else { return Some(State::Stuck) };
     work.has_bytes |= parts.iter().any(|part| matches!(part.storage, Storage::Bytes(_)));
     if matches!(&parts[..], [only] if only.is_in_memory() && only.size() == slices.size) {
         return Some(State::Stuck);
     }
+    work.pieces_left -= added;
     let copied: Vec<Inst> = slices.list.iter().filter_map(|slice| slice.other_end(f)).collect();
     let is_mirrored = parts.iter().any(|part| matches!(part.storage, Storage::Mirrored(_)));
     for slot in rewrite::rewrite(f, alloca, &slices, &parts) {

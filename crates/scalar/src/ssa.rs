@@ -1,19 +1,28 @@
 //! Replaces loads from many variables at once by the values that were stored, with phis where paths meet.
 //!
-//! Phis are first only planned. Those that no load needs never enter the function.
+//! Phis are first only planned. Those that no load needs never enter the function. A round of few accesses
+//! looks only at these, so a long chain of slots that free each other takes linear time.
 
 mod placement;
 
+use std::ops::Range;
+
 use hone_analysis::Dominators;
-use hone_edit::{Function, cfg, debug};
+use hone_edit::{Function, Limit, cfg, debug};
 use hone_ir::{
-    Block, DebugRecord, Flags, Inst, Intrinsic, Op, Position, RecordKind, SideTable, Type, Use, Value, dwarf,
+    Block, DebugRecord, Flags, Handle, Inst, Intrinsic, Op, Position, RecordKind, SideTable, Type, Use, Value, dwarf,
 };
 use smallvec::SmallVec;
+
+/// A round is sparse if the function has this many times more instructions than the round has accesses.
+const SPARSE_RATIO: usize = 16;
 
 struct Variable {
     alloca: Inst,
     ty: Type,
+    access_count: usize,
+    /// Its phis are over the budget, so it is left as it is.
+    is_too_costly: bool,
     /// Others read the memory too, so the stores stay.
     stays_in_memory: bool,
     /// Whether some block reads it before writing it.
@@ -44,17 +53,22 @@ struct Entry {
     previous: Option<u32>,
 }
 
+/// It serves for one round after another, as long as no block becomes unreachable.
 #[derive(Default)]
 pub(crate) struct Promotion {
     variables: Vec<Variable>,
     /// For each load, store and `lifetime.start`.
     variable_of: SideTable<Inst, Option<u32>>,
-    /// The reachable accesses, in the preorder of the dominator tree.
+    /// After the survey, only the reachable ones, in the preorder of the dominator tree.
     accesses: Vec<Inst>,
+    placement: placement::Placement,
     /// Sorted by the preorder of their blocks.
     phis: Vec<PlannedPhi>,
+    phis_in: SideTable<Block, Range<u32>>,
     entries: Vec<Entry>,
     loaded: SideTable<Inst, Option<Content>>,
+    /// If it is kept, what was stored in the promoted slots or used together with their values.
+    pub freed: Option<Vec<Value>>,
 }
 
 /// Whether the use only feeds a fact to `llvm.assume`.
@@ -87,10 +101,16 @@ fn is_set_on_entry(f: &Function, alloca: Inst) -> bool {
 
 impl Promotion {
     fn add_variable(&mut self, alloca: Inst, ty: Type, stays_in_memory: bool, accesses: impl Iterator<Item = Inst>) {
-        accesses.for_each(|access| self.variable_of[access] = Some(self.variables.len() as u32));
+        let earlier = self.accesses.len();
+        for access in accesses {
+            self.variable_of[access] = Some(self.variables.len() as u32);
+            self.accesses.push(access);
+        }
         self.variables.push(Variable {
             alloca,
             ty,
+            access_count: self.accesses.len() - earlier,
+            is_too_costly: false,
             stays_in_memory,
             crosses_blocks: false,
             last_written_in: None,
@@ -130,70 +150,123 @@ impl Promotion {
         self.add_variable(alloca, ty, true, accesses);
     }
 
-    /// Says whether there was anything to do.
-    pub fn run(mut self, f: &mut Function) -> bool {
+    /// Promotes what was taken on, and says whether there was any.
+    pub fn run(&mut self, f: &mut Function) -> bool {
         if self.variables.is_empty() {
             return false;
         }
-        self.loaded = SideTable::with_len(f.body.row_count());
-        let dominators = f.dominators();
+        if self.loaded.is_unused() {
+            self.loaded = SideTable::with_len(f.body.row_count());
+        }
+        let (dominators, is_sparse) = (f.dominators(), self.accesses.len() * SPARSE_RATIO < f.body.inst_count());
+        self.order_accesses(f, &dominators, is_sparse);
         let writes = self.survey(f, &dominators);
         let plan = |(block, variable)| PlannedPhi { block, variable, last_entry: None, inst: None };
-        self.phis = placement::place_phis(f.body, &dominators, &self.variables, writes).into_iter().map(plan).collect();
-        self.trace(f, &dominators);
+        let places = self.placement.place_phis(f.body, &dominators, &mut self.variables, writes);
+        self.phis = places.into_iter().map(plan).collect();
+        let has_work = self.drop_costly_variables(f);
+        if is_sparse {
+            self.trace(f, &dominators, &self.involved_blocks(f, &dominators));
+        } else {
+            self.trace(f, &dominators, dominators.preorder());
+        }
         let declarations = self.take_declarations(f);
         let phis = self.create_phis(f, &dominators);
         self.rewrite(f, &declarations);
         simplify_phis(f, &dominators, phis);
-        true
+        self.phis.iter().for_each(|phi| self.phis_in[phi.block] = 0..0);
+        self.variables.clear();
+        self.accesses.clear();
+        self.entries.clear();
+        has_work
     }
 
-    /// Lists the accesses, and returns each variable with each block that writes it.
+    fn order_accesses(&mut self, f: &Function, dominators: &Dominators, is_sparse: bool) {
+        let body = &*f.body;
+        if is_sparse {
+            self.accesses.retain(|&inst| dominators.is_reachable(body.block_of(inst)));
+            let place = |inst: Inst| dominators.preorder_index(body.block_of(inst));
+            self.accesses.sort_unstable_by(|&a, &b| {
+                place(a).cmp(&place(b)).then_with(|| body.comes_before(b, a).cmp(&body.comes_before(a, b)))
+            });
+        } else {
+            self.accesses.clear();
+            for &block in dominators.preorder() {
+                self.accesses.extend(body.insts(block).filter(|&inst| self.variable_of[inst].is_some()));
+            }
+        }
+    }
+
+    /// Returns each variable with each block that writes it.
     fn survey(&mut self, f: &Function, dominators: &Dominators) -> Vec<(u32, Block)> {
         let mut writes = Vec::new();
-        for &block in dominators.preorder() {
-            for inst in f.body.insts(block) {
-                let Some(index) = self.variable_of[inst] else { continue };
-                self.accesses.push(inst);
-                let variable = &mut self.variables[index as usize];
-                if variable.last_written_in == Some(block) {
-                    continue;
-                }
-                let is_first = variable.last_written_in.is_none() && !variable.crosses_blocks;
-                variable.scope = variable.scope.filter(|&scope| dominators.dominates(scope, block));
-                if matches!(f.body.op(inst), Op::Load(_)) {
-                    variable.crosses_blocks = true;
-                } else {
-                    variable.last_written_in = Some(block);
-                    variable.scope = variable.scope.or(is_first.then_some(block));
-                    writes.push((index, block));
-                }
+        for &inst in &self.accesses {
+            let (index, block) = (self.variable_of[inst].expect("an access has a variable"), f.body.block_of(inst));
+            let variable = &mut self.variables[index as usize];
+            if variable.last_written_in == Some(block) {
+                continue;
+            }
+            let is_first = variable.last_written_in.is_none() && !variable.crosses_blocks;
+            variable.scope = variable.scope.filter(|&scope| dominators.dominates(scope, block));
+            if matches!(f.body.op(inst), Op::Load(_)) {
+                variable.crosses_blocks = true;
+            } else {
+                variable.last_written_in = Some(block);
+                variable.scope = variable.scope.or(is_first.then_some(block));
+                writes.push((index, block));
             }
         }
         writes
     }
 
+    /// Leaves their accesses and their slots alone. Says whether there are other variables.
+    fn drop_costly_variables(&mut self, f: &Function) -> bool {
+        let mut count = 0;
+        for variable in self.variables.iter_mut().filter(|variable| variable.is_too_costly) {
+            f.reach(Limit::PhiEntries);
+            variable.stays_in_memory = true;
+            count += 1;
+        }
+        if count > 0 {
+            self.accesses.retain(|&inst| {
+                self.variable_of[inst].take_if(|index| self.variables[*index as usize].is_too_costly).is_none()
+            });
+        }
+        count < self.variables.len()
+    }
+
+    /// The blocks that have an access, a planned phi or an edge to one, in preorder.
+    fn involved_blocks(&self, f: &Function, dominators: &Dominators) -> Vec<Block> {
+        let mut blocks: Vec<Block> = self.accesses.iter().map(|&inst| f.body.block_of(inst)).collect();
+        for phis in self.phis.chunk_by(|a, b| a.block == b.block) {
+            blocks.push(phis[0].block);
+            blocks.extend(f.body.predecessors(phis[0].block).filter(|&from| dominators.is_reachable(from)));
+        }
+        blocks.sort_unstable_by_key(|&block| dominators.preorder_index(block));
+        blocks.dedup();
+        blocks
+    }
+
     /// Walks down the dominator tree and finds what each load reads and what enters each planned phi.
-    fn trace(&mut self, f: &Function, dominators: &Dominators) {
+    fn trace(&mut self, f: &Function, dominators: &Dominators, blocks: &[Block]) {
         let initial: Vec<Content> =
             self.variables.iter().map(|variable| Content::Value(f.ctx.undef(variable.ty).into())).collect();
         let mut current = initial.clone();
-        let mut phis_in = SideTable::<Block, std::ops::Range<u32>>::default();
         for (index, phi) in (0..).zip(&self.phis) {
-            let range = &mut phis_in[phi.block];
+            let range = &mut self.phis_in[phi.block];
             *range = if range.end == 0 { index..index + 1 } else { range.start..index + 1 };
         }
-        // Each overwritten content, with the depth of the block that overwrote it.
-        let mut undo: Vec<(u32, u32, Content)> = Vec::new();
+        // Each overwritten content, with the block that overwrote it.
+        let mut undo: Vec<(Block, u32, Content)> = Vec::new();
         let mut accesses = self.accesses.iter().copied().peekable();
-        for &block in dominators.preorder() {
-            let depth = dominators.depth(block);
-            while let Some((_, variable, content)) = undo.pop_if(|entry| entry.0 >= depth) {
+        let phis_in = &self.phis_in;
+        for &block in blocks {
+            while let Some((_, variable, content)) = undo.pop_if(|entry| !dominators.dominates(entry.0, block)) {
                 current[variable as usize] = content;
             }
             for phi in phis_in[block].clone() {
                 let variable = self.phis[phi as usize].variable;
-                undo.push((depth, variable, std::mem::replace(&mut current[variable as usize], Content::Planned(phi))));
+                undo.push((block, variable, std::mem::replace(&mut current[variable as usize], Content::Planned(phi))));
             }
             while let Some(inst) = accesses.next_if(|&inst| f.body.block_of(inst) == block) {
                 let variable = self.variable_of[inst].expect("an access has a variable");
@@ -209,7 +282,7 @@ impl Promotion {
                 };
                 let old = std::mem::replace(&mut current[variable as usize], content);
                 if self.variables[variable as usize].crosses_blocks {
-                    undo.push((depth, variable, old));
+                    undo.push((block, variable, old));
                 }
             }
             if self.phis.is_empty() {
@@ -270,6 +343,10 @@ impl Promotion {
             let load = self.accesses[index];
             if let Some(content) = self.loaded[load].filter(|_| f.body.has_uses(load)) {
                 let value = self.value_of(f, content, &mut unfilled);
+                if let Some(freed) = &mut self.freed {
+                    // The index of an address, the condition of a select or the length of a copy may become known.
+                    freed.extend(f.body.users(load).flat_map(|user| f.body.operands(user).iter().take(3)));
+                }
                 f.body.replace_all_uses(load, value);
             }
         }
@@ -292,7 +369,7 @@ impl Promotion {
     }
 
     /// Erases the accesses and the slots.
-    fn rewrite(&self, f: &mut Function, declarations: &[SmallVec<[Declaration; 1]>]) {
+    fn rewrite(&mut self, f: &mut Function, declarations: &[SmallVec<[Declaration; 1]>]) {
         let describe = |f: &mut Function, variable: u32, position: Position, value: Value| {
             declarations
                 .get(variable as usize)
@@ -306,8 +383,15 @@ impl Promotion {
         for &inst in &self.accesses {
             let variable = self.variable_of[inst].expect("an access has a variable");
             match (f.body.op(inst), self.loaded[inst]) {
-                (Op::Store(_), _) if self.variables[variable as usize].stays_in_memory => continue,
-                (Op::Store(_), _) => describe(f, variable, Position::Before(inst), f.body.operand(inst, 0)),
+                (Op::Store(_), _) if self.variables[variable as usize].stays_in_memory => {
+                    self.variable_of[inst] = None;
+                    continue;
+                }
+                (Op::Store(_), _) => {
+                    let stored = f.body.operand(inst, 0);
+                    describe(f, variable, Position::Before(inst), stored);
+                    self.freed.iter_mut().for_each(|freed| freed.push(stored));
+                }
                 (_, Some(Content::Value(value))) => f.body.replace_in_records(inst.into(), value),
                 _ => {}
             }
@@ -371,15 +455,16 @@ fn only_value(f: &Function, dominators: &Dominators, phi: Inst) -> Option<Value>
 
 fn simplify_phis(f: &mut Function, dominators: &Dominators, mut pending: Vec<Inst>) {
     let Some(oldest) = pending.iter().copied().min() else { return };
-    let mut is_pending = SideTable::<Inst, bool>::default();
-    pending.iter().for_each(|&phi| is_pending[phi] = true);
+    // No other instruction is as new as these phis.
+    let place = |phi: Inst| phi.index() - oldest.index();
+    let mut is_pending = vec![true; f.body.row_count() - oldest.index()];
     let ignores_zero_signs =
         f.ctx.string_attr(f.ctx[f.header.attrs()].function, "no-signed-zeros-fp-math") == Some(b"true");
     while let Some(phi) = pending.pop() {
-        is_pending[phi] = false;
+        is_pending[place(phi)] = false;
         if let Some(value) = only_value(f, dominators, phi) {
             let users = f.body.users(phi).filter(|&user| user != phi && user >= oldest);
-            pending.extend(users.filter(|&user| !std::mem::replace(&mut is_pending[user], true)));
+            pending.extend(users.filter(|&user| !std::mem::replace(&mut is_pending[place(user)], true)));
             f.body.replace_all_uses(phi, value);
             f.body.erase(phi);
         } else if ignores_zero_signs && f.ctx.is_float_like(f.body.ty(phi)) {

@@ -1,13 +1,16 @@
 //! Erasing, merging and bypassing whole blocks.
 
-use hone_edit::{Function, cfg, require};
-use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, Type, Value};
+use hone_edit::{Function, Limit, cfg, require};
+use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, Set, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Changed, Setting, Site, jump_target, loop_properties, site_of};
 
 /// Bypassing a block may add this many entries to phis.
 const MAX_NEW_ENTRIES: usize = 1000;
+
+/// More edges than this are not passed down a chain of empty blocks link by link.
+const MAX_PASSED_EDGES: usize = 32;
 
 type Sites = SmallVec<[Site; 4]>;
 
@@ -64,10 +67,28 @@ pub(super) fn remove_needless_phis(f: &mut Function, block: Block) -> Changed {
     require(f.body.version() != version)
 }
 
-/// Sends the predecessors of a block of phis straight to where it jumps.
-pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, last }: Site) -> Changed {
+/// Where a block jumps to, if it holds nothing else but phis.
+fn target_of_empty(f: &Function, Site { block, last }: Site) -> Option<Block> {
     require(f.body.prev(last).is_none_or(|inst| f.body.op(inst) == Op::Phi))?;
-    let target = jump_target(f, block).filter(|&target| target != block)?;
+    jump_target(f, block).filter(|&target| target != block)
+}
+
+/// Sends the predecessors of a block of phis straight to where it jumps.
+pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, site: Site) -> Changed {
+    let target = target_of_empty(f, site)?;
+    if f.body.users(site.block).nth(MAX_PASSED_EDGES).is_none() {
+        return bypass(f, setting, site);
+    }
+    // A chain goes from its far end, so that each edge moves once.
+    let mut seen = Set::from_iter([site.block]);
+    let links = std::iter::successors(Some(target), |&link| target_of_empty(f, site_of(f, link)));
+    let chain: Vec<Block> = [site.block].into_iter().chain(links.take_while(|&link| seen.insert(link))).collect();
+    let bypassed = chain.into_iter().rev().filter(|&link| bypass(f, setting, site_of(f, link)).is_some());
+    require(bypassed.count() > 0)
+}
+
+fn bypass(f: &mut Function, setting: &Setting, site: Site) -> Changed {
+    let (Site { block, last }, target) = (site, target_of_empty(f, site)?);
     require(f.body.has_uses(block) && !f.body.is_address_taken(block))?;
     let shapes_loop = setting.is_loop_header[block] || setting.is_loop_header[target];
     require(!(setting.options.keep_loops && shapes_loop) || f.body.has_one_use(block))?;
@@ -84,7 +105,8 @@ pub(super) fn bypass_empty(f: &mut Function, setting: &Setting, Site { block, la
         body.phis(target).map(|phi| (phi, cfg::incoming(body, phi, block))).collect();
     let own_phi = |value: Value| value.as_inst().filter(|&inst| body.block_of(inst) == block);
     let edges = body.users(block).count();
-    require((edges - 1) * passed.iter().filter(|entry| own_phi(entry.1).is_none()).count() <= MAX_NEW_ENTRIES)?;
+    let new_entries = (edges - 1) * passed.iter().filter(|entry| own_phi(entry.1).is_none()).count();
+    require(f.within(Limit::PhiEntries, new_entries <= MAX_NEW_ENTRIES))?;
     let value_from = |value: Value, from: Block| own_phi(value).map_or(value, |phi| cfg::incoming(body, phi, from));
     let clashes = |&from: &Block| {
         passed

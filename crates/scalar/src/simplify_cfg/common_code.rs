@@ -1,6 +1,6 @@
 //! Code that every side of a branch begins or ends with is kept once.
 
-use hone_edit::{Function, Keep, cfg, require};
+use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{Block, Inst, Map, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -35,7 +35,7 @@ fn similar_sides(f: &Function, options: &Options, head: Block) -> Option<cfg::Bl
     let first = others.next()?;
     let looks_alike =
         |side: Block| opcode(side) == opcode(first) && (options.hoist_common_insts || ending(side) == ending(first));
-    require(others.all(looks_alike) && live().nth(MAX_SIDES).is_none())?;
+    require(others.all(looks_alike) && f.within(Limit::Edges, live().nth(MAX_SIDES).is_none()))?;
     let sides = cfg::distinct(live());
     let is_private = |&side: &Block| body.unique_predecessor(side) == Some(head) && !body.is_address_taken(side);
     (sides.len() > 1 && sides.iter().all(is_private)).then_some(sides)
@@ -90,7 +90,7 @@ fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
 
 /// Moves the last instruction of every predecessor into the block, if that takes at most one new phi.
 pub(super) fn sink(f: &mut Function, block: Block) -> Changed {
-    require(!f.body.has_one_use(block) && f.body.predecessors(block).nth(MAX_SIDES).is_none())?;
+    require(!f.body.has_one_use(block) && f.within(Limit::Edges, f.body.predecessors(block).nth(MAX_SIDES).is_none()))?;
     let body = &*f.body;
     let tail = |from: Block| body.prev(body.last(from)?).filter(|_| from != block && jump_target(f, from).is_some());
     let row: Row = body.predecessors(block).map(tail).collect::<Option<_>>()?;

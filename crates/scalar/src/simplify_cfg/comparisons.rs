@@ -1,12 +1,12 @@
 //! Gathers comparisons of one value with constants into a single switch.
 
 use hone_analysis::pattern;
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Limit, cfg, require};
 use hone_ir::{ApInt, BinaryOp, Block, Const, Inst, IntPredicate, Map, Op, Position, Set, Value};
 use hone_num::ConstantRange;
 
-use super::switch::{Cases, Edge, as_range, case_value, compared_value, test_range};
-use super::{Changed, Site, branch_on, jump, jump_target, site_of};
+use super::switch::{Cases, Edge, as_range, case_value, compared_value, is_large_switch, test_range};
+use super::{Changed, Setting, Site, branch_on, jump, jump_target, site_of};
 
 /// A comparison that other blocks need too is copied only if it has at most this many cases.
 const MAX_COPIED_CASES: usize = 16;
@@ -51,7 +51,10 @@ fn only_compares(f: &Function, block: Block, value: Value) -> Option<Inst> {
     let first = f.body.first(block)?;
     let is_empty = first == last
         || f.body.op(last) == Op::CondBr && f.body.operand(last, 0) == first && f.body.next(first) == Some(last);
-    (is_empty && compared_value(f, last)? == value).then_some(last)
+    require(is_empty && compared_value(f, last)? == value)?;
+    // Each of many predecessors would read all of many cases.
+    let is_hub = is_large_switch(f, last) && cfg::is_crowded(f.body, block);
+    f.within(Limit::CopiedCases, !is_hub).then_some(last)
 }
 
 /// For each target of a growing switch, the block whose phi entries its edges take.
@@ -64,7 +67,12 @@ impl Sources {
 }
 
 /// Takes over the comparisons of the successors that only compare `value` again, a whole chain at a time.
-pub(super) fn absorb_successors(f: &mut Function, Site { block, last }: Site, value: Value) -> Changed {
+pub(super) fn absorb_successors(
+    f: &mut Function,
+    setting: &Setting,
+    Site { block, last }: Site,
+    value: Value,
+) -> Changed {
     require(f.body.successors(block).any(|next| next != block && only_compares(f, next, value).is_some()))?;
     let mut cases = Cases::of(f, last)?;
     cases
@@ -75,13 +83,22 @@ pub(super) fn absorb_successors(f: &mut Function, Site { block, last }: Site, va
         .for_each(|edge| edge.weight *= WEIGHT_SCALE);
     let mut sources = Sources(f.body.successors(block).map(|next| (next, block)).collect());
     let mut known: Set<Const> = cases.list.iter().map(|case| case.0).collect();
-    let (mut passed, mut has_changed) = (Set::from_iter([block]), false);
+    let (mut passed, mut has_changed, mut stays) = (Set::from_iter([block]), false, false);
     while let via = cases.default.target
         && let Some(next) = only_compares(f, via, value).filter(|_| passed.insert(via))
         && let Some(mut inner) = Cases::of(f, next)
         && (inner.list.len() <= MAX_COPIED_CASES || f.body.has_one_use(via))
         && f.body.successors(via).all(|target| target != via && sources.allows(f, target, via))
     {
+        // All that follows a comparison which stays does so too.
+        stays |= f.body.unique_predecessor(via).is_none();
+        if stays {
+            let Some(left) = setting.cases_left.get().checked_sub(inner.list.len()) else {
+                f.reach(Limit::CopiedCases);
+                break;
+            };
+            setting.cases_left.set(left);
+        }
         f.body.successors(via).for_each(|target| _ = sources.0.entry(target).or_insert(via));
         inner.list.retain(|case| known.insert(case.0));
         let (whole, total) = (u128::from(cases.default.weight), u128::from(inner.total_weight().max(1)));
@@ -150,7 +167,7 @@ pub(super) fn chain_to_switch(f: &mut Function, Site { mut block, last }: Site) 
     let (mut constants, mut comparisons, mut steps) = (Vec::new(), 0, 0);
     while let Some(next) = pending.pop() {
         steps += 1;
-        require(steps <= 2 * MAX_CHAIN)?;
+        require(f.within(Limit::CopiedCases, steps <= 2 * MAX_CHAIN))?;
         if let Some(logic) = pattern::as_logic(f.body, next).filter(|logic| logic.is_and == is_and) {
             pending.extend([logic.first, logic.second]);
         } else if let Some((_, accepted)) =

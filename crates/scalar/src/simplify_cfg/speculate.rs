@@ -108,6 +108,7 @@ pub(super) fn flatten(f: &mut Function, options: &Options, diamond: &Diamond) ->
     let choices: SmallVec<[(Inst, [Value; 2]); 4]> =
         f.body.phis(diamond.join).map(|phi| (phi, diamond.ends.map(|end| cfg::incoming(f.body, phi, end)))).collect();
     if choices.iter().flat_map(|choice| choice.1).any(|value| f.ctx.is_undef_or_poison(value) || f.ctx.is_zero(value))
+        && !cfg::is_crowded(f.body, diamond.join)
         && super::unreachable::cut_fatal_edge(f, diamond.join).is_some()
     {
         return Some(());

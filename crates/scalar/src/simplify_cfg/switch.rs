@@ -35,6 +35,11 @@ pub(super) fn compared_value(f: &Function, terminator: Inst) -> Option<Value> {
     }
 }
 
+/// Such a switch is not read or rewritten for the sake of one neighbour.
+pub(super) fn is_large_switch(f: &Function, last: Inst) -> bool {
+    f.body.op(last) == Op::Switch && f.body.switch_cases(last).len() > cfg::CROWD
+}
+
 impl Cases {
     pub fn of(f: &Function, terminator: Inst) -> Option<Cases> {
         let (value, weights) = (compared_value(f, terminator)?, f.weights(terminator));
@@ -238,13 +243,12 @@ pub(super) fn merge_equal_arms(f: &mut Function, Site { block, last }: Site) -> 
     };
     let arms = cfg::Blocks::from_iter(cfg::distinct(f.body.successors(block)).into_iter().filter(is_arm));
     require(arms.len() > 1)?;
-    let mut brought: Map<Block, Vec<Value>> =
-        arms.iter().map(|&arm| (arm, f.body.operands(super::site_of(f, arm).last).to_vec())).collect();
-    for join in cfg::distinct(arms.iter().filter_map(|&arm| jump_target(f, arm))) {
-        for (value, from) in f.body.phis(join).flat_map(|phi| f.body.incoming(phi)) {
-            brought.entry(from).and_modify(|values| values.push(value));
-        }
-    }
+    let brings = |arm: Block| {
+        let values = jump_target(f, arm).into_iter().flat_map(|join| f.body.phis(join));
+        let values = values.map(|phi| cfg::incoming(f.body, phi, arm));
+        f.body.operands(super::site_of(f, arm).last).iter().copied().chain(values).collect()
+    };
+    let brought: Map<Block, Vec<Value>> = arms.iter().map(|&arm| (arm, brings(arm))).collect();
     let (mut first_with, mut repeats) = (Map::<&[Value], Block>::default(), Vec::new());
     for &arm in &arms {
         let first = *first_with.entry(&brought[&arm]).or_insert(arm);

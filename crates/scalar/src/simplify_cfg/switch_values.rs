@@ -1,9 +1,7 @@
 //! Switches that only pick constants for phis become selects, arithmetic or lookups.
 
-use hone_edit::{Builder, Function, cfg, require};
-use hone_ir::{
-    Access, ApInt, BinaryOp, Block, Const, ConstKind, Flags, Inst, IntPredicate, Map, Position, Type, Value,
-};
+use hone_edit::{Builder, Function, Limit, cfg, require};
+use hone_ir::{Access, ApInt, BinaryOp, Block, Const, ConstKind, Flags, Inst, IntPredicate, Position, Type, Value};
 
 use super::switch::{case_value, is_dense};
 use super::{Changed, Options, Site, branch_on, is_bare, jump, jump_target};
@@ -36,8 +34,8 @@ impl Choice {
 
     /// What a phi gets for each case and, if that is a constant too, by default.
     fn results(&self, f: &Function, phi: Inst) -> Option<(Vec<Const>, Option<Const>)> {
-        let entries: Map<Block, Value> = f.body.incoming(phi).map(|(value, from)| (from, value)).collect();
-        let result = |from: Block| entries[&from].as_const().filter(|&constant| is_link_time_constant(f, constant));
+        let result =
+            |from: Block| cfg::incoming(f.body, phi, from).as_const().filter(|&it| is_link_time_constant(f, it));
         Some((self.cases.iter().map(|case| result(case.1)).collect::<Option<_>>()?, self.default.and_then(result)))
     }
 }
@@ -57,7 +55,7 @@ fn is_link_time_constant(f: &Function, constant: Const) -> bool {
 
 /// Makes `value` the one entry of a phi for a block.
 fn set_entry(f: &mut Function, phi: Inst, value: Value, block: Block) {
-    f.body.retain_incoming(phi, |_, from| from != block);
+    cfg::take_entries(f.body, phi, &[block]);
     f.body.add_incoming(phi, value, block);
 }
 
@@ -116,23 +114,22 @@ pub(super) fn to_select(f: &mut Function, site: Site) -> Changed {
 pub(super) fn forward_condition(f: &mut Function, options: &Options, Site { block, last }: Site) -> Changed {
     require(options.forward_switch_cond)?;
     let (body, value) = (&*f.body, f.body.operand(last, 0));
-    let mut cases_by_edge = Map::<(Block, Block), Const>::default();
-    let mut joins = cfg::Blocks::new();
+    let mut edges = Vec::new();
     for (case, arm) in body.switch_cases(last).filter(|case| body.has_one_use(case.1)) {
-        let edge = jump_target(f, arm).filter(|_| is_bare(f, arm)).map_or((block, arm), |join| (arm, join));
-        cases_by_edge.insert(edge, case);
-        joins.push(edge.1);
+        let (from, join) = jump_target(f, arm).filter(|_| is_bare(f, arm)).map_or((block, arm), |join| (arm, join));
+        edges.push((join, from, case));
     }
+    edges.sort_by_key(|edge| edge.0);
     let mut slots = Vec::new();
-    for join in cfg::distinct(joins.into_iter()) {
-        for phi in body.phis(join) {
-            let repeats_case = |&(_, (entry, from)): &(usize, (Value, Block))| {
-                cases_by_edge.get(&(from, join)).is_some_and(|&case| entry == case)
+    for edges in edges.chunk_by(|a, b| a.0 == b.0) {
+        for phi in body.phis(edges[0].0) {
+            let repeats_case = |&(_, from, case): &(Block, Block, Const)| {
+                body.incoming_index(phi, from, 0).filter(|&index| body.operand(phi, index) == case)
             };
-            let found: Vec<_> =
-                body.incoming(phi).enumerate().filter(repeats_case).map(|(index, _)| (phi, index)).collect();
+            let mut found: Vec<_> = edges.iter().filter_map(repeats_case).map(|index| (phi, index)).collect();
+            found.sort_unstable();
             // One entry alone would lose a constant and merge no arms.
-            if found.len() > 1 || body.operands(phi).contains(&value) {
+            if found.len() > 1 || body.operands(phi).iter().take(cfg::CROWD).any(|&entry| entry == value) {
                 slots.extend(found);
             }
         }
@@ -226,7 +223,8 @@ pub(super) fn to_lookup(f: &mut Function, options: &Options, site: Site) -> Chan
     let (ty, count) = (f.body.ty(choice.value), choice.cases.len());
     let numbers: Vec<i64> = choice.cases.iter().map(|case| ctx.as_i64(case.0)).collect::<Option<_>>()?;
     let least = *numbers.iter().min()?;
-    let span = Some(numbers.iter().max()?.abs_diff(least)).filter(|&span| span < MAX_TABLE && is_dense(count, span))?;
+    let span = Some(numbers.iter().max()?.abs_diff(least))
+        .filter(|&span| is_dense(count, span) && f.within(Limit::Edges, span < MAX_TABLE))?;
     let mut lookups = Vec::new();
     for phi in f.body.phis(choice.join) {
         let (results, default) = choice.results(f, phi)?;

@@ -4,11 +4,14 @@ use hone_edit::{Function, cfg, require};
 use hone_ir::{AttrKind, Block, Flags, Inst, Intrinsic, Op, TailKind, Type, Value};
 
 use super::branch::negated_condition;
-use super::switch::Cases;
+use super::switch::{Cases, is_large_switch};
 use super::{Changed, Site, jump, site_of, unwind};
 
 /// How far after a phi a use that forbids one of its values is looked for.
 const MAX_SCAN: usize = 8;
+
+/// A phi with more entries loses all that are fatal at once.
+const MAX_SINGLE_CUTS: usize = 16;
 
 /// Whether running the instruction is undefined behaviour.
 fn is_fatal(f: &Function, inst: Inst) -> bool {
@@ -106,6 +109,25 @@ fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
     Some(())
 }
 
+/// Drops all the cases of a large switch that lead straight into undefined behaviour.
+pub(super) fn drop_fatal_cases(f: &mut Function, Site { block, last }: Site) -> Changed {
+    require(is_large_switch(f, last))?;
+    let mut cases = Cases::of(f, last)?;
+    let has_fatal_phi =
+        |to: Block| f.body.phis(to).any(|phi| is_fatal_entry(f, phi, cfg::incoming(f.body, phi, block)));
+    let mut fatal = cfg::distinct(f.body.successors(block));
+    fatal.retain(|to| cfg::is_dead_end(f.body, *to) || has_fatal_phi(*to));
+    let (count, default) = (cases.list.len(), cases.default.target);
+    cases.list.retain(|case| fatal.binary_search(&case.1.target).is_err());
+    let moves_default = fatal.contains(&default) && !cfg::is_dead_end(f.body, default);
+    require(moves_default || cases.list.len() < count)?;
+    if moves_default {
+        cases.default.target = new_dead_end(f, default);
+    }
+    cases.install(f, block);
+    Some(())
+}
+
 /// What certainly leads to `unreachable` is unreachable too.
 pub(super) fn retreat(f: &mut Function, Site { block, last }: Site) -> Changed {
     let version = f.body.version();
@@ -117,7 +139,9 @@ pub(super) fn retreat(f: &mut Function, Site { block, last }: Site) -> Changed {
     }
     if f.body.prev(last).is_none_or(|pad| matches!(f.body.op(pad), Op::LandingPad { .. } | Op::CleanupPad)) {
         for from in cfg::distinct(f.body.predecessors(block)) {
-            avoid(f, from, block);
+            if !is_large_switch(f, site_of(f, from).last) {
+                avoid(f, from, block);
+            }
         }
     }
     require(f.body.version() != version).or_else(|| unwind::merge_failing_invokes(f, block))
@@ -148,34 +172,45 @@ fn forbids(f: &Function, user: Inst, value: Inst, constant: Value) -> bool {
     }
 }
 
-/// Cuts an edge on which a phi gets a null or undefined value that the block then cannot bear.
+fn is_suspect(f: &Function, value: Value) -> bool {
+    f.ctx.is_zero(value) || f.ctx.is_undef_or_poison(value)
+}
+
+/// Whether the block of a phi cannot bear that it has this value.
+fn is_fatal_entry(f: &Function, phi: Inst, constant: Value) -> bool {
+    let (body, mut value) = (&*f.body, phi);
+    let first = body.first_non_phi(body.block_of(phi)).filter(|_| is_suspect(f, constant));
+    for inst in std::iter::successors(first, |&inst| body.next(inst)).take(MAX_SCAN) {
+        if forbids(f, inst, value, constant) {
+            return true;
+        }
+        // An address in bounds of null is null or poison.
+        let stays_invalid = body.flags(inst).contains(Flags::INBOUNDS)
+            || matches!(body.op(inst), Op::Gep(_)) && f.ctx.is_poison(constant);
+        if stays_invalid && body.operand(inst, 0) == value && body.has_one_use(value) {
+            value = inst;
+        } else if !f.module.always_continues(body, inst) {
+            break;
+        }
+    }
+    false
+}
+
+/// Cuts edges on which a phi gets a null or undefined value that the block then cannot bear.
 pub(super) fn cut_fatal_edge(f: &mut Function, block: Block) -> Changed {
     let body = &*f.body;
-    let first = body.first_non_phi(block)?;
-    let is_fatal = |phi: Inst, constant: Value| {
-        let mut value = phi;
-        for inst in std::iter::successors(Some(first), |&inst| body.next(inst)).take(MAX_SCAN) {
-            if forbids(f, inst, value, constant) {
-                return true;
-            }
-            // An address in bounds of null is null or poison.
-            let stays_invalid = body.flags(inst).contains(Flags::INBOUNDS)
-                || matches!(body.op(inst), Op::Gep(_)) && f.ctx.is_poison(constant);
-            if stays_invalid && body.operand(inst, 0) == value && body.has_one_use(value) {
-                value = inst;
-            } else if !f.module.always_continues(body, inst) {
-                break;
-            }
-        }
-        false
+    let can_avoid = |from: Block| {
+        let last = site_of(f, from).last;
+        matches!(body.op(last), Op::Br | Op::CondBr | Op::Switch) && !is_large_switch(f, last)
     };
-    let from = body.phis(block).find_map(|phi| {
-        let is_suspect = |value: Value| f.ctx.is_zero(value) || f.ctx.is_undef_or_poison(value);
-        let can_avoid = |from: Block| matches!(body.op(site_of(f, from).last), Op::Br | Op::CondBr | Op::Switch);
-        body.incoming(phi)
-            .filter(|&(value, from)| is_suspect(value) && can_avoid(from))
-            .take(MAX_SCAN)
-            .find(|entry| is_fatal(phi, entry.0))
+    let (phi, (constant, from)) = body.phis(block).find_map(|phi| {
+        let suspects = body.incoming(phi).filter(|&(value, from)| is_suspect(f, value) && can_avoid(from));
+        Some((phi, suspects.take(MAX_SCAN).find(|entry| is_fatal_entry(f, phi, entry.0))?))
     })?;
-    avoid(f, from.1, block)
+    if body.operands(phi).len() <= MAX_SINGLE_CUTS {
+        return avoid(f, from, block);
+    }
+    let fatal = body.incoming(phi).filter(|&(value, from)| value == constant && can_avoid(from));
+    let sources = cfg::distinct(fatal.map(|entry| entry.1));
+    require(sources.into_iter().filter(|&from| avoid(f, from, block).is_some()).count() > 0)
 }

@@ -69,8 +69,13 @@ pub(super) fn merge_landing_pads(f: &mut Function, Site { block, last }: Site) -
     require(!cfg::has_phis(f.body, next) && f.body.has_uses(block) && !f.body.has_uses(pad))?;
     let is_twin = |twin: Inst| twin != pad && f.body.def(twin) == f.body.def(pad) && f.body.ty(twin) == f.body.ty(pad);
     let twin = f.body.predecessors(next).take(MAX_CANDIDATES).find(|&other| bare_pad(other).is_some_and(is_twin))?;
-    f.body.replace_all_uses(block, twin);
-    cfg::erase_blocks(f.body, &[block]);
+    // Many edges do not move to join fewer.
+    let fewer = f.body.users(block).zip(f.body.users(twin)).count();
+    let is_swapped =
+        f.body.users(block).nth(fewer.max(MAX_CANDIDATES)).is_some() && !f.body.has_uses(f.body.first(twin)?);
+    let (kept, gone) = if is_swapped { (block, twin) } else { (twin, block) };
+    f.body.replace_all_uses(gone, kept);
+    cfg::erase_blocks(f.body, &[gone]);
     Some(())
 }
 

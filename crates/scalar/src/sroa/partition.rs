@@ -1,6 +1,6 @@
 //! Decides where to cut a slot, and what type each part gets.
 
-use hone_edit::Function;
+use hone_edit::{Function, Limit};
 use hone_ir::{Inst, Op, Type, TypeKind};
 
 use super::poison::Lanes;
@@ -29,11 +29,13 @@ pub(super) enum Storage {
     Memory(Type),
 }
 
-/// The kinds of storage that are not always open to a slot.
+/// What is not always open to a slot.
 #[derive(Clone, Copy)]
 pub(super) struct Allowed {
     pub mirrors: bool,
     pub byte_vectors: bool,
+    /// How many accesses may be added by cutting others.
+    pub pieces: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -71,8 +73,8 @@ fn merged(ranges: impl Iterator<Item = (u64, u64)>) -> Vec<(u64, u64)> {
 }
 
 /// The parts in order. They end wherever a load or store does, except inside something that cannot be split.
-/// `None` if cutting would multiply the code too much.
-pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, allowed: Allowed) -> Option<Vec<Part>> {
+/// With them, how many accesses cutting adds. `None` if that would multiply the code too much.
+pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, allowed: Allowed) -> Option<(Vec<Part>, usize)> {
     let range = |slice: &Slice| (slice.begin, slice.end);
     let rigid = merged(slices.list.iter().filter(|slice| !slice.is_splittable).map(range));
     let used = merged(slices.list.iter().map(range));
@@ -91,7 +93,9 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, allowed: Al
 
     let pieces: usize = slices.list.iter().map(|slice| parts_under(&parts, slice).len()).sum();
     let before = slices.list.len() + slices.lifetime_markers.len();
-    if pieces + parts.len() * slices.lifetime_markers.len() > MAX_GROWTH * (before + 64) {
+    let added = pieces - slices.list.len();
+    let is_modest = pieces + parts.len() * slices.lifetime_markers.len() <= MAX_GROWTH * (before + 64);
+    if !f.within(Limit::SlotPieces, is_modest && added <= allowed.pieces) {
         return None;
     }
     let mut overlaps: Vec<(usize, &Slice)> =
@@ -109,7 +113,7 @@ pub(super) fn partition(f: &Function, alloca: Inst, slices: &Slices, allowed: Al
             storage => storage,
         };
     }
-    Some(parts)
+    Some((parts, added))
 }
 
 /// The innermost member of the declared type that is exactly this range of bytes.
