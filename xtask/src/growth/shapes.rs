@@ -1,5 +1,7 @@
 //! Modules of any size, in the shapes that generated code and lifters bring.
 
+mod front_ends;
+
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub name: &'static str,
@@ -39,6 +41,14 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "inlined-calls", pieces: 10_000, text: inlined_calls },
     Shape { name: "small-functions", pieces: 2000, text: small_functions },
     Shape { name: "constant-array", pieces: 3400, text: constant_array },
+    Shape { name: "calls-in-try", pieces: 5000, text: front_ends::calls_in_try },
+    Shape { name: "dead-checks", pieces: 1700, text: front_ends::dead_checks },
+    Shape { name: "struct-copies", pieces: 1700, text: front_ends::struct_copies },
+    Shape { name: "flattened", pieces: 1150, text: front_ends::flattened },
+    Shape { name: "counters", pieces: 2000, text: front_ends::counters },
+    Shape { name: "exclusive-calls", pieces: 5000, text: front_ends::exclusive_calls },
+    Shape { name: "linked-slots", pieces: 3400, text: front_ends::linked_slots },
+    Shape { name: "impossible-cases", pieces: 3400, text: front_ends::impossible_cases },
 ];
 
 /// Copies of `piece`, in which `N` is the number of the copy, `M` the next, `H` half of it and `R` a scattered one.
@@ -253,7 +263,7 @@ mod tests {
     fn each_shape_has_ten_thousand_instructions() {
         let is_instruction = |line: &&str| {
             let word = line.split_whitespace().next().unwrap_or_default();
-            line.contains(" = ") && word.starts_with('%') || ["br", "store", "call", "ret"].contains(&word)
+            line.contains(" = ") && word.starts_with('%') || ["br", "store", "call", "invoke", "ret"].contains(&word)
         };
         for shape in SHAPES {
             let count = shape.module(shape.pieces).lines().filter(is_instruction).count();
