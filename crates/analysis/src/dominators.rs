@@ -33,9 +33,10 @@ struct Visit {
     block: Block,
     /// The depth-first parent, until it becomes the immediate dominator.
     dominator: u32,
+    /// In the forest of compressed paths; once the block is attached, where a leap up the tree lands.
     ancestor: u32,
     semi: u32,
-    /// The least `semi` on the compressed path to `ancestor`.
+    /// The least `semi` on the compressed path to `ancestor`; then the length of that leap.
     best: u32,
     /// Where its next child begins in the tree's preorder.
     next_start: u32,
@@ -277,11 +278,23 @@ fn find_immediate_dominators(graph: &impl Graph, number: &[u32], visits: &mut [V
         }
         (visits[own].semi, visits[own].best) = (semi, semi);
     }
-    for own in 1..visits.len() {
-        while visits[own].dominator > visits[own].semi {
-            visits[own].dominator = visits[visits[own].dominator as usize].dominator;
-        }
+    (1..visits.len()).for_each(|own| attach(visits, own));
+}
+
+/// Hangs a block under the first dominator of its parent that is not after its semidominator. Many joins may each lie
+/// far below theirs, so the search takes leaps: two of one length, after a step, make a longer one.
+#[inline(always)]
+fn attach(visits: &mut [Visit], own: usize) {
+    let Visit { mut dominator, semi, .. } = visits[own];
+    while dominator > semi {
+        let Visit { ancestor: leap, dominator: step, .. } = visits[dominator as usize];
+        dominator = if leap > semi { leap } else { step };
     }
+    let above = visits[dominator as usize];
+    let landing = visits[above.ancestor as usize];
+    let (leap, length) =
+        if above.best == landing.best { (landing.ancestor, 2 * above.best + 1) } else { (dominator, 1) };
+    visits[own] = Visit { dominator, ancestor: leap, best: length, ..visits[own] };
 }
 
 /// The least semidominator among `start` and its ancestors that come after `current`, compressing the path.
