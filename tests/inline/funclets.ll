@@ -135,7 +135,7 @@ define void @within_cleanup() personality ptr @__CxxFrameHandler3 {
   invoke void @may(i32 6) to label %done unwind label %cleanup
 cleanup:
   %pad = cleanuppad within none []
-  call void @cleans() [ "funclet"(token %pad) ]
+  call void @cleans() alwaysinline [ "funclet"(token %pad) ]
   call void @catches() [ "funclet"(token %pad) ]
   cleanupret from %pad unwind label %outer
 outer:

@@ -14,8 +14,10 @@ mod parameters;
 mod results;
 pub(crate) mod top_down;
 
+use std::cell::Cell;
+
 use hone_analysis::{LoopInfo, Memory};
-use hone_edit::Function;
+use hone_edit::{Function, Limit};
 use hone_ir::{
     Attr, AttrKind, AttrList, Body, GlobalId, Inst, Map, MemoryEffects, MemoryLocation, ModRef, Module, SideTable,
 };
@@ -37,6 +39,8 @@ struct Group<'a> {
     members: SmallVec<[Member<'a>; 1]>,
     /// Empty if there is only one member.
     positions: Map<GlobalId, usize>,
+    /// Whether a pointer had too many uses to follow.
+    is_over_budget: Cell<bool>,
 }
 
 impl<'a> Group<'a> {
@@ -44,7 +48,7 @@ impl<'a> Group<'a> {
         let member = |(id, body)| Member { id, body, memory: Memory::new(module, &module[id], body) };
         let members: SmallVec<[Member<'a>; 1]> = bodies.into_iter().map(member).collect();
         let positions = members.iter().filter(|_| members.len() > 1).map(|member| member.id).zip(0..).collect();
-        Group { module, members, positions }
+        Group { module, members, positions, is_over_budget: Cell::new(false) }
     }
 
     /// The position of the member that a call calls, if running that member is all that the call does.
@@ -98,6 +102,7 @@ pub(crate) fn infer(f: &mut Function<'_>) {
     let group = Group::new(f.module, [(f.id, &*f.body)]);
     group.infer(&mut lists);
     let attrs = results::infer(f, &group, lists[0]);
+    f.within(Limit::Uses, !group.is_over_budget.get());
     drop(group);
     f.new_header().attrs = attrs;
 }

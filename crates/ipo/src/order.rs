@@ -9,7 +9,7 @@ use crate::references;
 /// So many instructions nearly always cost less than the bonus for a last call.
 const MAX_VANISHING: usize = 1000;
 /// Each link of a chain of last calls copies all the links below it, so a longer chain is cut.
-const MAX_CHAIN: u32 = 12;
+const MAX_CHAIN: u32 = 32;
 
 /// Functions in waves. Those of one wave run in parallel, and read only the bodies and headers of other waves, so
 /// nothing depends on which thread is first.
@@ -25,6 +25,7 @@ pub struct Schedule {
     pub is_due: SideTable<GlobalId, bool>,
     /// The local functions that one call is the only reference to, except those at which a chain is cut.
     pub is_called_once: SideTable<GlobalId, bool>,
+    pub cuts_chain: SideTable<GlobalId, bool>,
 }
 
 impl Schedule {
@@ -85,6 +86,7 @@ impl Schedule {
         for &id in waves.iter().flatten() {
             let below = callees[id].iter().filter(|&&callee| is_called_once[callee]).map(|&callee| chain[callee] + 1);
             chain[id] = below.max().unwrap_or(0);
+            self.cuts_chain.set(id, is_called_once[id] && chain[id] >= MAX_CHAIN);
             is_called_once[id] &= chain[id] < MAX_CHAIN;
         }
         self.waves.extend(waves.into_iter().rev());

@@ -6,6 +6,7 @@ mod div_rem_pairs;
 mod infer_alignment;
 mod lower;
 mod mem2reg;
+mod rounds;
 mod simplify_cfg;
 mod sink;
 mod sroa;

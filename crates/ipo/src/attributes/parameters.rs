@@ -84,7 +84,11 @@ pub(super) fn follow(
         next += 1;
         for used in body.uses(pointer) {
             let (user, index) = (body.user(used), body.operand_index(used));
-            budget = budget.checked_sub(1)?;
+            if budget == 0 {
+                group.is_over_budget.set(true);
+                return None;
+            }
+            budget -= 1;
             match body.op(user) {
                 Op::Load(how) if !how.volatile => usage.access |= ModRef::READ,
                 Op::Store(how) if !how.volatile && index == 1 => usage.access |= ModRef::WRITE,

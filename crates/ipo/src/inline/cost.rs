@@ -4,7 +4,7 @@ use hone_edit::{CostKind, Function};
 use hone_ir::{AttrKind, Body, Inst, Op};
 
 use super::Callee;
-use super::heat::{Heat, Heats};
+use super::heat::Heat;
 
 pub(super) const INSTRUCTION: i64 = 5;
 /// What a call costs beyond its instructions: saved registers, and what it hides from other passes.
@@ -39,34 +39,37 @@ fn is_unlikely(f: &Function<'_>, call: Inst) -> bool {
     })
 }
 
-/// The price below which a callee is inlined at this call.
+/// The price below which a callee is inlined at this call, if the call has this heat. It is least for a cold one.
 pub(super) fn threshold(
     f: &Function<'_>,
     call: Inst,
     callee: &Callee<'_>,
     base: i64,
     is_last_call: bool,
-    heats: &Heats,
+    heat: Heat,
 ) -> i64 {
     let next = f.body.normal_target(call).unwrap_or(f.body.block_of(call));
     let is_dead_end = f.body.last(next).is_some_and(|last| f.body.op(last) == Op::Unreachable);
     let (attrs, [own, of_callee]) = (f.attrs(), f.module.call_function_attrs(f.body, call));
     let has = |kind: AttrKind| own.has(kind) || of_callee.has(kind);
+    let cold = base.min(COLD_THRESHOLD);
     let limit = if attrs.has(AttrKind::MinSize) {
         base.min(INSTRUCTION)
     } else if is_dead_end {
         0
     } else if attrs.has(AttrKind::OptSize) || has(AttrKind::Cold) {
-        base.min(COLD_THRESHOLD)
+        cold
     } else {
         let is_hinted = has(AttrKind::InlineHint) || has(AttrKind::Hot) || attrs.has(AttrKind::Hot);
         let hinted = if is_hinted { base * 13 / 9 } else { base };
-        match heats.of(f, call) {
+        let usual = if callee.blocks.len() == 1 { hinted * 3 / 2 } else { hinted };
+        match heat {
             Heat::Hot => base * HOT_FACTOR,
-            Heat::Frequent => base * 7 / 3,
-            heat if heat == Heat::Cold || attrs.has(AttrKind::Cold) || is_unlikely(f, call) => base.min(COLD_THRESHOLD),
-            _ if callee.blocks.len() == 1 => hinted * 3 / 2,
-            _ => hinted,
+            Heat::Frequent => (base * 7 / 3).max(usual),
+            _ if heat == Heat::Cold || attrs.has(AttrKind::Cold) || is_unlikely(f, call) => cold,
+            Heat::Repeated => usual * 3 / 2,
+            Heat::Seldom => (usual / 2).max(cold),
+            _ => usual,
         }
     };
     limit + if is_last_call { LAST_CALL_BONUS } else { 0 }

@@ -14,6 +14,14 @@ const MODES: [&str; 8] =
 /// The starts of features that restrict or harden code, and that the caller must therefore not lack or add.
 const RESTRICTIONS: [&str; 3] = ["reserve-", "call-saved-", "strict-align"];
 
+/// What each level of x86-64 adds to the one before. rustc names these on its SIMD intrinsics, but not on their callers.
+const LEVELS: [(&str, &str); 4] = [
+    ("x86-64", "cmov cx8 fxsr mmx sse sse2 x87"),
+    ("x86-64-v2", "crc32 cx16 popcnt sahf sse3 sse4.1 sse4.2 ssse3"),
+    ("x86-64-v3", "avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave"),
+    ("x86-64-v4", "avx512bw avx512cd avx512dq avx512f avx512vl"),
+];
+
 fn has(ctx: &Context, attrs: AttrList, key: &str) -> bool {
     ctx.string_attr(ctx[attrs].function, key).is_some()
 }
@@ -28,10 +36,26 @@ fn switches(list: &[u8]) -> BTreeMap<&[u8], bool> {
     words.map(|(&sign, name)| (name, sign == b'+')).collect()
 }
 
+/// With those of the function's processor, as far as they are known.
+fn all_switches(ctx: &Context, attrs: AttrList) -> BTreeMap<&[u8], bool> {
+    let mut all = switches(list(ctx, attrs));
+    // To turn one feature off turns off those that build on it.
+    if all.values().any(|&is_on| !is_on) {
+        return all;
+    }
+    let cpu = ctx.string_attr(ctx[attrs].function, "target-cpu");
+    let levels = LEVELS.iter().position(|level| Some(level.0.as_bytes()) == cpu).map_or(0, |index| index + 1);
+    all.extend(LEVELS[..levels].iter().flat_map(|level| level.1.split(' ')).map(|name| (name.as_bytes(), true)));
+    all
+}
+
 /// Whether the callee's code can run as a part of the caller.
 pub(super) fn agree(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
     let (ours, theirs) = (list(ctx, caller), list(ctx, callee));
-    (ours == theirs || has_features(&switches(ours), &switches(theirs))) && has_matrix_state(ctx, caller, callee)
+    let has_all = ours == theirs
+        || has_features(&switches(ours), &switches(theirs))
+        || has_features(&all_switches(ctx, caller), &switches(theirs));
+    has_all && has_matrix_state(ctx, caller, callee)
 }
 
 fn has_features(caller: &BTreeMap<&[u8], bool>, callee: &BTreeMap<&[u8], bool>) -> bool {

@@ -1,4 +1,4 @@
-//! How often a call runs, as far as a profile says.
+//! How often a call runs, by a profile or else by the shape of its function.
 
 use std::cell::OnceCell;
 
@@ -7,39 +7,55 @@ use hone_analysis::{BlockFrequencies, Dominators, LoopInfo};
 use hone_edit::Function;
 use hone_ir::{Inst, Op, SideTable};
 
-/// A call that runs less often than this for each call of its function is cold.
-const RARE: f64 = 0.01;
-/// One that was measured to run at least so often is frequent.
-const FREQUENT: f64 = 60.0;
+/// In runs for each call of the function.
+const COLD_BELOW: f64 = 0.02;
+const SELDOM_BELOW: f64 = 0.3;
+const REPEATED_FROM: f64 = 4.0;
+/// Only a measurement shows this.
+const FREQUENT_FROM: f64 = 60.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Heat {
     Cold,
+    Seldom,
     #[default]
     Usual,
-    /// Within its function.
+    Repeated,
     Frequent,
     /// Within the program.
     Hot,
 }
 
 /// The calls that a function has when one is first asked for. Those that inlining brings in later count as usual.
-#[derive(Default)]
-pub(super) struct Heats(OnceCell<SideTable<Inst, Heat>>);
+pub(super) struct Heats {
+    /// No call is hotter.
+    pub most: Heat,
+    table: OnceCell<SideTable<Inst, Heat>>,
+}
 
 impl Heats {
+    pub fn new(f: &Function<'_>) -> Heats {
+        let most = if profile::entry_count(f.ctx, f.header).is_some() {
+            Heat::Hot
+        } else if LoopInfo::may_have_cycle(f.body) {
+            Heat::Repeated
+        } else {
+            Heat::Usual
+        };
+        Heats { most, table: OnceCell::new() }
+    }
+
     #[inline]
     pub fn of(&self, f: &Function<'_>, call: Inst) -> Heat {
-        self.0.get_or_init(|| measure(f))[call]
+        if self.most == Heat::Usual && f.body.block_of(call) == f.body.entry() {
+            return Heat::Usual;
+        }
+        self.table.get_or_init(|| measure(f))[call]
     }
 }
 
 fn measure(f: &Function<'_>) -> SideTable<Inst, Heat> {
     let (body, entries, mut heats) = (&*f.body, profile::entry_count(f.ctx, f.header), SideTable::default());
-    let mut branches = body.blocks().filter_map(|block| body.last(block));
-    if entries.is_none() && !branches.any(|last| profile::branch_weights(body, last).is_some()) {
-        return heats;
-    }
     let dominators = Dominators::new(body);
     let loops = LoopInfo::new(body, &dominators);
     // The blocks of such a cycle would seem rarer than they are.
@@ -55,8 +71,10 @@ fn measure(f: &Function<'_>) -> SideTable<Inst, Heat> {
             (Some(summary), Some(count)) if summary.is_hot(count) => Heat::Hot,
             (Some(summary), Some(count)) if summary.is_cold(count) => Heat::Cold,
             (Some(_), _) => Heat::Usual,
-            _ if entries == Some(0) || frequency < RARE => Heat::Cold,
-            _ if entries.is_some() && frequency >= FREQUENT => Heat::Frequent,
+            _ if entries == Some(0) || frequency < COLD_BELOW => Heat::Cold,
+            _ if frequency < SELDOM_BELOW => Heat::Seldom,
+            _ if entries.is_some() && frequency >= FREQUENT_FROM => Heat::Frequent,
+            _ if frequency >= REPEATED_FROM => Heat::Repeated,
             _ => Heat::Usual,
         };
         heats.set(call, heat);
