@@ -1,4 +1,4 @@
-; RUN: -passes=loop-unroll<O2>
+; RUN: -passes=loop-unroll<O2;partial;runtime>
 
 declare void @use(i32)
 
@@ -60,7 +60,7 @@ exit:
 ; CHECK:   %2 = add i32 %1, 1
 ; CHECK:   %3 = and i32 %2, 1
 ; CHECK:   %4 = icmp ult i32 %1, 1
-; CHECK:   br i1 %4, label %12, label %5
+; CHECK:   br i1 %4, label %loop.copy, label %5
 ; CHECK: 5:
 ; CHECK:   %6 = and i32 %2, -2
 ; CHECK:   br label %loop
@@ -89,24 +89,18 @@ exit:
 ; CHECK:   br i1 %9, label %loop, label %10, !llvm.loop !2
 ; CHECK: 10:
 ; CHECK:   %11 = icmp eq i32 %3, 0
-; CHECK:   br i1 %11, label %exit, label %12
-; CHECK: 12:
-; CHECK:   %13 = phi i32 [ 1, %entry ], [ %hash.next.copy, %10 ]
-; CHECK:   %14 = phi i32 [ 0, %entry ], [ %next.copy, %10 ]
-; CHECK:   br label %loop.copy
+; CHECK:   br i1 %11, label %exit, label %loop.copy
 ; CHECK: loop.copy:
-; CHECK:   %i.copy = phi i32 [ %14, %12 ], [ %next.copy1, %loop.copy ]
-; CHECK:   %hash.copy = phi i32 [ %13, %12 ], [ %hash.next.copy1, %loop.copy ]
-; CHECK:   %mixed.copy1 = mul i32 %hash.copy, 31
+; CHECK:   %12 = phi i32 [ 1, %entry ], [ %hash.next.copy, %10 ]
+; CHECK:   %13 = phi i32 [ 0, %entry ], [ %next.copy, %10 ]
+; CHECK:   %mixed.copy1 = mul i32 %12, 31
 ; CHECK:   %shifted.copy1 = lshr i32 %mixed.copy1, 3
 ; CHECK:   %sum.copy1 = add i32 %mixed.copy1, %shifted.copy1
 ; CHECK:   %masked.copy1 = and i32 %sum.copy1, 65535
 ; CHECK:   %turned.copy1 = shl i32 %masked.copy1, 1
 ; CHECK:   %other.copy1 = or i32 %turned.copy1, 1
-; CHECK:   %hash.next.copy1 = xor i32 %other.copy1, %i.copy
-; CHECK:   %next.copy1 = add nsw i32 %i.copy, 1
-; CHECK:   %again.copy = icmp slt i32 %next.copy1, %n
-; CHECK:   br i1 %again.copy, label %loop.copy, label %exit, !llvm.loop !3
+; CHECK:   %hash.next.copy1 = xor i32 %other.copy1, %13
+; CHECK:   br label %exit
 ; CHECK: exit:
 ; CHECK:   %hash.next.lcssa = phi i32 [ %hash.next.copy, %10 ], [ %hash.next.copy1, %loop.copy ]
 ; CHECK:   ret i32 %hash.next.lcssa
@@ -169,7 +163,7 @@ exit:
 ; CHECK:   %4 = add i32 %3, 1
 ; CHECK:   %5 = and i32 %4, 1
 ; CHECK:   %6 = icmp ult i32 %3, 1
-; CHECK:   br i1 %6, label %14, label %7
+; CHECK:   br i1 %6, label %loop.copy, label %7
 ; CHECK: 7:
 ; CHECK:   %8 = and i32 %4, -2
 ; CHECK:   br label %loop
@@ -182,19 +176,14 @@ exit:
 ; CHECK:   %next.copy = add nsw i32 %next, 1
 ; CHECK:   %10 = add i32 %9, 2
 ; CHECK:   %11 = icmp ne i32 %10, %8
-; CHECK:   br i1 %11, label %loop, label %12, !llvm.loop !4
+; CHECK:   br i1 %11, label %loop, label %12, !llvm.loop !3
 ; CHECK: 12:
 ; CHECK:   %13 = icmp eq i32 %5, 0
-; CHECK:   br i1 %13, label %exit, label %14
-; CHECK: 14:
-; CHECK:   %15 = phi i32 [ 0, %entry ], [ %next.copy, %12 ]
-; CHECK:   br label %loop.copy
+; CHECK:   br i1 %13, label %exit, label %loop.copy
 ; CHECK: loop.copy:
-; CHECK:   %i.copy = phi i32 [ %15, %14 ], [ %next.copy1, %loop.copy ]
-; CHECK:   call void @use(i32 %i.copy)
-; CHECK:   %next.copy1 = add nsw i32 %i.copy, 1
-; CHECK:   %again.copy = icmp slt i32 %next.copy1, %n
-; CHECK:   br i1 %again.copy, label %loop.copy, label %exit, !llvm.loop !5
+; CHECK:   %14 = phi i32 [ 0, %entry ], [ %next.copy, %12 ]
+; CHECK:   call void @use(i32 %14)
+; CHECK:   br label %exit
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -265,7 +254,7 @@ exit:
 ; CHECK:   %1 = add i32 %0, 1
 ; CHECK:   %2 = and i32 %1, 1
 ; CHECK:   %3 = icmp ult i32 %0, 1
-; CHECK:   br i1 %3, label %11, label %4
+; CHECK:   br i1 %3, label %loop.copy, label %4
 ; CHECK: 4:
 ; CHECK:   %5 = and i32 %1, -2
 ; CHECK:   br label %loop
@@ -278,19 +267,14 @@ exit:
 ; CHECK:   %next.copy = add i32 %next, 1
 ; CHECK:   %7 = add i32 %6, 2
 ; CHECK:   %8 = icmp ne i32 %7, %5
-; CHECK:   br i1 %8, label %loop, label %9, !llvm.loop !6
+; CHECK:   br i1 %8, label %loop, label %9, !llvm.loop !4
 ; CHECK: 9:
 ; CHECK:   %10 = icmp eq i32 %2, 0
-; CHECK:   br i1 %10, label %exit, label %11
-; CHECK: 11:
-; CHECK:   %12 = phi i32 [ 0, %entry ], [ %next.copy, %9 ]
-; CHECK:   br label %loop.copy
+; CHECK:   br i1 %10, label %exit, label %loop.copy
 ; CHECK: loop.copy:
-; CHECK:   %i.copy = phi i32 [ %12, %11 ], [ %next.copy1, %loop.copy ]
-; CHECK:   call void @use(i32 %i.copy)
-; CHECK:   %next.copy1 = add i32 %i.copy, 1
-; CHECK:   %again.copy = icmp ne i32 %i.copy, %bound
-; CHECK:   br i1 %again.copy, label %loop.copy, label %exit, !llvm.loop !7
+; CHECK:   %11 = phi i32 [ 0, %entry ], [ %next.copy, %9 ]
+; CHECK:   call void @use(i32 %11)
+; CHECK:   br label %exit
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -318,6 +302,3 @@ exit:
 ; CHECK: !2 = distinct !{!2, !1}
 ; CHECK: !3 = distinct !{!3, !1}
 ; CHECK: !4 = distinct !{!4, !1}
-; CHECK: !5 = distinct !{!5, !1}
-; CHECK: !6 = distinct !{!6, !1}
-; CHECK: !7 = distinct !{!7, !1}

@@ -1,4 +1,4 @@
-; RUN: -passes=loop-unroll<full-unroll-max=1>
+; RUN: -passes=loop-unroll<full-unroll-max=1;partial;runtime>
 
 ; The two copies share the count of the call, and the test runs half as often.
 ; CHECK: define void @busy(ptr %p, i64 %n) !prof !0 {

@@ -5,6 +5,7 @@ mod duplicate;
 mod expander;
 mod idiom;
 mod indvars;
+mod load_elimination;
 mod rotate;
 mod rounds;
 mod size;
@@ -20,6 +21,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("lcssa", || Run::function(lcssa)),
     Pass::new("loop-deletion", || Run::function(deletion::loop_deletion)).on_loops(),
     Pass::new("loop-idiom", || Run::function(idiom::loop_idiom)).on_loops(),
+    Pass::new("loop-load-elim", || Run::function(load_elimination::loop_load_elim)),
     Pass::with_parameters("loop-rotate", &rotate::PARAMETERS).on_loops(),
     Pass::new("loop-simplify", || Run::function(loop_simplify)),
     Pass::with_parameters("loop-unroll", &unroll::PARAMETERS),

@@ -1,11 +1,13 @@
 //! `loop-unroll` and `loop-unroll-full`: which loops to unroll, and how far.
 
 mod copies;
+mod peel;
 
+use hone_analysis::pattern::{as_icmp, with_constant};
 use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
 use hone_analysis::{BlockFrequencies, LoopProperties, LoopShape, profile};
 use hone_edit::{Function, Parameter, Parameters, Run, require};
-use hone_ir::{Inst, Op, Set, Value};
+use hone_ir::{BinaryOp, Flags, Inst, IntPredicate, Op, Set, Value};
 
 use crate::duplicate::{can_copy, tidy};
 use crate::expander::Expander;
@@ -14,7 +16,7 @@ use crate::size;
 
 /// The size up to which a loop is unrolled on request.
 const REQUESTED_SIZE: u64 = 16 * 1024;
-/// The size of a partly unrolled body: about what a processor replays without decoding it again.
+/// The size of a partly unrolled body, where that is asked for and the target has none.
 const PARTIAL_SIZE: u64 = 28;
 const MAX_FACTOR: u64 = 8;
 /// Loops of up to so many iterations get credit for what folds in their copies.
@@ -35,6 +37,8 @@ pub struct Options {
     max_full_count: u64,
     partial: bool,
     runtime: bool,
+    /// Whether a parameter names one of those two, which then holds for every target.
+    ignores_target: bool,
     peeling: bool,
     upper_bound: bool,
 }
@@ -45,6 +49,7 @@ impl Options {
         max_full_count: u64::MAX,
         partial: false,
         runtime: false,
+        ignores_target: false,
         peeling: true,
         upper_bound: false,
     };
@@ -58,10 +63,12 @@ pub const PARAMETERS: Parameters<Options> = Parameters {
         Parameter::Word("O2", |options| options.threshold = Options::FULL.threshold),
         Parameter::Word("O3", |options| options.threshold = 2 * Options::FULL.threshold),
         Parameter::Number("full-unroll-max", |options| &mut options.max_full_count),
-        Parameter::Switch("partial", |options| &mut options.partial),
+        Parameter::Word("partial", |options| (options.partial, options.ignores_target) = (true, true)),
+        Parameter::Word("no-partial", |options| options.partial = false),
         Parameter::Switch("peeling", |options| &mut options.peeling),
         Parameter::Word("no-profile-peeling", |_| {}),
-        Parameter::Switch("runtime", |options| &mut options.runtime),
+        Parameter::Word("runtime", |options| (options.runtime, options.ignores_target) = (true, true)),
+        Parameter::Word("no-runtime", |options| options.runtime = false),
         Parameter::Switch("upperbound", |options| &mut options.upper_bound),
     ],
     build: |options| Run::function(move |f| loop_unroll(f, &options)),
@@ -77,11 +84,11 @@ struct Exit {
 enum Plan {
     /// The loop has at most so many iterations. Some exits are known to be taken first in a given one.
     Full(u64, Vec<(Exit, u64)>),
-    /// The latch's exit is taken only after a multiple of so many iterations.
-    Partial(u64, Exit),
+    /// Of so many copies, only the one with this index can leave by the latch's exit.
+    Partial(u64, Exit, u64),
     /// A copy of the loop does the iterations that are left over. The value is the backedge-taken count.
     Runtime(u64, Exit, Value),
-    Peel,
+    Peel(peel::Settled),
 }
 
 pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
@@ -97,9 +104,9 @@ pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
             let mut unroller = copies::Unroller::new(f, &cache.loops, shape, &mut written);
             match plan {
                 Plan::Full(count, exits) => unroller.fully(count, &exits),
-                Plan::Partial(factor, exit) => unroller.partly(factor, exit),
+                Plan::Partial(factor, exit, leaver) => unroller.partly(factor, exit, leaver),
                 Plan::Runtime(factor, exit, last) => unroller.with_remainder(factor, exit, last),
-                Plan::Peel => unroller.peel(),
+                Plan::Peel(settled) => unroller.peel(&settled),
             }
         }
         tidy(f, &written);
@@ -155,6 +162,21 @@ struct Candidate<'o> {
     size: u64,
     /// The size up to which it is unrolled fully.
     threshold: u64,
+    /// The size up to which it is unrolled partly.
+    partial_size: u64,
+}
+
+fn partial_size(f: &Function<'_>, options: &Options, hints: &Hints) -> u64 {
+    if hints.only_fully || !options.partial && !options.runtime {
+        return 0;
+    }
+    if hints.factor.is_some() {
+        return REQUESTED_SIZE;
+    }
+    match f.costs().target().partial_unroll_size {
+        0 if hints.is_requested || options.ignores_target => PARTIAL_SIZE,
+        size => size.into(),
+    }
 }
 
 fn plan(
@@ -175,13 +197,14 @@ fn plan(
     };
     let may_unroll_fully = hints.is_requested || options.upper_bound || scev.may_have_constant_count(shape);
     let is_innermost = scev.loops.height(shape.id) == 0;
-    let may_repeat = options.partial || options.runtime;
+    let partial_size = partial_size(f, options, &hints);
+    let may_peel = || options.peeling && peel::gain(scev, shape).is_some();
     // Most loops are told by this, before each of their instructions is priced.
-    require(may_unroll_fully || is_innermost && (may_repeat || options.peeling && settles(scev, shape)))?;
+    require(may_unroll_fully || is_innermost && (partial_size > 0 || may_peel()))?;
     let size = size::of_blocks(f, blocks).max(OVERHEAD + 1);
     let most = if may_unroll_fully { MAX_FOLDING_BOOST * threshold.max(OVERHEAD) } else { threshold };
     require(size <= most && can_copy(f, blocks))?;
-    let candidate = Candidate { shape, options, hints, size, threshold };
+    let candidate = Candidate { shape, options, hints, size, threshold, partial_size };
     if may_unroll_fully && let Some(plan) = candidate.fully(f, scev) {
         return Some(plan);
     }
@@ -201,7 +224,7 @@ impl Candidate<'_> {
     }
 
     fn fully(&self, f: &Function<'_>, scev: ScalarEvolution<'_>) -> Option<Plan> {
-        let Candidate { shape, options, ref hints, size, threshold } = *self;
+        let Candidate { shape, options, ref hints, size, threshold, .. } = *self;
         let exits = scev.exit_counts(shape.id);
         let known = exits
             .iter()
@@ -221,18 +244,17 @@ impl Candidate<'_> {
 
     fn peeled(&self, scev: ScalarEvolution<'_>) -> Option<Plan> {
         let is_allowed = self.options.peeling && !self.hints.is_requested && !self.hints.was_peeled;
-        (is_allowed && 2 * self.size <= self.threshold && settles(scev, self.shape)).then_some(Plan::Peel)
+        require(is_allowed && 2 * self.size <= self.threshold)?;
+        peel::gain(scev, self.shape).map(Plan::Peel)
     }
 
-    /// By a factor that divides the count, or else with a remainder.
+    /// Without a remainder if the count is known, or a factor of it.
     fn partly(&self, f: &mut Function<'_>, cache: &ScevCache) -> Option<Plan> {
         let scev = f.scev(cache);
-        let Candidate { shape, options, ref hints, .. } = *self;
-        require(!hints.only_fully && (options.partial || options.runtime))?;
+        let Candidate { shape, options, ref hints, partial_size: limit, .. } = *self;
+        require(self.unrolled(2) <= limit)?;
         let has_call = || scev.loops.insts(scev.f.body, shape.id).any(|inst| size::is_real_call(scev.f.body, inst));
         require(hints.is_requested || !f.wants_small_code() && !has_call())?;
-        let limit = if hints.factor.is_some() { REQUESTED_SIZE } else { PARTIAL_SIZE };
-        require(self.unrolled(2) <= limit)?;
         let exit = self.exit(scev, end_of(scev.f.body, shape.latch))?;
         let last = scev.exit_counts(shape.id).last().filter(|count| count.branch == exit.branch)?.exact?;
 
@@ -249,7 +271,10 @@ impl Candidate<'_> {
             && options.partial
             && (count.is_some() || Some(divisor) >= power)
         {
-            return Some(Plan::Partial(divisor, exit));
+            return Some(Plan::Partial(divisor, exit, divisor - 1));
+        }
+        if let Some((count, factor)) = count.zip(power).filter(|_| options.partial) {
+            return (count >= 2 * factor).then_some(Plan::Partial(factor, exit, (count - 1) % factor));
         }
         let factor = power.filter(|_| options.runtime && !hints.no_remainder)?;
         Some(Plan::Runtime(factor, exit, expand_count(f, cache, shape, last, factor)?))
@@ -268,7 +293,25 @@ fn expand_count(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, last:
     let expander = Expander::before(entry);
     let (last, expander) =
         if is_tested { (last, expander.trusting(scev, test)) } else { (scev.frozen(last), expander) };
-    expander.can_afford(scev, last, MAX_COUNT_COST).then(|| expander.expand(f, cache, last))
+    if expander.can_afford(scev, last, MAX_COUNT_COST) {
+        return Some(expander.expand(f, cache, last));
+    }
+    // In terms of an outer loop's iterations the count may be dear, though the test names both its ends.
+    let (start, end) = ends_of_counter(scev, shape).filter(|_| is_tested)?;
+    let (all_ones, mut builder) = (f.ctx.all_ones(f.body.ty(start)), f.before(entry));
+    let trips = builder.binary(BinaryOp::Sub, Flags::NONE, end, start);
+    Some(builder.binary(BinaryOp::Add, Flags::NONE, trips, all_ones))
+}
+
+/// The start of an induction variable that rises by one, and the value at which the latch ends the loop.
+fn ends_of_counter(scev: ScalarEvolution<'_>, shape: LoopShape) -> Option<(Value, Value)> {
+    let body = scev.f.body;
+    let (test, stays) = scev.staying_condition(shape.id, end_of(body, shape.latch))?;
+    let (predicate, next, end) = as_icmp(body, test)?;
+    require(predicate.inverse_if(!stays) == IntPredicate::Ne && scev.loops.is_invariant(body, shape.id, end))?;
+    let iv = scev.induction_variables(shape.id).into_iter().find(|iv| iv.next == next)?;
+    let (from, step) = with_constant(body, next, BinaryOp::Add)?;
+    (from == Value::from(iv.phi) && step.is_one()).then_some((iv.start, end))
 }
 
 /// Whether enough becomes constant in the copies of a loop to allow more than the usual size.
@@ -307,13 +350,4 @@ fn pays_by_folding(
         }
     }
     remaining * count < (threshold * size / remaining.max(1)).min(MAX_FOLDING_BOOST * threshold)
-}
-
-/// Whether a phi that decides a branch or a select is invariant from the second iteration on.
-fn settles(scev: ScalarEvolution<'_>, shape: LoopShape) -> bool {
-    let body = scev.f.body;
-    let decides = |user| matches!(body.op(user), Op::CondBr | Op::Select | Op::ICmp(_) | Op::Switch);
-    scev.induction_variables(shape.id).iter().any(|iv| {
-        scev.loops.is_invariant(body, shape.id, iv.next) && iv.next != iv.start && body.users(iv.phi).any(decides)
-    })
 }

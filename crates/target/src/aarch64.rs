@@ -5,6 +5,8 @@ use crate::{Addressing, Machine, MaskTests, Scales, Target};
 /// Prefixes of the names of processors that run far ahead of a predicted branch.
 const OUT_OF_ORDER: &[&str] =
     &["cortex-a57", "cortex-a7", "cortex-x", "neoverse-n", "neoverse-v", "exynos", "thunderx"];
+/// And of those that cannot start an iteration before the last has issued.
+const IN_ORDER: &[&str] = &["cortex-a3", "cortex-a51", "cortex-a52", "cortex-a53", "cortex-a55"];
 
 pub fn describe(machine: &Machine) -> Target {
     Target {
@@ -32,6 +34,7 @@ pub fn describe(machine: &Machine) -> Target {
         counts_zeros_of_zero: true,
         counts_ones: machine.has("cssc", false),
         prefers_predictable_branches: machine.has("predictable-select-expensive", machine.cpu_is_among(OUT_OF_ORDER)),
+        partial_unroll_size: if machine.cpu_is_among(IN_ORDER) { 50 } else { 0 },
         has_cheap_fabs: true,
         uniform_shift_widths: &[],
         has_widening_vector_operations: machine.has("neon", true),

@@ -27,6 +27,7 @@ pub const TARGET: Target = Target {
     counts_zeros_of_zero: false,
     counts_ones: false,
     prefers_predictable_branches: false,
+    partial_unroll_size: 0,
     has_cheap_fabs: true,
     uniform_shift_widths: &[],
     has_widening_vector_operations: false,

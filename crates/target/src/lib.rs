@@ -89,6 +89,9 @@ pub struct Target {
     pub counts_ones: bool,
     /// Whether a branch that is predicted well beats a select.
     pub prefers_predictable_branches: bool,
+    /// The size up to which a loop gains from being unrolled partly, which is about what the processor replays without
+    /// decoding it again. It is zero where nothing is known to be gained.
+    pub partial_unroll_size: u32,
     pub has_cheap_fabs: bool,
     /// The lane widths at which a vector shift is much cheaper if all lanes move alike.
     pub uniform_shift_widths: &'static [u32],

@@ -9,9 +9,10 @@
 //! An extension commutes with arithmetic that does not wrap in its order, which a flag or a proof must show.
 
 use hone_analysis::LoopShape;
+use hone_analysis::pattern::as_not;
 use hone_analysis::scev::InductionVariable;
 use hone_edit::{Keep, Limit, cfg, require};
-use hone_ir::{BinaryOp, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
+use hone_ir::{BinaryOp, Body, CastOp, Flags, Inst, Map, Op, Position, Type, Value};
 
 use super::{Simplifier, no_wrap_flag};
 use crate::rounds::end_of;
@@ -32,9 +33,10 @@ struct Widening {
     wide: Map<(Value, bool), Option<Value>>,
 }
 
-fn is_arithmetic(op: Op, flags: Flags) -> bool {
-    matches!(op, Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl))
-        || flags.contains(Flags::DISJOINT)
+fn is_arithmetic(body: &Body, inst: Inst) -> bool {
+    matches!(body.op(inst), Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl))
+        || body.flags(inst).contains(Flags::DISJOINT)
+        || as_not(body, inst.into()).is_some()
 }
 
 impl Simplifier<'_, '_> {
@@ -114,7 +116,7 @@ impl Simplifier<'_, '_> {
                 if matches!(body.op(user), Op::Cast(CastOp::SExt | CastOp::ZExt)) {
                     let is_legal = body.ty(user).int_width().is_some_and(|width| layout.is_legal_int(width));
                     extensions.extend((is_legal && body.has_uses(user)).then_some(user));
-                } else if is_arithmetic(body.op(user), body.flags(user))
+                } else if is_arithmetic(body, user)
                     && self.f.within(Limit::Uses, derived.len() < MAX_DERIVED)
                     && !derived.contains(&user)
                 {
@@ -179,7 +181,7 @@ impl Simplifier<'_, '_> {
 
     fn widened_operation(&mut self, widening: &mut Widening, inst: Inst, signed: bool, depth: u32) -> Option<Value> {
         let (Op::Binary(op), &[a, b]) = self.f.body.def(inst) else { return None };
-        let is_exact = op == BinaryOp::Or || self.strengthen(inst.into(), signed);
+        let is_exact = matches!(op, BinaryOp::Or | BinaryOp::Xor) || self.strengthen(inst.into(), signed);
         // Adding a negative constant to an unsigned number subtracts.
         let subtracts = !is_exact
             && !signed

@@ -94,12 +94,13 @@ impl<'u, 'a> Unroller<'u, 'a> {
         self.f.count("fully");
     }
 
-    /// Returns the last iteration of a trip, which alone keeps the exit.
-    fn repeat(&mut self, factor: u64, exit: Exit) -> Mapper {
+    /// Returns the iteration of a trip that has the index `leaver`, which alone keeps the exit.
+    fn repeat(&mut self, factor: u64, exit: Exit, leaver: u64) -> Mapper {
         let mut copies = self.chain(factor);
-        let last = copies.pop().expect("there is an iteration");
+        let back = copies[copies.len() - 1].inst(exit.branch);
+        replace_properties(self.f.body, back, "llvm.loop.unroll.", UNROLLED, None);
+        let last = copies.remove(leaver as usize);
         copies.iter().for_each(|copy| self.decide(copy, exit, true));
-        replace_properties(self.f.body, last.inst(exit.branch), "llvm.loop.unroll.", UNROLLED, None);
         if self.is_measured() {
             self.shorten_weights(last.inst(exit.branch), exit.stays, factor);
         }
@@ -115,8 +116,8 @@ impl<'u, 'a> Unroller<'u, 'a> {
         self.f.set_weights(branch, &weights);
     }
 
-    pub fn partly(&mut self, factor: u64, exit: Exit) {
-        self.repeat(factor, exit);
+    pub fn partly(&mut self, factor: u64, exit: Exit, leaver: u64) {
+        self.repeat(factor, exit, leaver);
         self.f.count("partly");
     }
 
@@ -129,7 +130,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
         replace_properties(self.f.body, remainder.inst(exit.branch), "llvm.loop.unroll.", UNROLLED, None);
         let phis = cfg::phis_of(self.f.body, header);
         let steps: SmallVec<[Value; 8]> = phis.iter().map(|&phi| cfg::incoming(self.f.body, phi, latch)).collect();
-        let last = self.repeat(factor, exit);
+        let last = self.repeat(factor, exit, factor - 1);
         let (f, back, latch) = (&mut *self.f, last.inst(exit.branch), last.block(latch));
         let (ctx, ty, location) = (f.ctx, f.body.ty(backedge_taken_count), f.body.location(back));
 
@@ -164,10 +165,27 @@ impl<'u, 'a> Unroller<'u, 'a> {
         cfg::set_terminator(f.body, preheader, Op::CondBr, &[is_short, before_rest.into(), main.into()]);
         self.written.extend([main, after, before_rest]);
         f.count("with a remainder");
+        if factor == 2 {
+            self.decide(&remainder, exit, false);
+        } else {
+            self.count_down(&remainder, exit, before_rest, rest);
+        }
     }
 
-    /// Runs the first iteration before the loop.
-    pub fn peel(&mut self) {
+    /// Ends a copy of the loop after `trips` iterations. Its old test would keep the main loop's counter alive.
+    fn count_down(&mut self, copy: &Mapper, exit: Exit, preheader: Block, trips: Value) {
+        let (f, back) = (&mut *self.f, copy.inst(exit.branch));
+        let (ctx, ty) = (f.ctx, f.body.ty(trips));
+        let left = cfg::new_phi(f.body, copy.block(self.shape.header), ty, [(trips, preheader)]);
+        let mut b = f.before(back);
+        let next = b.binary(BinaryOp::Add, Flags::NONE, left, ctx.all_ones(ty));
+        let test = b.icmp(IntPredicate::Eq.inverse_if(exit.stays), next, ctx.zero(ty));
+        f.body.add_incoming(left, next, copy.block(self.shape.latch));
+        f.change_operand(back, 0, test, Keep::SAME_RUNS);
+    }
+
+    /// Runs the first iteration before the loop. In the others, some comparisons have these outcomes.
+    pub fn peel(&mut self, settled: &[(Inst, bool)]) {
         let LoopShape { preheader, header, latch, .. } = self.shape;
         let first = self.copy(Some(header));
         let (body, first_latch) = (&mut *self.f.body, first.block(latch));
@@ -180,6 +198,9 @@ impl<'u, 'a> Unroller<'u, 'a> {
             cfg::set_incoming(body, phi, first_latch, first.get(cfg::incoming(body, phi, latch)));
         }
         cfg::set_edge_count(body, first_latch, first.block(header), 0);
+        for &(test, outcome) in settled {
+            body.replace_all_uses(test, body.ctx().bool(body.ty(test), outcome));
+        }
         replace_properties(body, end_of(body, latch), PEELED, PEELED, Some(1));
         self.f.count("peeled");
     }

@@ -7,7 +7,7 @@
 //! Where `%c` is undef or poison, each copy refines its uses to the outcome that the freeze chose.
 
 use hone_analysis::{Dominators, LoopInfo, LoopProperties, LoopShape};
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Limit, cfg, require};
 use hone_ir::{Block, Op, Value};
 
 use super::{all_hold, assume_in, invariant_parts};
@@ -22,7 +22,7 @@ const MAX_SIZE_FACTOR: u64 = 16;
 pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
     let (loops, dominators) = (f.loops(), f.dominators());
     let (mut plans, mut written) = (Vec::<(LoopShape, Value)>::new(), Vec::new());
-    for id in loops.loops().filter(|&id| loops.height(id) < MAX_ROUNDS) {
+    for id in loops.loops().filter(|&id| f.within(Limit::LoopDepth, loops.height(id) < MAX_ROUNDS)) {
         let is_taken = plans.last().is_some_and(|outer| loops.encloses(outer.0.id, id));
         let Some(shape) = LoopShape::of(f.body, &loops, id).filter(|_| !is_taken) else { continue };
         plans.extend(best_condition(f, &loops, &dominators, shape, limit).map(|condition| (shape, condition)));
