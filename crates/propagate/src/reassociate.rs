@@ -5,7 +5,7 @@ use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, Const, Flags, Inst, Op, SideTable, Type, Value};
 use smallvec::SmallVec;
 
-const MAX_NODES: usize = 32;
+const MAX_NODES: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Term {
@@ -118,6 +118,7 @@ impl Tree {
     fn rebuild(mut self, f: &mut Function, ranks: &mut SideTable<Inst, u64>) {
         let first_new = f.body.row_count();
         self.combine_like_terms(f, ranks);
+        self.share_factors(f, ranks);
         let constant = self.take_constant(f);
         self.terms.sort_by_key(|term| (rank(ranks, term.value), term.value.row()));
         // A sum starts with a term that is added, so that it needs no negation.
@@ -191,6 +192,30 @@ impl Tree {
         }
     }
 
+    /// `a * 7 + c + b * 7` is `(a + b) * 7 + c`.
+    fn share_factors(&mut self, f: &mut Function, ranks: &mut SideTable<Inst, u64>) {
+        let mut index = 0;
+        while let Some(&term) = self.terms.get(index).filter(|_| self.op == BinaryOp::Add) {
+            let shares = |earlier: usize| Some((earlier, common_factor(f, self.terms[earlier].value, term.value)?));
+            let Some((earlier, [factor, first, second])) = (0..index).find_map(shares) else {
+                index += 1;
+                continue;
+            };
+            let is_subtracted = self.terms[earlier].is_subtracted;
+            let op = if is_subtracted == term.is_subtracted { BinaryOp::Add } else { BinaryOp::Sub };
+            let latest = rank(ranks, self.terms[earlier].value).max(rank(ranks, term.value));
+            let mut builder = f.before(self.root);
+            let sum = builder.binary(op, Flags::NONE, first, second);
+            let value = builder.binary(BinaryOp::Mul, Flags::NONE, sum, factor);
+            value.as_inst().inspect(|&new| ranks[new] = latest);
+            let old = std::mem::replace(&mut self.terms[earlier].value, value);
+            // A product that this has made before has no user yet.
+            f.erase_if_dead(old);
+            self.terms.remove(index);
+            self.flags = Flags::NONE;
+        }
+    }
+
     /// One value that does for two terms.
     fn combined(&self, f: &mut Function, a: Term, b: Term) -> Option<Value> {
         let are_complements = as_not(f.body, a.value) == Some(b.value) || as_not(f.body, b.value) == Some(a.value);
@@ -227,6 +252,14 @@ pub fn identity(f: &Function, op: BinaryOp, ty: Type) -> Const {
         BinaryOp::And => f.ctx.all_ones(ty),
         _ => f.ctx.zero(ty),
     }
+}
+
+/// The constant that two products have in common, and their other operands. Only their sum may use them.
+fn common_factor(f: &Function, a: Value, b: Value) -> Option<[Value; 3]> {
+    let product =
+        |value| f.body.matches(value, Op::Binary(BinaryOp::Mul)).filter(|_| f.body.uses(value).nth(1).is_none());
+    let ([first, factor], [second, same]) = (product(a)?, product(b)?);
+    (factor == same && f.ctx.as_int(factor).is_some()).then_some([factor, first, second])
 }
 
 /// A term of a sum as a value times a constant.

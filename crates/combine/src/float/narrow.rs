@@ -7,11 +7,19 @@ use hone_simplify::float::{as_extremum, is_rounding};
 
 use crate::cast::converts_exactly;
 
+const MAX_USERS: usize = 4;
+
 /// The narrowest format that holds a value exactly. A constant is tried in `wanted`, then in the usual formats.
 fn least_format(f: &Function, value: Value, wanted: FloatFormat) -> Option<FloatFormat> {
     let own = f.ctx.float_format(f.body.ty(value))?;
     if let Some([source]) = f.body.matches(value, Op::Cast(CastOp::FpExt)) {
         return f.ctx.float_format(f.body.ty(source));
+    }
+    if let Some((op, source)) = as_from_integer(f, value)
+        && own.contains(wanted)
+        && converts_exactly(f, value.as_inst()?, source, op == CastOp::SiToFp, wanted)
+    {
+        return Some(wanted);
     }
     let holds = |&format: &FloatFormat| {
         value.as_const().is_some_and(|constant| {
@@ -25,8 +33,18 @@ fn least_format(f: &Function, value: Value, wanted: FloatFormat) -> Option<Float
     Some([first, FloatFormat::Single, FloatFormat::Double].into_iter().find(holds).unwrap_or(own))
 }
 
+/// The cast and the source of an integer that is converted for one user.
+fn as_from_integer(f: &Function, value: Value) -> Option<(CastOp, Value)> {
+    let (Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else { return None };
+    f.body.has_one_use(value).then_some((op, source))
+}
+
 /// The value in a format that holds it exactly.
 fn converted(f: &mut Function, at: Inst, value: Value, ty: Type) -> Value {
+    if let Some((op, source)) = as_from_integer(f, value) {
+        let flags = f.body.flags(value);
+        return f.before(at).cast(op, flags, source, ty);
+    }
     let source = f.body.matches(value, Op::Cast(CastOp::FpExt)).map_or(value, |[source]| source);
     let op = if f.ctx.scalar_bits(f.body.ty(source)) < f.ctx.scalar_bits(ty) { CastOp::FpExt } else { CastOp::FpTrunc };
     f.before(at).cast(op, Flags::NONE, source, ty)
@@ -60,10 +78,18 @@ pub(crate) fn truncated_arithmetic(f: &mut Function, inst: Inst) -> Option<Value
     Some(f.before(inst).binary(op, flags, a, b))
 }
 
-/// Roundings, minima and maxima of extended values give what the narrow ones do.
+/// Whether no user of a value can tell the sign of a NaN, which an extension need not keep.
+fn hides_sign_of_nan(f: &Function, value: Inst) -> bool {
+    f.body.users(value).enumerate().all(|(count, user)| {
+        count < MAX_USERS && matches!(f.body.op(user), Op::FCmp(_) | Op::Binary(_) | Op::Cast(CastOp::FpTrunc))
+    })
+}
+
+/// Roundings, magnitudes, minima and maxima of extended values give what the narrow ones do.
 pub(crate) fn extended_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
-    let intrinsic =
-        f.body.intrinsic(call).filter(|&intrinsic| is_rounding(intrinsic) || as_extremum(intrinsic).is_some())?;
+    let intrinsic = f.body.intrinsic(call)?;
+    let is_magnitude = intrinsic == Intrinsic::Fabs && hides_sign_of_nan(f, call);
+    require(is_magnitude || is_rounding(intrinsic) || as_extremum(intrinsic).is_some())?;
     let (mut args, ty) = (f.body.call_args(call).to_vec(), f.body.ty(call));
     let [source] = f.body.matches(args[0], Op::Cast(CastOp::FpExt))?;
     let (narrow, format) = (f.body.ty(source), f.ctx.float_format(f.body.ty(source))?);

@@ -89,6 +89,8 @@ fn through_flagged(
     let keeps_operation = match op {
         // The sum is often a loop's counter, which the exit test should go on using.
         Op::Binary(BinaryOp::Add) => is_shared && predicate.is_equality(),
+        // Tests of a scaled value mostly clamp it, which shows only while they name it.
+        Op::Binary(BinaryOp::AShr) => is_shared && !predicate.is_equality() && !flags.contains(Flags::EXACT),
         Op::Cast(CastOp::Trunc) => {
             !is_desirable(f, f.body.ty(subject), f.body.ty(source)) && f.body.intrinsic(source).is_none()
         }
@@ -179,6 +181,7 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
             }
             (Form::Compare(Some((BinaryOp::Add, _)), ..), Op::Binary(BinaryOp::And | BinaryOp::Sub)) => false,
             (_, Op::Binary(BinaryOp::Add)) => dies,
+            (_, Op::Binary(BinaryOp::AShr)) => dies || predicate.is_equality(),
             (_, Op::Cast(CastOp::Trunc)) => {
                 let is_widening_wanted = predicate.is_unsigned()
                     || predicate.is_equality() && is_desirable(f, f.body.ty(passed), f.body.ty(test.value));

@@ -1,8 +1,8 @@
 //! Selects whose condition says something of their arms.
 
-use hone_analysis::pattern::{as_icmp, as_logic};
-use hone_edit::{Function, Keep};
-use hone_ir::{Inst, IntPredicate, Op, Value};
+use hone_analysis::pattern::{as_icmp, as_logic, with_constant};
+use hone_edit::{Function, Keep, require};
+use hone_ir::{BinaryOp, Inst, IntPredicate, Op, Value};
 use hone_simplify::Simplifier;
 use hone_simplify::integer::select::covering_arm;
 use hone_simplify::integer::substitute::{Equality, equalities, is_lane_wise};
@@ -29,12 +29,29 @@ fn simpler_arm(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value) 
     {
         return Some(if implied { x } else { y });
     }
-    equalities(s, condition, outcome).into_iter().find_map(|equality @ Equality { to, .. }| {
+    let sign = sign_in(s, arm, condition, outcome);
+    equalities(s, condition, outcome).into_iter().chain(sign).find_map(|equality @ Equality { to, .. }| {
         let new = equality.refined(s, arm, 0).filter(|&new| new != arm)?;
         // Each step must be toward a constant, or down the tree; and a variable gets one more use.
         let is_progress = new.is_const() || to.is_const() || s.body.operands(arm).contains(&new);
         let has_gaps = new.as_const().is_some_and(|constant| s.ctx.contains_undef(constant));
         (is_progress && !has_gaps && (new.is_const() || s.facts.is_not_undef(to))).then_some(new)
+    })
+}
+
+/// An operand of the arm that repeats the sign which the condition tests.
+fn sign_in(s: &Simplifier<'_>, arm: Value, condition: Value, outcome: bool) -> Option<Equality> {
+    let (Op::Binary(_), operands) = s.body.def(arm) else { return None };
+    operands.iter().find_map(|&from| {
+        let (number, amount) = with_constant(s.body, from, BinaryOp::AShr)?;
+        let (predicate, tested, bound) = as_icmp(s.body, condition)?;
+        require(tested == number && amount.shift_amount() == Some(amount.width() - 1))?;
+        let is_negative = match predicate {
+            IntPredicate::Slt if s.ctx.is_zero(bound) => outcome,
+            IntPredicate::Sgt if s.ctx.is_all_ones(bound) => !outcome,
+            _ => return None,
+        };
+        Some(Equality { from, to: s.ctx.sint(s.body.ty(from), -i64::from(is_negative)).into() })
     })
 }
 
@@ -92,7 +109,9 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         let constant_use = || {
             let (predicate, from, to) = as_icmp(s.body, condition)?;
             let is_equal = predicate.inverse_if(!outcome) == IntPredicate::Eq && !from.is_const();
-            s.ctx.as_int(to).filter(|_| is_equal).and_then(|_| private_use(&s, arm, from, 0)).map(|used| (used, to))
+            let tested = s.ctx.as_int(to).filter(|_| is_equal).map(|_| Equality { from, to });
+            let Equality { from, to } = tested.or_else(|| sign_in(&s, arm, condition, outcome))?;
+            Some((private_use(&s, arm, from, 0)?, to))
         };
         let simpler = simpler_arm(&s, condition, outcome, arm).map(|new| ((inst, place), new));
         if let Some(((user, place), new)) = simpler.or_else(constant_use) {

@@ -1,5 +1,6 @@
 //! Objects on the stack or the heap that nothing reads, or that only hold a copy of a constant.
 
+use hone_analysis::Allocation;
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{CastOp, Const, Inst, IntPredicate, Intrinsic, Op, Position, RecordKind, Type, Value};
@@ -87,6 +88,25 @@ fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
     erased(f, object)
 }
 
+/// Zeroed memory that nothing writes is zero wherever it is read.
+fn read_zeros(f: &mut Function, object: Inst) -> Option<Value> {
+    let (body, memory) = (&*f.body, f.memory());
+    let is_load = |user: Inst| matches!(body.op(user), Op::Load(access) if access.is_simple());
+    let is_plain = |ty: Type| ty.is_int() || ty.is_float() || ty.is_pointer();
+    let writes_nothing = |user: Inst, index: usize| match body.op(user) {
+        Op::ICmp(_) => true,
+        Op::Call(_) => !body.has_uses(user) && memory.freed_pointer(user) == Some(body.operand(user, index)),
+        _ => is_load(user) && is_plain(f.ctx.scalar(body.ty(user))),
+    };
+    let mut loads = users_of(f, object, writes_nothing)?;
+    loads.retain(|&mut user| is_load(user));
+    require(!loads.is_empty())?;
+    for load in loads {
+        f.body.replace(load, f.ctx.zero(f.body.ty(load)));
+    }
+    Some(object.into())
+}
+
 /// Whether all that a call does is to write through one argument.
 fn only_writes_argument(f: &Function, call: Inst, index: usize) -> bool {
     let (body, memory) = (&*f.body, f.memory());
@@ -167,8 +187,9 @@ pub(crate) fn alloca(f: &mut Function, alloca: Inst) -> Option<Value> {
 }
 
 pub(crate) fn heap(f: &mut Function, call: Inst) -> Option<Value> {
-    if f.memory().allocation(call).is_some() {
-        return erase_unread(f, call);
+    if let Some(allocation) = f.memory().allocation(call) {
+        let is_zeroed = matches!(allocation, Allocation::Zeroed);
+        return erase_unread(f, call).or_else(|| is_zeroed.then(|| read_zeros(f, call))?);
     }
     let pointer = f.memory().freed_pointer(call)?;
     require(f.ctx.is_undef_or_poison(pointer))?;

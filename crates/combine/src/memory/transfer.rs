@@ -4,6 +4,7 @@ use hone_edit::{Function, Keep, require};
 use hone_ir::{Access, Align, ApInt, Attr, Flags, Inst, Intrinsic, MdKind, Op, Ordering, Type, Value};
 use hone_simplify::vector::splat_source;
 
+use super::calls::drop_null_arm;
 use crate::flow::{erased, with_operand};
 
 fn declared_align(f: &Function, call: Inst, index: usize) -> Align {
@@ -38,6 +39,11 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
         f.before(call).fill_with_undef(target, align, length);
         return erased(f, call);
     }
+    let is_accessed = !volatile && f.ctx.as_int(length).is_some();
+    if is_accessed && (0..2).any(|index| (index == 0 || !is_fill) && drop_null_arm(f, call, index, true).is_some()) {
+        return Some(call.into());
+    }
+    let memory = f.memory();
     let aligns = [0, 1]
         .map(|index| if index == 1 && is_fill { Align::ONE } else { memory.alignment(f.body.operand(call, index)) });
     if let Some(index) = (0..2).find(|&index| aligns[index] > declared_align(f, call, index)) {

@@ -3,7 +3,7 @@
 use hone_analysis::pattern::{as_icmp, as_logic};
 use hone_edit::Builder;
 use hone_ir::{BinaryOp, Flags, Inst, IntPredicate, Intrinsic, Op, Position, Value};
-use hone_num::{Overflow, WrappingOp};
+use hone_num::{Float, Overflow, WrappingOp};
 use smallvec::SmallVec;
 
 use super::Mover;
@@ -13,6 +13,7 @@ impl<'a> Mover<'_, 'a> {
     #[inline]
     pub(super) fn reassociate(&mut self, inst: Inst) -> Option<()> {
         let value = match self.f.body.op(inst) {
+            Op::Binary(BinaryOp::FDiv) => self.multiply_by_reciprocal(inst),
             Op::Binary(op) => self.merge_bounds(inst).or_else(|| self.regroup_operands(inst, op)),
             Op::Select => self.merge_bounds(inst),
             Op::ICmp(_) => self.move_term_across_comparison(inst),
@@ -85,6 +86,20 @@ impl<'a> Mover<'_, 'a> {
         (op != BinaryOp::Add || first.is_const() || !second.is_const() || !self.feeds_address(inst)).then_some(())?;
         let merged = self.before_loop().binary(op, flags, first, second);
         Some(self.f.before(inst).binary(op, flags, varying, merged))
+    }
+
+    /// `x / a` is `x * (1 / a)`, if the division allows that.
+    fn multiply_by_reciprocal(&mut self, inst: Inst) -> Option<Value> {
+        let (body, ty) = (&*self.f.body, self.f.body.ty(inst));
+        let [varying, divisor] = body.matches(inst, Op::Binary(BinaryOp::FDiv))?;
+        let pays = !self.is_invariant(varying) && self.is_invariant(divisor) && !divisor.is_const();
+        (pays && body.flags(inst).contains(Flags::ARCP) && !self.f.env.strict).then_some(())?;
+        // The reciprocal may overflow where the quotient did not, and the product may then be a NaN.
+        let flags = body.flags(inst) - Flags::POISON_GENERATING;
+        let one = self.f.ctx.float(ty, Float::one(self.f.ctx.float_format(ty)?));
+        // With `reassoc`, the combiner would put the division back.
+        let reciprocal = self.before_loop().binary(BinaryOp::FDiv, flags - Flags::REASSOC, one, divisor);
+        Some(self.f.before(inst).binary(BinaryOp::FMul, flags, varying, reciprocal))
     }
 
     fn feeds_address(&self, inst: Inst) -> bool {
