@@ -1,5 +1,6 @@
 //! Function passes that clean up what a front end writes: stack slots, dead code and control flow.
 
+mod assumptions;
 mod bdce;
 mod dce;
 mod div_rem_pairs;
@@ -20,13 +21,14 @@ use crate::mem2reg::mem2reg;
 pub const PASSES: &[Pass] = &[
     Pass::new("bdce", || Run::function(bdce::bdce)),
     Pass::new("dce", || Run::function(dce)),
+    Pass::new("drop-unnecessary-assumes", || Run::function(assumptions::drop_unnecessary_assumes)),
     Pass::new("div-rem-pairs", || Run::function(div_rem_pairs::div_rem_pairs)),
     Pass::new("infer-alignment", || Run::function(infer_alignment::infer_alignment)),
     Pass::new("instnamer", || Run::function(lower::name_values)),
     Pass::new("lower-switch", || Run::function(lower::lower_switch)),
     Pass::new("mem2reg", || Run::function(mem2reg)),
     Pass::new("mergereturn", || Run::function(lower::merge_returns)),
-    Pass::new("reg2mem", || Run::function(lower::registers_to_memory)),
+    Pass::new("reg2mem", || Run::function(lower::registers_to_memory)).spilling_addresses(),
     Pass::with_parameters("simplifycfg", &simplify_cfg::PARAMETERS),
     Pass::new("sink", || Run::function(sink::sink)),
     Pass::with_parameters("sroa", &sroa::PARAMETERS),

@@ -27,6 +27,8 @@ const MAX_MIRRORINGS: u8 = 3;
 /// of copies could make quadratically many.
 const BASE_PIECES: usize = 2048;
 const PIECES_PER_INSTRUCTION: usize = 2;
+/// Each round that changes the CFG costs a new dominator tree.
+const MAX_BRANCHING_ROUNDS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -91,15 +93,20 @@ pub fn sroa(f: &mut Function, options: &Options) {
     let pieces_left = BASE_PIECES + PIECES_PER_INSTRUCTION * f.body.inst_count();
     let (mut work, mut rounds) = (Worklist { pieces_left, ..Worklist::default() }, Rounds::default());
     entry_allocas(f).into_iter().for_each(|alloca| work.push(alloca, State::Queued));
-    let mut waiting = Vec::new();
+    let (mut waiting, mut options, mut branching_rounds) = (Vec::new(), *options, 0);
     loop {
+        let cfg_version = f.body.cfg_version();
         while let Some(alloca) = work.queue.pop_front() {
             let was = std::mem::take(&mut work.states[alloca]);
             if !rounds.promotion.add_slot(f, alloca)
-                && let Some(state) = split(f, options, &mut work, alloca, was)
+                && let Some(state) = split(f, &options, &mut work, alloca, was)
             {
                 work.push(alloca, state);
             }
+        }
+        if f.body.cfg_version() != cfg_version {
+            branching_rounds += 1;
+            options.preserve_cfg |= !f.within(Limit::SlotVisits, branching_rounds < MAX_BRANCHING_ROUNDS);
         }
         let mut stuck = std::mem::take(&mut work.stuck);
         stuck.sort_unstable();

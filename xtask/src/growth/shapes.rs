@@ -48,6 +48,7 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "counters", pieces: 2000, text: front_ends::counters },
     Shape { name: "exclusive-calls", pieces: 5000, text: front_ends::exclusive_calls },
     Shape { name: "linked-slots", pieces: 3400, text: front_ends::linked_slots },
+    Shape { name: "linked-choices", pieces: 1700, text: front_ends::linked_choices },
     Shape { name: "impossible-cases", pieces: 3400, text: front_ends::impossible_cases },
 ];
 

@@ -86,6 +86,16 @@ pub fn linked_slots(count: usize) -> String {
     ))
 }
 
+/// Such a list, in which each slot is also read through a `select`, which takes a branch to undo.
+pub fn linked_choices(count: usize) -> String {
+    let (slots, links) = (copies("%sN = alloca ptr", 0..count + 1), copies("store ptr %sM, ptr %sN", 0..count));
+    let step = "%aM = load ptr, ptr %aN\n  %qN = select i1 %c, ptr %aN, ptr %p\n  %xN = load ptr, ptr %qN\n  br label %bM\nbM:";
+    let walk = copies(step, 0..count);
+    function(&format!(
+        "{slots}{links}  %c = icmp eq i32 %n, 0\n  %a0 = getelementptr i8, ptr %s0, i64 0\n{walk}  ret i32 0\n"
+    ))
+}
+
 /// Half of the cases of a `switch` cannot happen.
 pub fn impossible_cases(count: usize) -> String {
     let case = "cN:\n  %xN = call i32 @opaque(i32 R)\n  br label %end\ndN:\n  store i32 N, ptr %p\n  unreachable";
