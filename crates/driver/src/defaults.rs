@@ -33,22 +33,27 @@ impl OptLevel {
             OptLevel::Os => "threshold=50",
             OptLevel::Oz => "threshold=5",
         };
+        let specialization: &[&str] = if self == OptLevel::O3 { &["func-spec"] } else { &[] };
         vec![
             pass("globaldce"),
             pass("inferattrs"),
             early_cleanup(),
-            pass("ipsccp"),
+            pass_with("ipsccp", specialization),
             pass("deadargelim"),
             pass("globalopt"),
             pass("function-attrs"),
+            only_if(self.is_thorough(), pass("argpromotion")),
             list(Unit::Cgscc, [pass_with("inline", &[threshold]), cleanup_after_inlining(), pass("function-attrs")]),
             pass("elim-avail-extern"),
             pass("globaldce"),
             pass("globalopt"),
+            pass("deadargelim"),
+            pass("recompute-globalsaa"),
             list(Unit::Cgscc, [pass_with("inline-devirtualized", &[threshold]), self.optimization()]),
             pass("deadargelim"),
             pass("globaldce"),
             pass("constmerge"),
+            only_if(matches!(self, OptLevel::Os | OptLevel::Oz), pass("mergefunc")),
         ]
     }
 
@@ -62,29 +67,32 @@ impl OptLevel {
 
     /// For the functions that stay after inlining.
     fn optimization(self) -> Element<'static> {
-        let late_cfg = [
-            "forward-switch-cond",
-            "switch-range-to-icmp",
-            "switch-to-lookup",
-            "no-keep-loops",
-            "hoist-common-insts",
-            "sink-common-insts",
-        ];
+        let thorough = |element| only_if(self.is_thorough(), element);
         let passes = [
             pass("correlated-propagation"),
+            thorough(pass("constraint-elimination")),
+            thorough(pass("aggressive-instcombine")),
             pass("tailcallelim"),
-            only_if(self.is_thorough(), pass("reassociate")),
+            thorough(pass("reassociate")),
             self.loop_passes(),
+            // A loop around a deleted one may now have a closed form.
+            after(&["loop-deletion"], [pass("simplifycfg"), pass("licm"), pass("indvars"), pass("loop-deletion")]),
             pass("sroa"),
-            only_if(self.is_thorough(), pass("gvn")),
+            thorough(pass("gvn")),
             pass("memcpyopt"),
             pass("lower-constant-intrinsics"),
-            pass_with("instcombine", &["incremental"]),
+            thorough(after(&["licm"], [pass("sccp")])),
+            combine(),
+            pass("drop-unnecessary-assumes"),
             pass("dse"),
             pass("adce"),
+            thorough(second_loop_passes()),
             only_if(self.may_unroll(), pass("loop-unroll")),
-            pass_with("simplifycfg", &late_cfg),
-            pass_with("instcombine", &["incremental"]),
+            after(&["loop-idiom", "loop-unroll"], [combine(), pass_with("early-cse", &["memssa"])]),
+            after(&["loop-idiom", "loop-deletion"], [combine(), pass("dse")]),
+            pass("div-rem-pairs"),
+            late_simplifycfg(),
+            combine(),
         ];
         list(Unit::Function, passes)
     }
@@ -104,6 +112,31 @@ impl OptLevel {
     }
 }
 
+/// For what forwarded loads and removed stores have laid open.
+fn second_loop_passes() -> Element<'static> {
+    let passes = [
+        late_simplifycfg(),
+        pass("licm"),
+        pass("simple-loop-unswitch"),
+        pass("loop-idiom"),
+        pass("loop-deletion"),
+        pass("loop-load-elim"),
+    ];
+    after(&["loop-rotate", "licm", "indvars"], passes)
+}
+
+fn late_simplifycfg() -> Element<'static> {
+    let parameters = [
+        "forward-switch-cond",
+        "switch-range-to-icmp",
+        "switch-to-lookup",
+        "no-keep-loops",
+        "hoist-common-insts",
+        "sink-common-insts",
+    ];
+    pass_with("simplifycfg", &parameters)
+}
+
 fn early_cleanup() -> Element<'static> {
     let passes =
         [pass("lower-expect"), pass_with("sroa", &["keep-copies"]), pass("lower-known-sizes"), pass("simplifycfg")];
@@ -115,11 +148,19 @@ fn cleanup_after_inlining() -> Element<'static> {
     let passes = [
         pass_with("sroa", &["keep-copies"]),
         pass_with("early-cse", &["memssa"]),
-        pass_with("instcombine", &["incremental"]),
+        combine(),
         pass("jump-threading"),
         pass_with("simplifycfg", &["switch-range-to-icmp"]),
     ];
     list(Unit::Function, passes)
+}
+
+fn combine() -> Element<'static> {
+    pass_with("instcombine", &["incremental"])
+}
+
+fn after<const N: usize>(causes: &'static [&'static str], elements: [Element<'static>; N]) -> Element<'static> {
+    Element::After(causes, elements.into())
 }
 
 fn pass(name: &'static str) -> Element<'static> {

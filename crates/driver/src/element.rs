@@ -18,6 +18,8 @@ pub enum Element<'a> {
     Pass(PassName<'a>),
     /// Such as `function(..)`.
     List(Unit, Vec<Element<'a>>),
+    /// Passes that a function gets only if an earlier pass of their stage with one of these names has acted on it.
+    After(&'static [&'static str], Vec<Element<'a>>),
     /// `default<..>`
     Default(OptLevel),
     Verify,

@@ -39,11 +39,15 @@ pub struct Step {
     pub action: Action,
     pub order: Order,
     pub(crate) runs_on_optnone: bool,
+    pub(crate) spills_addresses: bool,
     /// In a default pipeline, the position of the first pass with this name and these parameters. The step is left out
     /// on a function that has not changed since one of those last ran.
     pub(crate) repeat: Option<usize>,
     /// It is the inliner of a default pipeline, and first in its stage.
     pub(crate) puts_off_the_rest: bool,
+    /// Earlier steps of its stage. If there are any, it is left out on a function on which none of them has acted.
+    pub(crate) causes: Vec<usize>,
+    pub(crate) is_cause: bool,
 }
 
 impl Step {
@@ -81,7 +85,8 @@ impl ModuleStep {
 impl Pipeline {
     /// Adds the passes that `text` lists, which start when every function is through those before.
     pub fn add_text(&mut self, text: &str) -> Result<(), String> {
-        let mut builder = Builder { pipeline: self, is_at_barrier: true, is_default: false, inference: None };
+        let mut builder =
+            Builder { pipeline: self, is_at_barrier: true, is_default: false, causes: Vec::new(), inference: None };
         builder.add_all(&element::parse(text)?, Unit::Module)
     }
 
@@ -93,8 +98,11 @@ impl Pipeline {
             action: Action::External(number),
             order: Order::Any,
             runs_on_optnone: true,
+            spills_addresses: true,
             repeat: None,
             puts_off_the_rest: false,
+            causes: Vec::new(),
+            is_cause: false,
         };
         self.spellings.push(name.to_owned());
         self.stages.push(Stage::Functions(Order::Any, vec![step]));
@@ -117,6 +125,8 @@ struct Builder<'a> {
     is_at_barrier: bool,
     /// Whether the passes are part of `default<..>`.
     is_default: bool,
+    /// The [causes](Step::causes) of the next function pass.
+    causes: Vec<usize>,
     /// The name and position of a `function-attrs` whose part for cycles of calls is yet to be added.
     inference: Option<(&'static str, usize)>,
 }
@@ -134,6 +144,17 @@ impl Builder<'_> {
                 self.is_at_barrier |= is_bottom_up;
                 self.add_all(elements, *inner)?;
                 self.is_at_barrier |= is_bottom_up;
+            }
+            Element::After(names, elements) => {
+                let Some(Stage::Functions(_, steps)) = self.pipeline.stages.last_mut() else {
+                    unreachable!("a function pass comes first");
+                };
+                self.causes = (0..steps.len()).filter(|&index| names.contains(&steps[index].name)).collect();
+                self.causes.iter().for_each(|&cause| steps[cause].is_cause = true);
+                if !self.causes.is_empty() {
+                    self.add_all(elements, unit)?;
+                }
+                self.causes.clear();
             }
             Element::Default(level) => {
                 self.pipeline.has_default = true;
@@ -194,8 +215,11 @@ impl Builder<'_> {
             action: Action::BuiltIn(run),
             order: pass.order,
             runs_on_optnone: pass.runs_on_optnone,
+            spills_addresses: pass.spills_addresses,
             repeat: first_alike.filter(|_| self.is_default && pass.order == Order::Any),
             puts_off_the_rest: self.is_default && pass.order == Order::AfterInlined,
+            causes: self.causes.clone(),
+            is_cause: false,
         }
     }
 

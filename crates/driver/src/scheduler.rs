@@ -99,6 +99,8 @@ struct Run<'a, W> {
     turn: Turn<'a>,
     is_optnone: bool,
     watch: Option<&'a W>,
+    /// The steps that are causes of others and have acted on it.
+    acted: Vec<usize>,
     state: &'a mut JobState,
 }
 
@@ -148,7 +150,7 @@ impl<O: Observer> Scheduler<'_, O> {
     }
 
     fn functions(&mut self, module: &mut Module, order: Order, steps: &[Step]) -> Result<(), String> {
-        if steps.iter().any(|step| matches!(step.action, Action::External(_))) {
+        if steps.iter().any(|step| step.spills_addresses) {
             module.hidden = HiddenGlobals::default();
         }
         let size = |id: GlobalId| module.body(id).map_or(0, Body::row_count);
@@ -260,7 +262,7 @@ impl<O: Observer> Scheduler<'_, O> {
         f.watcher = watch.and_then(Watch::watcher);
         let turn = work.plan.start_turn(&mut f);
         let is_optnone = f.attrs().has(AttrKind::OptNone);
-        Run { f, turn, is_optnone, watch, state: &mut job.state }
+        Run { f, turn, is_optnone, watch, acted: Vec::new(), state: &mut job.state }
     }
 
     /// Stops at the first step that fails.
@@ -279,6 +281,7 @@ impl<O: Observer> Scheduler<'_, O> {
             state.outcome = Ok(turn.finish(f));
             state.new_header = f.new_header.take();
             let origins = f.body.is_sparse().then(|| f.body.compact());
+            f.body.trim();
             state.origins = origins.filter(|_| self.observer.is_some()).map(Box::new);
         }
         if self.pipeline.has_default() {
@@ -300,7 +303,8 @@ impl<O: Observer> Scheduler<'_, O> {
     fn offer_step(&self, index: usize, step: &Step, run: &mut Run<'_, impl Watch>) -> Result<(), String> {
         let f = &mut run.f;
         let is_admitted = run.watch.is_none_or(|watch| watch.admits(step));
-        let applies = !run.is_optnone || step.runs_on_optnone;
+        let has_cause = step.causes.is_empty() || step.causes.iter().any(|cause| run.acted.contains(cause));
+        let applies = has_cause && (!run.is_optnone || step.runs_on_optnone);
         if !applies || !run.turn.includes(index) || run.state.versions.is_done(step, f.body) {
             return Ok(());
         }
@@ -311,6 +315,9 @@ impl<O: Observer> Scheduler<'_, O> {
             return Ok(());
         }
         f.fact_cache().0.release();
+        if f.has_acted.take() && step.is_cause {
+            run.acted.push(index);
+        }
         run.state.versions.record(step, f.body);
         run.turn.after_step(index, f, pending_attrs(f) != old_attrs);
         Ok(())

@@ -1,7 +1,7 @@
 //! A body together with its module and its cached analyses.
 
 use std::any::Any;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -50,6 +50,8 @@ pub struct Function<'a> {
     /// What the header becomes at the next barrier.
     pub new_header: Option<FunctionHeader>,
     pub counters: Counters,
+    /// Whether the running pass has counted anything. Putting loops into their canonical forms does not count.
+    pub has_acted: Cell<bool>,
     /// The simplifier's `RuleSet`, if it is not the built-in one.
     pub rule_set: Option<&'a (dyn Any + Sync)>,
     pub watcher: Option<&'a dyn Watcher>,
@@ -85,6 +87,7 @@ impl<'a> Function<'a> {
             open_calls: Vec::new(),
             new_header: None,
             counters: Counters::default(),
+            has_acted: Cell::new(false),
             rule_set: None,
             watcher: None,
             dominators: None,
@@ -146,6 +149,7 @@ impl<'a> Function<'a> {
     /// Counts an event for `-stats`, which lists it under the running pass.
     #[inline]
     pub fn count(&self, what: &str) {
+        self.has_acted.set(true);
         self.counters.count(what);
     }
 

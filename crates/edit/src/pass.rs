@@ -56,6 +56,8 @@ pub struct Pass {
     /// Whether it may stand in `loop(..)`. It still gets a whole function, and visits the loops itself.
     pub is_loop_pass: bool,
     pub runs_on_optnone: bool,
+    /// Whether it may store an address that the program did not, which ends what is known of hidden variables.
+    pub spills_addresses: bool,
     pub order: Order,
     max_parameters: usize,
     build: Build,
@@ -81,7 +83,15 @@ impl Pass {
     }
 
     const fn of(name: &'static str, build: Build) -> Pass {
-        Pass { name, is_loop_pass: false, runs_on_optnone: false, order: Order::Any, max_parameters: usize::MAX, build }
+        Pass {
+            name,
+            is_loop_pass: false,
+            runs_on_optnone: false,
+            spills_addresses: false,
+            order: Order::Any,
+            max_parameters: usize::MAX,
+            build,
+        }
     }
 
     /// `parameters` is what stands between `<` and `>`.
@@ -110,6 +120,10 @@ impl Pass {
 
     pub const fn even_on_optnone(self) -> Pass {
         Pass { runs_on_optnone: true, ..self }
+    }
+
+    pub const fn spilling_addresses(self) -> Pass {
+        Pass { spills_addresses: true, ..self }
     }
 
     pub const fn on_loops(self) -> Pass {

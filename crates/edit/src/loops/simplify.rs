@@ -57,14 +57,14 @@ fn simplify_headers(f: &mut Function<'_>, loops: &LoopInfo) -> Added {
             let preheader = cfg::split_edges(f.body, &entering, header);
             f.body.derive_name(preheader, header, ".preheader");
             added[preheader] = loops.parent(current);
-            f.count("preheaders");
+            f.counters.count("preheaders");
         }
         if loops.latch(f.body, current).is_none()
             && let Some(latches) = sources(f.body, true)
         {
             let latch = merge_latches(f.body, loops, current, &latches);
             added[latch] = Some(current);
-            f.count("latches merged");
+            f.counters.count("latches merged");
         }
     }
     added

@@ -53,6 +53,19 @@ impl Body {
         self.rows.len() > 16 + (self.arg_count + self.inst_count) * 4 / 3
     }
 
+    /// Frees what growing has reserved in vain. All handles stay.
+    pub fn trim(&mut self) {
+        fn trim<T: Clone>(list: &mut Vec<T>) {
+            // An allocator need not move a block that shrinks by less than half.
+            if list.capacity() > 64 + list.len() * 5 / 4 {
+                *list = list.to_vec();
+            }
+        }
+        trim(&mut self.rows);
+        trim(&mut self.operands);
+        trim(&mut self.links);
+    }
+
     /// Numbers the blocks and instructions in layout order. The code and its version stay the same, but no handle does.
     pub fn compact(&mut self) -> Origins {
         let mut kept = Vec::with_capacity(self.arg_count + self.inst_count);
