@@ -46,6 +46,9 @@ define i32 @middling(i32 %v0) {
 }
 
 ; CHECK: define i32 @large(i32 %v0) {
+; CHECK: entry:
+; CHECK:   br label %work
+; CHECK: work:
 ; CHECK:   %v1 = xor i32 %v0, 3
 ; CHECK:   %v2 = mul i32 %v1, 5
 ; CHECK:   %v3 = xor i32 %v2, 7
@@ -65,14 +68,12 @@ define i32 @middling(i32 %v0) {
 ; CHECK:   %v17 = xor i32 %v16, 35
 ; CHECK:   %v18 = mul i32 %v17, 37
 ; CHECK:   %v19 = xor i32 %v18, 39
-; CHECK:   %v20 = mul i32 %v19, 41
-; CHECK:   %v21 = xor i32 %v20, 43
-; CHECK:   %v22 = mul i32 %v21, 45
-; CHECK:   %v23 = xor i32 %v22, 47
-; CHECK:   %v24 = mul i32 %v23, 49
-; CHECK:   ret i32 %v24
+; CHECK:   ret i32 %v19
 ; CHECK: }
 define i32 @large(i32 %v0) {
+entry:
+  br label %work
+work:
   %v1 = xor i32 %v0, 3
   %v2 = mul i32 %v1, 5
   %v3 = xor i32 %v2, 7
@@ -92,12 +93,7 @@ define i32 @large(i32 %v0) {
   %v17 = xor i32 %v16, 35
   %v18 = mul i32 %v17, 37
   %v19 = xor i32 %v18, 39
-  %v20 = mul i32 %v19, 41
-  %v21 = xor i32 %v20, 43
-  %v22 = mul i32 %v21, 45
-  %v23 = xor i32 %v22, 47
-  %v24 = mul i32 %v23, 49
-  ret i32 %v24
+  ret i32 %v19
 }
 
 ; Only the call on the usual path is inlined.
@@ -148,7 +144,7 @@ caught:
 ; CHECK:   %start = call i32 @large(i32 %x)
 ; CHECK:   br label %loop
 ; CHECK: loop:
-; CHECK:   %old = phi i32 [ %start, %entry ], [ %v24, %loop ]
+; CHECK:   %old = phi i32 [ %start, %entry ], [ %v19, %loop ]
 ; CHECK:   %v1 = xor i32 %old, 3
 ; CHECK:   %v2 = mul i32 %v1, 5
 ; CHECK:   %v3 = xor i32 %v2, 7
@@ -168,15 +164,10 @@ caught:
 ; CHECK:   %v17 = xor i32 %v16, 35
 ; CHECK:   %v18 = mul i32 %v17, 37
 ; CHECK:   %v19 = xor i32 %v18, 39
-; CHECK:   %v20 = mul i32 %v19, 41
-; CHECK:   %v21 = xor i32 %v20, 43
-; CHECK:   %v22 = mul i32 %v21, 45
-; CHECK:   %v23 = xor i32 %v22, 47
-; CHECK:   %v24 = mul i32 %v23, 49
 ; CHECK:   %again = call i1 @more()
 ; CHECK:   br i1 %again, label %loop, label %done
 ; CHECK: done:
-; CHECK:   ret i32 %v24
+; CHECK:   ret i32 %v19
 ; CHECK: }
 define i32 @repeats(i32 %x) {
 entry:

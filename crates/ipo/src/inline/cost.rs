@@ -67,7 +67,7 @@ pub(super) fn threshold(
             Heat::Hot => base * HOT_FACTOR,
             Heat::Frequent => (base * 7 / 3).max(usual),
             _ if heat == Heat::Cold || attrs.has(AttrKind::Cold) || is_unlikely(f, call) => cold,
-            Heat::Repeated => usual * 3 / 2,
+            Heat::Repeated => (base * 3 / 2).max(usual),
             Heat::Seldom => (usual / 2).max(cold),
             _ => usual,
         }
