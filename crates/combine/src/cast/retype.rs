@@ -56,14 +56,13 @@ fn retype(f: &mut Function, cast: Inst, dying: &[Value]) -> Option<Value> {
     }
     let plan = Plan {
         f,
-        cast,
         dying,
         ty,
         narrow: from_width.min(width),
         widens: from_width < width,
         signed: op == CastOp::SExt,
     };
-    let spoilt = plan.spoilt_bits(source, 0)?;
+    let spoilt = plan.spoilt_bits(source, Some(cast), 0)?;
     let result = rebuild(f, source, ty, op == CastOp::SExt, &mut SmallVec::new());
     let (facts, kept) = (f.facts_at(cast), from_width.saturating_sub(spoilt));
     Some(match op {
@@ -83,7 +82,6 @@ fn retype(f: &mut Function, cast: Inst, dying: &[Value]) -> Option<Value> {
 
 struct Plan<'f, 'a> {
     f: &'f Function<'a>,
-    cast: Inst,
     dying: &'f [Value],
     ty: Type,
     narrow: u32,
@@ -94,9 +92,11 @@ struct Plan<'f, 'a> {
 impl Plan<'_, '_> {
     /// If the value can be computed in the new type: how many of the narrow type's high bits, which are zero in the
     /// value, would then be arbitrary. Only a zero extension can repair those.
-    fn spoilt_bits(&self, value: Value, depth: u32) -> Option<u32> {
+    ///
+    /// The result counts only where `place` runs, so its guards apply. `None` stands for the value's own place.
+    fn spoilt_bits(&self, value: Value, place: Option<Inst>, depth: u32) -> Option<u32> {
         use BinaryOp::*;
-        let (body, facts) = (&*self.f.body, self.f.facts_at(self.cast));
+        let body = &*self.f.body;
         if let Some(constant) = value.as_const() {
             return (!self.f.ctx.contains_expr(constant)).then_some(0);
         }
@@ -109,7 +109,16 @@ impl Plan<'_, '_> {
         if depth == MAX_DEPTH || !dies {
             return None;
         }
-        let of = |operand| self.spoilt_bits(operand, depth + 1);
+        let (inst, place) = (value.as_inst()?, place.or(value.as_inst())?);
+        let facts = self.f.facts_at(place);
+        let place_of_operands = match op {
+            // An input may come from an earlier iteration than the one that later guards speak of.
+            Op::Phi => None,
+            // It may trap before a later guard is tested.
+            Op::Binary(UDiv | URem) => Some(inst),
+            _ => Some(place),
+        };
+        let of = |operand| self.spoilt_bits(operand, place_of_operands, depth + 1);
         let all_exact = |operands: &[Value]| operands.iter().all(|&operand| of(operand) == Some(0)).then_some(0);
         // An operation that may trap must be safe where it stands, not only where the cast does.
         let fits = |operand| self.f.facts().known_bits(operand).max_active_bits() <= self.narrow;
