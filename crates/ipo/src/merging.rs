@@ -25,6 +25,8 @@ use crate::{dead_globals, references};
 const MAX_ROUNDS: usize = 4;
 /// A thunk is no smaller than a function of so many instructions.
 const THUNK_SIZE: usize = 3;
+/// A function with one of these attributes does not return as a called one does.
+const SPECIAL_RETURNS: [&str; 3] = ["interrupt", "signal", "cmse_nonsecure_entry"];
 
 pub(crate) fn merge_functions(module: &mut Module) {
     let (mut is_duplicate, mut versions) = (SideTable::<GlobalId, bool>::default(), SideTable::default());
@@ -114,7 +116,7 @@ fn choose_or_make(module: &mut Module, class: &[GlobalId]) -> Option<GlobalId> {
     }
     let first = class[0];
     let is_large = module.body(first).is_some_and(|body| body.inst_count() > THUNK_SIZE);
-    if !is_large || !can_be_thunk(module, first) {
+    if !is_large || !can_be_thunk(module, first) || !module.can_copy_code(first, None) {
         return None;
     }
     let (ctx, old) = (module.ctx().clone(), module[first].clone());
@@ -161,6 +163,7 @@ fn can_be_thunk(module: &Module, id: GlobalId) -> bool {
     matches!(header.conv, CallingConv::C | CallingConv::FAST | CallingConv::COLD)
         && !ctx.signature(module[id].value_type).variadic
         && !ctx[header.attrs].sets().any(is_special)
+        && SPECIAL_RETURNS.iter().all(|key| ctx.string_attr(ctx[header.attrs].function, key).is_none())
         && !module.body(id).is_some_and(sees_caller)
 }
 

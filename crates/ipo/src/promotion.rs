@@ -18,6 +18,7 @@ use hone_ir::{
 };
 
 use self::parts::{Part, Promotion, Uses};
+use crate::inline::settings::agree_on_accesses;
 use crate::references;
 
 /// A round makes loads in callers and parameters of loaded pointers, which the next one can promote in turn.
@@ -89,7 +90,10 @@ fn can_change_signature(module: &Module, id: GlobalId, calls: &Calls) -> bool {
         |list: AttrList| [AllocKind, AllocSize, PresplitCoroutine].iter().any(|&it| ctx.function_attrs(list).has(it));
     let is_plain = |&(caller, call): &(GlobalId, Inst)| {
         let site = module.body(caller).and_then(|body| body.call_site(call)).expect("it is a call");
-        site.conv == header.conv && !is_bound(site.attrs) && !ctx.function_attrs(module[caller].attrs()).has(OptNone)
+        site.conv == header.conv
+            && !is_bound(site.attrs)
+            && !ctx.function_attrs(module[caller].attrs()).has(OptNone)
+            && agree_on_accesses(ctx, module[caller].attrs(), header.attrs)
     };
     matches!(header.conv, CallingConv::C | CallingConv::FAST)
         && !is_bound(header.attrs)

@@ -239,6 +239,17 @@ impl Module {
         self[id].linkage.is_interposable() || (!self[id].dso_local && by_loader())
     }
 
+    /// Whether the code of a function may also stand in one of this comdat. It may not if its blocks have addresses, or
+    /// if it names a local symbol of another comdat, which the linker may discard.
+    pub fn can_copy_code(&self, id: GlobalId, comdat: Option<ComdatId>) -> bool {
+        let Some(body) = self.body(id) else { return false };
+        let own = self[id].comdat;
+        let is_private_part = |global: &Global| global.comdat == own && global.linkage.is_local();
+        let names_private_part = || body.references().iter().any(|it| is_private_part(&self[it.global]));
+        body.blocks().all(|block| !body.is_address_taken(block))
+            && (own.is_none() || own == comdat || !names_private_part())
+    }
+
     /// The initializer of a variable that is certain to start with it.
     pub fn definitive_initializer(&self, id: GlobalId) -> Option<Const> {
         let variable = self[id].as_variable().filter(|variable| !variable.externally_initialized)?;

@@ -5,7 +5,7 @@ use hone_ir::{
 };
 use smallvec::SmallVec;
 
-/// Adds a local copy of a definition, named after it with a suffix. No block may have its address taken.
+/// Adds a local copy of a definition, named after it with a suffix. Ask [`Module::can_copy_code`] first.
 pub fn copy_function(module: &mut Module, id: GlobalId, suffix: &str) -> GlobalId {
     let (ctx, old) = (module.ctx().clone(), module[id].clone());
     let mut body = Box::new(module.body(id).expect("it is a definition").clone());

@@ -39,7 +39,7 @@ pub(super) fn allows_callee(f: &Function<'_>, callee: GlobalId, body: &Body, is_
     let is_possible = !theirs.has(Naked)
         && !theirs.has(PresplitCoroutine)
         && !features::creates_state(ctx, header.attrs)
-        && body.blocks().all(|block| !body.is_address_taken(block));
+        && f.module.can_copy_code(callee, f.header.comdat);
     let keeps_conventions = || !features::changes_vector_passing(f, own_header.attrs, header.attrs, body);
     if !is_possible || is_forced {
         // A program needs no definition of what is always inlined, and then would not link.

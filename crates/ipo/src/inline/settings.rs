@@ -138,6 +138,14 @@ pub(crate) fn agree(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
         && (ctx[caller].function == ctx[callee].function || are_alike())
 }
 
+/// Whether an access of the callee would mean the same in the caller, and be checked by the same sanitizers.
+pub(crate) fn agree_on_accesses(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
+    let (ours, theirs) = (ctx.function_attrs(caller), ctx.function_attrs(callee));
+    let demand = |attr: &Attr| attr.kind().map_or(Demand::Nothing, |kind| keyword_rule(kind).0);
+    only_in(theirs, ours).all(|attr| !matches!(demand(attr), Demand::Same | Demand::InCaller))
+        && only_in(ours, theirs).all(|attr| demand(attr) != Demand::Same)
+}
+
 /// Whether two functions may decide otherwise about inlining one call.
 pub(super) fn differ(ctx: &Context, first: AttrList, second: AttrList) -> bool {
     if ctx[first].function == ctx[second].function {

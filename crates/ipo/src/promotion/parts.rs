@@ -140,10 +140,11 @@ impl Parameter<'_> {
         }
         require(sure.is_some() || self.can_speculate(&part, end))?;
 
-        // A breach of the first two gives poison, which all loads must expect. The others hold only of a load that runs.
+        // What gives poison or turns a check off must be on all loads. The rest holds only of a load that runs.
         let shared =
             |kind| body.metadata(first, kind).filter(|&it| insts().all(|x| body.metadata(x, kind) == Some(it)));
-        part.metadata.extend([MdKind::NONNULL, MdKind::RANGE].into_iter().filter_map(|it| Some((it, shared(it)?))));
+        let common = [MdKind::NONNULL, MdKind::RANGE, MdKind::NOSANITIZE];
+        part.metadata.extend(common.into_iter().filter_map(|it| Some((it, shared(it)?))));
         let of_sure = |kind| Some((kind, body.metadata(sure?, kind)?));
         part.metadata.extend([MdKind::NOUNDEF, MdKind::TBAA].into_iter().filter_map(of_sure));
         Some(part)

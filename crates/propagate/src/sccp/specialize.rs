@@ -98,7 +98,7 @@ fn telling_parameters(module: &Module, id: GlobalId) -> Option<SmallVec<[usize; 
     require(body.inst_count() <= MAX_SIZE && (body.inst_count() >= MIN_SIZE || attrs.has(NoInline) || calls_itself()))?;
     require(wants_speed(module, id) && !module.is_interposable(id) && header.prefix.is_none())?;
     // A call of itself in such a body may mean the real definition.
-    require(module[id].linkage != Linkage::AvailableExternally)?;
+    require(module[id].linkage != Linkage::AvailableExternally && module.can_copy_code(id, None))?;
     require(![AlwaysInline, NoDuplicate, PresplitCoroutine].into_iter().any(|kind| attrs.has(kind)))?;
     let is_telling = |&index: &usize| {
         let (arg, attrs) = (Value::arg(index), ctx.param_attrs(header.attrs, index));
@@ -199,12 +199,9 @@ fn paying_size(f: &mut Function<'_>, constants: &Constants) -> Option<usize> {
             saving += saved(f, &solver, inst) * frequency.min(MAX_FREQUENCY);
         }
     }
-    let can_copy = || {
-        let is_bound =
-            |inst: Inst| f.module.call_has(f.body, inst, AttrKind::NoDuplicate) || f.legality().is_anchored(inst);
-        !f.body.all_insts().any(is_bound) && !f.body.blocks().any(|block| f.body.is_address_taken(block))
-    };
-    (saving >= MIN_SAVING.max(size as f64) && can_copy()).then_some(size)
+    let is_bound =
+        |inst: Inst| f.module.call_has(f.body, inst, AttrKind::NoDuplicate) || f.legality().is_anchored(inst);
+    (saving >= MIN_SAVING.max(size as f64) && !f.body.all_insts().any(is_bound)).then_some(size)
 }
 
 /// What an argument or a result has become.
