@@ -7,8 +7,10 @@
 //!
 //! The loop always runs to its end and nothing else in it touches those bytes, so no one can see them written early.
 
+use std::cell::OnceCell;
+
 use hone_analysis::scev::{Comparison, ScalarEvolution, ScevCache, Term};
-use hone_analysis::{Alias, LoopShape, Place};
+use hone_analysis::{Alias, AliasCache, LoopShape, Place};
 use hone_edit::{Function, require};
 use hone_ir::{Align, ApInt, Block, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Type, Value};
 use smallvec::SmallVec;
@@ -50,8 +52,9 @@ struct Write {
 pub fn loop_idiom(f: &mut Function<'_>) {
     rounds::inside_out(f, |f, shapes| {
         let (cache, mut orphans) = (f.scev_cache(), Vec::new());
+        let aliases = OnceCell::new();
         for &shape in shapes {
-            recognize(f, &cache, shape, &mut orphans);
+            recognize(f, &cache, &aliases, shape, &mut orphans);
         }
         for orphan in orphans {
             f.erase_if_dead(orphan);
@@ -59,7 +62,13 @@ pub fn loop_idiom(f: &mut Function<'_>) {
     });
 }
 
-fn recognize(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, orphans: &mut Vec<Value>) -> Option<()> {
+fn recognize(
+    f: &mut Function<'_>,
+    cache: &ScevCache,
+    aliases: &OnceCell<AliasCache>,
+    shape: LoopShape,
+    orphans: &mut Vec<Value>,
+) -> Option<()> {
     let scev = f.scev(cache);
     let (body, loops) = (scev.f.body, scev.loops);
     let may_write = |&inst: &Inst| {
@@ -82,7 +91,9 @@ fn recognize(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, orphans:
     require(loops.loops_within(shape.id).skip(1).all(|inner| scev.is_bounded(inner)))?;
     for index in 0..writes.len() {
         let Some(group) = whole_stride(f.scev(cache), &writes, index) else { continue };
-        if replace(f, cache, shape, last, exits[0].branch, &group).is_some() {
+        let aliases = aliases.get_or_init(|| AliasCache::new(f.body, cache.dominators.reverse_post_order()));
+        let Some(intrinsic) = choose_intrinsic(f.scev(cache), aliases, shape, &group) else { continue };
+        if replace(f, cache, shape, intrinsic, last, exits[0].branch, &group).is_some() {
             for write in group {
                 orphans.extend_from_slice(f.body.operands(write.inst));
                 // No term names a store.
@@ -155,7 +166,12 @@ fn whole_stride<'w>(scev: ScalarEvolution<'_>, writes: &'w [Write], index: usize
 }
 
 /// The intrinsic that can do the work of the writes before the loop, if nothing else in it is affected.
-fn choose_intrinsic(scev: ScalarEvolution<'_>, shape: LoopShape, group: &[&Write]) -> Option<Intrinsic> {
+fn choose_intrinsic(
+    scev: ScalarEvolution<'_>,
+    aliases: &AliasCache,
+    shape: LoopShape,
+    group: &[&Write],
+) -> Option<Intrinsic> {
     let Write { target, content, .. } = *group[0];
     let (intrinsic, source, reader) = match content {
         Content::Byte(_) => (Intrinsic::Memset, None, None),
@@ -167,7 +183,7 @@ fn choose_intrinsic(scev: ScalarEvolution<'_>, shape: LoopShape, group: &[&Write
             (if overlaps { Intrinsic::Memmove } else { Intrinsic::Memcpy }, Some(source), Some(reader))
         }
     };
-    let (f, memory) = (scev.f, scev.f.memory());
+    let (f, memory) = (scev.f, scev.f.memory().with_cache(aliases));
     let whole = |pointer, inst| Place { pointer, size: None, tag: memory.place(inst).and_then(|place| place.tag) };
     let mut others = scev.loops.insts(f.body, shape.id).filter(|&inst| group.iter().all(|write| write.inst != inst));
     let read = source.zip(reader).map(|(source, reader)| whole(source.base, reader));
@@ -192,12 +208,12 @@ fn replace(
     f: &mut Function<'_>,
     cache: &ScevCache,
     shape: LoopShape,
+    intrinsic: Intrinsic,
     last: Term,
     exit: Inst,
     group: &[&Write],
 ) -> Option<()> {
     let scev = f.scev(cache);
-    let intrinsic = choose_intrinsic(scev, shape, group)?;
     let (Write { inst, target, content, .. }, entry) = (group[0], shape.entry(scev.f.body));
     let width = Some(scev.width(target.first)).filter(|&width| width >= scev.width(last))?;
     let (zero, trips) = (scev.number(scev.width(last), 0), scev.offset(last, 1));

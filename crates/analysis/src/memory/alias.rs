@@ -75,7 +75,9 @@ impl Memory<'_> {
         if a.base == b.base {
             return self.overlap_at(b.offset.wrapping_sub(a.offset), a, b);
         }
-        if a.object.value == b.object.value {
+        // Two pointers that may each be null, as those of empty vectors are, have only their other objects in common.
+        let may_both_be_null = a.object.origin == Origin::Null && a.other.is_some() && b.other.is_some();
+        if a.object.value == b.object.value && !may_both_be_null {
             let by_address = self.overlap_by_terms(a, b);
             if by_address != Overlap::May {
                 return by_address;
@@ -89,6 +91,8 @@ impl Memory<'_> {
             || self.scopes_differ(a, b.scopes)
             || self.is_too_small(a, b.extent)
             || self.is_too_small(b, a.extent)
+            || ends_before(a, b)
+            || ends_before(b, a)
             || a.extent == Extent::Exactly(0)
             || b.extent == Extent::Exactly(0);
         if is_apart { Overlap::No } else { Overlap::May }
@@ -122,12 +126,10 @@ impl Memory<'_> {
             Origin::Loaded => other.value.as_inst().is_some_and(|source| !self.has_escaped(own, source)),
             _ => false,
         };
-        a.value != b.value
-            && (a.origin.is_identified() && b.origin.is_identified()
-                || a.origin == Origin::Null
-                || b.origin == Origin::Null
-                || is_hidden(a, b)
-                || is_hidden(b, a))
+        let are_identified = a.origin.is_identified() && b.origin.is_identified();
+        a.origin == Origin::Null
+            || b.origin == Origin::Null
+            || a.value != b.value && (are_identified || is_hidden(a, b) || is_hidden(b, a))
     }
 
     /// Whether the location's object cannot hold an access of this extent.
@@ -141,4 +143,21 @@ impl Memory<'_> {
             && location.other.is_none()
             && self.object_size(value).is_some_and(is_smaller)
     }
+}
+
+/// Whether `head` ends fewer bytes into its variable than `field` starts into any object.
+///
+/// ```llvm
+/// store i32 0, ptr @counter                               ; bytes 0 to 3 of its object
+/// load i32, ptr (getelementptr inbounds i8, ptr %p, 8)    ; at least 8 bytes into its own
+/// ```
+#[inline]
+fn ends_before(head: &Location, field: &Location) -> bool {
+    let starts_variable =
+        head.base == head.object.value && matches!(head.object.origin, Origin::Stack | Origin::Global);
+    let end = || head.offset.checked_add_unsigned(head.extent.bound()?);
+    field.has_base_in_bounds
+        && field.extent != Extent::Anywhere
+        && starts_variable
+        && end().is_some_and(|end| end <= field.offset)
 }

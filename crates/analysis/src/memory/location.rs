@@ -1,6 +1,6 @@
 //! A piece of memory, resolved into what alias questions need.
 
-use hone_ir::{Attachments, AttrKind, CastOp, Inst, Intrinsic, Md, MdKind, Op, Type, Value, ValueKind};
+use hone_ir::{Attachments, AttrKind, CastOp, Flags, Inst, Intrinsic, Md, MdKind, Op, Type, Value, ValueKind};
 use smallvec::SmallVec;
 
 use super::Memory;
@@ -88,6 +88,8 @@ pub struct Location {
     pub scopes: Attachments,
     /// Nothing writes here while the function runs.
     pub is_constant: bool,
+    /// Whether `base` lies in the object too, as `inbounds` says.
+    pub(super) has_base_in_bounds: bool,
     /// By how much offsets are narrower than 64 bits.
     pub(super) spare_bits: u8,
 }
@@ -169,7 +171,10 @@ impl Memory<'_> {
     #[inline]
     pub fn locate(&self, pointer: Value, extent: Extent) -> Location {
         let (base, offset) = self.strip_offset(pointer);
-        Location { offset, extent, ..self.locate_base(base) }
+        let is_in_bounds = || self.body.flags(pointer).contains(Flags::INBOUNDS);
+        let has_base_in_bounds =
+            matches!(self.body.def(pointer), (Op::Gep(_), &[from, ..]) if from == base && is_in_bounds());
+        Location { offset, extent, has_base_in_bounds: has_base_in_bounds && offset > 0, ..self.locate_base(base) }
     }
 
     /// Many addresses share a base, so that is what the cache holds.
@@ -198,6 +203,7 @@ impl Memory<'_> {
             tag: None,
             scopes: Attachments::default(),
             is_constant: is_constant(object) && other.is_none_or(is_constant),
+            has_base_in_bounds: false,
             spare_bits: 64u32.saturating_sub(self.layout.index_bits(self.body.ty(base))) as u8,
         }
     }
