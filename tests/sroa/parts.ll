@@ -74,12 +74,9 @@ define <4 x float> @lanes(<4 x float> %v, <2 x float> %half) {
 
 ; As one integer, a poison value would spoil the lanes around it.
 ; CHECK: define <2 x i64> @store_across_lanes(i64 %x) {
-; CHECK:   %a = alloca <2 x i64>, align 16
-; CHECK:   store <2 x i64> zeroinitializer, ptr %a, align 16
-; CHECK:   %middle = getelementptr i8, ptr %a, i64 2
-; CHECK:   store i16 7, ptr %middle, align 2
-; CHECK:   %r = load <2 x i64>, ptr %a, align 16
-; CHECK:   ret <2 x i64> %r
+; CHECK:   %1 = insertelement <8 x i16> zeroinitializer, i16 7, i64 1
+; CHECK:   %2 = bitcast <8 x i16> %1 to <2 x i64>
+; CHECK:   ret <2 x i64> %2
 ; CHECK: }
 define <2 x i64> @store_across_lanes(i64 %x) {
   %a = alloca <2 x i64>

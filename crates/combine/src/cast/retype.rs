@@ -54,14 +54,8 @@ fn retype(f: &mut Function, cast: Inst, dying: &[Value]) -> Option<Value> {
     if is_undone || !is_wanted || source.as_inst().is_none() {
         return None;
     }
-    let plan = Plan {
-        f,
-        dying,
-        ty,
-        narrow: from_width.min(width),
-        widens: from_width < width,
-        signed: op == CastOp::SExt,
-    };
+    let plan =
+        Plan { f, dying, ty, narrow: from_width.min(width), widens: from_width < width, signed: op == CastOp::SExt };
     let spoilt = plan.spoilt_bits(source, Some(cast), 0)?;
     let result = rebuild(f, source, ty, op == CastOp::SExt, &mut SmallVec::new());
     let (facts, kept) = (f.facts_at(cast), from_width.saturating_sub(spoilt));

@@ -18,6 +18,8 @@ pub(crate) fn sink(f: &mut Function, inst: Inst) -> Option<Value> {
     drop(uses);
     // Either way the instruction runs no more often than before.
     let is_next = body.unique_predecessor(target) == Some(block);
+    // Blocks that will be merged are one place already, and moving values apart from their operands costs registers.
+    require(!is_next || body.successors(block).nth(1).is_some())?;
     require(is_next || body.successors(target).next().is_none() && f.cached_dominators()?.is_reachable(target))?;
     require(f.legality().can_sink(inst, target))?;
     if f.module.may_read(body, inst) {

@@ -60,6 +60,12 @@ impl Simplifier<'_, '_> {
             _ => return None,
         };
         let start = self.whole_number(iv.start).filter(|_| step != 0)?;
+        // Where only its float value is needed, converting costs more than adding.
+        let wants_integer = |user: Inst| {
+            matches!(body.op(user), Op::Cast(CastOp::FpToSi | CastOp::FpToUi))
+                || self.as_whole_test(user.into()).is_some()
+        };
+        require(body.users(phi).chain(body.users(next)).any(wants_integer))?;
         let exits = self.scev().exit_counts(shape.id);
         let conditions = exits.iter().filter_map(|exit| self.scev().staying_condition(shape.id, exit.branch));
         let own_counts = conditions.flat_map(|(condition, stays)| conjuncts(self.f.body, condition, stays)).filter_map(

@@ -54,7 +54,11 @@ impl Simplifier<'_, '_> {
         require(self.loops.is_invariant(body, shape.id, amount))?;
         let (derived, extensions) = self.find_extensions(shape, iv);
         let ty = extensions.iter().map(|&cast| body.ty(cast)).max_by_key(|ty| ty.int_width())?;
-        let prefers_signed = body.op(extensions[0]) == Op::Cast(CastOp::SExt);
+        let is_signed = |&cast: &Inst| body.op(cast) == Op::Cast(CastOp::SExt);
+        let takes_either = |cast: &Inst| !is_signed(cast) && body.flags(*cast).contains(Flags::NNEG);
+        // The order of the step's flag also covers its last value, which the exit test may compare.
+        let steps_signed = body.flags(next) & Flags::NO_WRAP == Flags::NSW;
+        let prefers_signed = extensions.iter().find(|cast| !takes_either(cast)).map_or(steps_signed, is_signed);
         let (signed, is_flagged) = [prefers_signed, !prefers_signed]
             .into_iter()
             .find_map(|signed| Some((signed, self.never_wraps(shape, iv, signed)?)))?;

@@ -181,7 +181,7 @@ impl Solver {
         let (known, patience) = match (op, answer) {
             _ if ty == Type::TOKEN || ty.is_target() || ty == Type::X86_AMX => (Lattice::Anything, 0),
             (_, Some(answer)) => (answer.meet(Lattice::declared(f.view(), inst.into())), OPERATION_PATIENCE),
-            (Op::Phi, _) => (self.merge(f, inst), f.body.operands(inst).len() as u32 - 1),
+            (Op::Phi, _) => (self.merge(f, inst), f.body.operands(inst).len() as u32),
             (Op::Freeze, _) => (self.frozen(f, inst), OPERATION_PATIENCE),
             _ => (evaluate(f.view(), inst, &mut |operand| self.at(f, operand, inst)), OPERATION_PATIENCE),
         };

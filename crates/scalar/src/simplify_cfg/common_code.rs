@@ -80,7 +80,7 @@ pub(super) fn hoist(f: &mut Function, options: &Options, head: Site) -> Changed 
 }
 
 /// Whether an operand can be replaced by a phi without making the instruction much slower.
-fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
+pub(super) fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
     let (op, value) = (f.body.op(inst), f.body.operand(inst, index));
     let is_stack = matches!(f.body.op(f.memory().underlying_object(value)), Op::Alloca { .. });
     let likes_constants = matches!(op, Op::Gep(_)) || matches!(op, Op::Binary(op) if op.is_division());
@@ -88,7 +88,16 @@ fn can_vary(f: &Function, inst: Inst, index: usize) -> bool {
     !is_stack && !loses_constant && f.legality().can_vary_operand(inst, index)
 }
 
-/// Moves the last instruction of every predecessor into the block, if that takes at most one new phi.
+/// Whether an operand is computed alike just before each instruction of the row and for it alone, as the address of a
+/// field is. That will sink next, and take the operand's phi with it.
+fn sinks_next(f: &Function, row: &Row, index: usize) -> bool {
+    let body = &*f.body;
+    let feeder = |inst: Inst| body.prev(inst).filter(|&it| body.operand(inst, index) == it && body.has_one_use(it));
+    let is_same = |model: Inst, other: Inst| is_alike(f, model, other, &|value| value);
+    feeder(row[0]).is_some_and(|model| row[1..].iter().all(|&inst| feeder(inst).is_some_and(|it| is_same(model, it))))
+}
+
+/// Moves the last instruction of every predecessor into the block, if at most one new phi stays.
 pub(super) fn sink(f: &mut Function, block: Block) -> Changed {
     require(!f.body.has_one_use(block) && f.within(Limit::Edges, f.body.predecessors(block).nth(MAX_SIDES).is_none()))?;
     let body = &*f.body;
@@ -99,14 +108,14 @@ pub(super) fn sink(f: &mut Function, block: Block) -> Changed {
     let result = body.users(model).next();
     let is_result = |phi: Inst| body.op(phi) == Op::Phi && body.block_of(phi) == block;
     require(result.is_none_or(is_result) && row.iter().all(|&inst| body.users(inst).eq(result)))?;
-    let mut varying = (0..body.operands(model).len())
-        .filter(|&index| others.iter().any(|&other| body.operand(other, index) != body.operand(model, index)));
-    let index = varying.next();
-    require(varying.next().is_none() && index.is_none_or(|index| row.iter().all(|&inst| can_vary(f, inst, index))))?;
+    let varies = |&index: &usize| others.iter().any(|&other| body.operand(other, index) != body.operand(model, index));
+    let varying = SmallVec::<[usize; 4]>::from_iter((0..body.operands(model).len()).filter(varies));
+    require(varying.len() <= 1 || varying.len() == 2 && varying.iter().any(|&index| sinks_next(f, &row, index)))?;
+    require(varying.iter().all(|&index| row.iter().all(|&inst| can_vary(f, inst, index))))?;
 
     let position = body.first_insertion(block)?;
-    if let Some(index) = index {
-        let entries: Vec<_> = row.iter().map(|&inst| (body.operand(inst, index), body.block_of(inst))).collect();
+    for index in varying {
+        let entries: Vec<_> = row.iter().map(|&inst| (f.body.operand(inst, index), f.body.block_of(inst))).collect();
         let phi = cfg::new_phi(f.body, block, f.body.ty(entries[0].0), entries);
         f.change_operand(model, index, phi, Keep::SAME_RUNS);
     }

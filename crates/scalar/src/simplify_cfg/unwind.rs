@@ -1,8 +1,10 @@
 //! Exception pads that do nothing, or the same as another.
 
-use hone_edit::{Function, cfg, require};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, Op};
+use smallvec::SmallVec;
 
+use super::common_code::can_vary;
 use super::{Changed, Site, contents, jump_target, set_terminator};
 
 /// How many pads or invokes are compared with one.
@@ -79,25 +81,41 @@ pub(super) fn merge_landing_pads(f: &mut Function, Site { block, last }: Site) -
     Some(())
 }
 
-/// Merges equal invokes that have a dead end as their normal target, such as those of a function that only throws.
+/// Merges invokes of one function that have a dead end as their normal target, as those of a panic do.
+///
+/// ```text
+/// a: invoke @fail(1) to %dead unwind %pad    =>    a: br %both        b: br %both
+/// b: invoke @fail(2) to %dead unwind %pad          both: invoke @fail(phi [1, %a], [2, %b]) to %dead unwind %pad
+/// ```
 pub(super) fn merge_failing_invokes(f: &mut Function, dead_end: Block) -> Changed {
     let body = &*f.body;
     let invoke = body.users(dead_end).next().filter(|_| cfg::is_dead_end(body, dead_end))?;
     let (block, pad) = (body.block_of(invoke), body.unwind_target(invoke)?);
+    let differing = |other: Inst| {
+        let pairs = body.call_args(invoke).iter().zip(body.call_args(other));
+        pairs.enumerate().filter(|(_, (own, other))| own != other).map(|(index, (_, &other))| (index, other))
+    };
+    let can_vary = |other: Inst, index: usize| [invoke, other].iter().all(|&call| can_vary(f, call, index));
     let is_twin = |&other: &Inst| {
         other != invoke
             && f.common_op(invoke, other).is_some()
             && body.callee(other) == body.callee(invoke)
-            && body.call_args(other) == body.call_args(invoke)
+            && differing(other).all(|(index, _)| can_vary(other, index))
             && body.normal_target(other).is_some_and(|normal| cfg::is_dead_end(body, normal))
             && cfg::phis_agree(body, pad, block, body.block_of(other))
     };
     require(matches!(body.op(invoke), Op::Invoke(_)) && !body.has_bundles(invoke) && f.legality().can_phi(invoke))?;
     let twin = body.users(pad).take(MAX_CANDIDATES).find(is_twin)?;
+    let (others, from) = (SmallVec::<[_; 4]>::from_iter(differing(twin)), body.block_of(twin));
     f.absorb(invoke, twin);
-    let is_alone = f.body.prev(invoke).is_none() && block != f.body.entry();
+    let is_alone = f.body.prev(invoke).is_none() && block != f.body.entry() && others.is_empty();
     let shared = if is_alone { block } else { cfg::split_before(f.body, invoke) };
+    for (index, other) in others {
+        let entries = [(f.body.operand(invoke, index), block), (other, from)];
+        let phi = cfg::new_phi(f.body, shared, f.body.ty(other), entries);
+        f.change_operand(invoke, index, phi, Keep::SAME_RUNS);
+    }
     cfg::abandon_uses(f.body, twin);
-    set_terminator(f, f.body.block_of(twin), Op::Br, &[shared.into()]);
+    set_terminator(f, from, Op::Br, &[shared.into()]);
     Some(())
 }

@@ -139,6 +139,15 @@ fn byte_vector(f: &Function, size: u64) -> Type {
     f.ctx.vector_type(Type::I8, hone_ir::Lanes::fixed(size as u32))
 }
 
+/// For a part that is accessed as a vector, one whose lanes are its smallest scalar accesses.
+fn vector_of_pieces(f: &Function, size: u64, slices: &[&Slice]) -> Option<Type> {
+    let types = || slices.iter().filter_map(|slice| slice.ty());
+    let bytes = types().filter(|ty| ty.is_int() || ty.is_float()).filter_map(|ty| f.layout.store_size(ty)).min()?;
+    let fits = size.is_power_of_two() && bytes.is_power_of_two() && bytes < size && size <= MAX_PACKED_SIZE;
+    let lanes = || f.ctx.vector_type(Type::int(bytes as u32 * 8), hone_ir::Lanes::fixed((size / bytes) as u32));
+    (fits && types().any(Type::is_vector)).then(lanes)
+}
+
 fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice], markers: &[Inst]) -> Storage {
     let is_pinned = |slice: &&Slice| {
         slice.kind == Kind::Opaque || f.body.op(slice.user).access().is_some_and(|access| access.volatile)
@@ -164,9 +173,8 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice], 
         .chain(accessed().next())
         .chain(member.filter(|ty| !ty.is_aggregate()))
         // In an integer, a poison lane would spoil the others.
-        .chain(
-            integer.filter(|_| suits_integer && !slices.iter().any(|slice| slice.ty().is_some_and(Type::is_vector))),
-        );
+        .chain(integer.filter(|_| suits_integer && !slices.iter().any(|slice| slice.ty().is_some_and(Type::is_vector))))
+        .chain(std::iter::once_with(|| vector_of_pieces(f, size, slices)).flatten());
     let can_hold = |ty: Type| {
         let is_plain_bits = integer.is_some_and(|integer| can_reinterpret(f, ty, integer));
         slices.iter().all(|slice| {
