@@ -42,7 +42,7 @@ define i32 @direct_while_inlining(i32 %x) {
   ret i32 %b
 }
 
-; CHECK: define i32 @direct_after_unrolling(i32 %x) {
+; CHECK: define i32 @direct_after_unrolling(i32 %x) #1 {
 ; CHECK: entry:
 ; CHECK:   %r = shl i32 %x, 2
 ; CHECK:   %s = or disjoint i32 %r, 1

@@ -59,7 +59,7 @@ exit:
 ; CHECK:   %1 = add i32 %0, -1
 ; CHECK:   %2 = add i32 %1, 1
 ; CHECK:   %3 = and i32 %2, 1
-; CHECK:   %4 = icmp ult i32 %1, 1
+; CHECK:   %4 = icmp eq i32 %1, 0
 ; CHECK:   br i1 %4, label %loop.copy, label %5
 ; CHECK: 5:
 ; CHECK:   %6 = and i32 %2, -2
@@ -162,7 +162,7 @@ exit:
 ; CHECK:   %3 = freeze i32 %2
 ; CHECK:   %4 = add i32 %3, 1
 ; CHECK:   %5 = and i32 %4, 1
-; CHECK:   %6 = icmp ult i32 %3, 1
+; CHECK:   %6 = icmp eq i32 %3, 0
 ; CHECK:   br i1 %6, label %loop.copy, label %7
 ; CHECK: 7:
 ; CHECK:   %8 = and i32 %4, -2
@@ -253,7 +253,7 @@ exit:
 ; CHECK:   %0 = add i32 %n, 1
 ; CHECK:   %1 = add i32 %0, 1
 ; CHECK:   %2 = and i32 %1, 1
-; CHECK:   %3 = icmp ult i32 %0, 1
+; CHECK:   %3 = icmp eq i32 %0, 0
 ; CHECK:   br i1 %3, label %loop.copy, label %4
 ; CHECK: 4:
 ; CHECK:   %5 = and i32 %1, -2

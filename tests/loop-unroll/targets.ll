@@ -60,7 +60,7 @@ done:
 ; CHECK:   %count = add i32 %wide, 1
 ; CHECK:   %0 = add i32 %wide, 1
 ; CHECK:   %1 = and i32 %0, 1
-; CHECK:   %2 = icmp ult i32 %wide, 1
+; CHECK:   %2 = icmp eq i32 %wide, 0
 ; CHECK:   br i1 %2, label %loop.copy, label %3
 ; CHECK: 3:
 ; CHECK:   %4 = and i32 %0, -2
@@ -135,7 +135,7 @@ done:
 ; CHECK:   %count = add i32 %wide, 1
 ; CHECK:   %0 = add i32 %wide, 1
 ; CHECK:   %1 = and i32 %0, 3
-; CHECK:   %2 = icmp ult i32 %wide, 3
+; CHECK:   %2 = icmp ult i32 %0, 4
 ; CHECK:   br i1 %2, label %10, label %3
 ; CHECK: 3:
 ; CHECK:   %4 = and i32 %0, -4

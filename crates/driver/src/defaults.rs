@@ -43,7 +43,10 @@ impl OptLevel {
             pass("globalopt"),
             pass("function-attrs"),
             only_if(self.is_thorough(), pass("argpromotion")),
-            list(Unit::Cgscc, [pass_with("inline", &[threshold]), cleanup_after_inlining(), pass("function-attrs")]),
+            list(
+                Unit::Cgscc,
+                [pass_with("inline", &[threshold]), cleanup_after_inlining(self.may_unroll()), pass("function-attrs")],
+            ),
             pass("elim-avail-extern"),
             pass("globaldce"),
             pass("globalopt"),
@@ -81,7 +84,7 @@ impl OptLevel {
             thorough(pass("gvn")),
             pass("memcpyopt"),
             pass("lower-constant-intrinsics"),
-            thorough(after(&["licm"], [pass("sccp")])),
+            thorough(after(&["loop-rotate", "licm"], [pass("sccp")])),
             combine(),
             pass("drop-unnecessary-assumes"),
             pass("dse"),
@@ -144,13 +147,17 @@ fn early_cleanup() -> Element<'static> {
 }
 
 /// Only cheap passes, since what is inlined gets them again in its caller.
-fn cleanup_after_inlining() -> Element<'static> {
+fn cleanup_after_inlining(may_unroll: bool) -> Element<'static> {
+    let (sroa, cse) = (|| pass_with("sroa", &["keep-copies"]), || pass_with("early-cse", &["memssa"]));
+    let simplifycfg = || pass_with("simplifycfg", &["switch-range-to-icmp"]);
     let passes = [
-        pass_with("sroa", &["keep-copies"]),
-        pass_with("early-cse", &["memssa"]),
+        sroa(),
+        cse(),
         combine(),
         pass("jump-threading"),
-        pass_with("simplifycfg", &["switch-range-to-icmp"]),
+        simplifycfg(),
+        only_if(may_unroll, pass("loop-unroll-tiny")),
+        after(&["loop-unroll-tiny"], [combine(), sroa(), cse(), combine(), simplifycfg()]),
     ];
     list(Unit::Function, passes)
 }

@@ -84,7 +84,7 @@ impl<'a> Plan<'a> {
         f.is_called_once = Some(&self.schedule.is_called_once);
         f.cuts_chain = self.schedule.cuts_chain[f.id];
         f.is_due = Some(&self.schedule.is_due);
-        Turn { plan: self, round: self.rounds[f.id], last_inliner: 0, pause: None }
+        Turn { plan: self, round: self.rounds[f.id], last_inliner: 0, rows_after_inliner: 0, pause: None }
     }
 
     /// Takes note of a function of the wave that is over.
@@ -128,6 +128,7 @@ pub struct Turn<'a> {
     plan: &'a Plan<'a>,
     round: Round,
     last_inliner: usize,
+    rows_after_inliner: usize,
     pause: Option<Pause>,
 }
 
@@ -152,7 +153,7 @@ impl Turn<'_> {
         if !steps[index].inlines() {
             return;
         }
-        self.last_inliner = index;
+        (self.last_inliner, self.rows_after_inliner) = (index, f.body.row_count());
         let may_put_off = steps[index].puts_off_the_rest && self.plan.put_off.is_some();
         if may_put_off && Schedule::will_vanish(f) {
             self.pause = Some(Pause::PutOff);
@@ -163,7 +164,8 @@ impl Turn<'_> {
     }
 
     pub fn finish(&self, f: &Function<'_>) -> Rest {
-        let callees = if self.may_repeat() { self.plan.schedule.found_callees(f) } else { Vec::new() };
+        let callees =
+            if self.may_repeat() { self.plan.schedule.found_callees(f, self.rows_after_inliner) } else { Vec::new() };
         match self.pause {
             Some(Pause::ForHeader(index)) => Rest::Again(index, callees),
             _ if !callees.is_empty() => Rest::Again(self.last_inliner, callees),

@@ -152,7 +152,8 @@ impl<'a> Inliner<'_, 'a> {
         let Some(body) = module.body(id).filter(|_| is_forced || !is_early) else {
             return f.open_calls.extend((was_indirect || is_forced).then_some(call));
         };
-        let is_last_call = history.is_empty() && f.is_called_once.is_some_and(|table| table[id]);
+        let is_only_call = history.is_empty() && f.is_called_once.is_some_and(|table| table[id]);
+        let is_last_call = is_only_call && module[id].linkage.is_local();
         let callee = self.callees.entry((id, is_forced)).or_insert_with(|| {
             let is_small = is_forced || is_last_call || body.inst_count() <= MAX_CALLEE;
             (is_small && compatible::allows_callee(f, id, body, is_forced)).then(|| Callee {
@@ -173,7 +174,7 @@ impl<'a> Inliner<'_, 'a> {
         let has_room = is_last_call || f.body.row_count() < self.max_rows;
         let base = self.threshold.filter(|_| !is_forced);
         let limit = |heat| {
-            base.map(|base| if has_room { cost::threshold(f, call, callee, base, is_last_call, heat) } else { 0 })
+            base.map(|base| if has_room { cost::threshold(f, call, callee, base, is_only_call, heat) } else { 0 })
         };
         let Some(plan) = Plan::new(f, call, callee, limit(self.heats.most)) else {
             if !has_room {

@@ -1,7 +1,7 @@
 //! The order in which functions are optimized when passes look at callees.
 
 use hone_edit::{Function, Order};
-use hone_ir::{AttrKind, GlobalId, Map, Module, Reference, SideTable};
+use hone_ir::{AttrKind, GlobalId, Inst, Linkage, Map, Module, Reference, SideTable, Value};
 
 use crate::inline::{MAX_CALLEE, settings};
 use crate::references;
@@ -23,7 +23,7 @@ pub struct Schedule {
     is_awaited: SideTable<GlobalId, bool>,
     /// Those that are in a wave to come.
     pub is_due: SideTable<GlobalId, bool>,
-    /// The local functions that one call is the only reference to, except those at which a chain is cut.
+    /// The functions that one call is the only reference to and that then go, except those at which a chain is cut.
     pub is_called_once: SideTable<GlobalId, bool>,
     pub cuts_chain: SideTable<GlobalId, bool>,
 }
@@ -54,14 +54,22 @@ impl Schedule {
                 last_caller[reference.global] = Some(*caller);
             }
         }
+        // A call in such a function will stand wherever that is called.
+        let is_copied_around = |id: GlobalId| {
+            let is_forced = |&id: &GlobalId| ctx.function_attrs(module[id].attrs()).has(AttrKind::AlwaysInline);
+            let callers = std::iter::successors(Some(id), |&id| last_caller[id]).take(MAX_CHAIN as usize);
+            callers.take_while(is_forced).any(|id| counts[id] > 1)
+        };
         for id in module.definitions() {
             let has = |kind| ctx.function_attrs(module[id].attrs()).has(kind);
             let suits = |caller: GlobalId| settings::agree(ctx, module[caller].attrs(), module[id].attrs());
+            let takes_it = |caller| has(AttrKind::AlwaysInline) || suits(caller) && !is_copied_around(caller);
             is_called_once[id] = counts[id] == 1
                 && !is_named[id]
-                && module[id].linkage.is_local()
+                && (module[id].linkage.is_local()
+                    || module[id].linkage == Linkage::LinkOnceOdr && may_be_inlined(module, id))
                 && order == Order::AfterInlined
-                && (has(AttrKind::AlwaysInline) || last_caller[id].is_some_and(suits));
+                && last_caller[id].is_some_and(takes_it);
             is_awaited[id] = has(AttrKind::AlwaysInline)
                 || order == Order::AfterCallees
                 || order == Order::AfterInlined
@@ -84,8 +92,8 @@ impl Schedule {
         }
         let mut chain = SideTable::<GlobalId, u32>::default();
         for &id in waves.iter().flatten() {
-            let below = callees[id].iter().filter(|&&callee| is_called_once[callee]).map(|&callee| chain[callee] + 1);
-            chain[id] = below.max().unwrap_or(0);
+            let is_link = |&&callee: &&GlobalId| is_called_once[callee] && module[callee].linkage.is_local();
+            chain[id] = callees[id].iter().filter(is_link).map(|&callee| chain[callee] + 1).max().unwrap_or(0);
             self.cuts_chain.set(id, is_called_once[id] && chain[id] >= MAX_CHAIN);
             is_called_once[id] &= chain[id] < MAX_CHAIN;
         }
@@ -109,17 +117,25 @@ impl Schedule {
     }
 
     /// The callees of the calls that the inliner left open, where those are now known and may be inlined.
-    pub fn found_callees(&self, f: &Function<'_>) -> Vec<GlobalId> {
-        let callee = |&call| {
+    /// Unrolling may have copied such a call since the function had `old_rows` rows.
+    pub fn found_callees(&self, f: &Function<'_>, old_rows: usize) -> Vec<GlobalId> {
+        let callee = |call| {
             let id = f.module.callee(f.body, call).filter(|&id| id != f.id && !f.module[id].is_declaration())?;
             (self.is_awaited[id] || f.module.call_has(f.body, call, AttrKind::AlwaysInline)).then_some(id)
         };
-        f.open_calls.iter().filter(|&&call| f.body.is_placed(call)).filter_map(callee).collect()
+        let mut found =
+            Vec::from_iter(f.open_calls.iter().copied().filter(|&it| f.body.is_placed(it)).filter_map(callee));
+        if !found.is_empty() {
+            let is_new_call =
+                |&inst: &Inst| Value::from(inst).row() >= Some(old_rows) && f.body.call_site(inst).is_some();
+            found.extend(f.body.all_insts().filter(is_new_call).filter_map(callee));
+        }
+        found
     }
 
     /// Whether a function is all but sure to be inlined into its one caller, and then to go.
     pub fn will_vanish(f: &Function<'_>) -> bool {
-        let is_called_once = f.is_called_once.is_some_and(|table| table[f.id]);
+        let is_called_once = f.header.linkage.is_local() && f.is_called_once.is_some_and(|table| table[f.id]);
         is_called_once && f.body.inst_count() <= MAX_VANISHING && !f.attrs().has(AttrKind::NoInline)
     }
 }

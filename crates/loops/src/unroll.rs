@@ -2,6 +2,8 @@
 
 mod copies;
 mod peel;
+mod tail;
+mod tiny;
 
 use hone_analysis::pattern::{as_icmp, with_constant};
 use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
@@ -53,6 +55,13 @@ impl Options {
         peeling: true,
         upper_bound: false,
     };
+}
+
+/// `loop-unroll-tiny`: for callees, which then look to the inliner as small as they will be.
+pub fn loop_unroll_tiny(f: &mut Function<'_>) {
+    if tiny::may_have_tiny_loop(f) {
+        loop_unroll(f, &Options { max_full_count: tiny::MAX_COUNT, peeling: false, ..Options::FULL });
+    }
 }
 
 pub const PARAMETERS: Parameters<Options> = Parameters {
@@ -277,6 +286,7 @@ impl Candidate<'_> {
             return (count >= 2 * factor).then_some(Plan::Partial(factor, exit, (count - 1) % factor));
         }
         let factor = power.filter(|_| options.runtime && !hints.no_remainder)?;
+        require(hints.is_requested || !tail::finishes_leftovers(scev, shape))?;
         Some(Plan::Runtime(factor, exit, expand_count(f, cache, shape, last, factor)?))
     }
 }

@@ -32,6 +32,8 @@ const SIMPLE: Costs = [1, 1, 1];
 const MULTIPLICATION: Costs = [1, 3, 1];
 const LOAD: Costs = [1, 4, 1];
 const FLOAT: Costs = [1, 4, 1];
+/// A product and a sum, or a conversion and the instruction that clears its target.
+const TWO_FLOATS: Costs = [2, 8, 2];
 /// It takes moves to fixed registers, or a multiplication and shifts.
 const DIVISION: Costs = [4, 20, 4];
 /// A division, a root or a function of the math library.
@@ -133,7 +135,8 @@ fn of_op(op: Op) -> Costs {
         Op::Binary(Mul) => MULTIPLICATION,
         Op::Binary(UDiv | SDiv | URem | SRem) => DIVISION,
         Op::Binary(FAdd | FSub | FMul) | Op::FCmp(_) => FLOAT,
-        Op::Cast(FpToUi | FpToSi | UiToFp | SiToFp | FpTrunc | FpExt) => FLOAT,
+        Op::Cast(FpToUi | FpToSi | FpTrunc | FpExt) => FLOAT,
+        Op::Cast(UiToFp | SiToFp) => TWO_FLOATS,
         Op::Binary(FDiv | FRem) => SLOW_FLOAT,
         Op::Load(_) => LOAD,
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => CALL,
@@ -146,6 +149,7 @@ fn of_intrinsic(intrinsic: Intrinsic) -> Costs {
     match intrinsic {
         LifetimeStart | LifetimeEnd | Assume | NoaliasScopeDecl | Expect | IsConstant | Objectsize => FREE,
         Memcpy | Memmove | Memset => BULK_ACCESS,
+        Fmuladd => TWO_FLOATS,
         Sqrt | Pow | Powi | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan => SLOW_FLOAT,
         _ => SIMPLE,
     }

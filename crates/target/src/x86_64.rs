@@ -87,7 +87,7 @@ pub fn describe(machine: &Machine) -> Target {
         counts_zeros_of_zero: machine.has("cmov", true) || machine.has("lzcnt", false) && machine.has("bmi", false),
         counts_ones: machine.has("popcnt", has_avx2 || machine.cpu_is_among(WITH_POPCNT)),
         prefers_predictable_branches: !machine.cpu_is_among(IN_ORDER),
-        partial_unroll_size: if has_avx2 { 50 } else { 26 },
+        partial_unroll_size: if has_avx2 { 50 } else { 28 },
         has_cheap_fabs: false,
         uniform_shift_widths: match (machine.has("xop", machine.cpu_is_among(WITH_XOP)), has_avx2, has_avx512) {
             (true, ..) => &[],

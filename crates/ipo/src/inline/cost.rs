@@ -45,7 +45,7 @@ pub(super) fn threshold(
     call: Inst,
     callee: &Callee<'_>,
     base: i64,
-    is_last_call: bool,
+    is_only_call: bool,
     heat: Heat,
 ) -> i64 {
     let next = f.body.normal_target(call).unwrap_or(f.body.block_of(call));
@@ -72,5 +72,11 @@ pub(super) fn threshold(
             _ => usual,
         }
     };
-    limit + if is_last_call { LAST_CALL_BONUS } else { 0 }
+    let bonus = match is_only_call {
+        true if f.module[callee.id].linkage.is_local() => LAST_CALL_BONUS,
+        // Other modules may have calls too, and then the program keeps a copy.
+        true if limit > cold => base,
+        _ => 0,
+    };
+    limit + bonus
 }

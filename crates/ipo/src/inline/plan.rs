@@ -15,8 +15,15 @@ const MAX_ADDRESS_STEPS: usize = 8;
 pub(super) enum Known {
     Nothing,
     Constant(Const),
-    /// A fixed place in a stack slot of the caller, whose accesses will likely become values.
-    Slot,
+    /// A fixed place in the stack slot with this number, whose accesses will likely become values.
+    Slot(u32),
+}
+
+/// The accesses of a stack slot are free, unless something else gets its address and so keeps it in memory.
+#[derive(Clone, Copy)]
+enum Slot {
+    Promotable { cost_of_accesses: i64 },
+    InMemory,
 }
 
 /// What is known of a block of the callee.
@@ -86,10 +93,8 @@ struct Walk<'w, 'a> {
     /// Whether blocks that constant conditions cut off are left out.
     decides_branches: bool,
     plan: Plan,
-    cost: i64,
-    /// The accesses of stack slots are free, unless a call sees a slot and so keeps it in memory.
-    cost_of_slots: i64,
-    is_slot_seen: bool,
+    /// First one for each parameter.
+    slots: SmallVec<[Slot; 8]>,
     returns: u32,
 }
 
@@ -106,10 +111,11 @@ impl<'w, 'a> Walk<'w, 'a> {
         for (index, &arg) in f.body.call_args(call)[..body.args().len()].iter().enumerate() {
             let is_pointer = body.ty(Value::arg(index)).is_pointer();
             let is_in_slot = || matches!(f.body.op(f.memory().strip_offset(arg).0), Op::Alloca { .. });
+            let slot = Known::Slot(index as u32);
             known[index] = match arg.as_const() {
-                _ if is_pointer && f.ctx.param_attrs(header.attrs(), index).has(AttrKind::ByVal) => Known::Slot,
+                _ if is_pointer && f.ctx.param_attrs(header.attrs(), index).has(AttrKind::ByVal) => slot,
                 Some(constant) if !f.ctx.is_undef(constant) => Known::Constant(constant),
-                _ if is_pointer && is_in_slot() => Known::Slot,
+                _ if is_pointer && is_in_slot() => slot,
                 _ => Known::Nothing,
             };
         }
@@ -125,14 +131,12 @@ impl<'w, 'a> Walk<'w, 'a> {
                 blocks: SmallVec::new(),
                 flows,
                 known,
-                price: 0,
+                price: -cost::price(f, f.body, call),
                 has_dynamic_allocas: false,
                 stack_bytes: 0,
                 exception_type: None,
             },
-            cost: -cost::price(f, f.body, call),
-            cost_of_slots: 0,
-            is_slot_seen: false,
+            slots: smallvec![Slot::Promotable { cost_of_accesses: 0 }; body.args().len()],
             returns: 0,
         }
     }
@@ -146,7 +150,6 @@ impl<'w, 'a> Walk<'w, 'a> {
                 for inst in body.insts(block) {
                     let known = self.visit(inst);
                     self.plan.known[Value::from(inst).row().expect("an instruction has a row")] = known;
-                    self.plan.price = self.cost + if self.is_slot_seen { self.cost_of_slots } else { 0 };
                     require(self.plan.price < most && compatible::can_move(f, call, callee, inst))?;
                 }
                 if !self.follow_edges(block) {
@@ -202,14 +205,17 @@ impl<'w, 'a> Walk<'w, 'a> {
             Op::Alloca { ty, .. } if self.callee.is_static_slot(f, inst) => {
                 let (size, count) = (f.layout.alloc_size(ty).unwrap_or(0), f.ctx.as_u64(operands[0]).unwrap_or(0));
                 self.plan.stack_bytes = self.plan.stack_bytes.saturating_add(size.saturating_mul(count));
-                return Known::Nothing;
+                self.slots.push(Slot::Promotable { cost_of_accesses: 0 });
+                return Known::Slot(self.slots.len() as u32 - 1);
             }
             Op::Alloca { .. } => self.plan.has_dynamic_allocas = true,
-            Op::Load(access) | Op::Store(access)
-                if access.is_simple() && self.plan.of(operands[operands.len() - 1]) == Known::Slot =>
-            {
-                self.cost_of_slots += INSTRUCTION;
-                return Known::Nothing;
+            Op::Load(access) | Op::Store(access) if access.is_simple() => {
+                if matches!(op, Op::Store(_)) {
+                    self.keep_in_memory(operands[0]);
+                }
+                if self.access_slot(operands[operands.len() - 1]) {
+                    return Known::Nothing;
+                }
             }
             Op::Gep(_) if !is_constant(&operands[0]) && operands[1..].iter().all(is_constant) => {
                 return self.plan.of(operands[0]);
@@ -225,16 +231,35 @@ impl<'w, 'a> Walk<'w, 'a> {
             Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => match body.intrinsic(inst) {
                 // The cost model does not see that the length has become constant.
                 Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset) if is_constant(&operands[2]) => {
-                    self.cost += INSTRUCTION;
+                    if !self.access_slot(operands[0]) {
+                        self.plan.price += INSTRUCTION;
+                    }
                     return Known::Nothing;
                 }
                 Some(_) => {}
-                None => self.is_slot_seen |= operands.iter().any(|&operand| self.plan.of(operand) == Known::Slot),
+                None => operands.iter().for_each(|&operand| self.keep_in_memory(operand)),
             },
             _ => {}
         }
-        self.cost += cost::price(f, body, inst);
+        self.plan.price += cost::price(f, body, inst);
         Known::Nothing
+    }
+
+    /// Whether an access at this address is free so far.
+    fn access_slot(&mut self, pointer: Value) -> bool {
+        let Known::Slot(number) = self.plan.of(pointer) else { return false };
+        let Slot::Promotable { cost_of_accesses } = &mut self.slots[number as usize] else { return false };
+        *cost_of_accesses += INSTRUCTION;
+        true
+    }
+
+    fn keep_in_memory(&mut self, pointer: Value) {
+        if let Known::Slot(number) = self.plan.of(pointer)
+            && let Slot::Promotable { cost_of_accesses } =
+                std::mem::replace(&mut self.slots[number as usize], Slot::InMemory)
+        {
+            self.plan.price += cost_of_accesses;
+        }
     }
 
     /// What all entries agree on. An edge from a block that is yet to come may be taken.
@@ -265,7 +290,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     fn compares_slot_with_null(&self, compare: Inst) -> bool {
         let (f, body) = (self.f, self.callee.body);
         let &[pointer, other] = body.operands(compare) else { return false };
-        self.plan.of(pointer) == Known::Slot
+        matches!(self.plan.of(pointer), Known::Slot(_))
             && body.ty(compare) == Type::I1
             && f.ctx.is_zero(other)
             && !f.memory().null_is_valid(body.ty(pointer))

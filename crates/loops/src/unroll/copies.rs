@@ -138,7 +138,11 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let mut b = f.before(entry);
         let trips = b.binary(BinaryOp::Add, Flags::NONE, backedge_taken_count, ctx.uint(ty, 1));
         let rest = b.binary(BinaryOp::And, Flags::NONE, trips, ctx.uint(ty, factor - 1));
-        let is_short = b.icmp(IntPredicate::Ult, backedge_taken_count, ctx.uint(ty, factor - 1));
+        // A remainder that counts down from zero does all of those iterations, so it needs only the one number.
+        let is_short = match factor {
+            2 => b.icmp(IntPredicate::Eq, backedge_taken_count, ctx.zero(ty)),
+            _ => b.icmp(IntPredicate::Ult, trips, ctx.uint(ty, factor)),
+        };
         let main = cfg::split_edges(f.body, &[preheader], header);
         let whole =
             f.before(end_of(f.body, main)).binary(BinaryOp::And, Flags::NONE, trips, ctx.sint(ty, -(factor as i64)));
