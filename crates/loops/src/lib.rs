@@ -3,6 +3,7 @@
 mod deletion;
 mod duplicate;
 mod expander;
+mod heat;
 mod idiom;
 mod indvars;
 mod load_elimination;

@@ -7,12 +7,13 @@ mod tiny;
 
 use hone_analysis::pattern::{as_icmp, with_constant};
 use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
-use hone_analysis::{BlockFrequencies, LoopProperties, LoopShape, profile};
+use hone_analysis::{LoopProperties, LoopShape};
 use hone_edit::{Function, Parameter, Parameters, Run, require};
 use hone_ir::{BinaryOp, Flags, Inst, IntPredicate, Op, Set, Value};
 
 use crate::duplicate::{can_copy, tidy};
 use crate::expander::Expander;
+use crate::heat::Heat;
 use crate::rounds::{self, end_of};
 use crate::size;
 
@@ -27,8 +28,6 @@ const MAX_ESTIMATED: u64 = 10;
 const MAX_FOLDING_BOOST: u64 = 4;
 /// What it may cost to work out the number of iterations at run time.
 const MAX_COUNT_COST: u32 = 4;
-/// A loop that a profile shows to have fewer iterations is not unrolled partly.
-const MIN_MEASURED_TRIPS: f64 = 5.0;
 /// The test and the branch, which copies do without.
 const OVERHEAD: u64 = 2;
 
@@ -103,11 +102,9 @@ enum Plan {
 pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
     rounds::inside_out(f, |f, shapes| {
         let cache = f.scev_cache();
-        let measured = Profile::of(f, &cache);
-        let plans: Vec<_> = shapes
-            .iter()
-            .filter_map(|&shape| Some((shape, plan(f, &cache, shape, options, measured.as_ref())?)))
-            .collect();
+        let heat = Heat::new(&cache.dominators, &cache.loops);
+        let plans: Vec<_> =
+            shapes.iter().filter_map(|&shape| Some((shape, plan(f, &cache, shape, options, &heat)?))).collect();
         let mut written = Vec::new();
         for (shape, plan) in plans {
             let mut unroller = copies::Unroller::new(f, &cache.loops, shape, &mut written);
@@ -144,25 +141,6 @@ impl Hints {
     }
 }
 
-/// What was measured of a function.
-struct Profile {
-    calls: u64,
-    frequencies: BlockFrequencies,
-}
-
-impl Profile {
-    fn of(f: &Function<'_>, cache: &ScevCache) -> Option<Profile> {
-        let calls = profile::entry_count(f.ctx, f.header)?;
-        Some(Profile { calls, frequencies: BlockFrequencies::new(f.module, f.body, &cache.dominators, &cache.loops) })
-    }
-
-    /// Whether the loop ran, and went round often enough for a longer body to pay.
-    fn is_busy(&self, shape: LoopShape) -> bool {
-        let (entries, iterations) = (self.frequencies.of(shape.preheader), self.frequencies.of(shape.header));
-        self.calls as f64 * iterations >= 1.0 && iterations >= MIN_MEASURED_TRIPS * entries
-    }
-}
-
 /// A loop that can be unrolled.
 struct Candidate<'o> {
     shape: LoopShape,
@@ -188,13 +166,7 @@ fn partial_size(f: &Function<'_>, options: &Options, hints: &Hints) -> u64 {
     }
 }
 
-fn plan(
-    f: &mut Function<'_>,
-    cache: &ScevCache,
-    shape: LoopShape,
-    options: &Options,
-    measured: Option<&Profile>,
-) -> Option<Plan> {
+fn plan(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, options: &Options, heat: &Heat<'_>) -> Option<Plan> {
     let scev = f.scev(cache);
     let hints = Hints::of(&LoopProperties::of(f.body, scev.loops, shape.id))?;
     let (blocks, back) = (scev.loops.blocks(shape.id), end_of(f.body, shape.latch));
@@ -218,8 +190,7 @@ fn plan(
         return Some(plan);
     }
     require(is_innermost || candidate.hints.factor.is_some())?;
-    let is_worth_more = candidate.hints.is_requested || measured.is_none_or(|measured| measured.is_busy(shape));
-    candidate.peeled(scev).or_else(|| require(is_worth_more).and_then(|()| candidate.partly(f, cache)))
+    candidate.peeled(scev).or_else(|| candidate.partly(f, cache, heat))
 }
 
 impl Candidate<'_> {
@@ -258,7 +229,7 @@ impl Candidate<'_> {
     }
 
     /// Without a remainder if the count is known, or a factor of it.
-    fn partly(&self, f: &mut Function<'_>, cache: &ScevCache) -> Option<Plan> {
+    fn partly(&self, f: &mut Function<'_>, cache: &ScevCache, heat: &Heat<'_>) -> Option<Plan> {
         let scev = f.scev(cache);
         let Candidate { shape, options, ref hints, partial_size: limit, .. } = *self;
         require(self.unrolled(2) <= limit)?;
@@ -266,6 +237,7 @@ impl Candidate<'_> {
         require(hints.is_requested || !f.wants_small_code() && !has_call())?;
         let exit = self.exit(scev, end_of(scev.f.body, shape.latch))?;
         let last = scev.exit_counts(shape.id).last().filter(|count| count.branch == exit.branch)?.exact?;
+        require(hints.is_requested || !heat.is_cold(f, shape) && !heat.is_short(f, shape))?;
 
         let most = hints.factor.unwrap_or(MAX_FACTOR).min(REQUESTED_SIZE);
         let factors = || (2..=most).rev().filter(|&factor| self.unrolled(factor) <= limit);

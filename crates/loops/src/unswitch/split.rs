@@ -7,37 +7,62 @@
 //! Where `%c` is undef or poison, each copy refines its uses to the outcome that the freeze chose.
 
 use hone_analysis::{Dominators, LoopInfo, LoopProperties, LoopShape};
-use hone_edit::{Function, Limit, cfg, require};
-use hone_ir::{Block, Op, Value};
+use hone_edit::{Function, Limit, Share, cfg, require};
+use hone_ir::{Block, Inst, Op, Value};
 
 use super::{all_hold, assume_in, invariant_parts};
 use crate::duplicate::{Original, can_copy, tidy};
+use crate::heat::Heat;
 use crate::rounds::{MAX_ROUNDS, end_of};
 use crate::size;
 
 /// A loop that is so many times larger than the limit is not searched.
 const MAX_SIZE_FACTOR: u64 = 16;
 
+/// An invariant part of the condition of a branch.
+#[derive(Clone, Copy)]
+struct Choice {
+    condition: Value,
+    /// How often it is true and false, if that is known.
+    weights: Option<[u64; 2]>,
+    /// The targets of the branch that only one of the loops keeps.
+    one_sided: [Option<Block>; 2],
+}
+
+impl Choice {
+    fn is_in_both_loops(&self, dominators: &Dominators, block: Block) -> bool {
+        !self.one_sided.iter().flatten().any(|&target| dominators.dominates(target, block))
+    }
+}
+
 /// Splits the outermost loops of which less than `limit` ends up in both copies. Says whether there were any.
 pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
     let (loops, dominators) = (f.loops(), f.dominators());
-    let (mut plans, mut written) = (Vec::<(LoopShape, Value)>::new(), Vec::new());
+    let (mut plans, mut written) = (Vec::<(LoopShape, Choice)>::new(), Vec::new());
+    let heat = Heat::new(&dominators, &loops);
     for id in loops.loops().filter(|&id| f.within(Limit::LoopDepth, loops.height(id) < MAX_ROUNDS)) {
         let is_taken = plans.last().is_some_and(|outer| loops.encloses(outer.0.id, id));
         let Some(shape) = LoopShape::of(f.body, &loops, id).filter(|_| !is_taken) else { continue };
-        plans.extend(best_condition(f, &loops, &dominators, shape, limit).map(|condition| (shape, condition)));
+        let choice = best_choice(f, &loops, &dominators, shape, limit).filter(|_| !heat.is_cold(f, shape));
+        plans.extend(choice.map(|choice| (shape, choice)));
     }
-    for &(shape, condition) in &plans {
+    for &(shape, choice) in &plans {
+        let Choice { condition, weights, .. } = choice;
         // The branch need not run at all, so a poison condition must not be branched on.
         let test = all_hold(f, shape.entry(f.body), &[(condition, true)]);
         let original = Original::new(f, &loops, shape.id);
         let mapper = original.copy(f, f.body.next_block(shape.latch));
         let operands = [test, shape.header.into(), mapper.get(shape.header)];
-        cfg::set_terminator(f.body, shape.preheader, Op::CondBr, &operands);
+        let branch = cfg::set_terminator(f.body, shape.preheader, Op::CondBr, &operands);
+        weights.inspect(|weights| f.set_weights(branch, weights));
         let blocks = || original.blocks.iter().copied();
         let copies = || blocks().map(|block| mapper.block(block));
         assume_in(f, blocks(), &[(condition, true)]);
         assume_in(f, copies(), &[(condition, false)]);
+        let [if_true, if_false] = weights.unwrap_or([1, 1]);
+        let shared = || blocks().filter(|&block| choice.is_in_both_loops(&dominators, block));
+        scale_counts(f, shared(), Share::new(if_true, if_true + if_false));
+        scale_counts(f, shared().map(|block| mapper.block(block)), Share::new(if_false, if_true + if_false));
         written.extend(blocks().chain(copies()));
         f.count("loops copied");
     }
@@ -45,32 +70,37 @@ pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
     !plans.is_empty()
 }
 
-/// The invariant condition that leaves the least code in both copies.
-fn best_condition(
+fn scale_counts(f: &mut Function<'_>, blocks: impl Iterator<Item = Block>, share: Share) {
+    let insts: Vec<Inst> = blocks.flat_map(|block| f.body.insts(block)).collect();
+    insts.into_iter().for_each(|inst| share.scale_counts(f.body, inst));
+}
+
+/// The one that leaves the least code in both copies.
+fn best_choice(
     f: &Function<'_>,
     loops: &LoopInfo,
     dominators: &Dominators,
     shape: LoopShape,
     limit: u64,
-) -> Option<Value> {
+) -> Option<Choice> {
     let (blocks, properties) = (loops.blocks(shape.id), LoopProperties::of(f.body, loops, shape.id));
     require(!properties.has("llvm.loop.unswitch.nontrivial.disable") && !properties.forbids_unforced())?;
     let whole = size::of_blocks(f, blocks);
     require(whole <= MAX_SIZE_FACTOR * limit && can_copy(f, blocks))?;
-    // What only one edge leads to is needed in only one of the loops.
-    let size_behind = |to: Block| {
-        let is_behind = |&&block: &&Block| f.body.single_predecessor(to).is_some() && dominators.dominates(to, block);
-        blocks.iter().filter(is_behind).map(|&block| size::of_blocks(f, &[block])).sum::<u64>()
-    };
-    let branches = blocks.iter().filter_map(|&block| f.body.as_cond_br(end_of(f.body, block)));
-    let candidates = branches.flat_map(|(condition, if_true, if_false)| {
+    let ends = blocks.iter().map(|&block| end_of(f.body, block));
+    let branches = ends.filter_map(|branch| Some((branch, f.body.as_cond_br(branch)?)));
+    let candidates = branches.flat_map(|(branch, (condition, if_true, if_false))| {
         [(true, if_true, if_false), (false, if_false, if_true)].map(|(outcome, needs_all, other)| {
             let (parts, is_whole) = invariant_parts(f, loops, shape, condition, outcome);
             let &(part, _) = parts.first()?;
-            let saved = size_behind(needs_all) + if is_whole { size_behind(other) } else { 0 };
-            Some((whole - saved, part))
+            let targets = [Some(needs_all), is_whole.then_some(other)];
+            let one_sided = targets.map(|target| target.filter(|&it| f.body.single_predecessor(it).is_some()));
+            let weights = f.weights(branch).filter(|_| is_whole).map(|weights| [weights[0], weights[1]]);
+            let choice = Choice { condition: part, weights, one_sided };
+            let shared = blocks.iter().filter(|&&block| choice.is_in_both_loops(dominators, block));
+            Some((shared.map(|&block| size::of_blocks(f, &[block])).sum::<u64>(), choice))
         })
     });
     let best = candidates.flatten().filter(|&(shared, _)| shared < limit).min_by_key(|&(shared, _)| shared);
-    best.map(|(_, condition)| condition)
+    best.map(|(_, choice)| choice)
 }
