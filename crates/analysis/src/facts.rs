@@ -76,6 +76,11 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// For the steps of a recurrence. A guard speaks only of the present iteration.
+    fn in_any_iteration(&self) -> Facts<'a> {
+        Facts { at: None, ..*self }
+    }
+
     /// Without dominators, only the branch into a block's own single predecessor chain counts.
     pub fn with_dominators(self, dominators: &'a Dominators) -> Facts<'a> {
         Facts { dominators: Some(dominators), ..self }

@@ -298,7 +298,7 @@ impl Facts<'_> {
         use BinaryOp::*;
         let recurrence = as_recurrence(self.body, phi)?;
         self.note_operands(recurrence.update);
-        let (anywhere, flags) = (Facts { at: None, ..*self }, self.body.flags(recurrence.update));
+        let (anywhere, flags) = (self.in_any_iteration(), self.body.flags(recurrence.update));
         let depth = (depth + 1).max(MAX_DEPTH - 2);
         let start = anywhere.bits(recurrence.start, depth);
         let step = if start.is_unknown() { return None } else { anywhere.bits(recurrence.step, depth) };

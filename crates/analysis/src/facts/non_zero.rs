@@ -281,7 +281,7 @@ impl Facts<'_> {
                     [first.start, second.start].iter().all(|start| start.as_inst().is_none());
                 (in_step
                     && are_constants_or_arguments
-                    && self.injective_inputs(first.update, second.update, MAX_DEPTH)? == (a, b))
+                    && self.in_any_iteration().injective_inputs(first.update, second.update, MAX_DEPTH)? == (a, b))
                     .then_some((first.start, second.start))
             }
             _ => None,

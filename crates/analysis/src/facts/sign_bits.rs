@@ -145,8 +145,7 @@ impl Facts<'_> {
                 if let Some(loop_) = as_recurrence(self.body, value)
                     && matches!(loop_.op, Shl | LShr | Mul | UDiv) =>
             {
-                let anywhere =
-                    |operand, or_zero| Facts { at: None, ..*self }.power_of_two(operand, or_zero, MAX_DEPTH - 2);
+                let anywhere = |operand, or_zero| self.in_any_iteration().power_of_two(operand, or_zero, MAX_DEPTH - 2);
                 depth < MAX_DEPTH - 2
                     && keeps_bits(loop_.update)
                     && anywhere(loop_.start, or_zero)

@@ -75,16 +75,19 @@ impl Memory<'_> {
         if a.base == b.base {
             return self.overlap_at(b.offset.wrapping_sub(a.offset), a, b);
         }
-        // Two pointers that may each be null, as those of empty vectors are, have only their other objects in common.
-        let may_both_be_null = a.object.origin == Origin::Null && a.other.is_some() && b.other.is_some();
-        if a.object.value == b.object.value && !may_both_be_null {
+        let shares_object = a.object.value == b.object.value;
+        if shares_object {
             let by_address = self.overlap_by_terms(a, b);
             if by_address != Overlap::May {
                 return by_address;
             }
-        } else if a.objects().all(|own| b.objects().all(|other| self.are_distinct(own, other))) {
+        }
+        // Two pointers that may each be null, as those of empty vectors are, may have nothing else in common.
+        let may_differ = !shares_object || a.object.origin == Origin::Null && a.other.is_some() && b.other.is_some();
+        if may_differ && a.objects().all(|own| b.objects().all(|other| self.are_distinct(own, other))) {
             return Overlap::No;
-        } else if self.is_same_computation(a.base, b.base) {
+        }
+        if !shares_object && self.is_same_computation(a.base, b.base) {
             return self.overlap_at(b.offset.wrapping_sub(a.offset), a, b);
         }
         let is_apart = a.tag.zip(b.tag).is_some_and(|(a, b)| !self.types_may_alias(a, b))

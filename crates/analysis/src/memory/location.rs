@@ -121,9 +121,14 @@ impl Location {
         Location { scopes: Attachments::default(), ..*self }
     }
 
+    /// For an address that only some paths compute in this way.
+    pub fn without_bounds(&self) -> Location {
+        Location { has_base_in_bounds: false, ..*self }
+    }
+
     /// The same bytes, as accessed in any way.
     pub fn untyped(&self) -> Location {
-        Location { tag: None, ..self.without_scopes() }
+        Location { tag: None, ..self.without_scopes().without_bounds() }
     }
 }
 

@@ -177,7 +177,10 @@ pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
     }
     // Users that repeat the instruction go with it.
     let is_repeat = |user: Inst| {
-        body.def(user) == body.def(inst) && body.ty(user) == body.ty(inst) && body.flags(user) == body.flags(inst)
+        body.def(user) == body.def(inst)
+            && body.ty(user) == body.ty(inst)
+            && body.flags(user) == body.flags(inst)
+            && body.attachments(user) == body.attachments(inst)
     };
     let is_only_user = phis().all(|phi| body.users(phi).all(is_repeat));
     let repeats: Operands = body.users(phi).take_while(|_| is_only_user).map(Value::from).collect();

@@ -184,6 +184,7 @@ impl Sweep<'_, '_> {
         budget: &mut Budget,
     ) -> Option<()> {
         let body = &*self.f.body;
+        let start = &Query { location: start.location.without_bounds(), ..*start };
         paths.pending.push((source, self.translate_query(start, join, source)?));
         let mut rescanned = cfg::Blocks::new();
         while let Some((block, query)) = paths.pending.pop() {

@@ -41,7 +41,9 @@ impl Sweep<'_, '_> {
     /// The same load at another address.
     pub(super) fn relocated(&self, query: &Query, pointer: Value, offset: i64) -> Query {
         let old = query.location;
-        let mut location = self.ssa.memory(self.f.view()).locate(pointer, old.extent).part(offset, old.extent);
+        let location = self.ssa.memory(self.f.view()).locate(pointer, old.extent);
+        // Paths that meet share what is found for an address, whatever flags each has on it.
+        let mut location = location.part(offset, old.extent).without_bounds();
         (location.tag, location.scopes) = (old.tag, old.scopes);
         location.is_constant |= old.is_constant;
         Query { location, ..*query }
