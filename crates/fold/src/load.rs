@@ -51,6 +51,10 @@ impl Folder<'_> {
 
     /// What a load gives `offset` bytes into an object that holds `contents` and nothing else.
     pub fn load_from(&self, contents: Const, ty: Type, offset: i64) -> Option<Const> {
+        self.bytes_at(contents, ty, offset).filter(|&loaded| self.module.can_name_anywhere(loaded))
+    }
+
+    fn bytes_at(&self, contents: Const, ty: Type, offset: i64) -> Option<Const> {
         if self.ty(contents) == ty && offset == 0 {
             return Some(contents);
         }

@@ -239,13 +239,23 @@ impl Module {
         self[id].linkage.is_interposable() || (!self[id].dso_local && by_loader())
     }
 
-    /// Whether the code of a function may also stand in one of this comdat. It may not if its blocks have addresses, or
-    /// if it names a local symbol of another comdat, which the linker may discard.
+    /// Whether only its own comdat may name a global, since the linker may discard that for another file's.
+    fn is_private_to_comdat(&self, id: GlobalId) -> bool {
+        self[id].comdat.is_some() && self[id].linkage.is_local()
+    }
+
+    /// Whether a constant may be carried into any function.
+    pub fn can_name_anywhere(&self, constant: Const) -> bool {
+        let mut is_free = true;
+        self.ctx.globals_in(constant, |id| is_free &= !self.is_private_to_comdat(id));
+        is_free
+    }
+
+    /// Whether the code of a function may also stand in one of this comdat. Blocks with addresses cannot be copied.
     pub fn can_copy_code(&self, id: GlobalId, comdat: Option<ComdatId>) -> bool {
         let Some(body) = self.body(id) else { return false };
         let own = self[id].comdat;
-        let is_private_part = |global: &Global| global.comdat == own && global.linkage.is_local();
-        let names_private_part = || body.references().iter().any(|it| is_private_part(&self[it.global]));
+        let names_private_part = || body.references().iter().any(|it| self.is_private_to_comdat(it.global));
         body.blocks().all(|block| !body.is_address_taken(block))
             && (own.is_none() || own == comdat || !names_private_part())
     }

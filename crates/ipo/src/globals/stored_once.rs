@@ -53,6 +53,7 @@ fn only_address(module: &Module, id: GlobalId, usage: &Usage) -> Option<Const> {
         let value = value.as_const().filter(|&value| to == address && ctx.const_type(value) == Type::PTR)?;
         require(ctx.is_zero(value) || *found.get_or_insert(value) == value)?;
     }
+    require(module.can_name_anywhere(found?))?;
     // Another thread would name another variable.
     found.filter(|&value| ctx.as_global(value).is_some_and(|target| module[target].thread_local == ThreadLocal::No))
 }

@@ -128,7 +128,7 @@ impl Links {
             if let Some(initializer) = module.definitive_initializer(id).filter(|_| !module[id].value_type.is_target())
             {
                 let mut cell = Cell::EMPTY;
-                cell.known = Lattice::of_constant(ctx, initializer);
+                cell.known = for_others(module, Lattice::of_constant(ctx, initializer));
                 links.shared[id] = Some(Shared { cell, readers: Vec::new() });
             }
         }
@@ -198,7 +198,7 @@ impl Links {
             let count = f.ctx.signature(f.module[id].value_type).params.len();
             for (index, &arg) in f.body.call_args(inst)[..count].iter().enumerate() {
                 let is_plain = f.body.ty(arg) != Type::TOKEN && !is_copied(f, inst, index);
-                let known = if is_plain { solver.at(f, arg, inst) } else { Lattice::Anything };
+                let known = if is_plain { for_others(f.module, solver.at(f, arg, inst)) } else { Lattice::Anything };
                 findings.push(Finding::For(callee, News::Argument(Value::arg(index), known)));
             }
         }
@@ -206,7 +206,7 @@ impl Links {
         let is_access = matches!(f.body.op(inst), Op::Load(_) | Op::Store(_));
         let shared = self.shared[id].as_ref().filter(|_| is_access == f.module[id].as_variable().is_some())?;
         if let Some(value) = written.filter(|_| !shared.cell.known.is_anything()) {
-            findings.push(Finding::Write(id, f.body.ty(value), solver.at(f, value, inst)));
+            findings.push(Finding::Write(id, f.body.ty(value), for_others(f.module, solver.at(f, value, inst))));
         }
         (written.is_none() && f.body.ty(inst) != Type::VOID).then_some((id, &shared.cell.known))
     }
@@ -266,4 +266,15 @@ pub(super) fn accessing_globals(ctx: &Context, attrs: AttrList) -> AttrList {
         return attrs;
     }
     ctx.update_attrs(attrs, |attrs| attrs.function = ctx.with_attr(attrs.function, Attr::memory(new)))
+}
+
+/// What another function may be told of a value.
+fn for_others(module: &Module, known: Lattice) -> Lattice {
+    match known {
+        Lattice::Constant(constant) | Lattice::Guess(constant) if !module.can_name_anywhere(constant) => {
+            Lattice::Anything
+        }
+        Lattice::Fields(fields) => Lattice::Fields(fields.into_iter().map(|field| for_others(module, field)).collect()),
+        known => known,
+    }
 }

@@ -130,7 +130,9 @@ fn find_candidates(module: &Module, callers: &[GlobalId]) -> Vec<Candidate> {
                 parameters[callee].get_or_insert_with(|| telling_parameters(module, callee).unwrap_or_default());
             let constant = |&index: &usize| Some((index, body.operand(call, index).as_const()?));
             let mut constants: Constants = telling.iter().filter_map(constant).collect();
-            constants.retain(|&mut (_, constant)| is_telling_constant(module, constant));
+            constants.retain(|&mut (_, constant)| {
+                is_telling_constant(module, constant) && module.can_name_anywhere(constant)
+            });
             // Calls that pass one function share a copy, whatever numbers they pass.
             if constants.iter().any(|it| as_function(module, it.1).is_some()) {
                 constants.retain(|it| as_function(module, it.1).is_some());
