@@ -91,7 +91,7 @@ impl OptLevel {
             pass("adce"),
             thorough(second_loop_passes()),
             only_if(self.may_unroll(), pass("loop-unroll")),
-            after(&["loop-idiom", "loop-unroll"], [combine(), pass_with("early-cse", &["memssa"])]),
+            after(&["loop-idiom"], [combine(), pass_with("early-cse", &["memssa"])]),
             after(&["loop-idiom", "loop-deletion"], [combine(), pass("dse")]),
             pass("div-rem-pairs"),
             late_simplifycfg(),

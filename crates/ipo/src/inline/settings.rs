@@ -6,6 +6,15 @@ use hone_ir::{Attr, AttrKind, AttrList, AttrSet, AttrSetData, Body, Context, Glo
 use super::features;
 use crate::attributes::has_cycle;
 
+/// A callee that has one of these stays a function.
+const KEYWORDS_OF_OWN_FRAME: [AttrKind; 3] = [AttrKind::OptNone, AttrKind::ReturnsTwice, AttrKind::HybridPatchable];
+const STRINGS_OF_OWN_FRAME: [&[u8]; 4] = [
+    b"loader-replaceable",
+    b"marked_for_windows_hot_patching",
+    b"instrument-function-entry",
+    b"instrument-function-exit",
+];
+
 /// What an attribute asks before a callee is inlined by choice.
 #[derive(PartialEq)]
 enum Demand {
@@ -14,8 +23,6 @@ enum Demand {
     Same,
     /// If the callee has it, so does the caller.
     InCaller,
-    /// A callee that has it stays a function.
-    OwnFrame,
 }
 
 /// When the caller has an attribute after inlining.
@@ -64,7 +71,6 @@ fn keyword_rule(kind: AttrKind) -> (Demand, Merge) {
         }
         StrictFp | NullPointerIsValid => (Demand::InCaller, Merge::Either),
         NoImplicitFloat | NoRedZone | SpeculativeLoadHardening => (Demand::Nothing, Merge::Either),
-        OptNone | ReturnsTwice | HybridPatchable => (Demand::OwnFrame, Merge::Caller),
         _ => (Demand::Nothing, Merge::Caller),
     }
 }
@@ -102,10 +108,6 @@ fn string_rule(key: &[u8], is_false: impl Fn() -> bool) -> (Demand, Merge) {
         }
         b"stack-probe-size" | b"stack-protector-buffer-size" => (Demand::Nothing, Merge::Least),
         b"min-legal-vector-width" => (Demand::Nothing, Merge::Greatest),
-        b"loader-replaceable"
-        | b"marked_for_windows_hot_patching"
-        | b"instrument-function-entry"
-        | b"instrument-function-exit" => (Demand::OwnFrame, Merge::Caller),
         key if key.starts_with(b"no-builtin") => (Demand::InCaller, Merge::Either),
         _ => (Demand::Nothing, Merge::Caller),
     }
@@ -125,6 +127,11 @@ fn only_in<'s>(set: &'s AttrSetData, other: &AttrSetData) -> impl Iterator<Item 
     })
 }
 
+fn needs_own_frame(ctx: &Context, attrs: &AttrSetData) -> bool {
+    let is_set = |(key, value)| STRINGS_OF_OWN_FRAME.contains(&&ctx[key]) && ctx[value] != *b"false";
+    KEYWORDS_OF_OWN_FRAME.into_iter().any(|kind| attrs.has(kind)) || attrs.strings().any(is_set)
+}
+
 /// Whether the attributes allow inlining by choice.
 pub(crate) fn agree(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
     let (ours, theirs) = (ctx.function_attrs(caller), ctx.function_attrs(callee));
@@ -134,15 +141,14 @@ pub(crate) fn agree(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
             && only_in(ours, theirs).all(|attr| demand(attr) != Demand::Same)
             && (have_same_strings(ours, theirs) || features::agree(ctx, caller, callee))
     };
-    theirs.iter().all(|attr| demand(attr) != Demand::OwnFrame)
-        && (ctx[caller].function == ctx[callee].function || are_alike())
+    !needs_own_frame(ctx, theirs) && (ctx[caller].function == ctx[callee].function || are_alike())
 }
 
 /// Whether an access of the callee would mean the same in the caller, and be checked by the same sanitizers.
 pub(crate) fn agree_on_accesses(ctx: &Context, caller: AttrList, callee: AttrList) -> bool {
     let (ours, theirs) = (ctx.function_attrs(caller), ctx.function_attrs(callee));
     let demand = |attr: &Attr| attr.kind().map_or(Demand::Nothing, |kind| keyword_rule(kind).0);
-    only_in(theirs, ours).all(|attr| !matches!(demand(attr), Demand::Same | Demand::InCaller))
+    only_in(theirs, ours).all(|attr| demand(attr) == Demand::Nothing)
         && only_in(ours, theirs).all(|attr| demand(attr) != Demand::Same)
 }
 
@@ -154,7 +160,7 @@ pub(super) fn differ(ctx: &Context, first: AttrList, second: AttrList) -> bool {
     let (first, second) = (ctx.function_attrs(first), ctx.function_attrs(second));
     let matters = |attr: &&Attr| match attr.kind() {
         Some(AttrKind::OptSize | AttrKind::MinSize | AttrKind::MustProgress) => true,
-        Some(kind) => keyword_rule(kind).0 != Demand::Nothing,
+        Some(kind) => keyword_rule(kind).0 != Demand::Nothing || KEYWORDS_OF_OWN_FRAME.contains(&kind),
         None => false,
     };
     !have_same_strings(first, second) || !first.iter().filter(matters).eq(second.iter().filter(matters))

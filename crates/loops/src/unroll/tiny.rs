@@ -10,11 +10,14 @@ use hone_ir::{BinaryOp, Inst, Op, Value};
 /// A loop may also run its test once more than that.
 const MAX_ITERATIONS: u64 = 4;
 pub const MAX_COUNT: u64 = MAX_ITERATIONS + 1;
+/// A larger function is not inlined by its price, and is cleaned up once after the loop passes.
+const MAX_FUNCTION: usize = 400;
 /// How many users of a counter are looked at.
 const MAX_USERS: usize = 8;
 
 pub fn may_have_tiny_loop(f: &Function<'_>) -> bool {
-    f.body.blocks().flat_map(|block| f.body.phis(block)).any(|phi| counts_to_few(f, phi))
+    f.body.inst_count() <= MAX_FUNCTION
+        && f.body.blocks().flat_map(|block| f.body.phis(block)).any(|phi| counts_to_few(f, phi))
 }
 
 fn counts_to_few(f: &Function<'_>, phi: Inst) -> bool {
