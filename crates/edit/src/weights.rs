@@ -2,7 +2,7 @@
 
 pub use hone_analysis::profile::Weights;
 use hone_analysis::profile::{self, BRANCH_WEIGHTS};
-use hone_ir::{Body, Inst, Md, MdKind, Type};
+use hone_ir::{Block, Body, Inst, Md, MdKind, Type};
 
 use crate::Function;
 
@@ -67,5 +67,13 @@ impl Function<'_> {
         let &[if_true, if_false] = &self.weights(branch)?[..] else { return None };
         let is_lopsided = if_true.max(if_false) > 99 * if_true.min(if_false);
         (is_lopsided && self.body.metadata(branch, MdKind::UNPREDICTABLE).is_none()).then_some(if_true > if_false)
+    }
+
+    /// Whether the only way into a block is the other outcome of a predictable branch.
+    pub fn is_unlikely(&self, block: Block) -> bool {
+        self.body.single_predecessor(block).and_then(|from| self.body.last(from)).is_some_and(|branch| {
+            let targets = self.body.as_cond_br(branch).zip(self.predictable_outcome(branch));
+            targets.is_some_and(|((_, if_true, _), likely)| likely != (if_true == block))
+        })
     }
 }

@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 
 use hone_analysis::{BlockFrequencies, Dominators, LoopInfo, LoopShape, profile};
 use hone_edit::Function;
-use hone_ir::AttrKind;
+use hone_ir::{AttrKind, Block};
 
-/// Without a measurement, in iterations for each call of the function.
-const COLD_BELOW: f64 = 0.02;
+/// How many blocks above a loop are searched for a sign that it is cold.
+const MAX_DOMINATORS: usize = 32;
 /// A loop that was measured to have fewer iterations for each entry is short.
 const MIN_MEASURED_TRIPS: f64 = 5.0;
 
@@ -28,13 +28,18 @@ impl<'a> Heat<'a> {
     }
 
     pub fn is_cold(&self, f: &Function<'_>, shape: LoopShape) -> bool {
-        let iterations = || self.frequencies(f).of(shape.header);
-        match profile::entry_count(f.ctx, f.header) {
-            Some(calls) => calls as f64 * iterations() < 1.0,
-            None if f.attrs().has(AttrKind::Cold) => true,
-            // The blocks of such a cycle seem rarer than they are.
-            None => !self.loops.has_irreducible_cycle() && iterations() < COLD_BELOW,
+        if let Some(calls) = profile::entry_count(f.ctx, f.header) {
+            return calls as f64 * self.frequencies(f).of(shape.header) < 1.0;
         }
+        // Guessed frequencies would call any loop cold that comes after a dozen checks.
+        let above = std::iter::successors(Some(shape.preheader), |&block| self.dominators.immediate(block));
+        f.attrs().has(AttrKind::Cold) || above.take(MAX_DOMINATORS).any(|block| self.is_rare(f, block))
+    }
+
+    /// Whether a block handles an exception, or is the unlikely side of a branch. To leave a loop is not rare.
+    fn is_rare(&self, f: &Function<'_>, block: Block) -> bool {
+        let stays = |from: Block| self.loops.loop_of(from).is_none_or(|of| self.loops.contains(of, block));
+        f.body.pad(block).is_some() || f.is_unlikely(block) && f.body.predecessors(block).all(stays)
     }
 
     /// Only a measurement shows this.

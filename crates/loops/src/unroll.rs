@@ -199,6 +199,10 @@ impl Candidate<'_> {
         count.saturating_mul(self.size - OVERHEAD).saturating_add(OVERHEAD)
     }
 
+    fn has_call(&self, scev: ScalarEvolution<'_>) -> bool {
+        scev.loops.insts(scev.f.body, self.shape.id).any(|inst| size::is_real_call(scev.f.body, inst))
+    }
+
     fn exit(&self, scev: ScalarEvolution<'_>, branch: Inst) -> Option<Exit> {
         scev.staying_condition(self.shape.id, branch).map(|(_, stays)| Exit { branch, stays })
     }
@@ -216,6 +220,8 @@ impl Candidate<'_> {
         });
         let count = bound.or(exact)?.checked_add(1)?;
         require(count <= options.max_full_count && hints.factor.is_none_or(|factor| factor >= count))?;
+        // Beside a call, the test and the branch hardly count.
+        let threshold = if !hints.is_requested && self.has_call(scev) { threshold / 2 } else { threshold };
         let pays = count == 1
             || self.unrolled(count) < threshold
             || count <= MAX_ESTIMATED && pays_by_folding(f, scev, shape, count, size, threshold);
@@ -233,8 +239,7 @@ impl Candidate<'_> {
         let scev = f.scev(cache);
         let Candidate { shape, options, ref hints, partial_size: limit, .. } = *self;
         require(self.unrolled(2) <= limit)?;
-        let has_call = || scev.loops.insts(scev.f.body, shape.id).any(|inst| size::is_real_call(scev.f.body, inst));
-        require(hints.is_requested || !f.wants_small_code() && !has_call())?;
+        require(hints.is_requested || !f.wants_small_code() && !self.has_call(scev))?;
         let exit = self.exit(scev, end_of(scev.f.body, shape.latch))?;
         let last = scev.exit_counts(shape.id).last().filter(|count| count.branch == exit.branch)?.exact?;
         require(hints.is_requested || !heat.is_cold(f, shape) && !heat.is_short(f, shape))?;

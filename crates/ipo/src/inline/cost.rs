@@ -30,15 +30,6 @@ pub(super) fn price(f: &Function<'_>, body: &Body, inst: Inst) -> i64 {
     }
 }
 
-/// Whether the weights of the branch to a call mark it as rare.
-fn is_unlikely(f: &Function<'_>, call: Inst) -> bool {
-    let block = f.body.block_of(call);
-    f.body.single_predecessor(block).and_then(|from| f.body.last(from)).is_some_and(|branch| {
-        let targets = f.body.as_cond_br(branch).zip(f.predictable_outcome(branch));
-        targets.is_some_and(|((_, if_true, _), likely)| likely != (if_true == block))
-    })
-}
-
 /// The price below which a callee is inlined at this call, if the call has this heat. It is least for a cold one.
 pub(super) fn threshold(
     f: &Function<'_>,
@@ -66,7 +57,7 @@ pub(super) fn threshold(
         match heat {
             Heat::Hot => base * HOT_FACTOR,
             Heat::Frequent => (base * 7 / 3).max(usual),
-            _ if heat == Heat::Cold || attrs.has(AttrKind::Cold) || is_unlikely(f, call) => cold,
+            _ if heat == Heat::Cold || attrs.has(AttrKind::Cold) || f.is_unlikely(f.body.block_of(call)) => cold,
             Heat::Repeated => (base * 3 / 2).max(usual),
             Heat::Seldom => (usual / 2).max(cold),
             _ => usual,
