@@ -61,7 +61,9 @@ pub fn unpack_sources() -> Result<()> {
 /// A hash of all that a module is made from.
 fn fingerprint(program: &Program) -> Result<String> {
     let inputs = match program.language {
-        Language::C => vec![format!("{}.c", program.driver), "sources/Cargo.lock".into()],
+        Language::C => {
+            vec![format!("{}.c", program.driver), "sources/Cargo.lock".into(), "include/nlopt_config.h".into()]
+        }
         Language::Cxx => vec![format!("{}.cpp", program.driver)],
         Language::Rust => {
             ["src/main.rs", "Cargo.toml", "Cargo.lock"].map(|file| format!("{}/{file}", program.driver)).into()

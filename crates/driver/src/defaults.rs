@@ -73,7 +73,7 @@ impl OptLevel {
         let thorough = |element| only_if(self.is_thorough(), element);
         let passes = [
             pass("correlated-propagation"),
-            thorough(pass("constraint-elimination")),
+            thorough(pass_with("constraint-elimination", &["on-evidence"])),
             thorough(pass("aggressive-instcombine")),
             pass("tailcallelim"),
             thorough(pass("reassociate")),
@@ -84,7 +84,7 @@ impl OptLevel {
             thorough(pass("gvn")),
             pass("memcpyopt"),
             pass("lower-constant-intrinsics"),
-            thorough(after(&["loop-rotate", "licm"], [pass("sccp")])),
+            thorough(after(&["loop-rotate", "licm"], [pass_with("sccp", &["on-evidence"])])),
             combine(),
             pass("drop-unnecessary-assumes"),
             pass("dse"),

@@ -176,10 +176,10 @@ impl Memory<'_> {
     #[inline]
     pub fn locate(&self, pointer: Value, extent: Extent) -> Location {
         let (base, offset) = self.strip_offset(pointer);
-        let is_in_bounds = || self.body.flags(pointer).contains(Flags::INBOUNDS);
-        let has_base_in_bounds =
-            matches!(self.body.def(pointer), (Op::Gep(_), &[from, ..]) if from == base && is_in_bounds());
-        Location { offset, extent, has_base_in_bounds: has_base_in_bounds && offset > 0, ..self.locate_base(base) }
+        let has_base_in_bounds = offset > 0
+            && matches!(self.body.def(pointer), (Op::Gep(_), &[from, ..]) if from == base)
+            && self.body.flags(pointer).contains(Flags::INBOUNDS);
+        Location { offset, extent, has_base_in_bounds, ..self.locate_base(base) }
     }
 
     /// Many addresses share a base, so that is what the cache holds.
