@@ -4,6 +4,7 @@ use crate::check::CLEANUP_PASSES;
 use crate::corpus::{self, Program};
 use crate::measure::{Cost, Table, best_of, count_instructions, geometric_mean, measure, print_row, scratch_dir};
 use crate::process::{Tools, capture, root};
+use crate::results::Level;
 use anyhow::{Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,14 +20,20 @@ pub struct Options {
     /// In `growth`, the shapes to try (default: all)
     #[arg(long, value_delimiter = ',')]
     shapes: Vec<String>,
+    /// In `loops`, the kernels to time (default: all)
+    #[arg(long, value_delimiter = ',')]
+    kernels: Vec<String>,
     /// Runs of each command, of which the best counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     /// In `results`, also count the instructions that each program runs, which needs valgrind
     #[arg(long)]
     instructions: bool,
+    /// In `results`, optimize at -O3 for x86-64-v3 instead of at -O2 for x86-64
+    #[arg(long)]
+    v3: bool,
     /// Count hone's own machine instructions on one thread instead of timing it, which needs valgrind
-    #[arg(long, conflicts_with_all = ["shapes", "runs", "instructions"])]
+    #[arg(long, conflicts_with_all = ["shapes", "kernels", "runs", "instructions", "v3"])]
     count: bool,
     #[command(flatten)]
     tools: Tools,
@@ -100,20 +107,26 @@ pub fn bench(options: &Options) -> Result<()> {
     }
     let mut names = options.cases.clone();
     let is_all = names.is_empty();
-    let [startup, results, builds, growth] = ["startup", "results", "builds", "growth"]
+    let [startup, results, loops, builds, growth] = ["startup", "results", "loops", "builds", "growth"]
         .map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
     let cases = if is_all || !names.is_empty() { crate::select(CASES, |case| case.name, &names)? } else { Vec::new() };
     let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
     let (tools, runs) = (options.tools.folder()?, options.runs);
     let hone = tools.join("hone");
-    corpus::build(&programs)?;
+    if !cases.is_empty() || results || builds {
+        corpus::build(&programs)?;
+    }
     fs::create_dir_all(scratch_dir())?;
     cases.iter().try_for_each(|case| run_case(&hone, case, &programs, runs))?;
     if startup {
         measure_startup(&hone)?;
     }
     if results {
-        crate::results::results(&hone, &programs, runs, options.instructions)?;
+        let level = if options.v3 { Level::V3 } else { Level::PLAIN };
+        crate::results::results(&hone, &programs, level, runs, options.instructions)?;
+    }
+    if loops {
+        crate::loops::loops(&hone, &options.kernels)?;
     }
     if builds {
         crate::builds::compare(&tools, &programs, runs)?;

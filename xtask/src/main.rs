@@ -6,6 +6,7 @@ mod builds;
 mod check;
 mod corpus;
 mod growth;
+mod loops;
 mod measure;
 mod packages;
 mod process;
