@@ -28,7 +28,7 @@ pub struct Comparison {
     pub verdict: Verdict,
 }
 
-fn read(ctx: &Context, text: &[u8], what: &str) -> Result<Module, String> {
+pub(crate) fn read(ctx: &Context, text: &[u8], what: &str) -> Result<Module, String> {
     let module = hone_text::read(ctx, text, what.as_bytes(), &hone_upgrade::Target::default())
         .map_err(|error| format!("cannot read {what}: {}", error.message))?;
     hone_verify::verify(&module).map_err(|failure| format!("{what} is invalid: {}", failure.rule))?;
@@ -37,7 +37,7 @@ fn read(ctx: &Context, text: &[u8], what: &str) -> Result<Module, String> {
 
 /// The interpreter recurses on calls. The pool keeps the readers off a caller's busy workers, and the thread keeps such
 /// a worker from taking on more and more jobs while it waits.
-fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().expect("a thread starts");
     let outcome = std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
     outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))

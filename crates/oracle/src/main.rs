@@ -1,17 +1,16 @@
 //! `hone-check`: the oracle's commands, which `cargo xtask check` and `cargo xtask fuzz` run.
 
 mod fuzz;
-mod tool;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use hone_oracle::{Comparison, Verdict, compare, generate};
+use hone_oracle::{Comparison, Runner, Tally, Target, Tool, Trial, Verdict, compare, generate};
 use rayon::prelude::*;
-use tool::Tool;
 
 #[derive(Parser)]
 #[command(name = "hone-check")]
@@ -42,9 +41,25 @@ enum Command {
         #[arg(long, default_value_t = 0)]
         seed: u64,
     },
+    /// Interpret the vectorizers' kernels before and after the passes
+    Kernels {
+        passes: String,
+        #[arg(long, default_value_t = 20)]
+        count: u64,
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// Also compile and run them
+        #[arg(long)]
+        compile: bool,
+    },
     /// Print the generated module of a seed
-    Generate { seed: u64 },
-    /// Try random pipelines on generated modules, and -O2 on csmith's programs
+    Generate {
+        seed: u64,
+        /// Print its kernels instead
+        #[arg(long)]
+        kernels: bool,
+    },
+    /// Try random pipelines on generated modules and kernels, and -O2 on csmith's programs
     Fuzz(fuzz::Options),
     /// End with status 0 if the passes go wrong on the file, as llvm-reduce wants
     #[command(hide = true)]
@@ -84,6 +99,25 @@ fn report(results: Vec<(String, Result<Vec<Comparison>>)>) -> ExitCode {
     ExitCode::from(u8::from(faults > 0))
 }
 
+fn check_kernels(tool: &Tool, passes: &str, seeds: Range<u64>, runner: Option<&Runner>) -> ExitCode {
+    let one = |seed: u64| {
+        let trial = Trial::new(seed, Target::of_seed(seed))?;
+        trial.judge(&tool.optimize(passes, trial.source.as_bytes())?, runner)
+    };
+    let (mut total, mut faults) = (Tally::default(), 0);
+    for (seed, result) in seeds.into_par_iter().map(|seed| (seed, one(seed))).collect::<Vec<_>>() {
+        match result {
+            Ok(tally) => total += tally,
+            Err(error) => {
+                println!("WRONG kernels {seed}: {error:#}");
+                faults += 1;
+            }
+        }
+    }
+    println!("{total}\n{faults} modules wrong or failed");
+    ExitCode::from(u8::from(faults > 0))
+}
+
 fn main() -> Result<ExitCode> {
     let Arguments { hone, runs, command } = Arguments::parse();
     let tool = Tool::new(hone);
@@ -96,8 +130,12 @@ fn main() -> Result<ExitCode> {
             let one = |seed: u64| (format!("module {seed}"), judge(&tool, &passes, generate(seed).as_bytes(), runs));
             report((seed..seed + count).into_par_iter().map(one).collect())
         }
-        Command::Generate { seed } => {
-            print!("{}", generate(seed));
+        Command::Kernels { passes, count, seed, compile } => {
+            let runner = compile.then(Runner::new).transpose()?;
+            check_kernels(&tool, &passes, seed..seed + count, runner.as_ref())
+        }
+        Command::Generate { seed, kernels } => {
+            print!("{}", if kernels { Trial::new(seed, Target::of_seed(seed))?.source } else { generate(seed) });
             ExitCode::SUCCESS
         }
         Command::Fuzz(options) => fuzz::fuzz(&tool, &options, runs)?,

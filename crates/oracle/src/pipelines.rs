@@ -35,3 +35,19 @@ pub fn random_pipeline(seed: u64, passes: &[String]) -> String {
     };
     (0..1 + seed % 6).map(pick).collect::<Vec<_>>().join(",")
 }
+
+/// A pipeline for kernels.
+pub fn vectorizing_pipeline(seed: u64) -> String {
+    let mut rng = Rng::with_seed(!seed);
+    let forced = format!("loop-vectorize<width={};interleave={}>", 1 << rng.u8(1..=4), rng.u8(1..=4));
+    match rng.u8(..12) {
+        0 | 1 => "loop-vectorize".into(),
+        2..=4 => forced,
+        5 => format!("{forced},instcombine,simplifycfg,slp-vectorizer,vector-combine"),
+        6 => "slp-vectorizer".into(),
+        7 => "slp-vectorizer,vector-combine,instcombine".into(),
+        8 | 9 => "default<O2>".into(),
+        10 => "default<O3>".into(),
+        _ => "default<Os>".into(),
+    }
+}

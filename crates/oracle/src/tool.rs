@@ -49,7 +49,7 @@ impl Tool {
     /// The names of its passes.
     pub fn passes(&self) -> Result<Vec<String>> {
         let list = String::from_utf8(pipe(Command::new(&self.path).arg("-print-passes"), &[])?)?;
-        Ok(hone_oracle::checkable_passes(&list))
+        Ok(crate::checkable_passes(&list))
     }
 
     /// The single passes that a pipeline stands for.

@@ -27,12 +27,23 @@ pub(super) struct Scopes {
 }
 
 /// An access with metadata.
-#[derive(PartialEq)]
 struct Mark {
     range: Range<usize>,
     how: ModRef,
     tag: Option<Md>,
     scopes: Scopes,
+}
+
+impl Mark {
+    /// Grows by a like mark that it touches, so that a walk over an array leaves one mark.
+    fn absorb(&mut self, other: &Mark) -> bool {
+        let touches = self.range.start <= other.range.end && other.range.start <= self.range.end;
+        let absorbs = touches && self.how == other.how && self.tag == other.tag && self.scopes == other.scopes;
+        if absorbs {
+            self.range = self.range.start.min(other.range.start)..self.range.end.max(other.range.end);
+        }
+        absorbs
+    }
 }
 
 /// Whether metadata says that two accesses are apart.
@@ -94,7 +105,7 @@ impl History {
         self.was_written |= writes;
         self.has_invariant_bytes |= is_invariant;
         self.is_in_group |= ctx.attachment(metadata, MdKind::INVARIANT_GROUP).is_some();
-        marks.retain(|mark| !self.marks.contains(mark));
+        marks.retain(|mark| !self.marks.iter_mut().any(|old| old.absorb(mark)));
         let has_room = self.marks.len() < MAX_MARKS;
         self.marks.extend(marks.into_iter().filter(|_| has_room));
         Ok(worst == Apart::No && has_room && !(self.is_in_group && self.was_written))

@@ -117,6 +117,7 @@ impl<'a> Machine<'a> {
                     self.call_unknown(name, attrs, body.attachments(call), ty, args)
                 }
                 (Some(intrinsic), _) => self.intrinsic(frame, call, intrinsic, &args),
+                _ if self.setup.is_kernel && name == b"halt_if" => self.halt_if(&args[0]),
                 (_, Some(name)) => self.library_call(name, ty, &args),
                 _ if name.starts_with(b"llvm.")
                     || name.starts_with(b"ilogb")

@@ -196,11 +196,16 @@ impl<'a> Machine<'a> {
 
     fn manner(&self, body: &Body, inst: Inst, access: Access, pointer: &Scalar) -> Manner {
         let (metadata, is_atomic) = (body.attachments(inst), self.is_meeting(access, pointer));
-        Manner { align: access.align, metadata, is_volatile: access.volatile, is_atomic }
+        Manner { align: access.align, metadata, is_volatile: access.volatile, is_atomic, is_bound: true }
     }
 
     fn load(&mut self, body: &Body, inst: Inst, access: Access, ty: Type, pointer: &Scalar) -> Step<Datum> {
-        let bytes = self.read(pointer, self.size(ty)?, self.manner(body, inst, access, pointer))?;
+        let mut manner = self.manner(body, inst, access, pointer);
+        if let Some(lanes) = self.picked_lanes(body, inst).filter(|_| access.is_unordered()) {
+            self.read_lanes(pointer, ty, &lanes, manner)?;
+            manner.is_bound = false;
+        }
+        let bytes = self.read(pointer, self.size(ty)?, manner)?;
         if access.volatile {
             self.note_volatile("volatile load", pointer, &[])?;
         }

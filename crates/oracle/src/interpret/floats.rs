@@ -10,6 +10,8 @@ use super::{Machine, Step, unsupported};
 const NEAREST: Round = Round::NearestTiesToEven;
 /// The flags that allow an operation to be rewritten together with others that have such a flag.
 const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
+/// A thousand whole numbers below this have the same sum in any order, even as `float`.
+const SMALL: f64 = 16384.0;
 
 fn number(ty: Type, scalar: &Scalar) -> Option<Float> {
     Some(Float::from_bits(ty.float_format()?, scalar.bits.to_u128()?))
@@ -81,6 +83,15 @@ impl Machine<'_> {
         x: &[&Scalar],
     ) -> Scalar {
         if !flags.intersects(REWRITES) {
+            return result;
+        }
+        if self.setup.is_kernel {
+            // Kernels allow rewrites only of short sums and products, which are exact on small whole numbers.
+            let is_small = |value: Float| value.to_f64().abs() < SMALL && value.to_f64().fract() == 0.0;
+            let operands = x.iter().filter_map(|operand| number(types[0], operand));
+            if !operands.chain(number(types[1], &result)).all(is_small) {
+                result.grade = result.grade.max(Grade::Chosen);
+            }
             return result;
         }
         let magnitude = |ty: Type, scalar: &Scalar| number(ty, scalar)?.abs().to_int_bits().to_u128();
@@ -163,7 +174,7 @@ impl Machine<'_> {
         let mut result =
             self.rounded(Some(value.to_int_bits()), !matches!(intrinsic, Fabs | Copysign), flags, types, x)?;
         let is_open = match intrinsic {
-            Fmuladd => true,
+            Fmuladd => a.mul(float(1), NEAREST).value.add(float(2), NEAREST).value.bits() != value.bits(),
             Minnum | Maxnum => a.is_zero() && float(1).is_zero() || a.is_signaling() || float(1).is_signaling(),
             _ => false,
         };

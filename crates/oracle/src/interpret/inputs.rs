@@ -22,6 +22,8 @@ const NOTABLE_FLOATS: &[f64] =
 /// What all runs of a function have in common.
 pub(crate) struct Setup {
     pub is_main: bool,
+    /// Whether the function is a generated kernel, whose inputs are given.
+    pub is_kernel: bool,
     addresses: Map<Symbol, u64>,
     /// Variables that both modules have, with whether other modules can reach them.
     variables: Vec<(Symbol, bool)>,
@@ -62,6 +64,7 @@ impl Setup {
         let attrs = source[id].attrs();
         Setup {
             is_main,
+            is_kernel: false,
             addresses,
             variables: variables.into_iter().map(|id| (source[id].name(), !source[id].linkage.is_local())).collect(),
             attrs,

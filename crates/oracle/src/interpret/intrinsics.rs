@@ -1,19 +1,13 @@
 //! Intrinsics, and the functions of the C library whose meaning passes rely on.
 
-use hone_ir::{Align, ApInt, BinaryOp, Flags, Inst, Intrinsic, Op, Type};
+use hone_ir::{Align, ApInt, Flags, Inst, Intrinsic, Type};
 
 use super::control::Frame;
 use super::datum::{Datum, Grade, Scalar};
 use super::integers::{self, outcome};
 use super::memory::{Byte, Kind, Life, Manner};
+use super::vectors::Reduction;
 use super::{Machine, Step, require, unsupported};
-
-/// How a reduction takes in one more lane.
-#[derive(Clone, Copy)]
-enum Reduction {
-    Binary(BinaryOp),
-    Intrinsic(Intrinsic),
-}
 
 impl<'a> Machine<'a> {
     pub(super) fn intrinsic(&mut self, frame: &Frame<'a>, call: Inst, which: Intrinsic, args: &[Datum]) -> Step<Datum> {
@@ -37,6 +31,8 @@ impl<'a> Machine<'a> {
                 };
                 self.transfer(which, args, [manner(0), manner(1)])?;
             }
+            MaskedLoad | MaskedGather => return self.masked_load(body, call, args),
+            MaskedStore | MaskedScatter => self.masked_store(body, call, args)?,
             NoaliasScopeDecl => {
                 let list = self.ctx.as_metadata(body.operand(call, 0));
                 self.memory.promises.declare_scopes(list.map_or(&[], |list| self.ctx.md_operands(list)));
@@ -71,25 +67,11 @@ impl<'a> Machine<'a> {
             };
             return Ok(Datum::Many(vec![field(|pair| pair.0)?, field(|pair| ApInt::from_bool(pair.1))?]));
         }
-        let mut reduce = |step: Reduction| {
-            let (first, rest) = args[0].members().split_first().expect("a vector has a lane");
-            rest.iter().try_fold(first.clone(), |sum, lane| match step {
-                Reduction::Binary(op) => self.compute(Op::Binary(op), ty, flags, &[ty, ty], &[sum, lane.clone()]),
-                Reduction::Intrinsic(which) => self.pure_intrinsic(which, ty, flags, &[ty, ty], &[sum, lane.clone()]),
-            })
-        };
-        match which {
-            VectorReduceAdd => return reduce(Reduction::Binary(BinaryOp::Add)),
-            VectorReduceMul => return reduce(Reduction::Binary(BinaryOp::Mul)),
-            VectorReduceAnd => return reduce(Reduction::Binary(BinaryOp::And)),
-            VectorReduceOr => return reduce(Reduction::Binary(BinaryOp::Or)),
-            VectorReduceXor => return reduce(Reduction::Binary(BinaryOp::Xor)),
-            VectorReduceSmax => return reduce(Reduction::Intrinsic(Smax)),
-            VectorReduceSmin => return reduce(Reduction::Intrinsic(Smin)),
-            VectorReduceUmax => return reduce(Reduction::Intrinsic(Umax)),
-            VectorReduceUmin => return reduce(Reduction::Intrinsic(Umin)),
-            VectorReverse => return Ok(Datum::Many(args[0].members().iter().rev().cloned().collect())),
-            _ => {}
+        if let Some(step) = Reduction::of(which) {
+            return self.reduce(step, ty, flags, args);
+        }
+        if which == VectorReverse {
+            return Ok(Datum::Many(args[0].members().iter().rev().cloned().collect()));
         }
         let has_shape = |&other: &Type| {
             !other.is_aggregate() && (!other.is_vector() || self.ctx.lanes(other) == self.ctx.lanes(ty))

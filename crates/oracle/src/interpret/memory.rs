@@ -148,11 +148,18 @@ pub(crate) struct Manner {
     pub is_volatile: bool,
     /// Whether threads meet at it.
     pub is_atomic: bool,
+    /// Whether it is held to what attributes and metadata promise.
+    pub is_bound: bool,
 }
 
 impl Manner {
-    pub const PLAIN: Manner =
-        Manner { align: Align::ONE, metadata: Attachments::EMPTY, is_volatile: false, is_atomic: false };
+    pub const PLAIN: Manner = Manner {
+        align: Align::ONE,
+        metadata: Attachments::EMPTY,
+        is_volatile: false,
+        is_atomic: false,
+        is_bound: true,
+    };
 }
 
 impl Machine<'_> {
@@ -166,7 +173,7 @@ impl Machine<'_> {
         require(how == ModRef::READ || is_writable, "a write to constant or dead memory")?;
         let is_constant = object.kind == Kind::Constant;
         self.memory.is_doubtful |= pointer.grade != Grade::Exact;
-        if !is_constant {
+        if !is_constant && manner.is_bound {
             self.memory.is_doubtful |= !self.memory.promises.admit(self.ctx, origin, &range, how, manner)?;
         }
         if how == ModRef::WRITE {

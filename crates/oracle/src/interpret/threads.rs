@@ -212,6 +212,11 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// The accesses so far that were not atomic, each with whether it wrote.
+    pub(super) fn accesses(&self) -> impl Iterator<Item = (ObjectId, Range<usize>, bool)> {
+        self.threads.accesses.iter().map(|(object, range, usage)| (*object, range.clone(), *usage == Usage::Writes))
+    }
+
     /// The source's contents end with a lifetime, but passes may move its markers, so this is no race.
     pub(super) fn note_lifetime(&mut self, object: ObjectId, whole: Range<usize>) {
         if self.world.expected.is_none() && !self.setup.is_main {

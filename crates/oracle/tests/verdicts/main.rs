@@ -4,6 +4,7 @@ mod aliasing;
 mod calls;
 mod threads;
 mod values;
+mod vectors;
 
 use hone_oracle::{Verdict, compare, run_main};
 
