@@ -12,6 +12,7 @@ mod packages;
 mod process;
 mod results;
 mod tools;
+mod vector_costs;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -55,6 +56,8 @@ enum Task {
     Bench(bench::Options),
     /// Build hone with `cargo hone`, and compare what the two binaries make of the corpus
     SelfBuild(builds::SelfBuild),
+    /// Measure what vector operations cost, and write the tables that the vectorizers read
+    VectorCosts,
 }
 
 fn main() -> Result<()> {
@@ -68,6 +71,7 @@ fn main() -> Result<()> {
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::Bench(options) => bench::bench(&options),
         Task::SelfBuild(options) => builds::self_build(&options),
+        Task::VectorCosts => vector_costs::write_tables(),
     }
 }
 

@@ -1,7 +1,9 @@
-//! What `-stats` reports: the things that a pass did, and the limits on work that kept it from doing more.
+//! What `-stats` and `--explain` report: what a pass did, and the limits on work that kept it from doing more.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+
+use hone_ir::Md;
 
 hone_ir::keywords! {
     /// A bound on size or steps past which code is left as it is. `docs/budgets.md` describes each.
@@ -25,26 +27,48 @@ hone_ir::keywords! {
         LoopQuestions "questions about a loop",
         PromotedPlaces "promoted places",
         InductionVariables "induction variables",
+        VectorizedLoopSize "size of a loop to vectorize",
+        VectorTrees "trees of scalars",
     }
 }
 
 /// How often each thing happened to a function in the running pass. It counts only between `start` and `finish`.
 #[derive(Default)]
-pub struct Counters(Option<RefCell<BTreeMap<String, u64>>>);
+pub struct Counters(Option<RefCell<Findings>>);
+
+#[derive(Default)]
+pub struct Findings {
+    pub counts: BTreeMap<String, u64>,
+    pub remarks: Vec<Remark>,
+}
+
+/// What a pass says about a place in the source.
+#[derive(Debug)]
+pub struct Remark {
+    pub location: Md,
+    pub text: String,
+}
 
 impl Counters {
     pub fn start(&mut self) {
         self.0 = Some(RefCell::default());
     }
 
-    pub fn finish(&mut self) -> Vec<(String, u64)> {
-        self.0.take().into_iter().flat_map(RefCell::into_inner).collect()
+    pub fn finish(&mut self) -> Findings {
+        self.0.take().unwrap_or_default().into_inner()
+    }
+
+    #[inline]
+    pub fn remark(&self, remark: impl FnOnce() -> Remark) {
+        if let Some(findings) = &self.0 {
+            findings.borrow_mut().remarks.push(remark());
+        }
     }
 
     #[inline]
     pub fn count(&self, what: &str) {
-        if let Some(counts) = &self.0 {
-            *counts.borrow_mut().entry(what.to_owned()).or_default() += 1;
+        if let Some(findings) = &self.0 {
+            *findings.borrow_mut().counts.entry(what.to_owned()).or_default() += 1;
         }
     }
 

@@ -19,7 +19,7 @@ mod ranges;
 pub mod scev;
 mod view;
 
-pub use counters::{Counters, Limit};
+pub use counters::{Counters, Findings, Limit, Remark};
 pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
 pub use forwarding::{Available, Coercion, Forwarder};

@@ -39,11 +39,11 @@ pub fn write_times(out: &mut dyn Write, title: &str, rows: &[(&str, Duration)]) 
 
 pub fn write_json_lines(out: &mut dyn Write, rewrites: &[Rewrite]) -> io::Result<()> {
     let mut out = io::BufWriter::new(out);
-    for Rewrite { function, pass, rule, events, before, after, location, .. } in rewrites {
+    for Rewrite { function, pass, rule, events, remark, before, after, location, .. } in rewrites {
         let events: BTreeMap<&str, u64> = events.iter().map(|(event, count)| (event.as_str(), *count)).collect();
         let location = location.as_ref().map(|at| json!({ "file": at.file, "line": at.line, "column": at.column }));
         let line = json!({
-            "function": function, "pass": pass, "rule": rule, "events": events,
+            "function": function, "pass": pass, "rule": rule, "events": events, "remark": remark,
             "before": before, "after": after, "location": location,
         });
         writeln!(out, "{line}")?;

@@ -7,15 +7,18 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
+use clap::builder::BoolishValueParser;
 use clap::{Args, FromArgMatches};
 use hone::unstable::Command;
 use hone::{Context, Global, Module, Pipeline, ProofOptions, Report, Rules, RunOptions, Selection, Settings};
+use hone_wrappers::Unit;
 
 use crate::findings::{self, Clock};
 use crate::{Bar, output};
 
 const PASSES: &str = "Choosing passes";
+const VECTORIZING: &str = "Vectorizing";
 const INSPECTING: &str = "Seeing what the passes do";
 const HUNTING: &str = "Finding a miscompile";
 
@@ -48,6 +51,19 @@ pub struct Optimizing {
     /// How many threads to use; the output is the same [default: all cores]
     #[arg(long, value_name = "N", help_heading = PASSES)]
     threads: Option<NonZeroUsize>,
+
+    /// With =false, vectorize only the loops that ask for it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), help_heading = VECTORIZING)]
+    vectorize_loops: Option<bool>,
+    /// With =false, leave straight code scalar
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), help_heading = VECTORIZING)]
+    vectorize_slp: Option<bool>,
+    /// Give loops so many lanes where that is safe, whatever it costs; 0 lets hone choose
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = power_of_two, help_heading = VECTORIZING)]
+    force_vector_width: u32,
+    /// Do so many vectors in each trip of a vectorized loop; 0 lets hone choose
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true, value_parser = power_of_two, help_heading = VECTORIZING)]
+    force_vector_interleave: u32,
 
     /// Show each rewrite, of one function or of all
     #[arg(long, value_name = "FUNCTION", num_args = 0..=1, require_equals = true, default_missing_value = "", help_heading = INSPECTING)]
@@ -102,10 +118,15 @@ impl Optimizing {
         Ok(Optimizing { is_one_of_many: true, ..Optimizing::from_arg_matches(&matches)? })
     }
 
-    /// Takes the level and the threads that a build has for a module, where the options name none.
-    pub fn or_defaults(&self, level: &str, threads: NonZeroUsize) -> Optimizing {
-        let level = self.level.clone().or_else(|| self.passes.is_none().then(|| level.to_owned()));
-        Optimizing { level, threads: self.threads.or(Some(threads)), ..self.clone() }
+    /// Takes what a build asks for a module, where the options say nothing.
+    pub fn or_defaults(&self, unit: &Unit<'_>) -> Optimizing {
+        Optimizing {
+            level: self.level.clone().or_else(|| self.passes.is_none().then(|| unit.level.to_owned())),
+            threads: self.threads.or(Some(unit.threads)),
+            vectorize_loops: self.vectorize_loops.or(Some(unit.vectorizes_loops)),
+            vectorize_slp: self.vectorize_slp.or(Some(unit.vectorizes_slp)),
+            ..self.clone()
+        }
     }
 
     /// Whether a run gives more than its module.
@@ -170,6 +191,10 @@ impl Optimizing {
         (options.rules, options.time_passes, options.statistics) = (self.chosen_rules()?, self.time_passes, self.stats);
         (options.print_after_all, options.validate) = (self.print_after_all, self.validate.then(ProofOptions::default));
         options.verify_each = self.verify_each;
+        options.vectorization.loops = self.vectorize_loops.unwrap_or(true);
+        options.vectorization.slp = self.vectorize_slp.unwrap_or(true);
+        options.vectorization.width = Some(self.force_vector_width).filter(|&width| width > 0);
+        options.vectorization.interleave = Some(self.force_vector_interleave).filter(|&count| count > 0);
         options.bisect_limit = self.opt_bisect_limit.map(|limit| u64::try_from(limit).unwrap_or(u64::MAX));
         options.explain = match &self.explain[..] {
             [] => self.explain_json.as_ref().map(|_| Selection::All),
@@ -229,6 +254,12 @@ impl Optimizing {
         }
         Ok(out.flush()?)
     }
+}
+
+fn power_of_two(text: &str) -> Result<u32> {
+    let number: u32 = text.parse()?;
+    ensure!(number == 0 || number.is_power_of_two(), "it is no power of two");
+    Ok(number)
 }
 
 fn small_functions(module: &Module) -> Selection {

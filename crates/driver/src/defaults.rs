@@ -90,12 +90,26 @@ impl OptLevel {
             pass("dse"),
             pass("adce"),
             thorough(second_loop_passes()),
+            self.vectorizers(),
             only_if(self.may_unroll(), pass("loop-unroll")),
             after(&["loop-idiom"], [combine(), pass_with("early-cse", &["memssa"])]),
             after(&["loop-idiom", "loop-deletion"], [combine(), pass("dse")]),
             pass("div-rem-pairs"),
             late_simplifycfg(),
             combine(),
+        ];
+        list(Unit::Function, passes)
+    }
+
+    fn vectorizers(self) -> Element<'static> {
+        let takes_any_loop = matches!(self, OptLevel::O2 | OptLevel::O3 | OptLevel::Os);
+        let thorough = |element| only_if(self.is_thorough(), element);
+        let passes = [
+            pass_with("loop-vectorize", if takes_any_loop { &[] } else { &["vectorize-forced-only"] }),
+            // It makes recurrences, which would stand in the vectorizer's way.
+            thorough(after(&["loop-rotate", "licm", "indvars"], [pass("loop-load-elim")])),
+            after(&["loop-vectorize"], [pass("early-cse"), combine(), late_simplifycfg(), pass("licm")]),
+            thorough(pass("slp-vectorizer")),
         ];
         list(Unit::Function, passes)
     }
@@ -117,14 +131,8 @@ impl OptLevel {
 
 /// For what forwarded loads and removed stores have laid open.
 fn second_loop_passes() -> Element<'static> {
-    let passes = [
-        late_simplifycfg(),
-        pass("licm"),
-        pass("simple-loop-unswitch"),
-        pass("loop-idiom"),
-        pass("loop-deletion"),
-        pass("loop-load-elim"),
-    ];
+    let passes =
+        [late_simplifycfg(), pass("licm"), pass("simple-loop-unswitch"), pass("loop-idiom"), pass("loop-deletion")];
     after(&["loop-rotate", "licm", "indvars"], passes)
 }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use hone_edit::{Function, Order};
+use hone_edit::{Function, Order, Remark, Vectorization};
 use hone_ir::{
     AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, HiddenGlobals, Module, Origins, SideTable, parallel,
 };
@@ -25,6 +25,7 @@ pub struct Options<'a> {
     /// The simplifier's `RuleSet`, if it is not the built-in one.
     pub rule_set: Option<&'a (dyn Any + Sync)>,
     pub external_passes: &'a dyn ExternalPasses,
+    pub vectorization: Vectorization,
     /// Gets an estimate from 0 to 1 of how far the run is.
     pub progress: Option<&'a (dyn Fn(f64) + Sync)>,
 }
@@ -43,8 +44,9 @@ pub fn run<O: Observer>(
     pipeline: &Pipeline,
     options: &Options<'_>,
     observer: Option<&mut O>,
+    warnings: &mut Vec<(GlobalId, Remark)>,
 ) -> Result<(), Error> {
-    let mut scheduler = Scheduler { pipeline, options, observer, versions: SideTable::default() };
+    let mut scheduler = Scheduler { pipeline, options, observer, warnings, versions: SideTable::default() };
     let outcome = pipeline.stages.iter().try_for_each(|stage| scheduler.stage(module, stage));
     // Only the built-in passes keep these facts true.
     module.hidden = HiddenGlobals::default();
@@ -90,6 +92,7 @@ struct JobState {
     new_header: Option<FunctionHeader>,
     /// For the observer, if the body was compacted.
     origins: Option<Box<Origins>>,
+    warnings: Vec<Remark>,
     outcome: Result<Rest, String>,
 }
 
@@ -133,6 +136,7 @@ struct Scheduler<'a, O> {
     pipeline: &'a Pipeline,
     options: &'a Options<'a>,
     observer: Option<&'a mut O>,
+    warnings: &'a mut Vec<(GlobalId, Remark)>,
     versions: SideTable<GlobalId, Versions>,
 }
 
@@ -175,7 +179,13 @@ impl<O: Observer> Scheduler<'_, O> {
             old_references: work.plan.references_of(&body),
             runs_before: self.observer.as_mut().map_or(0, |observer| observer.number_runs(numbered_steps())),
             body,
-            state: JobState { versions, new_header: None, origins: None, outcome: Ok(Rest::Nothing) },
+            state: JobState {
+                versions,
+                new_header: None,
+                origins: None,
+                warnings: Vec::new(),
+                outcome: Ok(Rest::Nothing),
+            },
             findings: None,
         })
     }
@@ -198,7 +208,8 @@ impl<O: Observer> Scheduler<'_, O> {
         module.apply_requests();
         let mut first_failure = None;
         for Job { id, body, old_references, state, findings, .. } in jobs {
-            let JobState { versions, new_header, origins, outcome } = state;
+            let JobState { versions, new_header, origins, warnings, outcome } = state;
+            self.warnings.extend(warnings.into_iter().map(|warning| (id, warning)));
             let rest = outcome.unwrap_or_else(|why| {
                 first_failure.get_or_insert_with(|| format!("in @{}: {why}", module.name(id).escape_ascii()));
                 Rest::Nothing
@@ -259,6 +270,7 @@ impl<O: Observer> Scheduler<'_, O> {
     ) -> Run<'r, W> {
         let mut f = Function::new(module, job.id, &mut job.body);
         f.rule_set = self.options.rule_set;
+        f.vectorization = self.options.vectorization;
         f.watcher = watch.and_then(Watch::watcher);
         let turn = work.plan.start_turn(&mut f);
         let is_optnone = f.attrs().has(AttrKind::OptNone);
@@ -277,6 +289,7 @@ impl<O: Observer> Scheduler<'_, O> {
     }
 
     fn finish(&self, Run { f, turn, state, .. }: &mut Run<'_, impl Watch>) {
+        state.warnings.append(&mut f.warnings);
         if state.outcome.is_ok() {
             state.outcome = Ok(turn.finish(f));
             state.new_header = f.new_header.take();

@@ -7,6 +7,7 @@ const TABLES: &[&[Pass]] = &[
     hone_scalar::PASSES,
     hone_memory::PASSES,
     hone_loops::PASSES,
+    hone_vectorize::PASSES,
     hone_propagate::PASSES,
     hone_ipo::PASSES,
     hone_prepare::PASSES,

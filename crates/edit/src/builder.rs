@@ -134,6 +134,17 @@ impl<'f, 'a> Builder<'f, 'a> {
         self.value(Op::ShuffleVector(mask), ty, Flags::NONE, &[first, second])
     }
 
+    /// A vector of the type whose lanes are all the scalar.
+    pub fn splat(&mut self, scalar: Value, ty: Type) -> Value {
+        let ctx = self.function.ctx;
+        if let Some(constant) = scalar.as_const() {
+            return ctx.splat(ty, constant).into();
+        }
+        let poison = ctx.poison(ty).into();
+        let first = self.insert_element(poison, scalar, ctx.zero(Type::I64));
+        self.shuffle(first, poison, ctx.zero(ctx.with_scalar(ty, Type::I32)))
+    }
+
     pub fn extract_value(&mut self, aggregate: Value, path: &[u32]) -> Value {
         let ctx = self.function.ctx;
         let ty = ctx.type_at(self.ty(aggregate), path).expect("the path is in the aggregate");

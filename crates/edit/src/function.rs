@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hone_analysis::lvi::LazyValueInfo;
 use hone_analysis::memory_ssa::MemorySsa;
 use hone_analysis::scev::{ScalarEvolution, ScevCache};
-use hone_analysis::{Counters, Dominators, FactCache, Facts, FunctionView, Legality, Limit, LoopInfo};
+use hone_analysis::{Counters, Dominators, FactCache, Facts, FunctionView, Legality, Limit, LoopInfo, Remark};
 use hone_fold::Folder;
 use hone_ir::{
     AttrKind, AttrSetData, Body, Context, DataLayout, FunctionHeader, Global, GlobalId, Inst, Module, Position,
@@ -17,8 +17,8 @@ use hone_ir::{
 use hone_num::FloatEnv;
 use hone_target::{CostModel, Target};
 
-use crate::Builder;
 use crate::loops::LoopForms;
+use crate::{Builder, Vectorization};
 
 /// Follows the rewrites of the peephole passes.
 pub trait Watcher {
@@ -55,6 +55,9 @@ pub struct Function<'a> {
     /// The simplifier's `RuleSet`, if it is not the built-in one.
     pub rule_set: Option<&'a (dyn Any + Sync)>,
     pub watcher: Option<&'a dyn Watcher>,
+    pub vectorization: Vectorization,
+    /// What the source asks for and cannot have.
+    pub warnings: Vec<Remark>,
     /// With the CFG version that they describe.
     dominators: Option<(u64, Arc<Dominators>)>,
     /// Other analyses of the CFG, likewise.
@@ -90,6 +93,8 @@ impl<'a> Function<'a> {
             has_acted: Cell::new(false),
             rule_set: None,
             watcher: None,
+            vectorization: Vectorization::default(),
+            warnings: Vec::new(),
             dominators: None,
             analyses: Vec::new(),
             fact_cache: FactCache::default(),

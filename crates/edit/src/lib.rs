@@ -18,14 +18,16 @@ mod parameters;
 mod pass;
 mod promises;
 pub mod ssa;
+mod vectorization;
 mod weights;
 
 pub use builder::Builder;
 pub use fill::repeated_byte;
 pub use function::{Function, Watcher};
-pub use hone_analysis::{Limit, require};
+pub use hone_analysis::{Findings, Limit, Remark, require};
 pub use hone_target::CostKind;
 pub use parameters::{Parameter, Parameters};
 pub use pass::{FunctionRun, ModuleRun, Order, Pass, Run};
 pub use promises::Keep;
+pub use vectorization::Vectorization;
 pub use weights::{Share, Weights};

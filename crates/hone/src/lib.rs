@@ -91,6 +91,7 @@ pub use api::{
 pub use context::{Context, ReadOptions, Settings};
 pub use error::{Error, Result};
 pub use hone_driver::pass_list;
+pub use hone_edit::Vectorization;
 pub use module::Module;
 pub use options::{Progress, RunOptions, Selection};
 pub use pipeline::Pipeline;

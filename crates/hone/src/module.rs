@@ -21,7 +21,7 @@ pub struct Module {
     pub(crate) code_stamps: Stamp,
     state: State,
     checked_nodes: CheckedNodes,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 #[derive(PartialEq)]

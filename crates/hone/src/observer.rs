@@ -6,6 +6,7 @@ mod module_passes;
 mod watch;
 
 use hone_driver::{ModuleStep, Step};
+use hone_edit::Remark;
 use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
 use hone_prove::Solvers;
 use hone_text::Listing;
@@ -39,12 +40,14 @@ struct Change<'a> {
     pass: &'static str,
     position: usize,
     events: Vec<(String, u64)>,
+    remarks: Vec<Remark>,
     firings: Vec<Rewrite>,
 }
 
 impl Followed {
     fn record(&self, ctx: &Context, change: Change<'_>, before: &[Line], after: &[Line], report: &mut Report) {
-        let (merged, Change { function, pass, position, events, firings }) = (lines::difference(before, after), change);
+        let (merged, Change { function, pass, position, events, remarks, firings }) =
+            (lines::difference(before, after), change);
         let marked = |mark: Mark| merged.iter().filter(move |line| line.0 == mark).map(|line| line.1);
         let differs = merged.iter().any(|line| line.0 != Mark::Kept);
         if self.is_on_page && differs {
@@ -52,6 +55,10 @@ impl Followed {
             report.history.push(Revision { function: function.to_owned(), title, lines });
         }
         let (function, pass) = (function.to_owned(), pass.to_owned());
+        for Remark { location, text } in remarks.into_iter().filter(|_| self.is_explained) {
+            let (location, blank) = (SourceLocation::of(ctx, location), Rewrite::blank(&function, &pass));
+            report.rewrites.push(Rewrite { remark: Some(text), location, ..blank });
+        }
         if !firings.is_empty() {
             let complete = |firing| Rewrite { function: function.clone(), pass: pass.clone(), ..firing };
             report.rewrites.extend(firings.into_iter().map(complete));
@@ -60,7 +67,7 @@ impl Followed {
                 [Mark::Removed, Mark::Added].map(|mark| marked(mark).map(|line| line.text.clone()).collect());
             let mut changed = marked(Mark::Removed).chain(marked(Mark::Added));
             let location = changed.find_map(|line| SourceLocation::of(ctx, line.location));
-            report.rewrites.push(Rewrite { function, pass, rule: None, events, before, after, location });
+            report.rewrites.push(Rewrite { events, before, after, location, ..Rewrite::blank(&function, &pass) });
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Global, ProofOptions, Rules};
+use crate::{Global, ProofOptions, Rules, Vectorization};
 
 /// Options of [`Module::optimize`](crate::Module::optimize). What they record goes to the [`Report`](crate::Report).
 #[derive(Clone, Debug, Default)]
@@ -11,6 +11,8 @@ use crate::{Global, ProofOptions, Rules};
 pub struct RunOptions {
     /// The peephole rules to use.
     pub rules: Rules,
+    /// What the vectorizers may do.
+    pub vectorization: Vectorization,
     /// Records the time in each pass.
     pub time_passes: bool,
     /// Counts what each pass does.

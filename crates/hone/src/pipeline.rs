@@ -4,12 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use hone_driver::{ExternalPasses, Options};
-use hone_edit::Function;
-use hone_ir::parallel;
+use hone_edit::{Function, Remark};
+use hone_ir::{GlobalId, parallel};
 
 use crate::api::{Scope, Stamp};
 use crate::observer::Observer;
-use crate::{Builder, Context, Error, Module, Report, Result, RunOptions};
+use crate::{Builder, Context, Error, Module, Report, Result, RunOptions, SourceLocation};
 
 type UsersPass = Box<dyn Fn(&mut Builder<'_>) -> Result<()> + Send + Sync>;
 
@@ -82,10 +82,13 @@ impl Pipeline {
         let driver_options = Options {
             rule_set: options.rules.set(),
             external_passes: &users_passes,
+            vectorization: options.vectorization,
             progress: options.progress.as_ref().map(|progress| progress.listener()),
         };
+        let mut warnings = Vec::new();
+        let outcome = hone_driver::run(&mut module.ir, &self.inner, &driver_options, observer.as_mut(), &mut warnings);
+        module.warnings.extend(warnings.iter().map(|(id, warning)| describe_warning(&module.ir, *id, warning)));
         let module = &mut module.ir;
-        let outcome = hone_driver::run(module, &self.inner, &driver_options, observer.as_mut());
         let outcome = outcome.map_err(|error| match error {
             hone_driver::Error::Failed(why) => Error::new(why),
             hone_driver::Error::Invalid(failure) => crate::module::error(module, &failure),
@@ -97,6 +100,12 @@ impl Pipeline {
             Err(error) => Err(error.with_report(report)),
         }
     }
+}
+
+fn describe_warning(module: &hone_ir::Module, function: GlobalId, warning: &Remark) -> String {
+    let place = SourceLocation::of(module.ctx(), warning.location);
+    let place = place.map_or_else(|| module.identifier.escape_ascii().to_string(), |place| place.to_string());
+    format!("{place}: warning: in {}: {}", hone_text::global_name(module, function), warning.text)
 }
 
 fn make_names_unique(module: &mut hone_ir::Module) {

@@ -96,7 +96,8 @@ impl Report {
     }
 }
 
-/// One firing of a rule, or all that a pass without rules did to a function. It displays as `--explain` prints it.
+/// One firing of a rule, a remark on a loop, or all that a pass without rules did to a function. It displays as
+/// `--explain` prints it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Rewrite {
@@ -108,12 +109,21 @@ pub struct Rewrite {
     pub rule: Option<String>,
     /// Without a rule: what the pass says that it did, and how often.
     pub events: Vec<(String, u64)>,
+    /// What `loop-vectorize` chose for a loop, or why it left the loop alone. Such an entry has no lines.
+    pub remark: Option<String>,
     /// The lines that went.
     pub before: Vec<String>,
     /// The lines that came. `%a = %b` says that the uses of `%a` now use `%b`.
     pub after: Vec<String>,
     /// Where the code came from, if it has debug info.
     pub location: Option<SourceLocation>,
+}
+
+impl Rewrite {
+    pub(crate) fn blank(function: &str, pass: &str) -> Rewrite {
+        let (rule, events, remark, before, after, location) = Default::default();
+        Rewrite { function: function.to_owned(), pass: pass.to_owned(), rule, events, remark, before, after, location }
+    }
 }
 
 /// A place in a source file.
@@ -149,7 +159,7 @@ impl fmt::Display for SourceLocation {
 impl fmt::Display for Rewrite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.function, self.pass)?;
-        self.rule.iter().try_for_each(|rule| write!(f, ": {rule}"))?;
+        self.rule.iter().chain(&self.remark).try_for_each(|text| write!(f, ": {text}"))?;
         for (index, (event, count)) in self.events.iter().enumerate() {
             write!(f, "{} {event} ({count})", if index == 0 { ":" } else { "," })?;
         }

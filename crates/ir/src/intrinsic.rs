@@ -49,6 +49,29 @@ impl Intrinsic {
             || matches!(self, Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum | Fma | Fmuladd)
     }
 
+    /// Whether it has a form on vectors, in which each lane of the result depends only on that lane of the arguments.
+    pub fn is_lanewise(self) -> bool {
+        use Intrinsic::*;
+        matches!(self, Abs | Smin | Smax | Umin | Umax | Scmp | Ucmp | Ctpop | Ctlz | Cttz | Bswap | Bitreverse)
+            || matches!(self, Fshl | Fshr | SaddSat | UaddSat | SsubSat | UsubSat | SshlSat | UshlSat)
+            || matches!(self, SmulFix | UmulFix | SmulFixSat | UmulFixSat | FptosiSat | FptouiSat | IsFpclass)
+            || matches!(self, Fabs | Copysign | Sqrt | Fma | Fmuladd | Ldexp | Powi | Pow | Canonicalize)
+            || matches!(self, Minnum | Maxnum | Minimum | Maximum | Minimumnum | Maximumnum)
+            || matches!(self, Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Lrint | Llrint)
+            || matches!(self, Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh)
+            || matches!(self, Exp | Exp2 | Exp10 | Log | Log2 | Log10)
+    }
+
+    /// Whether an argument of a [lanewise](Self::is_lanewise) intrinsic is one scalar for all lanes.
+    pub fn has_scalar_argument(self, index: usize) -> bool {
+        use Intrinsic::*;
+        match self {
+            Abs | Ctlz | Cttz | Powi | IsFpclass => index == 1,
+            SmulFix | UmulFix | SmulFixSat | UmulFixSat => index == 2,
+            _ => false,
+        }
+    }
+
     /// The inverse of [`name`](Self::name).
     pub fn from_name(name: &[u8]) -> Option<Intrinsic> {
         TABLE.binary_search_by(|row| row.name.as_bytes().cmp(name)).ok().map(|index| TABLE[index].intrinsic)

@@ -15,7 +15,7 @@ use hone_edit::{Function, Limit, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, MdKind, Op, Set, Value};
 use smallvec::SmallVec;
 
-use crate::rounds::{self, MAX_ROUNDS, end_of};
+use crate::rounds::{MAX_ROUNDS, end_of};
 
 enum Plan {
     /// Go straight to the exit, whose phis get what they got from this block of the loop.
@@ -27,7 +27,7 @@ enum Plan {
 }
 
 pub fn loop_deletion(f: &mut Function<'_>) {
-    if !rounds::prepare(f) {
+    if !hone_edit::loops::prepare(f) {
         return;
     }
     let cache = f.scev_cache();

@@ -1,7 +1,7 @@
 //! Copies a loop that is in LCSSA form, and tidies the copies.
 
 use hone_analysis::{Loop, LoopInfo};
-use hone_edit::loops::redirect_records;
+use hone_edit::loops::forget_records_after;
 use hone_edit::mapper::Mapper;
 use hone_edit::{Function, cfg};
 use hone_ir::{Block, Inst, Op, SideTable, Value};
@@ -21,16 +21,12 @@ pub struct Original<'n> {
 }
 
 impl<'n> Original<'n> {
-    /// Debug records after the loop that name its values lose them, since they cannot tell the copies apart.
     pub fn new(f: &mut Function<'_>, loops: &'n LoopInfo, of: Loop) -> Original<'n> {
         let body = &mut *f.body;
         let phis = loops.exits(body, of).into_iter().flat_map(|exit| cfg::phis_of(body, exit));
         let entries = phis.flat_map(|phi| body.incoming(phi).map(move |(value, from)| (phi, value, from)));
         let exit_entries = entries.filter(|entry| loops.contains(of, entry.2)).collect();
-        for inst in loops.insts(body, of).filter(|&inst| body.has_debug_users(inst)).collect::<Vec<_>>() {
-            let poison = body.ctx().poison(body.ty(inst)).into();
-            redirect_records(body, inst, |block| (!loops.contains(of, block)).then_some(poison));
-        }
+        forget_records_after(body, loops, of);
         Original { blocks: loops.blocks(of), exit_entries }
     }
 

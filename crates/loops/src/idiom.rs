@@ -15,8 +15,8 @@ use hone_edit::{Function, require};
 use hone_ir::{Align, ApInt, Block, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Type, Value};
 use smallvec::SmallVec;
 
-use crate::expander::{Based, Expander};
 use crate::rounds;
+use hone_edit::loops::{Based, Expander};
 
 /// How many of a loop's writes are looked at.
 const MAX_WRITES: usize = 16;

@@ -2,7 +2,6 @@
 
 mod deletion;
 mod duplicate;
-mod expander;
 mod heat;
 mod idiom;
 mod indvars;

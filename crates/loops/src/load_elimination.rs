@@ -16,8 +16,7 @@ use hone_edit::{Function, cfg, require};
 use hone_ir::{Access, Flags, Inst, MdKind, Op, Value};
 use smallvec::SmallVec;
 
-use crate::expander::{Based, Expander};
-use crate::rounds;
+use hone_edit::loops::{Based, Expander};
 
 /// A loop with more stores is left alone.
 const MAX_STORES: usize = 8;
@@ -46,7 +45,7 @@ struct Plan {
 pub fn loop_load_elim(f: &mut Function<'_>) {
     let loops = f.loops();
     let has_chance = |of| loops.height(of) == 0 && stores_of(f, loops.insts(f.body, of)).is_some();
-    if !loops.loops().any(has_chance) || !rounds::prepare(f) {
+    if !loops.loops().any(has_chance) || !hone_edit::loops::prepare(f) {
         return;
     }
     let cache = f.scev_cache();

@@ -16,7 +16,7 @@ use hone_ir::{AttrKind, Block, Body, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use crate::duplicate::can_copy;
-use crate::rounds::{self, end_of};
+use crate::rounds::end_of;
 use crate::{size, truth};
 
 const MAX_HEADER_SIZE: u64 = 16;
@@ -40,7 +40,7 @@ pub const PARAMETERS: Parameters<Options> = Parameters {
 };
 
 pub fn loop_rotate(f: &mut Function<'_>, options: &Options) {
-    if !rounds::prepare(f) {
+    if !hone_edit::loops::prepare(f) {
         return;
     }
     // A rotation adds no block and removes only blocks of its own loop, so one analysis serves for all.

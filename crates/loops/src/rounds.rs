@@ -5,22 +5,12 @@
 //! preheader and the entries of the phis in its exits; these are all that another loop's plan can see of it.
 
 use hone_analysis::{Loop, LoopShape};
-use hone_edit::loops::{lcssa, simplify_except_pads};
+use hone_edit::loops::prepare;
 use hone_edit::{Function, Limit};
 use hone_ir::{Block, Body, Inst, SideTable};
 
 /// Loops with more levels of loops within them are left alone.
 pub const MAX_ROUNDS: u32 = 12;
-
-/// Puts the loops into the form that the passes need, and says whether there are any.
-pub fn prepare(f: &mut Function<'_>) -> bool {
-    if f.loops().is_empty() {
-        return false;
-    }
-    simplify_except_pads(f);
-    lcssa(f);
-    true
-}
 
 /// Calls `round` with each set of loops whose inner loops have had their turn.
 pub fn inside_out(f: &mut Function<'_>, mut round: impl FnMut(&mut Function<'_>, &[LoopShape])) {

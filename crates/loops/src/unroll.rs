@@ -12,10 +12,10 @@ use hone_edit::{Function, Parameter, Parameters, Run, require};
 use hone_ir::{BinaryOp, Flags, Inst, IntPredicate, Op, Set, Value};
 
 use crate::duplicate::{can_copy, tidy};
-use crate::expander::Expander;
 use crate::heat::Heat;
 use crate::rounds::{self, end_of};
 use crate::size;
+use hone_edit::loops::Expander;
 
 /// The size up to which a loop is unrolled on request.
 const REQUESTED_SIZE: u64 = 16 * 1024;

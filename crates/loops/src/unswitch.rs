@@ -43,7 +43,7 @@ pub fn loop_unswitch(f: &mut Function<'_>, options: &Options) {
         return;
     }
     for sweep in 0..MAX_SWEEPS {
-        if !rounds::prepare(f) || !split::split_loops(f, MAX_DUPLICATED >> sweep) {
+        if !hone_edit::loops::prepare(f) || !split::split_loops(f, MAX_DUPLICATED >> sweep) {
             return;
         }
     }

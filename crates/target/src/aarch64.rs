@@ -1,6 +1,6 @@
 //! AArch64.
 
-use crate::{Addressing, Machine, MaskTests, Scales, Target};
+use crate::{Addressing, Machine, MaskTests, Scales, Target, VectorUnit, vector};
 
 /// Prefixes of the names of processors that run far ahead of a predicted branch.
 const OUT_OF_ORDER: &[&str] =
@@ -9,10 +9,14 @@ const OUT_OF_ORDER: &[&str] =
 const IN_ORDER: &[&str] = &["cortex-a3", "cortex-a51", "cortex-a52", "cortex-a53", "cortex-a55"];
 
 pub fn describe(machine: &Machine) -> Target {
+    let has_neon = machine.has("neon", true) && machine.has("fp-armv8", true);
+    let unit =
+        VectorUnit { table: &vector::NEON, register_bits: 128, registers: 32, max_interleave: 2, pointer_bits: 64 };
     Target {
         int_widths: &[32, 64],
         natural_width: 32,
         vector_bits: 128,
+        vectors: (has_neon && !machine.has("strict-align", false)).then_some(unit),
         addressing: Addressing {
             offsets: -256..=255,
             scaled_offsets: 4095,

@@ -6,6 +6,7 @@ pub const TARGET: Target = Target {
     int_widths: &[32],
     natural_width: 1,
     vector_bits: 128,
+    vectors: None,
     addressing: Addressing {
         offsets: -128..=127,
         scaled_offsets: 0,

@@ -7,13 +7,19 @@ mod cost;
 mod generic;
 mod library;
 mod triple;
+mod vector;
+mod wasm;
 mod x86_64;
 
 pub use addressing::{AddressMode, Addressing, Scales};
 pub use cost::{CostKind, CostModel, Operation};
-use hone_ir::{Global, Module};
+use hone_ir::{AttrKind, Global, Module};
 pub use library::Library;
 use triple::Triple;
+pub use vector::{CostName, VectorUnit};
+
+const STREAMING_MODES: [&str; 3] =
+    ["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible", "aarch64_pstate_sm_body"];
 
 /// Whether a new constant may hold the addresses of globals, which the linker or the loader must then fill in.
 pub fn allows_address_tables(module: &Module) -> bool {
@@ -31,6 +37,8 @@ pub struct Machine<'a> {
     pub cpu: &'a str,
     /// As in `+avx2,-bmi`.
     pub features: &'a str,
+    /// In bits, from `prefer-vector-width`.
+    pub preferred_vector_width: Option<u32>,
     pub is_position_independent: bool,
     /// Whether the code is for a program and not for a shared library.
     pub is_executable: bool,
@@ -64,6 +72,8 @@ pub struct Target {
     pub natural_width: u32,
     /// The width of a vector register.
     pub vector_bits: u32,
+    /// What the vectorizers may use.
+    pub vectors: Option<VectorUnit>,
     pub addressing: Addressing,
     /// An addition holds a signed or negated constant of this many bits.
     pub immediate_bits: u32,
@@ -108,19 +118,26 @@ impl Target {
         let is_set =
             |flag| module.flag(flag).and_then(|level| ctx.md_as_int(level)).is_some_and(|level| !level.is_zero());
         let is_position_independent = is_set("PIC Level");
-        Target::describe(&Machine {
+        let target = Target::describe(&Machine {
             triple: text(&ctx[module.triple]),
             cpu: attr("target-cpu"),
             features: attr("target-features"),
+            preferred_vector_width: attr("prefer-vector-width").parse().ok(),
             is_position_independent,
             is_executable: !is_position_independent || is_set("PIE Level"),
-        })
+        });
+        // Kernels must not touch vector registers, and Arm's streaming mode lacks NEON.
+        let attrs = ctx[function.attrs()].function;
+        let may_stream = STREAMING_MODES.iter().any(|mode| ctx.string_attr(attrs, mode).is_some());
+        let is_barred = ctx[attrs].has(AttrKind::NoImplicitFloat) || attr("use-soft-float") == "true" || may_stream;
+        Target { vectors: target.vectors.filter(|_| !is_barred), ..target }
     }
 
     pub fn describe(machine: &Machine) -> Target {
         match machine.triple.split('-').next() {
             Some("x86_64" | "x86_64h" | "amd64") => x86_64::describe(machine),
             Some("aarch64" | "aarch64_be" | "arm64" | "arm64e") => aarch64::describe(machine),
+            Some("wasm32" | "wasm64") => wasm::describe(machine),
             _ => generic::TARGET,
         }
     }

@@ -1,6 +1,6 @@
 //! x86-64.
 
-use crate::{Addressing, Machine, MaskTests, Scales, Target};
+use crate::{Addressing, Machine, MaskTests, Scales, Target, VectorUnit, vector};
 
 /// Each list holds prefixes of the names of processors.
 const WITH_AVX512: &[&str] = &[
@@ -40,6 +40,9 @@ const WITH_AVX2: &[&str] = &[
     "knm",
     "znver",
 ];
+const WITH_AVX: &[&str] = &["sandybridge", "corei7-avx", "ivybridge", "core-avx-i", "btver2", "bdver"];
+/// The others that have 512 bits slow down to use them.
+const PREFERRING_512_BITS: &[&str] = &["znver4", "znver5"];
 const WITH_POPCNT: &[&str] = &[
     "x86-64-v2",
     "nehalem",
@@ -64,8 +67,8 @@ pub fn describe(machine: &Machine) -> Target {
     Target {
         int_widths: &[8, 16, 32, 64],
         natural_width: 32,
-        // Processors that have 512 bits mostly slow down to use them.
         vector_bits: if machine.has("avx", has_avx2) { 256 } else { 128 },
+        vectors: vector_unit(machine, has_avx2, has_avx512),
         addressing: Addressing {
             offsets: i32::MIN.into()..=i32::MAX.into(),
             scaled_offsets: 0,
@@ -97,4 +100,31 @@ pub fn describe(machine: &Machine) -> Target {
         },
         has_widening_vector_operations: false,
     }
+}
+
+fn vector_unit(machine: &Machine, has_avx2: bool, has_avx512: bool) -> Option<VectorUnit> {
+    let has_avx = machine.has("avx", has_avx2 || machine.cpu_is_among(WITH_AVX));
+    let has_sse4 = machine.has("sse4.2", has_avx || has_avx2 || machine.cpu_is_among(WITH_POPCNT));
+    // To switch a level off is to switch off those above it.
+    let levels = [
+        (
+            machine.has("sse", true) && machine.has("sse2", true) && !machine.has("soft-float", false),
+            &vector::SSE2,
+            128,
+        ),
+        (has_sse4, &vector::SSE4, 128),
+        (has_avx, &vector::AVX, 256),
+        (has_avx2, &vector::AVX2, 256),
+        (has_avx512 && machine.has("avx512f", true), &vector::AVX512, 512),
+    ];
+    let (_, table, bits) = levels.into_iter().take_while(|level| level.0).last()?;
+    let usual = if machine.cpu_is_among(PREFERRING_512_BITS) { 512 } else { 256 };
+    let preferred = machine.preferred_vector_width.unwrap_or(usual).min(bits);
+    (preferred >= 128).then(|| VectorUnit {
+        table,
+        register_bits: 1 << preferred.ilog2(),
+        registers: if bits == 512 { 32 } else { 16 },
+        max_interleave: if has_avx { 4 } else { 2 },
+        pointer_bits: 64,
+    })
 }

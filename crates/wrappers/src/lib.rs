@@ -63,5 +63,8 @@ pub struct Unit<'a> {
     pub name: &'a str,
     /// What follows `-O`: `0` to `3`, `s` or `z`.
     pub level: &'a str,
+    /// Whether the compiler's own options leave each vectorizer on.
+    pub vectorizes_loops: bool,
+    pub vectorizes_slp: bool,
     pub threads: NonZeroUsize,
 }

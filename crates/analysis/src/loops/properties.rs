@@ -39,6 +39,17 @@ impl<'a> LoopProperties<'a> {
         self.ctx.md_operands(entry).get(1).map_or(Some(1), |&number| self.ctx.md_as_int(number)?.to_u64())
     }
 
+    /// What follows the name of a property; nothing if the loop lacks it.
+    pub fn arguments(&self, name: &str) -> &'a [Md] {
+        let entry = self.entries.iter().find(|&&entry| self.name(entry) == name.as_bytes());
+        entry.map_or(&[], |&entry| &self.ctx.md_operands(entry)[1..])
+    }
+
+    /// Where the loop begins in the source.
+    pub fn location(&self) -> Option<Md> {
+        self.entries.iter().copied().find(|&entry| self.ctx.node_kind(entry) == Some(NodeKind::Location))
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.number(name).is_some_and(|number| number != 0)
     }

@@ -51,6 +51,11 @@ impl Memory<'_> {
         })
     }
 
+    /// How many bytes from the start of an object on can be read just before `point`.
+    pub fn readable_at(&self, base: Value, point: Inst) -> Option<u64> {
+        self.readable_bytes(base).filter(|_| self.lasts_until(base, point))
+    }
+
     /// How many bytes from `base` on can be read when `base` is made.
     fn readable_bytes(&self, base: Value) -> Option<u64> {
         if let Some(id) = self.ctx.as_global(base) {

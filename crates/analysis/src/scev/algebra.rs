@@ -241,8 +241,7 @@ impl ScalarEvolution<'_> {
     pub(super) fn accumulated(&self, step: Term, of: Loop) -> Option<Term> {
         let (degree, width) = (self.degree(step, of).filter(|&degree| degree < MAX_DEGREE)?, self.width(step));
         if degree == 0 {
-            let iteration = self.intern(Node::Choose(of, 1), width);
-            return Some(self.mul(step, iteration));
+            return Some(self.mul(step, self.iteration(of, width)));
         }
         let mut differences: SmallVec<[Term; 4]> =
             (0..=degree).map(|number| self.at_number(step, of, number.into())).collect::<Option<_>>()?;
@@ -266,11 +265,25 @@ impl ScalarEvolution<'_> {
         if self.is_invariant(term, of) {
             return Some(term);
         }
+        match *self.node(term) {
+            Node::Choose(own, order) if own == of => Some(self.binomial(iteration, order, self.width(term))),
+            Node::Choose(..) | Node::Leaf(_) | Node::Frozen(_) => None,
+            _ => self.map_children(term, |child| self.at_iteration(child, of, iteration)),
+        }
+    }
+
+    /// The number of a loop's iteration.
+    pub fn iteration(&self, of: Loop, width: u32) -> Term {
+        self.intern(Node::Choose(of, 1), width)
+    }
+
+    /// The same operation on what `map` makes of its operands. A frozen term stays as it is.
+    pub fn map_children(&self, term: Term, map: impl FnMut(Term) -> Option<Term>) -> Option<Term> {
         let (node, width) = (self.node(term), self.width(term));
-        let new: SmallVec<[Term; 4]> =
-            node.children().into_iter().map(|child| self.at_iteration(child, of, iteration)).collect::<Option<_>>()?;
+        let children = if matches!(*node, Node::Frozen(_)) { SmallVec::new() } else { node.children() };
+        let new: SmallVec<[Term; 4]> = children.iter().copied().map(map).collect::<Option<_>>()?;
         Some(match *node {
-            Node::Choose(own, order) if own == of => self.binomial(iteration, order, width),
+            _ if new == children => term,
             Node::Sum(ref constant, ref parts) => {
                 let start = self.constant(constant.clone());
                 parts.iter().zip(new).fold(start, |sum, (part, new)| self.add_scaled(sum, new, &part.1))
@@ -280,7 +293,7 @@ impl ScalarEvolution<'_> {
             Node::Truncate(_) => self.resize(new[0], width, false),
             Node::Quotient(..) => self.quotient(new[0], new[1]),
             Node::Extreme(predicate, ..) => self.extreme(predicate, new[0], new[1]),
-            Node::Choose(..) | Node::Leaf(_) | Node::Frozen(_) => return None,
+            Node::Choose(..) | Node::Leaf(_) | Node::Frozen(_) => term,
         })
     }
 

@@ -107,7 +107,7 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
             let (pointer, access) = (splat_source(f, pointers)?, Access::plain(declared_align(f, call, 0)));
             let b = &mut f.before(call);
             let lane = b.load(ctx.scalar(ty), pointer, access);
-            Some(crate::vector::splat(b, lane.into(), ty))
+            Some(b.splat(lane.into(), ty))
         }
         (MaskedScatter, &[values, pointers, mask]) if ctx.is_all_ones(mask) => {
             let (pointer, access) = (splat_source(f, pointers)?, Access::plain(declared_align(f, call, 1)));

@@ -28,39 +28,14 @@ fn index(f: &Function, lane: u32) -> Const {
     f.ctx.uint(Type::I64, lane.into())
 }
 
-pub(crate) fn splat(b: &mut Builder, scalar: Value, ty: Type) -> Value {
-    let ctx = b.function.ctx;
-    if let Some(constant) = scalar.as_const() {
-        return ctx.splat(ty, constant).into();
-    }
-    let poison = ctx.poison(ty).into();
-    let first = b.insert_element(poison, scalar, ctx.zero(Type::I64));
-    b.shuffle(first, poison, ctx.zero(ctx.with_scalar(ty, Type::I32)))
-}
-
 /// Whether each lane of the result depends only on the same lane of the vector operands.
 pub(crate) fn is_lanewise(f: &Function, inst: Inst) -> bool {
-    use Intrinsic::*;
     match (f.body.op(inst), f.body.intrinsic(inst)) {
         (Op::Cast(CastOp::BitCast), _) => {
             f.ctx.lanes(f.body.ty(inst)) == f.ctx.lanes(f.body.ty(f.body.operand(inst, 0)))
         }
         (Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Gep(_), _) => true,
-        (
-            _,
-            Some(
-                Abs | Smin | Smax | Umin | Umax | Scmp | Ucmp | Ctpop | Ctlz | Cttz | Bswap | Bitreverse | Fshl | Fshr,
-            ),
-        ) => true,
-        (_, Some(SaddSat | UaddSat | SsubSat | UsubSat | SshlSat | UshlSat | FptosiSat | FptouiSat | IsFpclass)) => {
-            true
-        }
-        (
-            _,
-            Some(Fabs | Copysign | Sqrt | Fma | Fmuladd | Minnum | Maxnum | Minimum | Maximum | Ldexp | Powi | Pow),
-        ) => true,
-        (_, Some(Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Canonicalize)) => true,
-        (_, called) => matches!(called, Some(Sin | Cos | Tan | Exp | Exp2 | Exp10 | Log | Log2 | Log10)),
+        (_, called) => called.is_some_and(Intrinsic::is_lanewise),
     }
 }
 

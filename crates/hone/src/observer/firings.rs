@@ -128,6 +128,15 @@ impl Watcher for Firings<'_> {
         }
         let (function, pass, events) = Default::default();
         let (rule, location) = (Some(name.to_owned()), SourceLocation::of(f.ctx, visit.location));
-        self.recorded.borrow_mut().push(Rewrite { function, pass, rule, events, before, after, location });
+        self.recorded.borrow_mut().push(Rewrite {
+            function,
+            pass,
+            rule,
+            events,
+            remark: None,
+            before,
+            after,
+            location,
+        });
     }
 }

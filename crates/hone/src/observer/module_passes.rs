@@ -64,7 +64,8 @@ impl Observer<'_> {
                     None => (&old.lines[..1], &[][..], vec![("bodies removed".to_owned(), 1)]),
                 };
                 let (pass, position) = (step.name, step.position);
-                let change = Change { function: &old.name, pass, position, events, firings: Vec::new() };
+                let change =
+                    Change { function: &old.name, pass, position, events, remarks: Vec::new(), firings: Vec::new() };
                 followed.record(module.ctx(), change, before, after, report);
             }
         }

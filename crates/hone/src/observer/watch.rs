@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
 use hone_driver::{Step, pending_attrs};
-use hone_edit::{Function, Order, Watcher};
+use hone_edit::{Findings, Function, Order, Watcher};
 use hone_ir::{Body, GlobalId, Module};
 use hone_prove::Side;
 
@@ -101,13 +101,15 @@ impl hone_driver::Watch for Watch<'_> {
                 PassRecord { name: step.name, time, functions_changed, instructions_added },
             );
         }
-        let events = f.counters.finish();
+        let Findings { counts: events, remarks } = f.counters.finish();
+        let events = Vec::from_iter(events);
         for (event, count) in events.iter().filter(|_| counts) {
             *report.statistics.entry((step.name, event.clone())).or_default() += count;
         }
         if let Some(followed) = self.followed {
             let firings = self.firings.as_ref().map(Firings::take).unwrap_or_default();
-            let change = Change { function: &self.name, pass: step.name, position: step.position, events, firings };
+            let change =
+                Change { function: &self.name, pass: step.name, position: step.position, events, remarks, firings };
             followed.record(f.ctx, change, &lines, &self.lines(f), report);
         }
         if options.print_after_all {

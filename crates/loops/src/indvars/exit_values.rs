@@ -13,8 +13,8 @@ use hone_ir::{Block, Const, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::{CHEAP, Simplifier};
-use crate::expander::{Based, Expander};
 use crate::rounds::end_of;
+use hone_edit::loops::{Based, Expander};
 
 /// What closed forms may cost if the loop is then of no use.
 const WORTH_A_LOOP: u32 = 24;

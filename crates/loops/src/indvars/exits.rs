@@ -15,8 +15,8 @@ use hone_ir::{BinaryOp, Block, Flags, Inst, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
-use crate::expander::Expander;
 use crate::truth;
+use hone_edit::loops::Expander;
 
 /// How many counts of other exits one exit is compared with.
 const MAX_RIVALS: usize = 8;

@@ -16,8 +16,8 @@ use hone_edit::{Limit, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
-use crate::expander::{Based, Expander};
 use crate::truth;
+use hone_edit::loops::{Based, Expander};
 
 /// How many questions are asked about one loop, at most.
 const MAX_QUESTIONS: usize = 512;

@@ -9,10 +9,11 @@
 //!
 //! A chain with all its tests runs just what the loop did. A test then goes only where a count decides it.
 
-use hone_analysis::{LoopInfo, LoopProperties, LoopShape, profile};
+use hone_analysis::{LoopInfo, LoopShape, profile};
+use hone_edit::loops::replace_properties;
 use hone_edit::mapper::Mapper;
 use hone_edit::{Function, Keep, Share, cfg};
-use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, MdKind, Op, Position, Type, Value};
+use hone_ir::{BinaryOp, Block, Flags, Inst, IntPredicate, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
 use super::Exit;
@@ -208,13 +209,4 @@ impl<'u, 'a> Unroller<'u, 'a> {
         replace_properties(body, end_of(body, latch), PEELED, PEELED, Some(1));
         self.f.count("peeled");
     }
-}
-
-/// Gives the loop that a branch closes properties of its own, in which `name` replaces all that start with `prefix`.
-fn replace_properties(body: &mut Body, branch: Inst, prefix: &str, name: &str, number: Option<u64>) {
-    let ctx = body.ctx();
-    let number = number.map(|number| ctx.md_const(ctx.uint(Type::I32, number)));
-    let new = ctx.tuple(&std::iter::once(ctx.md_string(name)).chain(number).collect::<Vec<_>>());
-    let node = ctx.self_naming_tuple(LoopProperties::on(body, Some(branch)).without(prefix).chain([new]));
-    body.set_metadata(branch, MdKind::LOOP, Some(node));
 }

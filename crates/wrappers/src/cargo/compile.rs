@@ -107,7 +107,8 @@ fn run_with_linker(command: &mut Command, options: &Options, target: &str) -> Re
     for argument in options.codegen_values("llvm-args").flat_map(str::split_whitespace) {
         back_end.extend(["-mllvm".into(), argument.into()]);
     }
-    let settings = link::Settings { linker: linker.into(), level: options.level().into(), back_end };
+    let vectorizes = ["no-vectorize-loops", "no-vectorize-slp"].map(|option| options.codegen(option).is_none());
+    let settings = link::Settings { linker: linker.into(), level: options.level().into(), vectorizes, back_end };
     settings.write(scratch.path()).with_context(process::about_tmpdir)?;
     let status = process::run(command.arg(option), None)?;
     link::show_messages(scratch.path())?;

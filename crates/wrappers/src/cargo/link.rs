@@ -33,6 +33,8 @@ pub fn folder_of(program: &Path) -> Option<&Path> {
 pub struct Settings {
     pub linker: String,
     pub level: String,
+    /// Loops, and straight code.
+    pub vectorizes: [bool; 2],
     /// Arguments for clang.
     pub back_end: Vec<String>,
 }
@@ -40,12 +42,15 @@ pub struct Settings {
 impl Settings {
     pub fn write(&self, folder: &Path) -> Result<()> {
         File::create(folder.join(MESSAGES))?;
-        Ok(fs::write(folder.join(SETTINGS), serde_json::to_vec(&(&self.linker, &self.level, &self.back_end))?)?)
+        Ok(fs::write(
+            folder.join(SETTINGS),
+            serde_json::to_vec(&(&self.linker, &self.level, self.vectorizes, &self.back_end))?,
+        )?)
     }
 
     fn read(folder: &Path) -> Result<Settings> {
-        let (linker, level, back_end) = serde_json::from_slice(&fs::read(folder.join(SETTINGS))?)?;
-        Ok(Settings { linker, level, back_end })
+        let (linker, level, vectorizes, back_end) = serde_json::from_slice(&fs::read(folder.join(SETTINGS))?)?;
+        Ok(Settings { linker, level, vectorizes, back_end })
     }
 }
 

@@ -117,7 +117,7 @@ impl Compiler<'_> {
         let level = recorded.unwrap_or_else(|| self.settings.level.clone());
         let [high, low] = [0, 1].map(|seed| {
             let mut hasher = Xxh64::new(seed);
-            (key, &level, &self.settings.back_end, &member.bytes).hash(&mut hasher);
+            (key, &level, self.settings.vectorizes, &self.settings.back_end, &member.bytes).hash(&mut hasher);
             hasher.finish()
         });
         let crate_name = stem.split('-').next().unwrap_or_default();
@@ -170,7 +170,9 @@ impl Compiler<'_> {
 
     fn compile_module(&self, module: &Module, cache: &Path) -> Result<()> {
         let (name, level, tokens) = (module.crate_name, &*module.level, self.job_server.take_all());
-        let unit = Unit { bitcode: &module.member.bytes, name, level, threads: tokens.threads() };
+        let [vectorizes_loops, vectorizes_slp] = self.settings.vectorizes;
+        let (bitcode, threads) = (&module.member.bytes, tokens.threads());
+        let unit = Unit { bitcode, name, level, vectorizes_loops, vectorizes_slp, threads };
         let optimized = self.optimizer.optimize(&unit)?;
         drop(tokens);
         let scratch = Scratch::new(cache, "draft-")?;

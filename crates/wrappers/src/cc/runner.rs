@@ -146,7 +146,8 @@ impl Runner<'_> {
         if self.is_verbose {
             writeln!(io::stderr(), "{}: optimizing {name} with -O{level} --threads={threads}", self.name)?;
         }
-        self.optimizer.optimize(&Unit { bitcode, name: &name, level, threads })
+        let [vectorizes_loops, vectorizes_slp] = ["-vectorize-loops", "-vectorize-slp"].map(|it| compile.job.has(it));
+        self.optimizer.optimize(&Unit { bitcode, name: &name, level, vectorizes_loops, vectorizes_slp, threads })
     }
 
     fn command(&self, job: &Job) -> Result<Command> {

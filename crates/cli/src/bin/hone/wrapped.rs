@@ -24,7 +24,7 @@ fn configure(words: &[String]) -> Result<Box<dyn Optimizer>> {
 
 impl Optimizer for Wrapped {
     fn optimize(&self, unit: &Unit) -> Result<Vec<u8>> {
-        let options = self.options.or_defaults(unit.level, unit.threads);
+        let options = self.options.or_defaults(unit);
         let pipeline = options.pipeline()?;
         let turn = options.has_findings().then(|| self.reporting.lock());
         if turn.is_some() {

@@ -1,10 +1,11 @@
 //! Turns terms back into instructions.
 
-use hone_analysis::Loop;
 use hone_analysis::scev::{Node, ScalarEvolution, ScevCache, Term};
-use hone_edit::Function;
+use hone_analysis::{Loop, LoopShape};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
+
+use crate::{Function, cfg};
 
 /// How many of the values that a trusted one is computed from are looked at.
 const MAX_TRUSTED: usize = 32;
@@ -15,6 +16,7 @@ pub struct Expander {
     at: Inst,
     /// Values that may stand for their terms.
     known: Vec<(Term, Value)>,
+    may_add_counters: bool,
 }
 
 /// An integer, or a pointer as a number of bytes from the one whose provenance it has.
@@ -42,11 +44,18 @@ enum Recipe {
     Apply(Op, SmallVec<[Term; 2]>),
     Extreme(Intrinsic, [Term; 2]),
     Address(Value),
+    /// A new phi that counts the iterations of a loop.
+    Counter(LoopShape),
 }
 
 impl Expander {
     pub fn before(at: Inst) -> Expander {
-        Expander { at, known: Vec::new() }
+        Expander { at, known: Vec::new(), may_add_counters: false }
+    }
+
+    /// Allows a new induction variable in a loop around the place, where no trusted value has its iteration number.
+    pub fn adding_counters(self) -> Expander {
+        Expander { may_add_counters: true, ..self }
     }
 
     /// Allows the use of a value and of what it is computed from: it does not matter what is made if it is poison.
@@ -95,6 +104,10 @@ impl Expander {
             Node::Leaf(value) if !scev.dominators.available_at(scev.f.body, value, self.at) => return None,
             Node::Leaf(value) if scev.f.body.ty(value).is_pointer() => Recipe::Address(value),
             Node::Leaf(value) => Recipe::Ready(value),
+            Node::Choose(of, 1) if self.may_add_counters && self.split_sum(scev, term).is_none() => {
+                let is_around = scev.loops.contains(of, scev.f.body.block_of(self.at));
+                Recipe::Counter(LoopShape::of(scev.f.body, scev.loops, of).filter(|_| is_around)?)
+            }
             Node::Sum(..) | Node::Choose(..) => {
                 let (op, a, b) = self.split_sum(scev, term)?;
                 binary(op, a, b)
@@ -173,6 +186,7 @@ impl Expander {
             match self.recipe(scev, term) {
                 None => return false,
                 Some(Recipe::Ready(_) | Recipe::Address(_)) => {}
+                Some(Recipe::Counter(_)) => cost += 1,
                 Some(Recipe::Apply(op, operands)) => {
                     cost += match op {
                         Op::Binary(BinaryOp::UDiv) => 4,
@@ -196,7 +210,8 @@ impl Expander {
         self.make(f, cache, term, &mut Vec::new())
     }
 
-    fn make(&self, f: &mut Function<'_>, cache: &ScevCache, term: Term, made: &mut Vec<(Term, Value)>) -> Value {
+    /// Like [`expand`](Self::expand), sharing work with the earlier calls that have filled `made`.
+    pub fn make(&self, f: &mut Function<'_>, cache: &ScevCache, term: Term, made: &mut Vec<(Term, Value)>) -> Value {
         if let Some(made) = made.iter().find(|made| made.0 == term) {
             return made.1;
         }
@@ -204,6 +219,7 @@ impl Expander {
         let value = match self.recipe(f.scev(cache), term).expect("the term is affordable") {
             Recipe::Ready(value) => value,
             Recipe::Address(pointer) => f.before(self.at).cast(CastOp::PtrToInt, Flags::NONE, pointer, ty),
+            Recipe::Counter(shape) => new_counter(f, shape, ty),
             Recipe::Apply(op, terms) => {
                 let operands: SmallVec<[Value; 2]> =
                     terms.iter().map(|&term| self.make(f, cache, term, made)).collect();
@@ -228,6 +244,15 @@ impl Expander {
             None => value,
         }
     }
+}
+
+fn new_counter(f: &mut Function<'_>, shape: LoopShape, ty: Type) -> Value {
+    let ctx = f.ctx;
+    let counter = cfg::new_phi(f.body, shape.header, ty, [(ctx.zero(ty).into(), shape.preheader)]);
+    let back = f.body.terminator(shape.latch).expect("a latch ends in a branch");
+    let next = f.before(back).binary(BinaryOp::Add, Flags::NONE, counter, ctx.uint(ty, 1));
+    f.body.add_incoming(counter, next, shape.latch);
+    counter.into()
 }
 
 /// `term × factor` as one operation.

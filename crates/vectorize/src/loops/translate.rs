@@ -1,0 +1,251 @@
+//! Restates the body of a loop as a [`Graph`].
+
+use hone_analysis::scev::{InductionVariable, ScalarEvolution};
+use hone_analysis::{FunctionView, LoopShape};
+use hone_ir::{BinaryOp, Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Type, Value};
+use smallvec::SmallVec;
+
+use super::assumptions::Assumptions;
+use super::graph::{Carried, Frequency, Graph, Id, Induction, Node, Row, Step};
+use super::hints::Hints;
+use super::masks::Mask;
+use super::trips::Trips;
+use super::{Refusal, ensure, reductions};
+use crate::operation::{Opcode, Operation, inputs, is_lane};
+
+const NO_LANE: Refusal = "it works on vectors or aggregates";
+const MAX_CASES: usize = 32;
+
+/// Refuses an instruction that no vector loop can stand for.
+pub fn screen(f: FunctionView<'_>, inst: Inst) -> Result<(), Refusal> {
+    match f.body.op(inst) {
+        Op::Load(access) | Op::Store(access) => {
+            ensure(access.is_simple(), "it has a volatile or atomic access")?;
+            ensure(f.body.metadata(inst, MdKind::NONTEMPORAL).is_none(), "it has a non-temporal access")?;
+            let (pointer, ty) = f.memory().accessed(inst).expect("it is an access");
+            ensure(is_lane(ty) && !f.memory().is_swift_error(pointer), NO_LANE)
+        }
+        Op::Call(_) if is_hint(f, inst) || f.body.intrinsic(inst).is_some_and(Intrinsic::is_lanewise) => Ok(()),
+        Op::Call(_) => {
+            let is_pure = !f.module.has_side_effects(f.body, inst) && !f.module.may_read(f.body, inst);
+            let is_free = || f.legality().can_duplicate(inst) && f.legality().can_hoist(inst);
+            ensure(is_pure && is_free(), "it has a call that may have effects or read memory")
+        }
+        Op::Switch => ensure(f.body.switch_cases(inst).len() <= MAX_CASES, "it has a large switch"),
+        Op::Br | Op::CondBr => Ok(()),
+        Op::Alloca { .. } | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::Fence(..) | Op::VaArg => {
+            Err("it has an atomic operation, an alloca or a va_arg")
+        }
+        op => ensure(!op.is_terminator() && !op.is_pad(), "it has an exception or a computed jump"),
+    }
+}
+
+/// Whether a call only tells the optimizer something, so that the vector loop can do without it.
+fn is_hint(f: FunctionView<'_>, call: Inst) -> bool {
+    use Intrinsic::{Assume, Donothing, NoaliasScopeDecl, Pseudoprobe, Sideeffect};
+    matches!(f.body.intrinsic(call), Some(Assume | Donothing | NoaliasScopeDecl | Pseudoprobe | Sideeffect))
+}
+
+pub struct Translator<'t, 'a> {
+    pub scev: ScalarEvolution<'a>,
+    pub shape: LoopShape,
+    pub trips: &'t Trips,
+    pub assumptions: &'t mut Assumptions<'a>,
+    pub graph: Graph,
+    /// Each comes after those that lead to it.
+    pub blocks: &'a [Block],
+    pub positions: Map<Block, usize>,
+    /// Of the blocks so far.
+    pub masks: Vec<Mask>,
+    pub edge_masks: Map<(Block, Block), Mask>,
+    nodes: Map<Value, Id>,
+}
+
+pub fn translate<'a>(
+    scev: ScalarEvolution<'a>,
+    shape: LoopShape,
+    trips: &Trips,
+    hints: &Hints,
+    assumptions: &mut Assumptions<'a>,
+) -> Result<Graph, Refusal> {
+    let (body, blocks) = (scev.f.body, scev.loops.blocks(shape.id));
+    let positions = blocks.iter().copied().zip(0..).collect();
+    let (graph, masks, edge_masks, nodes) = Default::default();
+    let mut t = Translator { scev, shape, trips, assumptions, graph, blocks, positions, masks, edge_masks, nodes };
+
+    for phi in body.phis(shape.header) {
+        t.header_phi(phi, hints)?;
+    }
+    let post_dominators = t.post_dominators()?;
+    for &block in blocks {
+        let mask = t.block_mask(block, &post_dominators);
+        t.masks.push(mask);
+        for inst in body.insts(block).filter(|&inst| block != shape.header || body.op(inst) != Op::Phi) {
+            t.instruction(inst, mask)?;
+        }
+    }
+    t.close_carried();
+    t.exits()?;
+    t.speculate_loads()?;
+    let mut graph = t.graph;
+    reductions::classify(scev, trips, hints, &mut graph)?;
+    graph.sort()?;
+    let has_store = graph.accesses.iter().any(|access| access.is_store);
+    let has_work = has_store || graph.outputs().any(|output| !graph.is_closed(output));
+    ensure(has_work || hints.insists(), "it has no work for vectors")?;
+    Ok(graph)
+}
+
+impl Translator<'_, '_> {
+    pub fn position(&self, block: Block) -> Option<usize> {
+        self.positions.get(&block).copied()
+    }
+
+    /// A value of the loop has got its node before any user asks.
+    pub fn node(&mut self, value: Value) -> Id {
+        *self.nodes.entry(value).or_insert_with(|| self.graph.constant(value, self.scev.f.body.ty(value)))
+    }
+
+    /// Adds the node of an instruction.
+    pub fn define(&mut self, inst: Inst, node: Node, operands: &[Id], frequency: Frequency) -> Id {
+        let body = self.scev.f.body;
+        let (source, location) = (Some(inst.into()), body.location(inst));
+        let id = self.graph.add(Row { source, location, frequency, ..Row::new(node, body.ty(inst), operands) });
+        self.nodes.insert(inst.into(), id);
+        id
+    }
+
+    fn header_phi(&mut self, phi: Inst, hints: &Hints) -> Result<(), Refusal> {
+        let iv = self.scev.as_induction_variable(phi.into()).expect("the header has two predecessors");
+        ensure(is_lane(self.scev.f.body.ty(phi)), NO_LANE)?;
+        if let Some(step) = self.even_step(iv).or_else(|| self.float_step(iv, hints)) {
+            self.define(phi, Node::Induction(self.graph.inductions.len()), &[], Frequency::Always);
+            self.graph.inductions.push(Induction { phi: Some(phi), start: iv.start, step });
+        } else {
+            let node = self.define(phi, Node::Carried(self.graph.carried.len()), &[], Frequency::Always);
+            self.graph.carried.push(Carried { phi, node, next: node, reduction: None });
+        }
+        Ok(())
+    }
+
+    fn even_step(&self, iv: InductionVariable) -> Option<Step> {
+        let scev = self.scev;
+        let term = scev.term(iv.phi.into()).filter(|_| scev.is_sum_with(iv.next, iv.phi, 0))?;
+        // Poison in the step must not reach the first iteration.
+        Some(Step::Term(scev.frozen(scev.as_affine(term, iv.of)?.1)))
+    }
+
+    /// `start + n × step` rounds otherwise than `n` additions do.
+    fn float_step(&self, iv: InductionVariable, hints: &Hints) -> Option<Step> {
+        let body = self.scev.f.body;
+        let (op, step) = match body.def(iv.next) {
+            (Op::Binary(op @ (BinaryOp::FAdd | BinaryOp::FSub)), &[own, step]) if own == iv.phi => (op, step),
+            (Op::Binary(BinaryOp::FAdd), &[step, own]) if own == iv.phi => (BinaryOp::FAdd, step),
+            _ => return None,
+        };
+        let flags = body.flags(iv.next);
+        let may_round = flags.contains(Flags::REASSOC) || hints.is_asked;
+        let is_invariant = self.scev.loops.is_invariant(body, iv.of, step);
+        (may_round && is_invariant).then_some(Step::Float(op, flags - Flags::POISON_GENERATING, step))
+    }
+
+    fn instruction(&mut self, inst: Inst, mask: Mask) -> Result<(), Refusal> {
+        let (f, ty) = (self.scev.f, self.scev.f.body.ty(inst));
+        let frequency = if mask.is_some() { Frequency::Sometimes } else { Frequency::Always };
+        let may_be_extra = !self.trips.uncounted.is_empty();
+        match f.body.op(inst) {
+            Op::Load(_) | Op::Store(_) => self.access(inst, mask, frequency),
+            Op::Br => {}
+            Op::CondBr | Op::Switch => {
+                let inner = f.body.successors(f.body.block_of(inst)).filter(|&next| self.position(next).is_some());
+                self.graph.branches += inner.count() as u32 - 1;
+            }
+            _ if ty == Type::VOID => {}
+            Op::Phi if is_lane(ty) => self.blend(inst),
+            op if let Some(operation) = Operation::of(f.body, inst) => {
+                let mut operands = self.nodes_of(inputs(f.body, inst));
+                if operation.as_binary().is_some_and(BinaryOp::is_division)
+                    && !f.legality().is_total(op, f.body.operands(inst))
+                {
+                    ensure(!may_be_extra, "it may divide after an exit that depends on data")?;
+                    operands[1] = self.safe_divisor(operands[1], mask);
+                }
+                self.define(inst, Node::Apply(operation), &operands, frequency);
+            }
+            Op::Call(_) if is_lane(ty) && !may_be_extra => {
+                let operands = self.nodes_of(f.body.operands(inst));
+                let id = self.define(inst, Node::Call(inst), &operands, frequency);
+                self.graph[id].mask = mask;
+            }
+            _ => drop(self.define(inst, Node::Unsupported(NO_LANE), &[], frequency)),
+        }
+        Ok(())
+    }
+
+    fn nodes_of(&mut self, values: &[Value]) -> SmallVec<[Id; 3]> {
+        values.iter().map(|&value| self.node(value)).collect()
+    }
+
+    /// The lanes that do not divide get a divisor of one.
+    fn safe_divisor(&mut self, divisor: Id, mask: Mask) -> Id {
+        let (Some(mask), ty) = (mask, self.graph[divisor].ty) else { return divisor };
+        let one = self.node(self.scev.f.ctx.uint(ty, 1).into());
+        self.graph.apply(Op::Select, ty, &[mask, divisor, one])
+    }
+
+    /// A phi within the body becomes a chain of selects.
+    fn blend(&mut self, phi: Inst) {
+        let body = self.scev.f.body;
+        let select = Operation { opcode: Opcode::Plain(Op::Select), ty: body.ty(phi), flags: Flags::NONE };
+        let mut entries: SmallVec<[(usize, Value); 4]> =
+            body.incoming(phi).filter_map(|(value, from)| Some((self.position(from)?, value))).collect();
+        entries.sort_by_key(|entry| entry.0);
+        entries.dedup();
+        let mut blended = self.node(entries[0].1);
+        for &(from, value) in entries[1..].iter().filter(|entry| entry.1 != entries[0].1) {
+            let value = self.node(value);
+            blended = match self.edge_mask(self.blocks[from], body.block_of(phi)) {
+                Some(mask) => {
+                    let row = Row::new(Node::Apply(select), select.ty, &[mask, value, blended]);
+                    self.graph.add(Row { location: body.location(phi), ..row })
+                }
+                None => value,
+            };
+        }
+        self.nodes.insert(phi.into(), blended);
+    }
+
+    fn close_carried(&mut self) {
+        for index in 0..self.graph.carried.len() {
+            let next = self.scev.f.body.incoming_value(self.graph.carried[index].phi, self.shape.latch);
+            self.graph.carried[index].next = self.node(next.expect("the latch leads to the header"));
+        }
+    }
+
+    fn exits(&mut self) -> Result<(), Refusal> {
+        let (body, latch) = (self.scev.f.body, self.shape.latch);
+        self.graph.needs_scalar_end = !self.trips.ends_at_latch;
+        if self.trips.ends_at_latch {
+            let exit = body.successors(latch).find(|&next| next != self.shape.header).expect("the latch is an exit");
+            for phi in body.phis(exit) {
+                let value = self.node(body.incoming_value(phi, latch).expect("the latch leads there"));
+                self.graph.results.push((phi, value));
+            }
+        }
+
+        // The scalar loop takes over at the start of the vector in which a lane leaves, so that must have done nothing.
+        let mut leaves = None;
+        for &branch in &self.trips.uncounted {
+            let is_silent = self.graph.carried.is_empty() && self.graph.accesses.iter().all(|access| !access.is_store);
+            ensure(is_silent, "it has both effects and an exit that depends on data")?;
+            let (condition, stays) = self.scev.staying_condition(self.shape.id, branch).expect("it is an exit");
+            let condition = self.node(condition);
+            let (here, always) = (if stays { self.not(condition) } else { condition }, self.node(Value::TRUE));
+            leaves =
+                Some(leaves.map_or(here, |earlier| self.graph.apply(Op::Select, Type::I1, &[earlier, always, here])));
+        }
+        // The lanes after the first that leaves may be poison.
+        self.graph.leaves_early = leaves.map(|leaves| self.graph.apply(Op::Freeze, Type::I1, &[leaves]));
+        Ok(())
+    }
+}

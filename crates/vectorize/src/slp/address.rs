@@ -1,0 +1,93 @@
+//! Addresses in a form that shows which lie a constant distance apart.
+
+use hone_analysis::pattern::with_constant;
+use hone_edit::{Function, require};
+use hone_ir::{BinaryOp, Body, CastOp, Flags, Op, Type, Value};
+use smallvec::SmallVec;
+
+use crate::operation::is_lane;
+
+const MAX_STEPS: usize = 6;
+
+/// How an index gets the width of an offset.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Extension {
+    None,
+    Signed,
+    Unsigned,
+}
+
+/// All of an address but its constant offset, with the type that is accessed there.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Origin {
+    base: Value,
+    indices: SmallVec<[(Value, Extension, i64); 2]>,
+    pub ty: Type,
+}
+
+#[derive(Clone)]
+pub struct Address {
+    pub origin: Origin,
+    /// In bytes.
+    pub offset: i64,
+    pub size: i64,
+}
+
+impl Address {
+    /// Of a simple load or store of a scalar that has no padding.
+    pub fn of(f: &Function<'_>, access: Value) -> Option<Address> {
+        let (memory, body, access) = (f.memory(), &*f.body, access.as_inst()?);
+        let (pointer, ty) =
+            memory.accessed(access).filter(|_| body.op(access).access().is_some_and(|it| it.is_simple()))?;
+        require(is_lane(ty) && memory.is_densely_packed(ty) && !memory.is_swift_error(pointer))?;
+        let (size, index_bits) = (f.layout.store_size(ty)? as i64, f.layout.index_bits(body.ty(pointer)));
+        let mut address = Address { origin: Origin { base: pointer, indices: SmallVec::new(), ty }, offset: 0, size };
+        for _ in 0..MAX_STEPS {
+            let Some(terms) = memory.gep_terms(address.origin.base) else { break };
+            (address.origin.base, address.offset) = (terms.base, address.offset.wrapping_add(terms.offset));
+            terms.scaled.iter().for_each(|&(index, stride)| address.add_index(body, index, stride as i64, index_bits));
+        }
+        Some(address)
+    }
+
+    /// Takes constants out of an index, as far as no wrap can lie between.
+    fn add_index(&mut self, body: &Body, mut index: Value, mut scale: i64, index_bits: u32) {
+        let is_narrow = body.ty(index).int_width().is_some_and(|width| width < index_bits);
+        let mut extension = if is_narrow { Extension::Signed } else { Extension::None };
+        for _ in 0..MAX_STEPS {
+            let (op, flags) = (body.op(index), body.flags(index));
+            let is_exact = match extension {
+                Extension::None => true,
+                Extension::Signed => flags.intersects(Flags::NSW | Flags::DISJOINT),
+                Extension::Unsigned => flags.intersects(Flags::NUW | Flags::DISJOINT),
+            };
+            let split = |op: BinaryOp| {
+                let (rest, constant) = with_constant(body, index, op).filter(|_| is_exact)?;
+                Some((rest, constant.resize(64, extension != Extension::Unsigned).low_u64() as i64))
+            };
+            match op {
+                Op::Cast(CastOp::SExt) if extension != Extension::Unsigned => extension = Extension::Signed,
+                Op::Cast(CastOp::ZExt) => extension = Extension::Unsigned,
+                Op::Binary(op @ (BinaryOp::Add | BinaryOp::Or))
+                    if let Some((_, amount)) =
+                        split(op).filter(|_| op == BinaryOp::Add || flags.contains(Flags::DISJOINT)) =>
+                {
+                    self.offset = self.offset.wrapping_add(amount.wrapping_mul(scale));
+                }
+                Op::Binary(BinaryOp::Mul) if let Some((_, factor)) = split(BinaryOp::Mul) => {
+                    scale = scale.wrapping_mul(factor)
+                }
+                Op::Binary(BinaryOp::Shl) if let Some((_, amount @ 0..32)) = split(BinaryOp::Shl) => scale <<= amount,
+                _ => break,
+            }
+            index = body.operand(index, 0);
+        }
+        self.origin.indices.push((index, extension, scale));
+    }
+
+    /// How many elements further on the other lies.
+    pub fn elements_to(&self, other: &Address) -> Option<i64> {
+        let bytes = other.offset.checked_sub(self.offset).filter(|_| self.origin == other.origin)?;
+        (bytes % self.size == 0).then(|| bytes / self.size)
+    }
+}

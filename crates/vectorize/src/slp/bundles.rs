@@ -1,0 +1,215 @@
+//! Whether some scalars do one operation, and which of their operands go together.
+
+use hone_edit::{Function, require};
+use hone_ir::{ApInt, BinaryOp, Body, Flags, Inst, Op, Value};
+use smallvec::{SmallVec, smallvec};
+
+use super::Bundle;
+use super::address::Address;
+use crate::operation::{Opcode, Operation, inputs};
+
+/// How many levels of operands decide which way round a lane goes.
+const LOOK_AHEAD: u32 = 2;
+
+/// What the lanes of a bundle do.
+#[derive(Clone)]
+pub struct Work {
+    pub operation: Operation,
+    /// What the lanes with a bit in the mask do instead.
+    pub alternate: Option<(Operation, u64)>,
+    /// The lanes that are no such instruction, and pass their value through with a neutral second operand.
+    pub passive: u64,
+    pub operands: SmallVec<[Bundle; 3]>,
+}
+
+type Operands = SmallVec<[Value; 3]>;
+
+/// The vector and the constant index of an `extractelement`.
+pub fn as_extract(body: &Body, value: Value) -> Option<(Value, u32)> {
+    let [vector, index] = body.matches(value, Op::ExtractElement)?;
+    let (index, lanes) = (body.ctx().as_u64(index)?, body.ctx().fixed_lanes(body.ty(vector))?);
+    (index < lanes.into()).then_some((vector, index as u32))
+}
+
+/// The opcode, where two that differ only in the order of their operands are one.
+pub fn kind(body: &Body, value: Value) -> Option<Opcode> {
+    Some(match (body.op(value), body.intrinsic(value)) {
+        (_, Some(intrinsic)) => Opcode::Intrinsic(intrinsic),
+        (Op::ICmp(predicate), _) if predicate.is_greater() => Opcode::Plain(Op::ICmp(predicate.swapped())),
+        (Op::FCmp(predicate), _) if predicate.outcomes() > predicate.swapped().outcomes() => {
+            Opcode::Plain(Op::FCmp(predicate.swapped()))
+        }
+        (Op::Load(_), _) => Opcode::Plain(Op::Load(hone_ir::Access::plain(hone_ir::Align::ONE))),
+        (Op::Leaf | Op::Call(_) | Op::Invoke(_) | Op::Alloca { .. } | Op::Freeze, _) => return None,
+        (op, _) => Opcode::Plain(op),
+    })
+}
+
+fn commutes(opcode: Opcode) -> bool {
+    match opcode {
+        Opcode::Plain(Op::Binary(op)) => op.is_commutative(),
+        Opcode::Plain(Op::ICmp(predicate)) => predicate == predicate.swapped(),
+        Opcode::Plain(Op::FCmp(predicate)) => predicate == predicate.swapped(),
+        Opcode::Plain(_) => false,
+        Opcode::Intrinsic(intrinsic) => intrinsic.is_commutative(),
+    }
+}
+
+/// The operands and flags with which an instruction is the wanted operation.
+fn restated(body: &Body, inst: Inst, wanted: Opcode) -> Option<(Operands, Flags)> {
+    let (own, mut operands) = (Operation::of(body, inst)?, Operands::from_slice(inputs(body, inst)));
+    let (ctx, constant) = (body.ctx(), operands.get(1).and_then(|&second| body.ctx().as_int(second)));
+    let second = match (own.opcode, wanted) {
+        _ if own.opcode == wanted => return Some((operands, own.flags)),
+        (Opcode::Plain(Op::ICmp(own)), Opcode::Plain(Op::ICmp(wanted))) if own.swapped() == wanted => None,
+        (Opcode::Plain(Op::FCmp(own)), Opcode::Plain(Op::FCmp(wanted))) if own.swapped() == wanted => None,
+        (Opcode::Plain(Op::Binary(op)), Opcode::Plain(Op::Binary(wanted))) => Some(match (op, wanted, constant?) {
+            (BinaryOp::Shl, BinaryOp::Mul, amount) => ApInt::one_bit(amount.width(), amount.shift_amount()?),
+            (BinaryOp::Sub, BinaryOp::Add, amount) | (BinaryOp::Add, BinaryOp::Sub, amount) => -amount,
+            (BinaryOp::Or, BinaryOp::Add, amount) if own.flags.contains(Flags::DISJOINT) => amount,
+            _ => return None,
+        }),
+        _ => return None,
+    };
+    let Some(second) = second else {
+        operands.swap(0, 1);
+        return Some((operands, own.flags));
+    };
+    operands[1] = ctx.scalar_int(&second).into();
+    Some((operands, Flags::NONE))
+}
+
+/// The second operand that leaves an integer as it is.
+fn neutral(body: &Body, operation: Operation) -> Option<Value> {
+    use BinaryOp::*;
+    let ctx = body.ctx();
+    Some(Value::from(match operation.as_binary()? {
+        Add | Sub | Or | Xor | Shl | LShr | AShr => ctx.zero(operation.ty),
+        Mul => ctx.uint(operation.ty, 1),
+        And => ctx.all_ones(operation.ty),
+        _ => return None,
+    }))
+}
+
+/// The instructions among the scalars that count lie in one block.
+pub fn work_of(f: &Function<'_>, scalars: &[Value]) -> Option<Work> {
+    let body = &*f.body;
+    let is_operation = |inst: &Inst| body.op(*inst) != Op::Freeze && Operation::of(body, *inst).is_some();
+    let first = scalars.iter().filter_map(|scalar| scalar.as_inst()).find(is_operation)?;
+    let in_block = |scalar: &Value| scalar.as_inst().filter(|&inst| body.block_of(inst) == body.block_of(first));
+    let insts: SmallVec<[Option<Inst>; 8]> =
+        scalars.iter().map(|scalar| in_block(scalar).filter(is_operation)).collect();
+
+    let main = Operation::of(body, first)?;
+    let differs = |inst: &&Inst| restated(body, **inst, main.opcode).is_none();
+    let other = insts.iter().flatten().find(differs).and_then(|&inst| Operation::of(body, inst));
+    let can_alternate = |operation: &Operation| !operation.as_binary().is_some_and(BinaryOp::is_division);
+    let attempt = |main, other, most_passive| lanes_as(body, scalars, &insts, main, other, most_passive);
+    let mut work = attempt(main, None, 0)
+        .or_else(|| attempt(other?, None, 0))
+        .or_else(|| attempt(main, Some(other.filter(can_alternate).filter(|_| can_alternate(&main))?), 0))
+        .or_else(|| attempt(main, None, scalars.len() / 2))
+        .or_else(|| attempt(other?, None, scalars.len() / 2))?;
+    align_operands(f, &mut work);
+    Some(work)
+}
+
+fn lanes_as(
+    body: &Body,
+    scalars: &[Value],
+    insts: &[Option<Inst>],
+    main: Operation,
+    other: Option<Operation>,
+    most_passive: usize,
+) -> Option<Work> {
+    let all_flags = |operation: Operation| Operation { flags: Flags::all(), ..operation };
+    let (alternate, operands) = (other.map(|other| (all_flags(other), 0)), SmallVec::new());
+    let mut work = Work { operation: all_flags(main), alternate, passive: 0, operands };
+    for (lane, (&scalar, &inst)) in scalars.iter().zip(insts).enumerate() {
+        let operands = if let Some((operands, flags)) = inst.and_then(|inst| restated(body, inst, main.opcode)) {
+            work.operation.flags &= flags;
+            operands
+        } else if let Some((other, lanes)) = &mut work.alternate {
+            let (operands, flags) = restated(body, inst?, other.opcode)?;
+            (other.flags, *lanes) = (other.flags & flags, *lanes | 1 << lane);
+            operands
+        } else {
+            work.passive |= 1 << lane;
+            require(work.passive.count_ones() as usize <= most_passive)?;
+            smallvec![scalar, neutral(body, main)?]
+        };
+        if lane == 0 {
+            work.operands.resize(operands.len(), Bundle::new());
+        }
+        require(operands.len() == work.operands.len())?;
+        work.operands.iter_mut().zip(operands).for_each(|(bundle, operand)| bundle.push(operand));
+    }
+    let fits = |(index, bundle): (usize, &Bundle)| {
+        let is_shared = main.needs_scalar(index) || other.is_some_and(|other| other.needs_scalar(index));
+        bundle
+            .iter()
+            .all(|&operand| if is_shared { operand == bundle[0] } else { body.ty(operand) == body.ty(bundle[0]) })
+    };
+    let is_address = |operation: Operation| matches!(operation.opcode, Opcode::Plain(Op::Gep(_)));
+    let is_plain_address =
+        !other.is_some_and(is_address) && (!is_address(main) || other.is_none() && work.operands.len() == 2);
+    let agree = other.is_none_or(|other| {
+        (0..work.operands.len()).all(|index| main.needs_scalar(index) == other.needs_scalar(index))
+    });
+    (is_plain_address && agree && work.operands.iter().enumerate().all(fits)).then_some(work)
+}
+
+/// Turns each lane that commutes the way that is most like the lane before.
+fn align_operands(f: &Function<'_>, work: &mut Work) {
+    let [left, right, ..] = &mut work.operands[..] else { return };
+    let may_turn = |lane: usize| match work.alternate {
+        Some((other, lanes)) if lanes >> lane & 1 == 1 => commutes(other.opcode),
+        _ => commutes(work.operation.opcode),
+    };
+    let likeness = |a: Value, b: Value| affinity(f, a, b, LOOK_AHEAD);
+    for lane in 1..left.len() {
+        // The first lane gives way to a second that cannot.
+        let Some(turned) = [lane, 0].into_iter().take(if lane == 1 { 2 } else { 1 }).find(|&lane| may_turn(lane))
+        else {
+            continue;
+        };
+        let straight = likeness(left[lane - 1], left[lane]) + likeness(right[lane - 1], right[lane]);
+        if likeness(left[lane - 1], right[lane]) + likeness(right[lane - 1], left[lane]) > straight {
+            std::mem::swap(&mut left[turned], &mut right[turned]);
+        }
+    }
+}
+
+/// How well `b` suits the lane after `a`.
+fn affinity(f: &Function<'_>, a: Value, b: Value, depth: u32) -> u32 {
+    let body = &*f.body;
+    let by_distance = |elements: Option<i64>| match elements {
+        Some(1) => 8,
+        Some(-8..=8) => 5,
+        _ => 1,
+    };
+    match (kind(body, a), kind(body, b)) {
+        _ if a == b => 4,
+        _ if a.is_const() && b.is_const() => 3,
+        (Some(own), Some(other)) if own != other => {
+            u32::from(matches!((body.op(a), body.op(b)), (Op::Binary(_), Op::Binary(_))))
+        }
+        (Some(Opcode::Plain(Op::Load(_))), Some(_)) => {
+            by_distance(Address::of(f, a).zip(Address::of(f, b)).and_then(|(a, b)| a.elements_to(&b)))
+        }
+        (Some(Opcode::Plain(Op::ExtractElement)), Some(_)) => {
+            let lanes = as_extract(body, a).zip(as_extract(body, b)).filter(|(a, b)| a.0 == b.0);
+            by_distance(lanes.map(|(a, b)| i64::from(b.1) - i64::from(a.1)))
+        }
+        (Some(opcode), Some(_)) if depth > 0 && opcode != Opcode::Plain(Op::Phi) => {
+            let pair = |own: usize, other: usize| match (body.operands(a).get(own), body.operands(b).get(other)) {
+                (Some(&a), Some(&b)) => affinity(f, a, b, depth - 1),
+                _ => 0,
+            };
+            let crossed = if commutes(opcode) { pair(0, 1) + pair(1, 0) } else { 0 };
+            2 + crossed.max(pair(0, 0) + pair(1, 1))
+        }
+        (Some(_), Some(_)) => 2,
+        _ => 0,
+    }
+}

@@ -1,0 +1,311 @@
+//! Grows the vector form of a bundle from the vector forms of its operands.
+//!
+//! A bundle can always be gathered, lane by lane. It becomes anything else only where that looks cheaper.
+
+use hone_edit::{Function, require};
+use hone_ir::{Block, Inst, Map, Op, Value};
+use smallvec::SmallVec;
+
+use super::address::Address;
+use super::bundles::{self, Work, as_extract};
+use super::{Bundle, Context};
+
+const MAX_DEPTH: u32 = 12;
+const MAX_NODES: usize = 256;
+const MAX_PHI_ENTRIES: usize = 8;
+
+pub type Mask = SmallVec<[Option<u32>; 8]>;
+
+pub enum Kind {
+    /// Constants and inserts.
+    Gather,
+    /// A vector that is there already, or the one scalar that an operation takes for all lanes.
+    Ready(Value),
+    /// Of its one or two operands.
+    Shuffle(Mask),
+    /// The scalars are loads, by rising address.
+    Load,
+    Apply(Work),
+    /// It has an operand for each entry of the first scalar.
+    Phi,
+}
+
+pub struct Node {
+    pub kind: Kind,
+    /// What its lanes equal. A ready vector has none.
+    pub scalars: Bundle,
+    pub operands: SmallVec<[usize; 3]>,
+    /// Its code goes before this.
+    pub at: Inst,
+    /// What it costs beyond the scalars that it stands for, if all of those go.
+    pub estimate: i32,
+}
+
+pub struct Tree<'t, 'a> {
+    pub f: &'t Function<'a>,
+    pub context: &'t Context,
+    /// Each comes after its operands, unless it is a phi.
+    pub nodes: Vec<Node>,
+    /// The stores, inserts or reduction that the tree is for. They go, and their vector comes after all of the tree.
+    pub roots: &'t [Inst],
+    /// The first node that computes a scalar, and its lane there.
+    pub owners: Map<Value, (usize, u32)>,
+    /// How deep in loops the roots are.
+    pub loop_depth: u32,
+}
+
+impl Node {
+    /// The instructions whose work it does, with their lanes.
+    pub fn own_scalars(&self) -> impl Iterator<Item = (u32, Inst)> {
+        let passive = match &self.kind {
+            Kind::Apply(work) => work.passive,
+            Kind::Load | Kind::Phi => 0,
+            _ => u64::MAX,
+        };
+        let active = (0..).zip(&self.scalars).filter(move |(lane, _)| passive >> lane & 1 == 0);
+        active.filter_map(|(lane, scalar)| Some((lane, scalar.as_inst()?)))
+    }
+}
+
+impl<'t, 'a> Tree<'t, 'a> {
+    pub fn new(f: &'t Function<'a>, context: &'t Context, roots: &'t [Inst], block: Block) -> Self {
+        let loop_depth = context.loops.loop_of(block).map_or(0, |of| context.loops.depth(of));
+        Tree { f, context, nodes: Vec::new(), roots, owners: Map::default(), loop_depth }
+    }
+
+    /// The node of a bundle whose vector is needed just before `at`.
+    pub fn grow(&mut self, scalars: &[Value], at: Inst, depth: u32) -> usize {
+        if let Some(known) =
+            (0..self.nodes.len()).rev().find(|&it| self.nodes[it].scalars[..] == *scalars && self.is_before(it, at))
+        {
+            return known;
+        }
+        let gathered = self.gather_node(scalars, at);
+        let is_uniform =
+            scalars.iter().all(|scalar| scalar.is_const()) || scalars.iter().all(|&scalar| scalar == scalars[0]);
+        if is_uniform || depth >= MAX_DEPTH || self.nodes.len() >= MAX_NODES || !self.context.spend(scalars.len()) {
+            return self.add(gathered);
+        }
+        type Way<'t, 'a> = fn(&mut Tree<'t, 'a>, &[Value], Inst, u32) -> Option<usize>;
+        let ways: [Way<'t, 'a>; 6] =
+            [Self::shuffled, Self::deduplicated, Self::loaded, Self::applied, Self::merged, Self::split];
+        for way in ways {
+            let mark = self.nodes.len();
+            let grown = way(self, scalars, at, depth + 1);
+            match grown
+                .filter(|_| self.nodes[mark..].iter().map(|node| node.estimate).sum::<i32>() <= gathered.estimate)
+            {
+                Some(node) => return node,
+                None if mark < self.nodes.len() => {
+                    self.nodes.truncate(mark);
+                    self.owners.retain(|_, owner| owner.0 < mark);
+                }
+                None => {}
+            }
+        }
+        self.add(gathered)
+    }
+
+    pub fn add(&mut self, mut node: Node) -> usize {
+        node.estimate = self.price_of_vector(&node);
+        for (lane, scalar) in node.own_scalars().collect::<SmallVec<[_; 8]>>() {
+            if !self.owners.contains_key(&scalar.into()) {
+                self.owners.insert(scalar.into(), (self.nodes.len(), lane));
+                node.estimate -= self.price_of_scalar(scalar);
+            }
+        }
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    pub fn add_shuffle(&mut self, scalars: &[Value], operands: &[usize], mask: Mask, at: Inst) -> usize {
+        let is_identity = (0..).zip(&mask).all(|(lane, &source)| source == Some(lane));
+        if is_identity && operands.len() == 1 && self.nodes[operands[0]].scalars.len() == mask.len() {
+            return operands[0];
+        }
+        self.add(Node {
+            kind: Kind::Shuffle(mask),
+            scalars: scalars.into(),
+            operands: operands.into(),
+            at,
+            estimate: 0,
+        })
+    }
+
+    /// Invariants are gathered before their loop.
+    fn gather_node(&self, scalars: &[Value], mut at: Inst) -> Node {
+        let (body, loops) = (&*self.f.body, &*self.context.loops);
+        if let Some(of) = loops.loop_of(body.block_of(at))
+            && scalars.iter().all(|&scalar| loops.is_invariant(body, of, scalar))
+            && let Some(preheader) = self.context.dominators.immediate(loops.header(of))
+            && let Some(last) = body.terminator(preheader).filter(|&last| matches!(body.op(last), Op::Br | Op::CondBr))
+        {
+            at = last;
+        }
+        let node = Node { kind: Kind::Gather, scalars: scalars.into(), operands: SmallVec::new(), at, estimate: 0 };
+        Node { estimate: self.price_of_vector(&node), ..node }
+    }
+
+    /// Whether a node's vector is there just before `at`, for a later node.
+    pub fn is_before(&self, node: usize, at: Inst) -> bool {
+        let (body, own) = (&*self.f.body, self.nodes[node].at);
+        match body.block_of(own) == body.block_of(at) {
+            true => own == at || body.comes_before(own, at),
+            false => self.context.dominators.dominates(body.block_of(own), body.block_of(at)),
+        }
+    }
+
+    /// Where code can go once those of the scalars that are in the block have run.
+    pub fn after(&self, scalars: &[Value], block: Block) -> Option<Inst> {
+        let body = &*self.f.body;
+        let own = scalars.iter().filter_map(|scalar| scalar.as_inst()).filter(|&inst| body.block_of(inst) == block);
+        body.next(own.reduce(|a, b| if body.comes_before(a, b) { b } else { a })?)
+    }
+
+    /// Lanes of one or two vectors that the tree or the program has already.
+    fn shuffled(&mut self, scalars: &[Value], at: Inst, _depth: u32) -> Option<usize> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Source {
+            Node(usize),
+            Vector(Value),
+        }
+        let (body, mut sources, mut mask) = (&*self.f.body, SmallVec::<[Source; 2]>::new(), Mask::new());
+        let lanes_of = |source: Source| match source {
+            Source::Node(node) => Some(self.nodes[node].scalars.len() as u32),
+            Source::Vector(vector) => self.f.ctx.fixed_lanes(body.ty(vector)),
+        };
+        for &scalar in scalars {
+            let (source, lane) = match self.owners.get(&scalar) {
+                Some(&(node, lane)) if self.is_before(node, at) => (Source::Node(node), lane),
+                _ if self.f.ctx.is_poison(scalar) => {
+                    mask.push(None);
+                    continue;
+                }
+                _ => as_extract(body, scalar).map(|(vector, lane)| (Source::Vector(vector), lane))?,
+            };
+            if !sources.contains(&source) {
+                require(sources.len() < 2 && sources.iter().all(|&first| lanes_of(first) == lanes_of(source)))?;
+                sources.push(source);
+            }
+            mask.push(Some(if source == sources[0] { lane } else { lanes_of(source)? + lane }));
+        }
+        let ready = |vector: Value| Node {
+            kind: Kind::Ready(vector),
+            scalars: Bundle::new(),
+            operands: SmallVec::new(),
+            at,
+            estimate: 0,
+        };
+        let operands: SmallVec<[usize; 2]> = sources
+            .into_iter()
+            .map(|source| match source {
+                Source::Node(node) => node,
+                Source::Vector(vector) => self.add(ready(vector)),
+            })
+            .collect();
+        (!operands.is_empty()).then(|| self.add_shuffle(scalars, &operands, mask, at))
+    }
+
+    /// Each scalar once, and then a shuffle that repeats them or leaves lanes poison.
+    fn deduplicated(&mut self, scalars: &[Value], at: Inst, depth: u32) -> Option<usize> {
+        let (ctx, mut distinct) = (self.f.ctx, Bundle::new());
+        let place = |&scalar: &Value| {
+            let position = distinct.iter().position(|&known| known == scalar).unwrap_or(distinct.len());
+            distinct.extend((position == distinct.len() && !ctx.is_poison(scalar)).then_some(scalar));
+            (!ctx.is_poison(scalar)).then_some(position as u32)
+        };
+        let mask: Mask = scalars.iter().map(place).collect();
+        require(distinct.len() < scalars.len() && distinct.len() > 1 && distinct.len().is_power_of_two())?;
+        let operand = self.grow(&distinct, at, depth);
+        Some(self.add_shuffle(scalars, &[operand], mask, at))
+    }
+
+    fn applied(&mut self, scalars: &[Value], _at: Inst, depth: u32) -> Option<usize> {
+        let (body, work) = (&*self.f.body, bundles::work_of(self.f, scalars)?);
+        let active = scalars[work.passive.trailing_ones() as usize].as_inst()?;
+        let at = self.after(scalars, body.block_of(active)).filter(|&at| body.op(at) != Op::Phi)?;
+        require(
+            work.passive == 0 || scalars.iter().all(|&scalar| self.context.dominators.available_at(body, scalar, at)),
+        )?;
+        let mut operands = SmallVec::new();
+        for (index, bundle) in work.operands.iter().enumerate() {
+            let is_shared_condition = work.operation.opcode == crate::operation::Opcode::Plain(Op::Select)
+                && work.alternate.is_none()
+                && index == 0
+                && bundle.iter().all(|&condition| condition == bundle[0]);
+            operands.push(match work.operation.needs_scalar(index) || is_shared_condition {
+                true => self.add(Node {
+                    kind: Kind::Ready(bundle[0]),
+                    scalars: Bundle::new(),
+                    operands: SmallVec::new(),
+                    at,
+                    estimate: 0,
+                }),
+                false => self.grow(bundle, at, depth),
+            });
+        }
+        Some(self.add(Node { kind: Kind::Apply(work), scalars: scalars.into(), operands, at, estimate: 0 }))
+    }
+
+    /// Phis of one block.
+    fn merged(&mut self, scalars: &[Value], _at: Inst, depth: u32) -> Option<usize> {
+        let body = &*self.f.body;
+        let first = scalars[0].as_inst().filter(|&first| body.op(first) == Op::Phi)?;
+        let (block, sources) = (body.block_of(first), body.incoming_blocks(first));
+        let is_beside =
+            |scalar: &Value| scalar.as_inst().filter(|&phi| body.op(phi) == Op::Phi && body.block_of(phi) == block);
+        let phis: SmallVec<[Inst; 8]> = scalars.iter().map(is_beside).collect::<Option<_>>()?;
+        let has_room = |&from: &Block| {
+            self.context.dominators.is_reachable(from)
+                && body.terminator(from).is_some_and(|last| matches!(body.op(last), Op::Br | Op::CondBr | Op::Switch))
+        };
+        require(sources.len() <= MAX_PHI_ENTRIES && sources.iter().all(has_room) && body.pad(block).is_none())?;
+        require(scalars.iter().all(|scalar| !self.owners.contains_key(scalar)))?;
+
+        let at = body.first_non_phi(block)?;
+        let node =
+            self.add(Node { kind: Kind::Phi, scalars: scalars.into(), operands: SmallVec::new(), at, estimate: 0 });
+        for (entry, &from) in sources.iter().enumerate() {
+            // Several edges from one block must bring one value.
+            let operand = match sources[..entry].iter().position(|&earlier| earlier == from) {
+                Some(earlier) => self.nodes[node].operands[earlier],
+                None => {
+                    let bundle: Bundle =
+                        phis.iter().map(|&phi| body.incoming_value(phi, from)).collect::<Option<_>>()?;
+                    self.grow(&bundle, body.terminator(from)?, depth)
+                }
+            };
+            self.nodes[node].operands.push(operand);
+        }
+        Some(node)
+    }
+
+    /// Two bundles of half the lanes, each of one kind, and a shuffle that joins them.
+    fn split(&mut self, scalars: &[Value], at: Inst, depth: u32) -> Option<usize> {
+        let (body, half) = (&*self.f.body, scalars.len() / 2);
+        require(half >= 2)?;
+        let first = Address::of(self.f, scalars[0]);
+        let is_like_first = |&scalar: &Value| match &first {
+            Some(first) => Address::of(self.f, scalar)
+                .and_then(|own| first.elements_to(&own))
+                .is_some_and(|it| it.unsigned_abs() < half as u64),
+            None => bundles::kind(body, scalar) == bundles::kind(body, scalars[0]),
+        };
+        let mut is_first: SmallVec<[bool; 8]> = scalars.iter().map(is_like_first).collect();
+        match is_first.iter().filter(|&&is_first| is_first).count() {
+            count if count == half => {}
+            // Alike scalars have had their chance together.
+            count if count == scalars.len() && first.is_none() => return None,
+            _ => is_first = (0..scalars.len()).map(|lane| lane < half).collect(),
+        }
+        let (mut halves, mut mask) = ([Bundle::new(), Bundle::new()], Mask::new());
+        for (&scalar, is_first) in scalars.iter().zip(is_first) {
+            let side = usize::from(!is_first);
+            mask.push(Some((side * half + halves[side].len()) as u32));
+            halves[side].push(scalar);
+        }
+        let operands = halves.map(|half| self.grow(&half, at, depth));
+        require(operands.iter().any(|&operand| !matches!(self.nodes[operand].kind, Kind::Gather)))?;
+        Some(self.add_shuffle(scalars, &operands, mask, at))
+    }
+}
