@@ -110,6 +110,8 @@ impl OptLevel {
             thorough(after(&["loop-rotate", "licm", "indvars"], [pass("loop-load-elim")])),
             after(&["loop-vectorize"], [pass("early-cse"), combine(), late_simplifycfg(), pass("licm")]),
             thorough(pass("slp-vectorizer")),
+            pass("vector-combine"),
+            after(&["slp-vectorizer", "vector-combine"], [combine(), pass("early-cse"), pass("licm")]),
         ];
         list(Unit::Function, passes)
     }

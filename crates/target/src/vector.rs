@@ -60,6 +60,11 @@ pub struct VectorUnit {
 }
 
 impl VectorUnit {
+    /// A stand-in for the unit of a target that hone does not know.
+    pub fn typical() -> VectorUnit {
+        VectorUnit { table: &SSE4, register_bits: 128, registers: 16, max_interleave: 1, pointer_bits: 64 }
+    }
+
     /// The name and the width of the lanes that hold a scalar type, if any do.
     pub fn lane(&self, ty: Type) -> Option<(&'static str, u32)> {
         Some(match ty.int_width().or(ty.is_pointer().then_some(self.pointer_bits)) {

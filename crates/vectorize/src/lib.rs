@@ -1,5 +1,6 @@
 //! The vectorizers. Each plans and prices its work before it changes anything.
 
+mod combine;
 mod loops;
 mod operation;
 mod prices;
@@ -11,4 +12,5 @@ use hone_edit::{Pass, Run};
 pub const PASSES: &[Pass] = &[
     Pass::with_parameters("loop-vectorize", &loops::PARAMETERS),
     Pass::new("slp-vectorizer", || Run::function(slp::slp_vectorizer)),
+    Pass::new("vector-combine", || Run::function(combine::vector_combine)),
 ];

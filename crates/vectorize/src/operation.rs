@@ -58,16 +58,29 @@ impl Operation {
 
     /// `None` unless the instruction works on scalars, and has a form that does the same to each lane of vectors.
     pub fn of(body: &Body, inst: Inst) -> Option<Operation> {
-        let opcode = match body.op(inst) {
+        let opcode = Operation::opcode(body, inst)?;
+        let is_scalar = is_lane(body.ty(inst)) && inputs(body, inst).iter().all(|&input| is_lane(body.ty(input)));
+        is_scalar.then(|| Operation { opcode, ty: body.ty(inst), flags: body.flags(inst) })
+    }
+
+    /// What an instruction does to each lane of fixed vectors.
+    pub fn of_vectors(body: &Body, inst: Inst) -> Option<Operation> {
+        let (ctx, opcode) = (body.ctx(), Operation::opcode(body, inst)?);
+        let lanes = ctx.fixed_lanes(body.ty(inst))?;
+        let keeps_lanes = !matches!(opcode, Opcode::Plain(Op::Cast(_)))
+            || ctx.fixed_lanes(body.ty(body.operand(inst, 0))) == Some(lanes);
+        keeps_lanes.then(|| Operation { opcode, ty: ctx.scalar(body.ty(inst)), flags: body.flags(inst) })
+    }
+
+    fn opcode(body: &Body, inst: Inst) -> Option<Opcode> {
+        Some(match body.op(inst) {
             op @ (Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_)) => Opcode::Plain(op),
             op @ (Op::Select | Op::Freeze | Op::Gep(_)) => Opcode::Plain(op),
             Op::Call(_) if !body.has_bundles(inst) && !body.is_must_tail(inst) => {
                 Opcode::Intrinsic(body.intrinsic(inst).filter(|intrinsic| intrinsic.is_lanewise())?)
             }
             _ => return None,
-        };
-        let is_scalar = is_lane(body.ty(inst)) && inputs(body, inst).iter().all(|&input| is_lane(body.ty(input)));
-        is_scalar.then(|| Operation { opcode, ty: body.ty(inst), flags: body.flags(inst) })
+        })
     }
 
     /// Whether an operand is one scalar for all lanes.

@@ -59,6 +59,12 @@ impl Prices {
         Some(Prices { unit })
     }
 
+    /// For code that has vectors already, whatever the target is.
+    pub fn for_existing_vectors(f: &Function<'_>) -> Option<Prices> {
+        let unit = f.costs().target().vectors.unwrap_or_else(VectorUnit::typical);
+        (!f.attrs().has(AttrKind::StrictFp)).then_some(Prices { unit })
+    }
+
     pub fn lane_bits(&self, ty: Type) -> Option<u32> {
         self.unit.lane(ty).map(|lane| lane.1)
     }

@@ -23,6 +23,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use bundles::as_extract;
 use hone_analysis::{Dominators, LoopInfo};
 use hone_edit::{Function, Limit};
 use hone_ir::{Block, Inst, Op, Value};
@@ -40,6 +41,8 @@ type Bundle = SmallVec<[Value; 8]>;
 /// What all trees of a function share. The CFG does not change.
 struct Context {
     prices: Prices,
+    /// Whether a tree must have nothing but vectors and constants at its leaves.
+    only_lanes: bool,
     dominators: Arc<Dominators>,
     loops: Rc<LoopInfo>,
     steps_left: Cell<usize>,
@@ -91,22 +94,36 @@ impl Seeds {
 }
 
 pub fn slp_vectorizer(f: &mut Function<'_>) {
-    if !f.vectorization.slp {
-        return;
+    if f.vectorization.slp {
+        vectorize_blocks(f, false, Prices::of);
     }
+}
+
+/// Grows only the trees that compute on lanes of the program's own vectors.
+pub fn rejoin_lanes(f: &mut Function<'_>, prices: Prices) {
+    vectorize_blocks(f, true, |_| Some(prices));
+}
+
+/// Most functions have no seed, and never need their target's prices.
+fn vectorize_blocks(f: &mut Function<'_>, only_lanes: bool, prices: impl Fn(&Function<'_>) -> Option<Prices>) {
     let mut context = None;
     for block in Vec::from_iter(f.body.blocks()).into_iter().rev() {
+        if only_lanes && f.body.insts(block).all(|inst| f.body.op(inst) != Op::ExtractElement) {
+            continue;
+        }
         let seeds = Seeds::of(f, block);
         if seeds.is_empty() {
             continue;
         }
         if context.is_none() {
-            let Some(prices) = Prices::of(f) else { return };
+            let Some(prices) = prices(f) else { return };
             let steps_left = Cell::new(MIN_STEPS + STEPS_PER_INSTRUCTION * f.body.inst_count());
-            context = Some(Context { prices, dominators: f.dominators(), loops: f.loops(), steps_left });
+            context = Some(Context { prices, only_lanes, dominators: f.dominators(), loops: f.loops(), steps_left });
         }
         let Some(context) = context.as_ref().filter(|context| context.dominators.is_reachable(block)) else { continue };
-        seeds.runs_of_stores.iter().for_each(|run| stores::vectorize(f, context, run));
+        for run in seeds.runs_of_stores.iter().filter(|_| !only_lanes) {
+            stores::vectorize(f, context, run);
+        }
         for root in seeds.roots {
             if f.body.is_placed(root) && horizontal::vectorize(f, context, root).is_none() {
                 lists::vectorize_root(f, context, root);

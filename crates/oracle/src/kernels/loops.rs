@@ -18,6 +18,8 @@ pub(super) enum Trips {
 }
 
 pub(super) struct Loop {
+    /// Whether its result depends on the order in which floats are combined.
+    pub orders_floats: bool,
     /// An `i64` that takes about `%n` small values.
     pub index: Value,
     pub trips: Trips,
@@ -35,6 +37,7 @@ pub(super) struct Loop {
 impl Loop {
     pub fn new() -> Loop {
         Loop {
+            orders_floats: false,
             index: I64.constant(0),
             trips: Trips::Few,
             phis: Vec::new(),
@@ -146,10 +149,11 @@ impl Writer {
 
     fn hints(&mut self, kernel: usize) -> String {
         let mut hints = Vec::new();
-        if self.chance(25) {
+        // To ask for vectors is to allow any order of floats.
+        if self.chance(25) && !self.the_loop.orders_floats {
             hints.push(format!("vectorize.enable\", i1 {}", self.chance(90)));
         }
-        if self.chance(15) {
+        if self.chance(15) && !self.the_loop.orders_floats {
             hints.push(format!("vectorize.width\", i32 {}", self.pick(&[1, 2, 3, 4, 4, 8, 16, 32])));
         }
         if self.chance(15) {

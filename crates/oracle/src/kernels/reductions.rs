@@ -135,6 +135,7 @@ impl Writer {
             5.. if flags.is_empty() => Fill::Special,
             _ => Fill::Whole,
         };
+        self.the_loop.orders_floats |= matches!(fill, Fill::Any | Fill::Special);
         let name = self.pick(&["minnum", "maxnum", "minimum", "maximum"]);
         let predicate = self.pick(&["olt", "ogt", "ule"]);
         self.accumulate(start, |w, sum| {

@@ -236,6 +236,7 @@ impl Writer {
         let op = self.pick(if ty.is_float() { &["fadd fast", "fsub reassoc", "fadd"] } else { &["add", "add", "sub"] });
         if op == "fadd" {
             step = self.in_entry(|w| w.with("fdiv", &step, 7));
+            self.the_loop.orders_floats = true;
         }
         let phi = self.fresh(ty);
         let next = self.binary(op, &phi, &step);

@@ -120,7 +120,7 @@ fn lanes_as(
     insts: &[Option<Inst>],
     main: Operation,
     other: Option<Operation>,
-    most_passive: usize,
+    mut most_passive: usize,
 ) -> Option<Work> {
     let all_flags = |operation: Operation| Operation { flags: Flags::all(), ..operation };
     let (alternate, operands) = (other.map(|other| (all_flags(other), 0)), SmallVec::new());
@@ -129,13 +129,21 @@ fn lanes_as(
         let operands = if let Some((operands, flags)) = inst.and_then(|inst| restated(body, inst, main.opcode)) {
             work.operation.flags &= flags;
             operands
+        } else if body.ctx().is_poison(scalar) && !main.as_binary().is_some_and(BinaryOp::is_division) {
+            work.passive |= 1 << lane;
+            let unused = |(index, &input): (usize, &Value)| match main.needs_scalar(index) {
+                true => input,
+                false => body.ctx().poison(body.ty(input)).into(),
+            };
+            let like_main = insts.iter().flatten().find(|&&inst| restated(body, inst, main.opcode).is_some())?;
+            inputs(body, *like_main).iter().enumerate().map(unused).collect()
         } else if let Some((other, lanes)) = &mut work.alternate {
             let (operands, flags) = restated(body, inst?, other.opcode)?;
             (other.flags, *lanes) = (other.flags & flags, *lanes | 1 << lane);
             operands
         } else {
             work.passive |= 1 << lane;
-            require(work.passive.count_ones() as usize <= most_passive)?;
+            most_passive = most_passive.checked_sub(1)?;
             smallvec![scalar, neutral(body, main)?]
         };
         if lane == 0 {

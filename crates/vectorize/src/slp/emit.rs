@@ -1,6 +1,6 @@
 //! Writes a tree that pays.
 
-use hone_edit::{Builder, Function, cfg};
+use hone_edit::{Builder, Function, cfg, require};
 use hone_ir::{Access, Const, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -21,8 +21,14 @@ pub struct Plan {
 impl Tree<'_, '_> {
     /// `gain` is what the caller saves if it gets the vector of the node `root`.
     pub fn into_plan(self, root: usize, gain: i32) -> Option<Plan> {
+        let is_new = |node: &Node| match node.kind {
+            Kind::Gather => !node.scalars.iter().all(|scalar| scalar.is_const()),
+            _ => matches!(node.kind, Kind::Load | Kind::Phi),
+        };
+        let has_vector = || self.nodes.iter().any(|node| matches!(node.kind, Kind::Ready(_)));
+        require(!self.context.only_lanes || has_vector() && !self.nodes.iter().any(is_new))?;
         let fates = self.may_cost_less(gain).then(|| self.fates())?;
-        (self.price(&fates) < gain * WEIGHT).then_some(())?;
+        require(self.price(&fates) < gain * WEIGHT)?;
         let mut extracted = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
             // Phis may keep each other alive, so all their users get lanes.
@@ -75,7 +81,8 @@ fn emit_node(b: &mut Builder, node: &Node, vectors: &[Value]) -> Value {
         Kind::Ready(value) => *value,
         Kind::Gather => gather(b, &node.scalars),
         Kind::Shuffle(mask) => {
-            let (operands, is_identity) = (operands(), (0..).zip(mask).all(|(lane, &source)| source == Some(lane)));
+            let (operands, is_identity) =
+                (operands(), (0..).zip(mask).all(|(lane, &source)| source.is_none_or(|source| source == lane)));
             let second = operands.get(1).copied().unwrap_or(ctx.poison(b.ty(operands[0])).into());
             if is_identity && b.ty(operands[0]) == ty(b) {
                 operands[0]

@@ -103,32 +103,25 @@ pub fn vectorize(f: &mut Function<'_>, context: &Context, scalars: &[Value]) {
 fn built_vector(f: &mut Function<'_>, context: &Context, last: Inst) -> Option<()> {
     let (body, ctx) = (&*f.body, f.ctx);
     let (ty, inserts) = (body.ty(last), Vec::from_iter(chain(body, last)));
-    let lanes = ctx.fixed_lanes(ty).filter(|&lanes| lanes as usize <= MAX_LANES)?;
+    let lanes = ctx.fixed_lanes(ty).filter(|&lanes| (2..=MAX_LANES).contains(&(lanes as usize)))?;
     let mut slots = vec![None; lanes as usize];
     for &insert in &inserts {
         slots.get_mut(ctx.as_u64(body.operand(insert, 2))? as usize)?.get_or_insert(body.operand(insert, 1));
     }
-    let scalars: Bundle = slots.iter().flatten().copied().collect();
-    require(scalars.len() > 1 && scalars.len().is_power_of_two())?;
-
-    let (base, is_whole) = (body.operand(inserts[inserts.len() - 1], 0), scalars.len() == slots.len());
-    let keeps_base = !is_whole && !ctx.is_poison(base);
-    let gain = context.prices.build(ctx.scalar(ty), scalars.len() as u32) as i32 - i32::from(keeps_base);
+    let scalars: Bundle = slots.iter().map(|slot| slot.unwrap_or(ctx.poison(ctx.scalar(ty)).into())).collect();
+    let (base, count) = (body.operand(inserts[inserts.len() - 1], 0), slots.iter().flatten().count() as u32);
+    let keeps_base = count < lanes && !ctx.is_poison(base);
+    let gain = (context.prices.build(ctx.scalar(ty), lanes) * count).div_ceil(lanes) as i32 - i32::from(keeps_base);
     let mut tree = Tree::new(f, context, &inserts, body.block_of(last));
     let root = tree.grow(&scalars, last, 0);
     require(!matches!(tree.nodes[root].kind, Kind::Gather))?;
     let (plan, mut garbage) = (tree.into_plan(root, gain)?, Vec::new());
     let mut vector = plan.emit(f, context, &mut garbage);
 
-    let (base, mut b, mut count) = (f.body.operand(inserts[inserts.len() - 1], 0), f.before(last), 0..);
-    if !is_whole {
-        let spread: Mask = slots.iter().map(|slot| slot.and_then(|_| count.next())).collect();
-        vector = b.shuffle(vector, ctx.poison(b.ty(vector)).into(), ctx.shuffle_mask(&spread));
-    }
     if keeps_base {
         let blend: Mask =
             (0..).zip(&slots).map(|(lane, slot)| Some(if slot.is_some() { lanes + lane } else { lane })).collect();
-        vector = b.shuffle(base, vector, ctx.shuffle_mask(&blend));
+        vector = f.before(last).shuffle(base, vector, ctx.shuffle_mask(&blend));
     }
     f.body.replace_all_uses(last, vector);
     garbage.push(last.into());

@@ -87,8 +87,14 @@ impl<'t, 'a> Tree<'t, 'a> {
             return self.add(gathered);
         }
         type Way<'t, 'a> = fn(&mut Tree<'t, 'a>, &[Value], Inst, u32) -> Option<usize>;
-        let ways: [Way<'t, 'a>; 6] =
+        let mut ways: [Way<'t, 'a>; 6] =
             [Self::shuffled, Self::deduplicated, Self::loaded, Self::applied, Self::merged, Self::split];
+        // Within one register, lanes that nothing needs cost nothing.
+        let has_gaps = scalars.iter().any(|&scalar| self.f.ctx.is_poison(scalar));
+        if has_gaps && (self.context.only_lanes || scalars.len() <= self.context.full_lanes(self.f.body.ty(scalars[0])))
+        {
+            ways.swap(1, 3);
+        }
         for way in ways {
             let mark = self.nodes.len();
             let grown = way(self, scalars, at, depth + 1);
@@ -283,7 +289,7 @@ impl<'t, 'a> Tree<'t, 'a> {
     /// Two bundles of half the lanes, each of one kind, and a shuffle that joins them.
     fn split(&mut self, scalars: &[Value], at: Inst, depth: u32) -> Option<usize> {
         let (body, half) = (&*self.f.body, scalars.len() / 2);
-        require(half >= 2)?;
+        require(half >= 2 && scalars.len().is_multiple_of(2))?;
         let first = Address::of(self.f, scalars[0]);
         let is_like_first = |&scalar: &Value| match &first {
             Some(first) => Address::of(self.f, scalar)
