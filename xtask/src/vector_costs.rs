@@ -1,6 +1,6 @@
 //! Writes the tables of `crates/target/src/vector/`: what `llc-22` makes of each operation, priced by `llvm-mca-22`.
 //!
-//! A cost is the number of instructions, or the cycles for which they block the processor if that is more.
+//! A cost is the number of instructions, or what could run in the cycles for which they block the processor if that is more.
 
 mod probes;
 
@@ -14,6 +14,8 @@ use std::process::Command;
 
 /// What a call of the math library counts as.
 const CALL: u32 = 10;
+/// What mixed code gets done in the time for which a slow operation blocks it.
+const INSTRUCTIONS_PER_CYCLE: f64 = 2.0;
 const X86: &str = "x86_64-linux-gnu";
 
 pub struct Machine {
@@ -27,7 +29,7 @@ pub struct Machine {
 }
 
 const fn x86(name: &'static str, cpu: &'static str, register_bits: u32) -> Machine {
-    Machine { name, triple: X86, cpu, model: Some("skylake-avx512"), register_bits }
+    Machine { name, triple: X86, cpu, model: Some("icelake-server"), register_bits }
 }
 
 const MACHINES: &[Machine] = &[
@@ -145,7 +147,9 @@ fn price(machine: &Machine, codes: &[Code]) -> Result<Vec<u32>> {
     let mut cycles = machine.model.map(|model| block_cycles(machine, model, codes)).transpose()?.into_iter().flatten();
     let cost = |code: &Code| {
         let blocked = if code.instructions.is_empty() { 0.0 } else { cycles.next().unwrap_or(0.0) };
-        (code.instructions.len() as u32).max(blocked.round() as u32) + code.branches + CALL * code.calls
+        (code.instructions.len() as u32).max((blocked * INSTRUCTIONS_PER_CYCLE).round() as u32)
+            + code.branches
+            + CALL * code.calls
     };
     Ok(codes.iter().map(cost).collect())
 }

@@ -126,6 +126,8 @@ struct Hints {
     only_fully: bool,
     no_remainder: bool,
     was_peeled: bool,
+    /// The vectorizer says itself whether what it leaves is only a remainder.
+    is_vectorized: bool,
 }
 
 impl Hints {
@@ -137,7 +139,8 @@ impl Hints {
         require(is_requested || !properties.forbids_unforced())?;
         require(!properties.has(copies::UNROLLED) && factor != Some(1))?;
         let no_remainder = properties.has("llvm.loop.unroll.runtime.disable");
-        Some(Hints { factor, is_requested, only_fully, no_remainder, was_peeled: properties.has(copies::PEELED) })
+        let (was_peeled, is_vectorized) = (properties.has(copies::PEELED), properties.has("llvm.loop.isvectorized"));
+        Some(Hints { factor, is_requested, only_fully, no_remainder, was_peeled, is_vectorized })
     }
 }
 
@@ -263,7 +266,7 @@ impl Candidate<'_> {
             return (count >= 2 * factor).then_some(Plan::Partial(factor, exit, (count - 1) % factor));
         }
         let factor = power.filter(|_| options.runtime && !hints.no_remainder)?;
-        require(hints.is_requested || !tail::finishes_leftovers(scev, shape))?;
+        require(hints.is_requested || hints.is_vectorized || !tail::finishes_leftovers(scev, shape))?;
         Some(Plan::Runtime(factor, exit, expand_count(f, cache, shape, last, factor)?))
     }
 }

@@ -17,11 +17,13 @@
 
 mod accesses;
 mod assumptions;
+mod checks;
 mod choice;
 mod dependences;
 mod graph;
 mod groups;
 mod hints;
+mod joined_stores;
 mod lowering;
 mod masks;
 mod narrow;

@@ -273,7 +273,8 @@ impl Math<'_, '_> {
                         .flushed(self.f().facts().denormals(args[0]).inputs)
                         .never(FpClass::NEGATIVE | FpClass::ZERO)
             }
-            "sqrt" | "sin" | "cos" | "exp" | "exp2" | "pow" => !self.may_set_errno,
+            "sqrt" => !self.may_set_errno || classes().never(FpClass::NEGATIVE - FpClass::NEG_ZERO),
+            "sin" | "cos" | "exp" | "exp2" | "pow" => !self.may_set_errno,
             _ => EXACT.contains(&name),
         };
         // The intrinsic becomes a call of the usual name, which this one may not have.

@@ -3,7 +3,7 @@
 use hone_edit::{Function, require};
 use hone_ir::{Inst, Op, Type, Value};
 use hone_simplify::vector::origin::{MAX_STEPS, Origin, Origins, Plan};
-use hone_simplify::vector::{as_insert, lane_count};
+use hone_simplify::vector::{Mask, as_insert, lane_count};
 use smallvec::SmallVec;
 
 use super::{as_shuffle, index};
@@ -27,6 +27,17 @@ fn build(mut plan: Plan, f: &mut Function, place: Inst) -> Value {
     vector
 }
 
+/// The mask of a shuffle that interleaves three or more vectors for a store. Back ends do that well only in this form.
+fn stored_interleaving(f: &Function, root: Inst) -> Option<Mask> {
+    f.body.only_user(root).filter(|&user| matches!(f.body.op(user), Op::Store(_)))?;
+    let (_, _, mask) = as_shuffle(f, root)?;
+    let lanes =
+        mask.get(1).copied().flatten().filter(|&lanes| lanes > 1 && (mask.len() as u32).is_multiple_of(lanes))?;
+    let factor = mask.len() as u32 / lanes;
+    (factor > 2 && (0..).zip(&mask).all(|(at, &source)| source == Some(at % factor * lanes + at / factor)))
+        .then_some(mask)
+}
+
 /// Replaces a tree of shuffles, inserts and extracts by fewer instructions.
 ///
 /// ```llvm
@@ -39,7 +50,7 @@ pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
     require(!f.body.has_one_use(root) || f.body.users(root).all(|user| as_insert(f, user).is_none()))?;
     let mut origins: Origins = (0..count).map(|lane| Origin::Lane(root.into(), lane)).collect();
     let (mut dying, mut best) = (SmallVec::<[Inst; 16]>::new(), None::<(usize, Plan)>);
-    let mut next = Some(root);
+    let (mut next, woven) = (Some(root), stored_interleaving(f, root));
     for step in 0..MAX_STEPS {
         let Some(inst) = next else { break };
         let dies = |inst: Inst, dying: &[Inst]| {
@@ -54,7 +65,9 @@ pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
         let open =
             || origins.iter().filter(|origin| origin.step(f).is_some()).filter_map(|origin| origin.value().as_inst());
         next = open().find(|&inst| dies(inst, &dying)).or_else(|| open().next());
-        if let Some(plan) = Plan::of(f, &origins, ty) {
+        let is_welcome =
+            |plan: &Plan| woven.as_ref().is_none_or(|mask| plan.mask == *mask || !plan.needs_shuffle(f, ty));
+        if let Some(plan) = Plan::of(f, &origins, ty).filter(is_welcome) {
             let cost = plan.cost(f, ty);
             // At equal cost, a splat and a shorter chain are the better forms.
             let is_neater = cost == dying.len()

@@ -2,7 +2,7 @@
 
 use hone_analysis::require;
 use hone_analysis::scev::Term;
-use hone_ir::{Align, ApInt, Attachments, Inst, Intrinsic, Md, MdKind, Value};
+use hone_ir::{Align, ApInt, Attachments, Inst, Intrinsic, Md, MdKind, Type, Value};
 use smallvec::SmallVec;
 
 use super::graph::{Frequency, Id, Node};
@@ -11,7 +11,7 @@ use super::translate::Translator;
 use super::{Refusal, ensure};
 
 /// With at most 1,024 iterations at once, no distance then wraps.
-const MAX_STRIDE: u64 = 1 << 20;
+pub const MAX_STRIDE: u64 = 1 << 20;
 const MAX_ADDRESS_STEPS: usize = 8;
 
 /// The address `origin + offset + stride × iteration`.
@@ -38,7 +38,7 @@ pub struct Access {
     pub node: Id,
     pub is_store: bool,
     pub pointer: Value,
-    pub ty: hone_ir::Type,
+    pub ty: Type,
     pub size: u64,
     /// Whether a vector of the type lies in memory as an array does.
     pub is_dense: bool,
@@ -46,6 +46,8 @@ pub struct Access {
     pub walk: Option<Walk>,
     /// Whether each iteration that is done in vectors makes the access, whose address is then no poison.
     pub is_sure: bool,
+    /// Whether it stands for the stores of several blocks, of which `inst` is only one.
+    pub is_joined: bool,
     /// What its metadata says across iterations.
     pub promises: Attachments,
     /// When it runs among the accesses of the vector loop.
@@ -70,14 +72,13 @@ impl Access {
 }
 
 impl Translator<'_, '_> {
-    pub(super) fn access(&mut self, inst: Inst, mask: Mask, frequency: Frequency) {
+    pub(super) fn access(&mut self, inst: Inst, stored: Option<Id>, mask: Mask, frequency: Frequency) {
         let (f, memory) = (self.scev.f, self.scev.f.memory());
         let (pointer, ty) = memory.accessed(inst).expect("it is an access");
-        let (is_store, is_sure) = (f.module.may_write(f.body, inst), mask.is_none() && self.trips.uncounted.is_empty());
+        let (is_store, is_sure) = (stored.is_some(), mask.is_none() && self.trips.uncounted.is_empty());
         let walk = self.walk(pointer, is_sure);
-        let stored = is_store.then(|| f.body.operand(inst, 0));
-        let operands = stored.into_iter().chain(walk.is_none().then_some(pointer));
-        let operands: SmallVec<[Id; 2]> = operands.map(|operand| self.node(operand)).collect();
+        let operands: SmallVec<[Id; 2]> =
+            stored.into_iter().chain(walk.is_none().then(|| self.node(pointer))).collect();
         let node = self.define(inst, Node::Access(self.graph.accesses.len()), &operands, frequency);
         self.graph[node].mask = mask;
         self.graph.accesses.push(Access {
@@ -91,6 +92,7 @@ impl Translator<'_, '_> {
             align: f.body.op(inst).access().expect("it is an access").align,
             walk,
             is_sure,
+            is_joined: false,
             promises: f.body.attachments(inst),
             position: 0,
             group: None,

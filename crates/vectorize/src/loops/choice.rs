@@ -5,7 +5,8 @@ use std::fmt;
 use hone_analysis::scev::{ScalarEvolution, Term};
 use hone_ir::{ApInt, AttrKind, IntPredicate, Type};
 
-use super::dependences::{Check, Dependences};
+use super::checks::Check;
+use super::dependences::Dependences;
 use super::graph::{Graph, Node};
 use super::hints::{Hints, MAX_LANES};
 use super::lowering::{Lowering, lower, scalar_halves};
@@ -23,6 +24,8 @@ const TRIPS_TO_RETIRE: u64 = 8;
 const SMALL_BODY: u32 = 24;
 /// From so many iterations a trip, what is left over gets a narrower vector loop.
 const MIN_STEP_FOR_EPILOGUE: u32 = 16;
+/// Where size counts, a vector body may cost so many scalar ones: it mostly has as many instructions, but dearer ones.
+const MAX_GROWTH: u64 = 2;
 /// How many iterations a loop is taken to have if nothing is known.
 const USUAL_TRIPS: u64 = 1024;
 
@@ -44,6 +47,8 @@ pub struct Choice {
     /// Each takes over where the one before has stopped.
     pub stages: Vec<Stage>,
     pub checks: Vec<Check>,
+    /// Whether one is a guess that may well be wrong.
+    pub is_speculative: bool,
     /// How many iterations may be done in vectors.
     pub count: Term,
     /// Whether that is all of them.
@@ -70,7 +75,7 @@ struct Chooser<'c, 'a> {
     prices: &'c Prices,
     hints: &'c Hints,
     trips: &'c Trips,
-    dependences: &'c Dependences,
+    dependences: &'c Dependences<'a>,
     /// The cost of a scalar iteration, in halves as all totals are.
     scalar: u64,
     /// The number of whole iterations, if it is a constant.
@@ -80,12 +85,12 @@ struct Chooser<'c, 'a> {
 }
 
 /// The graph may be replaced by one with narrower types.
-pub fn choose(
-    scev: ScalarEvolution<'_>,
+pub fn choose<'a>(
+    scev: ScalarEvolution<'a>,
     prices: &Prices,
     hints: &Hints,
     trips: &Trips,
-    dependences: &Dependences,
+    dependences: &Dependences<'a>,
     graph: &mut Graph,
 ) -> Result<Choice, Refusal> {
     let wants_small =
@@ -93,8 +98,8 @@ pub fn choose(
     let must_be_small = wants_small && !hints.insists();
     let exact = scev.as_constant(trips.whole).and_then(|whole| whole.to_u64());
     let most_checks = if hints.insists() { MAX_CHECKS_IF_ASKED } else { MAX_CHECKS };
-    ensure(dependences.check_count() <= most_checks, "it needs too many checks")?;
-    ensure(!must_be_small || dependences.check_count() == 0 && !graph.needs_scalar_end, "it would grow")?;
+    ensure(dependences.checks.count() <= most_checks, "it needs too many checks")?;
+    ensure(!must_be_small || dependences.checks.count() == 0 && !graph.needs_scalar_end, "it would grow")?;
 
     let scalar = scalar_halves(scev.f.ctx, graph, prices).into();
     let chooser = Chooser { scev, prices, hints, trips, dependences, scalar, exact, must_be_small };
@@ -141,7 +146,7 @@ impl Chooser<'_, '_> {
     fn fixed_cost(&self, graph: &Graph, lanes: u32) -> u64 {
         let reducers = graph.carried.iter().filter_map(|carried| carried.reduction);
         let reducing: u32 = reducers.map(|reduction| reduction.reducer.price_of_reduce(self.prices, lanes)).sum();
-        2 * (CHECK * self.dependences.check_count() as u64 + u64::from(reducing))
+        2 * (CHECK * self.dependences.checks.count() as u64 + u64::from(reducing))
     }
 
     fn expected_trips(&self) -> u64 {
@@ -167,7 +172,7 @@ impl Chooser<'_, '_> {
         let is_small = |lowering: &Lowering| {
             self.scev.trailing_zeros(self.trips.whole) >= lowering.lanes.ilog2()
                 && self.exact.is_some()
-                && 2 * u64::from(lowering.cost) <= 2 * self.scalar
+                && 2 * u64::from(lowering.cost) <= MAX_GROWTH * self.scalar
         };
         lowerings.retain(|lowering| !self.must_be_small || is_small(lowering));
         let cheapest = (0..lowerings.len()).min_by_key(|&index| self.total(graph, &lowerings[index]));
@@ -194,7 +199,8 @@ impl Chooser<'_, '_> {
         };
         let last = &stages[stages.len() - 1];
         Ok(Choice {
-            checks: self.dependences.checks(scev, stages[0].step()),
+            checks: self.dependences.checks.for_width(stages[0].step()),
+            is_speculative: self.dependences.is_speculative,
             count,
             may_finish: self.trips.ends_at_latch && !leaves_last,
             least_count: self.break_even(graph, &last.lowering).max(last.step().into()),
@@ -206,7 +212,7 @@ impl Chooser<'_, '_> {
     fn break_even(&self, graph: &Graph, lowering: &Lowering) -> u64 {
         let lanes = u64::from(lowering.lanes);
         let gain = (lanes * self.scalar).saturating_sub(2 * u64::from(lowering.cost));
-        let is_open = self.exact.is_none() && !self.hints.insists() && self.dependences.check_count() > 0;
+        let is_open = self.exact.is_none() && !self.hints.insists() && self.dependences.checks.count() > 0;
         (self.fixed_cost(graph, lowering.lanes) * lanes).checked_div(gain).filter(|_| is_open).unwrap_or(0)
     }
 

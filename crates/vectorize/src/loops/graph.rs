@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use super::Refusal;
 use super::accesses::Access;
 use super::groups::Group;
-use super::reductions::Reduction;
-use crate::operation::Operation;
+use super::reductions::{LaneContent, Reduction};
+use crate::operation::{Opcode, Operation};
 
 /// How many operations may lie between a closed value and the inductions that it is made of.
 const MAX_CLOSED_DEPTH: u8 = 8;
@@ -48,7 +48,7 @@ pub enum Frequency {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Variation {
     Uniform,
-    /// It follows from the iteration's number, in so many operations at most.
+    /// It follows from the iteration's number, in so many operations at most, which give the same each time.
     Closed(u8),
     Open,
 }
@@ -181,8 +181,15 @@ impl Graph {
     /// What is needed beyond one iteration.
     pub fn outputs(&self) -> impl Iterator<Item = Id> {
         let carried = self.carried.iter().flat_map(|carried| [carried.node, carried.next]);
-        let picked = self.carried.iter().filter_map(|carried| carried.reduction?.picked);
-        carried.chain(picked).chain(self.results.iter().map(|result| result.1)).chain(self.leaves_early)
+        let picked = self.carried.iter().filter_map(|carried| match carried.reduction?.lanes {
+            LaneContent::Stamps(picked) => Some(picked),
+            _ => None,
+        });
+        // The inductions come first among the rows. A float goes on from its vector.
+        let is_phi = |id: &Id| matches!(self[*id].node, Node::Induction(_) | Node::Carried(_));
+        let phis = (0..self.rows.len()).map(Id).take_while(is_phi);
+        let floats = phis.filter(|&id| matches!(self[id].node, Node::Induction(_)) && self[id].ty.is_float());
+        carried.chain(picked).chain(floats).chain(self.results.iter().map(|result| result.1)).chain(self.leaves_early)
     }
 
     /// Lists the needed nodes. Accesses keep their order, but for loads whose values a recurrence needs earlier.
@@ -223,7 +230,7 @@ impl Graph {
         let row = &self[id];
         Ok(match row.node {
             Node::Invariant(_) => Variation::Uniform,
-            Node::Induction(_) => Variation::Closed(0),
+            Node::Induction(_) if !row.ty.is_float() => Variation::Closed(0),
             Node::Access(index)
                 if self.accesses[index].is_invariant() && row.mask.is_none() && row.ty != Type::VOID =>
             {
@@ -234,13 +241,16 @@ impl Graph {
                 let is_fit =
                     operands.all(|(index, &operand)| !operation.needs_scalar(index) || self.is_uniform(operand));
                 super::ensure(is_fit, "an intrinsic needs one argument for all lanes")?;
+                let is_repeatable = !row.ty.is_float() && operation.opcode != Opcode::Plain(Op::Freeze);
                 match row.operands.iter().map(|&operand| self[operand].variation).max() {
                     Some(Variation::Uniform) => Variation::Uniform,
-                    Some(Variation::Closed(depth)) if depth < MAX_CLOSED_DEPTH => Variation::Closed(depth + 1),
+                    Some(Variation::Closed(depth)) if depth < MAX_CLOSED_DEPTH && is_repeatable => {
+                        Variation::Closed(depth + 1)
+                    }
                     _ => Variation::Open,
                 }
             }
-            Node::Carried(_) | Node::Call(_) | Node::Access(_) => Variation::Open,
+            Node::Induction(_) | Node::Carried(_) | Node::Call(_) | Node::Access(_) => Variation::Open,
             Node::Unsupported(why) => return Err(why),
         })
     }

@@ -78,7 +78,9 @@ fn gather(accesses: &[Access], waiting: &mut Vec<usize>) -> Group {
         };
         let distance = walk.offset.abs_diff(own.offset);
         let slot = slots.get_mut((distance / first.size) as usize).filter(|_| distance.is_multiple_of(first.size));
-        slot.filter(|slot| slot.is_none()).map(|slot| *slot = Some(index)).is_none()
+        let Some(slot @ None) = slot else { return true };
+        *slot = Some(index);
+        false
     });
     if own.stride < 0 {
         slots.reverse();

@@ -204,6 +204,14 @@ impl Lowerer<'_> {
         SCALARS
     }
 
+    /// Then the combiner cancels the reversals.
+    fn is_all_reversed(&self) -> bool {
+        self.graph
+            .accesses
+            .iter()
+            .all(|access| access.is_invariant() || access.is_consecutive() && access.is_reversed())
+    }
+
     fn access(&mut self, index: usize, wanted: Forms) -> Forms {
         let (access, prices, lanes) = (&self.graph.accesses[index], self.prices, self.result.lanes);
         let (row, &Access { is_store, ty, .. }) = (&self.graph[access.node], access);
@@ -220,7 +228,8 @@ impl Lowerer<'_> {
         } else if access.is_invariant() && row.mask.is_none() {
             (Strategy::Once, 0)
         } else if let Some(cost) = wide {
-            let reversals = if access.is_reversed() { 1 + u32::from(row.mask.is_some()) } else { 0 };
+            let reversals =
+                if access.is_reversed() && !self.is_all_reversed() { 1 + u32::from(row.mask.is_some()) } else { 0 };
             (Strategy::Wide, cost + reversals * prices.shuffle(Shuffle::Reverse, ty, lanes))
         } else if let Some(cost) = prices.gather(is_store, ty, lanes).filter(|cost| access.is_dense && pays(cost)) {
             (Strategy::Gather, cost)
@@ -251,9 +260,10 @@ impl Lowering {
         for &id in graph.order.iter().rev().filter(|id| self.made[id.0].vector) {
             live -= if is_live[id.0] { registers(id) } else { 0 };
             for input in graph[id].inputs().filter(|input| graph.is_uniform(*input) || self.made[input.0].vector) {
-                if !std::mem::replace(&mut is_live[input.0], true) {
-                    *(if graph.is_uniform(input) { &mut shared } else { &mut live }) +=
-                        if graph.is_uniform(input) { 1 } else { registers(input) };
+                match std::mem::replace(&mut is_live[input.0], true) {
+                    true => {}
+                    false if graph.is_uniform(input) => shared += 1,
+                    false => live += registers(input),
                 }
             }
             most = most.max(live);

@@ -7,13 +7,14 @@
 //! Each user asks for some low bits of an operand, and each node gets those right. The low bits of a sum need only the
 //! low bits of its operands. A comparison or a division needs all, and narrows only if its operands fit.
 
-use hone_analysis::{Facts, FunctionView};
-use hone_ir::{BinaryOp, CastOp, Flags, Intrinsic, Map, Op, Type};
+use hone_analysis::FunctionView;
+use hone_analysis::pattern::with_constant;
+use hone_ir::{BinaryOp, CastOp, Flags, Intrinsic, Map, Op, Type, Value};
 
 use super::graph::{Graph, Id, Node, Row};
 use crate::operation::{Opcode, Operation};
 
-const NARROWEST: u32 = 8;
+pub const NARROWEST: u32 = 8;
 
 /// How an operation is done instead.
 #[derive(Clone, Copy)]
@@ -27,12 +28,11 @@ struct Narrowing {
 
 struct Narrower<'a> {
     f: FunctionView<'a>,
-    facts: Facts<'a>,
     graph: Graph,
     resized: Map<(Id, u32), Id>,
 }
 
-/// `None` if nothing gets narrower.
+/// `None` if nothing can get narrower.
 pub fn narrowed(f: FunctionView<'_>, graph: &Graph) -> Option<Graph> {
     let is_resize = |&id: &Id| {
         graph[id]
@@ -40,12 +40,52 @@ pub fn narrowed(f: FunctionView<'_>, graph: &Graph) -> Option<Graph> {
             .is_some_and(|it| matches!(it.as_cast(), Some(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)))
     };
     graph.order.iter().any(is_resize).then_some(())?;
-    let mut narrower = Narrower { f, facts: f.facts(), graph: graph.clone(), resized: Map::default() };
+    let mut narrower = Narrower { f, graph: graph.clone(), resized: Map::default() };
     let narrowings = narrower.plan();
-    narrowings.iter().any(|(id, narrowing)| narrowing.width < narrower.operand_width(*id)).then_some(())?;
+    (!narrowings.is_empty()).then_some(())?;
     narrowings.into_iter().rev().for_each(|(id, narrowing)| narrower.rewrite(id, narrowing));
     narrower.graph.sort().ok()?;
     Some(narrower.graph)
+}
+
+/// How many bits hold an integer, as an unsigned and as a signed number.
+pub fn bits_of(f: FunctionView<'_>, value: Value) -> [u32; 2] {
+    let (facts, width) = (f.facts(), f.body.ty(value).int_width().unwrap_or(0));
+    let unsigned = facts.known_bits(value).max_active_bits().min(facts.range(value, false).max(false).active_bits());
+    let unsigned = unsigned.min(bits_of_blend(f, value).unwrap_or(width));
+    let range = facts.range(value, true);
+    let signed = range.min(true).significant_bits().max(range.max(true).significant_bits());
+    [unsigned, signed.min(width + 1 - facts.sign_bits(value)).min(unsigned + 1)]
+}
+
+/// `a × t + b × (K - t)` is at most `K` times the greater of the two, though each product alone may be that much.
+fn bits_of_blend(f: FunctionView<'_>, sum: Value) -> Option<u32> {
+    let (body, facts) = (f.body, f.facts());
+    let most = |value: Value| facts.range(value, false).max(false).to_u64();
+    let (sum, rounding) =
+        with_constant(body, sum, BinaryOp::Add).map_or((sum, Some(0)), |(sum, more)| (sum, more.to_u64()));
+    let [left, right] =
+        body.matches(sum, Op::Binary(BinaryOp::Add))?.map(|term| body.matches(term, Op::Binary(BinaryOp::Mul)));
+    let narrow = |value: Value| body.matches(value, Op::Cast(CastOp::ZExt)).map_or(value, |[narrow]| narrow);
+    // The whole of which two weights are the parts.
+    let whole = |weight: Value, rest: Value| {
+        let (weight, rest) = (narrow(weight), narrow(rest));
+        let whole = match body.matches(rest, Op::Binary(BinaryOp::Sub)) {
+            Some([whole, part]) => f.ctx.as_int(whole).filter(|_| narrow(part) == weight)?,
+            None => {
+                with_constant(body, rest, BinaryOp::Xor)
+                    .filter(|(part, mask)| narrow(*part) == weight && mask.is_mask())?
+                    .1
+            }
+        };
+        whole.to_u64().filter(|&whole| most(weight).is_some_and(|most| most <= whole) && facts.is_not_undef(weight))
+    };
+    let orders = |[a, b]: [Value; 2]| [(a, b), (b, a)];
+    let (left, right) = (orders(left?), orders(right?));
+    let bound = left.into_iter().flat_map(|left| right.map(|right| (left, right))).find_map(|((a, t), (b, rest))| {
+        whole(t, rest).or_else(|| whole(rest, t))?.checked_mul(most(a)?.max(most(b)?))?.checked_add(rounding?)
+    });
+    Some(u64::BITS - bound?.leading_zeros())
 }
 
 /// Whether an operand has the type that the operation works in.
@@ -83,12 +123,7 @@ impl Narrower<'_> {
 
     /// How many bits hold the operands, as unsigned and as signed numbers.
     fn fit(&self, operands: &[Id]) -> [u32; 2] {
-        let of_one = |&id: &Id| match self.graph[id].source {
-            Some(value) => {
-                [self.facts.known_bits(value).max_active_bits(), self.width(id) + 1 - self.facts.sign_bits(value)]
-            }
-            None => [self.width(id); 2],
-        };
+        let of_one = |&id: &Id| self.graph[id].source.map_or([self.width(id); 2], |value| bits_of(self.f, value));
         operands.iter().map(of_one).fold([1, 1], |most, bits| [most[0].max(bits[0]), most[1].max(bits[1])])
     }
 

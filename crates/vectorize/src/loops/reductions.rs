@@ -1,17 +1,18 @@
-//! Tells reductions from recurrences, and makes each lane of a reduction work on its own.
+//! Tells reductions from recurrences. A reduction is a chain from a phi back to itself that only combines values.
 //!
 //! ```text
-//! s = start; for i: s += x[i]      =>  v = <start, 0, 0, 0>; for i: v += x[i..i+4];  s = reduce.add(v)
-//! s = start; for i: if c[i]: s = i  =>  v = 0; for i: v = c[i..] ? i + 1 : v;  n = reduce.umax(v); s = n ? n - 1 : start
+//! s = start; for i: s += x[i]   =>   v = <start, 0, 0, 0>; for i: v += x[i..i+4];  s = reduce.add(v)
 //! ```
 //!
 //! The lanes hold other values than the scalar ever had, so nothing but the chain itself may look at them.
 
-use hone_analysis::require;
-use hone_analysis::scev::ScalarEvolution;
-use hone_ir::{BinaryOp, Flags, FloatPredicate, IntPredicate, Intrinsic, Op, Type, Value};
+mod rewrite;
 
-use super::graph::{Graph, Id, Induction, Node, Row, Step};
+use hone_analysis::scev::ScalarEvolution;
+use hone_ir::{BinaryOp, Context, Flags, FloatPredicate, IntPredicate, Intrinsic, Op, Value};
+use rewrite::Rewriter;
+
+use super::graph::{Carried, Graph, Id, Node, Row};
 use super::hints::Hints;
 use super::trips::Trips;
 use super::{Refusal, ensure};
@@ -19,27 +20,51 @@ use crate::operation::{Opcode, Operation};
 use crate::reduction::Reducer;
 
 const NO_REDUCTION: Refusal = "a value that goes from one iteration to the next is no reduction";
+const ORDERED: Refusal = "it combines floats in an order that must be kept";
 
 #[derive(Clone, Copy)]
 pub struct Reduction {
     pub reducer: Reducer,
-    /// The value that the chain only ever takes or not. Its lanes then say when they last took it: in one bit if the
-    /// value is uniform, and else as the iteration's number plus one.
-    pub picked: Option<Id>,
+    pub lanes: LaneContent,
+}
+
+/// What the lanes of a reduction hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LaneContent {
+    /// Parts of the result.
+    Parts,
+    /// Their low bits, which extend to the result.
+    LowBits { signed: bool },
+    /// Parts of a `minnum` or `maxnum`, which must not be signaling NaNs.
+    QuietParts,
+    /// Parts of a minimum or maximum that keeps a NaN if it starts with one.
+    PartsOrStart,
+    /// When the chain last took this value, which it only ever takes or not: in one bit if the value is uniform, and else
+    /// as the iteration's number plus one.
+    Stamps(Id),
 }
 
 /// What a node does to the value that it is handed.
+#[derive(Clone, Copy)]
 enum Link {
-    /// It passes on one of two values of the chain, or is the comparison of a minimum or maximum.
-    Passes,
+    /// It passes on one of two values of the chain.
+    Chooses,
+    /// The comparison of a minimum or maximum that is written as a select, and that select.
+    Compares,
+    SelectsExtreme(Reducer),
     Combines(Reducer),
+    /// As `maxnum(chain, x)`, in which only a quiet `x` may come in any order.
+    SkipsNan(Reducer),
     /// As `select(chain, x, false)`, which needs a frozen `x` to be an `and`.
     ShortCircuits(BinaryOp, Id),
     /// It passes the chain on, or else the operand with this index.
     Picks(usize),
+    /// It keeps so many low bits. That is an `and` like any other, or nothing at all if the result fits them.
+    Masks(u32),
 }
 
 struct Chain<'g> {
+    ctx: &'g Context,
     graph: &'g Graph,
     is_member: Vec<bool>,
     may_reorder: bool,
@@ -47,20 +72,12 @@ struct Chain<'g> {
 }
 
 pub fn classify(scev: ScalarEvolution<'_>, trips: &Trips, hints: &Hints, graph: &mut Graph) -> Result<(), Refusal> {
-    if graph.carried.is_empty() {
-        return Ok(());
-    }
-    graph.sort()?;
-    let function_attrs = scev.f.ctx[scev.f.header.attrs()].function;
-    let ignores_sign_of_zero = scev.f.ctx.string_attr(function_attrs, "no-signed-zeros-fp-math") == Some(b"true");
-    let (order, mut recurrences) = (graph.order.clone(), Vec::new());
+    let (ctx, mut recurrences) = (scev.f.ctx, Vec::new());
+    let function_attrs = ctx[scev.f.header.attrs()].function;
     for index in 0..graph.carried.len() {
+        graph.sort()?;
         let carried = graph.carried[index];
-        let mut is_member = vec![false; graph.rows.len()];
-        is_member[carried.node.0] = true;
-        order
-            .iter()
-            .for_each(|&id| is_member[id.0] |= graph[id].inputs().any(|input| depends(graph, &is_member, input)));
+        let is_member = dependents(graph, carried.node);
         if !is_member[carried.next.0] {
             recurrences.push(carried);
             continue;
@@ -69,11 +86,11 @@ pub fn classify(scev: ScalarEvolution<'_>, trips: &Trips, hints: &Hints, graph: 
         ensure(!is_read_elsewhere, NO_REDUCTION)?;
         graph.needs_scalar_end |= graph.results.iter().any(|&(_, value)| is_member[value.0] && value != carried.next);
 
-        let members = order.iter().copied().filter(|&id| is_member[id.0] && id != carried.node);
-        let members: Vec<Id> = members.filter(|&id| !is_final_store(graph, id, carried.next)).collect();
-        let chain = Chain { graph, is_member, may_reorder: hints.is_asked, ignores_sign_of_zero };
-        let links: Vec<(Id, Link)> = members.iter().map(|&id| Ok((id, chain.link(id)?))).collect::<Result<_, _>>()?;
-        graph.carried[index].reduction = Some(rewrite(scev, trips, graph, carried.node, &links)?);
+        let ignores_sign_of_zero = ctx.string_attr(function_attrs, "no-signed-zeros-fp-math") == Some(b"true");
+        let chain = Chain { ctx, graph, is_member, may_reorder: hints.is_asked, ignores_sign_of_zero };
+        let links = chain.links(carried)?;
+        let reduction = Rewriter { scev, trips, graph, carried, links }.rewrite().ok_or(NO_REDUCTION)?;
+        graph.carried[index].reduction = Some(reduction);
     }
     recurrences.into_iter().for_each(|carried| graph[carried.node].operands.push(carried.next));
     if graph.needs_scalar_end {
@@ -82,18 +99,13 @@ pub fn classify(scev: ScalarEvolution<'_>, trips: &Trips, hints: &Hints, graph: 
     Ok(())
 }
 
-/// Looks through the `freeze` that an earlier chain has put before an operand.
-fn depends(graph: &Graph, is_member: &[bool], id: Id) -> bool {
-    let is_freeze = graph[id].operation().is_some_and(|operation| operation.opcode == Opcode::Plain(Op::Freeze));
-    is_member[id.0] || is_freeze && is_member[graph[id].operands[0].0]
-}
-
-/// Whether each iteration stores the result so far to one address, so that only the last store counts.
-fn is_final_store(graph: &Graph, id: Id, next: Id) -> bool {
-    let row = &graph[id];
-    matches!(row.node, Node::Access(index) if graph.accesses[index].is_invariant())
-        && row.mask.is_none()
-        && row.operands[..] == [next]
+/// For each node, whether it is computed from this one within an iteration.
+fn dependents(graph: &Graph, source: Id) -> Vec<bool> {
+    let mut depends = vec![false; graph.rows.len()];
+    for &id in &graph.order {
+        depends[id.0] = id == source || graph[id].inputs().any(|input| depends[input.0]);
+    }
+    depends
 }
 
 impl Chain<'_> {
@@ -101,34 +113,63 @@ impl Chain<'_> {
         self.is_member[id.0]
     }
 
+    fn links(&self, carried: Carried) -> Result<Vec<(Id, Link)>, Refusal> {
+        // If each iteration stores the result so far to one address, only the last store counts.
+        let is_final_store = |row: &Row| {
+            matches!(row.node, Node::Access(index) if self.graph.accesses[index].is_invariant())
+                && row.mask.is_none()
+                && row.operands[..] == [carried.next]
+        };
+        let is_link = |&&id: &&Id| self.has(id) && id != carried.node && !is_final_store(&self.graph[id]);
+        self.graph.order.iter().filter(is_link).map(|&id| Ok((id, self.link(id)?))).collect()
+    }
+
     fn link(&self, id: Id) -> Result<Link, Refusal> {
+        use Intrinsic::{Fma, Fmuladd, Maximumnum, Maxnum, Minimumnum, Minnum};
         let (row, operation) = (&self.graph[id], self.graph[id].operation().ok_or(NO_REDUCTION)?);
         let own: Vec<bool> = row.operands.iter().map(|&operand| self.has(operand)).collect();
         let is_compared = |operand: Id| self.has(operand) && self.is_comparison(operand);
-        let as_binary = |op: BinaryOp| Operation { opcode: Opcode::Plain(Op::Binary(op)), ..operation };
+        let reducer = |opcode: Opcode| Reducer::of(Operation { opcode, ..operation }).ok_or(NO_REDUCTION);
+        let binary = |op: BinaryOp| Opcode::Plain(Op::Binary(op));
         let combination = match (operation.opcode, &own[..]) {
             (Opcode::Plain(Op::Select), _) if is_compared(row.operands[0]) => return self.extreme(row),
             _ if row.operands.iter().any(|&operand| is_compared(operand)) => return Err(NO_REDUCTION),
-            (Opcode::Plain(Op::ICmp(_) | Op::FCmp(_)), _) if self.graph.outputs().all(|output| output != id) => {
-                return Ok(Link::Passes);
+            _ if self.is_comparison(id) && self.graph.outputs().all(|output| output != id) => {
+                return Ok(Link::Compares);
             }
-            (Opcode::Plain(Op::Select), [false, true, true]) => return Ok(Link::Passes),
+            (Opcode::Plain(Op::Select), [false, true, true]) => return Ok(Link::Chooses),
             (Opcode::Plain(Op::Select), [false, true, false]) => return Ok(Link::Picks(2)),
             (Opcode::Plain(Op::Select), [false, false, true]) => return Ok(Link::Picks(1)),
             (Opcode::Plain(Op::Select), [true, false, false]) => return self.logic(row).ok_or(NO_REDUCTION),
-            (Opcode::Plain(Op::Binary(BinaryOp::Sub)), [true, false]) => as_binary(BinaryOp::Add),
-            (Opcode::Plain(Op::Binary(BinaryOp::FSub)), [true, false]) => as_binary(BinaryOp::FAdd),
-            (Opcode::Intrinsic(Intrinsic::Fmuladd | Intrinsic::Fma), [false, false, true]) => as_binary(BinaryOp::FAdd),
-            (_, [true, false] | [false, true]) => operation,
+            (Opcode::Plain(Op::Binary(BinaryOp::And)), [true, false])
+                if let Some(bits) = self.mask(row.operands[1]) =>
+            {
+                return Ok(Link::Masks(bits));
+            }
+            (Opcode::Plain(Op::Binary(BinaryOp::Sub)), [true, false]) => binary(BinaryOp::Add),
+            (Opcode::Plain(Op::Binary(BinaryOp::FSub)), [true, false]) => binary(BinaryOp::FAdd),
+            (Opcode::Intrinsic(Fmuladd | Fma), [false, false, true]) => binary(BinaryOp::FAdd),
+            (Opcode::Intrinsic(Minnum | Minimumnum), [true, false] | [false, true]) => {
+                return reducer(Opcode::Intrinsic(Minnum)).map(Link::SkipsNan);
+            }
+            (Opcode::Intrinsic(Maxnum | Maximumnum), [true, false] | [false, true]) => {
+                return reducer(Opcode::Intrinsic(Maxnum)).map(Link::SkipsNan);
+            }
+            (opcode, [true, false] | [false, true]) => opcode,
             _ => return Err(NO_REDUCTION),
         };
-        let reducer = Reducer::of(combination).ok_or(NO_REDUCTION)?;
-        ensure(reducer.is_exact() || self.may_reorder, "it combines floats in an order that must be kept")?;
+        let reducer = reducer(combination)?;
+        ensure(reducer.is_exact() || self.may_reorder, ORDERED)?;
         Ok(Link::Combines(reducer))
     }
 
     fn is_comparison(&self, id: Id) -> bool {
         self.graph[id].operation().is_some_and(|it| matches!(it.opcode, Opcode::Plain(Op::ICmp(_) | Op::FCmp(_))))
+    }
+
+    fn mask(&self, id: Id) -> Option<u32> {
+        let Node::Invariant(value) = self.graph[id].node else { return None };
+        self.ctx.as_int(value).filter(|mask| mask.is_mask()).map(|mask| mask.trailing_ones())
     }
 
     fn logic(&self, select: &Row) -> Option<Link> {
@@ -154,14 +195,13 @@ impl Chain<'_> {
                 // If a NaN never replaces the chain, then all lanes are NaN or none is.
                 let skips_nan = predicate.is_true_when_nan() == self.has(arms[0]);
                 let any_zero = flags.contains(Flags::NSZ) || self.ignores_sign_of_zero || self.may_reorder;
-                let is_orderless = any_zero && (flags.contains(Flags::NNAN) || skips_nan);
-                ensure(is_orderless, "it combines floats in an order that must be kept")?;
+                ensure(any_zero && (flags.contains(Flags::NNAN) || skips_nan), ORDERED)?;
                 (float_extreme(if is_swapped { predicate.swapped() } else { predicate }), flags)
             }
             _ => (None, Flags::NONE),
         };
         let operation = Operation { opcode: Opcode::Intrinsic(intrinsic.ok_or(NO_REDUCTION)?), ty: select.ty, flags };
-        Reducer::of(operation).map(Link::Combines).ok_or(NO_REDUCTION)
+        Reducer::of(operation).map(Link::SelectsExtreme).ok_or(NO_REDUCTION)
     }
 }
 
@@ -181,77 +221,4 @@ fn float_extreme(predicate: FloatPredicate) -> Option<Intrinsic> {
         FloatPredicate::Ogt | FloatPredicate::Oge => Some(Intrinsic::Maxnum),
         _ => None,
     }
-}
-
-/// Takes from the chain what held only in the scalar order.
-fn rewrite(
-    scev: ScalarEvolution<'_>,
-    trips: &Trips,
-    graph: &mut Graph,
-    phi: Id,
-    links: &[(Id, Link)],
-) -> Result<Reduction, Refusal> {
-    graph[phi].source = None;
-    for &(id, _) in links {
-        graph[id].source = None;
-        if let Node::Apply(operation) = &mut graph[id].node {
-            operation.flags &= Flags::FAST_MATH;
-        }
-    }
-    let is_pick = |link: &(Id, Link)| matches!(link.1, Link::Picks(_));
-    if links.iter().any(is_pick) {
-        return rewrite_picks(scev, trips, graph, phi, links).ok_or(NO_REDUCTION);
-    }
-    let mut common: Option<Reducer> = None;
-    for &(id, ref link) in links {
-        let reducer = match *link {
-            Link::Combines(reducer) => reducer,
-            Link::ShortCircuits(op, other) => {
-                let operation = Operation::binary(op, Type::I1);
-                let operands = [graph[id].operands[0], graph.apply(Op::Freeze, Type::I1, &[other])];
-                (graph[id].node, graph[id].operands) = (Node::Apply(operation), operands[..].into());
-                Reducer::of(operation).expect("logic has no order")
-            }
-            _ => continue,
-        };
-        common = Some(common.unwrap_or(reducer).with(reducer).ok_or(NO_REDUCTION)?);
-    }
-    Ok(Reduction { reducer: common.ok_or(NO_REDUCTION)?, picked: None })
-}
-
-fn rewrite_picks(
-    scev: ScalarEvolution<'_>,
-    trips: &Trips,
-    graph: &mut Graph,
-    phi: Id,
-    links: &[(Id, Link)],
-) -> Option<Reduction> {
-    let mut picks =
-        links.iter().filter_map(|(id, link)| if let Link::Picks(arm) = link { Some((*id, *arm)) } else { None });
-    let picked = picks.clone().next().map(|(id, arm)| graph[id].operands[arm])?;
-    require(graph.is_closed(picked) && picks.all(|(id, arm)| graph[id].operands[arm] == picked))?;
-    let is_select = |id: Id| graph[id].operation().is_some_and(|it| it.opcode == Opcode::Plain(Op::Select));
-    require(links.iter().all(|(id, link)| is_select(*id) && matches!(link, Link::Passes | Link::Picks(_))))?;
-
-    let (stamp, reducer) = if graph.is_uniform(picked) {
-        (graph.constant(Value::TRUE, Type::I1), Operation::binary(BinaryOp::Or, Type::I1))
-    } else {
-        let width = if trips.max_last < u32::MAX.into() { 32 } else { scev.width(trips.whole) };
-        let (ty, step) = (Type::int(width), Step::Term(scev.number(width, 1)));
-        graph.inductions.push(Induction { phi: None, start: scev.f.ctx.uint(ty, 1).into(), step });
-        let stamp = graph.add(Row::new(Node::Induction(graph.inductions.len() - 1), ty, &[]));
-        (stamp, Operation { opcode: Opcode::Intrinsic(Intrinsic::Umax), ty, flags: Flags::NONE })
-    };
-    graph[phi].ty = reducer.ty;
-    for &(id, ref link) in links {
-        // The scalar recovers from a poison condition at its next pick, which may be in another lane.
-        let condition = graph.apply(Op::Freeze, Type::I1, &[graph[id].operands[0]]);
-        let row = &mut graph[id];
-        (row.node, row.ty, row.operands[0]) =
-            (Node::Apply(Operation::plain(Op::Select, reducer.ty)), reducer.ty, condition);
-        if let Link::Picks(arm) = *link {
-            row.operands[arm] = stamp;
-        }
-    }
-    Some(Reduction { reducer: Reducer::of(reducer)?, picked: Some(picked) })
 }

@@ -32,7 +32,7 @@ pub struct Setup {
 fn expanders(scev: ScalarEvolution<'_>, plan: &Plan) -> [Expander; 2] {
     let (body, entry) = (scev.f.body, plan.shape.entry(scev.f.body));
     let counting = || Expander::before(entry).adding_counters().trusting(scev, body.operand(plan.trips.first_exit, 0));
-    let sure = plan.graph.accesses.iter().filter(|access| access.is_sure && access.walk.is_some());
+    let sure = plan.graph.accesses.iter().filter(|access| access.is_sure && !access.is_joined && access.walk.is_some());
     [counting(), sure.fold(counting(), |expander, access| expander.trusting(scev, access.pointer))]
 }
 

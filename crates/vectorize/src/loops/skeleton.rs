@@ -9,6 +9,7 @@
 //! scalar:     the old loop, from where the last stage stopped
 //! ```
 
+use hone_analysis::LoopProperties;
 use hone_edit::loops::replace_properties;
 use hone_edit::{Function, cfg};
 use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, MdKind, Op, Position, RecordKind, Value};
@@ -59,10 +60,15 @@ pub fn emit(f: &mut Function<'_>, plan: &Plan, setup: Setup, blocks: &[Block]) {
         cfg::set_incoming(f.body, phi, scalar, value);
     }
     name(f.body, scalar, "scalar.ph");
-    replace_properties(f.body, back, "llvm.loop.vectorize.", VECTORIZED, Some(1));
-    // After a failed check it does all the work.
-    if plan.choice.checks.is_empty() {
-        replace_properties(f.body, back, NO_RUNTIME_UNROLLING, NO_RUNTIME_UNROLLING, None);
+    // If a guess is wrong, the scalar loop does all the work.
+    mark_vectorized(f.body, back, plan.choice.is_speculative);
+}
+
+/// Gives the loop that a branch closes properties of its own.
+fn mark_vectorized(body: &mut Body, back: Inst, may_unroll: bool) {
+    replace_properties(body, back, "llvm.loop.vectorize.", VECTORIZED, Some(1));
+    if !may_unroll && !LoopProperties::on(body, Some(back)).has(NO_RUNTIME_UNROLLING) {
+        replace_properties(body, back, NO_RUNTIME_UNROLLING, NO_RUNTIME_UNROLLING, None);
     }
 }
 
@@ -179,8 +185,7 @@ impl Skeleton<'_, '_> {
     fn mark(&mut self, back: Inst, stage: &Stage, index: usize) {
         let body = &mut *self.f.body;
         body.set_metadata(back, MdKind::LOOP, body.metadata(self.back, MdKind::LOOP));
-        replace_properties(body, back, "llvm.loop.vectorize.", VECTORIZED, Some(1));
-        replace_properties(body, back, "llvm.loop.parallel_accesses", NO_RUNTIME_UNROLLING, None);
+        mark_vectorized(body, back, false);
         let measured = self.plan.trips.measured.unwrap_or(0);
         let trips = if index == 0 { measured } else { measured % u64::from(self.plan.choice.stages[0].step()) };
         self.weigh(back, [1, (trips / u64::from(stage.step())).saturating_sub(1)]);

@@ -2,16 +2,17 @@
 
 use hone_analysis::scev::{InductionVariable, ScalarEvolution};
 use hone_analysis::{FunctionView, LoopShape};
-use hone_ir::{BinaryOp, Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Type, Value};
+use hone_ir::{BinaryOp, Block, Flags, Inst, Intrinsic, Map, Md, MdKind, Op, Set, Type, Value};
 use smallvec::SmallVec;
 
 use super::assumptions::Assumptions;
 use super::graph::{Carried, Frequency, Graph, Id, Induction, Node, Row, Step};
 use super::hints::Hints;
+use super::joined_stores::Stores;
 use super::masks::Mask;
 use super::trips::Trips;
 use super::{Refusal, ensure, reductions};
-use crate::operation::{Opcode, Operation, inputs, is_lane};
+use crate::operation::{Operation, inputs, is_lane};
 
 const NO_LANE: Refusal = "it works on vectors or aggregates";
 const MAX_CASES: usize = 32;
@@ -77,11 +78,16 @@ pub fn translate<'a>(
         t.header_phi(phi, hints)?;
     }
     let post_dominators = t.post_dominators()?;
-    for &block in blocks {
+    let joined: Vec<Option<Stores>> = blocks.iter().map(|&block| t.stores_before(block)).collect();
+    let moved: Set<Inst> = joined.iter().flatten().flatten().copied().collect();
+    for (&block, stores) in blocks.iter().zip(&joined) {
         let mask = t.block_mask(block, &post_dominators);
+        let frequency = if mask.is_some() { Frequency::Sometimes } else { Frequency::Always };
         t.masks.push(mask);
-        for inst in body.insts(block).filter(|&inst| block != shape.header || body.op(inst) != Op::Phi) {
-            t.instruction(inst, mask)?;
+        stores.iter().for_each(|stores| t.joined_store(stores, block, mask, frequency));
+        let is_done = |inst: &Inst| block == shape.header && body.op(*inst) == Op::Phi || moved.contains(inst);
+        for inst in body.insts(block).filter(|inst| !is_done(inst)) {
+            t.instruction(inst, mask, frequency)?;
         }
     }
     t.close_carried();
@@ -149,19 +155,26 @@ impl Translator<'_, '_> {
         (may_round && is_invariant).then_some(Step::Float(op, flags - Flags::POISON_GENERATING, step))
     }
 
-    fn instruction(&mut self, inst: Inst, mask: Mask) -> Result<(), Refusal> {
+    fn instruction(&mut self, inst: Inst, mask: Mask, frequency: Frequency) -> Result<(), Refusal> {
         let (f, ty) = (self.scev.f, self.scev.f.body.ty(inst));
-        let frequency = if mask.is_some() { Frequency::Sometimes } else { Frequency::Always };
         let may_be_extra = !self.trips.uncounted.is_empty();
         match f.body.op(inst) {
-            Op::Load(_) | Op::Store(_) => self.access(inst, mask, frequency),
+            Op::Load(_) => self.access(inst, None, mask, frequency),
+            Op::Store(_) => {
+                let value = self.node(f.body.operand(inst, 0));
+                self.access(inst, Some(value), mask, frequency);
+            }
             Op::Br => {}
             Op::CondBr | Op::Switch => {
                 let inner = f.body.successors(f.body.block_of(inst)).filter(|&next| self.position(next).is_some());
                 self.graph.branches += inner.count() as u32 - 1;
             }
             _ if ty == Type::VOID => {}
-            Op::Phi if is_lane(ty) => self.blend(inst),
+            Op::Phi if is_lane(ty) => {
+                let entries: SmallVec<[(Value, Block); 4]> = f.body.incoming(inst).collect();
+                let blended = self.blend(&entries, f.body.block_of(inst), f.body.location(inst));
+                self.nodes.insert(inst.into(), blended);
+            }
             op if let Some(operation) = Operation::of(f.body, inst) => {
                 let mut operands = self.nodes_of(inputs(f.body, inst));
                 if operation.as_binary().is_some_and(BinaryOp::is_division)
@@ -193,26 +206,25 @@ impl Translator<'_, '_> {
         self.graph.apply(Op::Select, ty, &[mask, divisor, one])
     }
 
-    /// A phi within the body becomes a chain of selects.
-    fn blend(&mut self, phi: Inst) {
-        let body = self.scev.f.body;
-        let select = Operation { opcode: Opcode::Plain(Op::Select), ty: body.ty(phi), flags: Flags::NONE };
+    /// The value of the edge that a lane has taken into a block, as a chain of selects.
+    pub fn blend(&mut self, entries: &[(Value, Block)], block: Block, location: Md) -> Id {
         let mut entries: SmallVec<[(usize, Value); 4]> =
-            body.incoming(phi).filter_map(|(value, from)| Some((self.position(from)?, value))).collect();
+            entries.iter().filter_map(|&(value, from)| Some((self.position(from)?, value))).collect();
         entries.sort_by_key(|entry| entry.0);
         entries.dedup();
         let mut blended = self.node(entries[0].1);
         for &(from, value) in entries[1..].iter().filter(|entry| entry.1 != entries[0].1) {
             let value = self.node(value);
-            blended = match self.edge_mask(self.blocks[from], body.block_of(phi)) {
+            blended = match self.edge_mask(self.blocks[from], block) {
                 Some(mask) => {
-                    let row = Row::new(Node::Apply(select), select.ty, &[mask, value, blended]);
-                    self.graph.add(Row { location: body.location(phi), ..row })
+                    let select = self.graph.apply(Op::Select, self.graph[value].ty, &[mask, value, blended]);
+                    self.graph[select].location = location;
+                    select
                 }
                 None => value,
             };
         }
-        self.nodes.insert(phi.into(), blended);
+        blended
     }
 
     fn close_carried(&mut self) {

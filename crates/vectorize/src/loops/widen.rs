@@ -1,5 +1,6 @@
 //! Writes one vector loop: each node of the graph for all lanes and parts, before the next.
 
+mod carried;
 mod inductions;
 mod memory;
 
@@ -10,10 +11,9 @@ use smallvec::SmallVec;
 use super::Plan;
 use super::choice::Stage;
 use super::graph::{Graph, Id, Node};
-use super::reductions::Reduction;
 use super::setup::Setup;
 use super::skeleton::Progress;
-use crate::operation::{Operation, extract, insert, shuffle, vector_of};
+use crate::operation::{Operation, extract, insert, vector_of};
 
 type Parts = SmallVec<[Value; 4]>;
 
@@ -62,13 +62,12 @@ pub struct Widener<'w, 'a> {
     scalars: Vec<Vec<Value>>,
     /// The address of an origin with a stride, in the first iteration of a trip.
     addresses: Map<(Value, i64), Value>,
-    /// The phis of the header, with what they get from the latch once that is known.
-    steps: Vec<(Inst, Feed)>,
-}
-
-enum Feed {
-    Value(Value),
-    Part(Id, usize),
+    /// The phis of the header, with what they will get from the latch.
+    steps: Vec<(Inst, Value)>,
+    /// That of each float induction.
+    next_floats: Map<usize, Value>,
+    /// What has been worked out after the loop, by node and iteration.
+    closed_values: Map<(Id, Value), Value>,
 }
 
 impl<'w, 'a> Widener<'w, 'a> {
@@ -84,7 +83,7 @@ impl<'w, 'a> Widener<'w, 'a> {
         let index = cfg::new_phi(f.body, header, f.body.ty(invariants.setup.count), []).into();
         let (graph, lanes) = (&plan.graph, stage.lowering.lanes);
         let (vectors, scalars) = (vec![Parts::new(); graph.rows.len()], vec![Vec::new(); graph.rows.len()]);
-        let (block, addresses, steps) = (header, Map::default(), Vec::new());
+        let (block, (addresses, steps, next_floats, closed_values)) = (header, Default::default());
         Widener {
             f,
             plan,
@@ -101,6 +100,8 @@ impl<'w, 'a> Widener<'w, 'a> {
             scalars,
             addresses,
             steps,
+            next_floats,
+            closed_values,
         }
     }
 
@@ -120,10 +121,8 @@ impl<'w, 'a> Widener<'w, 'a> {
         vector_of(self.f.ctx, lane, self.lanes)
     }
 
-    fn new_phi(&mut self, start: Value, feed: Feed) -> Value {
-        let phi = cfg::new_phi(self.f.body, self.header, self.f.body.ty(start), [(start, self.preheader)]);
-        self.steps.push((phi, feed));
-        phi.into()
+    fn new_phi(&mut self, start: Value) -> Inst {
+        cfg::new_phi(self.f.body, self.header, self.f.body.ty(start), [(start, self.preheader)])
     }
 
     fn vector(&mut self, id: Id, part: usize) -> Value {
@@ -172,12 +171,9 @@ impl<'w, 'a> Widener<'w, 'a> {
         if let Some(leaves) = leaves {
             is_over = self.b().binary(BinaryOp::Or, Flags::NONE, leaves, is_over);
         }
-        for (phi, feed) in std::mem::take(&mut self.steps) {
-            let value = match feed {
-                Feed::Value(value) => value,
-                Feed::Part(id, part) => self.vector(id, part),
-            };
-            self.f.body.add_incoming(phi, value, self.block);
+        self.close_reductions();
+        for (phi, next) in std::mem::take(&mut self.steps) {
+            self.f.body.add_incoming(phi, next, self.block);
         }
         let counter = index.as_inst().expect("it is a phi");
         self.f.body.add_incoming(counter, start.done, self.preheader);
@@ -204,8 +200,8 @@ impl<'w, 'a> Widener<'w, 'a> {
         match row.node {
             Node::Access(index) => self.access(index),
             _ if !made.vector && !made.scalars => {}
-            Node::Induction(index) => self.induction(id, index, start.done),
-            Node::Carried(index) => self.carried(index, start),
+            Node::Induction(index) => self.induction(id, index, start),
+            Node::Carried(index) => self.carried(self.graph.carried[index], start),
             Node::Apply(operation) => self.operation(id, operation),
             Node::Call(call) => {
                 for iteration in 0..self.stage.step() {
@@ -262,68 +258,15 @@ impl<'w, 'a> Widener<'w, 'a> {
         start.phis[position.expect("it is in the header")]
     }
 
-    fn carried(&mut self, index: usize, start: &Progress) {
-        let (carried, ctx, lanes) = (self.graph.carried[index], self.f.ctx, self.lanes);
-        let (start, ty) = (self.start_of(carried.phi, start), self.vector_type(self.graph[carried.node].ty));
-        let Some(Reduction { reducer, picked }) = carried.reduction else {
-            // Each lane is the one before it of the next value.
-            let first = insert(&mut self.before_loop(), ctx.poison(ty).into(), start, lanes - 1);
-            let mut earlier = self.new_phi(first, Feed::Part(carried.next, self.parts().len() - 1));
-            for part in self.parts() {
-                let later = self.vector(carried.next, part);
-                let spliced = shuffle(&mut self.b(), earlier, Some(later), lanes, |lane| lanes - 1 + lane);
-                self.vectors[carried.node.0].push(spliced);
-                earlier = later;
-            }
-            return;
-        };
-        let mut b = self.before_loop();
-        let (first, others) = match reducer.identity(ctx).map(|identity| ctx.splat(ty, identity).into()) {
-            _ if picked.is_some() => (ctx.zero(ty).into(), ctx.zero(ty).into()),
-            Some(identity) => (insert(&mut b, identity, start, 0), identity),
-            None => [b.splat(start, ty); 2].into(),
-        };
-        for part in self.parts() {
-            let phi = self.new_phi(if part == 0 { first } else { others }, Feed::Part(carried.next, part));
-            self.vectors[carried.node.0].push(phi);
-        }
-    }
-
-    /// The result of a reduction, after the loop.
-    fn reduce(&mut self, index: usize, start: &Progress) -> Option<Value> {
-        let (carried, ctx, lanes) = (self.graph.carried[index], self.f.ctx, self.lanes);
-        let (Reduction { reducer, picked }, parts) = (carried.reduction?, self.vectors[carried.next.0].clone());
-        let mut b = self.b();
-        let whole = parts.into_iter().reduce(|a, c| reducer.operation.emit(&mut b, lanes, &[a, c]))?;
-        let reduced = reducer.reduce(&mut b, whole);
-        let Some(picked) = picked else { return Some(reduced) };
-        let (is_picked, value) = match self.invariants.scalars[picked.0] {
-            Some(value) => (reduced, value),
-            None => {
-                let (ty, mut b) = (self.f.body.ty(self.index), self.b());
-                let is_picked = b.icmp(IntPredicate::Ne, reduced, ctx.zero(b.ty(reduced)));
-                // Without a pick this is the first iteration, in which the value can be worked out without harm.
-                let stamp = b.select(is_picked, reduced, ctx.uint(b.ty(reduced), 1));
-                let stamp = b.resize(stamp, ty, false);
-                let iteration = b.binary(BinaryOp::Add, Flags::NONE, stamp, ctx.all_ones(ty));
-                (is_picked, self.closed_value(picked, iteration))
-            }
-        };
-        let start = self.start_of(carried.phi, start);
-        Some(self.b().select(is_picked, value, start))
-    }
-
     /// What the code after the loop needs, once so many iterations are done.
     fn finish(&mut self, start: &Progress, done: Value) -> (Progress, Vec<Value>) {
         let graph = self.graph;
-        let reduced: Vec<Option<Value>> = (0..graph.carried.len()).map(|index| self.reduce(index, start)).collect();
+        let reduced: Vec<Option<Value>> = graph.carried.iter().map(|&carried| self.reduce(carried, start)).collect();
+        let mut b = self.b();
+        let last = b.binary(BinaryOp::Add, Flags::NONE, done, b.function.ctx.all_ones(b.ty(done)));
         let last_value = |this: &mut Self, id: Id| match graph.reduction_ending_in(id) {
             Some(index) => reduced[index].expect("it is a reduction"),
-            None if graph.is_closed(id) => {
-                let mut b = this.b();
-                let last = b.binary(BinaryOp::Add, Flags::NONE, done, b.function.ctx.all_ones(b.ty(done)));
-                this.closed_value(id, last)
-            }
+            None if graph.is_closed(id) => this.closed_value(id, last),
             None => this.scalar(id, this.stage.step() - 1),
         };
         for (index, store) in graph.accesses.iter().enumerate() {
@@ -333,8 +276,8 @@ impl<'w, 'a> Widener<'w, 'a> {
                 memory::access_once(&mut b, graph, setup, index, Some(value));
             }
         }
-        let results = graph.results.iter().filter(|_| self.plan.choice.may_finish);
-        let results = results.collect::<Vec<_>>().into_iter().map(|&(_, id)| last_value(self, id)).collect();
+        let results = if self.plan.choice.may_finish { &graph.results[..] } else { &[] };
+        let results = results.iter().map(|&(_, id)| last_value(self, id)).collect();
         let phis = cfg::phis_of(self.f.body, self.plan.shape.header);
         let resumed = |phi: Inst| match graph.carried.iter().find(|carried| carried.phi == phi) {
             Some(carried) => last_value(self, carried.next),

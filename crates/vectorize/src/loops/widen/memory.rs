@@ -72,6 +72,7 @@ impl Widener<'_, '_> {
         let (origin, walk) = self.invariants.setup.origins[index].zip(access.walk).expect("it has a walk");
         let first = self.addresses.get(&(origin, walk.stride)).copied().unwrap_or_else(|| {
             let mut b = self.b();
+            let counter = b.resize(counter, b.function.layout.index_type(b.ty(origin)), false);
             match walk.stride {
                 0 => origin,
                 1.. if access.is_consecutive() => b.gep(access.ty, Flags::NONE, origin, &[counter]),

@@ -1,0 +1,164 @@
+//! Makes each lane of a reduction's chain work on its own, without what held only in the scalar order.
+//!
+//! ```text
+//! for i: if c[i]: s = i        =>  v = 0; for i: v = c[i..] ? i + 1 : v;  n = reduce.umax(v); s = n ? n - 1 : s
+//! for i: s = (s + x[i]) & 255  =>  the same sum in i8
+//! ```
+
+use hone_analysis::require;
+use hone_analysis::scev::ScalarEvolution;
+use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Intrinsic, Op, Type, Value};
+
+use super::{LaneContent, Link, Reduction};
+use crate::loops::graph::{Carried, Graph, Id, Induction, Node, Row, Step};
+use crate::loops::narrow::{NARROWEST, bits_of};
+use crate::loops::trips::Trips;
+use crate::operation::{Opcode, Operation};
+use crate::reduction::Reducer;
+
+pub(super) struct Rewriter<'r, 'a> {
+    pub scev: ScalarEvolution<'a>,
+    pub trips: &'r Trips,
+    pub graph: &'r mut Graph,
+    pub carried: Carried,
+    pub links: Vec<(Id, Link)>,
+}
+
+impl Rewriter<'_, '_> {
+    fn has(&self, id: Id) -> bool {
+        id == self.carried.node || self.links.iter().any(|link| link.0 == id)
+    }
+
+    fn any(&self, test: fn(Link) -> bool) -> bool {
+        self.links.iter().any(|link| test(link.1))
+    }
+
+    pub fn rewrite(mut self) -> Option<Reduction> {
+        let result = self.graph[self.carried.next].source;
+        self.graph[self.carried.node].source = None;
+        for &(id, _) in &self.links {
+            self.graph[id].source = None;
+            if let Node::Apply(operation) = &mut self.graph[id].node {
+                // A select may now pass on what the scalar chain had long left behind.
+                let is_select = operation.opcode == Opcode::Plain(Op::Select);
+                operation.flags &= if is_select { Flags::NSZ } else { Flags::FAST_MATH };
+            }
+        }
+        if self.any(|link| matches!(link, Link::Picks(_))) {
+            return self.stamp_picks();
+        }
+
+        let mut reducer = self.common_reducer()?;
+        if let Some(narrow) = result.and_then(|result| self.in_low_bits(reducer, result)) {
+            return Some(narrow);
+        }
+        require(
+            reducer.operation.as_binary() == Some(BinaryOp::And) || !self.any(|link| matches!(link, Link::Masks(_))),
+        )?;
+        // A chain that may skip all its steps promises nothing of its start.
+        if self.any(|link| matches!(link, Link::Chooses)) {
+            reducer.operation.flags -= Flags::NNAN | Flags::NINF | Flags::NSZ;
+        }
+        let may_be_nan = reducer.operation.ty.is_float() && !reducer.operation.flags.contains(Flags::NNAN);
+        let lanes = match [
+            self.any(|link| matches!(link, Link::SkipsNan(_))),
+            self.any(|link| matches!(link, Link::SelectsExtreme(_))),
+        ] {
+            _ if !may_be_nan => LaneContent::Parts,
+            [true, true] => return None,
+            [true, false] => self.quiet_inputs(),
+            [false, true] => LaneContent::PartsOrStart,
+            [false, false] => LaneContent::Parts,
+        };
+        Some(Reduction { reducer, lanes })
+    }
+
+    /// The one operation by which all links combine.
+    fn common_reducer(&mut self) -> Option<Reducer> {
+        let mut common: Option<Reducer> = None;
+        for &(id, link) in &self.links {
+            let reducer = match link {
+                Link::Combines(reducer) | Link::SkipsNan(reducer) | Link::SelectsExtreme(reducer) => reducer,
+                Link::ShortCircuits(op, other) => {
+                    let operation = Operation::binary(op, Type::I1);
+                    let operands = [self.graph[id].operands[0], self.graph.apply(Op::Freeze, Type::I1, &[other])];
+                    (self.graph[id].node, self.graph[id].operands) = (Node::Apply(operation), operands[..].into());
+                    Reducer::of(operation)?
+                }
+                Link::Chooses | Link::Compares | Link::Picks(_) | Link::Masks(_) => continue,
+            };
+            common = Some(common.unwrap_or(reducer).with(reducer)?);
+        }
+        common
+    }
+
+    /// The low bits of a sum, a product or logic need no others. They are all if the result is known to fit them.
+    fn in_low_bits(&mut self, reducer: Reducer, result: Value) -> Option<Reduction> {
+        let (full, op) = (reducer.operation.ty.int_width()?, reducer.operation.as_binary()?);
+        let [unsigned, signed] = bits_of(self.scev.f, result).map(|bits| bits.next_power_of_two().max(NARROWEST));
+        let (width, ty) = (unsigned.min(signed), Type::int(unsigned.min(signed)));
+        require(width < full && self.links.iter().all(|link| !matches!(link.1, Link::Masks(bits) if bits < width)))?;
+        self.graph[self.carried.node].ty = ty;
+        for &(id, _) in &self.links {
+            let operation = self.graph[id].operation()?;
+            for index in (0..self.graph[id].operands.len()).filter(|&index| !operation.allows_scalar(index)) {
+                let operand = self.graph[id].operands[index];
+                if !self.has(operand) {
+                    self.graph[id].operands[index] = self.graph.apply(Op::Cast(CastOp::Trunc), ty, &[operand]);
+                }
+            }
+            (self.graph[id].node, self.graph[id].ty) = (Node::Apply(Operation { ty, ..operation }), ty);
+        }
+        Some(Reduction {
+            reducer: Reducer::of(Operation::binary(op, ty))?,
+            lanes: LaneContent::LowBits { signed: signed < unsigned },
+        })
+    }
+
+    /// A signaling NaN may make a lane forget what it had. Any operation may take it as quiet instead.
+    fn quiet_inputs(&mut self) -> LaneContent {
+        let (ctx, ty) = (self.scev.f.ctx, self.graph[self.carried.node].ty);
+        let nan = self.graph.constant(ctx.float(ty, Float::nan(ty.float_format().expect("it is a float"))), ty);
+        for &(id, _) in self.links.iter().filter(|link| matches!(link.1, Link::SkipsNan(_))) {
+            let index = usize::from(self.has(self.graph[id].operands[0]));
+            let input = self.graph[id].operands[index];
+            let is_nan = self.graph.apply(Op::FCmp(FloatPredicate::Uno), Type::I1, &[input, input]);
+            self.graph[id].operands[index] = self.graph.apply(Op::Select, ty, &[is_nan, nan, input]);
+        }
+        LaneContent::QuietParts
+    }
+
+    fn stamp_picks(&mut self) -> Option<Reduction> {
+        let mut picked = None;
+        for &(id, link) in &self.links {
+            match link {
+                Link::Picks(arm) => {
+                    require(*picked.get_or_insert(self.graph[id].operands[arm]) == self.graph[id].operands[arm])?
+                }
+                _ => require(matches!(link, Link::Chooses))?,
+            }
+        }
+        let (scev, picked) = (self.scev, picked.filter(|&picked| self.graph.is_closed(picked))?);
+        let (stamp, reducer) = if self.graph.is_uniform(picked) {
+            (self.graph.constant(Value::TRUE, Type::I1), Operation::binary(BinaryOp::Or, Type::I1))
+        } else {
+            let width = if self.trips.max_last < u32::MAX.into() { 32 } else { scev.width(self.trips.whole) };
+            let (ty, step) = (Type::int(width), Step::Term(scev.number(width, 1)));
+            self.graph.inductions.push(Induction { phi: None, start: scev.f.ctx.uint(ty, 1).into(), step });
+            let stamp = self.graph.add(Row::new(Node::Induction(self.graph.inductions.len() - 1), ty, &[]));
+            (stamp, Operation { opcode: Opcode::Intrinsic(Intrinsic::Umax), ty, flags: Flags::NONE })
+        };
+        self.graph[self.carried.node].ty = reducer.ty;
+        for &(id, link) in &self.links {
+            // The scalar recovers from a poison condition at its next pick, which may be in another lane.
+            let condition = self.graph.apply(Op::Freeze, Type::I1, &[self.graph[id].operands[0]]);
+            let row = &mut self.graph[id];
+            (row.node, row.ty) = (Node::Apply(Operation::plain(Op::Select, reducer.ty)), reducer.ty);
+            row.operands[0] = condition;
+            if let Link::Picks(arm) = link {
+                row.operands[arm] = stamp;
+            }
+        }
+        Some(Reduction { reducer: Reducer::of(reducer)?, lanes: LaneContent::Stamps(picked) })
+    }
+}
