@@ -118,6 +118,7 @@ impl OptLevel {
 
     fn loop_passes(self) -> Element<'static> {
         let unswitching: &[&str] = if self == OptLevel::O3 { &["nontrivial"] } else { &[] };
+        let unrolling: &[&str] = if self == OptLevel::O3 { &["O3"] } else { &[] };
         let passes = [
             pass("loop-rotate"),
             pass("licm"),
@@ -125,7 +126,7 @@ impl OptLevel {
             pass("indvars"),
             pass("loop-idiom"),
             pass("loop-deletion"),
-            only_if(self.may_unroll(), pass("loop-unroll-full")),
+            only_if(self.may_unroll(), pass_with("loop-unroll-full", unrolling)),
         ];
         list(Unit::Loop, passes)
     }

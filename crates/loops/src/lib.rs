@@ -25,7 +25,7 @@ pub const PASSES: &[Pass] = &[
     Pass::with_parameters("loop-rotate", &rotate::PARAMETERS).on_loops(),
     Pass::new("loop-simplify", || Run::function(loop_simplify)),
     Pass::with_parameters("loop-unroll", &unroll::PARAMETERS),
-    Pass::new("loop-unroll-full", || Run::function(|f| unroll::loop_unroll(f, &unroll::Options::FULL))).on_loops(),
+    Pass::with_parameters("loop-unroll-full", &unroll::FULL_PARAMETERS).on_loops(),
     Pass::new("loop-unroll-tiny", || Run::function(unroll::loop_unroll_tiny)).on_loops(),
     Pass::with_parameters("simple-loop-unswitch", &unswitch::PARAMETERS).on_loops(),
 ];

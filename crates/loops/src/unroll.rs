@@ -82,6 +82,12 @@ pub const PARAMETERS: Parameters<Options> = Parameters {
     build: |options| Run::function(move |f| loop_unroll(f, &options)),
 };
 
+pub const FULL_PARAMETERS: Parameters<Options> = Parameters {
+    defaults: || Options::FULL,
+    list: &[Parameter::Word("O3", |options| options.threshold = 2 * Options::FULL.threshold)],
+    build: PARAMETERS.build,
+};
+
 /// The branch of an exit, with the outcome that stays in the loop.
 #[derive(Clone, Copy)]
 struct Exit {

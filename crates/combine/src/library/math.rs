@@ -59,6 +59,7 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         .or_else(|| math.fold_pair(name, &args))
         .or_else(|| math.fold(name, &args))
         .or_else(|| math.as_intrinsic(name, &args))
+        .or_else(|| math.root_of_squares(name, &args))
         .or_else(|| math.in_single_precision(name, &args))?;
     Some(replace_call(f, inst, result))
 }
@@ -286,6 +287,39 @@ impl Math<'_, '_> {
         require(cannot_fail && (is_same_function() || self.may_call(name)))?;
         let flags = if matches!(name, "fmin" | "fmax") { self.flags | Flags::NSZ } else { self.flags };
         Some(self.b.intrinsic(intrinsic, self.ty, flags, args))
+    }
+
+    /// A sum of squares is not negative, so its root sets no `errno`, once no factor can be two values.
+    ///
+    /// ```llvm
+    /// call @sqrt(fadd (fmul %x, %x), (fmul %y, %y))  =>  llvm.sqrt of the same, with (freeze %x) and (freeze %y)
+    /// ```
+    fn root_of_squares(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        const MAX_TERMS: usize = 8;
+        require(name == "sqrt" && self.may_set_errno && self.may_call(name))?;
+        let (body, mut pending, mut squares) = (&*self.f().body, vec![args[0]], Vec::new());
+        for _ in 0..2 * MAX_TERMS {
+            let Some(term) = pending.pop() else { break };
+            match (body.op(term), body.intrinsic(term), body.operands(term)) {
+                (Op::Binary(BinaryOp::FAdd), _, terms) => pending.extend_from_slice(terms),
+                (Op::Binary(BinaryOp::FMul), _, &[a, b]) if a == b => squares.push(term.as_inst()?),
+                (_, Some(Intrinsic::Fmuladd), &[a, b, rest, _]) if a == b => {
+                    squares.push(term.as_inst()?);
+                    pending.push(rest);
+                }
+                _ => return None,
+            }
+        }
+        require(pending.is_empty())?;
+        for square in squares {
+            let f = &mut *self.b.function;
+            let factor = f.body.operand(square, 0);
+            if !f.facts().is_not_undef(factor) {
+                let frozen = f.before(square).freeze(factor);
+                (0..2).for_each(|index| f.body.replace_operand(square, index, frozen));
+            }
+        }
+        Some(self.b.intrinsic(Intrinsic::Sqrt, self.ty, self.flags, args))
     }
 
     /// Where floats are widened for a call and the result is narrowed again, the function for floats will do.

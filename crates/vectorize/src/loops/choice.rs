@@ -21,7 +21,7 @@ const CHECK: u64 = 4;
 const STALL: u32 = 12;
 const TRIPS_TO_RETIRE: u64 = 8;
 /// A body is repeated up to this cost, so that the loop's own instructions weigh little.
-const SMALL_BODY: u32 = 24;
+const SMALL_BODY: u32 = 40;
 /// From so many iterations a trip, what is left over gets a narrower vector loop.
 const MIN_STEP_FOR_EPILOGUE: u32 = 16;
 /// Where size counts, a vector body may cost so many scalar ones: it mostly has as many instructions, but dearer ones.

@@ -124,7 +124,9 @@ impl Lowerer<'_> {
             let Some(whole) = prices.group(is_store, factor, ty, lanes) else { continue };
             // Only the members need their shuffles.
             let plain = prices.access(is_store, ty, lanes * factor as u32).min(whole);
-            let mut cost = plain + ((whole - plain) * members).div_ceil(factor as u32);
+            let shuffles = ((whole - plain) * members).div_ceil(factor as u32);
+            // Long runs of shuffles leave the other units idle, which their count does not show.
+            let mut cost = plain + shuffles * 7 / 4;
             if self.graph.accesses[group.leader].is_reversed() {
                 cost += members * prices.shuffle(Shuffle::Reverse, ty, lanes);
             }

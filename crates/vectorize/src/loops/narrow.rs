@@ -40,6 +40,8 @@ pub fn narrowed(f: FunctionView<'_>, graph: &Graph) -> Option<Graph> {
             .is_some_and(|it| matches!(it.as_cast(), Some(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)))
     };
     graph.order.iter().any(is_resize).then_some(())?;
+    // A question looks only a few operands deep, but builds on the answers that are stored.
+    graph.order.iter().filter_map(|&id| graph[id].source).for_each(|value| _ = f.facts().fact(value));
     let mut narrower = Narrower { f, graph: graph.clone(), resized: Map::default() };
     let narrowings = narrower.plan();
     (!narrowings.is_empty()).then_some(())?;

@@ -95,7 +95,7 @@ impl Rewriter<'_, '_> {
     /// The low bits of a sum, a product or logic need no others. They are all if the result is known to fit them.
     fn in_low_bits(&mut self, reducer: Reducer, result: Value) -> Option<Reduction> {
         let (full, op) = (reducer.operation.ty.int_width()?, reducer.operation.as_binary()?);
-        let [unsigned, signed] = bits_of(self.scev.f, result).map(|bits| bits.next_power_of_two().max(NARROWEST));
+        let [unsigned, signed] = self.bits_of_result(op, result).map(|bits| bits.next_power_of_two().max(NARROWEST));
         let (width, ty) = (unsigned.min(signed), Type::int(unsigned.min(signed)));
         require(width < full && self.links.iter().all(|link| !matches!(link.1, Link::Masks(bits) if bits < width)))?;
         self.graph[self.carried.node].ty = ty;
@@ -113,6 +113,19 @@ impl Rewriter<'_, '_> {
             reducer: Reducer::of(Operation::binary(op, ty))?,
             lanes: LaneContent::LowBits { signed: signed < unsigned },
         })
+    }
+
+    /// Logic makes no bit that none of its inputs has.
+    fn bits_of_result(&self, op: BinaryOp, result: Value) -> [u32; 2] {
+        let (f, own) = (self.scev.f, bits_of(self.scev.f, result));
+        let Some(iv) = self.scev.as_induction_variable(self.carried.phi.into()).filter(|_| op.is_bitwise()) else { return own };
+        let steps = self.links.iter().filter(|link| matches!(link.1, Link::Combines(_)));
+        let inputs = steps.flat_map(|link| &self.graph[link.0].operands).filter(|&&operand| !self.has(operand));
+        let bits = inputs.map(|&input| self.graph[input].source.map_or([u32::MAX; 2], |value| bits_of(f, value)));
+        let most = bits.fold(bits_of(f, iv.start), |most, bits| [most[0].max(bits[0]), most[1].max(bits[1])]);
+        // A mask may clear a sign bit that the inputs agree on.
+        let is_masked = self.any(|link| matches!(link, Link::Masks(_)));
+        [own[0].min(most[0]), if is_masked { own[1] } else { own[1].min(most[1]) }]
     }
 
     /// A signaling NaN may make a lane forget what it had. Any operation may take it as quiet instead.
