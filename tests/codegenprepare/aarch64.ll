@@ -1,5 +1,4 @@
 ; RUN: -passes=codegenprepare
-; UNJUDGED @gather: neither judge models masked accesses
 target datalayout = "e-m:e-i64:64-n32:64-S128"
 target triple = "aarch64-unknown-linux-gnu"
 

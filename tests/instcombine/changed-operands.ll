@@ -1,6 +1,5 @@
 ; RUN: -passes=instcombine<no-verify-fixpoint>
 ; UNJUDGED @merged_masks: neither judge models ptrmask
-; UNJUDGED @lanes_not_loaded: neither judge models masked accesses
 
 ; What was promised of an operand does not hold of the value that takes its place.
 

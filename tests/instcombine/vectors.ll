@@ -1,5 +1,4 @@
 ; RUN: -passes=instcombine
-; UNJUDGED @nothing_masked @masked_lanes_stay_defined: neither judge models masked accesses
 
 target datalayout = "e-p:64:64-i64:64-n8:16:32:64"
 

@@ -98,6 +98,8 @@ fn compile(machine: &Machine, functions: &[&str]) -> Result<Vec<Code>> {
     fs::write(&file, module)?;
     let mut llc = Command::new("llc-22");
     llc.args(["-O2", "-o", "-", "-asm-verbose=false", "-mtriple", machine.triple, "-mcpu", machine.cpu]);
+    // A short cut for small dividends would be counted beside the division itself.
+    llc.args((machine.triple == X86).then_some("-mattr=-idivq-to-divl"));
     let assembly = String::from_utf8(capture(llc.arg(file.path()))?)?;
 
     let mut codes = Vec::<Code>::new();

@@ -93,7 +93,7 @@ impl VectorUnit {
 
     /// How many registers a vector takes.
     pub fn registers_for(&self, ty: Type, lanes: u32) -> u32 {
-        self.lane(ty).map_or(lanes, |(_, bits)| (bits * lanes).div_ceil(self.register_bits))
+        self.lane(ty).map_or(lanes, |(_, bits)| lanes.div_ceil(self.register_bits / bits))
     }
 }
 

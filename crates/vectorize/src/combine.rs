@@ -7,7 +7,7 @@ mod identity;
 use hone_edit::{Function, require};
 use hone_ir::{CastOp, Flags, Inst, Op, Value};
 
-use crate::operation::{Operation, extract};
+use crate::operation::{MAX_LANES, Operation, extract};
 use crate::prices::{Amount, Prices};
 use crate::slp::{self, as_extract};
 
@@ -69,7 +69,7 @@ fn shuffle_after_bitcast(f: &mut Function<'_>, prices: &Prices, cast: Inst) -> O
     let (Op::ShuffleVector(mask), &[source, second]) = body.def(shuffle) else { return None };
     require(body.has_one_use(shuffle) && ctx.is_poison(second) && body.ty(source) == body.ty(shuffle))?;
     let (ty, narrow, wide) = (body.ty(cast), ctx.fixed_lanes(body.ty(source))?, ctx.fixed_lanes(body.ty(cast))?);
-    require(narrow > wide && narrow.is_multiple_of(wide))?;
+    require(narrow <= MAX_LANES && narrow > wide && narrow.is_multiple_of(wide))?;
     let (ratio, mask) = (narrow / wide, Vec::from_iter(ctx.mask_lanes(mask)));
     let widen = |piece: &[Option<u32>]| {
         let first = piece[0].filter(|first| first.is_multiple_of(ratio) && *first < narrow)?;

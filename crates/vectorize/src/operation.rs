@@ -3,6 +3,9 @@
 use hone_edit::Builder;
 use hone_ir::{BinaryOp, Body, CastOp, Context, Flags, Inst, Intrinsic, Lanes, Op, Type, Value};
 
+/// The program's vectors of more lanes are left alone.
+pub const MAX_LANES: u32 = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opcode {
     Plain(Op),
@@ -94,6 +97,22 @@ impl Operation {
             Opcode::Plain(Op::Gep(_)) => true,
             Opcode::Plain(Op::Select) => index == 0,
             _ => self.needs_scalar(index),
+        }
+    }
+
+    /// Whether two runs on the same operands agree, whatever later passes and the back end make of each.
+    pub fn has_one_result(self) -> bool {
+        use Intrinsic::*;
+        let is_exact = |intrinsic: Intrinsic| {
+            matches!(
+                intrinsic,
+                Fabs | Copysign | Sqrt | Fma | Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven
+            )
+        };
+        match self.opcode {
+            _ if self.flags.intersects(Flags::FAST_MATH - Flags::POISON_GENERATING) && self.ty.is_float() => false,
+            Opcode::Intrinsic(intrinsic) => !self.ty.is_float() || is_exact(intrinsic),
+            Opcode::Plain(op) => op != Op::Freeze,
         }
     }
 

@@ -35,6 +35,8 @@ use crate::prices::Prices;
 const STEPS_PER_INSTRUCTION: usize = 64;
 const MIN_STEPS: usize = 20_000;
 
+const MAX_SLIDING: usize = 16;
+
 /// One value for each lane.
 type Bundle = SmallVec<[Value; 8]>;
 
@@ -140,7 +142,9 @@ fn vectorize_blocks(f: &mut Function<'_>, only_lanes: bool, prices: impl Fn(&Fun
 fn try_windows(len: usize, widest: usize, mut attempt: impl FnMut(std::ops::Range<usize>) -> bool) {
     let mut is_taken = vec![false; len];
     for lanes in (1..=len.min(widest).max(1).ilog2()).rev().map(|log| 1 << log) {
-        for start in 0..=len - lanes {
+        // In a long list, a window that is off by a few mostly fails like the one before.
+        let step = if len > MAX_SLIDING && lanes > 2 { lanes / 2 } else { 1 };
+        for start in (0..=len - lanes).step_by(step) {
             if !is_taken[start..start + lanes].contains(&true) && attempt(start..start + lanes) {
                 is_taken[start..start + lanes].fill(true);
             }

@@ -33,6 +33,9 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "escaping-allocas", pieces: 2000, text: escaping_allocas },
     Shape { name: "registers", pieces: 1250, text: registers },
     Shape { name: "loops", pieces: 1000, text: |count| in_a_row(LOOP, count) },
+    Shape { name: "vector-loops", pieces: 1000, text: |count| in_a_row(VECTOR_LOOP, count) },
+    Shape { name: "adjacent-stores", pieces: 2000, text: |count| in_a_row(ADJACENT_STORE, count) },
+    Shape { name: "adjacent-terms", pieces: 2500, text: |count| in_a_row(ADJACENT_TERM, count) },
     Shape { name: "loop-body", pieces: 2000, text: loop_body },
     Shape { name: "nested-loops", pieces: 1300, text: nested_loops },
     Shape { name: "nested-branches", pieces: 1700, text: nested_branches },
@@ -69,6 +72,30 @@ fn function(body: &str) -> String {
 fn in_a_row(piece: &str, count: usize) -> String {
     function(&format!("{}  ret i32 %v{count}\n", copies(piece, 0..count)))
 }
+
+const VECTOR_LOOP: &str = "br label %lN
+lN:
+  %iN = phi i32 [ 0, %bN ], [ %jN, %lN ]
+  %sN = phi i32 [ %vN, %bN ], [ %vM, %lN ]
+  %aN = getelementptr i32, ptr %p, i32 %iN
+  %xN = load i32, ptr %aN
+  %vM = add i32 %sN, %xN
+  store i32 R, ptr %aN
+  %jN = add nsw i32 %iN, 1
+  %cN = icmp slt i32 %jN, %n
+  br i1 %cN, label %lN, label %bM
+bM:";
+
+const ADJACENT_STORE: &str = "%aN = getelementptr i32, ptr %p, i64 N
+  %xN = load i32, ptr %aN
+  %yN = mul i32 %xN, R
+  %vM = xor i32 %yN, %n
+  store i32 %vM, ptr %aN";
+
+const ADJACENT_TERM: &str = "%aN = getelementptr i32, ptr %p, i64 N
+  %xN = load i32, ptr %aN
+  %yN = xor i32 %xN, R
+  %vM = add i32 %vN, %yN";
 
 const ARITHMETIC: &str = "%aN = mul i32 %vN, R
   %cN = lshr i32 %vN, 3

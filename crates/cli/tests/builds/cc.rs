@@ -30,6 +30,20 @@ fn each_level_reaches_hone() {
 }
 
 #[test]
+fn clangs_options_switch_the_vectorizers() {
+    let folder = sources();
+    let source = "void f(float *a, int n, long *p) { p[0] = 1; p[1] = 2; while (n-- > 0) *a++ *= 3; }";
+    let types = |options: &str| {
+        let ended = folder.run(&format!("echo '{source}' | hone-cc -O2 {options} -S -emit-llvm -xc - -o -"));
+        ["<4 x float>", "<2 x i64>"].map(|ty| ended.out.contains(ty))
+    };
+    assert_eq!(
+        [types(""), types("-fno-vectorize"), types("-fno-slp-vectorize")],
+        [[true, true], [false, true], [true, false]]
+    );
+}
+
+#[test]
 fn hone_flags_steer_the_only_middle_end() {
     let folder = sources();
     let compile = "hone-cc -O2 -S -emit-llvm twice.c -o -";

@@ -6,6 +6,7 @@ mod output;
 mod report;
 mod rules;
 mod terminal;
+mod vectorize;
 
 use std::fs;
 use std::io::Write;

@@ -14,10 +14,9 @@ use hone_ir::{Const, Inst, Op, Value};
 use hone_simplify::vector::splat_source;
 use smallvec::SmallVec;
 
-use crate::operation::{Opcode, Operation, inputs, insert, shuffle, vector_of};
+use crate::operation::{MAX_LANES, Opcode, Operation, inputs, insert, shuffle, vector_of};
 
 const MAX_OPERATIONS: usize = 24;
-const MAX_LANES: u32 = 256;
 /// How many shuffles in a row are looked through.
 const MAX_SHUFFLES: usize = 6;
 

@@ -37,7 +37,7 @@ pub enum LaneContent {
     LowBits { signed: bool },
     /// Parts of a `minnum` or `maxnum`, which must not be signaling NaNs.
     QuietParts,
-    /// Parts of a minimum or maximum that keeps a NaN if it starts with one.
+    /// Parts of a float that may only be passed on, so that a NaN at its start must keep its bits.
     PartsOrStart,
     /// When the chain last took this value, which it only ever takes or not: in one bit if the value is uniform, and else
     /// as the iteration's number plus one.
@@ -149,6 +149,10 @@ impl Chain<'_> {
             (Opcode::Plain(Op::Binary(BinaryOp::Sub)), [true, false]) => binary(BinaryOp::Add),
             (Opcode::Plain(Op::Binary(BinaryOp::FSub)), [true, false]) => binary(BinaryOp::FAdd),
             (Opcode::Intrinsic(Fmuladd | Fma), [false, false, true]) => binary(BinaryOp::FAdd),
+            // Back ends order the zeros of these, but not those of a reduction.
+            (Opcode::Intrinsic(Minimumnum | Maximumnum), _) if !operation.flags.contains(Flags::NSZ) => {
+                return Err(ORDERED);
+            }
             (Opcode::Intrinsic(Minnum | Minimumnum), [true, false] | [false, true]) => {
                 return reducer(Opcode::Intrinsic(Minnum)).map(Link::SkipsNan);
             }

@@ -1,12 +1,12 @@
 //! Whether some scalars do one operation, and which of their operands go together.
 
 use hone_edit::{Function, require};
-use hone_ir::{ApInt, BinaryOp, Body, Flags, Inst, Op, Value};
+use hone_ir::{ApInt, BinaryOp, Body, Flags, Inst, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::Bundle;
 use super::address::Address;
-use crate::operation::{Opcode, Operation, inputs};
+use crate::operation::{MAX_LANES, Opcode, Operation, inputs};
 
 /// How many levels of operands decide which way round a lane goes.
 const LOOK_AHEAD: u32 = 2;
@@ -28,7 +28,7 @@ type Operands = SmallVec<[Value; 3]>;
 pub fn as_extract(body: &Body, value: Value) -> Option<(Value, u32)> {
     let [vector, index] = body.matches(value, Op::ExtractElement)?;
     let (index, lanes) = (body.ctx().as_u64(index)?, body.ctx().fixed_lanes(body.ty(vector))?);
-    (index < lanes.into()).then_some((vector, index as u32))
+    (index < lanes.into() && lanes <= MAX_LANES).then_some((vector, index as u32))
 }
 
 /// The opcode, where two that differ only in the order of their operands are one.
@@ -85,7 +85,8 @@ fn neutral(body: &Body, operation: Operation) -> Option<Value> {
     let ctx = body.ctx();
     Some(Value::from(match operation.as_binary()? {
         Add | Sub | Or | Xor | Shl | LShr | AShr => ctx.zero(operation.ty),
-        Mul => ctx.uint(operation.ty, 1),
+        // In one bit, one is minus one.
+        Mul if operation.ty != Type::I1 => ctx.uint(operation.ty, 1),
         And => ctx.all_ones(operation.ty),
         _ => return None,
     }))
@@ -177,10 +178,10 @@ fn align_operands(f: &Function<'_>, work: &mut Work) {
     let likeness = |a: Value, b: Value| affinity(f, a, b, LOOK_AHEAD);
     for lane in 1..left.len() {
         // The first lane gives way to a second that cannot.
-        let Some(turned) = [lane, 0].into_iter().take(if lane == 1 { 2 } else { 1 }).find(|&lane| may_turn(lane))
-        else {
+        let turned = if lane == 1 && !may_turn(lane) { 0 } else { lane };
+        if !may_turn(turned) {
             continue;
-        };
+        }
         let straight = likeness(left[lane - 1], left[lane]) + likeness(right[lane - 1], right[lane]);
         if likeness(left[lane - 1], right[lane]) + likeness(right[lane - 1], left[lane]) > straight {
             std::mem::swap(&mut left[turned], &mut right[turned]);

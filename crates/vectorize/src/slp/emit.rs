@@ -8,7 +8,7 @@ use super::Context;
 use super::bundles::Work;
 use super::price::{Fate, WEIGHT};
 use super::tree::{Kind, Node, Tree};
-use crate::operation::{extract, insert, shuffle, vector_of};
+use crate::operation::{Operation, extract, insert, shuffle, vector_of};
 
 /// A tree that has been found to pay.
 pub struct Plan {
@@ -29,8 +29,11 @@ impl Tree<'_, '_> {
         require(!self.context.only_lanes || has_vector() && !self.nodes.iter().any(is_new))?;
         let fates = self.may_cost_less(gain).then(|| self.fates())?;
         require(self.price(&fates) < gain * WEIGHT)?;
-        let mut extracted = Vec::new();
+        let (body, mut extracted) = (&*self.f.body, Vec::new());
         for (index, node) in self.nodes.iter().enumerate() {
+            let is_done_twice = |scalar: Inst| fates[&scalar] == Fate::Stays || self.owners[&scalar.into()].0 != index;
+            let may_differ = |scalar: Inst| Operation::of(body, scalar).is_some_and(|it| !it.has_one_result());
+            require(!node.own_scalars().any(|(_, scalar)| is_done_twice(scalar) && may_differ(scalar)))?;
             // Phis may keep each other alive, so all their users get lanes.
             let is_extracted = |scalar: Inst| matches!(node.kind, Kind::Phi) || fates[&scalar] == Fate::Extracted;
             let own = node.own_scalars().filter(|&(lane, scalar)| self.owners[&scalar.into()] == (index, lane));

@@ -102,38 +102,41 @@ fn chain_of(body: &Body, root: Inst) -> Option<Chain> {
     Some(chain)
 }
 
-/// Where the first load or lane that a leaf is made of comes from, and its position there.
-fn anchor(f: &Function<'_>, value: Value, depth: u32) -> Option<(Result<Origin, Value>, i64)> {
+/// What holds the first load or lane that a leaf is made of.
+#[derive(PartialEq, Eq, Hash)]
+enum Source {
+    Memory(Origin),
+    Vector(Value),
+}
+
+/// With the position there.
+fn anchor(f: &Function<'_>, value: Value, depth: u32) -> Option<(Source, i64)> {
     match f.body.op(value) {
-        Op::Load(_) => Address::of(f, value).map(|address| (Ok(address.origin), address.offset)),
-        Op::ExtractElement => as_extract(f.body, value).map(|(vector, lane)| (Err(vector), lane.into())),
-        Op::Phi => None,
-        _ => f
-            .body
-            .operands(value)
-            .iter()
-            .take(if depth > 0 { 2 } else { 0 })
-            .find_map(|&operand| anchor(f, operand, depth - 1)),
+        Op::Load(_) => Address::of(f, value).map(|address| (Source::Memory(address.origin), address.offset)),
+        Op::ExtractElement => as_extract(f.body, value).map(|(vector, lane)| (Source::Vector(vector), lane.into())),
+        op if op == Op::Phi || depth == 0 => None,
+        _ => f.body.operands(value).iter().take(2).find_map(|&operand| anchor(f, operand, depth - 1)),
     }
 }
 
 /// The leaves of each kind, in the order in which they lie in memory, or else in the program.
 fn sorted_leaves(f: &Function<'_>, leaves: &[Value]) -> Vec<Vec<Value>> {
-    let (mut kinds, mut sources, mut sorted) = (Map::default(), Map::default(), Vec::new());
+    let (mut kinds, mut runs) = (Map::default(), Vec::<Vec<Value>>::new());
     for &leaf in leaves.iter().rev() {
-        let Some(own_kind) = kind(f.body, leaf) else { continue };
-        let (source, position) = anchor(f, leaf, MAX_ANCHOR_DEPTH).unzip();
-        let counts = (kinds.len(), sources.len());
-        let block = leaf.as_inst().map(|inst| f.body.block_of(inst));
-        sorted.push((
-            *kinds.entry((own_kind, block)).or_insert(counts.0),
-            *sources.entry(source).or_insert(counts.1),
-            position,
-            leaf,
-        ));
+        let Some((own_kind, inst)) = kind(f.body, leaf).zip(leaf.as_inst()) else { continue };
+        let run = *kinds.entry((own_kind, f.body.block_of(inst))).or_insert(runs.len());
+        runs.resize(runs.len().max(run + 1), Vec::new());
+        runs[run].push(leaf);
     }
-    sorted.sort_by_key(|leaf| (leaf.0, leaf.1, leaf.2));
-    sorted.chunk_by(|a, b| a.0 == b.0).map(|run| run.iter().map(|leaf| leaf.3).collect()).collect()
+    runs.retain(|run| run.len() > 1);
+    for run in &mut runs {
+        let mut sources = Map::default();
+        run.sort_by_cached_key(|&leaf| {
+            let ((source, position), next) = (anchor(f, leaf, MAX_ANCHOR_DEPTH).unzip(), sources.len());
+            (*sources.entry(source).or_insert(next), position)
+        });
+    }
+    runs
 }
 
 pub fn vectorize(f: &mut Function<'_>, context: &Context, root: Inst) -> Option<()> {
@@ -151,6 +154,10 @@ pub fn vectorize(f: &mut Function<'_>, context: &Context, root: Inst) -> Option<
                 reducer.price_of_reduce(prices, lanes)
             };
             let spared = (lanes - u32::from(twin.is_none())) * reducer.price_of_step(prices, 1);
+            // Two lanes seldom win back their reduction, and a long chain has many pairs to try.
+            if lanes == 2 && run.len() > MIN_LEAVES && twin.is_none() {
+                return false;
+            }
             let mut tree = Tree::new(f, context, &insts, f.body.block_of(root));
             let node = tree.grow(&scalars, root, 0);
             let is_work = !matches!(tree.nodes[node].kind, Kind::Gather);

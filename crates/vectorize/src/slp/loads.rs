@@ -2,7 +2,7 @@
 
 use hone_analysis::{Direction, Location};
 use hone_edit::{Function, require};
-use hone_ir::{Inst, MdKind, ModRef, Op, Value};
+use hone_ir::{Inst, Intrinsic, MdKind, ModRef, Op, Value};
 use smallvec::SmallVec;
 
 use super::address::Address;
@@ -32,7 +32,11 @@ impl Tree<'_, '_> {
         }
         let sorted: Bundle = slots.into_iter().collect::<Option<_>>()?;
         let own_place = self.after(&sorted, block)?;
-        require(can_sink(self.f, self.context, &sorted, self.roots))?;
+        // By way of a phi, a tree may reach loads that end after its stores.
+        let is_later =
+            |&root: &Inst| root == own_place || body.block_of(root) == block && body.comes_before(own_place, root);
+        let later = if self.roots.iter().any(is_later) { self.roots } else { &[] };
+        require(can_sink(self.f, self.context, &sorted, later))?;
         let load =
             self.add(Node { kind: Kind::Load, scalars: sorted, operands: SmallVec::new(), at: own_place, estimate: 0 });
         let mask: Mask = distances.iter().map(|distance| Some(distance.abs_diff(lowest) as u32)).collect();
@@ -61,6 +65,11 @@ pub fn can_sink(f: &Function<'_>, context: &Context, accesses: &[Value], later: 
             continue;
         }
         let touches_memory = f.module.may_write(body, inst) || is_store && f.module.may_read(body, inst);
+        // Its scopes speak only of the accesses up to their next declaration.
+        if body.intrinsic(inst) == Some(Intrinsic::NoaliasScopeDecl) {
+            moving.iter_mut().for_each(|location| *location = location.without_scopes());
+            continue;
+        }
         let conflicts = || moving.iter().any(|location| memory.affects(inst, location, asked, Direction::Later));
         if !context.spend(if touches_memory { moving.len() } else { 1 })
             || is_store && !f.module.always_continues(body, inst)

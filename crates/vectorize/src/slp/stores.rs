@@ -9,24 +9,34 @@ use super::loads::can_sink;
 use super::tree::Tree;
 use super::{Bundle, Context, try_windows};
 
+/// Where a store sorts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    origin: usize,
+    /// How often its address has been stored to before.
+    repeat: usize,
+    offset: i64,
+    size: i64,
+}
+
 /// The runs of at least two stores, each by rising address. A second store to one address is in a later run.
 pub fn runs(f: &Function<'_>, stores: &[Inst]) -> Vec<Vec<Inst>> {
     let stored_type = |&store: &Inst| f.body.ty(f.body.operand(store, 0));
     if stores.len() < 2 || stores.len() == 2 && stored_type(&stores[0]) != stored_type(&stores[1]) {
         return Vec::new();
     }
-    // Each store with its origin, how often its address has been stored to, and its offset and size.
     let (mut origins, mut repeats) = (Map::<Origin, usize>::default(), Map::<(usize, i64), usize>::default());
     let mut sorted = Vec::with_capacity(stores.len());
-    for (address, store) in stores.iter().filter_map(|&store| Some((Address::of(f, store.into())?, store))) {
+    for &store in stores {
+        let Some(Address { origin, offset, size }) = Address::of(f, store.into()) else { continue };
         let next = origins.len();
-        let origin = *origins.entry(address.origin).or_insert(next);
-        let repeat = *repeats.entry((origin, address.offset)).and_modify(|count| *count += 1).or_default();
-        sorted.push(((origin, repeat), address.offset, address.size, store));
+        let origin = *origins.entry(origin).or_insert(next);
+        let repeat = *repeats.entry((origin, offset)).and_modify(|count| *count += 1).or_default();
+        sorted.push((Place { origin, repeat, offset, size }, store));
     }
-    sorted.sort_by_key(|entry| (entry.0, entry.1));
-    let runs = sorted.chunk_by(|a, b| a.0 == b.0 && a.1.checked_add(a.2) == Some(b.1));
-    runs.filter(|run| run.len() > 1).map(|run| run.iter().map(|entry| entry.3).collect()).collect()
+    sorted.sort_by_key(|entry| entry.0);
+    let runs = sorted.chunk_by(|(a, _), (b, _)| *b == Place { offset: a.offset.wrapping_add(a.size), ..*a });
+    runs.filter(|run| run.len() > 1).map(|run| run.iter().map(|entry| entry.1).collect()).collect()
 }
 
 pub fn vectorize(f: &mut Function<'_>, context: &Context, run: &[Inst]) {
@@ -41,11 +51,11 @@ fn attempt(f: &mut Function<'_>, context: &Context, stores: &[Inst]) -> Option<(
     let last = stores.iter().copied().reduce(|a, b| if body.comes_before(a, b) { b } else { a })?;
     let ty = body.ty(scalars[0]);
     let gain = (lanes * prices.access(true, ty, 1)) as i32 - prices.access(true, ty, lanes) as i32;
-    require(can_sink(f, context, &accesses, &[]))?;
 
     let mut tree = Tree::new(f, context, stores, body.block_of(last));
     let root = tree.grow(&scalars, last, 0);
     let plan = tree.into_plan(root, gain)?;
+    require(can_sink(f, context, &accesses, &[]))?;
     let mut garbage = Vec::new();
     let vector = plan.emit(f, context, &mut garbage);
     let (pointer, align) = (f.body.operand(stores[0], 1), f.body.op(stores[0]).access()?.align);

@@ -3,12 +3,13 @@
 //! A bundle can always be gathered, lane by lane. It becomes anything else only where that looks cheaper.
 
 use hone_edit::{Function, require};
-use hone_ir::{Block, Inst, Map, Op, Value};
+use hone_ir::{Block, Inst, Map, Op, Set, Value};
 use smallvec::SmallVec;
 
 use super::address::Address;
 use super::bundles::{self, Work, as_extract};
 use super::{Bundle, Context};
+use crate::operation::Opcode;
 
 const MAX_DEPTH: u32 = 12;
 const MAX_NODES: usize = 256;
@@ -52,7 +53,12 @@ pub struct Tree<'t, 'a> {
     pub owners: Map<Value, (usize, u32)>,
     /// How deep in loops the roots are.
     pub loop_depth: u32,
+    /// The bundles for which nothing was cheaper than to gather them.
+    failures: Set<Bundle>,
 }
+
+/// Tries to make the node of a bundle, for a place and at a depth.
+type Way<'t, 'a> = fn(&mut Tree<'t, 'a>, &[Value], Inst, u32) -> Option<usize>;
 
 impl Node {
     /// The instructions whose work it does, with their lanes.
@@ -70,7 +76,7 @@ impl Node {
 impl<'t, 'a> Tree<'t, 'a> {
     pub fn new(f: &'t Function<'a>, context: &'t Context, roots: &'t [Inst], block: Block) -> Self {
         let loop_depth = context.loops.loop_of(block).map_or(0, |of| context.loops.depth(of));
-        Tree { f, context, nodes: Vec::new(), roots, owners: Map::default(), loop_depth }
+        Tree { f, context, nodes: Vec::new(), roots, owners: Map::default(), loop_depth, failures: Set::default() }
     }
 
     /// The node of a bundle whose vector is needed just before `at`.
@@ -83,33 +89,43 @@ impl<'t, 'a> Tree<'t, 'a> {
         let gathered = self.gather_node(scalars, at);
         let is_uniform =
             scalars.iter().all(|scalar| scalar.is_const()) || scalars.iter().all(|&scalar| scalar == scalars[0]);
-        if is_uniform || depth >= MAX_DEPTH || self.nodes.len() >= MAX_NODES || !self.context.spend(scalars.len()) {
+        let is_hopeless = is_uniform || depth >= MAX_DEPTH || self.failures.contains(scalars);
+        if is_hopeless || self.nodes.len() >= MAX_NODES || !self.context.spend(scalars.len()) {
             return self.add(gathered);
         }
-        type Way<'t, 'a> = fn(&mut Tree<'t, 'a>, &[Value], Inst, u32) -> Option<usize>;
-        let mut ways: [Way<'t, 'a>; 6] =
-            [Self::shuffled, Self::deduplicated, Self::loaded, Self::applied, Self::merged, Self::split];
         // Within one register, lanes that nothing needs cost nothing.
-        let has_gaps = scalars.iter().any(|&scalar| self.f.ctx.is_poison(scalar));
-        if has_gaps && (self.context.only_lanes || scalars.len() <= self.context.full_lanes(self.f.body.ty(scalars[0])))
-        {
-            ways.swap(1, 3);
-        }
+        let fits = || self.context.only_lanes || scalars.len() <= self.context.full_lanes(self.f.body.ty(scalars[0]));
+        let keeps_gaps = scalars.iter().any(|&scalar| self.f.ctx.is_poison(scalar)) && fits();
+        let ways: &[Way<'t, 'a>] = match keeps_gaps {
+            true => &[Self::shuffled, Self::applied, Self::deduplicated, Self::split],
+            false => &[Self::shuffled, Self::deduplicated, Self::loaded, Self::applied, Self::merged, Self::split],
+        };
         for way in ways {
             let mark = self.nodes.len();
             let grown = way(self, scalars, at, depth + 1);
-            match grown
-                .filter(|_| self.nodes[mark..].iter().map(|node| node.estimate).sum::<i32>() <= gathered.estimate)
-            {
+            let estimate: i32 = self.nodes[mark..].iter().map(|node| node.estimate).sum();
+            match grown.filter(|_| estimate <= gathered.estimate) {
                 Some(node) => return node,
-                None if mark < self.nodes.len() => {
-                    self.nodes.truncate(mark);
-                    self.owners.retain(|_, owner| owner.0 < mark);
-                }
-                None => {}
+                None => self.take_back(mark),
             }
         }
+        self.failures.insert(scalars.into());
         self.add(gathered)
+    }
+
+    /// Drops the nodes from `mark` on.
+    fn take_back(&mut self, mark: usize) {
+        for node in self.nodes.drain(mark..) {
+            for (_, scalar) in node.own_scalars() {
+                if self.owners.get(&scalar.into()).is_some_and(|owner| owner.0 >= mark) {
+                    self.owners.remove(&scalar.into());
+                }
+            }
+        }
+    }
+
+    fn add_ready(&mut self, value: Value, at: Inst) -> usize {
+        self.add(Node { kind: Kind::Ready(value), scalars: Bundle::new(), operands: SmallVec::new(), at, estimate: 0 })
     }
 
     pub fn add(&mut self, mut node: Node) -> usize {
@@ -195,18 +211,11 @@ impl<'t, 'a> Tree<'t, 'a> {
             }
             mask.push(Some(if source == sources[0] { lane } else { lanes_of(source)? + lane }));
         }
-        let ready = |vector: Value| Node {
-            kind: Kind::Ready(vector),
-            scalars: Bundle::new(),
-            operands: SmallVec::new(),
-            at,
-            estimate: 0,
-        };
         let operands: SmallVec<[usize; 2]> = sources
             .into_iter()
             .map(|source| match source {
                 Source::Node(node) => node,
-                Source::Vector(vector) => self.add(ready(vector)),
+                Source::Vector(vector) => self.add_ready(vector, at),
             })
             .collect();
         (!operands.is_empty()).then(|| self.add_shuffle(scalars, &operands, mask, at))
@@ -235,20 +244,12 @@ impl<'t, 'a> Tree<'t, 'a> {
         )?;
         let mut operands = SmallVec::new();
         for (index, bundle) in work.operands.iter().enumerate() {
-            let is_shared_condition = work.operation.opcode == crate::operation::Opcode::Plain(Op::Select)
+            let is_shared_condition = work.operation.opcode == Opcode::Plain(Op::Select)
                 && work.alternate.is_none()
                 && index == 0
                 && bundle.iter().all(|&condition| condition == bundle[0]);
-            operands.push(match work.operation.needs_scalar(index) || is_shared_condition {
-                true => self.add(Node {
-                    kind: Kind::Ready(bundle[0]),
-                    scalars: Bundle::new(),
-                    operands: SmallVec::new(),
-                    at,
-                    estimate: 0,
-                }),
-                false => self.grow(bundle, at, depth),
-            });
+            let is_scalar = work.operation.needs_scalar(index) || is_shared_condition;
+            operands.push(if is_scalar { self.add_ready(bundle[0], at) } else { self.grow(bundle, at, depth) });
         }
         Some(self.add(Node { kind: Kind::Apply(work), scalars: scalars.into(), operands, at, estimate: 0 }))
     }

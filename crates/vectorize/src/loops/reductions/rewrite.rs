@@ -56,19 +56,19 @@ impl Rewriter<'_, '_> {
             reducer.operation.as_binary() == Some(BinaryOp::And) || !self.any(|link| matches!(link, Link::Masks(_))),
         )?;
         // A chain that may skip all its steps promises nothing of its start.
-        if self.any(|link| matches!(link, Link::Chooses)) {
+        let may_skip = self.any(|link| matches!(link, Link::Chooses));
+        if may_skip {
             reducer.operation.flags -= Flags::NNAN | Flags::NINF | Flags::NSZ;
         }
         let may_be_nan = reducer.operation.ty.is_float() && !reducer.operation.flags.contains(Flags::NNAN);
-        let lanes = match [
-            self.any(|link| matches!(link, Link::SkipsNan(_))),
-            self.any(|link| matches!(link, Link::SelectsExtreme(_))),
-        ] {
-            _ if !may_be_nan => LaneContent::Parts,
-            [true, true] => return None,
-            [true, false] => self.quiet_inputs(),
-            [false, true] => LaneContent::PartsOrStart,
-            [false, false] => LaneContent::Parts,
+        let selects_extreme = self.any(|link| matches!(link, Link::SelectsExtreme(_)));
+        let lanes = if may_be_nan && self.any(|link| matches!(link, Link::SkipsNan(_))) {
+            require(!selects_extreme)?;
+            self.quiet_inputs()
+        } else if may_be_nan && (selects_extreme || may_skip) {
+            LaneContent::PartsOrStart
+        } else {
+            LaneContent::Parts
         };
         Some(Reduction { reducer, lanes })
     }
@@ -118,7 +118,9 @@ impl Rewriter<'_, '_> {
     /// Logic makes no bit that none of its inputs has.
     fn bits_of_result(&self, op: BinaryOp, result: Value) -> [u32; 2] {
         let (f, own) = (self.scev.f, bits_of(self.scev.f, result));
-        let Some(iv) = self.scev.as_induction_variable(self.carried.phi.into()).filter(|_| op.is_bitwise()) else { return own };
+        let Some(iv) = self.scev.as_induction_variable(self.carried.phi.into()).filter(|_| op.is_bitwise()) else {
+            return own;
+        };
         let steps = self.links.iter().filter(|link| matches!(link.1, Link::Combines(_)));
         let inputs = steps.flat_map(|link| &self.graph[link.0].operands).filter(|&&operand| !self.has(operand));
         let bits = inputs.map(|&input| self.graph[input].source.map_or([u32::MAX; 2], |value| bits_of(f, value)));

@@ -76,11 +76,12 @@ impl Widener<'_, '_> {
         let whole = parts.into_iter().reduce(|a, c| reducer.operation.emit(&mut b, count, &[a, c]))?;
         let reduced = reducer.reduce(&mut b, whole);
         Some(match lanes {
-            LaneContent::Parts | LaneContent::QuietParts => reduced,
+            LaneContent::Parts => reduced,
             LaneContent::LowBits { signed } => b.resize(reduced, b.ty(start), signed),
-            LaneContent::PartsOrStart => {
-                let is_nan = is_nan(&mut b, start);
-                b.select(is_nan, start, reduced)
+            LaneContent::PartsOrStart | LaneContent::QuietParts => {
+                let [was_nan, is_nan] = [start, reduced].map(|value| is_nan(&mut b, value));
+                let is_unchanged = b.binary(BinaryOp::And, Flags::NONE, was_nan, is_nan);
+                b.select(is_unchanged, start, reduced)
             }
             LaneContent::Stamps(picked) => self.last_picked(picked, reduced, start),
         })
