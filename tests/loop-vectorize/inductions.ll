@@ -468,6 +468,170 @@ exit:
   ret void
 }
 
+; CHECK: define void @unsigned_index_below_a_wide_bound(ptr %a, i4 %n) {
+; CHECK: entry:
+; CHECK:   %bound = zext i4 %n to i64
+; CHECK:   %far = mul i64 %bound, 20
+; CHECK:   %0 = icmp ult i64 %far, 4
+; CHECK:   br i1 %0, label %scalar.ph, label %vector.checks
+; CHECK: vector.checks:
+; CHECK:   %1 = icmp uge i64 1, %far
+; CHECK:   %2 = freeze i1 %1
+; CHECK:   %3 = add i64 %far, -1
+; CHECK:   %4 = icmp ugt i64 %3, 254
+; CHECK:   %5 = freeze i1 %4
+; CHECK:   %6 = or i1 %2, %5
+; CHECK:   br i1 %6, label %scalar.ph, label %vector.setup
+; CHECK: vector.setup:
+; CHECK:   %7 = and i64 %far, -4
+; CHECK:   br label %vector.ph
+; CHECK: vector.ph:
+; CHECK:   br label %vector.body
+; CHECK: vector.body:
+; CHECK:   %8 = phi i64 [ 0, %vector.ph ], [ %10, %vector.body ]
+; CHECK:   %9 = getelementptr i8, ptr %a, i64 %8
+; CHECK:   store <4 x i8> splat (i8 7), ptr %9, align 1
+; CHECK:   %10 = add nuw i64 %8, 4
+; CHECK:   %11 = icmp eq i64 %10, %7
+; CHECK:   br i1 %11, label %vector.end, label %vector.body, !llvm.loop !16
+; CHECK: vector.end:
+; CHECK:   %12 = add i64 %7, -1
+; CHECK:   %13 = trunc i64 %12 to i8
+; CHECK:   %14 = add i8 %13, 1
+; CHECK:   %15 = zext i8 %14 to i64
+; CHECK:   %16 = trunc i64 %7 to i8
+; CHECK:   %17 = icmp eq i64 %7, %far
+; CHECK:   br i1 %17, label %exit, label %scalar.ph
+; CHECK: scalar.ph:
+; CHECK:   %18 = phi i8 [ 0, %entry ], [ 0, %vector.checks ], [ %16, %vector.end ]
+; CHECK:   %19 = phi i64 [ 0, %entry ], [ 0, %vector.checks ], [ %15, %vector.end ]
+; CHECK:   br label %loop
+; CHECK: loop:
+; CHECK:   %wide = phi i64 [ %19, %scalar.ph ], [ %wide1, %loop ]
+; CHECK:   %i = phi i8 [ %18, %scalar.ph ], [ %i1, %loop ]
+; CHECK:   %to = getelementptr inbounds i8, ptr %a, i64 %wide
+; CHECK:   store i8 7, ptr %to, align 1
+; CHECK:   %i1 = add i8 %i, 1
+; CHECK:   %wide1 = zext i8 %i1 to i64
+; CHECK:   %more = icmp ult i64 %wide1, %far
+; CHECK:   br i1 %more, label %loop, label %exit, !llvm.loop !17
+; CHECK: exit:
+; CHECK:   ret void
+; CHECK: }
+define void @unsigned_index_below_a_wide_bound(ptr %a, i4 %n) {
+entry:
+  %bound = zext i4 %n to i64
+  %far = mul i64 %bound, 20
+  br label %loop
+loop:
+  %wide = phi i64 [ 0, %entry ], [ %wide1, %loop ]
+  %i = phi i8 [ 0, %entry ], [ %i1, %loop ]
+  %to = getelementptr inbounds i8, ptr %a, i64 %wide
+  store i8 7, ptr %to
+  %i1 = add i8 %i, 1
+  %wide1 = zext i8 %i1 to i64
+  %more = icmp ult i64 %wide1, %far
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+; CHECK: define void @ends_meet(ptr %a, i4 %n) {
+; CHECK: entry:
+; CHECK:   %count = zext i4 %n to i64
+; CHECK:   %end = getelementptr inbounds i32, ptr %a, i64 %count
+; CHECK:   %0 = shl i64 %count, 2
+; CHECK:   %1 = add i64 %0, -9
+; CHECK:   %2 = lshr i64 %1, 3
+; CHECK:   %3 = add i64 %2, 2
+; CHECK:   %4 = icmp ult i64 %3, 4
+; CHECK:   br i1 %4, label %scalar.ph, label %vector.checks
+; CHECK: vector.checks:
+; CHECK:   %5 = ptrtoint ptr %a to i64
+; CHECK:   %6 = add i64 %5, 4
+; CHECK:   %7 = add i64 %0, %5
+; CHECK:   %8 = add i64 %7, -4
+; CHECK:   %9 = icmp uge i64 %6, %8
+; CHECK:   %10 = freeze i1 %9
+; CHECK:   %11 = icmp ugt i64 %8, -5
+; CHECK:   %12 = freeze i1 %11
+; CHECK:   %13 = or i1 %10, %12
+; CHECK:   %14 = icmp ugt i64 4, %6
+; CHECK:   %15 = freeze i1 %14
+; CHECK:   %16 = or i1 %13, %15
+; CHECK:   %17 = add i64 %0, 3
+; CHECK:   %18 = shl i64 %2, 3
+; CHECK:   %19 = add i64 %18, 15
+; CHECK:   %20 = icmp ult i64 %17, %19
+; CHECK:   %21 = or i1 %16, %20
+; CHECK:   br i1 %21, label %scalar.ph, label %vector.setup
+; CHECK: vector.setup:
+; CHECK:   %22 = and i64 %3, -4
+; CHECK:   br label %vector.ph
+; CHECK: vector.ph:
+; CHECK:   br label %vector.body
+; CHECK: vector.body:
+; CHECK:   %23 = phi i64 [ 0, %vector.ph ], [ %33, %vector.body ]
+; CHECK:   %24 = getelementptr i32, ptr %a, i64 %23
+; CHECK:   %25 = load <4 x i32>, ptr %24, align 4
+; CHECK:   %26 = mul i64 %23, -4
+; CHECK:   %27 = getelementptr i8, ptr %end, i64 %26
+; CHECK:   %28 = getelementptr i8, ptr %27, i64 -12
+; CHECK:   %29 = load <4 x i32>, ptr %28, align 4
+; CHECK:   %30 = shufflevector <4 x i32> %29, <4 x i32> poison, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
+; CHECK:   store <4 x i32> %30, ptr %24, align 4
+; CHECK:   %31 = getelementptr i8, ptr %27, i64 -12
+; CHECK:   %32 = shufflevector <4 x i32> %25, <4 x i32> poison, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
+; CHECK:   store <4 x i32> %32, ptr %31, align 4
+; CHECK:   %33 = add nuw i64 %23, 4
+; CHECK:   %34 = icmp eq i64 %33, %22
+; CHECK:   br i1 %34, label %vector.end, label %vector.body, !llvm.loop !18
+; CHECK: vector.end:
+; CHECK:   %35 = add i64 %22, -1
+; CHECK:   %36 = mul i64 %22, 4
+; CHECK:   %37 = getelementptr i8, ptr %a, i64 %36
+; CHECK:   %38 = mul i64 %22, -4
+; CHECK:   %39 = getelementptr i8, ptr %end, i64 %38
+; CHECK:   %40 = icmp eq i64 %22, %3
+; CHECK:   br i1 %40, label %exit, label %scalar.ph
+; CHECK: scalar.ph:
+; CHECK:   %41 = phi ptr [ %end, %entry ], [ %end, %vector.checks ], [ %39, %vector.end ]
+; CHECK:   %42 = phi ptr [ %a, %entry ], [ %a, %vector.checks ], [ %37, %vector.end ]
+; CHECK:   br label %loop
+; CHECK: loop:
+; CHECK:   %p = phi ptr [ %42, %scalar.ph ], [ %p1, %loop ]
+; CHECK:   %q = phi ptr [ %41, %scalar.ph ], [ %q1, %loop ]
+; CHECK:   %x = load i32, ptr %p, align 4
+; CHECK:   %y = load i32, ptr %q, align 4
+; CHECK:   store i32 %y, ptr %p, align 4
+; CHECK:   store i32 %x, ptr %q, align 4
+; CHECK:   %p1 = getelementptr i8, ptr %p, i64 4
+; CHECK:   %q1 = getelementptr i8, ptr %q, i64 -4
+; CHECK:   %more = icmp ult ptr %p1, %q1
+; CHECK:   br i1 %more, label %loop, label %exit, !llvm.loop !19
+; CHECK: exit:
+; CHECK:   ret void
+; CHECK: }
+define void @ends_meet(ptr %a, i4 %n) {
+entry:
+  %count = zext i4 %n to i64
+  %end = getelementptr inbounds i32, ptr %a, i64 %count
+  br label %loop
+loop:
+  %p = phi ptr [ %a, %entry ], [ %p1, %loop ]
+  %q = phi ptr [ %end, %entry ], [ %q1, %loop ]
+  %x = load i32, ptr %p
+  %y = load i32, ptr %q
+  store i32 %y, ptr %p
+  store i32 %x, ptr %q
+  %p1 = getelementptr i8, ptr %p, i64 4
+  %q1 = getelementptr i8, ptr %q, i64 -4
+  %more = icmp ult ptr %p1, %q1
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
 ; CHECK: define void @checks_a_stride_of_one(ptr noalias %a, ptr noalias %b, i2 %narrow) {
 ; CHECK: entry:
 ; CHECK:   %stride = zext i2 %narrow to i64
@@ -488,7 +652,7 @@ exit:
 ; CHECK:   store <4 x i8> %4, ptr %5, align 1
 ; CHECK:   %6 = add nuw i64 %2, 4
 ; CHECK:   %7 = icmp eq i64 %6, 8
-; CHECK:   br i1 %7, label %vector.end, label %vector.body, !llvm.loop !16
+; CHECK:   br i1 %7, label %vector.end, label %vector.body, !llvm.loop !20
 ; CHECK: vector.end:
 ; CHECK:   br i1 false, label %exit, label %scalar.ph
 ; CHECK: scalar.ph:
@@ -503,7 +667,7 @@ exit:
 ; CHECK:   store i8 %x, ptr %to, align 1
 ; CHECK:   %next = add nuw nsw i64 %i, 1
 ; CHECK:   %done = icmp eq i64 %next, 11
-; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !17
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !21
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -548,7 +712,7 @@ exit:
 ; CHECK:   store <4 x i8> %8, ptr %9, align 1
 ; CHECK:   %10 = add nuw i64 %6, 4
 ; CHECK:   %11 = icmp eq i64 %10, 8
-; CHECK:   br i1 %11, label %vector.end, label %vector.body, !llvm.loop !18
+; CHECK:   br i1 %11, label %vector.end, label %vector.body, !llvm.loop !22
 ; CHECK: vector.end:
 ; CHECK:   %12 = add i8 %first, 8
 ; CHECK:   br i1 false, label %exit, label %scalar.ph
@@ -567,7 +731,7 @@ exit:
 ; CHECK:   %k1 = add i8 %k, 1
 ; CHECK:   %next = add nuw nsw i64 %i, 1
 ; CHECK:   %done = icmp eq i64 %next, 11
-; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !19
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !23
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -610,3 +774,7 @@ exit:
 ; CHECK: !17 = distinct !{!17, !1}
 ; CHECK: !18 = distinct !{!18, !1, !2}
 ; CHECK: !19 = distinct !{!19, !1}
+; CHECK: !20 = distinct !{!20, !1, !2}
+; CHECK: !21 = distinct !{!21, !1}
+; CHECK: !22 = distinct !{!22, !1, !2}
+; CHECK: !23 = distinct !{!23, !1}

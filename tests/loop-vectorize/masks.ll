@@ -298,6 +298,69 @@ exit:
   ret void
 }
 
+; CHECK: define void @chooses_an_array(ptr noalias %a, ptr noalias %b, ptr noalias %other) #0 {
+; CHECK: entry:
+; CHECK:   br i1 false, label %scalar.ph, label %vector.setup
+; CHECK: vector.setup:
+; CHECK:   %0 = freeze ptr %b
+; CHECK:   %1 = freeze ptr %other
+; CHECK:   br label %vector.ph
+; CHECK: vector.ph:
+; CHECK:   br label %vector.body
+; CHECK: vector.body:
+; CHECK:   %2 = phi i64 [ 0, %vector.ph ], [ %12, %vector.body ]
+; CHECK:   %3 = getelementptr i32, ptr %a, i64 %2
+; CHECK:   %4 = load <4 x i32>, ptr %3, align 4
+; CHECK:   %5 = icmp sgt <4 x i32> %4, zeroinitializer
+; CHECK:   %6 = getelementptr i32, ptr %0, i64 %2
+; CHECK:   %7 = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 %6, <4 x i1> %5, <4 x i32> poison)
+; CHECK:   %8 = xor <4 x i1> %5, splat (i1 true)
+; CHECK:   %9 = getelementptr i32, ptr %1, i64 %2
+; CHECK:   %10 = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 %9, <4 x i1> %8, <4 x i32> poison)
+; CHECK:   %11 = select <4 x i1> %5, <4 x i32> %7, <4 x i32> %10
+; CHECK:   store <4 x i32> %11, ptr %3, align 4
+; CHECK:   %12 = add nuw i64 %2, 4
+; CHECK:   %13 = icmp eq i64 %12, 8
+; CHECK:   br i1 %13, label %vector.end, label %vector.body, !llvm.loop !10
+; CHECK: vector.end:
+; CHECK:   br i1 true, label %exit, label %scalar.ph
+; CHECK: scalar.ph:
+; CHECK:   %14 = phi i64 [ 0, %entry ], [ 8, %vector.end ]
+; CHECK:   br label %loop
+; CHECK: loop:
+; CHECK:   %i = phi i64 [ %14, %scalar.ph ], [ %next, %loop ]
+; CHECK:   %px = getelementptr inbounds i32, ptr %a, i64 %i
+; CHECK:   %x = load i32, ptr %px, align 4
+; CHECK:   %c = icmp sgt i32 %x, 0
+; CHECK:   %array = select i1 %c, ptr %b, ptr %other
+; CHECK:   %py = getelementptr inbounds i32, ptr %array, i64 %i
+; CHECK:   %y = load i32, ptr %py, align 4
+; CHECK:   store i32 %y, ptr %px, align 4
+; CHECK:   %next = add nuw nsw i64 %i, 1
+; CHECK:   %done = icmp eq i64 %next, 8
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !11
+; CHECK: exit:
+; CHECK:   ret void
+; CHECK: }
+define void @chooses_an_array(ptr noalias %a, ptr noalias %b, ptr noalias %other) #0 {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %px = getelementptr inbounds i32, ptr %a, i64 %i
+  %x = load i32, ptr %px
+  %c = icmp sgt i32 %x, 0
+  %array = select i1 %c, ptr %b, ptr %other
+  %py = getelementptr inbounds i32, ptr %array, i64 %i
+  %y = load i32, ptr %py
+  store i32 %y, ptr %px
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, 8
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
 ; CHECK: define void @divides(ptr noalias %a, ptr noalias %b) {
 ; CHECK: entry:
 ; CHECK:   br i1 false, label %scalar.ph, label %vector.setup
@@ -317,7 +380,7 @@ exit:
 ; CHECK:   store <4 x i32> %6, ptr %7, align 4
 ; CHECK:   %8 = add nuw i64 %0, 4
 ; CHECK:   %9 = icmp eq i64 %8, 8
-; CHECK:   br i1 %9, label %vector.end, label %vector.body, !llvm.loop !10
+; CHECK:   br i1 %9, label %vector.end, label %vector.body, !llvm.loop !12
 ; CHECK: vector.end:
 ; CHECK:   br i1 true, label %exit, label %scalar.ph
 ; CHECK: scalar.ph:
@@ -338,7 +401,7 @@ exit:
 ; CHECK:   store i32 %z, ptr %to, align 4
 ; CHECK:   %next = add nuw nsw i64 %i, 1
 ; CHECK:   %done = icmp eq i64 %next, 8
-; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !11
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !13
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -387,7 +450,7 @@ exit:
 ; CHECK:   store <4 x i32> %9, ptr %10, align 4
 ; CHECK:   %11 = add nuw i64 %0, 4
 ; CHECK:   %12 = icmp eq i64 %11, 8
-; CHECK:   br i1 %12, label %vector.end, label %vector.body, !llvm.loop !12
+; CHECK:   br i1 %12, label %vector.end, label %vector.body, !llvm.loop !14
 ; CHECK: vector.end:
 ; CHECK:   br i1 true, label %exit, label %scalar.ph
 ; CHECK: scalar.ph:
@@ -416,7 +479,7 @@ exit:
 ; CHECK: join:
 ; CHECK:   %next = add nuw nsw i64 %i, 1
 ; CHECK:   %done = icmp eq i64 %next, 8
-; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !13
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !15
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -469,7 +532,7 @@ exit:
 ; CHECK:   store <4 x i32> %6, ptr %7, align 4
 ; CHECK:   %8 = add nuw i64 %3, 4
 ; CHECK:   %9 = icmp eq i64 %8, %2
-; CHECK:   br i1 %9, label %vector.end, label %vector.body, !llvm.loop !14
+; CHECK:   br i1 %9, label %vector.end, label %vector.body, !llvm.loop !16
 ; CHECK: vector.end:
 ; CHECK:   %10 = add i64 %2, -1
 ; CHECK:   br label %scalar.ph
@@ -488,7 +551,7 @@ exit:
 ; CHECK:   store i32 %y, ptr %to, align 4
 ; CHECK:   %next = add nuw nsw i64 %i, 1
 ; CHECK:   %done = icmp eq i64 %next, 11
-; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !15
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !17
 ; CHECK: exit:
 ; CHECK:   ret void
 ; CHECK: }
@@ -532,7 +595,7 @@ exit:
 ; CHECK:   %8 = icmp eq i64 %7, 4
 ; CHECK:   %9 = call i1 @llvm.vector.reduce.or.v4i1(<4 x i1> %6)
 ; CHECK:   %10 = or i1 %9, %8
-; CHECK:   br i1 %10, label %vector.end, label %vector.body, !llvm.loop !16
+; CHECK:   br i1 %10, label %vector.end, label %vector.body, !llvm.loop !18
 ; CHECK: vector.end:
 ; CHECK:   %11 = select i1 %9, i64 %2, i64 4
 ; CHECK:   %12 = add i64 %11, -1
@@ -549,7 +612,7 @@ exit:
 ; CHECK: latch:
 ; CHECK:   %next = add nuw nsw i64 %i, 1
 ; CHECK:   %done = icmp eq i64 %next, 8
-; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !17
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !19
 ; CHECK: exit:
 ; CHECK:   %place = phi i64 [ %i, %loop ], [ -1, %latch ]
 ; CHECK:   ret i64 %place
@@ -633,3 +696,5 @@ attributes #0 = { "target-cpu"="x86-64-v3" }
 ; CHECK: !15 = distinct !{!15, !1, !2}
 ; CHECK: !16 = distinct !{!16, !1, !2}
 ; CHECK: !17 = distinct !{!17, !1, !2}
+; CHECK: !18 = distinct !{!18, !1, !2}
+; CHECK: !19 = distinct !{!19, !1, !2}

@@ -261,9 +261,9 @@ exit:
 ; CHECK: vector.ph:
 ; CHECK:   br label %vector.body
 ; CHECK: vector.body:
-; CHECK:   %0 = phi <2 x i32> [ <i32 1, i32 2>, %vector.ph ], [ %13, %vector.body ]
-; CHECK:   %1 = phi <2 x i32> [ zeroinitializer, %vector.ph ], [ %15, %vector.body ]
-; CHECK:   %2 = phi <2 x i32> [ zeroinitializer, %vector.ph ], [ %14, %vector.body ]
+; CHECK:   %0 = phi <2 x i32> [ zeroinitializer, %vector.ph ], [ %15, %vector.body ]
+; CHECK:   %1 = phi <2 x i32> [ zeroinitializer, %vector.ph ], [ %14, %vector.body ]
+; CHECK:   %2 = phi <2 x i32> [ <i32 1, i32 2>, %vector.ph ], [ %13, %vector.body ]
 ; CHECK:   %3 = phi i64 [ 0, %vector.ph ], [ %16, %vector.body ]
 ; CHECK:   %4 = getelementptr i32, ptr %b, i64 %3
 ; CHECK:   %5 = load <2 x i32>, ptr %4, align 4
@@ -273,10 +273,10 @@ exit:
 ; CHECK:   %9 = icmp sgt <2 x i32> %7, splat (i32 9)
 ; CHECK:   %10 = freeze <2 x i1> %8
 ; CHECK:   %11 = freeze <2 x i1> %9
-; CHECK:   %12 = add <2 x i32> %0, splat (i32 2)
+; CHECK:   %12 = add <2 x i32> %2, splat (i32 2)
 ; CHECK:   %13 = add <2 x i32> %12, splat (i32 2)
-; CHECK:   %14 = select <2 x i1> %10, <2 x i32> %0, <2 x i32> %2
-; CHECK:   %15 = select <2 x i1> %11, <2 x i32> %12, <2 x i32> %1
+; CHECK:   %14 = select <2 x i1> %10, <2 x i32> %2, <2 x i32> %1
+; CHECK:   %15 = select <2 x i1> %11, <2 x i32> %12, <2 x i32> %0
 ; CHECK:   %16 = add nuw i64 %3, 4
 ; CHECK:   %17 = icmp eq i64 %16, 8
 ; CHECK:   br i1 %17, label %vector.end, label %vector.body, !llvm.loop !10

@@ -108,10 +108,9 @@ impl OptLevel {
             pass_with("loop-vectorize", if takes_any_loop { &[] } else { &["vectorize-forced-only"] }),
             // It makes recurrences, which would stand in the vectorizer's way.
             thorough(after(&["loop-rotate", "licm", "indvars"], [pass("loop-load-elim")])),
-            after(&["loop-vectorize"], [pass("early-cse"), combine(), late_simplifycfg(), pass("licm")]),
+            after(&["loop-vectorize"], [pass("early-cse"), combine(), pass("licm")]),
             thorough(pass("slp-vectorizer")),
             pass("vector-combine"),
-            after(&["slp-vectorizer", "vector-combine"], [combine(), pass("early-cse"), pass("licm")]),
         ];
         list(Unit::Function, passes)
     }

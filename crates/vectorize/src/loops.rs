@@ -20,6 +20,7 @@ mod assumptions;
 mod checks;
 mod choice;
 mod dependences;
+mod forks;
 mod graph;
 mod groups;
 mod hints;

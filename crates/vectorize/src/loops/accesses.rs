@@ -32,6 +32,13 @@ impl Walk {
     }
 }
 
+/// Where an access goes.
+pub struct Target {
+    /// It points into the same object.
+    pub pointer: Value,
+    pub walk: Option<Walk>,
+}
+
 #[derive(Clone)]
 pub struct Access {
     pub inst: Inst,
@@ -72,11 +79,30 @@ impl Access {
 }
 
 impl Translator<'_, '_> {
+    /// A load, or a store of a node.
     pub(super) fn access(&mut self, inst: Inst, stored: Option<Id>, mask: Mask, frequency: Frequency) {
-        let (f, memory) = (self.scev.f, self.scev.f.memory());
-        let (pointer, ty) = memory.accessed(inst).expect("it is an access");
-        let (is_store, is_sure) = (stored.is_some(), mask.is_none() && self.trips.uncounted.is_empty());
-        let walk = self.walk(pointer, is_sure);
+        let (pointer, _) = self.scev.f.memory().accessed(inst).expect("it is an access");
+        let walk = self.scev.term(pointer).and_then(|term| self.walk(pointer, term, self.is_sure(mask)));
+        if walk.is_some() || self.forked_access(inst, stored, mask).is_none() {
+            self.access_to(inst, Target { pointer, walk }, stored, mask, frequency);
+        }
+    }
+
+    fn is_sure(&self, mask: Mask) -> bool {
+        mask.is_none() && self.trips.uncounted.is_empty()
+    }
+
+    pub(super) fn access_to(
+        &mut self,
+        inst: Inst,
+        target: Target,
+        stored: Option<Id>,
+        mask: Mask,
+        frequency: Frequency,
+    ) -> Id {
+        let (f, memory, Target { pointer, walk }) = (self.scev.f, self.scev.f.memory(), target);
+        let (_, ty) = memory.accessed(inst).expect("it is an access");
+        let (is_store, is_sure) = (stored.is_some(), self.is_sure(mask));
         let operands: SmallVec<[Id; 2]> =
             stored.into_iter().chain(walk.is_none().then(|| self.node(pointer))).collect();
         let node = self.define(inst, Node::Access(self.graph.accesses.len()), &operands, frequency);
@@ -97,9 +123,11 @@ impl Translator<'_, '_> {
             position: 0,
             group: None,
         });
+        node
     }
 
-    fn walk(&mut self, pointer: Value, is_sure: bool) -> Option<Walk> {
+    /// Of an address with the provenance of the pointer.
+    pub(super) fn walk(&mut self, pointer: Value, address: Term, is_sure: bool) -> Option<Walk> {
         let (scev, body) = (self.scev, self.scev.f.body);
         let mut base = scev.base_outside(pointer, self.shape.id)?;
         // An address that may never be used may be poison, though a vector that starts there is needed.
@@ -108,7 +136,7 @@ impl Translator<'_, '_> {
             base = terms.base;
         }
         require(body.ty(base) == body.ty(pointer))?;
-        let progression = self.assumptions.progression(scev.term(pointer)?)?;
+        let progression = self.assumptions.progression(address)?;
         let stride = progression.step.to_i64().filter(|stride| stride.unsigned_abs() <= MAX_STRIDE)?;
         let (offset, parts) = scev.summands(progression.first);
         let origin = scev.sum(ApInt::zero(offset.width()), parts);

@@ -7,7 +7,7 @@
 
 use hone_analysis::scev::{Comparison, Node, ScalarEvolution, Term};
 use hone_analysis::{Loop, LoopShape, require};
-use hone_ir::{ApInt, IntPredicate};
+use hone_ir::{ApInt, IntPredicate, Value};
 
 /// A value that changes by a constant in each iteration.
 #[derive(Clone)]
@@ -89,8 +89,20 @@ impl<'a> Assumptions<'a> {
                 }
                 Some(scev.add_scaled(first, scev.iteration(self.of, width), &step))
             }
+            Node::Leaf(value) if !is_invariant => self.trailing(value),
             _ => scev.map_children(term, |child| self.rewrite(child)),
         }
+    }
+
+    /// A phi that has, one iteration later, the values of a progression that it also starts with.
+    fn trailing(&mut self, phi: Value) -> Option<Term> {
+        let (scev, iv) = (self.scev, self.scev.as_induction_variable(phi)?);
+        let (start, next) = (scev.term(iv.start)?, scev.term(iv.next)?);
+        // An extension of another phi is the only such case that scalar evolution does not know.
+        require(matches!(*scev.node(next), Node::Extend { narrow, .. } if scev.as_affine(narrow, self.of).is_some()))?;
+        let Progression { first, step } = self.try_progression(next)?;
+        require(scev.add(start, scev.constant(step.clone())) == first)?;
+        Some(scev.add_scaled(start, scev.iteration(self.of, step.width()), &step))
     }
 
     /// All that must hold.

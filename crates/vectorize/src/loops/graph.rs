@@ -180,7 +180,7 @@ impl Graph {
 
     /// What is needed beyond one iteration.
     pub fn outputs(&self) -> impl Iterator<Item = Id> {
-        let carried = self.carried.iter().flat_map(|carried| [carried.node, carried.next]);
+        let carried = self.carried.iter().map(|carried| carried.next);
         let picked = self.carried.iter().filter_map(|carried| match carried.reduction?.lanes {
             LaneContent::Stamps(picked) => Some(picked),
             _ => None,

@@ -59,7 +59,7 @@ pub struct Translator<'t, 'a> {
     /// Of the blocks so far.
     pub masks: Vec<Mask>,
     pub edge_masks: Map<(Block, Block), Mask>,
-    nodes: Map<Value, Id>,
+    pub nodes: Map<Value, Id>,
 }
 
 pub fn translate<'a>(

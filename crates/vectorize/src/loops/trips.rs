@@ -69,7 +69,8 @@ fn one_more(scev: ScalarEvolution<'_>, shape: LoopShape, last: Term, width: u32)
     }
 }
 
-/// The count of a test whose counter steps by one under assumptions, as `zext(i) < n`, `i <= n` or `i += s` do.
+/// The count of a test that has one only under assumptions: `zext(i) < n` if `i` does not wrap, `i += s` if `s` is one,
+/// `p != end` if the steps hit the end, and `i <= n` or `++p < --q` if neither side comes near the end of its type.
 fn assumed_count(
     scev: ScalarEvolution<'_>,
     shape: LoopShape,
@@ -77,25 +78,29 @@ fn assumed_count(
     assumptions: &mut Assumptions,
 ) -> Option<Term> {
     let (condition, stays) = scev.staying_condition(shape.id, exit)?;
-    let mut test = scev.as_comparison(condition, stays)?;
-    if scev.is_invariant(test.terms[0], shape.id) {
-        test = test.swapped();
+    let test = scev.as_comparison(condition, stays)?;
+    let Comparison { predicate, terms: [low, high], .. } =
+        if test.predicate.is_greater() { test.swapped() } else { test };
+    require(predicate != IntPredicate::Eq && scev.width(low) > 1)?;
+    let (low, high) = (assumptions.progression(low)?, assumptions.progression(high)?);
+    let (gap, closing) = (scev.sub(high.first, low.first), &low.step - &high.step);
+    let mut assume = |predicate, a, b| assumptions.others.push(Comparison::of_terms(predicate, a, b));
+
+    if predicate == IntPredicate::Ne {
+        require(!closing.is_zero())?;
+        let gap = if closing.is_negative() { scev.neg(gap) } else { gap };
+        let count = scev.quotient(gap, scev.constant(closing.abs()));
+        assume(IntPredicate::Eq, scev.scale(count, &closing.abs()), gap);
+        return Some(count);
     }
-    let Comparison { predicate, terms: [varying, mut bound], .. } = test;
-    require(scev.is_invariant(bound, shape.id) && scev.evolves(varying) && scev.width(bound) > 1)?;
-    let counter = assumptions.progression(varying).filter(|counter| counter.step.abs().is_one())?;
-    let rises = counter.step.is_one();
-    if predicate != IntPredicate::Ne {
-        require(!predicate.is_equality() && predicate.is_less() == rises)?;
-        if !predicate.is_strict() {
-            let end = if rises { ApInt::max_value } else { ApInt::min_value };
-            let end = scev.constant(end(scev.width(bound), predicate.is_signed()));
-            assumptions.others.push(Comparison::of_terms(IntPredicate::Ne, bound, end));
-            bound = scev.offset(bound, if rises { 1 } else { -1 });
-        }
-        bound = scev.extreme(predicate.strict().swapped(), bound, counter.first);
-    }
-    Some(if rises { scev.sub(bound, counter.first) } else { scev.sub(counter.first, bound) })
+    require(!low.step.is_negative() && !high.step.is_positive() && closing.is_positive())?;
+    // Each side stays within a step of where the other has begun.
+    let (width, signed, at_most) = (closing.width(), predicate.is_signed(), predicate.non_strict());
+    assume(predicate, low.first, high.first);
+    assume(at_most, high.first, scev.constant(ApInt::max_value(width, signed) - &low.step));
+    assume(at_most, scev.constant(ApInt::min_value(width, signed) - &high.step), low.first);
+    let room = scev.offset(gap, -i64::from(predicate.is_strict()));
+    Some(scev.offset(scev.quotient(room, scev.constant(closing)), 1))
 }
 
 fn measured_trips(scev: ScalarEvolution<'_>, shape: LoopShape, exit: Inst) -> Option<u64> {

@@ -13,6 +13,8 @@ use crate::operation::Opcode;
 
 const MAX_DEPTH: u32 = 12;
 const MAX_NODES: usize = 256;
+/// A step is a look at one instruction, and a lane of a bundle takes about so many.
+const STEPS_PER_LANE: usize = 8;
 const MAX_PHI_ENTRIES: usize = 8;
 
 pub type Mask = SmallVec<[Option<u32>; 8]>;
@@ -90,7 +92,7 @@ impl<'t, 'a> Tree<'t, 'a> {
         let is_uniform =
             scalars.iter().all(|scalar| scalar.is_const()) || scalars.iter().all(|&scalar| scalar == scalars[0]);
         let is_hopeless = is_uniform || depth >= MAX_DEPTH || self.failures.contains(scalars);
-        if is_hopeless || self.nodes.len() >= MAX_NODES || !self.context.spend(scalars.len()) {
+        if is_hopeless || self.nodes.len() >= MAX_NODES || !self.context.spend(STEPS_PER_LANE * scalars.len()) {
             return self.add(gathered);
         }
         // Within one register, lanes that nothing needs cost nothing.
@@ -236,7 +238,12 @@ impl<'t, 'a> Tree<'t, 'a> {
     }
 
     fn applied(&mut self, scalars: &[Value], _at: Inst, depth: u32) -> Option<usize> {
-        let (body, work) = (&*self.f.body, bundles::work_of(self.f, scalars)?);
+        // Steps of one chain would grow a tree as long as the chain, and all have to stay.
+        let body = &*self.f.body;
+        let follows =
+            |pair: &[Value]| body.operands(pair[0]).contains(&pair[1]) || body.operands(pair[1]).contains(&pair[0]);
+        require(!scalars.windows(2).any(follows))?;
+        let work = bundles::work_of(self.f, scalars)?;
         let active = scalars[work.passive.trailing_ones() as usize].as_inst()?;
         let at = self.after(scalars, body.block_of(active)).filter(|&at| body.op(at) != Op::Phi)?;
         require(
