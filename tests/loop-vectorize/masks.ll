@@ -698,3 +698,26 @@ attributes #0 = { "target-cpu"="x86-64-v3" }
 ; CHECK: !17 = distinct !{!17, !1, !2}
 ; CHECK: !18 = distinct !{!18, !1, !2}
 ; CHECK: !19 = distinct !{!19, !1, !2}
+
+; Only one of the two arrays is walked evenly, so nothing rests on the stride being one.
+define void @checks_no_stride_of_a_choice_that_stays(ptr %a, ptr %b, ptr noalias %indices, ptr noalias %out, i64 %stride) #0 {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at.index = getelementptr i64, ptr %indices, i64 %i
+  %index = load i64, ptr %at.index
+  %is.zero = icmp eq i64 %index, 0
+  %scaled = mul i64 %i, %stride
+  %in.a = getelementptr i32, ptr %a, i64 %scaled
+  %in.b = getelementptr i32, ptr %b, i64 %index
+  %from = select i1 %is.zero, ptr %in.a, ptr %in.b
+  %x = load i32, ptr %from
+  %to = getelementptr i32, ptr %out, i64 %i
+  store i32 %x, ptr %to
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, 64
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

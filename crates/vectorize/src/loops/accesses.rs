@@ -82,10 +82,17 @@ impl Translator<'_, '_> {
     /// A load, or a store of a node.
     pub(super) fn access(&mut self, inst: Inst, stored: Option<Id>, mask: Mask, frequency: Frequency) {
         let (pointer, _) = self.scev.f.memory().accessed(inst).expect("it is an access");
+        let mark = self.assumptions.mark();
         let walk = self.scev.term(pointer).and_then(|term| self.walk(pointer, term, self.is_sure(mask)));
-        if walk.is_some() || self.forked_access(inst, stored, mask).is_none() {
-            self.access_to(inst, Target { pointer, walk }, stored, mask, frequency);
+        if walk.is_none() {
+            // An attempt that fails must leave no check behind.
+            self.assumptions.take_back(mark);
+            if self.forked_access(inst, stored, mask).is_some() {
+                return;
+            }
+            self.assumptions.take_back(mark);
         }
+        self.access_to(inst, Target { pointer, walk }, stored, mask, frequency);
     }
 
     fn is_sure(&self, mask: Mask) -> bool {

@@ -28,18 +28,34 @@ pub struct Assumptions<'a> {
     pub others: Vec<Comparison>,
 }
 
+/// How much had been assumed at some time.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    ones: usize,
+    unwrapped: usize,
+}
+
 impl<'a> Assumptions<'a> {
     pub fn new(scev: ScalarEvolution<'a>, shape: LoopShape) -> Self {
         Assumptions { scev, of: shape.id, last: None, ones: Vec::new(), unwrapped: Vec::new(), others: Vec::new() }
     }
 
+    pub fn mark(&self) -> Mark {
+        Mark { ones: self.ones.len(), unwrapped: self.unwrapped.len() }
+    }
+
+    /// Forgets what has been assumed since the mark.
+    pub fn take_back(&mut self, mark: Mark) {
+        self.ones.truncate(mark.ones);
+        self.unwrapped.truncate(mark.unwrapped);
+    }
+
     /// Assumes nothing if the term is no progression after all.
     pub fn progression(&mut self, term: Term) -> Option<Progression> {
-        let (ones, unwrapped) = (self.ones.len(), self.unwrapped.len());
+        let mark = self.mark();
         let found = self.try_progression(term);
         if found.is_none() {
-            self.ones.truncate(ones);
-            self.unwrapped.truncate(unwrapped);
+            self.take_back(mark);
         }
         found
     }

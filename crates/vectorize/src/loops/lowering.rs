@@ -198,7 +198,9 @@ impl Lowerer<'_> {
             wanted.scalars && row.ty != Type::I1 && (self.graph.is_closed(id) || is_address && !wanted.vector);
         let made = Forms { scalars, vector: wanted.vector || !scalars };
         let price = |lanes: u32| price_of(self.ctx, self.graph, self.prices, row, operation, lanes);
-        self.result.cost += if made.vector { price(lanes) } else { 0 } + if scalars { lanes * price(1) } else { 0 };
+        let as_vector = if made.vector { price(lanes) } else { 0 };
+        let as_scalars = if made.scalars { lanes * price(1) } else { 0 };
+        self.result.cost += as_vector + as_scalars;
         row.operands.iter().for_each(|&operand| self.want(operand, made));
         made
     }
@@ -263,10 +265,14 @@ impl Lowering {
         let mut is_live = vec![false; graph.rows.len()];
         let (mut live, mut most, mut shared) = (0, 1, 0);
         for carried in graph.carried.iter().filter(|carried| !graph.is_uniform(carried.next)) {
-            live += if std::mem::replace(&mut is_live[carried.next.0], true) { 0 } else { registers(carried.next) };
+            if !std::mem::replace(&mut is_live[carried.next.0], true) {
+                live += registers(carried.next);
+            }
         }
         for &id in graph.order.iter().rev().filter(|id| self.made[id.0].vector) {
-            live -= if is_live[id.0] { registers(id) } else { 0 };
+            if is_live[id.0] {
+                live -= registers(id);
+            }
             for input in graph[id].inputs().filter(|input| graph.is_uniform(*input) || self.made[input.0].vector) {
                 match std::mem::replace(&mut is_live[input.0], true) {
                     true => {}

@@ -12,7 +12,7 @@
 use hone_analysis::LoopProperties;
 use hone_edit::loops::replace_properties;
 use hone_edit::{Function, cfg};
-use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, MdKind, Op, Position, RecordKind, Value};
+use hone_ir::{BinaryOp, Block, Body, Flags, Inst, IntPredicate, MdKind, Op, Position, RecordKind, Type, Value};
 
 use super::Plan;
 use super::choice::Stage;
@@ -90,15 +90,15 @@ impl Skeleton<'_, '_> {
     fn guards(&mut self, start: &Progress) -> (Block, Vec<(Block, Progress)>) {
         let preheader = self.plan.shape.preheader;
         let mut guards = vec![(self.setup.ends[0], self.setup.is_short, "vector.checks")];
-        guards.extend((self.setup.is_unsafe != Value::FALSE).then_some((self.setup.ends[1], self.setup.is_unsafe, "")));
+        if self.setup.is_unsafe != Value::FALSE {
+            guards.push((self.setup.ends[1], self.setup.is_unsafe, ""));
+        }
         let (mut block, mut arrivals) = (preheader, Vec::new());
         for (end, fails, label) in guards {
             let body = &mut *self.f.body;
-            let after = end
-                .filter(|&end| body.block_of(end) == block && body.op(end) != Op::Phi)
-                .and_then(|end| body.next(end));
-            let rest =
-                cfg::split_before(body, after.or(body.first_non_phi(block)).expect("the block has a terminator"));
+            let last = end.filter(|&end| body.block_of(end) == block && body.op(end) != Op::Phi);
+            let first_of_rest = last.and_then(|last| body.next(last)).or(body.first_non_phi(block));
+            let rest = cfg::split_before(body, first_of_rest.expect("the block has a terminator"));
             name(body, rest, label);
             let branch = cfg::set_terminator(body, block, Op::CondBr, &[fails, self.scalar.into(), rest.into()]);
             self.weigh(branch, [1, LIKELY]);
@@ -119,17 +119,19 @@ impl Skeleton<'_, '_> {
     /// The variables that the loop changes have no one value while vectors run.
     fn forget_variables(&mut self, block: Block, blocks: &[Block]) {
         let body = &mut *self.f.body;
-        let insts = blocks.iter().filter(|_| body.has_records()).flat_map(|&block| body.insts(block));
-        let records = insts.flat_map(|inst| body.records_before(inst)).map(|id| body.record(id).clone());
-        for mut record in
-            records.filter(|record| matches!(record.kind, RecordKind::Value | RecordKind::Assign)).collect::<Vec<_>>()
-        {
-            (record.kind, record.assignment) = (RecordKind::Value, None);
-            record
-                .values
-                .iter_mut()
-                .filter(|value| body.ty(**value) != hone_ir::Type::METADATA)
-                .for_each(|value| *value = body.ctx().poison(body.ty(*value)).into());
+        if !body.has_records() {
+            return;
+        }
+        let insts = blocks.iter().flat_map(|&block| body.insts(block));
+        let mut records: Vec<_> =
+            insts.flat_map(|inst| body.records_before(inst)).map(|id| body.record(id).clone()).collect();
+        records.retain(|record| matches!(record.kind, RecordKind::Value | RecordKind::Assign));
+        for mut record in records {
+            record.kind = RecordKind::Value;
+            record.assignment = None;
+            for value in record.values.iter_mut().filter(|value| body.ty(**value) != Type::METADATA) {
+                *value = body.ctx().poison(body.ty(*value)).into();
+            }
             body.insert_record(Position::End(block), record);
         }
     }
@@ -157,8 +159,8 @@ impl Skeleton<'_, '_> {
             let mut arrivals = Vec::new();
 
             let mut b = self.f.at(Position::End(block)).with_location(location);
-            let end =
-                b.binary(BinaryOp::And, Flags::NONE, count, b.function.ctx.sint(b.ty(count), -i64::from(stage.step())));
+            let whole_steps = b.function.ctx.sint(b.ty(count), -i64::from(stage.step()));
+            let end = b.binary(BinaryOp::And, Flags::NONE, count, whole_steps);
             if index == 0 && plan.choice.least_count >= stage.step().into() {
                 b.br(preheader);
             } else {

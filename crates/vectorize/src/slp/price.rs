@@ -100,19 +100,12 @@ impl Tree<'_, '_> {
         let (prices, source) = (&self.context.prices, self.f.body.ty(work.operands[0][0]));
         let amount = self.amount(&work.operands[work.operands.len() - 1]);
         let main = prices.operation(work.operation, source, amount, lanes);
-        match work.alternate {
-            None => main,
-            // Processors have one instruction for complex products.
-            Some((other, _))
-                if [work.operation, other].map(Operation::as_binary)
-                    == [Some(BinaryOp::FSub), Some(BinaryOp::FAdd)] =>
-            {
-                2 * main
-            }
-            Some((other, _)) => {
-                main + prices.operation(other, source, amount, lanes) + prices.shuffle(Shuffle::Blend, other.ty, lanes)
-            }
+        let Some((other, _)) = work.alternate else { return main };
+        // Processors have one instruction for complex products.
+        if work.operation.as_binary() == Some(BinaryOp::FSub) && other.as_binary() == Some(BinaryOp::FAdd) {
+            return 2 * main;
         }
+        main + prices.operation(other, source, amount, lanes) + prices.shuffle(Shuffle::Blend, other.ty, lanes)
     }
 
     /// What becomes of each scalar that the tree computes.
@@ -121,9 +114,8 @@ impl Tree<'_, '_> {
         let mut fates: Map<Inst, Fate> = pending.iter().map(|&scalar| (scalar, Fate::Goes)).collect();
         let mut gathered = Map::<Value, Fate>::default();
         for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| matches!(node.kind, Kind::Gather)) {
-            for (scalar, &(owner, _)) in
-                node.scalars.iter().filter_map(|scalar| Some((scalar, self.owners.get(scalar)?)))
-            {
+            for scalar in &node.scalars {
+                let Some(&(owner, _)) = self.owners.get(scalar) else { continue };
                 let fate = gathered.entry(*scalar).or_insert(Fate::Extracted);
                 if owner > index || !self.is_before(owner, node.at) {
                     *fate = Fate::Stays;
@@ -151,7 +143,9 @@ impl Tree<'_, '_> {
             if body.op(user) != Op::Phi && body.block_of(user) == body.block_of(at) && body.comes_before(user, at) {
                 return Fate::Stays;
             }
-            fate = if fate == Fate::Goes { Fate::Extracted } else { fate };
+            if fate == Fate::Goes {
+                fate = Fate::Extracted;
+            }
         }
         fate
     }
@@ -161,15 +155,11 @@ impl Tree<'_, '_> {
         let correction = |(&scalar, &fate): (&Inst, &Fate)| match fate {
             Fate::Goes => 0,
             Fate::Extracted if self.owners[&scalar.into()].1 == 0 && self.f.body.ty(scalar).is_float() => 0,
-            Fate::Extracted => self
-                .f
-                .body
-                .users(scalar)
-                .take(MAX_USERS)
-                .filter(|user| !fates.contains_key(user))
-                .map(|user| self.weigh(1, user))
-                .max()
-                .unwrap_or(WEIGHT),
+            Fate::Extracted => {
+                let users = self.f.body.users(scalar).take(MAX_USERS);
+                let outside = users.filter(|user| !fates.contains_key(user));
+                outside.map(|user| self.weigh(1, user)).max().unwrap_or(WEIGHT)
+            }
             Fate::Stays => self.price_of_scalar(scalar),
         };
         self.nodes.iter().map(|node| node.estimate).sum::<i32>() + fates.iter().map(correction).sum::<i32>()
