@@ -672,6 +672,95 @@ exit:
 
 attributes #0 = { "target-cpu"="x86-64-v3" }
 
+
+; Only one of the two arrays is walked evenly, so nothing rests on the stride being one.
+; CHECK: define void @checks_no_stride_of_a_choice_that_stays(ptr %a, ptr %b, ptr noalias %indices, ptr noalias %out, i2 %short) #0 {
+; CHECK: entry:
+; CHECK:   %stride = zext i2 %short to i64
+; CHECK:   br i1 false, label %scalar.ph, label %vector.setup
+; CHECK: vector.setup:
+; CHECK:   br label %vector.ph
+; CHECK: vector.ph:
+; CHECK:   %0 = insertelement <4 x i64> poison, i64 %stride, i64 0
+; CHECK:   %1 = shufflevector <4 x i64> %0, <4 x i64> poison, <4 x i32> zeroinitializer
+; CHECK:   br label %vector.body
+; CHECK: vector.body:
+; CHECK:   %2 = phi <4 x i64> [ <i64 0, i64 1, i64 2, i64 3>, %vector.ph ], [ %8, %vector.body ]
+; CHECK:   %3 = phi i64 [ 0, %vector.ph ], [ %26, %vector.body ]
+; CHECK:   %4 = getelementptr i64, ptr %indices, i64 %3
+; CHECK:   %5 = load <4 x i64>, ptr %4, align 8
+; CHECK:   %6 = and <4 x i64> %5, splat (i64 3)
+; CHECK:   %7 = icmp eq <4 x i64> %6, zeroinitializer
+; CHECK:   %8 = add <4 x i64> %2, splat (i64 4)
+; CHECK:   %9 = mul <4 x i64> %2, %1
+; CHECK:   %10 = getelementptr i32, ptr %a, <4 x i64> %9
+; CHECK:   %11 = getelementptr i32, ptr %b, <4 x i64> %6
+; CHECK:   %12 = select <4 x i1> %7, <4 x ptr> %10, <4 x ptr> %11
+; CHECK:   %13 = extractelement <4 x ptr> %12, i64 0
+; CHECK:   %14 = load i32, ptr %13, align 4
+; CHECK:   %15 = extractelement <4 x ptr> %12, i64 1
+; CHECK:   %16 = load i32, ptr %15, align 4
+; CHECK:   %17 = extractelement <4 x ptr> %12, i64 2
+; CHECK:   %18 = load i32, ptr %17, align 4
+; CHECK:   %19 = extractelement <4 x ptr> %12, i64 3
+; CHECK:   %20 = load i32, ptr %19, align 4
+; CHECK:   %21 = getelementptr i32, ptr %out, i64 %3
+; CHECK:   %22 = insertelement <4 x i32> poison, i32 %14, i64 0
+; CHECK:   %23 = insertelement <4 x i32> %22, i32 %16, i64 1
+; CHECK:   %24 = insertelement <4 x i32> %23, i32 %18, i64 2
+; CHECK:   %25 = insertelement <4 x i32> %24, i32 %20, i64 3
+; CHECK:   store <4 x i32> %25, ptr %21, align 4
+; CHECK:   %26 = add nuw i64 %3, 4
+; CHECK:   %27 = icmp eq i64 %26, 4
+; CHECK:   br i1 %27, label %vector.end, label %vector.body, !llvm.loop !20
+; CHECK: vector.end:
+; CHECK:   br i1 true, label %exit, label %scalar.ph
+; CHECK: scalar.ph:
+; CHECK:   %28 = phi i64 [ 0, %entry ], [ 4, %vector.end ]
+; CHECK:   br label %loop
+; CHECK: loop:
+; CHECK:   %i = phi i64 [ %28, %scalar.ph ], [ %next, %loop ]
+; CHECK:   %at.index = getelementptr i64, ptr %indices, i64 %i
+; CHECK:   %raw = load i64, ptr %at.index, align 8
+; CHECK:   %index = and i64 %raw, 3
+; CHECK:   %is.zero = icmp eq i64 %index, 0
+; CHECK:   %scaled = mul i64 %i, %stride
+; CHECK:   %in.a = getelementptr i32, ptr %a, i64 %scaled
+; CHECK:   %in.b = getelementptr i32, ptr %b, i64 %index
+; CHECK:   %from = select i1 %is.zero, ptr %in.a, ptr %in.b
+; CHECK:   %x = load i32, ptr %from, align 4
+; CHECK:   %to = getelementptr i32, ptr %out, i64 %i
+; CHECK:   store i32 %x, ptr %to, align 4
+; CHECK:   %next = add i64 %i, 1
+; CHECK:   %done = icmp eq i64 %next, 4
+; CHECK:   br i1 %done, label %exit, label %loop, !llvm.loop !21
+; CHECK: exit:
+; CHECK:   ret void
+; CHECK: }
+define void @checks_no_stride_of_a_choice_that_stays(ptr %a, ptr %b, ptr noalias %indices, ptr noalias %out, i2 %short) #0 {
+entry:
+  %stride = zext i2 %short to i64
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at.index = getelementptr i64, ptr %indices, i64 %i
+  %raw = load i64, ptr %at.index
+  %index = and i64 %raw, 3
+  %is.zero = icmp eq i64 %index, 0
+  %scaled = mul i64 %i, %stride
+  %in.a = getelementptr i32, ptr %a, i64 %scaled
+  %in.b = getelementptr i32, ptr %b, i64 %index
+  %from = select i1 %is.zero, ptr %in.a, ptr %in.b
+  %x = load i32, ptr %from
+  %to = getelementptr i32, ptr %out, i64 %i
+  store i32 %x, ptr %to
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, 4
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
 ; CHECK: @table = constant [8 x i32] [i32 3, i32 1, i32 4, i32 1, i32 5, i32 9, i32 2, i32 6]
 ; CHECK: attributes #0 = { "target-cpu"="x86-64-v3" }
 ; CHECK: attributes #1 = { nocallback nofree nosync nounwind willreturn memory(argmem: read) }
@@ -698,26 +787,5 @@ attributes #0 = { "target-cpu"="x86-64-v3" }
 ; CHECK: !17 = distinct !{!17, !1, !2}
 ; CHECK: !18 = distinct !{!18, !1, !2}
 ; CHECK: !19 = distinct !{!19, !1, !2}
-
-; Only one of the two arrays is walked evenly, so nothing rests on the stride being one.
-define void @checks_no_stride_of_a_choice_that_stays(ptr %a, ptr %b, ptr noalias %indices, ptr noalias %out, i64 %stride) #0 {
-entry:
-  br label %loop
-loop:
-  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
-  %at.index = getelementptr i64, ptr %indices, i64 %i
-  %index = load i64, ptr %at.index
-  %is.zero = icmp eq i64 %index, 0
-  %scaled = mul i64 %i, %stride
-  %in.a = getelementptr i32, ptr %a, i64 %scaled
-  %in.b = getelementptr i32, ptr %b, i64 %index
-  %from = select i1 %is.zero, ptr %in.a, ptr %in.b
-  %x = load i32, ptr %from
-  %to = getelementptr i32, ptr %out, i64 %i
-  store i32 %x, ptr %to
-  %next = add i64 %i, 1
-  %done = icmp eq i64 %next, 64
-  br i1 %done, label %exit, label %loop
-exit:
-  ret void
-}
+; CHECK: !20 = distinct !{!20, !1, !2}
+; CHECK: !21 = distinct !{!21, !1, !2}
