@@ -111,6 +111,8 @@ impl OptLevel {
             after(&["loop-vectorize"], [pass("early-cse"), combine(), pass("licm")]),
             thorough(pass("slp-vectorizer")),
             pass("vector-combine"),
+            // With SSE, only an aligned load can be an operand of arithmetic.
+            after(&["loop-vectorize", "slp-vectorizer"], [pass("infer-alignment")]),
         ];
         list(Unit::Function, passes)
     }
