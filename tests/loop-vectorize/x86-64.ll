@@ -253,6 +253,50 @@ exit:
 
 attributes #0 = { "target-cpu"="x86-64-v3" }
 
+
+; SSE2 multiplies the unsigned halves of 64-bit lanes in one instruction, but not the signed ones.
+; CHECK: define i64 @signed_products_with_sse2(ptr %a, ptr %b) {
+; CHECK: entry:
+; CHECK:   br label %loop
+; CHECK: loop:
+; CHECK:   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+; CHECK:   %sum = phi i64 [ 0, %entry ], [ %more, %loop ]
+; CHECK:   %px = getelementptr inbounds i32, ptr %a, i64 %i
+; CHECK:   %py = getelementptr inbounds i32, ptr %b, i64 %i
+; CHECK:   %x = load i32, ptr %px, align 4
+; CHECK:   %y = load i32, ptr %py, align 4
+; CHECK:   %wide.x = sext i32 %x to i64
+; CHECK:   %wide.y = sext i32 %y to i64
+; CHECK:   %product = mul i64 %wide.x, %wide.y
+; CHECK:   %more = add i64 %sum, %product
+; CHECK:   %next = add nuw nsw i64 %i, 1
+; CHECK:   %done = icmp eq i64 %next, 32
+; CHECK:   br i1 %done, label %exit, label %loop
+; CHECK: exit:
+; CHECK:   %more.lcssa = phi i64 [ %more, %loop ]
+; CHECK:   ret i64 %more.lcssa
+; CHECK: }
+define i64 @signed_products_with_sse2(ptr %a, ptr %b) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i64 [ 0, %entry ], [ %more, %loop ]
+  %px = getelementptr inbounds i32, ptr %a, i64 %i
+  %py = getelementptr inbounds i32, ptr %b, i64 %i
+  %x = load i32, ptr %px
+  %y = load i32, ptr %py
+  %wide.x = sext i32 %x to i64
+  %wide.y = sext i32 %y to i64
+  %product = mul i64 %wide.x, %wide.y
+  %more = add i64 %sum, %product
+  %next = add nuw nsw i64 %i, 1
+  %done = icmp eq i64 %next, 32
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i64 %more
+}
+
 ; CHECK: attributes #0 = { "target-cpu"="x86-64-v3" }
 ; CHECK: attributes #1 = { optsize }
 ; CHECK: attributes #2 = { noimplicitfloat }

@@ -20,7 +20,9 @@ pub enum Amount {
     /// They differ from lane to lane.
     Constants,
     /// Both factors of a product are extended from half its width or less.
-    Halves,
+    Halves {
+        signed: bool,
+    },
 }
 
 impl Amount {
@@ -109,8 +111,9 @@ impl Prices {
                     Amount::Uniform if op.is_shift() && lanes > 1 => "uniform",
                     Amount::PowerOfTwo if op.is_division() || op == BinaryOp::Mul => "power",
                     Amount::Constant if op.is_division() || op == BinaryOp::Mul => "constant",
-                    Amount::Halves if lanes > 1 => {
-                        return cost("mul", "").into_iter().chain(cost("mul", "halves")).min();
+                    Amount::Halves { signed } if lanes > 1 => {
+                        let variant = if signed { "signed-halves" } else { "halves" };
+                        return cost("mul", "").into_iter().chain(cost("mul", variant)).min();
                     }
                     Amount::Constants if op.is_division() => return Some(cost(op.name(), "constant")? + 2),
                     Amount::Constants if op == BinaryOp::Shl => return cost("shl", "").min(cost("mul", "")),

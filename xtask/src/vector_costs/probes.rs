@@ -108,12 +108,14 @@ impl Rows<'_> {
         for op in "fadd fsub fmul fdiv frem".split(' ') {
             self.add(op, FLOATS, |shape| shape.probe("$T", &binary(op, "%b")));
         }
-        self.add("mul/halves", &INTS[2..], |shape| {
-            let half = shape.splat(bits(shape.lane) / 2 + 1);
-            let product = format!("%s = lshr $T %a, {half}\n%t = lshr $T %b, {half}\n%r = mul $T %s, %t");
-            let baseline = shape.function("$T", &format!("%s = lshr $T %a, {half}\n%r = xor $T %s, %b"));
-            Some(Probe { baseline, ..shape.vector_probe("$T", &product)? })
-        });
+        for (name, shift) in [("mul/halves", "lshr"), ("mul/signed-halves", "ashr")] {
+            self.add(name, &INTS[2..], |shape| {
+                let half = shape.splat(bits(shape.lane) / 2 + 1);
+                let product = format!("%s = {shift} $T %a, {half}\n%t = {shift} $T %b, {half}\n%r = mul $T %s, %t");
+                let baseline = shape.function("$T", &format!("%s = {shift} $T %a, {half}\n%r = xor $T %s, %b"));
+                Some(Probe { baseline, ..shape.vector_probe("$T", &product)? })
+            });
+        }
         self.add("fneg", FLOATS, |shape| shape.probe("$T", "%r = fneg $T %a"));
         for op in "shl lshr ashr mul udiv sdiv urem srem".split(' ') {
             let is_shift = op.contains("sh");

@@ -55,13 +55,15 @@ struct Lowerer<'a> {
 }
 
 fn price_of(ctx: &Context, graph: &Graph, prices: &Prices, row: &Row, operation: Operation, lanes: u32) -> u32 {
-    let is_half = |&id: &Id| {
-        let is_extension =
-            graph[id].operation().is_some_and(|it| matches!(it.as_cast(), Some(CastOp::ZExt | CastOp::SExt)));
-        is_extension && graph[graph[id].operands[0]].ty.int_width().map(|width| 2 * width) <= row.ty.int_width()
+    let cast_of = |&id: &Id| graph[id].operation().and_then(Operation::as_cast);
+    let is_half = |id: &Id| {
+        matches!(cast_of(id), Some(CastOp::ZExt | CastOp::SExt))
+            && graph[graph[*id].operands[0]].ty.int_width().map(|width| 2 * width) <= row.ty.int_width()
     };
     let amount = match row.operands.last().map(|&last| (graph[last].node, graph.is_uniform(last))) {
-        _ if operation.as_binary() == Some(BinaryOp::Mul) && row.operands.iter().all(is_half) => Amount::Halves,
+        _ if operation.as_binary() == Some(BinaryOp::Mul) && row.operands.iter().all(is_half) => {
+            Amount::Halves { signed: row.operands.iter().any(|id| cast_of(id) == Some(CastOp::SExt)) }
+        }
         Some((Node::Invariant(value), _)) => Amount::of_uniform(ctx, value),
         Some((_, true)) => Amount::Uniform,
         _ => Amount::Varying,
