@@ -149,8 +149,8 @@ exit:
 ; CHECK: entry:
 ; CHECK:   br i1 false, label %scalar.ph, label %vector.checks
 ; CHECK: vector.checks:
-; CHECK:   %0 = ptrtoint ptr %a to i64
-; CHECK:   %1 = ptrtoint ptr %b to i64
+; CHECK:   %0 = ptrtoaddr ptr %a to i64
+; CHECK:   %1 = ptrtoaddr ptr %b to i64
 ; CHECK:   %2 = sub i64 %0, %1
 ; CHECK:   %3 = add i64 %2, -1
 ; CHECK:   %4 = icmp ule i64 %3, 14
@@ -208,8 +208,8 @@ exit:
 ; CHECK: entry:
 ; CHECK:   br i1 false, label %scalar.ph, label %vector.checks
 ; CHECK: vector.checks:
-; CHECK:   %0 = ptrtoint ptr %a to i64
-; CHECK:   %1 = ptrtoint ptr %b to i64
+; CHECK:   %0 = ptrtoaddr ptr %a to i64
+; CHECK:   %1 = ptrtoaddr ptr %b to i64
 ; CHECK:   %2 = sub i64 %0, %1
 ; CHECK:   %3 = add i64 %2, 43
 ; CHECK:   %4 = icmp ult i64 %3, 54
@@ -267,8 +267,8 @@ exit:
 ; CHECK: entry:
 ; CHECK:   br i1 false, label %scalar.ph, label %vector.checks
 ; CHECK: vector.checks:
-; CHECK:   %0 = ptrtoint ptr %a to i64
-; CHECK:   %1 = ptrtoint ptr %b to i64
+; CHECK:   %0 = ptrtoaddr ptr %a to i64
+; CHECK:   %1 = ptrtoaddr ptr %b to i64
 ; CHECK:   %2 = sub i64 %0, %1
 ; CHECK:   %3 = add i64 %2, 43
 ; CHECK:   %4 = icmp ult i64 %3, 47
@@ -360,8 +360,8 @@ exit:
 ; CHECK: entry:
 ; CHECK:   br i1 false, label %scalar.ph, label %vector.checks
 ; CHECK: vector.checks:
-; CHECK:   %0 = ptrtoint ptr %a to i64
-; CHECK:   %1 = ptrtoint ptr %b to i64
+; CHECK:   %0 = ptrtoaddr ptr %a to i64
+; CHECK:   %1 = ptrtoaddr ptr %b to i64
 ; CHECK:   %2 = sub i64 %0, %1
 ; CHECK:   %3 = add i64 %2, -1
 ; CHECK:   %4 = icmp ule i64 %3, 14
@@ -472,8 +472,8 @@ exit:
 ; CHECK: entry:
 ; CHECK:   br i1 false, label %scalar.ph, label %vector.checks
 ; CHECK: vector.checks:
-; CHECK:   %0 = ptrtoint ptr %b to i64
-; CHECK:   %1 = ptrtoint ptr %a to i64
+; CHECK:   %0 = ptrtoaddr ptr %b to i64
+; CHECK:   %1 = ptrtoaddr ptr %a to i64
 ; CHECK:   %2 = sub i64 %0, %1
 ; CHECK:   %3 = add i64 %2, 3
 ; CHECK:   %4 = icmp ult i64 %3, 35

@@ -547,7 +547,7 @@ exit:
 ; CHECK:   %4 = icmp ult i64 %3, 4
 ; CHECK:   br i1 %4, label %scalar.ph, label %vector.checks
 ; CHECK: vector.checks:
-; CHECK:   %5 = ptrtoint ptr %a to i64
+; CHECK:   %5 = ptrtoaddr ptr %a to i64
 ; CHECK:   %6 = add i64 %5, 4
 ; CHECK:   %7 = add i64 %0, %5
 ; CHECK:   %8 = add i64 %7, -4

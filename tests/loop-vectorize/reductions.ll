@@ -732,8 +732,8 @@ exit:
 ; CHECK: entry:
 ; CHECK:   br i1 false, label %scalar.ph, label %vector.checks
 ; CHECK: vector.checks:
-; CHECK:   %0 = ptrtoint ptr %total to i64
-; CHECK:   %1 = ptrtoint ptr %b to i64
+; CHECK:   %0 = ptrtoaddr ptr %total to i64
+; CHECK:   %1 = ptrtoaddr ptr %b to i64
 ; CHECK:   %2 = sub i64 %0, %1
 ; CHECK:   %3 = add i64 %2, 3
 ; CHECK:   %4 = icmp ult i64 %3, 35

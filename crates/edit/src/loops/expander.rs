@@ -12,11 +12,14 @@ const MAX_TRUSTED: usize = 32;
 
 /// Writes code before one instruction. The code has no flags and no undefined behaviour.
 #[doc(alias = "SCEVExpander")]
+#[derive(Clone)]
 pub struct Expander {
     at: Inst,
     /// Values that may stand for their terms.
     known: Vec<(Term, Value)>,
     may_add_counters: bool,
+    /// Whether an `inttoptr` may get the provenance of a pointer whose address is taken.
+    exposes: bool,
 }
 
 /// An integer, or a pointer as a number of bytes from the one whose provenance it has.
@@ -50,12 +53,17 @@ enum Recipe {
 
 impl Expander {
     pub fn before(at: Inst) -> Expander {
-        Expander { at, known: Vec::new(), may_add_counters: false }
+        Expander { at, known: Vec::new(), may_add_counters: false, exposes: true }
     }
 
     /// Allows a new induction variable in a loop around the place, where no trusted value has its iteration number.
     pub fn adding_counters(self) -> Expander {
         Expander { may_add_counters: true, ..self }
+    }
+
+    /// Takes addresses with `ptrtoaddr`. What is made must never become a pointer.
+    pub fn exposing_nothing(self) -> Expander {
+        Expander { exposes: false, ..self }
     }
 
     /// Allows the use of a value and of what it is computed from: it does not matter what is made if it is poison.
@@ -218,7 +226,11 @@ impl Expander {
         let ty = Type::int(f.scev(cache).width(term));
         let value = match self.recipe(f.scev(cache), term).expect("the term is affordable") {
             Recipe::Ready(value) => value,
-            Recipe::Address(pointer) => f.before(self.at).cast(CastOp::PtrToInt, Flags::NONE, pointer, ty),
+            Recipe::Address(pointer) => {
+                let is_bare = !self.exposes && f.layout.index_type(f.body.ty(pointer)) == ty;
+                let op = if is_bare { CastOp::PtrToAddr } else { CastOp::PtrToInt };
+                f.before(self.at).cast(op, Flags::NONE, pointer, ty)
+            }
             Recipe::Counter(shape) => new_counter(f, shape, ty),
             Recipe::Apply(op, terms) => {
                 let operands: SmallVec<[Value; 2]> =

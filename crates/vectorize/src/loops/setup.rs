@@ -62,9 +62,11 @@ impl Setup {
         let is_short = f.before(entry).icmp(IntPredicate::Ult, count, least);
         let end_of_count = f.body.prev(entry);
 
+        // The checks must not capture a pointer, and nothing else may use their bare addresses.
+        let (checking, mut made_for_checks) = (second.clone().exposing_nothing(), made.clone());
         let mut is_unsafe = Value::FALSE;
         for check in &plan.choice.checks {
-            let [a, b] = check.condition.terms.map(|term| second.make(f, cache, term, &mut made));
+            let [a, b] = check.condition.terms.map(|term| checking.make(f, cache, term, &mut made_for_checks));
             let mut builder = f.before(entry);
             let fails = builder.icmp(check.condition.predicate.inverse(), a, b);
             let fails = if check.may_be_poison { builder.freeze(fails) } else { fails };
