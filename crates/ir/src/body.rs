@@ -310,6 +310,16 @@ impl Body {
         self.row(first).order < self.row(second).order
     }
 
+    /// The first of some instructions of one block.
+    pub fn earliest(&self, insts: impl IntoIterator<Item = Inst>) -> Option<Inst> {
+        insts.into_iter().reduce(|a, b| if self.comes_before(a, b) { a } else { b })
+    }
+
+    /// The last of some instructions of one block.
+    pub fn latest(&self, insts: impl IntoIterator<Item = Inst>) -> Option<Inst> {
+        insts.into_iter().reduce(|a, b| if self.comes_before(a, b) { b } else { a })
+    }
+
     #[inline]
     pub fn next(&self, inst: Inst) -> Option<Inst> {
         link(self.row(inst).next).map(Inst)

@@ -88,7 +88,7 @@ impl<'a> CostModel<'a> {
             // These mostly become part of a neighbour, but may leave it more work.
             Op::Cast(CastOp::ZExt | CastOp::SExt) => is_size && matches!(body.op(operands[0]), Op::Load(_)),
             Op::Cast(CastOp::Trunc) => is_size || ty.int_width().is_some_and(|width| layout.is_legal_int(width)),
-            Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => {
+            Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr) => {
                 is_size || layout.bit_size(ty) == layout.bit_size(body.ty(operands[0]))
             }
             Op::Switch if is_size => {

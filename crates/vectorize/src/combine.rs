@@ -12,10 +12,12 @@ use crate::prices::{Amount, Prices};
 use crate::slp::{self, as_extract};
 
 pub fn vector_combine(f: &mut Function<'_>) {
-    let moves_lanes = |&inst: &Inst| matches!(f.body.op(inst), Op::ShuffleVector(_) | Op::ExtractElement);
-    let insts: Vec<Inst> = f.body.all_insts().filter(moves_lanes).collect();
-    let Some(prices) = (!insts.is_empty()).then(|| Prices::for_existing_vectors(f)).flatten() else { return };
-    if insts.iter().any(|&inst| f.body.op(inst) == Op::ExtractElement) {
+    let ops = || f.body.all_insts().map(|inst| f.body.op(inst));
+    if !ops().any(|op| matches!(op, Op::ShuffleVector(_) | Op::ExtractElement)) {
+        return;
+    }
+    let Some(prices) = Prices::for_existing_vectors(f) else { return };
+    if ops().any(|op| op == Op::ExtractElement) {
         slp::rejoin_lanes(f, prices);
     }
     let dominators = f.dominators();

@@ -97,8 +97,7 @@ impl Run {
     }
 
     fn last(&self, f: &Function) -> Inst {
-        let later = |a, b| if f.body.comes_before(a, b) { b } else { a };
-        self.parts.iter().map(|part| part.access).fold(self.parts[0].access, later)
+        f.body.latest(self.parts.iter().map(|part| part.access)).expect("there are parts")
     }
 
     /// Whether each access can move down to the last.

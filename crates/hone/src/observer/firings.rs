@@ -126,17 +126,7 @@ impl Watcher for Firings<'_> {
                 after.extend(new);
             }
         }
-        let (function, pass, events) = Default::default();
         let (rule, location) = (Some(name.to_owned()), SourceLocation::of(f.ctx, visit.location));
-        self.recorded.borrow_mut().push(Rewrite {
-            function,
-            pass,
-            rule,
-            events,
-            remark: None,
-            before,
-            after,
-            location,
-        });
+        self.recorded.borrow_mut().push(Rewrite { rule, before, after, location, ..Rewrite::blank("", "") });
     }
 }

@@ -70,8 +70,7 @@ impl Copies<'_, '_> {
             (adjoining, rest) = rest.split_at(count);
             let size = (end - lowest.start) as u64;
             if self.is_worth_a_fill(adjoining, size) {
-                let order = |a: Inst, b: Inst| if self.f.body.comes_before(a, b) { b } else { a };
-                let last = adjoining.iter().map(|piece| piece.inst).fold(lowest.inst, order);
+                let last = self.f.body.latest(adjoining.iter().map(|piece| piece.inst)).expect("the lowest is one");
                 let fill = bulk::fill(self.f, last, lowest.target, first.byte, self.length(size));
                 self.replace(last, fill, "fills made");
                 adjoining

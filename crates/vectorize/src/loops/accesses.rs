@@ -82,17 +82,21 @@ impl Translator<'_, '_> {
     /// A load, or a store of a node.
     pub(super) fn access(&mut self, inst: Inst, stored: Option<Id>, mask: Mask, frequency: Frequency) {
         let (pointer, _) = self.scev.f.memory().accessed(inst).expect("it is an access");
-        let mark = self.assumptions.mark();
-        let walk = self.scev.term(pointer).and_then(|term| self.walk(pointer, term, self.is_sure(mask)));
-        if walk.is_none() {
-            // An attempt that fails must leave no check behind.
-            self.assumptions.take_back(mark);
-            if self.forked_access(inst, stored, mask).is_some() {
-                return;
-            }
-            self.assumptions.take_back(mark);
+        let walk = self.attempt(|it| it.walk(pointer, it.scev.term(pointer)?, it.is_sure(mask)));
+        if walk.is_none() && self.attempt(|it| it.forked_access(inst, stored, mask)).is_some() {
+            return;
         }
         self.access_to(inst, Target { pointer, walk }, stored, mask, frequency);
+    }
+
+    /// An attempt that fails must leave no check behind.
+    fn attempt<T>(&mut self, find: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mark = self.assumptions.mark();
+        let found = find(self);
+        if found.is_none() {
+            self.assumptions.take_back(mark);
+        }
+        found
     }
 
     fn is_sure(&self, mask: Mask) -> bool {

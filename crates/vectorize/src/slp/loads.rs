@@ -48,7 +48,7 @@ impl Tree<'_, '_> {
 pub fn can_sink(f: &Function<'_>, context: &Context, accesses: &[Value], later: &[Inst]) -> bool {
     let (body, memory) = (&*f.body, f.memory());
     let insts = accesses.iter().filter_map(|access| access.as_inst());
-    let Some(first) = insts.clone().reduce(|a, b| if body.comes_before(a, b) { a } else { b }) else { return false };
+    let Some(first) = body.earliest(insts.clone()) else { return false };
     let is_store = matches!(body.op(first), Op::Store(_));
     let asked = if is_store { ModRef::all() } else { ModRef::WRITE };
     if insts.clone().any(|access| body.metadata(access, MdKind::NONTEMPORAL).is_some()) {

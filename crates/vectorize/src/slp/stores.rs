@@ -48,7 +48,7 @@ fn attempt(f: &mut Function<'_>, context: &Context, stores: &[Inst]) -> Option<(
     let (body, prices, lanes) = (&*f.body, &context.prices, stores.len() as u32);
     let scalars: Bundle = stores.iter().map(|&store| body.operand(store, 0)).collect();
     let accesses: Bundle = stores.iter().map(|&store| Value::from(store)).collect();
-    let last = stores.iter().copied().reduce(|a, b| if body.comes_before(a, b) { b } else { a })?;
+    let last = body.latest(stores.iter().copied())?;
     let ty = body.ty(scalars[0]);
     let gain = (lanes * prices.access(true, ty, 1)) as i32 - prices.access(true, ty, lanes) as i32;
 

@@ -183,7 +183,7 @@ impl<'t, 'a> Tree<'t, 'a> {
     pub fn after(&self, scalars: &[Value], block: Block) -> Option<Inst> {
         let body = &*self.f.body;
         let own = scalars.iter().filter_map(|scalar| scalar.as_inst()).filter(|&inst| body.block_of(inst) == block);
-        body.next(own.reduce(|a, b| if body.comes_before(a, b) { b } else { a })?)
+        body.next(body.latest(own)?)
     }
 
     /// Lanes of one or two vectors that the tree or the program has already.
