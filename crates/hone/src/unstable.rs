@@ -1,6 +1,7 @@
 //! What hone's own commands and tests need. This is no part of the API, and may change in any release.
 
 pub use hone_ir::parallel::Span;
+use hone_link::Split;
 
 use crate::context::{STACK_BYTES, address_space, start_workers};
 use crate::{Context, Module, Result, Settings};
@@ -47,4 +48,20 @@ pub fn bitcode_pieces(module: &mut Module) -> Result<Vec<Vec<u8>>> {
 /// Likewise for [`Module::write_text`].
 pub fn text_pieces(module: &Module) -> Vec<Vec<u8>> {
     module.text_pieces()
+}
+
+/// The bitcode of parts that a back end can compile apart, and whose objects stand for the module's in an ELF link. No
+/// other module of that link may have the same `tag`. A small module is its only part.
+pub fn bitcode_parts(module: &mut Module, tag: &str) -> Result<Vec<Vec<u8>>> {
+    bitcode_parts_of_size(module, tag, hone_link::PART_INSTRUCTIONS)
+}
+
+/// [`bitcode_parts`] with another bound on the instructions of a part.
+pub fn bitcode_parts_of_size(module: &mut Module, tag: &str, instructions: usize) -> Result<Vec<Vec<u8>>> {
+    module.verify()?;
+    let write = |ir: &hone_ir::Module| hone_bitcode::write(ir).concat();
+    Ok(module.context.workers.install(|| match Split::new(&module.ir, tag, instructions) {
+        Some(split) => hone_ir::parallel::map(0..split.part_count(), |index| write(&split.part(index))),
+        None => vec![write(&module.ir)],
+    }))
 }
