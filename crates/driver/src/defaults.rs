@@ -2,6 +2,33 @@
 
 use crate::element::{Element, PassName, Unit};
 
+/// Where in a build a pipeline runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    /// On a file that goes straight to the back end.
+    Compile,
+    /// On a file that will be optimized again at the link.
+    PreLink,
+    /// On the whole program.
+    Link,
+    /// On one file, with what it has imported from the others.
+    ThinLink,
+}
+
+pub const PHASES: [(&str, Phase); 5] = [
+    ("default", Phase::Compile),
+    ("lto-pre-link", Phase::PreLink),
+    ("thinlto-pre-link", Phase::PreLink),
+    ("lto", Phase::Link),
+    ("thinlto", Phase::ThinLink),
+];
+
+impl Phase {
+    pub fn from_name(name: &str) -> Option<Phase> {
+        PHASES.iter().find(|phase| phase.0 == name).map(|phase| phase.1)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum OptLevel {
     O0,
@@ -25,39 +52,58 @@ impl OptLevel {
         })
     }
 
-    pub fn pipeline(self) -> Vec<Element<'static>> {
-        let threshold = match self {
-            OptLevel::O0 => return vec![pass("always-inline")],
-            OptLevel::O1 | OptLevel::O2 => "threshold=225",
+    pub fn pipeline(self, phase: Phase) -> Vec<Element<'static>> {
+        let type_tests = only_if(matches!(phase, Phase::Link | Phase::ThinLink), pass("drop-type-tests"));
+        if self == OptLevel::O0 {
+            let drop_imports = list(Unit::Module, [pass("elim-avail-extern"), pass("globaldce")]);
+            return vec![type_tests, pass("always-inline"), only_if(phase == Phase::ThinLink, drop_imports)];
+        }
+        let rest = if phase == Phase::PreLink { pass("globaldce") } else { self.after_inlining() };
+        vec![pass("globaldce"), pass("inferattrs"), type_tests, self.simplification(), rest]
+    }
+
+    fn threshold(self) -> &'static str {
+        match self {
+            OptLevel::O0 | OptLevel::O1 | OptLevel::O2 => "threshold=225",
             OptLevel::O3 => "threshold=275",
             OptLevel::Os => "threshold=50",
             OptLevel::Oz => "threshold=5",
-        };
+        }
+    }
+
+    fn simplification(self) -> Element<'static> {
         let specialization: &[&str] = if self == OptLevel::O3 { &["func-spec"] } else { &[] };
-        vec![
-            pass("globaldce"),
-            pass("inferattrs"),
+        let bottom_up = [
+            pass_with("inline", &[self.threshold()]),
+            cleanup_after_inlining(self.may_unroll()),
+            pass("function-attrs"),
+        ];
+        let passes = [
             early_cleanup(),
             pass_with("ipsccp", specialization),
             pass("deadargelim"),
             pass("globalopt"),
             pass("function-attrs"),
             only_if(self.is_thorough(), pass("argpromotion")),
-            list(
-                Unit::Cgscc,
-                [pass_with("inline", &[threshold]), cleanup_after_inlining(self.may_unroll()), pass("function-attrs")],
-            ),
+            list(Unit::Cgscc, bottom_up),
+        ];
+        list(Unit::Module, passes)
+    }
+
+    fn after_inlining(self) -> Element<'static> {
+        let passes = [
             pass("elim-avail-extern"),
             pass("globaldce"),
             pass("globalopt"),
             pass("deadargelim"),
             pass("recompute-globalsaa"),
-            list(Unit::Cgscc, [pass_with("inline-devirtualized", &[threshold]), self.optimization()]),
+            list(Unit::Cgscc, [pass_with("inline-devirtualized", &[self.threshold()]), self.optimization()]),
             pass("deadargelim"),
             pass("globaldce"),
             pass("constmerge"),
             only_if(matches!(self, OptLevel::Os | OptLevel::Oz), pass("mergefunc")),
-        ]
+        ];
+        list(Unit::Module, passes)
     }
 
     fn is_thorough(self) -> bool {

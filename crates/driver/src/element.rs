@@ -1,6 +1,6 @@
 //! A pipeline as a tree, and its syntax, which is that of `opt -passes=`.
 
-use crate::defaults::OptLevel;
+use crate::defaults::{OptLevel, Phase};
 use crate::table::is_analysis;
 
 const MAX_DEPTH: usize = 64;
@@ -20,8 +20,8 @@ pub enum Element<'a> {
     List(Unit, Vec<Element<'a>>),
     /// Passes that a function gets only if an earlier pass of their stage with one of these names has acted on it.
     After(&'static [&'static str], Vec<Element<'a>>),
-    /// `default<..>`
-    Default(OptLevel),
+    /// `default<..>`, `lto<..>` and their like.
+    Default(Phase, OptLevel),
     Verify,
     /// What changes nothing in hone, such as `require<..>`.
     Nothing,
@@ -73,11 +73,12 @@ fn parse_element(text: &str, unit: Unit, depth: usize) -> Result<Element<'_>, St
         return Ok(Element::List(inner, parse_list(list, inner, depth + 1)?));
     }
     Ok(match (name, parameters) {
-        ("default", Some(level))
+        (_, Some(level))
             if unit == Unit::Module
+                && let Some(phase) = Phase::from_name(name)
                 && let Some(level) = OptLevel::from_name(level) =>
         {
-            Element::Default(level)
+            Element::Default(phase, level)
         }
         ("require", Some("globals-aa")) if unit == Unit::Module => {
             Element::Pass(PassName { name: "recompute-globalsaa", parameters: None })

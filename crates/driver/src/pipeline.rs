@@ -38,6 +38,7 @@ pub struct Step {
     pub position: usize,
     pub action: Action,
     pub order: Order,
+    is_required: bool,
     pub(crate) runs_on_optnone: bool,
     pub(crate) spills_addresses: bool,
     /// In a default pipeline, the position of the first pass with this name and these parameters. The step is left out
@@ -53,7 +54,7 @@ pub struct Step {
 impl Step {
     /// Whether a program may need the step to link, so that bisecting must not leave it out.
     pub fn is_required(&self) -> bool {
-        self.order == Order::AfterAlwaysInlined
+        self.is_required
     }
 
     pub(crate) fn inlines(&self) -> bool {
@@ -97,6 +98,7 @@ impl Pipeline {
             position: self.pass_count(),
             action: Action::External(number),
             order: Order::Any,
+            is_required: false,
             runs_on_optnone: true,
             spills_addresses: true,
             repeat: None,
@@ -108,7 +110,7 @@ impl Pipeline {
         self.stages.push(Stage::Functions(Order::Any, vec![step]));
     }
 
-    /// Whether it holds a `default<..>`.
+    /// Whether it holds a `default<..>`, or its like for link-time optimization.
     pub fn has_default(&self) -> bool {
         self.has_default
     }
@@ -156,10 +158,10 @@ impl Builder<'_> {
                 }
                 self.causes.clear();
             }
-            Element::Default(level) => {
+            Element::Default(phase, level) => {
                 self.pipeline.has_default = true;
                 self.is_default = true;
-                self.add_all(&level.pipeline(), unit)?;
+                self.add_all(&level.pipeline(*phase), unit)?;
                 self.is_default = false;
             }
             Element::Verify => self.pipeline.stages.push(Stage::Verify),
@@ -214,6 +216,7 @@ impl Builder<'_> {
             position,
             action: Action::BuiltIn(run),
             order: pass.order,
+            is_required: pass.is_required,
             runs_on_optnone: pass.runs_on_optnone,
             spills_addresses: pass.spills_addresses,
             repeat: first_alike.filter(|_| self.is_default && pass.order == Order::Any),

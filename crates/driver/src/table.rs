@@ -2,6 +2,8 @@
 
 use hone_edit::Pass;
 
+use crate::defaults::PHASES;
+
 const TABLES: &[&[Pass]] = &[
     hone_combine::PASSES,
     hone_scalar::PASSES,
@@ -30,7 +32,9 @@ pub fn is_analysis(name: &str) -> bool {
 
 /// The passes and analyses that a pipeline can name, laid out for people.
 pub fn pass_list() -> String {
-    let mut list = String::from("Passes:\n  default<O0;O1;O2;O3;Os;Oz>\n  verify\n");
+    let mut list = String::from("Passes:\n");
+    list.extend(PHASES.map(|(name, _)| format!("  {name}<O0;O1;O2;O3;Os;Oz>\n")));
+    list += "  verify\n";
     list.extend(passes().map(|pass| format!("  {pass}\n")));
     list + "Analyses:\n" + &ANALYSES.split(' ').map(|name| format!("  {name}\n")).collect::<String>()
 }

@@ -49,6 +49,8 @@ pub struct Function<'a> {
     pub open_calls: Vec<Inst>,
     /// What the header becomes at the next barrier.
     pub new_header: Option<FunctionHeader>,
+    /// The bodies of the functions that were split off this one, which the module gets at the next barrier.
+    pub parts: Vec<(GlobalId, Box<Body>)>,
     pub counters: Counters,
     /// Whether the running pass has counted anything. Putting loops into their canonical forms does not count.
     pub has_acted: Cell<bool>,
@@ -89,6 +91,7 @@ impl<'a> Function<'a> {
             is_due: None,
             open_calls: Vec::new(),
             new_header: None,
+            parts: Vec::new(),
             counters: Counters::default(),
             has_acted: Cell::new(false),
             rule_set: None,

@@ -20,7 +20,7 @@ use hone_ir::{
 };
 use smallvec::{SmallVec, smallvec};
 
-pub use self::function::copy_function;
+pub use self::function::{copy_function, copy_subprogram};
 use self::locations::Locations;
 pub use self::scopes::{ScopeRenamer, declared_scopes, new_scope};
 use crate::{Function, Share};

@@ -56,6 +56,8 @@ pub struct Pass {
     /// Whether it may stand in `loop(..)`. It still gets a whole function, and visits the loops itself.
     pub is_loop_pass: bool,
     pub runs_on_optnone: bool,
+    /// Whether a program may need it to compile or link, so that bisecting must not leave it out.
+    pub is_required: bool,
     /// Whether it may store an address that the program did not, which ends what is known of hidden variables.
     pub spills_addresses: bool,
     pub order: Order,
@@ -87,6 +89,7 @@ impl Pass {
             name,
             is_loop_pass: false,
             runs_on_optnone: false,
+            is_required: false,
             spills_addresses: false,
             order: Order::Any,
             max_parameters: usize::MAX,
@@ -120,6 +123,11 @@ impl Pass {
 
     pub const fn even_on_optnone(self) -> Pass {
         Pass { runs_on_optnone: true, ..self }
+    }
+
+    /// For a lowering, which `optnone` functions need too.
+    pub const fn required(self) -> Pass {
+        Pass { is_required: true, runs_on_optnone: true, ..self }
     }
 
     pub const fn spilling_addresses(self) -> Pass {

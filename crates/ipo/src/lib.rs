@@ -25,7 +25,7 @@ pub use use_counts::{UseCounts, hollow_out};
 pub const PASSES: &[Pass] = &[
     Pass::new("always-inline", || Run::function(|f| inline::inline(f, None)))
         .in_order(Order::AfterAlwaysInlined)
-        .even_on_optnone(),
+        .required(),
     Pass::new("argpromotion", || Run::module(promotion::promote_arguments)),
     Pass::new("constmerge", || Run::module(globals::merge_constants)),
     Pass::new("deadargelim", || Run::module(arguments::remove_dead_arguments)),

@@ -12,6 +12,7 @@ mod simplify_cfg;
 mod sink;
 mod sroa;
 mod ssa;
+mod type_tests;
 
 use hone_edit::{Pass, Run};
 
@@ -21,6 +22,7 @@ use crate::mem2reg::mem2reg;
 pub const PASSES: &[Pass] = &[
     Pass::new("bdce", || Run::function(bdce::bdce)),
     Pass::new("dce", || Run::function(dce)),
+    Pass::new("drop-type-tests", || Run::Function(Box::new(type_tests::drop_type_tests))).required(),
     Pass::new("drop-unnecessary-assumes", || Run::function(assumptions::drop_unnecessary_assumes)),
     Pass::new("div-rem-pairs", || Run::function(div_rem_pairs::div_rem_pairs)),
     Pass::new("infer-alignment", || Run::function(infer_alignment::infer_alignment)),

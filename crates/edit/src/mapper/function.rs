@@ -15,20 +15,28 @@ pub fn copy_function(module: &mut Module, id: GlobalId, suffix: &str) -> GlobalI
     (new.section, new.partition) = (old.section, old.partition);
     new.attachments = ctx.retain_attachments(old.attachments, |kind| kind == MdKind::PROF);
     if let Some(subprogram) = ctx.attachment(old.attachments, MdKind::DBG) {
-        // The variables that it retains have the old one for their scope.
-        let copy = with_field(&ctx, subprogram, Field::RetainedNodes, Md::NULL);
+        let copy = copy_subprogram(&ctx, subprogram, &[], &mut body);
         new.attachments = ctx.with_attachment(new.attachments, MdKind::DBG, Some(copy));
-        Rescoper { ctx: &ctx, copies: Map::from_iter([(subprogram, copy)]) }.rescope(&mut body);
     }
     let copy = module.add_global(new);
     module.set_body(copy, body);
     copy
 }
 
-fn with_field(ctx: &Context, old: Md, field: Field, value: Md) -> Md {
+/// Moves the debug info of a copied body to a copy of its subprogram, in which these fields differ.
+pub fn copy_subprogram(ctx: &Context, subprogram: Md, changes: &[(Field, Md)], body: &mut Body) -> Md {
+    // The variables that it retains have the old one for their scope.
+    let copy = with_fields(ctx, subprogram, &[changes, &[(Field::RetainedNodes, Md::NULL)]].concat());
+    Rescoper { ctx, copies: Map::from_iter([(subprogram, copy)]) }.rescope(body);
+    copy
+}
+
+fn with_fields(ctx: &Context, old: Md, changes: &[(Field, Md)]) -> Md {
     let node = ctx.as_node(old).expect("it is a debug node");
     let mut operands = SmallVec::<[Md; 16]>::from_slice(&node.operands);
-    operands[node.kind.position(field).expect("the node has the field")] = value;
+    for &(field, value) in changes {
+        operands[node.kind.position(field).expect("the node has the field")] = value;
+    }
     if node.distinct { ctx.distinct_node(node.kind, &operands) } else { ctx.node(node.kind, &operands) }
 }
 
@@ -97,7 +105,7 @@ impl Rescoper<'_> {
         }
         let mut outer = self.copies.get(&node).copied().unwrap_or(node);
         for (old, field) in chain.into_iter().rev() {
-            outer = with_field(self.ctx, old, field, outer);
+            outer = with_fields(self.ctx, old, &[(field, outer)]);
             self.copies.insert(old, outer);
         }
         outer

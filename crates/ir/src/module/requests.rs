@@ -9,8 +9,8 @@ use crate::{Align, AttrList, Const, Intrinsic, Map, SideTable, Symbol, Type};
 #[derive(Default)]
 struct Ledger {
     declarations: Map<Symbol, GlobalId>,
-    /// Each new constant after the function that asked for it.
-    constants: Vec<(GlobalId, GlobalId)>,
+    /// Each new local global after the function that asked for it.
+    locals: Vec<(GlobalId, GlobalId)>,
     alignments: Vec<(GlobalId, Align)>,
 }
 
@@ -67,15 +67,21 @@ impl Module {
     /// A new private `unnamed_addr` constant for the function `owner`, named after `stem`.
     pub fn add_private_constant(&self, owner: GlobalId, stem: &[u8], initializer: Const, align: Align) -> GlobalId {
         let variable = Variable { initializer: Some(initializer), constant: true, ..Variable::default() };
-        let id = self.request(Global {
+        let constant = Global {
             address_space: self.layout.global_address_space,
             linkage: Linkage::Private,
             unnamed_addr: UnnamedAddr::Global,
             dso_local: true,
             align: Some(align),
             ..Global::new(self.ctx.symbol(stem), self.ctx.const_type(initializer), GlobalKind::Variable(variable))
-        });
-        self.requests.ledger().constants.push((owner, id));
+        };
+        self.add_local(owner, constant)
+    }
+
+    /// A new local global for the function `owner`. If its name is taken, the barrier appends a number.
+    pub fn add_local(&self, owner: GlobalId, global: Global) -> GlobalId {
+        let id = self.request(global);
+        self.requests.ledger().locals.push((owner, id));
         id
     }
 
@@ -86,7 +92,7 @@ impl Module {
 
     /// The barrier: makes every requested global part of the module.
     pub fn apply_requests(&mut self) {
-        let Ledger { declarations, mut constants, alignments } =
+        let Ledger { declarations, mut locals, alignments } =
             std::mem::take(self.requests.ledger.get_mut().unwrap_or_else(PoisonError::into_inner));
         if !self.requests.is_empty() {
             std::mem::take(&mut self.requests.globals).into_values().for_each(|global| _ = self.store(global));
@@ -95,12 +101,12 @@ impl Module {
         declarations.sort_unstable_by_key(|&id| self.name(id));
         // Listed first, since a function that a builder declared may own constants too.
         declarations.into_iter().for_each(|id| self.list(id));
-        if !constants.is_empty() {
+        if !locals.is_empty() {
             let mut rank = SideTable::<GlobalId, usize>::default();
             self.order.iter().enumerate().for_each(|(position, &id)| rank[id] = position);
-            constants.sort_by_key(|&(owner, _)| rank[owner]);
+            locals.sort_by_key(|&(owner, _)| rank[owner]);
         }
-        constants.into_iter().for_each(|(_, id)| self.list(id));
+        locals.into_iter().for_each(|(_, id)| self.list(id));
         for (id, align) in alignments {
             self[id].align = self[id].align.max(Some(align));
         }
