@@ -198,10 +198,6 @@ fn what_cannot_work_is_a_clear_error() {
     folder.fails("cargo hone build --manifest-path nowhere/Cargo.toml", 101, "does not exist");
     folder.fails("cargo hone build --target wasm32-unknown-unknown", 101, "builds only for Linux");
     assert!(folder.run("cargo hone --help").out.contains("Usage: cargo hone"));
-
-    folder.write("sums/Cargo.toml", &manifest("sums", "[lib]\ncrate-type = [\"rlib\", \"staticlib\"]"));
-    folder.fails("cargo hone build -p sums", 101, "`sums` is a static library");
-    folder.run("cargo hone run");
 }
 
 #[test]
@@ -212,4 +208,188 @@ fn an_interruption_leaves_no_object() {
     folder.interrupt("exec cargo hone build --release -j1", true);
     folder.run("! find target/hone/hone-objects -mindepth 1 ! -name '*.lock' | grep .");
     folder.run("rm stall; touch stall; cargo hone run --release");
+}
+
+#[test]
+fn packages_are_installed_from_a_path_git_and_a_registry() {
+    let folder = Folder::named(
+        "plain",
+        &[
+            ("tool/Cargo.toml", &manifest("tool", "[features]\nloud = []")),
+            ("tool/src/main.rs", "fn main() { print!(\"{}\", cfg!(feature = \"loud\")) }"),
+            ("wrapper", "#!/bin/sh\necho >>\"$0.log\"\nexec \"$@\"\n"),
+            ("home/config.toml", "[source.crates-io]\nreplace-with = \"here\"\n[source.here]\ndirectory = \"vendor\""),
+            // `cargo install` does not read the configuration of the current folder.
+            ("work/.cargo/config.toml", "[build]\ntarget = \"thumbv7m-none-eabi\"\nrustc-wrapper = \"false\""),
+        ],
+    );
+    folder.run(r#"mkdir vendor; cp -r tool vendor; echo '{"files":{}}' >vendor/tool/.cargo-checksum.json"#);
+    folder.run("cd tool; git init -q; git add .; git -c user.name=a -c user.email=a@example.org commit -qm a");
+    let start = "export CARGO_HOME=$PWD/home RUSTC_WRAPPER=../wrapper HONE_FLAGS=-stats; cd work; cargo hone install";
+    for (options, root, printed) in [
+        ("--path ${PWD%/*}/tool", "../home", "false"),
+        ("--git file://$PWD/../tool --features loud --root git", "git", "true"),
+        ("tool@0.1.0 --root registry", "registry", "false"),
+        ("tool --force --features loud --target-dir kept", "../home", "true"),
+    ] {
+        let ran = folder.run(&format!("{start} {options}; rm ../wrapper.log; {root}/bin/tool"));
+        assert!(ran.out == printed && ran.optimized().contains(&"tool"), "{options}\n{}", ran.err);
+    }
+    assert!(folder.has("tool/target/hone") && folder.has("work/kept/hone") && !folder.has("work/target"));
+    assert!(folder.run(&format!("{start} --list")).out.contains("tool v0.1.0"));
+    folder.fails(&format!("{start} absent"), 101, "could not find `absent`");
+}
+
+/// Takes the place of nextest where that is not installed: it too hands cargo's options to `cargo test`.
+const NEXTEST: &str = "#!/bin/sh\n[ $2 = run ]\nshift 2\nexec cargo test --tests \"$@\" >&2\n";
+
+#[test]
+fn check_and_nextest_work() {
+    let folder = small("");
+    folder.write("last/cargo-nextest", NEXTEST);
+    assert_eq!(compiled(&folder, "cargo hone check"), [""; 0]);
+    let ran = folder.run(r#"PATH="$PATH:$PWD/last" HONE_FLAGS=-stats cargo hone nextest run --release -p sums"#);
+    assert!(ran.optimized().contains(&"sums") && ran.err.contains("1 passed"), "{}", ran.err);
+    assert!(!folder.has("target/debug") && !folder.has("target/release"));
+    folder.fails("echo 'const A: u8 = ();' >>src/main.rs; cargo hone check", 101, "mismatched types");
+}
+
+const STATIC_LIBRARY: &str = r#"#![cfg_attr(panic = "abort", no_std)]
+#[cfg(panic = "abort")]
+#[panic_handler]
+fn stop(_: &core::panic::PanicInfo) -> ! { loop {} }
+#[unsafe(no_mangle)]
+extern "C" fn twice(n: u32) -> u32 {
+    loops::generic_loop(&mut [1]);
+    sums::checked(n) * 2
+}"#;
+
+#[test]
+fn a_c_linker_takes_a_static_library() {
+    // LTO with all of `std` would take long.
+    let folder = small(
+        "loops = { path = \"loops\" }\n[lib]\ncrate-type = [\"staticlib\"]
+        [profile.lto]\ninherits = \"release\"\nlto = true\npanic = \"abort\"",
+    );
+    folder.write("src/lib.rs", STATIC_LIBRARY);
+    folder.write("sums/src/lib.rs", &format!("#![no_std]\n{LIBRARY}"));
+    folder.write("loops/Cargo.toml", &manifest("loops", ""));
+    folder.write("loops/src/lib.rs", LOOPS);
+    folder.write("user.c", "int twice(int); int main(void) { return twice(4) - 20; }");
+    // rustc keeps a crate without builtins out of LTO.
+    for (profile, modules) in [("release", &["app", "loops", "sums"][..]), ("lto", &["app", "loops"])] {
+        let built = folder.run(&format!("HONE_FLAGS=-stats cargo hone build --lib --profile {profile}"));
+        let mut optimized = built.optimized();
+        optimized.dedup();
+        assert_eq!(optimized, modules);
+        folder.run(&format!("cc -fno-use-linker-plugin user.c {OUT}/{profile}/libapp.a; ./a.out"));
+    }
+    folder.write("clang", "#!/bin/sh\n[ \"$1\" = --version ] && exec clang-22 \"$@\"\n");
+    folder.fails("HONE_CLANG=./clang HONE_FLAGS=-O1 cargo hone build --lib --release", 101, "clang cannot");
+    folder.run(&format!("! ls {OUT}/release/deps/*.a"));
+}
+
+const LOOPS: &str = r#"#![no_std]
+#![cfg_attr(all(), no_builtins)]
+#[unsafe(no_mangle)]
+pub fn own_loop(to: &mut [u8], from: &[u8]) { for (to, from) in to.iter_mut().zip(from) { *to = *from } }
+#[unsafe(no_mangle)]
+pub fn generic_loop(bytes: &mut [u8]) { bytes.iter_mut().for_each(|byte| *byte = 0) }
+"#;
+
+#[test]
+fn crates_without_builtins_are_optimized_and_keep_their_loops() {
+    let folder = small("");
+    let main = "#![no_builtins]\nfn main() {
+        let (mut to, mut from) = ([0; 99], [7; 99]);
+        sums::own_loop(&mut to, &from);
+        sums::generic_loop(&mut from);
+        assert!(to == [7; 99] && from == [0; 99]);
+    }";
+    folder.write("src/main.rs", main);
+    let calls = || {
+        let ran = folder.run("HONE_FLAGS=-stats cargo hone run --release");
+        assert!(ran.optimized().contains(&"sums") && ran.optimized().contains(&"app"), "{}", ran.err);
+        let show = |name: &str| format!("llvm-objdump-22 --disassemble-symbols={name} {OUT}/release/app");
+        let code = ["own_loop", "generic_loop"].map(|name| folder.run(&show(name)).out);
+        assert!(code.iter().all(|code| code.contains("_loop>:")), "{code:?}");
+        code.map(|code| code.contains("call") || code.contains("jmpq\t*"))
+    };
+    folder.write("sums/src/lib.rs", LOOPS);
+    assert_eq!(calls(), [false; 2]);
+    folder.write("sums/src/lib.rs", &LOOPS.replace("all()", "any()").replace("pub fn", "#[inline(never)] pub fn"));
+    assert_eq!(calls(), [true; 2]);
+}
+
+#[test]
+fn global_assembly_has_the_users_processor_and_features() {
+    let folder = small("");
+    folder.write("clang", "#!/bin/sh\necho \"$@\" >>\"$0.log\"\nexec clang-22 \"$@\"\n");
+    folder.run("HONE_CLANG=./clang RUSTFLAGS='-Ctarget-cpu=x86-64-v2 -Ctarget-feature=+pclmulqdq' cargo hone build");
+    let log = folder.read("clang.log");
+    assert!(log.contains("-target-cpu -Xclang x86-64-v2 ") && log.contains("-Xclang +pclmul "), "{log}");
+}
+
+/// Needs no standard library, and shows the ABI of floats and wide integers, and the kind of thread-local storage.
+const BARE: &str = r#"#![feature(no_core, lang_items, thread_local)]
+#![no_core]
+#![allow(internal_features)]
+#[lang = "pointee_sized"] trait PointeeSized {}
+#[lang = "meta_sized"] trait MetaSized: PointeeSized {}
+#[lang = "sized"] trait Sized: MetaSized {}
+#[lang = "copy"] trait Copy {}
+impl Copy for u64 {}
+impl Copy for f64 {}
+unsafe extern "C" {
+    #[thread_local] safe static LOCAL: u64;
+    safe fn callee(a: u64, b: f64, c: f64);
+}
+#[unsafe(no_mangle)] extern "C" fn caller(a: f64, b: f64) { callee(LOCAL, b, a) }
+"#;
+
+/// Requires the header, the attributes, the relocations and the code of rustc's own object.
+fn compare_with_rustc(targets: &[&str]) {
+    let package = manifest("bare", "[lib]\ncrate-type = [\"staticlib\"]\n[profile.release]\npanic = \"abort\"");
+    let folder = Folder::new(&[("Cargo.toml", &package), ("src/lib.rs", BARE)]);
+    let options: String = targets.iter().map(|target| format!(" --target {target}")).collect();
+    // clang lets the linker turn calls through the GOT into direct ones.
+    let start = "export RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Zrelax-elf-relocations";
+    folder.run(&format!("{start}; cargo hone build --release {options}; cargo build --release {options}"));
+    // The layout of the file, and what makes no difference to the machine.
+    let ignored = ["File:", "Section", "Offset", "StringTable", "Size:"];
+    let describe = |library: String| -> Vec<String> {
+        let text = folder.run(&format!("llvm-readobj-22 -h -A -r -x .text.caller {library}/release/libbare.a")).out;
+        let text = text.replace("_za128rs1p0", "");
+        let parts = text.split("Attribute {").filter(|part| !part.contains("ABI_FP_exceptions"));
+        let lines = parts.flat_map(str::lines).filter(|line| !ignored.iter().any(|word| line.contains(word)));
+        lines.map(String::from).collect()
+    };
+    for target in targets {
+        let theirs = describe(format!("target/{target}"));
+        assert!(theirs.iter().any(|line| line.contains("callee")), "{theirs:?}");
+        assert_eq!(describe(format!("target/hone/{target}")), theirs, "{target}");
+    }
+}
+
+#[test]
+fn objects_are_for_rustcs_target() {
+    compare_with_rustc(&[
+        "aarch64-linux-android",
+        "arm-unknown-linux-gnueabihf",
+        "loongarch64-unknown-linux-gnu",
+        "mips64-openwrt-linux-musl",
+        "powerpc-unknown-linux-gnuspe",
+        "riscv64gc-unknown-linux-gnu",
+        "thumbv7neon-unknown-linux-gnueabihf",
+    ]);
+}
+
+#[test]
+#[ignore = "takes half a minute; for a new release of rustc or clang"]
+fn objects_are_for_rustcs_target_on_every_linux() {
+    let listed = Folder::new(&[]).run("rustc --print target-list").out;
+    // clang has no back end for the first, and rustc itself fails on a thread-local of the second.
+    let works = |target: &str| !target.starts_with("csky") && target != "loongarch64-unknown-linux-ohos";
+    let targets = listed.lines().filter(|target| target.contains("-linux-") && works(target));
+    compare_with_rustc(&targets.collect::<Vec<_>>());
 }

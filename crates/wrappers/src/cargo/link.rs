@@ -1,10 +1,10 @@
-//! Stands before the linker, and gives it objects in place of rustc's bitcode.
+//! Stands before the linker, and gives it objects in place of rustc's bitcode. It does the same to a static library.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 
 use super::archive::Input;
 use super::objects::Compiler;
-use super::{setting, variable};
+use super::{no_builtins, setting, variable};
 use crate::Hone;
 use crate::flags::Flags;
 use crate::process::{self, Scratch};
@@ -23,6 +23,9 @@ pub const FOLDER_PREFIX: &str = "hone-link-";
 const SETTINGS: &str = ".settings";
 /// rustc hides what a linker prints unless it fails, so hone's reports take this way round.
 const MESSAGES: &str = ".messages";
+
+/// Asks the wrapper to link nothing, but to replace the bitcode in the archive that follows.
+pub const STATIC_LIBRARY: &str = "--hone-static-library";
 
 pub fn folder_of(program: &Path) -> Option<&Path> {
     let folder = program.parent()?;
@@ -62,26 +65,37 @@ pub fn link(hone: &Hone, folder: &Path, arguments: &[OsString]) -> Result<u8> {
     let job_server = JobServer::from_environment();
     process::clean_up_on_signals()?;
     let (settings, scratch, rustc_folder) = (Settings::read(folder)?, Scratch::new(folder, "")?, env::current_dir()?);
+    let compile = |inputs: &mut [Input]| -> Result<()> {
+        inputs.iter_mut().try_for_each(|input| no_builtins::restore_bitcode(input, &settings.back_end, &scratch))?;
+        env::set_current_dir(setting(variable::START)?)?;
+        let optimizer = Flags::from_environment()?.optimizer(hone)?;
+        let compiler = Compiler { optimizer: &*optimizer, job_server: &job_server, settings: &settings };
+        let messages = File::options().append(true).open(folder.join(MESSAGES))?;
+        process::with_stderr_in(&messages, || compiler.compile(inputs))??;
+        Ok(env::set_current_dir(&rustc_folder)?)
+    };
+    if let [option, library] = arguments
+        && option == STATIC_LIBRARY
+    {
+        let mut inputs = Vec::from_iter(read(&path::absolute(library)?)?);
+        compile(&mut inputs)?;
+        inputs.iter().try_for_each(|input| write(input, &input.path).map(drop))?;
+        return Ok(0);
+    }
+
     let (arguments, in_file) = expand_response_file(arguments)?;
     let (words, mut inputs) = find_bitcode(arguments.iter().chain(&in_file).cloned(), &rustc_folder)?;
-
-    env::set_current_dir(setting(variable::START)?)?;
-    let optimizer = Flags::from_environment()?.optimizer(hone)?;
-    let compiler = Compiler { optimizer: &*optimizer, job_server: &job_server, settings: &settings };
-    let messages = File::options().append(true).open(folder.join(MESSAGES))?;
-    process::with_stderr_in(&messages, || compiler.compile(&mut inputs))??;
-    env::set_current_dir(rustc_folder)?;
-
+    compile(&mut inputs)?;
     let mut replacements = HashMap::new();
     for (number, (word, input)) in words.into_iter().zip(inputs).enumerate() {
         // The linker's messages name these files.
         let path = scratch.file(format!("{number}-{}", input.path.file_name().unwrap_or_default().display()));
-        input.write(&path).with_context(|| format!("cannot write {}", path.display()))?;
-        replacements.insert(word, path.into_os_string());
+        replacements.insert(word, write(&input, &path)?);
     }
     let rewritten = |words: &[OsString]| -> Vec<OsString> {
         let kept = words.iter().filter(|word| !is_for_lto_plugin(word.as_bytes()));
-        kept.map(|word| replacements.get(word).unwrap_or(word).clone()).collect()
+        let files = kept.flat_map(|word| replacements.get(word).cloned().unwrap_or_else(|| vec![word.into()]));
+        files.map(OsString::from).collect()
     };
     let mut linker = Command::new(&settings.linker);
     linker.args(rewritten(arguments));
@@ -89,6 +103,14 @@ pub fn link(hone: &Hone, folder: &Path, arguments: &[OsString]) -> Result<u8> {
         linker.arg(process::response_file(&scratch.file("arguments"), &rewritten(&in_file))?);
     }
     Ok(process::exit_code(process::run(&mut linker, None)?))
+}
+
+fn read(path: &Path) -> Result<Option<Input>> {
+    Input::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn write(input: &Input, path: &Path) -> Result<Vec<PathBuf>> {
+    input.write(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// The words that name files with bitcode in them, and those files.
@@ -99,7 +121,7 @@ fn find_bitcode(words: impl Iterator<Item = OsString>, folder: &Path) -> Result<
         if path.extension().is_some_and(|extension| extension == "o" || extension == "rlib")
             && path.is_file()
             && !found.contains(&word)
-            && let Some(input) = Input::read(&path).with_context(|| format!("cannot read {}", path.display()))?
+            && let Some(input) = read(&path)?
         {
             found.push(word);
             inputs.push(input);

@@ -4,9 +4,14 @@
 //! it sees the user's flags however they were set, and stands before the linker ([`link`]).
 
 mod archive;
+mod arguments;
 pub mod compile;
+mod install;
 pub mod link;
+mod no_builtins;
 mod objects;
+mod options;
+mod target;
 
 use std::ffi::{OsStr, OsString};
 use std::hash::{Hash, Hasher};
@@ -17,8 +22,10 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use cargo_config2::Config;
 use xxhash_rust::xxh64::Xxh64;
 
+use self::arguments::Arguments;
 use crate::Hone;
 use crate::clang::Clang;
 use crate::flags::Flags;
@@ -40,6 +47,7 @@ mod variable {
     pub const PROGRESS: &str = "HONE_CARGO_PROGRESS";
     /// The user's own wrapper, or empty.
     pub const RUSTC_WRAPPER: &str = "HONE_CARGO_RUSTC_WRAPPER";
+    pub const RUSTC: &str = "HONE_CARGO_RUSTC";
     pub const RUSTDOC: &str = "HONE_CARGO_RUSTDOC";
 }
 
@@ -49,12 +57,19 @@ fn setting(name: &str) -> Result<OsString> {
 
 const READABLE_LLVM: RangeInclusive<u32> = 14..=22;
 
-const COMMANDS: &[&str] = &["build", "b", "run", "r", "test", "t", "bench", "rustc", "clean"];
+const COMMANDS: &[&str] =
+    &["build", "b", "check", "c", "run", "r", "test", "t", "nextest", "bench", "rustc", "install", "clean"];
+
+/// The words that end those commands of nextest that take cargo's options.
+const NEXTEST_BUILDS: &[&str] = &["run", "r", "list", "bench", "b", "archive", "test-groups"];
+const NEXTEST_OTHERS: &[&str] = &["help", "self", "store", "replay"];
+
+const CARGO_FAILED: u8 = 101;
 
 const HELP: &str = "\
 Runs cargo with hone as the middle end
 
-Usage: cargo hone <build|run|test|bench|rustc|clean> [CARGO'S OPTIONS]
+Usage: cargo hone <build|check|run|test|nextest|bench|rustc|install|clean> [CARGO'S OPTIONS]
 
 The results are in target/hone/TRIPLE/PROFILE.
 
@@ -72,35 +87,77 @@ pub fn cargo(hone: &Hone, arguments: &[OsString]) -> Result<u8> {
     let text = match &*name.to_string_lossy() {
         "-h" | "--help" | "help" => HELP.into(),
         "-V" | "--version" => format!("{NAME} {} (build {})\n", env!("CARGO_PKG_VERSION"), hone.build),
-        name if COMMANDS.contains(&name) => return start(hone, name, Arguments([switches, arguments].concat())),
+        name if COMMANDS.contains(&name) => return start(hone, name, switches, Arguments(arguments.into())),
         name => bail!("unknown command '{name}'\n\n{HELP}"),
     };
     io::stdout().write_all(text.as_bytes())?;
     Ok(0)
 }
 
-fn start(hone: &Hone, name: &str, mut arguments: Arguments) -> Result<u8> {
+fn start(hone: &Hone, name: &str, switches: &[OsString], mut arguments: Arguments) -> Result<u8> {
     let mut cargo = cargo_command();
     cargo.arg(name);
+    let manifests = arguments.values("--manifest-path");
     if arguments.has(["-h", "--help"]) {
-        return process::replace_with(cargo.arg("--help"));
+        return process::replace_with(cargo.args(arguments.0));
+    } else if name == "nextest" {
+        let Some(length) = building_nextest_command(&arguments) else {
+            return process::replace_with(cargo.args(arguments.0));
+        };
+        cargo.args(arguments.0.drain(..length));
     }
-    let Some((target, build)) = usual_folders(&mut arguments)? else { return Ok(101) };
-    let folder = target.join("hone");
-    cargo.arg("--target-dir").arg(&folder);
-    if let Some(build) = build {
-        configure(&mut cargo, "build.build-dir", build.join("hone").as_os_str())?;
+    // nextest has no `-q`.
+    let spelled =
+        |switch: &OsString| if name == "nextest" && is_quiet(switch) { "--cargo-quiet".into() } else { switch.clone() };
+    arguments.0.splice(..0, switches.iter().map(spelled));
+    if name == "install" {
+        return install::install(hone, cargo, arguments);
     }
-    if name != "clean" {
-        put_hone_in(hone, &mut cargo, &folder, &arguments)?;
+    let config = (name != "clean").then(Config::load).transpose()?;
+    if !prepare(hone, &mut cargo, &mut arguments, &manifests, config)? {
+        return Ok(CARGO_FAILED);
     }
     process::replace_with(cargo.args(arguments.0))
 }
 
-fn put_hone_in(hone: &Hone, cargo: &mut Command, folder: &Path, arguments: &Arguments) -> Result<()> {
-    let (flags, clang, config) = (Flags::from_environment()?, Clang::find()?, cargo_config2::Config::load()?.build);
+fn is_quiet(switch: &OsString) -> bool {
+    switch == "-q" || switch == "--quiet"
+}
+
+/// How many of the arguments make up nextest's command, if that builds anything.
+fn building_nextest_command(arguments: &Arguments) -> Option<usize> {
+    let is_among = |word: &OsString, names: &[&str]| names.iter().any(|name| word == name);
+    let last = arguments.0.iter().position(|it| is_among(it, NEXTEST_BUILDS) || is_among(it, NEXTEST_OTHERS))?;
+    let is_given = |option: &&str| !arguments.values(option).is_empty();
+    let is_built = arguments.0[last] != "archive" && ["--archive-file", "--binaries-metadata"].iter().any(is_given);
+    (is_among(&arguments.0[last], NEXTEST_BUILDS) && !is_built).then_some(last + 1)
+}
+
+/// Gives cargo hone's folders and, with a `config`, hone. False if cargo has shown an error.
+fn prepare(
+    hone: &Hone,
+    cargo: &mut Command,
+    arguments: &mut Arguments,
+    manifests: &[OsString],
+    config: Option<Config>,
+) -> Result<bool> {
+    let Some((target, build)) = usual_folders(arguments, manifests)? else { return Ok(false) };
+    let folder = target.join("hone");
+    cargo.arg("--target-dir").arg(&folder);
+    if let Some(build) = build {
+        configure(cargo, "build.build-dir", build.join("hone").as_os_str())?;
+    }
+    if let Some(config) = config {
+        put_hone_in(hone, cargo, &folder, arguments, config)?;
+    }
+    Ok(true)
+}
+
+fn put_hone_in(hone: &Hone, cargo: &mut Command, folder: &Path, arguments: &Arguments, config: Config) -> Result<()> {
+    let (flags, clang, config) = (Flags::from_environment()?, Clang::find()?, config.build);
     flags.optimizer(hone)?;
-    let host = checked_host(config.rustc.as_deref().unwrap_or("rustc".as_ref()))?;
+    let rustc = config.rustc.unwrap_or("rustc".into());
+    let host = checked_host(&rustc)?;
     if config.target.is_none() {
         // With an explicit target, build scripts and proc macros are told from the rest. `--target` overrides this.
         configure(cargo, "build.target", host.as_ref())?;
@@ -126,7 +183,7 @@ fn put_hone_in(hone: &Hone, cargo: &mut Command, folder: &Path, arguments: &Argu
 
     let (mut key, file) = (Xxh64::new(0), fs::metadata(&executable)?);
     (hone.build, file.len(), file.modified()?, flags.fingerprint(), clang.checked_version()?).hash(&mut key);
-    let shows_progress = io::stderr().is_terminal() && !arguments.has(["-q", "--quiet"]);
+    let shows_progress = io::stderr().is_terminal() && !arguments.has(["-q", "--quiet", "--cargo-quiet"]);
     cargo
         .env(variable::KEY, format!("{:016x}", key.finish()))
         .env(variable::CACHE, cache)
@@ -134,6 +191,7 @@ fn put_hone_in(hone: &Hone, cargo: &mut Command, folder: &Path, arguments: &Argu
         .env(variable::START, env::current_dir()?)
         .env(variable::PROGRESS, if shows_progress { "1" } else { "" })
         .env(variable::RUSTC_WRAPPER, config.rustc_wrapper.unwrap_or_default())
+        .env(variable::RUSTC, rustc)
         .env(variable::RUSTDOC, config.rustdoc.unwrap_or("rustdoc".into()));
     Ok(())
 }
@@ -150,10 +208,11 @@ fn configure(cargo: &mut Command, key: &str, value: &OsStr) -> Result<()> {
 }
 
 /// The target folder of a plain build, and its build folder if that is another. `None` if cargo has shown an error.
-fn usual_folders(arguments: &mut Arguments) -> Result<Option<(PathBuf, Option<PathBuf>)>> {
+fn usual_folders(arguments: &mut Arguments, manifests: &[OsString]) -> Result<Option<(PathBuf, Option<PathBuf>)>> {
     let mut metadata = cargo_command();
     metadata.args(["metadata", "--quiet", "--no-deps", "--format-version=1"]).stderr(Stdio::inherit());
-    for option in ["--manifest-path", "--config", "-Z"] {
+    metadata.args(manifests.iter().flat_map(|manifest| ["--manifest-path".as_ref(), manifest.as_os_str()]));
+    for option in ["--config", "-Z"] {
         for value in arguments.values(option) {
             metadata.arg(option).arg(value);
         }
@@ -185,31 +244,4 @@ fn checked_host(rustc: &Path) -> Result<String> {
          `rustup toolchain install 1.95`, then `cargo +1.95 hone`"
     );
     Ok(field("host")?.into())
-}
-
-/// What follows cargo's command.
-struct Arguments(Vec<OsString>);
-
-impl Arguments {
-    fn has(&self, spellings: [&str; 2]) -> bool {
-        self.0.iter().take_while(|&it| it != "--").any(|it| spellings.iter().any(|spelling| it == spelling))
-    }
-
-    fn values(&self, option: &str) -> Vec<OsString> {
-        Arguments(self.0.clone()).take(option)
-    }
-
-    /// Removes each `OPTION VALUE` and `OPTION=VALUE` before `--`, and returns the values.
-    fn take(&mut self, option: &str) -> Vec<OsString> {
-        let (mut rest, mut values) = (std::mem::take(&mut self.0).into_iter(), Vec::new());
-        while let Some(argument) = rest.next() {
-            match argument.to_str().and_then(|argument| argument.strip_prefix(option)) {
-                Some("") if rest.len() > 0 => values.extend(rest.next()),
-                Some(joined) if let Some(value) = joined.strip_prefix('=') => values.push(value.into()),
-                _ if argument == "--" => self.0.extend([argument].into_iter().chain(&mut rest)),
-                _ => self.0.push(argument),
-            }
-        }
-        values
-    }
 }
