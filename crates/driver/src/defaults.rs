@@ -56,10 +56,16 @@ impl OptLevel {
         let type_tests = only_if(matches!(phase, Phase::Link | Phase::ThinLink), pass("drop-type-tests"));
         if self == OptLevel::O0 {
             let drop_imports = list(Unit::Module, [pass("elim-avail-extern"), pass("globaldce")]);
-            return vec![type_tests, pass("always-inline"), only_if(phase == Phase::ThinLink, drop_imports)];
+            return vec![
+                pass("coro-early"),
+                type_tests,
+                list(Unit::Cgscc, [pass("always-inline"), pass("coro-split")]),
+                pass("coro-cleanup"),
+                only_if(phase == Phase::ThinLink, drop_imports),
+            ];
         }
         let rest = if phase == Phase::PreLink { pass("globaldce") } else { self.after_inlining() };
-        vec![pass("globaldce"), pass("inferattrs"), type_tests, self.simplification(), rest]
+        vec![pass("globaldce"), pass("inferattrs"), pass("coro-early"), type_tests, self.simplification(), rest]
     }
 
     fn threshold(self) -> &'static str {
@@ -76,7 +82,9 @@ impl OptLevel {
         let bottom_up = [
             pass_with("inline", &[self.threshold()]),
             cleanup_after_inlining(self.may_unroll()),
+            pass("coro-elide"),
             pass("function-attrs"),
+            pass_with("coro-split", &["reuse-storage"]),
         ];
         let passes = [
             early_cleanup(),
@@ -86,6 +94,7 @@ impl OptLevel {
             pass("function-attrs"),
             only_if(self.is_thorough(), pass("argpromotion")),
             list(Unit::Cgscc, bottom_up),
+            pass("coro-cleanup"),
         ];
         list(Unit::Module, passes)
     }

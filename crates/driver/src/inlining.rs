@@ -3,15 +3,16 @@
 //! - Functions run in waves, callees first.
 //! - One that will vanish into its only caller is *put off*: it gets only the inliner, and the rest if it has stayed.
 //! - One in which calls have become direct, or whose attributes inlining has changed, gets another *round*.
+//! - A coroutine that has been split starts again at the inliner, after its new parts and before its callers.
 //! - One that nothing names any more is left out.
 
 use std::sync::Arc;
 
 use hone_edit::{Function, Order};
 use hone_ipo::{Schedule, UseCounts};
-use hone_ir::{Body, GlobalId, Module, Reference, SideTable};
+use hone_ir::{AttrKind, Body, GlobalId, Module, Reference, SideTable};
 
-use crate::Step;
+use crate::{Step, pending_attrs};
 
 /// How often a function goes through the inliner and the passes after it again.
 const MAX_ROUNDS: usize = 4;
@@ -88,14 +89,28 @@ impl<'a> Plan<'a> {
     }
 
     /// Takes note of a function of the wave that is over.
-    pub fn record(&mut self, id: GlobalId, body: &Body, old: OldReferences, rest: Rest) {
+    pub fn record(
+        &mut self,
+        id: GlobalId,
+        body: &Body,
+        old: OldReferences,
+        rest: Rest,
+        parts: &[(GlobalId, Box<Body>)],
+    ) {
         if let (Some(use_counts), Some(old)) = (&mut self.use_counts, old.0) {
+            parts.iter().for_each(|(part, body)| use_counts.add_part(*part, body));
             use_counts.replace(&old, &body.references());
         }
         match rest {
             Rest::Nothing => {}
             Rest::PutOff => self.put_off.get_or_insert_default().push(id),
-            Rest::Again(first_step, callees) => {
+            Rest::Again(first_step, mut callees) => {
+                for &(part, _) in parts {
+                    self.schedule.await_part(part);
+                    self.rounds[part] = Round { number: 0, first_step };
+                    self.again.push((part, callees.clone()));
+                }
+                callees.extend(parts.iter().map(|part| part.0));
                 self.rounds[id] = Round { number: self.rounds[id].number + 1, first_step };
                 self.again.push((id, callees));
             }
@@ -150,6 +165,10 @@ impl Turn<'_> {
 
     pub fn after_step(&mut self, index: usize, f: &Function<'_>, has_new_attrs: bool) {
         let steps = self.plan.steps;
+        let is_unsplit = |attrs| f.ctx.function_attrs(attrs).has(AttrKind::PresplitCoroutine);
+        if has_new_attrs && is_unsplit(f.header.attrs()) && !is_unsplit(pending_attrs(f)) {
+            self.pause = Some(Pause::ForHeader(steps[..index].iter().rposition(Step::inlines).unwrap_or(index + 1)));
+        }
         if !steps[index].inlines() {
             return;
         }

@@ -52,7 +52,7 @@ pub struct Step {
 }
 
 impl Step {
-    /// Whether a program may need the step to link, so that bisecting must not leave it out.
+    /// Whether a program may need the step to compile or link, so that bisecting must not leave it out.
     pub fn is_required(&self) -> bool {
         self.is_required
     }
@@ -73,6 +73,8 @@ pub struct ModuleStep {
     pub name: &'static str,
     pub position: usize,
     pub action: ModuleRun,
+    /// See [`Step::is_required`].
+    pub is_required: bool,
 }
 
 impl ModuleStep {
@@ -111,7 +113,7 @@ impl Pipeline {
     }
 
     /// Whether it holds a `default<..>`, or its like for link-time optimization.
-    pub fn has_default(&self) -> bool {
+    pub(crate) fn has_default(&self) -> bool {
         self.has_default
     }
 
@@ -173,7 +175,7 @@ impl Builder<'_> {
                 hone_ipo::infer_in_cycles(module);
                 Ok(())
             });
-            self.pipeline.stages.push(Stage::Module(ModuleStep { name, position, action }));
+            self.pipeline.stages.push(Stage::Module(ModuleStep { name, position, action, is_required: false }));
         }
         Ok(())
     }
@@ -202,7 +204,8 @@ impl Builder<'_> {
         match run {
             Run::Function(run) => self.add_step(self.step(pass, position, run), starts_stage),
             Run::Module(action) => {
-                self.pipeline.stages.push(Stage::Module(ModuleStep { name: pass.name, position, action }))
+                let step = ModuleStep { name: pass.name, position, action, is_required: pass.is_required };
+                self.pipeline.stages.push(Stage::Module(step));
             }
         }
         Ok(())

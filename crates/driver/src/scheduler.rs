@@ -90,6 +90,7 @@ struct Job<Findings> {
 struct JobState {
     versions: Versions,
     new_header: Option<FunctionHeader>,
+    parts: Vec<(GlobalId, Box<Body>)>,
     /// For the observer, if the body was compacted.
     origins: Option<Box<Origins>>,
     warnings: Vec<Remark>,
@@ -182,6 +183,7 @@ impl<O: Observer> Scheduler<'_, O> {
             state: JobState {
                 versions,
                 new_header: None,
+                parts: Vec::new(),
                 origins: None,
                 warnings: Vec::new(),
                 outcome: Ok(Rest::Nothing),
@@ -208,13 +210,14 @@ impl<O: Observer> Scheduler<'_, O> {
         module.apply_requests();
         let mut first_failure = None;
         for Job { id, body, old_references, state, findings, .. } in jobs {
-            let JobState { versions, new_header, origins, warnings, outcome } = state;
+            let JobState { versions, new_header, parts, origins, warnings, outcome } = state;
             self.warnings.extend(warnings.into_iter().map(|warning| (id, warning)));
             let rest = outcome.unwrap_or_else(|why| {
                 first_failure.get_or_insert_with(|| format!("in @{}: {why}", module.name(id).escape_ascii()));
                 Rest::Nothing
             });
-            plan.record(id, &body, old_references, rest);
+            plan.record(id, &body, old_references, rest, &parts);
+            parts.into_iter().for_each(|(part, body)| module.set_body(part, body));
             if let Some(header) = new_header {
                 module[id].kind = GlobalKind::Function(header);
             }
@@ -293,6 +296,7 @@ impl<O: Observer> Scheduler<'_, O> {
         if state.outcome.is_ok() {
             state.outcome = Ok(turn.finish(f));
             state.new_header = f.new_header.take();
+            state.parts = std::mem::take(&mut f.parts);
             let origins = f.body.is_sparse().then(|| f.body.compact());
             f.body.trim();
             state.origins = origins.filter(|_| self.observer.is_some()).map(Box::new);

@@ -12,6 +12,7 @@ const TABLES: &[&[Pass]] = &[
     hone_vectorize::PASSES,
     hone_propagate::PASSES,
     hone_ipo::PASSES,
+    hone_coro::PASSES,
     hone_prepare::PASSES,
 ];
 

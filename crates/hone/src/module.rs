@@ -120,14 +120,6 @@ impl Module {
         }
         self.verify()?;
         self.state = State::Changed;
-        let is_unsplit =
-            |id| self.ir.ctx().function_attrs(self.ir[id].attrs()).has(hone_ir::AttrKind::PresplitCoroutine);
-        if pipeline.inner.has_default() && self.ir.definitions().any(is_unsplit) {
-            let needs = "opt -passes='coro-early,cgscc(coro-split),coro-cleanup'";
-            let name = self.ir.identifier.escape_ascii();
-            self.warnings
-                .push(format!("{name}: warning: hone does not split coroutines; a back end needs {needs} first"));
-        }
         let outcome = self.context.workers.clone().install(|| pipeline.run(self, options));
         self.generation = Stamp::fresh();
         self.expire_locals();

@@ -171,8 +171,11 @@ impl hone_driver::Observer for Observer<'_> {
     }
 
     fn run_module_pass(&mut self, step: &ModuleStep, module: &mut Module) -> Result<(), String> {
-        let (run, mut report) = (self.number_runs(1) + 1, Report::default());
-        let is_admitted = self.admits(run, step.name, "the module", &mut report);
+        let mut report = Report::default();
+        let is_admitted = step.is_required || {
+            let run = self.number_runs(1) + 1;
+            self.admits(run, step.name, "the module", &mut report)
+        };
         let outcome = if is_admitted { self.run_and_compare(step, module, &mut report) } else { Ok(()) };
         self.report.absorb(report);
         outcome?;

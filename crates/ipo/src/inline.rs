@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use hone_analysis::Memory;
 use hone_edit::{Function, Limit, Parameter, Parameters, Run, cfg};
-use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
+use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Intrinsic, Map, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
 use self::heat::{Heat, Heats};
@@ -58,6 +58,8 @@ struct Callee<'a> {
     /// Whether a call that stayed in the callee may be inlined here, though its arguments tell no more: the callee has
     /// not been through the inliner, or is compiled otherwise than the caller.
     has_unjudged_calls: bool,
+    /// Whether it resumes or destroys a coroutine.
+    enters_coroutine: bool,
     /// Whether the caller's header has taken over what it must.
     is_merged: bool,
 }
@@ -166,6 +168,8 @@ impl<'a> Inliner<'_, 'a> {
                 },
                 is_forced,
                 has_unjudged_calls: is_due || settings::differ(f.ctx, f.header.attrs(), module[id].attrs()),
+                enters_coroutine: body.may_call(Intrinsic::CoroSubfnAddr)
+                    && body.all_insts().any(|inst| body.intrinsic(inst) == Some(Intrinsic::CoroSubfnAddr)),
                 is_merged: false,
             })
         });

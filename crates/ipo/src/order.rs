@@ -116,6 +116,11 @@ impl Schedule {
         self.waves.extend(waves(roots.into_iter(), &self.callees, &self.is_due).into_iter().rev());
     }
 
+    /// Lets a function that was split off a coroutine be inlined once calls of it are found.
+    pub fn await_part(&mut self, id: GlobalId) {
+        self.is_awaited[id] = true;
+    }
+
     /// The callees of the calls that the inliner left open, where those are now known and may be inlined.
     /// Unrolling may have copied such a call since the function had `old_rows` rows.
     pub fn found_callees(&self, f: &Function<'_>, old_rows: usize) -> Vec<GlobalId> {
@@ -136,12 +141,18 @@ impl Schedule {
     /// Whether a function is all but sure to be inlined into its one caller, and then to go.
     pub fn will_vanish(f: &Function<'_>) -> bool {
         let is_called_once = f.header.linkage.is_local() && f.is_called_once.is_some_and(|table| table[f.id]);
-        is_called_once && f.body.inst_count() <= MAX_VANISHING && !f.attrs().has(AttrKind::NoInline)
+        let stays = f.attrs().has(AttrKind::NoInline) || f.attrs().has(AttrKind::PresplitCoroutine);
+        is_called_once && f.body.inst_count() <= MAX_VANISHING && !stays
     }
 }
 
+pub(crate) fn is_unsplit(module: &Module, id: GlobalId) -> bool {
+    module.ctx().function_attrs(module[id].attrs()).has(AttrKind::PresplitCoroutine)
+}
+
+/// Of a coroutine, only the ramp will be inlined.
 fn is_large(module: &Module, id: GlobalId) -> bool {
-    module.body(id).is_some_and(|body| body.inst_count() > MAX_CALLEE)
+    module.body(id).is_some_and(|body| body.inst_count() > MAX_CALLEE) && !is_unsplit(module, id)
 }
 
 /// Into any number of callers.

@@ -2,6 +2,7 @@
 
 use hone_ir::{Body, GlobalId, Module, Reference, SideTable};
 
+use crate::order::is_unsplit;
 use crate::references;
 
 pub struct UseCounts {
@@ -33,11 +34,19 @@ impl UseCounts {
         }
     }
 
+    /// Notes a function that was split off a coroutine, whose table of parts names it too.
+    pub fn add_part(&mut self, id: GlobalId, body: &Body) {
+        self.is_named_elsewhere[id] = true;
+        self.replace(&[], &body.references());
+    }
+
     /// Finds the functions that have become needless. No body may be out of the module.
     pub fn sweep(&mut self, module: &Module) -> Vec<GlobalId> {
         let mut found = Vec::new();
         while let Some(id) = self.candidates.pop() {
             let is_alone = module[id].linkage.is_local() && module[id].comdat.is_none() && !self.is_named_elsewhere[id];
+            // It would be left unsplit.
+            let is_alone = is_alone && !is_unsplit(module, id);
             if let Some(body) = module.body(id).filter(|_| is_alone && self.counts[id] == 0 && !self.is_needless[id]) {
                 self.is_needless[id] = true;
                 self.replace(&body.references(), &[]);

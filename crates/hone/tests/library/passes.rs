@@ -80,19 +80,3 @@ fn validation_names_a_pass_of_ones_own() {
         "in @a: the change by zero is wrong",
     );
 }
-
-#[test]
-fn only_a_default_pipeline_warns_of_unsplit_coroutines() -> Result<()> {
-    for (passes, attribute, count) in
-        [("default<O0>", "presplitcoroutine", 1), ("dce", "presplitcoroutine", 0), ("default<O0>", "", 0)]
-    {
-        let mut module = read(&format!("define void @f() {attribute} {{\n ret void\n}}"));
-        module.optimize(&passes.parse()?, &Default::default())?;
-        let warnings = module.take_warnings();
-        assert!(
-            warnings.len() == count && warnings.iter().all(|warning| warning.contains("coro-split")),
-            "{warnings:?}"
-        );
-    }
-    Ok(())
-}

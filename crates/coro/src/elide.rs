@@ -1,0 +1,175 @@
+//! `coro-elide`: puts the frame of an inlined ramp on the stack if the function is sure to destroy it.
+//!
+//! ```text
+//! %id = call token @llvm.coro.id(.., ptr @f.parts)         %h = alloca [48 x i8]
+//! %allocates = call i1 @llvm.coro.alloc(token %id)         ; false
+//! %h = call ptr @llvm.coro.begin(token %id, ptr %new)  =>
+//! %resume = call ptr @llvm.coro.subfn.addr(ptr %h, i8 0)   ; @f.resume
+//! %destroy = call ptr @llvm.coro.subfn.addr(ptr %h, i8 1)  ; @f.cleanup
+//! ```
+
+use hone_edit::{Function, require};
+use hone_ir::{
+    Align, AttrKind, AttrSetData, Flags, GlobalId, Inst, Intrinsic, Op, Position, Set, TailKind, Type, Value,
+};
+
+use crate::abi::Part;
+use crate::intrinsics::{ID_PARTS, calls_of, calls_on};
+use crate::outcomes::targets_on_entry;
+
+/// A larger frame could overflow a stack that the program fits in.
+const MAX_FRAME_BYTES: u64 = 8192;
+
+/// The table that an `llvm.coro.id` names once its coroutine is split.
+pub struct Parts {
+    pub resume: GlobalId,
+    pub destroy: GlobalId,
+    /// `None` if the frame is always allocated.
+    cleanup: Option<GlobalId>,
+}
+
+impl Parts {
+    pub fn of(f: &Function<'_>, id: Inst) -> Option<Parts> {
+        let table = f.module.constant_initializer(f.ctx.as_global(f.body.operand(id, ID_PARTS))?)?;
+        let part = |part: Part| f.ctx.as_global(f.ctx.member(table, part as u64)?);
+        Some(Parts { resume: part(Part::Resume)?, destroy: part(Part::Destroy)?, cleanup: part(Part::Cleanup) })
+    }
+
+    fn frame_attrs<'a>(&self, f: &Function<'a>) -> &'a AttrSetData {
+        f.ctx.param_attrs(f.module[self.resume].attrs(), 0)
+    }
+}
+
+pub fn elide(f: &mut Function<'_>) {
+    for id in calls_of(f.body, Intrinsic::CoroId) {
+        let Some(parts) = Parts::of(f, id) else { continue };
+        let begins = calls_on(f.body, id, Intrinsic::CoroBegin);
+        if let [begin] = begins[..] {
+            try_eliding(f, id, begin, &parts);
+        }
+        // The destroy part would free a frame that a caller may yet elide.
+        for begin in begins {
+            devirtualize(f, begin, Part::Resume, parts.resume);
+        }
+    }
+}
+
+/// The calls that ask a handle for one of its parts.
+fn requests(f: &Function<'_>, begin: Inst, part: Part) -> Vec<Inst> {
+    let mut calls = calls_on(f.body, begin, Intrinsic::CoroSubfnAddr);
+    calls.retain(|&call| Part::asked_by(f, call) == Some(part));
+    calls
+}
+
+pub fn devirtualize(f: &mut Function<'_>, begin: Inst, part: Part, function: GlobalId) {
+    for request in requests(f, begin, part) {
+        f.body.replace(request, f.module.address(function));
+        f.count("parts found");
+    }
+}
+
+fn try_eliding(f: &mut Function<'_>, id: Inst, begin: Inst, parts: &Parts) -> Option<()> {
+    let (cleanup, attrs) = (parts.cleanup?, parts.frame_attrs(f));
+    let (size, align) = (attrs.int(AttrKind::Dereferenceable)?, attrs.align()?);
+    require(fits_on_stack(f, size) && !calls_on(f.body, id, Intrinsic::CoroAlloc).is_empty())?;
+
+    let calls_it = |request: Inst| {
+        let is_call = move |&(user, callee): &(Inst, Option<Value>)| callee == Some(request.into()) && user != request;
+        f.body.users(request).map(|user| (user, f.body.callee(user))).filter(is_call).map(|call| call.0)
+    };
+    let mut destroys: Vec<Inst> = requests(f, begin, Part::Destroy).into_iter().flat_map(calls_it).collect();
+    destroys.retain(|&call| f.body.call_args(call) == [Value::from(begin)]);
+    require(!destroys.is_empty())?;
+    let life = Life::of(f, id, begin, &destroys)?;
+    // To jump past a destructor is undefined. Without one, someone else may destroy the frame after a `longjmp`.
+    require(!life.may_jump || life.ends_on_unwinding || !is_shared(f, begin, parts))?;
+
+    devirtualize(f, begin, Part::Resume, parts.resume);
+    devirtualize(f, begin, Part::Destroy, cleanup);
+    let slot = move_to_stack(f, id, begin, size, align);
+    for destroy in destroys {
+        let normal = f.body.normal_target(destroy);
+        let own_normal = normal.filter(|&block| f.body.single_predecessor(block).is_some());
+        let after = if normal.is_none() { Some(Position::After(destroy)) } else { None };
+        if let Some(position) = after.or_else(|| f.body.first_insertion(own_normal?)) {
+            f.at(position).intrinsic_call(Intrinsic::LifetimeEnd, Type::VOID, Flags::NONE, &[slot.into()]);
+        }
+    }
+    Some(())
+}
+
+pub fn fits_on_stack(f: &Function<'_>, size: u64) -> bool {
+    size <= MAX_FRAME_BYTES && f.layout.alloca_address_space == 0
+}
+
+/// Whether code that this function does not call with the handle may have it.
+fn is_shared(f: &Function<'_>, begin: Inst, parts: &Parts) -> bool {
+    let enters_it = |user: Inst| {
+        let callee = f.body.callee(user);
+        callee
+            .is_some_and(|it| f.body.intrinsic(it) == Some(Intrinsic::CoroSubfnAddr) && f.body.operand(it, 0) == begin)
+            || f.body.called_global(user) == Some(parts.resume)
+    };
+    !parts.frame_attrs(f).captures().1.is_empty() || f.memory().is_captured(begin.into(), enters_it)
+}
+
+/// What happens between the making of a frame and its end.
+#[derive(Default)]
+struct Life {
+    may_jump: bool,
+    ends_on_unwinding: bool,
+}
+
+impl Life {
+    /// `None` if the frame may outlive the function, or still be in use when the next one is made.
+    fn of(f: &Function<'_>, id: Inst, begin: Inst, destroys: &[Inst]) -> Option<Life> {
+        let (body, frees) = (&*f.body, calls_on(f.body, id, Intrinsic::CoroFree));
+        let (mut life, mut seen) = (Life::default(), Set::default());
+        let mut pending = vec![(body.next(begin)?, false)];
+        'paths: while let Some((first, is_unwinding)) = pending.pop() {
+            for inst in std::iter::successors(Some(first), |&inst| body.next(inst)) {
+                if destroys.contains(&inst) {
+                    life.ends_on_unwinding |= is_unwinding;
+                    continue 'paths;
+                }
+                if frees.contains(&inst) {
+                    continue 'paths;
+                }
+                let unwinds_out = f.module.may_throw(body, inst) && body.unwind_target(inst).is_none();
+                require(inst != begin && body.op(inst) != Op::Ret && !unwinds_out)?;
+                life.may_jump |= body.intrinsic(inst).is_none() && f.module.may_leave(body, inst);
+            }
+            // A coroutine keeps its slots when it suspends, so the return that follows does not count.
+            let block = body.block_of(first);
+            for next in targets_on_entry(f, block).unwrap_or_else(|| body.successors(block).collect()) {
+                let is_unwinding = is_unwinding || body.pad(next).is_some();
+                if seen.insert((next, is_unwinding)) {
+                    pending.push((body.first(next)?, is_unwinding));
+                }
+            }
+        }
+        Some(life)
+    }
+}
+
+/// Gives the frame a stack slot, and tells the ramp to neither allocate nor free.
+pub fn move_to_stack(f: &mut Function<'_>, id: Inst, begin: Inst, size: u64, align: Align) -> Inst {
+    let (ty, entry) = (f.ctx.array_type(Type::I8, size), f.body.entry());
+    let slot = f.at(Position::Start(entry)).alloca(ty, align, 0);
+    f.before(begin).intrinsic_call(Intrinsic::LifetimeStart, Type::VOID, Flags::NONE, &[slot.into()]);
+    f.body.replace(begin, slot);
+    for call in calls_on(f.body, id, Intrinsic::CoroAlloc) {
+        f.body.replace(call, Value::FALSE);
+    }
+    for call in calls_on(f.body, id, Intrinsic::CoroFree) {
+        f.body.replace(call, f.ctx.zero(Type::PTR));
+    }
+    f.body.replace(id, f.ctx.zero(Type::TOKEN));
+    // `tail` promises that the callee stays off this function's stack.
+    let is_tail = |&inst: &Inst| f.body.call_site(inst).is_some_and(|site| site.tail == TailKind::Tail);
+    for call in f.body.all_insts().filter(is_tail).collect::<Vec<_>>() {
+        f.body.update_call_site(call, |site| site.tail = TailKind::None);
+    }
+    f.count("frames elided");
+    slot
+}
