@@ -1,6 +1,7 @@
 //! The corpus check: optimized programs still print what they should, and hone's output is reproducible.
 
 mod debug_info;
+mod linking;
 
 use crate::corpus::{self, Language, Program};
 use crate::process::{Profile, build_hone, capture};
@@ -66,7 +67,7 @@ pub fn check(options: &Options) -> Result<()> {
     let hone = build_hone(if is_usual { Profile::Dev } else { Profile::Release })?;
     let chosen = |program| pipelines.iter().map(|&pipeline| Job { program, pipeline, is_thorough: true }).collect();
     let jobs: Vec<Job> =
-        programs.into_iter().flat_map(|it| if is_usual { usual_jobs(it) } else { chosen(it) }).collect();
+        programs.iter().copied().flat_map(|it| if is_usual { usual_jobs(it) } else { chosen(it) }).collect();
     let passes = |job: &Job| {
         let result = check_one(&hone, job);
         match &result {
@@ -77,6 +78,7 @@ pub fn check(options: &Options) -> Result<()> {
     };
     let failures = jobs.par_iter().with_max_len(1).filter(|job| !passes(job)).count();
     ensure!(failures == 0, "{failures} of {} corpus checks failed", jobs.len());
+    linking::check(&hone, &programs)?;
     debug_info::check(&hone).context("debug info").map(|()| println!("debug info ... ok"))
 }
 
@@ -92,10 +94,13 @@ fn check_one(hone: &Path, job: &Job) -> Result<()> {
         ensure!(optimize(settings)? == optimized, "the output changes with {}", settings.join(" "));
     }
     compile(job, &module, &executable)?;
+    check_run(&program, &executable)
+}
 
+fn check_run(program: &Program, executable: &Path) -> Result<()> {
     let mut run = Command::new("timeout");
     run.current_dir(corpus::source_dir()).arg(SECONDS_A_RUN).args(program.target.map(|_| "qemu-aarch64"));
-    program.check_printed(&capture(run.arg(&executable).args(program.argument))?, &executable)
+    program.check_printed(&capture(run.arg(executable).args(program.argument))?, executable)
 }
 
 fn compile(job: &Job, module: &Path, executable: &Path) -> Result<()> {

@@ -20,7 +20,7 @@ pub struct Module {
     /// The first of a run with one stamp for each global, which is renewed when any code changes.
     pub(crate) code_stamps: Stamp,
     state: State,
-    checked_nodes: CheckedNodes,
+    pub(crate) checked_nodes: CheckedNodes,
     pub(crate) warnings: Vec<String>,
 }
 

@@ -4,7 +4,7 @@ pub use hone_ir::parallel::Span;
 use hone_link::Split;
 
 use crate::context::{STACK_BYTES, address_space, start_workers};
-use crate::{Context, Module, Result, Settings};
+use crate::{Context, Module, ReadOptions, Result, Settings};
 
 /// Work that has a context to itself, from reading to writing.
 pub struct Command {
@@ -38,6 +38,16 @@ impl Command {
 /// A context whose handles are numbered by `seed`, for tests that no output depends on them.
 pub fn scrambled_context(settings: Settings, seed: u64) -> Result<Context> {
     Ok(Context::with_workers(start_workers(&settings, false)?, seed))
+}
+
+/// [`Context::read`] for several sources at once, each after its name. An error is that of the first that has one.
+pub fn read_all(context: &Context, sources: Vec<(String, Vec<u8>)>, options: &ReadOptions) -> Result<Vec<Module>> {
+    let read = |(name, source): (String, Vec<u8>)| context.read(&source, &name, options);
+    // Within a job, the reader's own parallel steps would be measured as serial.
+    if sources.len() == 1 {
+        return sources.into_iter().map(read).collect();
+    }
+    context.workers.install(|| hone_ir::parallel::map(sources, read)).into_iter().collect()
 }
 
 /// [`Module::to_bitcode`] for a caller that need not join the pieces.

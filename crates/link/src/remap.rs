@@ -8,12 +8,11 @@ mod metadata;
 mod types;
 
 use hone_ir::{
-    CastOp, Const, ConstExpr, ConstKind, Context, DataLayout, Flags, Global, GlobalId, GlobalKind, InlineAsm, Linkage,
-    Map, Module, Op, Type,
+    CastOp, Const, ConstExpr, ConstKind, Context, Flags, Global, GlobalId, GlobalKind, InlineAsm, Map, Op, Type,
 };
 
 use self::metadata::Nodes;
-pub(crate) use self::metadata::with_fields;
+pub(crate) use self::metadata::{SharedNode, with_fields, with_scopes};
 pub(crate) use self::types::TypeMap;
 
 pub(crate) struct Remapper<'a> {
@@ -21,13 +20,17 @@ pub(crate) struct Remapper<'a> {
     pub types: TypeMap<'a>,
     /// The new address of each global. Metadata that names another loses that operand.
     addresses: Map<GlobalId, Const>,
+    /// Private copies of definitions whose symbols resolve to others, for aliases, ifuncs and block addresses.
+    pub displaced: Map<GlobalId, Const>,
+    is_in_alias: bool,
     constants: Map<Const, Option<Const>>,
     pub nodes: Nodes<'a>,
 }
 
 impl<'a> Remapper<'a> {
     pub fn new(types: TypeMap<'a>, addresses: Map<GlobalId, Const>) -> Remapper<'a> {
-        Remapper { ctx: types.ctx, types, addresses, constants: Map::default(), nodes: Nodes::default() }
+        let (displaced, constants, nodes) = Default::default();
+        Remapper { ctx: types.ctx, types, addresses, displaced, is_in_alias: false, constants, nodes }
     }
 
     /// The copy of a header. Its name and comdat are still those of the old module.
@@ -43,8 +46,16 @@ impl<'a> Remapper<'a> {
                     *constant = constant.map(|it| self.constant(it));
                 }
             }
-            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => *target = self.constant(*target),
+            GlobalKind::Alias(target) | GlobalKind::IFunc(target) => *target = self.alias_target(*target),
         }
+        new
+    }
+
+    fn alias_target(&mut self, old: Const) -> Const {
+        let ordinary = std::mem::take(&mut self.constants);
+        self.is_in_alias = true;
+        let new = self.constant(old);
+        (self.constants, self.is_in_alias) = (ordinary, false);
         new
     }
 
@@ -69,10 +80,12 @@ impl<'a> Remapper<'a> {
         let ctx = self.ctx;
         let (ty, kind) = (self.types.get(ctx.const_type(old)), ctx.const_kind(old));
         let operands = kind.operands().iter().map(|&it| self.try_constant(it)).collect::<Option<Vec<Const>>>()?;
-        let global = |id: GlobalId| ctx.as_global(*self.addresses.get(&id)?);
+        let is_exact = self.is_in_alias || matches!(kind, ConstKind::BlockAddress { .. });
+        let address = |id: GlobalId| self.displaced.get(&id).filter(|_| is_exact).or(self.addresses.get(&id)).copied();
+        let global = |id: GlobalId| ctx.as_global(address(id)?);
         Some(match kind {
             ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Bytes(_) => old,
-            ConstKind::Global(id) => in_address_space(ctx, *self.addresses.get(&id)?, ty),
+            ConstKind::Global(id) => in_address_space(ctx, address(id)?, ty),
             ConstKind::DsoLocalEquivalent(id) => ctx.constant(ty, ConstKind::DsoLocalEquivalent(global(id)?)),
             ConstKind::NoCfi(id) => ctx.constant(ty, ConstKind::NoCfi(global(id)?)),
             ConstKind::BlockAddress { function, label } => {
@@ -104,65 +117,4 @@ fn in_address_space(ctx: &Context, address: Const, ty: Type) -> Const {
     }
     let op = Op::Cast(CastOp::AddrSpaceCast);
     ctx.expr(ty, &ConstExpr { op, flags: Flags::NONE, operands: [address].into(), in_range: None })
-}
-
-/// An empty module with the names and the target of another.
-pub(crate) fn module_like(old: &Module) -> Module {
-    let mut new = Module::new(old.ctx());
-    new.identifier = old.identifier.clone();
-    new.source_filename = old.source_filename.clone();
-    new.triple = old.triple;
-    new.set_layout(DataLayout::parse(old.ctx(), old.layout().text()).expect("it was parsed before"));
-    new
-}
-
-/// What another module declares in order to use a definition.
-pub(crate) fn declaration_of(ctx: &Context, old: &Global) -> Global {
-    let mut new = old.clone();
-    new.linkage = Linkage::External;
-    new.comdat = None;
-    new.attachments = ctx.retain_attachments(old.attachments, |kind| kind == hone_ir::MdKind::ABSOLUTE_SYMBOL);
-    match &mut new.kind {
-        GlobalKind::Variable(variable) => variable.initializer = None,
-        GlobalKind::Function(header) => {
-            header.has_body = false;
-            (header.personality, header.prefix, header.prologue) = (None, None, None);
-        }
-        kind if old.value_type.is_function() => *kind = GlobalKind::Function(Default::default()),
-        kind => *kind = GlobalKind::Variable(Default::default()),
-    }
-    new
-}
-
-/// Whether a global puts anything into an object file.
-pub(crate) fn is_emitted(global: &Global) -> bool {
-    !global.is_declaration() && global.linkage != Linkage::AvailableExternally
-}
-
-/// The members of an appending array.
-pub(crate) fn elements(ctx: &Context, global: &Global) -> Vec<Const> {
-    let Some(array) = global.as_variable().and_then(|variable| variable.initializer) else { return Vec::new() };
-    (0..).map_while(|index| ctx.member(array, index)).collect()
-}
-
-/// An appending array like `old` with other members.
-pub(crate) fn with_elements(ctx: &Context, old: &Global, element_type: Type, members: &[Const]) -> Global {
-    let mut new = old.clone();
-    new.value_type = ctx.array_type(element_type, members.len() as u64);
-    if let GlobalKind::Variable(variable) = &mut new.kind {
-        variable.initializer = Some(ctx.aggregate(new.value_type, members));
-    }
-    new
-}
-
-/// A name without the numbers that have made it unique, as `foo` is to `foo.456`.
-pub(crate) fn stem(mut name: &[u8]) -> &[u8] {
-    while let Some(dot) = name.iter().rposition(|&byte| byte == b'.')
-        && dot > 0
-        && dot + 1 < name.len()
-        && name[dot + 1..].iter().all(u8::is_ascii_digit)
-    {
-        name = &name[..dot];
-    }
-    name
 }

@@ -9,19 +9,20 @@
 //! Globals that only work within one object form a group. The groups with code are cut into runs, and a group of data
 //! goes to the first part that names it.
 
-mod assembly;
 mod cut;
 mod debug;
 mod groups;
 mod names;
-mod needs;
 mod part;
+mod survey;
 
 use hone_ir::{GlobalId, Map, Module, Set, SideTable, Symbol};
 
 use self::debug::Units;
 use self::groups::Groups;
-use self::needs::Survey;
+use self::survey::Survey;
+use crate::assembly;
+use crate::globals::is_elf;
 
 /// The most instructions that a part should have. A smaller one would spend much of its time on starting the back end.
 pub const PART_INSTRUCTIONS: usize = 16_000;
@@ -93,7 +94,7 @@ impl<'a> Split<'a> {
     }
 
     fn claim(&mut self, groups: &Groups, part: usize, id: GlobalId) {
-        if self.homes[id].is_none() && needs::has_home(self.module, id) {
+        if self.homes[id].is_none() && survey::has_home(self.module, id) {
             for &member in groups.of(id) {
                 self.homes[member] = Some(part);
                 self.members[part].push(member);
@@ -111,9 +112,4 @@ impl<'a> Split<'a> {
         let is_shared = |id: &GlobalId| self.module[*id].linkage.is_local() && shared.contains(id);
         self.module.globals().iter().copied().filter(is_shared).collect()
     }
-}
-
-/// WebAssembly mangles names as ELF does.
-fn is_elf(module: &Module) -> bool {
-    module.layout().text().split('-').any(|spec| spec == "m:e") && !module.ctx()[module.triple].starts_with(b"wasm")
 }

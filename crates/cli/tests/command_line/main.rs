@@ -2,6 +2,7 @@
 
 mod explain;
 mod hunting;
+mod linking;
 mod output;
 mod report;
 mod rules;

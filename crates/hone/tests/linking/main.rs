@@ -1,5 +1,6 @@
 //! Tests of the linker and the splitter. What they give is compiled and run.
 
+mod merging;
 mod splitting;
 
 use std::path::Path;

@@ -5,6 +5,13 @@ use smallvec::SmallVec;
 
 use super::Remapper;
 
+pub(crate) struct SharedNode {
+    pub old: Md,
+    pub new: Md,
+    /// Whether this is the one that is copied.
+    pub is_source: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Nodes<'a> {
     /// Null while the operands of a uniqued node are being copied.
@@ -19,6 +26,13 @@ pub(crate) struct Nodes<'a> {
 }
 
 impl Remapper<'_> {
+    /// Gives nodes the reserved handles of copies that several modules share.
+    pub fn share(&mut self, nodes: &[SharedNode]) {
+        self.nodes.copies.extend(nodes.iter().map(|node| (node.old, node.new)));
+        self.nodes.undefined.extend(nodes.iter().filter(|node| node.is_source).map(|node| node.old));
+        self.define_all();
+    }
+
     pub fn attachments(&mut self, old: Attachments) -> Attachments {
         if old.is_empty() {
             return old;
@@ -33,10 +47,14 @@ impl Remapper<'_> {
 
     pub fn metadata(&mut self, old: Md) -> Md {
         let new = self.reach(old);
+        self.define_all();
+        new
+    }
+
+    fn define_all(&mut self) {
         while let Some(next) = self.nodes.undefined.pop() {
             self.define(next);
         }
-        new
     }
 
     fn node(&self, md: Md) -> &Node {
@@ -117,4 +135,12 @@ pub(crate) fn with_fields(ctx: &Context, old: Md, fields: impl IntoIterator<Item
         operands[node.kind.position(field).expect("the node has the field")] = value;
     }
     ctx.distinct_node(node.kind, &operands)
+}
+
+/// A node, and the subprograms and other scopes around it.
+pub(crate) fn with_scopes(ctx: &Context, node: Md) -> impl Iterator<Item = Md> {
+    /// Ends a cycle of scopes.
+    const MAX_SCOPES: usize = 1024;
+    std::iter::successors(Some(node), |&inner| Some(ctx.field(inner, Field::Scope)).filter(|outer| outer.is_node()))
+        .take(MAX_SCOPES)
 }

@@ -5,6 +5,7 @@ use hone_ir::{
 };
 
 /// A named struct with fields that was given no replacement becomes a literal one.
+#[derive(Clone)]
 pub(crate) struct TypeMap<'a> {
     pub ctx: &'a Context,
     types: Map<Type, Type>,
@@ -14,6 +15,10 @@ pub(crate) struct TypeMap<'a> {
 impl<'a> TypeMap<'a> {
     pub fn new(ctx: &'a Context) -> TypeMap<'a> {
         TypeMap { ctx, types: Map::default(), sites: Map::default() }
+    }
+
+    pub fn set(&mut self, old: Type, new: Type) {
+        self.types.insert(old, new);
     }
 
     pub fn get(&mut self, old: Type) -> Type {

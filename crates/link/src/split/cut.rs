@@ -3,7 +3,7 @@
 use hone_ir::{GlobalId, Module};
 use xxhash_rust::xxh64::xxh64;
 
-use crate::remap::{is_emitted, stem};
+use crate::globals::{is_emitted, stem};
 
 /// What the back end spends on any function, in instructions.
 const FUNCTION_OVERHEAD: usize = 4;

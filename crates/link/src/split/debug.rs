@@ -2,19 +2,11 @@
 
 use hone_ir::{Context, Field, GlobalId, Map, Md, MdKind, Module, NodeKind};
 
-use crate::remap::with_fields;
+use crate::remap::{with_fields, with_scopes};
 
 const LISTS: [Field; 4] = [Field::Enums, Field::RetainedTypes, Field::Globals, Field::Imports];
 /// `using namespace`, without which a debugger would not find the names that the source has.
 const TAG_IMPORTED_MODULE: u64 = 0x3a;
-/// Ends a cycle of scopes.
-const MAX_SCOPES: usize = 1024;
-
-/// A node, and the subprograms and other scopes around it.
-fn with_scopes(ctx: &Context, node: Md) -> impl Iterator<Item = Md> {
-    std::iter::successors(Some(node), |&inner| Some(ctx.field(inner, Field::Scope)).filter(|outer| outer.is_node()))
-        .take(MAX_SCOPES)
-}
 
 /// The variable or function that a node is about.
 fn subject(ctx: &Context, node: Md) -> Md {

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use hone_ir::{GlobalId, Handle, Linkage, Map, Module};
 
 use super::debug;
-use super::needs::{Survey, has_home};
+use super::survey::{Survey, has_home};
 
 pub(super) struct Groups {
     /// For each global, the index of its group in `members`. The last entry stands for the module itself.

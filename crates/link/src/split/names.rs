@@ -3,7 +3,7 @@
 use hone_ir::{ConstKind, GlobalId, Linkage, Map, Module, Symbol};
 use xxhash_rust::xxh64::{Xxh64, xxh64};
 
-use crate::remap::stem;
+use crate::globals::stem;
 
 /// The new name of each of the `shared` locals, and the anchor of each part.
 pub(super) fn choose(

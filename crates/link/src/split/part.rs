@@ -6,8 +6,10 @@ use hone_ir::{
 };
 
 use super::Split;
-use super::needs::USED_LISTS;
-use crate::remap::{Remapper, TypeMap, declaration_of, elements, is_emitted, module_like, stem, with_elements};
+use crate::globals::{
+    USED_LISTS, declaration_of, elements, is_emitted, module_like, placeholder, stem, undiscardable, with_elements,
+};
+use crate::remap::{Remapper, TypeMap};
 
 /// A constant of up to this many bytes is repeated in each part that names it, where the back end can see its value.
 const MAX_REPEATED_BYTES: u64 = 256;
@@ -27,7 +29,7 @@ impl Split<'_> {
         let mut remapper = Remapper::new(types, addresses.collect());
         remapper.nodes.unit_stand_ins = Some(&stand_ins);
 
-        let is_executable = old.flag("PIE Level").is_some();
+        let is_executable = old.flag("PIE Level").and_then(|it| ctx.md_as_int(it)).is_some_and(|it| !it.is_zero());
         let mut comdats = Map::<ComdatId, ComdatId>::default();
         for (&from, &to) in listed.iter().zip(&ids) {
             let mut header = remapper.header(&self.header(index, from, is_executable));
@@ -75,8 +77,7 @@ impl Split<'_> {
                 name = Symbol::EMPTY;
             }
             // Two intrinsics become one if their structs differed only by name.
-            let placeholder = Global::new(name, Type::I8, GlobalKind::Variable(Variable::default()));
-            let copy = new.lookup(name).unwrap_or_else(|| new.add_global(placeholder));
+            let copy = new.lookup(name).unwrap_or_else(|| new.add_global(placeholder(name)));
             if is_renamed && !is_private {
                 numbered.push((copy, stem(old.name(id))));
             }
@@ -123,11 +124,7 @@ impl Split<'_> {
             global.attachments = ctx.retain_attachments(global.attachments, |_| is_home);
         } else if is_home {
             // Its only uses may be in other parts.
-            global.linkage = match global.linkage {
-                Linkage::LinkOnce => Linkage::Weak,
-                Linkage::LinkOnceOdr => Linkage::WeakOdr,
-                other => other,
-            };
+            global.linkage = undiscardable(global.linkage);
         } else if !global.is_declaration() {
             // In a shared library, only a local alias beside the definition makes an exported symbol `dso_local`.
             global.dso_local &= !is_emitted(&global) || is_executable || global.visibility != Visibility::Default;

@@ -1,17 +1,19 @@
 //! `hone`: LLVM IR in, optimized IR out.
 
 mod arguments;
+mod inputs;
 mod wrapped;
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use arguments::Arguments;
 use clap::{CommandFactory, FromArgMatches};
-use hone::{Module, ReadOptions, unstable};
+use hone::{Module, unstable};
 use hone_cli::{dashes, output, show_warnings};
+use inputs::Inputs;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -37,17 +39,6 @@ fn main() -> ExitCode {
     }
 }
 
-fn read_input(path: &Path) -> Result<(String, Vec<u8>)> {
-    let (name, bytes) = if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        ("<stdin>".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-    } else {
-        (path.display().to_string(), std::fs::read(path))
-    };
-    let bytes = bytes.map_err(|error| anyhow!("{name}: error: cannot read: {error}"))?;
-    Ok((name, bytes))
-}
-
 fn write_output(arguments: &Arguments, module: &mut Module) -> Result<()> {
     let pieces = if arguments.text { unstable::text_pieces(module) } else { unstable::bitcode_pieces(module)? };
     output::write(&arguments.output, &pieces)
@@ -68,13 +59,13 @@ fn run(arguments: &Arguments) -> Result<()> {
     if writes_bitcode && arguments.output == Path::new("-") && io::stdout().is_terminal() && !arguments.force {
         bail!("error: not writing bitcode to a terminal; use -S for text, -o for a file, or -f to insist");
     }
-    let mut reading = ReadOptions::default();
-    (reading.triple, reading.data_layout) = (arguments.mtriple.clone(), arguments.data_layout.clone());
-    (reading.cpu, reading.features) = (arguments.mcpu.clone(), arguments.mattr.clone());
-
-    let (name, source) = read_input(&arguments.input)?;
-    arguments.optimizing.in_context(source.len(), |context, clock| {
-        let mut module = clock.time("read", || context.read(&{ source }, &name, &reading))?;
+    let inputs = Inputs::load(arguments)?;
+    arguments.optimizing.in_context(inputs.bytes(), |context, clock| {
+        let modules = clock.time("read", || inputs.read(context, arguments))?;
+        let mut module = match <[Module; 1]>::try_from(modules) {
+            Ok([only]) => only,
+            Err(several) => clock.time("link", || Module::link(several, &arguments.link_options()))?,
+        };
         arguments.optimizing.run(&pipeline, &mut module, clock)?;
         if !arguments.disable_output {
             clock.time("write", || write_output(arguments, &mut module))?;

@@ -2,7 +2,7 @@
 
 use hone_ir::{GlobalId, Module};
 
-use crate::remap::is_emitted;
+use crate::globals::is_emitted;
 
 /// Directives that only put bytes where they stand.
 const PLAIN_DIRECTIVES: [&[u8]; 8] =
@@ -17,7 +17,7 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The globals whose symbols may stand in a text.
-pub(super) fn globals_named(module: &Module, text: &[u8]) -> Vec<GlobalId> {
+pub(crate) fn globals_named(module: &Module, text: &[u8]) -> Vec<GlobalId> {
     // Inline assembly doubles each `$`.
     let mut unescaped = text.to_vec();
     unescaped.dedup_by(|a, b| *a == b'$' && *b == b'$');
@@ -36,7 +36,7 @@ pub(super) fn globals_named(module: &Module, text: &[u8]) -> Vec<GlobalId> {
 }
 
 /// Whether a text may define a label, a constant or a macro, or switch the assembler to another mode.
-pub(super) fn has_state(text: &[u8]) -> bool {
+pub(crate) fn has_state(text: &[u8]) -> bool {
     let is_directive = |word: &[u8]| word.starts_with(b".") && !PLAIN_DIRECTIVES.contains(&word);
     let ends_in_label = |piece: &[u8]| {
         let Some(before) = piece.strip_suffix(b":") else { return false };
@@ -49,7 +49,7 @@ pub(super) fn has_state(text: &[u8]) -> bool {
 
 /// Whether module assembly bears even on code that names nothing in it: it sets the width of the instructions, or
 /// picks the version of a library function, which the back end may call by itself.
-pub(super) fn governs_all_code(module: &Module) -> bool {
+pub(crate) fn governs_all_code(module: &Module) -> bool {
     let is_defined = |name: &[u8]| module.lookup(module.ctx().symbol(name)).is_some_and(|id| is_emitted(&module[id]));
     let words: Vec<&[u8]> = words(&module.assembly).collect();
     words.iter().any(|word| word.starts_with(b".code16"))
