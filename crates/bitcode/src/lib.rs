@@ -8,5 +8,5 @@ mod node_layouts;
 mod read;
 mod write;
 
-pub use read::{is_bitcode, read};
+pub use read::{has_thin_summary, is_bitcode, read};
 pub use write::write;

@@ -54,6 +54,23 @@ pub fn read(ctx: &Context, bytes: &[u8], name: &[u8], target: &Target<'_>) -> Re
     })
 }
 
+/// Whether a linker would keep a module of this file apart, for ThinLTO. A malformed file has no summary.
+pub fn has_thin_summary(bytes: &[u8]) -> bool {
+    let no_info = BlockInfo::default();
+    let has_summary = |module: &Unopened<'_>| {
+        let mut listing = module.open(&no_info);
+        loop {
+            match listing.next() {
+                Ok(Entry::Block(inner)) if inner.id == block::THIN_SUMMARY => return true,
+                Ok(Entry::End) | Err(_) => return false,
+                Ok(_) => {}
+            }
+        }
+    };
+    let blocks = unwrapped(bytes).and_then(|bytes| stream::top_level_blocks(bytes).ok()).unwrap_or_default();
+    blocks.iter().filter(|outer| outer.id == block::MODULE).any(has_summary)
+}
+
 fn unwrapped(bytes: &[u8]) -> Option<&[u8]> {
     let word = |index: usize| Some(u32::from_le_bytes(*bytes.get(index * 4..)?.first_chunk()?) as usize);
     let inner = if bytes.starts_with(&WRAPPER_MAGIC) { bytes.get(word(2)?..)?.get(..word(3)?)? } else { bytes };

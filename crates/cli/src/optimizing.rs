@@ -137,7 +137,12 @@ impl Optimizing {
     }
 
     pub fn pipeline(&self) -> Result<Pipeline, hone::Error> {
-        let level = self.level.as_ref().map(|level| format!("default<O{level}>"));
+        self.pipeline_of_kind("default")
+    }
+
+    /// With `kind`, such as `lto`, as the pipeline that a level stands for.
+    pub fn pipeline_of_kind(&self, kind: &str) -> Result<Pipeline, hone::Error> {
+        let level = self.level.as_ref().map(|level| format!("{kind}<O{level}>"));
         let passes = level.as_deref().or(self.passes.as_deref()).unwrap_or_default();
         Pipeline::default().then(if self.strip_debug { "strip-debug" } else { "" })?.then(passes)
     }

@@ -73,6 +73,7 @@ mod api;
 mod context;
 mod error;
 mod link;
+mod lto;
 mod module;
 mod observer;
 mod options;

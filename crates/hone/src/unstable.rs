@@ -1,7 +1,10 @@
 //! What hone's own commands and tests need. This is no part of the API, and may change in any release.
 
+pub use hone_bitcode::has_thin_summary;
 pub use hone_ir::parallel::Span;
 use hone_link::Split;
+
+pub use crate::lto::{drop_summary_flags, embed_bitcode};
 
 use crate::context::{STACK_BYTES, address_space, start_workers};
 use crate::{Context, Module, ReadOptions, Result, Settings};

@@ -9,8 +9,9 @@ use anyhow::{Context, Result, ensure};
 
 const ADVICE: &str = "install clang 22 (on Debian and Ubuntu: apt install clang-22), or name it in HONE_CLANG";
 
-/// Set while clang is asked something, to notice a `clang` that leads back to a wrapper.
-const ASKING: &str = "HONE_ASKS_CLANG";
+/// Counts the wrappers above a process, to notice a `clang` that leads back to one. A linker may rightly do that once.
+const DEPTH: &str = "HONE_WRAPPER_DEPTH";
+const MAX_DEPTH: u32 = 2;
 
 pub struct Clang {
     pub path: PathBuf,
@@ -19,10 +20,7 @@ pub struct Clang {
 impl Clang {
     /// Runs nothing, so the result may be unfit.
     pub fn find() -> Result<Clang> {
-        ensure!(env::var_os(ASKING).is_none(), "what should be clang is hone's own wrapper; {ADVICE}");
-        let folders = env::var_os("PATH").unwrap_or_default();
-        let on_path =
-            |name: &OsStr| env::split_paths(&folders).map(|folder| folder.join(name)).find(|file| file.is_file());
+        ensure!(depth() <= MAX_DEPTH, "what should be clang is hone's own wrapper; {ADVICE}");
         let path = match env::var_os("HONE_CLANG").filter(|name| !name.is_empty()) {
             Some(name) => {
                 let path = if name.as_encoded_bytes().contains(&b'/') { Some((&name).into()) } else { on_path(&name) };
@@ -36,25 +34,34 @@ impl Clang {
         Ok(Clang { path: path::absolute(path)? })
     }
 
-    /// A command that only asks, and so must leave standard input to the real work.
-    pub fn question(&self) -> Command {
+    pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
-        command.env(ASKING, "1").stdin(Stdio::null());
+        command.env(DEPTH, (depth() + 1).to_string());
         command
+    }
+
+    /// Another program of clang's installation, such as `llc`.
+    pub fn tool(&self, name: &str) -> Option<PathBuf> {
+        let beside = self.path.canonicalize().ok().map(|clang| clang.with_file_name(name));
+        beside.filter(|file| file.is_file()).or_else(|| on_path(format!("{name}-22").as_ref()))
     }
 
     /// What `--version` prints, or an error if this is not clang 22.
     pub fn checked_version(&self) -> Result<String> {
         let path = self.path.display();
-        let answer = self.question().arg("--version").output();
+        let answer = self.command().arg("--version").stdin(Stdio::null()).output();
         let answer = answer.with_context(|| format!("{ADVICE}: cannot run {path}"))?;
         let version = String::from_utf8_lossy(&answer.stdout).into_owned();
         let found = version.lines().next().map(|line| format!(" but \"{line}\"")).unwrap_or_default();
-        ensure!(names_fit_version(version.as_bytes()), "{path} is not clang 22{found}; {ADVICE}");
+        ensure!(version.contains("clang version 22."), "{path} is not clang 22{found}; {ADVICE}");
         Ok(version)
     }
 }
 
-pub fn names_fit_version(text: &[u8]) -> bool {
-    memchr::memmem::find(text, b"clang version 22.").is_some()
+fn depth() -> u32 {
+    env::var(DEPTH).ok().and_then(|depth| depth.parse().ok()).unwrap_or(0)
+}
+
+fn on_path(name: &OsStr) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|file| file.is_file())
 }

@@ -6,6 +6,8 @@
 use std::num::NonZeroUsize;
 
 #[cfg(unix)]
+mod cache;
+#[cfg(unix)]
 mod cargo;
 #[cfg(unix)]
 mod cc;
@@ -14,6 +16,8 @@ mod clang;
 #[cfg(unix)]
 mod flags;
 #[cfg(unix)]
+mod parts;
+#[cfg(unix)]
 mod process;
 #[cfg(unix)]
 mod roles;
@@ -21,6 +25,8 @@ mod roles;
 mod signals;
 #[cfg(unix)]
 mod threads;
+#[cfg(unix)]
+mod times;
 
 #[cfg(unix)]
 pub use roles::{launch, serve};
@@ -54,6 +60,23 @@ pub struct Hone {
 pub trait Optimizer: Sync {
     /// Returns optimized bitcode. Reports go to standard error.
     fn optimize(&self, unit: &Unit) -> anyhow::Result<Vec<u8>>;
+
+    /// Likewise, in parts that the back end can compile apart. `tag` differs between the modules of one link.
+    fn optimize_in_parts(&self, unit: &Unit, tag: &str) -> anyhow::Result<Vec<Vec<u8>>>;
+
+    /// The module as one that the linker merges with the others, if it is marked for ThinLTO.
+    fn without_summary(&self, bitcode: &[u8], name: &str) -> anyhow::Result<Option<Vec<u8>>>;
+}
+
+/// Where in a build a module is optimized.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    /// Without LTO.
+    Alone,
+    BeforeLink,
+    /// For both: the result is ready for the back end, and holds its own bitcode for the link.
+    Fat,
+    Link,
 }
 
 /// One module as a front end wrote it.
@@ -63,6 +86,7 @@ pub struct Unit<'a> {
     pub name: &'a str,
     /// What follows `-O`: `0` to `3`, `s` or `z`.
     pub level: &'a str,
+    pub phase: Phase,
     /// Whether the compiler's own options leave each vectorizer on.
     pub vectorizes_loops: bool,
     pub vectorizes_slp: bool,

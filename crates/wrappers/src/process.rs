@@ -1,7 +1,9 @@
 //! Child processes and temporary files that an interruption does not leave behind.
 
 use std::ffi::{OsString, c_int};
+use std::io::Write;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
@@ -111,26 +113,47 @@ pub fn about_tmpdir() -> String {
 
 /// Runs a command to its end. If it fails or is interrupted, `output` is removed.
 pub fn run(command: &mut Command, output: Option<&Path>) -> Result<ExitStatus> {
-    Ok(finish(command, output)?.status)
+    Ok(finish(command, &[], output)?.status)
 }
 
 /// Likewise, and keeps what it prints. That goes through pipes, so it can also tell of a full disk.
 pub fn capture(command: &mut Command, output: Option<&Path>) -> Result<Output> {
-    finish(command.stdout(Stdio::piped()).stderr(Stdio::piped()), output)
+    finish(command.stdout(Stdio::piped()).stderr(Stdio::piped()), &[], output)
 }
 
-fn finish(command: &mut Command, output: Option<&Path>) -> Result<Output> {
-    let child = {
+/// Likewise for a command that reads all of `input` before it prints much.
+pub fn filter(command: &mut Command, input: &[u8], output: Option<&Path>) -> Result<Output> {
+    finish(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), input, output)
+}
+
+fn finish(command: &mut Command, input: &[u8], output: Option<&Path>) -> Result<Output> {
+    let mut child = {
         let mut held = held();
         let child = command.spawn().with_context(|| cannot_run(command))?;
         held.children.push((child.id(), output.map(Path::to_owned)));
         child
     };
+    // A command that stops reading has failed, and its status says so.
+    let _ = child.stdin.take().map(|mut pipe| pipe.write_all(input));
     let (id, ended) = (child.id(), child.wait_with_output());
     held().children.retain(|&(other, _)| other != id);
     let ended = ended?;
     output.filter(|_| !ended.status.success()).map(remove_output);
     Ok(ended)
+}
+
+/// Writes a result as clang does: a file is replaced at once or not at all. `None` is standard output.
+pub fn write_output(path: Option<&Path>, bytes: &[u8]) -> io::Result<()> {
+    let Some(path) = path else { return io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) };
+    if fs::symlink_metadata(path).is_ok_and(|file| !file.is_file()) {
+        return fs::write(path, bytes);
+    }
+    // A signal waits for this lock, so it cannot leave the draft behind.
+    let _held = held();
+    let folder = path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    draft.write_all(bytes)?;
+    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }
 
 /// Writes `arguments` to `file` in the quoting that clang and the GNU tools share, and returns what stands for them.

@@ -1,12 +1,19 @@
 //! Threads beyond the first, from the job server of make or cargo.
 
 use std::num::NonZeroUsize;
-use std::thread;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{panic, thread};
 
+use anyhow::Result;
 use jobserver::{Client, FromEnvErrorKind};
 
 use crate::process::held;
 
+/// How long an idle worker waits before it asks the job server again.
+const TOKEN_POLL: Duration = Duration::from_millis(20);
+
+#[derive(Clone)]
 pub enum JobServer {
     Shared(Client),
     /// Without a server, so many more threads may run at a time.
@@ -51,10 +58,38 @@ impl JobServer {
     pub fn take_all(&self) -> Tokens {
         self.take(cores() - 1)
     }
+
+    /// Repeats `step` on up to `most` threads, as tokens allow, until there is no more work or a step has failed.
+    pub fn work(
+        &self,
+        most: usize,
+        has_work: impl Fn() -> bool + Sync,
+        step: impl Fn() -> Result<()> + Sync,
+    ) -> Result<()> {
+        let has_failed = AtomicBool::new(false);
+        // The first worker runs on the token that the caller has.
+        let worker = |needs_token: bool| -> Result<()> {
+            while has_work() && !has_failed.load(Ordering::Relaxed) {
+                let token = self.take(needs_token.into());
+                if needs_token && token.is_empty() {
+                    thread::sleep(TOKEN_POLL);
+                } else {
+                    step().inspect_err(|_| has_failed.store(true, Ordering::Relaxed))?;
+                }
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let helpers: Vec<_> = (1..cores().min(most)).map(|_| scope.spawn(|| worker(true))).collect();
+            let own = worker(false);
+            let ended = helpers.into_iter().map(|it| it.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
+            ended.fold(own, Result::and)
+        })
+    }
 }
 
 impl Tokens {
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.0 == 0
     }
 

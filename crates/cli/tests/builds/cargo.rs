@@ -142,7 +142,12 @@ fn profiles_are_kept() {
     let folder = small(profiles);
     assert_eq!(compiled(&folder, "cargo hone run -j1"), ["-O0", "-O0", "-Os"]);
     assert!(folder.run(&format!("llvm-dwarfdump-22 --name=folded_away {OUT}/debug/app")).out.contains("DW_TAG_subp"));
-    assert_eq!(compiled(&folder, "cargo hone run --profile thin --target-dir=other"), ["-O1"]);
+
+    // With the standard library in it, the module has several parts, of which an edit changes few.
+    let build = "cargo hone run -j1 --profile thin --target-dir=other";
+    let parts = compiled(&folder, build);
+    assert!(parts.len() > 2 && parts.iter().all(|level| level == "-O1"), "{parts:?}");
+    assert_eq!(compiled(&folder, &format!("sed -i 's/3) as i32 - 6/4) as i32 - 10/' src/main.rs; {build}")), ["-O1"]);
     folder.run("other/hone/*-linux-*/thin/app");
 }
 

@@ -92,7 +92,7 @@ fn names_pass_unchanged() {
     assert!(ended.out == "42\n" && ended.err.contains(&format!("hone: {name}.c:")), "{}", ended.err);
 
     let ended = folder.end(folder.shell(r#"hone-cc -O2 -c twice.c "-l$NAME""#).env("NAME", "\n \"touch\" \"run\"\n"));
-    assert!(ended.code == Some(0) && ended.err.contains("without hone") && !folder.has("run"), "{}", ended.err);
+    assert!(ended.code == Some(0) && folder.has("twice.o") && !folder.has("run"), "{}", ended.err);
 }
 
 #[test]
@@ -104,6 +104,15 @@ fn side_files_are_those_of_clang() {
         ["main.d", "main.json", "main.dia"].map(|name| folder.read(name))
     };
     assert_eq!(files("hone-cc"), files("clang-22"));
+
+    folder.write("o u$t/keep", "");
+    for flags in ["-MD -o 'o u$t/a.b.o'", "-MMD -MP", "-MD -MT x -o a.o", "-MD -MF a.d -o b.o", "-Wp,-MD,a.d"] {
+        let rules = |compiler| {
+            let show = r"find . -name '*.d' -print -exec cat {} \; -delete";
+            folder.run(&format!("rm -f main.d; {compiler} -O2 -c main.c {flags}; {show}")).out
+        };
+        assert_eq!(rules("hone-cc"), rules("clang-22"), "{flags}");
+    }
 
     let dump = folder.run("hone-cc -O2 -g -gsplit-dwarf -c main.c; llvm-dwarfdump-22 main.dwo").out;
     assert!(dump.contains("DW_UT_split_compile") && dump.contains("(\"main\")"), "{dump}");
@@ -132,7 +141,7 @@ fn options_in_response_files_count_as_on_the_command_line() {
     }
 
     folder.write("forged", "-O2 -c twice.c '-l\n \"touch\" \"run\"\n'");
-    assert!(folder.run("hone-cc @forged").err.contains("without hone") && !folder.has("run"));
+    assert!(folder.run("HONE_FLAGS=-stats hone-cc -v @forged").optimized() == ["twice.c"] && !folder.has("run"));
     folder.write("cycle", "@cycle @cycle");
     folder.fails("hone-cc @cycle", 1, "recursive expansion");
 }
@@ -190,23 +199,102 @@ fn the_back_end_shows_places() {
 #[test]
 fn what_needs_llvm_goes_to_clang_with_one_line() {
     let folder = sources();
-    folder.write("co.cpp", "void f() { __builtin_coro_id(0, 0, 0, 0); int unused; }\n");
     for (arguments, what) in [
         ("twice.c -fsanitize=address -fno-sanitize-ignorelist", "a sanitizer"),
         ("twice.c --coverage", "coverage"),
         ("twice.c -fprofile-generate", "profiling"),
         ("twice.c -fprofile-instr-generate", "profiling"),
         ("twice.c -finstrument-functions", "instrumentation"),
-        ("twice.c -flto=thin", "LTO"),
+        ("twice.c -flto -fwhole-program-vtables", "devirtualizing whole programs"),
         ("twice.c -fpass-plugin=./missing.so", "a plugin"),
-        ("co.cpp -std=c++20 -Wall", "a coroutine"),
     ] {
         let [ours, theirs] = ["hone-cc", "clang-22"].map(|compiler| {
-            folder.end(&mut folder.shell(&format!("{compiler} -O2 -S -o - {arguments} -frandom-seed=1")))
+            let script = format!("rm -rf \"$XDG_CACHE_HOME\"; {compiler} -O2 -S -o - {arguments} -frandom-seed=1");
+            folder.end(&mut folder.shell(&script))
         });
         let (note, rest) = ours.err.split_once('\n').unwrap();
         assert!(note.starts_with(&format!("hone-cc: note: {what} needs LLVM's pipeline")), "{note}");
         assert_eq!((ours.code, &ours.out, rest), (theirs.code, &theirs.out, &*theirs.err), "{arguments}");
+    }
+}
+
+#[test]
+fn a_build_gets_a_note_once() {
+    let makefile = "CFLAGS = -O2 -finstrument-functions\nall: main.o\n\t$(MAKE) twice.o\n";
+    let folder = Folder::new(&[("main.c", MAIN), ("twice.c", TWICE), ("Makefile", makefile)]);
+    // A build tool above the tests would count as the build, so the script leaves them.
+    let make = "setsid --fork sh -c 'read ready <orphaned; make CC=hone-cc' 2>&1; echo >orphaned";
+    let build = format!("rm -f *.o orphaned; mkfifo orphaned; ({make}) | grep -c 'without hone'");
+    assert_eq!(folder.run(&format!("{build}; {build}; ls \"$XDG_CACHE_HOME/hone/notes\" | wc -l")).out, "1\n1\n1\n");
+}
+
+#[test]
+fn clang_starts_once_for_a_file() {
+    let folder = sources();
+    folder.write("counted", "#!/bin/sh\necho >>starts\nexec clang-22 \"$@\"\n");
+    for (arguments, optimized) in [
+        ("-O2 -g -MD -c main.c", &["main.c"][..]),
+        ("-O2 -flto -c twice.c -o lto.o", &["twice.c"]),
+        ("-c twice.c", &[]),
+        ("-O2 -finstrument-functions -c twice.c -o traced.o", &[]),
+        ("-O2 main.o twice.o", &[]),
+    ] {
+        let ended = folder.run(&format!("rm -f starts; HONE_FLAGS=-stats HONE_CLANG=./counted hone-cc {arguments}"));
+        assert_eq!((&*folder.read("starts"), &*ended.optimized()), ("\n", optimized), "{arguments}");
+    }
+}
+
+#[test]
+fn llc_makes_the_object_that_clang_would() {
+    let folder = Folder::new(&[("all.c", include_str!("back_end.c"))]);
+    for options in [
+        "-O2",
+        "-O1 -fno-pic -fno-addrsig -fcommon",
+        "-O3 -g -fPIC -ffunction-sections -fdata-sections -mavx2 -mfma -fno-plt",
+        "-Os -g -march=x86-64-v3 -fstack-protector-strong -fcf-protection -fstack-clash-protection",
+        "-Oz -g -gdwarf-4 -fno-omit-frame-pointer -fvisibility=hidden -ffile-prefix-map=/=/x -fno-builtin",
+        "-O2 -g -fPIC --target=aarch64-linux-gnu",
+    ] {
+        // The last option changes nothing, but is not known to leave the back end alone.
+        let compile = format!("hone-cc -ffreestanding {options} -c all.c");
+        let uses_llc = |more: &str| folder.run(&format!("{compile} -v {more}")).err.contains("/llc\"");
+        assert_eq!([uses_llc("-o llc.o"), uses_llc("-o clang.o -fno-spell-checking")], [true, false], "{options}");
+        folder.run(&format!("{compile}; cmp all.o llc.o; cmp llc.o clang.o"));
+    }
+}
+
+#[test]
+fn a_recorded_command_line_is_the_users() {
+    let folder = sources();
+    let recorded = |compiler: &str| {
+        let compile =
+            format!("HONE_FLAGS=-stats {compiler} -O2 -g -frecord-command-line -grecord-command-line -S twice.c -o -");
+        folder.run(&format!("{compile} | grep -e -grecord | cut -d '\"' -f 2"))
+    };
+    let ours = recorded("hone-cc");
+    assert_eq!((ours.out.lines().count(), ours.optimized()), (2, vec!["twice.c"]));
+    assert_eq!(ours.out, recorded("clang-22").out);
+}
+
+#[test]
+fn a_profile_of_the_front_end_reaches_hone() {
+    let folder = Folder::new(&[("f.c", "int f(void) { return 1; }\n"), ("f.txt", "f\n24\n1\n1234\n")]);
+    let compile = "HONE_FLAGS=-stats hone-cc -O2 -fprofile-instr-use=f.prof -S -emit-llvm f.c -o -";
+    let ended = folder.run(&format!("llvm-profdata-22 merge f.txt -o f.prof; {compile}"));
+    assert!(ended.optimized() == ["f.c"] && ended.out.contains("i64 1234}"), "{}{}", ended.out, ended.err);
+    let ended =
+        folder.run(&format!("(echo :ir; cat f.txt) >ir.txt; llvm-profdata-22 merge ir.txt -o f.prof; {compile}"));
+    assert!(ended.optimized().is_empty() && ended.err.contains("a profile of IR"), "{}", ended.err);
+}
+
+#[test]
+fn each_step_has_its_time() {
+    let folder = sources();
+    folder.run("HONE_TIMES=times hone-cc -O2 -flto main.c twice.c");
+    let times = folder.read("times");
+    for step in ["front-end", "hone", "back-end", "link"] {
+        let seconds = times.lines().filter_map(|line| line.strip_prefix(step)?.trim().parse::<f64>().ok());
+        assert!(seconds.sum::<f64>() > 0.0, "{step}: {times}");
     }
 }
 

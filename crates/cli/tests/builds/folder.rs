@@ -82,7 +82,7 @@ impl Folder {
             }
         }
         command.args(["-ec", script]).current_dir(&self.path).env("PATH", path).env("TMPDIR", self.temporary());
-        command.stdin(Stdio::null());
+        command.stdin(Stdio::null()).env("XDG_CACHE_HOME", self.root.path().join("cache"));
         command
     }
 

@@ -5,4 +5,5 @@ mod cargo;
 mod cc;
 mod folder;
 mod library;
+mod lto;
 mod projects;

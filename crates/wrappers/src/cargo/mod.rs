@@ -27,6 +27,7 @@ use xxhash_rust::xxh64::Xxh64;
 
 use self::arguments::Arguments;
 use crate::Hone;
+use crate::cache::Cache;
 use crate::clang::Clang;
 use crate::flags::Flags;
 use crate::process;
@@ -169,7 +170,7 @@ fn put_hone_in(hone: &Hone, cargo: &mut Command, folder: &Path, arguments: &Argu
     }
     // cargo marks only a target folder that it makes itself.
     fs::write(folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
-    objects::remove_unused(&cache)?;
+    Cache { folder: cache.clone() }.remove_unused()?;
     // Settings, unlike variables, do not reach a cargo that the built program runs.
     for (key, variable, name) in
         [("rustc-wrapper", "RUSTC_WRAPPER", RUSTC_WRAPPER), ("rustdoc", "RUSTDOC", RUSTDOC_WRAPPER)]

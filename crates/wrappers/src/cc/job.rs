@@ -1,10 +1,11 @@
-//! The jobs that `clang -###` lists, and what they ask of the middle end.
+//! The jobs that clang's driver plans, and what they ask of the middle end.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use super::options::{self, CODE_ACTIONS};
+use crate::Phase;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
@@ -12,20 +13,8 @@ pub struct Job {
     pub arguments: Vec<OsString>,
 }
 
-/// How the line of a job starts.
-pub const JOB_START: &[u8] = b" \"";
-
-/// What `-###` prints and a real run does not, besides the version and the jobs.
-const BANNER: &[&str] = &[
-    "Target: ",
-    "Thread model: ",
-    "InstalledDir: ",
-    "Build config: ",
-    "Configuration file: ",
-    "System configuration file directory: ",
-    "User configuration file directory: ",
-    " (in-process)",
-];
+/// The line before each job in the driver's log.
+const HEADING: &[u8] = b"[Logging clang options]\n";
 
 /// Options with a value that are the front end's alone: the back end would write their files again.
 const FRONT_END_FILES: &[&str] = &["-dependency-file", "-serialize-diagnostic-file", "-header-include-file"];
@@ -36,40 +25,38 @@ const NEEDS_LLVM: &[(&str, &[&str])] = &[
     ("coverage", &["-coverage-notes-file", "-coverage-data-file", "-fcoverage-mapping", "-fsanitize-coverage"]),
     (
         "profiling",
-        &["-fprofile-instrument", "-fprofile-sample-use", "-fmemory-profile", "-fpseudo-probe", "-pg", "-fxray-"],
+        &["-fprofile-instrument=", "-fprofile-sample-use", "-fmemory-profile", "-fpseudo-probe", "-pg", "-fxray-"],
     ),
     ("instrumentation", &["-finstrument-function"]),
     ("a plugin", &["-fpass-plugin", "-load", "-plugin", "-add-plugin"]),
-    ("LTO", &["-flto", "-fthinlto-index", "-fembed-bitcode"]),
+    ("a profile of IR", &["-fprofile-instrument-use=llvm", "-fprofile-instrument-use=csllvm"]),
+    ("embedded bitcode", &["-fembed-bitcode"]),
+    ("devirtualizing whole programs", &["-fwhole-program-vtables", "-fvirtual-function-elimination"]),
+    ("a summary for LTO", &["-fthinlto-index", "-fthin-link-bitcode", "-fsplit-lto-unit", "-funified-lto"]),
     ("an optimization remark", &["-Rpass", "-opt-record-file"]),
     ("the matrix extension", &["-fenable-matrix"]),
     ("code for an accelerator", &["-aux-triple", "-fopenmp-is-target-device", "-fopenmp-targets", "-cl-std"]),
 ];
 
-/// Splits the answer to `-###` into the jobs and the driver's warnings. `None` if it is malformed.
-pub fn parse(mut text: &[u8]) -> Option<(Vec<Job>, Vec<u8>)> {
-    let (mut jobs, mut warnings) = (Vec::new(), Vec::new());
-    while let Some(line) = text.split_inclusive(|&byte| byte == b'\n').next() {
-        if line.starts_with(JOB_START) {
-            let (program, mut arguments) = (quoted_word(&mut text)?, Vec::new());
-            while !text.starts_with(b"\n") {
-                arguments.push(quoted_word(&mut text)?);
-            }
-            jobs.push(Job { program, arguments });
-            text = &text[1..];
-        } else {
-            if !crate::clang::names_fit_version(line) && !BANNER.iter().any(|it| line.starts_with(it.as_bytes())) {
-                warnings.extend(line);
-            }
-            text = &text[line.len()..];
+/// The jobs in the driver's log. `None` if it is malformed.
+pub fn parse(log: &[u8]) -> Option<Vec<Job>> {
+    let (mut text, mut jobs) = (log.trim_ascii_start(), Vec::new());
+    while !text.is_empty() {
+        text = text.strip_prefix(HEADING)?;
+        text = text.strip_prefix(b" (in-process)\n").unwrap_or(text);
+        let (program, mut arguments) = (quoted_word(&mut text)?, Vec::new());
+        while !text.starts_with(b"\n") {
+            arguments.push(quoted_word(&mut text)?);
         }
+        jobs.push(Job { program, arguments });
+        text = &text[1..];
     }
-    Some((jobs, warnings))
+    Some(jobs)
 }
 
 /// Only the backslash is special inside the quotes: a line break stands for itself.
 fn quoted_word(text: &mut &[u8]) -> Option<OsString> {
-    let (mut bytes, mut word) = (text.strip_prefix(JOB_START)?.iter(), Vec::new());
+    let (mut bytes, mut word) = (text.strip_prefix(b" \"")?.iter(), Vec::new());
     loop {
         match *bytes.next()? {
             b'"' => break,
@@ -86,8 +73,14 @@ impl Job {
         self.arguments.first().is_some_and(|first| first == "-cc1" || first == "-cc1as")
     }
 
+    /// Whether the job is clang's and does not show that it is of version 22.
+    pub fn may_be_of_another_version(&self) -> bool {
+        let resources = self.value_position("-resource-dir").map(|position| Path::new(&self.arguments[position]));
+        resources.is_some_and(|folder| !folder.ends_with("22"))
+    }
+
     /// The arguments that are options, with their positions.
-    fn options(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub fn options(&self) -> impl Iterator<Item = (usize, &str)> {
         options::options(&self.arguments).filter_map(|(position, option)| Some((position, option.to_str()?)))
     }
 
@@ -95,7 +88,7 @@ impl Job {
         self.options().any(|(_, option)| option == name)
     }
 
-    fn value_position(&self, name: &str) -> Option<usize> {
+    pub fn value_position(&self, name: &str) -> Option<usize> {
         let (position, _) = self.options().filter(|&(_, option)| option == name).last()?;
         Some(position + 1).filter(|&value| value < self.arguments.len())
     }
@@ -140,6 +133,19 @@ impl Compile<'_> {
         NEEDS_LLVM.iter().find(|(_, starts)| asks(starts)).map(|&(what, _)| what)
     }
 
+    pub fn phase(&self) -> Phase {
+        match self.job.options().any(|(_, option)| option.starts_with("-flto=")) {
+            false => Phase::Alone,
+            true if self.job.has("-ffat-lto-objects") => Phase::Fat,
+            true => Phase::BeforeLink,
+        }
+    }
+
+    /// The option that says what is made.
+    pub fn action(&self) -> &OsStr {
+        &self.job.arguments[self.action]
+    }
+
     /// Writes unoptimized bitcode to `bitcode`.
     pub fn front_end(&self, bitcode: &Path) -> Job {
         let mut job = self.job.clone();
@@ -157,13 +163,14 @@ impl Compile<'_> {
         for (position, option) in self.job.options() {
             if FRONT_END_FILES.contains(&option) {
                 is_kept.iter_mut().skip(position).take(2).for_each(|is_kept| *is_kept = false);
-            } else if option.starts_with("-ftime-trace") {
+            } else if ["-ftime-trace", "-flto", "-ffat-lto-objects"].iter().any(|start| option.starts_with(start)) {
                 is_kept[position] = false;
             }
         }
         let before_input = &self.job.arguments[..self.job.arguments.len() - 3];
         let kept = before_input.iter().zip(is_kept).filter(|&(_, is_kept)| is_kept).map(|(it, _)| it.clone());
-        let arguments = kept.chain(["-disable-llvm-passes", "-x", "ir", "-"].map(OsString::from)).collect();
+        let added = ["-disable-llvm-passes", "-mllvm", "-disable-auto-upgrade-debug-info", "-x", "ir", "-"];
+        let arguments = kept.chain(added.map(OsString::from)).collect();
         Job { program: self.job.program.clone(), arguments }
     }
 }
@@ -177,11 +184,11 @@ mod tests {
     }
 
     #[test]
-    fn jobs_are_told_from_the_banner_and_from_warnings() {
-        let text = b"clang version 22.1.0\nTarget: x\nclang: warning: w\n (in-process)\n \"cc\" \"a \\\"\\$\\\\\n\xff\" \"\"\n";
+    fn a_word_of_a_job_may_hold_any_byte() {
+        let log = [HEADING, b" \"cc\" \"a \\\"\\$\\\\\n\xff\" \"\"\n"].concat();
         let arguments = vec![OsString::from_vec(b"a \"$\\\n\xff".into()), "".into()];
-        assert_eq!(parse(text), Some((vec![Job { program: "cc".into(), arguments }], b"clang: warning: w\n".into())));
-        assert_eq!(parse(b" \"cc\" \"open"), None);
+        assert_eq!(parse(&log), Some(vec![Job { program: "cc".into(), arguments }]));
+        assert_eq!(parse(&[HEADING, b" \"cc\" \"open"].concat()), None);
     }
 
     #[test]

@@ -10,18 +10,21 @@ use std::process::{Command, ExitStatus, Output};
 use anyhow::{Context, Result, bail};
 use memchr::memmem;
 
+use super::driver::Driver;
+use super::forecast::OneObject;
 use super::job::{Compile, Job};
-use crate::clang::Clang;
+use super::{llc, lto};
 use crate::process::{self, Scratch};
 use crate::threads::JobServer;
-use crate::{Optimizer, Unit};
+use crate::times::{self, Step};
+use crate::{Optimizer, Phase, Unit};
 
 /// Longer command lines go into a response file. Linux takes no single argument beyond this.
 const COMMAND_LINE_BYTES: usize = 128 << 10;
 
 pub struct Runner<'a> {
     pub name: &'a str,
-    pub clang: &'a Clang,
+    pub driver: Driver<'a>,
     pub optimizer: &'a dyn Optimizer,
     pub job_server: JobServer,
     pub scratch: Scratch,
@@ -35,6 +38,29 @@ enum Split {
 }
 
 impl Runner<'_> {
+    pub fn run_whole(&self) -> Result<u8> {
+        Ok(process::exit_code(process::run(&mut self.driver.whole(), None)?))
+    }
+
+    /// Compiles without asking the driver for its jobs first. `None` if that turns out to be needed.
+    pub fn run_unplanned(&self, object: &OneObject) -> Result<Option<u8>> {
+        let bitcode = self.scratch.file("module.bc");
+        let front = times::measure(Step::FrontEnd, || self.driver.front_end(object, &bitcode, &self.scratch))?;
+        let Some((job, front)) = front else { return Ok(None) };
+        let Some(compile) = job.as_optimizing().filter(|compile| compile.needs_llvm().is_none()) else {
+            return Ok(None);
+        };
+        let code = match self.finish_split(&compile, &front, &bitcode) {
+            Ok(Split::Done(status)) => Ok(process::exit_code(status)),
+            Ok(Split::GivenUp(why)) => self.give_up(&compile, why).and_then(|()| self.run_whole()),
+            Err(error) => Err(error),
+        };
+        if !matches!(code, Ok(0)) {
+            process::remove_output(&object.output);
+        }
+        code.map(Some)
+    }
+
     /// A job that fails stops only those that need its output. The first failure gives the status.
     pub fn run_all(&self, jobs: &[Job]) -> Result<u8> {
         let (mut missing, mut code) = (HashSet::<&OsStr>::new(), 0);
@@ -46,6 +72,7 @@ impl Runner<'_> {
             }
             let status = match job.as_optimizing() {
                 Some(compile) => self.compile(&compile),
+                None if lto::is_asked_of(job) => lto::link(self, job),
                 None => process::run(&mut self.command(job)?, job.output()),
             };
             if !status.as_ref().is_ok_and(ExitStatus::success) {
@@ -71,7 +98,7 @@ impl Runner<'_> {
             _ => "linker",
         };
         let how = status.code().map_or("due to signal".into(), |code| format!("with exit code {code}"));
-        let driver = self.clang.path.file_name().unwrap_or_default().display();
+        let driver = self.driver.clang.path.file_name().unwrap_or_default().display();
         writeln!(io::stderr(), "{driver}: error: {tool} command failed {how} (use -v to see invocation)")
     }
 
@@ -91,21 +118,23 @@ impl Runner<'_> {
         };
         let bitcode = self.scratch.file("module.bc");
         process::remove_output(&bitcode);
-        let front = process::capture(&mut reading_source(&compile.front_end(&bitcode))?, None)?;
+        let mut front_end = reading_source(&compile.front_end(&bitcode))?;
+        let front = times::measure(Step::FrontEnd, || process::capture(&mut front_end, None))?;
         match self.finish_split(compile, &front, &bitcode)? {
             Split::Done(status) => Ok(status),
-            Split::GivenUp(why) if super::is_pipe(compile.input) => {
-                bail!(
-                    "{why}, so clang must read {} again, but that is a pipe; use a file or `-`",
-                    compile.input.display()
-                )
-            }
             Split::GivenUp(why) => {
-                let (name, input) = (self.name, compile.input.display());
-                writeln!(io::stderr(), "{name}: note: {why}, so clang compiles {input} without hone")?;
+                self.give_up(compile, why)?;
                 process::run(&mut reading_source(compile.job)?, compile.job.output())
             }
         }
+    }
+
+    fn give_up(&self, compile: &Compile, why: &str) -> Result<()> {
+        let (name, input) = (self.name, compile.input.display());
+        if super::is_pipe(compile.input) {
+            bail!("{why}, so clang must read {input} again, but that is a pipe; use a file or `-`");
+        }
+        Ok(writeln!(io::stderr(), "{name}: note: {why}, so clang compiles {input} without hone")?)
     }
 
     fn finish_split(&self, compile: &Compile, front: &Output, bitcode: &Path) -> Result<Split> {
@@ -119,13 +148,11 @@ impl Runner<'_> {
             return Ok(Split::Done(front.status));
         }
         let Ok(unoptimized) = fs::read(bitcode) else { return Ok(Split::GivenUp("the front end wrote no IR")) };
-        // The names of functions stand in bitcode as plain bytes.
-        if memmem::find(&unoptimized, b"llvm.coro.").is_some() {
-            return Ok(Split::GivenUp("a coroutine needs LLVM's pipeline"));
-        }
-        fs::write(bitcode, self.optimize(compile, &unoptimized)?).with_context(process::about_tmpdir)?;
-        let mut back_end = self.command(&compile.back_end())?;
-        let mut back = process::capture(back_end.stdin(File::open(bitcode)?), compile.job.output())?;
+        let back = times::measure(Step::BackEnd, || self.back_end(compile, &self.optimize(compile, &unoptimized)?))?;
+        let Some(mut back) = back else {
+            show(front)?;
+            return Ok(Split::Done(front.status));
+        };
         // Both ends remark on the options that they share, and count their remarks.
         let said: HashSet<&[u8]> = lines(&front.stderr).collect();
         let is_new = |line: &&[u8]| !said.contains(line) && !line.ends_with(b" generated.\n");
@@ -142,15 +169,48 @@ impl Runner<'_> {
 
     fn optimize(&self, compile: &Compile, bitcode: &[u8]) -> Result<Vec<u8>> {
         let tokens = self.job_server.take_all();
-        let (name, level, threads) = (compile.input.to_string_lossy(), compile.level, tokens.threads());
-        if self.is_verbose {
-            writeln!(io::stderr(), "{}: optimizing {name} with -O{level} --threads={threads}", self.name)?;
-        }
+        let (name, level, phase) = (&*compile.input.to_string_lossy(), compile.level, compile.phase());
         let [vectorizes_loops, vectorizes_slp] = ["-vectorize-loops", "-vectorize-slp"].map(|it| compile.job.has(it));
-        self.optimizer.optimize(&Unit { bitcode, name: &name, level, vectorizes_loops, vectorizes_slp, threads })
+        let unit = Unit { bitcode, name, level, phase, vectorizes_loops, vectorizes_slp, threads: tokens.threads() };
+        self.announce(&unit)?;
+        self.optimizer.optimize(&unit)
     }
 
-    fn command(&self, job: &Job) -> Result<Command> {
+    pub fn announce(&self, unit: &Unit) -> io::Result<()> {
+        let Unit { name, level, threads, .. } = unit;
+        match self.is_verbose {
+            true => writeln!(io::stderr(), "{}: optimizing {name} with -O{level} --threads={threads}", self.name),
+            false => Ok(()),
+        }
+    }
+
+    /// Makes the output in the cheapest way. Returns what clang has said, if it was needed.
+    fn back_end(&self, compile: &Compile, bitcode: &[u8]) -> Result<Option<Output>> {
+        let output = compile.job.output();
+        if compile.phase() == Phase::BeforeLink && compile.action() == "-emit-llvm-bc" {
+            let name = output.unwrap_or(Path::new("standard output")).display();
+            return process::write_output(output, bitcode)
+                .map(|()| None)
+                .with_context(|| format!("cannot write {name}"));
+        }
+        if let Some(mut llc) = llc::command(compile) {
+            if self.is_verbose {
+                writeln!(io::stderr(), "{}: compiling with {llc:?}", self.name)?;
+            }
+            let ended = process::filter(&mut llc, bitcode, None)?;
+            if process::was_interrupted(ended.status) {
+                return Ok(Some(Output { stdout: Vec::new(), ..ended }));
+            }
+            // Whether a remark counts, and how to put an error, is for clang's options to say.
+            if ended.status.success() && ended.stderr.is_empty() && process::write_output(output, &ended.stdout).is_ok()
+            {
+                return Ok(None);
+            }
+        }
+        process::filter(&mut self.command(&compile.back_end())?, bitcode, output).map(Some)
+    }
+
+    pub fn command(&self, job: &Job) -> Result<Command> {
         let mut command = Command::new(&job.program);
         if job.arguments.iter().map(|argument| argument.len()).sum::<usize>() < COMMAND_LINE_BYTES {
             command.args(&job.arguments);

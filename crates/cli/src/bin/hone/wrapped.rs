@@ -1,12 +1,13 @@
 //! The optimizer as `hone-cc`, `hone-cxx` and `cargo hone` use it.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::sync::Mutex;
 
 use anyhow::Result;
-use hone::ReadOptions;
+use hone::{Context, Module, ReadOptions, Settings, unstable};
 use hone_cli::Optimizing;
-use hone_wrappers::{Hone, Optimizer, Unit};
+use hone_wrappers::{Hone, Optimizer, Phase, Unit};
 
 pub const HONE: Hone = Hone { build: env!("HONE_BUILD"), configure };
 
@@ -22,18 +23,51 @@ fn configure(words: &[String]) -> Result<Box<dyn Optimizer>> {
     Ok(Box::new(Wrapped { options, reporting: Mutex::new(()) }))
 }
 
-impl Optimizer for Wrapped {
-    fn optimize(&self, unit: &Unit) -> Result<Vec<u8>> {
+impl Wrapped {
+    fn run<T: Send>(&self, unit: &Unit, write: impl FnOnce(&mut Module) -> hone::Result<T> + Send) -> Result<T> {
         let options = self.options.or_defaults(unit);
-        let pipeline = options.pipeline()?;
         let turn = options.has_findings().then(|| self.reporting.lock());
         if turn.is_some() {
             writeln!(io::stderr(), "hone: {}:", unit.name)?;
         }
         options.in_context(unit.bitcode.len(), |context, clock| {
             let mut module = clock.time("read", || context.read(unit.bitcode, unit.name, &ReadOptions::default()))?;
-            options.run(&pipeline, &mut module, clock)?;
-            Ok(clock.time("write", || module.to_bitcode())?)
+            if unit.phase != Phase::Alone {
+                unstable::drop_summary_flags(&mut module);
+            }
+            let first = match unit.phase {
+                Phase::Alone => "default",
+                Phase::BeforeLink | Phase::Fat => "lto-pre-link",
+                Phase::Link => "lto",
+            };
+            options.run(&options.pipeline_of_kind(first)?, &mut module, clock)?;
+            if unit.phase == Phase::Fat {
+                let for_link = clock.time("write", || module.to_bitcode())?;
+                options.run(&options.pipeline()?, &mut module, clock)?;
+                unstable::embed_bitcode(&mut module, &for_link);
+            }
+            Ok(clock.time("write", || write(&mut module))?)
         })
+    }
+}
+
+impl Optimizer for Wrapped {
+    fn optimize(&self, unit: &Unit) -> Result<Vec<u8>> {
+        self.run(unit, Module::to_bitcode)
+    }
+
+    fn optimize_in_parts(&self, unit: &Unit, tag: &str) -> Result<Vec<Vec<u8>>> {
+        self.run(unit, |module| unstable::bitcode_parts(module, tag))
+    }
+
+    fn without_summary(&self, bitcode: &[u8], name: &str) -> Result<Option<Vec<u8>>> {
+        if !unstable::has_thin_summary(bitcode) {
+            return Ok(None);
+        }
+        let mut settings = Settings::default();
+        settings.threads = Some(NonZeroUsize::MIN);
+        let mut module = Context::new(settings)?.read(bitcode, name, &ReadOptions::default())?;
+        unstable::drop_summary_flags(&mut module);
+        Ok(Some(module.to_bitcode()?))
     }
 }
