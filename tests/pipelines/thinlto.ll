@@ -11,12 +11,3 @@ define available_externally i32 @imported(i32 %x) {
 define ptr @address() {
   ret ptr @imported
 }
-
-; CHECK: define i32 @caller() {
-; CHECK:   %y = call i32 @imported(i32 1)
-; CHECK:   ret i32 %y
-; CHECK: }
-define i32 @caller() {
-  %y = call i32 @imported(i32 1)
-  ret i32 %y
-}

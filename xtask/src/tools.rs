@@ -30,6 +30,7 @@ const TOOLS: &[Tool] = &[
     ("cmake", "cmake"),
     ("ccache", "ccache"),
     ("z3", "z3"),
+    ("g++", "g++"),
     ("gdb", "gdb"),
     ("llvm-dwarfdump-22", "llvm-22"),
     ("/usr/include/nlohmann/json.hpp", "nlohmann-json3-dev"),

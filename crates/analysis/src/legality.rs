@@ -125,6 +125,8 @@ impl<'a> Legality<'a> {
         let is_call = matches!(self.body.op(inst), Op::Call(_)) && self.body.intrinsic(inst).is_none();
         !self.module.has_side_effects(self.body, inst)
             && self.can_hoist(inst)
+            // From `llvm.coro.save` on, the frame that holds its operands may be gone.
+            && !self.ctx.function_attrs(self.function.attrs()).has(AttrKind::PresplitCoroutine)
             && !(is_call && self.may_enter_funclet(self.body.block_of(inst), target))
     }
 

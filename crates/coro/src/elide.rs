@@ -10,7 +10,7 @@
 
 use hone_edit::{Function, require};
 use hone_ir::{
-    Align, AttrKind, AttrSetData, Flags, GlobalId, Inst, Intrinsic, Op, Position, Set, TailKind, Type, Value,
+    Align, AttrKind, AttrSetData, Body, Flags, GlobalId, Inst, Intrinsic, Op, Position, Set, TailKind, Type, Value,
 };
 
 use crate::abi::Part;
@@ -38,6 +38,27 @@ impl Parts {
     fn frame_attrs<'a>(&self, f: &Function<'a>) -> &'a AttrSetData {
         f.ctx.param_attrs(f.module[self.resume].attrs(), 0)
     }
+
+    /// The size and alignment of the frame, if the ramp can do without allocating it.
+    fn frame_to_elide(&self, f: &Function<'_>, id: Inst) -> Option<(u64, Align)> {
+        let attrs = self.frame_attrs(f);
+        let size = attrs.int(AttrKind::Dereferenceable).filter(|&size| fits_on_stack(f, size))?;
+        require(self.cleanup.is_some() && !calls_on(f.body, id, Intrinsic::CoroAlloc).is_empty())?;
+        Some((size, attrs.align()?))
+    }
+}
+
+/// `coro-annotation-elide`: for the frames that the front end promises not to outlive the coroutine that awaits them.
+pub fn elide_annotated(f: &mut Function<'_>) {
+    for id in calls_of(f.body, Intrinsic::CoroId) {
+        if let (Some(parts), &[begin]) = (Parts::of(f, id), &calls_on(f.body, id, Intrinsic::CoroBegin)[..])
+            && f.attrs().has(AttrKind::PresplitCoroutine)
+            && f.module.call_has(f.body, begin, AttrKind::CoroElideSafe)
+            && let Some(frame) = parts.frame_to_elide(f, id)
+        {
+            elide_frame(f, id, begin, &parts, frame);
+        }
+    }
 }
 
 pub fn elide(f: &mut Function<'_>) {
@@ -45,7 +66,9 @@ pub fn elide(f: &mut Function<'_>) {
         let Some(parts) = Parts::of(f, id) else { continue };
         let begins = calls_on(f.body, id, Intrinsic::CoroBegin);
         if let [begin] = begins[..] {
-            try_eliding(f, id, begin, &parts);
+            if let Some(frame) = parts.frame_to_elide(f, id).filter(|_| is_destroyed_in_time(f, id, begin, &parts)) {
+                elide_frame(f, id, begin, &parts, frame);
+            }
         }
         // The destroy part would free a frame that a caller may yet elide.
         for begin in begins {
@@ -68,34 +91,37 @@ pub fn devirtualize(f: &mut Function<'_>, begin: Inst, part: Part, function: Glo
     }
 }
 
-fn try_eliding(f: &mut Function<'_>, id: Inst, begin: Inst, parts: &Parts) -> Option<()> {
-    let (cleanup, attrs) = (parts.cleanup?, parts.frame_attrs(f));
-    let (size, align) = (attrs.int(AttrKind::Dereferenceable)?, attrs.align()?);
-    require(fits_on_stack(f, size) && !calls_on(f.body, id, Intrinsic::CoroAlloc).is_empty())?;
+/// The calls that destroy a frame by its very handle.
+fn destroys(f: &Function<'_>, begin: Inst) -> Vec<Inst> {
+    let mut calls = Vec::new();
+    for request in requests(f, begin, Part::Destroy) {
+        let calls_it = |&user: &Inst| f.body.callee(user) == Some(request.into());
+        calls.extend(f.body.users(request).filter(calls_it).filter(|&call| f.body.call_args(call) == [begin]));
+    }
+    calls
+}
 
-    let calls_it = |request: Inst| {
-        let is_call = move |&(user, callee): &(Inst, Option<Value>)| callee == Some(request.into()) && user != request;
-        f.body.users(request).map(|user| (user, f.body.callee(user))).filter(is_call).map(|call| call.0)
-    };
-    let mut destroys: Vec<Inst> = requests(f, begin, Part::Destroy).into_iter().flat_map(calls_it).collect();
-    destroys.retain(|&call| f.body.call_args(call) == [Value::from(begin)]);
-    require(!destroys.is_empty())?;
-    let life = Life::of(f, id, begin, &destroys)?;
+fn is_destroyed_in_time(f: &Function<'_>, id: Inst, begin: Inst, parts: &Parts) -> bool {
+    let destroys = destroys(f, begin);
     // To jump past a destructor is undefined. Without one, someone else may destroy the frame after a `longjmp`.
-    require(!life.may_jump || life.ends_on_unwinding || !is_shared(f, begin, parts))?;
+    let survives_no_jump = |life: Life| !life.may_jump || life.ends_on_unwinding || !is_shared(f, begin, parts);
+    !destroys.is_empty() && Life::of(f, id, begin, &destroys).is_some_and(survives_no_jump)
+}
 
+fn elide_frame(f: &mut Function<'_>, id: Inst, begin: Inst, parts: &Parts, (size, align): (u64, Align)) {
+    let destroys = destroys(f, begin);
     devirtualize(f, begin, Part::Resume, parts.resume);
-    devirtualize(f, begin, Part::Destroy, cleanup);
+    devirtualize(f, begin, Part::Destroy, parts.cleanup.expect("the frame can be elided"));
     let slot = move_to_stack(f, id, begin, size, align);
     for destroy in destroys {
-        let normal = f.body.normal_target(destroy);
-        let own_normal = normal.filter(|&block| f.body.single_predecessor(block).is_some());
-        let after = if normal.is_none() { Some(Position::After(destroy)) } else { None };
-        if let Some(position) = after.or_else(|| f.body.first_insertion(own_normal?)) {
+        let after = match f.body.normal_target(destroy) {
+            Some(block) => f.body.single_predecessor(block).and_then(|_| f.body.first_insertion(block)),
+            None => Some(Position::After(destroy)),
+        };
+        if let Some(position) = after {
             f.at(position).intrinsic_call(Intrinsic::LifetimeEnd, Type::VOID, Flags::NONE, &[slot.into()]);
         }
     }
-    Some(())
 }
 
 pub fn fits_on_stack(f: &Function<'_>, size: u64) -> bool {
@@ -129,13 +155,15 @@ impl Life {
         'paths: while let Some((first, is_unwinding)) = pending.pop() {
             for inst in std::iter::successors(Some(first), |&inst| body.next(inst)) {
                 if destroys.contains(&inst) {
+                    // A tail call would come after the end of the slot.
+                    require(!body.is_must_tail(inst))?;
                     life.ends_on_unwinding |= is_unwinding;
                     continue 'paths;
                 }
                 if frees.contains(&inst) {
                     continue 'paths;
                 }
-                let unwinds_out = f.module.may_throw(body, inst) && body.unwind_target(inst).is_none();
+                let unwinds_out = f.module.may_throw(body, inst) && !always_lands(body, inst);
                 require(inst != begin && body.op(inst) != Op::Ret && !unwinds_out)?;
                 life.may_jump |= body.intrinsic(inst).is_none() && f.module.may_leave(body, inst);
             }
@@ -149,6 +177,17 @@ impl Life {
             }
         }
         Some(life)
+    }
+}
+
+/// Whether every exception from an instruction comes to a pad of the function.
+fn always_lands(body: &Body, inst: Inst) -> bool {
+    let Some(pad) = body.unwind_target(inst).and_then(|block| body.pad(block)) else { return false };
+    match body.def(pad) {
+        (Op::LandingPad { cleanup }, clauses) => {
+            cleanup || clauses.iter().any(|&clause| body.ty(clause).is_pointer() && body.ctx().is_zero(clause))
+        }
+        _ => true,
     }
 }
 

@@ -12,6 +12,8 @@ mod unwinding;
 
 use hone_edit::{Parameter, Parameters, Pass, Run};
 
+pub use crate::intrinsics::has_coroutines;
+
 /// Whether slots with disjoint lifetimes share a field.
 const SPLIT_PARAMETERS: Parameters<bool> = Parameters {
     defaults: || false,
@@ -20,6 +22,7 @@ const SPLIT_PARAMETERS: Parameters<bool> = Parameters {
 };
 
 pub const PASSES: &[Pass] = &[
+    Pass::new("coro-annotation-elide", || Run::function(elide::elide_annotated)),
     Pass::new("coro-cleanup", || Run::Module(Box::new(cleanup::lower))).required(),
     Pass::new("coro-early", || Run::Module(Box::new(early::lower))).required(),
     Pass::new("coro-elide", || Run::function(elide::elide)),

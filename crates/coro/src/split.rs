@@ -26,7 +26,7 @@ mod state;
 mod suspensions;
 
 use hone_edit::{Function, cfg};
-use hone_ir::{AttrKind, Intrinsic, Value};
+use hone_ir::{AttrKind, Inst, Intrinsic, Value};
 
 use self::flow::Flow;
 use self::frame::Frame;
@@ -46,6 +46,8 @@ struct Coroutine {
     frame: Frame,
     /// The addresses of the slots that are in the frame, with their offsets.
     fields: Vec<(Value, u64)>,
+    /// A bound on the blocks that it came with.
+    old_blocks: usize,
 }
 
 pub fn split(f: &mut Function<'_>, shares_fields: bool) -> Result<(), String> {
@@ -72,9 +74,11 @@ pub fn split(f: &mut Function<'_>, shares_fields: bool) -> Result<(), String> {
 /// `None` if no run gets as far as to have a frame.
 fn build_frame(f: &mut Function<'_>, shares_fields: bool) -> Result<Option<Coroutine>, String> {
     refuse_other_lowerings(f.body)?;
+    let old_blocks = f.body.block_bound();
     remove_needless_invokes(f);
     cfg::erase_unreachable_blocks(f.body);
     commit_to_allocations(f);
+    forget_annotations(f);
     let Some(shape) = Shape::find(f)? else {
         return shape::lower_without_frame(f).map(|()| None);
     };
@@ -94,5 +98,17 @@ fn build_frame(f: &mut Function<'_>, shares_fields: bool) -> Result<Option<Corou
     debug::follow_spills(f, &shape, &flow, &frame);
     let fields = slots.move_to_frame(f, &shape, &groups, &frame)?;
     state::lower(f, &shape, &suspensions, &frame);
-    Ok(Some(Coroutine { shape, suspensions, flow, frame, fields }))
+    Ok(Some(Coroutine { shape, suspensions, flow, frame, fields, old_blocks }))
+}
+
+/// `coro_elide_safe` speaks of this coroutine, and not of one that its ramp is inlined into.
+fn forget_annotations(f: &mut Function<'_>) {
+    let ctx = f.ctx;
+    let is_annotated = |&call: &Inst| ctx.function_attrs(f.body.call_attrs(call)).has(AttrKind::CoroElideSafe);
+    for call in f.body.all_insts().filter(is_annotated).collect::<Vec<_>>() {
+        let attrs = ctx.update_attrs(f.body.call_attrs(call), |attrs| {
+            attrs.function = ctx.without_attr(attrs.function, AttrKind::CoroElideSafe);
+        });
+        f.body.set_call_attrs(call, attrs);
+    }
 }

@@ -83,6 +83,7 @@ impl OptLevel {
             pass_with("inline", &[self.threshold()]),
             cleanup_after_inlining(self.may_unroll()),
             pass("coro-elide"),
+            pass("coro-annotation-elide"),
             pass("function-attrs"),
             pass_with("coro-split", &["reuse-storage"]),
         ];

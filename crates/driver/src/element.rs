@@ -22,6 +22,8 @@ pub enum Element<'a> {
     After(&'static [&'static str], Vec<Element<'a>>),
     /// `default<..>`, `lto<..>` and their like.
     Default(Phase, OptLevel),
+    /// `coro-cond(..)`
+    WithCoroutines(Vec<Element<'a>>),
     Verify,
     /// What changes nothing in hone, such as `require<..>`.
     Nothing,
@@ -61,6 +63,10 @@ fn parse_element(text: &str, unit: Unit, depth: usize) -> Result<Element<'_>, St
     let (name, parameters) = bracketed(head, '<', '>')?;
     if let Some(list) = list {
         let inner = match head {
+            "coro-cond" if unit == Unit::Module => {
+                return Ok(Element::WithCoroutines(parse_list(list, unit, depth + 1)?));
+            }
+            "coro-cond" => return Err(format!("'{name}(..)' cannot be nested here")),
             "module" => Unit::Module,
             "cgscc" => Unit::Cgscc,
             "function" | "function<eager-inv>" => Unit::Function,

@@ -28,6 +28,8 @@ pub enum Stage {
     /// Each body goes through all of these before its worker takes the next.
     Functions(Order, Vec<Step>),
     Module(ModuleStep),
+    /// These run only on a module that declares some `llvm.coro.*`.
+    WithCoroutines(Vec<Stage>),
     Verify,
 }
 
@@ -165,6 +167,12 @@ impl Builder<'_> {
                 self.is_default = true;
                 self.add_all(&level.pipeline(*phase), unit)?;
                 self.is_default = false;
+            }
+            Element::WithCoroutines(elements) => {
+                let outer = std::mem::take(&mut self.pipeline.stages);
+                self.add_all(elements, unit)?;
+                let inner = std::mem::replace(&mut self.pipeline.stages, outer);
+                self.pipeline.stages.push(Stage::WithCoroutines(inner));
             }
             Element::Verify => self.pipeline.stages.push(Stage::Verify),
             Element::Nothing => {}

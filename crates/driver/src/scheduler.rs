@@ -147,6 +147,10 @@ impl<O: Observer> Scheduler<'_, O> {
             (Stage::Functions(order, steps), _) => self.functions(module, *order, steps).map_err(Error::Failed),
             (Stage::Module(step), Some(observer)) => observer.run_module_pass(step, module).map_err(Error::Failed),
             (Stage::Module(step), None) => step.run(module).map_err(Error::Failed),
+            (Stage::WithCoroutines(stages), _) if hone_coro::has_coroutines(module) => {
+                stages.iter().try_for_each(|stage| self.stage(module, stage))
+            }
+            (Stage::WithCoroutines(_), _) => Ok(()),
             (Stage::Verify, _) => {
                 hone_verify::verify(module).map_err(Error::Invalid)?;
                 hone_verify::verify_debug_info(module, &mut CheckedNodes::default()).map_err(Error::Invalid)

@@ -2,6 +2,7 @@
 
 mod bundles;
 mod compatible;
+mod coroutines;
 mod cost;
 mod features;
 mod heat;
@@ -18,7 +19,7 @@ use std::rc::Rc;
 
 use hone_analysis::Memory;
 use hone_edit::{Function, Limit, Parameter, Parameters, Run, cfg};
-use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Intrinsic, Map, Op, Type};
+use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
 use self::heat::{Heat, Heats};
@@ -168,8 +169,7 @@ impl<'a> Inliner<'_, 'a> {
                 },
                 is_forced,
                 has_unjudged_calls: is_due || settings::differ(f.ctx, f.header.attrs(), module[id].attrs()),
-                enters_coroutine: body.may_call(Intrinsic::CoroSubfnAddr)
-                    && body.all_insts().any(|inst| body.intrinsic(inst) == Some(Intrinsic::CoroSubfnAddr)),
+                enters_coroutine: coroutines::enters_coroutine(body),
                 is_merged: false,
             })
         });
@@ -204,7 +204,11 @@ impl<'a> Inliner<'_, 'a> {
             self.mixes_floats |= is_strict != f.attrs().has(AttrKind::StrictFp);
             settings::merge_headers(f, id, body);
         }
+        let annotated_from = coroutines::is_annotated(f, call).then(|| f.body.row_count());
         let (exposed, tail) = splice::splice(f, call, callee, &plan, &mut self.closed_pads);
+        if let Some(first_row) = annotated_from {
+            coroutines::annotate_frame(f, id, first_row);
+        }
         self.tails.extend(tail);
         self.max_rows += if is_last_call { body.inst_count() } else { 0 };
         self.has_inlined = true;

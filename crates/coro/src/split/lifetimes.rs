@@ -1,7 +1,7 @@
 //! What a function does with one stack slot, and how far along the control flow that matters.
 
 use hone_edit::Function;
-use hone_ir::{AttrKind, Block, Body, CastOp, Inst, Intrinsic, Map, ModRef, Op, Set, Use, Value};
+use hone_ir::{Block, Body, CastOp, Inst, Intrinsic, Map, ModRef, Op, Set, Use, Value};
 
 use super::flow::Flow;
 
@@ -131,8 +131,7 @@ fn event_of(f: &Function<'_>, used: Use, size: Option<u64>) -> Option<Event> {
         }
         (Op::Call(_) | Op::Invoke(_), _) if f.memory().argument_captures(user, index).is_empty() => {
             let access = f.memory().argument_access(user, index, ModRef::all());
-            let is_result = f.module.call_param_has(body, user, index, AttrKind::StructRet);
-            if access.contains(ModRef::READ) && !is_result { Event::Read } else { Event::Write }
+            if access.contains(ModRef::READ) { Event::Read } else { Event::Write }
         }
         _ => Event::Escape,
     })

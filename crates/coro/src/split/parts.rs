@@ -28,7 +28,7 @@ pub fn split_off(f: &mut Function<'_>, coroutine: &Coroutine) {
     if suspensions.is_empty() && is_optimized && shape.can_skip_allocation && elide::fits_on_stack(f, frame.size) {
         finish_ramp(f, coroutine);
         elide::move_to_stack(f, shape.id, shape.begin, frame.size, frame.align);
-        return prune(f);
+        return prune(f, coroutine.old_blocks);
     }
 
     let may_be_inlined = may_be_inlined(f);
@@ -50,10 +50,11 @@ pub fn split_off(f: &mut Function<'_>, coroutine: &Coroutine) {
         let name = [f.module.name(f.id), b".parts"].concat();
         let table = f.module.add_private_constant(f.id, &name, table, f.layout.abi_align(Type::PTR));
         f.change_operand(shape.id, ID_PARTS, f.module.address(table), Keep::NOTHING);
+        f.change_operand(shape.id, ID_FUNCTION, f.module.address(f.id), Keep::NOTHING);
     } else {
         commit_to_allocation(f, shape.id);
     }
-    prune(f);
+    prune(f, coroutine.old_blocks);
 }
 
 fn may_be_inlined(f: &Function<'_>) -> bool {
@@ -106,7 +107,7 @@ fn body_of_part(
     let mut copy = Function::new(f.module, f.id, &mut body);
     enter_at_landings(&mut copy, coroutine, part, anchor);
     lower_for_part(&mut copy, coroutine, part, destroy);
-    prune(&mut copy);
+    prune(&mut copy, coroutine.old_blocks);
     let prelude: Vec<Inst> = copy.body.insts_backwards(copy.body.entry()).collect();
     prelude.into_iter().for_each(|inst| _ = copy.erase_if_dead(inst));
     drop(copy);

@@ -4,12 +4,13 @@
 //! or the destroy part would keep every loop that has a suspension.
 
 use hone_edit::{Function, cfg};
-use hone_ir::{Block, Body, Const, Flags, Inst, Map, Op, Set, Value};
+use hone_ir::{AttrKind, Block, Body, Const, Flags, Handle, Inst, Map, Op, Set, Value};
 
 use super::suspensions::is_arithmetic;
 use crate::outcomes::decided_target;
 
-pub fn prune(f: &mut Function<'_>) {
+/// The coroutine had the blocks below `old_blocks` before its frame was built.
+pub fn prune(f: &mut Function<'_>, old_blocks: usize) {
     cfg::erase_unreachable_blocks(f.body);
     let constants = find_constants(f);
     for inst in f.body.all_insts().collect::<Vec<_>>() {
@@ -24,7 +25,7 @@ pub fn prune(f: &mut Function<'_>) {
         }
     }
     cfg::erase_unreachable_blocks(f.body);
-    merge_chains(f.body);
+    merge_chains(f.body, if f.attrs().has(AttrKind::OptNone) { old_blocks } else { 0 });
 }
 
 /// For each instruction that can run, the integer that it always is.
@@ -70,14 +71,12 @@ fn find_constants(f: &Function<'_>) -> Map<Inst, Option<Const>> {
     constants
 }
 
-/// Undoes the splitting of blocks, but keeps a jump that a debugger would stop at.
-fn merge_chains(body: &mut Body) {
+/// Undoes the splitting of blocks. Jumps to those below `kept` stay, for a debugger to stop at.
+fn merge_chains(body: &mut Body, kept: usize) {
     for block in body.reverse_post_order() {
         let Some(head) = body.single_predecessor(block) else { continue };
         cfg::fold_single_entry_phis(body, block);
-        let (jump, first) = (body.last(head).expect("it has an edge"), body.first(block).expect("it is not empty"));
-        let has_own_line = !body.location(jump).is_null() && body.location(jump) != body.location(first);
-        if body.op(jump) == Op::Br && !has_own_line {
+        if block.index() >= kept && body.last(head).is_some_and(|last| body.op(last) == Op::Br) {
             cfg::merge_blocks(body, head, block);
         }
     }

@@ -46,7 +46,7 @@ pub fn make_explicit(f: &mut Function<'_>, shape: &Shape) -> Result<Vec<Suspensi
     let suspends = calls_of(f.body, Intrinsic::CoroSuspend);
     let saves: Vec<Inst> = suspends.iter().map(|&suspend| own_save(f, shape, suspend)).collect::<Result<_, _>>()?;
     for save in calls_of(f.body, Intrinsic::CoroSave) {
-        f.body.has_uses(save).then(|| open_block(f.body, save)).unwrap_or_else(|| f.erase(save));
+        if f.body.has_uses(save) { open_block(f.body, save) } else { f.erase(save) }
     }
     // From either on, the frame may be gone.
     for intrinsic in [Intrinsic::CoroFree, Intrinsic::CoroEnd] {
@@ -72,8 +72,8 @@ pub fn make_explicit(f: &mut Function<'_>, shape: &Shape) -> Result<Vec<Suspensi
         drop(wrappers);
         suspension.transfer = Some(resume_other(f, suspension.suspended, next));
     }
+    suspensions.iter().for_each(|suspension| empty_gap(f, suspension));
     for suspension in &suspensions {
-        empty_gap(f, suspension);
         let threaded = std::iter::successors(Some(suspension.suspended), |&block| thread(f, block));
         threaded.take(MAX_THREADED_BLOCKS).for_each(drop);
         narrow(f, suspension);
@@ -163,15 +163,30 @@ fn resume_other(f: &mut Function<'_>, block: Block, handle: Inst) -> Inst {
     builder.inst(Op::Call(site), Type::VOID, Flags::NONE, &[handle.into(), callee])
 }
 
-/// Moves arithmetic that a pass has put in the gap above the save, where it can still be spilled.
+/// Moves what a pass has speculated in the gap above the save, where the frame is still there.
 fn empty_gap(f: &mut Function<'_>, suspension: &Suspension) {
     let (save, dominators) = (suspension.save, f.dominators());
-    for inst in suspension.gap.iter().flat_map(|&block| f.body.insts(block)).collect::<Vec<_>>() {
+    let insts: Vec<Inst> = suspension.gap.iter().flat_map(|&block| f.body.insts(block)).collect();
+    for &inst in &insts {
         let is_ready = f.body.operands(inst).iter().all(|&operand| dominators.available_at(f.body, operand, save));
-        if is_arithmetic(f.body.op(inst)) && is_ready && f.legality().can_speculate(inst, save) {
+        let is_steady = || is_arithmetic(f.body.op(inst)) || loads_untouched_slot(f, inst, &insts);
+        if is_ready && is_steady() && f.legality().can_speculate(inst, save) {
             f.hoist(inst, Position::Before(save), Keep::NOTHING);
         }
     }
+}
+
+/// Whether an instruction loads from a slot that none of `others` can write.
+fn loads_untouched_slot(f: &Function<'_>, inst: Inst, others: &[Inst]) -> bool {
+    let (Op::Load(_), &[pointer]) = f.body.def(inst) else { return false };
+    let (memory, slot) = (f.memory(), f.memory().underlying_object(pointer));
+    let is_elsewhere = |&operand: &Value| {
+        let object = memory.underlying_object(operand);
+        object != slot && !matches!(f.body.op(object), Op::Phi | Op::Select | Op::Gep(_))
+    };
+    let spares_it =
+        |&other: &Inst| !f.module.may_write(f.body, other) || f.body.operands(other).iter().all(is_elsewhere);
+    matches!(f.body.op(slot), Op::Alloca { .. }) && !memory.is_captured(slot, |_| false) && others.iter().all(spares_it)
 }
 
 pub fn is_arithmetic(op: Op) -> bool {
@@ -238,6 +253,12 @@ fn thread(f: &mut Function<'_>, from: Block) -> Option<Block> {
     cfg::set_terminator(f.body, from, Op::Br, &[copy.into()]);
     for inst in insts {
         join_copies(f.body, inst, (copy, copies[&inst.into()]));
+    }
+    // A load that was speculated for the other outcomes must not read the frame here.
+    for inst in f.body.insts_backwards(copy).collect::<Vec<_>>() {
+        if f.is_dead(inst) {
+            f.erase(inst);
+        }
     }
     Some(copy)
 }

@@ -1,10 +1,10 @@
 //! What inlined code costs, and how much a call may be worth.
 
 use hone_edit::{CostKind, Function};
-use hone_ir::{AttrKind, Body, Inst, Op, Value};
+use hone_ir::{AttrKind, Body, Inst, Op};
 
-use super::Callee;
 use super::heat::Heat;
+use super::{Callee, coroutines};
 
 pub(super) const INSTRUCTION: i64 = 5;
 /// What a call costs beyond its instructions: saved registers, and what it hides from other passes.
@@ -63,7 +63,7 @@ pub(super) fn threshold(
             _ => usual,
         }
     };
-    let limit = if may_keep_frame_on_heap(f, call, callee) { limit.max(base) } else { limit };
+    let limit = if coroutines::may_help_eliding(f, call, callee) { limit.max(base) } else { limit };
     let bonus = match is_only_call {
         true if f.module[callee.id].linkage.is_local() => LAST_CALL_BONUS,
         // Other modules may have calls too, and then the program keeps a copy.
@@ -71,11 +71,4 @@ pub(super) fn threshold(
         _ => 0,
     };
     limit + bonus
-}
-
-/// Whether the callee resumes or destroys a coroutine whose handle may be in one of the caller's slots. `coro-elide`
-/// must see that on every path, however cold.
-fn may_keep_frame_on_heap(f: &Function<'_>, call: Inst, callee: &Callee<'_>) -> bool {
-    let is_slot = |&arg: &Value| matches!(f.body.op(f.memory().underlying_object(arg)), Op::Alloca { .. });
-    callee.enters_coroutine && f.body.call_args(call).iter().any(is_slot)
 }
