@@ -1,4 +1,8 @@
-// All of Lua as one module, running the script that its argument names.
+// All of Lua, as one module or as a library, running the script that its argument names.
+#ifdef LINKS_LIBRARY
+#include "lauxlib.h"
+#include "lualib.h"
+#else
 #define LUA_CORE
 #define LUA_LIB
 #define ltable_c
@@ -37,6 +41,7 @@
 #include "lstrlib.c"
 #include "ltablib.c"
 #include "lutf8lib.c"
+#endif
 
 int main(int argc, char **argv) {
   if (argc != 2) return 2;

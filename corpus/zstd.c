@@ -1,4 +1,9 @@
-// All of zstd as one module, compressing generated data with each strategy and expanding it again.
+// All of zstd, as one module or as a library, compressing generated data with each strategy and expanding it again.
+#ifdef LINKS_LIBRARY
+#include <string.h>
+#include <zstd.h>
+#include "common/xxhash.h"
+#else
 #define ZSTD_DISABLE_ASM 1
 #define ZSTD_TRACE 0
 #define XXH_INLINE_ALL
@@ -28,6 +33,7 @@
 #include "decompress/zstd_ddict.c"
 #include "decompress/zstd_decompress.c"
 #include "decompress/zstd_decompress_block.c"
+#endif
 
 #include <stdio.h>
 

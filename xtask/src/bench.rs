@@ -14,7 +14,7 @@ use std::process::Command;
 pub struct Options {
     /// Cases to run (default: all)
     cases: Vec<String>,
-    /// Programs to run them on (default: all)
+    /// Programs to run them on, or projects in `builds` (default: all)
     #[arg(long, value_delimiter = ',')]
     programs: Vec<String>,
     /// In `growth`, the shapes to try (default: all)
@@ -26,6 +26,9 @@ pub struct Options {
     /// Runs of each command, of which the best counts
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// In `builds`, also run the slow ones of the projects' own tests
+    #[arg(long)]
+    all_tests: bool,
     /// In `results`, also count the instructions that each program runs, which needs valgrind
     #[arg(long)]
     instructions: bool,
@@ -110,12 +113,15 @@ pub fn bench(options: &Options) -> Result<()> {
     let [startup, results, loops, builds, growth] = ["startup", "results", "loops", "builds", "growth"]
         .map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
     let cases = if is_all || !names.is_empty() { crate::select(CASES, |case| case.name, &names)? } else { Vec::new() };
-    let programs = crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?;
+    let needs_corpus = !cases.is_empty() || results;
+    let programs = if needs_corpus {
+        crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?
+    } else {
+        Vec::new()
+    };
     let (tools, runs) = (options.tools.folder()?, options.runs);
     let hone = tools.join("hone");
-    if !cases.is_empty() || results || builds {
-        corpus::build(&programs)?;
-    }
+    corpus::build(&programs)?;
     fs::create_dir_all(scratch_dir())?;
     cases.iter().try_for_each(|case| run_case(&hone, case, &programs, runs))?;
     if startup {
@@ -129,7 +135,8 @@ pub fn bench(options: &Options) -> Result<()> {
         crate::loops::loops(&hone, &options.kernels)?;
     }
     if builds {
-        crate::builds::compare(&tools, &programs, runs)?;
+        let settings = crate::builds::Settings { tools: &tools, runs, runs_all_tests: options.all_tests };
+        crate::builds::compare(&options.programs, &settings)?;
     }
     if growth { crate::growth::growth(&hone, &options.shapes, runs) } else { Ok(()) }
 }

@@ -1,125 +1,118 @@
-//! Whole builds through `hone-cc` and `cargo hone`: their cost beside the usual tools, and hone built by itself.
+//! Whole projects through `hone-cc`, `hone-cxx` and `cargo hone`, beside the usual tools.
 
-use crate::corpus::{self, Language, Program};
-use crate::measure::{Cost, Table, best_of, measure, scratch_dir};
-use crate::process::{Tools, capture, cargo, root, run, target_dir};
-use anyhow::{Result, ensure};
-use std::fs::{self, File};
+pub mod cargo;
+mod clang;
+mod projects;
+mod spent;
+
+use crate::corpus::{self, Language};
+use crate::measure::{Table, print_row, scratch_dir};
+use anyhow::Result;
+use projects::{PROJECTS, Project};
+use spent::{STEPS, Spent};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-#[derive(clap::Args)]
-pub struct SelfBuild {
-    /// Programs to compare the two binaries on (default: all)
-    programs: Vec<String>,
-    /// The profile that hone builds itself with
-    #[arg(long, default_value = "release")]
-    profile: String,
-    #[command(flatten)]
-    tools: Tools,
+/// A program runs for a much shorter time than its build.
+const LEAST_PROGRAM_RUNS: u32 = 3;
+
+pub struct Settings<'a> {
+    pub tools: &'a Path,
+    pub runs: u32,
+    pub runs_all_tests: bool,
 }
 
-/// A command that builds a program, and where it leaves it.
-struct Build {
-    command: Command,
-    executable: PathBuf,
+/// In each pair, hone's side is first.
+struct Outcome {
+    project: Project,
+    has_lto: bool,
+    /// For Rust, the whole build.
+    compile: [Spent; 2],
+    link: [Spent; 2],
+    run: [f64; 2],
+    tests: usize,
 }
 
-fn build_dir() -> PathBuf {
-    scratch_dir().join("build")
+impl Outcome {
+    fn name(&self) -> String {
+        format!("{}{}", self.project.name, if self.has_lto { "-lto" } else { "" })
+    }
 }
 
-pub fn compare(tools: &Path, programs: &[Program], runs: u32) -> Result<()> {
-    corpus::unpack_sources()?;
-    let title = "builds: `clang-22 -O2` or `cargo build --release` / `hone-cc -O2` or `cargo hone build --release`";
-    let mut table = Table::new(title, &[("build CPU, s", 2), ("build wall, s", 2), ("run CPU, s", 2)]);
-    for program in programs {
-        match program.language {
-            // Rust takes minutes to build, so one program stands for all.
-            Language::Rust if program.name != "rust" => {}
-            Language::Rust => {
-                for (name, lto) in [("rust", "false"), ("rust-lto", "fat")] {
-                    let builds = [rust_build(None, lto)?, rust_build(Some(tools), lto)?];
-                    table.add(name, &costs(program, builds, 1, runs)?);
-                }
-            }
-            _ => {
-                let builds = [c_build(None, program)?, c_build(Some(tools), program)?];
-                table.add(program.name, &costs(program, builds, runs, runs)?);
-            }
+pub fn compare(names: &[String], settings: &Settings) -> Result<()> {
+    let mut projects = crate::select(PROJECTS, |project| project.name, names)?;
+    projects.retain(|project| !project.is_large || !names.is_empty());
+    ["sources", "projects"].into_iter().try_for_each(corpus::unpack)?;
+    let mut outcomes = Vec::new();
+    for project in &projects {
+        let is_rust = project.language == Language::Rust;
+        // LTO has nothing to join in one file.
+        for has_lto in [false].into_iter().chain((is_rust || !project.library.is_empty()).then_some(true)) {
+            let compare = if is_rust { cargo::compare } else { clang::compare };
+            let outcome = compare(project, has_lto, settings)?;
+            eprintln!("built {}; test programs passed: {}", outcome.name(), outcome.tests);
+            outcomes.push(outcome);
         }
     }
+    print_ratios(&outcomes);
+    print_steps(&outcomes);
     Ok(())
 }
 
-fn costs(program: &Program, mut builds: [Build; 2], build_runs: u32, runs: u32) -> Result<[(f64, f64); 3]> {
-    if build_dir().exists() {
-        fs::remove_dir_all(build_dir())?;
+fn fresh_folder(name: &str) -> Result<PathBuf> {
+    let folder = scratch_dir().join("build").join(name);
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
     }
-    fs::create_dir_all(build_dir())?;
-    let [theirs, ours] = best_of(build_runs, |side| measure(&mut builds[side].command))?;
-    let [their_run, our_run] = best_of(runs, |side| run_program(&builds[side].executable, program))?;
-    Ok([(theirs.cpu, ours.cpu), (theirs.wall, ours.wall), (their_run.cpu, our_run.cpu)])
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
 }
 
-pub fn run_program(executable: &Path, program: &Program) -> Result<Cost> {
-    let (printed, mut command) = (scratch_dir().join("printed"), Command::new(executable));
-    let cost =
-        measure(command.current_dir(corpus::source_dir()).args(program.argument).stdout(File::create(&printed)?))?;
-    program.check_printed(&fs::read(&printed)?, executable)?;
-    Ok(cost)
+/// A heading, and its two figures in an outcome.
+type Column = (&'static str, fn(&Outcome) -> [f64; 2]);
+
+fn print_ratios(outcomes: &[Outcome]) {
+    let compile: Column = ("compile CPU, s", |it| it.compile.map(|spent| spent.cpu));
+    let link_cpu: Column = ("link CPU, s", |it| it.link.map(|spent| spent.cpu));
+    let link_wall: Column = ("link wall, s", |it| it.link.map(|spent| spent.wall));
+    let wall: Column = ("build wall, s", |it| it.compile.map(|spent| spent.wall));
+    let run: Column = ("run CPU, s", |it| it.run);
+    let (rust, others): (Vec<_>, Vec<_>) = outcomes.iter().partition(|it| it.project.language == Language::Rust);
+    let (with_lto, without): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.has_lto);
+    let title =
+        |more: &str| format!("builds: `hone-cc` / `clang-22`, with `{}{more}`; C++ is not in the mean", clang::FLAGS);
+    print_table(&title(""), &without, &[compile, run]);
+    print_table(&title(" -flto -fuse-ld=lld"), &with_lto, &[compile, link_cpu, link_wall, run]);
+    let title = "builds: `cargo hone build --release` / `cargo build --release`, with one codegen unit";
+    print_table(title, &rust, &[("build CPU, s", compile.1), wall, run]);
 }
 
-fn c_build(tools: Option<&Path>, program: &Program) -> Result<Build> {
-    let (usual, wrapper) =
-        if program.language == Language::Cxx { ("clang++-22", "hone-cxx") } else { ("clang-22", "hone-cc") };
-    let mut command = Command::new(tools.map_or(usual.into(), |tools| tools.join(wrapper)));
-    let executable = build_dir().join(if tools.is_some() { "ours" } else { "theirs" });
-    corpus::add_sources(&mut command, program)?;
-    command.args(["-O2", "-lm", "-o"]).arg(&executable);
-    Ok(Build { command, executable })
+fn print_table(title: &str, outcomes: &[&Outcome], columns: &[Column]) {
+    if outcomes.is_empty() {
+        return;
+    }
+    let headings: Vec<(&str, usize)> = columns.iter().map(|column| (column.0, 2)).collect();
+    let mut table = Table::new(title, &headings);
+    let add = |table: &mut Table, outcome: &Outcome| {
+        table.add(&outcome.name(), &columns.iter().map(|column| column.1(outcome).into()).collect::<Vec<_>>());
+    };
+    let (in_c, others): (Vec<&Outcome>, Vec<_>) = outcomes.iter().partition(|it| it.project.language == Language::C);
+    in_c.iter().for_each(|outcome| add(&mut table, outcome));
+    if !in_c.is_empty() {
+        table.print_summary(f64::max);
+    }
+    others.iter().for_each(|outcome| add(&mut table, outcome));
 }
 
-fn rust_build(tools: Option<&Path>, lto: &str) -> Result<Build> {
-    let (source, target) = (corpus::source_dir().join("rust"), build_dir().join("target"));
-    capture(cargo().current_dir(&source).args(["fetch", "--locked"]))?;
-    let mut command = tools.map_or_else(cargo, cargo_hone);
-    command.current_dir(source).args(["build", "--release", "--locked", "--target-dir"]).arg(&target);
-    command.env("CARGO_PROFILE_RELEASE_LTO", lto).env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1");
-    let results = if tools.is_some() { results_of_hone(&target)? } else { target };
-    Ok(Build { command, executable: results.join("release/corpus-rust") })
-}
-
-fn cargo_hone(tools: &Path) -> Command {
-    let mut command = Command::new(tools.join("cargo-hone"));
-    command.env("CARGO", env!("CARGO")).arg("hone");
-    command
-}
-
-fn results_of_hone(target: &Path) -> Result<PathBuf> {
-    let host = String::from_utf8(capture(Command::new("rustc").arg("--print=host-tuple"))?)?;
-    Ok(target.join("hone").join(host.trim()))
-}
-
-/// hone builds itself, and that binary must write the same bytes.
-pub fn self_build(options: &SelfBuild) -> Result<()> {
-    let (programs, tools) = (corpus::select(&options.programs)?, options.tools.folder()?);
-    corpus::build(&programs)?;
-    let mut build = cargo_hone(&tools);
-    build.current_dir(root()).args(["build", "--locked", "--package=hone-cli", "--bin=hone", "--target-dir"]);
-    run(build.arg(target_dir()).args(["--profile", &options.profile]))?;
-    let profile_folder = if options.profile == "dev" { "debug" } else { &options.profile };
-    let rebuilt = results_of_hone(&target_dir())?.join(profile_folder).join("hone");
-
-    let mut differences = 0;
-    for program in &programs {
-        for flags in [&["-O2"][..], &["-O3", "-S"]] {
-            let output = |hone: &Path| capture(Command::new(hone).args(flags).arg(program.module()));
-            let is_same = output(&tools.join("hone"))? == output(&rebuilt)?;
-            println!("self-build {} {} ... {}", program.name, flags.join(" "), if is_same { "ok" } else { "DIFFERS" });
-            differences += usize::from(!is_same);
+fn print_steps(outcomes: &[Outcome]) {
+    println!("\nbuilds: CPU seconds on hone's side, compiling and linking");
+    print_row("", STEPS.into_iter().chain(["rest"]).map(String::from));
+    for outcome in outcomes {
+        let spent = outcome.compile[0].plus(outcome.link[0]);
+        let cell = |seconds: f64| format!("{seconds:.2} = {:3.0}%", 100.0 * seconds / spent.cpu);
+        print_row(&outcome.name(), spent.steps.into_iter().chain([spent.rest().max(0.0)]).map(cell));
+        if spent.left_out > 0 {
+            println!("  NOTE: hone was left out of {} compiles or links of {}", spent.left_out, outcome.name());
         }
     }
-    ensure!(differences == 0, "{differences} outputs of {} differ", rebuilt.display());
-    Ok(())
 }

@@ -36,7 +36,7 @@ pub fn build(programs: &[Program]) -> Result<()> {
         }
     }
     if stale.iter().any(|(program, ..)| !program.include.is_empty()) {
-        unpack_sources()?;
+        unpack("sources")?;
     }
     stale.into_par_iter().try_for_each(|(program, stamp, fingerprint)| {
         eprintln!("building {}", program.module().display());
@@ -52,10 +52,11 @@ pub fn build(programs: &[Program]) -> Result<()> {
     })
 }
 
-pub fn unpack_sources() -> Result<()> {
+/// Unpacks the crates that the manifest in `corpus/FOLDER` pins.
+pub fn unpack(folder: &str) -> Result<()> {
     let mut vendor = cargo();
-    vendor.current_dir(source_dir().join("sources")).args(["vendor", "--locked", "--respect-source-config"]);
-    capture(vendor.arg(built_dir().join("sources"))).map(drop)
+    vendor.current_dir(source_dir().join(folder)).args(["vendor", "--locked", "--respect-source-config"]);
+    capture(vendor.arg(built_dir().join(folder))).map(drop)
 }
 
 /// A hash of all that a module is made from.
@@ -108,13 +109,6 @@ fn compile_and_link(program: &Program) -> Result<()> {
     };
     let parts: Vec<PathBuf> = files(program)?.into_par_iter().enumerate().map(compile).collect::<Result<_>>()?;
     capture(Command::new("llvm-link-22").arg("-S").args(parts).arg("-o").arg(program.module())).map(drop)
-}
-
-/// Gives a C or C++ compiler the program's driver and what goes with it.
-pub fn add_sources(command: &mut Command, program: &Program) -> Result<()> {
-    add_flags(command, program);
-    command.args(files(program)?);
-    Ok(())
 }
 
 fn add_flags(command: &mut Command, program: &Program) {

@@ -11,6 +11,7 @@ mod measure;
 mod packages;
 mod process;
 mod results;
+mod self_build;
 mod tools;
 mod vector_costs;
 
@@ -55,7 +56,7 @@ enum Task {
     /// Measure time and memory: beside opt-22, in whole builds, and on huge functions
     Bench(bench::Options),
     /// Build hone with `cargo hone`, and compare what the two binaries make of the corpus
-    SelfBuild(builds::SelfBuild),
+    SelfBuild(self_build::Options),
     /// Measure what vector operations cost, and write the tables that the vectorizers read
     VectorCosts,
 }
@@ -70,7 +71,7 @@ fn main() -> Result<()> {
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::Bench(options) => bench::bench(&options),
-        Task::SelfBuild(options) => builds::self_build(&options),
+        Task::SelfBuild(options) => self_build::self_build(&options),
         Task::VectorCosts => vector_costs::write_tables(),
     }
 }

@@ -23,6 +23,12 @@ pub fn scratch_dir() -> PathBuf {
 
 /// Fails if the command does, or if a wrapper says that it left hone out.
 pub fn measure(command: &mut Command) -> Result<Cost> {
+    let (cost, messages) = measure_with_messages(command)?;
+    ensure!(!messages.contains("without hone"), "{command:?} did not use hone\n{messages}");
+    Ok(cost)
+}
+
+pub fn measure_with_messages(command: &mut Command) -> Result<(Cost, String)> {
     let log = scratch_dir().join("messages");
     command.stderr(File::create(&log)?);
     // A child starts with its parent's peak memory, which this resets.
@@ -32,8 +38,7 @@ pub fn measure(command: &mut Command) -> Result<Cost> {
     let (cpu, wall) = (ended.rusage.utime + ended.rusage.stime, start.elapsed());
     let messages = String::from_utf8_lossy(&fs::read(log)?).into_owned();
     ensure!(ended.status.success(), "{command:?} ended with {}\n{messages}", ended.status);
-    ensure!(!messages.contains("without hone"), "{command:?} did not use hone\n{messages}");
-    Ok(Cost { cpu: cpu.as_secs_f64(), wall: wall.as_secs_f64(), memory: ended.rusage.maxrss as f64 / 1e6 })
+    Ok((Cost { cpu: cpu.as_secs_f64(), wall: wall.as_secs_f64(), memory: ended.rusage.maxrss as f64 / 1e6 }, messages))
 }
 
 /// The machine instructions that a command runs. Without its models of caches and branches, cachegrind gives

@@ -1,11 +1,10 @@
 //! How fast and how large the corpus programs come out, beside what `opt-22` makes of them.
 
-use crate::builds::run_program;
 use crate::corpus::{self, Language, Program};
-use crate::measure::{Cost, Table, best_of, count_instructions, scratch_dir};
+use crate::measure::{Cost, Table, best_of, count_instructions, measure, scratch_dir};
 use crate::process::capture;
 use anyhow::{Context, Result, ensure};
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -48,6 +47,14 @@ pub fn results(hone: &Path, programs: &[Program], level: Level, runs: u32, count
     }
     table.print_summary(f64::max);
     Ok(())
+}
+
+pub fn run_program(executable: &Path, program: &Program) -> Result<Cost> {
+    let (printed, mut command) = (scratch_dir().join("printed"), Command::new(executable));
+    let cost =
+        measure(command.current_dir(corpus::source_dir()).args(program.argument).stdout(File::create(&printed)?))?;
+    program.check_printed(&fs::read(&printed)?, executable)?;
+    Ok(cost)
 }
 
 fn input_for(program: &Program, level: Level) -> Result<PathBuf> {
