@@ -148,8 +148,13 @@ impl Runner<'_> {
             return Ok(Split::Done(front.status));
         }
         let Ok(unoptimized) = fs::read(bitcode) else { return Ok(Split::GivenUp("the front end wrote no IR")) };
-        let back = times::measure(Step::BackEnd, || self.back_end(compile, &self.optimize(compile, &unoptimized)?))?;
-        let Some(mut back) = back else {
+        let optimized = match times::measure(Step::BackEnd, || self.optimize(compile, &unoptimized)) {
+            Err(error) if error.to_string().contains("cannot split a coroutine") => {
+                return Ok(Split::GivenUp("a coroutine needs a lowering that hone lacks"));
+            }
+            optimized => optimized?,
+        };
+        let Some(mut back) = times::measure(Step::BackEnd, || self.back_end(compile, &optimized))? else {
             show(front)?;
             return Ok(Split::Done(front.status));
         };
