@@ -112,7 +112,7 @@ fn print_steps(outcomes: &[Outcome]) {
         let cell = |seconds: f64| format!("{seconds:.2} = {:3.0}%", 100.0 * seconds / spent.cpu);
         print_row(&outcome.name(), spent.steps.into_iter().chain([spent.rest().max(0.0)]).map(cell));
         if spent.left_out > 0 {
-            println!("  NOTE: hone was left out of {} compiles or links of {}", spent.left_out, outcome.name());
+            println!("  NOTE: hone was left out of {} or more commands of {}", spent.left_out, outcome.name());
         }
     }
 }
