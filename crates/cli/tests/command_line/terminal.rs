@@ -11,7 +11,9 @@ fn the_examples_of_the_help_work() {
     let (help, folder) = (hone(&["--help"], "").out, tempfile::tempdir().unwrap());
     std::fs::write(folder.path().join("app.ll"), "define i32 @main() {\n ret i32 0\n}").unwrap();
     let run = |words: Vec<&str>| stdout_of(crate::command(&words).current_dir(folder.path()));
+    std::fs::write(folder.path().join("lib.ll"), "@x = global i32 0").unwrap();
     run(vec!["app.ll", "-o=app.bc"]);
+    run(vec!["lib.ll", "-o=lib.bc"]);
     let examples = help.lines().filter_map(|line| line.strip_prefix("  hone ")?.split("  ").next());
     let printed: String = examples.map(|example| run(example.split(' ').collect())).collect();
     assert_eq!(printed.matches("ret i32 0").count(), 3);

@@ -1,9 +1,10 @@
 //! Merges module flags, each by its behaviour.
 
-use hone_ir::{Context, Map, Md, Set};
+use hone_ir::{Context, Map, Md, Set, Type};
 
 use super::Inputs;
 
+const ERROR: u64 = 1;
 const WARNING: u64 = 2;
 const REQUIRE: u64 = 3;
 const OVERRIDE: u64 = 4;
@@ -29,6 +30,17 @@ fn number(ctx: &Context, md: Md) -> u64 {
     ctx.md_as_int(md).and_then(|int| int.to_u64()).unwrap_or(u64::MAX)
 }
 
+/// The behaviour that LLVM 22 gives a flag of an older release.
+fn upgraded(ctx: &Context, behaviour: Md, key: Md) -> Md {
+    let new = match (number(ctx, behaviour), ctx.md_as_bytes(key).unwrap_or_default()) {
+        (ERROR | MAX, b"PIC Level") => MIN,
+        (ERROR, b"PIE Level") => MAX,
+        (ERROR, name) if name == b"branch-target-enforcement" || name.starts_with(b"sign-return-address") => MIN,
+        _ => return behaviour,
+    };
+    ctx.md_const(ctx.uint(Type::I32, new))
+}
+
 /// Takes the copied flags of each input.
 pub(super) fn merge(inputs: &Inputs<'_>, lists: &[Vec<Md>], warnings: &mut Vec<String>) -> Result<Vec<Md>, String> {
     let ctx = inputs.modules[0].ctx();
@@ -36,6 +48,7 @@ pub(super) fn merge(inputs: &Inputs<'_>, lists: &[Vec<Md>], warnings: &mut Vec<S
     for (input, list) in lists.iter().enumerate() {
         for &node in list {
             let &[behaviour, key, value] = ctx.md_operands(node) else { unreachable!("it was verified") };
+            let behaviour = upgraded(ctx, behaviour, key);
             let new = Flag { behaviour, key, value, input, count: 1, appended: Vec::new() };
             // Requirements are never merged, and may share a key.
             let identity = if number(ctx, behaviour) == REQUIRE { node } else { key };

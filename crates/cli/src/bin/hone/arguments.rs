@@ -15,7 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   hone -O2 -S app.ll                       Optimize, and print the result as text
   hone -O2 app.bc -o app.opt.bc            Optimize one bitcode file into another
-  hone -O2 a.bc b.bc -o both.bc            Link two modules, and optimize them as one
+  hone -O2 app.bc lib.bc -o both.bc        Link two modules, and optimize them as one
   hone -O2 --explain=main -S app.ll        Also see each rewrite of main
   hone -O2 --report app.html -S app.ll     Also get a page about the whole run
 
