@@ -96,7 +96,7 @@ fn build_frame(f: &mut Function<'_>, shares_fields: bool) -> Result<Option<Corou
 
     spills.insert(f, &shape, &flow, &frame);
     debug::follow_spills(f, &shape, &flow, &frame);
-    let fields = slots.move_to_frame(f, &shape, &groups, &frame)?;
+    let fields = slots.move_to_frame(f, &shape, &flow, &groups, &frame)?;
     state::lower(f, &shape, &suspensions, &frame);
     Ok(Some(Coroutine { shape, suspensions, flow, frame, fields, old_blocks }))
 }

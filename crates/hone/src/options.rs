@@ -24,7 +24,7 @@ pub struct RunOptions {
     /// Records all that [`Report::to_html`](crate::Report::to_html) shows, with the history of these functions.
     pub html: Option<Selection>,
     /// Numbers and logs each run of a pass on a function or module, and leaves out those after this number.
-    /// `always-inline` has no number and always runs.
+    /// `always-inline` and the lowerings that a back end needs have no number and always run.
     pub bisect_limit: Option<u64>,
     /// Verifies the code after each pass. Broken IR is an error that names the pass.
     pub verify_each: bool,

@@ -52,12 +52,17 @@ impl Build {
     }
 
     fn check_debugging(&self) {
+        // Only a warning says that debug info is invalid, and then it is gone.
+        let verified = run(&self.0, "opt-22", &["-passes=verify", "-S", "out.bc"]);
+        assert!(verified.contains("DISubprogram"));
         run(&self.0, "llvm-dwarfdump-22", &["--verify", "--quiet", "out.o"]);
         let line = include_str!("program.cpp").lines().position(|line| line.contains("The debugger stops")).unwrap();
         let stop = format!("break program.cpp:{}", line + 1);
-        let commands = ["-ex", &stop, "-ex", "run", "-ex", "info locals", "-ex", "info args"];
+        let commands = ["-ex", &stop, "-ex", "run", "-ex", "info locals", "-ex", "info args", "-ex", "print *this"];
         let seen = run(&self.0, "gdb", &[&["-batch", "-nx", "program"], &commands[..]].concat());
-        for wanted in ["[clone .resume]", "second = {0, 0.5, 1,", "aligned = {number = 5}", "wide = 10", "7, 88}"] {
+        for wanted in
+            ["[clone .resume]", "second = {0, 0.5, 1,", "aligned = {number = 5}", "wide = 10", "7, 88}", "member = 77"]
+        {
             assert!(seen.contains(wanted), "gdb does not show {wanted}:\n{seen}");
         }
     }

@@ -234,7 +234,12 @@ struct alignas(128) Aligned {
     long number;
 };
 
-static Generator<long> slots(Large large, long& outside) {
+struct Owner {
+    int member = 77;
+    Generator<long> slots(Large large, long& outside);
+};
+
+Generator<long> Owner::slots(Large large, long& outside) {
     Aligned aligned{5};
     long double wide = large.numbers[1] / 3.0L;
     long* either = large.numbers[0] ? &large.numbers[2] : &aligned.number;
@@ -255,12 +260,13 @@ static Generator<long> slots(Large large, long& outside) {
     }
     std::uintptr_t address = reinterpret_cast<std::uintptr_t>(&aligned);
     keep(&address);
-    co_yield address % 128;
+    co_yield address % 128 + member;
 }
 
 static void frames() {
     long outside = 3;
-    Generator<long> generator = slots({{1, 30, 2, 3, 4, 5, 6, 7, 88}}, outside);
+    Owner owner;
+    Generator<long> generator = owner.slots({{1, 30, 2, 3, 4, 5, 6, 7, 88}}, outside);
     std::printf("frames:");
     for (long value : generator) std::printf(" %ld", value), outside++;
     for (Aligned value : []() -> Generator<Aligned> { co_yield {41}; }()) std::printf(" %ld", value.number);

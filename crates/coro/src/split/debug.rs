@@ -109,6 +109,18 @@ fn values_at_landings(body: &Body, flow: &Flow, records: &[RecordId]) -> Vec<(Bl
     found
 }
 
+/// Declares for the parts the variables of a slot that the ramp goes on using. Only the parts have landings.
+pub fn declare_copy(f: &mut Function<'_>, flow: &Flow, slot: Value, field: Value) {
+    let declarations = f.body.debug_users(slot).into_iter().map(|id| f.body.record(id));
+    let declarations = declarations.filter(|record| record.kind == RecordKind::Declare);
+    for record in declarations.map(|record| rebased(f.ctx, record, field, &[])).collect::<Vec<_>>() {
+        let landing = f.body.blocks().find(|&block| flow.is_landing[block]);
+        if let Some(last) = landing.and_then(|block| f.body.last(block)) {
+            f.body.insert_record(Position::Before(last), record);
+        }
+    }
+}
+
 /// States the addresses of variables from the start of the frame. Without optimization that is not kept in a register,
 /// so it gets a stack slot, which is returned.
 pub fn describe_frame(f: &mut Function<'_>, coroutine: &Coroutine) -> Option<Inst> {
@@ -164,6 +176,12 @@ pub fn entry_location(f: &Function<'_>) -> Md {
 
 /// Moves a part's debug info to a subprogram of its own, which has the coroutine's name in the source.
 pub fn subprogram_of_part(f: &Function<'_>, name: &[u8], body: &mut Body) -> Option<Md> {
-    let changes = [(Field::LinkageName, f.ctx.md_string(name)), (Field::Declaration, Md::NULL)];
-    Some(copy_subprogram(f.ctx, subprogram(f)?, &changes, body))
+    let (ctx, old, name) = (f.ctx, subprogram(f)?, f.ctx.md_string(name));
+    // A method needs a declaration, whose linkage name must agree.
+    let declaration = ctx.as_node(ctx.field(old, Field::Declaration)).map_or(Md::NULL, |node| {
+        let mut operands = node.operands.to_vec();
+        node.kind.position(Field::LinkageName).inspect(|&position| operands[position] = name);
+        ctx.node(node.kind, &operands)
+    });
+    Some(copy_subprogram(ctx, old, &[(Field::LinkageName, name), (Field::Declaration, declaration)], body))
 }

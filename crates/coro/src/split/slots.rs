@@ -14,6 +14,7 @@ use hone_ir::{
     Type, Value,
 };
 
+use super::debug;
 use super::flow::Flow;
 use super::frame::Frame;
 use super::lifetimes::{Event, Lifetime};
@@ -25,6 +26,8 @@ use crate::intrinsics::calls_of;
 /// Sharing a field hinders later passes, which a few small slots are not worth.
 const FEW_SLOTS: usize = 6;
 const SMALL_SLOT_BYTES: u64 = 16;
+/// Each new member of a group is compared with all the others.
+const MAX_SHARING: usize = 64;
 
 struct Slot {
     value: Value,
@@ -77,8 +80,12 @@ impl Slots {
             is_dynamic.inspect(|&slot| mark_dynamic(f.body, &dominators, slot, &mut lifetime));
             let alive = lifetime.has(Event::Start).then(|| lifetime.blocks_after(f.body, &[Event::Start]));
             let mut slot = Slot { value, size: size.unwrap_or(0).max(1), align, lifetime, alive, is_in_frame: false };
+            // That is where `this` is, for a debugger.
+            let precedes = |&user: &Inst| dominators.available_at(f.body, user.into(), shape.begin);
+            let is_parameter = slot.lifetime.has(Event::Overwrite) && slot.lifetime.users.iter().all(precedes);
+            let is_shown = is_parameter && is_dynamic.is_none() && f.attrs().has(AttrKind::OptNone);
             slot.is_in_frame = Some(value) == found.promise
-                || !slot.must_stay(f) && (spilled_into.contains(&value) || slot.is_needed_later(f, flow));
+                || !slot.must_stay(f) && (is_shown || spilled_into.contains(&value) || slot.is_needed_later(f, flow));
             if slot.is_in_frame && (size.is_none() || is_dynamic.is_some()) {
                 return Err("a dynamic stack slot cannot live across the suspension of a coroutine".into());
             }
@@ -113,7 +120,9 @@ impl Slots {
             let is_promise = Some(slot.value) == self.promise;
             let shares = shares_fields && !is_promise && (is_crowded || slot.size > SMALL_SLOT_BYTES);
             let has_room = |group: &&mut Group| {
-                !group.is_promise && group.members.iter().all(|&other| slot.takes_turns(f.body, &self.slots[other]))
+                !group.is_promise
+                    && group.members.len() < MAX_SHARING
+                    && group.members.iter().all(|&other| slot.takes_turns(f.body, &self.slots[other]))
             };
             match groups.iter_mut().filter(|_| shares).find(has_room) {
                 Some(group) => {
@@ -131,6 +140,7 @@ impl Slots {
         &self,
         f: &mut Function<'_>,
         shape: &Shape,
+        flow: &Flow,
         groups: &[Group],
         frame: &Frame,
     ) -> Result<Vec<(Value, u64)>, String> {
@@ -142,7 +152,7 @@ impl Slots {
                     slot.keep_apart(f);
                 }
                 slot.erase_markers(f);
-                fields.push((slot.move_to(f, shape, offset)?, offset));
+                fields.push((slot.move_to(f, shape, flow, offset)?, offset));
                 f.count("slots in frames");
             }
         }
@@ -211,7 +221,7 @@ impl Slot {
     }
 
     /// What uses the slot before there is a frame keeps it, and its contents are copied.
-    fn move_to(&self, f: &mut Function<'_>, shape: &Shape, offset: u64) -> Result<Value, String> {
+    fn move_to(&self, f: &mut Function<'_>, shape: &Shape, flow: &Flow, offset: u64) -> Result<Value, String> {
         let (dominators, location) = (f.dominators(), f.body.location(shape.begin));
         let field = abi::field(&mut f.at(Position::After(shape.begin)), shape.frame(), offset);
         let mut last = field.as_inst().expect("no slot starts the frame");
@@ -235,7 +245,11 @@ impl Slot {
                 }
             }
         }
-        f.body.replace_in_records(self.value, field);
+        if f.body.has_uses(field) || self.value.as_inst() == shape.promise {
+            f.body.replace_in_records(self.value, field);
+        } else {
+            debug::declare_copy(f, flow, self.value, field);
+        }
         f.body.derive_name(field, self.value, ".field");
         if self.value.as_arg().is_some() || f.body.users(self.value).any(|user| user != shape.id) {
             let size = f.ctx.uint(f.layout.index_type(Type::PTR), self.size).into();
