@@ -219,6 +219,26 @@ fn what_needs_llvm_goes_to_clang_with_one_line() {
 }
 
 #[test]
+fn only_a_coroutine_that_hone_cannot_split_goes_to_clang() {
+    let source = "namespace std {
+          template <class R> struct coroutine_traits { using promise_type = R; };
+          template <class = void> struct coroutine_handle { static coroutine_handle from_address(void *) noexcept; };
+        }
+        struct All {
+          All get_return_object(), initial_suspend(), final_suspend() noexcept;
+          void return_void(), unhandled_exception(), await_resume() noexcept;
+          bool await_ready() noexcept;
+          void await_suspend(std::coroutine_handle<All>) noexcept;
+        };
+        All f() { co_return; }";
+    let folder = Folder::new(&[("co.cpp", source)]);
+    for (system, is_left) in [("linux-gnu", false), ("windows-msvc", true)] {
+        let ended = folder.run(&format!("hone-cxx -std=c++20 -O2 --target=x86_64-{system} -c co.cpp; llvm-nm-22 co.o"));
+        assert!(ended.out.contains(".resume") && ended.err.contains("without hone") == is_left, "{}", ended.err);
+    }
+}
+
+#[test]
 fn a_build_gets_a_note_once() {
     let makefile = "CFLAGS = -O2 -finstrument-functions\nall: main.o\n\t$(MAKE) twice.o\n";
     let folder = Folder::new(&[("main.c", MAIN), ("twice.c", TWICE), ("Makefile", makefile)]);

@@ -148,8 +148,10 @@ impl Runner<'_> {
             return Ok(Split::Done(front.status));
         }
         let Ok(unoptimized) = fs::read(bitcode) else { return Ok(Split::GivenUp("the front end wrote no IR")) };
+        // The names of functions stand in bitcode as plain bytes.
+        let has_coroutines = || memmem::find(&unoptimized, b"llvm.coro.").is_some();
         let optimized = match times::measure(Step::BackEnd, || self.optimize(compile, &unoptimized)) {
-            Err(error) if error.to_string().contains("cannot split a coroutine") => {
+            Err(error) if has_coroutines() && error.to_string().contains("coroutine") => {
                 return Ok(Split::GivenUp("a coroutine needs a lowering that hone lacks"));
             }
             optimized => optimized?,
