@@ -123,11 +123,14 @@ impl<'a> Legality<'a> {
     pub fn can_sink(&self, inst: Inst, target: Block) -> bool {
         // In a funclet, a call needs an operand bundle.
         let is_call = matches!(self.body.op(inst), Op::Call(_)) && self.body.intrinsic(inst).is_none();
-        !self.module.has_side_effects(self.body, inst)
-            && self.can_hoist(inst)
-            // From `llvm.coro.save` on, the frame that holds its operands may be gone.
-            && !self.ctx.function_attrs(self.function.attrs()).has(AttrKind::PresplitCoroutine)
-            && !(is_call && self.may_enter_funclet(self.body.block_of(inst), target))
+        if self.module.has_side_effects(self.body, inst) || !self.can_hoist(inst) {
+            return false;
+        }
+        // From `llvm.coro.save` on, the frame that holds its operands may be gone.
+        if self.ctx.function_attrs(self.function.attrs()).has(AttrKind::PresplitCoroutine) {
+            return false;
+        }
+        !(is_call && self.may_enter_funclet(self.body.block_of(inst), target))
     }
 
     /// Whether a funclet may begin on the way from a block to one that it dominates.

@@ -65,10 +65,11 @@ pub fn elide(f: &mut Function<'_>) {
     for id in calls_of(f.body, Intrinsic::CoroId) {
         let Some(parts) = Parts::of(f, id) else { continue };
         let begins = calls_on(f.body, id, Intrinsic::CoroBegin);
-        if let [begin] = begins[..] {
-            if let Some(frame) = parts.frame_to_elide(f, id).filter(|_| is_destroyed_in_time(f, id, begin, &parts)) {
-                elide_frame(f, id, begin, &parts, frame);
-            }
+        if let [begin] = begins[..]
+            && let Some(frame) = parts.frame_to_elide(f, id)
+            && is_destroyed_in_time(f, id, begin, &parts)
+        {
+            elide_frame(f, id, begin, &parts, frame);
         }
         // The destroy part would free a frame that a caller may yet elide.
         for begin in begins {
