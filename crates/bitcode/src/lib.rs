@@ -1,4 +1,4 @@
-//! LLVM's bitcode format. Both directions work on function blocks in parallel, on the current rayon pool.
+//! LLVM's bitcode format. Both directions work on function blocks in parallel.
 
 #![expect(clippy::disallowed_methods, reason = "a reader builds bodies")]
 

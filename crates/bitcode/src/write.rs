@@ -11,7 +11,6 @@ mod stream;
 mod tables;
 
 use hone_ir::{ApInt, Body, Context, GlobalId, Module, parallel};
-use rayon::prelude::*;
 
 use self::abbreviations::Formats;
 use self::body::BodyWriter;
@@ -47,8 +46,8 @@ pub fn write(module: &Module) -> Vec<Vec<u8>> {
         stream
     };
     let ((mut main, strings), functions) = parallel::Part::run(|part| {
-        let all_functions = || tasks.par_iter().map(|task| part.job(|| functions(task))).collect::<Vec<_>>();
-        rayon::join(|| part.job(|| writer.tables()), all_functions)
+        let all_functions = || parallel::spread(&tasks, |task| part.job(|| functions(task)));
+        parallel::join(|| part.job(|| writer.tables()), all_functions)
     });
     functions.into_iter().for_each(|functions| main.append(functions));
 

@@ -10,7 +10,6 @@ use hone_ir::{
     AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, HiddenGlobals, Module, Origins, SideTable, parallel,
 };
 use hone_verify::{CheckedNodes, Failure};
-use rayon::prelude::*;
 
 use crate::inlining::{self, OldReferences, Plan, Rest, Turn};
 use crate::{Action, ExternalPasses, Observer, Pipeline, Stage, Step, Watch};
@@ -112,7 +111,7 @@ struct Run<'a, W> {
 /// it is the pass that should stay in the processor's caches.
 fn into_batches<'q, 'j, F>(queue: &'q mut [&'j mut Job<F>]) -> Vec<&'q mut [&'j mut Job<F>]> {
     let all_rows: usize = queue.iter().map(|job| job.body.row_count()).sum();
-    let enough = match rayon::current_num_threads() {
+    let enough = match parallel::thread_count() {
         1 => BATCH_ROWS,
         workers => BATCH_ROWS.min(all_rows / (workers * BATCHES_PER_WORKER)),
     };
@@ -205,7 +204,7 @@ impl<O: Observer> Scheduler<'_, O> {
             return self.run_batch(module, work, only);
         }
         parallel::Part::run(|part| {
-            batches.into_iter().par_bridge().for_each(|batch| part.job(|| self.run_batch(module, work, batch)));
+            parallel::queue(batches, |batch| part.job(|| self.run_batch(module, work, batch)));
         });
     }
 

@@ -2,7 +2,6 @@
 
 use hone_ir::parallel;
 use hone_verify::CheckedNodes;
-use rayon::prelude::*;
 
 use crate::error::require;
 use crate::{Error, Module, Result};
@@ -67,6 +66,6 @@ fn verify_all(modules: &mut [Module]) -> Result<()> {
         }
         Ok(())
     };
-    let run_length = modules.len().div_ceil(2 * rayon::current_num_threads());
-    parallel::map(modules.par_chunks_mut(run_length), verify_run).into_iter().collect()
+    let run_length = modules.len().div_ceil(2 * parallel::thread_count());
+    parallel::map(Vec::from_iter(modules.chunks_mut(run_length)), verify_run).into_iter().collect()
 }

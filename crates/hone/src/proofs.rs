@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use hone_ir::parallel;
 use hone_prove::{Side, Solvers};
-use rayon::prelude::*;
 
 use crate::error::require;
 use crate::{Error, Module, ProofOptions, Result, Validation};
@@ -37,6 +37,10 @@ impl Module {
             options.progress.iter().for_each(|progress| progress.tell(share));
             Ok((before.name(source.id).escape_ascii().to_string(), verdict))
         };
-        self.context.workers.install(|| pairs.par_iter().with_max_len(1).map(judge_pair).collect())
+        // One proof may take as long as all the others, so no thread reserves more than one.
+        let mut verdicts = vec![None; pairs.len()];
+        let jobs = Vec::from_iter(pairs.iter().zip(&mut verdicts));
+        self.context.workers.install(|| parallel::queue(jobs, |(pair, verdict)| *verdict = Some(judge_pair(pair))));
+        verdicts.into_iter().flatten().collect()
     }
 }

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use hone_ir::{
     Const, Context, GlobalId, GlobalKind, Inst, Linkage, Map, Module, Reference, Set, SideTable, Value, parallel,
 };
-use rayon::prelude::*;
 
 /// Each function that has a body, with its references.
 pub(crate) type InBodies = Vec<(GlobalId, Arc<[Reference]>)>;
 
 pub(crate) fn in_bodies(module: &Module) -> InBodies {
     let scan = |id: GlobalId| (id, module.body(id).expect("it is a definition").references());
-    parallel::map(module.definitions().collect::<Vec<_>>().into_par_iter().with_min_len(16), scan)
+    let ids: Vec<GlobalId> = module.definitions().collect();
+    let scan_run = |run: &[GlobalId]| run.iter().copied().map(scan).collect::<Vec<_>>();
+    parallel::map(ids.chunks(16).collect::<Vec<_>>(), scan_run).into_iter().flatten().collect()
 }
 
 /// The globals that metadata names. Metadata cannot be changed, so these must stay as they are.

@@ -1,10 +1,14 @@
 //! Work that runs side by side, and a measure of how much more threads could shorten it.
 
+#[cfg_attr(feature = "threads", path = "parallel/threads.rs")]
+#[cfg_attr(not(feature = "threads"), path = "parallel/serial.rs")]
+mod engine;
+
 use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
+pub use engine::{Items, find_first, join, queue, spread, thread_count};
 
 /// How long something would take.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,9 +70,9 @@ pub fn tasks<T>(items: &[T], least: usize, size: impl Fn(&T) -> usize) -> Vec<&[
     items.split_inclusive(ends_task).collect()
 }
 
-/// The results are in the order of the items.
-pub fn map<I: IntoParallelIterator, T: Send>(items: I, work: impl Fn(I::Item) -> T + Sync) -> Vec<T> {
-    Part::run(|part| items.into_par_iter().map(|item| part.job(|| work(item))).collect())
+/// [`spread`] as a measured part.
+pub fn map<I: Items, T: Send>(items: I, work: impl Fn(I::Item) -> T + Sync) -> Vec<T> {
+    Part::run(|part| spread(items, |item| part.job(|| work(item))))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! LLVM's text format. Both directions work on function bodies in parallel, on the current rayon pool.
+//! LLVM's text format. Both directions work on function bodies in parallel.
 
 #![expect(clippy::disallowed_methods, reason = "a reader builds bodies")]
 

@@ -10,7 +10,6 @@ mod numbering;
 mod writer;
 
 use hone_ir::{Attr, Body, GlobalId, GlobalKind, Inst, Md, Module, Type, parallel};
-use rayon::prelude::*;
 
 pub use self::listing::Listing;
 use self::numbering::Numbering;
@@ -38,7 +37,7 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
     for globals in [&numbering.variables, &numbering.aliases, &numbering.ifuncs] {
         pieces.extend((!globals.is_empty()).then(|| b"\n".to_vec()));
         let some = |ids: &[GlobalId]| piece(&|writer| ids.iter().for_each(|&id| writer.global(id)));
-        pieces.extend(parallel::map(globals.par_chunks(TASK_ITEMS / 8), some));
+        pieces.extend(parallel::map(Vec::from_iter(globals.chunks(TASK_ITEMS / 8)), some));
     }
     let functions = |ids: &[GlobalId]| {
         piece(&|writer| {
@@ -56,7 +55,7 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
             nodes.iter().for_each(|&node| writer.node_definition(node));
         })
     };
-    pieces.extend(parallel::map(numbering.nodes.par_chunks(TASK_ITEMS), nodes));
+    pieces.extend(parallel::map(Vec::from_iter(numbering.nodes.chunks(TASK_ITEMS)), nodes));
     pieces
 }
 

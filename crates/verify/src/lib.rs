@@ -24,7 +24,6 @@ use hone_ir::{
     Attachments, AttrList, AttrSet, Body, CallSite, Const, Context, FunctionHeader, GlobalId, Inst, Md, Module, Places,
     Recent, Set, SideTable, Type, parallel,
 };
-use rayon::prelude::*;
 pub use strip::strip_debug_info;
 
 /// A broken rule, and where it is broken.
@@ -168,9 +167,6 @@ pub fn verify(module: &Module) -> Result<(), Box<Failure>> {
         // What was being checked is in the set already, and is not known to be valid.
         failure.inspect(|_| verifier.known.clear())
     };
-    parallel::Part::run(|part| {
-        let failures = tasks(module).into_par_iter().map_init(verifier, |it, task| part.job(|| run(it, task)));
-        failures.find_map_first(|failure| failure)
-    })
-    .map_or_else(|| verifier().module_metadata(), Err)
+    parallel::Part::run(|part| parallel::find_first(tasks(module), verifier, |it, task| part.job(|| run(it, task))))
+        .map_or_else(|| verifier().module_metadata(), Err)
 }

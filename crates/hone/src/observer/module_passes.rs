@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use hone_driver::ModuleStep;
 use hone_ir::{AttrList, GlobalId, Map, Module};
-use rayon::prelude::*;
 
 use super::lines::{self, Line};
 use super::{Change, NEEDS_MODULE, Observer};
@@ -34,7 +33,7 @@ impl Observer<'_> {
             let (body_version, size, name) = (body.version(), self.size(body), hone_text::global_name(module, id));
             Some(Snapshot { id, body_version, attrs, size, name, lines: lines.unwrap_or_default() })
         };
-        module.definitions().collect::<Vec<_>>().into_par_iter().filter_map(snapshot).collect()
+        hone_ir::parallel::spread(Vec::from_iter(module.definitions()), snapshot).into_iter().flatten().collect()
     }
 
     pub(super) fn run_and_compare(
