@@ -8,7 +8,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::api::Stamp;
 use crate::error::require;
-use crate::{Error, Module, Result};
+use crate::{Error, ErrorKind, Module, Result};
 
 /// Enough for the deepest nesting that the readers allow. Only the pages that are used take memory.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
@@ -69,7 +69,7 @@ pub(crate) fn start_workers(settings: &Settings, adopts_thread: bool) -> Result<
     let threads = affordable.min(wanted.min(MAX_THREADS) as u64) as usize;
     let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
     let workers = if adopts_thread { workers.use_current_thread() } else { workers };
-    workers.build().map_err(|error| Error::new(format!("cannot start {threads} threads: {error}")))
+    workers.build().map_err(|error| ErrorKind::System.error(format!("cannot start {threads} threads: {error}")))
 }
 
 impl Context {

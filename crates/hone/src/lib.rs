@@ -91,7 +91,7 @@ pub use api::{
     Type, TypeKind, Value, Visibility,
 };
 pub use context::{Context, ReadOptions, Settings};
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use hone_driver::pass_list;
 pub use hone_edit::Vectorization;
 pub use link::LinkOptions;

@@ -4,7 +4,7 @@ use hone_ir::parallel;
 use hone_verify::CheckedNodes;
 
 use crate::error::require;
-use crate::{Error, Module, Result};
+use crate::{ErrorKind, Module, Result};
 
 /// Options of [`Module::link`].
 #[derive(Clone, Debug, Default)]
@@ -39,14 +39,14 @@ impl Module {
         require!(options.overrides < modules.len(), "no module is left to override");
         let context = modules[0].context.clone();
         let is_one_context = modules.iter().all(|module| module.context.stamp == context.stamp);
-        require!(is_one_context, "modules of different contexts cannot be linked");
+        require!(Handle: is_one_context, "modules of different contexts cannot be linked");
 
         let LinkOptions { only_needed, internalize, overrides } = *options;
         context.workers.install(|| {
             verify_all(&mut modules)?;
             let inputs: Vec<&hone_ir::Module> = modules.iter().map(|module| &module.ir).collect();
             let options = hone_link::Options { only_needed, internalize, overrides };
-            let linked = hone_link::link(&inputs, options).map_err(Error::new)?;
+            let linked = hone_link::link(&inputs, options).map_err(|why| ErrorKind::Link.error(why))?;
             let mut result = Module::new(context.clone(), linked.module);
             result.warnings = modules.iter_mut().flat_map(Module::take_warnings).collect();
             result.warnings.extend(linked.warnings.iter().map(|warning| format!("warning: {warning}")));

@@ -8,7 +8,7 @@ use hone_text::{Describer, Listing};
 use hone_verify::{CheckedNodes, Failure};
 
 use crate::api::{Scope, Stamp};
-use crate::{Context, Error, Pipeline, Report, Result, RunOptions};
+use crate::{Context, Error, ErrorKind, Pipeline, Report, Result, RunOptions};
 
 /// An LLVM module. It displays as text.
 pub struct Module {
@@ -160,7 +160,8 @@ pub(crate) fn verify(module: &hone_ir::Module, checked: &mut CheckedNodes) -> Re
 /// Checks a body that is on loan or not in the module yet.
 pub(crate) fn verify_body(module: &hone_ir::Module, id: GlobalId, body: &Body) -> Result<()> {
     hone_verify::verify_body(module, id, body).map_err(|failure| {
-        Error::new(format!("in {}: {}", hone_text::global_name(module, id), describe_in_body(module, body, &failure)))
+        let why = describe_in_body(module, body, &failure);
+        ErrorKind::Verify.error(format!("in {}: {why}", hone_text::global_name(module, id)))
     })
 }
 
@@ -173,7 +174,7 @@ pub(crate) fn describe_in_body(module: &hone_ir::Module, body: &Body, failure: &
 }
 
 pub(crate) fn error(module: &hone_ir::Module, failure: &Failure) -> Error {
-    Error::in_file(&String::from_utf8_lossy(&module.identifier), describe(module, failure))
+    ErrorKind::Verify.error(describe(module, failure)).at(&String::from_utf8_lossy(&module.identifier))
 }
 
 fn describe(module: &hone_ir::Module, failure: &Failure) -> String {

@@ -9,7 +9,7 @@ use hone_ir::{GlobalId, parallel};
 
 use crate::api::{Scope, Stamp};
 use crate::observer::Observer;
-use crate::{Builder, Context, Error, Module, Report, Result, RunOptions, SourceLocation};
+use crate::{Builder, Context, Error, ErrorKind, Module, Report, Result, RunOptions, SourceLocation};
 
 type UsersPass = Box<dyn Fn(&mut Builder<'_>) -> Result<()> + Send + Sync>;
 
@@ -38,7 +38,7 @@ impl FromStr for Pipeline {
 impl Pipeline {
     /// Adds the passes that `text` lists, which start when every function is through those before.
     pub fn then(mut self, text: &str) -> Result<Pipeline> {
-        self.inner.add_text(text).map_err(|why| Error::new(format!("in the pipeline '{text}': {why}")))?;
+        self.inner.add_text(text).map_err(|why| ErrorKind::Parse.error(format!("in the pipeline '{text}': {why}")))?;
         Ok(self)
     }
 
@@ -90,7 +90,7 @@ impl Pipeline {
         module.warnings.extend(warnings.iter().map(|(id, warning)| describe_warning(&module.ir, *id, warning)));
         let module = &mut module.ir;
         let outcome = outcome.map_err(|error| match error {
-            hone_driver::Error::Failed(why) => Error::new(why),
+            hone_driver::Error::Failed(why) => ErrorKind::Pass.error(why),
             hone_driver::Error::Invalid(failure) => crate::module::error(module, &failure),
         });
         let report = observer.map(|observer| observer.finish(module)).unwrap_or_default();

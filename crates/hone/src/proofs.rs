@@ -6,7 +6,7 @@ use hone_ir::parallel;
 use hone_prove::{Side, Solvers};
 
 use crate::error::require;
-use crate::{Error, Module, ProofOptions, Result, Validation};
+use crate::{ErrorKind, Module, ProofOptions, Result, Validation};
 
 /// Whether `target` refines `source`. An error means that the solver failed.
 pub(crate) fn judge(
@@ -23,7 +23,7 @@ impl Module {
     /// Judges each function that both modules define under one name, which the result has without `@`. The modules
     /// must be of one context. Needs `z3` on the `PATH`.
     pub fn prove_refines(&mut self, source: &mut Module, options: &ProofOptions) -> Result<Vec<(String, Validation)>> {
-        require!(self.context.stamp == source.context.stamp, "the two modules belong to different contexts");
+        require!(Handle: self.context.stamp == source.context.stamp, "the two modules belong to different contexts");
         source.verify()?;
         self.verify()?;
         let (before, after, solvers) = (&source.ir, &self.ir, Solvers::default());
@@ -32,7 +32,7 @@ impl Module {
         let pairs: Vec<(Side<'_>, Side<'_>)> = before.definitions().filter_map(pair).collect();
         let done = AtomicUsize::new(0);
         let judge_pair = |&(source, target): &(Side<'_>, Side<'_>)| {
-            let verdict = judge(&solvers, source, target, options).map_err(Error::new)?;
+            let verdict = judge(&solvers, source, target, options).map_err(|why| ErrorKind::Tool.error(why))?;
             let share = (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / pairs.len() as f64;
             options.progress.iter().for_each(|progress| progress.tell(share));
             Ok((before.name(source.id).escape_ascii().to_string(), verdict))

@@ -35,7 +35,7 @@ impl Rules {
     /// Switches off a rule or a fold in code, by the name that a [`Rewrite`](crate::Rewrite) gives.
     pub fn without(mut self, rule: &str) -> Result<Rules> {
         self.disabled.push(rule.to_owned());
-        self.indexed().map_err(Error::new)
+        self.indexed().map_err(Error::misuse)
     }
 
     fn indexed(self) -> Result<Rules, String> {

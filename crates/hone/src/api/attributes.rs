@@ -83,7 +83,7 @@ impl Attributed<'_> {
                 .map_err(|error| Error::in_text("attribute", text.as_bytes(), error.offset, &error.message))?,
             Attribute::Typed(name, ty) => {
                 let kind = AttrKind::from_name(name).filter(|kind| kind.shape() == AttrShape::Type);
-                let kind = kind.ok_or_else(|| Error::new(format!("'{name}' is no attribute that takes a type")))?;
+                let kind = kind.ok_or_else(|| Error::misuse(format!("'{name}' is no attribute that takes a type")))?;
                 ctx.attr_set([Attr::Type(kind, self.scope.context.raw_type(ty)?)])
             }
             Attribute::KeyValue(key, value) => {
@@ -111,5 +111,5 @@ impl Attributed<'_> {
 
 pub(super) fn convention(scope: Scope<'_>, keyword: &str) -> Result<CallingConv> {
     hone_text::read_convention(scope.ir, keyword)
-        .map_err(|_| Error::new(format!("unknown calling convention '{keyword}'")))
+        .map_err(|_| Error::misuse(format!("unknown calling convention '{keyword}'")))
 }

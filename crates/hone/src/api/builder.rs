@@ -18,7 +18,7 @@ use super::lines::subprogram;
 use super::scope::checked_name;
 use super::{Block, Function, Scope, Stamp, Value};
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Builds and edits the code of one function, and reads it as a [`Function`].
 ///
@@ -68,7 +68,7 @@ impl<'a> Builder<'a> {
     ) -> Result<()> {
         let mut builder = Builder::new(scope, id, Cow::Borrowed(body), Stamp::NONE);
         // Unwinding through the scheduler would lose the bodies that it has on loan.
-        catch_unwind(AssertUnwindSafe(|| pass(&mut builder))).map_err(|_| Error::new("it panicked"))??;
+        catch_unwind(AssertUnwindSafe(|| pass(&mut builder))).map_err(|_| ErrorKind::Pass.error("it panicked"))??;
         if let Cow::Owned(edited) = builder.function.body {
             scope.verify_body(id, &edited)?;
             *body = edited;
@@ -122,7 +122,7 @@ impl<'a> Builder<'a> {
     pub fn set_location(&mut self, line: u32, column: u16) -> Result<()> {
         let ctx = self.scope.ir.ctx();
         let scope =
-            subprogram(ctx, &self.scope.ir[self.id]).ok_or_else(|| Error::new("the function has no source file"))?;
+            subprogram(ctx, &self.scope.ir[self.id]).ok_or_else(|| Error::misuse("the function has no source file"))?;
         let [line, column] = [line, column.into()].map(|number| ctx.md_number(number.into()));
         let fields = [(Field::Line, line), (Field::Column, column), (Field::Scope, scope)];
         self.chosen_location = Some(ctx.debug_node(NodeKind::Location, &fields));

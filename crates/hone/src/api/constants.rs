@@ -10,12 +10,12 @@ use crate::{Context, Error, Result};
 /// any other kind of value, and an error for one of another context.
 impl Context {
     fn constant_of(&self, value: Value) -> Result<Option<Const>> {
-        require!(value.context == self.stamp, "the value belongs to another context");
+        require!(Handle: value.context == self.stamp, "the value belongs to another context");
         Ok(value.raw.as_const())
     }
 
     pub(super) fn raw_constant(&self, value: Value) -> Result<Const> {
-        self.constant_of(value)?.ok_or_else(|| Error::new("the value is no constant"))
+        self.constant_of(value)?.ok_or_else(|| Error::misuse("the value is no constant"))
     }
 
     /// `module` owns the constant only if that needs one.
@@ -30,7 +30,7 @@ impl Context {
     }
 
     fn int_width(&self, ty: Type) -> Result<u32> {
-        self.ir.int_width(self.raw_type(ty)?).ok_or_else(|| Error::new("an integer constant needs an integer type"))
+        self.ir.int_width(self.raw_type(ty)?).ok_or_else(|| Error::misuse("an integer constant needs an integer type"))
     }
 
     /// `true` or `false`.
@@ -56,7 +56,7 @@ impl Context {
     /// The float that is nearest to `value`. For exact bits, cast an integer.
     pub fn float(&self, ty: Type, value: f64) -> Result<Value> {
         let format = self.ir.float_format(self.raw_type(ty)?);
-        let format = format.ok_or_else(|| Error::new("a float constant needs a float type"))?;
+        let format = format.ok_or_else(|| Error::misuse("a float constant needs a float type"))?;
         Ok(self.plain(self.ir.float(ty.raw, Float::from_f64(format, value))))
     }
 
@@ -97,7 +97,7 @@ impl Context {
             require!(fits, "member {index} of {} has the wrong type", self.type_text(ty)?);
             require!(self.ir.const_depth(constant) < MAX_NESTING, "the constant nests too deeply");
             if member.owner != Stamp::NONE {
-                require!(owner == Stamp::NONE || owner == member.owner, "the members belong to different modules");
+                require!(Handle: owner == Stamp::NONE || owner == member.owner, "the members belong to different modules");
                 owner = member.owner;
             }
             raw.push(constant);

@@ -41,18 +41,18 @@ impl<'a> Function<'a> {
         if value.is_constant() {
             return Ok(self.scope.own_constant(value)?.into());
         }
-        require!(value.owner == self.stamp, "the value belongs to another function or builder, or is out of date");
-        require!(value.raw.as_inst().is_none_or(|inst| self.body.is_placed(inst)), "the instruction was erased");
+        require!(Handle: value.owner == self.stamp, "the value belongs to another function or builder, or is out of date");
+        require!(Handle: value.raw.as_inst().is_none_or(|inst| self.body.is_placed(inst)), "the instruction was erased");
         Ok(value.raw)
     }
 
     pub(super) fn raw_inst(&self, value: Value) -> Result<Inst> {
-        self.raw(value)?.as_inst().ok_or_else(|| Error::new("the value is no instruction"))
+        self.raw(value)?.as_inst().ok_or_else(|| Error::misuse("the value is no instruction"))
     }
 
     pub(super) fn raw_block(&self, block: Block) -> Result<hone_ir::Block> {
-        require!(block.owner == self.stamp, "the block belongs to another function or builder, or is out of date");
-        require!(self.body.is_block_placed(block.raw), "the block was erased");
+        require!(Handle: block.owner == self.stamp, "the block belongs to another function or builder, or is out of date");
+        require!(Handle: self.body.is_block_placed(block.raw), "the block was erased");
         Ok(block.raw)
     }
 
@@ -64,11 +64,11 @@ impl<'a> Function<'a> {
 
     pub(super) fn raw_call(&self, value: Value) -> Result<(Inst, &CallSiteData)> {
         let inst = self.raw_inst(value)?;
-        Ok((inst, self.body.call_site(inst).ok_or_else(|| Error::new("the instruction is no call"))?))
+        Ok((inst, self.body.call_site(inst).ok_or_else(|| Error::misuse("the instruction is no call"))?))
     }
 
     pub(super) fn raw_access(&self, value: Value) -> Result<Access> {
-        self.body.op(self.raw(value)?).access().ok_or_else(|| Error::new("the value is no access to memory"))
+        self.body.op(self.raw(value)?).access().ok_or_else(|| Error::misuse("the value is no access to memory"))
     }
 
     pub(super) fn attributed(&self, call: Value) -> Result<Attributed<'a>> {
@@ -259,7 +259,7 @@ impl<'a> Function<'a> {
         Ok(self.context().wrap_type(match self.body.op(self.raw(instruction)?) {
             Op::Alloca { ty, .. } | Op::Gep(ty) => ty,
             op if let Some(site) = op.call_site() => self.body.ctx()[site].ty,
-            _ => return Err(Error::new("the value is no alloca, getelementptr or call")),
+            _ => return Err(Error::misuse("the value is no alloca, getelementptr or call")),
         }))
     }
 
@@ -267,7 +267,7 @@ impl<'a> Function<'a> {
     pub fn path(&self, instruction: Value) -> Result<Vec<u32>> {
         match self.body.op(self.raw(instruction)?) {
             Op::ExtractValue(path) | Op::InsertValue(path) => Ok(self.body.ctx()[path].to_vec()),
-            _ => Err(Error::new("the value is no extractvalue or insertvalue")),
+            _ => Err(Error::misuse("the value is no extractvalue or insertvalue")),
         }
     }
 
@@ -275,7 +275,7 @@ impl<'a> Function<'a> {
     pub fn mask(&self, shuffle: Value) -> Result<Value> {
         match self.body.op(self.raw(shuffle)?) {
             Op::ShuffleVector(mask) => Ok(self.wrap(mask)),
-            _ => Err(Error::new("the value is no shufflevector")),
+            _ => Err(Error::misuse("the value is no shufflevector")),
         }
     }
 

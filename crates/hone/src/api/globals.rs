@@ -120,7 +120,7 @@ impl Module {
     pub fn function(&self, function: Global) -> Result<Function<'_>> {
         let id = self.scope().function_id(function)?;
         let body = self.sound_body(id)?;
-        let body = body.ok_or_else(|| Error::new(format!("@{} has no code", self.ir.name(id).escape_ascii())))?;
+        let body = body.ok_or_else(|| Error::misuse(format!("@{} has no code", self.ir.name(id).escape_ascii())))?;
         Ok(Function::new(self.scope(), id, Cow::Borrowed(body), self.code_stamps.nth(id.index())))
     }
 
@@ -141,7 +141,7 @@ impl Module {
     /// builder was made.
     pub fn define(&mut self, definition: Definition) -> Result<()> {
         let is_current = definition.generation == self.generation;
-        require!(is_current, "the code was built for another module, or before a pass changed this one");
+        require!(Handle: is_current, "the code was built for another module, or before a pass changed this one");
         let (ctx, id) = (self.ir.ctx().clone(), definition.id);
         self.begin_change();
         let scope = subprogram(&ctx, &self.ir[id]);

@@ -114,14 +114,14 @@ impl HeaderMut<'_> {
 
     fn update_function(&mut self, update: impl FnOnce(&mut FunctionHeader)) -> Result<&mut Self> {
         let header = self.module.ir[self.id].as_function_mut();
-        update(header.ok_or_else(|| Error::new("the global is no function"))?);
+        update(header.ok_or_else(|| Error::misuse("the global is no function"))?);
         Ok(self)
     }
 
     fn update_variable(&mut self, update: impl FnOnce(&mut Variable)) -> Result<&mut Self> {
         match &mut self.module.ir[self.id].kind {
             hone_ir::GlobalKind::Variable(variable) => update(variable),
-            _ => return Err(Error::new("the global is no variable")),
+            _ => return Err(Error::misuse("the global is no variable")),
         }
         Ok(self)
     }

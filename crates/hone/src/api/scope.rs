@@ -45,9 +45,9 @@ impl<'a> Scope<'a> {
     pub(super) fn own_constant(self, value: Value) -> Result<Const> {
         let constant = self.context.raw_constant(value)?;
         if value.owner != Stamp::NONE {
-            require!(value.owner == self.stamp, "the global belongs to another module");
+            require!(Handle: value.owner == self.stamp, "the global belongs to another module");
             let is_gone = |kind: &ConstKind<'_>| kind.global().is_some_and(|id| !self.holds(id));
-            require!(!self.ir.ctx().any_part(constant, is_gone), "a pass has removed the global");
+            require!(Handle: !self.ir.ctx().any_part(constant, is_gone), "a pass has removed the global");
         }
         Ok(constant)
     }
@@ -91,7 +91,7 @@ impl<'a> Scope<'a> {
 
     pub(super) fn mistyped(self, what: &str, rule: &str, types: impl Iterator<Item = hone_ir::Type>) -> Error {
         let names: Vec<String> = types.map(|ty| self.type_text(ty)).collect();
-        Error::new(format!("{what} ({}): {rule}", names.join(", ")))
+        Error::misuse(format!("{what} ({}): {rule}", names.join(", ")))
     }
 }
 
@@ -103,5 +103,5 @@ pub(super) fn checked_name(name: &str) -> Result<&[u8]> {
 
 pub(super) fn checked_alignment(bytes: u64) -> Result<hone_ir::Align> {
     hone_ir::Align::from_bytes(bytes)
-        .ok_or_else(|| Error::new(format!("an alignment is a power of two up to 2^32, not {bytes}")))
+        .ok_or_else(|| Error::misuse(format!("an alignment is a power of two up to 2^32, not {bytes}")))
 }

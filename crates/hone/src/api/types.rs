@@ -58,7 +58,7 @@ pub enum TypeKind {
 /// Types.
 impl Context {
     pub(super) fn raw_type(&self, ty: Type) -> Result<hone_ir::Type> {
-        require!(ty.context == Stamp::NONE || ty.context == self.stamp, "the type belongs to another context");
+        require!(Handle: ty.context == Stamp::NONE || ty.context == self.stamp, "the type belongs to another context");
         Ok(ty.raw)
     }
 
@@ -71,7 +71,7 @@ impl Context {
     }
 
     fn checked_type(&self, raw: hone_ir::Type) -> Result<Type> {
-        Ok(self.wrap_type(self.ir.check_type(raw).map_err(Error::new)?))
+        Ok(self.wrap_type(self.ir.check_type(raw).map_err(Error::misuse)?))
     }
 
     /// `[len x element]`
@@ -102,7 +102,8 @@ impl Context {
     /// A new struct type with the fields of the struct `like`. It differs from every other type, even from one of the
     /// same name; in text, the later of two namesakes gets a number instead.
     pub fn named_struct_type(&self, name: &str, like: Type) -> Result<Type> {
-        let data = self.ir.as_struct(self.raw_type(like)?).ok_or_else(|| Error::new("only a struct can be named"))?;
+        let data =
+            self.ir.as_struct(self.raw_type(like)?).ok_or_else(|| Error::misuse("only a struct can be named"))?;
         let (name, fields) = (self.ir.symbol(checked_name(name)?), (!data.opaque).then_some(&data.fields[..]));
         self.checked_type(self.ir.identified_struct(name, fields, data.packed))
     }
@@ -171,7 +172,7 @@ impl<'a> Layout<'a> {
     pub fn offset_of(&self, ty: Type, field: u32) -> Result<u64> {
         self.size_of(ty)?;
         let offsets = if ty.raw.is_struct() { &self.0.ir.layout().struct_layout(ty.raw).offsets[..] } else { &[] };
-        offsets.get(field as usize).copied().ok_or_else(|| Error::new(format!("the type has no field {field}")))
+        offsets.get(field as usize).copied().ok_or_else(|| Error::misuse(format!("the type has no field {field}")))
     }
 
     /// The data layout string.

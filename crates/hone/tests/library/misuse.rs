@@ -120,3 +120,25 @@ fn code_that_was_read_is_checked_before_it_is_analyzed() {
     let module = read("define i8 @f() {\n %a = add i8 %a, 1\n ret i8 %a\n}");
     refused(module.function(module.lookup("f").unwrap()), "does not dominate");
 }
+
+#[test]
+fn errors_have_kinds() -> Result<()> {
+    fn kind<T>(result: Result<T>) -> ErrorKind {
+        result.err().expect("it was accepted").kind()
+    }
+    let mut module = read(SOURCE);
+    let (c, [f, g]) = (module.context().clone(), globals(&module, ["f", "g"]));
+    let parse = |source: &[u8]| c.read(source, "other", &Default::default());
+    assert_eq!([kind(parse(b"define")), kind(parse(b"BC\xc0\xde"))], [ErrorKind::Parse; 2]);
+    assert_eq!(kind("no-such-pass".parse::<Pipeline>()), ErrorKind::Parse);
+    assert_eq!(kind(module.builder(g)?.finish()), ErrorKind::Verify);
+    assert_eq!(kind(parse(b"@a = appending global i8 0")?.verify()), ErrorKind::Verify);
+    assert_eq!([kind(parse(b"")?.header(f)), kind(read("").header(f))], [ErrorKind::Handle; 2]);
+    assert_eq!(kind(module.builder(f)?.freeze(module.builder(g)?.param(0)?)), ErrorKind::Handle);
+    assert_eq!([kind(module.builder(f)?.ret(None)), kind(Type::int(0))], [ErrorKind::Misuse; 2]);
+    assert_eq!(kind(module.build(g, |_| Err::<(), _>(Error::new("mine")))), ErrorKind::Other);
+    let failing = Pipeline::default().then_pass("failing", |_| Err(Error::new("mine")));
+    assert_eq!(kind(module.optimize(&failing, &Default::default())), ErrorKind::Pass);
+    assert_eq!(kind(Module::link([module, parse(SOURCE.as_bytes())?], &Default::default())), ErrorKind::Link);
+    Ok(())
+}

@@ -41,7 +41,7 @@ impl Builder<'_> {
             Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => {
                 update(access)
             }
-            _ => return Err(Error::new("the value is no access to memory")),
+            _ => return Err(Error::misuse("the value is no access to memory")),
         }
         self.body_mut().set_op(inst, op);
         Ok(value)
@@ -93,7 +93,7 @@ impl Builder<'_> {
         let (inst, new) = (self.raw_inst(instruction)?, self.operand(value)?);
         let mut operands = self.body.operands(inst).to_vec();
         let slot = (0..operands.len()).filter(|&slot| operands[slot].as_block().is_none()).nth(index);
-        let slot = slot.ok_or_else(|| Error::new(format!("there is no operand {index}")))?;
+        let slot = slot.ok_or_else(|| Error::misuse(format!("there is no operand {index}")))?;
         self.require_same_type(std::mem::replace(&mut operands[slot], new), new)?;
         self.require_operands_fit(inst, &operands)?;
         self.body_mut().set_operand(inst, slot, new);
