@@ -93,7 +93,7 @@ impl Context {
     }
 
     /// An empty module with the data layout of a target such as `x86_64-unknown-linux-gnu`, or of none if `triple` is
-    /// empty. For another layout, module flags or metadata, [`read`](Self::read) a text that has them and add to it.
+    /// empty. For another layout, [`read`](Self::read) an empty text with that in its options.
     pub fn new_module(&self, name: &str, triple: &str) -> Result<Module> {
         let is_known = triple.is_empty() || hone_ir::layout_of_triple(triple).is_some();
         require!(is_known, "the data layout of '{triple}' is not known");

@@ -64,9 +64,10 @@
 //! [`Pipeline::then_pass`] shows a pass of one's own, and [`Rules`] a rule of one's own.
 #![warn(missing_docs)]
 
-/// The example in the manual is a test.
+/// The examples in the manual are tests.
 #[cfg(doctest)]
 #[doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/library.md"))]
+#[doc = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/metadata.md"))]
 struct Manual;
 
 mod api;
@@ -85,11 +86,7 @@ mod rules;
 pub mod unstable;
 mod validation;
 
-pub use api::{
-    AtomicOp, Attribute, BinaryOp, Block, Builder, Callee, CastOp, Definition, Flags, FloatPredicate, Function, Global,
-    GlobalKind, Header, HeaderMut, IntPredicate, KnownBits, Layout, Linkage, Loop, Opcode, Ordering, Place, TailCall,
-    Type, TypeKind, Value, Visibility,
-};
+pub use api::*;
 pub use context::{Context, ReadOptions, Settings};
 pub use error::{Error, ErrorKind, Result};
 pub use hone_driver::pass_list;

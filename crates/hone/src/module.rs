@@ -7,7 +7,7 @@ use hone_ir::{Body, GlobalId};
 use hone_text::{Describer, Listing};
 use hone_verify::{CheckedNodes, Failure};
 
-use crate::api::{Scope, Stamp};
+use crate::api::{ComdatIndex, Ledger, Scope, Stamp};
 use crate::{Context, Error, ErrorKind, Pipeline, Report, Result, RunOptions};
 
 /// An LLVM module. It displays as text.
@@ -22,6 +22,8 @@ pub struct Module {
     state: State,
     pub(crate) checked_nodes: CheckedNodes,
     pub(crate) warnings: Vec<String>,
+    pub(crate) ledger: Ledger,
+    pub(crate) comdats: ComdatIndex,
 }
 
 #[derive(PartialEq)]
@@ -37,8 +39,9 @@ pub(crate) const DEBUG_INFO_VERSION: u64 = 3;
 impl Module {
     pub(crate) fn new(context: Context, ir: hone_ir::Module) -> Module {
         let (stamp, generation, code_stamps) = (Stamp::fresh(), Stamp::fresh(), Stamp::fresh_run(ir.global_bound()));
-        let (checked_nodes, warnings) = Default::default();
-        Module { context, ir, stamp, generation, code_stamps, state: State::AsRead, checked_nodes, warnings }
+        let (checked_nodes, warnings, ledger, comdats) = Default::default();
+        let state = State::AsRead;
+        Module { context, ir, stamp, generation, code_stamps, state, checked_nodes, warnings, ledger, comdats }
     }
 
     /// The context, which makes types and constants.
@@ -52,7 +55,7 @@ impl Module {
     }
 
     pub(crate) fn scope(&self) -> Scope<'_> {
-        Scope { context: &self.context, ir: &self.ir, stamp: self.stamp }
+        Scope { context: &self.context, ir: &self.ir, stamp: self.stamp, ledger: &self.ledger }
     }
 
     pub(crate) fn is_as_read(&self) -> bool {
@@ -76,6 +79,7 @@ impl Module {
     pub fn verify(&mut self) -> Result<()> {
         let bound = self.ir.global_bound();
         self.ir.apply_requests();
+        self.ledger.close_lists(self.ir.ctx());
         if self.state != State::Verified || self.ir.global_bound() != bound {
             self.context.workers.clone().install(|| {
                 if self.state == State::AsRead {
@@ -137,6 +141,7 @@ impl Module {
     }
 
     pub(crate) fn text_pieces(&self) -> Vec<Vec<u8>> {
+        self.ledger.close_lists(self.ir.ctx());
         self.context.workers.install(|| hone_text::print(&self.ir))
     }
 
@@ -159,10 +164,12 @@ pub(crate) fn verify(module: &hone_ir::Module, checked: &mut CheckedNodes) -> Re
 
 /// Checks a body that is on loan or not in the module yet.
 pub(crate) fn verify_body(module: &hone_ir::Module, id: GlobalId, body: &Body) -> Result<()> {
-    hone_verify::verify_body(module, id, body).map_err(|failure| {
-        let why = describe_in_body(module, body, &failure);
-        ErrorKind::Verify.error(format!("in {}: {why}", hone_text::global_name(module, id)))
-    })
+    hone_verify::verify_body(module, id, body).map_err(|failure| error_in_body(module, id, body, &failure))
+}
+
+pub(crate) fn error_in_body(module: &hone_ir::Module, id: GlobalId, body: &Body, failure: &Failure) -> Error {
+    let why = describe_in_body(module, body, failure);
+    ErrorKind::Verify.error(format!("in {}: {why}", hone_text::global_name(module, id)))
 }
 
 /// The broken rule and its line, in a body that the module does not hold.

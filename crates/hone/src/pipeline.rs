@@ -7,7 +7,7 @@ use hone_driver::{ExternalPasses, Options};
 use hone_edit::{Function, Remark};
 use hone_ir::{GlobalId, parallel};
 
-use crate::api::{Scope, Stamp};
+use crate::api::{Ledger, Scope, Stamp};
 use crate::observer::Observer;
 use crate::{Builder, Context, Error, ErrorKind, Module, Report, Result, RunOptions, SourceLocation};
 
@@ -78,7 +78,12 @@ impl Pipeline {
     /// Runs on a verified module, on the current workers.
     pub(crate) fn run(&self, module: &mut Module, options: &RunOptions) -> Result<Report> {
         let mut observer = Observer::new(module, options)?;
-        let users_passes = UsersPasses { passes: &self.users_passes, context: &module.context, stamp: module.stamp };
+        let users_passes = UsersPasses {
+            passes: &self.users_passes,
+            context: &module.context,
+            stamp: module.stamp,
+            ledger: &module.ledger,
+        };
         let driver_options = Options {
             rule_set: options.rules.set(),
             external_passes: &users_passes,
@@ -120,11 +125,12 @@ struct UsersPasses<'a> {
     passes: &'a [UsersPass],
     context: &'a Context,
     stamp: Stamp,
+    ledger: &'a Ledger,
 }
 
 impl ExternalPasses for UsersPasses<'_> {
     fn run(&self, number: usize, f: &mut Function<'_>) -> Result<(), String> {
-        let scope = Scope { context: self.context, ir: f.module, stamp: self.stamp };
+        let scope = Scope { context: self.context, ir: f.module, stamp: self.stamp, ledger: self.ledger };
         Builder::run_pass(scope, f.id, f.body, &self.passes[number]).map_err(|error| error.message().to_owned())
     }
 }

@@ -2,9 +2,18 @@
 
 use std::mem::discriminant;
 
-use hone_ir::{ApInt, Attachments, Body, Inst, InstView, Md, MdKind, Op, Type};
+use hone_ir::{ApInt, Attachments, Body, Inst, InstView, Md, MdKind, Module, Op, Type};
 
-use crate::{Checked, Known, Locate, Verifier, fail, require};
+use crate::{Checked, Failure, Known, Locate, Verifier, fail, require};
+
+/// Checks one attachment that an instruction is about to get.
+pub fn verify_attachment(module: &Module, body: &Body, inst: Inst, kind: MdKind, node: Md) -> Result<(), Box<Failure>> {
+    let mut verifier = Verifier::new(module, None);
+    if kind == MdKind::PROF {
+        return verifier.profile(body, inst, node);
+    }
+    verifier.attachment(kind, node, body.op(inst), body.ty(inst))
+}
 
 impl Verifier<'_> {
     #[inline(always)]

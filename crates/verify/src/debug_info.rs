@@ -34,6 +34,11 @@ pub fn verify_debug_info(module: &Module, checked: &mut CheckedNodes) -> Result<
     tasks.iter().try_for_each(|task| run(&fresh, task))
 }
 
+/// Checks the fields of one node, but not the nodes that they hold.
+pub fn verify_node(ctx: &Context, md: Md) -> Result<(), Box<Failure>> {
+    ctx.as_node(md).map_or(Ok(()), |node| debug_nodes::check(ctx, md, node))
+}
+
 /// Checks the locations and records of one body, and walks no nodes.
 pub(crate) fn verify_ties(module: &Module, id: GlobalId, body: &Body) -> Checked {
     Walker::new(module, &CheckedNodes::default()).body(id, body)

@@ -19,7 +19,8 @@ mod module_metadata;
 mod strip;
 mod tbaa;
 
-pub use debug_info::{CheckedNodes, verify_debug_info};
+pub use attachments::verify_attachment;
+pub use debug_info::{CheckedNodes, verify_debug_info, verify_node};
 use hone_ir::{
     Attachments, AttrList, AttrSet, Body, CallSite, Const, Context, FunctionHeader, GlobalId, Inst, Md, Module, Places,
     Recent, Set, SideTable, Type, parallel,

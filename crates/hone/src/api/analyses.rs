@@ -83,16 +83,16 @@ impl Function<'_> {
         cache.get_or_insert_with(|| (version, Arc::new(build(&self.body)))).1.clone()
     }
 
-    fn dominators(&self) -> Arc<Dominators> {
-        self.cfg_analysis(&self.dominators, Dominators::new)
+    pub(super) fn dominators(&self) -> Arc<Dominators> {
+        self.cfg_analysis(&self.caches.dominators, Dominators::new)
     }
 
     fn post_dominators(&self) -> Arc<PostDominators> {
-        self.cfg_analysis(&self.post_dominators, PostDominators::new)
+        self.cfg_analysis(&self.caches.post_dominators, PostDominators::new)
     }
 
     /// The depth of the deepest type that an analysis of the value itself may measure.
-    fn nesting_of(&self, value: hone_ir::Value) -> u32 {
+    pub(super) fn nesting_of(&self, value: hone_ir::Value) -> u32 {
         let (ctx, mut deepest) = (self.scope.ir.ctx(), 0);
         let of_op = |op| if let Op::Gep(ty) | Op::Alloca { ty, .. } = op { ctx.type_depth(ty) } else { 0 };
         let Some(constant) = value.as_const() else { return of_op(self.body.op(value)) };
@@ -108,7 +108,7 @@ impl Function<'_> {
     }
 
     /// The same for all the code. While that is being edited, it is not worth knowing.
-    fn nesting(&self) -> u32 {
+    pub(super) fn nesting(&self) -> u32 {
         let Cow::Borrowed(body) = self.body else { return u32::MAX };
         let values = body.all_insts().flat_map(|inst| body.operands(inst).iter().copied());
         *self.nesting.get_or_init(|| values.map(|value| self.nesting_of(value)).max().unwrap_or(0))

@@ -3,22 +3,27 @@
 #![expect(clippy::disallowed_methods, reason = "the library's user says what the IR is to mean")]
 
 mod calls;
+mod debug;
 mod edits;
+mod funclets;
 mod instructions;
+mod owned;
 
 use std::borrow::Cow;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use calls::Callee;
+pub use debug::DebugRecord;
 use hone_fold::Folder;
 use hone_ir::{Body, Const, Field, Flags, GlobalId, Inst, Md, NodeKind, Op, Position};
+pub use owned::OwnedBuilder;
 
-use super::lines::subprogram;
+use super::debug::subprogram;
 use super::scope::checked_name;
 use super::{Block, Function, Scope, Stamp, Value};
 use crate::error::require;
-use crate::{Error, ErrorKind, Result};
+use crate::{ErrorKind, Result};
 
 /// Builds and edits the code of one function, and reads it as a [`Function`].
 ///
@@ -26,11 +31,15 @@ use crate::{Error, ErrorKind, Result};
 /// checked at once; what needs the whole function, such as terminators and dominance, is checked at the end.
 pub struct Builder<'a> {
     function: Function<'a>,
+    cursor: Cursor,
+    generation: Stamp,
+}
+
+struct Cursor {
     position: Position,
     /// The debug location that goes with the position, and the one that the user set, which wins.
     location: Md,
     chosen_location: Option<Md>,
-    generation: Stamp,
 }
 
 /// Finished and verified code, for [`Module::define`](crate::Module::define).
@@ -53,8 +62,8 @@ impl<'a> Deref for Builder<'a> {
 impl<'a> Builder<'a> {
     pub(super) fn new(scope: Scope<'a>, id: GlobalId, body: Cow<'a, Body>, generation: Stamp) -> Builder<'a> {
         let (entry, function) = (body.entry(), Function::new(scope, id, body, Stamp::fresh()));
-        let mut builder =
-            Builder { function, position: Position::End(entry), location: Md::NULL, chosen_location: None, generation };
+        let cursor = Cursor { position: Position::End(entry), location: Md::NULL, chosen_location: None };
+        let mut builder = Builder { function, cursor, generation };
         builder.go_to(builder.body.first(entry).map_or(Position::End(entry), Position::Before));
         builder
     }
@@ -70,7 +79,8 @@ impl<'a> Builder<'a> {
         // Unwinding through the scheduler would lose the bodies that it has on loan.
         catch_unwind(AssertUnwindSafe(|| pass(&mut builder))).map_err(|_| ErrorKind::Pass.error("it panicked"))??;
         if let Cow::Owned(edited) = builder.function.body {
-            scope.verify_body(id, &edited)?;
+            hone_verify::verify_function(scope.ir, id, None, &edited)
+                .map_err(|failure| crate::module::error_in_body(scope.ir, id, &edited, &failure))?;
             *body = edited;
         }
         Ok(())
@@ -85,7 +95,8 @@ impl<'a> Builder<'a> {
         Ok(Definition { id, body, subprogram: subprogram(scope.ir.ctx(), &scope.ir[id]), generation: self.generation })
     }
 
-    fn body_mut(&mut self) -> &mut Body {
+    pub(super) fn body_mut(&mut self) -> &mut Body {
+        self.function.caches.verified.take();
         self.function.body.to_mut()
     }
 
@@ -95,8 +106,8 @@ impl<'a> Builder<'a> {
         let neighbour = self.body.inst_at(position).map(|inst| self.body.location(inst));
         let subprogram = subprogram(ctx, &self.scope.ir[self.id]);
         let lineless = || Some(ctx.debug_node(NodeKind::Location, &[(Field::Scope, subprogram?)]));
-        self.location = neighbour.filter(|location| !location.is_null()).or_else(lineless).unwrap_or(Md::NULL);
-        self.position = position;
+        self.cursor.location = neighbour.filter(|location| !location.is_null()).or_else(lineless).unwrap_or(Md::NULL);
+        self.cursor.position = position;
     }
 
     /// Adds an empty block at the end of the function. The builder stays where it is. The name may be empty.
@@ -117,21 +128,9 @@ impl<'a> Builder<'a> {
         self.raw_inst(instruction).map(|inst| self.go_to(Position::Before(inst)))
     }
 
-    /// Gives all further instructions a place in the function's [source file](crate::HeaderMut::set_source). Lines
-    /// and columns count from 1, and 0 is none.
-    pub fn set_location(&mut self, line: u32, column: u16) -> Result<()> {
-        let ctx = self.scope.ir.ctx();
-        let scope =
-            subprogram(ctx, &self.scope.ir[self.id]).ok_or_else(|| Error::misuse("the function has no source file"))?;
-        let [line, column] = [line, column.into()].map(|number| ctx.md_number(number.into()));
-        let fields = [(Field::Line, line), (Field::Column, column), (Field::Scope, scope)];
-        self.chosen_location = Some(ctx.debug_node(NodeKind::Location, &fields));
-        Ok(())
-    }
-
     /// The block where the builder stands.
     pub fn current_block(&self) -> Block {
-        self.wrap_block(self.body.block_at(self.position))
+        self.wrap_block(self.body.block_at(self.cursor.position))
     }
 
     /// A value that an instruction may use.
@@ -153,14 +152,19 @@ impl<'a> Builder<'a> {
     }
 
     fn require_room(&self, op: Op) -> Result<()> {
-        match self.body.inst_at(self.position).map(|next| self.body.op(next)) {
+        self.require_room_for(op.name(), op)
+    }
+
+    /// Whether `what` may stand here, if it has the place in a block that `op` has.
+    fn require_room_for(&self, what: &str, op: Op) -> Result<()> {
+        match self.body.inst_at(self.cursor.position).map(|next| self.body.op(next)) {
             Some(next) => {
-                require!(!op.is_terminator(), "{} must be last in its block", op.name());
-                require!(next != Op::Phi && !next.is_pad(), "{} cannot stand before {}", op.name(), next.name());
+                require!(!op.is_terminator(), "{what} must be last in its block");
+                require!(next != Op::Phi && !next.is_pad(), "{what} cannot stand before {}", next.name());
             }
             None => {
-                let is_open = self.body.terminator(self.body.block_at(self.position)).is_none();
-                require!(is_open, "{} cannot follow the terminator of its block", op.name());
+                let is_open = self.body.terminator(self.body.block_at(self.cursor.position)).is_none();
+                require!(is_open, "{what} cannot follow the terminator of its block");
             }
         }
         Ok(())
@@ -169,7 +173,7 @@ impl<'a> Builder<'a> {
     fn insert(&mut self, position: Position, op: Op, ty: hone_ir::Type, operands: &[hone_ir::Value]) -> Inst {
         let (inst, location) = (
             self.body_mut().insert(position, op, ty, Flags::NONE, operands),
-            self.chosen_location.unwrap_or(self.location),
+            self.cursor.chosen_location.unwrap_or(self.cursor.location),
         );
         self.body_mut().set_location(inst, location);
         inst
@@ -179,7 +183,7 @@ impl<'a> Builder<'a> {
     fn add(&mut self, op: Op, stated: hone_ir::Type, operands: &[hone_ir::Value]) -> Result<Value> {
         let ty = self.result_type(op, stated, operands)?;
         self.require_room(op)?;
-        let inst = self.insert(self.position, op, ty, operands);
+        let inst = self.insert(self.cursor.position, op, ty, operands);
         Ok(self.wrap(inst))
     }
 

@@ -97,7 +97,8 @@ impl Context {
             require!(fits, "member {index} of {} has the wrong type", self.type_text(ty)?);
             require!(self.ir.const_depth(constant) < MAX_NESTING, "the constant nests too deeply");
             if member.owner != Stamp::NONE {
-                require!(Handle: owner == Stamp::NONE || owner == member.owner, "the members belong to different modules");
+                let agrees = owner == Stamp::NONE || owner == member.owner;
+                require!(Handle: agrees, "the members belong to different modules");
                 owner = member.owner;
             }
             raw.push(constant);

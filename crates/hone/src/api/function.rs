@@ -22,27 +22,35 @@ pub struct Function<'a> {
     /// Copied at the first edit.
     pub(super) body: Cow<'a, Body>,
     pub(super) env: FloatEnv,
-    pub(super) dominators: Cached<Dominators>,
-    pub(super) post_dominators: Cached<PostDominators>,
     /// How deeply the types nest that the unedited code mentions.
     pub(super) nesting: OnceLock<u32>,
-    stamp: Stamp,
+    pub(super) stamp: Stamp,
+    pub(super) caches: Caches,
+}
+
+#[derive(Default)]
+pub(super) struct Caches {
+    pub dominators: Cached<Dominators>,
+    pub post_dominators: Cached<PostDominators>,
+    /// Is set once edited code has passed the verifier, until the next edit.
+    pub verified: OnceLock<()>,
     listing: OnceLock<Listing>,
 }
 
 impl<'a> Function<'a> {
     pub(super) fn new(scope: Scope<'a>, id: GlobalId, body: Cow<'a, Body>, stamp: Stamp) -> Function<'a> {
         let env = hone_edit::Function::new(scope.ir, id, &mut Body::new(scope.ir.ctx(), &[])).env;
-        let (dominators, post_dominators, nesting, listing) = Default::default();
-        Function { scope, id, body, env, stamp, dominators, post_dominators, nesting, listing }
+        Function { scope, id, body, env, stamp, nesting: OnceLock::new(), caches: Caches::default() }
     }
 
     pub(super) fn raw(&self, value: Value) -> Result<hone_ir::Value> {
         if value.is_constant() {
             return Ok(self.scope.own_constant(value)?.into());
         }
-        require!(Handle: value.owner == self.stamp, "the value belongs to another function or builder, or is out of date");
-        require!(Handle: value.raw.as_inst().is_none_or(|inst| self.body.is_placed(inst)), "the instruction was erased");
+        let is_own = value.owner == self.stamp;
+        require!(Handle: is_own, "the value belongs to another function or builder, or is out of date");
+        let is_placed = value.raw.as_inst().is_none_or(|inst| self.body.is_placed(inst));
+        require!(Handle: is_placed, "the instruction was erased");
         Ok(value.raw)
     }
 
@@ -51,7 +59,8 @@ impl<'a> Function<'a> {
     }
 
     pub(super) fn raw_block(&self, block: Block) -> Result<hone_ir::Block> {
-        require!(Handle: block.owner == self.stamp, "the block belongs to another function or builder, or is out of date");
+        let is_own = block.owner == self.stamp;
+        require!(Handle: is_own, "the block belongs to another function or builder, or is out of date");
         require!(Handle: self.body.is_block_placed(block.raw), "the block was erased");
         Ok(block.raw)
     }
@@ -184,7 +193,7 @@ impl<'a> Function<'a> {
 
     /// An instruction as one line without metadata, or another value as an operand. This is for people to read.
     pub fn text(&self, value: Value) -> Result<String> {
-        let (raw, listing) = (self.raw(value)?, self.listing.get_or_init(|| Listing::new(&self.body)));
+        let (raw, listing) = (self.raw(value)?, self.caches.listing.get_or_init(|| Listing::new(&self.body)));
         let print = if value.is_instruction() { Listing::line } else { Listing::operand };
         Ok(self.context().with_stack(|| print(listing, self.scope.ir, &self.body, raw)))
     }
@@ -244,6 +253,13 @@ impl<'a> Function<'a> {
         Ok(self.wrap_all(self.body.call_args(self.raw_call(call)?.0).iter().copied()))
     }
 
+    /// The tag and inputs of each operand bundle of a call.
+    pub fn bundles(&self, call: Value) -> Result<Vec<(String, Vec<Value>)>> {
+        let tag = |tag: hone_ir::Symbol| String::from_utf8_lossy(&self.body.ctx()[tag]).into_owned();
+        let bundles = self.body.bundles(self.raw_call(call)?.0);
+        Ok(bundles.map(|(name, inputs)| (tag(name), self.wrap_all(inputs.iter().copied()))).collect())
+    }
+
     /// The attributes on a call itself, each as the text format spells it.
     pub fn attributes(&self, call: Value, place: Place) -> Result<Vec<String>> {
         self.attributed(call)?.texts(place)
@@ -293,6 +309,16 @@ impl<'a> Function<'a> {
             Op::Fence(ordering, _) => Ok(Ordering::of(ordering)),
             _ => Ok(Ordering::of(self.raw_access(instruction)?.ordering)),
         }
+    }
+
+    /// With which threads a `fence` or an access is ordered, such as `singlethread`; empty for all of them.
+    pub fn sync_scope(&self, instruction: Value) -> Result<Cow<'a, str>> {
+        let scope = match self.body.op(self.raw(instruction)?) {
+            Op::Fence(_, scope) => scope,
+            _ => self.raw_access(instruction)?.scope,
+        };
+        let ctx = self.scope.ir.ctx();
+        Ok(String::from_utf8_lossy(&ctx[ctx.sync_scope_name(scope)]))
     }
 
     /// Whether an access to memory is volatile.

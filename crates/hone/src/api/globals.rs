@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use hone_fold::Folder;
 use hone_ir::{AttrList, Body, ConstExpr, DataLayout, Flags, GlobalId, Handle, Intrinsic, MdKind, Op, Variable};
 
-use super::lines::subprogram;
+use super::debug::subprogram;
 use super::scope::checked_name;
-use super::{Builder, CastOp, Definition, Function, Global, Header, HeaderMut, Layout, Scope, Type, Value};
+use super::{BinaryOp, Builder, CastOp, Definition, Function, Global, Header, HeaderMut, Layout, Scope, Type, Value};
 use crate::error::require;
 use crate::{Error, Module, Result};
 
@@ -73,17 +73,27 @@ impl Module {
     /// The variable of this name and type, which is added as an external declaration if it is new.
     /// [`HeaderMut::set_initializer`] defines it.
     pub fn declare_variable(&mut self, name: &str, ty: Type) -> Result<Global> {
+        let known = self.lookup(name).map(|global| self.ir[global.id].address_space);
+        self.declare_variable_in(name, ty, known.unwrap_or(self.ir.layout().global_address_space))
+    }
+
+    /// The same in another address space than the target's default.
+    pub fn declare_variable_in(&mut self, name: &str, ty: Type, address_space: u32) -> Result<Global> {
+        Type::pointer(address_space)?;
         let (ty, symbol) = (self.context.raw_type(ty)?, self.ir.ctx().symbol(checked_name(name)?));
         let has_size = self.scope().measure(ty, DataLayout::alloc_size).is_some();
         require!(has_size && !name.is_empty(), "a variable needs a name and a type of fixed size");
         self.begin_change();
         let id = self.ir.lookup(symbol).unwrap_or_else(|| {
             let mut global = hone_ir::Global::new(symbol, ty, hone_ir::GlobalKind::Variable(Variable::default()));
-            global.address_space = self.ir.layout().global_address_space;
+            global.address_space = address_space;
             self.ir.add_global(global)
         });
         let is_alike = self.ir[id].as_variable().is_some() && self.ir[id].value_type == ty;
-        require!(is_alike, "the name @{name} belongs to something of another type");
+        require!(
+            is_alike && self.ir[id].address_space == address_space,
+            "the name @{name} belongs to something of another type"
+        );
         Ok(self.scope().wrap_global(id))
     }
 
@@ -96,6 +106,12 @@ impl Module {
     /// A constant converted to another type, for an initializer. Not every cast of an address is a constant.
     pub fn constant_cast(&self, op: CastOp, value: Value, ty: Type) -> Result<Value> {
         self.expression(Op::Cast(op.raw()), self.context.raw_type(ty)?, &[self.scope().constant(value)?])
+    }
+
+    /// The sum, difference or `xor` of two constants, such as the distance between two addresses, for an initializer.
+    pub fn constant_binary(&self, op: BinaryOp, left: Value, right: Value) -> Result<Value> {
+        let operands = [self.scope().constant(left)?, self.scope().constant(right)?];
+        self.expression(Op::Binary(op.raw()), hone_ir::Type::VOID, &operands)
     }
 
     fn expression(&self, op: Op, stated: hone_ir::Type, operands: &[hone_ir::Const]) -> Result<Value> {
@@ -137,8 +153,8 @@ impl Module {
         Ok(Builder::new(self.scope(), id, body, self.generation))
     }
 
-    /// Gives a function the code that a builder finished, in place of any that it had. No pass may have run since the
-    /// builder was made.
+    /// Gives a function the code that a builder finished, in place of any that it had. Since the builder was made, no
+    /// pass may have run, and no global been replaced or removed.
     pub fn define(&mut self, definition: Definition) -> Result<()> {
         let is_current = definition.generation == self.generation;
         require!(Handle: is_current, "the code was built for another module, or before a pass changed this one");

@@ -61,6 +61,7 @@ impl Type {
         PPC_FP128 "ppc_fp128" hone_ir::Type::float(FloatFormat::PpcFp128);
         PTR "ptr" hone_ir::Type::PTR;
         TOKEN "token" hone_ir::Type::TOKEN;
+        METADATA "metadata" hone_ir::Type::METADATA;
     }
 
     const fn scalar(raw: hone_ir::Type) -> Type {
@@ -112,7 +113,7 @@ pub struct Block {
     pub(super) owner: Stamp,
 }
 
-/// A function, variable, alias or ifunc. It is good in its [`Module`](crate::Module) until a pass removes it.
+/// A function, variable, alias or ifunc. It is good in its [`Module`](crate::Module) until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Global {
     pub(super) id: hone_ir::GlobalId,

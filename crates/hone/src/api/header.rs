@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use hone_ir::{FunctionHeader, GlobalId, ThreadLocal, UnnamedAddr, Variable};
+use hone_ir::{FunctionHeader, GlobalId, UnnamedAddr, Variable};
 
 use super::attributes::{Attributed, convention};
 use super::scope::{checked_alignment, checked_name};
-use super::{Attribute, Linkage, Place, Scope, Type, Value, Visibility};
+use super::{Attribute, DllStorage, Linkage, Place, Scope, ThreadLocal, Type, Value, Visibility};
 use crate::error::require;
 use crate::{Error, Module, Result};
 
@@ -82,6 +82,36 @@ impl<'a> Header<'a> {
         Visibility::of(self.raw().visibility)
     }
 
+    /// Whether it crosses the border of a Windows DLL.
+    pub fn dll_storage(&self) -> DllStorage {
+        DllStorage::of(self.raw().dll_storage)
+    }
+
+    /// Whether each thread has its own copy, and how code finds that.
+    pub fn thread_local(&self) -> ThreadLocal {
+        ThreadLocal::of(self.raw().thread_local)
+    }
+
+    /// The alignment in bytes, if it has one of its own.
+    pub fn alignment(&self) -> Option<u64> {
+        self.raw().align.map(hone_ir::Align::bytes)
+    }
+
+    /// The section of the object file; empty for the usual one.
+    pub fn section(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(&self.scope.ir.ctx()[self.raw().section])
+    }
+
+    /// The name of a function's garbage collector.
+    pub fn gc(&self) -> Option<Cow<'a, str>> {
+        Some(String::from_utf8_lossy(&self.scope.ir.ctx()[self.raw().as_function()?.gc?]))
+    }
+
+    /// The routine that unwinds a function.
+    pub fn personality(&self) -> Option<Value> {
+        Some(self.scope.wrap_constant(self.raw().as_function()?.personality?))
+    }
+
     /// What a variable starts with, an alias stands for, or an ifunc calls.
     pub fn initializer(&self) -> Option<Value> {
         let constant = self.raw().constants().next().filter(|_| self.kind() != GlobalKind::Function)?;
@@ -102,7 +132,7 @@ pub struct HeaderMut<'a> {
 }
 
 impl HeaderMut<'_> {
-    fn view(&self) -> Header<'_> {
+    pub(super) fn view(&self) -> Header<'_> {
         Header { scope: self.module.scope(), id: self.id }
     }
 
@@ -147,6 +177,16 @@ impl HeaderMut<'_> {
         }))
     }
 
+    /// Imports or exports a global that is not `Internal` or `Private`. One that is imported is not `dso_local`.
+    pub fn set_dll_storage(&mut self, storage: DllStorage) -> Result<&mut Self> {
+        let is_local = self.view().raw().linkage.is_local();
+        require!(!is_local || storage == DllStorage::Default, "a local global is neither imported nor exported");
+        Ok(self.update(|global| {
+            global.dll_storage = storage.raw();
+            global.dso_local &= storage != DllStorage::Import || global.is_implicitly_dso_local();
+        }))
+    }
+
     /// Says whether the global is sure to be in the same program or shared library as this module. A linkage or
     /// visibility that implies this wins.
     pub fn set_dso_local(&mut self, is_local: bool) -> &mut Self {
@@ -158,7 +198,7 @@ impl HeaderMut<'_> {
         self.update(|global| global.unnamed_addr = if is_unnamed { UnnamedAddr::Global } else { UnnamedAddr::None })
     }
 
-    fn require_storage(&self) -> Result<()> {
+    pub(super) fn require_storage(&self) -> Result<()> {
         let has_storage = matches!(self.view().kind(), GlobalKind::Function | GlobalKind::Variable);
         require!(has_storage, "the global is neither a function nor a variable");
         Ok(())
@@ -194,8 +234,25 @@ impl HeaderMut<'_> {
 
     /// Says whether each thread has its own copy of a variable. Code gets its address from `llvm.threadlocal.address`.
     pub fn set_thread_local(&mut self, is_local: bool) -> Result<&mut Self> {
-        let model = if is_local { ThreadLocal::GeneralDynamic } else { ThreadLocal::No };
-        Ok(self.update_variable(|_| {})?.update(|global| global.thread_local = model))
+        self.set_thread_local_model(if is_local { ThreadLocal::GeneralDynamic } else { ThreadLocal::No })
+    }
+
+    /// The same, with a choice of how that address is found. An alias of such a variable needs it too.
+    pub fn set_thread_local_model(&mut self, model: ThreadLocal) -> Result<&mut Self> {
+        require!(matches!(self.view().kind(), GlobalKind::Variable | GlobalKind::Alias), "the global is no variable");
+        Ok(self.update(|global| global.thread_local = model.raw()))
+    }
+
+    /// Says whether something outside the program may change a variable before the program starts.
+    pub fn set_externally_initialized(&mut self, is_external: bool) -> Result<&mut Self> {
+        self.update_variable(|variable| variable.externally_initialized = is_external)
+    }
+
+    /// Names the garbage collector of a function, such as `statepoint-example` or `shadow-stack`.
+    pub fn set_gc(&mut self, name: &str) -> Result<&mut Self> {
+        require!(!name.is_empty(), "a garbage collector needs a name");
+        let name = self.module.ir.ctx().symbol(checked_name(name)?);
+        self.update_function(|header| header.gc = Some(name))
     }
 
     /// Sets a function's calling convention by its keyword, such as `fastcc`. Calls that are built later take it over.

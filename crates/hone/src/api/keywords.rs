@@ -96,6 +96,27 @@ mirror! {
     Visibility = Visibility { Default "`default`", Hidden "`hidden`", Protected "`protected`" }
 }
 
+mirror! {
+    /// Whether a global crosses the border of a Windows DLL.
+    DllStorage = DllStorage { Default "It does not", Import "`dllimport`", Export "`dllexport`" }
+}
+
+mirror! {
+    /// How code finds each thread's copy of a variable.
+    ThreadLocal = ThreadLocal {
+        No "All threads share it", GeneralDynamic "The way that works anywhere", LocalDynamic "`localdynamic`",
+        InitialExec "`initialexec`", LocalExec "`localexec`",
+    }
+}
+
+mirror! {
+    /// Which of several comdats of one name the linker keeps.
+    ComdatKind = ComdatKind {
+        Any "`any`", ExactMatch "`exactmatch`", Largest "`largest`", NoDeduplicate "`nodeduplicate`",
+        SameSize "`samesize`",
+    }
+}
+
 macro_rules! opcodes {
     ($($variant:ident $text:literal $pattern:pat,)*) => {
         /// What an instruction does. The brackets list its [operands](crate::Function::operands).

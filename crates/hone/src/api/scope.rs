@@ -3,7 +3,7 @@
 use hone_fold::Folder;
 use hone_ir::{Body, Const, ConstKind, DataLayout, Flags, GlobalId, Handle, Op};
 
-use super::{Global, Header, Stamp, Value};
+use super::{Global, Header, Ledger, Stamp, Value};
 use crate::error::require;
 use crate::{Context, Error, Result};
 
@@ -12,6 +12,7 @@ pub(crate) struct Scope<'a> {
     pub context: &'a Context,
     pub ir: &'a hone_ir::Module,
     pub stamp: Stamp,
+    pub ledger: &'a Ledger,
 }
 
 impl<'a> Scope<'a> {
@@ -39,6 +40,7 @@ impl<'a> Scope<'a> {
         let names_intrinsic = |kind: &ConstKind<'_>| kind.global().is_some_and(is_intrinsic);
         let is_usable = value.owner == Stamp::NONE || !self.ir.ctx().any_part(constant, names_intrinsic);
         require!(is_usable, "an intrinsic can only be called");
+        self.ir.ctx().as_metadata(constant).map_or(Ok(()), |md| self.require_sound(md))?;
         Ok(constant)
     }
 
@@ -46,10 +48,15 @@ impl<'a> Scope<'a> {
         let constant = self.context.raw_constant(value)?;
         if value.owner != Stamp::NONE {
             require!(Handle: value.owner == self.stamp, "the global belongs to another module");
-            let is_gone = |kind: &ConstKind<'_>| kind.global().is_some_and(|id| !self.holds(id));
-            require!(Handle: !self.ir.ctx().any_part(constant, is_gone), "a pass has removed the global");
+            self.require_globals(constant)?;
         }
         Ok(constant)
+    }
+
+    pub(super) fn require_globals(self, constant: Const) -> Result<()> {
+        let is_gone = |kind: &ConstKind<'_>| kind.global().is_some_and(|id| !self.holds(id));
+        require!(Handle: !self.ir.ctx().any_part(constant, is_gone), "the global was removed");
+        Ok(())
     }
 
     pub(super) fn wrap_constant(self, constant: Const) -> Value {

@@ -5,7 +5,7 @@ use hone::*;
 use crate::{context, pipe};
 
 /// Prints the same from text, from bitcode, and after `-O2`.
-fn output_of(module: &mut Module) -> Result<String> {
+pub fn output_of(module: &mut Module) -> Result<String> {
     module.verify()?;
     let printed = pipe("lli-22", &[], module.to_string().as_bytes());
     assert_eq!(pipe("lli-22", &[], &module.to_bitcode()?), printed);
@@ -15,7 +15,7 @@ fn output_of(module: &mut Module) -> Result<String> {
 }
 
 /// A module whose `main` prints the `i64` values that `body` gives.
-fn printing(module: &mut Module, body: impl FnOnce(&mut Builder<'_>) -> Result<Vec<Value>>) -> Result<String> {
+pub fn printing(module: &mut Module, body: impl FnOnce(&mut Builder<'_>) -> Result<Vec<Value>>) -> Result<String> {
     let c = module.context().clone();
     let main = module.declare_function("main", c.function_type(Type::I32, &[])?)?;
     module.build(main, |b| {
@@ -29,7 +29,7 @@ fn printing(module: &mut Module, body: impl FnOnce(&mut Builder<'_>) -> Result<V
     output_of(module)
 }
 
-fn host_module(c: &Context) -> Result<Module> {
+pub fn host_module(c: &Context) -> Result<Module> {
     c.new_module("test", &format!("{}-unknown-linux-gnu", std::env::consts::ARCH))
 }
 
@@ -179,6 +179,79 @@ fn constants_fold_and_read_back() -> Result<()> {
     assert_eq!(c.as_member(pointers, 0)?, Some(c.zero(Type::PTR)?));
     assert_eq!(c.as_global(c.as_member(pointers, 1)?.unwrap())?, Some(f));
     assert_eq!(c.constant_type(module.constant_cast(CastOp::PtrToInt, f.address(), Type::I64)?)?, Type::I64);
+    Ok(())
+}
+
+#[test]
+fn jumps_through_a_table_and_cases_added_later() -> Result<()> {
+    let c = context(1);
+    let (mut module, int) = (host_module(&c)?, |value| c.int(Type::I64, value).unwrap());
+    let pick = module.declare_function("pick", c.function_type(Type::I64, &[Type::I64])?)?;
+    module.build(pick, |b| {
+        let [jump, zero, one, seven] = ["jump", "zero", "one", "seven"].map(|name| b.append_block(name).unwrap());
+        let switch = b.switch(b.param(0)?, jump, &[])?;
+        b.add_case(switch, int(7), seven)?;
+        crate::refused(b.add_case(switch, c.bool(true), seven), "the switch's type");
+        crate::refused(b.block_address(b.entry()), "entry block");
+        b.position_at_end(jump)?;
+        let addresses = [b.block_address(zero)?, b.block_address(one)?];
+        let table = b.constant_data(c.aggregate(c.array_type(Type::PTR, 2)?, &addresses)?)?;
+        let entry = b.gep(Type::PTR, table, &[b.param(0)?])?;
+        let address = b.load(Type::PTR, entry)?;
+        b.indirect_br(address, &[zero, one])?;
+        for (block, result) in [(zero, 10), (one, 11), (seven, 17)] {
+            b.position_at_end(block)?;
+            b.ret(Some(int(result)))?;
+        }
+        Ok(())
+    })?;
+    let calls = |b: &mut Builder<'_>| [1, 0, 7].into_iter().map(|arg| b.call(pick, &[int(arg)])).collect();
+    assert_eq!(printing(&mut module, calls)?, "11 10 17 ");
+    Ok(())
+}
+
+#[test]
+fn funclets_bundles_and_assembly_that_jumps() -> Result<()> {
+    let c = context(1);
+    let (mut module, ty) = (c.new_module("test", "x86_64-pc-windows-msvc")?, c.function_type(Type::VOID, &[])?);
+    let [f, g, routine] = ["f", "g", "__CxxFrameHandler3"].map(|name| module.declare_function(name, ty).unwrap());
+    module.header_mut(f)?.set_personality(routine)?;
+    module.build(f, |b| {
+        let [next, dispatch, handler, cleanup, end] =
+            ["next", "dispatch", "handler", "cleanup", "end"].map(|name| b.append_block(name).unwrap());
+        let (null, one, slot) = (c.zero(Type::PTR)?, c.int(Type::I32, 1)?, b.alloca(Type::I32)?);
+        let exchange = b.compare_exchange(slot, one, one, Ordering::SeqCst, Ordering::Monotonic)?;
+        b.set_weak(exchange, true).and_then(|_| b.set_sync_scope(exchange, "singlethread"))?;
+        assert_eq!(b.sync_scope(exchange)?, "singlethread");
+        let invoke = b.invoke(g, &[], next, dispatch)?;
+        b.add_bundle(invoke, "deopt", &[one, null]).and_then(|_| b.add_bundle(invoke, "mine", &[]))?;
+        assert_eq!(b.bundles(invoke)?, [("deopt".into(), vec![one, null]), ("mine".into(), vec![])]);
+        b.position_at_end(next)?;
+        let mut assembly = InlineAssembly::new(ty, "jmp ${0:l}", "!i");
+        assembly.is_intel = true;
+        let skipped = b.append_block("skipped")?;
+        b.call_br(&assembly, &[], skipped, &[end])?;
+        b.position_at_end(skipped).and_then(|()| b.unreachable())?;
+        b.position_at_end(dispatch)?;
+        let switch = b.catch_switch(None, &[handler], Some(cleanup))?;
+        b.position_at_end(handler)?;
+        let pad = b.catch_pad(switch, &[null, c.int(Type::I32, 64)?, null])?;
+        b.catch_ret(pad, end)?;
+        b.position_at_end(cleanup)?;
+        let (pad, call) = (b.cleanup_pad(None, &[])?, b.call(g, &[])?);
+        b.add_bundle(call, "funclet", &[pad])?;
+        b.cleanup_ret(pad, None)?;
+        b.position_at_end(end).and_then(|()| b.ret(None))
+    })?;
+    let lines = [
+        "cmpxchg weak ptr %1, i32 1, i32 1 syncscope(\"singlethread\") seq_cst monotonic",
+        "invoke void @g() [ \"deopt\"(i32 1, ptr null), \"mine\"() ]",
+        "callbr void asm sideeffect inteldialect \"jmp ${0:l}\", \"!i\"()",
+        "%3 = catchswitch within none [label %handler] unwind label %cleanup",
+        "%4 = catchpad within %3 [ptr null, i32 64, ptr null]\n  catchret from %4 to label %end",
+        "call void @g() [ \"funclet\"(token %5) ]\n  cleanupret from %5 unwind to caller",
+    ];
+    crate::assert_holds(&crate::accepted(&mut module)?, &lines);
     Ok(())
 }
 

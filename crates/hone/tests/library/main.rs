@@ -1,16 +1,22 @@
 //! The library, as a compiler writer uses it.
 
 mod building;
+mod debug_info;
 mod examples;
+mod inspecting;
+mod metadata;
 mod misuse;
+mod owned;
 mod passes;
 mod random_calls;
+mod symbols;
+mod transforms;
 mod walking;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use hone::{Context, Module, Result, Settings};
+use hone::{Context, Function, Global, Module, Result, Settings, Value};
 
 fn context(threads: usize) -> Context {
     let mut settings = Settings::default();
@@ -31,6 +37,31 @@ fn pipe(program: &str, arguments: &[&str], input: &[u8]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// The text of a module that LLVM accepts as text and as bitcode, with all its debug info.
+fn accepted(module: &mut Module) -> Result<String> {
+    let (bitcode, text) = (module.to_bitcode()?, module.to_string());
+    for input in [&bitcode[..], text.as_bytes()] {
+        // Otherwise it would drop broken debug info with a warning.
+        pipe("opt-22", &["-disable-output", "-disable-auto-upgrade-debug-info"], input);
+    }
+    Ok(text)
+}
+
+#[track_caller]
+fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part} is not in:\n{text}");
+    }
+}
+
+fn globals<const N: usize>(module: &Module, names: [&str; N]) -> [Global; N] {
+    names.map(|name| module.lookup(name).unwrap())
+}
+
+fn named(function: &Function<'_>, name: &str) -> Value {
+    function.instructions().into_iter().find(|&value| function.name(value).unwrap() == name).unwrap()
+}
+
 #[track_caller]
 fn refused<T>(result: Result<T>, words: &str) {
     let error = result.err().expect("it was accepted").to_string();
@@ -43,6 +74,7 @@ fn public_types_cross_threads() {
     fn shared<T: Send + Sync>() {}
     shared::<(Context, Module, hone::Pipeline, hone::RunOptions, hone::Report, hone::Error, hone::Definition)>();
     shared::<(hone::Builder<'_>, hone::Function<'_>, hone::Value, hone::Block, hone::Global, hone::Type)>();
+    shared::<(hone::OwnedBuilder, hone::Metadata, hone::MetadataBuilder<'_>, hone::DebugBuilder<'_>)>();
     let module = read("define void @f() {\n ret void\n}");
     let count = std::thread::scope(|scope| scope.spawn(|| module.globals().len()).join().unwrap());
     assert_eq!(count, 1);

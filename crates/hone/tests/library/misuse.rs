@@ -2,14 +2,10 @@
 
 use hone::*;
 
-use crate::{context, read, refused};
+use crate::{context, globals, read, refused};
 
 const SOURCE: &str = "@v = global i8 0\ndefine internal void @unused() {\n ret void\n}
     define i32 @f(i32 %x) {\n %dead = add i32 %x, 1\n %y = mul i32 %x, 3\n ret i32 %y\n}\ndeclare i32 @g(i32)";
-
-fn globals<const N: usize>(module: &Module, names: [&str; N]) -> [Global; N] {
-    names.map(|name| module.lookup(name).unwrap())
-}
 
 #[test]
 fn types_and_constants() -> Result<()> {

@@ -9,6 +9,7 @@ const START: &str = "(i32 %x, ptr %p, <2 x i32> %v, double %d, {i32, ptr} %s) pe
     loop:\n %i = phi i32 [ 0, %entry ], [ %next, %loop ]\n %next = add i32 %i, %x\n %m = call i32 @llvm.umax(i32 %i, i32 3)
     store i32 %m, ptr %p\n %c = icmp ult i32 %next, 9\n br i1 %c, label %loop, label %end
     end:\n ret i32 %next\n}\n";
+const KINDS: &[&str] = &["range", "tbaa", "prof", "llvm.loop", "noalias", "nonnull", "align", "mine"];
 const FUNCTIONS: usize = 900;
 
 struct Pools {
@@ -16,6 +17,7 @@ struct Pools {
     types: Vec<Type>,
     values: Vec<Value>,
     blocks: Vec<Block>,
+    nodes: Vec<Metadata>,
 }
 
 impl Pools {
@@ -29,7 +31,7 @@ impl Pools {
         let ([first, second], small) = ([(); 2].map(|()| self.pick(&self.blocks)), self.pick(&[0, 1, 2, 3]));
         let ordering = self.pick(&[Ordering::NotAtomic, Ordering::Acquire, Ordering::SeqCst]);
         let args = &[x, y, z][..small];
-        let choice = self.random.borrow_mut().u32(..44);
+        let choice = self.random.borrow_mut().u32(..54);
         Ok(vec![match choice {
             0 => b.binary(self.pick(&[BinaryOp::Add, BinaryOp::UDiv, BinaryOp::Shl, BinaryOp::FMul]), x, y)?,
             1 => b.cast(self.pick(&[CastOp::ZExt, CastOp::BitCast, CastOp::PtrToInt, CastOp::FpToSi]), x, ty)?,
@@ -64,7 +66,16 @@ impl Pools {
             30 => b.add_attribute(x, self.pick(&[Place::Result, Place::Param(small)]), "noundef")?,
             31 => b.constant_data(x)?,
             32 => b.dynamic_alloca(ty, x)?,
-            other => return self.edit(b, other - 33, [x, y], first).map(|()| Vec::new()),
+            33 | 34 => b.set_attachment(x, self.pick(KINDS), self.pick(&self.nodes))?,
+            35 => b.add_bundle(x, self.pick(&["deopt", "align", "nonnull", "funclet"]), &[y, z][..small.min(2)])?,
+            36 => b.metadata().argument(self.pick(&self.nodes))?,
+            37 => b.block_address(first)?,
+            38 => b.indirect_br(x, &[first, second][..small.min(2)])?,
+            39 => b.cleanup_pad(args.first().copied(), &[y])?,
+            40 => b.catch_switch(None, &[first, second][..small.min(2)], None)?,
+            41 => b.set_sync_scope(x, "singlethread")?,
+            42 => b.add_case(x, y, first).map(|()| x)?,
+            other => return self.edit(b, other - 43, [x, y], first).map(|()| Vec::new()),
         }])
     }
 
@@ -89,6 +100,9 @@ impl Pools {
 
     fn ask(&self, b: &Builder<'_>) -> [bool; 7] {
         let (x, y, block) = (self.pick(&self.values), self.pick(&self.values), self.pick(&self.blocks));
+        let regions = [Region::Access(x), Region::Bytes(x, u64::MAX), Region::Bytes(y, 4), Region::Object(y)];
+        _ = (b.alias(self.pick(&regions), self.pick(&regions)), b.may_write_to(x, self.pick(&regions)));
+        _ = (b.signed_range(x, y), b.trip_count(block), b.attachments(x));
         let text = b.text(x).is_ok();
         let dominator = b.immediate_dominator(block).and(b.immediate_post_dominator(block)).is_ok();
         let (bits, available) = (b.known_bits(x).is_ok(), b.is_available(x, y).is_ok());
@@ -113,12 +127,23 @@ fn random_calls_give_errors_or_valid_code() -> Result<()> {
         module.lookup("llvm.umax.i32").unwrap().address(),
         helper.address(),
     ]);
+    let m = module.metadata();
+    let nodes = vec![
+        m.tuple(&[])?,
+        m.range(Type::I32, 0..=9)?,
+        m.range(Type::I64, -1..=1)?,
+        m.tbaa_access(m.tbaa_scalar("int", m.tbaa_root("root")?)?, &[])?,
+        m.branch_weights(&[1, 9])?,
+        m.loop_hints(&[LoopHint::Unroll(2)])?,
+        m.tuple(&[m.alias_scope("scope", m.alias_domain("domain")?)?.into()])?,
+        m.tuple(&[m.placeholder().into()])?,
+    ];
     let (mut accepted, mut finished) = (0, 0);
     for (seed, function) in (0..).zip(module.defined_functions()) {
         let outcome = module.build(function, |b| {
             let values = [constants.clone(), b.params(), b.params(), b.instructions(), b.instructions()].concat();
             let random = fastrand::Rng::with_seed(seed).into();
-            let mut pools = Pools { random, types: types.clone(), values, blocks: b.blocks() };
+            let mut pools = Pools { random, types: types.clone(), values, blocks: b.blocks(), nodes: nodes.clone() };
             for round in 0..seed % 150 {
                 let before = b.instructions();
                 match pools.call(b, helper) {

@@ -2,7 +2,7 @@
 
 use hone::*;
 
-use crate::read;
+use crate::{named, read};
 
 const SOURCE: &str = "define i32 @f(i32 %n, ptr %p) {
 entry:
@@ -20,10 +20,6 @@ body:
 end:
   ret i32 %i
 }";
-
-fn named(function: &Function<'_>, name: &str) -> Value {
-    function.instructions().into_iter().find(|&value| function.name(value).unwrap() == name).unwrap()
-}
 
 #[test]
 fn uses_dominators_loops_and_known_bits() -> Result<()> {

@@ -1,11 +1,14 @@
 //! Calls, and the globals that code may ask for while it is built.
 
-use hone_ir::{Align, AttrKind, AttrList, CallSite, CallSiteData, Flags, InlineAsm, Intrinsic, MemoryEffects, Op};
+use hone_ir::{
+    Align, AttrKind, AttrList, Bundle, CallSite, CallSiteData, Flags, InlineAsm, Intrinsic, MemoryEffects, Op,
+};
 
 use super::{Builder, constants};
 use crate::api::attributes::convention;
+use crate::api::scope::checked_name;
 use crate::error::require;
-use crate::{Attribute, Block, Global, Place, Result, TailCall, Type, Value};
+use crate::{Attribute, Block, Global, InlineAssembly, Place, Result, TailCall, Type, Value};
 
 /// What a call calls. A [`Global`] converts to [`Callee::Function`].
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +20,14 @@ pub enum Callee<'a> {
     Pointer(Type, Value),
     /// Inline assembly with side effects: its function type, its text and its constraints.
     Assembly(Type, &'a str, &'a str),
+    /// Inline assembly with any properties.
+    InlineAssembly(&'a InlineAssembly<'a>),
+}
+
+impl<'a> From<&'a InlineAssembly<'a>> for Callee<'a> {
+    fn from(assembly: &'a InlineAssembly<'a>) -> Self {
+        Callee::InlineAssembly(assembly)
+    }
 }
 
 impl From<Global> for Callee<'_> {
@@ -46,15 +57,18 @@ impl Builder<'_> {
             }
             Callee::Pointer(ty, pointer) => (plain(ty)?, self.operand(pointer)?),
             Callee::Assembly(ty, text, constraints) => {
-                let site = plain(ty)?;
+                self.site_and_pointer(Callee::InlineAssembly(&InlineAssembly::new(ty, text, constraints)))?
+            }
+            Callee::InlineAssembly(assembly) => {
+                let site = plain(assembly.ty)?;
                 let assembly = InlineAsm {
                     ty: site.ty,
-                    text: ctx.symbol(text),
-                    constraints: ctx.symbol(constraints),
-                    side_effects: true,
-                    align_stack: false,
-                    intel_dialect: false,
-                    can_unwind: false,
+                    text: ctx.symbol(assembly.text.as_bytes()),
+                    constraints: ctx.symbol(assembly.constraints.as_bytes()),
+                    side_effects: assembly.has_side_effects,
+                    align_stack: assembly.aligns_stack,
+                    intel_dialect: assembly.is_intel,
+                    can_unwind: assembly.can_unwind,
                 };
                 (site, ctx.constant(hone_ir::Type::PTR, hone_ir::ConstKind::InlineAsm(&assembly)).into())
             }
@@ -63,9 +77,7 @@ impl Builder<'_> {
 
     fn add_call(&mut self, op: fn(CallSite) -> Op, callee: Callee<'_>, args: &[Value], to: &[Block]) -> Result<Value> {
         let ((site, pointer), mut operands) = (self.site_and_pointer(callee)?, self.operand_list(args)?);
-        for &block in to {
-            operands.push(self.label(block)?);
-        }
+        operands.extend(self.labels(to)?);
         operands.push(pointer);
         let intrinsic = self.scope.ir.intrinsic_called(pointer, site.ty);
         let op = op(self.body.ctx().call_site(CallSiteData { dests: to.len() as u32, ..site }));
@@ -89,6 +101,17 @@ impl Builder<'_> {
         unwind: Block,
     ) -> Result<Value> {
         self.add_call(Op::Invoke, callee.into(), args, &[normal, unwind])
+    }
+
+    /// `callbr`: inline assembly that ends its block, and goes on in `next` or jumps to one of the `targets`.
+    pub fn call_br<'c>(
+        &mut self,
+        callee: impl Into<Callee<'c>>,
+        args: &[Value],
+        next: Block,
+        targets: &[Block],
+    ) -> Result<Value> {
+        self.add_call(Op::CallBr, callee.into(), args, &[&[next], targets].concat())
     }
 
     /// Calls an intrinsic such as `llvm.umax` or `llvm.memcpy`, in the form that has these types. A variadic one needs
@@ -134,6 +157,21 @@ impl Builder<'_> {
         let inst = self.raw_call(call)?.0;
         self.body_mut().update_call_site(inst, update);
         Ok(call)
+    }
+
+    /// Adds an operand bundle such as `deopt` or `funclet` after those that a call has, and returns the call.
+    pub fn add_bundle(&mut self, call: Value, tag: &str, inputs: &[Value]) -> Result<Value> {
+        let (inst, inputs) = (self.raw_call(call)?.0, self.operand_list(inputs)?);
+        require!(
+            inputs.iter().all(|&input| self.body.ty(input) != hone_ir::Type::METADATA),
+            "a bundle holds no metadata"
+        );
+        let bundle = Bundle { tag: self.body.ctx().symbol(checked_name(tag)?), len: inputs.len() as u32 };
+        let end = self.body.call_args(inst).len() + self.body.bundles(inst).map(|it| it.1.len()).sum::<usize>();
+        let mut operands = self.body.operands(inst).to_vec();
+        operands.splice(end..end, inputs);
+        self.body_mut().set_operands(inst, &operands);
+        self.update_call(call, |site| site.bundles.push(bundle))
     }
 
     /// Adds attributes to a call, and returns it. Each replaces one of the same name.

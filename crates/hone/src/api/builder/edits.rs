@@ -72,6 +72,28 @@ impl Builder<'_> {
         })
     }
 
+    /// Orders a `fence` or an atomic access only within a scope, such as `singlethread` or a GPU's `workgroup`.
+    pub fn set_sync_scope(&mut self, instruction: Value, name: &str) -> Result<Value> {
+        require!(self.ordering(instruction)? != Ordering::NotAtomic, "only an atomic access has a scope");
+        let (inst, scope) = (self.raw_inst(instruction)?, self.body.ctx().sync_scope(checked_name(name)?));
+        let scope = scope.ok_or_else(|| Error::misuse("a context holds at most 256 scopes"))?;
+        let Op::Fence(ordering, _) = self.body.op(inst) else {
+            return self.update_access(instruction, |access| access.scope = scope);
+        };
+        self.body_mut().set_op(inst, Op::Fence(ordering, scope));
+        Ok(instruction)
+    }
+
+    /// Says whether a `cmpxchg` may fail although the values are equal.
+    pub fn set_weak(&mut self, exchange: Value, weak: bool) -> Result<Value> {
+        let inst = self.raw_inst(exchange)?;
+        let Op::CmpXchg { access, failure, .. } = self.body.op(inst) else {
+            return Err(Error::misuse("the value is no cmpxchg"));
+        };
+        self.body_mut().set_op(inst, Op::CmpXchg { access, failure, weak });
+        Ok(exchange)
+    }
+
     /// Whether the instruction keeps its type, and is well typed, with other operands of the same types.
     fn require_operands_fit(&self, inst: Inst, operands: &[hone_ir::Value]) -> Result<()> {
         let ty = self.body.ty(inst);
@@ -116,8 +138,9 @@ impl Builder<'_> {
     }
 
     fn step_past(&mut self, inst: Inst) {
-        if self.position == Position::Before(inst) {
-            self.position = self.body.next(inst).map_or(Position::End(self.body.block_of(inst)), Position::Before);
+        if self.cursor.position == Position::Before(inst) {
+            self.cursor.position =
+                self.body.next(inst).map_or(Position::End(self.body.block_of(inst)), Position::Before);
         }
     }
 
@@ -138,7 +161,7 @@ impl Builder<'_> {
         let op = self.body.op(inst);
         require!(op != Op::Phi && !op.is_terminator(), "{} cannot be moved", op.name());
         self.require_room(op)?;
-        let position = self.position;
+        let position = self.cursor.position;
         self.body_mut().place(inst, position);
         Ok(())
     }
@@ -155,10 +178,10 @@ impl Builder<'_> {
         let inst = self.raw_inst(first)?;
         let op = self.body.op(inst);
         require!(op != Op::Phi && !op.is_pad(), "a block cannot be split before {}", op.name());
-        let was_at_end = self.position == Position::End(self.body.block_of(inst));
+        let was_at_end = self.cursor.position == Position::End(self.body.block_of(inst));
         let tail = cfg::split_before(self.body_mut(), inst);
         if was_at_end {
-            self.position = Position::End(tail);
+            self.cursor.position = Position::End(tail);
         }
         Ok(self.wrap_block(tail))
     }

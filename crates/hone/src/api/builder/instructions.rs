@@ -1,8 +1,9 @@
 //! Every instruction but calls.
 
-use hone_ir::{Access, Align, DataLayout, Op, Position, SyncScope};
+use hone_ir::{Access, Align, ConstKind, DataLayout, Op, Position, SyncScope};
 
 use super::Builder;
+use crate::api::Stamp;
 use crate::error::require;
 use crate::{AtomicOp, BinaryOp, Block, CastOp, Flags, FloatPredicate, IntPredicate, Ordering, Result, Type, Value};
 
@@ -177,6 +178,10 @@ impl Builder<'_> {
         Ok(block.raw.into())
     }
 
+    pub(super) fn labels(&self, blocks: &[Block]) -> Result<Vec<hone_ir::Value>> {
+        blocks.iter().map(|&block| self.label(block)).collect()
+    }
+
     /// A phi, after those that the current block has. It needs one entry for each edge into the block;
     /// [`add_incoming`](Self::add_incoming) adds those that are not known yet.
     pub fn phi(&mut self, ty: Type, incoming: &[(Value, Block)]) -> Result<Value> {
@@ -226,6 +231,32 @@ impl Builder<'_> {
             operands.extend([self.operand(case)?, self.label(target)?]);
         }
         self.add(Op::Switch, IMPLIED, &operands)
+    }
+
+    /// Adds a case to a `switch`.
+    pub fn add_case(&mut self, switch: Value, case: Value, target: Block) -> Result<()> {
+        let (inst, added) = (self.raw_inst(switch)?, [self.operand(case)?, self.label(target)?]);
+        require!(self.body.op(inst) == Op::Switch, "the instruction is no switch");
+        self.result_type(Op::Switch, IMPLIED, &[&self.body.operands(inst)[..2], &added].concat())?;
+        added.into_iter().for_each(|operand| self.body_mut().push_operand(inst, operand));
+        Ok(())
+    }
+
+    /// The address of a block, for [`indirect_br`](Self::indirect_br). It is a constant, so a table can hold it.
+    pub fn block_address(&mut self, block: Block) -> Result<Value> {
+        let ctx = self.scope.ir.ctx();
+        self.label(block)?;
+        if !self.body.is_address_taken(block.raw) {
+            // A label only has to differ from all others, and never prints.
+            self.body_mut().set_address_label(block.raw, ctx.symbol(format!("\0{:?}", Stamp::fresh())));
+        }
+        let address = ConstKind::BlockAddress { function: self.id, label: self.body.address_label(block.raw) };
+        Ok(self.wrap(ctx.constant(ctx.const_type(self.scope.ir.address(self.id)), address)))
+    }
+
+    /// `indirectbr`: a jump to the address of one of the `targets`.
+    pub fn indirect_br(&mut self, address: Value, targets: &[Block]) -> Result<Value> {
+        self.add(Op::IndirectBr, IMPLIED, &[vec![self.operand(address)?], self.labels(targets)?].concat())
     }
 
     /// `unreachable`
