@@ -56,10 +56,10 @@ fn bitcode_is_found_wherever_the_linker_finds_it() {
 #[test]
 fn a_shared_library_exports_what_its_script_says() {
     let folder = objects();
-    folder.write("versions", "V1 { global: twice; local: *; };\n");
+    folder.write("versions", "V1 { global: twice; local: unused; *; };\n");
     let link = "HONE_FLAGS=-stats hone-cc -O2 -flto";
     let ended = folder.run(&format!("{link} -shared twice.o -Wl,--version-script=versions -o libtwice.so"));
-    assert_eq!(ended.optimized(), ["libtwice.so"]);
+    assert!(ended.optimized() == ["libtwice.so"] && !ended.err.contains("without hone"), "{}", ended.err);
     assert_eq!(symbols(&folder, "-D libtwice.so"), ["twice@@V1"]);
 
     // The program must export what a library calls.
@@ -88,6 +88,86 @@ fn the_linkers_choices_hold() {
     let link = "HONE_FLAGS=-stats hone-cc -O2 -flto main.c wrapped.c native.o member.a -Wl,--wrap=wrapped";
     let ended = folder.run(&format!("{link}; ./a.out"));
     assert_eq!((&*ended.out, &*ended.optimized()), ("in\n1 2 3\n", &["a.out", "main.c", "wrapped.c"][..]));
+}
+
+/// Each is compiled to bitcode as `NAME.bc.o` and to machine code as `NAME.o`, which is also put into `libNAME.a`.
+fn both_kinds(sources: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new(&[]);
+    for (name, text) in sources {
+        folder.write(&format!("{name}.c"), &format!("int puts(const char *);\n{text}\n"));
+        folder.run(&format!("clang-22 -O2 -fPIC -ffunction-sections -c {name}.c; llvm-ar-22 rc lib{name}.a {name}.o"));
+        folder.run(&format!("hone-cc -O2 -fPIC -flto -c {name}.c -o {name}.bc.o"));
+    }
+    folder
+}
+
+/// Requires the program to print `expected`, with hone and with the linker's own LTO. Returns whether hone has linked it.
+#[track_caller]
+fn prints(folder: &Folder, arguments: &str, expected: &str) -> bool {
+    let [_, hones] = ["clang-22", "hone-cc"].map(|compiler| {
+        let link = format!("rm -rf \"$XDG_CACHE_HOME\"; HONE_FLAGS=-stats {compiler} -O2 -flto -L. {arguments}");
+        let ended = folder.run(&format!("{link}; ./a.out"));
+        assert_eq!(ended.out, expected, "{link}");
+        ended
+    });
+    hones.optimized() == ["a.out"] && !hones.err.contains("without hone")
+}
+
+#[test]
+fn archives_give_what_they_would_have_given_the_bitcode() {
+    let greets = "__attribute__((constructor)) static void greet(void) { puts(\"member\"); }";
+    let folder = both_kinds(&[
+        ("main", "void plugin(void); int main(void) { plugin(); }"),
+        ("plugin", "void hook(void); void plugin(void) { hook(); }"),
+        ("strong", "void hook(void) { puts(\"strong\"); }"),
+        ("weak", &format!("__attribute__((weak)) void hook(void) {{ puts(\"weak\"); }} {greets}")),
+        ("dead", "void broken(void); void unused(void) { broken(); }"),
+        ("broken", &format!("void absent(void); void broken(void) {{ absent(); }} {greets}")),
+    ]);
+    folder.run("clang-22 -shared weak.o -o weak.so");
+    for (inputs, expected, is_hones) in [
+        ("main.bc.o -lstrong weak.o plugin.bc.o", "member\nweak\n", true),
+        ("main.bc.o -lweak strong.o plugin.bc.o", "strong\n", true),
+        ("main.bc.o plugin.bc.o dead.bc.o -lbroken -lstrong -Wl,--gc-sections", "member\nstrong\n", true),
+        ("main.bc.o plugin.bc.o -lweak strong.bc.o", "member\nstrong\n", false),
+        ("main.bc.o -lstrong ./weak.so plugin.bc.o", "member\nweak\n", false),
+    ] {
+        assert_eq!(prints(&folder, &format!("-fuse-ld=lld {inputs}"), expected), is_hones, "{inputs}");
+    }
+}
+
+#[test]
+fn objects_of_any_class_and_byte_order_extract_members() {
+    let main = "void member(void), kept(void); void unused(void) { member(); } void _start(void) { kept(); }";
+    let folder = Folder::new(&[("main.c", main), ("member.c", "void member(void) {} void kept(void) {}")]);
+    for target in ["i686", "powerpc", "aarch64_be"] {
+        let options = format!("--target={target}-linux-gnu -O2");
+        folder.run(&format!("clang-22 {options} -c member.c; llvm-ar-22 rc member.a member.o"));
+        let ended = folder.run(&format!("hone-cc {options} -flto -fuse-ld=lld -nostdlib -static main.c member.a"));
+        assert!(ended.err.is_empty() && symbols(&folder, "a.out").contains(&"member".into()), "{}", ended.err);
+    }
+}
+
+#[test]
+fn machine_code_before_the_bitcode_is_constructed_first() {
+    let greets = |name: &str| format!("__attribute__((constructor)) static void greet(void) {{ puts(\"{name}\"); }}");
+    let folder = both_kinds(&[
+        ("first", &format!("int second(void); int first(void) {{ return second(); }} {}", greets("1"))),
+        ("second", &format!("int second(void) {{ return 0; }} {}", greets("2"))),
+        ("main", &format!("int first(void); int main(void) {{ return first(); }} {}", greets("3"))),
+    ]);
+    folder.write("more", "first.o second.o main.bc.o");
+    for inputs in ["-lm first.o -lsecond main.bc.o", "-Wl,@more"] {
+        assert!(prints(&folder, &format!("-fuse-ld=lld {inputs}"), "1\n2\n3\n"), "{inputs}");
+    }
+}
+
+#[test]
+fn lld_keeps_the_sections_that_the_usual_linker_would() {
+    let main = r#"__attribute__((used, section("names"))) static const char *name = "listed";
+        extern const char *__start_names[] __attribute__((weak)), *__stop_names[] __attribute__((weak));
+        int main(void) { for (const char **it = __start_names; it != __stop_names; it++) puts(*it); }"#;
+    assert!(prints(&both_kinds(&[("main", main)]), "main.bc.o -Wl,--gc-sections", "listed\n"));
 }
 
 #[test]
@@ -135,7 +215,7 @@ fn what_hone_cannot_link_is_left_to_the_linker() {
 #[test]
 fn a_failed_link_names_the_symbol_and_leaves_nothing() {
     let folder = objects();
-    folder.fails("touch a.out; hone-cc -flto main.o twice.o", 1, "undefined symbol: from_native");
+    folder.fails("touch a.out; hone-cc -flto -fuse-ld=lld main.o twice.o", 1, "undefined symbol: from_native");
     assert!(!folder.has("a.out"));
     folder.fails("hone-cc -flto -fuse-ld=lld main.o twice.o twice.c native.o", 1, "duplicate symbol: twice");
     folder.write("asm.c", "int main(void) { __asm__(\"bogus\"); }\n");

@@ -3,10 +3,13 @@
 
 mod inputs;
 mod options;
+mod references;
+mod resolution;
 mod stand_ins;
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Output};
@@ -21,11 +24,11 @@ use crate::parts::{BackEnd, Object};
 use crate::threads::{JobServer, cores};
 use crate::times::{self, Step};
 use crate::{Phase, Unit, process};
-use inputs::Input;
 use options::Options;
+use resolution::Resolution;
 use stand_ins::StandIns;
 
-/// Makes lld write the merged module as it is, and say which files it has taken and why.
+/// Makes lld write the merged module as it is, and say which files it has taken.
 const RESOLVE: &[&str] = &[
     "--lto-emit-llvm",
     "--lto-O0",
@@ -34,6 +37,9 @@ const RESOLVE: &[&str] = &[
     "--trace",
     "--no-demangle",
 ];
+
+/// Makes lld do as the usual linker does: take the bitcode of fat objects, and keep what `__start_` symbols lead to.
+const AS_GNU_LD: [&str; 2] = ["--fat-lto-objects", "-znostart-stop-gc"];
 
 /// What lld asks of its own back end.
 const BACK_END: &[&str] = &["-filetype=obj", "-function-sections", "-data-sections", "-addrsig"];
@@ -47,6 +53,12 @@ enum Outcome {
     NoBitcode,
     /// The linker must optimize by itself, for this reason.
     GivenUp(String),
+}
+
+impl Outcome {
+    fn of_failure(status: ExitStatus, reason: &str) -> Outcome {
+        if process::was_interrupted(status) { Outcome::Done(status) } else { Outcome::GivenUp(reason.into()) }
+    }
 }
 
 pub fn link(runner: &Runner, job: &Job) -> Result<ExitStatus> {
@@ -73,24 +85,17 @@ struct Link<'a> {
     runner: &'a Runner<'a>,
     lld: OsString,
     llc: PathBuf,
-    arguments: &'a [OsString],
+    /// With their response files spelled out.
+    arguments: Vec<OsString>,
     options: Options,
-}
-
-/// What lld has made of the inputs.
-struct Resolved {
-    merged: Vec<u8>,
-    inputs: Vec<Input>,
-    /// Why each member of an archive is in the link.
-    reasons: Vec<u8>,
 }
 
 impl<'a> Link<'a> {
     /// The error says why hone cannot do the link.
     fn new(runner: &'a Runner<'a>, job: &'a Job) -> Result<Link<'a>, String> {
         let (clang, program) = (runner.driver.clang, Path::new(&job.program));
-        let words = super::response_files::expand(&job.arguments);
-        let mut options = Options::of(&words);
+        let mut arguments = super::response_files::expand(&job.arguments);
+        let options = Options::of(&arguments);
         if let Some(option) = &options.unknown {
             return Err(format!("the linker has the option {}", option.display()));
         }
@@ -98,7 +103,7 @@ impl<'a> Link<'a> {
             return Err("the target does not use ELF".into());
         }
         // lld reports its files one to a line.
-        if words.iter().any(|word| word.as_encoded_bytes().contains(&b'\n')) {
+        if arguments.iter().any(|word| word.as_encoded_bytes().contains(&b'\n')) {
             return Err("an argument has a line break".into());
         }
         let names_linker = |word: &OsString| {
@@ -109,68 +114,54 @@ impl<'a> Link<'a> {
         } else if runner.driver.words.iter().any(names_linker) {
             return Err(format!("{} is not lld", program.display()));
         } else {
-            // As the plugin of the usual linker does.
-            options.takes_fat_objects = true;
+            arguments.splice(..0, AS_GNU_LD.map(OsString::from));
             clang.tool("ld.lld").ok_or("lld 22 is not installed")?.into()
         };
         let llc = clang.tool("llc").ok_or("llc 22 is not installed")?;
-        Ok(Link { runner, lld, llc, arguments: &job.arguments, options })
+        Ok(Link { runner, lld, llc, options: Options::of(&arguments), arguments })
     }
 
     fn run(&self) -> Result<Outcome> {
-        let Resolved { merged, mut inputs, reasons } = match times::measure(Step::Link, || self.resolve())? {
+        let (merged, resolution) = match times::measure(Step::Link, || self.resolve())? {
             Ok(resolved) => resolved,
             Err(outcome) => return Ok(outcome),
         };
-        let objects = match times::measure(Step::BackEnd, || self.compile(merged))? {
-            Ok(objects) => objects,
-            Err(outcome) => return Ok(outcome),
-        };
-        times::measure(Step::Link, || {
-            let objects: Vec<&[u8]> = objects.iter().map(|object| &object.bytes[..]).collect();
-            let forgotten = inputs::forgotten_symbols(&reasons, &inputs, &objects)?;
-            inputs.iter_mut().for_each(|input| input.members.retain(|member| !member.is_bitcode()));
-            let stand_ins = StandIns::write(&inputs, &self.runner.scratch.file("native"))?;
-            let files = stand_ins.write_objects(&objects, Path::new(&self.options.output))?;
-
-            let mut arguments = self.arguments.to_vec();
-            let position = self.place_of_objects(&inputs);
-            arguments.splice(position..position, files);
-            arguments.extend(stand_ins.options());
-            arguments.extend(forgotten.into_iter().flat_map(|symbol| ["--undefined".into(), symbol]));
-            let job = Job { program: self.lld.clone(), arguments };
-            let status = process::run(&mut self.runner.command(&job)?, job.output())?;
-            if let Some(file) = self.options.dependency_file.as_ref().filter(|file| status.success() && file.is_file())
-            {
-                stand_ins.restore_names(file).with_context(|| format!("cannot write {}", file.display()))?;
-            }
-            Ok(Outcome::Done(status))
-        })
+        match times::measure(Step::BackEnd, || self.compile(merged))? {
+            Ok(objects) => times::measure(Step::Link, || self.link_objects(objects, resolution)),
+            Err(outcome) => Ok(outcome),
+        }
     }
 
-    fn resolve(&self) -> Result<Result<Resolved, Outcome>> {
-        let [merged, reasons] = ["merged.bc", "reasons"].map(|name| self.runner.scratch.file(name));
-        let merge = |more: Vec<OsString>| -> Result<Output> {
-            let mut arguments = [self.arguments, &more].concat();
+    /// Also returns why each member of an archive is in the link.
+    fn run_lld(&self, mut arguments: Vec<OsString>) -> Result<(Output, Vec<u8>)> {
+        let reasons = self.runner.scratch.file("reasons");
+        fs::write(&reasons, "").with_context(process::about_tmpdir)?;
+        arguments.push(["--why-extract=".as_ref(), reasons.as_os_str()].into_iter().collect());
+        let job = Job { program: self.lld.clone(), arguments };
+        let ended = process::capture(&mut self.runner.command(&job)?, job.output())?;
+        Ok((ended, fs::read(reasons).with_context(process::about_tmpdir)?))
+    }
+
+    /// The merged module, and how it has come about.
+    fn resolve(&self) -> Result<Result<(Vec<u8>, Resolution), Outcome>> {
+        let merged = self.runner.scratch.file("merged.bc");
+        let merge = |more: Vec<OsString>| {
+            process::remove_output(&merged);
+            let mut arguments = [&self.arguments[..], &more].concat();
             arguments.extend(RESOLVE.iter().map(OsString::from));
-            arguments.extend(self.options.takes_fat_objects.then(|| "--fat-lto-objects".into()));
             arguments.extend(["-o".into(), merged.clone().into()]);
-            arguments.push(["--why-extract=".as_ref(), reasons.as_os_str()].into_iter().collect());
-            process::capture(&mut self.runner.command(&Job { program: self.lld.clone(), arguments })?, None)
+            self.run_lld(arguments)
         };
-        let failure = |status: ExitStatus| match process::was_interrupted(status) {
-            true => Outcome::Done(status),
-            false => Outcome::GivenUp("lld cannot resolve the symbols".into()),
-        };
-        let first = merge(Vec::new())?;
+        let failure = |status| Outcome::of_failure(status, "lld cannot resolve the symbols");
+        let (first, reasons) = merge(Vec::new())?;
         if !first.status.success() {
             return Ok(Err(failure(first.status)));
         }
-        let mut inputs = inputs::with_bitcode(&first.stdout, self.options.takes_fat_objects)?;
+        let mut resolution = Resolution::read(&first.stdout, &reasons, self.options.takes_fat_objects)?;
+        let inputs = &mut resolution.inputs;
         if inputs.is_empty() {
             return Ok(Err(Outcome::NoBitcode));
         }
-        let why = fs::read(&reasons).with_context(process::about_tmpdir)?;
 
         // lld merges no module that clang has marked for ThinLTO.
         let mut has_thin_modules = false;
@@ -182,16 +173,45 @@ impl<'a> Link<'a> {
             }
         }
         if has_thin_modules {
-            let second = merge(StandIns::write(&inputs, &self.runner.scratch.file("plain"))?.options())?;
+            let (second, _) = merge(StandIns::write(inputs, &self.runner.scratch.file("plain"))?.options())?;
             if !second.status.success() {
                 return Ok(Err(failure(second.status)));
             }
         }
         // If nothing of the bitcode is used, lld may have no module to write.
         match fs::read(&merged) {
-            Ok(merged) if merged.starts_with(b"BC") => Ok(Ok(Resolved { merged, inputs, reasons: why })),
+            Ok(merged) if merged.starts_with(b"BC") => Ok(Ok((merged, resolution))),
             _ => Ok(Err(Outcome::NoBitcode)),
         }
+    }
+
+    fn link_objects(&self, objects: Vec<Object>, mut resolution: Resolution) -> Result<Outcome> {
+        let mut objects: Vec<Vec<u8>> = objects.into_iter().map(|object| object.bytes).collect();
+        resolution.impose_on(&mut objects)?;
+        resolution.inputs.iter_mut().for_each(|input| input.members.retain(|member| !member.is_bitcode()));
+        let stand_ins = StandIns::write(&resolution.inputs, &self.runner.scratch.file("native"))?;
+        let files = stand_ins.write_objects(&objects, Path::new(&self.options.output))?;
+
+        let mut arguments = self.arguments.clone();
+        let position = resolution.place_of_objects(&arguments);
+        arguments.splice(position..position, files);
+        arguments.extend(stand_ins.options());
+        // The first run has checked the version script, which may name symbols that are gone now.
+        arguments.push("--undefined-version".into());
+        let (ended, reasons) = self.run_lld(arguments)?;
+        // The linker's own message names the user's files, and the usual linker takes some things that lld refuses.
+        if !ended.status.success() {
+            return Ok(Outcome::of_failure(ended.status, "lld cannot link the objects"));
+        }
+        if let Some(member) = resolution.changed_member(&reasons) {
+            return Ok(Outcome::GivenUp(format!("the order of the bitcode decides whether {member} is linked")));
+        }
+        io::stderr().write_all(&ended.stderr)?;
+        io::stdout().write_all(&ended.stdout)?;
+        if let Some(file) = self.options.dependency_file.as_ref().filter(|file| file.is_file()) {
+            stand_ins.restore_names(file).with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        Ok(Outcome::Done(ended.status))
     }
 
     fn compile(&self, merged: Vec<u8>) -> Result<Result<Vec<Object>, Outcome>> {
@@ -243,15 +263,5 @@ impl<'a> Link<'a> {
             (None, JobServer::Limit(_)) => JobServer::Limit(cores() - 1),
             (None, shared) => shared.clone(),
         }
-    }
-
-    /// No later than the first bitcode, or an archive before them could answer for a symbol that they define.
-    fn place_of_objects(&self, inputs: &[Input]) -> usize {
-        let may_bring_bitcode = |word: &OsString| {
-            let starts = |start: &&str| word.as_encoded_bytes().starts_with(start.as_bytes());
-            ["-l", "--library", "--start-lib", "@"].iter().any(starts)
-                || inputs.iter().any(|input| input.path.as_os_str() == word)
-        };
-        self.arguments.iter().position(may_bring_bitcode).unwrap_or(0)
     }
 }

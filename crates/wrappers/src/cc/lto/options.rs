@@ -5,9 +5,18 @@ use std::num::NonZeroUsize;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-/// The starts of the options that steer LTO, or that tell its inputs apart, without their dashes.
-const FAMILIES: &[&str] =
-    &["lto-", "thinlto", "opt-remarks", "load-pass-plugin", "save-temps", "remap-inputs", "exclude-libs"];
+/// The starts of the options that steer LTO, that tell its inputs apart, or that hone needs for itself,
+/// without their dashes.
+const FAMILIES: &[&str] = &[
+    "lto-",
+    "thinlto",
+    "opt-remarks",
+    "load-pass-plugin",
+    "save-temps",
+    "remap-inputs",
+    "exclude-libs",
+    "why-extract",
+];
 
 /// The starts of those that mean nothing to hone, which has one kind of LTO and cuts its own parts.
 const IGNORED: &[&str] = &["lto-partitions=", "thinlto-cache-policy", "cache-policy=", "disable-verify"];

@@ -32,9 +32,9 @@ impl StandIns {
     }
 
     /// Writes the objects that have been made of all the bitcode for `output`, and returns their files.
-    pub fn write_objects(&self, objects: &[&[u8]], output: &Path) -> Result<Vec<OsString>> {
+    pub fn write_objects(&self, objects: &[Vec<u8>], output: &Path) -> Result<Vec<OsString>> {
         let name = output.file_name().unwrap_or_default().display();
-        let write = |(number, object): (usize, &&[u8])| {
+        let write = |(number, object): (usize, &Vec<u8>)| {
             let file = self.folder.join(format!("{name}.lto.{number}.o"));
             fs::write(&file, object).with_context(process::about_tmpdir)?;
             Ok(file.into())
