@@ -45,8 +45,22 @@ pub struct Findings {
 /// What a pass says about a place in the source.
 #[derive(Debug)]
 pub struct Remark {
+    /// Whether it says why something was not done.
+    pub is_missed: bool,
+    /// The kind, such as `Inlined`, for tools that sort remarks.
+    pub name: &'static str,
     pub location: Md,
     pub text: String,
+}
+
+impl Remark {
+    pub fn passed(name: &'static str, location: Md, text: String) -> Remark {
+        Remark { is_missed: false, name, location, text }
+    }
+
+    pub fn missed(name: &'static str, location: Md, text: String) -> Remark {
+        Remark { is_missed: true, name, location, text }
+    }
 }
 
 impl Counters {

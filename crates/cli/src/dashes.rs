@@ -6,7 +6,7 @@ use clap::{Arg, ArgMatches, Command};
 
 /// Parses a command line that is spelled as for `opt`.
 pub fn matches(
-    command: Command,
+    mut command: Command,
     words: impl IntoIterator<Item = impl Into<OsString>>,
 ) -> Result<ArgMatches, clap::Error> {
     let (mut words, mut for_clap) = (words.into_iter().map(Into::into), Vec::new());
@@ -17,7 +17,9 @@ pub fn matches(
         for_clap.push(word);
         for_clap.extend(words.by_ref().take(verbatim));
     }
-    command.try_get_matches_from(for_clap)
+    command
+        .try_get_matches_from_mut(&for_clap)
+        .map_err(|error| crate::old_flags::with_advice(error, &command, &for_clap))
 }
 
 fn respelled(word: OsString) -> OsString {

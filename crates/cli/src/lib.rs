@@ -2,10 +2,15 @@
 #![doc(hidden)]
 
 pub mod dashes;
+mod dumping;
 mod findings;
+mod graphs;
+mod old_flags;
 mod optimizing;
 pub mod output;
 mod progress;
+mod remarks;
+mod steering;
 
 use std::io;
 

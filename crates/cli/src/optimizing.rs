@@ -14,7 +14,11 @@ use hone::unstable::Command;
 use hone::{Context, Global, Module, Pipeline, ProofOptions, Report, Rules, RunOptions, Selection, Settings};
 use hone_wrappers::Unit;
 
+use crate::dumping::Dumping;
 use crate::findings::{self, Clock};
+use crate::graphs::Graphs;
+use crate::remarks::Remarks;
+use crate::steering::Steering;
 use crate::{Bar, output};
 
 const PASSES: &str = "Choosing passes";
@@ -52,6 +56,9 @@ pub struct Optimizing {
     #[arg(long, value_name = "N", help_heading = PASSES)]
     threads: Option<NonZeroUsize>,
 
+    #[command(flatten)]
+    steering: Steering,
+
     /// With =false, vectorize only the loops that ask for it
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new(), help_heading = VECTORIZING)]
     vectorize_loops: Option<bool>,
@@ -83,9 +90,13 @@ pub struct Optimizing {
     /// Show how often each pass did each thing
     #[arg(long, help_heading = INSPECTING)]
     stats: bool,
-    /// Show each function after each pass
-    #[arg(long, help_heading = INSPECTING)]
-    print_after_all: bool,
+
+    #[command(flatten)]
+    dumping: Dumping,
+    #[command(flatten)]
+    remarks: Remarks,
+    #[command(flatten)]
+    graphs: Graphs,
 
     /// Verify after each pass, and name the pass that left broken IR
     #[arg(long, help_heading = HUNTING)]
@@ -133,18 +144,19 @@ impl Optimizing {
     pub fn has_findings(&self) -> bool {
         let writes_files = self.explain_json.is_some() || self.report.is_some();
         let traces = !self.explain.is_empty() || self.opt_bisect_limit.is_some();
-        writes_files || traces || self.time_passes || self.stats || self.print_after_all || self.validate
+        let prints = self.dumping.is_asked() || self.remarks.is_asked();
+        writes_files || traces || prints || self.time_passes || self.stats || self.validate
     }
 
-    pub fn pipeline(&self) -> Result<Pipeline, hone::Error> {
+    pub fn pipeline(&self) -> Result<Pipeline> {
         self.pipeline_of_kind("default")
     }
 
     /// With `kind`, such as `lto`, as the pipeline that a level stands for.
-    pub fn pipeline_of_kind(&self, kind: &str) -> Result<Pipeline, hone::Error> {
+    pub fn pipeline_of_kind(&self, kind: &str) -> Result<Pipeline> {
         let level = self.level.as_ref().map(|level| format!("{kind}<O{level}>"));
         let passes = level.as_deref().or(self.passes.as_deref()).unwrap_or_default();
-        Pipeline::default().then(if self.strip_debug { "strip-debug" } else { "" })?.then(passes)
+        self.steering.pipeline(&[if self.strip_debug { "strip-debug" } else { "" }, passes])
     }
 
     /// Runs the steps from an input of that size to the output, and shows their times if asked to.
@@ -194,7 +206,11 @@ impl Optimizing {
     fn run_options(&self, module: &Module) -> Result<RunOptions> {
         let mut options = RunOptions::default();
         (options.rules, options.time_passes, options.statistics) = (self.chosen_rules()?, self.time_passes, self.stats);
-        (options.print_after_all, options.validate) = (self.print_after_all, self.validate.then(ProofOptions::default));
+        // In a build, most modules have no use for a given rule.
+        options.warn_of_idle_rules = !self.is_one_of_many;
+        self.dumping.apply(&mut options);
+        options.remarks = self.remarks.is_asked();
+        options.validate = self.validate.then(ProofOptions::default);
         options.verify_each = self.verify_each;
         options.vectorization.loops = self.vectorize_loops.unwrap_or(true);
         options.vectorization.slp = self.vectorize_slp.unwrap_or(true);
@@ -240,6 +256,8 @@ impl Optimizing {
     fn show(&self, report: &Report) -> Result<()> {
         let mut out = io::BufWriter::new(io::stderr().lock());
         out.write_all(report.log())?;
+        self.remarks.show(report.remarks(), &mut out)?;
+        self.graphs.write(report.graphs(), &mut out)?;
         match &self.explain_json {
             Some(path) => {
                 let mut lines = Vec::new();

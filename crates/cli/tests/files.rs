@@ -112,8 +112,8 @@ fn check(path: &Path) -> Result<(), String> {
             return Err("a second run changes the output".into());
         }
     }
-    // That pass changes what a module means to others, by design.
-    if !arguments.contains("internalize") {
+    // These change what a module means, by design.
+    if !["internalize", "forceattrs", "lower-atomic", "lower-invoke"].iter().any(|pass| arguments.contains(pass)) {
         judge(&source, &hone("", &source)?, &output)?;
     }
     let actual = with_expectations(&source, &output);

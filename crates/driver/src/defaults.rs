@@ -138,6 +138,7 @@ impl OptLevel {
             after(&["loop-deletion"], [pass("simplifycfg"), pass("licm"), pass("indvars"), pass("loop-deletion")]),
             pass("sroa"),
             thorough(pass("gvn")),
+            pass("infer-address-spaces"),
             pass("memcpyopt"),
             pass("lower-constant-intrinsics"),
             thorough(after(&["loop-rotate", "licm"], [pass_with("sccp", &["on-evidence"])])),

@@ -1,5 +1,6 @@
 //! A pipeline as a tree, and its syntax, which is that of `opt -passes=`.
 
+use crate::Printer;
 use crate::defaults::{OptLevel, Phase};
 use crate::table::is_analysis;
 
@@ -25,6 +26,7 @@ pub enum Element<'a> {
     /// `coro-cond(..)`
     WithCoroutines(Vec<Element<'a>>),
     Verify,
+    Print(Printer),
     /// What changes nothing in hone, such as `require<..>`.
     Nothing,
 }
@@ -79,6 +81,13 @@ fn parse_element(text: &str, unit: Unit, depth: usize) -> Result<Element<'_>, St
         return Ok(Element::List(inner, parse_list(list, inner, depth + 1)?));
     }
     Ok(match (name, parameters) {
+        _ if let Some(printer) = Printer::from_name(head) => {
+            let innermost = if printer == Printer::DotCallGraph { Unit::Module } else { Unit::Function };
+            if unit > innermost {
+                return Err(format!("'{head}' cannot be nested here"));
+            }
+            Element::Print(printer)
+        }
         (_, Some(level))
             if unit == Unit::Module
                 && let Some(phase) = Phase::from_name(name)

@@ -3,7 +3,7 @@
 use hone_edit::{Function, Watcher};
 use hone_ir::{GlobalId, Module, Origins};
 
-use crate::{ModuleStep, Step};
+use crate::{ModuleStep, Printer, Step};
 
 /// The function passes that are not in the table.
 pub trait ExternalPasses: Sync {
@@ -30,6 +30,9 @@ pub trait Observer: Sync {
 
     /// Is called when every function is through these steps.
     fn after_steps(&self, steps: &[Step], module: &Module) -> Result<(), String>;
+
+    /// Shows the module as it is at a barrier.
+    fn print(&mut self, printer: Printer, module: &Module);
 
     /// Runs a module pass, or leaves it out.
     fn run_module_pass(&mut self, step: &ModuleStep, module: &mut Module) -> Result<(), String>;

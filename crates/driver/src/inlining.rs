@@ -52,11 +52,11 @@ pub enum Rest {
 pub struct OldReferences(Option<Arc<[Reference]>>);
 
 impl<'a> Plan<'a> {
-    pub fn new(module: &Module, order: Order, steps: &'a [Step]) -> Plan<'a> {
+    pub fn new(module: &Module, order: Order, steps: &'a [Step], max_callee: usize) -> Plan<'a> {
         Plan {
             order,
             steps,
-            schedule: Schedule::new(module, order),
+            schedule: Schedule::new(module, order, max_callee),
             rounds: SideTable::default(),
             put_off: Some(Vec::new()),
             again: Vec::new(),

@@ -9,10 +9,14 @@ mod element;
 mod hooks;
 mod inlining;
 mod pipeline;
+mod printers;
 mod scheduler;
 mod table;
+mod tuning;
 
 pub use hooks::{ExternalPasses, Observer, Watch};
 pub use pipeline::{Action, ModuleStep, Pipeline, Stage, Step};
+pub use printers::Printer;
 pub use scheduler::{Error, Options, pending_attrs, run};
 pub use table::pass_list;
+pub use tuning::Tuning;

@@ -7,11 +7,17 @@ use hone_ir::Module;
 
 use crate::element::{self, Element, PassName, Unit};
 use crate::table::passes;
+use crate::{Printer, Tuning};
 
 #[derive(Default)]
 pub struct Pipeline {
     pub stages: Vec<Stage>,
     has_default: bool,
+    has_printer: bool,
+    /// For the passes that are added from now on.
+    pub tuning: Tuning,
+    /// The most instructions of a function that some inliner here may take at several calls.
+    pub(crate) max_callee: usize,
     /// Each single pass with its parameters.
     spellings: Vec<String>,
 }
@@ -31,6 +37,7 @@ pub enum Stage {
     /// These run only on a module that declares some `llvm.coro.*`.
     WithCoroutines(Vec<Stage>),
     Verify,
+    Print(Printer),
 }
 
 /// A function pass in a pipeline.
@@ -119,6 +126,15 @@ impl Pipeline {
         self.has_default
     }
 
+    /// Whether it shows something, for which it needs an [`Observer`](crate::Observer).
+    pub fn has_printer(&self) -> bool {
+        self.has_printer
+    }
+
+    pub fn has_pass(&self, name: &str) -> bool {
+        self.spellings.iter().any(|spelling| spelling.split('<').next() == Some(name))
+    }
+
     pub(crate) fn pass_count(&self) -> usize {
         self.spellings.len()
     }
@@ -175,6 +191,11 @@ impl Builder<'_> {
                 self.pipeline.stages.push(Stage::WithCoroutines(inner));
             }
             Element::Verify => self.pipeline.stages.push(Stage::Verify),
+            Element::Print(printer) => {
+                self.pipeline.has_printer = true;
+                self.pipeline.spellings.push(printer.name().to_owned());
+                self.pipeline.stages.push(Stage::Print(*printer));
+            }
             Element::Nothing => {}
         }
         // That part needs every body, so it waits for the end of a `cgscc(..)`.
@@ -194,13 +215,18 @@ impl Builder<'_> {
             let kind = if unit == Unit::Loop { "loop pass" } else { "pass" };
             return Err(format!("unknown {kind} '{named}'"));
         };
-        let run = pass.build(named.parameters.as_deref().unwrap_or_default())?;
+        let own = named.parameters.as_deref().unwrap_or_default();
+        let Some(parameters) = self.pipeline.tuning.parameters(pass.name, own, self.is_default) else { return Ok(()) };
+        let parameters = Vec::from_iter(parameters.iter().map(String::as_str));
+        let run = pass.build(&parameters)?;
         let needs_module = matches!(run, Run::Module(_)) || pass.order != Order::Any;
         if needs_module && unit >= Unit::Function {
             return Err(format!("'{}' is no function pass", pass.name));
         }
         let position = self.pipeline.pass_count();
-        self.pipeline.spellings.push(named.to_string());
+        let spelling = PassName { name: pass.name, parameters: (!parameters.is_empty()).then(|| parameters.join(";")) };
+        self.pipeline.spellings.push(spelling.to_string());
+        self.pipeline.max_callee = self.pipeline.max_callee.max(hone_ipo::max_callee(&parameters));
         if pass.order == Order::AfterCallees {
             self.inference = Some((pass.name, position));
         }

@@ -150,6 +150,10 @@ impl<O: Observer> Scheduler<'_, O> {
                 stages.iter().try_for_each(|stage| self.stage(module, stage))
             }
             (Stage::WithCoroutines(_), _) => Ok(()),
+            (Stage::Print(printer), observer) => {
+                observer.iter_mut().for_each(|observer| observer.print(*printer, module));
+                Ok(())
+            }
             (Stage::Verify, _) => {
                 hone_verify::verify(module).map_err(Error::Invalid)?;
                 hone_verify::verify_debug_info(module, &mut CheckedNodes::default()).map_err(Error::Invalid)
@@ -163,7 +167,8 @@ impl<O: Observer> Scheduler<'_, O> {
         }
         let size = |id: GlobalId| module.body(id).map_or(0, Body::row_count);
         let rows = self.options.progress.map_or(0, |_| module.definitions().map(size).sum());
-        let mut work = Work { steps, plan: Plan::new(module, order, steps), rows, rows_done: AtomicUsize::new(0) };
+        let plan = Plan::new(module, order, steps, self.pipeline.max_callee);
+        let mut work = Work { steps, plan, rows, rows_done: AtomicUsize::new(0) };
         while let Some(wave) = work.plan.next_wave() {
             let mut jobs: Vec<_> = wave.into_iter().filter_map(|id| self.lend(module, &work, id)).collect();
             self.run_in_parallel(module, &work, &mut jobs);

@@ -2,6 +2,7 @@
 
 use hone_edit::Pass;
 
+use crate::Printer;
 use crate::defaults::PHASES;
 
 const TABLES: &[&[Pass]] = &[
@@ -37,5 +38,7 @@ pub fn pass_list() -> String {
     list.extend(PHASES.map(|(name, _)| format!("  {name}<O0;O1;O2;O3;Os;Oz>\n")));
     list += "  verify\n";
     list.extend(passes().map(|pass| format!("  {pass}\n")));
+    list += "Printers:\n";
+    list.extend(Printer::ALL.iter().map(|printer| format!("  {}\n", printer.name())));
     list + "Analyses:\n" + &ANALYSES.split(' ').map(|name| format!("  {name}\n")).collect::<String>()
 }

@@ -25,6 +25,9 @@ pub trait Watcher {
     /// The pass is about to look at `inst`.
     fn visiting(&self, _f: &Function<'_>, _inst: Inst) {}
 
+    /// A user's rule has simplified an operation for some pass, which need not be an instruction.
+    fn simplified_by(&self, _rule: &str) {}
+
     /// A fold has fired, and `value` is about to replace `inst`. The fold may have changed or erased `inst` itself.
     /// What it made has the highest handles.
     fn rewrote(&self, f: &Function<'_>, name: &str, inst: Inst, value: Value);

@@ -18,6 +18,7 @@ mod parameters;
 mod pass;
 mod promises;
 pub mod ssa;
+pub mod strict;
 mod vectorization;
 mod weights;
 

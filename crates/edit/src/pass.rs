@@ -97,9 +97,9 @@ impl Pass {
         }
     }
 
-    /// `parameters` is what stands between `<` and `>`.
-    pub fn build(&self, parameters: &str) -> Result<Run, String> {
-        let (name, given) = (self.name, Vec::from_iter(parameters.split_terminator(';')));
+    /// `given` is what stands between `<` and `>`, cut at each `;`.
+    pub fn build(&self, given: &[&str]) -> Result<Run, String> {
+        let name = self.name;
         match self.build {
             Build::Plain(build) if given.is_empty() => Ok(build()),
             Build::Plain(_) => Err(format!("'{name}' takes no parameters")),
@@ -107,7 +107,7 @@ impl Pass {
                 Err(format!("'{name}' takes only one parameter"))
             }
             Build::Declared(declared) => {
-                declared.build(&given).map_err(|wrong| format!("'{wrong}' is not among the parameters of {self}"))
+                declared.build(given).map_err(|wrong| format!("'{wrong}' is not among the parameters of {self}"))
             }
         }
     }

@@ -1,15 +1,21 @@
 //! Does what the options ask for around each pass. A run with no such option has no observer.
 
+mod dumps;
 mod firings;
+mod idle_rules;
 mod lines;
 mod module_passes;
+mod printers;
+mod remarks;
 mod watch;
 
-use hone_driver::{ModuleStep, Step};
+use dumps::Dumper;
+use hone_driver::{ModuleStep, Printer, Step};
 use hone_edit::Remark;
 use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
 use hone_prove::Solvers;
 use hone_text::Listing;
+use idle_rules::IdleRules;
 use lines::Line;
 use watch::Watch;
 
@@ -21,6 +27,8 @@ const NEEDS_MODULE: &str = "the pass looks beyond one function";
 pub(crate) struct Observer<'a> {
     options: &'a RunOptions,
     followed: Map<GlobalId, Followed>,
+    dumper: Dumper<'a>,
+    idle_rules: Option<IdleRules<'a>>,
     solvers: Solvers,
     /// How many runs of passes have a number so far.
     runs: u64,
@@ -55,7 +63,10 @@ impl Followed {
             report.history.push(Revision { function: function.to_owned(), title, lines });
         }
         let (function, pass) = (function.to_owned(), pass.to_owned());
-        for Remark { location, text } in remarks.into_iter().filter(|_| self.is_explained) {
+        // What other passes remark, their lines show.
+        for Remark { location, text, .. } in
+            remarks.into_iter().filter(|_| self.is_explained && pass == "loop-vectorize")
+        {
             let (location, blank) = (SourceLocation::of(ctx, location), Rewrite::blank(&function, &pass));
             report.rewrites.push(Rewrite { remark: Some(text), location, ..blank });
         }
@@ -73,11 +84,12 @@ impl Followed {
 }
 
 impl<'a> Observer<'a> {
-    pub fn new(module: &crate::Module, options: &'a RunOptions) -> Result<Option<Observer<'a>>> {
-        let RunOptions { time_passes, statistics, print_after_all, explain, html, bisect_limit, validate, .. } =
-            options;
+    pub fn new(module: &crate::Module, options: &'a RunOptions, has_printer: bool) -> Result<Option<Observer<'a>>> {
+        let RunOptions { time_passes, statistics, remarks, explain, html, bisect_limit, validate, .. } = options;
         let records = explain.is_some() || html.is_some() || bisect_limit.is_some() || validate.is_some();
-        if !(records || *time_passes || *statistics || *print_after_all || options.verify_each) {
+        let (dumper, idle_rules) = (Dumper::new(options), IdleRules::new(options));
+        let shows = has_printer || *remarks || dumper.is_active() || idle_rules.is_some();
+        if !(records || shows || *time_passes || *statistics || options.verify_each) {
             return Ok(None);
         }
         let chosen = |selection: &Option<Selection>| match selection {
@@ -92,10 +104,16 @@ impl<'a> Observer<'a> {
         };
         let followed = explained.union(&on_page).filter_map(follow).collect();
         let (solvers, report) = Default::default();
-        let mut observer = Observer { options, followed, solvers, runs: 0, report };
+        let mut observer = Observer { options, followed, dumper, idle_rules, solvers, runs: 0, report };
         observer.report.module = String::from_utf8_lossy(&module.identifier).into_owned();
         observer.report.instructions_at_start = observer.record_listings(module, "Input") as usize;
+        observer.dumper.start(module, &mut observer.report.log);
         Ok(Some(observer))
+    }
+
+    /// What there is to say of the run as a whole.
+    pub fn warnings(&self, module: &Module) -> Vec<String> {
+        self.idle_rules.as_ref().map(|rules| rules.warnings(module)).unwrap_or_default()
     }
 
     pub fn finish(mut self, module: &Module) -> Report {
@@ -168,6 +186,10 @@ impl hone_driver::Observer for Observer<'_> {
 
     fn after_steps(&self, steps: &[Step], module: &Module) -> Result<(), String> {
         self.verify_after(&Vec::from_iter(steps.iter().map(|step| step.name)), module)
+    }
+
+    fn print(&mut self, printer: Printer, module: &Module) {
+        printers::print(printer, module, &mut self.report);
     }
 
     fn run_module_pass(&mut self, step: &ModuleStep, module: &mut Module) -> Result<(), String> {

@@ -17,8 +17,14 @@ pub struct RunOptions {
     pub time_passes: bool,
     /// Counts what each pass does.
     pub statistics: bool,
-    /// Logs each function after each pass.
+    /// Warns of each added rule that never fires, and says what stood in its way.
+    pub warn_of_idle_rules: bool,
+    /// Logs the code after each pass.
     pub print_after_all: bool,
+    /// Logs the code at other times.
+    pub dumps: Dumps,
+    /// Records what the inliner, the loop passes and some others say of the code.
+    pub remarks: bool,
     /// Records each rewrite of these functions.
     pub explain: Option<Selection>,
     /// Records all that [`Report::to_html`](crate::Report::to_html) shows, with the history of these functions.
@@ -32,6 +38,36 @@ pub struct RunOptions {
     pub validate: Option<ProofOptions>,
     /// Is told how far the run is.
     pub progress: Option<Progress>,
+}
+
+/// When code goes to the [log](crate::Report::log): a function for a function pass, and else the module.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Dumps {
+    /// Before each pass.
+    pub before_all: bool,
+    /// Before the passes with these names.
+    pub before: Vec<String>,
+    /// After the passes with these names.
+    pub after: Vec<String>,
+    /// After each pass that has changed it.
+    pub changes: Option<Changes>,
+    /// With `changes`, leaves out the input and the line for each pass that has changed nothing.
+    pub quiet: bool,
+    /// If there are any, only the functions with these names are shown.
+    pub functions: Vec<String>,
+}
+
+/// How changed code is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Changes {
+    /// As it is now.
+    Whole,
+    /// With `-` before each line that went and `+` before each that came.
+    Difference,
+    /// Likewise, in the colours of a terminal.
+    ColouredDifference,
 }
 
 /// Some of the functions of a module.

@@ -9,7 +9,7 @@ use hone_ir::{GlobalId, parallel};
 
 use crate::api::{Ledger, Scope, Stamp};
 use crate::observer::Observer;
-use crate::{Builder, Context, Error, ErrorKind, Module, Report, Result, RunOptions, SourceLocation};
+use crate::{Builder, Context, Error, ErrorKind, Module, Report, Result, RunOptions, SourceLocation, Tuning};
 
 type UsersPass = Box<dyn Fn(&mut Builder<'_>) -> Result<()> + Send + Sync>;
 
@@ -36,6 +36,26 @@ impl FromStr for Pipeline {
 }
 
 impl Pipeline {
+    /// An empty pipeline, whose passes will get these settings.
+    ///
+    /// ```
+    /// let mut tuning = hone::Tuning::default();
+    /// tuning.inline_threshold = Some(1000);
+    /// let pipeline = hone::Pipeline::tuned(tuning).then("default<O2>")?;
+    /// assert!(pipeline.has_pass("inline") && pipeline.to_string().contains("=1000>"));
+    /// # Ok::<(), hone::Error>(())
+    /// ```
+    pub fn tuned(tuning: Tuning) -> Pipeline {
+        let mut pipeline = Pipeline::default();
+        pipeline.inner.tuning = tuning;
+        pipeline
+    }
+
+    /// Whether one of the single passes has this name.
+    pub fn has_pass(&self, name: &str) -> bool {
+        self.inner.has_pass(name)
+    }
+
     /// Adds the passes that `text` lists, which start when every function is through those before.
     pub fn then(mut self, text: &str) -> Result<Pipeline> {
         self.inner.add_text(text).map_err(|why| ErrorKind::Parse.error(format!("in the pipeline '{text}': {why}")))?;
@@ -77,7 +97,7 @@ impl Pipeline {
 
     /// Runs on a verified module, on the current workers.
     pub(crate) fn run(&self, module: &mut Module, options: &RunOptions) -> Result<Report> {
-        let mut observer = Observer::new(module, options)?;
+        let mut observer = Observer::new(module, options, self.inner.has_printer())?;
         let users_passes = UsersPasses {
             passes: &self.users_passes,
             context: &module.context,
@@ -93,6 +113,9 @@ impl Pipeline {
         let mut warnings = Vec::new();
         let outcome = hone_driver::run(&mut module.ir, &self.inner, &driver_options, observer.as_mut(), &mut warnings);
         module.warnings.extend(warnings.iter().map(|(id, warning)| describe_warning(&module.ir, *id, warning)));
+        if let Some(observer) = observer.as_ref().filter(|_| outcome.is_ok()) {
+            module.warnings.extend(observer.warnings(&module.ir));
+        }
         let module = &mut module.ir;
         let outcome = outcome.map_err(|error| match error {
             hone_driver::Error::Failed(why) => ErrorKind::Pass.error(why),

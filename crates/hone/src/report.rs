@@ -20,6 +20,8 @@ pub struct Report {
     pub(crate) statistics: BTreeMap<(&'static str, String), u64>,
     pub(crate) log: Vec<u8>,
     pub(crate) rewrites: Vec<Rewrite>,
+    pub(crate) remarks: Vec<Remark>,
+    pub(crate) graphs: Vec<Graph>,
     pub(crate) verdicts: Vec<(&'static str, String, Validation)>,
     pub(crate) history: Vec<Revision>,
 }
@@ -64,7 +66,7 @@ impl Report {
         self.statistics.iter().map(|((pass, event), &count)| (*pass, event.as_str(), count))
     }
 
-    /// Text for people, from `print_after_all` and `bisect_limit`.
+    /// Text for people, from `print_after_all`, `dumps`, `bisect_limit` and passes such as `print<loops>`.
     pub fn log(&self) -> &[u8] {
         &self.log
     }
@@ -72,6 +74,16 @@ impl Report {
     /// The rewrites that `explain` recorded. Those of one function are in the order in which they happened.
     pub fn rewrites(&self) -> &[Rewrite] {
         &self.rewrites
+    }
+
+    /// What `remarks` recorded. Those on one function are in the order in which they were made.
+    pub fn remarks(&self) -> &[Remark] {
+        &self.remarks
+    }
+
+    /// What `dot-cfg` and its like have drawn. The library writes no file for them.
+    pub fn graphs(&self) -> &[Graph] {
+        &self.graphs
     }
 
     /// A pass, a function that it changed, and what `validate` found.
@@ -91,6 +103,8 @@ impl Report {
         other.statistics.into_iter().for_each(|(event, count)| *self.statistics.entry(event).or_default() += count);
         self.log.extend(other.log);
         self.rewrites.extend(other.rewrites);
+        self.remarks.extend(other.remarks);
+        self.graphs.extend(other.graphs);
         self.verdicts.extend(other.verdicts);
         self.history.extend(other.history);
     }
@@ -126,6 +140,36 @@ impl Rewrite {
     }
 }
 
+/// What a pass has done at some place, or why it has not.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The pass, by the name that LLVM's remarks have for it.
+    pub pass: &'static str,
+    /// The kind, such as `Inlined`.
+    pub name: &'static str,
+    /// Whether it says why something was not done.
+    pub is_missed: bool,
+    /// The function's name, without `@` or quotes.
+    pub function: String,
+    /// For people.
+    pub text: String,
+    /// The place, if the code has debug info.
+    pub location: Option<SourceLocation>,
+}
+
+/// A graph in the language of Graphviz.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Graph {
+    /// The pass that has drawn it.
+    pub pass: &'static str,
+    /// The name of the function, or its number if it has none. For `dot-callgraph`, the name of the module.
+    pub subject: String,
+    /// The text of a `.dot` file.
+    pub dot: String,
+}
+
 /// A place in a source file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -141,7 +185,16 @@ pub struct SourceLocation {
 impl SourceLocation {
     pub(crate) fn of(ctx: &Context, location: Md) -> Option<SourceLocation> {
         let [line, column] = [Field::Line, Field::Column].map(|field| ctx.number_of(ctx.field(location, field)));
-        let node = ctx.field(ctx.field(location, Field::Scope), Field::File);
+        SourceLocation::in_scope(ctx, ctx.field(location, Field::Scope), line, column)
+    }
+
+    /// Where a function starts.
+    pub(crate) fn of_subprogram(ctx: &Context, subprogram: Md) -> Option<SourceLocation> {
+        SourceLocation::in_scope(ctx, subprogram, ctx.number_of(ctx.field(subprogram, Field::Line)), 0)
+    }
+
+    fn in_scope(ctx: &Context, scope: Md, line: u64, column: u64) -> Option<SourceLocation> {
+        let node = ctx.field(scope, Field::File);
         let text = |field| ctx.md_as_bytes(ctx.field(node, field)).map(String::from_utf8_lossy);
         let (directory, name) =
             (text(Field::Directory).unwrap_or_default(), text(Field::Filename).filter(|_| line != 0)?);

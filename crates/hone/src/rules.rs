@@ -20,6 +20,8 @@ use crate::{Error, Result};
 #[derive(Clone, Default)]
 pub struct Rules {
     added: Vec<hone_rules::Definition>,
+    /// The file and line of each.
+    places: Vec<String>,
     disabled: Vec<String>,
     set: Option<Arc<RuleSet>>,
 }
@@ -28,7 +30,9 @@ impl Rules {
     /// Adds the rules of a `.rules` file, which are tried after the others. `name` stands in messages. The rules are
     /// taken on trust: `hone-prove rules` proves them.
     pub fn with(mut self, text: &str, name: &str) -> Result<Rules> {
-        self.added.extend(hone_rules::compile(text).map_err(|error| Error::rendered(error.render(name, text)))?);
+        let definitions = hone_rules::compile(text).map_err(|error| Error::rendered(error.render(name, text)))?;
+        self.places.extend(definitions.iter().map(|definition| format!("{name}:{}", definition.line)));
+        self.added.extend(definitions);
         self.indexed().map_err(|why| Error::in_file(name, why))
     }
 
@@ -40,6 +44,12 @@ impl Rules {
 
     fn indexed(self) -> Result<Rules, String> {
         Ok(Rules { set: Some(Arc::new(customized_rules(self.added.clone(), &self.disabled)?)), ..self })
+    }
+
+    /// The name and the place of each added rule that is not switched off.
+    pub(crate) fn active(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.added.iter().zip(&self.places).filter(|(rule, _)| !self.disabled.contains(&rule.name));
+        all.map(|(rule, place)| (rule.name.as_str(), place.as_str()))
     }
 
     pub(crate) fn set(&self) -> Option<&(dyn Any + Sync)> {

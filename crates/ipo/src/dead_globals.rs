@@ -1,4 +1,4 @@
-//! `globaldce` and `elim-avail-extern`.
+//! `globaldce`, `strip-dead-prototypes` and `elim-avail-extern`.
 
 use hone_ir::{Attachments, AttrKind, ComdatId, GlobalId, GlobalKind, Linkage, Module, SideTable};
 
@@ -6,6 +6,11 @@ use crate::references;
 
 pub(crate) fn remove_dead_globals(module: &mut Module) {
     remove_dead(module, |_, _| true);
+}
+
+/// Removes the declarations of functions and variables that nothing names.
+pub(crate) fn remove_dead_declarations(module: &mut Module) {
+    remove_dead(module, |module, id| module[id].is_declaration());
 }
 
 /// Removes the `alwaysinline` functions that nothing names any more, which a back end may be unable to compile.

@@ -7,10 +7,10 @@ mod cost;
 mod features;
 mod heat;
 mod plan;
+mod remarks;
 mod scopes;
 pub(crate) mod settings;
 mod splice;
-mod strict;
 mod tail_calls;
 mod transplant;
 mod unwind;
@@ -18,15 +18,16 @@ mod unwind;
 use std::rc::Rc;
 
 use hone_analysis::Memory;
-use hone_edit::{Function, Limit, Parameter, Parameters, Run, cfg};
+use hone_edit::{Function, Limit, Parameter, Parameters, Run, cfg, strict};
 use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
 use self::heat::{Heat, Heats};
 use self::plan::Plan;
+use self::remarks::Refusal;
 
-/// No function with more instructions is inlined, unless it must be or has one call.
-pub(crate) const MAX_CALLEE: usize = 500;
+/// No function with more instructions is inlined, unless it must be or has one call, or the user's threshold is higher.
+const MAX_CALLEE: usize = 500;
 /// A caller may gain so many rows, and more for each call that it had. After that it takes only what must be inlined,
 /// and what is smaller than its call.
 const BASE_GROWTH: usize = 100_000;
@@ -37,16 +38,40 @@ const MAX_DEPTH: usize = 12;
 const MAX_STACK_OF_RECURSIVE: u64 = 1024;
 /// A table of callees starts with room for so many.
 const EXPECTED_CALLEES: usize = 7;
-const DEFAULT_THRESHOLD: u16 = 225;
+const DEFAULT_THRESHOLD: i32 = 225;
+const FOR_ALL: &str = "threshold-for-all";
+
+/// The price below which a usual callee is inlined.
+#[derive(Clone, Copy)]
+pub struct Threshold {
+    base: i32,
+    /// Whether it also holds in callers that ask for small code, and for callees of any size.
+    is_for_all: bool,
+}
+
+impl Threshold {
+    fn max_callee(self) -> usize {
+        if self.is_for_all { MAX_CALLEE.max(self.base.max(0) as usize) } else { MAX_CALLEE }
+    }
+}
+
+/// The size of the largest callee that a pass with these parameters may inline at any number of calls.
+pub fn max_callee(parameters: &[&str]) -> usize {
+    let base = parameters.iter().find_map(|text| text.strip_prefix(FOR_ALL)?.strip_prefix('=')?.parse().ok());
+    base.map_or(MAX_CALLEE, |base| Threshold { base, is_for_all: true }.max_callee())
+}
 
 /// The threshold, or `None` if only `alwaysinline` counts.
-pub const PARAMETERS: Parameters<Option<u16>> = Parameters {
-    defaults: || Some(DEFAULT_THRESHOLD),
+pub const PARAMETERS: Parameters<Option<Threshold>> = Parameters {
+    defaults: || Some(Threshold { base: DEFAULT_THRESHOLD, is_for_all: false }),
     list: &[
         Parameter::Word("only-mandatory", |threshold| *threshold = None),
-        Parameter::Number("threshold", |threshold| threshold.insert(0)),
+        Parameter::Number("threshold", |threshold| {
+            &mut threshold.insert(Threshold { base: 0, is_for_all: false }).base
+        }),
+        Parameter::Number(FOR_ALL, |threshold| &mut threshold.insert(Threshold { base: 0, is_for_all: true }).base),
     ],
-    build: |threshold| Run::function(move |f| inline(f, threshold.map(i64::from))),
+    build: |threshold| Run::function(move |f| inline(f, threshold)),
 };
 
 struct Callee<'a> {
@@ -76,7 +101,7 @@ struct Candidate {
 
 struct Inliner<'f, 'a> {
     f: &'f mut Function<'a>,
-    threshold: Option<i64>,
+    threshold: Option<Threshold>,
     candidates: Vec<Candidate>,
     /// How many rows the caller may grow to.
     max_rows: usize,
@@ -96,7 +121,7 @@ struct Inliner<'f, 'a> {
 }
 
 /// Without a threshold, only `alwaysinline` counts. Calls that may be worth a second look go to `f.open_calls`.
-pub fn inline(f: &mut Function<'_>, threshold: Option<i64>) {
+pub fn inline(f: &mut Function<'_>, threshold: Option<Threshold>) {
     let threshold = threshold.filter(|_| !f.attrs().has(AttrKind::OptNone));
     if f.cuts_chain {
         f.reach(Limit::InliningDepth);
@@ -145,8 +170,14 @@ impl<'a> Inliner<'_, 'a> {
         }
         let is_forced = module.call_has(f.body, call, AttrKind::AlwaysInline);
         let is_at_hand = module.body(id).is_some() || was_indirect;
-        if !is_forced && (self.threshold.is_none() || !is_at_hand) || !compatible::allows_call(f, call, id, is_forced) {
+        if !is_forced && self.threshold.is_none() {
             return;
+        }
+        if !compatible::allows_call(f, call, id, is_forced) {
+            return remarks::refuse(f, call, id, Refusal::Forbidden);
+        }
+        if !is_forced && !is_at_hand {
+            return remarks::refuse(f, call, id, Refusal::NotAtHand);
         }
         // A callee is better judged once it is optimized, but in a cycle of calls that cannot be waited for.
         let is_due = f.is_due.is_some_and(|table| table[id]);
@@ -157,8 +188,9 @@ impl<'a> Inliner<'_, 'a> {
         };
         let is_only_call = history.is_empty() && f.is_called_once.is_some_and(|table| table[id]);
         let is_last_call = is_only_call && module[id].linkage.is_local();
+        let max_callee = self.threshold.map_or(MAX_CALLEE, Threshold::max_callee);
+        let is_small = is_forced || is_last_call || body.inst_count() <= max_callee;
         let callee = self.callees.entry((id, is_forced)).or_insert_with(|| {
-            let is_small = is_forced || is_last_call || body.inst_count() <= MAX_CALLEE;
             (is_small && compatible::allows_callee(f, id, body, is_forced)).then(|| Callee {
                 id,
                 body,
@@ -173,31 +205,39 @@ impl<'a> Inliner<'_, 'a> {
                 is_merged: false,
             })
         });
-        let Some(callee) = callee else { return };
+        let Some(callee) = callee else {
+            return remarks::refuse(f, call, id, if is_small { Refusal::Incompatible } else { Refusal::TooLarge });
+        };
         // The last call of a function only moves its code.
         let has_room = is_last_call || f.body.row_count() < self.max_rows;
         let base = self.threshold.filter(|_| !is_forced);
         let limit = |heat| {
             base.map(|base| if has_room { cost::threshold(f, call, callee, base, is_only_call, heat) } else { 0 })
         };
-        let Some(plan) = Plan::new(f, call, callee, limit(self.heats.most)) else {
+        let most = limit(self.heats.most);
+        let Some(plan) = Plan::new(f, call, callee, most) else {
             if !has_room {
                 f.reach(Limit::CallerSize);
             }
-            return;
+            return remarks::refuse(f, call, id, most.map_or(Refusal::Incompatible, Refusal::NoPlan));
         };
         // Most callees are so cheap that the caller's frequencies need not be worked out.
         let exceeds = |heat| limit(heat).is_some_and(|limit| plan.price >= limit);
-        if plan.price > 0 && exceeds(Heat::Cold) && exceeds(self.heats.of(f, call)) {
-            return;
+        let is_priced = plan.price > 0 || most.is_some_and(|most| most < 0);
+        if is_priced && exceeds(Heat::Cold) {
+            let heat = self.heats.of(f, call);
+            if let Some(limit) = limit(heat).filter(|_| exceeds(heat)) {
+                return remarks::refuse(f, call, id, Refusal::TooCostly { price: plan.price, limit });
+            }
         }
         let needs_much_stack = base.is_some() && plan.stack_bytes > MAX_STACK_OF_RECURSIVE;
         if needs_much_stack && *self.is_recursive.get_or_insert_with(|| calls(f.body, f.id)) {
-            return;
+            return remarks::refuse(f, call, id, Refusal::Stack);
         }
         if self.exception_type.zip(plan.exception_type).is_some_and(|(own, other)| own != other) {
-            return;
+            return remarks::refuse(f, call, id, Refusal::Incompatible);
         }
+        remarks::announce(f, call, id, base.map(|_| plan.price));
         self.exception_type = self.exception_type.or(plan.exception_type);
         if !std::mem::replace(&mut callee.is_merged, true) {
             let is_strict = f.ctx.function_attrs(module[id].attrs()).has(AttrKind::StrictFp);

@@ -4,6 +4,7 @@ mod arguments;
 mod attributes;
 mod call_graph;
 mod dead_globals;
+mod forced_attributes;
 mod globals;
 mod hidden_globals;
 mod inline;
@@ -18,7 +19,7 @@ mod use_counts;
 pub use attributes::infer_in_cycles;
 pub use dead_globals::remove_inlined;
 use hone_edit::{Order, Pass, Run};
-pub use inline::inline;
+pub use inline::{inline, max_callee};
 pub use order::Schedule;
 pub use use_counts::{UseCounts, hollow_out};
 
@@ -30,6 +31,7 @@ pub const PASSES: &[Pass] = &[
     Pass::new("constmerge", || Run::module(globals::merge_constants)),
     Pass::new("deadargelim", || Run::module(arguments::remove_dead_arguments)),
     Pass::new("elim-avail-extern", || Run::module(dead_globals::drop_available_definitions)),
+    Pass::with_parameters("forceattrs", &forced_attributes::PARAMETERS).required(),
     Pass::new("function-attrs", || Run::function(attributes::infer)).in_order(Order::AfterCallees),
     Pass::new("globaldce", || Run::module(dead_globals::remove_dead_globals)),
     Pass::new("globalopt", || Run::module(globals::optimize)),
@@ -44,5 +46,6 @@ pub const PASSES: &[Pass] = &[
     Pass::new("recompute-globalsaa", || Run::module(hidden_globals::analyse)),
     Pass::new("rpo-function-attrs", || Run::module(attributes::top_down::infer)),
     Pass::new("strip", || Run::module(symbols::strip)),
+    Pass::new("strip-dead-prototypes", || Run::module(dead_globals::remove_dead_declarations)),
     Pass::new("strip-debug", || Run::module(|module| _ = hone_verify::strip_debug_info(module))),
 ];

@@ -3,7 +3,7 @@
 use hone_edit::{Function, Order};
 use hone_ir::{AttrKind, GlobalId, Inst, Linkage, Map, Module, Reference, SideTable, Value};
 
-use crate::inline::{MAX_CALLEE, settings};
+use crate::inline::settings;
 use crate::references;
 
 /// So many instructions nearly always cost less than the bonus for a last call.
@@ -29,21 +29,22 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(module: &Module, order: Order) -> Schedule {
+    /// No function of more than `max_callee` instructions is inlined at several calls.
+    pub fn new(module: &Module, order: Order, max_callee: usize) -> Schedule {
         let mut schedule = Schedule::default();
         module.definitions().for_each(|id| schedule.is_due[id] = true);
         if order >= Order::AfterAlwaysInlined {
-            schedule.order_by_calls(module, order);
+            schedule.order_by_calls(module, order, max_callee);
             return schedule;
         }
         schedule.waves.push(module.definitions().collect());
         if order == Order::AfterDevirtualized {
-            module.definitions().for_each(|id| schedule.is_awaited[id] = may_be_inlined(module, id));
+            module.definitions().for_each(|id| schedule.is_awaited[id] = may_be_inlined(module, id, max_callee));
         }
         schedule
     }
 
-    fn order_by_calls(&mut self, module: &Module, order: Order) {
+    fn order_by_calls(&mut self, module: &Module, order: Order, max_callee: usize) {
         let Schedule { callees, is_awaited, is_called_once, is_due, .. } = self;
         let (ctx, references) = (module.ctx(), references::in_bodies(module));
         let (mut counts, is_named) = (SideTable::<GlobalId, u32>::default(), references::outside_bodies(module));
@@ -67,13 +68,13 @@ impl Schedule {
             is_called_once[id] = counts[id] == 1
                 && !is_named[id]
                 && (module[id].linkage.is_local()
-                    || module[id].linkage == Linkage::LinkOnceOdr && may_be_inlined(module, id))
+                    || module[id].linkage == Linkage::LinkOnceOdr && may_be_inlined(module, id, max_callee))
                 && order == Order::AfterInlined
                 && last_caller[id].is_some_and(takes_it);
             is_awaited[id] = has(AttrKind::AlwaysInline)
                 || order == Order::AfterCallees
                 || order == Order::AfterInlined
-                    && (may_be_inlined(module, id) || is_called_once[id] && !has(AttrKind::NoInline));
+                    && (may_be_inlined(module, id, max_callee) || is_called_once[id] && !has(AttrKind::NoInline));
         }
         let mut is_forced_by_call = SideTable::<GlobalId, bool>::default();
         for (caller, references) in references {
@@ -87,7 +88,7 @@ impl Schedule {
         }
         let mut waves = waves(module.definitions(), callees, is_due);
         if order == Order::AfterInlined {
-            let is_too_large = |id| !is_awaited[id] && !is_forced_by_call[id] && is_large(module, id);
+            let is_too_large = |id| !is_awaited[id] && !is_forced_by_call[id] && is_large(module, id, max_callee);
             move_to_last_wave(&mut waves, |id| counts[id] == 0 || is_too_large(id));
         }
         let mut chain = SideTable::<GlobalId, u32>::default();
@@ -151,13 +152,13 @@ pub(crate) fn is_unsplit(module: &Module, id: GlobalId) -> bool {
 }
 
 /// Of a coroutine, only the ramp will be inlined.
-fn is_large(module: &Module, id: GlobalId) -> bool {
-    module.body(id).is_some_and(|body| body.inst_count() > MAX_CALLEE) && !is_unsplit(module, id)
+fn is_large(module: &Module, id: GlobalId, max_callee: usize) -> bool {
+    module.body(id).is_some_and(|body| body.inst_count() > max_callee) && !is_unsplit(module, id)
 }
 
 /// Into any number of callers.
-fn may_be_inlined(module: &Module, id: GlobalId) -> bool {
-    !is_large(module, id) && !module.ctx().function_attrs(module[id].attrs()).has(AttrKind::NoInline)
+fn may_be_inlined(module: &Module, id: GlobalId, max_callee: usize) -> bool {
+    !is_large(module, id, max_callee) && !module.ctx().function_attrs(module[id].attrs()).has(AttrKind::NoInline)
 }
 
 /// The roots, and the due functions that they wait for. A function comes after its callees, except where a depth-first

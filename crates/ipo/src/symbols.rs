@@ -1,7 +1,8 @@
 //! `strip` and `internalize`, which take away what other programs could know a module by.
 
+use glob::Pattern;
 use hone_edit::{Parameter, Parameters, Run};
-use hone_ir::{ComdatId, DllStorage, GlobalId, Linkage, Module, SideTable, Symbol, Visibility};
+use hone_ir::{ComdatId, DllStorage, GlobalId, Linkage, Module, Set, SideTable, Symbol, Visibility};
 
 /// The globals in `llvm.used` and its like, which something outside the IR may name.
 fn listed_as_used(module: &Module) -> SideTable<GlobalId, bool> {
@@ -28,14 +29,29 @@ pub(crate) fn strip(module: &mut Module) {
     }
 }
 
-pub const INTERNALIZE_PARAMETERS: Parameters<Vec<String>> = Parameters {
-    defaults: Vec::new,
-    list: &[Parameter::Names("preserve-gv", |preserved| preserved)],
-    build: |preserved| Run::module(move |module| internalize(module, &preserved)),
+/// What `internalize` leaves visible.
+#[derive(Default)]
+pub struct Preserved {
+    names: Vec<String>,
+    /// With `*`, `?` and `[..]`. Each also stands for itself, since a name may have those characters.
+    patterns: Vec<String>,
+}
+
+pub const INTERNALIZE_PARAMETERS: Parameters<Preserved> = Parameters {
+    defaults: Preserved::default,
+    list: &[
+        Parameter::Names("preserve-gv", |preserved| &mut preserved.names),
+        Parameter::Names("preserve-glob", |preserved| &mut preserved.patterns),
+    ],
+    build: |preserved| Run::Module(Box::new(move |module| internalize(module, &preserved))),
 };
 
 /// Makes every definition local but those that are named.
-pub(crate) fn internalize(module: &mut Module, preserved: &[String]) {
+fn internalize(module: &mut Module, preserved: &Preserved) -> Result<(), String> {
+    let names: Set<&[u8]> = preserved.names.iter().chain(&preserved.patterns).map(String::as_bytes).collect();
+    let compile = |text: &String| Pattern::new(text).map_err(|error| format!("'{text}' is no pattern: {}", error.msg));
+    let wild = preserved.patterns.iter().filter(|text| text.contains(['*', '?', '[']));
+    let patterns = wild.map(compile).collect::<Result<Vec<Pattern>, String>>()?;
     let (is_used, mut is_group_needed) = (listed_as_used(module), SideTable::<ComdatId, bool>::default());
     let is_needed = |id: GlobalId| {
         let (global, name) = (&module[id], module.name(id));
@@ -46,7 +62,8 @@ pub(crate) fn internalize(module: &mut Module, preserved: &[String]) {
             || global.linkage == Linkage::AvailableExternally
             || global.dll_storage == DllStorage::Export
             || global.as_variable().is_some_and(|variable| variable.externally_initialized)
-            || preserved.iter().any(|kept| kept.as_bytes() == name)
+            || names.contains(name)
+            || patterns.iter().any(|pattern| pattern.matches(&String::from_utf8_lossy(name)))
     };
     let (needed, others): (Vec<GlobalId>, Vec<GlobalId>) = module.globals().iter().partition(|&&id| is_needed(id));
     needed.into_iter().filter_map(|id| module[id].comdat).for_each(|group| is_group_needed[group] = true);
@@ -57,4 +74,5 @@ pub(crate) fn internalize(module: &mut Module, preserved: &[String]) {
             (global.visibility, global.dso_local, global.comdat) = (Visibility::Default, true, None);
         }
     }
+    Ok(())
 }

@@ -8,7 +8,7 @@ mod tiny;
 use hone_analysis::pattern::{as_icmp, with_constant};
 use hone_analysis::scev::{ScalarEvolution, ScevCache, Term};
 use hone_analysis::{LoopProperties, LoopShape};
-use hone_edit::{Function, Parameter, Parameters, Run, require};
+use hone_edit::{Function, Parameter, Parameters, Remark, Run, require};
 use hone_ir::{BinaryOp, Flags, Inst, IntPredicate, Op, Set, Value};
 
 use crate::duplicate::{can_copy, tidy};
@@ -42,6 +42,8 @@ pub struct Options {
     ignores_target: bool,
     peeling: bool,
     upper_bound: bool,
+    /// Whether it takes only the loops that ask to be unrolled.
+    only_if_asked: bool,
 }
 
 impl Options {
@@ -53,6 +55,7 @@ impl Options {
         ignores_target: false,
         peeling: true,
         upper_bound: false,
+        only_if_asked: false,
     };
 }
 
@@ -62,6 +65,8 @@ pub fn loop_unroll_tiny(f: &mut Function<'_>) {
         loop_unroll(f, &Options { max_full_count: tiny::MAX_COUNT, peeling: false, ..Options::FULL });
     }
 }
+
+const ONLY_IF_ASKED: Parameter<Options> = Parameter::Word("only-when-forced", |options| options.only_if_asked = true);
 
 pub const PARAMETERS: Parameters<Options> = Parameters {
     defaults: || Options { partial: true, runtime: true, ..Options::FULL },
@@ -78,13 +83,14 @@ pub const PARAMETERS: Parameters<Options> = Parameters {
         Parameter::Word("runtime", |options| (options.runtime, options.ignores_target) = (true, true)),
         Parameter::Word("no-runtime", |options| options.runtime = false),
         Parameter::Switch("upperbound", |options| &mut options.upper_bound),
+        ONLY_IF_ASKED,
     ],
     build: |options| Run::function(move |f| loop_unroll(f, &options)),
 };
 
 pub const FULL_PARAMETERS: Parameters<Options> = Parameters {
     defaults: || Options::FULL,
-    list: &[Parameter::Word("O3", |options| options.threshold = 2 * Options::FULL.threshold)],
+    list: &[Parameter::Word("O3", |options| options.threshold = 2 * Options::FULL.threshold), ONLY_IF_ASKED],
     build: PARAMETERS.build,
 };
 
@@ -105,6 +111,21 @@ enum Plan {
     Peel(peel::Settled),
 }
 
+impl Plan {
+    fn remark(&self, f: &Function<'_>, shape: LoopShape) -> Remark {
+        let (name, text) = match self {
+            Plan::Full(count, _) => ("FullyUnrolled", format!("completely unrolled loop with {count} iterations")),
+            Plan::Partial(factor, ..) => ("PartialUnrolled", format!("unrolled loop by a factor of {factor}")),
+            Plan::Runtime(factor, ..) => {
+                ("PartialUnrolled", format!("unrolled loop by a factor of {factor} with run-time trip count"))
+            }
+            Plan::Peel(_) => ("Peeled", "peeled loop by 1 iteration".to_owned()),
+        };
+        let start = LoopProperties::on(f.body, f.body.terminator(shape.latch)).location();
+        Remark::passed(name, start.unwrap_or_else(|| f.body.location(end_of(f.body, shape.header))), text)
+    }
+}
+
 pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
     rounds::inside_out(f, |f, shapes| {
         let cache = f.scev_cache();
@@ -113,6 +134,7 @@ pub fn loop_unroll(f: &mut Function<'_>, options: &Options) {
             shapes.iter().filter_map(|&shape| Some((shape, plan(f, &cache, shape, options, &heat)?))).collect();
         let mut written = Vec::new();
         for (shape, plan) in plans {
+            f.counters.remark(|| plan.remark(f, shape));
             let mut unroller = copies::Unroller::new(f, &cache.loops, shape, &mut written);
             match plan {
                 Plan::Full(count, exits) => unroller.fully(count, &exits),
@@ -178,6 +200,7 @@ fn partial_size(f: &Function<'_>, options: &Options, hints: &Hints) -> u64 {
 fn plan(f: &mut Function<'_>, cache: &ScevCache, shape: LoopShape, options: &Options, heat: &Heat<'_>) -> Option<Plan> {
     let scev = f.scev(cache);
     let hints = Hints::of(&LoopProperties::of(f.body, scev.loops, shape.id))?;
+    require(hints.is_requested || !options.only_if_asked)?;
     let (blocks, back) = (scev.loops.blocks(shape.id), end_of(f.body, shape.latch));
     require(matches!(f.body.op(back), Op::Br | Op::CondBr) && scev.loops.loop_of(shape.latch) == Some(shape.id))?;
     let threshold = match () {

@@ -3,7 +3,18 @@
 use fastrand::Rng;
 
 /// What does not keep the meaning of a module, or is no single pass.
-const LEFT_OUT: [&str; 7] = ["default", "lto-pre-link", "thinlto-pre-link", "lto", "thinlto", "verify", "internalize"];
+const LEFT_OUT: &[&str] = &[
+    "default",
+    "lto-pre-link",
+    "thinlto-pre-link",
+    "lto",
+    "thinlto",
+    "verify",
+    "forceattrs",
+    "internalize",
+    "lower-atomic",
+    "lower-invoke",
+];
 
 /// Each pass with no parameters, and with each one that is a plain word.
 pub fn checkable_passes(list: &str) -> Vec<String> {

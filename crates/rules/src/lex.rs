@@ -29,6 +29,19 @@ const SYMBOLS: &[&str] = &[
     ")",
 ];
 
+pub(crate) const CALLS: &str = "an intrinsic is written as an instruction, such as `umin %x, %y`";
+
+/// Some operations that rules lack bring characters that they lack too, which are met before any parsing.
+fn foreign_character(before: &[Token<'_>], span: Span, line: usize) -> Error {
+    let operations = ["call", "phi", "load", "store", "getelementptr", "alloca", "extractvalue", "insertvalue"];
+    let mut on_line = before.iter().rev().take_while(|token| token.line == line);
+    let Some(word) = on_line.find(|token| operations.contains(&token.text)) else {
+        return Error::new(span, "this character has no meaning in a rule");
+    };
+    let advice = if word.text == "call" { format!("; {CALLS}") } else { String::new() };
+    Error::new(word.span, format!("rules have no operation `{}`{advice}", word.text))
+}
+
 pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let is_line_end = |c: char| c == '\n' || c == '\r';
@@ -59,7 +72,7 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
             let kind = if first.is_ascii_digit() { TokenKind::Number } else { TokenKind::Word };
             (kind, run(rest, &|c| is_name(c) || c == '.'))
         } else {
-            return Err(Error::new(here, "this character has no meaning in a rule"));
+            return Err(foreign_character(&tokens, here, line));
         };
         let glued = tokens.last().is_some_and(|last| last.span.end == at);
         tokens.push(Token { kind, text: &rest[..length], span: Span { start: at, end: at + length }, line, glued });

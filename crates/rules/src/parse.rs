@@ -1,7 +1,7 @@
 //! The tokens of one variant of a rule to a syntax tree.
 
 use crate::error::{Error, Span};
-use crate::lex::{Token, TokenKind};
+use crate::lex::{CALLS, Token, TokenKind};
 use crate::{Op, flag};
 
 /// Bounds the recursion of everything that walks a tree.
@@ -167,10 +167,26 @@ impl<'a> Parser<'_, 'a> {
             "neg" => (Op::Sub, Some((0, 0))),
             name => match Op::named(name) {
                 Some(op) => (op, None),
+                None if self.at_unknown_operation() => return Err(unknown_operation(name, self.span())),
                 None => return self.operand(),
             },
         };
         self.instruction(op, implied)
+    }
+
+    /// Whether a word that is no value stands before operands, as only an operation does.
+    fn at_unknown_operation(&self) -> bool {
+        let [word, next, ..] = self.tokens else { return false };
+        let is_value = !word.text.starts_with(|c: char| c.is_ascii_lowercase())
+            || integer_type(word.text).is_some()
+            || ["true", "false", "poison", "inf", "undef"].contains(&word.text);
+        let starts_operand = match next.kind {
+            TokenKind::Value => self.text(2) != "=",
+            TokenKind::Word => !["if", "when", "because", "trusted"].contains(&next.text),
+            TokenKind::Number => true,
+            TokenKind::Symbol | TokenKind::Quoted => next.text == "(",
+        };
+        word.kind == TokenKind::Word && !is_value && starts_operand
     }
 
     /// `implied` is the place and value of an operand that the spelling leaves out.
@@ -306,6 +322,18 @@ impl<'a> Parser<'_, 'a> {
         };
         Ok(Term { kind, span: token.span })
     }
+}
+
+fn unknown_operation(name: &str, span: Span) -> Error {
+    // An intrinsic may be spelled with its prefix and its types.
+    let bare = name.strip_prefix("llvm.").unwrap_or(name);
+    let stems = std::iter::successors(Some(bare), |stem| Some(stem.rsplit_once('.')?.0));
+    let advice = match stems.filter_map(Op::named).next() {
+        Some(op) => format!("write `{}`", op.name()),
+        None if name == "call" => CALLS.to_owned(),
+        None => format!("they have {}", Vec::from_iter(Op::ALL.iter().map(|op| op.name())).join(", ")),
+    };
+    Error::new(span, format!("rules have no operation `{name}`; {advice}"))
 }
 
 fn number<'a>(text: &str) -> Option<TermKind<'a>> {

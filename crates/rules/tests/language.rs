@@ -23,6 +23,12 @@ fn mistakes_are_named_with_their_place() {
         ("rule a freeze %x => %x", "cannot replace a `freeze`"),
         ("rule a\n for op in add, fadd\n op %x, 0 => %x", "(for op = fadd)"),
         ("rule a add %x, é => %x", "no meaning"),
+        ("rule a\n add (load %p), 0 => 0", "f:2:7: error: rules have no operation `load`; they have add, "),
+        ("rule a\n %q = getelementptr i8, ptr %p, 0 => %p", "no operation `getelementptr`"),
+        ("rule a\n fadd %x, %y => frem %x, %y", "no operation `frem`"),
+        ("rule a\n llvm.umin.i32 %x, %x => %x", "no operation `llvm.umin.i32`; write `umin`"),
+        ("rule a\n call i32 @llvm.umin.i32(%x, %x) => %x", "no operation `call`; an intrinsic is written as"),
+        ("rule a\n phi [%x, %a], [%x, %b] => %x", "f:2:2: error: rules have no operation `phi`"),
     ] {
         assert!(error(text).contains(message), "{}", error(text));
     }

@@ -1,4 +1,5 @@
-//! Passes that put a function into a simpler form for tools: `lower-switch`, `reg2mem`, `mergereturn`, `instnamer`.
+//! Passes that put a function into a simpler form for tools: `lower-switch`, `lower-invoke`, `reg2mem`, `mergereturn`
+//! and `instnamer`.
 
 use hone_edit::{Function, cfg};
 use hone_ir::{Access, ApInt, Block, Flags, Inst, IntPredicate, Op, Position, Type, Use, Value};
@@ -42,6 +43,23 @@ pub fn lower_switch(f: &mut Function<'_>) {
             builder.cond_br(test, targets[0], targets[1]);
         }
         cfg::set_terminator(f.body, head, Op::Br, &[root.into()]);
+    }
+}
+
+/// For a target without exceptions. The handlers go, so this is right only if nothing is thrown.
+///
+/// ```text
+/// invoke void @f() to label %next unwind label %pad   =>   call void @f(); br label %next
+/// ```
+pub fn lower_invokes(f: &mut Function<'_>) {
+    let ends = f.body.blocks().filter_map(|block| f.body.last(block));
+    let invokes: Vec<Inst> = ends.filter(|&last| matches!(f.body.op(last), Op::Invoke(_))).collect();
+    for &invoke in &invokes {
+        cfg::invoke_to_call(f.body, invoke);
+        f.count("invokes");
+    }
+    if !invokes.is_empty() {
+        cfg::erase_unreachable_blocks(f.body);
     }
 }
 

@@ -2,6 +2,7 @@
 //! and list it in [`Target::describe`].
 
 mod aarch64;
+mod address_spaces;
 mod addressing;
 mod cost;
 mod generic;
@@ -11,6 +12,7 @@ mod vector;
 mod wasm;
 mod x86_64;
 
+pub use address_spaces::{AddressSpace, specific_address_spaces};
 pub use addressing::{AddressMode, Addressing, Scales};
 pub use cost::{CostKind, CostModel, Operation};
 use hone_ir::{AttrKind, Global, Module};

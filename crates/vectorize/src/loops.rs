@@ -151,20 +151,27 @@ fn ensure(condition: bool, why: Refusal) -> Result<(), Refusal> {
     if condition { Ok(()) } else { Err(why) }
 }
 
+/// The name of the remarks on what is not vectorized.
+const REFUSED: &str = "MissedDetails";
+
 fn refuse(f: &mut Function<'_>, hints: &Hints, why: Refusal) {
     let location = hints.location;
-    f.counters.remark(|| Remark { location, text: format!("not vectorized: {why}") });
+    f.counters.remark(|| Remark::missed(REFUSED, location, format!("not vectorized: {why}")));
     if hints.is_asked && hints.permission.is_ok() {
-        f.warnings.push(Remark { location, text: format!("a loop asks to be vectorized, but {why}") });
+        f.warnings.push(Remark::missed(REFUSED, location, format!("a loop asks to be vectorized, but {why}")));
     }
 }
 
 fn announce(f: &mut Function<'_>, Plan { hints, choice, .. }: &Plan) {
     let location = hints.location;
     f.count("loops");
-    f.counters.remark(|| Remark { location, text: format!("vectorized: {choice}") });
+    f.counters.remark(|| Remark::passed("Vectorized", location, format!("vectorized: {choice}")));
     let lanes = choice.stages[0].lowering.lanes;
     if let Some(asked) = hints.asked_width.filter(|&asked| asked != u64::from(lanes)) {
-        f.warnings.push(Remark { location, text: format!("a loop asks for {asked} lanes, but can have {lanes}") });
+        f.warnings.push(Remark::missed(
+            REFUSED,
+            location,
+            format!("a loop asks for {asked} lanes, but can have {lanes}"),
+        ));
     }
 }

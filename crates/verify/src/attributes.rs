@@ -15,7 +15,8 @@ const EXCLUSIVE_ON_VALUES: &[&[AttrKind]] = &[
     &[ZExt, SExt, NoExt],
 ];
 
-const EXCLUSIVE_ON_FUNCTIONS: &[&[AttrKind]] = &[
+/// A function has at most one attribute of each group.
+pub const EXCLUSIVE_ON_FUNCTIONS: &[&[AttrKind]] = &[
     &[NoInline, AlwaysInline],
     &[OptNone, OptSize],
     &[OptNone, MinSize],

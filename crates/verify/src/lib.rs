@@ -20,6 +20,7 @@ mod strip;
 mod tbaa;
 
 pub use attachments::verify_attachment;
+pub use attributes::EXCLUSIVE_ON_FUNCTIONS;
 pub use debug_info::{CheckedNodes, verify_debug_info, verify_node};
 use hone_ir::{
     Attachments, AttrList, AttrSet, Body, CallSite, Const, Context, FunctionHeader, GlobalId, Inst, Md, Module, Places,

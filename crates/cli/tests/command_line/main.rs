@@ -4,8 +4,10 @@ mod explain;
 mod hunting;
 mod linking;
 mod output;
+mod printing;
 mod report;
 mod rules;
+mod steering;
 mod terminal;
 mod vectorize;
 

@@ -59,3 +59,53 @@ fn each_name_that_is_explained_can_be_disabled() {
         assert!(!names(&["--disable-rule", &name]).contains(&name), "{name}");
     }
 }
+
+#[test]
+fn a_rule_that_never_fires_says_why() {
+    let rules = file_with(
+        "rule at_root\n mul %x, 8 => shl %x, 3
+         rule inside\n udiv (mul nuw %x, 4), %y => udiv (shl nuw %x, 2), %y
+         rule picky\n sdiv %x, C if C == 1000 => ashr %x, 10
+         rule dear\n urem (srem %x, %y), 7 => urem (add (xor %x, %y), 1), 7 because \"a test\"
+         rule absent\n bswap (ctpop %x) => ctpop %x
+         rule fires\n fshl %x, (bitreverse %y), 5 => %x
+         rule off\n bswap (cttz %x) => %x",
+    );
+    let source = "define void @f(i32 %x, i32 %y, ptr %p) {
+          %a = mul i32 %x, 8
+          store volatile i32 %a, ptr %p
+          %b = mul nuw i32 %x, 4
+          %c = udiv i32 %b, %y
+          store volatile i32 %c, ptr %p
+          %d = sdiv i32 %x, 999
+          store volatile i32 %d, ptr %p
+          %e = srem i32 %x, %y
+          store volatile i32 %e, ptr %p
+          %f = urem i32 %e, 7
+          store volatile i32 %f, ptr %p
+          %g = call i32 @llvm.bitreverse.i32(i32 %y)
+          %h = call i32 @llvm.fshl.i32(i32 %x, i32 %g, i32 5)
+          store volatile i32 %h, ptr %p
+          ret void
+        }";
+    let warnings = |more: &[&str]| {
+        let run = hone(&[&["-S", "--rules", path_of(&rules), "--disable-rule=off"], more].concat(), source);
+        assert_eq!(run.status, 0, "{}", run.err);
+        run.err
+    };
+    let said = warnings(&["-O2"]);
+    let expected = [
+        ":1: warning: the rule `at_root` never fired: `FOLD` took its pattern first in @f; --disable-rule FOLD",
+        ":3: warning: the rule `inside` never fired: `FOLD` took its pattern first in @f",
+        "`picky` never fired: its pattern is in @f, but its conditions",
+        "`dear` never fired: its pattern is in @f, but the result costs more",
+        "`absent` never fired: no code has its pattern",
+    ];
+    let fold = said.split('`').nth(3).unwrap();
+    assert_eq!(said.lines().count(), expected.len(), "{said}");
+    said.lines().zip(expected).for_each(|(line, text)| assert!(line.contains(&text.replace("FOLD", fold)), "{said}"));
+    assert!(!warnings(&["-O2", "--disable-rule", fold]).contains("at_root"));
+    // Here the rule fires for another pass than `instcombine`.
+    let said = warnings(&["-passes=early-cse"]);
+    assert!(!said.contains("`fires`") && said.contains("in @f, but instcombine did not run on it"), "{said}");
+}

@@ -42,9 +42,11 @@ impl Observer<'_> {
         module: &mut Module,
         report: &mut Report,
     ) -> Result<(), String> {
+        let old_text = self.dumper.before_module_pass(step.name, module, &mut report.log);
         let (before, start) = (self.snapshots(module), Instant::now());
         let outcome = step.run(module);
         let mut record = PassRecord { name: step.name, time: start.elapsed(), ..PassRecord::default() };
+        self.dumper.after_module_pass(step.name, module, old_text, &mut report.log);
         let mut after: Map<GlobalId, Snapshot> = self.snapshots(module).into_iter().map(|new| (new.id, new)).collect();
         record.instructions_added = after.values().map(|new| new.size).sum();
         for old in before {

@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use hone_driver::{Step, pending_attrs};
 use hone_edit::{Findings, Function, Order, Watcher};
-use hone_ir::{Body, GlobalId, Module};
+use hone_ir::{Body, GlobalId, Inst, Module, Value};
 use hone_prove::Side;
 
 use super::firings::Firings;
+use super::idle_rules::Lookout;
 use super::lines::{self, Line};
-use super::{Change, Followed, NEEDS_MODULE, Observer};
+use super::{Change, Followed, NEEDS_MODULE, Observer, remarks};
 use crate::report::PassRecord;
 use crate::{ProofOptions, Report, Validation};
 
@@ -19,6 +20,7 @@ pub struct Watch<'a> {
     name: String,
     followed: Option<&'a Followed>,
     firings: Option<Firings<'a>>,
+    lookout: Option<Lookout<'a>>,
     /// The number of the latest run, for `bisect_limit`.
     run: Cell<u64>,
     report: RefCell<Report>,
@@ -29,7 +31,8 @@ impl<'a> Watch<'a> {
         let followed = observer.followed.get(&id);
         let firings = followed.filter(|followed| followed.is_explained).map(|followed| Firings::new(&followed.listing));
         let (name, run) = (hone_text::global_name(module, id), Cell::new(runs_before));
-        Watch { observer, name, followed, firings, run, report: RefCell::default() }
+        let lookout = observer.idle_rules.as_ref().map(|rules| Lookout::new(rules, name.clone()));
+        Watch { observer, name, followed, firings, lookout, run, report: RefCell::default() }
     }
 
     fn lines(&self, f: &Function<'_>) -> Vec<Line> {
@@ -57,11 +60,26 @@ impl<'a> Watch<'a> {
     }
 }
 
+impl Watcher for Watch<'_> {
+    fn visiting(&self, f: &Function<'_>, inst: Inst) {
+        self.firings.iter().for_each(|firings| firings.visiting(f, inst));
+    }
+
+    fn simplified_by(&self, rule: &str) {
+        self.observer.idle_rules.iter().for_each(|rules| rules.note_firing(rule));
+    }
+
+    fn rewrote(&self, f: &Function<'_>, name: &str, inst: Inst, value: Value) {
+        self.firings.iter().for_each(|firings| firings.rewrote(f, name, inst, value));
+        self.lookout.iter().for_each(|lookout| lookout.rewrote(f, name, inst, value));
+    }
+}
+
 impl hone_driver::Watch for Watch<'_> {
     type Findings = Report;
 
     fn watcher(&self) -> Option<&dyn Watcher> {
-        self.firings.as_ref().map(|firings| firings as _)
+        (self.firings.is_some() || self.lookout.is_some()).then_some(self)
     }
 
     fn finish(self) -> Report {
@@ -86,7 +104,9 @@ impl hone_driver::Watch for Watch<'_> {
         let (lines, size, version) = (self.lines(f), self.observer.size(f.body), f.body.version());
         let (old_attrs, source) = (pending_attrs(f), options.validate.as_ref().map(|_| f.body.clone()));
         let counts = options.statistics || options.html.is_some();
-        if counts || self.firings.is_some() {
+        let old_text = self.observer.dumper.before_function_pass(step.name, f, &mut report.log);
+        self.lookout.iter().for_each(|lookout| lookout.before_pass(f));
+        if counts || options.remarks || self.firings.is_some() {
             f.counters.start();
         }
 
@@ -106,23 +126,23 @@ impl hone_driver::Watch for Watch<'_> {
         for (event, count) in events.iter().filter(|_| counts) {
             *report.statistics.entry((step.name, event.clone())).or_default() += count;
         }
+        if options.remarks {
+            report.remarks.extend(remarks::of_pass(f, step.name, &remarks, &events));
+        }
         if let Some(followed) = self.followed {
             let firings = self.firings.as_ref().map(Firings::take).unwrap_or_default();
             let change =
                 Change { function: &self.name, pass: step.name, position: step.position, events, remarks, firings };
             followed.record(f.ctx, change, &lines, &self.lines(f), report);
         }
-        if options.print_after_all {
-            let name = f.module.name(f.id).escape_ascii();
-            report.log.extend(format!("; *** IR Dump After {} on {name} ***\n", step.name).bytes());
-            report.log.extend(hone_text::print_function(f.module, f.id, f.body));
-        }
+        self.observer.dumper.after_function_pass(step.name, f, old_text, &mut report.log);
         outcome?;
         if self.observer.verifies() && (has_changed || pending_attrs(f) != old_attrs) {
             hone_verify::verify_function(f.module, f.id, f.new_header.as_ref(), f.body).map_err(|failure| {
                 format!("{} left broken IR: {}", step.name, crate::module::describe_in_body(f.module, f.body, &failure))
             })?;
         }
+        self.lookout.iter().for_each(|lookout| lookout.after_pass(f, step.name));
         if let Some((options, source)) = options.validate.as_ref().zip(source).filter(|_| has_changed) {
             report.verdicts.push((step.name, self.name.clone(), self.validate(step, f, &source, options)?));
         }

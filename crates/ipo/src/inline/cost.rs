@@ -4,7 +4,7 @@ use hone_edit::{CostKind, Function};
 use hone_ir::{AttrKind, Body, Inst, Op};
 
 use super::heat::Heat;
-use super::{Callee, coroutines};
+use super::{Callee, Threshold, coroutines};
 
 pub(super) const INSTRUCTION: i64 = 5;
 /// What a call costs beyond its instructions: saved registers, and what it hides from other passes.
@@ -35,20 +35,21 @@ pub(super) fn threshold(
     f: &Function<'_>,
     call: Inst,
     callee: &Callee<'_>,
-    base: i64,
+    Threshold { base, is_for_all }: Threshold,
     is_only_call: bool,
     heat: Heat,
 ) -> i64 {
+    let base = i64::from(base);
     let next = f.body.normal_target(call).unwrap_or(f.body.block_of(call));
     let is_dead_end = f.body.last(next).is_some_and(|last| f.body.op(last) == Op::Unreachable);
     let (attrs, [own, of_callee]) = (f.attrs(), f.module.call_function_attrs(f.body, call));
     let has = |kind: AttrKind| own.has(kind) || of_callee.has(kind);
     let cold = base.min(COLD_THRESHOLD);
-    let limit = if attrs.has(AttrKind::MinSize) {
+    let limit = if attrs.has(AttrKind::MinSize) && !is_for_all {
         base.min(INSTRUCTION)
     } else if is_dead_end {
-        0
-    } else if attrs.has(AttrKind::OptSize) || has(AttrKind::Cold) {
+        base.min(0)
+    } else if attrs.has(AttrKind::OptSize) && !is_for_all || has(AttrKind::Cold) {
         cold
     } else {
         let is_hinted = has(AttrKind::InlineHint) || has(AttrKind::Hot) || attrs.has(AttrKind::Hot);

@@ -24,6 +24,9 @@ pub(super) struct Binding<'b> {
     /// How many lanes to evaluate: 1 if every constant is a scalar or a splat.
     pub lanes: u32,
     pub steps: Cell<u32>,
+    /// Whether some attempt has matched the whole source, and whether one has met the conditions too.
+    pub has_matched: bool,
+    pub has_met_conditions: bool,
     /// The comparisons that are read with the inverse predicate, since their select is read with its arms exchanged.
     inverted: u32,
     attempts: u32,
@@ -32,7 +35,20 @@ pub(super) struct Binding<'b> {
 impl<'b> Binding<'b> {
     pub fn new(s: &'b Simplifier<'b>, root: &'b Expr<'b>, rule: &'b Rule) -> Self {
         let (values, flags, predicates) = ([Value::FALSE; MAX_NODES], [0; MAX_NODES], [Predicate(0); MAX_NODES]);
-        Binding { s, root, rule, values, flags, predicates, lanes: 1, steps: Cell::new(0), inverted: 0, attempts: 0 }
+        Binding {
+            s,
+            root,
+            rule,
+            values,
+            flags,
+            predicates,
+            lanes: 1,
+            steps: Cell::new(0),
+            has_matched: false,
+            has_met_conditions: false,
+            inverted: 0,
+            attempts: 0,
+        }
     }
 
     pub fn apply(&mut self, root: &Shape) -> Option<Plan> {
@@ -141,11 +157,13 @@ impl<'b> Binding<'b> {
                 _ => {}
             }
         }
+        self.has_matched = true;
         for condition in &self.rule.conditions {
             if !self.holds(condition.expr) {
                 return None;
             }
         }
+        self.has_met_conditions = true;
         Plan::new(self)
     }
 

@@ -11,6 +11,7 @@ mod evaluate;
 mod filter;
 mod probe;
 mod shape;
+mod sighting;
 mod table;
 
 use std::any::Any;
@@ -24,6 +25,7 @@ use hone_rules::{Definition, Op, Rule};
 use crate::steps::{self, Combination, FoldsByKind, Rows};
 use crate::{Expr, Simplifier};
 pub use probe::Probe;
+pub use sighting::Fit;
 use table::Table;
 
 fn built_in_rules(root: usize) -> impl Iterator<Item = Rule> {
@@ -97,6 +99,9 @@ impl RuleSet {
     pub(crate) fn simplify(&self, s: &Simplifier<'_>, expr: &Expr<'_>, probe: &Probe) -> Option<(&str, Value)> {
         let root = probe.root(s.body, expr)?;
         let (rule, plan) = self.tables(root.shape.op)[0].find(s, expr, root)?;
+        if let Some(watcher) = s.f.watcher.filter(|_| self.is_added(&rule.name)) {
+            watcher.simplified_by(&rule.name);
+        }
         Some((&rule.name, plan.existing(rule)))
     }
 

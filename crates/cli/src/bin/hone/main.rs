@@ -59,6 +59,10 @@ fn run(arguments: &Arguments) -> Result<()> {
     if writes_bitcode && arguments.output == Path::new("-") && io::stdout().is_terminal() && !arguments.force {
         bail!("error: not writing bitcode to a terminal; use -S for text, -o for a file, or -f to insist");
     }
+    if arguments.internalize && arguments.input.len() + arguments.overrides.len() == 1 {
+        let advice = "-internalize is for linking, and does nothing to one input; the pass is -passes=internalize";
+        writeln!(io::stderr(), "hone: warning: {advice}")?;
+    }
     let inputs = Inputs::load(arguments)?;
     arguments.optimizing.in_context(inputs.bytes(), |context, clock| {
         let modules = clock.time("read", || inputs.read(context, arguments))?;

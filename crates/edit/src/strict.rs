@@ -5,11 +5,12 @@
 //!                                          metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
 //! ```
 
-use hone_edit::Function;
 use hone_ir::{Attr, AttrKind, Flags, Inst, Intrinsic, Op, Type, Value};
 
-/// Rewrites the code that came from a function without `strictfp`. The rest stays as it is.
-pub(super) fn constrain(f: &mut Function<'_>) {
+use crate::Function;
+
+/// Rewrites the code that was made without regard to `strictfp`. The rest stays as it is.
+pub fn constrain(f: &mut Function<'_>) {
     let ctx = f.ctx;
     for inst in f.body.all_insts().collect::<Vec<_>>() {
         let inst = as_constrained(f, inst).unwrap_or(inst);
