@@ -4,7 +4,7 @@ pub use hone_bitcode::has_thin_summary;
 pub use hone_ir::parallel::Span;
 use hone_link::Split;
 
-pub use crate::lto::{drop_summary_flags, embed_bitcode};
+pub use crate::lto::{drop_summary_flags, embed_bitcode, forbid_builtins, includes_files, large_data_threshold};
 
 use crate::context::{STACK_BYTES, address_space, start_workers};
 use crate::{Context, Module, ReadOptions, Result, Settings};

@@ -1,8 +1,9 @@
 //! Guesses what assembly does to symbols. Every guess errs on the side of keeping things together.
 
-use hone_ir::{GlobalId, Module};
+use hone_ir::{GlobalId, Module, parallel};
 
 use crate::globals::is_emitted;
+use crate::needs::Needs;
 
 /// Directives that only put bytes where they stand.
 const PLAIN_DIRECTIVES: [&[u8]; 8] =
@@ -45,6 +46,15 @@ pub(crate) fn has_state(text: &[u8]) -> bool {
         !last.next().and_then(<[u8]>::first).is_some_and(|&first| first.is_ascii_digit() || first == b'%')
     };
     text.contains(&b'=') || words(text).any(is_directive) || text.split_inclusive(|&it| it == b':').any(ends_in_label)
+}
+
+/// Whether the back end may read other files than the module, for `.incbin` or `.include`.
+pub fn includes_files(module: &Module) -> bool {
+    let is_directive = |word: &[u8]| [".incbin", ".include"].iter().any(|it| word.eq_ignore_ascii_case(it.as_bytes()));
+    let functions: Vec<GlobalId> = module.definitions().collect();
+    let inline = parallel::map(&functions, |&id| Needs::of(module, id).assembly);
+    let mut texts = inline.iter().flatten().map(|&text| &module.ctx()[text]).chain([&module.assembly[..]]);
+    texts.any(|text| words(text).any(is_directive))
 }
 
 /// Whether module assembly bears even on code that names nothing in it: it sets the width of the instructions, or

@@ -8,5 +8,6 @@ mod needs;
 mod remap;
 mod split;
 
+pub use assembly::includes_files;
 pub use link::{Linked, Options, link};
 pub use split::{PART_INSTRUCTIONS, Split};

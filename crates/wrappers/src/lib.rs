@@ -6,6 +6,8 @@
 use std::num::NonZeroUsize;
 
 #[cfg(unix)]
+mod archive;
+#[cfg(unix)]
 mod cache;
 #[cfg(unix)]
 mod cargo;
@@ -62,10 +64,22 @@ pub trait Optimizer: Sync {
     fn optimize(&self, unit: &Unit) -> anyhow::Result<Vec<u8>>;
 
     /// Likewise, in parts that the back end can compile apart. `tag` differs between the modules of one link.
-    fn optimize_in_parts(&self, unit: &Unit, tag: &str) -> anyhow::Result<Vec<Vec<u8>>>;
+    fn optimize_in_parts(&self, unit: &Unit, tag: &str) -> anyhow::Result<Parts>;
 
     /// The module as one that the linker merges with the others, if it is marked for ThinLTO.
     fn without_summary(&self, bitcode: &[u8], name: &str) -> anyhow::Result<Option<Vec<u8>>>;
+
+    /// The module as one in which no call of the C library is known, or made up.
+    fn without_builtins(&self, bitcode: &[u8], name: &str) -> anyhow::Result<Vec<u8>>;
+}
+
+/// An optimized module, and what must be known to compile it.
+pub struct Parts {
+    pub bitcode: Vec<Vec<u8>>,
+    /// Whether assembly includes files, so that the bitcode alone does not decide the objects.
+    pub includes_files: bool,
+    /// A module flag that `llc` takes only as an option.
+    pub large_data_threshold: Option<u64>,
 }
 
 /// Where in a build a module is optimized.

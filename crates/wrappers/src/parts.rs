@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Result, ensure};
 
 use crate::cache::{self, Cache, Key};
-use crate::process;
 use crate::threads::JobServer;
+use crate::{Parts, process};
 
 pub const OBJECT: &str = "o";
 
@@ -23,6 +23,8 @@ pub struct BackEnd {
     pub arguments: Vec<OsString>,
     /// Differs between builds of the program.
     pub version: OsString,
+    /// Where it runs, if not in the current folder.
+    pub folder: Option<PathBuf>,
 }
 
 pub struct Object {
@@ -32,13 +34,8 @@ pub struct Object {
 
 impl BackEnd {
     /// The objects are in the order of their parts. `name` stands in messages.
-    pub fn compile(
-        &self,
-        name: &str,
-        parts: &[Vec<u8>],
-        cache: Option<&Cache>,
-        jobs: &JobServer,
-    ) -> Result<Vec<Object>> {
+    pub fn compile(&self, name: &str, parts: &Parts, cache: Option<&Cache>, jobs: &JobServer) -> Result<Vec<Object>> {
+        let (cache, parts) = (cache.filter(|_| !parts.includes_files), &parts.bitcode);
         let keys: Vec<Key> = parts.iter().map(|part| cache::key(&(self, part))).collect();
         let cached = |&key: &Key| cache.and_then(|cache| cache.read(key, OBJECT)).map(OnceLock::from);
         let objects: Vec<OnceLock<Vec<u8>>> = keys.iter().map(|key| cached(key).unwrap_or_default()).collect();
@@ -59,6 +56,9 @@ impl BackEnd {
 
     fn run(&self, name: &str, bitcode: &[u8]) -> Result<Vec<u8>> {
         let mut command = Command::new(&self.program);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
         let Output { status, stdout, stderr } = process::filter(command.args(&self.arguments), bitcode, None)?;
         let (program, messages) = (self.program.display(), String::from_utf8_lossy(&stderr));
         ensure!(status.success(), "{program} cannot compile `{name}` ({status})\n{messages}");

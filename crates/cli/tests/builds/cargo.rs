@@ -136,6 +136,18 @@ fn a_damaged_object_in_the_cache_is_made_again() {
 }
 
 #[test]
+fn what_assembly_includes_is_found_from_the_workspace_and_is_not_cached() {
+    let main = r##"std::arch::global_asm!(r#".data; .globl BYTE; BYTE: .incbin "byte"; .text"#);
+        unsafe extern "C" { safe static BYTE: u8; }
+        fn main() { print!("{}", BYTE as char) }"##;
+    let folder = Folder::new(&[("Cargo.toml", &manifest("app", "")), ("src/main.rs", main)]);
+    for byte in ["a", "b"] {
+        folder.write("byte", byte);
+        assert_eq!(folder.run("cd src; touch main.rs; cargo hone run --release").out, byte);
+    }
+}
+
+#[test]
 fn profiles_are_kept() {
     let profiles = "[profile.dev]\nsplit-debuginfo = \"packed\"\n[profile.dev.package.sums]\nopt-level = \"s\"
         [profile.thin]\ninherits = \"release\"\nlto = \"thin\"\npanic = \"abort\"\nopt-level = 1";
@@ -290,7 +302,7 @@ fn a_c_linker_takes_a_static_library() {
         folder.run(&format!("cc -fno-use-linker-plugin user.c {OUT}/{profile}/libapp.a; ./a.out"));
     }
     folder.write("clang", "#!/bin/sh\n[ \"$1\" = --version ] && exec clang-22 \"$@\"\n");
-    folder.fails("HONE_CLANG=./clang HONE_FLAGS=-O1 cargo hone build --lib --release", 101, "clang cannot");
+    folder.fails("HONE_CLANG=./clang HONE_FLAGS=-O1 cargo hone build --lib --release", 101, "cannot compile");
     folder.run(&format!("! ls {OUT}/release/deps/*.a"));
 }
 

@@ -189,6 +189,29 @@ fn a_large_program_is_compiled_in_parts_that_are_cached() {
 }
 
 #[test]
+fn what_assembly_includes_is_not_cached() {
+    let main = r#"__asm__(".data; text: .incbin \"text\"; .byte 0; .text");
+        extern char text[];
+        int puts(const char *);
+        int main(void) { puts(text); }"#;
+    let folder = Folder::new(&[("main.c", main)]);
+    for text in ["old", "new"] {
+        folder.write("text", text);
+        let ended = folder.run("hone-cc -O2 -flto -fuse-ld=lld main.c -Wl,--thinlto-cache-dir=cache; ./a.out");
+        assert_eq!((ended.out.trim(), &*ended.err), (text, ""));
+    }
+}
+
+#[test]
+fn small_variables_stay_near_in_the_medium_code_model() {
+    let folder = Folder::new(&[("data.c", "int small[100], large[100000];")]);
+    folder.run("hone-cc --target=x86_64-linux-gnu -O2 -mcmodel=medium -flto -fuse-ld=lld -nostdlib -shared data.c");
+    let table = folder.run("llvm-objdump-22 -t a.out").out;
+    let section = |name: &str| table.lines().find(|line| line.ends_with(name))?.split_whitespace().nth(3);
+    assert_eq!(["small", "large"].map(section), [Some(".bss"), Some(".lbss")]);
+}
+
+#[test]
 fn a_rule_for_make_names_the_inputs() {
     let folder = objects();
     let named = |compiler: &str| {

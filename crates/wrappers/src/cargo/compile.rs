@@ -46,7 +46,7 @@ pub fn rustc(arguments: &[OsString]) -> Result<u8> {
         command.arg(no_builtins::EMIT);
     }
     let stem = format!("{name}{}", options.codegen("extra-filename").unwrap_or_default());
-    objects::record_level(Path::new(folder), &stem, options.level())?;
+    objects::record(Path::new(folder), &stem, options.level())?;
     if !types.is_empty() && types.iter().all(|kind| ["lib", "rlib"].contains(kind)) {
         return process::replace_with(&mut command);
     }

@@ -4,19 +4,19 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
 use anyhow::{Context, Result};
 
-use super::archive::Input;
 use super::objects::Compiler;
 use super::{no_builtins, setting, variable};
-use crate::Hone;
+use crate::archive::{Input, Member};
 use crate::flags::Flags;
 use crate::process::{self, Scratch};
 use crate::threads::JobServer;
+use crate::{Hone, Optimizer};
 
 /// The wrapper has the name of the real linker, and is known by its folder. That also holds the two files below.
 pub const FOLDER_PREFIX: &str = "hone-link-";
@@ -65,26 +65,27 @@ pub fn link(hone: &Hone, folder: &Path, arguments: &[OsString]) -> Result<u8> {
     let job_server = JobServer::from_environment();
     process::clean_up_on_signals()?;
     let (settings, scratch, rustc_folder) = (Settings::read(folder)?, Scratch::new(folder, "")?, env::current_dir()?);
+    // Paths in `HONE_FLAGS` are relative to where cargo was started.
+    env::set_current_dir(setting(variable::START)?)?;
+    let optimizer = &*Flags::from_environment()?.optimizer(hone)?;
     let compile = |inputs: &mut [Input]| -> Result<()> {
-        inputs.iter_mut().try_for_each(|input| no_builtins::restore_bitcode(input, &settings.back_end, &scratch))?;
-        env::set_current_dir(setting(variable::START)?)?;
-        let optimizer = Flags::from_environment()?.optimizer(hone)?;
-        let compiler = Compiler { optimizer: &*optimizer, job_server: &job_server, settings: &settings };
+        let compiler = Compiler { optimizer, job_server: &job_server, settings: &settings };
         let messages = File::options().append(true).open(folder.join(MESSAGES))?;
         process::with_stderr_in(&messages, || compiler.compile(inputs))??;
-        Ok(env::set_current_dir(&rustc_folder)?)
+        inputs.iter_mut().for_each(Input::make_names_unique);
+        Ok(())
     };
     if let [option, library] = arguments
         && option == STATIC_LIBRARY
     {
-        let mut inputs = Vec::from_iter(read(&path::absolute(library)?)?);
+        let mut inputs = Vec::from_iter(read(&rustc_folder.join(library), optimizer)?);
         compile(&mut inputs)?;
         inputs.iter().try_for_each(|input| write(input, &input.path).map(drop))?;
         return Ok(0);
     }
 
-    let (arguments, in_file) = expand_response_file(arguments)?;
-    let (words, mut inputs) = find_bitcode(arguments.iter().chain(&in_file).cloned(), &rustc_folder)?;
+    let (arguments, in_file) = expand_response_file(arguments, &rustc_folder)?;
+    let (words, mut inputs) = find_bitcode(arguments.iter().chain(&in_file).cloned(), &rustc_folder, optimizer)?;
     compile(&mut inputs)?;
     let mut replacements = HashMap::new();
     for (number, (word, input)) in words.into_iter().zip(inputs).enumerate() {
@@ -97,6 +98,7 @@ pub fn link(hone: &Hone, folder: &Path, arguments: &[OsString]) -> Result<u8> {
         let files = kept.flat_map(|word| replacements.get(word).cloned().unwrap_or_else(|| vec![word.into()]));
         files.map(OsString::from).collect()
     };
+    env::set_current_dir(rustc_folder)?;
     let mut linker = Command::new(&settings.linker);
     linker.args(rewritten(arguments));
     if !in_file.is_empty() {
@@ -105,23 +107,43 @@ pub fn link(hone: &Hone, folder: &Path, arguments: &[OsString]) -> Result<u8> {
     Ok(process::exit_code(process::run(&mut linker, None)?))
 }
 
-fn read(path: &Path) -> Result<Option<Input>> {
-    Input::read(path).with_context(|| format!("cannot read {}", path.display()))
+/// `None` for what the linker takes as it is, such as the rlibs of the standard library.
+fn read(path: &Path, optimizer: &dyn Optimizer) -> Result<Option<Input>> {
+    let mut input = Input::read(path)?;
+    input.members.retain(|member| member.name != "lib.rmeta");
+    no_builtins::restore_bitcode(&mut input, optimizer)?;
+    Ok(input.has_bitcode().then_some(input))
 }
 
+/// Returns the files. The parts of a loose object must stay loose, or the linker might leave them out.
 fn write(input: &Input, path: &Path) -> Result<Vec<PathBuf>> {
-    input.write(path).with_context(|| format!("cannot write {}", path.display()))
+    let failure = || format!("cannot write {}", path.display());
+    if input.is_archive {
+        input.write(path).with_context(failure)?;
+        return Ok(vec![path.into()]);
+    }
+    fs::create_dir(path).with_context(failure)?;
+    let write_member = |member: &Member| {
+        let file = path.join(&member.name);
+        fs::write(&file, &member.bytes).with_context(failure)?;
+        Ok(file)
+    };
+    input.members.iter().map(write_member).collect()
 }
 
 /// The words that name files with bitcode in them, and those files.
-fn find_bitcode(words: impl Iterator<Item = OsString>, folder: &Path) -> Result<(Vec<OsString>, Vec<Input>)> {
+fn find_bitcode(
+    words: impl Iterator<Item = OsString>,
+    folder: &Path,
+    optimizer: &dyn Optimizer,
+) -> Result<(Vec<OsString>, Vec<Input>)> {
     let (mut found, mut inputs) = (Vec::new(), Vec::new());
     for word in words {
         let path = folder.join(&word);
         if path.extension().is_some_and(|extension| extension == "o" || extension == "rlib")
             && path.is_file()
             && !found.contains(&word)
-            && let Some(input) = read(&path)?
+            && let Some(input) = read(&path, optimizer)?
         {
             found.push(word);
             inputs.push(input);
@@ -131,11 +153,12 @@ fn find_bitcode(words: impl Iterator<Item = OsString>, folder: &Path) -> Result<
 }
 
 /// If a command line is too long, rustc moves its end to a file, one word a line. Returns the two parts.
-fn expand_response_file(arguments: &[OsString]) -> Result<(&[OsString], Vec<OsString>)> {
+fn expand_response_file<'a>(arguments: &'a [OsString], folder: &Path) -> Result<(&'a [OsString], Vec<OsString>)> {
     if let Some((last, others)) = arguments.split_last()
         && let Some(file) = last.as_bytes().strip_prefix(b"@").filter(|file| file.ends_with(b"/linker-arguments"))
     {
-        let text = fs::read(OsStr::from_bytes(file)).with_context(|| format!("cannot read {}", last.display()))?;
+        let text = fs::read(folder.join(OsStr::from_bytes(file)))
+            .with_context(|| format!("cannot read {}", last.display()))?;
         let lines = text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
         return Ok((others, lines.map(unescape).collect()));
     }

@@ -3,7 +3,6 @@
 //! The executable has three parts in that: it starts cargo (here), stands before rustc and rustdoc ([`compile`]), where
 //! it sees the user's flags however they were set, and stands before the linker ([`link`]).
 
-mod archive;
 mod arguments;
 pub mod compile;
 mod install;

@@ -2,18 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::ffi::OsString;
+use std::env;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::archive::{Input, Member};
 use super::link::Settings;
 use super::{setting, variable};
+use crate::archive::{Input, Member};
 use crate::cache::{self, Cache, Key};
 use crate::parts::{BackEnd, OBJECT};
 use crate::threads::JobServer;
@@ -37,22 +39,36 @@ const BACK_END: &[&str] = &[
     "-Wno-override-module",
 ];
 
-/// A profile can give each package a level of its own, which the bitcode does not tell. `stem` starts the names of the
-/// crate's objects.
-pub fn record_level(folder: &Path, stem: &str, level: &str) -> io::Result<()> {
+/// Keeps what the bitcode does not tell: the level, which a profile can give each package, and the current folder, where
+/// assembly finds the files that it includes. `stem` starts the names of the crate's objects.
+pub fn record(folder: &Path, stem: &str, level: &str) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    fs::write(level_file(folder, stem), level)
+    fs::write(record_file(folder, stem), [level.as_bytes(), env::current_dir()?.as_os_str().as_bytes()].join(&b' '))
 }
 
-fn level_file(folder: &Path, stem: &str) -> PathBuf {
-    folder.join(format!("{stem}.hone-level"))
+fn recorded(folder: &Path, stem: &str) -> Option<(String, PathBuf)> {
+    let record = fs::read(record_file(folder, stem)).ok()?;
+    let mut fields = record.splitn(2, |&byte| byte == b' ');
+    Some((String::from_utf8_lossy(fields.next()?).into(), OsStr::from_bytes(fields.next()?).into()))
+}
+
+fn record_file(folder: &Path, stem: &str) -> PathBuf {
+    folder.join(format!("{stem}.hone-crate"))
 }
 
 struct Module<'a> {
     member: &'a Member,
     crate_name: &'a str,
     level: String,
+    folder: Option<PathBuf>,
     key: Key,
+    objects: OnceLock<Vec<Vec<u8>>>,
+}
+
+impl Module<'_> {
+    fn is_found_in(&self, cache: &Cache) -> bool {
+        cached_objects(cache, self.key).map(|objects| self.objects.set(objects)).is_some()
+    }
 }
 
 pub struct Compiler<'a> {
@@ -84,20 +100,18 @@ impl Compiler<'_> {
             let bitcode = input.members.iter().filter(|member| member.is_bitcode());
             modules.extend(bitcode.map(|member| self.module(input, member, &build)));
         }
-        let mut missing: Vec<&Module> = modules.iter().filter(|it| cached_objects(&cache, it.key).is_none()).collect();
+        let mut missing: Vec<&Module> = modules.iter().filter(|it| !it.is_found_in(&cache)).collect();
         missing.sort_by_key(|module| Reverse(module.member.bytes.len()));
         times::measure(Step::BackEnd, || self.compile_all(&missing, &cache))?;
 
-        let mut keys = modules.into_iter().map(|module| module.key).collect::<Vec<Key>>().into_iter();
+        let mut compiled = modules.into_iter().map(|it| it.objects.into_inner()).collect::<Vec<_>>().into_iter();
         for input in inputs {
             for member in std::mem::take(&mut input.members) {
                 if !member.is_bitcode() {
                     input.members.push(member);
                     continue;
                 }
-                let objects = keys.next().and_then(|key| cached_objects(&cache, key));
-                let objects =
-                    objects.with_context(|| format!("{} has lost `{}`", cache.folder.display(), member.name))?;
+                let objects = compiled.next().flatten().expect("each module has been compiled");
                 input.members.extend(objects.into_iter().map(|bytes| Member { name: member.name.clone(), bytes }));
             }
         }
@@ -106,11 +120,12 @@ impl Compiler<'_> {
 
     fn module<'a>(&self, input: &Input, member: &'a Member, build: &OsString) -> Module<'a> {
         let stem = member.name.split('.').next().unwrap_or_default();
-        let recorded = input.path.parent().and_then(|folder| fs::read_to_string(level_file(folder, stem)).ok());
-        let level = recorded.unwrap_or_else(|| self.settings.level.clone());
+        let (level, folder) = input.path.parent().and_then(|folder| recorded(folder, stem)).unzip();
+        let level = level.unwrap_or_else(|| self.settings.level.clone());
         let settings = (&level, self.settings.vectorizes, &self.settings.back_end);
         let key = cache::key(&(build, settings, &member.name, &member.bytes));
-        Module { member, crate_name: stem.split('-').next().unwrap_or_default(), level, key }
+        let crate_name = stem.split('-').next().unwrap_or_default();
+        Module { member, crate_name, level, folder, key, objects: OnceLock::new() }
     }
 
     fn compile_all(&self, modules: &[&Module], cache: &Cache) -> Result<()> {
@@ -133,7 +148,7 @@ impl Compiler<'_> {
             _ => {}
         }
         let number = queue.started.fetch_add(1, Ordering::Relaxed) + 1;
-        if cached_objects(cache, module.key).is_some() {
+        if module.is_found_in(cache) {
             return Ok(());
         }
         show_progress(module.crate_name, number, queue.total);
@@ -151,10 +166,15 @@ impl Compiler<'_> {
         let mut arguments: Vec<OsString> = BACK_END.iter().map(OsString::from).collect();
         arguments.extend(self.settings.back_end.iter().map(OsString::from));
         arguments.extend([&format!("-O{level}"), "-x", "ir", "-", "-o", "-"].map(OsString::from));
-        let back_end =
-            BackEnd { program: setting(variable::CLANG)?.into(), arguments, version: setting(variable::KEY)? };
-        let objects = back_end.compile(name, &parts, Some(cache), self.job_server)?;
-        cache.write(module.key, PARTS, &objects.iter().flat_map(|object| object.key).collect::<Vec<u8>>())
+        let (program, version) = (setting(variable::CLANG)?.into(), setting(variable::KEY)?);
+        let folder = module.folder.clone().filter(|_| parts.includes_files);
+        let objects =
+            BackEnd { program, arguments, version, folder }.compile(name, &parts, Some(cache), self.job_server)?;
+        if !parts.includes_files {
+            cache.write(module.key, PARTS, &objects.iter().flat_map(|object| object.key).collect::<Vec<u8>>())?;
+        }
+        module.objects.get_or_init(|| objects.into_iter().map(|object| object.bytes).collect());
+        Ok(())
     }
 }
 

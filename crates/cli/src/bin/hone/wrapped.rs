@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use hone::{Context, Module, ReadOptions, Settings, unstable};
 use hone_cli::Optimizing;
-use hone_wrappers::{Hone, Optimizer, Phase, Unit};
+use hone_wrappers::{Hone, Optimizer, Parts, Phase, Unit};
 
 pub const HONE: Hone = Hone { build: env!("HONE_BUILD"), configure };
 
@@ -56,18 +56,29 @@ impl Optimizer for Wrapped {
         self.run(unit, Module::to_bitcode)
     }
 
-    fn optimize_in_parts(&self, unit: &Unit, tag: &str) -> Result<Vec<Vec<u8>>> {
-        self.run(unit, |module| unstable::bitcode_parts(module, tag))
+    fn optimize_in_parts(&self, unit: &Unit, tag: &str) -> Result<Parts> {
+        self.run(unit, |module| {
+            Ok(Parts {
+                bitcode: unstable::bitcode_parts(module, tag)?,
+                includes_files: unstable::includes_files(module),
+                large_data_threshold: unstable::large_data_threshold(module),
+            })
+        })
     }
 
     fn without_summary(&self, bitcode: &[u8], name: &str) -> Result<Option<Vec<u8>>> {
-        if !unstable::has_thin_summary(bitcode) {
-            return Ok(None);
-        }
-        let mut settings = Settings::default();
-        settings.threads = Some(NonZeroUsize::MIN);
-        let mut module = Context::new(settings)?.read(bitcode, name, &ReadOptions::default())?;
-        unstable::drop_summary_flags(&mut module);
-        Ok(Some(module.to_bitcode()?))
+        unstable::has_thin_summary(bitcode).then(|| edited(bitcode, name, unstable::drop_summary_flags)).transpose()
     }
+
+    fn without_builtins(&self, bitcode: &[u8], name: &str) -> Result<Vec<u8>> {
+        edited(bitcode, name, unstable::forbid_builtins)
+    }
+}
+
+fn edited(bitcode: &[u8], name: &str, edit: fn(&mut Module)) -> Result<Vec<u8>> {
+    let mut settings = Settings::default();
+    settings.threads = Some(NonZeroUsize::MIN);
+    let mut module = Context::new(settings)?.read(bitcode, name, &ReadOptions::default())?;
+    edit(&mut module);
+    Ok(module.to_bitcode()?)
 }

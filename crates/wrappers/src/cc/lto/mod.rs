@@ -1,7 +1,6 @@
 //! A link with LTO. lld resolves the symbols and hands over the merged module; hone optimizes it and cuts it into parts;
 //! `llc` compiles those; and lld links again, with their objects in place of the bitcode.
 
-mod inputs;
 mod options;
 mod references;
 mod resolution;
@@ -23,7 +22,7 @@ use crate::cache::Cache;
 use crate::parts::{BackEnd, Object};
 use crate::threads::{JobServer, cores};
 use crate::times::{self, Step};
-use crate::{Phase, Unit, process};
+use crate::{Parts, Phase, Unit, process};
 use options::Options;
 use resolution::Resolution;
 use stand_ins::StandIns;
@@ -239,21 +238,22 @@ impl<'a> Link<'a> {
             let prepared = fs::create_dir_all(&cache.folder).and_then(|()| cache.remove_unused());
             prepared.with_context(|| format!("cannot keep a cache in {}", cache.folder.display()))?;
         }
-        let objects = self.back_end(level)?.compile(&name, &parts, cache.as_ref(), &jobs);
+        let objects = self.back_end(level, &parts)?.compile(&name, &parts, cache.as_ref(), &jobs);
         // Only the linker knows from which file the code is.
         Ok(objects.map_err(|_| Outcome::GivenUp("the back end has an error".into())))
     }
 
-    fn back_end(&self, level: &str) -> Result<BackEnd> {
+    fn back_end(&self, level: &str, parts: &Parts) -> Result<BackEnd> {
         let options = &self.options;
         let level = options.back_end_level.as_deref().unwrap_or(level.max("2"));
         let model = if options.is_shared || options.is_pie { "pic" } else { "static" };
         let mut arguments: Vec<OsString> = BACK_END.iter().chain(&llc::NO_VERIFIER).map(OsString::from).collect();
         arguments.extend([llc::level(level).into(), format!("-relocation-model={model}").into()]);
+        arguments.extend(parts.large_data_threshold.map(|bytes| format!("-large-data-threshold={bytes}").into()));
         arguments.extend(options.back_end.iter().cloned());
         let file = fs::metadata(&self.llc).with_context(|| format!("cannot read {}", self.llc.display()))?;
         let version = format!("{} {} {}", file.len(), file.mtime(), file.ctime()).into();
-        Ok(BackEnd { program: self.llc.clone(), arguments, version })
+        Ok(BackEnd { program: self.llc.clone(), arguments, version, folder: None })
     }
 
     /// A link has the machine to itself more often than not, so it takes all cores unless it is told otherwise.

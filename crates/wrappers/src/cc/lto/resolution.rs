@@ -9,11 +9,14 @@ use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use object::{Object, ObjectKind, ObjectSymbol, ReadCache};
+use anyhow::Result;
+use object::{Object, ObjectKind, ObjectSection, ObjectSymbol, ReadCache};
 
-use super::inputs::{Input, Member};
 use super::references;
+use crate::archive::{Input, Member};
+
+/// Where a fat object has its bitcode.
+const FAT_SECTION: &str = ".llvm.lto";
 
 #[derive(Default)]
 pub struct Resolution {
@@ -52,8 +55,7 @@ impl Resolution {
             } else {
                 let number = *numbers.entry(path.as_os_str()).or_insert(files.len());
                 if number == files.len() {
-                    let read = Input::read(path, takes_fat_objects);
-                    files.push(read.with_context(|| format!("cannot read {}", path.display()))?);
+                    files.push(read_input(path, takes_fat_objects)?);
                 }
                 let is_named = |member: &&Member| name.is_none_or(|name| name == member.name.as_bytes());
                 members.extend(files[number].members.iter().filter(is_named));
@@ -72,7 +74,7 @@ impl Resolution {
                 resolution.native_symbols.extend(definitions(object.symbols()).map(Vec::from));
             }
         }
-        resolution.inputs = files.into_iter().filter(|file| file.members.iter().any(Member::is_bitcode)).collect();
+        resolution.inputs = files.into_iter().filter(Input::has_bitcode).collect();
         Ok(resolution)
     }
 
@@ -113,6 +115,18 @@ impl Resolution {
     fn native_extractions(&self) -> impl Iterator<Item = Extraction<'_>> {
         extractions(&self.reasons).filter(|it| self.native.contains(it.member))
     }
+}
+
+/// Of a fat object, only the bitcode is kept.
+fn read_input(path: &Path, takes_fat_objects: bool) -> Result<Input> {
+    let mut input = Input::read(path)?;
+    for member in input.members.iter_mut().filter(|_| takes_fat_objects) {
+        let embedded = || object::File::parse(&*member.bytes).ok()?.section_by_name(FAT_SECTION)?.data().ok();
+        if let Some(bitcode) = embedded() {
+            member.bytes = bitcode.into();
+        }
+    }
+    Ok(input)
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

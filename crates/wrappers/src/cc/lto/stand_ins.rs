@@ -8,7 +8,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use memchr::memmem;
 
-use super::inputs::Input;
+use crate::archive::Input;
 use crate::process;
 
 pub struct StandIns {
