@@ -2,21 +2,23 @@
 
 use std::cmp::Reverse;
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::cache::{self, Cache, Key};
+use crate::process::Scratch;
 use crate::threads::JobServer;
 use crate::{Parts, process};
 
 pub const OBJECT: &str = "o";
 
-/// A command that reads bitcode from standard input, and writes an object to standard output.
+/// A command that reads bitcode from standard input, and writes an object to the file of `-o`.
 #[derive(Hash)]
 pub struct BackEnd {
     pub program: PathBuf,
@@ -42,10 +44,10 @@ impl BackEnd {
         let mut missing: Vec<usize> = (0..parts.len()).filter(|&part| objects[part].get().is_none()).collect();
         missing.sort_by_key(|&part| Reverse(parts[part].len()));
 
-        let started = AtomicUsize::new(0);
+        let (started, scratch) = (AtomicUsize::new(0), Scratch::temporary("hone-")?);
         let compile_next = || {
             let Some(&part) = missing.get(started.fetch_add(1, Ordering::Relaxed)) else { return Ok(()) };
-            let object = self.run(name, &parts[part])?;
+            let object = self.run(name, &parts[part], &scratch.file(part.to_string()))?;
             let object = objects[part].get_or_init(|| object);
             cache.map_or(Ok(()), |cache| cache.write(keys[part], OBJECT, object))
         };
@@ -54,15 +56,18 @@ impl BackEnd {
         Ok(keys.into_iter().zip(objects).map(|(key, bytes)| Object { key, bytes }).collect())
     }
 
-    fn run(&self, name: &str, bitcode: &[u8]) -> Result<Vec<u8>> {
+    /// The object goes through a file, since assembly can print to standard output.
+    fn run(&self, name: &str, bitcode: &[u8], object: &Path) -> Result<Vec<u8>> {
         let mut command = Command::new(&self.program);
+        command.args(&self.arguments).arg("-o").arg(std::path::absolute(object)?);
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
-        let Output { status, stdout, stderr } = process::filter(command.args(&self.arguments), bitcode, None)?;
+        let Output { status, stdout, stderr } = process::filter(&mut command, bitcode, None)?;
         let (program, messages) = (self.program.display(), String::from_utf8_lossy(&stderr));
         ensure!(status.success(), "{program} cannot compile `{name}` ({status})\n{messages}");
         io::stderr().write_all(&stderr)?;
-        Ok(stdout)
+        io::stdout().write_all(&stdout)?;
+        fs::read(object).with_context(process::about_tmpdir)
     }
 }

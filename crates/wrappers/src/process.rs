@@ -145,7 +145,9 @@ fn finish(command: &mut Command, input: &[u8], output: Option<&Path>) -> Result<
 /// Writes a result as clang does: a file is replaced at once or not at all. `None` is standard output.
 pub fn write_output(path: Option<&Path>, bytes: &[u8]) -> io::Result<()> {
     let Some(path) = path else { return io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) };
-    if fs::symlink_metadata(path).is_ok_and(|file| !file.is_file()) {
+    // A link to a file is replaced, unless it stands for an open handle as `/dev/stdout` does.
+    let is_handle = path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc"));
+    if is_handle || fs::metadata(path).is_ok_and(|file| !file.is_file()) {
         return fs::write(path, bytes);
     }
     // A signal waits for this lock, so it cannot leave the draft behind.

@@ -239,6 +239,31 @@ fn only_a_coroutine_that_hone_cannot_split_goes_to_clang() {
 }
 
 #[test]
+fn assembly_at_file_scope_gets_the_options_of_the_compile() {
+    let folder = Folder::new(&[("inc/blob", "bytes")]);
+    for (options, line) in [
+        ("--target=riscv64-linux-gnu", "mul a0, a1, a2"),
+        ("--target=aarch64-linux-gnu -march=armv8-a+crc", "crc32b w0, w1, w2"),
+        ("--target=x86_64-linux-gnu -masm=intel", "mov eax, dword ptr [rdi]"),
+        ("-Iinc", r#".incbin \"blob\""#),
+        ("", r#".print \"hello\""#),
+    ] {
+        folder.write("a.c", &format!("__asm__(\"{line}\");\n{TWICE}"));
+        let ended = folder.run(&format!("HONE_FLAGS=-stats hone-cc -O2 {options} -c a.c; llvm-nm-22 a.o"));
+        assert!(ended.out.contains("T twice") && ended.err.contains("sroa"), "{line}: {}", ended.err);
+        assert!(!ended.err.contains("without hone"), "{line}: {}", ended.err);
+    }
+}
+
+#[test]
+fn an_output_that_is_a_link_is_replaced_and_one_that_cannot_be_written_is_an_error() {
+    let folder = sources();
+    folder.run("ln -s main.c twice.o; hone-cc -O2 -c twice.c; test ! -L twice.o; grep -q printf main.c");
+    let ended = folder.run("! hone-cc -O2 -c twice.c -o missing/twice.o");
+    assert!(ended.err.contains("unable to open output") && !ended.err.contains("note"), "{}", ended.err);
+}
+
+#[test]
 fn a_build_gets_a_note_once() {
     let makefile = "CFLAGS = -O2 -finstrument-functions\nall: main.o\n\t$(MAKE) twice.o\n";
     let folder = Folder::new(&[("main.c", MAIN), ("twice.c", TWICE), ("Makefile", makefile)]);

@@ -165,7 +165,7 @@ impl Compiler<'_> {
 
         let mut arguments: Vec<OsString> = BACK_END.iter().map(OsString::from).collect();
         arguments.extend(self.settings.back_end.iter().map(OsString::from));
-        arguments.extend([&format!("-O{level}"), "-x", "ir", "-", "-o", "-"].map(OsString::from));
+        arguments.extend([&format!("-O{level}"), "-x", "ir", "-"].map(OsString::from));
         let (program, version) = (setting(variable::CLANG)?.into(), setting(variable::KEY)?);
         let folder = module.folder.clone().filter(|_| parts.includes_files);
         let objects =

@@ -27,7 +27,8 @@ const STOP_EARLY: &str = "-E -M -MM -fsyntax-only --precompile --analyze";
 /// The starts of the options that make more jobs or another action, record the arguments, or name a further file after
 /// the output.
 const NEED_THE_JOBS: &str = "-MJ -S -emit- -save- --save- -fno-integrated- -no-integrated- -frecord- -grecord- \
-    -gsplit-dwarf -ftime-trace -fstack-usage -fmodule-output -working-directory --output -Wp,-M -x= --language";
+    -gsplit-dwarf -ftime-trace -fstack-usage -fmodule-output -working-directory --output -Wp,-M -x= --language \
+    -gen-cdb-fragment-path -fproc-stat-report";
 
 const SOURCES: &str = "c i cc cp cpp cxx c++ C ii";
 const LINKED_FILES: &str = "o lo a so";

@@ -146,13 +146,13 @@ impl Compile<'_> {
         &self.job.arguments[self.action]
     }
 
-    /// Writes unoptimized bitcode to `bitcode`.
-    pub fn front_end(&self, bitcode: &Path) -> Job {
+    /// Writes unoptimized IR to `file`, in the form that `action` asks for.
+    pub fn front_end(&self, action: &str, file: &Path) -> Job {
         let mut job = self.job.clone();
         for (position, _) in self.job.options().filter(|(_, option)| CODE_ACTIONS.contains(option)) {
-            job.arguments[position] = "-emit-llvm-bc".into();
+            job.arguments[position] = action.into();
         }
-        job.arguments[self.output] = bitcode.into();
+        job.arguments[self.output] = file.into();
         job.arguments.insert(self.action, "-disable-llvm-passes".into());
         job
     }

@@ -45,12 +45,12 @@ const RENAMED: &[(&str, &str)] = &[
 const SPENT_FEATURES: &str = "+sse +ssse3 +avx +fma +f16c +bmi +popcnt +lzcnt +crc +aes +sha +pclmul +vpclmulqdq \
     +v8a +fp-armv8 +neon +outline-atomics -fmv";
 
-/// Reads bitcode from standard input, and writes the object to standard output.
-pub fn command(compile: &Compile) -> Option<Command> {
+/// Reads bitcode from standard input.
+pub fn command(compile: &Compile, object: &Path) -> Option<Command> {
     let llc = Path::new(&compile.job.program).with_file_name("llc");
     let arguments = arguments(compile).filter(|_| llc.is_file())?;
     let mut command = Command::new(llc);
-    command.args(NO_VERIFIER).args(arguments);
+    command.args(NO_VERIFIER).args(arguments).arg("-o").arg(object);
     Some(command)
 }
 

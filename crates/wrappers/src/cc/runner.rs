@@ -46,7 +46,7 @@ impl Runner<'_> {
     pub fn run_unplanned(&self, object: &OneObject) -> Result<Option<u8>> {
         let bitcode = self.scratch.file("module.bc");
         let front = times::measure(Step::FrontEnd, || self.driver.front_end(object, &bitcode, &self.scratch))?;
-        let Some((job, front)) = front else { return Ok(None) };
+        let Some((job, front)) = front.filter(|(_, front)| !stumbles_on_assembly(front)) else { return Ok(None) };
         let Some(compile) = job.as_optimizing().filter(|compile| compile.needs_llvm().is_none()) else {
             return Ok(None);
         };
@@ -118,8 +118,14 @@ impl Runner<'_> {
         };
         let bitcode = self.scratch.file("module.bc");
         process::remove_output(&bitcode);
-        let mut front_end = reading_source(&compile.front_end(&bitcode))?;
-        let front = times::measure(Step::FrontEnd, || process::capture(&mut front_end, None))?;
+        let front_end = |action: &str| {
+            let mut command = reading_source(&compile.front_end(action, &bitcode))?;
+            times::measure(Step::FrontEnd, || process::capture(&mut command, None))
+        };
+        let mut front = front_end("-emit-llvm-bc")?;
+        if stumbles_on_assembly(&front) {
+            front = front_end("-emit-llvm")?;
+        }
         match self.finish_split(compile, &front, &bitcode)? {
             Split::Done(status) => Ok(status),
             Split::GivenUp(why) => {
@@ -166,7 +172,8 @@ impl Runner<'_> {
         back.stderr = lines(&back.stderr).filter(is_new).flatten().copied().collect();
         // Only a back end that has the source beside it can show the place of a diagnostic.
         let complains = !back.status.success() || memmem::find(&back.stderr, b"warning: ").is_some();
-        if complains && !process::was_interrupted(back.status) {
+        let cannot_write = memmem::find(&back.stderr, b"unable to open output file").is_some();
+        if complains && !cannot_write && !process::was_interrupted(back.status) {
             return Ok(Split::GivenUp("the back end has a warning or an error"));
         }
         show(front)?;
@@ -200,17 +207,18 @@ impl Runner<'_> {
                 .map(|()| None)
                 .with_context(|| format!("cannot write {name}"));
         }
-        if let Some(mut llc) = llc::command(compile) {
+        let object = self.scratch.file("module.o");
+        if let Some(mut llc) = llc::command(compile, &object) {
             if self.is_verbose {
                 writeln!(io::stderr(), "{}: compiling with {llc:?}", self.name)?;
             }
             let ended = process::filter(&mut llc, bitcode, None)?;
             if process::was_interrupted(ended.status) {
-                return Ok(Some(Output { stdout: Vec::new(), ..ended }));
+                return Ok(Some(ended));
             }
             // Whether a remark counts, and how to put an error, is for clang's options to say.
-            if ended.status.success() && ended.stderr.is_empty() && process::write_output(output, &ended.stdout).is_ok()
-            {
+            let is_clean = ended.status.success() && ended.stderr.is_empty() && ended.stdout.is_empty();
+            if is_clean && fs::read(object).and_then(|bytes| process::write_output(output, &bytes)).is_ok() {
                 return Ok(None);
             }
         }
@@ -226,6 +234,12 @@ impl Runner<'_> {
         }
         Ok(command)
     }
+}
+
+/// To list the symbols of its bitcode, clang assembles file-scope assembly without the options of the compile. Text has
+/// no such list.
+fn stumbles_on_assembly(front: &Output) -> bool {
+    front.status.code() == Some(1) && memmem::find(&front.stderr, b"<inline asm>").is_some()
 }
 
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
