@@ -133,10 +133,17 @@ impl<'a> Builder<'a> {
         self.wrap_block(self.body.block_at(self.cursor.position))
     }
 
-    /// A value that an instruction may use.
+    /// A value that any instruction may use.
     fn operand(&self, value: Value) -> Result<hone_ir::Value> {
+        self.operand_as(value, None)
+    }
+
+    /// The same, or metadata if that is the type that its place `declares`. Bitcode can hold it nowhere else.
+    fn operand_as(&self, value: Value, declares: Option<hone_ir::Type>) -> Result<hone_ir::Value> {
         let raw = if value.is_constant() { self.scope.constant(value)?.into() } else { self.raw(value)? };
         require!(self.body.ty(raw) != hone_ir::Type::VOID, "an instruction without a result is no operand");
+        let is_stray = self.body.ty(raw) == hone_ir::Type::METADATA && declares != Some(hone_ir::Type::METADATA);
+        require!(!is_stray, "only a parameter of the type metadata takes metadata");
         Ok(raw)
     }
 

@@ -9,6 +9,7 @@ mod misuse;
 mod owned;
 mod passes;
 mod random_calls;
+mod random_modules;
 mod symbols;
 mod transforms;
 mod walking;

@@ -89,6 +89,7 @@ fn ranges_weights_and_loop_hints() -> Result<()> {
         let [int, float] = ["int", "float"].map(|name| m.tbaa_scalar(name, m.tbaa_root("mine").unwrap()).unwrap());
         refused(b.set_attachment(load, "tbaa", int), "no access tag");
         refused(b.set_attachment(load, "tbaa", m.tuple(&[int.into(), float.into(), 0.into()])?), "no access tag");
+        refused(b.set_attachment(branch, "llvm.loop", m.tuple(&[])?), "starts with itself");
         refused(b.set_attachment(load, "dbg", digits), "set_debug_location");
         Ok(())
     })?;
@@ -120,6 +121,9 @@ fn flags_names_globals_and_arguments() -> Result<()> {
         let argument = b.metadata().argument(name)?;
         assert_eq!(b.metadata().as_argument(argument)?, Some(name.into()));
         refused(b.metadata().tuple(&[argument.into()]), "only a call");
+        let variadic = b.declare_function("variadic", c.variadic_function_type(Type::VOID, &[])?)?;
+        refused(b.call(variadic, &[argument]), "takes metadata");
+        refused(b.cleanup_pad(None, &[argument]), "takes metadata");
         b.intrinsic("llvm.read_register", Type::I64, &[argument])
     })?;
     let lines = [

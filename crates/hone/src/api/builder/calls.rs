@@ -75,8 +75,14 @@ impl Builder<'_> {
         })
     }
 
+    fn arguments_for(&self, ty: hone_ir::Type, args: &[Value]) -> Result<Vec<hone_ir::Value>> {
+        let params = &self.body.ctx().signature(ty).params;
+        args.iter().enumerate().map(|(index, &arg)| self.operand_as(arg, params.get(index).copied())).collect()
+    }
+
     fn add_call(&mut self, op: fn(CallSite) -> Op, callee: Callee<'_>, args: &[Value], to: &[Block]) -> Result<Value> {
-        let ((site, pointer), mut operands) = (self.site_and_pointer(callee)?, self.operand_list(args)?);
+        let (site, pointer) = self.site_and_pointer(callee)?;
+        let mut operands = self.arguments_for(site.ty, args)?;
         operands.extend(self.labels(to)?);
         operands.push(pointer);
         let intrinsic = self.scope.ir.intrinsic_called(pointer, site.ty);
@@ -125,7 +131,7 @@ impl Builder<'_> {
             let attrs = ctx.function_attrs(attrs);
             attrs.has(AttrKind::Speculatable) && attrs.memory() == MemoryEffects::NONE
         };
-        if let Some(constants) = constants(&self.operand_list(args)?)
+        if let Some(constants) = constants(&self.arguments_for(ty.raw, args)?)
             && let Some(intrinsic) = Intrinsic::of_function(name.as_bytes()).filter(is_pure)
             && let Some(folded) = self.folder().intrinsic(intrinsic, result.raw, Flags::NONE, &constants)
         {
@@ -162,10 +168,6 @@ impl Builder<'_> {
     /// Adds an operand bundle such as `deopt` or `funclet` after those that a call has, and returns the call.
     pub fn add_bundle(&mut self, call: Value, tag: &str, inputs: &[Value]) -> Result<Value> {
         let (inst, inputs) = (self.raw_call(call)?.0, self.operand_list(inputs)?);
-        require!(
-            inputs.iter().all(|&input| self.body.ty(input) != hone_ir::Type::METADATA),
-            "a bundle holds no metadata"
-        );
         let bundle = Bundle { tag: self.body.ctx().symbol(checked_name(tag)?), len: inputs.len() as u32 };
         let end = self.body.call_args(inst).len() + self.body.bundles(inst).map(|it| it.1.len()).sum::<usize>();
         let mut operands = self.body.operands(inst).to_vec();

@@ -112,10 +112,11 @@ impl Builder<'_> {
     /// Replaces one of the [`operands`](crate::Function::operands) by a value of the same type. The instruction keeps
     /// its flags, attributes and metadata, which must still be true.
     pub fn set_operand(&mut self, instruction: Value, index: usize, value: Value) -> Result<Value> {
-        let (inst, new) = (self.raw_inst(instruction)?, self.operand(value)?);
+        let inst = self.raw_inst(instruction)?;
         let mut operands = self.body.operands(inst).to_vec();
         let slot = (0..operands.len()).filter(|&slot| operands[slot].as_block().is_none()).nth(index);
         let slot = slot.ok_or_else(|| Error::misuse(format!("there is no operand {index}")))?;
+        let new = self.operand_as(value, Some(self.body.ty(operands[slot])))?;
         self.require_same_type(std::mem::replace(&mut operands[slot], new), new)?;
         self.require_operands_fit(inst, &operands)?;
         self.body_mut().set_operand(inst, slot, new);

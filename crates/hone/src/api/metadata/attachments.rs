@@ -72,6 +72,8 @@ impl Builder<'_> {
         let inst = self.raw_inst(value)?;
         if let Some(node) = node {
             require!(kind != MdKind::TBAA || self.metadata().is_access_tag(node), "the node is no access tag");
+            let names_itself = self.body.ctx().md_operands(node).first() == Some(&node);
+            require!(kind != MdKind::LOOP || names_itself, "the node of a loop starts with itself: use loop_hints");
             // Analyses of unfinished code rely on it.
             hone_verify::verify_attachment(self.scope.ir, &self.body, inst, kind, node)
                 .map_err(|failure| Error::misuse(failure.rule))?;
