@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use hone_analysis::{Dominators, PostDominators};
-use hone_ir::{Access, Body, CallSiteData, GlobalId, Inst, Op};
+use hone_ir::{Access, Body, CallSiteData, GlobalId, Inst, Map, Md, Op};
 use hone_num::FloatEnv;
 use hone_text::Listing;
 
@@ -34,6 +34,8 @@ pub(super) struct Caches {
     pub post_dominators: Cached<PostDominators>,
     /// Is set once edited code has passed the verifier, until the next edit.
     pub verified: OnceLock<()>,
+    /// The debug variable that records name for each parameter number, once that was asked.
+    pub parameters: Option<Map<Md, Md>>,
     listing: OnceLock<Listing>,
 }
 

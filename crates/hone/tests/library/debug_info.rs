@@ -157,6 +157,17 @@ fn mistakes_are_found_by_the_call() -> Result<()> {
 }
 
 #[test]
+fn a_copy_keeps_its_parameters() -> Result<()> {
+    let mut module = program()?;
+    let copy = module.clone_function(module.lookup("lists_sum").unwrap(), "copy")?;
+    let mut b = module.builder(copy)?;
+    let (d, at) = (b.debug(), b.debug_scope().unwrap().at(1, 1));
+    let rival = d.parameter("rival", 0, at, d.basic_type("int", 4, Encoding::Signed)?)?;
+    refused(b.debug_value(rival, b.param(0)?, None), "another variable for this parameter");
+    Ok(())
+}
+
+#[test]
 fn a_pass_cannot_leave_a_wrong_record() -> Result<()> {
     let pipeline = Pipeline::default().then_pass("too wide", |b| {
         let (d, scope) = (b.debug(), b.debug_scope().unwrap());

@@ -91,8 +91,23 @@ impl Builder<'_> {
         require!(ctx.is_sized(self.body.ty(value)) && !is_assembly, "a variable cannot have this value");
         let location = self.location_in(ctx.field(variable, Field::Scope), ctx.field(variable, Field::Line), 0)?;
         self.require_room_for("a debug record", Op::Freeze)?;
+        require!(self.claim_parameter(variable), "the code has another variable for this parameter");
         let position = self.cursor.position;
         self.body_mut().insert_record(position, hone_ir::DebugRecord::new(kind, value, variable, expression, location));
         Ok(())
+    }
+
+    /// Says whether the variable is no parameter, or the only one with its number. Code that was read or cloned has
+    /// parameters that [`DebugBuilder::parameter`](crate::DebugBuilder::parameter) never saw.
+    fn claim_parameter(&mut self, variable: Md) -> bool {
+        let Function { body, caches, .. } = &mut self.function;
+        let ctx = body.ctx();
+        let parameters = caches.parameters.get_or_insert_with(|| {
+            let records = body.all_insts().flat_map(|inst| body.records_before(inst)).map(|id| body.record(id));
+            let own = records.filter(|record| ctx.field(record.location, Field::InlinedAt).is_null());
+            own.map(|record| (ctx.field(record.variable, Field::Arg), record.variable)).collect()
+        });
+        let number = ctx.field(variable, Field::Arg);
+        number.is_null() || *parameters.entry(number).or_insert(variable) == variable
     }
 }
