@@ -54,7 +54,7 @@ pub fn with_advice(error: clap::Error, command: &Command, words: &[OsString]) ->
         "enable-new-pm" | "bugpoint-enable-legacy-pm" => "leave it out, and name passes with -passes=".to_owned(),
         "analyze" => "use a pass that prints, such as -passes='print<loops>'; -print-passes lists them".to_owned(),
         _ if pass_of(flag).is_some() => {
-            format!("passes are named in one option: use -passes='{}'", pipeline(command, words))
+            format!("use -passes='{}'", pipeline(command, words))
         }
         _ => return error,
     };

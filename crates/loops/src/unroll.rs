@@ -114,7 +114,11 @@ enum Plan {
 impl Plan {
     fn remark(&self, f: &Function<'_>, shape: LoopShape) -> Remark {
         let (name, text) = match self {
-            Plan::Full(count, _) => ("FullyUnrolled", format!("completely unrolled loop with {count} iterations")),
+            Plan::Full(count, _) => {
+                // A loop that is not rotated runs its test once more than its body.
+                let count = count - u64::from(f.body.op(end_of(f.body, shape.latch)) == Op::Br);
+                ("FullyUnrolled", format!("completely unrolled loop with {count} iterations"))
+            }
             Plan::Partial(factor, ..) => ("PartialUnrolled", format!("unrolled loop by a factor of {factor}")),
             Plan::Runtime(factor, ..) => {
                 ("PartialUnrolled", format!("unrolled loop by a factor of {factor} with run-time trip count"))

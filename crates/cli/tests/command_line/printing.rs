@@ -104,6 +104,23 @@ fn remarks_are_chosen_by_pass_and_outcome() {
 }
 
 #[test]
+fn remarks_on_loops_have_their_source_lines() {
+    let code = file_with(
+        "void use(int);
+         void scale(float *a, int n) {
+           for (int i = 0; i < n; i++) a[i] *= 3;
+           for (int i = 0; i < 4; i++) use(i);
+         }",
+    );
+    let flags = "--target=x86_64-linux-gnu -xc -g -O2 -Xclang -disable-llvm-passes -S -emit-llvm -o -";
+    let source = stdout_of(Command::new("clang-22").args(flags.split(' ')).arg(code.path()));
+    let log = log_of(&["-O2", "-pass-remarks=loop-"], &source);
+    for remark in [":3:12: vectorized loop: ", ":4:12: completely unrolled loop with 4 iterations\n"] {
+        assert!(log.contains(&format!("remark: {}{remark}", path_of(&code))), "{log}");
+    }
+}
+
+#[test]
 fn llvm_reads_the_file_of_remarks() {
     let (file, source) = (file_with(""), NEST.replace("@never", "@\"it's: {a}\\0Ab\""));
     log_of(&["-O2", "-pass-remarks-output", path_of(&file), "-pass-remarks-filter=inline"], &source);

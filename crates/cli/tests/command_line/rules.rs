@@ -109,3 +109,10 @@ fn a_rule_that_never_fires_says_why() {
     let said = warnings(&["-passes=early-cse"]);
     assert!(!said.contains("`fires`") && said.contains("in @f, but instcombine did not run on it"), "{said}");
 }
+
+#[test]
+fn a_pass_without_named_folds_is_named_itself() {
+    let rules = file_with("rule late\n add %x, 0 => %x");
+    let said = hone(&["-S", "-passes=mem2reg,early-cse", "--rules", path_of(&rules)], SOURCE).err;
+    assert!(said.ends_with("`late` never fired: the pass early-cse took its pattern first in @f\n"), "{said}");
+}

@@ -128,8 +128,10 @@ impl<'a> Lookout<'a> {
         self.rules.note_firing(fold);
         let is_replaced = value != inst;
         let fitting = |root: Inst| {
-            let fits = if f.body.is_placed(root) { self.fits(f, root) } else { Vec::new() };
-            fits.into_iter().filter(|(_, fit)| matches!(fit, Fit::Applies(_))).map(|(rule, _)| rule)
+            let mut rules = Vec::new();
+            let roots = f.body.is_placed(root).then_some(root).into_iter();
+            self.look_at(f, roots, |(rule, _), fit| rules.extend(matches!(fit, Fit::Applies(_)).then_some(rule)));
+            rules.into_iter()
         };
         // A pattern may have come about within the pass. What is being replaced still stands.
         if is_replaced {
@@ -148,34 +150,32 @@ impl<'a> Lookout<'a> {
         let (mut sites, mut sites_of) = (Set::default(), Map::<Inst, Vec<Site>>::default());
         let has_idle_rule = self.rules.rules.iter().any(Rule::is_idle);
         let blocks = if has_idle_rule { f.body.reverse_post_order() } else { Vec::new() };
-        for root in blocks.into_iter().flat_map(|block| f.body.insts(block)) {
-            for (rule, fit) in self.fits(f, root) {
-                let obstacle = match fit {
-                    Fit::FailsCondition => Obstacle::Condition,
-                    Fit::DoesNotPay => Obstacle::Price,
-                    Fit::Applies(insts) => {
-                        sites.insert((rule, root));
-                        insts.into_iter().for_each(|inst| sites_of.entry(inst).or_default().push((rule, root)));
-                        Obstacle::NotVisited
-                    }
-                };
-                self.blame(rule, obstacle);
-            }
-        }
+        self.look_at(f, blocks.into_iter().flat_map(|block| f.body.insts(block)), |site, fit| {
+            let obstacle = match fit {
+                Fit::FailsCondition => Obstacle::Condition,
+                Fit::DoesNotPay => Obstacle::Price,
+                Fit::Applies(insts) => {
+                    sites.insert(site);
+                    insts.into_iter().for_each(|inst| sites_of.entry(inst).or_default().push(site));
+                    Obstacle::NotVisited
+                }
+            };
+            self.blame(site.0, obstacle);
+        });
         self.sites.replace(sites);
         self.sites_of.replace(sites_of);
     }
 
-    fn fits(&self, f: &Function<'_>, root: Inst) -> Vec<(usize, Fit)> {
+    fn look_at(&self, f: &Function<'_>, roots: impl Iterator<Item = Inst>, mut found: impl FnMut(Site, Fit)) {
         // Without the cache of facts, so that looking changes nothing of what the passes find.
-        let simplifier = || {
+        let simplifier = |root: Inst| {
             let facts = Facts::new(f.module, f.header, f.body, f.env);
             let mut simplifier = Simplifier::new(f, root);
             simplifier.facts = f.cached_dominators().map_or(facts, |tree| facts.with_dominators(tree)).at(root);
             simplifier
         };
-        let sightings = RuleSet::of(f).sightings(f.body, root, |name| self.rules.is_idle(name), simplifier);
-        sightings.into_iter().map(|(name, fit)| (self.rules.numbers[name], fit)).collect()
+        let found = |name: &str, root, fit| found((self.rules.numbers[name], root), fit);
+        RuleSet::of(f).sightings(f.body, roots, |name| self.rules.is_idle(name), simplifier, found);
     }
 
     fn blame(&self, rule: usize, obstacle: Obstacle) {

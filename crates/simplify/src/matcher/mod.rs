@@ -36,6 +36,8 @@ fn built_in_rules(root: usize) -> impl Iterator<Item = Rule> {
 pub struct RuleSet {
     pub folds: FoldsByKind,
     added: Vec<Rule>,
+    /// For each root operation, the numbers of those. Empty if there are none at all.
+    added_by_root: Vec<Vec<usize>>,
     disabled: Vec<String>,
     /// For each root operation, the rules that create no instruction and then the others.
     tables: [OnceLock<[Table; 2]>; Op::ALL.len()],
@@ -45,7 +47,9 @@ impl RuleSet {
     fn new(added: Vec<Rule>, disabled: &[String], combinations: Rows<Combination>) -> RuleSet {
         let folds = FoldsByKind::new(combinations, disabled);
         let tables = [const { OnceLock::new() }; Op::ALL.len()];
-        RuleSet { folds, added, disabled: disabled.to_vec(), tables }
+        let mut added_by_root = vec![Vec::new(); if added.is_empty() { 0 } else { Op::ALL.len() }];
+        added.iter().enumerate().for_each(|(number, rule)| added_by_root[rule.root().op as usize].push(number));
+        RuleSet { folds, added, added_by_root, disabled: disabled.to_vec(), tables }
     }
 
     /// The one that the passes on this function obey.

@@ -1,11 +1,11 @@
 //! Looks for the source of a user's rule without applying it, to tell why the rule never fires.
 
-use hone_ir::Inst;
-use hone_rules::{Kind, Rule};
+use hone_ir::{Body, Inst};
+use hone_rules::{Kind, NodeId, Rule};
 
 use super::RuleSet;
 use super::binding::Binding;
-use super::shape::Shape;
+use super::shape::{Shape, operation_of};
 use crate::{Expr, Simplifier};
 
 /// How well a rule suits code that has the shape of its source.
@@ -19,19 +19,32 @@ pub enum Fit {
 }
 
 impl RuleSet {
-    /// Each variant of the added rules that `is_wanted` by name and whose source has this root, with its fit.
-    /// `simplifier` is asked only if there is some such operation.
+    /// Tells `found` of each variant of an added rule that `is_wanted` by name, and each of `roots` that has the shape
+    /// of its source.
     pub fn sightings<'s>(
         &self,
-        body: &hone_ir::Body,
-        root: Inst,
+        body: &Body,
+        roots: impl Iterator<Item = Inst>,
         is_wanted: impl Fn(&str) -> bool,
-        simplifier: impl Fn() -> Simplifier<'s>,
-    ) -> Vec<(&str, Fit)> {
-        let expr = Expr::of(body, root);
-        let Some(shape) = Shape::of(body, &expr) else { return Vec::new() };
-        let candidates = self.added.iter().filter(|rule| rule.root().op == shape.op && is_wanted(&rule.name));
-        candidates.filter_map(|rule| Some((rule.name.as_str(), fit(&simplifier(), &expr, &shape, rule)?))).collect()
+        simplifier: impl Fn(Inst) -> Simplifier<'s>,
+        mut found: impl FnMut(&str, Inst, Fit),
+    ) {
+        for root in roots {
+            let numbers = operation_of(body, root.into()).and_then(|op| self.added_by_root.get(op as usize));
+            let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) else { continue };
+            let expr = Expr::of(body, root);
+            let Some(shape) = Shape::of(body, &expr) else { continue };
+            let below = shape.operands.map(|operand| operation_of(body, operand));
+            for rule in numbers.iter().map(|&number| &self.added[number]) {
+                let is_present = |&id: &NodeId| rule.operation(id).is_none_or(|inner| below.contains(&Some(inner.op)));
+                if rule.root().operands().iter().all(is_present)
+                    && is_wanted(&rule.name)
+                    && let Some(fit) = fit(&simplifier(root), &expr, &shape, rule)
+                {
+                    found(&rule.name, root, fit);
+                }
+            }
+        }
     }
 }
 
