@@ -110,7 +110,7 @@ pub fn bench(options: &Options) -> Result<()> {
     }
     let mut names = options.cases.clone();
     let is_all = names.is_empty();
-    let [startup, results, loops, builds, growth] = ["startup", "results", "loops", "builds", "growth"]
+    let [startup, results, loops, builds, numba, growth] = ["startup", "results", "loops", "builds", "numba", "growth"]
         .map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
     let cases = if is_all || !names.is_empty() { crate::select(CASES, |case| case.name, &names)? } else { Vec::new() };
     let needs_corpus = !cases.is_empty() || results;
@@ -137,6 +137,9 @@ pub fn bench(options: &Options) -> Result<()> {
     if builds {
         let settings = crate::builds::Settings { tools: &tools, runs, runs_all_tests: options.all_tests };
         crate::builds::compare(&options.programs, &settings)?;
+    }
+    if numba {
+        crate::bindings::bench_numba()?;
     }
     if growth { crate::growth::growth(&hone, &options.shapes, runs) } else { Ok(()) }
 }

@@ -2,6 +2,7 @@
 
 mod back_end;
 mod bench;
+mod bindings;
 mod builds;
 mod check;
 mod corpus;
@@ -37,6 +38,8 @@ enum Task {
     },
     /// Optimize the corpus, run the results and compare what they print
     CheckCorpus(check::Options),
+    /// Build the Python package and the C library, and test both
+    CheckBindings,
     /// Check that each package holds the files that its build reads
     CheckPackages,
     /// Install from a git URL and from the packages, and try both
@@ -66,6 +69,7 @@ fn main() -> Result<()> {
         Task::Test { install } => test(install),
         Task::Corpus { programs } => corpus::build(&corpus::select(&programs)?),
         Task::CheckCorpus(options) => check::check(&options),
+        Task::CheckBindings => bindings::check(),
         Task::CheckPackages => packages::check_files(),
         Task::CheckInstall => packages::check_installs(),
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
@@ -92,6 +96,7 @@ fn test(install: bool) -> Result<()> {
     tools::require_all()?;
     run(cargo().args(["fmt", "--all", "--check"]))?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    run(cargo().args(["clippy", "--package", "hone", "--no-default-features", "--", "--deny", "warnings"]))?;
     run(cargo().args(["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "--deny warnings"))?;
     packages::check_files()?;
     // Both have stretches that use one core, so they run side by side.
@@ -99,7 +104,8 @@ fn test(install: bool) -> Result<()> {
         let corpus = scope.spawn(|| check::check(&check::Options::default()));
         let tests = run(cargo().args(["test", "--workspace"]));
         tests.and(corpus.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+    })?;
+    bindings::check()
 }
 
 /// The rows of `table` that have the given names, or all rows if no name is given.

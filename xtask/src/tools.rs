@@ -19,6 +19,8 @@ const TOOLS: &[Tool] = &[
     ("clang-14", "clang-14"),
     ("clang-16", "clang-16"),
     ("clang-19", "clang-19"),
+    ("clang-format-22", "clang-format-22"),
+    ("python3", "python3-venv"),
     ("chromium", "chromium"),
     ("script", "bsdutils"),
     ("csmith", "csmith"),

@@ -1,4 +1,4 @@
-//! Compiles a small expression language to an object file, through `llc-22`.
+//! Compiles a small expression language to an object file.
 //!
 //! ```sh
 //! cargo run --example calculator -- 'fact(n) = if n < 2 then 1 else n * fact(n - 1); main() = print(fact(10))' fact.o
@@ -7,9 +7,7 @@
 //!
 //! Every value is an `i64`. `print(x)` writes a line and gives 0.
 
-use std::io::Write;
 use std::iter::Peekable;
-use std::process::{Command, Stdio};
 
 use hone::{BinaryOp, Builder, CastOp, Context, Error, IntPredicate, Linkage, Module, Result, Type, Value};
 
@@ -166,11 +164,7 @@ pub fn compile(source: &str) -> Result<Module> {
 
 pub fn run(args: &[String]) -> Result<(), Box<dyn std::error::Error>> {
     let [source, object] = args else { return Err("usage: calculator PROGRAM OBJECT".into()) };
-    let bitcode = compile(source)?.to_bitcode()?;
-    let flags = ["-filetype=obj", "-relocation-model=pic", "-o", object];
-    let mut llc = Command::new("llc-22").args(flags).stdin(Stdio::piped()).spawn()?;
-    llc.stdin.take().ok_or("llc-22 has no input")?.write_all(&bitcode)?;
-    if llc.wait()?.success() { Ok(()) } else { Err("llc-22 failed".into()) }
+    Ok(std::fs::write(object, compile(source)?.to_object(&Default::default())?)?)
 }
 
 #[cfg(not(test))]

@@ -1,29 +1,23 @@
 //! The shared tables and the worker threads.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
 use hone_upgrade::Target;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::api::Stamp;
 use crate::error::require;
-use crate::{Error, ErrorKind, Module, Result};
+use crate::workers::Workers;
+use crate::{Error, Module, Result};
 
-/// Enough for the deepest nesting that the readers allow. Only the pages that are used take memory.
-pub(crate) const STACK_BYTES: usize = 64 << 20;
 /// Nesting that any thread has the stack for.
 const SHALLOW: u32 = 32;
-/// An idle worker looks at the queue of every other, so thousands of them would do nothing else.
-const MAX_THREADS: usize = 256;
-/// A thread reserves its stack and about as much again in each allocator. The rest is left for the module.
-const ADDRESS_SPACE_PER_THREAD: u64 = 8 * STACK_BYTES as u64;
 
 /// Options of [`Context::new`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The most threads to use; all cores by default. The output is the same for any number.
+    /// The most threads to use. By default all cores, in a pool that such contexts share. The output is the same for any
+    /// number.
     pub threads: Option<NonZeroUsize>,
 }
 
@@ -41,45 +35,23 @@ pub struct ReadOptions {
     pub features: Option<String>,
 }
 
-/// Owns the types, constants and metadata of its modules, and the threads that work on them. Contexts share nothing,
-/// and a clone is the same context. Its memory is freed when the last clone and module are dropped.
+/// Owns the types, constants and metadata of its modules. A clone is the same context. Its memory only grows, and is
+/// freed when the last clone and module are dropped, so a long-lived process makes a context for each module or batch.
 #[derive(Clone)]
 pub struct Context {
     pub(crate) ir: hone_ir::Context,
     pub(crate) stamp: Stamp,
-    pub(crate) workers: Arc<ThreadPool>,
-}
-
-/// The bytes that the process may map, if `ulimit` restricts that.
-#[cfg(unix)]
-pub(crate) fn address_space() -> Option<u64> {
-    use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
-}
-
-#[cfg(not(unix))]
-pub(crate) fn address_space() -> Option<u64> {
-    None
-}
-
-/// With `adopts_thread`, the calling thread is one of them, and keeps the stack that it has.
-pub(crate) fn start_workers(settings: &Settings, adopts_thread: bool) -> Result<ThreadPool> {
-    let wanted = settings.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let affordable = address_space().map_or(u64::MAX, |bytes| bytes / ADDRESS_SPACE_PER_THREAD).max(1);
-    let threads = affordable.min(wanted.min(MAX_THREADS) as u64) as usize;
-    let workers = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    let workers = if adopts_thread { workers.use_current_thread() } else { workers };
-    workers.build().map_err(|error| ErrorKind::System.error(format!("cannot start {threads} threads: {error}")))
+    pub(crate) workers: Workers,
 }
 
 impl Context {
-    /// Starts the worker threads.
+    /// Starts worker threads, unless it can share them.
     pub fn new(settings: Settings) -> Result<Context> {
-        Ok(Context::with_workers(start_workers(&settings, false)?, 0))
+        Ok(Context::with_workers(Workers::new(&settings)?, 0))
     }
 
-    pub(crate) fn with_workers(workers: ThreadPool, scramble_handles: u64) -> Context {
-        Context { ir: hone_ir::Context::scrambled(scramble_handles), stamp: Stamp::fresh(), workers: Arc::new(workers) }
+    pub(crate) fn with_workers(workers: Workers, scramble_handles: u64) -> Context {
+        Context { ir: hone_ir::Context::scrambled(scramble_handles), stamp: Stamp::fresh(), workers }
     }
 
     /// Runs work that recurses on types or constants, for which the caller's stack may be too small.
@@ -115,23 +87,21 @@ impl Context {
                 .map_err(|error| Error::in_text(name, source, error.offset, &error.message))
         })?;
         if options.cpu.is_some() || options.features.is_some() {
-            set_processor(&mut ir, options);
+            set_processor(&mut ir, options.cpu.as_deref(), options.features.as_deref());
         }
         Ok(Module::new(self.clone(), ir))
     }
 }
 
-fn set_processor(module: &mut hone_ir::Module, options: &ReadOptions) {
+pub(crate) fn set_processor(module: &mut hone_ir::Module, default_cpu: Option<&str>, more_features: Option<&str>) {
     let ctx = module.ctx().clone();
     for id in module.definitions().collect::<Vec<_>>() {
         let header = module[id].as_function_mut().expect("it is a function");
         header.attrs = ctx.update_attrs(header.attrs, |attrs| {
             let [cpu, features] = ["target-cpu", "target-features"].map(|key| ctx.string_attr(attrs.function, key));
-            let cpu = options.cpu.as_ref().filter(|_| cpu.is_none()).map(|cpu| cpu.as_bytes().to_vec());
-            let features = options
-                .features
-                .as_ref()
-                .map(|more| features.into_iter().chain([more.as_bytes()]).collect::<Vec<_>>().join(&b','));
+            let cpu = default_cpu.filter(|_| cpu.is_none()).map(|cpu| cpu.as_bytes().to_vec());
+            let features =
+                more_features.map(|more| features.into_iter().chain([more.as_bytes()]).collect::<Vec<_>>().join(&b','));
             for (key, value) in [("target-cpu", cpu), ("target-features", features)] {
                 let attr = value.map(|value| hone_ir::Attr::String(ctx.symbol(key), ctx.symbol(value)));
                 attrs.function = attr.map_or(attrs.function, |attr| ctx.with_attr(attrs.function, attr));

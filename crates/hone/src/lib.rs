@@ -75,16 +75,19 @@ mod context;
 mod error;
 mod link;
 mod lto;
+mod machine;
 mod module;
 mod observer;
 mod options;
 mod pipeline;
+#[cfg(feature = "proofs")]
 mod proofs;
 mod report;
 mod rules;
 #[doc(hidden)]
 pub mod unstable;
 mod validation;
+mod workers;
 
 pub use api::*;
 pub use context::{Context, ReadOptions, Settings};
@@ -92,6 +95,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use hone_driver::{Tuning, pass_list};
 pub use hone_edit::Vectorization;
 pub use link::LinkOptions;
+pub use machine::{CodeOptions, Host};
+#[cfg(target_os = "linux")]
+pub use machine::{LoadOptions, Loaded, Symbol};
 pub use module::Module;
 pub use options::{Changes, Dumps, Progress, RunOptions, Selection};
 pub use pipeline::Pipeline;

@@ -4,7 +4,7 @@ use hone_ir::parallel;
 use hone_verify::CheckedNodes;
 
 use crate::error::require;
-use crate::{ErrorKind, Module, Result};
+use crate::{Context, ErrorKind, Module, Result};
 
 /// Options of [`Module::link`].
 #[derive(Clone, Debug, Default)]
@@ -41,23 +41,37 @@ impl Module {
         let is_one_context = modules.iter().all(|module| module.context.stamp == context.stamp);
         require!(Handle: is_one_context, "modules of different contexts cannot be linked");
 
-        let LinkOptions { only_needed, internalize, overrides } = *options;
-        context.workers.install(|| {
-            verify_all(&mut modules)?;
-            let inputs: Vec<&hone_ir::Module> = modules.iter().map(|module| &module.ir).collect();
-            let options = hone_link::Options { only_needed, internalize, overrides };
-            let linked = hone_link::link(&inputs, options).map_err(|why| ErrorKind::Link.error(why))?;
-            let mut result = Module::new(context.clone(), linked.module);
-            result.warnings = modules.iter_mut().flat_map(Module::take_warnings).collect();
-            result.warnings.extend(linked.warnings.iter().map(|warning| format!("warning: {warning}")));
-            Ok(result)
-        })
+        link_all(&context, &mut Vec::from_iter(&mut modules), options)
+    }
+
+    /// Links another module, of any context, into this one. Handles of this module are good no longer. After an error
+    /// it is as it was.
+    pub fn link_in(&mut self, other: &mut Module, options: &LinkOptions) -> Result<()> {
+        require!(options.overrides < 2, "no module is left to override");
+        let context = self.context.clone();
+        let mut copy = (other.context.stamp != context.stamp).then(|| other.copy_to(&context)).transpose()?;
+        *self = link_all(&context, &mut [self, copy.as_mut().unwrap_or(other)], options)?;
+        Ok(())
     }
 }
 
+fn link_all(context: &Context, modules: &mut [&mut Module], options: &LinkOptions) -> Result<Module> {
+    let LinkOptions { only_needed, internalize, overrides } = *options;
+    context.workers.install(|| {
+        verify_all(modules)?;
+        let inputs: Vec<&hone_ir::Module> = modules.iter().map(|module| &module.ir).collect();
+        let options = hone_link::Options { only_needed, internalize, overrides };
+        let linked = hone_link::link(&inputs, options).map_err(|why| ErrorKind::Link.error(why))?;
+        let mut result = Module::new(context.clone(), linked.module);
+        result.warnings = modules.iter_mut().flat_map(|module| module.take_warnings()).collect();
+        result.warnings.extend(linked.warnings.iter().map(|warning| format!("warning: {warning}")));
+        Ok(result)
+    })
+}
+
 /// A table of checked nodes is as long as the context's nodes are many, so one for each module would be quadratic.
-fn verify_all(modules: &mut [Module]) -> Result<()> {
-    let verify_run = |run: &mut [Module]| {
+fn verify_all(modules: &mut [&mut Module]) -> Result<()> {
+    let verify_run = |run: &mut [&mut Module]| {
         let mut checked = CheckedNodes::default();
         for module in run {
             module.checked_nodes = checked;

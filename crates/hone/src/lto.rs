@@ -10,12 +10,7 @@ const SUMMARY_FLAGS: [&str; 2] = ["ThinLTO", "EnableSplitLTOUnit"];
 
 /// Leaves a module that any other can be merged with.
 pub fn drop_summary_flags(module: &mut Module) {
-    module.begin_change();
-    let ctx = module.ir.ctx().clone();
-    let key = |flag| ctx.md_as_bytes(*ctx.md_operands(flag).get(1)?);
-    for named in module.ir.named_metadata.iter_mut().filter(|named| ctx[named.name] == *b"llvm.module.flags") {
-        named.nodes.retain(|&flag| !SUMMARY_FLAGS.iter().any(|name| key(flag) == Some(name.as_bytes())));
-    }
+    module.drop_flags(&SUMMARY_FLAGS);
 }
 
 /// Makes the module's object a fat one: a linker that optimizes takes `bitcode` in its place, and others drop that.

@@ -54,6 +54,29 @@ impl Module {
         String::from_utf8_lossy(&self.ir.ctx()[self.ir.triple])
     }
 
+    /// Compiles the functions that have code now for a processor such as `znver3`, unless they name one, and adds
+    /// features such as `+avx2,-bmi` to theirs. Either may be empty. Passes and the back end both go by them.
+    pub fn set_processor(&mut self, cpu: &str, features: &str) {
+        self.begin_change();
+        let [cpu, features] = [cpu, features].map(|text| Some(text).filter(|text| !text.is_empty()));
+        crate::context::set_processor(&mut self.ir, cpu, features);
+    }
+
+    /// The same module in another context, or a second one in its own. It is verified first.
+    pub fn copy_to(&mut self, context: &Context) -> Result<Module> {
+        let bitcode = self.to_bitcode()?;
+        context.read(&bitcode, &String::from_utf8_lossy(&self.ir.identifier), &Default::default())
+    }
+
+    pub(crate) fn drop_flags(&mut self, names: &[&str]) {
+        self.begin_change();
+        let ctx = self.ir.ctx().clone();
+        let key = |flag| ctx.md_as_bytes(*ctx.md_operands(flag).get(1)?);
+        for named in self.ir.named_metadata.iter_mut().filter(|named| ctx[named.name] == *b"llvm.module.flags") {
+            named.nodes.retain(|&flag| !names.iter().any(|name| key(flag) == Some(name.as_bytes())));
+        }
+    }
+
     pub(crate) fn scope(&self) -> Scope<'_> {
         Scope { context: &self.context, ir: &self.ir, stamp: self.stamp, ledger: &self.ledger }
     }

@@ -10,10 +10,11 @@ mod remarks;
 mod watch;
 
 use dumps::Dumper;
+use std::time::{Duration, Instant};
+
 use hone_driver::{ModuleStep, Printer, Step};
 use hone_edit::Remark;
 use hone_ir::{Body, Context, GlobalId, Map, Module, Origins, Set};
-use hone_prove::Solvers;
 use hone_text::Listing;
 use idle_rules::IdleRules;
 use lines::Line;
@@ -29,7 +30,8 @@ pub(crate) struct Observer<'a> {
     followed: Map<GlobalId, Followed>,
     dumper: Dumper<'a>,
     idle_rules: Option<IdleRules<'a>>,
-    solvers: Solvers,
+    #[cfg(feature = "proofs")]
+    solvers: hone_prove::Solvers,
     /// How many runs of passes have a number so far.
     runs: u64,
     report: Report,
@@ -83,6 +85,12 @@ impl Followed {
     }
 }
 
+/// The time is zero on plain WebAssembly, which has no clock.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let start = cfg!(not(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now);
+    (work(), start.map_or(Duration::ZERO, |start| start.elapsed()))
+}
+
 impl<'a> Observer<'a> {
     pub fn new(module: &crate::Module, options: &'a RunOptions, has_printer: bool) -> Result<Option<Observer<'a>>> {
         let RunOptions { time_passes, statistics, remarks, explain, html, bisect_limit, validate, .. } = options;
@@ -103,8 +111,16 @@ impl<'a> Observer<'a> {
             Some((id, Followed { listing: Listing::new(module.body(id)?), is_explained, is_on_page }))
         };
         let followed = explained.union(&on_page).filter_map(follow).collect();
-        let (solvers, report) = Default::default();
-        let mut observer = Observer { options, followed, dumper, idle_rules, solvers, runs: 0, report };
+        let mut observer = Observer {
+            options,
+            followed,
+            dumper,
+            idle_rules,
+            #[cfg(feature = "proofs")]
+            solvers: Default::default(),
+            runs: 0,
+            report: Report::default(),
+        };
         observer.report.module = String::from_utf8_lossy(&module.identifier).into_owned();
         observer.report.instructions_at_start = observer.record_listings(module, "Input") as usize;
         observer.dumper.start(module, &mut observer.report.log);

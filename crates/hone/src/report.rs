@@ -1,5 +1,6 @@
 //! What a run recorded.
 
+#[cfg(feature = "reports")]
 mod html;
 
 use std::collections::BTreeMap;

@@ -6,7 +6,9 @@ use hone_link::Split;
 
 pub use crate::lto::{drop_summary_flags, embed_bitcode, forbid_builtins, includes_files, large_data_threshold};
 
-use crate::context::{STACK_BYTES, address_space, start_workers};
+use crate::workers::Workers;
+#[cfg(feature = "threads")]
+use crate::workers::{STACK_BYTES, address_space};
 use crate::{Context, Module, ReadOptions, Result, Settings};
 
 /// Work that has a context to itself, from reading to writing.
@@ -21,12 +23,14 @@ pub struct Command {
     pub is_timed: bool,
 }
 
+#[cfg(feature = "threads")]
 impl Command {
     /// Runs all the steps on one worker, which saves waking one for each.
     pub fn run<T: Send>(self, steps: impl FnOnce(&Context) -> T + Send) -> Result<(T, Option<Span>)> {
         // A worker that gets no stack is an error, but growing this thread's would panic.
         let adopts_thread = self.adopts_thread && address_space().is_none();
-        let context = Context::with_workers(start_workers(&self.settings, adopts_thread)?, self.scramble_handles);
+        let start = if adopts_thread { Workers::with_current_thread } else { Workers::new };
+        let context = Context::with_workers(start(&self.settings)?, self.scramble_handles);
         let measured = || {
             if !self.is_timed {
                 return (steps(&context), None);
@@ -40,7 +44,7 @@ impl Command {
 
 /// A context whose handles are numbered by `seed`, for tests that no output depends on them.
 pub fn scrambled_context(settings: Settings, seed: u64) -> Result<Context> {
-    Ok(Context::with_workers(start_workers(&settings, false)?, seed))
+    Ok(Context::with_workers(Workers::new(&settings)?, seed))
 }
 
 /// [`Context::read`] for several sources at once, each after its name. An error is that of the first that has one.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Progress;
 
-/// How hard a proof tries.
+/// How hard a proof tries. Only the feature `proofs` can make one.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ProofOptions {
@@ -16,6 +16,7 @@ pub struct ProofOptions {
     pub progress: Option<Progress>,
 }
 
+#[cfg(feature = "proofs")]
 impl Default for ProofOptions {
     fn default() -> ProofOptions {
         let limits = hone_prove::ProofLimits::default();
@@ -23,6 +24,7 @@ impl Default for ProofOptions {
     }
 }
 
+#[cfg(feature = "proofs")]
 impl ProofOptions {
     pub(crate) fn limits(&self) -> hone_prove::ProofLimits {
         // To z3, a limit of 0 is none.
@@ -44,6 +46,7 @@ pub enum Validation {
     NotProved(String),
 }
 
+#[cfg(feature = "proofs")]
 impl Validation {
     /// The prover's own type is free to change, and this one is not.
     pub(crate) fn of(verdict: hone_prove::Validation) -> Validation {

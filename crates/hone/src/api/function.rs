@@ -215,6 +215,11 @@ impl<'a> Function<'a> {
         Ok(Opcode::of(self.body.op(self.raw(value)?)))
     }
 
+    /// The same as the text format spells it, such as `add` or `call`.
+    pub fn keyword(&self, instruction: Value) -> Result<&'static str> {
+        Ok(self.body.op(self.raw_inst(instruction)?).name())
+    }
+
     /// The operands of an instruction, as [`Opcode`] lists them; none for another value. Blocks are no operands.
     pub fn operands(&self, value: Value) -> Result<Vec<Value>> {
         let operands = self.body.operands(self.raw(value)?).iter().copied();

@@ -1,7 +1,5 @@
 //! Watches a pass over the whole module, by comparing each function before and after.
 
-use std::time::Instant;
-
 use hone_driver::ModuleStep;
 use hone_ir::{AttrList, GlobalId, Map, Module};
 
@@ -43,9 +41,9 @@ impl Observer<'_> {
         report: &mut Report,
     ) -> Result<(), String> {
         let old_text = self.dumper.before_module_pass(step.name, module, &mut report.log);
-        let (before, start) = (self.snapshots(module), Instant::now());
-        let outcome = step.run(module);
-        let mut record = PassRecord { name: step.name, time: start.elapsed(), ..PassRecord::default() };
+        let before = self.snapshots(module);
+        let (outcome, time) = super::timed(|| step.run(module));
+        let mut record = PassRecord { name: step.name, time, ..PassRecord::default() };
         self.dumper.after_module_pass(step.name, module, old_text, &mut report.log);
         let mut after: Map<GlobalId, Snapshot> = self.snapshots(module).into_iter().map(|new| (new.id, new)).collect();
         record.instructions_added = after.values().map(|new| new.size).sum();

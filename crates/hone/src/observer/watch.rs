@@ -1,17 +1,15 @@
 //! Watches one function go through the passes between two barriers.
 
 use std::cell::{Cell, RefCell};
-use std::time::Instant;
 
 use hone_driver::{Step, pending_attrs};
-use hone_edit::{Findings, Function, Order, Watcher};
+use hone_edit::{Findings, Function, Watcher};
 use hone_ir::{Body, GlobalId, Inst, Module, Value};
-use hone_prove::Side;
 
 use super::firings::Firings;
 use super::idle_rules::Lookout;
 use super::lines::{self, Line};
-use super::{Change, Followed, NEEDS_MODULE, Observer, remarks};
+use super::{Change, Followed, Observer, remarks};
 use crate::report::PassRecord;
 use crate::{ProofOptions, Report, Validation};
 
@@ -41,6 +39,12 @@ impl<'a> Watch<'a> {
         })
     }
 
+    #[cfg(not(feature = "proofs"))]
+    fn validate(&self, _: &Step, _: &Function<'_>, _: &Body, _: &ProofOptions) -> Result<Validation, String> {
+        Err("hone was built without the feature `proofs`".into())
+    }
+
+    #[cfg(feature = "proofs")]
     fn validate(
         &self,
         step: &Step,
@@ -49,10 +53,10 @@ impl<'a> Watch<'a> {
         options: &ProofOptions,
     ) -> Result<Validation, String> {
         // The prover takes a call to be an event, which a pass that knows the callee may rightly remove.
-        if step.order != Order::Any {
-            return Ok(Validation::NotProved(NEEDS_MODULE.to_owned()));
+        if step.order != hone_edit::Order::Any {
+            return Ok(Validation::NotProved(super::NEEDS_MODULE.to_owned()));
         }
-        let [source, target] = [source, &*f.body].map(|body| Side { module: f.module, id: f.id, body });
+        let [source, target] = [source, &*f.body].map(|body| hone_prove::Side { module: f.module, id: f.id, body });
         match crate::proofs::judge(&self.observer.solvers, source, target, options)? {
             wrong @ Validation::Wrong(_) => Err(format!("the change by {} is {wrong}", step.name)),
             verdict => Ok(verdict),
@@ -110,8 +114,8 @@ impl hone_driver::Watch for Watch<'_> {
             f.counters.start();
         }
 
-        let (start, outcome) = (Instant::now(), run(f));
-        let (time, has_changed) = (start.elapsed(), f.body.version() != version);
+        let (outcome, time) = super::timed(|| run(f));
+        let has_changed = f.body.version() != version;
 
         if self.observer.is_timing() {
             let instructions_added = if has_changed { self.observer.size(f.body) - size } else { 0 };

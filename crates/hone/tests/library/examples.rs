@@ -6,6 +6,8 @@ mod calculator;
 mod call_graph;
 #[path = "../../examples/checked_division.rs"]
 mod checked_division;
+#[path = "../../examples/compiler/main.rs"]
+mod compiler;
 
 use std::error::Error;
 use std::io::Write;
@@ -31,6 +33,52 @@ fn the_calculator_makes_an_object_that_runs() {
     pipe("clang-22", &[&object, "-o", &program], b"");
     assert_eq!(pipe(&program, &[], b""), "3628800\n10\n");
     refused(calculator::compile("f(x) = f(x, x)"), "wrong number of arguments");
+}
+
+const SHAPES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/compiler/shapes.src");
+
+fn compile(arguments: &[&str]) -> Result<String, Box<dyn Error>> {
+    let mut out = Vec::new();
+    compiler::run(&Vec::from_iter(arguments.iter().map(|&word| word.to_owned())), &mut out)?;
+    Ok(String::from_utf8(out)?)
+}
+
+#[test]
+fn the_compiler_makes_an_executable_that_runs_and_that_gdb_can_inspect() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("shapes").to_str().unwrap().to_owned();
+    for level in ["-O2", "-O0"] {
+        compile(&[SHAPES, level, "build", &program]).unwrap();
+        assert_eq!(pipe(&program, &[], b""), "yard has the area 12\nyard has the area 20\nyard has the area 30\n");
+    }
+    let commands = ["break area", "run", "print shape", "continue", "up", "info locals"].map(|it| ["-ex", it]);
+    let seen = pipe("gdb", &[&["-batch", "-nx", &program], commands.as_flattened()].concat(), b"");
+    for wanted in ["\"yard\", size = {x = 3, y = 4}}", "size = {x = 4, y = 5}}", "round = 1", "shapes.src:"] {
+        assert!(seen.contains(wanted), "gdb does not show {wanted}:\n{seen}");
+    }
+}
+
+#[test]
+fn the_compiler_calls_a_function_in_its_own_process() {
+    assert_eq!(compile(&[SHAPES, "-O2", "call", "squares", "100"]).unwrap(), "338350\n");
+    let error = compile(&[SHAPES, "-O2", "call", "area", "1"]).unwrap_err().to_string();
+    assert!(error.contains("takes no single int"), "{error}");
+}
+
+#[test]
+fn the_compiler_reports_mistakes_with_their_lines() {
+    for (source, words) in [
+        ("fn f(): int {\n return \"a\"; }", ":2: expected int, found string"),
+        ("fn f(): int {\n\n return g(); }", ":3: there is no function or struct 'g'"),
+        ("struct S { a: int }\nfn f(s: S): int { return s.b; }", ":2: S has no field 'b'"),
+        ("fn f(): int { return \"a", ":1: the string has no end"),
+        ("fn f(): int {", ":1: the file ends too early"),
+    ] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, source).unwrap();
+        let error = compile(&[file.path().to_str().unwrap(), "-O0", "call", "f", "0"]).unwrap_err().to_string();
+        assert!(error.contains(words), "{error}");
+    }
 }
 
 #[test]

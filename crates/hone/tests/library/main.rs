@@ -4,6 +4,7 @@ mod building;
 mod debug_info;
 mod examples;
 mod inspecting;
+mod machine;
 mod metadata;
 mod misuse;
 mod owned;
