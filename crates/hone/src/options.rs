@@ -94,6 +94,7 @@ impl Progress {
         &*self.0
     }
 
+    #[cfg(feature = "proofs")]
     pub(crate) fn tell(&self, fraction: f64) {
         (self.0)(fraction)
     }

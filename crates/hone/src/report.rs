@@ -37,6 +37,7 @@ pub(crate) struct PassRecord {
 
 /// A function as it came in or went out, or what one pass made of it.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "reports"), expect(dead_code))]
 pub(crate) struct Revision {
     pub function: String,
     pub title: String,
