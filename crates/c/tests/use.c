@@ -79,14 +79,14 @@ static void make_mistakes(void) {
   assert(!bytes.data && !bytes.size);
   hone_free_bytes(bytes);
 
-  HoneModule *arm = parse("target triple = \"aarch64-linux-gnu\"", "arm");
-  HoneModule *wasm = parse("target triple = \"wasm32\"", "wasm");
-  succeeds(hone_link(arm, wasm, 0));
-  succeeds(hone_take_warnings(arm, &bytes));
+  HoneModule *gnu = parse("target triple = \"x86_64-linux-gnu\"", "gnu");
+  HoneModule *bsd = parse("target triple = \"x86_64-unknown-freebsd\"", "bsd");
+  succeeds(hone_link(gnu, bsd, 0));
+  succeeds(hone_take_warnings(gnu, &bytes));
   assert(strstr(bytes.data, "warning: ") && bytes.data[bytes.size - 1] == '\n');
   hone_free_bytes(bytes);
-  hone_free_module(arm);
-  hone_free_module(wasm);
+  hone_free_module(gnu);
+  hone_free_module(bsd);
   hone_free_module(module);
   hone_free_module(NULL);
   hone_free_error(NULL);

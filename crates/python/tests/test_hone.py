@@ -104,7 +104,7 @@ class Mistakes(unittest.TestCase):
 
     def test_warnings_are_pythons(self):
         with self.assertWarnsRegex(hone.HoneWarning, "wasm32") as caught:
-            hone.parse("", triple="aarch64-linux-gnu").link(hone.parse("", triple="wasm32"))
+            hone.parse("", triple="x86_64-linux-gnu").link(hone.parse("", triple="x86_64-unknown-freebsd"))
         self.assertEqual(caught.filename, __file__)
 
 
