@@ -103,7 +103,7 @@ class Mistakes(unittest.TestCase):
         self.assertEqual(str(module), before)
 
     def test_warnings_are_pythons(self):
-        with self.assertWarnsRegex(hone.HoneWarning, "wasm32") as caught:
+        with self.assertWarnsRegex(hone.HoneWarning, "freebsd") as caught:
             hone.parse("", triple="x86_64-linux-gnu").link(hone.parse("", triple="x86_64-unknown-freebsd"))
         self.assertEqual(caught.filename, __file__)
 
