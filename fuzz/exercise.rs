@@ -35,7 +35,9 @@ pub fn exercise(read: fn(&Context, &[u8]) -> Result<Module, String>, bytes: &[u8
         let has_valid_debug_info = |module: &Module| verify_debug_info(module, &mut CheckedNodes::default()).is_ok();
         if has_valid_debug_info(&module) || (strip_debug_info(&mut module) && has_valid_debug_info(&module)) {
             hone_text::print(&module);
-            bitcode(&ctx, &hone_bitcode::write(&module).concat()).expect("hone reads the bitcode that it wrote");
+            if let Ok(pieces) = hone_bitcode::write(&module) {
+                bitcode(&ctx, &pieces.concat()).expect("hone reads the bitcode that it wrote");
+            }
         }
     });
 }

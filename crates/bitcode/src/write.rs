@@ -30,7 +30,7 @@ struct Writer<'a> {
 }
 
 /// The bitcode of a module that has been verified, in pieces.
-pub fn write(module: &Module) -> Vec<Vec<u8>> {
+pub fn write(module: &Module) -> Result<Vec<Vec<u8>>, String> {
     let bodies: Vec<_> = module.globals().iter().filter_map(|&id| Some((id, module.body(id)?))).collect();
     let tasks = parallel::tasks(&bodies, TASK_INSTRUCTIONS, |(_, body)| body.row_count());
     let index = Index::new(module, &tasks);
@@ -42,14 +42,22 @@ pub fn write(module: &Module) -> Vec<Vec<u8>> {
     };
     let functions = |bodies: &&[(GlobalId, &Body)]| {
         let (mut stream, mut body_writer) = (writer.formats.module.stream(), BodyWriter::new(&writer));
-        bodies.iter().for_each(|&(id, body)| stream.block(block::FUNCTION, body_writer.write(id, body)));
-        stream
+        for &(id, body) in *bodies {
+            stream.block(block::FUNCTION, body_writer.write(id, body));
+            if body_writer.met_free_metadata {
+                let name = module.name(id).escape_ascii();
+                return Err(format!("in @{name}: bitcode cannot hold metadata as a variadic argument, or one of a pad"));
+            }
+        }
+        Ok(stream)
     };
     let ((mut main, strings), functions) = parallel::Part::run(|part| {
         let all_functions = || parallel::spread(&tasks, |task| part.job(|| functions(task)));
         parallel::join(|| part.job(|| writer.tables()), all_functions)
     });
-    functions.into_iter().for_each(|functions| main.append(functions));
+    for functions in functions {
+        main.append(functions?);
+    }
 
     let (mut file, mut identification, mut string_table) = (Stream::new(2), Stream::new(3), Stream::new(3));
     file.fixed(u32::from_le_bytes(MAGIC).into(), 32);
@@ -63,7 +71,7 @@ pub fn write(module: &Module) -> Vec<Vec<u8>> {
     file.block(block::IDENTIFICATION, identification);
     file.block(block::MODULE, main);
     file.block(block::STRINGS, string_table);
-    wrapped(file.into_pieces(), &String::from_utf8_lossy(&module.ctx()[module.triple]))
+    Ok(wrapped(file.into_pieces(), &String::from_utf8_lossy(&module.ctx()[module.triple])))
 }
 
 /// Apple's tools expect a header that names the processor, and a length that is a multiple of 16.

@@ -160,7 +160,7 @@ impl Module {
 
     pub(crate) fn bitcode_pieces(&mut self) -> Result<Vec<Vec<u8>>> {
         self.verify()?;
-        Ok(self.context.workers.install(|| hone_bitcode::write(&self.ir)))
+        self.context.workers.install(|| hone_bitcode::write(&self.ir)).map_err(|why| ErrorKind::Verify.error(why))
     }
 
     pub(crate) fn text_pieces(&self) -> Vec<Vec<u8>> {

@@ -9,7 +9,7 @@ pub use crate::lto::{drop_summary_flags, embed_bitcode, forbid_builtins, include
 use crate::workers::Workers;
 #[cfg(feature = "threads")]
 use crate::workers::{STACK_BYTES, address_space};
-use crate::{Context, Module, ReadOptions, Result, Settings};
+use crate::{Context, ErrorKind, Module, ReadOptions, Result, Settings};
 
 /// Work that has a context to itself, from reading to writing.
 pub struct Command {
@@ -76,9 +76,10 @@ pub fn bitcode_parts(module: &mut Module, tag: &str) -> Result<Vec<Vec<u8>>> {
 /// [`bitcode_parts`] with another bound on the instructions of a part.
 pub fn bitcode_parts_of_size(module: &mut Module, tag: &str, instructions: usize) -> Result<Vec<Vec<u8>>> {
     module.verify()?;
-    let write = |ir: &hone_ir::Module| hone_bitcode::write(ir).concat();
-    Ok(module.context.workers.install(|| match Split::new(&module.ir, tag, instructions) {
+    let write = |ir: &hone_ir::Module| hone_bitcode::write(ir).map(|pieces| pieces.concat());
+    let parts = module.context.workers.install(|| match Split::new(&module.ir, tag, instructions) {
         Some(split) => hone_ir::parallel::map(0..split.part_count(), |index| write(&split.part(index))),
         None => vec![write(&module.ir)],
-    }))
+    });
+    parts.into_iter().map(|part| part.map_err(|why| ErrorKind::Verify.error(why))).collect()
 }

@@ -24,6 +24,7 @@ pub struct BodyWriter<'a> {
     /// The local values that stand as metadata. Lists follow them in the numbering.
     wrapped: Listing<Value>,
     lists_written: u64,
+    pub met_free_metadata: bool,
 }
 
 impl<'a> BodyWriter<'a> {
@@ -40,6 +41,7 @@ impl<'a> BodyWriter<'a> {
             block_ids,
             wrapped,
             lists_written: 0,
+            met_free_metadata: false,
         }
     }
 

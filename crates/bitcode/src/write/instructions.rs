@@ -42,6 +42,16 @@ impl BodyWriter<'_> {
         self.ty(body.ty(value))
     }
 
+    /// Arguments that no signature describes. The format cannot say that one is metadata.
+    #[inline]
+    fn free_arguments(&mut self, body: &Body, args: &[Value]) -> &mut Self {
+        if args.iter().any(|&arg| body.ty(arg) == Type::METADATA) {
+            self.met_free_metadata = true;
+            return self;
+        }
+        self.all_typed(body, args)
+    }
+
     #[inline]
     fn all_typed(&mut self, body: &Body, values: &[Value]) -> &mut Self {
         for &value in values {
@@ -168,7 +178,7 @@ impl BodyWriter<'_> {
             (Op::CatchPad | Op::CleanupPad, &[parent, ref args @ ..]) => self
                 .untyped(parent)
                 .push(args.len() as u64)
-                .all_typed(body, args)
+                .free_arguments(body, args)
                 .code(if op == Op::CatchPad { CATCHPAD } else { CLEANUPPAD }),
             (Op::CatchSwitch { has_unwind }, &[parent, ref targets @ ..]) => {
                 let (unwind, handlers) = targets.split_at(has_unwind.into());
@@ -226,6 +236,6 @@ impl BodyWriter<'_> {
         for (&param, &arg) in params.iter().zip(args) {
             self.relative(if param == Type::METADATA { self.metadata_id(arg) } else { self.id(arg) });
         }
-        self.all_typed(body, &args[params.len()..]).code(code)
+        self.free_arguments(body, &args[params.len()..]).code(code)
     }
 }

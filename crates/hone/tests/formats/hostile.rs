@@ -46,3 +46,22 @@ fn huge_uniform_constants_stay_small() {
         define void @f() { %4000000000 = add i8 1, 1 ret void }";
     assert!(survives_both_formats(source).len() < 500);
 }
+
+#[test]
+fn metadata_that_bitcode_cannot_hold_is_an_error() {
+    let variadic = "declare void @g(...)
+        define void @f() { call void (...) @g(metadata !{}) ret void }";
+    let pad = "declare void @g()
+        define void @f() personality ptr @g {
+          invoke void @g() to label %done unwind label %pad
+        pad:
+          %p = cleanuppad within none [metadata !{}]
+          cleanupret from %p unwind to caller
+        done:
+          ret void
+        }";
+    for source in [variadic, pad] {
+        let message = read(source).unwrap().to_bitcode().unwrap_err().to_string();
+        assert!(message.contains("in @f: bitcode cannot hold metadata"), "{message}");
+    }
+}
