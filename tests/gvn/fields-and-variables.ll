@@ -96,7 +96,8 @@ define i32 @both_null_or_the_same(i1 %a, i1 %b) {
 ; Only one path promises that %p lies in its object. On the other, the address is that of @counter.
 ; CHECK: define i32 @in_bounds_on_one_path(ptr %p, i1 %c) {
 ; CHECK: entry:
-; CHECK:   %first = getelementptr i8, ptr %p, i64 8
+; CHECK:   %half = getelementptr i8, ptr %p, i64 4
+; CHECK:   %first = getelementptr i8, ptr %half, i64 4
 ; CHECK:   %old = load i32, ptr %first, align 4
 ; CHECK:   store i32 42, ptr @counter, align 4
 ; CHECK:   br i1 %c, label %promised, label %free
@@ -114,7 +115,8 @@ define i32 @both_null_or_the_same(i1 %a, i1 %b) {
 ; CHECK: }
 define i32 @in_bounds_on_one_path(ptr %p, i1 %c) {
 entry:
-  %first = getelementptr i8, ptr %p, i64 8
+  %half = getelementptr i8, ptr %p, i64 4
+  %first = getelementptr i8, ptr %half, i64 4
   %old = load i32, ptr %first
   store i32 42, ptr @counter
   br i1 %c, label %promised, label %free

@@ -3,6 +3,7 @@
 //! A sweep goes down the dominator tree and replaces each instruction at once by the value that it equals, so an
 //! operand is its own value number. Changes to the CFG wait for the end of the sweep.
 
+mod addresses;
 mod calls;
 mod equalities;
 mod forward;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use hone_analysis::Dominators;
 use hone_analysis::memory_ssa::{Allowance, MemorySsa};
 use hone_edit::{Function, Limit, cfg};
-use hone_ir::{BinaryOp, Block, Body, Inst, Intrinsic, Op, SideTable, Type, Value};
+use hone_ir::{BinaryOp, Block, Body, Flags, Inst, Intrinsic, Op, SideTable, Type, Value};
 use hone_simplify::Simplifier;
 pub use options::{EARLY_CSE_PARAMETERS, Options, PARAMETERS};
 
@@ -173,7 +174,7 @@ impl<'s, 'a> Sweep<'s, 'a> {
             _ if op.is_terminator() || op.is_pad() => {}
             _ => self.visit_operation(inst, progress),
         }
-        self.may_have_stopped |= row.is_some_and(|row| row.may_stop);
+        self.may_have_stopped |= row.is_some_and(|row| row.may_stop) && self.f.body.is_placed(inst);
     }
 
     /// Numbers an instruction whose result depends on its operands alone.
@@ -188,6 +189,9 @@ impl<'s, 'a> Sweep<'s, 'a> {
         let is_uncombined = self.f.body.touch_since_settled(inst).is_some();
         let may_fold = progress == Progress::Changed || is_fresh && is_uncombined && looks_reducible(self.f.body, inst);
         if may_fold && self.simplify(inst) || self.decide_by_inverse(inst) {
+            return;
+        }
+        if is_uncombined && !self.options.is_early && self.merge_by_offset(inst) {
             return;
         }
         if is_fresh && self.agenda.is_repeated && matches!(self.f.body.op(inst), Op::Gep(_)) {
@@ -253,8 +257,11 @@ fn looks_reducible(body: &Body, inst: Inst) -> bool {
     match body.def(inst) {
         (_, operands) if operands.iter().all(|operand| operand.is_const()) => true,
         (Op::Gep(_), [_, indices @ ..]) => indices.iter().all(|&index| is_special(index)),
-        (Op::Cast(_), &[operand]) => matches!(body.op(operand), Op::Cast(_)),
-        (Op::ICmp(_), &[a, b]) => a == b || a.is_const() || matches!(body.op(a), Op::Alloca { .. }),
+        (Op::Cast(_), &[operand]) => matches!(body.op(operand), Op::Cast(_)) || body.ty(operand) == body.ty(inst),
+        (Op::ICmp(_), &[a, b]) => {
+            let tests_truth = matches!(body.def(a), (Op::Cast(_), &[truth]) if body.ty(truth) == Type::I1);
+            a == b || a.is_const() || tests_truth || matches!(body.op(a), Op::Alloca { .. })
+        }
         (Op::Binary(op), &[a, b]) => {
             let is_neutral = |value: Value| ctx.is_all_ones(value) || ctx.is_one(value);
             a == b
@@ -262,6 +269,7 @@ fn looks_reducible(body: &Body, inst: Inst) -> bool {
                 || is_special(a)
                 || is_special(b)
                 || op != BinaryOp::Add && !op.is_shift() && (is_neutral(a) || is_neutral(b))
+                || ctx.is_all_ones(b) && body.flags(inst).contains(Flags::NUW)
                 || body.op(a) != Op::Phi && body.operands(a).contains(&b)
                 || body.op(b) != Op::Phi && body.operands(b).contains(&a)
         }

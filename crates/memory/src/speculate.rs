@@ -18,6 +18,10 @@ fn readable_unless_null(f: &Function<'_>, base: Value) -> Option<u64> {
     }
 }
 
+pub fn is_readable_unless_null(f: &Function<'_>, pointer: Value) -> bool {
+    readable_unless_null(f, f.memory().strip_offset(pointer).0).is_some()
+}
+
 pub fn can_load_at(f: &Function<'_>, point: Inst, pointer: Value, ty: Type, align: Align) -> bool {
     let memory = f.memory();
     let is_checked = || {

@@ -136,7 +136,7 @@ impl Memory<'_> {
         let lies_on = |origin: Origin| location.objects().all(|object| object.origin == origin);
         let hidden = self.hidden_variables(location);
         if hidden.is_some_and(|variables| self.spares(call, variables, asked)) {
-            return self.affects_through_arguments(call, effects, location, asked);
+            return self.affects_through_arguments(call, effects.at(MemoryLocation::Arguments), location, asked);
         }
         let mut elsewhere = effects.at(MemoryLocation::Other);
         let is_own = hidden.is_some() || lies_on(Origin::Stack) || lies_on(Origin::Heap);
@@ -145,28 +145,32 @@ impl Memory<'_> {
         }
         let is_tail = || body.call_site(call).is_some_and(|site| site.tail == TailKind::Tail);
         let is_in_frame = || lies_on(Origin::Stack) && location.objects().all(|object| object.value.as_arg().is_none());
-        if elsewhere.intersects(asked) && self.is_shared(location, call) && !(is_in_frame() && is_tail()) {
-            return true;
-        }
-        if self.is_handed_over(call, effects, location, direction) {
-            return true;
+        let is_reached = elsewhere.intersects(asked) && self.is_shared(location, call) && !(is_in_frame() && is_tail())
+            || self.is_handed_over(call, effects, location, direction);
+        if is_reached {
+            let is_writable = |object: Object| object.value == call || self.has_escaped_for_writing(object, call);
+            // What the call keeps of an argument it may use in any way that the argument's own attributes allow.
+            return asked != ModRef::WRITE
+                || direction == Direction::Later
+                || location.objects().any(is_writable)
+                || self.affects_through_arguments(call, ModRef::all(), location, asked);
         }
         // An allocation gives its object its first contents.
         if asked.contains(ModRef::WRITE) && effects.may_write() && location.objects().any(|own| own.value == call) {
             return true;
         }
-        self.affects_through_arguments(call, effects, location, asked)
+        self.affects_through_arguments(call, effects.at(MemoryLocation::Arguments), location, asked)
     }
 
     #[inline]
     fn affects_through_arguments(
         &self,
         call: Inst,
-        effects: MemoryEffects,
+        through_arguments: ModRef,
         location: &Location,
         asked: ModRef,
     ) -> bool {
-        let (body, through_arguments) = (self.body, effects.at(MemoryLocation::Arguments));
+        let body = self.body;
         body.call_args(call).iter().enumerate().any(|(index, &argument)| {
             self.ctx.scalar(body.ty(argument)).is_pointer()
                 && self.argument_access(call, index, through_arguments).intersects(asked)

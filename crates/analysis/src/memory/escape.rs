@@ -18,14 +18,17 @@ pub(super) struct Escape {
     /// Where in that block, if not from its start.
     first: Option<Inst>,
     is_returned: bool,
+    /// Whether some escape gives the right to write, and not only `read_provenance`.
+    is_writable: bool,
 }
 
-const ALWAYS: Escape = Escape { rank: 0, first: None, is_returned: true };
+const ALWAYS: Escape = Escape { rank: 0, first: None, is_returned: true, is_writable: true };
 
 /// What a use does with the right to access an object.
 enum Flow {
     Stays,
     IntoResult,
+    EscapesForReading,
     Escapes,
 }
 
@@ -41,6 +44,14 @@ impl Memory<'_> {
             0 => escape.rank != u32::MAX,
             rank => rank > escape.rank || rank == escape.rank && !escape.first.is_some_and(precedes),
         }
+    }
+
+    /// Whether a call may write a local object other than through its own arguments.
+    pub(super) fn has_escaped_for_writing(&self, object: Object, call: Inst) -> bool {
+        let Some(cache) = self.cache.filter(|_| object.origin.is_local()) else { return true };
+        let escape = self.escape(cache, object.value);
+        let is_first_escape = escape.first == Some(call) && self.body.bundles(call).next().is_none();
+        escape.is_writable && !is_first_escape && self.has_escaped(object, call)
     }
 
     /// Whether only this call of the function can ever reach the object through this pointer.
@@ -69,7 +80,7 @@ impl Memory<'_> {
         if self.calls_returns_twice() {
             return ALWAYS;
         }
-        let mut escape = Escape { rank: u32::MAX, first: None, is_returned: false };
+        let mut escape = Escape { rank: u32::MAX, first: None, is_returned: false, is_writable: false };
         let (mut pending, mut merges) =
             (SmallVec::<[_; 16]>::from_slice(&[(object, false)]), SmallVec::<[_; 8]>::new());
         let mut merged_uses = 0;
@@ -88,7 +99,8 @@ impl Memory<'_> {
                     }
                     (Flow::IntoResult, _) => pending.push((user.into(), is_merged)),
                     (Flow::Escapes, Op::Ret) => escape.is_returned = true,
-                    (Flow::Escapes, _) => {
+                    (flow @ (Flow::Escapes | Flow::EscapesForReading), _) => {
+                        escape.is_writable |= matches!(flow, Flow::Escapes);
                         let rank = cache.order.least_reachable(block);
                         let first = (rank != 0 && !cache.order.may_repeat(block)).then_some(user);
                         let is_earlier = |known: Inst| first.is_none() || self.body.comes_before(user, known);
@@ -118,7 +130,12 @@ impl Memory<'_> {
                 Some(Intrinsic::Assume | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => false,
                 _ => {
                     let is_mute = || self.body.ty(user) == Type::VOID && !self.module.has_side_effects(self.body, user);
-                    self.argument_captures(user, index).intersects(Captures::PROVENANCE) && !is_mute()
+                    let kept = self.argument_captures(user, index) & Captures::PROVENANCE;
+                    let escapes = !kept.is_empty() && !is_mute();
+                    if escapes && kept == Captures::READ_PROVENANCE {
+                        return Flow::EscapesForReading;
+                    }
+                    escapes
                 }
             },
             _ => true,

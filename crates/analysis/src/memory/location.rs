@@ -260,6 +260,7 @@ impl Memory<'_> {
             (ValueKind::Const(_), _) => match self.ctx.as_global(value) {
                 Some(id) if self.module[id].as_variable().is_some() => Origin::Global,
                 _ if self.ctx.is_zero(value) && !self.null_is_valid(self.body.ty(value)) => Origin::Null,
+                _ if self.ctx.is_undef_or_poison(value) => Origin::Null,
                 _ => Origin::Outside,
             },
             (_, Op::Alloca { .. }) => Origin::Stack,

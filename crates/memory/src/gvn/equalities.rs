@@ -103,8 +103,10 @@ impl Sweep<'_, '_> {
             next = self.f.body.next(phi);
             let is_in_step = self.f.body.incoming_blocks(phi)[entry] == block;
             let old = if is_in_step { self.f.body.operand(phi, entry) } else { cfg::incoming(self.f.body, phi, block) };
-            let new =
-                if is_dead { Some(self.f.ctx.poison(self.f.body.ty(phi)).into()) } else { self.equal_value(old, phi) };
+            let new = match is_dead {
+                true => Some(self.f.ctx.poison(self.f.body.ty(phi)).into()),
+                false => self.equal_value(old, phi).or_else(|| self.other_input_if_equal(phi, old)),
+            };
             // A phi that merges a value with itself is better left so.
             let is_trivial = || self.f.body.operands(phi).iter().all(|&other| other == old || other == phi);
             if let Some(new) = new.filter(|&new| new != old && !is_trivial()) {
@@ -116,6 +118,13 @@ impl Sweep<'_, '_> {
         while self.equalities.undo.len() > known {
             self.equalities.forget_last();
         }
+    }
+
+    /// `phi [0, %zero], [%x, %other]` is `%x` if that is known to be 0 on the first edge.
+    fn other_input_if_equal(&self, phi: Inst, input: Value) -> Option<Value> {
+        let body = &*self.f.body;
+        let [a, b] = body.matches(phi, Op::Phi).filter(|_| input.is_const() && body.ty(phi).is_int())?;
+        Some(if a == input { b } else { a }).filter(|&other| self.equalities.get(other) == Some(input))
     }
 
     fn taken_successor(&self, last: Inst) -> Option<Block> {
@@ -254,9 +263,7 @@ impl Sweep<'_, '_> {
         let is_alike = !body.ty(value).is_pointer()
             || matches!(body.op(user), Op::ICmp(_) | Op::Cast(CastOp::PtrToAddr))
             || self.f.ctx.is_zero(equal) && !memory.null_is_valid(body.ty(value))
-            || matches!(body.op(user), Op::Load(_))
-                && memory.is_constant(equal)
-                && memory.is_dereferenceable(equal, 1, user)
+            || self.only_reads_within(user, equal)
             || body.callee(user) == Some(value)
                 && !body.call_args(user).contains(&value)
                 && self.is_plain_function(equal)
@@ -267,6 +274,23 @@ impl Sweep<'_, '_> {
         ) || memory.is_swift_error(value)
             || body.op(user) == Op::Ret && body.prev(user).is_some_and(|call| body.is_must_tail(call));
         (is_alike && !is_pinned).then_some(equal)
+    }
+
+    /// Whether `user` is a load, or the address of some, that reads within a constant if its pointer is `constant`. No
+    /// other object lies there, so the old pointer had no other rights.
+    fn only_reads_within(&self, user: Inst, constant: Value) -> bool {
+        let (body, memory) = (&*self.f.body, self.f.memory());
+        let is_load = |inst: Inst| matches!(body.op(inst), Op::Load(_));
+        let offset = match body.op(user) {
+            Op::Load(_) => Some(0),
+            Op::Gep(_) if constant.is_const() && body.users(user).all(is_load) => {
+                let terms = memory.gep_terms(user.into()).filter(|terms| terms.scaled.is_empty());
+                terms.and_then(|terms| u64::try_from(terms.offset).ok())
+            }
+            _ => None,
+        };
+        offset
+            .is_some_and(|offset| memory.is_constant(constant) && memory.is_dereferenceable(constant, offset + 1, user))
     }
 
     fn is_plain_function(&self, value: Value) -> bool {

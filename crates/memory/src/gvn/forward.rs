@@ -1,6 +1,7 @@
 //! What an instruction on the way to a load means for it: a source of its result, a clobber, or nothing.
 
 use hone_analysis::{Available, Coercion, Direction, Forwarder, Location, Overlap};
+use hone_edit::require;
 use hone_ir::{Inst, Intrinsic, ModRef, Op, Position, Type, Value};
 
 use super::Sweep;
@@ -37,6 +38,26 @@ impl Sweep<'_, '_> {
     /// How a load's result can be had from a load or store that starts `offset` bytes before it.
     pub(super) fn source_in(&self, access: Inst, offset: i64, query: &Query) -> Option<Source> {
         self.forwarder(query).after_access(access, offset).map(Source::One)
+    }
+
+    /// A store of what was just loaded from the wanted address, which it overwrites whole or not at all.
+    ///
+    /// ```llvm
+    /// %v = load i32, ptr %a, align 4
+    /// store i32 %v, ptr %b, align 4
+    /// %w = load i32, ptr %a, align 4      ; is %v
+    /// ```
+    fn source_past_copy(&self, store: Inst, query: &Query) -> Option<Source> {
+        let (body, wanted) = (&*self.f.body, &query.location);
+        let load = body.operand(store, 0).as_inst().filter(|&load| matches!(body.op(load), Op::Load(_)))?;
+        let size = wanted.extent.exact().filter(|&size| size.is_power_of_two() && body.ty(load) == query.ty)?;
+        let is_aligned =
+            |inst: Inst| body.op(inst).access().is_some_and(|it| it.is_simple() && it.align.bytes() >= size);
+        let read = self.ssa.memory(self.f.view()).locate(body.operand(load, 0), wanted.extent);
+        require(is_aligned(load) && is_aligned(store) && (read.base, read.offset) == (wanted.base, wanted.offset))?;
+        require(body.block_of(load) == body.block_of(store) && self.ssa.node(load).is_some())?;
+        require(self.ssa.state_before(load) == self.ssa.state_before(store))?;
+        self.source_in(load, 0, query)
     }
 
     fn source_in_bulk(&self, bulk: Bulk, query: &Query) -> Option<Source> {
@@ -86,7 +107,9 @@ impl Sweep<'_, '_> {
             (Op::Store(access), _) => match memory.location(inst).map(|own| memory.overlap(&own, wanted)) {
                 Some(Overlap::No) if access.is_unordered() => return Finding::Nothing,
                 Some(Overlap::At(offset)) => self.source_in(inst, offset, query),
-                _ if access.is_unordered() && !wanted.is_constant => return Finding::Clobber,
+                _ if access.is_unordered() && !wanted.is_constant => {
+                    return self.source_past_copy(inst, query).map_or(Finding::Clobber, Finding::Source);
+                }
                 _ => None,
             },
             _ if let Some(bulk) = Bulk::of(body, inst) => self.source_in_bulk(bulk, query),
@@ -106,7 +129,7 @@ impl Sweep<'_, '_> {
             Source::Select(select, arms) => {
                 let [a, b] = arms.map(|arm| self.f.forward_to(query.load, Available::Access(arm, 0), position));
                 let (condition, location) = (self.f.body.operand(select, 0), self.f.body.location(query.load));
-                self.f.at(Position::Before(select)).with_location(location).select(condition, a, b)
+                self.f.at(position).with_location(location).select(condition, a, b)
             }
         }
     }

@@ -9,7 +9,7 @@ use hone_ir::{Block, Inst, MdKind, Op, Position, SideTable, Value};
 use super::forward::{Finding, Query, Source};
 use super::{Progress, Sweep};
 use crate::key::Key;
-use crate::speculate::can_load_at;
+use crate::speculate::{can_load_at, is_readable_unless_null};
 
 /// The steps of a search, at most and on average. A read costs one, and a write or a block more.
 pub const MAX_STEPS: u32 = 1200;
@@ -229,11 +229,13 @@ impl Sweep<'_, '_> {
         let (pointer, align) = (body.operand(load, 0), body.op(load).access()?.align);
         let end = body.terminator(source)?;
         let is_valid = |pointer: Value| can_load_at(self.f, end, pointer, query.ty, align);
-        if !self.can_rebuild(pointer, join) || may_stop && !self.translate(pointer, join, source).is_some_and(is_valid)
-        {
+        // A branch may be what shows the pointer not to be null, which tells only once its edge is split.
+        let may_become_valid = |pointer: Value| body.op(end) == Op::CondBr && is_readable_unless_null(self.f, pointer);
+        let is_safe = !may_stop || self.translate(pointer, join, source).is_some_and(is_valid);
+        if !self.can_rebuild(pointer, join) || !is_safe && !may_become_valid(pointer) {
             return None;
         }
-        let twin = self.twin_on_other_edge(end, join, query);
+        let twin = self.twin_on_other_edge(end, join, query).filter(|_| is_safe);
         if body.op(end) != Op::Br && twin.is_none() {
             let is_back_edge = self.dominators.dominates(join, source);
             if cfg::can_redirect(body, source)

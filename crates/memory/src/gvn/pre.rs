@@ -3,6 +3,7 @@
 
 use hone_edit::{Limit, cfg};
 use hone_ir::{Block, Inst, Op, Value};
+use hone_simplify::Simplifier;
 use smallvec::SmallVec;
 
 use super::Sweep;
@@ -38,12 +39,12 @@ impl Sweep<'_, '_> {
         if edges.len() < 2 || !has_few_edges || edges.iter().any(|&source| rank(source) >= rank(join)) {
             return None;
         }
-        let (mut entries, mut lacking) = (SmallVec::<[(Inst, Block); 4]>::new(), None);
+        let (mut entries, mut lacking) = (SmallVec::<[(Value, Block); 4]>::new(), None);
         for &source in &edges {
             let translate = |operand: &Value| local(operand).map_or(*operand, |phi| cfg::incoming(body, phi, source));
             let operands: SmallVec<[Value; 4]> = body.operands(inst).iter().map(translate).collect();
             match self.leader(self.table.find(&Key::with_operands(body, inst, &operands)), inst, source) {
-                Some(leader) => entries.push((leader, source)),
+                Some(leader) => entries.push((leader.into(), source)),
                 None if lacking.is_none() => lacking = Some((operands, source)),
                 None => return None,
             }
@@ -51,17 +52,25 @@ impl Sweep<'_, '_> {
         if let Some((operands, source)) = lacking {
             let is_safe = !self.may_have_stopped || self.f.legality().is_total(body.op(inst), &operands);
             (is_safe && body.op(body.terminator(source)?) == Op::Br).then_some(())?;
-            let copy = self.copy_to(inst, &operands, source);
-            self.table.insert(Key::of(self.f.body, copy), copy, self.f.body.flags(copy));
-            entries.push((copy, source));
+            entries.push((self.computed_in(source, inst, &operands), source));
         }
-        entries.iter().for_each(|&(leader, _)| self.f.reuse(leader, inst));
+        entries.iter().filter_map(|entry| entry.0.as_inst()).for_each(|leader| self.f.reuse(leader, inst));
         let ty = self.f.body.ty(inst);
-        let phi =
-            cfg::new_phi(self.f.body, join, ty, entries.into_iter().map(|(leader, source)| (leader.into(), source)));
+        let phi = cfg::new_phi(self.f.body, join, ty, entries);
         self.f.body.set_location(phi, self.f.body.location(inst));
         self.f.body.take_name(phi, inst);
         self.replace(inst, phi.into(), "operations merged from predecessors");
         Some(phi)
+    }
+
+    /// The operation of `inst` on other operands, at the end of a block.
+    fn computed_in(&mut self, block: Block, inst: Inst, operands: &[Value]) -> Value {
+        let is_known = operands.iter().all(|operand| operand.is_const());
+        let folded = is_known.then(|| Simplifier::new(self.f, inst).with_operands(inst, operands)).flatten();
+        folded.filter(|value| value.is_const()).unwrap_or_else(|| {
+            let copy = self.copy_to(inst, operands, block);
+            self.table.insert(Key::of(self.f.body, copy), copy, self.f.body.flags(copy));
+            copy.into()
+        })
     }
 }
