@@ -32,6 +32,12 @@ fn accesses(f: &Function, inst: Inst) -> SmallVec<[Accessed; 1]> {
                 |&index: &usize| f.ctx.param_attrs(f.body.call_attrs(inst), index).has(AttrKind::ElementType);
             (0..f.body.call_args(inst).len()).filter(is_memory).map(|operand| Accessed { operand, size: 1 }).collect()
         }
+        // To compute an address again for a rare call costs less than to keep it in a register all along.
+        (Op::Call(_), _) if f.module.call_has(f.body, inst, AttrKind::Cold) && !f.body.is_must_tail(inst) => {
+            let args = f.body.call_args(inst).iter().enumerate();
+            let pointers = args.filter(|&(_, &arg)| f.body.ty(arg).is_pointer() && !f.attrs().has(AttrKind::OptSize));
+            pointers.map(|(operand, _)| Accessed { operand, size: 1 }).collect()
+        }
         _ => SmallVec::new(),
     }
 }

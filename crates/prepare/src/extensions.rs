@@ -100,6 +100,22 @@ fn widen(f: &mut Function, extension: Inst, steps: &[Inst], start: Position) -> 
     Some(())
 }
 
+/// Repeats next to a load the mask that other blocks put on it, so that the back end loads only those bytes.
+pub fn mask_load(f: &mut Function, target: &Target, load: Inst) -> Option<()> {
+    let (body, ty) = (&*f.body, f.body.ty(load));
+    require(body.op(load).access()?.is_simple() && target.is_legal_int(ty.int_width()?))?;
+    let first = body.only_user(load)?;
+    let masking = if body.op(first) == Op::Phi { body.only_user(first)? } else { first };
+    let (_, mask) = with_constant(body, masking.into(), BinaryOp::And)?;
+    require(mask.is_mask() && matches!(mask.trailing_ones(), 8 | 16 | 32) && !mask.is_all_ones())?;
+    require(masking != first || body.block_of(masking) != body.block_of(load))?;
+    let (mask, location) = (body.operand(masking, 1), body.location(load));
+    let masked = f.at(Position::After(load)).with_location(location).binary(BinaryOp::And, Flags::NONE, load, mask);
+    f.body.replace_uses_if(load.into(), masked, |body, used| body.user(used) == first);
+    f.count("loads masked");
+    Some(())
+}
+
 /// If a value and its extension both live on in other blocks, those take the value from the extension.
 pub fn share_with_source(f: &mut Function, target: &Target, extension: Inst) -> Option<()> {
     let (Op::Cast(CastOp::ZExt | CastOp::SExt), &[source]) = f.body.def(extension) else { return None };

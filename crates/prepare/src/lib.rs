@@ -6,6 +6,7 @@ mod branches;
 mod compares;
 mod extensions;
 mod hints;
+mod remainders;
 mod returns;
 mod sink;
 mod vectors;
@@ -22,6 +23,7 @@ fn codegen_prepare(f: &mut Function) {
     blocks::tidy(f);
     blocks::split_indirect_edges(f);
     returns::duplicate(f);
+    each_instruction(f, remainders::count_round);
     each_instruction(f, |f, inst| reshape(f, target, inst));
     each_instruction(f, |f, inst| sink::to_users(f, target, inst));
     each_instruction(f, |f, inst| compares::form_overflow(f, target, inst));
@@ -33,6 +35,7 @@ fn codegen_prepare(f: &mut Function) {
 fn reshape(f: &mut Function, target: &Target, inst: Inst) -> Option<()> {
     match f.body.op(inst) {
         Op::Cast(CastOp::ZExt | CastOp::SExt) => extensions::hoist(f, target, inst),
+        Op::Load(_) => extensions::mask_load(f, target, inst),
         Op::ICmp(_) => compares::test_power_of_two(f, target, inst).or_else(|| compares::match_subtraction(f, inst)),
         Op::FCmp(_) => compares::test_class(f, target, inst),
         Op::Freeze => compares::freeze_operand(f, inst),
