@@ -45,7 +45,7 @@ exit:
 ; CHECK:   %next = trunc i64 %next.wide to i63
 ; CHECK:   %low = trunc i63 %next to i8
 ; CHECK:   store i8 %low, ptr @last, align 1
-; CHECK:   %again = icmp ne i64 %i.wide, 9223372036854775807
+; CHECK:   %again = icmp ne i64 %next.wide, -9223372036854775805
 ; CHECK:   br i1 %again, label %loop, label %exit
 ; CHECK: exit:
 ; CHECK:   ret void

@@ -13,8 +13,7 @@ declare i1 @more()
 ; CHECK:   br label %loop
 ; CHECK: loop:
 ; CHECK:   %i = phi i32 [ %next, %loop ], [ 0, %loop.preheader ]
-; CHECK:   %flag = zext i1 true to i32
-; CHECK:   call void @use(i32 %flag)
+; CHECK:   call void @use(i32 1)
 ; CHECK:   call void @use(i32 %i)
 ; CHECK:   %next = add nuw i32 %i, 1
 ; CHECK:   %again = icmp ne i32 %next, %n
@@ -81,8 +80,7 @@ exit:
 ; CHECK:   br label %loop
 ; CHECK: loop:
 ; CHECK:   %i = phi i32 [ %next, %loop ], [ 0, %loop.preheader ]
-; CHECK:   %flag = zext i1 false to i32
-; CHECK:   call void @use(i32 %flag)
+; CHECK:   call void @use(i32 0)
 ; CHECK:   %third = udiv i32 %i, 3
 ; CHECK:   call void @use(i32 %third)
 ; CHECK:   %next = add nuw nsw i32 %i, 1

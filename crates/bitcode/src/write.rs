@@ -46,7 +46,9 @@ pub fn write(module: &Module) -> Result<Vec<Vec<u8>>, String> {
             stream.block(block::FUNCTION, body_writer.write(id, body));
             if body_writer.met_free_metadata {
                 let name = module.name(id).escape_ascii();
-                return Err(format!("in @{name}: bitcode cannot hold metadata as a variadic argument, or one of a pad"));
+                return Err(format!(
+                    "in @{name}: bitcode cannot hold metadata as a variadic argument, or one of a pad"
+                ));
             }
         }
         Ok(stream)

@@ -4,6 +4,7 @@ mod exit_values;
 mod exits;
 mod float;
 mod merge;
+mod test_replacement;
 mod users;
 mod widen;
 
@@ -13,7 +14,7 @@ use hone_edit::{Function, Keep, require};
 use hone_ir::{Flags, Inst, Op, Value};
 use smallvec::SmallVec;
 
-use crate::rounds;
+use crate::{rounds, truth};
 
 /// So many instructions may be spent on a value that the loop then need not compute.
 const CHEAP: u32 = 4;
@@ -75,6 +76,22 @@ impl Simplifier<'_, '_> {
     fn own_insts(&self, shape: &LoopShape) -> Vec<Inst> {
         let blocks = self.loops.blocks(shape.id).iter().filter(|&&block| self.loops.loop_of(block) == Some(shape.id));
         blocks.flat_map(|&block| self.f.body.insts(block)).collect()
+    }
+
+    /// Whether a branch out of the loop has a constant condition that stays in it.
+    fn is_never_taken(&self, shape: &LoopShape, branch: Inst) -> bool {
+        self.scev().staying_condition(shape.id, branch).is_some_and(|(condition, stays)| condition == truth(stays))
+    }
+
+    /// Replaces an instruction by a constant or by one of its operands, if the simplifier finds one.
+    fn simplify_locally(&mut self, inst: Inst, event: &str) -> bool {
+        let body = &*self.f.body;
+        // A phi with one entry keeps a loop in LCSSA form.
+        let is_local = |new: &Value| new.is_const() || body.op(inst) != Op::Phi && body.operands(inst).contains(new);
+        let simpler = body.has_uses(inst).then(|| hone_simplify::Simplifier::new(self.f, inst).instruction(inst));
+        let Some(new) = simpler.flatten().filter(is_local) else { return false };
+        self.replace(inst, new, event);
+        true
     }
 
     fn has_side_effects(&self, shape: &LoopShape) -> bool {

@@ -59,7 +59,7 @@ impl ScalarEvolution<'_> {
     }
 
     /// What holds on entry to a block, and what holds after each of its assumptions.
-    fn conditions_of(&self, block: Block) -> Conditions {
+    pub(super) fn conditions_of(&self, block: Block) -> Conditions {
         if let Some(known) = self.cache.conditions.borrow().get(&block) {
             return known.clone();
         }

@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 use super::prover::Prover;
 use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term};
 use crate::conditions::conjuncts;
-use crate::pattern::as_icmp;
 use crate::{Limit, Loop, LoopProperties, LoopShape, require};
 
 const MAX_EXITS: usize = 16;
@@ -127,11 +126,13 @@ impl ScalarEvolution<'_> {
         let exit = self.exit_counts(iv.of).last().filter(|exit| exit.limits.is_empty())?.branch;
         let (condition, stays) = self.staying_condition(iv.of, exit)?;
         self.cache.counting.update(|depth| depth + 1);
-        let invariant = conjuncts(self.f.body, condition, stays).into_iter().find_map(|(test, stays)| {
-            let (predicate, a, b) = as_icmp(self.f.body, test)?;
-            let (predicate, bound) =
-                if a == iv.next { (predicate, b) } else { (b == iv.next).then_some((predicate.swapped(), a))? };
-            let (predicate, entry) = (predicate.inverse_if(!stays), shape.entry(self.f.body));
+        let tests = conjuncts(self.f.body, condition, stays).into_iter();
+        let mut passed: Vec<Comparison> = tests.filter_map(|(test, stays)| self.as_comparison(test, stays)).collect();
+        passed.extend(self.conditions_of(shape.latch).iter().map(|entry| entry.1));
+        let invariant = passed.into_iter().find_map(|test| {
+            let test = if test.values[0] == Some(iv.next) { test } else { test.swapped() };
+            let (predicate, entry) = (test.predicate, shape.entry(self.f.body));
+            let bound = test.values[1].filter(|_| test.values[0] == Some(iv.next))?;
             require(self.loops.is_invariant(self.f.body, iv.of, bound))?;
             // The bound may be poison until the first test, so its flags say nothing.
             let first = self.comparison(predicate, iv.start, bound)?;
@@ -164,7 +165,9 @@ impl ScalarEvolution<'_> {
             count.limits.extend(limit.or_else(|| self.simulated_count(of, condition, stays)));
         }
         if count.limits.len() == tests.len() {
-            count.exact = self.earliest(&count.limits);
+            // Behind a plain `and`, poison in any test is undefined behaviour at once.
+            let is_eager = tests.len() > 1 && tests.iter().all(|test| self.f.facts().implies_poison(test.0, condition));
+            count.exact = if is_eager { self.least(&count.limits) } else { self.earliest(&count.limits) };
         }
         count
     }
@@ -175,6 +178,12 @@ impl ScalarEvolution<'_> {
         let (case, _) = body.switch_cases(switch).find(|case| !self.loops.contains(of, case.1))?;
         let comparison = self.comparison(IntPredicate::Ne, body.operand(switch, 0), case.into())?;
         self.count(of, switch, comparison, false)
+    }
+
+    fn least(&self, counts: &[Term]) -> Option<Term> {
+        let width = counts.iter().map(|&count| self.width(count)).max()?;
+        let counts = counts.iter().map(|&count| self.resize(count, width, false));
+        counts.reduce(|least, count| self.extreme(IntPredicate::Ult, least, count))
     }
 
     /// The least of the counts of tests that are made in this order. A later one may be poison if an earlier is zero.
@@ -375,9 +384,9 @@ impl Prover<'_> {
         // The induction variable cannot leap from within the bound over the end of its type.
         let leap = self.scev.offset(stride, -i64::from(predicate.is_strict()));
         let last_safe = self.scev.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
-        let is_bounded = leap == zero
-            || self.holds_at_first(test, before.non_strict(), bound, last_safe)
-            || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.scev.must_fail(test);
+        let cannot_leap = leap == zero || self.holds_at_first(test, before.non_strict(), bound, last_safe);
+        let is_bounded =
+            cannot_leap || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.scev.must_fail(test);
         if !is_bounded {
             let wide_step = self.scev.step_by_flags(test, signed)?;
             // Only a constant with the other sign bit could mean another distance.
@@ -386,7 +395,7 @@ impl Prover<'_> {
         }
         let mut first = test.first;
         if !predicate.is_strict() {
-            if is_bounded || known_stride.is_some_and(|stride| stride.is_one()) && self.scev.is_inescapable(test) {
+            if is_bounded || known_stride.as_ref().is_some_and(ApInt::is_one) && self.scev.is_inescapable(test) {
                 bound = self.scev.offset(bound, direction);
             } else {
                 require(self.holds_at_first(test, IntPredicate::Ne, varying, near))?;
@@ -397,6 +406,14 @@ impl Prover<'_> {
         let is_reached = self.holds_at_first(test, before.non_strict(), current, bound);
         if !is_reached && self.holds_at_first(test, predicate.inverse(), varying, test.comparison.terms[1]) {
             return Some(zero);
+        }
+        // A rotated loop is entered only if the value one step before the first has passed the test.
+        if !is_reached && cannot_leap && predicate.is_strict() && known_stride.is_some() && stride != one {
+            let previous = self.scev.sub(first, test.step);
+            if self.holds_at_first(test, predicate, previous, bound) {
+                let distance = if rises { self.scev.sub(bound, previous) } else { self.scev.sub(previous, bound) };
+                return Some(self.scev.quotient(self.scev.offset(distance, -1), stride));
+            }
         }
         let end = if is_reached { bound } else { self.scev.extreme(before.swapped(), bound, first) };
         let distance = if rises { self.scev.sub(end, first) } else { self.scev.sub(first, end) };

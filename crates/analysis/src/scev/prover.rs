@@ -135,6 +135,14 @@ impl Prover<'_> {
             };
             self.system.assume_comparison(predicate, gap);
         }
+        // However the difference of two unequal numbers wraps, it is not zero.
+        if predicate == IntPredicate::Ne && [a, b].iter().all(|&term| self.scev.as_constant(term).is_none()) {
+            for difference in [self.scev.sub(a, b), self.scev.sub(b, a)] {
+                if let Some(form) = self.reading(difference, false) {
+                    self.system.assume(form.plus(-1));
+                }
+            }
+        }
     }
 
     fn use_conditions(&mut self) {

@@ -141,6 +141,10 @@ impl ScalarEvolution<'_> {
                 let narrow = self.resize(a, constant.trailing_ones(), false);
                 self.resize(narrow, width, false)
             }
+            URem if let Some(bits @ 1..) = constant.exact_log2() => {
+                let narrow = self.resize(a, bits, false);
+                self.resize(narrow, width, false)
+            }
             Xor if constant.is_all_ones() => {
                 let negated = self.neg(a);
                 self.offset(negated, -1)

@@ -115,6 +115,9 @@ impl Simplifier<'_, '_> {
 
     fn closed_form(&mut self, shape: &LoopShape, entry: &ExitValue) -> Option<ClosedForm> {
         let (mut value, branch) = (entry.value, end_of(self.f.body, entry.from));
+        if self.is_never_taken(shape, branch) {
+            return Some(ClosedForm::Constant(self.f.ctx.poison(self.f.body.ty(value))));
+        }
         let count =
             self.scev().exit_counts(shape.id).iter().find(|exit| exit.branch == branch).and_then(|exit| exit.exact);
 

@@ -13,7 +13,8 @@ use hone_analysis::conditions::conjuncts;
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_min_max, with_constant};
 use hone_analysis::scev::{Comparison, InductionVariable};
 use hone_edit::{Limit, require};
-use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, Body, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use smallvec::SmallVec;
 
 use super::{CHEAP, Simplifier, no_wrap_flag};
 use crate::truth;
@@ -21,6 +22,16 @@ use hone_edit::loops::{Based, Expander};
 
 /// How many questions are asked about one loop, at most.
 const MAX_QUESTIONS: usize = 512;
+const INVARIANTS: &str = "invariants";
+
+/// Such an operation hides an induction variable or a test, and costs little to spot.
+fn looks_trivial(body: &Body, inst: Inst) -> bool {
+    match body.def(inst) {
+        (Op::Binary(_) | Op::ICmp(_), &[a, b]) => a == b || body.ctx().is_zero(a) || a.is_const() && b.is_const(),
+        (Op::Cast(_), &[source]) => source.is_const() || body.ty(source) == body.ty(inst),
+        _ => false,
+    }
+}
 
 impl Simplifier<'_, '_> {
     pub(super) fn simplify_users(&mut self, shape: &LoopShape) {
@@ -28,14 +39,23 @@ impl Simplifier<'_, '_> {
         if ivs.is_empty() || self.fold_single_iteration(shape) {
             return;
         }
-        let mut questions = 0;
+        // What uses an invariant that was moved out of the loop may be invariant too.
+        let (mut questions, mut moved) = (0, SmallVec::<[Value; 4]>::new());
         for inst in self.own_insts(shape) {
-            if self.f.body.has_uses(inst) && self.is_of_interest(inst) {
+            if !self.f.body.has_uses(inst)
+                || looks_trivial(self.f.body, inst) && self.simplify_locally(inst, "identities")
+            {
+                continue;
+            }
+            let (op, operands) = self.f.body.def(inst);
+            let follows = matches!(op, Op::Binary(_) | Op::Cast(_)) && operands.iter().any(|it| moved.contains(it));
+            if follows || self.is_of_interest(inst) {
                 if !self.f.within(Limit::LoopQuestions, questions < MAX_QUESTIONS) {
                     break;
                 }
                 questions += 1;
                 if let Some((new, event)) = self.simplified(shape, inst) {
+                    moved.extend((event == INVARIANTS && !new.is_const()).then_some(new));
                     self.replace(inst, new, event);
                 }
             }
@@ -80,7 +100,9 @@ impl Simplifier<'_, '_> {
             },
             _ => return false,
         };
-        [a, b].into_iter().any(|operand| self.scev().term(operand).is_some_and(|term| self.scev().evolves(term)))
+        let evolves = |operand| self.scev().term(operand).is_some_and(|term| self.scev().evolves(term));
+        let compares_equals = || matches!(body.op(inst), Op::ICmp(_)) && self.scev().term(a) == self.scev().term(b);
+        evolves(a) || evolves(b) || compares_equals()
     }
 
     fn simplified(&mut self, shape: &LoopShape, inst: Inst) -> Option<(Value, &'static str)> {
@@ -88,9 +110,11 @@ impl Simplifier<'_, '_> {
             Op::ICmp(_) if self.is_only_count(shape, inst) => return None,
             Op::ICmp(_) => (self.decide(inst).or_else(|| self.test_only_once(shape, inst)), "comparisons"),
             Op::Cast(CastOp::FpToSi | CastOp::FpToUi) => (self.skip_float(inst), "float conversions"),
-            _ if let Some(invariant) = self.as_invariant(shape, inst) => (Some(invariant), "invariants"),
+            _ if let Some(invariant) = self.as_invariant(shape, inst) => (Some(invariant), INVARIANTS),
             Op::Binary(op) if op.is_division() => (self.simplify_division(inst, op), "divisions"),
-            Op::Binary(BinaryOp::And | BinaryOp::AShr) | Op::Cast(_) => (self.as_identity(inst), "identities"),
+            Op::Binary(BinaryOp::And | BinaryOp::AShr) | Op::Cast(CastOp::SExt | CastOp::ZExt) => {
+                (self.as_identity(inst), "identities")
+            }
             Op::Call(_) | Op::Select => (self.simplify_intrinsic(inst), "intrinsics"),
             _ => return None,
         };
@@ -129,10 +153,10 @@ impl Simplifier<'_, '_> {
         let staying = self.scev().comparison(predicate.inverse_if(!stays), a, b)?;
         let [first_a, first_b] = staying.terms.map(|term| self.scev().at_number(term, shape.id, 0));
         let first = Comparison::of_terms(staying.predicate, first_a?, first_b?);
-        let at = if self.f.body.has_one_use(test) && self.f.body.operand(branch, 0) == test { branch } else { test };
         // The test counts only where those before it in the condition have passed.
         let (body, condition) = (&*self.f.body, self.f.body.operand(branch, 0));
         let is_private = body.has_one_use(condition) && body.only_user(test).is_some_and(|user| condition == user);
+        let at = if is_private || body.has_one_use(test) && condition == test { branch } else { test };
         let (_, goes_on) = self.scev().staying_condition(shape.id, branch)?;
         let earlier = conjuncts(body, condition, goes_on).into_iter().take_while(|part| is_private && part.0 != test);
         let earlier: Vec<Comparison> = earlier.filter_map(|part| self.scev().as_comparison(part.0, part.1)).collect();

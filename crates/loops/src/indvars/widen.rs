@@ -97,6 +97,7 @@ impl Simplifier<'_, '_> {
         }
         require(gained)?;
         self.widen_comparisons(&mut widening, signed);
+        self.truncate_derived(&widening, narrow);
         let first = self.f.body.first_insertion(shape.header)?;
         for (old, new, position) in [(next, wide_next, Position::Before(next)), (iv.phi, wide.into(), first)] {
             self.narrow_after_loop(shape, old, new);
@@ -108,6 +109,17 @@ impl Simplifier<'_, '_> {
             self.orphans.extend(truncated.as_inst());
         }
         Some(())
+    }
+
+    /// Takes narrow arithmetic from its wide twin, so that it is not done twice.
+    fn truncate_derived(&mut self, widening: &Widening, narrow: Type) {
+        for &inst in widening.derived.iter().filter(|&&inst| inst != widening.iv.phi && widening.iv.next != inst) {
+            let twins = [true, false].map(|signed| widening.wide.get(&(inst.into(), signed)).copied().flatten());
+            let Some(wide) = twins.into_iter().flatten().next() else { continue };
+            let truncated = self.f.before(inst).cast(CastOp::Trunc, Flags::NONE, wide, narrow);
+            self.f.body.replace_all_uses(inst, truncated);
+            self.orphans.extend([Some(inst), truncated.as_inst()].into_iter().flatten());
+        }
     }
 
     /// The arithmetic on an IV within its loop, and the extensions of that to a type that the target has.
@@ -153,13 +165,23 @@ impl Simplifier<'_, '_> {
         if let Some(&Some(known)) = widening.wide.get(&(value, signed)).filter(|_| is_invariant) {
             return known;
         }
-        let at = if is_invariant { widening.shape.entry(self.f.body) } else { user };
-        let wide = self.f.before(at).resize(value, widening.ty, signed);
+        let at = if is_invariant { self.outermost_entry(&widening.shape, value) } else { user };
+        let known = self.scev().term(value).and_then(|term| self.scev().as_constant(term));
+        let narrow = known.map_or(value, |known| self.f.ctx.scalar_int(&known).into());
+        let wide = self.f.before(at).resize(narrow, widening.ty, signed);
         self.orphans.extend(wide.as_inst());
         if is_invariant {
             widening.wide.insert((value, signed), Some(wide));
         }
         wide
+    }
+
+    /// The way into the outermost loop, from this one outwards, in which a value is invariant.
+    fn outermost_entry(&self, shape: &LoopShape, value: Value) -> Inst {
+        let (body, loops) = (&*self.f.body, self.loops);
+        let around = std::iter::successors(loops.parent(shape.id), |&of| loops.parent(of));
+        let outermost = around.take_while(|&of| loops.is_invariant(body, of, value)).last();
+        end_of(body, outermost.and_then(|of| loops.preheader(body, of)).unwrap_or(shape.preheader))
     }
 
     /// The extension of a derived value as `user` sees it, computed from the wide induction variable.
