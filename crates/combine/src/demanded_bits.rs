@@ -295,6 +295,9 @@ impl Demand<'_, '_> {
         use BinaryOp::*;
         let (width, flags) = (demanded.width(), self.f.body.flags(inst));
         let Some(amount) = self.amount(b) else {
+            if op == AShr && !demanded.is_all_ones() && self.known(b).max(false).limited(width - 1) <= demanded.leading_zeros() {
+                return Some(self.f.before(inst).binary(LShr, flags, a, b));
+            }
             let reach = if op == Shl {
                 ApInt::low_bits(width, demanded.active_bits())
             } else {
@@ -332,10 +335,15 @@ impl Demand<'_, '_> {
         let number = |count: u32| ApInt::from_u64(width, count.into());
         match intrinsic {
             Intrinsic::Bswap => {
-                let (above, below) = (demanded.leading_zeros() & !7, demanded.trailing_zeros() & !7);
-                if above + below + 8 != width {
+                // One byte is only moved, if no other is read or if all others are zero.
+                let one_byte = |bits: &ApInt| {
+                    let (above, below) = (bits.leading_zeros() & !7, bits.trailing_zeros() & !7);
+                    (above + below + 8 == width).then_some((above, below))
+                };
+                let possible = || !self.known(self.f.body.operand(call, 0)).zero.swap_bytes();
+                let Some((above, below)) = one_byte(demanded).or_else(|| one_byte(&possible())) else {
                     return self.operand(call, 0, &demanded.swap_bytes(), depth);
-                }
+                };
                 let op = if above > below { BinaryOp::LShr } else { BinaryOp::Shl };
                 self.replacement(call, op, Flags::NONE, self.f.body.operand(call, 0), &number(above.abs_diff(below)))
             }
@@ -348,9 +356,9 @@ impl Demand<'_, '_> {
                 let amount = Some(amount.urem_u32(width)).filter(|&amount| amount != 0)?;
                 let left = if intrinsic == Intrinsic::Fshl { amount } else { width - amount };
                 let (of_high, of_low) = (demanded.lshr(left), demanded.shl(width - left));
-                if of_low.is_zero() {
+                if of_low.is_zero() || self.f.ctx.is_undef(low) {
                     self.replacement(call, BinaryOp::Shl, Flags::NONE, high, &number(left))
-                } else if of_high.is_zero() {
+                } else if of_high.is_zero() || self.f.ctx.is_undef(high) {
                     self.replacement(call, BinaryOp::LShr, Flags::NONE, low, &number(width - left))
                 } else if high == low {
                     None

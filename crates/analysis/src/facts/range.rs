@@ -141,7 +141,10 @@ impl Facts<'_> {
         let sign_bits = |value: Value| if facts.is_some() { 1 } else { self.sign_bits(value) };
         let is_safe = by_range == Overflow::Maybe
             && match (op, signed) {
-                (WrappingOp::Sub, false) => !b.is_const() && self.holds(IntPredicate::Uge, a, b),
+                (WrappingOp::Sub, false) => {
+                    let is_guarded = || self.related_by_conditions(IntPredicate::Uge, a, b) == Some(true);
+                    !b.is_const() && (self.holds(IntPredicate::Uge, a, b) || is_guarded())
+                }
                 (WrappingOp::Add | WrappingOp::Sub, true) => {
                     let is_remainder =
                         || self.body.matches(b, Op::Binary(BinaryOp::SRem)).is_some_and(|[x, _]| self.same(x, a));

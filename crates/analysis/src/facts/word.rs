@@ -154,6 +154,10 @@ impl Facts<'_> {
         Some(match op {
             Add => left.add(&right, no_wrap),
             Sub => left.sub(&right, no_wrap),
+            // A negative number times two or more wraps as an unsigned one.
+            Mul if no_wrap.unsigned && no_wrap.signed && right.smin.max(left.smin) > 1 => {
+                left.mul(&right, no_wrap).non_negative()
+            }
             Mul => left.mul(&right, no_wrap),
             And => left.and(&right),
             Or if flags.contains(Flags::DISJOINT) => {

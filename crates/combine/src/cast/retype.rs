@@ -96,7 +96,7 @@ impl Plan<'_, '_> {
         }
         let (op, operands) = body.def(value);
         let is_resize = matches!(op, Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt));
-        let dies = body.has_one_use(value) || self.dying.contains(&value);
+        let dies = body.only_user(value).is_some() || self.dying.contains(&value);
         if is_resize && (body.ty(operands[0]) == self.ty || dies) {
             return Some(0);
         }

@@ -101,9 +101,14 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
     let is_extreme = matches!(body.def(condition), (Op::FCmp(_), compared) if compared.iter().all(|value| body.operands(select).contains(value)));
     require(!is_logic)?;
     let simplifier = Simplifier::new(f, inst).deeper()?;
-    let folded = sides
-        .each_ref()
-        .map(|operands| simplifier.with_operands(inst, operands).filter(|&value| !is_expression(f, value)));
+    let folded = [(true, &sides[0]), (false, &sides[1])].map(|(outcome, operands)| {
+        let implied = || {
+            let Op::ICmp(predicate) = op else { return None };
+            let holds = simplifier.facts.implies_icmp(condition, outcome, (predicate, operands[0], operands[1]))?;
+            Some(f.ctx.bool(ty, holds).into())
+        };
+        simplifier.with_operands(inst, operands).filter(|&value| !is_expression(f, value)).or_else(implied)
+    });
     if let Some(missing) = folded.iter().position(Option::is_none) {
         let other = folded[1 - missing]?;
         let is_rest_constant =

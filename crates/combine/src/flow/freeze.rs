@@ -33,13 +33,22 @@ fn pick_constant(f: &Function, freeze: Inst, constant: Const) -> Option<Const> {
         _ => false,
     };
     let filler = |ty: Type| if f.body.users(freeze).all(wants_ones) { ctx.all_ones(ty) } else { ctx.zero(ty) };
+    let other_arm = |user: Inst| {
+        let [condition, a, b] = f.body.matches(user, Op::Select)?;
+        let other = (if a == freeze { b } else { a }).as_const()?;
+        (condition != freeze && f.folder().is_well_defined(other)).then_some(other)
+    };
+    if let Some(other) = f.body.only_user(freeze).and_then(other_arm).filter(|_| ctx.is_undef_or_poison(constant)) {
+        return Some(other);
+    }
     if ctx.is_undef_or_poison(constant) {
         return (!ty.is_target() && ty != Type::X86_AMX).then(|| filler(ty));
     }
     let lanes: Vec<Const> =
         (0..ctx.fixed_lanes(ty)?).map(|lane| ctx.member(constant, lane.into())).collect::<Option<_>>()?;
-    let lanes: Vec<Const> =
-        lanes.iter().map(|&lane| if ctx.is_undef_or_poison(lane) { filler(ctx.scalar(ty)) } else { lane }).collect();
+    // A copy of another lane may make it a splat.
+    let spare = lanes.iter().copied().find(|&lane| !ctx.is_undef_or_poison(lane)).unwrap_or(filler(ctx.scalar(ty)));
+    let lanes: Vec<Const> = lanes.iter().map(|&lane| if ctx.is_undef_or_poison(lane) { spare } else { lane }).collect();
     Some(ctx.vector(&lanes)).filter(|&vector| f.folder().is_well_defined(vector))
 }
 

@@ -1,9 +1,11 @@
 //! Folds that depend on control flow. None of them adds or removes an edge.
 
 pub(crate) mod branch;
+pub(crate) mod decided;
 pub(crate) mod distribute;
 pub(crate) mod freeze;
 pub(crate) mod phi;
+pub(crate) mod recurrence;
 pub(crate) mod sink;
 
 use hone_edit::{Function, Keep};

@@ -26,6 +26,7 @@ pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
         .or_else(|| narrow(f, phi))
         .or_else(|| as_condition(f, phi))
         .or_else(|| dependent_recurrence(f, phi))
+        .or_else(|| super::recurrence::settle(f, phi))
         .or_else(|| only_tested_for_zero(f, phi))
 }
 

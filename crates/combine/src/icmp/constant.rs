@@ -1,11 +1,12 @@
 //! Comparisons with a constant.
 
-use hone_analysis::pattern::{as_icmp, as_min_max, as_neg, with_constant};
+use hone_analysis::pattern::{as_icmp, with_constant};
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::ConstantRange;
 use hone_simplify::icmp::test::{Form, Set, Test, amount_step, range_step};
 
+use super::selecting::picks_min_or_max;
 use crate::cast::is_desirable;
 use crate::demanded_bits;
 
@@ -20,7 +21,7 @@ const MAX_STEPS: usize = 3;
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (predicate, subject, bound) = as_icmp(f.body, inst.into())?;
     let bound = f.ctx.as_int_or_poison(bound).filter(|bound| bound.width() > 1)?;
-    let is_computed = matches!(f.body.op(subject), Op::Binary(_) | Op::Cast(_) | Op::Call(_));
+    let is_computed = matches!(f.body.op(subject), Op::Binary(_) | Op::Cast(_) | Op::Call(_) | Op::ExtractValue(_));
     if !is_computed && predicate.is_equality() && !bound.is_power_of_two() {
         return None;
     }
@@ -59,18 +60,6 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     })
 }
 
-/// Whether the comparison is that of a `select` which will become a minimum, a maximum or an absolute value.
-pub(crate) fn picks_min_or_max(f: &Function, compare: Inst) -> bool {
-    let Some((user, [_, a, b])) =
-        f.body.only_user(compare).and_then(|user| Some((user, f.body.matches(user, Op::Select)?)))
-    else {
-        return false;
-    };
-    let subject = f.body.operand(compare, 0);
-    as_min_max(f.body, user.into()).is_some()
-        || [(a, b), (b, a)].iter().any(|&(x, other)| x == subject && as_neg(f.body, other) == Some(x))
-}
-
 /// One comparison of the subject's operand, which may differ where the subject is poison.
 ///
 /// ```llvm
@@ -91,6 +80,7 @@ fn through_flagged(
         Op::Binary(BinaryOp::Add) => is_shared && predicate.is_equality(),
         // Tests of a scaled value mostly clamp it, which shows only while they name it.
         Op::Binary(BinaryOp::AShr) => is_shared && !predicate.is_equality() && !flags.contains(Flags::EXACT),
+        Op::ExtractValue(_) => is_shared,
         Op::Cast(CastOp::Trunc) => {
             !is_desirable(f, f.body.ty(subject), f.body.ty(source)) && f.body.intrinsic(source).is_none()
         }
@@ -122,7 +112,10 @@ fn through_flagged(
     choices.into_iter().find_map(|flag| {
         let (value, set, domain) = range_step(f, subject, region, flag)?;
         let stretched = set.stretched_beyond(&domain, flag == Flags::NSW);
-        let is_point = set.as_single().or(set.as_single_missing()).is_some() && predicate.is_equality();
+        let is_point = match source.is_const() && op != Op::Binary(BinaryOp::Sub) {
+            true => prefers_point(&set, region),
+            false => set.as_single().or(set.as_single_missing()).is_some() && predicate.is_equality(),
+        };
         let is_settled = stretched.is_full() || stretched.is_empty();
         let sets = if is_point && !is_settled { [set, stretched] } else { [stretched, set] };
         let mut form = sets.into_iter().map(|set| Set::Range(set).form()).find(|form| form.cost() <= 1)?;
@@ -130,11 +123,19 @@ fn through_flagged(
         if let (Form::Compare(_, IntPredicate::Ugt | IntPredicate::Sgt, bound), Op::Binary(op)) = (&mut form, op)
             && let Some((_, amount)) =
                 with_constant(f.body, subject, op).filter(|_| op.is_shift() && flag == Flags::EXACT)
+            && !bound.is_all_ones()
         {
             *bound &= ApInt::all_ones(bound.width()).shl(amount.shift_amount()?);
         }
         Some((value, form))
     })
+}
+
+/// Whether an operand that lies in `set` just if the result lies in `region` is best tested by an equality. A constant
+/// that is shifted until it is zero stays zero, which a bound says better.
+fn prefers_point(set: &ConstantRange, region: &ConstantRange) -> bool {
+    let point = |range: &ConstantRange| range.as_single().or(range.as_single_missing()).cloned();
+    point(set).is_some_and(|only| only.is_zero() || !point(region).is_some_and(|result| result.is_zero()))
 }
 
 /// The test moved as far through the operations that make the subject as pays.
@@ -190,6 +191,7 @@ fn through_chain(f: &Function, predicate: IntPredicate, bound: &ApInt, mut test:
             (_, Op::Call(_)) => {
                 dies || form.cost() < 2 && !matches!(f.body.intrinsic(passed), Some(Intrinsic::Smin | Intrinsic::Smax))
             }
+            (_, Op::ExtractValue(_)) => false,
             _ => true,
         };
         if form.cost() < freed || form.cost() == freed && is_canonical {

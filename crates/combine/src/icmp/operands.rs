@@ -1,11 +1,11 @@
 //! Comparisons that analyses of their operands improve, and those of pointers with their integers.
 
 use hone_analysis::pattern::{as_field, as_icmp, as_min_max, as_neg, as_not, with_constant};
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_simplify::commuted;
 
-use super::constant::picks_min_or_max;
+use super::selecting::picks_min_or_max;
 use crate::integer::invert;
 
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
@@ -20,9 +20,9 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
             Op::Binary(BinaryOp::And) => {
                 of_masked_self(f, inst, predicate, a, b).or_else(|| of_high_mask(f, inst, predicate, a, b))
             }
-            Op::Binary(BinaryOp::Or) => {
-                of_high_mask(f, inst, predicate, a, b).or_else(|| of_differences(f, inst, predicate, a, b))
-            }
+            Op::Binary(BinaryOp::Or) => of_high_mask(f, inst, predicate, a, b)
+                .or_else(|| of_differences(f, inst, predicate, a, b))
+                .or_else(|| of_touching_ranges(f, inst, predicate, a, b)),
             _ => None,
         };
         if found.is_some() {
@@ -66,6 +66,18 @@ fn by_known_signs(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Valu
         f.body.set_flags(inst, Flags::SAMESIGN);
         inst.into()
     })
+}
+
+/// Operands whose ranges share only one end are either in order or equal.
+///
+/// ```llvm
+/// icmp ult %x, %y  =>  icmp ne %x, %y  ; %x is at most 5, and %y at least 5
+/// ```
+fn of_touching_ranges(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
+    require(!predicate.is_equality() && !b.is_const() && predicate.is_less() == predicate.is_strict())?;
+    let (facts, signed) = (f.facts_at(inst), predicate.is_signed());
+    require(facts.range(a, signed).max(signed) == facts.range(b, signed).min(signed) && !picks_min_or_max(f, inst))?;
+    Some(f.before(inst).icmp(IntPredicate::Eq.inverse_if(predicate.is_strict()), a, b))
 }
 
 /// Addresses compare as their integers do.

@@ -4,8 +4,7 @@ use hone_analysis::pattern::{as_checked, as_field};
 use hone_edit::Function;
 use hone_ir::{ApInt, BinaryOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{ConstantRange, Overflow};
-
-use super::flags::wrapping;
+use hone_simplify::integer::wrapping;
 
 /// A call whose overflow is known, or that has a simpler form.
 ///

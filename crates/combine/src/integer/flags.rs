@@ -3,15 +3,7 @@
 use hone_edit::Function;
 use hone_ir::{BinaryOp, Flags, Inst, Op, Value};
 use hone_num::{Overflow, WrappingOp};
-
-pub(super) fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
-    match op {
-        BinaryOp::Add => Some(WrappingOp::Add),
-        BinaryOp::Sub => Some(WrappingOp::Sub),
-        BinaryOp::Mul => Some(WrappingOp::Mul),
-        _ => None,
-    }
-}
+use hone_simplify::integer::wrapping;
 
 /// ```llvm
 /// add (zext i8 %x to i32), 1  =>  add nuw nsw (zext i8 %x to i32), 1

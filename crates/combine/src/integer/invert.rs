@@ -181,6 +181,11 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
             f.change_operand(inst, 0, source, Keep::SAME_RUNS);
             Some(inst.into())
         }
+        ((Op::Binary(BinaryOp::Sub), &[a, b]), _) if holds_not_in_extreme(body, a, b) || holds_not_in_extreme(body, b, a) => {
+            let mut builder = f.before(inst);
+            let [a, b] = [a, b].map(|side| as_not(builder.function.body, side).unwrap_or_else(|| builder.not(side)));
+            Some(builder.binary(BinaryOp::Sub, Flags::NONE, b, a))
+        }
         ((Op::Binary(BinaryOp::Sub), &[a, b]), _) if !a.is_const() && cost(body, a)? + cost(body, b)? > 0 => {
             let mut builder = f.before(inst);
             let [a, b] = [a, b].map(|operand| build(&mut builder, operand));
@@ -198,6 +203,21 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// Whether a shared minimum or maximum could move a `not` to its outside, if the one other user let go of that.
+///
+/// ```llvm
+/// sub (%n = not %x), (%m = umin %n, (not %y))  =>  sub (not %m), %x
+/// ```
+fn holds_not_in_extreme(body: &Body, not: Value, extreme: Value) -> bool {
+    let (Some(_), &[a, b, _]) = (body.intrinsic(extreme).and_then(dual), body.operands(extreme)) else { return false };
+    let other = if a == not { b } else { a };
+    (a == not) != (b == not)
+        && as_not(body, not).is_some()
+        && body.users(not).nth(2).is_none()
+        && !body.has_one_use(extreme)
+        && cost(body, other).is_some()
 }
 
 /// De Morgan's law on conditions, if it removes a `not` and the users take the complement.

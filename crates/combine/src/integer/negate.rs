@@ -2,10 +2,11 @@
 
 use hone_analysis::pattern::{as_neg, as_not};
 use hone_edit::{Builder, Function};
-use hone_ir::{BinaryOp, Body, CastOp, Flags, Inst, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, Block, Body, CastOp, Flags, Inst, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
 const MAX_DEPTH: u32 = 4;
+const MAX_PHI_INPUTS: usize = 4;
 
 /// How to make the negation of one instruction.
 enum Step {
@@ -14,6 +15,8 @@ enum Step {
     /// The operation, on operands of which those at the places in the set are negated first.
     New(Op, SmallVec<[Value; 3]>, u8),
     Call(Intrinsic, [Value; 2]),
+    /// A phi of the negated inputs.
+    Phi(Inst),
 }
 
 /// `absorbs` says that the subtraction itself goes, which pays for one more instruction.
@@ -26,7 +29,7 @@ fn step(body: &Body, value: Value, absorbs: bool, depth: u32) -> Option<Step> {
     if let Some(source) = as_neg(body, value) {
         return Some(Step::Existing(source));
     }
-    let is_free = body.has_one_use(value);
+    let is_free = body.has_one_use(value) || body.only_user(value).is_some_and(|user| body.op(user) == Op::Phi);
     if depth == MAX_DEPTH || !(is_free || absorbs && depth == 0) {
         return None;
     }
@@ -75,7 +78,10 @@ fn step(body: &Body, value: Value, absorbs: bool, depth: u32) -> Option<Step> {
             new(op, &[c, b, a], 0)
         }
         (Op::ShuffleVector(_) | Op::InsertElement, &[a, b, ..]) if can(a) && can(b) => new(op, operands, 3),
-        (Op::ExtractElement, &[a, _]) if can(a) => new(op, operands, 1),
+        (Op::ExtractElement | Op::Freeze, &[a, ..]) if can(a) => new(op, operands, 1),
+        (Op::Phi, inputs) if inputs.len() <= MAX_PHI_INPUTS && inputs.iter().all(|&input| can(input)) => {
+            value.as_inst().map(Step::Phi)
+        }
         (Op::Call(_), &[a, b, _]) => body
             .intrinsic(value)
             .filter(|call| matches!(call, Intrinsic::Scmp | Intrinsic::Ucmp))
@@ -90,6 +96,18 @@ fn build(builder: &mut Builder<'_, '_>, value: Value, absorbs: bool, depth: u32)
         None | Some(Step::Constant) => builder.neg(Flags::NONE, value),
         Some(Step::Existing(source)) => source,
         Some(Step::Call(intrinsic, operands)) => builder.intrinsic(intrinsic, ty, Flags::NONE, &operands),
+        Some(Step::Phi(phi)) => {
+            let mut entries: SmallVec<[(Value, Block); 4]> = builder.function.body.incoming(phi).collect();
+            let inputs = entries.clone();
+            for (place, &(input, _)) in inputs.iter().enumerate() {
+                // Each is made once, beside the old one.
+                entries[place].0 = match inputs[..place].iter().position(|earlier| earlier.0 == input) {
+                    Some(earlier) => entries[earlier].0,
+                    None => build(&mut builder.function.before(input.as_inst().unwrap_or(phi)), input, absorbs, depth + 1),
+                };
+            }
+            builder.function.before(phi).phi(ty, entries).into()
+        }
         Some(Step::New(op, mut operands, places)) => {
             for (_, operand) in operands.iter_mut().enumerate().filter(|(place, _)| places >> place & 1 != 0) {
                 *operand = build(builder, *operand, absorbs, depth + 1);
@@ -112,14 +130,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     }
     let absorbs = as_neg(f.body, inst.into()).is_some();
     step(f.body, b, absorbs, 0)?;
-    let keeps_nsw = absorbs
-        && f.body.op(b) == Op::Binary(BinaryOp::Sub)
-        && (f.body.flags(inst) & f.body.flags(b)).contains(Flags::NSW);
-    let swapped = f.body.matches(b, Op::Binary(BinaryOp::Sub)).filter(|_| keeps_nsw);
     let mut builder = f.before(inst);
-    let negated = match swapped {
-        Some([x, y]) => builder.binary(BinaryOp::Sub, Flags::NSW, y, x),
-        None => build(&mut builder, b, absorbs, 0),
-    };
+    let negated = build(&mut builder, b, absorbs, 0);
     Some(if absorbs { negated } else { builder.binary(BinaryOp::Add, Flags::NONE, negated, a) })
 }

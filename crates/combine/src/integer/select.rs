@@ -55,19 +55,25 @@ fn sign_in(s: &Simplifier<'_>, arm: Value, condition: Value, outcome: bool) -> O
     })
 }
 
-/// An instruction under an arm that only the arm uses, and that has `from` as an operand.
-fn private_use(s: &Simplifier<'_>, value: Value, from: Value, depth: u32) -> Option<(Inst, usize)> {
-    let inst = value
-        .as_inst()
-        .filter(|&inst| depth < 2 && s.body.has_one_use(inst) && is_lane_wise(s, inst, s.body.ty(from).is_vector()))?;
+/// An instruction under an arm that only the arm uses, the place of an operand that `known` has another value for, and
+/// that value.
+fn private_use(
+    s: &Simplifier<'_>,
+    value: Value,
+    known: &dyn Fn(Value) -> Option<Value>,
+    is_vector: bool,
+    depth: u32,
+) -> Option<((Inst, usize), Value)> {
+    let inst =
+        value.as_inst().filter(|&inst| depth < 2 && s.body.has_one_use(inst) && is_lane_wise(s, inst, is_vector))?;
     if matches!(s.body.op(inst), Op::Binary(op) if op.is_division())
         || s.body.call_attrs(inst) != hone_ir::AttrList::EMPTY
     {
         return None;
     }
     let operands = s.body.operands(inst);
-    let direct = operands.iter().position(|&operand| operand == from).map(|place| (inst, place));
-    direct.or_else(|| operands.iter().find_map(|&operand| private_use(s, operand, from, depth + 1)))
+    let direct = (0..).zip(operands).find_map(|(place, &operand)| Some(((inst, place), known(operand)?)));
+    direct.or_else(|| operands.iter().find_map(|&operand| private_use(s, operand, known, is_vector, depth + 1)))
 }
 
 /// One side of a compound condition, if the arms are alike wherever the other side would overrule it.
@@ -106,15 +112,22 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     }
     for (place, outcome, arm) in [(1, true, a), (2, false, b)] {
         let s = Simplifier::new(f, inst);
-        let constant_use = || {
-            let (predicate, from, to) = as_icmp(s.body, condition)?;
-            let is_equal = predicate.inverse_if(!outcome) == IntPredicate::Eq && !from.is_const();
-            let tested = s.ctx.as_int(to).filter(|_| is_equal).map(|_| Equality { from, to });
-            let Equality { from, to } = tested.or_else(|| sign_in(&s, arm, condition, outcome))?;
-            Some((private_use(&s, arm, from, 0)?, to))
+        let known_use = || {
+            let tested = as_icmp(s.body, condition).and_then(|(predicate, from, to)| {
+                let is_equal = predicate.inverse_if(!outcome) == IntPredicate::Eq && !from.is_const();
+                let is_number = to.as_const().is_some_and(|to| s.folder.is_well_defined(to) && !s.ctx.contains_expr(to))
+                    && s.ctx.int_width(s.body.ty(to)).is_some();
+                (is_equal && is_number).then_some(Equality { from, to })
+            });
+            let equality = tested.or_else(|| sign_in(&s, arm, condition, outcome));
+            let known = |operand: Value| match s.body.matches(operand, Op::Select) {
+                Some([same, x, y]) if same == condition => Some(if outcome { x } else { y }),
+                _ => equality.filter(|equality| equality.from == operand).map(|equality| equality.to),
+            };
+            private_use(&s, arm, &known, s.body.ty(condition).is_vector(), 0)
         };
         let simpler = simpler_arm(&s, condition, outcome, arm).map(|new| ((inst, place), new));
-        if let Some(((user, place), new)) = simpler.or_else(constant_use) {
+        if let Some(((user, place), new)) = simpler.or_else(known_use) {
             f.change_operand(user, place, new, Keep::SAME_RESULT);
             return Some(inst.into());
         }

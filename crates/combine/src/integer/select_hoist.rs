@@ -23,7 +23,15 @@ fn like_operations(f: &mut Function<'_>, select: Inst, condition: Value, a: Valu
     use Intrinsic::*;
     let (body, ctx) = (&*f.body, f.ctx);
     let (first, second) = (a.as_inst()?, b.as_inst()?);
-    let (op, intrinsic) = (body.op(first), body.intrinsic(first));
+    // With `samesign` a comparison may as well be signed, like the other.
+    let is_signed = |inst| matches!(body.op(inst), Op::ICmp(predicate) if predicate.is_signed());
+    let op_of = |inst: Inst| match body.op(inst) {
+        Op::ICmp(predicate) if body.flags(inst).contains(Flags::SAMESIGN) && (is_signed(first) || is_signed(second)) => {
+            Op::ICmp(predicate.with_signedness(true))
+        }
+        op => op,
+    };
+    let (op, intrinsic) = (op_of(first), body.intrinsic(first));
     let is_extreme = matches!(intrinsic, Some(Smin | Smax | Umin | Umax));
     let (x, mut y) = (body.operands(first), SmallVec::<[Value; 4]>::from_slice(body.operands(second)));
     let one_use = [a, b].map(|arm| body.has_one_use(arm));
@@ -39,8 +47,8 @@ fn like_operations(f: &mut Function<'_>, select: Inst, condition: Value, a: Valu
     }
     let differences =
         |y: &[Value]| (0..x.len()).filter(|&place| x[place] != y[place]).collect::<SmallVec<[usize; 3]>>();
-    if !(is_extreme || body.op(second) == op) || differences(&y).len() != 1 {
-        (is_extreme || commuted(body.op(second)) == Some(op)).then(|| y.swap(0, 1))?;
+    if !(is_extreme || op_of(second) == op) || differences(&y).len() != 1 {
+        (is_extreme || commuted(op_of(second)) == Some(op)).then(|| y.swap(0, 1))?;
     }
     let [place] = differences(&y)[..] else { return None };
     let (ty, part_type) = (body.ty(select), body.ty(x[place]));
@@ -56,6 +64,11 @@ fn like_operations(f: &mut Function<'_>, select: Inst, condition: Value, a: Valu
     let condition = if needs_freeze { f.before(select).freeze(condition) } else { condition };
     operands[place] = select_like(f, select, condition, operands[place], y[place]);
     Some(match intrinsic {
+        None if let (Op::ICmp(predicate), 0) = (op, place)
+            && !operands[1].is_const() =>
+        {
+            f.before(select).value(Op::ICmp(predicate.swapped()), ty, flags, &[operands[1], operands[0]])
+        }
         Some(intrinsic) => f.before(select).intrinsic(intrinsic, ty, flags, &operands[..2]),
         None => f.before(select).value(op, ty, flags, &operands),
     })

@@ -1,9 +1,11 @@
 //! A condition as "this integer lies in that set", and the same condition on the integer's operands.
 
-use hone_analysis::pattern::{as_icmp, as_not};
+use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_not};
 use hone_edit::{Builder, Function};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{BitTest, ConstantRange, WrappingOp};
+
+use crate::integer::wrapping;
 
 /// Wider integers are not searched.
 const MAX_SEARCH_WIDTH: u32 = 256;
@@ -97,13 +99,19 @@ impl Form {
 }
 
 impl Test {
-    /// An `icmp` with a constant, a `trunc` to `i1`, or the negation of one. Flags play no part.
+    /// An `icmp` with a constant, a `trunc` to `i1`, an overflow with a constant, or the negation of one. Flags play no
+    /// part.
     pub fn of(f: &Function, condition: Value) -> Option<Test> {
         let (inner, negated) = as_not(f.body, condition).map_or((condition, false), |inner| (inner, true));
         let (value, set) = match f.body.matches(inner, Op::Cast(CastOp::Trunc)) {
             Some([source]) => {
                 let one = ApInt::one(f.ctx.int_width(f.body.ty(source))?);
                 (source, Set::Bits(BitTest::new(one.clone(), one, true)))
+            }
+            None if let Some(call) = as_field(f.body, inner, 1) => {
+                let (op, signed, x, constant) = as_checked(f.body, call)?;
+                let fitting = ConstantRange::exact_no_wrap_region(wrapping(op)?, &f.ctx.as_int(constant)?, signed);
+                (x, Set::Range(fitting.inverse()))
             }
             None => {
                 let (predicate, value, bound) = as_icmp(f.body, inner)?;
@@ -205,6 +213,10 @@ pub fn range_step(
             Shl | LShr | AShr => amount_step(f, value, &|result| region.contains(result), flags),
             _ => None,
         },
+        (Op::ExtractValue(_), _) => {
+            let (Add, _, x, constant) = as_checked(f.body, as_field(f.body, value, 0)?)? else { return None };
+            Some((x, region.offset(&-ctx.as_int(constant)?), full))
+        }
         (Op::Call(_), &[x, second, _]) => {
             use Intrinsic::*;
             let (intrinsic, c) = (f.body.intrinsic(value)?, ctx.as_int_or_poison(second)?);

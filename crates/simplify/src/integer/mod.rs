@@ -11,6 +11,17 @@ pub mod truth_table;
 pub(crate) mod undefined;
 
 use hone_edit::Function;
+use hone_ir::BinaryOp;
+use hone_num::WrappingOp;
+
+pub fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
+    match op {
+        BinaryOp::Add => Some(WrappingOp::Add),
+        BinaryOp::Sub => Some(WrappingOp::Sub),
+        BinaryOp::Mul => Some(WrappingOp::Mul),
+        _ => None,
+    }
+}
 
 /// Whether a scalar computation may move from one width to another. It never leaves a width that the target has for
 /// one that it lacks, but for the common ones when narrowing, and never grows between widths that the target lacks.

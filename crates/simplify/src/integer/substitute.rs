@@ -25,6 +25,13 @@ pub fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) -> SmallV
         [condition].into_iter().chain(parts.into_iter().flatten()).filter(|condition| !condition.is_const())
     {
         found.push(Equality { from: condition, to: s.ctx.bool(s.body.ty(condition), outcome).into() });
+        if let Some([from]) = s.body.matches(condition, Op::Cast(CastOp::Trunc))
+            && s.body.flags(condition).intersects(Flags::NO_WRAP)
+        {
+            let one = if s.body.flags(condition).contains(Flags::NUW) { 1 } else { -1 };
+            let to = s.ctx.sint(s.body.ty(from), if outcome { one } else { 0 }).into();
+            found.extend((!from.is_const()).then_some(Equality { from, to }));
+        }
         let Some((predicate, a, b)) = as_icmp(s.body, condition) else { continue };
         let usable = |&(from, to): &(Value, Value)| {
             let has_gaps = to.as_const().is_some_and(|constant| s.ctx.contains_undef(constant));

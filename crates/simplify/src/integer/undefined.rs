@@ -28,13 +28,14 @@ fn of_operator(s: &Simplifier<'_>, e: &Expr<'_>, op: BinaryOp, a: Value, b: Valu
     let cannot_shift = |lane: &Const| {
         ctx.is_undef_or_poison(*lane) || ctx.as_int(*lane).is_some_and(|int| int.shift_amount().is_none())
     };
-    // One bad lane of a divisor spoils the whole division, but a caller may be asking about each arm of a vector
-    // select, of which only some lanes are ever divided by.
+    // One bad lane of a divisor spoils a whole instruction. Other questions may be about an arm of a vector select,
+    // of which only some lanes are ever divided by.
+    let is_spoilt = || e.inst.is_some() && lanes(s, b).iter().any(cannot_divide);
     let in_each_lane =
         |is_bad: &dyn Fn(&Const) -> bool| ctx.is_undef(b) || !lanes(s, b).is_empty() && lanes(s, b).iter().all(is_bad);
     let is_poison = ctx.is_poison(a)
         || ctx.is_poison(b)
-        || op.is_division() && in_each_lane(&cannot_divide)
+        || op.is_division() && (in_each_lane(&cannot_divide) || is_spoilt())
         || op.is_shift() && in_each_lane(&cannot_shift);
     Some(match op {
         _ if is_poison => ctx.poison(e.ty),
