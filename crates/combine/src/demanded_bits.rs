@@ -295,7 +295,11 @@ impl Demand<'_, '_> {
         use BinaryOp::*;
         let (width, flags) = (demanded.width(), self.f.body.flags(inst));
         let Some(amount) = self.amount(b) else {
-            if op == AShr && !demanded.is_all_ones() && self.known(b).max(false).limited(width - 1) <= demanded.leading_zeros() {
+            if op == AShr
+                && !b.is_const()
+                && !demanded.is_all_ones()
+                && self.known(b).max(false).limited(width - 1) <= demanded.leading_zeros()
+            {
                 return Some(self.f.before(inst).binary(LShr, flags, a, b));
             }
             let reach = if op == Shl {

@@ -84,7 +84,7 @@ static COMBINATIONS: Rows<Combination> = [
         ("select_at_join", SELECT, crate::flow::decided::select_at_join),
         ("select_on_bit", SELECT, integer::select_bit::combine),
         ("operation_after_select", SELECT, integer::select_hoist::combine),
-        ("bound_from_arm", SELECT.over(CONSTANT).with(INTEGERS), crate::icmp::selecting::share_bound),
+        ("bound_from_arm", SELECT.over(ICMP), crate::icmp::selecting::share_bound),
         ("overflow_of_wide_arithmetic", ICMP.over(ADD.or(MUL)), crate::icmp::overflow::combine),
         ("icmp_by_cases", ICMP.over(COMPUTATION.or(SELECT)), crate::icmp::cases::combine),
         ("icmp_operands", ICMP, crate::icmp::operands::combine),

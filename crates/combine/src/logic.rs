@@ -65,18 +65,21 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
 fn merge_in_chain(f: &mut Function, outer: Pair, chain_is_first: bool) -> Option<Value> {
     let chain = if chain_is_first { outer.first } else { outer.second };
     let inner = as_logic(f.body, chain).filter(|inner| inner.is_and == outer.is_and && f.body.has_one_use(chain))?;
+    // No select shields the lone operand of a plain `and` or `or`, nor the first condition of its chain.
+    let plain = outer;
     let outer = Pair { is_select: outer.is_select || inner.is_select, ..outer };
+    let apart = if chain_is_first { plain } else { outer };
     let [a, b, c] = if chain_is_first {
         [inner.first, inner.second, outer.second]
     } else {
         [outer.first, inner.first, inner.second]
     };
-    let (first, second) = if let Some(merged) = (Pair { first: a, second: c, is_apart: true, ..outer }).merge(f) {
+    let (first, second) = if let Some(merged) = (Pair { first: a, second: c, is_apart: true, ..apart }).merge(f) {
         (merged, b)
     } else if chain_is_first {
-        (a, Pair { first: b, second: c, ..outer }.merge(f)?)
+        (a, Pair { first: b, second: c, ..plain }.merge(f)?)
     } else {
-        (Pair { first: a, second: b, ..outer }.merge(f)?, c)
+        (Pair { first: a, second: b, ..plain }.merge(f)?, c)
     };
     Some(outer.join(&mut f.before(outer.at), first, second))
 }

@@ -80,15 +80,7 @@ pub(crate) fn infer_flags(f: &mut Function, inst: Inst) -> Option<Value> {
     use CastOp::*;
     let ((Op::Cast(op), &[operand]), flags) = (f.body.def(inst), f.body.flags(inst)) else { return None };
     let facts = f.facts_at(inst);
-    // A negative number would extend to an amount that no shift allows.
-    let is_amount =
-        |user| matches!(f.body.def(user), (Op::Binary(op), &[shifted, _]) if op.is_shift() && shifted != inst);
-    let is_only_an_amount = || {
-        let bits = |value| f.ctx.int_width(f.body.ty(value)).unwrap_or(0);
-        f.body.only_user(inst).is_some_and(is_amount) && bits(operand) > bits(inst.into()).next_power_of_two().ilog2()
-    };
     let (op, inferred) = match op {
-        ZExt if !flags.contains(Flags::NNEG) && is_only_an_amount() => (ZExt, Flags::NNEG),
         ZExt | SExt if !flags.contains(Flags::NNEG) && facts.is_non_negative(operand) => (ZExt, Flags::NNEG),
         UiToFp | SiToFp if !flags.contains(Flags::NNEG) && facts.is_non_negative(operand) => (UiToFp, Flags::NNEG),
         Trunc if !flags.contains(Flags::NO_WRAP) => {

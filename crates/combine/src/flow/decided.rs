@@ -68,5 +68,8 @@ fn choices_on_edges(f: &Function, join: Block, [condition, a, b]: [Value; 3]) ->
             None => dominators.available_in(body, arm, join).then_some((arm, from)),
         }
     };
-    body.predecessors(join).map(choice).collect()
+    match body.phis(join).next() {
+        Some(phi) => body.incoming_blocks(phi).iter().copied().map(choice).collect(),
+        None => body.predecessors(join).map(choice).collect(),
+    }
 }

@@ -112,9 +112,11 @@ fn through_flagged(
     choices.into_iter().find_map(|flag| {
         let (value, set, domain) = range_step(f, subject, region, flag)?;
         let stretched = set.stretched_beyond(&domain, flag == Flags::NSW);
-        let is_point = match source.is_const() && op != Op::Binary(BinaryOp::Sub) {
-            true => prefers_point(&set, region),
-            false => set.as_single().or(set.as_single_missing()).is_some() && predicate.is_equality(),
+        let is_point = match op {
+            Op::Binary(op) if op.is_shift() && source.is_const() => {
+                (op == BinaryOp::Shl || predicate.is_equality()) && prefers_point(&set, region)
+            }
+            _ => set.as_single().or(set.as_single_missing()).is_some() && predicate.is_equality(),
         };
         let is_settled = stretched.is_full() || stretched.is_empty();
         let sets = if is_point && !is_settled { [set, stretched] } else { [stretched, set] };

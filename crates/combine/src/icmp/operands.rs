@@ -17,10 +17,11 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
             Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc) => of_resized(f, inst, predicate, a, b),
             Op::ExtractValue(_) => of_field(f, inst, predicate, a, b),
             Op::Call(_) => of_min_max(f, inst, predicate, a, b).or_else(|| of_three_way(f, inst, predicate, a, b)),
-            Op::Binary(BinaryOp::And) => {
-                of_masked_self(f, inst, predicate, a, b).or_else(|| of_high_mask(f, inst, predicate, a, b))
-            }
+            Op::Binary(BinaryOp::And) => of_masked_self(f, inst, predicate, a, b)
+                .or_else(|| of_high_mask(f, inst, predicate, a, b))
+                .or_else(|| of_subset(f, inst, predicate, a, b)),
             Op::Binary(BinaryOp::Or) => of_high_mask(f, inst, predicate, a, b)
+                .or_else(|| of_subset(f, inst, predicate, a, b))
                 .or_else(|| of_differences(f, inst, predicate, a, b))
                 .or_else(|| of_touching_ranges(f, inst, predicate, a, b)),
             _ => None,
@@ -215,6 +216,24 @@ fn of_high_mask(f: &mut Function, inst: Inst, predicate: IntPredicate, joined: V
     let mut builder = f.before(inst);
     let [a, b] = sides.map(|(value, inverted)| if inverted { invert::build(&mut builder, value) } else { value });
     Some(builder.icmp(relation, a, b))
+}
+
+/// A test for a subset names the value once, if the complement of the mask is free.
+///
+/// ```llvm
+/// icmp eq (and %x, (xor %y, 1)), %x  =>  icmp eq (and %x, (xor %y, -2)), 0
+/// ```
+fn of_subset(f: &mut Function, inst: Inst, predicate: IntPredicate, joined: Value, x: Value) -> Option<Value> {
+    let Op::Binary(op) = f.body.op(joined) else { return None };
+    require(predicate.is_equality() && !x.is_const() && f.body.has_one_use(joined))?;
+    let mask = hone_analysis::pattern::other_operand(f.body, joined, op, x)?;
+    invert::cost(f.body, mask)?;
+    let ty = f.body.ty(x);
+    let bound = if op == BinaryOp::And { f.ctx.zero(ty) } else { f.ctx.all_ones(ty) };
+    let mut builder = f.before(inst);
+    let complement = invert::build(&mut builder, mask);
+    let outside = builder.binary(op, Flags::NONE, x, complement);
+    Some(builder.icmp(predicate, outside, bound))
 }
 
 /// An `or` of differences is zero if each pair is equal.

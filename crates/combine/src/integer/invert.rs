@@ -172,6 +172,10 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         return invert_logic(f, inst, logic);
     }
     match (body.def(inst), body.intrinsic(inst).and_then(dual)) {
+        // The comparison may have had other users when it was visited.
+        ((Op::Select, &[condition, ..]), _) if matches!(body.op(condition), Op::ICmp(_)) => {
+            canonical_predicate(f, condition.as_inst()?).map(|_| inst.into())
+        }
         ((Op::Select, &[condition, a, b]), _) => {
             // With poison lanes in its constant it is still a logical and or or, which the rules would turn back.
             let is = |arm, truth| f.ctx.as_int_or_poison(arm).is_some_and(|int| int.is_one() == truth);
@@ -181,7 +185,9 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
             f.change_operand(inst, 0, source, Keep::SAME_RUNS);
             Some(inst.into())
         }
-        ((Op::Binary(BinaryOp::Sub), &[a, b]), _) if holds_not_in_extreme(body, a, b) || holds_not_in_extreme(body, b, a) => {
+        ((Op::Binary(BinaryOp::Sub), &[a, b]), _)
+            if holds_not_in_extreme(body, a, b) || holds_not_in_extreme(body, b, a) =>
+        {
             let mut builder = f.before(inst);
             let [a, b] = [a, b].map(|side| as_not(builder.function.body, side).unwrap_or_else(|| builder.not(side)));
             Some(builder.binary(BinaryOp::Sub, Flags::NONE, b, a))

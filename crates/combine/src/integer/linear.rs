@@ -97,7 +97,8 @@ fn join_parts(mut sum: Sum, f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (first, mut second, x, divisor) = pairs.find_map(|(a, b)| {
         let x = whole(a).filter(|&x| whole(b) == Some(x))?;
         let divisor = common_divisor(body, sum.terms[a].0, sum.terms[b].0);
-        let are_fields = || sum.terms[a].1 == sum.terms[b].1 && mask(a).zip(mask(b)).is_some_and(|(a, b)| !a.intersects(&b));
+        let are_fields =
+            || sum.terms[a].1 == sum.terms[b].1 && mask(a).zip(mask(b)).is_some_and(|(a, b)| !a.intersects(&b));
         (divisor.is_some() || are_fields()).then_some((a, b, x, divisor))
     })?;
     let joined_mask = mask(first).zip(mask(second)).map(|(a, b)| a | b);

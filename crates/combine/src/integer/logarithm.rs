@@ -72,6 +72,13 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         _ if f.body.intrinsic(inst) == Some(Intrinsic::Cttz) && has_logarithm(f.body, a, b == Value::TRUE, 0) => {
             return Some(build(&mut f.before(inst), a, 0));
         }
+        _ if f.body.intrinsic(inst) == Some(Intrinsic::Ctlz) && has_logarithm(f.body, a, b == Value::TRUE, 0) => {
+            let ty = f.body.ty(a);
+            let top = f.ctx.uint(ty, (f.ctx.int_width(ty)? - 1).into());
+            let mut builder = f.before(inst);
+            let logarithm = build(&mut builder, a, 0);
+            return Some(builder.binary(BinaryOp::Sub, Flags::NONE, top, logarithm));
+        }
         Op::Binary(BinaryOp::UDiv) if !b.is_const() && f.facts_at(inst).is_power_of_two(b, true) => {
             let (ty, mut builder) = (f.body.ty(b), f.before(inst));
             let amount = builder.intrinsic(Intrinsic::Cttz, ty, Flags::NONE, &[b, Value::TRUE]);

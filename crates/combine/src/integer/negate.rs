@@ -103,7 +103,9 @@ fn build(builder: &mut Builder<'_, '_>, value: Value, absorbs: bool, depth: u32)
                 // Each is made once, beside the old one.
                 entries[place].0 = match inputs[..place].iter().position(|earlier| earlier.0 == input) {
                     Some(earlier) => entries[earlier].0,
-                    None => build(&mut builder.function.before(input.as_inst().unwrap_or(phi)), input, absorbs, depth + 1),
+                    None => {
+                        build(&mut builder.function.before(input.as_inst().unwrap_or(phi)), input, absorbs, depth + 1)
+                    }
                 };
             }
             builder.function.before(phi).phi(ty, entries).into()

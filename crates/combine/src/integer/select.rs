@@ -115,8 +115,9 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         let known_use = || {
             let tested = as_icmp(s.body, condition).and_then(|(predicate, from, to)| {
                 let is_equal = predicate.inverse_if(!outcome) == IntPredicate::Eq && !from.is_const();
-                let is_number = to.as_const().is_some_and(|to| s.folder.is_well_defined(to) && !s.ctx.contains_expr(to))
-                    && s.ctx.int_width(s.body.ty(to)).is_some();
+                let is_number =
+                    to.as_const().is_some_and(|to| s.folder.is_well_defined(to) && !s.ctx.contains_expr(to))
+                        && s.ctx.int_width(s.body.ty(to)).is_some();
                 (is_equal && is_number).then_some(Equality { from, to })
             });
             let equality = tested.or_else(|| sign_in(&s, arm, condition, outcome));

@@ -22,7 +22,7 @@ fn bit_test(body: &Body, condition: Value) -> Option<BitTest> {
         });
     }
     let (predicate, source, bound) = as_icmp(body, condition)?;
-    let bound = body.ctx().as_int(bound)?;
+    let bound = body.ctx().as_int_or_poison(bound)?;
     let sign = |true_when_set| Some(BitTest { source, bit: bound.width() - 1, is_isolated: false, true_when_set });
     match predicate {
         IntPredicate::Slt if bound.is_zero() => sign(true),
@@ -62,7 +62,9 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (source_type, source_width) = (body.ty(test.source), ctx.int_width(body.ty(test.source))?);
     let needs_mask = !(test.is_isolated || test.bit == source_width - 1 && target == 0);
     let steps = [needs_mask, target != test.bit, source_width != width, flips, base.is_some()];
-    if steps.into_iter().filter(|&step| step).count() > saved {
+    // A select of two constants says more than as many instructions do.
+    let wins_ties = base.is_some_and(Value::is_const) && target != test.bit;
+    if steps.into_iter().filter(|&step| step).count() + usize::from(wins_ties) > saved {
         return None;
     }
     let mut builder = f.before(inst);

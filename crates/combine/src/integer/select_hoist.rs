@@ -26,7 +26,9 @@ fn like_operations(f: &mut Function<'_>, select: Inst, condition: Value, a: Valu
     // With `samesign` a comparison may as well be signed, like the other.
     let is_signed = |inst| matches!(body.op(inst), Op::ICmp(predicate) if predicate.is_signed());
     let op_of = |inst: Inst| match body.op(inst) {
-        Op::ICmp(predicate) if body.flags(inst).contains(Flags::SAMESIGN) && (is_signed(first) || is_signed(second)) => {
+        Op::ICmp(predicate)
+            if body.flags(inst).contains(Flags::SAMESIGN) && (is_signed(first) || is_signed(second)) =>
+        {
             Op::ICmp(predicate.with_signedness(true))
         }
         op => op,

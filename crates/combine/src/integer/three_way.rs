@@ -96,7 +96,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     compared(&s, inst.into(), 0, &mut pairs).and(ctx.int_width(ty))?;
     let (left, right, signed, outcomes) = pairs.into_iter().find_map(|(left, right)| {
         let mut order = Order { s, left, right, signed: None, comparisons: 0 };
-        let outcomes = order.outcomes(inst.into(), 0)?.map(|constant| ctx.as_int(constant));
+        let outcomes = order.outcomes(inst.into(), 0)?.map(|constant| ctx.as_int_or_poison(constant));
         let fits = order.comparisons > 1 && s.body.ty(left).is_vector() == ty.is_vector();
         Some((left, right, order.signed?, outcomes.into_iter().collect::<Option<SmallVec<[ApInt; 3]>>>()?))
             .filter(|_| fits)
