@@ -78,17 +78,15 @@ define i32 @higher_bit_of_ashr(i32 %x, i32 %n) {
 define i32 @swap_of_one_byte(i32 %x) {
   %t0 = and i32 %x, 65280
   call void (...) @use(i32 %t0)
-  call void (...) @use(i32 %t0)
-  %t3 = call i32 @llvm.bswap(i32 %t0)
-  ret i32 %t3
+  %t2 = call i32 @llvm.bswap(i32 %t0)
+  ret i32 %t2
 }
 
 define i32 @swap_of_two_bytes(i32 %x) {
   %t0 = and i32 %x, 384
   call void (...) @use(i32 %t0)
-  call void (...) @use(i32 %t0)
-  %t3 = call i32 @llvm.bswap(i32 %t0)
-  ret i32 %t3
+  %t2 = call i32 @llvm.bswap(i32 %t0)
+  ret i32 %t2
 }
 
 define i32 @leading_zeros_of_power(i32 %n) {

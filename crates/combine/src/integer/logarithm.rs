@@ -77,7 +77,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
             let top = f.ctx.uint(ty, (f.ctx.int_width(ty)? - 1).into());
             let mut builder = f.before(inst);
             let logarithm = build(&mut builder, a, 0);
-            return Some(builder.binary(BinaryOp::Sub, Flags::NONE, top, logarithm));
+            return Some(builder.binary(BinaryOp::Sub, Flags::NUW, top, logarithm));
         }
         Op::Binary(BinaryOp::UDiv) if !b.is_const() && f.facts_at(inst).is_power_of_two(b, true) => {
             let (ty, mut builder) = (f.body.ty(b), f.before(inst));
