@@ -4,6 +4,11 @@ target datalayout = "n8:16:32:64"
 
 declare void @use(...)
 
+; CHECK: define i32 @fields_times_one_factor(i32 %x) {
+; CHECK:   %1 = and i32 %x, 15
+; CHECK:   %t4 = mul nuw nsw i32 %1, 72
+; CHECK:   ret i32 %t4
+; CHECK: }
 define i32 @fields_times_one_factor(i32 %x) {
   %t0 = and i32 %x, 3
   %t1 = mul i32 %t0, 72
@@ -13,6 +18,13 @@ define i32 @fields_times_one_factor(i32 %x) {
   ret i32 %t4
 }
 
+; CHECK: define i32 @fields_that_overlap(i32 %x) {
+; CHECK:   %t0 = and i32 %x, 3
+; CHECK:   %t2 = and i32 %x, 6
+; CHECK:   %1 = add nuw nsw i32 %t0, %t2
+; CHECK:   %t4 = mul nuw nsw i32 %1, 72
+; CHECK:   ret i32 %t4
+; CHECK: }
 define i32 @fields_that_overlap(i32 %x) {
   %t0 = and i32 %x, 3
   %t1 = mul i32 %t0, 72
@@ -22,6 +34,10 @@ define i32 @fields_that_overlap(i32 %x) {
   ret i32 %t4
 }
 
+; CHECK: define i32 @quotient_and_remainder(i32 %x) {
+; CHECK:   %t4 = mul i32 %x, 3
+; CHECK:   ret i32 %t4
+; CHECK: }
 define i32 @quotient_and_remainder(i32 %x) {
   %t0 = udiv i32 %x, 7
   %t1 = mul i32 %t0, 21
@@ -31,6 +47,12 @@ define i32 @quotient_and_remainder(i32 %x) {
   ret i32 %t4
 }
 
+; CHECK: define i32 @digits_in_another_base(i32 noundef %X) {
+; CHECK:   %t0 = udiv i32 %X, 10
+; CHECK:   %1 = mul nuw i32 %t0, 6
+; CHECK:   %t3 = add i32 %1, %X
+; CHECK:   ret i32 %t3
+; CHECK: }
 define i32 @digits_in_another_base(i32 noundef %X) {
   %t0 = udiv i32 %X, 10
   %t1 = shl i32 %t0, 4
@@ -39,6 +61,13 @@ define i32 @digits_in_another_base(i32 noundef %X) {
   ret i32 %t3
 }
 
+; CHECK: define i32 @digits_of_what_may_be_undef(i32 %x) {
+; CHECK:   %t0 = udiv i32 %x, 10
+; CHECK:   %t1 = shl i32 %t0, 4
+; CHECK:   %t2 = urem i32 %x, 10
+; CHECK:   %t3 = or disjoint i32 %t1, %t2
+; CHECK:   ret i32 %t3
+; CHECK: }
 define i32 @digits_of_what_may_be_undef(i32 %x) {
   %t0 = udiv i32 %x, 10
   %t1 = shl i32 %t0, 4
@@ -47,6 +76,14 @@ define i32 @digits_of_what_may_be_undef(i32 %x) {
   ret i32 %t3
 }
 
+; CHECK: define i32 @remainder_of_another_division(i32 %x) {
+; CHECK:   %t0 = udiv i32 %x, 7
+; CHECK:   %t1 = mul i32 %t0, 21
+; CHECK:   %t2 = srem i32 %x, 7
+; CHECK:   %t3 = mul nsw i32 %t2, 3
+; CHECK:   %t4 = add i32 %t1, %t3
+; CHECK:   ret i32 %t4
+; CHECK: }
 define i32 @remainder_of_another_division(i32 %x) {
   %t0 = udiv i32 %x, 7
   %t1 = mul i32 %t0, 21
@@ -56,6 +93,11 @@ define i32 @remainder_of_another_division(i32 %x) {
   ret i32 %t4
 }
 
+; CHECK: define i32 @negation_through_freeze(i32 %x, i32 %y) {
+; CHECK:   %1 = sub i32 %y, %x
+; CHECK:   %t2 = freeze i32 %1
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @negation_through_freeze(i32 %x, i32 %y) {
   %t0 = sub i32 %x, %y
   %t1 = freeze i32 %t0
@@ -63,18 +105,34 @@ define i32 @negation_through_freeze(i32 %x, i32 %y) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @low_bit_of_ashr(i32 %x, i32 %n) {
+; CHECK:   %1 = lshr i32 %x, %n
+; CHECK:   %t1 = and i32 %1, 1
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @low_bit_of_ashr(i32 %x, i32 %n) {
   %t0 = ashr i32 %x, %n
   %t1 = and i32 %t0, 1
   ret i32 %t1
 }
 
+; CHECK: define i32 @higher_bit_of_ashr(i32 %x, i32 %n) {
+; CHECK:   %t0 = ashr i32 %x, %n
+; CHECK:   %t1 = and i32 %t0, 2
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @higher_bit_of_ashr(i32 %x, i32 %n) {
   %t0 = ashr i32 %x, %n
   %t1 = and i32 %t0, 2
   ret i32 %t1
 }
 
+; CHECK: define i32 @swap_of_one_byte(i32 %x) {
+; CHECK:   %t0 = and i32 %x, 65280
+; CHECK:   call void (...) @use(i32 %t0)
+; CHECK:   %t2 = shl nuw nsw i32 %t0, 8
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @swap_of_one_byte(i32 %x) {
   %t0 = and i32 %x, 65280
   call void (...) @use(i32 %t0)
@@ -82,6 +140,12 @@ define i32 @swap_of_one_byte(i32 %x) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @swap_of_two_bytes(i32 %x) {
+; CHECK:   %t0 = and i32 %x, 384
+; CHECK:   call void (...) @use(i32 %t0)
+; CHECK:   %t2 = call i32 @llvm.bswap.i32(i32 %t0)
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @swap_of_two_bytes(i32 %x) {
   %t0 = and i32 %x, 384
   call void (...) @use(i32 %t0)
@@ -89,6 +153,11 @@ define i32 @swap_of_two_bytes(i32 %x) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @leading_zeros_of_power(i32 %n) {
+; CHECK:   %1 = call i32 @llvm.umin.i32(i32 %n, i32 5)
+; CHECK:   %t2 = xor i32 %1, 31
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @leading_zeros_of_power(i32 %n) {
   %t0 = shl i32 1, %n
   %t1 = call i32 @llvm.umin(i32 %t0, i32 32)
@@ -96,12 +165,22 @@ define i32 @leading_zeros_of_power(i32 %n) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @leading_zeros_of_power_or_zero(i32 %n) {
+; CHECK:   %t0 = shl i32 2, %n
+; CHECK:   %t1 = call i32 @llvm.ctlz.i32(i32 %t0, i1 false)
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @leading_zeros_of_power_or_zero(i32 %n) {
   %t0 = shl i32 2, %n
   %t1 = call i32 @llvm.ctlz(i32 %t0, i1 false)
   ret i32 %t1
 }
 
+; CHECK: define i32 @magnitude_of_not(i32 %x) {
+; CHECK:   %t0 = xor i32 %x, -1
+; CHECK:   %1 = call i32 @llvm.abs.i32(i32 %t0, i1 false)
+; CHECK:   ret i32 %1
+; CHECK: }
 define i32 @magnitude_of_not(i32 %x) {
   %t0 = xor i32 %x, -1
   %t1 = icmp sgt i32 %t0, -1
@@ -110,6 +189,13 @@ define i32 @magnitude_of_not(i32 %x) {
   ret i32 %t3
 }
 
+; CHECK: define i32 @no_magnitude_of_not(i32 %x) {
+; CHECK:   %t0 = xor i32 %x, -1
+; CHECK:   %t1 = icmp slt i32 %x, -6
+; CHECK:   %t2 = add i32 %x, 1
+; CHECK:   %t3 = select i1 %t1, i32 %t0, i32 %t2
+; CHECK:   ret i32 %t3
+; CHECK: }
 define i32 @no_magnitude_of_not(i32 %x) {
   %t0 = xor i32 %x, -1
   %t1 = icmp sgt i32 %t0, 5
@@ -118,18 +204,34 @@ define i32 @no_magnitude_of_not(i32 %x) {
   ret i32 %t3
 }
 
+; CHECK: define i32 @bound_beside_arm(i32 %x, i32 %y) {
+; CHECK:   %1 = icmp ugt i32 %x, 255
+; CHECK:   %t1 = select i1 %1, i32 255, i32 %y
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @bound_beside_arm(i32 %x, i32 %y) {
   %t0 = icmp ult i32 %x, 256
   %t1 = select i1 %t0, i32 %y, i32 255
   ret i32 %t1
 }
 
+; CHECK: define i32 @bound_apart_from_arm(i32 %x, i32 %y) {
+; CHECK:   %t0 = icmp ult i32 %x, 256
+; CHECK:   %t1 = select i1 %t0, i32 %y, i32 254
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @bound_apart_from_arm(i32 %x, i32 %y) {
   %t0 = icmp ult i32 %x, 256
   %t1 = select i1 %t0, i32 %y, i32 254
   ret i32 %t1
 }
 
+; CHECK: define i32 @bound_of_range(i32 %x) {
+; CHECK:   %t0 = add i32 %x, -1
+; CHECK:   %t1 = icmp ult i32 %t0, 2
+; CHECK:   %t2 = select i1 %t1, i32 1, i32 -3
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @bound_of_range(i32 %x) {
   %t0 = add i32 %x, -1
   %t1 = icmp ult i32 %t0, 2
@@ -137,12 +239,22 @@ define i32 @bound_of_range(i32 %x) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @sign_test_names_zero(i32 %x, i32 %y, i32 %z) {
+; CHECK:   %1 = icmp slt i32 %x, 0
+; CHECK:   %t1 = select i1 %1, i32 %z, i32 %y
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @sign_test_names_zero(i32 %x, i32 %y, i32 %z) {
   %t0 = icmp sgt i32 %x, -1
   %t1 = select i1 %t0, i32 %y, i32 %z
   ret i32 %t1
 }
 
+; CHECK: define i32 @same_condition_under_arm(i1 %c, i32 %x, i32 %y, i32 %z, i32 %w) {
+; CHECK:   %t1 = add i32 %x, %z
+; CHECK:   %t2 = select i1 %c, i32 %t1, i32 %w
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @same_condition_under_arm(i1 %c, i32 %x, i32 %y, i32 %z, i32 %w) {
   %t0 = select i1 %c, i32 %x, i32 %y
   %t1 = add i32 %t0, %z
@@ -150,6 +262,12 @@ define i32 @same_condition_under_arm(i1 %c, i32 %x, i32 %y, i32 %z, i32 %w) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @same_condition_under_division(i1 %c, i32 %z, i32 %x, i32 %y, i32 %w) {
+; CHECK:   %t0 = select i1 %c, i32 %x, i32 %y
+; CHECK:   %t1 = udiv i32 %z, %t0
+; CHECK:   %t2 = select i1 %c, i32 %t1, i32 %w
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @same_condition_under_division(i1 %c, i32 %z, i32 %x, i32 %y, i32 %w) {
   %t0 = select i1 %c, i32 %x, i32 %y
   %t1 = udiv i32 %z, %t0
@@ -157,18 +275,33 @@ define i32 @same_condition_under_division(i1 %c, i32 %z, i32 %x, i32 %y, i32 %w)
   ret i32 %t2
 }
 
+; CHECK: define i32 @lossless_condition(i32 %x, i32 %y) {
+; CHECK:   %t0 = trunc nuw i32 %x to i1
+; CHECK:   %t1 = select i1 %t0, i32 1, i32 %y
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @lossless_condition(i32 %x, i32 %y) {
   %t0 = trunc nuw i32 %x to i1
   %t1 = select i1 %t0, i32 %x, i32 %y
   ret i32 %t1
 }
 
+; CHECK: define i32 @lossy_condition(i32 %x, i32 %y) {
+; CHECK:   %t0 = trunc i32 %x to i1
+; CHECK:   %t1 = select i1 %t0, i32 %x, i32 %y
+; CHECK:   ret i32 %t1
+; CHECK: }
 define i32 @lossy_condition(i32 %x, i32 %y) {
   %t0 = trunc i32 %x to i1
   %t1 = select i1 %t0, i32 %x, i32 %y
   ret i32 %t1
 }
 
+; CHECK: define i1 @orders_that_agree(i1 %c, i32 %x, i32 %y, i32 %z) {
+; CHECK:   %1 = select i1 %c, i32 %y, i32 %z
+; CHECK:   %t2 = icmp slt i32 %x, %1
+; CHECK:   ret i1 %t2
+; CHECK: }
 define i1 @orders_that_agree(i1 %c, i32 %x, i32 %y, i32 %z) {
   %t0 = icmp samesign ult i32 %x, %y
   %t1 = icmp slt i32 %x, %z
@@ -176,6 +309,12 @@ define i1 @orders_that_agree(i1 %c, i32 %x, i32 %y, i32 %z) {
   ret i1 %t2
 }
 
+; CHECK: define i1 @orders_that_differ(i1 %c, i32 %x, i32 %y, i32 %z) {
+; CHECK:   %t0 = icmp ult i32 %x, %y
+; CHECK:   %t1 = icmp slt i32 %x, %z
+; CHECK:   %t2 = select i1 %c, i1 %t0, i1 %t1
+; CHECK:   ret i1 %t2
+; CHECK: }
 define i1 @orders_that_differ(i1 %c, i32 %x, i32 %y, i32 %z) {
   %t0 = icmp ult i32 %x, %y
   %t1 = icmp slt i32 %x, %z
@@ -183,6 +322,12 @@ define i1 @orders_that_differ(i1 %c, i32 %x, i32 %y, i32 %z) {
   ret i1 %t2
 }
 
+; CHECK: define i1 @condition_decides_one_arm(i32 %x, i32 %y) {
+; CHECK:   %1 = icmp eq i32 %y, %x
+; CHECK:   %2 = icmp slt i32 %x, 4
+; CHECK:   %t2 = select i1 %2, i1 %1, i1 false
+; CHECK:   ret i1 %t2
+; CHECK: }
 define i1 @condition_decides_one_arm(i32 %x, i32 %y) {
   %t0 = icmp sgt i32 %x, 3
   %t1 = select i1 %t0, i32 2, i32 %y
@@ -190,6 +335,12 @@ define i1 @condition_decides_one_arm(i32 %x, i32 %y) {
   ret i1 %t2
 }
 
+; CHECK: define i1 @condition_decides_no_arm(i32 %x, i32 %y) {
+; CHECK:   %1 = icmp slt i32 %x, 4
+; CHECK:   %t1 = select i1 %1, i32 %y, i32 4
+; CHECK:   %t2 = icmp eq i32 %t1, %x
+; CHECK:   ret i1 %t2
+; CHECK: }
 define i1 @condition_decides_no_arm(i32 %x, i32 %y) {
   %t0 = icmp sgt i32 %x, 3
   %t1 = select i1 %t0, i32 4, i32 %y
@@ -197,6 +348,12 @@ define i1 @condition_decides_no_arm(i32 %x, i32 %y) {
   ret i1 %t2
 }
 
+; CHECK: define i1 @subset_of_free_complement(i32 %x, i32 %y) {
+; CHECK:   %1 = xor i32 %y, -2
+; CHECK:   %2 = and i32 %x, %1
+; CHECK:   %t2 = icmp eq i32 %2, 0
+; CHECK:   ret i1 %t2
+; CHECK: }
 define i1 @subset_of_free_complement(i32 %x, i32 %y) {
   %t0 = xor i32 %y, 1
   %t1 = and i32 %x, %t0
@@ -204,6 +361,12 @@ define i1 @subset_of_free_complement(i32 %x, i32 %y) {
   ret i1 %t2
 }
 
+; CHECK: define i1 @subset_of_costly_complement(i32 %x, i32 %y) {
+; CHECK:   %t0 = mul i32 %y, 3
+; CHECK:   %t1 = and i32 %x, %t0
+; CHECK:   %t2 = icmp eq i32 %t1, %x
+; CHECK:   ret i1 %t2
+; CHECK: }
 define i1 @subset_of_costly_complement(i32 %x, i32 %y) {
   %t0 = mul i32 %y, 3
   %t1 = and i32 %x, %t0
@@ -211,6 +374,13 @@ define i1 @subset_of_costly_complement(i32 %x, i32 %y) {
   ret i1 %t2
 }
 
+; CHECK: define i1 @ranges_that_touch(i32 %x, i32 %y) {
+; CHECK:   %t0 = and i32 %x, 1
+; CHECK:   %t2 = and i32 %y, 2
+; CHECK:   %1 = or disjoint i32 %t0, %t2
+; CHECK:   %t4 = icmp ne i32 %1, 1
+; CHECK:   ret i1 %t4
+; CHECK: }
 define i1 @ranges_that_touch(i32 %x, i32 %y) {
   %t0 = and i32 %x, 1
   %t1 = or i32 %t0, 4
@@ -220,6 +390,14 @@ define i1 @ranges_that_touch(i32 %x, i32 %y) {
   ret i1 %t4
 }
 
+; CHECK: define i1 @ranges_that_overlap(i32 %x, i32 %y) {
+; CHECK:   %t0 = and i32 %x, 3
+; CHECK:   %t1 = or disjoint i32 %t0, 4
+; CHECK:   %t2 = and i32 %y, 2
+; CHECK:   %t3 = or disjoint i32 %t2, 5
+; CHECK:   %t4 = icmp samesign ult i32 %t1, %t3
+; CHECK:   ret i1 %t4
+; CHECK: }
 define i1 @ranges_that_overlap(i32 %x, i32 %y) {
   %t0 = and i32 %x, 3
   %t1 = or i32 %t0, 4
@@ -229,6 +407,11 @@ define i1 @ranges_that_overlap(i32 %x, i32 %y) {
   ret i1 %t4
 }
 
+; CHECK: define i1 @overflow_or_negative(i32 %x) {
+; CHECK:   %t2 = add i32 %x, 1
+; CHECK:   %t3 = icmp slt i32 %t2, 0
+; CHECK:   ret i1 %t3
+; CHECK: }
 define i1 @overflow_or_negative(i32 %x) {
   %t0 = call {i32, i1} @llvm.sadd.with.overflow(i32 %x, i32 1)
   %t1 = extractvalue {i32, i1} %t0, 1
@@ -238,6 +421,12 @@ define i1 @overflow_or_negative(i32 %x) {
   ret i1 %t4
 }
 
+; CHECK: define i1 @overflow_or_other_sum(i32 %x, i32 %y) {
+; CHECK:   %t1 = icmp eq i32 %x, 2147483647
+; CHECK:   %t4 = icmp eq i32 %y, -1
+; CHECK:   %t5 = or i1 %t1, %t4
+; CHECK:   ret i1 %t5
+; CHECK: }
 define i1 @overflow_or_other_sum(i32 %x, i32 %y) {
   %t0 = call {i32, i1} @llvm.sadd.with.overflow(i32 %x, i32 1)
   %t1 = extractvalue {i32, i1} %t0, 1
@@ -248,6 +437,13 @@ define i1 @overflow_or_other_sum(i32 %x, i32 %y) {
   ret i1 %t5
 }
 
+; CHECK: define i1 @mask_without_shield(i1 %c, i32 %x, i32 %y) {
+; CHECK:   %1 = or i32 %y, 8
+; CHECK:   %2 = and i32 %x, %1
+; CHECK:   %3 = icmp eq i32 %2, 0
+; CHECK:   %t5 = select i1 %c, i1 %3, i1 false
+; CHECK:   ret i1 %t5
+; CHECK: }
 define i1 @mask_without_shield(i1 %c, i32 %x, i32 %y) {
   %t0 = and i32 %x, 8
   %t1 = icmp eq i32 %t0, 0
@@ -258,6 +454,14 @@ define i1 @mask_without_shield(i1 %c, i32 %x, i32 %y) {
   ret i1 %t5
 }
 
+; CHECK: define i1 @mask_behind_shield(i1 %c, i32 %x, i32 %y) {
+; CHECK:   %1 = freeze i32 %y
+; CHECK:   %2 = or i32 %1, 8
+; CHECK:   %3 = and i32 %x, %2
+; CHECK:   %4 = icmp eq i32 %3, 0
+; CHECK:   %t5 = select i1 %c, i1 %4, i1 false
+; CHECK:   ret i1 %t5
+; CHECK: }
 define i1 @mask_behind_shield(i1 %c, i32 %x, i32 %y) {
   %t0 = and i32 %x, 8
   %t1 = icmp eq i32 %t0, 0
@@ -268,6 +472,13 @@ define i1 @mask_behind_shield(i1 %c, i32 %x, i32 %y) {
   ret i1 %t5
 }
 
+; CHECK: define i32 @not_held_by_extreme(i32 %x, i32 %y) {
+; CHECK:   %1 = call i32 @llvm.smax.i32(i32 %x, i32 %y)
+; CHECK:   %t2 = xor i32 %1, -1
+; CHECK:   call void (...) @use(i32 %t2)
+; CHECK:   %t4 = sub i32 %1, %x
+; CHECK:   ret i32 %t4
+; CHECK: }
 define i32 @not_held_by_extreme(i32 %x, i32 %y) {
   %t0 = xor i32 %x, -1
   %t1 = xor i32 %y, -1
@@ -277,6 +488,13 @@ define i32 @not_held_by_extreme(i32 %x, i32 %y) {
   ret i32 %t4
 }
 
+; CHECK: define i32 @not_held_with_plain_operand(i32 %x, i32 %y) {
+; CHECK:   %t0 = xor i32 %x, -1
+; CHECK:   %t1 = call i32 @llvm.smin.i32(i32 %t0, i32 %y)
+; CHECK:   call void (...) @use(i32 %t1)
+; CHECK:   %t3 = sub i32 %t0, %t1
+; CHECK:   ret i32 %t3
+; CHECK: }
 define i32 @not_held_with_plain_operand(i32 %x, i32 %y) {
   %t0 = xor i32 %x, -1
   %t1 = call i32 @llvm.smin(i32 %t0, i32 %y)
@@ -285,6 +503,13 @@ define i32 @not_held_with_plain_operand(i32 %x, i32 %y) {
   ret i32 %t3
 }
 
+; CHECK: define i8 @wide_product(i8 %a, i8 %b) {
+; CHECK:   %1 = call { i8, i1 } @llvm.umul.with.overflow.i8(i8 %a, i8 %b)
+; CHECK:   %t4 = extractvalue { i8, i1 } %1, 0
+; CHECK:   %t3 = extractvalue { i8, i1 } %1, 1
+; CHECK:   %t5 = select i1 %t3, i8 %t4, i8 7
+; CHECK:   ret i8 %t5
+; CHECK: }
 define i8 @wide_product(i8 %a, i8 %b) {
   %t0 = zext i8 %a to i32
   %t1 = zext i8 %b to i32
@@ -295,6 +520,15 @@ define i8 @wide_product(i8 %a, i8 %b) {
   ret i8 %t5
 }
 
+; CHECK: define i16 @wide_product_read_further(i8 %a, i8 %b) {
+; CHECK:   %t0 = zext i8 %a to i32
+; CHECK:   %t1 = zext i8 %b to i32
+; CHECK:   %t2 = mul nuw nsw i32 %t0, %t1
+; CHECK:   %t3 = icmp samesign ugt i32 %t2, 255
+; CHECK:   %t4 = trunc nuw i32 %t2 to i16
+; CHECK:   %t5 = select i1 %t3, i16 %t4, i16 7
+; CHECK:   ret i16 %t5
+; CHECK: }
 define i16 @wide_product_read_further(i8 %a, i8 %b) {
   %t0 = zext i8 %a to i32
   %t1 = zext i8 %b to i32
@@ -305,6 +539,13 @@ define i16 @wide_product_read_further(i8 %a, i8 %b) {
   ret i16 %t5
 }
 
+; CHECK: define i8 @wide_sum(i8 %a, i8 %b) {
+; CHECK:   %1 = call { i8, i1 } @llvm.sadd.with.overflow.i8(i8 %a, i8 %b)
+; CHECK:   %t5 = extractvalue { i8, i1 } %1, 0
+; CHECK:   %t4 = extractvalue { i8, i1 } %1, 1
+; CHECK:   %t6 = select i1 %t4, i8 7, i8 %t5
+; CHECK:   ret i8 %t6
+; CHECK: }
 define i8 @wide_sum(i8 %a, i8 %b) {
   %t0 = sext i8 %a to i32
   %t1 = sext i8 %b to i32
@@ -316,6 +557,16 @@ define i8 @wide_sum(i8 %a, i8 %b) {
   ret i8 %t6
 }
 
+; CHECK: define i8 @wide_sum_with_other_bounds(i8 %a, i8 %b) {
+; CHECK:   %t0 = sext i8 %a to i32
+; CHECK:   %t1 = sext i8 %b to i32
+; CHECK:   %t2 = add nsw i32 %t0, %t1
+; CHECK:   %1 = add nsw i32 %t2, -129
+; CHECK:   %t4 = icmp ult i32 %1, -256
+; CHECK:   %t5 = trunc i32 %t2 to i8
+; CHECK:   %t6 = select i1 %t4, i8 7, i8 %t5
+; CHECK:   ret i8 %t6
+; CHECK: }
 define i8 @wide_sum_with_other_bounds(i8 %a, i8 %b) {
   %t0 = sext i8 %a to i32
   %t1 = sext i8 %b to i32
@@ -327,18 +578,31 @@ define i8 @wide_sum_with_other_bounds(i8 %a, i8 %b) {
   ret i8 %t6
 }
 
+; CHECK: define i1 @product_without_any_wrap(i32 %x) {
+; CHECK:   ret i1 true
+; CHECK: }
 define i1 @product_without_any_wrap(i32 %x) {
   %t0 = mul nuw nsw i32 %x, 3
   %t1 = icmp sgt i32 %t0, -1
   ret i1 %t1
 }
 
+; CHECK: define i1 @product_that_may_be_negative(i32 %x) {
+; CHECK:   %t1 = icmp ult i32 %x, 715827883
+; CHECK:   ret i1 %t1
+; CHECK: }
 define i1 @product_that_may_be_negative(i32 %x) {
   %t0 = mul nuw i32 %x, 3
   %t1 = icmp sgt i32 %t0, -1
   ret i1 %t1
 }
 
+; CHECK: define i32 @difference_under_its_order(i32 %x, i32 %y) {
+; CHECK:   %t0 = icmp uge i32 %x, %y
+; CHECK:   call void @llvm.assume(i1 %t0)
+; CHECK:   %t2 = sub nuw i32 %x, %y
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @difference_under_its_order(i32 %x, i32 %y) {
   %t0 = icmp uge i32 %x, %y
   call void @llvm.assume(i1 %t0)
@@ -346,9 +610,19 @@ define i32 @difference_under_its_order(i32 %x, i32 %y) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @difference_under_signed_order(i32 %x, i32 %y) {
+; CHECK:   %t0 = icmp sge i32 %x, %y
+; CHECK:   call void @llvm.assume(i1 %t0)
+; CHECK:   %t2 = sub i32 %x, %y
+; CHECK:   ret i32 %t2
+; CHECK: }
 define i32 @difference_under_signed_order(i32 %x, i32 %y) {
   %t0 = icmp sge i32 %x, %y
   call void @llvm.assume(i1 %t0)
   %t2 = sub i32 %x, %y
   ret i32 %t2
 }
+
+; CHECK: attributes #0 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
+; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }

@@ -151,9 +151,9 @@ define i32 @clamps_to_a_byte(i32 %x) {
 }
 
 ; CHECK: define i8 @complements_in_an_arm(i8 %x, i8 %y, i8 %z) {
-; CHECK:   %is_natural = icmp sgt i8 %x, -1
 ; CHECK:   %flipped = xor i8 %y, -1
-; CHECK:   %chosen = select i1 %is_natural, i8 %z, i8 %flipped
+; CHECK:   %1 = icmp slt i8 %x, 0
+; CHECK:   %chosen = select i1 %1, i8 %flipped, i8 %z
 ; CHECK:   ret i8 %chosen
 ; CHECK: }
 define i8 @complements_in_an_arm(i8 %x, i8 %y, i8 %z) {

@@ -39,8 +39,8 @@ define i8 @saturating_truncation(i16 %x) {
 }
 
 ; CHECK: define i32 @amount_is_not_negative(i32 %x, i8 %n) {
-; CHECK:   %e = zext nneg i8 %n to i32
-; CHECK:   %r = shl i32 %x, %e
+; CHECK:   %1 = zext nneg i8 %n to i32
+; CHECK:   %r = shl i32 %x, %1
 ; CHECK:   ret i32 %r
 ; CHECK: }
 define i32 @amount_is_not_negative(i32 %x, i8 %n) {

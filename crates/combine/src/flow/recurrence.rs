@@ -11,9 +11,8 @@ use hone_ir::{BinaryOp, Flags, Inst, Op, Value};
 /// %next = or %a, %y  =>  or %x, %y
 /// ```
 pub(super) fn settle(f: &mut Function, phi: Inst) -> Option<Value> {
-    let is_idempotent = |&value: &Value| matches!(f.body.op(value), Op::Binary(BinaryOp::And | BinaryOp::Or));
-    require(f.body.operands(phi).iter().any(is_idempotent))?;
-    let recurrence = as_recurrence(f.body, phi.into()).filter(|found| is_idempotent(&found.update))?;
+    let recurrence =
+        as_recurrence(f.body, phi.into()).filter(|found| matches!(found.op, BinaryOp::And | BinaryOp::Or))?;
     let (dominators, header) = (f.cached_dominators()?, f.body.block_of(phi));
     let end = f.body.terminator(dominators.immediate(header)?).filter(|&end| !f.body.op(end).is_pad())?;
     let is_fixed = |value: Value| value != end && dominators.available_in(f.body, value, header);
