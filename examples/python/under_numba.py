@@ -28,8 +28,8 @@ def use_hone() -> None:
         module.data_layout = library.codegen._data_layout
 
     def optimize_module(library: Any) -> None:
-        module = hone.parse(library._final_module.as_bitcode(), library.name).set_processor(cpu, features)
-        module.optimize("default<O3>", vectorize_slp=numba.config.SLP_VECTORIZE)
+        module = hone.parse(library._final_module.as_bitcode(), library.name, threads=1).set_processor(cpu, features)
+        module.optimize("default<O3>", vectorize_slp=bool(numba.config.SLP_VECTORIZE))
         library._final_module = llvm.parse_bitcode(module.to_bitcode())
         library._final_module.name = library.name
         # Numba's own pass, which removes pairs of reference counts.

@@ -128,6 +128,9 @@ impl OptLevel {
     fn optimization(self) -> Element<'static> {
         let thorough = |element| only_if(self.is_thorough(), element);
         let passes = [
+            // The cleanup may have taken the address of a slot out of an aggregate or a phi.
+            pass_with("sroa", &["keep-copies"]),
+            after(&["sroa"], [combine()]),
             pass("correlated-propagation"),
             thorough(pass_with("constraint-elimination", &["on-evidence"])),
             thorough(pass("aggressive-instcombine")),

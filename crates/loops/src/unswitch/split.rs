@@ -19,7 +19,7 @@ use crate::size;
 /// A loop that is so many times larger than the limit is not searched.
 const MAX_SIZE_FACTOR: u64 = 16;
 
-/// An invariant part of the condition of a branch.
+/// An invariant part of the condition of a branch, or the condition of a select.
 #[derive(Clone, Copy)]
 struct Choice {
     condition: Value,
@@ -27,6 +27,8 @@ struct Choice {
     weights: Option<[u64; 2]>,
     /// The targets of the branch that only one of the loops keeps.
     one_sided: [Option<Block>; 2],
+    /// The first iteration branches on it, so it is neither undef nor poison.
+    is_defined: bool,
 }
 
 impl Choice {
@@ -47,9 +49,9 @@ pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
         plans.extend(choice.map(|choice| (shape, choice)));
     }
     for &(shape, choice) in &plans {
-        let Choice { condition, weights, .. } = choice;
-        // The branch need not run at all, so a poison condition must not be branched on.
-        let test = all_hold(f, shape.entry(f.body), &[(condition, true)]);
+        let Choice { condition, weights, is_defined, .. } = choice;
+        // A freeze hides from the loops within what the condition says of their bounds.
+        let test = if is_defined { condition } else { all_hold(f, shape.entry(f.body), &[(condition, true)]) };
         let original = Original::new(f, &loops, shape.id);
         let mapper = original.copy(f, f.body.next_block(shape.latch));
         let operands = [test, shape.header.into(), mapper.get(shape.header)];
@@ -96,11 +98,30 @@ fn best_choice(
             let targets = [Some(needs_all), is_whole.then_some(other)];
             let one_sided = targets.map(|target| target.filter(|&it| f.body.single_predecessor(it).is_some()));
             let weights = f.weights(branch).filter(|_| is_whole).map(|weights| [weights[0], weights[1]]);
-            let choice = Choice { condition: part, weights, one_sided };
+            let is_defined = is_whole && runs_on_entry(f, shape, branch);
+            let choice = Choice { condition: part, weights, one_sided, is_defined };
             let shared = blocks.iter().filter(|&&block| choice.is_in_both_loops(dominators, block));
             Some((shared.map(|&block| size::of_blocks(f, &[block])).sum::<u64>(), choice))
         })
     });
     let best = candidates.flatten().filter(|&(shared, _)| shared < limit).min_by_key(|&(shared, _)| shared);
-    best.map(|(_, choice)| choice)
+    best.map(|(_, choice)| choice).or_else(|| {
+        require(whole < limit && loops.height(shape.id) == 0)?;
+        let condition = loops.insts(f.body, shape.id).find_map(|inst| choice_of_index(f, loops, shape, inst))?;
+        Some(Choice { condition, weights: None, one_sided: [None; 2], is_defined: false })
+    })
+}
+
+fn runs_on_entry(f: &Function<'_>, shape: LoopShape, branch: Inst) -> bool {
+    let leads_on = |inst: Inst| inst == branch || f.module.always_continues(f.body, inst);
+    f.body.block_of(branch) == shape.header && f.body.insts(shape.header).all(leads_on)
+}
+
+/// The invariant condition of a select between indices, as in a broadcast. Either copy may then have a plain stride.
+fn choice_of_index(f: &Function<'_>, loops: &LoopInfo, shape: LoopShape, inst: Inst) -> Option<Value> {
+    let [condition, a, b] = f.body.matches(inst, Op::Select).filter(|_| f.body.ty(inst).is_int())?;
+    let is_invariant = |value: Value| loops.is_invariant(f.body, shape.id, value);
+    let is_index = || f.body.users(inst).any(|user| matches!(f.body.op(user), Op::Gep(_)));
+    require(!condition.is_const() && is_invariant(condition) && !(is_invariant(a) && is_invariant(b)) && is_index())?;
+    Some(condition)
 }
