@@ -128,6 +128,11 @@ pub fn customized_rules(added: Vec<Definition>, disabled: &[String]) -> Result<R
     RuleSet::customized(added, disabled, COMBINATIONS)
 }
 
+/// The names of all folds in code.
+pub fn fold_names() -> impl Iterator<Item = &'static str> {
+    hone_simplify::steps::names(COMBINATIONS)
+}
+
 /// The simplifications and combinations that the passes on this function obey, in one table.
 pub(crate) fn of<'a>(f: &Function<'a>) -> &'a FoldsByKind {
     // The simplifier's built-in set knows no combinations. A customized one was given them.

@@ -19,7 +19,7 @@ mod memory;
 mod vector;
 
 pub use driver::{Options, instcombine, instsimplify};
-pub use folds::customized_rules;
+pub use folds::{customized_rules, fold_names};
 use hone_edit::{Pass, Run};
 pub use hone_simplify::RuleSet;
 

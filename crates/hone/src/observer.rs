@@ -1,5 +1,7 @@
 //! Does what the options ask for around each pass. A run with no such option has no observer.
 
+#[cfg(feature = "proofs")]
+pub mod census;
 mod dumps;
 mod firings;
 mod idle_rules;
@@ -95,6 +97,8 @@ impl<'a> Observer<'a> {
     pub fn new(module: &crate::Module, options: &'a RunOptions, has_printer: bool) -> Result<Option<Observer<'a>>> {
         let RunOptions { time_passes, statistics, remarks, explain, html, bisect_limit, validate, .. } = options;
         let records = explain.is_some() || html.is_some() || bisect_limit.is_some() || validate.is_some();
+        #[cfg(feature = "proofs")]
+        let records = records || options.census.is_some();
         let (dumper, idle_rules) = (Dumper::new(options), IdleRules::new(options));
         let shows = has_printer || *remarks || dumper.is_active() || idle_rules.is_some();
         if !(records || shows || *time_passes || *statistics || options.verify_each) {

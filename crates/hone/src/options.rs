@@ -38,6 +38,10 @@ pub struct RunOptions {
     pub validate: Option<ProofOptions>,
     /// Is told how far the run is.
     pub progress: Option<Progress>,
+    /// For `hone-prove rewrites`. It is no part of the API.
+    #[doc(hidden)]
+    #[cfg(feature = "proofs")]
+    pub census: Option<Arc<crate::unstable::Census>>,
 }
 
 /// When code goes to the [log](crate::Report::log): a function for a function pass, and else the module.

@@ -1,10 +1,14 @@
 //! What hone's own commands and tests need. This is no part of the API, and may change in any release.
 
 pub use hone_bitcode::has_thin_summary;
+pub use hone_combine::fold_names;
 pub use hone_ir::parallel::Span;
 use hone_link::Split;
 
 pub use crate::lto::{drop_summary_flags, embed_bitcode, forbid_builtins, includes_files, large_data_threshold};
+
+#[cfg(feature = "proofs")]
+pub use crate::observer::census::{Census, Counts, Open, Tally};
 
 use crate::workers::Workers;
 #[cfg(feature = "threads")]

@@ -17,6 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     paths.sort();
 
     let (mut files, mut names) = (Vec::new(), HashSet::new());
+    let mut rules: Vec<(String, bool)> = Vec::new();
     let mut by_root: Vec<Vec<Rule>> = vec![Vec::new(); Op::ALL.len()];
     for path in paths {
         let (name, text) = (path.display().to_string(), fs::read_to_string(&path)?);
@@ -28,6 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             if !names.insert(definition.name.clone()) {
                 return Err(format!("{name}: another file has a rule named {}", definition.name).into());
             }
+            rules.push((definition.name, definition.variants.iter().all(|variant| !variant.rule.is_trusted)));
             for variant in definition.variants {
                 by_root[variant.rule.root().op as usize].push(variant.rule);
             }
@@ -49,6 +51,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("tables.rs"), format!("[{}]", tables.join(",\n")))?;
     fs::write(out.join("filters.rs"), format!("[{}]", filters.join(",\n")))?;
     fs::write(out.join("rule_files.rs"), format!("&{files:?}"))?;
+    rules.sort();
+    fs::write(out.join("rule_names.rs"), format!("&{rules:?}"))?;
     Ok(())
 }
 

@@ -18,7 +18,7 @@ mod simplifier;
 pub mod steps;
 pub mod vector;
 
-pub use matcher::{Fit, Probe, RuleSet};
+pub use matcher::{Fit, Probe, RuleSet, is_proved_rule};
 pub use memory::object_size::dynamic_object_size;
 pub use simplifier::{Expr, Simplifier, commuted};
 

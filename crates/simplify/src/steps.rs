@@ -140,7 +140,7 @@ impl FoldsByKind {
 }
 
 /// The names of all folds in code.
-pub(crate) fn names(combinations: Rows<Combination>) -> impl Iterator<Item = &'static str> {
+pub fn names(combinations: Rows<Combination>) -> impl Iterator<Item = &'static str> {
     let simplifications = SIMPLIFICATIONS.into_iter().flatten().map(|row| row.0);
     simplifications.chain(combinations.into_iter().flatten().map(|row| row.0))
 }

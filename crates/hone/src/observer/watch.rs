@@ -19,6 +19,8 @@ pub struct Watch<'a> {
     followed: Option<&'a Followed>,
     firings: Option<Firings<'a>>,
     lookout: Option<Lookout<'a>>,
+    #[cfg(feature = "proofs")]
+    taker: Option<super::census::Taker<'a>>,
     /// The number of the latest run, for `bisect_limit`.
     run: Cell<u64>,
     report: RefCell<Report>,
@@ -30,7 +32,18 @@ impl<'a> Watch<'a> {
         let firings = followed.filter(|followed| followed.is_explained).map(|followed| Firings::new(&followed.listing));
         let (name, run) = (hone_text::global_name(module, id), Cell::new(runs_before));
         let lookout = observer.idle_rules.as_ref().map(|rules| Lookout::new(rules, name.clone()));
-        Watch { observer, name, followed, firings, lookout, run, report: RefCell::default() }
+        Watch {
+            #[cfg(feature = "proofs")]
+            taker: observer.options.census.as_ref().map(|census| super::census::Taker::new(census, name.clone())),
+            observer, name, followed, firings, lookout, run, report: RefCell::default() }
+    }
+
+    /// Those that follow the peephole passes.
+    fn watchers(&self) -> impl Iterator<Item = &dyn Watcher> {
+        let firings = self.firings.iter().map(|firings| firings as &dyn Watcher);
+        #[cfg(feature = "proofs")]
+        let firings = firings.chain(self.taker.iter().map(|taker| taker as &dyn Watcher));
+        firings
     }
 
     fn lines(&self, f: &Function<'_>) -> Vec<Line> {
@@ -66,7 +79,7 @@ impl<'a> Watch<'a> {
 
 impl Watcher for Watch<'_> {
     fn visiting(&self, f: &Function<'_>, inst: Inst) {
-        self.firings.iter().for_each(|firings| firings.visiting(f, inst));
+        self.watchers().for_each(|watcher| watcher.visiting(f, inst));
     }
 
     fn simplified_by(&self, rule: &str) {
@@ -74,7 +87,7 @@ impl Watcher for Watch<'_> {
     }
 
     fn rewrote(&self, f: &Function<'_>, name: &str, inst: Inst, value: Value) {
-        self.firings.iter().for_each(|firings| firings.rewrote(f, name, inst, value));
+        self.watchers().for_each(|watcher| watcher.rewrote(f, name, inst, value));
         self.lookout.iter().for_each(|lookout| lookout.rewrote(f, name, inst, value));
     }
 }
@@ -83,7 +96,7 @@ impl hone_driver::Watch for Watch<'_> {
     type Findings = Report;
 
     fn watcher(&self) -> Option<&dyn Watcher> {
-        (self.firings.is_some() || self.lookout.is_some()).then_some(self)
+        (self.watchers().next().is_some() || self.lookout.is_some()).then_some(self)
     }
 
     fn finish(self) -> Report {
@@ -141,6 +154,8 @@ impl hone_driver::Watch for Watch<'_> {
         }
         self.observer.dumper.after_function_pass(step.name, f, old_text, &mut report.log);
         outcome?;
+        #[cfg(feature = "proofs")]
+        self.taker.iter().try_for_each(|taker| taker.end_pass())?;
         if self.observer.verifies() && (has_changed || pending_attrs(f) != old_attrs) {
             hone_verify::verify_function(f.module, f.id, f.new_header.as_ref(), f.body).map_err(|failure| {
                 format!("{} left broken IR: {}", step.name, crate::module::describe_in_body(f.module, f.body, &failure))

@@ -1,6 +1,7 @@
 //! Calls, and what attributes and metadata say of values.
 
-use hone_ir::{ApInt, AttrKind, AttrList, AttrSet, AttrSetData, CallingConv, Inst, Intrinsic, MdKind, TailKind, Type};
+use hone_ir::MemoryLocation::{Arguments, Inaccessible};
+use hone_ir::{MemoryEffects, ModRef, ApInt, AttrKind, AttrList, AttrSet, AttrSetData, CallingConv, Inst, Intrinsic, MdKind, TailKind, Type};
 
 use super::execute::Run;
 use super::memory::{Change, Write};
@@ -37,6 +38,9 @@ const UNDERSTOOD: [AttrKind; 19] = {
     ]
 };
 
+/// The attributes that say all that there is to say of a call, if it keeps a state of its own.
+const OF_EFFECTS: [AttrKind; 4] = [AttrKind::Memory, AttrKind::NoSync, AttrKind::NoUnwind, AttrKind::WillReturn];
+
 /// The attributes that must be the same in both functions, since the model does not know what they rule out.
 pub(super) fn other_attributes(shared: &Shared<'_>, list: AttrList) -> AttrList {
     let ctx = shared.ctx;
@@ -58,6 +62,7 @@ pub(super) struct Event {
     pub lanes: Vec<Value>,
     /// How many writes came before it.
     pub writes: usize,
+    pub sees_memory: bool,
 }
 
 impl Run<'_> {
@@ -236,9 +241,14 @@ impl Run<'_> {
         let attrs = [site.attrs, module.callee_attrs(body, call)].map(|list| other_attributes(shared, list));
         let is_library = hone_analysis::Memory::new(module, &module[self.side.id], body).library_call(call).is_some();
         let is_special = callee.is_some_and(|id| !module[id].is_declaration() || module.name(id).starts_with(b"llvm."));
-        let has_keywords = attrs
-            .iter()
-            .any(|&list| shared.ctx[list].sets().any(|set| shared.ctx[set].iter().any(|it| it.kind().is_some())));
+        let effects = module.call_effects(body, call);
+        let (hidden, shown) = (effects.at(Inaccessible), effects.with(Inaccessible, ModRef::empty()));
+        // Through a lock that only it can see, a call lets other threads at all memory.
+        let is_isolated = module.call_has(body, call, AttrKind::NoSync);
+        let is_uniform = shown == MemoryEffects::everywhere(shown.at(Arguments)).with(Inaccessible, ModRef::empty());
+        let is_exact = |kind: AttrKind| hidden == ModRef::all() && is_uniform && OF_EFFECTS.contains(&kind);
+        let sets = attrs.iter().flat_map(|&list| shared.ctx[list].sets());
+        let has_keywords = sets.flat_map(|set| shared.ctx[set].iter()).any(|it| it.kind().is_some_and(|it| !is_exact(it)));
         if is_library || is_special || has_keywords || callee.is_none() && body.called_global(call).is_some() {
             shared.doubt.set(Some("a call of a function of which something is known"));
         }
@@ -259,9 +269,14 @@ impl Run<'_> {
             is_tail,
             lanes,
             writes: self.writes.len(),
+            sees_memory: shown != MemoryEffects::NONE || !is_isolated || !module.always_continues(body, call),
         });
-        self.clock = s.binary("bvadd", clock, s.resize(s.to_bit(guard), 8, false));
-        if module.may_write(body, call) {
+        let tick = s.resize(s.to_bit(guard), 8, false);
+        self.clock = s.binary("bvadd", clock, tick);
+        if shown.may_write() || !is_isolated {
+            self.age = s.binary("bvadd", self.age, tick);
+        }
+        if shown.may_write() || !is_isolated && effects.may_write() {
             self.writes.push(Write { guard, change: Change::Havoc { clock: self.clock } });
         }
         if !module.always_continues(body, call) {

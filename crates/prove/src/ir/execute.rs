@@ -45,6 +45,8 @@ pub(super) struct Run<'a> {
     pub events: Vec<Event>,
     /// How many events have happened.
     pub clock: Term,
+    /// How many of them could free memory.
+    pub age: Term,
     /// The size and alignment of each stack slot that escapes, and how many others there are.
     pub escaped: Vec<(u64, u64)>,
     pub private_slots: u32,
@@ -85,6 +87,7 @@ impl<'a> Run<'a> {
             accesses: Vec::new(),
             events: Vec::new(),
             clock: s.int(8, 0),
+            age: s.int(8, 0),
             escaped: Vec::new(),
             private_slots: 0,
             observes_twice: source.all_insts().any(|inst| source.op(inst) == Op::Freeze),

@@ -15,6 +15,16 @@ const MAX_COPIED: u64 = 64;
 /// The two runs share the numbers from `FIRST_PRIVATE` on.
 const MAX_PRIVATE_SLOTS: u32 = ((1 << OBJECT_BITS) - FIRST_PRIVATE) / 2;
 
+/// The metadata that says what an access does not overlap.
+pub(crate) const PROMISES: [MdKind; 6] = [
+    MdKind::TBAA,
+    MdKind::TBAA_STRUCT,
+    MdKind::ALIAS_SCOPE,
+    MdKind::NOALIAS,
+    MdKind::INVARIANT_LOAD,
+    MdKind::INVARIANT_GROUP,
+];
+
 pub(super) struct Write {
     pub guard: Term,
     pub change: Change,
@@ -80,7 +90,7 @@ impl Run<'_> {
         self.writes.push(Write { guard: self.reached, change: Change::Reset { object, is_live } });
     }
 
-    fn is_live(&self, object: Term) -> Term {
+    pub(super) fn is_live(&self, object: Term) -> Term {
         let step = |was: Term, write: &Write| match write.change {
             Change::Reset { object: own, is_live } => {
                 self.s.choose(self.s.all([write.guard, self.s.equal(own, object)]), is_live.into(), was)
@@ -99,7 +109,7 @@ impl Run<'_> {
             s.test("bvule", start, address),
             s.test("bvule", address, end),
             has_room,
-            s.less(self.clock, shared.lifespan(object), false),
+            s.less(self.age, shared.lifespan(object), false),
         ])
     }
 
@@ -118,18 +128,7 @@ impl Run<'_> {
             may_write,
         ]);
         self.undefined_if(s.not(is_valid));
-        let is_promise = |kind| {
-            [
-                MdKind::TBAA,
-                MdKind::TBAA_STRUCT,
-                MdKind::ALIAS_SCOPE,
-                MdKind::NOALIAS,
-                MdKind::INVARIANT_LOAD,
-                MdKind::INVARIANT_GROUP,
-            ]
-            .contains(&kind)
-        };
-        let promises = shared.ctx.retain_attachments(body.attachments(inst), is_promise);
+        let promises = shared.ctx.retain_attachments(body.attachments(inst), |kind| PROMISES.contains(&kind));
         if shared.has_restrictions || !promises.is_empty() {
             shared.doubt.set(Some("an attribute or metadata that speaks of aliasing"));
         }

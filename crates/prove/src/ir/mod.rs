@@ -16,6 +16,8 @@ use std::{fmt, io};
 
 use hone_ir::{Body, GlobalId, Module};
 
+pub(crate) use self::memory::PROMISES;
+pub(crate) use self::refine::can_run;
 use crate::Solver;
 use crate::semantics::Value;
 use crate::smt::Term;

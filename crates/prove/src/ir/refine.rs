@@ -14,7 +14,7 @@ use super::memory::Change;
 use super::shared::{FIRST_ESCAPED, FIRST_PRIVATE, Shared};
 use super::{Model, ProofLimits, Side, Unmodelled, Validation, unmodelled};
 use crate::semantics::{Value, refines};
-use crate::smt::{FALSE, Script, Term};
+use crate::smt::{FALSE, Script, TRUE, Term};
 use crate::solver::{Answer, Solver};
 
 const MAX_GUESSES: usize = 6;
@@ -51,7 +51,8 @@ pub(super) fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
                 shared.doubt.set(Some("a call whose attributes changed"));
                 return FALSE;
             }
-            let memories = memories_agree(source, target, [theirs.writes, ours.writes], FIRST_PRIVATE);
+            let counts = [theirs.writes, ours.writes];
+            let memories = if ours.sees_memory { memories_agree(source, target, counts, FIRST_PRIVATE) } else { TRUE };
             s.all([
                 theirs.guard,
                 s.equal(theirs.clock, ours.clock),
@@ -148,6 +149,19 @@ fn verdict_with_loops(
     } else {
         Validation::NotProved(format!("no run is known to end within {} iterations", limits.iterations))
     })
+}
+
+/// Whether some run has no undefined behaviour, makes the last call that has arguments, and hands poison to none.
+pub(crate) fn can_run(solver: &mut Solver, side: Side<'_>, limits: ProofLimits) -> io::Result<bool> {
+    let s = &Script::new();
+    let Ok(shared) = Shared::new(s, [side, side], &[]) else { return Ok(false) };
+    let Ok(run) = Run::new(&shared, side, limits.iterations) else { return Ok(false) };
+    let is_poisoned = |event: &Event| s.all([event.guard, s.any(event.lanes.iter().map(|lane| lane.poison))]);
+    let faults = s.any(run.undefined.iter().copied().chain(run.events.iter().map(is_poisoned)));
+    let with_operands = run.events.iter().rfind(|event| !event.lanes.is_empty());
+    let gets_far = with_operands.map_or(run.returns, |event| event.guard);
+    let claim = s.all(shared.axioms.borrow().iter().copied().chain([s.not(faults), gets_far]));
+    Ok(solver.check_with_functions(s, claim, limits.steps)? == Answer::Possible)
 }
 
 pub(super) fn decide(

@@ -163,7 +163,7 @@ impl<'a> Shared<'a> {
         [start, end]
     }
 
-    /// How many events an object outlives.
+    /// How many of the events that may free memory an object outlives.
     pub fn lifespan(&self, object: Term) -> Term {
         self.s.apply("lifespan", &[object], 8)
     }

@@ -28,6 +28,12 @@ pub use probe::Probe;
 pub use sighting::Fit;
 use table::Table;
 
+/// Whether a built-in rule has this name, and is not merely trusted. The tests require a proof in its ledger.
+pub fn is_proved_rule(name: &str) -> bool {
+    const SORTED: &[(&str, bool)] = include!(concat!(env!("OUT_DIR"), "/rule_names.rs"));
+    SORTED.binary_search(&(name, true)).is_ok()
+}
+
 fn built_in_rules(root: usize) -> impl Iterator<Item = Rule> {
     Table::built_in(root).into_iter().flat_map(Table::into_rules)
 }

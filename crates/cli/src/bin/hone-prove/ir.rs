@@ -23,7 +23,7 @@ pub struct Ir {
     steps: u32,
 }
 
-fn read(context: &Context, path: &Path) -> Result<Module> {
+pub fn read(context: &Context, path: &Path) -> Result<Module> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(context.read(&bytes, &path.to_string_lossy(), &ReadOptions::default())?)
 }

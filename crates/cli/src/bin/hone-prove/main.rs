@@ -1,6 +1,7 @@
 //! `hone-prove`: proves rules and rewritten functions with z3.
 
 mod ir;
+mod rewrites;
 mod rules;
 
 use std::io::{self, Write};
@@ -21,6 +22,11 @@ enum Command {
     /// Exit status: 0 if all are proved, outright or to the bound; 1 if one is wrong, or on an error; 2 if one is not
     /// proved.
     Ir(ir::Ir),
+    /// Optimizes modules, and proves each peephole rewrite that no proved rule makes
+    ///
+    /// Exit status: 0 if all are proved, outright or to the bound; 1 if one is refuted, or on an error; 2 if one is not
+    /// proved.
+    Rewrites(rewrites::Rewrites),
     /// Prints a script that makes a shell complete this command
     Completions { shell: clap_complete::Shell },
 }
@@ -37,6 +43,7 @@ fn main() -> ExitCode {
     let outcome = match Command::try_parse() {
         Ok(Command::Rules(rules)) => rules.run(),
         Ok(Command::Ir(ir)) => ir.run(),
+        Ok(Command::Rewrites(rewrites)) => rewrites.run(),
         Ok(Command::Completions { shell }) => {
             hone_cli::print_completions(shell, Command::command()).map(|()| ExitCode::SUCCESS).map_err(Into::into)
         }

@@ -1,0 +1,140 @@
+//! Proofs of single rewrites of the peephole passes.
+//!
+//! A rewrite is cut out of its function as two small ones, for the validator. Every run of the function shows as runs of
+//! the cut, so a proof holds for the function, and for each rewrite with the same cut: its shape. A counterexample may be
+//! one that the surroundings rule out, so the cut is then widened.
+
+mod change;
+mod cut;
+mod inputs;
+mod plan;
+mod region;
+mod selection;
+mod shapes;
+mod symbols;
+
+use std::io;
+
+use hone_analysis::Dominators;
+use hone_ir::{Body, GlobalId, Inst, Module, Value};
+use hone_num::FloatEnv;
+
+use self::change::{Change, holds};
+use self::cut::Cut;
+use self::plan::Plan;
+use self::selection::Context;
+pub use self::shapes::{Shape, Shapes};
+use crate::{Side, Validation};
+
+/// The cuts that are tried, in order.
+const CONTEXTS: [Context; 6] = [
+    Context { depth: 0, surroundings: false, flow: false, facts: false },
+    Context { depth: 1, surroundings: false, flow: false, facts: false },
+    Context { depth: 2, surroundings: true, flow: false, facts: false },
+    Context { depth: 6, surroundings: true, flow: true, facts: false },
+    Context { depth: 1, surroundings: true, flow: false, facts: true },
+    Context { depth: 6, surroundings: true, flow: true, facts: true },
+];
+
+/// The largest function that is tried whole.
+const MAX_WHOLE: usize = 100;
+
+/// The error says why a rewrite cannot be cut out.
+type Cutting<T> = Result<T, &'static str>;
+
+/// One firing of a fold, before the driver has put `value` in the place of `root`.
+pub struct Rewrite<'a> {
+    pub module: &'a Module,
+    pub id: GlobalId,
+    pub env: FloatEnv,
+    pub before: &'a Body,
+    pub after: &'a Body,
+    pub root: Inst,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Proved,
+    /// If what the analyses say of the inputs is true. Rules are proved on the same terms.
+    ProvedGivenFacts,
+    /// For a few iterations of a loop.
+    Bounded,
+    Undecided,
+    /// The widest cut has a counterexample, which the rest of the function may rule out.
+    Suspect,
+    /// The whole function has a counterexample.
+    Refuted,
+}
+
+pub struct Judgement {
+    pub outcome: Outcome,
+    /// Why it is not proved.
+    pub reason: String,
+    /// The cut that the outcome is of.
+    pub shape: Option<Shape>,
+}
+
+impl Judgement {
+    fn of(validation: Validation, shape: Option<Shape>) -> Judgement {
+        let (outcome, reason) = match validation {
+            Validation::Proved => (Outcome::Proved, String::new()),
+            Validation::ProvedToIterations(count) => (Outcome::Bounded, format!("proved to {count} iterations")),
+            Validation::NotProved(reason) => (Outcome::Undecided, reason),
+            Validation::Wrong(words) => (Outcome::Suspect, words),
+        };
+        Judgement { outcome, reason, shape }
+    }
+}
+
+impl Rewrite<'_> {
+    /// `dominators` are those of either body.
+    pub fn judge(&self, dominators: &Dominators, shapes: &Shapes) -> io::Result<Judgement> {
+        let by_cuts = match Change::new(self, dominators) {
+            Ok(change) => judge_cuts(&change, shapes)?,
+            Err(reason) => Judgement::of(Validation::NotProved(reason.into()), None),
+        };
+        if by_cuts.outcome <= Outcome::Bounded || self.before.inst_count() > MAX_WHOLE {
+            return Ok(by_cuts);
+        }
+        let whole = Judgement::of(self.validate_whole(shapes)?, None);
+        Ok(match whole.outcome {
+            Outcome::Undecided => by_cuts,
+            Outcome::Suspect => Judgement { outcome: Outcome::Refuted, shape: by_cuts.shape, ..whole },
+            _ => whole,
+        })
+    }
+
+    fn validate_whole(&self, shapes: &Shapes) -> io::Result<Validation> {
+        let mut after = self.after.clone();
+        if self.value != self.root && holds(&after, self.root) {
+            after.replace_all_uses(self.root, self.value);
+            if !self.module.has_side_effects(&after, self.root) {
+                after.erase(self.root);
+            }
+        }
+        let [source, target] = [self.before, &after].map(|body| Side { module: self.module, id: self.id, body });
+        shapes.validate(source, target)
+    }
+}
+
+fn judge_cuts(change: &Change<'_>, shapes: &Shapes) -> io::Result<Judgement> {
+    let mut widest: Option<Judgement> = None;
+    for context in CONTEXTS {
+        let cut = match Plan::new(change, context).and_then(|plan| Cut::new(&plan)) {
+            Ok(cut) => cut,
+            Err(reason) => {
+                widest.get_or_insert_with(|| Judgement::of(Validation::NotProved(reason.into()), None));
+                continue;
+            }
+        };
+        let (shape, validation) = shapes.decide(&cut, context.facts)?;
+        let judgement = Judgement::of(validation, Some(shape));
+        match judgement.outcome {
+            Outcome::Proved if context.facts => return Ok(Judgement { outcome: Outcome::ProvedGivenFacts, ..judgement }),
+            Outcome::Proved | Outcome::Bounded => return Ok(judgement),
+            _ => widest = Some(judgement),
+        }
+    }
+    Ok(widest.expect("there are contexts"))
+}
