@@ -4,6 +4,7 @@
 //! and `ir` those of whole functions. `rewrites` cuts single rewrites out of functions, for `ir`.
 
 mod concrete;
+mod integers;
 mod ir;
 mod ledger;
 mod rewrites;

@@ -112,6 +112,11 @@ impl Script {
         replaced[&term]
     }
 
+    /// For each unknown function, the widths of its arguments and of its result.
+    pub fn signatures(&self) -> Vec<Vec<u32>> {
+        self.functions.borrow().iter().map(|function| function.1.clone()).collect()
+    }
+
     pub fn variables(&self) -> Vec<Term> {
         self.variables.borrow().clone()
     }

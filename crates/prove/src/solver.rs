@@ -13,6 +13,8 @@ const STRATEGY_WITH_FUNCTIONS: &str = "(then simplify propagate-values solve-eqs
     :elim_sign_ext true :som false) max-bv-sharing (using-params ackermannize_bv :div0_ackermann_limit 1000000) \
     simplify solve-eqs bit-blast (if is-propositional sat smt))";
 
+const STRATEGY_OF_INTEGERS: &str = "(then simplify smt)";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Answer {
     Possible,
@@ -53,16 +55,31 @@ impl Solver {
 
     /// Whether `claim` can hold. `steps` limits z3's work, and does not depend on the machine's speed.
     pub(crate) fn check(&mut self, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
-        self.check_by(STRATEGY, script, claim, steps)
+        self.check_by(STRATEGY, &script.query(claim), steps)
     }
 
     /// The same for a claim that may hold unknown functions.
     pub(crate) fn check_with_functions(&mut self, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
-        self.check_by(STRATEGY_WITH_FUNCTIONS, script, claim, steps)
+        // Most queries are easy. Of the rest, many are easy in arithmetic.
+        let query = script.query(claim);
+        let quick = self.check_by(STRATEGY_WITH_FUNCTIONS, &query, steps.div_ceil(20))?;
+        if quick != Answer::Unknown {
+            return Ok(quick);
+        }
+        if self.check_as_integers(script, claim, steps.div_ceil(10))? == Answer::Impossible {
+            return Ok(Answer::Impossible);
+        }
+        self.check_by(STRATEGY_WITH_FUNCTIONS, &query, steps)
     }
 
-    fn check_by(&mut self, strategy: &str, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
-        let loaded = self.send(&format!("(pop)(push)\n{}", script.query(claim)))?;
+    /// Only [`Answer::Impossible`] says anything of the claim.
+    pub(crate) fn check_as_integers(&mut self, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
+        let query = crate::integers::query(script, claim);
+        query.map_or(Ok(Answer::Unknown), |query| self.check_by(STRATEGY_OF_INTEGERS, &query, steps))
+    }
+
+    fn check_by(&mut self, strategy: &str, query: &str, steps: u32) -> io::Result<Answer> {
+        let loaded = self.send(&format!("(pop)(push)\n{query}"))?;
         if !loaded.is_empty() {
             return Err(io::Error::other(format!("z3 refused a query: {loaded}")));
         }

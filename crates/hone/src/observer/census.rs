@@ -17,6 +17,8 @@ pub struct Census {
     /// Each rewrite is looked at with a chance of one in so many.
     one_in: u64,
     seed: u64,
+    /// If there are any, only the folds with these names count.
+    only: Vec<String>,
     counts: Mutex<Counts>,
 }
 
@@ -51,9 +53,9 @@ pub struct Open {
 }
 
 impl Census {
-    /// Looks at a sample of one rewrite in `one_in`, which `seed` picks.
-    pub fn new(shapes: Shapes, one_in: u64, seed: u64) -> Census {
-        Census { shapes, one_in, seed, counts: Mutex::default() }
+    /// Looks at a sample of one rewrite in `one_in`, which `seed` picks, and `only` at some folds if it names any.
+    pub fn new(shapes: Shapes, one_in: u64, seed: u64, only: Vec<String>) -> Census {
+        Census { shapes, one_in, seed, only, counts: Mutex::default() }
     }
 
     /// What was counted so far.
@@ -121,7 +123,8 @@ impl Watcher for Taker<'_> {
     fn rewrote(&self, f: &Function<'_>, name: &str, root: Inst, value: Value) {
         let state = &mut *self.state.borrow_mut();
         state.version = None;
-        let Some(before) = state.before.take().filter(|_| state.failure.is_none()) else { return };
+        let is_wanted = self.census.only.is_empty() || self.census.only.iter().any(|only| only == name);
+        let Some(before) = state.before.take().filter(|_| state.failure.is_none() && is_wanted) else { return };
         if hone_simplify::is_proved_rule(name) {
             self.census.counts().by_proved_rules += 1;
             return;

@@ -4,7 +4,7 @@ use hone_ir::MemoryLocation::{Arguments, Inaccessible};
 use hone_ir::{MemoryEffects, ModRef, ApInt, AttrKind, AttrList, AttrSet, AttrSetData, CallingConv, Inst, Intrinsic, MdKind, TailKind, Type};
 
 use super::execute::Run;
-use super::memory::{Change, Write};
+use super::memory::{Change, Write, short_transfer};
 use super::shared::{FIRST_PRIVATE, Shared};
 use super::{Model, Symbolic, unmodelled};
 use crate::semantics::Value;
@@ -101,7 +101,7 @@ impl Run<'_> {
         use AttrKind::*;
         self.shared.leaves(ty)?;
         if let Some(kind) =
-            [ByVal, InAlloca, Preallocated, Returned, DeadOnReturn].into_iter().find(|&kind| attrs.has(kind))
+            [ByVal, InAlloca, Preallocated, DeadOnReturn].into_iter().find(|&kind| attrs.has(kind))
         {
             return unmodelled(format_args!("`{}`", kind.name()));
         }
@@ -150,13 +150,15 @@ impl Run<'_> {
         if body.has_bundles(call) || module.call_has(body, call, AttrKind::ReturnsTwice) {
             return unmodelled("a call with operand bundles or `returns_twice`");
         }
+        let is_transfer = matches!(body.intrinsic(call), Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset));
+        let intrinsic = body.intrinsic(call).filter(|_| !is_transfer || short_transfer(body, call).is_some());
         let (mut args, mut poisoned) = (Vec::new(), Vec::new());
         for (index, &arg) in body.call_args(call).iter().enumerate() {
             let sets = module.call_param_attrs(body, call, index);
             let is_plain =
                 |set: &&AttrSetData| set.iter().all(|attr| attr.kind().is_none_or(|kind| !UNDERSTOOD.contains(&kind)));
             let mut value = Symbolic::default();
-            if body.intrinsic(call).is_none() || !sets.iter().all(is_plain) || self.is_opaque(call) {
+            if intrinsic.is_none() || !sets.iter().all(is_plain) || self.is_opaque(call) {
                 value = self.operand(arg)?;
                 let before = value.lanes.clone();
                 sets.into_iter().try_for_each(|attrs| self.hold_to_attributes(attrs, body.ty(arg), &mut value))?;
@@ -166,9 +168,9 @@ impl Run<'_> {
             }
             args.push(value);
         }
-        let mut value = match body.intrinsic(call) {
+        let mut value = match intrinsic {
             Some(which) => self.intrinsic(call, which, args, &poisoned)?,
-            None => self.event(call, &args)?,
+            None => self.function(call, &args)?,
         };
         for attrs in module.call_result_attrs(body, call) {
             self.hold_to_attributes(attrs, ty, &mut value)?;
@@ -213,6 +215,7 @@ impl Run<'_> {
                 self.reset(pointer, which == LifetimeStart);
             }
             Donothing => {}
+            IsConstant => return Ok(Symbolic { lanes: vec![self.choice(1, None).into()], undefs: Vec::new() }),
             _ if !poisoned.is_empty() => return unmodelled("an attribute on an intrinsic's argument"),
             Expect | ExpectWithProbability => return self.operand(operands[0]),
             _ => {
@@ -232,12 +235,55 @@ impl Run<'_> {
         Ok(Symbolic::default())
     }
 
-    fn event(&mut self, call: Inst, args: &[Symbolic]) -> Model<Symbolic> {
-        let (s, shared, module, body) = (self.s, self.shared, self.side.module, self.side.body);
-        let (site, callee) = (body.call_site(call).expect("it is a call"), module.callee(body, call));
+    fn function(&mut self, call: Inst, args: &[Symbolic]) -> Model<Symbolic> {
+        let (module, body) = (self.side.module, self.side.body);
+        if let Some(known) = self.library(call, args)? {
+            return Ok(known);
+        }
+        let result = self.event(call, args)?;
+        let is_returned = |&index: &usize| {
+            module.call_param_has(body, call, index, AttrKind::Returned)
+                && body.ty(body.operand(call, index)) == body.ty(call)
+        };
+        Ok((0..args.len()).find(is_returned).map_or(result, |index| self.anew(&args[index])))
+    }
+
+    /// An event that stands for what several functions of the library do alike.
+    pub(super) fn library_event(&mut self, name: String, args: &[Symbolic], writes: bool, ty: Type) -> Model<Symbolic> {
+        let lanes = args.iter().flat_map(|arg| self.observe(arg)).collect();
+        let manner = ([AttrList::EMPTY; 2], CallingConv::C);
+        let (guard, clock, count) = (self.reached, self.clock, self.writes.len());
+        let event = Event { guard, clock, name, manner, is_tail: false, lanes, writes: count, sees_memory: true };
+        self.happen(event, writes, writes, ty)
+    }
+
+    /// Records an event, and gives its result.
+    fn happen(&mut self, event: Event, may_free: bool, may_write: bool, ty: Type) -> Model<Symbolic> {
+        let (s, shared, guard, clock) = (self.s, self.shared, event.guard, event.clock);
         if self.events.len() == MAX_EVENTS {
             return unmodelled("so many calls");
         }
+        self.events.push(event);
+        let tick = s.resize(s.to_bit(guard), 8, false);
+        self.clock = s.binary("bvadd", clock, tick);
+        if may_free {
+            self.age = s.binary("bvadd", self.age, tick);
+        }
+        if may_write {
+            self.writes.push(Write { guard, change: Change::Havoc { clock: self.clock } });
+        }
+        let result = |(index, ty): (usize, Type)| {
+            let [bits, poison] =
+                [shared.width(ty)?, 0].map(|width| s.apply(&format!("result {index} {ty:?}"), &[clock], width));
+            Ok(Value { bits: shared.foreign(bits, ty, FIRST_PRIVATE), poison })
+        };
+        let lanes = shared.leaves(ty)?.into_iter().enumerate().map(result).collect::<Model<_>>()?;
+        Ok(Symbolic { lanes, undefs: Vec::new() })
+    }
+
+    fn event(&mut self, call: Inst, args: &[Symbolic]) -> Model<Symbolic> {
+        let (s, shared, module, body) = (self.s, self.shared, self.side.module, self.side.body);
+        let (site, callee) = (body.call_site(call).expect("it is a call"), module.callee(body, call));
         let attrs = [site.attrs, module.callee_attrs(body, call)].map(|list| other_attributes(shared, list));
         let is_library = hone_analysis::Memory::new(module, &module[self.side.id], body).library_call(call).is_some();
         let is_special = callee.is_some_and(|id| !module[id].is_declaration() || module.name(id).starts_with(b"llvm."));
@@ -261,33 +307,15 @@ impl Run<'_> {
         let name = callee.map_or_else(|| "a pointer".into(), |id| format!("@{}", module.name(id).escape_ascii()));
         let (guard, clock, is_tail) =
             (self.reached, self.clock, matches!(site.tail, TailKind::Tail | TailKind::MustTail));
-        self.events.push(Event {
-            guard,
-            clock,
-            name,
-            manner: (attrs, site.conv),
-            is_tail,
-            lanes,
-            writes: self.writes.len(),
-            sees_memory: shown != MemoryEffects::NONE || !is_isolated || !module.always_continues(body, call),
-        });
-        let tick = s.resize(s.to_bit(guard), 8, false);
-        self.clock = s.binary("bvadd", clock, tick);
-        if shown.may_write() || !is_isolated {
-            self.age = s.binary("bvadd", self.age, tick);
-        }
-        if shown.may_write() || !is_isolated && effects.may_write() {
-            self.writes.push(Write { guard, change: Change::Havoc { clock: self.clock } });
-        }
-        if !module.always_continues(body, call) {
+        let continues = module.always_continues(body, call);
+        let sees_memory = shown != MemoryEffects::NONE || !is_isolated || !continues;
+        let (manner, writes) = ((attrs, site.conv), self.writes.len());
+        let event = Event { guard, clock, name, manner, is_tail, lanes, writes, sees_memory };
+        let may_write = shown.may_write() || !is_isolated && effects.may_write();
+        let result = self.happen(event, shown.may_write() || !is_isolated, may_write, body.ty(call))?;
+        if !continues {
             self.reached = s.all([guard, s.apply("returns", &[clock], 0)]);
         }
-        let result = |(index, ty): (usize, Type)| {
-            let [bits, poison] =
-                [shared.width(ty)?, 0].map(|width| s.apply(&format!("result {index} {ty:?}"), &[clock], width));
-            Ok(Value { bits: shared.foreign(bits, ty, FIRST_PRIVATE), poison })
-        };
-        let lanes = shared.leaves(body.ty(call))?.into_iter().enumerate().map(result).collect::<Model<_>>()?;
-        self.with_fast_math(Symbolic { lanes, undefs: Vec::new() }, body.ty(call), body.flags(call))
+        self.with_fast_math(result, body.ty(call), body.flags(call))
     }
 }

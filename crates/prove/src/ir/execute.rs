@@ -117,6 +117,9 @@ impl<'a> Run<'a> {
                 value.undefs.extend(undef);
             }
             let attrs = shared.ctx.param_attrs(attrs, index);
+            if attrs.has(AttrKind::Returned) {
+                return unmodelled("`returned`");
+            }
             self.hold_to_attributes(attrs, self.side.body.ty(arg), &mut value)?;
             if attrs.has(AttrKind::Dereferenceable) {
                 shared.assume(s.is(shared.lifespan(shared.object(value.lanes[0].bits)), -1));

@@ -2,7 +2,7 @@
 //!
 //! A byte is, from the top: whether it is poison, the two upper fields of the pointer that it is part of, and its bits.
 
-use hone_ir::{Attachments, Inst, Intrinsic, MdKind, Op, Type, TypeKind};
+use hone_ir::{Attachments, Body, Inst, Intrinsic, MdKind, Op, Type, TypeKind};
 
 use super::execute::Run;
 use super::shared::{FIRST_ESCAPED, FIRST_PRIVATE, KNOWN_BYTES, OBJECT_BITS, TAG_BITS};
@@ -90,14 +90,15 @@ impl Run<'_> {
         self.writes.push(Write { guard: self.reached, change: Change::Reset { object, is_live } });
     }
 
-    pub(super) fn is_live(&self, object: Term) -> Term {
+    /// After the first `count` writes.
+    pub(super) fn is_live(&self, object: Term, count: usize) -> Term {
         let step = |was: Term, write: &Write| match write.change {
             Change::Reset { object: own, is_live } => {
                 self.s.choose(self.s.all([write.guard, self.s.equal(own, object)]), is_live.into(), was)
             }
             _ => was,
         };
-        self.writes.iter().fold(true.into(), step)
+        self.writes[..count].iter().fold(true.into(), step)
     }
 
     pub(super) fn is_dereferenceable(&self, pointer: Term, size: u64) -> Term {
@@ -114,14 +115,18 @@ impl Run<'_> {
     }
 
     fn access(&mut self, inst: Inst, operand: usize, size: u64, align: u64, is_write: bool) -> Model<Term> {
+        let pointer = self.defined_operand(self.side.body.operand(inst, operand))?;
+        self.access_at(inst, pointer, size, align, is_write)
+    }
+
+    pub(super) fn access_at(&mut self, inst: Inst, pointer: Term, size: u64, align: u64, is_write: bool) -> Model<Term> {
         let (s, shared, body) = (self.s, self.shared, self.side.body);
         if shared.ctx.function_attrs(self.side.module[self.side.id].attrs()).has(hone_ir::AttrKind::NullPointerIsValid)
         {
             return unmodelled("`null_pointer_is_valid`");
         }
-        let pointer = self.defined_operand(body.operand(inst, operand))?;
         let object = shared.object(pointer);
-        let may_write = if is_write { s.all([shared.is_writable(object), self.is_live(object)]) } else { true.into() };
+        let may_write = if is_write { s.all([shared.is_writable(object), self.is_live(object, self.writes.len())]) } else { true.into() };
         let is_valid = s.all([
             self.is_dereferenceable(pointer, size),
             shared.is_aligned(shared.address(pointer), align),
@@ -181,7 +186,7 @@ impl Run<'_> {
     }
 
     /// Bytes as lanes that are never poison.
-    fn read(&mut self, pointer: Term, size: u64) -> Symbolic {
+    pub(super) fn read(&mut self, pointer: Term, size: u64) -> Symbolic {
         let has_slots = self.writes.iter().any(|write| matches!(write.change, Change::Reset { .. }));
         let mut bytes = Symbolic { lanes: Vec::new(), undefs: self.stored_undefs.clone() };
         for offset in 0..size {
@@ -263,10 +268,7 @@ impl Run<'_> {
     pub(super) fn transfer(&mut self, call: Inst, which: Intrinsic) -> Model<()> {
         let (s, shared, body) = (self.s, self.shared, self.side.body);
         let args = body.call_args(call);
-        let Some(size) = shared.ctx.as_u64(args[2]).filter(|&size| size <= MAX_COPIED && shared.ctx.is_zero(args[3]))
-        else {
-            return unmodelled("a long, variable or volatile transfer");
-        };
+        let size = short_transfer(body, call).expect("any other is an event");
         if size == 0 {
             return Ok(());
         }
@@ -297,6 +299,12 @@ impl Run<'_> {
     }
 }
 
+/// The size of a copy or a fill that is modelled byte by byte.
+pub(super) fn short_transfer(body: &Body, call: Inst) -> Option<u64> {
+    let (ctx, args) = (body.ctx(), body.call_args(call));
+    ctx.as_u64(args[2]).filter(|&size| size <= MAX_COPIED && ctx.is_zero(args[3]))
+}
+
 /// Whether anything but loads, stores and copies sees the address of a stack slot.
 fn escapes(side: Side<'_>, slot: Inst) -> bool {
     use hone_ir::Intrinsic::*;
@@ -306,7 +314,8 @@ fn escapes(side: Side<'_>, slot: Inst) -> bool {
         for used in body.uses(pointer) {
             let user = body.user(used);
             match (body.op(user), body.intrinsic(user)) {
-                (Op::Load(_), _) | (_, Some(Memcpy | Memmove | Memset | LifetimeStart | LifetimeEnd)) => {}
+                (Op::Load(_), _) | (_, Some(LifetimeStart | LifetimeEnd)) => {}
+                (_, Some(Memcpy | Memmove | Memset)) if short_transfer(body, user).is_some() => {}
                 (Op::Store(_), _) if body.operand_index(used) == 1 => {}
                 (Op::Gep(_) | Op::Phi | Op::Select, _) => derived.extend((!derived.contains(&user)).then_some(user)),
                 _ => return true,

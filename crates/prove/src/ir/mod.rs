@@ -6,6 +6,7 @@
 mod calls;
 mod counterexample;
 mod execute;
+mod library;
 mod memory;
 mod operations;
 mod refine;
@@ -17,7 +18,7 @@ use std::{fmt, io};
 use hone_ir::{Body, GlobalId, Module};
 
 pub(crate) use self::memory::PROMISES;
-pub(crate) use self::refine::can_run;
+pub(crate) use self::refine::{OUT_OF_STEPS, can_run};
 use crate::Solver;
 use crate::semantics::Value;
 use crate::smt::Term;

@@ -31,7 +31,7 @@ impl Run<'_> {
             && !attrs.strings().any(|(key, _)| self.shared.ctx[key].windows(8).any(|it| it == b"-fp-math"))
     }
 
-    fn by_lanes(
+    pub(super) fn by_lanes(
         &mut self,
         op: Lanewise,
         flags: u16,
@@ -106,6 +106,10 @@ impl Run<'_> {
                     .iter()
                     .map(|lane| Value { bits: s.resize(lane.bits, width, false), ..*lane })
                     .collect()
+            }
+            Op::Cast(CastOp::IntToPtr) => {
+                let pointer = |lane: &Value| Value { bits: shared.pointer_at(lane.bits), ..*lane };
+                operands[0].lanes.iter().map(pointer).collect()
             }
             Op::Cast(CastOp::BitCast) => self.regroup(&operands[0].lanes, leaves.len(), shared.width(leaves[0])?),
             Op::Freeze => {

@@ -10,14 +10,15 @@ use std::io;
 use super::calls::{Event, other_attributes};
 use super::counterexample::describe;
 use super::execute::{Choice, Run};
-use super::memory::Change;
-use super::shared::{FIRST_ESCAPED, FIRST_PRIVATE, Shared};
+use super::memory::{Change, Write};
+use super::shared::{FIRST_ESCAPED, FIRST_PRIVATE, OBJECT_BITS, Shared};
 use super::{Model, ProofLimits, Side, Unmodelled, Validation, unmodelled};
 use crate::semantics::{Value, refines};
 use crate::smt::{FALSE, Script, TRUE, Term};
 use crate::solver::{Answer, Solver};
 
 const MAX_GUESSES: usize = 6;
+pub(crate) const OUT_OF_STEPS: &str = "the solver ran out of steps";
 
 /// What must hold, each with the words for its failure.
 pub(super) type Claims = Vec<(Term, String)>;
@@ -26,13 +27,20 @@ pub(super) type Claims = Vec<(Term, String)>;
 fn memories_agree(source: &Run<'_>, target: &Run<'_>, counts: [usize; 2], bound: u32) -> Term {
     let (s, shared) = (source.s, source.shared);
     let writes = source.writes[..counts[0]].iter().chain(&target.writes[..counts[1]]);
-    let keys = writes.filter_map(|write| if let Change::Byte { key, .. } = write.change { Some(key) } else { None });
-    s.all(keys.map(|key| {
+    let written = |write: &Write| if let Change::Byte { key, .. } = write.change { Some(key) } else { None };
+    // A lifetime marker changes every byte of its slot, for which one that the solver picks can stand.
+    let has_markers = writes.clone().any(|write| matches!(write.change, Change::Reset { .. }));
+    let any_key = (has_markers && bound > FIRST_ESCAPED && !source.escaped.is_empty())
+        .then(|| s.variable(shared.address_bits + OBJECT_BITS));
+    s.all(writes.filter_map(written).chain(any_key).map(|key| {
         // Undef is taken as one value for both, which only an escaping slot can show.
-        let undef = s.apply("undef", &[key], 8);
-        let [before, after] =
-            [(source, counts[0]), (target, counts[1])].map(|(run, count)| run.byte_at(key, count, undef));
-        s.any([s.not(shared.is_below(shared.object(key), bound)), s.sign(before), s.equal(before, after)])
+        let (undef, object) = (s.apply("undef", &[key], 8), shared.object(key));
+        let runs = [(source, counts[0]), (target, counts[1])];
+        let [before, after] = runs.map(|(run, count)| run.byte_at(key, count, undef));
+        let [was_live, is_live] = runs.map(|(run, count)| run.is_live(object, count));
+        let was_undef = s.all([s.equal(before, s.resize(undef, before.width, false)), s.not(s.sign(after))]);
+        let refines = s.any([s.sign(before), s.equal(before, after), s.all([any_key.is_some().into(), was_undef])]);
+        s.any([s.not(shared.is_below(object, bound)), s.all([refines, s.implies(was_live, is_live)])])
     }))
 }
 
@@ -185,7 +193,7 @@ pub(super) fn decide(
     let holds =
         s.any([is_source_undefined, beyond_bound, s.all(claims.iter().map(|claim| claim.0).chain([s.not(uncovered)]))]);
     let axioms = s.all(shared.axioms.borrow().iter().copied());
-    let out_of_steps = || Ok(Validation::NotProved("the solver ran out of steps".into()));
+    let out_of_steps = || Ok(Validation::NotProved(OUT_OF_STEPS.into()));
 
     let used = s.leaves(holds);
     let [ours, theirs] = [&target, &source]

@@ -153,6 +153,14 @@ impl<'a> Shared<'a> {
         bits
     }
 
+    /// The pointer that an integer is cast to. The surroundings decide which object goes with each address.
+    pub fn pointer_at(&self, integer: Term) -> Term {
+        let (s, address) = (self.s, self.s.resize(integer, self.address_bits, false));
+        self.doubt.set(Some("a pointer that is made of an integer"));
+        let object = s.choose(s.is(address, 0), s.int(OBJECT_BITS, 0), s.apply("object at", &[address], OBJECT_BITS));
+        self.foreign(s.concat(s.resize(object, TAG_BITS, false), address), Type::PTR, FIRST_PRIVATE)
+    }
+
     /// The first address of an object and the one after its last.
     pub fn bounds(&self, object: Term) -> [Term; 2] {
         let s = self.s;

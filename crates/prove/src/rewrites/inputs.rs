@@ -77,11 +77,14 @@ fn integer_checks(facts: &Facts<'_>, value: Value) -> Vec<Check> {
     if unsigned.contains_zero() && facts.is_non_zero(value) {
         checks.extend(range_checks(&ConstantRange::single(&ApInt::zero(width)).inverse()));
     }
-    if !mask.is_zero() {
+    let by_range = unsigned.known_bits();
+    if !known.zero.is_subset_of(&by_range.zero) || !known.one.is_subset_of(&by_range.one) {
         checks.push((BinaryOp::Xor, Flags::NONE, known.one));
         checks.push((BinaryOp::Or, Flags::DISJOINT, mask));
         checks.push((BinaryOp::Xor, Flags::NONE, known.zero));
     }
+    let is_idle = |(op, _, constant): &Check| *op != BinaryOp::Or && constant.is_zero();
+    checks.retain(|check| !is_idle(check));
     let spare = facts.sign_bits(value) - 1;
     if spare > 0 && signed.min_sign_bits() <= spare {
         let amount = ApInt::from_i64(width, spare.into());
@@ -116,7 +119,7 @@ pub(super) fn assumed(plan: &Plan<'_>) -> Vec<Assumed> {
     let start = inside.find(|&inst| body.op(inst) != Op::Phi).expect("the terminator is inside");
     let one = |&value: &Value| {
         let mut assumed = Assumed::default();
-        if context.depth > 0 {
+        if context.depth > 0 || context.facts {
             assumed.attrs = declared(plan, value);
         }
         if context.facts {

@@ -24,16 +24,18 @@ use self::cut::Cut;
 use self::plan::Plan;
 use self::selection::Context;
 pub use self::shapes::{Shape, Shapes};
+use crate::ir::OUT_OF_STEPS;
 use crate::{Side, Validation};
 
 /// The cuts that are tried, in order.
-const CONTEXTS: [Context; 6] = [
-    Context { depth: 0, surroundings: false, flow: false, facts: false },
-    Context { depth: 1, surroundings: false, flow: false, facts: false },
-    Context { depth: 2, surroundings: true, flow: false, facts: false },
-    Context { depth: 6, surroundings: true, flow: true, facts: false },
-    Context { depth: 1, surroundings: true, flow: false, facts: true },
-    Context { depth: 6, surroundings: true, flow: true, facts: true },
+const CONTEXTS: [Context; 7] = [
+    Context::BARE,
+    Context { depth: 1, ..Context::BARE },
+    Context { depth: 4, surroundings: true, ..Context::BARE },
+    Context { surroundings: true, facts: true, ..Context::BARE },
+    Context { depth: 2, surroundings: true, facts: true, ..Context::BARE },
+    Context { depth: 1, users: true, joins: true, ..Context::BARE },
+    Context { depth: 6, surroundings: true, joins: true, facts: true, users: false },
 ];
 
 /// The largest function that is tried whole.
@@ -120,7 +122,12 @@ impl Rewrite<'_> {
 
 fn judge_cuts(change: &Change<'_>, shapes: &Shapes) -> io::Result<Judgement> {
     let mut widest: Option<Judgement> = None;
+    // A wider cut is no easier than one that was too hard.
+    let mut too_deep = u32::MAX;
     for context in CONTEXTS {
+        if context.depth >= too_deep {
+            continue;
+        }
         let cut = match Plan::new(change, context).and_then(|plan| Cut::new(&plan)) {
             Ok(cut) => cut,
             Err(reason) => {
@@ -130,9 +137,13 @@ fn judge_cuts(change: &Change<'_>, shapes: &Shapes) -> io::Result<Judgement> {
         };
         let (shape, validation) = shapes.decide(&cut, context.facts)?;
         let judgement = Judgement::of(validation, Some(shape));
+        if judgement.reason == OUT_OF_STEPS && !context.users {
+            too_deep = context.depth;
+        }
         match judgement.outcome {
             Outcome::Proved if context.facts => return Ok(Judgement { outcome: Outcome::ProvedGivenFacts, ..judgement }),
             Outcome::Proved | Outcome::Bounded => return Ok(judgement),
+            _ if context.users && widest.is_some() => {}
             _ => widest = Some(judgement),
         }
     }

@@ -7,7 +7,7 @@ use super::change::{Change, holds};
 use super::region::{Region, Way};
 use super::selection::{Context, Guard, Selection};
 
-/// With `flow`, a region of at most so many blocks keeps its real branches.
+/// With `joins`, a region of at most so many blocks keeps its real branches.
 const FEW_BLOCKS: usize = 8;
 const MAX_BLOCKS: usize = 200;
 
@@ -67,6 +67,9 @@ impl<'a> Plan<'a> {
         plan.find_inputs();
         plan.find_observed()?;
         plan.choose_blocks()?;
+        if plan.has_cycle && context.joins {
+            return Err("its context spans a loop");
+        }
         Ok(plan)
     }
 
@@ -80,7 +83,7 @@ impl<'a> Plan<'a> {
                 self.selection.add_branch(guard.inst);
             }
         }
-        if self.selection.context.flow && self.region.blocks.len() <= FEW_BLOCKS {
+        if self.selection.context.joins && self.region.blocks.len() <= FEW_BLOCKS {
             let order = self.change.dominators.reverse_post_order().iter();
             for &block in order.filter(|block| self.region.blocks.contains(block)) {
                 let stays = |next: Block| next != self.region.entry && self.region.blocks.contains(&next);

@@ -25,10 +25,16 @@ pub(super) struct Context {
     pub depth: u32,
     /// The branches and assumptions that test its values, and the accesses shortly before its own.
     pub surroundings: bool,
-    /// The users of what changed, and the phis that join branches.
-    pub flow: bool,
+    /// The users of what changed.
+    pub users: bool,
+    /// The phis among those operands that join branches, with the branches.
+    pub joins: bool,
     /// What the analyses say of its inputs, and of which accesses are apart.
     pub facts: bool,
+}
+
+impl Context {
+    pub const BARE: Context = Context { depth: 0, surroundings: false, users: false, joins: false, facts: false };
 }
 
 /// A condition, and the outcome that it has wherever the root runs.
@@ -62,7 +68,7 @@ impl<'a> Selection<'a> {
             selection.pin(inst);
         }
         selection.add_links();
-        if context.flow {
+        if context.users {
             selection.add_users();
         }
         if context.surroundings {
@@ -149,13 +155,28 @@ impl<'a> Selection<'a> {
         if ends.contains(&value) {
             return true;
         }
-        let Some(inst) = value.as_inst().filter(|&inst| depth > 0 && self.only_computes(inst)) else { return false };
+        let Some(inst) = value.as_inst().filter(|_| depth > 0) else { return false };
+        if !self.only_computes(inst) {
+            let is_repeated = self.is_repeated_load(inst);
+            if is_repeated {
+                self.pin(inst);
+                self.add_link(self.change.before.operand(inst, 0), ends, depth - 1);
+            }
+            return is_repeated;
+        }
         let operands = self.change.before.operands(inst);
         let links = operands.iter().filter(|&&operand| self.add_link(operand, ends, depth - 1)).count();
         if links > 0 {
             self.add(inst);
         }
         links > 0
+    }
+
+    /// Whether it is a load for which a new one may stand.
+    fn is_repeated_load(&self, inst: Inst) -> bool {
+        let Change { before, after, changed, .. } = self.change;
+        let is_new_load = |&other: &Inst| !holds(before, other) && matches!(after.op(other), Op::Load(_));
+        matches!(before.op(inst), Op::Load(_)) && before.only_user(inst).is_some() && changed.iter().any(is_new_load)
     }
 
     /// Adds levels of operands below the instructions from number `first` on.
@@ -169,7 +190,7 @@ impl<'a> Selection<'a> {
                 }
                 if self.only_computes(inst) {
                     self.add(inst);
-                } else if self.context.flow && self.is_join(inst) {
+                } else if self.context.joins && self.is_join(inst) {
                     self.pin(inst);
                 }
             }

@@ -21,6 +21,9 @@ const COLUMNS: [(Outcome, &str); 6] = [
     (Outcome::Refuted, "refuted"),
 ];
 
+/// How often a run may go back to the start of a loop that a rewrite spans.
+const ITERATIONS: u32 = 2;
+
 /// How many of the reasons for "undecided" are listed.
 const COMMONEST_REASONS: usize = 10;
 
@@ -35,6 +38,9 @@ pub struct Rewrites {
     /// Adds peephole rules, whose rewrites are then proved too
     #[arg(long, value_name = "FILE")]
     rules: Vec<PathBuf>,
+    /// Looks only at the rewrites of the folds or added rules of this name
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
     /// Looks only at a random sample of one rewrite in N
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     sample: u64,
@@ -74,7 +80,7 @@ fn write(path: &Path, text: &str) -> Result<()> {
 impl Rewrites {
     pub fn run(&self) -> Result<ExitCode> {
         let (pipeline, mut options): (Pipeline, _) = (self.passes.parse()?, RunOptions::default());
-        let census = Arc::new(Census::new(self.shapes()?, self.sample, self.seed));
+        let census = Arc::new(Census::new(self.shapes()?, self.sample, self.seed, self.only.clone()));
         (options.census, options.rules) = (Some(census.clone()), self.rules()?);
         for path in &self.files {
             let mut settings = Settings::default();
@@ -102,7 +108,7 @@ impl Rewrites {
     }
 
     fn shapes(&self) -> Result<Shapes> {
-        let shapes = Shapes::new(ProofLimits { steps: self.steps, ..ProofLimits::default() });
+        let shapes = Shapes::new(ProofLimits { steps: self.steps, iterations: ITERATIONS });
         if let Some(path) = self.cache.as_ref().filter(|path| path.exists()) {
             let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
             shapes.load(&text).map_err(|line| anyhow!("{}:{line}: this is no line of a cache", path.display()))?;
