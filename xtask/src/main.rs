@@ -1,11 +1,13 @@
 //! `cargo xtask`: the tests, the corpus and the benchmarks.
 
+mod alive;
 mod back_end;
 mod bench;
 mod bindings;
 mod builds;
 mod check;
 mod corpus;
+mod folds;
 mod growth;
 mod loops;
 mod measure;
@@ -56,6 +58,10 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         options: Vec<String>,
     },
+    /// Prove the rewrites that the folds in code make on the file tests, generated modules and the corpus
+    ProveFolds(folds::Options),
+    /// Compare `hone-prove ir` with Alive2
+    CompareAlive(alive::Options),
     /// Measure time and memory: beside opt-22, in whole builds, and on huge functions
     Bench(bench::Options),
     /// Build hone with `cargo hone`, and compare what the two binaries make of the corpus
@@ -74,6 +80,8 @@ fn main() -> Result<()> {
         Task::CheckInstall => packages::check_installs(),
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
+        Task::ProveFolds(options) => folds::prove(&options),
+        Task::CompareAlive(options) => alive::compare(&options),
         Task::Bench(options) => bench::bench(&options),
         Task::SelfBuild(options) => self_build::self_build(&options),
         Task::VectorCosts => vector_costs::write_tables(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use hone::unstable::Span;
+use hone::unstable::{Shares, Span};
 use hone::{Module, Report, Rewrite, Validation};
 use serde_json::json;
 
@@ -35,6 +35,18 @@ pub fn write_times(out: &mut dyn Write, title: &str, rows: &[(&str, Duration)]) 
         writeln!(out, "{title}:")?;
     }
     rows.iter().try_for_each(|(name, time)| writeln!(out, "{:9.4} {name}", time.as_secs_f64()))
+}
+
+pub fn write_shares(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let Shares { all, by_proved_rules, in_proved_shapes } = Shares::of(report);
+    if all == 0 {
+        return Ok(());
+    }
+    let [by_rules, by_folds] = [by_proved_rules as f64, in_proved_shapes].map(|count| 100.0 * count / all as f64);
+    writeln!(out, "{all:9} peephole - rewrites")?;
+    writeln!(out, "{by_proved_rules:9} peephole - by proved rules ({by_rules:.1}%)")?;
+    let what = "by folds in code, in shapes that the solver proved";
+    writeln!(out, "{in_proved_shapes:9.0} peephole - {what} (about {by_folds:.0}%, going by each fold's record)")
 }
 
 pub fn write_json_lines(out: &mut dyn Write, rewrites: &[Rewrite]) -> io::Result<()> {

@@ -272,6 +272,9 @@ impl Optimizing {
         for (pass, event, count) in report.statistics().filter(|_| self.stats) {
             writeln!(out, "{count:9} {pass} - {event}")?;
         }
+        if self.stats {
+            findings::write_shares(&mut out, report)?;
+        }
         if self.time_passes {
             findings::write_times(&mut out, "Seconds in each pass, summed over threads", &report.times())?;
         }

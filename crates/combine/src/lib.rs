@@ -23,6 +23,9 @@ pub use folds::{customized_rules, fold_names};
 use hone_edit::{Pass, Run};
 pub use hone_simplify::RuleSet;
 
+/// For each fold in code, how many of its rewrites on the corpus the solver has proved.
+pub const CENSUS: &str = include_str!("../folds.census");
+
 pub const PASSES: &[Pass] = &[
     Pass::new("aggressive-instcombine", || Run::function(aggressive::aggressive_instcombine)),
     Pass::with_parameters("instcombine", &driver::PARAMETERS),

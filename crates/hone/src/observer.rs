@@ -9,6 +9,7 @@ mod lines;
 mod module_passes;
 mod printers;
 mod remarks;
+pub mod shares;
 mod watch;
 
 use dumps::Dumper;

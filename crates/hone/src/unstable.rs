@@ -9,6 +9,7 @@ pub use crate::lto::{drop_summary_flags, embed_bitcode, forbid_builtins, include
 
 #[cfg(feature = "proofs")]
 pub use crate::observer::census::{Census, Counts, Open, Tally};
+pub use crate::observer::shares::Shares;
 
 use crate::workers::Workers;
 #[cfg(feature = "threads")]

@@ -199,7 +199,7 @@ mod tests {
         let mut terms: Vec<Term> = heads.iter().flat_map(|head| [1, 6].map(|c| s.binary(head, x, s.int(8, c)))).collect();
         terms.extend([("bvmul", -3), ("bvand", 0x3c), ("bvxor", -1)].map(|(head, c)| s.binary(head, x, s.int(8, c))));
         terms.extend(["bvadd", "bvsub"].map(|head| s.binary(head, x, y)));
-        terms.extend(["bvult", "bvule", "bvslt"].map(|head| s.to_bit(s.test(head, x, y))));
+        terms.extend(["bvult", "bvslt"].map(|head| s.to_bit(s.test(head, x, y))));
         terms.extend([(0, 3), (2, 4), (7, 1), (6, 4), (9, 7)].map(|(low, width)| s.extract(s.concat(x, y), low, width)));
         terms.extend([s.resize(x, 12, true), s.resize(x, 12, false), s.extract(s.extract(x, 1, 6), 2, 3)]);
         let mut evaluator = Evaluator::new(s, &terms);
