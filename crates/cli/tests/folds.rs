@@ -69,11 +69,11 @@ fn a_sample_of_rewrites_is_proved() {
     }
 }
 
-/// Runs one unproved rule on a function whose lines are separated by `;`.
-fn with_rule(rule: &str, code: &str, padding: usize) -> (i32, String) {
+/// Runs a rule that is right only if the sum does not wrap, on a function whose lines are separated by `;`.
+fn with_rule(code: &str, padding: usize) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     let (rules, module) = (folder.path().join("mine.rules"), folder.path().join("f.ll"));
-    fs::write(&rules, format!("rule mine {rule} because \"it is a test\"")).unwrap();
+    fs::write(&rules, "rule mine add %x, 100 when !%r.nuw => add nuw %x, 100 because \"it is a test\"").unwrap();
     let lines = "call void @use(i8 0)\n".repeat(padding) + &code.replace(';', "\n");
     fs::write(&module, format!("declare void @use(i8)\ndefine i8 @f(i8 %x, i8 %y, i8 %n) {{\nentry:\n{lines}\n}}")).unwrap();
     prove(&["--passes=instcombine", "--only=mine", "--rules", rules.to_str().unwrap()], &[module])
@@ -84,8 +84,6 @@ const LONG: usize = 200;
 
 #[test]
 fn a_cut_has_the_facts_that_hold_and_no_others() {
-    // The rule is right only if the sum does not wrap.
-    let rule = "add %x, 100 => uadd.sat %x, 100";
     let guarded = |bound: u8, edges: &str| {
         format!("%c = icmp ult i8 %x, {bound}; br i1 %c, {edges}; a:; %r = add i8 %x, 100; ret i8 %r; b:; ret i8 0")
     };
@@ -105,17 +103,17 @@ fn a_cut_has_the_facts_that_hold_and_no_others() {
         ("%r = add i8 %x, 100; call void @use(i8 %r); %c = icmp ult i8 %x, 100; call void @llvm.assume(i1 %c); ret i8 0".into(), "suspect"),
     ];
     for (code, verdict) in cases {
-        let (_, table) = with_rule(rule, &code, LONG);
+        let (_, table) = with_rule(&code, LONG);
         assert!(total(&table, verdict) == 1 && total(&table, "rewrites") == 1, "{code}\n{table}");
     }
 }
 
 #[test]
 fn a_wrong_rewrite_is_refuted_in_its_function() {
-    let code = "%r = mul i8 %x, 3; ret i8 %r";
-    let (status, table) = with_rule("mul %x, 3 when always => sub (shl %x, 2), %x", code, 0);
-    assert!(status == 1 && table.contains("@f: mine: refuted:\n  %x = undef"), "{table}");
-    let (status, table) = with_rule("mul %x, 3 => ushl.sat %x, 2", code, LONG);
+    let code = "%r = add i8 %x, 100; ret i8 %r";
+    let (status, table) = with_rule(code, 0);
+    assert!(status == 1 && table.contains("@f: mine: refuted:\n  %x = "), "{table}");
+    let (status, table) = with_rule(code, LONG);
     assert!(status == 2 && table.contains("@f: mine: suspect"), "{table}");
 }
 

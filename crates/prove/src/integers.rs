@@ -10,19 +10,27 @@ use hone_num::ApInt;
 
 use crate::smt::{Script, Term};
 
-/// The commands that assert `claim`, with each bit vector as its unsigned value. `None` if it speaks of floats.
+/// Arithmetic is no help with more terms.
+const MAX_TERMS: usize = 500;
+
+/// The commands that assert `claim`, with each bit vector as its unsigned value. `None` if it is large, or speaks of
+/// floats.
 pub(crate) fn query(s: &Script, claim: Term) -> Option<String> {
-    let mut writer = Writer { s, text: String::new(), names: HashMap::new(), splits: HashMap::new(), count: 0 };
+    let parts = Some(s.parts(claim, |_| false)).filter(|parts| parts.len() <= MAX_TERMS)?;
+    let (text, bindings, constraints, names, splits) = Default::default();
+    let mut writer = Writer { s, text, bindings, constraints, names, splits, count: 0 };
     for (index, widths) in s.signatures().iter().enumerate() {
         let (result, arguments) = widths.split_last()?;
         let sorts: Vec<&str> = arguments.iter().map(|&width| sort(width)).collect();
         _ = writeln!(writer.text, "(declare-fun u{index} ({}) {})", sorts.join(" "), sort(*result));
     }
-    for part in s.parts(claim, |_| false) {
+    for part in parts {
         let name = writer.define(part)?;
         writer.names.insert(part, name);
     }
-    Some(format!("{}(assert {})\n", writer.text, writer.names[&claim]))
+    let Writer { text, bindings, constraints, names, .. } = writer;
+    let (opening, closing) = (bindings.concat(), ")".repeat(bindings.len()));
+    Some(format!("{text}(assert {opening}(and true {constraints}{}){closing})\n", names[&claim]))
 }
 
 fn sort(width: u32) -> &'static str {
@@ -40,7 +48,11 @@ fn indices(head: &str) -> Vec<u32> {
 
 struct Writer<'s> {
     s: &'s Script,
+    /// The declarations.
     text: String,
+    /// Each opens a `let`.
+    bindings: Vec<String>,
+    constraints: String,
     names: HashMap<Term, String>,
     /// The quotient and the remainder of a number by a power of two.
     splits: HashMap<(String, u32), [String; 2]>,
@@ -61,7 +73,7 @@ impl Writer<'_> {
 
     fn bounded(&mut self, number: String, width: u32) -> String {
         if width > 0 {
-            _ = writeln!(self.text, "(assert (and (<= 0 {number}) (< {number} {})))", power(width));
+            _ = writeln!(self.constraints, "(<= 0 {number}) (< {number} {})", power(width));
         }
         number
     }
@@ -71,7 +83,7 @@ impl Writer<'_> {
         if !self.splits.contains_key(&key) {
             let (high, low) = (self.unknown("Int"), self.unknown("Int"));
             let low = self.bounded(low, bits);
-            _ = writeln!(self.text, "(assert (= {} (+ {low} (* {} {high}))))", key.0, power(bits));
+            _ = writeln!(self.constraints, "(= {} (+ {low} (* {} {high})))", key.0, power(bits));
             self.splits.insert(key.clone(), [high, low]);
         }
         self.splits[&key].clone()
@@ -171,7 +183,7 @@ impl Writer<'_> {
         }
         if let Some(value) = self.linear(term) {
             let name = self.name();
-            _ = writeln!(self.text, "(define-fun {name} () {} {value})", sort(term.width));
+            self.bindings.push(format!("(let (({name} {value}))\n"));
             return Some(name);
         }
         // Floats have no width either, and are no truths.

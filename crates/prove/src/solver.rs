@@ -15,6 +15,11 @@ const STRATEGY_WITH_FUNCTIONS: &str = "(then simplify propagate-values solve-eqs
 
 const STRATEGY_OF_INTEGERS: &str = "(then simplify smt)";
 
+/// No query reads the cases that SMT-LIB leaves open, such as the bits of a NaN; this gives them a value.
+const SET_UP: &str = "(set-option :rewriter.hi_fp_unspecified true)(push)";
+
+const LARGE_QUERY_BYTES: usize = 20_000;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Answer {
     Possible,
@@ -27,6 +32,8 @@ pub struct Solver {
     child: Child,
     input: ChildStdin,
     output: BufReader<ChildStdout>,
+    /// A large or hard query leaves z3 with tables that slow down all later ones.
+    is_worn: bool,
 }
 
 impl Solver {
@@ -36,9 +43,8 @@ impl Solver {
         let mut child = spawned.map_err(|error| io::Error::new(error.kind(), format!("cannot run z3: {error}")))?;
         let input = child.stdin.take().expect("it was piped");
         let output = BufReader::new(child.stdout.take().expect("it was piped"));
-        let mut solver = Self { child, input, output };
-        // No query reads the cases that SMT-LIB leaves open, such as the bits of a NaN; this gives them a value.
-        solver.send("(set-option :rewriter.hi_fp_unspecified true)(push)")?;
+        let mut solver = Self { child, input, output, is_worn: false };
+        solver.send(SET_UP)?;
         Ok(solver)
     }
 
@@ -60,9 +66,13 @@ impl Solver {
 
     /// The same for a claim that may hold unknown functions.
     pub(crate) fn check_with_functions(&mut self, script: &Script, claim: Term, steps: u32) -> io::Result<Answer> {
+        if self.is_worn {
+            self.send(&format!("(reset){SET_UP}"))?;
+        }
         // Most queries are easy. Of the rest, many are easy in arithmetic.
         let query = script.query(claim);
         let quick = self.check_by(STRATEGY_WITH_FUNCTIONS, &query, steps.div_ceil(20))?;
+        self.is_worn = quick == Answer::Unknown || query.len() > LARGE_QUERY_BYTES;
         if quick != Answer::Unknown {
             return Ok(quick);
         }

@@ -161,6 +161,10 @@ impl Machine<'_> {
             Minimumnum | Maximumnum => a.extremum(float(1), intrinsic == Maximumnum, NanPolicy::Ignore),
             Minnum | Maxnum => a.extremum(float(1), intrinsic == Maxnum, NanPolicy::IgnoreQuiet),
             Sqrt if let Some(root) = a.sqrt() => root.value,
+            // With such a flag the result is left open, so the host's value will do.
+            Sin if flags.intersects(REWRITES) => Float::from_f64(a.format(), a.to_f64().sin()),
+            Cos if flags.intersects(REWRITES) => Float::from_f64(a.format(), a.to_f64().cos()),
+            Tan if flags.intersects(REWRITES) => Float::from_f64(a.format(), a.to_f64().tan()),
             IsFpclass => {
                 let is_member = u64::from(FpClass::of(a).bits()) & x[1].bits.low_u64() != 0;
                 return Ok(outcome(Some(ApInt::from_bool(is_member)), 1, x, false));

@@ -217,6 +217,9 @@ impl Run<'_> {
             Donothing => {}
             IsConstant => return Ok(Symbolic { lanes: vec![self.choice(1, None).into()], undefs: Vec::new() }),
             _ if !poisoned.is_empty() => return unmodelled("an attribute on an intrinsic's argument"),
+            Ptrmask => return self.masked_pointer(call),
+            Objectsize => return self.object_size(call),
+            SmulFix | UmulFix => return self.fixed_point_product(call, which),
             Expect | ExpectWithProbability => return self.operand(operands[0]),
             _ => {
                 if let Some(value) = self.numeric_intrinsic(which, ty, body.flags(call), operands)? {

@@ -314,7 +314,7 @@ fn escapes(side: Side<'_>, slot: Inst) -> bool {
         for used in body.uses(pointer) {
             let user = body.user(used);
             match (body.op(user), body.intrinsic(user)) {
-                (Op::Load(_), _) | (_, Some(LifetimeStart | LifetimeEnd)) => {}
+                (Op::Load(_), _) | (_, Some(LifetimeStart | LifetimeEnd | Objectsize)) => {}
                 (_, Some(Memcpy | Memmove | Memset)) if short_transfer(body, user).is_some() => {}
                 (Op::Store(_), _) if body.operand_index(used) == 1 => {}
                 (Op::Gep(_) | Op::Phi | Op::Select, _) => derived.extend((!derived.contains(&user)).then_some(user)),

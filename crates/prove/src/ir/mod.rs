@@ -6,6 +6,7 @@
 mod calls;
 mod counterexample;
 mod execute;
+mod intrinsics;
 mod library;
 mod memory;
 mod operations;

@@ -19,7 +19,7 @@ fn rule_flags(flags: Flags) -> u16 {
 }
 
 impl Run<'_> {
-    fn operands(&mut self, values: &[hone_ir::Value]) -> Model<(Vec<Symbolic>, Vec<Term>)> {
+    pub(super) fn operands(&mut self, values: &[hone_ir::Value]) -> Model<(Vec<Symbolic>, Vec<Term>)> {
         let operands = values.iter().map(|&value| self.operand(value)).collect::<Model<Vec<_>>>()?;
         let undefs = operands.iter().flat_map(|operand| operand.undefs.iter().copied()).collect();
         Ok((operands, undefs))
