@@ -50,24 +50,13 @@ define i8 @float_to_zero_missed(half nofpclass(pnorm) %x) {
   ret i8 %r
 }
 
-; CHECK: define half @idle_float_intrinsic(half %x) {
-; CHECK:   %m = call half @llvm.minimumnum.f16(half %x, half 0xH3C00)
-; CHECK:   %r = call half @llvm.minimumnum.f16(half %m, half 0xH3C00)
-; CHECK:   ret half %r
+; CHECK: define i1 @idle_float_intrinsic(half %x) {
+; CHECK:   ret i1 false
 ; CHECK: }
-define half @idle_float_intrinsic(half %x) {
-  %m = call half @llvm.minimumnum(half %x, half 1.0)
-  %r = call half @llvm.minimumnum(half %m, half 1.0)
-  ret half %r
-}
-
-; CHECK: define <2 x i8> @idle_reversal(<2 x i8> %v) {
-; CHECK:   ret <2 x i8> %v
-; CHECK: }
-define <2 x i8> @idle_reversal(<2 x i8> %v) {
-  %w = call <2 x i8> @llvm.vector.reverse(<2 x i8> %v)
-  %r = call <2 x i8> @llvm.vector.reverse(<2 x i8> %w)
-  ret <2 x i8> %r
+define i1 @idle_float_intrinsic(half %x) {
+  %m = call half @llvm.fabs(half %x)
+  %is_negative_number = call i1 @llvm.is.fpclass(half %m, i32 60)
+  ret i1 %is_negative_number
 }
 
 ; CHECK: define i8 @known_lane(<2 x i8> %v, i8 %x) {

@@ -210,7 +210,7 @@ impl<'o> Sweep<'o> {
         }
         self.work.stack.clear();
         self.work.stack.reserve(f.body.inst_count());
-        let settles_addresses = self.combines && !self.rules.is_disabled(CANONICAL_ADDRESS);
+        let settles_addresses = self.combines && !self.rules.is_disabled(CANONICAL_ADDRESS) && !self.rules.adds_steps();
         for &block in order.iter().rev() {
             let mut next = f.body.last(block).filter(|_| self.work.live[block]);
             while let Some(inst) = next {

@@ -140,3 +140,34 @@ fn the_ledger_follows_meaning_not_spelling() {
     assert_eq!(ledger.current(&compile("sub %x, C => add nsw %x, -C")), None);
     assert_eq!(Ledger::parse("; header\nname 12 wide"), Err(2));
 }
+
+#[test]
+fn a_step_keeps_its_object_and_its_bounds() {
+    let steps = "%s = getelementptr i8, %p, C1\ngetelementptr i8, %s, C2 => getelementptr";
+    proved(&format!("{steps} i8, %p, C1 + C2 inbounds if %s.inbounds && %r.inbounds"));
+    refuted(&format!("{steps} flags(%s, %r) i8, %p, C1 + C2"), "has the flag nusw");
+    refuted("getelementptr i8, %p, (sub (ptrtoint %q), (ptrtoint %p)) => %q", "for object");
+    refuted("inttoptr (ptrtoint %p) => %p", "for object");
+    refuted("select (icmp eq ptr %p, %q), %p, %q => %q", "for object");
+    proved("ptrtoint (inttoptr %x) => %x");
+}
+
+#[test]
+fn pointers_compare_by_address() {
+    let with_null = "icmp eq (getelementptr inbounds C, %p, %i), null";
+    proved(&format!("{with_null} if null_is_invalid(%p) => icmp eq %p, null"));
+    refuted(&format!("{with_null} => icmp eq %p, null"), "from 0 to");
+    proved("icmp ult %p, (getelementptr nuw i8, %p, %i) => icmp ne %i, 0");
+    refuted("icmp ult %p, (getelementptr i8, %p, %i) => icmp ne %i, 0", "the source gives i1 false");
+}
+
+#[test]
+fn each_lane_counts() {
+    proved("add (reverse %v), (splat %x) => reverse (add %v, (splat %x))");
+    refuted("add (reverse %v), %w => reverse (add %v, %w)", "with vectors of 2");
+    proved("reduce.add (splat %x) => mul %x, LANES");
+    refuted("reduce.xor (splat %x) => %x", "with vectors of 2");
+    proved("extractelement (insertelement %v, i8 %x, %i), %i => %x");
+    refuted("insertelement i8 %v, %x, 1 => %v", "in lane 1");
+    refuted("extractelement i8 %v, i8 6 => poison", "with vectors of 8");
+}

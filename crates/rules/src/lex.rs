@@ -31,6 +31,8 @@ const SYMBOLS: &[&str] = &[
 
 pub(crate) const CALLS: &str = "an intrinsic is written as an instruction, such as `umin %x, %y`";
 
+pub(crate) const STRIDES: &str = "a `getelementptr` starts with `i8`, or with a constant that is its stride in bytes";
+
 /// Some operations that rules lack bring characters that they lack too, which are met before any parsing.
 fn foreign_character(before: &[Token<'_>], span: Span, line: usize) -> Error {
     let operations = ["call", "phi", "load", "store", "getelementptr", "alloca", "extractvalue", "insertvalue"];
@@ -38,6 +40,9 @@ fn foreign_character(before: &[Token<'_>], span: Span, line: usize) -> Error {
     let Some(word) = on_line.find(|token| operations.contains(&token.text)) else {
         return Error::new(span, "this character has no meaning in a rule");
     };
+    if word.text == "getelementptr" {
+        return Error::new(word.span, STRIDES);
+    }
     let advice = if word.text == "call" { format!("; {CALLS}") } else { String::new() };
     Error::new(word.span, format!("rules have no operation `{}`{advice}", word.text))
 }

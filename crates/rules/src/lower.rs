@@ -4,9 +4,10 @@ mod expr;
 mod finish;
 mod library;
 mod types;
+mod vectors;
 
 use crate::error::{Error, Span};
-use crate::lex::Token;
+use crate::lex::{STRIDES, Token};
 use crate::parse::{Ast, Instruction, Term, TermKind};
 use crate::{Class, Condition, Expr, Kind, MAX_NODES, NodeId, Operation, OptionalFlag};
 use crate::{Op, Predicate, Shape, Variant, cost, flag};
@@ -43,6 +44,8 @@ struct Lowering<'t, 'a> {
     arguments: Vec<(&'static str, Typed)>,
     /// The type that `W` measures.
     main_type: Var,
+    /// The one type of all pointers, and that of their addresses and indices.
+    pointer_types: Option<[Var; 2]>,
     in_when: bool,
     always: bool,
 }
@@ -57,7 +60,11 @@ pub(crate) fn rule(name: Token<'_>, ast: &Ast<'_>) -> Result<Variant, Error> {
     lowering.in_when = false;
     let result = lowering.result(&ast.result)?;
     let node_names = lowering.nodes.iter().map(|node| node.name.to_owned()).collect();
-    let mut rule = lowering.finish(name, result)?;
+    let vectors = lowering.vectors(result, ast.arrow)?;
+    let mut rule = lowering.finish(name, result, vectors)?;
+    if vectors == 0 && rule.counts_lanes() {
+        return Err(Error::new(name.span, "only a rule that looks across lanes has `LANES`"));
+    }
     rule.is_trusted = ast.trusted.is_some();
 
     let inexact = (0..rule.source_len).filter_map(|id| rule.operation(id)).any(|op| op.flags & flag::INEXACT != 0);
@@ -107,7 +114,9 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     fn annotate(&mut self, ty: Var, width: &'a str, span: Span) -> Result<(), Error> {
-        let named = if width.starts_with(|c: char| c.is_ascii_digit()) {
+        let named = if width == "ptr" {
+            self.pointer_types()[0]
+        } else if width.starts_with(|c: char| c.is_ascii_digit()) {
             let width = width.parse().ok().filter(|width| (1..=MAX_WIDTH).contains(width));
             self.types.integer(width.ok_or_else(|| Error::new(span, format!("expected i1 to i{MAX_WIDTH}")))?)
         } else {
@@ -117,17 +126,57 @@ impl<'t, 'a> Lowering<'t, 'a> {
         self.types.unify(ty, named, span)
     }
 
+    fn pointer_types(&mut self) -> [Var; 2] {
+        *self.pointer_types.get_or_insert_with(|| [Class::Pointer, Class::Int].map(|class| self.types.fresh(class)))
+    }
+
+    fn constrain_pointers(&mut self, op: Op, ty: Var, operands: &[Var], span: Span) -> Result<(), Error> {
+        let ([pointer, index], bool) = (self.pointer_types(), self.types.integer(1));
+        let wanted: &[Var] = match op {
+            Op::Gep => &[pointer, index, pointer, index],
+            Op::PtrToInt => &[index, pointer],
+            Op::IntToPtr => &[pointer, index],
+            _ => &[bool, pointer, pointer],
+        };
+        std::iter::once(&ty).chain(operands).zip(wanted).try_for_each(|(&a, &b)| self.types.unify(a, b, span))
+    }
+
+    /// Once the operands of a node have their types: an `icmp` is of pointers or of integers, and a stride is constant.
+    fn settle(&mut self, id: NodeId) -> Result<(), Error> {
+        let Pending { kind, term, .. } = self.nodes[usize::from(id)];
+        let Kind::Instruction(operation) = kind else { return Ok(()) };
+        let Pending { kind: first, ty, .. } = self.nodes[usize::from(operation.operands[0])];
+        match operation.op {
+            Op::ICmp if self.types.class(ty) == Class::Pointer => {
+                self.constrain_node(id, Operation { op: Op::PtrCmp, ..operation }, term.span)
+            }
+            Op::ICmp => self.types.require(ty, Class::Int, term.span),
+            Op::Gep if !matches!(first, Kind::Literal(_) | Kind::AnyConstant | Kind::Computed(_)) => {
+                Err(Error::new(term.span, STRIDES))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Relates the type of an operation to those of its operands.
     fn constrain(&mut self, op: Op, ty: Var, operands: &[Var], span: Span) -> Result<(), Error> {
         let bool = self.types.integer(1);
         let (class, alike) = match op.shape() {
+            Shape::Step | Shape::Test(Class::Pointer) | Shape::Convert(Class::Pointer, _) | Shape::Convert(_, Class::Pointer) => {
+                return self.constrain_pointers(op, ty, operands, span);
+            }
+            Shape::Indexed => {
+                self.types.require(operands[operands.len() - 1], Class::Int, span)?;
+                self.types.unify(ty, operands[0], span)?;
+                (Class::Any, &operands[..operands.len() - 1])
+            }
             Shape::Same(class) => {
                 self.types.unify(ty, operands[0], span)?;
                 (class, operands)
             }
             Shape::Test(class) => {
                 self.types.unify(ty, bool, span)?;
-                (class, operands)
+                (if op == Op::ICmp { Class::Any } else { class }, operands)
             }
             Shape::Convert(from, to) => {
                 self.types.require(ty, to, span)?;
@@ -175,10 +224,16 @@ impl<'t, 'a> Lowering<'t, 'a> {
             return Err(Error::new(term.span, format!("`{name}` is defined twice, or the root does not use it")));
         }
         self.check_acyclic()?;
+        (0..self.source_len as NodeId).try_for_each(|id| self.settle(id))?;
         self.main_type = match self.nodes[0].kind {
             Kind::Instruction(root) if matches!(root.op.shape(), Shape::Test(_)) => self.type_of(root.operands[0]),
             _ => self.type_of(0),
         };
+        if let Some([_, index]) = self.pointer_types.filter(|_| self.types.class(self.main_type) == Class::Pointer)
+            && self.nodes.iter().any(|node| self.types.find(node.ty) == self.types.find(index))
+        {
+            self.main_type = index;
+        }
         (0..self.source_len as NodeId).try_for_each(|id| self.computed_parts(id))
     }
 
@@ -230,8 +285,15 @@ impl<'t, 'a> Lowering<'t, 'a> {
                 self.annotate(self.type_of(id), "1", term.span)?;
                 Ok(id)
             }
+            TermKind::Word("null") => self.null(term),
             _ => self.push(Kind::AnyConstant, "", term),
         }
+    }
+
+    fn null(&mut self, term: &'t Term<'a>) -> Result<NodeId, Error> {
+        let id = self.push(Kind::Null, "", term)?;
+        self.annotate(self.type_of(id), "ptr", term.span)?;
+        Ok(id)
     }
 
     fn source_instruction(&mut self, id: NodeId, instruction: &'t Instruction<'a>, span: Span) -> Result<(), Error> {
@@ -337,6 +399,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             TermKind::Value(value) => {
                 self.names.get(value).copied().ok_or_else(|| Error::new(term.span, format!("`{value}` is not defined")))
             }
+            TermKind::Word("null") => self.null(term),
             TermKind::Word("poison") => self.push(Kind::Poison, "", term),
             _ => {
                 let id = self.push(Kind::Poison, "", term)?;
@@ -367,6 +430,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
         }
         let node = self.push(Kind::Poison, name, term)?;
         self.constrain_node(node, operation, term.span)?;
+        self.settle(node)?;
         for (flag, condition) in &instruction.optional_flags {
             let condition = self.expr_as(condition, Sort::Truth)?;
             self.optional_flags.push(OptionalFlag { node, flag: *flag, condition });

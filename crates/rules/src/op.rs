@@ -14,6 +14,9 @@ pub mod flag {
     pub const ZERO_POISON: u16 = 1 << 6;
     /// The second argument of `llvm.abs`.
     pub const MIN_POISON: u16 = 1 << 7;
+    /// These two are of `getelementptr`, and share their bits with the two above. `inbounds` implies `nusw`.
+    pub const INBOUNDS: u16 = 1 << 6;
+    pub const NUSW: u16 = 1 << 7;
     pub const REASSOC: u16 = 1 << 8;
     pub const NNAN: u16 = 1 << 9;
     pub const NINF: u16 = 1 << 10;
@@ -46,7 +49,11 @@ pub mod flag {
     ];
 
     pub fn named(name: &str) -> Option<u16> {
-        NAMES.iter().position(|known| *known == name).map(|bit| 1 << bit)
+        match name {
+            "inbounds" => Some(INBOUNDS),
+            "nusw" => Some(NUSW),
+            _ => NAMES.iter().position(|known| *known == name).map(|bit| 1 << bit),
+        }
     }
 }
 
@@ -55,6 +62,7 @@ pub mod flag {
 pub enum Class {
     Int,
     Float,
+    Pointer,
     /// Any type: the rule only passes such values on.
     Any,
 }
@@ -69,6 +77,10 @@ pub enum Shape {
     /// Operands of one type give a result of another.
     Convert(Class, Class),
     Select,
+    /// A stride, a pointer and an index give a pointer.
+    Step,
+    /// The result and all operands but the last have one type. The last is the number of a lane.
+    Indexed,
 }
 
 macro_rules! ops {
@@ -184,6 +196,23 @@ ops! {
     FpToSi "fptosi" 1 Convert(Float, Int), 0, 1;
     ToBits "bitcast.int" 1 Convert(Float, Int), 0, 1;
     FromBits "bitcast.float" 1 Convert(Int, Float), 0, 1;
+    Gep "getelementptr" 3 Step, NUW | NUSW | INBOUNDS, 1;
+    PtrCmp "icmp" 2 Test(Pointer), SAMESIGN, 1 commutes;
+    PtrToInt "ptrtoint" 1 Convert(Pointer, Int), 0, 1;
+    IntToPtr "inttoptr" 1 Convert(Int, Pointer), 0, 1;
+    Splat "splat" 1 Same(Any), 0, 2;
+    Extract "extractelement" 2 Indexed, 0, 1;
+    Insert "insertelement" 3 Indexed, 0, 1;
+    Reverse "reverse" 1 Same(Any), 0, 1;
+    ReduceAdd "reduce.add" 1 Same(Int), 0, 4;
+    ReduceMul "reduce.mul" 1 Same(Int), 0, 4;
+    ReduceAnd "reduce.and" 1 Same(Int), 0, 4;
+    ReduceOr "reduce.or" 1 Same(Int), 0, 4;
+    ReduceXor "reduce.xor" 1 Same(Int), 0, 4;
+    ReduceSMin "reduce.smin" 1 Same(Int), 0, 4;
+    ReduceSMax "reduce.smax" 1 Same(Int), 0, 4;
+    ReduceUMin "reduce.umin" 1 Same(Int), 0, 4;
+    ReduceUMax "reduce.umax" 1 Same(Int), 0, 4;
 }
 
 impl Op {
@@ -229,13 +258,42 @@ impl Op {
 
     #[inline]
     pub fn has_predicate(self) -> bool {
-        matches!(self, Self::ICmp | Self::FCmp)
+        matches!(self, Self::ICmp | Self::FCmp | Self::PtrCmp)
     }
 
     /// Whether it is an intrinsic, whose call may have attributes that make it poison.
     pub fn is_call(self) -> bool {
         let within = |first: Self, last: Self| (first as u8..=last as u8).contains(&(self as u8));
-        within(Self::SMin, Self::SCmp) || within(Self::FAbs, Self::Maximum)
+        within(Self::SMin, Self::SCmp) || within(Self::FAbs, Self::Maximum) || within(Self::Reverse, Self::ReduceUMax)
+    }
+
+    /// How it spells one of its flags.
+    pub fn flag_name(self, flag: u16) -> &'static str {
+        match (self, flag) {
+            (Self::Gep, flag::INBOUNDS) => "inbounds",
+            (Self::Gep, flag::NUSW) => "nusw",
+            _ => flag::NAMES[flag.trailing_zeros() as usize],
+        }
+    }
+
+    pub fn is_on_pointers(self) -> bool {
+        matches!(self, Self::Gep | Self::PtrCmp | Self::PtrToInt | Self::IntToPtr)
+    }
+
+    /// The operation that a reduction joins the lanes with.
+    pub fn reduced(self) -> Option<Self> {
+        Self::named(self.name().strip_prefix("reduce.")?)
+    }
+
+    /// For one that looks across lanes, whether the result and each operand is a vector.
+    pub fn vector_places(self) -> Option<&'static [bool]> {
+        Some(match self {
+            Self::Splat => &[true, false],
+            Self::Extract => &[false, true, false],
+            Self::Insert => &[true, true, false, false],
+            Self::Reverse => &[true, true],
+            _ => self.reduced().map(|_| &[false, true])?,
+        })
     }
 
     /// Whether it can have undefined behaviour.
@@ -265,7 +323,7 @@ impl Op {
         match self {
             Self::Trunc | Self::FpTrunc => from > to,
             Self::ZExt | Self::SExt | Self::FpExt => from < to,
-            Self::ToBits | Self::FromBits => from == to,
+            Self::ToBits | Self::FromBits | Self::Gep | Self::PtrToInt | Self::IntToPtr => from == to,
             Self::Bswap => to.is_multiple_of(16),
             Self::UCmp | Self::SCmp => to >= 2,
             _ => true,

@@ -1,7 +1,7 @@
 //! The tokens of one variant of a rule to a syntax tree.
 
 use crate::error::{Error, Span};
-use crate::lex::{CALLS, Token, TokenKind};
+use crate::lex::{CALLS, STRIDES, Token, TokenKind};
 use crate::{Op, flag};
 
 /// Bounds the recursion of everything that walks a tree.
@@ -36,7 +36,7 @@ pub(crate) enum TermKind<'a> {
     Call(&'a str, Vec<Term<'a>>),
     /// `%x = ...`
     Define(&'a str, Box<Term<'a>>),
-    /// `iN %x` or `... to iN`, holding what follows the `i`.
+    /// `iN %x` or `... to iN`, holding what follows the `i`; or likewise `ptr`.
     Typed(&'a str, Box<Term<'a>>),
     Instruction(Box<Instruction<'a>>),
 }
@@ -67,6 +67,11 @@ const BINARY_OPERATORS: &[&[&str]] = &[
 /// The width in the name of an integer type: `8` in `i8`, `N` in `iN`.
 pub(crate) fn integer_type(word: &str) -> Option<&str> {
     word.strip_prefix('i').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase()))
+}
+
+/// What [`TermKind::Typed`] holds for the name of a type.
+fn named_type(word: &str) -> Option<&str> {
+    integer_type(word).or((word == "ptr").then_some(word))
 }
 
 pub(crate) fn rule<'a>(tokens: &[Token<'a>], end: Span) -> Result<Ast<'a>, Error> {
@@ -178,8 +183,8 @@ impl<'a> Parser<'_, 'a> {
     fn at_unknown_operation(&self) -> bool {
         let [word, next, ..] = self.tokens else { return false };
         let is_value = !word.text.starts_with(|c: char| c.is_ascii_lowercase())
-            || integer_type(word.text).is_some()
-            || ["true", "false", "poison", "inf", "undef"].contains(&word.text);
+            || named_type(word.text).is_some()
+            || ["true", "false", "poison", "inf", "undef", "null"].contains(&word.text);
         let starts_operand = match next.kind {
             TokenKind::Value => self.text(2) != "=",
             TokenKind::Word => !["if", "when", "because", "trusted"].contains(&next.text),
@@ -203,7 +208,7 @@ impl<'a> Parser<'_, 'a> {
             }
         }
         let predicate = if op.has_predicate() { Some(self.nested(Self::primary)?) } else { None };
-        let mut operands = vec![self.operand()?];
+        let mut operands = vec![if op == Op::Gep { self.stride()? } else { self.operand()? }];
         while operands.len() + usize::from(implied.is_some()) < op.arity() {
             self.expect(",")?;
             operands.push(self.operand()?);
@@ -225,10 +230,18 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
+    fn stride(&mut self) -> Result<Term<'a>, Error> {
+        match self.eat("i8") {
+            Some(bytes) => Ok(Term { kind: TermKind::Integer(1), span: bytes.span }),
+            None if named_type(self.text(0)).is_some() => Err(Error::new(self.span(), STRIDES)),
+            None => self.expression(),
+        }
+    }
+
     fn flag_of(&mut self, op: Op) -> Result<Option<u16>, Error> {
         let Some(flag) = flag::named(self.text(0)) else { return Ok(None) };
         let token = self.next()?;
-        if op.flags() & flag == 0 {
+        if op.flags() & flag == 0 || op.flag_name(flag) != token.text {
             return Err(Error::new(token.span, format!("`{}` has no flag `{}`", op.name(), token.text)));
         }
         Ok(Some(flag))
@@ -236,12 +249,12 @@ impl<'a> Parser<'_, 'a> {
 
     fn type_name(&mut self) -> Result<(&'a str, Span), Error> {
         let token = self.next()?;
-        let width = integer_type(token.text).ok_or_else(|| Error::new(token.span, "expected a type such as `iN`"))?;
+        let width = named_type(token.text).ok_or_else(|| Error::new(token.span, "expected a type such as `iN`"))?;
         Ok((width, token.span))
     }
 
     fn operand(&mut self) -> Result<Term<'a>, Error> {
-        if integer_type(self.text(0)).is_none() {
+        if named_type(self.text(0)).is_none() {
             return self.expression();
         }
         let (width, span) = self.type_name()?;
@@ -327,11 +340,15 @@ impl<'a> Parser<'_, 'a> {
 fn unknown_operation(name: &str, span: Span) -> Error {
     // An intrinsic may be spelled with its prefix and its types.
     let bare = name.strip_prefix("llvm.").unwrap_or(name);
+    let bare = bare.strip_prefix("vector.").unwrap_or(bare);
     let stems = std::iter::successors(Some(bare), |stem| Some(stem.rsplit_once('.')?.0));
     let advice = match stems.filter_map(Op::named).next() {
         Some(op) => format!("write `{}`", op.name()),
         None if name == "call" => CALLS.to_owned(),
-        None => format!("they have {}", Vec::from_iter(Op::ALL.iter().map(|op| op.name())).join(", ")),
+        None => {
+            let names = Op::ALL.iter().filter(|&&op| op != Op::PtrCmp).map(|op| op.name());
+            format!("they have {}", Vec::from_iter(names).join(", "))
+        }
     };
     Error::new(span, format!("rules have no operation `{name}`; {advice}"))
 }

@@ -9,6 +9,9 @@ pub const MAX_NODES: usize = 32;
 /// No rule applies to wider integers, since none is tried on them.
 pub const MAX_WIDTH: u32 = 1024;
 
+/// A rule that [counts lanes](Rule::counts_lanes) applies to no longer vectors, for the same reason.
+pub const MAX_LANES: u32 = 64;
+
 /// An index into [`Rule::nodes`].
 pub type NodeId = u8;
 /// An index into [`Rule::exprs`].
@@ -32,6 +35,8 @@ pub struct Rule {
     pub optional_flags: Vec<OptionalFlag>,
     /// The source nodes whose values the result or an analysis reads, with all that they are computed from.
     pub reused: u32,
+    /// In a rule that looks across lanes, the nodes that are vectors, all of one length. Otherwise 0.
+    pub vectors: u32,
     /// `when always`: it applies even if other users keep the source alive.
     pub always: bool,
     /// No proof vouches for the flags that its result inherits.
@@ -55,6 +60,7 @@ pub enum Kind {
     /// In the result, a constant.
     Computed(ExprId),
     Poison,
+    Null,
     Instruction(Operation),
 }
 
@@ -112,6 +118,8 @@ pub enum Expr {
     Real(u64, TypeId),
     Relation(Predicate),
     WidthOf(TypeId),
+    /// The length of the rule's vectors.
+    LaneCount,
     /// The bits in a float type's significand, the hidden one included.
     PrecisionOf(TypeId),
     /// The current lane of a constant in the source.
@@ -219,6 +227,9 @@ pub enum Fact {
     NeverNegative,
     /// The sign bit is clear, even in a NaN.
     SignClear,
+    NeverNull,
+    /// No object that the pointer may point into starts at address zero.
+    NullIsInvalid,
     /// The rest promise nothing and serve `when`.
     OneUse,
     IsConstant,
@@ -281,6 +292,16 @@ impl Rule {
     #[inline]
     pub fn is_reused(&self, id: NodeId) -> bool {
         self.reused >> id & 1 != 0
+    }
+
+    #[inline]
+    pub fn is_vector(&self, id: NodeId) -> bool {
+        self.vectors >> id & 1 != 0
+    }
+
+    /// Whether it speaks of the number of a lane, or of how many there are.
+    pub fn counts_lanes(&self) -> bool {
+        self.ops().any(|op| matches!(op, Op::Extract | Op::Insert)) || self.exprs.contains(&Expr::LaneCount)
     }
 
     /// Whether it creates no instruction, and so belongs to `instsimplify` too.

@@ -105,6 +105,7 @@ fn accept_heads(sets: &mut [Rules], bit: Rules, rule: &Rule, node: Option<NodeId
         Some((_, Kind::Literal(1))) => &[True, One, Unsure],
         Some((_, Kind::Literal(-1))) => &[True, MinusOne, Unsure],
         Some((_, Kind::Literal(_))) => &[MinusOne, Extreme, OtherInteger, Unsure],
+        Some((_, Kind::Null)) => &[Unsure],
         Some((node, Kind::AnyConstant)) if is_extreme(rule, node) => &[False, True, Extreme, Unsure],
         Some((_, Kind::AnyConstant)) => &[False, True, Zero, One, MinusOne, Extreme, OtherInteger, Unsure],
         _ => return sets.iter_mut().for_each(|set| *set |= bit),

@@ -126,7 +126,7 @@ impl Writer<'_> {
             Expr::Apply(op, ty, arguments) => self.operation(op, ty, arguments)?,
             Expr::Call(function, arguments) => self.call(function, arguments)?,
             Expr::Ask(fact, arguments) => self.question(fact, arguments)?,
-            Expr::Real(..) | Expr::PrecisionOf(_) | Expr::ValueOf(_) => return None,
+            Expr::Real(..) | Expr::PrecisionOf(_) | Expr::ValueOf(_) | Expr::LaneCount => return None,
         };
         (text.len() <= MAX_TEXT).then_some(text)
     }

@@ -64,7 +64,7 @@ impl Folds {
         let simplifications = SIMPLIFICATIONS.map(|rows| rows.iter().map(|row| (row.0, row.1, Step::Simplify(row.2))));
         let combinations = combinations.map(|rows| rows.iter().map(|row| (row.0, row.1, Step::Combine(row.2))));
         let ([early_simplifications, late_simplifications], [early, late]) = (simplifications, combinations);
-        let rule_root = if root == ICMP.index() { ICMP.with(INTEGERS) } else { RULE_ROOT.with(RESULT) };
+        let rule_root = RULE_ROOT.with(RESULT);
 
         let mut rows = vec![("fold_constants", VALUE.with(CONSTANT_FIRST), Step::FoldConstants)];
         rows.extend(early_simplifications);

@@ -233,8 +233,11 @@ impl Instance<'_> {
     }
 }
 
-/// `None` if the types that were drawn do not suit the rule.
+/// `None` if the types that were drawn do not suit the rule. Rules on pointers and across lanes need a file test.
 pub fn of(rule: &Rule, is_wide: bool, rng: &mut Rng) -> Option<String> {
+    if rule.vectors != 0 || rule.types.iter().any(|var| var.class == Class::Pointer) {
+        return None;
+    }
     let mut draw = |var: &hone_rules::TypeVar| {
         let widths: &[u32] = match var.class {
             Class::Float => &[16, 32, 64],

@@ -283,7 +283,8 @@ impl Run<'_> {
         let checked = name
             .strip_suffix(".with.overflow")
             .and_then(|stem| named(&format!("{stem}.value")).zip(named(&format!("{stem}.overflow"))));
-        if named(name).is_none() && reduction.is_none() && checked.is_none() && which != Intrinsic::IsFpclass {
+        let is_other = matches!(which, Intrinsic::IsFpclass | Intrinsic::VectorReverse);
+        if named(name).is_none() && reduction.is_none() && checked.is_none() && !is_other {
             return Ok(None);
         }
         let (operands, undefs) = self.operands(args)?;
@@ -298,6 +299,8 @@ impl Run<'_> {
             let [first, second] = [0, 1].map(|field| ctx.member_type(ty, field).expect("the result is a pair"));
             [self.by_lanes(value, 0, None, first, &operands)?, self.by_lanes(overflow, 0, None, second, &operands)?]
                 .concat()
+        } else if which == Intrinsic::VectorReverse {
+            operands[0].lanes.iter().rev().copied().collect()
         } else {
             let classes = ctx.as_u64(args[1]).expect("the mask is immediate");
             operands[0]

@@ -3,7 +3,7 @@
 //! A whole number is a signed bit vector that is wide enough never to wrap.
 
 use super::instance::{Instance, Reader, TooLarge};
-use crate::semantics::{self, Chooser, Flags, Instruction, Value, float, int};
+use crate::semantics::{self, Chooser, Flags, Instruction, Value, float, int, pointer};
 use crate::smt::{FALSE, Script, TRUE, Term};
 use hone_num::{Float, FloatFormat};
 use hone_rules::{Expr, ExprId, Fact, Function, Kind, Op, Predicate, TypeId};
@@ -60,6 +60,7 @@ impl Instance<'_> {
             }
             Expr::Relation(predicate) => Partial { float: predicate.is_float(), ..total(s.int(4, predicate.0.into())) },
             Expr::WidthOf(ty) => total(number(s, self.scalar(ty).width.into())),
+            Expr::LaneCount => total(number(s, self.lanes.count as i64)),
             Expr::PrecisionOf(ty) => total(number(s, float::format(self.scalar(ty).width).precision().into())),
             Expr::Lane(node) => {
                 Partial { float: self.scalar(rule.node(node).ty).float, ..total(self.terms(node).views[0]) }
@@ -125,8 +126,9 @@ impl Instance<'_> {
     /// Ways to give each input one of its views.
     fn view_choices(&self) -> Vec<Vec<usize>> {
         let mut choices = vec![Vec::new()];
-        for (node, terms) in self.rule.source().iter().zip(&self.nodes) {
-            let views = if node.kind == Kind::Input { terms.views.len() } else { 1 };
+        for (id, node) in (0..).zip(self.rule.source()) {
+            let lanes = (0..self.lanes.count).filter(|_| node.kind == Kind::Input);
+            let views = lanes.map(|lane| self.nodes[self.slot(id, lane)].views.len()).fold(1, usize::max);
             let extended = (0..views).flat_map(|view| choices.iter().map(move |start| [&start[..], &[view]].concat()));
             choices = extended.take(MAX_CLAIMS).collect();
         }
@@ -135,8 +137,9 @@ impl Instance<'_> {
 
     /// Adds what each answer of an analysis promises.
     pub fn assume_answers(&mut self) -> Result<(), TooLarge> {
-        let s = self.s;
-        for (id, answer) in std::mem::take(&mut self.questions) {
+        let (s, questions) = (self.s, std::mem::take(&mut self.questions));
+        for (lane, &(id, answer)) in (0..self.lanes.count).flat_map(|lane| questions.iter().map(move |it| (lane, it))) {
+            self.lane = lane;
             let Expr::Ask(fact, ids) = self.rule.expr(id) else { continue };
             let mut first_seen = None;
             for views in self.view_choices() {
@@ -230,6 +233,8 @@ fn promise(s: &Script, fact: Fact, answer: Term, arguments: &[Value], first_seen
         Fact::NeverPosZero => s.not(s.is(a, 0)),
         Fact::NeverNegative => s.any([s.not(s.sign(a)), float::is(s, "Zero", a), float::is(s, "NaN", a)]),
         Fact::SignClear => s.not(s.sign(a)),
+        Fact::NeverNull => s.not(s.is(pointer::address(s, a), 0)),
+        Fact::NullIsInvalid => s.not(s.is(pointer::start(s, a), 0)),
         Fact::OneUse | Fact::IsConstant | Fact::IsVector | Fact::Desirable => TRUE,
     };
     s.implies(answer, s.any([any_poison, claim]))

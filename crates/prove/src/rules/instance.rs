@@ -4,7 +4,7 @@
 //! uses of an input gets bits of its own: a *view*. The input may have no values but those, so the source must
 //! explain the result by choosing one of the views for each of its own uses.
 
-use super::typing::Scalar;
+use super::typing::{Lanes, Scalar};
 use crate::semantics::{self, Chooser, Flags, Instruction, Value};
 use crate::smt::{FALSE, Script, TRUE, Term};
 use hone_rules::{Class, Expr, ExprId, Kind, NodeId, Op, Operation, Predicate, Rule, TypeId, flag};
@@ -30,7 +30,7 @@ pub(super) struct Choices {
     /// `None` makes each a new variable. Past the end of the list come the likeliest values.
     given: Option<Vec<i128>>,
     pub made: Vec<Term>,
-    uses: HashMap<NodeId, usize>,
+    uses: HashMap<usize, usize>,
 }
 
 impl Choices {
@@ -97,6 +97,8 @@ pub(super) struct NodeTerms {
     pub flags: Flags,
     pub predicate: Option<Term>,
     arbitrary: Vec<Term>,
+    /// The object that an `inttoptr` points into, which may be any.
+    object: Option<Term>,
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +111,12 @@ pub(super) struct Instance<'a> {
     pub s: &'a Script,
     pub rule: &'a Rule,
     pub typing: &'a [Scalar],
+    pub lanes: Lanes,
+    /// The lane of vectors that is being read.
+    pub lane: usize,
+    /// All nodes for each lane. A scalar uses only those of the first.
     pub nodes: Vec<NodeTerms>,
+    null: Option<Term>,
     pub exprs: Vec<Option<super::expr::Partial>>,
     /// What the matcher has checked when it applies the rule.
     pub assumptions: Vec<Term>,
@@ -121,7 +128,7 @@ pub(super) struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
-    pub fn new(s: &'a Script, rule: &'a Rule, typing: &'a [Scalar]) -> Result<Self, TooLarge> {
+    pub fn new(s: &'a Script, rule: &'a Rule, typing: &'a [Scalar], lanes: Lanes) -> Result<Self, TooLarge> {
         let blank = NodeTerms {
             views: Vec::new(),
             taken: 0,
@@ -129,11 +136,15 @@ impl<'a> Instance<'a> {
             flags: Flags::NONE,
             predicate: None,
             arbitrary: Vec::new(),
+            object: None,
         };
         let mut this = Self {
             s,
             rule,
             typing,
+            lanes,
+            lane: 0,
+            null: None,
             nodes: vec![blank; rule.nodes.len()],
             exprs: vec![None; rule.exprs.len()],
             assumptions: Vec::new(),
@@ -148,12 +159,19 @@ impl<'a> Instance<'a> {
             this.assumptions.push(holds);
         }
         rule.created().try_for_each(|(id, _)| this.declare_created(id))?;
+        this.assume_strides();
+        (1..lanes.count).for_each(|_| this.declare_lane());
         // A `freeze` in the source has made its choice already, perhaps for other users too.
         for id in (0..rule.source_len).filter(|id| rule.operation(*id).is_some_and(|node| node.op == Op::Freeze)) {
-            this.value(id, &mut Reader::Result)?;
+            for lane in 0..lanes.count {
+                this.lane = lane;
+                this.value(id, &mut Reader::Result)?;
+            }
         }
+        this.lane = lanes.checked;
         this.result = this.outcome(rule.result, &mut Reader::Result)?;
         this.assume_answers()?;
+        this.lane = lanes.checked;
         Ok(this)
     }
 
@@ -161,8 +179,45 @@ impl<'a> Instance<'a> {
         self.typing[usize::from(ty)]
     }
 
+    /// The place of a node in [`nodes`](Self::nodes).
+    pub fn slot(&self, id: NodeId, lane: usize) -> usize {
+        usize::from(id) + if self.rule.is_vector(id) { lane * self.rule.nodes.len() } else { 0 }
+    }
+
     pub fn terms(&self, id: NodeId) -> &NodeTerms {
-        &self.nodes[usize::from(id)]
+        &self.nodes[self.slot(id, self.lane)]
+    }
+
+    /// Lanes share their constants, flags and predicates.
+    fn declare_lane(&mut self) {
+        let (s, rule) = (self.s, self.rule);
+        for (id, node) in (0..).zip(&rule.nodes) {
+            let mut terms = self.nodes[usize::from(id)].clone();
+            if rule.is_vector(id) && matches!(node.kind, Kind::Input | Kind::Instruction(_)) {
+                let own = terms.views.iter_mut().chain(&mut terms.object).chain([&mut terms.poison]);
+                own.filter(|term| **term != FALSE).for_each(|term| *term = s.variable(term.width));
+            }
+            self.nodes.push(terms);
+        }
+    }
+
+    /// Nothing is known of the object that `null` points into.
+    fn null(&mut self, ty: Scalar) -> Term {
+        let s = self.s;
+        *self.null.get_or_insert_with(|| s.concat(s.variable(ty.bits() - ty.width), s.int(ty.width, 0)))
+    }
+
+    fn declare_object(&self, op: Op, ty: Scalar) -> Option<Term> {
+        (op == Op::IntToPtr).then(|| self.s.variable(ty.bits() - ty.width))
+    }
+
+    /// The matcher takes no negative stride, and makes none.
+    fn assume_strides(&mut self) {
+        let (s, rule) = (self.s, self.rule);
+        let operations = (0..rule.nodes.len() as NodeId).filter_map(|id| rule.operation(id));
+        for step in operations.filter(|operation| operation.op == Op::Gep) {
+            self.assumptions.push(s.not(s.sign(self.terms(step.operands[0]).views[0])));
+        }
     }
 
     /// The flags of a source instruction that can change the result. It is enough to prove the rule with the others
@@ -192,7 +247,7 @@ impl<'a> Instance<'a> {
 
     fn declare_source(&mut self, id: NodeId) {
         let (s, node) = (self.s, self.rule.node(id));
-        let width = self.scalar(node.ty).width;
+        let width = self.scalar(node.ty).bits();
         let mut terms = self.terms(id).clone();
         match node.kind {
             Kind::Input => (terms.views, terms.poison) = (vec![s.variable(width)], s.variable(0)),
@@ -211,7 +266,9 @@ impl<'a> Instance<'a> {
                     terms.poison = s.variable(0);
                 }
                 terms.predicate = operation.op.has_predicate().then(|| self.source_predicate(&operation));
+                terms.object = self.declare_object(operation.op, self.scalar(node.ty));
             }
+            Kind::Null => terms.views = vec![self.null(self.scalar(node.ty))],
             _ => terms.views = vec![s.variable(width)],
         }
         self.nodes[usize::from(id)] = terms;
@@ -250,8 +307,10 @@ impl<'a> Instance<'a> {
                     s.all([(possible & flag != 0).into(), set])
                 });
                 terms.predicate = operation.predicate.map(|expr| self.required(expr)).transpose()?;
+                terms.object = self.declare_object(operation.op, ty);
             }
-            _ => (terms.views, terms.poison) = (vec![s.int(ty.width, 0)], TRUE),
+            Kind::Null => terms.views = vec![self.null(ty)],
+            _ => (terms.views, terms.poison) = (vec![s.int(ty.bits(), 0)], TRUE),
         }
         self.nodes[usize::from(id)] = terms;
         Ok(())
@@ -281,7 +340,8 @@ impl<'a> Instance<'a> {
     }
 
     fn view(&mut self, id: NodeId, reader: &mut Reader<'_>) -> Result<Term, TooLarge> {
-        let (s, terms) = (self.s, &mut self.nodes[usize::from(id)]);
+        let slot = self.slot(id, self.lane);
+        let (s, terms) = (self.s, &mut self.nodes[slot]);
         Ok(match reader {
             Reader::Result if terms.taken == 1 << VIEW_BITS => return Err(TooLarge),
             Reader::Result => {
@@ -291,10 +351,10 @@ impl<'a> Instance<'a> {
                 terms.taken += 1;
                 terms.views[terms.taken - 1]
             }
-            Reader::Analysis(views) => terms.views[views[usize::from(id)]],
+            Reader::Analysis(views) => terms.views[views[usize::from(id)].min(terms.views.len() - 1)],
             Reader::Source(_) if terms.views.len() == 1 => terms.views[0],
             Reader::Source(choices) => {
-                let uses = *choices.uses.entry(id).and_modify(|uses| *uses += 1).or_insert(0);
+                let uses = *choices.uses.entry(slot).and_modify(|uses| *uses += 1).or_insert(0);
                 let choice = choices.next(s, VIEW_BITS, uses % terms.views.len());
                 (1..)
                     .zip(&terms.views[1..])
@@ -303,7 +363,7 @@ impl<'a> Instance<'a> {
         })
     }
 
-    fn value(&mut self, id: NodeId, reader: &mut Reader<'_>) -> Result<Value, TooLarge> {
+    pub fn value(&mut self, id: NodeId, reader: &mut Reader<'_>) -> Result<Value, TooLarge> {
         self.steps += 1;
         if self.steps > MAX_STEPS {
             return Err(TooLarge);
@@ -315,17 +375,21 @@ impl<'a> Instance<'a> {
             Kind::Instruction(operation) if self.terms(id).views.is_empty() => operation,
             _ => return Ok(Value { bits: self.terms(id).views[0], poison }),
         };
+        if operation.op.vector_places().is_some() {
+            let value = self.across_lanes(&operation, reader)?;
+            return Ok(Value { bits: value.bits, poison: s.any([value.poison, poison]) });
+        }
         let operands = operation.operands().iter().map(|operand| self.value(*operand, reader));
-        let operands = operands.collect::<Result<Vec<_>, _>>()?;
-        let ty = rule.node(id).ty;
-        let width = self.scalar(ty).width;
+        let mut operands = operands.collect::<Result<Vec<_>, _>>()?;
+        operands.extend(self.terms(id).object.map(Value::from));
+        let (width, slot) = (self.scalar(rule.node(id).ty).bits(), self.slot(id, self.lane));
         if operation.op.resizes() && operands[0].bits.width == width {
             return Ok(operands[0]);
         }
         if id >= rule.source_len || matches!(reader, Reader::Source(_)) {
             self.undefined.push(semantics::undefined(s, operation.op, &operands));
         }
-        let terms = &mut self.nodes[usize::from(id)];
+        let terms = &mut self.nodes[slot];
         let instruction = Instruction {
             op: operation.op,
             operands: &operands,

@@ -5,6 +5,7 @@ mod expr;
 mod instance;
 mod samples;
 mod typing;
+mod vectors;
 
 use crate::smt::{Script, TRUE, Term};
 use crate::solver::{Answer, Solver};
@@ -13,7 +14,7 @@ use hone_rules::{Definition, Kind, Variant};
 use instance::{Choices, Instance, TooLarge};
 use std::collections::HashMap;
 use std::io;
-use typing::{MAX_FREE_TYPES, Scalar, TIERS, Typing, sampled_typings, typings};
+use typing::{Lanes, MAX_FREE_TYPES, Scalar, TIERS, Typing, proved_lanes, sampled_lanes, sampled_typings, typings};
 use xxhash_rust::xxh64::Xxh64;
 
 /// The most sets of the source's choices that are tried in one proof.
@@ -120,8 +121,8 @@ pub fn fingerprint(definition: &Definition) -> u64 {
     for variant in definition.variants.iter().filter(|variant| is_attempted(variant)) {
         hash.update(&[u8::from(variant.trusted.is_some())]);
         for typing in TIERS.iter().filter_map(|tier| typings(&variant.rule, *tier).pop()) {
-            let script = Script::new();
-            let Ok(mut instance) = Instance::new(&script, &variant.rule, &typing) else { continue };
+            let (script, lanes) = (Script::new(), proved_lanes(&variant.rule).pop().expect("there is a length"));
+            let Ok(mut instance) = Instance::new(&script, &variant.rule, &typing, lanes) else { continue };
             let Ok((explained, _)) = instance.explained_by(&mut Choices::new(None)) else { continue };
             let claim = script.all(instance.assumptions.iter().copied().chain([script.not(explained)]));
             hash.update(script.query(claim).as_bytes());
@@ -173,28 +174,36 @@ impl Prover<'_> {
 
     fn applies_at_any(&mut self, typings: &[Typing]) -> Result<bool, Failure> {
         for typing in typings.iter().rev() {
-            if self.applies(typing)? {
-                return Ok(true);
+            for lanes in proved_lanes(&self.variant.rule).into_iter().rev() {
+                if self.applies(typing, lanes)? {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
     }
 
     /// Whether the proof says anything: the conditions can hold of a source that gives a value.
-    fn applies(&mut self, typing: &[Scalar]) -> Result<bool, Failure> {
+    fn applies(&mut self, typing: &[Scalar], lanes: Lanes) -> Result<bool, Failure> {
         let (s, rule) = (&Script::new(), &self.variant.rule);
-        let mut instance = Instance::new(s, rule, typing)?;
+        let mut instance = Instance::new(s, rule, typing, lanes)?;
         let (_, source) = instance.explained_by(&mut Choices::new(None))?;
         let gives_value = s.not(s.any([source.undefined, source.value.poison]));
         instance.assumptions.push(if rule.node(rule.result).kind == Kind::Poison { TRUE } else { gives_value });
         self.possible(s, &instance.assumptions)
     }
 
+    fn refines(&mut self, typing: &[Scalar], mut samples: Option<&mut Rng>) -> Result<(), Failure> {
+        let rule = &self.variant.rule;
+        let all = samples.as_deref_mut().map_or_else(|| proved_lanes(rule), |rng| sampled_lanes(rule, rng));
+        all.into_iter().try_for_each(|lanes| self.lane_refines(typing, lanes, samples.as_deref_mut()))
+    }
+
     /// Looks for inputs that no choices of the source explain. Choices that explain one candidate join the next query.
     /// With `samples`, the solver only checks the candidates that those give.
-    fn refines(&mut self, typing: &[Scalar], mut samples: Option<&mut Rng>) -> Result<(), Failure> {
+    fn lane_refines(&mut self, typing: &[Scalar], lanes: Lanes, mut samples: Option<&mut Rng>) -> Result<(), Failure> {
         let s = &Script::new();
-        let mut instance = Instance::new(s, &self.variant.rule, typing)?;
+        let mut instance = Instance::new(s, &self.variant.rule, typing, lanes)?;
         let (inputs, mut claims) = (s.variables(), instance.assumptions.clone());
         let (explained, source) = instance.explained_by(&mut Choices::new(Some(Vec::new())))?;
         if samples.is_some() {

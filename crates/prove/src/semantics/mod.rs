@@ -2,6 +2,7 @@
 
 pub(crate) mod float;
 pub(crate) mod int;
+pub(crate) mod pointer;
 
 use crate::smt::{FALSE, Script, Term};
 use hone_rules::{Op, flag};
@@ -64,8 +65,9 @@ pub(crate) fn evaluate(s: &Script, instruction: &Instruction<'_>, chooser: &mut 
             float::with_fast_math(s, chosen, &instruction.flags, chooser)
         }
         op if op.flags() & flag::FAST_MATH != 0 || op.is_float_arithmetic() => float::evaluate(s, instruction, chooser),
-        _ => {
-            let Value { bits, poison } = int::evaluate(s, instruction);
+        op => {
+            let evaluate = if op.is_on_pointers() { pointer::evaluate } else { int::evaluate };
+            let Value { bits, poison } = evaluate(s, instruction);
             Value { bits, poison: s.any(operands.iter().map(|operand| operand.poison).chain([poison])) }
         }
     }

@@ -223,6 +223,8 @@ impl Lowering<'_, '_> {
         } else if is_constant_name(word) {
             let id = self.source_node(word, span)?;
             self.typed(Expr::Lane(id), Sort::Constant(self.type_of(id)), span)
+        } else if word == "LANES" && !self.widths.contains_key(word) {
+            self.typed(Expr::LaneCount, Sort::Number, span)
         } else if let Some(result) = self.derived(word, &[], span)? {
             Ok(result)
         } else {
@@ -434,7 +436,8 @@ impl Lowering<'_, '_> {
             let exact = matches!(op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FpExt | Op::FpTrunc);
             let converts = matches!(op, Op::UiToFp | Op::SiToFp | Op::FpToUi | Op::FpToSi);
             let other = matches!(op, Op::ICmp | Op::Freeze) || op.shape() == Shape::Select || op.is_float_arithmetic();
-            op.arity() == arguments.len() && (exact || converts || !other)
+            let is_on_numbers = !op.is_on_pointers() && op.vector_places().is_none();
+            op.arity() == arguments.len() && is_on_numbers && (exact || converts || !other)
         };
         let Some(op) = op.filter(computable) else {
             return Err(Error::new(span, format!("there is no function `{name}` of such arguments")));

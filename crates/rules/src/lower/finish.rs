@@ -53,7 +53,7 @@ impl Lowering<'_, '_> {
         TypeId::try_from(numbered.len() - 1).map_err(|_| Error::new(span, "this rule has too many types"))
     }
 
-    pub(super) fn finish(mut self, name: Token<'_>, result: NodeId) -> Result<Rule, Error> {
+    pub(super) fn finish(mut self, name: Token<'_>, result: NodeId, vectors: u32) -> Result<Rule, Error> {
         self.order_conditions();
         let reused = self.reused(result);
         // The first round settles the types that nothing constrains, which may narrow the class of the main type.
@@ -85,6 +85,7 @@ impl Lowering<'_, '_> {
             conditions: self.conditions,
             optional_flags: self.optional_flags,
             reused,
+            vectors,
             always: self.always,
             is_trusted: false,
         })

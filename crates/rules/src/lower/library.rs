@@ -73,6 +73,8 @@ pub(super) const FACTS: &[(&str, Fact, Class)] = &[
     ("never_pos_zero", Fact::NeverPosZero, Class::Float),
     ("never_negative", Fact::NeverNegative, Class::Float),
     ("sign_clear", Fact::SignClear, Class::Float),
+    ("never_null", Fact::NeverNull, Class::Pointer),
+    ("null_is_invalid", Fact::NullIsInvalid, Class::Pointer),
     ("one_use", Fact::OneUse, Class::Any),
     ("constant", Fact::IsConstant, Class::Any),
     ("vector", Fact::IsVector, Class::Any),

@@ -52,6 +52,9 @@ impl Types {
         let class = match (self.0[a].class, self.0[b].class) {
             (class, Class::Any) | (Class::Any, class) => class,
             (first, second) if first == second => first,
+            (Class::Pointer, _) | (_, Class::Pointer) => {
+                return Err(Error::new(span, "this would be both a pointer and a number"));
+            }
             _ => return Err(Error::new(span, "this would be both an integer and a float")),
         };
         let width = match (self.0[a].width, self.0[b].width) {

@@ -62,6 +62,8 @@ impl Binding<'_> {
             Fact::NeverPosZero => never(FpClass::POS_ZERO),
             Fact::NeverNegative => never(FpClass::NEG_INF | FpClass::NEG_NORMAL | FpClass::NEG_SUBNORMAL),
             Fact::SignClear => facts.float_sign(a) == Some(false),
+            Fact::NeverNull => facts.is_non_zero(a),
+            Fact::NullIsInvalid => !s.f.memory().null_is_valid(ty),
             Fact::OneUse => !a.is_const() && s.body.has_one_use(a),
             Fact::IsConstant => a.is_const(),
             Fact::IsVector | Fact::Desirable => return None,

@@ -74,7 +74,7 @@ impl<'b> Binding<'b> {
         let rule = self.rule;
         for id in first..rule.source_len {
             if let Kind::Instruction(operation) = &rule.node(id).kind {
-                let shape = Shape::of_value(self.s.body, self.value(id))?;
+                let shape = Shape::of_value(self.s.body, self.s.f.layout, self.value(id))?;
                 return self.instruction(id, operation, &shape, bound);
             }
         }
@@ -117,6 +117,7 @@ impl<'b> Binding<'b> {
                 Kind::Literal(literal) => self.s.int(value).is_some_and(|int| {
                     if literal < 0 { int.to_i64() == Some(literal) } else { int.to_u64() == Some(literal as u64) }
                 }),
+                Kind::Null => self.s.ctx.is_zero(value),
                 Kind::AnyConstant => value.is_const(),
                 Kind::Instruction(_) => value.as_inst().is_some(),
                 _ => true,
@@ -140,6 +141,7 @@ impl<'b> Binding<'b> {
             let in_class = match var.class {
                 Class::Int => scalar.is_int(),
                 Class::Float => self.is_modelled_float(scalar),
+                Class::Pointer => self.is_modelled_pointer(scalar),
                 Class::Any => true,
             };
             let is_first = var.width.is_none() && var.node == Some(id);
@@ -154,8 +156,16 @@ impl<'b> Binding<'b> {
                 {
                     return None;
                 }
+                Kind::Instruction(Operation { op: Op::PtrToInt | Op::IntToPtr, operands, .. })
+                    if self.bits(ty) != self.bits(self.type_of(operands[0])) =>
+                {
+                    return None;
+                }
                 _ => {}
             }
+        }
+        if self.rule.vectors != 0 && !self.has_proved_vectors() {
+            return None;
         }
         self.has_matched = true;
         for condition in &self.rule.conditions {

@@ -18,6 +18,8 @@ struct Step {
     ty: Type,
     flags: u16,
     predicate: Predicate,
+    /// Of a `getelementptr`.
+    element: Type,
 }
 
 /// One step for each node of the rule.
@@ -26,6 +28,9 @@ pub(super) struct Plan(Vec<Step>);
 /// Whether each node is a vector. A select may have a scalar condition, so a rule may match both kinds at once.
 fn vector_nodes(binding: &Binding<'_>) -> Option<u32> {
     let rule = binding.rule;
+    if rule.vectors != 0 {
+        return Some(rule.vectors);
+    }
     let mut shapes = [None; MAX_NODES];
     for id in 0..rule.source_len {
         shapes[usize::from(id)] = Some(binding.type_of(id).is_vector());
@@ -79,16 +84,19 @@ impl Plan {
             if scalar.int_width() > Some(MAX_WIDTH) {
                 return None;
             }
-            let ty = if vectors >> id & 1 != 0 { ctx.with_scalar(binding.root.ty, scalar) } else { scalar };
-            let mut step = Step { value: binding.value(id), ty, flags: 0, predicate: Predicate(0) };
+            let ty = if vectors >> id & 1 != 0 { ctx.with_scalar(binding.vector_shape(), scalar) } else { scalar };
+            let mut step = Step { value: binding.value(id), ty, flags: 0, predicate: Predicate(0), element: Type::VOID };
             match &node.kind {
                 _ if id < rule.source_len => {}
                 Kind::Computed(expr) => step.value = binding.constant(*expr, ty)?.into(),
+                Kind::Null => step.value = ctx.zero(ty).into(),
                 Kind::Instruction(operation) => {
                     let operand = |place: usize| steps[usize::from(operation.operands[place])];
-                    let bits = |ty| ctx.scalar_bits(ty).unwrap_or(0);
+                    if operation.op == Op::Gep {
+                        step.element = binding.element_type(operand(0).value)?;
+                    }
                     let vanishes = operation.op.resizes() && operand(0).ty == ty;
-                    if !vanishes && !operation.op.accepts(bits(operand(0).ty), bits(ty)) {
+                    if !vanishes && !operation.op.accepts(binding.bits(operand(0).ty), binding.bits(ty)) {
                         return None;
                     }
                     let folds = (0..operation.op.arity()).all(|place| operand(place).value.is_const());
@@ -124,7 +132,7 @@ impl Plan {
         let mut builder = f.before(root);
         for (id, _) in rule.created() {
             let Some(operation) = rule.operation(id) else { continue };
-            let Step { ty, flags: rule_flags, predicate, .. } = self.0[usize::from(id)];
+            let Step { ty, flags: rule_flags, predicate, element, .. } = self.0[usize::from(id)];
             let mut operands: SmallVec<[Value; 3]> =
                 operation.operands().iter().map(|operand| self.0[usize::from(*operand)].value).collect();
             let (op, flags) = (operation.op, Flags::from_bits_retain(rule_flags & SHARED_FLAGS));
@@ -147,11 +155,18 @@ impl Plan {
                     checked = Some((intrinsic, operands, call));
                     builder.extract_value(call, &[field])
                 }
+                Spelling::Other if op == Op::Gep => {
+                    let implied = if rule_flags & flag::INBOUNDS != 0 { flag::NUSW } else { 0 };
+                    builder.gep(element, Flags::from_bits_retain(rule_flags | implied), operands[1], &operands[2..])
+                }
+                Spelling::Other if op == Op::Splat => builder.splat(operands[0], ty),
                 Spelling::Other => {
                     let op = match op {
-                        Op::ICmp => hone_ir::Op::ICmp(int_predicate(predicate).expect("an integer predicate")),
+                        Op::ICmp | Op::PtrCmp => hone_ir::Op::ICmp(int_predicate(predicate).expect("an integer predicate")),
                         Op::FCmp => hone_ir::Op::FCmp(float_predicate(predicate)),
                         Op::Select => hone_ir::Op::Select,
+                        Op::Extract => hone_ir::Op::ExtractElement,
+                        Op::Insert => hone_ir::Op::InsertElement,
                         Op::Freeze => hone_ir::Op::Freeze,
                         _ => hone_ir::Op::FNeg,
                     };

@@ -66,7 +66,8 @@ impl Binding<'_> {
                 exact.then_some(Datum::Float(real))?
             }
             Expr::Relation(predicate) => Datum::Predicate(predicate),
-            Expr::WidthOf(ty) => Datum::Number(ctx.scalar_bits(self.scalar(ty))?.into()),
+            Expr::WidthOf(ty) => Datum::Number(Some(self.bits(self.scalar(ty))).filter(|&bits| bits > 0)?.into()),
+            Expr::LaneCount => Datum::Number(ctx.fixed_lanes(self.vector_shape())?.into()),
             Expr::PrecisionOf(ty) => Datum::Number(self.scalar(ty).float_format()?.precision().into()),
             Expr::Lane(node) => {
                 let constant = self.lane(node, lane)?;

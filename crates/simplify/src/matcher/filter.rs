@@ -21,7 +21,7 @@ pub(super) struct Matcher<'m> {
 
 impl Matcher<'_> {
     fn shape(&self, value: Value, op: Op) -> Option<Shape> {
-        Shape::of_value(self.s.body, value).filter(|shape| shape.op == op)
+        Shape::of_value(self.s.body, self.s.f.layout, value).filter(|shape| shape.op == op)
     }
 
     fn width(&self, value: Value) -> Option<u32> {

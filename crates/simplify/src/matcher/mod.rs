@@ -4,6 +4,7 @@
 //! them down. The rest are matched against the code, then their conditions are evaluated, cheap ones first. Nothing is
 //! created until all has passed.
 
+mod addresses;
 mod ask;
 mod binding;
 mod build;
@@ -13,13 +14,14 @@ mod probe;
 mod shape;
 mod sighting;
 mod table;
+mod vectors;
 
 use std::any::Any;
 use std::collections::HashSet;
 use std::sync::{LazyLock, OnceLock};
 
-use hone_edit::Function;
-use hone_ir::{Inst, Value};
+use hone_edit::{Function, require};
+use hone_ir::{Body, Inst, Value};
 use hone_rules::{Definition, Op, Rule};
 
 use crate::steps::{self, Combination, FoldsByKind, Rows};
@@ -92,6 +94,22 @@ impl RuleSet {
         self.added.iter().any(|rule| rule.name == name)
     }
 
+    /// Whether an added rule may apply to a `getelementptr`.
+    pub fn adds_steps(&self) -> bool {
+        self.added_by_root.get(Op::Gep as usize).is_some_and(|rules| !rules.is_empty())
+    }
+
+    /// A quick test for the operations on pointers, which are many and have few rules. `group` is as in `tables`.
+    #[inline]
+    fn may_have_rules(&self, body: &Body, expr: &Expr<'_>, group: usize) -> bool {
+        let root = match expr.op {
+            hone_ir::Op::Gep(_) => Op::Gep,
+            hone_ir::Op::ICmp(_) if body.ty(expr.operands[0]).is_pointer() => Op::PtrCmp,
+            _ => return true,
+        };
+        !filter::FILTERS[root as usize][group].is_empty() || !self.added.is_empty()
+    }
+
     fn tables(&self, root: Op) -> &[Table; 2] {
         self.tables[root as usize].get_or_init(|| {
             if self.added.is_empty() && self.disabled.is_empty() {
@@ -107,7 +125,8 @@ impl RuleSet {
 
     #[inline]
     pub(crate) fn simplify(&self, s: &Simplifier<'_>, expr: &Expr<'_>, probe: &Probe) -> Option<(&str, Value)> {
-        let root = probe.root(s.body, expr)?;
+        require(self.may_have_rules(s.body, expr, 0))?;
+        let root = probe.root(s.body, s.f.layout, expr)?;
         let (rule, plan) = self.tables(root.shape.op)[0].find(s, expr, root)?;
         if let Some(watcher) = s.f.watcher.filter(|_| self.is_added(&rule.name)) {
             watcher.simplified_by(&rule.name);
@@ -119,7 +138,8 @@ impl RuleSet {
     #[inline]
     pub fn combine(&self, f: &mut Function<'_>, inst: Inst, probe: &Probe) -> Option<(&str, Value)> {
         let expr = Expr::of(f.body, inst);
-        let root = probe.root(f.body, &expr)?;
+        require(self.may_have_rules(f.body, &expr, 1))?;
+        let root = probe.root(f.body, f.layout, &expr)?;
         let (rule, plan) = self.tables(root.shape.op)[1].find(&Simplifier::with_rules(f, inst, self), &expr, root)?;
         Some((&rule.name, plan.build(rule, f, inst)))
     }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use hone_ir::{Body, Type, Value};
+use hone_ir::{Body, DataLayout, Type, Value};
 use hone_rules::Op;
 use hone_rules::sieve::{Below, Leaf, Seen, has_repeat};
 
@@ -24,22 +24,22 @@ pub(super) struct Root {
 impl Probe {
     /// `None` if no rule can name the operation.
     #[inline]
-    pub(super) fn root(&self, body: &Body, expr: &Expr<'_>) -> Option<&Root> {
-        self.0.get_or_init(|| Root::of(body, expr)).as_ref()
+    pub(super) fn root(&self, body: &Body, layout: &DataLayout, expr: &Expr<'_>) -> Option<&Root> {
+        self.0.get_or_init(|| Root::of(body, layout, expr)).as_ref()
     }
 }
 
 impl Root {
     #[inline]
-    fn of(body: &Body, expr: &Expr<'_>) -> Option<Root> {
-        let shape = Shape::of(body, expr)?;
+    fn of(body: &Body, layout: &DataLayout, expr: &Expr<'_>) -> Option<Root> {
+        let shape = Shape::of(body, layout, expr)?;
         let may_be_boolean = [expr.ty, body.ty(shape.operands[0])].map(|ty| ty == Type::I1 || ty.is_vector());
         Some(Root { shape, seen: see(body, &shape), may_be_boolean, below: OnceCell::new() })
     }
 
     #[inline]
-    pub fn below(&self, body: &Body) -> &Below {
-        self.below.get_or_init(|| see_below(body, &self.shape, &self.seen))
+    pub fn below(&self, body: &Body, layout: &DataLayout) -> &Below {
+        self.below.get_or_init(|| see_below(body, layout, &self.shape, &self.seen))
     }
 }
 
@@ -85,7 +85,7 @@ fn see(body: &Body, shape: &Shape) -> Seen {
 }
 
 /// What the operands of the root are made of.
-fn see_below(body: &Body, root: &Shape, seen: &Seen) -> Below {
+fn see_below(body: &Body, layout: &DataLayout, root: &Shape, seen: &Seen) -> Below {
     let (mut values, mut count) = ([Value::FALSE; 12], 0);
     let mut note = |shape: &Shape| {
         for &operand in shape.operands() {
@@ -96,7 +96,7 @@ fn see_below(body: &Body, root: &Shape, seen: &Seen) -> Below {
     note(root);
     let mut operands = [None; 3];
     for place in (0..3).filter(|&place| usize::from(seen.heads[place]) < Op::ALL.len()) {
-        if let Some(shape) = Shape::of_value(body, root.operands[place]) {
+        if let Some(shape) = Shape::of_value(body, layout, root.operands[place]) {
             note(&shape);
             operands[place] = Some(see(body, &shape));
         }

@@ -1,14 +1,17 @@
 //! Instructions as rules see them.
 
-use hone_ir::{BinaryOp, Body, CastOp, Flags, FloatPredicate, IntPredicate, Intrinsic, Value};
+use hone_ir::{BinaryOp, Body, CastOp, DataLayout, Flags, FloatPredicate, IntPredicate, Intrinsic, Value};
 use hone_rules::{Op, Predicate, flag};
 
+use super::addresses::step_operands;
+use super::vectors::splatted;
 use crate::Expr;
 
 /// The flags that the IR keeps at the same bits.
 pub(super) const SHARED_FLAGS: u16 = !(flag::ZERO_POISON | flag::MIN_POISON);
 const _: () = assert!(flag::SAMESIGN == Flags::SAMESIGN.bits() && flag::REASSOC == Flags::REASSOC.bits());
 const _: () = assert!(flag::NSW == Flags::NSW.bits() && flag::NSZ == Flags::NSZ.bits());
+const _: () = assert!(flag::INBOUNDS == Flags::INBOUNDS.bits() && flag::NUSW == Flags::NUSW.bits());
 
 /// How the IR spells an operation.
 #[derive(Clone, Copy)]
@@ -31,6 +34,7 @@ macro_rules! spellings {
                 $(Op::$call => Spelling::Call(Intrinsic::$intrinsic),)*
                 $(Op::$value => Spelling::Field(Intrinsic::$checked, 0), Op::$overflow => Spelling::Field(Intrinsic::$checked, 1),)*
                 Op::ICmp | Op::FCmp | Op::Select | Op::Freeze | Op::FNeg => Spelling::Other,
+                Op::Gep | Op::PtrCmp | Op::Splat | Op::Extract | Op::Insert => Spelling::Other,
             }
         }
 
@@ -49,13 +53,15 @@ macro_rules! spellings {
 
 spellings! {
     binary Add Sub Mul UDiv SDiv URem SRem Shl LShr AShr And Or Xor FAdd FSub FMul FDiv;
-    cast Trunc ZExt SExt FpExt FpTrunc UiToFp SiToFp FpToUi FpToSi;
+    cast Trunc ZExt SExt FpExt FpTrunc UiToFp SiToFp FpToUi FpToSi PtrToInt IntToPtr;
     call
         SMin Smin  SMax Smax  UMin Umin  UMax Umax  Abs Abs  Ctpop Ctpop  Ctlz Ctlz  Cttz Cttz  Bswap Bswap
         Bitreverse Bitreverse  Fshl Fshl  Fshr Fshr  UAddSat UaddSat  SAddSat SaddSat  USubSat UsubSat  SSubSat SsubSat
         UShlSat UshlSat  SShlSat SshlSat  UCmp Ucmp  SCmp Scmp  FAbs Fabs  CopySign Copysign  Sqrt Sqrt  Fma Fma
         Floor Floor  Ceil Ceil  FTrunc Trunc  Round Round  RoundEven Roundeven  Rint Rint  NearbyInt Nearbyint
-        Minimum Minimum  Maximum Maximum;
+        Minimum Minimum  Maximum Maximum  Reverse VectorReverse  ReduceAdd VectorReduceAdd  ReduceMul VectorReduceMul
+        ReduceAnd VectorReduceAnd  ReduceOr VectorReduceOr  ReduceXor VectorReduceXor  ReduceSMin VectorReduceSmin
+        ReduceSMax VectorReduceSmax  ReduceUMin VectorReduceUmin  ReduceUMax VectorReduceUmax;
     field
         UAddValue UAddOverflow UaddWithOverflow  SAddValue SAddOverflow SaddWithOverflow
         USubValue USubOverflow UsubWithOverflow  SSubValue SSubOverflow SsubWithOverflow
@@ -97,7 +103,8 @@ fn plain_operation(op: hone_ir::Op) -> Option<Option<Op>> {
     match op {
         Binary(op) => Some(spelled(Spelling::Binary(op))),
         Cast(op) if op != CastOp::BitCast => Some(spelled(Spelling::Cast(op))),
-        Load(_) | Store(_) | Gep(_) | Phi | Br | CondBr => Some(None),
+        Gep(_) => Some(Some(Op::Gep)),
+        Load(_) | Store(_) | Phi | Br | CondBr => Some(None),
         _ => None,
     }
 }
@@ -114,7 +121,13 @@ fn other_operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
                 && body.ctx().lanes(int) == body.ctx().lanes(float))
             .then_some(op)
         }
-        ICmp(_) => (!body.ty(expr.operands[0]).is_pointer()).then_some(Op::ICmp),
+        ICmp(_) => {
+            let ty = body.ty(expr.operands[0]);
+            Some(if ty.is_int() || !body.ctx().scalar(ty).is_pointer() { Op::ICmp } else { Op::PtrCmp })
+        }
+        ExtractElement => Some(Op::Extract),
+        InsertElement => Some(Op::Insert),
+        ShuffleVector(_) => splatted(body, expr).map(|_| Op::Splat),
         FCmp(_) => Some(Op::FCmp),
         Select => Some(Op::Select),
         Freeze => Some(Op::Freeze),
@@ -132,10 +145,12 @@ impl Shape {
     }
 
     #[inline]
-    pub fn of(body: &Body, expr: &Expr<'_>) -> Option<Shape> {
+    pub fn of(body: &Body, layout: &DataLayout, expr: &Expr<'_>) -> Option<Shape> {
         let op = plain_operation(expr.op).unwrap_or_else(|| other_operation(body, expr))?;
         let (mut operands, mut flags, mut predicate) = (expr.operands, expr.flags.bits(), Predicate(0));
         match expr.op {
+            hone_ir::Op::Gep(_) => return Some(Shape { op, operands: step_operands(body, layout, expr)?, flags, predicate }),
+            hone_ir::Op::ShuffleVector(_) => operands = &body.operands(operands[0])[1..],
             hone_ir::Op::ExtractValue(_) => operands = body.operands(operands[0]),
             hone_ir::Op::Call(_) if argument_flag(op) != 0 && operands[1] == Value::TRUE => flags |= argument_flag(op),
             hone_ir::Op::ICmp(int) => {
@@ -150,7 +165,7 @@ impl Shape {
     }
 
     #[inline]
-    pub fn of_value(body: &Body, value: Value) -> Option<Shape> {
-        Shape::of(body, &Expr::of(body, value.as_inst()?))
+    pub fn of_value(body: &Body, layout: &DataLayout, value: Value) -> Option<Shape> {
+        Shape::of(body, layout, &Expr::of(body, value.as_inst()?))
     }
 }

@@ -32,14 +32,14 @@ impl RuleSet {
         for root in roots {
             let numbers = operation_of(body, root.into()).and_then(|op| self.added_by_root.get(op as usize));
             let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) else { continue };
-            let expr = Expr::of(body, root);
-            let Some(shape) = Shape::of(body, &expr) else { continue };
+            let (s, expr) = (simplifier(root), Expr::of(body, root));
+            let Some(shape) = Shape::of(body, s.f.layout, &expr) else { continue };
             let below = shape.operands.map(|operand| operation_of(body, operand));
             for rule in numbers.iter().map(|&number| &self.added[number]) {
                 let is_present = |&id: &NodeId| rule.operation(id).is_none_or(|inner| below.contains(&Some(inner.op)));
                 if rule.root().operands().iter().all(is_present)
                     && is_wanted(&rule.name)
-                    && let Some(fit) = fit(&simplifier(root), &expr, &shape, rule)
+                    && let Some(fit) = fit(&s, &expr, &shape, rule)
                 {
                     found(&rule.name, root, fit);
                 }

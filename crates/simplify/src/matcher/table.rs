@@ -64,7 +64,7 @@ impl Table {
     pub fn find(&self, s: &Simplifier<'_>, expr: &Expr<'_>, seen: &Root) -> Option<(&Rule, Plan)> {
         let (root, matcher) = (&seen.shape, Matcher { s, ty: expr.ty });
         for (index, sieve) in Sieve::all_in(&self.sieves).enumerate() {
-            let mut candidates = sieve.candidates(&seen.seen, seen.may_be_boolean, || seen.below(s.body));
+            let mut candidates = sieve.candidates(&seen.seen, seen.may_be_boolean, || seen.below(s.body, s.f.layout));
             while candidates != 0 {
                 let entry = &self.entries[index * Sieve::CAPACITY + candidates.trailing_zeros() as usize];
                 candidates &= candidates - 1;
