@@ -106,7 +106,8 @@ fn record(table: &str) -> Result<()> {
 
 pub fn prove(options: &Options) -> Result<()> {
     let without_twins = || PROGRAMS.iter().copied().filter(|program| !program.name.ends_with("-g")).collect();
-    let programs: Vec<_> = if options.programs.is_empty() { without_twins() } else { corpus::select(&options.programs)? };
+    let programs: Vec<_> =
+        if options.programs.is_empty() { without_twins() } else { corpus::select(&options.programs)? };
     corpus::build(&programs)?;
     let tools = options.tools.clone().map_or_else(build_tools, Ok)?;
     let prover = Prover { options, tools, folder: target_dir().join("folds") };

@@ -75,7 +75,8 @@ fn with_rule(code: &str, padding: usize) -> (i32, String) {
     let (rules, module) = (folder.path().join("mine.rules"), folder.path().join("f.ll"));
     fs::write(&rules, "rule mine add %x, 100 when !%r.nuw => add nuw %x, 100 because \"it is a test\"").unwrap();
     let lines = "call void @use(i8 0)\n".repeat(padding) + &code.replace(';', "\n");
-    fs::write(&module, format!("declare void @use(i8)\ndefine i8 @f(i8 %x, i8 %y, i8 %n) {{\nentry:\n{lines}\n}}")).unwrap();
+    fs::write(&module, format!("declare void @use(i8)\ndefine i8 @f(i8 %x, i8 %y, i8 %n) {{\nentry:\n{lines}\n}}"))
+        .unwrap();
     prove(&["--passes=instcombine", "--only=mine", "--rules", rules.to_str().unwrap()], &[module])
 }
 

@@ -159,7 +159,9 @@ impl Writer<'_> {
         Some(match (head.as_str(), &arguments[..], &names[..]) {
             ("true" | "false", ..) => head,
             ("and" | "or" | "not" | "=" | "ite", ..) => format!("({head} {})", names.join(" ")),
-            (_, [_, ..], _) if head.starts_with('u') => self.bounded(format!("({head} {})", names.join(" ")), term.width),
+            (_, [_, ..], _) if head.starts_with('u') => {
+                self.bounded(format!("({head} {})", names.join(" ")), term.width)
+            }
             ("bvult", _, [a, b]) => format!("(< {a} {b})"),
             ("bvule", _, [a, b]) => format!("(<= {a} {b})"),
             ("bvslt", &[a, b], _) => format!("(< {} {})", self.signed(a), self.signed(b)),
@@ -208,11 +210,13 @@ mod tests {
         let (s, mut solver) = (&Script::new(), Solver::start().unwrap());
         let (x, y) = (s.variable(8), s.variable(8));
         let heads = ["bvmul", "bvshl", "bvlshr", "bvashr", "bvudiv", "bvurem", "bvsdiv", "bvsrem"];
-        let mut terms: Vec<Term> = heads.iter().flat_map(|head| [1, 6].map(|c| s.binary(head, x, s.int(8, c)))).collect();
+        let mut terms: Vec<Term> =
+            heads.iter().flat_map(|head| [1, 6].map(|c| s.binary(head, x, s.int(8, c)))).collect();
         terms.extend([("bvmul", -3), ("bvand", 0x3c), ("bvxor", -1)].map(|(head, c)| s.binary(head, x, s.int(8, c))));
         terms.extend(["bvadd", "bvsub"].map(|head| s.binary(head, x, y)));
         terms.extend(["bvult", "bvslt"].map(|head| s.to_bit(s.test(head, x, y))));
-        terms.extend([(0, 3), (2, 4), (7, 1), (6, 4), (9, 7)].map(|(low, width)| s.extract(s.concat(x, y), low, width)));
+        terms
+            .extend([(0, 3), (2, 4), (7, 1), (6, 4), (9, 7)].map(|(low, width)| s.extract(s.concat(x, y), low, width)));
         terms.extend([s.resize(x, 12, true), s.resize(x, 12, false), s.extract(s.extract(x, 1, 6), 2, 3)]);
         let mut evaluator = Evaluator::new(s, &terms);
         for (a, b) in [(0, 0), (127, 1), (128, 128), (255, 1), (250, 7), (37, 200)] {

@@ -162,7 +162,10 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn constrain(&mut self, op: Op, ty: Var, operands: &[Var], span: Span) -> Result<(), Error> {
         let bool = self.types.integer(1);
         let (class, alike) = match op.shape() {
-            Shape::Step | Shape::Test(Class::Pointer) | Shape::Convert(Class::Pointer, _) | Shape::Convert(_, Class::Pointer) => {
+            Shape::Step
+            | Shape::Test(Class::Pointer)
+            | Shape::Convert(Class::Pointer, _)
+            | Shape::Convert(_, Class::Pointer) => {
                 return self.constrain_pointers(op, ty, operands, span);
             }
             Shape::Indexed => {

@@ -18,6 +18,7 @@ pub(crate) static SIMPLIFICATIONS: Rows<Simplification> = [
         ("fixed_object_size", INTRINSIC.with(POINTERS).with(RESULT), memory::object_size::simplify),
         ("known_lane", EXTRACT_ELEMENT.or(INSERT_ELEMENT), vector::element::simplify),
         ("idle_shuffle", SHUFFLE, vector::origin::simplify_shuffle),
+        ("idle_reversal", INTRINSIC.over(VECTOR), vector::reversal::simplify),
         ("known_member", EXTRACT_VALUE.or(INSERT_VALUE), aggregate::simplify),
         ("select_of_constants", SELECT, integer::select::simplify_constants),
         ("cast_round_trip", CAST, cast::simplify),

@@ -127,7 +127,8 @@ pub const OTHER: Kinds = Kinds::new(1 << 55);
 pub const LIFETIME_MARKER: Kinds = Kinds::new(1 << 59);
 pub const COMPUTATION: Kinds = BINARY.or(CAST).or(FNEG).or(COMPARE).or(INTRINSIC);
 /// What a rule can have as its root.
-pub const RULE_ROOT: Kinds = COMPUTATION.or(SELECT).or(FREEZE).or(EXTRACT_VALUE).or(GEP).or(SHUFFLE).or(EXTRACT_ELEMENT).or(INSERT_ELEMENT);
+pub const RULE_ROOT: Kinds =
+    COMPUTATION.or(SELECT).or(FREEZE).or(EXTRACT_VALUE).or(GEP).or(SHUFFLE).or(EXTRACT_ELEMENT).or(INSERT_ELEMENT);
 pub const ANY: Kinds = Kinds::new(!0);
 /// What may have a result.
 pub const VALUE: Kinds = Kinds::new(!STORE.or(RET).or(BR).or(COND_BR).or(SWITCH).or(UNREACHABLE).roots);

@@ -65,7 +65,8 @@ impl Census {
 
     fn record(&self, fold: &str, function: &str, judgement: Judgement) {
         let mut counts = self.counts();
-        let (tally, hash) = (counts.folds.entry(fold.to_owned()).or_default(), judgement.shape.as_ref().map(|it| it.hash));
+        let (tally, hash) =
+            (counts.folds.entry(fold.to_owned()).or_default(), judgement.shape.as_ref().map(|it| it.hash));
         *tally.outcomes.entry(judgement.outcome).or_default() += 1;
         tally.shapes.extend(hash);
         if judgement.outcome > Outcome::ProvedGivenFacts {

@@ -35,7 +35,14 @@ impl<'a> Watch<'a> {
         Watch {
             #[cfg(feature = "proofs")]
             taker: observer.options.census.as_ref().map(|census| super::census::Taker::new(census, name.clone())),
-            observer, name, followed, firings, lookout, run, report: RefCell::default() }
+            observer,
+            name,
+            followed,
+            firings,
+            lookout,
+            run,
+            report: RefCell::default(),
+        }
     }
 
     /// Those that follow the peephole passes.

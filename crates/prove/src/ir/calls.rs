@@ -1,7 +1,10 @@
 //! Calls, and what attributes and metadata say of values.
 
 use hone_ir::MemoryLocation::{Arguments, Inaccessible};
-use hone_ir::{MemoryEffects, ModRef, ApInt, AttrKind, AttrList, AttrSet, AttrSetData, CallingConv, Inst, Intrinsic, MdKind, TailKind, Type};
+use hone_ir::{
+    ApInt, AttrKind, AttrList, AttrSet, AttrSetData, CallingConv, Inst, Intrinsic, MdKind, MemoryEffects, ModRef,
+    TailKind, Type,
+};
 
 use super::execute::Run;
 use super::memory::{Change, Write, short_transfer};
@@ -100,9 +103,7 @@ impl Run<'_> {
     pub(super) fn hold_to_attributes(&mut self, attrs: &AttrSetData, ty: Type, value: &mut Symbolic) -> Model<()> {
         use AttrKind::*;
         self.shared.leaves(ty)?;
-        if let Some(kind) =
-            [ByVal, InAlloca, Preallocated, DeadOnReturn].into_iter().find(|&kind| attrs.has(kind))
-        {
+        if let Some(kind) = [ByVal, InAlloca, Preallocated, DeadOnReturn].into_iter().find(|&kind| attrs.has(kind)) {
             return unmodelled(format_args!("`{}`", kind.name()));
         }
         self.hold_to_ranges(attrs.range().map_or(&[], std::slice::from_ref), value);
@@ -150,7 +151,8 @@ impl Run<'_> {
         if body.has_bundles(call) || module.call_has(body, call, AttrKind::ReturnsTwice) {
             return unmodelled("a call with operand bundles or `returns_twice`");
         }
-        let is_transfer = matches!(body.intrinsic(call), Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset));
+        let is_transfer =
+            matches!(body.intrinsic(call), Some(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset));
         let intrinsic = body.intrinsic(call).filter(|_| !is_transfer || short_transfer(body, call).is_some());
         let (mut args, mut poisoned) = (Vec::new(), Vec::new());
         for (index, &arg) in body.call_args(call).iter().enumerate() {
@@ -297,7 +299,8 @@ impl Run<'_> {
         let is_uniform = shown == MemoryEffects::everywhere(shown.at(Arguments)).with(Inaccessible, ModRef::empty());
         let is_exact = |kind: AttrKind| hidden == ModRef::all() && is_uniform && OF_EFFECTS.contains(&kind);
         let sets = attrs.iter().flat_map(|&list| shared.ctx[list].sets());
-        let has_keywords = sets.flat_map(|set| shared.ctx[set].iter()).any(|it| it.kind().is_some_and(|it| !is_exact(it)));
+        let has_keywords =
+            sets.flat_map(|set| shared.ctx[set].iter()).any(|it| it.kind().is_some_and(|it| !is_exact(it)));
         if is_library || is_special || has_keywords || callee.is_none() && body.called_global(call).is_some() {
             shared.doubt.set(Some("a call of a function of which something is known"));
         }

@@ -88,7 +88,13 @@ impl Run<'_> {
     }
 
     /// Only the sign of the result is fixed, and of `bcmp` only whether it is zero.
-    fn comparison(&mut self, call: Inst, name: &str, args: &[Symbolic], length: Option<u64>) -> Model<Option<Symbolic>> {
+    fn comparison(
+        &mut self,
+        call: Inst,
+        name: &str,
+        args: &[Symbolic],
+        length: Option<u64>,
+    ) -> Model<Option<Symbolic>> {
         let (s, body, is_text) = (self.s, self.side.body, name.starts_with("str"));
         let operands = [body.operand(call, 0), body.operand(call, 1)];
         let texts = operands.iter().filter(|_| is_text).filter_map(|&operand| self.constant_text(operand));
@@ -114,7 +120,8 @@ impl Run<'_> {
         }
         let width = self.shared.width(body.ty(call))?;
         let any = self.non_zero(width);
-        let (negative, positive) = (s.choose(s.sign(any), any, s.int(width, -1)), s.choose(s.sign(any), s.int(width, 1), any));
+        let (negative, positive) =
+            (s.choose(s.sign(any), any, s.int(width, -1)), s.choose(s.sign(any), s.int(width, 1), any));
         let unequal = if name == "bcmp" { any } else { s.choose(is_less, negative, positive) };
         Ok(single(s.choose(differs, unequal, s.int(width, 0)), poison))
     }

@@ -119,14 +119,25 @@ impl Run<'_> {
         self.access_at(inst, pointer, size, align, is_write)
     }
 
-    pub(super) fn access_at(&mut self, inst: Inst, pointer: Term, size: u64, align: u64, is_write: bool) -> Model<Term> {
+    pub(super) fn access_at(
+        &mut self,
+        inst: Inst,
+        pointer: Term,
+        size: u64,
+        align: u64,
+        is_write: bool,
+    ) -> Model<Term> {
         let (s, shared, body) = (self.s, self.shared, self.side.body);
         if shared.ctx.function_attrs(self.side.module[self.side.id].attrs()).has(hone_ir::AttrKind::NullPointerIsValid)
         {
             return unmodelled("`null_pointer_is_valid`");
         }
         let object = shared.object(pointer);
-        let may_write = if is_write { s.all([shared.is_writable(object), self.is_live(object, self.writes.len())]) } else { true.into() };
+        let may_write = if is_write {
+            s.all([shared.is_writable(object), self.is_live(object, self.writes.len())])
+        } else {
+            true.into()
+        };
         let is_valid = s.all([
             self.is_dereferenceable(pointer, size),
             shared.is_aligned(shared.address(pointer), align),

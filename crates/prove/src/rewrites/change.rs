@@ -138,7 +138,8 @@ impl<'a> Change<'a> {
         let old = after(self.before);
         let Some(new) = self.moved.contains(&inst).then(|| after(self.after)) else { return old };
         let [from, to] = [old, new].map(|inst| self.before.block_of(inst));
-        let is_later = if from == to { self.before.comes_before(old, new) } else { self.dominators.dominates(from, to) };
+        let is_later =
+            if from == to { self.before.comes_before(old, new) } else { self.dominators.dominates(from, to) };
         if is_later { new } else { old }
     }
 }

@@ -317,7 +317,8 @@ impl<'w, 'a> Writer<'w, 'a> {
         let (plan, old) = (self.plan, self.old);
         self.here = self.values[&block.into()].as_block().expect("it is a block");
         let last = old.last(block).expect("a block has a terminator");
-        let (phis, others): (Vec<Inst>, Vec<Inst>) = plan.region.insts(old, block).partition(|&it| old.op(it) == Op::Phi);
+        let (phis, others): (Vec<Inst>, Vec<Inst>) =
+            plan.region.insts(old, block).partition(|&it| old.op(it) == Op::Phi);
         for &phi in &phis {
             if self.is_written(phi) {
                 self.copy(phi)?;

@@ -39,7 +39,9 @@ fn declared(plan: &Plan<'_>, value: Value) -> Vec<Attr> {
     };
     let mut attrs = Vec::new();
     if body.op(inst).call_site().is_some() {
-        attrs.extend(module.call_result_attrs(body, inst).iter().flat_map(|set| set.iter()).filter(is_of_value).cloned());
+        attrs.extend(
+            module.call_result_attrs(body, inst).iter().flat_map(|set| set.iter()).filter(is_of_value).cloned(),
+        );
     }
     for (node, kind) in [(MdKind::NOUNDEF, AttrKind::NoUndef), (MdKind::NONNULL, AttrKind::NonNull)] {
         attrs.extend(body.metadata(inst, node).map(|_| Attr::Flag(kind)));

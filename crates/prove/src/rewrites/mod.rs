@@ -141,7 +141,9 @@ fn judge_cuts(change: &Change<'_>, shapes: &Shapes) -> io::Result<Judgement> {
             too_deep = context.depth;
         }
         match judgement.outcome {
-            Outcome::Proved if context.facts => return Ok(Judgement { outcome: Outcome::ProvedGivenFacts, ..judgement }),
+            Outcome::Proved if context.facts => {
+                return Ok(Judgement { outcome: Outcome::ProvedGivenFacts, ..judgement });
+            }
             Outcome::Proved | Outcome::Bounded => return Ok(judgement),
             _ if context.users && widest.is_some() => {}
             _ => widest = Some(judgement),

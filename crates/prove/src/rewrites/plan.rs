@@ -67,7 +67,8 @@ impl<'a> Plan<'a> {
         plan.find_inputs();
         plan.find_observed()?;
         plan.choose_blocks()?;
-        if plan.has_cycle && context.joins {
+        let needs_loop = context.users && change.before.op(change.rewrite.root) == Op::Phi;
+        if plan.has_cycle && context.joins && !needs_loop {
             return Err("its context spans a loop");
         }
         Ok(plan)

@@ -157,12 +157,14 @@ impl<'a> Selection<'a> {
         }
         let Some(inst) = value.as_inst().filter(|_| depth > 0) else { return false };
         if !self.only_computes(inst) {
-            let is_repeated = self.is_repeated_load(inst);
+            let is_repeated = !self.has(inst) && self.is_repeated(inst);
             if is_repeated {
                 self.pin(inst);
-                self.add_link(self.change.before.operand(inst, 0), ends, depth - 1);
+                for &operand in self.change.before.operands(inst) {
+                    self.add_link(operand, ends, depth - 1);
+                }
             }
-            return is_repeated;
+            return self.has(inst);
         }
         let operands = self.change.before.operands(inst);
         let links = operands.iter().filter(|&&operand| self.add_link(operand, ends, depth - 1)).count();
@@ -172,11 +174,15 @@ impl<'a> Selection<'a> {
         links > 0
     }
 
-    /// Whether it is a load for which a new one may stand.
-    fn is_repeated_load(&self, inst: Inst) -> bool {
+    /// Whether it is a load or a phi for which a new one may stand.
+    fn is_repeated(&self, inst: Inst) -> bool {
         let Change { before, after, changed, .. } = self.change;
-        let is_new_load = |&other: &Inst| !holds(before, other) && matches!(after.op(other), Op::Load(_));
-        matches!(before.op(inst), Op::Load(_)) && before.only_user(inst).is_some() && changed.iter().any(is_new_load)
+        let mut created = changed.iter().copied().filter(|&other| !holds(before, other));
+        match before.op(inst) {
+            Op::Load(_) => before.only_user(inst).is_some() && created.any(|new| matches!(after.op(new), Op::Load(_))),
+            Op::Phi => created.any(|new| after.op(new) == Op::Phi && after.block_of(new) == before.block_of(inst)),
+            _ => false,
+        }
     }
 
     /// Adds levels of operands below the instructions from number `first` on.
@@ -206,17 +212,24 @@ impl<'a> Selection<'a> {
             && body.incoming_blocks(inst).iter().all(is_forward)
     }
 
-    /// A fold may count on what the users of a value do not look at.
+    /// A fold may count on what the users of a value do not look at. A phi may also be part of a web that nothing uses,
+    /// or have a twin.
     fn add_users(&mut self) {
-        let (body, dominators) = (self.change.before, self.change.dominators);
-        for &inst in self.change.changed.iter().filter(|&&inst| holds(body, inst)) {
+        let Change { before: body, dominators, rewrite, .. } = *self.change;
+        let is_phi = body.op(rewrite.root) == Op::Phi;
+        let mut pending: Vec<Inst> = self.change.changed.iter().copied().filter(|&inst| holds(body, inst)).collect();
+        while let Some(inst) = pending.pop() {
             for user in body.users(inst).take(MAX_USERS) {
                 let is_plain = self.only_computes(user) || matches!(body.op(user), Op::Phi | Op::Store(_));
                 if is_plain && dominators.is_reachable(body.block_of(user)) && self.insts.len() < MAX_INSTRUCTIONS {
+                    let is_unused = is_phi && body.ctx().is_poison(rewrite.value);
+                    pending.extend((is_unused && !self.pinned.contains(&user)).then_some(user));
                     self.pin(user);
                 }
             }
         }
+        let is_twin = |&other: &Inst| is_phi && holds(body, other) && body.op(other) == Op::Phi;
+        rewrite.value.as_inst().into_iter().filter(is_twin).for_each(|twin| self.pin(twin));
     }
 
     /// Adds the accesses from the nearest ones of the root's object up to the root.

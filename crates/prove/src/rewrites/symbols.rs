@@ -124,7 +124,8 @@ impl<'a> Symbols<'a> {
             let initializer = self.constant(contents).ok();
             self.keeps_contents = true;
             self.module[copy].value_type = old.value_type;
-            self.module[copy].kind = GlobalKind::Variable(Variable { initializer, constant: true, ..Variable::default() });
+            self.module[copy].kind =
+                GlobalKind::Variable(Variable { initializer, constant: true, ..Variable::default() });
         }
         Ok(copy)
     }

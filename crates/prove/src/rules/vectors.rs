@@ -42,7 +42,8 @@ impl Instance<'_> {
                 if_valid(index, (1..count).fold(lanes[0], pick))
             }
             Op::Insert => {
-                let (old, new, index) = (self.value(first, reader)?, self.value(second, reader)?, self.value(third, reader)?);
+                let (old, new, index) =
+                    (self.value(first, reader)?, self.value(second, reader)?, self.value(third, reader)?);
                 if_valid(index, choose(s, picks(s, index, self.lane), new, old))
             }
             reduction => {

@@ -19,13 +19,19 @@ pub(super) fn step_operands(body: &Body, layout: &DataLayout, expr: &Expr<'_>) -
 impl Binding<'_> {
     pub fn is_modelled_pointer(&self, scalar: Type) -> bool {
         let layout = self.s.f.layout;
-        scalar.is_pointer() && layout.pointer_bits(scalar) == layout.index_bits(scalar) && !layout.is_non_integral(scalar)
+        scalar.is_pointer()
+            && layout.pointer_bits(scalar) == layout.index_bits(scalar)
+            && !layout.is_non_integral(scalar)
     }
 
     /// The width of a number or of an address, or 0.
     pub fn bits(&self, ty: Type) -> u32 {
         let scalar = self.s.ctx.scalar(ty);
-        if scalar.is_pointer() { self.s.f.layout.pointer_bits(scalar) } else { self.s.ctx.scalar_bits(scalar).unwrap_or(0) }
+        if scalar.is_pointer() {
+            self.s.f.layout.pointer_bits(scalar)
+        } else {
+            self.s.ctx.scalar_bits(scalar).unwrap_or(0)
+        }
     }
 
     /// The element type for a new step: bytes, a type of that size from the source, or an array of bytes.
@@ -38,6 +44,8 @@ impl Binding<'_> {
             if let hone_ir::Op::Gep(element) = op { Some(element) } else { None }
         };
         let mut known = std::iter::once(Type::I8).chain((0..self.rule.source_len).filter_map(element));
-        Some(known.find(|&ty| layout.alloc_size(ty) == Some(stride)).unwrap_or_else(|| ctx.array_type(Type::I8, stride)))
+        Some(
+            known.find(|&ty| layout.alloc_size(ty) == Some(stride)).unwrap_or_else(|| ctx.array_type(Type::I8, stride)),
+        )
     }
 }

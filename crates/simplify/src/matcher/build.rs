@@ -85,7 +85,8 @@ impl Plan {
                 return None;
             }
             let ty = if vectors >> id & 1 != 0 { ctx.with_scalar(binding.vector_shape(), scalar) } else { scalar };
-            let mut step = Step { value: binding.value(id), ty, flags: 0, predicate: Predicate(0), element: Type::VOID };
+            let mut step =
+                Step { value: binding.value(id), ty, flags: 0, predicate: Predicate(0), element: Type::VOID };
             match &node.kind {
                 _ if id < rule.source_len => {}
                 Kind::Computed(expr) => step.value = binding.constant(*expr, ty)?.into(),
@@ -162,7 +163,9 @@ impl Plan {
                 Spelling::Other if op == Op::Splat => builder.splat(operands[0], ty),
                 Spelling::Other => {
                     let op = match op {
-                        Op::ICmp | Op::PtrCmp => hone_ir::Op::ICmp(int_predicate(predicate).expect("an integer predicate")),
+                        Op::ICmp | Op::PtrCmp => {
+                            hone_ir::Op::ICmp(int_predicate(predicate).expect("an integer predicate"))
+                        }
                         Op::FCmp => hone_ir::Op::FCmp(float_predicate(predicate)),
                         Op::Select => hone_ir::Op::Select,
                         Op::Extract => hone_ir::Op::ExtractElement,

@@ -149,7 +149,9 @@ impl Shape {
         let op = plain_operation(expr.op).unwrap_or_else(|| other_operation(body, expr))?;
         let (mut operands, mut flags, mut predicate) = (expr.operands, expr.flags.bits(), Predicate(0));
         match expr.op {
-            hone_ir::Op::Gep(_) => return Some(Shape { op, operands: step_operands(body, layout, expr)?, flags, predicate }),
+            hone_ir::Op::Gep(_) => {
+                return Some(Shape { op, operands: step_operands(body, layout, expr)?, flags, predicate });
+            }
             hone_ir::Op::ShuffleVector(_) => operands = &body.operands(operands[0])[1..],
             hone_ir::Op::ExtractValue(_) => operands = body.operands(operands[0]),
             hone_ir::Op::Call(_) if argument_flag(op) != 0 && operands[1] == Value::TRUE => flags |= argument_flag(op),

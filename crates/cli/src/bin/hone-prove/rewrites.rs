@@ -156,7 +156,10 @@ fn write_open_cases(out: &mut dyn Write, counts: &Counts) -> io::Result<()> {
     }
     let mut reasons = Vec::from_iter(reasons);
     reasons.sort_by_key(|reason| std::cmp::Reverse(reason.1));
-    reasons.iter().take(COMMONEST_REASONS).try_for_each(|(reason, count)| writeln!(out, "{count:9} undecided: {reason}"))
+    reasons
+        .iter()
+        .take(COMMONEST_REASONS)
+        .try_for_each(|(reason, count)| writeln!(out, "{count:9} undecided: {reason}"))
 }
 
 fn write_shares(out: &mut dyn Write, counts: &Counts) -> io::Result<()> {
