@@ -89,9 +89,9 @@ fn spoiled(module: &str, rng: &mut Rng) -> Option<String> {
         for (op, flag) in FLAGS.iter().filter(|(op, flag)| line.contains(&format!("= {op} ")) && !line.contains(flag)) {
             edits.push((line, line.replacen(&format!("= {op} "), &format!("= {op} {flag} "), 1)));
         }
-        let last = line.rsplit_once(", ").and_then(|(start, last)| Some((start, last.parse::<i64>().ok()?)));
-        if let Some((start, number)) = last.filter(|_| !line.contains("value ")) {
-            edits.push((line, format!("{start}, {}", number ^ 1)));
+        let last = line.rsplit_once(' ').and_then(|(start, last)| Some((start, last.parse::<i64>().ok()?)));
+        if let Some((start, number)) = last.filter(|_| !line.contains("value ") && !line.contains("align ")) {
+            edits.push((line, format!("{start} {}", number ^ 1)));
         }
     }
     rng.choice(edits).map(|(old, new)| module.replacen(&format!("{old}\n"), &format!("{new}\n"), 1))

@@ -112,7 +112,8 @@ pub(super) fn typings(rule: &Rule, tier: u32) -> Vec<Typing> {
 
 /// For each sampled width and each free type, an instance in which that type has that width, narrowest first.
 pub(super) fn sampled_typings(rule: &Rule, rng: &mut Rng) -> Vec<Typing> {
-    let mut typings = Vec::new();
+    // Longer vectors are tried even if no type is free.
+    let mut typings = Vec::from_iter((rule.vectors != 0).then(|| typings(rule, TIERS[0]).pop()).flatten());
     for width in SAMPLED_WIDTHS {
         let near =
             [1, 8, 16, 32, 64, width / 2, width - 1, width, width + 1, 2 * width].map(|near| near.min(MAX_WIDTH));
