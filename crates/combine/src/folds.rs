@@ -45,6 +45,7 @@ static COMBINATIONS: Rows<Combination> = [
         ("select_as_shuffle", SELECT.over(VECTOR), crate::vector::shuffle::from_select),
         ("rebuild_vector", SHUFFLE.or(INSERT_ELEMENT), crate::vector::rebuild::rebuild),
         ("demanded_lanes", SHUFFLE.or(INSERT_ELEMENT).or(EXTRACT_ELEMENT).or(SELECT).or(INTRINSIC).over(VECTOR), crate::vector::demanded::combine),
+        ("vendor_intrinsic", CALL.over(VECTOR), crate::vector::vendor::combine),
         ("extract_lane", EXTRACT_ELEMENT, crate::vector::element::extract),
         ("insert_lane", INSERT_ELEMENT, crate::vector::element::insert),
         ("shuffle_of_operations", SHUFFLE, crate::vector::shuffle::of_operations),

@@ -9,6 +9,7 @@ use hone_target::Library;
 use crate::Folder;
 use crate::lane::math::{Math, NEAREST};
 use crate::lane::{Lane, LaneType, integer};
+use crate::vendor::Vendor;
 
 impl Folder<'_> {
     pub(crate) fn call(&self, body: &Body, call: Inst, operands: &[Const]) -> Option<Const> {
@@ -16,9 +17,11 @@ impl Folder<'_> {
         match body.intrinsic(call) {
             _ if body.has_bundles(call) => None,
             Some(intrinsic) => self.intrinsic(intrinsic, ty, body.flags(call), args),
+            None if self.module.call_has(body, call, AttrKind::StrictFp) => None,
+            None if let Some(vendor) = Vendor::called(self.module, body, call) => self.vendor(&vendor, args),
             None if self.ty(*args.first()?).is_float() => {
                 let name = Library::new(self.module, self.caller).callee(body, call)?;
-                self.math_call(name, ty, args).filter(|_| !self.module.call_has(body, call, AttrKind::StrictFp))
+                self.math_call(name, ty, args)
             }
             None => None,
         }

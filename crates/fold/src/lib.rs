@@ -11,6 +11,7 @@ mod compare;
 mod lane;
 mod load;
 mod vector;
+pub mod vendor;
 
 pub use address::Address;
 pub use arithmetic::evaluate;

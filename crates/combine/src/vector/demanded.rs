@@ -65,6 +65,14 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
         }
         // A call that is promised defined values may get and give no poison lanes.
         (Op::Call(_), ..) if f.ctx[f.body.call_attrs(inst)].sets().any(|set| f.ctx[set].has(AttrKind::NoUndef)) => None,
+        (Op::Call(_), None, _) => {
+            let vendor = super::vendor::called(f, inst)?;
+            let selector = vendor.selector().and_then(|selector| operands[selector].as_const());
+            // A constant count or selector is better left whole.
+            require(!operands[index].is_const() || vendor.control() != Some(index))?;
+            let inputs = (0..vendor.lanes()).filter(|&lane| has(demanded, lane)).flat_map(|lane| vendor.inputs(lane, selector));
+            Some(inputs.filter(|input| input.0 == index).fold(0, |lanes, input| lanes | 1 << input.1))
+        }
         (_, Some(MaskedLoad | MaskedGather), 2) => Some(demanded & may_be(f, operands[1], false)?),
         (_, Some(MaskedGather), 0) => may_be(f, operands[1], true),
         (_, Some(MaskedStore | MaskedScatter), 0 | 1) => may_be(f, operands[2], true),
@@ -93,6 +101,9 @@ fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: 
     let inst = value.as_inst().filter(|_| depth < MAX_DEPTH)?;
     if let Some((vector, ..)) = as_insert(f, inst).filter(|insert| !has(demanded, insert.2)) {
         return Some(vector);
+    }
+    if !has(demanded, 0) && super::vendor::called(f, inst).is_some_and(|vendor| vendor.keeps_upper_lanes()) {
+        return Some(f.body.operand(inst, 0));
     }
     if let Some((a, b, mask)) = as_shuffle(f, inst) {
         let stays = |first: u32| {
@@ -160,6 +171,11 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         Some(Intrinsic::MaskedStore | Intrinsic::MaskedScatter | Intrinsic::MaskedLoad | Intrinsic::MaskedGather)
     );
     require(is_masked || f.body.call_site(inst).is_none())?;
+    narrow_from(f, inst)
+}
+
+/// Narrows what an instruction reads, where all of its result is needed.
+pub(super) fn narrow_from(f: &mut Function, inst: Inst) -> Option<Value> {
     let narrowed = match lane_count(f, inst) {
         Some(count) => narrow(f, inst.into(), all(count), true, 0),
         None if f.body.op(inst) == Op::Select => return None,

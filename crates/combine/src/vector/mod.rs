@@ -7,6 +7,7 @@ pub(crate) mod lanewise;
 pub(crate) mod rebuild;
 pub(crate) mod reduce;
 pub(crate) mod shuffle;
+pub(crate) mod vendor;
 
 use hone_edit::{Builder, Function};
 use hone_ir::{CastOp, Const, Inst, Intrinsic, Op, Type, Value};
