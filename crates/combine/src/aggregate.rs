@@ -2,6 +2,7 @@
 
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Access, Block, Flags, Inst, Op, Value};
+use hone_simplify::Simplifier;
 use hone_simplify::aggregate::{inserts, overlap};
 use smallvec::SmallVec;
 
@@ -32,6 +33,12 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
             }
             let part = b.extract_value(rest, path);
             Some(b.insert_value(part, member, &ctx[at][path.len()..]))
+        }
+        (Op::Select, &[condition, a, b]) => {
+            let simplifier = Simplifier::new(f, inst);
+            let [a, b] = [a, b].map(|arm| simplifier.with_operands(inst, &[arm]));
+            let (a, b) = (a?, b?);
+            Some(f.before(inst).select(condition, a, b))
         }
         (Op::Load(access), &[pointer]) if access.is_simple() && f.body.has_one_use(aggregate) => {
             let (mut outer, mut offset) = (f.body.ty(aggregate), 0);
@@ -101,8 +108,25 @@ fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
         members.iter().map(|member| member.as_inst().filter(|&phi| body.op(phi) == Op::Phi)).collect::<Option<_>>()?;
     let block = body.block_of(*phis.first()?);
     require(phis.iter().all(|&phi| body.block_of(phi) == block) && body.operands(phis[0]).len() <= MAX_ENTRIES)?;
-    let entry = |&from: &Block| Some((source_of(&mut phis.iter().map(|&phi| cfg::incoming(body, phi, from)))?, from));
-    let entries: Vec<(Value, Block)> = body.incoming_blocks(phis[0]).iter().map(entry).collect::<Option<_>>()?;
+    let parts = |from: Block| phis.iter().map(|&phi| cfg::incoming(body, phi, from)).collect::<SmallVec<[Value; 4]>>();
+    let mut entries: Vec<(Option<Value>, Block)> =
+        body.incoming_blocks(phis[0]).iter().map(|&from| (source_of(&mut parts(from).into_iter()), from)).collect();
+    // One way in that has no such aggregate can put it together itself.
+    let mut lacking = entries.iter().filter(|entry| entry.0.is_none()).map(|entry| entry.1);
+    if let Some(from) = lacking.next() {
+        let end = body.terminator(from).filter(|&end| body.op(end) == Op::Br)?;
+        require(lacking.next().is_none() && entries.len() > 1 && body.block_of(inst) == block)?;
+        let chain = || inserts(f, inst.into()).map(|insert| insert.0).filter(|rest| !rest.is_const());
+        require(phis.iter().all(|&phi| body.has_one_use(phi)) && chain().all(|rest| body.has_one_use(rest)))?;
+        // Around a loop, the new inserts would be found here again.
+        require(!f.cached_dominators()?.dominates(block, from))?;
+        let (parts, mut whole) = (parts(from), f.ctx.poison(ty).into());
+        for (index, part) in (0..).zip(parts) {
+            whole = f.before(end).insert_value(whole, part, &[index]);
+        }
+        entries.iter_mut().for_each(|entry| entry.0 = entry.0.or(Some(whole)));
+    }
+    let entries = entries.into_iter().filter_map(|(source, from)| Some((source?, from)));
     Some(cfg::new_phi(f.body, block, ty, entries).into())
 }
 

@@ -1,6 +1,6 @@
 //! Address arithmetic, and what is known of the addresses of globals.
 
-use hone_ir::{CastOp, Const, ConstExpr, ConstKind, Flags, GlobalId, GlobalKind, Linkage, Op, Type, UnnamedAddr};
+use hone_ir::{BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, GlobalId, GlobalKind, Linkage, Op, Type, UnnamedAddr};
 use hone_num::ApInt;
 
 use crate::{Folder, MAX_DEPTH};
@@ -26,6 +26,25 @@ impl Folder<'_> {
             address = Address { base: expr.operands[0], offset: address.offset + step, inbounds };
         }
         address
+    }
+
+    /// A base and an offset that add up to the address of a pointer, which need not have the provenance of that base.
+    pub(crate) fn address_through_integers(&self, pointer: Const) -> (Const, ApInt) {
+        let ty = self.ty(pointer);
+        let before_round_trip = |base: Const| {
+            let integer = self.operand_of(Op::Cast(CastOp::IntToPtr), base)?;
+            let is_whole = self.has_plain_addresses(ty) && self.ty(integer).int_width() == self.pointer_width(ty);
+            let sum = self.as_expr(integer).filter(|expr| expr.op == Op::Binary(BinaryOp::Add));
+            let (start, added) = sum.map_or((integer, self.ctx.zero(self.ty(integer))), |sum| (sum.operands[0], sum.operands[1]));
+            let original = self.operand_of(Op::Cast(CastOp::PtrToInt), start)?;
+            (is_whole && self.ty(original) == ty).then_some((self.address(original), self.ctx.as_int(added)?))
+        };
+        let Address { mut base, mut offset, .. } = self.address(pointer);
+        for _ in 0..MAX_DEPTH {
+            let Some((inner, added)) = before_round_trip(base) else { break };
+            (base, offset) = (inner.base, offset + inner.offset + added);
+        }
+        (base, offset)
     }
 
     /// A `getelementptr` expression with its offset, if that is a number.

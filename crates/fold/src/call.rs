@@ -169,7 +169,12 @@ impl Folder<'_> {
     /// The result of the C function whose `double` form is `name`, if it leaves `errno` alone.
     fn math_call(&self, name: &str, ty: Type, args: &[Const]) -> Option<Const> {
         let math = Math::of_c_function(name)?;
-        let lanes = self.plain_lanes(args)?;
+        let mut lanes = self.plain_lanes(args)?;
+        for (lane, &arg) in lanes.iter_mut().zip(args) {
+            if let (Lane::Undef | Lane::Poison, Some(format)) = (&*lane, self.ty(arg).float_format()) {
+                *lane = Lane::Float(Float::zero(format));
+            }
+        }
         let (result, status) = self.math(math, ty, &lanes, NEAREST)?;
         let is_silent = (status - FloatStatus::INEXACT).is_empty();
         (is_silent && !self.env.strict).then(|| self.scalar(ty, result))

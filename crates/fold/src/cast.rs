@@ -18,6 +18,14 @@ impl Folder<'_> {
         if op == CastOp::BitCast {
             return self.bitcast(value, ty);
         }
+        if let (CastOp::PtrToInt | CastOp::PtrToAddr, Some(expr)) = (op, self.as_expr(value))
+            && let Op::Gep(element) = expr.op
+            && ty.is_vector()
+        {
+            let pointer = self.ctx.scalar(self.ty(value));
+            let address = |ty, lanes: &[Const]| self.scalar_cast(op, flags, self.gep(element, pointer, expr.flags, lanes)?, ty);
+            return self.by_lane(ty, &expr.operands, &address);
+        }
         self.by_lane(ty, &[value], &|ty, lanes| self.scalar_cast(op, flags, lanes[0], ty))
     }
 

@@ -65,14 +65,15 @@ impl Folder<'_> {
             let b = if self.ctx.is_zero(b) { self.ctx.zero(self.ty(a)) } else { whole_pointer(b)? };
             return (self.ty(a) == self.ty(b)).then(|| self.compare_symbolic(predicate, a, b))?;
         }
+        if predicate.is_equality() {
+            let [left, right] = [a, b].map(|pointer| self.address_through_integers(pointer));
+            if left.0 == right.0 {
+                return Some(predicate.evaluate(&left.1, &right.1));
+            }
+        }
         let (left, right) = (self.address(a), self.address(b));
-        if left.base == right.base {
-            if predicate.is_equality() {
-                return Some(predicate.evaluate(&left.offset, &right.offset));
-            }
-            if predicate.is_unsigned() && left.inbounds && right.inbounds {
-                return Some(predicate.signed().evaluate(&left.offset, &right.offset));
-            }
+        if left.base == right.base && predicate.is_unsigned() && left.inbounds && right.inbounds {
+            return Some(predicate.signed().evaluate(&left.offset, &right.offset));
         }
         if self.has_plain_addresses(self.ty(a))
             && let (Some(a), Some(b)) = (self.integer_of(a), self.integer_of(b))

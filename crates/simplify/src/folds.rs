@@ -13,6 +13,7 @@ pub(crate) static SIMPLIFICATIONS: Rows<Simplification> = [
         ("same_address", GEP, memory::address::simplify),
         ("pointer_order", ICMP.with(POINTERS), memory::compare::simplify),
         ("pointer_distance", SUB.over(CAST.or(INTERNED)), memory::compare::simplify_difference),
+        ("address_cancels", CAST.over(GEP), memory::compare::simplify_address),
         ("load_from_constant", LOAD.over(GEP.or(CAST).or(INTRINSIC)), memory::load::simplify),
         ("pointer_intrinsic_result", INTRINSIC.with(POINTERS).with(RESULT), memory::intrinsics::simplify),
         ("fixed_object_size", INTRINSIC.with(POINTERS).with(RESULT), memory::object_size::simplify),

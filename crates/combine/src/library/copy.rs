@@ -74,7 +74,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             }
             Some(result)
         }
-        ("strndup", &[string, limit]) if c.length(string)? < c.number(limit)? => c.call("strdup", c.ty, &[string]),
+        ("strndup", &[string, limit]) if c.bytes(string)?.contains(&0) && c.length(string)? <= c.number(limit)? => c.call("strdup", c.ty, &[string]),
         ("realloc", &[old, size]) if c.ctx.is_zero(old) => c.call("malloc", c.ty, &[size]),
         _ => None,
     }
@@ -117,7 +117,7 @@ fn copy_padded(c: &mut Call, target: Value, source: Value, size: Value) -> Optio
 /// A check that cannot fail leaves the plain function.
 pub(super) fn fold_checked(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     let (plain, (&room, args)) = (name.strip_prefix("__")?.strip_suffix("_chk")?, args.split_last()?);
-    let last = *args.last()?;
+    let last = *args.last().filter(|_| !plain.ends_with("printf"))?;
     let needed = match plain {
         "strcpy" | "stpcpy" | "strlen" => c.length(last).map(|length| length + 1),
         "strcat" | "strncat" | "strlcat" => None,
@@ -127,5 +127,6 @@ pub(super) fn fold_checked(c: &mut Call, name: &str, args: &[Value]) -> Option<V
     let fits = c.ctx.is_all_ones(room)
         || needed.is_some_and(|needed| needed == 0 || c.number(room).is_some_and(|room| needed <= room));
     require(fits || plain == "strcpy" && args[0] == last)?;
-    fold(c, plain, args).or_else(|| c.call(plain, c.ty, args))
+    let returns_target = matches!(plain, "strcpy" | "strncpy" | "strcat" | "strncat");
+    fold(c, plain, args).or_else(|| c.call(plain, c.ty, args).map(|result| if returns_target { args[0] } else { result }))
 }

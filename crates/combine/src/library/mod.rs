@@ -23,14 +23,16 @@ struct Call<'f, 'a> {
 
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let name = f.memory().library_call(inst).filter(|_| matches!(f.body.op(inst), Op::Call(_)))?;
-    if f.body.ty(inst).is_float() {
+    if f.body.ty(inst).is_float() && !matches!(name, "nan" | "remquo") {
         return math::combine(f, inst);
     }
     let args = SmallVec::<[Value; 4]>::from_slice(f.body.call_args(inst));
     let mut call = Call { ctx: f.ctx, inst, ty: f.body.ty(inst), b: f.before(inst) };
-    let folds = [search::fold, copy::fold, copy::fold_checked, print::fold, number::fold];
-    let result = folds.into_iter().find_map(|fold| fold(&mut call, name, &args))?;
-    Some(replace_call(f, inst, result))
+    let folds = [search::fold, copy::fold, copy::fold_checked, print::fold, number::fold, number::fold_float];
+    match folds.into_iter().find_map(|fold| fold(&mut call, name, &args)) {
+        Some(result) => Some(replace_call(f, inst, result)),
+        None => number::mark_uncaptured(f, name, inst),
+    }
 }
 
 /// Erases a call whose work has been done before it.

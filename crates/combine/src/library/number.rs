@@ -1,7 +1,8 @@
-//! Functions of integers and characters, and those that read integers from constant text.
+//! Functions of integers and characters, and those that read numbers from constant text.
 
-use hone_edit::require;
-use hone_ir::{Access, Align, AttrKind, BinaryOp, Flags, IntPredicate, Intrinsic, Value};
+use hone_edit::{Function, require};
+use hone_ir::{Access, Align, Attr, AttrKind, AttrListData, BinaryOp, Captures, Flags, Float, Inst, IntPredicate, Intrinsic, Value};
+use hone_num::Round;
 
 use super::Call;
 
@@ -18,6 +19,12 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             let position = c.b.binary(BinaryOp::Add, Flags::NONE, zeros, c.ctx.uint(ty, 1));
             let (position, is_zero) = (c.b.resize(position, c.ty, false), c.equals(x, 0));
             Some(c.b.select(is_zero, c.int(0)?, position))
+        }
+        ("fls" | "flsl" | "flsll", &[x]) => {
+            let ty = c.b.ty(x);
+            let zeros = c.b.intrinsic(Intrinsic::Ctlz, ty, Flags::NONE, &[x, Value::FALSE]);
+            let position = c.b.binary(BinaryOp::Sub, Flags::NONE, c.ctx.uint(ty, ty.int_width()?.into()), zeros);
+            Some(c.b.resize(position, c.ty, false))
         }
         ("isdigit" | "isascii", &[x]) => {
             let (first, count) = if name == "isdigit" { (b'0'.into(), 10) } else { (0, 128) };
@@ -41,6 +48,46 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// The math functions that take a pointer.
+///
+/// ```llvm
+/// nan("")               =>  NaN
+/// remquo(5.0, 3.0, %q)  =>  store 2, %q; -1.0
+/// ```
+pub(super) fn fold_float(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
+    let format = c.ty.float_format()?;
+    match (name, args) {
+        ("nan", &[tag]) => {
+            let text = c.text(tag)?;
+            // What a tag means is the library's choice. glibc takes a number for the payload.
+            let is_number = text.first().is_some_and(u8::is_ascii_digit) && c.f().memory().library().reads_nan_payloads();
+            let payload = if text.is_empty() { 0 } else { is_number.then(|| parse(&text, 0, 22, false))?? };
+            Some(c.ctx.float(c.ty, Float::from_bits(format, Float::nan(format).bits() | payload as u128)).into())
+        }
+        ("remquo", &[x, y, quotient]) if !c.f().env.strict => {
+            let [x, y] = [x, y].map(|arg| c.ctx.as_float(arg).filter(|arg| arg.is_normal() && arg.is_computable()));
+            let (x, y, nearest, int) = (x?, y?, Round::NearestTiesToEven, c.f().memory().library().int());
+            let rest = x.remainder(y).exact().filter(|rest| !rest.is_subnormal())?;
+            // Libraries agree only on three bits of the quotient.
+            let is_quotient = |&count: &i64| Float::from_f64(format, count as f64).mul_add(y, rest, nearest).exact() == Some(x);
+            let count = (-7..=7).find(is_quotient)?;
+            c.b.store(c.ctx.sint(int, count).into(), quotient, Access::plain(Align::ONE));
+            Some(c.ctx.float(c.ty, rest).into())
+        }
+        _ => None,
+    }
+}
+
+/// Without a place for the end, `strtol` keeps no pointer into its text.
+pub(super) fn mark_uncaptured(f: &mut Function, name: &str, call: Inst) -> Option<Value> {
+    require(name.starts_with("strto") && f.ctx.is_zero(f.body.operand(call, 1)))?;
+    require(!f.module.call_param_has(f.body, call, 0, AttrKind::Captures))?;
+    let nothing = Attr::Int(AttrKind::Captures, Captures::encode(Captures::empty(), Captures::empty()));
+    let mark = |attrs: &mut AttrListData| *attrs.param_mut(0) = f.ctx.with_attr(attrs.param(0), nothing);
+    f.body.set_call_attrs(call, f.ctx.update_attrs(f.body.call_attrs(call), mark));
+    Some(call.into())
 }
 
 /// The number that all of the text spells. What follows a number, or fails to be one, can depend on the locale.

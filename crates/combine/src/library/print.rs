@@ -1,7 +1,7 @@
 //! Formatted output whose format is constant and trivial.
 
 use hone_edit::require;
-use hone_ir::{BinaryOp, Flags, Intrinsic, Type, Value};
+use hone_ir::{AttrKind, BinaryOp, Flags, Intrinsic, Type, Value};
 
 use super::Call;
 use super::copy::copy_terminated;
@@ -46,6 +46,16 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             let most = u64::MAX >> (65 - c.ty.int_width()?);
             print_to_memory(c, target, output(c, format, rest)?, Some(c.number(room).filter(|&room| room <= most)?))
         }
+        // The flag asks for checks of the format, which must stay.
+        ("__sprintf_chk" | "__vsprintf_chk", &[target, flag, room, ref rest @ ..]) => {
+            require(c.ctx.is_zero(flag) && c.ctx.is_all_ones(room))?;
+            unchecked(c, name, &[&[target], rest].concat())
+        }
+        ("__snprintf_chk" | "__vsnprintf_chk", &[target, size, flag, room, ref rest @ ..]) => {
+            let fits = c.number(size).zip(c.number(room)).is_some_and(|(size, room)| size <= room);
+            require(c.ctx.is_zero(flag) && (fits || size == room || c.ctx.is_all_ones(room)))?;
+            unchecked(c, name, &[&[target, size], rest].concat())
+        }
         ("fwrite", &[_, size, count, _]) if c.ctx.is_zero(size) || c.ctx.is_zero(count) => c.int(0),
         ("printf", &[format, ..]) if c.text(format)?.is_empty() => c.int(0),
         // The others return something else than what replaces them.
@@ -77,6 +87,17 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         ("puts", &[string]) if c.text(string)?.is_empty() => put_character(c, c.size(b'\n'.into()), None),
         _ => None,
     }
+}
+
+/// Calls the plain form of a checking function, unless a further argument has attributes that say how it is passed.
+fn unchecked(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
+    let (body, fixed) = (&*c.f().body, c.ctx.signature(c.f().body.call_site(c.inst)?.ty).params.len());
+    let is_plain = |index| {
+        let attrs = c.ctx.param_attrs(body.call_attrs(c.inst), index);
+        attrs.iter().all(|attr| matches!(attr.kind(), Some(AttrKind::NoUndef | AttrKind::NonNull)))
+    };
+    require((fixed..body.call_args(c.inst).len()).all(is_plain))?;
+    c.call(name.strip_prefix("__")?.strip_suffix("_chk")?, c.ty, args)
 }
 
 fn print_to_memory(c: &mut Call, target: Value, output: Output, room: Option<u64>) -> Option<Value> {

@@ -31,8 +31,13 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 find(c, &text, [string, wanted, size], name == "strrchr")
                     .or_else(|| c.call("memchr", c.ty, &[string, wanted, size]))
             }
+            (Some(text), None) if c.f().memory().library().has_memrchr() && c.bytes(string)?.contains(&0) => {
+                c.call("memrchr", c.ty, &[string, wanted, c.size(text.len() as u64 + 1)])
+            }
             (None, Some(0)) if name == "strrchr" => c.call("strchr", c.ty, args),
-            (None, Some(0)) if c.is_only_compared_with(None) => Some(string),
+            (None, Some(0)) if c.is_only_compared_with(None) => {
+                Some(c.b.cast(CastOp::IntToPtr, Flags::NONE, Value::TRUE, c.ty))
+            }
             (None, _) if name == "strchr" && c.is_only_compared_with(Some(string)) => {
                 Some(find_first_byte(c, string, wanted))
             }
@@ -156,8 +161,13 @@ fn find(c: &mut Call, mut bytes: &[u8], [start, wanted, size]: [Value; 3], backw
     }
     let places: Vec<(u8, u64)> =
         candidates.into_iter().map(|byte| Some((byte, place_of(byte)??))).collect::<Option<_>>()?;
+    let is_known = c.ctx.as_int(wanted).is_some();
     let (wanted, mut result) = (c.b.resize(wanted, Type::I8, false), null);
     for (byte, place) in places {
+        if is_known {
+            let (stops_before, address) = (c.b.icmp(IntPredicate::Ule, size, c.size(place)), c.at(start, place)?);
+            return Some(c.b.select(stops_before, null, address));
+        }
         let (is_wanted, is_reached) = (c.equals(wanted, byte.into()), c.b.icmp(IntPredicate::Ugt, size, c.size(place)));
         let (is_found, address) = (c.b.binary(BinaryOp::And, Flags::NONE, is_wanted, is_reached), c.at(start, place)?);
         result = c.b.select(is_found, address, result);

@@ -89,6 +89,25 @@ fn is_invalid(f: &Function, pointer: Value) -> bool {
     f.memory().is_invalid_address(base)
 }
 
+/// An object that one stride would leave can be accessed only at its start.
+///
+/// ```llvm
+/// load (getelementptr inbounds i32, (alloca i32), %i)  =>  load (alloca i32)
+/// ```
+#[inline]
+fn only_element(f: &mut Function, access: Inst) -> Option<Value> {
+    let position = f.body.operands(access).len() - 1;
+    let pointer = f.body.operand(access, position);
+    let (Op::Gep(element), &[base, index]) = f.body.def(pointer) else { return None };
+    require(!index.is_const() && (base.is_const() || matches!(f.body.op(base), Op::Alloca { .. } | Op::Select)))?;
+    require(f.body.op(access).access()?.is_unordered() && f.body.flags(pointer).contains(Flags::INBOUNDS))?;
+    let (memory, stride) = (f.memory(), f.layout.alloc_size(element)?);
+    let objects = f.body.matches(base, Op::Select).map_or([base; 2], |[_, a, b]| [a, b]);
+    require(objects.iter().all(|&object| memory.object_size(object).is_some_and(|size| size <= stride)))?;
+    require(f.layout.store_size(memory.accessed(access)?.1)? > 0)?;
+    with_operand(f, access, position, base, Keep::SAME_RUNS)
+}
+
 /// Whether an atomic access can have this type.
 fn suits(access: Access, ty: Type) -> bool {
     ty != Type::X86_AMX && (!access.is_atomic() || ty.is_int() || ty.is_float() || ty.is_pointer())
@@ -129,7 +148,7 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
         }
         return Some(whole);
     }
-    if super::calls::drop_null_arm(f, load, 0, true).is_some() {
+    if only_element(f, load).is_some() || super::calls::drop_null_arm(f, load, 0, true).is_some() {
         return Some(load.into());
     }
     let [condition, a, b] = f.body.matches(pointer, Op::Select)?;
@@ -181,7 +200,7 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
         f.erase(needless);
         return Some(store.into());
     }
-    super::calls::drop_null_arm(f, store, 1, true).map(|()| store.into())
+    only_element(f, store).or_else(|| super::calls::drop_null_arm(f, store, 1, true).map(|()| store.into()))
 }
 
 /// This store if it writes what is there, or an earlier one that it overwrites unseen.

@@ -2,7 +2,7 @@
 
 use hone_analysis::pattern::with_constant;
 use hone_edit::{Builder, Function, Keep, require};
-use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Op, Type, Value};
+use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Intrinsic, Op, Type, Value};
 use hone_simplify::Simplifier;
 use hone_simplify::memory::address::{as_address, exact_quotient, is_byte_step};
 use smallvec::SmallVec;
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::flow::with_operand;
 
 /// The flags of one step that replaces two.
-fn merged_flags(a: Flags, b: Flags) -> Flags {
+pub(super) fn merged_flags(a: Flags, b: Flags) -> Flags {
     if (a & b).contains(Flags::INBOUNDS) { a & b } else { a & b & Flags::NUW }
 }
 
@@ -87,12 +87,27 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
         return Some(gep.into());
     }
     require(f.body.ty(gep).is_pointer())?;
-    let step = Step { gep, element, stride: f.layout.alloc_size(element)?, base, index, flags };
+    let Some(stride) = f.layout.alloc_size(element) else { return count_scalable_bytes(f, gep, element) };
+    let step = Step { gep, element, stride, base, index, flags };
     step.merge_with_base(f)
         .or_else(|| step.count_bytes(f))
         .or_else(|| step.split_sum(f))
         .or_else(|| step.infer_in_bounds(f))
         .or_else(|| step.address_only(f))
+}
+
+/// ```llvm
+/// getelementptr <vscale x 4 x i32>, %p, %i  =>  getelementptr i8, %p, (mul %i, (mul nuw vscale(), 16))
+/// ```
+fn count_scalable_bytes(f: &mut Function, gep: Inst, element: Type) -> Option<Value> {
+    let (&[base, index], flags) = (f.body.operands(gep), f.body.flags(gep)) else { return None };
+    let ty = Some(f.body.ty(index)).filter(|ty| ty.int_width() >= Some(32))?;
+    let least = f.ctx.uint(ty, f.layout.scaled_alloc_size(element).min);
+    let mut b = f.before(gep);
+    let vscale = b.intrinsic(Intrinsic::Vscale, ty, Flags::NONE, &[]);
+    let stride = b.binary(BinaryOp::Mul, Flags::NUW, vscale, least);
+    let bytes = b.binary(BinaryOp::Mul, no_wrap_of(flags), index, stride);
+    Some(b.gep(Type::I8, flags, base, &[bytes]))
 }
 
 /// Makes one `getelementptr` of each variable index, and one of each run of constant indices.
@@ -193,6 +208,7 @@ impl Step {
     ///
     /// ```llvm
     /// getelementptr i32, %p, (ashr exact %n, 2)  =>  getelementptr i8, %p, %n
+    /// getelementptr i32, %p, (ashr exact %n, 3)  =>  getelementptr i8, %p, (ashr exact %n, 1)
     /// getelementptr i32, %p, (mul %i, 3)         =>  getelementptr i8, %p, (mul (mul %i, 3), 4)
     /// ```
     fn count_bytes(&self, f: &mut Function) -> Option<Value> {
@@ -204,6 +220,17 @@ impl Step {
             let element = if factor == 1 { Type::I8 } else { f.ctx.array_type(Type::I8, factor) };
             let flags = if is_signed || factor == 1 { self.flags } else { Flags::NONE };
             return Some(f.before(self.gep).gep(element, flags, self.base, &[dividend]));
+        }
+        if let Some((dividend, divisor, _)) = exact_quotient(f, self.index)
+            && let Op::Binary(op) = f.body.op(self.index)
+            && divisor.is_multiple_of(self.stride)
+            && f.body.has_one_use(self.index)
+        {
+            let rest = divisor / self.stride;
+            let by = f.ctx.uint(f.body.ty(dividend), if op.is_shift() { rest.ilog2().into() } else { rest });
+            let mut b = f.before(self.gep);
+            let bytes = b.binary(op, Flags::EXACT, dividend, by);
+            return Some(b.gep(Type::I8, self.flags, self.base, &[bytes]));
         }
         let is_scaled =
             [BinaryOp::Mul, BinaryOp::Shl].into_iter().any(|op| with_constant(f.body, self.index, op).is_some());

@@ -1,16 +1,16 @@
-//! Objects on the stack or the heap that nothing reads, or that only hold a copy of a constant.
+//! Objects on the stack or the heap that nothing reads.
 
 use hone_analysis::Allocation;
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, Keep, Limit, cfg, require};
-use hone_ir::{CastOp, Const, Inst, IntPredicate, Intrinsic, Op, Position, RecordKind, Type, Value};
+use hone_ir::{CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Position, RecordKind, Type, Value};
 use smallvec::SmallVec;
 
 use crate::flow::branch::mark_undefined;
 use crate::flow::{erased, preceding, with_operand};
 
 /// An object with more uses, its derived addresses' included, is left alone.
-const MAX_USES: usize = 128;
+pub(super) const MAX_USES: usize = 128;
 
 /// The users of an object and of the addresses computed from it, each after the address that it uses.
 fn users_of(f: &Function, object: Inst, mut accepts: impl FnMut(Inst, usize) -> bool) -> Option<SmallVec<[Inst; 8]>> {
@@ -34,6 +34,15 @@ fn users_of(f: &Function, object: Inst, mut accepts: impl FnMut(Inst, usize) -> 
     Some(users)
 }
 
+/// Whether an allocation may fail for its arguments, however much memory there is.
+fn may_be_refused(f: &Function, call: Inst) -> bool {
+    let is_valid = || {
+        let (align, size) = (f.ctx.as_u64(f.body.operand(call, 0))?, f.ctx.as_u64(f.body.operand(call, 1))?);
+        require(align.is_power_of_two() && size.is_multiple_of(align))
+    };
+    f.memory().library_call(call) == Some("aligned_alloc") && is_valid().is_none()
+}
+
 /// Erases an object that is only written, compared with null and freed.
 fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
     use Intrinsic::*;
@@ -47,12 +56,17 @@ fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
                 && body.operand(user, 0) == object
                 && f.ctx.is_zero(null)
                 && !memory.null_is_valid(body.ty(null))
-                && memory.library_call(object) != Some("aligned_alloc")
+                && !may_be_refused(f, object)
         }
         (_, Some(Memset | Memcpy | Memmove | MemsetInline | MemcpyInline)) => {
             index == 0 && body.operand(user, 3) == Value::FALSE
         }
         (_, Some(LifetimeStart | LifetimeEnd)) => true,
+        (_, Some(InvariantEnd)) => index == 2,
+        (_, Some(InvariantStart)) => body.users(user).all(|end| body.intrinsic(end) == Some(InvariantEnd)),
+        (Op::Call(_), None) if !body.has_uses(user) && memory.library_call(user) == Some("realloc") => {
+            !is_stack && memory.allocator_family(user) == memory.allocator_family(object)
+        }
         (Op::Call(_), None) if memory.freed_pointer(user) == Some(body.operand(user, index)) => {
             !is_stack && memory.allocator_family(user) == memory.allocator_family(object)
         }
@@ -93,16 +107,26 @@ fn read_zeros(f: &mut Function, object: Inst) -> Option<Value> {
     let (body, memory) = (&*f.body, f.memory());
     let is_load = |user: Inst| matches!(body.op(user), Op::Load(access) if access.is_simple());
     let is_plain = |ty: Type| ty.is_int() || ty.is_float() || ty.is_pointer();
+    let is_copy = |user: Inst| matches!(body.intrinsic(user), Some(Intrinsic::Memcpy | Intrinsic::Memmove));
     let writes_nothing = |user: Inst, index: usize| match body.op(user) {
         Op::ICmp(_) => true,
+        Op::Call(_) if is_copy(user) => {
+            index == 1 && body.operand(user, 3) == Value::FALSE && memory.library().may_call("memset")
+        }
         Op::Call(_) => !body.has_uses(user) && memory.freed_pointer(user) == Some(body.operand(user, index)),
         _ => is_load(user) && is_plain(f.ctx.scalar(body.ty(user))),
     };
     let mut loads = users_of(f, object, writes_nothing)?;
-    loads.retain(|&mut user| is_load(user));
+    loads.retain(|&mut user| is_load(user) || is_copy(user));
     require(!loads.is_empty())?;
-    for load in loads {
-        f.body.replace(load, f.ctx.zero(f.body.ty(load)));
+    for reader in loads {
+        if let &[target, _, length, volatile] = f.body.call_args(reader) {
+            let args = [target, f.ctx.zero(Type::I8).into(), length, volatile];
+            f.before(reader).intrinsic_call(Intrinsic::Memset, Type::VOID, Flags::NONE, &args);
+            f.erase(reader);
+        } else {
+            f.body.replace(reader, f.ctx.zero(f.body.ty(reader)));
+        }
     }
     Some(object.into())
 }
@@ -127,44 +151,6 @@ fn only_writes_argument(f: &Function, call: Inst, index: usize) -> bool {
         && body.intrinsic(call).is_none()
 }
 
-/// A slot that is filled from constant memory and then only read can be that memory.
-fn replace_by_constant(f: &mut Function, alloca: Inst) -> Option<Value> {
-    let (body, memory, mut copy) = (&*f.body, f.memory(), None);
-    let only_reads = |user: Inst, index: usize| match (body.op(user), body.intrinsic(user)) {
-        (Op::Load(access), _) => access.is_simple(),
-        (_, Some(Intrinsic::Memcpy | Intrinsic::Memmove)) if body.operand(user, 3) == Value::FALSE => {
-            index == 1
-                || body.operand(user, 0) == alloca
-                    && memory.is_constant(body.operand(user, 1))
-                    && copy.replace(user).is_none()
-        }
-        (Op::Call(_) | Op::Invoke(_), _) => {
-            f.body.is_lifetime_marker(user)
-                || memory.only_reads_argument(user, index) && memory.argument_captures(user, index).is_empty()
-        }
-        _ => false,
-    };
-    let users = users_of(f, alloca, only_reads)?;
-    let (copy, Op::Alloca { align, inalloca: false, .. }) = (copy?, body.op(alloca)) else { return None };
-    let source =
-        Some(body.operand(copy, 1)).filter(|&source| source.is_const() && body.ty(source) == body.ty(alloca))?;
-    require(memory.is_dereferenceable(source, memory.alloca_size(alloca)?, copy))?;
-    if memory.alignment(source) < align {
-        // The linker must take this very definition, and must not copy it to a place of its own.
-        let (id, is_hosted) = (f.ctx.as_global(source)?, !f.module.triple.is_empty());
-        let global = &f.module[id];
-        require(!global.is_declaration() && !global.linkage.is_replaceable() && global.section.is_empty())?;
-        require(global.linkage.is_local() || global.dso_local || !is_hosted)?;
-        f.module.raise_alignment(id, align);
-    }
-    for user in users {
-        if user == copy || f.body.is_lifetime_marker(user) {
-            f.body.erase(user);
-        }
-    }
-    Some(source)
-}
-
 pub(crate) fn alloca(f: &mut Function, alloca: Inst) -> Option<Value> {
     let (Op::Alloca { ty, align, inalloca, swifterror }, &[count]) = f.body.def(alloca) else { return None };
     let one = f.ctx.uint(Type::I32, 1);
@@ -183,7 +169,7 @@ pub(crate) fn alloca(f: &mut Function, alloca: Inst) -> Option<Value> {
         let resized = f.before(alloca).resize(count, wanted, false);
         return with_operand(f, alloca, 0, resized, Keep::SAME_RUNS);
     }
-    erase_unread(f, alloca).or_else(|| replace_by_constant(f, alloca))
+    erase_unread(f, alloca).or_else(|| super::constant_copy::replace_slot(f, alloca))
 }
 
 pub(crate) fn heap(f: &mut Function, call: Inst) -> Option<Value> {
@@ -192,8 +178,15 @@ pub(crate) fn heap(f: &mut Function, call: Inst) -> Option<Value> {
         return erase_unread(f, call).or_else(|| is_zeroed.then(|| read_zeros(f, call))?);
     }
     let pointer = f.memory().freed_pointer(call)?;
-    require(f.ctx.is_undef_or_poison(pointer))?;
-    mark_undefined(f, call)
+    if f.ctx.is_undef_or_poison(pointer) {
+        return mark_undefined(f, call);
+    }
+    // What is resized only to be freed need not be resized.
+    let resize = pointer.as_inst().filter(|&resize| f.body.next(resize) == Some(call) && f.body.has_one_use(resize))?;
+    require(f.memory().library_call(resize) == Some("realloc") && f.memory().library_call(call) == Some("free"))?;
+    f.change_operand(call, 0, f.body.operand(resize, 0), Keep::NOTHING);
+    f.erase(resize);
+    Some(call.into())
 }
 
 /// A lifetime that ends as it starts, and a stack that is restored with nothing allocated since.

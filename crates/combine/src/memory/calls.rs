@@ -2,6 +2,7 @@
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, BinaryOp, Flags, Inst, Intrinsic, Op, Value};
+use hone_simplify::memory::address::as_address;
 
 use crate::flow::branch::mark_undefined;
 use crate::flow::with_operand;
@@ -37,11 +38,30 @@ pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
             let terms = f.memory().gep_terms(inner).filter(|terms| terms.scaled.is_empty())?;
             require(f.body.ty(call).is_pointer())?;
             let alignment = 1u64 << f.facts_at(call).known_bits(terms.base).min_trailing_zeros().min(32);
-            require((!mask as u64) < alignment)?;
-            Some(f.before(call).offset(Flags::NONE, terms.base, terms.offset & mask))
+            // The rounded step lies between the base and the old end.
+            let flags = if terms.offset >= 0 { terms.flags } else { Flags::NONE };
+            if (!mask as u64) < alignment {
+                return Some(f.before(call).offset(flags, terms.base, terms.offset & mask));
+            }
+            // Bits of the step that carry nowhere and are then cleared need not be added.
+            let rounded = terms.offset & (mask | !(alignment - 1) as i64);
+            require(rounded != terms.offset && (rounded == 0 || inner.is_const() || f.body.has_one_use(inner)))?;
+            let shorter = f.before(call).offset(flags, terms.base, rounded);
+            with_operand(f, call, 0, shorter, Keep::SAME_RESULT)
         }
         _ => None,
     }
+}
+
+/// ```llvm
+/// ptrtoint ptrmask(%p, %m)  =>  and (ptrtoint %p), %m
+/// ```
+pub(crate) fn masked_address(f: &mut Function, cast: Inst) -> Option<Value> {
+    let masked = as_address(f, cast.into()).filter(|&masked| f.body.has_one_use(masked))?;
+    let [pointer, mask] = f.body.matches_intrinsic(masked, Intrinsic::Ptrmask)?;
+    let (op, ty, mut b) = (f.body.op(cast), f.body.ty(cast), f.before(cast));
+    let address = b.value(op, ty, Flags::NONE, &[pointer]);
+    Some(b.binary(BinaryOp::And, Flags::NONE, address, mask))
 }
 
 /// A call of an invalid address is never reached, and the users of a call may take its `returned` argument.

@@ -1,16 +1,13 @@
 //! Comparisons and differences of pointers, in terms of their offsets from one base.
 
-use hone_edit::{Builder, Function, Keep, require};
-use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_edit::{Builder, Function, Keep, cfg, require};
+use hone_ir::{BinaryOp, CastOp, Const, ConstKind, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_simplify::memory::address::as_address;
 use hone_simplify::memory::path::{Path, offset_predicate, subtracted_pointers};
 use smallvec::SmallVec;
 
 use super::address::{no_wrap_of, scale};
 use crate::flow::with_operand;
-
-/// The longest constant table whose entries are each compared.
-const MAX_TABLE: u64 = 1024;
 
 /// The strides of the variable indices that would be scaled a second time, since their step has other users.
 fn shared_strides<'a>(path: &'a Path, f: &'a Function) -> impl Iterator<Item = u64> + 'a {
@@ -19,7 +16,7 @@ fn shared_strides<'a>(path: &'a Path, f: &'a Function) -> impl Iterator<Item = u
 }
 
 /// Builds the number of bytes that a path covers.
-fn build_offset(path: &Path, b: &mut Builder, ty: Type) -> Value {
+pub(super) fn build_offset(path: &Path, b: &mut Builder, ty: Type) -> Value {
     let (ctx, mut sum) = (b.function.ctx, None);
     for (_, terms) in path.0.iter().rev() {
         let is_ordered = terms.scaled.len() + usize::from(terms.offset != 0) <= 1;
@@ -28,8 +25,9 @@ fn build_offset(path: &Path, b: &mut Builder, ty: Type) -> Value {
             sum = Some(sum.map_or(part, |sum| b.binary(BinaryOp::Add, flags, sum, part)))
         };
         for &(index, stride) in &terms.scaled {
-            let index = b.resize(index, ty, true);
+            let index = b.resize(index, ctx.with_scalar(b.ty(index), ctx.scalar(ty)), true);
             let bytes = scale(b, index, stride, terms.flags);
+            let bytes = if b.ty(bytes) == ty { bytes } else { b.splat(bytes, ty) };
             add(b, bytes);
         }
         if terms.offset != 0 {
@@ -56,7 +54,10 @@ fn is_cheap(f: &Function, [a, b]: &[Path; 2]) -> bool {
 pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = f.body.def(comparison) else { return None };
     if !f.ctx.scalar(f.body.ty(a)).is_pointer() {
-        return compare_table_entry(f, comparison);
+        return super::table::compare_entry(f, comparison);
+    }
+    if let Some((index, original)) = (0..2).zip([a, b]).find_map(|(index, side)| Some((index, before_round_trip(f, side)?))) {
+        return with_operand(f, comparison, index, original, Keep::SAME_RESULT);
     }
     if predicate.is_equality() && f.ctx.is_zero(b) && !f.memory().null_is_valid(f.body.ty(a)) {
         let keeps_null = f.body.flags(a).contains(Flags::INBOUNDS)
@@ -81,6 +82,33 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     }
     require(predicate.is_equality())?;
     compare_hidden_object(f, comparison, a).or_else(|| compare_hidden_object(f, comparison, b))
+}
+
+/// The pointer that has the same address as one that went through an integer.
+fn before_round_trip(f: &Function, pointer: Value) -> Option<Value> {
+    let address = match pointer.as_const() {
+        Some(constant) if constant.is_inline() => return None,
+        Some(constant) => match f.ctx.const_kind(constant) {
+            ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::IntToPtr) => expr.operands[0].into(),
+            _ => return None,
+        },
+        None => f.body.matches::<1>(pointer, Op::Cast(CastOp::IntToPtr))?[0],
+    };
+    let (ty, lane) = (f.body.ty(pointer), f.ctx.scalar(f.body.ty(pointer)));
+    require(!f.layout.is_non_integral(lane) && f.layout.pointer_bits(lane) == f.layout.index_bits(lane))?;
+    as_address(f, address).filter(|&original| f.body.ty(original) == ty)
+}
+
+/// Where only its address is taken, a phi needs no round trip through an integer.
+///
+/// ```llvm
+/// ptrtoint (phi [(inttoptr (ptrtoint %p)), %left], [%q, %right])  =>  ptrtoint (phi [%p, %left], [%q, %right])
+/// ```
+pub(crate) fn address_of_phi(f: &mut Function, cast: Inst) -> Option<Value> {
+    let phi = as_address(f, cast.into())?.as_inst().filter(|&phi| f.body.op(phi) == Op::Phi && f.body.has_one_use(phi))?;
+    let (original, from) = f.body.incoming(phi).find_map(|(value, from)| Some((before_round_trip(f, value)?, from)))?;
+    cfg::set_incoming(f.body, phi, from, original);
+    Some(cast.into())
 }
 
 /// Whether a pointer that is derived from an object lies in it or at its end, or is poison.
@@ -114,6 +142,11 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
     let is_stack = matches!(f.body.op(object), Op::Alloca { .. });
     require(is_stack || pointer == object && memory.allocation(object.as_inst()?).is_some())?;
     require(f.body.users(object).take(32).all(|user| !matches!(f.body.op(user), Op::Phi | Op::Select)))?;
+    // An allocation that then goes away is taken to succeed.
+    let goes_away = || {
+        let is_idle = |user: Inst| matches!(f.body.op(user), Op::ICmp(_)) || memory.freed_pointer(user) == Some(object) && memory.allocator_family(user) == object.as_inst().and_then(|call| memory.allocator_family(call));
+        memory.library_call(object).is_some_and(|name| name != "aligned_alloc") && f.body.users(object).all(is_idle)
+    };
     let mut comparisons = SmallVec::<[Inst; 4]>::new();
     let is_foldable = |user: Inst| {
         let (Op::ICmp(predicate), &[a, b]) = f.body.def(user) else { return false };
@@ -128,7 +161,7 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
             && is_foreign
             && is_within(f, own, object)
             && is_one_address(f, other, user, object)
-            && (is_stack || own == object && f.facts().is_non_zero(other))
+            && (is_stack || own == object && (f.facts().is_non_zero(other) || goes_away()))
     };
     require(!memory.is_captured(object, is_foldable) && comparisons.contains(&comparison))?;
     for inst in comparisons {
@@ -137,87 +170,14 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
     Some(comparison.into())
 }
 
-/// A comparison of an entry of a constant table becomes a test of the index.
-///
-/// ```llvm
-/// @table = constant [4 x i8] [0, 7, 7, 0]
-/// icmp eq (load (getelementptr inbounds i8, @table, %i)), 7  =>  icmp ult (sub %i, 1), 2
-/// ```
-///
-/// An index outside the table could not have been loaded from.
-fn compare_table_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
-    let (Op::ICmp(predicate), &[entry, bound]) = f.body.def(comparison) else { return None };
-    require(matches!(f.body.op(entry), Op::Load(_) | Op::Binary(BinaryOp::And)))?;
-    let (bound, masked) = (bound.as_const()?, hone_analysis::pattern::with_constant(f.body, entry, BinaryOp::And));
-    let load = masked.as_ref().map_or(entry, |masked| masked.0);
-    let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
-    require(matches!(f.body.op(pointer), Op::Gep(_)) && f.memory().is_constant(pointer))?;
-    let path = Path::to(f, Some(pointer).filter(|_| access.is_simple() && f.body.ty(load).is_int())?);
-    let table = f.module.constant_initializer(f.ctx.as_global(path.0.last()?.1.base)?)?;
-    let mut variable =
-        path.0.iter().flat_map(|(_, terms)| terms.scaled.iter().map(|term| (term.0, term.1, terms.flags)));
-    let (mut index, stride, flags) = variable.next().filter(|_| variable.next().is_none())?;
-    let offset = path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset));
-    let start = u64::try_from(offset).ok().filter(|&start| start < stride)?;
-    let room =
-        f.layout.alloc_size(f.ctx.const_type(table))?.checked_sub(start + f.layout.store_size(f.body.ty(load))?)?;
-    let (ctx, ty, count) = (f.ctx, f.body.ty(index), Some(room / stride + 1).filter(|&count| count <= MAX_TABLE)?);
-    require(ty == f.layout.index_type(f.body.ty(pointer)))?;
-    let outcome = |position: u64| {
-        let entry = ctx.as_int(f.folder().load_from(table, f.body.ty(load), (start + position * stride) as i64)?)?;
-        let tested = masked.as_ref().map_or(entry.clone(), |masked| &entry & &masked.1);
-        Some(predicate.evaluate(&tested, &ctx.as_int(bound)?))
-    };
-    let width = ty.int_width()?;
-    let fits_mask = count <= width.into() && f.body.has_one_use(load);
-    let (mut outcomes, mut changes) = (Vec::<bool>::new(), 0);
-    for position in 0..count {
-        let next = outcome(position)?;
-        changes += u32::from(outcomes.last().is_some_and(|&last| last != next));
-        // With more changes, neither the hits nor the misses are one run.
-        require(changes <= 2 || fits_mask)?;
-        outcomes.push(next);
-    }
-    let positions =
-        |wanted: bool| (0..count).filter(|&position| outcomes[position as usize] == wanted).collect::<Vec<u64>>();
-    let is_run = |positions: &[u64]| positions.array_windows().all(|[a, b]| a + 1 == *b);
-    let (hits, misses) = (positions(true), positions(false));
-    if hits.is_empty() || misses.is_empty() {
-        return Some(Const::bool(misses.is_empty()).into());
-    }
-    let is_inverted = !is_run(&hits) && is_run(&misses) || misses.len() == 1 && hits.len() > 1;
-    let chosen = if is_inverted { &misses } else { &hits };
-    require(is_run(chosen) || fits_mask)?;
-    let mut b = f.before(comparison);
-    if !flags.intersects(Flags::NUSW | Flags::NUW) && stride % 2 == 0 {
-        // The bits that scaling shifts out do not choose the entry.
-        let choosing = ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()));
-        index = b.binary(BinaryOp::And, Flags::NONE, index, ctx.int(ty, &choosing));
-    }
-    if !is_run(chosen) {
-        let bits =
-            chosen.iter().fold(ApInt::zero(width), |bits, &position| &bits | &ApInt::one_bit(width, position as u32));
-        let lowered = b.binary(BinaryOp::LShr, Flags::NONE, ctx.int(ty, &bits), index);
-        return Some(b.resize(lowered, Type::I1, false));
-    }
-    let (first, length) = (chosen[0], chosen.len() as u64);
-    Some(match length {
-        1 => b.icmp(IntPredicate::Eq.inverse_if(is_inverted), index, ctx.uint(ty, first)),
-        _ if first + length == count => b.icmp(IntPredicate::Uge.inverse_if(is_inverted), index, ctx.uint(ty, first)),
-        _ => {
-            let distance = b.binary(BinaryOp::Sub, Flags::NONE, index, ctx.uint(ty, first));
-            b.icmp(IntPredicate::Ult.inverse_if(is_inverted), distance, ctx.uint(ty, length))
-        }
-    })
-}
-
 /// The difference of two addresses with one base is that of their offsets.
 ///
 /// ```llvm
 /// sub (ptrtoint (getelementptr i8, %p, %i)), (ptrtoint (getelementptr i8, %p, %j))  =>  sub %i, %j
 /// ```
 pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
-    let paths = subtracted_pointers(f, f.body.operands(sub)).filter(|paths| is_cheap(f, paths))?;
+    let Some(paths) = subtracted_pointers(f, f.body.operands(sub)) else { return extended_difference(f, sub) };
+    require(is_cheap(f, &paths))?;
     let pointer = paths.iter().find_map(|path| path.0.first())?.0;
     let (ty, result, shared) =
         (f.layout.index_type(f.body.ty(pointer)), f.body.ty(sub), paths[0].flags() & paths[1].flags());
@@ -227,6 +187,37 @@ pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let [left, right] = paths.map(|path| build_offset(&path, b, ty));
     let distance = b.binary(BinaryOp::Sub, flags, left, right);
     Some(b.resize(distance, result, true))
+}
+
+/// The same in a wider type, where no step wraps around the end of memory.
+///
+/// ```llvm
+/// sub (zext (ptrtoint (getelementptr nuw i8, %p, %i))), (zext (ptrtoint %p))  =>  zext %i
+/// ```
+fn extended_difference(f: &mut Function, sub: Inst) -> Option<Value> {
+    let result = f.body.ty(sub);
+    let pointer = |value: Value| {
+        let pointer = match value.as_const() {
+            Some(constant) if constant.is_inline() => return None,
+            Some(constant) => match f.ctx.const_kind(constant) {
+                ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::PtrToInt) => expr.operands[0].into(),
+                _ => return None,
+            },
+            None => as_address(f, f.body.matches::<1>(value, Op::Cast(CastOp::ZExt))?[0])?,
+        };
+        let (ty, width) = (Some(f.body.ty(pointer)).filter(|ty| ty.is_pointer())?, result.int_width()?);
+        (f.layout.pointer_bits(ty) == f.layout.index_bits(ty) && f.layout.index_bits(ty) < width).then_some(pointer)
+    };
+    let (end, start) = (pointer(f.body.operand(sub, 0))?, pointer(f.body.operand(sub, 1))?);
+    let paths = Path::pair(f, end, start).filter(|paths| is_cheap(f, paths))?;
+    let (shared, ty) = (paths[0].flags() & paths[1].flags(), f.layout.index_type(f.body.ty(end)));
+    require(shared.intersects(Flags::NUW | Flags::NUSW))?;
+    let b = &mut f.before(sub);
+    let [left, right] = paths.map(|path| {
+        let offset = build_offset(&path, b, ty);
+        b.resize(offset, result, !shared.contains(Flags::NUW))
+    });
+    Some(b.binary(BinaryOp::Sub, Flags::NSW, left, right))
 }
 
 /// The address of a step from null, or from an integer, is integer arithmetic.
@@ -242,7 +233,10 @@ pub(crate) fn address_as_integer(f: &mut Function, cast: Inst) -> Option<Value> 
     let base = path.0.last().filter(|_| shared_strides(&path, f).next().is_none())?.1.base;
     let start = match f.body.matches(base, Op::Cast(CastOp::IntToPtr)) {
         Some([start]) => Some(start).filter(|&start| f.body.ty(start) == ty && f.body.has_one_use(base))?,
-        None => f.ctx.is_zero(base).then(|| f.ctx.zero(ty).into())?,
+        None => {
+            let number = f.folder().cast(CastOp::PtrToInt, Flags::NONE, base.as_const()?, ty)?;
+            f.ctx.as_int(number).map(|_| number.into())?
+        }
     };
     let b = &mut f.before(cast);
     let offset = build_offset(&path, b, ty);

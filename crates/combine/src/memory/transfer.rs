@@ -2,7 +2,7 @@
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{Access, Align, ApInt, Attr, Flags, Inst, Intrinsic, MdKind, Op, Ordering, Type, Value};
-use hone_simplify::vector::splat_source;
+use hone_simplify::vector::{is_off, splat_source};
 
 use super::calls::drop_null_arm;
 use crate::flow::{erased, with_operand};
@@ -30,7 +30,9 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
     let &[target, source, length, last] = f.body.call_args(call) else { return None };
     let (volatile, memory) = (!is_atomic && last != Value::FALSE, f.memory());
     let is_idle = target == source || memory.is_constant(target) || is_fill && f.ctx.is_poison(source);
-    if f.ctx.is_zero(length) || !volatile && is_idle {
+    // Of no object, only no bytes can be accessed.
+    let must_be_empty = !length.is_const() && [target, source][..2 - usize::from(is_fill)].iter().any(|&pointer| memory.is_invalid_address(pointer));
+    if f.ctx.is_zero(length) || !volatile && (is_idle || must_be_empty) {
         return erased(f, call);
     }
     let is_fresh = matches!(f.body.op(source), Op::Alloca { .. }) && f.body.has_one_use(source);
@@ -86,8 +88,8 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
     use Intrinsic::*;
     let (ctx, ty) = (f.ctx, f.body.ty(call));
     match (f.body.intrinsic(call)?, f.body.call_args(call)) {
-        (MaskedLoad | MaskedGather, &[_, mask, otherwise]) if ctx.is_zero(mask) => Some(otherwise),
-        (MaskedStore | MaskedScatter, &[_, _, mask]) if ctx.is_zero(mask) => erased(f, call),
+        (MaskedLoad | MaskedGather, &[_, mask, otherwise]) if is_off(f, mask) => Some(otherwise),
+        (MaskedStore | MaskedScatter, &[_, _, mask]) if is_off(f, mask) => erased(f, call),
         (MaskedLoad, &[pointer, mask, otherwise]) => {
             let align = declared_align(f, call, 0);
             require(ctx.is_all_ones(mask) || f.memory().can_load(pointer, ty, align, call))?;
@@ -111,7 +113,8 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
         }
         (MaskedScatter, &[values, pointers, mask]) if ctx.is_all_ones(mask) => {
             let (pointer, access) = (splat_source(f, pointers)?, Access::plain(declared_align(f, call, 1)));
-            let last = ctx.uint(Type::I64, u64::from(ctx.fixed_lanes(f.body.ty(values))?) - 1);
+            let count = ctx.fixed_lanes(f.body.ty(values)).or_else(|| splat_source(f, values).map(|_| 1))?;
+            let last = ctx.uint(Type::I64, u64::from(count) - 1);
             let mut b = f.before(call);
             let lane = b.value(Op::ExtractElement, ctx.scalar(b.ty(values)), Flags::NONE, &[values, last.into()]);
             b.store(lane, pointer, access);
@@ -121,11 +124,23 @@ pub(crate) fn masked(f: &mut Function, call: Inst) -> Option<Value> {
     }
 }
 
-/// A select by the mask of a masked load supplies the lanes that are not loaded.
+/// A select that takes every lane that is loaded supplies the lanes that are not.
+///
+/// ```llvm
+/// select %m, masked.load(%p, %m, %old), %new  =>  masked.load(%p, %m, %new)
+/// ```
 pub(crate) fn select_of_masked(f: &mut Function, select: Inst) -> Option<Value> {
-    let [condition, loaded, other] = f.body.matches(select, Op::Select)?;
-    require(matches!(f.body.intrinsic(loaded), Some(Intrinsic::MaskedLoad | Intrinsic::MaskedGather)))?;
-    let call = loaded.as_inst().filter(|&call| f.body.has_one_use(call) && f.body.operand(call, 1) == condition)?;
-    require(f.cached_dominators()?.available_at(f.body, other, call))?;
+    let [condition, a, b] = f.body.matches(select, Op::Select)?;
+    let (call, other, taken_if) = [(a, b, true), (b, a, false)].into_iter().find_map(|(arm, other, taken_if)| {
+        require(matches!(f.body.intrinsic(arm), Some(Intrinsic::MaskedLoad | Intrinsic::MaskedGather)))?;
+        Some((arm.as_inst().filter(|&call| f.body.has_one_use(call))?, other, taken_if))
+    })?;
+    let (mask, fallback, facts) = (f.body.operand(call, 1), f.body.operand(call, 2), f.facts());
+    require(facts.implies(mask, true, condition) == Some(taken_if))?;
+    let may_replace_fallback = fallback == other
+        || f.ctx.is_poison(fallback)
+        || f.ctx.is_undef(fallback) && facts.is_not_poison(other)
+        || facts.implies(condition, taken_if, mask) == Some(true);
+    require(may_replace_fallback && f.cached_dominators()?.available_at(f.body, other, call))?;
     with_operand(f, call, 2, other, Keep::SAME_ACCESS)
 }

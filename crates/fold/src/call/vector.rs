@@ -60,7 +60,14 @@ impl Folder<'_> {
             (MaskedLoad, &[_, mask, fallback]) if ctx.is_zero(mask) => Some(fallback),
             (MaskedLoad, &[pointer, mask, fallback]) => {
                 // A plain load that leaves its object gives poison, but the lanes that are off may lie outside.
-                self.select(mask, self.load(ty, pointer).filter(|&whole| !ctx.is_poison(whole))?, fallback)
+                let by_lanes = || {
+                    let lane = Some(ctx.scalar(ty)).filter(|&lane| self.layout.bit_size(lane) == self.layout.alloc_size(lane).map(|size| 8 * size))?;
+                    self.tabulate(ty, |index| {
+                        self.load(lane, self.gep(lane, self.ty(pointer), Flags::NONE, &[pointer, ctx.uint(Type::I64, index)])?)
+                    })
+                };
+                let whole = self.load(ty, pointer)?;
+                self.select(mask, if ctx.is_poison(whole) { by_lanes()? } else { whole }, fallback)
             }
             _ => self.reduction(intrinsic, ty, args),
         }

@@ -1,7 +1,8 @@
-//! Intrinsics that give back the pointer that they take.
+//! Intrinsics that on pointers that give back what they take.
 
 use hone_ir::{CastOp, Intrinsic, Op, Value};
 
+use crate::vector::is_off;
 use crate::{Expr, Simplifier};
 
 /// ```llvm
@@ -30,6 +31,14 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
             };
             let is_trivial = s.ctx.is_poison(pointer) || s.ctx.is_zero(pointer) || s.ctx.is_undef(mask);
             (is_trivial || is_own_address || is_repeated || clears_nothing()).then_some(pointer)
+        }
+        (Intrinsic::MaskedLoad | Intrinsic::MaskedGather, &[_, mask, otherwise, _]) => is_off(s.f, mask).then_some(otherwise),
+        (Intrinsic::GcRelocate, &[token, _, derived, _]) => {
+            let statepoint = token.as_inst().filter(|&call| s.body.intrinsic(call) == Some(Intrinsic::GcStatepoint))?;
+            let (_, live) = s.body.bundles(statepoint).find(|bundle| &s.ctx[bundle.0] == b"gc-live")?;
+            let pointer = *live.get(usize::try_from(s.ctx.as_u64(derived)?).ok()?)?;
+            let is_no_object = s.ctx.is_zero(pointer) || s.ctx.is_undef_or_poison(pointer);
+            (is_no_object && s.body.ty(pointer) == e.ty).then_some(pointer)
         }
         _ => None,
     }

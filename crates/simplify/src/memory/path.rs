@@ -23,7 +23,7 @@ impl Path {
 
     /// The paths to two pointers from the nearest base that they share.
     pub fn pair(f: &Function, a: Value, b: Value) -> Option<[Path; 2]> {
-        require(f.body.ty(a).is_pointer() && f.body.ty(a) == f.body.ty(b))?;
+        require(f.body.ty(a) == f.body.ty(b))?;
         require(may_share_base(f.body, a, b))?;
         let [mut left, mut right] = [a, b].map(|pointer| Path::to(f, pointer));
         let bases = |path: &Path, end: Value| {

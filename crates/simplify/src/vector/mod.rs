@@ -5,7 +5,7 @@ pub mod origin;
 pub mod reversal;
 
 use hone_edit::Function;
-use hone_ir::{Op, Value};
+use hone_ir::{Const, Op, Value};
 use smallvec::SmallVec;
 
 /// Longer vectors are not taken apart.
@@ -35,4 +35,13 @@ pub fn splat_source(f: &Function, value: Value) -> Option<Value> {
         }
         _ => f.ctx.splat_value(value.as_const()?).map(Value::from),
     }
+}
+
+/// Whether no lane of a mask has to be on.
+pub fn is_off(f: &Function, mask: Value) -> bool {
+    let may_be_off = |lane: Const| f.ctx.is_zero(lane) || f.ctx.is_undef_or_poison(lane);
+    let has_off_lanes = |mask: Const| {
+        lane_count(f, mask).is_some_and(|count| (0..count).all(|lane| f.ctx.member(mask, lane.into()).is_some_and(may_be_off)))
+    };
+    mask.as_const().is_some_and(|mask| may_be_off(mask) || has_off_lanes(mask))
 }

@@ -27,7 +27,7 @@ impl Library<'_> {
             (b'z', _) => ty == self.size(),
             (b'f', Some(Precision::Float)) => ty == Type::FLOAT,
             (b'f', Some(Precision::Double)) => ty == Type::DOUBLE,
-            (b'f', _) => is_long_double(ty) && ty == signature.params[0],
+            (b'f', _) => is_long_double(ty) && (ty == signature.params[0] || signature.params[0].is_pointer()),
             (b'L', _) => ty.is_float(),
             _ => ty == Type::VOID,
         };
@@ -39,7 +39,11 @@ impl Library<'_> {
     /// The function for a new call with these types, declared if need be; `None` unless such a call
     /// [may be made](Self::may_call).
     pub fn declare(&self, name: &str, result: Type, params: &[Type]) -> Option<GlobalId> {
-        let (entry, ty) = (Entry::named(name.as_bytes())?, self.ctx.function_type(result, params, false));
+        let entry = Entry::named(name.as_bytes())?;
+        let is_variadic = entry.row.1.ends_with('.');
+        // Further arguments are no part of the type.
+        let params = if is_variadic { params.get(..entry.row.1.len() - 2)? } else { params };
+        let ty = self.ctx.function_type(result, params, is_variadic);
         let has_plain_pointers = params.iter().chain([&result]).all(|&ty| !ty.is_pointer() || ty == Type::PTR);
         if !self.may_call(name) || !self.has_prototype(entry, ty) || !has_plain_pointers {
             return None;
@@ -49,7 +53,7 @@ impl Library<'_> {
 
     fn attributes(&self, entry: Entry, result: Type, params: &[Type]) -> AttrList {
         let (ctx, letters) = (self.ctx, entry.row.1.as_bytes());
-        let mut registers = self.argument_registers();
+        let mut registers = if letters.ends_with(b".") { 0 } else { self.argument_registers() };
         let param = |(&ty, &letter): (&Type, &u8)| {
             let in_register = !ty.is_float() && registers > 0;
             registers -= u64::from(in_register);

@@ -92,6 +92,7 @@ impl<'a> Library<'a> {
         let is_reserved = match entry.row.2 {
             Availability::C | Availability::Linux | Availability::AsWritten => true,
             Availability::Unix => !triple.is_windows() && !triple.is_system(&["ps4", "ps5"]),
+            Availability::FreeBsd => triple.is_system(&["freebsd"]),
             Availability::Bcmp => triple.has_glibc_or_musl() || triple.is_system(&["freebsd", "solaris"]),
         };
         let forbids = |key: &[u8]| key == b"no-builtins" || key.strip_prefix(b"no-builtin-") == Some(name);
@@ -105,7 +106,7 @@ impl<'a> Library<'a> {
     fn exists(&self, entry: Entry) -> bool {
         let triple = self.triple();
         let is_in_library = match entry.row.2 {
-            Availability::C | Availability::Unix | Availability::Bcmp => true,
+            Availability::C | Availability::Unix | Availability::Bcmp | Availability::FreeBsd => true,
             Availability::Linux => triple.has_glibc_or_musl(),
             Availability::AsWritten => false,
         };
@@ -142,6 +143,17 @@ impl<'a> Library<'a> {
         let entry = Entry::named(name.as_bytes());
         entry.is_some_and(|entry| self.is_builtin(name.as_bytes(), entry) && self.exists(entry))
             && !self.is_claimed(name)
+    }
+
+    /// Apple's library lacks it, though the name has its meaning there.
+    pub fn has_memrchr(&self) -> bool {
+        self.triple().has_glibc_or_musl()
+    }
+
+    /// Whether `nan("5")` has the payload 5. musl and Microsoft's library ignore the text.
+    pub fn reads_nan_payloads(&self) -> bool {
+        let triple = self.triple();
+        triple.is_system(&["linux"]) && triple.is_system(&["gnu"]) && !triple.is_arch(&["mips"])
     }
 
     /// The form of a math function that serves a type, or each lane of it.

@@ -11,6 +11,8 @@ pub(super) enum Availability {
     Unix,
     /// glibc, musl, FreeBSD and Solaris. Elsewhere a program may use the name for something else.
     Bcmp,
+    /// Only FreeBSD is sure to have it.
+    FreeBsd,
     /// The name is reserved everywhere, but only glibc and musl are sure to have it.
     Linux,
     /// Calls are understood but never made: how a complex number is passed differs from target to target, and
@@ -25,17 +27,22 @@ pub(super) type Row = (&'static str, &'static str, Availability);
 /// Sorted by name.
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Row] = &[
-    ("_ZdaPv", "vp", C), ("_ZdaPvSt11align_val_t", "vpz", C), ("_ZdaPvm", "vpz", C),
-    ("_ZdaPvmSt11align_val_t", "vpzz", C), ("_ZdlPv", "vp", C), ("_ZdlPvSt11align_val_t", "vpz", C),
-    ("_ZdlPvm", "vpz", C), ("_ZdlPvmSt11align_val_t", "vpzz", C), ("_Znam", "pz", C),
-    ("_ZnamSt11align_val_t", "pzz", C), ("_Znwm", "pz", C), ("_ZnwmSt11align_val_t", "pzz", C),
+    ("_ZdaPv", "vp", C), ("_ZdaPvRKSt9nothrow_t", "vpp", C), ("_ZdaPvSt11align_val_t", "vpz", C),
+    ("_ZdaPvSt11align_val_tRKSt9nothrow_t", "vpzp", C), ("_ZdaPvm", "vpz", C), ("_ZdaPvmSt11align_val_t", "vpzz", C),
+    ("_ZdlPv", "vp", C), ("_ZdlPvRKSt9nothrow_t", "vpp", C), ("_ZdlPvSt11align_val_t", "vpz", C),
+    ("_ZdlPvSt11align_val_tRKSt9nothrow_t", "vpzp", C), ("_ZdlPvm", "vpz", C), ("_ZdlPvmSt11align_val_t", "vpzz", C),
+    ("_Znam", "pz", C), ("_ZnamRKSt9nothrow_t", "pzp", C), ("_ZnamSt11align_val_t", "pzz", C),
+    ("_ZnamSt11align_val_tRKSt9nothrow_t", "pzzp", C), ("_Znwm", "pz", C), ("_ZnwmRKSt9nothrow_t", "pzp", C),
+    ("_ZnwmSt11align_val_t", "pzz", C), ("_ZnwmSt11align_val_tRKSt9nothrow_t", "pzzp", C),
     ("__memccpy_chk", "pppizz", C), ("__memcpy_chk", "pppzz", C), ("__memmove_chk", "pppzz", C),
-    ("__mempcpy_chk", "pppzz", C), ("__memset_chk", "ppizz", C), ("__stpcpy_chk", "pppz", C),
-    ("__stpncpy_chk", "pppzz", C), ("__strcat_chk", "pppz", C), ("__strcpy_chk", "pppz", C),
-    ("__strlcat_chk", "zppzz", C), ("__strlcpy_chk", "zppzz", C), ("__strlen_chk", "zpz", C),
-    ("__strncat_chk", "pppzz", C), ("__strncpy_chk", "pppzz", C), ("abs", "ii", C), ("aligned_alloc", "pzz", C),
-    ("atoi", "ip", C), ("atol", "lp", C), ("atoll", "qp", C), ("bcmp", "ippz", Bcmp), ("bcopy", "vppz", Unix),
-    ("bzero", "vpz", Unix), ("calloc", "pzz", C), ("ffs", "ii", Unix), ("ffsl", "il", Unix), ("ffsll", "iq", Unix),
+    ("__mempcpy_chk", "pppzz", C), ("__memset_chk", "ppizz", C), ("__snprintf_chk", "ipzizp.", C),
+    ("__sprintf_chk", "ipizp.", C), ("__stpcpy_chk", "pppz", C), ("__stpncpy_chk", "pppzz", C),
+    ("__strcat_chk", "pppz", C), ("__strcpy_chk", "pppz", C), ("__strlcat_chk", "zppzz", C),
+    ("__strlcpy_chk", "zppzz", C), ("__strlen_chk", "zpz", C), ("__strncat_chk", "pppzz", C),
+    ("__strncpy_chk", "pppzz", C), ("__vsnprintf_chk", "ipzizpp", C), ("__vsprintf_chk", "ipizpp", C), ("abs", "ii", C),
+    ("aligned_alloc", "pzz", C), ("atoi", "ip", C), ("atol", "lp", C), ("atoll", "qp", C), ("bcmp", "ippz", Bcmp),
+    ("bcopy", "vppz", Unix), ("bzero", "vpz", Unix), ("calloc", "pzz", C), ("ffs", "ii", Unix), ("ffsl", "il", Unix),
+    ("ffsll", "iq", Unix), ("fls", "ii", FreeBsd), ("flsl", "il", FreeBsd), ("flsll", "iq", FreeBsd),
     ("fprintf", "ipp.", C), ("fputc", "iip", C), ("fputs", "ipp", C), ("free", "vp", C), ("fwrite", "zpzzp", C),
     ("isascii", "ii", C), ("isdigit", "ii", C), ("labs", "ll", C), ("llabs", "qq", C), ("malloc", "pz", C),
     ("memalign", "pzz", Unix), ("memccpy", "pppiz", Unix), ("memchr", "ppiz", C), ("memcmp", "ippz", C),
@@ -48,7 +55,8 @@ pub(super) const FUNCTIONS: &[Row] = &[
     ("strncat", "pppz", C), ("strncmp", "ippz", C), ("strncpy", "pppz", C), ("strndup", "ppz", Unix),
     ("strnlen", "zpz", C), ("strpbrk", "ppp", C), ("strrchr", "ppi", C), ("strspn", "zpp", C), ("strstr", "ppp", C),
     ("strtol", "lppi", C), ("strtoll", "qppi", C), ("strtoul", "lppi", C), ("strtoull", "qppi", C),
-    ("toascii", "ii", C), ("valloc", "pz", Unix), ("wcslen", "zp", C),
+    ("toascii", "ii", C), ("valloc", "pz", Unix), ("vsnprintf", "ipzpp", C), ("vsprintf", "ippp", C),
+    ("wcslen", "zp", C),
 ];
 
 /// Like [`FUNCTIONS`], with `f` for the float type. The name takes `f` for `float` and `l` for `long double`.
@@ -60,14 +68,15 @@ pub(super) const MATH_FUNCTIONS: &[Row] = &[
     ("exp10", "ff", Linux), ("exp2", "ff", C), ("expm1", "ff", C), ("fabs", "ff", C), ("fdim", "fff", C),
     ("floor", "ff", C), ("fma", "ffff", C), ("fmax", "fff", C), ("fmin", "fff", C), ("fmod", "fff", C),
     ("ilogb", "if", AsWritten), ("ldexp", "ffi", C), ("log", "ff", C), ("log10", "ff", C), ("log1p", "ff", C),
-    ("log2", "ff", C), ("logb", "ff", C), ("nearbyint", "ff", C), ("nextafter", "fff", AsWritten),
-    ("nexttoward", "ffL", AsWritten), ("pow", "fff", C), ("remainder", "fff", C), ("rint", "ff", C), ("round", "ff", C),
-    ("roundeven", "ff", C), ("scalbn", "ffi", AsWritten), ("sin", "ff", C), ("sinh", "ff", C), ("sqrt", "ff", C),
-    ("tan", "ff", C), ("tanh", "ff", C), ("trunc", "ff", C),
+    ("log2", "ff", C), ("logb", "ff", C), ("nan", "fp", AsWritten), ("nearbyint", "ff", C),
+    ("nextafter", "fff", AsWritten), ("nexttoward", "ffL", AsWritten), ("pow", "fff", C), ("remainder", "fff", C),
+    ("remquo", "fffp", AsWritten), ("rint", "ff", C), ("round", "ff", C), ("roundeven", "ff", C),
+    ("scalbn", "ffi", AsWritten), ("sin", "ff", C), ("sinh", "ff", C), ("sqrt", "ff", C), ("tan", "ff", C),
+    ("tanh", "ff", C), ("trunc", "ff", C),
 ];
 
 /// That of the longest name in the tables. Most mangled names are longer.
-pub(super) const MAX_NAME_LENGTH: usize = 22;
+pub(super) const MAX_NAME_LENGTH: usize = 35;
 
 #[cfg(test)]
 mod tests {
