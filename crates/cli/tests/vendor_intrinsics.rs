@@ -182,7 +182,9 @@ impl Case {
             _ => format!("{} <{}>", self.result.with_lane("i1"), kept.collect::<Vec<_>>().join(", ")),
         };
         writeln!(text, "  %r = call {ty} @{}({})", self.name, args.join(", ")).unwrap();
-        text + &format!("  %k = select {mask}, {ty} %r, {ty} zeroinitializer\n  store {ty} %k, ptr %out\n  ret void\n}}\n")
+        text + &format!(
+            "  %k = select {mask}, {ty} %r, {ty} zeroinitializer\n  store {ty} %k, ptr %out\n  ret void\n}}\n"
+        )
     }
 }
 
@@ -252,7 +254,8 @@ fn run(module: &[u8], triple: &str, features: &str, emulator: &[&str]) -> Vec<u8
 fn check(prefix: &str, table: &'static str, triple: &str, features: &str, emulator: &[&str]) {
     let cases = cases(prefix, table, &mut Rng::with_seed(1));
     let hone = Tool::new(env!("CARGO_BIN_EXE_hone").into());
-    let optimized = String::from_utf8(hone.optimize("instcombine", program(&cases, false).as_bytes()).unwrap()).unwrap();
+    let optimized =
+        String::from_utf8(hone.optimize("instcombine", program(&cases, false).as_bytes()).unwrap()).unwrap();
     let [expected, actual] =
         [&program(&cases, true), &optimized].map(|module| run(module.as_bytes(), triple, features, emulator));
     assert_eq!([expected.len(), actual.len()], [64 * cases.len(); 2]);

@@ -1,6 +1,8 @@
 //! Address arithmetic, and what is known of the addresses of globals.
 
-use hone_ir::{BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, GlobalId, GlobalKind, Linkage, Op, Type, UnnamedAddr};
+use hone_ir::{
+    BinaryOp, CastOp, Const, ConstExpr, ConstKind, Flags, GlobalId, GlobalKind, Linkage, Op, Type, UnnamedAddr,
+};
 use hone_num::ApInt;
 
 use crate::{Folder, MAX_DEPTH};
@@ -35,7 +37,8 @@ impl Folder<'_> {
             let integer = self.operand_of(Op::Cast(CastOp::IntToPtr), base)?;
             let is_whole = self.has_plain_addresses(ty) && self.ty(integer).int_width() == self.pointer_width(ty);
             let sum = self.as_expr(integer).filter(|expr| expr.op == Op::Binary(BinaryOp::Add));
-            let (start, added) = sum.map_or((integer, self.ctx.zero(self.ty(integer))), |sum| (sum.operands[0], sum.operands[1]));
+            let (start, added) =
+                sum.map_or((integer, self.ctx.zero(self.ty(integer))), |sum| (sum.operands[0], sum.operands[1]));
             let original = self.operand_of(Op::Cast(CastOp::PtrToInt), start)?;
             (is_whole && self.ty(original) == ty).then_some((self.address(original), self.ctx.as_int(added)?))
         };

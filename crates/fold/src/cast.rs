@@ -23,7 +23,8 @@ impl Folder<'_> {
             && ty.is_vector()
         {
             let pointer = self.ctx.scalar(self.ty(value));
-            let address = |ty, lanes: &[Const]| self.scalar_cast(op, flags, self.gep(element, pointer, expr.flags, lanes)?, ty);
+            let address =
+                |ty, lanes: &[Const]| self.scalar_cast(op, flags, self.gep(element, pointer, expr.flags, lanes)?, ty);
             return self.by_lane(ty, &expr.operands, &address);
         }
         self.by_lane(ty, &[value], &|ty, lanes| self.scalar_cast(op, flags, lanes[0], ty))

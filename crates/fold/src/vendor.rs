@@ -71,7 +71,8 @@ impl<'a> Vendor<'a> {
     fn is_well_typed(&self) -> bool {
         use FloatOp::*;
         let (ty, params, lanes) = (self.ty, &self.params[..], self.lanes());
-        let is_plain = |&ty: &Type| !self.ctx.is_scalable(ty) && (8..=64).contains(&self.bits(ty)) && self.count(ty) <= 64;
+        let is_plain =
+            |&ty: &Type| !self.ctx.is_scalable(ty) && (8..=64).contains(&self.bits(ty)) && self.count(ty) <= 64;
         if !is_plain(&ty) || !params.iter().all(is_plain) {
             return false;
         }
@@ -80,19 +81,31 @@ impl<'a> Vendor<'a> {
         let has_blocks = self.bits(ty).is_power_of_two() && (lanes * self.bits(ty)).is_multiple_of(BLOCK_BITS);
         match (self.meaning, params) {
             (Meaning::Shift(_, Count::LowQuadword), &[x, count]) => {
-                x == ty && is_int(ty) && has_blocks && count.is_vector() && self.ctx.scalar(count) == self.ctx.scalar(ty)
+                x == ty
+                    && is_int(ty)
+                    && has_blocks
+                    && count.is_vector()
+                    && self.ctx.scalar(count) == self.ctx.scalar(ty)
                     && self.count(count) * self.bits(count) == BLOCK_BITS
             }
-            (Meaning::Shift(..), &[x, count]) => x == ty && is_int(ty) && has_blocks && (count == ty || count == Type::I32),
+            (Meaning::Shift(..), &[x, count]) => {
+                x == ty && is_int(ty) && has_blocks && (count == ty || count == Type::I32)
+            }
             (Meaning::ShiftEitherWay { .. }, &[x, count]) => x == ty && count == ty && is_int(ty),
             (Meaning::Integer(Layout::Lanewise, _), [_] | [_, _]) => is_int(ty) && params.iter().all(is_lanewise),
             (Meaning::Integer(Layout::Pairs, _), &[a, b]) => {
                 is_int(ty) && a == b && self.count(a) == 2 * lanes && self.bits(a) <= 16
             }
-            (Meaning::Integer(Layout::Packed, _), &[a, b]) => is_int(ty) && has_blocks && a == b && 2 * self.count(a) == lanes,
-            (Meaning::Float(_, FirstIf(_)), &[a, b]) | (Meaning::Float(_, Compare), &[a, b, Type::I8]) => a == ty && b == ty,
+            (Meaning::Integer(Layout::Packed, _), &[a, b]) => {
+                is_int(ty) && has_blocks && a == b && 2 * self.count(a) == lanes
+            }
+            (Meaning::Float(_, FirstIf(_)), &[a, b]) | (Meaning::Float(_, Compare), &[a, b, Type::I8]) => {
+                a == ty && b == ty
+            }
             (Meaning::Float(_, Test(_)), &[a, b]) => a == b && ty.is_int(),
-            (Meaning::Float(Layout::Lanewise, Integral), &[a, Type::I32]) | (Meaning::Float(_, Estimate), &[a]) => a == ty,
+            (Meaning::Float(Layout::Lanewise, Integral), &[a, Type::I32]) | (Meaning::Float(_, Estimate), &[a]) => {
+                a == ty
+            }
             (Meaning::Float(Layout::LowestOfRest, Integral), &[a, b, Type::I32]) => a == ty && b == ty,
             (Meaning::Float(_, ToInt { .. }), &[a]) => is_int(ty) && (lanes == 1 || self.count(a) == lanes),
             (Meaning::Float(_, Convert), &[a, _]) => a == ty,
@@ -100,7 +113,9 @@ impl<'a> Vendor<'a> {
             (Meaning::Permute(Selector::Table { has_fallback }), [first, .., table, selector]) if has_fallback => {
                 *first == ty && *selector == ty && self.are_tables(&params[1..params.len() - 1], *table)
             }
-            (Meaning::Permute(Selector::Table { has_fallback: false }), [tables @ .., selector]) if !tables.is_empty() => {
+            (Meaning::Permute(Selector::Table { has_fallback: false }), [tables @ .., selector])
+                if !tables.is_empty() =>
+            {
                 *selector == ty && self.are_tables(tables, tables[0])
             }
             (Meaning::Permute(Selector::BySign), &[a, b, selector]) => has_blocks && [a, b, selector] == [ty; 3],

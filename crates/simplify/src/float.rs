@@ -1,5 +1,7 @@
 //! Float operations that give an operand or a constant, where the rule language has no word for them.
 
+pub mod equality;
+
 use hone_analysis::forbidden_classes;
 use hone_analysis::pattern::as_field;
 use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Intrinsic, Op, Value};
@@ -28,11 +30,17 @@ pub fn is_rounding(intrinsic: Intrinsic) -> bool {
 /// fadd %x, NaN       =>  NaN
 /// fmul nnan %x, NaN  =>  poison
 /// frem nnan 0.0, %x  =>  0.0
+/// fmul %x, 0.0       =>  -0.0  ; %x is finite and negative
 /// ```
 pub(crate) fn operator(s: &Simplifier, expr: &Expr) -> Option<Value> {
     with_special_operand(s, expr, expr.operands, true).or_else(|| match (expr.op, expr.operands) {
         (Op::Binary(BinaryOp::FRem), &[zero, _]) if expr.flags.contains(Flags::NNAN) => {
             Some(s.ctx.float(expr.ty, s.ctx.as_float_or_poison(zero).filter(|zero| zero.is_zero())?).into())
+        }
+        (Op::Binary(BinaryOp::FMul), &[x, zero]) if zero.is_const() && !s.f.env.strict => {
+            let is_zero = s.facts.float_classes(zero).always(FpClass::ZERO) && s.facts.denormals(x).is_ieee();
+            let is_negative = is_zero && s.facts.float_classes(x).always(FpClass::NEGATIVE - FpClass::NEG_INF);
+            is_negative.then(|| s.folder.fneg(Flags::NONE, zero.as_const()?))?.map(Value::from)
         }
         _ => None,
     })
@@ -51,10 +59,16 @@ fn with_special_operand(s: &Simplifier, expr: &Expr, operands: &[Value], ignores
         let undefined = ctx.float_format(expr.ty).filter(|_| ctx.is_undef(operand)).map(Float::nan);
         nan = nan.or(number.filter(|number| number.is_nan())).or(undefined);
         if number.is_none() && ignores_exceptions && s.facts.float_classes(operand).always(FpClass::NAN) {
-            return s
-                .folder
-                .binary(BinaryOp::FAdd, Flags::NONE, operand.as_const()?, ctx.zero(expr.ty))
-                .map(Value::from);
+            let quiet =
+                |lane: u32| {
+                    Some(ctx.float(
+                        ctx.scalar(expr.ty),
+                        ctx.as_float(ctx.member(operand.as_const()?, lane.into())?)?.quieted(),
+                    ))
+                };
+            let lanes: Option<Vec<_>> = (0..ctx.fixed_lanes(expr.ty)?).map(quiet).collect();
+            let sum = || s.folder.binary(BinaryOp::FAdd, Flags::NONE, operand.as_const()?, ctx.zero(expr.ty));
+            return lanes.map(|lanes| ctx.vector(&lanes)).or_else(sum).map(Value::from);
         }
     }
     Some(ctx.float(expr.ty, nan.filter(|_| ignores_exceptions)?.quieted()).into())
@@ -87,7 +101,7 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
             let was_integer = matches!(s.body.op(x), Op::Cast(CastOp::SiToFp | CastOp::UiToFp));
             (inner.is_some_and(is_rounding) || was_integer).then_some(x)
         }
-        Fma | Fmuladd => with_special_operand(s, expr, args, true),
+        Fma | Fmuladd => with_special_operand(s, &Expr { flags: Flags::NONE, ..*expr }, args, true),
         Canonicalize | ArithmeticFence => (inner == Some(intrinsic)).then_some(x),
         Exp => undoes(Log),
         Exp2 => undoes(Log2),
@@ -100,7 +114,8 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
         Ldexp | ConstrainedLdexp => {
             let is_plain = intrinsic == Ldexp;
             let is_fixed = ctx.as_float(x).is_some_and(|x| x.is_zero() || x.is_infinite());
-            let is_idle = is_plain && (ctx.is_zero(args[1]) || ctx.is_undef(args[1]));
+            let is_idle =
+                is_plain && (s.int(args[1]).is_some_and(|exponent| exponent.is_zero()) || ctx.is_undef(args[1]));
             with_special_operand(s, expr, &args[..1], is_plain).or((is_fixed || is_idle).then_some(x))
         }
         Frexp => {
@@ -226,6 +241,9 @@ fn by_signs_of_zero(s: &Simplifier, expr: &Expr, a: Value, b: Value) -> Option<V
     let is_zero = match expr.intrinsic? {
         ConstrainedFsub if zero(a).is_some_and(|zero| any_zero || zero.is_negative()) => return negated(b),
         ConstrainedFrem => return zero(a).filter(|_| no_nans).map(|zero| s.ctx.float(expr.ty, zero).into()),
+        ConstrainedFdiv if a == b && no_nans => {
+            return Some(s.ctx.float(expr.ty, Float::one(s.ctx.float_format(expr.ty)?)).into());
+        }
         ConstrainedFsub => a == b,
         ConstrainedFadd => negated(a) == Some(b) || negated(b) == Some(a),
         ConstrainedFmul => any_zero && zero(a).or(zero(b)).is_some(),

@@ -20,6 +20,9 @@ pub(crate) static SIMPLIFICATIONS: Rows<Simplification> = [
         ("known_lane", EXTRACT_ELEMENT.or(INSERT_ELEMENT), vector::element::simplify),
         ("idle_shuffle", SHUFFLE, vector::origin::simplify_shuffle),
         ("idle_reversal", INTRINSIC.over(VECTOR), vector::reversal::simplify),
+        ("known_subvector", INTRINSIC.over(VECTOR), vector::element::simplify_subvector),
+        ("zero_lane_in_divisor", DIV.or(REM).over(VECTOR), vector::element::simplify_division),
+        ("only_vscale", INTRINSIC.with(CONSTANT_FIRST), vector::element::simplify_vscale),
         ("known_member", EXTRACT_VALUE.or(INSERT_VALUE), aggregate::simplify),
         ("select_of_constants", SELECT, integer::select::simplify_constants),
         ("cast_round_trip", CAST, cast::simplify),
@@ -29,6 +32,7 @@ pub(crate) static SIMPLIFICATIONS: Rows<Simplification> = [
         ("decided_fcmp", FCMP, float::compare),
     ],
     &[
+        ("select_of_equal_float", SELECT.over(FCMP), float::equality::simplify_select),
         ("shift_by_known_amount", SHIFT, integer::known::simplify_shift),
         ("sum_cancels", ADD.or(SUB).over(INT_BINARY), integer::linear::simplify),
         ("logic_cancels", BITWISE.or(SELECT).over(BITWISE.or(SELECT)), integer::truth_table::simplify),

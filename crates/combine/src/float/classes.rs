@@ -69,7 +69,12 @@ pub(crate) fn combine_test(f: &mut Function, inst: Inst) -> Option<Value> {
 
 fn bits_as_classes(f: &Function, compare: Inst) -> Option<(Value, FpClass)> {
     let subject = f.body.operand(compare, 0);
-    let masked = f.body.matches(subject, Op::Binary(BinaryOp::And)).filter(|_| f.body.has_one_use(subject));
+    let is_only_tested = || {
+        f.body.users(subject).enumerate().all(|(count, user)| {
+        count < 2 && matches!(f.body.def(user), (Op::ICmp(predicate), &[_, bound]) if user == compare || predicate.is_equality() && bound.is_const())
+    })
+    };
+    let masked = f.body.matches(subject, Op::Binary(BinaryOp::And)).filter(|_| is_only_tested());
     let bits = masked.map_or(subject, |[bits, _]| bits);
     let [x] = f.body.matches(bits, Op::Cast(CastOp::BitCast))?;
     let format = f

@@ -39,6 +39,7 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         }
         Some(bound) if bound.is_negative_zero() => (predicate, a, zero),
         Some(bound) => return with_constant(f, inst, predicate, a, bound),
+        None if b.is_const() && f.facts().float_classes(b) == FpClass::ZERO => (predicate, a, zero),
         None => return None,
     };
     Some(f.before(inst).fcmp(predicate, flags, a, b))

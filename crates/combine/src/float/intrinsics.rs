@@ -1,6 +1,6 @@
 //! Rewrites of float intrinsics, and of the arithmetic around them, that the rule language has no word for.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Value};
 use hone_num::{Overflow, WrappingOp};
 use hone_simplify::float::as_extremum;
@@ -17,6 +17,9 @@ fn opposite(intrinsic: Intrinsic) -> Intrinsic {
 pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     use Intrinsic::*;
     let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
+    if f.body.intrinsic(call) == Some(Frexp) {
+        return split_again(f, call);
+    }
     let format = ctx.float_format(ty).filter(|_| !f.env.strict)?;
     let (intrinsic, one) = (f.body.intrinsic(call)?, Value::from(ctx.float(ty, Float::one(format))));
     let negated = |value| f.body.matches(value, Op::FNeg).map(|[x]| x);
@@ -45,6 +48,8 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
             Some(if is_negated { f.before(call).fneg(flags, result) } else { result })
         }
         (Fma | Fmuladd, &[a, b, c]) => {
+            let is_simple = |factor: Value| [0.0, 1.0, -1.0].into_iter().any(|number| is(factor, number));
+            let (a, b) = if is_simple(a) { (b, a) } else { (a, b) };
             let product = ctx
                 .as_float(a)
                 .zip(ctx.as_float(b))
@@ -81,15 +86,54 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
             }
         },
         (Ldexp, &[x, exponent]) => scaling(f, call, x, exponent),
+        (MatrixMultiply, &[a, b, ..]) if f.env.denormals(format).is_ieee() => negated_matrices(f, call, [a, b]),
         _ => None,
     }
+}
+
+/// Two negations cancel, and one goes to the matrix that has fewer entries.
+///
+/// ```llvm
+/// matrix.multiply((fneg <9 x float> %a), <3 x float> %b, ...)  =>  matrix.multiply(%a, (fneg %b), ...)
+/// ```
+fn negated_matrices(f: &mut Function, call: Inst, factors: [Value; 2]) -> Option<Value> {
+    let [x, y] = factors.map(|factor| f.body.matches(factor, Op::FNeg).map(|[x]| x));
+    let [first, second] = factors.map(|factor| f.ctx.fixed_lanes(f.body.ty(factor)));
+    let (a, b) = match (x, y) {
+        (Some(x), Some(y)) => (x, y),
+        (Some(x), None) if first > second && f.body.has_one_use(factors[0]) => {
+            (x, f.before(call).fneg(Flags::NONE, factors[1]))
+        }
+        (None, Some(y)) if second > first && f.body.has_one_use(factors[1]) => {
+            (f.before(call).fneg(Flags::NONE, factors[0]), y)
+        }
+        _ => return None,
+    };
+    let (ty, flags, args) = (f.body.ty(call), f.body.flags(call), [&[a, b], &f.body.call_args(call)[2..]].concat());
+    Some(f.before(call).intrinsic(Intrinsic::MatrixMultiply, ty, flags, &args))
+}
+
+/// A fraction is its own fraction, with the exponent zero.
+///
+/// ```llvm
+/// frexp(extractvalue (%s = frexp(%x)), 0)  =>  insertvalue %s, 0, 1
+/// ```
+fn split_again(f: &mut Function, call: Inst) -> Option<Value> {
+    let (first, ty) = (hone_analysis::pattern::as_field(f.body, f.body.operand(call, 0), 0)?, f.body.ty(call));
+    require(f.body.intrinsic(first) == Some(Intrinsic::Frexp) && f.body.ty(first) == ty)?;
+    let zero = f.ctx.zero(f.ctx.member_type(ty, 1)?).into();
+    Some(f.before(call).insert_value(first, zero, &[1]))
 }
 
 fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Value> {
     let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
     let format = ctx.float_format(ty)?;
     let power = ctx.as_i64(exponent).and_then(|exponent| Some(Float::one(format).scale(exponent.try_into().ok()?)));
-    if let Some(power) = power.filter(|power| power.is_normal() && format != hone_ir::FloatFormat::PpcFp128) {
+    let is_exact = |power: Float| {
+        let is_kept = power.is_subnormal() && f.env.denormals(format).is_ieee();
+        power.is_normal() || is_kept && power.exponent().map(i64::from) == ctx.as_i64(exponent)
+    };
+    if let Some(power) = power.filter(|&power| is_exact(power) && format != hone_ir::FloatFormat::PpcFp128) {
         return Some(f.before(call).binary(BinaryOp::FMul, flags, x, ctx.float(ty, power)));
     }
     if let (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[condition]) = f.body.def(exponent)
@@ -99,6 +143,14 @@ fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Va
         let mut builder = f.before(call);
         let chosen = builder.select(condition, factor(if op == CastOp::ZExt { 2.0 } else { 0.5 }), factor(1.0));
         return Some(builder.binary(BinaryOp::FMul, flags, x, chosen));
+    }
+    if let Some([condition, m, n]) = f.body.matches(exponent, Op::Select).filter(|_| f.body.has_one_use(exponent))
+        && let Some(side) = [m, n].iter().position(|&arm| ctx.is_zero(arm))
+        && f.env.denormals(format).is_ieee()
+    {
+        let (mut arms, mut builder) = ([x, x], f.before(call));
+        arms[1 - side] = builder.intrinsic(Intrinsic::Ldexp, ty, flags, &[x, [m, n][1 - side]]);
+        return Some(builder.select(condition, arms[0], arms[1]));
     }
     let [source, first] =
         f.body.matches_intrinsic(x, Intrinsic::Ldexp).filter(|&[_, first]| f.body.ty(first) == f.body.ty(exponent))?;
@@ -119,7 +171,9 @@ fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Va
 /// A choice of the lesser or the greater of two floats, where NaNs and the signs of zeros do not matter.
 pub(crate) fn select_of_extremum(f: &mut Function, select: Inst) -> Option<Value> {
     let ([condition, a, b], flags) = (f.body.matches(select, Op::Select)?, f.body.flags(select));
-    let (predicate, x, y) = as_fcmp(f, condition).filter(|_| flags.contains(Flags::NSZ) && !f.env.strict)?;
+    let (predicate, x, y) = as_fcmp(f, condition).filter(|_| !f.env.strict)?;
+    let ignores_zero_sign = || super::magnitude::unseen_signs(f, select).contains(hone_num::FpClass::ZERO);
+    require(flags.contains(Flags::NSZ) || f.body.flags(condition).contains(Flags::NNAN) && ignores_zero_sign())?;
     let predicate = if (x, y) == (a, b) { predicate } else { ((x, y) == (b, a)).then_some(predicate.swapped())? };
     let intrinsic = match predicate.ordered() {
         _ if !(flags | f.body.flags(condition)).contains(Flags::NNAN) => return None,

@@ -20,6 +20,11 @@ struct Sum {
 
 impl Sum {
     fn add(&mut self, f: &Function, value: Value, factor: Float, depth: u32) {
+        if let Some([x]) = f.body.matches(value, Op::FNeg).filter(|_| depth <= MAX_DEPTH && !f.body.has_one_use(value))
+        {
+            // The negation stays, and with it what it negates.
+            return self.add(f, x, -factor, MAX_DEPTH.max(depth + 1));
+        }
         if let Some(constant) = f.ctx.as_float(value) {
             self.constant = self.constant.add(constant.mul(factor, ROUND).value, ROUND).value;
             return;

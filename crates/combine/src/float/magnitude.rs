@@ -1,14 +1,14 @@
-//! Absolute values written as a `select`, where the user does not see what tells them apart.
+//! Absolute values and negations that are written as a `select` or on the bits of a float.
 
-use hone_edit::Function;
-use hone_ir::{BinaryOp, CastOp, Flags, FloatPredicate, Inst, Intrinsic, Op, Value};
+use hone_edit::{Function, require};
+use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Value};
 use hone_num::FpClass;
 use hone_simplify::float::{as_extremum, is_rounding};
 
 use super::logic::as_fcmp;
 
 /// The classes whose sign the only user of a value ignores.
-fn unseen_signs(f: &Function, value: Inst) -> FpClass {
+pub(super) fn unseen_signs(f: &Function, value: Inst) -> FpClass {
     use Intrinsic::*;
     let Some(user) = f.body.only_user(value) else { return FpClass::empty() };
     let flags = f.body.flags(user);
@@ -23,7 +23,7 @@ fn unseen_signs(f: &Function, value: Inst) -> FpClass {
             (Op::Binary(_) | Op::Cast(CastOp::FpExt | CastOp::FpTrunc), _) => FpClass::NAN,
             (Op::Ret, _) => {
                 FpClass::from_bits_truncate(
-                    f.ctx.result_attrs(f.header.attrs()).int(hone_ir::AttrKind::NoFpClass).unwrap_or(0) as u16,
+                    f.ctx.result_attrs(f.header.attrs()).int(AttrKind::NoFpClass).unwrap_or(0) as u16
                 ) & FpClass::NAN
             }
             (_, Some(Fabs | Copysign)) if is_first_only => FpClass::all(),
@@ -33,10 +33,44 @@ fn unseen_signs(f: &Function, value: Inst) -> FpClass {
             }
             (_, Some(Sqrt | Fma | Fmuladd | Canonicalize | Pow | Powi | Ldexp | FptosiSat | FptouiSat)) => FpClass::NAN,
             (_, Some(other)) => FpClass::NAN.only_if(is_rounding(other) || as_extremum(other).is_some()),
+            (Op::Call(_), None) if takes_no_nan(f, user, value) => FpClass::NAN,
             _ => FpClass::empty(),
         }
 }
 
+/// Whether a call takes the value only where a NaN would be poison.
+fn takes_no_nan(f: &Function, call: Inst, value: Inst) -> bool {
+    let forbids_nan = |index: usize| {
+        let excluded =
+            f.module.call_param_attrs(f.body, call, index).map(|attrs| attrs.int(AttrKind::NoFpClass).unwrap_or(0));
+        FpClass::from_bits_truncate((excluded[0] | excluded[1]) as u16).contains(FpClass::NAN)
+    };
+    let operands = f.body.operands(call).iter().enumerate();
+    operands
+        .filter(|operand| *operand.1 == value)
+        .all(|(index, _)| index < f.body.call_args(call).len() && forbids_nan(index))
+}
+
+/// ```llvm
+/// and (bitcast float %x), 0x7fffffff  =>  bitcast fabs(%x)
+/// xor (bitcast float %x), 0x80000000  =>  bitcast (fneg %x)
+/// ```
+pub(crate) fn sign_bit(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (Op::Binary(op), &[bits, mask]) = f.body.def(inst) else { return None };
+    let ([x], mask, ty) =
+        (f.body.matches(bits, Op::Cast(CastOp::BitCast))?, f.ctx.as_int_or_poison(mask)?, f.body.ty(inst));
+    require(if op == BinaryOp::And { mask.is_signed_max() } else { mask.is_signed_min() })?;
+    let float = f.body.ty(x);
+    let format = f.ctx.float_format(float).filter(|_| f.ctx.lanes(float) == f.ctx.lanes(ty))?;
+    require(format != FloatFormat::PpcFp128 && format.bit_width() == mask.width())?;
+    require(f.body.has_one_use(bits) && !f.attrs().has(AttrKind::NoImplicitFloat))?;
+    let mut b = f.before(inst);
+    let magnitude = if op == BinaryOp::Xor { x } else { b.intrinsic(Intrinsic::Fabs, float, Flags::NONE, &[x]) };
+    let signed = if op == BinaryOp::And { magnitude } else { b.fneg(Flags::NONE, magnitude) };
+    Some(b.cast(CastOp::BitCast, Flags::NONE, signed, ty))
+}
+
+/// A select of a value and its negation, where the user does not see what tells it from a magnitude.
 pub(crate) fn combine(f: &mut Function, select: Inst) -> Option<Value> {
     let [condition, a, b] = f.body.matches(select, Op::Select)?;
     let (x, negated_if) = if f.body.matches(a, Op::FNeg) == Some([b]) { (b, true) } else { (a, false) };

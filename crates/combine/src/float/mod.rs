@@ -8,6 +8,7 @@ pub(crate) mod logic;
 pub(crate) mod magnitude;
 pub(crate) mod narrow;
 pub(crate) mod negate;
+pub(crate) mod select;
 
 use hone_edit::Function;
 use hone_ir::{Flags, Intrinsic, Op, Value};

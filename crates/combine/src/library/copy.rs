@@ -74,7 +74,9 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
             }
             Some(result)
         }
-        ("strndup", &[string, limit]) if c.bytes(string)?.contains(&0) && c.length(string)? <= c.number(limit)? => c.call("strdup", c.ty, &[string]),
+        ("strndup", &[string, limit]) if c.bytes(string)?.contains(&0) && c.length(string)? <= c.number(limit)? => {
+            c.call("strdup", c.ty, &[string])
+        }
         ("realloc", &[old, size]) if c.ctx.is_zero(old) => c.call("malloc", c.ty, &[size]),
         _ => None,
     }
@@ -128,5 +130,6 @@ pub(super) fn fold_checked(c: &mut Call, name: &str, args: &[Value]) -> Option<V
         || needed.is_some_and(|needed| needed == 0 || c.number(room).is_some_and(|room| needed <= room));
     require(fits || plain == "strcpy" && args[0] == last)?;
     let returns_target = matches!(plain, "strcpy" | "strncpy" | "strcat" | "strncat");
-    fold(c, plain, args).or_else(|| c.call(plain, c.ty, args).map(|result| if returns_target { args[0] } else { result }))
+    fold(c, plain, args)
+        .or_else(|| c.call(plain, c.ty, args).map(|result| if returns_target { args[0] } else { result }))
 }

@@ -105,8 +105,14 @@ impl Math<'_, '_> {
     /// The name and arguments of a call that only feeds this one, where both may be rewritten freely.
     fn fused(&self, value: Value) -> Option<(&'static str, SmallVec<[Value; 2]>)> {
         let body = &*self.f().body;
-        require(body.has_one_use(value) && (body.flags(value) & self.flags).contains(Flags::FAST_MATH))?;
-        Some((name_of(self.f(), value)?, body.call_args(value).into()))
+        let (common, inner) = (body.flags(value) & self.flags, name_of(self.f(), value)?);
+        // The root of an exponential has no domain error to hide.
+        let is_root_of_power = || {
+            let is_exponential = EXPONENTIALS.iter().any(|row| row.0 == inner) && body.intrinsic(value).is_some();
+            is_exponential && body.intrinsic(self.inst) == Some(Intrinsic::Sqrt) && common.contains(Flags::REASSOC)
+        };
+        require(body.has_one_use(value) && (common.contains(Flags::FAST_MATH) || is_root_of_power()))?;
+        Some((inner, body.call_args(value).into()))
     }
 
     /// The `int` that a float was converted from.
@@ -124,6 +130,7 @@ impl Math<'_, '_> {
 
     /// A function of another function, as in `log(exp(x))`.
     fn fold_pair(&mut self, name: &str, args: &[Value]) -> Option<Value> {
+        require(self.flags.contains(Flags::REASSOC))?;
         let (inner, inner_args) = self.fused(args[0])?;
         let exponential = EXPONENTIALS.iter().find(|row| row.0 == inner);
         let is_logarithm = EXPONENTIALS.iter().any(|row| row.1 == name) && self.may_call(name);
@@ -182,6 +189,14 @@ impl Math<'_, '_> {
             ("fmod", ..) if !self.may_set_errno || self.flags.contains(Flags::NNAN) => {
                 Some(self.binary(BinaryOp::FRem, x, args[1]))
             }
+            ("fmod", ..) => {
+                let facts = self.f().facts_at(self.inst);
+                let divisors = facts.float_classes(args[1]).flushed(facts.denormals(x).inputs);
+                require(
+                    facts.float_classes(x).never(hone_num::FpClass::INF) && divisors.never(hone_num::FpClass::ZERO),
+                )?;
+                Some(self.binary(BinaryOp::FRem, x, args[1]))
+            }
             _ => None,
         }
     }
@@ -209,6 +224,12 @@ impl Math<'_, '_> {
             (_, Some(whole)) if approximates && is_silent && whole.fract() == 0.0 && whole.abs() <= 32767.0 => {
                 let power = self.f().ctx.sint(self.f().memory().library().int(), whole as i64).into();
                 return Some(self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, power]));
+            }
+            (_, Some(half)) if self.flags.contains(Flags::FAST_MATH) && half.fract() == 0.5 && half < 32767.0 => {
+                let whole = self.f().ctx.sint(self.f().memory().library().int(), half as i64).into();
+                let root = self.call("sqrt", &[base])?;
+                let power = self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, whole]);
+                return Some(self.binary(BinaryOp::FMul, power, root));
             }
             // `exp10` need not be exact where `pow` is, as for whole powers.
             (Some(10.0), _) if approximates && self.may_call("exp10") => return self.call("exp10", &[power]),

@@ -1,7 +1,9 @@
 //! Functions of integers and characters, and those that read numbers from constant text.
 
 use hone_edit::{Function, require};
-use hone_ir::{Access, Align, Attr, AttrKind, AttrListData, BinaryOp, Captures, Flags, Float, Inst, IntPredicate, Intrinsic, Value};
+use hone_ir::{
+    Access, Align, Attr, AttrKind, AttrListData, BinaryOp, Flags, Float, Inst, IntPredicate, Intrinsic, Value,
+};
 use hone_num::Round;
 
 use super::Call;
@@ -62,7 +64,8 @@ pub(super) fn fold_float(c: &mut Call, name: &str, args: &[Value]) -> Option<Val
         ("nan", &[tag]) => {
             let text = c.text(tag)?;
             // What a tag means is the library's choice. glibc takes a number for the payload.
-            let is_number = text.first().is_some_and(u8::is_ascii_digit) && c.f().memory().library().reads_nan_payloads();
+            let is_number =
+                text.first().is_some_and(u8::is_ascii_digit) && c.f().memory().library().reads_nan_payloads();
             let payload = if text.is_empty() { 0 } else { is_number.then(|| parse(&text, 0, 22, false))?? };
             Some(c.ctx.float(c.ty, Float::from_bits(format, Float::nan(format).bits() | payload as u128)).into())
         }
@@ -71,7 +74,8 @@ pub(super) fn fold_float(c: &mut Call, name: &str, args: &[Value]) -> Option<Val
             let (x, y, nearest, int) = (x?, y?, Round::NearestTiesToEven, c.f().memory().library().int());
             let rest = x.remainder(y).exact().filter(|rest| !rest.is_subnormal())?;
             // Libraries agree only on three bits of the quotient.
-            let is_quotient = |&count: &i64| Float::from_f64(format, count as f64).mul_add(y, rest, nearest).exact() == Some(x);
+            let is_quotient =
+                |&count: &i64| Float::from_f64(format, count as f64).mul_add(y, rest, nearest).exact() == Some(x);
             let count = (-7..=7).find(is_quotient)?;
             c.b.store(c.ctx.sint(int, count).into(), quotient, Access::plain(Align::ONE));
             Some(c.ctx.float(c.ty, rest).into())
@@ -84,8 +88,7 @@ pub(super) fn fold_float(c: &mut Call, name: &str, args: &[Value]) -> Option<Val
 pub(super) fn mark_uncaptured(f: &mut Function, name: &str, call: Inst) -> Option<Value> {
     require(name.starts_with("strto") && f.ctx.is_zero(f.body.operand(call, 1)))?;
     require(!f.module.call_param_has(f.body, call, 0, AttrKind::Captures))?;
-    let nothing = Attr::Int(AttrKind::Captures, Captures::encode(Captures::empty(), Captures::empty()));
-    let mark = |attrs: &mut AttrListData| *attrs.param_mut(0) = f.ctx.with_attr(attrs.param(0), nothing);
+    let mark = |attrs: &mut AttrListData| *attrs.param_mut(0) = f.ctx.with_attr(attrs.param(0), Attr::NO_CAPTURE);
     f.body.set_call_attrs(call, f.ctx.update_attrs(f.body.call_attrs(call), mark));
     Some(call.into())
 }

@@ -56,7 +56,9 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     if !f.ctx.scalar(f.body.ty(a)).is_pointer() {
         return super::table::compare_entry(f, comparison);
     }
-    if let Some((index, original)) = (0..2).zip([a, b]).find_map(|(index, side)| Some((index, before_round_trip(f, side)?))) {
+    if let Some((index, original)) =
+        (0..2).zip([a, b]).find_map(|(index, side)| Some((index, before_round_trip(f, side)?)))
+    {
         return with_operand(f, comparison, index, original, Keep::SAME_RESULT);
     }
     if predicate.is_equality() && f.ctx.is_zero(b) && !f.memory().null_is_valid(f.body.ty(a)) {
@@ -105,7 +107,8 @@ fn before_round_trip(f: &Function, pointer: Value) -> Option<Value> {
 /// ptrtoint (phi [(inttoptr (ptrtoint %p)), %left], [%q, %right])  =>  ptrtoint (phi [%p, %left], [%q, %right])
 /// ```
 pub(crate) fn address_of_phi(f: &mut Function, cast: Inst) -> Option<Value> {
-    let phi = as_address(f, cast.into())?.as_inst().filter(|&phi| f.body.op(phi) == Op::Phi && f.body.has_one_use(phi))?;
+    let phi =
+        as_address(f, cast.into())?.as_inst().filter(|&phi| f.body.op(phi) == Op::Phi && f.body.has_one_use(phi))?;
     let (original, from) = f.body.incoming(phi).find_map(|(value, from)| Some((before_round_trip(f, value)?, from)))?;
     cfg::set_incoming(f.body, phi, from, original);
     Some(cast.into())
@@ -144,7 +147,11 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
     require(f.body.users(object).take(32).all(|user| !matches!(f.body.op(user), Op::Phi | Op::Select)))?;
     // An allocation that then goes away is taken to succeed.
     let goes_away = || {
-        let is_idle = |user: Inst| matches!(f.body.op(user), Op::ICmp(_)) || memory.freed_pointer(user) == Some(object) && memory.allocator_family(user) == object.as_inst().and_then(|call| memory.allocator_family(call));
+        let is_idle = |user: Inst| {
+            matches!(f.body.op(user), Op::ICmp(_))
+                || memory.freed_pointer(user) == Some(object)
+                    && memory.allocator_family(user) == object.as_inst().and_then(|call| memory.allocator_family(call))
+        };
         memory.library_call(object).is_some_and(|name| name != "aligned_alloc") && f.body.users(object).all(is_idle)
     };
     let mut comparisons = SmallVec::<[Inst; 4]>::new();

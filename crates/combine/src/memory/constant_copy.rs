@@ -57,7 +57,8 @@ impl Uses {
 
     /// Whether the addresses can all move to another address space.
     fn can_move(&self, f: &Function, alloca: Inst) -> bool {
-        let is_own = |&value: &Value| value == alloca || value.as_inst().is_some_and(|inst| self.derived.contains(&inst));
+        let is_own =
+            |&value: &Value| value == alloca || value.as_inst().is_some_and(|inst| self.derived.contains(&inst));
         let can_rebuild = |&inst: &Inst| match f.body.def(inst) {
             (Op::Gep(_), _) => f.body.ty(inst).is_pointer(),
             (Op::Phi, pointers) | (Op::Select, [_, pointers @ ..]) => pointers.iter().all(is_own),
@@ -75,14 +76,22 @@ impl Uses {
         let poison = Value::from(f.ctx.poison(ty));
         for &old in &self.derived {
             let (op, flags, mut operands) = (f.body.op(old), f.body.flags(old), f.body.operands(old).to_vec());
-            operands.iter_mut().filter(|operand| f.body.ty(**operand).is_pointer()).for_each(|operand| *operand = poison);
+            operands
+                .iter_mut()
+                .filter(|operand| f.body.ty(**operand).is_pointer())
+                .for_each(|operand| *operand = poison);
             let new = match op {
                 Op::Phi => {
                     let entries: Vec<_> = f.body.incoming_blocks(old).iter().map(|&from| (poison, from)).collect();
                     cfg::new_phi(f.body, f.body.block_of(old), ty, entries)
                 }
                 // Indices are cut to the width of the other space, whose addresses may wrap elsewhere.
-                _ => f.before(old).inst(op, ty, if flags.contains(Flags::INBOUNDS) { flags } else { Flags::NONE }, &operands),
+                _ => f.before(old).inst(
+                    op,
+                    ty,
+                    if flags.contains(Flags::INBOUNDS) { flags } else { Flags::NONE },
+                    &operands,
+                ),
             };
             moved.push((old.into(), new.into()));
         }

@@ -23,10 +23,12 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
         (false, false) => Some(PtrauthResign),
     };
     let args = [&[pointer], old, new].concat();
-    let result = intrinsic.map_or(pointer, |intrinsic| f.before(call).intrinsic(intrinsic, Type::I64, Flags::NONE, &args));
+    let result =
+        intrinsic.map_or(pointer, |intrinsic| f.before(call).intrinsic(intrinsic, Type::I64, Flags::NONE, &args));
     f.body.replace(call, result);
     // The new call makes the check that the inner one made, if that is done as surely.
-    let is_repeated = |&inner: &Inst| !f.body.has_uses(inner) && result.as_inst().is_some_and(|new| f.body.next(inner) == Some(new));
+    let is_repeated =
+        |&inner: &Inst| !f.body.has_uses(inner) && result.as_inst().is_some_and(|new| f.body.next(inner) == Some(new));
     if let Some(inner) = signed.as_inst().filter(is_repeated) {
         f.erase(inner);
     }

@@ -31,7 +31,8 @@ pub(crate) fn block(f: &mut Function, call: Inst) -> Option<Value> {
     let (volatile, memory) = (!is_atomic && last != Value::FALSE, f.memory());
     let is_idle = target == source || memory.is_constant(target) || is_fill && f.ctx.is_poison(source);
     // Of no object, only no bytes can be accessed.
-    let must_be_empty = !length.is_const() && [target, source][..2 - usize::from(is_fill)].iter().any(|&pointer| memory.is_invalid_address(pointer));
+    let must_be_empty = !length.is_const()
+        && [target, source][..2 - usize::from(is_fill)].iter().any(|&pointer| memory.is_invalid_address(pointer));
     if f.ctx.is_zero(length) || !volatile && (is_idle || must_be_empty) {
         return erased(f, call);
     }

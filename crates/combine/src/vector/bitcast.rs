@@ -1,12 +1,13 @@
 //! Bitcasts between vectors, and between a vector and the integer that holds its lanes.
 
 use hone_edit::{Builder, Function, require};
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, Intrinsic, Lanes, Op, Type, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Lanes, Op, Type, Value};
+use hone_simplify::vector::element::known_lane;
 use hone_simplify::vector::{MAX_LANES, Mask, as_insert, lane_count};
 
 use super::{as_shuffle, index};
 
-fn cast_source(f: &Function, value: Value) -> Option<Value> {
+pub(super) fn cast_source(f: &Function, value: Value) -> Option<Value> {
     f.body.matches(value, Op::Cast(CastOp::BitCast)).map(|[source]| source)
 }
 
@@ -31,6 +32,19 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
             let mut builder = f.before(cast);
             let [a, b] = [a, b].map(|side| recast(&mut builder, side, ty));
             Some(builder.binary(op, Flags::NONE, a, b))
+        }
+        (Op::Binary(op), &[a, b]) if op.is_bitwise() && f.body.ty(a).is_vector() => {
+            // It is done on the lanes of one operand, unless those are wider and would spread poison.
+            let sources = [a, b].map(|side| cast_source(f, side).filter(|_| f.body.has_one_use(side)));
+            let [x, y] = [sources[0]?, sources[1]?];
+            let suits = |&shape: &Type| {
+                shape.is_vector()
+                    && f.ctx.int_width(shape).is_some_and(|bits| Some(bits) < f.ctx.int_width(f.body.ty(a)))
+            };
+            let (shape, mut builder) = ([x, y].map(|side| f.body.ty(side)).into_iter().find(suits)?, f.before(cast));
+            let [x, y] = [x, y].map(|side| builder.cast(CastOp::BitCast, Flags::NONE, side, shape));
+            let result = builder.binary(op, Flags::NONE, x, y);
+            Some(builder.cast(CastOp::BitCast, Flags::NONE, result, ty))
         }
         (Op::Select, &[condition, a, b])
             if ty.is_vector() == f.body.ty(a).is_vector() && [a, b].iter().any(|&arm| is_cast_from(f, arm, ty)) =>
@@ -115,12 +129,80 @@ fn assemble(f: &mut Function, cast: Inst, integer: Value) -> Option<Value> {
     Some(vector)
 }
 
+/// The mask that does the same to lanes that are `ratio` times as wide, if it moves those whole.
+fn coarser(mask: &[Option<u32>], ratio: u32) -> Option<Mask> {
+    let whole = |group: &[Option<u32>]| {
+        let first = group[0].filter(|first| first % ratio == 0);
+        let is_run = group.iter().zip(0..).all(|(&lane, step)| lane == first.map(|first| first + step));
+        (is_run && group.len() == ratio as usize).then_some(first.map(|first| first / ratio))
+    };
+    mask.chunks(ratio as usize).map(whole).collect()
+}
+
+/// A shuffle of a bitcast is done before the bitcast, if it then meets another shuffle or picks one known scalar.
+///
+/// ```llvm
+/// shufflevector (bitcast (shufflevector <2 x i32> %v, poison, <1, 0>) to <4 x i16>), poison, <2, 3, 0, 1>  =>  bitcast %v
+/// ```
+pub(crate) fn shuffle(f: &mut Function, shuffle: Inst) -> Option<Value> {
+    let (ctx, ty, (cast, _, mask)) = (f.ctx, f.body.ty(shuffle), as_shuffle(f, shuffle)?);
+    let source = cast_source(f, cast)?;
+    let (own, theirs) = (lane_count(f, cast)?, lane_count(f, source)?);
+    require(mask.iter().flatten().all(|&lane| lane < own) && !ctx.scalar(ty).is_pointer())?;
+    let mask = if own > theirs {
+        coarser(&mask, Some(own / theirs).filter(|_| own % theirs == 0)?)?
+    } else {
+        let ratio = Some(theirs / own).filter(|_| theirs % own == 0)?;
+        mask.iter().flat_map(|lane| (0..ratio).map(move |part| lane.map(|lane| lane * ratio + part))).collect()
+    };
+    let moved = match (&mask[..], as_shuffle(f, source)) {
+        (&[Some(lane)], _) if let Some(scalar) = known_lane(f, source, index(f, lane).into()) => scalar,
+        (_, Some((a, b, inner))) if mask.len() <= MAX_LANES as usize => {
+            let both: Mask = mask.iter().map(|lane| inner[(*lane)? as usize]).collect();
+            if both == inner {
+                return Some(cast);
+            }
+            require(f.body.has_one_use(cast) && f.body.has_one_use(source))?;
+            f.before(shuffle).shuffle(a, b, ctx.shuffle_mask(&both))
+        }
+        _ => return None,
+    };
+    Some(f.before(shuffle).cast(CastOp::BitCast, Flags::NONE, moved, ty))
+}
+
+/// ```llvm
+/// xor (bitcast %a), (bitcast %b)  =>  bitcast (xor %a, %b)
+/// ```
+pub(crate) fn logic(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
+    let (x, y, ty) = (cast_source(f, a)?, cast_source(f, b)?, f.body.ty(inst));
+    require(f.body.ty(x) == f.body.ty(y) && f.ctx.int_width(f.body.ty(x)).is_some())?;
+    require(x == y || f.body.has_one_use(a) && f.body.has_one_use(b) && f.body.ty(x).is_vector() == ty.is_vector())?;
+    let mut builder = f.before(inst);
+    let result = builder.binary(op, Flags::NONE, x, y);
+    Some(builder.cast(CastOp::BitCast, Flags::NONE, result, ty))
+}
+
 fn of_shuffle(f: &mut Function, cast: Inst, shuffle: Inst) -> Option<Value> {
     let (ctx, ty, (a, b, mask)) = (f.ctx, f.body.ty(cast), as_shuffle(f, shuffle)?);
-    let count = lane_count(f, a).filter(|&count| count as usize == mask.len())?;
+    let count = lane_count(f, a)?;
+    if !ty.is_vector() && mask.len() > 1 && mask.len() < count as usize {
+        // A run of lanes that becomes a scalar is one lane of a coarser vector.
+        let (ratio, first) = (mask.len() as u32, mask[0].filter(|&first| first < count)?);
+        require(
+            count % ratio == 0
+                && first % ratio == 0
+                && (first..).zip(&mask).all(|(wanted, &lane)| lane == Some(wanted)),
+        )?;
+        require(ctx.scalar_bits(f.body.ty(a))?.is_multiple_of(8) && ctx.scalar_bits(ty)?.is_power_of_two())?;
+        let (lane, mut builder) = (index(f, first / ratio), f.before(cast));
+        let coarse = builder.cast(CastOp::BitCast, Flags::NONE, a, ctx.vector_type(ty, Lanes::fixed(count / ratio)));
+        return Some(builder.extract_element(coarse, lane));
+    }
+    require(count as usize == mask.len())?;
     if ty.is_int() {
         // Reversing the bytes or the bits of an integer.
-        require((0..count).rev().zip(&mask).all(|(wanted, &lane)| lane == Some(wanted)))?;
+        require((0..count).rev().zip(&mask).all(|(wanted, &lane)| lane.is_none_or(|lane| lane == wanted)))?;
         let intrinsic = match ctx.scalar(f.body.ty(a)) {
             Type::I8 if count % 2 == 0 && f.layout.is_legal_int(count * 8) => Intrinsic::Bswap,
             lane => (lane == Type::I1).then_some(Intrinsic::Bitreverse)?,
@@ -133,16 +215,7 @@ fn of_shuffle(f: &mut Function, cast: Inst, shuffle: Inst) -> Option<Value> {
     let (own, is_cast) =
         (lane_count(f, cast)?, |side: Value| cast_source(f, side).is_some_and(|source| f.body.ty(source) == ty));
     require(count % own == 0 && (is_cast(a) || is_cast(b)) && (own == count || ctx.is_poison(b)))?;
-    let ratio = count / own;
-    let whole = |group: &[Option<u32>]| {
-        let first = group[0].filter(|first| first % ratio == 0);
-        group
-            .iter()
-            .zip(0..)
-            .all(|(&lane, step)| lane == first.map(|first| first + step))
-            .then_some(first.map(|first| first / ratio))
-    };
-    let mask = ctx.shuffle_mask(&mask.chunks(ratio as usize).map(whole).collect::<Option<Mask>>()?);
+    let mask = ctx.shuffle_mask(&coarser(&mask, count / own)?);
     let mut builder = f.before(cast);
     let [a, b] = [a, b].map(|side| recast(&mut builder, side, ty));
     Some(builder.shuffle(a, b, mask))
@@ -157,29 +230,17 @@ pub(crate) fn truncation(f: &mut Function, trunc: Inst) -> Option<Value> {
     require(f.body.has_one_use(wide) && width % bits == 0 && amount % bits == 0)?;
     let (vector, first) = match f.body.def(whole) {
         (Op::Cast(CastOp::BitCast), &[vector]) => (vector, 0),
-        (Op::ExtractElement, &[vector, at]) if f.body.has_one_use(whole) => {
-            (vector, ctx.as_u64(at).filter(|&at| Some(at) < lane_count(f, vector).map(u64::from))? as u32)
-        }
+        (Op::ExtractElement, &[vector, at]) if f.body.has_one_use(whole) => (
+            vector,
+            ctx.as_u64(at).filter(|&at| Some(at) < ctx.lanes(f.body.ty(vector)).map(|lanes| lanes.min.into()))? as u32,
+        ),
         _ => return None,
     };
-    let (ratio, total) = (width / bits, lane_count(f, vector)? * ctx.scalar_bits(f.body.ty(vector))? / bits);
+    let lanes = ctx.lanes(f.body.ty(vector)).filter(|lanes| lanes.min <= MAX_LANES)?;
+    let (ratio, total) = (width / bits, lanes.min * ctx.scalar_bits(f.body.ty(vector))? / bits);
     let lane = index(f, first * ratio + significance(f, amount / bits, ratio));
     require(total <= MAX_LANES && as_insert(f, vector).is_none())?;
     let mut b = f.before(trunc);
-    let lanes = b.cast(CastOp::BitCast, Flags::NONE, vector, ctx.vector_type(ty, Lanes::fixed(total)));
+    let lanes = b.cast(CastOp::BitCast, Flags::NONE, vector, ctx.vector_type(ty, Lanes { min: total, ..lanes }));
     Some(b.extract_element(lanes, lane))
-}
-
-/// The bits of a splat compare with a repeated pattern as one lane does with the pattern.
-pub(crate) fn compare_splat(f: &mut Function, comparison: Inst) -> Option<Value> {
-    let (Op::ICmp(predicate), &[bits, bound]) = f.body.def(comparison) else { return None };
-    let ((source, _, mask), bound) =
-        (as_shuffle(f, cast_source(f, bits)?)?, f.ctx.as_int(bound).filter(|_| f.body.ty(bits).is_int())?);
-    let lane =
-        mask[0].filter(|&lane| Some(lane) < lane_count(f, source) && mask.iter().all(|&other| other == Some(lane)))?;
-    let pattern = bound.zext_or_trunc(f.ctx.int_width(f.body.ty(source))?);
-    require(ApInt::splat(bound.width(), &pattern) == bound)?;
-    let (lane, pattern, mut b) = (index(f, lane), f.ctx.scalar_int(&pattern), f.before(comparison));
-    let scalar = b.extract_element(source, lane);
-    Some(b.icmp(predicate, scalar, pattern))
 }

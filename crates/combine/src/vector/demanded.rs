@@ -70,7 +70,8 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
             let selector = vendor.selector().and_then(|selector| operands[selector].as_const());
             // A constant count or selector is better left whole.
             require(!operands[index].is_const() || vendor.control() != Some(index))?;
-            let inputs = (0..vendor.lanes()).filter(|&lane| has(demanded, lane)).flat_map(|lane| vendor.inputs(lane, selector));
+            let inputs =
+                (0..vendor.lanes()).filter(|&lane| has(demanded, lane)).flat_map(|lane| vendor.inputs(lane, selector));
             Some(inputs.filter(|input| input.0 == index).fold(0, |lanes, input| lanes | 1 << input.1))
         }
         (_, Some(MaskedLoad | MaskedGather), 2) => Some(demanded & may_be(f, operands[1], false)?),

@@ -1,7 +1,7 @@
 //! An operation on vectors that were all rearranged alike is done first, and its result rearranged.
 
 use hone_edit::{Function, Keep, require};
-use hone_ir::{Const, Flags, Inst, Intrinsic, Op, Type, Value};
+use hone_ir::{Const, Flags, Inst, Op, Type, Value};
 use hone_simplify::vector::reversal::{is_uniform, reversed};
 use hone_simplify::vector::splat_source;
 use smallvec::SmallVec;
@@ -22,14 +22,20 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
 /// add vector.reverse(%v), vector.reverse(%w)  =>  vector.reverse(add %v, %w)
 /// ```
 fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {
-    require(
-        inputs(f, inst).iter().any(|&input| reversed(f, input).is_some() && f.body.only_user(input) == Some(inst)),
-    )?;
-    let straight = |&input: &Value| reversed(f, input).or(is_uniform(f, input).then_some(input));
+    let is_model = |&&input: &&Value| reversed(f, input).is_some() && f.body.only_user(input) == Some(inst);
+    let model = *inputs(f, inst).iter().find(is_model)?;
+    let (intrinsic, mut args) = (f.body.intrinsic(model)?, Inputs::from_slice(f.body.call_args(model)));
+    // Past a stated length all lanes are poison, which the operation must pass on and must not trap on.
+    let passes_poison = matches!(f.body.op(inst), Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_));
+    require(args.len() == 1 || passes_poison && !can_trap(f, inst))?;
+    let straight = |&input: &Value| {
+        let is_alike = |_: &Value| f.body.call_args(input)[1..] == args[1..];
+        reversed(f, input).filter(is_alike).or(is_uniform(f, input).then_some(input))
+    };
     let (inputs, ty) = (inputs(f, inst).iter().map(straight).collect::<Option<Inputs>>()?, f.body.ty(inst));
     let b = &mut f.before(inst);
-    let result = repeat_on(b, inst, ty, &inputs);
-    Some(b.intrinsic(Intrinsic::VectorReverse, ty, Flags::NONE, &[result]))
+    args[0] = repeat_on(b, inst, ty, &inputs);
+    Some(b.intrinsic(intrinsic, ty, Flags::NONE, &args))
 }
 
 /// The constant that a mask would rearrange into this one.
@@ -69,10 +75,14 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
         !matches!(op, Op::Cast(_)) || shape == body.ty(model) && f.layout.bit_size(ty) <= f.layout.bit_size(shape),
     )?;
     require(shuffles > 1 || !matches!(op, Op::ICmp(_) | Op::FCmp(_)) || f.ctx.splat_or_poison(mask).is_some())?;
+    // Of a binary operator, a lane is poison if either mask says so.
+    let splat_of =
+        |mask: Const| f.ctx.splat_or_poison(mask).filter(|_| matches!(op, Op::Binary(_)) && !can_trap(f, inst));
+    let is_alike = |other: Const| other == mask || splat_of(other).is_some_and(|lane| splat_of(mask) == Some(lane));
     let straight = |(position, &input): (usize, &Value)| match body.def(input) {
         _ if !body.ty(input).is_vector() => Some(input),
         (Op::ShuffleVector(same), &[source, rest]) => {
-            (same == mask && f.ctx.is_poison(rest) && f.ctx.lanes(body.ty(source)) == f.ctx.lanes(shape))
+            (is_alike(same) && f.ctx.is_poison(rest) && f.ctx.lanes(body.ty(source)) == f.ctx.lanes(shape))
                 .then_some(source)
         }
         _ => {
@@ -110,14 +120,15 @@ fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
         f.change_operands(inst, &[a, b], Keep::SAME_RESULT);
         return Some(inst.into());
     }
-    let is_concatenation =
-        mask.len() == 2 * count as usize && (0..).zip(&mask).all(|(position, &lane)| lane == Some(position));
+    let is_concatenation = mask.len() == 2 * count as usize
+        && (0..).zip(&mask).all(|(position, &lane)| lane.is_none_or(|lane| lane == position));
     require(
         is_concatenation
             && mask == other
             && f.body.has_one_use(left)
             && f.body.has_one_use(right)
-            && !f.ctx.is_poison(b),
+            && !f.ctx.is_poison(b)
+            && !(op.is_division() && mask.contains(&None)),
     )?;
     let (shape, mask) = (f.body.ty(a), f.ctx.shuffle_mask(&mask));
     let builder = &mut f.before(inst);
@@ -133,16 +144,14 @@ fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
 fn gather_splats(f: &mut Function, inst: Inst) -> Option<Value> {
     let (op @ Op::Binary(binary), &[a, b]) = f.body.def(inst) else { return None };
     require(binary.is_commutative() && !binary.is_float())?;
-    let mask_of = |value: Value| match f.body.def(value) {
-        (Op::ShuffleVector(mask), &[_, rest]) => {
-            (f.ctx.is_poison(rest) && f.ctx.splat_or_poison(mask).is_some()).then_some(mask)
-        }
+    let lane_of = |value: Value| match f.body.def(value) {
+        (Op::ShuffleVector(mask), &[_, rest]) => f.ctx.splat_or_poison(mask).filter(|_| f.ctx.is_poison(rest)),
         _ => None,
     };
-    let (splat, mask, inner) =
-        [(a, b), (b, a)].into_iter().find_map(|(splat, inner)| Some((splat, mask_of(splat)?, inner)))?;
+    let (splat, lane, inner) =
+        [(a, b), (b, a)].into_iter().find_map(|(splat, inner)| Some((splat, lane_of(splat)?, inner)))?;
     let [x, y] = f.body.matches(inner, op).filter(|_| f.body.has_one_use(inner) && f.body.has_one_use(splat))?;
-    let is_like = |value: Value| mask_of(value) == Some(mask) || value.is_const() && splat_source(f, value).is_some();
+    let is_like = |value: Value| lane_of(value) == Some(lane) || value.is_const() && splat_source(f, value).is_some();
     let (like, rest) = [(y, x), (x, y)].into_iter().find(|&(like, rest)| is_like(like) && !is_like(rest))?;
     let mut builder = f.before(inst);
     let first = builder.binary(binary, Flags::NONE, splat, like);

@@ -1,12 +1,14 @@
 //! Vectors, lane by lane.
 
 pub(crate) mod bitcast;
+pub(crate) mod compare;
 pub(crate) mod demanded;
 pub(crate) mod element;
 pub(crate) mod lanewise;
 pub(crate) mod rebuild;
 pub(crate) mod reduce;
 pub(crate) mod shuffle;
+pub(crate) mod subvector;
 pub(crate) mod vendor;
 
 use hone_edit::{Builder, Function};
@@ -27,6 +29,14 @@ fn constant_lanes(f: &Function, value: Value) -> Option<SmallVec<[Const; 16]>> {
 
 fn index(f: &Function, lane: u32) -> Const {
     f.ctx.uint(Type::I64, lane.into())
+}
+
+/// A fixed vector with poison lanes added until it has the type `ty`.
+fn widened(b: &mut Builder, vector: Value, ty: Type) -> Value {
+    let (ctx, own) = (b.function.ctx, b.ty(vector));
+    let [count, wanted] = [own, ty].map(|ty| ctx.fixed_lanes(ty).expect("the vectors are fixed"));
+    let mask: Mask = (0..wanted).map(|lane| Some(lane).filter(|&lane| lane < count)).collect();
+    if own == ty { vector } else { b.shuffle(vector, ctx.poison(own).into(), ctx.shuffle_mask(&mask)) }
 }
 
 /// Whether each lane of the result depends only on the same lane of the vector operands.

@@ -10,10 +10,22 @@ use super::{as_shuffle, index};
 
 fn build(mut plan: Plan, f: &mut Function, place: Inst) -> Value {
     let (ctx, ty) = (f.ctx, f.body.ty(place));
+    if plan.needs_widening(f) {
+        for source in &mut plan.sources {
+            *source = super::widened(&mut f.before(place), *source, ty);
+        }
+    }
     let mut vector = plan.sources.first().copied().unwrap_or_else(|| ctx.poison(ty).into());
     if plan.is_splat {
         plan.inserts.iter().for_each(|insert| plan.mask[insert.1 as usize] = Some(0));
-        vector = f.before(place).insert_element(vector, plan.inserts[0].0, ctx.zero(Type::I64));
+        let scalar = plan.inserts[0].0;
+        // The first insert of the chain may have other users, and can then serve again.
+        let chain = std::iter::successors(Some(place.into()), |&insert| Some(as_insert(f, insert)?.0));
+        let is_start = |&insert: &Value| {
+            as_insert(f, insert).is_some_and(|(base, lane, at)| base.is_const() && (lane, at) == (scalar, 0))
+        };
+        let start = chain.take(MAX_STEPS).skip(1).find(is_start).filter(|&start| !f.body.has_one_use(start));
+        vector = start.unwrap_or_else(|| f.before(place).insert_element(vector, scalar, ctx.zero(Type::I64)));
         plan.inserts.clear();
     }
     if plan.is_splat || plan.needs_shuffle(f, ty) {
@@ -64,7 +76,10 @@ pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
         }
         let open =
             || origins.iter().filter(|origin| origin.step(f).is_some()).filter_map(|origin| origin.value().as_inst());
-        next = open().find(|&inst| dies(inst, &dying)).or_else(|| open().next());
+        // An extract frees an instruction and brings in just one vector.
+        let is_extract = |inst: Inst| f.body.op(inst) == Op::ExtractElement;
+        let doomed = || open().filter(|&inst| dies(inst, &dying));
+        next = doomed().find(|&inst| is_extract(inst)).or_else(|| doomed().next()).or_else(|| open().next());
         let is_welcome =
             |plan: &Plan| woven.as_ref().is_none_or(|mask| plan.mask == *mask || !plan.needs_shuffle(f, ty));
         if let Some(plan) = Plan::of(f, &origins, ty).filter(is_welcome) {
@@ -72,7 +87,8 @@ pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
             // At equal cost, a splat and a shorter chain are the better forms.
             let is_neater = cost == dying.len()
                 && step > 0
-                && (plan.is_splat && f.body.op(root) == Op::InsertElement
+                && ((plan.is_splat || plan.needs_widening(f) && plan.inserts.is_empty())
+                    && f.body.op(root) == Op::InsertElement
                     || as_shuffle(f, root).is_some() && cost == 1 && plan.inserts.len() == 1);
             let gain = (2 * dying.len() + usize::from(is_neater)).saturating_sub(2 * cost);
             if gain > best.as_ref().map_or(0, |best| best.0) {

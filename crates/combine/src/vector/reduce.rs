@@ -31,6 +31,15 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     if let Some(source) = before_permutation(f, vector) {
         return with_operand(f, call, position, source, Keep::SAME_RESULT);
     }
+    if ty == Type::I1 && ctx.is_scalable(f.body.ty(vector)) {
+        let plain = match intrinsic {
+            VectorReduceXor => VectorReduceAdd,
+            VectorReduceMul | VectorReduceUmin | VectorReduceSmax => VectorReduceAnd,
+            VectorReduceUmax | VectorReduceSmin => VectorReduceOr,
+            _ => return None,
+        };
+        return Some(f.before(call).intrinsic(plain, ty, Flags::NONE, &[vector]));
+    }
     let count = ctx.fixed_lanes(f.body.ty(vector)).filter(|_| ty.is_int())?;
     if let Some(scalar) = splat_source(f, vector) {
         return match intrinsic {
@@ -66,4 +75,19 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
         b.icmp(IntPredicate::Ne, packed, ctx.zero(packed_type))
     };
     Some(b.resize(result, ty, is_signed && (intrinsic != VectorReduceMul || count % 2 == 1)))
+}
+
+/// ```llvm
+/// sub vector.reduce.add(%v), vector.reduce.add(%w)  =>  vector.reduce.add(sub %v, %w)
+/// ```
+pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
+    let summed = |side: usize| {
+        let sum = Some(f.body.operand(sub, side)).filter(|&sum| f.body.has_one_use(sum))?;
+        f.body.matches_intrinsic(sum, Intrinsic::VectorReduceAdd).map(|[vector]| vector)
+    };
+    let (a, b, ty) = (summed(0)?, summed(1)?, f.body.ty(sub));
+    require(f.body.ty(a) == f.body.ty(b))?;
+    let mut builder = f.before(sub);
+    let lanes = builder.binary(BinaryOp::Sub, Flags::NONE, a, b);
+    Some(builder.intrinsic(Intrinsic::VectorReduceAdd, ty, Flags::NONE, &[lanes]))
 }

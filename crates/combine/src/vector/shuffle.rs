@@ -34,7 +34,7 @@ pub(crate) fn canonicalize(f: &mut Function, shuffle: Inst) -> Option<Value> {
     // A splat is made from lane zero.
     let (base, scalar, lane) = as_insert(f, a).filter(|insert| insert.2 != 0 && f.body.has_one_use(a))?;
     require(f.ctx.is_poison(base) && mask.iter().flatten().all(|&picked| picked == lane))?;
-    let zero = index(f, 0);
+    let (zero, poison) = (index(f, 0), f.ctx.poison(f.body.ty(shuffle)).into());
     let first = f.before(shuffle).insert_element(poison, scalar, zero);
     set(f, shuffle, [first, poison], &mapped(&|_| 0))
 }
@@ -50,6 +50,26 @@ pub(crate) fn from_select(f: &mut Function, select: Inst) -> Option<Value> {
     };
     let mask = f.ctx.shuffle_mask(&(0..).zip(&lanes).map(pick).collect::<Option<Mask>>()?);
     Some(f.before(select).shuffle(a, b, mask))
+}
+
+/// The lanes that both arms share need no select.
+///
+/// ```llvm
+/// select %c, (shufflevector %v, %w, <0, 3>), %v  =>  shufflevector %v, (select %c, %w, %v), <0, 3>
+/// ```
+pub(crate) fn select_of_blend(f: &mut Function, select: Inst) -> Option<Value> {
+    let [condition, yes, no] = f.body.matches(select, Op::Select)?;
+    let (side, mut sources, mask) = [(0, yes, no), (1, no, yes)].into_iter().find_map(|(side, blend, other)| {
+        let (a, b, mask) = as_shuffle(f, blend).filter(|_| f.body.has_one_use(blend))?;
+        let is_plain = is_blend(&mask, lane_count(f, a)?) && !mask.contains(&None) && !a.is_const() && !b.is_const();
+        (is_plain && a != b && [a, b].contains(&other)).then_some((side, [a, b], mask))
+    })?;
+    let (mut arms, mask) = ([yes, no], f.ctx.shuffle_mask(&mask));
+    let own = usize::from(sources[0] == arms[1 - side]);
+    arms[side] = sources[own];
+    let mut builder = f.before(select);
+    sources[own] = builder.select(condition, arms[0], arms[1]);
+    Some(builder.shuffle(sources[0], sources[1], mask))
 }
 
 pub(crate) fn of_operations(f: &mut Function, shuffle: Inst) -> Option<Value> {
@@ -171,10 +191,12 @@ fn hoist_unary(f: &mut Function, shuffle: Inst, [a, b]: [Value; 2]) -> Option<Va
             && f.body.intrinsic(left) == f.body.intrinsic(right)
             && f.body.ty(x) == f.body.ty(y),
     )?;
-    require((f.body.has_one_use(a) || f.body.has_one_use(b)) && lane_count(f, shuffle) <= lane_count(f, a))?;
+    let is_bitcast = f.body.op(left) == Op::Cast(CastOp::BitCast);
+    require(f.body.has_one_use(a) || f.body.has_one_use(b))?;
+    require(is_bitcast || lane_count(f, shuffle) <= lane_count(f, a))?;
     require(
         f.layout.bit_size(f.body.ty(x)) <= f.layout.bit_size(f.body.ty(a))
-            && !matches!(f.body.op(left), Op::Cast(CastOp::BitCast | CastOp::Trunc | CastOp::FpTrunc)),
+            && !matches!(f.body.op(left), Op::Cast(CastOp::Trunc | CastOp::FpTrunc)),
     )?;
     let (shape, flags) = (f.body.ty(shuffle), f.body.flags(left) & f.body.flags(right));
     let builder = &mut f.before(shuffle);

@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 /// The known intrinsic that an instruction calls, unless its float exceptions may be watched.
 pub(super) fn called<'a>(f: &Function<'a>, call: Inst) -> Option<Vendor<'a>> {
     let is_strict = || f.env.strict || f.module.call_has(f.body, call, AttrKind::StrictFp);
-    Vendor::called(f.module, f.body, call).filter(|vendor| !matches!(vendor.meaning, Meaning::Float(..)) || !is_strict())
+    Vendor::called(f.module, f.body, call)
+        .filter(|vendor| !matches!(vendor.meaning, Meaning::Float(..)) || !is_strict())
 }
 
 pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
@@ -66,7 +67,11 @@ fn as_constant_shift(f: &mut Function, call: Inst, vendor: &Vendor, count: Const
         Meaning::Shift(op, _) => op,
         _ if counts.iter().all(|&count| count >= 0) => BinaryOp::Shl,
         Meaning::ShiftEitherWay { signed } if counts.iter().all(|&count| count <= 0) => {
-            if signed { BinaryOp::AShr } else { BinaryOp::LShr }
+            if signed {
+                BinaryOp::AShr
+            } else {
+                BinaryOp::LShr
+            }
         }
         _ => return None,
     };

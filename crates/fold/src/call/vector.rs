@@ -61,9 +61,14 @@ impl Folder<'_> {
             (MaskedLoad, &[pointer, mask, fallback]) => {
                 // A plain load that leaves its object gives poison, but the lanes that are off may lie outside.
                 let by_lanes = || {
-                    let lane = Some(ctx.scalar(ty)).filter(|&lane| self.layout.bit_size(lane) == self.layout.alloc_size(lane).map(|size| 8 * size))?;
+                    let lane = Some(ctx.scalar(ty)).filter(|&lane| {
+                        self.layout.bit_size(lane) == self.layout.alloc_size(lane).map(|size| 8 * size)
+                    })?;
                     self.tabulate(ty, |index| {
-                        self.load(lane, self.gep(lane, self.ty(pointer), Flags::NONE, &[pointer, ctx.uint(Type::I64, index)])?)
+                        self.load(
+                            lane,
+                            self.gep(lane, self.ty(pointer), Flags::NONE, &[pointer, ctx.uint(Type::I64, index)])?,
+                        )
                     })
                 };
                 let whole = self.load(ty, pointer)?;

@@ -32,7 +32,9 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
             let is_trivial = s.ctx.is_poison(pointer) || s.ctx.is_zero(pointer) || s.ctx.is_undef(mask);
             (is_trivial || is_own_address || is_repeated || clears_nothing()).then_some(pointer)
         }
-        (Intrinsic::MaskedLoad | Intrinsic::MaskedGather, &[_, mask, otherwise, _]) => is_off(s.f, mask).then_some(otherwise),
+        (Intrinsic::MaskedLoad | Intrinsic::MaskedGather, &[_, mask, otherwise, _]) => {
+            is_off(s.f, mask).then_some(otherwise)
+        }
         (Intrinsic::GcRelocate, &[token, _, derived, _]) => {
             let statepoint = token.as_inst().filter(|&call| s.body.intrinsic(call) == Some(Intrinsic::GcStatepoint))?;
             let (_, live) = s.body.bundles(statepoint).find(|bundle| &s.ctx[bundle.0] == b"gc-live")?;

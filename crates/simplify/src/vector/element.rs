@@ -1,10 +1,10 @@
-//! `extractelement` and `insertelement` that give a value which is there.
+//! Operations on some lanes of a vector that give a value which is there.
 
 use hone_edit::Function;
-use hone_ir::{Op, Value};
+use hone_ir::{Const, Intrinsic, Op, Value};
 
 use super::origin::Origin;
-use super::splat_source;
+use super::{lane_count, splat_source};
 use crate::{Expr, Simplifier};
 
 fn is_out_of_range(s: &Simplifier, vector: Value, at: Value) -> bool {
@@ -44,4 +44,46 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     };
     let gives_way = || s.ctx.is_poison(element) || s.ctx.is_undef(element) && s.facts.is_not_poison(vector);
     (was_extracted || fills_vector() || was_inserted() || gives_way()).then_some(vector)
+}
+
+/// ```llvm
+/// vector.extract(vector.insert(%v, %part, 4), 4)   =>  %part
+/// vector.insert(poison, vector.extract(%v, 4), 4)  =>  %v
+/// ```
+pub(crate) fn simplify_subvector(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let found = match (e.intrinsic?, e.operands) {
+        (Intrinsic::VectorExtract, &[whole, start, _]) | (Intrinsic::VectorInsert, &[_, whole, start, _])
+            if s.body.ty(whole) == e.ty && s.ctx.is_zero(start) =>
+        {
+            whole
+        }
+        (Intrinsic::VectorExtract, &[vector, start, _]) => {
+            s.body.matches_intrinsic(vector, Intrinsic::VectorInsert).filter(|&[_, _, at]| at == start)?[1]
+        }
+        (Intrinsic::VectorInsert, &[rest, part, start, _]) => {
+            let [source, _] =
+                s.body.matches_intrinsic(part, Intrinsic::VectorExtract).filter(|&[_, at]| at == start)?;
+            let gives_way = s.ctx.is_poison(rest) || s.ctx.is_undef(rest) && s.facts.is_not_poison(source);
+            (rest == source || gives_way).then_some(source)?
+        }
+        _ => return None,
+    };
+    (s.body.ty(found) == e.ty).then_some(found)
+}
+
+/// One lane that may be zero makes a whole division undefined.
+///
+/// ```llvm
+/// udiv %v, <3, undef>  =>  poison
+/// ```
+pub(crate) fn simplify_division(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let (divisor, count) = (e.operands[1].as_const()?, lane_count(s.f, e.operands[1])?);
+    let may_be_zero = |lane: Const| s.ctx.is_zero(lane) || s.ctx.is_undef_or_poison(lane);
+    (0..count).filter_map(|lane| s.ctx.member(divisor, lane.into())).any(may_be_zero).then(|| s.ctx.poison(e.ty).into())
+}
+
+/// `llvm.vscale` where `vscale_range` leaves one value.
+pub(crate) fn simplify_vscale(s: &Simplifier, e: &Expr) -> Option<Value> {
+    let call = e.inst.filter(|_| e.intrinsic == Some(Intrinsic::Vscale))?;
+    Some(s.ctx.int(e.ty, s.facts.range(call.into(), false).as_single()?).into())
 }

@@ -41,7 +41,8 @@ pub fn splat_source(f: &Function, value: Value) -> Option<Value> {
 pub fn is_off(f: &Function, mask: Value) -> bool {
     let may_be_off = |lane: Const| f.ctx.is_zero(lane) || f.ctx.is_undef_or_poison(lane);
     let has_off_lanes = |mask: Const| {
-        lane_count(f, mask).is_some_and(|count| (0..count).all(|lane| f.ctx.member(mask, lane.into()).is_some_and(may_be_off)))
+        lane_count(f, mask)
+            .is_some_and(|count| (0..count).all(|lane| f.ctx.member(mask, lane.into()).is_some_and(may_be_off)))
     };
     mask.as_const().is_some_and(|mask| may_be_off(mask) || has_off_lanes(mask))
 }

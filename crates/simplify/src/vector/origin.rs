@@ -70,7 +70,8 @@ impl Origin {
 
 pub type Origins = SmallVec<[Origin; 16]>;
 
-/// A vector as a shuffle of at most two others, into which scalars are inserted.
+/// A vector as a shuffle of at most two others, into which scalars are inserted. Of two with different lengths, one is
+/// as long as the result, and the other is shorter and first made as long.
 pub struct Plan {
     pub sources: SmallVec<[Value; 2]>,
     pub mask: Mask,
@@ -94,7 +95,7 @@ impl Plan {
                     constants.push((position, constant))
                 }
                 Origin::Scalar(scalar) => plan.inserts.push((scalar, position as u32)),
-                Origin::Lane(vector, lane) => plan.mask[position] = Some(plan.first_lane_of(f, vector)? + lane),
+                Origin::Lane(vector, lane) => plan.mask[position] = Some(plan.first_lane_of(f, vector, ty)? + lane),
             }
         }
         if !constants.is_empty() {
@@ -106,7 +107,7 @@ impl Plan {
                 let lane = if shape == ty { position } else { free()? };
                 (lanes[lane], plan.mask[position]) = (constant, Some((first + lane) as u32));
             }
-            plan.first_lane_of(f, f.ctx.vector(&lanes).into())?;
+            plan.first_lane_of(f, f.ctx.vector(&lanes).into(), ty)?;
         }
         plan.is_splat = plan.sources.is_empty()
             && plan.inserts.len() > 1
@@ -114,14 +115,20 @@ impl Plan {
         Some(plan)
     }
 
-    fn first_lane_of(&mut self, f: &Function, vector: Value) -> Option<u32> {
+    fn first_lane_of(&mut self, f: &Function, vector: Value, ty: Type) -> Option<u32> {
+        let first = *self.sources.first().unwrap_or(&vector);
+        let longest = lane_count(f, first)?.max(lane_count(f, vector)?);
         if !self.sources.contains(&vector) {
-            require(
-                self.sources.len() < 2 && self.sources.iter().all(|&source| f.body.ty(source) == f.body.ty(vector)),
-            )?;
+            let can_pair = f.body.ty(first) == f.body.ty(vector) || f.ctx.fixed_lanes(ty) == Some(longest);
+            require(self.sources.len() < 2 && can_pair)?;
             self.sources.push(vector);
         }
-        Some(if self.sources[0] == vector { 0 } else { lane_count(f, vector)? })
+        Some(if first == vector { 0 } else { longest })
+    }
+
+    /// Whether one source is shorter than the other.
+    pub fn needs_widening(&self, f: &Function) -> bool {
+        matches!(self.sources[..], [a, b] if f.body.ty(a) != f.body.ty(b))
     }
 
     pub fn needs_shuffle(&self, f: &Function, ty: Type) -> bool {
@@ -130,7 +137,8 @@ impl Plan {
     }
 
     pub fn cost(&self, f: &Function, ty: Type) -> usize {
-        if self.is_splat { 2 } else { usize::from(self.needs_shuffle(f, ty)) + self.inserts.len() }
+        let shuffles = usize::from(self.needs_shuffle(f, ty)) + usize::from(self.needs_widening(f));
+        if self.is_splat { 2 } else { shuffles + self.inserts.len() }
     }
 }
 
@@ -145,7 +153,7 @@ pub(crate) fn simplify_shuffle(s: &Simplifier, e: &Expr) -> Option<Value> {
         return Some(s.ctx.poison(e.ty).into());
     }
     if s.body.ty(a) == e.ty
-        && s.ctx.is_poison(b)
+        && (s.ctx.is_poison(b) || s.ctx.is_zero(mask))
         && matches!(s.body.op(a), Op::ShuffleVector(inner) if s.ctx.splat_value(inner).is_some())
     {
         return Some(a);
@@ -153,14 +161,27 @@ pub(crate) fn simplify_shuffle(s: &Simplifier, e: &Expr) -> Option<Value> {
     require(s.ctx.fixed_lanes(e.ty)? <= super::MAX_LANES)?;
     let mut origins: Origins =
         s.ctx.mask_lanes(mask).map(|lane| Origin::in_shuffle(s.f, [a, b], lane)).collect::<Option<_>>()?;
+    let repeats = |source: Value| {
+        let is_same = |(lane, origin): (u32, &Origin)| {
+            origin.is_poison(s.f)
+                || origin.value() == source && origin.step(s.f) == Origin::Lane(source, lane).step(s.f)
+        };
+        s.body.ty(source) == e.ty
+            && matches!(s.body.op(source), Op::ShuffleVector(_))
+            && (0..).zip(&origins).all(is_same)
+    };
+    let mut found = [a, b].into_iter().find(|&source| repeats(source));
+    // Where lanes are poison, a vector further back may do too, and then fewer instructions stay.
     for _ in 0..8 {
         if let Some(plan) = Plan::of(s.f, &origins, e.ty).filter(|plan| plan.cost(s.f, e.ty) == 0) {
-            return Some(plan.sources.first().copied().unwrap_or_else(|| s.ctx.poison(e.ty).into()));
+            found = Some(plan.sources.first().copied().unwrap_or_else(|| s.ctx.poison(e.ty).into()));
         }
-        let opened = origins.iter().find(|origin| origin.step(s.f).is_some())?.value();
+        let Some(opened) = origins.iter().find(|origin| origin.step(s.f).is_some()).map(|origin| origin.value()) else {
+            break;
+        };
         for origin in origins.iter_mut().filter(|origin| origin.value() == opened) {
-            *origin = origin.step(s.f)?;
+            *origin = origin.step(s.f).unwrap_or(*origin);
         }
     }
-    None
+    found
 }

@@ -1,4 +1,4 @@
-//! `llvm.vector.reverse`.
+//! `llvm.vector.reverse`, and its form with a mask and a length.
 
 use hone_edit::{Function, require};
 use hone_ir::{Intrinsic, Op, Value};
@@ -7,7 +7,11 @@ use super::splat_source;
 use crate::{Expr, Simplifier};
 
 pub fn reversed(f: &Function, value: Value) -> Option<Value> {
-    f.body.matches_intrinsic(value, Intrinsic::VectorReverse).map(|[source]| source)
+    match (f.body.intrinsic(value)?, f.body.call_args(value)) {
+        (Intrinsic::VectorReverse, &[source]) => Some(source),
+        (Intrinsic::VpReverse, &[source, mask, _]) => f.ctx.is_all_ones(mask).then_some(source),
+        _ => None,
+    }
 }
 
 pub fn is_uniform(f: &Function, value: Value) -> bool {
@@ -21,6 +25,9 @@ pub fn is_uniform(f: &Function, value: Value) -> bool {
 /// vector.reverse(splat %x)            =>  splat %x
 /// ```
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
-    require(e.intrinsic == Some(Intrinsic::VectorReverse))?;
-    reversed(s.f, e.operands[0]).or(is_uniform(s.f, e.operands[0]).then_some(e.operands[0]))
+    require(matches!(e.intrinsic?, Intrinsic::VectorReverse | Intrinsic::VpReverse))?;
+    let source = e.operands[0];
+    let has_same_length =
+        |_: &Value| s.body.intrinsic(source) == e.intrinsic && s.body.call_args(source).get(2) == e.operands.get(2);
+    reversed(s.f, source).filter(has_same_length).or(is_uniform(s.f, source).then_some(source))
 }
