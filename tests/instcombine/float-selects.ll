@@ -1,0 +1,68 @@
+; RUN: -passes=instcombine
+; UNJUDGED @both_matrices_negated: neither judge models matrices
+
+define float @arm_is_the_other_arm(float %x) {
+  %c = fcmp oeq float %x, 2.0
+  %m = fmul float %x, 3.0
+  %r = select i1 %c, float %m, float 6.0
+  ret float %r
+}
+
+define float @factor_is_one(float %x, float %y, float %z) {
+  %c = fcmp une float %x, 1.0
+  %m = fmul float %z, %x
+  %r = select i1 %c, float %y, float %m
+  ret float %r
+}
+
+define float @either_zero(float %x, float %y) {
+  %c = fcmp oeq float %x, 0.0
+  %d = fdiv float 1.0, %x
+  %r = select i1 %c, float %d, float %y
+  ret float %r
+}
+
+define float @equal_or_nan(float %x) {
+  %c = fcmp ueq float %x, 2.0
+  %m = fmul float %x, 3.0
+  %r = select i1 %c, float %m, float 6.0
+  ret float %r
+}
+
+define float @unordered_choice(float %x, float %y) {
+  %c = fcmp ugt float %x, %y
+  %r = select i1 %c, float %x, float %y
+  ret float %r
+}
+
+define float @two_roots(i1 %c, float %x, float %y) {
+  %a = call float @llvm.sqrt.f32(float %x)
+  %b = call nnan float @llvm.sqrt.f32(float %y)
+  %r = select i1 %c, float %a, float %b
+  ret float %r
+}
+
+define i32 @cleared_sign(float %x) {
+  %bits = bitcast float %x to i32
+  %r = and i32 %bits, 2147483647
+  ret i32 %r
+}
+
+define i32 @flipped_sign_without_floats(float %x) noimplicitfloat {
+  %bits = bitcast float %x to i32
+  %r = xor i32 %bits, -2147483648
+  ret i32 %r
+}
+
+define i64 @sign_of_one_lane(<2 x float> %x) {
+  %bits = bitcast <2 x float> %x to i64
+  %r = or i64 %bits, -9223372036854775808
+  ret i64 %r
+}
+
+define <1 x float> @both_matrices_negated(<2 x float> %a, <2 x float> %b) {
+  %x = fneg <2 x float> %a
+  %y = fneg <2 x float> %b
+  %r = call <1 x float> @llvm.matrix.multiply.v1f32.v2f32.v2f32(<2 x float> %x, <2 x float> %y, i32 1, i32 2, i32 1)
+  ret <1 x float> %r
+}
