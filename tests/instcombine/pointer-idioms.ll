@@ -1,5 +1,6 @@
 ; RUN: -passes=instcombine
 ; UNJUDGED @scalable_step: neither judge models scalable vectors
+; UNJUDGED @masked_address: neither judge models `llvm.ptrmask`
 ; UNJUDGED @signed_and_checked @checked_with_another_key @resigned_and_checked: neither judge models signed pointers
 
 target datalayout = "e-p:64:64-p1:32:32-i64:64-n8:16:32:64"

@@ -1,7 +1,7 @@
 ; RUN: -passes=instcombine
 ; UNJUDGED @part_comes_back @only_vscale: neither judge models scalable vectors
+; UNJUDGED @upper_half_replaced: neither judge models `llvm.vector.extract`
 ; UNJUDGED @shift_by_a_constant @upper_lane_is_idle: the test `vendor_intrinsics` runs these on the processor
-; UNJUDGED @lane_of_divisor_is_undef: every run has undefined behaviour
 
 target datalayout = "e-p:64:64-i64:64-n8:16:32:64"
 
@@ -81,11 +81,6 @@ define i8 @difference_of_sums(<4 x i8> %v, <4 x i8> %w) {
   %b = call i8 @llvm.vector.reduce.add.v4i8(<4 x i8> %w)
   %r = sub nuw i8 %a, %b
   ret i8 %r
-}
-
-define <2 x i8> @lane_of_divisor_is_undef(<2 x i8> %v) {
-  %r = srem <2 x i8> %v, <i8 3, i8 undef>
-  ret <2 x i8> %r
 }
 
 declare <4 x i32> @llvm.x86.sse2.psrai.d(<4 x i32>, i32) nounwind willreturn memory(none)

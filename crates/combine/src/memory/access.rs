@@ -103,7 +103,12 @@ fn only_element(f: &mut Function, access: Inst) -> Option<Value> {
     require(f.body.op(access).access()?.is_unordered() && f.body.flags(pointer).contains(Flags::INBOUNDS))?;
     let (memory, stride) = (f.memory(), f.layout.alloc_size(element)?);
     let objects = f.body.matches(base, Op::Select).map_or([base; 2], |[_, a, b]| [a, b]);
-    require(objects.iter().all(|&object| memory.object_size(object).is_some_and(|size| size <= stride)))?;
+    // An allocator may give more than it was asked for.
+    let is_small = |&object: &Value| {
+        !matches!(f.body.op(object), Op::Call(_) | Op::Invoke(_))
+            && memory.object_size(object).is_some_and(|size| size <= stride)
+    };
+    require(objects.iter().all(is_small))?;
     require(f.layout.store_size(memory.accessed(access)?.1)? > 0)?;
     with_operand(f, access, position, base, Keep::SAME_RUNS)
 }

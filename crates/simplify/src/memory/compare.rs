@@ -33,8 +33,8 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
         let is_lasting = object
             .as_inst()
             .is_none_or(|inst| matches!(s.body.op(inst), Op::Alloca { .. }) && s.body.block_of(inst) == s.body.entry());
-        // Whatever the linker makes of a variable, it does not start on the stack.
-        let least = || s.ctx.as_global(object).and_then(|id| s.f.module[id].as_variable()).map(|_| 1);
+        // Whichever definition of a variable the linker takes, it does not start on the stack.
+        let least = || s.ctx.as_global(object).and_then(|id| s.f.module[id].as_variable()?.initializer).map(|_| 1);
         let size = is_lasting.then(|| memory.object_size(object).or_else(least))?.filter(|&size| size > 0)?;
         Some((object, i128::from(offset), i128::from(size)))
     };

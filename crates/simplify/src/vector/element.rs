@@ -1,10 +1,10 @@
 //! Operations on some lanes of a vector that give a value which is there.
 
 use hone_edit::Function;
-use hone_ir::{Const, Intrinsic, Op, Value};
+use hone_ir::{Intrinsic, Op, Value};
 
 use super::origin::Origin;
-use super::{lane_count, splat_source};
+use super::splat_source;
 use crate::{Expr, Simplifier};
 
 fn is_out_of_range(s: &Simplifier, vector: Value, at: Value) -> bool {
@@ -69,17 +69,6 @@ pub(crate) fn simplify_subvector(s: &Simplifier, e: &Expr) -> Option<Value> {
         _ => return None,
     };
     (s.body.ty(found) == e.ty).then_some(found)
-}
-
-/// One lane that may be zero makes a whole division undefined.
-///
-/// ```llvm
-/// udiv %v, <3, undef>  =>  poison
-/// ```
-pub(crate) fn simplify_division(s: &Simplifier, e: &Expr) -> Option<Value> {
-    let (divisor, count) = (e.operands[1].as_const()?, lane_count(s.f, e.operands[1])?);
-    let may_be_zero = |lane: Const| s.ctx.is_zero(lane) || s.ctx.is_undef_or_poison(lane);
-    (0..count).filter_map(|lane| s.ctx.member(divisor, lane.into())).any(may_be_zero).then(|| s.ctx.poison(e.ty).into())
 }
 
 /// `llvm.vscale` where `vscale_range` leaves one value.
