@@ -1,6 +1,9 @@
 ; RUN: -passes=instcombine
 ; UNJUDGED @both_matrices_negated: neither judge models matrices
 
+; CHECK: define float @arm_is_the_other_arm(float %x) {
+; CHECK:   ret float 6.000000e+00
+; CHECK: }
 define float @arm_is_the_other_arm(float %x) {
   %c = fcmp oeq float %x, 2.0
   %m = fmul float %x, 3.0
@@ -8,6 +11,11 @@ define float @arm_is_the_other_arm(float %x) {
   ret float %r
 }
 
+; CHECK: define float @factor_is_one(float %x, float %y, float %z) {
+; CHECK:   %c = fcmp une float %x, 1.000000e+00
+; CHECK:   %r = select i1 %c, float %y, float %z
+; CHECK:   ret float %r
+; CHECK: }
 define float @factor_is_one(float %x, float %y, float %z) {
   %c = fcmp une float %x, 1.0
   %m = fmul float %z, %x
@@ -15,6 +23,12 @@ define float @factor_is_one(float %x, float %y, float %z) {
   ret float %r
 }
 
+; CHECK: define float @either_zero(float %x, float %y) {
+; CHECK:   %c = fcmp oeq float %x, 0.000000e+00
+; CHECK:   %d = fdiv float 1.000000e+00, %x
+; CHECK:   %r = select i1 %c, float %d, float %y
+; CHECK:   ret float %r
+; CHECK: }
 define float @either_zero(float %x, float %y) {
   %c = fcmp oeq float %x, 0.0
   %d = fdiv float 1.0, %x
@@ -22,6 +36,12 @@ define float @either_zero(float %x, float %y) {
   ret float %r
 }
 
+; CHECK: define float @equal_or_nan(float %x) {
+; CHECK:   %c = fcmp ueq float %x, 2.000000e+00
+; CHECK:   %m = fmul float %x, 3.000000e+00
+; CHECK:   %r = select i1 %c, float %m, float 6.000000e+00
+; CHECK:   ret float %r
+; CHECK: }
 define float @equal_or_nan(float %x) {
   %c = fcmp ueq float %x, 2.0
   %m = fmul float %x, 3.0
@@ -29,12 +49,22 @@ define float @equal_or_nan(float %x) {
   ret float %r
 }
 
+; CHECK: define float @unordered_choice(float %x, float %y) {
+; CHECK:   %1 = fcmp ole float %x, %y
+; CHECK:   %r = select i1 %1, float %y, float %x
+; CHECK:   ret float %r
+; CHECK: }
 define float @unordered_choice(float %x, float %y) {
   %c = fcmp ugt float %x, %y
   %r = select i1 %c, float %x, float %y
   ret float %r
 }
 
+; CHECK: define float @two_roots(i1 %c, float %x, float %y) {
+; CHECK:   %1 = select i1 %c, float %x, float %y
+; CHECK:   %r = call float @llvm.sqrt.f32(float %1)
+; CHECK:   ret float %r
+; CHECK: }
 define float @two_roots(i1 %c, float %x, float %y) {
   %a = call float @llvm.sqrt.f32(float %x)
   %b = call nnan float @llvm.sqrt.f32(float %y)
@@ -42,27 +72,50 @@ define float @two_roots(i1 %c, float %x, float %y) {
   ret float %r
 }
 
+; CHECK: define i32 @cleared_sign(float %x) {
+; CHECK:   %1 = call float @llvm.fabs.f32(float %x)
+; CHECK:   %r = bitcast float %1 to i32
+; CHECK:   ret i32 %r
+; CHECK: }
 define i32 @cleared_sign(float %x) {
   %bits = bitcast float %x to i32
   %r = and i32 %bits, 2147483647
   ret i32 %r
 }
 
+; CHECK: define i32 @flipped_sign_without_floats(float %x) #0 {
+; CHECK:   %bits = bitcast float %x to i32
+; CHECK:   %r = xor i32 %bits, -2147483648
+; CHECK:   ret i32 %r
+; CHECK: }
 define i32 @flipped_sign_without_floats(float %x) noimplicitfloat {
   %bits = bitcast float %x to i32
   %r = xor i32 %bits, -2147483648
   ret i32 %r
 }
 
+; CHECK: define i64 @sign_of_one_lane(<2 x float> %x) {
+; CHECK:   %bits = bitcast <2 x float> %x to i64
+; CHECK:   %r = or i64 %bits, -9223372036854775808
+; CHECK:   ret i64 %r
+; CHECK: }
 define i64 @sign_of_one_lane(<2 x float> %x) {
   %bits = bitcast <2 x float> %x to i64
   %r = or i64 %bits, -9223372036854775808
   ret i64 %r
 }
 
+; CHECK: define <1 x float> @both_matrices_negated(<2 x float> %a, <2 x float> %b) {
+; CHECK:   %r = call <1 x float> @llvm.matrix.multiply.v1f32.v2f32.v2f32(<2 x float> %a, <2 x float> %b, i32 1, i32 2, i32 1)
+; CHECK:   ret <1 x float> %r
+; CHECK: }
 define <1 x float> @both_matrices_negated(<2 x float> %a, <2 x float> %b) {
   %x = fneg <2 x float> %a
   %y = fneg <2 x float> %b
   %r = call <1 x float> @llvm.matrix.multiply.v1f32.v2f32.v2f32(<2 x float> %x, <2 x float> %y, i32 1, i32 2, i32 1)
   ret <1 x float> %r
 }
+
+; CHECK: attributes #0 = { noimplicitfloat }
+; CHECK: attributes #1 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #2 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

@@ -1,5 +1,5 @@
 ; RUN: -passes=instcombine
-; UNJUDGED @last_match @compared_up_to @equal_words @copied @only_the_safe_check_goes: neither judge models these functions on strings
+; UNJUDGED @last_match @last_match_of_an_unknown_constant @compared_up_to @equal_words @copied @only_the_safe_check_goes: neither judge models these functions on strings
 ; UNJUDGED @printed @cut_short @parsed: neither judge models formatting and parsing
 ; UNJUDGED @squared @exact_and_even @classes_of_the_old_argument_are_dropped: neither judge models the math library
 
@@ -172,7 +172,7 @@ define double @exact_and_even(double %x) {
 }
 
 ; CHECK: define ptr @last_match_of_an_unknown_constant() {
-; CHECK:   %r = call ptr @strrchr(ptr @word, i32 ptrtoint (ptr @line to i32))
+; CHECK:   %r = call ptr @memrchr(ptr @word, i32 ptrtoint (ptr @line to i32), i64 6)
 ; CHECK:   ret ptr %r
 ; CHECK: }
 define ptr @last_match_of_an_unknown_constant() {

@@ -2,7 +2,7 @@
 ; Idioms that take several folds in a row.
 
 ; CHECK: define float @magnitude_by_difference(float %x) {
-; CHECK:   %r = call float @llvm.fabs.f32(float %x)
+; CHECK:   %r = call nnan float @llvm.fabs.f32(float %x)
 ; CHECK:   ret float %r
 ; CHECK: }
 define float @magnitude_by_difference(float %x) {

@@ -159,8 +159,7 @@ define void @rounding_modes() strictfp {
 
 ; The lanes that are off may lie outside the object.
 ; CHECK: define <4 x i32> @masked_load_past_the_end() {
-; CHECK:   %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 @words, <4 x i1> <i1 true, i1 true, i1 false, i1 false>, <4 x i32> zeroinitializer)
-; CHECK:   ret <4 x i32> %r
+; CHECK:   ret <4 x i32> <i32 1, i32 2, i32 0, i32 0>
 ; CHECK: }
 define <4 x i32> @masked_load_past_the_end() {
   %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 @words, <4 x i1> <i1 1, i1 1, i1 0, i1 0>, <4 x i32> zeroinitializer)
@@ -168,8 +167,7 @@ define <4 x i32> @masked_load_past_the_end() {
 }
 
 ; CHECK: define <2 x i32> @masked_load_before_the_start() {
-; CHECK:   %r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 4 getelementptr (i8, ptr @words, i64 -4), <2 x i1> <i1 false, i1 true>, <2 x i32> zeroinitializer)
-; CHECK:   ret <2 x i32> %r
+; CHECK:   ret <2 x i32> <i32 0, i32 1>
 ; CHECK: }
 define <2 x i32> @masked_load_before_the_start() {
   %r = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 4 getelementptr (i8, ptr @words, i64 -4), <2 x i1> <i1 0, i1 1>, <2 x i32> zeroinitializer)
