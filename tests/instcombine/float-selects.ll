@@ -1,4 +1,5 @@
 ; RUN: -passes=instcombine
+; UNJUDGED @factor_would_be_subnormal: regrouping has no exact meaning
 ; UNJUDGED @both_matrices_negated: neither judge models matrices
 
 ; CHECK: define float @arm_is_the_other_arm(float %x) {
@@ -119,3 +120,19 @@ define <1 x float> @both_matrices_negated(<2 x float> %a, <2 x float> %b) {
 ; CHECK: attributes #0 = { noimplicitfloat }
 ; CHECK: attributes #1 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #2 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+
+define i1 @infinity_by_its_bits(float %x) {
+  %bits = bitcast float %x to i32
+  %exponent = and i32 %bits, 2139095040
+  %is_special = icmp eq i32 %exponent, 2139095040
+  %fraction = and i32 %bits, 8388607
+  %is_plain = icmp eq i32 %fraction, 0
+  %r = and i1 %is_special, %is_plain
+  ret i1 %r
+}
+
+define half @factor_would_be_subnormal(half %x) {
+  %d = fdiv reassoc half %x, 3.0
+  %r = fmul reassoc half %d, 0xH0400
+  ret half %r
+}

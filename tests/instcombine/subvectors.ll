@@ -175,3 +175,21 @@ define i32 @rounding_mode_is_unknown() {
 ; CHECK: attributes #0 = { vscale_range(4,4) }
 ; CHECK: attributes #1 = { nounwind willreturn memory(none) }
 ; CHECK: attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+
+define i8 @lane_is_computed_already(<2 x i8> %v, <2 x i8> %w, ptr %out) {
+  %first = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer
+  %twin = sub nsw <2 x i8> %first, %w
+  store <2 x i8> %twin, ptr %out
+  %plain = sub <2 x i8> %v, %w
+  %r = extractelement <2 x i8> %plain, i64 0
+  ret i8 %r
+}
+
+define i8 @other_lane_is_not(<2 x i8> %v, <2 x i8> %w, ptr %out) {
+  %first = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer
+  %twin = sub <2 x i8> %first, %w
+  store <2 x i8> %twin, ptr %out
+  %plain = sub <2 x i8> %v, %w
+  %r = extractelement <2 x i8> %plain, i64 1
+  ret i8 %r
+}

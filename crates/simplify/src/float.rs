@@ -116,7 +116,8 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
             let is_fixed = ctx.as_float(x).is_some_and(|x| x.is_zero() || x.is_infinite());
             let is_idle =
                 is_plain && (s.int(args[1]).is_some_and(|exponent| exponent.is_zero()) || ctx.is_undef(args[1]));
-            with_special_operand(s, expr, &args[..1], is_plain).or((is_fixed || is_idle).then_some(x))
+            with_special_operand(s, expr, &args[..1], is_plain)
+                .or((is_fixed || is_idle || ctx.is_poison(args[1])).then_some(x))
         }
         Frexp => {
             let fraction = as_field(s.body, x, 0).filter(|&call| s.body.intrinsic(call) == Some(Frexp));

@@ -260,12 +260,16 @@ impl Facts<'_> {
             let region = ConstantRange::exact_region(predicate.inverse_if(!outcome), &self.int(bound)?);
             return Some(FpClass::of_sign(region.known_bits().sign()?) | FpClass::NAN);
         }
+        let is_nan_with_value = |&side: &Value| {
+            let changes_sign = self.body.op(side) == Op::FNeg || self.body.intrinsic(side) == Some(Intrinsic::Fabs);
+            side == value || changes_sign && self.body.operand(side, 0) == value
+        };
         match (self.direct_class_test(test), self.body.def(test)) {
             (Some((x, split)), _) if x == value => Some(split.when(outcome)),
             (Some((x, split)), _) => {
                 Some(self.through_sign_change(x, split).filter(|inner| inner.0 == value)?.1.when(outcome))
             }
-            (None, (Op::FCmp(predicate), operands)) if operands.contains(&value) => {
+            (None, (Op::FCmp(predicate), operands)) if operands.iter().any(is_nan_with_value) => {
                 (!predicate.inverse_if(!outcome).is_true_when_nan()).then_some(!FpClass::NAN)
             }
             _ => None,
@@ -307,6 +311,7 @@ impl Facts<'_> {
         };
         let left = classes(a);
         let possible = match self.ctx.as_float_or_poison(b) {
+            _ if a == b && left.always(FpClass::NAN) => FloatPredicate::Uno.outcomes(),
             _ if a == b => {
                 FloatPredicate::Oeq.outcomes()
                     | left.possible_outcomes(left).outcomes() & FloatPredicate::Uno.outcomes()

@@ -69,12 +69,15 @@ pub(crate) fn combine_test(f: &mut Function, inst: Inst) -> Option<Value> {
 
 fn bits_as_classes(f: &Function, compare: Inst) -> Option<(Value, FpClass)> {
     let subject = f.body.operand(compare, 0);
-    let is_only_tested = || {
-        f.body.users(subject).enumerate().all(|(count, user)| {
-        count < 2 && matches!(f.body.def(user), (Op::ICmp(predicate), &[_, bound]) if user == compare || predicate.is_equality() && bound.is_const())
-    })
+    // The masked bits must go, so a second test of them has to be one of a class too.
+    let tests_class = |user: Inst, mask: Value| match f.body.def(user) {
+        (Op::ICmp(predicate), &[_, bound]) => predicate.is_equality() && (bound == mask || f.ctx.is_zero(bound)),
+        _ => false,
     };
-    let masked = f.body.matches(subject, Op::Binary(BinaryOp::And)).filter(|_| is_only_tested());
+    let goes = |&[_, mask]: &[Value; 2]| {
+        f.body.users(subject).enumerate().all(|(count, user)| count < 2 && (user == compare || tests_class(user, mask)))
+    };
+    let masked = f.body.matches(subject, Op::Binary(BinaryOp::And)).filter(goes);
     let bits = masked.map_or(subject, |[bits, _]| bits);
     let [x] = f.body.matches(bits, Op::Cast(CastOp::BitCast))?;
     let format = f

@@ -2,7 +2,7 @@
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, BinaryOp, Flags, Inst, Intrinsic, Op, Value};
-use hone_simplify::memory::address::as_address;
+use hone_simplify::memory::address::{as_address, returned_argument};
 
 use crate::flow::branch::mark_undefined;
 use crate::flow::with_operand;
@@ -74,11 +74,7 @@ pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
         return mark_undefined(f, call);
     }
     require(f.body.has_uses(call) && !f.body.is_must_tail(call))?;
-    require(f.module.call_summary(f.body, call).some_param_has(AttrKind::Returned))?;
-    let is_returned = |&(index, &arg): &(usize, &Value)| {
-        f.body.ty(arg) == f.body.ty(call) && f.module.call_param_has(f.body, call, index, AttrKind::Returned)
-    };
-    f.body.call_args(call).iter().enumerate().find(is_returned).map(|found| *found.1)
+    returned_argument(f, call.into())
 }
 
 /// Drops the null arm of a select from which an operand comes. With `is_accessed`, null plus anything is as bad as null.

@@ -194,7 +194,7 @@ fn of_shuffle(f: &mut Function, cast: Inst, shuffle: Inst) -> Option<Value> {
                 && first % ratio == 0
                 && (first..).zip(&mask).all(|(wanted, &lane)| lane == Some(wanted)),
         )?;
-        require(ctx.scalar_bits(f.body.ty(a))?.is_multiple_of(8) && ctx.scalar_bits(ty)?.is_power_of_two())?;
+        require(ctx.scalar_bits(f.body.ty(a))?.is_multiple_of(8) && matches!(ctx.scalar_bits(ty)?, 16 | 32 | 64))?;
         let (lane, mut builder) = (index(f, first / ratio), f.before(cast));
         let coarse = builder.cast(CastOp::BitCast, Flags::NONE, a, ctx.vector_type(ty, Lanes::fixed(count / ratio)));
         return Some(builder.extract_element(coarse, lane));

@@ -85,6 +85,27 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
     }
 }
 
+/// An earlier operation that computes the same in one lane, from a shuffle that leaves that lane in its place.
+///
+/// ```llvm
+/// %t = mul (shufflevector %v, poison, <0, 0>), %w
+/// extractelement (mul %v, %w), 0  =>  extractelement %t, 0
+/// ```
+fn twin_in_lane(f: &Function, inst: Inst, lane: u32) -> Option<Inst> {
+    let (op @ Op::Binary(binary), &[a, b]) = f.body.def(inst) else { return None };
+    let keeps_lane = |value: Value, source: Value| {
+        as_shuffle(f, value)
+            .is_some_and(|(first, _, mask)| first == source && mask.get(lane as usize) == Some(&Some(lane)))
+    };
+    let agrees = |x: Value, y: Value| x == a && keeps_lane(y, b) || y == b && keeps_lane(x, a);
+    let is_twin = |&other: &Inst| {
+        f.body.matches(other, op).is_some_and(|[x, y]| agrees(x, y) || binary.is_commutative() && agrees(y, x))
+            && f.cached_dominators().is_some_and(|tree| tree.available_at(f.body, other.into(), inst))
+    };
+    let shared = [a, b].into_iter().filter(|&operand| !operand.is_const() && !f.body.has_one_use(operand));
+    shared.flat_map(|operand| f.body.users(operand).take(MAX_USERS)).filter(|&other| other != inst).find(is_twin)
+}
+
 /// Another value, or the same if it was changed in place, that agrees with `value` in the demanded lanes.
 fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: u32) -> Option<Value> {
     let (count, ty) = (lane_count(f, value)?, f.body.ty(value));
@@ -130,6 +151,12 @@ fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: 
             f.change_op(inst, Op::ShuffleVector(f.ctx.shuffle_mask(&thinned)), Keep::NOTHING);
             return Some(value);
         }
+    }
+    if demanded.is_power_of_two()
+        && let Some(twin) = twin_in_lane(f, inst, demanded.trailing_zeros())
+    {
+        f.body.set_flags(twin, f.body.flags(twin) & f.body.flags(inst));
+        return Some(twin.into());
     }
     require(is_own)?;
     narrow_operands(f, inst, demanded, depth).map(|()| value)

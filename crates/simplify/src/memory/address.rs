@@ -1,7 +1,7 @@
 //! A `getelementptr` that leads to a pointer which is there.
 
 use hone_edit::{Function, require};
-use hone_ir::{BinaryOp, CastOp, Const, Flags, Op, Type, Value};
+use hone_ir::{AttrKind, BinaryOp, CastOp, Const, Flags, Op, Type, Value};
 
 use crate::{Expr, Simplifier};
 
@@ -53,6 +53,17 @@ pub fn as_address(f: &Function, value: Value) -> Option<Value> {
         _ => is_cast(f.body.op(value)).then(|| f.body.operand(value, 0))?,
     };
     (f.layout.index_type(f.body.ty(pointer)) == f.body.ty(value)).then_some(pointer)
+}
+
+/// The argument that a call is marked to give back.
+#[inline]
+pub fn returned_argument(f: &Function, value: Value) -> Option<Value> {
+    let call = value.as_inst().filter(|&call| f.body.call_site(call).is_some())?;
+    require(f.module.call_summary(f.body, call).some_param_has(AttrKind::Returned))?;
+    let is_returned = |&(index, &arg): &(usize, &Value)| {
+        f.body.ty(arg) == f.body.ty(call) && f.module.call_param_has(f.body, call, index, AttrKind::Returned)
+    };
+    f.body.call_args(call).iter().enumerate().find(is_returned).map(|found| *found.1)
 }
 
 /// The dividend and divisor of an exact division, and whether it is signed.

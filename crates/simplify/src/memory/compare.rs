@@ -4,7 +4,7 @@ use hone_analysis::pattern::as_not;
 use hone_edit::require;
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, IntPredicate, Intrinsic, Op, Value};
 
-use super::address::as_address;
+use super::address::{as_address, returned_argument};
 use super::path::{Path, offset_predicate, subtracted_pointers};
 use crate::{Expr, Simplifier};
 
@@ -29,7 +29,7 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     }
     require(predicate.is_equality())?;
     let placed = |pointer: Value| {
-        let (object, offset) = memory.strip_offset(pointer);
+        let (object, offset) = memory.strip_offset(returned_argument(s.f, pointer).unwrap_or(pointer));
         let is_lasting = object
             .as_inst()
             .is_none_or(|inst| matches!(s.body.op(inst), Op::Alloca { .. }) && s.body.block_of(inst) == s.body.entry());
