@@ -117,10 +117,12 @@ define <1 x float> @both_matrices_negated(<2 x float> %a, <2 x float> %b) {
   ret <1 x float> %r
 }
 
-; CHECK: attributes #0 = { noimplicitfloat }
-; CHECK: attributes #1 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
-; CHECK: attributes #2 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 
+; CHECK: define i1 @infinity_by_its_bits(float %x) {
+; CHECK:   %1 = call float @llvm.fabs.f32(float %x)
+; CHECK:   %r = fcmp oeq float %1, 0x7FF0000000000000
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @infinity_by_its_bits(float %x) {
   %bits = bitcast float %x to i32
   %exponent = and i32 %bits, 2139095040
@@ -131,8 +133,16 @@ define i1 @infinity_by_its_bits(float %x) {
   ret i1 %r
 }
 
+; CHECK: define half @factor_would_be_subnormal(half %x) {
+; CHECK:   %r = fdiv reassoc half %x, 0xH7A00
+; CHECK:   ret half %r
+; CHECK: }
 define half @factor_would_be_subnormal(half %x) {
   %d = fdiv reassoc half %x, 3.0
   %r = fmul reassoc half %d, 0xH0400
   ret half %r
 }
+
+; CHECK: attributes #0 = { noimplicitfloat }
+; CHECK: attributes #1 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #2 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

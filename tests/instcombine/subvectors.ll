@@ -172,10 +172,14 @@ define i32 @rounding_mode_is_unknown() {
   ret i32 %r
 }
 
-; CHECK: attributes #0 = { vscale_range(4,4) }
-; CHECK: attributes #1 = { nounwind willreturn memory(none) }
-; CHECK: attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
 
+; CHECK: define i8 @lane_is_computed_already(<2 x i8> %v, <2 x i8> %w, ptr %out) {
+; CHECK:   %first = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer
+; CHECK:   %twin = sub <2 x i8> %first, %w
+; CHECK:   store <2 x i8> %twin, ptr %out, align 2
+; CHECK:   %r = extractelement <2 x i8> %twin, i64 0
+; CHECK:   ret i8 %r
+; CHECK: }
 define i8 @lane_is_computed_already(<2 x i8> %v, <2 x i8> %w, ptr %out) {
   %first = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer
   %twin = sub nsw <2 x i8> %first, %w
@@ -185,6 +189,14 @@ define i8 @lane_is_computed_already(<2 x i8> %v, <2 x i8> %w, ptr %out) {
   ret i8 %r
 }
 
+; CHECK: define i8 @other_lane_is_not(<2 x i8> %v, <2 x i8> %w, ptr %out) {
+; CHECK:   %first = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer
+; CHECK:   %twin = sub <2 x i8> %first, %w
+; CHECK:   store <2 x i8> %twin, ptr %out, align 2
+; CHECK:   %plain = sub <2 x i8> %v, %w
+; CHECK:   %r = extractelement <2 x i8> %plain, i64 1
+; CHECK:   ret i8 %r
+; CHECK: }
 define i8 @other_lane_is_not(<2 x i8> %v, <2 x i8> %w, ptr %out) {
   %first = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> zeroinitializer
   %twin = sub <2 x i8> %first, %w
@@ -193,3 +205,7 @@ define i8 @other_lane_is_not(<2 x i8> %v, <2 x i8> %w, ptr %out) {
   %r = extractelement <2 x i8> %plain, i64 1
   ret i8 %r
 }
+
+; CHECK: attributes #0 = { vscale_range(4,4) }
+; CHECK: attributes #1 = { nounwind willreturn memory(none) }
+; CHECK: attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }

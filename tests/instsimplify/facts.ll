@@ -176,7 +176,9 @@ define void @float_classes(i8 %n, float %x) {
 }
 
 ; CHECK: define float @negation_written_as_a_difference(float %x) {
-; CHECK:   ret float %x
+; CHECK:   %negated = fsub nnan float -0.000000e+00, %x
+; CHECK:   %r = fneg float %negated
+; CHECK:   ret float %r
 ; CHECK: }
 define float @negation_written_as_a_difference(float %x) {
   %negated = fsub nnan float -0.0, %x
