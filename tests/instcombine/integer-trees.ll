@@ -623,6 +623,62 @@ define i32 @difference_under_signed_order(i32 %x, i32 %y) {
   ret i32 %t2
 }
 
+; CHECK: define i32 @operand_equal_to_constant(i32 %x, i32 %y) {
+; CHECK:   %t0 = icmp eq i32 %x, 9
+; CHECK:   %1 = call i32 @llvm.sadd.sat.i32(i32 %x, i32 %y)
+; CHECK:   %t2 = select i1 %t0, i32 15, i32 %1
+; CHECK:   ret i32 %t2
+; CHECK: }
+define i32 @operand_equal_to_constant(i32 %x, i32 %y) {
+  %t0 = icmp eq i32 %x, 9
+  %t1 = select i1 %t0, i32 6, i32 %y
+  %t2 = call i32 @llvm.sadd.sat(i32 %x, i32 %t1)
+  ret i32 %t2
+}
+
+; CHECK: define i32 @operand_below_constant(i32 %x, i32 %y) {
+; CHECK:   %t0 = icmp ult i32 %x, 9
+; CHECK:   %t1 = select i1 %t0, i32 6, i32 %y
+; CHECK:   %t2 = call i32 @llvm.sadd.sat.i32(i32 %x, i32 %t1)
+; CHECK:   ret i32 %t2
+; CHECK: }
+define i32 @operand_below_constant(i32 %x, i32 %y) {
+  %t0 = icmp ult i32 %x, 9
+  %t1 = select i1 %t0, i32 6, i32 %y
+  %t2 = call i32 @llvm.sadd.sat(i32 %x, i32 %t1)
+  ret i32 %t2
+}
+
+; CHECK: define i32 @funnel_with_undef(i32 %x) {
+; CHECK:   %t0 = lshr i32 %x, 25
+; CHECK:   ret i32 %t0
+; CHECK: }
+define i32 @funnel_with_undef(i32 %x) {
+  %t0 = call i32 @llvm.fshl(i32 undef, i32 %x, i32 7)
+  ret i32 %t0
+}
+
+; CHECK: define <2 x i8> @one_poison_lane_of_divisor(<2 x i8> %x) {
+; CHECK:   ret <2 x i8> poison
+; CHECK: }
+define <2 x i8> @one_poison_lane_of_divisor(<2 x i8> %x) {
+  %r = udiv <2 x i8> %x, <i8 3, i8 poison>
+  ret <2 x i8> %r
+}
+
+; CHECK: define i8 @narrowed_square(i8 %x) {
+; CHECK:   %1 = add i8 %x, 15
+; CHECK:   %r = mul i8 %1, %1
+; CHECK:   ret i8 %r
+; CHECK: }
+define i8 @narrowed_square(i8 %x) {
+  %e = zext i8 %x to i32
+  %a = add i32 %e, 15
+  %m = mul i32 %a, %a
+  %r = trunc i32 %m to i8
+  ret i8 %r
+}
+
 ; CHECK: attributes #0 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
 ; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 ; CHECK: attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }

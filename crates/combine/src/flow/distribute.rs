@@ -1,7 +1,7 @@
 //! Applies an operation to each value that a select or a phi can give, where most of those then fold away.
 
 use hone_edit::{Function, Keep, cfg, require};
-use hone_ir::{Block, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Position, Type, Value};
+use hone_ir::{Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Position, Type, Value};
 use hone_simplify::{Simplifier, commuted};
 use smallvec::SmallVec;
 
@@ -56,7 +56,12 @@ fn given(f: &Function, value: Value, condition: Value, outcome: bool) -> Value {
             let one = if cast == CastOp::ZExt { 1 } else { -1 };
             f.ctx.sint(f.body.ty(value), if outcome == (bit == condition) { one } else { 0 }).into()
         }
-        _ => value,
+        _ => match hone_analysis::pattern::as_icmp(f.body, condition) {
+            Some((predicate, tested, constant)) if tested == value && f.ctx.as_int(constant).is_some() => {
+                if predicate.inverse_if(!outcome) == IntPredicate::Eq { constant } else { value }
+            }
+            _ => value,
+        },
     }
 }
 
