@@ -1,7 +1,5 @@
 ; RUN: -passes=instcombine
 ; UNJUDGED @scalable_step: neither judge models scalable vectors
-; UNJUDGED @masked_address: neither judge models `llvm.ptrmask`
-; UNJUDGED @signed_and_checked @checked_with_another_key @resigned_and_checked: neither judge models signed pointers
 
 target datalayout = "e-p:64:64-p1:32:32-i64:64-n8:16:32:64"
 
@@ -247,36 +245,6 @@ define ptr @scalable_step(ptr %p, i64 %i) {
   ret ptr %r
 }
 
-; CHECK: define i64 @signed_and_checked(i64 %p, i64 %d) {
-; CHECK:   ret i64 %p
-; CHECK: }
-define i64 @signed_and_checked(i64 %p, i64 %d) {
-  %s = call i64 @llvm.ptrauth.sign(i64 %p, i32 2, i64 %d)
-  %r = call i64 @llvm.ptrauth.auth(i64 %s, i32 2, i64 %d)
-  ret i64 %r
-}
-
-; CHECK: define i64 @checked_with_another_key(i64 %p, i64 %d) {
-; CHECK:   %s = call i64 @llvm.ptrauth.sign(i64 %p, i32 2, i64 %d)
-; CHECK:   %r = call i64 @llvm.ptrauth.auth(i64 %s, i32 3, i64 %d)
-; CHECK:   ret i64 %r
-; CHECK: }
-define i64 @checked_with_another_key(i64 %p, i64 %d) {
-  %s = call i64 @llvm.ptrauth.sign(i64 %p, i32 2, i64 %d)
-  %r = call i64 @llvm.ptrauth.auth(i64 %s, i32 3, i64 %d)
-  ret i64 %r
-}
-
-; CHECK: define i64 @resigned_and_checked(i64 %p, i64 %d) {
-; CHECK:   %r = call i64 @llvm.ptrauth.auth(i64 %p, i32 0, i64 7)
-; CHECK:   ret i64 %r
-; CHECK: }
-define i64 @resigned_and_checked(i64 %p, i64 %d) {
-  %s = call i64 @llvm.ptrauth.resign(i64 %p, i32 0, i64 7, i32 2, i64 %d)
-  %r = call i64 @llvm.ptrauth.auth(i64 %s, i32 2, i64 %d)
-  ret i64 %r
-}
-
 ; CHECK: define { i8, i8 } @one_way_builds_the_pair(i1 %c, { i8, i8 } %pair, i8 %x, i8 %y) {
 ; CHECK: entry:
 ; CHECK:   br i1 %c, label %left, label %right
@@ -312,7 +280,5 @@ join:
 ; CHECK: @two = constant [2 x i32] [i32 5, i32 6]
 ; CHECK: @far = addrspace(1) constant [4 x i8] c"hone"
 ; CHECK: attributes #0 = { nocallback nofree nounwind willreturn memory(argmem: readwrite) }
-; CHECK: attributes #1 = { nounwind memory(none) }
-; CHECK: attributes #2 = { nocallback nofree nosync nounwind willreturn memory(none) }
-; CHECK: attributes #3 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
-; CHECK: attributes #4 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #1 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+; CHECK: attributes #2 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }

@@ -220,7 +220,7 @@ fn cases(prefix: &str, table: &'static str, rng: &mut Rng) -> Vec<Case> {
 /// A program that writes 64 bytes for each case.
 fn program(cases: &[Case], is_reference: bool) -> String {
     let size = 64 * cases.len();
-    let mut text = format!("@zeros = global [64 x i8] zeroinitializer, align 64\n");
+    let mut text = String::from("@zeros = global [64 x i8] zeroinitializer, align 64\n");
     writeln!(text, "@out = global [{size} x i8] zeroinitializer, align 64\ndeclare i64 @write(i32, ptr, i64)").unwrap();
     let mut declared = Vec::new();
     for (number, case) in cases.iter().enumerate() {

@@ -33,7 +33,6 @@ static COMBINATIONS: Rows<Combination> = [
         ("masked_access", INTRINSIC.over(VECTOR), crate::memory::transfer::masked),
         ("pointer_intrinsic", INTRINSIC, crate::memory::calls::pointer_intrinsic),
         ("masked_address", CAST.over(INTRINSIC).with(POINTERS), crate::memory::calls::masked_address),
-        ("signed_pointer", INTRINSIC.over(INTRINSIC).with(INTEGERS), crate::memory::signing::combine),
         ("dynamic_object_size", INTRINSIC.with(POINTERS).with(RESULT), dynamic_object_size),
         ("call", CALL, crate::memory::calls::call),
         ("library_call", CALL, crate::library::combine),

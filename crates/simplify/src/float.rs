@@ -116,7 +116,9 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
             let is_fixed = ctx.as_float(x).is_some_and(|x| x.is_zero() || x.is_infinite());
             let is_idle =
                 is_plain && (s.int(args[1]).is_some_and(|exponent| exponent.is_zero()) || ctx.is_undef(args[1]));
-            with_special_operand(s, expr, &args[..1], is_plain)
+            let exceptions = args.last().and_then(|&word| ctx.md_as_bytes(ctx.as_metadata(word)?));
+            let ignores_exceptions = is_plain || exceptions.is_some_and(|word| word != b"fpexcept.strict");
+            with_special_operand(s, expr, &args[..1], ignores_exceptions)
                 .or((is_fixed || is_idle || ctx.is_poison(args[1])).then_some(x))
         }
         Frexp => {

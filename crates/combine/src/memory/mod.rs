@@ -8,6 +8,5 @@ pub(crate) mod compare;
 mod constant_copy;
 pub(crate) mod joins;
 pub(crate) mod scopes;
-pub(crate) mod signing;
 pub(crate) mod table;
 pub(crate) mod transfer;
