@@ -22,18 +22,13 @@ impl Sweep<'_, '_> {
         };
         // Flags speak of each step, and two addresses share no steps unless each takes only one.
         let is_one_step = |gep: Inst| self.f.body.operands(gep).len() == 2;
-        if !self.f.body.flags(leader).is_empty()
-            && !(is_one_step(leader) && is_one_step(inst) && self.is_variable(inst))
-        {
+        let take_same_step = is_one_step(leader) && is_one_step(inst) && !self.f.body.operand(inst, 1).is_const();
+        if !take_same_step && !self.f.body.flags(leader).is_empty() {
             return false;
         }
         self.f.reuse(leader, inst);
         self.replace(inst, leader.into(), "instructions merged");
         true
-    }
-
-    fn is_variable(&self, gep: Inst) -> bool {
-        !self.f.body.operand(gep, 1).is_const()
     }
 
     /// The base, the constant offset, and each index with its stride.
