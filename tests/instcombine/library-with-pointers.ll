@@ -1,11 +1,12 @@
 ; RUN: -passes=instcombine
-; UNJUDGED @tagged_nan @small_quotient @unchecked_print @number_without_end @resized_to_be_freed: neither judge models these functions
+; UNJUDGED @folded_call_goes @tagged_nan @small_quotient @unchecked_print @number_without_end @resized_to_be_freed: neither judge models these functions
 
 target datalayout = "e-p:64:64-i64:64-n8:16:32:64"
 target triple = "x86_64-unknown-linux-gnu"
 
 @five = constant [2 x i8] c"5\00"
 
+declare double @fdim(double, double)
 declare double @nan(ptr)
 declare double @remquo(double, double, ptr)
 declare i32 @__snprintf_chk(ptr, i64, i32, i64, ptr, ...)
@@ -88,6 +89,15 @@ define void @resized_to_be_freed(ptr %p) {
   %q = call ptr @realloc(ptr %p, i64 9)
   call void @free(ptr %q)
   ret void
+}
+
+
+; CHECK: define double @folded_call_goes() {
+; CHECK:   ret double 4.000000e+00
+; CHECK: }
+define double @folded_call_goes() {
+  %r = call double @fdim(double 5.0, double 1.0)
+  ret double %r
 }
 
 ; CHECK: @five = constant [2 x i8] c"5\00"

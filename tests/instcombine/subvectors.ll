@@ -1,6 +1,5 @@
 ; RUN: -passes=instcombine
 ; UNJUDGED @part_comes_back @only_vscale: neither judge models scalable vectors
-; UNJUDGED @upper_half_replaced: neither judge models `llvm.vector.extract`
 ; UNJUDGED @shift_by_a_constant @upper_lane_is_idle: the test `vendor_intrinsics` runs these on the processor
 
 target datalayout = "e-p:64:64-i64:64-n8:16:32:64"
@@ -204,6 +203,15 @@ define i8 @other_lane_is_not(<2 x i8> %v, <2 x i8> %w, ptr %out) {
   %plain = sub <2 x i8> %v, %w
   %r = extractelement <2 x i8> %plain, i64 1
   ret i8 %r
+}
+
+
+; CHECK: define <2 x i8> @fixed_part_comes_back(<2 x i8> %v, <2 x i8> %part) {
+; CHECK:   ret <2 x i8> %part
+; CHECK: }
+define <2 x i8> @fixed_part_comes_back(<2 x i8> %v, <2 x i8> %part) {
+  %r = call <2 x i8> @llvm.vector.insert.v2i8.v2i8(<2 x i8> %v, <2 x i8> %part, i64 0)
+  ret <2 x i8> %r
 }
 
 ; CHECK: attributes #0 = { vscale_range(4,4) }

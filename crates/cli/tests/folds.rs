@@ -35,6 +35,8 @@ fn total(table: &str, words: &str) -> u64 {
 fn every_fold_fires_in_a_judged_test() {
     let mut silent: BTreeSet<&str> = hone::unstable::fold_names().collect();
     assert!(silent.contains("sink") && silent.contains("decided_icmp"));
+    // No judge models these intrinsics, so the test `vendor_intrinsics` compares with the processor.
+    assert!(silent.remove("vendor_intrinsic"));
     let (context, mut options) = (Context::new(Default::default()).unwrap(), RunOptions::default());
     options.explain = Some(Selection::All);
     for path in ["instcombine", "instsimplify"].into_iter().flat_map(file_tests) {

@@ -402,6 +402,9 @@ impl<'o> Sweep<'o> {
         f.body.replace_all_uses(inst, value);
         if f.is_dead(inst) {
             f.erase(inst);
+        } else if value.is_const() && matches!(f.body.op(inst), Op::Call(_)) {
+            // A library call that was folded sets no `errno`, which its next visit finds.
+            self.push(f, inst);
         }
     }
 

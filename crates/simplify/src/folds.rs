@@ -21,7 +21,6 @@ pub(crate) static SIMPLIFICATIONS: Rows<Simplification> = [
         ("idle_shuffle", SHUFFLE, vector::origin::simplify_shuffle),
         ("idle_reversal", INTRINSIC.over(VECTOR), vector::reversal::simplify),
         ("known_subvector", INTRINSIC.over(VECTOR), vector::element::simplify_subvector),
-        ("only_vscale", INTRINSIC.with(CONSTANT_FIRST), vector::element::simplify_vscale),
         ("known_member", EXTRACT_VALUE.or(INSERT_VALUE), aggregate::simplify),
         ("select_of_constants", SELECT, integer::select::simplify_constants),
         ("cast_round_trip", CAST, cast::simplify),

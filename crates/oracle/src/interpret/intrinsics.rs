@@ -73,6 +73,16 @@ impl<'a> Machine<'a> {
         if which == VectorReverse {
             return Ok(Datum::Many(args[0].members().iter().rev().cloned().collect()));
         }
+        if matches!(which, VectorExtract | VectorInsert) && !types.iter().any(|&ty| self.ctx.is_scalable(ty)) {
+            let (mut lanes, start) =
+                (args[0].members().to_vec(), args[args.len() - 1].scalar().bits.low_u64() as usize);
+            if which == VectorExtract {
+                let count = self.ctx.fixed_lanes(ty).map_or_else(|| unsupported(which.name()), Ok)? as usize;
+                return Ok(Datum::Many(lanes[start..start + count].to_vec()));
+            }
+            lanes[start..start + args[1].members().len()].clone_from_slice(args[1].members());
+            return Ok(Datum::Many(lanes));
+        }
         let has_shape = |&other: &Type| {
             !other.is_aggregate() && (!other.is_vector() || self.ctx.lanes(other) == self.ctx.lanes(ty))
         };

@@ -38,7 +38,7 @@ pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> 
 pub(crate) fn simplify_to_constant(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     use Intrinsic::*;
     let has_narrow_range =
-        |call| matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr);
+        |call| matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr | Vscale);
     if !e.intrinsic.is_none_or(has_narrow_range) {
         return None;
     }

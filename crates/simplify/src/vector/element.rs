@@ -70,9 +70,3 @@ pub(crate) fn simplify_subvector(s: &Simplifier, e: &Expr) -> Option<Value> {
     };
     (s.body.ty(found) == e.ty).then_some(found)
 }
-
-/// `llvm.vscale` where `vscale_range` leaves one value.
-pub(crate) fn simplify_vscale(s: &Simplifier, e: &Expr) -> Option<Value> {
-    let call = e.inst.filter(|_| e.intrinsic == Some(Intrinsic::Vscale))?;
-    Some(s.ctx.int(e.ty, s.facts.range(call.into(), false).as_single()?).into())
-}
