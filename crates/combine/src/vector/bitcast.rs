@@ -34,12 +34,12 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
             Some(builder.binary(op, Flags::NONE, a, b))
         }
         (Op::Binary(op), &[a, b]) if op.is_bitwise() && f.body.ty(a).is_vector() => {
-            // It is done on the lanes of one operand, unless those are wider and would spread poison.
+            // It is done on the lanes of one operand, unless those straddle the old ones and would spread poison.
             let sources = [a, b].map(|side| cast_source(f, side).filter(|_| f.body.has_one_use(side)));
             let [x, y] = [sources[0]?, sources[1]?];
             let suits = |&shape: &Type| {
-                shape.is_vector()
-                    && f.ctx.int_width(shape).is_some_and(|bits| Some(bits) < f.ctx.int_width(f.body.ty(a)))
+                let widths = f.ctx.int_width(shape).zip(f.ctx.int_width(f.body.ty(a)));
+                shape.is_vector() && widths.is_some_and(|(part, whole)| part < whole && whole.is_multiple_of(part))
             };
             let (shape, mut builder) = ([x, y].map(|side| f.body.ty(side)).into_iter().find(suits)?, f.before(cast));
             let [x, y] = [x, y].map(|side| builder.cast(CastOp::BitCast, Flags::NONE, side, shape));

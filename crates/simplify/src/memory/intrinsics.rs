@@ -1,4 +1,4 @@
-//! Intrinsics that on pointers that give back what they take.
+//! Intrinsics on pointers that give back what they take.
 
 use hone_ir::{CastOp, Intrinsic, Op, Value};
 
