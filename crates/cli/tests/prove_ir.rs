@@ -3,8 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-const HEADER: &str =
-    "@g = global i8 0\ndeclare void @use(i8)\ndefine i8 @f(i8 %x, i8 noundef %y, ptr %p, ptr %q) {\nentry:\n";
+const HEADER: &str = "@g = global i8 0\n@text = constant [3 x i8] c\"ab\\00\"\ndeclare i64 @strlen(ptr)\ndeclare i32 @memcmp(ptr, ptr, i64)\ndeclare void @use(i8)\ndefine i8 @f(i8 %x, i8 noundef %y, ptr %p, ptr %q) {\nentry:\n";
 
 fn run(before: &str, after: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
@@ -85,7 +84,7 @@ fn wrong_changes_are_shown() {
             ),
             ("call void @use(i8 0); ret i8 0", "ret i8 0", "missing"),
             (COUNT, "ret i8 0", "wrong"),
-            ("ret i8 0", "ret i8 %z", "after.ll:5:8: error"),
+            ("ret i8 0", "ret i8 %z", "after.ll:8:8: error"),
         ],
     );
 }
@@ -95,4 +94,26 @@ fn what_is_not_modelled_is_not_proved() {
     let volatile = "%r = load volatile i8, ptr %p; ret i8 %r";
     let invariant = "%r = load i8, ptr %p, !invariant.load !{}; ret i8 %r";
     expect(2, &[(volatile, volatile, "volatile"), ("%r = load i8, ptr %p; ret i8 %r", invariant, "aliasing")]);
+}
+
+#[test]
+fn the_library_and_pointers_have_their_meaning() {
+    let length = "%n = call i64 @strlen(ptr @text); %r = trunc i64 %n to i8; ret i8 %r";
+    let compares =
+        "%o = call i32 @memcmp(ptr %p, ptr @text, i64 1); %c = icmp slt i32 %o, 0; %r = zext i1 %c to i8; ret i8 %r";
+    let loads =
+        |test: &str| format!("%b = load i8, ptr %p; %c = icmp {test} i8 %b, 97; %r = zext i1 %c to i8; ret i8 %r");
+    let chooses = "%c = icmp eq ptr %p, null; %s = select i1 %c, ptr null, ptr %p; store ptr %s, ptr %q; ret i8 0";
+    let keeps = "store ptr %p, ptr %q; ret i8 0";
+    expect(0, &[(length, "ret i8 2", "proved"), (compares, &loads("ult"), "proved"), (chooses, keeps, "proved")]);
+    expect(2, &[(length, "ret i8 3", "differ"), (compares, &loads("slt"), "differ")]);
+    expect(1, &[(keeps, chooses, "memory differs")]);
+}
+
+#[test]
+fn a_slot_that_escapes_must_not_die_early() {
+    let code = |end: &str| format!("%s = alloca i8; store ptr %s, ptr %q; {end}; call void @use(i8 0); ret i8 0");
+    let ends = code("call void @llvm.lifetime.end(ptr %s)");
+    expect(0, &[(&ends, &code(""), "proved")]);
+    expect(2, &[(&code(""), &ends, "differ")]);
 }

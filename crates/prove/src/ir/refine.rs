@@ -39,14 +39,28 @@ fn memories_agree(source: &Run<'_>, target: &Run<'_>, counts: [usize; 2], bound:
         let [before, after] = runs.map(|(run, count)| run.byte_at(key, count, undef));
         let [was_live, is_live] = runs.map(|(run, count)| run.is_live(object, count));
         let was_undef = s.all([s.equal(before, s.resize(undef, before.width, false)), s.not(s.sign(after))]);
-        let refines = s.any([s.sign(before), s.equal(before, after), s.all([any_key.is_some().into(), was_undef])]);
+        let data = s.resize(s.extract(after, 0, 8), before.width, false);
+        let gains_object = s.all([s.equal(before, data), s.not(s.sign(after))]);
+        let refines =
+            s.any([s.sign(before), s.equal(before, after), gains_object, s.all([any_key.is_some().into(), was_undef])]);
         s.any([s.not(shared.is_below(object, bound)), s.all([refines, s.implies(was_live, is_live)])])
     }))
 }
 
-fn all_refine(s: &Script, target: &[Value], source: &[Value]) -> Term {
+/// A pointer to no object, such as null, allows nothing that another with its address does not.
+fn lane_refines(shared: &Shared<'_>, target: Value, source: Value) -> Term {
+    let s = shared.s;
+    if source.bits.width != shared.pointer_bits() {
+        return refines(s, target, source);
+    }
+    let [new, old] = [target, source].map(|lane| Value { bits: shared.address(lane.bits), ..lane });
+    s.any([refines(s, target, source), s.all([s.is(shared.object(source.bits), 0), refines(s, new, old)])])
+}
+
+fn all_refine(shared: &Shared<'_>, target: &[Value], source: &[Value]) -> Term {
     let is_alike = target.iter().map(|lane| lane.bits.width).eq(source.iter().map(|lane| lane.bits.width));
-    if is_alike { s.all(target.iter().zip(source).map(|(&target, &source)| refines(s, target, source))) } else { FALSE }
+    let lanes = target.iter().zip(source).map(|(&target, &source)| lane_refines(shared, target, source));
+    if is_alike { shared.s.all(lanes) } else { FALSE }
 }
 
 pub(super) fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
@@ -64,7 +78,7 @@ pub(super) fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
             s.all([
                 theirs.guard,
                 s.equal(theirs.clock, ours.clock),
-                all_refine(s, &ours.lanes, &theirs.lanes),
+                all_refine(shared, &ours.lanes, &theirs.lanes),
                 memories,
             ])
         };
@@ -80,7 +94,7 @@ pub(super) fn claims(source: &Run<'_>, target: &Run<'_>) -> Claims {
     ));
     if source.returns != FALSE && target.returns != FALSE {
         claims.push((
-            s.implies(source.returns, all_refine(s, &target.result, &source.result)),
+            s.implies(source.returns, all_refine(shared, &target.result, &source.result)),
             "the results differ".into(),
         ));
     }

@@ -87,14 +87,19 @@ impl<'a> Shared<'a> {
         self.axioms.borrow_mut().push(axiom);
     }
 
+    /// No other scalar in the model has as many.
+    pub fn pointer_bits(&self) -> u32 {
+        TAG_BITS + self.address_bits
+    }
+
     pub fn width(&self, ty: Type) -> Model<u32> {
         match self.ctx.type_kind(ty) {
-            TypeKind::Int(width @ ..=128) => Ok(width),
+            TypeKind::Int(width @ ..=128) if width != self.pointer_bits() => Ok(width),
             TypeKind::Float(format @ (FloatFormat::Half | FloatFormat::Single | FloatFormat::Double)) => {
                 Ok(format.bit_width())
             }
             TypeKind::Pointer(0) if self.address_bits <= 64 && self.layout.index_bits(ty) == self.address_bits => {
-                Ok(TAG_BITS + self.address_bits)
+                Ok(self.pointer_bits())
             }
             _ => unmodelled("a type in it"),
         }
