@@ -1,10 +1,9 @@
 //! The canonical `getelementptr` has one index, as wide as an address. A constant index counts bytes.
 
-use hone_analysis::pattern::with_constant;
 use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Intrinsic, Op, Type, Value};
 use hone_simplify::Simplifier;
-use hone_simplify::memory::address::{as_address, exact_quotient, is_byte_step};
+use hone_simplify::memory::address::{as_address, is_byte_step};
 use smallvec::SmallVec;
 
 use crate::flow::with_operand;
@@ -90,7 +89,6 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     let Some(stride) = f.layout.alloc_size(element) else { return count_scalable_bytes(f, gep, element) };
     let step = Step { gep, element, stride, base, index, flags };
     step.merge_with_base(f)
-        .or_else(|| step.count_bytes(f))
         .or_else(|| step.split_sum(f))
         .or_else(|| step.infer_in_bounds(f))
         .or_else(|| step.address_only(f))
@@ -202,42 +200,6 @@ impl Step {
         let mut b = f.before(self.gep);
         let start = b.offset(flags, first.base, total);
         Some(b.gep(inner.element, flags, start, &[inner.index]))
-    }
-
-    /// Takes the scale into an index that is multiplied or divided anyway.
-    ///
-    /// ```llvm
-    /// getelementptr i32, %p, (ashr exact %n, 2)  =>  getelementptr i8, %p, %n
-    /// getelementptr i32, %p, (ashr exact %n, 3)  =>  getelementptr i8, %p, (ashr exact %n, 1)
-    /// getelementptr i32, %p, (mul %i, 3)         =>  getelementptr i8, %p, (mul (mul %i, 3), 4)
-    /// ```
-    fn count_bytes(&self, f: &mut Function) -> Option<Value> {
-        require(self.stride > 1)?;
-        if let Some((dividend, divisor, is_signed)) =
-            exact_quotient(f, self.index).filter(|quotient| self.stride.is_multiple_of(quotient.1))
-        {
-            let factor = self.stride / divisor;
-            let element = if factor == 1 { Type::I8 } else { f.ctx.array_type(Type::I8, factor) };
-            let flags = if is_signed || factor == 1 { self.flags } else { Flags::NONE };
-            return Some(f.before(self.gep).gep(element, flags, self.base, &[dividend]));
-        }
-        if let Some((dividend, divisor, _)) = exact_quotient(f, self.index)
-            && let Op::Binary(op) = f.body.op(self.index)
-            && divisor.is_multiple_of(self.stride)
-            && f.body.has_one_use(self.index)
-        {
-            let rest = divisor / self.stride;
-            let by = f.ctx.uint(f.body.ty(dividend), if op.is_shift() { rest.ilog2().into() } else { rest });
-            let mut b = f.before(self.gep);
-            let bytes = b.binary(op, Flags::EXACT, dividend, by);
-            return Some(b.gep(Type::I8, self.flags, self.base, &[bytes]));
-        }
-        let is_scaled =
-            [BinaryOp::Mul, BinaryOp::Shl].into_iter().any(|op| with_constant(f.body, self.index, op).is_some());
-        require(is_scaled && f.body.has_one_use(self.index))?;
-        let mut b = f.before(self.gep);
-        let bytes = scale(&mut b, self.index, self.stride, self.flags);
-        Some(b.gep(Type::I8, self.flags, self.base, &[bytes]))
     }
 
     /// `p[i + j]` becomes `(p + i)[j]`, which lets constants gather and addresses be shared.

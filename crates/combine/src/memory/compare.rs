@@ -48,8 +48,7 @@ fn is_cheap(f: &Function, [a, b]: &[Path; 2]) -> bool {
 ///
 /// ```llvm
 /// icmp ult (getelementptr inbounds i8, %p, %i), (getelementptr inbounds i8, %p, %j)  =>  icmp slt %i, %j
-/// icmp eq (getelementptr i8, %p, %i), (getelementptr i8, %q, %i)                     =>  icmp eq %p, %q
-/// icmp eq (getelementptr inbounds i8, %p, %i), null                                  =>  icmp eq %p, null
+/// icmp eq strip.invariant.group(%p), null                                            =>  icmp eq %p, null
 /// ```
 pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = f.body.def(comparison) else { return None };
@@ -62,8 +61,8 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
         return with_operand(f, comparison, index, original, Keep::SAME_RESULT);
     }
     if predicate.is_equality() && f.ctx.is_zero(b) && !f.memory().null_is_valid(f.body.ty(a)) {
-        let keeps_null = f.body.flags(a).contains(Flags::INBOUNDS)
-            || matches!(f.body.intrinsic(a), Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup));
+        let keeps_null =
+            matches!(f.body.intrinsic(a), Some(Intrinsic::LaunderInvariantGroup | Intrinsic::StripInvariantGroup));
         let base = keeps_null.then(|| f.body.operand(a, 0)).filter(|&base| f.body.ty(base) == f.body.ty(a));
         if let Some(base) = base {
             return with_operand(f, comparison, 0, base, Keep::NOTHING);
@@ -74,13 +73,6 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
         let (ty, builder) = (f.layout.index_type(f.body.ty(a)), &mut f.before(comparison));
         let [left, right] = paths.map(|path| build_offset(&path, builder, ty));
         return Some(builder.icmp(predicate, left, right));
-    }
-    if let ((op @ Op::Gep(_), &[x, ref indices @ ..]), (other, &[y, ref same @ ..])) = (f.body.def(a), f.body.def(b))
-        && (op, indices, f.body.ty(x), f.body.ty(y)) == (other, same, f.body.ty(a), f.body.ty(a))
-        && (predicate.is_equality()
-            || predicate.is_unsigned() && (f.body.flags(a) & f.body.flags(b)).intersects(Flags::NUSW | Flags::NUW))
-    {
-        return Some(f.before(comparison).icmp(predicate, x, y));
     }
     require(predicate.is_equality())?;
     compare_hidden_object(f, comparison, a).or_else(|| compare_hidden_object(f, comparison, b))

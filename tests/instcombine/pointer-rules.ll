@@ -1,0 +1,89 @@
+; RUN: -passes=instcombine
+
+define i1 @step_is_null(ptr %p, i64 %i) {
+  %q = getelementptr inbounds i32, ptr %p, i64 %i
+  %r = icmp eq ptr %q, null
+  ret i1 %r
+}
+
+define i1 @step_may_leave_its_object(ptr %p, i64 %i) {
+  %q = getelementptr i32, ptr %p, i64 %i
+  %r = icmp eq ptr %q, null
+  ret i1 %r
+}
+
+define i1 @object_may_lie_at_null(ptr %p, i64 %i) null_pointer_is_valid {
+  %q = getelementptr inbounds i32, ptr %p, i64 %i
+  %r = icmp eq ptr %q, null
+  ret i1 %r
+}
+
+define i1 @same_step(ptr %p, ptr %q, i64 %i) {
+  %a = getelementptr nuw i32, ptr %p, i64 %i
+  %b = getelementptr nuw float, ptr %q, i64 %i
+  %r = icmp ult ptr %a, %b
+  ret i1 %r
+}
+
+define <2 x i1> @same_step_in_each_lane(<2 x ptr> %p, <2 x ptr> %q, <2 x i64> %i) {
+  %a = getelementptr i16, <2 x ptr> %p, <2 x i64> %i
+  %b = getelementptr i16, <2 x ptr> %q, <2 x i64> %i
+  %r = icmp eq <2 x ptr> %a, %b
+  ret <2 x i1> %r
+}
+
+define i1 @one_step_may_wrap(ptr %p, ptr %q, i64 %i) {
+  %a = getelementptr nuw i32, ptr %p, i64 %i
+  %b = getelementptr i32, ptr %q, i64 %i
+  %r = icmp ult ptr %a, %b
+  ret i1 %r
+}
+
+define i1 @strides_differ(ptr %p, ptr %q, i64 %i) {
+  %a = getelementptr i32, ptr %p, i64 %i
+  %b = getelementptr i16, ptr %q, i64 %i
+  %r = icmp eq ptr %a, %b
+  ret i1 %r
+}
+
+define ptr @exact_quotient(ptr %p, i64 %n) {
+  %i = sdiv exact i64 %n, 3
+  %r = getelementptr inbounds [6 x i16], ptr %p, i64 %i
+  ret ptr %r
+}
+
+define ptr @quotient_is_not_exact(ptr %p, i64 %n) {
+  %i = sdiv i64 %n, 3
+  %r = getelementptr [3 x i8], ptr %p, i64 %i
+  ret ptr %r
+}
+
+define ptr @exact_shift(ptr %p, i64 %n) {
+  %i = ashr exact i64 %n, 2
+  %r = getelementptr inbounds i32, ptr %p, i64 %i
+  ret ptr %r
+}
+
+define ptr @unsigned_shift_loses_the_flags(ptr %p, i64 %n) {
+  %i = lshr exact i64 %n, 1
+  %r = getelementptr inbounds i32, ptr %p, i64 %i
+  ret ptr %r
+}
+
+define ptr @larger_exact_quotient(ptr %p, i64 %n) {
+  %i = udiv exact i64 %n, 12
+  %r = getelementptr i32, ptr %p, i64 %i
+  ret ptr %r
+}
+
+define ptr @larger_exact_shift(ptr %p, i64 %n) {
+  %i = ashr exact i64 %n, 3
+  %r = getelementptr inbounds i32, ptr %p, i64 %i
+  ret ptr %r
+}
+
+define ptr @multiple(ptr %p, i64 %n) {
+  %i = mul nsw i64 %n, 3
+  %r = getelementptr inbounds i32, ptr %p, i64 %i
+  ret ptr %r
+}
