@@ -1,7 +1,7 @@
 //! What a cut may assume of the values that it does not compute.
 
 use hone_analysis::{FactCache, Facts};
-use hone_ir::{ApInt, Attr, AttrKind, BinaryOp, Flags, MdKind, Op, Value, ValueKind};
+use hone_ir::{ApInt, Attr, AttrKind, BinaryOp, Flags, MdKind, Op, Set, Value, ValueKind};
 use hone_num::{ConstantRange, FpClass};
 
 use super::plan::Plan;
@@ -111,12 +111,30 @@ fn analyzed(facts: &Facts<'_>, plan: &Plan<'_>, value: Value, assumed: &mut Assu
     assumed.is_not_undef = facts.is_not_undef(value);
 }
 
+/// The pass stores facts in the order of its sweep, and so sees further up the operands than one question does.
+fn store_facts(facts: &Facts<'_>, plan: &Plan<'_>) {
+    let (body, mut sources, mut pending) = (plan.change.before, Set::default(), plan.inputs.clone());
+    while let Some(value) = pending.pop() {
+        if body.ty(value).is_int() && sources.insert(value) {
+            pending.extend(body.operands(value).iter().filter(|operand| operand.as_inst().is_some()));
+        }
+    }
+    for inst in plan.change.dominators.reverse_post_order().iter().flat_map(|&block| body.insts(block)) {
+        if sources.contains(&inst.into()) {
+            facts.at(inst).fact(inst.into());
+        }
+    }
+}
+
 /// One entry for each input. The analyses are never asked about a value that the cut computes.
 pub(super) fn assumed(plan: &Plan<'_>) -> Vec<Assumed> {
     let (rewrite, body, context) = (plan.change.rewrite, plan.change.before, plan.selection.context);
     let cache = FactCache::default();
     let facts = Facts::new(rewrite.module, &rewrite.module[rewrite.id], body, rewrite.env);
     let facts = facts.with_dominators(plan.change.dominators).with_cache(&cache);
+    if context.facts {
+        store_facts(&facts, plan);
+    }
     let mut inside = plan.region.insts(body, plan.region.entry);
     let start = inside.find(|&inst| body.op(inst) != Op::Phi).expect("the terminator is inside");
     let one = |&value: &Value| {
