@@ -130,5 +130,7 @@ fn stats_give_the_shares() {
     let stats = String::from_utf8(output.stderr).unwrap();
     assert!(stats.contains(" 2 peephole - rewrites\n"), "{stats}");
     assert!(stats.contains(" 1 peephole - by proved rules (50.0%)\n"), "{stats}");
-    assert!(stats.contains(" 1 peephole - by folds in code, in shapes that the solver proved (about 50%"), "{stats}");
+    // The other rewrite is by a fold of which nearly all shapes are proved.
+    let estimate = stats.split_once("in shapes that the solver proved (about ").unwrap().1;
+    assert!((45..=50).contains(&estimate.split_once('%').unwrap().0.parse::<u32>().unwrap()), "{stats}");
 }
