@@ -49,8 +49,10 @@ impl<'a> Watch<'a> {
     fn watchers(&self) -> impl Iterator<Item = &dyn Watcher> {
         let firings = self.firings.iter().map(|firings| firings as &dyn Watcher);
         #[cfg(feature = "proofs")]
-        let firings = firings.chain(self.taker.iter().map(|taker| taker as &dyn Watcher));
-        firings
+        let taker = self.taker.as_ref().map(|taker| taker as &dyn Watcher);
+        #[cfg(not(feature = "proofs"))]
+        let taker = None;
+        firings.chain(taker)
     }
 
     fn lines(&self, f: &Function<'_>) -> Vec<Line> {
