@@ -222,3 +222,29 @@ done:
 ; CHECK: @table = constant [3 x i32] [i32 5, i32 6, i32 7]
 ; CHECK: attributes #0 = { memory(none) }
 ; CHECK: attributes #1 = { nofree nosync }
+
+; The opposite test says nothing of one whose flag may make it poison.
+define i1 @opposite_may_be_poison(i8 %a, i8 %b) {
+entry:
+  %less = icmp samesign ult i8 %a, %b
+  %not_less = icmp uge i8 %a, %b
+  br i1 %not_less, label %join, label %below
+below:
+  call void @other()
+  br label %join
+join:
+  %r = phi i1 [ false, %entry ], [ %less, %below ]
+  ret i1 %r
+}
+
+define float @opposite_excludes_nan(float %a, ptr %p) {
+entry:
+  %same = fcmp nnan ueq float %a, 1.0
+  store i1 %same, ptr %p
+  %differs = fcmp one float %a, 1.0
+  br i1 %differs, label %other, label %one_or_nan
+other:
+  ret float 0.0
+one_or_nan:
+  ret float %a
+}

@@ -301,3 +301,28 @@ done:
 }
 
 ; CHECK: attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+
+; The limit of the second loop cannot use %sum, which the first computes.
+define void @after_a_loop(i32 noundef %a, i32 %b, ptr %p) {
+entry:
+  %count = and i32 %b, 3
+  br label %first
+first:
+  %v = phi i32 [ -1, %entry ], [ %half, %first ]
+  %half = lshr i32 %v, 8
+  %sum = add i32 %a, %count
+  %is_low = icmp ule i32 %v, %sum
+  br i1 %is_low, label %between, label %first
+between:
+  br label %second
+second:
+  %i = phi i32 [ 0, %between ], [ %next, %second ]
+  %j = phi i32 [ %a, %between ], [ %up, %second ]
+  store volatile i32 %j, ptr %p
+  %next = add i32 %i, 1
+  %up = add i32 %j, 1
+  %more = icmp ne i32 %next, %count
+  br i1 %more, label %second, label %done
+done:
+  ret void
+}

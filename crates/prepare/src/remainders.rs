@@ -19,8 +19,11 @@ pub fn count_round(f: &mut Function, remainder: Inst) -> Option<()> {
     let [base, one] = body.matches(next, Op::Binary(BinaryOp::Add))?;
     require(base == counter && ctx.is_one(one) && body.flags(next).contains(Flags::NUW))?;
     let (header, ty, step) = (body.block_of(phi), body.ty(phi), next.as_inst()?);
+    let before_loop = body.terminator(entry).filter(|&end| matches!(body.op(end), Op::Br | Op::CondBr))?;
     require(f.dominators().available_in(f.body, divisor, header))?;
 
+    // With another divisor each time, the counter could pass them all.
+    let divisor = if f.facts().is_not_undef(divisor) { divisor } else { f.before(before_loop).freeze(divisor) };
     let round = cfg::new_phi(f.body, header, ty, [(zero, entry)]);
     let mut build = f.before(step);
     let up = build.binary(BinaryOp::Add, Flags::NONE, round, one);

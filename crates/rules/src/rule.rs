@@ -299,9 +299,10 @@ impl Rule {
         self.vectors >> id & 1 != 0
     }
 
-    /// Whether it speaks of the number of a lane, or of how many there are.
+    /// Whether it speaks of the number of a lane, or depends on how many there are.
     pub fn counts_lanes(&self) -> bool {
-        self.ops().any(|op| matches!(op, Op::Extract | Op::Insert)) || self.exprs.contains(&Expr::LaneCount)
+        let counts = |op| matches!(op, Op::Extract | Op::Insert | Op::ReduceAdd | Op::ReduceMul | Op::ReduceXor);
+        self.ops().any(counts) || self.exprs.contains(&Expr::LaneCount)
     }
 
     /// Whether it creates no instruction, and so belongs to `instsimplify` too.

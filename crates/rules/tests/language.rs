@@ -32,6 +32,7 @@ fn mistakes_are_named_with_their_place() {
         ("rule a\n reverse (splat %x) => %x", "both a vector and a scalar"),
         ("rule a\n add %x, 0 => reduce.or (splat %x)", "the length of the rule's vectors"),
         ("rule a\n udiv (reduce.or %v), 3 => reduce.or (udiv %v, 3)", "a division of vectors"),
+        ("rule a\n splat (fadd %x, %y) => fadd (splat %x), (splat %y)", "arithmetic on float vectors"),
         ("rule a\n add %x, LANES => %x", "only a rule that looks across lanes"),
         ("rule a\n fadd %x, %y => frem %x, %y", "no operation `frem`"),
         ("rule a\n llvm.umin.i32 %x, %x => %x", "no operation `llvm.umin.i32`; write `umin`"),

@@ -116,3 +116,25 @@ fn a_pass_without_named_folds_is_named_itself() {
     let said = hone(&["-S", "-passes=mem2reg,early-cse", "--rules", path_of(&rules)], SOURCE).err;
     assert!(said.ends_with("`late` never fired: the pass early-cse took its pattern first in @f\n"), "{said}");
 }
+
+#[test]
+fn a_rule_applies_only_where_its_proof_reaches() {
+    let rules = file_with("rule none_set\n icmp eq (reduce.add (zext i1 %v to i8)), 0\n => xor (reduce.or %v), true");
+    let fires = |source: String| {
+        let arguments =
+            ["-S", "-p", "instcombine", "--explain", "--disable-rule", "reduction", "--rules", path_of(&rules)];
+        hone(&arguments, &source).err.contains("instcombine: none_set\n")
+    };
+    let sum = |lanes: u32| {
+        format!(
+            "define i1 @f(<{lanes} x i1> %v) {{
+              %wide = zext <{lanes} x i1> %v to <{lanes} x i8>
+              %sum = call i8 @llvm.vector.reduce.add(<{lanes} x i8> %wide)
+              %none = icmp eq i8 %sum, 0
+              ret i1 %none
+            }}"
+        )
+    };
+    // 256 ones add up to zero.
+    assert!(fires(sum(64)) && !fires(sum(256)));
+}

@@ -125,7 +125,11 @@ impl Simplifier<'_, '_> {
     pub(super) fn count_expander(&self, shape: &LoopShape, exit: &ExitCount) -> Expander {
         let body = &*self.f.body;
         let expander = Expander::before(shape.entry(body)).trusting(self.scev(), body.operand(exit.branch, 0));
-        match body.single_predecessor(shape.preheader).and_then(|from| body.as_cond_br(end_of(body, from))) {
+        // What an earlier loop computes may be used only through the phis of its exits.
+        let is_around =
+            |&from: &Block| self.loops.loop_of(from).is_none_or(|of| self.loops.contains(of, shape.preheader));
+        let above = body.single_predecessor(shape.preheader).filter(is_around);
+        match above.and_then(|from| body.as_cond_br(end_of(body, from))) {
             Some((guard, ..)) => expander.trusting(self.scev(), guard),
             None => expander,
         }

@@ -237,7 +237,8 @@ impl Sweep<'_, '_> {
     /// Folds a comparison whose opposite has a known outcome, and says whether it did.
     pub(super) fn decide_by_inverse(&mut self, inst: Inst) -> bool {
         let Some(opposite) = self.inverse_of(inst) else { return false };
-        self.equalities.opposites[inst] = Some(opposite);
+        // One with flags may be poison where this one has an outcome.
+        self.equalities.opposites[inst] = self.f.body.flags(opposite).is_empty().then_some(opposite);
         match self.equalities.get(opposite.into()) {
             Some(Value::TRUE) => self.replace(inst, Value::FALSE, "comparisons decided"),
             Some(Value::FALSE) => self.replace(inst, Value::TRUE, "comparisons decided"),

@@ -30,11 +30,19 @@ impl Lowering<'_, '_> {
         if vectors != 0 && vectors.trailing_zeros() as usize >= self.source_len {
             return Err(Error::new(span, "nothing in the source settles the length of the rule's vectors"));
         }
+        let made = |is_wanted: fn(Op) -> bool| {
+            let is_made = |id: &usize| matches!(self.nodes[*id].kind, Kind::Instruction(it) if is_wanted(it.op));
+            first((self.source_len..self.nodes.len()).filter(is_made).fold(0, |set, id| set | 1 << id) & vectors)
+        };
         // A proof looks only at the lanes that the result is made of, but a division may trap in any.
-        let divides = |id: &usize| matches!(self.nodes[*id].kind, Kind::Instruction(it) if Op::divides(it.op));
-        let divisions = (self.source_len..self.nodes.len()).filter(divides).fold(0, |set, id| set | 1 << id);
-        match first(divisions & vectors) {
-            Some(span) => Err(Error::new(span, "a rule that looks across lanes cannot make a division of vectors")),
+        if let Some(span) = made(Op::divides) {
+            return Err(Error::new(span, "a rule that looks across lanes cannot make a division of vectors"));
+        }
+        // Nor does it see that lanes which were equal now each choose a NaN, or the sign of a zero.
+        match made(Op::is_float_arithmetic) {
+            Some(span) => {
+                Err(Error::new(span, "a rule that looks across lanes cannot make arithmetic on float vectors"))
+            }
             None => Ok(vectors),
         }
     }

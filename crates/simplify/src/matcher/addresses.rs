@@ -12,7 +12,8 @@ pub(super) fn step_operands(body: &Body, layout: &DataLayout, expr: &Expr<'_>) -
     let (hone_ir::Op::Gep(element), &[base, index]) = (expr.op, expr.operands) else { return None };
     let (ty, stride) = (body.ty(index), if element == Type::I8 { 1 } else { layout.alloc_size(element)? });
     let is_plain = body.ty(base) == expr.ty && ty == layout.index_type(expr.ty);
-    (is_plain && stride.unbounded_shr(layout.index_bits(expr.ty) - 1) == 0)
+    // Proofs take a step of no bytes for one with the index zero, which alone is in bounds anywhere.
+    (is_plain && stride != 0 && stride.unbounded_shr(layout.index_bits(expr.ty) - 1) == 0)
         .then(|| [body.ctx().uint(ty, stride).into(), base, index])
 }
 
@@ -37,7 +38,7 @@ impl Binding<'_> {
     /// The element type for a new step: bytes, a type of that size from the source, or an array of bytes.
     pub fn element_type(&self, stride: Value) -> Option<Type> {
         let (ctx, layout) = (self.s.ctx, self.s.f.layout);
-        let stride = ctx.as_int(stride).filter(|stride| !stride.is_negative()).as_ref().and_then(ApInt::to_u64)?;
+        let stride = ctx.as_int(stride).filter(ApInt::is_positive).as_ref().and_then(ApInt::to_u64)?;
         let element = |id: NodeId| {
             self.rule.operation(id).filter(|operation| operation.op == Op::Gep)?;
             let op = if id == 0 { self.root.op } else { self.s.body.op(self.value(id)) };
