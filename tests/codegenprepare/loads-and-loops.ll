@@ -7,14 +7,15 @@ declare void @rare(ptr) cold
 
 ; CHECK: define void @remainder(i8 %n) {
 ; CHECK: entry:
+; CHECK:   %0 = freeze i8 %n
 ; CHECK:   br label %loop
 ; CHECK: loop:
-; CHECK:   %r = phi i8 [ 0, %entry ], [ %2, %loop ]
+; CHECK:   %r = phi i8 [ 0, %entry ], [ %3, %loop ]
 ; CHECK:   %i = phi i8 [ 0, %entry ], [ %next, %loop ]
 ; CHECK:   call void @use(i8 %r)
-; CHECK:   %0 = add i8 %r, 1
-; CHECK:   %1 = icmp eq i8 %0, %n
-; CHECK:   %2 = select i1 %1, i8 0, i8 %0
+; CHECK:   %1 = add i8 %r, 1
+; CHECK:   %2 = icmp eq i8 %1, %0
+; CHECK:   %3 = select i1 %2, i8 0, i8 %1
 ; CHECK:   %next = add nuw i8 %i, 1
 ; CHECK:   %more = icmp ult i8 %next, 9
 ; CHECK:   br i1 %more, label %loop, label %done

@@ -219,11 +219,20 @@ done:
   ret i32 0
 }
 
-; CHECK: @table = constant [3 x i32] [i32 5, i32 6, i32 7]
-; CHECK: attributes #0 = { memory(none) }
-; CHECK: attributes #1 = { nofree nosync }
 
 ; The opposite test says nothing of one whose flag may make it poison.
+; CHECK: define i1 @opposite_may_be_poison(i8 %a, i8 %b) {
+; CHECK: entry:
+; CHECK:   %less = icmp samesign ult i8 %a, %b
+; CHECK:   %not_less = icmp uge i8 %a, %b
+; CHECK:   br i1 %not_less, label %join, label %below
+; CHECK: below:
+; CHECK:   call void @other()
+; CHECK:   br label %join
+; CHECK: join:
+; CHECK:   %r = phi i1 [ false, %entry ], [ %less, %below ]
+; CHECK:   ret i1 %r
+; CHECK: }
 define i1 @opposite_may_be_poison(i8 %a, i8 %b) {
 entry:
   %less = icmp samesign ult i8 %a, %b
@@ -237,6 +246,17 @@ join:
   ret i1 %r
 }
 
+; CHECK: define float @opposite_excludes_nan(float %a, ptr %p) {
+; CHECK: entry:
+; CHECK:   %same = fcmp nnan ueq float %a, 1.000000e+00
+; CHECK:   store i1 %same, ptr %p, align 1
+; CHECK:   %differs = fcmp one float %a, 1.000000e+00
+; CHECK:   br i1 %differs, label %other, label %one_or_nan
+; CHECK: other:
+; CHECK:   ret float 0.000000e+00
+; CHECK: one_or_nan:
+; CHECK:   ret float %a
+; CHECK: }
 define float @opposite_excludes_nan(float %a, ptr %p) {
 entry:
   %same = fcmp nnan ueq float %a, 1.0
@@ -248,3 +268,7 @@ other:
 one_or_nan:
   ret float %a
 }
+
+; CHECK: @table = constant [3 x i32] [i32 5, i32 6, i32 7]
+; CHECK: attributes #0 = { memory(none) }
+; CHECK: attributes #1 = { nofree nosync }

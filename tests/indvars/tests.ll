@@ -300,9 +300,30 @@ done:
   ret void
 }
 
-; CHECK: attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
 
 ; The limit of the second loop cannot use %sum, which the first computes.
+; CHECK: define void @after_a_loop(i32 noundef %a, i32 %b, ptr %p) {
+; CHECK: entry:
+; CHECK:   %count = and i32 %b, 3
+; CHECK:   br label %first
+; CHECK: first:
+; CHECK:   %v = phi i32 [ -1, %entry ], [ %half, %first ]
+; CHECK:   %half = lshr i32 %v, 8
+; CHECK:   %sum = add i32 %a, %count
+; CHECK:   %is_low = icmp ule i32 %v, %sum
+; CHECK:   br i1 %is_low, label %between, label %first
+; CHECK: between:
+; CHECK:   %0 = add i32 %count, %a
+; CHECK:   br label %second
+; CHECK: second:
+; CHECK:   %j = phi i32 [ %a, %between ], [ %up, %second ]
+; CHECK:   store volatile i32 %j, ptr %p, align 4
+; CHECK:   %up = add i32 %j, 1
+; CHECK:   %more = icmp ne i32 %up, %0
+; CHECK:   br i1 %more, label %second, label %done
+; CHECK: done:
+; CHECK:   ret void
+; CHECK: }
 define void @after_a_loop(i32 noundef %a, i32 %b, ptr %p) {
 entry:
   %count = and i32 %b, 3
@@ -326,3 +347,5 @@ second:
 done:
   ret void
 }
+
+; CHECK: attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
