@@ -80,6 +80,15 @@ class Measure(TypedDict):
     result: list[float]
 
 
+def aligned(numbers: Any) -> Any:
+    """As floats from the start of a cache line, so that neither side gains by where its allocator puts them."""
+    room = np.empty(numbers.size + 8)
+    start = -room.ctypes.data % 64 // room.itemsize
+    floats = room[start : start + numbers.size].reshape(numbers.shape)
+    floats[...] = numbers
+    return floats
+
+
 def measure() -> dict[str, Measure]:
     spent: list[float] = []
 
@@ -99,7 +108,7 @@ def measure() -> dict[str, Measure]:
     measures: dict[str, Measure] = {}
     for kernel, shape, is_loose in KERNELS:
         # Small whole numbers, whose sums are exact in any order.
-        x, y = np.random.default_rng(1).integers(0, 100, (2, *shape)).astype(float)
+        x, y = aligned(np.random.default_rng(1).integers(0, 100, (2, *shape)))
         compiled = numba.njit(kernel, fastmath=is_loose)
         spent.clear()
         result = np.ravel(compiled(x, y)).tolist()
