@@ -120,6 +120,15 @@ fn a_wrong_rewrite_is_refuted_in_its_function() {
     assert!(status == 2 && table.contains("@f: mine: suspect"), "{table}");
 }
 
+/// The sum first wraps when the counter is 156.
+#[test]
+fn a_few_iterations_do_not_clear_a_suspect() {
+    let code = "br label %l; l:; %i = phi i8 [0, %entry], [%j, %l]; %r = add i8 %i, 100; call void @use(i8 %r); \
+        %j = add i8 %i, 1; %c = icmp eq i8 %j, %n; br i1 %c, label %e, label %l; e:; ret i8 0";
+    let (status, table) = with_rule(code, 0);
+    assert!(status == 2 && table.contains("@f: mine: suspect"), "{table}");
+}
+
 #[test]
 fn stats_give_the_shares() {
     let folder = tempfile::tempdir().unwrap();

@@ -11,6 +11,11 @@ use crate::semantics::{Value, float};
 use crate::smt::{FALSE, Term};
 use crate::solver::Solver;
 
+/// Whether what `describe` said has undef in an argument.
+pub(crate) fn has_undef_argument(words: &str) -> bool {
+    words.lines().filter_map(|line| line.rsplit_once(" = ")).any(|(_, value)| value.contains("undef"))
+}
+
 /// The arguments, both results, and the first claim that fails.
 pub(super) fn describe(
     solver: &mut Solver,

@@ -18,6 +18,7 @@ use std::{fmt, io};
 
 use hone_ir::{Body, GlobalId, Module};
 
+pub(crate) use self::counterexample::has_undef_argument;
 pub(crate) use self::memory::PROMISES;
 pub(crate) use self::refine::{OUT_OF_STEPS, can_run};
 use crate::Solver;

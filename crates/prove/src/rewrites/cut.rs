@@ -326,6 +326,10 @@ impl<'w, 'a> Writer<'w, 'a> {
         }
         // A fold may have added a phi anywhere among the others, so the inputs come after all of them.
         for inst in phis.into_iter().chain(others) {
+            // Both functions part what they leave out at the same places, or one call would stand for different code.
+            if plan.seams.contains(&inst) {
+                self.flush();
+            }
             for &(_, seen) in plan.observed.iter().filter(|observed| observed.0 == inst) {
                 let value = self.value(if self.is_after { plan.change.successor(seen.into()) } else { seen.into() })?;
                 self.flush();

@@ -24,7 +24,7 @@ use self::cut::Cut;
 use self::plan::Plan;
 use self::selection::Context;
 pub use self::shapes::{Shape, Shapes};
-use crate::ir::OUT_OF_STEPS;
+use crate::ir::{OUT_OF_STEPS, has_undef_argument};
 use crate::{Side, Validation};
 
 /// The cuts that are tried, in order.
@@ -100,8 +100,13 @@ impl Rewrite<'_> {
             return Ok(by_cuts);
         }
         let whole = Judgement::of(self.validate_whole(shapes)?, None);
+        let is_suspect = by_cuts.outcome == Outcome::Suspect;
         Ok(match whole.outcome {
             Outcome::Undecided => by_cuts,
+            // A later iteration may reach the counterexample.
+            Outcome::Bounded if is_suspect => by_cuts,
+            // In the model no load or call gives undef, but in the function one may.
+            Outcome::Proved if is_suspect && has_undef_argument(&by_cuts.reason) => by_cuts,
             Outcome::Suspect => Judgement { outcome: Outcome::Refuted, shape: by_cuts.shape, ..whole },
             _ => whole,
         })
@@ -124,6 +129,7 @@ fn judge_cuts(change: &Change<'_>, shapes: &Shapes) -> io::Result<Judgement> {
     let mut widest: Option<Judgement> = None;
     // A wider cut is no easier than one that was too hard.
     let mut too_deep = u32::MAX;
+    let mut has_counterexample = false;
     for context in CONTEXTS {
         if context.depth >= too_deep {
             continue;
@@ -140,6 +146,7 @@ fn judge_cuts(change: &Change<'_>, shapes: &Shapes) -> io::Result<Judgement> {
         if judgement.reason == OUT_OF_STEPS && !context.users {
             too_deep = context.depth;
         }
+        has_counterexample |= judgement.outcome == Outcome::Suspect;
         match judgement.outcome {
             Outcome::Proved if context.facts => {
                 return Ok(Judgement { outcome: Outcome::ProvedGivenFacts, ..judgement });
@@ -149,5 +156,9 @@ fn judge_cuts(change: &Change<'_>, shapes: &Shapes) -> io::Result<Judgement> {
             _ => widest = Some(judgement),
         }
     }
-    Ok(widest.expect("there are contexts"))
+    let mut widest = widest.expect("there are contexts");
+    if has_counterexample && widest.outcome == Outcome::Undecided {
+        widest.reason = format!("a narrower cut has a counterexample, and {}", widest.reason);
+    }
+    Ok(widest)
 }

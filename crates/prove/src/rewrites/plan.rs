@@ -1,6 +1,6 @@
 //! What the two functions of a cut have in common: their inputs, their blocks, and what is observed of them.
 
-use hone_ir::{Block, Inst, Intrinsic, Op, Set, Value};
+use hone_ir::{Block, Inst, Intrinsic, Op, Set, Type, Value};
 
 use super::Cutting;
 use super::change::{Change, holds};
@@ -22,6 +22,8 @@ pub(super) struct Plan<'a> {
     pub inputs: Vec<Value>,
     /// The values that code outside the cut uses, each after the landmark before which it is observed.
     pub observed: Vec<(Inst, Inst)>,
+    /// The landmarks at which either body has an instruction that the other lacks there.
+    pub seams: Set<Inst>,
     /// The blocks that the cut keeps, in reverse post-order.
     pub blocks: Vec<Block>,
     pub ways: Vec<Departure>,
@@ -37,25 +39,30 @@ pub(super) struct Departure {
     pub way: Way,
 }
 
+fn holds_pointer(ctx: &hone_ir::Context, ty: Type) -> bool {
+    ty.is_pointer() || ctx.subtypes(ty).any(|part| holds_pointer(ctx, part))
+}
+
 impl<'a> Plan<'a> {
     pub fn new(change: &'a Change<'a>, context: Context) -> Cutting<Plan<'a>> {
         let selection = Selection::new(change, context)?;
         let region = Region::new(change, &selection.pinned);
-        let (prologue, guards, inputs, observed, blocks, ways) = Default::default();
-        let (has_cycle, has_slots, touches_memory) = Default::default();
+        let unstable = change.changed.iter().copied().filter(|&inst| !change.is_stable(inst));
+        let seams = change.versions(unstable).map(|(inst, body)| change.landmark(body, inst)).collect();
         let mut plan = Plan {
             change,
             selection,
             region,
-            prologue,
-            guards,
-            inputs,
-            observed,
-            blocks,
-            ways,
-            has_cycle,
-            has_slots,
-            touches_memory,
+            prologue: Vec::new(),
+            guards: Vec::new(),
+            inputs: Vec::new(),
+            observed: Vec::new(),
+            seams,
+            blocks: Vec::new(),
+            ways: Vec::new(),
+            has_cycle: false,
+            has_slots: false,
+            touches_memory: false,
         };
         plan.place_guards();
         let module = change.rewrite.module;
@@ -63,7 +70,7 @@ impl<'a> Plan<'a> {
             plan.has_slots |= matches!(body.op(inst), Op::Alloca { .. });
             plan.touches_memory |= module.may_read(body, inst) || module.may_write(body, inst);
         }
-        plan.order_prologue();
+        plan.order_prologue()?;
         plan.find_inputs();
         plan.find_observed()?;
         plan.choose_blocks()?;
@@ -96,13 +103,19 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn order_prologue(&mut self) {
+    fn order_prologue(&mut self) -> Cutting<()> {
         let (body, dominators) = (self.change.before, self.change.dominators);
         self.prologue = self.selection.insts.iter().copied().filter(|&inst| self.region.follows(inst)).collect();
+        // What a phi takes from a dead block has not run, so a division there says nothing of its divisor.
+        let has_run = |&inst: &Inst| dominators.dominates(body.block_of(inst), self.region.entry);
+        if !self.prologue.iter().all(has_run) {
+            return Err("its context may not have run");
+        }
         let depth = |inst: Inst| dominators.depth(body.block_of(inst));
         self.prologue.sort_by(|&a, &b| {
             depth(a).cmp(&depth(b)).then_with(|| body.comes_before(b, a).cmp(&body.comes_before(a, b)))
         });
+        Ok(())
     }
 
     fn find_inputs(&mut self) {
@@ -153,8 +166,8 @@ impl<'a> Plan<'a> {
     /// the next, nor point into a stack slot.
     pub fn is_called_for(&self, input: Value) -> bool {
         let Some(inst) = input.as_inst() else { return false };
-        let is_pointer = self.change.before.ty(inst).is_pointer();
-        self.has_cycle && !self.region.follows(inst) || self.has_slots && is_pointer
+        let body = self.change.before;
+        self.has_cycle && !self.region.follows(inst) || self.has_slots && holds_pointer(body.ctx(), body.ty(inst))
     }
 
     fn choose_blocks(&mut self) -> Cutting<()> {

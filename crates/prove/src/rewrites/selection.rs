@@ -1,7 +1,7 @@
 //! Chooses the instructions of a cut: those that changed, and as much of their context as is asked for.
 
-use hone_analysis::{Alias, Memory};
-use hone_ir::{Block, Inst, Intrinsic, Op, Set, Type, Value};
+use hone_analysis::{Alias, Memory, Place};
+use hone_ir::{Block, Body, Inst, Intrinsic, Op, Set, Type, Value};
 
 use super::Cutting;
 use super::change::{Change, holds};
@@ -54,12 +54,17 @@ pub(super) struct Selection<'a> {
     /// Those that keep their place. The others only compute, and may stand at the start of the cut.
     pub pinned: Vec<Inst>,
     pub guards: Vec<Guard>,
+    /// What the changed instructions access, and whether they write it. Empty if alias analysis may not be asked.
+    changed_places: Vec<(Place, bool)>,
 }
 
 impl<'a> Selection<'a> {
     pub fn new(change: &'a Change<'a>, context: Context) -> Cutting<Selection<'a>> {
-        let (insts, members, pinned, guards) = Default::default();
-        let mut selection = Selection { change, context, insts, members, pinned, guards };
+        let (insts, members, pinned, guards, changed_places) = Default::default();
+        let mut selection = Selection { change, context, insts, members, pinned, guards, changed_places };
+        if context.facts {
+            selection.changed_places = selection.find_changed_places().unwrap_or_default();
+        }
         for (inst, body) in change.versions(change.changed.iter().copied()) {
             let op = body.op(inst);
             if op.is_pad() || op.is_terminator() && !matches!(op, Op::CondBr | Op::Switch | Op::Unreachable) {
@@ -256,14 +261,35 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Whether alias analysis may be asked, and says that an instruction is no matter to the access at the root.
+    /// Whether alias analysis may be asked, and says that an instruction is no matter to the accesses that changed.
     pub fn is_apart(&self, inst: Inst) -> bool {
-        let (body, root, memory) = (self.change.before, self.change.rewrite.root, self.memory());
-        let Some(place) = self.context.facts.then(|| memory.place(root)).flatten() else { return false };
-        match body.op(root) {
-            Op::Load(_) => !memory.may_clobber(inst, place),
-            _ => memory.place(inst).is_some_and(|other| memory.alias(place, other) == Alias::No),
-        }
+        let memory = self.memory();
+        let is_apart_from = |&(place, writes): &(Place, bool)| {
+            if writes {
+                memory.place(inst).is_some_and(|other| memory.alias(place, other) == Alias::No)
+            } else {
+                !memory.may_clobber(inst, place)
+            }
+        };
+        !self.changed_places.is_empty() && self.changed_places.iter().all(is_apart_from)
+    }
+
+    /// `None` if one has no place, or the second body accesses another. Alias analysis knows only the first body.
+    fn find_changed_places(&self) -> Option<Vec<(Place, bool)>> {
+        let Change { rewrite, before, after, changed, .. } = self.change;
+        let module = rewrite.module;
+        let accesses = |body: &Body| -> Option<Vec<(Place, bool)>> {
+            let memory = Memory::new(module, &module[rewrite.id], body);
+            let is_access =
+                |&inst: &Inst| holds(body, inst) && (module.may_read(body, inst) || module.may_write(body, inst));
+            let insts = changed.iter().copied().filter(is_access);
+            insts.map(|inst| Some((memory.place(inst)?, module.may_write(body, inst)))).collect()
+        };
+        let (old, new) = (accesses(before)?, accesses(after)?);
+        let is_old = |&(place, writes): &(Place, bool)| {
+            old.iter().any(|&(was, wrote)| was.pointer == place.pointer && was.size == place.size && wrote == writes)
+        };
+        new.iter().all(is_old).then_some(old)
     }
 
     fn add_guards(&mut self) {

@@ -18,13 +18,16 @@ pub struct Shape {
 
 pub struct Shapes {
     limits: ProofLimits,
+    /// Of the hashes, so that a saved verdict is found only by the same release with the same limits.
+    seed: u64,
     solvers: Solvers,
     verdicts: Mutex<HashMap<u64, Validation>>,
 }
 
 impl Shapes {
     pub fn new(limits: ProofLimits) -> Shapes {
-        Shapes { limits, solvers: Solvers::default(), verdicts: Mutex::default() }
+        let seed = xxh64(format!("{} {limits:?}", env!("CARGO_PKG_VERSION")).as_bytes(), 0);
+        Shapes { limits, seed, solvers: Solvers::default(), verdicts: Mutex::default() }
     }
 
     fn verdicts(&self) -> MutexGuard<'_, HashMap<u64, Validation>> {
@@ -38,7 +41,7 @@ impl Shapes {
     /// Facts that contradict each other would prove anything, so a cut that `has_facts` must be able to run.
     pub(super) fn decide(&self, cut: &Cut, has_facts: bool) -> io::Result<(Shape, Validation)> {
         let text = hone_text::print(&cut.module).concat();
-        let hash = xxh64(&text, u64::from(self.limits.steps) << 32 | u64::from(self.limits.iterations));
+        let hash = xxh64(&text, self.seed);
         let shape = Shape { text: String::from_utf8_lossy(&text).into_owned(), hash };
         if let Some(known) = self.verdicts().get(&hash) {
             return Ok((shape, known.clone()));
@@ -71,7 +74,7 @@ impl Shapes {
         lines.concat()
     }
 
-    /// Takes over verdicts that the same validator gave. An error is the number of the first bad line.
+    /// Takes over saved verdicts. An error is the number of the first bad line.
     pub fn load(&self, text: &str) -> Result<(), usize> {
         let entry = |line: &str| {
             let mut fields = line.splitn(3, '\t');
