@@ -1,4 +1,11 @@
 //! `deadargelim`: removes the parameters and results of local functions that nothing uses.
+//!
+//! ```llvm
+//! define internal i32 @f(i32 %unused, ptr %p)    =>    define internal void @f(ptr %p)
+//! call i32 @f(i32 1, ptr %q)                           call void @f(ptr %q)
+//! ```
+//!
+//! The function is named only by direct calls, so all that knows its type changes with it.
 
 use hone_edit::calls;
 use hone_ir::{AttrKind, AttrList, AttrSet, Body, GlobalId, Inst, Module, Type};

@@ -1,4 +1,12 @@
-//! `globalopt` and `constmerge`.
+//! `globalopt`, which draws conclusions from all the uses of a local global, and `constmerge`.
+//!
+//! ```llvm
+//! @limit = internal global i32 8      =>    @limit = internal unnamed_addr constant i32 8    ; never written
+//! store i32 %x, ptr @last             =>    (nothing)                                        ; never read
+//! define internal void @f()           =>    define internal fastcc void @f() unnamed_addr    ; only called
+//! ```
+//!
+//! The global is local and its address goes only into accesses or calls, so these are all that can happen to it.
 
 mod split;
 mod stored_once;
@@ -124,6 +132,11 @@ fn optimize_variable(module: &mut Module, id: GlobalId, usage: &Usage) {
 }
 
 /// Keeps one of the local constants that are equal and whose addresses mean nothing.
+///
+/// ```llvm
+/// @a = private unnamed_addr constant i32 7
+/// @b = private unnamed_addr constant i32 7    =>    @a, also in place of @b
+/// ```
 pub(crate) fn merge_constants(module: &mut Module) {
     let ctx = module.ctx().clone();
     let is_pinned = references::pinned(module);

@@ -1,4 +1,10 @@
 //! `inferattrs`: gives declarations of C library functions the attributes that the standard implies.
+//!
+//! ```llvm
+//! declare i64 @strlen(ptr)    =>    declare i64 @strlen(ptr readonly captures(none)) nounwind memory(argmem: read) ..
+//! ```
+//!
+//! Only a declaration that some call reaches as a library function, by its name and its type, gets them.
 
 use hone_analysis::Memory;
 use hone_ir::{Attr, AttrKind, MemoryEffects, MemoryLocation, ModRef, Module};

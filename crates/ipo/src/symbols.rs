@@ -1,4 +1,11 @@
 //! `strip` and `internalize`, which take away what other programs could know a module by.
+//!
+//! ```llvm
+//! define void @helper()    =>    define internal void @helper()    ; internalize
+//!                          =>    define internal void @0()         ; strip, after that
+//! ```
+//!
+//! `internalize` is right only if the user has named all that other modules need.
 
 use glob::Pattern;
 use hone_edit::{Parameter, Parameters, Run};

@@ -1,4 +1,14 @@
 //! `loop-unroll` and `loop-unroll-full`: which loops to unroll, and how far.
+//!
+//! ```text
+//! fully:     for i in 0..3: work(i)      =>    work(0); work(1); work(2)
+//! partly:    for i in 0..100: work(i)    =>    for i in (0..100).step_by(2): work(i); work(i + 1)
+//! run time:  for i in 0..n: work(i)      =>    the same up to n & -2, and a copy of the loop for the rest
+//! peeled:    for i in 0..n: work(i)      =>    work(0); for i in 1..n: work(i)
+//! ```
+//!
+//! The iterations run in their old order, and an exit's test goes only where its count decides it. This file makes a
+//! [`Plan`] for each loop, and [`copies`] carries it out.
 
 mod copies;
 mod peel;

@@ -1,4 +1,13 @@
-//! Dead code elimination that takes everything for dead until it is shown to be needed, branches included.
+//! `adce`: takes every instruction for dead until it is shown to be needed, branches included.
+//!
+//! ```llvm
+//!       br %c, %then, %join
+//! then: %y = add i32 %x, 1; br %join      =>    br %join
+//! join: %unused = phi [%y, %then], ..
+//! ```
+//!
+//! What has an effect is needed, and so are its operands. A branch is not if all its edges lead to the same first block with
+//! work, and no needed phi tells them apart. One that may repeat a loop stays, since the loop may never end.
 
 use hone_analysis::BlockOrder;
 use hone_edit::{Function, Limit, cfg};

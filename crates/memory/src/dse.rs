@@ -1,4 +1,14 @@
-//! Dead store elimination: writes that nothing reads, and writes of what is there already.
+//! `dse`: removes writes that nothing reads, and writes of what is there already.
+//!
+//! ```llvm
+//! store i32 1, ptr %p
+//! store i32 2, ptr %q    =>    store i32 2, ptr %q
+//! store i32 3, ptr %p          store i32 3, ptr %p
+//! ```
+//!
+//! A write is dead if, on every path, its bytes are overwritten or their object ends before anything may read them. A return,
+//! an unwind and a release to another thread count as reads of what others can then see. [`liveness`] follows the paths, and
+//! [`redundant`] finds the second kind.
 
 mod liveness;
 mod redundant;

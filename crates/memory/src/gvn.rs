@@ -1,5 +1,15 @@
 //! Value numbering: `gvn`, and `early-cse`, which is its first sweep without the work across joins.
 //!
+//! ```llvm
+//! %a = add nsw i32 %x, %y            %a = add i32 %x, %y
+//! store i32 %a, ptr %p         =>    store i32 %a, ptr %p
+//! %b = add i32 %y, %x                ret (mul %a, %a)
+//! ret (mul %b, (load ptr %p))
+//! ```
+//!
+//! The instruction that stays dominates the other, and keeps only the promises that both made. For a load or a call, no
+//! write between the two may change what it reads.
+//!
 //! A sweep goes down the dominator tree and replaces each instruction at once by the value that it equals, so an
 //! operand is its own value number. Changes to the CFG wait for the end of the sweep.
 

@@ -1,4 +1,14 @@
-//! Loop-invariant code motion: takes out of a loop what need not be done in every round.
+//! `licm`, loop-invariant code motion: takes out of a loop what need not be done in every round.
+//!
+//! ```text
+//! for i in 0..n:                    %k = mul %a, %b; %sum = load %p
+//!   %k = mul %a, %b           =>    for i in 0..n: %sum = %sum + %k
+//!   store (load %p) + %k, %p        store %sum, %p
+//! ```
+//!
+//! An instruction gives the same in every round if its operands do and the loop writes nothing that it reads. It may run
+//! before the loop if the first round was sure to run it, or if it cannot trap. Inner loops go first, each through [`sink`],
+//! [`hoist`] and [`promote`].
 
 mod certainty;
 mod effects;

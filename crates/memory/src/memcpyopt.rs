@@ -1,4 +1,12 @@
-//! Removes copies: by reading from where the bytes came from, or by writing them where they will go.
+//! `memcpyopt`: removes copies, by reading from where the bytes came from or by writing them where they will go.
+//!
+//! ```llvm
+//! memcpy(%tmp, %a, 32); memcpy(%b, %tmp, 32)    =>    memcpy(%tmp, %a, 32); memmove(%b, %a, 32)
+//! call @make(%tmp); memcpy(%b, %tmp, 32)        =>    call @make(%b)
+//! ```
+//!
+//! A read may go to the original if nothing has written that since. A write may go early to its target if nothing can look
+//! there in between. A copy that is then unread is left for `dse`.
 
 mod call_slot;
 mod fills;

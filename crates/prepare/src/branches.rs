@@ -1,4 +1,11 @@
 //! Makes branches where they beat straight code, and suits switches to the target.
+//!
+//! ```llvm
+//! %q = fdiv %x, %y
+//! %r = select %c, %q, %z    =>    if freeze %c { %q = fdiv %x, %y }; %r = phi [%q, ..], [%z, ..]
+//! ```
+//!
+//! A branch on poison is undefined where a select of it is not, so the condition is frozen.
 
 use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{

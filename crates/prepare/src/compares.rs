@@ -1,4 +1,10 @@
 //! Comparisons in the forms that machines have.
+//!
+//! ```llvm
+//! %s = add i64 %a, %b
+//! %c = icmp ult i64 %s, %a              =>    {%s, %c} = call @llvm.uadd.with.overflow(%a, %b)
+//! icmp ult (call @llvm.ctpop(%x)), 2    =>    icmp eq (and %x, (add %x, -1)), 0
+//! ```
 
 use hone_analysis::pattern::{as_icmp, as_not};
 use hone_edit::{Function, Keep, require};

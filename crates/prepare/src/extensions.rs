@@ -1,4 +1,10 @@
 //! Moves extensions to where they are free: into a load, or behind an offset that an address absorbs.
+//!
+//! ```llvm
+//! sext (add nsw (load i16, ptr %p), 1) to i32    =>    add nsw (sext (load i16, ptr %p) to i32), 1
+//! ```
+//!
+//! An extension commutes with bitwise operations, and with arithmetic that does not wrap in its order.
 
 use hone_analysis::pattern::with_constant;
 use hone_edit::{Function, Keep, require};

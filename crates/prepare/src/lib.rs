@@ -1,4 +1,14 @@
 //! `codegenprepare`, which shapes the IR for a back end that sees one block at a time.
+//!
+//! ```llvm
+//!       %c = icmp eq i32 %x, 0
+//!       %a = getelementptr i8, ptr %p, i64 8          next: %a = getelementptr i8, ptr %p, i64 8
+//! next: %v = load i32, ptr %a                   =>          %v = load i32, ptr %a
+//!       br %c, ..                                           br (icmp eq i32 %x, 0), ..
+//! ```
+//!
+//! Most steps repeat an instruction without effects beside its user, where the two become one machine instruction. They
+//! undo canonical forms, so no other pass should follow.
 
 mod address;
 mod blocks;

@@ -1,4 +1,11 @@
 //! Gives a `tail` call its own `ret`, so that the back end can make it a jump.
+//!
+//! ```llvm
+//! a:    %x = tail call @f(); br %exit      =>    a: %x = tail call @f(); ret %x
+//! exit: ret (phi [%x, %a], ..)
+//! ```
+//!
+//! The block that is passed over holds nothing that matters once the frame is gone.
 
 use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, Op, TailKind, Value};

@@ -1,4 +1,12 @@
 //! `lower-expect` and `lower-constant-intrinsics`, which answer the questions that a front end leaves as calls.
+//!
+//! ```llvm
+//! br (call @llvm.expect(%c, true)), %a, %b    =>    br %c, %a, %b, !prof {2000, 1}
+//! call @llvm.is.constant(%x)                  =>    false
+//! call @llvm.objectsize(%unknown, false, ..)  =>    -1
+//! ```
+//!
+//! `llvm.expect` gives its first operand. The other two may always answer that they do not know, so they are asked late.
 
 use hone_analysis::lvi::Lattice;
 use hone_analysis::pattern::as_icmp;

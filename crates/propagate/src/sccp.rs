@@ -1,4 +1,14 @@
 //! `sccp` and `ipsccp`: assume that nothing runs and that every value is constant, until shown otherwise.
+//!
+//! ```llvm
+//! loop: %x = phi [1, %entry], [%y, %latch]
+//!       br (icmp ne %x, 1), %reset, %latch       =>    %x and %y are 1, and %reset goes
+//! latch: %y = phi [%x, %loop], [2, %reset]
+//! ```
+//!
+//! What the [`solver`] knows of a value only ever widens: from nothing to a constant, a range, and anything. Once no
+//! instruction that can run widens any more, each follows from its operands, so the first to break it cannot exist.
+//! `ipsccp` also follows arguments, results and variables [`across`] functions.
 
 mod across;
 mod cell;

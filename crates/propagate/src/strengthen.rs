@@ -1,4 +1,10 @@
 //! Rewrites that the ranges of an instruction's operands allow.
+//!
+//! ```llvm
+//! sext i32 %x to i64    =>    zext nneg i32 %x to i64      ; %x is in [0, 100)
+//! add i32 %x, 1         =>    add nuw nsw i32 %x, 1
+//! and i32 %x, 127       =>    %x
+//! ```
 
 use hone_analysis::lvi::{Lattice, wrapping};
 use hone_analysis::pattern::{as_checked, as_field, as_min_max};

@@ -1,4 +1,14 @@
 //! `tailcallelim`: marks the calls that need nothing of their caller's frame, and turns tail recursion into a loop.
+//!
+//! ```text
+//! f(n): if n == 0 { ret 1 }          f(n): total = 1
+//!       ret n * f(n - 1)       =>          while n != 0 { total *= n; n -= 1 }
+//!                                          ret total * 1
+//! ```
+//!
+//! A call is marked `tail` if it is given no address in the frame and none has escaped before it. The frame is then of no
+//! more use to a recursive one, which can take it over. What follows the call must be able to run before it, but for one
+//! associative and commutative operation on its result.
 
 use hone_edit::{Function, Keep, cfg};
 use hone_ir::{

@@ -1,4 +1,11 @@
 //! `dce`: erases instructions that have no uses and no effects.
+//!
+//! ```llvm
+//! %x = load i32, ptr %p
+//! %y = add i32 %x, 1      =>    (nothing)
+//! ```
+//!
+//! To erase one may leave its operands unused, and they go too. Phis that only use each other are for `adce`.
 
 use hone_edit::Function;
 use hone_ir::Inst;

@@ -9,6 +9,10 @@ fn terminators(f: &Function<'_>, op: Op) -> Vec<Inst> {
 }
 
 /// Turns each switch into a binary search.
+///
+/// ```text
+/// switch %x, %d [1, %a; 7, %b]   =>   if %x < 7 { br (%x == 1), %a, %d } else { br (%x == 7), %b, %d }
+/// ```
 pub fn lower_switch(f: &mut Function<'_>) {
     for switch in terminators(f, Op::Switch) {
         let (head, value, default) =
@@ -64,6 +68,10 @@ pub fn lower_invokes(f: &mut Function<'_>) {
 }
 
 /// Leaves at most one `ret` and one `unreachable`. A `ret` that must follow its call stays.
+///
+/// ```text
+/// a: ret 1; b: ret 2   =>   a: br %exit; b: br %exit; exit: ret (phi [1, %a], [2, %b])
+/// ```
 pub fn merge_returns(f: &mut Function<'_>) {
     for op in [Op::Ret, Op::Unreachable] {
         let mut exits = terminators(f, op);
@@ -94,6 +102,10 @@ pub fn merge_returns(f: &mut Function<'_>) {
 
 /// Passes every value that leaves its block through a stack slot, and removes the phis. Those next to a `catchswitch`
 /// or `callbr`, which leave no place for an access, stay, and so do values that memory would change.
+///
+/// ```text
+/// join: %x = phi [1, %a], [2, %b]   =>   a: store 1, %slot; b: store 2, %slot; join: %x = load %slot
+/// ```
 pub fn registers_to_memory(f: &mut Function<'_>) {
     let has_room = |f: &Function<'_>, block: Block| {
         f.body.last(block).is_some_and(|last| !matches!(f.body.op(last), Op::CatchSwitch { .. } | Op::CallBr(_)))

@@ -1,4 +1,16 @@
 //! `sroa`: cuts stack slots into the parts that are accessed apart, and turns the parts into SSA values.
+//!
+//! ```llvm
+//! %pair = alloca { i32, i32 }
+//! store i32 %a, ptr %pair
+//! store i32 %b, ptr (%pair + 4)     =>    ret i32 %b
+//! ret (load i32, ptr (%pair + 4))
+//! ```
+//!
+//! If every access lies at a known offset and the address is not kept, nothing can tell that the parts were neighbours.
+//!
+//! [`unfold`] brings each access down to one place, [`slices`] lists the bytes that they touch, [`partition`] picks the
+//! cuts, and [`rewrite`] gives each part a slot of its own. Those are then promoted as in `mem2reg`.
 
 mod partition;
 mod poison;

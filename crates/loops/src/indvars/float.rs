@@ -1,4 +1,11 @@
 //! Induction variables of floating-point type, and integers that pass through one.
+//!
+//! ```text
+//! for (double x = 0; x < 100; x += 1)    =>    for (i32 i = 0; i < 100; i++)
+//!   use(x)                                       use(sitofp i)
+//! ```
+//!
+//! The loop ends before the variable leaves the whole numbers that its type holds, so no addition rounds.
 
 use hone_analysis::LoopShape;
 use hone_analysis::conditions::conjuncts;

@@ -1,4 +1,12 @@
 //! Writes that leave memory as it is, or that an earlier write can take over.
+//!
+//! ```llvm
+//! %v = load i32, ptr %p; store i32 %v, ptr %p         =>    %v = load i32, ptr %p
+//! store i16 0, ptr %p; store i8 1, ptr %p             =>    store i16 1, ptr %p        ; little-endian
+//! %p = malloc(%n); memset(%p, 0, %n)                  =>    %p = calloc(1, %n)
+//! ```
+//!
+//! Nothing between the two may write the place, nor read it if the earlier store changes.
 
 use hone_analysis::memory_ssa::{Budget, Clobber, MemorySsa};
 use hone_analysis::pattern::as_icmp;

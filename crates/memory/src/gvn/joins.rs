@@ -1,4 +1,13 @@
 //! The search for a load's result along every path to it, and the load that completes those paths.
+//!
+//! ```llvm
+//! a: store i32 %x, ptr %p; br %join          a: store i32 %x, ptr %p; br %join
+//! b: br %join                          =>    b: %v.pre = load i32, ptr %p; br %join
+//! join: %v = load i32, ptr %p                join: %v = phi [%x, %a], [%v.pre, %b]
+//! ```
+//!
+//! One edge at most gets a load, so no path runs more of them. The old load was sure to follow that edge, or else the place
+//! must be known to be readable there.
 
 use hone_analysis::memory_ssa::Budget;
 use hone_analysis::{Available, Location};

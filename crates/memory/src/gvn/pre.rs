@@ -1,5 +1,13 @@
 //! Partial redundancy elimination (PRE) of scalars: operations of a join block that all of its predecessors, or all
 //! but one, have done already.
+//!
+//! ```llvm
+//! a: %s = add i32 %x, %y; br %join          a: %s = add i32 %x, %y; br %join
+//! b: br %join                         =>    b: %t.pre = add i32 %x, %y; br %join
+//! join: %t = add i32 %x, %y                 join: %t = phi [%s, %a], [%t.pre, %b]
+//! ```
+//!
+//! The predecessor that gets the copy leads only to the join. The copy cannot trap, or the original was sure to run next.
 
 use hone_edit::{Limit, cfg};
 use hone_ir::{Block, Inst, Op, Value};

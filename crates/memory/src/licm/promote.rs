@@ -1,4 +1,13 @@
 //! Keeps a place in memory in a register while a loop runs.
+//!
+//! ```text
+//!                                        %first = load %p
+//! loop { store (load %p) + 1, %p }  =>   loop { %next = (phi %first, %next) + 1 }
+//!                                        store %next, %p
+//! ```
+//!
+//! The loads go if nothing else in the loop writes the place. The stores wait for the exits if nothing else reads it either,
+//! not even by unwinding, and if one of them was sure to run or no other thread can see the object.
 
 use hone_analysis::{Direction, Location, Origin};
 use hone_edit::Limit;

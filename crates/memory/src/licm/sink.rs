@@ -1,4 +1,11 @@
 //! Moves what only the code after a loop needs to the exits.
+//!
+//! ```text
+//! loop { %y = mul %i, %i; .. }          loop { .. }
+//! exit: %last = phi [%y, ..]      =>    exit: %last = mul (phi [%i, ..]), (phi [%i, ..])
+//! ```
+//!
+//! Only the last run counted. The copy has the operands of that run, and the loop writes nothing that it reads.
 
 use hone_analysis::Direction;
 use hone_edit::cfg;

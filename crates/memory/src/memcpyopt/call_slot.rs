@@ -1,4 +1,13 @@
 //! Lets a call write its result straight to where a copy would take it.
+//!
+//! ```llvm
+//! %tmp = alloca [32 x i8]
+//! call @make(ptr %tmp)          =>    call @make(ptr %target)
+//! memcpy(%target, %tmp, 32)
+//! ```
+//!
+//! Only the call and the copy use the slot. The target can be written at the call already, and nothing can see that it was,
+//! even if the copy is never reached.
 
 use hone_analysis::{Direction, Extent, Location};
 use hone_edit::Keep;

@@ -1,4 +1,10 @@
 //! Makes `memset` of stores and copies that repeat one byte.
+//!
+//! ```llvm
+//! store i64 0, ptr %p; store i64 0, ptr (%p + 8)    =>    memset(%p, 0, 16)
+//! ```
+//!
+//! The fill stands at the last of the stores. Nothing else between them touches memory or may stop.
 
 use hone_analysis::memory_ssa::Clobber;
 use hone_analysis::{Extent, Location, Overlap};

@@ -1,4 +1,11 @@
 //! Lets a copy or a call read the original of a copy.
+//!
+//! ```llvm
+//! memcpy(%tmp, %a, 32)                        memcpy(%tmp, %a, 32)
+//! call @f(ptr byval([32 x i8]) %tmp)    =>    call @f(ptr byval([32 x i8]) %a)
+//! ```
+//!
+//! Neither place is written in between, and the reader does not look at the address.
 
 use hone_analysis::memory_ssa::Clobber;
 use hone_analysis::{Direction, Extent, Location, Overlap};

@@ -1,4 +1,12 @@
 //! Merges two stack slots of which one takes over from the other by a copy.
+//!
+//! ```llvm
+//! call @init(ptr %a)
+//! memcpy(%b, %a, 32)    =>    call @init(ptr %a)
+//! call @use(ptr %b)           call @use(ptr %a)
+//! ```
+//!
+//! Neither escapes, and the target is not used before the copy. After it, neither is written if the other is still read.
 
 use hone_edit::{Keep, Limit};
 use hone_ir::{Block, Captures, CastOp, Inst, Intrinsic, Map, ModRef, Op, Position, Value};

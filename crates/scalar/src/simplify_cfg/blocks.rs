@@ -1,4 +1,12 @@
 //! Erasing, merging and bypassing whole blocks.
+//!
+//! ```llvm
+//! a:     br %c, %empty, %b
+//! empty: br %join                          =>    a:    br %c, %join, %b
+//! join:  phi [1, %empty], [2, %b]                join: phi [1, %a], [2, %b]
+//! ```
+//!
+//! A phi has one value for each predecessor, so an edge stays if the block was what told it from another.
 
 use hone_edit::{Function, Limit, cfg, require};
 use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, Set, Type, Value};

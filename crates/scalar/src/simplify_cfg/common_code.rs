@@ -1,4 +1,11 @@
 //! Code that every side of a branch begins or ends with is kept once.
+//!
+//! ```llvm
+//! a: store i32 1, ptr %p; br %join
+//! b: store i32 2, ptr %p; br %join    =>    join: store i32 (phi [1, %a], [2, %b]), ptr %p
+//! ```
+//!
+//! Whichever side is taken, the instruction runs once and passes no other. It keeps the promises that all its copies made.
 
 use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{Block, Inst, Map, Op, Position, Value};

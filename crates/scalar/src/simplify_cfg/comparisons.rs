@@ -1,4 +1,11 @@
 //! Gathers comparisons of one value with constants into a single switch.
+//!
+//! ```llvm
+//!       br (icmp eq %x, 1), %one, %next
+//! next: br (icmp eq %x, 5), %five, %rest    =>    switch %x, %rest [1, %one; 5, %five]
+//! ```
+//!
+//! A block that is passed over does nothing but compare. The first test of a constant wins.
 
 use hone_analysis::pattern;
 use hone_edit::{Function, Limit, cfg, require};

@@ -1,4 +1,12 @@
 //! Runs a little conditional code unconditionally, so that a branch becomes selects.
+//!
+//! ```llvm
+//! store %old, ptr %p
+//! if %c { store %new, ptr %p }    =>    store %old, ptr %p; store (select %c, %new, %old), ptr %p
+//! ```
+//!
+//! The code must not trap, and loses the promises that held only under the branch. A select passes on no poison from the arm
+//! that it does not pick. A store may be repeated only where one just before shows that no other thread uses the place.
 
 use hone_edit::{CostKind, Function, Keep, cfg, require};
 use hone_ir::{Access, BinaryOp, Block, Flags, Inst, MdKind, Op, Position, Type, Value};

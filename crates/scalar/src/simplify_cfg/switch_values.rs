@@ -1,4 +1,11 @@
 //! Switches that only pick constants for phis become selects, arithmetic or lookups.
+//!
+//! ```llvm
+//! switch %x, %rest [0, %a; 1, %b; 2, %c]                 br (icmp ule %x, 2), %lookup, %rest
+//! join: phi [10, %a], [13, %b], [16, %c], ..    =>       lookup: add (mul %x, 3), 10
+//! ```
+//!
+//! The arms are empty, so the phis are all that shows which was taken. A gap between cases gets the default's constant.
 
 use hone_edit::{Builder, Function, Limit, cfg, require};
 use hone_ir::{Access, ApInt, BinaryOp, Block, Const, ConstKind, Flags, Inst, IntPredicate, Position, Type, Value};

@@ -1,4 +1,11 @@
 //! Leads an edge past a branch whose outcome is known on it, through a copy of the code before the branch.
+//!
+//! ```llvm
+//! m: %c = phi [true, %a], [%y, %b]          a: work; br %t
+//!    work; br %c, %t, %f              =>    m: work; br %y, %t, %f
+//! ```
+//!
+//! Unlike `jump-threading`, it takes only blocks whose values stay within them, so the copy needs no new phi.
 
 use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Inst, Intrinsic, Op, Position, Value};

@@ -1,4 +1,11 @@
 //! Finds code that cannot run without undefined behaviour, and removes the ways into it.
+//!
+//! ```llvm
+//!       br %c, %fail, %next            =>    call @llvm.assume(not %c); br %next
+//! fail: store i32 0, ptr null
+//! ```
+//!
+//! The search goes back only over instructions that are sure to pass control on: a call that may exit first stays.
 
 use hone_edit::{Function, cfg, require};
 use hone_ir::{AttrKind, Block, Flags, Inst, Intrinsic, Op, TailKind, Type, Value};
