@@ -71,10 +71,9 @@ pub(crate) fn remove(module: &mut Module, is_kept: &SideTable<GlobalId, bool>) {
         let records = body.all_insts().flat_map(|inst| body.records_before(inst));
         for record in records.filter(|&record| body.record(record).all_values().any(is_gone)).collect::<Vec<_>>() {
             let lose = |value: &mut hone_ir::Value| {
-                *value = value
-                    .as_const()
-                    .filter(|_| is_gone(*value))
-                    .map_or(*value, |it| ctx.poison(ctx.const_type(it)).into())
+                if let Some(constant) = value.as_const().filter(|_| is_gone(*value)) {
+                    *value = ctx.poison(ctx.const_type(constant)).into();
+                }
             };
             body.update_record(record, |record| record.all_values_mut().for_each(lose));
         }

@@ -73,7 +73,9 @@ pub(crate) fn optimize(module: &mut Module) {
         let body = module.body(*function).expect("it is a definition");
         let is_frozen = module.ctx().function_attrs(module[*function].attrs()).has(hone_ir::AttrKind::OptNone);
         for reference in references.iter().filter(|it| is_candidate(it.global)) {
-            let (global, inst, operand) = (reference.global, reference.inst, reference.operand());
+            let global = reference.global;
+            let inst = reference.inst;
+            let operand = reference.operand();
             let constant = body.operand(inst, operand).as_const().expect("a reference is a constant");
             usages[global].escapes |= is_frozen || !points_into(module, constant, global);
             usages[global].note(*function, body, inst, operand);
@@ -140,8 +142,9 @@ fn optimize_variable(module: &mut Module, id: GlobalId, usage: &Usage) {
 pub(crate) fn merge_constants(module: &mut Module) {
     let ctx = module.ctx().clone();
     let is_pinned = references::pinned(module);
-    let (mut first_with, mut replacements, mut is_kept) =
-        (Map::default(), Map::default(), SideTable::filled_with(true));
+    let mut first_with = Map::default();
+    let mut replacements = Map::default();
+    let mut is_kept = SideTable::filled_with(true);
     for id in module.globals().to_vec() {
         let global = &module[id];
         let is_plain = global.linkage.is_local()

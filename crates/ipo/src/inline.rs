@@ -134,7 +134,9 @@ pub fn inline(f: &mut Function<'_>, threshold: Option<Threshold>) {
     if f.cuts_chain {
         f.reach(Limit::InliningDepth);
     }
-    let (mut candidates, mut exception_type, history) = (Vec::new(), None, Rc::<[GlobalId]>::default());
+    let mut candidates = Vec::new();
+    let mut exception_type = None;
+    let history = Rc::<[GlobalId]>::default();
     for inst in f.body.all_insts() {
         match f.body.op(inst) {
             Op::Call(_) | Op::Invoke(_) if f.body.intrinsic(inst).is_none() => {

@@ -53,13 +53,9 @@ pub(crate) fn annotate(module: &mut Module) {
         for call in references.iter().filter(|it| it.is_call(module) && module[it.global].is_declaration()) {
             if !std::mem::replace(&mut is_seen[call.global], true)
                 && let Some(name) = memory.library_call(call.inst)
+                && let Some(row) = FUNCTIONS.iter().find(|row| row.0.split(' ').any(|it| it == name))
             {
-                rows.extend(
-                    FUNCTIONS
-                        .iter()
-                        .find(|row| row.0.split(' ').any(|it| it == name))
-                        .map(|row| (call.global, name, row)),
-                );
+                rows.push((call.global, name, row));
             }
         }
     }
@@ -78,12 +74,9 @@ pub(crate) fn annotate(module: &mut Module) {
                 let is_stated = [AttrKind::ReadNone, AttrKind::ReadOnly, AttrKind::WriteOnly, AttrKind::Writable]
                     .iter()
                     .any(|&it| old.has(it));
-                let new = kind
-                    .filter(|_| !is_stated)
-                    .map(Attr::Flag)
-                    .into_iter()
-                    .chain(letter.is_ascii_lowercase().then_some(Attr::NO_CAPTURE));
-                *attrs.param_mut(index) = ctx.attr_set(old.iter().cloned().chain(new));
+                let limit = kind.filter(|_| !is_stated).map(Attr::Flag);
+                let captures = letter.is_ascii_lowercase().then_some(Attr::NO_CAPTURE);
+                *attrs.param_mut(index) = ctx.attr_set(old.iter().cloned().chain(limit).chain(captures));
             }
             let own = |location| MemoryEffects::only(location, ModRef::all());
             let effects = MemoryEffects::only(MemoryLocation::Arguments, through_arguments)
@@ -100,9 +93,8 @@ pub(crate) fn annotate(module: &mut Module) {
                 (AttrKind::WillReturn, reach != Reach::Anything),
             ];
             let memory = (reach != Reach::Anything).then(|| Attr::memory(effects & old.memory()));
-            attrs.function = ctx.attr_set(
-                old.iter().cloned().chain(flags.into_iter().filter(|it| it.1).map(|it| Attr::Flag(it.0))).chain(memory),
-            );
+            let flags = flags.into_iter().filter(|&(_, holds)| holds).map(|(kind, _)| Attr::Flag(kind));
+            attrs.function = ctx.attr_set(old.iter().cloned().chain(flags).chain(memory));
             if reach == Reach::Heap && name != "free" {
                 attrs.result = ctx.with_attr(attrs.result, Attr::Flag(AttrKind::NoAlias));
             }

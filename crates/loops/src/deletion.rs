@@ -32,7 +32,9 @@ pub fn loop_deletion(f: &mut Function<'_>) {
     }
     let cache = f.scev_cache();
     let scev = f.scev(&cache);
-    let (loops, mut plans, mut skipped) = (scev.loops, Vec::new(), None::<Loop>);
+    let loops = scev.loops;
+    let mut plans = Vec::new();
+    let mut skipped = None::<Loop>;
     for id in loops.loops().filter(|&id| f.within(Limit::LoopDepth, loops.height(id) < MAX_ROUNDS)) {
         let shape = LoopShape::of(f.body, loops, id).filter(|_| skipped.is_none_or(|outer| !loops.encloses(outer, id)));
         let Some(shape) = shape else { continue };

@@ -293,8 +293,8 @@ impl Candidate<'_> {
         let most = hints.factor.unwrap_or(MAX_FACTOR).min(REQUESTED_SIZE);
         let factors = || (2..=most).rev().filter(|&factor| self.unrolled(factor) <= limit);
         let trips = scev.offset(last, 1);
-        let (count, twos) =
-            (scev.as_constant(last).and_then(|last| last.to_u64()?.checked_add(1)), scev.trailing_zeros(trips));
+        let count = scev.as_constant(last).and_then(|last| last.to_u64()?.checked_add(1));
+        let twos = scev.trailing_zeros(trips);
         let divides = |&factor: &u64| {
             count.map_or(factor.is_power_of_two() && factor.ilog2() <= twos, |count| count % factor == 0)
         };

@@ -15,10 +15,13 @@ mod redundant;
 
 use hone_analysis::memory_ssa::MemorySsa;
 use hone_analysis::{Extent, Location};
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{Inst, Intrinsic, MemoryLocation, ModRef, Op, Value};
 
 use crate::bulk::{Aligned, Bulk, erase_write};
+
+/// The bytes that a back end copies or fills at once.
+const WIDEST_MOVE: u64 = 16;
 
 pub fn dse(f: &mut Function<'_>) {
     let mut ssa = f.memory_ssa();
@@ -87,7 +90,7 @@ fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Writ
         return None;
     }
     certain_write(f, ssa, inst).or_else(|| {
-        matches!(body.intrinsic(inst), None | Some(InitTrampoline | MaskedStore | MemsetPattern)).then_some(())?;
+        require(matches!(body.intrinsic(inst), None | Some(InitTrampoline | MaskedStore | MemsetPattern)))?;
         let args = body.call_args(inst);
         let mut written = (0..args.len()).filter(|&index| {
             f.ctx.scalar(body.ty(args[index])).is_pointer()
@@ -98,14 +101,21 @@ fn removable_write(f: &Function<'_>, ssa: &MemorySsa, inst: Inst) -> Option<Writ
     })
 }
 
+/// How many moves a copy or fill takes.
+fn moves(bytes: u64) -> u64 {
+    // Moves may overlap, so the rest takes one after a whole move, and else two at most.
+    let most_for_rest = if bytes > WIDEST_MOVE { 1 } else { 2 };
+    let for_rest = (bytes % WIDEST_MOVE).count_ones().min(most_for_rest);
+    bytes / WIDEST_MOVE + u64::from(for_rest)
+}
+
 /// Cuts the ends off a copy or fill, in steps of its alignment.
 fn shorten(f: &mut Function<'_>, bulk: Bulk, needed: std::ops::Range<u64>) {
     let Some(length) = f.ctx.as_u64(bulk.length) else { return };
     let align = Aligned::argument(f, bulk.call, 0).1;
     let start = needed.start & !(align.bytes() - 1);
     let end = needed.end.checked_next_multiple_of(align.bytes()).map_or(length, |end| end.min(length));
-    // A shorter run pays only if it takes fewer moves, which are up to 16 bytes wide.
-    let moves = |bytes: u64| bytes / 16 + u64::from((bytes % 16).count_ones().min(2 - u32::from(bytes > 16)));
+    // A shorter run pays only if it takes fewer moves.
     if moves(end - start) >= moves(length) {
         return;
     }

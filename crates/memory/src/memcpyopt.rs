@@ -15,7 +15,7 @@ mod stack_move;
 
 use hone_analysis::memory_ssa::{Budget, Clobber, MemorySsa};
 use hone_analysis::{Direction, Extent, Location, Overlap};
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{Inst, Intrinsic, Op, SideTable, Value};
 
 use crate::bulk::{self, Aligned, Bulk};
@@ -122,7 +122,7 @@ impl Copies<'_, '_> {
                 self.erase(bulk.call, "copies of nothing");
                 return None;
             }
-            (bulk.intrinsic != Intrinsic::MemcpyInline).then_some(())?;
+            require(bulk.intrinsic != Intrinsic::MemcpyInline)?;
             let fill = self.f.before(bulk.call).fill_with_undef(to.0, to.1, bulk.length);
             return Some(self.replace(bulk.call, fill, "copies of nothing"));
         }
@@ -176,9 +176,9 @@ impl Copies<'_, '_> {
         let Transfer { read, write, source, target, size } = transfer;
         let memory = self.ssa.memory(self.f.view());
         let (from, to) = (memory.location(read)?, memory.location(write)?);
+        require(memory.library().may_call("memcpy") && memory.library().may_call("memmove"))?;
         // Whatever the load's metadata says, its memory can be freed before the store.
-        let is_kept = || self.is_unchanged(read, write, &self.locate(source.0, size));
-        (memory.library().may_call("memcpy") && memory.library().may_call("memmove") && is_kept()).then_some(())?;
+        require(self.is_unchanged(read, write, &self.locate(source.0, size)))?;
         let kind =
             if memory.may_overlap(&from, &to) && !from.is_constant { Intrinsic::Memmove } else { Intrinsic::Memcpy };
         let copy = bulk::copy(self.f, write, kind, [target, source], self.length(size));

@@ -11,10 +11,11 @@ fn readable_unless_null(f: &Function<'_>, base: Value) -> Option<u64> {
         (_, Some(call)) if f.body.op(call).call_site().is_some() => {
             f.module.call_result_attrs(f.body, call).into_iter().filter_map(promised).max()
         }
-        _ => f
-            .ctx
-            .md_as_int(*f.ctx.md_operands(f.body.metadata(base, MdKind::DEREFERENCEABLE_OR_NULL)?).first()?)?
-            .to_u64(),
+        _ => {
+            let node = f.body.metadata(base, MdKind::DEREFERENCEABLE_OR_NULL)?;
+            let &bytes = f.ctx.md_operands(node).first()?;
+            f.ctx.md_as_int(bytes)?.to_u64()
+        }
     }
 }
 

@@ -28,7 +28,9 @@ pub fn test_power_of_two(f: &mut Function, target: &Target, compare: Inst) -> Op
     if !f.facts_at(compare).is_not_undef(value) {
         value = f.before(compare).freeze(value);
     }
-    let (holds, zero, minus_one) = (matches!(predicate, Eq | Ult), f.ctx.zero(ty), f.ctx.all_ones(ty));
+    let holds = matches!(predicate, Eq | Ult);
+    let zero = f.ctx.zero(ty);
+    let minus_one = f.ctx.all_ones(ty);
     let mut build = f.before(compare);
     let less = build.binary(BinaryOp::Add, Flags::NONE, value, minus_one);
     let test = if may_be_zero {

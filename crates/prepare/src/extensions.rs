@@ -89,7 +89,9 @@ fn widen(f: &mut Function, extension: Inst, steps: &[Inst], start: Position) -> 
     let mut wide = f.at(start).with_location(location).resize(source, ty, signed);
     let mut truncations = SmallVec::<[Value; MAX_STEPS]>::new();
     for &step in steps.iter().rev() {
-        let (op, narrow, constant) = (f.body.op(step), f.body.ty(step), f.body.operand(step, 1));
+        let op = f.body.op(step);
+        let narrow = f.body.ty(step);
+        let constant = f.body.operand(step, 1);
         let flags =
             f.body.flags(step) & (Flags::DISJOINT | Flags::EXACT | if signed { Flags::NSW } else { Flags::NUW });
         let mut build = f.before(step);

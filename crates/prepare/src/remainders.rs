@@ -18,7 +18,9 @@ pub fn count_round(f: &mut Function, remainder: Inst) -> Option<()> {
     let (next, latch) = body.incoming(phi).find(|&(_, from)| from != entry)?;
     let [base, one] = body.matches(next, Op::Binary(BinaryOp::Add))?;
     require(base == counter && ctx.is_one(one) && body.flags(next).contains(Flags::NUW))?;
-    let (header, ty, step) = (body.block_of(phi), body.ty(phi), next.as_inst()?);
+    let header = body.block_of(phi);
+    let ty = body.ty(phi);
+    let step = next.as_inst()?;
     let before_loop = body.terminator(entry).filter(|&end| matches!(body.op(end), Op::Br | Op::CondBr))?;
     require(f.dominators().available_in(f.body, divisor, header))?;
 

@@ -8,6 +8,10 @@ use smallvec::SmallVec;
 
 use crate::vectors;
 
+/// The widest values that one register holds.
+const MAX_FLOAT_BITS: u64 = 80;
+const MAX_INTEGER_BITS: u32 = 64;
+
 pub fn to_users(f: &mut Function, target: &Target, inst: Inst) -> Option<()> {
     let is_no_phi = |f: &Function, used: Use| f.body.op(f.body.user(used)) != Op::Phi;
     match f.body.op(inst) {
@@ -23,10 +27,8 @@ pub fn to_users(f: &mut Function, target: &Target, inst: Inst) -> Option<()> {
         Op::ICmp(_) | Op::FCmp(_) if !f.body.ty(inst).is_vector() => {
             let operands = [0, 1].map(|index| f.body.operand(inst, index));
             // Comparing what no register holds may be a call.
-            require(
-                f.layout.bit_size(f.body.ty(operands[0])).is_some_and(|bits| bits <= 80)
-                    || f.body.ty(operands[0]).is_int(),
-            )?;
+            let ty = f.body.ty(operands[0]);
+            require(f.layout.bit_size(ty).is_some_and(|bits| bits <= MAX_FLOAT_BITS) || ty.is_int())?;
             copy_to(f, inst, "comparisons sunk", is_no_phi)?;
             // They now have users in other blocks.
             for operand in operands.into_iter().filter_map(|operand| operand.as_inst()) {
@@ -71,7 +73,7 @@ pub fn is_free_cast(f: &Function, target: &Target, cast: Inst) -> bool {
             is_integral && f.layout.bit_size(from) == f.layout.bit_size(to)
         }
         // Beside its user, the high half of a pair of registers is seen to be needless.
-        CastOp::ZExt | CastOp::SExt => to.int_width().is_some_and(|width| width > 64),
+        CastOp::ZExt | CastOp::SExt => to.int_width().is_some_and(|width| width > MAX_INTEGER_BITS),
         _ => false,
     }
 }

@@ -11,7 +11,7 @@
 use hone_analysis::Dominators;
 use hone_analysis::lvi::{Lattice, LazyValueInfo, MAX_CHAIN};
 use hone_analysis::pattern::as_icmp;
-use hone_edit::{Function, cfg};
+use hone_edit::{Function, cfg, require};
 use hone_ir::{Block, Const, Inst, Op, SideTable, Use, Value};
 use smallvec::SmallVec;
 
@@ -98,12 +98,8 @@ fn operation(f: &mut Function, lvi: &mut LazyValueInfo, inst: Inst) {
             known = Lattice::of_outcome(comparison(f, lvi, inst));
         }
         if let Some(constant) = constant(f, &known, value).filter(|_| f.is_removable(inst)) {
-            return replace(
-                f,
-                inst,
-                constant.into(),
-                if matches!(op, Op::ICmp(_)) { "comparisons" } else { "constants" },
-            );
+            let event = if matches!(op, Op::ICmp(_)) { "comparisons" } else { "constants" };
+            return replace(f, inst, constant.into(), event);
         }
     }
     if op == Op::Select {
@@ -171,12 +167,8 @@ fn comparison(f: &Function, lvi: &mut LazyValueInfo, compare: Inst) -> Option<bo
 fn at_join(f: &Function, lvi: &mut LazyValueInfo, value: Value, at: Inst) -> Lattice {
     let known = lvi.at(f.view(), value, at);
     let is_open = !known.is_constant() && f.body.op(at) == Op::Switch;
-    known.meet(
-        is_open
-            .then(|| on_every_path(f, lvi, value, value, f.body.block_of(at)))
-            .flatten()
-            .unwrap_or(Lattice::Anything),
-    )
+    let by_paths = if is_open { on_every_path(f, lvi, value, value, f.body.block_of(at)) } else { None };
+    known.meet(by_paths.unwrap_or(Lattice::Anything))
 }
 
 /// Joins what holds of `value` on each way through the nearest join above `block`, if they may differ in `subject`.
@@ -186,10 +178,11 @@ fn on_every_path(f: &Function, lvi: &mut LazyValueInfo, value: Value, subject: V
     }
     let mut path = SmallVec::<[Block; 8]>::from_slice(&[block]);
     while let Some(from) = f.body.unique_predecessor(path[path.len() - 1]) {
-        (path.len() < MAX_CHAIN).then(|| path.push(from))?;
+        require(path.len() < MAX_CHAIN)?;
+        path.push(from);
     }
     let sources: cfg::Blocks = f.body.predecessors(path[path.len() - 1]).take(MAX_PREDECESSORS + 1).collect();
-    (1..=MAX_PREDECESSORS).contains(&sources.len()).then_some(())?;
+    require((1..=MAX_PREDECESSORS).contains(&sources.len()))?;
     sources.into_iter().try_fold(Lattice::Nothing, |all, from| {
         path.push(from);
         let all = all.join(&lvi.along(f.view(), value, &path), f.module, f.body.ty(value));
@@ -266,7 +259,7 @@ fn common_input(f: &Function, lvi: &mut LazyValueInfo, dominators: &Dominators, 
     let block = f.body.block_of(phi);
     let mut variables = f.body.operands(phi).iter().copied().filter(|input| !input.is_const());
     let common = variables.next().filter(|&first| variables.all(|other| other == first))?;
-    (lvi.guards.is_tested(common) && dominators.available_in(f.body, common, block)).then_some(())?;
+    require(lvi.guards.is_tested(common) && dominators.available_in(f.body, common, block))?;
     let mut constants = f.body.incoming(phi).filter(|entry| entry.0 != common);
     let agrees = constants.all(|(input, from)| {
         let last = f.body.terminator(from).expect("a block has a terminator");

@@ -48,8 +48,8 @@ pub fn lower_expect(f: &mut Function) {
 fn weigh(f: &mut Function, call: Inst, inst: Inst, likely: usize, count: usize) {
     let stated = f.body.call_args(call).get(2).and_then(|&probability| f.ctx.as_float(probability));
     let (high, low) = stated.map_or((LIKELY, 1), |probability| {
-        let (probability, scale) =
-            (probability.to_f64(), |share: f64| (share * f64::from(i32::MAX - 1)).ceil() as u64 + 1);
+        let probability = probability.to_f64();
+        let scale = |share: f64| (share * f64::from(i32::MAX - 1)).ceil() as u64 + 1;
         (scale(probability), scale((1.0 - probability) / (count - 1).max(1) as f64))
     });
     f.set_weights(inst, &(0..count).map(|index| if index == likely { high } else { low }).collect::<Weights>());

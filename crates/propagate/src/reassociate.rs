@@ -13,6 +13,8 @@ use hone_ir::{ApInt, BinaryOp, Const, Flags, Inst, Op, SideTable, Type, Value};
 use smallvec::SmallVec;
 
 const MAX_NODES: usize = 64;
+/// A rank has the number of its block above so many bits, and the place in the block within them.
+const PLACE_BITS: u32 = 32;
 
 #[derive(Clone, Copy)]
 struct Term {
@@ -46,7 +48,7 @@ pub fn reassociate(f: &mut Function) {
     let dominators = f.dominators();
     let mut ranks = SideTable::<Inst, u64>::with_len(f.body.row_count());
     for (&block, number) in dominators.reverse_post_order().iter().zip(1u64..) {
-        let (mut next, mut fixed) = (f.body.first(block), number << 32);
+        let (mut next, mut fixed) = (f.body.first(block), number << PLACE_BITS);
         while let Some(inst) = next {
             next = f.body.next(inst);
             // What can move is as early as its operands allow.

@@ -12,6 +12,9 @@ use hone_edit::{Function, Keep};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{ConstantRange, Overflow};
 
+/// No machine divides fewer bits.
+const MIN_DIVISION_WIDTH: u32 = 8;
+
 /// The first two operands, or the only one twice, if their ranges may improve the instruction.
 pub fn inputs(f: &Function, inst: Inst) -> Option<[Value; 2]> {
     use Intrinsic::*;
@@ -117,7 +120,9 @@ fn needless_mask(f: &Function, inst: Inst, op: BinaryOp, a: &ConstantRange, b: &
 
 fn intrinsic(f: &mut Function, call: Inst, a: &ConstantRange, b: &ConstantRange) -> Option<Value> {
     use Intrinsic::*;
-    let (x, y, ty) = (f.body.operand(call, 0), f.body.operand(call, 1), f.body.ty(call));
+    let x = f.body.operand(call, 0);
+    let y = f.body.operand(call, 1);
+    let ty = f.body.ty(call);
     if let Some((predicate, ..)) = as_min_max(f.body, call.into()) {
         let wins = |a: &ConstantRange, b| a.compare(predicate.non_strict(), b) == Some(true);
         if wins(a, b) || wins(b, a) {
@@ -144,7 +149,9 @@ fn intrinsic(f: &mut Function, call: Inst, a: &ConstantRange, b: &ConstantRange)
 
 /// What can replace a saturating or checked operation that does not overflow.
 pub fn without_overflow(f: &mut Function, call: Inst, op: BinaryOp, flags: Flags) -> Value {
-    let (x, y, ty) = (f.body.operand(call, 0), f.body.operand(call, 1), f.body.ty(call));
+    let x = f.body.operand(call, 0);
+    let y = f.body.operand(call, 1);
+    let ty = f.body.ty(call);
     let result = f.before(call).binary(op, flags, x, y);
     if !ty.is_struct() {
         return result;
@@ -188,7 +195,7 @@ pub fn shrink_division(f: &mut Function, inst: Inst, [a, b]: &[ConstantRange; 2]
     let mut needed = bits(a).max(bits(b));
     // The least value divided by -1 would overflow.
     needed += u32::from(signed && bits(a) == needed && b.contains(&ApInt::all_ones(b.width())));
-    let width = needed.next_power_of_two().max(8);
+    let width = needed.next_power_of_two().max(MIN_DIVISION_WIDTH);
     if width < a.width() {
         let (narrow, flags) = (f.ctx.with_scalar(ty, Type::int(width)), f.body.flags(inst));
         let mut build = f.before(inst);

@@ -10,7 +10,7 @@
 //! more use to a recursive one, which can take it over. What follows the call must be able to run before it, but for one
 //! associative and commutative operation on its result.
 
-use hone_edit::{Function, Keep, cfg};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{
     AttrKind, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Op, Position, Set, SideTable, TailKind, Value,
 };
@@ -132,8 +132,8 @@ fn returned_from(f: &Function, block: Block) -> Option<Option<Value>> {
 fn as_recursion(f: &Function, call: Inst) -> Option<Recursion> {
     use BinaryOp::*;
     let body = &*f.body;
-    (f.module.callee(body, call) == Some(f.id) && !body.has_bundles(call)).then_some(())?;
-    matches!(body.call_site(call)?.tail, TailKind::Tail | TailKind::MustTail).then_some(())?;
+    require(f.module.callee(body, call) == Some(f.id) && !body.has_bundles(call))?;
+    require(matches!(body.call_site(call)?.tail, TailKind::Tail | TailKind::MustTail))?;
     let block = body.block_of(call);
     let (returned, mut accumulation) = (returned_from(f, block)?, None);
     let after = std::iter::successors(body.next(call), |&inst| body.next(inst));

@@ -13,7 +13,7 @@ mod expose;
 
 use hone_analysis::lvi::{Lattice, LazyValueInfo, MAX_CHAIN};
 use hone_analysis::pattern::as_icmp;
-use hone_edit::{Function, Limit, cfg};
+use hone_edit::{Function, Limit, cfg, require};
 use hone_ir::{AttrKind, Block, Inst, Op, SideTable, Value};
 use smallvec::SmallVec;
 
@@ -30,6 +30,13 @@ const MAX_PREDECESSORS: usize = 256;
 const MAX_OPERAND_DEPTH: u32 = 4;
 /// How many ways into a predecessor are told apart.
 const MAX_EARLIER_PREDECESSORS: usize = 8;
+/// The copies that a function gets besides one for each block.
+const BASE_COPIES: usize = 16;
+/// How many instructions may be copied to save one branch, usually and under `minsize`.
+const ALLOWANCE: usize = 6;
+const SMALL_ALLOWANCE: usize = 3;
+/// How many operands of an instruction are looked at. A select has so many.
+const MAX_OPERANDS: usize = 3;
 
 struct Threader<'t, 'a> {
     f: &'t mut Function<'a>,
@@ -42,8 +49,8 @@ struct Threader<'t, 'a> {
 }
 
 pub fn jump_threading(f: &mut Function) {
-    let allowance = if f.attrs().has(AttrKind::MinSize) { 3 } else { 6 };
-    let mut copies_left = MAX_COPIES.min(16 + f.body.block_bound());
+    let allowance = if f.attrs().has(AttrKind::MinSize) { SMALL_ALLOWANCE } else { ALLOWANCE };
+    let mut copies_left = MAX_COPIES.min(BASE_COPIES + f.body.block_bound());
     // Blocks far from the changes of a round seldom gain from another.
     let mut is_settled = SideTable::<Block, bool>::default();
     for _ in 0..MAX_ROUNDS {
@@ -204,7 +211,7 @@ impl Threader<'_, '_> {
             }
             (_, operands) => {
                 depth < MAX_OPERAND_DEPTH
-                    && operands.iter().take(3).any(|&operand| self.may_vary(operand, block, last, depth + 1))
+                    && operands.iter().take(MAX_OPERANDS).any(|&operand| self.may_vary(operand, block, last, depth + 1))
             }
         }
     }
@@ -238,7 +245,8 @@ impl Threader<'_, '_> {
         ways.retain(|&mut (to, from)| !self.is_header[to] && to != block && cfg::can_redirect(self.f.body, from));
         ways.sort_unstable();
         let group = ways.chunk_by(|a, b| a.0 == b.0).max_by_key(|group| group.len())?;
-        self.f.body.predecessors(block).any(|from| group.iter().all(|way| way.1 != from)).then_some(())?;
+        let leaves_a_way_in = self.f.body.predecessors(block).any(|from| group.iter().all(|way| way.1 != from));
+        require(leaves_a_way_in)?;
         self.copy_for(&group.iter().map(|way| way.1).collect::<cfg::Blocks>(), block, Some(group[0].0));
         self.f.count("jumps threaded");
         Some(())
@@ -249,8 +257,8 @@ impl Threader<'_, '_> {
         let body = &*self.f.body;
         let (block, edges) = (body.block_of(last), body.predecessors(from).take(MAX_EARLIER_PREDECESSORS + 1).count());
         let is_simple = matches!(body.op(body.terminator(from)?), Op::Br | Op::CondBr) && cfg::has_phis(body, from);
-        (is_simple && (2..=MAX_EARLIER_PREDECESSORS).contains(&edges)).then_some(())?;
-        body.successors(from).all(|to| !self.is_header[to]).then_some(())?;
+        require(is_simple && (2..=MAX_EARLIER_PREDECESSORS).contains(&edges))?;
+        require(body.successors(from).all(|to| !self.is_header[to]))?;
         self.cost(from).filter(|own| own + cost <= self.allowance && self.copies_left > 1)?;
         let mut sources = cfg::distinct(body.predecessors(from));
         sources.retain(|earlier| cfg::can_redirect(body, *earlier));

@@ -76,7 +76,9 @@ fn make_twins(f: &mut Function<'_>, spaces: &Spaces<'_>, flat: &[Inst]) -> Map<I
     let (mut twins, mut phis) = (Map::default(), Vec::new());
     for &inst in flat {
         let space = spaces.of(f.body, inst.into()).expect("it was chosen by its space").number;
-        let (op, ty, mut operands) = (f.body.op(inst), Type::pointer(space), f.body.operands(inst).to_vec());
+        let op = f.body.op(inst);
+        let ty = Type::pointer(space);
+        let mut operands = f.body.operands(inst).to_vec();
         let new = match op {
             Op::Cast(_) => operands[0],
             Op::Phi => {

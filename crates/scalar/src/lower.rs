@@ -15,8 +15,9 @@ fn terminators(f: &Function<'_>, op: Op) -> Vec<Inst> {
 /// ```
 pub fn lower_switch(f: &mut Function<'_>) {
     for switch in terminators(f, Op::Switch) {
-        let (head, value, default) =
-            (f.body.block_of(switch), f.body.operand(switch, 0), f.body.switch_default(switch));
+        let head = f.body.block_of(switch);
+        let value = f.body.operand(switch, 0);
+        let default = f.body.switch_default(switch);
         let case = |(constant, target)| (f.ctx.as_int(constant).expect("a case is an integer"), target);
         let mut cases: Vec<(ApInt, Block)> = f.body.switch_cases(switch).map(case).collect();
         cases.sort_by(|a, b| a.0.scmp(&b.0));
@@ -111,21 +112,22 @@ pub fn registers_to_memory(f: &mut Function<'_>) {
         f.body.last(block).is_some_and(|last| !matches!(f.body.op(last), Op::CatchSwitch { .. } | Op::CallBr(_)))
     };
     let new_slot = |f: &mut Function<'_>, ty: Type| {
-        let (entry, align, space) = (f.body.entry(), f.layout.preferred_align(ty), f.layout.alloca_address_space);
+        let entry = f.body.entry();
+        let align = f.layout.preferred_align(ty);
+        let space = f.layout.alloca_address_space;
         (Value::from(f.at(Position::Start(entry)).alloca(ty, align, space)), Access::plain(align))
     };
     let end_of = |f: &Function<'_>, block: Block| f.body.last(block).expect("a block has a terminator");
-    for invoke in f
-        .body
-        .all_insts()
-        .filter(|&inst| matches!(f.body.op(inst), Op::Invoke(_)) && f.body.has_uses(inst))
-        .collect::<Vec<_>>()
-    {
+    let is_used_invoke = |&inst: &Inst| matches!(f.body.op(inst), Op::Invoke(_)) && f.body.has_uses(inst);
+    let invokes: Vec<Inst> = f.body.all_insts().filter(is_used_invoke).collect();
+    for invoke in invokes {
         let (from, to) = (f.body.block_of(invoke), f.body.normal_target(invoke).expect("an invoke has a target"));
         cfg::split_edges(f.body, &[from], to);
     }
     for inst in f.body.all_insts().filter(|&inst| survives_memory(f, f.body.ty(inst))).collect::<Vec<_>>() {
-        let (block, ty, op) = (f.body.block_of(inst), f.body.ty(inst), f.body.op(inst));
+        let block = f.body.block_of(inst);
+        let ty = f.body.ty(inst);
+        let op = f.body.op(inst);
         let is_far = |&used: &Use| f.body.op(f.body.user(used)) == Op::Phi || f.body.use_block(used) != block;
         let uses: Vec<Use> =
             f.body.uses(inst).filter(is_far).filter(|&used| has_room(f, f.body.use_block(used))).collect();
@@ -144,15 +146,17 @@ pub fn registers_to_memory(f: &mut Function<'_>) {
             f.body.replace_use(used, load);
         }
         let first = |block: Block| f.body.first_insertion(block).expect("the block has room");
-        let after = f
-            .body
-            .normal_target(inst)
-            .filter(|_| op.is_terminator())
-            .map_or_else(|| if op == Op::Phi { first(block) } else { Position::After(inst) }, first);
+        let after = match f.body.normal_target(inst) {
+            Some(next) if op.is_terminator() => first(next),
+            _ if op == Op::Phi => first(block),
+            _ => Position::After(inst),
+        };
         f.at(after).store(inst.into(), slot, access);
     }
     for phi in f.body.all_insts().filter(|&inst| f.body.op(inst) == Op::Phi).collect::<Vec<_>>() {
-        let (block, ty, entries) = (f.body.block_of(phi), f.body.ty(phi), f.body.incoming(phi).collect::<Vec<_>>());
+        let block = f.body.block_of(phi);
+        let ty = f.body.ty(phi);
+        let entries = f.body.incoming(phi).collect::<Vec<_>>();
         let feeds_phi = f.body.users(phi).any(|user| f.body.op(user) == Op::Phi);
         if survives_memory(f, ty)
             && !feeds_phi

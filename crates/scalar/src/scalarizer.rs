@@ -100,8 +100,9 @@ impl Scalarizer<'_, '_> {
     }
 
     fn lanewise(&mut self, inst: Inst, count: u32) -> Vec<Value> {
-        let (op, flags, operands) =
-            (self.f.body.op(inst), self.f.body.flags(inst), self.f.body.operands(inst).to_vec());
+        let op = self.f.body.op(inst);
+        let flags = self.f.body.flags(inst);
+        let operands = self.f.body.operands(inst).to_vec();
         let (ty, mut lanes) = (self.f.ctx.scalar(self.f.body.ty(inst)), Vec::new());
         for row in self.operands_by_lane(inst, &operands, count) {
             let lane = self.f.before(inst).value(op, ty, flags, &row);
@@ -117,7 +118,9 @@ impl Scalarizer<'_, '_> {
         let (ctx, body) = (self.f.ctx, &*self.f.body);
         let intrinsic = body.intrinsic(call).filter(|intrinsic| intrinsic.is_lanewise())?;
         require(!body.has_bundles(call) && !body.is_must_tail(call))?;
-        let (args, flags, ty) = (body.call_args(call).to_vec(), body.flags(call), ctx.scalar(body.ty(call)));
+        let args = body.call_args(call).to_vec();
+        let flags = body.flags(call);
+        let ty = ctx.scalar(body.ty(call));
         require(args.iter().all(|&arg| !body.ty(arg).is_vector() || self.lane_count(arg) == Some(count)))?;
         let params: Vec<Type> = args.iter().map(|&arg| ctx.scalar(body.ty(arg))).collect();
         let callee = self.f.module.declare_intrinsic(intrinsic, ctx.function_type(ty, &params, false))?;

@@ -105,7 +105,9 @@ pub fn sroa(f: &mut Function, options: &Options) {
     let pieces_left = BASE_PIECES + PIECES_PER_INSTRUCTION * f.body.inst_count();
     let (mut work, mut rounds) = (Worklist { pieces_left, ..Worklist::default() }, Rounds::default());
     entry_allocas(f).into_iter().for_each(|alloca| work.push(alloca, State::Queued));
-    let (mut waiting, mut options, mut branching_rounds) = (Vec::new(), *options, 0);
+    let mut waiting = Vec::new();
+    let mut options = *options;
+    let mut branching_rounds = 0;
     loop {
         let cfg_version = f.body.cfg_version();
         while let Some(alloca) = work.queue.pop_front() {

@@ -16,6 +16,8 @@ use smallvec::SmallVec;
 
 /// A round is sparse if the function has this many times more instructions than the round has accesses.
 const SPARSE_RATIO: usize = 16;
+/// How many operands of a load's user are searched for slots that the load's value may free.
+const MAX_FREED_OPERANDS: usize = 3;
 
 struct Variable {
     alloca: Inst,
@@ -345,7 +347,9 @@ impl Promotion {
                 let value = self.value_of(f, content, &mut unfilled);
                 if let Some(freed) = &mut self.freed {
                     // The index of an address, the condition of a select or the length of a copy may become known.
-                    freed.extend(f.body.users(load).flat_map(|user| f.body.operands(user).iter().take(3)));
+                    freed.extend(
+                        f.body.users(load).flat_map(|user| f.body.operands(user).iter().take(MAX_FREED_OPERANDS)),
+                    );
                 }
                 f.body.replace_all_uses(load, value);
             }

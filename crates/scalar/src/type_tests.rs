@@ -30,7 +30,9 @@ pub fn drop_type_tests(f: &mut Function) -> Result<(), String> {
 
 /// The assumptions that a value flows into. `None` if it flows anywhere else.
 fn assumptions_of(f: &Function, test: Inst) -> Option<Vec<Inst>> {
-    let (mut pending, mut seen, mut assumptions) = (vec![test], Set::default(), Vec::new());
+    let mut pending = vec![test];
+    let mut seen = Set::default();
+    let mut assumptions = Vec::new();
     while let Some(value) = pending.pop() {
         for user in f.body.users(value).filter(|&user| seen.insert(user)) {
             match f.body.op(user) {

@@ -71,7 +71,9 @@ fn shuffle_after_bitcast(f: &mut Function<'_>, prices: &Prices, cast: Inst) -> O
     let (ctx, body, shuffle) = (f.ctx, &*f.body, f.body.operand(cast, 0));
     let (Op::ShuffleVector(mask), &[source, second]) = body.def(shuffle) else { return None };
     require(body.has_one_use(shuffle) && ctx.is_poison(second) && body.ty(source) == body.ty(shuffle))?;
-    let (ty, narrow, wide) = (body.ty(cast), ctx.fixed_lanes(body.ty(source))?, ctx.fixed_lanes(body.ty(cast))?);
+    let ty = body.ty(cast);
+    let narrow = ctx.fixed_lanes(body.ty(source))?;
+    let wide = ctx.fixed_lanes(body.ty(cast))?;
     require(narrow <= MAX_LANES && narrow > wide && narrow.is_multiple_of(wide))?;
     let (ratio, mask) = (narrow / wide, Vec::from_iter(ctx.mask_lanes(mask)));
     let widen = |piece: &[Option<u32>]| {

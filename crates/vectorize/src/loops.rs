@@ -98,7 +98,9 @@ fn loop_vectorize(f: &mut Function<'_>, options: Options) {
         return;
     }
     prepare(f);
-    let (cache, aliases, mut plans) = (f.scev_cache(), OnceCell::new(), Vec::new());
+    let cache = f.scev_cache();
+    let aliases = OnceCell::new();
+    let mut plans = Vec::new();
     for (header, hints, prices) in candidates {
         match plan(f.scev(&cache), &aliases, header, hints, &prices) {
             Ok(plan) => plans.push(plan),

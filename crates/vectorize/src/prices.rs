@@ -169,8 +169,8 @@ impl Prices {
 
     /// Any shuffle of one or two vectors that have so many lanes each.
     pub fn mask(&self, mask: &[Option<u32>], ty: Type, lanes: u32) -> u32 {
-        let (length, sources) =
-            (mask.len() as u32, || (0..).zip(mask).filter_map(|(lane, source)| Some((lane, (*source)?))));
+        let length = mask.len() as u32;
+        let sources = || (0..).zip(mask).filter_map(|(lane, source)| Some((lane, (*source)?)));
         let Some((first_lane, first)) = sources().next() else { return 0 };
         let is_one_source = sources().all(|(_, source)| source / lanes == first / lanes);
         let is_slice = sources().all(|(lane, source)| source + first_lane == first + lane) && first >= first_lane;

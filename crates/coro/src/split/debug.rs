@@ -124,7 +124,9 @@ pub fn declare_copy(f: &mut Function<'_>, flow: &Flow, slot: Value, field: Value
 /// States the addresses of variables from the start of the frame. Without optimization that is not kept in a register,
 /// so it gets a stack slot, which is returned.
 pub fn describe_frame(f: &mut Function<'_>, coroutine: &Coroutine) -> Option<Inst> {
-    let (ctx, shape, access) = (f.ctx, &coroutine.shape, abi::pointer_access(f.layout));
+    let ctx = f.ctx;
+    let shape = &coroutine.shape;
+    let access = abi::pointer_access(f.layout);
     let anchor = f.attrs().has(AttrKind::OptNone).then(|| {
         let slot = f.at(Position::Start(f.body.entry())).alloca(Type::PTR, access.align, 0);
         f.at(Position::After(shape.begin)).store(shape.frame(), slot.into(), access);

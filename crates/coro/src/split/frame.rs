@@ -57,7 +57,8 @@ impl Frame {
         };
         wanted.extend(spilled.iter().map(|&value| typed(Content::Spill(value), f.body.ty(value))));
         if suspensions > 1 {
-            let ty = Type::int((suspensions - 1).ilog2().max(7).saturating_add(1).next_power_of_two());
+            let bits = (suspensions - 1).ilog2() + 1;
+            let ty = Type::int(bits.max(u8::BITS).next_power_of_two());
             wanted.push(typed(Content::Index(ty), ty));
         }
         let aligns = groups.iter().map(|group| group.align).chain(wanted.iter().map(|field| field.2));
@@ -67,7 +68,9 @@ impl Frame {
             wanted.push(typed(Content::Allocation, Type::PTR));
         }
 
-        let (mut index, mut allocation, mut spills) = (None, None, Map::default());
+        let mut index = None;
+        let mut allocation = None;
+        let mut spills = Map::default();
         wanted.sort_by_key(|&(_, size, align)| (Reverse(align), size));
         for (content, size, align) in wanted {
             let offset = space.take(size, align);

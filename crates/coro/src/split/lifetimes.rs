@@ -78,8 +78,8 @@ impl Lifetime {
             |event: &&(Inst, Event)| causes.contains(&event.1) || matches!(event.1, Event::Start | Event::End);
         let last = |block: &Block| Some(self.events.get(block)?.iter().rfind(decides)?.1);
         let is_source = |block: &Block| last(block).is_some_and(|event| causes.contains(&event));
-        let (mut pending, mut entered) =
-            (Vec::from_iter(self.events.keys().copied().filter(is_source)), Set::default());
+        let mut pending = Vec::from_iter(self.events.keys().copied().filter(is_source));
+        let mut entered = Set::default();
         while let Some(block) = pending.pop() {
             pending.extend(body.successors(block).filter(|&to| entered.insert(to) && last(&to).is_none()));
         }

@@ -128,7 +128,9 @@ fn call_wrappers(f: &mut Function<'_>) {
 
 /// The suspension is last in its block, before a jump.
 fn fork(f: &mut Function<'_>, suspend: Inst, save: Inst) -> Suspension {
-    let (ctx, fork, location) = (f.ctx, f.body.block_of(suspend), f.body.location(suspend));
+    let ctx = f.ctx;
+    let fork = f.body.block_of(suspend);
+    let location = f.body.location(suspend);
     let is_final = is_final(f.body, suspend);
     let tail = f.body.single_successor(fork).expect("the block was split");
     let [suspended, landing] = [(); 2].map(|()| f.body.insert_block(Some(tail)));
@@ -143,7 +145,9 @@ fn fork(f: &mut Function<'_>, suspend: Inst, save: Inst) -> Suspension {
         cfg::new_phi(f.body, tail, Type::I8, [(ctx.all_ones(Type::I8).into(), suspended), (how.into(), landing)]);
     f.body.replace(suspend, result);
 
-    let (mut gap, mut seen, mut next) = (vec![fork], Set::from_iter([fork]), 0);
+    let mut gap = vec![fork];
+    let mut seen = Set::from_iter([fork]);
+    let mut next = 0;
     while let Some(&block) = gap.get(next) {
         next += 1;
         if block != f.body.block_of(save) {

@@ -46,7 +46,9 @@ fn has_debug_info(module: &Module, id: GlobalId) -> bool {
 
 /// What the variable holds whenever it is not null.
 fn only_address(module: &Module, id: GlobalId, usage: &Usage) -> Option<Const> {
-    let (ctx, address, mut found) = (module.ctx(), module.address(id), None);
+    let ctx = module.ctx();
+    let address = module.address(id);
+    let mut found = None;
     require(module[id].value_type == Type::PTR && ctx.is_zero(module.definitive_initializer(id)?))?;
     for &(function, write) in &usage.writes {
         let (Op::Store(_), &[value, to]) = module.body(function)?.def(write) else { return None };

@@ -55,7 +55,9 @@ impl Heats {
 }
 
 fn measure(f: &Function<'_>) -> SideTable<Inst, Heat> {
-    let (body, entries, mut heats) = (&*f.body, profile::entry_count(f.ctx, f.header), SideTable::default());
+    let body = &*f.body;
+    let entries = profile::entry_count(f.ctx, f.header);
+    let mut heats = SideTable::default();
     let dominators = Dominators::new(body);
     let loops = LoopInfo::new(body, &dominators);
     // The blocks of such a cycle would seem rarer than they are.

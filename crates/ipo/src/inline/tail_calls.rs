@@ -40,7 +40,9 @@ pub(super) fn leaves_caller(
 
 /// A `musttail` call in a variadic function passes on what that function got beyond its parameters.
 fn forward_variable_arguments(f: &mut Function<'_>, call: Inst, callee: &Callee<'_>, inner: Inst) {
-    let (ctx, fixed, end) = (f.ctx, callee.body.args().len(), f.body.call_args(inner).len());
+    let ctx = f.ctx;
+    let fixed = callee.body.args().len();
+    let end = f.body.call_args(inner).len();
     let (rest, mut operands) = (f.body.call_args(call)[fixed..].to_vec(), f.body.operands(inner).to_vec());
     if rest.is_empty() {
         return;

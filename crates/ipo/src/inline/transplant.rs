@@ -260,8 +260,8 @@ impl<'t, 'a> Transplant<'t, 'a> {
 
         let [own, of_callee] = f.module.call_function_attrs(f.body, new);
         let has = |kind: AttrKind| own.has(kind) || of_callee.has(kind);
-        let (may_unwind, is_forced) =
-            (matches!(op, Op::Call(_)) && !has(AttrKind::NoUnwind), has(AttrKind::AlwaysInline));
+        let may_unwind = matches!(op, Op::Call(_)) && !has(AttrKind::NoUnwind);
+        let is_forced = has(AttrKind::AlwaysInline);
         if may_unwind && self.never_unwinds {
             let attrs = ctx.update_attrs(f.body.call_attrs(new), |attrs| {
                 attrs.function = ctx.with_attr(attrs.function, Attr::Flag(AttrKind::NoUnwind));

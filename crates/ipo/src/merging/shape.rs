@@ -71,8 +71,8 @@ struct Writer<'a> {
 
 impl Shape {
     pub fn of(module: &Module, id: GlobalId, body: &Body) -> Shape {
-        let (mut results, mut blocks) =
-            (SideTable::with_len(body.row_count()), SideTable::with_len(body.block_bound()));
+        let mut results = SideTable::with_len(body.row_count());
+        let mut blocks = SideTable::with_len(body.block_bound());
         body.all_insts().zip(0..).for_each(|(inst, number)| results[inst] = number);
         body.blocks().zip(0..).for_each(|(block, number)| blocks[block] = number);
         let (itself, tokens) = ((!module.is_interposable(id)).then_some(id), Vec::with_capacity(body.inst_count() * 4));

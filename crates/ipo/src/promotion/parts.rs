@@ -188,8 +188,8 @@ impl Parameter<'_> {
         let is_promised = self.body.first(self.body.entry()).is_some_and(|first| is_readable(self.memory, own, first));
         self.calls.iter().all(|&(caller, call)| {
             let body = self.module.body(caller).expect("it has a call");
-            let (memory, pointer) =
-                (Memory::new(self.module, &self.module[caller], body), body.operand(call, self.index));
+            let memory = Memory::new(self.module, &self.module[caller], body);
+            let pointer = body.operand(call, self.index);
             let is_passed_on = caller == self.function && pointer == own;
             !memory.watches_loads() && (is_promised || is_passed_on || is_readable(memory, pointer, call))
         })

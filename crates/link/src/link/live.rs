@@ -88,7 +88,9 @@ impl Marker<'_> {
     }
 
     fn follow(&mut self, source: Source) {
-        let (inputs, symbols, input) = (self.inputs, self.symbols, source.input);
+        let inputs = self.inputs;
+        let symbols = self.symbols;
+        let input = source.input;
         let needs = &inputs.needs[input][source.id];
         needs.named.iter().for_each(|&id| self.name(input, id));
         let exact = needs.exact.iter().map(|&id| Source { input, id });

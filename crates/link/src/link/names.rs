@@ -31,7 +31,9 @@ pub(super) fn reserve(
     linked: &mut Module,
 ) -> Result<Map<Source, GlobalId>, String> {
     let ctx = inputs.modules[0].ctx();
-    let (mut ids, mut owners, mut locals) = (Map::default(), Map::default(), Vec::new());
+    let mut ids = Map::default();
+    let mut owners = Map::default();
+    let mut locals = Vec::new();
     for source in inputs.globals().filter(|source| live.copied.contains(source)) {
         let name = symbols.name(source).filter(|_| symbols.winner(source) == source);
         let id = linked.add_global(placeholder(name.unwrap_or_default()));

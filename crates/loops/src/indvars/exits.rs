@@ -18,6 +18,8 @@ use hone_edit::loops::Expander;
 
 /// How many counts of other exits one exit is compared with.
 const MAX_RIVALS: usize = 8;
+/// What it may cost to work out the count of an exit before its loop.
+const MAX_COUNT_COST: u32 = 3 * CHEAP;
 
 impl Simplifier<'_, '_> {
     /// In a loop that never goes round, every induction variable is its start.
@@ -93,7 +95,7 @@ impl Simplifier<'_, '_> {
                 truth(!stays)
             } else {
                 let own = self.scev().resize(own, self.scev().width(last), false);
-                let is_cheap = [own, last].iter().all(|&count| expander.can_afford(self.scev(), count, 3 * CHEAP));
+                let is_cheap = [own, last].iter().all(|&count| expander.can_afford(self.scev(), count, MAX_COUNT_COST));
                 if !is_cheap {
                     return;
                 }

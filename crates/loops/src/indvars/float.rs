@@ -16,6 +16,9 @@ use hone_num::Round;
 
 use super::Simplifier;
 
+/// Keeps a bound on exact integers, and sums of such bounds, within `i128`.
+const MAX_EXACT_BITS: u32 = 80;
+
 /// Whether every multiple of 2^twos up to this magnitude is a float of the format.
 fn holds_all(format: FloatFormat, magnitude: u128, twos: u32) -> bool {
     let bits = 128 - magnitude.leading_zeros();
@@ -120,7 +123,7 @@ impl Simplifier<'_, '_> {
         let (format, signed) = (body.ty(float).float_format().filter(|format| format.is_ieee())?, op == CastOp::SiToFp);
         // A negative number has no unsigned result, so either extension will do.
         let keeps_sign = signed && body.op(inst) == Op::Cast(CastOp::FpToSi);
-        let (term, limit) = (self.scev().term(int)?, 1 << format.precision().min(80));
+        let (term, limit) = (self.scev().term(int)?, 1 << format.precision().min(MAX_EXACT_BITS));
         let mut prover = self.scev().prover(inst);
         prover.take_as_defined(int);
         prover.is_within(term, signed, -limit, limit).then(|| self.f.before(inst).resize(int, ty, keeps_sign))

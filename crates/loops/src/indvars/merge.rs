@@ -40,7 +40,9 @@ impl Simplifier<'_, '_> {
     fn merge_iv(&mut self, shape: &LoopShape, old: InductionVariable, kept: InductionVariable) -> Option<()> {
         let (term, kept_term) = (self.scev().term(old.phi.into())?, self.scev().term(kept.phi.into())?);
         let (body, width) = (&*self.f.body, self.scev().width(term));
-        let (ty, kept_type, kept_next) = (body.ty(old.phi), body.ty(kept.phi), kept.next.as_inst()?);
+        let ty = body.ty(old.phi);
+        let kept_type = body.ty(kept.phi);
+        let kept_next = kept.next.as_inst()?;
         let is_narrower = ty.is_int() && kept_type.int_width().is_some_and(|wide| self.f.layout.is_legal_int(wide));
         let is_step =
             matches!(body.op(kept_next), Op::Binary(_) | Op::Gep(_)) && body.operand(kept_next, 0) == kept.phi;

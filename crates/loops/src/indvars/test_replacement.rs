@@ -21,6 +21,8 @@ use super::{CHEAP, Simplifier, no_wrap_flag};
 const MAX_IVS: usize = 4;
 /// Among how many users of a pointer an access is sought.
 const MAX_USERS: usize = 8;
+/// No machine compares fewer bits.
+const MIN_TEST_WIDTH: u32 = 8;
 
 impl Simplifier<'_, '_> {
     /// Makes each counted exit compare an IV for equality with its last value. The back end does best with such
@@ -40,9 +42,11 @@ impl Simplifier<'_, '_> {
             (predicate, varying, bound) = (predicate.swapped(), bound, varying);
         }
         let [narrow] = body.matches(varying, Op::Cast(CastOp::ZExt)).filter(|_| body.has_one_use(varying))?;
-        let (ty, test, entry) = (body.ty(narrow), condition.as_inst()?, shape.entry(body));
+        let ty = body.ty(narrow);
+        let test = condition.as_inst()?;
+        let entry = shape.entry(body);
         require(self.loops.is_invariant(body, shape.id, bound) && !self.loops.is_invariant(body, shape.id, narrow))?;
-        let greatest = ApInt::max_value(ty.int_width().filter(|&width| width >= 8)?, false).to_u64()?;
+        let greatest = ApInt::max_value(ty.int_width().filter(|&width| width >= MIN_TEST_WIDTH)?, false).to_u64()?;
         require(self.scev().prover(entry).is_within(self.scev().term(bound)?, false, 0, greatest.into()))?;
         let bound = self.f.before(entry).cast(CastOp::Trunc, Flags::NONE, bound, ty);
         let new = self.f.before(test).icmp(predicate.unsigned(), narrow, bound);

@@ -220,7 +220,9 @@ impl Simplifier<'_, '_> {
             let picks = |this: &mut Self, a, b| this.scev().holds(inst, predicate.non_strict(), a, b).then_some(a);
             return picks(self, a, b).or_else(|| picks(self, b, a));
         }
-        let (a, b, checked) = (body.operand(inst, 0), body.operand(inst, 1), as_checked(body, inst.into()));
+        let a = body.operand(inst, 0);
+        let b = body.operand(inst, 1);
+        let checked = as_checked(body, inst.into());
         let (op, signed) = match body.intrinsic(inst)? {
             Intrinsic::Abs => return self.scev().is_non_negative(inst, a).then_some(a),
             Intrinsic::UaddSat => (BinaryOp::Add, false),

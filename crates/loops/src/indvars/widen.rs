@@ -87,7 +87,9 @@ impl Simplifier<'_, '_> {
         let mut gained = false;
         for cast in extensions {
             let body = &*self.f.body;
-            let (source, target, own) = (body.operand(cast, 0), body.ty(cast), body.op(cast) == Op::Cast(CastOp::SExt));
+            let source = body.operand(cast, 0);
+            let target = body.ty(cast);
+            let own = body.op(cast) == Op::Cast(CastOp::SExt);
             let orders = if body.flags(cast).contains(Flags::NNEG) { &[signed, !signed][..] } else { &[own] };
             if let Some(new) = orders.iter().find_map(|&order| self.widened(&mut widening, source, order, cast, 0)) {
                 let new = self.f.before(cast).cast(CastOp::Trunc, Flags::NONE, new, target);
@@ -125,7 +127,9 @@ impl Simplifier<'_, '_> {
     /// The arithmetic on an IV within its loop, and the extensions of that to a type that the target has.
     fn find_extensions(&self, shape: &LoopShape, iv: InductionVariable) -> (Vec<Inst>, Vec<Inst>) {
         let (body, layout) = (&*self.f.body, self.f.layout);
-        let (mut derived, mut extensions, mut next) = (vec![iv.phi], Vec::new(), 0);
+        let mut derived = vec![iv.phi];
+        let mut extensions = Vec::new();
+        let mut next = 0;
         while let Some(&inst) = derived.get(next) {
             next += 1;
             for user in body.users(inst).filter(|&user| self.loops.contains(shape.id, body.block_of(user))) {

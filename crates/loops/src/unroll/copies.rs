@@ -132,8 +132,12 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let phis = cfg::phis_of(self.f.body, header);
         let steps: SmallVec<[Value; 8]> = phis.iter().map(|&phi| cfg::incoming(self.f.body, phi, latch)).collect();
         let last = self.repeat(factor, exit, factor - 1);
-        let (f, back, latch) = (&mut *self.f, last.inst(exit.branch), last.block(latch));
-        let (ctx, ty, location) = (f.ctx, f.body.ty(backedge_taken_count), f.body.location(back));
+        let f = &mut *self.f;
+        let back = last.inst(exit.branch);
+        let latch = last.block(latch);
+        let ctx = f.ctx;
+        let ty = f.body.ty(backedge_taken_count);
+        let location = f.body.location(back);
 
         // If the number of iterations wraps to zero it is still right modulo the factor.
         let mut b = f.before(entry);

@@ -17,6 +17,8 @@ const MAX_DEPTH: u32 = 3;
 const MAX_PHI_INPUTS: usize = 3;
 /// The most elements that the main loop is taken to do at once.
 const MAX_BLOCK: u64 = 16;
+/// A mask that reaches beyond so many bits, or beyond half of its type, rounds a number and does not pick a field.
+const MAX_FIELD_BITS: u32 = 16;
 
 pub fn finishes_leftovers(scev: ScalarEvolution<'_>, shape: LoopShape) -> bool {
     let body = scev.f.body;
@@ -40,7 +42,8 @@ fn is_rounded(body: &Body, value: Value, depth: u32) -> bool {
         (Op::Binary(Shl | Mul), &[quotient, by]) => by.is_const() && is_block(divisor(quotient)),
         // A mask may also clear high bits that are known to be zero.
         (Op::Binary(And), &[_, mask]) => constant(mask).is_some_and(|mask| {
-            mask.active_bits() > mask.width().min(32) / 2 && is_block(1u64.checked_shl(mask.trailing_zeros()))
+            mask.active_bits() > MAX_FIELD_BITS.min(mask.width() / 2)
+                && is_block(1u64.checked_shl(mask.trailing_zeros()))
         }),
         (Op::Binary(Sub), &[_, rest]) => {
             matches!(body.def(rest), (Op::Binary(SRem | URem), &[_, by]) if is_block(body.ctx().as_u64(by)))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use hone_analysis::memory_ssa::{Allowance, Budget, MemorySsa, Row};
 use hone_analysis::{Direction, Extent, Location, Memory, Overlap};
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Attr, AttrKind, Block, Inst, Intrinsic, MemoryLocation, ModRef, Op, SideTable, Value};
 
 use super::{Write, certain_write};
@@ -64,7 +64,8 @@ struct Tracker<'t> {
 }
 
 fn span(parts: Range<u64>) -> Parts {
-    let below = |end: u64| Parts::MAX.checked_shl(end.min(128) as u32).map_or(Parts::MAX, |above| !above);
+    let below =
+        |end: u64| Parts::MAX.checked_shl(end.min(Parts::BITS.into()) as u32).map_or(Parts::MAX, |above| !above);
     below(parts.end) & !below(parts.start)
 }
 
@@ -108,7 +109,7 @@ impl Search {
         while let Some((block, from, mut live, knowledge)) = self.pending.pop() {
             let location = tracker.location(knowledge);
             for (inst, row) in ssa.forwards(block, from) {
-                budget.spend(1).then_some(())?;
+                require(budget.spend(1))?;
                 if body.is_placed(inst) {
                     match tracker.effect(inst, row, &location, live, knowledge) {
                         Effect::Reads => needed |= std::mem::take(&mut live),
@@ -125,12 +126,13 @@ impl Search {
             if live != 0 && tracker.is_seen_after(body.terminator(block)?) {
                 needed |= live;
             }
-            if needed != 0 && (!can_shrink || needed & 1 != 0 && needed > tracker.all >> 1) {
+            let needs_both_ends = needed & 1 != 0 && needed > tracker.all >> 1;
+            if needed != 0 && (!can_shrink || needs_both_ends) {
                 return None;
             }
             live &= !needed;
             for next in body.successors(block).take_while(|_| live != 0) {
-                budget.spend(1).then_some(())?;
+                require(budget.spend(1))?;
                 self.enter(next, live, knowledge.max(tracker.knowledge_after(block, next)));
             }
         }

@@ -11,7 +11,7 @@
 use hone_analysis::memory_ssa::{Budget, Clobber, MemorySsa};
 use hone_analysis::pattern::as_icmp;
 use hone_analysis::{Allocation, Direction, Location, Overlap};
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, Flags, Inst, IntPredicate, ModRef, Op, Value};
 
 use super::{Write, certain_write};
@@ -129,8 +129,8 @@ fn repeats(f: &Function<'_>, ssa: &MemorySsa, earlier: Inst, write: &Write) -> b
     let Some(offset) = covers(f, ssa, &first, write) else { return false };
     match (Bulk::of(body, earlier), Bulk::of(body, write.inst)) {
         (Some(first), Some(second)) if !first.is_fill() && !second.is_fill() => {
-            let (source, states) =
-                (memory.argument_location(write.inst, 1), (ssa.state_before(earlier), ssa.state_before(write.inst)));
+            let source = memory.argument_location(write.inst, 1);
+            let states = (ssa.state_before(earlier), ssa.state_before(write.inst));
             offset == 0
                 && first.source == second.source
                 && ssa.is_unchanged(f.view(), states, &source.untyped(), Direction::Earlier, &mut Budget(MAX_STEPS))
@@ -171,7 +171,7 @@ fn merge_constants(f: &mut Function<'_>, ssa: &MemorySsa, earlier: Inst, store: 
     let mut whole = f.ctx.as_int(Some(wide).filter(is_whole_bytes)?)?;
     let part = f.ctx.as_int(Some(f.body.operand(store.inst, 0)).filter(is_whole_bytes)?)?;
     let offset = covers(f, ssa, &certain_write(f, ssa, earlier)?, store)? as u32 * 8;
-    (access.is_simple() && is_unobserved(f, ssa, (earlier, store.inst), &store.location.untyped())).then_some(())?;
+    require(access.is_simple() && is_unobserved(f, ssa, (earlier, store.inst), &store.location.untyped()))?;
     whole.insert(if f.layout.big_endian { whole.width() - part.width() - offset } else { offset }, &part);
     f.change_operand(earlier, 0, f.ctx.scalar_int(&whole), Keep::OTHER_PLACE);
     Some(())
@@ -182,8 +182,8 @@ fn allocate_zeroed(f: &mut Function<'_>, ssa: &mut MemorySsa, malloc: Inst, fill
     let (ctx, body, memory) = (f.ctx, &*f.body, f.memory());
     let is_zeroed =
         fill.is_fill() && ctx.is_zero(fill.source) && fill.target == malloc && body.call_args(malloc) == [fill.length];
-    (is_zeroed && matches!(body.op(malloc), Op::Call(_)) && memory.library_call(malloc) == Some("malloc"))
-        .then_some(())?;
+    require(is_zeroed && matches!(body.op(malloc), Op::Call(_)))?;
+    require(memory.library_call(malloc) == Some("malloc"))?;
     let (home, block) = (body.block_of(malloc), body.block_of(fill.call));
     let follows_check = || {
         let (condition, if_true, _) = body.as_cond_br(body.terminator(home)?)?;
@@ -193,7 +193,7 @@ fn allocate_zeroed(f: &mut Function<'_>, ssa: &mut MemorySsa, malloc: Inst, fill
         (is_check && body.single_predecessor(block) == Some(home)).then_some(())
     };
     let is_allowed = !memory.watches_loads() && !f.attrs().has(AttrKind::SanitizeMemory);
-    (is_allowed && (home == block || follows_check().is_some())).then_some(())?;
+    require(is_allowed && (home == block || follows_check().is_some()))?;
     let size = body.ty(fill.length);
     let calloc = memory.library().declare("calloc", body.ty(malloc), &[size, size])?;
     let call = f.before(malloc).call(calloc, Flags::NONE, &[ctx.uint(size, 1).into(), fill.length]);

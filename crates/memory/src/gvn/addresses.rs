@@ -5,6 +5,7 @@
 //! %b = getelementptr { i32, i32 }, ptr %p, i64 %i     ; is %a
 //! ```
 
+use hone_edit::require;
 use hone_ir::{Flags, Inst, Op, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
@@ -34,7 +35,7 @@ impl Sweep<'_, '_> {
     /// The base, the constant offset, and each index with its stride.
     fn offset_key(&self, inst: Inst) -> Option<Key> {
         let (ctx, ty) = (self.f.ctx, self.f.body.ty(inst));
-        (matches!(self.f.body.op(inst), Op::Gep(_)) && ty.is_pointer()).then_some(())?;
+        require(matches!(self.f.body.op(inst), Op::Gep(_)) && ty.is_pointer())?;
         let terms = self.f.memory().gep_terms(inst.into())?;
         let number = |number: u64| Value::from(ctx.uint(Type::I64, number));
         let mut operands: SmallVec<[Value; 4]> = smallvec![terms.base, number(terms.offset as u64)];

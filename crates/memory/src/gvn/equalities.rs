@@ -18,6 +18,8 @@ use crate::key::{Key, inverse};
 
 /// How many facts one condition yields.
 const MAX_FACTS: usize = 24;
+/// How many of the last successors are remembered, so that cases with one target do not each visit its phis.
+const RECENT_TARGETS: usize = 16;
 
 #[derive(Default)]
 pub struct Equalities {
@@ -87,7 +89,9 @@ impl Sweep<'_, '_> {
         let mut done = SmallVec::<[Block; 4]>::new();
         for index in 0..self.f.body.operands(last).len() {
             let Some(target) = self.f.body.operand(last, index).as_block() else { continue };
-            if !cfg::has_phis(self.f.body, target) || done.iter().rev().take(16).any(|&other| other == target) {
+            if !cfg::has_phis(self.f.body, target)
+                || done.iter().rev().take(RECENT_TARGETS).any(|&other| other == target)
+            {
                 continue;
             }
             done.push(target);
@@ -226,13 +230,11 @@ impl Sweep<'_, '_> {
             }
             _ => pending.extend(as_not(body, value).map(|inner| (inner, opposite))),
         }
-        pending.extend(
-            value
-                .as_inst()
-                .and_then(|inst| self.equalities.opposites[inst])
-                .filter(|&other| body.is_placed(other))
-                .map(|other| (other.into(), opposite)),
-        );
+        if let Some(other) = value.as_inst().and_then(|inst| self.equalities.opposites[inst])
+            && body.is_placed(other)
+        {
+            pending.push((other.into(), opposite));
+        }
     }
 
     /// An earlier comparison that has the opposite outcome.

@@ -96,7 +96,9 @@ impl Sweep<'_, '_> {
     /// What an instruction that has a node in the memory SSA form means for a later load.
     #[inline]
     pub(super) fn examine(&self, inst: Inst, may_write: bool, query: &Query) -> Finding {
-        let (body, memory, wanted) = (&*self.f.body, self.ssa.memory(self.f.view()), &query.location);
+        let body = &*self.f.body;
+        let memory = self.ssa.memory(self.f.view());
+        let wanted = &query.location;
         let source = match body.def(inst) {
             (Op::Load(_), &[pointer]) => {
                 let own = memory.locate(pointer, wanted.extent);

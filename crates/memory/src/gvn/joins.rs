@@ -12,7 +12,7 @@
 use hone_analysis::memory_ssa::Budget;
 use hone_analysis::{Available, Location};
 use hone_edit::ssa::Variable;
-use hone_edit::{Keep, Limit, cfg};
+use hone_edit::{Keep, Limit, cfg, require};
 use hone_ir::{Block, Inst, MdKind, Op, Position, SideTable, Value};
 
 use super::forward::{Finding, Query, Source};
@@ -26,6 +26,8 @@ pub const USUAL_STEPS: u32 = 150;
 const WRITE_STEPS: u32 = 4;
 const BLOCK_STEPS: u32 = 6;
 const MAX_PREDECESSORS: usize = 100;
+/// How many reads at the start of a block are searched for the same load.
+const MAX_TWIN_DISTANCE: usize = 16;
 
 /// A base and an offset.
 type Address = (Value, i64);
@@ -92,9 +94,11 @@ impl Sweep<'_, '_> {
             let (mut block, mut from) = (body.block_of(select), from);
             loop {
                 for (inst, row) in self.ssa.backwards(block, from) {
-                    budget.spend(WRITE_STEPS).then_some(())?;
-                    match if body.is_placed(inst) { self.examine(inst, row.defines, &query) } else { Finding::Nothing }
-                    {
+                    require(budget.spend(WRITE_STEPS))?;
+                    if !body.is_placed(inst) {
+                        continue;
+                    }
+                    match self.examine(inst, row.defines, &query) {
                         Finding::Nothing => {}
                         Finding::Source(Source::One(Available::Access(access, 0))) => {
                             return (body.ty(self.f.view().moved_value(access)) == query.ty).then_some(access);
@@ -154,7 +158,7 @@ impl Sweep<'_, '_> {
         let (mut variable, mut moved) = (Variable::new(query.ty), None);
         if let Some(source) = lacking {
             // If a path from another edge leads through the block, the variable means another address there.
-            (!paths.sources.is_empty() && paths.addresses[source].is_none()).then_some(())?;
+            require(!paths.sources.is_empty() && paths.addresses[source].is_none())?;
             let (copy, twin) = self.load_in(source, block, query, may_stop)?;
             variable.define(source, copy.into());
             moved = twin.zip(Some(copy));
@@ -201,7 +205,7 @@ impl Sweep<'_, '_> {
             let earlier = paths.addresses[block];
             if let Some((known, had_scopes)) = earlier {
                 // One variable stands for the load, so each block can be asked about one address only.
-                (known == sought).then_some(())?;
+                require(known == sought)?;
                 // What scopes showed of a block does not hold for its runs in earlier rounds.
                 if has_scopes || !had_scopes || rescanned.contains(&block) {
                     continue;
@@ -218,7 +222,7 @@ impl Sweep<'_, '_> {
                 }
                 Finding::Nothing => {
                     for above in body.predecessors(block) {
-                        budget.spend(1).then_some(())?;
+                        require(budget.spend(1))?;
                         paths.pending.push((above, self.translate_query(&query, block, above)?));
                     }
                 }
@@ -281,9 +285,10 @@ impl Sweep<'_, '_> {
         let (_, if_true, if_false) = body.as_cond_br(branch)?;
         let other = if if_true == join { if_false } else { if_true };
         let source = body.single_predecessor(other)?;
-        (self.dominators.preorder_index(other) < self.dominators.preorder_index(self.block)).then_some(())?;
+        require(self.dominators.preorder_index(other) < self.dominators.preorder_index(self.block))?;
         let pointer = self.translate(body.operand(query.load, 0), join, source)?;
-        let reads = self.ssa.forwards(other, None).take(16).take_while(|(_, row)| !row.defines && !row.may_stop);
+        let reads =
+            self.ssa.forwards(other, None).take(MAX_TWIN_DISTANCE).take_while(|(_, row)| !row.defines && !row.may_stop);
         let is_twin = |&inst: &Inst| body.operands(inst) == [pointer] && self.f.common_op(inst, query.load).is_some();
         reads.map(|(inst, _)| inst).find(is_twin).filter(|&twin| twin != query.load)
     }

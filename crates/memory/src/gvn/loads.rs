@@ -10,6 +10,10 @@ use super::forward::{Query, Source};
 
 /// How many writes may stand between two accesses that are matched.
 const MAX_WRITES: u32 = 160;
+/// How many erased accesses are passed in search of the one just before a store.
+const MAX_ERASED: usize = 8;
+/// A larger access counts as touching every offset.
+const MAX_SUMMARIZED_BYTES: u64 = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
@@ -50,7 +54,7 @@ impl Accesses {
 /// One bit for every four bytes, modulo 256 bytes.
 fn summary(location: &Location) -> u64 {
     match location.extent.bound() {
-        Some(size @ 1..=128) => {
+        Some(size @ 1..=MAX_SUMMARIZED_BYTES) => {
             let words = (size + location.offset as u64 % 4).div_ceil(4);
             ((1u64 << words) - 1).rotate_left((location.offset >> 2) as u32 % 64)
         }
@@ -201,7 +205,9 @@ impl Sweep<'_, '_> {
     /// Erases a store to the same bytes that comes just before this one.
     fn erase_overwritten(&mut self, store: Inst, location: &Location) {
         let (body, memory) = (&*self.f.body, self.ssa.memory(self.f.view()));
-        let Some((last, _)) = self.ssa.before(store).take(8).find(|&(inst, _)| body.is_placed(inst)) else { return };
+        let Some((last, _)) = self.ssa.before(store).take(MAX_ERASED).find(|&(inst, _)| body.is_placed(inst)) else {
+            return;
+        };
         if let (Op::Store(access), &[value, _]) = body.def(last)
             && access.is_unordered()
             && body.ty(value) == body.ty(body.operand(store, 0))

@@ -9,7 +9,7 @@
 //!
 //! The predecessor that gets the copy leads only to the join. The copy cannot trap, or the original was sure to run next.
 
-use hone_edit::{Limit, cfg};
+use hone_edit::{Limit, cfg, require};
 use hone_ir::{Block, Inst, Op, Value};
 use hone_simplify::Simplifier;
 use smallvec::SmallVec;
@@ -59,7 +59,7 @@ impl Sweep<'_, '_> {
         }
         if let Some((operands, source)) = lacking {
             let is_safe = !self.may_have_stopped || self.f.legality().is_total(body.op(inst), &operands);
-            (is_safe && body.op(body.terminator(source)?) == Op::Br).then_some(())?;
+            require(is_safe && body.op(body.terminator(source)?) == Op::Br)?;
             entries.push((self.computed_in(source, inst, &operands), source));
         }
         entries.iter().filter_map(|entry| entry.0.as_inst()).for_each(|leader| self.f.reuse(leader, inst));

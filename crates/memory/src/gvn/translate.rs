@@ -143,13 +143,8 @@ impl Sweep<'_, '_> {
     fn can_rebuild_within(&self, value: Value, join: Block, depth: u32) -> bool {
         match self.dependence(value, join) {
             Dependence::Operation(inst) => {
-                depth > 0
-                    && self
-                        .f
-                        .body
-                        .operands(inst)
-                        .iter()
-                        .all(|&operand| self.can_rebuild_within(operand, join, depth - 1))
+                let operands = self.f.body.operands(inst);
+                depth > 0 && operands.iter().all(|&operand| self.can_rebuild_within(operand, join, depth - 1))
             }
             dependence => !matches!(dependence, Dependence::Opaque),
         }

@@ -10,8 +10,8 @@
 //! not even by unwinding, and if one of them was sure to run or no other thread can see the object.
 
 use hone_analysis::{Direction, Location, Origin};
-use hone_edit::Limit;
 use hone_edit::ssa::Variable;
+use hone_edit::{Limit, require};
 use hone_ir::{Access, Align, Block, Inst, Intrinsic, Map, MdKind, ModRef, Op, Position, Set, Type, Value};
 use smallvec::SmallVec;
 
@@ -95,20 +95,25 @@ impl Mover<'_, '_> {
     }
 
     fn plan(&self, group: &Group, certain: &Set<Inst>, exits: &[Block]) -> Option<Plan> {
-        let (body, memory, first) = (&*self.f.body, self.memory(), group.accesses[0]);
-        let (ty, mut location, model) = (memory.accessed(first)?.1, self.location(first)?, body.op(first).access()?);
+        let body = &*self.f.body;
+        let memory = self.memory();
+        let first = group.accesses[0];
+        let ty = memory.accessed(first)?.1;
+        let mut location = self.location(first)?;
+        let model = body.op(first).access()?;
         for &inst in &group.accesses {
             let (own, access) = (self.location(inst)?, body.op(inst).access()?);
-            (memory.accessed(inst)?.1 == ty
-                && access.is_unordered()
-                && access == Access { align: access.align, ..model })
-            .then_some(())?;
+            require(memory.accessed(inst)?.1 == ty && access.is_unordered())?;
+            require(access == Access { align: access.align, ..model })?;
             location.tag = location.tag.filter(|_| own.tag == location.tag);
             if own.scopes != location.scopes {
                 location = location.without_scopes();
             }
         }
-        let is_member = |inst: Inst| matches!(body.def(inst), (Op::Load(_) | Op::Store(_), &[.., pointer]) if pointer == group.pointer);
+        let is_member = |inst: Inst| match body.def(inst) {
+            (Op::Load(_) | Op::Store(_), &[.., pointer]) => pointer == group.pointer,
+            _ => false,
+        };
         // The loads move up, where writes matter to them, and the stores move down, where reads do.
         let others_may = |insts: &[Inst], location: &Location, access: ModRef| {
             let direction = if access == ModRef::WRITE { Direction::Earlier } else { Direction::Later };
@@ -136,16 +141,17 @@ impl Mover<'_, '_> {
         // A store that the program might not make must be one that no other thread can notice. Nor do the types and
         // scopes of accesses that never run keep other writes away from the place.
         let is_private = || {
-            let object = location.only_object().filter(|&object| is_writable(self.f, object));
+            let Some(object) = location.only_object().filter(|&object| is_writable(self.f, object)) else {
+                return false;
+            };
+            let untyped = location.untyped();
             let is_promised = || {
                 location.extent.exact().is_some_and(|size| memory.is_dereferenceable(group.pointer, size, self.entry))
             };
-            object.is_some_and(|object| {
-                !memory.has_escaped(object, first)
-                    && (object.origin != Origin::Exclusive || is_promised())
-                    && is_alive_after(self.f, object, body.block_of(self.entry))
-            }) && (location == location.untyped()
-                || !others_may(&self.effects.writes, &location.untyped(), ModRef::WRITE))
+            !memory.has_escaped(object, first)
+                && (object.origin != Origin::Exclusive || is_promised())
+                && is_alive_after(self.f, object, body.block_of(self.entry))
+                && (location == untyped || !others_may(&self.effects.writes, &untyped, ModRef::WRITE))
         };
         let can_wait = !exits.is_empty()
             && !others_may(&self.effects.reads, &location, ModRef::READ)

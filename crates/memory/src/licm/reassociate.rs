@@ -1,12 +1,15 @@
 //! Regroups operations so that their invariant operands meet before the loop.
 
 use hone_analysis::pattern::{as_icmp, as_logic};
-use hone_edit::Builder;
+use hone_edit::{Builder, require};
 use hone_ir::{BinaryOp, Flags, Inst, IntPredicate, Intrinsic, Op, Position, Value};
 use hone_num::{Float, Overflow, WrappingOp};
 use smallvec::SmallVec;
 
 use super::Mover;
+
+/// How many users of a sum are searched for an address.
+const MAX_USERS: usize = 4;
 
 impl<'a> Mover<'_, 'a> {
     /// Succeeds if the instruction was replaced.
@@ -52,7 +55,7 @@ impl<'a> Mover<'_, 'a> {
         let logic = as_logic(self.f.body, inst.into())?;
         let bound = |value: Value| self.f.body.has_one_use(value).then(|| self.as_bound(value)).flatten();
         let ((predicate, varying, first), (other, same, mut second)) = (bound(logic.first)?, bound(logic.second)?);
-        ((predicate, varying) == (other, same)).then_some(())?;
+        require((predicate, varying) == (other, same))?;
         let intrinsic = match (predicate.is_signed(), predicate.is_less() == logic.is_and) {
             (true, true) => Intrinsic::Smin,
             (true, false) => Intrinsic::Smax,
@@ -83,7 +86,7 @@ impl<'a> Mover<'_, 'a> {
             _ => common & Flags::DISJOINT,
         };
         // A constant costs nothing where it is, and may yet fold into an address.
-        (op != BinaryOp::Add || first.is_const() || !second.is_const() || !self.feeds_address(inst)).then_some(())?;
+        require(op != BinaryOp::Add || first.is_const() || !second.is_const() || !self.feeds_address(inst))?;
         let merged = self.before_loop().binary(op, flags, first, second);
         Some(self.f.before(inst).binary(op, flags, varying, merged))
     }
@@ -93,7 +96,7 @@ impl<'a> Mover<'_, 'a> {
         let (body, ty) = (&*self.f.body, self.f.body.ty(inst));
         let [varying, divisor] = body.matches(inst, Op::Binary(BinaryOp::FDiv))?;
         let pays = !self.is_invariant(varying) && self.is_invariant(divisor) && !divisor.is_const();
-        (pays && body.flags(inst).contains(Flags::ARCP) && !self.f.env.strict).then_some(())?;
+        require(pays && body.flags(inst).contains(Flags::ARCP) && !self.f.env.strict)?;
         // The reciprocal may overflow where the quotient did not, and the product may then be a NaN.
         let flags = body.flags(inst) - Flags::POISON_GENERATING;
         let one = self.f.ctx.float(ty, Float::one(self.f.ctx.float_format(ty)?));
@@ -103,7 +106,7 @@ impl<'a> Mover<'_, 'a> {
     }
 
     fn feeds_address(&self, inst: Inst) -> bool {
-        self.f.body.users(inst).take(4).any(|user| matches!(self.f.body.op(user), Op::Gep(_) | Op::Cast(_)))
+        self.f.body.users(inst).take(MAX_USERS).any(|user| matches!(self.f.body.op(user), Op::Gep(_) | Op::Cast(_)))
     }
 
     /// `x + a < b` is `x < b - a`, if nothing wraps.
@@ -120,7 +123,7 @@ impl<'a> Mover<'_, 'a> {
             (_, true) => (predicate.swapped(), BinaryOp::Sub, term, bound),
         };
         let checked = if undoing == BinaryOp::Add { WrappingOp::Add } else { WrappingOp::Sub };
-        (self.f.facts_at(self.entry).overflow(checked, a, b, predicate.is_signed()) == Overflow::Never).then_some(())?;
+        require(self.f.facts_at(self.entry).overflow(checked, a, b, predicate.is_signed()) == Overflow::Never)?;
         let moved = self.before_loop().binary(undoing, no_wrap, a, b);
         Some(self.f.before(inst).icmp(predicate, varying, moved))
     }
@@ -136,7 +139,7 @@ impl<'a> Mover<'_, 'a> {
             && !self.is_invariant(*inner)
             && self.is_invariant(*base)
             && fixed.iter().all(|&index| self.is_invariant(index));
-        pays.then_some(())?;
+        require(pays)?;
         let common = body.flags(inst) & body.flags(*inner);
         let is_forward = common.contains(Flags::NUW)
             || fixed.iter().chain(varying).all(|&index| self.f.facts_at(inst).is_non_negative(index));

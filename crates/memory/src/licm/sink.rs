@@ -84,8 +84,8 @@ impl Mover<'_, '_> {
             let operand = self.f.body.operand(copy, index);
             if !self.is_invariant(operand) {
                 let phi = *exported.entry((operand, exit)).or_insert_with(|| {
-                    let (ty, sources) =
-                        (self.f.body.ty(operand), self.f.body.predecessors(exit).collect::<cfg::Blocks>());
+                    let ty = self.f.body.ty(operand);
+                    let sources = self.f.body.predecessors(exit).collect::<cfg::Blocks>();
                     cfg::new_phi(self.f.body, exit, ty, sources.into_iter().map(|source| (operand, source)))
                 });
                 self.f.body.replace_operand(copy, index, phi);

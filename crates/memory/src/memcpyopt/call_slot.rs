@@ -10,7 +10,7 @@
 //! even if the copy is never reached.
 
 use hone_analysis::{Direction, Extent, Location};
-use hone_edit::Keep;
+use hone_edit::{Keep, require};
 use hone_ir::{Attr, AttrKind, AttrSetData, Captures, Inst, Intrinsic, ModRef, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -41,7 +41,7 @@ impl Copies<'_, '_> {
             && body.block_of(call) == body.block_of(transfer.write)
             && body.ty(slot) == body.ty(target)
             && memory.alloca_size(slot.as_inst()?)? == transfer.size;
-        fits.then_some(())?;
+        require(fits)?;
         let indices: SmallVec<[usize; 2]> =
             (0..body.call_args(call).len()).filter(|&index| body.operand(call, index) == slot).collect();
         let (source, written) = (self.locate(slot, transfer.size), self.locate(target, transfer.size));
@@ -50,17 +50,18 @@ impl Copies<'_, '_> {
         let can_write = written.only_object().is_some_and(|object| is_writable(self.f, object))
             && memory.is_dereferenceable(target, transfer.size, call);
         let is_copied = indices.iter().any(|&index| argument_has(self.f, call, index, AttrKind::ByVal));
-        (is_fresh && can_write && !indices.is_empty() && !is_copied && !self.touches(call, &written)).then_some(())?;
-        indices.iter().all(|&index| self.accepts_any_object(call, index)).then_some(())?;
+        require(is_fresh && can_write && !indices.is_empty() && !is_copied)?;
+        require(!self.touches(call, &written))?;
+        require(indices.iter().all(|&index| self.accepts_any_object(call, index)))?;
         let captures =
             indices.iter().fold(Captures::empty(), |all, &index| all | memory.argument_captures(call, index));
-        self.hides_capture(call, captures, &transfer, &written).then_some(())?;
+        require(self.hides_capture(call, captures, &transfer, &written))?;
         let start = self.clear_way(call, transfer.write, &written)?;
         let address = target.as_inst().filter(|_| !self.ssa.dominators.available_at(body, target, call));
         let is_ready = |operand: &Value| self.ssa.dominators.available_at(body, *operand, call);
-        address
-            .is_none_or(|address| matches!(body.op(address), Op::Gep(_)) && body.operands(address).iter().all(is_ready))
-            .then_some(())?;
+        let can_hoist =
+            |address: Inst| matches!(body.op(address), Op::Gep(_)) && body.operands(address).iter().all(is_ready);
+        require(address.is_none_or(can_hoist))?;
         // Bytes that the call leaves alone were undef after the copy.
         let needs_wipe = !self.is_uninitialized_before(transfer.write, &written)
             && !matches!(indices[..], [only] if self.writes_all(call, only, transfer.size));
@@ -161,7 +162,7 @@ impl Copies<'_, '_> {
             }
             if self.touches(inst, target) {
                 let [object] = f.body.matches_intrinsic(inst, Intrinsic::LifetimeStart)?;
-                self.ssa.dominators.available_at(f.body, object, call).then_some(())?;
+                require(self.ssa.dominators.available_at(f.body, object, call))?;
                 start = Some(inst);
             }
         }

@@ -8,6 +8,7 @@
 
 use hone_analysis::memory_ssa::Clobber;
 use hone_analysis::{Extent, Location, Overlap};
+use hone_edit::require;
 use hone_ir::{Inst, Intrinsic, MdKind, Op, Value};
 use smallvec::SmallVec;
 
@@ -16,6 +17,9 @@ use crate::bulk::{self, Aligned, Bulk};
 
 /// How many accesses one run may span.
 const MAX_RUN: usize = 512;
+/// So many stores, or so many bytes, are always worth a `memset`.
+const MANY_STORES: usize = 4;
+const MANY_BYTES: u64 = 16;
 
 /// A store or `memset` of one byte value.
 #[derive(Clone, Copy)]
@@ -94,8 +98,10 @@ impl Copies<'_, '_> {
         let pays = match pieces {
             // A back end would take the aggregate apart.
             [only] => is_store(only) && body.ty(body.operand(only.inst, 0)).is_aggregate(),
-            _ if pieces.len() >= 4 || size >= 16 || !pieces.iter().all(is_store) => true,
-            _ => pieces.len() == 3 && size / word + size % word < 3,
+            _ if pieces.len() >= MANY_STORES || size >= MANY_BYTES || !pieces.iter().all(is_store) => true,
+            // A back end merges a pair by itself.
+            [_, _] => false,
+            _ => size / word + size % word < pieces.len() as u64,
         };
         pays && self.f.memory().library().may_call("memset")
     }
@@ -104,7 +110,7 @@ impl Copies<'_, '_> {
     pub(super) fn fill_from_constant(&mut self, copy: Bulk) -> Option<Inst> {
         let global = self.f.ctx.as_global(copy.source).filter(|_| copy.intrinsic != Intrinsic::MemcpyInline)?;
         let byte = hone_edit::repeated_byte(self.f, self.f.module.constant_initializer(global)?.into())?;
-        self.f.memory().library().may_call("memset").then_some(())?;
+        require(self.f.memory().library().may_call("memset"))?;
         let fill = bulk::fill(self.f, copy.call, Aligned::argument(self.f, copy.call, 0), byte, copy.length);
         Some(self.replace(copy.call, fill, "copies of fills"))
     }

@@ -9,7 +9,7 @@
 
 use hone_analysis::memory_ssa::Clobber;
 use hone_analysis::{Direction, Extent, Location, Overlap};
-use hone_edit::Keep;
+use hone_edit::{Keep, require};
 use hone_ir::{Align, AttrKind, Inst, Intrinsic, MdKind, ModRef, Op, Value};
 
 use super::Copies;
@@ -47,7 +47,7 @@ impl Copies<'_, '_> {
         let memory = self.ssa.memory(self.f.view());
         let extent = self.f.ctx.as_u64(length).map_or(Extent::Onwards, Extent::Exactly);
         let original = memory.argument_location(first.call, 1).part(offset as i64, extent).untyped();
-        (first.source != second.source && self.is_unchanged(first.call, call, &original)).then_some(())?;
+        require(first.source != second.source && self.is_unchanged(first.call, call, &original))?;
         let kind = match memory.overlap(&original, &memory.locate(target.0, extent)) {
             Overlap::At(0) => {
                 self.erase(call, "idle copies and fills");
@@ -59,7 +59,7 @@ impl Copies<'_, '_> {
             _ if must_be_inline => Intrinsic::MemcpyInline,
             _ => Intrinsic::Memcpy,
         };
-        (kind == second.intrinsic || memory.library().may_call(kind.name())).then_some(())?;
+        require(kind == second.intrinsic || memory.library().may_call(kind.name()))?;
         let source = Aligned::argument(self.f, first.call, 1).advanced(self.f, call, offset);
         let copy = bulk::copy(self.f, call, kind, [target, source], length);
         self.f.body.set_metadata(copy, MdKind::DI_ASSIGN_ID, self.f.body.metadata(call, MdKind::DI_ASSIGN_ID));
@@ -69,7 +69,7 @@ impl Copies<'_, '_> {
     /// Passes the original in place of a copy, if the callee only reads it and cannot tell.
     pub(super) fn forward_argument(&mut self, call: Inst, index: usize) -> Option<()> {
         let (f, pointer) = (&*self.f, self.f.body.operand(call, index));
-        (f.body.ty(pointer).is_pointer() && self.accepts_any_object(call, index)).then_some(())?;
+        require(f.body.ty(pointer).is_pointer() && self.accepts_any_object(call, index))?;
         let (memory, attrs) = (self.ssa.memory(f.view()), f.module.call_param_attrs(f.body, call, index));
         let by_value = attrs.iter().find_map(|attrs| attrs.ty(AttrKind::ByVal));
         let stated = attrs.iter().filter_map(|attrs| attrs.align()).max();
@@ -96,8 +96,9 @@ impl Copies<'_, '_> {
         let is_written = |location: &Location| memory.affects(call, location, ModRef::WRITE, Direction::Later);
         let is_safe = by_value.is_some()
             || !is_written(&original) && (argument_has(f, call, index, AttrKind::NoAlias) || !is_written(&read));
-        (is_whole && is_safe && copy.source != pointer && self.is_unchanged(write, call, &original)).then_some(())?;
-        (!memory.may_be_hidden(&original)).then_some(())?;
+        require(is_whole && is_safe && copy.source != pointer)?;
+        require(self.is_unchanged(write, call, &original))?;
+        require(!memory.may_be_hidden(&original))?;
         self.ensure_alignment(Aligned::argument(self.f, write, 1), align)?;
         self.f.change_operand(call, index, copy.source, Keep::OTHER_PLACE);
         self.f.count("arguments forwarded");

@@ -8,7 +8,7 @@
 //!
 //! Neither escapes, and the target is not used before the copy. After it, neither is written if the other is still read.
 
-use hone_edit::{Keep, Limit};
+use hone_edit::{Keep, Limit, require};
 use hone_ir::{Block, Captures, CastOp, Inst, Intrinsic, Map, ModRef, Op, Position, Value};
 use smallvec::{SmallVec, smallvec};
 
@@ -41,12 +41,10 @@ impl Copies<'_, '_> {
                 .then_some((slot, align))
         };
         let ((source, _), (target, align)) = (whole_slot(transfer.source.0)?, whole_slot(transfer.target.0)?);
-        (source != target
-            && body.ty(source) == body.ty(target)
-            && !self.ssa.memory(self.f.view()).calls_returns_twice())
-        .then_some(())?;
+        require(source != target && body.ty(source) == body.ty(target))?;
+        require(!self.ssa.memory(self.f.view()).calls_returns_twice())?;
         let (new, old) = (self.uses(target, transfer.write)?, self.uses(source, transfer.read)?);
-        (!new.is_address_seen || !old.is_address_seen).then_some(())?;
+        require(!new.is_address_seen || !old.is_address_seen)?;
 
         let places = || new.accesses.iter().map(|access| access.0);
         let is_overwritten = self.reach(places(), [transfer.write].into_iter())?.holds(body, transfer.write);
@@ -59,7 +57,7 @@ impl Copies<'_, '_> {
             let is_shared = places().any(|other| other == inst) && (old_use | new_use).contains(ModRef::WRITE);
             is_shared || (clash(old_use, new_use) || clash(new_use, old_use)) && after.holds(body, inst)
         };
-        (!is_overwritten && !old.accesses.iter().any(conflicts)).then_some(())?;
+        require(!is_overwritten && !old.accesses.iter().any(conflicts))?;
 
         self.ensure_alignment(crate::bulk::Aligned(source.into(), hone_ir::Align::ONE), align)?;
         if self.f.body.comes_before(target, source) {
@@ -82,7 +80,7 @@ impl Copies<'_, '_> {
             for used in body.uses(pointer) {
                 let (user, index) = (body.user(used), body.operand_index(used));
                 count += 1;
-                self.f.within(Limit::Uses, count <= MAX_USES).then_some(())?;
+                require(self.f.within(Limit::Uses, count <= MAX_USES))?;
                 match body.op(user) {
                     _ if user == ignored => {}
                     Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => {
@@ -97,7 +95,7 @@ impl Copies<'_, '_> {
                     _ if body.intrinsic(user) == Some(Intrinsic::InvariantStart) => return None,
                     Op::Call(_) | Op::Invoke(_) => {
                         let captures = memory.argument_captures(user, index);
-                        (!captures.intersects(Captures::PROVENANCE)).then_some(())?;
+                        require(!captures.intersects(Captures::PROVENANCE))?;
                         uses.is_address_seen |= captures.contains(Captures::ADDRESS);
                         let allowed = self.f.module.call_effects(body, user).at(hone_ir::MemoryLocation::Arguments);
                         uses.accesses.push((user, memory.argument_access(user, index, allowed)));
@@ -125,7 +123,7 @@ impl Copies<'_, '_> {
         while let Some(block) = pending.pop() {
             for next in body.successors(block).filter(|&next| order.least_reachable(next) <= last) {
                 pending.extend(reach.insert(next, None).is_none().then_some(next));
-                self.f.within(Limit::MemorySteps, reach.len() <= MAX_BLOCKS).then_some(())?;
+                require(self.f.within(Limit::MemorySteps, reach.len() <= MAX_BLOCKS))?;
             }
         }
         Some(Reach(reach))

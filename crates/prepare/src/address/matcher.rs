@@ -13,6 +13,8 @@ const MAX_DEPTH: u32 = 5;
 const MAX_STEPS: u32 = 48;
 /// How many uses of a value are looked at.
 const MAX_USES: usize = 100;
+/// No address scales an index by a shift of so many bits.
+const SHIFT_LIMIT: u64 = 32;
 
 /// `global + base + index × scale + offset`.
 #[derive(Clone, Default)]
@@ -134,7 +136,7 @@ impl<'m, 'a> Matcher<'m, 'a> {
             }
             (Op::Binary(BinaryOp::Mul), &[a, b]) => self.add(mode, a, scale.checked_mul(f.ctx.as_i64(b)?)?, depth),
             (Op::Binary(BinaryOp::Shl), &[a, b]) => {
-                let factor = 1i64 << f.ctx.as_u64(b).filter(|&amount| amount < 32)?;
+                let factor = 1i64 << f.ctx.as_u64(b).filter(|&amount| amount < SHIFT_LIMIT)?;
                 self.add(mode, a, scale.checked_mul(factor)?, depth)
             }
             (Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast | CastOp::PtrToInt | CastOp::IntToPtr), &[source]) => {

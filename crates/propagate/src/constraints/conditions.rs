@@ -21,6 +21,8 @@ const MAX_LEAVES: usize = 6;
 /// A question of more variables is costly, and hardly ever decided.
 const MAX_PROMISING_LEAVES: usize = 5;
 const MAX_LOOP_TESTS: usize = 4;
+/// How many steps the search for the leaves of one value may take.
+const MAX_LEAF_STEPS: usize = 4 * MAX_LEAVES;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Relation {
@@ -93,7 +95,7 @@ struct Leaves {
 impl Leaves {
     fn of(f: FunctionView, values: &[Value]) -> Leaves {
         let mut leaves = Leaves::default();
-        values.iter().for_each(|&value| leaves.gather(f, value, 0, &mut (4 * MAX_LEAVES)));
+        values.iter().for_each(|&value| leaves.gather(f, value, 0, &mut { MAX_LEAF_STEPS }));
         leaves
     }
 

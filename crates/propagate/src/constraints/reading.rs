@@ -235,7 +235,9 @@ impl Prover<'_> {
     fn relate(&mut self, value: Value, result: &Linear, signed: bool, depth: u32) -> Option<()> {
         use BinaryOp::*;
         let (body, width) = (self.f.body, width(self.f, value)?);
-        let (op, intrinsic, extreme) = (body.op(value), body.intrinsic(value), as_min_max(body, value));
+        let op = body.op(value);
+        let intrinsic = body.intrinsic(value);
+        let extreme = as_min_max(body, value);
         let (own_order, a, b) = match (op, body.operands(value)) {
             _ if let Some((predicate, a, b)) = extreme => (predicate.is_signed(), a, b),
             (Op::Binary(And | Or | URem | UDiv | LShr), &[a, b]) => (false, a, b),

@@ -115,7 +115,9 @@ impl Unit {
 
 impl Links {
     fn new(module: &Module, functions: &[GlobalId]) -> Links {
-        let (ctx, exposed, mut links) = (module.ctx(), exposed_globals(module), Links::default());
+        let ctx = module.ctx();
+        let exposed = exposed_globals(module);
+        let mut links = Links::default();
         let is_private = |id: GlobalId| module[id].linkage.is_local() && !exposed[id];
         for (number, &id) in functions.iter().enumerate() {
             // A coroutine returns, and is entered, in ways that its code does not show yet.

@@ -92,7 +92,9 @@ fn wants_speed(module: &Module, id: GlobalId) -> bool {
 /// The parameters for which a constant may be worth a copy.
 fn telling_parameters(module: &Module, id: GlobalId) -> Option<SmallVec<[usize; 4]>> {
     use AttrKind::{AlwaysInline, ByVal, InAlloca, NoDuplicate, NoInline, Preallocated, PresplitCoroutine, SwiftError};
-    let (ctx, body, header) = (module.ctx(), module.body(id)?, module[id].as_function()?);
+    let ctx = module.ctx();
+    let body = module.body(id)?;
+    let header = module[id].as_function()?;
     let attrs = ctx.function_attrs(header.attrs);
     let calls_itself = || body.references().iter().any(|reference| reference.global == id);
     require(body.inst_count() <= MAX_SIZE && (body.inst_count() >= MIN_SIZE || attrs.has(NoInline) || calls_itself()))?;

@@ -2,7 +2,7 @@
 
 use hone_edit::mapper::Mapper;
 use hone_edit::ssa::Variable;
-use hone_edit::{CostKind, Function, Limit, cfg};
+use hone_edit::{CostKind, Function, Limit, cfg, require};
 use hone_ir::{Block, Body, Inst, MdKind, Op, Position, Use};
 use hone_simplify::Simplifier;
 use smallvec::SmallVec;
@@ -18,31 +18,24 @@ const COST_OF_INTRINSIC: usize = 2;
 const JOINS_IN_A_COPY: usize = 32;
 /// How many branches above a block its frequencies are followed.
 const MAX_WEIGHED_BRANCHES: usize = 8;
+/// To save a jump through a table is worth so many more instructions.
+const TABLE_BONUS: usize = 6;
 
 impl Threader<'_, '_> {
     /// The size of a copy of the block, if one may be made.
     pub(super) fn cost(&self, block: Block) -> Option<usize> {
         let (f, body) = (&*self.f, &*self.f.body);
-        let last = body
-            .terminator(block)
-            .filter(|_| !self.is_header[block] && f.within(Limit::CopiedBlocks, self.copies_left > 0))?;
-        // Saving a jump through a table is worth more.
-        let bonus = if matches!(body.op(last), Op::Switch | Op::IndirectBr) { 6 } else { 0 };
+        let last = body.terminator(block)?;
+        require(!self.is_header[block] && f.within(Limit::CopiedBlocks, self.copies_left > 0))?;
+        let bonus = if matches!(body.op(last), Op::Switch | Op::IndirectBr) { TABLE_BONUS } else { 0 };
         let (mut cost, mut free) = (0usize, 0);
         for inst in body.insts(block).take_while(|&inst| inst != last) {
             let size = match (body.op(inst), body.intrinsic(inst)) {
                 (op, _) if op.is_pad() || !f.legality().can_duplicate(inst) => return None,
                 (Op::Call(_), None) => COST_OF_CALL,
-                (op, _) => {
-                    let is_free = f.costs().of_inst(body, inst, CostKind::Size) == 0;
-                    if is_free {
-                        0
-                    } else if op.call_site().is_some() {
-                        COST_OF_INTRINSIC
-                    } else {
-                        1
-                    }
-                }
+                _ if f.costs().of_inst(body, inst, CostKind::Size) == 0 => 0,
+                (op, _) if op.call_site().is_some() => COST_OF_INTRINSIC,
+                _ => 1,
             };
             (cost, free) = (cost + size, free + usize::from(size == 0));
             if cost > self.allowance + bonus || free > MAX_PHIS {

@@ -3,7 +3,7 @@
 use hone_analysis::lvi::{Lattice, evaluate};
 use hone_analysis::pattern::as_icmp;
 use hone_analysis::{Available, Coercion};
-use hone_edit::{Function, Keep, cfg};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{AttrKind, Block, Inst, MdKind, Op, Position, Value};
 use smallvec::SmallVec;
 
@@ -12,6 +12,8 @@ use super::{Threader, target_given};
 /// How many instructions are searched for the last access to a place.
 const MAX_SCAN: usize = 8;
 const MAX_LOAD_SOURCES: usize = 8;
+/// A switch may have many edges from one source.
+const MAX_LOAD_EDGES: usize = 32;
 
 /// The value that a terminator tests, itself or against a constant.
 fn subject(f: &Function, tested: Value) -> Option<Inst> {
@@ -25,8 +27,8 @@ fn last_access(f: &Function, load: Inst, pointer: Value, block: Block) -> Option
     let history = std::iter::once(end).chain(body.history(end)).take(MAX_SCAN);
     let forwarder = f.view().forwarder(load, Coercion::None);
     let is_source = |&inst: &Inst| {
-        matches!(body.def(inst), (Op::Load(access) | Op::Store(access), &[.., to]) if to == pointer && access.is_simple())
-            && matches!(forwarder.after_access(inst, 0), Some(Available::Access(..)))
+        let (Op::Load(access) | Op::Store(access), &[.., to]) = body.def(inst) else { return false };
+        to == pointer && access.is_simple() && matches!(forwarder.after_access(inst, 0), Some(Available::Access(..)))
     };
     let source = history.clone().take_while(|&inst| pointer != inst).find(is_source)?;
     let mut place = memory.place(load)?;
@@ -41,13 +43,16 @@ impl Threader<'_, '_> {
         let load = subject(f, tested).filter(|_| (2..=MAX_LOAD_SOURCES).contains(&sources.len()))?;
         let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
         let local = pointer.as_inst().filter(|&pointer| f.body.block_of(pointer) == block);
-        (access.is_simple() && f.body.block_of(load) == block && !self.is_header[block]).then_some(())?;
-        (local.is_none_or(|pointer| f.body.op(pointer) == Op::Phi) && f.body.pad(block).is_none()).then_some(())?;
-        (f.body.predecessors(block).nth(4 * MAX_LOAD_SOURCES).is_none() && f.legality().can_phi(load)).then_some(())?;
+        require(access.is_simple() && f.body.block_of(load) == block)?;
+        require(!self.is_header[block] && f.body.pad(block).is_none())?;
+        // The predecessors must have a name for the address.
+        require(local.is_none_or(|pointer| f.body.op(pointer) == Op::Phi))?;
+        require(f.body.predecessors(block).nth(MAX_LOAD_EDGES).is_none())?;
+        require(f.legality().can_phi(load))?;
         let pointer_from = |f: &Function, from: Block| local.map_or(pointer, |phi| cfg::incoming(f.body, phi, from));
         let accesses: SmallVec<[Option<Inst>; 8]> =
             sources.iter().map(|&from| last_access(f, load, pointer_from(f, from), from)).collect();
-        accesses.iter().any(Option::is_some).then_some(())?;
+        require(accesses.iter().any(Option::is_some))?;
 
         let missing: cfg::Blocks =
             sources.iter().zip(&accesses).filter(|pair| pair.1.is_none()).map(|pair| *pair.0).collect();
@@ -58,9 +63,9 @@ impl Threader<'_, '_> {
                 && !f.memory().may_clobber(inst, place)
                 && (missing.is_empty() || f.module.always_continues(f.body, inst))
         };
-        before.take_while(|&inst| f.body.op(inst) != Op::Phi).enumerate().all(is_passed).then_some(())?;
-        (missing.iter().all(|&from| cfg::can_redirect(f.body, from)) && !accesses.contains(&Some(load)))
-            .then_some(())?;
+        require(before.take_while(|&inst| f.body.op(inst) != Op::Phi).enumerate().all(is_passed))?;
+        require(missing.iter().all(|&from| cfg::can_redirect(f.body, from)))?;
+        require(!accesses.contains(&Some(load)))?;
 
         let mut values: SmallVec<[(Block, Value); 8]> = SmallVec::new();
         for (&from, access) in sources.iter().zip(accesses).filter_map(|(from, access)| Some((from, access?))) {
@@ -90,11 +95,11 @@ impl Threader<'_, '_> {
         let (f, block) = (&*self.f, self.f.body.block_of(last));
         let phi = subject(f, tested).filter(|&phi| f.body.op(phi) == Op::Phi && f.body.block_of(phi) == block)?;
         // The sanitizer would report the branch on a value that the program may never look at.
-        (!f.attrs().has(AttrKind::SanitizeMemory)).then_some(())?;
+        require(!f.attrs().has(AttrKind::SanitizeMemory))?;
         let (select, from) = f.body.incoming(phi).find_map(|(input, from)| {
             let (select, [_, a, b]) = (input.as_inst()?, f.body.matches(input, Op::Select)?);
             f.body.matches::<1>(f.body.terminator(from)?, Op::Br)?;
-            (f.body.block_of(select) == from && f.body.has_one_use(select)).then_some(())?;
+            require(f.body.block_of(select) == from && f.body.has_one_use(select))?;
             let [first, second] = [a, b].map(|arm| {
                 let mut known = self.lvi.on_edge(f.view(), arm, from, block);
                 if let Some(compare) = tested.as_inst().filter(|&compare| compare != phi) {
@@ -107,8 +112,8 @@ impl Threader<'_, '_> {
             (first != second).then_some((select, from))
         })?;
         let f = &mut *self.f;
-        let ([mut condition, if_true, if_false], jump) =
-            (f.body.matches(select, Op::Select)?, f.body.terminator(from)?);
+        let [mut condition, if_true, if_false] = f.body.matches(select, Op::Select)?;
+        let jump = f.body.terminator(from)?;
         if !f.facts_at(jump).is_well_defined(condition) {
             condition = f.before(jump).freeze(condition);
         }

@@ -13,6 +13,9 @@ const IMPLICATION_DEPTH: usize = 3;
 
 /// A block with more predecessors is not copied into them.
 const MAX_COPIES: usize = 8;
+/// To join two branches, so many instructions may be speculated, free ones included, and so many phis become selects.
+const MAX_SPECULATED: usize = 16;
+const MAX_SELECTS: usize = 2;
 
 pub(super) fn fold_terminator(f: &mut Function, site: Site) -> Changed {
     let target = match f.body.def(site.last) {
@@ -76,7 +79,7 @@ pub(super) fn join_with_predecessor(f: &mut Function, options: &Options, site: S
         let differing =
             body.phis(common).filter(|&phi| body.incoming_value(phi, above) != body.incoming_value(phi, block)).count();
         let is_rarely_needed = f.predictable_outcome(branch) == Some(a == common);
-        let has_few_selects = differing == 0 || differing <= 2 && is_bare(f, block);
+        let has_few_selects = differing == 0 || differing <= MAX_SELECTS && is_bare(f, block);
         (has_few_selects && !is_rarely_needed).then_some((site_of(f, above), common))
     };
     let joinable: SmallVec<[(Site, Block); 2]> = body.predecessors(block).filter_map(shares_target).collect();
@@ -84,7 +87,8 @@ pub(super) fn join_with_predecessor(f: &mut Function, options: &Options, site: S
     require(options.speculate_blocks || is_bare(f, block))?;
     let mut bonus = 0;
     for (count, inst) in contents(f, block).enumerate() {
-        let cost = speculation_cost(f, inst, above.last).filter(|_| count < 16 && f.legality().can_duplicate(inst))?;
+        let cost = speculation_cost(f, inst, above.last)?;
+        require(count < MAX_SPECULATED && f.legality().can_duplicate(inst))?;
         bonus += if condition == inst && cost <= 1 { 0 } else { cost * joinable.len() };
         require(bonus <= options.bonus_inst_threshold)?;
     }
@@ -168,6 +172,7 @@ fn join(f: &mut Function, above: Site, below: Site, common: Block) {
         let (leaves, stays) = (outer[usize::from(!leaves_if_true)], outer[usize::from(leaves_if_true)]);
         let mut joined = inner.map(|weight| weight * stays);
         joined[usize::from(!is_or)] += leaves * (inner[0] + inner[1]);
+        // Each is a sum of three products of 32-bit weights at most.
         let shift = if joined.iter().any(|weight| weight >> 64 != 0) { 4 } else { 0 };
         f.set_weights(branch, &joined.map(|weight| (weight >> shift) as u64));
     }
@@ -189,8 +194,8 @@ pub(super) fn merge_crossed(f: &mut Function, options: &Options, site: Site) -> 
 pub(super) fn choose(f: &mut Function, site: Site, select: Value, targets: [Option<Block>; 2]) -> Changed {
     match targets {
         [Some(if_true), Some(if_false)] if if_true != if_false => {
-            let (condition, weights) =
-                (f.body.operand(select, 0), select.as_inst().and_then(|select| f.weights(select)));
+            let condition = f.body.operand(select, 0);
+            let weights = select.as_inst().and_then(|select| f.weights(select));
             let branch = branch_on(f, site.block, condition, if_true, if_false);
             weights.inspect(|weights| f.set_weights(branch, weights));
         }

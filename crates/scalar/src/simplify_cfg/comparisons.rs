@@ -82,15 +82,15 @@ pub(super) fn absorb_successors(
 ) -> Changed {
     require(f.body.successors(block).any(|next| next != block && only_compares(f, next, value).is_some()))?;
     let mut cases = Cases::of(f, last)?;
-    cases
-        .list
-        .iter_mut()
-        .map(|case| &mut case.1)
-        .chain([&mut cases.default])
-        .for_each(|edge| edge.weight *= WEIGHT_SCALE);
+    cases.default.weight *= WEIGHT_SCALE;
+    for (_, edge) in &mut cases.list {
+        edge.weight *= WEIGHT_SCALE;
+    }
     let mut sources = Sources(f.body.successors(block).map(|next| (next, block)).collect());
     let mut known: Set<Const> = cases.list.iter().map(|case| case.0).collect();
-    let (mut passed, mut has_changed, mut stays) = (Set::from_iter([block]), false, false);
+    let mut passed = Set::from_iter([block]);
+    let mut has_changed = false;
+    let mut stays = false;
     while let via = cases.default.target
         && let Some(next) = only_compares(f, via, value).filter(|_| passed.insert(via))
         && let Some(mut inner) = Cases::of(f, next)
@@ -158,12 +158,8 @@ fn accepted_values(f: &Function, condition: Value, outcome: bool) -> Option<(Val
     }
     require(!range.is_empty() && !range.is_full())?;
     let count = (range.upper() - range.lower()).to_u64().filter(|&count| count <= MAX_RANGE)?;
-    Some((
-        value,
-        std::iter::successors(Some(range.lower().clone()), |value| Some(value.plus_one()))
-            .take(count as usize)
-            .collect(),
-    ))
+    let upwards = std::iter::successors(Some(range.lower().clone()), |number| Some(number.plus_one()));
+    Some((value, upwards.take(count as usize).collect()))
 }
 
 /// `if (x == 1 || x == 5 || other)` becomes a test of `other` and a switch on `x`, and likewise for `!=` and `&&`.
@@ -223,7 +219,9 @@ pub(super) fn absorb_comparison_of_default(f: &mut Function, Site { block, last 
     let (predicate, value, constant) = pattern::as_icmp(f.body, comparison.into())?;
     let above = site_of(f, f.body.single_predecessor(block)?);
     require(predicate.is_equality() && f.body.op(above.last) == Op::Switch && f.body.operand(above.last, 0) == value)?;
-    let (number, join, phi) = (f.ctx.as_int(constant)?, jump_target(f, block)?, f.body.only_user(comparison)?);
+    let number = f.ctx.as_int(constant)?;
+    let join = jump_target(f, block)?;
+    let phi = f.body.only_user(comparison)?;
     require(f.body.switch_default(above.last) == block && f.body.op(phi) == Op::Phi && f.body.block_of(phi) == join)?;
     // If `join` heads a loop, the phi may instead take the comparison on a later trip.
     require(cfg::incoming(f.body, phi, block) == comparison)?;

@@ -15,6 +15,7 @@ use super::{Options, Setting, blocks, jump_target, site_of, visit};
 const MAX_NEIGHBOURS: usize = 32;
 
 /// Bounds on the work, far above what real code needs.
+const BASE_VISITS: usize = 1024;
 const VISITS_PER_BLOCK: usize = 64;
 const VISITS_PER_INSTRUCTION: usize = 2;
 const MAX_HEAVY_VISITS: u8 = 64;
@@ -31,7 +32,7 @@ pub(super) struct Fuel {
 impl Fuel {
     pub fn new(body: &Body) -> Fuel {
         Fuel {
-            visits: VISITS_PER_BLOCK * (body.block_bound() + 16) + VISITS_PER_INSTRUCTION * body.inst_count(),
+            visits: BASE_VISITS + VISITS_PER_BLOCK * body.block_bound() + VISITS_PER_INSTRUCTION * body.inst_count(),
             heavy_visits: SideTable::default(),
             copied_cases: Cell::new(BASE_COPIED_CASES + body.block_count()),
         }
@@ -76,7 +77,9 @@ pub(super) fn sweep(f: &mut Function, options: &Options, order: &[Block], fuel: 
     while let Some(queued) = queue.pop_front().or_else(|| heavy_queue.pop_front()) {
         // A chain is merged from its top, so that no code moves twice.
         let block = blocks::top_of_chain(f, queued);
-        let (mut has_changed, mut is_crowded, bound) = (false, false, f.body.block_bound());
+        let mut has_changed = false;
+        let mut is_crowded = false;
+        let bound = f.body.block_bound();
         nearby.clear();
         while f.body.is_block_placed(block) {
             if has_changed && fuel.is_heavy(block) {

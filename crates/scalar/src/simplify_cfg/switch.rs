@@ -7,6 +7,10 @@ use hone_num::ConstantRange;
 use super::unreachable::new_dead_end;
 use super::{Changed, Options, Site, branch, branch_on, is_bare, jump, jump_target, set_terminator};
 
+/// A back end makes a jump table only of so many cases, and only if that is so full.
+const MIN_TABLE_CASES: usize = 4;
+const MIN_DENSITY_PERCENT: u128 = 40;
+
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub target: Block,
@@ -175,7 +179,8 @@ pub(super) fn remove_dead_cases(f: &mut Function, Site { block, last }: Site) ->
 }
 
 pub(super) fn to_range_test(f: &mut Function, options: &Options, Site { block, last }: Site) -> Changed {
-    let cases = Cases::of(f, Some(last).filter(|_| options.switch_range_to_icmp)?)?;
+    require(options.switch_range_to_icmp)?;
+    let cases = Cases::of(f, last)?;
     let default = Some(cases.default.target).filter(|&default| !cfg::is_dead_end(f.body, default));
     let [a, b] = cfg::distinct(cases.list.iter().map(|case| case.1.target).chain(default))[..] else { return None };
     let values =
@@ -190,8 +195,11 @@ pub(super) fn to_range_test(f: &mut Function, options: &Options, Site { block, l
 /// A switch on `llvm.scmp` or `llvm.ucmp` with two targets is one comparison.
 pub(super) fn fold_three_way(f: &mut Function, Site { block, last }: Site) -> Changed {
     let order = Some(f.body.operand(last, 0)).filter(|&order| f.body.has_one_use(order))?;
-    let is_signed = f.body.intrinsic(order).filter(|&called| called == Intrinsic::Scmp || called == Intrinsic::Ucmp)?
-        == Intrinsic::Scmp;
+    let is_signed = match f.body.intrinsic(order)? {
+        Intrinsic::Scmp => true,
+        Intrinsic::Ucmp => false,
+        _ => return None,
+    };
     let cases = Cases::of(f, last)?;
     let [less, equal, greater] = [-1, 0, 1].map(|result| cases.edge_for(f.ctx.sint(f.body.ty(order), result)).target);
     let (predicate, target, other) = match (less == equal, equal == greater, less == greater) {
@@ -205,20 +213,20 @@ pub(super) fn fold_three_way(f: &mut Function, Site { block, last }: Site) -> Ch
     cases.install_test(f, block, condition, target, other)
 }
 
-/// Whether a jump table for `count` cases that span `span` values would be at least 40% full.
+/// Whether a jump table for `count` cases that span `span` values would be full enough.
 pub(super) fn is_dense(count: usize, span: u64) -> bool {
-    count as u128 * 100 >= (u128::from(span) + 1) * 40
+    count as u128 * 100 >= (u128::from(span) + 1) * MIN_DENSITY_PERCENT
 }
 
 /// Cases that lie a power of two apart become dense once the value is rotated, and the back end can use a table.
 pub(super) fn compact(f: &mut Function, Site { block, last }: Site) -> Changed {
     let ty = f.body.ty(f.body.operand(last, 0));
     let fits_register = f.layout.legal_ints.iter().any(|&width| Some(width) >= ty.int_width());
-    require(f.body.switch_cases(last).len() >= 4 && fits_register && ty.int_width()? <= 64)?;
+    require(f.body.switch_cases(last).len() >= MIN_TABLE_CASES && fits_register && ty.int_width()? <= 64)?;
     let values = || f.body.switch_cases(last).filter_map(|case| f.ctx.as_i64(case.0));
     let (least, count) = (values().min()?, values().count());
-    let (span, shift) =
-        (values().max()?.abs_diff(least), values().map(|value| value.abs_diff(least).trailing_zeros()).min()?);
+    let span = values().max()?.abs_diff(least);
+    let shift = values().map(|value| value.abs_diff(least).trailing_zeros()).min()?;
     require(!is_dense(count, span) && is_dense(count, span >> shift))?;
     let (ctx, mut cases) = (f.ctx, Cases::of(f, last)?);
     let mut b = f.before(last);

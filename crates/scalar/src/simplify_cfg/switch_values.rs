@@ -15,6 +15,10 @@ use super::{Changed, Options, Site, branch_on, is_bare, jump, jump_target};
 
 /// The most entries in a table.
 const MAX_TABLE: u64 = 1 << 12;
+/// Fewer cases are cheaper as comparisons.
+const MIN_LOOKUP_CASES: usize = 3;
+/// The most cases that one select may stand for.
+const MAX_SELECT_CASES: usize = 16;
 
 /// A switch whose cases all lead straight to one block.
 struct Choice {
@@ -92,7 +96,8 @@ fn test_cases(f: &mut Function, place: Inst, value: Value, cases: &[ApInt]) -> O
 }
 
 pub(super) fn to_select(f: &mut Function, site: Site) -> Changed {
-    let choice = Choice::of(f, Some(site).filter(|site| f.body.switch_cases(site.last).len() <= 16)?)?;
+    require(f.body.switch_cases(site.last).len() <= MAX_SELECT_CASES)?;
+    let choice = Choice::of(f, site)?;
     let [phi] = cfg::phis_of(f.body, choice.join)[..] else { return None };
     let (results, default) = choice.results(f, phi)?;
     require(default.is_some() || choice.has_dead_default)?;
@@ -186,7 +191,9 @@ impl Lookup {
     }
 
     fn build(&self, b: &mut Builder, index: Value) -> Value {
-        let (ctx, module, layout) = (b.function.ctx, b.function.module, b.function.layout);
+        let ctx = b.function.ctx;
+        let module = b.function.module;
+        let layout = b.function.layout;
         match self {
             Lookup::Same(constant) => (*constant).into(),
             Lookup::Linear { first, step } => {
@@ -228,13 +235,15 @@ impl Lookup {
 
 pub(super) fn to_lookup(f: &mut Function, options: &Options, site: Site) -> Changed {
     let (ctx, allows_tables) = (f.ctx, options.switch_to_lookup);
-    require((allows_tables || options.switch_to_arithmetic) && f.body.switch_cases(site.last).len() >= 3)?;
+    require(
+        (allows_tables || options.switch_to_arithmetic) && f.body.switch_cases(site.last).len() >= MIN_LOOKUP_CASES,
+    )?;
     let choice = Choice::of(f, site)?;
     let (ty, count) = (f.body.ty(choice.value), choice.cases.len());
     let numbers: Vec<i64> = choice.cases.iter().map(|case| ctx.as_i64(case.0)).collect::<Option<_>>()?;
     let least = *numbers.iter().min()?;
-    let span = Some(numbers.iter().max()?.abs_diff(least))
-        .filter(|&span| is_dense(count, span) && f.within(Limit::Edges, span < MAX_TABLE))?;
+    let span = numbers.iter().max()?.abs_diff(least);
+    require(is_dense(count, span) && f.within(Limit::Edges, span < MAX_TABLE))?;
     let mut lookups = Vec::new();
     for phi in f.body.phis(choice.join) {
         let (results, default) = choice.results(f, phi)?;

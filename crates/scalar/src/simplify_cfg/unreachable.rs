@@ -94,8 +94,8 @@ fn avoid(f: &mut Function, from: Block, avoided: Block) -> Changed {
         }
         Op::Switch => {
             let mut cases = Cases::of(f, last)?;
-            let (count, moves_default) =
-                (cases.list.len(), cases.default.target == avoided && !cfg::is_dead_end(f.body, avoided));
+            let count = cases.list.len();
+            let moves_default = cases.default.target == avoided && !cfg::is_dead_end(f.body, avoided);
             cases.list.retain(|case| case.1.target != avoided);
             require(moves_default || cases.list.len() < count)?;
             if moves_default {

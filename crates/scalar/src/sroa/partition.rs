@@ -12,6 +12,8 @@ const MAX_PACKED_SIZE: u64 = 256;
 
 /// How many instructions may replace one, on average.
 const MAX_GROWTH: usize = 32;
+/// How many accesses of a vector type are tried as the type of a part.
+const MAX_VECTOR_CANDIDATES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Storage {
@@ -169,7 +171,7 @@ fn choose_storage(f: &Function, declared: Type, part: &Part, slices: &[&Slice], 
         || f.layout.is_legal_int(size.min(MAX_PACKED_SIZE) as u32 * 8) && member.is_none_or(is_bytes);
     // Pointers come first, since an integer would not carry their provenance.
     let candidates = (accessed().find(|&ty| f.ctx.scalar(ty).is_pointer()).into_iter())
-        .chain(accessed().filter(|ty| ty.is_vector()).take(4))
+        .chain(accessed().filter(|ty| ty.is_vector()).take(MAX_VECTOR_CANDIDATES))
         .chain(accessed().next())
         .chain(member.filter(|ty| !ty.is_aggregate()))
         // In an integer, a poison lane would spoil the others.

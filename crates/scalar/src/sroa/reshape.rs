@@ -26,7 +26,9 @@ pub(super) fn can_reinterpret(f: &Function, from: Type, to: Type) -> bool {
 }
 
 pub(super) fn reinterpret(b: &mut Builder, mut value: Value, to: Type) -> Value {
-    let (ctx, layout, from) = (b.function.ctx, b.function.layout, b.ty(value));
+    let ctx = b.function.ctx;
+    let layout = b.function.layout;
+    let from = b.ty(value);
     if from == to {
         return value;
     }
@@ -100,11 +102,13 @@ pub(super) fn widen(b: &mut Builder, piece: Value, whole: Type, offset: u64) -> 
 
 /// The inverse of [`extract`], for a piece that is not the whole.
 pub(super) fn insert(b: &mut Builder, whole: Value, piece: Value, offset: u64) -> Value {
-    let (ctx, ty, size) = (b.function.ctx, b.ty(whole), size_of(b, b.ty(piece)));
+    let ctx = b.function.ctx;
+    let ty = b.ty(whole);
+    let size = size_of(b, b.ty(piece));
     if let Some(width) = ty.int_width() {
         let hole = ApInt::low_bits(width, size as u32 * 8).shl(low_bits(b, ty, offset, size) as u32);
-        let (placed, rest) =
-            (widen(b, piece, ty, offset), b.binary(BinaryOp::And, Flags::NONE, whole, ctx.int(ty, &!hole)));
+        let placed = widen(b, piece, ty, offset);
+        let rest = b.binary(BinaryOp::And, Flags::NONE, whole, ctx.int(ty, &!hole));
         return b.binary(BinaryOp::Or, Flags::NONE, rest, placed);
     }
     let first = (offset / size_of(b, ctx.scalar(ty))) as u32;

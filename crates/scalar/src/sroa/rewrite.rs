@@ -265,8 +265,8 @@ fn rewrite_transfer(f: &mut Function, slice: &Slice, piece: &Piece) {
         return f.copy_place_metadata(fill, call);
     }
     let Home::Register { held, .. } = piece.home else {
-        let (address, size) =
-            (piece.address(b, b.ty(own)), ctx.uint(b.ty(b.function.body.operand(call, 2)), piece.size));
+        let address = piece.address(b, b.ty(own));
+        let size = ctx.uint(b.ty(b.function.body.operand(call, 2)), piece.size);
         let copy = f.clone_mapped(call, Position::Before(call), Keep::NOTHING, |index, operand| match index {
             _ if index == slice.operand => address,
             _ if index == far => other,

@@ -6,6 +6,9 @@ use smallvec::SmallVec;
 
 use crate::ssa::is_assumption;
 
+/// Offsets in a smaller slot cannot overflow, even when counted in bits.
+const SIZE_LIMIT: u64 = 1 << 48;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Load(Type),
@@ -81,7 +84,7 @@ impl Slices {
         if !matches!(f.body.op(alloca), Op::Alloca { inalloca: false, swifterror: false, .. }) {
             return None;
         }
-        let size = f.memory().alloca_size(alloca).filter(|&size| size < 1 << 48)?;
+        let size = f.memory().alloca_size(alloca).filter(|&size| size < SIZE_LIMIT)?;
         let mut slices = Slices { size, is_complete: true, ..Slices::default() };
         let mut pending = SmallVec::<[(Inst, i64); 8]>::from_slice(&[(alloca, 0)]);
         while let Some((pointer, offset)) = pending.pop() {

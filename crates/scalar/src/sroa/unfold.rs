@@ -1,6 +1,6 @@
 //! Rewrites that bring each access down to one known place: through phis, selects and aggregates.
 
-use hone_edit::{Function, Keep, cfg};
+use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Access, Block, Flags, Inst, Map, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
@@ -77,7 +77,9 @@ fn inserted_member(f: &Function, mut aggregate: Value, path: &[u32]) -> Option<V
 
 /// The store of an aggregate fills the gaps between its members with undef.
 fn write_padding(f: &mut Function, store: Inst, access: Access, leaves: &[Leaf]) {
-    let (ctx, layout, pointer) = (f.ctx, f.layout, f.body.operand(store, 1));
+    let ctx = f.ctx;
+    let layout = f.layout;
+    let pointer = f.body.operand(store, 1);
     let size_of = |ty: Type| layout.store_size(ty).unwrap_or(0);
     let ends = leaves.iter().map(|&(_, offset, ty)| offset + size_of(ty));
     let next_starts = leaves.iter().skip(1).map(|leaf| leaf.1).chain([size_of(f.body.ty(f.body.operand(store, 0)))]);
@@ -163,7 +165,7 @@ fn distribute_address(f: &mut Function, gep: Inst, choice: Inst) -> Option<()> {
         base.is_none_or(|base| matches!(f.body.op(base), Op::Alloca { .. }) && f.body.block_of(base) == f.body.entry())
     };
     let (base, indices) = f.body.operands(gep).split_first()?;
-    indices.iter().all(|&index| index == choice || index.is_const()).then_some(())?;
+    require(indices.iter().all(|&index| index == choice || index.is_const()))?;
     if f.body.op(choice) == Op::Select {
         distribute_over_select(f, gep, choice);
         return Some(());

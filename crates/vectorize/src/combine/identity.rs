@@ -19,6 +19,8 @@ use crate::operation::{MAX_LANES, Opcode, Operation, inputs, insert, shuffle, ve
 const MAX_OPERATIONS: usize = 24;
 /// How many shuffles in a row are looked through.
 const MAX_SHUFFLES: usize = 6;
+/// The most scalars in a pattern that repeats across the lanes.
+const MAX_PERIOD: usize = 4;
 
 /// A vector with one of its lanes.
 type Lane = (Value, u32);
@@ -125,7 +127,7 @@ impl Search<'_, '_> {
         }
         let repeats =
             |&period: &usize| scalars.iter().enumerate().all(|(lane, &scalar)| scalar == scalars[lane % period]);
-        (1..=scalars.len().min(4)).find(repeats).map(|period| Recipe::Pattern(scalars[..period].into()))
+        (1..=scalars.len().min(MAX_PERIOD)).find(repeats).map(|period| Recipe::Pattern(scalars[..period].into()))
     }
 }
 

@@ -186,7 +186,9 @@ impl Translator<'_, '_> {
 
     /// The alignment of the addresses, if those of all iterations lie in an object that can be read.
     fn lies_in_object(&self, load: &Access) -> Option<Align> {
-        let (scev, walk, entry) = (self.scev, load.walk?, self.shape.entry(self.scev.f.body));
+        let scev = self.scev;
+        let walk = load.walk?;
+        let entry = self.shape.entry(self.scev.f.body);
         let bytes = scev.f.memory().readable_at(walk.base, entry)?;
         let first = scev.offset(scev.sub(walk.origin, scev.term(walk.base)?), walk.offset);
         require(scev.frozen(first) == first)?;

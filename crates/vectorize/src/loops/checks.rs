@@ -165,7 +165,9 @@ impl<'a> Checks<'a> {
     /// The lowest address of a cluster in any iteration, and how many bytes it covers from there.
     fn range(&mut self, Cluster { walk, size, is_sure }: Cluster) -> Result<(Term, Term), Refusal> {
         const TOO_FAR: Refusal = "its accesses lie too far apart to be checked";
-        let (scev, bits, stride) = (self.scev, self.scev.width(walk.origin), walk.stride.unsigned_abs());
+        let scev = self.scev;
+        let bits = self.scev.width(walk.origin);
+        let stride = walk.stride.unsigned_abs();
         ensure((32..=64).contains(&bits), TOO_FAR)?;
         let last = scev.offset(self.trips, -1);
         // What is really accessed lies in one object, which takes less than half of the address space.

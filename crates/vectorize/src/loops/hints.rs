@@ -26,8 +26,8 @@ impl Hints {
     pub fn of(f: &Function<'_>, loops: &LoopInfo, of: Loop, options: Options) -> Hints {
         let properties = LoopProperties::of(f.body, loops, of);
         let number = |name: &str| properties.number(name).filter(|&number| number > 0);
-        let (enable, asked_width) =
-            (properties.number("llvm.loop.vectorize.enable"), number("llvm.loop.vectorize.width"));
+        let enable = properties.number("llvm.loop.vectorize.enable");
+        let asked_width = number("llvm.loop.vectorize.width");
         let is_asked = enable.is_some_and(|enable| enable != 0) || asked_width > Some(1);
 
         let first_of = |own: Option<u64>, parameter: u32, flag: Option<u32>, most: u32| {

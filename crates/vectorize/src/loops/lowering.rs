@@ -156,7 +156,9 @@ impl Lowerer<'_> {
 
     /// Its users have had their turn.
     fn node(&mut self, id: Id) {
-        let (row, wanted, lanes) = (&self.graph[id], self.wanted[id.0], self.result.lanes);
+        let row = &self.graph[id];
+        let wanted = self.wanted[id.0];
+        let lanes = self.result.lanes;
         if !wanted.vector && !wanted.scalars && row.ty != Type::VOID {
             return;
         }
@@ -225,7 +227,9 @@ impl Lowerer<'_> {
     }
 
     fn access(&mut self, index: usize, wanted: Forms) -> Forms {
-        let (access, prices, lanes) = (&self.graph.accesses[index], self.prices, self.result.lanes);
+        let access = &self.graph.accesses[index];
+        let prices = self.prices;
+        let lanes = self.result.lanes;
         let (row, &Access { is_store, ty, .. }) = (&self.graph[access.node], access);
         let one_by_one = lanes * prices.access(is_store, ty, 1);
         let guards = if row.mask.is_some() { lanes * GUARD } else { 0 };

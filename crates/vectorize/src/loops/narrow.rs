@@ -9,6 +9,7 @@
 
 use hone_analysis::FunctionView;
 use hone_analysis::pattern::with_constant;
+use hone_edit::require;
 use hone_ir::{BinaryOp, CastOp, Flags, Intrinsic, Map, Op, Type, Value};
 
 use super::graph::{Graph, Id, Node, Row};
@@ -39,12 +40,12 @@ pub fn narrowed(f: FunctionView<'_>, graph: &Graph) -> Option<Graph> {
             .operation()
             .is_some_and(|it| matches!(it.as_cast(), Some(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)))
     };
-    graph.order.iter().any(is_resize).then_some(())?;
+    require(graph.order.iter().any(is_resize))?;
     // A question looks only a few operands deep, but builds on the answers that are stored.
     graph.order.iter().filter_map(|&id| graph[id].source).for_each(|value| _ = f.facts().fact(value));
     let mut narrower = Narrower { f, graph: graph.clone(), resized: Map::default() };
     let narrowings = narrower.plan();
-    (!narrowings.is_empty()).then_some(())?;
+    require(!narrowings.is_empty())?;
     narrowings.into_iter().rev().for_each(|(id, narrowing)| narrower.rewrite(id, narrowing));
     narrower.graph.sort().ok()?;
     Some(narrower.graph)

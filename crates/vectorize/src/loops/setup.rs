@@ -56,7 +56,9 @@ impl Setup {
     }
 
     pub fn expand(f: &mut Function<'_>, cache: &ScevCache, plan: &Plan) -> Setup {
-        let (entry, [first, second], mut made) = (plan.shape.entry(f.body), expanders(f.scev(cache), plan), Vec::new());
+        let entry = plan.shape.entry(f.body);
+        let [first, second] = expanders(f.scev(cache), plan);
+        let mut made = Vec::new();
         let count = first.make(f, cache, plan.choice.count, &mut made);
         let least = f.ctx.uint(f.body.ty(count), plan.choice.least_count);
         let is_short = f.before(entry).icmp(IntPredicate::Ult, count, least);

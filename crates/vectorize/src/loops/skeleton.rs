@@ -44,7 +44,9 @@ struct Skeleton<'s, 'a> {
 }
 
 pub fn emit(f: &mut Function<'_>, plan: &Plan, setup: Setup, blocks: &[Block]) {
-    let (preheader, header, entry) = (plan.shape.preheader, plan.shape.header, plan.shape.entry(f.body));
+    let preheader = plan.shape.preheader;
+    let header = plan.shape.header;
+    let entry = plan.shape.entry(f.body);
     let back = f.body.terminator(plan.shape.latch).expect("a latch ends in a branch");
     let phis = cfg::phis_of(f.body, header);
     let starts = phis.iter().map(|&phi| cfg::incoming(f.body, phi, preheader)).collect();

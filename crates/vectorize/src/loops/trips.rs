@@ -95,7 +95,9 @@ fn assumed_count(
     }
     require(!low.step.is_negative() && !high.step.is_positive() && closing.is_positive())?;
     // Each side stays within a step of where the other has begun.
-    let (width, signed, at_most) = (closing.width(), predicate.is_signed(), predicate.non_strict());
+    let width = closing.width();
+    let signed = predicate.is_signed();
+    let at_most = predicate.non_strict();
     assume(predicate, low.first, high.first);
     assume(at_most, high.first, scev.constant(ApInt::max_value(width, signed) - &low.step));
     assume(at_most, scev.constant(ApInt::min_value(width, signed) - &high.step), low.first);

@@ -217,7 +217,9 @@ impl<'w, 'a> Widener<'w, 'a> {
     }
 
     fn operation(&mut self, id: Id, operation: Operation) {
-        let (operands, made, lanes) = (&self.graph[id].operands, self.stage.lowering.made[id.0], self.lanes);
+        let operands = &self.graph[id].operands;
+        let made = self.stage.lowering.made[id.0];
+        let lanes = self.lanes;
         for part in self.parts().filter(|_| made.vector) {
             let operand = |(index, &operand): (usize, &Id)| {
                 let scalar = self.invariants.scalars[operand.0].filter(|_| operation.allows_scalar(index));

@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 use crate::operation::is_lane;
 
 const MAX_STEPS: usize = 6;
+/// An index that is shifted by so many bits is left as it is.
+const SHIFT_LIMIT: i64 = 32;
 
 /// How an index gets the width of an offset.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -77,7 +79,9 @@ impl Address {
                 Op::Binary(BinaryOp::Mul) if let Some((_, factor)) = split(BinaryOp::Mul) => {
                     scale = scale.wrapping_mul(factor)
                 }
-                Op::Binary(BinaryOp::Shl) if let Some((_, amount @ 0..32)) = split(BinaryOp::Shl) => scale <<= amount,
+                Op::Binary(BinaryOp::Shl) if let Some((_, amount @ 0..SHIFT_LIMIT)) = split(BinaryOp::Shl) => {
+                    scale <<= amount
+                }
                 _ => break,
             }
             index = body.operand(index, 0);

@@ -10,6 +10,13 @@ use crate::operation::{MAX_LANES, Opcode, Operation, inputs};
 
 /// How many levels of operands decide which way round a lane goes.
 const LOOK_AHEAD: u32 = 2;
+/// How well two scalars suit neighbouring lanes, as a score.
+const CONSECUTIVE: u32 = 8;
+const NEARBY: u32 = 5;
+const SAME_VALUE: u32 = 4;
+const BOTH_CONSTANT: u32 = 3;
+/// Up to how many elements apart two loads or extractions are nearby.
+const MAX_NEARBY: u64 = 8;
 
 /// What the lanes of a bundle do.
 #[derive(Clone)]
@@ -193,13 +200,13 @@ fn align_operands(f: &Function<'_>, work: &mut Work) {
 fn affinity(f: &Function<'_>, a: Value, b: Value, depth: u32) -> u32 {
     let body = &*f.body;
     let by_distance = |elements: Option<i64>| match elements {
-        Some(1) => 8,
-        Some(-8..=8) => 5,
+        Some(1) => CONSECUTIVE,
+        Some(distance) if distance.unsigned_abs() <= MAX_NEARBY => NEARBY,
         _ => 1,
     };
     match (kind(body, a), kind(body, b)) {
-        _ if a == b => 4,
-        _ if a.is_const() && b.is_const() => 3,
+        _ if a == b => SAME_VALUE,
+        _ if a.is_const() && b.is_const() => BOTH_CONSTANT,
         (Some(own), Some(other)) if own != other => {
             u32::from(matches!((body.op(a), body.op(b)), (Op::Binary(_), Op::Binary(_))))
         }

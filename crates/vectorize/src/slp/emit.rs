@@ -84,8 +84,8 @@ fn emit_node(b: &mut Builder, node: &Node, vectors: &[Value]) -> Value {
         Kind::Ready(value) => *value,
         Kind::Gather => gather(b, &node.scalars),
         Kind::Shuffle(mask) => {
-            let (operands, is_identity) =
-                (operands(), (0..).zip(mask).all(|(lane, &source)| source.is_none_or(|source| source == lane)));
+            let operands = operands();
+            let is_identity = (0..).zip(mask).all(|(lane, &source)| source.is_none_or(|source| source == lane));
             let second = operands.get(1).copied().unwrap_or(ctx.poison(b.ty(operands[0])).into());
             if is_identity && b.ty(operands[0]) == ty(b) {
                 operands[0]

@@ -142,7 +142,9 @@ fn sorted_leaves(f: &Function<'_>, leaves: &[Value]) -> Vec<Vec<Value>> {
 pub fn vectorize(f: &mut Function<'_>, context: &Context, root: Inst) -> Option<()> {
     let Chain { reducer, mut leaves, insts, is_lazy } =
         chain_of(f.body, root).filter(|chain| chain.leaves.len() >= MIN_LEAVES)?;
-    let (prices, mut garbage, mut vectors) = (&context.prices, Vec::new(), Vec::<(u32, Value)>::new());
+    let prices = &context.prices;
+    let mut garbage = Vec::new();
+    let mut vectors = Vec::<(u32, Value)>::new();
     for run in sorted_leaves(f, &leaves) {
         try_windows(run.len(), MAX_LANES, |window| {
             let (scalars, lanes) = (Bundle::from_slice(&run[window.clone()]), window.len() as u32);

@@ -45,7 +45,9 @@ pub fn vectorize(f: &mut Function<'_>, context: &Context, run: &[Inst]) {
 }
 
 fn attempt(f: &mut Function<'_>, context: &Context, stores: &[Inst]) -> Option<()> {
-    let (body, prices, lanes) = (&*f.body, &context.prices, stores.len() as u32);
+    let body = &*f.body;
+    let prices = &context.prices;
+    let lanes = stores.len() as u32;
     let scalars: Bundle = stores.iter().map(|&store| body.operand(store, 0)).collect();
     let accesses: Bundle = stores.iter().map(|&store| Value::from(store)).collect();
     let last = body.latest(stores.iter().copied())?;

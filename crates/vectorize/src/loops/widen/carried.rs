@@ -72,7 +72,9 @@ impl Widener<'_, '_> {
     /// The result of a reduction, after the loop.
     pub(super) fn reduce(&mut self, carried: Carried, start: &Progress) -> Option<Value> {
         let (Reduction { reducer, lanes }, parts) = (carried.reduction?, self.vectors[carried.next.0].clone());
-        let (start, count, mut b) = (self.start_of(carried.phi, start), self.lanes, self.b());
+        let start = self.start_of(carried.phi, start);
+        let count = self.lanes;
+        let mut b = self.b();
         let whole = parts.into_iter().reduce(|a, c| reducer.operation.emit(&mut b, count, &[a, c]))?;
         let reduced = reducer.reduce(&mut b, whole);
         Some(match lanes {
@@ -91,7 +93,9 @@ impl Widener<'_, '_> {
         if let Some(value) = self.invariants.scalars[picked.0] {
             return self.b().select(stamp, value, start);
         }
-        let (ctx, ty, mut b) = (self.f.ctx, self.f.body.ty(self.index), self.b());
+        let ctx = self.f.ctx;
+        let ty = self.f.body.ty(self.index);
+        let mut b = self.b();
         let is_picked = b.icmp(IntPredicate::Ne, stamp, ctx.zero(b.ty(stamp)));
         // Without a pick this is the first iteration, in which the value can be worked out without harm.
         let stamp = b.select(is_picked, stamp, ctx.uint(b.ty(stamp), 1));

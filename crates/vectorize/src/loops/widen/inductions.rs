@@ -90,7 +90,10 @@ impl Widener<'_, '_> {
         if let Step::Float(op, flags, _) = self.graph.inductions[index].step {
             return self.float_induction(id, index, op, flags, start);
         }
-        let (ctx, ty, made, counter) = (self.f.ctx, self.graph[id].ty, self.stage.lowering.made[id.0], self.index);
+        let ctx = self.f.ctx;
+        let ty = self.graph[id].ty;
+        let made = self.stage.lowering.made[id.0];
+        let counter = self.index;
         let sequence = self.sequence(index, ty);
         let number = |number: u32| Value::from(ctx.uint(Type::I64, number.into()));
         if made.scalars {
@@ -110,24 +113,31 @@ impl Widener<'_, '_> {
                 self.vectors[id.0].push(pointers);
             }
         } else if made.vector {
-            let (numbers, ty, lanes) = (self.lane_numbers(0), self.vector_type(ty), self.lanes);
+            let numbers = self.lane_numbers(0);
+            let ty = self.vector_type(ty);
+            let lanes = self.lanes;
             let mut b = self.before_loop();
             let (first, distances) = (sequence.at(&mut b, start.done), sequence.distance(&mut b, numbers));
             let first = b.splat(first, ty);
-            let (first, stride) =
-                (sequence.advance(&mut b, first, distances), sequence.distance(&mut b, number(lanes)));
+            let first = sequence.advance(&mut b, first, distances);
+            let stride = sequence.distance(&mut b, number(lanes));
             self.step_vector(id, first, stride, BinaryOp::Add, Flags::NONE);
         }
     }
 
     /// Floats round, so the one vector gives all their values: in the loop, after it, and to go on with.
     fn float_induction(&mut self, id: Id, index: usize, op: BinaryOp, flags: Flags, start: &Progress) {
-        let (ctx, lane, numbers) = (self.f.ctx, self.graph[id].ty, self.lane_numbers(0));
+        let ctx = self.f.ctx;
+        let lane = self.graph[id].ty;
+        let numbers = self.lane_numbers(0);
         let start = self.start_of(self.graph.inductions[index].phi.expect("the loop has it"), start);
-        let (ty, step, lanes) = (self.vector_type(lane), self.invariants.setup.steps[index], self.lanes);
+        let ty = self.vector_type(lane);
+        let step = self.invariants.setup.steps[index];
+        let lanes = self.lanes;
         let mut b = self.before_loop();
-        let (numbers, steps, starts) =
-            (b.cast(CastOp::UiToFp, Flags::NONE, numbers, ty), b.splat(step, ty), b.splat(start, ty));
+        let numbers = b.cast(CastOp::UiToFp, Flags::NONE, numbers, ty);
+        let steps = b.splat(step, ty);
+        let starts = b.splat(start, ty);
         let distances = b.binary(BinaryOp::FMul, flags, numbers, steps);
         let first = b.binary(op, flags, starts, distances);
         // No step at all is not zero times an infinite one.

@@ -92,11 +92,13 @@ impl Widener<'_, '_> {
     }
 
     fn wide(&mut self, index: usize, part: usize) {
-        let (graph, access, lanes) = (self.graph, &self.graph.accesses[index], self.lanes);
+        let graph = self.graph;
+        let access = &self.graph.accesses[index];
+        let lanes = self.lanes;
         let (row, ty) = (&graph[access.node], self.vector_type(access.ty));
         let pointer = self.address(index, self.lowest(index, part), 0);
-        let (stored, mask) =
-            (row.operands.first().map(|&value| self.vector(value, part)), row.mask.map(|mask| self.vector(mask, part)));
+        let stored = row.operands.first().map(|&value| self.vector(value, part));
+        let mask = row.mask.map(|mask| self.vector(mask, part));
         let in_order = |b: &mut Builder, vector: Value| match access.is_reversed() {
             true => shuffle(b, vector, None, lanes, |lane| lanes - 1 - lane),
             false => vector,
@@ -152,12 +154,14 @@ impl Widener<'_, '_> {
     }
 
     fn group(&mut self, group: &Group, part: usize) {
-        let (graph, lanes, factor) = (self.graph, self.lanes, group.slots.len() as u32);
+        let graph = self.graph;
+        let lanes = self.lanes;
+        let factor = group.slots.len() as u32;
         let (slot, first) = group.members().next().expect("a group has a member");
         let access = &graph.accesses[first];
         let gap = slot as u64 * access.size;
-        let (pointer, align) =
-            (self.address(first, self.lowest(first, part), -(gap as i64)), access.align.at_offset(gap));
+        let pointer = self.address(first, self.lowest(first, part), -(gap as i64));
+        let align = access.align.at_offset(gap);
         let in_order = |lane: u32| if access.is_reversed() { lanes - 1 - lane } else { lane };
         let ty = vector_of(self.f.ctx, access.ty, lanes * factor);
         if access.is_store {
