@@ -3,10 +3,12 @@
 use hone_ir::{Inst, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
-use crate::Function;
+use crate::{Function, require};
 
 /// An object may have a lifetime marker on each of very many paths.
 const MAX_MARKERS: usize = 16;
+/// How many instructions may keep only each other alive.
+const MAX_GROUP: usize = 8;
 
 impl Function<'_> {
     /// Whether the instruction has no uses and does nothing that can be seen.
@@ -81,5 +83,23 @@ impl Function<'_> {
             }
         }
         erased
+    }
+
+    /// An instruction and then all that depends on it, if these are few and each `can_go`. A counter that only counts is
+    /// such a group.
+    pub fn closed_group(&self, inst: Inst, can_go: impl Fn(Inst) -> bool) -> Option<SmallVec<[Inst; MAX_GROUP]>> {
+        let mut group = SmallVec::<[Inst; MAX_GROUP]>::from_slice(&[inst]);
+        let mut next = 0;
+        while let Some(&member) = group.get(next) {
+            next += 1;
+            require(self.body.is_placed(member) && can_go(member))?;
+            for user in self.body.users(member) {
+                if !group.contains(&user) {
+                    require(group.len() < MAX_GROUP)?;
+                    group.push(user);
+                }
+            }
+        }
+        Some(group)
     }
 }

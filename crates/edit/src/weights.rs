@@ -23,8 +23,14 @@ impl Share {
         (u128::from(count) * u128::from(self.part) / u128::from(self.whole)) as u64
     }
 
+    /// Scales the measured counts of all calls in some blocks.
+    pub fn scale_blocks(self, body: &mut Body, blocks: impl Iterator<Item = Block>) {
+        let insts: Vec<Inst> = blocks.flat_map(|block| body.insts(block)).collect();
+        insts.into_iter().for_each(|inst| self.scale_counts(body, inst));
+    }
+
     /// Scales the measured counts of a call. The weights of a branch are only a ratio, and stay.
-    pub fn scale_counts(self, body: &mut Body, inst: Inst) {
+    pub(crate) fn scale_counts(self, body: &mut Body, inst: Inst) {
         let (ctx, is_call) = (body.ctx(), body.op(inst).call_site().is_some());
         let Some(old) = body.metadata(inst, MdKind::PROF).filter(|_| is_call) else { return };
         let mut operands: Vec<Md> = ctx.md_operands(old).to_vec();

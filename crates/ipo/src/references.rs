@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hone_edit::calls::bound_call;
 use hone_ir::{
     Const, Context, GlobalId, GlobalKind, Inst, Linkage, Map, Module, Reference, Set, SideTable, Value, parallel,
 };
@@ -64,10 +65,7 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
             return Vec::new();
         }
         let body = module.body(caller).expect("it is a definition");
-        let is_bound =
-            |&call: &Inst| body.is_must_tail(call) || body.intrinsic(call) == Some(hone_ir::Intrinsic::Deoptimize);
-        let before = |ret: Inst| std::iter::successors(body.prev(ret), |&inst| body.prev(inst)).take(2);
-        let calls = body.returns().flat_map(before).filter(is_bound);
+        let calls = body.returns().filter_map(|ret| bound_call(body, ret));
         Vec::from_iter(calls.flat_map(|call| body.called_global(call).into_iter().chain([caller])))
     });
     let tied: Set<GlobalId> = tied.into_iter().flatten().collect();

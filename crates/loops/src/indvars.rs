@@ -19,9 +19,8 @@ mod widen;
 
 use hone_analysis::scev::{ScalarEvolution, ScevCache};
 use hone_analysis::{Dominators, LoopInfo, LoopShape};
-use hone_edit::{Function, Keep, require};
+use hone_edit::{Function, Keep};
 use hone_ir::{Flags, Inst, Op, Value};
-use smallvec::SmallVec;
 
 use crate::{rounds, truth};
 
@@ -116,8 +115,9 @@ impl Simplifier<'_, '_> {
         self.cache.forget();
         let f = &mut *self.f;
         while let Some(inst) = self.orphans.pop() {
-            let Some(unused) = f.body.is_placed(inst).then(|| unused_group(f, inst)).flatten() else { continue };
-            for &inst in &unused {
+            let is_plain = |member| matches!(f.body.op(member), Op::Phi | Op::Binary(_) | Op::Gep(_) | Op::Cast(_));
+            let Some(unused) = f.closed_group(inst, |member| is_plain(member) || f.is_dead(member)) else { continue };
+            for &inst in unused.iter().rev() {
                 self.orphans.extend(f.body.operands(inst).iter().filter_map(|operand| operand.as_inst()));
                 hone_edit::cfg::abandon_uses(f.body, inst);
                 f.erase(inst);
@@ -128,22 +128,4 @@ impl Simplifier<'_, '_> {
 
 fn no_wrap_flag(signed: bool) -> Flags {
     if signed { Flags::NSW } else { Flags::NUW }
-}
-
-/// An instruction with all that uses it, if these are few and do nothing, like an induction variable that only counts.
-fn unused_group(f: &Function<'_>, inst: Inst) -> Option<SmallVec<[Inst; 8]>> {
-    let (mut group, mut next) = (SmallVec::<[Inst; 8]>::from_slice(&[inst]), 0);
-    while let Some(&member) = group.get(next) {
-        next += 1;
-        let is_plain = matches!(f.body.op(member), Op::Phi | Op::Binary(_) | Op::Gep(_) | Op::Cast(_));
-        require(is_plain || f.is_dead(member))?;
-        for user in f.body.users(member) {
-            if !group.contains(&user) {
-                require(group.len() < group.inline_size())?;
-                group.push(user);
-            }
-        }
-    }
-    group.reverse();
-    Some(group)
 }

@@ -5,9 +5,6 @@ use hone_ir::{Inst, Intrinsic, Op};
 use hone_simplify::Simplifier;
 use smallvec::SmallVec;
 
-/// How many instructions may keep only each other alive.
-const MAX_CYCLE: usize = 8;
-
 pub fn remove(f: &mut Function, inst: Inst) -> Option<()> {
     match (f.body.op(inst), f.body.intrinsic(inst)) {
         (_, Some(Intrinsic::Assume)) => {
@@ -36,27 +33,11 @@ pub fn remove(f: &mut Function, inst: Inst) -> Option<()> {
 /// Erases instructions that nothing else needs, such as a counter that only an assumption looked at.
 fn erase_unneeded(f: &mut Function, mut pending: Vec<Inst>) {
     while let Some(inst) = pending.pop() {
-        let group = f.body.is_placed(inst).then(|| closed_group(f, inst)).flatten().unwrap_or_default();
+        let group = f.closed_group(inst, |member| f.is_removable(member)).unwrap_or_default();
         for &member in &group {
             pending.extend(f.body.operands(member).iter().filter_map(|operand| operand.as_inst()));
             cfg::abandon_uses(f.body, member);
             f.erase(member);
         }
     }
-}
-
-/// An instruction with all that depends on it, if none of them has an effect.
-fn closed_group(f: &Function, inst: Inst) -> Option<SmallVec<[Inst; MAX_CYCLE]>> {
-    let (mut group, mut next) = (SmallVec::<[Inst; MAX_CYCLE]>::from_slice(&[inst]), 0);
-    while let Some(&member) = group.get(next) {
-        require(f.is_removable(member))?;
-        for user in f.body.users(member) {
-            if !group.contains(&user) {
-                require(group.len() < MAX_CYCLE)?;
-                group.push(user);
-            }
-        }
-        next += 1;
-    }
-    Some(group)
 }

@@ -1,6 +1,7 @@
 //! Passes that put a function into a simpler form for tools: `lower-switch`, `lower-invoke`, `reg2mem`, `mergereturn`
 //! and `instnamer`.
 
+use hone_edit::calls::bound_call;
 use hone_edit::{Function, cfg};
 use hone_ir::{Access, ApInt, Block, Flags, Inst, IntPredicate, Op, Position, Type, Use, Value};
 
@@ -68,6 +69,11 @@ pub fn lower_invokes(f: &mut Function<'_>) {
     }
 }
 
+/// Whether an exit of the function may become a jump to one that others share.
+pub(crate) fn can_merge_exit(f: &Function<'_>, exit: Inst) -> bool {
+    f.body.operands(exit).iter().all(|&value| f.legality().can_phi(value)) && bound_call(f.body, exit).is_none()
+}
+
 /// Leaves at most one `ret` and one `unreachable`. A `ret` that must follow its call stays.
 ///
 /// ```text
@@ -76,13 +82,7 @@ pub fn lower_invokes(f: &mut Function<'_>) {
 pub fn merge_returns(f: &mut Function<'_>) {
     for op in [Op::Ret, Op::Unreachable] {
         let mut exits = terminators(f, op);
-        exits.retain(|&exit| {
-            let is_bound = |call: Inst| {
-                f.body.is_must_tail(call) || f.body.intrinsic(call) == Some(hone_ir::Intrinsic::Deoptimize)
-            };
-            f.body.operands(exit).iter().all(|&value| f.legality().can_phi(value))
-                && !f.body.insts_backwards(f.body.block_of(exit)).take(3).any(is_bound)
-        });
+        exits.retain(|&exit| can_merge_exit(f, exit));
         if exits.len() < 2 {
             continue;
         }

@@ -1,16 +1,10 @@
 //! Inlined calls that end their function's frame: `musttail` ones, and `llvm.experimental.deoptimize`.
 
+use hone_edit::calls::bound_call;
 use hone_edit::{Function, Keep};
-use hone_ir::{Body, CastOp, Flags, Inst, Intrinsic, Op, TailKind, Type, Value};
+use hone_ir::{Body, Flags, Inst, Intrinsic, Op, TailKind, Type, Value};
 
 use super::Callee;
-
-/// The call that must stay just before a `ret`.
-fn bound_call(body: &Body, ret: Inst) -> Option<Inst> {
-    let before = body.prev(ret)?;
-    let call = if body.op(before) == Op::Cast(CastOp::BitCast) { body.prev(before)? } else { before };
-    (body.is_must_tail(call) || body.intrinsic(call) == Some(Intrinsic::Deoptimize)).then_some(call)
-}
 
 /// Whether the copy of a callee's `ret` may follow such a call.
 pub(super) fn may_end_frame(callee: &Body, ret: Inst) -> bool {

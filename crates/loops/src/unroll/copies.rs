@@ -56,8 +56,7 @@ impl<'u, 'a> Unroller<'u, 'a> {
         let LoopShape { header, latch, .. } = self.shape;
         let (next, phis) = (self.f.body.next_block(latch), cfg::phis_of(self.f.body, header));
         if self.is_measured() {
-            let insts: Vec<Inst> = self.original.blocks.iter().flat_map(|&block| self.f.body.insts(block)).collect();
-            insts.into_iter().for_each(|inst| Share::new(1, count).scale_counts(self.f.body, inst));
+            Share::new(1, count).scale_blocks(self.f.body, self.original.blocks.iter().copied());
         }
         let mut copies = vec![Mapper::default()];
         copies.extend((1..count).map(|_| self.copy(next)));

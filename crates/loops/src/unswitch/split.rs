@@ -63,18 +63,13 @@ pub fn split_loops(f: &mut Function<'_>, limit: u64) -> bool {
         assume_in(f, copies(), &[(condition, false)]);
         let [if_true, if_false] = weights.unwrap_or([1, 1]);
         let shared = || blocks().filter(|&block| choice.is_in_both_loops(&dominators, block));
-        scale_counts(f, shared(), Share::new(if_true, if_true + if_false));
-        scale_counts(f, shared().map(|block| mapper.block(block)), Share::new(if_false, if_true + if_false));
+        Share::new(if_true, if_true + if_false).scale_blocks(f.body, shared());
+        Share::new(if_false, if_true + if_false).scale_blocks(f.body, shared().map(|block| mapper.block(block)));
         written.extend(blocks().chain(copies()));
         f.count("loops copied");
     }
     tidy(f, &written);
     !plans.is_empty()
-}
-
-fn scale_counts(f: &mut Function<'_>, blocks: impl Iterator<Item = Block>, share: Share) {
-    let insts: Vec<Inst> = blocks.flat_map(|block| f.body.insts(block)).collect();
-    insts.into_iter().for_each(|inst| share.scale_counts(f.body, inst));
 }
 
 /// The one that leaves the least code in both copies.

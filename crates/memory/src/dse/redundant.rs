@@ -190,7 +190,7 @@ fn allocate_zeroed(f: &mut Function<'_>, ssa: &mut MemorySsa, malloc: Inst, fill
         let (predicate, pointer, null) = as_icmp(body, condition)?;
         let is_check =
             pointer == malloc && ctx.is_zero(null) && predicate.inverse_if(if_true != block) == IntPredicate::Ne;
-        (is_check && body.single_predecessor(block) == Some(home)).then_some(())
+        require(is_check && body.single_predecessor(block) == Some(home))
     };
     let is_allowed = !memory.watches_loads() && !f.attrs().has(AttrKind::SanitizeMemory);
     require(is_allowed && (home == block || follows_check().is_some()))?;

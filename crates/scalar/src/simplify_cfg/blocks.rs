@@ -9,10 +9,11 @@
 //! A phi has one value for each predecessor, so an edge stays if the block was what told it from another.
 
 use hone_edit::{Function, Limit, cfg, require};
-use hone_ir::{Block, Flags, Inst, Intrinsic, Map, MdKind, Op, Position, Set, Type, Value};
+use hone_ir::{Block, Flags, Inst, Map, MdKind, Op, Position, Set, Type, Value};
 use smallvec::SmallVec;
 
 use super::{Changed, Setting, Site, jump_target, loop_properties, site_of};
+use crate::lower::can_merge_exit;
 
 /// Bypassing a block may add this many entries to phis.
 const MAX_NEW_ENTRIES: usize = 1000;
@@ -167,12 +168,7 @@ pub(super) fn merge_exits(f: &mut Function) {
 
 fn merge_like_exits(f: &mut Function, op: Op, mut exits: Sites) {
     let body = &*f.body;
-    let must_precede_return =
-        |inst: Inst| body.intrinsic(inst) == Some(Intrinsic::Deoptimize) || body.is_must_tail(inst);
-    exits.retain(|site| {
-        body.operands(site.last).iter().all(|&value| f.legality().can_phi(value))
-            && !body.insts_backwards(site.block).take(3).any(must_precede_return)
-    });
+    exits.retain(|site| can_merge_exit(f, site.last));
     let result_type = |site: &Site| body.operands(site.last).first().map(|&value| body.ty(value));
     let ty = exits.first().and_then(result_type);
     exits.retain(|site| result_type(site) == ty);

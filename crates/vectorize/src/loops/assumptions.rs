@@ -50,17 +50,8 @@ impl<'a> Assumptions<'a> {
         self.unwrapped.truncate(mark.unwrapped);
     }
 
-    /// Assumes nothing if the term is no progression after all.
+    /// A failure may leave assumptions behind. A caller that goes on must [`take_back`](Self::take_back) those.
     pub fn progression(&mut self, term: Term) -> Option<Progression> {
-        let mark = self.mark();
-        let found = self.try_progression(term);
-        if found.is_none() {
-            self.take_back(mark);
-        }
-        found
-    }
-
-    fn try_progression(&mut self, term: Term) -> Option<Progression> {
         let (scev, term) = (self.scev, self.rewrite(term)?);
         if scev.is_invariant(term, self.of) {
             return Some(Progression { first: term, step: ApInt::zero(scev.width(term)) });
@@ -96,7 +87,7 @@ impl<'a> Assumptions<'a> {
             _ if self.ones.contains(&term) => Some(scev.number(width, 1)),
             _ if is_invariant && self.ones.is_empty() => Some(term),
             Node::Extend { narrow, signed } if !is_invariant => {
-                let narrow = self.try_progression(narrow)?;
+                let narrow = self.progression(narrow)?;
                 let (first, step) = (scev.resize(narrow.first, width, signed), narrow.step.sext(width));
                 if !step.is_zero() {
                     let always_wraps = |last| decide(scev, stays_in_range(scev, &narrow, signed, last)) == Some(false);
@@ -116,7 +107,7 @@ impl<'a> Assumptions<'a> {
         let (start, next) = (scev.term(iv.start)?, scev.term(iv.next)?);
         // An extension of another phi is the only such case that scalar evolution does not know.
         require(matches!(*scev.node(next), Node::Extend { narrow, .. } if scev.as_affine(narrow, self.of).is_some()))?;
-        let Progression { first, step } = self.try_progression(next)?;
+        let Progression { first, step } = self.progression(next)?;
         require(scev.add(start, scev.constant(step.clone())) == first)?;
         Some(scev.add_scaled(start, scev.iteration(self.of, step.width()), &step))
     }
