@@ -85,8 +85,8 @@ impl Function<'_> {
         erased
     }
 
-    /// An instruction and then all that depends on it, if these are few and each `can_go`. A counter that only counts is
-    /// such a group.
+    /// An instruction and then all that depends on it, if these are few and each `can_go`. A counter that only counts
+    /// is such a group.
     pub fn closed_group(&self, inst: Inst, can_go: impl Fn(Inst) -> bool) -> Option<SmallVec<[Inst; MAX_GROUP]>> {
         let mut group = SmallVec::<[Inst; MAX_GROUP]>::from_slice(&[inst]);
         let mut next = 0;

@@ -8,7 +8,7 @@
 //! The function is named only by direct calls, so all that knows its type changes with it.
 
 use hone_edit::calls;
-use hone_ir::{AttrKind, AttrList, AttrSet, Body, GlobalId, Inst, Module, Type};
+use hone_ir::{AttrKind, AttrList, AttrSet, Body, GlobalId, Inst, MdKind, Module, Type};
 
 use crate::references;
 
@@ -23,19 +23,20 @@ fn shrink(module: &mut Module, id: GlobalId, calls: &[(GlobalId, Inst)]) {
     let (ctx, body) = (module.ctx().clone(), module.body(id).expect("it is a definition"));
     let caller = |function: GlobalId| module.body(function).expect("it has a call");
     let lists = || calls.iter().map(|&(function, call)| caller(function).call_attrs(call)).chain([module[id].attrs()]);
-    // These speak of parameters by their position.
-    let kinds = [AttrKind::AllocSize, AttrKind::AllocKind, AttrKind::PresplitCoroutine];
     let signature = ctx.signature(module[id].value_type);
     let is_kept: Vec<bool> = body.args().map(|arg| body.has_uses(arg)).collect();
     let is_handed_on = |body: &Body, call| body.bundles(call).any(|(tag, _)| &ctx[tag] == b"clang.arc.attachedcall");
     let is_result_used =
         calls.iter().any(|&(function, call)| caller(function).has_uses(call) || is_handed_on(caller(function), call));
     let result = if is_result_used { signature.result } else { Type::VOID };
-    if result == signature.result && !is_kept.contains(&false)
-        || !module[id].attachments.is_empty()
-            && ctx[module[id].attachments].iter().any(|it| it.0 == hone_ir::MdKind::CALLBACK)
-        || lists().any(|list| ctx[list].sets().any(|set| kinds.iter().any(|&kind| ctx[set].has(kind))))
-    {
+    if result == signature.result && !is_kept.contains(&false) {
+        return;
+    }
+    // These speak of parameters by their position.
+    let kinds = [AttrKind::AllocSize, AttrKind::AllocKind, AttrKind::PresplitCoroutine];
+    let has_callback = ctx.attachment(module[id].attachments, MdKind::CALLBACK).is_some();
+    let is_positional = |set: AttrSet| kinds.iter().any(|&kind| ctx[set].has(kind));
+    if has_callback || lists().any(|list| ctx[list].sets().any(is_positional)) {
         return;
     }
     let keeps = |index: usize| is_kept.get(index).is_none_or(|&is_kept| is_kept);

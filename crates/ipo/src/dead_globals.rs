@@ -1,12 +1,13 @@
-//! `globaldce`, `strip-dead-prototypes` and `elim-avail-extern`: remove the globals, or the definitions, that nothing needs.
+//! `globaldce`, `strip-dead-prototypes` and `elim-avail-extern`: remove the globals, or the definitions, that nothing
+//! needs.
 //!
 //! ```llvm
 //! define internal void @a() { call @b() }
 //! define internal void @b() { call @a() }    =>    (nothing)
 //! ```
 //!
-//! A definition is live if another module may rely on it, if metadata or something live names it, or if its comdat has a live
-//! member. A module that needs a `linkonce` or `available_externally` one has a copy or gets it from elsewhere.
+//! A definition is live if another module may rely on it, if metadata or something live names it, or if its comdat has
+//! a live member. A module that needs a `linkonce` or `available_externally` one has a copy or gets it from elsewhere.
 
 use hone_ir::{Attachments, AttrKind, ComdatId, GlobalId, GlobalKind, Linkage, Module, SideTable};
 

@@ -5,8 +5,9 @@
 //! %r = call i32 @twice(i32 %a)                     =>    %r = shl i32 %a, 1
 //! ```
 //!
-//! The body must be the one that would run, and mean the same in the caller: [`compatible`] says whether it does. A [`plan`]
-//! finds what the arguments leave of the callee and prices that, [`cost`] gives the limit, and [`splice`] puts the copy in.
+//! The body must be the one that would run, and mean the same in the caller: [`compatible`] says whether it does. A
+//! [`plan`] finds what the arguments leave of the callee and prices that, [`cost`] gives the limit, and [`splice`] puts
+//! the copy in.
 
 mod bundles;
 mod compatible;

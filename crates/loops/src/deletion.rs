@@ -69,8 +69,8 @@ fn plan_skip(scev: ScalarEvolution<'_>, shape: LoopShape) -> Option<Plan> {
     let is_idle = |inst| !f.module.has_side_effects(f.body, inst) || f.body.intrinsic(inst) == Some(Intrinsic::Assume);
     require(loops.insts(f.body, shape.id).all(is_idle))?;
     let edges: SmallVec<[(Block, Block); 2]> = loops.exit_edges(f.body, shape.id).collect();
-    let &(like, exit) =
-        edges.first().filter(|first| f.body.pad(first.1).is_none() && edges.iter().all(|edge| edge.1 == first.1))?;
+    let &(like, exit) = edges.first()?;
+    require(f.body.pad(exit).is_none() && edges.iter().all(|&(_, to)| to == exit))?;
     let is_fixed = |phi: Inst| {
         let value = cfg::incoming(f.body, phi, like);
         let mut inside = f.body.incoming(phi).filter(|entry| loops.contains(shape.id, entry.1));

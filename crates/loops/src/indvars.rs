@@ -1,13 +1,14 @@
-//! `indvars`: simplifies induction variables (IVs) and what depends on them. It leaves the edges of the CFG as they are.
+//! `indvars`: simplifies induction variables (IVs) and what depends on them. It leaves the edges of the CFG as they
+//! are.
 //!
 //! ```text
-//! for (i32 i = 0; i < n; i++)           for (i64 i = 0; i != zext n; i++)
+//! for (i32 i = 0; i < n; i++)           for (i64 i = 0; i != sext n; i++)
 //!   a[sext i] = 0                 =>      a[i] = 0
 //! last = i                              last = n
 //! ```
 //!
-//! Scalar evolution gives each value as a term of the iteration's number, and each exit its count. A value equals its term
-//! unless it is poison, so one that is computed from the term may stand for it. Each step opens with its own case.
+//! Scalar evolution gives each value as a term of the iteration's number, and each exit its count. A value equals its
+//! term unless it is poison, so one that is computed from the term may stand for it. Each step opens with its own case.
 
 mod exit_values;
 mod exits;

@@ -5,8 +5,8 @@
 //! nontrivial:  loop { a; if %c { b } }           =>    if freeze %c { loop { a; b } } else { loop { a } }
 //! ```
 //!
-//! The condition has one value in all iterations. It is frozen where the loop might not have branched on it, since a branch
-//! on poison is undefined. [`hoist`] does the first kind and [`split`] the second.
+//! The condition has one value in all iterations. It is frozen where the loop might not have branched on it, since a
+//! branch on poison is undefined. [`hoist`] does the first kind and [`split`] the second.
 
 mod hoist;
 mod split;

@@ -6,8 +6,8 @@
 //! join: %unused = phi [%y, %then], ..
 //! ```
 //!
-//! What has an effect is needed, and so are its operands. A branch is not if all its edges lead to the same first block with
-//! work, and no needed phi tells them apart. One that may repeat a loop stays, since the loop may never end.
+//! What has an effect is needed, and so are its operands. A branch is not if all its edges lead to the same first block
+//! with work, and no needed phi tells them apart. One that may repeat a loop stays, since the loop may never end.
 
 use hone_analysis::BlockOrder;
 use hone_edit::{Function, Limit, cfg};

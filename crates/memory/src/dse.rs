@@ -6,9 +6,9 @@
 //! store i32 3, ptr %p          store i32 3, ptr %p
 //! ```
 //!
-//! A write is dead if, on every path, its bytes are overwritten or their object ends before anything may read them. A return,
-//! an unwind and a release to another thread count as reads of what others can then see. [`liveness`] follows the paths, and
-//! [`redundant`] finds the second kind.
+//! A write is dead if, on every path, its bytes are overwritten or their object ends before anything may read them. A
+//! return, an unwind and a release to another thread count as reads of what others can then see. [`liveness`] follows
+//! the paths, and [`redundant`] finds the second kind.
 
 mod liveness;
 mod redundant;

@@ -6,9 +6,9 @@
 //!   store (load %p) + %k, %p        store %sum, %p
 //! ```
 //!
-//! An instruction gives the same in every round if its operands do and the loop writes nothing that it reads. It may run
-//! before the loop if the first round was sure to run it, or if it cannot trap. Inner loops go first, each through [`sink`],
-//! [`hoist`] and [`promote`].
+//! An instruction gives the same in every round if its operands do and the loop writes nothing that it reads. It may
+//! run before the loop if the first round was sure to run it, or if it cannot trap. Inner loops go first, each through
+//! [`sink`], [`hoist`] and [`promote`].
 
 mod certainty;
 mod effects;

@@ -5,8 +5,8 @@
 //! call @make(%tmp); memcpy(%b, %tmp, 32)        =>    call @make(%b)
 //! ```
 //!
-//! A read may go to the original if nothing has written that since. A write may go early to its target if nothing can look
-//! there in between. A copy that is then unread is left for `dse`.
+//! A read may go to the original if nothing has written that since. A write may go early to its target if nothing can
+//! look there in between. A copy that is then unread is left for `dse`.
 
 mod call_slot;
 mod fills;

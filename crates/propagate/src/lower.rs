@@ -6,7 +6,8 @@
 //! call @llvm.objectsize(%unknown, false, ..)  =>    -1
 //! ```
 //!
-//! `llvm.expect` gives its first operand. The other two may always answer that they do not know, so they are asked late.
+//! `llvm.expect` gives its first operand. The other two may always answer that they do not know, so they are asked
+//! late.
 
 use hone_analysis::lvi::Lattice;
 use hone_analysis::pattern::as_icmp;
@@ -100,7 +101,8 @@ fn weigh_sources(f: &mut Function, call: Inst, mut value: Value, mut expected: A
     Some(())
 }
 
-/// Answers only the questions about sizes that can be answered already. Inlining an allocator would hide its `allocsize`.
+/// Answers only the questions about sizes that can be answered already. Inlining an allocator would hide its
+/// `allocsize`.
 pub fn lower_known_sizes(f: &mut Function) {
     for call in calls_of(f, &[Intrinsic::Objectsize]) {
         if let Some(answer) = known_answer(f, call) {

@@ -4,8 +4,8 @@
 //! add (add (add %late, 1), %early), 2    =>    add (add %early, %late), 3
 //! ```
 //!
-//! Equal and invariant parts then meet, for `gvn` and `licm`, and like terms cancel. Wrapping arithmetic gives the same in any
-//! order, and floats need `reassoc` and `nsz`. A new node gets only the flags that hold of every grouping.
+//! Equal and invariant parts then meet, for `gvn` and `licm`, and like terms cancel. Wrapping arithmetic gives the same
+//! in any order, and floats need `reassoc` and `nsz`. A new node gets only the flags that hold of every grouping.
 
 use hone_analysis::pattern::{as_not, with_constant};
 use hone_edit::Function;

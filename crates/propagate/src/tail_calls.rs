@@ -6,9 +6,9 @@
 //!                                          ret total * 1
 //! ```
 //!
-//! A call is marked `tail` if it is given no address in the frame and none has escaped before it. The frame is then of no
-//! more use to a recursive one, which can take it over. What follows the call must be able to run before it, but for one
-//! associative and commutative operation on its result.
+//! A call is marked `tail` if it is given no address in the frame and none has escaped before it. The frame is then of
+//! no more use to a recursive one, which can take it over. What follows the call must be able to run before it, but for
+//! one associative and commutative operation on its result.
 
 use hone_edit::calls::must_precede_return;
 use hone_edit::{Function, Keep, cfg, require};

@@ -106,7 +106,8 @@ impl Threader<'_, '_> {
     /// Makes one change, and gives the block to go on with.
     fn improve(&mut self, block: Block) -> Option<Block> {
         let body = &*self.f.body;
-        let last = body.is_block_placed(block).then(|| body.terminator(block))??;
+        require(body.is_block_placed(block))?;
+        let last = body.terminator(block)?;
         let tested = chooser(self.f, last)?;
         if block != body.entry() && !body.has_uses(block) {
             return None;

@@ -6,8 +6,8 @@
 //! join: %r = phi [%y, %then], [%x, ..]           %r = select %c, %y, %x
 //! ```
 //!
-//! Each path keeps its effects and their order, unless it has undefined behaviour. It gains only instructions that cannot
-//! trap and whose results it does not use, or a store of what the place holds already.
+//! Each path keeps its effects and their order, unless it has undefined behaviour. It gains only instructions that
+//! cannot trap and whose results it does not use, or a store of what the place holds already.
 //!
 //! The rewrites are listed below, by terminator, in the order in which they are tried. [`sweep`] orders the blocks.
 

@@ -4,8 +4,8 @@
 //! add (extractelement %v, 1), (extractelement %w, 1)  =>  extractelement (add %v, %w), 1
 //! ```
 //!
-//! Each lane that is used is computed as it was. The pass makes no vectors where the code had none, so it also runs on targets
-//! whose costs are not known.
+//! Each lane that is used is computed as it was. The pass makes no vectors where the code had none, so it also runs on
+//! targets whose costs are not known.
 
 mod identity;
 
@@ -41,7 +41,8 @@ pub fn vector_combine(f: &mut Function<'_>) {
     }
 }
 
-/// Does an operation on the same lane of two vectors to the vectors. The other lanes may become poison, but must not trap.
+/// Does an operation on the same lane of two vectors to the vectors. The other lanes may become poison, but must not
+/// trap.
 fn extract_after_operation(f: &mut Function<'_>, prices: &Prices, inst: Inst) -> Option<Value> {
     let (body, operation) = (&*f.body, Operation::of(f.body, inst)?);
     let [(v, lane), (w, other_lane)] =

@@ -126,7 +126,8 @@ impl Parameter<'_> {
         let (body, (first, offset)) = (self.body, accesses[0]);
         let insts = || accesses.iter().map(|access| access.0);
         let ty = self.memory.accessed(first)?.1;
-        require(insts().all(|inst| self.memory.accessed(inst).is_some_and(|it| it.1 == ty)) && self.can_pass(ty))?;
+        require(insts().all(|inst| self.memory.accessed(inst).is_some_and(|it| it.1 == ty)))?;
+        require(self.can_pass(ty))?;
 
         let sure = self.first_sure(|inst| accesses.contains(&(inst, offset))).filter(|_| !self.is_copy);
         let align_of = |inst: Inst| body.op(inst).access().map(|access| access.align);
@@ -164,8 +165,9 @@ impl Parameter<'_> {
             let (own, other) = (settings(self.function), settings(caller));
             own == other || REGISTER_SETTINGS.iter().all(|key| ctx.string_attr(own, key) == ctx.string_attr(other, key))
         };
-        self.module.layout().bit_size(ty).is_some_and(|bits| bits <= MAX_BITS)
-            && (ty.is_int() || ty.is_pointer() || (ty.is_float() || ty.is_vector()) && self.calls.iter().all(agrees))
+        let is_small = self.module.layout().bit_size(ty).is_some_and(|bits| bits <= MAX_BITS);
+        let needs_agreement = ty.is_float() || ty.is_vector();
+        is_small && (ty.is_int() || ty.is_pointer() || needs_agreement && self.calls.iter().all(agrees))
     }
 
     /// Whether no attribute gives the parameter a role in the calling convention, other than as a copy.

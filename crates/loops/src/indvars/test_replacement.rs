@@ -33,7 +33,8 @@ impl Simplifier<'_, '_> {
         }
     }
 
-    /// `icmp slt (zext %x), %n  =>  icmp ult %x, (trunc %n)`, if the invariant `%n` fits. That takes a cast out of the loop.
+    /// `icmp slt (zext %x), %n  =>  icmp ult %x, (trunc %n)`, if the invariant `%n` fits. That takes a cast out of the
+    /// loop.
     fn narrow_exit_test(&mut self, shape: &LoopShape, branch: Inst) -> Option<()> {
         let body = &*self.f.body;
         let (condition, _) = self.scev().staying_condition(shape.id, branch)?;

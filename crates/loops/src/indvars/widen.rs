@@ -153,10 +153,8 @@ impl Simplifier<'_, '_> {
             return Some(true);
         }
         let (phi, back) = (iv.phi.into(), end_of(self.f.body, shape.latch));
-        let goes_on = self
-            .scev()
-            .staying_condition(shape.id, back)
-            .and_then(|(test, stays)| self.scev().as_comparison(test, stays));
+        let staying = self.scev().staying_condition(shape.id, back);
+        let goes_on = staying.and_then(|(test, stays)| self.scev().as_comparison(test, stays));
         let mut prover = self.scev().prover(back);
         prover.take_as_defined(phi);
         goes_on.into_iter().for_each(|comparison| prover.assume(comparison));

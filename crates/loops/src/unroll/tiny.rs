@@ -23,7 +23,10 @@ pub fn may_have_tiny_loop(f: &Function<'_>) -> bool {
 fn counts_to_few(f: &Function<'_>, phi: Inst) -> bool {
     let body = &*f.body;
     let &[first, second] = body.operands(phi) else { return false };
-    let is_step = |value: Value| matches!(body.def(value), (Op::Binary(BinaryOp::Add) | Op::Gep(_), &[from, by]) if from == phi && by.is_const());
+    let is_step = |value: Value| match body.def(value) {
+        (Op::Binary(BinaryOp::Add) | Op::Gep(_), &[from, by]) => from == phi && by.is_const(),
+        _ => false,
+    };
     let (start, next) = if is_step(second) { (first, second) } else { (second, first) };
     let is_near = |value: Value| match f.ctx.as_u64(value) {
         Some(number) => number <= MAX_ITERATIONS,

@@ -33,11 +33,10 @@ pub fn hoist_exits(f: &mut Function<'_>, loops: &LoopInfo, mut shape: LoopShape)
             shape.preheader = preheader;
             f.count("exits");
         }
-        let next = f
-            .body
-            .single_successor(block)
-            .filter(|&next| next != shape.header && loops.loop_of(next) == Some(shape.id));
-        let Some(next) = next else { return };
+        let Some(next) = f.body.single_successor(block) else { return };
+        if next == shape.header || loops.loop_of(next) != Some(shape.id) {
+            return;
+        }
         block = next;
     }
 }

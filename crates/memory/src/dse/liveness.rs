@@ -264,14 +264,10 @@ impl<'t> Tracker<'t> {
             Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => Some(body.operand(call, 0)),
             Some(_) => None,
             None => {
-                let is_passed = body
-                    .call_args(call)
-                    .first()
-                    .is_some_and(|&first| self.memory.underlying_object(first) == self.root);
-                is_passed
-                    .then(|| self.memory.freed_pointer(call))
-                    .flatten()
-                    .map(|freed| self.memory.underlying_object(freed))
+                let &first = body.call_args(call).first()?;
+                require(self.memory.underlying_object(first) == self.root)?;
+                let freed = self.memory.freed_pointer(call)?;
+                Some(self.memory.underlying_object(freed))
             }
         }
     }

@@ -5,8 +5,8 @@
 //! then: call @use(%x)                        =>    call @use(5)
 //! ```
 //!
-//! An equality holds in the blocks that its edge dominates. Equal pointers may differ in provenance and equal floats in the
-//! sign of zero, so those are replaced only where that cannot show.
+//! An equality holds in the blocks that its edge dominates. Equal pointers may differ in provenance and equal floats in
+//! the sign of zero, so those are replaced only where that cannot show.
 
 use hone_analysis::pattern::{as_logic, as_not};
 use hone_edit::cfg;

@@ -6,8 +6,8 @@
 //! join: %v = load i32, ptr %p                join: %v = phi [%x, %a], [%v.pre, %b]
 //! ```
 //!
-//! One edge at most gets a load, so no path runs more of them. The old load was sure to follow that edge, or else the place
-//! must be known to be readable there.
+//! One edge at most gets a load, so no path runs more of them. The old load was sure to follow that edge, or else the
+//! place must be known to be readable there.
 
 use hone_analysis::memory_ssa::Budget;
 use hone_analysis::{Available, Location};

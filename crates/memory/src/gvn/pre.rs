@@ -7,7 +7,8 @@
 //! join: %t = add i32 %x, %y                 join: %t = phi [%s, %a], [%t.pre, %b]
 //! ```
 //!
-//! The predecessor that gets the copy leads only to the join. The copy cannot trap, or the original was sure to run next.
+//! The predecessor that gets the copy leads only to the join. The copy cannot trap, or the original was sure to run
+//! next.
 
 use hone_edit::{Limit, cfg, require};
 use hone_ir::{Block, Inst, Op, Value};

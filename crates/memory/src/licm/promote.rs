@@ -6,8 +6,8 @@
 //!                                        store %next, %p
 //! ```
 //!
-//! The loads go if nothing else in the loop writes the place. The stores wait for the exits if nothing else reads it either,
-//! not even by unwinding, and if one of them was sure to run or no other thread can see the object.
+//! The loads go if nothing else in the loop writes the place. The stores wait for the exits if nothing else reads it
+//! either, not even by unwinding, and if one of them was sure to run or no other thread can see the object.
 
 use hone_analysis::{Direction, Location, Origin};
 use hone_edit::ssa::Variable;

@@ -6,8 +6,8 @@
 //! memcpy(%target, %tmp, 32)
 //! ```
 //!
-//! Only the call and the copy use the slot. The target can be written at the call already, and nothing can see that it was,
-//! even if the copy is never reached.
+//! Only the call and the copy use the slot. The target can be written at the call already, and nothing can see that it
+//! was, even if the copy is never reached.
 
 use hone_analysis::{Direction, Extent, Location};
 use hone_edit::{Keep, require};

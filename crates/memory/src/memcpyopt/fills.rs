@@ -59,11 +59,8 @@ impl Copies<'_, '_> {
     pub(super) fn merge_fills(&mut self, first: Inst) {
         let Some(first) = (!self.is_in_run[first]).then(|| self.piece(first)).flatten() else { return };
         let body = &*self.f.body;
-        let later = self
-            .ssa
-            .forwards(body.block_of(first.inst), Some(first.inst))
-            .take(MAX_RUN)
-            .filter(|&(inst, _)| body.is_placed(inst));
+        let later = self.ssa.forwards(body.block_of(first.inst), Some(first.inst));
+        let later = later.take(MAX_RUN).filter(|&(inst, _)| body.is_placed(inst));
         let alike = later.map_while(|(inst, _)| {
             self.piece(inst).filter(|piece| (piece.base, piece.byte) == (first.base, first.byte))
         });

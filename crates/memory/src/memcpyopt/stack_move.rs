@@ -6,7 +6,8 @@
 //! call @use(ptr %b)           call @use(ptr %a)
 //! ```
 //!
-//! Neither escapes, and the target is not used before the copy. After it, neither is written if the other is still read.
+//! Neither escapes, and the target is not used before the copy. After it, neither is written if the other is still
+//! read.
 
 use hone_edit::{Keep, Limit, require};
 use hone_ir::{Block, Captures, CastOp, Inst, Intrinsic, Map, ModRef, Op, Position, Value};

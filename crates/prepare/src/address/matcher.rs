@@ -117,9 +117,8 @@ impl<'m, 'a> Matcher<'m, 'a> {
                     [] => self.add(&mode, terms.base, 1, depth),
                     [(index, stride)] => {
                         let stride = i64::try_from(stride).ok()?;
-                        let deep = self
-                            .add(&mode, index, stride, depth)
-                            .and_then(|mode| self.add(&mode, terms.base, 1, depth));
+                        let with_index = self.add(&mode, index, stride, depth);
+                        let deep = with_index.and_then(|mode| self.add(&mode, terms.base, 1, depth));
                         deep.or_else(|| {
                             mode = self.add_leaf(&mode, index, stride)?;
                             self.add(&mode, terms.base, 1, depth)

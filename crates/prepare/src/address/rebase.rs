@@ -24,10 +24,8 @@ pub fn split_large_offsets(f: &mut Function, target: &Target) {
         |offset, size| target.addressing.folds(&AddressMode { has_base: true, offset, ..AddressMode::default() }, size);
     let as_far = |gep: Inst| {
         require(matches!(f.body.op(gep), Op::Gep(_)) && f.body.ty(gep).is_pointer())?;
-        let terms = f
-            .memory()
-            .gep_terms(gep.into())
-            .filter(|terms| terms.scaled.is_empty() && !target.addressing.offsets.contains(&terms.offset))?;
+        let terms = f.memory().gep_terms(gep.into())?;
+        require(terms.scaled.is_empty() && !target.addressing.offsets.contains(&terms.offset))?;
         let is_address =
             |user: Inst| accesses(f, user).into_iter().find(|access| f.body.operand(user, access.operand) == gep);
         let size = f.body.users(gep).find_map(is_address)?.size;

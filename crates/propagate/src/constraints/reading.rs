@@ -42,7 +42,8 @@ pub fn as_arithmetic(body: &Body, value: Value) -> Option<(BinaryOp, [Value; 2],
 
 /// The terms of an address. It has flags only if they hold of these terms, whose constants are summed.
 pub fn as_address(f: FunctionView, value: Value) -> Option<GepTerms> {
-    let mut terms = f.body.ty(value).is_pointer().then(|| f.memory().gep_terms(value))??;
+    require(f.body.ty(value).is_pointer())?;
+    let mut terms = f.memory().gep_terms(value)?;
     let (least, greatest) = limits(width(f, value)?, true);
     let has_vast_stride = terms.scaled.iter().any(|term| i128::from(term.1) > greatest);
     if terms.may_stray() || has_vast_stride || i128::from(terms.offset) == least {

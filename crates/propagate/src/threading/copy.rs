@@ -90,7 +90,8 @@ impl Threader<'_, '_> {
     fn shift_weights(&mut self, sources: &[Block], last: Inst, target: Block) -> Option<()> {
         let (f, block) = (&*self.f, self.f.body.block_of(last));
         let mut weights = f.weights(last).filter(|_| f.ctx.attachment(f.header.attachments, MdKind::PROF).is_some())?;
-        let top = (!self.lvi.guards.is_stale(block)).then(|| self.lvi.guards.dominators.immediate(block))??;
+        require(!self.lvi.guards.is_stale(block))?;
+        let top = self.lvi.guards.dominators.immediate(block)?;
         let (mut moved, mut all) = (0.0, 0.0);
         for from in cfg::distinct(f.body.predecessors(block)) {
             let frequency = frequency_below(f, top, from, block)?;

@@ -1,8 +1,8 @@
 //! Proofs of single rewrites of the peephole passes.
 //!
-//! A rewrite is cut out of its function as two small ones, for the validator. Every run of the function shows as runs of
-//! the cut, so a proof holds for the function, and for each rewrite with the same cut: its shape. A counterexample may be
-//! one that the surroundings rule out, so the cut is then widened.
+//! A rewrite is cut out of its function as two small ones, for the validator. Every run of the function shows as runs
+//! of the cut, so a proof holds for the function, and for each rewrite with the same cut: its shape. A counterexample
+//! may be one that the surroundings rule out, so the cut is then widened.
 
 mod change;
 mod cut;

@@ -5,7 +5,8 @@
 //! b: store i32 2, ptr %p; br %join    =>    join: store i32 (phi [1, %a], [2, %b]), ptr %p
 //! ```
 //!
-//! Whichever side is taken, the instruction runs once and passes no other. It keeps the promises that all its copies made.
+//! Whichever side is taken, the instruction runs once and passes no other. It keeps the promises that all its copies
+//! made.
 
 use hone_edit::{Function, Keep, Limit, cfg, require};
 use hone_ir::{Block, Inst, Map, Op, Position, Value};
@@ -101,7 +102,8 @@ fn sinks_next(f: &Function, row: &Row, index: usize) -> bool {
     let body = &*f.body;
     let feeder = |inst: Inst| body.prev(inst).filter(|&it| body.operand(inst, index) == it && body.has_one_use(it));
     let is_same = |model: Inst, other: Inst| is_alike(f, model, other, &|value| value);
-    feeder(row[0]).is_some_and(|model| row[1..].iter().all(|&inst| feeder(inst).is_some_and(|it| is_same(model, it))))
+    let Some(model) = feeder(row[0]) else { return false };
+    row[1..].iter().all(|&inst| feeder(inst).is_some_and(|other| is_same(model, other)))
 }
 
 /// Moves the last instruction of every predecessor into the block, if at most one new phi stays.

@@ -5,14 +5,16 @@
 //! if %c { store %new, ptr %p }    =>    store %old, ptr %p; store (select %c, %new, %old), ptr %p
 //! ```
 //!
-//! The code must not trap, and loses the promises that held only under the branch. A select passes on no poison from the arm
-//! that it does not pick. A store may be repeated only where one just before shows that no other thread uses the place.
+//! The code must not trap, and loses the promises that held only under the branch. A select passes on no poison from
+//! the arm that it does not pick. A store may be repeated only where one just before shows that no other thread uses
+//! the place.
 
 use hone_edit::{CostKind, Function, Keep, cfg, require};
 use hone_ir::{Access, BinaryOp, Block, Flags, Inst, MdKind, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::branch::negated_condition;
+use super::unreachable::{cut_fatal_edge, is_suspect};
 use super::{Changed, Options, Site, branch_on, contents, jump, jump_target, site_of};
 
 /// What may be spent to remove a branch.
@@ -115,9 +117,9 @@ pub(super) fn flatten(f: &mut Function, options: &Options, diamond: &Diamond) ->
     }
     let choices: SmallVec<[(Inst, [Value; 2]); 4]> =
         f.body.phis(diamond.join).map(|phi| (phi, diamond.ends.map(|end| cfg::incoming(f.body, phi, end)))).collect();
-    if choices.iter().flat_map(|choice| choice.1).any(|value| f.ctx.is_undef_or_poison(value) || f.ctx.is_zero(value))
+    if choices.iter().flat_map(|choice| choice.1).any(|value| is_suspect(f, value))
         && !cfg::is_crowded(f.body, diamond.join)
-        && super::unreachable::cut_fatal_edge(f, diamond.join).is_some()
+        && cut_fatal_edge(f, diamond.join).is_some()
     {
         return Some(());
     }

@@ -33,10 +33,16 @@ struct Choice {
 
 impl Choice {
     fn of(f: &Function, Site { block, last }: Site) -> Option<Choice> {
+        // Where an arm leads, past itself if it is empty, and the block that it gets there from.
         let follow =
             |arm: Block| jump_target(f, arm).filter(|_| is_bare(f, arm)).map_or((arm, block), |join| (join, arm));
-        let join = Some(follow(f.body.switch_cases(last).next()?.1).0).filter(|&join| cfg::has_phis(f.body, join))?;
-        let entrance = |arm: Block| Some(follow(arm)).filter(|way| way.0 == join).map(|way| way.1);
+        let (_, first_arm) = f.body.switch_cases(last).next()?;
+        let (join, _) = follow(first_arm);
+        require(cfg::has_phis(f.body, join))?;
+        let entrance = |arm: Block| {
+            let (to, from) = follow(arm);
+            (to == join).then_some(from)
+        };
         let cases = f.body.switch_cases(last).map(|(case, arm)| Some((case, entrance(arm)?))).collect::<Option<_>>()?;
         let default = f.body.switch_default(last);
         let has_dead_default = cfg::is_dead_end(f.body, default);

@@ -40,8 +40,9 @@ fn known_edges(f: &Function, site: Site, condition: Value) -> Option<(cfg::Block
         };
     let leads_back = |outcome: bool| body.operand(site.last, if outcome { 1 } else { 2 }) == Value::from(site.block);
     known.retain(|&mut (from, outcome)| from != site.block && cfg::can_redirect(body, from) && !leads_back(outcome));
-    let outcome = known.first()?.1;
-    Some((cfg::distinct(known.iter().filter(|edge| edge.1 == outcome).map(|edge| edge.0)), outcome))
+    let &(_, outcome) = known.first()?;
+    let sources = known.iter().filter(|&&(_, own)| own == outcome).map(|&(from, _)| from);
+    Some((cfg::distinct(sources), outcome))
 }
 
 pub(super) fn thread_known_outcome(f: &mut Function, setting: &Setting, site: Site) -> Changed {

@@ -179,7 +179,8 @@ fn forbids(f: &Function, user: Inst, value: Inst, constant: Value) -> bool {
     }
 }
 
-fn is_suspect(f: &Function, value: Value) -> bool {
+/// Whether some use of a value would be undefined behaviour.
+pub(super) fn is_suspect(f: &Function, value: Value) -> bool {
     f.ctx.is_zero(value) || f.ctx.is_undef_or_poison(value)
 }
 

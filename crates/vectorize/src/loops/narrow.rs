@@ -76,17 +76,20 @@ fn bits_of_blend(f: FunctionView<'_>, sum: Value) -> Option<u32> {
         let whole = match body.matches(rest, Op::Binary(BinaryOp::Sub)) {
             Some([whole, part]) => f.ctx.as_int(whole).filter(|_| narrow(part) == weight)?,
             None => {
-                with_constant(body, rest, BinaryOp::Xor)
-                    .filter(|(part, mask)| narrow(*part) == weight && mask.is_mask())?
-                    .1
+                let (part, mask) = with_constant(body, rest, BinaryOp::Xor)?;
+                require(narrow(part) == weight && mask.is_mask())?;
+                mask
             }
         };
         whole.to_u64().filter(|&whole| most(weight).is_some_and(|most| most <= whole) && facts.is_not_undef(weight))
     };
     let orders = |[a, b]: [Value; 2]| [(a, b), (b, a)];
     let (left, right) = (orders(left?), orders(right?));
-    let bound = left.into_iter().flat_map(|left| right.map(|right| (left, right))).find_map(|((a, t), (b, rest))| {
-        whole(t, rest).or_else(|| whole(rest, t))?.checked_mul(most(a)?.max(most(b)?))?.checked_add(rounding?)
+    let mut pairings = left.into_iter().flat_map(|left| right.map(|right| (left, right)));
+    let bound = pairings.find_map(|((a, weight), (b, rest))| {
+        let total_weight = whole(weight, rest).or_else(|| whole(rest, weight))?;
+        let largest = most(a)?.max(most(b)?);
+        total_weight.checked_mul(largest)?.checked_add(rounding?)
     });
     Some(u64::BITS - bound?.leading_zeros())
 }

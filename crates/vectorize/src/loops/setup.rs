@@ -27,8 +27,8 @@ pub struct Setup {
     pub origins: Vec<Option<Value>>,
 }
 
-/// The first writes the count. The second writes what comes after the count has shown that a whole iteration runs, so it
-/// may use what that iteration's addresses are made of.
+/// The first writes the count. The second writes what comes after the count has shown that a whole iteration runs, so
+/// it may use what that iteration's addresses are made of.
 fn expanders(scev: ScalarEvolution<'_>, plan: &Plan) -> [Expander; 2] {
     let (body, entry) = (scev.f.body, plan.shape.entry(scev.f.body));
     let counting = || Expander::before(entry).adding_counters().trusting(scev, body.operand(plan.trips.first_exit, 0));

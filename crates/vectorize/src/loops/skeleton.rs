@@ -87,8 +87,8 @@ impl Skeleton<'_, '_> {
         block
     }
 
-    /// Cuts the preheader where the setup's stretches end. Gives the last of them, without a terminator, and the ways to
-    /// the scalar loop.
+    /// Cuts the preheader where the setup's stretches end. Gives the last of them, without a terminator, and the ways
+    /// to the scalar loop.
     fn guards(&mut self, start: &Progress) -> (Block, Vec<(Block, Progress)>) {
         let preheader = self.plan.shape.preheader;
         let mut guards = vec![(self.setup.ends[0], self.setup.is_short, "vector.checks")];

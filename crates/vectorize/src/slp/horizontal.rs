@@ -67,8 +67,8 @@ pub fn is_root(body: &Body, inst: Inst) -> bool {
     let may_chain =
         |&operand: &Value| std::mem::discriminant(&body.op(operand)) == std::mem::discriminant(&body.op(inst));
     let is_boolean = body.ty(inst) == hone_ir::Type::I1;
-    let Some(link) = (is_boolean || body.operands(inst).iter().any(may_chain)).then(|| as_link(body, inst)).flatten()
-    else {
+    let is_promising = is_boolean || body.operands(inst).iter().any(may_chain);
+    let Some(link) = is_promising.then(|| as_link(body, inst)).flatten() else {
         return false;
     };
     let is_inner =
