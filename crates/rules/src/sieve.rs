@@ -71,6 +71,13 @@ enum OtherOrder {
     ArmsExchanged,
 }
 
+/// For each place in a rule, the operand that takes it; and the predicate that then holds.
+type Reading = ([u8; 3], Predicate);
+
+const AS_WRITTEN: [u8; 3] = [0, 1, 2];
+const COMMUTED: [u8; 3] = [1, 0, 2];
+const ARMS_EXCHANGED: [u8; 3] = [0, 2, 1];
+
 const _: () = assert!(HEADS <= 1 << u8::BITS);
 
 impl Seen {
@@ -168,23 +175,49 @@ impl Sieve<'_> {
         Rules::from_le_bytes(self.0[index])
     }
 
-    /// The rules that accept an instruction in any order of its operands. `deeper` gives those that accept what an
-    /// operand is made of, by the place that it takes in the rule and the one that it has.
+    /// The rules whose instruction at `level` accepts a head in one place.
     #[inline(always)]
-    fn accepting(self, level: usize, seen: &Seen, deeper: impl Fn(usize, usize) -> Rules) -> Rules {
-        let head =
-            |place: usize, found: usize| self.set(level * LEVEL + place * HEADS + usize::from(seen.heads[found]));
-        let in_order = |[a, b, c]: [usize; 3], predicate: Predicate| {
-            let by_predicate = self.set(level * LEVEL + 3 * HEADS + usize::from(predicate.0));
-            let rules = by_predicate & head(0, a) & head(1, b) & head(2, c);
-            if rules == 0 { 0 } else { rules & deeper(0, a) & deeper(1, b) & deeper(2, c) }
-        };
-        in_order([0, 1, 2], seen.predicate)
-            | match seen.other_order {
-                OtherOrder::None => 0,
-                OtherOrder::Commuted(predicate) => in_order([1, 0, 2], predicate),
-                OtherOrder::ArmsExchanged => in_order([0, 2, 1], seen.predicate),
+    fn by_head(self, level: usize, place: usize, head: u8) -> Rules {
+        self.set(level * LEVEL + place * HEADS + usize::from(head))
+    }
+
+    /// Whether any rule's root takes a value with this head in that very place.
+    #[inline]
+    pub fn accepts_operand(self, place: usize, head: u8) -> bool {
+        self.by_head(0, place, head) != 0
+    }
+
+    /// The rules whose instruction at `level` accepts one with its operands in this order.
+    #[inline(always)]
+    fn in_order(self, level: usize, seen: &Seen, (order, predicate): Reading) -> Rules {
+        let [a, b, c] = order.map(|found| seen.heads[usize::from(found)]);
+        let by_predicate = self.set(level * LEVEL + 3 * HEADS + usize::from(predicate.0));
+        by_predicate & self.by_head(level, 0, a) & self.by_head(level, 1, b) & self.by_head(level, 2, c)
+    }
+
+    /// For each of the two readings of an instruction.
+    #[inline(always)]
+    fn accepting(self, level: usize, seen: &Seen) -> [Rules; 2] {
+        let as_written = self.in_order(level, seen, (AS_WRITTEN, seen.predicate));
+        match seen.other_order {
+            OtherOrder::None => [as_written, 0],
+            OtherOrder::Commuted(predicate) => [as_written, self.in_order(level, seen, (COMMUTED, predicate))],
+            OtherOrder::ArmsExchanged => [as_written, self.in_order(level, seen, (ARMS_EXCHANGED, seen.predicate))],
+        }
+    }
+
+    /// Those of `rules` that accept what the root's operands are made of, in this order.
+    #[inline(always)]
+    fn accepting_below(self, mut rules: Rules, below: &Below, order: [u8; 3]) -> Rules {
+        for (place, found) in order.into_iter().enumerate() {
+            if let Some(seen) = &below.operands[usize::from(found)]
+                && rules != 0
+            {
+                let [as_written, otherwise] = self.accepting(1 + place, seen);
+                rules &= as_written | otherwise;
             }
+        }
+        rules
     }
 
     /// Every rule that can match is among these. `may_be_boolean` is of the result and of the first operand. The
@@ -192,18 +225,21 @@ impl Sieve<'_> {
     #[inline]
     pub fn candidates<'p>(self, root: &Seen, may_be_boolean: [bool; 2], below: impl FnOnce() -> &'p Below) -> Rules {
         let unmet = |is_met: bool, needy: usize| if is_met { 0 } else { self.set(needy) };
-        let by_root = self.accepting(0, root, |_, _| !0)
+        let [as_written, otherwise] = self.accepting(0, root);
+        if as_written | otherwise == 0 {
+            return 0;
+        }
+        let by_root = (as_written | otherwise)
             & !unmet(may_be_boolean[0], NEED_BOOLEAN)
             & !unmet(may_be_boolean[1], NEED_BOOLEAN + 1);
         if by_root & self.set(NEED_BELOW) == 0 {
             return by_root;
         }
         let below = below();
-        let deeper = |wanted: usize, found: usize| match &below.operands[found] {
-            Some(seen) => self.accepting(1 + wanted, seen, |_, _| !0),
-            None => !0,
-        };
-        by_root & self.accepting(0, root, deeper) & !unmet(below.has_repeat, NEED_REPEAT)
+        let open = by_root & !unmet(below.has_repeat, NEED_REPEAT);
+        let other_order = if let OtherOrder::ArmsExchanged = root.other_order { ARMS_EXCHANGED } else { COMMUTED };
+        self.accepting_below(open & as_written, below, AS_WRITTEN)
+            | self.accepting_below(open & otherwise, below, other_order)
     }
 }
 

@@ -100,16 +100,21 @@ impl RuleSet {
     }
 
     /// A quick test for the operations on pointers, which are many and have few rules. `group` is as in `tables`.
-    #[inline]
+    #[inline(always)]
     fn may_have_rules(&self, body: &Body, expr: &Expr<'_>, group: usize) -> bool {
-        let root = match expr.op {
-            hone_ir::Op::Gep(_) => Op::Gep,
-            hone_ir::Op::ICmp(_) if body.ty(expr.operands[0]).is_pointer() => Op::PtrCmp,
-            _ => return true,
-        };
-        !filter::FILTERS[root as usize][group].is_empty() || !self.added.is_empty()
+        match (expr.op, expr.operands) {
+            // To a rule, the index comes after the stride and the base.
+            (hone_ir::Op::Gep(_), &[_, index]) => self.tables(Op::Gep)[group].accepts_operand(body, 2, index),
+            (hone_ir::Op::Gep(_), _) => false,
+            (hone_ir::Op::ICmp(_), &[a, b]) if body.ty(a).is_pointer() => {
+                let table = &self.tables(Op::PtrCmp)[group];
+                table.accepts_operand(body, 0, a) || table.accepts_operand(body, 0, b)
+            }
+            _ => true,
+        }
     }
 
+    #[inline]
     fn tables(&self, root: Op) -> &[Table; 2] {
         self.tables[root as usize].get_or_init(|| {
             if self.added.is_empty() && self.disabled.is_empty() {

@@ -30,7 +30,8 @@ impl Probe {
 }
 
 impl Root {
-    #[inline]
+    // A cell's initializer counts as cold, so what is inlined there is compiled for size.
+    #[inline(never)]
     fn of(body: &Body, layout: &DataLayout, expr: &Expr<'_>) -> Option<Root> {
         let shape = Shape::of(body, layout, expr)?;
         let may_be_boolean = [expr.ty, body.ty(shape.operands[0])].map(|ty| ty == Type::I1 || ty.is_vector());
@@ -43,8 +44,8 @@ impl Root {
     }
 }
 
-#[inline]
-fn head(body: &Body, value: Value) -> usize {
+#[inline(always)]
+pub(super) fn head(body: &Body, value: Value) -> usize {
     let Some(constant) = value.as_const() else {
         return shape::operation_of(body, value).map_or(Leaf::Variable.head(), |op| op as usize);
     };
@@ -75,7 +76,7 @@ fn interned_leaf(body: &Body, constant: Value) -> Leaf {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn see(body: &Body, shape: &Shape) -> Seen {
     let mut heads = [Leaf::Variable.head() as u8; 3];
     for (place, &operand) in shape.operands().iter().enumerate() {
@@ -85,6 +86,7 @@ fn see(body: &Body, shape: &Shape) -> Seen {
 }
 
 /// What the operands of the root are made of.
+#[inline(never)]
 fn see_below(body: &Body, layout: &DataLayout, root: &Shape, seen: &Seen) -> Below {
     let (mut values, mut count) = ([Value::FALSE; 12], 0);
     let mut note = |shape: &Shape| {

@@ -97,14 +97,15 @@ pub(super) fn operation_of(body: &Body, value: Value) -> Option<Op> {
 }
 
 /// The answer for the commonest instructions, which need no look at their operands.
-#[inline]
+#[inline(always)]
 fn plain_operation(op: hone_ir::Op) -> Option<Option<Op>> {
     use hone_ir::Op::*;
     match op {
         Binary(op) => Some(spelled(Spelling::Binary(op))),
         Cast(op) if op != CastOp::BitCast => Some(spelled(Spelling::Cast(op))),
         Gep(_) => Some(Some(Op::Gep)),
-        Load(_) | Store(_) | Phi | Br | CondBr => Some(None),
+        Select => Some(Some(Op::Select)),
+        Load(_) | Store(_) | Phi | Alloca { .. } | Invoke(_) | Br | CondBr => Some(None),
         _ => None,
     }
 }
@@ -129,7 +130,6 @@ fn other_operation(body: &Body, expr: &Expr<'_>) -> Option<Op> {
         InsertElement => Some(Op::Insert),
         ShuffleVector(_) => splatted(body, expr).map(|_| Op::Splat),
         FCmp(_) => Some(Op::FCmp),
-        Select => Some(Op::Select),
         Freeze => Some(Op::Freeze),
         FNeg => Some(Op::FNeg),
         Call(site) => spelled(Spelling::Call(expr.intrinsic?)).filter(|_| body.ctx()[site].bundles.is_empty()),

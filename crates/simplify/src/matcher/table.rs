@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use hone_ir::{Body, Value};
 use hone_rules::sieve::Sieve;
 use hone_rules::{Op, Rule};
 
 use super::binding::Binding;
 use super::build::Plan;
 use super::filter::{FILTERS, Filter, Matcher};
-use super::probe::Root;
+use super::probe::{Root, head};
 use super::shape::Shape;
 use crate::{Expr, Simplifier};
 
@@ -59,6 +60,12 @@ impl Table {
 
     pub fn into_rules(self) -> impl Iterator<Item = Rule> {
         self.entries.into_iter().map(|entry| entry.rule().clone())
+    }
+
+    /// Whether any rule's root may take the value in that very place.
+    #[inline]
+    pub fn accepts_operand(&self, body: &Body, place: usize, value: Value) -> bool {
+        Sieve::all_in(&self.sieves).any(|sieve| sieve.accepts_operand(place, head(body, value) as u8))
     }
 
     pub fn find(&self, s: &Simplifier<'_>, expr: &Expr<'_>, seen: &Root) -> Option<(&Rule, Plan)> {
