@@ -4,7 +4,8 @@
 //! question, for [`Memory::affects`].
 
 use hone_ir::{
-    ApInt, AttrKind, BinaryOp, Block, Body, Context, Global, Inst, Intrinsic, Module, Op, Type, TypeKind, Value,
+    ApInt, AttrKind, BinaryOp, Block, Body, Context, Global, Inst, Intrinsic, Module, Op, TailKind, Type, TypeKind,
+    Value,
 };
 
 use crate::Memory;
@@ -85,15 +86,18 @@ impl<'a> Legality<'a> {
         if self.is_anchored(call) || summary.returns_twice(intrinsic) {
             return UNIQUE;
         }
-        let precedes_return = body.is_must_tail(call) || intrinsic == Some(Deoptimize);
+        let site = body.call_site(call).expect("it is a call");
+        let precedes_return = site.tail == TailKind::MustTail || intrinsic == Some(Deoptimize);
         let caller = self.ctx.function_attrs(self.function.attrs());
         // A coroutine may go on in another thread, whose own variables have other addresses.
         let sees_thread = caller.has(AttrKind::PresplitCoroutine)
             && (intrinsic.is_none_or(|it| it == ThreadlocalAddress) || !summary.callee_has(AttrKind::Speculatable));
         let sees_float_environment = caller.has(AttrKind::StrictFp) && intrinsic.is_none();
-        let takes_token = body.call_args(call).iter().any(|&arg| body.ty(arg) == Type::TOKEN);
+        let operands = body.operands(call);
+        let takes_token =
+            operands[..operands.len() - site.trailing_operands()].iter().any(|&arg| body.ty(arg) == Type::TOKEN);
         // The bundle of a guard only lists values.
-        let reads_unseen = body.has_bundles(call) && intrinsic != Some(Guard)
+        let reads_unseen = !site.bundles.is_empty() && intrinsic != Some(Guard)
             || intrinsic.is_none() && module.copies_arguments(body, call);
 
         let mut ties = Ties::empty();

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hone_edit::calls::bound_call;
 use hone_ir::{
-    Const, Context, GlobalId, GlobalKind, Inst, Linkage, Map, Module, Reference, Set, SideTable, Value, parallel,
+    Body, Const, Context, GlobalId, GlobalKind, Inst, Intrinsic, Linkage, Map, Module, Reference, Set, SideTable,
+    Value, parallel,
 };
 
 /// Each function that has a body, with its references.
@@ -58,17 +59,7 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
             }
         }
     }
-    // These calls tie a function's type to that of another.
-    let tied = parallel::map(references, |&(caller, ref references)| {
-        let is_free = |id: GlobalId| module[id].linkage.is_local() && !is_named[id];
-        if !is_free(caller) && !references.iter().any(|reference| is_free(reference.global)) {
-            return Vec::new();
-        }
-        let body = module.body(caller).expect("it is a definition");
-        let calls = body.returns().filter_map(|ret| bound_call(body, ret));
-        Vec::from_iter(calls.flat_map(|call| body.called_global(call).into_iter().chain([caller])))
-    });
-    let tied: Set<GlobalId> = tied.into_iter().flatten().collect();
+    let tied = tied_by_calls(module, references);
     let is_plain = |&id: &GlobalId| {
         let (ctx, attrs) = (module.ctx(), module[id].attrs());
         let kinds = [
@@ -90,6 +81,18 @@ pub(crate) fn only_called(module: &Module, references: &InBodies) -> Vec<(Global
         .into_iter()
         .map(|id| (id, std::mem::take(&mut calls[id])))
         .collect()
+}
+
+/// The functions on both ends of a call that must precede its `ret`, which ties the type of one to that of the other.
+fn tied_by_calls(module: &Module, references: &InBodies) -> Set<GlobalId> {
+    let bodies = references.iter().map(|&(id, _)| (id, module.body(id).expect("it is a definition")));
+    let may_have_some = |body: &Body| module.ctx().may_have_must_tail() || body.may_call(Intrinsic::Deoptimize);
+    let bodies: Vec<(GlobalId, &Body)> = bodies.filter(|(_, body)| may_have_some(body)).collect();
+    let tied = parallel::map(bodies, |(caller, body)| {
+        let calls = body.returns().filter_map(|ret| bound_call(body, ret));
+        Vec::from_iter(calls.flat_map(|call| body.called_global(call).into_iter().chain([caller])))
+    });
+    tied.into_iter().flatten().collect()
 }
 
 fn replaced(ctx: &Context, constant: Const, done: &mut Map<Const, Const>) -> Const {

@@ -1,6 +1,7 @@
 //! The owner of everything that is uniqued.
 
 use std::ops::Index;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::attribute::{AttrListData, AttrSetData, Summarized};
@@ -8,7 +9,9 @@ use crate::constant::ConstEntry;
 use crate::metadata::{FIXED_KINDS, Leaf};
 use crate::table::Interner;
 use crate::types::TypeEntry;
-use crate::{Attachments, AttrList, AttrSet, CallSite, CallSiteData, Const, Indices, Md, MdKind, Node, SyncScope};
+use crate::{
+    Attachments, AttrList, AttrSet, CallSite, CallSiteData, Const, Indices, Md, MdKind, Node, SyncScope, TailKind,
+};
 
 /// A uniqued byte string. The default is the empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +37,7 @@ pub(crate) struct Tables {
     pub attr_sets: Interner<AttrSetData>,
     pub attr_lists: Interner<Summarized<AttrListData>>,
     pub call_sites: Interner<Summarized<CallSiteData>>,
+    pub has_must_tail: AtomicBool,
     pub indices: Interner<Box<[u32]>>,
     pub nodes: Interner<Node>,
     pub leaves: Interner<Leaf>,
@@ -67,6 +71,7 @@ impl Context {
             attr_sets: Interner::new(seed, 1),
             attr_lists: Interner::new(seed, 1),
             call_sites: Interner::new(seed, 0),
+            has_must_tail: AtomicBool::new(false),
             indices: Interner::new(seed, 0),
             nodes: Interner::new(seed, 0),
             leaves: Interner::new(seed, 0),
@@ -95,8 +100,17 @@ impl Context {
     }
 
     pub fn call_site(&self, data: CallSiteData) -> CallSite {
+        if data.tail == TailKind::MustTail {
+            self.0.has_must_tail.store(true, Ordering::Relaxed);
+        }
         let summarize = |data: CallSiteData| Summarized { summary: *self.attr_summary(data.attrs), data };
         CallSite(self.0.call_sites.intern_with(data, |known, data| known.data == *data, summarize))
+    }
+
+    /// A quick test. If it says no, no body has a `musttail` call.
+    #[inline]
+    pub fn may_have_must_tail(&self) -> bool {
+        self.0.has_must_tail.load(Ordering::Relaxed)
     }
 
     pub fn indices(&self, indices: &[u32]) -> Indices {

@@ -145,11 +145,15 @@ impl Facts<'_> {
         let here = self.body.block_of(at);
         let Some(mut store) = self.store() else {
             self.note(Limits::BLOCK);
-            return self.gather(value).into_iter().filter(|&it| self.governs(it, here)).for_each(|it| visit(it, 0));
+            let mut guards = Guards::new();
+            self.gather(value, &mut guards);
+            return guards.into_iter().filter(|&it| self.governs(it, here)).for_each(|it| visit(it, 0));
         };
         let mut rest = store.guards_of(value).unwrap_or_else(|| {
             let first = store.guards.len();
-            self.gather(value).iter().for_each(|&guard| store.guards.push(guard));
+            let mut guards = Guards::new();
+            self.gather(value, &mut guards);
+            store.guards.extend_from_slice(&guards);
             store.set_guards(row, self.body, first);
             first..store.guards.len()
         });
@@ -180,13 +184,12 @@ impl Facts<'_> {
         chain.take(MAX_CHAIN).any(|block| block == target) && self.body.block_of(branch) != here
     }
 
-    fn gather(&self, value: Value) -> Guards {
-        let mut guards = Guards::new();
+    #[inline]
+    fn gather(&self, value: Value, guards: &mut Guards) {
         if self.body.ty(value) == Type::I1 {
-            self.gather_of_test(value, 0, &mut guards);
+            self.gather_of_test(value, 0, guards);
         }
-        self.gather_among_users(value, MAX_STEPS, &mut guards);
-        guards
+        self.gather_among_users(value, MAX_STEPS, guards);
     }
 
     fn gather_among_users(&self, value: Value, steps: u32, guards: &mut Guards) {

@@ -1,6 +1,6 @@
 //! Searches for the cheapest logic that has the truth table of a tree of `and`, `or`, `xor`, `not` and boolean selects.
 
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{BinaryOp, Flags, Inst, Set, Value};
 use hone_simplify::integer::truth_table::{Gate, MAX_INNER, MAX_LEAVES, Table, Tree};
 use hone_simplify::{Expr, Simplifier};
@@ -29,7 +29,14 @@ struct Search<'t> {
 }
 
 impl Search<'_> {
+    /// Most selects that are not kept fail on one arm.
     #[inline]
+    fn offer_select(&mut self, parts: [usize; 3]) -> Option<Term> {
+        let [condition, a, b] = parts.map(|part| &self.terms[part].1);
+        require(self.keeps || self.tree.may_choose(condition, true, a) && self.tree.may_choose(condition, false, b))?;
+        self.offer(Gate::Select, parts)
+    }
+
     fn offer(&mut self, gate: Gate, parts: [usize; 3]) -> Option<Term> {
         let (term, table) = (Term::New(gate, parts), gate.table(parts.map(|part| self.terms[part].1)));
         let revived = || parts.iter().fold(0, |set, &part| set | self.revived[part]);
@@ -80,7 +87,7 @@ impl Search<'_> {
                     .clone()
                     .flat_map(|a| existing().flat_map(move |b| existing().map(move |c| [a, b, c])));
                 let found = triples.find_map(|[a, b, c]| {
-                    [[a, b, c], [b, a, c], [b, c, a]].into_iter().find_map(|parts| self.offer(Gate::Select, parts))
+                    [[a, b, c], [b, a, c], [b, c, a]].into_iter().find_map(|parts| self.offer_select(parts))
                 });
                 if found.is_some() {
                     return found;

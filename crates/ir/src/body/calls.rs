@@ -16,7 +16,7 @@ impl Body {
     /// Whether `value` is a `musttail` call, which nothing may part from its `ret`.
     #[inline]
     pub fn is_must_tail(&self, value: impl Into<Value>) -> bool {
-        self.call_site(value).is_some_and(|site| site.tail == TailKind::MustTail)
+        self.ctx.may_have_must_tail() && self.call_site(value).is_some_and(|site| site.tail == TailKind::MustTail)
     }
 
     /// The target-independent intrinsic that `value` calls.

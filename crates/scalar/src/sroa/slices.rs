@@ -1,6 +1,6 @@
 //! Finds which bytes of a slot each instruction touches.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Captures, CastOp, Inst, Intrinsic, Op, Type, Use, Value};
 use smallvec::SmallVec;
 
@@ -87,15 +87,21 @@ impl Slices {
         let size = f.memory().alloca_size(alloca).filter(|&size| size < SIZE_LIMIT)?;
         let mut slices = Slices { size, is_complete: true, ..Slices::default() };
         let mut pending = SmallVec::<[(Inst, i64); 8]>::from_slice(&[(alloca, 0)]);
+        let mut intrinsics = SmallVec::<[Inst; 16]>::new();
         while let Some((pointer, offset)) = pending.pop() {
             for used in f.body.uses(pointer) {
                 let user = f.body.user(used);
+                if matches!(f.body.op(user), Op::Call(_)) && f.body.intrinsic(user).is_some() {
+                    intrinsics.push(user);
+                }
                 if let Some(step) = slices.add_use(f, used, offset)? {
                     slices.addresses.push(user);
                     pending.push((user, offset.checked_add(step)?));
                 }
             }
         }
+        // Each part gets a copy of these. That is asked last, since most slots that stay are ruled out more cheaply.
+        require(intrinsics.iter().all(|&call| f.legality().can_duplicate(call)))?;
         slices.settle_inner_copies();
         Some(slices)
     }
@@ -144,8 +150,6 @@ impl Slices {
                 self.is_complete &= body.op(user) == Op::Select || body.first_insertion(body.use_block(used)).is_some();
                 (Kind::Opaque, widest, false)
             }
-            // Each part gets a copy of it.
-            (Op::Call(_), Some(_)) if !f.legality().can_duplicate(user) => return None,
             (Op::Call(_), Some(call @ (Memset | MemsetInline | Memcpy | MemcpyInline | Memmove))) if operand < 2 => {
                 let length = f.ctx.as_u64(body.operand(user, 2));
                 let is_plain = length.is_some() && body.operand(user, 3) == Value::FALSE && !body.has_bundles(user);

@@ -231,6 +231,14 @@ impl Tree {
             && (new.may_be_zero & !old.may_be_zero | new.may_be_one & !old.may_be_one) & self.possible[1] == 0
     }
 
+    /// A quick test that every `select` passes which [refines](Self::is_refined_by) the tree with `arm` on this side.
+    #[inline]
+    pub fn may_choose(&self, condition: &Table, side: bool, arm: &Table) -> bool {
+        let chosen = if side { condition.value } else { !condition.value };
+        let wrong = condition.poison | chosen & (arm.poison | arm.value ^ self.root.value);
+        wrong & !self.root.poison & self.possible[0] == 0
+    }
+
     /// A select may hide the poison lanes of an inner instruction, which reusing it would let out.
     pub fn reusable(&self) -> impl Iterator<Item = &(Value, Table)> {
         self.values
