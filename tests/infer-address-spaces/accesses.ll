@@ -1,5 +1,7 @@
-; RUN: -mtriple=amdgcn-amd-amdhsa -passes=infer-address-spaces
+; RUN: -passes=infer-address-spaces
 ; UNJUDGED @steps @constants @loop @choices @transfers @kept: neither judge models addrspacecast
+target triple = "amdgcn-amd-amdhsa"
+
 @shared = addrspace(3) global [64 x float] undef
 @dynamic = external addrspace(3) global [0 x float]
 

@@ -1,5 +1,7 @@
-; RUN: -mtriple=nvptx64-nvidia-cuda -O2
+; RUN: -O2
 ; UNJUDGED @kernel: neither judge models addrspacecast
+target triple = "nvptx64-nvidia-cuda"
+
 @tile = addrspace(3) global [64 x float] undef
 
 define internal float @at(ptr %array, i64 %i) {

@@ -1,31 +1,31 @@
 //! Runs the file tests, `tests/PASS/NAME.ll`.
 //!
-//! A test starts with `; RUN:` and hone's arguments. Its `; CHECK:` lines hold the whole expected output, and the
-//! expectation of each function stands before it. `HONE_BLESS=1` rewrites them, and `HONE_ONLY=TEXT` picks the files
-//! whose path holds that text. The interpreter, or else the solver, must decide that each changed function refines its
-//! source, unless a line `; UNJUDGED @f @g: WHY` excuses it.
+//! A test starts with `; RUN:` and the options that choose and steer passes. Its `; CHECK:` lines hold the whole expected
+//! output, and the expectation of each function stands before it. `HONE_BLESS=1` rewrites them. The interpreter, or else
+//! the solver, must decide that each changed function refines its source, unless a line `; UNJUDGED @f @g: WHY` excuses
+//! it. With `HONE_NO_SOLVER=1`, a test that passes up to where it needs the solver is reported as ignored.
 
-use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::ExitCode;
+use std::{env, fs};
 
 use hone::{Context, ProofOptions, ReadOptions, Settings, Validation};
+use hone_cli::Optimizing;
 use hone_oracle::Verdict;
-use rayon::prelude::*;
+use libtest_mimic::{Arguments, Completion, Trial};
 
 const CHECK: &str = "; CHECK:";
 const UNJUDGED: &str = "; UNJUDGED ";
 
 fn hone(arguments: &str, input: &str) -> Result<String, String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hone"));
-    command.args(["-S", "--threads=1"]).args(arguments.split_whitespace().map(|word| word.replace('\'', "")));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    // hone may refuse its arguments without reading, which the status then shows.
-    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+    let words = arguments.split_whitespace().map(|word| word.replace('\'', ""));
+    let options = Optimizing::from_words("RUN", words.chain(["--threads=1".into()])).map_err(|why| why.to_string())?;
+    let text = options.in_context(input.len(), |context, clock| {
+        let mut module = context.read(input.as_bytes(), "test", &ReadOptions::default())?;
+        options.run(&options.pipeline()?, &mut module, clock)?;
+        Ok(module.to_string())
+    });
+    text.map_err(|why| why.to_string())
 }
 
 fn defined_name(line: &str) -> Option<&str> {
@@ -62,18 +62,14 @@ fn is_excused(source: &str, function: &str) -> bool {
 }
 
 fn prove(before: &str, after: &str) -> Vec<(String, Validation)> {
-    let work = || {
-        let mut settings = Settings::default();
-        settings.threads = 1.try_into().ok();
-        let context = Context::new(settings).unwrap();
-        let read = |text: &str| context.read(text.as_bytes(), "test", &ReadOptions::default());
-        read(after).unwrap().prove_refines(&mut read(before).unwrap(), &ProofOptions::default()).unwrap()
-    };
-    // A worker that waited for the context's threads would take on further files meanwhile.
-    std::thread::scope(|scope| scope.spawn(work).join().unwrap())
+    let mut settings = Settings::default();
+    settings.threads = 1.try_into().ok();
+    let context = Context::new(settings).unwrap();
+    let read = |text: &str| context.read(text.as_bytes(), "test", &ReadOptions::default());
+    read(after).unwrap().prove_refines(&mut read(before).unwrap(), &ProofOptions::default()).unwrap()
 }
 
-fn judge(source: &str, before: &str, after: &str) -> Result<(), String> {
+fn judge(source: &str, before: &str, after: &str) -> Result<Completion, String> {
     let mut undecided = Vec::new();
     for comparison in hone_oracle::compare(before.as_bytes(), after.as_bytes(), 20)? {
         let function = comparison.function;
@@ -84,7 +80,10 @@ fn judge(source: &str, before: &str, after: &str) -> Result<(), String> {
         }
     }
     if undecided.is_empty() {
-        return Ok(());
+        return Ok(Completion::Completed);
+    }
+    if env::var_os("HONE_NO_SOLVER").is_some() {
+        return Ok(Completion::ignored_with("needs z3"));
     }
     let (proofs, mut complaints) = (prove(before, after), Vec::new());
     for (function, why) in undecided {
@@ -96,10 +95,10 @@ fn judge(source: &str, before: &str, after: &str) -> Result<(), String> {
             )),
         }
     }
-    if complaints.is_empty() { Ok(()) } else { Err(complaints.join("\n")) }
+    if complaints.is_empty() { Ok(Completion::Completed) } else { Err(complaints.join("\n")) }
 }
 
-fn check(path: &Path) -> Result<(), String> {
+fn check(path: &Path) -> Result<Completion, String> {
     let source = fs::read_to_string(path).unwrap();
     let arguments = source.lines().find_map(|line| line.strip_prefix("; RUN:")).ok_or("there is no RUN line")?;
     let output = hone(arguments, &source)?;
@@ -113,43 +112,52 @@ fn check(path: &Path) -> Result<(), String> {
         }
     }
     // These change what a module means, by design.
-    if !["internalize", "forceattrs", "lower-atomic", "lower-invoke"].iter().any(|pass| arguments.contains(pass)) {
-        judge(&source, &hone("", &source)?, &output)?;
-    }
+    let changes_meaning =
+        ["internalize", "forceattrs", "lower-atomic", "lower-invoke"].iter().any(|pass| arguments.contains(pass));
+    let completion =
+        if changes_meaning { Completion::Completed } else { judge(&source, &hone("", &source)?, &output)? };
     let actual = with_expectations(&source, &output);
-    if actual != source && std::env::var_os("HONE_BLESS").is_some() {
+    if actual != source && env::var_os("HONE_BLESS").is_some() {
         fs::write(path, actual).unwrap();
     } else if actual != source {
         let same = source.lines().zip(actual.lines()).take_while(|(old, new)| old == new).count();
         let excerpt = |text: &str| text.lines().skip(same).take(6).collect::<Vec<_>>().join("\n");
-        return Err(format!("line {} expects\n{}\nbut hone gives\n{}", same + 1, excerpt(&source), excerpt(&actual)));
+        let (line, expected, given) = (same + 1, excerpt(&source), excerpt(&actual));
+        return Err(format!("line {line} expects\n{expected}\nbut hone gives\n{given}\nHONE_BLESS=1 accepts that."));
     }
-    Ok(())
+    Ok(completion)
 }
 
-#[test]
-fn a_change_that_no_judge_decides_needs_a_reason() {
+fn a_change_that_no_judge_decides_needs_a_reason() -> Completion {
     let module = |ty: &str, op: &str| format!("define {ty} @f({ty} %x) {{\n%y = {op} {ty} %x, %x\nret {ty} %y\n}}\n");
     let [before, after] = ["and", "or"].map(|op| module("<vscale x 2 x i8>", op));
-    assert!(judge("", &before, &after).unwrap_err().contains("no judge accepts @f"));
-    assert!(judge("; UNJUDGED @g: it is scalable", &before, &after).is_err());
-    assert!(judge("; UNJUDGED @f: ", &before, &after).is_err());
-    assert_eq!(judge("; UNJUDGED @g @f: it is scalable", &before, &after), Ok(()));
+    assert!(matches!(judge("; UNJUDGED @g @f: it is scalable", &before, &after), Ok(Completion::Completed)));
     assert!(judge("; UNJUDGED @f: no excuse", &module("i8", "and"), &module("i8", "xor")).is_err());
+    for source in ["", "; UNJUDGED @g: it is scalable", "; UNJUDGED @f: "] {
+        match judge(source, &before, &after) {
+            Ok(Completion::Completed) => panic!("'{source}' excuses @f"),
+            Ok(ignored) => return ignored,
+            Err(why) => assert!(why.contains("no judge accepts @f")),
+        }
+    }
+    Completion::Completed
 }
 
-#[test]
-fn file_tests() {
+fn main() -> ExitCode {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests");
     let entries = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let only = std::env::var("HONE_ONLY").unwrap_or_default();
-    let paths: Vec<PathBuf> = entries(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests"))
-        .filter(|folder| folder.is_dir())
-        .flat_map(entries)
-        .filter(|path| path.extension().is_some_and(|extension| extension == "ll"))
-        .filter(|path| path.to_string_lossy().rsplit("../").next().unwrap().contains(&only))
-        .collect();
-    assert!(!paths.is_empty(), "no file test matches '{only}'");
-    let failures: Vec<String> =
-        paths.par_iter().filter_map(|path| Some(format!("{}: {}", path.display(), check(path).err()?))).collect();
-    assert!(failures.is_empty(), "{}\n\nHONE_BLESS=1 rewrites expectations.", failures.join("\n\n"));
+    let mut paths: Vec<PathBuf> = entries(root.clone()).filter(|folder| folder.is_dir()).flat_map(entries).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ll"));
+    paths.sort();
+    assert!(!paths.is_empty(), "there are no file tests");
+
+    let trial = |path: PathBuf| {
+        let name = path.strip_prefix(&root).unwrap().display().to_string();
+        Trial::ignorable_test(name, move || Ok(check(&path)?))
+    };
+    let mut trials: Vec<Trial> = paths.into_iter().map(trial).collect();
+    trials.push(Trial::ignorable_test("a_change_that_no_judge_decides_needs_a_reason", || {
+        Ok(a_change_that_no_judge_decides_needs_a_reason())
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
