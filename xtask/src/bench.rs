@@ -82,6 +82,8 @@ const FIXED_LIST: &str = "-passes=function(sroa,instcombine<no-verify-fixpoint>,
 /// A run of a few milliseconds varies much.
 const STARTUP_RUNS: u32 = 100;
 
+const O2: Case = Case::new("O2", Format::Bitcode, &["-O2"]);
+
 const CASES: &[Case] = &[
     Case::new("text", Format::Text, &[]),
     Case::new("cleanup", Format::Text, &[CLEANUP_PASSES]),
@@ -97,7 +99,7 @@ const CASES: &[Case] = &[
         ..Case::new("gvn", Format::Bitcode, &["-passes=gvn"])
     },
     Case::new("list", Format::Bitcode, &[FIXED_LIST]),
-    Case::new("O2", Format::Bitcode, &["-O2"]),
+    O2,
     Case {
         baseline: Baseline::Hone(&["-O2", "--threads=1"]),
         ..Case::new("threads", Format::Bitcode, &["-O2", "--threads=2"])
@@ -142,6 +144,12 @@ pub fn bench(options: &Options) -> Result<()> {
         crate::bindings::bench_numba()?;
     }
     if growth { crate::growth::growth(&hone, &options.shapes, runs) } else { Ok(()) }
+}
+
+/// The case `O2` alone.
+pub fn compare_at_o2(hone: &Path, programs: &[Program]) -> Result<()> {
+    fs::create_dir_all(scratch_dir())?;
+    run_case(hone, &O2, programs, 1)
 }
 
 /// Counts hardly vary, so they show small changes that the clock cannot.

@@ -1,7 +1,9 @@
 //! Builds the Python package and the C library, and uses them as their users do.
 
 use crate::process::{cargo, root, run, target_dir};
-use anyhow::Result;
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,6 +14,7 @@ const NUMBA: &str = "numba==0.68.1";
 
 const C_SOURCES: [&str; 3] =
     ["crates/c/include/hone.h", "crates/c/tests/use.c", "crates/hone/examples/compiler/runtime.c"];
+const PYTHON_TESTS: &str = "crates/python/tests/test_hone.py";
 const TYPED_SOURCES: [&str; 3] = ["crates/python/hone", "crates/python/backend.py", "examples/python"];
 
 /// A virtual environment of Python.
@@ -71,7 +74,20 @@ fn check_python() -> Result<()> {
     run(environment.module("mypy").args(TYPED_SOURCES))?;
     environment.install_hone(&["--config-settings=profile=dev"])?;
     run(environment.module("mypy.stubtest").args(["--mypy-config-file=pyproject.toml", "hone._native"]))?;
-    run(environment.python().arg("crates/python/tests/test_hone.py"))
+    run(environment.python().arg(PYTHON_TESTS))
+}
+
+/// Builds the wheel into the empty `folder` with a Cargo profile and one more variable, and gives its path.
+pub fn build_wheel(profile: &str, (name, value): (&str, OsString), folder: &Path) -> Result<PathBuf> {
+    let mut pip = Environment::fresh("wheel", &[])?.module("pip");
+    pip.args(["wheel", "--verbose", "--disable-pip-version-check", ".", "--wheel-dir"]).arg(folder);
+    run(pip.arg(format!("--config-settings=profile={profile}")).env(name, value))?;
+    Ok(fs::read_dir(folder)?.next().context("pip has made no wheel")??.path())
+}
+
+pub fn check_wheel(wheel: &Path) -> Result<()> {
+    let wheel = wheel.to_str().context("the wheel's path is no text")?;
+    run(Environment::fresh("wheel", &[LLVMLITE, wheel])?.python().arg(PYTHON_TESTS))
 }
 
 /// Numba's kernels with hone's passes, beside LLVM's.

@@ -1,7 +1,7 @@
 //! Puts what the folds in code do to the solver: on the file tests, on generated modules and on the corpus.
 
 use crate::corpus::{self, PROGRAMS};
-use crate::process::{Profile, build_hone, capture, cargo, root, run, target_dir};
+use crate::process::{Profile, build_hone, capture, cargo, fresh_folder, root, run, target_dir};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -111,11 +111,8 @@ pub fn prove(options: &Options) -> Result<()> {
     corpus::build(&programs)?;
     let tools = options.tools.clone().map_or_else(build_tools, Ok)?;
     let prover = Prover { options, tools, folder: target_dir().join("folds") };
-    for part in ["open", "generated"].map(|part| prover.folder.join(part)) {
-        if part.exists() {
-            fs::remove_dir_all(&part)?;
-        }
-        fs::create_dir_all(&part)?;
+    for part in ["open", "generated"] {
+        fresh_folder(prover.folder.join(part))?;
     }
     for pass in ["instsimplify", "instcombine"] {
         prover.prove(&format!("The file tests of {pass}"), pass, 1, &files_in(&root().join("tests").join(pass))?)?;

@@ -7,6 +7,7 @@ mod bindings;
 mod builds;
 mod check;
 mod corpus;
+mod dist;
 mod folds;
 mod growth;
 mod loops;
@@ -15,6 +16,7 @@ mod packages;
 mod process;
 mod results;
 mod self_build;
+mod targets;
 mod tools;
 mod vector_costs;
 
@@ -32,6 +34,9 @@ enum Task {
         /// Install missing tools from Debian's packages
         #[arg(long)]
         install: bool,
+        /// Run only the tests that are quick and need nothing but Rust
+        #[arg(long, conflicts_with = "install")]
+        quick: bool,
     },
     /// Build the unoptimized IR of the corpus into target/corpus
     Corpus {
@@ -46,6 +51,10 @@ enum Task {
     CheckPackages,
     /// Install from a git URL and from the packages, and try both
     CheckInstall,
+    /// Check that the commands and the library compile for macOS and Windows
+    CheckTargets,
+    /// Build the commands and the wheel with profile-guided optimization, and pack, try and measure them
+    Dist,
     /// Interpret each function of the files before and after the passes
     Check {
         passes: String,
@@ -72,12 +81,15 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Test { install } => test(install),
+        Task::Test { quick: true, .. } => test_quickly(),
+        Task::Test { install, .. } => test(install),
         Task::Corpus { programs } => corpus::build(&corpus::select(&programs)?),
         Task::CheckCorpus(options) => check::check(&options),
         Task::CheckBindings => bindings::check(),
         Task::CheckPackages => packages::check_files(),
         Task::CheckInstall => packages::check_installs(),
+        Task::CheckTargets => targets::check(),
+        Task::Dist => dist::dist(),
         Task::Check { passes, files } => run(oracle()?.args(["check", &passes]).args(files)),
         Task::Fuzz { options } => run(oracle()?.arg("fuzz").args(options)),
         Task::ProveFolds(options) => folds::prove(&options),
@@ -95,6 +107,15 @@ fn oracle() -> Result<Command> {
     let mut command = Command::new(hone.with_file_name("hone-check"));
     command.arg("--hone").arg(hone);
     Ok(command)
+}
+
+/// Beside the unit tests, these run no other program and take seconds.
+const QUICK_TESTS: [&str; 1] = ["files"];
+
+fn test_quickly() -> Result<()> {
+    let mut test = cargo();
+    test.args(["test", "--workspace", "--lib"]).args(QUICK_TESTS.map(|name| format!("--test={name}")));
+    run(test.env("HONE_NO_SOLVER", "1"))
 }
 
 fn test(install: bool) -> Result<()> {

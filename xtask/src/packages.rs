@@ -1,13 +1,13 @@
 //! Checks that hone can be installed from a repository and from its packages.
 
-use crate::process::{capture, cargo, root, run, target_dir};
+use crate::process::{capture, cargo, lines, root, run, target_dir};
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// A crate as `cargo package` made it.
 struct Package {
@@ -15,10 +15,6 @@ struct Package {
     /// Its folder in the repository.
     source: PathBuf,
     unpacked: PathBuf,
-}
-
-fn lines(command: &mut Command) -> Result<Vec<String>> {
-    Ok(String::from_utf8(capture(command)?)?.lines().map(String::from).collect())
 }
 
 /// Packages the workspace without building it, and unpacks the crates that are published into `folder`.
@@ -94,7 +90,7 @@ pub fn check_installs() -> Result<()> {
 
 /// Uses each part that is built from a file other than code: the rules, as tables and as text, and the report's style.
 /// The wrappers must find the `hone` beside them.
-fn try_out(prefix: &Path) -> Result<()> {
+pub fn try_out(prefix: &Path) -> Result<()> {
     for example in ["clamp.ll", "primes.c"] {
         fs::copy(root().join("examples").join(example), prefix.join(example))?;
     }
@@ -110,6 +106,18 @@ fn try_out(prefix: &Path) -> Result<()> {
         let printed = lines(command.args(arguments).env("HONE_FLAGS", "--report=-").current_dir(prefix))?;
         ensure!(printed.iter().any(|line| line.contains(expected)), "{program} {arguments:?} printed {printed:?}");
     }
+    build_and_run_primes(prefix)?;
     println!("the install in {} works", prefix.display());
+    Ok(())
+}
+
+/// The README's program must print the same as after clang.
+fn build_and_run_primes(prefix: &Path) -> Result<()> {
+    let printed_after = |compiler: &Path| {
+        run(Command::new(compiler).args(["-O2", "primes.c", "-o", "primes"]).current_dir(prefix))?;
+        capture(&mut Command::new(prefix.join("primes")))
+    };
+    let expected = printed_after(Path::new("clang-22"))?;
+    ensure!(printed_after(&prefix.join("bin/hone-cc"))? == expected, "primes.c prints something else after hone-cc");
     Ok(())
 }

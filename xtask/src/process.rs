@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use std::env;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,6 +13,15 @@ pub fn root() -> &'static Path {
 
 pub fn target_dir() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+/// Makes a folder, or empties it.
+pub fn fresh_folder(folder: PathBuf) -> Result<PathBuf> {
+    if folder.exists() {
+        fs::remove_dir_all(&folder)?;
+    }
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
 }
 
 pub fn cargo() -> Command {
@@ -83,4 +93,9 @@ pub fn capture(command: &mut Command) -> Result<Vec<u8>> {
     let messages = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{command:?} ended with {}\n{messages}", output.status);
     Ok(output.stdout)
+}
+
+/// Likewise, line by line.
+pub fn lines(command: &mut Command) -> Result<Vec<String>> {
+    Ok(String::from_utf8(capture(command)?)?.lines().map(String::from).collect())
 }

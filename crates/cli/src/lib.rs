@@ -24,3 +24,8 @@ pub fn print_completions(shell: clap_complete::Shell, mut command: clap::Command
     clap_complete::generate(shell, &mut command, name, &mut script);
     output::to_stdout(|out| out.write_all(&script))
 }
+
+/// Prints a command's page for `man`.
+pub fn print_manual_page(command: clap::Command) -> io::Result<()> {
+    output::to_stdout(|out| clap_mangen::Man::new(command).render(out))
+}

@@ -21,6 +21,14 @@ fn the_examples_of_the_help_work() {
 }
 
 #[test]
+fn the_manual_page_has_the_options_and_examples() {
+    let page = hone(&["--manual-page"], "").out;
+    for part in [".TH hone 1", r"\-\-verify\-each", r"hone \-O2 \-S app.ll"] {
+        assert!(page.contains(part), "{part} is not in\n{page}");
+    }
+}
+
+#[test]
 fn bash_completes_options() {
     let scripts =
         hone(&["--completions", "bash"], "").out + &stdout_of(Command::new(PROVE).args(["completions", "bash"]));

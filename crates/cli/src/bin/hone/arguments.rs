@@ -77,6 +77,9 @@ pub struct Arguments {
     /// Print a script that makes a shell complete these options
     #[arg(long, value_name = "SHELL", help_heading = LISTS)]
     pub completions: Option<clap_complete::Shell>,
+    /// Print the page for `man`
+    #[arg(long, help_heading = LISTS)]
+    pub manual_page: bool,
 }
 
 impl Arguments {

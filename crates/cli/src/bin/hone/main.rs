@@ -48,6 +48,9 @@ fn run(arguments: &Arguments) -> Result<()> {
     if let Some(shell) = arguments.completions {
         return Ok(hone_cli::print_completions(shell, Arguments::command())?);
     }
+    if arguments.manual_page {
+        return Ok(hone_cli::print_manual_page(Arguments::command())?);
+    }
     if arguments.print_passes {
         return Ok(output::to_stdout(|out| out.write_all(hone::pass_list().as_bytes()))?);
     }
