@@ -117,7 +117,6 @@ define <1 x float> @both_matrices_negated(<2 x float> %a, <2 x float> %b) {
   ret <1 x float> %r
 }
 
-
 ; CHECK: define i1 @infinity_by_its_bits(float %x) {
 ; CHECK:   %1 = call float @llvm.fabs.f32(float %x)
 ; CHECK:   %r = fcmp oeq float %1, 0x7FF0000000000000
@@ -140,6 +139,30 @@ define i1 @infinity_by_its_bits(float %x) {
 define half @factor_would_be_subnormal(half %x) {
   %d = fdiv reassoc half %x, 3.0
   %r = fmul reassoc half %d, 0xH0400
+  ret half %r
+}
+
+; CHECK: define half @select_of_sum_or_addend(half %x) {
+; CHECK:   %1 = call nnan nsz half @llvm.maxnum.f16(half %x, half 0xH0000)
+; CHECK:   %r = fadd nnan nsz half %1, 0xH4600
+; CHECK:   ret half %r
+; CHECK: }
+define half @select_of_sum_or_addend(half %x) {
+  %c = fcmp nnan ogt half %x, 0.0
+  %a = fadd half %x, 6.0
+  %r = select nnan nsz i1 %c, half %a, half 6.0
+  ret half %r
+}
+
+; CHECK: define half @select_of_addend_or_sum(half %x) {
+; CHECK:   %1 = call nnan nsz half @llvm.minnum.f16(half %x, half 0xH0000)
+; CHECK:   %r = fadd nnan nsz half %1, 0xH4600
+; CHECK:   ret half %r
+; CHECK: }
+define half @select_of_addend_or_sum(half %x) {
+  %c = fcmp nnan ogt half %x, 0.0
+  %a = fadd half %x, 6.0
+  %r = select nnan nsz i1 %c, half 6.0, half %a
   ret half %r
 }
 

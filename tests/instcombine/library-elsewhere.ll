@@ -25,3 +25,14 @@ define i32 @own_bcmp(ptr %a, ptr %b) {
   %r = call i32 @bcmp(ptr %a, ptr %b, i64 0)
   ret i32 %r
 }
+
+; Only FreeBSD is sure to have fls.
+; CHECK: define i32 @own_fls(i32 %x) {
+; CHECK:   %r = call i32 @fls(i32 %x)
+; CHECK:   ret i32 %r
+; CHECK: }
+define i32 @own_fls(i32 %x) {
+  %r = call i32 @fls(i32 %x)
+  ret i32 %r
+}
+declare i32 @fls(i32)

@@ -154,4 +154,41 @@ define ptr @multiple(ptr %p, i64 %n) {
   ret ptr %r
 }
 
+; CHECK: define i1 @icmp_of_addresses(ptr %p, ptr %q) {
+; CHECK:   %r = icmp slt ptr %p, %q
+; CHECK:   ret i1 %r
+; CHECK: }
+define i1 @icmp_of_addresses(ptr %p, ptr %q) {
+  %x = ptrtoint ptr %p to i64
+  %y = ptrtoint ptr %q to i64
+  %r = icmp slt i64 %x, %y
+  ret i1 %r
+}
+
+; CHECK: define i1 @parts_of_addresses_stay(ptr %p, ptr %q) {
+; CHECK:   %1 = ptrtoint ptr %p to i64
+; CHECK:   %x = trunc i64 %1 to i32
+; CHECK:   %2 = ptrtoint ptr %q to i64
+; CHECK:   %y = trunc i64 %2 to i32
+; CHECK:   %r = icmp eq i32 %x, %y
+; CHECK:   ret i1 %r
+; CHECK: }
+define i1 @parts_of_addresses_stay(ptr %p, ptr %q) {
+  %x = ptrtoint ptr %p to i32
+  %y = ptrtoint ptr %q to i32
+  %r = icmp eq i32 %x, %y
+  ret i1 %r
+}
+
+; CHECK: define <2 x i1> @icmp_of_integers_as_pointers(<2 x i64> %x, <2 x i64> %y) {
+; CHECK:   %r = icmp ult <2 x i64> %x, %y
+; CHECK:   ret <2 x i1> %r
+; CHECK: }
+define <2 x i1> @icmp_of_integers_as_pointers(<2 x i64> %x, <2 x i64> %y) {
+  %p = inttoptr <2 x i64> %x to <2 x ptr>
+  %q = inttoptr <2 x i64> %y to <2 x ptr>
+  %r = icmp ult <2 x ptr> %p, %q
+  ret <2 x i1> %r
+}
+
 ; CHECK: attributes #0 = { null_pointer_is_valid }

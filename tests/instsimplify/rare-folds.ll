@@ -211,6 +211,65 @@ define half @special_float_operand(half %x) {
   ret half %r
 }
 
+; CHECK: define i1 @order_of_conditions(i8 %x) {
+; CHECK:   ret i1 true
+; CHECK: }
+define i1 @order_of_conditions(i8 %x) {
+  %a = icmp ult i8 %x, 4
+  %b = icmp ult i8 %x, 9
+  %r = icmp sle i1 %b, %a
+  ret i1 %r
+}
+
+; CHECK: define i1 @order_against_the_implication(i8 %x) {
+; CHECK:   %a = icmp ult i8 %x, 4
+; CHECK:   %b = icmp ult i8 %x, 9
+; CHECK:   %r = icmp ule i1 %b, %a
+; CHECK:   ret i1 %r
+; CHECK: }
+define i1 @order_against_the_implication(i8 %x) {
+  %a = icmp ult i8 %x, 4
+  %b = icmp ult i8 %x, 9
+  %r = icmp ule i1 %b, %a
+  ret i1 %r
+}
+
+; CHECK: define i1 @extreme_is_its_first_arm(i8 %x, i8 %y) {
+; CHECK:   %c = icmp sge i8 %x, %y
+; CHECK:   ret i1 %c
+; CHECK: }
+define i1 @extreme_is_its_first_arm(i8 %x, i8 %y) {
+  %c = icmp sge i8 %x, %y
+  %max = select i1 %c, i8 %x, i8 %y
+  %r = icmp eq i8 %max, %x
+  ret i1 %r
+}
+
+; CHECK: define i1 @extreme_is_not_its_last_arm(i8 %x, i8 %y) {
+; CHECK:   %c = icmp ult i8 %y, %x
+; CHECK:   ret i1 %c
+; CHECK: }
+define i1 @extreme_is_not_its_last_arm(i8 %x, i8 %y) {
+  %c = icmp ult i8 %y, %x
+  %min = select i1 %c, i8 %y, i8 %x
+  %r = icmp ugt i8 %x, %min
+  ret i1 %r
+}
+
+; Equal operands give the first arm too.
+; CHECK: define i1 @strict_condition_says_less(i8 %x, i8 %y) {
+; CHECK:   %c = icmp sgt i8 %x, %y
+; CHECK:   %max = select i1 %c, i8 %x, i8 %y
+; CHECK:   %r = icmp eq i8 %max, %x
+; CHECK:   ret i1 %r
+; CHECK: }
+define i1 @strict_condition_says_less(i8 %x, i8 %y) {
+  %c = icmp sgt i8 %x, %y
+  %max = select i1 %c, i8 %x, i8 %y
+  %r = icmp eq i8 %max, %x
+  ret i1 %r
+}
+
 ; CHECK: @zeros = constant [4 x i8] zeroinitializer
 ; CHECK: @mixed = constant [4 x i8] c"\00\00\07\00"
 ; CHECK: attributes #0 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }

@@ -105,7 +105,6 @@ static COMBINATIONS: Rows<Combination> = [
         ("class_test", ICMP.or(XOR).or(INTRINSIC).with(BOOLEAN), crate::float::classes::combine_test),
         ("float_intrinsic", INTRINSIC.with(FLOATS), crate::float::intrinsics::combine),
         ("float_negation", FNEG.or(FLOAT_BINARY), crate::float::negate::combine),
-        ("select_of_float_sum", SELECT.with(FLOATS), crate::float::negate::select_of_sum),
         ("both_float_extremes", FLOAT_BINARY.with(FLOATS), crate::float::intrinsics::of_both_extremes),
         ("float_sum", FLOAT_BINARY, crate::float::linear::combine),
         ("float_magnitude", SELECT.with(FLOATS), crate::float::magnitude::combine),

@@ -2,7 +2,7 @@
 
 use hone_edit::Function;
 use hone_ir::{
-    ApInt, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value,
+    ApInt, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value,
 };
 use hone_num::{ConstantRange, FpClass, Round, Subnormals};
 use hone_simplify::icmp::test::Set;
@@ -80,19 +80,6 @@ fn with_constant(
                 && matches!(inputs, Subnormals::SignedZero | Subnormals::PositiveZero) =>
         {
             (restated(greater, less, greater), x, Float::zero(format))
-        }
-        // The quotient is too large to underflow, and has the sign of the divisor times that of the constant.
-        ((Op::Binary(BinaryOp::FDiv), &[dividend, x]), _)
-            if bound.is_zero() && less != greater && !predicate.is_true_when_nan() =>
-        {
-            let is_safe = |dividend: &Float| {
-                dividend.is_normal() && dividend.exponent() >= Some(0) && f.env.denormals(format).is_ieee()
-            };
-            let dividend = f
-                .ctx
-                .as_float(dividend)
-                .filter(|dividend| is_safe(dividend) && f.body.flags(subject).contains(Flags::NINF))?;
-            (if dividend.is_negative() { predicate.swapped() } else { predicate }, x, bound)
         }
         ((_, &[magnitude, x, _]), Some(Intrinsic::Copysign))
             if bound.is_zero() && less != greater && f.body.has_one_use(subject) =>

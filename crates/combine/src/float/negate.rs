@@ -68,9 +68,6 @@ fn into_operation(f: &mut Function, fneg: Inst, inner: Inst) -> Option<Value> {
         _ if let Some(index) = cancelling_operand(f, inner.into(), 0) => index,
         ((Op::Binary(op @ (FMul | FDiv)), &[_, b]), _) => usize::from(op == FMul || b.is_const()),
         (_, Some(Intrinsic::Ldexp)) => 0,
-        ((Op::Binary(FSub), &[x, y]), _) if ignores_zero_sign => {
-            return Some(f.before(fneg).binary(FSub, flags | Flags::NSZ, y, x));
-        }
         // The negation of an expression would stay an instruction, which moves outward again.
         ((Op::Binary(FAdd), &[x, constant]), _)
             if ignores_zero_sign && constant.as_const().is_some_and(|constant| !f.ctx.contains_expr(constant)) =>
@@ -82,23 +79,4 @@ fn into_operation(f: &mut Function, fneg: Inst, inner: Inst) -> Option<Value> {
         _ => return None,
     };
     Some(with_negated_operand(f, fneg, inner, index))
-}
-
-/// `select c, (x + C), C` adds `C` to `x` or to zero, which uncovers a minimum or maximum of `x` and zero.
-pub(crate) fn select_of_sum(f: &mut Function, select: Inst) -> Option<Value> {
-    let ([condition, a, b], flags) = (f.body.matches(select, Op::Select)?, f.body.flags(select));
-    let (predicate, x, zero) =
-        super::logic::as_fcmp(f, condition).filter(|_| flags.contains(Flags::NNAN | Flags::NSZ))?;
-    let (sum, addend) = if b.is_const() { (a, b) } else { (b, a) };
-    let applies = f.body.matches(sum, Op::Binary(BinaryOp::FAdd)) == Some([x, addend])
-        && addend.is_const()
-        && f.ctx.is_zero(zero);
-    (applies && !predicate.is_equality() && f.body.has_one_use(sum) && f.facts().denormals(x).is_ieee()).then(|| {
-        let (ty, arms) = (f.body.ty(select), if sum == a { [condition, x, zero] } else { [condition, zero, x] });
-        // The select's promises hold of the result, but only the sum can say how it may be rewritten.
-        let of_sum = flags & (f.body.flags(sum) | Flags::NNAN | Flags::NINF | Flags::NSZ);
-        let mut builder = f.before(select);
-        let chosen = builder.value(Op::Select, ty, flags, &arms);
-        builder.binary(BinaryOp::FAdd, of_sum, chosen, addend)
-    })
 }

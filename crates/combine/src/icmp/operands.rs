@@ -2,7 +2,7 @@
 
 use hone_analysis::pattern::{as_field, as_icmp, as_min_max, as_neg, as_not, with_constant};
 use hone_edit::{Function, Keep, require};
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_simplify::commuted;
 
 use super::selecting::picks_min_or_max;
@@ -16,7 +16,7 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
             Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => of_pointer_cast(f, inst, predicate, a, b),
             Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc) => of_resized(f, inst, predicate, a, b),
             Op::ExtractValue(_) => of_field(f, inst, predicate, a, b),
-            Op::Call(_) => of_min_max(f, inst, predicate, a, b).or_else(|| of_three_way(f, inst, predicate, a, b)),
+            Op::Call(_) => of_min_max(f, inst, predicate, a, b),
             Op::Binary(BinaryOp::And) => of_masked_self(f, inst, predicate, a, b)
                 .or_else(|| of_high_mask(f, inst, predicate, a, b))
                 .or_else(|| of_subset(f, inst, predicate, a, b)),
@@ -81,9 +81,9 @@ fn of_touching_ranges(f: &mut Function, inst: Inst, predicate: IntPredicate, a: 
     Some(f.before(inst).icmp(IntPredicate::Eq.inverse_if(predicate.is_strict()), a, b))
 }
 
-/// Addresses compare as their integers do.
+/// Addresses compare as their integers do. No rule can name the constant, which may be an address.
 fn of_pointer_cast(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
-    let (op, x) = (f.body.op(a), f.body.operand(a, 0));
+    let (op, x, constant) = (f.body.op(a), f.body.operand(a, 0), b.as_const()?);
     let (pointer, integer, back) = match op {
         Op::Cast(CastOp::PtrToInt) => (f.body.ty(x), f.body.ty(a), CastOp::IntToPtr),
         _ => (f.body.ty(a), f.body.ty(x), CastOp::PtrToInt),
@@ -94,10 +94,7 @@ fn of_pointer_cast(f: &mut Function, inst: Inst, predicate: IntPredicate, a: Val
     {
         return None;
     }
-    let y = match b.as_const() {
-        Some(constant) => f.folder().cast(back, Flags::NONE, constant, f.body.ty(x))?.into(),
-        None => f.body.matches::<1>(b, op).filter(|&[y]| f.body.ty(y) == f.body.ty(x))?[0],
-    };
+    let y = f.folder().cast(back, Flags::NONE, constant, f.body.ty(x))?;
     Some(f.before(inst).icmp(predicate, x, y))
 }
 
@@ -160,19 +157,6 @@ fn of_min_max(f: &mut Function, inst: Inst, predicate: IntPredicate, chosen: Val
         if facts.fold_icmp(picks, x, z)? { constant(predicate == IntPredicate::Ne) } else { Some((predicate, y, z)) }
     })?;
     Some(f.before(inst).icmp(predicate, a, b))
-}
-
-/// A test of the result of `llvm.scmp` or `llvm.ucmp`.
-fn of_three_way(f: &mut Function, inst: Inst, predicate: IntPredicate, call: Value, bound: Value) -> Option<Value> {
-    let intrinsic =
-        f.body.intrinsic(call).filter(|intrinsic| matches!(intrinsic, Intrinsic::Scmp | Intrinsic::Ucmp))?;
-    let bound = f.ctx.as_int_or_poison(bound)?;
-    let results = [(0, IntPredicate::Eq), (1, IntPredicate::Ugt), (-1, IntPredicate::Ult)];
-    let holding = results.iter().filter(|result| predicate.evaluate(&ApInt::from_i64(bound.width(), result.0), &bound));
-    let predicate =
-        IntPredicate::from_outcomes(holding.map(|result| result.1.outcomes()).sum(), intrinsic == Intrinsic::Scmp)?;
-    let (x, y) = (f.body.operand(call, 0), f.body.operand(call, 1));
-    Some(f.before(inst).icmp(predicate, x, y))
 }
 
 /// `x & mask` against `x`, for a mask of low bits, asks whether `x` is at most the mask.

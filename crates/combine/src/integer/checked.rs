@@ -1,7 +1,7 @@
 //! The `llvm.*.with.overflow` intrinsics.
 
 use hone_analysis::pattern::{as_checked, as_field};
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{ConstantRange, Overflow};
 use hone_simplify::integer::wrapping;
@@ -37,7 +37,7 @@ pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     Some(f.before(inst).intrinsic(add, pair, Flags::NONE, &[x, ctx.int(ty, &addend).into()]))
 }
 
-/// One field of a call, computed without it.
+/// The only field of a call that is read, computed without it.
 ///
 /// ```llvm
 /// extractvalue uadd.with.overflow(%x, %y), 0  =>  add %x, %y
@@ -50,12 +50,11 @@ pub(crate) fn combine_field(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let wants_value = as_field(f.body, inst.into(), 0).is_some();
     let is_alone = f.body.users(call).take(4).all(|user| f.body.op(user) == f.body.op(inst))
         && f.body.users(call).nth(4).is_none();
-    let is_cheap_product =
-        op == BinaryOp::Mul && constant.as_ref().is_some_and(|int| int.is_all_ones() || int.is_power_of_two());
+    require(is_alone)?;
     if wants_value {
-        return (is_alone || is_cheap_product).then(|| f.before(inst).binary(op, Flags::NONE, a, b));
+        return Some(f.before(inst).binary(op, Flags::NONE, a, b));
     }
-    let (width, mut builder) = (ctx.int_width(ty).filter(|_| is_alone)?, f.before(inst));
+    let (width, mut builder) = (ctx.int_width(ty)?, f.before(inst));
     match (op, signed, constant) {
         (_, _, Some(constant)) => {
             let overflowing = ConstantRange::exact_no_wrap_region(wrapping(op)?, &constant, signed).inverse();

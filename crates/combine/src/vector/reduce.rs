@@ -41,15 +41,8 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
         return Some(f.before(call).intrinsic(plain, ty, Flags::NONE, &[vector]));
     }
     let count = ctx.fixed_lanes(f.body.ty(vector)).filter(|_| ty.is_int())?;
-    if let Some(scalar) = splat_source(f, vector) {
-        return match intrinsic {
-            VectorReduceAdd => {
-                Some(f.before(call).binary(BinaryOp::Mul, Flags::NONE, scalar, ctx.uint(ty, count.into())))
-            }
-            VectorReduceXor if count % 2 == 0 => Some(ctx.zero(ty).into()),
-            _ => (intrinsic != VectorReduceMul).then_some(scalar),
-        };
-    }
+    // The rules have simpler results for a splat.
+    require(splat_source(f, vector).is_none())?;
     // Booleans, extended or not, are the bits of an integer.
     let (bits, is_signed) = match f.body.def(vector) {
         (Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)), &[narrow]) => (narrow, cast == CastOp::SExt),
@@ -77,6 +70,8 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     Some(b.resize(result, ty, is_signed && (intrinsic != VectorReduceMul || count % 2 == 1)))
 }
 
+/// It is no rule, since it also holds of scalable vectors.
+///
 /// ```llvm
 /// sub vector.reduce.add(%v), vector.reduce.add(%w)  =>  vector.reduce.add(sub %v, %w)
 /// ```

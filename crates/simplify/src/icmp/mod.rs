@@ -14,7 +14,6 @@ use crate::{Expr, Simplifier};
 ///
 /// ```llvm
 /// icmp ult (and %x, 7), 8  =>  true
-/// icmp ule i1 %a, %b       =>  true  ; %a implies %b
 /// ```
 pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
@@ -33,14 +32,6 @@ pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
             return known(outcome);
         }
         return of_widened_condition(s, expr, predicate, a, &bound);
-    }
-    if s.body.ty(a) == expr.ty && !predicate.is_equality() && s.is_outermost() {
-        // As numbers, one condition is at most another exactly if it implies it.
-        let (low, high) = if predicate.is_less() == predicate.is_unsigned() { (a, b) } else { (b, a) };
-        let (low, high) = if predicate.is_strict() { (high, low) } else { (low, high) };
-        if s.facts.implies(low, true, high) == Some(true) {
-            return known(!predicate.is_strict());
-        }
     }
     of_min_max(s, predicate, a, b)
         .or_else(|| of_min_max(s, predicate.swapped(), b, a))
