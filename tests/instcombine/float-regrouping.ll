@@ -90,7 +90,8 @@ define double @logarithm_of_power(double %x, double %y) {
 
 ; The new sum takes no licence from the select.
 ; CHECK: define double @select_of_strict_sum(double %x) {
-; CHECK:   %1 = call reassoc nsz arcp contract afn double @llvm.maxnum.f64(double %x, double 0.000000e+00)
+; CHECK:   %positive = fcmp ogt double %x, 0.000000e+00
+; CHECK:   %1 = select fast i1 %positive, double %x, double 0.000000e+00
 ; CHECK:   %chosen = fadd nnan ninf nsz double %1, 3.000000e+00
 ; CHECK:   ret double %chosen
 ; CHECK: }

@@ -181,6 +181,10 @@ pub(crate) fn select_of_extremum(f: &mut Function, select: Inst) -> Option<Value
         FloatPredicate::Ogt | FloatPredicate::Oge => Intrinsic::Maxnum,
         _ => return None,
     };
+    // The select passes over a NaN in this arm, but `minnum` need not if the NaN is signalling.
+    let passed_over = if predicate.is_true_when_nan() { b } else { a };
+    let is_quiet = || f.facts_at(select).float_classes(passed_over).never(hone_num::FpClass::SIGNALING_NAN);
+    require(f.body.flags(condition).contains(Flags::NNAN) || is_quiet())?;
     // The arm that is not chosen may be infinite, or a NaN unless the comparison forbids it.
     let (ty, kept) = (
         f.body.ty(select),

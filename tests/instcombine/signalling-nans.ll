@@ -1,0 +1,36 @@
+; RUN: -passes=instcombine
+
+; The select gives %y for a signalling NaN in %x, where maxnum may give a NaN.
+; CHECK: define half @signalling_nan_is_passed_over(half %x, half nofpclass(snan) %y) {
+; CHECK:   %c = fcmp ogt half %x, %y
+; CHECK:   %r = select nnan nsz i1 %c, half %x, half %y
+; CHECK:   ret half %r
+; CHECK: }
+define half @signalling_nan_is_passed_over(half %x, half nofpclass(snan) %y) {
+  %c = fcmp ogt half %x, %y
+  %r = select nnan nsz i1 %c, half %x, half %y
+  ret half %r
+}
+
+; CHECK: define half @quiet_nan_is_passed_over(half nofpclass(snan) %x, half %y) {
+; CHECK:   %r = call nsz half @llvm.maxnum.f16(half %x, half %y)
+; CHECK:   ret half %r
+; CHECK: }
+define half @quiet_nan_is_passed_over(half nofpclass(snan) %x, half %y) {
+  %c = fcmp ogt half %x, %y
+  %r = select nnan nsz i1 %c, half %x, half %y
+  ret half %r
+}
+
+; CHECK: define half @unordered_test_passes_over_the_other_arm(half nofpclass(snan) %x, half %y) {
+; CHECK:   %1 = fcmp oge half %x, %y
+; CHECK:   %r = select nnan nsz i1 %1, half %y, half %x
+; CHECK:   ret half %r
+; CHECK: }
+define half @unordered_test_passes_over_the_other_arm(half nofpclass(snan) %x, half %y) {
+  %c = fcmp ult half %x, %y
+  %r = select nnan nsz i1 %c, half %x, half %y
+  ret half %r
+}
+
+; CHECK: attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
