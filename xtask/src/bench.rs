@@ -112,10 +112,11 @@ pub fn bench(options: &Options) -> Result<()> {
     }
     let mut names = options.cases.clone();
     let is_all = names.is_empty();
-    let [startup, results, loops, builds, numba, growth] = ["startup", "results", "loops", "builds", "numba", "growth"]
-        .map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
+    let [startup, results, levels, loops, builds, numba, growth] =
+        ["startup", "results", "levels", "loops", "builds", "numba", "growth"]
+            .map(|own| names.extract_if(.., |name| name == own).count() > 0 || is_all);
     let cases = if is_all || !names.is_empty() { crate::select(CASES, |case| case.name, &names)? } else { Vec::new() };
-    let needs_corpus = !cases.is_empty() || results;
+    let needs_corpus = !cases.is_empty() || results || levels;
     let programs = if needs_corpus {
         crate::select(corpus::PROGRAMS, |program| program.name, &options.programs)?
     } else {
@@ -132,6 +133,9 @@ pub fn bench(options: &Options) -> Result<()> {
     if results {
         let level = if options.v3 { Level::V3 } else { Level::PLAIN };
         crate::results::results(&hone, &programs, level, runs, options.instructions)?;
+    }
+    if levels {
+        crate::levels::levels(&hone, &programs, runs)?;
     }
     if loops {
         crate::loops::loops(&hone, &options.kernels)?;

@@ -10,6 +10,7 @@ mod corpus;
 mod dist;
 mod folds;
 mod growth;
+mod levels;
 mod loops;
 mod measure;
 mod packages;
