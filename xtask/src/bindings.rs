@@ -24,7 +24,9 @@ impl Environment {
     fn fresh(name: &str, packages: &[&str]) -> Result<Environment> {
         let environment = Environment(target_dir().join("python").join(name));
         run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&environment.0))?;
-        run(environment.module("pip").args(["install", "--quiet", "--disable-pip-version-check"]).args(packages))?;
+        if !packages.is_empty() {
+            run(environment.module("pip").args(["install", "--quiet", "--disable-pip-version-check"]).args(packages))?;
+        }
         Ok(environment)
     }
 
