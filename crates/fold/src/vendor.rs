@@ -166,15 +166,23 @@ impl<'a> Vendor<'a> {
             Meaning::SignMask => return all_lanes(0).collect(),
             Meaning::Permute(kind) => {
                 let pick = selector.and_then(|selector| self.pick(lane, selector));
-                let may_be_picked = |&(operand, other): &Input| match (pick, kind) {
-                    _ if Some(operand) == self.selector() => other == lane,
-                    (Some(pick), _) => pick == Pick::Lane((operand, other)),
-                    (None, Selector::Bytes | Selector::WithinBlock) => other / per_block == lane / per_block,
-                    (None, Selector::BySign) => other == lane,
-                    (None, Selector::Table { has_fallback: true }) => operand > 0 || other == lane,
-                    (None, _) => true,
+                let block = lane - lane % per_block;
+                let may_be_picked = |operand: usize| match (pick, kind) {
+                    _ if Some(operand) == self.selector() => lane..lane + 1,
+                    (Some(Pick::Lane((picked, other))), _) if picked == operand => other..other + 1,
+                    (Some(_), _) => 0..0,
+                    (None, Selector::Bytes | Selector::WithinBlock) => block..block + per_block,
+                    (None, Selector::BySign) => lane..lane + 1,
+                    (None, Selector::Table { has_fallback: true }) if operand == 0 => lane..lane + 1,
+                    (None, _) => 0..u32::MAX,
                 };
-                return operands.flat_map(all_lanes).filter(may_be_picked).collect();
+                let mut inputs = SmallVec::new();
+                for operand in operands {
+                    let lanes = may_be_picked(operand);
+                    let end = lanes.end.min(self.count(self.params[operand]));
+                    inputs.extend((lanes.start..end).map(|other| (operand, other)));
+                }
+                return inputs;
             }
         };
         match layout {
