@@ -114,7 +114,11 @@ impl Facts<'_> {
             known
         };
         if (a, b) == (x, y) || (a, b) == (y, x) {
-            return if a == x { known } else { known.swapped() }.implies(asked);
+            let answer = if a == x { known } else { known.swapped() }.implies(asked);
+            // The value of a constant may also relate the signed order to the unsigned one.
+            if answer.is_some() || !y.is_const() {
+                return answer;
+            }
         }
         if let Some(bound) = self.number(y)
             && let Some(answer) =
