@@ -33,4 +33,40 @@ define half @unordered_test_passes_over_the_other_arm(half nofpclass(snan) %x, h
   ret half %r
 }
 
+
+; The test must agree with what is stored.
+; CHECK: define i1 @maxnum_may_be_nan(half %x, ptr %out) {
+; CHECK:   %max = call half @llvm.maxnum.f16(half %x, half 0xH3C00)
+; CHECK:   store half %max, ptr %out, align 2
+; CHECK:   %r = fcmp ord half %max, 0xH0000
+; CHECK:   ret i1 %r
+; CHECK: }
+define i1 @maxnum_may_be_nan(half %x, ptr %out) {
+  %max = call half @llvm.maxnum.f16(half %x, half 1.0)
+  store half %max, ptr %out
+  %r = fcmp ord half %max, 0.0
+  ret i1 %r
+}
+
+; CHECK: define i1 @maxnum_passes_over_quiet_nan(half nofpclass(snan) %x, ptr %out) {
+; CHECK:   %max = call half @llvm.maxnum.f16(half %x, half 0xH3C00)
+; CHECK:   store half %max, ptr %out, align 2
+; CHECK:   ret i1 true
+; CHECK: }
+define i1 @maxnum_passes_over_quiet_nan(half nofpclass(snan) %x, ptr %out) {
+  %max = call half @llvm.maxnum.f16(half %x, half 1.0)
+  store half %max, ptr %out
+  %r = fcmp ord half %max, 0.0
+  ret i1 %r
+}
+
+; CHECK: define i1 @only_user_chooses_the_number(half %x, ptr %out) {
+; CHECK:   ret i1 true
+; CHECK: }
+define i1 @only_user_chooses_the_number(half %x, ptr %out) {
+  %max = call half @llvm.maxnum.f16(half %x, half 1.0)
+  %r = fcmp ord half %max, 0.0
+  ret i1 %r
+}
+
 ; CHECK: attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

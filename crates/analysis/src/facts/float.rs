@@ -1,6 +1,6 @@
 //! Float classes and signs, and deciding float comparisons.
 
-use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Value};
 use hone_num::{ClassSplit, ConstantRange, DenormalMode, FpClass};
 
 use super::{Facts, MAX_DEPTH};
@@ -175,8 +175,8 @@ impl Facts<'_> {
                 let turned = |classes: FpClass| if is_min { classes.negated() } else { classes };
                 let propagates = matches!(intrinsic, Minimum | Maximum);
                 let (a, b) = (turned(of(x)), turned(of(rest[0])));
-                let may_signal =
-                    matches!(intrinsic, Minnum | Maxnum) && (a | b).contains(FpClass::SIGNALING_NAN) && self.env.strict;
+                // These may give a NaN for a signalling one, as AArch64's instructions do.
+                let may_signal = matches!(intrinsic, Minnum | Maxnum) && (a | b).contains(FpClass::SIGNALING_NAN);
                 turned(a.greater_of(b, propagates || may_signal, !propagates))
             }
             VectorReduceFmin | VectorReduceFmax | VectorReduceFminimum | VectorReduceFmaximum => {
@@ -322,11 +322,17 @@ impl Facts<'_> {
         if let (Some(bound), &[_, limit, _]) = (self.ctx.as_float_or_poison(b), self.body.operands(a))
             && let Some(limit) = self.ctx.as_float_or_poison(limit).filter(|limit| !limit.is_nan())
         {
+            // For a signalling NaN, `minnum` gives a NaN or the limit. Only its one user may choose which.
+            let is_sole_test = |user: Inst| self.at == Some(user) && matches!(self.body.op(user), Op::FCmp(_));
+            let is_number =
+                left.never(FpClass::NAN) || !self.env.strict && self.body.only_user(a).is_some_and(is_sole_test);
             let known = match self.body.intrinsic(a) {
-                Some(Intrinsic::Minnum | Intrinsic::Minimumnum) => FloatPredicate::Ole,
-                Some(Intrinsic::Maxnum | Intrinsic::Maximumnum) => FloatPredicate::Oge,
-                Some(Intrinsic::Minimum) => FloatPredicate::Ule,
-                Some(Intrinsic::Maximum) => FloatPredicate::Uge,
+                Some(Intrinsic::Minnum) if is_number => FloatPredicate::Ole,
+                Some(Intrinsic::Maxnum) if is_number => FloatPredicate::Oge,
+                Some(Intrinsic::Minimumnum) => FloatPredicate::Ole,
+                Some(Intrinsic::Maximumnum) => FloatPredicate::Oge,
+                Some(Intrinsic::Minimum | Intrinsic::Minnum) => FloatPredicate::Ule,
+                Some(Intrinsic::Maximum | Intrinsic::Maxnum) => FloatPredicate::Uge,
                 _ => FloatPredicate::True,
             };
             if let Some(outcome) = self.implied_by_bound(known, limit, predicate, bound) {
