@@ -110,12 +110,11 @@ fn oracle() -> Result<Command> {
     Ok(command)
 }
 
-/// Beside the unit tests, these run no other program and take seconds.
-const QUICK_TESTS: [&str; 1] = ["files"];
-
 fn test_quickly() -> Result<()> {
     let mut test = cargo();
-    test.args(["test", "--workspace", "--lib"]).args(QUICK_TESTS.map(|name| format!("--test={name}")));
+    test.args(["test", "--workspace", "--lib", "--test=files"]);
+    // The prover's own unit test needs z3.
+    test.args(["--", "--skip=numbers_agree_with_bit_vectors"]);
     run(test.env("HONE_NO_SOLVER", "1"))
 }
 
