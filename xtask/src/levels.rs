@@ -90,7 +90,9 @@ fn plot(points: &[(f64, f64)], file: &Path) -> Result<()> {
         .draw()?;
     for ((tool, colour), points) in TOOLS.into_iter().zip(points.chunks(LEVELS.len())) {
         let marks = points.iter().zip(LEVELS).map(|(&point, level)| {
-            EmptyElement::at(point) + Circle::new((0, 0), 4, colour.filled()) + Text::new(level, (7, -6), font)
+            // `-O3` is close by on its right.
+            let offset = if level == "-O2" { (-12, -22) } else { (7, -6) };
+            EmptyElement::at(point) + Circle::new((0, 0), 4, colour.filled()) + Text::new(level, offset, font)
         });
         chart.draw_series(marks)?.label(tool).legend(move |(x, y)| Circle::new((x + 10, y), 4, colour.filled()));
     }
