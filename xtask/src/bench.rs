@@ -130,12 +130,14 @@ pub fn bench(options: &Options) -> Result<()> {
     if startup {
         measure_startup(&hone)?;
     }
+    // Debug info changes no instruction of a program.
+    let distinct: Vec<Program> = programs.iter().copied().filter(|program| program.name == program.driver).collect();
     if results {
         let level = if options.v3 { Level::V3 } else { Level::PLAIN };
-        crate::results::results(&hone, &programs, level, runs, options.instructions)?;
+        crate::results::results(&hone, &distinct, level, runs, options.instructions)?;
     }
     if levels {
-        crate::levels::levels(&hone, &programs, runs)?;
+        crate::levels::levels(&hone, &distinct, runs)?;
     }
     if loops {
         crate::loops::loops(&hone, &options.kernels)?;
@@ -227,8 +229,13 @@ fn input_for(program: &Program, case: &Case) -> Result<PathBuf> {
     if case.format == Format::Text {
         return Ok(program.module());
     }
+    bitcode_of(program, case.after)
+}
+
+/// The program as `opt-22` writes it, after any passes.
+pub fn bitcode_of(program: &Program, passes: Option<&str>) -> Result<PathBuf> {
     let bitcode = scratch_dir().join("input.bc");
-    capture(Command::new("opt-22").args(case.after).arg(program.module()).arg("-o").arg(&bitcode))?;
+    capture(Command::new("opt-22").args(passes).arg(program.module()).arg("-o").arg(&bitcode))?;
     Ok(bitcode)
 }
 

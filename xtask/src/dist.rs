@@ -3,7 +3,7 @@
 mod archive;
 
 use crate::corpus::{self, PROGRAMS, Program};
-use crate::process::{capture, cargo, fresh_folder, root, run, target_dir};
+use crate::process::{capture, cargo, fresh_folder, run, target_dir};
 use crate::{bench, bindings, packages};
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
@@ -90,7 +90,7 @@ fn bitcode_files(program: &Program, work: &Path) -> (PathBuf, PathBuf) {
 fn require_same_output(hone: &Path, programs: &[Program], work: &Path) -> Result<()> {
     for program in programs {
         let (input, expected) = bitcode_files(program, work);
-        let output = capture(Command::new(hone).current_dir(root()).arg("-O2").arg(input))?;
+        let output = capture(Command::new(hone).arg("-O2").arg(input))?;
         ensure!(output == fs::read(expected)?, "the profile changes what hone makes of {}", program.name);
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! What each level of hone and of `opt-22` costs, against how fast its programs run.
 
+use crate::bench::bitcode_of;
 use crate::corpus::Program;
 use crate::measure::{Cost, Table, best_of, geometric_mean, measure, scratch_dir};
-use crate::process::capture;
 use crate::results::run_program;
 use anyhow::Result;
 use plotters::prelude::*;
@@ -28,8 +28,6 @@ fn setting(number: usize) -> (usize, &'static str) {
 }
 
 pub fn levels(hone: &Path, programs: &[Program], runs: u32) -> Result<()> {
-    // Debug info changes no instruction.
-    let programs: Vec<&Program> = programs.iter().filter(|program| program.name == program.driver).collect();
     let times: Vec<_> = programs.iter().map(|program| measure_program(hone, program, runs)).collect::<Result<_>>()?;
     let mut points = Vec::new();
     for number in 0..SETTINGS {
@@ -51,8 +49,7 @@ pub fn levels(hone: &Path, programs: &[Program], runs: u32) -> Result<()> {
 }
 
 fn measure_program(hone: &Path, program: &Program, runs: u32) -> Result<[Times; SETTINGS]> {
-    let input = scratch_dir().join("input.bc");
-    capture(Command::new("opt-22").arg(program.module()).arg("-o").arg(&input))?;
+    let input = bitcode_of(program, None)?;
     let executable = |number: usize| -> PathBuf { scratch_dir().join(format!("level-{number}")) };
     let module = |number: usize| executable(number).with_extension("bc");
     let optimizing: [Cost; SETTINGS] = best_of(1, |number| {

@@ -32,8 +32,7 @@ pub fn results(hone: &Path, programs: &[Program], level: Level, runs: u32, count
     let (flag, cpu) = (level.flag(), level.cpu);
     let title = format!("results: the programs for {cpu}, after `hone {flag}` / after `opt-22 {flag}`");
     let mut table = Table::new(&title, columns);
-    // Debug info changes no instruction.
-    for program in programs.iter().filter(|program| program.name == program.driver) {
+    for program in programs {
         let input = input_for(program, level)?;
         let build = |optimizer: &Path, name: &str| build(optimizer, program, &input, level, name);
         let executables = [build(hone, "ours")?, build(Path::new("opt-22"), "theirs")?];
