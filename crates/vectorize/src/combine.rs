@@ -26,11 +26,15 @@ pub fn vector_combine(f: &mut Function<'_>) {
         slp::rejoin_lanes(f, prices);
     }
     let dominators = f.dominators();
-    for inst in dominators.reverse_post_order().iter().flat_map(|&block| f.body.insts(block)).collect::<Vec<_>>() {
-        let new = match f.body.is_placed(inst).then(|| f.body.op(inst)) {
-            Some(Op::ShuffleVector(_)) => identity::undo_shuffles(f, inst),
-            Some(Op::Cast(CastOp::BitCast)) => shuffle_after_bitcast(f, &prices, inst),
-            Some(Op::Binary(_)) => extract_after_operation(f, &prices, inst),
+    let insts: Vec<Inst> = dominators.reverse_post_order().iter().flat_map(|&block| f.body.insts(block)).collect();
+    for inst in insts {
+        if !f.body.is_placed(inst) {
+            continue;
+        }
+        let new = match f.body.op(inst) {
+            Op::ShuffleVector(_) => identity::undo_shuffles(f, inst),
+            Op::Cast(CastOp::BitCast) => shuffle_after_bitcast(f, &prices, inst),
+            Op::Binary(_) => extract_after_operation(f, &prices, inst),
             _ => None,
         };
         if let Some(new) = new {
@@ -44,13 +48,13 @@ pub fn vector_combine(f: &mut Function<'_>) {
 /// Does an operation on the same lane of two vectors to the vectors. The other lanes may become poison, but must not
 /// trap.
 fn extract_after_operation(f: &mut Function<'_>, prices: &Prices, inst: Inst) -> Option<Value> {
-    let (body, operation) = (&*f.body, Operation::of(f.body, inst)?);
-    let [(v, lane), (w, other_lane)] =
-        [as_extract(body, body.operand(inst, 0))?, as_extract(body, body.operand(inst, 1))?];
-    require(
-        lane == other_lane && body.ty(v) == body.ty(w) && !operation.as_binary().is_some_and(|op| op.is_division()),
-    )?;
-    let (source, lanes) = (f.ctx.scalar(body.ty(v)), f.ctx.fixed_lanes(body.ty(v)).filter(|&lanes| lanes > 1)?);
+    let body = &*f.body;
+    let operation = Operation::of(body, inst)?;
+    let (v, lane) = as_extract(body, body.operand(inst, 0))?;
+    let (w, other_lane) = as_extract(body, body.operand(inst, 1))?;
+    require(lane == other_lane && body.ty(v) == body.ty(w) && !operation.is_division())?;
+    let source = f.ctx.scalar(body.ty(v));
+    let lanes = f.ctx.fixed_lanes(body.ty(v)).filter(|&lanes| lanes > 1)?;
     // The other lanes of floats may be slow subnormals, and the first is there for nothing.
     require(!source.is_float() && v != w && body.operands(inst).iter().all(|&operand| body.has_one_use(operand)))?;
     let price = |lanes: u32| prices.operation(operation, source, Amount::Varying, lanes);
@@ -69,17 +73,21 @@ fn extract_after_operation(f: &mut Function<'_>, prices: &Prices, inst: Inst) ->
 ///
 /// Only to wider lanes: a narrower one would take poison from its neighbours before it is shuffled, not after.
 fn shuffle_after_bitcast(f: &mut Function<'_>, prices: &Prices, cast: Inst) -> Option<Value> {
-    let (ctx, body, shuffle) = (f.ctx, &*f.body, f.body.operand(cast, 0));
+    let (ctx, body) = (f.ctx, &*f.body);
+    let shuffle = body.operand(cast, 0);
     let (Op::ShuffleVector(mask), &[source, second]) = body.def(shuffle) else { return None };
     require(body.has_one_use(shuffle) && ctx.is_poison(second) && body.ty(source) == body.ty(shuffle))?;
     let ty = body.ty(cast);
     let narrow = ctx.fixed_lanes(body.ty(source))?;
     let wide = ctx.fixed_lanes(body.ty(cast))?;
     require(narrow <= MAX_LANES && narrow > wide && narrow.is_multiple_of(wide))?;
-    let (ratio, mask) = (narrow / wide, Vec::from_iter(ctx.mask_lanes(mask)));
+    let ratio = narrow / wide;
+    let mask = Vec::from_iter(ctx.mask_lanes(mask));
+    // The narrow lanes of a wide one must be those of one wide lane of the source, in order.
     let widen = |piece: &[Option<u32>]| {
         let first = piece[0].filter(|first| first.is_multiple_of(ratio) && *first < narrow)?;
-        (first..).zip(piece).all(|(lane, &own)| own == Some(lane)).then_some(Some(first / ratio))
+        require((first..).zip(piece).all(|(lane, &own)| own == Some(lane)))?;
+        Some(Some(first / ratio))
     };
     let widened: Vec<Option<u32>> = mask.chunks(ratio as usize).map(widen).collect::<Option<_>>()?;
     require(prices.mask(&widened, ctx.scalar(ty), wide) <= prices.mask(&mask, ctx.scalar(body.ty(source)), narrow))?;

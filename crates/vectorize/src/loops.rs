@@ -127,6 +127,7 @@ fn screen(f: &Function<'_>, loops: &LoopInfo, of: Loop, hints: &Hints) -> Result
     Prices::of(f).ok_or("the function may use no vectors that hone knows")
 }
 
+/// Works out what to do with the loop of a header. It changes nothing.
 fn plan(
     scev: ScalarEvolution<'_>,
     aliases: &OnceCell<AliasCache>,
@@ -170,10 +171,7 @@ fn announce(f: &mut Function<'_>, Plan { hints, choice, .. }: &Plan) {
     f.counters.remark(|| Remark::passed("Vectorized", location, format!("vectorized: {choice}")));
     let lanes = choice.stages[0].lowering.lanes;
     if let Some(asked) = hints.asked_width.filter(|&asked| asked != u64::from(lanes)) {
-        f.warnings.push(Remark::missed(
-            REFUSED,
-            location,
-            format!("a loop asks for {asked} lanes, but can have {lanes}"),
-        ));
+        let message = format!("a loop asks for {asked} lanes, but can have {lanes}");
+        f.warnings.push(Remark::missed(REFUSED, location, message));
     }
 }

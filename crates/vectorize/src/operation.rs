@@ -50,6 +50,12 @@ pub fn insert(b: &mut Builder, vector: Value, scalar: Value, lane: u32) -> Value
     b.insert_element(vector, scalar, b.function.ctx.uint(Type::I64, lane.into()))
 }
 
+/// A vector of a type that begins with the scalars. Its other lanes are poison.
+pub fn build(b: &mut Builder, ty: Type, scalars: &[Value]) -> Value {
+    let empty = b.function.ctx.poison(ty).into();
+    (0..).zip(scalars).fold(empty, |vector, (lane, &scalar)| insert(b, vector, scalar, lane))
+}
+
 impl Operation {
     pub fn plain(op: Op, ty: Type) -> Operation {
         Operation { opcode: Opcode::Plain(op), ty, flags: Flags::NONE }
@@ -68,7 +74,8 @@ impl Operation {
 
     /// What an instruction does to each lane of fixed vectors.
     pub fn of_vectors(body: &Body, inst: Inst) -> Option<Operation> {
-        let (ctx, opcode) = (body.ctx(), Operation::opcode(body, inst)?);
+        let ctx = body.ctx();
+        let opcode = Operation::opcode(body, inst)?;
         let lanes = ctx.fixed_lanes(body.ty(inst))?;
         let keeps_lanes = !matches!(opcode, Opcode::Plain(Op::Cast(_)))
             || ctx.fixed_lanes(body.ty(body.operand(inst, 0))) == Some(lanes);
@@ -114,6 +121,11 @@ impl Operation {
             Opcode::Intrinsic(intrinsic) => !self.ty.is_float() || is_exact(intrinsic),
             Opcode::Plain(op) => op != Op::Freeze,
         }
+    }
+
+    /// A division or a remainder of integers, which may trap.
+    pub fn is_division(self) -> bool {
+        self.as_binary().is_some_and(BinaryOp::is_division)
     }
 
     pub fn as_binary(self) -> Option<BinaryOp> {

@@ -8,6 +8,7 @@ use crate::operation::{Opcode, Operation};
 
 /// Of a call, and of a scalar operation that the tables lack.
 pub const CALL: u32 = 10;
+/// Of a scalar operation on integers that are wider than any in the tables.
 const WIDE_INTEGER: u32 = 3;
 
 /// What is known of the last operand of an operation, which decides how shifts and divisions are done.
@@ -59,8 +60,8 @@ pub struct Prices {
 impl Prices {
     /// `None` if the function must stay scalar.
     pub fn of(f: &Function<'_>) -> Option<Prices> {
-        let unit = f.costs().target().vectors.filter(|_| !f.attrs().has(AttrKind::StrictFp))?;
-        Some(Prices { unit })
+        let unit = f.costs().target().vectors?;
+        (!f.attrs().has(AttrKind::StrictFp)).then_some(Prices { unit })
     }
 
     /// For code that has vectors already, whatever the target is.
@@ -131,9 +132,10 @@ impl Prices {
             Opcode::Plain(Op::Gep(_)) if lanes == 1 => Some(0),
             Opcode::Plain(Op::Gep(_)) => Some(cost("add", "")? * if is_constant { 1 } else { 2 }),
             Opcode::Plain(op) => cost(op.name(), ""),
-            Opcode::Intrinsic(intrinsic) => {
-                is_constant.then(|| cost(intrinsic.name(), "constant")).flatten().or_else(|| cost(intrinsic.name(), ""))
+            Opcode::Intrinsic(intrinsic) if is_constant => {
+                cost(intrinsic.name(), "constant").or_else(|| cost(intrinsic.name(), ""))
             }
+            Opcode::Intrinsic(intrinsic) => cost(intrinsic.name(), ""),
         }
     }
 
@@ -142,7 +144,8 @@ impl Prices {
         if from == to {
             return Some(0);
         }
-        let ((_, from_bits), (name, to_bits)) = (self.unit.lane(from)?, self.unit.lane(to)?);
+        let (_, from_bits) = self.unit.lane(from)?;
+        let (name, to_bits) = self.unit.lane(to)?;
         let op = match op {
             _ if from == Type::I1 && to.is_int() => return Some(self.unit.registers_for(to, lanes)),
             _ if to == Type::I1 => return Some(self.unit.registers_for(from, lanes)),
@@ -175,14 +178,23 @@ impl Prices {
         let is_one_source = sources().all(|(_, source)| source / lanes == first / lanes);
         let is_slice = sources().all(|(lane, source)| source + first_lane == first + lane) && first >= first_lane;
         let in_register = lanes / self.unit.registers_for(ty, lanes);
-        let kind = match is_one_source {
-            true if is_slice && (first - first_lane).is_multiple_of(in_register.max(1)) => return 0,
-            true if is_slice && (first - first_lane).is_multiple_of(length) => return 1,
-            false if is_slice && length == 2 * lanes => return u32::from(self.unit.registers_for(ty, length) == 1),
-            true if sources().all(|(_, source)| source == first) => return 1,
-            true => Shuffle::Permute,
-            false if sources().all(|(lane, source)| source % lanes == lane) => Shuffle::Blend,
-            false => Shuffle::Mix,
+        let kind = if is_one_source {
+            // Whole registers are there for nothing. An aligned part of one, or one lane for all, takes a move.
+            if is_slice && (first - first_lane).is_multiple_of(in_register.max(1)) {
+                return 0;
+            }
+            let is_aligned_slice = is_slice && (first - first_lane).is_multiple_of(length);
+            if is_aligned_slice || sources().all(|(_, source)| source == first) {
+                return 1;
+            }
+            Shuffle::Permute
+        } else if is_slice && length == 2 * lanes {
+            // Two vectors end to end are moved only if they share a register.
+            return u32::from(self.unit.registers_for(ty, length) == 1);
+        } else if sources().all(|(lane, source)| source % lanes == lane) {
+            Shuffle::Blend
+        } else {
+            Shuffle::Mix
         };
         self.shuffle(kind, ty, length.max(lanes).max(2))
     }

@@ -35,7 +35,10 @@ use crate::prices::Prices;
 const STEPS_PER_INSTRUCTION: usize = 64;
 const MIN_STEPS: usize = 20_000;
 
+/// In a list of up to so many, a window is tried at each position.
 const MAX_SLIDING: usize = 16;
+/// The most lanes that a built vector or a part of a reduction may have. A bundle's masks have a bit for each.
+const MAX_BUNDLE: usize = 64;
 
 /// One value for each lane.
 type Bundle = SmallVec<[Value; 8]>;
@@ -74,14 +77,16 @@ struct Seeds {
 
 impl Seeds {
     fn of(f: &Function<'_>, block: Block) -> Seeds {
-        let (mut seeds, mut stores) = (Seeds::default(), SmallVec::<[Inst; 16]>::new());
+        let mut seeds = Seeds::default();
+        let mut stores = SmallVec::<[Inst; 16]>::new();
         for inst in f.body.insts_backwards(block) {
             match f.body.op(inst) {
                 Op::Store(access) if access.is_simple() => stores.push(inst),
                 Op::InsertElement | Op::InsertValue(_) if lists::ends_chain(f.body, inst) => seeds.roots.push(inst),
-                Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Call(_) => {
-                    let is_root = horizontal::is_root(f.body, inst) || lists::alike_operands(f.body, inst).is_some();
-                    seeds.roots.extend(is_root.then_some(inst));
+                Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Call(_)
+                    if horizontal::is_root(f.body, inst) || lists::alike_operands(f.body, inst).is_some() =>
+                {
+                    seeds.roots.push(inst);
                 }
                 _ => {}
             }
@@ -123,8 +128,10 @@ fn vectorize_blocks(f: &mut Function<'_>, only_lanes: bool, prices: impl Fn(&Fun
             context = Some(Context { prices, only_lanes, dominators: f.dominators(), loops: f.loops(), steps_left });
         }
         let Some(context) = context.as_ref().filter(|context| context.dominators.is_reachable(block)) else { continue };
-        for run in seeds.runs_of_stores.iter().filter(|_| !only_lanes) {
-            stores::vectorize(f, context, run);
+        if !only_lanes {
+            for run in &seeds.runs_of_stores {
+                stores::vectorize(f, context, run);
+            }
         }
         for root in seeds.roots {
             if f.body.is_placed(root) && horizontal::vectorize(f, context, root).is_none() {
@@ -141,7 +148,8 @@ fn vectorize_blocks(f: &mut Function<'_>, only_lanes: bool, prices: impl Fn(&Fun
 /// Offers windows of a list to `attempt`, the widest first, until each element is in one that it took.
 fn try_windows(len: usize, widest: usize, mut attempt: impl FnMut(std::ops::Range<usize>) -> bool) {
     let mut is_taken = vec![false; len];
-    for lanes in (1..=len.min(widest).max(1).ilog2()).rev().map(|log| 1 << log) {
+    let widest = len.min(widest).max(1);
+    for lanes in (1..=widest.ilog2()).rev().map(|log| 1 << log) {
         // In a long list, a window that is off by a few mostly fails like the one before.
         let step = if len > MAX_SLIDING && lanes > 2 { lanes / 2 } else { 1 };
         for start in (0..=len - lanes).step_by(step) {

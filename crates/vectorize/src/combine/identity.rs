@@ -14,8 +14,9 @@ use hone_ir::{Const, Inst, Op, Value};
 use hone_simplify::vector::splat_source;
 use smallvec::SmallVec;
 
-use crate::operation::{MAX_LANES, Opcode, Operation, inputs, insert, shuffle, vector_of};
+use crate::operation::{MAX_LANES, Opcode, Operation, build, inputs, shuffle, vector_of};
 
+/// How many vector operations the result may take.
 const MAX_OPERATIONS: usize = 24;
 /// How many shuffles in a row are looked through.
 const MAX_SHUFFLES: usize = 6;
@@ -25,6 +26,7 @@ const MAX_PERIOD: usize = 4;
 /// A vector with one of its lanes.
 type Lane = (Value, u32);
 
+/// How to make a vector without the shuffles.
 enum Recipe {
     Ready(Value),
     /// Scalars that repeat over the lanes.
@@ -41,13 +43,11 @@ struct Search<'s, 'a> {
 
 pub fn undo_shuffles(f: &mut Function<'_>, root: Inst) -> Option<Value> {
     let count = f.ctx.fixed_lanes(f.body.ty(root)).filter(|count| (2..=MAX_LANES).contains(count))?;
-    let is_last = !f.body.users(root).take(2).all(|user| matches!(f.body.op(user), Op::ShuffleVector(_)));
+    let feeds_shuffles = f.body.users(root).take(2).all(|user| matches!(f.body.op(user), Op::ShuffleVector(_)));
+    require(!feeds_shuffles)?;
     let mut search = Search { f, operations: 0, passed: SmallVec::new() };
-    let lanes = (0..count).map(|lane| (root.into(), lane));
-    let recipe = is_last
-        .then(|| search.recipe(lanes.collect()))
-        .flatten()
-        .filter(|recipe| matches!(recipe, Recipe::Apply(..)))?;
+    let recipe = search.recipe((0..count).map(|lane| (root.into(), lane)).collect())?;
+    require(matches!(recipe, Recipe::Apply(..)))?;
     // All that was passed must go, or the work would be done twice.
     let is_inner =
         |&value: &Value| value == root || f.body.users(value).all(|user| search.passed.contains(&user.into()));
@@ -76,7 +76,8 @@ impl Search<'_, '_> {
                 break;
             }
             self.pass(lane.0);
-            let (count, source) = (self.f.ctx.fixed_lanes(self.f.body.ty(a))?, self.f.ctx.member(mask, lane.1.into())?);
+            let count = self.f.ctx.fixed_lanes(self.f.body.ty(a))?;
+            let source = self.f.ctx.member(mask, lane.1.into())?;
             let source = self.f.ctx.as_u64(source)? as u32;
             lane = if source < count { (a, source) } else { (b, source - count) };
         }
@@ -85,7 +86,8 @@ impl Search<'_, '_> {
 
     fn recipe(&mut self, lanes: Vec<Lane>) -> Option<Recipe> {
         let lanes: Vec<Lane> = lanes.into_iter().map(|lane| self.before_shuffles(lane)).collect::<Option<_>>()?;
-        let (body, first) = (&*self.f.body, lanes[0].0);
+        let body = &*self.f.body;
+        let first = lanes[0].0;
         let is_whole = self.f.ctx.fixed_lanes(body.ty(first)) == Some(lanes.len() as u32);
         if is_whole && (0..).zip(&lanes).all(|(position, &lane)| lane == (first, position)) {
             return Some(Recipe::Ready(first));
@@ -95,8 +97,8 @@ impl Search<'_, '_> {
         }
 
         self.operations += 1;
-        let mut operation =
-            Operation::of_vectors(body, first.as_inst()?).filter(|_| self.operations <= MAX_OPERATIONS)?;
+        require(self.operations <= MAX_OPERATIONS)?;
+        let mut operation = Operation::of_vectors(body, first.as_inst()?)?;
         let first_inputs = inputs(body, first.as_inst()?);
         for &(vector, _) in &lanes {
             let own = Operation::of_vectors(body, vector.as_inst()?).filter(|own| own.opcode == operation.opcode)?;
@@ -135,8 +137,8 @@ fn make(b: &mut Builder, recipe: &Recipe, lanes: u32) -> Value {
     match recipe {
         Recipe::Ready(value) => *value,
         Recipe::Pattern(scalars) => {
-            let empty = b.function.ctx.poison(vector_of(b.function.ctx, b.ty(scalars[0]), lanes)).into();
-            let front = (0..).zip(scalars).fold(empty, |vector, (lane, &scalar)| insert(b, vector, scalar, lane));
+            let ty = vector_of(b.function.ctx, b.ty(scalars[0]), lanes);
+            let front = build(b, ty, scalars);
             shuffle(b, front, None, lanes, |lane| lane % scalars.len() as u32)
         }
         Recipe::Apply(operation, operands) => {

@@ -12,6 +12,7 @@ use super::{Refusal, ensure};
 
 /// With at most 1,024 iterations at once, no distance then wraps.
 pub const MAX_STRIDE: u64 = 1 << 20;
+/// How many `getelementptr`s are stripped from the base of a walk.
 const MAX_ADDRESS_STEPS: usize = 8;
 
 /// The address `origin + offset + stride × iteration`.
@@ -39,6 +40,7 @@ pub struct Target {
     pub walk: Option<Walk>,
 }
 
+/// A load or a store of the loop.
 #[derive(Clone)]
 pub struct Access {
     pub inst: Inst,
@@ -111,11 +113,16 @@ impl Translator<'_, '_> {
         mask: Mask,
         frequency: Frequency,
     ) -> Id {
-        let (f, memory, Target { pointer, walk }) = (self.scev.f, self.scev.f.memory(), target);
+        let Target { pointer, walk } = target;
+        let f = self.scev.f;
+        let memory = f.memory();
         let (_, ty) = memory.accessed(inst).expect("it is an access");
-        let (is_store, is_sure) = (stored.is_some(), self.is_sure(mask));
-        let operands: SmallVec<[Id; 2]> =
-            stored.into_iter().chain(walk.is_none().then(|| self.node(pointer))).collect();
+        let is_store = stored.is_some();
+        let is_sure = self.is_sure(mask);
+        let mut operands = SmallVec::<[Id; 2]>::from_iter(stored);
+        if walk.is_none() {
+            operands.push(self.node(pointer));
+        }
         let node = self.define(inst, Node::Access(self.graph.accesses.len()), &operands, frequency);
         self.graph[node].mask = mask;
         self.graph.accesses.push(Access {
@@ -142,9 +149,11 @@ impl Translator<'_, '_> {
         let (scev, body) = (self.scev, self.scev.f.body);
         let mut base = scev.base_outside(pointer, self.shape.id)?;
         // An address that may never be used may be poison, though a vector that starts there is needed.
-        for _ in (0..MAX_ADDRESS_STEPS).take_while(|_| !is_sure) {
-            let Some(terms) = scev.f.memory().gep_terms(base) else { break };
-            base = terms.base;
+        if !is_sure {
+            for _ in 0..MAX_ADDRESS_STEPS {
+                let Some(terms) = scev.f.memory().gep_terms(base) else { break };
+                base = terms.base;
+            }
         }
         require(body.ty(base) == body.ty(pointer))?;
         let progression = self.assumptions.progression(address)?;
@@ -160,12 +169,11 @@ impl Translator<'_, '_> {
         for index in 0..self.graph.accesses.len() {
             let access = &self.graph.accesses[index];
             let may_speculate = !access.is_store && !access.is_sure && !self.scev.f.memory().watches_loads();
-            let safe = may_speculate.then(|| self.accessed_anyway(access).or_else(|| self.lies_in_object(access)));
-            let (safe, promises) = (safe.flatten(), self.lasting_promises(access.promises, &domains));
-            ensure(
-                safe.is_some() || self.trips.uncounted.is_empty(),
-                "it may read too far after an exit that depends on data",
-            )?;
+            let safe =
+                if may_speculate { self.accessed_anyway(access).or_else(|| self.lies_in_object(access)) } else { None };
+            let promises = self.lasting_promises(access.promises, &domains);
+            let is_counted = self.trips.uncounted.is_empty();
+            ensure(safe.is_some() || is_counted, "it may read too far after an exit that depends on data")?;
             let access = &mut self.graph.accesses[index];
             access.promises = promises;
             if let Some(align) = safe {
@@ -193,7 +201,9 @@ impl Translator<'_, '_> {
         let first = scev.offset(scev.sub(walk.origin, scev.term(walk.base)?), walk.offset);
         require(scev.frozen(first) == first)?;
         let way = i128::from(walk.stride) * i128::from(self.trips.max_last);
-        let (least, most) = (-way.min(0), i128::from(bytes) - i128::from(load.size) - way.max(0));
+        // The offsets at which the first load leaves room for the whole way, up or down.
+        let least = -way.min(0);
+        let most = i128::from(bytes) - i128::from(load.size) - way.max(0);
         require(least <= most && scev.prover(entry).is_within(first, true, least, most))?;
         let align = scev.f.memory().alignment(walk.base).min(Align::from_log2(scev.trailing_zeros(first)));
         Some(align.at_offset(walk.stride as u64))
@@ -201,7 +211,8 @@ impl Translator<'_, '_> {
 
     /// The domains of the alias scopes that begin anew in each iteration.
     fn domains_declared_within(&self) -> SmallVec<[Md; 4]> {
-        let (f, insts) = (self.scev.f, self.scev.loops.insts(self.scev.f.body, self.shape.id));
+        let f = self.scev.f;
+        let insts = self.scev.loops.insts(f.body, self.shape.id);
         let declarations = insts.filter(|&inst| f.body.intrinsic(inst) == Some(Intrinsic::NoaliasScopeDecl));
         let lists = declarations.filter_map(|call| f.ctx.as_metadata(f.body.operand(call, 0)));
         lists.flat_map(|list| f.ctx.md_operands(list)).filter_map(|&scope| self.domain(scope)).collect()
@@ -216,7 +227,10 @@ impl Translator<'_, '_> {
         let ctx = self.scev.f.ctx;
         let mut kept =
             ctx.retain_attachments(all, |kind| [MdKind::TBAA, MdKind::ALIAS_SCOPE, MdKind::NOALIAS].contains(&kind));
-        for kind in [MdKind::ALIAS_SCOPE, MdKind::NOALIAS].into_iter().filter(|_| !domains.is_empty()) {
+        if domains.is_empty() {
+            return kept;
+        }
+        for kind in [MdKind::ALIAS_SCOPE, MdKind::NOALIAS] {
             let scopes = ctx.attachment(kept, kind).map_or(&[][..], |list| ctx.md_operands(list));
             let lasts = |&scope: &Md| self.domain(scope).is_some_and(|domain| !domains.contains(&domain));
             let scopes: Vec<Md> = scopes.iter().copied().filter(lasts).collect();

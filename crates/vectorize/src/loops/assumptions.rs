@@ -22,8 +22,9 @@ pub struct Assumptions<'a> {
     of: Loop,
     /// The number of the last iteration, once it is known.
     pub last: Option<Term>,
+    /// The strides that are taken to be one.
     ones: Vec<Term>,
-    /// Each with whether it is read as signed.
+    /// The narrow values that are taken not to wrap, each with whether it is read as signed.
     unwrapped: Vec<(Progression, bool)>,
     pub others: Vec<Comparison>,
 }
@@ -52,7 +53,8 @@ impl<'a> Assumptions<'a> {
 
     /// A failure may leave assumptions behind. A caller that goes on must [`take_back`](Self::take_back) those.
     pub fn progression(&mut self, term: Term) -> Option<Progression> {
-        let (scev, term) = (self.scev, self.rewrite(term)?);
+        let scev = self.scev;
+        let term = self.rewrite(term)?;
         if scev.is_invariant(term, self.of) {
             return Some(Progression { first: term, step: ApInt::zero(scev.width(term)) });
         }
@@ -80,15 +82,18 @@ impl<'a> Assumptions<'a> {
         require(self.last.and_then(|last| self.rewrite(last)) == before)
     }
 
+    /// The term under the assumptions. It assumes more where that takes an extension out of the loop.
     fn rewrite(&mut self, term: Term) -> Option<Term> {
-        let (scev, width) = (self.scev, self.scev.width(term));
+        let scev = self.scev;
+        let width = scev.width(term);
         let is_invariant = scev.is_invariant(term, self.of);
         match *scev.node(term) {
             _ if self.ones.contains(&term) => Some(scev.number(width, 1)),
             _ if is_invariant && self.ones.is_empty() => Some(term),
             Node::Extend { narrow, signed } if !is_invariant => {
                 let narrow = self.progression(narrow)?;
-                let (first, step) = (scev.resize(narrow.first, width, signed), narrow.step.sext(width));
+                let first = scev.resize(narrow.first, width, signed);
+                let step = narrow.step.sext(width);
                 if !step.is_zero() {
                     let always_wraps = |last| decide(scev, stays_in_range(scev, &narrow, signed, last)) == Some(false);
                     require(!self.last.is_some_and(always_wraps))?;
@@ -103,7 +108,8 @@ impl<'a> Assumptions<'a> {
 
     /// A phi that has, one iteration later, the values of a progression that it also starts with.
     fn trailing(&mut self, phi: Value) -> Option<Term> {
-        let (scev, iv) = (self.scev, self.scev.as_induction_variable(phi)?);
+        let scev = self.scev;
+        let iv = scev.as_induction_variable(phi)?;
         let (start, next) = (scev.term(iv.start)?, scev.term(iv.next)?);
         // An extension of another phi is the only such case that scalar evolution does not know.
         require(matches!(*scev.node(next), Node::Extend { narrow, .. } if scev.as_affine(narrow, self.of).is_some()))?;
@@ -114,7 +120,8 @@ impl<'a> Assumptions<'a> {
 
     /// All that must hold.
     pub fn into_conditions(self, last: Term) -> Vec<Comparison> {
-        let (scev, mut conditions) = (self.scev, self.others);
+        let scev = self.scev;
+        let mut conditions = self.others;
         let is_one = |&one: &Term| Comparison::of_terms(IntPredicate::Eq, one, scev.number(scev.width(one), 1));
         conditions.extend(self.ones.iter().map(is_one));
         conditions.extend(self.unwrapped.iter().map(|(narrow, signed)| stays_in_range(scev, narrow, *signed, last)));

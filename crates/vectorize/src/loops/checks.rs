@@ -48,12 +48,13 @@ struct Cluster {
 }
 
 impl Cluster {
+    /// All accesses near a walk.
     fn around(center: Walk, accesses: &[Access]) -> Cluster {
         let is_near = |walk: &Walk| walk.is_beside(&center) && i128::from(walk.offset.abs_diff(center.offset)) <= NEAR;
-        let members = accesses.iter().filter_map(|access| Some((access, access.walk.filter(is_near)?.offset)));
-        let offset = members.clone().map(|member| member.1).min().unwrap_or(center.offset);
-        let size = members.clone().map(|(access, own)| i128::from(own - offset) + i128::from(access.size)).max();
-        let is_sure = members.clone().any(|member| member.0.is_sure);
+        let members = || accesses.iter().filter_map(|access| Some((access, access.walk.filter(is_near)?.offset)));
+        let offset = members().map(|(_, own)| own).min().unwrap_or(center.offset);
+        let size = members().map(|(access, own)| i128::from(own - offset) + i128::from(access.size)).max();
+        let is_sure = members().any(|(access, _)| access.is_sure);
         Cluster { walk: Walk { offset, ..center }, size: size.unwrap_or(0), is_sure }
     }
 
@@ -92,10 +93,13 @@ impl<'a> Checks<'a> {
                 let shifts = [meeting.least_lead, i128::from(width) - 1].map(|lead| lead * meeting.shift);
                 shifts.into_iter().flat_map(|shift| [meeting.low + shift, meeting.high + shift])
             });
-            let (low, high) = (ends.clone().min().unwrap_or(0), ends.max().unwrap_or(0));
+            // The origins must not differ by `low..=high`, which is one unsigned comparison.
+            let low = ends.clone().min().unwrap_or(0);
+            let high = ends.max().unwrap_or(0);
             let bits = scev.width(origins[0]);
             let gap = scev.offset(scev.sub(origins[1], origins[0]), -low as i64);
-            let span = scev.constant(ApInt::from_u128(bits, (high - low).min((1 << bits.min(64)) - 1) as u128));
+            let largest = (1 << bits.min(64)) - 1;
+            let span = scev.constant(ApInt::from_u128(bits, (high - low).min(largest) as u128));
             Check { condition: Comparison::of_terms(IntPredicate::Ugt, gap, span), may_be_poison }
         };
         self.plain.iter().copied().chain(self.neighbours.iter().map(of_neighbours)).collect()
@@ -108,6 +112,7 @@ impl<'a> Checks<'a> {
         self.add_unless(outcome, check, if_hopeless)
     }
 
+    /// Adds a check whose `outcome` is not known. One that is known to fail refuses the loop.
     fn add_unless(&mut self, outcome: Option<bool>, check: Check, if_hopeless: Refusal) -> Result<(), Refusal> {
         let key = |check: &Check| (check.condition.predicate, check.condition.terms);
         if outcome.is_none() && self.plain.iter().all(|known| key(known) != key(&check)) {
@@ -119,8 +124,10 @@ impl<'a> Checks<'a> {
     /// Checks that `a` meets `b` only if it is fewer than `least_lead` iterations ahead, or a whole trip.
     pub fn keep_order(&mut self, [(a, own), (b, other)]: [(&Access, Walk); 2], least_lead: i128) {
         // They meet when `other - own` lies between `-b.size` and `a.size`.
-        let (distance, shift) = (i128::from(own.offset) - i128::from(other.offset), i128::from(own.stride));
-        let (low, high) = (distance - i128::from(b.size) + 1, distance + i128::from(a.size) - 1);
+        let distance = i128::from(own.offset) - i128::from(other.offset);
+        let low = distance - i128::from(b.size) + 1;
+        let high = distance + i128::from(a.size) - 1;
+        let shift = i128::from(own.stride);
         let (origins, meeting) = match own.origin < other.origin {
             true => ([own.origin, other.origin], Meeting { low, high, shift, least_lead }),
             false => ([other.origin, own.origin], Meeting { low: -high, high: -low, shift: -shift, least_lead }),
@@ -150,10 +157,13 @@ impl<'a> Checks<'a> {
             true => Cluster { walk, size: access.size.into(), is_sure: access.is_sure },
             false => Cluster::around(walk, all),
         };
-        let (scev, clusters) = (self.scev, [cluster(a, own), cluster(b, other)]);
+        let clusters = [cluster(a, own), cluster(b, other)];
         self.separated.push(clusters);
 
-        let [(start, length), (other_start, other_length)] = [self.range(clusters[0])?, self.range(clusters[1])?];
+        // Two ranges meet if `other_start - start` lies between `-other_length` and `length`.
+        let scev = self.scev;
+        let (start, length) = self.range(clusters[0])?;
+        let (other_start, other_length) = self.range(clusters[1])?;
         let gap = scev.offset(scev.add(scev.sub(other_start, start), other_length), -1);
         let condition = Comparison::of_terms(IntPredicate::Uge, gap, scev.offset(scev.add(length, other_length), -1));
         let check = Check { condition, may_be_poison: clusters.iter().any(|cluster| !cluster.is_sure) };
@@ -179,6 +189,7 @@ impl<'a> Checks<'a> {
         }
         let way = scev.scale(scev.resize(last, bits, false), &ApInt::from_u64(bits, stride));
         let first = scev.offset(walk.origin, walk.offset);
-        Ok((if walk.stride < 0 { scev.sub(first, way) } else { first }, scev.offset(way, size as i64)))
+        let lowest = if walk.stride < 0 { scev.sub(first, way) } else { first };
+        Ok((lowest, scev.offset(way, size as i64)))
     }
 }

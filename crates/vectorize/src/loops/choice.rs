@@ -14,8 +14,10 @@ use super::trips::Trips;
 use super::{Refusal, ensure, narrow};
 use crate::prices::Prices;
 
+/// How many run-time checks a loop may have.
 const MAX_CHECKS: usize = 40;
 const MAX_CHECKS_IF_ASKED: usize = 128;
+/// What one of them costs.
 const CHECK: u64 = 4;
 /// A load waits for stores that it reads parts of, unless so many trips lie between.
 const STALL: u32 = 12;
@@ -99,7 +101,8 @@ pub fn choose<'a>(
     let exact = scev.as_constant(trips.whole).and_then(|whole| whole.to_u64());
     let most_checks = if hints.insists() { MAX_CHECKS_IF_ASKED } else { MAX_CHECKS };
     ensure(dependences.checks.count() <= most_checks, "it needs too many checks")?;
-    ensure(!must_be_small || dependences.checks.count() == 0 && !graph.needs_scalar_end, "it would grow")?;
+    let needs_scalar_loop = dependences.checks.count() > 0 || graph.needs_scalar_end;
+    ensure(!(must_be_small && needs_scalar_loop), "it would grow")?;
 
     let scalar = scalar_halves(scev.f.ctx, graph, prices).into();
     let chooser = Chooser { scev, prices, hints, trips, dependences, scalar, exact, must_be_small };
@@ -134,6 +137,7 @@ impl Chooser<'_, '_> {
         Ok(1 << most.ilog2())
     }
 
+    /// With the cost of the loads that wait for stores.
     fn lower(&self, graph: &Graph, lanes: u32) -> Lowering {
         let has_spare_trip = self.exact.is_none_or(|exact| exact > lanes.into());
         let mut lowering = lower(self.scev.f.ctx, graph, self.prices, lanes, !self.must_be_small && has_spare_trip);
@@ -154,12 +158,19 @@ impl Chooser<'_, '_> {
         self.exact.or(self.trips.measured).or(bound).unwrap_or(USUAL_TRIPS).clamp(1, u32::MAX.into())
     }
 
+    /// What the expected iterations cost for each entry.
     fn total(&self, graph: &Graph, lowering: &Lowering) -> u64 {
-        let (trips, lanes) = (self.expected_trips(), u64::from(lowering.lanes));
-        let vectors = (trips - u64::from(self.exact.is_some() && self.leaves_last(graph, lowering))) / lanes;
-        self.fixed_cost(graph, lowering.lanes)
-            + vectors * 2 * u64::from(lowering.cost)
-            + (trips - vectors * lanes) * self.scalar
+        let trips = self.expected_trips();
+        let lanes = u64::from(lowering.lanes);
+        let vectors = (trips - self.known_leftover(graph, lowering)) / lanes;
+        let in_vectors = vectors * 2 * u64::from(lowering.cost);
+        let in_scalars = (trips - vectors * lanes) * self.scalar;
+        self.fixed_cost(graph, lowering.lanes) + in_vectors + in_scalars
+    }
+
+    /// How many of a constant number of iterations vectors must not do.
+    fn known_leftover(&self, graph: &Graph, lowering: &Lowering) -> u64 {
+        u64::from(self.exact.is_some() && self.leaves_last(graph, lowering))
     }
 
     /// Whether a whole iteration must be left to the scalar loop.
@@ -169,12 +180,9 @@ impl Chooser<'_, '_> {
 
     fn choose(&self, graph: &Graph, widest: u32) -> Result<Choice, Refusal> {
         let mut lowerings: Vec<Lowering> = (1..=widest.ilog2()).map(|log| self.lower(graph, 1 << log)).collect();
-        let is_small = |lowering: &Lowering| {
-            self.scev.trailing_zeros(self.trips.whole) >= lowering.lanes.ilog2()
-                && self.exact.is_some()
-                && 2 * u64::from(lowering.cost) <= MAX_GROWTH * self.scalar
-        };
-        lowerings.retain(|lowering| !self.must_be_small || is_small(lowering));
+        if self.must_be_small {
+            lowerings.retain(|lowering| self.is_small(lowering));
+        }
         let cheapest = (0..lowerings.len()).min_by_key(|&index| self.total(graph, &lowerings[index]));
         let best = if self.hints.lanes.is_some() { lowerings.len().checked_sub(1) } else { cheapest };
         lowerings.truncate(best.ok_or("it would grow")? + 1);
@@ -190,7 +198,8 @@ impl Chooser<'_, '_> {
         stages.extend(self.epilogue(graph, &stages[0], lowerings));
 
         let scev = self.scev;
-        let (whole, width) = (self.trips.whole, scev.width(self.trips.whole));
+        let whole = self.trips.whole;
+        let width = scev.width(whole);
         let leaves_last = stages.iter().any(|stage| self.leaves_last(graph, &stage.lowering));
         let count = match leaves_last {
             false => whole,
@@ -208,37 +217,50 @@ impl Chooser<'_, '_> {
         })
     }
 
+    /// Whether a vector loop can replace the scalar one, and is little larger.
+    fn is_small(&self, lowering: &Lowering) -> bool {
+        let leaves_nothing = self.scev.trailing_zeros(self.trips.whole) >= lowering.lanes.ilog2();
+        leaves_nothing && self.exact.is_some() && 2 * u64::from(lowering.cost) <= MAX_GROWTH * self.scalar
+    }
+
     /// From how many iterations the vectors win back the checks.
     fn break_even(&self, graph: &Graph, lowering: &Lowering) -> u64 {
         let lanes = u64::from(lowering.lanes);
         let gain = (lanes * self.scalar).saturating_sub(2 * u64::from(lowering.cost));
         let is_open = self.exact.is_none() && !self.hints.insists() && self.dependences.checks.count() > 0;
-        (self.fixed_cost(graph, lowering.lanes) * lanes).checked_div(gain).filter(|_| is_open).unwrap_or(0)
+        if !is_open {
+            return 0;
+        }
+        (self.fixed_cost(graph, lowering.lanes) * lanes).checked_div(gain).unwrap_or(0)
     }
 
+    /// How many vectors of each value a trip gets: the interleave count.
     fn parts(&self, graph: &Graph, lowering: &Lowering) -> u32 {
-        let lanes = u64::from(lowering.lanes);
-        let room = (self.most_at_once() - u64::from(self.exact.is_some() && self.leaves_last(graph, lowering))) / lanes;
-        let wanted = self.hints.interleave.unwrap_or_else(|| {
-            if self.must_be_small || lowering.has_guards || graph.leaves_early.is_some() {
-                return 1;
-            }
-            let (own, shared) = lowering.pressure(graph, self.prices);
-            let by_registers = self.prices.unit.registers.saturating_sub(shared) / own;
-            // Each part of a reduction has a chain of its own, which hides the latency of the others.
-            let has_reduction = graph.carried.iter().any(|carried| carried.reduction.is_some());
-            let by_size = if has_reduction { u32::MAX } else { SMALL_BODY / lowering.cost };
-            let trips = self.expected_trips();
-            let mut parts = by_registers.min(by_size).min(self.prices.unit.max_interleave).max(1);
-            parts = 1 << parts.ilog2();
-            // A short loop must not leave much to the scalar one.
-            let suits = |step: u64| 2 * step <= trips || self.exact.is_some() && trips % step < lanes;
-            while parts > 1 && !suits(lanes * u64::from(parts)) {
-                parts /= 2;
-            }
-            parts
-        });
+        let room = (self.most_at_once() - self.known_leftover(graph, lowering)) / u64::from(lowering.lanes);
+        let wanted = self.hints.interleave.unwrap_or_else(|| self.parts_that_pay(graph, lowering));
         1 << room.clamp(1, wanted.into()).ilog2()
+    }
+
+    fn parts_that_pay(&self, graph: &Graph, lowering: &Lowering) -> u32 {
+        if self.must_be_small || lowering.has_guards || graph.leaves_early.is_some() {
+            return 1;
+        }
+        let (own, shared) = lowering.pressure(graph, self.prices);
+        let by_registers = self.prices.unit.registers.saturating_sub(shared) / own;
+        // Each part of a reduction has a chain of its own, which hides the latency of the others.
+        let has_reduction = graph.carried.iter().any(|carried| carried.reduction.is_some());
+        let by_size = if has_reduction { u32::MAX } else { SMALL_BODY / lowering.cost };
+        let most = by_registers.min(by_size).min(self.prices.unit.max_interleave).max(1);
+
+        // A short loop must not leave much to the scalar one.
+        let trips = self.expected_trips();
+        let lanes = u64::from(lowering.lanes);
+        let suits = |step: u64| 2 * step <= trips || self.exact.is_some() && trips % step < lanes;
+        let mut parts: u32 = 1 << most.ilog2();
+        while parts > 1 && !suits(lanes * u64::from(parts)) {
+            parts /= 2;
+        }
+        parts
     }
 
     /// The narrower loop that does what the main one leaves at least cost.
@@ -249,20 +271,23 @@ impl Chooser<'_, '_> {
         }
         let skipped = u64::from(self.leaves_last(graph, &main.lowering));
         let is_multiple = skipped == 0 && self.scev.trailing_zeros(self.trips.whole) >= step.ilog2();
+        // The numbers of iterations that may be left.
         let rests = match self.exact {
             _ if is_multiple => return None,
-            Some(exact) => (exact - skipped) % step..(exact - skipped) % step + 1,
+            Some(exact) => {
+                let rest = (exact - skipped) % step;
+                rest..rest + 1
+            }
             None => 0..step,
         };
         let total = |lowering: &Lowering| {
             let lanes = u64::from(lowering.lanes);
-            rests
-                .clone()
-                .map(|rest| rest / lanes * 2 * u64::from(lowering.cost) + rest % lanes * self.scalar)
-                .sum::<u64>()
+            let cost = |rest: u64| rest / lanes * 2 * u64::from(lowering.cost) + rest % lanes * self.scalar;
+            rests.clone().map(cost).sum::<u64>()
         };
         let fitting = candidates.into_iter().filter(|lowering| main.lowering.overruns || !lowering.overruns);
         let lowering = fitting.min_by_key(total)?;
-        (total(&lowering) < rests.sum::<u64>() * self.scalar).then_some(Stage { lowering, parts: 1 })
+        let pays = total(&lowering) < rests.sum::<u64>() * self.scalar;
+        pays.then_some(Stage { lowering, parts: 1 })
     }
 }

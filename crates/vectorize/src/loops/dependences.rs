@@ -1,7 +1,7 @@
 //! How many iterations can run at once without an access passing one that it depends on.
 //!
-//! Where `A` comes before `B` in the vector loop, `A` of a later lane passes `B` of an earlier one. So they must not meet
-//! when `A` leads by 1 to `width - 1` iterations. A constant distance limits the width, and any other is left to
+//! Where `A` comes before `B` in the vector loop, `A` of a later lane passes `B` of an earlier one. So they must not
+//! meet when `A` leads by 1 to `width - 1` iterations. A constant distance limits the width, and any other is left to
 //! [`checks`](super::checks).
 
 use std::ops::RangeInclusive;
@@ -17,6 +17,7 @@ use super::graph::{Graph, Node};
 use super::trips::Trips;
 use super::{Refusal, ensure};
 
+/// Each pair of them is compared.
 const MAX_ACCESSES: usize = 160;
 const DEPENDENT: Refusal = "an access depends on the iteration before";
 
@@ -68,20 +69,23 @@ pub fn analyze<'a>(
     for condition in assumptions.into_conditions(trips.last) {
         checks.add(Check { condition, may_be_poison: true }, "a counter wraps")?;
     }
-    let (is_speculative, meetings) = (checks.count() > 0, vec![vec![false; count]; count]);
+    let is_speculative = checks.count() > 0;
+    let meetings = vec![vec![false; count]; count];
     let result = Dependences { safe_width: u64::MAX, forwarded: Vec::new(), checks, is_speculative, meetings };
     let mut analysis = Analysis { scev, trips, graph, is_parallel: is_parallel(scev, shape, graph), result };
 
     // Whole objects are compared, which says the same of any two iterations.
-    let (memory, accesses) = (scev.f.memory().with_cache(aliases), &graph.accesses);
+    let memory = scev.f.memory().with_cache(aliases);
+    let accesses = &graph.accesses;
     let locate = |access: &Access| {
         let pointer = scev.base_outside(access.pointer, shape.id).unwrap_or(access.pointer);
         let mut location = memory.locate_for(access.inst, pointer, Extent::Anywhere);
-        (location.scopes, location.tag) = (access.promises, scev.f.ctx.attachment(access.promises, MdKind::TBAA));
+        location.scopes = access.promises;
+        location.tag = scev.f.ctx.attachment(access.promises, MdKind::TBAA);
         location
     };
     let has_store = accesses.iter().any(|access| access.is_store);
-    let locations: Vec<Location> = accesses.iter().filter(|_| has_store).map(locate).collect();
+    let locations: Vec<Location> = if has_store { accesses.iter().map(locate).collect() } else { Vec::new() };
     let is_constant = |index: usize| !accesses[index].is_store && locations[index].is_constant;
     for (position, &a) in in_order.iter().enumerate() {
         for &b in in_order[position + 1..].iter().filter(|&&b| accesses[a].is_store || accesses[b].is_store) {
@@ -153,8 +157,10 @@ impl Analysis<'_, '_> {
             ensure(!overlaps || are_final_stores, "iterations read and write one address")?;
             return Ok(overlaps);
         }
-        let (leads, most) = (leads(a, b, distance, own.stride), i128::from(self.trips.max_last));
-        let (first, last) = ((*leads.start()).max(-most), (*leads.end()).min(most));
+        let leads = leads(a, b, distance, own.stride);
+        let most = i128::from(self.trips.max_last);
+        let first = (*leads.start()).max(-most);
+        let last = (*leads.end()).min(most);
         if first > last {
             return Ok(false);
         }

@@ -31,8 +31,10 @@ impl Translator<'_, '_> {
     pub(super) fn forked_access(&mut self, inst: Inst, stored: Option<Id>, mask: Mask) -> Option<()> {
         let (pointer, ty) = self.scev.f.memory().accessed(inst)?;
         // The condition is no poison where the access runs, or the address would be.
-        let (condition, targets) = self.fork(pointer).filter(|_| self.trips.uncounted.is_empty())?;
-        let (condition, never) = (self.node(condition), self.node(Value::FALSE));
+        let (condition, targets) = self.fork(pointer)?;
+        require(self.trips.uncounted.is_empty())?;
+        let condition = self.node(condition);
+        let never = self.node(Value::FALSE);
         let mut results = Vec::new();
         for (outcome, target) in [condition, self.not(condition)].into_iter().zip(targets) {
             let own = mask.map_or(outcome, |mask| self.graph.apply(Op::Select, Type::I1, &[mask, outcome, never]));

@@ -6,10 +6,10 @@ use hone_analysis::scev::Term;
 use hone_ir::{BinaryOp, Flags, Inst, Md, Op, Type, Value};
 use smallvec::SmallVec;
 
-use super::Refusal;
 use super::accesses::Access;
 use super::groups::Group;
 use super::reductions::{LaneContent, Reduction};
+use super::{Refusal, ensure};
 use crate::operation::{Opcode, Operation};
 
 /// How many operations may lie between a closed value and the inductions that it is made of.
@@ -53,6 +53,7 @@ pub enum Variation {
     Open,
 }
 
+/// A node, with what all kinds of node have.
 #[derive(Clone)]
 pub struct Row {
     pub node: Node,
@@ -91,6 +92,7 @@ impl Row {
     }
 }
 
+/// What an induction adds in each iteration.
 #[derive(Clone, Copy)]
 pub enum Step {
     /// Of an integer, or of a pointer in bytes.
@@ -189,7 +191,8 @@ impl Graph {
         let is_phi = |id: &Id| matches!(self[*id].node, Node::Induction(_) | Node::Carried(_));
         let phis = (0..self.rows.len()).map(Id).take_while(is_phi);
         let floats = phis.filter(|&id| matches!(self[id].node, Node::Induction(_)) && self[id].ty.is_float());
-        carried.chain(picked).chain(floats).chain(self.results.iter().map(|result| result.1)).chain(self.leaves_early)
+        let results = self.results.iter().map(|&(_, value)| value);
+        carried.chain(picked).chain(floats).chain(results).chain(self.leaves_early)
     }
 
     /// Lists the needed nodes. Accesses keep their order, but for loads whose values a recurrence needs earlier.
@@ -201,17 +204,15 @@ impl Graph {
             Done,
         }
         let roots: Vec<Id> = self.accesses.iter().map(|access| access.node).chain(self.outputs()).collect();
-        let (mut states, mut pending) = (vec![State::New; self.rows.len()], Vec::from_iter(roots.into_iter().rev()));
+        let mut states = vec![State::New; self.rows.len()];
+        let mut pending = Vec::from_iter(roots.into_iter().rev());
         self.order.clear();
         while let Some(&id) = pending.last() {
             match states[id.0] {
                 State::New => {
                     states[id.0] = State::Open;
                     for input in self[id].operands.iter().rev().copied().chain(self[id].mask) {
-                        super::ensure(
-                            states[input.0] != State::Open,
-                            "a value depends on itself in an earlier iteration",
-                        )?;
+                        ensure(states[input.0] != State::Open, "a value depends on itself in an earlier iteration")?;
                         pending.push(input);
                     }
                 }
@@ -240,7 +241,7 @@ impl Graph {
                 let mut operands = row.operands.iter().enumerate();
                 let is_fit =
                     operands.all(|(index, &operand)| !operation.needs_scalar(index) || self.is_uniform(operand));
-                super::ensure(is_fit, "an intrinsic needs one argument for all lanes")?;
+                ensure(is_fit, "an intrinsic needs one argument for all lanes")?;
                 let is_repeatable = !row.ty.is_float() && operation.opcode != Opcode::Plain(Op::Freeze);
                 match row.operands.iter().map(|&operand| self[operand].variation).max() {
                     Some(Variation::Uniform) => Variation::Uniform,

@@ -8,6 +8,7 @@
 //! Loads are made with the first of their group and stores with the last. Only loads may leave gaps, which lie between
 //! two accesses to one object as long as the scalar loop does the last iteration.
 
+use hone_analysis::require;
 use hone_analysis::scev::ScalarEvolution;
 use smallvec::{SmallVec, smallvec};
 
@@ -15,6 +16,7 @@ use super::accesses::Access;
 use super::dependences::Dependences;
 use super::graph::Graph;
 
+/// The most elements in one stride.
 const MAX_FACTOR: u64 = 8;
 
 #[derive(Clone)]
@@ -51,7 +53,8 @@ pub fn form(scev: ScalarEvolution<'_>, dependences: &Dependences, graph: &mut Gr
         if (may_have_gaps || group.members().count() == group.slots.len()) && can_move(graph, dependences, &group) {
             let position = leader.position;
             for (_, member) in group.members() {
-                (graph.accesses[member].position, graph.accesses[member].group) = (position, Some(graph.groups.len()));
+                graph.accesses[member].position = position;
+                graph.accesses[member].group = Some(graph.groups.len());
             }
             graph.groups.push(group);
         }
@@ -60,9 +63,11 @@ pub fn form(scev: ScalarEvolution<'_>, dependences: &Dependences, graph: &mut Gr
 
 /// How many elements the access moves on in each iteration, if it can be in a group.
 fn factor(access: &Access) -> Option<usize> {
-    let stride = access.walk.filter(|_| access.is_sure && access.is_dense)?.stride.unsigned_abs();
-    (stride.is_multiple_of(access.size) && (2..=MAX_FACTOR).contains(&(stride / access.size)))
-        .then(|| (stride / access.size) as usize)
+    require(access.is_sure && access.is_dense)?;
+    let stride = access.walk?.stride.unsigned_abs();
+    require(stride.is_multiple_of(access.size))?;
+    let factor = stride / access.size;
+    (2..=MAX_FACTOR).contains(&factor).then_some(factor as usize)
 }
 
 /// Takes the first of the waiting accesses, and those that share its stride.
@@ -77,15 +82,18 @@ fn gather(accesses: &[Access], waiting: &mut Vec<usize>) -> Group {
             return true;
         };
         let distance = walk.offset.abs_diff(own.offset);
-        let slot = slots.get_mut((distance / first.size) as usize).filter(|_| distance.is_multiple_of(first.size));
-        let Some(slot @ None) = slot else { return true };
+        if !distance.is_multiple_of(first.size) {
+            return true;
+        }
+        let Some(slot @ None) = slots.get_mut((distance / first.size) as usize) else { return true };
         *slot = Some(index);
         false
     });
     if own.stride < 0 {
         slots.reverse();
     }
-    let (members, position) = (slots.iter().flatten().copied(), |&index: &usize| accesses[index].position);
+    let members = slots.iter().flatten().copied();
+    let position = |&index: &usize| accesses[index].position;
     let leader = if first.is_store { members.max_by_key(position) } else { members.min_by_key(position) };
     Group { leader: leader.expect("the first is a member"), slots }
 }

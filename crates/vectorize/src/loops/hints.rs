@@ -30,6 +30,7 @@ impl Hints {
         let asked_width = number("llvm.loop.vectorize.width");
         let is_asked = enable.is_some_and(|enable| enable != 0) || asked_width > Some(1);
 
+        // The loop's word counts before the pass's parameter, and that before the flag.
         let first_of = |own: Option<u64>, parameter: u32, flag: Option<u32>, most: u32| {
             let given = [own, Some(parameter.into()), flag.map(u64::from)].into_iter().flatten().find(|&it| it > 0)?;
             Some(1 << given.min(most.into()).ilog2())

@@ -54,11 +54,13 @@ struct Lowerer<'a> {
     result: Lowering,
 }
 
+/// What the operation of a row costs for so many lanes.
 fn price_of(ctx: &Context, graph: &Graph, prices: &Prices, row: &Row, operation: Operation, lanes: u32) -> u32 {
     let cast_of = |&id: &Id| graph[id].operation().and_then(Operation::as_cast);
     let is_half = |id: &Id| {
+        let source_width = || graph[graph[*id].operands[0]].ty.int_width();
         matches!(cast_of(id), Some(CastOp::ZExt | CastOp::SExt))
-            && graph[graph[*id].operands[0]].ty.int_width().map(|width| 2 * width) <= row.ty.int_width()
+            && source_width().map(|width| 2 * width) <= row.ty.int_width()
     };
     let amount = match row.operands.last().map(|&last| (graph[last].node, graph.is_uniform(last))) {
         _ if operation.as_binary() == Some(BinaryOp::Mul) && row.operands.iter().all(is_half) => {
@@ -91,8 +93,10 @@ pub fn scalar_halves(ctx: &Context, graph: &Graph, prices: &Prices) -> u32 {
     2 * (OVERHEAD + graph.branches) + graph.order.iter().map(of_node).sum::<u32>()
 }
 
+/// Goes from the outputs to the inputs, so that each node knows in which forms it is wanted.
 pub fn lower(ctx: &Context, graph: &Graph, prices: &Prices, lanes: u32, may_overrun: bool) -> Lowering {
-    let (made, strategies) = (vec![Forms::default(); graph.rows.len()], vec![Strategy::Scalars; graph.accesses.len()]);
+    let made = vec![Forms::default(); graph.rows.len()];
+    let strategies = vec![Strategy::Scalars; graph.accesses.len()];
     let result = Lowering { lanes, made, strategies, cost: OVERHEAD, has_guards: false, overruns: false };
     let mut lowerer = Lowerer { ctx, graph, prices, wanted: vec![Forms::default(); graph.rows.len()], result };
     lowerer.groups(may_overrun);
@@ -104,7 +108,9 @@ pub fn lower(ctx: &Context, graph: &Graph, prices: &Prices, lanes: u32, may_over
         lowerer.want(leaves, VECTOR);
         lowerer.result.cost += GUARD;
     }
-    graph.order.iter().rev().filter(|&&id| !graph.is_uniform(id)).for_each(|&id| lowerer.node(id));
+    for &id in graph.order.iter().rev().filter(|&&id| !graph.is_uniform(id)) {
+        lowerer.node(id);
+    }
     for (access, strategy) in graph.accesses.iter().zip(&mut lowerer.result.strategies) {
         if graph.is_uniform(access.node) {
             *strategy = Strategy::Once;
@@ -124,11 +130,14 @@ impl Lowerer<'_> {
         self.wanted[id.0].vector |= !self.graph.is_closed(id);
     }
 
+    /// Picks the groups that are cheaper than their members one by one.
     fn groups(&mut self, may_overrun: bool) {
-        let (prices, lanes) = (self.prices, self.result.lanes);
+        let prices = self.prices;
+        let lanes = self.result.lanes;
         for group in self.graph.groups.iter().filter(|group| may_overrun || !group.overruns()) {
             let Access { is_store, ty, .. } = self.graph.accesses[group.leader];
-            let (members, factor) = (group.members().count() as u32, group.slots.len());
+            let members = group.members().count() as u32;
+            let factor = group.slots.len();
             let Some(whole) = prices.group(is_store, factor, ty, lanes) else { continue };
             // Only the members need their shuffles.
             let plain = prices.access(is_store, ty, lanes * factor as u32).min(whole);
@@ -138,7 +147,8 @@ impl Lowerer<'_> {
             if self.graph.accesses[group.leader].is_reversed() {
                 cost += members * prices.shuffle(Shuffle::Reverse, ty, lanes);
             }
-            if cost <= members * (lanes * prices.access(is_store, ty, 1) + self.transfer(is_store, ty)) {
+            let one_by_one = members * (lanes * prices.access(is_store, ty, 1) + self.transfer(is_store, ty));
+            if cost <= one_by_one {
                 group.members().for_each(|(_, member)| self.result.strategies[member] = Strategy::Group);
                 self.result.cost += cost;
                 self.result.overruns |= group.overruns();
@@ -194,7 +204,8 @@ impl Lowerer<'_> {
     }
 
     fn operation(&mut self, id: Id, operation: Operation, wanted: Forms) -> Forms {
-        let (row, lanes) = (&self.graph[id], self.result.lanes);
+        let row = &self.graph[id];
+        let lanes = self.result.lanes;
         // Addresses are at home in scalar registers.
         let is_address = matches!(operation.opcode, Opcode::Plain(Op::Gep(_)))
             || operation.as_cast().is_some() && row.ty == Type::I64;
@@ -218,24 +229,25 @@ impl Lowerer<'_> {
         SCALARS
     }
 
-    /// Then the combiner cancels the reversals.
+    /// Whether all accesses that move go backwards. Then the combiner cancels the reversals.
     fn is_all_reversed(&self) -> bool {
-        self.graph
-            .accesses
-            .iter()
-            .all(|access| access.is_invariant() || access.is_consecutive() && access.is_reversed())
+        let goes_back = |access: &Access| access.is_consecutive() && access.is_reversed();
+        self.graph.accesses.iter().all(|access| access.is_invariant() || goes_back(access))
     }
 
     fn access(&mut self, index: usize, wanted: Forms) -> Forms {
         let access = &self.graph.accesses[index];
         let prices = self.prices;
         let lanes = self.result.lanes;
-        let (row, &Access { is_store, ty, .. }) = (&self.graph[access.node], access);
+        let row = &self.graph[access.node];
+        let Access { is_store, ty, .. } = *access;
         let one_by_one = lanes * prices.access(is_store, ty, 1);
         let guards = if row.mask.is_some() { lanes * GUARD } else { 0 };
         let pays = |&cost: &u32| cost < one_by_one + self.transfer(is_store, ty) + guards;
+        let is_load_of_scalars = !is_store && !wanted.vector;
         let wide = match row.mask {
-            _ if !access.is_consecutive() || !is_store && !wanted.vector && row.mask.is_none() => None,
+            _ if !access.is_consecutive() => None,
+            None if is_load_of_scalars => None,
             Some(_) => prices.masked_access(is_store, ty, lanes),
             None => Some(prices.access(is_store, ty, lanes)),
         };
@@ -269,7 +281,9 @@ impl Lowering {
         let registers =
             |id: Id| if graph[id].ty == Type::I1 { 1 } else { prices.unit.registers_for(graph[id].ty, self.lanes) };
         let mut is_live = vec![false; graph.rows.len()];
-        let (mut live, mut most, mut shared) = (0, 1, 0);
+        let mut live = 0;
+        let mut most = 1;
+        let mut shared = 0;
         for carried in graph.carried.iter().filter(|carried| !graph.is_uniform(carried.next)) {
             if !std::mem::replace(&mut is_live[carried.next.0], true) {
                 live += registers(carried.next);

@@ -37,9 +37,13 @@ impl Translator<'_, '_> {
         Ok(joins)
     }
 
+    /// A block that always follows its dominator has that one's mask. Any other has the union of its edges.
     pub(super) fn block_mask(&mut self, block: Block, post_dominators: &[usize]) -> Mask {
-        let above = self.scev.dominators.immediate(block).filter(|_| block != self.shape.header)?;
-        let (above, own) = (self.positions[&above], self.positions[&block]);
+        if block == self.shape.header {
+            return None;
+        }
+        let above = self.positions[&self.scev.dominators.immediate(block)?];
+        let own = self.positions[&block];
         let mut joins = std::iter::successors(Some(above), |&index| post_dominators.get(index).copied());
         if joins.find(|&index| index >= own) == Some(own) {
             return self.masks[above];
@@ -80,7 +84,8 @@ impl Translator<'_, '_> {
         }
         let is_default = body.switch_default(branch) == to;
         let mut any = None;
-        for (case, _) in body.switch_cases(branch).filter(|case| (case.1 == to) != is_default) {
+        // The default is taken unless a case that leads elsewhere is.
+        for (case, _) in body.switch_cases(branch).filter(|&(_, target)| (target == to) != is_default) {
             let case = self.node(case.into());
             let is_case = self.graph.apply(Op::ICmp(IntPredicate::Eq), Type::I1, &[tested, case]);
             any = Some(any.map_or(is_case, |earlier| self.or(earlier, is_case)));

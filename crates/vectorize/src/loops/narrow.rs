@@ -15,6 +15,7 @@ use hone_ir::{BinaryOp, CastOp, Flags, Intrinsic, Map, Op, Type, Value};
 use super::graph::{Graph, Id, Node, Row};
 use crate::operation::{Opcode, Operation};
 
+/// The fewest bits that a lane gets.
 pub const NARROWEST: u32 = 8;
 
 /// How an operation is done instead.
@@ -35,25 +36,27 @@ struct Narrower<'a> {
 
 /// `None` if nothing can get narrower.
 pub fn narrowed(f: FunctionView<'_>, graph: &Graph) -> Option<Graph> {
-    let is_resize = |&id: &Id| {
-        graph[id]
-            .operation()
-            .is_some_and(|it| matches!(it.as_cast(), Some(CastOp::Trunc | CastOp::ZExt | CastOp::SExt)))
-    };
+    let cast_of = |id: Id| graph[id].operation().and_then(Operation::as_cast);
+    let is_resize = |&id: &Id| matches!(cast_of(id), Some(CastOp::Trunc | CastOp::ZExt | CastOp::SExt));
     require(graph.order.iter().any(is_resize))?;
     // A question looks only a few operands deep, but builds on the answers that are stored.
-    graph.order.iter().filter_map(|&id| graph[id].source).for_each(|value| _ = f.facts().fact(value));
+    for value in graph.order.iter().filter_map(|&id| graph[id].source) {
+        f.facts().fact(value);
+    }
     let mut narrower = Narrower { f, graph: graph.clone(), resized: Map::default() };
     let narrowings = narrower.plan();
     require(!narrowings.is_empty())?;
-    narrowings.into_iter().rev().for_each(|(id, narrowing)| narrower.rewrite(id, narrowing));
+    for (id, narrowing) in narrowings.into_iter().rev() {
+        narrower.rewrite(id, narrowing);
+    }
     narrower.graph.sort().ok()?;
     Some(narrower.graph)
 }
 
 /// How many bits hold an integer, as an unsigned and as a signed number.
 pub fn bits_of(f: FunctionView<'_>, value: Value) -> [u32; 2] {
-    let (facts, width) = (f.facts(), f.body.ty(value).int_width().unwrap_or(0));
+    let facts = f.facts();
+    let width = f.body.ty(value).int_width().unwrap_or(0);
     let unsigned = facts.known_bits(value).max_active_bits().min(facts.range(value, false).max(false).active_bits());
     let unsigned = unsigned.min(bits_of_blend(f, value).unwrap_or(width));
     let range = facts.range(value, true);
@@ -65,8 +68,10 @@ pub fn bits_of(f: FunctionView<'_>, value: Value) -> [u32; 2] {
 fn bits_of_blend(f: FunctionView<'_>, sum: Value) -> Option<u32> {
     let (body, facts) = (f.body, f.facts());
     let most = |value: Value| facts.range(value, false).max(false).to_u64();
-    let (sum, rounding) =
-        with_constant(body, sum, BinaryOp::Add).map_or((sum, Some(0)), |(sum, more)| (sum, more.to_u64()));
+    let (sum, rounding) = match with_constant(body, sum, BinaryOp::Add) {
+        Some((sum, rounding)) => (sum, rounding.to_u64()),
+        None => (sum, Some(0)),
+    };
     let [left, right] =
         body.matches(sum, Op::Binary(BinaryOp::Add))?.map(|term| body.matches(term, Op::Binary(BinaryOp::Mul)));
     let narrow = |value: Value| body.matches(value, Op::Cast(CastOp::ZExt)).map_or(value, |[narrow]| narrow);
@@ -113,7 +118,8 @@ impl Narrower<'_> {
 
     /// Users come first.
     fn plan(&self) -> Vec<(Id, Narrowing)> {
-        let (mut asked, mut narrowings) = (vec![0; self.graph.rows.len()], Vec::new());
+        let mut asked = vec![0; self.graph.rows.len()];
+        let mut narrowings = Vec::new();
         self.graph.outputs().for_each(|output| asked[output.0] = u32::MAX);
         for &id in self.graph.order.iter().rev() {
             let row = &self.graph[id];
@@ -133,12 +139,16 @@ impl Narrower<'_> {
         operands.iter().map(of_one).fold([1, 1], |most, bits| [most[0].max(bits[0]), most[1].max(bits[1])])
     }
 
+    /// The narrowest way to get so many low bits of a node right.
     fn narrowing(&self, id: Id, asked: u32) -> Option<Narrowing> {
         use BinaryOp::*;
         use Intrinsic::{Abs, Smax, Smin, Umax, Umin};
-        let (row, full) = (&self.graph[id], self.operand_width(id));
-        let opcode = row.operation().filter(|_| full >= NARROWEST)?.opcode;
+        let row = &self.graph[id];
+        let full = self.operand_width(id);
+        require(full >= NARROWEST)?;
+        let opcode = row.operation()?.opcode;
         let round = |bits: u32| bits.next_power_of_two().max(NARROWEST).min(full);
+        // It is done on so many low bits.
         let low = |bits: u32| Narrowing { opcode, width: round(bits), asked: bits.min(full) };
         // It is done exactly, on operands that fit.
         let whole = |opcode: Opcode, bits: u32| {
@@ -196,12 +206,14 @@ impl Narrower<'_> {
                 None => self.graph[id].operands[index] = self.resize(operand, width),
             }
         }
-        (self.graph[id].node, self.graph[id].ty) = (Node::Apply(Operation { opcode, ty, flags: Flags::NONE }), ty);
+        self.graph[id].node = Node::Apply(Operation { opcode, ty, flags: Flags::NONE });
+        self.graph[id].ty = ty;
     }
 
     /// A node with the same low bits.
     fn resize(&mut self, id: Id, width: u32) -> Id {
-        let (own, ty) = (self.width(id), Type::int(width));
+        let own = self.width(id);
+        let ty = Type::int(width);
         if own == width {
             return id;
         }

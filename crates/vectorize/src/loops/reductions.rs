@@ -39,8 +39,8 @@ pub enum LaneContent {
     QuietParts,
     /// Parts of a float that may only be passed on, so that a NaN at its start must keep its bits.
     PartsOrStart,
-    /// When the chain last took this value, which it only ever takes or not: in one bit if the value is uniform, and else
-    /// as the iteration's number plus one.
+    /// When the chain last took this value, which it only ever takes or not: in one bit if the value is uniform, and
+    /// else as the iteration's number plus one.
     Stamps(Id),
 }
 
@@ -63,6 +63,7 @@ enum Link {
     Masks(u32),
 }
 
+/// The nodes that are computed from one phi.
 struct Chain<'g> {
     ctx: &'g Context,
     graph: &'g Graph,
@@ -71,8 +72,10 @@ struct Chain<'g> {
     ignores_sign_of_zero: bool,
 }
 
+/// Makes each carried value a reduction or a recurrence, or refuses the loop.
 pub fn classify(scev: ScalarEvolution<'_>, trips: &Trips, hints: &Hints, graph: &mut Graph) -> Result<(), Refusal> {
-    let (ctx, mut recurrences) = (scev.f.ctx, Vec::new());
+    let ctx = scev.f.ctx;
+    let mut recurrences = Vec::new();
     let function_attrs = ctx[scev.f.header.attrs()].function;
     for index in 0..graph.carried.len() {
         graph.sort()?;
@@ -92,7 +95,9 @@ pub fn classify(scev: ScalarEvolution<'_>, trips: &Trips, hints: &Hints, graph: 
         let reduction = Rewriter { scev, trips, graph, carried, links }.rewrite().ok_or(NO_REDUCTION)?;
         graph.carried[index].reduction = Some(reduction);
     }
-    recurrences.into_iter().for_each(|carried| graph[carried.node].operands.push(carried.next));
+    for carried in recurrences {
+        graph[carried.node].operands.push(carried.next);
+    }
     if graph.needs_scalar_end {
         graph.results.clear();
     }
@@ -126,7 +131,9 @@ impl Chain<'_> {
 
     fn link(&self, id: Id) -> Result<Link, Refusal> {
         use Intrinsic::{Fma, Fmuladd, Maximumnum, Maxnum, Minimumnum, Minnum};
-        let (row, operation) = (&self.graph[id], self.graph[id].operation().ok_or(NO_REDUCTION)?);
+        let row = &self.graph[id];
+        let operation = row.operation().ok_or(NO_REDUCTION)?;
+        // Which operands belong to the chain.
         let own: Vec<bool> = row.operands.iter().map(|&operand| self.has(operand)).collect();
         let is_compared = |operand: Id| self.has(operand) && self.is_comparison(operand);
         let reducer = |opcode: Opcode| Reducer::of(Operation { opcode, ..operation }).ok_or(NO_REDUCTION);
@@ -171,6 +178,7 @@ impl Chain<'_> {
         self.graph[id].operation().is_some_and(|it| matches!(it.opcode, Opcode::Plain(Op::ICmp(_) | Op::FCmp(_))))
     }
 
+    /// How many low bits a constant mask keeps.
     fn mask(&self, id: Id) -> Option<u32> {
         let Node::Invariant(value) = self.graph[id].node else { return None };
         self.ctx.as_int(value).filter(|mask| mask.is_mask()).map(|mask| mask.trailing_ones())
@@ -186,7 +194,8 @@ impl Chain<'_> {
 
     /// `select(a < b, a, b)` and its like.
     fn extreme(&self, select: &Row) -> Result<Link, Refusal> {
-        let (test, arms) = (&self.graph[select.operands[0]], [select.operands[1], select.operands[2]]);
+        let test = &self.graph[select.operands[0]];
+        let arms = [select.operands[1], select.operands[2]];
         let is_swapped = test.operands[..] == [arms[1], arms[0]];
         ensure((is_swapped || test.operands[..] == arms) && self.has(arms[0]) != self.has(arms[1]), NO_REDUCTION)?;
         let [comparison, selection] = [test, select].map(|row| row.operation().expect("both are operations"));

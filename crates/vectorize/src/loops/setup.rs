@@ -30,13 +30,14 @@ pub struct Setup {
 /// The first writes the count. The second writes what comes after the count has shown that a whole iteration runs, so
 /// it may use what that iteration's addresses are made of.
 fn expanders(scev: ScalarEvolution<'_>, plan: &Plan) -> [Expander; 2] {
-    let (body, entry) = (scev.f.body, plan.shape.entry(scev.f.body));
+    let body = scev.f.body;
+    let entry = plan.shape.entry(body);
     let counting = || Expander::before(entry).adding_counters().trusting(scev, body.operand(plan.trips.first_exit, 0));
     let sure = plan.graph.accesses.iter().filter(|access| access.is_sure && !access.is_joined && access.walk.is_some());
     [counting(), sure.fold(counting(), |expander, access| expander.trusting(scev, access.pointer))]
 }
 
-/// From its base.
+/// The bytes from the base of a walk to its origin.
 fn distance(scev: ScalarEvolution<'_>, walk: Walk) -> Term {
     scev.sub(walk.origin, scev.term(walk.base).expect("the base of a walk has a term"))
 }
@@ -45,11 +46,10 @@ impl Setup {
     pub fn is_possible(scev: ScalarEvolution<'_>, plan: &Plan) -> bool {
         let [first, second] = expanders(scev, plan);
         let checked = plan.choice.checks.iter().flat_map(|check| check.condition.terms);
-        let steps = plan
-            .graph
-            .inductions
-            .iter()
-            .filter_map(|it| if let Step::Term(step) = it.step { Some(step) } else { None });
+        let steps = plan.graph.inductions.iter().filter_map(|induction| match induction.step {
+            Step::Term(step) => Some(step),
+            Step::Float(..) => None,
+        });
         let distances = plan.graph.accesses.iter().filter_map(|access| Some(distance(scev, access.walk?)));
         first.can_afford(scev, plan.choice.count, BUDGET)
             && checked.chain(steps).chain(distances).all(|term| second.can_afford(scev, term, BUDGET))
@@ -65,7 +65,8 @@ impl Setup {
         let end_of_count = f.body.prev(entry);
 
         // The checks must not capture a pointer, and nothing else may use their bare addresses.
-        let (checking, mut made_for_checks) = (second.clone().exposing_nothing(), made.clone());
+        let checking = second.clone().exposing_nothing();
+        let mut made_for_checks = made.clone();
         let mut is_unsafe = Value::FALSE;
         for check in &plan.choice.checks {
             let [a, b] = check.condition.terms.map(|term| checking.make(f, cache, term, &mut made_for_checks));

@@ -95,7 +95,8 @@ impl Skeleton<'_, '_> {
         if self.setup.is_unsafe != Value::FALSE {
             guards.push((self.setup.ends[1], self.setup.is_unsafe, ""));
         }
-        let (mut block, mut arrivals) = (preheader, Vec::new());
+        let mut block = preheader;
+        let mut arrivals = Vec::new();
         for (end, fails, label) in guards {
             let body = &mut *self.f.body;
             let last = end.filter(|&end| body.block_of(end) == block && body.op(end) != Op::Phi);
@@ -138,6 +139,7 @@ impl Skeleton<'_, '_> {
         }
     }
 
+    /// Joins in phis how far each way into the block has got.
     fn merge(&mut self, block: Block, arrivals: &[(Block, Progress)]) -> Progress {
         let mut phi = |pick: &dyn Fn(&Progress) -> Value| {
             let ty = self.f.body.ty(pick(&arrivals[0].1));
@@ -149,8 +151,10 @@ impl Skeleton<'_, '_> {
         Progress { done, phis }
     }
 
+    /// Writes the vector loops from `block` on, and adds their ways to the scalar loop.
     fn stages(&mut self, mut block: Block, mut progress: Progress, to_scalar: &mut Vec<(Block, Progress)>) {
-        let (plan, count) = (self.plan, self.setup.count);
+        let plan = self.plan;
+        let count = self.setup.count;
         let invariants = Invariants::emit(self.f, &plan.graph, self.setup, block);
         let location = self.f.body.location(self.back);
         for (index, stage) in plan.choice.stages.iter().enumerate() {
@@ -179,7 +183,8 @@ impl Skeleton<'_, '_> {
             if is_last {
                 to_scalar.extend(arrivals);
             } else {
-                (block, progress) = (next, self.merge(next, &arrivals));
+                progress = self.merge(next, &arrivals);
+                block = next;
             }
         }
         self.reweigh_scalar_loop();
@@ -197,9 +202,10 @@ impl Skeleton<'_, '_> {
 
     /// Ends the block after a vector loop.
     fn leave(&mut self, middle: Block, end: Value, next: Block, results: &[Value], stage: &Stage) {
-        let (shape, location) = (self.plan.shape, self.f.body.location(self.back));
-        let exit =
-            self.f.body.successors(shape.latch).find(|&to| to != shape.header).filter(|_| self.plan.choice.may_finish);
+        let shape = self.plan.shape;
+        let location = self.f.body.location(self.back);
+        let may_finish = self.plan.choice.may_finish;
+        let exit = self.f.body.successors(shape.latch).find(|&to| may_finish && to != shape.header);
         let mut b = self.f.at(Position::End(middle)).with_location(location);
         let Some(exit) = exit else {
             b.br(next);

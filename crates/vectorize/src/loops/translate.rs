@@ -1,7 +1,7 @@
 //! Restates the body of a loop as a [`Graph`].
 
 use hone_analysis::scev::{InductionVariable, ScalarEvolution};
-use hone_analysis::{FunctionView, LoopShape};
+use hone_analysis::{FunctionView, LoopShape, require};
 use hone_ir::{BinaryOp, Block, Flags, Inst, Intrinsic, Map, Md, MdKind, Op, Set, Type, Value};
 use smallvec::SmallVec;
 
@@ -15,6 +15,7 @@ use super::{Refusal, ensure, reductions};
 use crate::operation::{Operation, inputs, is_lane};
 
 const NO_LANE: Refusal = "it works on vectors or aggregates";
+/// Each case of a switch takes a comparison in each trip.
 const MAX_CASES: usize = 32;
 
 /// Refuses an instruction that no vector loop can stand for.
@@ -69,10 +70,20 @@ pub fn translate<'a>(
     hints: &Hints,
     assumptions: &mut Assumptions<'a>,
 ) -> Result<Graph, Refusal> {
-    let (body, blocks) = (scev.f.body, scev.loops.blocks(shape.id));
-    let positions = blocks.iter().copied().zip(0..).collect();
-    let (graph, masks, edge_masks, nodes) = Default::default();
-    let mut t = Translator { scev, shape, trips, assumptions, graph, blocks, positions, masks, edge_masks, nodes };
+    let body = scev.f.body;
+    let blocks = scev.loops.blocks(shape.id);
+    let mut t = Translator {
+        scev,
+        shape,
+        trips,
+        assumptions,
+        graph: Graph::default(),
+        blocks,
+        positions: blocks.iter().copied().zip(0..).collect(),
+        masks: Vec::new(),
+        edge_masks: Map::default(),
+        nodes: Map::default(),
+    };
 
     for phi in body.phis(shape.header) {
         t.header_phi(phi, hints)?;
@@ -84,7 +95,9 @@ pub fn translate<'a>(
         let mask = t.block_mask(block, &post_dominators);
         let frequency = if mask.is_some() { Frequency::Sometimes } else { Frequency::Always };
         t.masks.push(mask);
-        stores.iter().for_each(|stores| t.joined_store(stores, block, mask, frequency));
+        if let Some(stores) = stores {
+            t.joined_store(stores, block, mask, frequency);
+        }
         let is_done = |inst: &Inst| block == shape.header && body.op(*inst) == Op::Phi || moved.contains(inst);
         for inst in body.insts(block).filter(|inst| !is_done(inst)) {
             t.instruction(inst, mask, frequency)?;
@@ -115,7 +128,8 @@ impl Translator<'_, '_> {
     /// Adds the node of an instruction.
     pub fn define(&mut self, inst: Inst, node: Node, operands: &[Id], frequency: Frequency) -> Id {
         let body = self.scev.f.body;
-        let (source, location) = (Some(inst.into()), body.location(inst));
+        let source = Some(inst.into());
+        let location = body.location(inst);
         let id = self.graph.add(Row { source, location, frequency, ..Row::new(node, body.ty(inst), operands) });
         self.nodes.insert(inst.into(), id);
         id
@@ -136,7 +150,8 @@ impl Translator<'_, '_> {
 
     fn even_step(&self, iv: InductionVariable) -> Option<Step> {
         let scev = self.scev;
-        let term = scev.term(iv.phi.into()).filter(|_| scev.is_sum_with(iv.next, iv.phi, 0))?;
+        let term = scev.term(iv.phi.into())?;
+        require(scev.is_sum_with(iv.next, iv.phi, 0))?;
         // Poison in the step must not reach the first iteration.
         Some(Step::Term(scev.frozen(scev.as_affine(term, iv.of)?.1)))
     }
@@ -156,7 +171,9 @@ impl Translator<'_, '_> {
     }
 
     fn instruction(&mut self, inst: Inst, mask: Mask, frequency: Frequency) -> Result<(), Refusal> {
-        let (f, ty) = (self.scev.f, self.scev.f.body.ty(inst));
+        let f = self.scev.f;
+        let ty = f.body.ty(inst);
+        // Whether it may run in lanes after the one that leaves the loop.
         let may_be_extra = !self.trips.uncounted.is_empty();
         match f.body.op(inst) {
             Op::Load(_) => self.access(inst, None, mask, frequency),
@@ -177,9 +194,7 @@ impl Translator<'_, '_> {
             }
             op if let Some(operation) = Operation::of(f.body, inst) => {
                 let mut operands = self.nodes_of(inputs(f.body, inst));
-                if operation.as_binary().is_some_and(BinaryOp::is_division)
-                    && !f.legality().is_total(op, f.body.operands(inst))
-                {
+                if operation.is_division() && !f.legality().is_total(op, f.body.operands(inst)) {
                     ensure(!may_be_extra, "it may divide after an exit that depends on data")?;
                     operands[1] = self.safe_divisor(operands[1], mask);
                 }
@@ -201,7 +216,8 @@ impl Translator<'_, '_> {
 
     /// The lanes that do not divide get a divisor of one.
     fn safe_divisor(&mut self, divisor: Id, mask: Mask) -> Id {
-        let (Some(mask), ty) = (mask, self.graph[divisor].ty) else { return divisor };
+        let Some(mask) = mask else { return divisor };
+        let ty = self.graph[divisor].ty;
         let one = self.node(self.scev.f.ctx.uint(ty, 1).into());
         self.graph.apply(Op::Select, ty, &[mask, divisor, one])
     }
@@ -227,6 +243,7 @@ impl Translator<'_, '_> {
         blended
     }
 
+    /// Gives each carried value what it gets from the latch.
     fn close_carried(&mut self) {
         for index in 0..self.graph.carried.len() {
             let next = self.scev.f.body.incoming_value(self.graph.carried[index].phi, self.shape.latch);
@@ -234,8 +251,10 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Notes what the code after the loop takes from it, and which lanes leave early.
     fn exits(&mut self) -> Result<(), Refusal> {
-        let (body, latch) = (self.scev.f.body, self.shape.latch);
+        let body = self.scev.f.body;
+        let latch = self.shape.latch;
         self.graph.needs_scalar_end = !self.trips.ends_at_latch;
         if self.trips.ends_at_latch {
             let exit = body.successors(latch).find(|&next| next != self.shape.header).expect("the latch is an exit");
@@ -252,9 +271,12 @@ impl Translator<'_, '_> {
             ensure(is_silent, "it has both effects and an exit that depends on data")?;
             let (condition, stays) = self.scev.staying_condition(self.shape.id, branch).expect("it is an exit");
             let condition = self.node(condition);
-            let (here, always) = (if stays { self.not(condition) } else { condition }, self.node(Value::TRUE));
-            leaves =
-                Some(leaves.map_or(here, |earlier| self.graph.apply(Op::Select, Type::I1, &[earlier, always, here])));
+            let here = if stays { self.not(condition) } else { condition };
+            let always = self.node(Value::TRUE);
+            leaves = Some(match leaves {
+                Some(earlier) => self.graph.apply(Op::Select, Type::I1, &[earlier, always, here]),
+                None => here,
+            });
         }
         // The lanes after the first that leaves may be poison.
         self.graph.leaves_early = leaves.map(|leaves| self.graph.apply(Op::Freeze, Type::I1, &[leaves]));

@@ -28,7 +28,8 @@ pub struct Trips {
 
 impl Trips {
     pub fn of(scev: ScalarEvolution<'_>, shape: LoopShape, assumptions: &mut Assumptions) -> Result<Trips, Refusal> {
-        let (body, exits) = (scev.f.body, scev.exit_counts(shape.id));
+        let body = scev.f.body;
+        let exits = scev.exit_counts(shape.id);
         let edges = scev.loops.exit_edges(body, shape.id).count();
         ensure(edges > 0, "it never ends")?;
         ensure(edges == exits.len(), "it has an exit that some iterations do not test")?;
@@ -52,14 +53,15 @@ impl Trips {
         let width = scev.width(last).max(scev.f.layout.index_bits(Type::PTR));
         let whole = if ends_at_latch { one_more(scev, shape, last, width) } else { scev.resize(last, width, false) };
         let max_last = scev.range(last, false).max(false).low_u64();
-        let measured = ends_at_latch.then(|| measured_trips(scev, shape, first_exit)).flatten();
+        let measured = if ends_at_latch { measured_trips(scev, shape, first_exit) } else { None };
         Ok(Trips { last, whole, max_last, ends_at_latch, uncounted, first_exit, measured })
     }
 }
 
 /// `last + 1` in a type that may be wider. Most loops come with a guard that makes this their plain bound.
 fn one_more(scev: ScalarEvolution<'_>, shape: LoopShape, last: Term, width: u32) -> Term {
-    let (trips, zero) = (scev.offset(last, 1), scev.number(scev.width(last), 0));
+    let trips = scev.offset(last, 1);
+    let zero = scev.number(scev.width(last), 0);
     let cannot_wrap =
         || scev.prover(shape.entry(scev.f.body)).proves(Comparison::of_terms(IntPredicate::Ne, trips, zero));
     if width == scev.width(last) || cannot_wrap() {
@@ -83,7 +85,9 @@ fn assumed_count(
         if test.predicate.is_greater() { test.swapped() } else { test };
     require(predicate != IntPredicate::Eq && scev.width(low) > 1)?;
     let (low, high) = (assumptions.progression(low)?, assumptions.progression(high)?);
-    let (gap, closing) = (scev.sub(high.first, low.first), &low.step - &high.step);
+    let gap = scev.sub(high.first, low.first);
+    // By how much the gap shrinks in each iteration.
+    let closing = &low.step - &high.step;
     let mut assume = |predicate, a, b| assumptions.others.push(Comparison::of_terms(predicate, a, b));
 
     if predicate == IntPredicate::Ne {
@@ -107,6 +111,7 @@ fn assumed_count(
 
 fn measured_trips(scev: ScalarEvolution<'_>, shape: LoopShape, exit: Inst) -> Option<u64> {
     profile::entry_count(scev.f.ctx, scev.f.header)?;
-    let (weights, (_, stays)) = (profile::branch_weights(scev.f.body, exit)?, scev.staying_condition(shape.id, exit)?);
+    let weights = profile::branch_weights(scev.f.body, exit)?;
+    let (_, stays) = scev.staying_condition(shape.id, exit)?;
     weights.iter().sum::<u64>().checked_div(weights[usize::from(stays)])
 }

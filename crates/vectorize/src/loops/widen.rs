@@ -13,7 +13,7 @@ use super::choice::Stage;
 use super::graph::{Graph, Id, Node};
 use super::setup::Setup;
 use super::skeleton::Progress;
-use crate::operation::{Operation, extract, insert, vector_of};
+use crate::operation::{Operation, build, extract, vector_of};
 
 type Parts = SmallVec<[Value; 4]>;
 
@@ -58,6 +58,7 @@ pub struct Widener<'w, 'a> {
     location: Md,
     /// The number of the first iteration of a trip.
     index: Value,
+    /// Of each node, a vector for each part and a scalar for each iteration, as far as they are made.
     vectors: Vec<Parts>,
     scalars: Vec<Vec<Value>>,
     /// The address of an origin with a stride, in the first iteration of a trip.
@@ -81,27 +82,25 @@ impl<'w, 'a> Widener<'w, 'a> {
     ) -> Self {
         f.at(Position::End(preheader)).with_location(location).br(header);
         let index = cfg::new_phi(f.body, header, f.body.ty(invariants.setup.count), []).into();
-        let (graph, lanes) = (&plan.graph, stage.lowering.lanes);
-        let (vectors, scalars) = (vec![Parts::new(); graph.rows.len()], vec![Vec::new(); graph.rows.len()]);
-        let (block, (addresses, steps, next_floats, closed_values)) = (header, Default::default());
+        let rows = plan.graph.rows.len();
         Widener {
             f,
             plan,
-            graph,
+            graph: &plan.graph,
             stage,
             invariants,
-            lanes,
+            lanes: stage.lowering.lanes,
             preheader,
             header,
-            block,
+            block: header,
             location,
             index,
-            vectors,
-            scalars,
-            addresses,
-            steps,
-            next_floats,
-            closed_values,
+            vectors: vec![Parts::new(); rows],
+            scalars: vec![Vec::new(); rows],
+            addresses: Map::default(),
+            steps: Vec::new(),
+            next_floats: Map::default(),
+            closed_values: Map::default(),
         }
     }
 
@@ -125,20 +124,17 @@ impl<'w, 'a> Widener<'w, 'a> {
         cfg::new_phi(self.f.body, self.header, self.f.body.ty(start), [(start, self.preheader)])
     }
 
+    /// One part of a node. If it has no vectors yet, they are made of its scalars.
     fn vector(&mut self, id: Id, part: usize) -> Value {
         if self.vectors[id.0].is_empty() {
             let ty = self.vector_type(self.graph[id].ty);
             self.vectors[id.0] = match self.invariants.scalars[id.0] {
                 Some(scalar) => SmallVec::from_elem(self.before_loop().splat(scalar, ty), self.parts().len()),
                 None => {
-                    let (scalars, empty) = (self.scalars[id.0].clone(), self.f.ctx.poison(ty).into());
+                    let scalars = self.scalars[id.0].clone();
                     let parts = scalars.chunks(self.lanes as usize);
                     let mut b = self.b();
-                    parts
-                        .map(|part| {
-                            (0..).zip(part).fold(empty, |vector, (lane, &scalar)| insert(&mut b, vector, scalar, lane))
-                        })
-                        .collect()
+                    parts.map(|part| build(&mut b, ty, part)).collect()
                 }
             };
         }
@@ -149,21 +145,25 @@ impl<'w, 'a> Widener<'w, 'a> {
     fn scalar(&mut self, id: Id, iteration: u32) -> Value {
         let known = self.invariants.scalars[id.0].or_else(|| self.scalars[id.0].get(iteration as usize).copied());
         known.unwrap_or_else(|| {
-            let (vector, lane) = (self.vectors[id.0][(iteration / self.lanes) as usize], iteration % self.lanes);
+            let vector = self.vectors[id.0][(iteration / self.lanes) as usize];
+            let lane = iteration % self.lanes;
             extract(&mut self.b(), vector, lane)
         })
     }
 
     /// Writes the loop, and begins `middle`. Gives the branch back, the progress after it, and the graph's results.
     pub fn run(&mut self, start: &Progress, end: Value, middle: Block) -> (Inst, Progress, Vec<Value>) {
-        let (graph, location) = (self.graph, self.location);
+        let graph = self.graph;
+        let location = self.location;
         for &id in graph.order.iter().filter(|&&id| !graph.is_uniform(id)) {
             self.location = graph[id].location;
             self.node(id, start);
         }
         self.location = location;
 
-        let (ctx, index, step) = (self.f.ctx, self.index, self.stage.step());
+        let ctx = self.f.ctx;
+        let index = self.index;
+        let step = self.stage.step();
         let mut b = self.b();
         let next = b.binary(BinaryOp::Add, Flags::NUW, index, ctx.uint(b.ty(index), step.into()));
         let mut is_over = b.icmp(IntPredicate::Eq, next, end);
@@ -196,7 +196,8 @@ impl<'w, 'a> Widener<'w, 'a> {
     }
 
     fn node(&mut self, id: Id, start: &Progress) {
-        let (row, made) = (&self.graph[id], self.stage.lowering.made[id.0]);
+        let row = &self.graph[id];
+        let made = self.stage.lowering.made[id.0];
         match row.node {
             Node::Access(index) => self.access(index),
             _ if !made.vector && !made.scalars => {}
@@ -220,38 +221,45 @@ impl<'w, 'a> Widener<'w, 'a> {
         let operands = &self.graph[id].operands;
         let made = self.stage.lowering.made[id.0];
         let lanes = self.lanes;
-        for part in self.parts().filter(|_| made.vector) {
-            let operand = |(index, &operand): (usize, &Id)| {
-                let scalar = self.invariants.scalars[operand.0].filter(|_| operation.allows_scalar(index));
-                scalar.unwrap_or_else(|| self.vector(operand, part))
-            };
-            let operands: Parts = operands.iter().enumerate().map(operand).collect();
-            let result = operation.emit(&mut self.b(), lanes, &operands);
-            self.vectors[id.0].push(result);
+        if made.vector {
+            for part in self.parts() {
+                let operand = |(index, &operand): (usize, &Id)| match self.invariants.scalars[operand.0] {
+                    Some(scalar) if operation.allows_scalar(index) => scalar,
+                    _ => self.vector(operand, part),
+                };
+                let operands: Parts = operands.iter().enumerate().map(operand).collect();
+                let result = operation.emit(&mut self.b(), lanes, &operands);
+                self.vectors[id.0].push(result);
+            }
         }
-        for iteration in (0..self.stage.step()).filter(|_| made.scalars) {
-            let operands: Parts = operands.iter().map(|&operand| self.scalar(operand, iteration)).collect();
-            let result = operation.emit(&mut self.b(), 1, &operands);
-            self.scalars[id.0].push(result);
+        if made.scalars {
+            for iteration in 0..self.stage.step() {
+                let operands: Parts = operands.iter().map(|&operand| self.scalar(operand, iteration)).collect();
+                let result = operation.emit(&mut self.b(), 1, &operands);
+                self.scalars[id.0].push(result);
+            }
         }
     }
 
     /// Makes an instruction that runs only if a lane of the mask is true. Its result is poison otherwise.
     fn guarded(&mut self, mask: Option<Id>, iteration: u32, make: impl FnOnce(&mut Builder) -> Inst) -> Value {
         let Some(mask) = mask else { return make(&mut self.b()).into() };
-        let (condition, before) = (self.scalar(mask, iteration), self.block);
+        let condition = self.scalar(mask, iteration);
+        let before = self.block;
         let next = self.f.body.next_block(before);
-        let [inside, after] = [(); 2].map(|()| self.f.body.insert_block(next));
+        let inside = self.f.body.insert_block(next);
+        let after = self.f.body.insert_block(next);
         self.b().cond_br(condition, inside, after);
         self.block = inside;
         let inst = make(&mut self.b());
         self.b().br(after);
         self.block = after;
-        match self.f.body.ty(inst) {
-            Type::VOID => inst.into(),
-            ty => cfg::new_phi(self.f.body, after, ty, [(self.f.ctx.poison(ty).into(), before), (inst.into(), inside)])
-                .into(),
+        let ty = self.f.body.ty(inst);
+        if ty == Type::VOID {
+            return inst.into();
         }
+        let entries = [(self.f.ctx.poison(ty).into(), before), (inst.into(), inside)];
+        cfg::new_phi(self.f.body, after, ty, entries).into()
     }
 
     /// The value that a phi of the scalar loop has at the start of this one.
@@ -273,7 +281,8 @@ impl<'w, 'a> Widener<'w, 'a> {
         };
         for (index, store) in graph.accesses.iter().enumerate() {
             if store.is_store && store.is_invariant() && graph[store.node].mask.is_none() {
-                let (value, setup) = (last_value(self, graph[store.node].operands[0]), self.invariants.setup);
+                let value = last_value(self, graph[store.node].operands[0]);
+                let setup = self.invariants.setup;
                 let mut b = self.b().with_location(graph[store.node].location);
                 memory::access_once(&mut b, graph, setup, index, Some(value));
             }

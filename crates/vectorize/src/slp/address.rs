@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::operation::is_lane;
 
+/// How many `getelementptr`s of an address, and how many operations of an index, are looked through.
 const MAX_STEPS: usize = 6;
 /// An index that is shifted by so many bits is left as it is.
 const SHIFT_LIMIT: i64 = 32;
@@ -38,16 +39,21 @@ pub struct Address {
 impl Address {
     /// Of a simple load or store of a scalar that has no padding.
     pub fn of(f: &Function<'_>, access: Value) -> Option<Address> {
-        let (memory, body, access) = (f.memory(), &*f.body, access.as_inst()?);
-        let (pointer, ty) =
-            memory.accessed(access).filter(|_| body.op(access).access().is_some_and(|it| it.is_simple()))?;
+        let (memory, body) = (f.memory(), &*f.body);
+        let access = access.as_inst()?;
+        let (pointer, ty) = memory.accessed(access)?;
+        require(body.op(access).access()?.is_simple())?;
         require(is_lane(ty) && memory.is_densely_packed(ty) && !memory.is_swift_error(pointer))?;
-        let (size, index_bits) = (f.layout.store_size(ty)? as i64, f.layout.index_bits(body.ty(pointer)));
+        let size = f.layout.store_size(ty)? as i64;
+        let index_bits = f.layout.index_bits(body.ty(pointer));
         let mut address = Address { origin: Origin { base: pointer, indices: SmallVec::new(), ty }, offset: 0, size };
         for _ in 0..MAX_STEPS {
             let Some(terms) = memory.gep_terms(address.origin.base) else { break };
-            (address.origin.base, address.offset) = (terms.base, address.offset.wrapping_add(terms.offset));
-            terms.scaled.iter().for_each(|&(index, stride)| address.add_index(body, index, stride as i64, index_bits));
+            address.origin.base = terms.base;
+            address.offset = address.offset.wrapping_add(terms.offset);
+            for &(index, stride) in &terms.scaled {
+                address.add_index(body, index, stride as i64, index_bits);
+            }
         }
         Some(address)
     }
@@ -63,24 +69,23 @@ impl Address {
                 Extension::Signed => flags.intersects(Flags::NSW | Flags::DISJOINT),
                 Extension::Unsigned => flags.intersects(Flags::NUW | Flags::DISJOINT),
             };
-            let split = |op: BinaryOp| {
-                let (rest, constant) = with_constant(body, index, op).filter(|_| is_exact)?;
-                Some((rest, constant.resize(64, extension != Extension::Unsigned).low_u64() as i64))
+            let constant_of = |op: BinaryOp| {
+                require(is_exact)?;
+                let (_, constant) = with_constant(body, index, op)?;
+                Some(constant.resize(64, extension != Extension::Unsigned).low_u64() as i64)
             };
             match op {
                 Op::Cast(CastOp::SExt) if extension != Extension::Unsigned => extension = Extension::Signed,
                 Op::Cast(CastOp::ZExt) => extension = Extension::Unsigned,
-                Op::Binary(op @ (BinaryOp::Add | BinaryOp::Or))
-                    if let Some((_, amount)) =
-                        split(op).filter(|_| op == BinaryOp::Add || flags.contains(Flags::DISJOINT)) =>
-                {
+                Op::Binary(BinaryOp::Or) if !flags.contains(Flags::DISJOINT) => break,
+                Op::Binary(op @ (BinaryOp::Add | BinaryOp::Or)) if let Some(amount) = constant_of(op) => {
                     self.offset = self.offset.wrapping_add(amount.wrapping_mul(scale));
                 }
-                Op::Binary(BinaryOp::Mul) if let Some((_, factor)) = split(BinaryOp::Mul) => {
-                    scale = scale.wrapping_mul(factor)
+                Op::Binary(op @ BinaryOp::Mul) if let Some(factor) = constant_of(op) => {
+                    scale = scale.wrapping_mul(factor);
                 }
-                Op::Binary(BinaryOp::Shl) if let Some((_, amount @ 0..SHIFT_LIMIT)) = split(BinaryOp::Shl) => {
-                    scale <<= amount
+                Op::Binary(op @ BinaryOp::Shl) if let Some(amount @ 0..SHIFT_LIMIT) = constant_of(op) => {
+                    scale <<= amount;
                 }
                 _ => break,
             }
@@ -91,7 +96,8 @@ impl Address {
 
     /// How many elements further on the other lies.
     pub fn elements_to(&self, other: &Address) -> Option<i64> {
-        let bytes = other.offset.checked_sub(self.offset).filter(|_| self.origin == other.origin)?;
+        require(self.origin == other.origin)?;
+        let bytes = other.offset.checked_sub(self.offset)?;
         (bytes % self.size == 0).then(|| bytes / self.size)
     }
 }

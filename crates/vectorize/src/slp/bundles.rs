@@ -15,6 +15,8 @@ const CONSECUTIVE: u32 = 8;
 const NEARBY: u32 = 5;
 const SAME_VALUE: u32 = 4;
 const BOTH_CONSTANT: u32 = 3;
+/// Any two instructions of one kind, before their operands count.
+const SAME_KIND: u32 = 2;
 /// Up to how many elements apart two loads or extractions are nearby.
 const MAX_NEARBY: u64 = 8;
 
@@ -34,7 +36,8 @@ type Operands = SmallVec<[Value; 3]>;
 /// The vector and the constant index of an `extractelement`.
 pub fn as_extract(body: &Body, value: Value) -> Option<(Value, u32)> {
     let [vector, index] = body.matches(value, Op::ExtractElement)?;
-    let (index, lanes) = (body.ctx().as_u64(index)?, body.ctx().fixed_lanes(body.ty(vector))?);
+    let index = body.ctx().as_u64(index)?;
+    let lanes = body.ctx().fixed_lanes(body.ty(vector))?;
     (index < lanes.into() && lanes <= MAX_LANES).then_some((vector, index as u32))
 }
 
@@ -64,26 +67,30 @@ fn commutes(opcode: Opcode) -> bool {
 
 /// The operands and flags with which an instruction is the wanted operation.
 fn restated(body: &Body, inst: Inst, wanted: Opcode) -> Option<(Operands, Flags)> {
-    let (own, mut operands) = (Operation::of(body, inst)?, Operands::from_slice(inputs(body, inst)));
-    let (ctx, constant) = (body.ctx(), operands.get(1).and_then(|&second| body.ctx().as_int(second)));
-    let second = match (own.opcode, wanted) {
-        _ if own.opcode == wanted => return Some((operands, own.flags)),
-        (Opcode::Plain(Op::ICmp(own)), Opcode::Plain(Op::ICmp(wanted))) if own.swapped() == wanted => None,
-        (Opcode::Plain(Op::FCmp(own)), Opcode::Plain(Op::FCmp(wanted))) if own.swapped() == wanted => None,
-        (Opcode::Plain(Op::Binary(op)), Opcode::Plain(Op::Binary(wanted))) => Some(match (op, wanted, constant?) {
-            (BinaryOp::Shl, BinaryOp::Mul, amount) => ApInt::one_bit(amount.width(), amount.shift_amount()?),
-            (BinaryOp::Sub, BinaryOp::Add, amount) | (BinaryOp::Add, BinaryOp::Sub, amount) => -amount,
-            (BinaryOp::Or, BinaryOp::Add, amount) if own.flags.contains(Flags::DISJOINT) => amount,
-            _ => return None,
-        }),
+    let own = Operation::of(body, inst)?;
+    let mut operands = Operands::from_slice(inputs(body, inst));
+    match (own.opcode, wanted) {
+        _ if own.opcode == wanted => {}
+        (Opcode::Plain(Op::ICmp(own)), Opcode::Plain(Op::ICmp(wanted))) if own.swapped() == wanted => {
+            operands.swap(0, 1);
+        }
+        (Opcode::Plain(Op::FCmp(own)), Opcode::Plain(Op::FCmp(wanted))) if own.swapped() == wanted => {
+            operands.swap(0, 1);
+        }
+        (Opcode::Plain(Op::Binary(op)), Opcode::Plain(Op::Binary(wanted))) => {
+            let amount = body.ctx().as_int(operands[1])?;
+            let second = match (op, wanted) {
+                (BinaryOp::Shl, BinaryOp::Mul) => ApInt::one_bit(amount.width(), amount.shift_amount()?),
+                (BinaryOp::Sub, BinaryOp::Add) | (BinaryOp::Add, BinaryOp::Sub) => -amount,
+                (BinaryOp::Or, BinaryOp::Add) if own.flags.contains(Flags::DISJOINT) => amount,
+                _ => return None,
+            };
+            operands[1] = body.ctx().scalar_int(&second).into();
+            return Some((operands, Flags::NONE));
+        }
         _ => return None,
-    };
-    let Some(second) = second else {
-        operands.swap(0, 1);
-        return Some((operands, own.flags));
-    };
-    operands[1] = ctx.scalar_int(&second).into();
-    Some((operands, Flags::NONE))
+    }
+    Some((operands, own.flags))
 }
 
 /// The second operand that leaves an integer as it is.
@@ -99,7 +106,8 @@ fn neutral(body: &Body, operation: Operation) -> Option<Value> {
     }))
 }
 
-/// The instructions among the scalars that count lie in one block.
+/// What the scalars do: one operation if possible, else two, else one that up to half of the lanes sit out. Only the
+/// instructions of one block count.
 pub fn work_of(f: &Function<'_>, scalars: &[Value]) -> Option<Work> {
     let body = &*f.body;
     let is_operation = |inst: &Inst| body.op(*inst) != Op::Freeze && Operation::of(body, *inst).is_some();
@@ -111,17 +119,19 @@ pub fn work_of(f: &Function<'_>, scalars: &[Value]) -> Option<Work> {
     let main = Operation::of(body, first)?;
     let differs = |inst: &&Inst| restated(body, **inst, main.opcode).is_none();
     let other = insts.iter().flatten().find(differs).and_then(|&inst| Operation::of(body, inst));
-    let can_alternate = |operation: &Operation| !operation.as_binary().is_some_and(BinaryOp::is_division);
+    // Both operations run in all lanes, so neither may trap.
+    let alternate = || other.filter(|other| !other.is_division() && !main.is_division());
     let attempt = |main, other, most_passive| lanes_as(body, scalars, &insts, main, other, most_passive);
     let mut work = attempt(main, None, 0)
         .or_else(|| attempt(other?, None, 0))
-        .or_else(|| attempt(main, Some(other.filter(can_alternate).filter(|_| can_alternate(&main))?), 0))
+        .or_else(|| attempt(main, Some(alternate()?), 0))
         .or_else(|| attempt(main, None, scalars.len() / 2))
         .or_else(|| attempt(other?, None, scalars.len() / 2))?;
     align_operands(f, &mut work);
     Some(work)
 }
 
+/// Restates each lane as `main`, or else as `other`, or else as passive.
 fn lanes_as(
     body: &Body,
     scalars: &[Value],
@@ -131,13 +141,13 @@ fn lanes_as(
     mut most_passive: usize,
 ) -> Option<Work> {
     let all_flags = |operation: Operation| Operation { flags: Flags::all(), ..operation };
-    let (alternate, operands) = (other.map(|other| (all_flags(other), 0)), SmallVec::new());
-    let mut work = Work { operation: all_flags(main), alternate, passive: 0, operands };
+    let alternate = other.map(|other| (all_flags(other), 0));
+    let mut work = Work { operation: all_flags(main), alternate, passive: 0, operands: SmallVec::new() };
     for (lane, (&scalar, &inst)) in scalars.iter().zip(insts).enumerate() {
         let operands = if let Some((operands, flags)) = inst.and_then(|inst| restated(body, inst, main.opcode)) {
             work.operation.flags &= flags;
             operands
-        } else if body.ctx().is_poison(scalar) && !main.as_binary().is_some_and(BinaryOp::is_division) {
+        } else if body.ctx().is_poison(scalar) && !main.is_division() {
             work.passive |= 1 << lane;
             let unused = |(index, &input): (usize, &Value)| match main.needs_scalar(index) {
                 true => input,
@@ -147,7 +157,8 @@ fn lanes_as(
             inputs(body, *like_main).iter().enumerate().map(unused).collect()
         } else if let Some((other, lanes)) = &mut work.alternate {
             let (operands, flags) = restated(body, inst?, other.opcode)?;
-            (other.flags, *lanes) = (other.flags & flags, *lanes | 1 << lane);
+            other.flags &= flags;
+            *lanes |= 1 << lane;
             operands
         } else {
             work.passive |= 1 << lane;
@@ -162,9 +173,9 @@ fn lanes_as(
     }
     let fits = |(index, bundle): (usize, &Bundle)| {
         let is_shared = main.needs_scalar(index) || other.is_some_and(|other| other.needs_scalar(index));
-        bundle
-            .iter()
-            .all(|&operand| if is_shared { operand == bundle[0] } else { body.ty(operand) == body.ty(bundle[0]) })
+        let is_like_first =
+            |&operand: &Value| if is_shared { operand == bundle[0] } else { body.ty(operand) == body.ty(bundle[0]) };
+        bundle.iter().all(is_like_first)
     };
     let is_address = |operation: Operation| matches!(operation.opcode, Opcode::Plain(Op::Gep(_)));
     let is_plain_address =
@@ -223,9 +234,9 @@ fn affinity(f: &Function<'_>, a: Value, b: Value, depth: u32) -> u32 {
                 _ => 0,
             };
             let crossed = if commutes(opcode) { pair(0, 1) + pair(1, 0) } else { 0 };
-            2 + crossed.max(pair(0, 0) + pair(1, 1))
+            SAME_KIND + crossed.max(pair(0, 0) + pair(1, 1))
         }
-        (Some(_), Some(_)) => 2,
+        (Some(_), Some(_)) => SAME_KIND,
         _ => 0,
     }
 }

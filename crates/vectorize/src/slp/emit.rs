@@ -27,18 +27,22 @@ impl Tree<'_, '_> {
         };
         let has_vector = || self.nodes.iter().any(|node| matches!(node.kind, Kind::Ready(_)));
         require(!self.context.only_lanes || has_vector() && !self.nodes.iter().any(is_new))?;
-        let fates = self.may_cost_less(gain).then(|| self.fates())?;
+        require(self.may_cost_less(gain))?;
+        let fates = self.fates();
         require(self.price(&fates) < gain * WEIGHT)?;
-        let (body, mut extracted) = (&*self.f.body, Vec::new());
+        let body = &*self.f.body;
+        let mut extracted = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
             let is_done_twice = |scalar: Inst| fates[&scalar] == Fate::Stays || self.owners[&scalar.into()].0 != index;
             let may_differ = |scalar: Inst| Operation::of(body, scalar).is_some_and(|it| !it.has_one_result());
             require(!node.own_scalars().any(|(_, scalar)| is_done_twice(scalar) && may_differ(scalar)))?;
             // Phis may keep each other alive, so all their users get lanes.
             let is_extracted = |scalar: Inst| matches!(node.kind, Kind::Phi) || fates[&scalar] == Fate::Extracted;
-            let own = node.own_scalars().filter(|&(lane, scalar)| self.owners[&scalar.into()] == (index, lane));
-            extracted
-                .extend(own.filter(|&(_, scalar)| is_extracted(scalar)).map(|(lane, scalar)| (scalar, index, lane)));
+            for (lane, scalar) in node.own_scalars() {
+                if self.owners[&scalar.into()] == (index, lane) && is_extracted(scalar) {
+                    extracted.push((scalar, index, lane));
+                }
+            }
         }
         Some(Plan { nodes: self.nodes, root, extracted })
     }
@@ -47,10 +51,11 @@ impl Tree<'_, '_> {
 impl Plan {
     /// Gives the vector of the root. It erases nothing, and adds what may now be dead to `garbage`.
     pub fn emit(self, f: &mut Function<'_>, context: &Context, garbage: &mut Vec<Value>) -> Value {
-        let (mut vectors, mut lanes) = (Vec::<Value>::with_capacity(self.nodes.len()), Vec::new());
+        let mut vectors = Vec::<Value>::with_capacity(self.nodes.len());
+        let mut lanes = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
-            let location =
-                node.own_scalars().next().map_or(f.body.location(node.at), |(_, first)| f.body.location(first));
+            let first = node.own_scalars().next().map_or(node.at, |(_, first)| first);
+            let location = f.body.location(first);
             let mut b = f.at(Position::Before(node.at)).with_location(location);
             let vector = emit_node(&mut b, node, &vectors);
             let own = self.extracted.iter().filter(|extracted| extracted.1 == index);
@@ -60,9 +65,8 @@ impl Plan {
         }
         for (node, &vector) in self.nodes.iter().zip(&vectors).filter(|(node, _)| matches!(node.kind, Kind::Phi)) {
             let [first, phi] = [node.scalars[0], vector].map(|phi| phi.as_inst().expect("it is a phi"));
-            for (from, &operand) in
-                SmallVec::<[_; 4]>::from_slice(f.body.incoming_blocks(first)).into_iter().zip(&node.operands)
-            {
+            let sources = SmallVec::<[_; 4]>::from_slice(f.body.incoming_blocks(first));
+            for (from, &operand) in sources.into_iter().zip(&node.operands) {
                 f.body.add_incoming(phi, vectors[operand], from);
             }
         }
@@ -102,21 +106,24 @@ fn emit_node(b: &mut Builder, node: &Node, vectors: &[Value]) -> Value {
             load.into()
         }
         Kind::Apply(Work { operation, alternate, .. }, ..) => {
-            let (lanes, operands) = (node.scalars.len() as u32, operands());
+            let lanes = node.scalars.len() as u32;
+            let operands = operands();
             let main = operation.emit(b, lanes, &operands);
             let Some((other, chosen)) = alternate else { return main };
             let other = other.emit(b, lanes, &operands);
             shuffle(b, main, Some(other), lanes, |lane| lane + lanes * (chosen >> lane & 1) as u32)
         }
         Kind::Phi => {
-            let (block, ty) = (b.function.body.block_of(node.at), ty(b));
+            let block = b.function.body.block_of(node.at);
+            let ty = ty(b);
             cfg::new_phi(b.function.body, block, ty, []).into()
         }
     }
 }
 
 fn gather(b: &mut Builder, scalars: &[Value]) -> Value {
-    let (ctx, ty) = (b.function.ctx, b.ty(scalars[0]));
+    let ctx = b.function.ctx;
+    let ty = b.ty(scalars[0]);
     if scalars.iter().all(|&scalar| scalar == scalars[0]) {
         return b.splat(scalars[0], vector_of(ctx, ty, scalars.len() as u32));
     }

@@ -3,6 +3,9 @@
 //! ```text
 //! a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] + x   =>   reduce.add(a[0..4] * b[0..4]) + x
 //! ```
+//!
+//! The operation must allow any order, and loses the flags that held only in the old one. Where it is a `select` that
+//! kept poison in a later value from the result, the values are frozen.
 
 use hone_analysis::pattern::{as_logic, as_min_max};
 use hone_edit::{Function, require};
@@ -12,13 +15,13 @@ use super::address::{Address, Origin};
 use super::bundles::{as_extract, kind};
 use super::emit::sweep;
 use super::tree::{Kind, Tree};
-use super::{Bundle, Context, try_windows};
+use super::{Bundle, Context, MAX_BUNDLE, try_windows};
 use crate::operation::{Opcode, Operation, inputs};
 use crate::reduction::Reducer;
 
+/// How many values a reduction must have, and about how many are gathered for one.
 const MIN_LEAVES: usize = 4;
 const MAX_LEAVES: usize = 256;
-const MAX_LANES: usize = 64;
 /// How far above a leaf the load or the lane is sought by which leaves are put in order.
 const MAX_ANCHOR_DEPTH: u32 = 4;
 
@@ -67,10 +70,10 @@ pub fn is_root(body: &Body, inst: Inst) -> bool {
     let may_chain =
         |&operand: &Value| std::mem::discriminant(&body.op(operand)) == std::mem::discriminant(&body.op(inst));
     let is_boolean = body.ty(inst) == hone_ir::Type::I1;
-    let is_promising = is_boolean || body.operands(inst).iter().any(may_chain);
-    let Some(link) = is_promising.then(|| as_link(body, inst)).flatten() else {
+    if !is_boolean && !body.operands(inst).iter().any(may_chain) {
         return false;
-    };
+    }
+    let Some(link) = as_link(body, inst) else { return false };
     let is_inner =
         |user: Inst| as_link(body, user).is_some_and(|outer| inner_link(body, user, &outer, inst.into()).is_some());
     link.operands.iter().any(|&operand| inner_link(body, inst, &link, operand).is_some())
@@ -91,11 +94,13 @@ fn chain_of(body: &Body, root: Inst) -> Option<Chain> {
     let mut pending = vec![(root, link)];
     while let Some((inst, link)) = pending.pop() {
         chain.insts.extend(link.test.into_iter().chain([inst]));
-        (chain.reducer, chain.is_lazy) = (chain.reducer.with(link.reducer)?, chain.is_lazy || link.is_lazy);
+        chain.reducer = chain.reducer.with(link.reducer)?;
+        chain.is_lazy |= link.is_lazy;
         for operand in link.operands {
-            match inner_link(body, inst, &link, operand).filter(|_| chain.insts.len() + pending.len() < MAX_LEAVES) {
-                Some(inner) => pending.push(inner),
-                None => chain.leaves.push(operand),
+            let has_room = chain.insts.len() + pending.len() < MAX_LEAVES;
+            match inner_link(body, inst, &link, operand) {
+                Some(inner) if has_room => pending.push(inner),
+                _ => chain.leaves.push(operand),
             }
         }
     }
@@ -109,7 +114,7 @@ enum Source {
     Vector(Value),
 }
 
-/// With the position there.
+/// The source of a value, and its position there.
 fn anchor(f: &Function<'_>, value: Value, depth: u32) -> Option<(Source, i64)> {
     match f.body.op(value) {
         Op::Load(_) => Address::of(f, value).map(|address| (Source::Memory(address.origin), address.offset)),
@@ -121,7 +126,8 @@ fn anchor(f: &Function<'_>, value: Value, depth: u32) -> Option<(Source, i64)> {
 
 /// The leaves of each kind, in the order in which they lie in memory, or else in the program.
 fn sorted_leaves(f: &Function<'_>, leaves: &[Value]) -> Vec<Vec<Value>> {
-    let (mut kinds, mut runs) = (Map::default(), Vec::<Vec<Value>>::new());
+    let mut kinds = Map::default();
+    let mut runs = Vec::<Vec<Value>>::new();
     for &leaf in leaves.iter().rev() {
         let Some((own_kind, inst)) = kind(f.body, leaf).zip(leaf.as_inst()) else { continue };
         let run = *kinds.entry((own_kind, f.body.block_of(inst))).or_insert(runs.len());
@@ -132,7 +138,8 @@ fn sorted_leaves(f: &Function<'_>, leaves: &[Value]) -> Vec<Vec<Value>> {
     for run in &mut runs {
         let mut sources = Map::default();
         run.sort_by_cached_key(|&leaf| {
-            let ((source, position), next) = (anchor(f, leaf, MAX_ANCHOR_DEPTH).unzip(), sources.len());
+            let (source, position) = anchor(f, leaf, MAX_ANCHOR_DEPTH).unzip();
+            let next = sources.len();
             (*sources.entry(source).or_insert(next), position)
         });
     }
@@ -146,8 +153,9 @@ pub fn vectorize(f: &mut Function<'_>, context: &Context, root: Inst) -> Option<
     let mut garbage = Vec::new();
     let mut vectors = Vec::<(u32, Value)>::new();
     for run in sorted_leaves(f, &leaves) {
-        try_windows(run.len(), MAX_LANES, |window| {
-            let (scalars, lanes) = (Bundle::from_slice(&run[window.clone()]), window.len() as u32);
+        try_windows(run.len(), MAX_BUNDLE, |window| {
+            let lanes = window.len() as u32;
+            let scalars = Bundle::from_slice(&run[window]);
             // A vector like an earlier one shares its reduction.
             let twin = vectors.iter().position(|vector| vector.0 == lanes);
             let own = if twin.is_some() {
@@ -162,8 +170,10 @@ pub fn vectorize(f: &mut Function<'_>, context: &Context, root: Inst) -> Option<
             }
             let mut tree = Tree::new(f, context, &insts, f.body.block_of(root));
             let node = tree.grow(&scalars, root, 0);
-            let is_work = !matches!(tree.nodes[node].kind, Kind::Gather);
-            let Some(plan) = tree.into_plan(node, spared as i32 - own as i32).filter(|_| is_work) else { return false };
+            if matches!(tree.nodes[node].kind, Kind::Gather) {
+                return false;
+            }
+            let Some(plan) = tree.into_plan(node, spared as i32 - own as i32) else { return false };
 
             let vector = plan.emit(f, context, &mut garbage);
             let mut b = f.before(root);

@@ -37,8 +37,7 @@ impl Tree<'_, '_> {
             |&root: &Inst| root == own_place || body.block_of(root) == block && body.comes_before(own_place, root);
         let later = if self.roots.iter().any(is_later) { self.roots } else { &[] };
         require(can_sink(self.f, self.context, &sorted, later))?;
-        let load =
-            self.add(Node { kind: Kind::Load, scalars: sorted, operands: SmallVec::new(), at: own_place, estimate: 0 });
+        let load = self.add(Node::new(Kind::Load, sorted, own_place));
         let mask: Mask = distances.iter().map(|distance| Some(distance.abs_diff(lowest) as u32)).collect();
         Some(self.add_shuffle(scalars, &[load], mask, at))
     }
@@ -70,11 +69,14 @@ pub fn can_sink(f: &Function<'_>, context: &Context, accesses: &[Value], later: 
             moving.iter_mut().for_each(|location| *location = location.without_scopes());
             continue;
         }
-        let conflicts = || moving.iter().any(|location| memory.affects(inst, location, asked, Direction::Later));
-        if !context.spend(if touches_memory { moving.len() } else { 1 })
-            || is_store && !f.module.always_continues(body, inst)
-            || touches_memory && !later.contains(&inst) && conflicts()
-        {
+        if !context.spend(if touches_memory { moving.len() } else { 1 }) {
+            return false;
+        }
+        if is_store && !f.module.always_continues(body, inst) {
+            return false;
+        }
+        let conflicts = |location: &Location| memory.affects(inst, location, asked, Direction::Later);
+        if touches_memory && !later.contains(&inst) && moving.iter().any(conflicts) {
             return false;
         }
     }

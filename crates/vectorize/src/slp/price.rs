@@ -14,6 +14,7 @@ pub const WEIGHT: i32 = 4;
 /// With more users a scalar stays.
 const MAX_USERS: usize = 32;
 
+/// What becomes of a scalar that the tree computes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
     Goes,
@@ -52,7 +53,8 @@ impl Tree<'_, '_> {
     }
 
     pub(super) fn price_of_vector(&self, node: &Node) -> i32 {
-        let (prices, lanes) = (&self.context.prices, node.scalars.len() as u32);
+        let prices = &self.context.prices;
+        let lanes = node.scalars.len() as u32;
         let Some(ty) = node.scalars.first().map(|&first| self.f.body.ty(first)) else { return 0 };
         let cost = match &node.kind {
             Kind::Gather => self.price_of_gather(&node.scalars, ty),
@@ -68,7 +70,8 @@ impl Tree<'_, '_> {
     }
 
     fn price_of_gather(&self, scalars: &Bundle, ty: Type) -> u32 {
-        let (prices, lanes) = (&self.context.prices, scalars.len() as u32);
+        let prices = &self.context.prices;
+        let lanes = scalars.len() as u32;
         let variables = scalars.iter().filter(|scalar| !scalar.is_const()).count() as u32;
         match variables {
             0 => 0,
@@ -97,7 +100,8 @@ impl Tree<'_, '_> {
     }
 
     fn price_of_work(&self, work: &Work, lanes: u32) -> u32 {
-        let (prices, source) = (&self.context.prices, self.f.body.ty(work.operands[0][0]));
+        let prices = &self.context.prices;
+        let source = self.f.body.ty(work.operands[0][0]);
         let amount = self.amount(&work.operands[work.operands.len() - 1]);
         let main = prices.operation(work.operation, source, amount, lanes);
         let Some((other, _)) = work.alternate else { return main };
@@ -133,7 +137,9 @@ impl Tree<'_, '_> {
     }
 
     fn fate(&self, scalar: Inst, mut fate: Fate, fates: &Map<Inst, Fate>) -> Fate {
-        let (body, at) = (&*self.f.body, self.nodes[self.owners[&scalar.into()].0].at);
+        let body = &*self.f.body;
+        let (owner, _) = self.owners[&scalar.into()];
+        let at = self.nodes[owner].at;
         if body.op(scalar) != Op::Phi && body.users(scalar).nth(MAX_USERS).is_some() {
             return Fate::Stays;
         }
@@ -162,11 +168,16 @@ impl Tree<'_, '_> {
             }
             Fate::Stays => self.price_of_scalar(scalar),
         };
-        self.nodes.iter().map(|node| node.estimate).sum::<i32>() + fates.iter().map(correction).sum::<i32>()
+        self.estimate() + fates.iter().map(correction).sum::<i32>()
     }
 
     /// Whether the estimates leave hope that it costs less than `gain`, in the tables' unit.
     pub fn may_cost_less(&self, gain: i32) -> bool {
-        self.nodes.iter().map(|node| node.estimate).sum::<i32>() < gain * WEIGHT
+        self.estimate() < gain * WEIGHT
+    }
+
+    /// What the tree costs beyond its scalars if they all go.
+    fn estimate(&self) -> i32 {
+        self.nodes.iter().map(|node| node.estimate).sum()
     }
 }

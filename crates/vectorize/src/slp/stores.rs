@@ -25,7 +25,8 @@ pub fn runs(f: &Function<'_>, stores: &[Inst]) -> Vec<Vec<Inst>> {
     if stores.len() < 2 || stores.len() == 2 && stored_type(&stores[0]) != stored_type(&stores[1]) {
         return Vec::new();
     }
-    let (mut origins, mut repeats) = (Map::<Origin, usize>::default(), Map::<(usize, i64), usize>::default());
+    let mut origins = Map::<Origin, usize>::default();
+    let mut repeats = Map::<(usize, i64), usize>::default();
     let mut sorted = Vec::with_capacity(stores.len());
     for &store in stores {
         let Some(Address { origin, offset, size }) = Address::of(f, store.into()) else { continue };
@@ -60,7 +61,8 @@ fn attempt(f: &mut Function<'_>, context: &Context, stores: &[Inst]) -> Option<(
     require(can_sink(f, context, &accesses, &[]))?;
     let mut garbage = Vec::new();
     let vector = plan.emit(f, context, &mut garbage);
-    let (pointer, align) = (f.body.operand(stores[0], 1), f.body.op(stores[0]).access()?.align);
+    let pointer = f.body.operand(stores[0], 1);
+    let align = f.body.op(stores[0]).access()?.align;
     let store = f.before(last).store(vector, pointer, Access::plain(align));
     share_promises(f, store, &accesses);
     for &old in stores {

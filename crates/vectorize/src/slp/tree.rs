@@ -11,10 +11,12 @@ use super::bundles::{self, Work, as_extract};
 use super::{Bundle, Context};
 use crate::operation::Opcode;
 
+/// Beyond these, bundles are gathered.
 const MAX_DEPTH: u32 = 12;
 const MAX_NODES: usize = 256;
 /// A step is a look at one instruction, and a lane of a bundle takes about so many.
 const STEPS_PER_LANE: usize = 8;
+/// Each entry of a phi grows a tree of its own.
 const MAX_PHI_ENTRIES: usize = 8;
 
 pub type Mask = SmallVec<[Option<u32>; 8]>;
@@ -63,6 +65,11 @@ pub struct Tree<'t, 'a> {
 type Way<'t, 'a> = fn(&mut Tree<'t, 'a>, &[Value], Inst, u32) -> Option<usize>;
 
 impl Node {
+    /// It has no operands yet, and gets its estimate when it is added.
+    pub fn new(kind: Kind, scalars: Bundle, at: Inst) -> Node {
+        Node { kind, scalars, operands: SmallVec::new(), at, estimate: 0 }
+    }
+
     /// The instructions whose work it does, with their lanes.
     pub fn own_scalars(&self) -> impl Iterator<Item = (u32, Inst)> {
         let passive = match &self.kind {
@@ -83,9 +90,8 @@ impl<'t, 'a> Tree<'t, 'a> {
 
     /// The node of a bundle whose vector is needed just before `at`.
     pub fn grow(&mut self, scalars: &[Value], at: Inst, depth: u32) -> usize {
-        if let Some(known) =
-            (0..self.nodes.len()).rev().find(|&it| self.nodes[it].scalars[..] == *scalars && self.is_before(it, at))
-        {
+        let is_known = |&node: &usize| self.nodes[node].scalars[..] == *scalars && self.is_before(node, at);
+        if let Some(known) = (0..self.nodes.len()).rev().find(is_known) {
             return known;
         }
         let gathered = self.gather_node(scalars, at);
@@ -106,9 +112,9 @@ impl<'t, 'a> Tree<'t, 'a> {
             let mark = self.nodes.len();
             let grown = way(self, scalars, at, depth + 1);
             let estimate: i32 = self.nodes[mark..].iter().map(|node| node.estimate).sum();
-            match grown.filter(|_| estimate <= gathered.estimate) {
-                Some(node) => return node,
-                None => self.take_back(mark),
+            match grown {
+                Some(node) if estimate <= gathered.estimate => return node,
+                _ => self.take_back(mark),
             }
         }
         self.failures.insert(scalars.into());
@@ -127,7 +133,7 @@ impl<'t, 'a> Tree<'t, 'a> {
     }
 
     fn add_ready(&mut self, value: Value, at: Inst) -> usize {
-        self.add(Node { kind: Kind::Ready(value), scalars: Bundle::new(), operands: SmallVec::new(), at, estimate: 0 })
+        self.add(Node::new(Kind::Ready(value), Bundle::new(), at))
     }
 
     pub fn add(&mut self, mut node: Node) -> usize {
@@ -147,13 +153,7 @@ impl<'t, 'a> Tree<'t, 'a> {
         if is_identity && operands.len() == 1 && self.nodes[operands[0]].scalars.len() == mask.len() {
             return operands[0];
         }
-        self.add(Node {
-            kind: Kind::Shuffle(mask),
-            scalars: scalars.into(),
-            operands: operands.into(),
-            at,
-            estimate: 0,
-        })
+        self.add(Node { operands: operands.into(), ..Node::new(Kind::Shuffle(mask), scalars.into(), at) })
     }
 
     /// Invariants are gathered before their loop.
@@ -166,13 +166,14 @@ impl<'t, 'a> Tree<'t, 'a> {
         {
             at = last;
         }
-        let node = Node { kind: Kind::Gather, scalars: scalars.into(), operands: SmallVec::new(), at, estimate: 0 };
+        let node = Node::new(Kind::Gather, scalars.into(), at);
         Node { estimate: self.price_of_vector(&node), ..node }
     }
 
     /// Whether a node's vector is there just before `at`, for a later node.
     pub fn is_before(&self, node: usize, at: Inst) -> bool {
-        let (body, own) = (&*self.f.body, self.nodes[node].at);
+        let body = &*self.f.body;
+        let own = self.nodes[node].at;
         match body.block_of(own) == body.block_of(at) {
             true => own == at || body.comes_before(own, at),
             false => self.context.dominators.dominates(body.block_of(own), body.block_of(at)),
@@ -193,7 +194,9 @@ impl<'t, 'a> Tree<'t, 'a> {
             Node(usize),
             Vector(Value),
         }
-        let (body, mut sources, mut mask) = (&*self.f.body, SmallVec::<[Source; 2]>::new(), Mask::new());
+        let body = &*self.f.body;
+        let mut sources = SmallVec::<[Source; 2]>::new();
+        let mut mask = Mask::new();
         let lanes_of = |source: Source| match source {
             Source::Node(node) => Some(self.nodes[node].scalars.len() as u32),
             Source::Vector(vector) => self.f.ctx.fixed_lanes(body.ty(vector)),
@@ -220,16 +223,20 @@ impl<'t, 'a> Tree<'t, 'a> {
                 Source::Vector(vector) => self.add_ready(vector, at),
             })
             .collect();
-        (!operands.is_empty()).then(|| self.add_shuffle(scalars, &operands, mask, at))
+        require(!operands.is_empty())?;
+        Some(self.add_shuffle(scalars, &operands, mask, at))
     }
 
     /// Each scalar once, and then a shuffle that repeats them or leaves lanes poison.
     fn deduplicated(&mut self, scalars: &[Value], at: Inst, depth: u32) -> Option<usize> {
-        let (ctx, mut distinct) = (self.f.ctx, Bundle::new());
+        let mut distinct = Bundle::new();
         let place = |&scalar: &Value| {
+            require(!self.f.ctx.is_poison(scalar))?;
             let position = distinct.iter().position(|&known| known == scalar).unwrap_or(distinct.len());
-            distinct.extend((position == distinct.len() && !ctx.is_poison(scalar)).then_some(scalar));
-            (!ctx.is_poison(scalar)).then_some(position as u32)
+            if position == distinct.len() {
+                distinct.push(scalar);
+            }
+            Some(position as u32)
         };
         let mask: Mask = scalars.iter().map(place).collect();
         require(distinct.len() < scalars.len() && distinct.len() > 1 && distinct.len().is_power_of_two())?;
@@ -237,6 +244,7 @@ impl<'t, 'a> Tree<'t, 'a> {
         Some(self.add_shuffle(scalars, &[operand], mask, at))
     }
 
+    /// One vector operation, or two and a blend.
     fn applied(&mut self, scalars: &[Value], _at: Inst, depth: u32) -> Option<usize> {
         // Steps of one chain would grow a tree as long as the chain, and all have to stay.
         let body = &*self.f.body;
@@ -246,9 +254,8 @@ impl<'t, 'a> Tree<'t, 'a> {
         let work = bundles::work_of(self.f, scalars)?;
         let active = scalars[work.passive.trailing_ones() as usize].as_inst()?;
         let at = self.after(scalars, body.block_of(active)).filter(|&at| body.op(at) != Op::Phi)?;
-        require(
-            work.passive == 0 || scalars.iter().all(|&scalar| self.context.dominators.available_at(body, scalar, at)),
-        )?;
+        let is_available = |&scalar: &Value| self.context.dominators.available_at(body, scalar, at);
+        require(work.passive == 0 || scalars.iter().all(is_available))?;
         let mut operands = SmallVec::new();
         for (index, bundle) in work.operands.iter().enumerate() {
             let is_shared_condition = work.operation.opcode == Opcode::Plain(Op::Select)
@@ -258,14 +265,15 @@ impl<'t, 'a> Tree<'t, 'a> {
             let is_scalar = work.operation.needs_scalar(index) || is_shared_condition;
             operands.push(if is_scalar { self.add_ready(bundle[0], at) } else { self.grow(bundle, at, depth) });
         }
-        Some(self.add(Node { kind: Kind::Apply(work), scalars: scalars.into(), operands, at, estimate: 0 }))
+        Some(self.add(Node { operands, ..Node::new(Kind::Apply(work), scalars.into(), at) }))
     }
 
     /// Phis of one block.
     fn merged(&mut self, scalars: &[Value], _at: Inst, depth: u32) -> Option<usize> {
         let body = &*self.f.body;
         let first = scalars[0].as_inst().filter(|&first| body.op(first) == Op::Phi)?;
-        let (block, sources) = (body.block_of(first), body.incoming_blocks(first));
+        let block = body.block_of(first);
+        let sources = body.incoming_blocks(first);
         let is_beside =
             |scalar: &Value| scalar.as_inst().filter(|&phi| body.op(phi) == Op::Phi && body.block_of(phi) == block);
         let phis: SmallVec<[Inst; 8]> = scalars.iter().map(is_beside).collect::<Option<_>>()?;
@@ -277,8 +285,7 @@ impl<'t, 'a> Tree<'t, 'a> {
         require(scalars.iter().all(|scalar| !self.owners.contains_key(scalar)))?;
 
         let at = body.first_non_phi(block)?;
-        let node =
-            self.add(Node { kind: Kind::Phi, scalars: scalars.into(), operands: SmallVec::new(), at, estimate: 0 });
+        let node = self.add(Node::new(Kind::Phi, scalars.into(), at));
         for (entry, &from) in sources.iter().enumerate() {
             // Several edges from one block must bring one value.
             let operand = match sources[..entry].iter().position(|&earlier| earlier == from) {
@@ -296,7 +303,8 @@ impl<'t, 'a> Tree<'t, 'a> {
 
     /// Two bundles of half the lanes, each of one kind, and a shuffle that joins them.
     fn split(&mut self, scalars: &[Value], at: Inst, depth: u32) -> Option<usize> {
-        let (body, half) = (&*self.f.body, scalars.len() / 2);
+        let body = &*self.f.body;
+        let half = scalars.len() / 2;
         require(half >= 2 && scalars.len().is_multiple_of(2))?;
         let first = Address::of(self.f, scalars[0]);
         let is_like_first = |&scalar: &Value| match &first {
@@ -312,7 +320,8 @@ impl<'t, 'a> Tree<'t, 'a> {
             count if count == scalars.len() && first.is_none() => return None,
             _ => is_first = (0..scalars.len()).map(|lane| lane < half).collect(),
         }
-        let (mut halves, mut mask) = ([Bundle::new(), Bundle::new()], Mask::new());
+        let mut halves = [Bundle::new(), Bundle::new()];
+        let mut mask = Mask::new();
         for (&scalar, is_first) in scalars.iter().zip(is_first) {
             let side = usize::from(!is_first);
             mask.push(Some((side * half + halves[side].len()) as u32));

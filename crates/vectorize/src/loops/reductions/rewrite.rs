@@ -52,9 +52,8 @@ impl Rewriter<'_, '_> {
         if let Some(narrow) = result.and_then(|result| self.in_low_bits(reducer, result)) {
             return Some(narrow);
         }
-        require(
-            reducer.operation.as_binary() == Some(BinaryOp::And) || !self.any(|link| matches!(link, Link::Masks(_))),
-        )?;
+        let is_and = reducer.operation.as_binary() == Some(BinaryOp::And);
+        require(is_and || !self.any(|link| matches!(link, Link::Masks(_))))?;
         // A chain that may skip all its steps promises nothing of its start.
         let may_skip = self.any(|link| matches!(link, Link::Chooses));
         if may_skip {
@@ -82,7 +81,8 @@ impl Rewriter<'_, '_> {
                 Link::ShortCircuits(op, other) => {
                     let operation = Operation::binary(op, Type::I1);
                     let operands = [self.graph[id].operands[0], self.graph.apply(Op::Freeze, Type::I1, &[other])];
-                    (self.graph[id].node, self.graph[id].operands) = (Node::Apply(operation), operands[..].into());
+                    self.graph[id].node = Node::Apply(operation);
+                    self.graph[id].operands = operands[..].into();
                     Reducer::of(operation)?
                 }
                 Link::Chooses | Link::Compares | Link::Picks(_) | Link::Masks(_) => continue,
@@ -94,9 +94,11 @@ impl Rewriter<'_, '_> {
 
     /// The low bits of a sum, a product or logic need no others. They are all if the result is known to fit them.
     fn in_low_bits(&mut self, reducer: Reducer, result: Value) -> Option<Reduction> {
-        let (full, op) = (reducer.operation.ty.int_width()?, reducer.operation.as_binary()?);
+        let full = reducer.operation.ty.int_width()?;
+        let op = reducer.operation.as_binary()?;
         let [unsigned, signed] = self.bits_of_result(op, result).map(|bits| bits.next_power_of_two().max(NARROWEST));
-        let (width, ty) = (unsigned.min(signed), Type::int(unsigned.min(signed)));
+        let width = unsigned.min(signed);
+        let ty = Type::int(width);
         require(width < full && self.links.iter().all(|link| !matches!(link.1, Link::Masks(bits) if bits < width)))?;
         self.graph[self.carried.node].ty = ty;
         for &(id, _) in &self.links {
@@ -107,7 +109,8 @@ impl Rewriter<'_, '_> {
                     self.graph[id].operands[index] = self.graph.apply(Op::Cast(CastOp::Trunc), ty, &[operand]);
                 }
             }
-            (self.graph[id].node, self.graph[id].ty) = (Node::Apply(Operation { ty, ..operation }), ty);
+            self.graph[id].node = Node::Apply(Operation { ty, ..operation });
+            self.graph[id].ty = ty;
         }
         Some(Reduction {
             reducer: Reducer::of(Operation::binary(op, ty))?,
@@ -117,7 +120,8 @@ impl Rewriter<'_, '_> {
 
     /// Logic makes no bit that none of its inputs has.
     fn bits_of_result(&self, op: BinaryOp, result: Value) -> [u32; 2] {
-        let (f, own) = (self.scev.f, bits_of(self.scev.f, result));
+        let f = self.scev.f;
+        let own = bits_of(f, result);
         let Some(iv) = self.scev.as_induction_variable(self.carried.phi.into()).filter(|_| op.is_bitwise()) else {
             return own;
         };
@@ -132,7 +136,8 @@ impl Rewriter<'_, '_> {
 
     /// A signaling NaN may make a lane forget what it had. Any operation may take it as quiet instead.
     fn quiet_inputs(&mut self) -> LaneContent {
-        let (ctx, ty) = (self.scev.f.ctx, self.graph[self.carried.node].ty);
+        let ctx = self.scev.f.ctx;
+        let ty = self.graph[self.carried.node].ty;
         let nan = self.graph.constant(ctx.float(ty, Float::nan(ty.float_format().expect("it is a float"))), ty);
         for &(id, _) in self.links.iter().filter(|link| matches!(link.1, Link::SkipsNan(_))) {
             let index = usize::from(self.has(self.graph[id].operands[0]));
@@ -143,22 +148,27 @@ impl Rewriter<'_, '_> {
         LaneContent::QuietParts
     }
 
+    /// For a chain that only ever takes one closed value, the lanes note when they last took it.
     fn stamp_picks(&mut self) -> Option<Reduction> {
         let mut picked = None;
         for &(id, link) in &self.links {
             match link {
                 Link::Picks(arm) => {
-                    require(*picked.get_or_insert(self.graph[id].operands[arm]) == self.graph[id].operands[arm])?
+                    let value = self.graph[id].operands[arm];
+                    require(*picked.get_or_insert(value) == value)?;
                 }
-                _ => require(matches!(link, Link::Chooses))?,
+                Link::Chooses => {}
+                _ => return None,
             }
         }
-        let (scev, picked) = (self.scev, picked.filter(|&picked| self.graph.is_closed(picked))?);
+        let scev = self.scev;
+        let picked = picked.filter(|&picked| self.graph.is_closed(picked))?;
         let (stamp, reducer) = if self.graph.is_uniform(picked) {
             (self.graph.constant(Value::TRUE, Type::I1), Operation::binary(BinaryOp::Or, Type::I1))
         } else {
             let width = if self.trips.max_last < u32::MAX.into() { 32 } else { scev.width(self.trips.whole) };
-            let (ty, step) = (Type::int(width), Step::Term(scev.number(width, 1)));
+            let ty = Type::int(width);
+            let step = Step::Term(scev.number(width, 1));
             self.graph.inductions.push(Induction { phi: None, start: scev.f.ctx.uint(ty, 1).into(), step });
             let stamp = self.graph.add(Row::new(Node::Induction(self.graph.inductions.len() - 1), ty, &[]));
             (stamp, Operation { opcode: Opcode::Intrinsic(Intrinsic::Umax), ty, flags: Flags::NONE })
@@ -168,7 +178,8 @@ impl Rewriter<'_, '_> {
             // The scalar recovers from a poison condition at its next pick, which may be in another lane.
             let condition = self.graph.apply(Op::Freeze, Type::I1, &[self.graph[id].operands[0]]);
             let row = &mut self.graph[id];
-            (row.node, row.ty) = (Node::Apply(Operation::plain(Op::Select, reducer.ty)), reducer.ty);
+            row.node = Node::Apply(Operation::plain(Op::Select, reducer.ty));
+            row.ty = reducer.ty;
             row.operands[0] = condition;
             if let Link::Picks(arm) = link {
                 row.operands[arm] = stamp;

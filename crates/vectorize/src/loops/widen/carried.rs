@@ -24,7 +24,8 @@ impl Widener<'_, '_> {
 
     /// Each lane is the lane before it of the next value.
     fn recurrence(&mut self, carried: Carried, start: Value) {
-        let (lanes, empty) = (self.lanes, self.f.ctx.poison(self.vector_type(self.graph[carried.node].ty)));
+        let lanes = self.lanes;
+        let empty = self.f.ctx.poison(self.vector_type(self.graph[carried.node].ty));
         let first = insert(&mut self.before_loop(), empty.into(), start, lanes - 1);
         let phi = self.new_phi(first);
         let mut earlier = phi.into();
@@ -37,9 +38,12 @@ impl Widener<'_, '_> {
         self.steps.push((phi, earlier));
     }
 
+    /// The start goes into one lane and the identity into the others, or else the start into all.
     fn accumulators(&mut self, carried: Carried, Reduction { reducer, lanes }: Reduction, start: Value) {
-        let (ctx, lane) = (self.f.ctx, reducer.operation.ty);
-        let (ty, mut b) = (self.vector_type(lane), self.before_loop());
+        let ctx = self.f.ctx;
+        let lane = reducer.operation.ty;
+        let ty = self.vector_type(lane);
+        let mut b = self.before_loop();
         let start = match lanes {
             LaneContent::Parts | LaneContent::PartsOrStart => start,
             LaneContent::LowBits { .. } => b.resize(start, lane, false),
@@ -51,7 +55,10 @@ impl Widener<'_, '_> {
         };
         let (first, others) = match reducer.identity(ctx).map(|identity| ctx.splat(ty, identity).into()) {
             Some(identity) => (insert(&mut b, identity, start, 0), identity),
-            None => [b.splat(start, ty); 2].into(),
+            None => {
+                let everywhere = b.splat(start, ty);
+                (everywhere, everywhere)
+            }
         };
         for part in self.parts() {
             let phi = self.new_phi(if part == 0 { first } else { others });
@@ -71,7 +78,8 @@ impl Widener<'_, '_> {
 
     /// The result of a reduction, after the loop.
     pub(super) fn reduce(&mut self, carried: Carried, start: &Progress) -> Option<Value> {
-        let (Reduction { reducer, lanes }, parts) = (carried.reduction?, self.vectors[carried.next.0].clone());
+        let Reduction { reducer, lanes } = carried.reduction?;
+        let parts = self.vectors[carried.next.0].clone();
         let start = self.start_of(carried.phi, start);
         let count = self.lanes;
         let mut b = self.b();
@@ -89,6 +97,7 @@ impl Widener<'_, '_> {
         })
     }
 
+    /// The value of `picked` in the iteration of the latest stamp, or `start` if there is none.
     fn last_picked(&mut self, picked: Id, stamp: Value, start: Value) -> Value {
         if let Some(value) = self.invariants.scalars[picked.0] {
             return self.b().select(stamp, value, start);

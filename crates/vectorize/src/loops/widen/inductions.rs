@@ -47,7 +47,8 @@ impl Sequence {
 impl Widener<'_, '_> {
     /// An induction, or its low bits.
     fn sequence(&mut self, index: usize, ty: Type) -> Sequence {
-        let (start, step) = (self.graph.inductions[index].start, self.invariants.setup.steps[index]);
+        let start = self.graph.inductions[index].start;
+        let step = self.invariants.setup.steps[index];
         let mut b = self.before_loop();
         let [start, step] = [start, step].map(|value| if ty.is_int() { b.resize(value, ty, false) } else { value });
         Sequence { start, step }
@@ -62,7 +63,7 @@ impl Widener<'_, '_> {
         self.sequence(index, ty).at(&mut self.b(), done)
     }
 
-    /// After the loop.
+    /// Works a closed value out again after the loop.
     pub(super) fn closed_value(&mut self, id: Id, iteration: Value) -> Value {
         let row = &self.graph[id];
         if let Some(known) = self.invariants.scalars[id.0].or(self.closed_values.get(&(id, iteration)).copied()) {
@@ -117,7 +118,8 @@ impl Widener<'_, '_> {
             let ty = self.vector_type(ty);
             let lanes = self.lanes;
             let mut b = self.before_loop();
-            let (first, distances) = (sequence.at(&mut b, start.done), sequence.distance(&mut b, numbers));
+            let first = sequence.at(&mut b, start.done);
+            let distances = sequence.distance(&mut b, numbers);
             let first = b.splat(first, ty);
             let first = sequence.advance(&mut b, first, distances);
             let stride = sequence.distance(&mut b, number(lanes));
@@ -151,7 +153,8 @@ impl Widener<'_, '_> {
     /// Gives a node a phi that moves on by a scalar for each part. Gives the vector of the next trip.
     fn step_vector(&mut self, id: Id, first: Value, stride: Value, op: BinaryOp, flags: Flags) -> Value {
         let ty = self.f.body.ty(first);
-        let (stride, phi) = (self.before_loop().splat(stride, ty), self.new_phi(first));
+        let stride = self.before_loop().splat(stride, ty);
+        let phi = self.new_phi(first);
         let mut current = phi.into();
         for _ in self.parts() {
             self.vectors[id.0].push(current);

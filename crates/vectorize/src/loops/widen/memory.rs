@@ -68,7 +68,8 @@ impl Widener<'_, '_> {
 
     /// So many bytes from the address of a walk in an iteration of the trip.
     fn address(&mut self, index: usize, iteration: u32, bytes: i64) -> Value {
-        let (access, counter) = (&self.graph.accesses[index], self.index);
+        let access = &self.graph.accesses[index];
+        let counter = self.index;
         let (origin, walk) = self.invariants.setup.origins[index].zip(access.walk).expect("it has a walk");
         let first = self.addresses.get(&(origin, walk.stride)).copied().unwrap_or_else(|| {
             let mut b = self.b();
@@ -95,7 +96,8 @@ impl Widener<'_, '_> {
         let graph = self.graph;
         let access = &self.graph.accesses[index];
         let lanes = self.lanes;
-        let (row, ty) = (&graph[access.node], self.vector_type(access.ty));
+        let row = &graph[access.node];
+        let ty = self.vector_type(access.ty);
         let pointer = self.address(index, self.lowest(index, part), 0);
         let stored = row.operands.first().map(|&value| self.vector(value, part));
         let mask = row.mask.map(|mask| self.vector(mask, part));
@@ -103,7 +105,8 @@ impl Widener<'_, '_> {
             true => shuffle(b, vector, None, lanes, |lane| lanes - 1 - lane),
             false => vector,
         };
-        let (mut b, align) = (self.b(), access.align.at_offset(access.size));
+        let align = access.align.at_offset(access.size);
+        let mut b = self.b();
         let [stored, mask] = [stored, mask].map(|vector| vector.map(|vector| in_order(&mut b, vector)));
         let new = match mask {
             Some(mask) => {
@@ -119,11 +122,14 @@ impl Widener<'_, '_> {
     }
 
     fn gather(&mut self, index: usize, part: usize) {
-        let (ctx, access) = (self.f.ctx, &self.graph.accesses[index]);
-        let (row, ty) = (&self.graph[access.node], self.vector_type(access.ty));
+        let ctx = self.f.ctx;
+        let access = &self.graph.accesses[index];
+        let row = &self.graph[access.node];
+        let ty = self.vector_type(access.ty);
         let pointers = match access.walk {
             Some(walk) => {
-                let (first, numbers) = (self.address(index, 0, 0), self.lane_numbers(part as u32 * self.lanes));
+                let first = self.address(index, 0, 0);
+                let numbers = self.lane_numbers(part as u32 * self.lanes);
                 let mut b = self.b();
                 let distances = b.binary(BinaryOp::Mul, Flags::NONE, numbers, ctx.sint(b.ty(numbers), walk.stride));
                 b.gep(Type::I8, Flags::NONE, first, &[distances])
@@ -139,7 +145,8 @@ impl Widener<'_, '_> {
     }
 
     fn one_lane(&mut self, index: usize, iteration: u32) {
-        let (graph, access) = (self.graph, &self.graph.accesses[index]);
+        let graph = self.graph;
+        let access = &graph.accesses[index];
         let row = &graph[access.node];
         let pointer = match access.walk {
             Some(_) => self.address(index, iteration, 0),
