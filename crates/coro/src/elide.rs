@@ -7,6 +7,9 @@
 //! %resume = call ptr @llvm.coro.subfn.addr(ptr %h, i8 0)   ; @f.resume
 //! %destroy = call ptr @llvm.coro.subfn.addr(ptr %h, i8 1)  ; @f.cleanup
 //! ```
+//!
+//! That is right if every path from the `llvm.coro.begin` destroys or frees the frame before the function is left or
+//! makes the next one. The cleanup part destroys without freeing.
 
 use hone_edit::{Function, require};
 use hone_ir::{
@@ -61,6 +64,7 @@ pub fn elide_annotated(f: &mut Function<'_>) {
     }
 }
 
+/// Even a frame that stays on the heap has its resume part called directly.
 pub fn elide(f: &mut Function<'_>) {
     for id in calls_of(f.body, Intrinsic::CoroId) {
         let Some(parts) = Parts::of(f, id) else { continue };
@@ -85,6 +89,7 @@ fn requests(f: &Function<'_>, begin: Inst, part: Part) -> Vec<Inst> {
     calls
 }
 
+/// Answers each request for a part with its function.
 pub fn devirtualize(f: &mut Function<'_>, begin: Inst, part: Part, function: GlobalId) {
     for request in requests(f, begin, part) {
         f.body.replace(request, f.module.address(function));
@@ -131,27 +136,30 @@ pub fn fits_on_stack(f: &Function<'_>, size: u64) -> bool {
 
 /// Whether code that this function does not call with the handle may have it.
 fn is_shared(f: &Function<'_>, begin: Inst, parts: &Parts) -> bool {
-    let enters_it = |user: Inst| {
-        let callee = f.body.callee(user);
-        callee
-            .is_some_and(|it| f.body.intrinsic(it) == Some(Intrinsic::CoroSubfnAddr) && f.body.operand(it, 0) == begin)
-            || f.body.called_global(user) == Some(parts.resume)
+    let is_request = |callee: Value| {
+        f.body.intrinsic(callee) == Some(Intrinsic::CoroSubfnAddr) && f.body.operand(callee, 0) == begin
     };
+    let enters_it =
+        |user: Inst| f.body.callee(user).is_some_and(is_request) || f.body.called_global(user) == Some(parts.resume);
     !parts.frame_attrs(f).captures().1.is_empty() || f.memory().is_captured(begin.into(), enters_it)
 }
 
 /// What happens between the making of a frame and its end.
 #[derive(Default)]
 struct Life {
+    /// Whether a call in between may `longjmp`.
     may_jump: bool,
+    /// Whether a landing pad leads to its destruction.
     ends_on_unwinding: bool,
 }
 
 impl Life {
     /// `None` if the frame may outlive the function, or still be in use when the next one is made.
     fn of(f: &Function<'_>, id: Inst, begin: Inst, destroys: &[Inst]) -> Option<Life> {
-        let (body, frees) = (&*f.body, calls_on(f.body, id, Intrinsic::CoroFree));
-        let (mut life, mut seen) = (Life::default(), Set::default());
+        let body = &*f.body;
+        let frees = calls_on(body, id, Intrinsic::CoroFree);
+        let mut life = Life::default();
+        let mut seen = Set::default();
         let mut pending = vec![(body.next(begin)?, false)];
         'paths: while let Some((first, is_unwinding)) = pending.pop() {
             for inst in std::iter::successors(Some(first), |&inst| body.next(inst)) {
@@ -194,7 +202,8 @@ fn always_lands(body: &Body, inst: Inst) -> bool {
 
 /// Gives the frame a stack slot, and tells the ramp to neither allocate nor free.
 pub fn move_to_stack(f: &mut Function<'_>, id: Inst, begin: Inst, size: u64, align: Align) -> Inst {
-    let (ty, entry) = (f.ctx.array_type(Type::I8, size), f.body.entry());
+    let ty = f.ctx.array_type(Type::I8, size);
+    let entry = f.body.entry();
     let slot = f.at(Position::Start(entry)).alloca(ty, align, 0);
     f.before(begin).intrinsic_call(Intrinsic::LifetimeStart, Type::VOID, Flags::NONE, &[slot.into()]);
     f.body.replace(begin, slot);

@@ -47,7 +47,8 @@ fn lower_entries(f: &mut Function<'_>, intrinsic: Intrinsic, part: Part) {
 
 fn lower_done(f: &mut Function<'_>) {
     for call in calls_of(f.body, Intrinsic::CoroDone) {
-        let (handle, null) = (f.body.operand(call, 0), f.ctx.zero(Type::PTR));
+        let handle = f.body.operand(call, 0);
+        let null = f.ctx.zero(Type::PTR);
         let mut builder = f.before(call);
         let resume = abi::load_part(&mut builder, handle, Part::Resume);
         let is_done = builder.icmp(IntPredicate::Eq, resume, null);
@@ -75,7 +76,8 @@ fn add_noop_frame(module: &mut Module) -> Const {
     let ctx = module.ctx().clone();
     let private = |name: &str, ty, kind| {
         let mut global = Global::new(ctx.symbol(name), ty, kind);
-        (global.linkage, global.dso_local) = (Linkage::Private, true);
+        global.linkage = Linkage::Private;
+        global.dso_local = true;
         global
     };
     let header = FunctionHeader { conv: abi::CONVENTION, ..FunctionHeader::default() };

@@ -32,7 +32,8 @@ pub fn edit_callers(
     for id in callers {
         let mut body = module.take_body(id).expect("it is a definition");
         let mut f = Function::new(module, id, &mut body);
-        let (outcome, new_header) = (edit(&mut f), f.new_header.take());
+        let outcome = edit(&mut f);
+        let new_header = f.new_header.take();
         drop(f);
         if let Some(header) = new_header {
             *module[id].as_function_mut().expect("it is a function") = header;
@@ -64,6 +65,17 @@ pub fn replace_calls(body: &mut Body, intrinsic: Intrinsic, value: impl Fn(&Body
     for call in calls_of(body, intrinsic) {
         body.replace(call, value(body, call));
     }
+}
+
+pub fn erase_calls(f: &mut Function<'_>, intrinsic: Intrinsic) {
+    for call in calls_of(f.body, intrinsic) {
+        f.erase(call);
+    }
+}
+
+/// Whether an `llvm.coro.end` is on the path of an exception.
+pub fn is_unwinding_end(body: &Body, end: Inst) -> bool {
+    body.operand(end, 1) == Value::TRUE
 }
 
 /// Whether an `llvm.coro.id` is that of a split coroutine, whose ramp this function is or has inlined.

@@ -30,7 +30,8 @@ pub fn decided_target(body: &Body, last: Inst, known: impl Fn(Value) -> Option<C
         }
         (Op::Switch, &[condition, ..]) => {
             let number = number(condition)?;
-            Some(body.switch_cases(last).find(|case| case.0 == number).map_or(body.switch_default(last), |it| it.1))
+            let case = body.switch_cases(last).find(|&(case, _)| case == number);
+            Some(case.map_or(body.switch_default(last), |(_, target)| target))
         }
         _ => None,
     }

@@ -50,6 +50,7 @@ struct Coroutine {
     old_blocks: usize,
 }
 
+/// If it fails, the function is left as it was.
 pub fn split(f: &mut Function<'_>, shares_fields: bool) -> Result<(), String> {
     if !f.attrs().has(AttrKind::PresplitCoroutine) {
         return Ok(());
@@ -63,7 +64,8 @@ pub fn split(f: &mut Function<'_>, shares_fields: bool) -> Result<(), String> {
             return Err(why);
         }
     }
-    let (ctx, header) = (f.ctx, f.new_header());
+    let ctx = f.ctx;
+    let header = f.new_header();
     header.attrs = ctx.update_attrs(without_false_promises(ctx, header.attrs), |attrs| {
         attrs.function = ctx.without_attr(attrs.function, AttrKind::PresplitCoroutine);
     });

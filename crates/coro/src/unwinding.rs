@@ -6,14 +6,14 @@
 //!                                                   switch i8 %how, label %unwind [ i8 1, label %destroy ]
 //! ```
 //!
-//! `%destroy` is where the final suspension goes to be destroyed. Without the edge, passes would shape that code for the
-//! paths through the final suspension alone, and remove it if none is left.
+//! `%destroy` is where the final suspension goes to be destroyed. Without the edge, passes would shape that code for
+//! the paths through the final suspension alone, and remove it if none is left.
 
 use hone_edit::ssa::Variable;
 use hone_edit::{Function, cfg, require};
 use hone_ir::{Attr, AttrListData, Block, Body, Flags, Inst, Intrinsic, Map, Op, Set, Symbol, Type, Value};
 
-use crate::intrinsics::calls_of;
+use crate::intrinsics::{calls_of, is_unwinding_end};
 use crate::outcomes::{DESTROYED, UNWINDING, decided_target, is_final, is_unwinding, target_after};
 
 /// How many blocks may belong to the final awaiter.
@@ -27,8 +27,9 @@ pub fn suspend_on_unwinding(f: &mut Function<'_>, begin: Inst) -> Option<()> {
     let suspends = calls_of(f.body, Intrinsic::CoroSuspend);
     require(!suspends.iter().any(|&suspend| is_unwinding(f.body, suspend)))?;
     let last = suspends.into_iter().find(|&suspend| is_final(f.body, suspend))?;
-    let (dominators, mut ends) = (f.dominators(), calls_of(f.body, Intrinsic::CoroEnd));
-    ends.retain(|&end| f.body.operand(end, 1) == Value::TRUE && dominators.available_at(f.body, begin.into(), end));
+    let dominators = f.dominators();
+    let mut ends = calls_of(f.body, Intrinsic::CoroEnd);
+    ends.retain(|&end| is_unwinding_end(f.body, end) && dominators.available_at(f.body, begin.into(), end));
     require(!ends.is_empty())?;
     let edges: Vec<Edge> = ends.iter().map(|&end| way_to_destroy(f, last, end)).collect::<Option<_>>()?;
     for (end, edge) in ends.into_iter().zip(edges) {
@@ -40,7 +41,8 @@ pub fn suspend_on_unwinding(f: &mut Function<'_>, begin: Inst) -> Option<()> {
 
 /// Follows the destruction at the final suspension past the objects that the exception has not seen made.
 fn way_to_destroy(f: &Function<'_>, suspend: Inst, end: Inst) -> Option<Edge> {
-    let (body, before_end) = (&*f.body, blocks_leading_to(f.body, f.body.block_of(end)));
+    let body = &*f.body;
+    let before_end = blocks_leading_to(body, body.block_of(end));
     let is_unborn = |slot: Value| {
         let is_start = |&user: &Inst| body.intrinsic(user) == Some(Intrinsic::LifetimeStart);
         let mut starts = body.users(slot).filter(is_start).peekable();
@@ -51,11 +53,15 @@ fn way_to_destroy(f: &Function<'_>, suspend: Inst, end: Inst) -> Option<Edge> {
 
     let mut from = body.block_of(suspend);
     let mut block = target_after(f, from, suspend, DESTROYED)?;
-    let (mut known, mut edge) = (Map::<Value, Value>::default(), None);
+    let mut edge = None;
+    let mut known = Map::<Value, Value>::default();
     known.insert(suspend.into(), f.ctx.uint(Type::I8, DESTROYED).into());
     for _ in 0..MAX_SKIPPED_BLOCKS {
-        let entry = |phi: Inst| cfg::incoming(body, phi, from);
-        let phis: Vec<_> = body.phis(block).map(|phi| (phi, *known.get(&entry(phi)).unwrap_or(&entry(phi)))).collect();
+        let value_of = |phi: Inst| {
+            let value = cfg::incoming(body, phi, from);
+            known.get(&value).copied().unwrap_or(value)
+        };
+        let phis: Vec<_> = body.phis(block).map(|phi| (phi, value_of(phi))).collect();
         known.extend(phis.iter().map(|&(phi, value)| (Value::from(phi), value)));
         if edge.is_none() || body.insts(from).any(ends_unborn) {
             edge = Some((block, phis));
@@ -69,7 +75,8 @@ fn way_to_destroy(f: &Function<'_>, suspend: Inst, end: Inst) -> Option<Edge> {
 }
 
 fn blocks_leading_to(body: &Body, block: Block) -> Set<Block> {
-    let (mut pending, mut seen) = (vec![block], Set::from_iter([block]));
+    let mut pending = vec![block];
+    let mut seen = Set::from_iter([block]);
     while let Some(block) = pending.pop() {
         pending.extend(body.predecessors(block).filter(|&from| seen.insert(from)));
     }
@@ -77,7 +84,8 @@ fn blocks_leading_to(body: &Body, block: Block) -> Set<Block> {
 }
 
 fn suspend_after(f: &mut Function<'_>, end: Inst, (destroy, phis): Edge) {
-    let (ctx, block) = (f.ctx, f.body.block_of(end));
+    let ctx = f.ctx;
+    let block = f.body.block_of(end);
     let unwind = cfg::split_before(f.body, f.body.next(end).expect("a call is no terminator"));
     let jump = f.body.terminator(block).expect("the split left a jump");
     // LLVM takes only one suspension that is marked as final.

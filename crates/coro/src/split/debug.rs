@@ -1,7 +1,7 @@
 //! Tells a debugger where variables are after a suspension.
 
-use hone_edit::Function;
 use hone_edit::mapper::copy_subprogram;
+use hone_edit::{Function, require};
 use hone_ir::dwarf::{OP_DEREF, OP_FRAGMENT, OP_PLUS_UCONST, fragment, operations};
 use hone_ir::{
     AttrKind, Block, Body, Context, DebugRecord, Field, Inst, Map, Md, MdKind, NodeKind, Position, RecordId,
@@ -31,20 +31,25 @@ fn rebased(ctx: &Context, record: &DebugRecord, base: Value, steps: &[u64]) -> D
 /// What a record of a spilled value becomes once only the frame has that.
 fn in_frame(ctx: &Context, shape: &Shape, frame: &Frame, record: &DebugRecord) -> Option<DebugRecord> {
     let [value] = record.values[..] else { return None };
-    let (offset, _) = frame.spill(value).filter(|_| !record.is_list)?;
+    let (offset, _) = frame.spill(value)?;
+    require(!record.is_list)?;
     // To compute with it would read a whole pointer's bytes.
     let is_plain = operations(&ctx.expression_elements(record.expression)).all(|it| it.0 == OP_FRAGMENT);
-    let steps = [OP_PLUS_UCONST, offset, OP_DEREF];
-    (is_plain || record.kind == RecordKind::Declare).then(|| rebased(ctx, record, shape.frame(), &steps))
+    require(is_plain || record.kind == RecordKind::Declare)?;
+    Some(rebased(ctx, record, shape.frame(), &[OP_PLUS_UCONST, offset, OP_DEREF]))
 }
 
 /// Restates the variables whose values were spilled, and says that others are lost.
 pub fn follow_spills(f: &mut Function<'_>, shape: &Shape, flow: &Flow, frame: &Frame) {
-    let (ctx, records) = (f.ctx, all_records(f.body));
+    let ctx = f.ctx;
+    let records = all_records(f.body);
     for &id in &records {
         // The store that it is tied to may end up in another part.
         if f.body.record(id).kind == RecordKind::Assign {
-            f.body.update_record(id, |record| (record.kind, record.assignment) = (RecordKind::Value, None));
+            f.body.update_record(id, |record| {
+                record.kind = RecordKind::Value;
+                record.assignment = None;
+            });
         }
     }
     for (landing, record) in values_at_landings(f.body, flow, &records) {
@@ -54,11 +59,10 @@ pub fn follow_spills(f: &mut Function<'_>, shape: &Shape, flow: &Flow, frame: &F
         }
     }
     for id in records {
-        let (record, block) = (f.body.record(id).clone(), block_of(f.body, id));
-        let is_parted = |&value: &Value| {
-            !is_at_hand(f, shape, value)
-                && !flow.crossing(f.body, home(f.body, value), std::iter::once(block)).landings.is_empty()
-        };
+        let record = f.body.record(id).clone();
+        let block = block_of(f.body, id);
+        let crossing = |value: Value| flow.crossing(f.body, home(f.body, value), std::iter::once(block));
+        let is_parted = |&value: &Value| !is_at_hand(f, shape, value) && !crossing(value).landings.is_empty();
         let is_declared = record.kind == RecordKind::Declare;
         let is_parted = record.values.iter().any(is_parted);
         match in_frame(ctx, shape, frame, &record) {
@@ -79,7 +83,9 @@ fn is_at_hand(f: &Function<'_>, shape: &Shape, value: Value) -> bool {
 /// The `#dbg_value` records that are in force on every path to a landing. Inlined code holds no suspension.
 fn values_at_landings(body: &Body, flow: &Flow, records: &[RecordId]) -> Vec<(Block, DebugRecord)> {
     let ctx = body.ctx();
-    let (mut numbers, mut variables) = (Map::default(), Vec::<Map<Block, RecordId>>::new());
+    // For each variable, its last record in each block.
+    let mut variables = Vec::<Map<Block, RecordId>>::new();
+    let mut numbers = Map::default();
     for &id in records {
         let record = body.record(id);
         if record.kind == RecordKind::Value && ctx.field(record.location, Field::InlinedAt).is_null() {
@@ -99,8 +105,10 @@ fn values_at_landings(body: &Body, flow: &Flow, records: &[RecordId]) -> Vec<(Bl
             let on_exit = last_in_block.get(&block).copied().or(on_entry[&block]);
             for to in body.successors(block) {
                 let old = on_entry.get(&to).copied();
-                let new = on_exit.filter(|_| old.is_none_or(|old| old == on_exit));
-                pending.extend((on_entry.insert(to, new) != Some(new)).then_some(to));
+                let new = if old.is_none_or(|old| old == on_exit) { on_exit } else { None };
+                if on_entry.insert(to, new) != Some(new) {
+                    pending.push(to);
+                }
             }
         }
         let in_force = |&landing: &Block| Some((landing, body.record((*on_entry.get(&landing)?)?).clone()));
@@ -139,7 +147,9 @@ pub fn describe_frame(f: &mut Function<'_>, coroutine: &Coroutine) -> Option<Ins
         if let Some(&offset) = offsets.get(&address) {
             record = rebased(ctx, &record, shape.frame(), &[OP_PLUS_UCONST, offset]);
         }
-        if let Some(anchor) = anchor.filter(|_| record.values[0] == shape.frame()) {
+        if let Some(anchor) = anchor
+            && record.values[0] == shape.frame()
+        {
             record = rebased(ctx, &record, anchor.into(), &[OP_DEREF]);
         }
         f.body.update_record(id, |old| *old = record);
@@ -178,11 +188,15 @@ pub fn entry_location(f: &Function<'_>) -> Md {
 
 /// Moves a part's debug info to a subprogram of its own, which has the coroutine's name in the source.
 pub fn subprogram_of_part(f: &Function<'_>, name: &[u8], body: &mut Body) -> Option<Md> {
-    let (ctx, old, name) = (f.ctx, subprogram(f)?, f.ctx.md_string(name));
+    let ctx = f.ctx;
+    let old = subprogram(f)?;
+    let name = ctx.md_string(name);
     // A method needs a declaration, whose linkage name must agree.
     let declaration = ctx.as_node(ctx.field(old, Field::Declaration)).map_or(Md::NULL, |node| {
         let mut operands = node.operands.to_vec();
-        node.kind.position(Field::LinkageName).inspect(|&position| operands[position] = name);
+        if let Some(position) = node.kind.position(Field::LinkageName) {
+            operands[position] = name;
+        }
         ctx.node(node.kind, &operands)
     });
     Some(copy_subprogram(ctx, old, &[(Field::LinkageName, name), (Field::Declaration, declaration)], body))

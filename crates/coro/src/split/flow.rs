@@ -6,9 +6,10 @@ use hone_ir::{Block, Body, Intrinsic, Set, SideTable, Value};
 
 use super::shape::Shape;
 use super::suspensions::Suspension;
-use crate::intrinsics::calls_of;
+use crate::intrinsics::{calls_of, is_unwinding_end};
 
 pub struct Flow {
+    /// The blocks at which a part enters the coroutine, one for each suspension.
     pub is_landing: SideTable<Block, bool>,
     /// The blocks that the resume and destroy parts may run.
     pub is_resumed: SideTable<Block, bool>,
@@ -29,9 +30,12 @@ pub struct Crossing {
 impl Flow {
     pub fn new(f: &mut Function<'_>, shape: &Shape, suspensions: &[Suspension]) -> Result<Flow, String> {
         let (dominators, loops) = (f.dominators(), f.loops());
-        let (body, start) = (&*f.body, f.body.block_of(shape.begin));
+        let body = &*f.body;
+        let start = body.block_of(shape.begin);
         let mut is_landing = SideTable::<Block, bool>::default();
-        suspensions.iter().for_each(|it| is_landing[it.landing] = true);
+        for suspension in suspensions {
+            is_landing[suspension.landing] = true;
+        }
         let is_resumed = reach(suspensions.iter().map(|it| it.landing), |block| successors_once_resumed(body, block));
         if is_resumed[start] || suspensions.iter().any(|it| !dominators.available_at(body, shape.frame(), it.save)) {
             return Err("llvm.coro.begin must run once, before every llvm.coro.save and llvm.coro.suspend".into());
@@ -40,8 +44,11 @@ impl Flow {
         let frees = calls_of(body, Intrinsic::CoroFree).into_iter().map(|free| body.block_of(free));
         let ends = frees.chain(suspensions.iter().map(|it| it.suspended));
         let mut lacks_frame = reach(ends, |block| body.successors(block).collect());
-        suspensions.iter().flat_map(|it| &it.gap).for_each(|&block| lacks_frame[block] = true);
-        body.blocks().filter(|&block| !dominators.dominates(start, block)).for_each(|block| lacks_frame[block] = true);
+        let gaps = suspensions.iter().flat_map(|it| &it.gap).copied();
+        let too_early = body.blocks().filter(|&block| !dominators.dominates(start, block));
+        for block in gaps.chain(too_early) {
+            lacks_frame[block] = true;
+        }
 
         let tight_loop = tight_loops(body, &loops, suspensions);
         Ok(Flow { is_landing, is_resumed, lacks_frame, tight_loop })
@@ -49,7 +56,9 @@ impl Flow {
 
     /// For a value of the block `home` that is needed at the start of `uses`.
     pub fn crossing(&self, body: &Body, home: Block, uses: impl Iterator<Item = Block>) -> Crossing {
-        let (mut live, mut landings) = (Set::<Block>::default(), Vec::new());
+        // Back from the uses to the landings, and then forward through the blocks that were passed.
+        let mut live = Set::<Block>::default();
+        let mut landings = Vec::new();
         let mut is_new = |block: Block| block != home && self.is_resumed[block] && live.insert(block);
         let mut pending: Vec<Block> = uses.filter(|&block| is_new(block)).collect();
         while let Some(block) = pending.pop() {
@@ -59,7 +68,8 @@ impl Flow {
                 pending.extend(body.predecessors(block).filter(|&from| is_new(from)));
             }
         }
-        let (mut blocks, mut pending) = (Set::from_iter(landings.iter().copied()), landings.clone());
+        let mut blocks = Set::from_iter(landings.iter().copied());
+        let mut pending = landings.clone();
         while let Some(block) = pending.pop() {
             pending.extend(body.successors(block).filter(|&to| live.contains(&to) && blocks.insert(to)));
         }
@@ -75,7 +85,7 @@ pub fn home(body: &Body, value: Value) -> Block {
 /// Whether a block opens with the `llvm.coro.end` at which a part returns.
 pub fn is_end(body: &Body, block: Block) -> bool {
     let end = body.first_non_phi(block).filter(|&first| body.intrinsic(first) == Some(Intrinsic::CoroEnd));
-    end.is_some_and(|end| body.operand(end, 1) != Value::TRUE)
+    end.is_some_and(|end| !is_unwinding_end(body, end))
 }
 
 fn successors_once_resumed(body: &Body, block: Block) -> Vec<Block> {
@@ -88,7 +98,8 @@ fn successors_once_resumed(body: &Body, block: Block) -> Vec<Block> {
 }
 
 fn reach(starts: impl Iterator<Item = Block>, successors: impl Fn(Block) -> Vec<Block>) -> SideTable<Block, bool> {
-    let (mut is_reached, mut pending) = (SideTable::<Block, bool>::default(), Vec::from_iter(starts));
+    let mut is_reached = SideTable::<Block, bool>::default();
+    let mut pending = Vec::from_iter(starts);
     while let Some(block) = pending.pop() {
         if !std::mem::replace(&mut is_reached[block], true) {
             pending.extend(successors(block));

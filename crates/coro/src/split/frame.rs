@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use hone_edit::Function;
-use hone_ir::{Access, Align, Map, Type, Value};
+use hone_ir::{Access, Align, DataLayout, Map, Type, Value};
 
 use super::shape::Shape;
 use super::slots::Group;
@@ -32,6 +32,7 @@ enum Content {
 }
 
 impl Frame {
+    /// The promise comes right after the header. The other fields follow by falling alignment.
     pub fn lay_out(
         f: &Function<'_>,
         shape: &Shape,
@@ -81,11 +82,17 @@ impl Frame {
                 Content::Allocation => allocation = Some(offset),
             }
         }
+        // A frame must take less than a quarter of the address space.
         if space.end >> (layout.index_bits(Type::PTR).min(64) - 2) != 0 {
             return Err("the frame of the coroutine is too large for the address space".into());
         }
         let size = align.round_up(space.end);
         Ok(Frame { size, align, allocated_size: size + slack, index, allocation, group_offsets, spills })
+    }
+
+    /// How the [`index`](Self::index) field is accessed.
+    pub fn index_access(&self, layout: &DataLayout, offset: u64, ty: Type) -> Access {
+        Access::plain(layout.abi_align(ty).min(self.align.at_offset(offset)))
     }
 
     /// The offset of a spilled value, and how it is accessed.
@@ -107,8 +114,14 @@ impl Space {
         let start = hole.map_or(self.end, |hole| hole.0);
         let offset = align.round_up(start).max(start);
         let end = offset.saturating_add(size);
-        self.holes.extend((start < offset).then_some((start, offset)));
-        self.holes.extend(hole.filter(|hole| end < hole.1).map(|hole| (end, hole.1)));
+        if start < offset {
+            self.holes.push((start, offset));
+        }
+        if let Some((_, end_of_hole)) = hole
+            && end < end_of_hole
+        {
+            self.holes.push((end, end_of_hole));
+        }
         self.end = self.end.max(end);
         offset
     }

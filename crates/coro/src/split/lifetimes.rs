@@ -5,6 +5,7 @@ use hone_ir::{Block, Body, CastOp, Inst, Intrinsic, Map, ModRef, Op, Set, Use, V
 
 use super::flow::Flow;
 
+/// What an instruction does to a slot. The first two are its lifetime markers.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Event {
     Start,
@@ -30,14 +31,17 @@ impl Lifetime {
     pub fn of(f: &Function<'_>, slot: Value, size: Option<u64>) -> Lifetime {
         let body = &*f.body;
         let mut lifetime = Lifetime { events: Map::default(), holders: Vec::new(), users: Vec::new() };
-        let (mut pending, mut seen) = (vec![slot], Set::default());
+        let mut pending = vec![slot];
+        let mut seen = Set::default();
         while let Some(pointer) = pending.pop() {
             for used in body.uses(pointer) {
                 let user = body.user(used);
                 lifetime.users.push(user);
                 match body.op(user) {
                     Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::AddrSpaceCast | CastOp::BitCast) => {
-                        pending.extend(seen.insert(user).then_some(Value::from(user)));
+                        if seen.insert(user) {
+                            pending.push(user.into());
+                        }
                         continue;
                     }
                     Op::Store(_) if body.operand_index(used) == 0 => {
@@ -45,7 +49,8 @@ impl Lifetime {
                     }
                     _ => {}
                 }
-                if let Some(event) = event_of(f, used, size.filter(|_| pointer == slot)) {
+                let whole_size = if pointer == slot { size } else { None };
+                if let Some(event) = event_of(f, used, whole_size) {
                     lifetime.add(body, user, event);
                 }
             }
@@ -92,7 +97,8 @@ impl Lifetime {
         let reads =
             |block: &Block| flow.is_resumed[*block] && matches!(first(block), Some(Event::Read | Event::Escape));
         let mut pending = Vec::from_iter(self.events.keys().copied().filter(reads));
-        let (mut seen, mut landings) = (Set::<Block>::default(), Vec::new());
+        let mut seen = Set::<Block>::default();
+        let mut landings = Vec::new();
         while let Some(block) = pending.pop() {
             if flow.is_landing[block] {
                 landings.push(block);
@@ -117,7 +123,8 @@ impl Lifetime {
 /// `size` is that of the slot, if the operand is its start.
 fn event_of(f: &Function<'_>, used: Use, size: Option<u64>) -> Option<Event> {
     let body = &*f.body;
-    let (user, index) = (body.user(used), body.operand_index(used));
+    let user = body.user(used);
+    let index = body.operand_index(used);
     let write = |bytes: Option<u64>| if size.is_some() && bytes >= size { Event::Overwrite } else { Event::Write };
     Some(match (body.op(user), body.intrinsic(user)) {
         (Op::Load(_), _) => Event::Read,

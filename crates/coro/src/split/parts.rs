@@ -2,8 +2,8 @@
 
 use hone_edit::{Function, Keep, cfg};
 use hone_ir::{
-    Access, Attr, AttrKind, AttrListData, Block, Body, ComdatId, Flags, FunctionHeader, Global, GlobalId, GlobalKind,
-    Inst, IntPredicate, Intrinsic, Linkage, Md, MdKind, Op, Position, TailKind, Type, UnnamedAddr, Value,
+    Attr, AttrKind, AttrListData, Block, Body, ComdatId, Flags, FunctionHeader, Global, GlobalId, GlobalKind, Inst,
+    IntPredicate, Intrinsic, Linkage, Md, MdKind, Op, Position, TailKind, Type, UnnamedAddr, Value,
 };
 
 use super::flow::is_end;
@@ -13,19 +13,23 @@ use super::{Coroutine, debug};
 use crate::abi::{self, Part};
 use crate::cleanup::commit_to_allocation;
 use crate::early::without_false_promises;
-use crate::elide;
-use crate::intrinsics::{ID_FUNCTION, ID_PARTS, ID_PROMISE, calls_of, replace_calls};
+use crate::intrinsics::{ID_FUNCTION, ID_PARTS, ID_PROMISE, calls_of, erase_calls, replace_calls};
+use crate::{elide, outcomes};
 
 pub fn split_off(f: &mut Function<'_>, coroutine: &Coroutine) {
     let Coroutine { shape, suspensions, frame, .. } = coroutine;
     for operand in [ID_PROMISE, ID_FUNCTION] {
         f.change_operand(shape.id, operand, f.ctx.zero(Type::PTR), Keep::NOTHING);
     }
-    shape.promise.inspect(|&promise| _ = f.erase_if_dead(promise));
+    if let Some(promise) = shape.promise {
+        f.erase_if_dead(promise);
+    }
     let anchor = debug::describe_frame(f, coroutine);
 
+    // A coroutine that never suspends needs no parts, and its frame ends with the ramp.
     let is_optimized = !f.attrs().has(AttrKind::OptNone);
-    if suspensions.is_empty() && is_optimized && shape.can_skip_allocation && elide::fits_on_stack(f, frame.size) {
+    let can_use_stack = shape.can_skip_allocation && elide::fits_on_stack(f, frame.size);
+    if suspensions.is_empty() && is_optimized && can_use_stack {
         finish_ramp(f, coroutine);
         elide::move_to_stack(f, shape.id, shape.begin, frame.size, frame.align);
         return prune(f, coroutine.old_blocks);
@@ -83,7 +87,7 @@ fn fill_header(f: &mut Function<'_>, coroutine: &Coroutine, parts: &[Value]) {
 fn finish_ramp(f: &mut Function<'_>, coroutine: &Coroutine) {
     always_suspend(f, &coroutine.suspensions);
     replace_calls(f.body, Intrinsic::CoroIsInRamp, |_, _| Value::TRUE);
-    calls_of(f.body, Intrinsic::CoroEnd).into_iter().for_each(|end| f.erase(end));
+    erase_calls(f, Intrinsic::CoroEnd);
     // Callers test a handle before they destroy it. The ramp may be inlined, so it loses `noduplicate`.
     let result = f.ctx.attr_set([Attr::Flag(AttrKind::NonNull)]);
     f.body.set_call_attrs(coroutine.shape.begin, f.ctx.attr_list(AttrListData { result, ..AttrListData::default() }));
@@ -109,9 +113,12 @@ fn body_of_part(
     lower_for_part(&mut copy, coroutine, part, destroy);
     prune(&mut copy, coroutine.old_blocks);
     let prelude: Vec<Inst> = copy.body.insts_backwards(copy.body.entry()).collect();
-    prelude.into_iter().for_each(|inst| _ = copy.erase_if_dead(inst));
+    for inst in prelude {
+        copy.erase_if_dead(inst);
+    }
     drop(copy);
 
+    // The frame is a part's only parameter.
     let mut is_kept = vec![false; body.args().len()];
     for arg in body.args() {
         body.replace_all_uses(arg, f.ctx.poison(body.ty(arg)));
@@ -146,7 +153,8 @@ fn add_part(
 /// Makes the entry block go on at the landing that the frame names. An `llvm.coro.frame` stands in for the parameter.
 fn enter_at_landings(f: &mut Function<'_>, coroutine: &Coroutine, part: Part, anchor: Option<Inst>) {
     let Coroutine { shape, suspensions, frame, fields, .. } = coroutine;
-    let (ctx, layout, entry) = (f.ctx, f.layout, f.body.entry());
+    let (ctx, layout) = (f.ctx, f.layout);
+    let entry = f.body.entry();
     let jump = f.body.terminator(entry).expect("the block has a terminator");
     f.body.set_location(jump, debug::entry_location(f));
     let stand_in = f.before(jump).intrinsic_call(Intrinsic::CoroFrame, Type::PTR, Flags::NONE, &[]);
@@ -173,7 +181,7 @@ fn enter_at_landings(f: &mut Function<'_>, coroutine: &Coroutine, part: Part, an
         ([(_, first), others @ ..], Some((offset, ty))) if !others.is_empty() => {
             let mut builder = f.before(jump);
             let field = abi::field(&mut builder, stand_in.into(), offset);
-            let access = Access::plain(layout.abi_align(ty).min(frame.align.at_offset(offset)));
+            let access = frame.index_access(layout, offset, ty);
             let mut operands: Vec<Value> = vec![builder.load(ty, field, access).into(), (*first).into()];
             for &(number, landing) in others {
                 operands.extend([Value::from(ctx.uint(ty, number as u64)), landing.into()]);
@@ -184,10 +192,12 @@ fn enter_at_landings(f: &mut Function<'_>, coroutine: &Coroutine, part: Part, an
     };
 }
 
+/// Puts in what the part knows, and makes it return where the coroutine ends or hands over.
 fn lower_for_part(f: &mut Function<'_>, coroutine: &Coroutine, part: Part, destroy: Option<GlobalId>) {
-    let (ctx, null) = (f.ctx, f.ctx.zero(Type::PTR));
+    let ctx = f.ctx;
+    let null = ctx.zero(Type::PTR);
     always_suspend(f, &coroutine.suspensions);
-    let how = ctx.uint(Type::I8, u64::from(part != Part::Resume));
+    let how = ctx.uint(Type::I8, if part == Part::Resume { outcomes::RESUMED } else { outcomes::DESTROYED });
     replace_calls(f.body, Intrinsic::CoroSuspend, |_, _| how.into());
     replace_calls(f.body, Intrinsic::CoroIsInRamp, |_, _| Value::FALSE);
     replace_calls(f.body, Intrinsic::CoroAlloc, |_, _| ctx.bool(Type::I1, part != Part::Cleanup).into());
@@ -233,7 +243,8 @@ fn return_at(f: &mut Function<'_>, first: Inst, location: Md) {
 
 fn header_of_part(f: &Function<'_>, coroutine: &Coroutine, name: &[u8]) -> Global {
     use AttrKind::*;
-    let (ctx, own) = (f.ctx, f.new_header.as_ref().or(f.header.as_function()).expect("it is a function"));
+    let ctx = f.ctx;
+    let own = f.new_header.as_ref().or(f.header.as_function()).expect("it is a function");
     // The coroutine that it hands over to may throw.
     let hands_over = coroutine.suspensions.iter().any(|it| it.transfer.is_some());
     let is_kept = |attr: &Attr| match attr.kind() {
@@ -254,7 +265,11 @@ fn header_of_part(f: &Function<'_>, coroutine: &Coroutine, name: &[u8]) -> Globa
         ..FunctionHeader::default()
     };
     let mut global = Global::new(ctx.symbol(name), abi::part_type(ctx), GlobalKind::Function(header));
-    (global.linkage, global.dso_local, global.unnamed_addr) = (Linkage::Internal, true, UnnamedAddr::Global);
-    (global.align, global.section, global.partition) = (f.header.align, f.header.section, f.header.partition);
+    global.linkage = Linkage::Internal;
+    global.dso_local = true;
+    global.unnamed_addr = UnnamedAddr::Global;
+    global.align = f.header.align;
+    global.section = f.header.section;
+    global.partition = f.header.partition;
     global
 }

@@ -1,7 +1,7 @@
 //! Removes what a part cannot reach, given the constants that tell it from the others.
 //!
-//! A front end leaves scopes through shared blocks that end in a switch on a phi of constants. The search is optimistic,
-//! or the destroy part would keep every loop that has a suspension.
+//! A front end leaves scopes through shared blocks that end in a switch on a phi of constants. The search is
+//! optimistic, or the destroy part would keep every loop that has a suspension.
 
 use hone_edit::{Function, cfg};
 use hone_ir::{AttrKind, Block, Body, Const, Flags, Handle, Inst, Map, Op, Set, Value};
@@ -20,7 +20,9 @@ pub fn prune(f: &mut Function<'_>, old_blocks: usize) {
     }
     for block in f.body.blocks().collect::<Vec<_>>() {
         let last = f.body.terminator(block).expect("the block has a terminator");
-        if let Some(target) = decided_target(f.body, last, Value::as_const).filter(|_| f.body.op(last) != Op::Br) {
+        if f.body.op(last) != Op::Br
+            && let Some(target) = decided_target(f.body, last, Value::as_const)
+        {
             cfg::set_terminator(f.body, block, Op::Br, &[target.into()]);
         }
     }
@@ -29,9 +31,36 @@ pub fn prune(f: &mut Function<'_>, old_blocks: usize) {
 }
 
 /// For each instruction that can run, the integer that it always is.
-fn find_constants(f: &Function<'_>) -> Map<Inst, Option<Const>> {
-    let (body, order) = (&*f.body, f.body.reverse_post_order());
-    let (mut constants, mut edges) = (Map::<Inst, Option<Const>>::default(), Set::<(Block, Block)>::default());
+type Constants = Map<Inst, Option<Const>>;
+
+fn known(constants: &Constants, value: Value) -> Option<Const> {
+    value.as_const().or_else(|| *constants.get(&value.as_inst()?)?)
+}
+
+/// What an instruction is if only these edges are taken.
+fn evaluate(f: &Function<'_>, inst: Inst, constants: &Constants, edges: &Set<(Block, Block)>) -> Option<Const> {
+    let body = &*f.body;
+    match body.def(inst) {
+        (Op::Phi, _) => {
+            let block = body.block_of(inst);
+            let taken = body.incoming(inst).filter(|&(_, from)| edges.contains(&(from, block)));
+            let mut values = taken.map(|(value, _)| known(constants, value));
+            let first = values.next()??;
+            values.all(|other| other == Some(first)).then_some(first)
+        }
+        (op, operands) if is_arithmetic(op) => {
+            let operands: Vec<Const> = operands.iter().map(|&it| known(constants, it)).collect::<Option<_>>()?;
+            f.folder().fold(op, body.ty(inst), Flags::NONE, &operands)
+        }
+        _ => None,
+    }
+}
+
+fn find_constants(f: &Function<'_>) -> Constants {
+    let body = &*f.body;
+    let order = body.reverse_post_order();
+    let mut constants = Constants::default();
+    let mut edges = Set::default();
     let mut reached = Set::from_iter([body.entry()]);
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
@@ -40,28 +69,15 @@ fn find_constants(f: &Function<'_>) -> Map<Inst, Option<Const>> {
                 continue;
             }
             for inst in body.insts(block).filter(|&inst| body.ty(inst).is_int()) {
-                let known = |value: Value| value.as_const().or_else(|| *constants.get(&value.as_inst()?)?);
-                let new = match body.def(inst) {
-                    (Op::Phi, _) => {
-                        let mut taken = body.incoming(inst).filter(|it| edges.contains(&(it.1, block)));
-                        taken
-                            .next()
-                            .and_then(|it| known(it.0))
-                            .filter(|&first| taken.all(|it| known(it.0) == Some(first)))
-                    }
-                    (op, operands) if is_arithmetic(op) => {
-                        let operands: Option<Vec<Const>> = operands.iter().map(|&operand| known(operand)).collect();
-                        operands.and_then(|operands| f.folder().fold(op, body.ty(inst), Flags::NONE, &operands))
-                    }
-                    _ => None,
-                };
-                let (old, new) = (constants.get(&inst).copied(), new.filter(|&it| f.ctx.as_int(it).is_some()));
-                let new = new.filter(|_| old.is_none_or(|old| old == new));
+                let old = constants.get(&inst).copied();
+                let found = evaluate(f, inst, &constants, &edges).filter(|&it| f.ctx.as_int(it).is_some());
+                // What has had two values is no constant.
+                let new = if old.is_none_or(|old| old == found) { found } else { None };
                 has_changed |= old != Some(new);
                 constants.insert(inst, new);
             }
-            let known = |value: Value| value.as_const().or_else(|| *constants.get(&value.as_inst()?)?);
-            let only = body.terminator(block).and_then(|last| decided_target(body, last, known));
+            let last = body.terminator(block);
+            let only = last.and_then(|last| decided_target(body, last, |value| known(&constants, value)));
             for to in body.successors(block).filter(|&to| only.is_none_or(|only| only == to)) {
                 has_changed |= edges.insert((block, to));
                 reached.insert(to);

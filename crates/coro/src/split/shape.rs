@@ -5,7 +5,7 @@ use hone_ir::{Align, AttrKind, Inst, Intrinsic, Op, Value};
 
 use crate::abi;
 use crate::cleanup::commit_to_allocation;
-use crate::intrinsics::{ID_ALIGNMENT, ID_PROMISE, calls_of, replace_calls};
+use crate::intrinsics::{ID_ALIGNMENT, ID_PROMISE, calls_of, erase_calls, replace_calls};
 
 pub struct Shape {
     pub id: Inst,
@@ -88,11 +88,12 @@ pub fn lower_without_frame(f: &mut Function<'_>) -> Result<(), String> {
     for id in calls_of(f.body, Intrinsic::CoroId) {
         commit_to_allocation(f, id);
     }
-    let (ctx, size) = (f.ctx, abi::header_size(f.layout));
+    let ctx = f.ctx;
+    let size = abi::header_size(f.layout);
     for intrinsic in [Intrinsic::CoroSize, Intrinsic::CoroAlign] {
         replace_calls(f.body, intrinsic, |body, call| ctx.uint(body.ty(call), size).into());
     }
     replace_calls(f.body, Intrinsic::CoroIsInRamp, |_, _| Value::TRUE);
-    calls_of(f.body, Intrinsic::CoroEnd).into_iter().for_each(|end| f.erase(end));
+    erase_calls(f, Intrinsic::CoroEnd);
     Ok(())
 }

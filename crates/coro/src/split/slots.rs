@@ -56,7 +56,8 @@ pub struct Slots {
 
 /// Leaves the entry block with the static slots alone, so that each part can start with it.
 pub fn gather_in_entry(f: &mut Function<'_>) {
-    let (loops, entry) = (f.loops(), f.body.entry());
+    let loops = f.loops();
+    let entry = f.body.entry();
     let runs_once = |slot: Inst| loops.loop_of(f.body.block_of(slot)).is_none() && !loops.has_irreducible_cycle();
     let is_static = |&inst: &Inst| {
         matches!(f.body.def(inst), (Op::Alloca { .. }, [count]) if f.ctx.as_u64(*count).is_some())
@@ -76,17 +77,20 @@ impl Slots {
         for value in f.body.args().chain(f.body.all_insts().map(Value::from)) {
             let Some((size, align)) = extent(f, value) else { continue };
             let mut lifetime = Lifetime::of(f, value, size);
-            let is_dynamic = value.as_inst().filter(|&slot| !f.memory().is_static_slot(slot));
-            is_dynamic.inspect(|&slot| mark_dynamic(f.body, &dominators, slot, &mut lifetime));
+            let dynamic = value.as_inst().filter(|&slot| !f.memory().is_static_slot(slot));
+            if let Some(slot) = dynamic {
+                mark_dynamic(f.body, &dominators, slot, &mut lifetime);
+            }
             let alive = lifetime.has(Event::Start).then(|| lifetime.blocks_after(f.body, &[Event::Start]));
             let mut slot = Slot { value, size: size.unwrap_or(0).max(1), align, lifetime, alive, is_in_frame: false };
-            // That is where `this` is, for a debugger.
+            // A debugger looks for `this` and the other parameters in their slots.
             let precedes = |&user: &Inst| dominators.available_at(f.body, user.into(), shape.begin);
             let is_parameter = slot.lifetime.has(Event::Overwrite) && slot.lifetime.users.iter().all(precedes);
-            let is_shown = is_parameter && is_dynamic.is_none() && f.attrs().has(AttrKind::OptNone);
-            slot.is_in_frame = Some(value) == found.promise
-                || !slot.must_stay(f) && (is_shown || spilled_into.contains(&value) || slot.is_needed_later(f, flow));
-            if slot.is_in_frame && (size.is_none() || is_dynamic.is_some()) {
+            let is_shown = is_parameter && dynamic.is_none() && f.attrs().has(AttrKind::OptNone);
+            let is_promise = Some(value) == found.promise;
+            let is_needed = || is_shown || spilled_into.contains(&value) || slot.is_needed_later(f, flow);
+            slot.is_in_frame = is_promise || !slot.must_stay(f) && is_needed();
+            if slot.is_in_frame && (size.is_none() || dynamic.is_some()) {
                 return Err("a dynamic stack slot cannot live across the suspension of a coroutine".into());
             }
             found.slots.push(slot);
@@ -114,7 +118,8 @@ impl Slots {
     pub fn groups(&self, f: &Function<'_>, shares_fields: bool) -> Vec<Group> {
         let mut order: Vec<usize> = (0..self.slots.len()).filter(|&index| self.slots[index].is_in_frame).collect();
         order.sort_by_key(|&index| std::cmp::Reverse(self.slots[index].size));
-        let (mut groups, is_crowded) = (Vec::<Group>::new(), order.len() > FEW_SLOTS);
+        let is_crowded = order.len() > FEW_SLOTS;
+        let mut groups = Vec::<Group>::new();
         for index in order {
             let slot = &self.slots[index];
             let is_promise = Some(slot.value) == self.promise;
@@ -124,7 +129,8 @@ impl Slots {
                     && group.members.len() < MAX_SHARING
                     && group.members.iter().all(|&other| slot.takes_turns(f.body, &self.slots[other]))
             };
-            match groups.iter_mut().filter(|_| shares).find(has_room) {
+            let shared = if shares { groups.iter_mut().find(has_room) } else { None };
+            match shared {
                 Some(group) => {
                     group.members.push(index);
                     group.align = group.align.max(slot.align);
@@ -169,8 +175,10 @@ impl Slot {
         self.alive.as_ref().is_some_and(|blocks| blocks.iter().any(|&block| flow.is_landing[block]))
     }
 
+    /// Whether a resumed coroutine may see what the slot held before it suspended.
     fn is_needed_later(&self, f: &Function<'_>, flow: &Flow) -> bool {
-        let (body, lifetime) = (&*f.body, &self.lifetime);
+        let body = &*f.body;
+        let lifetime = &self.lifetime;
         // The parts have no such argument.
         if self.value.as_arg().is_some() && lifetime.users.iter().any(|&user| flow.is_resumed[body.block_of(user)]) {
             return true;
@@ -188,6 +196,7 @@ impl Slot {
         !landings.is_empty() && !written().is_disjoint(&landings.into_iter().collect())
     }
 
+    /// Whether neither slot begins its life within that of the other.
     fn takes_turns(&self, body: &Body, other: &Slot) -> bool {
         let starts_apart = |slot: &Slot, other: &Slot| {
             let Some(alive) = &other.alive else { return false };
@@ -222,7 +231,8 @@ impl Slot {
 
     /// What uses the slot before there is a frame keeps it, and its contents are copied.
     fn move_to(&self, f: &mut Function<'_>, shape: &Shape, flow: &Flow, offset: u64) -> Result<Value, String> {
-        let (dominators, location) = (f.dominators(), f.body.location(shape.begin));
+        let dominators = f.dominators();
+        let location = f.body.location(shape.begin);
         let field = abi::field(&mut f.at(Position::After(shape.begin)), shape.frame(), offset);
         let mut last = field.as_inst().expect("no slot starts the frame");
         let mut pending = vec![(self.value, field)];
@@ -267,7 +277,8 @@ impl Slot {
 
 /// Whether an instruction that `begin` does not dominate can run after it.
 fn follows(body: &Body, begin: Inst, inst: Inst) -> bool {
-    let (mut pending, mut seen) = (vec![body.block_of(inst)], Set::default());
+    let mut pending = vec![body.block_of(inst)];
+    let mut seen = Set::default();
     while let Some(block) = pending.pop() {
         pending.extend(body.predecessors(block).filter(|&from| seen.insert(from)));
     }
@@ -296,7 +307,8 @@ fn mark_dynamic(body: &Body, dominators: &Dominators, slot: Inst, lifetime: &mut
 
 /// What some values are computed from without going through memory. A slot among those must keep its address.
 fn slots_behind(f: &Function<'_>, values: &[Value]) -> Set<Value> {
-    let (mut pending, mut seen) = (values.to_vec(), Set::default());
+    let mut pending = values.to_vec();
+    let mut seen = Set::default();
     while let Some(value) = pending.pop() {
         let Some(inst) = value.as_inst() else { continue };
         let is_pure = match f.body.op(inst) {

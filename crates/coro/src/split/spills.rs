@@ -57,7 +57,8 @@ impl Spills {
                 spills.sources.insert(value, Source::AtHand);
                 continue;
             }
-            let (carried, mut source) = (carry(f.body, flow, value), spills.recomputation(f.body, value));
+            let carried = carry(f.body, flow, value);
+            let mut source = spills.recomputation(f.body, value);
             if carried.is_some() && source.is_none() {
                 check_spillable(f, value)?;
                 spills.spilled.push(value);
@@ -78,6 +79,7 @@ impl Spills {
         if value.is_const() { Some(Source::AtHand) } else { self.sources.get(&value).copied() }
     }
 
+    /// A cheap instruction is done again if at most one of its operands is not at hand.
     fn recomputation(&self, body: &Body, value: Value) -> Option<Source> {
         use BinaryOp::{AShr, Add, And, LShr, Mul, Or, Shl, Sub, Xor};
         let (op, operands) = body.def(value);
@@ -128,7 +130,9 @@ impl Spills {
             let point =
                 if f.body.op(user) == Op::Phi { f.body.last(block).expect("it has a terminator") } else { user };
             let known = earliest.entry(block).or_insert(point);
-            *known = if f.body.comes_before(point, *known) { point } else { *known };
+            if f.body.comes_before(point, *known) {
+                *known = point;
+            }
         }
         let mut restored = Map::<Block, Value>::default();
         for (user, index) in at_use {
@@ -140,23 +144,28 @@ impl Spills {
         if in_register.is_empty() {
             return;
         }
-        let (mut variable, mut reloads) = (Variable::new(f.body.ty(value)), Vec::new());
+        let mut variable = Variable::new(f.body.ty(value));
         variable.define(home(f.body, value), value);
+        let mut reloads = Vec::new();
         for landing in landings {
-            reloads.push(self.restore(f, shape, frame, value, f.body.last(landing).expect("it has a terminator")));
-            variable.define(landing, reloads[reloads.len() - 1]);
+            let reload = self.restore(f, shape, frame, value, f.body.last(landing).expect("it has a terminator"));
+            variable.define(landing, reload);
+            reloads.push(reload);
         }
         for (user, index) in in_register {
             variable.rewrite(f.body, f.body.operand_use(user, index));
         }
-        reloads.into_iter().for_each(|reload| _ = f.erase_if_dead(reload));
+        for reload in reloads {
+            f.erase_if_dead(reload);
+        }
     }
 
     /// Gets a value back just before `point`.
     fn restore(&self, f: &mut Function<'_>, shape: &Shape, frame: &Frame, value: Value, point: Inst) -> Value {
         let (new, suffix) = match (self.source(value), value.as_inst()) {
             (Some(Source::Spilled), _) => {
-                let ((offset, access), ty) = (frame.spill(value).expect("it has a field"), f.body.ty(value));
+                let (offset, access) = frame.spill(value).expect("it has a field");
+                let ty = f.body.ty(value);
                 let mut builder = f.before(point);
                 let field = abi::field(&mut builder, shape.frame(), offset);
                 (builder.load(ty, field, access), ".reload")
@@ -220,6 +229,7 @@ pub fn isolate_invoke_results(body: &mut Body) {
     }
 }
 
+/// Right after the value, but not before the frame is made, nor within a loop that does not suspend.
 fn store_positions(f: &mut Function<'_>, shape: &Shape, flow: &Flow, value: Value) -> Vec<Position> {
     let (dominators, loops) = (f.dominators(), f.loops());
     let body = &*f.body;

@@ -7,20 +7,18 @@
 //! ```
 
 use hone_edit::{Builder, Function, Keep};
-use hone_ir::{Access, BinaryOp, CastOp, Flags, Inst, Intrinsic, Position, Type, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Position, Type};
 
 use super::frame::Frame;
 use super::shape::Shape;
 use super::suspensions::Suspension;
 use crate::abi::{self, Part};
-use crate::intrinsics::{calls_of, replace_calls};
+use crate::intrinsics::{calls_of, is_unwinding_end, replace_calls};
 
 pub fn lower(f: &mut Function<'_>, shape: &Shape, suspensions: &[Suspension], frame: &Frame) {
     let ctx = f.ctx;
-    for (intrinsic, bytes) in [(Intrinsic::CoroSize, frame.allocated_size), (Intrinsic::CoroAlign, frame.align.bytes())]
-    {
-        replace_calls(f.body, intrinsic, |body, call| ctx.uint(body.ty(call), bytes).into());
-    }
+    replace_calls(f.body, Intrinsic::CoroSize, |body, call| ctx.uint(body.ty(call), frame.allocated_size).into());
+    replace_calls(f.body, Intrinsic::CoroAlign, |body, call| ctx.uint(body.ty(call), frame.align.bytes()).into());
     for (number, suspension) in suspensions.iter().enumerate() {
         record(&mut f.before(suspension.save), shape, frame, Some(number), suspension.is_final);
         f.erase(suspension.save);
@@ -29,7 +27,7 @@ pub fn lower(f: &mut Function<'_>, shape: &Shape, suspensions: &[Suspension], fr
     let has_frame = |f: &Function<'_>, call: Inst| dominators.available_at(f.body, shape.frame(), call);
     let last = suspensions.iter().position(|suspension| suspension.is_final);
     for end in calls_of(f.body, Intrinsic::CoroEnd) {
-        if f.body.operand(end, 1) == Value::TRUE {
+        if is_unwinding_end(f.body, end) {
             if has_frame(f, end) {
                 record(&mut f.before(end), shape, frame, last, true);
             }
@@ -38,8 +36,9 @@ pub fn lower(f: &mut Function<'_>, shape: &Shape, suspensions: &[Suspension], fr
     }
     if let Some(offset) = frame.allocation {
         align_frame(f, shape, frame, offset);
-        for free in calls_of(f.body, Intrinsic::CoroFree).into_iter().filter(|&it| has_frame(f, it)).collect::<Vec<_>>()
-        {
+        let mut frees = calls_of(f.body, Intrinsic::CoroFree);
+        frees.retain(|&free| has_frame(f, free));
+        for free in frees {
             let mut builder = f.before(free);
             let field = abi::field(&mut builder, shape.frame(), offset);
             let allocation = builder.load(Type::PTR, field, abi::pointer_access(builder.function.layout));
@@ -48,6 +47,7 @@ pub fn lower(f: &mut Function<'_>, shape: &Shape, suspensions: &[Suspension], fr
     }
 }
 
+/// Stores in the frame where the coroutine is.
 fn record(builder: &mut Builder<'_, '_>, shape: &Shape, frame: &Frame, suspension: Option<usize>, is_done: bool) {
     let (ctx, layout) = (builder.function.ctx, builder.function.layout);
     if is_done {
@@ -55,14 +55,15 @@ fn record(builder: &mut Builder<'_, '_>, shape: &Shape, frame: &Frame, suspensio
     }
     if let (Some(number), Some((offset, ty))) = (suspension, frame.index) {
         let field = abi::field(builder, shape.frame(), offset);
-        let access = Access::plain(layout.abi_align(ty).min(frame.align.at_offset(offset)));
+        let access = frame.index_access(layout, offset, ty);
         builder.store(ctx.uint(ty, number as u64).into(), field, access);
     }
 }
 
 /// Starts the frame at the first aligned address of the allocation, which it remembers at `offset`.
 fn align_frame(f: &mut Function<'_>, shape: &Shape, frame: &Frame, offset: u64) {
-    let (allocation, ty) = (f.body.operand(shape.begin, 1), f.layout.index_type(Type::PTR));
+    let allocation = f.body.operand(shape.begin, 1);
+    let ty = f.layout.index_type(Type::PTR);
     let mask = f.ctx.uint(ty, frame.align.bytes() - 1);
     let mut builder = f.before(shape.begin);
     let address = builder.cast(CastOp::PtrToInt, Flags::NONE, allocation, ty);

@@ -74,8 +74,11 @@ pub fn make_explicit(f: &mut Function<'_>, shape: &Shape) -> Result<Vec<Suspensi
     }
     suspensions.iter().for_each(|suspension| empty_gap(f, suspension));
     for suspension in &suspensions {
-        let threaded = std::iter::successors(Some(suspension.suspended), |&block| thread(f, block));
-        threaded.take(MAX_THREADED_BLOCKS).for_each(drop);
+        let mut block = suspension.suspended;
+        for _ in 0..MAX_THREADED_BLOCKS {
+            let Some(copy) = thread(f, block) else { break };
+            block = copy;
+        }
         narrow(f, suspension);
     }
     cfg::erase_unreachable_blocks(f.body);
@@ -108,7 +111,8 @@ fn call_wrappers(f: &mut Function<'_>) {
         [(CoroAwaitSuspendVoid, Type::VOID), (CoroAwaitSuspendBool, Type::I1), (CoroAwaitSuspendHandle, Type::PTR)];
     for (intrinsic, result) in kinds {
         for call in calls_of(f.body, intrinsic) {
-            let (ctx, wrapper) = (f.ctx, f.body.operand(call, 2));
+            let ctx = f.ctx;
+            let wrapper = f.body.operand(call, 2);
             let mut operands = f.body.operands(call).to_vec();
             operands.remove(2);
             *operands.last_mut().expect("a call has a callee") = wrapper;
@@ -169,7 +173,8 @@ fn resume_other(f: &mut Function<'_>, block: Block, handle: Inst) -> Inst {
 
 /// Moves what a pass has speculated in the gap above the save, where the frame is still there.
 fn empty_gap(f: &mut Function<'_>, suspension: &Suspension) {
-    let (save, dominators) = (suspension.save, f.dominators());
+    let save = suspension.save;
+    let dominators = f.dominators();
     let insts: Vec<Inst> = suspension.gap.iter().flat_map(|&block| f.body.insts(block)).collect();
     for &inst in &insts {
         let is_ready = f.body.operands(inst).iter().all(|&operand| dominators.available_at(f.body, operand, save));
@@ -183,7 +188,8 @@ fn empty_gap(f: &mut Function<'_>, suspension: &Suspension) {
 /// Whether an instruction loads from a slot that none of `others` can write.
 fn loads_untouched_slot(f: &Function<'_>, inst: Inst, others: &[Inst]) -> bool {
     let (Op::Load(_), &[pointer]) = f.body.def(inst) else { return false };
-    let (memory, slot) = (f.memory(), f.memory().underlying_object(pointer));
+    let memory = f.memory();
+    let slot = memory.underlying_object(pointer);
     let is_elsewhere = |&operand: &Value| {
         let object = memory.underlying_object(operand);
         object != slot && !matches!(f.body.op(object), Op::Phi | Op::Select | Op::Gep(_))
@@ -243,7 +249,8 @@ fn thread(f: &mut Function<'_>, from: Block) -> Option<Block> {
     let target = decided_target(f.body, last, |condition| copy_of(&copies, condition).as_const())?;
     require(target != block)?;
 
-    let (copy, location) = (f.body.insert_block(Some(block)), f.body.location(last));
+    let copy = f.body.insert_block(Some(block));
+    let location = f.body.location(last);
     let jump = f.at(Position::End(copy)).with_location(location).br(target);
     for &inst in &insts {
         if !copies.contains_key(&inst.into()) {
@@ -269,7 +276,8 @@ fn thread(f: &mut Function<'_>, from: Block) -> Option<Block> {
 
 /// Gives the uses of an instruction beyond its block whichever of it and its copy reaches them.
 fn join_copies(body: &mut Body, inst: Inst, (copy_block, copy): (Block, Value)) {
-    let (block, mut variable) = (body.block_of(inst), Variable::new(body.ty(inst)));
+    let block = body.block_of(inst);
+    let mut variable = Variable::new(body.ty(inst));
     variable.define(block, inst.into());
     variable.define(copy_block, copy);
     let outside = body.uses(inst).filter(|&used| ![block, copy_block].contains(&body.use_block(used)));
