@@ -7,7 +7,8 @@ pub(crate) const USED_LISTS: [&str; 2] = ["llvm.used", "llvm.compiler.used"];
 
 /// The members of the [`USED_LISTS`].
 pub(crate) fn used(module: &Module) -> Set<GlobalId> {
-    let (ctx, mut members) = (module.ctx(), Set::default());
+    let ctx = module.ctx();
+    let mut members = Set::default();
     for list in USED_LISTS.into_iter().filter_map(|name| module.lookup(ctx.symbol(name))) {
         module[list].constants().for_each(|array| ctx.globals_in(array, |id| _ = members.insert(id)));
     }
@@ -39,7 +40,9 @@ pub(crate) fn declaration_of(ctx: &Context, old: &Global) -> Global {
         GlobalKind::Variable(variable) => variable.initializer = None,
         GlobalKind::Function(header) => {
             header.has_body = false;
-            (header.personality, header.prefix, header.prologue) = (None, None, None);
+            header.personality = None;
+            header.prefix = None;
+            header.prologue = None;
         }
         kind if old.value_type.is_function() => *kind = GlobalKind::Function(Default::default()),
         kind => *kind = GlobalKind::Variable(Default::default()),
@@ -51,6 +54,9 @@ pub(crate) fn declaration_of(ctx: &Context, old: &Global) -> Global {
 pub(crate) fn is_emitted(global: &Global) -> bool {
     !global.is_declaration() && global.linkage != Linkage::AvailableExternally
 }
+
+/// Where an entry of `llvm.global_ctors` or `llvm.global_dtors` has the global that it belongs to.
+pub(crate) const CONSTRUCTOR_KEY: u64 = 2;
 
 /// The members of an appending array.
 pub(crate) fn elements(ctx: &Context, global: &Global) -> Vec<Const> {

@@ -2,7 +2,7 @@
 
 use hone_ir::{BinaryOp, Const, ConstKind, GlobalId, GlobalKind, Linkage, MdKind, Module, Op, Set, Symbol};
 
-use crate::globals::elements;
+use crate::globals::{CONSTRUCTOR_KEY, elements};
 
 #[derive(Clone, Default)]
 pub(crate) struct Needs {
@@ -10,8 +10,8 @@ pub(crate) struct Needs {
     pub named: Vec<GlobalId>,
     /// If the module defines these, it must be in the same object.
     pub tied: Vec<GlobalId>,
-    /// Of these it needs the very definition, even if the symbol resolves to another: they are the target of an alias or
-    /// ifunc, or hold a block whose address is taken.
+    /// Of these it needs the very definition, even if the symbol resolves to another: they are the target of an alias
+    /// or ifunc, or hold a block whose address is taken.
     pub exact: Vec<GlobalId>,
     /// The texts of inline assembly, if they are not empty.
     pub assembly: Vec<Symbol>,
@@ -26,7 +26,8 @@ struct Scanner<'a> {
 
 impl Needs {
     pub fn of(module: &Module, id: GlobalId) -> Needs {
-        let (ctx, global) = (module.ctx(), &module[id]);
+        let ctx = module.ctx();
+        let global = &module[id];
         let mut scanner =
             Scanner { module, needs: Needs::default(), constants: Set::default(), globals: Set::default() };
         global.constants().for_each(|constant| scanner.scan(constant));
@@ -37,7 +38,7 @@ impl Needs {
             }
             GlobalKind::Variable(_) if global.linkage == Linkage::Appending => {
                 // The back end drops a constructor whose key is only declared.
-                let keys = elements(ctx, global).into_iter().filter_map(|entry| ctx.member(entry, 2));
+                let keys = elements(ctx, global).into_iter().filter_map(|entry| ctx.member(entry, CONSTRUCTOR_KEY));
                 keys.for_each(|key| scanner.tie(key));
             }
             _ => {}

@@ -29,8 +29,15 @@ pub(crate) struct Remapper<'a> {
 
 impl<'a> Remapper<'a> {
     pub fn new(types: TypeMap<'a>, addresses: Map<GlobalId, Const>) -> Remapper<'a> {
-        let (displaced, constants, nodes) = Default::default();
-        Remapper { ctx: types.ctx, types, addresses, displaced, is_in_alias: false, constants, nodes }
+        Remapper {
+            ctx: types.ctx,
+            types,
+            addresses,
+            displaced: Map::default(),
+            is_in_alias: false,
+            constants: Map::default(),
+            nodes: Nodes::default(),
+        }
     }
 
     /// The copy of a header. Its name and comdat are still those of the old module.
@@ -51,11 +58,13 @@ impl<'a> Remapper<'a> {
         new
     }
 
+    /// An alias names the very definition, so its constants have other copies than the same ones elsewhere.
     fn alias_target(&mut self, old: Const) -> Const {
         let ordinary = std::mem::take(&mut self.constants);
         self.is_in_alias = true;
         let new = self.constant(old);
-        (self.constants, self.is_in_alias) = (ordinary, false);
+        self.is_in_alias = false;
+        self.constants = ordinary;
         new
     }
 
@@ -78,10 +87,14 @@ impl<'a> Remapper<'a> {
 
     fn copy_constant(&mut self, old: Const) -> Option<Const> {
         let ctx = self.ctx;
-        let (ty, kind) = (self.types.get(ctx.const_type(old)), ctx.const_kind(old));
+        let ty = self.types.get(ctx.const_type(old));
+        let kind = ctx.const_kind(old);
         let operands = kind.operands().iter().map(|&it| self.try_constant(it)).collect::<Option<Vec<Const>>>()?;
         let is_exact = self.is_in_alias || matches!(kind, ConstKind::BlockAddress { .. });
-        let address = |id: GlobalId| self.displaced.get(&id).filter(|_| is_exact).or(self.addresses.get(&id)).copied();
+        let address = |id: GlobalId| match self.displaced.get(&id) {
+            Some(&private) if is_exact => Some(private),
+            _ => self.addresses.get(&id).copied(),
+        };
         let global = |id: GlobalId| ctx.as_global(address(id)?);
         Some(match kind {
             ConstKind::Int(_) | ConstKind::Float(_) | ConstKind::Bytes(_) => old,

@@ -52,13 +52,21 @@ impl<'a> Split<'a> {
         }
         let survey = Survey::new(module);
         let groups = Groups::new(module, &survey);
+        // A power of two, so that most edits leave it as it is.
         let scale = total.div_ceil(part_instructions.max(1) * MAX_PARTS / 2).next_power_of_two();
         let runs = cut::runs(module, &groups.with_code(module), part_instructions * scale);
         if runs.len() < 2 {
             return None;
         }
-        let (homes, promoted, anchors, units) = Default::default();
-        let mut split = Split { module, survey, members: runs, homes, promoted, anchors, units };
+        let mut split = Split {
+            module,
+            survey,
+            members: runs,
+            homes: SideTable::default(),
+            promoted: Map::default(),
+            anchors: Vec::new(),
+            units: Units::default(),
+        };
         split.place_data(&groups);
         (split.promoted, split.anchors) = names::choose(module, tag, &split.shared_locals(), &split.members);
         split.units = Units::new(module, &split.members);
@@ -84,6 +92,7 @@ impl<'a> Split<'a> {
         }
     }
 
+    /// Gives a part the homeless data that its members from `next` on lead to.
     fn claim_what_is_named(&mut self, groups: &Groups, part: usize, mut next: usize) {
         while let Some(&member) = self.members[part].get(next) {
             for named in self.survey.needs[member].named.clone() {

@@ -4,24 +4,26 @@ use hone_ir::{Const, Global};
 
 use super::symbols::Symbols;
 use super::{Inputs, Source};
-use crate::globals::{elements, is_emitted, with_elements};
+use crate::globals::{CONSTRUCTOR_KEY, elements, is_emitted, with_elements};
 
 /// A constructor or destructor with a key runs only if its own module's key is the one that is linked.
 pub(super) fn kept_elements(inputs: &Inputs<'_>, symbols: &Symbols, array: Source) -> impl Iterator<Item = Const> {
     let module = inputs.modules[array.input];
     let has_keys = matches!(module.name(array.id), b"llvm.global_ctors" | b"llvm.global_dtors");
     let ctx = module.ctx();
+    let is_linked = |key: Source| {
+        is_emitted(&inputs[key]) && symbols.winner(key) == key && !symbols.comdats.is_discarded(inputs, key)
+    };
     elements(ctx, &inputs[array]).into_iter().filter(move |&entry| {
-        let key = ctx.member(entry, 2).filter(|_| has_keys).and_then(|key| ctx.as_global(key));
-        key.map(|id| Source { id, ..array }).is_none_or(|key| {
-            is_emitted(&inputs[key]) && symbols.winner(key) == key && !symbols.comdats.is_discarded(inputs, key)
-        })
+        let key = || ctx.as_global(ctx.member(entry, CONSTRUCTOR_KEY)?);
+        !has_keys || key().is_none_or(|id| is_linked(Source { id, ..array }))
     })
 }
 
 /// Each piece is a copy of one input's array.
 pub(super) fn join(inputs: &Inputs<'_>, pieces: &[(Source, Global)]) -> Result<Global, String> {
-    let (ctx, (first, model)) = (inputs.modules[0].ctx(), &pieces[0]);
+    let ctx = inputs.modules[0].ctx();
+    let (first, model) = &pieces[0];
     let element_type = |array: &Global| ctx.member_type(array.value_type, 0).expect("it is an array");
     let traits = |array: &Global| {
         let is_constant = array.as_variable().is_some_and(|variable| variable.constant);

@@ -76,6 +76,7 @@ fn object_of(module: &Module, mut id: GlobalId) -> GlobalId {
     id
 }
 
+/// Chooses between two comdats of one name, by their selection kinds.
 fn select(
     inputs: &Inputs<'_>,
     types: &[TypeMap<'_>],

@@ -38,8 +38,10 @@ impl Plan<'_> {
         let shared = odr::shared_nodes(inputs, self.live);
         let copies = parallel::map(0..types.len(), |input| self.copy(input, types[input].clone(), &shared[input]));
 
-        let (mut comdats, mut pieces) = (Map::<Symbol, ComdatId>::default(), Map::<Source, Vec<_>>::default());
-        let (mut named_metadata, used) = (Vec::new(), self.used_symbols());
+        let used = self.used_symbols();
+        let mut comdats = Map::<Symbol, ComdatId>::default();
+        let mut pieces = Map::<Source, Vec<_>>::default();
+        let mut named_metadata = Vec::new();
         for copies in copies {
             for (source, mut header, body) in copies.globals {
                 self.settle_linkage(source, &mut header, &used);
@@ -49,7 +51,9 @@ impl Plan<'_> {
                     *comdats.entry(name).or_insert_with(|| linked.add_comdat(comdat))
                 });
                 linked.redefine(self.ids[&source], header);
-                body.into_iter().for_each(|body| linked.set_body(self.ids[&source], body));
+                if let Some(body) = body {
+                    linked.set_body(self.ids[&source], body);
+                }
             }
             for piece in copies.arrays {
                 pieces.entry(self.symbols.winner(piece.0)).or_default().push(piece);
@@ -64,7 +68,8 @@ impl Plan<'_> {
     }
 
     fn copy(&self, input: usize, types: TypeMap<'_>, shared: &[SharedNode]) -> Copies {
-        let (inputs, module) = (self.inputs, self.inputs.modules[input]);
+        let inputs = self.inputs;
+        let module = inputs.modules[input];
         let ctx = module.ctx();
         let address = |source: Source| Some(ctx.global(*self.ids.get(&source)?, inputs[source].address_space));
         let resolved = inputs.globals_of(input).filter_map(|it| Some((it.id, address(self.symbols.winner(it))?)));
@@ -127,7 +132,8 @@ impl Plan<'_> {
         warnings: &mut Vec<String>,
     ) -> Result<Vec<NamedMetadata>, String> {
         let flags_name = self.inputs.modules[0].ctx().symbol("llvm.module.flags");
-        let (mut joined, mut positions) = (Vec::<NamedMetadata>::new(), Map::default());
+        let mut joined = Vec::<NamedMetadata>::new();
+        let mut positions = Map::default();
         let mut flag_lists = Vec::<Vec<Md>>::new();
         for lists in of_inputs {
             flag_lists.push(lists.iter().find(|it| it.name == flags_name).map_or(Vec::new(), |it| it.nodes.clone()));
@@ -147,6 +153,8 @@ impl Plan<'_> {
 }
 
 fn make_local(header: &mut Global, linkage: Linkage) {
-    (header.linkage, header.dso_local) = (linkage, true);
-    (header.visibility, header.dll_storage) = (Visibility::Default, DllStorage::Default);
+    header.linkage = linkage;
+    header.dso_local = true;
+    header.visibility = Visibility::Default;
+    header.dll_storage = DllStorage::Default;
 }

@@ -4,6 +4,7 @@ use hone_ir::{Context, Map, Md, Set, Type};
 
 use super::Inputs;
 
+/// The behaviours, as LangRef numbers them.
 const ERROR: u64 = 1;
 const WARNING: u64 = 2;
 const REQUIRE: u64 = 3;
@@ -44,7 +45,8 @@ fn upgraded(ctx: &Context, behaviour: Md, key: Md) -> Md {
 /// Takes the copied flags of each input.
 pub(super) fn merge(inputs: &Inputs<'_>, lists: &[Vec<Md>], warnings: &mut Vec<String>) -> Result<Vec<Md>, String> {
     let ctx = inputs.modules[0].ctx();
-    let (mut flags, mut positions) = (Vec::<Flag>::new(), Map::<Md, usize>::default());
+    let mut flags = Vec::<Flag>::new();
+    let mut positions = Map::<Md, usize>::default();
     for (input, list) in lists.iter().enumerate() {
         for &node in list {
             let &[behaviour, key, value] = ctx.md_operands(node) else { unreachable!("it was verified") };
@@ -78,6 +80,7 @@ impl Flag {
         inputs.conflict("module flag", self.key.as_symbol().unwrap_or_default(), problem, [self.input, other.input])
     }
 
+    /// Merges in the same flag of a later input.
     fn absorb(&mut self, inputs: &Inputs<'_>, new: Flag, warnings: &mut Vec<String>) -> Result<(), String> {
         let ctx = inputs.modules[0].ctx();
         let (own, other) = (number(ctx, self.behaviour), number(ctx, new.behaviour));
@@ -98,7 +101,8 @@ impl Flag {
                 let takes_value =
                     if own == MAX || other == MAX { new_value > old_value } else { new_value < old_value };
                 if takes_value {
-                    (self.value, self.input) = (new.value, new.input);
+                    self.value = new.value;
+                    self.input = new.input;
                 }
             }
             _ if own != other => return Err(self.conflict(inputs, "has different behaviours in", &new)),
@@ -107,6 +111,7 @@ impl Flag {
         Ok(())
     }
 
+    /// A minimum that some input lacks is zero. Lists get what was appended.
     fn finish(&mut self, ctx: &Context, input_count: usize) {
         let behaviour = number(ctx, self.behaviour);
         if behaviour == MIN && self.count < input_count {
@@ -114,7 +119,8 @@ impl Flag {
             self.value = zero.map_or(self.value, |zero| ctx.md_const(zero));
         }
         if !self.appended.is_empty() {
-            let (mut all, mut seen) = ([ctx.md_operands(self.value), &self.appended].concat(), Set::default());
+            let mut all = [ctx.md_operands(self.value), &self.appended].concat();
+            let mut seen = Set::default();
             all.retain(|&entry| behaviour == APPEND || seen.insert(entry));
             self.value = ctx.tuple(&all);
         }

@@ -23,14 +23,14 @@ struct Marker<'a> {
     symbols: &'a Symbols,
     live: Live,
     pending: Vec<Source>,
-    /// By their first members.
+    /// The comdats that have been followed, by their first members.
     comdats: Set<Source>,
 }
 
 impl Live {
     pub fn find(inputs: &Inputs<'_>, symbols: &Symbols) -> Live {
-        let (live, pending, comdats) = Default::default();
-        let mut marker = Marker { inputs, symbols, live, pending, comdats };
+        let mut marker =
+            Marker { inputs, symbols, live: Live::default(), pending: Vec::new(), comdats: Set::default() };
         for source in inputs.globals() {
             if inputs[source].linkage == Linkage::Appending {
                 marker.live.copied.insert(symbols.winner(source));
@@ -41,8 +41,11 @@ impl Live {
         }
         for (input, module) in inputs.modules.iter().enumerate() {
             marker.read_assembly(input, &module.assembly);
-            for named in module.named_metadata.iter().filter(|_| !inputs.is_library(input)) {
-                named.nodes.iter().for_each(|&node| marker.name_operands(input, node));
+            if inputs.is_library(input) {
+                continue;
+            }
+            for &node in module.named_metadata.iter().flat_map(|named| &named.nodes) {
+                marker.name_operands(input, node);
             }
         }
         while let Some(source) = marker.pending.pop() {
@@ -53,6 +56,7 @@ impl Live {
 }
 
 impl Marker<'_> {
+    /// Keeps a global with its contents.
     fn define(&mut self, source: Source) {
         self.live.copied.insert(source);
         let global = &self.inputs[source];
@@ -61,6 +65,7 @@ impl Marker<'_> {
         }
     }
 
+    /// Keeps what a use of a global comes to name.
     fn name(&mut self, input: usize, id: GlobalId) {
         self.live.named.insert(Source { input, id });
         let winner = self.symbols.winner(Source { input, id });

@@ -44,14 +44,17 @@ pub(super) fn reserve(
         }
     }
 
-    // Assembly cannot follow a change of name. A word in it may be a mnemonic, unless the global is also marked as used.
+    // Assembly cannot follow a change of name. A word in it may be a mnemonic, unless the global is also marked as
+    // used.
     let used: Vec<_> = inputs.modules.iter().map(|module| used(module)).collect();
     let is_fixed = |source: Source| live.in_assembly.contains(&source) && used[source.input].contains(&source.id);
     locals.sort_by_key(|&(source, _)| (!is_fixed(source), !live.in_assembly.contains(&source)));
     let mut numbering = Numbering::default();
     for (source, id) in locals {
         let wanted = inputs[source].name();
-        if let Some(other) = linked.lookup(wanted).filter(|_| is_fixed(source)) {
+        if is_fixed(source)
+            && let Some(other) = linked.lookup(wanted)
+        {
             let problem = "cannot be renamed, since assembly names it, but is in both";
             return Err(inputs.conflict("local symbol", wanted, problem, [owners[&other], source.input]));
         }

@@ -35,25 +35,33 @@ fn has_flag(ctx: &Context, node: Md, flag: u64) -> bool {
     ctx.number_of(ctx.field(node, Field::Flags)) & flag != 0
 }
 
+/// The node that is copied for all with its key.
+struct Chosen {
+    input: usize,
+    node: Md,
+    copy: Md,
+}
+
 /// For each input. The first definition is the one that is copied, or else the first declaration.
 pub(super) fn shared_nodes(inputs: &Inputs<'_>, live: &Live) -> Vec<Vec<SharedNode>> {
     let ctx = inputs.modules[0].ctx();
     let is_definition = |node: Md| !has_flag(ctx, node, FLAG_FORWARD_DECLARATION);
     let keyed = parallel::map(0..inputs.modules.len(), |input| keyed_nodes(inputs, live, input));
-    let mut sources = Map::<Key, (usize, Md, Md)>::default();
+    let mut chosen = Map::<Key, Chosen>::default();
     for (input, nodes) in keyed.iter().enumerate() {
         for &(key, node) in nodes {
-            let source = sources.entry(key).or_insert_with(|| (input, node, ctx.reserve_node()));
-            if is_definition(node) && !is_definition(source.1) {
-                (source.0, source.1) = (input, node);
+            let source = chosen.entry(key).or_insert_with(|| Chosen { input, node, copy: ctx.reserve_node() });
+            if is_definition(node) && !is_definition(source.node) {
+                *source = Chosen { input, node, ..*source };
             }
         }
     }
     let share = |input: usize, &(key, old): &(Key, Md)| {
-        let (source_input, source, new) = sources[&key];
+        let source = &chosen[&key];
         // Where a program breaks the one-definition rule, the fragments of a variable must still fit its type.
-        let fits = !is_definition(old) || ctx.field(old, Field::Size) == ctx.field(source, Field::Size);
-        fits.then_some(SharedNode { old, new, is_source: (source_input, source) == (input, old) })
+        let fits = !is_definition(old) || ctx.field(old, Field::Size) == ctx.field(source.node, Field::Size);
+        let is_source = source.input == input && source.node == old;
+        fits.then_some(SharedNode { old, new: source.copy, is_source })
     };
     keyed.iter().enumerate().map(|(input, nodes)| nodes.iter().filter_map(|it| share(input, it)).collect()).collect()
 }

@@ -13,7 +13,8 @@ pub(super) fn unify<'a>(modules: &[&'a Module]) -> Vec<TypeMap<'a>> {
     let mut by_fields = Map::<(Vec<Type>, bool), Type>::default();
     // Also under the names that a type has lost.
     let mut by_name = Map::<Symbol, Type>::default();
-    let (mut taken, mut numbering) = (Set::default(), Numbering::default());
+    let mut taken = Set::default();
+    let mut numbering = Numbering::default();
     // An opaque struct takes the fields that any module gives its name, so it waits, with all that holds one.
     for is_sized in [true, false] {
         for (map, structs) in maps.iter_mut().zip(&structs) {
@@ -25,7 +26,10 @@ pub(super) fn unify<'a>(modules: &[&'a Module]) -> Vec<TypeMap<'a>> {
                     ctx.identified_struct(free, fields, data.packed)
                 };
                 let new = if data.opaque {
-                    by_name.get(&name).copied().filter(|_| !name.is_empty()).unwrap_or_else(|| make(None))
+                    match by_name.get(&name) {
+                        Some(&known) if !name.is_empty() => known,
+                        _ => make(None),
+                    }
                 } else {
                     let fields = data.fields.iter().map(|&field| map.get(field)).collect();
                     *by_fields.entry((fields, data.packed)).or_insert_with_key(|key| make(Some(&key.0)))
@@ -40,8 +44,13 @@ pub(super) fn unify<'a>(modules: &[&'a Module]) -> Vec<TypeMap<'a>> {
 
 /// In the order of their first mention, each after those that it holds.
 fn named_structs(module: &Module) -> Vec<Type> {
-    let (found, types, constants, sites) = Default::default();
-    let mut finder = Finder { ctx: module.ctx(), found, types, constants, sites };
+    let mut finder = Finder {
+        ctx: module.ctx(),
+        found: Vec::new(),
+        types: Set::default(),
+        constants: Set::default(),
+        sites: Set::default(),
+    };
     for &id in module.globals() {
         finder.ty(module[id].value_type);
         finder.attrs(module[id].attrs());
@@ -67,7 +76,9 @@ impl Finder<'_> {
     fn ty(&mut self, ty: Type) {
         if ty.is_composite() && self.types.insert(ty) {
             self.ctx.subtypes(ty).for_each(|part| self.ty(part));
-            self.found.extend(self.ctx.as_struct(ty).and_then(|data| data.name).map(|_| ty));
+            if self.ctx.as_struct(ty).is_some_and(|data| data.name.is_some()) {
+                self.found.push(ty);
+            }
         }
     }
 

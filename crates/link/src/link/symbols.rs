@@ -109,15 +109,10 @@ impl Symbols {
 
     /// Whether some input asks for a symbol to be defined even if nothing uses it.
     pub fn is_demanded(&self, inputs: &Inputs<'_>, winner: Source) -> bool {
+        use Linkage::{AvailableExternally, Internal, LinkOnce, LinkOnceOdr, Private};
         let demands = |&source: &Source| {
-            let is_lazy = matches!(
-                inputs[source].linkage,
-                Linkage::LinkOnce
-                    | Linkage::LinkOnceOdr
-                    | Linkage::AvailableExternally
-                    | Linkage::Internal
-                    | Linkage::Private
-            );
+            let linkage = inputs[source].linkage;
+            let is_lazy = matches!(linkage, LinkOnce | LinkOnceOdr | AvailableExternally | Internal | Private);
             !is_lazy && !inputs[source].is_declaration() && !inputs.is_library(source.input)
         };
         self.strength(inputs, winner) >= Strength::LinkOnce

@@ -25,9 +25,11 @@ impl Remapper<'_> {
             let lost = || self.ctx.metadata_value(self.ctx.tuple(&[])).into();
             new.set_operand(locals.inst(inst), index, locals.find(old.operand(inst, index)).unwrap_or_else(lost));
         }
-        for inst in old.all_insts().take_while(|_| old.has_records()) {
-            for id in old.records_before(inst) {
-                new.insert_record(Position::Before(locals.inst(inst)), self.record(old, old.record(id), &locals));
+        if old.has_records() {
+            for inst in old.all_insts() {
+                for id in old.records_before(inst) {
+                    new.insert_record(Position::Before(locals.inst(inst)), self.record(old, old.record(id), &locals));
+                }
             }
         }
         if keeps_names && old.has_names() {

@@ -62,12 +62,16 @@ impl Remapper<'_> {
     }
 
     fn define(&mut self, old: Md) {
-        let (ctx, new) = (self.ctx, self.nodes.copies[&old]);
+        let ctx = self.ctx;
+        let new = self.nodes.copies[&old];
         let is_unit = self.node(old).kind == NodeKind::CompileUnit;
         if is_unit {
             self.nodes.units.push(new);
         }
-        let source = self.nodes.unit_stand_ins.filter(|_| is_unit).map_or(old, |stand_in| stand_in(old));
+        let source = match self.nodes.unit_stand_ins {
+            Some(stand_in) if is_unit => stand_in(old),
+            _ => old,
+        };
         let operands: SmallVec<[Md; 24]> = ctx.md_operands(source).iter().map(|&it| self.reach(it)).collect();
         let Node { kind, distinct, .. } = *self.node(source);
         ctx.define_node(new, Node { kind, distinct, operands: operands[..].into() });

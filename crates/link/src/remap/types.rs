@@ -56,7 +56,8 @@ impl<'a> TypeMap<'a> {
         if let Some(&new) = self.sites.get(&old) {
             return new;
         }
-        let (ctx, data) = (self.ctx, &self.ctx[old]);
+        let ctx = self.ctx;
+        let data = &ctx[old];
         let new = ctx.call_site(CallSiteData { ty: self.get(data.ty), attrs: self.attrs(data.attrs), ..data.clone() });
         self.sites.insert(old, new);
         new

@@ -57,7 +57,8 @@ impl Units {
                         continue;
                     }
                     let mut owners = with_scopes(ctx, subject(ctx, entry)).chain([unit]);
-                    dealt[owners.find_map(|owner| homes.get(&owner).copied()).unwrap_or(0)][list].push(entry);
+                    let home = owners.find_map(|owner| homes.get(&owner).copied()).unwrap_or(0);
+                    dealt[home][list].push(entry);
                 }
             }
             units.bare.insert(unit, stand_in(ctx, unit, &everywhere, &Entries::default()));

@@ -52,7 +52,7 @@ fn readable_stem(module: &Module, id: GlobalId) -> &[u8] {
 fn fingerprint(module: &Module, id: GlobalId) -> u64 {
     let mut hasher = Xxh64::new(0);
     let is_numbered = readable_stem(module, id) != module.name(id);
-    if let Some(initializer) = module[id].as_variable().and_then(|it| it.initializer).filter(|_| is_numbered) {
+    if is_numbered && let Some(initializer) = module[id].as_variable().and_then(|it| it.initializer) {
         module.ctx().any_part(initializer, |kind| {
             match kind {
                 ConstKind::Bytes(bytes) => hasher.update(bytes),

@@ -39,7 +39,9 @@ impl Split<'_> {
                 header.comdat = Some(new.add_comdat(Comdat { name: new[to].name(), kind: ComdatKind::Any }));
             }
             new.redefine(to, header);
-            if let Some(body) = old.body(from).filter(|_| self.homes[from] == Some(index)) {
+            if self.homes[from] == Some(index)
+                && let Some(body) = old.body(from)
+            {
                 new.set_body(to, remapper.body(body, false));
             }
         }
@@ -49,26 +51,26 @@ impl Split<'_> {
         new
     }
 
-    /// The definitions of a part, and then what they name.
+    /// The definitions of a part, and then what they name. The first part also has what the module itself names.
     fn listed(&self, index: usize) -> Vec<GlobalId> {
         let members = self.members[index].iter();
         let named = members.clone().flat_map(|&id| &self.survey.needs[id].named);
-        let is_homeless = |id: &&GlobalId| self.survey.used.contains(id) && self.homes[**id].is_none();
-        let by_module =
-            self.survey.named_by_module_assembly.iter().chain(self.module.globals().iter().filter(is_homeless));
         let mut seen = Set::default();
-        members
-            .chain(named)
-            .chain(by_module.take_while(|_| index == 0))
-            .copied()
-            .filter(|&id| seen.insert(id))
-            .collect()
+        let mut listed: Vec<GlobalId> = members.chain(named).copied().filter(|&id| seen.insert(id)).collect();
+        if index == 0 {
+            let is_homeless = |id: &&GlobalId| self.survey.used.contains(id) && self.homes[**id].is_none();
+            let homeless = self.module.globals().iter().filter(is_homeless);
+            let by_module = self.survey.named_by_module_assembly.iter().chain(homeless);
+            listed.extend(by_module.copied().filter(|&id| seen.insert(id)));
+        }
+        listed
     }
 
     /// Adds a placeholder for each global.
     fn reserve_names(&self, listed: &[GlobalId], types: &mut TypeMap<'_>, new: &mut Module) -> Vec<GlobalId> {
         let (old, ctx) = (self.module, self.module.ctx());
-        let (mut ids, mut numbered) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut numbered = Vec::new();
         for &id in listed {
             let mut name = self.promoted.get(&id).copied().unwrap_or_else(|| types.name_of(&old[id]));
             let is_private = old[id].linkage == Linkage::Private;
@@ -98,26 +100,32 @@ impl Split<'_> {
         self.module[id].linkage.is_local() && !is_fixed && !self.module.name(id).starts_with(b"llvm.")
     }
 
-    /// The copies are a comdat, since code may compare a pointer into the constant with one from another part.
+    /// Whether each part that names a constant gets a copy. The copies are a comdat, since code may compare a pointer
+    /// into the constant with one from another part.
     fn is_repeated(&self, id: GlobalId) -> bool {
-        let global = &self.module[id];
-        self.promoted.contains_key(&id)
-            && global.as_variable().is_some_and(|variable| variable.constant)
-            && global.unnamed_addr == UnnamedAddr::Global
+        if !self.promoted.contains_key(&id) {
+            return false;
+        }
+        let (global, survey) = (&self.module[id], &self.survey);
+        let is_constant = global.as_variable().is_some_and(|variable| variable.constant);
+        let may_lie_anywhere = global.unnamed_addr == UnnamedAddr::Global
             && global.section.is_empty()
-            && global.thread_local == ThreadLocal::No
-            && self.survey.needs[id].named.is_empty()
-            && !self.survey.used.contains(&id)
-            && !self.survey.tied.contains(&id)
-            && self.module.layout().alloc_size(global.value_type).is_some_and(|size| size <= MAX_REPEATED_BYTES)
+            && global.thread_local == ThreadLocal::No;
+        let stands_alone =
+            || survey.needs[id].named.is_empty() && !survey.used.contains(&id) && !survey.tied.contains(&id);
+        let size = || self.module.layout().alloc_size(global.value_type);
+        is_constant && may_lie_anywhere && stands_alone() && size().is_some_and(|size| size <= MAX_REPEATED_BYTES)
     }
 
     /// How a part declares or defines a global, still in the terms of the whole module.
     fn header(&self, index: usize, id: GlobalId, is_executable: bool) -> Global {
-        let (ctx, mut global) = (self.module.ctx(), self.module[id].clone());
+        let ctx = self.module.ctx();
+        let mut global = self.module[id].clone();
         let is_home = self.homes[id] == Some(index);
         if self.promoted.contains_key(&id) {
-            (global.linkage, global.visibility, global.dso_local) = (Linkage::External, Visibility::Hidden, true);
+            global.linkage = Linkage::External;
+            global.visibility = Visibility::Hidden;
+            global.dso_local = true;
         }
         if self.is_repeated(id) {
             global.linkage = Linkage::WeakOdr;
@@ -157,7 +165,8 @@ impl Split<'_> {
         let mut add = |index: usize, initializer: Option<Const>| {
             let variable = Variable { initializer, constant: true, ..Variable::default() };
             let mut anchor = Global::new(self.anchors[index], Type::PTR, GlobalKind::Variable(variable));
-            (anchor.visibility, anchor.dso_local) = (Visibility::Hidden, true);
+            anchor.visibility = Visibility::Hidden;
+            anchor.dso_local = true;
             new.add_global(anchor)
         };
         let next = add((index + 1) % self.part_count(), None);
@@ -173,7 +182,9 @@ impl Split<'_> {
             let nodes = own.map(|&node| remapper.metadata(self.with_own_calls(index, node))).collect();
             new.named_metadata.push(NamedMetadata { name: named.name, nodes });
         }
-        self.units.with_entries(index).for_each(|unit| _ = remapper.metadata(unit));
+        for unit in self.units.with_entries(index) {
+            remapper.metadata(unit);
+        }
         if !remapper.nodes.units.is_empty() {
             new.named_metadata.push(NamedMetadata { name: units_name, nodes: remapper.nodes.units.clone() });
         }
