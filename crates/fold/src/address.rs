@@ -5,7 +5,10 @@ use hone_ir::{
 };
 use hone_num::ApInt;
 
-use crate::{Folder, MAX_DEPTH};
+use crate::{Folder, MAX_DEPTH, require};
+
+/// Indices below this are too small to wrap round and land in their global again.
+const SMALL_INDEX: i64 = 1 << 15;
 
 /// A constant pointer as a base and a number of bytes.
 #[derive(Clone, Debug)]
@@ -37,22 +40,27 @@ impl Folder<'_> {
             let integer = self.operand_of(Op::Cast(CastOp::IntToPtr), base)?;
             let is_whole = self.has_plain_addresses(ty) && self.ty(integer).int_width() == self.pointer_width(ty);
             let sum = self.as_expr(integer).filter(|expr| expr.op == Op::Binary(BinaryOp::Add));
-            let (start, added) =
-                sum.map_or((integer, self.ctx.zero(self.ty(integer))), |sum| (sum.operands[0], sum.operands[1]));
+            let (start, added) = match sum {
+                Some(sum) => (sum.operands[0], sum.operands[1]),
+                None => (integer, self.ctx.zero(self.ty(integer))),
+            };
             let original = self.operand_of(Op::Cast(CastOp::PtrToInt), start)?;
-            (is_whole && self.ty(original) == ty).then_some((self.address(original), self.ctx.as_int(added)?))
+            require(is_whole && self.ty(original) == ty)?;
+            Some((self.address(original), self.ctx.as_int(added)?))
         };
         let Address { mut base, mut offset, .. } = self.address(pointer);
         for _ in 0..MAX_DEPTH {
             let Some((inner, added)) = before_round_trip(base) else { break };
-            (base, offset) = (inner.base, offset + inner.offset + added);
+            base = inner.base;
+            offset = offset + inner.offset + added;
         }
         (base, offset)
     }
 
     /// A `getelementptr` expression with its offset, if that is a number.
     fn constant_step(&self, pointer: Const) -> Option<(&ConstExpr, ApInt)> {
-        let expr = self.as_expr(pointer).filter(|_| self.ty(pointer).is_pointer())?;
+        let expr = self.as_expr(pointer)?;
+        require(self.ty(pointer).is_pointer())?;
         let Op::Gep(element) = expr.op else { return None };
         Some((expr, self.offset(element, &expr.operands)?))
     }
@@ -60,11 +68,13 @@ impl Folder<'_> {
     /// The bytes that the indices of a `getelementptr` add to its pointer, which comes first.
     fn offset(&self, element: Type, operands: &[Const]) -> Option<ApInt> {
         let width = self.layout.index_bits(self.ty(operands[0]));
-        let (mut offset, mut ty) = (ApInt::zero(width), element);
+        let mut offset = ApInt::zero(width);
+        let mut ty = element;
         for (position, &index) in operands[1..].iter().enumerate() {
             let index = self.ctx.as_int(index)?;
             if position > 0 && ty.is_struct() {
-                let field = index.to_u64().filter(|_| !self.ctx.is_scalable(ty))?;
+                require(!self.ctx.is_scalable(ty))?;
+                let field = index.to_u64()?;
                 offset += ApInt::from_u64(width, self.layout.struct_layout(ty).offsets[field as usize]);
                 ty = self.ctx.member_type(ty, field)?;
                 continue;
@@ -97,7 +107,8 @@ impl Folder<'_> {
         operands: &[Const],
         in_range: Option<&(ApInt, ApInt)>,
     ) -> Option<Const> {
-        let (ctx, (&base, indices)) = (self.ctx, operands.split_first()?);
+        let ctx = self.ctx;
+        let (&base, indices) = operands.split_first()?;
         if operands.iter().any(|&operand| ctx.is_poison(operand)) {
             return Some(ctx.poison(ty));
         }
@@ -109,7 +120,8 @@ impl Folder<'_> {
         }
         if ty.is_vector() && ctx.is_zero(base) {
             // By lanes, these would turn into `inttoptr`s, which may point to any object.
-            return (!ctx.is_scalable(element)).then(|| self.expr(Op::Gep(element), ty, flags, operands))?;
+            require(!ctx.is_scalable(element))?;
+            return self.expr(Op::Gep(element), ty, flags, operands);
         }
         if ty.is_vector() {
             return self.by_lane(ty, operands, &|ty, lanes| self.gep(element, ty, flags, lanes));
@@ -117,8 +129,8 @@ impl Folder<'_> {
         if let Some(offset) = self.offset(element, operands) {
             return self.displaced(base, offset, flags, in_range.cloned());
         }
-        let is_expressible = in_range.is_none() && !ctx.is_scalable(element);
-        is_expressible.then(|| self.expr(Op::Gep(element), ty, flags, operands))?
+        require(in_range.is_none() && !ctx.is_scalable(element))?;
+        self.expr(Op::Gep(element), ty, flags, operands)
     }
 
     /// The canonical form of `base` plus `offset` bytes: one step over `i8`.
@@ -140,7 +152,8 @@ impl Folder<'_> {
             if !flags.contains(Flags::INBOUNDS) || offset.overflowing_add(&step, true).1 {
                 flags -= Flags::GEP_INBOUNDS;
             }
-            (base, offset) = (inner.operands[0], offset + step);
+            base = inner.operands[0];
+            offset += step;
         }
         if offset.is_zero() && in_range.is_none() {
             return Some(base);
@@ -157,30 +170,29 @@ impl Folder<'_> {
         if flags.contains(Flags::NUSW) && !offset.is_negative() {
             flags |= Flags::NUW;
         }
-        let (operands, in_range) = ([base, self.ctx.scalar_int(&offset)].into(), in_range.map(Box::new));
+        let operands = [base, self.ctx.scalar_int(&offset)].into();
+        let in_range = in_range.map(Box::new);
         let expr = ConstExpr { op: Op::Gep(Type::I8), flags, operands, in_range };
         (self.ctx.const_depth(base) < MAX_DEPTH).then(|| self.ctx.expr(ty, &expr))
     }
 
     /// Whether the offset is inside a global variable or just past its end.
     fn is_within_global(&self, base: Const, offset: &ApInt) -> bool {
-        let variable =
-            self.ctx.as_global(base).map(|id| &self.module[id]).filter(|global| global.as_variable().is_some());
-        let size = variable
-            .filter(|global| global.linkage != Linkage::ExternWeak)
-            .and_then(|global| self.layout.store_size(global.value_type));
-        !offset.is_negative() && size.zip(offset.to_u64()).is_some_and(|(size, offset)| offset <= size)
+        let Some(global) = self.ctx.as_global(base).map(|id| &self.module[id]) else { return false };
+        if global.as_variable().is_none() || global.linkage == Linkage::ExternWeak || offset.is_negative() {
+            return false;
+        }
+        let size = self.layout.store_size(global.value_type);
+        size.zip(offset.to_u64()).is_some_and(|(size, offset)| offset <= size)
     }
 
     /// Whether a `getelementptr` breaks none of its flags because it stays in a global.
     pub(crate) fn stays_in_its_global(&self, expr: &ConstExpr) -> bool {
         let Op::Gep(element) = expr.op else { return false };
-        let forward = |&index: &Const| self.ctx.as_i64(index).is_some_and(|index| (0..1 << 15).contains(&index));
+        let forward = |&index: &Const| self.ctx.as_i64(index).is_some_and(|index| (0..SMALL_INDEX).contains(&index));
         let is_plain = expr.operands[1..].iter().all(forward) || element == Type::I8;
-        is_plain
-            && self
-                .offset(element, &expr.operands)
-                .is_some_and(|offset| self.is_within_global(expr.operands[0], &offset))
+        let is_within = |offset: ApInt| self.is_within_global(expr.operands[0], &offset);
+        is_plain && self.offset(element, &expr.operands).is_some_and(is_within)
     }
 
     /// `a - b`, for integers made from two addresses with one base.
@@ -189,14 +201,17 @@ impl Folder<'_> {
             let casts = [CastOp::PtrToInt, CastOp::PtrToAddr].map(|cast| self.operand_of(Op::Cast(cast), integer));
             casts[0].or(casts[1]).map(|pointer| self.address(pointer))
         };
-        let (width, a, b) = (self.ty(a).int_width()?, pointer(a)?, pointer(b)?);
+        let width = self.ty(a).int_width()?;
+        let (a, b) = (pointer(a)?, pointer(b)?);
         let cannot_carry = width <= a.offset.width() || a.inbounds && b.inbounds;
-        (a.base == b.base && cannot_carry).then(|| self.ctx.scalar_int(&(a.offset - b.offset).sext_or_trunc(width)))
+        require(a.base == b.base && cannot_carry)?;
+        Some(self.ctx.scalar_int(&(a.offset - b.offset).sext_or_trunc(width)))
     }
 
     /// How many low bits of a pointer are known from the alignment of its global, and a number that has those bits.
     pub fn low_address_bits(&self, pointer: Const) -> Option<(u32, ApInt)> {
-        let address = self.ty(pointer).is_pointer().then(|| self.address(pointer))?;
+        require(self.ty(pointer).is_pointer())?;
+        let address = self.address(pointer);
         let id = self.ctx.as_global(address.base)?;
         let global = &self.module[id];
         let align = match (&global.kind, self.layout.function_pointer_align) {

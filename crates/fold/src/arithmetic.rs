@@ -3,14 +3,15 @@
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Op, Type};
 use hone_num::{ApInt, Float, FloatStatus, Round};
 
-use crate::Folder;
 use crate::lane::math::{Math, NEAREST};
 use crate::lane::{Lane, LaneType};
+use crate::{Folder, require};
 
 /// An integer operator on two numbers. `None` is poison or undefined behaviour.
 pub fn evaluate(op: BinaryOp, flags: Flags, a: &ApInt, b: &ApInt) -> Option<ApInt> {
     use BinaryOp::*;
-    if op.is_division() && b.is_zero() || matches!(op, SDiv | SRem) && a.is_signed_min() && b.is_all_ones() {
+    let overflows = matches!(op, SDiv | SRem) && a.is_signed_min() && b.is_all_ones();
+    if overflows || op.is_division() && b.is_zero() {
         return None;
     }
     let amount = if op.is_shift() { b.shift_amount()? } else { 0 };
@@ -25,13 +26,11 @@ pub fn evaluate(op: BinaryOp, flags: Flags, a: &ApInt, b: &ApInt) -> Option<ApIn
         SDiv => !a.srem(b).is_zero(),
         _ => a.trailing_zeros() < amount,
     };
-    if flags.contains(Flags::NUW) && wraps(false)
+    let breaks_flag = flags.contains(Flags::NUW) && wraps(false)
         || flags.contains(Flags::NSW) && wraps(true)
         || flags.contains(Flags::EXACT) && is_inexact()
-        || flags.contains(Flags::DISJOINT) && a.intersects(b)
-    {
-        return None;
-    }
+        || flags.contains(Flags::DISJOINT) && a.intersects(b);
+    require(!breaks_flag)?;
     Some(match op {
         Add => a + b,
         Sub => a - b,
@@ -80,10 +79,11 @@ impl Folder<'_> {
     /// Whether an enforced `nnan` or `ninf` forbids the lane.
     pub(crate) fn violates(&self, flags: Flags, lane: &Lane) -> bool {
         let flags = self.enforced(flags);
-        matches!(lane, Lane::Float(x)
-            if flags.contains(Flags::NNAN) && x.is_nan() || flags.contains(Flags::NINF) && x.is_infinite())
+        let Lane::Float(x) = lane else { return false };
+        flags.contains(Flags::NNAN) && x.is_nan() || flags.contains(Flags::NINF) && x.is_infinite()
     }
 
+    /// On scalars, which may be undef or expressions.
     fn int_binary(&self, op: BinaryOp, flags: Flags, ty: Type, a: Const, b: Const) -> Option<Const> {
         use BinaryOp::*;
         let ctx = self.ctx;
@@ -127,6 +127,7 @@ impl Folder<'_> {
             And | Or if a == b => Some(a),
             Sub if let Some(distance) = self.distance(a, b) => Some(distance),
             And | URem => {
+                // The alignment of a global gives the low bits of its address.
                 let mask = if op == And { right? } else { right.filter(ApInt::is_power_of_two)?.minus_one() };
                 let (aligned, low) = self.low_address_bits(self.operand_of(Op::Cast(CastOp::PtrToInt), a)?)?;
                 (mask.active_bits() <= aligned).then(|| ctx.scalar_int(&(low.zext_or_trunc(mask.width()) & mask)))
@@ -173,9 +174,8 @@ impl Folder<'_> {
     pub(crate) fn ignores_rounding(&self, math: Math, ty: Type, operands: &[Lane]) -> bool {
         let rounded = |round| self.math(math, ty, operands, round).map(|result| result.0);
         let down = rounded(Round::TowardNegative);
-        down.is_some()
-            && down == rounded(Round::TowardPositive)
-            && !matches!(math, Math::Transcendental(_) | Math::Powi)
+        let is_directed = !matches!(math, Math::Transcendental(_) | Math::Powi);
+        down.is_some() && down == rounded(Round::TowardPositive) && is_directed
     }
 
     /// An operation with the function's treatment of subnormals.

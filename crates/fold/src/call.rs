@@ -6,14 +6,15 @@ use hone_ir::{AttrKind, BinaryOp, Body, CastOp, Const, ConstKind, Flags, FloatPr
 use hone_num::{ApInt, Float, FloatFormat, FloatStatus, FpClass, Round, Transcendental};
 use hone_target::Library;
 
-use crate::Folder;
 use crate::lane::math::{Math, NEAREST};
 use crate::lane::{Lane, LaneType, integer};
 use crate::vendor::Vendor;
+use crate::{Folder, require};
 
 impl Folder<'_> {
     pub(crate) fn call(&self, body: &Body, call: Inst, operands: &[Const]) -> Option<Const> {
-        let (ty, args) = (body.ty(call), &operands[..body.call_args(call).len()]);
+        let ty = body.ty(call);
+        let args = &operands[..body.call_args(call).len()];
         match body.intrinsic(call) {
             _ if body.has_bundles(call) => None,
             Some(intrinsic) => self.intrinsic(intrinsic, ty, body.flags(call), args),
@@ -44,13 +45,10 @@ impl Folder<'_> {
                 ctx.is_undef_or_poison(pointer).then_some(pointer)
             }
             (LoadRelative, &[table, offset]) => self.load_relative(table, offset),
-            (
-                SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow | SmulWithOverflow
-                | UmulWithOverflow | Frexp | Modf | Sincos,
-                _,
-            ) => self.tabulate(ty, |field| {
-                self.by_lane(ctx.member_type(ty, field)?, args, &|ty, lanes| {
-                    Some(self.scalar(ty, self.field_of_pair(intrinsic, field as usize, ty, &self.plain_lanes(lanes)?)?))
+            _ if gives_pair(intrinsic) => self.tabulate(ty, |field| {
+                self.by_lane(ctx.member_type(ty, field)?, args, &|ty, scalars| {
+                    let lane = self.field_of_pair(intrinsic, field as usize, ty, &self.plain_lanes(scalars)?)?;
+                    Some(self.scalar(ty, lane))
                 })
             }),
             _ if is_lane_wise(intrinsic) => self.by_lane(ty, args, &|ty, lanes| {
@@ -102,18 +100,16 @@ impl Folder<'_> {
         }
         let mode = self.env.denormals(x.format());
         let has_one_encoding = x.format().is_ieee() && !x.is_nan();
-        mode.results.flush(mode.inputs.flush(has_one_encoding.then_some(x)?)?)
+        require(has_one_encoding)?;
+        mode.results.flush(mode.inputs.flush(x)?)
     }
 
     /// One lane of one field, for an intrinsic that returns two.
     fn field_of_pair(&self, intrinsic: Intrinsic, field: usize, ty: Type, lanes: &[Lane]) -> Option<Lane> {
+        let is_never_flushed = |x: Float| !x.is_subnormal() || self.env.denormals(x.format()).is_ieee();
         let x = match lanes {
             [Lane::Poison] => return Some(Lane::Poison),
-            &[Lane::Float(x)]
-                if !self.env.strict && (!x.is_subnormal() || self.env.denormals(x.format()).is_ieee()) =>
-            {
-                x
-            }
+            &[Lane::Float(x)] if !self.env.strict && is_never_flushed(x) => x,
             [a, b] => return Some(integer::with_overflow(intrinsic, a, b, ty.int_width()?)?[field].clone()),
             _ => return None,
         };
@@ -134,10 +130,8 @@ impl Folder<'_> {
     /// An intrinsic whose last arguments name its predicate, rounding mode and care for exceptions.
     fn constrained(&self, intrinsic: Intrinsic, ty: Type, args: &[Const]) -> Option<Const> {
         let (values, words) = args.split_at(args.iter().position(|&arg| self.ty(arg) == Type::METADATA)?);
-        let words = words
-            .iter()
-            .map(|&word| str::from_utf8(self.ctx.md_as_bytes(self.ctx.as_metadata(word)?)?).ok())
-            .collect::<Option<Vec<_>>>()?;
+        let text = |&word: &Const| str::from_utf8(self.ctx.md_as_bytes(self.ctx.as_metadata(word)?)?).ok();
+        let words: Vec<&str> = words.iter().map(text).collect::<Option<_>>()?;
         let round = words.iter().find_map(|&word| match word {
             "round.tonearest" => Some(NEAREST),
             "round.tonearestaway" => Some(Round::NearestTiesToAway),
@@ -154,8 +148,8 @@ impl Folder<'_> {
                     Lane::Float(x) => x.is_signaling() || x.is_nan() && intrinsic == Intrinsic::ConstrainedFcmps,
                     _ => true,
                 };
-                let predicate = FloatPredicate::from_name(words[0])
-                    .filter(|_| may_lose_exceptions || !lanes.iter().any(signals))?;
+                let predicate = FloatPredicate::from_name(words[0])?;
+                require(may_lose_exceptions || !lanes.iter().any(signals))?;
                 return self.fcmp(predicate, Flags::NONE, scalars[0], scalars[1]);
             }
             let math =
@@ -186,11 +180,20 @@ impl Folder<'_> {
         let entry = self.load(Type::I32, slot)?;
         let distance = self.as_expr(self.operand_of(Op::Cast(CastOp::Trunc), entry).unwrap_or(entry))?;
         let pointer = |side: usize| self.operand_of(Op::Cast(CastOp::PtrToInt), *distance.operands.get(side)?);
-        let (target, origin, table) = (pointer(0)?, self.address(pointer(1)?), self.address(table));
+        let target = pointer(0)?;
+        let origin = self.address(pointer(1)?);
+        let table = self.address(table);
         let is_relative =
             distance.op == Op::Binary(BinaryOp::Sub) && origin.base == table.base && origin.offset == table.offset;
         (is_relative && self.ty(target) == Type::PTR).then_some(target)
     }
+}
+
+/// Whether the result is a struct of two fields, each of which is worked out lane by lane.
+fn gives_pair(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::*;
+    matches!(intrinsic, SaddWithOverflow | UaddWithOverflow | SsubWithOverflow | UsubWithOverflow)
+        || matches!(intrinsic, SmulWithOverflow | UmulWithOverflow | Frexp | Modf | Sincos)
 }
 
 /// Whether each lane of the result depends only on that lane of the operands, and is poison if one of them is.

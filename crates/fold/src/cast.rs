@@ -3,9 +3,9 @@
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Lanes, Op, Type};
 use hone_num::{ApInt, Float, FloatFormat, Round};
 
-use crate::Folder;
 use crate::lane::Lane;
 use crate::lane::math::Math;
+use crate::{Folder, require};
 
 /// A larger bitcast stays an expression.
 const MAX_REGROUPED_BITS: u32 = 1 << 16;
@@ -77,8 +77,10 @@ impl Folder<'_> {
             (PtrToInt | PtrToAddr, _) => self.integer_of(value).and_then(|integer| self.resize(integer, ty, false)),
             _ => None,
         };
-        let has_expression = matches!(op, Trunc | PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast);
-        folded.or_else(|| has_expression.then(|| self.expr(Op::Cast(op), ty, Flags::NONE, &[value]))?)
+        folded.or_else(|| {
+            require(matches!(op, Trunc | PtrToInt | PtrToAddr | IntToPtr | AddrSpaceCast))?;
+            self.expr(Op::Cast(op), ty, Flags::NONE, &[value])
+        })
     }
 
     /// The integer, as wide as the pointer, that a pointer was made from.
@@ -98,18 +100,17 @@ impl Folder<'_> {
                 }
                 // `base - x`, as written for a pointer relative to another.
                 let negation = self.as_expr(offset).filter(|expr| expr.op == Op::Binary(BinaryOp::Sub))?;
-                let base = self
-                    .ctx
-                    .is_zero(negation.operands[0])
-                    .then(|| self.cast(CastOp::PtrToInt, Flags::NONE, base, ty))?;
-                self.binary(BinaryOp::Sub, Flags::NONE, base?, negation.operands[1])
+                require(self.ctx.is_zero(negation.operands[0]))?;
+                let base = self.cast(CastOp::PtrToInt, Flags::NONE, base, ty)?;
+                self.binary(BinaryOp::Sub, Flags::NONE, base, negation.operands[1])
             }
             _ => None,
         }
     }
 
     fn bitcast(&self, value: Const, ty: Type) -> Option<Const> {
-        let (ctx, from) = (self.ctx, self.ty(value));
+        let ctx = self.ctx;
+        let from = self.ty(value);
         if ctx.is_undef_or_poison(value) {
             return Some(self.scalar(ty, self.lane(value)?));
         }
@@ -127,9 +128,11 @@ impl Folder<'_> {
 
     /// The same bits in lanes of another size or kind.
     fn regroup(&self, value: Const, ty: Type) -> Option<Const> {
-        let (ctx, from) = (self.ctx, self.ty(value));
+        let ctx = self.ctx;
+        let from = self.ty(value);
         let (from_bits, to_bits) = (ctx.scalar_bits(from)?, ctx.scalar_bits(ty)?);
-        let (scalar, double_double) = (ctx.scalar(ty), Type::float(FloatFormat::PpcFp128));
+        let scalar = ctx.scalar(ty);
+        let double_double = Type::float(FloatFormat::PpcFp128);
         // The order of its halves in an integer is the target's business.
         if scalar == double_double || ctx.scalar(from) == double_double {
             return None;
@@ -138,8 +141,8 @@ impl Folder<'_> {
             return self.regroup_splat(ctx.splat_value(value)?, ty);
         }
         let parts = self.plain_lanes(&if from.is_vector() { self.members(value)? } else { vec![value] })?;
-        let total =
-            u32::try_from(parts.len()).ok()?.checked_mul(from_bits).filter(|&bits| bits <= MAX_REGROUPED_BITS)?;
+        let total = u32::try_from(parts.len()).ok()?.checked_mul(from_bits)?;
+        require(total <= MAX_REGROUPED_BITS)?;
         let position =
             |index: u32, bits: u32| if self.layout.big_endian { total - (index + 1) * bits } else { index * bits };
         let [mut bits, mut undef, mut poison] = [0; 3].map(|_| ApInt::zero(total));
@@ -169,10 +172,12 @@ impl Folder<'_> {
     fn regroup_splat(&self, lane: Const, ty: Type) -> Option<Const> {
         let ctx = self.ctx;
         let (from_bits, to_bits) = (ctx.scalar_bits(self.ty(lane))?, ctx.scalar_bits(ty)?);
-        let period = Some(from_bits.max(to_bits)).filter(|bits| bits.is_multiple_of(from_bits.min(to_bits)))?;
+        let period = from_bits.max(to_bits);
+        require(period.is_multiple_of(from_bits.min(to_bits)))?;
         let group = |scalar, bits| ctx.vector_type(scalar, Lanes::fixed(period / bits));
         let lanes = ctx.splat(group(self.ty(lane), from_bits), lane);
-        Some(ctx.splat(ty, ctx.splat_value(self.regroup(lanes, group(ctx.scalar(ty), to_bits))?)?))
+        let regrouped = self.regroup(lanes, group(ctx.scalar(ty), to_bits))?;
+        Some(ctx.splat(ty, ctx.splat_value(regrouped)?))
     }
 
     /// The integer or float of a scalar type that has these bits.

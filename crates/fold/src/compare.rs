@@ -3,7 +3,7 @@
 use hone_ir::{CastOp, Const, ConstKind, Flags, FloatPredicate, IntPredicate, Op, Type};
 
 use crate::lane::Lane;
-use crate::{Address, Folder};
+use crate::{Address, Folder, require};
 
 impl Folder<'_> {
     pub fn icmp(&self, predicate: IntPredicate, flags: Flags, a: Const, b: Const) -> Option<Const> {
@@ -46,6 +46,7 @@ impl Folder<'_> {
         })
     }
 
+    /// Of scalars of which at least one is an address or an expression.
     fn compare_symbolic(&self, predicate: IntPredicate, a: Const, b: Const) -> Option<bool> {
         if a == b {
             return Some(predicate.is_true_when_equal());
@@ -63,7 +64,8 @@ impl Folder<'_> {
             };
             let a = whole_pointer(a)?;
             let b = if self.ctx.is_zero(b) { self.ctx.zero(self.ty(a)) } else { whole_pointer(b)? };
-            return (self.ty(a) == self.ty(b)).then(|| self.compare_symbolic(predicate, a, b))?;
+            require(self.ty(a) == self.ty(b))?;
+            return self.compare_symbolic(predicate, a, b);
         }
         if predicate.is_equality() {
             let [left, right] = [a, b].map(|pointer| self.address_through_integers(pointer));

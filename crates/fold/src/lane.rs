@@ -92,10 +92,8 @@ impl Folder<'_> {
             return fold(ty, operands);
         }
         let pick = |lane: &dyn Fn(Const) -> Option<Const>| -> Option<SmallVec<[Const; 4]>> {
-            operands
-                .iter()
-                .map(|&operand| if self.ty(operand).is_vector() { lane(operand) } else { Some(operand) })
-                .collect()
+            let pick_one = |&operand: &Const| if self.ty(operand).is_vector() { lane(operand) } else { Some(operand) };
+            operands.iter().map(pick_one).collect()
         };
         let scalar = self.ctx.scalar(ty);
         match pick(&|vector| self.ctx.splat_value(vector)) {

@@ -26,6 +26,11 @@ const MAX_DEPTH: u32 = 16;
 /// How many parts of a constant are refolded. They may be shared, so the depth does not bound the work.
 const MAX_REFOLDED: usize = 256;
 
+/// Goes on with `?` only if the condition holds.
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
 /// Folds for one function of a module. It is cheap to make and to copy.
 #[derive(Clone, Copy)]
 pub struct Folder<'a> {
@@ -106,11 +111,14 @@ impl<'a> Folder<'a> {
         if constant.is_inline() {
             return constant;
         }
-        let (ty, kind) = (self.ty(constant), self.ctx.const_kind(constant));
+        let ty = self.ty(constant);
+        let kind = self.ctx.const_kind(constant);
         let holds_expressions =
             matches!(kind, ConstKind::Expr(_)) || ty.is_vector() && self.ctx.const_depth(constant) > 1;
-        let Some(left) = fuel.checked_sub(kind.operands().len()).filter(|_| holds_expressions) else { return constant };
-        *fuel = left;
+        if !holds_expressions || *fuel < kind.operands().len() {
+            return constant;
+        }
+        *fuel -= kind.operands().len();
         let operands: SmallVec<[Const; 4]> =
             kind.operands().iter().map(|&part| self.refold_within(part, fuel)).collect();
         let folded = match kind {
@@ -125,16 +133,16 @@ impl<'a> Folder<'a> {
 
     /// Whether no part of the constant is or can give undef or poison.
     pub fn is_well_defined(&self, constant: Const) -> bool {
-        constant.is_inline()
-            || !self.ctx.any_part(constant, |kind| match kind {
-                ConstKind::Undef | ConstKind::Poison => true,
-                ConstKind::Expr(expr) => match expr.op {
-                    Op::Gep(_) => !expr.flags.is_empty() && !self.stays_in_its_global(expr),
-                    Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor) | Op::Cast(_) => !expr.flags.is_empty(),
-                    _ => true,
-                },
-                _ => false,
-            })
+        let may_be_undefined = |kind: &ConstKind<'_>| match kind {
+            ConstKind::Undef | ConstKind::Poison => true,
+            ConstKind::Expr(expr) => match expr.op {
+                Op::Gep(_) => !expr.flags.is_empty() && !self.stays_in_its_global(expr),
+                Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor) | Op::Cast(_) => !expr.flags.is_empty(),
+                _ => true,
+            },
+            _ => false,
+        };
+        constant.is_inline() || !self.ctx.any_part(constant, may_be_undefined)
     }
 
     fn ty(&self, constant: Const) -> Type {

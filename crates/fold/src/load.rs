@@ -3,7 +3,7 @@
 use hone_ir::{CastOp, Const, ConstKind, Flags, FloatFormat, Op, Type, TypeKind};
 use hone_num::ApInt;
 
-use crate::Folder;
+use crate::{Folder, MAX_DEPTH, require};
 
 /// The most bytes that are reinterpreted as another type.
 const MAX_BYTES: u64 = 128;
@@ -11,8 +11,10 @@ const MAX_BYTES: u64 = 128;
 impl Folder<'_> {
     /// What a load that is not volatile reads at `pointer`.
     pub fn load(&self, ty: Type, pointer: Const) -> Option<Const> {
-        let (mut object, mut offset) = (pointer, Some(0i64));
-        for _ in 0..crate::MAX_DEPTH {
+        let mut object = pointer;
+        // Contents that are the same everywhere need no offset.
+        let mut offset = Some(0i64);
+        for _ in 0..MAX_DEPTH {
             let address = self.address(object);
             offset = offset.and_then(|offset| offset.checked_add(address.offset.to_i64()?));
             object = match self.as_expr(address.base) {
@@ -35,7 +37,8 @@ impl Folder<'_> {
 
     /// What a load gives at any offset into memory that holds `contents`.
     pub fn load_anywhere(&self, contents: Const, ty: Type) -> Option<Const> {
-        let (ctx, stored) = (self.ctx, self.ty(contents));
+        let ctx = self.ctx;
+        let stored = self.ty(contents);
         if ctx.is_undef_or_poison(contents) {
             return Some(self.scalar(ty, self.lane(contents)?));
         }
@@ -45,8 +48,9 @@ impl Folder<'_> {
         if ctx.is_zero(contents) {
             return Some(ctx.zero(ty));
         }
-        let lane = ctx.with_scalar(ty, Type::int(ctx.scalar_bits(ty).filter(|_| ctx.is_all_ones(contents))?));
-        self.cast(CastOp::BitCast, Flags::NONE, ctx.all_ones(lane), ty)
+        let bits = ctx.scalar_bits(ty)?;
+        require(ctx.is_all_ones(contents))?;
+        self.cast(CastOp::BitCast, Flags::NONE, ctx.all_ones(ctx.with_scalar(ty, Type::int(bits))), ty)
     }
 
     /// What a load gives `offset` bytes into an object that holds `contents` and nothing else.
@@ -67,8 +71,10 @@ impl Folder<'_> {
 
     /// A load that lies within `contents`, from the innermost member that holds all of it.
     fn read(&self, contents: Const, ty: Type, offset: u64) -> Option<Const> {
-        let (ctx, size) = (self.ctx, self.layout.store_size(ty)?);
-        let (mut part, mut start) = (contents, offset);
+        let ctx = self.ctx;
+        let size = self.layout.store_size(ty)?;
+        let mut part = contents;
+        let mut start = offset;
         loop {
             if start == 0 && self.ty(part) == ty {
                 return Some(part);
@@ -85,7 +91,8 @@ impl Folder<'_> {
             if start - at + size > self.layout.store_size(self.ty(member))? {
                 break;
             }
-            (part, start) = (member, start - at);
+            part = member;
+            start -= at;
         }
         if ty.is_aggregate() || ty.is_vector() {
             return self.tabulate(ty, |index| {
@@ -107,7 +114,8 @@ impl Folder<'_> {
 
     /// A scalar or vector as another of the same size.
     fn reinterpret(&self, value: Const, ty: Type) -> Option<Const> {
-        let (ctx, from) = (self.ctx, self.ty(value));
+        let ctx = self.ctx;
+        let from = self.ty(value);
         let is_whole = |ty: Type| !ty.is_aggregate() && self.fills_its_bytes(ty);
         if !is_whole(from) || !is_whole(ty) || self.layout.store_size(from)? != self.layout.store_size(ty)? {
             return None;

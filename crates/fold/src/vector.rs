@@ -67,9 +67,8 @@ impl Folder<'_> {
         }
         self.tabulate(ty, |lane| match ctx.as_u64(ctx.member(mask, lane)?) {
             None => Some(ctx.poison(scalar)),
-            Some(from) => {
-                from.checked_sub(lanes.min.into()).map_or_else(|| ctx.member(a, from), |from| ctx.member(b, from))
-            }
+            Some(from) if from < lanes.min.into() => ctx.member(a, from),
+            Some(from) => ctx.member(b, from - u64::from(lanes.min)),
         })
     }
 

@@ -10,6 +10,8 @@ pub use table::{Count, FloatOp, Layout, Meaning, Selector};
 
 /// x86 repeats many operations in each block of this many bits.
 const BLOCK_BITS: u32 = 128;
+/// Each table of a `tbl` or `tbx` has so many bytes.
+const TABLE_BYTES: u32 = 16;
 
 /// The index of an operand and one of its lanes. A scalar has lane zero.
 pub type Input = (usize, u32);
@@ -37,7 +39,8 @@ fn meaning_of(name: &[u8]) -> Option<Meaning> {
     }
     let (extension, rest) = name.strip_prefix("x86.")?.split_once('.')?;
     let stem = [".128", ".256", ".512"].iter().find_map(|size| rest.strip_suffix(size)).unwrap_or(rest);
-    matches!(extension, "sse" | "sse2" | "ssse3" | "sse41" | "avx" | "avx2" | "avx512").then(|| table::x86(stem))?
+    let is_known = matches!(extension, "sse" | "sse2" | "ssse3" | "sse41" | "avx" | "avx2" | "avx512");
+    if is_known { table::x86(stem) } else { None }
 }
 
 impl<'a> Vendor<'a> {
@@ -70,7 +73,9 @@ impl<'a> Vendor<'a> {
     /// The verifier does not check these calls, and some names have forms with further operands.
     fn is_well_typed(&self) -> bool {
         use FloatOp::*;
-        let (ty, params, lanes) = (self.ty, &self.params[..], self.lanes());
+        let ty = self.ty;
+        let params = &self.params[..];
+        let lanes = self.lanes();
         let is_plain =
             |&ty: &Type| !self.ctx.is_scalable(ty) && (8..=64).contains(&self.bits(ty)) && self.count(ty) <= 64;
         if !is_plain(&ty) || !params.iter().all(is_plain) {
@@ -81,12 +86,9 @@ impl<'a> Vendor<'a> {
         let has_blocks = self.bits(ty).is_power_of_two() && (lanes * self.bits(ty)).is_multiple_of(BLOCK_BITS);
         match (self.meaning, params) {
             (Meaning::Shift(_, Count::LowQuadword), &[x, count]) => {
-                x == ty
-                    && is_int(ty)
-                    && has_blocks
-                    && count.is_vector()
-                    && self.ctx.scalar(count) == self.ctx.scalar(ty)
-                    && self.count(count) * self.bits(count) == BLOCK_BITS
+                let has_same_lanes = count.is_vector() && self.ctx.scalar(count) == self.ctx.scalar(ty);
+                let is_one_block = self.count(count) * self.bits(count) == BLOCK_BITS;
+                x == ty && is_int(ty) && has_blocks && has_same_lanes && is_one_block
             }
             (Meaning::Shift(..), &[x, count]) => {
                 x == ty && is_int(ty) && has_blocks && (count == ty || count == Type::I32)
@@ -129,7 +131,8 @@ impl<'a> Vendor<'a> {
 
     fn are_tables(&self, tables: &[Type], model: Type) -> bool {
         let has_bytes = |ty: Type| ty.is_vector() && self.ctx.scalar(ty) == Type::I8;
-        has_bytes(self.ty) && has_bytes(model) && self.count(model) == 16 && tables.iter().all(|&table| table == model)
+        let is_table = has_bytes(model) && self.count(model) == TABLE_BYTES;
+        has_bytes(self.ty) && is_table && tables.iter().all(|&table| table == model)
     }
 
     /// The operand that says which lanes a permutation takes.
@@ -143,7 +146,10 @@ impl<'a> Vendor<'a> {
 
     /// The selector, or the count of a shift.
     pub fn control(&self) -> Option<usize> {
-        matches!(self.meaning, Meaning::Shift(..) | Meaning::ShiftEitherWay { .. }).then_some(1).or(self.selector())
+        match self.meaning {
+            Meaning::Shift(..) | Meaning::ShiftEitherWay { .. } => Some(1),
+            _ => self.selector(),
+        }
     }
 
     /// Whether all lanes but the lowest are those of the first operand.
@@ -191,7 +197,9 @@ impl<'a> Vendor<'a> {
             Layout::Lanewise | Layout::Lowest => operands.map(own_lane).collect(),
             Layout::Pairs => operands.flat_map(|operand| [(operand, 2 * lane), (operand, 2 * lane + 1)]).collect(),
             Layout::Packed => {
-                let (block, place, half) = (lane / per_block, lane % per_block, per_block / 2);
+                let block = lane / per_block;
+                let place = lane % per_block;
+                let half = per_block / 2;
                 smallvec![((place / half) as usize, block * half + place % half)]
             }
         }
@@ -199,7 +207,8 @@ impl<'a> Vendor<'a> {
 
     /// The bits of a lane of a constant. An undef is taken for zero.
     fn lane_bits(&self, constant: Const, lane: u32) -> Option<ApInt> {
-        let (ctx, ty) = (self.ctx, self.ctx.const_type(constant));
+        let ctx = self.ctx;
+        let ty = ctx.const_type(constant);
         let scalar = if ty.is_vector() { ctx.member(constant, lane.into())? } else { constant };
         if ctx.is_undef(scalar) {
             return Some(ApInt::zero(self.bits(ty)));
@@ -213,8 +222,10 @@ impl<'a> Vendor<'a> {
         if self.ctx.is_poison(self.ctx.member(selector, lane.into())?) {
             return Some(Pick::Poison);
         }
-        let (code, lanes) = (self.lane_bits(selector, lane)?, self.lanes());
-        let (index, per_block) = (code.low_u64() as u32, BLOCK_BITS / self.bits(self.ty));
+        let code = self.lane_bits(selector, lane)?;
+        let index = code.low_u64() as u32;
+        let lanes = self.lanes();
+        let per_block = BLOCK_BITS / self.bits(self.ty);
         let in_block = |index: u32| (0, lane - lane % per_block + index % per_block);
         Some(Pick::Lane(match kind {
             Selector::Bytes if code.is_negative() => return Some(Pick::Zero),
@@ -223,8 +234,8 @@ impl<'a> Vendor<'a> {
             Selector::Bytes | Selector::WithinBlock => in_block(index),
             Selector::Anywhere => (2 * ((index / lanes) as usize % (self.params.len() - 1)), index % lanes),
             Selector::BySign => (usize::from(code.is_negative()), lane),
-            Selector::Table { has_fallback } => match usize::from(has_fallback) + index as usize / 16 {
-                table if table < self.params.len() - 1 => (table, index % 16),
+            Selector::Table { has_fallback } => match usize::from(has_fallback) + (index / TABLE_BYTES) as usize {
+                table if table < self.params.len() - 1 => (table, index % TABLE_BYTES),
                 _ if has_fallback => (0, lane),
                 _ => return Some(Pick::Zero),
             },

@@ -2,7 +2,7 @@
 
 use hone_ir::{BinaryOp, Const, Flags, Intrinsic, Type};
 
-use crate::Folder;
+use crate::{Folder, require};
 
 /// How a reduction combines two lanes.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,22 +60,21 @@ impl Folder<'_> {
             (MaskedLoad, &[_, mask, fallback]) if ctx.is_zero(mask) => Some(fallback),
             (MaskedLoad, &[pointer, mask, fallback]) => {
                 // A plain load that leaves its object gives poison, but the lanes that are off may lie outside.
-                let by_lanes = || {
-                    let lane = Some(ctx.scalar(ty)).filter(|&lane| {
-                        self.layout.bit_size(lane) == self.layout.alloc_size(lane).map(|size| 8 * size)
-                    })?;
-                    self.tabulate(ty, |index| {
-                        self.load(
-                            lane,
-                            self.gep(lane, self.ty(pointer), Flags::NONE, &[pointer, ctx.uint(Type::I64, index)])?,
-                        )
-                    })
-                };
                 let whole = self.load(ty, pointer)?;
-                self.select(mask, if ctx.is_poison(whole) { by_lanes()? } else { whole }, fallback)
+                let loaded = if ctx.is_poison(whole) { self.load_by_lanes(ty, pointer)? } else { whole };
+                self.select(mask, loaded, fallback)
             }
             _ => self.reduction(intrinsic, ty, args),
         }
+    }
+
+    fn load_by_lanes(&self, ty: Type, pointer: Const) -> Option<Const> {
+        let lane = self.ctx.scalar(ty);
+        require(self.layout.bit_size(lane) == self.layout.alloc_size(lane).map(|size| 8 * size))?;
+        self.tabulate(ty, |index| {
+            let address = self.gep(lane, self.ty(pointer), Flags::NONE, &[pointer, self.ctx.uint(Type::I64, index)])?;
+            self.load(lane, address)
+        })
     }
 
     fn reduction(&self, intrinsic: Intrinsic, ty: Type, args: &[Const]) -> Option<Const> {
@@ -103,12 +102,14 @@ impl Folder<'_> {
             Step::Intrinsic(pairwise) => self.intrinsic(pairwise, ty, Flags::NONE, &[a, b]),
         };
         let (&vector, start) = args.split_last()?;
-        if let Some(lane) = self.ctx.splat_value(vector).filter(|_| start.is_empty()) {
+        if start.is_empty()
+            && let Some(lane) = self.ctx.splat_value(vector)
+        {
             // Any number of lanes gives the same, but for an even number of them under `xor`.
             let is_even = self.ctx.lanes(self.ty(vector))?.min.is_multiple_of(2);
-            match combine(lane, lane)? {
-                twice if twice == lane || step == Step::Binary(BinaryOp::Xor) && is_even => return Some(twice),
-                _ => {}
+            let twice = combine(lane, lane)?;
+            if twice == lane || step == Step::Binary(BinaryOp::Xor) && is_even {
+                return Some(twice);
             }
         }
         let mut lanes = start.iter().copied().chain(self.members(vector)?);

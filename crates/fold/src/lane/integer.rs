@@ -43,8 +43,8 @@ pub(crate) fn intrinsic(intrinsic: Intrinsic, operands: &[Lane], width: u32) -> 
         }
         I::SmulFix | I::SmulFixSat | I::UmulFix | I::UmulFixSat => {
             let wide = width.checked_mul(2).filter(|&wide| wide <= ApInt::MAX_WIDTH)?;
-            let (product, scale) = (a.resize(wide, signed) * operand(1)?.resize(wide, signed), operand(2)?);
-            let scale = scale.limited(width);
+            let product = a.resize(wide, signed) * operand(1)?.resize(wide, signed);
+            let scale = operand(2)?.limited(width);
             let product = if signed { product.ashr(scale) } else { product.lshr(scale) };
             match intrinsic {
                 I::SmulFixSat | I::UmulFixSat if !product.fits(width, signed) => {
@@ -63,20 +63,8 @@ pub(crate) fn intrinsic(intrinsic: Intrinsic, operands: &[Lane], width: u32) -> 
 
 fn is_signed(intrinsic: Intrinsic) -> bool {
     use Intrinsic as I;
-    matches!(
-        intrinsic,
-        I::Smin
-            | I::Smax
-            | I::Scmp
-            | I::SaddSat
-            | I::SsubSat
-            | I::SshlSat
-            | I::SmulFix
-            | I::SmulFixSat
-            | I::SaddWithOverflow
-            | I::SsubWithOverflow
-            | I::SmulWithOverflow
-    )
+    matches!(intrinsic, I::Smin | I::Smax | I::Scmp | I::SaddSat | I::SsubSat | I::SshlSat | I::SmulFix | I::SmulFixSat)
+        || matches!(intrinsic, I::SaddWithOverflow | I::SsubWithOverflow | I::SmulWithOverflow)
 }
 
 /// Each undef operand takes the value that gives the simplest result.
@@ -85,20 +73,8 @@ fn with_undef(id: Intrinsic, operands: &[Lane], width: u32) -> Option<Lane> {
     let undef = |index: usize| operands.get(index) == Some(&Lane::Undef);
     Some(Lane::Int(match id {
         I::Bswap | I::Bitreverse => return Some(Lane::Undef),
-        I::Smin
-        | I::Smax
-        | I::Umin
-        | I::Umax
-        | I::SaddSat
-        | I::UaddSat
-        | I::SsubSat
-        | I::UsubSat
-        | I::Fshl
-        | I::Fshr
-            if undef(0) && undef(1) =>
-        {
-            return Some(Lane::Undef);
-        }
+        I::Smin | I::Smax | I::Umin | I::Umax | I::Fshl | I::Fshr if undef(0) && undef(1) => return Some(Lane::Undef),
+        I::SaddSat | I::UaddSat | I::SsubSat | I::UsubSat if undef(0) && undef(1) => return Some(Lane::Undef),
         I::Abs | I::Ctlz | I::Cttz if operands.get(1)?.as_int()?.is_one() => return Some(Lane::Poison),
         I::Smin | I::Umin => ApInt::min_value(width, is_signed(id)),
         I::Smax | I::Umax => ApInt::max_value(width, is_signed(id)),

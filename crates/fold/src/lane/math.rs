@@ -197,7 +197,10 @@ fn scaled(x: Float, exponent: &ApInt, current: Round) -> Option<Rounded> {
 
 fn next_after(x: Float, toward: Float) -> Option<Rounded> {
     let (widened, lossless) = x.convert(toward.format());
-    let value = match widened.compare(toward).filter(|_| lossless)? {
+    if !lossless {
+        return None;
+    }
+    let value = match widened.compare(toward)? {
         order if order.is_eq() => x.with_sign(toward.is_negative()),
         order if order.is_lt() => x.next_up(),
         _ => x.next_down(),
