@@ -46,8 +46,9 @@ impl Addressing {
             Scales::AccessSize => mode.scale == 1 || mode.scale == size,
             Scales::PowersUpTo(most) => (1..=most).contains(&mode.scale) && mode.scale.count_ones() == 1,
         };
-        (self.offsets.contains(&mode.offset) || is_scaled_offset)
-            && (mode.scale == 0 || is_legal_scale && (mode.offset == 0 || self.has_offset_with_index))
-            && (self.folds_globals || self.folds_thread_locals || !mode.has_global)
+        let folds_offset = self.offsets.contains(&mode.offset) || is_scaled_offset;
+        let folds_index = mode.scale == 0 || is_legal_scale && (mode.offset == 0 || self.has_offset_with_index);
+        let folds_global = self.folds_globals || self.folds_thread_locals || !mode.has_global;
+        folds_offset && folds_index && folds_global
     }
 }

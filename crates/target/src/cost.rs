@@ -82,7 +82,9 @@ impl<'a> CostModel<'a> {
     #[inline]
     pub fn of_inst(&self, body: &Body, inst: Inst, kind: CostKind) -> u32 {
         let (op, operands) = body.def(inst);
-        let (layout, ty, is_size) = (self.module.layout(), body.ty(inst), kind == CostKind::Size);
+        let layout = self.module.layout();
+        let ty = body.ty(inst);
+        let is_size = kind == CostKind::Size;
         let is_free = match op {
             Op::Gep(_) => operands[1..].iter().all(|index| index.is_const()),
             // These mostly become part of a neighbour, but may leave it more work.
@@ -114,9 +116,11 @@ impl<'a> CostModel<'a> {
     }
 
     fn of_call(&self, body: &Body, call: Inst, kind: CostKind) -> u32 {
-        match body.intrinsic(call).filter(|_| !self.is_lowered_to_call(body, call)) {
-            Some(intrinsic) => self.cost(Operation::Intrinsic(intrinsic), body.ty(call), kind),
-            None => CALL[kind as usize] + body.call_args(call).len() as u32,
+        match body.intrinsic(call) {
+            Some(intrinsic) if !self.is_lowered_to_call(body, call) => {
+                self.cost(Operation::Intrinsic(intrinsic), body.ty(call), kind)
+            }
+            _ => CALL[kind as usize] + body.call_args(call).len() as u32,
         }
     }
 

@@ -116,7 +116,8 @@ impl Target {
     pub fn of(module: &Module, function: &Global) -> Target {
         let ctx = module.ctx();
         let text = |bytes| str::from_utf8(bytes).unwrap_or_default();
-        let attr = |key| text(ctx.string_attr(ctx[function.attrs()].function, key).unwrap_or_default());
+        let attrs = ctx[function.attrs()].function;
+        let attr = |key| text(ctx.string_attr(attrs, key).unwrap_or_default());
         let is_set =
             |flag| module.flag(flag).and_then(|level| ctx.md_as_int(level)).is_some_and(|level| !level.is_zero());
         let is_position_independent = is_set("PIC Level");
@@ -129,10 +130,9 @@ impl Target {
             is_executable: !is_position_independent || is_set("PIE Level"),
         });
         // Kernels must not touch vector registers, and Arm's streaming mode lacks NEON.
-        let attrs = ctx[function.attrs()].function;
         let may_stream = STREAMING_MODES.iter().any(|mode| ctx.string_attr(attrs, mode).is_some());
         let is_barred = ctx[attrs].has(AttrKind::NoImplicitFloat) || attr("use-soft-float") == "true" || may_stream;
-        Target { vectors: target.vectors.filter(|_| !is_barred), ..target }
+        if is_barred { Target { vectors: None, ..target } } else { target }
     }
 
     pub fn describe(machine: &Machine) -> Target {
@@ -155,7 +155,8 @@ impl Target {
 
     /// Whether one instruction adds or compares with this constant.
     pub fn is_legal_immediate(&self, constant: i64) -> bool {
-        let (magnitude, bits) = (constant.unsigned_abs(), self.immediate_bits);
+        let magnitude = constant.unsigned_abs();
+        let bits = self.immediate_bits;
         let is_shifted = self.has_shifted_immediates && magnitude.trailing_zeros() >= bits;
         magnitude >> bits == 0 || is_shifted && magnitude >> bits >> bits == 0
     }

@@ -105,13 +105,10 @@ pub fn describe(machine: &Machine) -> Target {
 fn vector_unit(machine: &Machine, has_avx2: bool, has_avx512: bool) -> Option<VectorUnit> {
     let has_avx = machine.has("avx", has_avx2 || machine.cpu_is_among(WITH_AVX));
     let has_sse4 = machine.has("sse4.2", has_avx || has_avx2 || machine.cpu_is_among(WITH_POPCNT));
+    let has_sse2 = machine.has("sse", true) && machine.has("sse2", true) && !machine.has("soft-float", false);
     // To switch a level off is to switch off those above it.
     let levels = [
-        (
-            machine.has("sse", true) && machine.has("sse2", true) && !machine.has("soft-float", false),
-            &vector::SSE2,
-            128,
-        ),
+        (has_sse2, &vector::SSE2, 128),
         (has_sse4, &vector::SSE4, 128),
         (has_avx, &vector::AVX, 256),
         (has_avx2, &vector::AVX2, 256),

@@ -16,8 +16,8 @@ impl Library<'_> {
     }
 
     pub(super) fn has_prototype(&self, entry: Entry, ty: Type) -> bool {
-        let (signature, letters) = (self.ctx.signature(ty), entry.row.1);
-        let fixed = letters.trim_end_matches('.');
+        let signature = self.ctx.signature(ty);
+        let fixed = entry.prototype.trim_end_matches('.');
         let is_long_double = |ty: Type| ty.float_format().is_some_and(|format| format.bit_width() >= 64);
         let fits = |(letter, &ty): (u8, &Type)| match (letter, entry.precision) {
             (b'p', _) => ty.is_pointer(),
@@ -31,18 +31,18 @@ impl Library<'_> {
             (b'L', _) => ty.is_float(),
             _ => ty == Type::VOID,
         };
-        signature.variadic == letters.ends_with('.')
-            && signature.params.len() + 1 == fixed.len()
-            && fixed.bytes().zip(std::iter::once(&signature.result).chain(&signature.params)).all(fits)
+        let types = std::iter::once(&signature.result).chain(&signature.params);
+        let has_arity = signature.variadic == entry.is_variadic() && signature.params.len() + 1 == fixed.len();
+        has_arity && fixed.bytes().zip(types).all(fits)
     }
 
     /// The function for a new call with these types, declared if need be; `None` unless such a call
     /// [may be made](Self::may_call).
     pub fn declare(&self, name: &str, result: Type, params: &[Type]) -> Option<GlobalId> {
         let entry = Entry::named(name.as_bytes())?;
-        let is_variadic = entry.row.1.ends_with('.');
+        let is_variadic = entry.is_variadic();
         // Further arguments are no part of the type.
-        let params = if is_variadic { params.get(..entry.row.1.len() - 2)? } else { params };
+        let params = if is_variadic { params.get(..entry.prototype.len() - 2)? } else { params };
         let ty = self.ctx.function_type(result, params, is_variadic);
         let has_plain_pointers = params.iter().chain([&result]).all(|&ty| !ty.is_pointer() || ty == Type::PTR);
         if !self.may_call(name) || !self.has_prototype(entry, ty) || !has_plain_pointers {
@@ -52,8 +52,9 @@ impl Library<'_> {
     }
 
     fn attributes(&self, entry: Entry, result: Type, params: &[Type]) -> AttrList {
-        let (ctx, letters) = (self.ctx, entry.row.1.as_bytes());
-        let mut registers = if letters.ends_with(b".") { 0 } else { self.argument_registers() };
+        let ctx = self.ctx;
+        let letters = entry.prototype.as_bytes();
+        let mut registers = if entry.is_variadic() { 0 } else { self.argument_registers() };
         let param = |(&ty, &letter): (&Type, &u8)| {
             let in_register = !ty.is_float() && registers > 0;
             registers -= u64::from(in_register);
@@ -61,8 +62,8 @@ impl Library<'_> {
             ctx.attr_set(kinds.map(Attr::Flag))
         };
         // MIPS extends only arguments.
-        let extension = self.extension(result, letters[0]).filter(|_| !self.triple().is_arch(&["mips"]));
-        let is_allocator = matches!(entry.row.0, "malloc" | "calloc" | "strdup");
+        let extension = if self.triple().is_arch(&["mips"]) { None } else { self.extension(result, letters[0]) };
+        let is_allocator = matches!(entry.name, "malloc" | "calloc" | "strdup");
         let of_result = extension.into_iter().chain(is_allocator.then_some(AttrKind::NoAlias));
         ctx.attr_list(AttrListData {
             function: ctx.attr_set([Attr::Flag(AttrKind::NoUnwind)]),

@@ -27,7 +27,10 @@ pub struct Library<'a> {
 /// A row of the tables, as a name selects it.
 #[derive(Clone, Copy)]
 struct Entry {
-    row: Row,
+    /// For a math function, that of its `double` form.
+    name: &'static str,
+    prototype: &'static str,
+    availability: Availability,
     /// Of a math function.
     precision: Option<Precision>,
 }
@@ -40,11 +43,22 @@ enum Precision {
 }
 
 impl Entry {
+    fn new((name, prototype, availability): Row, precision: Option<Precision>) -> Entry {
+        Entry { name, prototype, availability, precision }
+    }
+
+    fn is_variadic(self) -> bool {
+        self.prototype.ends_with('.')
+    }
+
     fn named(name: &[u8]) -> Option<Entry> {
         static BY_NAME: LazyLock<Map<Vec<u8>, Entry>> = LazyLock::new(|| Entry::all().collect());
         // Old glibc headers use such names under fast-math.
         let finite = name.strip_prefix(b"__").and_then(|name| name.strip_suffix(b"_finite"));
-        let name = Some(finite.unwrap_or(name)).filter(|name| name.len() <= MAX_NAME_LENGTH)?;
+        let name = finite.unwrap_or(name);
+        if name.len() > MAX_NAME_LENGTH {
+            return None;
+        }
         BY_NAME.get(name).copied().filter(|entry| finite.is_none() || entry.precision.is_some())
     }
 
@@ -52,10 +66,10 @@ impl Entry {
     fn all() -> impl Iterator<Item = (Vec<u8>, Entry)> {
         let forms = [("l", Precision::LongDouble), ("f", Precision::Float), ("", Precision::Double)];
         let math = forms.into_iter().flat_map(|(suffix, precision)| {
-            let named = move |&row: &Row| ([row.0, suffix].concat().into(), Entry { row, precision: Some(precision) });
+            let named = move |&row: &Row| ([row.0, suffix].concat().into(), Entry::new(row, Some(precision)));
             MATH_FUNCTIONS.iter().map(named)
         });
-        math.chain(FUNCTIONS.iter().map(|&row| (row.0.into(), Entry { row, precision: None })))
+        math.chain(FUNCTIONS.iter().map(|&row| (row.0.into(), Entry::new(row, None))))
     }
 }
 
@@ -74,8 +88,12 @@ impl<'a> Library<'a> {
         if body.intrinsic(call).is_some() {
             return None;
         }
-        let (site, callee) = (body.call_site(call)?, self.module.callee(body, call)?);
-        let name = (!self.module[callee].linkage.is_local()).then(|| self.module.name(callee))?;
+        let site = body.call_site(call)?;
+        let callee = self.module.callee(body, call)?;
+        if self.module[callee].linkage.is_local() {
+            return None;
+        }
+        let name = self.module.name(callee);
         let entry = Entry::named(name).filter(|&entry| self.has_prototype(entry, site.ty))?;
         let is_opted_out = self.module.call_has(body, call, AttrKind::NoBuiltin)
             && !self.ctx.function_attrs(site.attrs).has(AttrKind::Builtin);
@@ -83,13 +101,13 @@ impl<'a> Library<'a> {
         let is_like_c = site.conv == CallingConv::C
             || ARM_CONVENTIONS.contains(&site.conv) && entry.precision.is_none() && !self.triple().is_system(&["ios"]);
         let is_plain = is_like_c && site.tail != TailKind::MustTail && site.bundles.is_empty();
-        (is_plain && !is_opted_out && self.is_builtin(name, entry)).then_some(entry.row.0)
+        (is_plain && !is_opted_out && self.is_builtin(name, entry)).then_some(entry.name)
     }
 
     /// Whether the name has its standard meaning on this target, and no `-fno-builtin` takes that away.
     fn is_builtin(&self, name: &[u8], entry: Entry) -> bool {
         let triple = self.triple();
-        let is_reserved = match entry.row.2 {
+        let is_reserved = match entry.availability {
             Availability::C | Availability::Linux | Availability::AsWritten => true,
             Availability::Unix => !triple.is_windows() && !triple.is_system(&["ps4", "ps5"]),
             Availability::FreeBsd => triple.is_system(&["freebsd"]),
@@ -105,13 +123,13 @@ impl<'a> Library<'a> {
     /// Whether a program links with the function.
     fn exists(&self, entry: Entry) -> bool {
         let triple = self.triple();
-        let is_in_library = match entry.row.2 {
+        let is_in_library = match entry.availability {
             Availability::C | Availability::Unix | Availability::Bcmp | Availability::FreeBsd => true,
             Availability::Linux => triple.has_glibc_or_musl(),
             Availability::AsWritten => false,
         };
         let is_microsoft = || triple.is_windows() && !triple.is_system(&["gnu", "mingw"]);
-        let is_missing = match (entry.row.0, entry.precision) {
+        let is_missing = match (entry.name, entry.precision) {
             _ if triple.is_arch(&["bpf"]) => true,
             (_, Some(_)) if triple.is_arch(&["avr"]) => true,
             // Microsoft's headers have these as inline functions.
@@ -125,9 +143,9 @@ impl<'a> Library<'a> {
         is_in_library && !is_missing
     }
 
-    /// Whether what the module says of the name stands against a new call. If it implements the function, the call could
-    /// end in the caller again, as when the loop in `memset`, or in a function that `memset` calls, becomes a call of
-    /// `memset`. And a weak reference may stay null.
+    /// Whether what the module says of the name stands against a new call. If it implements the function, the call
+    /// could end in the caller again, as when the loop in `memset`, or in a function that `memset` calls, becomes a
+    /// call of `memset`. And a weak reference may stay null.
     fn is_claimed(&self, name: &str) -> bool {
         let name = self.ctx.symbol(name);
         let claims = |global: &Global| match global.linkage {
@@ -140,9 +158,8 @@ impl<'a> Library<'a> {
 
     /// Whether a call of this function may be made where the program has none.
     pub fn may_call(&self, name: &str) -> bool {
-        let entry = Entry::named(name.as_bytes());
-        entry.is_some_and(|entry| self.is_builtin(name.as_bytes(), entry) && self.exists(entry))
-            && !self.is_claimed(name)
+        let Some(entry) = Entry::named(name.as_bytes()) else { return false };
+        self.is_builtin(name.as_bytes(), entry) && self.exists(entry) && !self.is_claimed(name)
     }
 
     /// Apple's library lacks it, though the name has its meaning there.
