@@ -27,12 +27,11 @@ pub fn limit_memory(attrs: &mut Vec<Attr>, limit: MemoryEffects) {
 /// A function's attributes without those that no longer fit the types they stand on.
 pub fn without_misfit_attrs(ctx: &Context, attrs: AttrList, ty: Type) -> AttrList {
     let signature = ctx.signature(ty);
+    let fitting = |set, ty: Type| ctx.retain_attrs(set, |attr| ctx.attr_fits_type(attr, ty));
     ctx.update_attrs(attrs, |list| {
-        for (set, &ty) in std::iter::once(&mut list.result)
-            .zip([&signature.result])
-            .chain(list.params.iter_mut().zip(&signature.params))
-        {
-            *set = ctx.retain_attrs(*set, |attr| ctx.attr_fits_type(attr, ty));
+        list.result = fitting(list.result, signature.result);
+        for (set, &ty) in list.params.iter_mut().zip(&signature.params) {
+            *set = fitting(*set, ty);
         }
     })
 }

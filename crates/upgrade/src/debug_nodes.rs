@@ -25,6 +25,13 @@ fn set_list(graph: &mut Vec<GraphNode>, node: usize, field: Field, items: Vec<Gr
     }
 }
 
+fn subprogram_around(graph: &[GraphNode], node: usize) -> Option<usize> {
+    let scope_of = |&inner: &usize| child(graph, inner, Field::Scope);
+    let scopes = std::iter::successors(scope_of(&node), scope_of).take(MAX_SCOPE_DEPTH);
+    let mut local = scopes.take_while(|&scope| graph[scope].kind.is_local_scope());
+    local.find(|&scope| graph[scope].kind == NodeKind::Subprogram)
+}
+
 /// Before LLVM 17 a compile unit listed the imports inside functions too. Now their subprogram retains them.
 pub fn move_local_imports(graph: &mut Vec<GraphNode>) {
     let mut moved = BTreeMap::<usize, Vec<GraphOperand>>::new();
@@ -33,11 +40,7 @@ pub fn move_local_imports(graph: &mut Vec<GraphNode>) {
         let count = imports.len();
         imports.retain(|&import| {
             let GraphOperand::Node(entity) = import else { return true };
-            let scopes = std::iter::successors(child(graph, entity as usize, Field::Scope), |&scope| {
-                child(graph, scope, Field::Scope)
-            });
-            let mut local = scopes.take(MAX_SCOPE_DEPTH).take_while(|&scope| graph[scope].kind.is_local_scope());
-            let Some(owner) = local.find(|&scope| graph[scope].kind == NodeKind::Subprogram) else { return true };
+            let Some(owner) = subprogram_around(graph, entity as usize) else { return true };
             moved.entry(owner).or_default().push(import);
             false
         });

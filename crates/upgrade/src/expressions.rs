@@ -50,13 +50,13 @@ impl Rewriter<'_> {
         }
         let (operands, left): (Vec<Const>, Vec<Option<Op>>) =
             kind.operands().iter().map(|&operand| self.fold(operand)).unzip();
-        let (rebuilt, left) = (self.ctx.with_operands(constant, &operands), left.into_iter().flatten().next());
+        let left = left.into_iter().flatten().next();
+        let rebuilt = self.ctx.with_operands(constant, &operands);
         let result = match kind {
             ConstKind::Expr(expr) if needs_rewriting(self.ctx, expr) => {
-                let value = left
-                    .is_none()
-                    .then(|| self.folder.fold(expr.op, self.ctx.const_type(constant), expr.flags, &operands));
-                value.flatten().map_or((rebuilt, Some(expr.op)), |value| (value, None))
+                let ty = self.ctx.const_type(constant);
+                let value = if left.is_none() { self.folder.fold(expr.op, ty, expr.flags, &operands) } else { None };
+                value.map_or((rebuilt, Some(expr.op)), |value| (value, None))
             }
             _ => (rebuilt, left),
         };
@@ -72,18 +72,21 @@ impl Rewriter<'_> {
         constant: Const,
         made: &mut Map<Const, Value>,
     ) -> Option<Value> {
-        let (constant, Some(_)) = self.fold(constant) else { return Some(self.fold(constant).0.into()) };
+        let (constant, left) = self.fold(constant);
+        if left.is_none() {
+            return Some(constant.into());
+        }
         if let Some(&known) = made.get(&constant) {
             return Some(known);
         }
-        let (ctx, ty, kind) = (self.ctx, self.ctx.const_type(constant), self.ctx.const_kind(constant));
-        let operands = kind
-            .operands()
-            .iter()
-            .map(|&part| self.expand(body, position, part, made))
-            .collect::<Option<Vec<Value>>>()?;
+        let ctx = self.ctx;
+        let ty = ctx.const_type(constant);
+        let kind = ctx.const_kind(constant);
+        let operands = kind.operands().iter().map(|&part| self.expand(body, position, part, made));
+        let operands: Vec<Value> = operands.collect::<Option<_>>()?;
         let mut add = |op, flags, operands: &[Value]| Value::from(body.insert(position, op, ty, flags, operands));
-        let (empty, lane) = (Value::from(ctx.poison(ty)), |index: u32| Value::from(ctx.uint(Type::I32, index.into())));
+        let empty = Value::from(ctx.poison(ty));
+        let lane = |index: u32| Value::from(ctx.uint(Type::I32, index.into()));
         let value = match kind {
             ConstKind::Expr(expr) => add(expr.op, expr.flags, &operands),
             ConstKind::Splat(_) => {
@@ -100,6 +103,15 @@ impl Rewriter<'_> {
         Some(value)
     }
 
+    /// A debug record makes no code, so it loses what does not fold.
+    fn fold_for_record(&mut self, value: Value) -> Value {
+        match value.as_const().map(|constant| self.fold(constant)) {
+            Some((constant, None)) => constant.into(),
+            Some((constant, Some(_))) => self.ctx.poison(self.ctx.const_type(constant)).into(),
+            None => value,
+        }
+    }
+
     fn rewrite_body(&mut self, body: &mut Body) -> Option<()> {
         for inst in body.all_insts().collect::<Vec<_>>() {
             // Several edges from one block must bring a phi the same value.
@@ -114,11 +126,7 @@ impl Rewriter<'_> {
             for id in body.records_before(inst).collect::<Vec<_>>() {
                 body.update_record(id, |record| {
                     for value in record.all_values_mut() {
-                        if let Some((constant, left)) = value.as_const().map(|constant| self.fold(constant)) {
-                            *value =
-                                if left.is_none() { constant } else { self.ctx.poison(self.ctx.const_type(constant)) }
-                                    .into();
-                        }
+                        *value = self.fold_for_record(*value);
                     }
                 });
             }
@@ -130,7 +138,8 @@ impl Rewriter<'_> {
 pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
     let mut folded = Map::default();
     for id in module.globals().to_vec() {
-        let (mut kind, mut body) = (module[id].kind.clone(), module.take_body(id));
+        let mut kind = module[id].kind.clone();
+        let mut body = module.take_body(id);
         let mut rewriter = Rewriter { ctx: module.ctx(), folder: Folder::new(module, FloatEnv::default()), folded };
         let problem = |what: &str| {
             let message =

@@ -1,8 +1,13 @@
 //! Target-independent intrinsics whose name or signature has changed.
 
-use hone_ir::{Align, Attr, Body, CastOp, Const, Context, GlobalId, Inst, Intrinsic, Map, Module, Op, Type, Value};
+use hone_ir::{
+    Align, Attr, Body, CastOp, Const, Context, GlobalId, Inst, Intrinsic, Map, Module, Op, Set, Type, Value,
+};
 
 use crate::{DebugIntrinsic, Problem};
+
+/// How many casts of a stack slot are looked through. Unreachable code may have cycles.
+const MAX_CASTS: usize = 64;
 
 /// Old names without `llvm.`, and how they start now.
 const RENAMED: &[(&str, &str)] = &[
@@ -45,19 +50,20 @@ struct Plan {
 
 fn current_intrinsic(name: &[u8]) -> Option<Intrinsic> {
     let name = str::from_utf8(name).ok().filter(|name| name.starts_with("llvm."))?;
-    let renamed = RENAMED.iter().find_map(|(old, new)| Some(format!("llvm.{new}{}", name[5..].strip_prefix(old)?)));
+    let bare = &name["llvm.".len()..];
+    let renamed = RENAMED.iter().find_map(|(old, new)| Some(format!("llvm.{new}{}", bare.strip_prefix(old)?)));
     let renamed = renamed.as_deref().unwrap_or(name);
     let is_splice = renamed.starts_with("llvm.vector.splice");
-    [name, renamed]
-        .iter()
-        .find_map(|name| Intrinsic::of_function(name.as_bytes()))
-        .or(is_splice.then_some(Intrinsic::VectorSpliceLeft))
+    let known = [name, renamed].iter().find_map(|name| Intrinsic::of_function(name.as_bytes()));
+    known.or(is_splice.then_some(Intrinsic::VectorSpliceLeft))
 }
 
 fn plan(ctx: &Context, name: &[u8], ty: Type) -> Option<Plan> {
     use Intrinsic::*;
-    let (intrinsic, old) = (current_intrinsic(name)?, ctx.signature(ty));
-    let (mut params, mut result) = (old.params.to_vec(), old.result);
+    let intrinsic = current_intrinsic(name)?;
+    let old = ctx.signature(ty);
+    let mut params = old.params.to_vec();
+    let mut result = old.result;
     let (change, appended): (_, &[Type]) = match (intrinsic, params.len()) {
         (LifetimeStart | LifetimeEnd, 2) => (Change::DropSize, &[]),
         (MaskedLoad | MaskedGather, 4) => (Change::MoveAlignment(1, &[0]), &[]),
@@ -101,9 +107,11 @@ pub fn declare_on_use(module: &Module, name: &[u8], ty: Type) -> Option<GlobalId
 
 pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
     let ctx = module.ctx().clone();
-    let (mut plans, mut removed) = (Map::default(), hone_ir::Set::default());
+    let mut plans = Map::default();
+    let mut removed = Set::default();
     for id in module.globals().to_vec() {
-        let (name, old_type) = (module.name(id), module[id].value_type);
+        let name = module.name(id);
+        let old_type = module[id].value_type;
         if !name.starts_with(b"llvm.") || module[id].as_function().is_none_or(|header| header.has_body) {
             continue;
         }
@@ -127,22 +135,26 @@ pub fn upgrade(module: &mut Module) -> Result<(), Problem> {
         module.declare_intrinsic(plans[&id].intrinsic, plans[&id].ty);
         module.apply_requests();
     }
-    for id in module.definitions().filter(|_| !plans.is_empty()).collect::<Vec<_>>() {
-        let Some(mut body) = module.take_body(id) else { continue };
-        let planned = |call: Inst| Some((call, *plans.get(&module.callee(&body, call)?)?));
-        for (call, plan) in body.all_insts().filter_map(planned).collect::<Vec<_>>() {
-            if rewrite_call(module, &mut body, call, plan).is_none() {
-                let message = format!(
-                    "cannot upgrade a call of llvm.{} in @{}",
-                    plan.intrinsic.name(),
-                    module.name(id).escape_ascii()
-                );
-                return Err(Problem { global: id, message });
-            }
+    if !plans.is_empty() {
+        for id in module.definitions().collect::<Vec<_>>() {
+            rewrite_calls(module, id, &plans)?;
         }
-        module.set_body(id, body);
     }
     module.apply_requests();
+    Ok(())
+}
+
+fn rewrite_calls(module: &mut Module, id: GlobalId, plans: &Map<GlobalId, Plan>) -> Result<(), Problem> {
+    let Some(mut body) = module.take_body(id) else { return Ok(()) };
+    let planned = |call: Inst| Some((call, *plans.get(&module.callee(&body, call)?)?));
+    for (call, plan) in body.all_insts().filter_map(planned).collect::<Vec<_>>() {
+        if rewrite_call(module, &mut body, call, plan).is_none() {
+            let caller = module.name(id).escape_ascii();
+            let message = format!("cannot upgrade a call of llvm.{} in @{caller}", plan.intrinsic.name());
+            return Err(Problem { global: id, message });
+        }
+    }
+    module.set_body(id, body);
     Ok(())
 }
 
@@ -153,14 +165,17 @@ fn underlying_alloca(body: &Body, pointer: Value) -> Option<Value> {
         (Op::Gep(_), [source, indices @ ..]) if indices.iter().all(|&index| body.ctx().is_zero(index)) => Some(*source),
         _ => None,
     };
-    // Unreachable code may have cycles.
-    std::iter::successors(Some(pointer), source).take(64).find(|&value| matches!(body.op(value), Op::Alloca { .. }))
+    let mut sources = std::iter::successors(Some(pointer), source).take(MAX_CASTS);
+    sources.find(|&value| matches!(body.op(value), Op::Alloca { .. }))
 }
 
 fn rewrite_call(module: &Module, body: &mut Body, call: Inst, plan: Plan) -> Option<()> {
     let Plan { mut intrinsic, mut ty, change } = plan;
-    let (ctx, mut operands) = (module.ctx(), body.operands(call).to_vec());
-    let (mut attrs, count) = (ctx[body.call_attrs(call)].clone(), body.call_args(call).len());
+    let ctx = module.ctx();
+    let count = body.call_args(call).len();
+    let mut operands = body.operands(call).to_vec();
+    let mut attrs = ctx[body.call_attrs(call)].clone();
+    // Each argument gets a set, so that they can be moved by position.
     attrs.param_mut(count);
     let zeros = ctx.signature(ty).params.iter().skip(count).map(|&param| Value::from(ctx.zero(param)));
     operands.splice(count..count, zeros);
@@ -178,13 +193,18 @@ fn rewrite_call(module: &Module, body: &mut Body, call: Inst, plan: Plan) -> Opt
         Change::MoveAlignment(position, pointers) => {
             let bytes = ctx.as_u64(operands.remove(position))?;
             attrs.params.remove(position);
-            for &pointer in pointers.iter().filter(|_| bytes != 0) {
-                attrs.params[pointer] = ctx.with_attr(attrs.params[pointer], Attr::align(Align::from_bytes(bytes)?));
+            if bytes != 0 {
+                let align = Align::from_bytes(bytes)?;
+                for &pointer in pointers {
+                    attrs.params[pointer] = ctx.with_attr(attrs.params[pointer], Attr::align(align));
+                }
             }
         }
         Change::Splice => {
             let offset = ctx.as_i64(operands[2])?;
-            intrinsic = if offset < 0 { Intrinsic::VectorSpliceRight } else { intrinsic };
+            if offset < 0 {
+                intrinsic = Intrinsic::VectorSpliceRight;
+            }
             operands[2] = ctx.uint(Type::I32, offset.unsigned_abs()).into();
         }
         Change::DropResult if body.has_uses(call) => return None,
@@ -196,7 +216,10 @@ fn rewrite_call(module: &Module, body: &mut Body, call: Inst, plan: Plan) -> Opt
     }
     *operands.last_mut()? = module.address(module.declare_intrinsic(intrinsic, ty)?).into();
     body.set_operands(call, &operands);
-    body.update_call_site(call, |site| (site.ty, site.attrs) = (ty, ctx.attr_list(attrs)));
+    body.update_call_site(call, |site| {
+        site.ty = ty;
+        site.attrs = ctx.attr_list(attrs);
+    });
     body.set_intrinsic(call, Some(intrinsic));
     Some(())
 }

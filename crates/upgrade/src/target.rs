@@ -59,8 +59,9 @@ pub fn upgrade_layout(layout: &str, triple: &str) -> String {
     }
     let aligns_i128 = ["sparc", "powerpc64", "ppc64", "wasm"].iter().any(|start| arch.starts_with(start))
         || (arch.starts_with("mips64") && !has(&specs, "m:m"));
-    if let Some(place) =
-        specs.iter().position(|&spec| spec == "i64:64").filter(|_| aligns_i128 && !has(&specs, "i128:128"))
+    if aligns_i128
+        && !has(&specs, "i128:128")
+        && let Some(place) = specs.iter().position(|&spec| spec == "i64:64")
     {
         specs.insert(place + 1, "i128:128");
     }
