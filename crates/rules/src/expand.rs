@@ -35,7 +35,8 @@ fn template<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<Template<'t, 'a>, Error> 
     if body.first().is_some_and(|token| token.text == ":") {
         body = &body[1..];
     }
-    let (mut loops, mut variants) = (Vec::new(), 1);
+    let mut loops = Vec::new();
+    let mut variants = 1;
     while let Some(keyword) = body.first().filter(|token| ["for", "let"].contains(&token.text)) {
         // A line that ends in a comma goes on.
         let goes_on = |a: &Token<'_>, b: &Token<'_>| a.line == b.line || a.text == ",";

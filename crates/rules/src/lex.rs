@@ -52,7 +52,8 @@ pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Error> {
     let is_line_end = |c: char| c == '\n' || c == '\r';
     let run = |rest: &str, part: &dyn Fn(char) -> bool| rest.find(|c| !part(c)).unwrap_or(rest.len());
     let mut tokens: Vec<Token<'_>> = Vec::new();
-    let (mut at, mut line) = (0, 1);
+    let mut at = 0;
+    let mut line = 1;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let here = Span { start: at, end: at + first.len_utf8() };

@@ -15,7 +15,8 @@ use expr::{Sort, Typed};
 use std::collections::HashMap;
 use types::{Types, Var};
 
-const MAX_WIDTH: u32 = 128;
+/// The widest integer type that a rule may name.
+const MAX_NAMED_WIDTH: u32 = 128;
 
 /// A node whose type has no number yet.
 struct Pending<'t, 'a> {
@@ -68,11 +69,9 @@ pub(crate) fn rule(name: Token<'_>, ast: &Ast<'_>) -> Result<Variant, Error> {
     rule.is_trusted = ast.trusted.is_some();
 
     let inexact = (0..rule.source_len).filter_map(|id| rule.operation(id)).any(|op| op.flags & flag::INEXACT != 0);
-    if let Some(trusted) = ast.trusted.filter(|_| !inexact) {
-        return Err(Error::new(
-            trusted.span,
-            "only a rule that requires reassoc, arcp, contract or afn may be trusted",
-        ));
+    if !inexact && let Some(trusted) = ast.trusted {
+        let message = "only a rule that requires reassoc, arcp, contract or afn may be trusted";
+        return Err(Error::new(trusted.span, message));
     }
     if rule.operation(0).is_some_and(|root| root.op == Op::Freeze) {
         return Err(Error::new(ast.arrow, "a rule cannot replace a `freeze`"));
@@ -96,6 +95,11 @@ fn is_predicate_name(word: &str) -> bool {
     word.starts_with(['P', 'Q'])
 }
 
+/// Some nodes, as a bit for each.
+fn set_of(ids: impl IntoIterator<Item = NodeId>) -> u32 {
+    ids.into_iter().fold(0, |set, id| set | 1 << id)
+}
+
 impl<'t, 'a> Lowering<'t, 'a> {
     fn push(&mut self, kind: Kind, name: &'a str, term: &'t Term<'a>) -> Result<NodeId, Error> {
         if self.nodes.len() == MAX_NODES {
@@ -117,8 +121,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
         let named = if width == "ptr" {
             self.pointer_types()[0]
         } else if width.starts_with(|c: char| c.is_ascii_digit()) {
-            let width = width.parse().ok().filter(|width| (1..=MAX_WIDTH).contains(width));
-            self.types.integer(width.ok_or_else(|| Error::new(span, format!("expected i1 to i{MAX_WIDTH}")))?)
+            let width = width.parse().ok().filter(|width| (1..=MAX_NAMED_WIDTH).contains(width));
+            self.types.integer(width.ok_or_else(|| Error::new(span, format!("expected i1 to i{MAX_NAMED_WIDTH}")))?)
         } else {
             let fresh = self.types.fresh(Class::Int);
             *self.widths.entry(width).or_insert(fresh)
@@ -131,7 +135,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
     }
 
     fn constrain_pointers(&mut self, op: Op, ty: Var, operands: &[Var], span: Span) -> Result<(), Error> {
-        let ([pointer, index], bool) = (self.pointer_types(), self.types.integer(1));
+        let [pointer, index] = self.pointer_types();
+        let bool = self.types.integer(1);
         let wanted: &[Var] = match op {
             Op::Gep => &[pointer, index, pointer, index],
             Op::PtrToInt => &[index, pointer],
@@ -232,7 +237,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
             Kind::Instruction(root) if matches!(root.op.shape(), Shape::Test(_)) => self.type_of(root.operands[0]),
             _ => self.type_of(0),
         };
-        if let Some([_, index]) = self.pointer_types.filter(|_| self.types.class(self.main_type) == Class::Pointer)
+        if let Some([_, index]) = self.pointer_types
+            && self.types.class(self.main_type) == Class::Pointer
             && self.nodes.iter().any(|node| self.types.find(node.ty) == self.types.find(index))
         {
             self.main_type = index;
@@ -321,8 +327,8 @@ impl<'t, 'a> Lowering<'t, 'a> {
     fn check_acyclic(&self) -> Result<(), Error> {
         for (id, node) in self.nodes.iter().enumerate() {
             let Kind::Instruction(operation) = node.kind else { continue };
-            if self.with_operands(operation.operands().iter().fold(0, |set, operand| set | 1 << operand)) >> id & 1 != 0
-            {
+            let sources = self.with_operands(set_of(operation.operands().iter().copied()));
+            if sources >> id & 1 != 0 {
                 return Err(Error::new(node.term.span, "this instruction uses itself"));
             }
         }
@@ -335,7 +341,7 @@ impl<'t, 'a> Lowering<'t, 'a> {
             let before = set;
             for (_, node) in self.nodes.iter().enumerate().filter(|(id, _)| before >> id & 1 != 0) {
                 if let Kind::Instruction(operation) = node.kind {
-                    operation.operands().iter().for_each(|operand| set |= 1 << operand);
+                    set |= set_of(operation.operands().iter().copied());
                 }
             }
             if set == before {

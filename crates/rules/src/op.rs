@@ -117,6 +117,7 @@ struct Row {
     commutes: bool,
 }
 
+// The variant, its name, how many operands it has, its shape, its flags and its price.
 ops! {
     Add "add" 2 Same(Int), NUW | NSW, 1 commutes;
     Sub "sub" 2 Same(Int), NUW | NSW, 1;

@@ -197,7 +197,8 @@ impl<'a> Parser<'_, 'a> {
     /// `implied` is the place and value of an operand that the spelling leaves out.
     fn instruction(&mut self, op: Op, implied: Option<(usize, i64)>) -> Result<Term<'a>, Error> {
         let span = self.next()?.span;
-        let (mut flags, mut inherits) = (0, Vec::new());
+        let mut flags = 0;
+        let mut inherits = Vec::new();
         loop {
             if let Some(flag) = self.flag_of(op)? {
                 flags |= flag;

@@ -16,6 +16,7 @@ impl Predicate {
     /// Signed for integers, true when unordered for floats.
     pub const SIGNED_OR_UNORDERED: u8 = 8;
     pub const FLOAT: u8 = 16;
+    const OUTCOMES: u8 = Self::EQUAL | Self::GREATER | Self::LESS;
 
     pub fn all(float: bool) -> impl Iterator<Item = Self> {
         (0..16).map(move |bits| Self(bits | if float { Self::FLOAT } else { 0 })).filter(|p| !p.name().is_empty())
@@ -26,7 +27,7 @@ impl Predicate {
     }
 
     pub fn name(self) -> &'static str {
-        (if self.is_float() { FLOAT_NAMES } else { INTEGER_NAMES })[usize::from(self.0 & 15)]
+        (if self.is_float() { FLOAT_NAMES } else { INTEGER_NAMES })[usize::from(self.0 % Self::FLOAT)]
     }
 
     pub fn has(self, bit: u8) -> bool {
@@ -47,7 +48,8 @@ impl Predicate {
     }
 
     pub fn inverse(self) -> Self {
-        Self(self.0 ^ if self.is_float() { 15 } else { 7 })
+        let unordered = if self.is_float() { Self::SIGNED_OR_UNORDERED } else { 0 };
+        Self(self.0 ^ (Self::OUTCOMES | unordered))
     }
 
     /// A relation with `bit` set or cleared; any other predicate as it is.

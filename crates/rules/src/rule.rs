@@ -311,8 +311,9 @@ impl Rule {
     }
 
     /// The nodes that `top` is computed from, itself included, along the operands that `follow` gives.
-    fn reached(&self, top: NodeId, follow: impl Fn(&Operation) -> &[NodeId]) -> u32 {
-        let (mut reached, mut pending) = (0u32, 1u32 << top);
+    pub(crate) fn reached(&self, top: NodeId, follow: impl Fn(&Operation) -> &[NodeId]) -> u32 {
+        let mut reached = 0u32;
+        let mut pending = 1u32 << top;
         while pending != 0 {
             let id = pending.trailing_zeros() as NodeId;
             reached |= 1 << id;

@@ -137,7 +137,8 @@ fn accept(level: &mut [Rules], bit: Rules, rule: &Rule, operation: Option<&Opera
 fn sets_of(rules: &[Rule]) -> [Rules; SETS] {
     let mut sets = [0; SETS];
     for (index, rule) in rules.iter().enumerate() {
-        let (bit, root) = (1 << index, rule.root());
+        let bit = 1 << index;
+        let root = rule.root();
         let mut nodes = root.operands().to_vec();
         accept(&mut sets[..LEVEL], bit, rule, Some(root), false);
         for (place, level) in sets[LEVEL..NEED_REPEAT].chunks_mut(LEVEL).enumerate() {
@@ -145,10 +146,16 @@ fn sets_of(rules: &[Rule]) -> [Rules; SETS] {
             accept(level, bit, rule, operation, root.op == Op::Select && place == 0);
             nodes.extend_from_slice(operation.map_or(&[], Operation::operands));
         }
-        sets[NEED_BELOW] |= if nodes.len() > root.operands().len() { bit } else { 0 };
-        sets[NEED_REPEAT] |= if has_repeat(&nodes) { bit } else { 0 };
+        if nodes.len() > root.operands().len() {
+            sets[NEED_BELOW] |= bit;
+        }
+        if has_repeat(&nodes) {
+            sets[NEED_REPEAT] |= bit;
+        }
         for (set, node) in sets[NEED_BOOLEAN..].iter_mut().zip([0, root.operands[0]]) {
-            *set |= if rule.types[usize::from(rule.node(node).ty)].width == Some(1) { bit } else { 0 };
+            if rule.types[usize::from(rule.node(node).ty)].width == Some(1) {
+                *set |= bit;
+            }
         }
     }
     sets

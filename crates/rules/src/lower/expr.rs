@@ -97,10 +97,9 @@ impl Lowering<'_, '_> {
     }
 
     fn typed(&mut self, expr: Expr, sort: Sort, span: Span) -> Result<Typed, Error> {
-        let ty = if let (Sort::Constant(ty), Expr::Real(..) | Expr::Apply(..) | Expr::Fit(..)) = (sort, expr) {
-            Some(ty)
-        } else {
-            None
+        let ty = match (sort, expr) {
+            (Sort::Constant(ty), Expr::Real(..) | Expr::Apply(..) | Expr::Fit(..)) => Some(ty),
+            _ => None,
         };
         Ok(Typed { id: self.intern(expr, ty, span)?, sort })
     }
@@ -192,7 +191,7 @@ impl Lowering<'_, '_> {
                     && let Some(width) = integer_type(word)
                 {
                     let ty = match width.parse() {
-                        Ok(width @ 1..=super::MAX_WIDTH) => self.types.integer(width),
+                        Ok(width @ 1..=super::MAX_NAMED_WIDTH) => self.types.integer(width),
                         _ => self.width_named(width, *span)?,
                     };
                     let result = self.call_terms(name, rest, term.span)?;
@@ -259,6 +258,7 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Expands a function of [`DERIVED`] in place.
     fn derived(&mut self, name: &str, arguments: &[Typed], span: Span) -> Result<Option<Typed>, Error> {
         let Some((_, parameters, text)) = DERIVED.iter().find(|row| row.0 == name && row.1.len() == arguments.len())
         else {
@@ -316,6 +316,7 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// A question for an analysis, if the name is that of one and an argument is a `%value`.
     fn ask(&mut self, name: &str, arguments: &[Typed], span: Span) -> Result<Option<Typed>, Error> {
         let is_value = |argument: &Typed| matches!(argument.sort, Sort::Value(_));
         let row = FACTS.iter().find(|row| row.0 == name && row.1.arity() == arguments.len());
@@ -402,9 +403,9 @@ impl Lowering<'_, '_> {
     }
 
     fn arithmetic(&mut self, name: &str, arguments: &[Typed], span: Span) -> Result<Typed, Error> {
-        let float =
+        let is_float =
             |argument: &Typed| matches!(argument.sort, Sort::Constant(ty) if self.types.class(ty) == Class::Float);
-        let float = arguments.iter().any(float);
+        let float = arguments.iter().any(is_float);
         let numbers = arguments.iter().all(|argument| argument.sort == Sort::Number);
         let function = match (name, arguments) {
             ("-", [_]) if float => return self.arithmetic("fneg", arguments, span),

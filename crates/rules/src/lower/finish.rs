@@ -28,7 +28,9 @@ impl Lowering<'_, '_> {
         for (expr, _) in &self.exprs {
             let Expr::Ask(fact, arguments) = expr else { continue };
             for argument in &arguments[..fact.arity()] {
-                if let (Expr::ValueOf(id), true) = (self.exprs[usize::from(*argument)].0, fact.promises()) {
+                if fact.promises()
+                    && let Expr::ValueOf(id) = self.exprs[usize::from(*argument)].0
+                {
                     read |= 1 << id;
                 }
             }
@@ -61,7 +63,9 @@ impl Lowering<'_, '_> {
         for var in vars {
             self.number_type(var, &mut Vec::new(), name.span)?;
         }
-        let (mut types, mut nodes, mut exprs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut types = Vec::new();
+        let mut nodes = Vec::new();
+        let mut exprs = Vec::new();
         for at in 0..self.nodes.len() {
             let ty = self.number_type(self.nodes[at].ty, &mut types, name.span)?;
             nodes.push(Node { kind: self.nodes[at].kind, ty });
