@@ -21,7 +21,8 @@ pub fn len_until(text: &[u8], stops: impl Fn(u8) -> bool) -> usize {
 /// Whether a name needs no quotes for this byte, in a form that suits [`len_until`].
 #[inline(always)]
 pub fn is_plain_in_name(byte: u8) -> bool {
-    let (is_letter, is_digit) = ((byte | b' ').wrapping_sub(b'a') < 26, byte.wrapping_sub(b'0') < 10);
+    let is_letter = (byte | b' ').wrapping_sub(b'a') < 26;
+    let is_digit = byte.wrapping_sub(b'0') < 10;
     is_letter | is_digit | (byte == b'-') | (byte == b'.') | (byte == b'_')
 }
 

@@ -2,6 +2,10 @@
 
 use hone_ir::{Float, FloatFormat};
 
+/// How many bits of a double's significand are stored, and their mask.
+const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+const FRACTION: u64 = (1 << FRACTION_BITS) - 1;
+
 /// A literal as a value of `format`. The shorter formats may be written as doubles.
 pub fn parse(text: &str, format: FloatFormat) -> Option<Float> {
     let literal = as_written(text)?;
@@ -14,7 +18,10 @@ pub fn parse(text: &str, format: FloatFormat) -> Option<Float> {
 
 fn as_written(text: &str) -> Option<Float> {
     let Some(hex) = text.strip_prefix("0x") else {
-        let value = text.parse::<f64>().ok().filter(|_| text.contains('.'))?;
+        if !text.contains('.') {
+            return None;
+        }
+        let value = text.parse::<f64>().ok()?;
         return Some(Float::from_bits(FloatFormat::Double, value.to_bits().into()));
     };
     let (format, digits) = match hex.split_at_checked(1)? {
@@ -48,7 +55,8 @@ fn narrow(double: Float, format: FloatFormat) -> Option<Float> {
         let (value, exact) = double.convert(format);
         return exact.then_some(value);
     }
-    let (payload, dropped) = (double.bits() & ((1 << 52) - 1), 53 - format.precision());
+    let payload = double.bits() & u128::from(FRACTION);
+    let dropped = f64::MANTISSA_DIGITS - format.precision();
     let nan = Float::from_bits(format, Float::infinity(format).bits() | payload >> dropped);
     (payload.trailing_zeros() >= dropped).then(|| nan.with_sign(double.is_negative()))
 }
@@ -65,7 +73,9 @@ pub fn spelling(value: Float) -> String {
         FloatFormat::Double => f64::from_bits(low),
         // Widening by hand keeps a NaN signalling.
         FloatFormat::Single if f32::from_bits(low as u32).is_nan() => {
-            f64::from_bits(low >> 31 << 63 | 0x7ff << 52 | (low & 0x7f_ffff) << 29)
+            let (sign, payload) = (low >> 31, low & 0x7f_ffff);
+            let added_bits = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+            f64::from_bits(sign << 63 | f64::INFINITY.to_bits() | payload << added_bits)
         }
         FloatFormat::Single => f32::from_bits(low as u32).into(),
     };
@@ -78,7 +88,10 @@ fn short_decimal(value: f64) -> Option<String> {
     let (digits, exponent) = exact.split_once('e')?;
     let is_cut_off = value != 0.0 && digits_before_rounding(value.abs(), exponent.parse().ok()?) <= 6;
     let text = if is_cut_off { format!("{}e{exponent}", &digits[..7]) } else { format!("{:.5e}", value.abs()) };
-    let (digits, exponent) = text.split_once('e').filter(|_| text.parse() == Ok(value.abs()))?;
+    if text.parse() != Ok(value.abs()) {
+        return None;
+    }
+    let (digits, exponent) = text.split_once('e')?;
     let sign = if value.is_sign_negative() { "-" } else { "" };
     Some(format!("{sign}{digits}0e{:+03}", exponent.parse::<i32>().ok()?))
 }
@@ -86,8 +99,9 @@ fn short_decimal(value: f64) -> Option<String> {
 /// LLVM drops decimal digits by an estimate from the bit length before it rounds. Where that leaves only six, the value
 /// is cut off and not rounded.
 fn digits_before_rounding(value: f64, decimal_exponent: i32) -> i32 {
-    let (biased, fraction) = ((value.to_bits() >> 52) as i32, value.to_bits() & ((1 << 52) - 1));
-    let significand = fraction | u64::from(biased != 0) << 52;
+    let biased = (value.to_bits() >> FRACTION_BITS) as i32;
+    let significand = value.to_bits() & FRACTION | u64::from(biased != 0) << FRACTION_BITS;
+    // The value is a whole number once it is multiplied by so many fives and twos.
     let fives = (1075 - biased.max(1) - significand.trailing_zeros() as i32).max(0);
     let bit_length = (libm::log2(value) + f64::from(fives) * std::f64::consts::LOG2_10).floor() as i32 + 1;
     decimal_exponent + 1 + fives - (bit_length - 20).max(0) * 59 / 196

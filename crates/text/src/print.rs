@@ -35,15 +35,16 @@ pub fn print(module: &Module) -> Vec<Vec<u8>> {
     let piece = |write: &dyn Fn(&mut Writer<'_>)| Writer::collect(module, &numbering, write);
     let mut pieces = vec![piece(&|writer| writer.preamble())];
     for globals in [&numbering.variables, &numbering.aliases, &numbering.ifuncs] {
-        pieces.extend((!globals.is_empty()).then(|| b"\n".to_vec()));
+        if !globals.is_empty() {
+            pieces.push(b"\n".to_vec());
+        }
         let some = |ids: &[GlobalId]| piece(&|writer| ids.iter().for_each(|&id| writer.global(id)));
         pieces.extend(parallel::map(Vec::from_iter(globals.chunks(TASK_ITEMS / 8)), some));
     }
     let functions = |ids: &[GlobalId]| {
         piece(&|writer| {
-            writer
-                .out
-                .reserve(ids.iter().filter_map(|&id| module.body(id)).map(|body| body.row_count() * LINE_BYTES).sum());
+            let rows: usize = ids.iter().filter_map(|&id| module.body(id)).map(Body::row_count).sum();
+            writer.out.reserve(rows * LINE_BYTES);
             ids.iter().for_each(|&id| writer.text("\n").function(id, module.body(id)));
         })
     };

@@ -41,7 +41,8 @@ const TASK_BYTES: usize = 1 << 17;
 /// Reads a module named `name`, upgraded to LLVM 22 but not verified.
 pub fn read(ctx: &Context, source: &[u8], name: &[u8], target: &Target<'_>) -> Result<Module, ReadError> {
     let mut module = Module::new(ctx);
-    (module.identifier, module.source_filename) = (name.to_vec(), name.to_vec());
+    module.identifier = name.to_vec();
+    module.source_filename = name.to_vec();
     let reader = Reader { module, scope: Scope { source, ..Scope::default() }, loose: Loose::default() };
     reader.read(target).map_err(|error| *error)
 }
@@ -60,7 +61,8 @@ impl<'s> Reader<'s> {
         self.settings(&select(|kind| matches!(kind, ItemKind::Setting)), target)?;
         let ids = self.declare_names(&items)?;
         self.each(&select(|kind| matches!(kind, ItemKind::Type(_))), |parser| {
-            let (start, name) = (parser.at, parser.name()?);
+            let start = parser.at;
+            let name = parser.name()?;
             parser.at = parser.source.len();
             parser.named_type(&name, start)
         })?;
@@ -101,7 +103,8 @@ impl<'s> Reader<'s> {
         items: &[&Item<'s>],
         parse: &impl Fn(&mut Parser<'s, '_>) -> Parsed<T>,
     ) -> Parsed<(Vec<T>, Loose<'s>)> {
-        let (mut parser, mut parsed) = (Parser::new(&self.module, &self.scope), Vec::with_capacity(items.len()));
+        let mut parser = Parser::new(&self.module, &self.scope);
+        let mut parsed = Vec::with_capacity(items.len());
         for item in items {
             parsed.push(parser.within(item.start, item.end, parse)?);
         }
@@ -119,14 +122,16 @@ impl<'s> Reader<'s> {
     }
 
     fn settings(&mut self, items: &[&Item<'s>], target: &Target<'_>) -> Parsed<()> {
-        let (mut layout, mut layout_start) = (Vec::new(), 0);
+        let mut layout = Vec::new();
+        let mut layout_start = 0;
         for item in items {
             let mut cursor = Cursor::new(&self.scope.source[..item.end], item.start);
             let keywords = (cursor.word(), cursor.word());
             if keywords.0 != b"module" {
                 cursor.expect(b'=')?;
             }
-            let (start, text) = (cursor.at, cursor.string()?.into_owned());
+            let start = cursor.at;
+            let text = cursor.string()?.into_owned();
             match keywords {
                 (b"source_filename", b"") => self.module.source_filename = text,
                 (b"target", b"triple") => self.module.triple = self.module.ctx().symbol(text),
@@ -139,25 +144,27 @@ impl<'s> Reader<'s> {
             }
         }
         let layout = target.apply(&mut self.module, String::from_utf8_lossy(&layout).into_owned());
-        self.module
-            .set_layout(DataLayout::parse(self.module.ctx(), &layout).or_else(|why| fail_at(layout_start, why))?);
+        let layout = DataLayout::parse(self.module.ctx(), &layout).or_else(|why| fail_at(layout_start, why))?;
+        self.module.set_layout(layout);
         Ok(())
     }
 
     /// Makes every type, comdat and global known by name, and returns the globals in source order.
     fn declare_names(&mut self, items: &[Item<'s>]) -> Parsed<Vec<GlobalId>> {
-        let (ctx, mut ids, mut next_number) = (self.module.ctx().clone(), Vec::new(), 0);
+        let ctx = self.module.ctx().clone();
+        let mut ids = Vec::new();
+        let mut next_number = 0;
         for item in items {
             let is_new = match &item.kind {
-                ItemKind::Type(name) => self
-                    .scope
-                    .types
-                    .insert(name.clone(), TypeDefinition { item: item.clone(), ty: OnceLock::new() })
-                    .is_none(),
+                ItemKind::Type(name) => {
+                    let definition = TypeDefinition { item: item.clone(), ty: OnceLock::new() };
+                    self.scope.types.insert(name.clone(), definition).is_none()
+                }
                 ItemKind::Comdat(name) => {
                     let kind = self.each(&[item], |parser| {
                         parser.name()?;
-                        parser.expect(b'=').and_then(|()| parser.expect_word("comdat"))?;
+                        parser.expect(b'=')?;
+                        parser.expect_word("comdat")?;
                         parser.expect_keyword("a selection kind", ComdatKind::from_name)
                     })?[0];
                     let id = self.module.add_comdat(Comdat { name: ctx.symbol(name.text()), kind });
@@ -191,8 +198,10 @@ impl<'s> Reader<'s> {
     fn attribute_groups(&mut self, items: &[&Item<'s>]) -> Parsed<()> {
         let groups = self.each(items, |parser| {
             parser.word();
-            let (start, number) = (parser.at, parser.expect_name(b'#')?);
-            parser.expect(b'=').and_then(|()| parser.expect(b'{'))?;
+            let start = parser.at;
+            let number = parser.expect_name(b'#')?;
+            parser.expect(b'=')?;
+            parser.expect(b'{')?;
             let attrs = parser.function_attrs(true)?;
             parser.expect(b'}')?;
             match number {
@@ -211,24 +220,24 @@ impl<'s> Reader<'s> {
 
     fn nodes(&mut self, items: &[&Item<'s>]) -> Parsed<()> {
         let count = items.len() as u32;
-        if !items
-            .iter()
-            .zip(0..)
-            .all(|(item, position)| matches!(item.kind, ItemKind::Node(number) if number == position))
-        {
+        let is_in_place = |(item, position): (&&Item, u32)| matches!(item.kind, ItemKind::Node(it) if it == position);
+        if !items.iter().zip(0..).all(is_in_place) {
             for (item, position) in items.iter().zip(0..) {
-                if matches!(item.kind, ItemKind::Node(number) if self.scope.node_positions.insert(number, position).is_some())
+                if let ItemKind::Node(number) = item.kind
+                    && self.scope.node_positions.insert(number, position).is_some()
                 {
                     return fail_at(item.start, "this metadata number is defined twice");
                 }
             }
         }
         self.scope.node_count = count;
-        let (mut graph, mut inline_nodes) = (Vec::with_capacity(items.len()), Vec::new());
+        let mut graph = Vec::with_capacity(items.len());
+        let mut inline_nodes = Vec::new();
         for (mut definitions, mut loose) in self.in_parallel(items, |parser| parser.node_definition())? {
+            // Each task has numbered its inline nodes from the end of the definitions.
             if !loose.inline_nodes.is_empty() {
-                for operand in definitions.iter_mut().chain(&mut loose.inline_nodes).flat_map(|node| &mut node.operands)
-                {
+                let nodes = definitions.iter_mut().chain(&mut loose.inline_nodes);
+                for operand in nodes.flat_map(|node| &mut node.operands) {
                     match operand {
                         GraphOperand::Node(position) if *position >= count => *position += inline_nodes.len() as u32,
                         _ => {}
@@ -250,7 +259,8 @@ impl<'s> Reader<'s> {
             [b'=', b'!', b'{'].into_iter().try_for_each(|byte| parser.expect(byte))?;
             Ok((name, parser.list(b'}', Parser::node)?))
         })?;
-        let (all, mut positions) = (&mut self.module.named_metadata, Map::<Symbol, usize>::default());
+        let all = &mut self.module.named_metadata;
+        let mut positions = Map::<Symbol, usize>::default();
         for (name, nodes) in lists {
             let position = *positions.entry(name).or_insert_with(|| {
                 all.push(NamedMetadata { name, nodes: Vec::new() });
@@ -265,7 +275,8 @@ impl<'s> Reader<'s> {
         let parse = |parser: &mut Parser<'s, '_>| {
             if parser.peek() == b'@' { Ok((parser.global()?, None)) } else { parser.function() }
         };
-        let (mut ids, mut texts) = (ids.iter().copied(), Vec::new());
+        let mut ids = ids.iter().copied();
+        let mut texts = Vec::new();
         for (headers, loose) in self.in_parallel(items, parse)? {
             for ((global, text), id) in headers.into_iter().zip(&mut ids) {
                 self.module.redefine(id, global);
@@ -310,9 +321,8 @@ impl<'s> Reader<'s> {
             };
             let blocks = tables.entry(*function).or_insert_with(|| {
                 let named = body.blocks().map(|block| (Name::Text(body.name(block).to_vec().into()), block));
-                named
-                    .chain(numbered_blocks[function].iter().map(|&(number, block)| (Name::Number(number), block)))
-                    .collect()
+                let numbered = numbered_blocks[function].iter().map(|&(number, block)| (Name::Number(number), block));
+                named.chain(numbered).collect()
             });
             let Some(&block) = blocks.get(name) else {
                 return fail_at(*start, format!("the function has no block '%{name}'"));

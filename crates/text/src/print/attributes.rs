@@ -31,14 +31,10 @@ impl Writer<'_> {
             Attr::Int(AttrKind::Align, bytes) => self.text("align ").number(bytes),
             Attr::Int(AttrKind::UwTable, kind) => self.text("uwtable").text_if(kind == 1, "(sync)"),
             Attr::Int(kind, value) => self.text(kind.name()).text("(").attr_argument(kind, value).text(")"),
-            Attr::Range(ref range) => self
-                .text("range(i")
-                .number(range.0.width())
-                .text(" ")
-                .signed(&range.0)
-                .text(", ")
-                .signed(&range.1)
-                .text(")"),
+            Attr::Range(ref range) => {
+                self.text("range(i").number(range.0.width()).text(" ");
+                self.signed(&range.0).text(", ").signed(&range.1).text(")")
+            }
             Attr::Initializes(ref ranges) => {
                 self.text("initializes(");
                 self.separated(ranges, |writer, range| {
@@ -86,20 +82,19 @@ impl Writer<'_> {
         let default = effects.at(MemoryLocation::Other);
         let shows_default = !default.is_empty() || effects == MemoryEffects::NONE;
         let exceptions = MemoryLocation::ALL.iter().copied().filter(|&location| effects.at(location) != default);
-        self.separated(
-            shows_default.then_some(MemoryLocation::Other).into_iter().chain(exceptions),
-            |writer, location| {
-                writer
-                    .text(location.name())
-                    .text_if(location != MemoryLocation::Other, ": ")
-                    .text(word(effects.at(location)))
-            },
-        )
+        let shown = shows_default.then_some(MemoryLocation::Other).into_iter().chain(exceptions);
+        self.separated(shown, |writer, location| {
+            writer.text(location.name()).text_if(location != MemoryLocation::Other, ": ");
+            writer.text(word(effects.at(location)))
+        })
     }
 
     /// ` #N` for a set that is not empty.
     pub fn group_reference(&mut self, set: AttrSet) -> &mut Self {
-        match (!set.is_empty()).then(|| self.numbering.group_numbers.get(&set)).flatten() {
+        if set.is_empty() {
+            return self;
+        }
+        match self.numbering.group_numbers.get(&set) {
             Some(&number) => self.text(" #").number(number),
             None => self,
         }

@@ -54,7 +54,8 @@ impl Writer<'_> {
     }
 
     fn other_constant(&mut self, constant: Const) -> &mut Self {
-        let (ctx, ty) = (self.ctx, self.ctx.const_type(constant));
+        let ctx = self.ctx;
+        let ty = ctx.const_type(constant);
         match ctx.const_kind(constant) {
             ConstKind::Global(id) => self.global_name(id),
             ConstKind::Int(value) => self.signed(&value),
@@ -112,13 +113,9 @@ impl Writer<'_> {
             }
             None if !is_number => {
                 let mask = self.ctx.with_scalar(ty, Type::I32);
-                self.text("shufflevector (")
-                    .ty(ty)
-                    .text(" insertelement (")
-                    .ty(ty)
-                    .text(" poison, ")
-                    .typed_constant(lane);
-                self.text(", i64 0), ").ty(ty).text(" poison, ").ty(mask).text(" zeroinitializer)")
+                self.text("shufflevector (").ty(ty).text(" insertelement (").ty(ty).text(" poison, ");
+                self.typed_constant(lane).text(", i64 0), ");
+                self.ty(ty).text(" poison, ").ty(mask).text(" zeroinitializer)")
             }
             _ => self.text("splat (").typed_constant(lane).text(")"),
         }

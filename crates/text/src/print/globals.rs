@@ -81,14 +81,13 @@ impl Writer<'_> {
     /// A variable, alias or ifunc.
     pub fn global(&mut self, id: GlobalId) {
         let global = &self.module[id];
-        self.global_name(id)
-            .text(" = ")
-            .text_if(global.is_declaration() && global.linkage == Linkage::External, "external ");
-        match (self.linkage_and_visibility(global), global.thread_local) {
-            (writer, ThreadLocal::No) => writer,
-            (writer, ThreadLocal::GeneralDynamic) => writer.text("thread_local "),
-            (writer, model) => writer.text("thread_local(").text(model.name()).text(") "),
-        };
+        let is_external = global.is_declaration() && global.linkage == Linkage::External;
+        self.global_name(id).text(" = ").text_if(is_external, "external ").linkage_and_visibility(global);
+        match global.thread_local {
+            ThreadLocal::No => {}
+            ThreadLocal::GeneralDynamic => _ = self.text("thread_local "),
+            model => _ = self.text("thread_local(").text(model.name()).text(") "),
+        }
         self.keyword(global.unnamed_addr.name());
         match &global.kind {
             GlobalKind::Variable(variable) => {
@@ -149,9 +148,11 @@ impl Writer<'_> {
     }
 
     pub fn function(&mut self, id: GlobalId, body: Option<&Body>) {
-        let (ctx, global) = (self.ctx, &self.module[id]);
+        let ctx = self.ctx;
+        let global = &self.module[id];
         let Some(header) = global.as_function() else { return };
-        let (attrs, signature) = (&ctx[header.attrs], ctx.signature(global.value_type));
+        let attrs = &ctx[header.attrs];
+        let signature = ctx.signature(global.value_type);
         self.function_comments(id, attrs.function);
         if body.is_some() {
             self.text("define")

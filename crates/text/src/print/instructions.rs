@@ -22,19 +22,22 @@ pub struct LocalNumbers {
 impl LocalNumbers {
     #[inline]
     pub fn of(&self, value: Value) -> u32 {
-        value
-            .row()
-            .map_or_else(|| value.as_block().map_or(u32::MAX, |block| self.blocks[block.index()]), |row| self.rows[row])
+        match value.row() {
+            Some(row) => self.rows[row],
+            None => value.as_block().map_or(u32::MAX, |block| self.blocks[block.index()]),
+        }
     }
 }
 
 pub fn local_numbers(body: &Body) -> LocalNumbers {
     let mut numbers =
         LocalNumbers { rows: vec![u32::MAX; body.row_count()], blocks: vec![u32::MAX; body.block_bound()] };
-    let (mut next, has_names) = (0, body.has_names());
+    let mut next = 0;
+    let has_names = body.has_names();
     let mut number = |slot: &mut u32, value: Value| {
         if !has_names || body.name(value).is_empty() {
-            (*slot, next) = (next, next + 1);
+            *slot = next;
+            next += 1;
         }
     };
     body.args().zip(&mut numbers.rows).for_each(|(arg, slot)| number(slot, arg));
@@ -55,10 +58,8 @@ fn relocated_pointers(body: &Body, inst: Inst) -> Option<[Value; 2]> {
     if let Op::LandingPad { .. } = body.op(statepoint) {
         statepoint = body.terminator(body.unique_predecessor(body.block_of(statepoint))?)?;
     }
-    let live = body
-        .bundles(statepoint)
-        .find(|bundle| body.ctx()[bundle.0] == *b"gc-live")
-        .map_or(body.call_args(statepoint), |bundle| bundle.1);
+    let bundle = body.bundles(statepoint).find(|&(tag, _)| body.ctx()[tag] == *b"gc-live");
+    let live = bundle.map_or(body.call_args(statepoint), |(_, inputs)| inputs);
     let pointer = |index: Value| live.get(body.ctx().as_u64(index)? as usize).copied();
     Some([pointer(base)?, pointer(derived)?])
 }
@@ -119,7 +120,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
 
     #[cold]
     fn listed_local(&mut self, value: Value, index: usize) -> &mut Self {
-        let (numbers, kind) = value.as_block().map_or((&self.numbers.rows, ""), |_| (&self.numbers.blocks, "b"));
+        let (numbers, kind) =
+            if value.as_block().is_some() { (&self.numbers.blocks, "b") } else { (&self.numbers.rows, "") };
         match (self.body.name(value), numbers.get(index).copied()) {
             ([], Some(number)) if number != u32::MAX => self.number(number),
             ([], _) => self.text("new.").text(kind).number(index),
@@ -180,7 +182,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
     }
 
     fn label(&mut self, block: Block) {
-        let (body, is_entry) = (self.body, block == self.body.entry());
+        let body = self.body;
+        let is_entry = block == body.entry();
         if !is_entry || !body.name(block).is_empty() {
             let line_start = self.text("\n").out.len();
             self.local(block.into()).put(":");
@@ -284,7 +287,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
 
     #[inline(never)]
     fn operands(&mut self, inst: Inst, op: Op, operands: &[Value]) {
-        let (body, ty) = (self.body, self.body.ty(inst));
+        let body = self.body;
+        let ty = body.ty(inst);
         match (op, operands) {
             (Op::Gep(element), _) => {
                 self.text(" ").ty(element).text(", ");
@@ -302,11 +306,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             (Op::Phi, _) => {
                 self.text(" ").ty(ty).text(" ");
                 for (index, (value, block)) in body.incoming(inst).enumerate() {
-                    self.put(if index > 0 { ", [ " } else { "[ " })
-                        .value(value)
-                        .put(", ")
-                        .value(block.into())
-                        .put(" ]");
+                    self.put(if index > 0 { ", [ " } else { "[ " });
+                    self.value(value).put(", ").value(block.into()).put(" ]");
                 }
             }
             (Op::Alloca { ty: allocated, align, inalloca, swifterror }, &[count]) => {
@@ -363,12 +364,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             (Op::LandingPad { cleanup }, _) => {
                 self.text(" ").ty(ty).text_if(cleanup, "\n          cleanup");
                 for &clause in operands {
-                    self.put(if self.body.ty(clause).is_array() {
-                        "\n          filter "
-                    } else {
-                        "\n          catch "
-                    })
-                    .typed(clause);
+                    let is_filter = self.body.ty(clause).is_array();
+                    self.put("\n          ").put(if is_filter { "filter " } else { "catch " }).typed(clause);
                 }
             }
             (Op::CatchPad | Op::CleanupPad, [parent, args @ ..]) => {
@@ -376,12 +373,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
             }
             (Op::CatchSwitch { has_unwind }, [parent, targets @ ..]) => {
                 let (unwind, handlers) = targets.split_at(usize::from(has_unwind));
-                self.put(" within ")
-                    .value(*parent)
-                    .put(" [")
-                    .typed_list(handlers)
-                    .put("]")
-                    .unwind_target(unwind.first());
+                self.put(" within ").value(*parent).put(" [").typed_list(handlers).put("]");
+                self.unwind_target(unwind.first());
             }
             (Op::CleanupRet, [pad, unwind @ ..]) => _ = self.put(" from ").value(*pad).unwind_target(unwind.first()),
             (Op::CatchRet, &[pad, target]) => _ = self.put(" from ").value(pad).put(" to ").typed(target),
@@ -392,7 +385,9 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
     #[inline(never)]
     fn call(&mut self, inst: Inst, site: &CallSiteData) {
         let (ctx, body) = (self.ctx, self.body);
-        let ((op, operands), attrs, signature) = (body.def(inst), &ctx[site.attrs], ctx.signature(site.ty));
+        let (op, operands) = body.def(inst);
+        let attrs = &ctx[site.attrs];
+        let signature = ctx.signature(site.ty);
         let Some((&callee, inputs)) = operands.split_last() else { return };
         self.keyword(site.tail.name()).text(op.name()).flags(body.flags(inst));
         if site.conv != CallingConv::C {
@@ -408,11 +403,8 @@ impl<'w, 'a> BodyWriter<'w, 'a> {
         let args = &operands[..operands.len() - site.trailing_operands()];
         for (index, &arg) in args.iter().enumerate() {
             let is_wrapped = signature.params.get(index) == Some(&Type::METADATA) && !arg.is_const();
-            self.text_if(index > 0, ", ")
-                .text_if(is_wrapped, "metadata ")
-                .ty(body.ty(arg))
-                .attrs(attrs.param(index), false)
-                .text(" ");
+            self.text_if(index > 0, ", ").text_if(is_wrapped, "metadata ");
+            self.ty(body.ty(arg)).attrs(attrs.param(index), false).text(" ");
             self.value(arg);
         }
         if self.variadic && site.tail == hone_ir::TailKind::MustTail {

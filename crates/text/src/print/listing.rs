@@ -47,8 +47,10 @@ impl Listing {
 
     /// The first line of a function, if it had these attributes.
     pub fn header(&self, module: &Module, id: GlobalId, attrs: AttrList, body: &Body) -> String {
-        let (ctx, global) = (module.ctx(), &module[id]);
-        let (attrs, signature) = (&ctx[attrs], ctx.signature(global.value_type));
+        let ctx = module.ctx();
+        let global = &module[id];
+        let attrs = &ctx[attrs];
+        let signature = ctx.signature(global.value_type);
         self.text(module, body, &|writer| {
             writer.text("define ").text(global.linkage.name()).attrs(attrs.result, false);
             writer.text(" ").ty(signature.result).text(" ").global_name(id).text("(");

@@ -7,12 +7,14 @@ use super::writer::Writer;
 
 /// The `kind` of a fixed-point type whose factor is a fraction.
 const RATIONAL: Md = Md::small(2);
+/// The bits of `spFlags` that say whether a method is virtual.
+const VIRTUALITY: u64 = 3;
 
 impl Writer<'_> {
     /// `!name`
     pub fn metadata_name(&mut self, name: Symbol) -> &mut Self {
-        let (name, plain) =
-            (&self.ctx[name], |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_'));
+        let name = &self.ctx[name];
+        let plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
         let (first, rest) = name.split_at(name.len().min(1));
         self.text("!").escaped(first, |byte| plain(byte) && !byte.is_ascii_digit()).escaped(rest, plain)
     }
@@ -94,12 +96,8 @@ impl Writer<'_> {
         }
         self.text(node.kind.name()).text("(");
         let ctx = self.ctx;
-        let fields = node
-            .kind
-            .fields()
-            .iter()
-            .zip(node.operands.iter())
-            .filter(|&(spec, &value)| is_shown(ctx, node, spec, value));
+        let fields = node.kind.fields().iter().zip(node.operands.iter());
+        let fields = fields.filter(|&(spec, &value)| is_shown(ctx, node, spec, value));
         self.separated(fields, |writer, (spec, &value)| {
             writer.text(spec.field.name()).text(": ").field_value(node, spec.ty, value)
         });
@@ -123,7 +121,8 @@ impl Writer<'_> {
     }
 
     fn field_value(&mut self, node: &Node, ty: FieldType, value: Md) -> &mut Self {
-        let (ctx, number) = (self.ctx, self.ctx.number_of(value));
+        let ctx = self.ctx;
+        let number = ctx.number_of(value);
         match ty {
             FieldType::Uint(_) => self.short_number(None, number),
             FieldType::OptUint => self.number(number.wrapping_sub(1)),
@@ -166,8 +165,8 @@ impl Writer<'_> {
         } else {
             [0; 3]
         };
-        let (singles, mut first) =
-            (names.entries().iter().map(|entry| u64::from(entry.0)).filter(|mask| mask.is_power_of_two()), true);
+        let singles = names.entries().iter().map(|entry| u64::from(entry.0)).filter(|mask| mask.is_power_of_two());
+        let mut first = true;
         for mask in compound.into_iter().chain(singles) {
             if bits == 0 {
                 break;
@@ -187,7 +186,7 @@ fn is_shown(ctx: &hone_ir::Context, node: &Node, spec: &FieldSpec, value: Md) ->
     let has_pointer_authentication =
         || node.operands[node.kind.position(PtrAuthKey).unwrap_or(0)..].iter().any(|field| !field.is_null());
     match (node.kind, spec.field) {
-        (NodeKind::Subprogram, VirtualIndex) => !value.is_null() || ctx.number_of(node.get(SpFlags)) & 3 != 0,
+        (NodeKind::Subprogram, VirtualIndex) => !value.is_null() || ctx.number_of(node.get(SpFlags)) & VIRTUALITY != 0,
         (NodeKind::CompileUnit, Language) => node.get(SourceLanguageName).is_null(),
         (NodeKind::MacroFile, Type) => false,
         (NodeKind::FixedPointType, Factor) => !value.is_null() && node.get(Kind) != RATIONAL,

@@ -91,11 +91,11 @@ impl<'a> Collector<'a> {
         let global = &module[id];
         self.ty(global.value_type);
         self.add(Mention::Attrs(global.attrs()));
-        let header = global.as_function().into_iter();
-        header
-            .flat_map(|header| [header.personality, header.prefix, header.prologue])
-            .flatten()
-            .for_each(|constant| self.value(constant.into()));
+        if let Some(header) = global.as_function() {
+            for constant in [header.personality, header.prefix, header.prologue].into_iter().flatten() {
+                self.value(constant.into());
+            }
+        }
         self.add(Mention::Attachments(global.attachments));
         let Some(body) = body else { return };
         for InstView { inst, op, ty, operands, .. } in body.views() {
@@ -159,8 +159,14 @@ impl hone_ir::Handle for NodeIndex {
 
 impl<'a> Walker<'a> {
     fn new(ctx: &'a Context, numbering: Numbering) -> Walker<'a> {
-        let (seen, searched_nodes, struct_names) = Default::default();
-        Walker { ctx, numbering, seen, searched_nodes, struct_names, stack: Vec::new() }
+        Walker {
+            ctx,
+            numbering,
+            seen: Set::default(),
+            searched_nodes: SideTable::default(),
+            struct_names: Set::default(),
+            stack: Vec::new(),
+        }
     }
 
     fn ty(&mut self, ty: Type) {
@@ -175,12 +181,8 @@ impl<'a> Walker<'a> {
                     self.numbering.unnamed_structs.insert(ty, self.numbering.unnamed_structs.len() as u32);
                 }
             }
-            pending.extend(
-                self.ctx
-                    .subtypes(ty)
-                    .rev()
-                    .filter(|&part| part.is_composite() && self.seen.insert(Mention::Type(part))),
-            );
+            let is_new = |&part: &Type| part.is_composite() && self.seen.insert(Mention::Type(part));
+            pending.extend(self.ctx.subtypes(ty).rev().filter(is_new));
         }
     }
 
@@ -239,9 +241,8 @@ impl<'a> Walker<'a> {
         while let Some(md) = pending.pop() {
             if let Some(constant) = self.ctx.md_as_const(md) {
                 self.constant(constant);
-            } else if md
-                .node_index()
-                .is_some_and(|index| !std::mem::replace(&mut self.searched_nodes[NodeIndex(index)], true))
+            } else if let Some(index) = md.node_index()
+                && !std::mem::replace(&mut self.searched_nodes[NodeIndex(index)], true)
             {
                 pending.extend(self.ctx.as_node(md).into_iter().flat_map(|node| node.children().rev()));
             }

@@ -7,7 +7,8 @@ use crate::bytes::{is_plain_in_name, len_until};
 
 /// The four decimal digits of each number, one in a byte, the first in the lowest.
 static DIGITS: [u32; 10_000] = {
-    let (mut digits, mut number) = ([0; 10_000], 0);
+    let mut digits = [0; 10_000];
+    let mut number = 0;
     while number < 10_000 {
         digits[number] = digits[number / 10] >> 8 | (number as u32 % 10) << 24;
         number += 1;
@@ -74,9 +75,11 @@ impl<'a> Writer<'a> {
         let digits = u64::from(high) | u64::from(low) << 32;
         // The last digit stays even if it is zero.
         let leading_zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
-        let (mut word, mut len) = ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros), 8 - leading_zeros);
+        let mut word = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * leading_zeros);
+        let mut len = 8 - leading_zeros;
         if let Some(sigil) = sigil {
-            (word, len) = (word << 8 | u64::from(sigil), len + 1);
+            word = word << 8 | u64::from(sigil);
+            len += 1;
         }
         let end = self.out.len() + len;
         self.out.extend_from_slice(&word.to_le_bytes());

@@ -6,7 +6,7 @@ use hone_ir::{
 };
 use hone_upgrade::{legacy_memory_attr, limit_memory};
 
-use super::cursor::{Parsed, fail_at};
+use super::cursor::{Parsed, error_at, fail_at};
 use super::parser::Parser;
 use crate::bytes::len_until;
 use crate::conventions;
@@ -14,18 +14,22 @@ use crate::words::{ALLOC_KINDS, CAPTURE_WORDS, FLOAT_CLASSES, MOD_REF_WORDS, loo
 
 /// How far ahead the end of a list of attributes is looked for.
 const MAX_KNOWN_TEXT: usize = 160;
+/// The values of `uwtable`.
+const SYNC_UNWINDING: u64 = 1;
+const ASYNC_UNWINDING: u64 = 2;
 
 impl Parser<'_, '_> {
     #[inline]
     pub fn calling_convention(&mut self) -> Parsed<CallingConv> {
-        let (start, word) = (self.at, self.peek_word());
+        let start = self.at;
+        let word = self.peek_word();
         if let Some(conv) = conventions::from_keyword(word) {
             self.advance(word.len());
             return Ok(conv);
         }
         if self.eat_word("riscv_vls_cc") {
             let length = if self.peek() == b'(' { self.enclosed_unsigned(32)? } else { 128 };
-            return conventions::riscv_vls(length).map_or_else(|| fail_at(start, "unknown RISC-V vector length"), Ok);
+            return conventions::riscv_vls(length).ok_or_else(|| error_at(start, "unknown RISC-V vector length"));
         }
         if word.strip_prefix(b"cc").is_some_and(|digits| digits.iter().all(u8::is_ascii_digit)) {
             self.advance(2);
@@ -44,7 +48,7 @@ impl Parser<'_, '_> {
             return Ok(align);
         }
         let bytes = if self.peek() == b'(' { self.enclosed_unsigned(64)? } else { self.unsigned(64)? };
-        Align::from_bytes(bytes).map_or_else(|| fail_at(start, "an alignment is a power of two up to 2^32"), Ok)
+        Align::from_bytes(bytes).ok_or_else(|| error_at(start, "an alignment is a power of two up to 2^32"))
     }
 
     /// The attributes of a parameter or result.
@@ -59,17 +63,17 @@ impl Parser<'_, '_> {
 
     /// A few spellings make up most lists, so the text up to the next name is looked up before it is parsed.
     fn some_value_attrs(&mut self, place: Places) -> Parsed<AttrSet> {
-        let (start, rest) = (self.at, self.rest());
+        let start = self.at;
+        let rest = self.rest();
         let ahead = &rest[..rest.len().min(MAX_KNOWN_TEXT)];
-        let Some(text) = ahead.get(..=len_until(ahead, |byte| (byte == b'%') | (byte == b'@') | (byte == b'\n')))
-        else {
-            return self.parse_value_attrs(place);
-        };
+        let next_name = len_until(ahead, |byte| (byte == b'%') | (byte == b'@') | (byte == b'\n'));
+        let Some(text) = ahead.get(..=next_name) else { return self.parse_value_attrs(place) };
         if let Some(&(set, len)) = self.known_attrs.get(&(text, place)) {
             self.at += len;
             return Ok(set);
         }
-        let (set, len) = (self.parse_value_attrs(place)?, self.at - start);
+        let set = self.parse_value_attrs(place)?;
+        let len = self.at - start;
         // Otherwise what follows the text had a say. So has the end of a comment.
         if len < text.len() && !text.contains(&b'/') {
             self.known_attrs.insert((text, place), (set, len));
@@ -87,7 +91,9 @@ impl Parser<'_, '_> {
 
     /// The attributes of a function or call, or of a group if `in_group`.
     pub fn function_attrs(&mut self, in_group: bool) -> Parsed<AttrSet> {
-        let (ctx, mut attrs, mut groups) = (self.ctx, Vec::new(), smallvec::SmallVec::<[AttrSet; 2]>::new());
+        let ctx = self.ctx;
+        let mut attrs = Vec::new();
+        let mut groups = smallvec::SmallVec::<[AttrSet; 2]>::new();
         loop {
             if !in_group && self.peek() == b'#' && self.peek_at(1).is_ascii_digit() {
                 self.at += 1;
@@ -135,20 +141,21 @@ impl Parser<'_, '_> {
             AttrShape::Type => Attr::Type(kind, self.enclosed(Self::ty)?),
             AttrShape::Range => self.enclosed(Self::range)?,
             AttrShape::Ranges => self.initialized_ranges()?,
-            AttrShape::Int => Attr::Int(
-                kind,
-                match kind {
-                    AttrKind::Align | AttrKind::AlignStack => {
-                        if in_group {
-                            self.expect(b'=')?;
-                        }
-                        self.alignment()?.bytes()
-                    }
-                    AttrKind::UwTable if self.peek() != b'(' => 2,
-                    _ => self.enclosed(|parser| parser.attribute_argument(kind))?,
-                },
-            ),
+            AttrShape::Int => Attr::Int(kind, self.attribute_number(kind, in_group)?),
         }))
+    }
+
+    fn attribute_number(&mut self, kind: AttrKind, in_group: bool) -> Parsed<u64> {
+        match kind {
+            AttrKind::Align | AttrKind::AlignStack => {
+                if in_group {
+                    self.expect(b'=')?;
+                }
+                Ok(self.alignment()?.bytes())
+            }
+            AttrKind::UwTable if self.peek() != b'(' => Ok(ASYNC_UNWINDING),
+            _ => self.enclosed(|parser| parser.attribute_argument(kind)),
+        }
     }
 
     fn attribute_argument(&mut self, kind: AttrKind) -> Parsed<u64> {
@@ -157,7 +164,8 @@ impl Parser<'_, '_> {
             AttrKind::Memory => return self.memory_effects(),
             AttrKind::Captures => return self.captures(),
             AttrKind::UwTable => {
-                self.expect_keyword("'sync' or 'async'", |word| lookup(&[(1, "sync"), (2, "async")], word))?
+                let words = [(SYNC_UNWINDING, "sync"), (ASYNC_UNWINDING, "async")];
+                self.expect_keyword("'sync' or 'async'", |word| lookup(&words, word))?
             }
             AttrKind::AllocSize | AttrKind::VScaleRange => {
                 let first = self.unsigned(32)?;
@@ -165,16 +173,15 @@ impl Parser<'_, '_> {
                 if kind == AttrKind::AllocSize && second == Some(first) {
                     return fail_at(start, "allocsize needs two different parameters");
                 }
-                return Ok(
-                    first << 32 | second.unwrap_or(if kind == AttrKind::AllocSize { u32::MAX.into() } else { first })
-                );
+                let default = if kind == AttrKind::AllocSize { u32::MAX.into() } else { first };
+                return Ok(first << 32 | second.unwrap_or(default));
             }
             AttrKind::AllocKind => {
                 let text = self.string()?;
                 let kinds = String::from_utf8_lossy(&text)
                     .split(',')
                     .try_fold(0, |all, word| Some(all | lookup(ALLOC_KINDS, word)?));
-                kinds.map_or_else(|| fail_at(start, "unknown allockind"), Ok)?
+                kinds.ok_or_else(|| error_at(start, "unknown allockind"))?
             }
             AttrKind::NoFpClass if !self.peek().is_ascii_digit() => {
                 let mut classes = 0;
@@ -190,9 +197,11 @@ impl Parser<'_, '_> {
     }
 
     fn memory_effects(&mut self) -> Parsed<u64> {
-        let (mut effects, mut has_location) = (MemoryEffects::NONE, false);
+        let mut effects = MemoryEffects::NONE;
+        let mut has_location = false;
         loop {
-            let (start, location) = (self.at, self.keyword(MemoryLocation::from_name));
+            let start = self.at;
+            let location = self.keyword(MemoryLocation::from_name);
             if location.is_some() {
                 self.expect(b':')?;
             }
@@ -211,14 +220,16 @@ impl Parser<'_, '_> {
     }
 
     fn captures(&mut self) -> Parsed<u64> {
-        let (mut otherwise, mut through_result) = (None, None);
+        let mut otherwise = None;
+        let mut through_result = None;
         let mut in_result = false;
         loop {
             if !in_result && self.keyword(|word| (word == "ret").then_some(())).is_some() {
                 self.expect(b':')?;
                 in_result = true;
             }
-            let (start, part) = (self.at, self.expect_keyword("what is captured", |word| lookup(CAPTURE_WORDS, word))?);
+            let start = self.at;
+            let part = self.expect_keyword("what is captured", |word| lookup(CAPTURE_WORDS, word))?;
             let current: &mut Option<Captures> = if in_result { &mut through_result } else { &mut otherwise };
             if current.is_some_and(|known| known.is_empty() || part.is_empty()) {
                 return fail_at(start, "'none' cannot stand with anything else");
@@ -235,7 +246,8 @@ impl Parser<'_, '_> {
         let start = self.at;
         let Some(width) = self.ty()?.int_width() else { return fail_at(start, "a range needs an integer type") };
         let bound = |parser: &mut Self| {
-            let (start, value) = (parser.at, parser.long_integer()?);
+            let start = parser.at;
+            let value = parser.long_integer()?;
             let fits = value.fits(width, value.is_negative());
             if fits { Ok(value.sext_or_trunc(width)) } else { fail_at(start, "the bound does not fit its type") }
         };
@@ -251,7 +263,11 @@ impl Parser<'_, '_> {
     fn initialized_ranges(&mut self) -> Parsed<Attr> {
         let start = self.at;
         self.expect(b'(')?;
-        let pair = |parser: &mut Self| Ok((parser.signed()?, parser.expect(b',').and_then(|()| parser.signed())?));
+        let pair = |parser: &mut Self| {
+            let low = parser.signed()?;
+            parser.expect(b',')?;
+            Ok((low, parser.signed()?))
+        };
         let ranges = self.list(b')', |parser| parser.enclosed(pair))?;
         if ranges.is_empty() || !ranges.iter().flat_map(|range| [range.0, range.1]).is_sorted_by(|a, b| a < b) {
             return fail_at(start, "the ranges must ascend, and neither touch nor be empty");

@@ -82,7 +82,9 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     pub fn parse(&mut self, id: GlobalId, text: &BodyText<'s>) -> Parsed<ParsedBody> {
         let signature = self.ctx.signature(self.module[id].value_type);
         let expected_len = (text.end - text.start) / BYTES_PER_INSTRUCTION;
-        (self.body, self.result_type, self.next_number) = (Body::new(self.ctx, &signature.params), signature.result, 0);
+        self.body = Body::new(self.ctx, &signature.params);
+        self.result_type = signature.result;
+        self.next_number = 0;
         self.variadic = signature.variadic;
         self.body.borrow_buffers(std::mem::take(&mut self.buffers));
         self.body.reserve(expected_len);
@@ -101,12 +103,11 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         self.expect(b'{')?;
         let mut numbered_blocks = Vec::new();
         loop {
-            let (start, label) = (self.at, self.label()?);
+            let start = self.at;
+            let label = self.label()?;
             let name = self.claim(label, start)?;
-            let block = self
-                .earlier_use(&name, Type::LABEL, start)?
-                .and_then(Value::as_block)
-                .unwrap_or_else(|| self.body.create_block());
+            let mentioned = self.earlier_use(&name, Type::LABEL, start)?.and_then(Value::as_block);
+            let block = mentioned.unwrap_or_else(|| self.body.create_block());
             if let Name::Number(number) = name {
                 numbered_blocks.push((number, block));
             }
@@ -210,7 +211,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
 
     #[inline(never)]
     fn any_local(&mut self, ty: Type) -> Parsed<Value> {
-        let (start, name) = (self.at, self.name()?);
+        let start = self.at;
+        let name = self.name()?;
         match self.lookup(&name) {
             Some(value) => self.require_type(self.body.ty(value), ty, start).map(|()| value),
             None => Ok(self.stand_in(name, ty, start)),
@@ -243,7 +245,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
 
     pub fn debug_operand(&mut self) -> Parsed<DebugOperand> {
         if self.peek() != b'!' {
-            let (start, value) = (self.at, self.typed_value()?);
+            let start = self.at;
+            let value = self.typed_value()?;
             return if value.as_block().is_none() {
                 Ok(DebugOperand::Value(value))
             } else {
@@ -254,7 +257,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
             return self.metadata().map(DebugOperand::Other);
         }
         self.expect(b'(')?;
-        let (mut values, mut first) = (SmallVec::new(), true);
+        let mut values = SmallVec::new();
+        let mut first = true;
         while self.more(&mut first, b')')? {
             values.push(self.typed_value()?);
         }
@@ -267,7 +271,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
         self.at += 1;
         let kind = self.expect_keyword("a kind of debug record", RecordKind::from_name)?;
         self.expect(b'(')?;
-        let (mut operands, mut first) = (SmallVec::<[DebugOperand; 4]>::new(), true);
+        let mut operands = SmallVec::<[DebugOperand; 4]>::new();
+        let mut first = true;
         while self.more(&mut first, b')')? {
             operands.push(self.debug_operand()?);
         }
@@ -285,7 +290,9 @@ impl<'s, 'a> BodyParser<'s, 'a> {
     /// The debug location and the other attachments after an instruction.
     #[inline(never)]
     fn attachments(&mut self) -> Parsed<(Md, Attachments)> {
-        let (ctx, mut location, mut list) = (self.ctx, Md::NULL, SmallVec::<[(MdKind, Md); 4]>::new());
+        let ctx = self.ctx;
+        let mut location = Md::NULL;
+        let mut list = SmallVec::<[(MdKind, Md); 4]>::new();
         while self.eat(b',') {
             match self.attachment()? {
                 (MdKind::DBG, node) => location = node,
@@ -311,7 +318,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
 
     /// Parses an instruction or debug record, and says whether it ends the block.
     fn statement(&mut self, block: Block) -> Parsed<bool> {
-        let (start, mut name) = (self.at, None);
+        let start = self.at;
+        let mut name = None;
         match self.peek() {
             b'#' => return self.record(block).map(|()| false),
             b'%' => {
@@ -321,7 +329,8 @@ impl<'s, 'a> BodyParser<'s, 'a> {
             _ => {}
         }
         self.operands.clear();
-        let (op_start, statement) = (self.at, self.instruction()?);
+        let op_start = self.at;
+        let statement = self.instruction()?;
         let (location, attachments) = if self.peek() == b',' { self.attachments()? } else { Default::default() };
         let (op, stated, flags) = match statement {
             Statement::Instruction(op, stated, flags) => (op, stated, flags),
@@ -335,20 +344,18 @@ impl<'s, 'a> BodyParser<'s, 'a> {
                 return Ok(false);
             }
         };
-        let ty = self
-            .ctx
-            .result_type(op, stated, &self.operands, |value| self.body.ty(value))
-            .or_else(|why| fail_at(op_start, why))?;
+        let ty = self.ctx.result_type(op, stated, &self.operands, |value| self.body.ty(value));
+        let ty = ty.or_else(|why| fail_at(op_start, why))?;
         if !flags.is_empty() && matches!(op, Op::Phi | Op::Select | Op::Call(_)) && !self.ctx.is_float_like(ty) {
             return fail_at(op_start, "fast-math flags need a float type");
         }
         let inst = self.define(block, name, (op, ty, flags), start)?;
         match (op, self.operands.last()) {
-            (Op::Phi, _) => self
-                .incoming
-                .drain(..)
-                .enumerate()
-                .for_each(|(index, from)| self.body.set_incoming_block(inst, index, from)),
+            (Op::Phi, _) => {
+                for (index, from) in self.incoming.drain(..).enumerate() {
+                    self.body.set_incoming_block(inst, index, from);
+                }
+            }
             (Op::Call(site) | Op::Invoke(site) | Op::CallBr(site), Some(&callee)) => {
                 self.body.set_intrinsic(inst, self.parser.module.intrinsic_called(callee, self.parser.ctx[site].ty));
             }

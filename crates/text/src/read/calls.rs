@@ -15,7 +15,8 @@ impl BodyParser<'_, '_> {
         if ty != Type::METADATA {
             return self.push_value(ty);
         }
-        let (start, operand) = (self.at, self.debug_operand()?);
+        let start = self.at;
+        let operand = self.debug_operand()?;
         let Some(argument) = operand.into_argument(self.ctx) else {
             return fail_at(start, "only a debug record takes a !DIArgList");
         };
@@ -29,18 +30,24 @@ impl BodyParser<'_, '_> {
         let conv = self.calling_convention()?;
         let mut attrs = AttrListData { result: self.value_attrs(Places::RESULT)?, ..AttrListData::default() };
         let pointer = Type::pointer(self.parser.address_space(self.parser.module.layout().program_address_space)?);
-        let (type_start, written) = (self.at, self.type_or_void()?);
+        let type_start = self.at;
+        let written = self.type_or_void()?;
 
         // Inline assembly and undeclared intrinsics need the function type, which the arguments may have to give.
-        let (callee_start, mut callee, mut undeclared) = (self.at, None, Name::Number(0));
+        let callee_start = self.at;
+        let mut callee = None;
+        let mut undeclared = Name::Number(0);
         if self.peek() == b'@' {
             let name = self.name()?;
-            if let Some(intrinsic) = DebugIntrinsic::of_function(name.text()).filter(|_| opcode == b"call") {
+            if opcode == b"call"
+                && let Some(intrinsic) = DebugIntrinsic::of_function(name.text())
+            {
                 return self.debug_call(intrinsic);
             }
             match self.scope.globals.get(&name) {
                 Some(&id) => {
-                    callee = Some(self.reference(id, pointer, callee_start).map(|()| self.module.address(id).into())?)
+                    self.reference(id, pointer, callee_start)?;
+                    callee = Some(self.module.address(id).into());
                 }
                 None => undeclared = name,
             }
@@ -71,11 +78,13 @@ impl BodyParser<'_, '_> {
         let bundles = if self.eat(b'[') { self.bundles()? } else { SmallVec::new() };
         let inputs = self.operands.len();
         if opcode != b"call" {
-            self.expect_word("to").and_then(|()| self.push_target())?;
+            self.expect_word("to")?;
+            self.push_target()?;
             if opcode == b"invoke" {
-                self.expect_word("unwind").and_then(|()| self.push_target())?
+                self.expect_word("unwind")?;
+                self.push_target()?;
             } else {
-                self.push_targets()?
+                self.push_targets()?;
             }
         }
         let dests = (self.operands.len() - inputs) as u32;
@@ -113,7 +122,9 @@ impl BodyParser<'_, '_> {
 
     fn arguments(&mut self, attrs: &mut AttrListData, tail: TailKind) -> Parsed<SmallVec<[Type; 8]>> {
         self.expect(b'(')?;
-        let (mut types, mut first, mut forwards) = (SmallVec::new(), true, false);
+        let mut types = SmallVec::new();
+        let mut first = true;
+        let mut forwards = false;
         while self.more(&mut first, b')')? {
             if tail == TailKind::MustTail && self.eat_ellipsis() {
                 forwards = true;
@@ -134,7 +145,9 @@ impl BodyParser<'_, '_> {
     fn bundles(&mut self) -> Parsed<SmallVec<[Bundle; 1]>> {
         let mut bundles = SmallVec::new();
         while bundles.is_empty() || self.eat(b',') {
-            let (tag, before, mut first) = (self.symbol()?, self.operands.len(), true);
+            let tag = self.symbol()?;
+            let before = self.operands.len();
+            let mut first = true;
             self.expect(b'(')?;
             while self.more(&mut first, b')')? {
                 let ty = self.ty()?;
@@ -147,11 +160,10 @@ impl BodyParser<'_, '_> {
 
     fn late_callee(&mut self, start: usize, name: &Name<'_>, ty: Type) -> Parsed<Value> {
         if self.source[start] == b'@' {
-            let id = hone_upgrade::declare_on_use(self.module, name.text(), ty);
-            return id.map_or_else(
-                || fail_at(start, format!("use of undefined value '@{name}'")),
-                |id| Ok(self.module.address(id).into()),
-            );
+            return match hone_upgrade::declare_on_use(self.module, name.text(), ty) {
+                Some(id) => Ok(self.module.address(id).into()),
+                None => fail_at(start, format!("use of undefined value '@{name}'")),
+            };
         }
         let resume = std::mem::replace(&mut self.at, start);
         self.word();
@@ -165,7 +177,9 @@ impl BodyParser<'_, '_> {
 
     fn debug_call(&mut self, intrinsic: DebugIntrinsic) -> Parsed<Statement> {
         self.expect(b'(')?;
-        let (mut operands, mut first, mut has_offset) = (Vec::new(), true, false);
+        let mut operands = Vec::new();
+        let mut first = true;
+        let mut has_offset = false;
         while self.more(&mut first, b')')? {
             if self.eat_word("i64") {
                 has_offset |= self.signed()? != 0;

@@ -13,6 +13,8 @@ use crate::words::{FLAG_WORDS, lookup};
 
 /// Longer decimal numbers would take quadratic time.
 const MAX_DIGITS: usize = 100_000;
+/// A literal of up to so many bytes fits an `i64`.
+const MAX_SHORT_INTEGER: usize = 18;
 
 impl Parser<'_, '_> {
     pub fn typed_constant(&mut self) -> Parsed<Const> {
@@ -43,18 +45,17 @@ impl Parser<'_, '_> {
 
     #[cold]
     fn wrong_type(&self, found: Type, expected: Type, start: usize) -> Box<ReadError> {
-        error_at(
-            start,
-            format!("this has type '{}', but '{}' is expected", self.describe(found), self.describe(expected)),
-        )
+        let (found, expected) = (self.describe(found), self.describe(expected));
+        error_at(start, format!("this has type '{found}', but '{expected}' is expected"))
     }
 
     /// An integer literal, wrapped to `width` bits.
     #[inline]
     pub fn integer(&mut self, width: u32) -> Parsed<ApInt> {
         let sign = usize::from(self.peek() == b'-');
-        let (mut value, mut len) = (0i64, sign);
-        while len < 18 && self.peek_at(len).is_ascii_digit() {
+        let mut value = 0i64;
+        let mut len = sign;
+        while len < MAX_SHORT_INTEGER && self.peek_at(len).is_ascii_digit() {
             value = value * 10 + i64::from(self.peek_at(len) - b'0');
             len += 1;
         }
@@ -67,29 +68,27 @@ impl Parser<'_, '_> {
 
     /// An integer literal of any size, as a signed number that is wide enough.
     pub fn long_integer(&mut self) -> Parsed<ApInt> {
-        let (start, negative) = (self.at, self.peek() == b'-');
+        let start = self.at;
+        let negative = self.peek() == b'-';
         self.at += usize::from(negative);
         let (digits, radix, signed) = match self.word() {
             [kind @ (b'u' | b's'), b'0', b'x', digits @ ..] => (digits, 16, *kind == b's'),
             digits => (digits, 10, false),
         };
-        let valid = (1..=MAX_DIGITS).contains(&digits.len())
-            && digits.iter().all(|&digit| (digit as char).is_digit(radix))
-            && self.peek() != b'.';
-        let Some(value) = valid.then(|| ApInt::from_digits(digits, radix)) else {
+        let are_digits = || digits.iter().all(|&digit| (digit as char).is_digit(radix));
+        if !(1..=MAX_DIGITS).contains(&digits.len()) || !are_digits() || self.peek() == b'.' {
             return fail_at(start, format!("expected an integer of at most {MAX_DIGITS} digits"));
-        };
+        }
+        let value = ApInt::from_digits(digits, radix);
         let value = value.zext_or_trunc((value.active_bits() + u32::from(!signed)).max(1));
         Ok(if negative { -value } else { value })
     }
 
     pub fn global_id(&mut self) -> Parsed<GlobalId> {
-        let (start, name) = (self.at, self.expect_name(b'@')?);
-        self.scope
-            .globals
-            .get(&name)
-            .copied()
-            .map_or_else(|| fail_at(start, format!("use of undefined value '@{name}'")), Ok)
+        let start = self.at;
+        let name = self.expect_name(b'@')?;
+        let id = self.scope.globals.get(&name).copied();
+        id.ok_or_else(|| error_at(start, format!("use of undefined value '@{name}'")))
     }
 
     fn global_address(&mut self, ty: Type) -> Parsed<Const> {
@@ -109,7 +108,8 @@ impl Parser<'_, '_> {
     }
 
     fn other_constant(&mut self, ty: Type) -> Parsed<Const> {
-        let (ctx, start) = (self.ctx, self.at);
+        let ctx = self.ctx;
+        let start = self.at;
         match self.peek() {
             b'0'..=b'9' | b'-' | b'+' => return self.float(ty),
             b'[' | b'{' | b'<' => return self.aggregate(ty),
@@ -140,10 +140,8 @@ impl Parser<'_, '_> {
             word @ (b"dso_local_equivalent" | b"no_cfi") => {
                 let id = self.global_id()?;
                 self.reference(id, ty, start)?;
-                ctx.constant(
-                    ty,
-                    if word == b"no_cfi" { ConstKind::NoCfi(id) } else { ConstKind::DsoLocalEquivalent(id) },
-                )
+                let kind = if word == b"no_cfi" { ConstKind::NoCfi(id) } else { ConstKind::DsoLocalEquivalent(id) };
+                ctx.constant(ty, kind)
             }
             b"ptrauth" => self.pointer_authentication()?,
             _ => {
@@ -154,24 +152,24 @@ impl Parser<'_, '_> {
     }
 
     fn float(&mut self, ty: Type) -> Parsed<Const> {
-        let (start, rest) = (self.at, self.rest());
+        let start = self.at;
+        let rest = self.rest();
         let Some(format) = ty.float_format() else { return self.fail("a number needs an integer or float type") };
         let continues = |index: usize| {
-            rest[index].is_ascii_alphanumeric()
-                || rest[index] == b'.'
-                || (b"+-".contains(&rest[index]) && rest[index - 1] | 32 == b'e')
+            let is_sign_of_exponent = || matches!(rest[index - 1..=index], [b'e' | b'E', b'+' | b'-']);
+            rest[index].is_ascii_alphanumeric() || rest[index] == b'.' || is_sign_of_exponent()
         };
         let len = (1..rest.len()).find(|&index| !continues(index)).unwrap_or(rest.len());
         self.advance(len);
-        let value = str::from_utf8(&rest[..len]).ok().and_then(|text| floats::parse(text, format));
-        value.map_or_else(
-            || fail_at(start, format!("this is no value of type '{}'", format.name())),
-            |value| Ok(self.ctx.float(ty, value)),
-        )
+        match str::from_utf8(&rest[..len]).ok().and_then(|text| floats::parse(text, format)) {
+            Some(value) => Ok(self.ctx.float(ty, value)),
+            None => fail_at(start, format!("this is no value of type '{}'", format.name())),
+        }
     }
 
     fn aggregate(&mut self, ty: Type) -> Parsed<Const> {
-        let (ctx, start) = (self.ctx, self.at);
+        let ctx = self.ctx;
+        let start = self.at;
         let angled = self.eat(b'<');
         let (close, fits) = match ctx.type_kind(ty) {
             TypeKind::Struct(data) => (b'}', data.packed == angled && !data.opaque && self.eat(b'{')),
@@ -183,7 +181,8 @@ impl Parser<'_, '_> {
         }
         let mut index = 0;
         let members = self.list(close, |parser| {
-            let (start, member) = (parser.at, parser.typed_constant()?);
+            let start = parser.at;
+            let member = parser.typed_constant()?;
             let found = ctx.const_type(member);
             index += 1;
             parser.require_type(found, ctx.member_type(ty, index - 1).unwrap_or(found), start).map(|()| member)
@@ -198,17 +197,20 @@ impl Parser<'_, '_> {
     }
 
     fn block_address(&mut self, ty: Type) -> Parsed<Const> {
-        let (start, function) = (self.at, self.global_id()?);
+        let start = self.at;
+        let function = self.global_id()?;
         self.reference(function, ty, start)?;
         self.expect(b',')?;
-        let (start, block) = (self.at, self.expect_name(b'%')?);
+        let start = self.at;
+        let block = self.expect_name(b'%')?;
         let label = self.ctx.symbol(format!("{block:?}"));
         self.loose.blocks.push(BlockMention { function, name: block, label: Some(label), start });
         Ok(self.ctx.constant(ty, ConstKind::BlockAddress { function, label }))
     }
 
     fn pointer_authentication(&mut self) -> Parsed<Const> {
-        let (ctx, start) = (self.ctx, self.at);
+        let ctx = self.ctx;
+        let start = self.at;
         self.expect(b'(')?;
         let mut operands = self.list(b')', Self::typed_constant)?;
         let defaults = [Type::I64, Type::PTR, Type::PTR].map(|ty| ctx.zero(ty));
@@ -262,16 +264,20 @@ impl Parser<'_, '_> {
     }
 
     pub fn expression(&mut self) -> Parsed<Const> {
-        let (ctx, start, word) = (self.ctx, self.at, self.word());
+        let ctx = self.ctx;
+        let start = self.at;
+        let word = self.word();
         let (mut op, flags) = match word {
             b"getelementptr" => (Op::Gep(Type::VOID), self.flags(Flags::GEP_INBOUNDS | Flags::NUW)),
             b"shufflevector" | b"extractvalue" | b"insertvalue" => (Op::Leaf, Flags::NONE),
-            _ => self.simple_operation(word)?.map_or_else(|| fail_at(start, "expected a value"), Ok)?,
+            _ => self.simple_operation(word)?.ok_or_else(|| error_at(start, "expected a value"))?,
         };
         let mut bounds = None;
         if matches!(op, Op::Gep(_)) && self.eat_word("inrange") {
             bounds = Some(self.enclosed(|parser| {
-                Ok((parser.long_integer()?, parser.expect(b',').and_then(|()| parser.long_integer())?))
+                let low = parser.long_integer()?;
+                parser.expect(b',')?;
+                Ok((low, parser.long_integer()?))
             })?);
         }
         self.expect(b'(')?;
@@ -279,7 +285,8 @@ impl Parser<'_, '_> {
             *element = self.ty()?;
             self.expect(b',')?;
         }
-        let (mut operands, mut path) = (Vec::new(), Vec::new());
+        let mut operands = Vec::new();
+        let mut path = Vec::new();
         while operands.is_empty() || self.eat(b',') {
             // Before LLVM 19, `inrange` marked an index. It only licenses optimizations, so it can go.
             self.eat_word("inrange");

@@ -33,10 +33,14 @@ impl std::fmt::Display for Name<'_> {
     }
 }
 
+/// The classes of bytes, as bits: may be in a keyword, and may be in a name.
 const WORD: u8 = 1;
 const NAME: u8 = 2;
 /// Is space or may start a comment.
 const GAP: u8 = 4;
+
+/// A number of so many digits or more may overflow, and is read with checks.
+const LONG_DIGITS: usize = 19;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
@@ -100,7 +104,8 @@ impl<'s> Cursor<'s> {
     /// Moves past `len` bytes and any space and comments after them.
     #[inline(always)]
     pub fn advance(&mut self, len: usize) {
-        let (source, mut at) = (self.source, self.at + len);
+        let source = self.source;
+        let mut at = self.at + len;
         let is_gap = |at: usize| source.get(at).is_some_and(|&byte| CLASSES[byte as usize] & GAP != 0);
         if is_gap(at) {
             at = if source[at] == b' ' && !is_gap(at + 1) { at + 1 } else { end_of_gap(source, at) };
@@ -263,12 +268,13 @@ impl<'s> Cursor<'s> {
     /// A decimal number of at most `bits` bits, or `u0x` and hexadecimal digits.
     #[inline]
     pub fn unsigned(&mut self, bits: u32) -> Parsed<u64> {
-        let (mut value, mut len) = (0u64, 0);
-        for byte in self.rest().iter().take(19).take_while(|byte| byte.is_ascii_digit()) {
+        let mut value = 0u64;
+        let mut len = 0;
+        for byte in self.rest().iter().take(LONG_DIGITS).take_while(|byte| byte.is_ascii_digit()) {
             value = value * 10 + u64::from(byte - b'0');
             len += 1;
         }
-        if len == 0 || len == 19 {
+        if len == 0 || len == LONG_DIGITS {
             (value, len) = self.long_unsigned()?;
         }
         if bits < 64 && value >> bits != 0 {
@@ -287,14 +293,15 @@ impl<'s> Cursor<'s> {
     fn long_unsigned(&self) -> Parsed<(u64, usize)> {
         let word = str::from_utf8(self.peek_word()).unwrap_or_default();
         let value = word.strip_prefix("u0x").map_or_else(|| word.parse(), |digits| u64::from_str_radix(digits, 16));
-        value.map_or_else(
-            |_| self.fail("expected an unsigned number of at most 64 bits"),
-            |value| Ok((value, word.len())),
-        )
+        match value {
+            Ok(value) => Ok((value, word.len())),
+            Err(_) => self.fail("expected an unsigned number of at most 64 bits"),
+        }
     }
 
     pub fn signed(&mut self) -> Parsed<i64> {
-        let (start, negative) = (self.at, self.peek() == b'-');
+        let start = self.at;
+        let negative = self.peek() == b'-';
         self.at += usize::from(negative);
         let magnitude = i128::from(self.unsigned(64)?);
         i64::try_from(if negative { -magnitude } else { magnitude })
@@ -343,7 +350,8 @@ impl<'s> Cursor<'s> {
 
     fn text_name(&mut self) -> Parsed<Cow<'s, [u8]>> {
         if self.peek() == b'"' {
-            let (start, text) = (self.at, self.string()?);
+            let start = self.at;
+            let text = self.string()?;
             return if len_until(&text, |byte| byte == 0) < text.len() {
                 fail_at(start, "a name cannot hold a zero byte")
             } else {
@@ -424,7 +432,9 @@ impl<'s> Cursor<'s> {
     }
 
     fn skip_group(&mut self, open: u8, close: u8) -> Parsed<()> {
-        let (source, mut at, mut depth) = (self.source, self.at + 1, 0usize);
+        let source = self.source;
+        let mut at = self.at + 1;
+        let mut depth = 0usize;
         let is_mark = |byte: u8| (byte == open) | (byte == close) | (byte == b'"');
         loop {
             at += len_until(&source[at..], |byte| is_mark(byte) | (byte == b';') | (byte == b'/'));
@@ -500,7 +510,8 @@ fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
         return Cow::Borrowed(text);
     }
     let digit = |byte: u8| (byte as char).to_digit(16).map(|digit| digit as u8);
-    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut rest = text;
     loop {
         let (byte, len) = match *rest {
             [] => return Cow::Owned(bytes),

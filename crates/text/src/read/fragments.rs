@@ -14,7 +14,8 @@ fn read_whole<T>(
 ) -> Result<T, ReadError> {
     let scope = Scope { source: text.as_bytes(), ..Scope::default() };
     let parsed = Parser::new(module, &scope).within(0, text.len(), |parser| {
-        let (start, parsed) = (parser.at, parse(parser)?);
+        let start = parser.at;
+        let parsed = parse(parser)?;
         if parser.at > start && parser.is_at_end() { Ok(parsed) } else { parser.fail(format!("expected {what}")) }
     });
     parsed.map_err(|error| *error)

@@ -5,7 +5,7 @@ use hone_ir::{
     Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
 };
 
-use super::cursor::{Name, Parsed, fail_at};
+use super::cursor::{Name, Parsed, error_at, fail_at};
 use super::parser::{BlockMention, Parser};
 use crate::words::{SANITIZER_WORDS, lookup};
 
@@ -19,15 +19,15 @@ pub struct BodyText<'s> {
 impl<'s> Parser<'s, '_> {
     /// Linkage and what follows it. Also says whether a linkage was written.
     fn linkage_and_visibility(&mut self, kind: GlobalKind) -> Parsed<(Global, bool)> {
-        let (start, mut global) = (self.at, Global::new(Symbol::EMPTY, Type::VOID, kind));
+        let start = self.at;
+        let mut global = Global::new(Symbol::EMPTY, Type::VOID, kind);
         let linkage = self.keyword(Linkage::from_name);
         global.linkage = linkage.unwrap_or(Linkage::External);
         global.dso_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
         global.visibility = self.keyword(Visibility::from_name).unwrap_or(Visibility::Default);
         global.dll_storage = self.keyword(DllStorage::from_name).unwrap_or(DllStorage::Default);
-        if global.linkage.is_local()
-            && (global.visibility, global.dll_storage) != (Visibility::Default, DllStorage::Default)
-        {
+        let has_defaults = global.visibility == Visibility::Default && global.dll_storage == DllStorage::Default;
+        if global.linkage.is_local() && !has_defaults {
             return fail_at(start, "a symbol with local linkage has no visibility or DLL storage class");
         }
         global.dso_local |= global.is_implicitly_dso_local();
@@ -37,10 +37,10 @@ impl<'s> Parser<'s, '_> {
     fn comdat(&mut self, own_name: &Name<'s>) -> Parsed<Option<ComdatId>> {
         let start = self.at;
         let name = if self.peek() == b'(' { self.enclosed(|parser| parser.comdat_name())? } else { own_name.clone() };
-        self.scope
-            .comdats
-            .get(&name)
-            .map_or_else(|| fail_at(start, format!("use of undefined comdat '${name}'")), |&id| Ok(Some(id)))
+        match self.scope.comdats.get(&name) {
+            Some(&id) => Ok(Some(id)),
+            None => fail_at(start, format!("use of undefined comdat '${name}'")),
+        }
     }
 
     /// `@name = ..`
@@ -61,7 +61,7 @@ impl<'s> Parser<'s, '_> {
             let untyped = ["bitcast", "getelementptr", "addrspacecast", "inttoptr"].iter().any(|word| self.sees(word));
             let target = if untyped { self.nested(Self::expression)? } else { self.typed_constant()? };
             let address_space = self.ctx.const_type(target).address_space();
-            global.address_space = address_space.map_or_else(|| fail_at(start, "the target must be a pointer"), Ok)?;
+            global.address_space = address_space.ok_or_else(|| error_at(start, "the target must be a pointer"))?;
             global.kind = if is_alias { GlobalKind::Alias(target) } else { GlobalKind::IFunc(target) };
         } else {
             global.address_space = self.address_space(0)?;
@@ -70,7 +70,8 @@ impl<'s> Parser<'s, '_> {
             if !constant {
                 self.expect_word("global")?;
             }
-            let (start, ty) = (self.at, self.ty()?);
+            let start = self.at;
+            let ty = self.ty()?;
             if ty.is_function() || [Type::LABEL, Type::METADATA, Type::TOKEN, Type::X86_AMX].contains(&ty) {
                 return fail_at(start, "a global variable cannot have this type");
             }
@@ -91,7 +92,8 @@ impl<'s> Parser<'s, '_> {
                 attachments.push(self.attachment()?);
                 continue;
             }
-            let (start, word) = (self.at, self.word());
+            let start = self.at;
+            let word = self.word();
             match (word, &mut global.kind) {
                 (b"partition", _) => global.partition = self.symbol()?,
                 (b"section", GlobalKind::Variable(_)) => global.section = self.symbol()?,
@@ -99,7 +101,7 @@ impl<'s> Parser<'s, '_> {
                 (b"comdat", GlobalKind::Variable(_)) => global.comdat = self.comdat(name)?,
                 (b"code_model", GlobalKind::Variable(variable)) => {
                     let model = str::from_utf8(&self.string()?).ok().and_then(CodeModel::from_name);
-                    variable.code_model = Some(model.map_or_else(|| fail_at(start, "unknown code model"), Ok)?);
+                    variable.code_model = Some(model.ok_or_else(|| error_at(start, "unknown code model"))?);
                 }
                 (_, GlobalKind::Variable(variable)) if let Some(sanitizer) = lookup(SANITIZER_WORDS, word) => {
                     variable.sanitizers |= sanitizer
@@ -116,7 +118,9 @@ impl<'s> Parser<'s, '_> {
 
     /// `define ..` or `declare ..`, leaving any body for later.
     pub fn function(&mut self) -> Parsed<(Global, Option<BodyText<'s>>)> {
-        let (ctx, has_body, mut attachments) = (self.ctx, self.word() == b"define", Vec::new());
+        let ctx = self.ctx;
+        let has_body = self.word() == b"define";
+        let mut attachments = Vec::new();
         while !has_body && self.peek() == b'!' {
             attachments.push(self.attachment()?);
         }
@@ -133,11 +137,15 @@ impl<'s> Parser<'s, '_> {
         }
         let mut header = FunctionHeader { has_body, conv: self.calling_convention()?, ..FunctionHeader::default() };
         let mut attrs = AttrListData { result: self.value_attrs(Places::RESULT)?, ..AttrListData::default() };
-        let (start, result) = (self.at, self.type_or_void()?);
+        let start = self.at;
+        let result = self.type_or_void()?;
         let name = self.expect_name(b'@')?;
 
         self.expect(b'(')?;
-        let (mut types, mut params, mut variadic, mut first) = (Vec::new(), Vec::new(), false, true);
+        let mut types = Vec::new();
+        let mut params = Vec::new();
+        let mut variadic = false;
+        let mut first = true;
         while self.more(&mut first, b')')? {
             if self.eat_ellipsis() {
                 variadic = true;
@@ -163,7 +171,8 @@ impl<'s> Parser<'s, '_> {
         while has_body && self.peek() == b'!' {
             attachments.push(self.attachment()?);
         }
-        (global.kind, global.attachments) = (GlobalKind::Function(header), ctx.attachments(&attachments));
+        global.kind = GlobalKind::Function(header);
+        global.attachments = ctx.attachments(&attachments);
         let body = has_body.then(|| BodyText { params, start: self.at, end: self.source.len() });
         self.at = body.as_ref().map_or(self.at, |body| body.end);
         Ok((global, body))
@@ -210,7 +219,8 @@ impl<'s> Parser<'s, '_> {
         } else {
             let function = self.global_id()?;
             self.expect(b',')?;
-            let (start, block) = (self.at, self.expect_name(b'%')?);
+            let start = self.at;
+            let block = self.expect_name(b'%')?;
             if let Name::Number(_) = block {
                 return fail_at(start, "the block must have a name");
             }

@@ -54,13 +54,20 @@ impl BodyParser<'_, '_> {
     /// Takes `count` typed operands and gives the type of the last.
     #[inline]
     fn push_several(&mut self, count: usize) -> Parsed<Type> {
-        (1..count).try_fold(self.push_typed()?, |_, _| self.expect(b',').and_then(|()| self.push_typed()))
+        let mut ty = self.push_typed()?;
+        for _ in 1..count {
+            self.expect(b',')?;
+            ty = self.push_typed()?;
+        }
+        Ok(ty)
     }
 
     #[inline]
     pub fn instruction(&mut self) -> Parsed<Statement> {
-        let (start, word) = (self.at, self.word());
-        let (mut stated, mut flags) = (Type::VOID, Flags::NONE);
+        let start = self.at;
+        let word = self.word();
+        let mut stated = Type::VOID;
+        let mut flags = Flags::NONE;
         let op = match word {
             b"load" => {
                 let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
@@ -87,14 +94,17 @@ impl BodyParser<'_, '_> {
             b"br" if self.sees("label") => self.push_target().map(|()| Op::Br)?,
             b"br" => {
                 self.push_typed()?;
-                (0..2).try_for_each(|_| self.expect(b',').and_then(|()| self.push_target()))?;
+                for _ in 0..2 {
+                    self.expect(b',')?;
+                    self.push_target()?;
+                }
                 Op::CondBr
             }
             b"call" | b"invoke" | b"callbr" => return self.call(word, TailKind::None),
             b"tail" | b"musttail" | b"notail" => {
                 self.expect_word("call")?;
-                return self
-                    .call(b"call", str::from_utf8(word).ok().and_then(TailKind::from_name).unwrap_or(TailKind::None));
+                let tail = str::from_utf8(word).ok().and_then(TailKind::from_name);
+                return self.call(b"call", tail.unwrap_or(TailKind::None));
             }
             b"alloca" => return self.alloca(),
             b"phi" => {
@@ -103,7 +113,8 @@ impl BodyParser<'_, '_> {
                 self.phi_entries(stated).map(|()| Op::Phi)?
             }
             b"ret" => {
-                let (start, ty) = (self.at, self.type_or_void()?);
+                let start = self.at;
+                let ty = self.type_or_void()?;
                 self.require_type(ty, self.result_type, start)?;
                 if ty != Type::VOID {
                     self.push_value(ty)?;
@@ -112,7 +123,8 @@ impl BodyParser<'_, '_> {
             }
             _ => match self.simple_operation(word)? {
                 Some((op, written)) => {
-                    (flags, stated) = (written, self.simple_operands(op)?);
+                    flags = written;
+                    stated = self.simple_operands(op)?;
                     op
                 }
                 None => return self.rare_instruction(word, start),
@@ -124,7 +136,11 @@ impl BodyParser<'_, '_> {
     #[inline]
     fn simple_operands(&mut self, op: Op) -> Parsed<Type> {
         match op {
-            Op::Cast(_) => self.push_typed().and_then(|_| self.expect_word("to")).and_then(|()| self.ty()),
+            Op::Cast(_) => {
+                self.push_typed()?;
+                self.expect_word("to")?;
+                self.ty()
+            }
             Op::Select | Op::InsertElement => self.push_several(3),
             Op::ExtractElement => self.push_several(2),
             Op::FNeg | Op::Freeze => self.push_typed(),
@@ -154,7 +170,10 @@ impl BodyParser<'_, '_> {
     #[inline(never)]
     fn alloca(&mut self) -> Parsed<Statement> {
         let (inalloca, swifterror) = (self.eat_word("inalloca"), self.eat_word("swifterror"));
-        let (ty, mut count, mut align, mut address_space) = (self.ty()?, None, None, 0);
+        let ty = self.ty()?;
+        let mut count = None;
+        let mut align = None;
+        let mut address_space = 0;
         while self.eat_operand_comma() {
             if align.is_none() && self.eat_word("align") {
                 align = Some(self.alignment()?);
@@ -170,11 +189,8 @@ impl BodyParser<'_, '_> {
         let count = count.unwrap_or_else(|| self.ctx.uint(Type::I32, 1).into());
         self.operands.push(count);
         let align = align.unwrap_or_else(|| self.module.layout().preferred_align(ty));
-        Ok(Statement::Instruction(
-            Op::Alloca { ty, align, inalloca, swifterror },
-            Type::pointer(address_space),
-            Flags::NONE,
-        ))
+        let op = Op::Alloca { ty, align, inalloca, swifterror };
+        Ok(Statement::Instruction(op, Type::pointer(address_space), Flags::NONE))
     }
 
     fn scope_and_ordering(&mut self) -> Parsed<(SyncScope, Ordering)> {
@@ -182,7 +198,8 @@ impl BodyParser<'_, '_> {
         if self.eat_word("syncscope") {
             scope = self.ctx.sync_scope(&self.enclosed(|parser| parser.string())?);
         }
-        Ok((scope.map_or_else(|| self.fail("there are more than 256 synchronization scopes"), Ok)?, self.ordering()?))
+        let Some(scope) = scope else { return self.fail("there are more than 256 synchronization scopes") };
+        Ok((scope, self.ordering()?))
     }
 
     fn ordering(&mut self) -> Parsed<Ordering> {
@@ -257,25 +274,27 @@ impl BodyParser<'_, '_> {
             }
             b"fence" => self.scope_and_ordering().map(|(scope, ordering)| Op::Fence(ordering, scope))?,
             b"cmpxchg" => {
-                let (weak, volatile, ty) = (self.eat_word("weak"), self.eat_word("volatile"), self.push_several(3)?);
-                let ((scope, ordering), failure) = (self.scope_and_ordering()?, self.ordering()?);
-                Op::CmpXchg {
-                    access: Access { align: self.natural_alignment(ty)?, ordering, volatile, scope },
-                    failure,
-                    weak,
-                }
+                let weak = self.eat_word("weak");
+                let volatile = self.eat_word("volatile");
+                let ty = self.push_several(3)?;
+                let (scope, ordering) = self.scope_and_ordering()?;
+                let failure = self.ordering()?;
+                let access = Access { align: self.natural_alignment(ty)?, ordering, volatile, scope };
+                Op::CmpXchg { access, failure, weak }
             }
             b"atomicrmw" => {
-                let (volatile, op) =
-                    (self.eat_word("volatile"), self.expect_keyword("an atomic operation", RmwOp::from_name)?);
-                let (ty, (scope, ordering)) = (self.push_several(2)?, self.scope_and_ordering()?);
+                let volatile = self.eat_word("volatile");
+                let op = self.expect_keyword("an atomic operation", RmwOp::from_name)?;
+                let ty = self.push_several(2)?;
+                let (scope, ordering) = self.scope_and_ordering()?;
                 Op::AtomicRmw(op, Access { align: self.natural_alignment(ty)?, ordering, volatile, scope })
             }
             b"landingpad" => {
                 stated = self.ty()?;
                 let cleanup = self.eat_word("cleanup");
                 while self.sees("catch") || self.sees("filter") {
-                    let (start, is_filter) = (self.at, self.word() == b"filter");
+                    let start = self.at;
+                    let is_filter = self.word() == b"filter";
                     if self.push_typed()?.is_array() != is_filter {
                         return fail_at(start, "a filter is an array, and a catch is not");
                     }
@@ -283,7 +302,8 @@ impl BodyParser<'_, '_> {
                 Op::LandingPad { cleanup }
             }
             b"catchpad" | b"cleanuppad" => {
-                self.expect_word("within").and_then(|()| self.push_value(Type::TOKEN))?;
+                self.expect_word("within")?;
+                self.push_value(Type::TOKEN)?;
                 self.expect(b'[')?;
                 let mut first = true;
                 while self.more(&mut first, b']')? {
@@ -293,21 +313,26 @@ impl BodyParser<'_, '_> {
                 if word == b"catchpad" { Op::CatchPad } else { Op::CleanupPad }
             }
             b"catchswitch" => {
-                self.expect_word("within").and_then(|()| self.push_value(Type::TOKEN))?;
+                self.expect_word("within")?;
+                self.push_value(Type::TOKEN)?;
                 self.push_targets()?;
                 let unwind = self.unwind_target()?;
                 self.operands.splice(1..1, unwind);
                 Op::CatchSwitch { has_unwind: unwind.is_some() }
             }
             b"cleanupret" => {
-                self.expect_word("from").and_then(|()| self.push_value(Type::TOKEN))?;
+                self.expect_word("from")?;
+                self.push_value(Type::TOKEN)?;
                 let unwind = self.unwind_target()?;
                 self.operands.extend(unwind);
                 Op::CleanupRet
             }
             b"catchret" => {
-                self.expect_word("from").and_then(|()| self.push_value(Type::TOKEN))?;
-                self.expect_word("to").and_then(|()| self.push_target()).map(|()| Op::CatchRet)?
+                self.expect_word("from")?;
+                self.push_value(Type::TOKEN)?;
+                self.expect_word("to")?;
+                self.push_target()?;
+                Op::CatchRet
             }
             _ => return fail_at(start, "expected an instruction"),
         };

@@ -49,14 +49,13 @@ impl Parser<'_, '_> {
 
     fn any_node(&mut self) -> Parsed<Md> {
         let start = self.at;
-        match self.peek() {
-            b'!' if let md = self.metadata()?
-                && md.is_node() =>
-            {
-                Ok(md)
+        if self.peek() == b'!' {
+            let md = self.metadata()?;
+            if md.is_node() {
+                return Ok(md);
             }
-            _ => fail_at(start, "expected a metadata node"),
         }
+        fail_at(start, "expected a metadata node")
     }
 
     /// `!kind !node`
@@ -83,23 +82,23 @@ impl Parser<'_, '_> {
         if !self.sees_node_number() {
             return self.nested(Self::inline_operand);
         }
-        let (start, scope) = (self.at, self.scope);
+        let start = self.at;
+        let scope = self.scope;
         self.at += 1;
         let number = self.unsigned(32)? as u32;
         let position =
             if scope.node_positions.is_empty() { Some(number) } else { scope.node_positions.get(&number).copied() };
         match position.filter(|&position| position < scope.node_count) {
-            Some(position) => Ok(scope
-                .nodes
-                .get(position as usize)
-                .map_or(GraphOperand::Node(position), |&md| GraphOperand::Ready(md))),
+            Some(position) if let Some(&md) = scope.nodes.get(position as usize) => Ok(GraphOperand::Ready(md)),
+            Some(position) => Ok(GraphOperand::Node(position)),
             None => fail_at(start, format!("use of undefined metadata '!{number}'")),
         }
     }
 
     #[inline(never)]
     fn inline_operand(&mut self) -> Parsed<GraphOperand> {
-        let (ctx, start) = (self.ctx, self.at);
+        let ctx = self.ctx;
+        let start = self.at;
         if self.peek() != b'!' {
             let ty = self.ty()?;
             if ty == Type::METADATA {
@@ -132,7 +131,8 @@ impl Parser<'_, '_> {
             self.name()?;
             self.expect(b'=')?;
         }
-        let (distinct, start) = (self.eat_word("distinct"), self.at);
+        let distinct = self.eat_word("distinct");
+        let start = self.at;
         if let Some(operands) = self.plain_location() {
             return Ok(GraphNode { kind: NodeKind::Location, distinct, operands });
         }
@@ -144,10 +144,10 @@ impl Parser<'_, '_> {
     fn plain_location(&mut self) -> Option<Operands> {
         let number =
             |parser: &mut Self, bits| Some(GraphOperand::Ready(parser.ctx.md_number(parser.unsigned(bits).ok()?)));
-        let node = |parser: &mut Self| parser.sees_node_number().then(|| parser.operand().ok())?;
-        let line = self.eat_exactly("!DILocation(line: ").then(|| number(self, 32))??;
+        let node = |parser: &mut Self| if parser.sees_node_number() { parser.operand().ok() } else { None };
+        let line = if self.eat_exactly("!DILocation(line: ") { number(self, 32)? } else { return None };
         let column = if self.eat_exactly(", column: ") { number(self, 16)? } else { NULL };
-        let scope = self.eat_exactly(", scope: ").then(|| node(self))??;
+        let scope = if self.eat_exactly(", scope: ") { node(self)? } else { return None };
         let inlined_at = if self.eat_exactly(", inlinedAt: ") { node(self)? } else { NULL };
         self.eat(b')').then(|| Operands::from_buf_and_len([line, column, scope, inlined_at, NULL, NULL, NULL, NULL], 7))
     }
@@ -162,7 +162,8 @@ impl Parser<'_, '_> {
     }
 
     fn node_body(&mut self, distinct: bool) -> Parsed<GraphNode> {
-        let (start, named) = (self.at, self.sees_metadata_name());
+        let start = self.at;
+        let named = self.sees_metadata_name();
         self.expect(b'!')?;
         let mut node = GraphNode { kind: NodeKind::Tuple, distinct, operands: Operands::new() };
         if !named {
@@ -196,13 +197,17 @@ impl Parser<'_, '_> {
     }
 
     fn fields(&mut self, node: &mut GraphNode, start: usize) -> Parsed<()> {
-        let (kind, specs) = (node.kind, node.kind.fields());
+        let kind = node.kind;
+        let specs = kind.fields();
         *node = GraphNode::with_defaults(kind, node.distinct);
-        let (mut given, mut first, mut next) = (0u32, true, 0);
+        let mut given = 0u32;
+        let mut first = true;
+        let mut next = 0;
         // `isLocal`, `isDefinition`, `isOptimized` and `virtuality` came before `spFlags`.
         let mut separate_flags = DEFINITION_FLAG;
         while self.more(&mut first, b')')? {
-            let (field_start, word) = (self.at, self.word());
+            let field_start = self.at;
+            let word = self.word();
             self.expect(b':')?;
             // Fields mostly come in order.
             let is_named = |spec: &FieldSpec| spec.field.name().as_bytes() == word;
@@ -210,7 +215,8 @@ impl Parser<'_, '_> {
             let position = later.or_else(|| specs[..next].iter().position(is_named));
             match (position, kind, word) {
                 (Some(position), ..) if given & 1 << position == 0 => {
-                    (given, next) = (given | 1 << position, position + 1);
+                    given |= 1 << position;
+                    next = position + 1;
                     node.operands[position] = self.field_value(specs[position].ty)?;
                 }
                 (Some(_), ..) => return fail_at(field_start, "this field is given twice"),
@@ -226,16 +232,17 @@ impl Parser<'_, '_> {
                 _ => return fail_at(field_start, format!("!{} has no such field", kind.name())),
             }
         }
-        if let Some((_, missing)) =
-            specs.iter().enumerate().find(|(position, spec)| spec.required && given & 1 << position == 0)
-        {
+        let is_missing = |(position, spec): &(usize, &FieldSpec)| spec.required && given & 1 << position == 0;
+        if let Some((_, missing)) = specs.iter().enumerate().find(is_missing) {
             return fail_at(start, format!("the field '{}' is missing", missing.field.name()));
         }
         let has = |field| kind.position(field).is_some_and(|position| given & 1 << position != 0);
         if let Some(problem) = misfit_fields(node, has) {
             return fail_at(start, problem);
         }
-        if let Some(position) = kind.position(Field::SpFlags).filter(|_| !has(Field::SpFlags)) {
+        if !has(Field::SpFlags)
+            && let Some(position) = kind.position(Field::SpFlags)
+        {
             node.operands[position] = GraphOperand::Ready(self.ctx.md_number(separate_flags));
         }
         if kind == NodeKind::Enumerator { self.finish_enumerator(node, start) } else { Ok(()) }
@@ -274,7 +281,8 @@ impl Parser<'_, '_> {
     }
 
     fn field_value(&mut self, ty: FieldType) -> Parsed<GraphOperand> {
-        let (ctx, start) = (self.ctx, self.at);
+        let ctx = self.ctx;
+        let start = self.at;
         let numeric = self.peek().is_ascii_digit() || self.peek() == b'-';
         let number = match ty {
             FieldType::Uint(bits) => self.unsigned(bits.into())?,
@@ -290,11 +298,8 @@ impl Parser<'_, '_> {
             }
             FieldType::Str | FieldType::OptStr => {
                 let text = self.symbol()?;
-                return Ok(if text.is_empty() && ty == FieldType::Str {
-                    NULL
-                } else {
-                    GraphOperand::Ready(Md::string(text))
-                });
+                let is_absent = text.is_empty() && ty == FieldType::Str;
+                return Ok(if is_absent { NULL } else { GraphOperand::Ready(Md::string(text)) });
             }
             FieldType::BigInt => return Ok(GraphOperand::Ready(ctx.md_const(ctx.scalar_int(&self.long_integer()?)))),
             FieldType::Bool => self.boolean()?,

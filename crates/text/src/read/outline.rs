@@ -2,6 +2,8 @@
 
 use super::cursor::{Cursor, Name, Parsed};
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 #[derive(Clone, Debug)]
 pub enum ItemKind<'s> {
     /// `target`, `source_filename` or `module asm`.
@@ -26,7 +28,7 @@ pub struct Item<'s> {
 }
 
 pub fn outline<'s>(source: &'s [u8]) -> Parsed<Vec<Item<'s>>> {
-    let mut cursor = Cursor::new(source, if source.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 });
+    let mut cursor = Cursor::new(source, if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 });
     let mut items = Vec::<Item>::new();
     let add = |items: &mut Vec<Item<'s>>, kind: ItemKind<'s>, start: usize| {
         if let Some(previous) = items.last_mut() {
@@ -53,11 +55,8 @@ pub fn outline<'s>(source: &'s [u8]) -> Parsed<Vec<Item<'s>>> {
             b'^' if defines => ItemKind::Summary,
             _ => match first.peek_word() {
                 b"define" | b"declare" => {
-                    while cursor.peek() != b'@'
-                        && !cursor.sees("define")
-                        && !cursor.sees("declare")
-                        && !cursor.is_at_end()
-                    {
+                    let sees_next_item = |cursor: &Cursor| cursor.sees("define") || cursor.sees("declare");
+                    while cursor.peek() != b'@' && !sees_next_item(&cursor) && !cursor.is_at_end() {
                         cursor.skip_token()?;
                     }
                     ItemKind::Function(cursor.expect_name(b'@')?)
@@ -80,10 +79,11 @@ impl<'s> Cursor<'s> {
     #[inline]
     pub fn start_of_node(&mut self) -> Option<u32> {
         let (number, len) = if self.peek() == b'!' { self.short_number(1)? } else { return None };
-        self.rest()[1 + len..].starts_with(b" =").then(|| {
-            self.advance(len + 3);
-            number
-        })
+        if !self.rest()[1 + len..].starts_with(b" =") {
+            return None;
+        }
+        self.advance(len + 3);
+        Some(number)
     }
 
     /// Moves past `distinct !Kind(..)`, or as much of it as surely starts no item.

@@ -81,7 +81,9 @@ impl DerefMut for Parser<'_, '_> {
 
 impl<'s, 'a> Parser<'s, 'a> {
     pub fn new(module: &'a Module, scope: &'a Scope<'s>) -> Self {
-        let (cursor, loose, known_attrs) = (Cursor::new(&[], 0), Loose::default(), Map::default());
+        let cursor = Cursor::new(&[], 0);
+        let loose = Loose::default();
+        let known_attrs = Map::default();
         Parser { cursor, ctx: module.ctx(), module, scope, loose, known_attrs, may_hide_cycles: false, depth: 0 }
     }
 
@@ -109,7 +111,8 @@ impl<'s, 'a> Parser<'s, 'a> {
 
     /// Parses items with commas between them, up to and with `close`.
     pub fn list<T>(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let (mut items, mut first) = (Vec::new(), true);
+        let mut items = Vec::new();
+        let mut first = true;
         while self.more(&mut first, close)? {
             items.push(item(self)?);
         }

@@ -42,10 +42,8 @@ impl<'s> Parser<'s, '_> {
         let start = self.at;
         let hidden = if self.may_hide_cycles { self.typed_pointer_ahead() } else { None };
         let mut ty = hidden.map_or_else(|| self.base_type(), Ok)?;
-        if hidden.is_none()
-            && self.source[start..].starts_with(b"ptr")
-            && (self.peek() == b'*' || self.sees("addrspace"))
-        {
+        let follows_ptr = hidden.is_none() && self.source[start..].starts_with(b"ptr");
+        if follows_ptr && (self.peek() == b'*' || self.sees("addrspace")) {
             return self.fail("'ptr' takes no '*' and one address space");
         }
         loop {
@@ -66,14 +64,16 @@ impl<'s> Parser<'s, '_> {
 
     /// Skips a type that ends in `*` without looking at what it points to, which may be the type being defined.
     fn typed_pointer_ahead(&mut self) -> Option<Type> {
-        let (mut resume, mut pointer) = (self.at, None);
+        let mut resume = self.at;
+        let mut pointer = None;
         let mut going = !self.sees("ptr") && self.skip_token().is_ok();
         while going {
             going = match self.peek() {
                 b'(' => self.skip_token().is_ok(),
                 _ => match self.address_space(0) {
                     Ok(address_space) if self.eat(b'*') => {
-                        (resume, pointer) = (self.at, Some(Type::pointer(address_space)));
+                        resume = self.at;
+                        pointer = Some(Type::pointer(address_space));
                         true
                     }
                     _ => false,
@@ -164,7 +164,9 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn target_type(&mut self) -> Parsed<Type> {
-        let (name, mut types, mut ints) = (self.symbol()?, Vec::new(), Vec::new());
+        let name = self.symbol()?;
+        let mut types = Vec::new();
+        let mut ints = Vec::new();
         while self.eat(b',') {
             if self.peek().is_ascii_digit() || !ints.is_empty() {
                 ints.push(self.unsigned(32)? as u32);
@@ -176,7 +178,8 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn function_type(&mut self, result: Type) -> Parsed<Type> {
-        let (mut params, mut first) = (Vec::new(), true);
+        let mut params = Vec::new();
+        let mut first = true;
         while self.more(&mut first, b')')? {
             if self.eat_ellipsis() {
                 self.expect(b')')?;
@@ -204,7 +207,8 @@ impl<'s> Parser<'s, '_> {
     }
 
     fn type_definition(&mut self) -> Parsed<Type> {
-        let (start, name) = (self.at, self.name()?);
+        let start = self.at;
+        let name = self.name()?;
         let name = self.ctx.symbol(name.text());
         self.expect(b'=')?;
         self.expect_word("type")?;
@@ -227,7 +231,8 @@ impl<'s> Parser<'s, '_> {
         if self.peek() != b'"' {
             return Ok(self.unsigned(24)? as u32);
         }
-        let (start, layout) = (self.at, self.module.layout());
+        let start = self.at;
+        let layout = self.module.layout();
         match &*self.string()? {
             b"A" => Ok(layout.alloca_address_space),
             b"G" => Ok(layout.global_address_space),
