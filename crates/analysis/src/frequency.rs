@@ -29,8 +29,8 @@ impl BlockFrequencies {
     pub fn new(module: &Module, body: &Body, dominators: &Dominators, loops: &LoopInfo) -> BlockFrequencies {
         let blocks = dominators.reverse_post_order();
         let guesses = guess_weights(module, body, blocks);
-        let (iterations, runs) = (SideTable::default(), SideTable::with_len(body.block_bound()));
-        let mut flow = Flow { body, loops, guesses, iterations, runs };
+        let runs = SideTable::with_len(body.block_bound());
+        let mut flow = Flow { body, loops, guesses, iterations: SideTable::default(), runs };
         for of in loops.loops().rev() {
             flow.iterations[of] = if loops.height(of) > MAX_HEIGHT {
                 (GUESSED_BACKEDGES + 1) as f64

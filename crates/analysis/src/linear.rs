@@ -5,15 +5,23 @@ mod integers;
 pub use integers::{ENDLESS, MAX_WIDTH, limits, number};
 use smallvec::SmallVec;
 
+use crate::require;
+
+/// How many unknowns a form may have, and how many bits its constant.
 const MAX_PARTS: usize = 6;
-const MAX_FACTS: usize = 64;
+const MAX_CONSTANT_BITS: u32 = 120;
+/// A set of facts is a word.
+const MAX_FACTS: usize = u64::BITS as usize;
+/// How many facts one proof may chain, and how many the search for it may try.
 const MAX_PROOF_DEPTH: u32 = 4;
 const MAX_PROOF_STEPS: u32 = 96;
+/// How often the rules are gone through for one question.
 const MAX_ROUNDS: u32 = 4;
 /// Changes are tracked by an unknown's number modulo this.
 const GROUPS: usize = u32::BITS as usize;
 
-/// A constant plus multiples of a few unknowns, which are in rising order. Nothing wraps: what does not fit is given up.
+/// A constant plus multiples of a few unknowns, which are in rising order. Nothing wraps: what does not fit is given
+/// up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Linear {
     constant: i128,
@@ -31,11 +39,8 @@ impl Linear {
     /// Each unknown with its factor.
     #[inline]
     fn parts(&self) -> impl DoubleEndedIterator<Item = (usize, i64)> + '_ {
-        self.unknowns
-            .iter()
-            .zip(&self.factors)
-            .take(self.len.into())
-            .map(|(&unknown, &factor)| (unknown.into(), factor))
+        let parts = self.unknowns.iter().zip(&self.factors).take(self.len.into());
+        parts.map(|(&unknown, &factor)| (unknown.into(), factor))
     }
 
     #[inline]
@@ -47,7 +52,9 @@ impl Linear {
     fn push(&mut self, unknown: u16, factor: i128) -> Option<()> {
         if factor != 0 {
             let factor = i64::try_from(factor).ok().filter(|&factor| factor != i64::MIN)?;
-            (*self.unknowns.get_mut(usize::from(self.len))?, self.factors[usize::from(self.len)]) = (unknown, factor);
+            let end = usize::from(self.len);
+            *self.unknowns.get_mut(end)? = unknown;
+            self.factors[end] = factor;
             self.len += 1;
         }
         Some(())
@@ -55,7 +62,9 @@ impl Linear {
 
     fn without(&self, unknown: usize) -> Linear {
         let mut rest = Linear::constant(self.constant);
-        self.parts().filter(|part| part.0 != unknown).for_each(|part| _ = rest.push(part.0 as u16, part.1.into()));
+        for (other, factor) in self.parts().filter(|&(other, _)| other != unknown) {
+            rest.push(other as u16, factor.into());
+        }
         rest
     }
 
@@ -63,7 +72,9 @@ impl Linear {
     pub fn combine(&self, own: i64, other: &Linear, factor: i128) -> Option<Linear> {
         let factor = i64::try_from(factor).ok()?;
         let constant = times(self.constant, own)?.checked_add(times(other.constant, factor)?)?;
-        let mut sum = Linear::constant(Some(constant).filter(|sum| sum.unsigned_abs() >> 120 == 0)?);
+        require(constant.unsigned_abs() >> MAX_CONSTANT_BITS == 0)?;
+        let mut sum = Linear::constant(constant);
+        // Merges the two lists of unknowns.
         let head = |form: &Linear, at: usize| if at < form.len.into() { form.unknowns[at] } else { u16::MAX };
         let (mut first, mut second) = (0, 0);
         while let unknown = head(self, first).min(head(other, second))
@@ -177,6 +188,7 @@ struct Unknown {
     in_facts: [u64; 2],
 }
 
+/// What is known of some unknowns: their bounds, facts about several, and rules that may give more facts.
 #[derive(Default)]
 pub struct System {
     unknowns: Vec<Unknown>,
@@ -192,6 +204,7 @@ pub struct System {
 }
 
 impl System {
+    /// A new one, between two bounds.
     pub fn unknown(&mut self, low: i128, high: i128) -> Linear {
         if low == high {
             return Linear::constant(low);
@@ -226,6 +239,7 @@ impl System {
         changed & search.seen != 0
     }
 
+    /// The form with the solutions in place of their unknowns.
     fn solved(&self, mut form: Linear) -> Option<Linear> {
         let solution = |part: (usize, i64)| Some((part.0, self.unknowns[part.0].solution.as_ref()?));
         while let Some((unknown, solution)) = { form.parts().find_map(solution) } {
@@ -386,8 +400,8 @@ impl System {
             if cases.as_ref().is_some_and(|cases| cases.iter().all(&mut holds_for)) {
                 return true;
             }
-            let bounded =
-                times(if factor > 0 { low } else { high }, factor).and_then(|least| least.checked_add(goal.constant));
+            let worst = if factor > 0 { low } else { high };
+            let bounded = times(worst, factor).and_then(|least| least.checked_add(goal.constant));
             let Some(constant) = bounded else { return false };
             goal.len -= 1;
             goal.constant = constant;

@@ -30,6 +30,9 @@ use crate::{Dominators, FunctionView, Loop, LoopInfo};
 const MAX_WIDTH: u32 = 256;
 /// The tables start with room for so many, which is enough for a few simple loops.
 const EXPECTED_TERMS: usize = 56;
+/// How many bits of [`Row::mentions`] are for loops. The others are for leaves.
+const LOOP_BITS: usize = 8;
+const LEAF_BITS: usize = u64::BITS as usize - LOOP_BITS;
 
 /// A uniqued expression. Terms are numbered as they are made, which is the same on every run.
 #[doc(alias = "SCEV")]
@@ -71,9 +74,11 @@ impl Node {
         let with_term = |digest: u64, term: Term| mix(digest, term.0.into());
         let start = mix(0, width.into());
         let digest = match *self {
-            Node::Sum(ref constant, ref parts) => parts
-                .iter()
-                .fold(mix(start, constant.low_u64()), |digest, part| mix(with_term(digest, part.0), part.1.low_u64())),
+            Node::Sum(ref constant, ref parts) => {
+                let with_part =
+                    |digest: u64, (term, factor): &(Term, ApInt)| mix(with_term(digest, *term), factor.low_u64());
+                parts.iter().fold(mix(start, constant.low_u64()), with_part)
+            }
             Node::Leaf(value) => return hasher.hash_one(value),
             Node::Choose(of, order) => mix(mix(start, of.index() as u64), order.into()),
             _ => self.children().into_iter().fold(start, with_term),
@@ -99,6 +104,7 @@ impl Node {
     }
 }
 
+/// What is worked out once for each term.
 #[derive(Clone, Copy)]
 struct Row {
     width: u32,
@@ -108,6 +114,7 @@ struct Row {
     mentions: u64,
     /// Whether an iteration number is in it.
     evolves: bool,
+    /// How many nodes it has as a tree.
     size: u32,
 }
 
@@ -173,7 +180,8 @@ impl<'a> ScalarEvolution<'a> {
     }
 
     fn intern(&self, node: Node, width: u32) -> Term {
-        let (mut rows, mut unique) = (self.cache.rows.borrow_mut(), self.cache.unique.borrow_mut());
+        let mut rows = self.cache.rows.borrow_mut();
+        let mut unique = self.cache.unique.borrow_mut();
         let hash = node.hash(self.cache.terms.borrow().hasher(), width);
         let is_same = |&(own_hash, term): &(u64, Term)| {
             let (own, row) = &rows[term.0 as usize];
@@ -184,18 +192,23 @@ impl<'a> ScalarEvolution<'a> {
         }
         let mut row = Row { width, scope: None, mentions: 0, evolves: false, size: 1 };
         match node {
-            // The low 8 bits of `mentions` are for loops, and the rest for leaves.
             Node::Leaf(value) => {
                 row.scope = value.as_inst().and_then(|inst| self.loops.loop_of(self.f.body.block_of(inst)));
-                row.mentions = 1 << (8 + rows.len() % 56);
+                row.mentions = 1 << (LOOP_BITS + rows.len() % LEAF_BITS);
             }
-            Node::Choose(of, _) => (row.scope, row.mentions, row.evolves) = (Some(of), 1 << (of.index() % 8), true),
+            Node::Choose(of, _) => {
+                row.scope = Some(of);
+                row.mentions = 1 << (of.index() % LOOP_BITS);
+                row.evolves = true;
+            }
             _ => {}
         }
         node.for_each_child(|child| {
             let (_, child) = rows[child.0 as usize];
-            (row.scope, row.size) = (row.scope.max(child.scope), row.size.saturating_add(child.size));
-            (row.mentions, row.evolves) = (row.mentions | child.mentions, row.evolves | child.evolves);
+            row.scope = row.scope.max(child.scope);
+            row.mentions |= child.mentions;
+            row.evolves |= child.evolves;
+            row.size = row.size.saturating_add(child.size);
         });
         let term = Term(rows.len() as u32);
         rows.push((Rc::new(node), row));
@@ -221,8 +234,12 @@ impl<'a> ScalarEvolution<'a> {
     pub fn width_of(&self, ty: Type) -> Option<u32> {
         let layout = self.f.layout;
         let is_address = || !layout.is_non_integral(ty) && layout.index_bits(ty) == layout.pointer_bits(ty);
-        let width = ty.int_width().or_else(|| (ty.is_pointer() && is_address()).then(|| layout.index_bits(ty)));
-        width.filter(|&width| width <= MAX_WIDTH)
+        let width = match ty.int_width() {
+            Some(width) => width,
+            None if ty.is_pointer() && is_address() => layout.index_bits(ty),
+            None => return None,
+        };
+        (width <= MAX_WIDTH).then_some(width)
     }
 
     /// Whether the term depends on the iteration number of some loop.
@@ -243,7 +260,10 @@ impl<'a> ScalarEvolution<'a> {
     }
 
     pub fn is_zero(&self, term: Term) -> bool {
-        matches!(&*self.cache.rows.borrow()[term.0 as usize].0, Node::Sum(constant, parts) if parts.is_empty() && constant.is_zero())
+        match &*self.cache.rows.borrow()[term.0 as usize].0 {
+            Node::Sum(constant, parts) => parts.is_empty() && constant.is_zero(),
+            _ => false,
+        }
     }
 
     /// The values that a term can have anywhere. The prover knows more.
@@ -254,13 +274,19 @@ impl<'a> ScalarEvolution<'a> {
         if let Some(range) = self.cache.ranges.borrow().get(&(term, signed)) {
             return range.clone();
         }
-        let (width, wraps) = (self.width(term), NoWrap::default());
+        let width = self.width(term);
+        let wraps = NoWrap::default();
         let range = match *self.node(term) {
-            Node::Sum(ref constant, ref parts) => parts.iter().fold(ConstantRange::single(constant), |sum, part| {
-                let (range, factor) = (self.range(part.0, signed), ConstantRange::single(&part.1.abs()));
-                let scaled = if part.1.abs().is_one() { range } else { range.mul(&factor, wraps) };
-                if part.1.is_negative() { sum.sub(&scaled, wraps) } else { sum.add(&scaled, wraps) }
-            }),
+            Node::Sum(ref constant, ref parts) => {
+                let mut sum = ConstantRange::single(constant);
+                for (part, factor) in parts {
+                    let range = self.range(*part, signed);
+                    let size = factor.abs();
+                    let scaled = if size.is_one() { range } else { range.mul(&ConstantRange::single(&size), wraps) };
+                    sum = if factor.is_negative() { sum.sub(&scaled, wraps) } else { sum.add(&scaled, wraps) };
+                }
+                sum
+            }
             Node::Leaf(value) if self.f.body.ty(value).is_int() => self.f.facts().range(value, signed),
             Node::Product(ref factors) => {
                 let one = ConstantRange::single(&ApInt::one(width));
@@ -284,10 +310,10 @@ impl<'a> ScalarEvolution<'a> {
     /// How many low bits are known to be zero.
     pub fn trailing_zeros(&self, term: Term) -> u32 {
         let zeros = match *self.node(term) {
-            Node::Sum(ref constant, ref parts) => parts
-                .iter()
-                .map(|part| self.trailing_zeros(part.0) + part.1.trailing_zeros())
-                .fold(constant.trailing_zeros(), u32::min),
+            Node::Sum(ref constant, ref parts) => {
+                let of_parts = parts.iter().map(|(part, factor)| self.trailing_zeros(*part) + factor.trailing_zeros());
+                of_parts.fold(constant.trailing_zeros(), u32::min)
+            }
             Node::Leaf(value) if self.f.body.ty(value).is_int() => {
                 self.f.facts().known_bits(value).zero.trailing_ones()
             }

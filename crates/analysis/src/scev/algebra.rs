@@ -4,9 +4,13 @@ use hone_ir::{ApInt, IntPredicate, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Node, Parts, ScalarEvolution, Term};
-use crate::Loop;
+use crate::{Loop, require};
 
+/// Of a polynomial in an iteration number.
 const MAX_DEGREE: u32 = 6;
+/// Sums are multiplied out into so many products. More pay where they show how it all depends on an iteration number.
+const MAX_PRODUCTS: usize = 2;
+const MAX_EVOLVING_PRODUCTS: usize = 16;
 
 impl ScalarEvolution<'_> {
     pub fn constant(&self, value: ApInt) -> Term {
@@ -26,6 +30,7 @@ impl ScalarEvolution<'_> {
         }
     }
 
+    /// The parts may come in any order, and more than once.
     pub fn sum(&self, constant: ApInt, mut parts: Parts) -> Term {
         parts.sort_by_key(|part| part.0);
         parts.dedup_by(|later, kept| {
@@ -45,10 +50,14 @@ impl ScalarEvolution<'_> {
 
     /// `a + b × factor`.
     pub fn add_scaled(&self, a: Term, b: Term, factor: &ApInt) -> Term {
-        if self.is_zero(b) || factor.is_one() && self.is_zero(a) {
-            return if self.is_zero(b) { a } else { b };
+        if self.is_zero(b) {
+            return a;
         }
-        let ((constant, mut parts), (other, more)) = (self.summands(a), self.summands(b));
+        if factor.is_one() && self.is_zero(a) {
+            return b;
+        }
+        let (constant, mut parts) = self.summands(a);
+        let (other, more) = self.summands(b);
         parts.extend(more.into_iter().map(|part| (part.0, part.1 * factor)));
         self.sum(constant + other * factor, parts)
     }
@@ -79,10 +88,10 @@ impl ScalarEvolution<'_> {
     }
 
     pub fn mul(&self, a: Term, b: Term) -> Term {
-        let ((a_constant, a_parts), (b_constant, b_parts)) = (self.summands(a), self.summands(b));
-        // Multiplying out pays where it shows how the product depends on an iteration number.
-        let max_parts = if self.evolves(a) || self.evolves(b) { 16 } else { 2 };
-        if a_parts.len() * b_parts.len() > max_parts {
+        let (a_constant, a_parts) = self.summands(a);
+        let (b_constant, b_parts) = self.summands(b);
+        let most = if self.evolves(a) || self.evolves(b) { MAX_EVOLVING_PRODUCTS } else { MAX_PRODUCTS };
+        if a_parts.len() * b_parts.len() > most {
             return self.product(a, b);
         }
         let mut parts: Parts = b_parts.iter().map(|part| (part.0, &part.1 * &a_constant)).collect();
@@ -97,6 +106,7 @@ impl ScalarEvolution<'_> {
         if let Node::Product(factors) = &*self.node(term) { factors.clone() } else { smallvec![term] }
     }
 
+    /// Unlike [`mul`](Self::mul), it multiplies nothing out.
     pub fn product(&self, a: Term, b: Term) -> Term {
         let mut factors = self.factors(a);
         factors.extend(self.factors(b));
@@ -137,7 +147,8 @@ impl ScalarEvolution<'_> {
 
     /// Whether `term` is poison only if `than` is.
     pub fn is_as_defined(&self, term: Term, than: Term) -> bool {
-        let (mut own, mut others) = (Vec::new(), Vec::new());
+        let mut own = Vec::new();
+        let mut others = Vec::new();
         self.leaves(term, &mut own);
         // The step of an outer loop may not have been taken yet.
         for (part, _) in self.summands(than).1.into_iter().filter(|part| !self.evolves(part.0)) {
@@ -155,6 +166,7 @@ impl ScalarEvolution<'_> {
         }
     }
 
+    /// A truncation, or an extension in the given order.
     pub fn resize(&self, term: Term, width: u32, signed: bool) -> Term {
         if width == self.width(term) {
             return term;
@@ -167,16 +179,19 @@ impl ScalarEvolution<'_> {
         }
         match *self.node(term) {
             Node::Extend { narrow, signed: inner } if signed || !inner => return self.resize(narrow, width, inner),
-            Node::Truncate(wide) => {
-                let range = self.range(wide, signed);
-                if [range.min(signed), range.max(signed)].iter().all(|end| end.fits(self.width(term), signed)) {
-                    return self.resize(wide, width, signed);
-                }
+            Node::Truncate(wide) if self.always_fits(wide, self.width(term), signed) => {
+                return self.resize(wide, width, signed);
             }
             _ => {}
         }
         let signed = signed && (self.evolves(term) || !self.range(term, true).is_non_negative());
         self.intern(Node::Extend { narrow: term, signed }, width)
+    }
+
+    /// Whether the range of a term lies within a narrower type.
+    pub(super) fn always_fits(&self, term: Term, width: u32, signed: bool) -> bool {
+        let range = self.range(term, signed);
+        range.min(signed).fits(width, signed) && range.max(signed).fits(width, signed)
     }
 
     fn truncate(&self, term: Term, width: u32) -> Term {
@@ -224,7 +239,8 @@ impl ScalarEvolution<'_> {
 
     /// The first value and the step of a term that changes by the same amount in each iteration.
     pub fn as_affine(&self, term: Term, of: Loop) -> Option<(Term, Term)> {
-        self.degree(term, of).filter(|&degree| degree == 1)?;
+        require(self.degree(term, of)? == 1)?;
+        // Mostly one part varies, and that is a multiple of the iteration number.
         let (constant, mut parts) = self.summands(term);
         let mut varying = (0..parts.len()).filter(|&index| !self.is_invariant(parts[index].0, of));
         if let (Some(index), None) = (varying.next(), varying.next())
@@ -239,7 +255,8 @@ impl ScalarEvolution<'_> {
 
     /// The sum of a polynomial over all earlier iterations, by Newton's forward differences.
     pub(super) fn accumulated(&self, step: Term, of: Loop) -> Option<Term> {
-        let (degree, width) = (self.degree(step, of).filter(|&degree| degree < MAX_DEGREE)?, self.width(step));
+        let degree = self.degree(step, of).filter(|&degree| degree < MAX_DEGREE)?;
+        let width = self.width(step);
         if degree == 0 {
             return Some(self.mul(step, self.iteration(of, width)));
         }
@@ -279,7 +296,8 @@ impl ScalarEvolution<'_> {
 
     /// The same operation on what `map` makes of its operands. A frozen term stays as it is.
     pub fn map_children(&self, term: Term, map: impl FnMut(Term) -> Option<Term>) -> Option<Term> {
-        let (node, width) = (self.node(term), self.width(term));
+        let node = self.node(term);
+        let width = self.width(term);
         let children = if matches!(*node, Node::Frozen(_)) { SmallVec::new() } else { node.children() };
         let new: SmallVec<[Term; 4]> = children.iter().copied().map(map).collect::<Option<_>>()?;
         Some(match *node {

@@ -2,7 +2,7 @@
 
 use hone_ir::{BinaryOp, Block, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use hone_num::{ConstantRange, WrappingOp};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{Conditions, ScalarEvolution, Term};
 use crate::conditions::conjuncts;
@@ -12,6 +12,7 @@ use crate::pattern::{as_checked, as_field, as_icmp};
 const MAX_ASSUMPTIONS: usize = 8;
 /// How many dominators are looked at before going on from the header of the loop around them.
 const MAX_BLOCKS_IN_A_ROW: u32 = 16;
+/// How many in all.
 const MAX_BLOCKS: u32 = 48;
 
 #[derive(Clone, Copy)]
@@ -29,7 +30,8 @@ impl Comparison {
     }
 
     pub fn swapped(self) -> Comparison {
-        let (terms, values) = ([self.terms[1], self.terms[0]], [self.values[1], self.values[0]]);
+        let terms = [self.terms[1], self.terms[0]];
+        let values = [self.values[1], self.values[0]];
         Comparison { predicate: self.predicate.swapped(), terms, values, ..self }
     }
 }
@@ -47,6 +49,7 @@ impl ScalarEvolution<'_> {
             let same_sign = body.flags(condition).contains(Flags::SAMESIGN);
             return Some(Comparison { same_sign, ..self.comparison(predicate.inverse_if(!outcome), a, b)? });
         }
+        // The overflow bit of an operation with a constant is a test of the other operand.
         let (op, signed, a, b) = as_checked(body, as_field(body, condition, 1)?)?;
         let op = match op {
             BinaryOp::Add => WrappingOp::Add,
@@ -64,14 +67,18 @@ impl ScalarEvolution<'_> {
             return known.clone();
         }
         let body = self.f.body;
-        let (mut stated, mut found): (SmallVec<[_; 2]>, _) = (smallvec![], Vec::new());
+        // Each condition with its outcome, and the assumption from which on it has that.
+        let mut stated = SmallVec::<[(Option<Inst>, Value, bool); 2]>::new();
+        let mut found = Vec::new();
         let assumes = |&inst: &Inst| matches!(body.intrinsic(inst), Some(Intrinsic::Assume | Intrinsic::Guard));
         if body.may_call(Intrinsic::Assume) || body.may_call(Intrinsic::Guard) {
             let assumptions = body.insts(block).filter(assumes).take(MAX_ASSUMPTIONS);
             stated.extend(assumptions.map(|call| (Some(call), body.operand(call, 0), true)));
         }
         if let Some(branch) = body.single_predecessor(block).and_then(|from| body.terminator(from)) {
-            stated.extend(body.as_cond_br(branch).map(|(condition, if_true, _)| (None, condition, if_true == block)));
+            if let Some((condition, if_true, _)) = body.as_cond_br(branch) {
+                stated.push((None, condition, if_true == block));
+            }
             if body.op(branch) == Op::Switch && body.switch_default(branch) != block {
                 let index = body.uses(block).next().map_or(0, |used| body.operand_index(used));
                 let (value, case) = (body.operand(branch, 0), body.operand(branch, index - 1));
@@ -89,7 +96,8 @@ impl ScalarEvolution<'_> {
     /// Adds the comparisons that hold whenever `at` runs, the nearest first.
     pub(super) fn list_conditions_at(&self, at: Inst, found: &mut Vec<Comparison>) {
         let home = self.f.body.block_of(at);
-        let (mut block, mut in_a_row) = (home, 0);
+        let mut block = home;
+        let mut in_a_row = 0;
         for _ in 0..MAX_BLOCKS {
             let conditions = self.conditions_of(block);
             let has_run = |since: Inst| block != home || self.f.body.comes_before(since, at);

@@ -14,13 +14,15 @@ use super::{Comparison, InductionVariable, Node, ScalarEvolution, Term};
 use crate::conditions::conjuncts;
 use crate::{Limit, Loop, LoopProperties, LoopShape, require};
 
+/// How many exits of a loop get counts.
 const MAX_EXITS: usize = 16;
 /// How many of the values that a test is computed from are looked at, before terms are made for it.
 const MAX_TEST_INPUTS: usize = 24;
 /// The count of a loop asks about those around it, so far out.
 const MAX_NESTED_COUNTS: u32 = 4;
 
-/// A way out of a loop that is tested in every iteration. Iterations are numbered from 0, as unsigned terms of any width.
+/// A way out of a loop that is tested in every iteration. Iterations are numbered from 0, as unsigned terms of any
+/// width.
 #[derive(Clone)]
 pub struct ExitCount {
     pub branch: Inst,
@@ -48,8 +50,11 @@ impl ScalarEvolution<'_> {
         if let Some(known) = self.cache.counts.borrow().get(&of) {
             return known.clone();
         }
-        let latch = self.loops.latch(self.f.body, of).filter(|_| self.cache.counting.get() < MAX_NESTED_COUNTS);
-        let Some(latch) = latch else { return Rc::default() };
+        if self.cache.counting.get() >= MAX_NESTED_COUNTS {
+            return Rc::default();
+        }
+        let Some(latch) = self.loops.latch(self.f.body, of) else { return Rc::default() };
+        // A proof on the way may ask for these very counts.
         self.cache.counts.borrow_mut().insert(of, Rc::default());
         self.cache.counting.update(|depth| depth + 1);
         let branches = self.steady_exits(of, latch);
@@ -82,23 +87,25 @@ impl ScalarEvolution<'_> {
             let mut tests = conjuncts(self.f.body, condition, stays);
             tests.retain(|test| !self.has_lone_unknown(shape.id, test.0));
             tests.into_iter().any(|(condition, stays)| {
-                let test =
-                    self.as_comparison(condition, stays).and_then(|it| self.as_test(shape.id, branch, it, false));
-                let distance = test.map(|Test { first, comparison, .. }| match comparison.predicate.is_equality() {
-                    true => first,
-                    false => self.sub(first, comparison.terms[1]),
-                });
-                distance.is_some_and(|distance| self.as_constant(distance).is_some())
+                self.has_constant_distance(shape.id, branch, condition, stays)
                     || self.simulated_count(shape.id, condition, stays).is_some()
             })
         })
+    }
+
+    fn has_constant_distance(&self, of: Loop, branch: Inst, condition: Value, stays: bool) -> bool {
+        let test = self.as_comparison(condition, stays).and_then(|it| self.as_test(of, branch, it, false));
+        let Some(Test { first, comparison, .. }) = test else { return false };
+        let distance = if comparison.predicate.is_equality() { first } else { self.sub(first, comparison.terms[1]) };
+        self.as_constant(distance).is_some()
     }
 
     /// Whether a test's first outcome depends on an unknown that it names only once, so that nothing can cancel it, as
     /// `%n` in `%i < %n`. Most tests do, and this takes no terms.
     fn has_lone_unknown(&self, of: Loop, test: Value) -> bool {
         let body = self.f.body;
-        let (mut pending, mut unknowns) = (SmallVec::<[Value; 8]>::from_slice(&[test]), SmallVec::<[Value; 8]>::new());
+        let mut pending = SmallVec::<[Value; 8]>::from_slice(&[test]);
+        let mut unknowns = SmallVec::<[Value; 8]>::new();
         for _ in 0..MAX_TEST_INPUTS {
             let Some(value) = pending.pop() else {
                 return unknowns.iter().any(|one| unknowns.iter().filter(|&other| other == one).count() == 1);
@@ -122,7 +129,8 @@ impl ScalarEvolution<'_> {
         if let Some(&known) = self.cache.invariants.borrow().get(&iv.phi) {
             return known;
         }
-        let shape = LoopShape::of(self.f.body, self.loops, iv.of).filter(|_| self.cache.counting.get() == 0)?;
+        require(self.cache.counting.get() == 0)?;
+        let shape = LoopShape::of(self.f.body, self.loops, iv.of)?;
         let exit = self.exit_counts(iv.of).last().filter(|exit| exit.limits.is_empty())?.branch;
         let (condition, stays) = self.staying_condition(iv.of, exit)?;
         self.cache.counting.update(|depth| depth + 1);
@@ -131,8 +139,10 @@ impl ScalarEvolution<'_> {
         passed.extend(self.conditions_of(shape.latch).iter().map(|entry| entry.1));
         let invariant = passed.into_iter().find_map(|test| {
             let test = if test.values[0] == Some(iv.next) { test } else { test.swapped() };
-            let (predicate, entry) = (test.predicate, shape.entry(self.f.body));
-            let bound = test.values[1].filter(|_| test.values[0] == Some(iv.next))?;
+            require(test.values[0] == Some(iv.next))?;
+            let bound = test.values[1]?;
+            let predicate = test.predicate;
+            let entry = shape.entry(self.f.body);
             require(self.loops.is_invariant(self.f.body, iv.of, bound))?;
             // The bound may be poison until the first test, so its flags say nothing.
             let first = self.comparison(predicate, iv.start, bound)?;
@@ -218,11 +228,8 @@ impl ScalarEvolution<'_> {
     /// A bound on the number of the last iteration.
     pub fn max_backedge_taken_count(&self, of: Loop) -> Option<u64> {
         let exits = self.exit_counts(of);
-        exits
-            .iter()
-            .flat_map(|exit| &exit.limits)
-            .filter_map(|&limit| self.range(limit, false).max(false).to_u64())
-            .min()
+        let limits = exits.iter().flat_map(|exit| &exit.limits);
+        limits.filter_map(|&limit| self.range(limit, false).max(false).to_u64()).min()
     }
 
     /// Whether the behaviour is undefined if the loop goes round for ever without a side effect.
@@ -244,8 +251,8 @@ impl ScalarEvolution<'_> {
 
     /// Whether the test is made again and again until it fails.
     fn is_inescapable(&self, test: &Test) -> bool {
-        self.loops.height(test.of) == 0 && !self.loops.has_irreducible_cycle() && self.is_only_way_out(test)
-            || self.must_fail(test)
+        let has_no_inner_cycle = self.loops.height(test.of) == 0 && !self.loops.has_irreducible_cycle();
+        has_no_inner_cycle && self.is_only_way_out(test) || self.must_fail(test)
     }
 
     /// Whether the test is sure to fail some time, because the loop must end and has no other way to.
@@ -259,6 +266,7 @@ impl ScalarEvolution<'_> {
             && self.loops.insts(self.f.body, test.of).all(is_silent)
     }
 
+    /// An equality becomes a test of the difference against zero.
     fn as_test(&self, of: Loop, branch: Inst, mut comparison: Comparison, is_alone: bool) -> Option<Test> {
         if self.is_invariant(comparison.terms[0], of) {
             comparison = comparison.swapped();
@@ -271,6 +279,7 @@ impl ScalarEvolution<'_> {
         Some(Test { of, branch, comparison, first, step, is_alone })
     }
 
+    /// The first iteration in which a comparison fails.
     fn count(&self, of: Loop, branch: Inst, comparison: Comparison, is_alone: bool) -> Option<Term> {
         let mut test = self.as_test(of, branch, comparison, is_alone)?;
         let Test { first, step, comparison: Comparison { predicate, same_sign, .. }, .. } = test;
@@ -278,6 +287,7 @@ impl ScalarEvolution<'_> {
         match predicate {
             IntPredicate::Ne => self.count_to_zero(&test),
             IntPredicate::Eq => {
+                // It holds at most once: the count is one if the difference starts at zero, and else zero.
                 require(!self.range(step, false).contains_zero())?;
                 let one = self.number(width, 1);
                 let differs = self.extreme(IntPredicate::Ult, first, one);
@@ -295,11 +305,10 @@ impl ScalarEvolution<'_> {
     fn narrowed(&self, comparison: Comparison, of: Loop) -> Option<Comparison> {
         let [wide, bound] = comparison.terms;
         let Node::Extend { narrow, signed } = *self.node(wide) else { return None };
-        let (range, width) = (self.range(bound, signed), self.width(narrow));
-        let fits = [range.min(signed), range.max(signed)].iter().all(|end| end.fits(width, signed));
+        let width = self.width(narrow);
+        require(self.always_fits(bound, width, signed) && self.is_invariant(bound, of))?;
         let predicate = if signed { comparison.predicate } else { comparison.predicate.unsigned() };
-        (fits && self.is_invariant(bound, of))
-            .then(|| Comparison::of_terms(predicate, narrow, self.resize(bound, width, signed)))
+        Some(Comparison::of_terms(predicate, narrow, self.resize(bound, width, signed)))
     }
 
     /// For a start, step and bound that are all constant.
@@ -312,7 +321,9 @@ impl ScalarEvolution<'_> {
         let step = self.as_constant(test.step).filter(|step| !step.is_zero() && !region.is_full())?;
         let room = if step.is_negative() { &first - region.lower() } else { region.last() - &first };
         let count = room.udiv(&step.abs()).plus_one();
-        (!region.contains(&(first + &count * step))).then(|| self.constant(count))
+        // The step may leap over all values that fail the test.
+        require(!region.contains(&(first + &count * step)))?;
+        Some(self.constant(count))
     }
 
     /// The step of a compared value, if flags make the value poison, and so the branch undefined, once it wraps.
@@ -326,20 +337,23 @@ impl ScalarEvolution<'_> {
     fn count_to_zero(&self, test: &Test) -> Option<Term> {
         let step = self.as_constant(test.step).filter(|step| !step.is_zero())?;
         let distance = if step.is_negative() { test.first } else { self.neg(test.first) };
-        let (stride, twos, width) = (step.abs(), step.trailing_zeros(), step.width());
+        let stride = step.abs();
+        let twos = step.trailing_zeros();
+        let width = step.width();
         let divisor = self.constant(stride.clone());
         let is_multiple = self.trailing_zeros(distance) >= twos;
         if stride.is_power_of_two() && (is_multiple || self.must_fail(test)) {
             return Some(self.quotient(distance, divisor));
         }
+        // A variable that cannot wrap must hit its bound on the first way there.
         let exact_step = self.constant(step.sext(width + 2));
-        if self.as_constant(distance).is_none()
-            && self.is_invariant(test.comparison.terms[1], test.of)
-            && [false, true].into_iter().any(|signed| self.step_by_flags(test, signed) == Some(exact_step))
-            && self.is_inescapable(test)
-        {
+        let is_flagged = |signed: bool| self.step_by_flags(test, signed) == Some(exact_step);
+        let cannot_wrap =
+            || self.is_invariant(test.comparison.terms[1], test.of) && (is_flagged(false) || is_flagged(true));
+        if self.as_constant(distance).is_none() && cannot_wrap() && self.is_inescapable(test) {
             return Some(self.quotient(distance, divisor));
         }
+        // Else solve `stride × count = distance` modulo 2^width, by the inverse of the stride's odd part.
         require(is_multiple)?;
         let power = self.constant(ApInt::one_bit(width, twos));
         let reduced = self.quotient(distance, power);
@@ -353,13 +367,22 @@ impl ScalarEvolution<'_> {
         self.prover(test.branch).in_first_iteration(test.of).count_to_bound(test)
     }
 
-    fn is_extension(&self, term: Term) -> bool {
-        matches!(*self.node(term), Node::Extend { .. })
+    /// Whether flags make the compared value poison if it steps over the end of its type that it is tested toward.
+    fn flags_forbid_leap(&self, test: &Test) -> bool {
+        let signed = test.comparison.predicate.is_signed();
+        let rises = test.comparison.predicate.is_less();
+        let Some(wide_step) = self.step_by_flags(test, signed) else { return false };
+        // Only a constant with the other sign bit could mean another distance.
+        match self.as_constant(wide_step) {
+            Some(step) => step.is_positive() == rises,
+            None => signed || rises && matches!(*self.node(wide_step), Node::Extend { .. }),
+        }
     }
 }
 
 /// One prover answers all questions about a test, since they rest on the same facts.
 impl Prover<'_> {
+    /// In the first iteration, given that the test is made.
     fn holds_at_first(&mut self, test: &Test, predicate: IntPredicate, a: Term, b: Term) -> bool {
         if let [Some(a), Some(b)] = [a, b].map(|term| self.scev.as_constant(term)) {
             return predicate.evaluate(&a, &b);
@@ -368,71 +391,75 @@ impl Prover<'_> {
         self.proves(Comparison::of_terms(predicate, a, b))
     }
 
+    /// `(bound - first) / stride`, rounded up, or zero if the test fails at once. That holds only if the variable does
+    /// not wrap on its way to the bound.
     fn count_to_bound(&mut self, test: &Test) -> Option<Term> {
+        let scev = self.scev;
         let Comparison { predicate, terms: [varying, mut bound], .. } = test.comparison;
-        let (signed, rises, width) = (predicate.is_signed(), predicate.is_less(), self.scev.width(bound));
-        let (before, direction) = (predicate.strict(), if rises { 1 } else { -1 });
-        let stride = if rises { test.step } else { self.scev.neg(test.step) };
-        let (zero, one, known_stride) =
-            (self.scev.number(width, 0), self.scev.number(width, 1), self.scev.as_constant(stride));
+        let signed = predicate.is_signed();
+        let rises = predicate.is_less();
+        let before = predicate.strict();
+        let direction = if rises { 1 } else { -1 };
+        let distance = |from: Term, to: Term| if rises { scev.sub(to, from) } else { scev.sub(from, to) };
+
+        let width = scev.width(bound);
+        let stride = if rises { test.step } else { scev.neg(test.step) };
+        let known_stride = scev.as_constant(stride);
+        let zero = scev.number(width, 0);
+        let one = scev.number(width, 1);
         if !self.holds_at_first(test, IntPredicate::Sgt, stride, zero) {
             return self.holds_at_first(test, predicate.inverse(), varying, bound).then_some(zero);
         }
-        let [near, far] = [!rises, rises]
-            .map(|greatest| if greatest { ApInt::max_value(width, signed) } else { ApInt::min_value(width, signed) })
-            .map(|end| self.scev.constant(end));
-        // The induction variable cannot leap from within the bound over the end of its type.
-        let leap = self.scev.offset(stride, -i64::from(predicate.is_strict()));
-        let last_safe = self.scev.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
+
+        // The variable goes from the near end of its type toward the far one, and must not leap over that.
+        let (least, greatest) = (ApInt::min_value(width, signed), ApInt::max_value(width, signed));
+        let ends = if rises { [least, greatest] } else { [greatest, least] };
+        let [near, far] = ends.map(|end| scev.constant(end));
+        let leap = scev.offset(stride, -i64::from(predicate.is_strict()));
+        let last_safe = scev.add_scaled(far, leap, &ApInt::from_i64(width, -direction));
         let cannot_leap = leap == zero || self.holds_at_first(test, before.non_strict(), bound, last_safe);
+        // A power of two would come round to the same values for ever.
         let is_bounded =
-            cannot_leap || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && self.scev.must_fail(test);
-        if !is_bounded {
-            let wide_step = self.scev.step_by_flags(test, signed)?;
-            // Only a constant with the other sign bit could mean another distance.
-            let sign = self.scev.as_constant(wide_step).map(|step| step.is_positive());
-            require(sign == Some(rises) || sign.is_none() && (signed || rises && self.scev.is_extension(wide_step)))?;
-        }
+            cannot_leap || known_stride.as_ref().is_some_and(ApInt::is_power_of_two) && scev.must_fail(test);
+        require(is_bounded || scev.flags_forbid_leap(test))?;
+
+        // `i <= n` is `i < n + 1`, or else `i - 1 < n`.
         let mut first = test.first;
         if !predicate.is_strict() {
-            if is_bounded || known_stride.as_ref().is_some_and(ApInt::is_one) && self.scev.is_inescapable(test) {
-                bound = self.scev.offset(bound, direction);
+            if is_bounded || known_stride.as_ref().is_some_and(ApInt::is_one) && scev.is_inescapable(test) {
+                bound = scev.offset(bound, direction);
             } else {
                 require(self.holds_at_first(test, IntPredicate::Ne, varying, near))?;
-                first = self.scev.offset(first, -direction);
+                first = scev.offset(first, -direction);
             }
         }
-        let current = if first == test.first { varying } else { self.scev.offset(varying, -direction) };
+        let current = if first == test.first { varying } else { scev.offset(varying, -direction) };
         let is_reached = self.holds_at_first(test, before.non_strict(), current, bound);
         if !is_reached && self.holds_at_first(test, predicate.inverse(), varying, test.comparison.terms[1]) {
             return Some(zero);
         }
         // A rotated loop is entered only if the value one step before the first has passed the test.
-        if !is_reached && cannot_leap && predicate.is_strict() && known_stride.is_some() && stride != one {
-            let previous = self.scev.sub(first, test.step);
+        let has_long_stride = known_stride.is_some() && stride != one;
+        if !is_reached && cannot_leap && predicate.is_strict() && has_long_stride {
+            let previous = scev.sub(first, test.step);
             if self.holds_at_first(test, predicate, previous, bound) {
-                let distance = if rises { self.scev.sub(bound, previous) } else { self.scev.sub(previous, bound) };
-                return Some(self.scev.quotient(self.scev.offset(distance, -1), stride));
+                return Some(scev.quotient(scev.offset(distance(previous, bound), -1), stride));
             }
         }
-        let end = if is_reached { bound } else { self.scev.extreme(before.swapped(), bound, first) };
-        let distance = if rises { self.scev.sub(end, first) } else { self.scev.sub(first, end) };
+        let end = if is_reached { bound } else { scev.extreme(before.swapped(), bound, first) };
+        let way = distance(first, end);
         if stride == one {
-            return Some(distance);
+            return Some(way);
         }
-        // The distance over the stride, rounded up without overflow.
-        let padded = self.scev.add(distance, stride);
-        let padded = self.scev.offset(padded, -1);
-        if self.scev.as_constant(stride).is_some() && self.holds_at_first(test, IntPredicate::Uge, padded, distance) {
-            return Some(self.scev.quotient(padded, stride));
+
+        // `(way + stride - 1) / stride` if that sum fits, or else `(way - any) / stride + any` with `any = way != 0`.
+        let padded = scev.offset(scev.add(way, stride), -1);
+        if known_stride.is_some() && self.holds_at_first(test, IntPredicate::Uge, padded, way) {
+            return Some(scev.quotient(padded, stride));
         }
-        let any = if self.holds_at_first(test, before, current, bound) {
-            one
-        } else {
-            self.scev.extreme(IntPredicate::Ult, distance, one)
-        };
-        let rest = self.scev.sub(distance, any);
-        let whole = self.scev.quotient(rest, stride);
-        Some(self.scev.add(whole, any))
+        let starts_before = self.holds_at_first(test, before, current, bound);
+        let any = if starts_before { one } else { scev.extreme(IntPredicate::Ult, way, one) };
+        let whole = scev.quotient(scev.sub(way, any), stride);
+        Some(scev.add(whole, any))
     }
 }

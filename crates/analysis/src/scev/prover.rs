@@ -12,10 +12,13 @@ use crate::linear::{ENDLESS, Linear, MAX_WIDTH, System, limits, number};
 use crate::pattern::{as_checked, as_field, as_min_max};
 use crate::{Loop, require};
 
+/// How many of the conditions that govern the place are assumed.
 const MAX_CONDITIONS: usize = 10;
 /// How many of a loop's counts bound its iteration number.
 const MAX_LIMITS: usize = 4;
+/// How many terms are read.
 const MAX_READINGS: usize = 64;
+/// How far up the operands of a value flags are looked for.
 const MAX_FLAG_DEPTH: u32 = 5;
 
 pub struct Prover<'a> {
@@ -84,7 +87,7 @@ impl Prover<'_> {
         }
         let orders = [predicate.is_signed(), !predicate.is_signed()];
         comparison.values.into_iter().flatten().for_each(|value| self.take_as_defined(value));
-        let gaps = orders.map(|signed| self.read(a, signed)?.minus(&self.read(b, signed)?));
+        let gaps = orders.map(|signed| self.gap(a, b, signed));
         self.use_conditions();
         let in_both_orders = predicate.is_equality() || comparison.same_sign;
         let mut gaps = gaps.into_iter().take(1 + usize::from(in_both_orders)).flatten();
@@ -124,16 +127,16 @@ impl Prover<'_> {
         step.is_some_and(|step| self.lies_within(start.plus(number(&step, true)), limits(step.width(), signed)))
     }
 
+    /// Takes a comparison for a fact, and its values not to be poison.
     pub fn assume(&mut self, comparison: Comparison) {
         let Comparison { predicate, terms: [a, b], same_sign, .. } = comparison;
         comparison.values.into_iter().flatten().for_each(|value| self.take_as_defined(value));
         for signed in [false, true] {
             let is_read = self.readings.iter().any(|entry| entry.1 == signed && (entry.0 == a || entry.0 == b));
             let is_wanted = signed == predicate.is_signed() || is_read && (predicate.is_equality() || same_sign);
-            let Some(gap) = is_wanted.then(|| self.read(a, signed)?.minus(&self.read(b, signed)?)).flatten() else {
-                continue;
-            };
-            self.system.assume_comparison(predicate, gap);
+            if is_wanted && let Some(gap) = self.gap(a, b, signed) {
+                self.system.assume_comparison(predicate, gap);
+            }
         }
         // However the difference of two unequal numbers wraps, it is not zero.
         if predicate == IntPredicate::Ne && [a, b].iter().all(|&term| self.scev.as_constant(term).is_none()) {
@@ -145,6 +148,12 @@ impl Prover<'_> {
         }
     }
 
+    /// `a - b` over the integers.
+    fn gap(&mut self, a: Term, b: Term, signed: bool) -> Option<Linear> {
+        self.read(a, signed)?.minus(&self.read(b, signed)?)
+    }
+
+    /// Assumes the governing conditions that share a leaf or a loop with what has been read.
     fn use_conditions(&mut self) {
         if !std::mem::replace(&mut self.has_listed_conditions, true) {
             self.scev.list_conditions_at(self.at, &mut self.unused);
@@ -172,8 +181,7 @@ impl Prover<'_> {
             return self.learn_iv(iv, depth);
         }
         let body = self.scev.f.body;
-        let (op, flags) = (body.op(value), body.flags(value));
-        let checked = as_field(body, value, 0).and_then(|call| as_checked(body, call)).map(|call| (call.2, call.3));
+        let checked = as_field(body, value, 0).and_then(|call| as_checked(body, call)).map(|(_, _, a, b)| (a, b));
         let (a, b) = match body.def(value) {
             (Op::Binary(_), &[a, b]) => (a, b),
             (Op::Cast(_) | Op::Gep(_), &[a, ..]) => (a, a),
@@ -181,19 +189,35 @@ impl Prover<'_> {
         };
         self.learn_flags(a, depth + 1);
         self.learn_flags(b, depth + 1);
-        if let Op::Binary(op @ (BinaryOp::LShr | BinaryOp::UDiv | BinaryOp::URem | BinaryOp::And)) = op
+        if let Op::Binary(op @ (BinaryOp::LShr | BinaryOp::UDiv | BinaryOp::URem | BinaryOp::And)) = body.op(value)
             && !b.is_const()
         {
-            let result = self.read_value(value, false)?;
-            let [first, second] =
-                [self.read_value(a, false)?.minus(&result)?, self.read_value(b, false)?.minus(&result)?];
-            self.system.assume(first);
-            if matches!(op, BinaryOp::URem | BinaryOp::And) {
-                self.system.assume(second.plus(-i128::from(op == BinaryOp::URem)));
-            }
+            self.learn_shrinking(value, op, a, b)?;
         }
+        self.learn_exact_result(value, a, b);
+        Some(())
+    }
+
+    /// The result is at most `a`. That of an `and` is at most `b` too, and a remainder is less.
+    fn learn_shrinking(&mut self, value: Value, op: BinaryOp, a: Value, b: Value) -> Option<()> {
+        let result = self.read_value(value, false)?;
+        let below_a = self.read_value(a, false)?.minus(&result)?;
+        let below_b = self.read_value(b, false)?.minus(&result)?;
+        self.system.assume(below_a);
+        match op {
+            BinaryOp::And => self.system.assume(below_b),
+            BinaryOp::URem => self.system.assume(below_b.plus(-1)),
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// What does not wrap equals its operation over the integers.
+    fn learn_exact_result(&mut self, value: Value, a: Value, b: Value) {
+        let body = self.scev.f.body;
+        let (op, flags) = (body.op(value), body.flags(value));
         for signed in [true, false] {
-            let is_exact = cannot_wrap(self.scev.f.body, value, signed);
+            let is_exact = cannot_wrap(body, value, signed);
             let exact = match op {
                 Op::Binary(op) if is_exact => self.exact(op, a, b, signed),
                 Op::Cast(CastOp::Trunc) if is_exact => self.read_value(a, signed),
@@ -208,12 +232,14 @@ impl Prover<'_> {
                 self.set_reading(value, signed, exact);
             }
         }
-        Some(())
     }
 
+    /// A variable whose steps do not wrap is its start plus so many steps, or at least stays on one side of its start.
     fn learn_iv(&mut self, iv: InductionVariable, depth: u32) -> Option<()> {
-        let (phi, term) = (iv.phi.into(), self.scev.term(iv.phi.into())?);
-        let width = Some(self.scev.width(term)).filter(|&width| width <= MAX_WIDTH)?;
+        let phi = iv.phi.into();
+        let term = self.scev.term(phi)?;
+        let width = self.scev.width(term);
+        require(width <= MAX_WIDTH)?;
         let mut is_flagged = false;
         for signed in [true, false] {
             let Some(step) = self.scev.exact_step(iv, width + 2, signed, 0) else { continue };
@@ -228,11 +254,8 @@ impl Prover<'_> {
             let (rest, parts) = self.scev.summands(step);
             let [(amount, factor)] = &parts[..] else { continue };
             let Node::Extend { narrow, signed: order } = *self.scev.node(*amount) else { continue };
-            let step = Linear::constant(rest.to_i64()?.into()).combine(
-                1,
-                &self.read(narrow, order)?,
-                factor.to_i64()?.into(),
-            )?;
+            let constant = Linear::constant(rest.to_i64()?.into());
+            let step = constant.combine(1, &self.read(narrow, order)?, factor.to_i64()?.into())?;
             let travelled = self.read(term, signed)?.minus(&start)?;
             self.system.add_rule([step], travelled, false);
             self.system.add_rule([step.negated()], travelled.negated(), false);
@@ -241,9 +264,12 @@ impl Prover<'_> {
             let invariant = self.scev.invariant_of(iv);
             self.unused.splice(0..0, invariant);
         }
+        if is_flagged {
+            return Some(());
+        }
         // The test on the way back bounds an induction variable even if the loop has no count.
-        for signed in [true, false].into_iter().filter(|_| !is_flagged) {
-            self.scev.f.body.ty(phi).int_width()?;
+        require(self.scev.f.body.ty(phi).is_int())?;
+        for signed in [true, false] {
             let range = self.scev.f.facts().range(phi, signed);
             if !range.is_full() && !range.is_empty() {
                 let form = self.read(term, signed)?;
@@ -272,6 +298,7 @@ impl Prover<'_> {
         Some(())
     }
 
+    /// The unknown for the number of a loop's iteration. Within the loop, its counts bound that.
     fn iteration(&mut self, of: Loop) -> Linear {
         if let Some(known) = self.iterations.iter().find(|entry| entry.0 == of) {
             return known.1;
@@ -306,7 +333,8 @@ impl Prover<'_> {
 
     /// The integer that a term stands for in the given order.
     fn read(&mut self, term: Term, signed: bool) -> Option<Linear> {
-        let width = Some(self.scev.width(term)).filter(|&width| width <= MAX_WIDTH)?;
+        let width = self.scev.width(term);
+        require(width <= MAX_WIDTH)?;
         if let Some(constant) = self.scev.as_constant(term) {
             return Some(Linear::constant(number(&constant, signed)));
         }
@@ -335,6 +363,7 @@ impl Prover<'_> {
         if let Some(known) = self.reading(term, signed) {
             return Some(known);
         }
+        // A candidate that fits the type is the term. Any other becomes it once it is shown to fit.
         let fits = |form: &Linear| self.system.is_plainly_within(form, (low, high));
         let exact = candidates.iter().position(fits).map(|index| candidates.remove(index));
         let exact = exact.or_else(|| self.reading(term, !signed).filter(fits));
@@ -367,7 +396,8 @@ impl Prover<'_> {
 
     fn sum_of_parts(&mut self, term: Term, signed: bool) -> Option<Linear> {
         let (constant, parts) = self.scev.summands(term);
-        let (mut sum, mut is_start) = (Linear::constant(0), true);
+        let mut sum = Linear::constant(0);
+        let mut is_start = true;
         for (part, factor) in parts {
             let form = match *self.scev.node(part) {
                 Node::Choose(of, 1) => self.iteration(of),

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::{ScalarEvolution, Term};
 use crate::{Loop, require};
 
+/// How many iterations of how many instructions are run.
 const MAX_ITERATIONS: u64 = 100;
 const MAX_INSTS: usize = 24;
 
@@ -13,7 +14,8 @@ impl ScalarEvolution<'_> {
     /// The instructions of the loop on which a value depends, each after its operands, if all else is constant.
     fn constant_slice(&self, of: Loop, value: Value) -> Option<SmallVec<[Inst; 8]>> {
         let body = self.f.body;
-        let (mut slice, mut pending) = (SmallVec::<[Inst; 8]>::new(), SmallVec::<[Value; 8]>::from_slice(&[value]));
+        let mut slice = SmallVec::<[Inst; 8]>::new();
+        let mut pending = SmallVec::<[Value; 8]>::from_slice(&[value]);
         while let Some(value) = pending.pop() {
             if value.is_const() || slice.iter().any(|&inst| value == inst) {
                 continue;
@@ -38,12 +40,12 @@ impl ScalarEvolution<'_> {
 
     /// The first iteration that `stops` accepts, with what the value is in it.
     fn simulate(&self, of: Loop, value: Value, stops: impl Fn(u64, Const) -> bool) -> Option<(u64, Const)> {
-        let (body, ctx, slice) = (self.f.body, self.f.ctx, self.constant_slice(of, value)?);
+        let (body, ctx) = (self.f.body, self.f.ctx);
+        let slice = self.constant_slice(of, value)?;
+        let is_number = |&it: &Const| ctx.as_int(it).is_some() || ctx.as_float(it).is_some_and(|it| !it.is_nan());
         let look_up = |values: &[Const], value: Value| {
-            let found = value.as_const().or_else(|| values.get(slice.iter().position(|&inst| value == inst)?).copied());
-            found.filter(|&found| {
-                ctx.as_int(found).is_some() || ctx.as_float(found).is_some_and(|float| !float.is_nan())
-            })
+            let computed = || values.get(slice.iter().position(|&inst| value == inst)?).copied();
+            value.as_const().or_else(computed).filter(is_number)
         };
         let mut previous = SmallVec::<[Const; 8]>::new();
         for iteration in 0..=MAX_ITERATIONS {

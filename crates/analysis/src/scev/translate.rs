@@ -7,9 +7,14 @@ use super::{Node, ScalarEvolution, Term};
 use crate::pattern::{as_checked, as_field, as_min_max, with_constant};
 use crate::{Loop, require};
 
+/// How far up its operands a value is followed.
 const MAX_DEPTH: u32 = 24;
-/// For walks that keep no answers.
+/// The same for walks that keep no answers.
 const MAX_SHALLOW_DEPTH: u32 = 5;
+/// How many additions may lead from a phi to its next value, and in how many of the last the chain may be the second
+/// operand.
+const MAX_ADDITIONS: u32 = 10;
+const MAX_COMMUTED_ADDITIONS: u32 = 3;
 /// A value whose term would have more nodes is a leaf.
 const MAX_SIZE: u32 = 64;
 
@@ -30,7 +35,8 @@ pub(super) fn cannot_wrap(body: &Body, value: Value, signed: bool) -> bool {
 
 impl ScalarEvolution<'_> {
     pub fn as_induction_variable(&self, value: Value) -> Option<InductionVariable> {
-        let (body, phi) = (self.f.body, value.as_inst()?);
+        let body = self.f.body;
+        let phi = value.as_inst()?;
         let [a, b] = body.matches(phi, Op::Phi)?;
         let of = self.loops.loop_of(body.block_of(phi)).filter(|&of| self.loops.header(of) == body.block_of(phi))?;
         let (start, next) = if self.loops.contains(of, body.incoming_blocks(phi)[0]) { (b, a) } else { (a, b) };
@@ -74,8 +80,8 @@ impl ScalarEvolution<'_> {
         }
         match body.def(value) {
             (Op::Binary(BinaryOp::Or), &[a, b]) => {
-                let is_sum = body.flags(value).contains(Flags::DISJOINT) || self.f.facts().no_common_bits(a, b);
-                self.arithmetic(is_sum.then_some(BinaryOp::Add)?, a, b, depth)
+                require(body.flags(value).contains(Flags::DISJOINT) || self.f.facts().no_common_bits(a, b))?;
+                self.arithmetic(BinaryOp::Add, a, b, depth)
             }
             (Op::Binary(op), &[a, b]) => self.arithmetic(op, a, b, depth),
             (Op::Cast(CastOp::SExt), &[narrow]) => self.extended_within(narrow, width, true, depth, 0),
@@ -101,9 +107,8 @@ impl ScalarEvolution<'_> {
                 // What has left a loop no longer depends on its iteration number.
                 let phi = value.as_inst()?;
                 let source = self.loops.loop_of(body.incoming_blocks(phi)[0]);
-                require(
-                    only.is_const() || source.is_none_or(|source| self.loops.contains(source, body.block_of(phi))),
-                )?;
+                let stays_inside = || source.is_none_or(|source| self.loops.contains(source, body.block_of(phi)));
+                require(only.is_const() || stays_inside())?;
                 self.term_within(only, depth)
             }
             (Op::Phi, _) => self.recurrence(self.as_induction_variable(value)?, width, depth),
@@ -125,6 +130,7 @@ impl ScalarEvolution<'_> {
         let width = constant.width();
         let power = || Some(ApInt::one_bit(width, constant.shift_amount()?));
         if op == AShr {
+            // With the same shift to the left before it, it extends the low bits.
             let (source, amount) = with_constant(self.f.body, a, Shl).filter(|shift| shift.1 == constant)?;
             let source = self.term_within(source, depth)?;
             let narrow = self.resize(source, width - amount.shift_amount()?, true);
@@ -171,23 +177,25 @@ impl ScalarEvolution<'_> {
         self.cache.terms.borrow_mut().insert(phi.into(), unknown);
         if self.is_sum_with(next, phi, 0) {
             let step = self.step_to(next, phi, width, depth)?;
-            let (travelled, start) = (self.accumulated(step, of)?, self.term_within(start, depth)?);
+            let travelled = self.accumulated(step, of)?;
+            let start = self.term_within(start, depth)?;
             return Some(self.add(start, travelled));
         }
         // The phi may trail another induction variable by one iteration.
         let next = self.term_within(next, depth)?;
         let (second, step) = self.as_affine(next, of)?;
         let start = self.term_within(start, depth)?;
-        (self.add(start, step) == second && self.as_constant(step).is_some()).then(|| self.sub(next, step))
+        require(self.add(start, step) == second && self.as_constant(step).is_some())?;
+        Some(self.sub(next, step))
     }
 
     /// Whether a value is the phi with other values added or subtracted.
     pub fn is_sum_with(&self, value: Value, phi: Inst, depth: u32) -> bool {
-        let leads = |operand| depth < 2 * MAX_SHALLOW_DEPTH && self.is_sum_with(operand, phi, depth + 1);
+        let leads = |operand| depth < MAX_ADDITIONS && self.is_sum_with(operand, phi, depth + 1);
         let body = self.f.body;
         match self.as_step(value) {
             _ if value == phi => true,
-            Some((BinaryOp::Add, a, b)) => leads(a) || depth < 3 && leads(b),
+            Some((BinaryOp::Add, a, b)) => leads(a) || depth < MAX_COMMUTED_ADDITIONS && leads(b),
             Some((_, a, _)) => leads(a),
             None => matches!(body.op(value), Op::Gep(_)) && leads(body.operand(value, 0)),
         }
@@ -214,7 +222,8 @@ impl ScalarEvolution<'_> {
                 Some((_, a, b)) => (a, self.term_within(b, depth).map(|amount| self.neg(amount))?),
                 None => self.address(value, width, depth)?,
             };
-            (value, step) = (rest, self.add(step, amount));
+            step = self.add(step, amount);
+            value = rest;
         }
         Some(step)
     }
@@ -235,8 +244,9 @@ impl ScalarEvolution<'_> {
         if let Some(iv) = self.as_induction_variable(value) {
             let step = self.exact_step(iv, width, signed, depth).or_else(|| {
                 // What rises from zero or more without signed wrap has no unsigned wrap either.
-                let step = self.exact_step(iv, width, true, depth).filter(|_| !signed)?;
-                (self.as_constant(step)?.is_positive() && self.f.facts().is_non_negative(iv.start)).then_some(step)
+                let step = self.exact_step(iv, width, true, depth)?;
+                let rises = !signed && self.as_constant(step)?.is_positive();
+                (rises && self.f.facts().is_non_negative(iv.start)).then_some(step)
             })?;
             let start = self.extended_within(iv.start, width, signed, depth, steps)?;
             let travelled = self.accumulated(step, iv.of)?;
@@ -264,27 +274,33 @@ impl ScalarEvolution<'_> {
     pub(super) fn exact_offset(&self, value: Value, width: u32, signed: bool) -> Option<(Value, Term)> {
         let body = self.f.body;
         if matches!(body.op(value), Op::Gep(_)) {
-            let terms = self.f.memory().gep_terms(value).filter(|terms| terms.scaled.is_empty() && !signed)?;
+            require(!signed)?;
+            let terms = self.f.memory().gep_terms(value).filter(|terms| terms.scaled.is_empty())?;
             let is_exact = terms.flags.contains(Flags::NUSW) || terms.flags.contains(Flags::NUW) && terms.offset >= 0;
             return is_exact.then(|| (terms.base, self.number(width, terms.offset)));
         }
-        let (op, base, amount) = self.as_step(value).filter(|_| cannot_wrap(body, value, signed))?;
+        let (op, base, amount) = self.as_step(value)?;
+        require(cannot_wrap(body, value, signed))?;
         let amount = self.f.ctx.as_int(amount)?.resize(width, signed);
         Some((base, self.constant(if op == BinaryOp::Sub { -amount } else { amount })))
     }
 
     /// An induction variable's invariant step in a wider type, if flags make the variable poison once it wraps.
     pub(super) fn exact_step(&self, iv: InductionVariable, width: u32, signed: bool, depth: u32) -> Option<Term> {
-        let (mut value, mut step) = (iv.next, self.number(width, 0));
-        for _ in 0..2 * MAX_SHALLOW_DEPTH {
+        let mut value = iv.next;
+        let mut step = self.number(width, 0);
+        for _ in 0..MAX_ADDITIONS {
             let Some((base, offset)) = self.exact_offset(value, width, signed) else { break };
-            (value, step) = (base, self.add(step, offset));
+            step = self.add(step, offset);
+            value = base;
         }
         if value == iv.phi {
             return Some(step);
         }
-        let (op, a, b) = self.as_step(value).filter(|_| cannot_wrap(self.f.body, value, signed))?;
-        let amount = if a == iv.phi { b } else { (b == iv.phi && op == BinaryOp::Add).then_some(a)? };
+        let (op, a, b) = self.as_step(value)?;
+        require(cannot_wrap(self.f.body, value, signed))?;
+        require(a == iv.phi || b == iv.phi && op == BinaryOp::Add)?;
+        let amount = if a == iv.phi { b } else { a };
         require(self.loops.is_invariant(self.f.body, iv.of, amount))?;
         let amount = self.term_within(amount, depth)?;
         let amount = self.resize(amount, width, signed);
