@@ -159,5 +159,15 @@ fn main() -> ExitCode {
     trials.push(Trial::ignorable_test("a_change_that_no_judge_decides_needs_a_reason", || {
         Ok(a_change_that_no_judge_decides_needs_a_reason())
     }));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    let arguments = Arguments::from_args();
+    // `cargo test NAME` hands every test program the filter, so one that could name a Rust test may match nothing here.
+    let is_in_rust_path = |c: char| c.is_alphanumeric() || c == '_' || c == ':';
+    if let Some(filter) = &arguments.filter
+        && !filter.chars().all(is_in_rust_path)
+        && !trials.iter().any(|trial| trial.name().contains(filter))
+    {
+        eprintln!("error: no file test has '{filter}' in its path below tests/");
+        return ExitCode::FAILURE;
+    }
+    libtest_mimic::run(&arguments, trials).exit_code()
 }
