@@ -2,6 +2,7 @@
 
 mod arguments;
 mod inputs;
+mod recycler;
 mod wrapped;
 
 use std::io::{self, IsTerminal, Write};
@@ -16,7 +17,7 @@ use hone_cli::{dashes, output, show_warnings};
 use inputs::Inputs;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: recycler::Recycler = recycler::Recycler;
 
 fn main() -> ExitCode {
     if let Some(code) = hone_wrappers::serve(&wrapped::HONE) {
