@@ -4,8 +4,10 @@ use std::any::Any;
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use hone_edit::{Function, Order, Remark, Vectorization};
+use hone_ir::parallel::Part;
 use hone_ir::{
     AttrKind, AttrList, Body, FunctionHeader, GlobalId, GlobalKind, HiddenGlobals, Module, Origins, SideTable, parallel,
 };
@@ -205,11 +207,9 @@ impl<O: Observer> Scheduler<'_, O> {
         let mut queue: Vec<_> = jobs.iter_mut().collect();
         queue.sort_by_key(|job| Reverse(job.body.row_count()));
         let mut batches = into_batches(&mut queue);
-        if let [only] = &mut batches[..] {
-            return self.run_batch(module, work, only);
-        }
-        parallel::Part::run(|part| {
-            parallel::queue(batches, |batch| part.job(|| self.run_batch(module, work, batch)));
+        Part::run(|part| match &mut batches[..] {
+            [only] => self.run_batch(module, work, only, part),
+            _ => parallel::queue(batches, |batch| self.run_batch(module, work, batch, part)),
         });
     }
 
@@ -241,30 +241,33 @@ impl<O: Observer> Scheduler<'_, O> {
     }
 
     /// Each step runs on all functions of the batch before the next begins.
-    fn run_batch(&self, module: &Module, work: &Work<'_>, batch: &mut [&mut Job<O::Findings>]) {
+    fn run_batch(&self, module: &Module, work: &Work<'_>, batch: &mut [&mut Job<O::Findings>], part: &Part) {
         let rows = batch.iter().map(|job| job.body.row_count()).sum();
         let observer = self.observer.as_deref();
         let watch = |job: &&mut Job<_>| observer.map(|observer| observer.watch(module, job.id, job.runs_before));
         let watches: Vec<_> = batch.iter().map(watch).collect();
 
-        let runs = batch.iter_mut().zip(&watches).map(|(job, watch)| self.start(module, work, job, watch.as_ref()));
-        let mut runs: Vec<_> = runs.collect();
+        let jobs = batch.iter_mut().zip(&watches);
+        let runs = jobs.map(|(job, watch)| part.job(|| self.start(module, work, job, watch.as_ref())));
+        let mut runs: Vec<_> = runs.map(|run| (run, Duration::ZERO)).collect();
         for index in 0..work.steps.len() {
             let mut batch_rows = 0;
-            runs.retain_mut(|run| {
-                self.take_steps(work, index..index + 1, run);
+            runs.retain_mut(|(run, time)| {
+                part.piece(time, || self.take_steps(work, index..index + 1, run));
                 // Inlining may make much of little. What no longer fits goes on alone, and is compacted at once.
                 let fits = batch_rows + run.f.body.row_count() <= MAX_GROWN_BATCH_ROWS;
                 if fits {
                     batch_rows += run.f.body.row_count();
                 } else {
-                    self.take_steps(work, index + 1..work.steps.len(), run);
-                    self.finish(run);
+                    part.piece(time, || self.take_steps(work, index + 1..work.steps.len(), run));
+                    part.piece(time, || self.finish(run));
                 }
                 fits
             });
         }
-        runs.into_iter().for_each(|mut run| self.finish(&mut run));
+        for (mut run, mut time) in runs {
+            part.piece(&mut time, move || self.finish(&mut run));
+        }
 
         for (job, watch) in batch.iter_mut().zip(watches) {
             job.findings = watch.map(|watch| Box::new(watch.finish()));
@@ -279,6 +282,7 @@ impl<O: Observer> Scheduler<'_, O> {
         job: &'r mut Job<O::Findings>,
         watch: Option<&'r W>,
     ) -> Run<'r, W> {
+        job.body.prefetch();
         let mut f = Function::new(module, job.id, &mut job.body);
         f.rule_set = self.options.rule_set;
         f.vectorization = self.options.vectorization;

@@ -51,10 +51,19 @@ impl Part {
     }
 
     pub fn job<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (timer, result) = (self.0.as_ref().map(|span| (span, Instant::now())), work());
+        self.piece(&mut Duration::default(), work)
+    }
+
+    /// A piece of a job that takes turns with others on its thread. `so_far` is the time of that job's pieces.
+    #[inline]
+    pub fn piece<T>(&self, so_far: &mut Duration, work: impl FnOnce() -> T) -> T {
+        let timer = self.0.as_ref().map(|span| (span, Instant::now()));
+        let result = work();
         if let Some((span, start)) = timer {
-            let (time, mut span) = (start.elapsed(), span.lock().unwrap_or_else(PoisonError::into_inner));
-            *span = Span { work: span.work + time, longest_path: span.longest_path.max(time) };
+            let time = start.elapsed();
+            *so_far += time;
+            let mut span = span.lock().unwrap_or_else(PoisonError::into_inner);
+            *span = Span { work: span.work + time, longest_path: span.longest_path.max(*so_far) };
         }
         result
     }
