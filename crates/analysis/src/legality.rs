@@ -4,8 +4,7 @@
 //! question, for [`Memory::affects`].
 
 use hone_ir::{
-    ApInt, AttrKind, BinaryOp, Block, Body, Context, Global, Inst, Intrinsic, Module, Op, TailKind, Type, TypeKind,
-    Value,
+    ApInt, AttrKind, BinaryOp, Block, Body, Context, Global, Inst, Intrinsic, Module, Op, Type, TypeKind, Value,
 };
 
 use crate::Memory;
@@ -80,14 +79,14 @@ impl<'a> Legality<'a> {
     }
 
     fn call_ties(&self, call: Inst) -> Ties {
-        use Intrinsic::{Deoptimize, Guard, ThreadlocalAddress};
+        use Intrinsic::{Guard, ThreadlocalAddress};
         let (module, body, intrinsic) = (self.module, self.body, self.body.intrinsic(call));
         let summary = module.call_summary(body, call);
         if self.is_anchored(call) || summary.returns_twice(intrinsic) {
             return UNIQUE;
         }
         let site = body.call_site(call).expect("it is a call");
-        let precedes_return = site.tail == TailKind::MustTail || intrinsic == Some(Deoptimize);
+        let precedes_return = body.must_precede_return(call);
         let caller = self.ctx.function_attrs(self.function.attrs());
         // A coroutine may go on in another thread, whose own variables have other addresses.
         let sees_thread = caller.has(AttrKind::PresplitCoroutine)

@@ -24,6 +24,7 @@ pub use dominators::Dominators;
 pub use facts::{FactCache, Facts, binary_bits, forbidden_classes};
 pub use forwarding::{Available, Coercion, Forwarder};
 pub use frequency::BlockFrequencies;
+pub use hone_ir::require;
 pub use legality::Legality;
 pub use loops::{Loop, LoopInfo, LoopProperties, LoopShape};
 pub use memory::{
@@ -32,9 +33,3 @@ pub use memory::{
 };
 pub use post_dominators::PostDominators;
 pub use view::FunctionView;
-
-/// For `?` in a function that returns `Option`: goes on only if the condition holds.
-#[inline]
-pub fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
-}

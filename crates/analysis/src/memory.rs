@@ -225,13 +225,7 @@ impl<'a> Memory<'a> {
     }
 
     fn has_attribute(&self, value: Value, kind: AttrKind) -> bool {
-        match value.kind() {
-            ValueKind::Arg(index) => self.ctx.param_attrs(self.function.attrs(), index).has(kind),
-            ValueKind::Inst(call) if self.body.op(call).call_site().is_some() => {
-                self.module.call_summary(self.body, call).result_has(kind)
-            }
-            _ => false,
-        }
+        self.module.value_has(self.function, self.body, value, kind)
     }
 
     fn metadata_number(&self, value: Value, kind: MdKind) -> Option<u64> {

@@ -1,18 +1,13 @@
 //! Edits that change the shape of a call: its parameters, its result or its operand bundles. Some calls are bound
 //! to their `ret`, and must keep both their shape and their place.
 
-use hone_ir::{AttrList, Body, Bundle, CastOp, Flags, Inst, Intrinsic, MdKind, MdRole, Op, Type, Value};
-
-/// Whether a call ends its function's frame, so that the `ret` must follow it.
-pub fn must_precede_return(body: &Body, call: Inst) -> bool {
-    body.is_must_tail(call) || body.intrinsic(call) == Some(Intrinsic::Deoptimize)
-}
+use hone_ir::{AttrList, Body, Bundle, CastOp, Flags, Inst, MdKind, MdRole, Op, Type, Value};
 
 /// The call that must stay just before a `ret`.
 pub fn bound_call(body: &Body, ret: Inst) -> Option<Inst> {
     let before = body.prev(ret)?;
     let call = if body.op(before) == Op::Cast(CastOp::BitCast) { body.prev(before)? } else { before };
-    must_precede_return(body, call).then_some(call)
+    body.must_precede_return(call).then_some(call)
 }
 
 /// Makes a call one of type `ty`, which has the parameters that `keeps` accepts and perhaps no result any more.

@@ -16,7 +16,7 @@ pub mod vendor;
 pub use address::Address;
 pub use arithmetic::evaluate;
 use hone_ir::{
-    BinaryOp, Body, Const, ConstExpr, ConstKind, Context, DataLayout, Flags, Global, Inst, Module, Op, Type,
+    BinaryOp, Body, Const, ConstExpr, ConstKind, Context, DataLayout, Flags, Global, Inst, Module, Op, Type, require,
 };
 use hone_num::FloatEnv;
 use smallvec::SmallVec;
@@ -25,11 +25,6 @@ use smallvec::SmallVec;
 const MAX_DEPTH: u32 = 16;
 /// How many parts of a constant are refolded. They may be shared, so the depth does not bound the work.
 const MAX_REFOLDED: usize = 256;
-
-/// Goes on with `?` only if the condition holds.
-fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
-}
 
 /// Folds for one function of a module. It is cheap to make and to copy.
 #[derive(Clone, Copy)]

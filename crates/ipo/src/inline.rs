@@ -27,7 +27,7 @@ mod unwind;
 use std::rc::Rc;
 
 use hone_analysis::Memory;
-use hone_edit::{Function, Limit, Parameter, Parameters, Run, cfg, strict};
+use hone_edit::{Function, Limit, Parameter, Parameters, Run, cfg, require, strict};
 use hone_ir::{AttrKind, Block, Body, GlobalId, Inst, Map, Op, Type};
 use smallvec::{SmallVec, smallvec};
 
@@ -202,7 +202,9 @@ impl<'a> Inliner<'_, 'a> {
         let max_callee = self.threshold.map_or(MAX_CALLEE, Threshold::max_callee);
         let is_small = is_forced || is_last_call || body.inst_count() <= max_callee;
         let callee = self.callees.entry((id, is_forced)).or_insert_with(|| {
-            (is_small && compatible::allows_callee(f, id, body, is_forced)).then(|| Callee {
+            require(is_small)?;
+            body.prefetch();
+            compatible::allows_callee(f, id, body, is_forced).then(|| Callee {
                 id,
                 body,
                 blocks: if body.block_count() == 1 {

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr};
 
 use crate::attribute::AttrSummary;
 use crate::keyword::keywords;
-use crate::{AttrKind, AttrList, AttrSetData, Body, Inst, Intrinsic, Module, Op, Value};
+use crate::{AttrKind, AttrList, AttrSetData, Body, Global, Inst, Intrinsic, Module, Op, Value, ValueKind};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -159,6 +159,18 @@ impl Module {
     /// Whether the call or its callee has a function attribute.
     pub fn call_has(&self, body: &Body, call: Inst, kind: AttrKind) -> bool {
         self.call_summary(body, call).has(kind)
+    }
+
+    /// Whether an argument of `function`, or the result of a call, has an attribute.
+    #[inline]
+    pub fn value_has(&self, function: &Global, body: &Body, value: Value, kind: AttrKind) -> bool {
+        match value.kind() {
+            ValueKind::Arg(index) => self.ctx().param_attrs(function.attrs(), index).has(kind),
+            ValueKind::Inst(call) if body.op(call).call_site().is_some() => {
+                self.call_summary(body, call).result_has(kind)
+            }
+            _ => false,
+        }
     }
 
     /// Whether the instruction is a call like `setjmp`, to which a later call may jump back.

@@ -62,3 +62,9 @@ pub const MAX_NESTING: u32 = 2048;
 pub type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 /// The set that goes with [`Map`].
 pub type Set<K> = std::collections::HashSet<K, foldhash::fast::RandomState>;
+
+/// For `?` in a function that returns `Option`: goes on only if the condition holds.
+#[inline]
+pub fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}

@@ -171,6 +171,11 @@ impl<K, V> SideTable<K, V> {
         self.values.clear();
     }
 
+    /// The entries up to some handle, beyond which all are the default.
+    pub(crate) fn values(&self) -> &[V] {
+        &self.values
+    }
+
     /// Whether nothing was ever written.
     pub fn is_unused(&self) -> bool {
         self.values.is_empty()

@@ -23,6 +23,9 @@ const LIKELY: u64 = 2000;
 const MAX_CHOICES: u32 = 32;
 
 fn calls_of(f: &Function, intrinsics: &[Intrinsic]) -> Vec<Inst> {
+    if !intrinsics.iter().any(|&intrinsic| f.body.may_call(intrinsic)) {
+        return Vec::new();
+    }
     f.body
         .all_insts()
         .filter(|&inst| f.body.intrinsic(inst).is_some_and(|called| intrinsics.contains(&called)))

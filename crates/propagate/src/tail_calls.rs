@@ -10,7 +10,6 @@
 //! no more use to a recursive one, which can take it over. What follows the call must be able to run before it, but for
 //! one associative and commutative operation on its result.
 
-use hone_edit::calls::must_precede_return;
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{
     AttrKind, BinaryOp, Block, CastOp, Flags, Inst, Intrinsic, Op, Position, Set, SideTable, TailKind, Value,
@@ -179,7 +178,7 @@ fn loop_instead(f: &mut Function, calls: &[Inst], slots: &[Inst]) {
         return;
     }
     // Nothing may come between these calls and their returns, and a constant result is not the call's.
-    let is_bound = |&call: &Inst| must_precede_return(f.body, call);
+    let is_bound = |&call: &Inst| f.body.must_precede_return(call);
     let can_accumulate =
         !calls.iter().any(is_bound) && recursions.iter().all(|recursion| f.body.has_uses(recursion.call));
     let op =

@@ -14,7 +14,15 @@ pub type CostName = [&'static str; 2];
 /// For 1, 2, 4 and more lanes.
 type Costs = Vec<Option<u16>>;
 
-pub(crate) struct Table(LazyLock<Map<(CostName, &'static str), Costs>>);
+/// The operation, its variant and the type of its lanes.
+type Key = (&'static str, Option<&'static str>, &'static str);
+
+/// `memcmp` takes hundreds of cycles on an empty string, whose address is in no page.
+fn key([operation, variant]: CostName, lane: &'static str) -> Key {
+    (operation, Some(variant).filter(|variant| !variant.is_empty()), lane)
+}
+
+pub(crate) struct Table(LazyLock<Map<Key, Costs>>);
 
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -38,12 +46,12 @@ tables! {
     SIMD128 "vector/simd128.txt"
 }
 
-fn parse(text: &'static str) -> Map<(CostName, &'static str), Costs> {
+fn parse(text: &'static str) -> Map<Key, Costs> {
     let row = |line: &'static str| {
         let mut words = line.split(' ');
         let (operation, lane) = (words.next()?, words.next()?);
         let name = operation.split_once('/').unwrap_or((operation, ""));
-        Some(((name.into(), lane), words.map(|cost| cost.parse().ok()).collect()))
+        Some((key(name.into(), lane), words.map(|cost| cost.parse().ok()).collect()))
     };
     text.lines().filter(|line| !line.starts_with('#')).filter_map(row).collect()
 }
@@ -82,7 +90,7 @@ impl VectorUnit {
     /// cannot do it, or it was not measured.
     pub fn cost(&self, name: CostName, ty: Type, lanes: u32) -> Option<u32> {
         let (lane, bits) = self.lane(ty)?;
-        let costs = self.table.0.get(&(name, lane))?;
+        let costs = self.table.0.get(&key(name, lane))?;
         // The widest table was measured with registers that a function may prefer not to use.
         let avoids_widest = std::ptr::eq(self.table, &AVX512) && self.register_bits < 512;
         let last = if avoids_widest { (self.register_bits / bits).ilog2() as usize } else { usize::MAX };

@@ -132,15 +132,23 @@ impl<'a> Walker<'a> {
 
     fn body(&mut self, id: GlobalId, body: &Body) -> Checked {
         let (subprogram, mut last_location) = (subprogram_of(self.module, id), Md::NULL);
-        for InstView { inst, .. } in body.views() {
-            self.instruction(body, inst, subprogram, &mut last_location).at(inst)?;
+        if subprogram.is_some() || body.may_have_locations() || body.has_records() {
+            body.prefetch();
+            for InstView { inst, .. } in body.views() {
+                self.instruction(body, inst, subprogram, &mut last_location).at(inst)?;
+            }
+        }
+        for (inst, list) in body.attached() {
+            if self.recent_attachments.get(list).is_none() && body.is_placed(inst) {
+                self.attachments(list).at(inst)?;
+            }
         }
         Ok(())
     }
 
     #[inline(always)]
     fn instruction(&mut self, body: &Body, inst: Inst, subprogram: Option<Md>, last_location: &mut Md) -> Checked {
-        let (location, attachments) = (body.location(inst), body.attachments(inst));
+        let location = body.location(inst);
         if location.is_null() {
             let has_debug_body = |callee| {
                 self.module.body(callee).is_some()
@@ -151,9 +159,6 @@ impl<'a> Walker<'a> {
             require(!is_inlinable, "a call that can be inlined needs a !dbg location")?;
         } else if std::mem::replace(last_location, location) != location {
             self.location(location, subprogram)?;
-        }
-        if !attachments.is_empty() && self.recent_attachments.get(attachments).is_none() {
-            self.attachments(attachments)?;
         }
         if body.has_records() {
             body.records_before(inst).try_for_each(|id| self.record(body, body.record(id), subprogram))?;

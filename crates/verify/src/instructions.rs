@@ -6,6 +6,7 @@ use crate::{Checked, Locate, Verifier, exceptions, flow, require};
 
 impl Verifier<'_> {
     pub(crate) fn body(&mut self, id: GlobalId, body: &Body) -> Checked {
+        body.prefetch();
         flow::check(self.module, id, body)?;
         let (ctx, attrs) = (self.ctx, self.header(id).attrs);
         let is_naked = ctx.function_attrs(attrs).has(AttrKind::Naked);

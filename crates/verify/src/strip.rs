@@ -1,6 +1,6 @@
 //! Drops a module's debug info.
 
-use hone_ir::{Attachments, Body, Context, GlobalId, Inst, Map, Md, MdKind, Module, NodeKind, parallel};
+use hone_ir::{Attachments, Body, Context, GlobalId, Map, Md, MdKind, Module, NodeKind, parallel};
 
 /// Says whether there was any.
 pub fn strip_debug_info(module: &mut Module) -> bool {
@@ -38,11 +38,7 @@ fn may_have_debug_info(body: &Body) -> bool {
     let is_debug = |&(kind, node): &(MdKind, Md)| {
         is_debug_kind(ctx, kind) || kind == MdKind::LOOP && ctx.md_operands(node).iter().any(is_location)
     };
-    let is_marked = |inst: Inst| {
-        let list = body.attachments(inst);
-        !body.location(inst).is_null() || !list.is_empty() && ctx[list].iter().any(is_debug)
-    };
-    body.has_records() || body.all_insts().any(is_marked)
+    body.has_records() || body.may_have_locations() || body.attached().any(|(_, list)| ctx[list].iter().any(is_debug))
 }
 
 fn stripped(ctx: &Context, list: Attachments, loops: &mut Map<Md, Option<Md>>) -> Attachments {

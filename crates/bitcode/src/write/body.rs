@@ -153,6 +153,7 @@ impl<'a> BodyWriter<'a> {
     }
 
     pub fn write(&mut self, id: GlobalId, body: &Body) -> Stream {
+        body.prefetch();
         let (writer, format, body) = (self.writer, &self.writer.formats.function, &*body.with_unique_names());
         let mut stream = format.stream();
         self.number(body);

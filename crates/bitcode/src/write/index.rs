@@ -115,6 +115,7 @@ impl Collector<'_> {
         let mut collector = Collector { ctx: module.ctx(), mentions, recent, recent_nodes };
         for &(id, body) in bodies {
             collector.add(Mention::Attachments(module[id].attachments));
+            body.prefetch();
             collector.body(body);
         }
         collector.mentions

@@ -2,7 +2,7 @@
 
 use super::uses::Link;
 use super::{Body, NONE, Position, Row, link};
-use crate::{Block, Flags, Inst, Op, Type, Value};
+use crate::{Attachments, Block, Flags, Inst, Op, Type, Value};
 
 /// An instruction with what its row holds, which spares a lookup for each part.
 #[derive(Clone, Copy)]
@@ -38,6 +38,13 @@ fn move_in<T>(items: &mut Vec<T>, mut buffer: Vec<T>) {
     buffer.clear();
     buffer.append(items);
     *items = buffer;
+}
+
+/// Reads from each cache line of a list.
+#[inline]
+fn touch<T>(items: &[T], read: impl Fn(&T) -> u32) -> u32 {
+    const LINE_BYTES: usize = 64;
+    items.chunks(LINE_BYTES / size_of::<T>()).fold(0, |sum, line| sum ^ read(&line[0]))
 }
 
 struct Views<'a> {
@@ -79,6 +86,27 @@ impl Body {
     #[inline]
     pub fn views_in(&self, block: Block) -> impl Iterator<Item = InstView<'_>> {
         Views { body: self, next: self.block_row(block).first, next_block: NONE }
+    }
+
+    /// Brings a body that has lain idle into the processor's cache. A walk along its lists would wait for each line in
+    /// turn, while these reads do not depend on one another.
+    pub fn prefetch(&self) {
+        let sum = touch(&self.rows, |row| row.next)
+            ^ touch(&self.operands, |operand| operand.bits())
+            ^ touch(&self.links, |link| link.user)
+            ^ touch(&self.blocks, |block| block.first);
+        std::hint::black_box(sum);
+    }
+
+    /// The instructions that have attachments, erased ones too, in the order of their making. It reads no row.
+    pub fn attached(&self) -> impl Iterator<Item = (Inst, Attachments)> + '_ {
+        let lists = (0..).map(Inst).zip(self.attachments.values().iter().copied());
+        lists.filter(|(_, list)| !list.is_empty())
+    }
+
+    /// A quick test. If it says no, no instruction has a location.
+    pub fn may_have_locations(&self) -> bool {
+        !self.locations.is_unused()
     }
 
     /// Grows in these buffers from now on.

@@ -19,6 +19,12 @@ impl Body {
         self.ctx.may_have_must_tail() && self.call_site(value).is_some_and(|site| site.tail == TailKind::MustTail)
     }
 
+    /// Whether a call ends its function's frame, so that the `ret` must follow it.
+    #[inline]
+    pub fn must_precede_return(&self, call: Inst) -> bool {
+        self.is_must_tail(call) || self.intrinsic(call) == Some(Intrinsic::Deoptimize)
+    }
+
     /// The target-independent intrinsic that `value` calls.
     #[inline]
     pub fn intrinsic(&self, value: impl Into<Value>) -> Option<Intrinsic> {

@@ -45,6 +45,7 @@ impl Body {
     }
 
     fn find_references(&self) -> Vec<Reference> {
+        self.prefetch();
         let mut found = Vec::with_capacity(self.inst_count / 4);
         let may_name_global = |value: Value| value.as_const().filter(|it| it.as_small_int().is_none());
         for (used, constant) in self.filter_uses(may_name_global) {

@@ -60,6 +60,7 @@ pub fn ipsccp(module: &mut Module) {
     let bodies: Vec<(GlobalId, Box<Body>)> = ids.iter().filter_map(|&id| Some((id, module.take_body(id)?))).collect();
     let frozen = &*module;
     let start = |(id, mut body): (GlobalId, Box<Body>)| {
+        body.prefetch();
         let solver = Solver::new(&mut Function::new(frozen, id, &mut body));
         let news = Vec::from_iter(links.private[id].is_none().then_some(News::CalledFromAnywhere));
         let (is_reader, new_readers, findings) = Default::default();
@@ -75,6 +76,7 @@ pub fn ipsccp(module: &mut Module) {
     let given_globals: Set<GlobalId> =
         units.iter().flatten().filter(|unit| is_given_global(unit)).map(|unit| unit.id).collect();
     let finish = |mut unit: Box<Unit>| {
+        unit.body.prefetch();
         let f = &mut Function::new(frozen, unit.id, &mut unit.body);
         let attrs = links.stated(f, &unit.solver);
         super::rewrite(f, &unit.solver);
@@ -94,6 +96,10 @@ pub fn ipsccp(module: &mut Module) {
 
 impl Unit {
     fn solve(&mut self, module: &Module, links: &Links) {
+        // Later rounds read little of it.
+        if !self.solver.is_reached(self.body.entry()) {
+            self.body.prefetch();
+        }
         let f = &Function::new(module, self.id, &mut self.body);
         for news in std::mem::take(&mut self.news) {
             match news {
