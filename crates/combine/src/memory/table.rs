@@ -27,6 +27,9 @@ pub(crate) fn compare_entry(f: &mut Function, comparison: Inst) -> Option<Value>
     let mut variable =
         path.0.iter().flat_map(|(_, terms)| terms.scaled.iter().map(|term| (term.0, term.1, terms.flags)));
     let (mut index, stride, flags) = variable.next().filter(|_| variable.next().is_none())?;
+    // A product that wraps may lead between two entries, unless the stride divides the size of memory.
+    let may_wrap = !flags.intersects(Flags::NUSW | Flags::NUW);
+    require(!may_wrap || stride.is_power_of_two())?;
     let offset = path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset));
     let start = u64::try_from(offset).ok().filter(|&start| start < stride)?;
     let room =
@@ -61,7 +64,7 @@ pub(crate) fn compare_entry(f: &mut Function, comparison: Inst) -> Option<Value>
     let chosen = if is_inverted { &misses } else { &hits };
     require(is_run(chosen) || fits_mask)?;
     let mut b = f.before(comparison);
-    if !flags.intersects(Flags::NUSW | Flags::NUW) && stride % 2 == 0 {
+    if may_wrap && stride > 1 {
         // The bits that scaling shifts out do not choose the entry.
         let choosing = ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()));
         index = b.binary(BinaryOp::And, Flags::NONE, index, ctx.int(ty, &choosing));
