@@ -68,6 +68,8 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
         (Op::Call(_), None, _) => {
             let vendor = super::vendor::called(f, inst)?;
             let selector = vendor.selector().and_then(|selector| operands[selector].as_const());
+            // An undef lane of the selector stays undef, so it may yet pick any lane.
+            let selector = selector.filter(|&selector| !f.ctx.contains_undef(selector));
             // A constant count or selector is better left whole.
             require(!operands[index].is_const() || vendor.control() != Some(index))?;
             let inputs =
