@@ -324,11 +324,11 @@ impl Facts<'_> {
         {
             // For a signalling NaN, `minnum` gives a NaN or the limit. Only its one user may choose which.
             let is_sole_test = |user: Inst| self.at == Some(user) && matches!(self.body.op(user), Op::FCmp(_));
-            let is_number =
-                left.never(FpClass::NAN) || !self.env.strict && self.body.only_user(a).is_some_and(is_sole_test);
+            let may_choose = || !self.env.strict && self.body.only_user(a).is_some_and(is_sole_test);
+            let is_number = || left.never(FpClass::NAN) || may_choose();
             let known = match self.body.intrinsic(a) {
-                Some(Intrinsic::Minnum) if is_number => FloatPredicate::Ole,
-                Some(Intrinsic::Maxnum) if is_number => FloatPredicate::Oge,
+                Some(Intrinsic::Minnum) if is_number() => FloatPredicate::Ole,
+                Some(Intrinsic::Maxnum) if is_number() => FloatPredicate::Oge,
                 Some(Intrinsic::Minimumnum) => FloatPredicate::Ole,
                 Some(Intrinsic::Maximumnum) => FloatPredicate::Oge,
                 Some(Intrinsic::Minimum | Intrinsic::Minnum) => FloatPredicate::Ule,
