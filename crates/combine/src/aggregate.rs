@@ -1,7 +1,8 @@
 //! `extractvalue`, `insertvalue` and the clauses of landing pads.
 
+use hone_analysis::pattern::as_field;
 use hone_edit::{Function, Keep, cfg, require};
-use hone_ir::{Access, Block, Flags, Inst, Op, Value};
+use hone_ir::{Access, Block, Flags, Inst, Op, Set, Type, Value};
 use hone_simplify::Simplifier;
 use hone_simplify::aggregate::{inserts, overlap};
 use smallvec::SmallVec;
@@ -10,6 +11,12 @@ use crate::flow::with_operand;
 
 /// Phis with more entries are not joined into a phi of aggregates.
 const MAX_ENTRIES: usize = 64;
+
+/// How many later inserts of a chain are searched for one that overwrites a member.
+const MAX_LATER_INSERTS: usize = 10;
+
+/// An aggregate with more members is not traced back to its source.
+const MAX_MEMBERS: u64 = 8;
 
 /// Takes a member from nearer its source.
 ///
@@ -20,8 +27,9 @@ const MAX_ENTRIES: usize = 64;
 ///
 /// The new load stands where the old one did, so it sees the same memory.
 pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
-    let (ctx, (Op::ExtractValue(path), &[aggregate])) = (f.ctx, f.body.def(inst)) else { return None };
-    let (path, ty) = (&ctx[path], f.body.ty(inst));
+    let (Op::ExtractValue(path), &[aggregate]) = f.body.def(inst) else { return None };
+    let (ctx, ty) = (f.ctx, f.body.ty(inst));
+    let path = &ctx[path];
     match f.body.def(aggregate) {
         (Op::InsertValue(at), &[rest, _]) if !overlap(&ctx[at], path) => {
             with_operand(f, inst, 0, rest, Keep::SAME_RESULT)
@@ -41,17 +49,7 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
             Some(f.before(inst).select(condition, a, b))
         }
         (Op::Load(access), &[pointer]) if access.is_simple() && f.body.has_one_use(aggregate) => {
-            let (mut outer, mut offset) = (f.body.ty(aggregate), 0);
-            f.layout.alloc_size(outer)?;
-            for &index in path {
-                let member = ctx.member_type(outer, index.into())?;
-                offset += if outer.is_struct() {
-                    f.layout.struct_layout(outer).offsets[index as usize]
-                } else {
-                    u64::from(index) * f.layout.alloc_size(member)?
-                };
-                outer = member;
-            }
+            let offset = offset_of_member(f, f.body.ty(aggregate), path)?;
             let whole = aggregate.as_inst()?;
             let mut b = f.before(whole);
             let address = b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64);
@@ -63,6 +61,21 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     }
 }
 
+fn offset_of_member(f: &Function, mut outer: Type, path: &[u32]) -> Option<u64> {
+    require(f.layout.alloc_size(outer).is_some())?;
+    let mut offset = 0;
+    for &index in path {
+        let member = f.ctx.member_type(outer, index.into())?;
+        offset += if outer.is_struct() {
+            f.layout.struct_layout(outer).offsets[index as usize]
+        } else {
+            u64::from(index) * f.layout.alloc_size(member)?
+        };
+        outer = member;
+    }
+    Some(offset)
+}
+
 /// Drops an insert that a later one overwrites unseen.
 ///
 /// ```llvm
@@ -70,12 +83,13 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
 /// ```
 pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
     let (op, &[aggregate, _]) = f.body.def(inst) else { return None };
-    let only_user = |&value: &Inst| {
-        f.body
-            .only_user(value)
-            .filter(|&user| matches!(f.body.op(user), Op::InsertValue(_)) && f.body.operand(user, 0) == value)
+    let next_insert = |&earlier: &Inst| {
+        let user = f.body.only_user(earlier)?;
+        let extends_chain = matches!(f.body.op(user), Op::InsertValue(_)) && f.body.operand(user, 0) == earlier;
+        extends_chain.then_some(user)
     };
-    if std::iter::successors(only_user(&inst), only_user).take(10).any(|later| f.body.op(later) == op) {
+    let later_inserts = std::iter::successors(next_insert(&inst), next_insert);
+    if later_inserts.take(MAX_LATER_INSERTS).any(|later| f.body.op(later) == op) {
         return Some(aggregate);
     }
     reuse_source(f, inst)
@@ -89,16 +103,13 @@ pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
 fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
     let (body, ty) = (&*f.body, f.body.ty(inst));
     let member = |index: u32| {
-        inserts(f, inst.into())
-            .find(|insert| insert.2[0] == index)
-            .filter(|insert| insert.2.len() == 1)
-            .map(|insert| insert.1)
+        let last = inserts(f, inst.into()).find(|insert| insert.path[0] == index)?;
+        (last.path.len() == 1).then_some(last.member)
     };
-    let count = f.ctx.member_count(ty).filter(|&count| count <= 8)? as u32;
+    let count = f.ctx.member_count(ty).filter(|&count| count <= MAX_MEMBERS)? as u32;
     let members: SmallVec<[Value; 4]> = (0..count).map(member).collect::<Option<_>>()?;
     let source_of = |members: &mut dyn Iterator<Item = Value>| {
-        let mut sources =
-            (0..).zip(members).map(|(index, member)| hone_analysis::pattern::as_field(body, member, index));
+        let mut sources = (0..).zip(members).map(|(index, member)| as_field(body, member, index));
         sources.next()?.filter(|&first| body.ty(first) == ty && sources.all(|source| source == Some(first)))
     };
     if let Some(source) = source_of(&mut members.iter().copied()) {
@@ -116,11 +127,12 @@ fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
     if let Some(from) = lacking.next() {
         let end = body.terminator(from).filter(|&end| body.op(end) == Op::Br)?;
         require(lacking.next().is_none() && entries.len() > 1 && body.block_of(inst) == block)?;
-        let chain = || inserts(f, inst.into()).map(|insert| insert.0).filter(|rest| !rest.is_const());
+        let chain = || inserts(f, inst.into()).map(|insert| insert.aggregate).filter(|rest| !rest.is_const());
         require(phis.iter().all(|&phi| body.has_one_use(phi)) && chain().all(|rest| body.has_one_use(rest)))?;
         // Around a loop, the new inserts would be found here again.
         require(!f.cached_dominators()?.dominates(block, from))?;
-        let (parts, mut whole) = (parts(from), f.ctx.poison(ty).into());
+        let parts = parts(from);
+        let mut whole = f.ctx.poison(ty).into();
         for (index, part) in (0..).zip(parts) {
             whole = f.before(end).insert_value(whole, part, &[index]);
         }
@@ -137,12 +149,10 @@ fn reuse_source(f: &mut Function, inst: Inst) -> Option<Value> {
 /// ```
 pub(crate) fn landing_pad(f: &mut Function, pad: Inst) -> Option<Value> {
     let (Op::LandingPad { .. }, clauses) = f.body.def(pad) else { return None };
-    let mut seen = hone_ir::Set::default();
-    let kept: Vec<Value> = clauses
-        .iter()
-        .copied()
-        .filter(|&clause| clauses.len() < 2 || f.body.ty(clause).is_array() || seen.insert(clause))
-        .collect();
+    let mut seen = Set::default();
+    // An array is a filter, not a catch.
+    let is_needed = |&clause: &Value| clauses.len() < 2 || f.body.ty(clause).is_array() || seen.insert(clause);
+    let kept: Vec<Value> = clauses.iter().copied().filter(is_needed).collect();
     require(kept.len() < clauses.len())?;
     f.change_operands(pad, &kept, Keep::SAME_RUNS);
     Some(pad.into())

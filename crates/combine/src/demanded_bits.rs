@@ -1,13 +1,20 @@
 //! Simplifies values of which only some bits are used.
 //!
+//! ```llvm
+//! and (or %x, 0xf0), 0x0f          =>  and %x, 0x0f
+//! trunc (add i32 %x, 0x101) to i8  =>  trunc (add i32 %x, 1) to i8
+//! and (ashr i8 %x, 4), 3           =>  and (lshr i8 %x, 4), 3
+//! ```
+//!
 //! A value with other users is only bypassed. One with a single user is rewritten in place, so each instruction from
 //! there to the root loses the flags that spoke of the bits which changed. One run makes one change.
 
 use hone_analysis::pattern::{as_icmp, as_neg};
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Const, Flags, Inst, Intrinsic, Op, Value};
 use hone_num::KnownBits;
 
+/// How far below the root a demand is passed on.
 const MAX_DEPTH: u32 = 6;
 
 /// Simplifies an integer instruction by the bits that it reads of its operands.
@@ -44,7 +51,10 @@ impl Demand<'_, '_> {
         use BinaryOp::*;
         let (body, facts) = (&*self.f.body, self.f.facts_at(self.root));
         let varies = |value: Value| facts.fact(value).is_some_and(|fact| fact.as_constant().is_none());
-        let small = |value: Value| value.as_const().and_then(Const::as_small_int).filter(|&(width, _)| width > 1);
+        let small = |value: Value| {
+            let (width, number) = value.as_const().and_then(Const::as_small_int)?;
+            (width > 1).then_some(number)
+        };
         // Only its known bits can tell anything of such a value.
         let is_opaque = |value: Value| match body.op(value) {
             Op::Leaf | Op::Load(_) | Op::Phi | Op::ExtractValue(_) | Op::Cast(CastOp::PtrToInt) => !value.is_const(),
@@ -52,14 +62,14 @@ impl Demand<'_, '_> {
         };
         match body.def(inst) {
             // A sum of two terms that both matter reads all their bits.
-            (Op::Binary(Add | Sub), &[a, b]) => varies(a) && (small(b).is_some_and(|step| step.1 != 0) || varies(b)),
+            (Op::Binary(Add | Sub), &[a, b]) => varies(a) && (small(b).is_some_and(|step| step != 0) || varies(b)),
             (Op::Binary(Shl | LShr), &[a, b]) => {
-                is_opaque(a) && small(b).is_some_and(|amount| amount.1 != 0) && varies(inst.into())
+                is_opaque(a) && small(b).is_some_and(|amount| amount != 0) && varies(inst.into())
             }
             (Op::Cast(CastOp::Trunc), &[source]) => is_opaque(source) && varies(inst.into()),
             (Op::Binary(And | Or), &[a, b]) if is_opaque(a) => {
                 let is_unknown = |value: Value| facts.fact(value).is_some_and(|fact| fact.zero | fact.one == 0);
-                let is_mask = small(b).is_some_and(|mask| !matches!(mask.1, 0 | -1));
+                let is_mask = small(b).is_some_and(|mask| !matches!(mask, 0 | -1));
                 (is_mask || is_opaque(b) && is_unknown(b)) && is_unknown(a) && varies(inst.into())
             }
             _ => false,
@@ -70,7 +80,7 @@ impl Demand<'_, '_> {
         self.f.ctx.as_int_or_poison(value)?.shift_amount()
     }
 
-    /// Gives `user` if something changed.
+    /// Simplifies an operand for the bits that `user` reads of it. Gives `user` if something changed.
     fn operand(&mut self, user: Inst, index: usize, demanded: &ApInt, depth: u32) -> Option<Value> {
         let value = self.f.body.operand(user, index);
         // With every bit demanded, the operand's own visit does the work.
@@ -106,6 +116,7 @@ impl Demand<'_, '_> {
         Some(user.into())
     }
 
+    /// Builds `op a, b` beside the instruction that it will replace.
     fn replacement(&mut self, inst: Inst, op: BinaryOp, flags: Flags, a: Value, b: &ApInt) -> Option<Value> {
         let b = self.f.ctx.int(self.f.body.ty(a), b);
         Some(self.f.before(inst).binary(op, flags, a, b))
@@ -147,7 +158,9 @@ impl Demand<'_, '_> {
             }
             Add | Sub => {
                 let is_idle = |operand| self.known(operand).min_trailing_zeros() >= demanded.active_bits();
-                if is_idle(b) { Some(a) } else { ((op == Add || demanded.is_one()) && is_idle(a)).then_some(b) }
+                // A negation keeps the lowest bit.
+                let commutes = || op == Add || demanded.is_one();
+                if is_idle(b) { Some(a) } else { (commutes() && is_idle(a)).then_some(b) }
             }
             Shl => {
                 let amount = self.amount(b).filter(|&amount| amount <= demanded.trailing_zeros())?;
@@ -169,55 +182,72 @@ impl Demand<'_, '_> {
 
     /// Gives `inst` if it was changed in place, or else a new value that agrees with it on the demanded bits.
     fn rewrite(&mut self, inst: Inst, demanded: &ApInt, depth: u32) -> Option<Value> {
-        let (ctx, width) = (self.f.ctx, demanded.width());
         match self.f.body.def(inst) {
             (Op::Binary(op), &[a, b]) if op.is_bitwise() => self.bitwise(inst, op, [a, b], demanded, depth),
             (Op::Binary(op), &[a, b]) if op.is_shift() => self.shift(inst, op, [a, b], demanded, depth),
             (Op::Binary(op), &[a, b]) => self.arithmetic(inst, op, [a, b], demanded, depth),
             (Op::Cast(op @ (CastOp::Trunc | CastOp::ZExt | CastOp::SExt)), &[source]) => {
-                let (from, ty) = (ctx.int_width(self.f.body.ty(source))?, self.f.body.ty(inst));
-                let mut inner = demanded.zext_or_trunc(from);
-                if op == CastOp::SExt {
-                    if demanded.active_bits() <= from {
-                        return Some(self.f.before(inst).cast(CastOp::ZExt, Flags::NONE, source, ty));
-                    }
-                    inner.set_bit(from - 1, true);
-                }
-                if let Some([wide, amount]) = self.f.body.matches(source, Op::Binary(BinaryOp::LShr))
-                    && let Some(amount) = self.amount(amount).filter(|&amount| amount <= demanded.leading_zeros())
-                    && op == CastOp::Trunc
-                    && amount < width
-                    && self.f.body.has_one_use(source)
-                {
-                    let narrow = self.f.before(inst).cast(op, Flags::NONE, wide, ty);
-                    return self.replacement(
-                        inst,
-                        BinaryOp::LShr,
-                        Flags::NONE,
-                        narrow,
-                        &ApInt::from_u64(width, amount.into()),
-                    );
-                }
-                self.operand(inst, 0, &inner, depth)
+                self.resize(inst, op, source, demanded, depth)
             }
-            (Op::Select, &[condition, ..]) if !demanded.is_all_ones() => [2, 1].into_iter().find_map(|arm| {
-                self.operand(inst, arm, demanded, depth).or_else(|| {
-                    // A constant that the condition names stays, since that makes a minimum or maximum.
-                    let constant = ctx.as_int(self.f.body.operand(inst, arm))?;
-                    let bound = as_icmp(self.f.body, condition).and_then(|compare| ctx.as_int(compare.2));
-                    match bound.filter(|bound| bound.width() == width && !(bound ^ &constant).intersects(demanded)) {
-                        Some(bound) => (bound != constant).then(|| self.set_constant(inst, arm, &bound))?,
-                        None => self.shrink(inst, arm, demanded),
-                    }
-                })
+            (Op::Select, _) if !demanded.is_all_ones() => [2, 1].into_iter().find_map(|arm| {
+                self.operand(inst, arm, demanded, depth).or_else(|| self.constant_arm(inst, arm, demanded))
             }),
             (Op::Call(_), _) => self.intrinsic(inst, demanded, depth),
             _ => None,
         }
     }
 
+    /// ```llvm
+    /// sext %x             =>  zext %x             ; no new bit is demanded
+    /// trunc (lshr %x, C)  =>  lshr (trunc %x), C  ; nor any of the C highest
+    /// ```
+    fn resize(&mut self, inst: Inst, op: CastOp, source: Value, demanded: &ApInt, depth: u32) -> Option<Value> {
+        let (from, width) = (self.f.ctx.int_width(self.f.body.ty(source))?, demanded.width());
+        let ty = self.f.body.ty(inst);
+        let mut inner = demanded.zext_or_trunc(from);
+        if op == CastOp::SExt {
+            if demanded.active_bits() <= from {
+                return Some(self.f.before(inst).cast(CastOp::ZExt, Flags::NONE, source, ty));
+            }
+            inner.set_bit(from - 1, true);
+        }
+        if op == CastOp::Trunc
+            && let Some([wide, amount]) = self.f.body.matches(source, Op::Binary(BinaryOp::LShr))
+            && let Some(amount) = self.amount(amount)
+            && amount <= demanded.leading_zeros()
+            && amount < width
+            && self.f.body.has_one_use(source)
+        {
+            let narrow = self.f.before(inst).cast(op, Flags::NONE, wide, ty);
+            let amount = ApInt::from_u64(width, amount.into());
+            return self.replacement(inst, BinaryOp::LShr, Flags::NONE, narrow, &amount);
+        }
+        self.operand(inst, 0, &inner, depth)
+    }
+
+    /// A constant arm becomes the bound of the select's condition if it can, since that makes a minimum or maximum.
+    fn constant_arm(&mut self, select: Inst, arm: usize, demanded: &ApInt) -> Option<Value> {
+        let (ctx, body) = (self.f.ctx, &*self.f.body);
+        let constant = ctx.as_int(body.operand(select, arm))?;
+        let bound = as_icmp(body, body.operand(select, 0)).and_then(|(_, _, bound)| ctx.as_int(bound));
+        let agrees = |bound: &ApInt| bound.width() == demanded.width() && !(bound ^ &constant).intersects(demanded);
+        match bound.filter(agrees) {
+            Some(bound) if bound == constant => None,
+            Some(bound) => self.set_constant(select, arm, &bound),
+            None => self.shrink(select, arm, demanded),
+        }
+    }
+
+    /// Narrows the operands, and then gives an `xor` a plainer form.
+    ///
+    /// ```llvm
+    /// xor %x, %y  =>  or %x, %y   ; no demanded bit is set in both
+    /// xor %x, C   =>  and %x, ~C  ; the demanded bits of C are set in %x
+    /// xor %x, C   =>  not %x      ; C has all demanded bits
+    /// ```
     fn bitwise(&mut self, inst: Inst, op: BinaryOp, [a, b]: [Value; 2], demanded: &ApInt, depth: u32) -> Option<Value> {
         let (left, right) = (self.known(a), self.known(b));
+        // The demanded bits that the other operand does not decide.
         let open = |other: &KnownBits| match op {
             BinaryOp::And => demanded & !&other.zero,
             BinaryOp::Or => demanded & !&other.one,
@@ -229,7 +259,8 @@ impl Demand<'_, '_> {
             return Some(changed);
         }
         if op != BinaryOp::Xor {
-            return self.shrink(inst, 1, &if op == BinaryOp::And { open(&left) } else { demanded.clone() });
+            let needed = if op == BinaryOp::And { open(&left) } else { demanded.clone() };
+            return self.shrink(inst, 1, &needed);
         }
         if demanded.is_subset_of(&(&left.zero | &right.zero)) {
             let flags = if demanded.is_all_ones() { Flags::DISJOINT } else { Flags::NONE };
@@ -247,6 +278,12 @@ impl Demand<'_, '_> {
         }
     }
 
+    /// Carries go only upward, so no bit above the highest demanded one matters.
+    ///
+    /// ```llvm
+    /// add %x, 8   =>  xor %x, 8  ; bit 3 is the highest that is demanded
+    /// mul %x, 24  =>  shl %x, 3
+    /// ```
     fn arithmetic(
         &mut self,
         inst: Inst,
@@ -256,7 +293,8 @@ impl Demand<'_, '_> {
         depth: u32,
     ) -> Option<Value> {
         use BinaryOp::*;
-        let (width, constant) = (demanded.width(), self.f.ctx.as_int(b));
+        let width = demanded.width();
+        let constant = self.f.ctx.as_int(b);
         let low = ApInt::low_bits(width, demanded.active_bits());
         match op {
             Add | Sub | Mul => {
@@ -278,8 +316,12 @@ impl Demand<'_, '_> {
                 let zeros = self.known(b).min_trailing_zeros();
                 let first =
                     if op == Mul { low.lshr(zeros) } else { &low & !ApInt::low_bits(width, zeros.min(ignored)) };
-                (self.shrink(inst, 1, &low).or_else(|| self.operand(inst, 1, &low, depth)))
-                    .or_else(|| as_neg(self.f.body, inst.into()).is_none().then(|| self.shrink(inst, 0, &first))?)
+                self.shrink(inst, 1, &low)
+                    .or_else(|| self.operand(inst, 1, &low, depth))
+                    .or_else(|| {
+                        require(as_neg(self.f.body, inst.into()).is_none())?;
+                        self.shrink(inst, 0, &first)
+                    })
                     .or_else(|| self.operand(inst, 0, &first, depth))
             }
             UDiv => self.operand(inst, 0, &!ApInt::low_bits(width, constant?.trailing_zeros()), depth),
@@ -291,15 +333,16 @@ impl Demand<'_, '_> {
         }
     }
 
+    /// ```llvm
+    /// ashr %x, %n          =>  lshr %x, %n  ; no copy of the sign is demanded
+    /// shl (lshr %x, 2), 5  =>  shl %x, 3    ; none of the 5 lowest bits is
+    /// ```
     fn shift(&mut self, inst: Inst, op: BinaryOp, [a, b]: [Value; 2], demanded: &ApInt, depth: u32) -> Option<Value> {
         use BinaryOp::*;
         let (width, flags) = (demanded.width(), self.f.body.flags(inst));
         let Some(amount) = self.amount(b) else {
-            if op == AShr
-                && !b.is_const()
-                && !demanded.is_all_ones()
-                && self.known(b).max(false).limited(width - 1) <= demanded.leading_zeros()
-            {
+            let ignores_fill = || self.known(b).max(false).limited(width - 1) <= demanded.leading_zeros();
+            if op == AShr && !b.is_const() && !demanded.is_all_ones() && ignores_fill() {
                 return Some(self.f.before(inst).binary(LShr, flags, a, b));
             }
             let reach = if op == Shl {
@@ -316,9 +359,10 @@ impl Demand<'_, '_> {
                 && self.f.body.has_one_use(a)
             {
                 let distance = ApInt::from_u64(width, amount.abs_diff(back).into());
-                let flags = if amount > back { flags } else { self.f.body.flags(a) };
-                return self.replacement(inst, if amount > back { Shl } else { inner }, flags, x, &distance);
+                let (op, flags) = if amount > back { (Shl, flags) } else { (inner, self.f.body.flags(a)) };
+                return self.replacement(inst, op, flags, x, &distance);
             }
+            // The flags speak of the bits that are shifted out.
             let guarded =
                 if flags.contains(Flags::NSW) { amount + 1 } else { amount * u32::from(flags.contains(Flags::NUW)) };
             return self.operand(inst, 0, &(demanded.lshr(amount) | ApInt::high_bits(width, guarded)), depth);
@@ -334,6 +378,7 @@ impl Demand<'_, '_> {
         self.operand(inst, 0, &inner, depth)
     }
 
+    /// A byte swap or a funnel shift of which only one part is demanded is a plain shift.
     fn intrinsic(&mut self, call: Inst, demanded: &ApInt, depth: u32) -> Option<Value> {
         let (intrinsic, width) = (self.f.body.intrinsic(call)?, demanded.width());
         let number = |count: u32| ApInt::from_u64(width, count.into());
@@ -355,9 +400,12 @@ impl Demand<'_, '_> {
             Intrinsic::Fshl | Intrinsic::Fshr => {
                 let &[high, low, amount] = self.f.body.call_args(call) else { return None };
                 let Some(amount) = self.f.ctx.as_int(amount) else {
-                    return width.is_power_of_two().then(|| self.operand(call, 2, &number(width - 1), depth))?;
+                    // The amount counts modulo the width.
+                    require(width.is_power_of_two())?;
+                    return self.operand(call, 2, &number(width - 1), depth);
                 };
-                let amount = Some(amount.urem_u32(width)).filter(|&amount| amount != 0)?;
+                let amount = amount.urem_u32(width);
+                require(amount != 0)?;
                 let left = if intrinsic == Intrinsic::Fshl { amount } else { width - amount };
                 let (of_high, of_low) = (demanded.lshr(left), demanded.shl(width - left));
                 if of_low.is_zero() || self.f.ctx.is_undef(low) {

@@ -8,15 +8,23 @@ use crate::{Expr, Simplifier};
 /// The longest chain of inserts that is followed.
 const MAX_CHAIN: usize = 64;
 
-/// The aggregate, member and path of each insert of a chain, the last one first.
-pub fn inserts<'a>(f: &'a Function, last: Value) -> impl Iterator<Item = (Value, Value, &'a [u32])> {
-    let parts = |value: Value| match f.body.def(value) {
-        (Op::InsertValue(path), &[aggregate, member]) => Some((aggregate, member, &f.ctx[path])),
-        _ => None,
-    };
-    std::iter::successors(parts(last), move |insert| parts(insert.0)).take(MAX_CHAIN)
+/// An `insertvalue`.
+pub struct Insert<'a> {
+    pub aggregate: Value,
+    pub member: Value,
+    pub path: &'a [u32],
 }
 
+/// The inserts of a chain, the last one first.
+pub fn inserts<'a>(f: &'a Function, last: Value) -> impl Iterator<Item = Insert<'a>> {
+    let as_insert = |value: Value| match f.body.def(value) {
+        (Op::InsertValue(path), &[aggregate, member]) => Some(Insert { aggregate, member, path: &f.ctx[path] }),
+        _ => None,
+    };
+    std::iter::successors(as_insert(last), move |insert| as_insert(insert.aggregate)).take(MAX_CHAIN)
+}
+
+/// Whether one of two paths leads into the member that the other names.
 pub fn overlap(a: &[u32], b: &[u32]) -> bool {
     a.starts_with(b) || b.starts_with(a)
 }
@@ -32,8 +40,8 @@ pub fn overlap(a: &[u32], b: &[u32]) -> bool {
 pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     match (e.op, e.operands) {
         (Op::ExtractValue(path), &[aggregate]) => {
-            let (_, member, at) = inserts(s.f, aggregate).find(|insert| overlap(insert.2, &s.ctx[path]))?;
-            (*at == s.ctx[path]).then_some(member)
+            let last = inserts(s.f, aggregate).find(|insert| overlap(insert.path, &s.ctx[path]))?;
+            (*last.path == s.ctx[path]).then_some(last.member)
         }
         (Op::InsertValue(path), &[aggregate, member]) => {
             if s.ctx.is_poison(member) || s.ctx.is_undef(member) && s.facts.is_not_poison(aggregate) {

@@ -1,7 +1,7 @@
 //! Pairs of casts that are one cast, or none.
 
-use hone_edit::Function;
-use hone_ir::{Body, CastOp, Flags, Op, Type, Value};
+use hone_edit::{Function, require};
+use hone_ir::{CastOp, Flags, Op, Type, Value};
 
 use crate::{Expr, Simplifier};
 
@@ -9,42 +9,31 @@ use crate::{Expr, Simplifier};
 /// A pointer that went through an integer is never the same pointer, since it may have gained provenance.
 pub fn merged(f: &Function, outer: CastOp, flags: Flags, inner: Value, ty: Type) -> Option<(CastOp, Flags, Value)> {
     use CastOp::*;
-    let body: &Body = f.body;
+    let body = &*f.body;
     let (Op::Cast(first), &[source]) = body.def(inner) else { return None };
     let (from, inner_flags) = (body.ty(source), body.flags(inner));
     let widens = f.ctx.scalar_bits(from) < f.ctx.scalar_bits(ty);
     let format = |ty| f.ctx.float_format(ty);
+    // Whether an extension gives back the number that a truncation took.
+    let keeps_unsigned = inner_flags.contains(Flags::NUW);
+    let keeps_signed = inner_flags.contains(Flags::NSW) && (outer == SExt || flags.contains(Flags::NNEG));
     let (op, flags) = match (first, outer) {
         (ZExt, ZExt | SExt) => (ZExt, inner_flags),
         (SExt, SExt) | (BitCast, BitCast) | (AddrSpaceCast, AddrSpaceCast) => (outer, Flags::NONE),
         (SExt, ZExt) if flags.contains(Flags::NNEG) => (ZExt, flags),
         (Trunc, Trunc) | (FpExt, FpExt) => (outer, flags & inner_flags),
-        (ZExt | SExt, Trunc) => {
-            if widens {
-                (first, inner_flags)
-            } else {
-                (Trunc, Flags::NONE)
-            }
-        }
-        (Trunc, ZExt) if inner_flags.contains(Flags::NUW) => {
-            if widens {
-                (ZExt, Flags::NONE)
-            } else {
-                (Trunc, Flags::NUW)
-            }
-        }
-        (Trunc, ZExt | SExt) if inner_flags.contains(Flags::NSW) && (outer == SExt || flags.contains(Flags::NNEG)) => {
-            if widens {
-                (outer, flags)
-            } else {
-                (Trunc, Flags::NSW)
-            }
-        }
+        (ZExt | SExt, Trunc) if widens => (first, inner_flags),
+        (ZExt | SExt, Trunc) => (Trunc, Flags::NONE),
+        (Trunc, ZExt) if keeps_unsigned && widens => (ZExt, Flags::NONE),
+        (Trunc, ZExt) if keeps_unsigned => (Trunc, Flags::NUW),
+        (Trunc, ZExt | SExt) if keeps_signed && widens => (outer, flags),
+        (Trunc, ZExt | SExt) if keeps_signed => (Trunc, Flags::NSW),
         (ZExt, UiToFp | SiToFp) => (UiToFp, inner_flags),
         (SExt, SiToFp) | (FpExt, FpToSi | FpToUi) => (outer, Flags::NONE),
         (FpExt, FpTrunc) if f.env.denormals(format(from)?).is_ieee() => match (format(from)?, format(ty)?) {
             (from, to) if to.contains(from) => (FpExt, flags & inner_flags),
-            (from, to) => from.contains(to).then_some((FpTrunc, flags & inner_flags))?,
+            (from, to) if from.contains(to) => (FpTrunc, flags & inner_flags),
+            _ => return None,
         },
         (IntToPtr, PtrToInt | PtrToAddr)
             if f.ctx.scalar_bits(from)?.min(f.ctx.scalar_bits(ty)?) <= f.layout.pointer_bits(body.ty(inner)) =>
@@ -53,7 +42,8 @@ pub fn merged(f: &Function, outer: CastOp, flags: Flags, inner: Value, ty: Type)
         }
         _ => return None,
     };
-    (from != Type::X86_AMX && ty != Type::X86_AMX && body.ty(inner) != Type::X86_AMX).then_some((op, flags, source))
+    require(![from, body.ty(inner), ty].contains(&Type::X86_AMX))?;
+    Some((op, flags, source))
 }
 
 /// A cast that undoes another.
@@ -66,5 +56,6 @@ pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     if s.body.ty(operand) == expr.ty {
         return Some(operand);
     }
-    merged(s.f, op, expr.flags, operand, expr.ty).map(|cast| cast.2).filter(|&source| s.body.ty(source) == expr.ty)
+    let (_, _, source) = merged(s.f, op, expr.flags, operand, expr.ty)?;
+    (s.body.ty(source) == expr.ty).then_some(source)
 }

@@ -2,7 +2,7 @@
 
 pub(crate) mod retype;
 
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{CastOp, Flags, FloatFormat, Inst, Op, Type, Value};
 use hone_simplify::cast::merged;
 use hone_simplify::integer::is_desirable_change;
@@ -21,7 +21,8 @@ pub(crate) fn is_desirable(f: &Function, from: Type, to: Type) -> bool {
 /// ```
 pub(crate) fn combine_pair(f: &mut Function, inst: Inst) -> Option<Value> {
     use CastOp::*;
-    let ((Op::Cast(op), &[operand]), ty) = (f.body.def(inst), f.body.ty(inst)) else { return None };
+    let (Op::Cast(op), &[operand]) = f.body.def(inst) else { return None };
+    let ty = f.body.ty(inst);
     if let Some((op, flags, source)) = merged(f, op, f.body.flags(inst), operand, ty) {
         return Some(f.before(inst).cast(op, flags, source, ty));
     }
@@ -63,6 +64,7 @@ pub(crate) fn converts_exactly(f: &Function, at: Inst, integer: Value, signed: b
     let known = facts.known_bits(integer);
     let magnitude = if signed { known.width() - facts.sign_bits(integer) } else { known.max_active_bits() };
     let mut significant = magnitude.saturating_sub(known.min_trailing_zeros());
+    // What came from a float has no more significant bits than that had.
     if let Some([float]) = f.body.matches(integer, Op::Cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi })) {
         let source = f.ctx.float_format(f.body.ty(float)).filter(|&source| source != FloatFormat::PpcFp128);
         significant = source.map_or(significant, |source| significant.min(source.precision()));
@@ -78,18 +80,21 @@ pub(crate) fn converts_exactly(f: &Function, at: Inst, integer: Value, signed: b
 /// ```
 pub(crate) fn infer_flags(f: &mut Function, inst: Inst) -> Option<Value> {
     use CastOp::*;
-    let ((Op::Cast(op), &[operand]), flags) = (f.body.def(inst), f.body.flags(inst)) else { return None };
+    let (Op::Cast(op), &[operand]) = f.body.def(inst) else { return None };
+    let flags = f.body.flags(inst);
     let facts = f.facts_at(inst);
     let (op, inferred) = match op {
         ZExt | SExt if !flags.contains(Flags::NNEG) && facts.is_non_negative(operand) => (ZExt, Flags::NNEG),
         UiToFp | SiToFp if !flags.contains(Flags::NNEG) && facts.is_non_negative(operand) => (UiToFp, Flags::NNEG),
         Trunc if !flags.contains(Flags::NO_WRAP) => {
             let lost = f.ctx.int_width(f.body.ty(operand))? - f.ctx.int_width(f.body.ty(inst))?;
+            let keeps_unsigned = flags.contains(Flags::NUW) || facts.known_bits(operand).min_leading_zeros() >= lost;
+            let keeps_signed = flags.contains(Flags::NSW) || facts.sign_bits(operand) > lost;
             let mut inferred = flags;
-            inferred
-                .set(Flags::NUW, flags.contains(Flags::NUW) || facts.known_bits(operand).min_leading_zeros() >= lost);
-            inferred.set(Flags::NSW, flags.contains(Flags::NSW) || facts.sign_bits(operand) > lost);
-            (inferred != flags).then_some((Trunc, inferred))?
+            inferred.set(Flags::NUW, keeps_unsigned);
+            inferred.set(Flags::NSW, keeps_signed);
+            require(inferred != flags)?;
+            (Trunc, inferred)
         }
         _ => return None,
     };

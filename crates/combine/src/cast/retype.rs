@@ -9,11 +9,17 @@ use smallvec::SmallVec;
 use super::is_desirable;
 use crate::integer::dying_with;
 
+/// How far below the cast an expression is followed.
 const MAX_DEPTH: u32 = 8;
+/// A phi with more inputs keeps its type.
 const MAX_PHI_INPUTS: usize = 8;
 /// How many instructions of an expression are searched for those that it uses more than once.
 const MAX_SEARCHED: usize = 24;
 
+/// ```llvm
+/// trunc (add i32 (zext i16 %x), 7) to i16  =>  add i16 %x, 7
+/// zext (add i16 (trunc i32 %x), 7) to i32  =>  and (add i32 %x, 7), 0xffff
+/// ```
 pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
     retype(f, cast, &[])
 }
@@ -28,24 +34,28 @@ pub(crate) fn narrow_shared(f: &mut Function, trunc: Inst) -> Option<Value> {
     let (body, source) = (&*f.body, f.body.operand(trunc, 0));
     let is_inner = |value: Value| matches!(body.op(value), Op::Binary(_) | Op::Select | Op::Cast(_));
     require(is_inner(source) && body.has_one_use(source))?;
-    let (mut inner, mut next) = (SmallVec::<[Value; 8]>::from_slice(&[source]), 0);
+    let mut inner = SmallVec::<[Value; 8]>::from_slice(&[source]);
+    let mut next = 0;
     let mut repeats = false;
     while let Some(&value) = inner.get(next) {
         next += 1;
         for &operand in body.operands(value).iter().filter(|&&it| is_inner(it) && body.ty(it) == body.ty(source)) {
-            let is_known = inner.contains(&operand);
-            repeats |= is_known;
-            inner.extend((!is_known && inner.len() < MAX_SEARCHED).then_some(operand));
+            if inner.contains(&operand) {
+                repeats = true;
+            } else if inner.len() < MAX_SEARCHED {
+                inner.push(operand);
+            }
         }
     }
-    let dying = repeats.then(|| dying_with(body, trunc, &inner))?;
+    require(repeats)?;
+    let dying = dying_with(body, trunc, &inner);
     retype(f, trunc, &dying)
 }
 
 /// `dying` lists instructions that may have several users, all of which go with the cast.
 fn retype(f: &mut Function, cast: Inst, dying: &[Value]) -> Option<Value> {
-    let ((Op::Cast(op), &[source]), ty) = (f.body.def(cast), f.body.ty(cast)) else { return None };
-    let from = f.body.ty(source);
+    let (Op::Cast(op), &[source]) = f.body.def(cast) else { return None };
+    let (from, ty) = (f.body.ty(source), f.body.ty(cast));
     let (from_width, width) = (f.ctx.int_width(from)?, f.ctx.int_width(ty)?);
     // An extension that is only truncated again goes away by itself.
     let is_undone =
@@ -58,7 +68,9 @@ fn retype(f: &mut Function, cast: Inst, dying: &[Value]) -> Option<Value> {
         Plan { f, dying, ty, narrow: from_width.min(width), widens: from_width < width, signed: op == CastOp::SExt };
     let spoilt = plan.spoilt_bits(source, Some(cast), 0)?;
     let result = rebuild(f, source, ty, op == CastOp::SExt, &mut SmallVec::new());
-    let (facts, kept) = (f.facts_at(cast), from_width.saturating_sub(spoilt));
+    let facts = f.facts_at(cast);
+    let kept = from_width.saturating_sub(spoilt);
+    // After an extension, the new high bits are arbitrary unless the facts show them to be right.
     Some(match op {
         CastOp::ZExt if facts.known_bits(result).max_active_bits() > kept => {
             let mask = f.ctx.int(ty, &ApInt::low_bits(width, kept));
@@ -78,6 +90,7 @@ struct Plan<'f, 'a> {
     f: &'f Function<'a>,
     dying: &'f [Value],
     ty: Type,
+    /// The lesser of the two widths.
     narrow: u32,
     widens: bool,
     signed: bool,
@@ -103,7 +116,8 @@ impl Plan<'_, '_> {
         if depth == MAX_DEPTH || !dies {
             return None;
         }
-        let (inst, place) = (value.as_inst()?, place.or(value.as_inst())?);
+        let inst = value.as_inst()?;
+        let place = place.unwrap_or(inst);
         let facts = self.f.facts_at(place);
         let place_of_operands = match op {
             // An input may come from an earlier iteration than the one that later guards speak of.
@@ -131,17 +145,20 @@ impl Plan<'_, '_> {
             }
             (Op::Binary(op @ (Shl | LShr | AShr)), &[a, amount]) if !self.widens => {
                 all_exact(operands)?;
-                let (farthest, wide) =
-                    (facts.known_bits(amount).max(false).limited(u32::MAX), self.f.ctx.int_width(body.ty(a))?);
-                let enters =
-                    || ApInt::low_bits(wide, (self.narrow + farthest).min(wide)) & !ApInt::low_bits(wide, self.narrow);
-                let is_same = farthest < self.narrow
-                    && match op {
-                        LShr => enters().is_subset_of(&facts.known_bits(a).zero),
-                        AShr => facts.sign_bits(a) > wide - self.narrow,
-                        _ => true,
-                    };
-                is_same.then_some(0)
+                let farthest = facts.known_bits(amount).max(false).limited(u32::MAX);
+                let wide = self.f.ctx.int_width(body.ty(a))?;
+                require(farthest < self.narrow)?;
+                // The bits that a right shift brings down must be those that the narrow one fills in.
+                let fills_alike = match op {
+                    LShr => {
+                        let reached = ApInt::low_bits(wide, (self.narrow + farthest).min(wide));
+                        let entering = reached & !ApInt::low_bits(wide, self.narrow);
+                        entering.is_subset_of(&facts.known_bits(a).zero)
+                    }
+                    AShr => facts.sign_bits(a) > wide - self.narrow,
+                    _ => true,
+                };
+                fills_alike.then_some(0)
             }
             (Op::Binary(UDiv | URem), &[a, b]) if !self.widens => all_exact(operands).filter(|_| fits(a) && fits(b)),
             (Op::Select, &[_, a, b]) => of(a).filter(|&spoilt| of(b) == Some(spoilt)),
@@ -162,11 +179,12 @@ type Rebuilt = SmallVec<[(Value, Value); 8]>;
 
 /// Builds what a plan allowed, each instruction once and beside the old one.
 fn rebuild(f: &mut Function, value: Value, ty: Type, signed: bool, done: &mut Rebuilt) -> Value {
-    done.iter().find(|pair| pair.0 == value).map(|pair| pair.1).unwrap_or_else(|| {
-        let new = build(f, value, ty, signed, done);
-        done.push((value, new));
-        new
-    })
+    if let Some(&(_, new)) = done.iter().find(|&&(old, _)| old == value) {
+        return new;
+    }
+    let new = build(f, value, ty, signed, done);
+    done.push((value, new));
+    new
 }
 
 fn build(f: &mut Function, value: Value, ty: Type, signed: bool, done: &mut Rebuilt) -> Value {
