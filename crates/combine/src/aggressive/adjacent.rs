@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 /// How many pieces of a value, or stores of a block, are looked at together.
 const MAX_PARTS: usize = 32;
+/// How deep a tree of `or`s, shifts and extensions is taken apart.
 const MAX_DEPTH: u32 = 32;
 /// How many instructions an access may be moved past.
 const MAX_SCAN: usize = 64;
@@ -51,14 +52,15 @@ impl Run {
     /// The longest run from a part on that fills a register.
     fn from(f: &Function, first: Part, parts: &[Part], is_reversed: bool) -> Option<Run> {
         let rises = f.layout.big_endian == is_reversed;
-        let next = |last: &Part| {
-            parts.iter().copied().find(|part| {
-                (part.base, part.whole) == (last.base, last.whole)
-                    && last.offset.checked_add((last.width / 8).into()) == Some(part.offset)
-                    && if rises { part.bit == last.bit + last.width } else { last.bit == part.bit + part.width }
-                    && f.body.block_of(part.access) == f.body.block_of(last.access)
-            })
+        let follows = |part: &Part, last: &Part| {
+            let is_next_in_memory = || last.offset.checked_add((last.width / 8).into()) == Some(part.offset);
+            let (lower, higher) = if rises { (last, part) } else { (part, last) };
+            (part.base, part.whole) == (last.base, last.whole)
+                && is_next_in_memory()
+                && higher.bit == lower.bit + lower.width
+                && f.body.block_of(part.access) == f.body.block_of(last.access)
         };
+        let next = |last: &Part| parts.iter().copied().find(|part| follows(part, last));
         let chain = std::iter::successors(Some(first), next).take_while(|part| !is_reversed || part.width == 8);
         let mut run = Run { parts: chain.collect(), is_reversed };
         while run.parts.len() > 1 {
@@ -120,7 +122,8 @@ impl Run {
     /// The address and the manner of the wide access.
     fn start(&self, f: &Function) -> (Value, Access) {
         let first = self.parts[0].access;
-        f.memory().accessed(first).map(|it| it.0).zip(f.body.op(first).access()).expect("a part is an access")
+        let (pointer, _) = f.memory().accessed(first).expect("a part is an access");
+        (pointer, f.body.op(first).access().expect("a part is an access"))
     }
 }
 
@@ -146,7 +149,7 @@ fn split(f: &Function, (value, shift): Piece, depth: u32, pieces: &mut SmallVec<
         (Op::Cast(CastOp::ZExt), &[narrow]) => {
             split(f, (narrow, shift), depth + 1, pieces);
             // What the narrow type has shifted out must stay out.
-            if pieces[start..].iter().any(|piece| piece.1 + width(piece.0) > shift + width(narrow)) {
+            if pieces[start..].iter().any(|&(piece, low)| low + width(piece) > shift + width(narrow)) {
                 pieces.truncate(start);
                 pieces.push((narrow, shift));
             }
@@ -158,21 +161,26 @@ fn split(f: &Function, (value, shift): Piece, depth: u32, pieces: &mut SmallVec<
     }
 }
 
+/// Rebuilds a tree of `or`s with one load for each run of its pieces.
 pub(super) fn merge_loads(f: &mut Function, root: Inst) -> Option<Value> {
-    let (ty, mut pieces) = (f.body.ty(root), SmallVec::new());
+    let ty = f.body.ty(root);
     let width = ty.int_width().filter(|&width| width >= 16)?;
     // The root of a tree of `or`s has been tried with all its pieces.
     require(f.body.only_user(root).is_none_or(|user| f.body.op(user) != Op::Binary(BinaryOp::Or)))?;
+    let mut pieces = SmallVec::new();
     split(f, (root.into(), 0), 0, &mut pieces);
-    require(pieces.iter().all(|piece| piece.1 < width))?;
+    require(pieces.iter().all(|&(_, shift)| shift < width))?;
     let as_part = |&(value, shift): &Piece| {
         let load =
             value.as_inst().filter(|&inst| matches!(f.body.op(inst), Op::Load(_)) && f.body.has_one_use(inst))?;
         Part::new(f, load, root.into(), shift)
     };
-    let (mut parts, count) = (pieces.iter().filter_map(as_part).collect(), pieces.len());
+    let count = pieces.len();
+    let mut parts = pieces.iter().filter_map(as_part).collect();
     while let Some(run) = Run::take(f, &mut parts) {
-        let ((pointer, access), last, wide) = (run.start(f), run.last(f), Type::int(run.width()));
+        let (pointer, access) = run.start(f);
+        let last = run.last(f);
+        let wide = Type::int(run.width());
         let mut builder = f.before(last);
         let mut value = builder.load(wide, pointer, access).into();
         if run.is_reversed {
@@ -192,6 +200,7 @@ pub(super) fn merge_loads(f: &mut Function, root: Inst) -> Option<Value> {
     })
 }
 
+/// A store of `trunc %x` or of `trunc (lshr %x, C)`.
 fn as_stored_part(f: &Function, store: Inst) -> Option<Part> {
     let (Op::Store(_), &[stored, _]) = f.body.def(store) else { return None };
     let [wide] = f.body.matches(stored, Op::Cast(CastOp::Trunc))?;
@@ -203,11 +212,14 @@ fn as_stored_part(f: &Function, store: Inst) -> Option<Part> {
     }
 }
 
+/// Replaces each run of stores in a block by one.
 pub(super) fn merge_stores(f: &mut Function, block: Block) {
     let all: Vec<Part> = f.body.insts(block).filter_map(|inst| as_stored_part(f, inst)).collect();
     for mut parts in all.chunks(MAX_PARTS).map(<[Part]>::to_vec) {
         while let Some(run) = Run::take(f, &mut parts) {
-            let ((pointer, access), last, wide) = (run.start(f), run.last(f), Type::int(run.width()));
+            let (pointer, access) = run.start(f);
+            let last = run.last(f);
+            let wide = Type::int(run.width());
             let mut value = run.parts[0].whole;
             let amount = f.ctx.uint(f.body.ty(value), run.lowest_bit().into());
             let mut builder = f.before(last);

@@ -5,6 +5,7 @@ use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, Body, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
+/// Wider integers are left alone.
 const MAX_WIDTH: u32 = 128;
 /// How many operations may lead from the lowest bit of a number to its place in a table.
 const MAX_HASH_STEPS: usize = 8;
@@ -88,9 +89,11 @@ impl Fields<'_> {
     /// A multiplication sums all fields in the highest.
     fn multiplied(&self, value: Value) -> Option<Value> {
         let (product, amount) = with_constant(self.body, value, BinaryOp::LShr)?;
-        let size = Some(self.width - amount.shift_amount()?).filter(|&size| size >= 8 && size.is_power_of_two())?;
+        let size = self.width - amount.shift_amount()?;
+        require(size >= 8 && size.is_power_of_two())?;
         let (counts, factor) = with_constant(self.body, product, BinaryOp::Mul)?;
-        (factor == self.mask(size, 1)).then(|| self.counted(counts, size))?
+        require(factor == self.mask(size, 1))?;
+        self.counted(counts, size)
     }
 
     /// Shifts and additions sum all fields in the lowest, which is then masked.
@@ -103,7 +106,8 @@ impl Fields<'_> {
         {
             (sum, size) = (inner, size / 2);
         }
-        (size < self.width).then(|| self.counted(sum, size))?
+        require(size < self.width)?;
+        self.counted(sum, size)
     }
 }
 
@@ -126,7 +130,9 @@ pub(super) fn trailing_zeros(f: &mut Function, load: Inst) -> Option<Value> {
         let first = variables.next()?;
         if let Some(second) = variables.next() {
             require(body.op(hash) == Op::Binary(BinaryOp::And))?;
-            break [(first, second), (second, first)].into_iter().find(|it| as_neg(body, it.1) == Some(it.0))?.0;
+            let orders = [(first, second), (second, first)];
+            let (source, _) = orders.into_iter().find(|&(x, negated)| as_neg(body, negated) == Some(x))?;
+            break source;
         }
         steps.push(std::mem::replace(&mut hash, first));
     };
@@ -144,6 +150,7 @@ pub(super) fn trailing_zeros(f: &mut Function, load: Inst) -> Option<Value> {
     require((0..width).all(is_place))?;
     let of_zero = entry(ApInt::zero(width)).filter(|&entry| ctx.as_int(entry).is_some())?;
     let is_natural = ctx.as_u64(of_zero) == Some(width.into());
+    // The count and the test for zero must see the same number.
     let needs_freeze = !is_natural && !f.facts_at(load).is_not_undef(source);
     let mut builder = f.before(load);
     let source = if needs_freeze { builder.freeze(source) } else { source };

@@ -10,6 +10,7 @@ use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, Flags, Inst, IntPredicate, Op, Value};
 use smallvec::SmallVec;
 
+/// The most bits that one tree may test.
 const MAX_LEAVES: usize = 32;
 
 pub(super) fn combine(f: &mut Function, root: Inst) -> Option<Value> {
@@ -18,7 +19,8 @@ pub(super) fn combine(f: &mut Function, root: Inst) -> Option<Value> {
     let is_any = ctx.is_one(second) && body.op(first) == Op::Binary(BinaryOp::Or);
     let joint = Op::Binary(if is_any { BinaryOp::Or } else { BinaryOp::And });
     let mut mask = ApInt::zero(ctx.int_width(ty)?);
-    let (mut pending, mut source) = (SmallVec::<[Value; 8]>::from_slice(&[first, second]), None);
+    let mut pending = SmallVec::<[Value; 8]>::from_slice(&[first, second]);
+    let mut source = None;
     let mut keeps_one_bit = false;
     for _ in 0..2 * MAX_LEAVES {
         let Some(value) = pending.pop() else { break };
@@ -34,7 +36,8 @@ pub(super) fn combine(f: &mut Function, root: Inst) -> Option<Value> {
         }
     }
     require(pending.is_empty() && keeps_one_bit && mask.count_ones() > 1)?;
-    let (mask, mut builder) = (ctx.int(ty, &mask), f.before(root));
+    let mask = ctx.int(ty, &mask);
+    let mut builder = f.before(root);
     let bits = builder.binary(BinaryOp::And, Flags::NONE, source?, mask);
     let (predicate, expected) = if is_any { (IntPredicate::Ne, ctx.zero(ty)) } else { (IntPredicate::Eq, mask) };
     let test = builder.icmp(predicate, bits, expected);

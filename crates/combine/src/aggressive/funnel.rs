@@ -45,10 +45,12 @@ pub(super) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
     let (body, block, ty) = (&*f.body, f.body.block_of(phi), f.body.ty(phi));
     let inputs: [Value; 2] = body.matches(phi, Op::Phi).filter(|_| ty.is_int())?;
     let (intrinsic, mut args, kept) = (0..2).find_map(|skip: usize| {
-        let (intrinsic, args) =
-            as_funnel_shift(body, inputs[1 - skip]).filter(|_| body.has_one_use(inputs[1 - skip]))?;
+        let (skipping, shifted) = (inputs[skip], inputs[1 - skip]);
+        let (intrinsic, args) = as_funnel_shift(body, shifted)?;
+        // The argument that a shift by zero gives.
         let kept = usize::from(intrinsic == Intrinsic::Fshr);
-        require(args[kept] == inputs[skip] && is_zero_on_edge(body, args[2], body.incoming_blocks(phi)[skip], block)?)?;
+        require(body.has_one_use(shifted) && args[kept] == skipping)?;
+        require(is_zero_on_edge(body, args[2], body.incoming_blocks(phi)[skip], block)?)?;
         Some((intrinsic, args, kept))
     })?;
     let dominators = f.dominators();

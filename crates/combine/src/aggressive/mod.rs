@@ -33,7 +33,7 @@ pub(crate) fn aggressive_instcombine(f: &mut Function) {
         for inst in insts.drain(..) {
             if f.body.is_placed(inst)
                 && let Some((name, new)) =
-                    folds_of(f.body.op(inst)).iter().find_map(|row| Some((row.0, row.1(f, inst)?)))
+                    folds_of(f.body.op(inst)).iter().find_map(|&(name, fold)| Some((name, fold(f, inst)?)))
             {
                 f.body.replace_all_uses(inst, new);
                 f.erase_if_dead(inst);
