@@ -4,7 +4,8 @@ pub mod equality;
 
 use hone_analysis::forbidden_classes;
 use hone_analysis::pattern::as_field;
-use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Intrinsic, Op, Value};
+use hone_edit::require;
+use hone_ir::{BinaryOp, CastOp, Const, Flags, Float, FloatPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{FpClass, NanPolicy};
 
 use crate::{Expr, Simplifier};
@@ -38,9 +39,9 @@ pub(crate) fn operator(s: &Simplifier, expr: &Expr) -> Option<Value> {
             Some(s.ctx.float(expr.ty, s.ctx.as_float_or_poison(zero).filter(|zero| zero.is_zero())?).into())
         }
         (Op::Binary(BinaryOp::FMul), &[x, zero]) if zero.is_const() && !s.f.env.strict => {
-            let is_zero = s.facts.float_classes(zero).always(FpClass::ZERO) && s.facts.denormals(x).is_ieee();
-            let is_negative = is_zero && s.facts.float_classes(x).always(FpClass::NEGATIVE - FpClass::NEG_INF);
-            is_negative.then(|| s.folder.fneg(Flags::NONE, zero.as_const()?))?.map(Value::from)
+            require(s.facts.float_classes(zero).always(FpClass::ZERO) && s.facts.denormals(x).is_ieee())?;
+            require(s.facts.float_classes(x).always(FpClass::NEGATIVE - FpClass::NEG_INF))?;
+            s.folder.fneg(Flags::NONE, zero.as_const()?).map(Value::from)
         }
         _ => None,
     })
@@ -59,19 +60,24 @@ fn with_special_operand(s: &Simplifier, expr: &Expr, operands: &[Value], ignores
         let undefined = ctx.float_format(expr.ty).filter(|_| ctx.is_undef(operand)).map(Float::nan);
         nan = nan.or(number.filter(|number| number.is_nan())).or(undefined);
         if number.is_none() && ignores_exceptions && s.facts.float_classes(operand).always(FpClass::NAN) {
-            let quiet =
-                |lane: u32| {
-                    Some(ctx.float(
-                        ctx.scalar(expr.ty),
-                        ctx.as_float(ctx.member(operand.as_const()?, lane.into())?)?.quieted(),
-                    ))
-                };
-            let lanes: Option<Vec<_>> = (0..ctx.fixed_lanes(expr.ty)?).map(quiet).collect();
-            let sum = || s.folder.binary(BinaryOp::FAdd, Flags::NONE, operand.as_const()?, ctx.zero(expr.ty));
-            return lanes.map(|lanes| ctx.vector(&lanes)).or_else(sum).map(Value::from);
+            return quieted_lanes(s, operand.as_const()?, expr.ty).map(Value::from);
         }
     }
     Some(ctx.float(expr.ty, nan.filter(|_| ignores_exceptions)?.quieted()).into())
+}
+
+/// What arithmetic makes of a vector of different NaNs.
+fn quieted_lanes(s: &Simplifier, nans: Const, ty: Type) -> Option<Const> {
+    let ctx = s.ctx;
+    let quiet = |lane: u32| {
+        let nan = ctx.as_float(ctx.member(nans, lane.into())?)?;
+        Some(ctx.float(ctx.scalar(ty), nan.quieted()))
+    };
+    match (0..ctx.fixed_lanes(ty)?).map(quiet).collect::<Option<Vec<Const>>>() {
+        Some(lanes) => Some(ctx.vector(&lanes)),
+        // The folder knows what to make of lanes that are poison or undef.
+        None => s.folder.binary(BinaryOp::FAdd, Flags::NONE, nans, ctx.zero(ty)),
+    }
 }
 
 /// A call that repeats or undoes the one in its argument, or whose constant argument leaves it nothing to do.
@@ -83,7 +89,9 @@ fn with_special_operand(s: &Simplifier, expr: &Expr, operands: &[Value], ignores
 /// ```
 pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
     use Intrinsic::*;
-    let (intrinsic, (_, args), ctx) = (expr.intrinsic?, expr.operands.split_last()?, s.ctx);
+    let ctx = s.ctx;
+    let intrinsic = expr.intrinsic?;
+    let (_callee, args) = expr.operands.split_last()?;
     let x = *args.first()?;
     let format = ctx.float_format(s.body.ty(x))?;
     let inner = s.body.intrinsic(x);
@@ -131,8 +139,8 @@ pub(crate) fn intrinsic(s: &Simplifier, expr: &Expr) -> Option<Value> {
             let tested = FpClass::from_bits_truncate(ctx.as_u64(args[1])? as u16);
             // What fast-math has made poison is taken for a finite number.
             let possible = Some(s.facts.float_classes(x)).filter(|known| !known.is_empty()).unwrap_or(FpClass::FINITE);
-            (possible.never(tested) || possible.always(tested))
-                .then(|| ctx.bool(expr.ty, possible.intersects(tested)).into())
+            require(possible.never(tested) || possible.always(tested))?;
+            Some(ctx.bool(expr.ty, possible.intersects(tested)).into())
         }
         ConstrainedFadd | ConstrainedFsub | ConstrainedFmul | ConstrainedFdiv | ConstrainedFrem | ConstrainedFma => {
             constrained(s, expr, args)
@@ -162,15 +170,17 @@ fn extremum(s: &Simplifier, expr: &Expr, greater: bool, policy: NanPolicy, x: Va
         }
         let is_extreme =
             bound.is_infinite() || expr.flags.contains(Flags::NINF) && bound.abs() == Float::largest(bound.format());
-        return match bound.is_negative() != greater {
-            true if is_extreme && (!propagates || no_nans) => constant(bound),
-            false if is_extreme && (propagates || no_nans) => Some(x),
+        require(is_extreme)?;
+        let is_bound_picked = bound.is_negative() != greater;
+        return match is_bound_picked {
+            true if !propagates || no_nans => constant(bound),
+            false if propagates || no_nans => Some(x),
             _ => None,
         };
     }
     let is_same = |value| s.body.intrinsic(value) == expr.intrinsic;
     let args = s.body.call_args(x);
-    let has_same_operands = s.body.intrinsic(y).and_then(as_extremum).is_some_and(|other| other.1 == policy)
+    let has_same_operands = s.body.intrinsic(y).and_then(as_extremum).is_some_and(|(_, other)| other == policy)
         && s.body.call_args(y).iter().all(|arg| args.contains(arg));
     (is_same(x) && (args.contains(&y) || has_same_operands)).then_some(x)
 }
@@ -189,7 +199,7 @@ fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
         return Some(special);
     }
     // An operand is given back only if a signalling NaN need not be noticed.
-    (exceptions == b"fpexcept.ignore" || expr.flags.contains(Flags::NNAN)).then_some(())?;
+    require(exceptions == b"fpexcept.ignore" || expr.flags.contains(Flags::NNAN))?;
     if rounding == b"round.tonearest"
         && let Some(value) = by_signs_of_zero(s, expr, operands[0], operands[1])
     {
@@ -202,14 +212,11 @@ fn constrained(s: &Simplifier, expr: &Expr, args: &[Value]) -> Option<Value> {
         let constant = s.ctx.as_float_or_poison(y).filter(|_| s.facts.denormals(x).is_ieee())?;
         let addend = if expr.intrinsic? == ConstrainedFsub { -constant } else { constant };
         let is_idle = match expr.intrinsic? {
-            ConstrainedFadd | ConstrainedFsub if addend.is_zero() => {
-                expr.flags.contains(Flags::NSZ)
-                    || if addend.is_negative() {
-                        !may_round_down
-                    } else {
-                        s.facts.float_classes(x).never(FpClass::NEG_ZERO)
-                    }
-            }
+            ConstrainedFadd | ConstrainedFsub if !addend.is_zero() => false,
+            ConstrainedFadd | ConstrainedFsub if expr.flags.contains(Flags::NSZ) => true,
+            // Two unlike zeros add up to the negative one when rounding down, and otherwise to the positive one.
+            ConstrainedFadd | ConstrainedFsub if addend.is_negative() => !may_round_down,
+            ConstrainedFadd | ConstrainedFsub => s.facts.float_classes(x).never(FpClass::NEG_ZERO),
             ConstrainedFmul | ConstrainedFdiv => constant.is_exactly(1.0),
             _ => false,
         };

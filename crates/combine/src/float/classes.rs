@@ -2,13 +2,14 @@
 
 use hone_analysis::forbidden_classes;
 use hone_analysis::pattern::as_not;
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{
     ApInt, AttrKind, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Type, Value,
 };
 use hone_num::{BitTest, FpClass};
 use hone_simplify::icmp::test::Test;
 
+/// How far below a `ret` a demand for classes is passed on.
 const MAX_DEPTH: u32 = 6;
 
 /// The value that a condition tests and the classes for which it holds, if the class alone decides it.
@@ -28,7 +29,8 @@ pub(crate) fn build_class_test(f: &mut Function, at: Inst, x: Value, classes: Fp
             builder.fcmp(predicate, Flags::NONE, subject, bound)
         }
         None => {
-            let (result, mask) = (f.ctx.with_scalar(ty, Type::I1), f.ctx.uint(Type::I32, classes.bits().into()));
+            let result = f.ctx.with_scalar(ty, Type::I1);
+            let mask = f.ctx.uint(Type::I32, classes.bits().into());
             f.before(at).intrinsic(Intrinsic::IsFpclass, result, Flags::NONE, &[x, mask.into()])
         }
     }
@@ -37,7 +39,8 @@ pub(crate) fn build_class_test(f: &mut Function, at: Inst, x: Value, classes: Fp
 /// Whether the magnitude is compared, how, and with what.
 fn as_comparison(f: &Function, x: Value, classes: FpClass) -> Option<(bool, FloatPredicate, Float)> {
     let format = f.ctx.float_format(f.body.ty(x)).filter(|_| !f.env.strict)?;
-    let (infinity, inputs) = (Float::infinity(format), f.env.denormals(format).inputs);
+    let infinity = Float::infinity(format);
+    let inputs = f.env.denormals(format).inputs;
     let candidates = [(false, Float::zero(format)), (false, infinity), (false, -infinity), (true, infinity)];
     candidates.into_iter().find_map(|(of_magnitude, bound)| {
         let mut predicates =
@@ -51,6 +54,12 @@ fn as_comparison(f: &Function, x: Value, classes: FpClass) -> Option<(bool, Floa
 }
 
 /// `llvm.is.fpclass`, its negation, and tests of a float's bits that mean its class.
+///
+/// ```llvm
+/// is.fpclass(%x, nan)                              =>  fcmp uno %x, 0.0
+/// not is.fpclass(%x, subnormal)                    =>  is.fpclass(%x, ~subnormal)
+/// icmp eq (and (bitcast float %x), 0x7fffffff), 0  =>  fcmp oeq %x, 0.0
+/// ```
 pub(crate) fn combine_test(f: &mut Function, inst: Inst) -> Option<Value> {
     if matches!(f.body.op(inst), Op::ICmp(_)) {
         let (x, classes) = bits_as_classes(f, inst)?;
@@ -64,9 +73,12 @@ pub(crate) fn combine_test(f: &mut Function, inst: Inst) -> Option<Value> {
     let needed =
         if as_comparison(f, x, classes).is_some() { classes } else { classes & f.facts_at(inst).float_classes(x) };
     let is_same = x == written && f.ctx.as_u64(mask) == Some(needed.bits().into()) && negated.is_none();
-    (!is_same || as_comparison(f, x, needed).is_some()).then(|| build_class_test(f, inst, x, needed))
+    require(!is_same || as_comparison(f, x, needed).is_some())?;
+    Some(build_class_test(f, inst, x, needed))
 }
 
+/// The float whose bits a comparison tests, and the classes for which it holds: those of a zero or an infinity, or all
+/// that share its exponent.
 fn bits_as_classes(f: &Function, compare: Inst) -> Option<(Value, FpClass)> {
     let subject = f.body.operand(compare, 0);
     // The masked bits must go, so a second test of them has to be one of a class too.
@@ -80,17 +92,16 @@ fn bits_as_classes(f: &Function, compare: Inst) -> Option<(Value, FpClass)> {
     let masked = f.body.matches(subject, Op::Binary(BinaryOp::And)).filter(goes);
     let bits = masked.map_or(subject, |[bits, _]| bits);
     let [x] = f.body.matches(bits, Op::Cast(CastOp::BitCast))?;
-    let format = f
-        .ctx
-        .float_format(f.body.ty(x))
-        .filter(|format| !matches!(format, FloatFormat::X86Fp80 | FloatFormat::PpcFp128))?;
-    let width = f.ctx.int_width(f.body.ty(bits)).filter(|&width| width == format.bit_width())?;
-    let test = Test::of(f, compare.into()).filter(|_| f.body.ty(x).is_vector() == f.body.ty(bits).is_vector())?;
+    let format = f.ctx.float_format(f.body.ty(x))?;
+    let width = f.ctx.int_width(f.body.ty(bits))?;
+    require(!matches!(format, FloatFormat::X86Fp80 | FloatFormat::PpcFp128) && width == format.bit_width())?;
+    require(f.body.ty(x).is_vector() == f.body.ty(bits).is_vector())?;
+    let test = Test::of(f, compare.into())?;
     let BitTest { mask, value, equal } = if masked.is_some() { test.step(f)? } else { test }.set.bits()?;
-    let (pattern, exponent) =
-        (FpClass::of(Float::from_bits(format, value.to_u128()?)), Float::infinity(format).to_int_bits());
+    let pattern = FpClass::of(Float::from_bits(format, value.to_u128()?));
+    require(pattern.always(FpClass::ZERO | FpClass::INF) && !f.attrs().has(AttrKind::NoImplicitFloat))?;
+    let exponent = Float::infinity(format).to_int_bits();
     let magnitudes = match mask.clone() & ApInt::signed_max(width) {
-        _ if !pattern.always(FpClass::ZERO | FpClass::INF) || f.attrs().has(AttrKind::NoImplicitFloat) => return None,
         tested if tested.is_signed_max() => pattern,
         tested if tested != exponent || mask.is_negative() => return None,
         _ => pattern | if pattern.always(FpClass::ZERO) { FpClass::SUBNORMAL } else { FpClass::NAN },
@@ -100,8 +111,13 @@ fn bits_as_classes(f: &Function, compare: Inst) -> Option<(Value, FpClass)> {
 }
 
 /// A returned value whose classes `nofpclass` limits.
+///
+/// ```llvm
+/// ret nofpclass(inf) (select %c, +inf, %x)  =>  ret nofpclass(inf) %x
+/// ```
 pub(crate) fn combine_return(f: &mut Function, ret: Inst) -> Option<Value> {
-    f.ctx.float_format(f.body.ty(*f.body.operands(ret).first()?))?;
+    let returned = *f.body.operands(ret).first()?;
+    require(f.ctx.float_format(f.body.ty(returned)).is_some())?;
     let excluded = f.ctx.result_attrs(f.header.attrs()).int(AttrKind::NoFpClass)?;
     demand(f, ret, ret, 0, !FpClass::from_bits_truncate(excluded as u16), 0).then_some(ret.into())
 }
@@ -115,37 +131,51 @@ fn demand(f: &mut Function, root: Inst, user: Inst, index: usize, demanded: FpCl
     };
     let possible = facts.float_classes(value) & demanded;
     let is_idle = |arm| facts.float_classes(arm).never(demanded);
-    let new = match (f.body.def(value), f.body.intrinsic(value)) {
+    let new = match f.body.def(value) {
         // Under fast-math `numeric_limits::infinity` returns what it must not, and callers compare with that.
         _ if possible.is_empty() && depth == 0 && value.is_const() => return false,
         _ if possible.is_empty() => f.ctx.poison(ty).into(),
         _ if let Some(only) = possible.as_constant(format) => f.ctx.float(ty, only).into(),
-        ((Op::Select, &[_, idle, other] | &[_, other, idle]), _) if is_idle(idle) => other,
-        ((op, operands), intrinsic) => {
-            let Some(inst) = value.as_inst().filter(|&inst| f.body.has_one_use(inst)) else { return false };
-            let mut demanded = demanded - forbidden_classes(f.body.flags(inst));
-            if f.body.flags(inst).contains(Flags::NSZ) && demanded.intersects(FpClass::ZERO) {
-                demanded |= FpClass::ZERO;
-            }
-            let sign = [true, false].into_iter().find(|&negative| demanded.always(FpClass::of_sign(negative)));
-            let is_sign_open = operands.get(1).is_some_and(|sign| !sign.is_const());
-            // Poison in place of a value that nothing reads must not become undefined behaviour.
-            let is_call_plain = !f.ctx[f.body.call_attrs(inst)].sets().any(|set| f.ctx[set].has(AttrKind::NoUndef));
-            let mut operand = |index, classes| is_call_plain && demand(f, root, inst, index, classes, depth + 1);
-            return match (op, intrinsic) {
-                (Op::FNeg, _) => operand(0, demanded.negated()),
-                (Op::Select, _) => operand(2, demanded) || operand(1, demanded),
-                (_, Some(Intrinsic::Fabs)) => operand(0, demanded.before_abs()),
-                (_, Some(Intrinsic::ArithmeticFence)) => operand(0, demanded),
-                (_, Some(Intrinsic::Copysign)) if operand(0, demanded.either_sign()) => true,
-                (_, Some(Intrinsic::Copysign)) if let Some(negative) = sign.filter(|_| is_sign_open) => {
-                    f.change_operand(inst, 1, f.ctx.float(ty, Float::one(format).with_sign(negative)), Keep::NOTHING);
-                    true
-                }
-                _ => false,
-            };
+        (Op::Select, &[_, idle, other] | &[_, other, idle]) if is_idle(idle) => other,
+        _ => {
+            let only_here = value.as_inst().filter(|&inst| f.body.has_one_use(inst));
+            return only_here.is_some_and(|inst| demand_of_operands(f, root, inst, format, demanded, depth));
         }
     };
     f.body.replace_operand(user, index, new);
     new != value
+}
+
+/// Passes a demand on through an instruction that only chooses a value or changes its sign.
+fn demand_of_operands(
+    f: &mut Function,
+    root: Inst,
+    inst: Inst,
+    format: FloatFormat,
+    demanded: FpClass,
+    depth: u32,
+) -> bool {
+    let (op, intrinsic, flags) = (f.body.op(inst), f.body.intrinsic(inst), f.body.flags(inst));
+    let mut demanded = demanded - forbidden_classes(flags);
+    if flags.contains(Flags::NSZ) && demanded.intersects(FpClass::ZERO) {
+        demanded |= FpClass::ZERO;
+    }
+    let sign = [true, false].into_iter().find(|&negative| demanded.always(FpClass::of_sign(negative)));
+    let is_sign_open = f.body.operands(inst).get(1).is_some_and(|sign| !sign.is_const());
+    // Poison in place of a value that nothing reads must not become undefined behaviour.
+    let is_call_plain = !f.ctx[f.body.call_attrs(inst)].sets().any(|set| f.ctx[set].has(AttrKind::NoUndef));
+    let mut operand = |index, classes| is_call_plain && demand(f, root, inst, index, classes, depth + 1);
+    match (op, intrinsic) {
+        (Op::FNeg, _) => operand(0, demanded.negated()),
+        (Op::Select, _) => operand(2, demanded) || operand(1, demanded),
+        (_, Some(Intrinsic::Fabs)) => operand(0, demanded.before_abs()),
+        (_, Some(Intrinsic::ArithmeticFence)) => operand(0, demanded),
+        (_, Some(Intrinsic::Copysign)) if operand(0, demanded.either_sign()) => true,
+        (_, Some(Intrinsic::Copysign)) if let Some(negative) = sign.filter(|_| is_sign_open) => {
+            let one = f.ctx.float(f.body.ty(inst), Float::one(format).with_sign(negative));
+            f.change_operand(inst, 1, one, Keep::NOTHING);
+            true
+        }
+        _ => false,
+    }
 }

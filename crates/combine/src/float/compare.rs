@@ -1,6 +1,8 @@
 //! Float comparisons.
 
-use hone_edit::Function;
+use std::cmp::Ordering;
+
+use hone_edit::{Function, require};
 use hone_ir::{
     ApInt, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type, Value,
 };
@@ -8,6 +10,10 @@ use hone_num::{ConstantRange, FpClass, Round, Subnormals};
 use hone_simplify::icmp::test::Set;
 
 use super::logic::as_fcmp;
+use super::magnitude_source;
+
+/// A wider integer is not searched for the place where its float passes a bound.
+const MAX_WIDTH: u32 = 128;
 
 /// Gives tests for NaN and comparisons with zero one form.
 ///
@@ -34,9 +40,7 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         _ if [a, b].map(uncanonicalized) != [a, b] => (predicate, uncanonicalized(a), uncanonicalized(b)),
         _ if predicate == nan_test && !is_zero && is_number(b) => (predicate, a, zero),
         _ if predicate == nan_test && !is_zero && is_number(a) => (predicate, b, zero),
-        _ if predicate == nan_test && super::magnitude_source(f, a) != a => {
-            (predicate, super::magnitude_source(f, a), b)
-        }
+        _ if predicate == nan_test && magnitude_source(f, a) != a => (predicate, magnitude_source(f, a), b),
         Some(bound) if bound.is_negative_zero() => (predicate, a, zero),
         Some(bound) => return with_constant(f, inst, predicate, a, bound),
         None if b.is_const() && f.facts().float_classes(b) == FpClass::ZERO => (predicate, a, zero),
@@ -59,21 +63,24 @@ fn with_constant(
     subject: Value,
     bound: Float,
 ) -> Option<Value> {
-    let (format, flags, was_finite) = (bound.format(), f.body.flags(inst), !bound.is_infinite());
+    let (format, was_finite) = (bound.format(), !bound.is_infinite());
+    let flags = f.body.flags(inst);
     let inputs = f.env.denormals(format).inputs;
+    // The predicate that holds for these orders, and that treats a NaN as the old one does.
     let restated = |less: bool, equal: bool, greater: bool| {
         let parts = [(less, FloatPredicate::Olt), (equal, FloatPredicate::Oeq), (greater, FloatPredicate::Ogt)];
         let outcomes = parts.iter().filter(|part| part.0).map(|part| part.1.outcomes()).sum::<u8>();
         FloatPredicate::from_outcomes(outcomes | predicate.outcomes() & FloatPredicate::Uno.outcomes())
     };
-    let [less, equal, greater] = [std::cmp::Ordering::Less, std::cmp::Ordering::Equal, std::cmp::Ordering::Greater]
-        .map(|order| predicate.holds_for(Some(order)));
+    let [less, equal, greater] =
+        [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| predicate.holds_for(Some(order)));
     let (predicate, subject, bound) = match (f.body.def(subject), f.body.intrinsic(subject)) {
         ((Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), &[integer]), _) => {
             return of_integer(f, inst, integer, op == CastOp::SiToFp, bound, [less, equal, greater]);
         }
         ((Op::FNeg, &[x]), _) => (predicate.swapped(), x, -bound),
         ((_, &[x, _]), Some(Intrinsic::Fabs)) if bound.is_zero() => (restated(greater, equal, greater), x, bound),
+        // Where subnormals are flushed, all that is below the least normal number is zero.
         ((_, &[x, _]), Some(Intrinsic::Fabs))
             if bound == Float::smallest_normal(format)
                 && equal == greater
@@ -81,12 +88,14 @@ fn with_constant(
         {
             (restated(greater, less, greater), x, Float::zero(format))
         }
+        // Only the sign bit of `x` decides on which side of zero this lies.
         ((_, &[magnitude, x, _]), Some(Intrinsic::Copysign))
             if bound.is_zero() && less != greater && f.body.has_one_use(subject) =>
         {
-            f.ctx.as_float(magnitude).filter(|magnitude| magnitude.is_normal() && format != FloatFormat::PpcFp128)?;
+            require(f.ctx.as_float(magnitude)?.is_normal() && format != FloatFormat::PpcFp128)?;
             let bits = f.ctx.with_scalar(f.body.ty(x), Type::int(format.bit_width()));
-            let (zero, mut builder) = (f.ctx.zero(bits), f.before(inst));
+            let zero = f.ctx.zero(bits);
+            let mut builder = f.before(inst);
             let bits = builder.cast(CastOp::BitCast, Flags::NONE, x, bits);
             return Some(builder.icmp(IntPredicate::Slt.inverse_if(greater), bits, zero));
         }
@@ -126,19 +135,16 @@ fn of_integer(
     bound: Float,
     outcomes: [bool; 3],
 ) -> Option<Value> {
-    let width = f
-        .ctx
-        .int_width(f.body.ty(integer))
-        .filter(|&width| width <= 128 && !bound.is_nan() && !bound.is_subnormal())?;
+    let width = f.ctx.int_width(f.body.ty(integer))?;
+    require(width <= MAX_WIDTH && !bound.is_nan() && !bound.is_subnormal())?;
     let ends = (&ApInt::min_value(width, signed), &ApInt::max_value(width, signed));
+    // The index in `outcomes`: less, equal or greater.
     let place = |x: &ApInt| {
-        Float::from_int(bound.format(), x, signed, Round::NearestTiesToEven)
-            .value
-            .compare(bound)
-            .map_or(0, |order| order as i8 + 1)
+        let converted = Float::from_int(bound.format(), x, signed, Round::NearestTiesToEven).value;
+        converted.compare(bound).map_or(0, |order| order as i8 + 1)
     };
     let mut set = ConstantRange::empty(width);
-    for (wanted, _) in (0..).zip(outcomes).filter(|outcome| outcome.1) {
+    for (wanted, _) in (0..).zip(outcomes).filter(|&(_, holds)| holds) {
         set = set.exact_union(&ConstantRange::run_between(ends, &|x| place(x) < wanted, &|x| place(x) > wanted))?;
     }
     let form = Set::Range(set).form();

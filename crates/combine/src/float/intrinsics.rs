@@ -1,93 +1,129 @@
 //! Rewrites of float intrinsics, and of the arithmetic around them, that the rule language has no word for.
 
+use hone_analysis::pattern::as_field;
 use hone_edit::{Function, require};
-use hone_ir::{BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Value};
-use hone_num::{Overflow, WrappingOp};
+use hone_ir::{BinaryOp, CastOp, Const, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Value};
+use hone_num::{FpClass, Overflow, Round, WrappingOp};
 use hone_simplify::float::as_extremum;
 
 use super::logic::as_fcmp;
+use super::magnitude::unseen_signs;
+use super::{magnitude_source, regrouped};
 
+/// The maximum for a minimum, and the other way round.
 fn opposite(intrinsic: Intrinsic) -> Intrinsic {
     use Intrinsic::*;
-    let pairs = [(Minnum, Maxnum), (Minimum, Maximum), (Minimumnum, Maximumnum)];
-    let found = pairs.into_iter().find(|pair| pair.0 == intrinsic || pair.1 == intrinsic);
-    found.map_or(intrinsic, |(min, max)| if min == intrinsic { max } else { min })
+    match intrinsic {
+        Minnum => Maxnum,
+        Maxnum => Minnum,
+        Minimum => Maximum,
+        Maximum => Minimum,
+        Minimumnum => Maximumnum,
+        Maximumnum => Minimumnum,
+        other => other,
+    }
+}
+
+fn as_fneg(f: &Function, value: Value) -> Option<Value> {
+    f.body.matches(value, Op::FNeg).map(|[x]| x)
 }
 
 pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     use Intrinsic::*;
-    let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
-    if f.body.intrinsic(call) == Some(Frexp) {
+    let intrinsic = f.body.intrinsic(call)?;
+    if intrinsic == Frexp {
         return split_again(f, call);
     }
-    let format = ctx.float_format(ty).filter(|_| !f.env.strict)?;
-    let (intrinsic, one) = (f.body.intrinsic(call)?, Value::from(ctx.float(ty, Float::one(format))));
-    let negated = |value| f.body.matches(value, Op::FNeg).map(|[x]| x);
-    let is = |value, number| ctx.as_float_or_poison(value).is_some_and(|constant| constant.is_exactly(number));
+    let format = f.ctx.float_format(f.body.ty(call)).filter(|_| !f.env.strict)?;
     match (intrinsic, f.body.call_args(call)) {
         (_, &[a, b]) if let Some((greater, _)) = as_extremum(intrinsic) => {
-            if let Some([x, inner]) =
-                f.body.matches_intrinsic(a, intrinsic).filter(|&[_, inner]| inner.is_const() && b.is_const())
-            {
-                let flags = flags & f.body.flags(a);
-                let mut builder = f.before(call);
-                let bound = builder.intrinsic(intrinsic, ty, Flags::NONE, &[inner, b]);
-                return Some(builder.intrinsic(intrinsic, ty, flags, &[x, bound]));
-            }
-            let (result, is_negated) = match (negated(a), negated(b)) {
-                (Some(x), Some(y)) if f.body.has_one_use(a) || f.body.has_one_use(b) => {
-                    (f.before(call).intrinsic(opposite(intrinsic), ty, flags, &[x, y]), true)
-                }
-                (Some(x), None) | (None, Some(x))
-                    if (x == a || x == b) && (greater || f.body.has_one_use(if x == a { b } else { a })) =>
-                {
-                    (f.before(call).intrinsic(Fabs, ty, flags, &[x]), !greater)
-                }
-                _ => return None,
-            };
-            Some(if is_negated { f.before(call).fneg(flags, result) } else { result })
+            extremum(f, call, intrinsic, greater, [a, b])
         }
-        (Fma | Fmuladd, &[a, b, c]) => {
-            let is_simple = |factor: Value| [0.0, 1.0, -1.0].into_iter().any(|number| is(factor, number));
-            let (a, b) = if is_simple(a) { (b, a) } else { (a, b) };
-            let product = ctx
-                .as_float(a)
-                .zip(ctx.as_float(b))
-                .and_then(|(a, b)| a.mul(b, hone_num::Round::NearestTiesToEven).exact());
-            let is_idle = ctx
-                .as_float_or_poison(c)
-                .is_some_and(|c| c.is_negative_zero() || c.is_zero() && flags.contains(Flags::NSZ));
-            let (op, x, y) = match (product.filter(|product| !product.is_subnormal()), negated(a), negated(b)) {
-                (Some(product), ..) => (BinaryOp::FAdd, c, ctx.float(ty, product).into()),
-                _ if is(b, 1.0) => (BinaryOp::FAdd, a, c),
-                _ if is(b, -1.0) => (BinaryOp::FSub, c, a),
-                _ if ctx.as_float(b).is_some_and(Float::is_zero) && flags.contains(Flags::NNAN | Flags::NSZ) => {
-                    return Some(c);
-                }
-                _ if is_idle => (BinaryOp::FMul, a, b),
-                (_, Some(x), Some(y)) => return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, y, c])),
-                _ => {
-                    let [x] = f
-                        .body
-                        .matches_intrinsic(a, Fabs)
-                        .filter(|&[x]| f.body.matches_intrinsic(b, Fabs) == Some([x]))?;
-                    return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, x, c]));
-                }
-            };
-            Some(f.before(call).binary(op, flags, x, y))
-        }
-        (Powi, &[x, exponent]) => match ctx.as_i64(exponent) {
-            Some(-1) => Some(f.before(call).binary(BinaryOp::FDiv, flags, one, x)),
-            Some(2) => Some(f.before(call).binary(BinaryOp::FMul, flags, x, x)),
-            _ => {
-                let source = Some(super::magnitude_source(f, x)).filter(|&source| source != x)?;
-                let is_even = f.facts_at(call).known_bits(exponent).bit(0) == Some(false);
-                is_even.then(|| f.before(call).intrinsic(Powi, ty, flags, &[source, exponent]))
-            }
-        },
+        (Fma | Fmuladd, &[a, b, c]) => multiply_add(f, call, intrinsic, [a, b, c]),
+        (Powi, &[x, exponent]) => integer_power(f, call, format, x, exponent),
         (Ldexp, &[x, exponent]) => scaling(f, call, x, exponent),
         (MatrixMultiply, &[a, b, ..]) if f.env.denormals(format).is_ieee() => negated_matrices(f, call, [a, b]),
         _ => None,
+    }
+}
+
+/// ```llvm
+/// maxnum(maxnum(%x, 1.0), 2.0)  =>  maxnum(%x, 2.0)
+/// maxnum(fneg %x, fneg %y)      =>  fneg minnum(%x, %y)
+/// maxnum(%x, fneg %x)           =>  fabs(%x)
+/// ```
+fn extremum(f: &mut Function, call: Inst, intrinsic: Intrinsic, greater: bool, [a, b]: [Value; 2]) -> Option<Value> {
+    let (ty, flags) = (f.body.ty(call), f.body.flags(call));
+    if let Some([x, inner]) = f.body.matches_intrinsic(a, intrinsic)
+        && inner.is_const()
+        && b.is_const()
+    {
+        let flags = flags & f.body.flags(a);
+        let mut builder = f.before(call);
+        let bound = builder.intrinsic(intrinsic, ty, Flags::NONE, &[inner, b]);
+        return Some(builder.intrinsic(intrinsic, ty, flags, &[x, bound]));
+    }
+    let (result, is_negated) = match (as_fneg(f, a), as_fneg(f, b)) {
+        (Some(x), Some(y)) if f.body.has_one_use(a) || f.body.has_one_use(b) => {
+            (f.before(call).intrinsic(opposite(intrinsic), ty, flags, &[x, y]), true)
+        }
+        (Some(x), None) | (None, Some(x)) if x == a || x == b => {
+            let negation = if x == a { b } else { a };
+            require(greater || f.body.has_one_use(negation))?;
+            (f.before(call).intrinsic(Intrinsic::Fabs, ty, flags, &[x]), !greater)
+        }
+        _ => return None,
+    };
+    Some(if is_negated { f.before(call).fneg(flags, result) } else { result })
+}
+
+/// Where the product or the sum is exact, only one operation rounds anyway.
+///
+/// ```llvm
+/// fma(%x, 1.0, %z)           =>  fadd %x, %z
+/// fma(%x, %y, -0.0)          =>  fmul %x, %y
+/// fma(fneg %x, fneg %y, %z)  =>  fma(%x, %y, %z)
+/// ```
+fn multiply_add(f: &mut Function, call: Inst, intrinsic: Intrinsic, [a, b, c]: [Value; 3]) -> Option<Value> {
+    let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
+    let is = |value, number| ctx.as_float_or_poison(value).is_some_and(|constant| constant.is_exactly(number));
+    let is_simple = |factor: Value| [0.0, 1.0, -1.0].into_iter().any(|number| is(factor, number));
+    let (a, b) = if is_simple(a) { (b, a) } else { (a, b) };
+    let factors = ctx.as_float(a).zip(ctx.as_float(b));
+    let product = factors.and_then(|(a, b)| a.mul(b, Round::NearestTiesToEven).exact());
+    let is_identity = |addend: Float| addend.is_negative_zero() || addend.is_zero() && flags.contains(Flags::NSZ);
+    let (op, x, y) = match (product.filter(|product| !product.is_subnormal()), as_fneg(f, a), as_fneg(f, b)) {
+        (Some(product), ..) => (BinaryOp::FAdd, c, ctx.float(ty, product).into()),
+        _ if is(b, 1.0) => (BinaryOp::FAdd, a, c),
+        _ if is(b, -1.0) => (BinaryOp::FSub, c, a),
+        _ if ctx.as_float(b).is_some_and(Float::is_zero) && flags.contains(Flags::NNAN | Flags::NSZ) => return Some(c),
+        _ if ctx.as_float_or_poison(c).is_some_and(is_identity) => (BinaryOp::FMul, a, b),
+        (_, Some(x), Some(y)) => return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, y, c])),
+        _ => {
+            let [x] = f.body.matches_intrinsic(a, Intrinsic::Fabs)?;
+            require(f.body.matches_intrinsic(b, Intrinsic::Fabs) == Some([x]))?;
+            return Some(f.before(call).intrinsic(intrinsic, ty, flags, &[x, x, c]));
+        }
+    };
+    Some(f.before(call).binary(op, flags, x, y))
+}
+
+/// ```llvm
+/// powi(%x, -1)      =>  fdiv 1.0, %x
+/// powi(%x, 2)       =>  fmul %x, %x
+/// powi(fneg %x, 4)  =>  powi(%x, 4)
+/// ```
+fn integer_power(f: &mut Function, call: Inst, format: FloatFormat, x: Value, exponent: Value) -> Option<Value> {
+    let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
+    match ctx.as_i64(exponent) {
+        Some(-1) => Some(f.before(call).binary(BinaryOp::FDiv, flags, ctx.float(ty, Float::one(format)), x)),
+        Some(2) => Some(f.before(call).binary(BinaryOp::FMul, flags, x, x)),
+        _ => {
+            let source = magnitude_source(f, x);
+            require(source != x)?;
+            let is_even = f.facts_at(call).known_bits(exponent).bit(0) == Some(false);
+            is_even.then(|| f.before(call).intrinsic(Intrinsic::Powi, ty, flags, &[source, exponent]))
+        }
     }
 }
 
@@ -97,7 +133,7 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
 /// matrix.multiply((fneg <9 x float> %a), <3 x float> %b, ...)  =>  matrix.multiply(%a, (fneg %b), ...)
 /// ```
 fn negated_matrices(f: &mut Function, call: Inst, factors: [Value; 2]) -> Option<Value> {
-    let [x, y] = factors.map(|factor| f.body.matches(factor, Op::FNeg).map(|[x]| x));
+    let [x, y] = factors.map(|factor| as_fneg(f, factor));
     let [first, second] = factors.map(|factor| f.ctx.fixed_lanes(f.body.ty(factor)));
     let (a, b) = match (x, y) {
         (Some(x), Some(y)) => (x, y),
@@ -109,7 +145,8 @@ fn negated_matrices(f: &mut Function, call: Inst, factors: [Value; 2]) -> Option
         }
         _ => return None,
     };
-    let (ty, flags, args) = (f.body.ty(call), f.body.flags(call), [&[a, b], &f.body.call_args(call)[2..]].concat());
+    let (ty, flags) = (f.body.ty(call), f.body.flags(call));
+    let args = [&[a, b], &f.body.call_args(call)[2..]].concat();
     Some(f.before(call).intrinsic(Intrinsic::MatrixMultiply, ty, flags, &args))
 }
 
@@ -119,12 +156,19 @@ fn negated_matrices(f: &mut Function, call: Inst, factors: [Value; 2]) -> Option
 /// frexp(extractvalue (%s = frexp(%x)), 0)  =>  insertvalue %s, 0, 1
 /// ```
 fn split_again(f: &mut Function, call: Inst) -> Option<Value> {
-    let (first, ty) = (hone_analysis::pattern::as_field(f.body, f.body.operand(call, 0), 0)?, f.body.ty(call));
+    let first = as_field(f.body, f.body.operand(call, 0), 0)?;
+    let ty = f.body.ty(call);
     require(f.body.intrinsic(first) == Some(Intrinsic::Frexp) && f.body.ty(first) == ty)?;
     let zero = f.ctx.zero(f.ctx.member_type(ty, 1)?).into();
     Some(f.before(call).insert_value(first, zero, &[1]))
 }
 
+/// ```llvm
+/// ldexp(%x, 3)                   =>  fmul %x, 8.0
+/// ldexp(%x, (zext i1 %c))        =>  fmul %x, (select %c, 2.0, 1.0)
+/// ldexp(%x, (select %c, %n, 0))  =>  select %c, ldexp(%x, %n), %x
+/// ldexp(ldexp(%x, %m), %n)       =>  ldexp(%x, (add %m, %n))
+/// ```
 fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Value> {
     let (ctx, ty, flags) = (f.ctx, f.body.ty(call), f.body.flags(call));
     let format = ctx.float_format(ty)?;
@@ -133,7 +177,7 @@ fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Va
         let is_kept = power.is_subnormal() && f.env.denormals(format).is_ieee();
         power.is_normal() || is_kept && power.exponent().map(i64::from) == ctx.as_i64(exponent)
     };
-    if let Some(power) = power.filter(|&power| is_exact(power) && format != hone_ir::FloatFormat::PpcFp128) {
+    if let Some(power) = power.filter(|&power| is_exact(power) && format != FloatFormat::PpcFp128) {
         return Some(f.before(call).binary(BinaryOp::FMul, flags, x, ctx.float(ty, power)));
     }
     if let (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[condition]) = f.body.def(exponent)
@@ -148,70 +192,89 @@ fn scaling(f: &mut Function, call: Inst, x: Value, exponent: Value) -> Option<Va
         && let Some(side) = [m, n].iter().position(|&arm| ctx.is_zero(arm))
         && f.env.denormals(format).is_ieee()
     {
-        let (mut arms, mut builder) = ([x, x], f.before(call));
+        let mut arms = [x, x];
+        let mut builder = f.before(call);
         arms[1 - side] = builder.intrinsic(Intrinsic::Ldexp, ty, flags, &[x, [m, n][1 - side]]);
         return Some(builder.select(condition, arms[0], arms[1]));
     }
     let [source, first] =
         f.body.matches_intrinsic(x, Intrinsic::Ldexp).filter(|&[_, first]| f.body.ty(first) == f.body.ty(exponent))?;
-    let (facts, flags) = (f.facts_at(call), flags & f.body.flags(x));
+    let facts = f.facts_at(call);
+    let flags = flags & f.body.flags(x);
     // Two steps up round nowhere. Any other two may round, overflow or underflow on the way.
     let is_exact = facts.is_non_negative(first) && facts.is_non_negative(exponent);
     let fits = facts.overflow(WrappingOp::Add, first, exponent, true) == Overflow::Never;
-    (flags.contains(Flags::REASSOC) || is_exact && fits).then(|| {
-        let mut builder = f.before(call);
-        let sum = match fits {
-            true => builder.binary(BinaryOp::Add, Flags::NONE, first, exponent),
-            false => builder.intrinsic(Intrinsic::SaddSat, builder.ty(first), Flags::NONE, &[first, exponent]),
-        };
-        builder.intrinsic(Intrinsic::Ldexp, ty, if is_exact { flags } else { flags - Flags::NINF }, &[source, sum])
-    })
+    require(flags.contains(Flags::REASSOC) || is_exact && fits)?;
+    let mut builder = f.before(call);
+    let sum = match fits {
+        true => builder.binary(BinaryOp::Add, Flags::NONE, first, exponent),
+        false => builder.intrinsic(Intrinsic::SaddSat, builder.ty(first), Flags::NONE, &[first, exponent]),
+    };
+    let flags = if is_exact { flags } else { flags - Flags::NINF };
+    Some(builder.intrinsic(Intrinsic::Ldexp, ty, flags, &[source, sum]))
 }
 
 /// A choice of the lesser or the greater of two floats, where NaNs and the signs of zeros do not matter.
+///
+/// ```llvm
+/// select nsz (fcmp nnan olt %x, %y), %x, %y  =>  minnum(%x, %y)
+/// ```
 pub(crate) fn select_of_extremum(f: &mut Function, select: Inst) -> Option<Value> {
-    let ([condition, a, b], flags) = (f.body.matches(select, Op::Select)?, f.body.flags(select));
+    let [condition, a, b] = f.body.matches(select, Op::Select)?;
     let (predicate, x, y) = as_fcmp(f, condition).filter(|_| !f.env.strict)?;
-    let ignores_zero_sign = || super::magnitude::unseen_signs(f, select).contains(hone_num::FpClass::ZERO);
-    require(flags.contains(Flags::NSZ) || f.body.flags(condition).contains(Flags::NNAN) && ignores_zero_sign())?;
-    let predicate = if (x, y) == (a, b) { predicate } else { ((x, y) == (b, a)).then_some(predicate.swapped())? };
-    let intrinsic = match predicate.ordered() {
-        _ if !(flags | f.body.flags(condition)).contains(Flags::NNAN) => return None,
-        FloatPredicate::Olt | FloatPredicate::Ole => Intrinsic::Minnum,
-        FloatPredicate::Ogt | FloatPredicate::Oge => Intrinsic::Maxnum,
+    let (flags, test_flags) = (f.body.flags(select), f.body.flags(condition));
+    let ignores_zero_sign = || unseen_signs(f, select).contains(FpClass::ZERO);
+    require(flags.contains(Flags::NSZ) || test_flags.contains(Flags::NNAN) && ignores_zero_sign())?;
+    require((x, y) == (a, b) || (x, y) == (b, a))?;
+    let predicate = if (x, y) == (a, b) { predicate } else { predicate.swapped() };
+    require((flags | test_flags).contains(Flags::NNAN))?;
+    let (intrinsic, in_library) = match predicate.ordered() {
+        FloatPredicate::Olt | FloatPredicate::Ole => (Intrinsic::Minnum, "fmin"),
+        FloatPredicate::Ogt | FloatPredicate::Oge => (Intrinsic::Maxnum, "fmax"),
         _ => return None,
     };
     // The select passes over a NaN in this arm, but `minnum` need not if the NaN is signalling.
     let passed_over = if predicate.is_true_when_nan() { b } else { a };
-    let is_quiet = || f.facts_at(select).float_classes(passed_over).never(hone_num::FpClass::SIGNALING_NAN);
-    require(f.body.flags(condition).contains(Flags::NNAN) || is_quiet())?;
+    let is_quiet = || f.facts_at(select).float_classes(passed_over).never(FpClass::SIGNALING_NAN);
+    require(test_flags.contains(Flags::NNAN) || is_quiet())?;
     // The arm that is not chosen may be infinite, or a NaN unless the comparison forbids it.
-    let (ty, kept) = (
-        f.body.ty(select),
-        (flags - Flags::NNAN - Flags::NINF) | f.body.flags(condition) & (Flags::NNAN | Flags::NINF),
-    );
-    let in_library = if intrinsic == Intrinsic::Minnum { "fmin" } else { "fmax" };
-    f.memory().library().may_call_math(in_library, ty).then(|| f.before(select).intrinsic(intrinsic, ty, kept, &[a, b]))
+    let kept = (flags - Flags::NNAN - Flags::NINF) | test_flags & (Flags::NNAN | Flags::NINF);
+    let ty = f.body.ty(select);
+    require(f.memory().library().may_call_math(in_library, ty))?;
+    Some(f.before(select).intrinsic(intrinsic, ty, kept, &[a, b]))
 }
 
 /// A sum or product of the minimum and the maximum of two values is that of the values.
+///
+/// ```llvm
+/// fadd maximum(%x, %y), minimum(%x, %y)  =>  fadd %x, %y
+/// ```
 pub(crate) fn of_both_extremes(f: &mut Function, inst: Inst) -> Option<Value> {
     let (Op::Binary(op @ (BinaryOp::FAdd | BinaryOp::FMul)), &[a, b]) = f.body.def(inst) else { return None };
     let extremes = |a, b| {
         f.body.matches_intrinsic::<2>(a, Intrinsic::Maximum).zip(f.body.matches_intrinsic(b, Intrinsic::Minimum))
     };
-    let ([x, y], _) =
-        extremes(a, b).or(extremes(b, a)).filter(|&([x, y], others)| others == [x, y] || others == [y, x])?;
+    let ([x, y], others) = extremes(a, b).or(extremes(b, a))?;
+    require(others == [x, y] || others == [y, x])?;
     // A NaN hid an infinite operand.
     let flags = f.body.flags(inst);
     Some(f.before(inst).binary(op, if flags.contains(Flags::NNAN) { flags } else { flags - Flags::NINF }, x, y))
 }
 
-/// A product or quotient of powers, and a division that is a multiplication.
+/// A product or quotient of powers, and a division that is a multiplication. All but the first need `reassoc`.
+///
+/// ```llvm
+/// fdiv %x, 4.0                   =>  fmul %x, 0.25
+/// fmul pow(%x, %m), pow(%x, %n)  =>  pow(%x, (fadd %m, %n))
+/// fmul pow(%x, %n), pow(%y, %n)  =>  pow((fmul %x, %y), %n)
+/// fmul exp(%x), exp(%y)          =>  exp(fadd %x, %y)
+/// fdiv arcp %x, exp(%y)          =>  fmul %x, exp(fneg %y)
+/// ```
 pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
     use Intrinsic::*;
     let (Op::Binary(op @ (BinaryOp::FMul | BinaryOp::FDiv)), &[a, b]) = f.body.def(inst) else { return None };
-    let (ty, flags, divides) = (f.body.ty(inst), f.body.flags(inst), op == BinaryOp::FDiv);
+    let (ty, flags) = (f.body.ty(inst), f.body.flags(inst));
+    let divides = op == BinaryOp::FDiv;
     if divides && let Some(inverse) = exact_inverse(f, b) {
         return Some(f.before(inst).binary(BinaryOp::FMul, flags, a, inverse));
     }
@@ -232,22 +295,17 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
     };
     let never_nan = flags.contains(Flags::NNAN);
     let common = [a, b].into_iter().filter(|&side| is_power(side)).fold(flags, |all, side| all & f.body.flags(side));
-    let flags = super::regrouped(common);
+    let flags = regrouped(common);
     if intrinsic == Powi {
         let exponent_type =
             [a, b].iter().find_map(|&side| f.body.matches_intrinsic(side, Powi).map(|[_, n]| f.body.ty(n)))?;
         let [[x, m], [y, n]] = [a, b].map(|side| power(side, Powi, f.ctx.uint(exponent_type, 1).into()));
         let (op, wrapping) = if divides { (BinaryOp::Sub, WrappingOp::Sub) } else { (BinaryOp::Add, WrappingOp::Add) };
-        if x == y
-            && f.body.ty(m) == f.body.ty(n)
-            && (!divides || never_nan)
-            && f.facts_at(inst).overflow(wrapping, m, n, true) == Overflow::Never
-        {
-            let mut builder = f.before(inst);
-            let exponent = builder.binary(op, Flags::NSW, m, n);
-            return Some(builder.intrinsic(Powi, ty, flags, &[x, exponent]));
-        }
-        return None;
+        require(x == y && f.body.ty(m) == f.body.ty(n) && (!divides || never_nan))?;
+        require(f.facts_at(inst).overflow(wrapping, m, n, true) == Overflow::Never)?;
+        let mut builder = f.before(inst);
+        let exponent = builder.binary(op, Flags::NSW, m, n);
+        return Some(builder.intrinsic(Powi, ty, flags, &[x, exponent]));
     }
     let [[x, m], [y, n]] = [a, b].map(|side| power(side, Pow, one));
     let are_alike = is_power(a) && is_power(b);
@@ -272,7 +330,7 @@ pub(crate) fn product(f: &mut Function, inst: Inst) -> Option<Value> {
 }
 
 /// The reciprocal of a constant whose lanes are all powers of two.
-fn exact_inverse(f: &Function, divisor: Value) -> Option<hone_ir::Const> {
+fn exact_inverse(f: &Function, divisor: Value) -> Option<Const> {
     let (constant, ty) = (divisor.as_const()?, f.body.ty(divisor));
     let invert = |lane, ty| Some(f.ctx.float(ty, f.ctx.as_float_or_poison(lane)?.exact_inverse()?));
     invert(constant, ty).or_else(|| {

@@ -1,11 +1,17 @@
 //! Sums whose terms `reassoc` and `nsz` allow to be collected.
+//!
+//! ```llvm
+//! fadd (fmul %x, 3.0), %x              =>  fmul %x, 4.0
+//! fsub (fadd %x, 2.0), (fadd %y, 0.5)  =>  fadd (fsub %x, %y), 1.5
+//! ```
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, Flags, Float, Inst, Op, Value};
 use hone_num::Round;
 use smallvec::SmallVec;
 
 const ROUND: Round = Round::NearestTiesToEven;
+/// How far below its root a sum is taken apart.
 const MAX_DEPTH: u32 = 3;
 
 struct Sum {
@@ -41,15 +47,19 @@ impl Sum {
             }
             _ => &[],
         };
-        if !parts.is_empty() && f.body.op(value) != Op::FNeg {
+        if parts.is_empty() {
+            match self.terms.iter_mut().find(|(term, _)| *term == value) {
+                Some((_, known)) => *known = known.add(factor, ROUND).value,
+                None => self.terms.push((value, factor)),
+            }
+            return;
+        }
+        if f.body.op(value) != Op::FNeg {
             self.flags &= f.body.flags(value);
         }
-        self.freed += usize::from(!parts.is_empty());
-        parts.iter().for_each(|&(part, factor)| self.add(f, part, factor, depth + 1));
-        match self.terms.iter_mut().find(|term| term.0 == value) {
-            _ if !parts.is_empty() => {}
-            Some(term) => term.1 = term.1.add(factor, ROUND).value,
-            None => self.terms.push((value, factor)),
+        self.freed += 1;
+        for &(part, factor) in parts {
+            self.add(f, part, factor, depth + 1);
         }
     }
 }
@@ -63,22 +73,19 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     sum.add(f, inst.into(), Float::one(format), 0);
     let Sum { mut terms, constant, freed, flags } = sum;
     let flags = super::regrouped(flags);
-    terms.retain(|term| !term.1.is_zero());
-    if !terms.iter().all(|term| term.1.is_normal()) || !constant.is_normal() && !constant.is_zero() {
-        return None;
-    }
+    terms.retain(|(_, factor)| !factor.is_zero());
+    require(terms.iter().all(|(_, factor)| factor.is_normal()) && (constant.is_normal() || constant.is_zero()))?;
     // What is added comes before what is subtracted, and the constant last unless nothing else is added.
     let is_unit = |factor: Float| factor.abs().is_exactly(1.0);
-    let is_subtracted = |term: &(Value, Float)| is_unit(term.1) && term.1.is_negative();
+    let is_subtracted = |&(_, factor): &(Value, Float)| is_unit(factor) && factor.is_negative();
     terms.sort_by_key(is_subtracted);
     if !constant.is_zero() || terms.is_empty() {
-        let position = if terms.iter().all(|term| term.1.is_negative()) { 0 } else { terms.len() };
+        let position = if terms.iter().all(|(_, factor)| factor.is_negative()) { 0 } else { terms.len() };
         terms.insert(position, (f.ctx.float(ty, constant).into(), Float::one(format)));
     }
-    let scalings = terms.iter().filter(|term| !is_unit(term.1)).count();
-    if terms.len() - 1 + scalings + usize::from(is_subtracted(&terms[0])) >= freed {
-        return None;
-    }
+    let scalings = terms.iter().filter(|&&(_, factor)| !is_unit(factor)).count();
+    let created = terms.len() - 1 + scalings + usize::from(is_subtracted(&terms[0]));
+    require(created < freed)?;
     let (ctx, mut builder) = (f.ctx, f.before(inst));
     terms.into_iter().fold(None, |total, (value, factor)| {
         let subtracts = factor.is_negative() && (total.is_some() || is_unit(factor));

@@ -7,6 +7,7 @@ use hone_simplify::float::{as_extremum, is_rounding};
 
 use crate::cast::converts_exactly;
 
+/// A value with more users is taken to show the sign of a NaN.
 const MAX_USERS: usize = 4;
 
 /// The narrowest format that holds a value exactly. A constant is tried in `wanted`, then in the usual formats.
@@ -22,12 +23,11 @@ fn least_format(f: &Function, value: Value, wanted: FloatFormat) -> Option<Float
         return Some(wanted);
     }
     let holds = |&format: &FloatFormat| {
-        value.as_const().is_some_and(|constant| {
-            let resize = |op, constant, ty| f.folder().cast(op, Flags::NONE, constant, ty);
-            let narrow = resize(CastOp::FpTrunc, constant, f.ctx.with_scalar(f.body.ty(value), Type::float(format)));
-            own.contains(format)
-                && narrow.and_then(|narrow| resize(CastOp::FpExt, narrow, f.body.ty(value))) == Some(constant)
-        })
+        let Some(constant) = value.as_const() else { return false };
+        let ty = f.body.ty(value);
+        let resize = |op, constant, ty| f.folder().cast(op, Flags::NONE, constant, ty);
+        let narrow = resize(CastOp::FpTrunc, constant, f.ctx.with_scalar(ty, Type::float(format)));
+        own.contains(format) && narrow.and_then(|narrow| resize(CastOp::FpExt, narrow, ty)) == Some(constant)
     };
     let first = if wanted == FloatFormat::BFloat { wanted } else { FloatFormat::Half };
     Some([first, FloatFormat::Single, FloatFormat::Double].into_iter().find(holds).unwrap_or(own))
@@ -54,6 +54,10 @@ fn keeps_subnormals(f: &Function, formats: [FloatFormat; 2]) -> bool {
     !f.env.strict && formats.iter().all(|&format| f.env.denormals(format).is_ieee() && format != FloatFormat::PpcFp128)
 }
 
+/// ```llvm
+/// fptrunc (fadd double (fpext float %x), (fpext float %y)) to float  =>  fadd float %x, %y
+/// ```
+///
 /// Rounding twice gives what rounding once does, if the first format is wide enough (Figueroa, 1995).
 pub(crate) fn truncated_arithmetic(f: &mut Function, inst: Inst) -> Option<Value> {
     let [wide] = f.body.matches(inst, Op::Cast(CastOp::FpTrunc)).filter(|&[wide]| f.body.has_one_use(wide))?;
@@ -68,9 +72,8 @@ pub(crate) fn truncated_arithmetic(f: &mut Function, inst: Inst) -> Option<Value
         _ => true,
     };
     let has_room = from.min_exponent() < to.min_exponent() || op != BinaryOp::FMul && op != BinaryOp::FDiv;
-    if !is_harmless || !has_room || !to.contains(left) || !to.contains(right) || !keeps_subnormals(f, [from, to]) {
-        return None;
-    }
+    require(is_harmless && has_room)?;
+    require(to.contains(left) && to.contains(right) && keeps_subnormals(f, [from, to]))?;
     require(op != BinaryOp::FRem || f.memory().library().may_call_math("fmod", ty))?;
     // The narrow result may overflow where the wide one did not.
     let flags = if f.body.flags(inst).contains(Flags::NINF) { flags } else { flags - Flags::NINF };
@@ -86,13 +89,18 @@ fn hides_sign_of_nan(f: &Function, value: Inst) -> bool {
 }
 
 /// Roundings, magnitudes, minima and maxima of extended values give what the narrow ones do.
+///
+/// ```llvm
+/// floor(fpext float %x to double)  =>  fpext floor(%x) to double
+/// ```
 pub(crate) fn extended_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
     let intrinsic = f.body.intrinsic(call)?;
     let is_magnitude = intrinsic == Intrinsic::Fabs && hides_sign_of_nan(f, call);
     require(is_magnitude || is_rounding(intrinsic) || as_extremum(intrinsic).is_some())?;
-    let (mut args, ty) = (f.body.call_args(call).to_vec(), f.body.ty(call));
+    let mut args = f.body.call_args(call).to_vec();
     let [source] = f.body.matches(args[0], Op::Cast(CastOp::FpExt))?;
-    let (narrow, format) = (f.body.ty(source), f.ctx.float_format(f.body.ty(source))?);
+    let (ty, narrow) = (f.body.ty(call), f.body.ty(source));
+    let format = f.ctx.float_format(narrow)?;
     let fits = |&arg: &Value| {
         (arg.is_const() || f.body.has_one_use(arg))
             && least_format(f, arg, format).is_some_and(|least| format.contains(least))
@@ -115,7 +123,12 @@ pub(crate) fn extended_intrinsic(f: &mut Function, call: Inst) -> Option<Value> 
     Some(builder.cast(CastOp::FpExt, Flags::NONE, result, ty))
 }
 
-/// A sum, difference or product of exactly converted integers, where that of the integers cannot overflow.
+/// A sum, difference or product of exactly converted integers, where that of the integers cannot overflow. Either way
+/// the exact result is rounded once.
+///
+/// ```llvm
+/// fadd (sitofp %x), (sitofp %y)  =>  sitofp (add nsw %x, %y)
+/// ```
 pub(crate) fn integer_arithmetic(f: &mut Function, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
     let (Op::Cast(first @ (CastOp::SiToFp | CastOp::UiToFp)), &[x]) = f.body.def(a) else { return None };
@@ -125,14 +138,14 @@ pub(crate) fn integer_arithmetic(f: &mut Function, inst: Inst) -> Option<Value> 
         BinaryOp::FMul => (BinaryOp::Mul, WrappingOp::Mul),
         _ => return None,
     };
-    let (ty, integer, facts) = (f.body.ty(inst), f.body.ty(x), f.facts_at(inst));
+    let (ty, integer) = (f.body.ty(inst), f.body.ty(x));
+    let facts = f.facts_at(inst);
     let format = f.ctx.float_format(ty).filter(|_| !f.env.strict)?;
     let (y, signed) = [first == CastOp::SiToFp, first != CastOp::SiToFp].into_iter().find_map(|signed| {
         let source = |value: Value| {
             if let Some(constant) = f.ctx.as_float(value).filter(|constant| !constant.is_negative_zero()) {
-                let (int, _) =
-                    constant.to_int(f.ctx.int_width(integer)?, signed, Round::TowardZero).filter(|int| int.1)?;
-                return Some(f.ctx.int(integer, &int).into());
+                let (int, is_exact) = constant.to_int(f.ctx.int_width(integer)?, signed, Round::TowardZero)?;
+                return is_exact.then(|| f.ctx.int(integer, &int).into());
             }
             let (Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else {
                 return None;
@@ -140,8 +153,8 @@ pub(crate) fn integer_arithmetic(f: &mut Function, inst: Inst) -> Option<Value> 
             let reads_alike = (cast == CastOp::SiToFp) == signed
                 || f.body.flags(value).contains(Flags::NNEG)
                 || facts.is_non_negative(source);
-            (f.body.ty(source) == integer && reads_alike && converts_exactly(f, inst, source, signed, format))
-                .then_some(source)
+            require(f.body.ty(source) == integer && reads_alike)?;
+            converts_exactly(f, inst, source, signed, format).then_some(source)
         };
         let (x, y) = (source(a)?, source(b)?);
         // A negative number times zero is a negative zero, which no integer gives.

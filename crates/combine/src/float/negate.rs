@@ -1,8 +1,10 @@
 //! Moves negations into the operations that take them for free, and out of those where they then cancel.
 
-use hone_edit::{Function, Keep};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Value};
+use hone_num::FpClass;
 
+/// How many operations may lie between two negations that cancel.
 const MAX_DEPTH: u32 = 3;
 
 /// The operand that an operation with one user hands a negation on to, if the negation meets another there.
@@ -16,7 +18,8 @@ fn cancelling_operand(f: &Function, value: Value, depth: u32) -> Option<usize> {
         let operand = f.body.operand(value, index);
         f.body.op(operand) == Op::FNeg || cancelling_operand(f, operand, depth + 1).is_some()
     };
-    (depth < MAX_DEPTH && f.body.has_one_use(value)).then(|| candidates.into_iter().find(cancels))?
+    require(depth < MAX_DEPTH && f.body.has_one_use(value))?;
+    candidates.into_iter().find(cancels)
 }
 
 /// `-value`, built just before `at`.
@@ -37,11 +40,15 @@ fn with_negated_operand(f: &mut Function, at: Inst, inst: Inst, index: usize) ->
     copy.into()
 }
 
+/// ```llvm
+/// fadd %x, (fmul (fneg %y), %z)  =>  fsub %x, (fmul %y, %z)
+/// fsub nsz %x, (fsub %y, %z)     =>  fadd nsz %x, (fsub %z, %y)
+/// ```
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     use BinaryOp::*;
     let (ty, flags) = (f.body.ty(inst), f.body.flags(inst));
     // Flushing to a positive zero does not commute with negation.
-    (!f.env.strict && f.env.denormals(f.ctx.float_format(ty)?).is_ieee()).then_some(())?;
+    require(!f.env.strict && f.env.denormals(f.ctx.float_format(ty)?).is_ieee())?;
     let cancels = |value| f.body.op(value) == Op::FNeg || cancelling_operand(f, value, 0).is_some();
     let only_here = |value: Value| value.as_inst().filter(|&inner| f.body.has_one_use(inner));
     let (op, a, b) = match f.body.def(inst) {
@@ -50,16 +57,19 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         (Op::Binary(FSub), &[a, b]) if cancels(b) => (FAdd, a, negated(f, inst, b, flags)),
         (Op::Binary(FSub), &[a, b]) if let Some([x, y]) = f.body.matches(only_here(b)?, Op::Binary(FSub)) => {
             // `x - y` and `y - x` are the same zero.
-            let is_blind =
-                flags.contains(Flags::NSZ) || f.facts_at(inst).float_classes(a).never(hone_num::FpClass::NEG_ZERO);
+            require(flags.contains(Flags::NSZ) || f.facts_at(inst).float_classes(a).never(FpClass::NEG_ZERO))?;
             let inner_flags = flags & f.body.flags(b);
-            (FAdd, a, is_blind.then(|| f.before(inst).binary(FSub, inner_flags, y, x))?)
+            (FAdd, a, f.before(inst).binary(FSub, inner_flags, y, x))
         }
         _ => return None,
     };
     Some(f.before(inst).binary(op, flags, a, b))
 }
 
+/// ```llvm
+/// fneg (fmul %x, %y)       =>  fmul %x, (fneg %y)
+/// fneg nsz (fadd %x, 2.0)  =>  fsub nsz -2.0, %x
+/// ```
 fn into_operation(f: &mut Function, fneg: Inst, inner: Inst) -> Option<Value> {
     use BinaryOp::*;
     let flags = f.body.flags(inner) | f.body.flags(fneg) & Flags::NNAN;

@@ -1,7 +1,7 @@
 //! Selects of floats, and selects on a comparison of floats.
 
 use hone_edit::{Function, Keep, require};
-use hone_ir::{Flags, FloatPredicate, Inst, Intrinsic, Op, Value};
+use hone_ir::{Flags, FloatPredicate, Inst, Intrinsic, Op, Position, Value};
 use hone_simplify::Simplifier;
 use hone_simplify::float::equality::Equality;
 use smallvec::SmallVec;
@@ -28,7 +28,7 @@ pub(crate) fn under_equality(f: &mut Function, select: Inst) -> Option<Value> {
     let constant = f.ctx.float(f.body.ty(equality.subject), equality.constant);
     let mut operands = SmallVec::<[Value; 4]>::from_slice(f.body.operands(inst));
     operands[index] = constant.into();
-    let copy = f.clone_with(inst, &operands, hone_ir::Position::Before(inst), Keep::SAME_RESULT);
+    let copy = f.clone_with(inst, &operands, Position::Before(inst), Keep::SAME_RESULT);
     with_operand(f, select, equality.arm, copy, Keep::SAME_RESULT)
 }
 
@@ -41,8 +41,9 @@ pub(crate) fn ordered_choice(f: &mut Function, select: Inst) -> Option<Value> {
     let [condition, a, b] = f.body.matches(select, Op::Select)?;
     let (predicate, x, y) = as_fcmp(f, condition).filter(|_| f.body.has_one_use(condition))?;
     require(predicate.is_true_when_nan() && predicate != FloatPredicate::Uno && [(a, b), (b, a)].contains(&(x, y)))?;
-    let (ty, flags, test_flags, weights) =
-        (f.body.ty(select), f.body.flags(select), f.body.flags(condition), f.weights(select));
+    let (flags, test_flags) = (f.body.flags(select), f.body.flags(condition));
+    let ty = f.body.ty(select);
+    let weights = f.weights(select);
     let mut builder = f.before(select);
     let inverse = builder.fcmp(predicate.inverse(), test_flags, x, y);
     let new = builder.value(Op::Select, ty, flags, &[inverse, b, a]);
@@ -57,12 +58,14 @@ pub(crate) fn ordered_choice(f: &mut Function, select: Inst) -> Option<Value> {
 /// select %c, ldexp(%x, %m), ldexp(%x, %n)  =>  ldexp(%x, (select %c, %m, %n))
 /// ```
 pub(crate) fn of_like_calls(f: &mut Function, select: Inst) -> Option<Value> {
-    let ([condition, a, b], ty) = (f.body.matches(select, Op::Select)?, f.body.ty(select));
+    let [condition, a, b] = f.body.matches(select, Op::Select)?;
+    let ty = f.body.ty(select);
     let intrinsic =
         f.body.intrinsic(a).filter(|&called| called.is_lanewise() && f.body.intrinsic(b) == Some(called))?;
     require(f.ctx.float_format(ty).is_some() && f.body.callee(a.as_inst()?) == f.body.callee(b.as_inst()?))?;
     require(f.body.has_one_use(a) && f.body.has_one_use(b) && !f.env.strict)?;
-    let (mut args, others) = (SmallVec::<[Value; 3]>::from_slice(f.body.call_args(a)), f.body.call_args(b));
+    let mut args = SmallVec::<[Value; 3]>::from_slice(f.body.call_args(a));
+    let others = f.body.call_args(b);
     let mut differences = (0..args.len()).filter(|&index| args[index] != others[index]);
     let difference = differences.next().map(|index| (index, others[index]));
     require(differences.next().is_none())?;

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::{Expr, Simplifier};
 
+/// How far below an arm the subject is looked for.
 const MAX_DEPTH: u32 = 3;
 
 pub struct Equality {
@@ -44,11 +45,12 @@ impl Equality {
 
     /// A simpler value that may replace a computation there.
     pub fn refined(&self, s: &Simplifier, value: Value) -> Option<Value> {
-        Equality::computation(s, value).filter(|_| value != self.subject)?;
+        require(Equality::computation(s, value).is_some() && value != self.subject)?;
         let result = self.with(s, value, self.constant, 0)?;
         (!self.constant.is_zero() || self.with(s, value, -self.constant, 0) == Some(result)).then_some(result)
     }
 
+    /// What a value simplifies to with the constant in place of the subject.
     fn with(&self, s: &Simplifier, value: Value, constant: Float, depth: u32) -> Option<Value> {
         if value == self.subject {
             return Some(s.ctx.float(s.body.ty(value), constant).into());
@@ -67,5 +69,6 @@ impl Equality {
 /// ```
 pub(crate) fn simplify_select(s: &Simplifier, e: &Expr) -> Option<Value> {
     let equality = Equality::of(s, e.operands[0])?;
-    equality.refined(s, e.operands[equality.arm]).filter(|&refined| refined == e.operands[3 - equality.arm])
+    let (taken, other) = (e.operands[equality.arm], e.operands[3 - equality.arm]);
+    (equality.refined(s, taken)? == other).then_some(other)
 }
