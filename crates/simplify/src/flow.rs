@@ -14,7 +14,8 @@ use crate::{Expr, Simplifier};
 /// The value must dominate the phi, and must not bring poison where there was only undef.
 pub(crate) fn phi(s: &Simplifier, e: &Expr) -> Option<Value> {
     let phi = e.inst?;
-    let (mut only, mut has_undef) = (None, false);
+    let mut only = None;
+    let mut has_undef = false;
     for &value in e.operands.iter().filter(|&&value| value != phi) {
         if s.ctx.is_undef(value) {
             has_undef = true;

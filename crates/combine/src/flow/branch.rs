@@ -6,14 +6,23 @@ use hone_ir::{
     Access, Align, ApInt, BinaryOp, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, MdKind, Op, Type,
     Value,
 };
+use hone_num::ConstantRange;
 
 use super::{erased, following, preceding, with_operand};
 
-/// How far a load may be from an assumption about its result.
+/// How far before an assumption a repeat of it, or the load that it speaks of, may be.
 const MAX_SCAN: usize = 8;
 
+/// Exchanges the sides of a branch where that gives its condition the canonical form.
+///
+/// ```llvm
+/// br (not %c), %a, %b          =>  br %c, %b, %a
+/// br (icmp ne %x, %y), %a, %b  =>  br (icmp eq %x, %y), %b, %a
+/// br %c, %a, %a                =>  br false, %a, %a
+/// ```
 pub(crate) fn conditional(f: &mut Function, branch: Inst) -> Option<Value> {
-    let (condition, if_true, if_false) = f.body.as_cond_br(branch).filter(|parts| !parts.0.is_const())?;
+    let (condition, if_true, if_false) = f.body.as_cond_br(branch)?;
+    require(!condition.is_const())?;
     if if_true == if_false {
         return with_operand(f, branch, 0, Value::FALSE, Keep::SAME_RUNS);
     }
@@ -45,9 +54,10 @@ pub(crate) fn conditional(f: &mut Function, branch: Inst) -> Option<Value> {
     Some(branch.into())
 }
 
+/// Switches on another value, if `map` has a new number for each case.
 fn switch_on(f: &mut Function, switch: Inst, value: Value, map: impl Fn(ApInt) -> Option<ApInt>) -> Option<Value> {
     let cases: Vec<ApInt> =
-        f.body.switch_cases(switch).map(|case| map(f.ctx.as_int(case.0)?)).collect::<Option<_>>()?;
+        f.body.switch_cases(switch).map(|(case, _)| map(f.ctx.as_int(case)?)).collect::<Option<_>>()?;
     for (index, case) in cases.iter().enumerate() {
         f.change_operand(switch, 2 + 2 * index, f.ctx.scalar_int(case), Keep::SAME_RUNS);
     }
@@ -55,6 +65,10 @@ fn switch_on(f: &mut Function, switch: Inst, value: Value, map: impl Fn(ApInt) -
 }
 
 /// Undoes on the cases what was done to the value.
+///
+/// ```llvm
+/// switch (add %x, 3), [5: %a, 7: %b]  =>  switch %x, [2: %a, 4: %b]
+/// ```
 pub(crate) fn switch(f: &mut Function, switch: Inst) -> Option<Value> {
     let (ctx, value) = (f.ctx, f.body.operand(switch, 0));
     let flags = f.body.flags(value);
@@ -91,11 +105,12 @@ pub(crate) fn switch(f: &mut Function, switch: Inst) -> Option<Value> {
 fn skip_select(f: &mut Function, switch: Inst) -> Option<Value> {
     let [condition, if_true, if_false] = f.body.matches(f.body.operand(switch, 0), Op::Select)?;
     let (predicate, x, bound) = as_icmp(f.body, condition)?;
-    let other = if if_true == x { if_false } else { (if_false == x).then_some(if_true)? };
-    let passed = hone_num::ConstantRange::exact_region(predicate.inverse_if(if_true != x), &f.ctx.as_int(bound)?);
+    require(if_true == x || if_false == x)?;
+    let other = if if_true == x { if_false } else { if_true };
+    let passed = ConstantRange::exact_region(predicate.inverse_if(if_true != x), &f.ctx.as_int(bound)?);
     let other = f.ctx.as_int(other)?;
     let is_unaffected = |case: ApInt| passed.contains(&case) && case != other;
-    require(f.body.switch_cases(switch).all(|case| f.ctx.as_int(case.0).is_some_and(is_unaffected)))?;
+    require(f.body.switch_cases(switch).all(|(case, _)| f.ctx.as_int(case).is_some_and(is_unaffected)))?;
     with_operand(f, switch, 0, x, Keep::SAME_RUNS)
 }
 
@@ -142,16 +157,21 @@ pub(crate) fn clear_around(f: &mut Function, store: Inst) -> Option<Value> {
     (f.body.version() != version).then_some(store.into())
 }
 
+/// Splits an assumption into its parts, and drops one that is repeated or that metadata can state.
+///
+/// ```llvm
+/// assume(and %a, %b)                     =>  assume(%a); assume(%b)
+/// assume(icmp ne (%p = load ptr), null)  =>  %p = load ptr, !nonnull, !noundef
+/// assume(false)                          =>  store true, ptr poison
+/// ```
 pub(crate) fn assume(f: &mut Function, call: Inst) -> Option<Value> {
     let [condition] = f.body.matches_intrinsic(call, Intrinsic::Assume)?;
     if condition == Value::FALSE || f.ctx.is_undef_or_poison(condition) {
         return mark_undefined(f, call);
     }
     require(!f.body.has_bundles(call))?;
-    if preceding(f, call)
-        .take(MAX_SCAN)
-        .any(|earlier| f.body.matches_intrinsic(earlier, Intrinsic::Assume) == Some([condition]))
-    {
+    let is_repeat = |earlier: Inst| f.body.matches_intrinsic(earlier, Intrinsic::Assume) == Some([condition]);
+    if preceding(f, call).take(MAX_SCAN).any(is_repeat) {
         return erased(f, call);
     }
     let negated = as_not(f.body, condition);
@@ -167,9 +187,9 @@ pub(crate) fn assume(f: &mut Function, call: Inst) -> Option<Value> {
     }
     let (predicate, pointer, null) = as_icmp(f.body, condition)?;
     require(predicate == IntPredicate::Ne && f.ctx.is_zero(null) && f.body.ty(pointer).is_pointer())?;
-    let mut certain = preceding(f, call).take(MAX_SCAN).take_while(|&inst| f.module.always_continues(f.body, inst));
-    let load = certain.find(|&inst| pointer == inst).filter(|&inst| matches!(f.body.op(inst), Op::Load(_)))?;
-    drop(certain);
+    let leads_here = |&inst: &Inst| f.module.always_continues(f.body, inst);
+    let load = preceding(f, call).take(MAX_SCAN).take_while(leads_here).find(|&inst| pointer == inst)?;
+    require(matches!(f.body.op(load), Op::Load(_)))?;
     for kind in [MdKind::NONNULL, MdKind::NOUNDEF] {
         f.body.set_metadata(load, kind, Some(f.ctx.tuple(&[])));
     }

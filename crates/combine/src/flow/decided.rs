@@ -25,7 +25,8 @@ pub(crate) fn uses_below_branch(f: &mut Function, branch: Inst) -> Option<Value>
     require(!condition.is_const() && !f.body.has_one_use(condition))?;
     let home = f.body.block_of(branch);
     let decide = |used: Use| {
-        let block = Some(f.body.use_block(used)).filter(|&block| block != home)?;
+        let block = f.body.use_block(used);
+        require(block != home)?;
         Some((used, outcome_in(f, branch, block)?))
     };
     let decided: SmallVec<[(Use, bool); 4]> = f.body.uses(condition).take(MAX_PLACES).filter_map(decide).collect();
@@ -58,8 +59,8 @@ fn choices_on_edges(f: &Function, join: Block, [condition, a, b]: [Value; 3]) ->
     let (body, dominators) = (&*f.body, f.cached_dominators()?);
     let above = dominators.immediate(join)?;
     let branch = body.terminator(above)?;
-    let (_, if_true, if_false) = body.as_cond_br(branch).filter(|parts| parts.0 == condition)?;
-    require(if_true != if_false && body.predecessors(join).nth(MAX_PLACES).is_none())?;
+    let (tested, if_true, if_false) = body.as_cond_br(branch)?;
+    require(tested == condition && if_true != if_false && body.predecessors(join).nth(MAX_PLACES).is_none())?;
     let choice = |from: Block| {
         let outcome = if from == above { if_true == join } else { outcome_in(f, branch, from)? };
         let arm = if outcome { a } else { b };

@@ -1,12 +1,14 @@
 //! Applies an operation to each value that a select or a phi can give, where most of those then fold away.
 
+use hone_analysis::pattern::{as_icmp, as_not};
 use hone_edit::{Function, Keep, cfg, require};
-use hone_ir::{Block, CastOp, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Position, Type, Value};
+use hone_ir::{Block, Body, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, MdKind, Op, Position, Type, Value};
 use hone_simplify::{Simplifier, commuted};
 use smallvec::SmallVec;
 
 use super::preceding;
 
+/// A phi with more entries is left alone.
 const MAX_ENTRIES: usize = 64;
 
 /// How far from the top of its block an operation that can trap may be, to be moved to a predecessor.
@@ -20,8 +22,8 @@ fn is_computation(f: &Function, inst: Inst) -> bool {
         _ if !f.legality().can_phi(inst) => false,
         Op::Call(_) => f.body.intrinsic(inst).is_some() && f.legality().can_speculate(inst, inst),
         Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => {
-            let (from, to) = (f.body.ty(f.body.operand(inst, 0)), f.body.ty(inst));
-            f.body.op(f.body.operand(inst, 0)) != Op::Phi || super::is_desirable_retyping(f, from, to)
+            let source = f.body.operand(inst, 0);
+            f.body.op(source) != Op::Phi || super::is_desirable_retyping(f, f.body.ty(source), f.body.ty(inst))
         }
         _ => true,
     }
@@ -43,7 +45,7 @@ fn kept_when_mirrored(f: &Function, inst: Inst) -> Keep {
 
 /// What a value is when a condition has the given outcome.
 fn given(f: &Function, value: Value, condition: Value, outcome: bool) -> Value {
-    let is_negation = |other: Value| hone_analysis::pattern::as_not(f.body, other) == Some(condition);
+    let is_negation = |other: Value| as_not(f.body, other) == Some(condition);
     match f.body.def(value) {
         (Op::Select, &[tested, if_true, if_false]) if tested == condition => {
             if outcome {
@@ -56,7 +58,7 @@ fn given(f: &Function, value: Value, condition: Value, outcome: bool) -> Value {
             let one = if cast == CastOp::ZExt { 1 } else { -1 };
             f.ctx.sint(f.body.ty(value), if outcome == (bit == condition) { one } else { 0 }).into()
         }
-        _ => match hone_analysis::pattern::as_icmp(f.body, condition) {
+        _ => match as_icmp(f.body, condition) {
             Some((predicate, tested, constant)) if tested == value && f.ctx.as_int(constant).is_some() => {
                 if predicate.inverse_if(!outcome) == IntPredicate::Eq { constant } else { value }
             }
@@ -65,6 +67,13 @@ fn given(f: &Function, value: Value, condition: Value, outcome: bool) -> Value {
     }
 }
 
+/// ```llvm
+/// add (select %c, 1, 2), 4                      =>  select %c, 5, 6
+/// mul (select %c, %x, 1), 3                     =>  select %c, (mul %x, 3), 3
+/// add (select %c, %x, %y), (select %c, %y, %x)  =>  add %x, %y
+/// ```
+///
+/// An arm that does not fold is computed whatever the condition says, so it must not be able to trap.
 pub(crate) fn over_select(f: &mut Function, inst: Inst) -> Option<Value> {
     for index in 0..f.body.operands(inst).len() {
         if let Some(select) = f.body.operand(inst, index).as_inst().filter(|&operand| f.body.op(operand) == Op::Select)
@@ -91,19 +100,12 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
         return Some(inst.into());
     }
     let is_changed = |&(index, _): &(usize, &Value)| sides[0][index] != body.operand(inst, index);
-    let freed = body
-        .operands(inst)
-        .iter()
-        .enumerate()
-        .filter(is_changed)
-        .filter(|(_, operand)| body.only_user(**operand) == Some(inst))
-        .count();
+    let changed = body.operands(inst).iter().enumerate().filter(is_changed);
+    let freed = changed.filter(|&(_, &operand)| body.only_user(operand) == Some(inst)).count();
     let is_comparison = matches!(op, Op::ICmp(_) | Op::FCmp(_));
     require(freed > 0 || is_comparison || matches!(op, Op::Binary(_)))?;
-    // Selects of booleans are logic, and the operands of a float comparison make a minimum or maximum.
-    let is_logic =
-        f.ctx.scalar(body.ty(select)) == Type::I1 && body.operands(select)[1..].iter().any(|arm| arm.is_const());
-    let is_extreme = matches!(body.def(condition), (Op::FCmp(_), compared) if compared.iter().all(|value| body.operands(select).contains(value)));
+    let arms = &body.operands(select)[1..];
+    let is_logic = f.ctx.scalar(body.ty(select)) == Type::I1 && arms.iter().any(|arm| arm.is_const());
     require(!is_logic)?;
     let simplifier = Simplifier::new(f, inst).deeper()?;
     let folded = [(true, &sides[0]), (false, &sides[1])].map(|(outcome, operands)| {
@@ -118,12 +120,9 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
         let other = folded[1 - missing]?;
         let is_rest_constant =
             body.operands(inst).iter().enumerate().all(|entry| is_changed(&entry) || entry.1.is_const());
-        let is_narrow_select = matches!(op, Op::Cast(cast) if cast != CastOp::Trunc)
-            && matches!(body.def(condition), (Op::ICmp(_) | Op::FCmp(_), &[compared, _]) if body.ty(compared) == body.ty(select));
-        let pays = freed > 1
-            || freed == 1
-                && (other.is_const() && (is_rest_constant || is_comparison) || matches!(op, Op::ExtractValue(_)));
-        require(pays && !is_extreme && !is_narrow_select && !matches!(op, Op::Gep(_)))?;
+        let leaves_constant = other.is_const() && (is_rest_constant || is_comparison);
+        let pays = freed > 1 || freed == 1 && (leaves_constant || matches!(op, Op::ExtractValue(_)));
+        require(pays && !matches!(op, Op::Gep(_)) && !keeps_its_form(f, select, op))?;
         require(matches!(op, Op::Call(_)) || f.legality().is_total(op, &sides[missing]))?;
     }
     let [if_true, if_false] = [0, 1].map(|side| {
@@ -138,6 +137,16 @@ fn over_this_select(f: &mut Function, inst: Inst, select: Inst) -> Option<Value>
     Some(chosen.into())
 }
 
+/// Whether a select is better left before a user with this operation: it is a minimum or maximum of floats, or a cast
+/// would give it another type than its comparison has.
+fn keeps_its_form(f: &Function, select: Inst, user: Op) -> bool {
+    let operands = f.body.operands(select);
+    let (test @ (Op::ICmp(_) | Op::FCmp(_)), &[x, y]) = f.body.def(operands[0]) else { return false };
+    let is_extreme = matches!(test, Op::FCmp(_)) && operands.contains(&x) && operands.contains(&y);
+    let is_retyped = matches!(user, Op::Cast(cast) if cast != CastOp::Trunc);
+    is_extreme || is_retyped && f.body.ty(x) == f.body.ty(select)
+}
+
 /// Whether the value is arithmetic that only looks like a constant.
 fn is_expression(f: &Function, value: Value) -> bool {
     value.as_const().is_some_and(|constant| {
@@ -145,104 +154,113 @@ fn is_expression(f: &Function, value: Value) -> bool {
     })
 }
 
+/// ```llvm
+/// add (phi [1, %a], [2, %b]), 4                           =>  phi [5, %a], [6, %b]
+/// add (phi [1, %a], [%x, %b]), 4                          =>  phi [5, %a], [(add %x, 4), %b]
+/// add (phi [%x, %a], [%y, %b]), (phi [%y, %a], [%x, %b])  =>  add %x, %y
+/// ```
+///
+/// It must fold on all edges but one, at whose end it is then computed.
 pub(crate) fn over_phi(f: &mut Function, inst: Inst) -> Option<Value> {
     let body = &*f.body;
-    let phi = body.operands(inst).iter().find(|&&operand| body.op(operand) == Op::Phi)?.as_inst()?;
-    let (block, dominators) = (body.block_of(phi), f.cached_dominators()?);
+    let (op, operands) = body.def(inst);
+    let phi = operands.iter().find(|&&operand| body.op(operand) == Op::Phi)?.as_inst()?;
+    let block = body.block_of(phi);
+    let dominators = f.cached_dominators()?;
     let local = |value: Value| value.as_inst().filter(|&inst| body.op(inst) == Op::Phi && body.block_of(inst) == block);
-    let is_foldable = |value: &Value| value.is_const();
-    let phis = || body.operands(inst).iter().filter_map(|&operand| local(operand));
-    require(
-        body.operands(phi).len() <= MAX_ENTRIES
-            && (phis().nth(1).is_some()
-                || body.operands(phi).iter().any(is_foldable)
-                || matches!(body.op(inst), Op::ExtractValue(_) | Op::ICmp(_))),
-    )?;
+    let phis = || operands.iter().filter_map(|&operand| local(operand));
+    let is_available = |operand: Value| dominators.available_in(body, operand, block);
+    let inputs = body.operands(phi);
+    let has_only_constants = || inputs.iter().all(|input| input.is_const());
+
+    require(inputs.len() <= MAX_ENTRIES)?;
+    let has_several_phis = phis().nth(1).is_some();
+    let folds_often = matches!(op, Op::ExtractValue(_) | Op::ICmp(_));
+    require(has_several_phis || inputs.iter().any(|input| input.is_const()) || folds_often)?;
     // With one phi, the operation must be its only user or fold on each edge.
-    let may_be_only_user = body.users(phi).take(2).all(|user| body.op(user) == body.op(inst));
-    require(may_be_only_user || phis().nth(1).is_some() || body.operands(phi).iter().all(is_foldable))?;
-    require(
-        body.operands(inst)
-            .iter()
-            .all(|&operand| local(operand).is_some() || dominators.available_in(body, operand, block))
-            && is_computation(f, inst),
-    )?;
+    let may_be_only_user = body.users(phi).take(2).all(|user| body.op(user) == op);
+    require(may_be_only_user || has_several_phis || has_only_constants())?;
+    require(operands.iter().all(|&operand| local(operand).is_some() || is_available(operand)))?;
+    require(is_computation(f, inst))?;
+
     let on_edge = |from: Block| -> Operands {
-        body.operands(inst)
-            .iter()
-            .map(|&operand| local(operand).map_or(operand, |phi| cfg::incoming(body, phi, from)))
-            .collect()
+        operands.iter().map(|&operand| local(operand).map_or(operand, |phi| cfg::incoming(body, phi, from))).collect()
     };
     let first = on_edge(body.incoming_blocks(phi)[0]);
-    if phis().nth(1).is_some()
-        && first.iter().all(|&operand| dominators.available_in(body, operand, block))
-        && body
-            .incoming_blocks(phi)
-            .iter()
-            .map(|&from| on_edge(from))
-            .all(|other| other == first || is_mirrored(f, inst, &first, &other))
+    let is_like_first = |&from: &Block| {
+        let other = on_edge(from);
+        other == first || is_mirrored(f, inst, &first, &other)
+    };
+    if has_several_phis
+        && first.iter().all(|&operand| is_available(operand))
+        && body.incoming_blocks(phi).iter().all(is_like_first)
     {
         f.change_operands(inst, &first, kept_when_mirrored(f, inst));
         return Some(inst.into());
     }
+
     // Users that repeat the instruction go with it.
-    let is_repeat = |user: Inst| {
-        body.def(user) == body.def(inst)
-            && body.ty(user) == body.ty(inst)
-            && body.flags(user) == body.flags(inst)
-            && body.attachments(user) == body.attachments(inst)
-    };
-    let is_only_user = phis().all(|phi| body.users(phi).all(is_repeat));
+    let is_only_user = phis().all(|phi| body.users(phi).all(|user| is_repeat(body, user, inst)));
     let repeats: Operands = body.users(phi).take_while(|_| is_only_user).map(Value::from).collect();
-    require(is_only_user || body.operands(phi).iter().all(is_foldable) && matches!(body.op(inst), Op::ICmp(_)))?;
-    let (mut entries, mut left) = (SmallVec::<[(Value, Block); 4]>::new(), None);
+    require(is_only_user || has_only_constants() && matches!(op, Op::ICmp(_)))?;
+    let mut entries = SmallVec::<[(Value, Block); 4]>::new();
+    let mut unfolded = None;
     for &from in body.incoming_blocks(phi) {
-        let (operands, end) = (on_edge(from), body.terminator(from)?);
-        let folded =
-            dominators.is_reachable(from).then(|| Simplifier::new(f, end).deeper()?.with_operands(inst, &operands));
-        let folded = folded
-            .unwrap_or_else(|| Some(f.ctx.poison(body.ty(inst)).into()))
-            .or_else(|| decided_on_edge(f, inst, &operands, end, block));
-        match folded.filter(|&value| !is_expression(f, value) && value != phi) {
-            Some(value) => entries.push((value, from)),
-            None => {
-                // Moving it around a loop would never end, and onto a branch would run it on other paths too.
-                require(
-                    is_only_user && left.is_none() && body.op(end) == Op::Br && !dominators.dominates(block, from),
-                )?;
-                left = Some((entries.len(), operands, end));
-                entries.push((phi.into(), from));
-            }
-        }
-    }
-    if let Some((index, operands, end)) = left {
-        let is_certain = || {
-            let mut earlier = preceding(f, inst).take_while(|&inst| body.op(inst) != Op::Phi).enumerate();
-            earlier.all(|(count, inst)| count < MAX_SCAN && f.module.always_continues(body, inst))
+        let there = on_edge(from);
+        let end = body.terminator(from)?;
+        let folded = match dominators.is_reachable(from) {
+            true => folded_on_edge(f, inst, &there, end, block),
+            false => Some(f.ctx.poison(body.ty(inst)).into()),
         };
-        let is_rest_constant =
-            body.operands(inst).iter().all(|&operand| operand.is_const() || local(operand).is_some());
-        let op = body.op(inst);
-        require(entries.len() > 1 && (is_rest_constant || op == Op::Select) && !matches!(op, Op::Gep(_)))?;
-        require(
-            matches!(op, Op::Call(_))
-                || f.legality().is_total(op, &operands)
-                || body.block_of(inst) == block && is_certain(),
-        )?;
-        entries[index].0 = f.clone_with(inst, &operands, Position::Before(end), Keep::SAME_RESULT).into();
+        if let Some(value) = folded.filter(|&value| !is_expression(f, value) && value != phi) {
+            entries.push((value, from));
+            continue;
+        }
+        require(is_only_user && unfolded.is_none())?;
+        // Moving it onto a branch would run it on other paths too, and around a loop would never end.
+        require(body.op(end) == Op::Br && !dominators.dominates(block, from))?;
+        unfolded = Some((entries.len(), there, end));
+        entries.push((phi.into(), from));
     }
+    if let Some((index, there, end)) = unfolded {
+        let is_rest_constant = operands.iter().all(|&operand| operand.is_const() || local(operand).is_some());
+        require(entries.len() > 1 && (is_rest_constant || op == Op::Select) && !matches!(op, Op::Gep(_)))?;
+        let cannot_trap = matches!(op, Op::Call(_)) || f.legality().is_total(op, &there);
+        require(cannot_trap || runs_on_entry(f, inst, block))?;
+        entries[index].0 = f.clone_with(inst, &there, Position::Before(end), Keep::SAME_RESULT).into();
+    }
+
     let merged = cfg::new_phi(f.body, block, f.body.ty(inst), entries);
     f.body.set_location(merged, f.body.location(phi));
     repeats.into_iter().for_each(|repeat| f.body.replace_all_uses(repeat, merged));
     Some(merged.into())
 }
 
+fn is_repeat(body: &Body, a: Inst, b: Inst) -> bool {
+    body.def(a) == body.def(b)
+        && body.ty(a) == body.ty(b)
+        && body.flags(a) == body.flags(b)
+        && body.attachments(a) == body.attachments(b)
+}
+
+/// Whether the instruction runs whenever the block is entered.
+fn runs_on_entry(f: &Function, inst: Inst, block: Block) -> bool {
+    let mut earlier = preceding(f, inst).take_while(|&inst| f.body.op(inst) != Op::Phi).enumerate();
+    f.body.block_of(inst) == block
+        && earlier.all(|(count, inst)| count < MAX_SCAN && f.module.always_continues(f.body, inst))
+}
+
+/// What the instruction gives for these operands on the edge from the terminator `end` to `block`.
+fn folded_on_edge(f: &Function, inst: Inst, operands: &[Value], end: Inst, block: Block) -> Option<Value> {
+    let simplified = Simplifier::new(f, end).deeper().and_then(|simplifier| simplifier.with_operands(inst, operands));
+    simplified.or_else(|| decided_on_edge(f, inst, operands, end, block))
+}
+
 /// The result of a comparison, if the branch that takes the edge decides it.
 fn decided_on_edge(f: &Function, inst: Inst, operands: &[Value], end: Inst, block: Block) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = (f.body.op(inst), operands) else { return None };
-    let (condition, if_true, _) =
-        f.body.as_cond_br(end).filter(|parts| parts.1 != parts.2 && f.body.ty(inst) == Type::I1)?;
-    f.facts()
-        .implies_icmp(condition, if_true == block, (predicate, a, b))
-        .map(|outcome| hone_ir::Const::bool(outcome).into())
+    let (condition, if_true, if_false) = f.body.as_cond_br(end)?;
+    require(if_true != if_false && f.body.ty(inst) == Type::I1)?;
+    let outcome = f.facts().implies_icmp(condition, if_true == block, (predicate, a, b))?;
+    Some(Const::bool(outcome).into())
 }

@@ -1,7 +1,7 @@
 //! Moves `freeze` towards the values that may be poison, where it hinders other folds least.
 
-use hone_edit::{Function, Keep, require};
-use hone_ir::{BinaryOp, Const, Inst, Op, Position, Type, Value};
+use hone_edit::{Function, Keep, cfg, require};
+use hone_ir::{BinaryOp, Body, Const, Inst, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 /// The most instructions in a cycle through a phi.
@@ -66,11 +66,8 @@ fn passes_poison_only(f: &Function, inst: Inst) -> bool {
 /// ```
 fn push_into_operand(f: &mut Function, inst: Inst) -> Option<()> {
     require(f.body.has_one_use(inst) && passes_poison_only(f, inst))?;
-    let is_suspect = |&operand: &Value| {
-        f.body.ty(operand) != Type::METADATA
-            && Some(operand) != f.body.callee(inst)
-            && !f.facts().is_well_defined(operand)
-    };
+    let is_data = |operand: Value| f.body.ty(operand) != Type::METADATA && Some(operand) != f.body.callee(inst);
+    let is_suspect = |&operand: &Value| is_data(operand) && !f.facts().is_well_defined(operand);
     let mut suspects: SmallVec<[Value; 3]> = f.body.operands(inst).iter().copied().filter(is_suspect).collect();
     suspects.dedup();
     require(suspects.len() <= 1 && suspects.iter().all(|suspect| !suspect.is_const()))?;
@@ -94,7 +91,8 @@ fn push_into_operand(f: &mut Function, inst: Inst) -> Option<()> {
 /// ```
 fn push_into_cycle(f: &mut Function, phi: Inst) -> Option<()> {
     let (dominators, block) = (f.cached_dominators()?, f.body.block_of(phi));
-    let (mut pending, mut start) = (SmallVec::<[Value; 8]>::new(), None);
+    let mut pending = SmallVec::<[Value; 8]>::new();
+    let mut start = None;
     for (value, from) in f.body.incoming(phi) {
         if dominators.dominates(block, from) {
             pending.push(value);
@@ -106,9 +104,8 @@ fn push_into_cycle(f: &mut Function, phi: Inst) -> Option<()> {
     let mut cycle = SmallVec::<[Inst; 8]>::from_slice(&[phi]);
     while let Some(value) = pending.pop() {
         if !cycle.iter().any(|&inst| value == inst) && !f.facts().is_well_defined(value) {
-            let inst = value.as_inst().filter(|&inst| {
-                cycle.len() < MAX_CYCLE && f.body.call_site(inst).is_none() && passes_poison_only(f, inst)
-            })?;
+            let inst = value.as_inst()?;
+            require(cycle.len() < MAX_CYCLE && f.body.call_site(inst).is_none() && passes_poison_only(f, inst))?;
             cycle.push(inst);
             pending.extend_from_slice(f.body.operands(inst));
         }
@@ -116,7 +113,7 @@ fn push_into_cycle(f: &mut Function, phi: Inst) -> Option<()> {
     if let Some((value, from)) = start {
         let end = f.body.terminator(from).filter(|&end| value != end && !f.body.op(end).is_pad())?;
         let frozen = f.before(end).freeze(value);
-        hone_edit::cfg::set_incoming(f.body, phi, from, frozen);
+        cfg::set_incoming(f.body, phi, from, frozen);
     }
     cycle.into_iter().for_each(|inst| f.drop_poison_promises(inst));
     Some(())
@@ -135,10 +132,11 @@ fn share(f: &mut Function, freeze: Inst, value: Value) -> Option<Value> {
             Position::Before(f.body.insts(f.body.entry()).find(|&inst| !matches!(f.body.op(inst), Op::Alloca { .. }))?)
         }
         Some(inst) if f.body.op(inst) == Op::Phi => f.body.first_insertion(f.body.block_of(inst))?,
-        Some(inst) => Position::After(Some(inst).filter(|&inst| !f.body.op(inst).is_terminator())?),
+        Some(inst) if f.body.op(inst).is_terminator() => return None,
+        Some(inst) => Position::After(inst),
     };
     // Allocas and pads may come before the place of the freeze.
-    let can_change = |body: &hone_ir::Body, user: Inst| {
+    let can_change = |body: &Body, user: Inst| {
         user != freeze && !matches!(body.op(user), Op::Alloca { .. }) && !body.op(user).is_pad()
     };
     require(f.body.users(value).any(|user| can_change(f.body, user)) && f.legality().can_phi(value))?;

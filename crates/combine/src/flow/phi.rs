@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use hone_edit::{Function, Keep, Limit, cfg, require};
-use hone_ir::{BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
+use hone_ir::{ApInt, BinaryOp, Block, CastOp, Flags, Inst, Op, Type, Value};
 use smallvec::SmallVec;
 
 use super::following;
@@ -13,6 +13,12 @@ const MAX_PHIS: usize = 16;
 
 /// A phi with more entries is only simplified.
 const MAX_ENTRIES: usize = 128;
+
+/// An instruction other than a phi joins an unused cycle only while that has fewer members.
+const MAX_COMPUTED_CYCLE: usize = 3;
+
+/// How many instructions a load may be moved past.
+const MAX_SCAN: usize = 16;
 
 pub(crate) fn combine(f: &mut Function, phi: Inst) -> Option<Value> {
     let entries = f.body.operands(phi).len();
@@ -40,13 +46,14 @@ fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
     let may_cycle =
         |user: Inst| !matches!(f.body.op(user), Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::CondBr | Op::Ret);
     require(f.body.users(phi).next().is_none_or(may_cycle))?;
-    let (mut cycle, mut next) = (SmallVec::<[Inst; 8]>::from_slice(&[phi]), 0);
+    let mut cycle = SmallVec::<[Inst; 8]>::from_slice(&[phi]);
+    let mut next = 0;
     while let Some(&member) = cycle.get(next) {
         next += 1;
         for user in f.body.users(member) {
             if !cycle.contains(&user) {
                 let (op, operands) = f.body.def(user);
-                let may_join = op == Op::Phi || cycle.len() < 3 && f.legality().is_total(op, operands);
+                let may_join = op == Op::Phi || cycle.len() < MAX_COMPUTED_CYCLE && f.legality().is_total(op, operands);
                 require(cycle.len() < MAX_PHIS && may_join)?;
                 cycle.push(user);
             }
@@ -63,7 +70,9 @@ fn unused_cycle(f: &Function, phi: Inst) -> Option<Value> {
 /// ```
 fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
     require(f.body.operands(phi).iter().any(|&value| f.body.op(value) == Op::Phi))?;
-    let (mut web, mut next, mut only) = (SmallVec::<[Inst; 8]>::from_slice(&[phi]), 0, None);
+    let mut web = SmallVec::<[Inst; 8]>::from_slice(&[phi]);
+    let mut next = 0;
+    let mut only = None;
     while let Some(&member) = web.get(next) {
         next += 1;
         for &value in f.body.operands(member) {
@@ -74,9 +83,8 @@ fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
             }
         }
     }
-    only.filter(|&value| {
-        f.cached_dominators().is_some_and(|tree| tree.available_in(f.body, value, f.body.block_of(phi)))
-    })
+    let value = only?;
+    f.cached_dominators()?.available_in(f.body, value, f.body.block_of(phi)).then_some(value)
 }
 
 /// A phi that repeats another of its block. That one keeps the flags that both have.
@@ -87,13 +95,12 @@ fn value_of_web(f: &Function, phi: Inst) -> Option<Value> {
 /// ```
 fn twin(f: &mut Function, phi: Inst) -> Option<Value> {
     let body = &*f.body;
-    let is_same = |&other: &Inst| {
-        other != phi
-            && body.ty(other) == body.ty(phi)
-            && (body.incoming_blocks(other)[0] != body.incoming_blocks(phi)[0]
-                || body.operand(other, 0) == body.operand(phi, 0))
-            && body.incoming(phi).all(|(value, from)| body.incoming_value(other, from) == Some(value))
+    let differs_at_once = |other: Inst| {
+        body.incoming_blocks(other)[0] == body.incoming_blocks(phi)[0] && body.operand(other, 0) != body.operand(phi, 0)
     };
+    let agrees = |other: Inst| body.incoming(phi).all(|(value, from)| body.incoming_value(other, from) == Some(value));
+    let is_same =
+        |&other: &Inst| other != phi && body.ty(other) == body.ty(phi) && !differs_at_once(other) && agrees(other);
     let twin = body.phis(body.block_of(phi)).take(MAX_PHIS).find(is_same)?;
     f.body.set_flags(twin, f.body.flags(twin) & f.body.flags(phi));
     Some(twin.into())
@@ -105,7 +112,7 @@ fn can_sink_load(f: &Function, load: Inst, from: Block) -> bool {
     f.body.op(load).access().is_some_and(|access| access.is_simple())
         && f.body.block_of(load) == from
         && !matches!(f.body.op(f.memory().strip_offset(pointer).0), Op::Alloca { .. })
-        && following(f, load).enumerate().all(|(count, later)| count < MAX_PHIS && !f.module.may_write(f.body, later))
+        && following(f, load).enumerate().all(|(count, later)| count < MAX_SCAN && !f.module.may_write(f.body, later))
 }
 
 /// Does once, after the join, what each predecessor does for the phi alone.
@@ -122,22 +129,13 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
             value.as_inst().filter(|&inst| f.common_op(model, inst).is_some() && body.only_user(inst) == Some(phi))?;
         (op.access().is_none() || can_sink_load(f, inst, from)).then_some(inst)
     };
-    require(matches!(
-        op,
-        Op::Binary(_)
-            | Op::ICmp(_)
-            | Op::FCmp(_)
-            | Op::Cast(_)
-            | Op::FNeg
-            | Op::Gep(_)
-            | Op::Load(_)
-            | Op::ExtractValue(_)
-            | Op::InsertValue(_)
-    ))?;
+    let is_arithmetic = matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Cast(_) | Op::FNeg);
+    require(is_arithmetic || matches!(op, Op::Gep(_) | Op::Load(_) | Op::ExtractValue(_) | Op::InsertValue(_)))?;
     require(body.operands(phi).iter().all(|&value| discriminant(&body.op(value)) == discriminant(&op)))?;
     let row: SmallVec<[Inst; 4]> = body.incoming(phi).map(is_fit).collect::<Option<_>>()?;
     let varies = |&index: &usize| row.iter().any(|&inst| body.operand(inst, index) != operands[index]);
     let varying: SmallVec<[usize; 2]> = (0..operands.len()).filter(varies).collect();
+    // A phi would hide slots from `sroa`, and constant indices and divisors from the back end.
     let is_good_phi = |&index: &usize| {
         let column = || row.iter().map(|&inst| body.operand(inst, index));
         match op {
@@ -156,11 +154,8 @@ fn sink_common_operation(f: &mut Function, phi: Inst) -> Option<Value> {
 
     let mut operands = SmallVec::<[Value; 4]>::from_slice(operands);
     for index in varying {
-        let entries: SmallVec<[_; 4]> = row
-            .iter()
-            .map(|&inst| f.body.operand(inst, index))
-            .zip(f.body.incoming_blocks(phi).iter().copied())
-            .collect();
+        let column = row.iter().map(|&inst| f.body.operand(inst, index));
+        let entries: SmallVec<[_; 4]> = column.zip(f.body.incoming_blocks(phi).iter().copied()).collect();
         operands[index] = cfg::new_phi(f.body, block, f.body.ty(operands[index]), entries).into();
     }
     let sunk = f.clone_with(model, &operands, f.body.first_insertion(block)?, Keep::OTHER_SCOPES);
@@ -201,24 +196,26 @@ fn narrow(f: &mut Function, phi: Inst) -> Option<Value> {
 /// phi [true, %then], [false, %else]  =>  %c
 /// ```
 fn as_condition(f: &mut Function, phi: Inst) -> Option<Value> {
-    let (body, block, dominators) = (&*f.body, f.body.block_of(phi), f.cached_dominators()?);
+    let (body, block) = (&*f.body, f.body.block_of(phi));
+    let dominators = f.cached_dominators()?;
     require(body.operands(phi).iter().all(|&value| value.is_const()))?;
     let above = dominators.immediate(block)?;
-    let last = body.terminator(above).filter(|&last| {
-        matches!(body.op(last), Op::CondBr | Op::Switch) && body.operands(last).len() <= 2 * MAX_ENTRIES
-    })?;
-    let condition = Some(body.operand(last, 0)).filter(|&condition| body.ty(condition) == body.ty(phi))?;
+    let last = body.terminator(above)?;
+    require(matches!(body.op(last), Op::CondBr | Op::Switch) && body.operands(last).len() <= 2 * MAX_ENTRIES)?;
+    let condition = body.operand(last, 0);
+    require(body.ty(condition) == body.ty(phi))?;
+    let target_of = |number: ApInt| match body.as_cond_br(last) {
+        Some((_, if_true, if_false)) => Some(if number.is_zero() { if_false } else { if_true }),
+        None => body.switch_cases(last).find(|&(case, _)| case == f.ctx.scalar_int(&number)).map(|(_, target)| target),
+    };
+    let is_only_way = |target: Block, from: Block| match from == above {
+        true => target == block && body.successors(above).filter(|&next| next == block).count() == 1,
+        false => dominators.edge_dominates(body, above, target, from),
+    };
     let explains = |is_inverted: bool| {
         body.incoming(phi).all(|(value, from)| {
             let number = f.ctx.as_int(value).map(|number| if is_inverted { !number } else { number });
-            let target = number.and_then(|number| match body.as_cond_br(last) {
-                Some((_, if_true, if_false)) => Some(if number.is_zero() { if_false } else { if_true }),
-                None => body.switch_cases(last).find(|case| case.0 == f.ctx.scalar_int(&number)).map(|case| case.1),
-            });
-            target.is_some_and(|target| match from == above {
-                true => target == block && body.successors(above).filter(|&next| next == block).count() == 1,
-                false => dominators.edge_dominates(body, above, target, from),
-            })
+            number.and_then(target_of).is_some_and(|target| is_only_way(target, from))
         })
     };
     if explains(false) {
@@ -239,9 +236,9 @@ fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
     let (&[a, b], &[from_a, from_b]) = (body.operands(phi), body.incoming_blocks(phi)) else { return None };
     let find = |base: Value, entry: Block, update: Value, latch: Block| {
         let (op, &[x, y]) = body.def(update) else { return None };
-        let (index, next) =
-            if x == base { (1, y) } else { (y == base && matches!(op, Op::Binary(_))).then_some((0, x))? };
-        let ty: Type = body.ty(next);
+        require(x == base || y == base && matches!(op, Op::Binary(_)))?;
+        let (index, next) = if x == base { (1, y) } else { (0, x) };
+        let ty = body.ty(next);
         let identity = match op {
             Op::Gep(_) | Op::Binary(BinaryOp::Add | BinaryOp::Or | BinaryOp::Xor) => f.ctx.zero(ty),
             Op::Binary(BinaryOp::Mul) => f.ctx.uint(ty, 1),
@@ -267,7 +264,8 @@ fn dependent_recurrence(f: &mut Function, phi: Inst) -> Option<Value> {
 /// icmp eq (phi [(or %x, 4), %a], [%y, %b]), 0  =>  icmp eq (phi [1, %a], [%y, %b]), 0
 /// ```
 fn only_tested_for_zero(f: &mut Function, phi: Inst) -> Option<Value> {
-    let (body, ty) = (&*f.body, Some(f.body.ty(phi)).filter(|ty| ty.is_int() && *ty != Type::I1)?);
+    let (body, ty) = (&*f.body, f.body.ty(phi));
+    require(ty.is_int() && ty != Type::I1)?;
     let is_test = |user: Inst| {
         let (Op::ICmp(predicate), &[_, zero]) = body.def(user) else { return false };
         predicate.is_equality() && f.ctx.is_zero(zero) && body.flags(user).is_empty()

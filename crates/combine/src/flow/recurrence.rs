@@ -38,11 +38,14 @@ pub(crate) fn merge(f: &mut Function, inst: Inst) -> Option<Value> {
         let [phi, _] = body.matches(update, Op::Binary(op))?;
         require(body.op(phi) == Op::Phi && body.has_one_use(phi) && body.users(update).nth(2).is_none())?;
         let start = as_recurrence(body, phi).filter(|found| found.update == update)?.start;
-        Some((phi.as_inst()?, ctx.as_int(start)?, with_constant(body, update, op)?.1))
+        let (_, step) = with_constant(body, update, op)?;
+        Some((phi.as_inst()?, ctx.as_int(start)?, step))
     };
-    let ((phi, start, step), (other, other_start, other_step)) = (parts(left)?, parts(right)?);
-    let (header, update) = (body.block_of(phi), left.as_inst()?);
-    let latch = body.incoming(phi).find(|entry| entry.0 == left)?.1;
+    let (phi, start, step) = parts(left)?;
+    let (other, other_start, other_step) = parts(right)?;
+    let header = body.block_of(phi);
+    let update = left.as_inst()?;
+    let (_, latch) = body.incoming(phi).find(|&(value, _)| value == left)?;
     require(body.block_of(other) == header && body.incoming_value(other, latch) == Some(right))?;
     let start = ctx.int(ty, &hone_fold::evaluate(op, Flags::NONE, &start, &other_start)?);
     let step = ctx.int(ty, &hone_fold::evaluate(op, Flags::NONE, &step, &other_step)?);

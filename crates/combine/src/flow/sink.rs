@@ -1,10 +1,18 @@
 //! Moves an instruction into the one block that needs it.
+//!
+//! ```llvm
+//!   %sum = add %x, %y
+//!   br %c, %then, %else        br %c, %then, %else
+//! then:                  =>  then:
+//!   ret %sum                   ret (add %x, %y)
+//! ```
 
 use hone_edit::{Function, require};
 use hone_ir::{Inst, Value};
 
 use super::following;
 
+/// An instruction with more uses stays where it is.
 const MAX_USES: usize = 32;
 
 /// How many instructions a load may be moved past.
@@ -12,8 +20,10 @@ const MAX_SCAN: usize = 32;
 
 pub(crate) fn sink(f: &mut Function, inst: Inst) -> Option<Value> {
     let body = &*f.body;
-    let (block, mut uses) = (body.block_of(inst), body.uses(inst));
-    let target = Some(body.use_block(uses.next()?)).filter(|&target| target != block)?;
+    let block = body.block_of(inst);
+    let mut uses = body.uses(inst);
+    let target = body.use_block(uses.next()?);
+    require(target != block)?;
     require(uses.by_ref().take(MAX_USES).all(|used| body.use_block(used) == target) && uses.next().is_none())?;
     drop(uses);
     // Either way the instruction runs no more often than before.
