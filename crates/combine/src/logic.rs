@@ -1,7 +1,7 @@
 //! Merges two comparisons that are joined by `and`, `or`, their `select` forms, or `xor`.
 
 use hone_analysis::pattern::{Logic, as_logic};
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{BinaryOp, Flags, Inst, Op, Value};
 
 use crate::{float, icmp};
@@ -46,14 +46,14 @@ impl Pair {
 
     fn merge(&self, f: &mut Function) -> Option<Value> {
         let is_test = |value| !matches!(f.body.op(value), Op::Leaf | Op::Phi | Op::Load(_) | Op::Select);
-        (is_test(self.first) && is_test(self.second)).then_some(())?;
+        require(is_test(self.first) && is_test(self.second))?;
         icmp::logic::merge(f, self).or_else(|| float::logic::merge(f, self))
     }
 }
 
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     if let Some([a, b]) = f.body.matches(inst, Op::Binary(BinaryOp::Xor)) {
-        f.ctx.int_width(f.body.ty(inst)).filter(|&width| width == 1)?;
+        require(f.ctx.int_width(f.body.ty(inst)) == Some(1))?;
         return icmp::logic::merge_xor(f, inst, a, b).or_else(|| float::logic::merge_xor(f, inst, a, b));
     }
     let Logic { is_and, is_select, first, second } = as_logic(f.body, inst.into())?;
@@ -62,6 +62,10 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
 }
 
 /// Merges one side with a part of the other side, which is a join of the same kind.
+///
+/// ```llvm
+/// and (and (icmp ugt %x, 3), %c), (icmp ult %x, 10)  =>  and (icmp ult (add %x, -4), 6), %c
+/// ```
 fn merge_in_chain(f: &mut Function, outer: Pair, chain_is_first: bool) -> Option<Value> {
     let chain = if chain_is_first { outer.first } else { outer.second };
     let inner = as_logic(f.body, chain).filter(|inner| inner.is_and == outer.is_and && f.body.has_one_use(chain))?;

@@ -1,11 +1,20 @@
 //! Comparisons of operands that take few values, decided case by case.
+//!
+//! ```llvm
+//! icmp ult (zext i1 %a), (zext i1 %b)    =>  and (not %a), %b
+//! icmp eq (select %c, 3, 5), 5           =>  not %c
+//! icmp ne (ashr i8 %x, 7), (sext i1 %c)  =>  xor (icmp slt %x, 0), %c
+//! ```
 
 use hone_analysis::pattern::{as_icmp, with_constant};
-use hone_edit::{Builder, Function};
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Value};
+use hone_edit::{Builder, Function, require};
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Type, Value};
 use hone_num::ConstantRange;
 use hone_simplify::icmp::test::{Set, Test};
 use smallvec::SmallVec;
+
+/// How many operations may lie between a comparison and the cases of an operand.
+const MAX_DEPTH: u32 = 2;
 
 /// A truth that an operand depends on.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,12 +34,15 @@ struct Cases {
 }
 
 impl Cases {
+    /// The value in each case. With `dies`, its user goes with the comparison.
     fn table(&mut self, f: &Function, value: Value, dies: bool, depth: u32) -> Option<Table> {
         if let Some(constant) = f.ctx.as_int_or_poison(value) {
             return Some([0; 4].map(|_| constant.clone()));
         }
-        let (ty, dies) = (f.body.ty(value), dies && f.body.has_one_use(value));
-        let (width, condition_type) = (f.ctx.int_width(ty)?, f.ctx.with_scalar(ty, hone_ir::Type::I1));
+        let dies = dies && f.body.has_one_use(value);
+        let ty = f.body.ty(value);
+        let width = f.ctx.int_width(ty)?;
+        let condition_type = f.ctx.with_scalar(ty, Type::I1);
         let set = |signed| [ApInt::zero(width), ApInt::from_bool(true).resize(width, signed)];
         let (case, values) = match f.body.def(value) {
             (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[condition]) if f.body.ty(condition) == condition_type => {
@@ -40,11 +52,11 @@ impl Cases {
                 (Case::Holds(condition), [f.ctx.as_int(b)?, f.ctx.as_int(a)?])
             }
             (Op::Binary(op @ (BinaryOp::LShr | BinaryOp::AShr)), _) => {
-                let (x, _) =
-                    with_constant(f.body, value, op).filter(|shift| shift.1.shift_amount() == Some(width - 1))?;
+                let (x, amount) = with_constant(f.body, value, op)?;
+                require(amount.shift_amount() == Some(width - 1))?;
                 (Case::IsNegative(x), set(op == BinaryOp::AShr))
             }
-            (Op::Binary(op), &[a, b]) if depth < 2 && !op.is_division() && !op.is_shift() => {
+            (Op::Binary(op), &[a, b]) if depth < MAX_DEPTH && !op.is_division() && !op.is_shift() => {
                 let (left, right) = (self.table(f, a, dies, depth + 1)?, self.table(f, b, dies, depth + 1)?);
                 self.freed += u32::from(dies);
                 let results = (0..4).map(|row| hone_fold::evaluate(op, Flags::NONE, &left[row], &right[row]));
@@ -53,7 +65,8 @@ impl Cases {
             _ => return None,
         };
         if !self.cases.contains(&case) {
-            (self.cases.len() < 2).then(|| self.cases.push(case))?;
+            require(self.cases.len() < 2)?;
+            self.cases.push(case);
         }
         let position = self.cases.iter().position(|&known| known == case)?;
         self.freed += u32::from(dies);
@@ -80,8 +93,8 @@ impl Case {
 pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let (predicate, a, b) = as_icmp(f.body, inst.into())?;
     let mut found = Cases::default();
-    let Some((left, right)) = found.table(f, a, true, 0).and_then(|left| Some((left, found.table(f, b, true, 0)?)))
-    else {
+    let tables = found.table(f, a, true, 0).and_then(|left| Some((left, found.table(f, b, true, 0)?)));
+    let Some((left, right)) = tables else {
         return against_own_test(f, inst, predicate, a, b)
             .or_else(|| against_own_test(f, inst, predicate.swapped(), b, a));
     };
@@ -99,20 +112,24 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
         _ if second.cost(false) > 0 => (BinaryOp::Xor, &[(first, false), (second, holds[0])]),
         _ => (BinaryOp::Xor, &[(first, holds[0]), (second, false)]),
     };
+    // By De Morgan's law, two `not`s become one.
     let both_are_nots = parts.len() == 2 && parts.iter().all(|&(case, negated)| negated && case.cost(false) == 0);
     let cost = parts.iter().map(|&(case, negated)| case.cost(negated) + 1).sum::<u32>() - 1 - u32::from(both_are_nots);
+    require(cost <= found.freed + 1)?;
     let mut builder = f.before(inst);
-    (cost <= found.freed + 1).then(|| {
-        let built: SmallVec<[Value; 2]> =
-            parts.iter().map(|&(case, negated)| case.build(&mut builder, negated)).collect();
-        built.into_iter().reduce(|a, b| builder.binary(op, Flags::NONE, a, b))
-    })?
+    let built: SmallVec<[Value; 2]> = parts.iter().map(|&(case, negated)| case.build(&mut builder, negated)).collect();
+    built.into_iter().reduce(|a, b| builder.binary(op, Flags::NONE, a, b))
 }
 
 /// `x` against one of two constants, chosen by a test of `x`.
+///
+/// ```llvm
+/// icmp eq %x, (zext (icmp ne %x, 0))  =>  icmp ult %x, 2
+/// ```
 fn against_own_test(f: &mut Function, inst: Inst, predicate: IntPredicate, x: Value, chosen: Value) -> Option<Value> {
+    require(!x.is_const())?;
     let mut found = Cases::default();
-    let table = (!x.is_const()).then(|| found.table(f, chosen, true, 0))??;
+    let table = found.table(f, chosen, true, 0)?;
     let [Case::Holds(condition)] = found.cases[..] else { return None };
     let tested = Test::of(f, condition).filter(|test| test.value == x)?.set.range()?;
     let set = [false, true].into_iter().find_map(|inverted| {

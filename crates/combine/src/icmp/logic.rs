@@ -1,23 +1,23 @@
 //! Two integer comparisons as one. A disjunction is treated as the negation of a conjunction of negations.
 
 use hone_analysis::pattern::{as_icmp, with_constant};
-use hone_edit::Function;
-use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Op, Type, Value};
-use hone_num::BitTest;
-use hone_simplify::icmp::logic::{chain, intersection, meet};
+use hone_edit::{Function, require};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use hone_num::{BitTest, ConstantRange};
+use hone_simplify::icmp::logic::{Link, chain, intersection, meet};
 use hone_simplify::icmp::test::{Set, Test};
 use smallvec::SmallVec;
 
+use super::as_point;
 use crate::logic::Pair;
 
 pub(crate) fn merge(f: &mut Function, pair: &Pair) -> Option<Value> {
-    let found = on_one_value(f, pair).or_else(|| on_variable_masks(f, pair));
-    found.or_else(|| {
-        as_icmp(f.body, pair.first).and(as_icmp(f.body, pair.second))?;
-        [on_same_operands, on_population, on_two_values, as_range_check, with_substitution, on_adjacent_parts]
-            .iter()
-            .find_map(|fold| fold(f, pair))
-    })
+    if let Some(merged) = on_one_value(f, pair).or_else(|| on_variable_masks(f, pair)) {
+        return Some(merged);
+    }
+    require(as_icmp(f.body, pair.first).is_some() && as_icmp(f.body, pair.second).is_some())?;
+    let folds = [on_same_operands, on_population, on_two_values, as_range_check, with_substitution, on_adjacent_parts];
+    folds.iter().find_map(|fold| fold(f, pair))
 }
 
 /// A comparison as it stands in the conjunction.
@@ -25,7 +25,8 @@ fn conjunct(f: &Function, pair: &Pair, condition: Value) -> Option<(IntPredicate
     as_icmp(f.body, condition).map(|(predicate, a, b)| (predicate.inverse_if(!pair.is_and), a, b))
 }
 
-fn build_outcomes(f: &mut Function, at: Inst, outcomes: u8, signed: bool, a: Value, b: Value) -> Value {
+/// The comparison that holds for a set of the outcomes less, equal and greater, or the constant for none or all.
+pub(crate) fn build_outcomes(f: &mut Function, at: Inst, outcomes: u8, signed: bool, a: Value, b: Value) -> Value {
     match IntPredicate::from_outcomes(outcomes, signed) {
         Some(predicate) => f.before(at).icmp(predicate, a, b),
         None => f.ctx.bool(f.body.ty(at), outcomes != 0).into(),
@@ -35,7 +36,8 @@ fn build_outcomes(f: &mut Function, at: Inst, outcomes: u8, signed: bool, a: Val
 /// The outcomes of two comparisons of the same operands in one order, whether that is signed, and the operands.
 fn common_outcomes(f: &Function, first: Value, second: Value) -> Option<([u8; 2], bool, Value, Value)> {
     let ((p, a, b), (q, x, y)) = (as_icmp(f.body, first)?, as_icmp(f.body, second)?);
-    let q = if (a, b) == (x, y) { q } else { ((a, b) == (y, x)).then_some(q.swapped())? };
+    require((a, b) == (x, y) || (a, b) == (y, x))?;
+    let q = if (a, b) == (x, y) { q } else { q.swapped() };
     let is_one_order = p.is_equality() || q.is_equality() || p.is_signed() == q.is_signed();
     is_one_order.then_some(([p.outcomes(), q.outcomes()], p.is_signed() || q.is_signed(), a, b))
 }
@@ -56,33 +58,44 @@ fn on_same_operands(f: &mut Function, pair: &Pair) -> Option<Value> {
 /// ```
 fn on_one_value(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (left, right) = meet(chain(f, pair.first, !pair.is_and)?, chain(f, pair.second, !pair.is_and)?)?;
-    let (value, freed) = (left.0.value, 1 + left.1 + right.1);
-    let Some(both) = intersection(&left.0.set, &right.0.set) else {
-        // Two excluded ranges that differ in one bit are one range without that bit.
-        let (a, b) = (left.0.set.range()?.inverse(), right.0.set.range()?.inverse());
-        let bit = a.lower() ^ b.lower();
-        let are_twins = bit.is_power_of_two()
-            && a.last() ^ b.last() == bit
-            && a.span() == b.span()
-            && a.span().ult(&bit)
-            && !a.wraps(false)
-            && !b.wraps(false);
-        let form = Set::Range(if a.lower().intersects(&bit) { b } else { a }).inverse_if(pair.is_and).form();
-        return (are_twins && form.cost() < freed).then(|| {
-            let mask = f.ctx.int(f.body.ty(value), &!bit);
-            let mut builder = f.before(pair.at);
-            let masked = builder.binary(BinaryOp::And, Flags::NONE, value, mask);
-            form.build(&mut builder, masked)
-        });
+    let value = left.test.value;
+    let freed = 1 + left.freed + right.freed;
+    let Some(both) = intersection(&left.test.set, &right.test.set) else {
+        let excluded = [left.test.set.range()?.inverse(), right.test.set.range()?.inverse()];
+        return on_twin_ranges(f, pair, value, excluded, freed);
     };
-    if both.form() == left.0.set.form() {
+    if both.form() == left.test.set.form() {
         return Some(pair.first);
     }
-    if both.form() == right.0.set.form() && pair.may_hoist(f, pair.second) {
+    if both.form() == right.test.set.form() && pair.may_hoist(f, pair.second) {
         return Some(pair.second);
     }
     let form = both.inverse_if(!pair.is_and).form();
     (form.cost() <= freed).then(|| form.build(&mut f.before(pair.at), value))
+}
+
+/// Two excluded ranges that differ in one bit are one range without that bit.
+///
+/// ```llvm
+/// and (icmp ugt (sub %x, 65), 25), (icmp ugt (sub %x, 97), 25)  =>  icmp ugt (sub (and %x, -33), 65), 25
+/// ```
+fn on_twin_ranges(
+    f: &mut Function,
+    pair: &Pair,
+    value: Value,
+    [a, b]: [ConstantRange; 2],
+    freed: u32,
+) -> Option<Value> {
+    let bit = a.lower() ^ b.lower();
+    require(bit.is_power_of_two() && a.last() ^ b.last() == bit)?;
+    require(a.span() == b.span() && a.span().ult(&bit) && !a.wraps(false) && !b.wraps(false))?;
+    let without_bit = if a.lower().intersects(&bit) { b } else { a };
+    let form = Set::Range(without_bit).inverse_if(pair.is_and).form();
+    require(form.cost() < freed)?;
+    let mask = f.ctx.int(f.body.ty(value), &!bit);
+    let mut builder = f.before(pair.at);
+    let masked = builder.binary(BinaryOp::And, Flags::NONE, value, mask);
+    Some(form.build(&mut builder, masked))
 }
 
 /// A value is zero just if its population is.
@@ -94,13 +107,13 @@ fn on_population(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (count, set) = pair.both_orders().into_iter().find_map(|(zero_test, count_test)| {
         let (zero, count) = (Test::of(f, zero_test)?, Test::of(f, count_test)?);
         let range = zero.set.inverse_if(!pair.is_and).range()?;
-        let is_zero_test = range.as_single().or(range.as_single_missing())?.is_zero();
-        let is_count = f.body.matches_intrinsic(count.value, hone_ir::Intrinsic::Ctpop) == Some([zero.value]);
-        let both = (is_zero_test && is_count)
-            .then(|| range.exact_intersect(&count.set.inverse_if(!pair.is_and).range()?))??;
+        require(as_point(&range)?.is_zero())?;
+        require(f.body.matches_intrinsic(count.value, Intrinsic::Ctpop) == Some([zero.value]))?;
+        let both = range.exact_intersect(&count.set.inverse_if(!pair.is_and).range()?)?;
         Some((count.value, Set::Range(both)))
     })?;
-    let form = Some(set.inverse_if(!pair.is_and).form()).filter(|form| form.cost() < 2)?;
+    let form = set.inverse_if(!pair.is_and).form();
+    require(form.cost() < 2)?;
     f.drop_poison_promises(count.as_inst()?);
     Some(form.build(&mut f.before(pair.at), count))
 }
@@ -116,15 +129,11 @@ fn on_two_values(f: &mut Function, pair: &Pair) -> Option<Value> {
         Some((test.value, test.set.inverse_if(!pair.is_and).bits()?.preferring(true)))
     };
     let ((a, test), (b, other)) = (bits(pair.first)?, bits(pair.second)?);
-    if f.body.ty(a) != f.body.ty(b)
-        || test != other
-        || !test.equal
-        || pair.freed(f) < 3 - u32::from(test.mask.is_signed_min())
-        || !pair.may_hoist(f, b)
-    {
-        return None;
-    }
-    let op = if test.value.is_zero() { BinaryOp::Or } else { (test.value == test.mask).then_some(BinaryOp::And)? };
+    require(f.body.ty(a) == f.body.ty(b) && test == other && test.equal)?;
+    let must_die = if test.mask.is_signed_min() { 2 } else { 3 };
+    require(pair.freed(f) >= must_die && pair.may_hoist(f, b))?;
+    require(test.value.is_zero() || test.value == test.mask)?;
+    let op = if test.value.is_zero() { BinaryOp::Or } else { BinaryOp::And };
     let mut builder = f.before(pair.at);
     let joined = builder.binary(op, Flags::NONE, a, b);
     Some(Set::Bits(test).inverse_if(!pair.is_and).form().build(&mut builder, joined))
@@ -149,12 +158,12 @@ fn masked_readings(f: &Function, pair: &Pair, condition: Value) -> SmallVec<[(Ma
         let kind = if bits.value.is_zero() { Masked::Zero } else { Masked::Mask };
         readings.push((kind, test.value, f.ctx.int(f.body.ty(test.value), &bits.mask).into()));
     }
-    let Some((predicate, a, b)) = conjunct(f, pair, condition).filter(|compare| compare.0.is_equality()) else {
+    let Some((predicate, a, b)) = conjunct(f, pair, condition).filter(|(predicate, ..)| predicate.is_equality()) else {
         return readings;
     };
     for (masked, result) in [(a, b), (b, a)] {
         let Some([p, q]) = f.body.matches(masked, Op::Binary(BinaryOp::And)) else { continue };
-        for (x, mask) in [(p, q), (q, p)].into_iter().filter(|parts| !parts.0.is_const()) {
+        for (x, mask) in [(p, q), (q, p)].into_iter().filter(|(x, _)| !x.is_const()) {
             let is_one_bit = || f.facts_at(pair.at).is_power_of_two(mask, false);
             let kind = match (predicate == IntPredicate::Eq, f.ctx.is_zero(result)) {
                 (true, true) => Masked::Zero,
@@ -182,15 +191,18 @@ fn on_variable_masks(f: &mut Function, pair: &Pair) -> Option<Value> {
         return None;
     }
     let others = masked_readings(f, pair, pair.second);
-    let ((kind, x, first), second) = masked_readings(f, pair, pair.first).into_iter().find_map(|reading| {
-        let other = others.iter().find(|other| (other.0, other.1) == (reading.0, reading.1))?;
-        (!reading.2.is_const() || !other.2.is_const() || f.body.ty(other.1).is_vector()).then_some((reading, other.2))
+    let (kind, x, first, second) = masked_readings(f, pair, pair.first).into_iter().find_map(|(kind, x, first)| {
+        let &(_, _, second) = others.iter().find(|&&(other, y, _)| (other, y) == (kind, x))?;
+        // Two scalar constants make a test of bits, which `on_one_value` has had.
+        require(!first.is_const() || !second.is_const() || f.body.ty(x).is_vector())?;
+        Some((kind, x, first, second))
     })?;
-    let (is_hoistable, zero) = (pair.may_hoist(f, second), f.ctx.zero(f.body.ty(x)));
+    let is_hoistable = pair.may_hoist(f, second);
+    let zero = f.ctx.zero(f.body.ty(x));
     let mut builder = f.before(pair.at);
     let second = if is_hoistable { second } else { builder.freeze(second) };
-    let mask =
-        builder.binary(if kind == Masked::Subject { BinaryOp::And } else { BinaryOp::Or }, Flags::NONE, first, second);
+    let join = if kind == Masked::Subject { BinaryOp::And } else { BinaryOp::Or };
+    let mask = builder.binary(join, Flags::NONE, first, second);
     let masked = builder.binary(BinaryOp::And, Flags::NONE, x, mask);
     let expected = match kind {
         Masked::Zero => zero.into(),
@@ -209,15 +221,13 @@ fn as_range_check(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (predicate, x, limit) = pair.both_orders().into_iter().find_map(|(sign_test, bound_test)| {
         let test = Test::of(f, sign_test)?;
         let range = test.set.inverse_if(!pair.is_and).range()?;
-        (range.lower().is_zero() && range.upper().is_signed_min()).then_some(())?;
+        require(range.lower().is_zero() && range.upper().is_signed_min())?;
         let (predicate, a, b) = conjunct(f, pair, bound_test)?;
         let (predicate, x, limit) = if predicate.is_less() { (predicate, a, b) } else { (predicate.swapped(), b, a) };
         let is_subject = x == test.value || f.body.matches(x, Op::Cast(CastOp::SExt)) == Some([test.value]);
-        let applies = is_subject
-            && predicate.is_signed()
-            && f.facts_at(pair.at).is_non_negative(limit)
-            && pair.may_hoist(f, limit);
-        applies.then_some((predicate.unsigned(), x, limit))
+        require(is_subject && predicate.is_signed())?;
+        require(f.facts_at(pair.at).is_non_negative(limit) && pair.may_hoist(f, limit))?;
+        Some((predicate.unsigned(), x, limit))
     })?;
     Some(f.before(pair.at).icmp(predicate.inverse_if(!pair.is_and), x, limit))
 }
@@ -231,13 +241,11 @@ fn with_substitution(f: &mut Function, pair: &Pair) -> Option<Value> {
     let (equality, other, x, constant) = pair.both_orders().into_iter().find_map(|(equality, other)| {
         let (predicate, x, constant) = conjunct(f, pair, equality)?;
         let is_defined = constant.as_const().is_some_and(|constant| !f.ctx.contains_undef_or_poison(constant));
+        require(predicate == IntPredicate::Eq && is_defined)?;
         let operands = f.body.operands(other);
-        let applies = predicate == IntPredicate::Eq
-            && is_defined
-            && operands.contains(&x)
-            && !operands.iter().any(|side| side.is_const());
-        (applies && f.body.has_one_use(other) && !(pair.is_select && pair.is_apart))
-            .then_some((equality, other, x, constant))
+        require(operands.contains(&x) && !operands.iter().any(|side| side.is_const()))?;
+        require(f.body.has_one_use(other) && !(pair.is_select && pair.is_apart))?;
+        Some((equality, other, x, constant))
     })?;
     let (predicate, a, b) = as_icmp(f.body, other)?;
     let [a, b] = [a, b].map(|side| if side == x { constant } else { side });
@@ -255,7 +263,7 @@ fn with_substitution(f: &mut Function, pair: &Pair) -> Option<Value> {
 fn equal_parts(f: &Function, pair: &Pair, condition: Value) -> Option<([Value; 2], u32, u32)> {
     let (predicate, a, b) = conjunct(f, pair, condition).filter(|_| f.body.has_one_use(condition))?;
     if b.is_const() {
-        let (difference, bits) = chain(f, condition, !pair.is_and)?.into_iter().find_map(|(test, _)| {
+        let (difference, bits) = chain(f, condition, !pair.is_and)?.into_iter().find_map(|Link { test, .. }| {
             Some((f.body.matches(test.value, Op::Binary(BinaryOp::Xor))?, test.set.bits()?.preferring(true)))
         })?;
         let is_run = bits.equal && bits.value.is_zero() && bits.mask.is_shifted_mask();
@@ -280,13 +288,14 @@ fn equal_parts(f: &Function, pair: &Pair, condition: Value) -> Option<([Value; 2
 /// and %low, %high  =>  icmp eq i16 (trunc %x), (trunc %y)
 /// ```
 fn on_adjacent_parts(f: &mut Function, pair: &Pair) -> Option<Value> {
-    let (([x, y], start, end), (others, other_start, other_end)) =
-        (equal_parts(f, pair, pair.first)?, equal_parts(f, pair, pair.second)?);
-    if others != [x, y] && others != [y, x] || end != other_start && other_end != start {
-        return None;
-    }
-    let (start, end, ty) = (start.min(other_start), end.max(other_end), f.body.ty(x));
-    let (amount, part) = (f.ctx.uint(ty, start.into()), f.ctx.with_scalar(ty, Type::int(end - start)));
+    let ([x, y], start, end) = equal_parts(f, pair, pair.first)?;
+    let (others, other_start, other_end) = equal_parts(f, pair, pair.second)?;
+    require(others == [x, y] || others == [y, x])?;
+    require(end == other_start || other_end == start)?;
+    let (start, end) = (start.min(other_start), end.max(other_end));
+    let ty = f.body.ty(x);
+    let amount = f.ctx.uint(ty, start.into());
+    let part = f.ctx.with_scalar(ty, Type::int(end - start));
     let mut builder = f.before(pair.at);
     let [x, y] = [x, y].map(|whole| {
         let shifted = if start == 0 { whole } else { builder.binary(BinaryOp::LShr, Flags::NONE, whole, amount) };
@@ -304,22 +313,24 @@ pub(crate) fn merge_xor(f: &mut Function, at: Inst, first: Value, second: Value)
         return Some(build_outcomes(f, at, p ^ q, signed, a, b));
     }
     let (left, right) = (chain(f, first, false)?, chain(f, second, false)?);
-    if let Some(((a, a_freed), (b, b_freed))) = meet(left.clone(), right.clone()) {
+    if let Some((Link { test: a, freed: a_freed }, Link { test: b, freed: b_freed })) =
+        meet(left.clone(), right.clone())
+    {
         let both = intersection(&a.set, &b.set);
         let neither = intersection(&a.set.inverse_if(true), &b.set.inverse_if(true));
         let form = intersection(&both?.inverse_if(true), &neither?.inverse_if(true))?.form();
         return (form.cost() <= 1 + a_freed + b_freed).then(|| form.build(&mut f.before(at), a.value));
     }
     // One bit of two values differs.
-    let ((a, a_freed), (b, b_freed)) = left.iter().zip(&right).take(2).next_back()?;
+    let (Link { test: a, freed: a_freed }, Link { test: b, freed: b_freed }) =
+        left.iter().zip(&right).take(2).next_back()?;
     let (test, other) = (a.set.bits()?.preferring(true), b.set.bits()?.preferring(true));
     if f.body.ty(a.value) != f.body.ty(b.value) || test.mask != other.mask || !test.mask.is_power_of_two() {
         return None;
     }
     let form = Set::Bits(BitTest::new(test.mask, test.value ^ other.value, false)).form();
-    (form.cost() <= a_freed + b_freed).then(|| {
-        let mut builder = f.before(at);
-        let difference = builder.binary(BinaryOp::Xor, Flags::NONE, a.value, b.value);
-        form.build(&mut builder, difference)
-    })
+    require(form.cost() <= a_freed + b_freed)?;
+    let mut builder = f.before(at);
+    let difference = builder.binary(BinaryOp::Xor, Flags::NONE, a.value, b.value);
+    Some(form.build(&mut builder, difference))
 }

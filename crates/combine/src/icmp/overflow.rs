@@ -1,6 +1,6 @@
 //! Arithmetic that is done in a wider type only to see whether it overflows.
 
-use hone_edit::{Function, require};
+use hone_edit::{Function, Keep, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Type, Value};
 use hone_num::ConstantRange;
 use hone_simplify::icmp::logic::chain;
@@ -21,12 +21,11 @@ pub(crate) fn combine(f: &mut Function, compare: Inst) -> Option<Value> {
     let subject = body.operand(compare, 0);
     let is_offset = body.op(subject) == Op::Binary(BinaryOp::Add) && body.operand(subject, 1).is_const();
     let (wide, tester) = if is_offset { (body.operand(subject, 0), subject.as_inst()?) } else { (subject, compare) };
-    let (intrinsic, extension, &[a, b]) = (match body.def(wide) {
-        (Op::Binary(BinaryOp::Mul), operands) => (Intrinsic::UmulWithOverflow, CastOp::ZExt, operands),
-        (Op::Binary(BinaryOp::Add), operands) => (Intrinsic::SaddWithOverflow, CastOp::SExt, operands),
+    let (Op::Binary(op), &[a, b]) = body.def(wide) else { return None };
+    let (intrinsic, extension) = match op {
+        BinaryOp::Mul => (Intrinsic::UmulWithOverflow, CastOp::ZExt),
+        BinaryOp::Add => (Intrinsic::SaddWithOverflow, CastOp::SExt),
         _ => return None,
-    }) else {
-        return None;
     };
     let ([x], [y]) = (body.matches(a, Op::Cast(extension))?, body.matches(b, Op::Cast(extension))?);
     let (ty, signed) = (body.ty(wide), extension == CastOp::SExt);
@@ -34,7 +33,8 @@ pub(crate) fn combine(f: &mut Function, compare: Inst) -> Option<Value> {
     let is_exact = signed || ty.int_width()? >= 2 * width || body.flags(wide).contains(Flags::NUW);
     require(is_exact && matches!(width, 8 | 16 | 32 | 64) && (!is_offset || body.has_one_use(subject)))?;
 
-    let tested = chain(f, compare.into(), false)?.into_iter().find(|link| link.0.value == wide)?.0.set.range()?;
+    let link = chain(f, compare.into(), false)?.into_iter().find(|link| link.test.value == wide)?;
+    let tested = link.test.set.range()?;
     let fitting = ConstantRange::full(width).resize(tested.width(), signed);
     require(tested == fitting || tested == fitting.inverse())?;
     let reads_narrow_bits = |user: Inst| match body.def(user) {
@@ -45,13 +45,14 @@ pub(crate) fn combine(f: &mut Function, compare: Inst) -> Option<Value> {
     let readers: SmallVec<[Inst; 4]> = body.users(wide).filter(|&user| user != tester).take(MAX_USERS).collect();
     require(readers.len() < MAX_USERS && readers.iter().all(|&user| reads_narrow_bits(user)))?;
 
-    let (narrow, mut builder) = (Type::int(width), f.before(wide.as_inst()?));
+    let narrow = Type::int(width);
+    let mut builder = f.before(wide.as_inst()?);
     let operands = [x, y].map(|operand| builder.resize(operand, narrow, signed));
     let call = builder.intrinsic(intrinsic, ctx.struct_type(&[narrow, Type::I1], false), Flags::NONE, &operands);
     let value = builder.extract_value(call, &[0]);
     let low_bits = builder.resize(value, ty, false);
     for reader in readers {
-        f.change_operand(reader, 0, low_bits, hone_edit::Keep::NOTHING);
+        f.change_operand(reader, 0, low_bits, Keep::NOTHING);
     }
     let mut builder = f.before(compare);
     let overflows = builder.extract_value(call, &[1]);

@@ -3,16 +3,14 @@
 use hone_analysis::pattern::{as_icmp, as_min_max, as_neg};
 use hone_edit::{Function, Keep, require};
 use hone_ir::{ApInt, BinaryOp, Inst, IntPredicate, Op, Value};
+use hone_num::ConstantRange;
 use hone_simplify::{Probe, RuleSet};
 
 /// Whether the comparison is that of a `select` which will become a minimum, a maximum or an absolute value.
 pub(super) fn picks_min_or_max(f: &Function, compare: Inst) -> bool {
     let body = &*f.body;
-    let Some((user, [_, a, b])) =
-        body.only_user(compare).and_then(|user| Some((user, body.matches(user, Op::Select)?)))
-    else {
-        return false;
-    };
+    let Some(user) = body.only_user(compare) else { return false };
+    let Some([_, a, b]) = body.matches(user, Op::Select) else { return false };
     let subject = body.operand(compare, 0);
     let negates = |other: Value| {
         let difference = |value| body.matches::<2>(value, Op::Binary(BinaryOp::Sub));
@@ -58,7 +56,7 @@ pub(crate) fn share_bound(f: &mut Function, select: Inst) -> Option<Value> {
     let is_sign_test = predicate == IntPredicate::Sgt && next.is_zero() && !a.is_const() && !b.is_const();
     require(predicate.evaluate(&next, &bound) && (is_sign_test || gives(&next) && !gives(&bound)))?;
     // A test for a range of one value would become an equality.
-    let opposite = hone_num::ConstantRange::exact_region(predicate.swapped(), &next);
+    let opposite = ConstantRange::exact_region(predicate.swapped(), &next);
     require(opposite.as_comparison() == Some((predicate.swapped(), next.clone())))?;
     let next = f.ctx.int(ty, &next);
     let opposite = f.before(select).icmp(predicate.swapped(), subject, next);

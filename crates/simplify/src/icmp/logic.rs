@@ -1,6 +1,6 @@
 //! Two integer comparisons as tests of one value, whose sets can then be intersected.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, Op, Value};
 use hone_num::{BitTest, ConstantRange, KnownBits};
 use smallvec::SmallVec;
@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::test::{Form, Set, Test};
 use crate::{Expr, Simplifier};
 
+/// The most links in a chain.
 const MAX_STEPS: usize = 4;
 
 /// The operand of an `and` or `or` that says it all, or the constant.
@@ -18,46 +19,62 @@ const MAX_STEPS: usize = 4;
 /// ```
 pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = (expr.op, expr.operands) else { return None };
-    s.ctx.int_width(expr.ty).filter(|&width| width == 1)?;
+    require(s.ctx.int_width(expr.ty) == Some(1))?;
     let is_and = op == BinaryOp::And;
-    let by_implication = [(a, b), (b, a)].into_iter().find_map(|(x, y)| {
-        Some(if s.facts.implies(x, is_and, y)? == is_and { x } else { s.ctx.bool(expr.ty, !is_and).into() })
-    });
-    let by_complement = || [(a, b), (b, a)].into_iter().find(|&(x, y)| s.facts.implies(x, !is_and, y) == Some(!is_and));
-    if let Some(value) = by_implication.or_else(|| Some(by_complement()?.1)) {
-        return Some(value);
+    let orders = [(a, b), (b, a)];
+    for (x, y) in orders {
+        if let Some(implied) = s.facts.implies(x, is_and, y) {
+            return Some(if implied == is_and { x } else { s.ctx.bool(expr.ty, !is_and).into() });
+        }
+    }
+    // Wherever `x` decides, `y` does too.
+    if let Some((_, y)) = orders.into_iter().find(|&(x, y)| s.facts.implies(x, !is_and, y) == Some(!is_and)) {
+        return Some(y);
     }
     let (left, right) = meet(chain(s.f, a, !is_and)?, chain(s.f, b, !is_and)?)?;
-    let form = intersection(&left.0.set, &right.0.set)?.form();
+    let form = intersection(&left.test.set, &right.test.set)?.form();
     match form {
         Form::Constant(outcome) => Some(s.ctx.bool(expr.ty, outcome == is_and).into()),
-        _ if form == left.0.set.form() => Some(a),
-        _ => (form == right.0.set.form()).then_some(b),
+        _ if form == left.test.set.form() => Some(a),
+        _ => (form == right.test.set.form()).then_some(b),
     }
 }
 
-/// A condition as a test of each value that it is computed from, with how many instructions die if that one is tested.
-pub type Chain = SmallVec<[(Test, u32); MAX_STEPS]>;
+/// A condition as a test of one of the values that it is computed from.
+#[derive(Clone)]
+pub struct Link {
+    pub test: Test,
+    /// How many instructions die if that value is tested instead.
+    pub freed: u32,
+}
+
+/// The links of a condition, from the value that it tests itself back to those that this is computed from.
+pub type Chain = SmallVec<[Link; MAX_STEPS]>;
 
 pub fn chain(f: &Function, condition: Value, negated: bool) -> Option<Chain> {
     let test = Test::of(f, condition)?;
     let mut dies = f.body.has_one_use(condition);
-    let mut chain: Chain = smallvec::smallvec![(Test { set: test.set.inverse_if(negated), ..test }, u32::from(dies))];
-    while let Some((test, freed)) = chain.last().filter(|_| chain.len() < MAX_STEPS)
-        && let Some(next) = test.step(f)
+    let test = Test { set: test.set.inverse_if(negated), ..test };
+    let mut chain: Chain = smallvec::smallvec![Link { test, freed: u32::from(dies) }];
+    while let Some(last) = chain.last().filter(|_| chain.len() < MAX_STEPS)
+        && let Some(test) = last.test.step(f)
     {
-        dies &= f.body.has_one_use(test.value);
-        chain.push((next, freed + u32::from(dies)));
+        dies &= f.body.has_one_use(last.test.value);
+        let freed = last.freed + u32::from(dies);
+        chain.push(Link { test, freed });
     }
     Some(chain)
 }
 
 /// The tests of the nearest value that both chains have.
-pub fn meet(left: Chain, right: Chain) -> Option<((Test, u32), (Test, u32))> {
-    left.into_iter()
-        .find_map(|link| right.iter().find(|other| other.0.value == link.0.value).map(|other| (link, other.clone())))
+pub fn meet(left: Chain, right: Chain) -> Option<(Link, Link)> {
+    left.into_iter().find_map(|link| {
+        let other = right.iter().find(|other| other.test.value == link.test.value)?;
+        Some((link, other.clone()))
+    })
 }
 
+/// The values that lie in both sets, if one test can tell them.
 pub fn intersection(a: &Set, b: &Set) -> Option<Set> {
     let of_ranges = || a.range()?.exact_intersect(&b.range()?).map(Set::Range);
     let of_bits = || a.bits()?.and(&b.bits()?).map(Set::Bits);

@@ -18,11 +18,16 @@ use crate::{Expr, Simplifier};
 pub(crate) fn simplify(s: &Simplifier, expr: &Expr) -> Option<Value> {
     let (Op::ICmp(predicate), &[a, b]) = (expr.op, expr.operands) else { return None };
     let known = |outcome| Some(s.ctx.bool(expr.ty, outcome).into());
-    if s.ctx.is_poison(b) || s.ctx.is_undef(b) && predicate.is_equality() {
-        return Some(if s.ctx.is_poison(b) { s.ctx.poison(expr.ty) } else { s.ctx.undef(expr.ty) }.into());
+    if s.ctx.is_poison(b) {
+        return Some(s.ctx.poison(expr.ty).into());
     }
     if s.ctx.is_undef(b) {
-        return known(predicate.is_true_when_equal());
+        // It can always be taken to equal `a`, and to differ from it, but not always to be less or greater.
+        return if predicate.is_equality() {
+            Some(s.ctx.undef(expr.ty).into())
+        } else {
+            known(predicate.is_true_when_equal())
+        };
     }
     if let Some(outcome) = s.facts.fold_icmp(predicate, a, b) {
         return known(outcome);
@@ -49,7 +54,8 @@ fn never_met(f: &Function, predicate: IntPredicate, subject: Value, bound: &ApIn
         (Op::Binary(op), operands) => op.is_shift() && operands[0].is_const(),
         _ => false,
     };
-    let flags = (has_gaps && predicate.is_equality()).then(|| f.body.flags(subject))?;
+    require(has_gaps && predicate.is_equality())?;
+    let flags = f.body.flags(subject);
     let (_, set, domain) = test::range_step(f, subject, &ConstantRange::single(bound), flags)?;
     set.is_disjoint_from(&domain).then_some(predicate == IntPredicate::Ne)
 }
@@ -106,7 +112,7 @@ fn of_min_max(s: &Simplifier, predicate: IntPredicate, chosen: Value, arm: Value
 /// icmp ult (add nuw %x, %z), (add nuw %y, %z)  =>  what `icmp ult %x, %y` simplifies to
 /// ```
 fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: Value) -> Option<Value> {
-    use hone_ir::BinaryOp::*;
+    use BinaryOp::*;
     let ((op, left), (other, right)) = (s.body.def(a), s.body.def(b));
     let shared = s.body.flags(a) & s.body.flags(b);
     let keeps_order =
@@ -119,9 +125,8 @@ fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: V
             (predicate, x, y)
         }
         (Op::Binary(Add), &[x, p], &[y, q]) if keeps_order => {
-            let (_, _, x, y) = [(p, q, x, y), (x, y, p, q), (x, q, p, y), (p, y, x, q)]
-                .into_iter()
-                .find(|parts| parts.0 == parts.1)?;
+            let orders = [(p, q, x, y), (x, y, p, q), (x, q, p, y), (p, y, x, q)];
+            let (_, _, x, y) = orders.into_iter().find(|&(addend, same, ..)| addend == same)?;
             (predicate, x, y)
         }
         _ => return None,
@@ -137,7 +142,7 @@ fn of_alike(s: &Simplifier, expr: &Expr, predicate: IntPredicate, a: Value, b: V
 /// sub %x, %y  =>  0
 /// ```
 pub(crate) fn of_equal_operands(s: &Simplifier, expr: &Expr) -> Option<Value> {
-    use hone_ir::BinaryOp::*;
+    use BinaryOp::*;
     let (Op::Binary(op @ (Sub | Xor | UDiv | SDiv | URem | SRem | And | Or)), &[a, b]) = (expr.op, expr.operands)
     else {
         return None;
@@ -146,6 +151,7 @@ pub(crate) fn of_equal_operands(s: &Simplifier, expr: &Expr) -> Option<Value> {
     require(s.facts.related_by_conditions(IntPredicate::Eq, a, b)?)?;
     Some(match op {
         And | Or => a,
-        _ => s.ctx.uint(expr.ty, matches!(op, UDiv | SDiv).into()).into(),
+        UDiv | SDiv => s.ctx.uint(expr.ty, 1).into(),
+        _ => s.ctx.uint(expr.ty, 0).into(),
     })
 }

@@ -1,7 +1,15 @@
 //! A condition as "this integer lies in that set", and the same condition on the integer's operands.
+//!
+//! ```text
+//! icmp ult (add (lshr %x, 4), -1), 2     the sum lies in [0, 2)
+//!                                        the shift lies in [1, 3)
+//!                                        %x lies in [16, 48)
+//! ```
+//!
+//! A fold takes such steps back from a comparison, and builds the [`Form`] of the set that it stops at.
 
 use hone_analysis::pattern::{as_checked, as_field, as_icmp, as_not};
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{BitTest, ConstantRange, WrappingOp};
 
@@ -24,6 +32,7 @@ pub enum Form {
     Compare(Option<(BinaryOp, ApInt)>, IntPredicate, ApInt),
 }
 
+/// The condition that a value lies in a set.
 #[derive(Clone, Debug)]
 pub struct Test {
     pub value: Value,
@@ -52,6 +61,7 @@ impl Set {
         }
     }
 
+    /// The canonical way to test for the set, which is also the cheapest.
     pub fn form(&self) -> Form {
         let range = self.range();
         if let Some(range) = range.as_ref().filter(|range| range.is_full() || range.is_empty()) {
@@ -89,9 +99,10 @@ impl Form {
         match self {
             Form::Constant(outcome) => ctx.bool(ctx.with_scalar(ty, Type::I1), *outcome).into(),
             Form::Compare(step, predicate, bound) => {
-                let subject = step
-                    .as_ref()
-                    .map_or(value, |(op, constant)| builder.binary(*op, Flags::NONE, value, ctx.int(ty, constant)));
+                let subject = match step {
+                    Some((op, constant)) => builder.binary(*op, Flags::NONE, value, ctx.int(ty, constant)),
+                    None => value,
+                };
                 builder.icmp(*predicate, subject, ctx.int(ty, bound))
             }
         }
@@ -129,20 +140,20 @@ impl Test {
         };
         let by_bits =
             || bits_step(f, self.value, self.set.bits()?).map(|(value, bits)| Test { value, set: Set::Bits(bits) });
-        let by_count = || {
-            let [x, _] = f.body.matches_intrinsic(self.value, Intrinsic::Cttz)?;
-            let range = self.set.range().filter(|range| !range.is_full() && !range.is_empty())?;
-            let at_least =
-                if range.upper().is_zero() { range.lower() } else { range.lower().is_zero().then(|| range.upper())? };
-            let (width, count) = (range.width(), at_least.limited(u32::MAX));
-            let bits = BitTest::new(
-                ApInt::low_bits(width, (count <= width).then_some(count)?),
-                ApInt::zero(width),
-                range.upper().is_zero(),
-            );
-            Some(Test { value: x, set: Set::Bits(bits) })
-        };
-        by_range().or_else(by_count).or_else(by_bits)
+        by_range().or_else(|| self.step_through_cttz(f)).or_else(by_bits)
+    }
+
+    /// A bound on the number of trailing zeros is a test of the low bits.
+    fn step_through_cttz(&self, f: &Function) -> Option<Test> {
+        let [x, _] = f.body.matches_intrinsic(self.value, Intrinsic::Cttz)?;
+        let range = self.set.range().filter(|range| !range.is_full() && !range.is_empty())?;
+        let is_at_least = range.upper().is_zero();
+        require(is_at_least || range.lower().is_zero())?;
+        let bound = if is_at_least { range.lower() } else { range.upper() };
+        let (width, count) = (range.width(), bound.limited(u32::MAX));
+        require(count <= width)?;
+        let bits = BitTest::new(ApInt::low_bits(width, count), ApInt::zero(width), is_at_least);
+        Some(Test { value: x, set: Set::Bits(bits) })
     }
 }
 
@@ -156,14 +167,14 @@ pub fn range_step(
 ) -> Option<(Value, ConstantRange, ConstantRange)> {
     use BinaryOp::*;
     let (ctx, width) = (f.ctx, region.width());
-    let (signed, full) = (flags.contains(Flags::NSW), ConstantRange::full(width));
+    let full = ConstantRange::full(width);
+    let signed = flags.contains(Flags::NSW);
     let no_wrap = flags.intersects(Flags::NO_WRAP);
+    // For a function that keeps or reverses the order, a search finds where it enters and leaves the region.
     let monotone = |x: Value, domain: ConstantRange, signed: bool, function: &dyn Fn(&ApInt) -> ApInt| {
-        (domain.width() <= MAX_SEARCH_WIDTH && !domain.is_empty()).then(|| {
-            let set =
-                ConstantRange::monotone_preimage((&domain.min(signed), &domain.max(signed)), function, signed, region);
-            (x, set, domain)
-        })
+        require(domain.width() <= MAX_SEARCH_WIDTH && !domain.is_empty())?;
+        let ends = (&domain.min(signed), &domain.max(signed));
+        Some((x, ConstantRange::monotone_preimage(ends, function, signed, region), domain))
     };
     match f.body.def(value) {
         (Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), &[x]) => {
@@ -229,21 +240,24 @@ pub fn range_step(
                 UaddSat | SaddSat => monotone(x, full, signed, &|x| x.saturating_add(&c, signed)),
                 UsubSat | SsubSat => monotone(x, full, signed, &|x| x.saturating_sub(&c, signed)),
                 Ctlz => monotone(x, full, false, &|x| ApInt::from_u64(width, x.leading_zeros().into())),
-                Abs => {
-                    // The magnitudes up to a bound, or all the others.
-                    let outside = !region.contains_zero();
-                    let near = if outside { region.inverse() } else { region.clone() };
-                    let near =
-                        near.exact_intersect(&ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width)))?;
-                    let bound = Some(near.last()).filter(|bound| near.lower().is_zero() && !bound.is_negative())?;
-                    let set = ConstantRange::inclusive(-&bound, bound);
-                    Some((x, if outside { set.inverse() } else { set }, full))
-                }
+                Abs => Some((x, before_abs(region)?, full)),
                 _ => None,
             }
         }
         _ => None,
     }
+}
+
+/// The numbers whose magnitude lies in a region that holds the magnitudes up to a bound, or all the others.
+fn before_abs(region: &ConstantRange) -> Option<ConstantRange> {
+    let width = region.width();
+    let is_outside = !region.contains_zero();
+    let near = if is_outside { region.inverse() } else { region.clone() };
+    let near = near.exact_intersect(&ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width)))?;
+    let bound = near.last();
+    require(near.lower().is_zero() && !bound.is_negative())?;
+    let set = ConstantRange::inclusive(-&bound, bound);
+    Some(if is_outside { set.inverse() } else { set })
 }
 
 /// Like [`range_step`], for a constant that is shifted by a variable and any test of the result.
@@ -277,17 +291,19 @@ fn run_of(outcomes: &[bool], width: u32) -> Option<ConstantRange> {
     Some(if *outcomes.first()? { changed.inverse() } else { changed })
 }
 
+/// The operand of `subject`, and the test of its bits that passes just if this one does.
 fn bits_step(f: &Function, subject: Value, test: BitTest) -> Option<(Value, BitTest)> {
     use BinaryOp::*;
     let BitTest { mask, value, equal } = test;
     let width = mask.width();
     let moved = |rearrange: &dyn Fn(&ApInt) -> ApInt| BitTest::new(rearrange(&mask), rearrange(&value), equal);
+    // The test is decided if it asks for bits that the operation cannot give.
     let unless = |contradicts: bool, test: BitTest| {
         if contradicts { BitTest::constant(test.mask.width(), !equal) } else { test }
     };
     // The `copies` highest bits all stand for the operand's sign.
-    let with_sign = |copies: u32, rest: BitTest| {
-        let (asked, mut rest) = (ApInt::high_bits(width, copies) & &mask, rest);
+    let with_sign = |copies: u32, mut rest: BitTest| {
+        let asked = ApInt::high_bits(width, copies) & &mask;
         if !asked.is_zero() {
             rest.mask.set_bit(rest.mask.width() - 1, true);
             rest.value.set_bit(rest.mask.width() - 1, value.intersects(&asked));
@@ -326,10 +342,8 @@ fn bits_step(f: &Function, subject: Value, test: BitTest) -> Option<(Value, BitT
                 (Mul, _) if mask.is_mask() && c.trailing_zeros() < mask.active_bits() => {
                     let zeros = c.trailing_zeros();
                     let quotient = value.lshr(zeros) * c.lshr(zeros).multiplicative_inverse()?;
-                    unless(
-                        value.trailing_zeros() < zeros,
-                        BitTest::new(mask.lshr(zeros), quotient & mask.lshr(zeros), equal),
-                    )
+                    let of_factor = BitTest::new(mask.lshr(zeros), quotient & mask.lshr(zeros), equal);
+                    unless(value.trailing_zeros() < zeros, of_factor)
                 }
                 (SRem, _) if c.is_power_of_two() && !c.is_negative() && mask.is_all_ones() => {
                     let sign = if value.is_zero() { value.clone() } else { ApInt::signed_min(width) };
