@@ -1,10 +1,13 @@
 //! The `llvm.*.with.overflow` intrinsics.
 
-use hone_analysis::pattern::{as_checked, as_field};
+use hone_analysis::pattern::{as_checked, as_field, with_constant};
 use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_num::{ConstantRange, Overflow};
 use hone_simplify::integer::wrapping;
+
+/// A call with more users is taken to have both of its fields read.
+const MAX_USERS: usize = 4;
 
 /// A call whose overflow is known, or that has a simpler form.
 ///
@@ -18,7 +21,8 @@ pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let promise = if signed { Flags::NSW } else { Flags::NUW };
     let overflow = f.facts_at(inst).overflow(wrapping(op)?, a, b, signed);
     if overflow != Overflow::Maybe {
-        let (happens, mut builder) = (overflow != Overflow::Never, f.before(inst));
+        let happens = overflow != Overflow::Never;
+        let mut builder = f.before(inst);
         let value = builder.binary(op, if happens { Flags::NONE } else { promise }, a, b);
         let rest = ctx.aggregate(pair, &[ctx.poison(ty), ctx.bool(ctx.with_scalar(ty, Type::I1), happens)]);
         return Some(builder.insert_value(rest.into(), value, &[0]));
@@ -29,7 +33,7 @@ pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         BinaryOp::Sub if signed && !constant.is_signed_min() => (a, -constant),
         BinaryOp::Add if f.body.flags(a).intersects(promise | Flags::DISJOINT) => {
             let Op::Binary(inner @ (BinaryOp::Add | BinaryOp::Or)) = f.body.op(a) else { return None };
-            let (x, inner) = hone_analysis::pattern::with_constant(f.body, a, inner)?;
+            let (x, inner) = with_constant(f.body, a, inner)?;
             (x, inner.checked_add(&constant, signed)?)
         }
         _ => return None,
@@ -46,15 +50,16 @@ pub(crate) fn combine_call(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
 pub(crate) fn combine_field(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let call = f.body.operand(inst, 0);
     let (op, signed, a, b) = as_checked(f.body, call)?;
-    let (ctx, ty, constant) = (f.ctx, f.body.ty(a), f.ctx.as_int_or_poison(b));
+    let (ctx, ty) = (f.ctx, f.body.ty(a));
+    let constant = ctx.as_int_or_poison(b);
     let wants_value = as_field(f.body, inst.into(), 0).is_some();
-    let is_alone = f.body.users(call).take(4).all(|user| f.body.op(user) == f.body.op(inst))
-        && f.body.users(call).nth(4).is_none();
-    require(is_alone)?;
+    let reads_same_field = |user: Inst| f.body.op(user) == f.body.op(inst);
+    require(f.body.users(call).take(MAX_USERS).all(reads_same_field) && f.body.users(call).nth(MAX_USERS).is_none())?;
     if wants_value {
         return Some(f.before(inst).binary(op, Flags::NONE, a, b));
     }
-    let (width, mut builder) = (ctx.int_width(ty)?, f.before(inst));
+    let width = ctx.int_width(ty)?;
+    let mut builder = f.before(inst);
     match (op, signed, constant) {
         (_, _, Some(constant)) => {
             let overflowing = ConstantRange::exact_no_wrap_region(wrapping(op)?, &constant, signed).inverse();

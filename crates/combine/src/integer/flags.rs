@@ -1,6 +1,6 @@
 //! Flags that follow from what is known of the operands.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{BinaryOp, Flags, Inst, Op, Value};
 use hone_num::{Overflow, WrappingOp};
 use hone_simplify::integer::wrapping;
@@ -18,7 +18,9 @@ pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     }
     let mut flags = old;
     let mut add_if = |flag: Flags, holds: &dyn Fn() -> bool| {
-        flags |= if !old.contains(flag) && holds() { flag } else { Flags::NONE }
+        if !old.contains(flag) && holds() {
+            flags |= flag;
+        }
     };
     if let Some(op) = wrapping(op) {
         add_if(Flags::NSW, &|| facts.overflow(op, a, b, true) == Overflow::Never);
@@ -41,8 +43,7 @@ pub(crate) fn infer(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
             add_if(Flags::EXACT, &|| most <= bits.min_trailing_zeros() || undoes_shl());
         }
     }
-    (flags != old).then(|| {
-        f.body.set_flags(inst, flags);
-        inst.into()
-    })
+    require(flags != old)?;
+    f.body.set_flags(inst, flags);
+    Some(inst.into())
 }

@@ -1,19 +1,25 @@
 //! Complements that take no instruction: the `not` of a tree sinks into its leaves, or into its users.
 
-use hone_analysis::pattern::{as_logic, as_not};
-use hone_edit::{Builder, Function, Keep};
+use hone_analysis::pattern::{Logic, as_logic, as_not};
+use hone_edit::{Builder, Function, Keep, require};
 use hone_ir::{BinaryOp, Body, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
+/// How deep a `not` may sink into a tree.
 const MAX_DEPTH: u32 = 5;
+/// A condition with more uses is not inverted for them.
 const MAX_USERS: usize = 16;
 
+/// The maximum for a minimum, and the other way round.
 fn dual(intrinsic: Intrinsic) -> Option<Intrinsic> {
     use Intrinsic::*;
-    [(Smin, Smax), (Smax, Smin), (Umin, Umax), (Umax, Umin)]
-        .into_iter()
-        .find(|pair| pair.0 == intrinsic)
-        .map(|pair| pair.1)
+    match intrinsic {
+        Smin => Some(Smax),
+        Smax => Some(Smin),
+        Umin => Some(Umax),
+        Umax => Some(Umin),
+        _ => None,
+    }
 }
 
 fn inverse_comparison(op: Op) -> Option<Op> {
@@ -24,23 +30,35 @@ fn inverse_comparison(op: Op) -> Option<Op> {
     }
 }
 
-/// The operands to invert, as a set of places, and how many `not`s that removes.
-fn plan(body: &Body, value: Value, depth: u32) -> Option<(u8, u32)> {
+/// How the complement of a value is made.
+#[derive(Clone, Copy, Default)]
+struct Plan {
+    /// The operands to invert, with one bit for each.
+    places: u8,
+    /// How many `not`s that removes.
+    removed: u32,
+}
+
+fn plan(body: &Body, value: Value, depth: u32) -> Option<Plan> {
     use BinaryOp::*;
     if let Some(constant) = value.as_const() {
-        return (!body.ctx().contains_expr(constant) && body.ctx().int_width(body.ty(value)).is_some())
-            .then_some((0, 0));
+        require(!body.ctx().contains_expr(constant) && body.ctx().int_width(body.ty(value)).is_some())?;
+        return Some(Plan::default());
     }
     if as_not(body, value).is_some() {
-        return Some((0, 1));
+        return Some(Plan { places: 0, removed: 1 });
     }
-    if depth == MAX_DEPTH || !body.has_one_use(value) {
-        return None;
-    }
-    let one = |place: u8| Some((1 << place, plan(body, body.operand(value, place.into()), depth + 1)?.1));
-    let both = |first: u8, second: u8| one(first).and_then(|a| one(second).map(|b| (a.0 | b.0, a.1 + b.1)));
+    require(depth < MAX_DEPTH && body.has_one_use(value))?;
+    let one = |place: u8| {
+        let inner = plan(body, body.operand(value, place.into()), depth + 1)?;
+        Some(Plan { places: 1 << place, removed: inner.removed })
+    };
+    let both = |first: u8, second: u8| {
+        let (a, b) = (one(first)?, one(second)?);
+        Some(Plan { places: a.places | b.places, removed: a.removed + b.removed })
+    };
     match body.op(value) {
-        Op::ICmp(_) | Op::FCmp(_) => Some((0, 0)),
+        Op::ICmp(_) | Op::FCmp(_) => Some(Plan::default()),
         Op::Binary(Add | Xor) => one(0).or_else(|| one(1)),
         Op::Binary(Sub | AShr) | Op::Cast(CastOp::SExt | CastOp::Trunc) => one(0),
         Op::Binary(And | Or) => both(0, 1),
@@ -55,7 +73,7 @@ fn plan(body: &Body, value: Value, depth: u32) -> Option<(u8, u32)> {
 
 /// If the complement of a value that loses its one user takes no more instructions: how many `not`s go with it.
 pub(crate) fn cost(body: &Body, value: Value) -> Option<u32> {
-    plan(body, value, 0).map(|(_, removed)| removed)
+    plan(body, value, 0).map(|plan| plan.removed)
 }
 
 /// The complement of a value. It is a plain `not` unless [`cost`] accepts the value.
@@ -69,29 +87,25 @@ fn build_at(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
     if let Some(source) = as_not(body, value) {
         return source;
     }
-    let (Some(inst), Some((places, _))) = (value.as_inst(), plan(body, value, depth)) else {
+    let (Some(inst), Some(Plan { places, .. })) = (value.as_inst(), plan(body, value, depth)) else {
         return builder.not(value);
     };
     let (op, ty, flags, intrinsic) = (body.op(inst), body.ty(inst), body.flags(inst), body.intrinsic(inst));
-    let (mut operands, logic) = (SmallVec::<[Value; 3]>::from_slice(body.operands(inst)), as_logic(body, value));
+    let logic = as_logic(body, value);
+    let mut operands = SmallVec::<[Value; 3]>::from_slice(body.operands(inst));
     for (_, operand) in operands.iter_mut().enumerate().filter(|(place, _)| places >> place & 1 != 0) {
         *operand = build_at(builder, *operand, depth + 1);
     }
-    let (ctx, last) = (builder.function.ctx, usize::from(places == 2));
+    let ctx = builder.function.ctx;
     let new = match op {
-        Op::Binary(Add) => builder.binary(Sub, Flags::NONE, operands[last], operands[1 - last]),
-        Op::Binary(op @ (Sub | And | Or)) => builder.binary(
-            if op == Sub {
-                Add
-            } else if op == And {
-                Or
-            } else {
-                And
-            },
-            Flags::NONE,
-            operands[0],
-            operands[1],
-        ),
+        // `~(x + y)` is `~x - y`.
+        Op::Binary(Add) => {
+            let inverted = usize::from(places == 0b10);
+            builder.binary(Sub, Flags::NONE, operands[inverted], operands[1 - inverted])
+        }
+        Op::Binary(Sub) => builder.binary(Add, Flags::NONE, operands[0], operands[1]),
+        Op::Binary(And) => builder.binary(Or, Flags::NONE, operands[0], operands[1]),
+        Op::Binary(Or) => builder.binary(And, Flags::NONE, operands[0], operands[1]),
         Op::Select => match logic {
             Some(logic) if logic.is_and => builder.select(operands[0], ctx.all_ones(ty), operands[1]),
             Some(_) => builder.select(operands[0], operands[2], ctx.zero(ty)),
@@ -147,14 +161,25 @@ fn invert_comparison(f: &mut Function<'_>, compare: Inst, except: Option<Inst>) 
 }
 
 /// A comparison is strict, or an equality, if its users can follow.
+///
+/// ```llvm
+/// select (icmp ule %x, %y), %a, %b  =>  select (icmp ugt %x, %y), %b, %a
+/// ```
 pub(crate) fn canonical_predicate(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     use {FloatPredicate::*, IntPredicate as Int};
     let is_loose = matches!(f.body.op(inst), Op::ICmp(Int::Ne | Int::Ule | Int::Uge | Int::Sle | Int::Sge));
     let is_loose_float = matches!(f.body.op(inst), Op::FCmp(One | Ole | Oge))
         && f.body.only_user(inst).is_some_and(|user| f.body.op(user) == Op::CondBr);
-    (is_loose || is_loose_float).then(|| invert_comparison(f, inst, None))?
+    require(is_loose || is_loose_float)?;
+    invert_comparison(f, inst, None)
 }
 
+/// ```llvm
+/// not (add (not %x), %y)    =>  sub %x, %y
+/// select (not %c), %a, %b   =>  select %c, %b, %a
+/// sub (not %x), (not %y)    =>  sub %y, %x
+/// umin((not %x), (not %y))  =>  not umax(%x, %y)
+/// ```
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let body = &*f.body;
     if let Some(source) = as_not(body, inst.into()) {
@@ -201,7 +226,7 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         ((_, &[a, b, _]), Some(dual))
             if [a, b].iter().any(|&side| as_not(body, side).is_some() && body.has_one_use(side)) =>
         {
-            cost(body, a).and(cost(body, b))?;
+            require(cost(body, a).is_some() && cost(body, b).is_some())?;
             let (ty, mut builder) = (body.ty(inst), f.before(inst));
             let operands = [a, b].map(|operand| build(&mut builder, operand));
             let extreme = builder.intrinsic(dual, ty, Flags::NONE, &operands);
@@ -219,15 +244,21 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
 fn holds_not_in_extreme(body: &Body, not: Value, extreme: Value) -> bool {
     let (Some(_), &[a, b, _]) = (body.intrinsic(extreme).and_then(dual), body.operands(extreme)) else { return false };
     let other = if a == not { b } else { a };
-    (a == not) != (b == not)
+    let is_operand_once = (a == not) != (b == not);
+    let has_no_third_user = || body.users(not).nth(2).is_none();
+    is_operand_once
         && as_not(body, not).is_some()
-        && body.users(not).nth(2).is_none()
+        && has_no_third_user()
         && !body.has_one_use(extreme)
         && cost(body, other).is_some()
 }
 
 /// De Morgan's law on conditions, if it removes a `not` and the users take the complement.
-fn invert_logic(f: &mut Function<'_>, inst: Inst, logic: hone_analysis::pattern::Logic) -> Option<Value> {
+///
+/// ```llvm
+/// br (and (not %c), (icmp eq %x, %y)), %a, %b  =>  br (or %c, (icmp ne %x, %y)), %b, %a
+/// ```
+fn invert_logic(f: &mut Function<'_>, inst: Inst, logic: Logic) -> Option<Value> {
     let (body, sides) = (&*f.body, [logic.first, logic.second]);
     let is_not = |value: Value| as_not(body, value).is_some();
     if sides[0] == sides[1] || sides.iter().any(|side| side.is_const()) || !users_accept_complement(body, inst, None) {
@@ -240,13 +271,9 @@ fn invert_logic(f: &mut Function<'_>, inst: Inst, logic: hone_analysis::pattern:
         side.as_inst().filter(|&side| is_shared_comparison && users_accept_complement(body, side, Some(inst)))
     };
     let added = || sides.iter().filter(|&&side| cost(body, side).is_none() && flips_in_place(side).is_none()).count();
+    require(removed > 0 && added() < removed)?;
     // One side may be a `not` of the other, which flipping that would change.
-    if removed == 0
-        || added() >= removed
-        || sides.iter().any(|&side| as_not(body, side).is_some_and(|source| sides.contains(&source)))
-    {
-        return None;
-    }
+    require(!sides.iter().any(|&side| as_not(body, side).is_some_and(|source| sides.contains(&source))))?;
     let (ctx, ty) = (f.ctx, body.ty(inst));
     let [a, b] = sides.map(|side| (side, flips_in_place(side))).map(|(side, shared)| {
         shared

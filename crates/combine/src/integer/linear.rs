@@ -6,20 +6,29 @@ use hone_ir::{ApInt, BinaryOp, Body, Flags, Inst, Op, Value};
 use hone_simplify::Expr;
 use hone_simplify::integer::linear::Sum;
 
+/// Prices, in simple instructions.
+const PRODUCT: usize = 2;
+const QUOTIENT: usize = 8;
+
 /// The price of what [`build`] makes.
 fn price(sum: &Sum) -> usize {
-    let scaling =
-        |factor: &ApInt| if factor.abs().is_one() { 0 } else { 2 - usize::from(factor.abs().is_power_of_two()) };
+    let scaling = |factor: &ApInt| match factor.abs().exact_log2() {
+        Some(0) => 0,
+        Some(_) => 1,
+        None => PRODUCT,
+    };
     let starts_with_constant = !sum.constant.is_zero() || sum.terms.iter().all(|(_, factor)| is_subtracted(factor));
     let terms: usize = sum.terms.iter().map(|(_, factor)| 1 + scaling(factor)).sum();
     (terms + usize::from(starts_with_constant)).saturating_sub(1)
 }
 
+/// What is added comes first, and the constant last, unless there is nothing else to subtract from.
 fn build(mut sum: Sum, f: &mut Function<'_>, inst: Inst) -> Value {
     let (ctx, ty) = (f.ctx, f.body.ty(inst));
     let mut builder = f.before(inst);
     sum.terms.sort_by_key(|(_, factor)| is_subtracted(factor));
-    let (mut total, mut constant) = (None, Some(Value::from(ctx.int(ty, &sum.constant))));
+    let mut total = None;
+    let mut constant = Some(Value::from(ctx.int(ty, &sum.constant)));
     for (value, factor) in &sum.terms {
         let (op, scale) =
             if is_subtracted(factor) { (BinaryOp::Sub, -factor) } else { (BinaryOp::Add, factor.clone()) };
@@ -53,17 +62,21 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     if pays(&sum) {
         return Some(build(sum, f, inst));
     }
-    match sum.met_shared.then(|| Sum::of(body, &Expr::of(body, inst), false)).flatten().filter(pays) {
-        Some(private) => Some(build(private, f, inst)),
-        None => join_parts(sum, f, inst),
+    // It may pay to leave whole what other users keep alive.
+    if sum.met_shared
+        && let Some(private) = Sum::of(body, &Expr::of(body, inst), false).filter(pays)
+    {
+        return Some(build(private, f, inst));
     }
+    join_parts(sum, f, inst)
 }
 
 /// The price of the instructions that go with the root.
 fn saving(body: &Body, root: Inst, sum: &Sum) -> usize {
     let price = |&value: &Value| match body.op(value) {
-        Op::Binary(op) if op.is_division() => 8,
-        op => 1 + usize::from(op == Op::Binary(BinaryOp::Mul)),
+        Op::Binary(op) if op.is_division() => QUOTIENT,
+        Op::Binary(BinaryOp::Mul) => PRODUCT,
+        _ => 1,
     };
     super::dying_with(body, root, &sum.inner).iter().map(price).sum()
 }
@@ -72,7 +85,8 @@ fn saving(body: &Body, root: Inst, sum: &Sum) -> usize {
 fn common_divisor(body: &Body, quotient: Value, remainder: Value) -> Option<ApInt> {
     use BinaryOp::*;
     let (Op::Binary(first), Op::Binary(second)) = (body.op(quotient), body.op(remainder)) else { return None };
-    let (a, b) = (with_constant(body, quotient, first)?.1, with_constant(body, remainder, second)?.1);
+    let (_, a) = with_constant(body, quotient, first)?;
+    let (_, b) = with_constant(body, remainder, second)?;
     match (first, second) {
         (UDiv, URem) | (SDiv, SRem) => (a == b).then_some(a),
         (LShr, And) => (b == ApInt::low_bits(a.width(), a.shift_amount()?)).then(|| b.plus_one()),
@@ -83,7 +97,7 @@ fn common_divisor(body: &Body, quotient: Value, remainder: Value) -> Option<ApIn
 /// Two terms that are parts of one value.
 ///
 /// ```llvm
-/// add (mul (and %x, 3), 72), (mul (and %x, 12), 72)   =>  mul (and %x, 15), 72
+/// add (mul (and %x, 3), 72), (mul (and %x, 12), 72)  =>  mul (and %x, 15), 72
 /// add (mul (udiv %x, 7), 21), (mul (urem %x, 7), 3)  =>  mul %x, 3
 /// ```
 fn join_parts(mut sum: Sum, f: &mut Function<'_>, inst: Inst) -> Option<Value> {
@@ -102,6 +116,7 @@ fn join_parts(mut sum: Sum, f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         (divisor.is_some() || are_fields()).then_some((a, b, x, divisor))
     })?;
     let joined_mask = mask(first).zip(mask(second)).map(|(a, b)| a | b);
+    // The second term becomes a multiple of the whole value, and the first keeps what that leaves over.
     sum.inner.push(sum.terms[second].0);
     sum.terms[second].0 = x;
     sum.terms[first].1 = match &divisor {

@@ -3,6 +3,7 @@
 use hone_edit::{Builder, Function};
 use hone_ir::{BinaryOp, Body, CastOp, Const, Flags, Inst, Intrinsic, Op, Value};
 
+/// How deep a tree of powers of two may be.
 const MAX_DEPTH: u32 = 5;
 
 fn constant_logarithm(body: &Body, constant: Const) -> Option<Const> {
@@ -41,12 +42,9 @@ fn build(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
     }
     let (op, ty, intrinsic) = (body.op(value), body.ty(value), body.intrinsic(value));
     let [a, b, c] = [0, 1, 2].map(|place| *body.operands(value).get(place).unwrap_or(&value));
-    let source = if op == Op::Select || op == Op::Binary(BinaryOp::And) && !has_logarithm(body, a, true, depth + 1) {
-        b
-    } else {
-        a
-    };
-    let first = build(builder, source, depth + 1);
+    let starts_with_second =
+        op == Op::Select || op == Op::Binary(BinaryOp::And) && !has_logarithm(body, a, true, depth + 1);
+    let first = build(builder, if starts_with_second { b } else { a }, depth + 1);
     match (op, intrinsic) {
         (Op::Binary(BinaryOp::Shl), _) => builder.binary(BinaryOp::Add, Flags::NONE, b, first),
         (Op::Binary(BinaryOp::LShr), _) => builder.binary(BinaryOp::Sub, Flags::NONE, first, b),
@@ -62,6 +60,13 @@ fn build(builder: &mut Builder<'_, '_>, value: Value, depth: u32) -> Value {
     }
 }
 
+/// A divisor may be taken not to be zero, and so may the argument of a count that is poison for zero.
+///
+/// ```llvm
+/// udiv %x, (shl 4, %n)       =>  lshr %x, (add %n, 2)
+/// mul %x, (select %c, 2, 8)  =>  shl %x, (select %c, 1, 3)
+/// cttz((shl 1, %n), true)    =>  %n
+/// ```
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (op, &[a, b, ..]) = f.body.def(inst) else { return None };
     let flags = f.body.flags(inst);

@@ -1,9 +1,17 @@
 //! Trees of shifts, masks and `or`s that reverse the bytes or the bits of one value.
+//!
+//! ```llvm
+//! or (shl i16 %x, 8), (lshr i16 %x, 8)  =>  bswap(%x)
+//! ```
+//!
+//! Each bit of the result is traced to a bit of the source, or to zero.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, Body, CastOp, Flags, Inst, Intrinsic, Op, Type, Value};
 
+/// The number of a bit must fit in an entry of [`Origins`].
 const MAX_WIDTH: u32 = 128;
+/// How deep a tree is traced, and how many of its values.
 const MAX_DEPTH: u32 = 64;
 const MAX_STEPS: u32 = 256;
 
@@ -19,15 +27,14 @@ struct Tracer<'b> {
 
 impl Tracer<'_> {
     fn origins(&mut self, value: Value, depth: u32) -> Option<Origins> {
-        if let Some((_, origins)) = self.known.iter().find(|known| known.0 == value) {
+        if let Some((_, origins)) = self.known.iter().find(|(known, _)| *known == value) {
             return Some(origins.clone());
         }
         self.steps += 1;
         let (body, ctx) = (self.body, self.body.ctx());
-        let width = ctx
-            .int_width(body.ty(value))
-            .filter(|&width| width <= MAX_WIDTH && self.steps < MAX_STEPS && depth < MAX_DEPTH)?
-            as usize;
+        let width = ctx.int_width(body.ty(value))?;
+        require(width <= MAX_WIDTH && self.steps < MAX_STEPS && depth < MAX_DEPTH)?;
+        let width = width as usize;
         let operands = body.operands(value);
         let constant = |place: usize| operands.get(place).and_then(|&operand| ctx.as_int(operand));
         let amount = |place| constant(place).and_then(|int| int.shift_amount()).map(|amount| amount as usize);
@@ -36,11 +43,9 @@ impl Tracer<'_> {
             |bits: Origins, low: usize| (low..low + width).map(|bit| bits.get(bit).copied().flatten()).collect();
         let origins: Origins = match (body.op(value), body.intrinsic(value)) {
             (Op::Binary(BinaryOp::Or), _) => {
-                let merged = of(0)?
-                    .into_iter()
-                    .zip(of(1)?)
-                    .map(|(a, b)| (a.is_none() || b.is_none() || a == b).then_some(a.or(b)));
-                merged.collect::<Option<_>>()?
+                let merge =
+                    |(a, b): (Option<u8>, Option<u8>)| (a.is_none() || b.is_none() || a == b).then_some(a.or(b));
+                of(0)?.into_iter().zip(of(1)?).map(merge).collect::<Option<_>>()?
             }
             (Op::Binary(BinaryOp::Shl), _) if let Some(amount) = amount(1) => {
                 window([vec![None; amount], of(0)?].concat(), 0)
@@ -56,7 +61,8 @@ impl Tracer<'_> {
                 window([of(1)?, of(0)?].concat(), width - amount)
             }
             _ => {
-                (*self.source.get_or_insert(value) == value).then(|| (0..width).map(|bit| Some(bit as u8)).collect())?
+                require(*self.source.get_or_insert(value) == value)?;
+                (0..width).map(|bit| Some(bit as u8)).collect()
             }
         };
         self.known.push((value, origins.clone()));
@@ -77,31 +83,29 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         }
         None => body.operands(inst).iter().all(|&operand| moves_bits(body, operand)),
     };
-    if !is_root {
-        return None;
-    }
+    require(is_root)?;
     let mut tracer = Tracer { body, source: None, known: Vec::new(), steps: 0 };
     let origins = tracer.origins(inst.into(), 0)?;
-    let (source, width) =
-        (tracer.source.filter(|&source| source != inst)?, origins.iter().rposition(Option::is_some)? + 1);
+    let source = tracer.source.filter(|&source| source != inst)?;
+    let width = origins.iter().rposition(Option::is_some)? + 1;
     let follows = |origin_of: &dyn Fn(usize) -> usize| {
         (0..width).all(|bit| origins[bit].is_none_or(|origin| usize::from(origin) == origin_of(bit)))
     };
     let intrinsic = if width.is_multiple_of(16) && follows(&|bit| width - 8 - bit / 8 * 8 + bit % 8) {
         Intrinsic::Bswap
+    } else if width > 1 && follows(&|bit| width - 1 - bit) {
+        Intrinsic::Bitreverse
     } else {
-        (width > 1 && follows(&|bit| width - 1 - bit)).then_some(Intrinsic::Bitreverse)?
+        return None;
     };
     let mut mask = ApInt::zero(width as u32);
     (0..width).for_each(|bit| mask.set_bit(bit as u32, origins[bit].is_some()));
     let narrow = ctx.with_scalar(ty, Type::int(width as u32));
-    let created =
-        [true, body.ty(source) != narrow, !mask.is_all_ones(), narrow != ty].into_iter().filter(|&step| step).count();
-    let inner: Vec<Value> =
-        tracer.known.iter().map(|known| known.0).filter(|&value| value != source && value != inst).collect();
-    if created >= super::dying_with(body, inst, &inner).len() {
-        return None;
-    }
+    let extra_steps = [body.ty(source) != narrow, !mask.is_all_ones(), narrow != ty];
+    let created = 1 + extra_steps.into_iter().filter(|&step| step).count();
+    let traced = tracer.known.iter().map(|&(value, _)| value);
+    let inner: Vec<Value> = traced.filter(|&value| value != source && value != inst).collect();
+    require(created < super::dying_with(body, inst, &inner).len())?;
     let mut builder = f.before(inst);
     let source = builder.resize(source, narrow, false);
     let permuted = builder.intrinsic(intrinsic, narrow, Flags::NONE, &[source]);

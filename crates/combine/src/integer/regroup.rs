@@ -25,10 +25,10 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
 /// The inner sum gets no flag: it may wrap where `%x` is zero.
 pub(crate) fn factor(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[left, right]) = f.body.def(inst) else { return None };
-    let ([a, b], [c, d]) =
-        (f.body.matches(left, Op::Binary(BinaryOp::Mul))?, f.body.matches(right, Op::Binary(BinaryOp::Mul))?);
-    let (common, y, _, z) =
-        [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)].into_iter().find(|parts| parts.0 == parts.2)?;
+    let [a, b] = f.body.matches(left, Op::Binary(BinaryOp::Mul))?;
+    let [c, d] = f.body.matches(right, Op::Binary(BinaryOp::Mul))?;
+    let orders = [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)];
+    let (common, y, _, z) = orders.into_iter().find(|&(x, _, same, _)| x == same)?;
     let simplified = Simplifier::new(f, inst).binary(op, Flags::NONE, y, z);
     if simplified.is_none() && !f.body.has_one_use(left) && !f.body.has_one_use(right) {
         return None;

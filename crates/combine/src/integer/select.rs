@@ -2,15 +2,19 @@
 
 use hone_analysis::pattern::{as_icmp, as_logic, with_constant};
 use hone_edit::{Function, Keep, require};
-use hone_ir::{BinaryOp, Inst, IntPredicate, Op, Value};
+use hone_ir::{AttrList, BinaryOp, Inst, IntPredicate, Op, Value};
 use hone_simplify::Simplifier;
 use hone_simplify::integer::select::covering_arm;
 use hone_simplify::integer::substitute::{Equality, equalities, is_lane_wise};
 
+/// How far below an arm a use of what the condition tells is looked for.
+const MAX_DEPTH: u32 = 2;
+
 /// A simpler value for the arm that is taken on `outcome`.
 fn simpler_arm(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value) -> Option<Value> {
     let decides = |other: Value| {
-        (s.body.ty(other) == s.body.ty(condition)).then(|| s.facts.implies(condition, outcome, other))?
+        require(s.body.ty(other) == s.body.ty(condition))?;
+        s.facts.implies(condition, outcome, other)
     };
     if arm.is_const() {
         return None;
@@ -55,25 +59,49 @@ fn sign_in(s: &Simplifier<'_>, arm: Value, condition: Value, outcome: bool) -> O
     })
 }
 
-/// An instruction under an arm that only the arm uses, the place of an operand that `known` has another value for, and
-/// that value.
+/// A new value for one operand of an instruction.
+struct Change {
+    user: Inst,
+    place: usize,
+    new: Value,
+}
+
+/// An operand that `known` has another value for, of an instruction that only the arm uses.
 fn private_use(
     s: &Simplifier<'_>,
     value: Value,
     known: &dyn Fn(Value) -> Option<Value>,
     is_vector: bool,
     depth: u32,
-) -> Option<((Inst, usize), Value)> {
-    let inst =
-        value.as_inst().filter(|&inst| depth < 2 && s.body.has_one_use(inst) && is_lane_wise(s, inst, is_vector))?;
-    if matches!(s.body.op(inst), Op::Binary(op) if op.is_division())
-        || s.body.call_attrs(inst) != hone_ir::AttrList::EMPTY
-    {
-        return None;
-    }
-    let operands = s.body.operands(inst);
-    let direct = (0..).zip(operands).find_map(|(place, &operand)| Some(((inst, place), known(operand)?)));
+) -> Option<Change> {
+    let user = value.as_inst()?;
+    require(depth < MAX_DEPTH && s.body.has_one_use(user) && is_lane_wise(s, user, is_vector))?;
+    // It also runs where the arm is not taken, and must not trap there.
+    let is_division = matches!(s.body.op(user), Op::Binary(op) if op.is_division());
+    require(!is_division && s.body.call_attrs(user) == AttrList::EMPTY)?;
+    let operands = s.body.operands(user);
+    let direct = (0..).zip(operands).find_map(|(place, &operand)| Some(Change { user, place, new: known(operand)? }));
     direct.or_else(|| operands.iter().find_map(|&operand| private_use(s, operand, known, is_vector, depth + 1)))
+}
+
+/// The integer constant that a value equals where the condition has this outcome.
+fn tested_number(s: &Simplifier<'_>, condition: Value, outcome: bool) -> Option<Equality> {
+    let (predicate, from, to) = as_icmp(s.body, condition)?;
+    require(predicate.inverse_if(!outcome) == IntPredicate::Eq && !from.is_const())?;
+    let number = to.as_const()?;
+    require(s.folder.is_well_defined(number) && !s.ctx.contains_expr(number))?;
+    require(s.ctx.int_width(s.body.ty(to)).is_some())?;
+    Some(Equality { from, to })
+}
+
+/// A use under an arm of a value that the condition decides there.
+fn decided_use(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value) -> Option<Change> {
+    let equality = tested_number(s, condition, outcome).or_else(|| sign_in(s, arm, condition, outcome));
+    let known = |operand: Value| match s.body.matches(operand, Op::Select) {
+        Some([same, x, y]) if same == condition => Some(if outcome { x } else { y }),
+        _ => equality.filter(|equality| equality.from == operand).map(|equality| equality.to),
+    };
+    private_use(s, arm, &known, s.body.ty(condition).is_vector(), 0)
 }
 
 /// One side of a compound condition, if the arms are alike wherever the other side would overrule it.
@@ -86,9 +114,9 @@ fn needed_half(s: &Simplifier<'_>, select: Inst, [condition, a, b]: [Value; 3]) 
     let halves = [(logic.second, logic.first), (logic.first, logic.second)];
     // The first side of a logical `and` or `or` guards the second against poison.
     let mut halves = halves.into_iter().take(if logic.is_select { 1 } else { 2 });
-    halves
-        .find(|&(idle, _)| s.with_operands(select, &[idle, a, b]) == Some(if logic.is_and { a } else { b }))
-        .map(|half| half.1)
+    let usual_arm = if logic.is_and { a } else { b };
+    let (_, needed) = halves.find(|&(idle, _)| s.with_operands(select, &[idle, a, b]) == Some(usual_arm))?;
+    Some(needed)
 }
 
 /// Uses in each arm what the condition says there. An arm that stands for the whole select loses the flags that held
@@ -112,23 +140,8 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     }
     for (place, outcome, arm) in [(1, true, a), (2, false, b)] {
         let s = Simplifier::new(f, inst);
-        let known_use = || {
-            let tested = as_icmp(s.body, condition).and_then(|(predicate, from, to)| {
-                let is_equal = predicate.inverse_if(!outcome) == IntPredicate::Eq && !from.is_const();
-                let is_number =
-                    to.as_const().is_some_and(|to| s.folder.is_well_defined(to) && !s.ctx.contains_expr(to))
-                        && s.ctx.int_width(s.body.ty(to)).is_some();
-                (is_equal && is_number).then_some(Equality { from, to })
-            });
-            let equality = tested.or_else(|| sign_in(&s, arm, condition, outcome));
-            let known = |operand: Value| match s.body.matches(operand, Op::Select) {
-                Some([same, x, y]) if same == condition => Some(if outcome { x } else { y }),
-                _ => equality.filter(|equality| equality.from == operand).map(|equality| equality.to),
-            };
-            private_use(&s, arm, &known, s.body.ty(condition).is_vector(), 0)
-        };
-        let simpler = simpler_arm(&s, condition, outcome, arm).map(|new| ((inst, place), new));
-        if let Some(((user, place), new)) = simpler.or_else(known_use) {
+        let simpler = simpler_arm(&s, condition, outcome, arm).map(|new| Change { user: inst, place, new });
+        if let Some(Change { user, place, new }) = simpler.or_else(|| decided_use(&s, condition, outcome, arm)) {
             f.change_operand(user, place, new, Keep::SAME_RESULT);
             return Some(inst.into());
         }

@@ -1,7 +1,7 @@
 //! Selects on one bit, which move that bit into place.
 
 use hone_analysis::pattern::{as_icmp, with_constant};
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{ApInt, BinaryOp, Body, CastOp, Flags, Inst, IntPredicate, Op, Value};
 
 struct BitTest {
@@ -14,12 +14,8 @@ struct BitTest {
 
 fn bit_test(body: &Body, condition: Value) -> Option<BitTest> {
     if let Some([source]) = body.matches(condition, Op::Cast(CastOp::Trunc)) {
-        return Some(BitTest {
-            source,
-            bit: 0,
-            is_isolated: body.flags(condition).contains(Flags::NUW),
-            true_when_set: true,
-        });
+        let is_isolated = body.flags(condition).contains(Flags::NUW);
+        return Some(BitTest { source, bit: 0, is_isolated, true_when_set: true });
     }
     let (predicate, source, bound) = as_icmp(body, condition)?;
     let bound = body.ctx().as_int_or_poison(bound)?;
@@ -28,14 +24,20 @@ fn bit_test(body: &Body, condition: Value) -> Option<BitTest> {
         IntPredicate::Slt if bound.is_zero() => sign(true),
         IntPredicate::Sgt if bound.is_all_ones() => sign(false),
         IntPredicate::Eq | IntPredicate::Ne if bound.is_zero() => {
-            let bit = body.ctx().as_int(body.matches::<2>(source, Op::Binary(BinaryOp::And))?[1])?.exact_log2()?;
+            let [_, mask] = body.matches(source, Op::Binary(BinaryOp::And))?;
+            let bit = body.ctx().as_int(mask)?.exact_log2()?;
             Some(BitTest { source, bit, is_isolated: true, true_when_set: predicate == IntPredicate::Ne })
         }
         _ => None,
     }
 }
 
-/// `select (bit of x), (y op 2^k), y` becomes `y op (that bit moved to k)`, if that takes no more instructions.
+/// Arms that differ in one bit get it from the condition's bit, if that takes no more instructions.
+///
+/// ```llvm
+/// select (icmp ne (and %x, 4), 0), (or %y, 16), %y  =>  or %y, (shl (and %x, 4), 2)
+/// select (icmp slt i8 %x, 0), 1, 0                  =>  lshr %x, 7
+/// ```
 pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     use BinaryOp::*;
     let (body, ctx, ty) = (&*f.body, f.ctx, f.body.ty(inst));
@@ -47,26 +49,30 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
     // The result is `base op moved`, where `moved` is the bit or, if `flips`, its complement.
     let (op, base, target, flips) = match (ctx.as_int(if_set), ctx.as_int(if_clear)) {
         (Some(set), Some(clear)) => {
-            let up = (&set ^ &clear).exact_log2().map(|bit| (Xor, bit));
-            let (op, bit) =
-                up.or_else(|| (&set - &clear).exact_log2().map(|bit| (Add, bit)).filter(|_| test.is_isolated))?;
+            let (op, bit) = match (&set ^ &clear).exact_log2() {
+                Some(bit) => (Xor, bit),
+                None if test.is_isolated => (Add, (&set - &clear).exact_log2()?),
+                None => return None,
+            };
             (op, (!clear.is_zero()).then_some(if_clear), bit, false)
         }
         _ => [(if_set, if_clear, false), (if_clear, if_set, true)].into_iter().find_map(|(changed, base, flips)| {
             let Op::Binary(op @ (Or | Xor | Add | Shl | LShr | AShr)) = body.op(changed) else { return None };
-            let bit = with_constant(body, changed, op).filter(|(operand, _)| *operand == base)?.1.exact_log2()?;
+            let (operand, constant) = with_constant(body, changed, op)?;
+            require(operand == base)?;
+            let bit = constant.exact_log2()?;
             saved += usize::from(body.has_one_use(changed));
             Some((op, Some(base), bit, flips))
         })?,
     };
-    let (source_type, source_width) = (body.ty(test.source), ctx.int_width(body.ty(test.source))?);
+    let source_type = body.ty(test.source);
+    let source_width = ctx.int_width(source_type)?;
     let needs_mask = !(test.is_isolated || test.bit == source_width - 1 && target == 0);
     let steps = [needs_mask, target != test.bit, source_width != width, flips, base.is_some()];
     // A select of two constants says more than as many instructions do.
     let wins_ties = base.is_some_and(Value::is_const) && target != test.bit;
-    if steps.into_iter().filter(|&step| step).count() + usize::from(wins_ties) > saved {
-        return None;
-    }
+    let created = steps.into_iter().filter(|&step| step).count();
+    require(created + usize::from(wins_ties) <= saved)?;
     let mut builder = f.before(inst);
     let mut moved = test.source;
     if needs_mask {

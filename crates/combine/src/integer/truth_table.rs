@@ -9,6 +9,12 @@ use smallvec::SmallVec;
 /// The most instructions in a replacement.
 const MAX_COST: usize = 3;
 
+/// The same for one that builds on instructions of the tree that would otherwise die, and for one with a full select.
+const MAX_SHALLOW_COST: usize = 2;
+
+/// With all the leaves that a tree can have, and more values than this to build on, the search is one step shorter.
+const MAX_LASTING_VALUES: usize = 5;
+
 #[derive(Clone, Copy)]
 enum Term {
     Existing(Value),
@@ -37,6 +43,7 @@ impl Search<'_> {
         self.offer(Gate::Select, parts)
     }
 
+    /// Gives the new term if it may replace the tree. Otherwise it may be kept as a part.
     fn offer(&mut self, gate: Gate, parts: [usize; 3]) -> Option<Term> {
         let (term, table) = (Term::New(gate, parts), gate.table(parts.map(|part| self.terms[part].1)));
         let revived = || parts.iter().fold(0, |set, &part| set | self.revived[part]);
@@ -61,10 +68,12 @@ impl Search<'_> {
     fn run(&mut self, budget: usize, dying: usize, is_boolean: bool) -> Option<Term> {
         use BinaryOp::*;
         let gates = [Gate::Binary(And), Gate::Binary(Or), Gate::Binary(Xor), Gate::LogicalAnd, Gate::LogicalOr];
-        let gates = &gates[..if self.tree.has_select { 5 } else { 3 }];
+        let gates = if self.tree.has_select { &gates[..] } else { &gates[..3] };
+        // For each cost, the places of the terms that have it.
         let mut levels = Vec::from_iter(std::iter::once(0..self.terms.len()));
         for cost in 1..=budget {
-            (self.keeps, self.allowance) = (cost < budget, dying - 1 - cost);
+            self.keeps = cost < budget;
+            self.allowance = dying - 1 - cost;
             let start = self.terms.len();
             if let Some(found) = levels[cost - 1].clone().find_map(|a| self.offer(Gate::Not, [a; 3])) {
                 return Some(found);
@@ -73,6 +82,7 @@ impl Search<'_> {
             for &gate in gates {
                 for (left, right) in splits.clone() {
                     for a in left {
+                        // One order of the operands will do for a gate that commutes.
                         let mut right = right.clone().filter(|&b| b < a || b > a && !matches!(gate, Gate::Binary(_)));
                         if let Some(found) = right.find_map(|b| self.offer(gate, [a, b, b])) {
                             return Some(found);
@@ -80,7 +90,7 @@ impl Search<'_> {
                     }
                 }
             }
-            if is_boolean && cost <= 2 {
+            if is_boolean && cost <= MAX_SHALLOW_COST {
                 self.keeps &= cost == 1;
                 let existing = || levels[0].clone();
                 let mut triples = levels[cost - 1]
@@ -108,7 +118,8 @@ fn build(builder: &mut Builder<'_, '_>, terms: &[(Term, Table)], term: Term) -> 
     if gate == Gate::Not {
         return builder.not(a);
     }
-    let (b, ctx, ty) = (build(builder, terms, terms[parts[1]].0), builder.function.ctx, builder.ty(a));
+    let b = build(builder, terms, terms[parts[1]].0);
+    let (ctx, ty) = (builder.function.ctx, builder.ty(a));
     match gate {
         Gate::Binary(op) => builder.binary(op, Flags::NONE, a, b),
         Gate::LogicalAnd => builder.select(a, b, ctx.zero(ty)),
@@ -140,18 +151,20 @@ pub(crate) fn combine(f: &mut Function<'_>, inst: Inst) -> Option<Value> {
         (0..).zip(&dying).fold(0, |set, (place, value)| set | u16::from(kept.contains(value)) << place)
     };
     // The search grows fast with the leaves and the gates. A second, shallow one builds on the dying instructions.
-    let deepest =
-        MAX_COST - usize::from(tree.leaves == MAX_LEAVES && (tree.has_select || tree.values.len() - dying.len() > 5));
-    let searches = [(false, deepest), (true, 2)].into_iter().take(1 + usize::from(dying.len() > deepest + 1));
+    let is_large =
+        tree.leaves == MAX_LEAVES && (tree.has_select || tree.values.len() - dying.len() > MAX_LASTING_VALUES);
+    let deepest = MAX_COST - usize::from(is_large);
+    let search_count = if dying.len() > deepest + 1 { 2 } else { 1 };
+    let searches = [(false, deepest), (true, MAX_SHALLOW_COST)].into_iter().take(search_count);
     let is_boolean = f.ctx.int_width(f.body.ty(inst)) == Some(1);
     let (terms, found) = searches.into_iter().find_map(|(revives, limit)| {
         let existing = || tree.reusable().filter(|(value, _)| revives || !dying.contains(value));
         let mut search = Search {
             tree: &tree,
             terms: existing().map(|&(value, table)| (Term::Existing(value), table)).collect(),
-            seen: existing().map(|known| known.1).collect(),
+            seen: existing().map(|&(_, table)| table).collect(),
             keeps: true,
-            revived: existing().map(|known| if revives { revived_by(known.0) } else { 0 }).collect(),
+            revived: existing().map(|&(value, _)| if revives { revived_by(value) } else { 0 }).collect(),
             allowance: 0,
         };
         search.run((dying.len() - 1).min(limit), dying.len(), is_boolean).map(|found| (search.terms, found))

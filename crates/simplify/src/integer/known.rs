@@ -1,5 +1,6 @@
 //! Results that follow from what is known of the operands.
 
+use hone_edit::require;
 use hone_ir::{Flags, Intrinsic, Value};
 
 use crate::{Expr, Simplifier};
@@ -13,17 +14,19 @@ use crate::{Expr, Simplifier};
 /// ```
 pub(crate) fn simplify_shift(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let &[a, b] = e.operands else { return None };
-    let (amount, poison) = (s.facts.known_bits(b), || s.ctx.poison(e.ty).into());
-    let (width, least) = (amount.width(), amount.min(false));
-    let Some(least) = least.shift_amount() else { return Some(poison()) };
+    let poison = || s.ctx.poison(e.ty).into();
+    let amount = s.facts.known_bits(b);
+    let width = amount.width();
+    let Some(least) = amount.min(false).shift_amount() else { return Some(poison()) };
     if amount.min_trailing_zeros() >= width.next_power_of_two().ilog2() {
         return Some(a);
     }
     let breaks_promise = || {
         let bits = s.facts.known_bits(a);
-        let changes_sign = bits
-            .sign()
-            .is_some_and(|negative| (if negative { &bits.zero } else { &bits.one }).leading_zeros() <= least);
+        let changes_sign = bits.sign().is_some_and(|negative| {
+            let unlike_sign = if negative { &bits.zero } else { &bits.one };
+            unlike_sign.leading_zeros() <= least
+        });
         e.flags.contains(Flags::NSW) && changes_sign
             || e.flags.contains(Flags::EXACT) && bits.max_trailing_zeros() < least
     };
@@ -39,9 +42,7 @@ pub(crate) fn simplify_to_constant(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<V
     use Intrinsic::*;
     let has_narrow_range =
         |call| matches!(call, Ctlz | Cttz | Ctpop | Abs | UaddSat | UsubSat | SaddSat | SsubSat | Fshl | Fshr | Vscale);
-    if !e.intrinsic.is_none_or(has_narrow_range) {
-        return None;
-    }
+    require(e.intrinsic.is_none_or(has_narrow_range))?;
     let range = s.facts.range(e.inst?.into(), false);
     range.as_single().map(|only| s.ctx.int(e.ty, only).into())
 }

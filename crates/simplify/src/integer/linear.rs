@@ -1,18 +1,23 @@
 //! Sums of multiples of values: trees of `add`, `sub`, `not` and products by constants, collected into terms.
 
+use hone_edit::require;
 use hone_ir::{ApInt, BinaryOp, Body, Flags, Op, Value};
 use smallvec::SmallVec;
 
 use crate::{Expr, Simplifier};
 
+/// The most instructions below its root that a sum takes apart.
 const MAX_INNER: usize = 8;
 
 pub struct Sum {
+    /// Each value with its factor.
     pub terms: SmallVec<[(Value, ApInt); 4]>,
     pub constant: ApInt,
+    /// The instructions below the root that were taken apart.
     pub inner: SmallVec<[Value; MAX_INNER]>,
     /// Whether to look into instructions that have other users.
     opens_shared: bool,
+    /// Whether it did.
     pub met_shared: bool,
 }
 
@@ -35,11 +40,8 @@ fn is_linear_value(body: &Body, value: Value) -> bool {
 
 impl Sum {
     pub fn of(body: &Body, e: &Expr<'_>, opens_shared: bool) -> Option<Sum> {
-        if !is_linear(body, e.op, e.flags, e.operands)
-            || !e.operands.iter().any(|&operand| is_linear_value(body, operand))
-        {
-            return None;
-        }
+        require(is_linear(body, e.op, e.flags, e.operands))?;
+        require(e.operands.iter().any(|&operand| is_linear_value(body, operand)))?;
         let width = body.ctx().int_width(e.ty)?;
         let mut sum = Sum {
             terms: SmallVec::new(),
@@ -80,7 +82,7 @@ impl Sum {
             self.met_shared |= !body.has_one_use(value);
             self.inner.push(value);
             self.add_operation(body, body.op(value), body.operands(value), factor)?;
-        } else if let Some((_, known)) = self.terms.iter_mut().find(|term| term.0 == value) {
+        } else if let Some((_, known)) = self.terms.iter_mut().find(|(term, _)| *term == value) {
             *known = &*known + &factor;
         } else {
             self.terms.push((value, factor));

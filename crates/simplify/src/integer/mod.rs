@@ -28,5 +28,6 @@ pub fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
 pub fn is_desirable_change(f: &Function<'_>, from: u32, to: u32) -> bool {
     let is_legal = |width| width == 1 || f.layout.is_legal_int(width);
     let is_common = |width| matches!(width, 8 | 16 | 32);
-    is_legal(to) || to < from && (is_common(to) || !is_legal(from) && !is_common(from)) || from == to
+    let may_narrow = || is_common(to) || !is_legal(from) && !is_common(from);
+    is_legal(to) || to < from && may_narrow() || from == to
 }

@@ -25,9 +25,8 @@ fn are_related(s: &Simplifier<'_>, a: Value, b: Value) -> bool {
         operands.iter().copied().filter(|part| !part.is_const()).chain([value])
     };
     if s.ctx.int_width(s.body.ty(a)) == Some(1) {
-        return a.is_const()
-            || b.is_const()
-            || any_source(s, a, 0, &|first| any_source(s, b, 0, &|second| first == second));
+        let feeds_b = |source: Value| any_source(s, b, 0, &|other| source == other);
+        return a.is_const() || b.is_const() || any_source(s, a, 0, &feeds_b);
     }
     a.is_const() && b.is_const() || parts(a).any(|first| parts(b).any(|second| first == second))
 }
@@ -52,13 +51,8 @@ pub enum Regrouped {
 fn regroup(s: &Simplifier<'_>, op: BinaryOp, nested: Value, other: Value) -> Option<Regrouped> {
     let (Op::Binary(inner), &[a, b]) = s.body.def(nested) else { return None };
     // Sums cancel in `linear`, and meet their constants in rules.
-    if op == BinaryOp::Add
-        && inner == op
-        && s.body.ty(other).is_int()
-        && [a, b, other].iter().all(|&part| !is_complex(s, part))
-    {
-        return None;
-    }
+    let is_scalar_sum = op == BinaryOp::Add && inner == op && s.body.ty(other).is_int();
+    require(!is_scalar_sum || [a, b, other].iter().any(|&part| is_complex(s, part)))?;
     let s = s.deeper()?;
     let with_other = |part| are_related(&s, part, other).then(|| s.binary(op, Flags::NONE, part, other))?;
     // The old instruction's flags were for its old place.
@@ -84,6 +78,7 @@ fn regroup(s: &Simplifier<'_>, op: BinaryOp, nested: Value, other: Value) -> Opt
     }
 }
 
+/// The first regrouping of an operation with one of its operands that `accept` takes.
 pub fn either_side(s: &Simplifier<'_>, e: &Expr<'_>, accept: impl Fn(&Regrouped) -> bool) -> Option<Regrouped> {
     let (Op::Binary(op), &[a, b]) = (e.op, e.operands) else { return None };
     [(a, b), (b, a)].into_iter().find_map(|(nested, other)| regroup(s, op, nested, other).filter(&accept))

@@ -1,5 +1,6 @@
 //! Selects that are one of their arms, or their condition.
 
+use hone_edit::require;
 use hone_ir::{Const, Inst, Value};
 use smallvec::SmallVec;
 
@@ -15,7 +16,8 @@ use crate::{Expr, Simplifier};
 ///
 /// An undef arm gives way only if the other arm brings no poison that the condition does not.
 pub(crate) fn simplify_constants(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
-    let (&[condition, a, b], ctx) = (e.operands, s.ctx) else { return None };
+    let &[condition, a, b] = e.operands else { return None };
+    let ctx = s.ctx;
     if ctx.is_undef_or_poison(condition) {
         let plainer_arm = if b.is_const() { b } else { a };
         return Some(if ctx.is_poison(condition) { ctx.poison(e.ty).into() } else { plainer_arm });
@@ -53,9 +55,7 @@ pub fn covering_arm(s: &Simplifier<'_>, operands: &[Value], may_strip: bool) -> 
             let other_there = equality.exact(s, other, 0, &mut stripped).filter(|_| may_strip || stripped.is_empty());
             let stripped = if other_there.is_some() { stripped } else { SmallVec::new() };
             // What needs nothing stripped was tried as a simplification.
-            if may_strip && stripped.is_empty() {
-                return None;
-            }
+            require(!may_strip || !stripped.is_empty())?;
             let other_there = other_there.unwrap_or(other);
             let refine = || equalities.iter().filter_map(|equality| equality.refined(s, taken, 0)).collect();
             let meets = other_there == taken || taken_there.get_or_insert_with(refine).contains(&other_there);
@@ -75,23 +75,25 @@ pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     if let Some(outcome) = s.facts.decided(condition) {
         return Some(if outcome { a } else { b });
     }
-    if s.body.ty(condition) == e.ty {
-        // The constant arm of a logical `and` or `or` is what the other arm gives too, or the other arm is constant.
-        for (outcome, arm, constant) in [(true, a, b), (false, b, a)] {
-            let Some(constant_value) = s.int(constant).filter(|_| !arm.is_const()).map(|int| int.is_one()) else {
-                continue;
-            };
-            match s.facts.implies(condition, outcome, arm) {
-                Some(implied) if implied == constant_value => return Some(s.ctx.bool(e.ty, implied).into()),
-                Some(implied) if implied == outcome => return Some(condition),
-                _ if s.facts.implies(condition, !outcome, arm) == Some(constant_value)
-                    && s.facts.implies_poison(arm, condition) =>
-                {
-                    return Some(arm);
-                }
-                _ => {}
-            }
+    if s.body.ty(condition) == e.ty
+        && let Some(value) = of_logic(s, condition, true, a, b).or_else(|| of_logic(s, condition, false, b, a))
+    {
+        return Some(value);
+    }
+    require(s.is_outermost())?;
+    covering_arm(s, e.operands, false).map(|(arm, _)| arm)
+}
+
+/// A logical `and` or `or` that gives `arm` on `outcome` and else `constant`, where the condition decides the arm.
+fn of_logic(s: &Simplifier<'_>, condition: Value, outcome: bool, arm: Value, constant: Value) -> Option<Value> {
+    let otherwise = s.int(constant)?.is_one();
+    require(!arm.is_const())?;
+    match s.facts.implies(condition, outcome, arm) {
+        Some(implied) if implied == otherwise => Some(s.ctx.bool(s.body.ty(condition), implied).into()),
+        Some(implied) if implied == outcome => Some(condition),
+        _ => {
+            require(s.facts.implies(condition, !outcome, arm) == Some(otherwise))?;
+            s.facts.implies_poison(arm, condition).then_some(arm)
         }
     }
-    s.is_outermost().then(|| covering_arm(s, e.operands, false))?.map(|(arm, _)| arm)
 }

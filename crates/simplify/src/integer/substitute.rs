@@ -1,11 +1,13 @@
 //! What a value is where two others are known to be equal.
 
 use hone_analysis::pattern::{as_icmp, as_logic};
-use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
+use hone_edit::require;
+use hone_ir::{AttrList, BinaryOp, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 
 use crate::{Expr, Simplifier};
 
+/// How far below a value one of two equal values is looked for.
 const MAX_DEPTH: u32 = 4;
 
 /// `from` may be read as `to`. Neither is poison.
@@ -21,16 +23,16 @@ pub fn equalities(s: &Simplifier<'_>, condition: Value, outcome: bool) -> SmallV
     let mut found = SmallVec::<[Equality; 4]>::new();
     let parts =
         as_logic(s.body, condition).filter(|logic| logic.is_and == outcome).map(|logic| [logic.first, logic.second]);
-    for condition in
-        [condition].into_iter().chain(parts.into_iter().flatten()).filter(|condition| !condition.is_const())
-    {
+    let conditions = [condition].into_iter().chain(parts.into_iter().flatten());
+    for condition in conditions.filter(|condition| !condition.is_const()) {
         found.push(Equality { from: condition, to: s.ctx.bool(s.body.ty(condition), outcome).into() });
         if let Some([from]) = s.body.matches(condition, Op::Cast(CastOp::Trunc))
             && s.body.flags(condition).intersects(Flags::NO_WRAP)
+            && !from.is_const()
         {
             let one = if s.body.flags(condition).contains(Flags::NUW) { 1 } else { -1 };
             let to = s.ctx.sint(s.body.ty(from), if outcome { one } else { 0 }).into();
-            found.extend((!from.is_const()).then_some(Equality { from, to }));
+            found.push(Equality { from, to });
         }
         let Some((predicate, a, b)) = as_icmp(s.body, condition) else { continue };
         let usable = |&(from, to): &(Value, Value)| {
@@ -59,14 +61,11 @@ pub fn is_lane_wise(s: &Simplifier<'_>, inst: Inst, is_vector: bool) -> bool {
     match s.body.op(inst) {
         Op::Cast(CastOp::BitCast) | Op::ExtractValue(_) | Op::ExtractElement | Op::InsertElement => !is_vector,
         Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Select | Op::Gep(_) => true,
-        Op::Call(_) => s.body.intrinsic(inst).is_some_and(|intrinsic| {
-            matches!(
-                intrinsic,
-                Abs | Ctlz | Cttz | Ctpop | Bswap | Bitreverse | Fshl | Fshr | Smin | Smax | Umin | Umax
-            ) || matches!(
-                intrinsic,
-                UaddSat | SaddSat | UsubSat | SsubSat | Ucmp | Scmp | UmulWithOverflow | SmulWithOverflow
-            ) || matches!(intrinsic, UaddWithOverflow | SaddWithOverflow | UsubWithOverflow | SsubWithOverflow)
+        Op::Call(_) => s.body.intrinsic(inst).is_some_and(|called| {
+            matches!(called, Abs | Ctlz | Cttz | Ctpop | Bswap | Bitreverse | Fshl | Fshr)
+                || matches!(called, Smin | Smax | Umin | Umax | Ucmp | Scmp | UaddSat | SaddSat | UsubSat | SsubSat)
+                || matches!(called, UaddWithOverflow | UsubWithOverflow | UmulWithOverflow)
+                || matches!(called, SaddWithOverflow | SsubWithOverflow | SmulWithOverflow)
         }),
         _ => false,
     }
@@ -88,7 +87,9 @@ impl Equality {
                 new.get_or_insert_with(|| SmallVec::from_slice(old))[index] = equal;
             }
         }
-        Some((inst, new.filter(|new| !new.iter().any(|&operand| s.ctx.is_undef(operand)))?))
+        let new = new?;
+        require(!new.iter().any(|&operand| s.ctx.is_undef(operand)))?;
+        Some((inst, new))
     }
 
     /// Something that may replace `value` there: it may be more defined.
@@ -115,27 +116,11 @@ impl Equality {
         }
         let (inst, operands) = self.operands(s, value, |operand| self.exact(s, operand, depth + 1, stripped))?;
         let (ctx, e) = (s.ctx, Expr::of(s.body, inst));
-        if let Some(constants) =
-            operands.iter().map(|operand| operand.as_const()).collect::<Option<SmallVec<[Const; 4]>>>()
-        {
-            let fold = |flags| match e.intrinsic {
-                Some(intrinsic) => {
-                    s.folder.exact().intrinsic(intrinsic, e.ty, flags, &constants[..constants.len() - 1])
-                }
-                None => s.folder.exact().fold(e.op, e.ty, flags, &constants),
-            };
-            let is_defined = |constant: &Const| s.folder.is_well_defined(*constant);
-            let has_attributes = e.intrinsic.is_some()
-                && (s.body.call_attrs(inst) != hone_ir::AttrList::EMPTY || !s.body.attachments(inst).is_empty());
-            if !constants.iter().all(|constant| !ctx.contains_undef_or_poison(*constant)) {
-                return None;
-            }
-            if let Some(constant) = fold(e.flags).filter(|constant| is_defined(constant) && !has_attributes) {
-                return Some(constant.into());
-            }
-            stripped.push(inst);
-            return fold(Flags::NONE).filter(is_defined).map(Value::from);
+        let constants: Option<SmallVec<[Const; 4]>> = operands.iter().map(|operand| operand.as_const()).collect();
+        if let Some(constants) = constants {
+            return fold_exactly(s, inst, &constants, stripped).map(Value::from);
         }
+        // The simplifier may give what is more defined, so only these few laws are used.
         let is_sound = || s.facts.implies_poison(value, self.from);
         match (e.op, &operands[..]) {
             (Op::Gep(_), &[base, index]) if ctx.is_zero(index) && s.body.ty(base) == e.ty => Some(base),
@@ -152,7 +137,9 @@ impl Equality {
             }
             (Op::Binary(And), &[ones, x] | &[x, ones]) if ctx.is_all_ones(ones) => Some(x),
             (Op::Binary(And | Or), &[x, y]) if x == y => {
-                stripped.extend((!e.flags.is_empty()).then_some(inst));
+                if !e.flags.is_empty() {
+                    stripped.push(inst);
+                }
                 Some(x)
             }
             (Op::Binary(Sub | Xor), &[x, y]) if x == y && x == self.to => Some(ctx.zero(e.ty).into()),
@@ -173,7 +160,36 @@ impl Equality {
     }
 }
 
+/// What an instruction gives for these constants. If its promises might make that poison, it is added to `stripped`.
+fn fold_exactly(
+    s: &Simplifier<'_>,
+    inst: Inst,
+    constants: &[Const],
+    stripped: &mut SmallVec<[Inst; 4]>,
+) -> Option<Const> {
+    require(!constants.iter().any(|&constant| s.ctx.contains_undef_or_poison(constant)))?;
+    let e = Expr::of(s.body, inst);
+    let fold = |flags| {
+        let folded = match e.intrinsic {
+            Some(intrinsic) => s.folder.exact().intrinsic(intrinsic, e.ty, flags, &constants[..constants.len() - 1]),
+            None => s.folder.exact().fold(e.op, e.ty, flags, constants),
+        };
+        folded.filter(|&constant| s.folder.is_well_defined(constant))
+    };
+    let has_attributes =
+        e.intrinsic.is_some() && (s.body.call_attrs(inst) != AttrList::EMPTY || !s.body.attachments(inst).is_empty());
+    if !has_attributes && let Some(constant) = fold(e.flags) {
+        return Some(constant);
+    }
+    stripped.push(inst);
+    fold(Flags::NONE)
+}
+
 /// `and` and `or` of conditions: one side matters only where the other does not decide.
+///
+/// ```llvm
+/// and (icmp eq %x, 0), (icmp ule %x, %y)  =>  icmp eq %x, 0
+/// ```
 pub(crate) fn simplify_logic(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = (e.op, e.operands) else { return None };
     if s.ctx.int_width(e.ty) != Some(1) || !s.is_outermost() {

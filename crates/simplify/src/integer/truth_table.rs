@@ -4,6 +4,7 @@
 //! poison, and in the other it is undef, which each use may see as either value.
 
 use hone_analysis::pattern::as_icmp;
+use hone_edit::require;
 use hone_ir::{BinaryOp, Body, Flags, Op, Value};
 use smallvec::SmallVec;
 
@@ -11,12 +12,17 @@ use crate::{Expr, Simplifier};
 
 pub const MAX_LEAVES: usize = 4;
 
+/// The most instructions below the root.
 pub const MAX_INNER: usize = 12;
+
+/// A tree with fewer leaves than this is opened further, even if they are too many for a table: some may merge.
+const MAX_OPEN_LEAVES: usize = 7;
 
 /// What a value that is met again adds to the interest of a tree. A negation adds 1.
 const REPEAT: usize = 2 * MAX_INNER;
 
-const POINTS: u32 = 81;
+/// Three states for each of the leaves.
+const POINTS: u32 = 3u32.pow(MAX_LEAVES as u32);
 
 const ALL: u128 = (1 << POINTS) - 1;
 
@@ -36,6 +42,7 @@ pub struct Table {
     /// Clear where it is poison.
     value: u128,
     poison: u128,
+    /// With undef as the third state.
     may_be_zero: u128,
     may_be_one: u128,
 }
@@ -134,51 +141,60 @@ pub struct Tree {
     pub has_select: bool,
     /// A constant has poison lanes, which the tables do not show.
     has_poison_lanes: bool,
-    /// The points that can occur, in the tables of poison and of undef.
-    possible: [u128; 2],
+    /// The points that can occur in the tables of poison, and in those of undef.
+    poison_points: u128,
+    undef_points: u128,
+}
+
+type Leaves = SmallVec<[Value; 8]>;
+
+/// The leaves and the inner instructions of the largest tree under an operation that is worth a table.
+#[inline]
+fn open(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<(Leaves, SmallVec<[Value; MAX_INNER]>)> {
+    let body = s.body;
+    let is_inner = |value: Value| is_gate(body, body.op(value), body.operands(value));
+    require(is_gate(body, e.op, e.operands) && e.operands.iter().any(|&operand| is_inner(operand)))?;
+    let is_uniform = |value: Value| s.int(value).is_some_and(|int| int.is_zero() || int.is_all_ones());
+    let add_operands = |leaves: &mut Leaves, inner: &[Value], op: Op, operands: &[Value]| {
+        let mut interest = 0;
+        for &operand in operands {
+            let repeats = |&leaf: &Value| leaf == operand || are_complements(s, leaf, operand);
+            if is_uniform(operand) {
+                interest += usize::from(op != Op::Select);
+            } else if inner.contains(&operand) || leaves.iter().any(repeats) {
+                interest += REPEAT;
+            } else {
+                leaves.push(operand);
+            }
+        }
+        interest
+    };
+    let mut leaves = Leaves::new();
+    let mut inner = SmallVec::<[Value; MAX_INNER]>::new();
+    let mut interest = add_operands(&mut leaves, &inner, e.op, e.operands);
+    // Opening one more instruction may add leaves that a later one takes away, so the best state so far is kept.
+    let mut best = None;
+    while inner.len() < MAX_INNER
+        && leaves.len() < MAX_OPEN_LEAVES
+        && let Some(at) = leaves.iter().position(|&leaf| is_inner(leaf))
+    {
+        let opened = leaves.remove(at);
+        inner.push(opened);
+        interest += add_operands(&mut leaves, &inner, body.op(opened), body.operands(opened));
+        // Without a repeat only negations can merge, and a small tree shows that at less cost.
+        if leaves.len() <= MAX_LEAVES - usize::from(interest < REPEAT) && interest >= 2 {
+            best = Some((leaves.clone(), inner.len()));
+        }
+    }
+    let (leaves, opened) = best?;
+    inner.truncate(opened);
+    Some((leaves, inner))
 }
 
 impl Tree {
     /// The tree under an operation, unless it is plainly minimal: it uses no value twice and negates at most once.
     pub fn of(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Tree> {
-        let body = s.body;
-        let is_inner = |value: Value| is_gate(body, body.op(value), body.operands(value));
-        if !is_gate(body, e.op, e.operands) || !e.operands.iter().any(|&operand| is_inner(operand)) {
-            return None;
-        }
-        let is_uniform = |value: Value| s.int(value).is_some_and(|int| int.is_zero() || int.is_all_ones());
-        let (mut leaves, mut inner) = (SmallVec::<[Value; 8]>::new(), SmallVec::<[Value; MAX_INNER]>::new());
-        let add_operands = |leaves: &mut SmallVec<[Value; 8]>, inner: &[Value], op: Op, operands: &[Value]| {
-            let mut interest = 0;
-            for &operand in operands {
-                if is_uniform(operand) {
-                    interest += usize::from(op != Op::Select);
-                } else if inner.contains(&operand)
-                    || leaves.iter().any(|&leaf| leaf == operand || are_complements(s, leaf, operand))
-                {
-                    interest += REPEAT;
-                } else {
-                    leaves.push(operand);
-                }
-            }
-            interest
-        };
-        let mut interest = add_operands(&mut leaves, &inner, e.op, e.operands);
-        // Opening one more instruction may add leaves that a later one takes away, so the best state so far is kept.
-        let mut best = None;
-        while let Some(at) =
-            leaves.iter().position(|&leaf| is_inner(leaf)).filter(|_| inner.len() < MAX_INNER && leaves.len() < 7)
-        {
-            let opened = leaves.remove(at);
-            inner.push(opened);
-            interest += add_operands(&mut leaves, &inner, body.op(opened), body.operands(opened));
-            // Without a repeat only negations can merge, and a small tree shows that at less cost.
-            if leaves.len() <= MAX_LEAVES - usize::from(interest < REPEAT) && interest >= 2 {
-                best = Some((leaves.clone(), inner.len()));
-            }
-        }
-        let (leaves, opened) = best?;
-        inner.truncate(opened);
+        let (leaves, inner) = open(s, e)?;
         let values = leaves.iter().enumerate().map(|(index, &leaf)| (leaf, Table::leaf(index))).collect();
         let mut tree = Tree {
             root: Table::FALSE,
@@ -187,13 +203,18 @@ impl Tree {
             leaves: leaves.len(),
             has_select: false,
             has_poison_lanes: false,
-            possible: [ALL; 2],
+            poison_points: ALL,
+            undef_points: ALL,
         };
         tree.root = tree.operation(s, e.op, e.flags, e.operands);
         for (index, &leaf) in leaves.iter().enumerate() {
-            let third = STATES[index][2];
-            tree.possible[0] &= !if tree.has_select && s.facts.is_not_poison(leaf) { third } else { 0 };
-            tree.possible[1] &= !if s.facts.is_not_undef(leaf) { third } else { 0 };
+            let [_, _, third] = STATES[index];
+            if tree.has_select && s.facts.is_not_poison(leaf) {
+                tree.poison_points &= !third;
+            }
+            if s.facts.is_not_undef(leaf) {
+                tree.undef_points &= !third;
+            }
         }
         Some(tree)
     }
@@ -209,13 +230,13 @@ impl Tree {
     }
 
     fn table(&mut self, s: &Simplifier<'_>, value: Value) -> Table {
-        if let Some(known) = self.values.iter().find(|known| known.0 == value) {
-            return known.1;
+        if let Some(&(_, table)) = self.values.iter().find(|&&(known, _)| known == value) {
+            return table;
         }
         let table = if self.inner.contains(&value) {
             self.operation(s, s.body.op(value), s.body.flags(value), s.body.operands(value))
-        } else if let Some(leaf) = self.values.iter().find(|known| are_complements(s, known.0, value)) {
-            leaf.1.not()
+        } else if let Some((_, leaf)) = self.values.iter().find(|&&(known, _)| are_complements(s, known, value)) {
+            leaf.not()
         } else {
             self.has_poison_lanes |= s.ctx.as_int(value).is_none();
             return if s.int(value).is_some_and(|int| int.is_zero()) { Table::FALSE } else { Table::TRUE };
@@ -227,8 +248,9 @@ impl Tree {
     #[inline]
     pub fn is_refined_by(&self, new: &Table) -> bool {
         let old = &self.root;
-        (new.poison | new.value ^ old.value) & !old.poison & self.possible[0] == 0
-            && (new.may_be_zero & !old.may_be_zero | new.may_be_one & !old.may_be_one) & self.possible[1] == 0
+        let differs = (new.poison | new.value ^ old.value) & !old.poison;
+        let less_defined = || new.may_be_zero & !old.may_be_zero | new.may_be_one & !old.may_be_one;
+        differs & self.poison_points == 0 && less_defined() & self.undef_points == 0
     }
 
     /// A quick test that every `select` passes which [refines](Self::is_refined_by) the tree with `arm` on this side.
@@ -236,7 +258,7 @@ impl Tree {
     pub fn may_choose(&self, condition: &Table, side: bool, arm: &Table) -> bool {
         let chosen = if side { condition.value } else { !condition.value };
         let wrong = condition.poison | chosen & (arm.poison | arm.value ^ self.root.value);
-        wrong & !self.root.poison & self.possible[0] == 0
+        wrong & !self.root.poison & self.poison_points == 0
     }
 
     /// A select may hide the poison lanes of an inner instruction, which reusing it would let out.

@@ -1,15 +1,26 @@
 //! Integer operations on `undef` and `poison`, which rules do not name.
+//!
+//! ```llvm
+//! add %x, undef    =>  undef
+//! or %x, undef     =>  -1
+//! udiv %x, undef   =>  poison
+//! umin(%x, undef)  =>  0
+//! ```
+//!
+//! An undef is taken for a value that decides the result.
 
-use hone_ir::{ApInt, BinaryOp, Const, ConstKind, Flags, Intrinsic, Op, Value};
+use hone_ir::{ApInt, BinaryOp, Const, ConstKind, Flags, Intrinsic, Op, Type, Value};
 
 use crate::{Expr, Simplifier};
 
 pub(crate) fn simplify(s: &Simplifier<'_>, e: &Expr<'_>) -> Option<Value> {
     let &[a, b, ..] = e.operands else { return None };
-    let is_odd = |value: Value| value.as_const().is_some_and(|constant| constant.as_small_int().is_none());
+    let may_be_undefined = |value: Value| value.as_const().is_some_and(|constant| constant.as_small_int().is_none());
     match e.op {
-        _ if e.intrinsic.is_some() => of_intrinsic(s, e, e.intrinsic?),
-        Op::Binary(op) if !op.is_float() && (is_odd(a) || is_odd(b)) => of_operator(s, e, op, a, b).map(Value::from),
+        _ if let Some(intrinsic) = e.intrinsic => of_intrinsic(s, e, intrinsic),
+        Op::Binary(op) if !op.is_float() && (may_be_undefined(a) || may_be_undefined(b)) => {
+            of_operator(s, e, op, a, b).map(Value::from)
+        }
         _ => None,
     }
 }
@@ -49,10 +60,11 @@ fn of_operator(s: &Simplifier<'_>, e: &Expr<'_>, op: BinaryOp, a: Value, b: Valu
 
 fn of_intrinsic(s: &Simplifier<'_>, e: &Expr<'_>, intrinsic: Intrinsic) -> Option<Value> {
     use Intrinsic::*;
-    let (ctx, arguments) = (s.ctx, e.operands.split_last()?.1);
+    let ctx = s.ctx;
+    let (_callee, arguments) = e.operands.split_last()?;
     let place = arguments.iter().position(|&argument| ctx.is_undef_or_poison(argument))?;
     let ty = s.body.ty(arguments[0]);
-    let pair = |value: Const| ctx.aggregate(e.ty, &[value, ctx.zero(ctx.with_scalar(ty, hone_ir::Type::I1))]);
+    let pair = |value: Const| ctx.aggregate(e.ty, &[value, ctx.zero(ctx.with_scalar(ty, Type::I1))]);
     let chosen = match intrinsic {
         Smin => ctx.int(ty, &ApInt::signed_min(ctx.int_width(ty)?)),
         Smax => ctx.int(ty, &ApInt::signed_max(ctx.int_width(ty)?)),
