@@ -1,8 +1,15 @@
 //! Functions that copy and fill, and their forms that check the room in the target.
+//!
+//! ```llvm
+//! memset(%p, %c, %n)           =>  llvm.memset(%p, (trunc %c), %n); %p
+//! strcpy(%p, "ab")             =>  llvm.memcpy(%p, "ab", 3); %p
+//! strcat(%p, "ab")             =>  llvm.memcpy(%p + strlen(%p), "ab", 3); %p
+//! __memcpy_chk(%p, %q, 8, 16)  =>  llvm.memcpy(%p, %q, 8); %p
+//! ```
 
 use hone_edit::require;
 use hone_ir::Intrinsic::{Memcpy, Memmove, Memset};
-use hone_ir::{Flags, Type, Value};
+use hone_ir::{Type, Value};
 
 use super::Call;
 
@@ -19,7 +26,7 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
                 _ => Memcpy,
             };
             c.transfer(intrinsic, target, source, size)?;
-            Some(if name == "mempcpy" { c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[size]) } else { target })
+            Some(if name == "mempcpy" { c.advance(target, size) } else { target })
         }
         ("bcopy", &[source, target, size]) => {
             c.transfer(Memmove, target, source, size)?;
@@ -31,19 +38,21 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         }
         ("memccpy", &[_, _, _, size]) if c.ctx.is_zero(size) => c.null(),
         ("memccpy", &[target, source, stop, size]) => {
-            let (bytes, stop, size) = (c.bytes(source)?, c.ctx.as_int(stop)?.low_u64() as u8, c.number(size)?);
-            let end =
-                bytes.iter().position(|&byte| byte == stop).map(|place| place as u64 + 1).filter(|&end| end <= size);
-            c.copy(target, source, end.or((size <= bytes.len() as u64).then_some(size))?)?;
+            let bytes = c.bytes(source)?;
+            let stop = c.ctx.as_int(stop)?.low_u64() as u8;
+            let size = c.number(size)?;
+            let after_stop = bytes.iter().position(|&byte| byte == stop).map(|place| place as u64 + 1);
+            let end = after_stop.filter(|&end| end <= size);
+            require(end.is_some() || size <= bytes.len() as u64)?;
+            c.copy(target, source, end.unwrap_or(size))?;
             end.map_or(c.null(), |end| c.at(target, end))
         }
         ("strcpy", &[target, source]) if target == source => Some(target),
-        ("stpcpy", &[target, source]) if target == source => {
-            c.strlen(source).map(|length| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[length]))
-        }
+        ("stpcpy", &[target, source]) if target == source => c.end_of(target),
         ("strcpy" | "stpcpy", &[target, source]) => {
             let Some(length) = c.length(source) else {
-                return require(name == "stpcpy" && !c.is_used()).and_then(|()| c.call("strcpy", c.ty, args));
+                require(name == "stpcpy" && !c.is_used())?;
+                return c.call("strcpy", c.ty, args);
             };
             c.copy(target, source, length + 1)?;
             c.at(target, if name == "stpcpy" { length } else { 0 })
@@ -51,14 +60,14 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         ("strncpy" | "stpncpy" | "strncat", &[target, _, size]) if c.ctx.is_zero(size) => Some(target),
         ("strncpy" | "stpncpy", &[target, source, size]) => {
             let copied = copy_padded(c, target, source, size)?;
-            Some(if name == "stpncpy" { c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[copied]) } else { target })
+            Some(if name == "stpncpy" { c.advance(target, copied) } else { target })
         }
         ("strcat" | "strncat", &[target, source, ref limit @ ..]) => {
             let length = c.length(source)?;
             if length > 0 {
                 require(limit.iter().all(|&limit| c.number(limit).is_some_and(|limit| limit >= length)))?;
                 require(c.bytes(source).is_none_or(|bytes| bytes.contains(&0)) && c.may_call("memcpy"))?;
-                let end = c.strlen(target).map(|used| c.b.gep(Type::I8, Flags::GEP_INBOUNDS, target, &[used]))?;
+                let end = c.end_of(target)?;
                 c.copy(end, source, length + 1)?;
             }
             Some(target)
@@ -66,9 +75,10 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
         ("strlcpy", &[target, source, size]) => {
             let (size, length) = (c.number(size)?, c.length(source));
             let result = match length {
-                Some(length) => c.int(length as i64),
-                None => require(size <= 1).and_then(|()| c.strlen(source)),
-            }?;
+                Some(length) => c.int(length as i64)?,
+                None if size <= 1 => c.strlen(source)?,
+                None => return None,
+            };
             if size > 0 {
                 copy_terminated(c, target, source, length.unwrap_or(1), size)?;
             }
@@ -109,8 +119,8 @@ fn copy_padded(c: &mut Call, target: Value, source: Value, size: Value) -> Optio
     if size <= length + 1 {
         c.copy(target, source, size)?;
     } else {
-        require(c.may_call("memcpy"))?;
-        text.resize(Some(size).filter(|&size| size <= MAX_PADDED)? as usize, 0);
+        require(c.may_call("memcpy") && size <= MAX_PADDED)?;
+        text.resize(size as usize, 0);
         c.copy(target, c.constant(&text), size)?;
     }
     Some(c.size(length.min(size)))
@@ -118,16 +128,19 @@ fn copy_padded(c: &mut Call, target: Value, source: Value, size: Value) -> Optio
 
 /// A check that cannot fail leaves the plain function.
 pub(super) fn fold_checked(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
-    let (plain, (&room, args)) = (name.strip_prefix("__")?.strip_suffix("_chk")?, args.split_last()?);
-    let last = *args.last().filter(|_| !plain.ends_with("printf"))?;
+    let plain = name.strip_prefix("__")?.strip_suffix("_chk")?;
+    require(!plain.ends_with("printf"))?;
+    let (&room, args) = args.split_last()?;
+    let last = *args.last()?;
     let needed = match plain {
         "strcpy" | "stpcpy" | "strlen" => c.length(last).map(|length| length + 1),
         "strcat" | "strncat" | "strlcat" => None,
         _ if last == room => Some(0),
         _ => c.number(last),
     };
-    let fits = c.ctx.is_all_ones(room)
-        || needed.is_some_and(|needed| needed == 0 || c.number(room).is_some_and(|room| needed <= room));
+    let is_unchecked = c.ctx.is_all_ones(room);
+    let has_room = |needed: u64| needed == 0 || c.number(room).is_some_and(|room| needed <= room);
+    let fits = is_unchecked || needed.is_some_and(has_room);
     require(fits || plain == "strcpy" && args[0] == last)?;
     let returns_target = matches!(plain, "strcpy" | "strncpy" | "strcat" | "strncat");
     fold(c, plain, args)

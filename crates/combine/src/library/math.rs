@@ -1,7 +1,10 @@
 //! Math functions, whether called in the library, where they may set `errno`, or as intrinsics.
 
 use hone_edit::{Builder, Function, Keep, require};
-use hone_ir::{AttrKind, BinaryOp, CastOp, Flags, Float, FloatPredicate, Inst, Intrinsic, Op, Type, Value};
+use hone_ir::{
+    AttrKind, BinaryOp, CastOp, Flags, Float, FloatFormat, FloatPredicate, Inst, Intrinsic, Op, Type, Value,
+};
+use hone_num::FpClass;
 use smallvec::SmallVec;
 
 use super::{call_library, replace_call};
@@ -10,14 +13,22 @@ use crate::float::regrouped;
 /// Functions whose result is exact and that never fail.
 const EXACT: [&str; 11] =
     ["ceil", "copysign", "fabs", "floor", "fmax", "fmin", "nearbyint", "rint", "round", "roundeven", "trunc"];
+/// Functions that ignore the sign of their argument, and those that pass it on.
 const EVEN: [&str; 2] = ["cos", "cosh"];
 const ODD: [&str; 9] = ["asin", "asinh", "atan", "atanh", "cbrt", "erf", "sin", "sinh", "tan"];
 /// Functions whose result may be too large or too small for a `float`, but not for a `double`.
 const STEEP: [&str; 9] = ["cosh", "exp", "exp10", "exp2", "expm1", "fdim", "fma", "pow", "sinh"];
+/// A function, and one that it undoes.
 const INVERSES: [(&str, &str); 5] =
     [("tan", "atan"), ("atanh", "tanh"), ("sinh", "asinh"), ("asinh", "sinh"), ("cosh", "acosh")];
+/// An exponential, its logarithm and their base.
 const EXPONENTIALS: [(&str, &str, f64); 3] =
     [("exp", "log", std::f64::consts::E), ("exp2", "log2", 2.0), ("exp10", "log10", 10.0)];
+
+/// The greatest power for `powi`, whose `int` may have 16 bits.
+const MAX_POWER: f64 = 32767.0;
+/// The most squares in a sum that is seen not to be negative.
+const MAX_TERMS: usize = 8;
 
 /// The name of the math function that a value calls.
 fn name_of(f: &Function, value: Value) -> Option<&'static str> {
@@ -39,6 +50,7 @@ fn intrinsic_named(name: &str) -> Option<Intrinsic> {
     }
 }
 
+/// A call that is being replaced.
 struct Math<'f, 'a> {
     b: Builder<'f, 'a>,
     inst: Inst,
@@ -51,7 +63,8 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
     let name = name_of(f, inst.into())?;
     require(!f.attrs().has(AttrKind::StrictFp) && !f.module.call_has(f.body, inst, AttrKind::StrictFp))?;
     let args = SmallVec::<[Value; 2]>::from_slice(f.body.call_args(inst));
-    let (ty, flags, may_set_errno) = (f.body.ty(inst), f.body.flags(inst), f.module.may_write(f.body, inst));
+    let (ty, flags) = (f.body.ty(inst), f.body.flags(inst));
+    let may_set_errno = f.module.may_write(f.body, inst);
     let folded = f.folder().instruction(f.body, inst).filter(|_| f.body.intrinsic(inst).is_none());
     let mut math = Math { inst, ty, flags, may_set_errno, b: f.before(inst) };
     let result = folded
@@ -94,8 +107,10 @@ impl Math<'_, '_> {
 
     /// Calls another function in the way that this one is called.
     fn call(&mut self, name: &str, args: &[Value]) -> Option<Value> {
-        let (ty, library) = (self.b.ty(args[0]), self.f().memory().library());
-        let full_name = Some(library.math_name(name, ty)).filter(|name| library.may_call(name))?;
+        let ty = self.b.ty(args[0]);
+        let library = self.f().memory().library();
+        let full_name = library.math_name(name, ty);
+        require(library.may_call(&full_name))?;
         match intrinsic_named(name).filter(|_| !self.may_set_errno) {
             Some(intrinsic) => Some(self.b.intrinsic(intrinsic, ty, self.flags, args)),
             None => call_library(&mut self.b, &full_name, ty, self.flags, args),
@@ -105,7 +120,8 @@ impl Math<'_, '_> {
     /// The name and arguments of a call that only feeds this one, where both may be rewritten freely.
     fn fused(&self, value: Value) -> Option<(&'static str, SmallVec<[Value; 2]>)> {
         let body = &*self.f().body;
-        let (common, inner) = (body.flags(value) & self.flags, name_of(self.f(), value)?);
+        let inner = name_of(self.f(), value)?;
+        let common = body.flags(value) & self.flags;
         // The root of an exponential has no domain error to hide.
         let is_root_of_power = || {
             let is_exponential = EXPONENTIALS.iter().any(|row| row.0 == inner) && body.intrinsic(value).is_some();
@@ -120,15 +136,19 @@ impl Math<'_, '_> {
         let (f, int) = (self.f(), self.f().memory().library().int());
         let (Op::Cast(cast @ (CastOp::SiToFp | CastOp::UiToFp)), &[source]) = f.body.def(value) else { return None };
         let is_signed = cast == CastOp::SiToFp;
-        require(
-            f.ctx.int_width(f.body.ty(source))? + u32::from(!is_signed && !f.body.flags(value).contains(Flags::NNEG))
-                <= int.int_width()?,
-        )?;
+        let needs_sign_bit = !is_signed && !f.body.flags(value).contains(Flags::NNEG);
+        require(f.ctx.int_width(f.body.ty(source))? + u32::from(needs_sign_bit) <= int.int_width()?)?;
         let wide = f.ctx.with_scalar(self.ty, int);
         Some(self.b.resize(source, wide, is_signed))
     }
 
-    /// A function of another function, as in `log(exp(x))`.
+    /// A function of another function, under fast-math.
+    ///
+    /// ```llvm
+    /// log(exp(%x))      =>  %x
+    /// log(pow(%x, %y))  =>  fmul %y, log(fabs(%x))
+    /// sqrt(exp(%x))     =>  exp(fmul %x, 0.5)
+    /// ```
     fn fold_pair(&mut self, name: &str, args: &[Value]) -> Option<Value> {
         require(self.flags.contains(Flags::REASSOC))?;
         let (inner, inner_args) = self.fused(args[0])?;
@@ -162,6 +182,12 @@ impl Math<'_, '_> {
         Some(result)
     }
 
+    /// ```llvm
+    /// exp2(sitofp %n)  =>  ldexp(1.0, %n)
+    /// cos(fneg %x)     =>  cos(%x)
+    /// sin(fneg %x)     =>  fneg sin(%x)
+    /// fmod(%x, %y)     =>  frem %x, %y  ; it cannot set errno
+    /// ```
     fn fold(&mut self, name: &str, args: &[Value]) -> Option<Value> {
         let x = args[0];
         match (name, self.f().body.def(x), self.f().body.intrinsic(x)) {
@@ -192,9 +218,7 @@ impl Math<'_, '_> {
             ("fmod", ..) => {
                 let facts = self.f().facts_at(self.inst);
                 let divisors = facts.float_classes(args[1]).flushed(facts.denormals(x).inputs);
-                require(
-                    facts.float_classes(x).never(hone_num::FpClass::INF) && divisors.never(hone_num::FpClass::ZERO),
-                )?;
+                require(facts.float_classes(x).never(FpClass::INF) && divisors.never(FpClass::ZERO))?;
                 Some(self.binary(BinaryOp::FRem, x, args[1]))
             }
             _ => None,
@@ -210,6 +234,12 @@ impl Math<'_, '_> {
         copy.into()
     }
 
+    /// ```llvm
+    /// pow(%x, 2.0)              =>  fmul %x, %x
+    /// pow(2.0, %y)              =>  exp2(%y)
+    /// afn pow(%x, 5.0)          =>  powi(%x, 5)
+    /// afn pow(%x, (sitofp %n))  =>  powi(%x, %n)
+    /// ```
     fn power(&mut self, base: Value, power: Value) -> Option<Value> {
         let (approximates, is_silent) = (self.flags.contains(Flags::AFN), self.may_ignore_range_errors());
         match (self.constant(base), self.constant(power)) {
@@ -221,11 +251,11 @@ impl Math<'_, '_> {
             (_, Some(-0.5)) if is_silent && self.flags.intersects(Flags::AFN | Flags::REASSOC) => {
                 return self.root(base).map(|root| self.binary(BinaryOp::FDiv, self.number(1.0), root));
             }
-            (_, Some(whole)) if approximates && is_silent && whole.fract() == 0.0 && whole.abs() <= 32767.0 => {
+            (_, Some(whole)) if approximates && is_silent && whole.fract() == 0.0 && whole.abs() <= MAX_POWER => {
                 let power = self.f().ctx.sint(self.f().memory().library().int(), whole as i64).into();
                 return Some(self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, power]));
             }
-            (_, Some(half)) if self.flags.contains(Flags::FAST_MATH) && half.fract() == 0.5 && half < 32767.0 => {
+            (_, Some(half)) if self.flags.contains(Flags::FAST_MATH) && half.fract() == 0.5 && half < MAX_POWER => {
                 let whole = self.f().ctx.sint(self.f().memory().library().int(), half as i64).into();
                 let root = self.call("sqrt", &[base])?;
                 let power = self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, whole]);
@@ -243,22 +273,26 @@ impl Math<'_, '_> {
         {
             return Some(self.b.intrinsic(Intrinsic::Powi, self.ty, self.flags, &[base, power]));
         }
-        let base = self
-            .f()
-            .ctx
-            .as_float(base)
-            .filter(|base| !base.is_negative() && base.exponent().is_some() && self.may_call("exp2"))?;
+        self.power_of_constant(self.f().ctx.as_float(base)?, power)
+    }
+
+    /// ```llvm
+    /// pow(4.0, %y)  =>  exp2(fmul %y, 2.0)
+    /// ```
+    fn power_of_constant(&mut self, base: Float, power: Value) -> Option<Value> {
+        require(!base.is_negative() && base.exponent().is_some() && self.may_call("exp2"))?;
+        let approximates = self.flags.contains(Flags::AFN);
         // The scaled power may overflow, and `exp2` of an infinity is no error.
-        require(is_silent || base.is_exactly(0.5))?;
+        require(self.may_ignore_range_errors() || base.is_exactly(0.5))?;
         // Scaling the power is exact only by a power of two.
         let is_exact = |logarithm: i32| logarithm.unsigned_abs().is_power_of_two() || approximates;
         let scale = match base.exact_inverse().and(base.exponent()) {
-            Some(logarithm) => is_exact(logarithm).then(|| self.number(logarithm.into()))?,
+            Some(logarithm) if is_exact(logarithm) => self.number(logarithm.into()),
             None if approximates && self.flags.contains(Flags::NNAN) => {
                 let base = self.f().ctx.float(self.ty, base);
                 self.f().folder().intrinsic(Intrinsic::Log2, self.ty, Flags::NONE, &[base])?.into()
             }
-            None => return None,
+            _ => return None,
         };
         // The product may overflow where the result only underflows.
         self.flags -= Flags::NINF;
@@ -269,7 +303,7 @@ impl Math<'_, '_> {
     /// `pow(x, 0.5)`, which differs from `sqrt(x)` at minus zero and minus infinity.
     fn root(&mut self, x: Value) -> Option<Value> {
         let may_be_infinite = !self.flags.contains(Flags::NINF)
-            && self.f().facts_at(self.inst).float_classes(x).intersects(hone_num::FpClass::NEG_INF);
+            && self.f().facts_at(self.inst).float_classes(x).intersects(FpClass::NEG_INF);
         require(!may_be_infinite || !self.may_set_errno)?;
         let mut root = self.call("sqrt", &[x])?;
         if !self.flags.contains(Flags::NSZ) {
@@ -283,17 +317,18 @@ impl Math<'_, '_> {
     }
 
     /// A library call that cannot set `errno` is better known as an intrinsic.
+    ///
+    /// ```llvm
+    /// call @floor(%x)  =>  llvm.floor(%x)
+    /// ```
     fn as_intrinsic(&mut self, name: &str, args: &[Value]) -> Option<Value> {
-        use hone_num::FpClass;
         let intrinsic = intrinsic_named(name).filter(|_| self.f().body.intrinsic(self.inst).is_none())?;
         let classes = || self.f().facts_at(self.inst).float_classes(args[0]);
         let cannot_fail = match name {
             "log" | "log2" | "log10" => {
-                self.flags.contains(Flags::NNAN | Flags::NINF)
-                    || !self.may_set_errno
-                    || classes()
-                        .flushed(self.f().facts().denormals(args[0]).inputs)
-                        .never(FpClass::NEGATIVE | FpClass::ZERO)
+                let seen = || classes().flushed(self.f().facts().denormals(args[0]).inputs);
+                let is_promised = self.flags.contains(Flags::NNAN | Flags::NINF);
+                is_promised || !self.may_set_errno || seen().never(FpClass::NEGATIVE | FpClass::ZERO)
             }
             "sqrt" => !self.may_set_errno || classes().never(FpClass::NEGATIVE - FpClass::NEG_ZERO),
             "sin" | "cos" | "exp" | "exp2" | "pow" => !self.may_set_errno,
@@ -316,9 +351,10 @@ impl Math<'_, '_> {
     /// call @sqrt(fadd (fmul %x, %x), (fmul %y, %y))  =>  llvm.sqrt of the same, with (freeze %x) and (freeze %y)
     /// ```
     fn root_of_squares(&mut self, name: &str, args: &[Value]) -> Option<Value> {
-        const MAX_TERMS: usize = 8;
         require(name == "sqrt" && self.may_set_errno && self.may_call(name))?;
-        let (body, mut pending, mut squares) = (&*self.f().body, vec![args[0]], Vec::new());
+        let body = &*self.f().body;
+        let mut pending = vec![args[0]];
+        let mut squares = Vec::new();
         for _ in 0..2 * MAX_TERMS {
             let Some(term) = pending.pop() else { break };
             match (body.op(term), body.intrinsic(term), body.operands(term)) {
@@ -343,25 +379,23 @@ impl Math<'_, '_> {
         Some(self.b.intrinsic(Intrinsic::Sqrt, self.ty, self.flags, args))
     }
 
-    /// Where floats are widened for a call and the result is narrowed again, the function for floats will do.
+    /// Where floats are widened for a call and the result is narrowed again, the function for floats will do. Only
+    /// `sqrt` gives the very same, so the others need `afn`.
+    ///
+    /// ```llvm
+    /// fptrunc sqrt(fpext float %x)  =>  sqrtf(%x)
+    /// ```
     fn in_single_precision(&mut self, name: &str, args: &[Value]) -> Option<Value> {
         let body = &*self.f().body;
-        require(
-            self.ty == Type::DOUBLE
-                && (name == "sqrt" || self.flags.contains(Flags::AFN))
-                && !matches!(name, "powi" | "ldexp"),
-        )?;
-        require(
-            body.has_uses(self.inst)
-                && body
-                    .users(self.inst)
-                    .all(|user| body.op(user) == Op::Cast(CastOp::FpTrunc) && body.ty(user) == Type::FLOAT),
-        )?;
+        require(self.ty == Type::DOUBLE && !matches!(name, "powi" | "ldexp"))?;
+        require(name == "sqrt" || self.flags.contains(Flags::AFN))?;
+        let narrows = |user: Inst| body.op(user) == Op::Cast(CastOp::FpTrunc) && body.ty(user) == Type::FLOAT;
+        require(body.has_uses(self.inst) && body.users(self.inst).all(narrows))?;
         let narrow = |&arg: &Value| match body.matches(arg, Op::Cast(CastOp::FpExt)) {
             Some([source]) => (body.ty(source) == Type::FLOAT).then_some(source),
             None => {
                 let single = self.constant(arg).filter(|&value| f64::from(value as f32) == value)?;
-                Some(self.f().ctx.float(Type::FLOAT, Float::from_f64(hone_ir::FloatFormat::Single, single)).into())
+                Some(self.f().ctx.float(Type::FLOAT, Float::from_f64(FloatFormat::Single, single)).into())
             }
         };
         let args: SmallVec<[Value; 2]> = args.iter().map(narrow).collect::<Option<_>>()?;
@@ -378,19 +412,18 @@ impl Math<'_, '_> {
 /// `sin(x) / cos(x)` is `tan(x)`, and `tan(x) * cos(x)` is `sin(x)`, where rounding may differ.
 pub(crate) fn quotient(f: &mut Function, inst: Inst) -> Option<Value> {
     use Intrinsic::{Cos, Sin, Tan};
-    let ((Op::Binary(op), &[a, b]), flags, ty) = (f.body.def(inst), f.body.flags(inst), f.body.ty(inst)) else {
-        return None;
-    };
-    let called = (f.body.intrinsic(a)?, f.body.intrinsic(b)?);
-    let flags = regrouped(flags & f.body.flags(a) & f.body.flags(b));
-    let result = match (op, called.0, called.1) {
+    let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
+    let (first, second) = (f.body.intrinsic(a)?, f.body.intrinsic(b)?);
+    let flags = regrouped(f.body.flags(inst) & f.body.flags(a) & f.body.flags(b));
+    let result = match (op, first, second) {
         (BinaryOp::FDiv, Sin, Cos) | (BinaryOp::FDiv, Cos, Sin) if flags.contains(Flags::REASSOC) => Tan,
         (BinaryOp::FMul, Tan, Cos) | (BinaryOp::FMul, Cos, Tan) if flags.contains(Flags::CONTRACT) => Sin,
         _ => return None,
     };
-    let (x, is_inverse) = (f.body.operand(a, 0), result == Tan && f.body.intrinsic(a) == Some(Cos));
+    let x = f.body.operand(a, 0);
+    let is_inverse = result == Tan && first == Cos;
     require(x == f.body.operand(b, 0) && f.body.has_one_use(a) && f.body.has_one_use(b))?;
-    let mut math = Math { inst, ty, flags, may_set_errno: false, b: f.before(inst) };
+    let mut math = Math { inst, ty: f.body.ty(inst), flags, may_set_errno: false, b: f.before(inst) };
     let value = math.call(result.name(), &[x])?;
     Some(if is_inverse { math.binary(BinaryOp::FDiv, math.number(1.0), value) } else { value })
 }

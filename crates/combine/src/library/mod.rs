@@ -1,4 +1,6 @@
 //! Calls of the C library that can be done at compile time, or by something cheaper.
+//!
+//! A fold builds the work of a call before it, and gives the result. The call is then erased.
 
 mod copy;
 pub(crate) mod math;
@@ -64,19 +66,21 @@ impl Call<'_, '_> {
     /// Whether the result is only tested for equality with `other`, or with zero.
     fn is_only_compared_with(&self, other: Option<Value>) -> bool {
         let body = &*self.f().body;
-        body.users(self.inst).all(|user| {
-            let is_other = |&value: &Value| other.map_or(self.ctx.is_zero(value), |other| other == value);
-            matches!(body.def(user), (Op::ICmp(predicate), operands) if predicate.is_equality() && operands.iter().any(is_other))
+        let is_other = |&value: &Value| other.map_or(self.ctx.is_zero(value), |other| other == value);
+        body.users(self.inst).all(|user| match body.def(user) {
+            (Op::ICmp(predicate), operands) => predicate.is_equality() && operands.iter().any(is_other),
+            _ => false,
         })
     }
 
     /// The bytes from a pointer to the end of the constant that it points into.
     fn bytes(&self, pointer: Value) -> Option<Vec<u8>> {
-        let (f, (base, offset)) = (self.f(), self.f().memory().strip_offset(pointer));
-        let (contents, offset) =
-            (f.module.constant_initializer(self.ctx.as_global(base)?)?, u64::try_from(offset).ok()?);
-        let size =
-            f.layout.alloc_size(self.ctx.const_type(contents))?.checked_sub(offset).filter(|&size| size <= MAX_TEXT)?;
+        let f = self.f();
+        let (base, offset) = f.memory().strip_offset(pointer);
+        let contents = f.module.constant_initializer(self.ctx.as_global(base)?)?;
+        let offset = u64::try_from(offset).ok()?;
+        let size = f.layout.alloc_size(self.ctx.const_type(contents))?.checked_sub(offset)?;
+        require(size <= MAX_TEXT)?;
         if let ConstKind::Bytes(bytes) = self.ctx.const_kind(contents) {
             return bytes.get(offset as usize..).map(<[u8]>::to_vec);
         }
@@ -119,6 +123,7 @@ impl Call<'_, '_> {
         (!self.is_used()).then_some(Value::FALSE)
     }
 
+    /// A constant of the type `size_t`.
     fn size(&self, bytes: u64) -> Value {
         self.ctx.uint(self.f().memory().library().size(), bytes).into()
     }
@@ -127,13 +132,24 @@ impl Call<'_, '_> {
         Some(self.b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64))
     }
 
+    /// A pointer moved by a variable number of bytes within its object.
+    fn advance(&mut self, pointer: Value, bytes: Value) -> Value {
+        self.b.gep(Type::I8, Flags::GEP_INBOUNDS, pointer, &[bytes])
+    }
+
+    /// The address of a string's terminator.
+    fn end_of(&mut self, string: Value) -> Option<Value> {
+        let length = self.strlen(string)?;
+        Some(self.advance(string, length))
+    }
+
     fn load_byte(&mut self, pointer: Value) -> Value {
         self.b.load(Type::I8, pointer, Access::plain(Align::ONE)).into()
     }
 
     fn store_byte(&mut self, byte: Value, pointer: Value, offset: u64) {
-        let (byte, address) =
-            (self.b.resize(byte, Type::I8, false), self.b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64));
+        let byte = self.b.resize(byte, Type::I8, false);
+        let address = self.b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64);
         self.b.store(byte, address, Access::plain(Align::ONE));
     }
 

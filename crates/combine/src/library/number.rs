@@ -1,4 +1,10 @@
 //! Functions of integers and characters, and those that read numbers from constant text.
+//!
+//! ```llvm
+//! isdigit(%c)  =>  zext (icmp ult (sub %c, 48), 10)
+//! ffs(%x)      =>  select (icmp eq %x, 0), 0, (add cttz(%x), 1)
+//! atoi("42")   =>  42
+//! ```
 
 use hone_edit::{Function, require};
 use hone_ir::{
@@ -8,18 +14,23 @@ use hone_num::Round;
 
 use super::Call;
 
+/// The bits of a NaN's payload that every format with a `nan` function has.
+const PAYLOAD_BITS: u32 = 22;
+
 pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     match (name, args) {
         ("abs" | "labs" | "llabs", &[x]) if c.b.ty(x) == c.ty => {
             Some(c.b.intrinsic(Intrinsic::Abs, c.ty, Flags::NONE, &[x, Value::TRUE]))
         }
         ("ffs" | "ffsl" | "ffsll", &[x]) => {
-            let (ty, attrs) = (c.b.ty(x), c.f().module.call_param_attrs(c.f().body, c.inst, 0));
+            let ty = c.b.ty(x);
+            let attrs = c.f().module.call_param_attrs(c.f().body, c.inst, 0);
             let is_one_value = attrs.iter().any(|attrs| attrs.has(AttrKind::NoUndef)) || c.f().facts().is_not_undef(x);
             let x = if is_one_value { x } else { c.b.freeze(x) };
             let zeros = c.b.intrinsic(Intrinsic::Cttz, ty, Flags::NONE, &[x, Value::TRUE]);
             let position = c.b.binary(BinaryOp::Add, Flags::NONE, zeros, c.ctx.uint(ty, 1));
-            let (position, is_zero) = (c.b.resize(position, c.ty, false), c.equals(x, 0));
+            let position = c.b.resize(position, c.ty, false);
+            let is_zero = c.equals(x, 0);
             Some(c.b.select(is_zero, c.int(0)?, position))
         }
         ("fls" | "flsl" | "flsll", &[x]) => {
@@ -66,17 +77,20 @@ pub(super) fn fold_float(c: &mut Call, name: &str, args: &[Value]) -> Option<Val
             // What a tag means is the library's choice. glibc takes a number for the payload.
             let is_number =
                 text.first().is_some_and(u8::is_ascii_digit) && c.f().memory().library().reads_nan_payloads();
-            let payload = if text.is_empty() { 0 } else { is_number.then(|| parse(&text, 0, 22, false))?? };
+            require(text.is_empty() || is_number)?;
+            let payload = if is_number { parse(&text, 0, PAYLOAD_BITS, false)? } else { 0 };
             Some(c.ctx.float(c.ty, Float::from_bits(format, Float::nan(format).bits() | payload as u128)).into())
         }
         ("remquo", &[x, y, quotient]) if !c.f().env.strict => {
             let [x, y] = [x, y].map(|arg| c.ctx.as_float(arg).filter(|arg| arg.is_normal() && arg.is_computable()));
-            let (x, y, nearest, int) = (x?, y?, Round::NearestTiesToEven, c.f().memory().library().int());
+            let (x, y) = (x?, y?);
             let rest = x.remainder(y).exact().filter(|rest| !rest.is_subnormal())?;
             // Libraries agree only on three bits of the quotient.
-            let is_quotient =
-                |&count: &i64| Float::from_f64(format, count as f64).mul_add(y, rest, nearest).exact() == Some(x);
+            let is_quotient = |&count: &i64| {
+                Float::from_f64(format, count as f64).mul_add(y, rest, Round::NearestTiesToEven).exact() == Some(x)
+            };
             let count = (-7..=7).find(is_quotient)?;
+            let int = c.f().memory().library().int();
             c.b.store(c.ctx.sint(int, count).into(), quotient, Access::plain(Align::ONE));
             Some(c.ctx.float(c.ty, rest).into())
         }
@@ -100,9 +114,12 @@ fn parse(text: &[u8], base: u64, width: u32, is_signed: bool) -> Option<i64> {
     let (digits, base) = match (unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")), base) {
         (Some(digits), 0 | 16) => (digits, 16),
         (None, 0) => (unsigned, if unsigned.starts_with('0') { 8 } else { 10 }),
-        _ => (unsigned, (2..=36).contains(&base).then_some(base as u32)?),
+        (_, 2..=36) => (unsigned, base as u32),
+        _ => return None,
     };
-    let magnitude = i128::from(u64::from_str_radix(digits, base).ok().filter(|_| !digits.starts_with('+'))?);
+    // Rust would take a second sign.
+    require(!digits.starts_with('+'))?;
+    let magnitude = i128::from(u64::from_str_radix(digits, base).ok()?);
     let number = if text.starts_with('-') { -magnitude } else { magnitude };
     let fits = if is_signed { (-1 << (width - 1)..1 << (width - 1)).contains(&number) } else { magnitude < 1 << width };
     fits.then_some(number as i64)

@@ -1,4 +1,10 @@
 //! Formatted output whose format is constant and trivial.
+//!
+//! ```llvm
+//! printf("hello\n")      =>  puts("hello")  ; the result is not used
+//! fprintf(%f, "%c", %c)  =>  fputc(%c, %f)  ; likewise
+//! sprintf(%p, "ab")      =>  llvm.memcpy(%p, "ab", 3); 2
+//! ```
 
 use hone_edit::require;
 use hone_ir::{AttrKind, BinaryOp, Flags, Intrinsic, Type, Value};
@@ -24,12 +30,14 @@ fn output(c: &Call, format: Value, args: &[Value]) -> Option<Output> {
         (b"%s\n", &[string, ..]) if c.b.ty(string).is_pointer() => Output::Line(string),
         (b"%c", &[character, ..]) if c.b.ty(character).is_int() => Output::Character(character),
         (b"%%", _) => Output::Character(c.ctx.uint(Type::I8, b'%'.into()).into()),
-        _ => (!text.contains(&b'%')).then_some(Output::Text(text, format))?,
+        _ if text.contains(&b'%') => return None,
+        _ => Output::Text(text, format),
     })
 }
 
 fn put_character(c: &mut Call, character: Value, file: Option<Value>) -> Option<Value> {
-    let (int, name) = (c.f().memory().library().int(), if file.is_some() { "fputc" } else { "putchar" });
+    let int = c.f().memory().library().int();
+    let name = if file.is_some() { "fputc" } else { "putchar" };
     require(c.may_call(name))?;
     let args: Vec<Value> = std::iter::once(c.b.resize(character, int, false)).chain(file).collect();
     c.call(name, int, &args)
@@ -43,8 +51,11 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
     match (name, args) {
         ("sprintf", &[target, format, ref rest @ ..]) => print_to_memory(c, target, output(c, format, rest)?, None),
         ("snprintf", &[target, room, format, ref rest @ ..]) => {
+            // With more room than its result can count, the call may fail.
             let most = u64::MAX >> (65 - c.ty.int_width()?);
-            print_to_memory(c, target, output(c, format, rest)?, Some(c.number(room).filter(|&room| room <= most)?))
+            let output = output(c, format, rest)?;
+            let room = c.number(room).filter(|&room| room <= most)?;
+            print_to_memory(c, target, output, Some(room))
         }
         // The flag asks for checks of the format, which must stay.
         ("__sprintf_chk" | "__vsprintf_chk", &[target, flag, room, ref rest @ ..]) => {
@@ -91,7 +102,8 @@ pub(super) fn fold(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
 
 /// Calls the plain form of a checking function, unless a further argument has attributes that say how it is passed.
 fn unchecked(c: &mut Call, name: &str, args: &[Value]) -> Option<Value> {
-    let (body, fixed) = (&*c.f().body, c.ctx.signature(c.f().body.call_site(c.inst)?.ty).params.len());
+    let body = &*c.f().body;
+    let fixed = c.ctx.signature(body.call_site(c.inst)?.ty).params.len();
     let is_plain = |index| {
         let attrs = c.ctx.param_attrs(body.call_attrs(c.inst), index);
         attrs.iter().all(|attr| matches!(attr.kind(), Some(AttrKind::NoUndef | AttrKind::NonNull)))
