@@ -4,14 +4,17 @@ use hone_analysis::{Alias, Available, Coercion};
 use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{Access, Body, CastOp, Flags, Inst, Intrinsic, Op, Ordering, Position, RmwOp, Type, Value};
 
+use super::calls::drop_null_arm;
 use crate::flow::branch::{clear_around, mark_undefined};
-use crate::flow::{erased, following, preceding, with_operand};
+use crate::flow::{erased, preceding, with_operand};
 
 /// How many instructions are searched for an access to the same place.
 const MAX_SCAN: usize = 12;
 
-/// An aggregate with more members is accessed whole.
+/// An aggregate with more members, levels or bytes is accessed whole.
 const MAX_MEMBERS: u64 = 64;
+const MAX_LEVELS: u32 = 4;
+const MAX_BYTES: u64 = 1024;
 
 /// A quick test of whether an instruction may touch memory at a constant distance from `base`. Earlier addresses have
 /// had their visit, so they are at most one constant step from their own base.
@@ -30,7 +33,8 @@ fn may_be_source(body: &Body, earlier: Inst, base: Value) -> bool {
 /// What `earlier` shows the place of a load to hold.
 #[inline]
 fn left_by(f: &Function, earlier: Inst, load: Inst, (base, offset): (Value, i64)) -> Option<Available> {
-    let (memory, forwarder) = (f.memory(), || f.view().forwarder(load, Coercion::OneCast));
+    let memory = f.memory();
+    let forwarder = || f.view().forwarder(load, Coercion::OneCast);
     let distance = |start: Value| {
         let (other, first) = memory.strip_offset(start);
         require(base == other || memory.is_same_computation(base, other))?;
@@ -56,13 +60,13 @@ fn left_by(f: &Function, earlier: Inst, load: Inst, (base, offset): (Value, i64)
 /// ```
 fn forward(f: &mut Function, load: Inst) -> Option<Value> {
     let (memory, pointer) = (f.memory(), f.body.operand(load, 0));
-    let address = memory.strip_offset(pointer);
+    let address @ (base, _) = memory.strip_offset(pointer);
     // Another access of the place would be one more user of some part of the address.
-    let is_direct = pointer == address.0 || f.body.operands(pointer).first() == Some(&address.0);
-    let is_unshared = is_direct && f.body.has_one_use(pointer) && f.body.has_one_use(address.0);
-    require(!(is_unshared && matches!(f.body.op(address.0), Op::Load(_) | Op::Phi | Op::Leaf)))?;
+    let is_direct = pointer == base || f.body.operands(pointer).first() == Some(&base);
+    let is_unshared = is_direct && f.body.has_one_use(pointer) && f.body.has_one_use(base);
+    require(!(is_unshared && matches!(f.body.op(base), Op::Load(_) | Op::Phi | Op::Leaf)))?;
     let history = || f.body.history(load).take(MAX_SCAN);
-    let candidates = || history().filter(|&earlier| may_be_source(f.body, earlier, address.0));
+    let candidates = || history().filter(|&earlier| may_be_source(f.body, earlier, base));
     let (source, available) = candidates().find_map(|earlier| Some((earlier, left_by(f, earlier, load, address)?)))?;
     // Asking about aliases costs more than finding a source, and there seldom is one.
     let place = memory.place(load).filter(|_| source != load)?;
@@ -81,9 +85,11 @@ fn members(f: &Function, ty: Type) -> Option<Vec<(u64, Type)>> {
         Some((start, member))
     };
     let members = (0..count).map(member).collect::<Option<_>>()?;
-    (f.layout.alloc_size(ty) == Some(end) && f.ctx.type_depth(ty) <= 4 && end <= 1024).then_some(members)
+    require(f.layout.alloc_size(ty) == Some(end) && f.ctx.type_depth(ty) <= MAX_LEVELS && end <= MAX_BYTES)?;
+    Some(members)
 }
 
+/// Whether no access may go through the pointer: it is based on null or on undef.
 fn is_invalid(f: &Function, pointer: Value) -> bool {
     let base = if matches!(f.body.op(pointer), Op::Gep(_)) { f.body.operand(pointer, 0) } else { pointer };
     f.memory().is_invalid_address(base)
@@ -153,15 +159,12 @@ pub(crate) fn load(f: &mut Function, load: Inst) -> Option<Value> {
         }
         return Some(whole);
     }
-    if only_element(f, load).is_some() || super::calls::drop_null_arm(f, load, 0, true).is_some() {
+    if only_element(f, load).is_some() || drop_null_arm(f, load, 0, true).is_some() {
         return Some(load.into());
     }
     let [condition, a, b] = f.body.matches(pointer, Op::Select)?;
-    require(
-        f.body.has_one_use(pointer)
-            && f.legality().can_phi(load)
-            && [a, b].iter().all(|&arm| f.memory().can_load_before(load, arm, ty, access.align)),
-    )?;
+    require(f.body.has_one_use(pointer) && f.legality().can_phi(load))?;
+    require([a, b].iter().all(|&arm| f.memory().can_load_before(load, arm, ty, access.align)))?;
     let [a, b] = [a, b].map(|arm| f.clone_with(load, &[arm], Position::Before(load), Keep::SAME_RESULT));
     Some(f.before(load).select(condition, a, b))
 }
@@ -186,16 +189,16 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
     if f.ctx.is_poison(value) || f.memory().is_constant(pointer) {
         return erased(f, store);
     }
-    if let Some([source]) =
-        f.body.matches(value, Op::Cast(CastOp::BitCast)).filter(|&[source]| suits(access, f.body.ty(source)))
+    if let Some([source]) = f.body.matches(value, Op::Cast(CastOp::BitCast))
+        && suits(access, f.body.ty(source))
     {
         return with_operand(f, store, 0, source, Keep::SAME_RUNS);
     }
     if let Some(members) = members(f, f.body.ty(value)).filter(|_| access.is_simple()) {
         for (index, (offset, _)) in (0..).zip(members) {
             let mut b = f.before(store);
-            let (address, member) =
-                (b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64), b.extract_value(value, &[index]));
+            let address = b.offset(Flags::GEP_INBOUNDS, pointer, offset as i64);
+            let member = b.extract_value(value, &[index]);
             let part = b.store(member, address, Access::plain(access.align.at_offset(offset)));
             f.copy_place_metadata(part, store);
         }
@@ -205,7 +208,7 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
         f.erase(needless);
         return Some(store.into());
     }
-    only_element(f, store).or_else(|| super::calls::drop_null_arm(f, store, 1, true).map(|()| store.into()))
+    only_element(f, store).or_else(|| drop_null_arm(f, store, 1, true).map(|()| store.into()))
 }
 
 /// This store if it writes what is there, or an earlier one that it overwrites unseen.
@@ -216,7 +219,7 @@ pub(crate) fn store(f: &mut Function, store: Inst) -> Option<Value> {
 /// ```
 fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
     let (memory, value) = (f.memory(), f.body.operand(store, 0));
-    let address = memory.strip_offset(f.body.operand(store, 1));
+    let (own_base, own_offset) = memory.strip_offset(f.body.operand(store, 1));
     let is_same_place = |earlier: Inst| {
         let pointer = match f.body.def(earlier) {
             (Op::Load(_), &[pointer]) if value == earlier => pointer,
@@ -224,7 +227,7 @@ fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
             _ => return false,
         };
         let (base, offset) = memory.strip_offset(pointer);
-        offset == address.1 && (base == address.0 || memory.is_same_computation(base, address.0))
+        offset == own_offset && (base == own_base || memory.is_same_computation(base, own_base))
     };
     require(preceding(f, store).take(MAX_SCAN).any(is_same_place))?;
     let place = memory.place(store)?;
@@ -241,10 +244,10 @@ fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
             }
             _ if !access.is_unordered() => return None,
             (Op::Store(_), Alias::Must) => {
-                let is_covered = other
-                    .size
-                    .zip(place.size)
-                    .map_or(f.body.ty(f.body.operand(earlier, 0)) == f.body.ty(value), |(old, new)| old <= new);
+                let is_covered = match (other.size, place.size) {
+                    (Some(old), Some(new)) => old <= new,
+                    _ => f.body.ty(f.body.operand(earlier, 0)) == f.body.ty(value),
+                };
                 return (is_unseen && is_covered).then_some(earlier);
             }
             (_, Alias::No) => {}
@@ -264,7 +267,8 @@ fn needless_store(f: &Function, store: Inst) -> Option<Inst> {
 pub(crate) fn merge_stores(f: &mut Function, store: Inst) -> Option<Value> {
     let body = &*f.body;
     let [target] = body.matches(body.next(store)?, Op::Br)?;
-    let (join, block, pointer) = (target.as_block()?, body.block_of(store), body.operand(store, 1));
+    let (block, join) = (body.block_of(store), target.as_block()?);
+    let pointer = body.operand(store, 1);
     require(body.op(store).access()?.is_unordered() && body.predecessors(join).nth(2).is_none() && join != block)?;
     let other = body.predecessors(join).find(|&from| from != block).filter(|&other| other != join)?;
     let end = body.terminator(other)?;
@@ -288,38 +292,48 @@ pub(crate) fn merge_stores(f: &mut Function, store: Inst) -> Option<Value> {
     with_operand(f, store, 0, merged, Keep::SAME_RUNS)
 }
 
+/// A fence beside one that is at least as strong.
+///
+/// ```llvm
+/// fence acquire; fence seq_cst  =>  fence seq_cst
+/// ```
+fn fence(f: &mut Function, inst: Inst) -> Option<Value> {
+    let Op::Fence(ordering, scope) = f.body.op(inst) else { return None };
+    let covers = |other: Inst| {
+        let Op::Fence(stronger, same) = f.body.op(other) else { return false };
+        let orders_both_ways = stronger == Ordering::AcqRel && ordering != Ordering::SeqCst;
+        same == scope && (stronger == ordering || stronger == Ordering::SeqCst || orders_both_ways)
+    };
+    require(f.body.prev(inst).is_some_and(covers) || f.body.next(inst).is_some_and(covers))?;
+    erased(f, inst)
+}
+
 /// An update that always leaves the same becomes an exchange, and one that changes nothing becomes `or 0`.
 ///
 /// ```llvm
-/// atomicrmw and %p, 0           =>  atomicrmw xchg %p, 0
-/// atomicrmw add %p, 0           =>  atomicrmw or %p, 0
-/// fence acquire; fence seq_cst  =>  fence seq_cst
+/// atomicrmw and %p, 0  =>  atomicrmw xchg %p, 0
+/// atomicrmw add %p, 0  =>  atomicrmw or %p, 0
 /// ```
 pub(crate) fn atomic(f: &mut Function, inst: Inst) -> Option<Value> {
     use RmwOp::*;
     let (op, access, value) = match f.body.def(inst) {
         (Op::AtomicRmw(op, access), &[_, value]) if !access.volatile => (op, access, value),
-        (Op::Fence(ordering, scope), _) => {
-            let covers = |other: Inst| {
-                let Op::Fence(stronger, same) = f.body.op(other) else { return false };
-                let orders_both_ways = stronger == Ordering::AcqRel && ordering != Ordering::SeqCst;
-                same == scope && (stronger == ordering || stronger == Ordering::SeqCst || orders_both_ways)
-            };
-            require(preceding(f, inst).take(1).chain(following(f, inst).take(1)).any(covers))?;
-            return erased(f, inst);
-        }
+        (Op::Fence(..), _) => return fence(f, inst),
         _ => return None,
     };
-    let (number, float, ty) = (f.ctx.as_int(value), f.ctx.as_float(value), f.body.ty(value));
+    let (number, float) = (f.ctx.as_int(value), f.ctx.as_float(value));
+    let ty = f.body.ty(value);
     let canonical = match (op, number, float) {
         (Or | UMax, Some(c), _) if c.is_all_ones() => Xchg,
         (And | UMin, Some(c), _) if c.is_zero() => Xchg,
-        (Min | Max, Some(c), _) if if op == Min { c.is_signed_min() } else { c.is_signed_max() } => Xchg,
+        (Min, Some(c), _) if c.is_signed_min() => Xchg,
+        (Max, Some(c), _) if c.is_signed_max() => Xchg,
         (FAdd | FSub, _, Some(c)) if c.is_nan() && !ty.is_vector() => Xchg,
         (FMin | FMax, _, Some(c)) if c.is_infinite() && c.is_negative() == (op == FMin) && !ty.is_vector() => Xchg,
         (Add | Sub | Xor | UMax, Some(c), _) if c.is_zero() => Or,
         (And | UMin, Some(c), _) if c.is_all_ones() => Or,
-        (Min | Max, Some(c), _) if if op == Min { c.is_signed_max() } else { c.is_signed_min() } => Or,
+        (Min, Some(c), _) if c.is_signed_max() => Or,
+        (Max, Some(c), _) if c.is_signed_min() => Or,
         (FSub, _, Some(c)) if c.is_positive_zero() => FAdd,
         _ => return None,
     };

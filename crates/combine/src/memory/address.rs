@@ -1,6 +1,6 @@
 //! The canonical `getelementptr` has one index, as wide as an address. A constant index counts bytes.
 
-use hone_edit::{Builder, Function, Keep, require};
+use hone_edit::{Builder, Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Const, Flags, Inst, Intrinsic, Op, Type, Value};
 use hone_simplify::Simplifier;
 use hone_simplify::memory::address::{as_address, is_byte_step};
@@ -34,8 +34,9 @@ pub(crate) fn count_in_bytes(f: &mut Function, gep: Inst) -> Option<()> {
     let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
     require(element != Type::I8 && !base.is_const() && f.body.ty(gep).is_pointer())?;
     require(indices.iter().all(|index| index.as_const().is_some_and(Const::is_inline)))?;
-    let offset = f.memory().gep_terms(gep.into()).filter(|terms| terms.scaled.is_empty() && terms.offset != 0)?.offset;
-    set_byte_step(f, gep, offset);
+    let terms = f.memory().gep_terms(gep.into())?;
+    require(terms.scaled.is_empty() && terms.offset != 0)?;
+    set_byte_step(f, gep, terms.offset);
     Some(())
 }
 
@@ -56,20 +57,15 @@ fn set_byte_step(f: &mut Function, gep: Inst, offset: i64) {
 pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(element), &[base, ref indices @ ..]) = f.body.def(gep) else { return None };
     require(!is_canonical(f, gep))?;
-    let index = match *indices {
-        [index]
-            if !index.is_const()
-                || element == Type::I8
-                || f.ctx.as_int(index).is_none()
-                || f.ctx.is_scalable(element) =>
-        {
-            index
-        }
-        _ => return split_into_steps(f, gep),
-    };
+    let [index] = *indices else { return split_into_steps(f, gep) };
+    let has_constant_size = || f.ctx.as_int(index).is_some() && !f.ctx.is_scalable(element);
+    if index.is_const() && element != Type::I8 && has_constant_size() {
+        return split_into_steps(f, gep);
+    }
+    let flags = f.body.flags(gep);
     let index_type = f.ctx.with_scalar(f.body.ty(index), f.layout.index_type(f.ctx.scalar(f.body.ty(base))));
     if f.body.ty(index) != index_type {
-        let (flags, is_wider) = (f.body.flags(gep), f.ctx.int_width(f.body.ty(index)) > f.ctx.int_width(index_type));
+        let is_wider = f.ctx.int_width(f.body.ty(index)) > f.ctx.int_width(index_type);
         let (cast, flags) = match is_wider {
             true => (CastOp::Trunc, no_wrap_of(flags)),
             false if flags.contains(Flags::NUSW | Flags::NUW) && f.layout.alloc_size(element) > Some(0) => {
@@ -80,7 +76,6 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
         let resized = f.before(gep).cast(cast, flags, index, index_type);
         return with_operand(f, gep, 1, resized, Keep::SAME_RUNS);
     }
-    let flags = f.body.flags(gep);
     if flags.contains(Flags::NUSW) && !flags.contains(Flags::NUW) && f.facts_at(gep).is_non_negative(index) {
         f.body.set_flags(gep, flags | Flags::NUW);
         return Some(gep.into());
@@ -98,8 +93,9 @@ pub(crate) fn combine(f: &mut Function, gep: Inst) -> Option<Value> {
 /// getelementptr <vscale x 4 x i32>, %p, %i  =>  getelementptr i8, %p, (mul %i, (mul nuw vscale(), 16))
 /// ```
 fn count_scalable_bytes(f: &mut Function, gep: Inst, element: Type) -> Option<Value> {
-    let (&[base, index], flags) = (f.body.operands(gep), f.body.flags(gep)) else { return None };
-    let ty = Some(f.body.ty(index)).filter(|ty| ty.int_width() >= Some(32))?;
+    let &[base, index] = f.body.operands(gep) else { return None };
+    let (ty, flags) = (f.body.ty(index), f.body.flags(gep));
+    require(ty.int_width() >= Some(32))?;
     let least = f.ctx.uint(ty, f.layout.scaled_alloc_size(element).min);
     let mut b = f.before(gep);
     let vscale = b.intrinsic(Intrinsic::Vscale, ty, Flags::NONE, &[]);
@@ -117,7 +113,7 @@ fn split_into_steps(f: &mut Function, gep: Inst) -> Option<Value> {
     let (Op::Gep(mut ty), &[mut pointer, ref indices @ ..]) = f.body.def(gep) else { return None };
     let (flags, result) = (f.body.flags(gep), f.body.ty(gep));
     let terms = f.memory().gep_terms(gep.into()).filter(|_| !indices.is_empty())?;
-    require(f.body.ty(pointer) == result || terms.scaled.iter().any(|term| f.body.ty(term.0).is_vector()))?;
+    require(f.body.ty(pointer) == result || terms.scaled.iter().any(|&(index, _)| f.body.ty(index).is_vector()))?;
     let offset_type = f.layout.index_type(f.ctx.scalar(result));
     if terms.scaled.is_empty() {
         set_byte_step(f, gep, terms.offset);
@@ -125,15 +121,20 @@ fn split_into_steps(f: &mut Function, gep: Inst) -> Option<Value> {
     }
     let mut steps = SmallVec::<[(Type, Value); 4]>::new();
     for (position, &index) in indices.iter().enumerate() {
-        let mut step = None;
-        if position > 0 && ty.is_struct() {
+        let (element, count) = if position == 0 {
+            (ty, index)
+        } else if ty.is_struct() {
             let field = f.ctx.as_u64(index)?;
-            step = Some((Type::I8, f.ctx.uint(offset_type, f.layout.struct_layout(ty).offsets[field as usize]).into()));
+            let offset = f.layout.struct_layout(ty).offsets[field as usize];
             ty = f.ctx.member_type(ty, field)?;
-        } else if position > 0 {
+            (Type::I8, f.ctx.uint(offset_type, offset).into())
+        } else {
             ty = f.ctx.subtypes(ty).next()?;
+            (ty, index)
+        };
+        if !f.ctx.is_zero(count) {
+            steps.push((element, count));
         }
-        steps.extend(Some(step.unwrap_or((ty, index))).filter(|step| !f.ctx.is_zero(step.1)));
     }
     let mut b = f.before(gep);
     for (ty, index) in steps {
@@ -156,14 +157,9 @@ impl Step {
     fn of(f: &Function, value: Value) -> Option<Step> {
         let (Op::Gep(element), &[base, index]) = f.body.def(value) else { return None };
         require(f.body.ty(index) == f.layout.index_type(f.body.ty(base)))?;
-        Some(Step {
-            gep: value.as_inst()?,
-            element,
-            stride: f.layout.alloc_size(element)?,
-            base,
-            index,
-            flags: f.body.flags(value),
-        })
+        let gep = value.as_inst()?;
+        let stride = f.layout.alloc_size(element)?;
+        Some(Step { gep, element, stride, base, index, flags: f.body.flags(gep) })
     }
 
     fn constant(&self, f: &Function) -> Option<i64> {
@@ -192,7 +188,8 @@ impl Step {
             }
         }
         // Two constant steps around a variable one become one.
-        let (outer, first) = (self.constant(f)?, Step::of(f, inner.base)?);
+        let outer = self.constant(f)?;
+        let first = Step::of(f, inner.base)?;
         let total = first.constant(f)?.wrapping_add(outer);
         require(f.body.has_one_use(inner.gep) && f.body.has_one_use(first.gep))?;
         let shared = self.flags & inner.flags & first.flags;
@@ -223,23 +220,25 @@ impl Step {
         require(extended.is_none() || no_wrap.contains(Flags::NSW) && y.is_const())?;
         let (ty, is_own) = (f.body.ty(self.index), f.body.has_one_use(self.index));
         // A constant step before this one takes the constant of the sum.
-        let earlier = Step::of(f, self.base)
-            .and_then(|inner| Some((inner.base, inner.constant(f)?, f.body.has_one_use(inner.gep))));
-        if let Some(((start, bytes, is_free), count)) = earlier.zip(f.ctx.as_i64(y))
-            && let total = bytes.wrapping_add(count.wrapping_mul(self.stride as i64))
-            && (total == 0 && (is_own || extended.is_none()) || is_own && is_free)
+        if let Some(earlier) = Step::of(f, self.base)
+            && let Some(bytes) = earlier.constant(f)
+            && let Some(count) = f.ctx.as_i64(y)
         {
-            let mut b = f.before(self.gep);
-            let (start, index) = (b.offset(Flags::NONE, start, total), b.resize(x, ty, true));
-            return Some(b.gep(self.element, Flags::NONE, start, &[index]));
+            let total = bytes.wrapping_add(count.wrapping_mul(self.stride as i64));
+            let cancels = total == 0 && (is_own || extended.is_none());
+            if cancels || is_own && f.body.has_one_use(earlier.gep) {
+                let mut b = f.before(self.gep);
+                let start = b.offset(Flags::NONE, earlier.base, total);
+                let index = b.resize(x, ty, true);
+                return Some(b.gep(self.element, Flags::NONE, start, &[index]));
+            }
         }
         require(is_own && f.body.has_one_use(sum))?;
         let facts = f.facts_at(self.gep);
-        let flags = match () {
-            () if extended.is_none() && (no_wrap & self.flags).contains(Flags::NUW) => self.flags,
-            () if no_wrap.contains(Flags::NSW) && facts.is_non_negative(x) && facts.is_non_negative(y) => self.flags,
-            () => Flags::NONE,
-        };
+        // The flags stay if the new address lies between the base and the old one.
+        let is_unsigned_sum = extended.is_none() && (no_wrap & self.flags).contains(Flags::NUW);
+        let only_rises = || no_wrap.contains(Flags::NSW) && facts.is_non_negative(x) && facts.is_non_negative(y);
+        let flags = if is_unsigned_sum || only_rises() { self.flags } else { Flags::NONE };
         let mut b = f.before(self.gep);
         Some([x, y].into_iter().fold(self.base, |pointer, part| {
             let index = b.resize(part, ty, true);
@@ -254,8 +253,8 @@ impl Step {
     /// ```
     fn address_only(&self, f: &mut Function) -> Option<Value> {
         let [end, start] = f.body.matches(self.index, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(f, address));
-        let end =
-            end.filter(|&end| self.stride == 1 && start == Some(self.base) && f.body.ty(end) == f.body.ty(self.base))?;
+        let end = end?;
+        require(self.stride == 1 && start == Some(self.base) && f.body.ty(end) == f.body.ty(self.base))?;
         let sees_address = |op: Op| matches!(op, Op::ICmp(_) | Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr));
         let replaced =
             f.body.replace_uses_if(self.gep.into(), end, |body, used| sees_address(body.op(body.user(used))));
@@ -299,11 +298,12 @@ pub(crate) fn refold_operands(f: &mut Function, inst: Inst) -> Option<Value> {
     let refolded = |(index, operand): (usize, &Value)| {
         let constant =
             operand.as_const().filter(|&constant| !constant.is_inline() && f.ctx.const_depth(constant) > 0)?;
-        Some((index, f.folder().refold(constant))).filter(|refolded| refolded.1 != constant)
+        let canonical = f.folder().refold(constant);
+        (canonical != constant).then_some((index, canonical))
     };
     let (index, constant) = f.body.operands(inst).iter().enumerate().find_map(refolded)?;
     if f.body.op(inst) == Op::Phi {
-        hone_edit::cfg::set_incoming(f.body, inst, f.body.incoming_blocks(inst)[index], constant.into());
+        cfg::set_incoming(f.body, inst, f.body.incoming_blocks(inst)[index], constant.into());
     }
     require(f.body.callee(inst).is_none() || index + 1 < f.body.operands(inst).len())?;
     with_operand(f, inst, index, constant, Keep::SAME_RUNS)

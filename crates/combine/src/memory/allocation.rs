@@ -3,7 +3,10 @@
 use hone_analysis::Allocation;
 use hone_analysis::pattern::as_icmp;
 use hone_edit::{Function, Keep, Limit, cfg, require};
-use hone_ir::{CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, Op, Position, RecordKind, Type, Value};
+use hone_ir::{
+    AttrKind, CallSiteData, CastOp, Const, Flags, Inst, IntPredicate, Intrinsic, MemoryLocation, ModRef, Op, Position,
+    RecordKind, Type, Value,
+};
 use smallvec::SmallVec;
 
 use crate::flow::branch::mark_undefined;
@@ -12,9 +15,17 @@ use crate::flow::{erased, preceding, with_operand};
 /// An object with more uses, its derived addresses' included, is left alone.
 pub(super) const MAX_USES: usize = 128;
 
-/// The users of an object and of the addresses computed from it, each after the address that it uses.
+/// How far before a `stackrestore` its `stacksave` is looked for.
+const MAX_SCAN: usize = 32;
+
+/// How many other markers may lie between the two that make an empty scope.
+const MAX_MARKERS: usize = 16;
+
+/// The users of an object and of the addresses computed from it, each after the address that it uses. `accepts` must
+/// hold of each other user, with the index of the operand.
 fn users_of(f: &Function, object: Inst, mut accepts: impl FnMut(Inst, usize) -> bool) -> Option<SmallVec<[Inst; 8]>> {
-    let (mut users, mut pending) = (SmallVec::new(), SmallVec::<[Inst; 4]>::from_slice(&[object]));
+    let mut users = SmallVec::new();
+    let mut pending = SmallVec::<[Inst; 4]>::from_slice(&[object]);
     while let Some(pointer) = pending.pop() {
         for used in f.body.uses(pointer) {
             let user = f.body.user(used);
@@ -43,20 +54,23 @@ fn may_be_refused(f: &Function, call: Inst) -> bool {
     f.memory().library_call(call) == Some("aligned_alloc") && is_valid().is_none()
 }
 
-/// Erases an object that is only written, compared with null and freed.
+/// Erases an object that is only written, compared with null and freed. The allocation is taken to succeed.
+///
+/// ```llvm
+/// %p = malloc(4); store 1, %p; free(%p)  =>  nothing
+/// icmp eq %p, null                       =>  false
+/// ```
 fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
     use Intrinsic::*;
     let (body, memory) = (&*f.body, f.memory());
     let is_stack = body.call_site(object).is_none();
+    let is_own_allocator = |call: Inst| !is_stack && memory.allocator_family(call) == memory.allocator_family(object);
     let is_idle = |user: Inst, index: usize| match (body.op(user), body.intrinsic(user)) {
         (Op::Store(access), _) => index == 1 && !access.volatile,
         (Op::ICmp(predicate), _) => {
             let null = body.operand(user, 1);
-            predicate.is_equality()
-                && body.operand(user, 0) == object
-                && f.ctx.is_zero(null)
-                && !memory.null_is_valid(body.ty(null))
-                && !may_be_refused(f, object)
+            let tests_null = predicate.is_equality() && body.operand(user, 0) == object && f.ctx.is_zero(null);
+            tests_null && !memory.null_is_valid(body.ty(null)) && !may_be_refused(f, object)
         }
         (_, Some(Memset | Memcpy | Memmove | MemsetInline | MemcpyInline)) => {
             index == 0 && body.operand(user, 3) == Value::FALSE
@@ -65,11 +79,9 @@ fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
         (_, Some(InvariantEnd)) => index == 2,
         (_, Some(InvariantStart)) => body.users(user).all(|end| body.intrinsic(end) == Some(InvariantEnd)),
         (Op::Call(_), None) if !body.has_uses(user) && memory.library_call(user) == Some("realloc") => {
-            !is_stack && memory.allocator_family(user) == memory.allocator_family(object)
+            is_own_allocator(user)
         }
-        (Op::Call(_), None) if memory.freed_pointer(user) == Some(body.operand(user, index)) => {
-            !is_stack && memory.allocator_family(user) == memory.allocator_family(object)
-        }
+        (Op::Call(_), None) if memory.freed_pointer(user) == Some(body.operand(user, index)) => is_own_allocator(user),
         (Op::Call(_), _) => only_writes_argument(f, user, index),
         _ => false,
     };
@@ -87,22 +99,29 @@ fn erase_unread(f: &mut Function, object: Inst) -> Option<Value> {
         f.body.erase(user);
     }
     if matches!(f.body.op(object), Op::Invoke(_)) {
-        // The edges must stay, so the invoke is left to call nothing.
-        let block = f.body.block_of(object);
-        let targets = [f.body.normal_target(object)?, f.body.unwind_target(object)?].map(Value::from);
-        let ty = f.ctx.function_type(Type::VOID, &[], false);
-        let nothing = f.module.address(f.module.declare_intrinsic(Donothing, ty)?).into();
-        let site = f.ctx.call_site(hone_ir::CallSiteData { dests: 2, ..hone_ir::CallSiteData::plain(ty) });
-        let invoke = f.preserving_cfg(|f| {
-            cfg::set_terminator(f.body, block, Op::Invoke(site), &[targets[0], targets[1], nothing])
-        });
-        f.body.set_intrinsic(invoke, Some(Donothing));
-        return Some(object.into());
+        return invoke_nothing(f, object);
     }
     erased(f, object)
 }
 
+/// Takes the place of erasing an `invoke`, whose edges must stay.
+fn invoke_nothing(f: &mut Function, invoke: Inst) -> Option<Value> {
+    let block = f.body.block_of(invoke);
+    let [normal, unwind] = [f.body.normal_target(invoke)?, f.body.unwind_target(invoke)?].map(Value::from);
+    let ty = f.ctx.function_type(Type::VOID, &[], false);
+    let nothing = f.module.address(f.module.declare_intrinsic(Intrinsic::Donothing, ty)?).into();
+    let site = f.ctx.call_site(CallSiteData { dests: 2, ..CallSiteData::plain(ty) });
+    let new = f.preserving_cfg(|f| cfg::set_terminator(f.body, block, Op::Invoke(site), &[normal, unwind, nothing]));
+    f.body.set_intrinsic(new, Some(Intrinsic::Donothing));
+    Some(invoke.into())
+}
+
 /// Zeroed memory that nothing writes is zero wherever it is read.
+///
+/// ```llvm
+/// load i32, calloc(1, 4)       =>  0
+/// memcpy(%p, calloc(1, 4), 4)  =>  memset(%p, 0, 4)
+/// ```
 fn read_zeros(f: &mut Function, object: Inst) -> Option<Value> {
     let (body, memory) = (&*f.body, f.memory());
     let is_load = |user: Inst| matches!(body.op(user), Op::Load(access) if access.is_simple());
@@ -134,31 +153,31 @@ fn read_zeros(f: &mut Function, object: Inst) -> Option<Value> {
 /// Whether all that a call does is to write through one argument.
 fn only_writes_argument(f: &Function, call: Inst, index: usize) -> bool {
     let (body, memory) = (&*f.body, f.memory());
-    let elsewhere =
-        f.module.call_effects(body, call).with(hone_ir::MemoryLocation::Arguments, hone_ir::ModRef::empty());
+    let elsewhere = f.module.call_effects(body, call).with(MemoryLocation::Arguments, ModRef::empty());
     let args = body.call_args(call);
     let is_harmless = |other: usize| {
         args[other] == args[index]
             || !f.ctx.scalar(body.ty(args[other])).is_pointer()
             || memory.only_reads_argument(call, other)
     };
-    index < args.len()
-        && !body.has_uses(call)
-        && !body.has_bundles(call)
-        && !elsewhere.may_write()
-        && f.module.always_continues(body, call)
-        && (0..args.len()).all(is_harmless)
-        && body.intrinsic(call).is_none()
+    let is_plain_call = index < args.len() && !body.has_bundles(call) && body.intrinsic(call).is_none();
+    let only_writes = || !body.has_uses(call) && !elsewhere.may_write() && f.module.always_continues(body, call);
+    is_plain_call && only_writes() && (0..args.len()).all(is_harmless)
 }
 
+/// Gives a slot the canonical count, and then tries to do without it.
+///
+/// ```llvm
+/// alloca i8, i64 4   =>  alloca [4 x i8]
+/// alloca i8, i32 %n  =>  alloca i8, i64 (zext %n)
+/// ```
 pub(crate) fn alloca(f: &mut Function, alloca: Inst) -> Option<Value> {
     let (Op::Alloca { ty, align, inalloca, swifterror }, &[count]) = f.body.def(alloca) else { return None };
     let one = f.ctx.uint(Type::I32, 1);
+    let can_be_element = || !f.ctx.is_scalable(ty) && !ty.is_target() && ty != Type::X86_AMX;
     if count != one
-        && let Some(count) = f
-            .ctx
-            .as_u64(count)
-            .filter(|&count| count == 1 || !f.ctx.is_scalable(ty) && !ty.is_target() && ty != Type::X86_AMX)
+        && let Some(count) = f.ctx.as_u64(count)
+        && (count == 1 || can_be_element())
     {
         let ty = if count == 1 { ty } else { f.ctx.array_type(ty, count) };
         f.change_op(alloca, Op::Alloca { ty, align, inalloca, swifterror }, Keep::SAME_RUNS);
@@ -172,6 +191,11 @@ pub(crate) fn alloca(f: &mut Function, alloca: Inst) -> Option<Value> {
     erase_unread(f, alloca).or_else(|| super::constant_copy::replace_slot(f, alloca))
 }
 
+/// An allocation that nothing needs, or a `free` that needs less.
+///
+/// ```llvm
+/// free(realloc(%p, %n))  =>  free(%p)
+/// ```
 pub(crate) fn heap(f: &mut Function, call: Inst) -> Option<Value> {
     if let Some(allocation) = f.memory().allocation(call) {
         let is_zeroed = matches!(allocation, Allocation::Zeroed);
@@ -181,7 +205,6 @@ pub(crate) fn heap(f: &mut Function, call: Inst) -> Option<Value> {
     if f.ctx.is_undef_or_poison(pointer) {
         return mark_undefined(f, call);
     }
-    // What is resized only to be freed need not be resized.
     let resize = pointer.as_inst().filter(|&resize| f.body.next(resize) == Some(call) && f.body.has_one_use(resize))?;
     require(f.memory().library_call(resize) == Some("realloc") && f.memory().library_call(call) == Some("free"))?;
     f.change_operand(call, 0, f.body.operand(resize, 0), Keep::NOTHING);
@@ -189,37 +212,40 @@ pub(crate) fn heap(f: &mut Function, call: Inst) -> Option<Value> {
     Some(call.into())
 }
 
-/// A lifetime that ends as it starts, and a stack that is restored with nothing allocated since.
+/// A lifetime or a `va_list` that ends as it starts.
+///
+/// ```llvm
+/// lifetime.start(%p); lifetime.end(%p)  =>  nothing
+/// ```
 pub(crate) fn empty_scope(f: &mut Function, end: Inst) -> Option<Value> {
     use Intrinsic::*;
+    // A sanitizer learns from the markers that the slot must not be used afterwards.
+    let sanitizers = [AttrKind::SanitizeAddress, AttrKind::SanitizeMemory, AttrKind::SanitizeHwAddress];
     let (opener, closer) = match f.body.intrinsic(end)? {
-        LifetimeEnd
-            if !f.attrs().has(hone_ir::AttrKind::SanitizeAddress)
-                && !f.attrs().has(hone_ir::AttrKind::SanitizeMemory)
-                && !f.attrs().has(hone_ir::AttrKind::SanitizeHwAddress) =>
-        {
-            (LifetimeStart, LifetimeEnd)
-        }
+        LifetimeEnd if !sanitizers.into_iter().any(|kind| f.attrs().has(kind)) => (LifetimeStart, LifetimeEnd),
         VaEnd => (VaStart, VaEnd),
-        Stackrestore => {
-            let cannot_allocate = |&inst: &Inst| {
-                !matches!(f.body.op(inst), Op::Alloca { .. })
-                    && (f.body.call_site(inst).is_none() || f.body.intrinsic(inst) == Some(Stacksave))
-            };
-            let saved = f.body.operand(end, 0);
-            let is_idle = f.body.intrinsic(saved) == Some(Stacksave)
-                && preceding(f, end).take(32).take_while(cannot_allocate).any(|inst| saved == inst);
-            let is_last = f
-                .body
-                .inst_at(Position::After(end))
-                .is_some_and(|next| f.body.op(next) == Op::Ret || f.body.intrinsic(next) == Some(Stackrestore));
-            return require(is_idle || is_last).and_then(|()| erased(f, end));
-        }
+        Stackrestore => return needless_restore(f, end),
         _ => return None,
     };
     let is_like = |&inst: &Inst| f.body.intrinsic(inst).is_some_and(|called| called == opener || called == closer);
-    let start =
-        preceding(f, end).take(16).take_while(is_like).find(|&inst| f.body.operand(inst, 0) == f.body.operand(end, 0));
-    f.erase(start.filter(|&start| f.body.intrinsic(start) == Some(opener))?);
+    let is_same_object = |&inst: &Inst| f.body.operand(inst, 0) == f.body.operand(end, 0);
+    let start = preceding(f, end).take(MAX_MARKERS).take_while(is_like).find(is_same_object)?;
+    require(f.body.intrinsic(start) == Some(opener))?;
+    f.erase(start);
     erased(f, end)
+}
+
+/// A `stackrestore` with nothing allocated since its `stacksave`, or just before another or a `ret`.
+fn needless_restore(f: &mut Function, restore: Inst) -> Option<Value> {
+    use Intrinsic::{Stackrestore, Stacksave};
+    let cannot_allocate = |&inst: &Inst| {
+        !matches!(f.body.op(inst), Op::Alloca { .. })
+            && (f.body.call_site(inst).is_none() || f.body.intrinsic(inst) == Some(Stacksave))
+    };
+    let saved = f.body.operand(restore, 0);
+    let is_idle = f.body.intrinsic(saved) == Some(Stacksave)
+        && preceding(f, restore).take(MAX_SCAN).take_while(cannot_allocate).any(|inst| saved == inst);
+    let resets_stack = |next: Inst| f.body.op(next) == Op::Ret || f.body.intrinsic(next) == Some(Stackrestore);
+    require(is_idle || f.body.inst_at(Position::After(restore)).is_some_and(resets_stack))?;
+    erased(f, restore)
 }

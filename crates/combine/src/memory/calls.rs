@@ -1,5 +1,6 @@
 //! Calls in general, and the intrinsics that take or describe a pointer.
 
+use hone_analysis::pattern::with_constant;
 use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, BinaryOp, Flags, Inst, Intrinsic, Op, Value};
 use hone_simplify::memory::address::{as_address, returned_argument};
@@ -7,10 +8,11 @@ use hone_simplify::memory::address::{as_address, returned_argument};
 use crate::flow::branch::mark_undefined;
 use crate::flow::with_operand;
 
+/// How far before a use of a pointer a select with a null arm is looked for.
+const MAX_STEPS: usize = 4;
+
 /// ```llvm
 /// strip.invariant.group(launder.invariant.group(%p))  =>  strip.invariant.group(%p)
-/// ptrmask(ptrmask(%p, %m), %n)                        =>  ptrmask(%p, (and %n, %m))
-/// ptrmask((getelementptr i8, align 8 %p, 13), -8)     =>  getelementptr i8, %p, 8
 /// ```
 pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
     use Intrinsic::*;
@@ -19,38 +21,49 @@ pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
             require(matches!(f.body.intrinsic(inner), Some(LaunderInvariantGroup | StripInvariantGroup)))?;
             with_operand(f, call, 0, f.body.operand(inner, 0), Keep::NOTHING)
         }
-        (Ptrmask, &[inner, mask]) => {
-            if let Some([pointer, first]) =
-                f.body.matches_intrinsic(inner, Ptrmask).filter(|_| f.body.has_one_use(inner))
-            {
-                let both = f.before(call).binary(BinaryOp::And, Flags::NONE, mask, first);
-                f.change_operand(call, 0, pointer, Keep::NOTHING);
-                return with_operand(f, call, 1, both, Keep::NOTHING);
-            }
-            // The mask need not clear bits that are clear.
-            if let Some((rest, kept)) = hone_analysis::pattern::with_constant(f.body, mask, BinaryOp::And)
-                && (&kept | &f.facts_at(call).known_bits(inner).zero.zext_or_trunc(kept.width())).is_all_ones()
-            {
-                return with_operand(f, call, 1, rest, Keep::NOTHING);
-            }
-            // Rounding down a step from an aligned base is rounding down the step.
-            let mask = f.ctx.as_i64(mask)?;
-            let terms = f.memory().gep_terms(inner).filter(|terms| terms.scaled.is_empty())?;
-            require(f.body.ty(call).is_pointer())?;
-            let alignment = 1u64 << f.facts_at(call).known_bits(terms.base).min_trailing_zeros().min(32);
-            // The rounded step lies between the base and the old end.
-            let flags = if terms.offset >= 0 { terms.flags } else { Flags::NONE };
-            if (!mask as u64) < alignment {
-                return Some(f.before(call).offset(flags, terms.base, terms.offset & mask));
-            }
-            // Bits of the step that carry nowhere and are then cleared need not be added.
-            let rounded = terms.offset & (mask | !(alignment - 1) as i64);
-            require(rounded != terms.offset && (rounded == 0 || inner.is_const() || f.body.has_one_use(inner)))?;
-            let shorter = f.before(call).offset(flags, terms.base, rounded);
-            with_operand(f, call, 0, shorter, Keep::SAME_RESULT)
-        }
+        (Ptrmask, &[inner, mask]) => plainer_mask(f, call, inner, mask).or_else(|| rounded_step(f, call, inner, mask)),
         _ => None,
     }
+}
+
+/// ```llvm
+/// ptrmask(ptrmask(%p, %m), %n)       =>  ptrmask(%p, (and %n, %m))
+/// ptrmask(align 8 %p, (and %m, -8))  =>  ptrmask(%p, %m)
+/// ```
+fn plainer_mask(f: &mut Function, call: Inst, inner: Value, mask: Value) -> Option<Value> {
+    if let Some([pointer, first]) = f.body.matches_intrinsic(inner, Intrinsic::Ptrmask)
+        && f.body.has_one_use(inner)
+    {
+        let both = f.before(call).binary(BinaryOp::And, Flags::NONE, mask, first);
+        f.change_operand(call, 0, pointer, Keep::NOTHING);
+        return with_operand(f, call, 1, both, Keep::NOTHING);
+    }
+    let (rest, kept) = with_constant(f.body, mask, BinaryOp::And)?;
+    let clear = f.facts_at(call).known_bits(inner).zero.zext_or_trunc(kept.width());
+    require((&kept | &clear).is_all_ones())?;
+    with_operand(f, call, 1, rest, Keep::NOTHING)
+}
+
+/// Rounding down a step from an aligned base is rounding down the step.
+///
+/// ```llvm
+/// ptrmask((getelementptr i8, align 8 %p, 13), -8)  =>  getelementptr i8, %p, 8
+/// ```
+fn rounded_step(f: &mut Function, call: Inst, inner: Value, mask: Value) -> Option<Value> {
+    let mask = f.ctx.as_i64(mask)?;
+    let terms = f.memory().gep_terms(inner)?;
+    require(terms.scaled.is_empty() && f.body.ty(call).is_pointer())?;
+    let alignment = 1u64 << f.facts_at(call).known_bits(terms.base).min_trailing_zeros().min(32);
+    // The rounded step lies between the base and the old end.
+    let flags = if terms.offset >= 0 { terms.flags } else { Flags::NONE };
+    if (!mask as u64) < alignment {
+        return Some(f.before(call).offset(flags, terms.base, terms.offset & mask));
+    }
+    // Bits of the step that carry nowhere and are then cleared need not be added.
+    let rounded = terms.offset & (mask | !(alignment - 1) as i64);
+    require(rounded != terms.offset && (rounded == 0 || inner.is_const() || f.body.has_one_use(inner)))?;
+    let shorter = f.before(call).offset(flags, terms.base, rounded);
+    with_operand(f, call, 0, shorter, Keep::SAME_RESULT)
 }
 
 /// ```llvm
@@ -59,7 +72,8 @@ pub(crate) fn pointer_intrinsic(f: &mut Function, call: Inst) -> Option<Value> {
 pub(crate) fn masked_address(f: &mut Function, cast: Inst) -> Option<Value> {
     let masked = as_address(f, cast.into()).filter(|&masked| f.body.has_one_use(masked))?;
     let [pointer, mask] = f.body.matches_intrinsic(masked, Intrinsic::Ptrmask)?;
-    let (op, ty, mut b) = (f.body.op(cast), f.body.ty(cast), f.before(cast));
+    let (op, ty) = (f.body.op(cast), f.body.ty(cast));
+    let mut b = f.before(cast);
     let address = b.value(op, ty, Flags::NONE, &[pointer]);
     Some(b.binary(BinaryOp::And, Flags::NONE, address, mask))
 }
@@ -79,15 +93,14 @@ pub(crate) fn call(f: &mut Function, call: Inst) -> Option<Value> {
 
 /// Drops the null arm of a select from which an operand comes. With `is_accessed`, null plus anything is as bad as null.
 pub(super) fn drop_null_arm(f: &mut Function, mut user: Inst, mut index: usize, is_accessed: bool) -> Option<()> {
-    for _ in 0..4 {
+    for _ in 0..MAX_STEPS {
         let pointer = f.body.operand(user, index);
         let keeps_null =
             || f.body.flags(pointer).contains(Flags::INBOUNDS) && !f.memory().null_is_valid(f.body.ty(pointer));
         match f.body.def(pointer) {
             (Op::Select, &[_, a, b]) => {
-                let (_, valid) = [(a, b), (b, a)]
-                    .into_iter()
-                    .find(|arms| f.ctx.is_zero(arms.0) && (!is_accessed || f.memory().is_invalid_address(arms.0)))?;
+                let is_bad = |arm: Value| f.ctx.is_zero(arm) && (!is_accessed || f.memory().is_invalid_address(arm));
+                let (_, valid) = [(a, b), (b, a)].into_iter().find(|&(arm, _)| is_bad(arm))?;
                 f.body.replace_operand(user, index, valid);
                 return Some(());
             }

@@ -3,22 +3,27 @@
 use hone_edit::{Builder, Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Const, ConstKind, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 use hone_simplify::memory::address::as_address;
-use hone_simplify::memory::path::{Path, offset_predicate, subtracted_pointers};
+use hone_simplify::memory::path::{Path, Step, offset_predicate, subtracted_pointers};
 use smallvec::SmallVec;
 
 use super::address::{no_wrap_of, scale};
 use crate::flow::with_operand;
 
+/// How many users of an object are searched for a phi or a select, before the costlier question of capture.
+const MAX_USERS: usize = 32;
+
 /// The strides of the variable indices that would be scaled a second time, since their step has other users.
 fn shared_strides<'a>(path: &'a Path, f: &'a Function) -> impl Iterator<Item = u64> + 'a {
-    let shared = path.0.iter().skip_while(|step| f.body.has_one_use(step.0));
-    shared.flat_map(|step| &step.1.scaled).map(|term| term.1)
+    let shared = path.steps.iter().skip_while(|step| f.body.has_one_use(step.end));
+    shared.flat_map(|step| &step.terms.scaled).map(|&(_, stride)| stride)
 }
 
 /// Builds the number of bytes that a path covers.
 pub(super) fn build_offset(path: &Path, b: &mut Builder, ty: Type) -> Value {
-    let (ctx, mut sum) = (b.function.ctx, None);
-    for (_, terms) in path.0.iter().rev() {
+    let ctx = b.function.ctx;
+    let mut sum = None;
+    for Step { terms, .. } in path.steps.iter().rev() {
+        // `nusw` speaks of the sums in the order of the indices, which the terms do not keep.
         let is_ordered = terms.scaled.len() + usize::from(terms.offset != 0) <= 1;
         let flags = no_wrap_of(if is_ordered { path.flags() } else { path.flags() & Flags::NUW });
         let mut add = |b: &mut Builder, part: Value| {
@@ -55,10 +60,10 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     if !f.ctx.scalar(f.body.ty(a)).is_pointer() {
         return super::table::compare_entry(f, comparison);
     }
-    if let Some((index, original)) =
-        (0..2).zip([a, b]).find_map(|(index, side)| Some((index, before_round_trip(f, side)?)))
-    {
-        return with_operand(f, comparison, index, original, Keep::SAME_RESULT);
+    for (index, side) in [(0, a), (1, b)] {
+        if let Some(original) = before_round_trip(f, side) {
+            return with_operand(f, comparison, index, original, Keep::SAME_RESULT);
+        }
     }
     if predicate.is_equality() && f.ctx.is_zero(b) && !f.memory().null_is_valid(f.body.ty(a)) {
         let keeps_null =
@@ -70,7 +75,8 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     }
     if let Some(paths) = Path::pair(f, a, b) {
         let predicate = offset_predicate(predicate, &paths).filter(|_| is_cheap(f, &paths))?;
-        let (ty, builder) = (f.layout.index_type(f.body.ty(a)), &mut f.before(comparison));
+        let ty = f.layout.index_type(f.body.ty(a));
+        let builder = &mut f.before(comparison);
         let [left, right] = paths.map(|path| build_offset(&path, builder, ty));
         return Some(builder.icmp(predicate, left, right));
     }
@@ -78,15 +84,20 @@ pub(crate) fn combine(f: &mut Function, comparison: Inst) -> Option<Value> {
     compare_hidden_object(f, comparison, a).or_else(|| compare_hidden_object(f, comparison, b))
 }
 
+/// The operand of a constant expression that is this cast.
+fn constant_cast_source(f: &Function, constant: Const, cast: CastOp) -> Option<Value> {
+    require(!constant.is_inline())?;
+    match f.ctx.const_kind(constant) {
+        ConstKind::Expr(expr) if expr.op == Op::Cast(cast) => Some(expr.operands[0].into()),
+        _ => None,
+    }
+}
+
 /// The pointer that has the same address as one that went through an integer.
 fn before_round_trip(f: &Function, pointer: Value) -> Option<Value> {
-    let address = match pointer.as_const() {
-        Some(constant) if constant.is_inline() => return None,
-        Some(constant) => match f.ctx.const_kind(constant) {
-            ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::IntToPtr) => expr.operands[0].into(),
-            _ => return None,
-        },
-        None => f.body.matches::<1>(pointer, Op::Cast(CastOp::IntToPtr))?[0],
+    let [address] = match pointer.as_const() {
+        Some(constant) => [constant_cast_source(f, constant, CastOp::IntToPtr)?],
+        None => f.body.matches(pointer, Op::Cast(CastOp::IntToPtr))?,
     };
     let (ty, lane) = (f.body.ty(pointer), f.ctx.scalar(f.body.ty(pointer)));
     require(!f.layout.is_non_integral(lane) && f.layout.pointer_bits(lane) == f.layout.index_bits(lane))?;
@@ -108,8 +119,9 @@ pub(crate) fn address_of_phi(f: &mut Function, cast: Inst) -> Option<Value> {
 
 /// Whether a pointer that is derived from an object lies in it or at its end, or is poison.
 fn is_within(f: &Function, pointer: Value, object: Value) -> bool {
-    let (memory, path) = (f.memory(), Path::to(f, pointer));
-    let starts_there = path.0.last().map_or(pointer, |step| step.1.base) == object;
+    let memory = f.memory();
+    let path = Path::to(f, pointer);
+    let starts_there = path.base().unwrap_or(pointer) == object;
     let fits = || Some(u64::try_from(path.constant()?).ok()? <= memory.object_size(object)?);
     starts_there && (path.flags().contains(Flags::INBOUNDS) || fits() == Some(true))
 }
@@ -136,14 +148,13 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
     let object = memory.underlying_object(pointer);
     let is_stack = matches!(f.body.op(object), Op::Alloca { .. });
     require(is_stack || pointer == object && memory.allocation(object.as_inst()?).is_some())?;
-    require(f.body.users(object).take(32).all(|user| !matches!(f.body.op(user), Op::Phi | Op::Select)))?;
+    require(f.body.users(object).take(MAX_USERS).all(|user| !matches!(f.body.op(user), Op::Phi | Op::Select)))?;
     // An allocation that then goes away is taken to succeed.
     let goes_away = || {
-        let is_idle = |user: Inst| {
-            matches!(f.body.op(user), Op::ICmp(_))
-                || memory.freed_pointer(user) == Some(object)
-                    && memory.allocator_family(user) == object.as_inst().and_then(|call| memory.allocator_family(call))
-        };
+        let family = || object.as_inst().and_then(|call| memory.allocator_family(call));
+        let frees =
+            |user: Inst| memory.freed_pointer(user) == Some(object) && memory.allocator_family(user) == family();
+        let is_idle = |user: Inst| matches!(f.body.op(user), Op::ICmp(_)) || frees(user);
         memory.library_call(object).is_some_and(|name| name != "aligned_alloc") && f.body.users(object).all(is_idle)
     };
     let mut comparisons = SmallVec::<[Inst; 4]>::new();
@@ -154,13 +165,11 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
         let origin = memory.underlying_object(other);
         let is_foreign = origin != object && !matches!(f.body.op(origin), Op::Phi | Op::Select | Op::Gep(_));
         comparisons.push(user);
-        predicate.is_equality()
-            && f.body.ty(user) == Type::I1
-            && memory.underlying_object(own) == object
-            && is_foreign
-            && is_within(f, own, object)
-            && is_one_address(f, other, user, object)
-            && (is_stack || own == object && (f.facts().is_non_zero(other) || goes_away()))
+        let is_plain_test = predicate.is_equality() && f.body.ty(user) == Type::I1;
+        let is_inside = || memory.underlying_object(own) == object && is_within(f, own, object);
+        // An allocation that fails gives null.
+        let are_not_both_null = || is_stack || own == object && (f.facts().is_non_zero(other) || goes_away());
+        is_plain_test && is_foreign && is_inside() && is_one_address(f, other, user, object) && are_not_both_null()
     };
     require(!memory.is_captured(object, is_foldable) && comparisons.contains(&comparison))?;
     for inst in comparisons {
@@ -177,9 +186,9 @@ fn compare_hidden_object(f: &mut Function, comparison: Inst, pointer: Value) -> 
 pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let Some(paths) = subtracted_pointers(f, f.body.operands(sub)) else { return extended_difference(f, sub) };
     require(is_cheap(f, &paths))?;
-    let pointer = paths.iter().find_map(|path| path.0.first())?.0;
-    let (ty, result, shared) =
-        (f.layout.index_type(f.body.ty(pointer)), f.body.ty(sub), paths[0].flags() & paths[1].flags());
+    let pointer = paths.iter().find_map(|path| path.steps.first())?.end;
+    let (ty, result) = (f.layout.index_type(f.body.ty(pointer)), f.body.ty(sub));
+    let shared = paths[0].flags() & paths[1].flags();
     let mut flags = if ty == result { shared & f.body.flags(sub) & Flags::NUW } else { Flags::NONE };
     flags.set(Flags::NSW, shared.contains(Flags::INBOUNDS));
     let b = &mut f.before(sub);
@@ -197,19 +206,17 @@ fn extended_difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let result = f.body.ty(sub);
     let pointer = |value: Value| {
         let pointer = match value.as_const() {
-            Some(constant) if constant.is_inline() => return None,
-            Some(constant) => match f.ctx.const_kind(constant) {
-                ConstKind::Expr(expr) if expr.op == Op::Cast(CastOp::PtrToInt) => expr.operands[0].into(),
-                _ => return None,
-            },
+            Some(constant) => constant_cast_source(f, constant, CastOp::PtrToInt)?,
             None => as_address(f, f.body.matches::<1>(value, Op::Cast(CastOp::ZExt))?[0])?,
         };
-        let (ty, width) = (Some(f.body.ty(pointer)).filter(|ty| ty.is_pointer())?, result.int_width()?);
-        (f.layout.pointer_bits(ty) == f.layout.index_bits(ty) && f.layout.index_bits(ty) < width).then_some(pointer)
+        let ty = f.body.ty(pointer);
+        require(ty.is_pointer() && f.layout.pointer_bits(ty) == f.layout.index_bits(ty))?;
+        (f.layout.index_bits(ty) < result.int_width()?).then_some(pointer)
     };
     let (end, start) = (pointer(f.body.operand(sub, 0))?, pointer(f.body.operand(sub, 1))?);
     let paths = Path::pair(f, end, start).filter(|paths| is_cheap(f, paths))?;
-    let (shared, ty) = (paths[0].flags() & paths[1].flags(), f.layout.index_type(f.body.ty(end)));
+    let shared = paths[0].flags() & paths[1].flags();
+    let ty = f.layout.index_type(f.body.ty(end));
     require(shared.intersects(Flags::NUW | Flags::NUSW))?;
     let b = &mut f.before(sub);
     let [left, right] = paths.map(|path| {
@@ -226,15 +233,18 @@ fn extended_difference(f: &mut Function, sub: Inst) -> Option<Value> {
 /// ```
 pub(crate) fn address_as_integer(f: &mut Function, cast: Inst) -> Option<Value> {
     let ty = f.body.ty(cast);
-    let pointer =
-        as_address(f, cast.into()).filter(|&pointer| f.body.has_one_use(pointer) && f.body.ty(pointer).is_pointer())?;
+    let pointer = as_address(f, cast.into())?;
+    require(f.body.has_one_use(pointer) && f.body.ty(pointer).is_pointer())?;
     let path = Path::to(f, pointer);
-    let base = path.0.last().filter(|_| shared_strides(&path, f).next().is_none())?.1.base;
+    let base = path.base()?;
+    require(shared_strides(&path, f).next().is_none())?;
     let start = match f.body.matches(base, Op::Cast(CastOp::IntToPtr)) {
-        Some([start]) => Some(start).filter(|&start| f.body.ty(start) == ty && f.body.has_one_use(base))?,
+        Some([start]) if f.body.ty(start) == ty && f.body.has_one_use(base) => start,
+        Some(_) => return None,
         None => {
             let number = f.folder().cast(CastOp::PtrToInt, Flags::NONE, base.as_const()?, ty)?;
-            f.ctx.as_int(number).map(|_| number.into())?
+            require(f.ctx.as_int(number).is_some())?;
+            number.into()
         }
     };
     let b = &mut f.before(cast);

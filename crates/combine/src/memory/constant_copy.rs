@@ -19,8 +19,11 @@ impl Uses {
     fn of(f: &Function, alloca: Inst) -> Option<Uses> {
         use Intrinsic::*;
         let (body, memory) = (&*f.body, f.memory());
-        let (mut copy, mut derived, mut readers) = (None, SmallVec::<[Inst; 8]>::new(), SmallVec::<[Inst; 8]>::new());
-        let (mut next, mut done) = (Some(alloca), 0);
+        let mut copy = None;
+        let mut derived = SmallVec::<[Inst; 8]>::new();
+        let mut readers = SmallVec::<[Inst; 8]>::new();
+        let mut next = Some(alloca);
+        let mut done = 0;
         while let Some(pointer) = next {
             for used in body.uses(pointer) {
                 let (user, index) = (body.user(used), body.operand_index(used));
@@ -41,9 +44,10 @@ impl Uses {
                     }
                     (_, Some(Memcpy | Memmove)) => require(body.operand(user, 3) == Value::FALSE)?,
                     (Op::Call(_), _) if body.is_lifetime_marker(user) => require(pointer == alloca)?,
-                    (Op::Call(_) | Op::Invoke(_), _) => require(
-                        memory.only_reads_argument(user, index) && memory.argument_captures(user, index).is_empty(),
-                    )?,
+                    (Op::Call(_) | Op::Invoke(_), _) => {
+                        require(memory.only_reads_argument(user, index))?;
+                        require(memory.argument_captures(user, index).is_empty())?;
+                    }
                     _ => return None,
                 }
                 require(f.within(Limit::Uses, derived.len() + readers.len() < MAX_USES))?;
@@ -75,27 +79,23 @@ impl Uses {
         // Each is first made of poison, since phis let them refer to one another in a circle.
         let poison = Value::from(f.ctx.poison(ty));
         for &old in &self.derived {
-            let (op, flags, mut operands) = (f.body.op(old), f.body.flags(old), f.body.operands(old).to_vec());
-            operands
-                .iter_mut()
-                .filter(|operand| f.body.ty(**operand).is_pointer())
-                .for_each(|operand| *operand = poison);
+            let (op, flags) = (f.body.op(old), f.body.flags(old));
+            let stand_in = |&operand: &Value| if f.body.ty(operand).is_pointer() { poison } else { operand };
+            let operands: Vec<Value> = f.body.operands(old).iter().map(stand_in).collect();
             let new = match op {
                 Op::Phi => {
                     let entries: Vec<_> = f.body.incoming_blocks(old).iter().map(|&from| (poison, from)).collect();
                     cfg::new_phi(f.body, f.body.block_of(old), ty, entries)
                 }
-                // Indices are cut to the width of the other space, whose addresses may wrap elsewhere.
-                _ => f.before(old).inst(
-                    op,
-                    ty,
-                    if flags.contains(Flags::INBOUNDS) { flags } else { Flags::NONE },
-                    &operands,
-                ),
+                _ => {
+                    // Indices are cut to the width of the other space, whose addresses may wrap elsewhere.
+                    let flags = if flags.contains(Flags::INBOUNDS) { flags } else { Flags::NONE };
+                    f.before(old).inst(op, ty, flags, &operands)
+                }
             };
             moved.push((old.into(), new.into()));
         }
-        let new = |old: Value| moved.iter().find(|pair| pair.0 == old).map(|pair| pair.1);
+        let new = |old: Value| moved.iter().find(|&&(from, _)| from == old).map(|&(_, to)| to);
         for &old in self.derived.iter().chain(&self.readers) {
             let user = new(old.into()).and_then(Value::as_inst).unwrap_or(old);
             for index in 0..f.body.operands(old).len() {
@@ -116,14 +116,17 @@ pub(super) fn replace_slot(f: &mut Function, alloca: Inst) -> Option<Value> {
     let Op::Alloca { align, inalloca: false, .. } = f.body.op(alloca) else { return None };
     let is_copy = |user: Inst| matches!(f.body.intrinsic(user), Some(Intrinsic::Memcpy | Intrinsic::Memmove));
     require(f.body.users(alloca).take(MAX_USES).any(|user| is_copy(user) && f.body.operand(user, 1).is_const()))?;
-    let (mut uses, memory) = (Uses::of(f, alloca)?, f.memory());
-    let source = Some(f.body.operand(uses.copy, 1)).filter(|source| source.is_const())?;
+    let mut uses = Uses::of(f, alloca)?;
+    let memory = f.memory();
+    let source = f.body.operand(uses.copy, 1);
+    require(source.is_const())?;
     let stays = f.body.ty(source) == f.body.ty(alloca);
     require(stays || uses.can_move(f, alloca))?;
     require(memory.is_dereferenceable(source, memory.alloca_size(alloca)?, uses.copy))?;
     if memory.alignment(source) < align {
         // The linker must take this very definition, and must not copy it to a place of its own.
-        let (id, is_hosted) = (f.ctx.as_global(source)?, !f.module.triple.is_empty());
+        let id = f.ctx.as_global(source)?;
+        let is_hosted = !f.module.triple.is_empty();
         let global = &f.module[id];
         require(!global.is_declaration() && !global.linkage.is_replaceable() && global.section.is_empty())?;
         require(global.linkage.is_local() || global.dso_local || !is_hosted)?;

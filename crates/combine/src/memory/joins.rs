@@ -33,7 +33,8 @@ pub(crate) fn step_before_phi(f: &mut Function, gep: Inst) -> Option<Value> {
     let steps: SmallVec<[_; 4]> = f.body.incoming(phi).map(step).collect::<Option<_>>()?;
     let mut entries = SmallVec::<[_; 4]>::new();
     for (inner, (base, first, inner_flags), from) in steps {
-        entries.push((f.before(inner).offset(merged_flags(flags, inner_flags), base, first.wrapping_add(bytes)), from));
+        let longer = f.before(inner).offset(merged_flags(flags, inner_flags), base, first.wrapping_add(bytes));
+        entries.push((longer, from));
     }
     Some(cfg::new_phi(f.body, f.body.block_of(phi), f.body.ty(gep), entries).into())
 }
@@ -55,13 +56,15 @@ pub(crate) fn count_in_offsets(f: &mut Function, comparison: Inst) -> Option<Val
     let (from, bytes, flags) = as_constant_step(f, next)?;
     let is_idle = |user: Inst| user == comparison || next == user || body.block_of(user) != block;
     require(from == phi && flags.contains(Flags::INBOUNDS) && body.users(phi).all(is_idle))?;
-    let (start, entry) = body.incoming(phi).find(|entry| entry.1 != block)?;
+    let (start, entry) = body.incoming(phi).find(|&(_, from)| from != block)?;
     let end = body.terminator(entry).filter(|&end| matches!(body.op(end), Op::Br | Op::CondBr))?;
     let [path, to_bound] = Path::pair(f, start, bound)?;
     require((path.flags() & to_bound.flags()).contains(Flags::INBOUNDS) && to_bound.constant().is_some())?;
 
-    let (base, ty) = (path.0.last().map_or(start, |step| step.1.base), f.layout.index_type(body.ty(phi)));
-    let (top, step) = (body.first_insertion(block)?, f.ctx.sint(ty, bytes));
+    let base = path.base().unwrap_or(start);
+    let ty = f.layout.index_type(body.ty(phi));
+    let top = body.first_insertion(block)?;
+    let step = f.ctx.sint(ty, bytes);
     let first = build_offset(&path, &mut f.at(Position::Before(end)), ty);
     let offset = cfg::new_phi(f.body, block, ty, [(first, entry)]);
     let pointer = f.at(top).gep(Type::I8, Flags::GEP_INBOUNDS, base, &[offset.into()]);

@@ -1,11 +1,54 @@
 //! Comparisons of an entry of a constant table.
 
-use hone_edit::{Function, require};
+use hone_analysis::pattern::with_constant;
+use hone_edit::{Builder, Function, require};
 use hone_ir::{ApInt, BinaryOp, Const, Flags, Inst, IntPredicate, Op, Type, Value};
 use hone_simplify::memory::path::Path;
 
 /// The longest constant table whose entries are each compared.
 const MAX_TABLE: u64 = 1024;
+
+/// A load from a constant table, with one variable index.
+struct Lookup {
+    table: Const,
+    index: Value,
+    /// The bytes before the first entry, and from each entry to the next.
+    start: u64,
+    stride: u64,
+    count: u64,
+    /// Whether the index may wrap when it is scaled.
+    may_wrap: bool,
+}
+
+impl Lookup {
+    fn of(f: &Function, load: Value) -> Option<Lookup> {
+        let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
+        require(matches!(f.body.op(pointer), Op::Gep(_)) && f.memory().is_constant(pointer) && access.is_simple())?;
+        let path = Path::to(f, pointer);
+        let table = f.module.constant_initializer(f.ctx.as_global(path.base()?)?)?;
+        let mut variable = path.steps.iter().map(|step| &step.terms).filter(|terms| !terms.scaled.is_empty());
+        let terms = variable.next()?;
+        let [(index, stride)] = terms.scaled[..] else { return None };
+        require(variable.next().is_none() && f.body.ty(index) == f.layout.index_type(f.body.ty(pointer)))?;
+        // A product that wraps may lead between two entries, unless the stride divides the size of memory.
+        let may_wrap = !terms.flags.intersects(Flags::NUSW | Flags::NUW);
+        require(!may_wrap || stride.is_power_of_two())?;
+        let offset = path.steps.iter().fold(0i64, |sum, step| sum.wrapping_add(step.terms.offset));
+        let start = u64::try_from(offset).ok().filter(|&start| start < stride)?;
+        let first_end = start + f.layout.store_size(f.body.ty(load))?;
+        let count = f.layout.alloc_size(f.ctx.const_type(table))?.checked_sub(first_end)? / stride + 1;
+        (count <= MAX_TABLE).then_some(Lookup { table, index, start, stride, count, may_wrap })
+    }
+
+    /// The number of the entry. The bits that scaling shifts out of the index do not choose it.
+    fn position(&self, b: &mut Builder, width: u32) -> Value {
+        if !self.may_wrap || self.stride == 1 {
+            return self.index;
+        }
+        let choosing = ApInt::low_bits(width, width.saturating_sub(self.stride.trailing_zeros()));
+        b.binary(BinaryOp::And, Flags::NONE, self.index, b.function.ctx.int(b.ty(self.index), &choosing))
+    }
+}
 
 /// A comparison of an entry of a constant table becomes a test of the index.
 ///
@@ -18,24 +61,12 @@ const MAX_TABLE: u64 = 1024;
 pub(crate) fn compare_entry(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (op, &[entry, bound]) = f.body.def(comparison) else { return None };
     require(matches!(f.body.op(entry), Op::Load(_) | Op::Binary(BinaryOp::And)))?;
-    let (bound, masked) = (bound.as_const()?, hone_analysis::pattern::with_constant(f.body, entry, BinaryOp::And));
-    let load = masked.as_ref().map_or(entry, |masked| masked.0);
-    let (Op::Load(access), &[pointer]) = f.body.def(load) else { return None };
-    require(matches!(f.body.op(pointer), Op::Gep(_)) && f.memory().is_constant(pointer))?;
-    let path = Path::to(f, Some(pointer).filter(|_| access.is_simple() && f.body.ty(comparison) == Type::I1)?);
-    let table = f.module.constant_initializer(f.ctx.as_global(path.0.last()?.1.base)?)?;
-    let mut variable =
-        path.0.iter().flat_map(|(_, terms)| terms.scaled.iter().map(|term| (term.0, term.1, terms.flags)));
-    let (mut index, stride, flags) = variable.next().filter(|_| variable.next().is_none())?;
-    // A product that wraps may lead between two entries, unless the stride divides the size of memory.
-    let may_wrap = !flags.intersects(Flags::NUSW | Flags::NUW);
-    require(!may_wrap || stride.is_power_of_two())?;
-    let offset = path.0.iter().fold(0i64, |sum, step| sum.wrapping_add(step.1.offset));
-    let start = u64::try_from(offset).ok().filter(|&start| start < stride)?;
-    let room =
-        f.layout.alloc_size(f.ctx.const_type(table))?.checked_sub(start + f.layout.store_size(f.body.ty(load))?)?;
-    let (ctx, ty, count) = (f.ctx, f.body.ty(index), Some(room / stride + 1).filter(|&count| count <= MAX_TABLE)?);
-    require(ty == f.layout.index_type(f.body.ty(pointer)))?;
+    let bound = bound.as_const()?;
+    require(f.body.ty(comparison) == Type::I1)?;
+    let masked = with_constant(f.body, entry, BinaryOp::And);
+    let load = masked.as_ref().map_or(entry, |&(load, _)| load);
+    let lookup @ Lookup { table, start, stride, count, .. } = Lookup::of(f, load)?;
+    let (ctx, ty) = (f.ctx, f.body.ty(lookup.index));
     let outcome = |position: u64| {
         let mut tested = f.folder().load_from(table, f.body.ty(load), (start + position * stride) as i64)?;
         if let Some((_, mask)) = &masked {
@@ -45,7 +76,8 @@ pub(crate) fn compare_entry(f: &mut Function, comparison: Inst) -> Option<Value>
     };
     let width = ty.int_width()?;
     let fits_mask = count <= width.into() && f.body.has_one_use(load);
-    let (mut outcomes, mut changes) = (Vec::<bool>::new(), 0);
+    let mut outcomes = Vec::<bool>::new();
+    let mut changes = 0;
     for position in 0..count {
         let next = outcome(position)?;
         changes += u32::from(outcomes.last().is_some_and(|&last| last != next));
@@ -64,11 +96,7 @@ pub(crate) fn compare_entry(f: &mut Function, comparison: Inst) -> Option<Value>
     let chosen = if is_inverted { &misses } else { &hits };
     require(is_run(chosen) || fits_mask)?;
     let mut b = f.before(comparison);
-    if may_wrap && stride > 1 {
-        // The bits that scaling shifts out do not choose the entry.
-        let choosing = ApInt::low_bits(width, width.saturating_sub(stride.trailing_zeros()));
-        index = b.binary(BinaryOp::And, Flags::NONE, index, ctx.int(ty, &choosing));
-    }
+    let index = lookup.position(&mut b, width);
     if !is_run(chosen) {
         let bits =
             chosen.iter().fold(ApInt::zero(width), |bits, &position| &bits | &ApInt::one_bit(width, position as u32));

@@ -1,7 +1,7 @@
 //! A `getelementptr` that leads to a pointer which is there.
 
 use hone_edit::{Function, require};
-use hone_ir::{AttrKind, BinaryOp, CastOp, Const, Flags, Op, Type, Value};
+use hone_ir::{AttrKind, BinaryOp, CastOp, Const, ConstKind, Flags, Op, Type, Value};
 
 use crate::{Expr, Simplifier};
 
@@ -27,10 +27,9 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     // `p + (q - p)` is `q` only if the two have one provenance.
     let &[index] = indices else { return None };
     require(matches!(s.body.op(index), Op::Binary(_)))?;
-    let bytes = if stride()? == 1 {
-        index
-    } else {
-        exact_quotient(s.f, index).filter(|quotient| Some(quotient.1) == stride())?.0
+    let bytes = match stride()? {
+        1 => index,
+        stride => exact_dividend(s.f, index, stride)?,
     };
     let [end, start] = s.body.matches(bytes, Op::Binary(BinaryOp::Sub))?.map(|address| as_address(s.f, address));
     let (end, memory) = (end?, s.f.memory());
@@ -49,7 +48,7 @@ pub fn is_byte_step(element: Type, indices: &[Value]) -> bool {
 pub fn as_address(f: &Function, value: Value) -> Option<Value> {
     let is_cast = |op: Op| matches!(op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr));
     let pointer = match value.as_const().map(|constant| f.ctx.const_kind(constant)) {
-        Some(hone_ir::ConstKind::Expr(expr)) if is_cast(expr.op) => expr.operands[0].into(),
+        Some(ConstKind::Expr(expr)) if is_cast(expr.op) => expr.operands[0].into(),
         _ => is_cast(f.body.op(value)).then(|| f.body.operand(value, 0))?,
     };
     (f.layout.index_type(f.body.ty(pointer)) == f.body.ty(value)).then_some(pointer)
@@ -63,13 +62,13 @@ pub fn returned_argument(f: &Function, value: Value) -> Option<Value> {
     let is_returned = |&(index, &arg): &(usize, &Value)| {
         f.body.ty(arg) == f.body.ty(call) && f.module.call_param_has(f.body, call, index, AttrKind::Returned)
     };
-    f.body.call_args(call).iter().enumerate().find(is_returned).map(|found| *found.1)
+    f.body.call_args(call).iter().enumerate().find(is_returned).map(|(_, &arg)| arg)
 }
 
-/// The dividend and divisor of an exact division, and whether it is signed.
-pub fn exact_quotient(f: &Function, value: Value) -> Option<(Value, u64, bool)> {
-    let (Op::Binary(op), &[dividend, by]) = f.body.def(value) else { return None };
-    let by = f.ctx.as_i64(by).filter(|&by| by > 0 && f.body.flags(value).contains(Flags::EXACT))? as u64;
-    let divisor = if op.is_shift() { (by < 63).then(|| 1 << by)? } else { by };
-    Some((dividend, divisor, matches!(op, BinaryOp::SDiv | BinaryOp::AShr)))
+/// What an exact division or shift divides by this number.
+fn exact_dividend(f: &Function, quotient: Value, divisor: u64) -> Option<Value> {
+    let (Op::Binary(op), &[dividend, by]) = f.body.def(quotient) else { return None };
+    let by = f.ctx.as_i64(by).filter(|&by| by > 0 && f.body.flags(quotient).contains(Flags::EXACT))? as u64;
+    let is_divisor = if op.is_shift() { by < 63 && 1 << by == divisor } else { by == divisor };
+    is_divisor.then_some(dividend)
 }

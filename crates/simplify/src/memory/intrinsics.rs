@@ -37,7 +37,7 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
         }
         (Intrinsic::GcRelocate, &[token, _, derived, _]) => {
             let statepoint = token.as_inst().filter(|&call| s.body.intrinsic(call) == Some(Intrinsic::GcStatepoint))?;
-            let (_, live) = s.body.bundles(statepoint).find(|bundle| &s.ctx[bundle.0] == b"gc-live")?;
+            let (_, live) = s.body.bundles(statepoint).find(|&(tag, _)| &s.ctx[tag] == b"gc-live")?;
             let pointer = *live.get(usize::try_from(s.ctx.as_u64(derived)?).ok()?)?;
             let is_no_object = s.ctx.is_zero(pointer) || s.ctx.is_undef_or_poison(pointer);
             (is_no_object && s.body.ty(pointer) == e.ty).then_some(pointer)

@@ -99,7 +99,8 @@ pub fn dynamic_object_size(f: &mut Function, call: Inst) -> Option<Value> {
     evaluation.build(f, &order);
 
     let [size, offset] = evaluation.known[&pointer];
-    let (ctx, mut builder) = (f.ctx, f.before(call));
+    let ctx = f.ctx;
+    let mut builder = f.before(call);
     // An offset before the start is a huge number, so no bytes are left there either.
     let mut left = match ctx.is_zero(offset) {
         true => size,
@@ -146,9 +147,10 @@ impl Evaluation {
     /// The pointers that one is computed from. Each but a phi comes after those that it is computed from itself.
     fn pointers_behind(&self, f: &Function, pointer: Value) -> Option<Vec<(Value, Source)>> {
         let mut order: Vec<(Value, Source)> = Vec::new();
-        let (mut roots, mut path) = (vec![pointer], Vec::new());
+        let mut roots = vec![pointer];
+        let mut path = Vec::new();
         while let Some(next) = path.pop().or_else(|| roots.pop()) {
-            let is_listed = |value: &Value| order.iter().any(|entry| entry.0 == *value);
+            let is_listed = |value: &Value| order.iter().any(|(listed, _)| listed == value);
             if is_listed(&next) {
                 continue;
             }
@@ -226,8 +228,10 @@ impl Evaluation {
             Source::Choice(select) => {
                 let [condition, a, b] = [0, 1, 2].map(|place| builder.function.body.operand(*select, place));
                 let (a, b) = (self.known[&a], self.known[&b]);
-                [0, 1]
-                    .map(|part| if a[part] == b[part] { a[part] } else { builder.select(condition, a[part], b[part]) })
+                let choose = |part: usize| {
+                    if a[part] == b[part] { a[part] } else { builder.select(condition, a[part], b[part]) }
+                };
+                [0, 1].map(choose)
             }
         }
     }

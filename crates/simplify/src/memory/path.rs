@@ -7,18 +7,33 @@ use smallvec::SmallVec;
 
 use super::address::as_address;
 
+/// The most steps that are followed back from a pointer.
 const MAX_STEPS: usize = 6;
 
 /// The steps from a base to a pointer, the last one first.
-pub struct Path(pub SmallVec<[(Value, GepTerms); 2]>);
+pub struct Path {
+    pub steps: SmallVec<[Step; 2]>,
+}
+
+pub struct Step {
+    /// The pointer that it leads to.
+    pub end: Value,
+    pub terms: GepTerms,
+}
 
 impl Path {
     pub fn to(f: &Function, mut pointer: Value) -> Path {
         let mut steps = SmallVec::new();
         while let Some(terms) = f.memory().gep_terms(pointer).filter(|_| steps.len() < MAX_STEPS) {
-            steps.push((std::mem::replace(&mut pointer, terms.base), terms));
+            let end = std::mem::replace(&mut pointer, terms.base);
+            steps.push(Step { end, terms });
         }
-        Path(steps)
+        Path { steps }
+    }
+
+    /// Where the first step starts, if there is one.
+    pub fn base(&self) -> Option<Value> {
+        self.steps.last().map(|step| step.terms.base)
     }
 
     /// The paths to two pointers from the nearest base that they share.
@@ -27,24 +42,26 @@ impl Path {
         require(may_share_base(f.body, a, b))?;
         let [mut left, mut right] = [a, b].map(|pointer| Path::to(f, pointer));
         let bases = |path: &Path, end: Value| {
-            std::iter::once(end).chain(path.0.iter().map(|step| step.1.base)).collect::<SmallVec<[Value; 8]>>()
+            std::iter::once(end).chain(path.steps.iter().map(|step| step.terms.base)).collect::<SmallVec<[Value; 8]>>()
         };
         let theirs = bases(&right, b);
         let shared = |(index, base): (usize, &Value)| Some((index, theirs.iter().position(|other| other == base)?));
         let (from_a, from_b) = bases(&left, a).iter().enumerate().find_map(shared)?;
-        left.0.truncate(from_a);
-        right.0.truncate(from_b);
+        left.steps.truncate(from_a);
+        right.steps.truncate(from_b);
         Some([left, right])
     }
 
     /// The flags of the path taken as one step.
     pub fn flags(&self) -> Flags {
-        let shared = self.0.iter().fold(Flags::GEP_INBOUNDS | Flags::NUW, |flags, step| flags & step.1.flags);
-        if self.0.len() > 1 && !shared.contains(Flags::INBOUNDS) { shared & Flags::NUW } else { shared }
+        let shared = self.steps.iter().fold(Flags::GEP_INBOUNDS | Flags::NUW, |flags, step| flags & step.terms.flags);
+        if self.steps.len() > 1 && !shared.contains(Flags::INBOUNDS) { shared & Flags::NUW } else { shared }
     }
 
+    /// The bytes that the path covers, if no step is variable.
     pub fn constant(&self) -> Option<i64> {
-        self.0.iter().try_fold(0i64, |sum, (_, terms)| terms.scaled.is_empty().then(|| sum.wrapping_add(terms.offset)))
+        let add = |sum: i64, Step { terms, .. }: &Step| terms.scaled.is_empty().then(|| sum.wrapping_add(terms.offset));
+        self.steps.iter().try_fold(0, add)
     }
 }
 
