@@ -1,11 +1,15 @@
 //! Bitcasts between vectors, and between a vector and the integer that holds its lanes.
 
+use hone_analysis::pattern::with_constant;
 use hone_edit::{Builder, Function, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Lanes, Op, Type, Value};
 use hone_simplify::vector::element::known_lane;
-use hone_simplify::vector::{MAX_LANES, Mask, as_insert, lane_count};
+use hone_simplify::vector::{MAX_LANES, Mask, as_insert, lane_count, lane_in_range};
 
 use super::{as_shuffle, index};
+
+/// How deep a tree that puts an integer together is searched for its lanes.
+const MAX_DEPTH: u32 = 16;
 
 pub(super) fn cast_source(f: &Function, value: Value) -> Option<Value> {
     f.body.matches(value, Op::Cast(CastOp::BitCast)).map(|[source]| source)
@@ -16,6 +20,13 @@ fn significance(f: &Function, lane: u32, count: u32) -> u32 {
     if f.layout.big_endian { count - 1 - lane } else { lane }
 }
 
+/// Moves a bitcast towards the source of its operand, where it may meet another.
+///
+/// ```llvm
+/// bitcast (and (bitcast <4 x i32> %v), %w) to <4 x i32>  =>  and %v, (bitcast %w)
+/// bitcast (select %c, (bitcast float %x), %y) to float   =>  select %c, %x, (bitcast %y)
+/// bitcast (extractelement <2 x i32> %v, %i) to float     =>  extractelement (bitcast %v to <2 x float>), %i
+/// ```
 pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
     let (source, ty) = (f.body.operand(cast, 0).as_inst()?, f.body.ty(cast));
     require(f.body.has_one_use(source) && !f.ctx.scalar(ty).is_pointer() && ty != Type::X86_AMX)?;
@@ -41,7 +52,8 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
                 let widths = f.ctx.int_width(shape).zip(f.ctx.int_width(f.body.ty(a)));
                 shape.is_vector() && widths.is_some_and(|(part, whole)| part < whole && whole.is_multiple_of(part))
             };
-            let (shape, mut builder) = ([x, y].map(|side| f.body.ty(side)).into_iter().find(suits)?, f.before(cast));
+            let shape = [x, y].map(|side| f.body.ty(side)).into_iter().find(suits)?;
+            let mut builder = f.before(cast);
             let [x, y] = [x, y].map(|side| builder.cast(CastOp::BitCast, Flags::NONE, side, shape));
             let result = builder.binary(op, Flags::NONE, x, y);
             Some(builder.cast(CastOp::BitCast, Flags::NONE, result, ty))
@@ -58,7 +70,8 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
             Some(f.before(cast).cast(CastOp::BitCast, Flags::NONE, vector, ty))
         }
         (Op::ExtractElement, &[vector, at]) if ty.is_int() || ty.is_float() => {
-            let (shape, mut b) = (f.ctx.with_scalar(f.body.ty(vector), ty), f.before(cast));
+            let shape = f.ctx.with_scalar(f.body.ty(vector), ty);
+            let mut b = f.before(cast);
             let lanes = b.cast(CastOp::BitCast, Flags::NONE, vector, shape);
             Some(b.extract_element(lanes, at))
         }
@@ -70,6 +83,7 @@ pub(crate) fn combine(f: &mut Function, cast: Inst) -> Option<Value> {
     }
 }
 
+/// The value in another type, which it may have had before a bitcast.
 fn recast(b: &mut Builder, value: Value, ty: Type) -> Value {
     let original = cast_source(b.function, value).filter(|&source| b.ty(source) == ty);
     original.unwrap_or_else(|| b.cast(CastOp::BitCast, Flags::NONE, value, ty))
@@ -88,40 +102,50 @@ fn collect_lanes(
     lanes: &mut [Option<Value>],
     depth: u32,
 ) -> Option<()> {
-    let width =
-        f.ctx.scalar_bits(f.body.ty(value)).filter(|width| width % bits == 0 && !f.body.ty(value).is_vector())?;
+    let width = f.ctx.scalar_bits(f.body.ty(value))?;
+    require(width % bits == 0 && !f.body.ty(value).is_vector())?;
     if let Some(constant) = f.ctx.as_int(value).filter(|_| width > bits) {
-        let parts =
-            (0..width / bits).map(|part| (part, constant.extract(part * bits, bits))).filter(|part| !part.1.is_zero());
-        return { parts }.try_for_each(|(part, number)| {
-            collect_lanes(f, f.ctx.scalar_int(&number).into(), place + part, bits, lanes, depth)
-        });
+        for part in 0..width / bits {
+            let number = constant.extract(part * bits, bits);
+            if !number.is_zero() {
+                collect_lanes(f, f.ctx.scalar_int(&number).into(), place + part, bits, lanes, depth)?;
+            }
+        }
+        return Some(());
     }
     if width == bits {
         return require(lanes.get_mut(place as usize)?.replace(value).is_none());
     }
-    require(depth < 16 && f.body.has_one_use(value))?;
+    require(depth < MAX_DEPTH && f.body.has_one_use(value))?;
     let end = lanes.len().min((place + width / bits) as usize);
     let mut descend = |part: Value, place: u32| collect_lanes(f, part, place, bits, &mut lanes[..end], depth + 1);
     match f.body.def(value) {
         (Op::Cast(CastOp::ZExt), &[narrow]) => descend(narrow, place),
         (Op::Binary(BinaryOp::Or), &[a, b]) => descend(a, place).and_then(|()| descend(b, place)),
         (Op::Binary(BinaryOp::Shl), &[part, amount]) => {
-            descend(part, place + f.ctx.as_int(amount)?.shift_amount().filter(|amount| amount % bits == 0)? / bits)
+            let amount = f.ctx.as_int(amount)?.shift_amount()?;
+            require(amount % bits == 0)?;
+            descend(part, place + amount / bits)
         }
         _ => None,
     }
 }
 
 /// An integer that is put together only to become a vector is a series of inserts.
+///
+/// ```llvm
+/// bitcast (or (zext i32 %x), (shl (zext i32 %y), 32)) to <2 x i32>  =>  <%x, %y>  ; little-endian
+/// ```
 fn assemble(f: &mut Function, cast: Inst, integer: Value) -> Option<Value> {
-    let (ctx, ty, count) = (f.ctx, f.body.ty(cast), lane_count(f, cast).filter(|&count| count > 1)?);
+    let (ctx, ty) = (f.ctx, f.body.ty(cast));
+    let count = lane_count(f, cast).filter(|&count| count > 1)?;
     let mut scalars = vec![None; count as usize];
     collect_lanes(f, integer, 0, ctx.scalar_bits(ty)?, &mut scalars, 0)?;
     let mut vector = ctx.zero(ty).into();
     for (place, scalar) in (0..).zip(scalars) {
-        let (lane, mut b) = (index(f, significance(f, place, count)), f.before(cast));
         if let Some(scalar) = scalar {
+            let lane = index(f, significance(f, place, count));
+            let mut b = f.before(cast);
             let element = b.cast(CastOp::BitCast, Flags::NONE, scalar, ctx.scalar(ty));
             vector = b.insert_element(vector, element, lane);
         }
@@ -145,14 +169,17 @@ fn coarser(mask: &[Option<u32>], ratio: u32) -> Option<Mask> {
 /// shufflevector (bitcast (shufflevector <2 x i32> %v, poison, <1, 0>) to <4 x i16>), poison, <2, 3, 0, 1>  =>  bitcast %v
 /// ```
 pub(crate) fn shuffle(f: &mut Function, shuffle: Inst) -> Option<Value> {
-    let (ctx, ty, (cast, _, mask)) = (f.ctx, f.body.ty(shuffle), as_shuffle(f, shuffle)?);
+    let (ctx, ty) = (f.ctx, f.body.ty(shuffle));
+    let (cast, _, mask) = as_shuffle(f, shuffle)?;
     let source = cast_source(f, cast)?;
     let (own, theirs) = (lane_count(f, cast)?, lane_count(f, source)?);
     require(mask.iter().flatten().all(|&lane| lane < own) && !ctx.scalar(ty).is_pointer())?;
     let mask = if own > theirs {
-        coarser(&mask, Some(own / theirs).filter(|_| own % theirs == 0)?)?
+        require(own % theirs == 0)?;
+        coarser(&mask, own / theirs)?
     } else {
-        let ratio = Some(theirs / own).filter(|_| theirs % own == 0)?;
+        require(theirs % own == 0)?;
+        let ratio = theirs / own;
         mask.iter().flat_map(|lane| (0..ratio).map(move |part| lane.map(|lane| lane * ratio + part))).collect()
     };
     let moved = match (&mask[..], as_shuffle(f, source)) {
@@ -175,7 +202,8 @@ pub(crate) fn shuffle(f: &mut Function, shuffle: Inst) -> Option<Value> {
 /// ```
 pub(crate) fn logic(f: &mut Function, inst: Inst) -> Option<Value> {
     let (Op::Binary(op), &[a, b]) = f.body.def(inst) else { return None };
-    let (x, y, ty) = (cast_source(f, a)?, cast_source(f, b)?, f.body.ty(inst));
+    let (x, y) = (cast_source(f, a)?, cast_source(f, b)?);
+    let ty = f.body.ty(inst);
     require(f.body.ty(x) == f.body.ty(y) && f.ctx.int_width(f.body.ty(x)).is_some())?;
     require(x == y || f.body.has_one_use(a) && f.body.has_one_use(b) && f.body.ty(x).is_vector() == ty.is_vector())?;
     let mut builder = f.before(inst);
@@ -183,37 +211,25 @@ pub(crate) fn logic(f: &mut Function, inst: Inst) -> Option<Value> {
     Some(builder.cast(CastOp::BitCast, Flags::NONE, result, ty))
 }
 
+/// A shuffle between two casts is done on the original lanes, if it moves those whole.
+///
+/// ```llvm
+/// %halves = bitcast <2 x i32> %v to <4 x i16>
+/// bitcast (shufflevector %halves, poison, <2, 3, 0, 1>) to <2 x i32>  =>  shufflevector %v, poison, <1, 0>
+/// ```
 fn of_shuffle(f: &mut Function, cast: Inst, shuffle: Inst) -> Option<Value> {
-    let (ctx, ty, (a, b, mask)) = (f.ctx, f.body.ty(cast), as_shuffle(f, shuffle)?);
+    let (ctx, ty) = (f.ctx, f.body.ty(cast));
+    let (a, b, mask) = as_shuffle(f, shuffle)?;
     let count = lane_count(f, a)?;
     if !ty.is_vector() && mask.len() > 1 && mask.len() < count as usize {
-        // A run of lanes that becomes a scalar is one lane of a coarser vector.
-        let (ratio, first) = (mask.len() as u32, mask[0].filter(|&first| first < count)?);
-        require(
-            count % ratio == 0
-                && first % ratio == 0
-                && (first..).zip(&mask).all(|(wanted, &lane)| lane == Some(wanted)),
-        )?;
-        require(ctx.scalar_bits(f.body.ty(a))?.is_multiple_of(8) && matches!(ctx.scalar_bits(ty)?, 16 | 32 | 64))?;
-        let (lane, mut builder) = (index(f, first / ratio), f.before(cast));
-        let coarse = builder.cast(CastOp::BitCast, Flags::NONE, a, ctx.vector_type(ty, Lanes::fixed(count / ratio)));
-        return Some(builder.extract_element(coarse, lane));
+        return of_run(f, cast, a, &mask);
     }
     require(count as usize == mask.len())?;
     if ty.is_int() {
-        // Reversing the bytes or the bits of an integer.
-        require((0..count).rev().zip(&mask).all(|(wanted, &lane)| lane.is_none_or(|lane| lane == wanted)))?;
-        let intrinsic = match ctx.scalar(f.body.ty(a)) {
-            Type::I8 if count % 2 == 0 && f.layout.is_legal_int(count * 8) => Intrinsic::Bswap,
-            lane => (lane == Type::I1).then_some(Intrinsic::Bitreverse)?,
-        };
-        let mut builder = f.before(cast);
-        let integer = builder.cast(CastOp::BitCast, Flags::NONE, a, ty);
-        return Some(builder.intrinsic(intrinsic, ty, Flags::NONE, &[integer]));
+        return of_reversal(f, cast, a, &mask);
     }
-    // A shuffle between two casts is done on the original lanes, if it moves those whole.
-    let (own, is_cast) =
-        (lane_count(f, cast)?, |side: Value| cast_source(f, side).is_some_and(|source| f.body.ty(source) == ty));
+    let own = lane_count(f, cast)?;
+    let is_cast = |side: Value| cast_source(f, side).is_some_and(|source| f.body.ty(source) == ty);
     require(count % own == 0 && (is_cast(a) || is_cast(b)) && (own == count || ctx.is_poison(b)))?;
     let mask = ctx.shuffle_mask(&coarser(&mask, count / own)?);
     let mut builder = f.before(cast);
@@ -221,23 +237,64 @@ fn of_shuffle(f: &mut Function, cast: Inst, shuffle: Inst) -> Option<Value> {
     Some(builder.shuffle(a, b, mask))
 }
 
+/// A run of lanes that becomes a scalar is one lane of a coarser vector.
+///
+/// ```llvm
+/// bitcast (shufflevector <4 x i16> %v, poison, <2, 3>) to i32  =>  extractelement (bitcast %v to <2 x i32>), 1
+/// ```
+fn of_run(f: &mut Function, cast: Inst, vector: Value, mask: &Mask) -> Option<Value> {
+    let (ctx, ty) = (f.ctx, f.body.ty(cast));
+    let (count, ratio) = (lane_count(f, vector)?, mask.len() as u32);
+    let first = mask[0]?;
+    require(first < count && count % ratio == 0 && first % ratio == 0)?;
+    require((first..).zip(mask).all(|(wanted, &lane)| lane == Some(wanted)))?;
+    require(ctx.scalar_bits(f.body.ty(vector))?.is_multiple_of(8) && matches!(ctx.scalar_bits(ty)?, 16 | 32 | 64))?;
+    let lane = index(f, first / ratio);
+    let mut builder = f.before(cast);
+    let coarse = builder.cast(CastOp::BitCast, Flags::NONE, vector, ctx.vector_type(ty, Lanes::fixed(count / ratio)));
+    Some(builder.extract_element(coarse, lane))
+}
+
+/// ```llvm
+/// bitcast (shufflevector <4 x i8> %v, poison, <3, 2, 1, 0>) to i32  =>  bswap(bitcast %v to i32)
+/// ```
+fn of_reversal(f: &mut Function, cast: Inst, vector: Value, mask: &Mask) -> Option<Value> {
+    let count = mask.len() as u32;
+    require((0..count).rev().zip(mask).all(|(wanted, &lane)| lane.is_none_or(|lane| lane == wanted)))?;
+    let intrinsic = match f.ctx.scalar(f.body.ty(vector)) {
+        Type::I8 if count.is_multiple_of(2) && f.layout.is_legal_int(count * 8) => Intrinsic::Bswap,
+        Type::I1 => Intrinsic::Bitreverse,
+        _ => return None,
+    };
+    let ty = f.body.ty(cast);
+    let mut builder = f.before(cast);
+    let integer = builder.cast(CastOp::BitCast, Flags::NONE, vector, ty);
+    Some(builder.intrinsic(intrinsic, ty, Flags::NONE, &[integer]))
+}
+
 /// Truncating the bits of a vector, or of one of its lanes, takes a narrower lane.
+///
+/// ```llvm
+/// trunc (lshr (bitcast <4 x i8> %v to i32), 16) to i8  =>  extractelement %v, 2  ; little-endian
+/// ```
 pub(crate) fn truncation(f: &mut Function, trunc: Inst) -> Option<Value> {
-    let (ctx, ty, wide) = (f.ctx, f.body.ty(trunc), f.body.operand(trunc, 0));
-    let (bits, width) = (ty.int_width().filter(|&bits| bits > 1)?, f.body.ty(wide).int_width()?);
-    let shifted = hone_analysis::pattern::with_constant(f.body, wide, BinaryOp::LShr);
-    let (whole, amount) = shifted.map_or(Some((wide, 0)), |(whole, amount)| Some((whole, amount.shift_amount()?)))?;
+    let (ctx, ty) = (f.ctx, f.body.ty(trunc));
+    let wide = f.body.operand(trunc, 0);
+    let bits = ty.int_width().filter(|&bits| bits > 1)?;
+    let width = f.body.ty(wide).int_width()?;
+    let (whole, amount) = match with_constant(f.body, wide, BinaryOp::LShr) {
+        Some((whole, amount)) => (whole, amount.shift_amount()?),
+        None => (wide, 0),
+    };
     require(f.body.has_one_use(wide) && width % bits == 0 && amount % bits == 0)?;
     let (vector, first) = match f.body.def(whole) {
         (Op::Cast(CastOp::BitCast), &[vector]) => (vector, 0),
-        (Op::ExtractElement, &[vector, at]) if f.body.has_one_use(whole) => (
-            vector,
-            ctx.as_u64(at).filter(|&at| Some(at) < ctx.lanes(f.body.ty(vector)).map(|lanes| lanes.min.into()))? as u32,
-        ),
+        (Op::ExtractElement, &[vector, at]) if f.body.has_one_use(whole) => (vector, lane_in_range(f, vector, at)?),
         _ => return None,
     };
     let lanes = ctx.lanes(f.body.ty(vector)).filter(|lanes| lanes.min <= MAX_LANES)?;
-    let (ratio, total) = (width / bits, lanes.min * ctx.scalar_bits(f.body.ty(vector))? / bits);
+    let ratio = width / bits;
+    let total = lanes.min * ctx.scalar_bits(f.body.ty(vector))? / bits;
     let lane = index(f, first * ratio + significance(f, amount / bits, ratio));
     require(total <= MAX_LANES && as_insert(f, vector).is_none())?;
     let mut b = f.before(trunc);

@@ -9,15 +9,21 @@ use super::bitcast::cast_source;
 use super::{as_shuffle, index};
 
 /// The bits of a splat compare with a repeated pattern as one lane does with the pattern.
+///
+/// ```llvm
+/// icmp eq (bitcast (shufflevector <2 x i8> %v, poison, <1, 1>)), 0x0707  =>  icmp eq (extractelement %v, 1), 7
+/// ```
 pub(crate) fn of_splat(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::ICmp(predicate), &[bits, bound]) = f.body.def(comparison) else { return None };
-    let ((source, _, mask), bound) =
-        (as_shuffle(f, cast_source(f, bits)?)?, f.ctx.as_int(bound).filter(|_| f.body.ty(bits).is_int())?);
-    let lane =
-        mask[0].filter(|&lane| Some(lane) < lane_count(f, source) && mask.iter().all(|&other| other == Some(lane)))?;
+    let (source, _, mask) = as_shuffle(f, cast_source(f, bits)?)?;
+    let bound = f.ctx.as_int(bound).filter(|_| f.body.ty(bits).is_int())?;
+    let lane = mask[0]?;
+    require(lane < lane_count(f, source)? && mask.iter().all(|&other| other == Some(lane)))?;
     let pattern = bound.zext_or_trunc(f.ctx.int_width(f.body.ty(source))?);
     require(ApInt::splat(bound.width(), &pattern) == bound)?;
-    let (lane, pattern, mut b) = (index(f, lane), f.ctx.scalar_int(&pattern), f.before(comparison));
+    let lane = index(f, lane);
+    let pattern = f.ctx.scalar_int(&pattern);
+    let mut b = f.before(comparison);
     let scalar = b.extract_element(source, lane);
     Some(b.icmp(predicate, scalar, pattern))
 }
@@ -31,8 +37,10 @@ pub(crate) fn of_splat(f: &mut Function, comparison: Inst) -> Option<Value> {
 /// ```
 pub(crate) fn of_all_lanes(f: &mut Function, comparison: Inst) -> Option<Value> {
     let (Op::ICmp(predicate), &[bits, bound]) = f.body.def(comparison) else { return None };
-    let (ctx, vector) = (f.ctx, cast_source(f, bits)?);
-    let (count, is_zero) = (lane_count(f, vector)?, ctx.is_zero(bound));
+    let ctx = f.ctx;
+    let vector = cast_source(f, bits)?;
+    let count = lane_count(f, vector)?;
+    let is_zero = ctx.is_zero(bound);
     require(predicate.is_equality() && f.body.ty(bits).is_int() && (is_zero || ctx.is_all_ones(bound)))?;
     require(f.body.has_one_use(bits))?;
     let whole = |f: &mut Function, vector: Value, width: u32| {
@@ -54,6 +62,7 @@ pub(crate) fn of_all_lanes(f: &mut Function, comparison: Inst) -> Option<Value> 
         _ => return None,
     };
     let width = ctx.int_width(f.body.ty(source))? * count;
-    let (bits, ty) = (whole(f, source, width), Type::int(width));
+    let bits = whole(f, source, width);
+    let ty = Type::int(width);
     Some(f.before(comparison).icmp(predicate, bits, if all_zero { ctx.zero(ty) } else { ctx.all_ones(ty) }))
 }

@@ -1,4 +1,10 @@
 //! Simplifies a vector on the knowledge that only some of its lanes are used.
+//!
+//! ```llvm
+//! extractelement (add (insertelement %v, %x, 1), <3, 4>), 0  =>  extractelement (add %v, <3, poison>), 0
+//! ```
+//!
+//! The other lanes may become anything, even poison. One run makes one change.
 
 use hone_edit::{Function, Keep, require};
 use hone_ir::{AttrKind, AttrList, CastOp, Const, Inst, Intrinsic, Op, Value};
@@ -6,6 +12,7 @@ use hone_simplify::vector::{Mask, as_insert, lane_count};
 
 use super::{as_shuffle, can_trap, constant_lanes, inputs, is_lanewise};
 
+/// How far below the root a demand is passed on.
 const MAX_DEPTH: u32 = 10;
 
 /// The most users whose demands are added up.
@@ -44,24 +51,18 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
         (Op::ExtractElement, _, 0) => {
             f.ctx.as_u64(operands[1]).filter(|&lane| lane < count.into()).map(|lane| 1 << lane)
         }
-        (Op::InsertElement, _, 0) => Some(demanded & !as_insert(f, inst).map_or(0, |insert| 1 << insert.2)),
+        (Op::InsertElement, _, 0) => Some(demanded & !as_insert(f, inst).map_or(0, |(_, _, lane)| 1 << lane)),
         (Op::ShuffleVector(mask), ..) => {
-            let picked = (0..lane_count(f, inst)?)
-                .zip(f.ctx.mask_lanes(mask))
-                .filter(|entry| has(demanded, entry.0))
-                .filter_map(|entry| entry.1);
-            Some(
-                picked
-                    .filter(|lane| (lane / count) as usize == index)
-                    .fold(0, |lanes, lane| lanes | 1 << (lane % count)),
-            )
+            let picks = (0..lane_count(f, inst)?).zip(f.ctx.mask_lanes(mask));
+            let picked = picks.filter_map(|(lane, picked)| picked.filter(|_| has(demanded, lane)));
+            let from_operand = picked.filter(|lane| (lane / count) as usize == index);
+            Some(from_operand.fold(0, |lanes, lane| lanes | 1 << (lane % count)))
         }
         (Op::Select, _, 1 | 2) => Some(demanded & may_be(f, operands[0], index == 1).unwrap_or(Lanes::MAX)),
         (Op::Cast(CastOp::BitCast), ..) => {
             let own = lane_count(f, inst).filter(|own| own % count == 0 || count % own == 0)?;
-            Some(collect(count, |lane| {
-                (lane * own / count..((lane + 1) * own).div_ceil(count)).any(|part| has(demanded, part))
-            }))
+            let overlapping = |lane: u32| lane * own / count..((lane + 1) * own).div_ceil(count);
+            Some(collect(count, |lane| overlapping(lane).any(|part| has(demanded, part))))
         }
         // A call that is promised defined values may get and give no poison lanes.
         (Op::Call(_), ..) if f.ctx[f.body.call_attrs(inst)].sets().any(|set| f.ctx[set].has(AttrKind::NoUndef)) => None,
@@ -74,7 +75,7 @@ fn demand_on(f: &Function, inst: Inst, index: usize, demanded: Lanes) -> Option<
             require(!operands[index].is_const() || vendor.control() != Some(index))?;
             let inputs =
                 (0..vendor.lanes()).filter(|&lane| has(demanded, lane)).flat_map(|lane| vendor.inputs(lane, selector));
-            Some(inputs.filter(|input| input.0 == index).fold(0, |lanes, input| lanes | 1 << input.1))
+            Some(inputs.filter(|&(operand, _)| operand == index).fold(0, |lanes, (_, lane)| lanes | 1 << lane))
         }
         (_, Some(MaskedLoad | MaskedGather), 2) => Some(demanded & may_be(f, operands[1], false)?),
         (_, Some(MaskedGather), 0) => may_be(f, operands[1], true),
@@ -108,51 +109,53 @@ fn twin_in_lane(f: &Function, inst: Inst, lane: u32) -> Option<Inst> {
     shared.flat_map(|operand| f.body.users(operand).take(MAX_USERS)).filter(|&other| other != inst).find(is_twin)
 }
 
-/// Another value, or the same if it was changed in place, that agrees with `value` in the demanded lanes.
+/// The operand of a shuffle that has the demanded lanes in their places, or the shuffle with fewer lanes in its mask.
+fn narrow_shuffle(f: &mut Function, inst: Inst, demanded: Lanes, is_own: bool) -> Option<Value> {
+    let (a, b, mask) = as_shuffle(f, inst)?;
+    let count = lane_count(f, a)?;
+    if f.body.ty(a) == f.body.ty(inst) {
+        for (source, first) in [(a, 0), (b, count)] {
+            let stays = |lane: u32| mask[lane as usize].is_none_or(|picked| picked == first + lane);
+            if (0..count).all(|lane| !has(demanded, lane) || stays(lane)) {
+                return Some(source);
+            }
+        }
+    }
+    let is_poison = |picked: u32| {
+        let source = if picked < count { a } else { b };
+        let lane = source.as_const().and_then(|source| f.ctx.member(source, (picked % count).into()));
+        lane.is_some_and(|lane| f.ctx.is_poison(lane))
+    };
+    let thin = |(lane, picked): (u32, &Option<u32>)| picked.filter(|&picked| has(demanded, lane) && !is_poison(picked));
+    let thinned: Mask = (0..).zip(&mask).map(thin).collect();
+    let is_plain_splat = || mask.iter().all(|&picked| picked == Some(0));
+    require(is_own && thinned != mask && !is_plain_splat())?;
+    f.change_op(inst, Op::ShuffleVector(f.ctx.shuffle_mask(&thinned)), Keep::NOTHING);
+    Some(inst.into())
+}
+
+/// Another value that agrees with `value` in the demanded lanes. With `is_own` it may be the same, changed in place.
 fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: u32) -> Option<Value> {
-    let (count, ty) = (lane_count(f, value)?, f.body.ty(value));
+    require(lane_count(f, value).is_some())?;
+    let ty = f.body.ty(value);
     if demanded == 0 {
         return Some(f.ctx.poison(ty).into()).filter(|&poison| poison != value);
     }
     if value.is_const() {
         let poison = f.ctx.poison(f.ctx.scalar(ty));
-        let lanes: Vec<Const> = (0..)
-            .zip(constant_lanes(f, value)?)
-            .map(|(lane, constant)| if has(demanded, lane) { constant } else { poison })
-            .collect();
+        let thin = |(lane, constant): (u32, Const)| if has(demanded, lane) { constant } else { poison };
+        let lanes: Vec<Const> = (0..).zip(constant_lanes(f, value)?).map(thin).collect();
         return Some(f.ctx.vector(&lanes).into()).filter(|&new| new != value);
     }
     let inst = value.as_inst().filter(|_| depth < MAX_DEPTH)?;
-    if let Some((vector, ..)) = as_insert(f, inst).filter(|insert| !has(demanded, insert.2)) {
+    if let Some((vector, ..)) = as_insert(f, inst).filter(|&(_, _, lane)| !has(demanded, lane)) {
         return Some(vector);
     }
     if !has(demanded, 0) && super::vendor::called(f, inst).is_some_and(|vendor| vendor.keeps_upper_lanes()) {
         return Some(f.body.operand(inst, 0));
     }
-    if let Some((a, b, mask)) = as_shuffle(f, inst) {
-        let stays = |first: u32| {
-            f.body.ty(a) == ty
-                && (0..count)
-                    .all(|lane| !has(demanded, lane) || mask[lane as usize].is_none_or(|picked| picked == first + lane))
-        };
-        if let Some((source, _)) = [(a, 0), (b, count)].into_iter().find(|source| stays(source.1)) {
-            return Some(source);
-        }
-        let is_lost = |picked: u32| {
-            let source_lanes = lane_count(f, a).unwrap_or(1);
-            let source = if picked < source_lanes { a } else { b }.as_const();
-            source
-                .and_then(|source| f.ctx.member(source, (picked % source_lanes).into()))
-                .is_some_and(|lane| f.ctx.is_poison(lane))
-        };
-        let thinned: Mask = (0..)
-            .zip(&mask)
-            .map(|(lane, &picked)| picked.filter(|&picked| has(demanded, lane) && !is_lost(picked)))
-            .collect();
-        if is_own && thinned != mask && mask.iter().any(|&picked| picked != Some(0)) {
-            f.change_op(inst, Op::ShuffleVector(f.ctx.shuffle_mask(&thinned)), Keep::NOTHING);
-            return Some(value);
-        }
+    if let Some(narrowed) = narrow_shuffle(f, inst, demanded, is_own) {
+        return Some(narrowed);
     }
     if demanded.is_power_of_two()
         && let Some(twin) = twin_in_lane(f, inst, demanded.trailing_zeros())
@@ -167,11 +170,10 @@ fn narrow(f: &mut Function, value: Value, demanded: Lanes, is_own: bool, depth: 
 fn narrow_operands(f: &mut Function, inst: Inst, demanded: Lanes, depth: u32) -> Option<()> {
     for index in 0..inputs(f, inst).len() {
         let operand = f.body.operand(inst, index);
-        let Some(lanes) =
-            demand_on(f, inst, index, demanded).filter(|&lanes| Some(lanes) != lane_count(f, operand).map(all))
-        else {
+        let Some(lanes) = demand_on(f, inst, index, demanded) else { continue };
+        if Some(lanes) == lane_count(f, operand).map(all) {
             continue;
-        };
+        }
         if let Some(new) = narrow(f, operand, lanes, f.body.has_one_use(operand), depth + 1) {
             f.change_operand(inst, index, new, WITH_POISON_LANES);
             f.body.touch(inst);

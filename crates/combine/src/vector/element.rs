@@ -4,36 +4,42 @@ use hone_edit::{Function, Keep, cfg, require};
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Position, Type, Value};
 use hone_simplify::vector::element::known_lane;
 use hone_simplify::vector::origin::Origin;
-use hone_simplify::vector::{as_insert, lane_count};
+use hone_simplify::vector::{as_insert, lane_count, lane_in_range};
 use smallvec::SmallVec;
 
 use super::{as_shuffle, can_trap, constant_lanes, index, inputs, is_lanewise, repeat_on};
 use crate::flow::with_operand;
+
+/// How deep a tree of lanewise operations is searched for lanes that are at hand.
+const MAX_DEPTH: u32 = 4;
 
 /// ```llvm
 /// extractelement %v, i32 1  =>  extractelement %v, i64 1
 /// ```
 fn canonical_index(f: &mut Function, inst: Inst) -> Option<Value> {
     let position = f.body.operands(inst).len() - 1;
-    let at = Some(f.body.operand(inst, position)).filter(|&at| f.body.ty(at) != Type::I64)?;
+    let at = f.body.operand(inst, position);
+    require(f.body.ty(at) != Type::I64)?;
     with_operand(f, inst, position, f.ctx.uint(Type::I64, f.ctx.as_u64(at)?), Keep::NOTHING)
 }
 
 /// Whether taking a lane of the vector makes no more instructions than it frees.
 fn is_cheap_lane(f: &Function, vector: Value, at: Value, depth: u32) -> bool {
-    known_lane(f, vector, at).is_some()
-        || at.is_const() && (as_insert(f, vector).is_some() || f.body.intrinsic(vector) == Some(Intrinsic::Stepvector))
-        || vector.as_inst().is_some_and(|inst| {
-            depth < 4
-                && f.body.has_one_use(inst)
-                && (matches!(f.body.op(inst), Op::Load(_)) || is_cheap_to_scalarize(f, inst, at, depth + 1))
-        })
+    let folds_away = || as_insert(f, vector).is_some() || f.body.intrinsic(vector) == Some(Intrinsic::Stepvector);
+    if known_lane(f, vector, at).is_some() || at.is_const() && folds_away() {
+        return true;
+    }
+    let Some(inst) = vector.as_inst().filter(|&inst| depth < MAX_DEPTH && f.body.has_one_use(inst)) else {
+        return false;
+    };
+    matches!(f.body.op(inst), Op::Load(_)) || is_cheap_to_scalarize(f, inst, at, depth + 1)
 }
 
+/// Whether one lane of the instruction can be computed alone, with at most one extract that stays.
 fn is_cheap_to_scalarize(f: &Function, inst: Inst, at: Value, depth: u32) -> bool {
     let vectors = || inputs(f, inst).iter().filter(|&&input| f.body.ty(input).is_vector());
-    let is_in_range =
-        f.ctx.as_u64(at).zip(f.ctx.lanes(f.body.ty(inst))).is_some_and(|(lane, lanes)| lane < lanes.min.into());
+    // A lane out of range is poison, which a division must not be given.
+    let is_in_range = lane_in_range(f, inst.into(), at).is_some();
     is_lanewise(f, inst)
         && (is_in_range || !can_trap(f, inst))
         && vectors().filter(|&&input| !is_cheap_lane(f, input, at, depth)).count() <= 1
@@ -49,10 +55,9 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     if let Some(changed) = canonical_index(f, inst) {
         return Some(changed);
     }
-    let ([vector, at], ty) = (f.body.matches(inst, Op::ExtractElement)?, f.body.ty(inst));
-    let has_lane =
-        |vector: Value, lane: u64| f.ctx.lanes(f.body.ty(vector)).is_some_and(|lanes| lane < lanes.min.into());
-    let lane = f.ctx.as_u64(at).filter(|&lane| has_lane(vector, lane)).map(|lane| lane as u32);
+    let [vector, at] = f.body.matches(inst, Op::ExtractElement)?;
+    let ty = f.body.ty(inst);
+    let lane = lane_in_range(f, vector, at);
     if let Some(own) = lane
         && let Origin::Lane(source, lane) = Origin::of(f, vector, own)
         && (source, lane) != (vector, own)
@@ -62,31 +67,28 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
     }
     let source = vector.as_inst()?;
     if let (Op::ShuffleVector(mask), &[first, _]) = f.body.def(source)
-        && let Some(picked) = f.ctx.splat_or_poison(mask).and_then(|lane| f.ctx.as_u64(lane))
-        && has_lane(first, picked)
+        && let Some(picked) = f.ctx.splat_or_poison(mask)
+        && let Some(picked) = lane_in_range(f, first, picked.into())
     {
         f.change_operand(inst, 0, first, Keep::NOTHING);
-        return with_operand(f, inst, 1, index(f, picked as u32), Keep::NOTHING);
+        return with_operand(f, inst, 1, index(f, picked), Keep::NOTHING);
     }
     if f.body.intrinsic(source) == Some(Intrinsic::Stepvector) {
-        return lane
-            .filter(|lane| Some(32 - lane.leading_zeros()) <= ty.int_width())
-            .map(|lane| f.ctx.uint(ty, lane.into()).into());
+        let lane = lane?;
+        require(u32::BITS - lane.leading_zeros() <= ty.int_width()?)?;
+        return Some(f.ctx.uint(ty, lane.into()).into());
     }
     if f.body.op(source) == Op::Phi {
         return scalarize_recurrence(f, inst, source, at);
     }
     let is_free =
         inputs(f, source).iter().all(|&input| !f.body.ty(input).is_vector() || known_lane(f, input, at).is_some());
-    if (f.body.has_one_use(source) && f.body.op(source) != Op::Cast(CastOp::BitCast) || is_free)
-        && is_cheap_to_scalarize(f, source, at, 0)
-    {
+    let dies = f.body.has_one_use(source) && f.body.op(source) != Op::Cast(CastOp::BitCast);
+    if (dies || is_free) && is_cheap_to_scalarize(f, source, at, 0) {
         let inputs = SmallVec::<[Value; 4]>::from_slice(inputs(f, source));
         let b = &mut f.before(inst);
-        let lanes: SmallVec<[Value; 4]> = inputs
-            .iter()
-            .map(|&input| if b.ty(input).is_vector() { b.extract_element(input, at) } else { input })
-            .collect();
+        let lane_of = |&input: &Value| if b.ty(input).is_vector() { b.extract_element(input, at) } else { input };
+        let lanes: SmallVec<[Value; 4]> = inputs.iter().map(lane_of).collect();
         return Some(repeat_on(b, source, ty, &lanes));
     }
     extract_bits(f, inst, source, lane?)
@@ -98,21 +100,20 @@ pub(crate) fn extract(f: &mut Function, inst: Inst) -> Option<Value> {
 /// extractelement (bitcast i32 %x to <2 x i16>), 1  =>  trunc (lshr %x, 16)  ; little-endian
 /// ```
 fn extract_bits(f: &mut Function, inst: Inst, cast: Inst, lane: u32) -> Option<Value> {
-    let ([source], ty, ctx) = (f.body.matches(cast, Op::Cast(CastOp::BitCast))?, f.body.ty(inst), f.ctx);
+    let [source] = f.body.matches(cast, Op::Cast(CastOp::BitCast))?;
+    let (ctx, ty) = (f.ctx, f.body.ty(inst));
     let (wide, narrow) = (ctx.scalar_bits(f.body.ty(source))?, ctx.scalar_bits(ty)?);
-    let ratio = Some(wide / narrow).filter(|_| wide % narrow == 0)?;
+    require(wide % narrow == 0)?;
+    let ratio = wide / narrow;
     let scalar =
         if f.body.ty(source).is_vector() { known_lane(f, source, index(f, lane / ratio).into())? } else { source };
     let part = if f.layout.big_endian { ratio - 1 - lane % ratio } else { lane % ratio };
-    let made = usize::from(part != 0)
-        + usize::from(!ty.is_int())
-        + usize::from(!f.body.ty(scalar).is_int())
-        + usize::from(ratio > 1);
-    let freed =
-        1 + usize::from(f.body.has_one_use(cast)) * (1 + usize::from(source != scalar && f.body.has_one_use(source)));
-    require(
-        made <= freed && (part == 0 || source != scalar || matches!(wide, 8 | 16 | 32) || f.layout.is_legal_int(wide)),
-    )?;
+    let steps = [!f.body.ty(scalar).is_int(), part != 0, ratio > 1, !ty.is_int()];
+    let made = steps.into_iter().filter(|&step| step).count();
+    let frees_source = source != scalar && f.body.has_one_use(source);
+    let freed = if f.body.has_one_use(cast) { 2 + usize::from(frees_source) } else { 1 };
+    let shifts_well = || source != scalar || matches!(wide, 8 | 16 | 32) || f.layout.is_legal_int(wide);
+    require(made <= freed && (part == 0 || shifts_well()))?;
     let mut b = f.before(inst);
     let mut bits = b.cast(CastOp::BitCast, Flags::NONE, scalar, Type::int(wide));
     if part != 0 {
@@ -130,24 +131,17 @@ fn extract_bits(f: &mut Function, inst: Inst, cast: Inst, lane: u32) -> Option<V
 /// ```
 fn scalarize_recurrence(f: &mut Function, extract: Inst, phi: Inst, at: Value) -> Option<Value> {
     let is_extract = |user: Inst| f.body.matches(user, Op::ExtractElement) == Some([phi.into(), at]);
-    let [update] = f.body.users(phi).filter(|&user| !is_extract(user)).take(2).collect::<SmallVec<[Inst; 2]>>()[..]
-    else {
-        return None;
-    };
+    let others: SmallVec<[Inst; 2]> = f.body.users(phi).filter(|&user| !is_extract(user)).take(2).collect();
+    let [update] = others[..] else { return None };
     let (Op::Binary(_), &[a, b]) = f.body.def(update) else { return None };
-    require(
-        at.is_const()
-            && f.body.only_user(update) == Some(phi)
-            && !can_trap(f, update)
-            && is_cheap_to_scalarize(f, update, at, 0),
-    )?;
+    require(at.is_const() && f.body.only_user(update) == Some(phi))?;
+    require(!can_trap(f, update) && is_cheap_to_scalarize(f, update, at, 0))?;
     let entries: Vec<_> = f.body.incoming(phi).collect();
     let can_extract = |&(value, from): &(Value, _)| {
         f.body.terminator(from).is_some_and(|end| value != end && matches!(f.body.op(end), Op::Br | Op::CondBr))
     };
-    require(
-        entries.iter().all(can_extract) && cfg::distinct(entries.iter().map(|entry| entry.1)).len() == entries.len(),
-    )?;
+    require(entries.iter().all(can_extract))?;
+    require(cfg::distinct(entries.iter().map(|&(_, from)| from)).len() == entries.len())?;
     let ty = f.body.ty(extract);
     let scalar = cfg::new_phi(f.body, f.body.block_of(phi), ty, []);
     let builder = &mut f.before(update);
@@ -167,60 +161,70 @@ fn scalarize_recurrence(f: &mut Function, extract: Inst, phi: Inst, at: Value) -
     Some(scalar.into())
 }
 
-/// ```llvm
-/// insertelement (zext %v), (zext %x), %i         =>  zext (insertelement %v, %x, %i)
-/// insertelement (insertelement %v, %x, 1), 7, 0  =>  insertelement (insertelement %v, 7, 0), %x, 1
-/// insertelement %v, (extractelement %w, 0), 1    =>  shufflevector %v, %w, <0, 2>
-/// ```
 pub(crate) fn insert(f: &mut Function, inst: Inst) -> Option<Value> {
-    if let Some(changed) = canonical_index(f, inst) {
-        return Some(changed);
-    }
-    let ([vector, element, at], ty, ctx) = (f.body.matches(inst, Op::InsertElement)?, f.body.ty(inst), f.ctx);
-    // The same cast of the vector and of the element is done once, afterwards.
-    if let (Op::Cast(cast), &[narrow]) = f.body.def(element)
-        && let narrow_type = f.body.ty(narrow)
-        && (narrow_type.is_int() || narrow_type.is_float())
-        && f.body.has_one_use(element)
-    {
-        let shape = ctx.with_scalar(ty, narrow_type);
-        let base = match f.body.matches(vector, Op::Cast(cast)) {
-            Some([base]) => Some(base).filter(|&base| {
-                f.body.ty(base) == shape
-                    && f.body.has_one_use(vector)
-                    && matches!(cast, CastOp::BitCast | CastOp::ZExt | CastOp::SExt | CastOp::FpExt)
-            }),
-            None if cast != CastOp::BitCast || !ctx.is_undef_or_poison(vector) => None,
-            None => Some(if ctx.is_poison(vector) { ctx.poison(shape) } else { ctx.undef(shape) }.into()),
-        };
-        if let Some(base) = base {
-            let mut b = f.before(inst);
-            let filled = b.insert_element(base, narrow, at);
-            return Some(b.cast(cast, Flags::NONE, filled, ty));
+    canonical_index(f, inst)
+        .or_else(|| cast_after_insert(f, inst))
+        .or_else(|| sort_inserts(f, inst))
+        .or_else(|| insert_as_shuffle(f, inst))
+}
+
+/// The same cast of the vector and of the element is done once, afterwards.
+///
+/// ```llvm
+/// insertelement (zext %v), (zext %x), %i  =>  zext (insertelement %v, %x, %i)
+/// ```
+fn cast_after_insert(f: &mut Function, inst: Inst) -> Option<Value> {
+    let [vector, element, at] = f.body.matches(inst, Op::InsertElement)?;
+    let (Op::Cast(cast), &[narrow]) = f.body.def(element) else { return None };
+    let (ctx, ty, narrow_type) = (f.ctx, f.body.ty(inst), f.body.ty(narrow));
+    require((narrow_type.is_int() || narrow_type.is_float()) && f.body.has_one_use(element))?;
+    let shape = ctx.with_scalar(ty, narrow_type);
+    let base = match f.body.matches(vector, Op::Cast(cast)) {
+        Some([base]) => {
+            require(matches!(cast, CastOp::BitCast | CastOp::ZExt | CastOp::SExt | CastOp::FpExt))?;
+            require(f.body.ty(base) == shape && f.body.has_one_use(vector))?;
+            base
         }
-    }
-    let (_, _, lane) = as_insert(f, inst)?;
-    // Constants go in first, where they fold, and the rest in the order of their lanes.
-    if let Some((base, earlier, other)) = as_insert(f, vector).filter(|_| f.body.has_one_use(vector))
-        && !earlier.is_const()
-        && other != lane
-        && (element.is_const() || other > lane)
-    {
-        let other = index(f, other);
-        let mut b = f.before(inst);
-        let first = b.insert_element(base, element, at);
-        return Some(b.insert_element(first, earlier, other));
-    }
-    // A lane that comes from a vector of the same type, and stays a lane, is a shuffle.
+        None if cast != CastOp::BitCast || !ctx.is_undef_or_poison(vector) => return None,
+        None if ctx.is_poison(vector) => ctx.poison(shape).into(),
+        None => ctx.undef(shape).into(),
+    };
+    let mut b = f.before(inst);
+    let filled = b.insert_element(base, narrow, at);
+    Some(b.cast(cast, Flags::NONE, filled, ty))
+}
+
+/// Constants go in first, where they fold, and the rest in the order of their lanes.
+///
+/// ```llvm
+/// insertelement (insertelement %v, %x, 1), 7, 0  =>  insertelement (insertelement %v, 7, 0), %x, 1
+/// ```
+fn sort_inserts(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (vector, element, lane) = as_insert(f, inst)?;
+    let (base, earlier, other) = as_insert(f, vector)?;
+    require(f.body.has_one_use(vector) && !earlier.is_const() && other != lane)?;
+    require(element.is_const() || other > lane)?;
+    let (at, other) = (f.body.operand(inst, 2), index(f, other));
+    let mut b = f.before(inst);
+    let first = b.insert_element(base, element, at);
+    Some(b.insert_element(first, earlier, other))
+}
+
+/// A lane that comes from a vector of the same type, and stays a lane, is a shuffle.
+///
+/// ```llvm
+/// insertelement %v, (extractelement %w, 0), 1  =>  shufflevector %v, %w, <0, 2>
+/// ```
+fn insert_as_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
+    let (vector, element, lane) = as_insert(f, inst)?;
     let count = lane_count(f, inst)?;
-    let [source, from] = f.body.matches(element, Op::ExtractElement).filter(|parts| f.body.ty(parts[0]) == ty)?;
-    let from = ctx.as_u64(from).filter(|&from| from < count.into())? as u32;
-    require(
-        as_shuffle(f, vector).is_none()
-            && constant_lanes(f, source).is_none()
-            && f.body.users(inst).all(|user| as_insert(f, user).is_none()),
-    )?;
+    let [source, from] = f.body.matches(element, Op::ExtractElement)?;
+    require(f.body.ty(source) == f.body.ty(inst))?;
+    let from = lane_in_range(f, source, from)?;
+    require(as_shuffle(f, vector).is_none() && constant_lanes(f, source).is_none())?;
+    require(f.body.users(inst).all(|user| as_insert(f, user).is_none()))?;
     let mask: Vec<_> =
         (0..count).map(|position| Some(if position == lane { count + from } else { position })).collect();
-    Some(f.before(inst).shuffle(vector, source, ctx.shuffle_mask(&mask)))
+    let mask = f.ctx.shuffle_mask(&mask);
+    Some(f.before(inst).shuffle(vector, source, mask))
 }

@@ -3,7 +3,7 @@
 use hone_edit::{Function, Keep, require};
 use hone_ir::{Const, Flags, Inst, Op, Type, Value};
 use hone_simplify::vector::reversal::{is_uniform, reversed};
-use hone_simplify::vector::splat_source;
+use hone_simplify::vector::{is_identity, splat_source};
 use smallvec::SmallVec;
 
 use super::{as_shuffle, can_trap, constant_lanes, inputs, is_lanewise, repeat_on};
@@ -24,7 +24,8 @@ pub(crate) fn combine(f: &mut Function, inst: Inst) -> Option<Value> {
 fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {
     let is_model = |&&input: &&Value| reversed(f, input).is_some() && f.body.only_user(input) == Some(inst);
     let model = *inputs(f, inst).iter().find(is_model)?;
-    let (intrinsic, mut args) = (f.body.intrinsic(model)?, Inputs::from_slice(f.body.call_args(model)));
+    let intrinsic = f.body.intrinsic(model)?;
+    let mut args = Inputs::from_slice(f.body.call_args(model));
     // Past a stated length all lanes are poison, which the operation must pass on and must not trap on.
     let passes_poison = matches!(f.body.op(inst), Op::Binary(_) | Op::FNeg | Op::Cast(_) | Op::ICmp(_));
     require(args.len() == 1 || passes_poison && !can_trap(f, inst))?;
@@ -32,7 +33,8 @@ fn after_reversal(f: &mut Function, inst: Inst) -> Option<Value> {
         let is_alike = |_: &Value| f.body.call_args(input)[1..] == args[1..];
         reversed(f, input).filter(is_alike).or(is_uniform(f, input).then_some(input))
     };
-    let (inputs, ty) = (inputs(f, inst).iter().map(straight).collect::<Option<Inputs>>()?, f.body.ty(inst));
+    let inputs: Inputs = inputs(f, inst).iter().map(straight).collect::<Option<_>>()?;
+    let ty = f.body.ty(inst);
     let b = &mut f.before(inst);
     args[0] = repeat_on(b, inst, ty, &inputs);
     Some(b.intrinsic(intrinsic, ty, Flags::NONE, &args))
@@ -61,9 +63,9 @@ fn unshuffled(f: &Function, constant: Value, mask: Const, shape: Type, filler: O
 /// The new operation also runs on lanes that the mask leaves out, so it must not be able to trap.
 fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     let (body, op) = (&*f.body, f.body.op(inst));
-    let model = *inputs(f, inst)
-        .iter()
-        .find(|&&input| matches!(body.op(input), Op::ShuffleVector(_)) && body.only_user(input) == Some(inst))?;
+    let is_model =
+        |&&input: &&Value| matches!(body.op(input), Op::ShuffleVector(_)) && body.only_user(input) == Some(inst);
+    let model = *inputs(f, inst).iter().find(is_model)?;
     let (Op::ShuffleVector(mask), &[source, _]) = body.def(model) else { return None };
     let (shape, ty) = (body.ty(source), body.ty(inst));
     let shuffles = inputs(f, inst).iter().filter(|&&input| !input.is_const() && body.ty(input).is_vector()).count();
@@ -71,9 +73,8 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     require(!matches!(op, Op::Gep(_) | Op::Select) && (shuffles > 1 || !is_longer))?;
     require(!can_trap(f, inst) || f.legality().is_total(op, body.operands(inst)))?;
     // A cast goes first only if that makes the shuffle no wider.
-    require(
-        !matches!(op, Op::Cast(_)) || shape == body.ty(model) && f.layout.bit_size(ty) <= f.layout.bit_size(shape),
-    )?;
+    let is_no_wider = || shape == body.ty(model) && f.layout.bit_size(ty) <= f.layout.bit_size(shape);
+    require(!matches!(op, Op::Cast(_)) || is_no_wider())?;
     require(shuffles > 1 || !matches!(op, Op::ICmp(_) | Op::FCmp(_)) || f.ctx.splat_or_poison(mask).is_some())?;
     // Of a binary operator, a lane is poison if either mask says so.
     let splat_of =
@@ -82,8 +83,8 @@ fn after_shuffle(f: &mut Function, inst: Inst) -> Option<Value> {
     let straight = |(position, &input): (usize, &Value)| match body.def(input) {
         _ if !body.ty(input).is_vector() => Some(input),
         (Op::ShuffleVector(same), &[source, rest]) => {
-            (is_alike(same) && f.ctx.is_poison(rest) && f.ctx.lanes(body.ty(source)) == f.ctx.lanes(shape))
-                .then_some(source)
+            require(is_alike(same) && f.ctx.is_poison(rest))?;
+            (f.ctx.lanes(body.ty(source)) == f.ctx.lanes(shape)).then_some(source)
         }
         _ => {
             let lane = f.ctx.scalar(body.ty(input));
@@ -112,25 +113,19 @@ fn after_concatenation(f: &mut Function, inst: Inst) -> Option<Value> {
         let y = y.map(|y| if a == c { y } else { (y + count) % (2 * count) });
         [(x, y), (y, x)].contains(&(Some(position), Some(count + position)))
     };
-    if op.is_commutative()
-        && mask.len() == count as usize
-        && [(a, b), (b, a)].contains(&(c, d))
-        && (0..).zip(mask.iter().zip(&other)).all(crossed)
-    {
+    let are_crossed_blends = || {
+        let have_same_sources = (c, d) == (a, b) || (c, d) == (b, a);
+        mask.len() == count as usize && have_same_sources && (0..).zip(mask.iter().zip(&other)).all(crossed)
+    };
+    if op.is_commutative() && are_crossed_blends() {
         f.change_operands(inst, &[a, b], Keep::SAME_RESULT);
         return Some(inst.into());
     }
-    let is_concatenation = mask.len() == 2 * count as usize
-        && (0..).zip(&mask).all(|(position, &lane)| lane.is_none_or(|lane| lane == position));
-    require(
-        is_concatenation
-            && mask == other
-            && f.body.has_one_use(left)
-            && f.body.has_one_use(right)
-            && !f.ctx.is_poison(b)
-            && !(op.is_division() && mask.contains(&None)),
-    )?;
-    let (shape, mask) = (f.body.ty(a), f.ctx.shuffle_mask(&mask));
+    let is_concatenation = mask.len() == 2 * count as usize && is_identity(&mask) && !f.ctx.is_poison(b);
+    require(is_concatenation && mask == other && f.body.has_one_use(left) && f.body.has_one_use(right))?;
+    require(!(op.is_division() && mask.contains(&None)))?;
+    let shape = f.body.ty(a);
+    let mask = f.ctx.shuffle_mask(&mask);
     let builder = &mut f.before(inst);
     let [low, high] = [[a, c], [b, d]].map(|halves| repeat_on(builder, inst, shape, &halves));
     Some(builder.shuffle(low, high, mask))

@@ -11,7 +11,7 @@ pub(crate) mod shuffle;
 pub(crate) mod subvector;
 pub(crate) mod vendor;
 
-use hone_edit::{Builder, Function};
+use hone_edit::{Builder, Function, require};
 use hone_ir::{CastOp, Const, Inst, Intrinsic, Op, Type, Value};
 use hone_simplify::vector::{Mask, lane_count};
 use smallvec::SmallVec;
@@ -20,13 +20,16 @@ use smallvec::SmallVec;
 fn as_shuffle(f: &Function, value: impl Into<Value>) -> Option<(Value, Value, Mask)> {
     let value = value.into();
     let (Op::ShuffleVector(mask), &[a, b]) = f.body.def(value) else { return None };
-    lane_count(f, value).and(lane_count(f, a)).map(|_| (a, b, f.ctx.mask_lanes(mask).collect()))
+    require(lane_count(f, value).is_some() && lane_count(f, a).is_some())?;
+    Some((a, b, f.ctx.mask_lanes(mask).collect()))
 }
 
+/// The lanes of a constant fixed vector.
 fn constant_lanes(f: &Function, value: Value) -> Option<SmallVec<[Const; 16]>> {
     (0..lane_count(f, value)?).map(|lane| f.ctx.member(value.as_const()?, lane.into())).collect()
 }
 
+/// The canonical index of a lane.
 fn index(f: &Function, lane: u32) -> Const {
     f.ctx.uint(Type::I64, lane.into())
 }

@@ -17,8 +17,10 @@ fn build(mut plan: Plan, f: &mut Function, place: Inst) -> Value {
     }
     let mut vector = plan.sources.first().copied().unwrap_or_else(|| ctx.poison(ty).into());
     if plan.is_splat {
-        plan.inserts.iter().for_each(|insert| plan.mask[insert.1 as usize] = Some(0));
-        let scalar = plan.inserts[0].0;
+        for &(_, lane) in &plan.inserts {
+            plan.mask[lane as usize] = Some(0);
+        }
+        let (scalar, _) = plan.inserts[0];
         // The first insert of the chain may have other users, and can then serve again.
         let chain = std::iter::successors(Some(place.into()), |&insert| Some(as_insert(f, insert)?.0));
         let is_start = |&insert: &Value| {
@@ -41,13 +43,24 @@ fn build(mut plan: Plan, f: &mut Function, place: Inst) -> Value {
 
 /// The mask of a shuffle that interleaves three or more vectors for a store. Back ends do that well only in this form.
 fn stored_interleaving(f: &Function, root: Inst) -> Option<Mask> {
-    f.body.only_user(root).filter(|&user| matches!(f.body.op(user), Op::Store(_)))?;
+    require(matches!(f.body.op(f.body.only_user(root)?), Op::Store(_)))?;
     let (_, _, mask) = as_shuffle(f, root)?;
-    let lanes =
-        mask.get(1).copied().flatten().filter(|&lanes| lanes > 1 && (mask.len() as u32).is_multiple_of(lanes))?;
+    let lanes = (*mask.get(1)?)?;
+    require(lanes > 1 && (mask.len() as u32).is_multiple_of(lanes))?;
     let factor = mask.len() as u32 / lanes;
-    (factor > 2 && (0..).zip(&mask).all(|(at, &source)| source == Some(at % factor * lanes + at / factor)))
-        .then_some(mask)
+    let interleaves = |(at, &source): (u32, &Option<u32>)| source == Some(at % factor * lanes + at / factor);
+    require(factor > 2 && (0..).zip(&mask).all(interleaves))?;
+    Some(mask)
+}
+
+/// Whether a plan is the better form at equal cost: a splat or a shuffle for a chain of inserts, or one insert for a
+/// shuffle.
+fn is_neater(f: &Function, plan: &Plan, cost: usize, root: Inst) -> bool {
+    if f.body.op(root) == Op::InsertElement {
+        plan.is_splat || plan.needs_widening(f) && plan.inserts.is_empty()
+    } else {
+        as_shuffle(f, root).is_some() && cost == 1 && plan.inserts.len() == 1
+    }
 }
 
 /// Replaces a tree of shuffles, inserts and extracts by fewer instructions.
@@ -57,12 +70,17 @@ fn stored_interleaving(f: &Function, root: Inst) -> Option<Mask> {
 /// insertelement %low, (extractelement %w, 0), 1  =>  shufflevector %v, %w, <1, 2>
 /// ```
 pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
-    let (ty, count) = (f.body.ty(root), lane_count(f, root)?);
+    let ty = f.body.ty(root);
+    let count = lane_count(f, root)?;
     // The last insert of a chain speaks for all.
     require(!f.body.has_one_use(root) || f.body.users(root).all(|user| as_insert(f, user).is_none()))?;
     let mut origins: Origins = (0..count).map(|lane| Origin::Lane(root.into(), lane)).collect();
-    let (mut dying, mut best) = (SmallVec::<[Inst; 16]>::new(), None::<(usize, Plan)>);
-    let (mut next, woven) = (Some(root), stored_interleaving(f, root));
+    let woven = stored_interleaving(f, root);
+    let mut dying = SmallVec::<[Inst; 16]>::new();
+    let mut best = None;
+    let mut best_gain = 0;
+    let mut next = Some(root);
+    // Each step looks through one more instruction, and prices the vector as built from what is then in sight.
     for step in 0..MAX_STEPS {
         let Some(inst) = next else { break };
         let dies = |inst: Inst, dying: &[Inst]| {
@@ -84,17 +102,12 @@ pub(crate) fn rebuild(f: &mut Function, root: Inst) -> Option<Value> {
             |plan: &Plan| woven.as_ref().is_none_or(|mask| plan.mask == *mask || !plan.needs_shuffle(f, ty));
         if let Some(plan) = Plan::of(f, &origins, ty).filter(is_welcome) {
             let cost = plan.cost(f, ty);
-            // At equal cost, a splat and a shorter chain are the better forms.
-            let is_neater = cost == dying.len()
-                && step > 0
-                && ((plan.is_splat || plan.needs_widening(f) && plan.inserts.is_empty())
-                    && f.body.op(root) == Op::InsertElement
-                    || as_shuffle(f, root).is_some() && cost == 1 && plan.inserts.len() == 1);
-            let gain = (2 * dying.len() + usize::from(is_neater)).saturating_sub(2 * cost);
-            if gain > best.as_ref().map_or(0, |best| best.0) {
-                best = Some((gain, plan));
+            let wins_tie = cost == dying.len() && step > 0 && is_neater(f, &plan, cost, root);
+            let gain = (2 * dying.len() + usize::from(wins_tie)).saturating_sub(2 * cost);
+            if gain > best_gain {
+                (best, best_gain) = (Some(plan), gain);
             }
         }
     }
-    Some(build(best?.1, f, root))
+    Some(build(best?, f, root))
 }

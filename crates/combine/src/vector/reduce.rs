@@ -17,17 +17,25 @@ fn before_permutation(f: &Function, vector: Value) -> Option<Value> {
     mask.into_iter().eq((0..lane_count(f, source)?).map(Some)).then_some(source)
 }
 
+/// A reduction ignores the order of its lanes, and one of booleans works on their bits.
+///
+/// ```llvm
+/// vector.reduce.add(vector.reverse(%v))  =>  vector.reduce.add(%v)
+/// vector.reduce.or(<8 x i1> %m)          =>  icmp ne (bitcast %m to i8), 0
+/// vector.reduce.add(zext <8 x i1> %m)    =>  zext ctpop(bitcast %m to i8)
+/// ```
 pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     use Intrinsic::*;
     let intrinsic = f.body.intrinsic(call)?;
     let position = match intrinsic {
-        VectorReduceFadd | VectorReduceFmul => f.body.flags(call).contains(Flags::REASSOC).then_some(1)?,
+        VectorReduceFadd | VectorReduceFmul if f.body.flags(call).contains(Flags::REASSOC) => 1,
         VectorReduceAdd | VectorReduceMul | VectorReduceAnd | VectorReduceOr | VectorReduceXor => 0,
         VectorReduceSmin | VectorReduceSmax | VectorReduceUmin | VectorReduceUmax => 0,
         VectorReduceFmin | VectorReduceFmax | VectorReduceFminimum | VectorReduceFmaximum => 0,
         _ => return None,
     };
-    let (ctx, vector, ty) = (f.ctx, f.body.operand(call, position), f.body.ty(call));
+    let (ctx, ty) = (f.ctx, f.body.ty(call));
+    let vector = f.body.operand(call, position);
     if let Some(source) = before_permutation(f, vector) {
         return with_operand(f, call, position, source, Keep::SAME_RESULT);
     }
@@ -40,16 +48,23 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
         };
         return Some(f.before(call).intrinsic(plain, ty, Flags::NONE, &[vector]));
     }
+    of_booleans(f, call, intrinsic, vector)
+}
+
+/// Booleans, extended or not, are the bits of an integer.
+fn of_booleans(f: &mut Function, call: Inst, intrinsic: Intrinsic, vector: Value) -> Option<Value> {
+    use Intrinsic::*;
+    let (ctx, ty) = (f.ctx, f.body.ty(call));
     let count = ctx.fixed_lanes(f.body.ty(vector)).filter(|_| ty.is_int())?;
     // The rules have simpler results for a splat.
     require(splat_source(f, vector).is_none())?;
-    // Booleans, extended or not, are the bits of an integer.
     let (bits, is_signed) = match f.body.def(vector) {
         (Op::Cast(cast @ (CastOp::ZExt | CastOp::SExt)), &[narrow]) => (narrow, cast == CastOp::SExt),
         _ => (vector, true),
     };
     require(ctx.scalar(f.body.ty(bits)) == Type::I1)?;
-    let (packed_type, mut b) = (Type::int(count), f.before(call));
+    let packed_type = Type::int(count);
+    let mut b = f.before(call);
     let packed = b.cast(CastOp::BitCast, Flags::NONE, bits, packed_type);
     let needs_all = match intrinsic {
         VectorReduceAdd | VectorReduceXor => {
@@ -67,7 +82,9 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
     } else {
         b.icmp(IntPredicate::Ne, packed, ctx.zero(packed_type))
     };
-    Some(b.resize(result, ty, is_signed && (intrinsic != VectorReduceMul || count % 2 == 1)))
+    // An even number of factors -1 gives 1.
+    let loses_sign = intrinsic == VectorReduceMul && count % 2 == 0;
+    Some(b.resize(result, ty, is_signed && !loses_sign))
 }
 
 /// It is no rule, since it also holds of scalable vectors.
@@ -77,7 +94,8 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
 /// ```
 pub(crate) fn difference(f: &mut Function, sub: Inst) -> Option<Value> {
     let summed = |side: usize| {
-        let sum = Some(f.body.operand(sub, side)).filter(|&sum| f.body.has_one_use(sum))?;
+        let sum = f.body.operand(sub, side);
+        require(f.body.has_one_use(sum))?;
         f.body.matches_intrinsic(sum, Intrinsic::VectorReduceAdd).map(|[vector]| vector)
     };
     let (a, b, ty) = (summed(0)?, summed(1)?, f.body.ty(sub));

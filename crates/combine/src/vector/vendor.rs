@@ -32,10 +32,11 @@ pub(crate) fn combine(f: &mut Function, call: Inst) -> Option<Value> {
 /// ```
 fn as_shuffle(f: &mut Function, call: Inst, vendor: &Vendor, selector: Const) -> Option<Value> {
     let picks: Vec<Pick> = (0..vendor.lanes()).map(|lane| vendor.pick(lane, selector)).collect::<Option<_>>()?;
-    let read = picks.iter().find_map(|pick| if let Pick::Lane(input) = pick { Some(input.0) } else { None });
+    let read = picks.iter().find_map(|pick| if let Pick::Lane((operand, _)) = *pick { Some(operand) } else { None });
     let first = f.body.operand(call, read.unwrap_or(0));
     let (shape, count) = (f.body.ty(first), lane_count(f, first)?);
-    let (mut sources, mut mask) = (SmallVec::<[Value; 2]>::from_slice(&[first]), Mask::new());
+    let mut sources = SmallVec::<[Value; 2]>::from_slice(&[first]);
+    let mut mask = Mask::new();
     for (position, pick) in (0..).zip(picks) {
         let (source, lane) = match pick {
             Pick::Lane((operand, lane)) => (f.body.operand(call, operand), lane),
@@ -51,7 +52,8 @@ fn as_shuffle(f: &mut Function, call: Inst, vendor: &Vendor, selector: Const) ->
         }
         mask.push(Some(if source == first { lane } else { count + lane }));
     }
-    let (second, mask) = (sources.get(1).copied().unwrap_or(f.ctx.poison(shape).into()), f.ctx.shuffle_mask(&mask));
+    let second = sources.get(1).copied().unwrap_or(f.ctx.poison(shape).into());
+    let mask = f.ctx.shuffle_mask(&mask);
     Some(f.before(call).shuffle(first, second, mask))
 }
 
@@ -66,13 +68,9 @@ fn as_constant_shift(f: &mut Function, call: Inst, vendor: &Vendor, count: Const
     let op = match vendor.meaning {
         Meaning::Shift(op, _) => op,
         _ if counts.iter().all(|&count| count >= 0) => BinaryOp::Shl,
-        Meaning::ShiftEitherWay { signed } if counts.iter().all(|&count| count <= 0) => {
-            if signed {
-                BinaryOp::AShr
-            } else {
-                BinaryOp::LShr
-            }
-        }
+        _ if counts.iter().any(|&count| count > 0) => return None,
+        Meaning::ShiftEitherWay { signed: true } => BinaryOp::AShr,
+        Meaning::ShiftEitherWay { signed: false } => BinaryOp::LShr,
         _ => return None,
     };
     let width = ctx.int_width(ty).filter(|_| ty.is_vector())?;
@@ -89,7 +87,8 @@ fn as_constant_shift(f: &mut Function, call: Inst, vendor: &Vendor, count: Const
 /// x86.avx2.psllv.d(%v, (%n = and %w, splat 31))  =>  shl %v, %n
 /// ```
 fn as_shift_in_range(f: &mut Function, call: Inst, op: BinaryOp) -> Option<Value> {
-    let (&[x, mut count], ty) = (f.body.call_args(call), f.body.ty(call)) else { return None };
+    let &[x, mut count] = f.body.call_args(call) else { return None };
+    let ty = f.body.ty(call);
     let (width, lane) = (f.ctx.int_width(ty)?, f.ctx.scalar(ty));
     require(f.facts_at(call).known_bits(count).max(false).limited(width) < width)?;
     let mut b = f.before(call);
@@ -104,7 +103,7 @@ fn as_shift_in_range(f: &mut Function, call: Inst, op: BinaryOp) -> Option<Value
 /// x86.sse41.blendvps(%a, %b, (bitcast (sext <4 x i1> %c)))  =>  select %c, %b, %a
 /// ```
 fn as_select(f: &mut Function, call: Inst) -> Option<Value> {
-    let (&[clear, set, mut mask], ty) = (f.body.call_args(call), f.body.ty(call)) else { return None };
+    let &[clear, set, mut mask] = f.body.call_args(call) else { return None };
     if clear == set {
         return Some(clear);
     }
@@ -118,7 +117,7 @@ fn as_select(f: &mut Function, call: Inst) -> Option<Value> {
         return Some(f.before(call).select(condition, set, clear));
     }
     // A wider lane would be poison if any part of it is, so the arms must have had such lanes already.
-    let shape = f.body.ty(mask);
+    let (ty, shape) = (f.body.ty(call), f.body.ty(mask));
     let had_wide_lanes = |arm: Value| match f.body.matches(arm, Op::Cast(CastOp::BitCast)) {
         Some([source]) if lane_count(f, source).is_some_and(|count| lanes.is_multiple_of(count)) => true,
         _ => f.facts().is_not_poison(arm),
@@ -136,7 +135,8 @@ fn as_select(f: &mut Function, call: Inst) -> Option<Value> {
 fn as_comparison(f: &mut Function, call: Inst) -> Option<Value> {
     let (ctx, vector, ty) = (f.ctx, f.body.operand(call, 0), f.body.ty(call));
     let shape = ctx.with_scalar(f.body.ty(vector), Type::int(ctx.scalar_bits(f.body.ty(vector))?));
-    let (packed, mut b) = (Type::int(lane_count(f, vector)?), f.before(call));
+    let packed = Type::int(lane_count(f, vector)?);
+    let mut b = f.before(call);
     let bits = b.cast(CastOp::BitCast, Flags::NONE, vector, shape);
     let signs = b.icmp(IntPredicate::Slt, bits, ctx.zero(shape));
     let mask = b.cast(CastOp::BitCast, Flags::NONE, signs, packed);

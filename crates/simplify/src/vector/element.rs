@@ -1,10 +1,10 @@
 //! Operations on some lanes of a vector that give a value which is there.
 
-use hone_edit::Function;
+use hone_edit::{Function, require};
 use hone_ir::{Intrinsic, Op, Value};
 
 use super::origin::Origin;
-use super::splat_source;
+use super::{lane_in_range, splat_source};
 use crate::{Expr, Simplifier};
 
 fn is_out_of_range(s: &Simplifier, vector: Value, at: Value) -> bool {
@@ -14,11 +14,13 @@ fn is_out_of_range(s: &Simplifier, vector: Value, at: Value) -> bool {
 
 /// The lane of a vector, if that is a scalar that exists.
 pub fn known_lane(f: &Function, vector: Value, at: Value) -> Option<Value> {
-    if let Some([_, element, _]) = f.body.matches(vector, Op::InsertElement).filter(|insert| insert[2] == at) {
+    if let Some([_, element, place]) = f.body.matches(vector, Op::InsertElement)
+        && place == at
+    {
         return Some(element);
     }
-    let count = f.ctx.lanes(f.body.ty(vector))?.min;
-    match f.ctx.as_u64(at).filter(|&lane| lane < count.into()).map(|lane| Origin::of(f, vector, lane as u32)) {
+    require(f.body.ty(vector).is_vector())?;
+    match lane_in_range(f, vector, at).map(|lane| Origin::of(f, vector, lane)) {
         Some(Origin::Scalar(scalar)) => Some(scalar),
         _ => splat_source(f, vector),
     }
@@ -38,10 +40,8 @@ pub(crate) fn simplify(s: &Simplifier, e: &Expr) -> Option<Value> {
     let was_extracted = s.body.matches(element, Op::ExtractElement) == Some([vector, at]);
     let fills_vector =
         || vector.as_const().and_then(|vector| s.ctx.splat_value(vector)).is_some_and(|lane| element == lane);
-    let was_inserted = || {
-        let Some((lane, lanes)) = s.ctx.as_u64(at).zip(s.ctx.lanes(e.ty)) else { return false };
-        lane < lanes.min.into() && Origin::of(s.f, vector, lane as u32) == Origin::Scalar(element)
-    };
+    let was_inserted =
+        || lane_in_range(s.f, vector, at).is_some_and(|lane| Origin::of(s.f, vector, lane) == Origin::Scalar(element));
     let gives_way = || s.ctx.is_poison(element) || s.ctx.is_undef(element) && s.facts.is_not_poison(vector);
     (was_extracted || fills_vector() || was_inserted() || gives_way()).then_some(vector)
 }
@@ -58,13 +58,16 @@ pub(crate) fn simplify_subvector(s: &Simplifier, e: &Expr) -> Option<Value> {
             whole
         }
         (Intrinsic::VectorExtract, &[vector, start, _]) => {
-            s.body.matches_intrinsic(vector, Intrinsic::VectorInsert).filter(|&[_, _, at]| at == start)?[1]
+            let [_, part, at] = s.body.matches_intrinsic(vector, Intrinsic::VectorInsert)?;
+            require(at == start)?;
+            part
         }
         (Intrinsic::VectorInsert, &[rest, part, start, _]) => {
-            let [source, _] =
-                s.body.matches_intrinsic(part, Intrinsic::VectorExtract).filter(|&[_, at]| at == start)?;
+            let [source, at] = s.body.matches_intrinsic(part, Intrinsic::VectorExtract)?;
+            require(at == start)?;
             let gives_way = s.ctx.is_poison(rest) || s.ctx.is_undef(rest) && s.facts.is_not_poison(source);
-            (rest == source || gives_way).then_some(source)?
+            require(rest == source || gives_way)?;
+            source
         }
         _ => return None,
     };

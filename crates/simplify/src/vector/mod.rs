@@ -14,15 +14,28 @@ pub const MAX_LANES: u32 = 128;
 /// The lanes that a shuffle picks; `None` is poison.
 pub type Mask = SmallVec<[Option<u32>; 16]>;
 
+/// Whether each lane of a mask is poison, or picks the lane in its own place.
+#[inline]
+pub fn is_identity(mask: &[Option<u32>]) -> bool {
+    (0..).zip(mask).all(|(position, lane)| lane.is_none_or(|lane| lane == position))
+}
+
+/// The length of a fixed vector that is short enough to be taken apart.
 pub fn lane_count(f: &Function, value: impl Into<Value>) -> Option<u32> {
     f.ctx.fixed_lanes(f.body.ty(value)).filter(|&count| count <= MAX_LANES)
+}
+
+/// The lane that a constant index names, if every vector of this type has it.
+#[inline]
+pub fn lane_in_range(f: &Function, vector: Value, index: Value) -> Option<u32> {
+    let count = f.ctx.lanes(f.body.ty(vector))?.min;
+    f.ctx.as_u64(index).filter(|&lane| lane < count.into()).map(|lane| lane as u32)
 }
 
 /// The vector, element and constant index of an `insertelement` that is in range.
 pub fn as_insert(f: &Function, value: impl Into<Value>) -> Option<(Value, Value, u32)> {
     let [vector, element, index] = f.body.matches(value, Op::InsertElement)?;
-    let count = f.ctx.lanes(f.body.ty(vector))?.min;
-    f.ctx.as_u64(index).filter(|&index| index < count.into()).map(|index| (vector, element, index as u32))
+    Some((vector, element, lane_in_range(f, vector, index)?))
 }
 
 /// The scalar that each lane of a vector is, unless that lane is poison.
@@ -31,7 +44,8 @@ pub fn splat_source(f: &Function, value: Value) -> Option<Value> {
         (Op::ShuffleVector(mask), &[source, _])
             if f.ctx.splat_or_poison(mask).is_some_and(|lane| f.ctx.is_zero(lane)) =>
         {
-            as_insert(f, source).filter(|insert| insert.2 == 0).map(|insert| insert.1)
+            let (_, element, lane) = as_insert(f, source)?;
+            (lane == 0).then_some(element)
         }
         _ => f.ctx.splat_value(value.as_const()?).map(Value::from),
     }

@@ -4,12 +4,16 @@ use hone_edit::{Function, require};
 use hone_ir::{Const, Op, Type, Value};
 use smallvec::SmallVec;
 
-use super::{Mask, as_insert, lane_count};
+use super::{Mask, as_insert, is_identity, lane_count};
 use crate::{Expr, Simplifier};
 
 /// The most instructions that are looked through.
 pub const MAX_STEPS: usize = 2 * super::MAX_LANES as usize;
 
+/// How many instructions behind a shuffle are opened in search of a vector that it repeats.
+const MAX_OPENED: usize = 8;
+
+/// What a lane is: a scalar, or a lane of another vector.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Scalar(Value),
@@ -75,6 +79,7 @@ pub type Origins = SmallVec<[Origin; 16]>;
 pub struct Plan {
     pub sources: SmallVec<[Value; 2]>,
     pub mask: Mask,
+    /// Each scalar with its lane.
     pub inserts: SmallVec<[(Value, u32); 4]>,
     /// The inserts are all of one scalar, and the rest is poison.
     pub is_splat: bool,
@@ -89,7 +94,7 @@ impl Plan {
             is_splat: false,
         };
         let mut constants = SmallVec::<[(usize, Const); 16]>::new();
-        for (position, &origin) in origins.iter().enumerate().filter(|entry| !entry.1.is_poison(f)) {
+        for (position, &origin) in origins.iter().enumerate().filter(|(_, origin)| !origin.is_poison(f)) {
             match origin {
                 Origin::Scalar(scalar) if let Some(constant) = scalar.as_const() => {
                     constants.push((position, constant))
@@ -98,6 +103,7 @@ impl Plan {
                 Origin::Lane(vector, lane) => plan.mask[position] = Some(plan.first_lane_of(f, vector, ty)? + lane),
             }
         }
+        // The constants make one more source.
         if !constants.is_empty() {
             let shape = plan.sources.first().map_or(ty, |&source| f.body.ty(source));
             let mut lanes = vec![f.ctx.poison(f.ctx.scalar(ty)); f.ctx.fixed_lanes(shape)? as usize];
@@ -105,16 +111,20 @@ impl Plan {
             for (position, constant) in constants {
                 let free = || lanes.iter().position(|&lane| lane == constant || f.ctx.is_poison(lane));
                 let lane = if shape == ty { position } else { free()? };
-                (lanes[lane], plan.mask[position]) = (constant, Some((first + lane) as u32));
+                lanes[lane] = constant;
+                plan.mask[position] = Some((first + lane) as u32);
             }
             plan.first_lane_of(f, f.ctx.vector(&lanes).into(), ty)?;
         }
-        plan.is_splat = plan.sources.is_empty()
-            && plan.inserts.len() > 1
-            && plan.inserts.iter().all(|insert| insert.0 == plan.inserts[0].0);
+        let repeats_one_scalar = || match plan.inserts[..] {
+            [(first, _), _, ..] => plan.inserts.iter().all(|&(scalar, _)| scalar == first),
+            _ => false,
+        };
+        plan.is_splat = plan.sources.is_empty() && repeats_one_scalar();
         Some(plan)
     }
 
+    /// The number that the mask has for lane zero of a vector, which becomes a source if there is room.
     fn first_lane_of(&mut self, f: &Function, vector: Value, ty: Type) -> Option<u32> {
         let first = *self.sources.first().unwrap_or(&vector);
         let longest = lane_count(f, first)?.max(lane_count(f, vector)?);
@@ -132,8 +142,7 @@ impl Plan {
     }
 
     pub fn needs_shuffle(&self, f: &Function, ty: Type) -> bool {
-        let stays = (0..).zip(&self.mask).all(|(position, &lane)| lane.is_none_or(|lane| lane == position));
-        !(stays && self.sources.iter().all(|&source| f.body.ty(source) == ty))
+        !(is_identity(&self.mask) && self.sources.iter().all(|&source| f.body.ty(source) == ty))
     }
 
     pub fn cost(&self, f: &Function, ty: Type) -> usize {
@@ -152,10 +161,9 @@ pub(crate) fn simplify_shuffle(s: &Simplifier, e: &Expr) -> Option<Value> {
     if s.ctx.is_undef_or_poison(mask) {
         return Some(s.ctx.poison(e.ty).into());
     }
-    if s.body.ty(a) == e.ty
-        && (s.ctx.is_poison(b) || s.ctx.is_zero(mask))
-        && matches!(s.body.op(a), Op::ShuffleVector(inner) if s.ctx.splat_value(inner).is_some())
-    {
+    let reads_first_only = || s.ctx.is_poison(b) || s.ctx.is_zero(mask);
+    let is_splat = || matches!(s.body.op(a), Op::ShuffleVector(inner) if s.ctx.splat_value(inner).is_some());
+    if s.body.ty(a) == e.ty && reads_first_only() && is_splat() {
         return Some(a);
     }
     require(s.ctx.fixed_lanes(e.ty)? <= super::MAX_LANES)?;
@@ -172,7 +180,7 @@ pub(crate) fn simplify_shuffle(s: &Simplifier, e: &Expr) -> Option<Value> {
     };
     let mut found = [a, b].into_iter().find(|&source| repeats(source));
     // Where lanes are poison, a vector further back may do too, and then fewer instructions stay.
-    for _ in 0..8 {
+    for _ in 0..MAX_OPENED {
         if let Some(plan) = Plan::of(s.f, &origins, e.ty).filter(|plan| plan.cost(s.f, e.ty) == 0) {
             found = Some(plan.sources.first().copied().unwrap_or_else(|| s.ctx.poison(e.ty).into()));
         }

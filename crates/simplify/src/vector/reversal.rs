@@ -6,6 +6,7 @@ use hone_ir::{Intrinsic, Op, Value};
 use super::splat_source;
 use crate::{Expr, Simplifier};
 
+/// The vector of which this one is the reversal.
 pub fn reversed(f: &Function, value: Value) -> Option<Value> {
     match (f.body.intrinsic(value)?, f.body.call_args(value)) {
         (Intrinsic::VectorReverse, &[source]) => Some(source),
@@ -14,10 +15,10 @@ pub fn reversed(f: &Function, value: Value) -> Option<Value> {
     }
 }
 
+/// Whether a value is the same in all lanes, none of which is poison alone.
 pub fn is_uniform(f: &Function, value: Value) -> bool {
-    !f.body.ty(value).is_vector()
-        || splat_source(f, value).is_some()
-            && !matches!(f.body.op(value), Op::ShuffleVector(mask) if !f.ctx.is_zero(mask))
+    let has_poison_lanes = || matches!(f.body.op(value), Op::ShuffleVector(mask) if !f.ctx.is_zero(mask));
+    !f.body.ty(value).is_vector() || splat_source(f, value).is_some() && !has_poison_lanes()
 }
 
 /// ```llvm
