@@ -9,44 +9,56 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr;
 
-/// The step between two sizes of blocks, and their alignment.
+/// Sizes count in grains, which are also the alignment of blocks.
 const GRAIN: usize = 16;
-/// A block ends a word short of a step, where `malloc` tends to keep its header.
-const SMALLEST: usize = 2 * GRAIN - size_of::<usize>();
-const SHELVES: usize = 128;
-const BLOCKS_PER_SHELF: usize = 32;
+/// A block ends this far short of a whole grain, which is where `malloc` tends to keep its header.
+const HEADER: usize = 8;
+/// The sizes of blocks are like floats with so many bits after the first, which wastes a sixteenth at most.
+const PRECISION: u32 = 4;
+const LARGEST: usize = 4 * 1024 - HEADER;
+const SHELVES: usize = shelf_of(LARGEST).0 + 1;
+/// A shelf that holds so much takes no more.
+const SHELF_BYTES: usize = 16 * 1024;
 
 /// A stack of free blocks of one size. Each starts with the address of the one below it.
 struct Shelf {
     top: Cell<*mut u8>,
-    len: Cell<usize>,
+    bytes: Cell<usize>,
 }
 
 thread_local! {
     // It has no destructor, which would allocate. Workers live as long as the process.
     static OWN: [Shelf; SHELVES] =
-        const { [const { Shelf { top: Cell::new(ptr::null_mut()), len: Cell::new(0) } }; SHELVES] };
+        const { [const { Shelf { top: Cell::new(ptr::null_mut()), bytes: Cell::new(0) } }; SHELVES] };
+}
+
+/// The shelf for a request, and the size of its blocks.
+#[inline(always)]
+const fn shelf_of(size: usize) -> (usize, usize) {
+    // The system's `malloc` may align a block of less than a grain badly.
+    let more_grains = if size < GRAIN { 1 } else { (size + HEADER - 1) / GRAIN };
+    let exponent = (more_grains | 1 << PRECISION).ilog2() - PRECISION;
+    let mantissa = more_grains >> exponent;
+    (((exponent as usize) << PRECISION) + mantissa, ((mantissa + 1) << exponent) * GRAIN - HEADER)
 }
 
 #[inline(always)]
-fn shelf_for(layout: Layout) -> Option<usize> {
-    let shelf = layout.size().saturating_sub(SMALLEST).div_ceil(GRAIN);
-    (shelf < SHELVES && layout.align() <= GRAIN).then_some(shelf)
+fn shelf_for(layout: Layout) -> Option<(usize, usize)> {
+    (layout.size() <= LARGEST && layout.align() <= GRAIN).then(|| shelf_of(layout.size()))
 }
 
 /// What the system is asked for, so that a block can serve any request of its shelf.
 #[inline(always)]
 fn rounded(layout: Layout) -> Layout {
-    let of_shelf = |shelf| Layout::from_size_align(SMALLEST + shelf * GRAIN, GRAIN).ok();
-    shelf_for(layout).and_then(of_shelf).unwrap_or(layout)
+    shelf_for(layout).and_then(|(_, size)| Layout::from_size_align(size, GRAIN).ok()).unwrap_or(layout)
 }
 
 #[inline(always)]
 fn take(layout: Layout) -> Option<*mut u8> {
-    let shelf = shelf_for(layout)?;
+    let (shelf, size) = shelf_for(layout)?;
     OWN.with(|shelves| {
-        let Shelf { top, len } = &shelves[shelf];
-        len.set(len.get().checked_sub(1)?);
+        let Shelf { top, bytes } = &shelves[shelf];
+        bytes.set(bytes.get().checked_sub(size)?);
         // SAFETY: the shelf is not empty, and `dealloc` has put an address at the start of its top block.
         Some(top.replace(unsafe { top.get().cast::<*mut u8>().read() }))
     })
@@ -71,10 +83,10 @@ unsafe impl GlobalAlloc for Recycler {
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        OWN.with(|shelves| match shelf_for(layout).map(|shelf| &shelves[shelf]) {
-            Some(Shelf { top, len }) if len.get() < BLOCKS_PER_SHELF => {
+        OWN.with(|shelves| match shelf_for(layout).map(|(shelf, size)| (&shelves[shelf], size)) {
+            Some((Shelf { top, bytes }, size)) if bytes.get() < SHELF_BYTES => {
                 unsafe { block.cast::<*mut u8>().write(top.replace(block)) };
-                len.set(len.get() + 1);
+                bytes.set(bytes.get() + size);
             }
             _ => unsafe { System.dealloc(block, rounded(layout)) },
         });
@@ -104,14 +116,20 @@ unsafe impl GlobalAlloc for Recycler {
 mod tests {
     use super::*;
 
-    const LARGEST: usize = SMALLEST + (SHELVES - 1) * GRAIN;
-
     #[test]
     fn a_block_has_room_for_every_request_of_its_shelf() {
         for (size, align) in (1..LARGEST + 2 * GRAIN).flat_map(|size| [1, 8, 16, 64].map(|align| (size, align))) {
             let block = rounded(Layout::from_size_align(size, align).unwrap());
             assert!(block.size() >= size && block.align() >= align);
-            assert_eq!(rounded(block), block);
+            assert_eq!(shelf_for(block), shelf_for(Layout::from_size_align(size, align).unwrap()));
+        }
+    }
+
+    #[test]
+    fn a_shelf_has_blocks_of_one_size() {
+        for size in 1..LARGEST {
+            let (smaller, larger) = (shelf_of(size), shelf_of(size + 1));
+            assert!(smaller == larger || smaller.0 < larger.0);
         }
     }
 
