@@ -47,6 +47,15 @@ impl Origins {
     }
 }
 
+pub(super) fn trim<T>(list: &mut Vec<T>) {
+    /// So many spare entries are not worth a call of the allocator, nor are so many for each that is used.
+    const SPARE: usize = 32;
+    const USED_PER_SPARE: usize = 8;
+    if list.capacity() - list.len() > SPARE + list.len() / USED_PER_SPARE {
+        list.shrink_to_fit();
+    }
+}
+
 impl Body {
     /// Whether enough was erased for [`compact`](Self::compact) to pay.
     pub fn is_sparse(&self) -> bool {
@@ -55,15 +64,12 @@ impl Body {
 
     /// Frees what growing has reserved in vain. All handles stay.
     pub fn trim(&mut self) {
-        fn trim<T: Clone>(list: &mut Vec<T>) {
-            // An allocator need not move a block that shrinks by less than half.
-            if list.capacity() > 64 + list.len() * 5 / 4 {
-                *list = list.to_vec();
-            }
-        }
         trim(&mut self.rows);
         trim(&mut self.operands);
         trim(&mut self.links);
+        trim(&mut self.incoming);
+        trim(&mut self.blocks);
+        self.debug.trim();
     }
 
     /// Numbers the blocks and instructions in layout order. The code and its version stay the same, but no handle does.
@@ -145,6 +151,7 @@ impl Body {
         new.attachments = self.attachments.like(kept.len());
         new.operands.reserve_exact(operand_count);
         new.links.reserve_exact(operand_count);
+        new.incoming.reserve_exact(if self.incoming.is_empty() { 0 } else { operand_count });
         new
     }
 }

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use smallvec::SmallVec;
 
+use super::compact::trim;
 use super::{Body, Position};
 use crate::keyword::keywords;
 use crate::{Block, Inst, Map, Md, Op, SideTable, Value};
@@ -130,6 +131,11 @@ impl Records {
     #[inline]
     pub fn has_trailing(&self, block: Block) -> bool {
         self.trailing[block].is_some()
+    }
+
+    pub fn trim(&mut self) {
+        trim(&mut self.slots);
+        trim(&mut self.runs);
     }
 
     fn run_of(&self, owner: Value) -> Option<RunId> {
