@@ -1,7 +1,7 @@
 //! Declarations of alias scopes that tell nothing.
 
 use hone_edit::Function;
-use hone_ir::{Inst, Intrinsic, Md, MdKind, Set};
+use hone_ir::{Attachments, Inst, Intrinsic, Md, MdKind, Set};
 
 /// A scope separates accesses only if some are in it and others are marked as apart from it.
 pub(crate) fn erase_idle_declarations(f: &mut Function) {
@@ -13,8 +13,10 @@ pub(crate) fn erase_idle_declarations(f: &mut Function) {
     if declarations.is_empty() {
         return;
     }
+    let in_use = f.body.attached().filter(|&(inst, _)| f.body.is_placed(inst));
+    let in_use: Set<Attachments> = in_use.map(|(_, attachments)| attachments).collect();
     let [members, outsiders] = [MdKind::ALIAS_SCOPE, MdKind::NOALIAS].map(|kind| {
-        let lists: Set<Md> = f.body.all_insts().filter_map(|inst| f.body.metadata(inst, kind)).collect();
+        let lists: Set<Md> = in_use.iter().filter_map(|&attachments| f.ctx.attachment(attachments, kind)).collect();
         lists.into_iter().flat_map(|list| f.ctx.md_operands(list)).collect::<Set<&Md>>()
     });
     for declaration in declarations {
