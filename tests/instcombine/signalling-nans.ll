@@ -69,4 +69,18 @@ define i1 @only_user_chooses_the_number(half %x, ptr %out) {
   ret i1 %r
 }
 
+; A user in a loop could see the number on one trip and the NaN on the next.
+; CHECK: define i1 @no_choice_for_one_arm(half %x, half %y, i1 %c) {
+; CHECK:   %max = call half @llvm.maxnum.f16(half %x, half 0xH3C00)
+; CHECK:   %bound = select i1 %c, half 0xH0000, half %y
+; CHECK:   %r = fcmp ogt half %max, %bound
+; CHECK:   ret i1 %r
+; CHECK: }
+define i1 @no_choice_for_one_arm(half %x, half %y, i1 %c) {
+  %max = call half @llvm.maxnum.f16(half %x, half 1.0)
+  %bound = select i1 %c, half 0.0, half %y
+  %r = fcmp ogt half %max, %bound
+  ret i1 %r
+}
+
 ; CHECK: attributes #0 = { nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }

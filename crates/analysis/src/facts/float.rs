@@ -322,8 +322,12 @@ impl Facts<'_> {
         if let (Some(bound), &[_, limit, _]) = (self.ctx.as_float_or_poison(b), self.body.operands(a))
             && let Some(limit) = self.ctx.as_float_or_poison(limit).filter(|limit| !limit.is_nan())
         {
-            // For a signalling NaN, `minnum` gives a NaN or the limit. Only its one user may choose which.
-            let is_sole_test = |user: Inst| self.at == Some(user) && matches!(self.body.op(user), Op::FCmp(_));
+            // For a signalling NaN, `minnum` gives a NaN or the limit. Only its one user may choose which, and not
+            // for one input of a phi alone, since its other runs would see the other result.
+            let is_sole_test = |user: Inst| {
+                let (op, compared) = self.body.def(user);
+                self.at == Some(user) && matches!(op, Op::FCmp(_)) && compared.contains(&b)
+            };
             let may_choose = || !self.env.strict && self.body.only_user(a).is_some_and(is_sole_test);
             let is_number = || left.never(FpClass::NAN) || may_choose();
             let known = match self.body.intrinsic(a) {
