@@ -164,7 +164,7 @@ impl KnownBits {
     }
 
     #[inline]
-    pub fn min_leading_ones(&self) -> u32 {
+    fn min_leading_ones(&self) -> u32 {
         self.one.leading_ones()
     }
 

@@ -75,14 +75,18 @@ impl KnownBits {
     }
 
     pub fn add(&self, other: &KnownBits, no_wrap: NoWrap) -> KnownBits {
-        self.add_with_carry(other, false).bounded(no_wrap, |s| {
-            (self.min(s).saturating_add(&other.min(s), s), self.max(s).saturating_add(&other.max(s), s))
+        self.add_with_carry(other, false).bounded(no_wrap, |signed| {
+            let least = self.min(signed).saturating_add(&other.min(signed), signed);
+            let greatest = self.max(signed).saturating_add(&other.max(signed), signed);
+            (least, greatest)
         })
     }
 
     pub fn sub(&self, other: &KnownBits, no_wrap: NoWrap) -> KnownBits {
-        self.add_with_carry(&other.not(), true).bounded(no_wrap, |s| {
-            (self.min(s).saturating_sub(&other.max(s), s), self.max(s).saturating_sub(&other.min(s), s))
+        self.add_with_carry(&other.not(), true).bounded(no_wrap, |signed| {
+            let least = self.min(signed).saturating_sub(&other.max(signed), signed);
+            let greatest = self.max(signed).saturating_sub(&other.min(signed), signed);
+            (least, greatest)
         })
     }
 
@@ -145,6 +149,7 @@ impl KnownBits {
         if !exact {
             return quotient;
         }
+        // An exact quotient is zero only if the dividend is.
         if let (Some(left), Some(right), true) = (self.sign(), divisor.sign(), self.is_non_zero()) {
             quotient.set_sign(left != right);
         }
@@ -169,6 +174,7 @@ impl KnownBits {
         let mut remainder = self.remainder_low_bits(divisor);
         let greatest = divisor.min(true).abs().umax(&divisor.max(true).abs()).minus_one();
         let high = ApInt::high_bits(width, greatest.leading_zeros().max(self.min_sign_bits()));
+        // No multiple of that power of two but zero is small enough.
         if greatest.active_bits() <= remainder.min_trailing_zeros() {
             return KnownBits::constant(&ApInt::zero(width));
         } else if self.is_non_negative() {
@@ -203,7 +209,8 @@ impl KnownBits {
         at_least: impl Fn(u32) -> KnownBits,
     ) -> KnownBits {
         let width = self.width();
-        let (least, greatest) = (amount.one.limited(width), amount.max(false).limited(limit.min(width - 1)));
+        let least = amount.one.limited(width);
+        let greatest = amount.max(false).limited(limit.min(width - 1));
         if least >= greatest {
             return by(least.min(width - 1));
         }
@@ -212,7 +219,8 @@ impl KnownBits {
             return at_least(least);
         }
         let (zeros, ones) = (amount.zero.low_u64() as u32, amount.one.low_u64() as u32);
-        let (mut result, floor) = (by(least), at_least(least));
+        let mut result = by(least);
+        let floor = at_least(least);
         for candidate in (least + 1..=greatest).filter(|candidate| candidate & zeros == 0 && candidate & ones == ones) {
             result = result.either(&by(candidate));
             // No further amount can take away what all of them share.
@@ -228,6 +236,7 @@ impl KnownBits {
         if let Some(amount) = amount.as_constant().filter(|_| !no_wrap.signed) {
             return self.shl_by(amount.limited(width - 1));
         }
+        // A farther shift is sure to break a promise.
         let mut limit = if no_wrap.unsigned { self.max_leading_zeros() } else { width };
         if no_wrap.signed {
             limit = limit.min(self.max_leading_zeros().max(self.zero.leading_zeros()).saturating_sub(1));
@@ -273,6 +282,7 @@ impl KnownBits {
             value
         };
         let mut negated = with_sign(true).neg(NoWrap { signed: min_is_poison, unsigned: false });
+        // Only the least value stays negative.
         if !with_sign(false).one.is_zero() {
             negated.set_sign(false);
         }

@@ -122,6 +122,7 @@ impl ConstantRange {
             let (left, right) = (self.resize(2 * width, signed), other.resize(2 * width, signed));
             return left.by_corners(&right, signed, |left, right| left * right).trunc(width);
         }
+        // Up to 64 bits, a `u128` holds every product.
         let wide = |end: ApInt| if signed { end.sext(64).low_u64() as i64 as u128 } else { end.low_u64().into() };
         // With its sign bit flipped, a signed product sorts as an unsigned one.
         let bias = u128::from(signed) << 127;
@@ -186,6 +187,7 @@ impl ConstantRange {
         })
     }
 
+    /// A remainder has the sign of its dividend, and the size that the magnitudes give.
     pub fn srem(&self, divisor: &ConstantRange) -> ConstantRange {
         let magnitude = divisor.abs(false);
         let [negative, non_negative] = self.split_by_sign();
@@ -193,9 +195,11 @@ impl ConstantRange {
     }
 
     pub fn shl(&self, amount: &ConstantRange, no_wrap: NoWrap) -> ConstantRange {
-        let (width, amount) = (self.width(), amount.shift_amounts());
+        let width = self.width();
+        let amount = amount.shift_amounts();
         self.unless_empty(&amount, || {
             let (least, greatest) = (amount.min(false).limited(width), amount.max(false).limited(width));
+            // A shift that cannot wrap is as good as one that promises not to.
             let fits = NoWrap {
                 unsigned: no_wrap.unsigned || self.max(false).leading_zeros() >= greatest,
                 signed: no_wrap.signed || self.min_sign_bits() > greatest,
@@ -234,6 +238,7 @@ impl ConstantRange {
     pub fn xor(&self, other: &ConstantRange) -> ConstantRange {
         self.unless_empty(other, || match (self.as_single(), other.as_single()) {
             (_, Some(mask)) if mask.is_all_ones() => self.not(),
+            // To flip the top bit is to add it.
             (_, Some(mask)) if mask.is_signed_min() => self.offset(mask),
             (Some(_), None) => other.xor(self),
             _ => self.known_bits().xor(&other.known_bits()).range(false),
@@ -273,6 +278,7 @@ impl ConstantRange {
     pub fn cttz(&self, zero_is_poison: bool) -> ConstantRange {
         let values = if zero_is_poison { self.without_zero() } else { self.clone() };
         let (least, greatest) = (values.min(false), values.max(false));
+        // The most trailing zeros are in the least member, or in the first that sets the top bit where the ends differ.
         match (&least ^ greatest).active_bits() {
             0 => values.counts(least.trailing_zeros(), least.trailing_zeros()),
             differing => values.counts(0, least.trailing_zeros().max(differing - 1)),
@@ -281,6 +287,7 @@ impl ConstantRange {
 
     pub fn ctpop(&self) -> ConstantRange {
         let known = self.known_bits();
+        // Only the value that has every unknown bit clear has the fewest ones, and likewise for the most.
         let least = known.min_population() + u32::from(self.min(false) != known.min(false));
         let greatest = known.max_population() - u32::from(self.max(false) != known.max(false));
         self.counts(least, greatest)
