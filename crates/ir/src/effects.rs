@@ -125,7 +125,8 @@ impl Module {
     /// Empty for an instruction that is no call.
     #[inline]
     pub fn call_summary<'a>(&'a self, body: &Body, call: Inst) -> CallSummary<'a> {
-        let (ctx, (op, operands)) = (self.ctx(), body.def(call));
+        let ctx = self.ctx();
+        let (op, operands) = body.def(call);
         let (Some(site), Some(&callee)) = (op.call_site(), operands.last()) else {
             return CallSummary { own: &AttrSummary::EMPTY, callee: &AttrSummary::EMPTY };
         };
@@ -210,13 +211,14 @@ impl Module {
         let (own, mut callee) = (summary.own.memory, summary.callee.memory);
         if callee != MemoryEffects::UNKNOWN && body.has_bundles(call) && body.intrinsic(call) != Some(Intrinsic::Assume)
         {
+            // The attributes of the callee do not cover what its bundles do. Those of the call do.
             for (tag, _) in body.bundles(call) {
-                callee = callee
-                    | match &ctx[tag] {
-                        b"ptrauth" | b"kcfi" | b"convergencectrl" | b"deactivation-symbol" => MemoryEffects::NONE,
-                        b"deopt" | b"funclet" => MemoryEffects::READ_ONLY,
-                        _ => MemoryEffects::UNKNOWN,
-                    };
+                let of_bundle = match &ctx[tag] {
+                    b"ptrauth" | b"kcfi" | b"convergencectrl" | b"deactivation-symbol" => MemoryEffects::NONE,
+                    b"deopt" | b"funclet" => MemoryEffects::READ_ONLY,
+                    _ => MemoryEffects::UNKNOWN,
+                };
+                callee = callee | of_bundle;
             }
         }
         own & callee

@@ -2,7 +2,7 @@
 
 use super::walks::{Users, Uses};
 use super::{Body, NONE, link};
-use crate::{Block, Inst, Op, Value, ValueKind};
+use crate::{Block, Inst, Op, Value, ValueKind, require};
 
 /// One operand slot of one instruction. It is valid until operands are added to or removed from that instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -236,7 +236,8 @@ impl Body {
     }
 
     fn move_operands_to_end(&mut self, inst: Inst) {
-        let (old_start, len, start) = (self.row(inst).start, self.row(inst).len, self.links.len() as u32);
+        let (old_start, len) = (self.row(inst).start, self.row(inst).len);
+        let start = self.links.len() as u32;
         self.add_free_slots(2 * len as usize + 2);
         self.row_mut(inst).start = start;
         for index in 0..len {
@@ -306,7 +307,7 @@ impl Body {
         let blocks = self.incoming_blocks(phi);
         let near = blocks.get(start..blocks.len().min(NEAR_ENTRIES)).unwrap_or_default();
         near.iter().position(|&other| other == block).map(|index| start + index).or_else(|| {
-            (blocks.len() > start.max(NEAR_ENTRIES)).then_some(())?;
+            require(blocks.len() > start.max(NEAR_ENTRIES))?;
             let far = self.far_entries.range((phi, block, start)..(phi, block, blocks.len()));
             far.map(|entry| entry.2).find(|&index| blocks[index] == block)
         })
@@ -341,7 +342,8 @@ impl Body {
 
     /// Keeps the entries that `keep` accepts, in their order.
     pub fn retain_incoming(&mut self, phi: Inst, mut keep: impl FnMut(Value, Block) -> bool) {
-        let (len, mut kept) = (self.row(phi).len as usize, 0);
+        let len = self.row(phi).len as usize;
+        let mut kept = 0;
         for index in 0..len {
             let (value, block) = (self.operand(phi, index), self.incoming_blocks(phi)[index]);
             if keep(value, block) {

@@ -144,8 +144,8 @@ impl Context {
         if self.const_depth(constant) == 0 {
             return test(&self.const_kind(constant));
         }
-        let (mut pending, mut seen) =
-            (smallvec::SmallVec::<[Const; 8]>::from_slice(&[constant]), crate::Set::default());
+        let mut pending = smallvec::SmallVec::<[Const; 8]>::from_slice(&[constant]);
+        let mut seen = crate::Set::default();
         while let Some(next) = pending.pop() {
             let kind = self.const_kind(next);
             if test(&kind) {

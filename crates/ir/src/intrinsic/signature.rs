@@ -59,7 +59,8 @@ fn fits(ctx: &Context, word: &str, ty: Type, overloads: &[Type]) -> Option<bool>
         "lane" => ty == ctx.as_vector(overload()?)?.0,
         "like" => ctx.scalar(ty) == Type::I1 && ctx.lanes(ty) == ctx.lanes(overload()?),
         "part" => {
-            let ((lane, lanes), parts) = (ctx.as_vector(ty)?, argument.parse::<u32>().ok()?);
+            let (lane, lanes) = ctx.as_vector(ty)?;
+            let parts = argument.parse::<u32>().ok()?;
             ctx.as_vector(overload()?)? == (lane, Lanes { min: lanes.min.checked_mul(parts)?, ..lanes })
         }
         _ => unreachable!("{word} is not in the notation of signatures"),
@@ -78,7 +79,8 @@ impl Intrinsic {
 
     /// The types that the intrinsic's name spells out when it has the function type `ty`.
     pub fn overloads(self, ctx: &Context, ty: Type) -> Result<SmallVec<[Type; 4]>, SignatureError> {
-        let (signature, (results, mut params)) = (ctx.signature(ty), self.results_and_params());
+        let signature = ctx.signature(ty);
+        let (results, mut params) = self.results_and_params();
         let result_types = match results.len() {
             1 => std::slice::from_ref(&signature.result),
             0 if signature.result == Type::VOID => &[],
@@ -115,7 +117,8 @@ impl Intrinsic {
 
     /// The attributes of the declaration with the function type `ty`, which must fit the intrinsic.
     pub fn attributes(self, ctx: &Context, ty: Type) -> AttrList {
-        let (signature, (results, params)) = (ctx.signature(ty), self.results_and_params());
+        let signature = ctx.signature(ty);
+        let (results, params) = self.results_and_params();
         let of_value =
             |value: &str, ty: Type| ctx.attr_set(value.split('+').skip(1).map(|word| value_attr(ctx, word, ty)));
         ctx.attr_list(AttrListData {
@@ -143,7 +146,8 @@ fn value_attr(ctx: &Context, word: &str, ty: Type) -> Attr {
 fn function_attrs(words: &str) -> Vec<Attr> {
     let [arguments, hidden] = [MemoryLocation::Arguments, MemoryLocation::Inaccessible]
         .map(|place| MemoryEffects::only(place, ModRef::all()));
-    let (mut attrs, mut memory) = (Vec::new(), MemoryEffects::UNKNOWN);
+    let mut attrs = Vec::new();
+    let mut memory = MemoryEffects::UNKNOWN;
     for word in words.split_ascii_whitespace() {
         let (flags, limit) = match word {
             "plain" => ("nocallback nofree nosync nounwind willreturn", MemoryEffects::UNKNOWN),

@@ -27,6 +27,7 @@ fn alignments(abi: Align, preferred: Option<&&str>) -> Result<Alignments, String
     Ok(Alignments { abi, preferred })
 }
 
+/// From sizes, ABI alignments and preferred alignments, all in bits.
 fn defaults(specs: &[(u32, u32, u32)]) -> Vec<(u32, Alignments)> {
     let align = |bits: u32| Align::from_log2((bits / 8).ilog2());
     specs
@@ -80,6 +81,7 @@ impl DataLayout {
         }
     }
 
+    /// Takes in one specification, which has been split at its colons.
     fn apply(&mut self, parts: &[&str], non_integral: &mut Vec<u32>) -> Result<(), String> {
         let (letter, argument) = parts[0].split_at_checked(1).ok_or("a specification starts with a letter")?;
         let address_space = |text| number(text, "an address space", 24);
@@ -100,12 +102,13 @@ impl DataLayout {
                 }
             }
             ("n", _, rest) => {
-                self.legal_ints
-                    .extend([argument].iter().chain(rest).map(|text| size(text)).collect::<Result<Vec<_>, _>>()?);
+                for text in [argument].iter().chain(rest) {
+                    self.legal_ints.push(size(text)?);
+                }
             }
             ("a", "" | "0", [abi, preferred @ ..]) if preferred.len() < 2 => {
-                self.aggregates =
-                    alignments(if *abi == "0" { Align::ONE } else { alignment(abi)? }, preferred.first())?;
+                let abi = if *abi == "0" { Align::ONE } else { alignment(abi)? };
+                self.aggregates = alignments(abi, preferred.first())?;
             }
             ("i" | "f" | "v", _, [abi, preferred @ ..]) if preferred.len() < 2 => {
                 let (bits, align) = (size(argument)?, alignments(alignment(abi)?, preferred.first())?);
@@ -121,6 +124,7 @@ impl DataLayout {
                 specs.insert(specs.partition_point(|spec| spec.0 < bits), (bits, align));
             }
             ("p", _, [bits, abi, rest @ ..]) if rest.len() < 3 => {
+                // As in `pu5(name)`: `u` marks an unstable representation, and `e` external state.
                 let unnamed = argument.split_once('(').map_or(argument, |(space, _name)| space);
                 let space = unnamed.trim_start_matches(['u', 'e']);
                 let non_integral = space.len() < unnamed.len();

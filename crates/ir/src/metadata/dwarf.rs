@@ -27,7 +27,7 @@ impl Names {
 pub const OP_DEREF: u64 = 0x06;
 pub const OP_CONSTU: u64 = 0x10;
 pub const OP_CONSTS: u64 = 0x11;
-pub const OP_SWAP: u64 = 0x16;
+const OP_SWAP: u64 = 0x16;
 pub const OP_AND: u64 = 0x1a;
 pub const OP_DIV: u64 = 0x1b;
 pub const OP_MINUS: u64 = 0x1c;
@@ -51,8 +51,8 @@ pub const OP_FRAGMENT: u64 = 0x1000;
 pub const OP_CONVERT: u64 = 0x1001;
 pub const OP_ENTRY_VALUE: u64 = 0x1003;
 pub const OP_ARG: u64 = 0x1005;
-pub const OP_EXTRACT_BITS_SEXT: u64 = 0x1006;
-pub const OP_EXTRACT_BITS_ZEXT: u64 = 0x1007;
+const OP_EXTRACT_BITS_SEXT: u64 = 0x1006;
+const OP_EXTRACT_BITS_ZEXT: u64 = 0x1007;
 pub const ATE_SIGNED: u64 = 0x05;
 pub const ATE_UNSIGNED: u64 = 0x07;
 

@@ -35,7 +35,9 @@ impl Context {
         let mut built: Vec<Md> =
             graph.iter().map(|node| if node.distinct { self.reserve_node() } else { Md::NULL }).collect();
         let mut entered = vec![false; graph.len()];
-        let (mut stack, mut operands) = (Vec::<(usize, usize)>::new(), Vec::new());
+        // The nodes that wait for their operands, each with the next operand to look at.
+        let mut stack = Vec::<(usize, usize)>::new();
+        let mut operands = Vec::new();
         for root in 0..graph.len() {
             if !std::mem::replace(&mut entered[root], true) {
                 stack.push((root, 0));
@@ -50,6 +52,7 @@ impl Context {
                 if let Some((position, other)) = waiting {
                     stack.push((index, position + 1));
                     if std::mem::replace(&mut entered[other], true) {
+                        // It is on the stack, so this closes a cycle.
                         built[other] = self.reserve_node();
                     } else {
                         stack.push((other, 0));
