@@ -119,19 +119,23 @@ pub fn preimage(body: &Body, value: Value, side: Value, region: ConstantRange) -
         (Op::Binary(Add), Some(offset)) => region.offset(&-offset),
         (Op::Binary(Or), Some(offset)) if flags.contains(Flags::DISJOINT) => region.offset(&-offset),
         (Op::Binary(Sub), Some(offset)) => region.offset(&offset),
+        // The bits under the mask are known, and the others may be anything.
         (Op::Binary(And), Some(mask)) if let Some(bits) = region.as_single() => {
             ConstantRange::inclusive(bits.clone(), bits | !&mask)
         }
         (Op::Binary(And), Some(mask)) if !region.contains_zero() && !mask.is_zero() => {
-            at_least(&ConstantRange::single(&region.min(false).umax(&ApInt::one_bit(width, mask.trailing_zeros()))))
+            // Some bit of the mask is set.
+            let lowest_bit = ApInt::one_bit(width, mask.trailing_zeros());
+            at_least(&ConstantRange::single(&region.min(false).umax(&lowest_bit)))
         }
         (Op::Binary(op @ (LShr | AShr)), Some(amount)) => {
-            let (amount, signed) = (amount.shift_amount().filter(|&amount| amount > 0)?, op == AShr);
-            let possible = ConstantRange::full(width - amount).resize(width, signed);
+            let amount = amount.shift_amount().filter(|&amount| amount > 0)?;
+            let possible = ConstantRange::full(width - amount).resize(width, op == AShr);
             let part = possible.exact_intersect(&region).filter(|part| !part.is_empty())?;
             ConstantRange::inclusive(part.lower().shl(amount), part.last().shl(amount) | ApInt::low_bits(width, amount))
         }
         (Op::Binary(Add | Sub), None) if !flags.contains(Flags::NUW) => return None,
+        // These can only lower their operand, and the next two only raise it.
         (Op::Binary(And | URem | LShr | Sub), _) => at_least(&region),
         (Op::Binary(Or | Add), _) => ConstantRange::allowed_region(IntPredicate::Ule, &region),
         (Op::Cast(CastOp::Trunc), _) if flags.contains(Flags::NUW) => region.zext(width),
@@ -140,6 +144,7 @@ pub fn preimage(body: &Body, value: Value, side: Value, region: ConstantRange) -
         (Op::Cast(op), _) => {
             region.intersect(&ConstantRange::full(width).resize(region.width(), op == CastOp::SExt)).trunc(width)
         }
+        // `ctpop`: the least value has its ones at the bottom, and the greatest at the top.
         (Op::Call(_), _) => {
             let [fewest, most] = [region.min(false), region.max(false)].map(|ones| ones.limited(width));
             ConstantRange::inclusive(ApInt::low_bits(width, fewest), ApInt::high_bits(width, most))

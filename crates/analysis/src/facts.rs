@@ -28,7 +28,15 @@ use crate::Dominators;
 
 /// How many operands away a query may look.
 const MAX_DEPTH: u32 = 6;
+/// Depths to start from, for a side question that may look only so far.
+const ONE_STEP_LEFT: u32 = MAX_DEPTH - 1;
+const TWO_STEPS_LEFT: u32 = MAX_DEPTH - 2;
+const THREE_STEPS_LEFT: u32 = MAX_DEPTH - 3;
 const MAX_PHI_INPUTS: usize = 16;
+/// How many `insertelement`s are searched for a lane.
+const MAX_INSERTIONS: usize = 16;
+/// A shuffle that takes its lanes from more values counts as a choice between its two operands.
+const MAX_SHUFFLE_SOURCES: usize = 4;
 
 /// Answers questions about the values of one function. It is cheap to make and to copy.
 #[derive(Clone, Copy)]
@@ -130,7 +138,7 @@ impl<'a> Facts<'a> {
     }
 
     fn no_wrap(&self, value: Value) -> NoWrap {
-        NoWrap { unsigned: self.has(value, Flags::NUW), signed: self.has(value, Flags::NSW) }
+        no_wrap_of(self.body.flags(value))
     }
 
     /// Whether two uses are sure to see one value.
@@ -159,10 +167,8 @@ impl<'a> Facts<'a> {
         let mut choices: SmallVec<[Choice<'a>; 2]> = SmallVec::new();
         match self.body.def(value) {
             (Op::Select, &[condition, a, b]) => {
-                choices.extend(
-                    [(a, true), (b, false)]
-                        .map(|(arm, outcome)| Choice { guard: Some((condition, outcome)), ..plain(arm) }),
-                );
+                let arm = |(arm, outcome)| Choice { guard: Some((condition, outcome)), ..plain(arm) };
+                choices.extend([(a, true), (b, false)].map(arm));
             }
             (Op::Phi, inputs) if inputs.len() <= MAX_PHI_INPUTS && depth + 1 < MAX_DEPTH => {
                 let phi = value.as_inst()?;
@@ -170,14 +176,13 @@ impl<'a> Facts<'a> {
                     // The input may be from an earlier trip round a loop, of which today's conditions say nothing.
                     let facts = Facts { at: self.body.terminator(from), ..*self };
                     let guard = self.edge_condition(from, self.body.block_of(phi));
-                    choices.push(Choice { value: input, facts, depth: MAX_DEPTH - 1, guard });
+                    choices.push(Choice { value: input, facts, depth: ONE_STEP_LEFT, guard });
                 }
             }
             (Op::Freeze, &[source]) if self.is_well_defined(source) => choices.push(plain(source)),
             (Op::ExtractElement, &[vector, index]) => {
-                choices.push(plain(
-                    self.ctx.as_u64(index).and_then(|lane| self.lane_source(vector, lane)).unwrap_or(vector),
-                ));
+                let scalar = self.ctx.as_u64(index).and_then(|lane| self.lane_source(vector, lane));
+                choices.push(plain(scalar.unwrap_or(vector)));
             }
             (Op::InsertElement, &[vector, element, _]) => choices.extend([element, vector].map(plain)),
             (Op::ShuffleVector(mask), &[a, b]) => {
@@ -188,7 +193,7 @@ impl<'a> Facts<'a> {
                     if choices.iter().all(|known| known.value != source) {
                         choices.push(plain(source));
                     }
-                    if choices.len() > 4 {
+                    if choices.len() > MAX_SHUFFLE_SOURCES {
                         return Some([a, b].map(plain).into());
                     }
                 }
@@ -211,7 +216,7 @@ impl<'a> Facts<'a> {
 
     /// The scalar that a lane of a constant or of a chain of insertions holds.
     fn lane_source(&self, mut vector: Value, lane: u64) -> Option<Value> {
-        for _ in 0..MAX_PHI_INPUTS {
+        for _ in 0..MAX_INSERTIONS {
             let Some([rest, element, index]) = self.body.matches(vector, Op::InsertElement) else { break };
             if self.ctx.as_u64(index)? == lane {
                 return Some(element);
@@ -221,10 +226,16 @@ impl<'a> Facts<'a> {
         Some(self.ctx.member(vector.as_const()?, lane)?.into())
     }
 
+    /// The condition of the branch from one block to another, with the outcome that takes this edge.
     fn edge_condition(&self, from: Block, to: Block) -> Option<(Value, bool)> {
         let (condition, if_true, if_false) = self.body.as_cond_br(self.body.terminator(from)?)?;
         (if_true != if_false).then_some((condition, if_true == to))
     }
+}
+
+#[inline]
+fn no_wrap_of(flags: Flags) -> NoWrap {
+    NoWrap { unsigned: flags.contains(Flags::NUW), signed: flags.contains(Flags::NSW) }
 }
 
 impl Choice<'_> {

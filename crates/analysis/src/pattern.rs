@@ -1,6 +1,6 @@
 //! Small shapes that analyses and folds look for.
 
-use hone_ir::{ApInt, BinaryOp, Body, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{ApInt, BinaryOp, Body, IntPredicate, Intrinsic, Op, Value, require};
 
 /// The `x` of `xor x, -1`.
 #[inline]
@@ -65,7 +65,8 @@ pub fn as_logic(body: &Body, value: Value) -> Option<Logic> {
 pub fn as_min_max(body: &Body, value: Value) -> Option<(IntPredicate, Value, Value)> {
     if let (Op::Select, &[condition, a, b]) = body.def(value) {
         let (predicate, x, y) = as_icmp(body, condition).filter(|compare| !compare.0.is_equality())?;
-        let predicate = if (x, y) == (a, b) { predicate } else { ((x, y) == (b, a)).then_some(predicate.swapped())? };
+        require((x, y) == (a, b) || (x, y) == (b, a))?;
+        let predicate = if x == a { predicate } else { predicate.swapped() };
         return Some((predicate.strict(), a, b));
     }
     let predicate = match body.intrinsic(value)? {

@@ -41,7 +41,9 @@ pub fn resize(op: CastOp, flags: Flags, mut source: ConstantRange, width: u32) -
 /// `of` gives the range of an argument, and is told whether the signed order is the one that matters.
 pub fn intrinsic(body: &Body, call: Value, of: &mut dyn FnMut(Value, bool) -> ConstantRange) -> Option<ConstantRange> {
     use Intrinsic::*;
-    let (ctx, intrinsic, args) = (body.ctx(), body.intrinsic(call)?, body.call_args(call));
+    let ctx = body.ctx();
+    let intrinsic = body.intrinsic(call)?;
+    let args = body.call_args(call);
     let signed = matches!(intrinsic, Smin | Smax | SaddSat | SsubSat | SshlSat | Scmp | Abs);
     let mut arg = |index: usize| of(args[index], signed);
     Some(match intrinsic {
@@ -55,7 +57,8 @@ pub fn intrinsic(body: &Body, call: Value, of: &mut dyn FnMut(Value, bool) -> Co
         UsubSat | SsubSat => arg(0).saturating_sub(&arg(1), signed),
         UshlSat | SshlSat => arg(0).saturating_shl(&arg(1), signed),
         Scmp | Ucmp => {
-            let (a, b, width) = (arg(0), arg(1), ctx.int_width(body.ty(call))?);
+            let (a, b) = (arg(0), arg(1));
+            let width = ctx.int_width(body.ty(call))?;
             let orders = [(IntPredicate::Slt, -1), (IntPredicate::Eq, 0), (IntPredicate::Sgt, 1)];
             let is_possible = |order: &&(IntPredicate, i64)| {
                 a.compare(if signed { order.0 } else { order.0.unsigned() }, &b) != Some(false)

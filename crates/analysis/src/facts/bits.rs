@@ -1,15 +1,18 @@
-//! Known bits.
+//! Known bits, of any width.
+//!
+//! A value of up to 64 bits has them in its fact. The search here serves wider ones, and helps to make the facts of the
+//! less common operations.
 
-use hone_ir::{ApInt, BinaryOp, CastOp, ConstKind, Flags, Intrinsic, Op, Type, Value};
+use hone_ir::{ApInt, BinaryOp, CastOp, ConstKind, Flags, Intrinsic, Op, Type, Value, require};
 use hone_num::{FpClass, KnownBits, NoWrap};
 
 use super::cache::Limits;
-use super::{Facts, MAX_DEPTH};
+use super::{Facts, MAX_DEPTH, TWO_STEPS_LEFT, no_wrap_of};
 use crate::pattern::{as_checked, as_field, as_min_max, as_neg, as_not, as_recurrence, other_operand, with_constant};
 
 /// The bits of `op` on operands of which `a` and `b` are known.
 pub fn binary_bits(op: BinaryOp, flags: Flags, a: &KnownBits, b: &KnownBits) -> KnownBits {
-    let no_wrap = NoWrap { unsigned: flags.contains(Flags::NUW), signed: flags.contains(Flags::NSW) };
+    let no_wrap = no_wrap_of(flags);
     let exact = flags.contains(Flags::EXACT);
     match op {
         BinaryOp::Add => a.add(b, no_wrap),
@@ -55,10 +58,8 @@ impl Facts<'_> {
             Some(right) => self.fact(a).is_some_and(|left| left.zero | right.zero == left.mask()),
             None => self.known_bits(a).is_disjoint_from(&self.known_bits(b)),
         };
-        are_apart
-            || !a.is_const()
-                && !b.is_const()
-                && [(a, b), (b, a)].iter().any(|&(a, b)| may_exclude(a) && self.complement(a, b))
+        let is_complement = |a, b| may_exclude(a) && self.complement(a, b);
+        are_apart || !a.is_const() && !b.is_const() && (is_complement(a, b) || is_complement(b, a))
     }
 
     /// Whether `a` has only bits that a part of `b`'s definition shows to be clear in `b`.
@@ -73,18 +74,21 @@ impl Facts<'_> {
         let covers = |whole: Value, part: Value| {
             self.same(whole, part) || other_operand(body, whole, Or, part).is_some() && self.same(part, part)
         };
-        let excludes = |mask: Value, part: Value| {
-            as_not(body, mask).is_some_and(|inverse| covers(inverse, part))
-                || body.matches(mask, Op::Binary(Xor)).is_some_and(|[x, y]| {
-                    // `(part & y) ^ y` is `~part & y`, and `x ^ y` shares nothing with `x & y`.
-                    let is_meet = |value, x, y| other_operand(body, value, And, x) == Some(y);
-                    (is_meet(x, part, y) || is_meet(y, part, x) || is_meet(part, x, y))
-                        && [x, y, part].iter().all(|&value| self.same(value, value))
-                })
-                || extended(mask)
-                    .zip(extended(part))
-                    .is_some_and(|(mask, part)| as_not(body, mask).is_some_and(|inverse| self.same(inverse, part)))
+        // `~(part | y)` shares nothing with `part`.
+        let inverts = |mask, part| as_not(body, mask).is_some_and(|inverse| covers(inverse, part));
+        // `(part & y) ^ y` is `~part & y`, and `x ^ y` shares nothing with `x & y`.
+        let cancels = |mask: Value, part: Value| {
+            let Some([x, y]) = body.matches(mask, Op::Binary(Xor)) else { return false };
+            let is_meet = |value, x, y| other_operand(body, value, And, x) == Some(y);
+            (is_meet(x, part, y) || is_meet(y, part, x) || is_meet(part, x, y))
+                && [x, y, part].iter().all(|&value| self.same(value, value))
         };
+        // `ext ~x` shares nothing with `ext x`, since only one of them can have a sign to copy.
+        let inverts_narrow = |mask, part| {
+            let Some((mask, part)) = extended(mask).zip(extended(part)) else { return false };
+            as_not(body, mask).is_some_and(|inverse| self.same(inverse, part))
+        };
+        let excludes = |mask, part| inverts(mask, part) || cancels(mask, part) || inverts_narrow(mask, part);
         let [first, second] = factors(b);
         factors(a).iter().any(|&mask| [b, first, second].iter().any(|&part| excludes(mask, part)))
     }
@@ -123,6 +127,7 @@ impl Facts<'_> {
                 known = known.both(&learnt);
             }
         });
+        // That happens only for poison, or in code that never runs.
         if known.has_conflict() {
             known = KnownBits::unknown(width);
         }
@@ -175,23 +180,28 @@ impl Facts<'_> {
             }
             (Op::Phi, _) if let Some(known) = self.recurrence_bits(value, depth) => known,
             (Op::Call(_), _) if let Some(known) = self.intrinsic_bits(value, width, depth) => known,
-            _ => {
-                let mut common: Option<KnownBits> = None;
-                for choice in self.choices(value, depth)? {
-                    let mut known = choice.facts.bits(choice.value, choice.depth);
-                    if let Some(guard) = choice.guard.filter(|_| !choice.value.is_const())
-                        && let Some(learnt) = self.bits_given(choice.value, guard).map(|learnt| learnt.both(&known))
-                        && !learnt.has_conflict()
-                        && choice.trusts_guard(value)
-                    {
-                        known = learnt;
-                    }
-                    common = Some(common.map_or(known.clone(), |common| common.either(&known)));
-                    common.as_ref().filter(|common| !common.is_unknown())?;
-                }
-                common?
-            }
+            _ => self.bits_of_choices(value, depth)?,
         })
+    }
+
+    fn bits_of_choices(&self, value: Value, depth: u32) -> Option<KnownBits> {
+        let mut common: Option<KnownBits> = None;
+        for choice in self.choices(value, depth)? {
+            let mut known = choice.facts.bits(choice.value, choice.depth);
+            if let Some(guard) = choice.guard.filter(|_| !choice.value.is_const())
+                && let Some(learnt) = self.bits_given(choice.value, guard).map(|learnt| learnt.both(&known))
+                && !learnt.has_conflict()
+                && choice.trusts_guard(value)
+            {
+                known = learnt;
+            }
+            if let Some(common) = common {
+                known = common.either(&known);
+            }
+            require(!known.is_unknown())?;
+            common = Some(known);
+        }
+        common
     }
 
     fn operator_bits(&self, op: BinaryOp, flags: Flags, a: Value, b: Value, depth: u32) -> KnownBits {
@@ -206,7 +216,7 @@ impl Facts<'_> {
             return left;
         }
         if op == BinaryOp::Mul && self.same(a, b) {
-            return left.square(NoWrap { unsigned: flags.contains(Flags::NUW), signed: flags.contains(Flags::NSW) });
+            return left.square(no_wrap_of(flags));
         }
         let mut known = binary_bits(op, flags, &left, &right);
         if b.is_const() {
@@ -219,6 +229,7 @@ impl Facts<'_> {
                 }
             }
         } else if op.is_shift() && !right.is_non_zero() && !left.is_unknown() && self.non_zero(b, depth + 1) {
+            // A shift by at least one is a shift by one, and then by any amount.
             let once = binary_bits(op, Flags::NONE, &left, &KnownBits::constant(&ApInt::one(left.width())));
             known = known.both(&binary_bits(op, Flags::NONE, &once, &KnownBits::unknown(left.width())));
         }
@@ -231,6 +242,7 @@ impl Facts<'_> {
             Some((base, step)) if base == x && op == BinaryOp::Xor && step.is_all_ones() => {
                 bits.mask_through_lowest_set_bit()
             }
+            // One of the two is odd, and the other even.
             Some((base, step)) if base == x && step.bit(0) => {
                 let mut known = KnownBits::unknown(bits.width());
                 known.set_bit(0, op != BinaryOp::And);
@@ -249,7 +261,8 @@ impl Facts<'_> {
             if from_width != width || !format.is_ieee() || format == hone_ir::FloatFormat::X86Fp80 {
                 return None;
             }
-            let (classes, mut known) = (self.classes(source, depth + 1), KnownBits::unknown(width));
+            let classes = self.classes(source, depth + 1);
+            let mut known = KnownBits::unknown(width);
             let fraction = ApInt::low_bits(width, format.precision() - 1);
             let exponent = ApInt::signed_max(width) ^ &fraction;
             if classes.always(FpClass::ZERO | FpClass::INF) {
@@ -267,6 +280,7 @@ impl Facts<'_> {
         }
         self.ctx.int_width(from).zip(self.ctx.int_width(self.body.ty(value)))?;
         let known = self.bits(source, depth + 1);
+        // What is known holds for every lane, so their order in memory does not matter.
         if width.is_multiple_of(from_width) {
             return Some(known.map(|bits| ApInt::splat(width, bits)));
         }
@@ -276,13 +290,16 @@ impl Facts<'_> {
 
     /// Only the low bits of an address are followed.
     fn address_bits(&self, element: Type, operands: &[Value], width: u32, depth: u32) -> Option<KnownBits> {
-        let (layout, mut known, mut ty) = (self.module.layout(), self.bits(operands[0], depth + 1), element);
+        let layout = self.module.layout();
+        let mut known = self.bits(operands[0], depth + 1);
+        let mut ty = element;
         let index_width = layout.index_bits(self.body.ty(operands[0]));
         for (position, &index) in operands[1..].iter().enumerate() {
             known.bit(0)?;
             let constant = |number| KnownBits::constant(&ApInt::from_u64(width, number));
             let offset = if position > 0 && ty.is_struct() {
-                let (outer, field) = (ty, self.ctx.as_u64(index).filter(|_| !self.ctx.is_scalable(ty))?);
+                let outer = ty;
+                let field = self.ctx.as_u64(index).filter(|_| !self.ctx.is_scalable(outer))?;
                 ty = self.ctx.member_type(outer, field)?;
                 constant(layout.struct_layout(outer).offsets[field as usize])
             } else {
@@ -294,14 +311,17 @@ impl Facts<'_> {
         Some(known.map(|bits| bits & ApInt::low_bits(width, index_width)))
     }
 
+    /// The bits of a phi's start that no step can change.
     pub(super) fn recurrence_bits(&self, phi: Value, depth: u32) -> Option<KnownBits> {
         use BinaryOp::*;
         let recurrence = as_recurrence(self.body, phi)?;
         self.note_operands(recurrence.update);
-        let (anywhere, flags) = (self.in_any_iteration(), self.body.flags(recurrence.update));
-        let depth = (depth + 1).max(MAX_DEPTH - 2);
+        let anywhere = self.in_any_iteration();
+        let flags = self.body.flags(recurrence.update);
+        let depth = (depth + 1).max(TWO_STEPS_LEFT);
         let start = anywhere.bits(recurrence.start, depth);
-        let step = if start.is_unknown() { return None } else { anywhere.bits(recurrence.step, depth) };
+        require(!start.is_unknown())?;
+        let step = anywhere.bits(recurrence.step, depth);
         let width = start.width();
         let low_zeros = |count| KnownBits::with_zeros(ApInt::low_bits(width, count));
         let mut known = match recurrence.op {
@@ -311,6 +331,7 @@ impl Facts<'_> {
             LShr | UDiv | URem | AShr => KnownBits::with_zeros(ApInt::high_bits(width, start.min_leading_zeros())),
             _ => return None,
         };
+        // Without signed wrapping, a value that moves away from zero stays on its side.
         let keeps_sign = match recurrence.op {
             AShr => true,
             _ if !flags.contains(Flags::NSW) => false,
@@ -341,25 +362,23 @@ impl Facts<'_> {
             Fshr => arg(0).funnel_shr(&arg(1), self.int(self.body.operand(call, 2))?.urem_u32(width)),
             UaddSat | SaddSat => arg(0).saturating_add(&arg(1), intrinsic == SaddSat),
             UsubSat | SsubSat => arg(0).saturating_sub(&arg(1), intrinsic == SsubSat),
-            Umin | Umax => {
-                if intrinsic == Umin {
-                    arg(0).minimum(&arg(1), false)
-                } else {
-                    arg(0).maximum(&arg(1), false)
-                }
-            }
+            Umin => arg(0).minimum(&arg(1), false),
+            Umax => arg(0).maximum(&arg(1), false),
             Smin | Smax => {
                 let known =
                     if intrinsic == Smin { arg(0).minimum(&arg(1), true) } else { arg(0).maximum(&arg(1), true) };
+                // The range of a clamp tells more than the bits of its parts.
                 match as_min_max(self.body, self.body.operand(call, 0)) {
-                    Some(_) => known.both(&self.range_within(call, true, MAX_DEPTH - 2).known_bits()),
+                    Some(_) => known.both(&self.range_within(call, true, TWO_STEPS_LEFT).known_bits()),
                     None => known,
                 }
             }
             Ptrmask if self.width(self.body.operand(call, 1)) == width => arg(0).and(&arg(1)),
             VectorReduceAnd | VectorReduceOr => arg(0),
             VectorReduceXor => {
-                let (known, lanes) = (arg(0), self.ctx.lanes(self.body.ty(self.body.operand(call, 0)))?);
+                let known = arg(0);
+                let lanes = self.ctx.lanes(self.body.ty(self.body.operand(call, 0)))?;
+                // An even number of ones cancels.
                 let is_even = lanes.min.is_multiple_of(2);
                 KnownBits::with_zeros(if is_even { known.known() } else { known.zero })
             }

@@ -1,10 +1,10 @@
 //! What a condition tells of a value.
 
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Op, Value, require};
 use hone_num::{ConstantRange, Constraint, KnownBits};
 
 use super::cache::Limits;
-use super::{Facts, MAX_DEPTH};
+use super::{Facts, ONE_STEP_LEFT};
 use crate::conditions::{Learner, Outcome, inputs, preimage};
 use crate::pattern::as_icmp;
 
@@ -29,14 +29,15 @@ impl Facts<'_> {
 
     /// What the outcome of a condition tells of a value of up to 64 bits.
     pub(super) fn constraint_given(&self, value: Value, guard: (Value, bool)) -> Option<Constraint> {
-        self.may_tell_of(guard.0, value).then_some(())?;
+        let (condition, outcome) = guard;
+        require(self.may_tell_of(condition, value))?;
         let width = self.width(value);
         let unknown = || KnownBits::unknown(width);
-        if as_icmp(self.body, guard.0).is_some_and(|(_, a, b)| a == value || b == value) {
-            return Some(Constraint::new(&unknown(), &self.range_from_test(value, guard.0, guard.1)?));
+        if as_icmp(self.body, condition).is_some_and(|(_, a, b)| a == value || b == value) {
+            return Some(Constraint::new(&unknown(), &self.range_from_test(value, condition, outcome)?));
         }
-        if guard.0 == value {
-            return Some(Constraint::new(&unknown(), &ConstantRange::single(&ApInt::from_bool(guard.1))));
+        if condition == value {
+            return Some(Constraint::new(&unknown(), &ConstantRange::single(&ApInt::from_bool(outcome))));
         }
         match (self.bits_given(value, guard), self.range_given(value, guard)) {
             (None, None) => None,
@@ -46,7 +47,7 @@ impl Facts<'_> {
         }
     }
 
-    /// What the outcome of a condition tells, from what `test` learns of each of the comparisons that it is made of.
+    /// What the outcome of a condition tells, from what `of_test` learns of each of the comparisons that it is made of.
     #[inline]
     pub(super) fn learn<T>(
         &self,
@@ -88,16 +89,14 @@ impl Facts<'_> {
             }
             // Two values may be each other's bounds, so what the guards of the other say is left out.
             None => {
-                let other = Facts { at: None, is_bound: true, ..*self }.range_within(
-                    other,
-                    predicate.is_signed(),
-                    MAX_DEPTH - 1,
-                );
+                let plain = Facts { at: None, is_bound: true, ..*self };
+                let other = plain.range_within(other, predicate.is_signed(), ONE_STEP_LEFT);
                 ConstantRange::allowed_region(predicate, &other)
             }
         }
     }
 
+    /// What a single test tells of a value that it compares, or that is an operand of what it compares.
     pub(super) fn range_from_test(&self, value: Value, test: Value, outcome: bool) -> Option<ConstantRange> {
         if let Some([source]) = self.body.matches(test, Op::Cast(CastOp::Trunc)) {
             let zero = ConstantRange::single(&ApInt::zero(self.width(value)));
@@ -118,6 +117,7 @@ impl Facts<'_> {
         None
     }
 
+    /// The same for bits: those that the test gives to `value op other` are traced back to the value.
     pub(super) fn bits_from_test(&self, value: Value, test: Value, outcome: bool) -> Option<KnownBits> {
         let width = self.width(value);
         if self.body.matches(test, Op::Cast(CastOp::Trunc)) == Some([value]) || test == value {

@@ -1,10 +1,11 @@
 //! What attributes and metadata state of a value.
 
-use hone_ir::{AttrKind, AttrSet, AttrSetData, Inst, Intrinsic, MdKind, Op, Value, ValueKind};
+use hone_ir::{AttrKind, AttrSet, AttrSetData, Inst, Intrinsic, MdKind, Op, Use, Value, ValueKind, require};
 use hone_num::{ConstantRange, FpClass};
 
 use super::Facts;
 
+/// How many uses of a pointer are searched for one that rules out null.
 const MAX_USES: usize = 16;
 
 impl<'a> Facts<'a> {
@@ -25,7 +26,8 @@ impl<'a> Facts<'a> {
     /// The same, if one of them is of this kind.
     #[inline]
     fn attributes_with(&self, value: Value, kind: AttrKind) -> Option<[&'a AttrSetData; 2]> {
-        self.has_attribute(value, kind).then(|| self.attributes(value))?
+        require(self.has_attribute(value, kind))?;
+        self.attributes(value)
     }
 
     #[inline]
@@ -35,14 +37,14 @@ impl<'a> Facts<'a> {
 
     #[inline]
     fn annotation(&self, value: Value, kind: MdKind) -> Option<hone_ir::Md> {
-        matches!(self.body.op(value), Op::Load(_) | Op::Call(_) | Op::Invoke(_))
-            .then(|| self.body.metadata(value, kind))?
+        require(matches!(self.body.op(value), Op::Load(_) | Op::Call(_) | Op::Invoke(_)))?;
+        self.body.metadata(value, kind)
     }
 
     #[inline]
     pub fn declared_range(&self, value: Value) -> Option<ConstantRange> {
-        matches!(self.body.op(value), Op::Leaf | Op::Load(_) | Op::Call(_) | Op::Invoke(_))
-            .then(|| self.stated_range(value))?
+        require(matches!(self.body.op(value), Op::Leaf | Op::Load(_) | Op::Call(_) | Op::Invoke(_)))?;
+        self.stated_range(value)
     }
 
     fn stated_range(&self, value: Value) -> Option<ConstantRange> {
@@ -114,7 +116,7 @@ impl<'a> Facts<'a> {
 
     pub(super) fn returned_argument(&self, call: Value) -> Option<Value> {
         let (inst, args) = (call.as_inst()?, self.body.call_args(call));
-        self.module.call_summary(self.body, inst).some_param_has(AttrKind::Returned).then_some(())?;
+        require(self.module.call_summary(self.body, inst).some_param_has(AttrKind::Returned))?;
         let is_returned = |&index: &usize| self.module.call_param_has(self.body, inst, index, AttrKind::Returned);
         (0..args.len())
             .filter(|&index| self.body.ty(args[index]) == self.body.ty(call))
@@ -135,36 +137,40 @@ impl<'a> Facts<'a> {
 
     /// Whether an access, a call or an assumption that has run would have had undefined behaviour on null.
     pub(super) fn used_as_non_null(&self, pointer: Value) -> bool {
-        self.at.is_some()
-            && self.body.uses(pointer).take(MAX_USES).any(|used| {
-                let (user, index) = (self.body.user(used), self.body.operand_index(used));
-                match self.body.op(user) {
-                    op @ (Op::Load(access) | Op::Store(access)) => {
-                        let is_address = index == usize::from(matches!(op, Op::Store(_)));
-                        is_address && !access.volatile && self.has_run(user) && !self.null_is_valid(pointer)
-                    }
-                    Op::Call(_) if self.body.intrinsic(user) == Some(Intrinsic::Assume) => {
-                        let states = |(tag, inputs): (hone_ir::Symbol, &[Value])| match (&self.ctx[tag], inputs) {
-                            (b"nonnull", &[subject]) => subject == pointer,
-                            (b"dereferenceable", &[subject, bytes]) => {
-                                subject == pointer && self.ctx.as_u64(bytes) > Some(0) && !self.null_is_valid(pointer)
-                            }
-                            _ => false,
-                        };
-                        self.body.bundles(user).any(states) && self.assumption_holds(user)
-                    }
-                    Op::Call(_) | Op::Invoke(_) if self.argument_is_noundef(user, index) => {
-                        let sets = self.module.call_param_attrs(self.body, user, index);
-                        let has = |kind| sets.iter().any(|set| set.has(kind));
-                        (has(AttrKind::NonNull) || has(AttrKind::Dereferenceable) && !self.null_is_valid(pointer))
-                            && self.has_run(user)
+        self.at.is_some() && self.body.uses(pointer).take(MAX_USES).any(|used| self.rules_out_null(pointer, used))
+    }
+
+    fn rules_out_null(&self, pointer: Value, used: Use) -> bool {
+        let (user, index) = (self.body.user(used), self.body.operand_index(used));
+        match self.body.op(user) {
+            op @ (Op::Load(access) | Op::Store(access)) => {
+                let is_address = index == usize::from(matches!(op, Op::Store(_)));
+                is_address && !access.volatile && self.has_run(user) && !self.null_is_valid(pointer)
+            }
+            Op::Call(_) if self.body.intrinsic(user) == Some(Intrinsic::Assume) => {
+                let states = |(tag, inputs): (hone_ir::Symbol, &[Value])| match (&self.ctx[tag], inputs) {
+                    (b"nonnull", &[subject]) => subject == pointer,
+                    (b"dereferenceable", &[subject, bytes]) => {
+                        subject == pointer && self.ctx.as_u64(bytes) > Some(0) && !self.null_is_valid(pointer)
                     }
                     _ => false,
-                }
-            })
+                };
+                self.body.bundles(user).any(states) && self.assumption_holds(user)
+            }
+            // Without `noundef`, null would only make the argument poison.
+            Op::Call(_) | Op::Invoke(_) if self.argument_is_noundef(user, index) => {
+                let sets = self.module.call_param_attrs(self.body, user, index);
+                let has = |kind| sets.iter().any(|set| set.has(kind));
+                let is_refused =
+                    has(AttrKind::NonNull) || has(AttrKind::Dereferenceable) && !self.null_is_valid(pointer);
+                is_refused && self.has_run(user)
+            }
+            _ => false,
+        }
     }
 }
 
+/// Both forms of `dereferenceable` imply `noundef`.
 fn demands_definition(set: &AttrSetData) -> bool {
     set.has(AttrKind::NoUndef) || set.has(AttrKind::Dereferenceable) || set.has(AttrKind::DereferenceableOrNull)
 }

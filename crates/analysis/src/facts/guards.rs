@@ -22,6 +22,8 @@ const MAX_GOVERNING: usize = 4;
 const MAX_STEPS: u32 = 2;
 /// How many instructions may lie between a place and a later one that is known to be reached.
 const MAX_DISTANCE: usize = 16;
+/// How many users of an instruction are asked whether they only serve an assumption.
+const MAX_SERVED: usize = 4;
 /// How far a chain of single predecessors is followed without a dominator tree.
 const MAX_CHAIN: usize = 4;
 
@@ -184,6 +186,7 @@ impl Facts<'_> {
         chain.take(MAX_CHAIN).any(|block| block == target) && self.body.block_of(branch) != here
     }
 
+    /// Finds the guards of a value from its uses.
     #[inline]
     fn gather(&self, value: Value, guards: &mut Guards) {
         if self.body.ty(value) == Type::I1 {
@@ -210,6 +213,7 @@ impl Facts<'_> {
             if is_test {
                 self.gather_of_test(user.into(), 0, guards);
             } else if steps > 1 || steps == 1 && self.body.op(value) == Op::Cast(CastOp::PtrToInt) {
+                // The cast of a pointer earns one more step, as in `(ptrtoint %p) & 7 == 0`.
                 self.gather_among_users(user.into(), steps - 1, guards);
             }
         }
@@ -283,11 +287,12 @@ impl Facts<'_> {
         std::iter::successors(Some(first), next).take(MAX_DISTANCE)
     }
 
+    /// Whether an instruction may exist only to compute what is assumed. When in doubt, it does.
     fn only_serves(&self, inst: Inst, assume: Inst, depth: u32) -> bool {
         let serves = |user: Inst| self.only_serves(user, assume, depth + 1);
         inst == assume
             || self.body.operand(assume, 0) == inst
             || depth == MAX_DEPTH
-            || self.body.has_uses(inst) && self.body.users(inst).take(4).all(serves)
+            || self.body.has_uses(inst) && self.body.users(inst).take(MAX_SERVED).all(serves)
     }
 }

@@ -1,9 +1,9 @@
 //! What one condition says of another.
 
-use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Value, require};
 use hone_num::{BitTest, ConstantRange, FpClass};
 
-use super::{Facts, MAX_DEPTH};
+use super::{Facts, MAX_DEPTH, TWO_STEPS_LEFT};
 use crate::conditions::MAX_LOGIC_DEPTH;
 use crate::pattern::{as_icmp, as_logic, as_not, with_constant};
 
@@ -13,17 +13,19 @@ impl Facts<'_> {
     /// The outcome of `other` in the lanes where `condition` has `outcome`.
     pub fn implies(&self, condition: Value, outcome: bool, other: Value) -> Option<bool> {
         let plain = Facts { at: None, picks_undef: true, ..*self };
-        (self.body.ty(condition) == self.body.ty(other)).then(|| plain.implied(condition, outcome, other, 0))?
+        require(self.body.ty(condition) == self.body.ty(other))?;
+        plain.implied(condition, outcome, other, 0)
     }
 
     /// The outcome that a comparison would have in the lanes where `condition` has `outcome`.
     pub fn implies_icmp(&self, condition: Value, outcome: bool, comparison: Comparison) -> Option<bool> {
         let plain = Facts { at: None, picks_undef: true, ..*self };
         let mut test = |test, outcome| plain.implies_comparison(test, outcome, comparison).map(Some);
-        let same_shape = self.ctx.lanes(self.body.ty(condition)) == self.ctx.lanes(self.body.ty(comparison.1));
-        same_shape.then(|| plain.learn((condition, outcome), &mut test, &agree))??
+        require(self.ctx.lanes(self.body.ty(condition)) == self.ctx.lanes(self.body.ty(comparison.1)))?;
+        plain.learn((condition, outcome), &mut test, &agree).flatten()
     }
 
+    /// Takes `other` apart, and then `condition` for each of its tests.
     fn implied(&self, condition: Value, outcome: bool, other: Value, depth: u32) -> Option<bool> {
         if condition == other {
             return Some(outcome);
@@ -39,6 +41,7 @@ impl Facts<'_> {
             return self.learn((condition, outcome), &mut test, &agree)?;
         };
         let parts = [logic.first, logic.second].map(|part| self.implied(condition, outcome, part, depth + 1));
+        // One false part decides an `and`, and one true part an `or`.
         if parts.contains(&Some(!logic.is_and)) {
             return Some(!logic.is_and);
         }
@@ -58,7 +61,8 @@ impl Facts<'_> {
         if let ((Op::FCmp(known), &[a, b]), (Op::FCmp(asked), &[x, y])) = (self.body.def(test), self.body.def(other)) {
             let known = known.inverse_if(!outcome);
             if (a, b) == (x, y) || (a, b) == (y, x) {
-                return if a == x { known } else { known.swapped() }.implies(asked);
+                let known = if a == x { known } else { known.swapped() };
+                return known.implies(asked);
             }
             if a == x
                 && let (Some(first), Some(second)) = (self.ctx.as_float(b), self.ctx.as_float(y))
@@ -83,14 +87,18 @@ impl Facts<'_> {
     fn plainest(&self, (predicate, a, b): Comparison) -> Comparison {
         use IntPredicate::*;
         let simpler = |predicate: IntPredicate, a: Value, b: Value| match self.body.def(a) {
-            (Op::Binary(BinaryOp::Sub), &[x, y]) if self.ctx.is_zero(b) && !x.is_const() => (predicate.is_equality()
-                || predicate.is_signed() && self.has(a, Flags::NSW))
-            .then_some((predicate, x, y)),
+            // `x - y == 0` is `x == y`. Without wrapping, the same goes for the signed order.
+            (Op::Binary(BinaryOp::Sub), &[x, y]) if self.ctx.is_zero(b) && !x.is_const() => {
+                require(predicate.is_equality() || predicate.is_signed() && self.has(a, Flags::NSW))?;
+                Some((predicate, x, y))
+            }
+            // `x - y >u x` says that the difference wraps, as `y >u x` does.
             (Op::Binary(BinaryOp::Sub), &[x, y]) if x == b => match predicate {
                 Ugt | Ule => Some((predicate, y, x)),
-                Uge | Ult if self.non_zero(y, MAX_DEPTH - 2) => Some((Ugt.inverse_if(predicate == Ult), y, x)),
+                Uge | Ult if self.non_zero(y, TWO_STEPS_LEFT) => Some((Ugt.inverse_if(predicate == Ult), y, x)),
                 _ => None,
             },
+            // `x + y <u y` says that the sum wraps, as `x + y <u x` does.
             (Op::Binary(BinaryOp::Add), &[x, y]) if y == b && !y.is_const() => {
                 matches!(predicate, Ult | Uge).then_some((predicate, a, x))
             }
@@ -99,11 +107,11 @@ impl Facts<'_> {
         simpler(predicate, a, b).or_else(|| simpler(predicate.swapped(), b, a)).unwrap_or((predicate, a, b))
     }
 
+    /// The outcome of `asked`, given that of a single test.
     pub(super) fn implies_comparison(&self, test: Value, outcome: bool, asked: Comparison) -> Option<bool> {
-        let ((known, a, b), asked) = (self.plainest(self.as_comparison(test)?), self.plainest(asked));
-        let constant_last =
-            |(predicate, a, b): Comparison| if a.is_const() { (predicate.swapped(), b, a) } else { (predicate, a, b) };
-        let ((known, a, b), (asked, x, y)) = (constant_last((known.inverse_if(!outcome), a, b)), constant_last(asked));
+        let (known, a, b) = self.plainest(self.as_comparison(test)?);
+        let (known, a, b) = constant_last((known.inverse_if(!outcome), a, b));
+        let (asked, x, y) = constant_last(self.plainest(asked));
         if self.body.ty(a) != self.body.ty(x) {
             return None;
         }
@@ -129,11 +137,10 @@ impl Facts<'_> {
         if known.is_equality() || b.is_const() && y.is_const() && a == x {
             return None;
         }
+        // From `lower <= low < high <= upper` follows `lower < upper`.
         let (low, high) = if known.is_less() { (a, b) } else { (b, a) };
-        let (less, at_most) = (
-            IntPredicate::Ult.with_signedness(known.is_signed()),
-            IntPredicate::Ule.with_signedness(known.is_signed()),
-        );
+        let less = IntPredicate::Ult.with_signedness(known.is_signed());
+        let at_most = IntPredicate::Ule.with_signedness(known.is_signed());
         let chain = if known.is_strict() { less } else { at_most };
         [(chain, x, y), (chain.swapped(), y, x)].into_iter().find_map(|(derived, lower, upper)| {
             let answer = derived.implies(asked)?;
@@ -150,20 +157,23 @@ impl Facts<'_> {
             return Some(answer);
         }
         if let Some((base, offset)) = with_constant(self.body, x, BinaryOp::Add) {
-            return within(
-                self.range_from_test(base, test, outcome)?.add(&ConstantRange::single(&offset), self.no_wrap(x)),
-            );
+            let of_base = self.range_from_test(base, test, outcome)?;
+            return within(of_base.add(&ConstantRange::single(&offset), self.no_wrap(x)));
         }
         if let Some([condition, if_true, if_false]) = self.body.matches(x, Op::Select) {
-            let chosen = self
-                .implied(test, outcome, condition, MAX_LOGIC_DEPTH - 1)
-                .filter(|_| self.body.ty(condition) == self.body.ty(test))?;
+            let chosen = self.implied(test, outcome, condition, MAX_LOGIC_DEPTH - 1)?;
+            require(self.body.ty(condition) == self.body.ty(test))?;
             return within(self.range_within(if chosen { if_true } else { if_false }, false, MAX_DEPTH));
         }
         let (base, mask) = with_constant(self.body, x, BinaryOp::And)?;
-        let (asked, known) = (BitTest::from_range(region)?, self.bits_from_test(base, test, outcome)?);
+        let asked = BitTest::from_range(region)?;
+        let known = self.bits_from_test(base, test, outcome)?;
         BitTest::new(known.known(), known.one, true).implies(&BitTest::new(asked.mask & mask, asked.value, asked.equal))
     }
+}
+
+fn constant_last((predicate, a, b): Comparison) -> Comparison {
+    if a.is_const() { (predicate.swapped(), b, a) } else { (predicate, a, b) }
 }
 
 /// Joins the answers from two conditions of which both hold, or at least one.

@@ -1,10 +1,14 @@
 //! Values that are not zero or null, and values that differ.
 
-use hone_ir::{BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Const, Flags, IntPredicate, Intrinsic, Op, Value, require};
+use hone_num::KnownBits;
 
 use super::cache::Limits;
-use super::{Facts, MAX_DEPTH};
+use super::{Facts, MAX_DEPTH, TWO_STEPS_LEFT};
 use crate::pattern::{as_checked, as_field, as_icmp, as_recurrence, other_operand};
+
+/// How many inputs two phis may have, to be compared edge by edge.
+const MAX_PAIRED_INPUTS: usize = 4;
 
 impl Facts<'_> {
     /// Of an integer, a pointer or a vector of them.
@@ -13,20 +17,11 @@ impl Facts<'_> {
     }
 
     pub(super) fn non_zero(&self, value: Value, depth: u32) -> bool {
-        if let Some((_, small)) = value.as_const().and_then(hone_ir::Const::as_small_int) {
+        if let Some((_, small)) = value.as_const().and_then(Const::as_small_int) {
             return small != 0;
         }
         if let Some(lanes) = self.constant_lanes(value) {
-            return lanes.iter().all(|&lane| match (self.int(lane), lane.as_const()) {
-                (Some(int), _) => !int.is_zero(),
-                (_, constant) => constant.is_some_and(|constant| {
-                    let null = self.ctx.zero(self.body.ty(lane));
-                    let is_comparable = self.is_pointer(lane) || self.ctx.contains_expr(constant);
-                    is_comparable
-                        && self.folder().icmp(IntPredicate::Ne, Flags::NONE, constant, null)
-                            == Some(hone_ir::Const::TRUE)
-                }),
-            });
+            return lanes.iter().all(|&lane| self.lane_non_zero(lane));
         }
         self.note(Limits::VERSION);
         let is_pointer = self.is_pointer(value);
@@ -44,6 +39,18 @@ impl Facts<'_> {
         fact.is_none() && self.wide_non_zero(value, depth) || is_pointer && self.used_as_non_null(value)
     }
 
+    /// Of a scalar constant. Only the folder knows of addresses and expressions.
+    fn lane_non_zero(&self, lane: Value) -> bool {
+        if let Some(int) = self.int(lane) {
+            return !int.is_zero();
+        }
+        let Some(constant) = lane.as_const() else { return false };
+        let null = self.ctx.zero(self.body.ty(lane));
+        let is_comparable = self.is_pointer(lane) || self.ctx.contains_expr(constant);
+        is_comparable && self.folder().icmp(IntPredicate::Ne, Flags::NONE, constant, null) == Some(Const::TRUE)
+    }
+
+    /// What a fact would tell, for a value that is too wide to have one.
     fn wide_non_zero(&self, value: Value, depth: u32) -> bool {
         let mut tested = false;
         self.each_condition(value, |test, outcome| tested |= self.excludes_zero(value, (test, outcome)));
@@ -65,11 +72,13 @@ impl Facts<'_> {
             (Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr), &[source]) => {
                 self.width(source) <= self.width(value) && of(source)
             }
+            // Each lane of the result holds whole lanes of the source.
             (Op::Cast(CastOp::BitCast), &[source]) => {
                 let from = self.ctx.int_width(self.body.ty(source));
                 from.is_some_and(|from| self.width(value).is_multiple_of(from)) && of(source)
             }
             (Op::Gep(element), operands) => {
+                // With `nuw` an address only grows. No object holds null, so `inbounds` cannot lead to or from it.
                 let cannot_reach_null =
                     self.has(value, Flags::NUW) || self.has(value, Flags::INBOUNDS) && !self.null_is_valid(value);
                 let moves = || match *operands {
@@ -109,9 +118,8 @@ impl Facts<'_> {
             }
             _ => self.choices(value, depth).is_some_and(|choices| {
                 choices.iter().all(|choice| {
-                    choice.guard.is_some_and(|guard| self.excludes_zero(choice.value, guard))
-                        && choice.trusts_guard(value)
-                        || choice.facts.non_zero(choice.value, choice.depth)
+                    let is_guarded = choice.guard.is_some_and(|guard| self.excludes_zero(choice.value, guard));
+                    is_guarded && choice.trusts_guard(value) || choice.facts.non_zero(choice.value, choice.depth)
                 })
             }),
         }
@@ -119,20 +127,21 @@ impl Facts<'_> {
 
     /// Whether `test` extends `x == 0`.
     fn is_zero_test_of(&self, test: Value, x: Value) -> bool {
-        matches!(self.body.def(test), (Op::Cast(CastOp::ZExt | CastOp::SExt), &[compare])
-        if as_icmp(self.body, compare).is_some_and(|(predicate, a, b)| {
-            predicate == IntPredicate::Eq && self.ctx.is_zero(b) && self.same(a, x)
-        }))
+        let (Op::Cast(CastOp::ZExt | CastOp::SExt), &[compare]) = self.body.def(test) else { return false };
+        let Some((IntPredicate::Eq, a, b)) = as_icmp(self.body, compare) else { return false };
+        self.ctx.is_zero(b) && self.same(a, x)
     }
 
     fn operator_non_zero(&self, op: BinaryOp, flags: Flags, a: Value, b: Value, depth: u32) -> bool {
         use BinaryOp::*;
         let of = |operand| self.non_zero(operand, depth + 1);
         let bits = |operand| self.bits(operand, depth + 1);
+        // Of `x` and `ext(x == 0)`, exactly one is zero.
         let fills_in_zero = || self.is_zero_test_of(a, b) || self.is_zero_test_of(b, a);
         match op {
+            // Of two values that differ, one is not zero.
             Or => {
-                of(b) || of(a) || fills_in_zero() || !b.is_const() && self.differ(a, b, (depth + 1).max(MAX_DEPTH - 2))
+                of(b) || of(a) || fills_in_zero() || !b.is_const() && self.differ(a, b, (depth + 1).max(TWO_STEPS_LEFT))
             }
             Sub if self.ctx.is_zero(a) => of(b),
             Sub | Xor => fills_in_zero() || self.differ(a, b, depth + 1),
@@ -140,9 +149,9 @@ impl Facts<'_> {
             Add => {
                 let (left, right) = (bits(a), bits(b));
                 // Two negative numbers add up to zero only if both are the least.
-                let above_least = |known: &hone_num::KnownBits| known.one.count_ones() > 1;
-                let is_step =
-                    |x, other: &hone_num::KnownBits| other.is_non_negative() && self.power_of_two(x, false, depth + 1);
+                let above_least = |known: &KnownBits| known.one.count_ones() > 1;
+                // The negation of a power of two is negative.
+                let is_step = |x, other: &KnownBits| other.is_non_negative() && self.power_of_two(x, false, depth + 1);
                 match (left.sign(), right.sign()) {
                     (Some(false), Some(false)) => of(b) || of(a),
                     (Some(true), Some(true)) => flags.contains(Flags::NSW) || above_least(&left) || above_least(&right),
@@ -151,10 +160,13 @@ impl Facts<'_> {
             }
             Mul => {
                 let (left, right) = (bits(a), bits(b));
-                left.max_trailing_zeros() + right.max_trailing_zeros() < left.width()
-                    || (flags.intersects(Flags::NO_WRAP) || left.bit(0) == Some(true) || right.bit(0) == Some(true))
-                        && of(b)
-                        && of(a)
+                // The lowest set bits of the factors make that of the product.
+                if left.max_trailing_zeros() + right.max_trailing_zeros() < left.width() {
+                    return true;
+                }
+                // An odd factor has an inverse, so it takes only zero to zero.
+                let has_odd_factor = left.bit(0) == Some(true) || right.bit(0) == Some(true);
+                (flags.intersects(Flags::NO_WRAP) || has_odd_factor) && of(b) && of(a)
             }
             Shl | LShr | AShr if flags.intersects(Flags::NO_WRAP | Flags::EXACT) => of(a),
             Shl | LShr | AShr => {
@@ -167,6 +179,7 @@ impl Facts<'_> {
                     Shl => (known.one.shl(farthest), known.min_leading_zeros()),
                     _ => (known.one.lshr(farthest), known.min_trailing_zeros()),
                 };
+                // A known one outlasts the farthest shift, or only zeros are shifted out.
                 !survivors.is_zero() || spare >= farthest && of(a)
             }
             UDiv | SDiv if flags.contains(Flags::EXACT) => of(a),
@@ -175,17 +188,19 @@ impl Facts<'_> {
         }
     }
 
+    /// Whether a phi starts from a constant other than zero, and no step can take it to zero.
     fn recurrence_non_zero(&self, phi: Value) -> bool {
         use BinaryOp::*;
         let Some(recurrence) = as_recurrence(self.body, phi) else { return false };
         let (flags, step) = (self.body.flags(recurrence.update), self.int(recurrence.step));
-        self.int(recurrence.start).filter(|start| !start.is_zero()).is_some_and(|start| match recurrence.op {
+        let Some(start) = self.int(recurrence.start).filter(|start| !start.is_zero()) else { return false };
+        match recurrence.op {
             Add if flags.contains(Flags::NUW) => true,
             Add => flags.contains(Flags::NSW) && step.is_some_and(|step| step.is_negative() == start.is_negative()),
             Mul => flags.intersects(Flags::NO_WRAP) && step.is_some_and(|step| !step.is_zero()),
             Shl | LShr | AShr => flags.intersects(Flags::NO_WRAP | Flags::EXACT),
             op => op == Or,
-        })
+        }
     }
 
     /// Whether two integers or pointers differ in every lane.
@@ -208,13 +223,12 @@ impl Facts<'_> {
         let deeper = depth + 2;
         match (self.body.def(a), self.body.def(b), a.as_inst().zip(b.as_inst())) {
             ((Op::Phi, inputs), (Op::Phi, _), Some((a, b))) if self.body.block_of(a) == self.body.block_of(b) => {
-                inputs.len() <= 4
-                    && self.body.incoming(a).all(|(input, from)| {
-                        let there = Facts { at: self.body.terminator(from), ..*self };
-                        self.body
-                            .incoming_value(b, from)
-                            .is_some_and(|other| there.differ(input, other, deeper.max(MAX_DEPTH - 2)))
-                    })
+                let differ_on_edge = |(input, from)| {
+                    let there = Facts { at: self.body.terminator(from), ..*self };
+                    let Some(other) = self.body.incoming_value(b, from) else { return false };
+                    there.differ(input, other, deeper.max(TWO_STEPS_LEFT))
+                };
+                inputs.len() <= MAX_PAIRED_INPUTS && self.body.incoming(a).all(differ_on_edge)
             }
             ((Op::Select, &[condition, x, y]), (Op::Select, &[other, p, q]), _) if self.same(condition, other) => {
                 self.differ(x, p, deeper) && self.differ(y, q, deeper)
@@ -228,11 +242,10 @@ impl Facts<'_> {
     /// Whether `changed` is computed from `x` in a way that never gives `x`.
     fn is_change_of(&self, changed: Value, x: Value, depth: u32) -> bool {
         use BinaryOp::*;
-        let (op, by) = match self.body.def(changed) {
-            (Op::Binary(op), _) if let Some(by) = other_operand(self.body, changed, op, x) => (op, by),
-            _ => return false,
-        };
-        let (flags, of) = (self.body.flags(changed), |operand| self.non_zero(operand, depth + 1));
+        let Op::Binary(op) = self.body.op(changed) else { return false };
+        let Some(by) = other_operand(self.body, changed, op, x) else { return false };
+        let flags = self.body.flags(changed);
+        let of = |operand| self.non_zero(operand, depth + 1);
         let changes = match op {
             Add | Sub | Xor => of(by),
             Or => flags.contains(Flags::DISJOINT) && of(by),
@@ -258,8 +271,13 @@ impl Facts<'_> {
                 (self.body.ty(x) == self.body.ty(y) && self.width(x) <= self.width(a)).then_some((x, y))
             }
             (Op::Binary(op), &[x, y], &[p, q]) => {
+                // The two operands that must be one value, then the two inputs.
                 let pairs = [(y, q, x, p), (x, p, y, q), (x, q, y, p), (y, p, x, q)];
-                let count = if op.is_commutative() { 4 } else { 1 + usize::from(op == Sub) };
+                let count = match op {
+                    _ if op.is_commutative() => 4,
+                    Sub => 2,
+                    _ => 1,
+                };
                 let &(fixed, _, x, y) = pairs[..count].iter().find(|pair| self.same(pair.0, pair.1))?;
                 let is_injective = match op {
                     Add | Sub | Xor => true,
@@ -271,20 +289,24 @@ impl Facts<'_> {
                 };
                 is_injective.then_some((x, y))
             }
-            (Op::Phi, ..) if self.body.block_of(a.as_inst()?) == self.body.block_of(b.as_inst()?) => {
-                let (first, second) = (as_recurrence(self.body, a)?, as_recurrence(self.body, b)?);
-                let in_step = self.body.incoming(a.as_inst()?).all(|(input, from)| {
-                    (input == first.start)
-                        == (b.as_inst().and_then(|b| self.body.incoming_value(b, from)) == Some(second.start))
-                });
-                let are_constants_or_arguments =
-                    [first.start, second.start].iter().all(|start| start.as_inst().is_none());
-                (in_step
-                    && are_constants_or_arguments
-                    && self.in_any_iteration().injective_inputs(first.update, second.update, MAX_DEPTH)? == (a, b))
-                    .then_some((first.start, second.start))
-            }
+            (Op::Phi, ..) => self.injective_starts(a, b),
             _ => None,
         }
+    }
+
+    /// The starts of two recurrences that take the same injective step together. If those differ, so do all their
+    /// values.
+    fn injective_starts(&self, a: Value, b: Value) -> Option<(Value, Value)> {
+        let (a_phi, b_phi) = (a.as_inst()?, b.as_inst()?);
+        require(self.body.block_of(a_phi) == self.body.block_of(b_phi))?;
+        let (first, second) = (as_recurrence(self.body, a)?, as_recurrence(self.body, b)?);
+        let start_together = self.body.incoming(a_phi).all(|(input, from)| {
+            (input == first.start) == (self.body.incoming_value(b_phi, from) == Some(second.start))
+        });
+        // An instruction may have run again since the recurrences started.
+        let starts_are_fixed = first.start.as_inst().is_none() && second.start.as_inst().is_none();
+        require(start_together && starts_are_fixed)?;
+        let stepped = self.in_any_iteration().injective_inputs(first.update, second.update, MAX_DEPTH)?;
+        (stepped == (a, b)).then_some((first.start, second.start))
     }
 }

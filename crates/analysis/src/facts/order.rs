@@ -1,9 +1,12 @@
 //! Deciding integer comparisons.
+//!
+//! The cheap means come first: the facts of each side, then the tests that govern the place. Last comes a search for a
+//! chain of inequalities, such as `(x & m) <= x <= (x | n)`, through the operands of both sides.
 
-use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{ApInt, BinaryOp, CastOp, Flags, IntPredicate, Intrinsic, Op, Value, require};
 use hone_num::{ConstantRange, Fact};
 
-use super::{Facts, MAX_DEPTH};
+use super::{Facts, THREE_STEPS_LEFT};
 use crate::pattern::{as_min_max, other_operand};
 
 /// How many steps a chain of inequalities may have.
@@ -14,7 +17,15 @@ const MAX_STEPS: u32 = 3;
 struct Order {
     signed: bool,
     strict: bool,
+    /// How many more steps its proof may take.
     steps: u32,
+}
+
+impl Order {
+    /// The flag with which arithmetic keeps this order.
+    fn no_wrap(self) -> Flags {
+        if self.signed { Flags::NSW } else { Flags::NUW }
+    }
 }
 
 impl Facts<'_> {
@@ -53,8 +64,10 @@ impl Facts<'_> {
         }
         let signed = predicate.is_signed();
         let by_range = self.range(a, signed).compare(predicate, &self.range(b, signed));
-        by_range
-            .or_else(|| predicate.is_equality().then(|| self.known_bits(a).compare(predicate, &self.known_bits(b)))?)
+        if by_range.is_some() || !predicate.is_equality() {
+            return by_range;
+        }
+        self.known_bits(a).compare(predicate, &self.known_bits(b))
     }
 
     /// Whether an address lies in a region.
@@ -90,7 +103,7 @@ impl Facts<'_> {
         // Zero may be all that keeps the range from lying on one side.
         let region = ConstantRange::exact_region(predicate, bound);
         let is_beside_zero = |end: &ApInt| end.limited(2) < 2;
-        (is_beside_zero(region.lower()) || is_beside_zero(region.upper())).then_some(())?;
+        require(is_beside_zero(region.lower()) || is_beside_zero(region.upper()))?;
         let zero = ConstantRange::single(&ApInt::zero(bound.width()));
         let rest = self.range(value, predicate.is_signed()).difference(&zero);
         within(rest).filter(|_| self.is_non_zero(value))
@@ -103,7 +116,8 @@ impl Facts<'_> {
 
     /// What the governing comparisons of its operands say of a comparison.
     pub fn related_by_conditions(&self, predicate: IntPredicate, a: Value, b: Value) -> Option<bool> {
-        let (mut answer, plain) = (None, Facts { at: None, ..*self });
+        let plain = Facts { at: None, ..*self };
+        let mut answer = None;
         for side in [a, b] {
             self.each_condition(side, |test, outcome| {
                 answer = answer.or_else(|| plain.implies_comparison(test, outcome, (predicate, a, b)));
@@ -117,11 +131,14 @@ impl Facts<'_> {
         if self.holds(predicate, a, b) { Some(true) } else { self.holds(predicate.inverse(), a, b).then_some(false) }
     }
 
+    /// Whether a chain of inequalities proves the relation.
     pub(super) fn holds(&self, predicate: IntPredicate, a: Value, b: Value) -> bool {
         let order = Order { signed: predicate.is_signed(), strict: predicate.is_strict(), steps: MAX_STEPS };
         if predicate.is_less() { self.below(a, b, order) } else { predicate.is_greater() && self.below(b, a, order) }
     }
 
+    /// Whether `a` has an upper bound that is below `b`, or `b` a lower bound that is above `a`, or both come from
+    /// values in that order.
     fn below(&self, a: Value, b: Value, order: Order) -> bool {
         if a == b {
             return !order.strict && self.same(a, b);
@@ -137,11 +154,11 @@ impl Facts<'_> {
             || self.below_in_step(a, b, order)
     }
 
-    /// Whether `reaches` holds for an upper bound of `value` among its operands, or else for a lower bound.
+    /// Whether `reaches` holds for an operand that bounds `value`, from above or from below.
     fn bounded(&self, value: Value, from_above: bool, order: Order, reaches: &dyn Fn(Value, Order) -> bool) -> bool {
         use BinaryOp::*;
-        const DEPTH: u32 = MAX_DEPTH - 3;
         if let Some((predicate, x, y)) = as_min_max(self.body, value) {
+            // A minimum is at most either operand. A select is a minimum only if it yields the values that it compared.
             let picks_any = predicate.is_signed() == order.signed && predicate.is_less() == from_above;
             let is_sound = || self.body.op(value) != Op::Select || self.same(x, x) && self.same(y, y);
             return if picks_any {
@@ -154,44 +171,52 @@ impl Facts<'_> {
         let via = |bound, moves: &dyn Fn() -> bool| {
             reaches(bound, order) || order.strict && reaches(bound, Order { strict: false, ..order }) && moves()
         };
-        let non_zero = |operand| self.non_zero(operand, DEPTH);
-        let sign = |operand| self.bits(operand, DEPTH).sign();
+        let non_zero = |operand| self.non_zero(operand, THREE_STEPS_LEFT);
+        let sign = |operand| self.bits(operand, THREE_STEPS_LEFT).sign();
+        let is_negative = |operand| sign(operand) == Some(true);
+        let is_non_negative = |operand| sign(operand) == Some(false);
         let (op, flags, x, y) = match (self.body.def(value), self.body.intrinsic(value)) {
             ((Op::Binary(op), &[x, y]), _) => (op, self.body.flags(value), x, y),
             ((Op::Select, &[_, x, y]), _) => return reaches(x, order) && reaches(y, order),
             ((_, &[x, y, _]), Some(Intrinsic::UaddSat)) => {
                 return !order.signed && !from_above && (reaches(x, order) || reaches(y, order));
             }
+            // `x <=s abs(x)`, and `abs(x) <=u x`.
             ((_, &[x, _, _]), Some(Intrinsic::Abs)) => return order.signed != from_above && reaches(x, order),
             ((_, &[x, _, _]), Some(Intrinsic::UsubSat)) => return !order.signed && from_above && reaches(x, order),
             _ => return false,
         };
         let either = |test: &dyn Fn(Value, Value) -> bool| test(x, y) || op.is_commutative() && test(y, x);
-        let adds = flags.contains(Flags::DISJOINT)
-            || op == Add && flags.contains(if order.signed { Flags::NSW } else { Flags::NUW });
+        let adds = flags.contains(Flags::DISJOINT) || op == Add && flags.contains(order.no_wrap());
         match (op, order.signed, from_above) {
+            // Without wrapping, `x + y` lies on the side of `x` that the sign of `y` gives, and `x - y` on the other.
             (_, false, false) if adds => either(&|x, y| via(x, &|| non_zero(y))),
             (_, true, _) if adds => either(&|x, y| via(x, &|| non_zero(y)) && sign(y) == Some(from_above)),
             (Sub, false, true) => flags.contains(Flags::NUW) && via(x, &|| non_zero(y)),
             (Sub, true, _) => flags.contains(Flags::NSW) && via(x, &|| non_zero(y)) && sign(y) == Some(!from_above),
             (And, false, true) | (Or, false, false) => either(&|x, _| reaches(x, order)),
             // Clearing or setting bits lowers or raises a value unless its sign changes.
-            (And, true, true) => either(&|x, y| reaches(x, order) && (sign(y) == Some(true) || sign(x) == Some(false))),
-            (Or, true, false) => either(&|x, y| reaches(x, order) && (sign(y) == Some(false) || sign(x) == Some(true))),
-            (And, true, false) => either(&|x, y| via(x, &|| true) && sign(x) == Some(true) && sign(y) == Some(false)),
-            (Or, true, true) => either(&|x, y| via(x, &|| true) && sign(x) == Some(false) && sign(y) == Some(true)),
+            (And, true, true) => either(&|x, y| reaches(x, order) && (is_negative(y) || is_non_negative(x))),
+            (Or, true, false) => either(&|x, y| reaches(x, order) && (is_non_negative(y) || is_negative(x))),
+            // If the sign is sure to change, the value moves the other way.
+            (And, true, false) => either(&|x, y| via(x, &|| true) && is_negative(x) && is_non_negative(y)),
+            (Or, true, true) => either(&|x, y| via(x, &|| true) && is_non_negative(x) && is_negative(y)),
+            // These are at most their dividend, and a remainder is less than its divisor.
             (LShr | UDiv | URem, _, true) => {
-                let shrinks = || {
-                    non_zero(x)
-                        && if op == LShr { non_zero(y) } else { op == UDiv && self.int(y).is_some_and(|y| !y.is_one()) }
+                let divides_by_more_than_one = || match op {
+                    LShr => non_zero(y),
+                    UDiv => self.int(y).is_some_and(|y| !y.is_one()),
+                    _ => false,
                 };
-                let is_unsigned = |operand| !order.signed || sign(operand) == Some(false);
+                let shrinks = || non_zero(x) && divides_by_more_than_one();
+                let is_unsigned = |operand| !order.signed || is_non_negative(operand);
                 via(x, &shrinks) && is_unsigned(x)
                     || op == URem && via(y, &|| true) && is_unsigned(y)
                     || self.undone_product(op, x, y).is_some_and(|factor| !order.signed && reaches(factor, order))
             }
             (Shl, false, false) => flags.contains(Flags::NUW) && via(x, &|| non_zero(x) && non_zero(y)),
             (Mul, false, false) => flags.contains(Flags::NUW) && either(&|x, y| reaches(x, order) && non_zero(y)),
+            // It moves toward 0 or -1, which is the same way in both orders.
             (AShr, ..) => reaches(x, order) && sign(x) == Some(!from_above),
             _ => false,
         }
@@ -215,8 +240,7 @@ impl Facts<'_> {
     /// Compares the results of one monotone operation by their inputs.
     fn below_in_step(&self, a: Value, b: Value, order: Order) -> bool {
         use BinaryOp::*;
-        let no_wrap = if order.signed { Flags::NSW } else { Flags::NUW };
-        let is_exact = |value| self.body.flags(value).intersects(no_wrap | Flags::DISJOINT);
+        let is_exact = |value| self.body.flags(value).intersects(order.no_wrap() | Flags::DISJOINT);
         match (self.body.def(a), self.body.def(b)) {
             (
                 (Op::Cast(first @ (CastOp::ZExt | CastOp::SExt)), &[x]),
@@ -225,6 +249,7 @@ impl Facts<'_> {
                 if first == second {
                     return self.below(x, y, Order { signed: order.signed && first == CastOp::SExt, ..order });
                 }
+                // `sext x <=s zext x`, and `zext x <=u sext x`.
                 !order.strict && (first == CastOp::SExt) == order.signed && self.same(x, y)
             }
             ((Op::Binary(op @ (Add | Or)), &[x, y]), (Op::Binary(other @ (Add | Or)), _)) if is_exact(b) => {
@@ -239,15 +264,17 @@ impl Facts<'_> {
             ((Op::Binary(op), &[x, y]), (Op::Binary(other), &[p, q])) if op == other => match op {
                 Shl | Sub if y == q => is_exact(a) && is_exact(b) && self.below(x, p, order) && self.same(y, q),
                 LShr | UDiv | AShr if y == q && order.signed == (op == AShr) => {
+                    // Rounding may make two values equal.
                     let is_injective = self.has(a, Flags::EXACT) && self.has(b, Flags::EXACT);
                     (!order.strict || is_injective) && self.below(x, p, order) && self.same(y, q)
                 }
                 Shl if x == p && !order.signed => {
                     is_exact(b)
                         && self.below(y, q, order)
-                        && (!order.strict || self.non_zero(x, MAX_DEPTH - 3))
+                        && (!order.strict || self.non_zero(x, THREE_STEPS_LEFT))
                         && self.same(x, p)
                 }
+                // With fewer bits in the constant, the result has fewer too.
                 And | Or if x == p && !order.strict => {
                     let is_lower = |(y, q): (ApInt, ApInt)| {
                         y.is_subset_of(&q) && (!order.signed || y.is_negative() == q.is_negative())
@@ -256,6 +283,7 @@ impl Facts<'_> {
                 }
                 _ => false,
             },
+            // `x + y <=u uadd.sat(x, y)`, and `usub.sat(x, y) <=u x - y`.
             ((Op::Binary(op), &[x, y]), (Op::Call(_), _)) | ((Op::Call(_), _), (Op::Binary(op), &[x, y]))
                 if !order.signed && !order.strict =>
             {

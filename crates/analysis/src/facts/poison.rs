@@ -2,9 +2,19 @@
 
 use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, Op, Value};
 
-use super::{Facts, MAX_DEPTH, MAX_PHI_INPUTS};
+use super::{Facts, MAX_DEPTH, MAX_PHI_INPUTS, TWO_STEPS_LEFT};
 use crate::pattern::as_checked;
 
+/// How many uses of a value are searched for one that needs it to be defined.
+const MAX_USES: usize = 8;
+/// From this depth on, the uses of an operand are not searched.
+const MAX_VOUCHING_DEPTH: u32 = 2;
+/// How many operands away from either of two values the poison of one is traced to the other.
+const MAX_TRACING_DEPTH: u32 = 3;
+/// The depth to start from, to ask on the way whether a value is ever poison.
+const FOUR_STEPS_LEFT: u32 = MAX_DEPTH - 4;
+
+/// What a value is to be free of.
 #[derive(Clone, Copy, PartialEq)]
 enum Hazard {
     Undef,
@@ -39,55 +49,58 @@ impl Facts<'_> {
         if self.declared_well_defined(value) {
             return true;
         }
-        let from_operands = depth < MAX_DEPTH
-            && value.as_inst().is_some_and(|inst| match self.body.def(inst) {
-                (Op::Freeze | Op::Alloca { .. }, _) => true,
-                (Op::Phi, inputs) => {
-                    inputs.len() <= MAX_PHI_INPUTS
-                        && depth + 2 < MAX_DEPTH
-                        && (hazard == Hazard::Undef || !self.can_create_poison(inst, true))
-                        && self.body.incoming(inst).all(|(input, from)| {
-                            let there = Facts { at: self.body.terminator(from), ..*self };
-                            input == value || there.is_free_of(hazard, input, MAX_DEPTH - 2)
-                        })
+        depth < MAX_DEPTH && value.as_inst().is_some_and(|inst| self.is_made_free_of(hazard, inst, depth))
+            || depth < MAX_VOUCHING_DEPTH && self.is_vouched_for(value, hazard)
+    }
+
+    /// Whether an instruction neither creates the hazard nor gets it from an operand.
+    fn is_made_free_of(&self, hazard: Hazard, inst: Inst, depth: u32) -> bool {
+        match self.body.def(inst) {
+            (Op::Freeze | Op::Alloca { .. }, _) => true,
+            (Op::Phi, inputs) => {
+                if inputs.len() > MAX_PHI_INPUTS || depth >= TWO_STEPS_LEFT {
+                    return false;
                 }
-                (op, operands) => {
-                    let inputs = if matches!(op, Op::Call(_)) { self.body.call_args(inst) } else { operands };
-                    let is_clean = if hazard == Hazard::Undef {
-                        self.is_function_of_operands(inst)
-                    } else {
-                        !self.can_create_poison(inst, true)
-                    };
-                    is_clean && inputs.iter().all(|&input| self.is_free_of(hazard, input, depth + 1))
-                }
-            });
-        from_operands || depth < 2 && self.is_vouched_for(value, hazard)
+                // Fast-math flags let even a phi make poison.
+                let is_clean = hazard == Hazard::Undef || !self.can_create_poison(inst, true);
+                is_clean
+                    && self.body.incoming(inst).all(|(input, from)| {
+                        let there = Facts { at: self.body.terminator(from), ..*self };
+                        input == inst || there.is_free_of(hazard, input, TWO_STEPS_LEFT)
+                    })
+            }
+            (op, operands) => {
+                let inputs = if matches!(op, Op::Call(_)) { self.body.call_args(inst) } else { operands };
+                let is_clean = match hazard {
+                    Hazard::Undef => self.is_function_of_operands(inst),
+                    Hazard::Poison | Hazard::Either => !self.can_create_poison(inst, true),
+                };
+                is_clean && inputs.iter().all(|&input| self.is_free_of(hazard, input, depth + 1))
+            }
+        }
     }
 
     /// Whether the program has undefined behaviour unless the value is well defined.
     fn is_vouched_for(&self, value: Value, hazard: Hazard) -> bool {
         let start = value.as_inst().or(self.body.first(self.body.entry()));
-        let is_reached = |user: Inst| {
-            self.has_run(user)
-                || start.filter(|&start| self.body.is_placed(start)).is_some_and(|start| {
-                    self.body.block_of(start) == self.body.block_of(user)
-                        && self.run_from(start).any(|inst| inst == user)
-                })
+        let follows_definition = |user: Inst| {
+            let Some(start) = start.filter(|&start| self.body.is_placed(start)) else { return false };
+            self.body.block_of(start) == self.body.block_of(user) && self.run_from(start).any(|inst| inst == user)
         };
-        let is_demanded = |value: Value, hazard| {
-            self.body.uses(value).take(8).any(|used| {
+        let is_demanded = |value: Value| {
+            self.body.uses(value).take(MAX_USES).any(|used| {
                 let user = self.body.user(used);
                 self.needs_defined(user, self.body.operand_index(used), hazard == Hazard::Poison)
                     && self.body.is_placed(user)
-                    && is_reached(user)
+                    && (self.has_run(user) || follows_definition(user))
             })
         };
-        is_demanded(value, hazard)
-            || hazard == Hazard::Poison
-                && self.body.uses(value).take(8).any(|used| {
-                    let user = self.body.user(used);
-                    self.propagates_poison(user, self.body.operand_index(used)) && is_demanded(user.into(), hazard)
-                })
+        // Only poison is sure to get through a user: `and undef, 0` is well defined.
+        let poisons_demanded = |used| {
+            let user = self.body.user(used);
+            self.propagates_poison(user, self.body.operand_index(used)) && is_demanded(user.into())
+        };
+        is_demanded(value) || hazard == Hazard::Poison && self.body.uses(value).take(MAX_USES).any(poisons_demanded)
     }
 
     /// Whether an undefined operand is undefined behaviour; `poison` if it is known to be poison, not undef.
@@ -165,21 +178,29 @@ impl Facts<'_> {
     }
 
     fn poison_reaches(&self, a: Value, b: Value, depth: u32) -> bool {
-        if self.feeds(a, b, 0) || (Facts { at: None, ..*self }).is_free_of(Hazard::Poison, a, 2) {
+        if self.feeds(a, b, 0) || (Facts { at: None, ..*self }).is_free_of(Hazard::Poison, a, FOUR_STEPS_LEFT) {
             return true;
         }
-        let is_lane_wise = |inst| self.propagates_poison(inst, 0) || !self.body.ty(b).is_vector();
-        a.as_inst().filter(|&inst| depth < 3 && self.body.op(inst) != Op::Phi && is_lane_wise(inst)).is_some_and(
-            |inst| {
-                !self.can_create_poison(inst, true)
-                    && self.body.operands(inst).iter().all(|&operand| self.poison_reaches(operand, b, depth + 1))
-            },
-        )
+        // Otherwise its poison must come from an operand, and that of each operand must reach `b`.
+        let Some(inst) = a.as_inst() else { return false };
+        // The operands of a phi may be from an earlier trip round a loop.
+        if depth >= MAX_TRACING_DEPTH || self.body.op(inst) == Op::Phi {
+            return false;
+        }
+        let is_lane_wise = self.propagates_poison(inst, 0) || !self.body.ty(b).is_vector();
+        is_lane_wise
+            && !self.can_create_poison(inst, true)
+            && self.body.operands(inst).iter().all(|&operand| self.poison_reaches(operand, b, depth + 1))
     }
 
+    /// Whether `b` is computed from `a` by operations that pass poison on.
     fn feeds(&self, a: Value, b: Value, depth: u32) -> bool {
-        let Some(inst) = b.as_inst().filter(|_| a != b && depth < 3) else { return a == b };
+        if a == b {
+            return true;
+        }
+        let Some(inst) = b.as_inst().filter(|_| depth < MAX_TRACING_DEPTH) else { return false };
         match self.body.def(inst) {
+            // The result and the overflow bit are poison together.
             (Op::ExtractValue(_), &[call]) if as_checked(self.body, call).is_some() => {
                 matches!(self.body.def(a), (Op::ExtractValue(_), &[other]) if other == call)
                     || self.feeds(a, call, depth + 1)

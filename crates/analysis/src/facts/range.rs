@@ -1,14 +1,17 @@
 //! Ranges, and whether arithmetic overflows.
+//!
+//! A value of up to 64 bits has its range in its fact. The search here serves wider ones, and helps to make the facts
+//! of the less common operations.
 
-use hone_ir::{ApInt, BinaryOp, CastOp, IntPredicate, Intrinsic, Op, Value};
+use hone_ir::{ApInt, BinaryOp, CastOp, IntPredicate, Intrinsic, Op, Value, require};
 use hone_num::{ConstantRange, Overflow, Prefer, WrappingOp};
 
-use super::{Facts, MAX_DEPTH};
+use super::{Facts, MAX_DEPTH, THREE_STEPS_LEFT};
 use crate::pattern::{as_icmp, as_min_max, as_neg};
 use crate::ranges;
 
 /// Ranges cost more than bits and seldom come from afar.
-const FIRST_DEPTH: u32 = MAX_DEPTH - 3;
+const FIRST_DEPTH: u32 = THREE_STEPS_LEFT;
 
 impl Facts<'_> {
     /// Of an integer or a vector of them. Where two ranges would do, it is the one that suits the given order.
@@ -35,18 +38,18 @@ impl Facts<'_> {
         if let Some(int) = self.int(value) {
             return ConstantRange::single(&int);
         }
-        let (width, prefer) = (self.width(value), Prefer::order(signed));
+        let width = self.width(value);
+        let prefer = Prefer::order(signed);
         if let Some(lanes) = self.constant_lanes(value) {
-            let of =
-                |&lane: &Value| self.number(lane).map_or(ConstantRange::full(width), |int| ConstantRange::single(&int));
-            return lanes
-                .iter()
-                .map(of)
-                .reduce(|a, b| a.union_preferring(&b, prefer))
-                .unwrap_or(ConstantRange::full(width));
+            let of_lane = |&lane: &Value| match self.number(lane) {
+                Some(int) => ConstantRange::single(&int),
+                None => ConstantRange::full(width),
+            };
+            let all = lanes.iter().map(of_lane).reduce(|a, b| a.union_preferring(&b, prefer));
+            return all.unwrap_or(ConstantRange::full(width));
         }
         let is_opaque = depth >= MAX_DEPTH || matches!(self.body.op(value), Op::Leaf | Op::Load(_));
-        let defined = if !is_opaque { self.defined_range(value, signed, width, depth) } else { None };
+        let defined = if is_opaque { None } else { self.defined_range(value, signed, width, depth) };
         let mut range = defined.unwrap_or_else(|| ConstantRange::full(width));
         if let Some(declared) = self.declared_range(value) {
             range = range.intersect_preferring(&declared, prefer);
@@ -56,6 +59,7 @@ impl Facts<'_> {
                 range = range.intersect_preferring(&learnt, prefer);
             }
         });
+        // What is known contradicts itself only for poison, or in code that never runs.
         if range.is_empty() { ConstantRange::full(width) } else { range }
     }
 
@@ -63,18 +67,18 @@ impl Facts<'_> {
         use BinaryOp::*;
         let of = |operand, signed| self.range_within(operand, signed, depth + 1);
         self.note_operands(value);
+        // A select is a minimum or maximum only if it yields the values that it compared.
         if let Some((predicate, a, b)) = as_min_max(self.body, value)
-            .filter(|&(_, a, b)| self.body.op(value) != Op::Select || self.same(a, a) && self.same(b, b))
+            && (self.body.op(value) != Op::Select || self.same(a, a) && self.same(b, b))
         {
             let signed = predicate.is_signed();
             let (a, b) = (of(a, signed), of(b, signed));
             return Some(if predicate.is_less() { a.minimum(&b, signed) } else { a.maximum(&b, signed) });
         }
+        let negates = |negation, x| as_neg(self.body, negation) == Some(x) && self.same(x, x);
         Some(match self.body.def(value) {
-            (Op::Binary(And), &[a, b])
-                if as_neg(self.body, a) == Some(b) && self.same(b, b)
-                    || as_neg(self.body, b) == Some(a) && self.same(a, a) =>
-            {
+            // `x & -x` has at most one bit.
+            (Op::Binary(And), &[a, b]) if negates(a, b) || negates(b, a) => {
                 ConstantRange::inclusive(ApInt::zero(width), ApInt::signed_min(width))
             }
             (Op::Binary(op), &[a, b]) => {
@@ -85,6 +89,7 @@ impl Facts<'_> {
                 let signed = op == CastOp::SExt || op == CastOp::Trunc && signed;
                 ranges::resize(op, self.body.flags(value), of(source, signed), width)
             }
+            // An infinity gives poison, so the largest finite number is a bound.
             (Op::Cast(op @ (CastOp::FpToSi | CastOp::FpToUi)), &[source]) => {
                 let largest = hone_ir::Float::largest(self.ctx.float_format(self.body.ty(source))?);
                 let (limit, _) = largest.to_int(width, op == CastOp::FpToSi, hone_num::Round::TowardZero)?;
@@ -95,26 +100,31 @@ impl Facts<'_> {
             // A phi seldom has a range that its bits do not tell.
             (Op::Phi, inputs) if depth > FIRST_DEPTH || !inputs.iter().any(|input| input.is_const()) => return None,
             (Op::Select, &[condition, a, b]) if let Some(range) = self.magnitude_range(condition, a, b) => range,
-            _ => {
-                let mut all = ConstantRange::empty(width);
-                for choice in self.choices(value, depth)? {
-                    let mut range = choice.facts.range_within(choice.value, signed, choice.depth);
-                    if let Some(learnt) = choice.guard.and_then(|guard| self.range_given(choice.value, guard))
-                        && choice.trusts_guard(value)
-                    {
-                        range = range.intersect_preferring(&learnt, Prefer::order(signed));
-                    }
-                    all = Some(all.union_preferring(&range, Prefer::order(signed))).filter(|all| !all.is_full())?;
-                }
-                all
-            }
+            _ => self.range_of_choices(value, signed, width, depth)?,
         })
+    }
+
+    fn range_of_choices(&self, value: Value, signed: bool, width: u32, depth: u32) -> Option<ConstantRange> {
+        let prefer = Prefer::order(signed);
+        let mut all = ConstantRange::empty(width);
+        for choice in self.choices(value, depth)? {
+            let mut range = choice.facts.range_within(choice.value, signed, choice.depth);
+            if let Some(learnt) = choice.guard.and_then(|guard| self.range_given(choice.value, guard))
+                && choice.trusts_guard(value)
+            {
+                range = range.intersect_preferring(&learnt, prefer);
+            }
+            all = all.union_preferring(&range, prefer);
+            require(!all.is_full())?;
+        }
+        Some(all)
     }
 
     /// A select between `x` and `-x` on the sign of `x`.
     fn magnitude_range(&self, condition: Value, a: Value, b: Value) -> Option<ConstantRange> {
         let (x, negation, negated_if) = if as_neg(self.body, a) == Some(b) { (b, a, true) } else { (a, b, false) };
-        as_icmp(self.body, condition).filter(|_| as_neg(self.body, negation) == Some(x) && self.same(x, x))?;
+        as_icmp(self.body, condition)?;
+        require(as_neg(self.body, negation) == Some(x) && self.same(x, x))?;
         let zero = ConstantRange::single(&ApInt::zero(self.width(x)));
         let negated = zero.sub(&self.range_given(x, (condition, negated_if))?, self.no_wrap(negation));
         Some(negated.union(&self.range_given(x, (condition, !negated_if))?))
@@ -137,23 +147,26 @@ impl Facts<'_> {
             Some((left, right)) => left.overflow(op, right, signed),
             None => self.range(a, signed).overflow(op, &self.range(b, signed), signed),
         };
+        if by_range != Overflow::Maybe {
+            return by_range;
+        }
         // The signed bounds of a fact hold all that its sign bits tell.
         let sign_bits = |value: Value| if facts.is_some() { 1 } else { self.sign_bits(value) };
-        let is_safe = by_range == Overflow::Maybe
-            && match (op, signed) {
-                (WrappingOp::Sub, false) => {
-                    let is_guarded = || self.related_by_conditions(IntPredicate::Uge, a, b) == Some(true);
-                    !b.is_const() && (self.holds(IntPredicate::Uge, a, b) || is_guarded())
-                }
-                (WrappingOp::Add | WrappingOp::Sub, true) => {
-                    let is_remainder =
-                        || self.body.matches(b, Op::Binary(BinaryOp::SRem)).is_some_and(|[x, _]| self.same(x, a));
-                    sign_bits(b) > 1 && sign_bits(a) > 1 || op == WrappingOp::Sub && is_remainder()
-                }
-                (WrappingOp::Mul, true) => sign_bits(a) + sign_bits(b) > self.width(a) + 1,
-                (WrappingOp::Shl, true) => self.range(b, false).max(false).limited(u32::MAX) < sign_bits(a),
-                _ => false,
-            };
-        if is_safe { Overflow::Never } else { by_range }
+        let is_safe = match (op, signed) {
+            (WrappingOp::Sub, false) => {
+                let is_guarded = || self.related_by_conditions(IntPredicate::Uge, a, b) == Some(true);
+                !b.is_const() && (self.holds(IntPredicate::Uge, a, b) || is_guarded())
+            }
+            (WrappingOp::Add | WrappingOp::Sub, true) => {
+                // `a - a % n` lies between zero and `a`.
+                let is_remainder =
+                    || self.body.matches(b, Op::Binary(BinaryOp::SRem)).is_some_and(|[x, _]| self.same(x, a));
+                sign_bits(b) > 1 && sign_bits(a) > 1 || op == WrappingOp::Sub && is_remainder()
+            }
+            (WrappingOp::Mul, true) => sign_bits(a) + sign_bits(b) > self.width(a) + 1,
+            (WrappingOp::Shl, true) => self.range(b, false).max(false).limited(u32::MAX) < sign_bits(a),
+            _ => false,
+        };
+        if is_safe { Overflow::Never } else { Overflow::Maybe }
     }
 }

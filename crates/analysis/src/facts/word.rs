@@ -3,11 +3,11 @@
 //! Common operations are worked out on words. For the others, the searches for bits and ranges that serve any width
 //! are asked, and they come back here for the operands.
 
-use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Inst, Intrinsic, MdKind, Op, Value, require};
 use hone_num::{Fact, NoWrap};
 
 use super::cache::Limits;
-use super::{Facts, MAX_DEPTH, MAX_PHI_INPUTS};
+use super::{Facts, MAX_DEPTH, MAX_PHI_INPUTS, ONE_STEP_LEFT, no_wrap_of};
 
 impl Facts<'_> {
     /// Of an integer, a pointer or every lane of a vector of them. `None` if that is wider than 64 bits.
@@ -115,7 +115,7 @@ impl Facts<'_> {
                 Fact::unknown(width)
             }
             (Op::Select, &[condition, a, b]) if !self.may_tell_of(condition, a) && !self.may_tell_of(condition, b) => {
-                (!self.ctx.is_poison(a) && !self.ctx.is_poison(b)).then_some(())?;
+                require(!self.ctx.is_poison(a) && !self.ctx.is_poison(b))?;
                 of(b)?.either(&of(a)?)
             }
             (Op::Call(_) | Op::Invoke(_), operands) => match self.body.intrinsic(value) {
@@ -135,8 +135,11 @@ impl Facts<'_> {
     #[inline]
     fn operator_fact(&self, op: BinaryOp, flags: Flags, a: Value, b: Value, depth: u32) -> Option<Fact> {
         use BinaryOp::*;
-        let no_wrap = NoWrap { unsigned: flags.contains(Flags::NUW), signed: flags.contains(Flags::NSW) };
-        let is_made_of = |whole: Value, part: Value| matches!(self.body.def(whole), (Op::Binary(Add | Sub), operands) if operands.contains(&part));
+        let no_wrap = no_wrap_of(flags);
+        let is_made_of = |whole: Value, part: Value| match self.body.def(whole) {
+            (Op::Binary(Add | Sub), operands) => operands.contains(&part),
+            _ => false,
+        };
         // Squares, and idioms such as `x & -x`, tell more than their operands do.
         let may_be_idiom = !b.is_const() && (a == b || op.is_bitwise() && (is_made_of(a, b) || is_made_of(b, a)));
         if may_be_idiom || !matches!(op, Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr) {
@@ -160,6 +163,7 @@ impl Facts<'_> {
             }
             Mul => left.mul(&right, no_wrap),
             And => left.and(&right),
+            // It is also a sum without carries, whose bounds may be tighter.
             Or if flags.contains(Flags::DISJOINT) => {
                 left.or(&right).both(&left.add(&right, NoWrap { unsigned: true, signed: true }))
             }
@@ -200,7 +204,7 @@ impl Facts<'_> {
     }
 
     fn inputs_fact(&self, phi: Inst) -> Option<Fact> {
-        (self.body.operands(phi).len() <= MAX_PHI_INPUTS).then_some(())?;
+        require(self.body.operands(phi).len() <= MAX_PHI_INPUTS)?;
         let mut all: Option<Fact> = None;
         for (input, from) in self.body.incoming(phi) {
             if input == phi || self.ctx.is_poison(input) {
@@ -208,14 +212,16 @@ impl Facts<'_> {
             }
             // The input may be from an earlier trip round a loop, of which today's guards say nothing.
             let there = Facts { at: self.body.terminator(from), ..*self };
-            let mut fact = there.fact_within(input, MAX_DEPTH - 1)?;
+            let mut fact = there.fact_within(input, ONE_STEP_LEFT)?;
             if !input.is_const()
                 && let Some(guard) = self.edge_condition(from, self.body.block_of(phi))
                 && let Some(constraint) = self.constraint_given(input, guard)
             {
                 fact = fact.constrained(&constraint);
             }
-            all = Some(Some(all.map_or(fact, |all| all.either(&fact))).filter(|all| !all.is_unknown())?);
+            let joined = all.map_or(fact, |all| all.either(&fact));
+            require(!joined.is_unknown())?;
+            all = Some(joined);
         }
         all
     }
