@@ -80,7 +80,8 @@ impl Forwarder<'_> {
     }
 
     fn after_other_type(&self, access: Inst, offset: u64) -> Option<Available> {
-        let (f, ty, value) = (&self.f, self.ty, self.f.moved_value(access));
+        let (f, ty) = (&self.f, self.ty);
+        let value = f.moved_value(access);
         let own = f.body.ty(value);
         require(f.ctx.is_sized(own) && !own.is_target() && !ty.is_target())?;
         let (whole, part) = (f.layout.scaled_bit_size(own), f.layout.scaled_bit_size(ty));

@@ -80,7 +80,8 @@ impl<'a> Legality<'a> {
 
     fn call_ties(&self, call: Inst) -> Ties {
         use Intrinsic::{Guard, ThreadlocalAddress};
-        let (module, body, intrinsic) = (self.module, self.body, self.body.intrinsic(call));
+        let (module, body) = (self.module, self.body);
+        let intrinsic = body.intrinsic(call);
         let summary = module.call_summary(body, call);
         if self.is_anchored(call) || summary.returns_twice(intrinsic) {
             return UNIQUE;
@@ -141,7 +142,8 @@ impl<'a> Legality<'a> {
         if self.function.as_function().is_none_or(|header| header.personality.is_none()) {
             return false;
         }
-        let (mut passed, mut next) = (vec![to], 0);
+        let mut passed = vec![to];
+        let mut next = 0;
         while let Some(&block) = passed.get(next) {
             next += 1;
             let begins_funclet = self.body.pad(block).is_some_and(|pad| self.body.ty(pad) == Type::TOKEN);
@@ -152,7 +154,9 @@ impl<'a> Legality<'a> {
                 if passed.len() == MAX_PASSED_BLOCKS {
                     return true;
                 }
-                passed.extend((!passed.contains(&source)).then_some(source));
+                if !passed.contains(&source) {
+                    passed.push(source);
+                }
             }
         }
         false
@@ -162,12 +166,13 @@ impl<'a> Legality<'a> {
     /// what it promises on pain of undefined behaviour.
     #[inline]
     pub fn can_speculate(&self, inst: Inst, point: Inst) -> bool {
-        self.can_speculate_with(inst, self.body.operands(inst), point)
+        self.is_harmless_before(inst, point) && self.can_hoist(inst)
     }
 
-    /// Like [`can_speculate`](Self::can_speculate), for a copy with other operands.
-    pub fn can_speculate_with(&self, inst: Inst, operands: &[Value], point: Inst) -> bool {
-        let is_harmless = match self.body.op(inst) {
+    /// Whether the instruction would have neither effects nor undefined behaviour there.
+    fn is_harmless_before(&self, inst: Inst, point: Inst) -> bool {
+        let operands = self.body.operands(inst);
+        match self.body.op(inst) {
             Op::Load(access) => {
                 access.is_unordered() && self.memory().can_load(operands[0], self.body.ty(inst), access.align, point)
             }
@@ -178,14 +183,14 @@ impl<'a> Legality<'a> {
                     && !self.module.has_side_effects(self.body, inst)
             }
             op => self.is_total(op, operands),
-        };
-        is_harmless && self.can_hoist(inst)
+        }
     }
 
     /// Whether an operation has neither effects nor undefined behaviour on these operands, whatever their values.
     pub fn is_total(&self, op: Op, operands: &[Value]) -> bool {
         match op {
             Op::Binary(BinaryOp::UDiv | BinaryOp::URem) => self.is_each_lane(operands[1], |lane| !lane.is_zero()),
+            // The least value divided by -1 overflows.
             Op::Binary(BinaryOp::SDiv | BinaryOp::SRem) => {
                 self.is_each_lane(operands[1], |lane| !lane.is_zero() && !lane.is_all_ones())
             }

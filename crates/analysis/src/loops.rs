@@ -61,7 +61,9 @@ impl LoopInfo {
 
     /// Finds the loops, inner ones first, and returns their headers.
     fn discover(&mut self, body: &Body, dominators: &Dominators) -> Vec<Block> {
-        let (mut headers, mut pending) = (Vec::new(), Vec::new());
+        let mut headers = Vec::new();
+        // A loop is walked backward from its latches. An inner one is passed in one step, from its header on.
+        let mut pending = Vec::new();
         // For each loop, one around it: a union-find forest whose roots are the outermost loops so far.
         let mut around: Vec<Loop> = Vec::new();
         let mut is_later = SideTable::<Block, bool>::with_len(body.block_bound());
@@ -92,9 +94,11 @@ impl LoopInfo {
                         continue;
                     }
                     let Row { size, height, .. } = self.rows[inner.index()];
-                    (around[inner.index()], self.rows[inner.index()].parent) = (new, Some(new));
+                    around[inner.index()] = new;
+                    self.rows[inner.index()].parent = Some(new);
                     let row = &mut self.rows[new.index()];
-                    (row.size, row.height) = (row.size + size, row.height.max(height + 1));
+                    row.size += size;
+                    row.height = row.height.max(height + 1);
                     block = headers[inner.index()];
                 } else {
                     self.innermost[block] = Some(new);
@@ -108,7 +112,9 @@ impl LoopInfo {
 
     /// Lists the blocks so that each loop's are adjacent, and numbers the loops in that order.
     fn arrange(&mut self, headers: &[Block], reverse_post_order: &[Block]) {
-        let (mut next_in, mut next_outside) = (vec![0; headers.len()], 0);
+        // The next free place in the order: within each loop, and for an outermost one.
+        let mut next_in = vec![0; headers.len()];
+        let mut next_outside = 0;
         let total = self.rows.iter().filter(|row| row.parent.is_none()).map(|row| row.size as usize).sum();
         self.order = vec![headers[0]; total];
         for &block in reverse_post_order {
@@ -123,7 +129,8 @@ impl LoopInfo {
             self.order[next_in[own] as usize] = block;
             next_in[own] += 1;
         }
-        let (mut rows, mut renamed) = (Vec::<Row>::with_capacity(headers.len()), vec![None; headers.len()]);
+        let mut rows = Vec::<Row>::with_capacity(headers.len());
+        let mut renamed = vec![None; headers.len()];
         for &block in &self.order {
             let own = self.innermost[block].expect("the order lists blocks of loops").index();
             if headers[own] == block {

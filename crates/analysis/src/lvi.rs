@@ -60,7 +60,8 @@ fn is_arithmetic(op: Op) -> bool {
 
 impl LazyValueInfo {
     pub fn new(body: &Body, dominators: Arc<Dominators>) -> LazyValueInfo {
-        let (results, answers) = (SideTable::with_len(body.row_count()), vec![Lattice::Anything]);
+        let results = SideTable::with_len(body.row_count());
+        let answers = vec![Lattice::Anything];
         LazyValueInfo { guards: Guards::new(body, dominators, |_, _, _| {}), results, answers, depth: 0 }
     }
 
@@ -110,35 +111,39 @@ impl LazyValueInfo {
                 }
                 all
             }
-            (Op::Select, &[condition, a, b]) => {
-                if let Some(outcome) = self.guarded(f, condition, inst).outcome(f.ctx) {
-                    return self.guarded(f, if outcome { a } else { b }, inst);
-                }
-                let [first, second] = [(a, true), (b, false)].map(|(arm, outcome)| {
-                    let mut chosen = |this: &mut Self, value| {
-                        this.guarded(f, value, inst).meet(this.when_selected(f, value, condition, outcome, inst))
-                    };
-                    let known = chosen(self, arm);
-                    match arm.as_inst().filter(|&arm| is_arithmetic(f.body.op(arm)) && ty.is_int()) {
-                        Some(arm) => known.meet(self.reevaluate(f, arm, &mut chosen)),
-                        None => known,
-                    }
-                });
-                let either = first.join(&second, f.module, ty);
-                match (as_min_max(f.body, inst.into()), f.ctx.int_width(ty)) {
-                    (Some((predicate, ..)), Some(width)) if f.facts().is_not_undef(condition) => {
-                        let [a, b] = [a, b].map(|arm| self.guarded(f, arm, inst).range(f.ctx, width));
-                        let signed = predicate.is_signed();
-                        let extreme = if predicate.is_less() { a.minimum(&b, signed) } else { a.maximum(&b, signed) };
-                        either.meet(Lattice::of_range(extreme))
-                    }
-                    _ => either,
-                }
-            }
+            (Op::Select, &[condition, a, b]) => self.select_result(f, inst, condition, a, b),
             (Op::Load(_) | Op::Call(_) | Op::Invoke(_), _) if f.body.intrinsic(inst).is_none() => {
                 Lattice::declared(f, inst.into())
             }
             _ => evaluate_firmly(f, inst, &mut |operand| self.guarded(f, operand, inst)),
+        }
+    }
+
+    fn select_result(&mut self, f: FunctionView<'_>, select: Inst, condition: Value, a: Value, b: Value) -> Lattice {
+        if let Some(outcome) = self.guarded(f, condition, select).outcome(f.ctx) {
+            return self.guarded(f, if outcome { a } else { b }, select);
+        }
+        let ty = f.body.ty(select);
+        // An arm counts only when it is chosen, and then the condition tells of it and of its operands.
+        let [first, second] = [(a, true), (b, false)].map(|(arm, outcome)| {
+            let mut chosen = |this: &mut Self, value| {
+                this.guarded(f, value, select).meet(this.when_selected(f, value, condition, outcome, select))
+            };
+            let known = chosen(self, arm);
+            match arm.as_inst().filter(|&arm| is_arithmetic(f.body.op(arm)) && ty.is_int()) {
+                Some(arm) => known.meet(self.reevaluate(f, arm, &mut chosen)),
+                None => known,
+            }
+        });
+        let either = first.join(&second, f.module, ty);
+        match (as_min_max(f.body, select.into()), f.ctx.int_width(ty)) {
+            (Some((predicate, ..)), Some(width)) if f.facts().is_not_undef(condition) => {
+                let [a, b] = [a, b].map(|arm| self.guarded(f, arm, select).range(f.ctx, width));
+                let signed = predicate.is_signed();
+                let extreme = if predicate.is_less() { a.minimum(&b, signed) } else { a.maximum(&b, signed) };
+                either.meet(Lattice::of_range(extreme))
+            }
+            _ => either,
         }
     }
 
@@ -163,6 +168,7 @@ impl LazyValueInfo {
         self.guarded_within(f, value, at, true)
     }
 
+    /// What holds everywhere, narrowed by the tests that govern `at`. With `guards_bounds`, so are their bounds, once.
     fn guarded_within(&mut self, f: FunctionView<'_>, value: Value, at: Inst, guards_bounds: bool) -> Lattice {
         let mut known = self.everywhere(f, value);
         if self.guards.is_tested(value) {
@@ -204,11 +210,13 @@ impl LazyValueInfo {
         evaluate_firmly(f, inst, &mut |operand| known(self, operand))
     }
 
+    /// What the terminator alone tells.
     fn by_edge(&mut self, f: FunctionView<'_>, value: Value, from: Block, to: Block) -> Lattice {
         let Some(last) = f.body.terminator(from).filter(|_| !value.is_const()) else { return Lattice::Anything };
         Inquiry { f, value, bounds: &mut |bound| self.guarded(f, bound, last) }.on_edge(last, to)
     }
 
+    /// Where the dominator tree is out of date, the edges from single predecessors stand in for it.
     fn at_end(&mut self, f: FunctionView<'_>, value: Value, mut block: Block) -> Lattice {
         let mut known = Lattice::Anything;
         for _ in 0..MAX_CHAIN {
@@ -304,7 +312,8 @@ impl LazyValueInfo {
             return None;
         }
         let (left, right) = (translate(f, a, path)?, translate(f, b, path)?);
-        let (origin, dominators) = (path.len() - 1, &self.guards.dominators);
+        let origin = path.len() - 1;
+        let dominators = &self.guards.dominators;
         let last = f.body.terminator(path[origin])?;
         // What comes over a back edge was computed on the trip before, of which the tests after that edge tell nothing.
         let is_of_earlier_trip = (left, right) != (a, b)
@@ -313,8 +322,8 @@ impl LazyValueInfo {
         let same_trip = if is_of_earlier_trip { &path[origin - 1..] } else { path };
         let by_edges = same_trip.windows(2).find_map(|edge| {
             let (test, if_true, if_false) = f.body.as_cond_br(f.body.terminator(edge[1])?)?;
-            let is_relevant = if_true != if_false && (self.guards.is_tested(left) || self.guards.is_tested(right));
-            is_relevant.then(|| f.facts().implies_icmp(test, if_true == edge[0], (predicate, left, right)))?
+            require(if_true != if_false && (self.guards.is_tested(left) || self.guards.is_tested(right)))?;
+            f.facts().implies_icmp(test, if_true == edge[0], (predicate, left, right))
         });
         by_edges.or_else(|| self.related_at(f, (predicate, left, right), last)).or_else(|| {
             require((left, right) != (a, b))?;

@@ -132,7 +132,8 @@ impl<'a> Memory<'a> {
 
     /// Whether a store of the type writes undef between or after its members. To skip that could leave poison there.
     pub fn has_padding(&self, ty: Type) -> bool {
-        let (mut pending, mut seen) = (SmallVec::<[Type; 8]>::from_slice(&[ty]), hone_ir::Set::default());
+        let mut pending = SmallVec::<[Type; 8]>::from_slice(&[ty]);
+        let mut seen = hone_ir::Set::default();
         while let Some(whole) = pending.pop().filter(|_| ty.is_aggregate()) {
             let sizes = self.ctx.subtypes(whole).map(|member| self.layout.store_size(member)).sum::<Option<u64>>();
             let copies = if whole.is_array() { self.ctx.member_count(whole) } else { Some(1) };
@@ -284,20 +285,25 @@ impl<'a> Memory<'a> {
             (Op::Alloca { align, .. }, _) => Some(align),
             (Op::Load(_), _) => self.metadata_number(pointer, MdKind::ALIGN).and_then(Align::from_bytes),
             (_, Some(global @ Global { kind: GlobalKind::Variable(_), .. })) => {
-                let ty = global.value_type;
-                // What the back end gives a definition that states no alignment.
-                let generous =
-                    |size: u64| self.layout.preferred_align(ty).max(Align::from_log2(if size > 16 { 4 } else { 0 }));
-                let is_ours = !global.is_declaration() && !global.linkage.is_replaceable() && global.section.is_empty();
-                global.align.or_else(|| {
-                    self.layout
-                        .store_size(ty)
-                        .map(|size| if is_ours { generous(size) } else { self.layout.abi_align(ty) })
-                })
+                global.align.or_else(|| self.unstated_alignment(global))
             }
             _ => self.attributes(pointer).iter().filter_map(|attrs| attrs.align()).max(),
         };
         declared.unwrap_or(Align::ONE).at_offset(offsets)
+    }
+
+    /// The alignment of a variable that states none. The back end gives more to one that it lays out freely.
+    fn unstated_alignment(&self, variable: &Global) -> Option<Align> {
+        /// A variable of more bytes than this is aligned to so many.
+        const LARGE: u64 = 16;
+        let ty = variable.value_type;
+        let size = self.layout.store_size(ty)?;
+        let is_ours = !variable.is_declaration() && !variable.linkage.is_replaceable() && variable.section.is_empty();
+        if !is_ours {
+            return Some(self.layout.abi_align(ty));
+        }
+        let by_size = if size > LARGE { Align::from_log2(LARGE.ilog2()) } else { Align::ONE };
+        Some(self.layout.preferred_align(ty).max(by_size))
     }
 
     /// Whether the pointer is into memory that never changes.

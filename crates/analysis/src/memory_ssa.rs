@@ -10,7 +10,10 @@ use smallvec::SmallVec;
 
 use crate::{AliasCache, Allocation, BlockOrder, Direction, Dominators, FunctionView, Limit, Location, Memory};
 
+/// How many nodes the search for a last write may pass.
 const MAX_CLOBBER_STEPS: u32 = 100;
+/// For how many of the longest searches an [`Allowance`] has steps at first.
+const FIRST_SEARCHES: u32 = 64;
 
 /// An instruction that touches memory or may not pass control on, a merge of states, or the state on entry.
 #[doc(alias = "MemoryAccess", alias = "MemoryDef", alias = "MemoryUse", alias = "MemoryPhi")]
@@ -18,7 +21,7 @@ const MAX_CLOBBER_STEPS: u32 = 100;
 pub struct Node(u32);
 
 impl Node {
-    pub const ENTRY: Node = Node(0);
+    const ENTRY: Node = Node(0);
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +85,7 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn new(per_search: u32, most: u32) -> Allowance {
-        Allowance { saved: 64 * most, per_search, most }
+        Allowance { saved: FIRST_SEARCHES * most, per_search, most }
     }
 
     pub fn withdraw(&mut self) -> Budget {
@@ -181,7 +184,8 @@ impl MemorySsa {
 
     /// The state that all edges into a block bring, if that is known from the blocks before it.
     fn common_state(&self, body: &Body, block: Block) -> Option<Node> {
-        let (mut common, rank) = (None, self.order().rank(block));
+        let rank = self.order().rank(block);
+        let mut common = None;
         for from in body.predecessors(block).filter(|&from| self.order().rank(from) != 0) {
             let state = self.spans[from].on_exit;
             if self.order().rank(from) >= rank || *common.get_or_insert(state) != state {
@@ -207,8 +211,10 @@ impl MemorySsa {
 
     #[inline]
     fn append(&mut self, block: Block, inst: Inst, Conduct { writes: defines, may_stop }: Conduct) {
-        let (node, span) = (Node(self.rows.len() as u32), &mut self.spans[block]);
-        let (state, previous) = (span.on_exit, std::mem::replace(&mut span.last, node));
+        let node = Node(self.rows.len() as u32);
+        let span = &mut self.spans[block];
+        let state = span.on_exit;
+        let previous = std::mem::replace(&mut span.last, node);
         match previous {
             Node::ENTRY => span.first = node,
             _ => self.rows[previous.0 as usize].next = node,
@@ -329,7 +335,8 @@ impl MemorySsa {
             return true;
         }
         self.search.update(|search| search + 1);
-        let (mut pending, mut is_other_round) = (SmallVec::<[Node; 16]>::from_slice(&[to]), false);
+        let mut pending = SmallVec::<[Node; 16]>::from_slice(&[to]);
+        let mut is_other_round = false;
         while let Some(node) = pending.pop() {
             if node == from || self.marks[node.0 as usize].replace(self.search.get()) == self.search.get() {
                 continue;
@@ -360,7 +367,8 @@ impl MemorySsa {
     /// The last write to a location before an instruction, if that is the same on all paths.
     pub fn clobber(&self, f: FunctionView<'_>, point: Inst, location: &Location) -> Clobber {
         let (body, memory) = (f.body, self.memory(f));
-        let (mut state, mut budget) = (self.state_before(point), Budget(MAX_CLOBBER_STEPS));
+        let mut state = self.state_before(point);
+        let mut budget = Budget(MAX_CLOBBER_STEPS);
         let overwrites = |write: Inst| memory.affects(write, location, ModRef::WRITE, Direction::Earlier);
         while state != Node::ENTRY {
             let row = self.row(state);
@@ -368,6 +376,7 @@ impl MemorySsa {
                 _ if !f.counters.within(Limit::MemorySteps, budget.spend(1)) => return Clobber::Unknown,
                 (Some(write), _) if body.is_placed(write) && overwrites(write) => return Clobber::Write(write),
                 (Some(_), _) => row.state,
+                // A phi is passed as a whole, up to the end of the block that dominates it.
                 (None, above) => {
                     let above = above.map_or(Node::ENTRY, |above| self.spans[above].on_exit);
                     // In an earlier round of a cycle, the same instructions computed another address.

@@ -5,10 +5,11 @@ use hone_num::ConstantRange;
 
 use super::lattice::Lattice;
 use super::transfer::wrapping;
-use crate::FunctionView;
 use crate::conditions::{Learner, MAX_LOGIC_DEPTH, inputs, preimage};
 use crate::pattern::{as_checked, as_field, as_logic, as_not};
+use crate::{FunctionView, require};
 
+/// A switch with more cases tells nothing.
 const MAX_CASES: usize = 256;
 
 /// Visits each value of which a condition may tell, with the value that it is compared to.
@@ -21,8 +22,8 @@ pub fn each_subject(body: &Body, test: Value, depth: u32, visit: &mut impl FnMut
             visit(side, Some(bound));
             inputs(body, side).iter().for_each(|&input| visit(input, Some(bound)));
         }
-    } else if let Some(checked) = as_field(body, test, 1).and_then(|call| as_checked(body, call)) {
-        visit(checked.2, None);
+    } else if let Some((_, _, first, _)) = as_field(body, test, 1).and_then(|call| as_checked(body, call)) {
+        visit(first, None);
     } else if let Some([source]) = body.matches(test, Op::Cast(CastOp::Trunc)) {
         visit(source, None);
     } else if depth < MAX_LOGIC_DEPTH {
@@ -94,13 +95,12 @@ impl Inquiry<'_> {
         }
         if f.body.matches(test, Op::Cast(CastOp::Trunc)) == Some([value]) {
             let width = f.ctx.int_width(f.body.ty(value))?;
-            let excluded = ConstantRange::single(&if outcome { ApInt::zero(width) } else { ApInt::all_ones(width) });
-            let exact = ConstantRange::single(&ApInt::from_u64(width, outcome.into()));
-            return Some(Lattice::of_range(if f.body.flags(test).contains(Flags::NUW) {
-                exact
-            } else {
-                excluded.inverse()
-            }));
+            if f.body.flags(test).contains(Flags::NUW) {
+                return Some(Lattice::of_range(ConstantRange::single(&ApInt::from_u64(width, outcome.into()))));
+            }
+            // An odd number is not 0, and an even one not -1.
+            let excluded = if outcome { ApInt::zero(width) } else { ApInt::all_ones(width) };
+            return Some(Lattice::of_range(ConstantRange::single(&excluded).inverse()));
         }
         None
     }
@@ -111,7 +111,8 @@ impl Inquiry<'_> {
 
     fn compared(&mut self, predicate: IntPredicate, side: Value, bound: Value) -> Option<Lattice> {
         let ctx = self.f.ctx;
-        let ty = self.is_bounded_by(side).then(|| self.f.body.ty(side))?;
+        require(self.is_bounded_by(side))?;
+        let ty = self.f.body.ty(side);
         let Some(width) = ctx.int_width(ty) else {
             // Other equal pointers may differ in what they may access.
             let null = bound.as_const().filter(|&bound| ctx.is_zero(bound) && ty.is_pointer())?;

@@ -6,8 +6,8 @@ use hone_ir::{Block, Body, Inst, Intrinsic, Op, SideTable, Value};
 
 use super::conditions::{Inquiry, each_subject};
 use super::lattice::Lattice;
-use crate::Dominators;
 use crate::conditions::inputs;
+use crate::{Dominators, require};
 
 /// How many tests of one value are looked at.
 const MAX_TESTS: usize = 32;
@@ -45,8 +45,8 @@ pub struct Guards {
 impl Guards {
     /// `compared` hears of each test, with a value that it bounds and the bound.
     pub fn new(body: &Body, dominators: Arc<Dominators>, mut compared: impl FnMut(Inst, Value, Value)) -> Guards {
-        let (mut heads, mut entries) =
-            (vec![0; body.row_count()], Vec::<(Inst, u32)>::with_capacity(body.block_count()));
+        let mut heads = vec![0; body.row_count()];
+        let mut entries = Vec::<(Inst, u32)>::with_capacity(body.block_count());
         let mut places = SideTable::with_len(body.block_bound());
         let has_assumptions = body.may_call(Intrinsic::Assume) || body.may_call(Intrinsic::Guard);
         for (&block, number) in dominators.preorder().iter().zip(0..) {
@@ -54,14 +54,16 @@ impl Guards {
                 body.has_one_use(block)
                     || body.predecessors(block).all(|from| from == above || dominators.dominates(block, from))
             };
-            let (dominated, entrance) =
-                (dominators.subtree(block).len() as u32, dominators.immediate(block).filter(is_entrance));
+            let dominated = dominators.subtree(block).len() as u32;
+            let entrance = dominators.immediate(block).filter(is_entrance);
             places[block] = Place { number: Some(number), dominated, entrance };
             let first = if has_assumptions { body.first(block) } else { body.last(block) };
             for inst in std::iter::successors(first, |&inst| body.next(inst)) {
                 let mut add = |subject: Value, bound: Option<Value>| {
                     let Some(head) = subject.row().map(|row| &mut heads[row]) else { return };
-                    bound.filter(|bound| !bound.is_const()).inspect(|&bound| compared(inst, subject, bound));
+                    if let Some(bound) = bound.filter(|bound| !bound.is_const()) {
+                        compared(inst, subject, bound);
+                    }
                     if *head == 0 || entries[*head as usize - 1].0 != inst {
                         entries.push((inst, *head));
                         *head = entries.len() as u32;
@@ -130,10 +132,11 @@ impl Guards {
                 (Op::Switch, _) => {
                     let distance = self.dominators.depth(block) - self.dominators.depth(from);
                     let mut above = std::iter::successors(Some(block), |&below| self.dominators.immediate(below));
-                    let to = (distance <= MAX_SWITCH_DISTANCE).then(|| above.nth(distance as usize - 1))??;
+                    require(distance <= MAX_SWITCH_DISTANCE)?;
+                    let to = above.nth(distance as usize - 1)?;
                     // If the switch has been merged into the block above, the tree still has its old block between.
-                    (is_taken(to) && body.predecessors(to).any(|source| source == from))
-                        .then_some(Guard::Case(test, to))
+                    require(is_taken(to) && body.predecessors(to).any(|source| source == from))?;
+                    Some(Guard::Case(test, to))
                 }
                 _ => {
                     let (condition, if_true, if_false) = body.as_cond_br(test).filter(|(_, a, b)| a != b)?;

@@ -5,9 +5,9 @@ use hone_num::{ConstantRange, Overflow, WrappingOp};
 use smallvec::SmallVec;
 
 use super::lattice::{Lattice, field_count};
-use crate::FunctionView;
 use crate::pattern::as_checked;
 use crate::ranges::{self, binary, resize};
+use crate::{FunctionView, require};
 
 /// For any instruction but a phi.
 pub fn evaluate(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Lattice {
@@ -40,19 +40,23 @@ pub fn evaluate(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) ->
         }
         (Op::Cast(op), &[source]) => {
             let input = [known(source)];
-            fold(f, inst, &input).unwrap_or_else(|| match (ctx.int_width(f.body.ty(source)), ctx.int_width(ty)) {
+            if let Some(folded) = fold(f, inst, &input) {
+                return folded;
+            }
+            match (ctx.int_width(f.body.ty(source)), ctx.int_width(ty)) {
                 (Some(from), Some(to)) if op != CastOp::BitCast => {
                     result(resize(op, f.body.flags(inst), input[0].range(ctx, from), to))
                 }
                 _ => Lattice::Anything,
-            })
+            }
         }
         (Op::Gep(_), &[base, ..]) => {
-            let (flags, base) = (f.body.flags(inst), known(base));
-            let cannot_wrap =
+            let flags = f.body.flags(inst);
+            let base = known(base);
+            let cannot_reach_null =
                 || flags.contains(Flags::NUW) || flags.contains(Flags::INBOUNDS) && !f.memory().null_is_valid(ty);
             let folded = if base.is_constant() { fold_lazily(f, inst, known) } else { None };
-            let is_non_null = ty.is_pointer() && base.is_non_null(f.module) && cannot_wrap();
+            let is_non_null = ty.is_pointer() && base.is_non_null(f.module) && cannot_reach_null();
             folded.unwrap_or(if is_non_null { Lattice::NonNull } else { Lattice::Anything })
         }
         (Op::Call(_) | Op::Invoke(_), _) if f.body.intrinsic(inst).is_none() && !f.ctx.is_float_like(ty) => {
@@ -106,17 +110,17 @@ fn result(range: ConstantRange) -> Lattice {
 
 #[inline]
 fn fold(f: FunctionView<'_>, inst: Inst, operands: &[Lattice]) -> Option<Lattice> {
+    require(operands.iter().all(Lattice::is_constant))?;
     let mut rest = operands.iter().cloned();
-    operands
-        .iter()
-        .all(Lattice::is_constant)
-        .then(|| fold_lazily(f, inst, &mut |_| rest.next().unwrap_or(Lattice::Anything)))?
+    fold_lazily(f, inst, &mut |_| rest.next().unwrap_or(Lattice::Anything))
 }
 
 /// Asks about one operand after another, until one is no constant.
 fn fold_lazily(f: FunctionView<'_>, inst: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Option<Lattice> {
-    let constant =
-        |&operand: &Value| operand.as_block().is_none().then(|| known(operand))?.constant(f.ctx, f.body.ty(operand));
+    let constant = |&operand: &Value| {
+        require(operand.as_block().is_none())?;
+        known(operand).constant(f.ctx, f.body.ty(operand))
+    };
     let constants: SmallVec<[Const; 4]> = f.body.operands(inst).iter().map(constant).collect::<Option<_>>()?;
     Some(Lattice::of_constant(f.ctx, f.folder().instruction_with(f.body, inst, &constants)?))
 }
@@ -132,7 +136,9 @@ pub fn wrapping(op: BinaryOp) -> Option<WrappingOp> {
 }
 
 fn intrinsic(f: FunctionView<'_>, call: Inst, known: &mut dyn FnMut(Value) -> Lattice) -> Option<Lattice> {
-    let (intrinsic, ctx, args) = (f.body.intrinsic(call)?, f.ctx, f.body.call_args(call));
+    let ctx = f.ctx;
+    let intrinsic = f.body.intrinsic(call)?;
+    let args = f.body.call_args(call);
     if intrinsic == Intrinsic::Vscale {
         return Some(Lattice::of_range(f.facts().range(call.into(), false)));
     }

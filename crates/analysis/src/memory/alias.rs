@@ -51,10 +51,12 @@ impl Memory<'_> {
 
     /// Whether the instruction keeps a read of the place from moving above it.
     pub fn may_clobber(&self, inst: Inst, place: Place) -> bool {
-        self.module.may_write(self.body, inst)
-            && (self.body.op(inst).access().is_some_and(|access| !access.is_unordered())
-                || matches!(self.body.op(inst), Op::Fence(..))
-                || self.affects(inst, &self.locate_place(place), ModRef::WRITE, Direction::Earlier))
+        if !self.module.may_write(self.body, inst) {
+            return false;
+        }
+        let op = self.body.op(inst);
+        let is_ordered = op.access().is_some_and(|access| !access.is_unordered()) || matches!(op, Op::Fence(..));
+        is_ordered || self.affects(inst, &self.locate_place(place), ModRef::WRITE, Direction::Earlier)
     }
 
     /// Whether two values are the same address computation, written twice.
@@ -122,6 +124,7 @@ impl Memory<'_> {
     }
 
     fn are_distinct(&self, a: Object, b: Object) -> bool {
+        // A pointer from elsewhere cannot lead to an object whose address had not got out when it was made.
         let is_hidden = |own: Object, other: Object| match other.origin {
             _ if own.origin == Origin::Global => self.is_hidden_from(own, other),
             _ if !own.origin.is_local() => false,

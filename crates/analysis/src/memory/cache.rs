@@ -17,7 +17,8 @@ pub struct BlockOrder {
 
 impl BlockOrder {
     pub fn new(body: &Body, reverse_post_order: &[Block]) -> BlockOrder {
-        let (mut rank, mut cycle_start) = (SideTable::with_len(body.block_bound()), SideTable::default());
+        let mut rank = SideTable::with_len(body.block_bound());
+        let mut cycle_start = SideTable::default();
         reverse_post_order.iter().zip(1u32..).for_each(|(&block, own)| rank[block] = own);
         // Each edge that leads back spans an interval of ranks; those that overlap are merged.
         let (mut start, mut end) = (u32::MAX, 0);
@@ -27,9 +28,9 @@ impl BlockOrder {
                 (start, end) = (start.min(target), end.max(own));
             }
             if start == own {
-                reverse_post_order[start as usize - 1..end as usize]
-                    .iter()
-                    .for_each(|&block| cycle_start[block] = start);
+                for &block in &reverse_post_order[start as usize - 1..end as usize] {
+                    cycle_start[block] = start;
+                }
                 (start, end) = (u32::MAX, 0);
             }
         }

@@ -4,6 +4,9 @@ use hone_ir::{AttrKind, Inst, Intrinsic, MemoryEffects, MemoryLocation, ModRef, 
 
 use super::{Extent, Location, Memory, Object, Origin};
 
+/// The size of `errno`. A larger access cannot be to it.
+const ERRNO_BYTES: u64 = 4;
+
 /// Which way an access passes another instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -56,8 +59,8 @@ impl Memory<'_> {
             Direction::Later if orderings[0] != Ordering::Acquire => !self.never_escapes(object),
             _ => self.has_escaped(object, inst),
         };
-        own.intersects(asked) && self.location(inst).is_some_and(|own| self.may_overlap(location, &own))
-            || ordered.intersects(asked) && location.objects().any(is_seen)
+        let overlaps = || self.location(inst).is_some_and(|own| self.may_overlap(location, &own));
+        own.intersects(asked) && overlaps() || ordered.intersects(asked) && location.objects().any(is_seen)
     }
 
     /// Whether a read of the location can pass any instruction in this direction.
@@ -118,6 +121,7 @@ impl Memory<'_> {
                 return !self.scopes_differ(location, body.attachments(call))
                     && self.may_overlap(location, &self.locate(body.operand(call, 0), Extent::Anywhere));
             }
+            // They count as writing only to keep their place.
             Some(Intrinsic::Guard | Intrinsic::InvariantStart) => asked &= ModRef::READ,
             Some(Intrinsic::Stackrestore) => {
                 let may_be_released = |object: Object| {
@@ -140,14 +144,14 @@ impl Memory<'_> {
         }
         let mut elsewhere = effects.at(MemoryLocation::Other);
         let is_own = hidden.is_some() || lies_on(Origin::Stack) || lies_on(Origin::Heap);
-        if !is_own && location.extent.exact().is_none_or(|size| size <= 4) {
+        if !is_own && location.extent.exact().is_none_or(|size| size <= ERRNO_BYTES) {
             elsewhere |= effects.at(MemoryLocation::Errno);
         }
         let is_tail = || body.call_site(call).is_some_and(|site| site.tail == TailKind::Tail);
         let is_in_frame = || lies_on(Origin::Stack) && location.objects().all(|object| object.value.as_arg().is_none());
-        let is_reached = elsewhere.intersects(asked) && self.is_shared(location, call) && !(is_in_frame() && is_tail())
-            || self.is_handed_over(call, effects, location, direction);
-        if is_reached {
+        // A `tail` call promises not to access the slots of its caller.
+        let is_reached = elsewhere.intersects(asked) && self.is_shared(location, call) && !(is_in_frame() && is_tail());
+        if is_reached || self.is_handed_over(call, effects, location, direction) {
             let is_writable = |object: Object| object.value == call || self.has_escaped_for_writing(object, call);
             // What the call keeps of an argument it may use in any way that the argument's own attributes allow.
             return asked != ModRef::WRITE

@@ -13,7 +13,7 @@ const MAX_MERGED_USES: usize = 512;
 
 #[derive(Clone, Copy)]
 pub(super) struct Escape {
-    /// The least rank of a block in which the object may have escaped; `u32::MAX` if it never does.
+    /// The least rank of a block in which the object may have escaped, or [`NEVER`].
     rank: u32,
     /// Where in that block, if not from its start.
     first: Option<Inst>,
@@ -22,6 +22,7 @@ pub(super) struct Escape {
     is_writable: bool,
 }
 
+const NEVER: u32 = u32::MAX;
 const ALWAYS: Escape = Escape { rank: 0, first: None, is_returned: true, is_writable: true };
 
 /// What a use does with the right to access an object.
@@ -41,7 +42,7 @@ impl Memory<'_> {
             self.body.is_placed(first) && self.body.block_of(first) == block && self.body.comes_before(point, first)
         };
         match cache.order.rank(block) {
-            0 => escape.rank != u32::MAX,
+            0 => escape.rank != NEVER,
             rank => rank > escape.rank || rank == escape.rank && !escape.first.is_some_and(precedes),
         }
     }
@@ -57,13 +58,13 @@ impl Memory<'_> {
     /// Whether only this call of the function can ever reach the object through this pointer.
     pub fn never_escapes(&self, object: Object) -> bool {
         let escape = self.cache.filter(|_| object.origin.is_local()).map(|cache| self.escape(cache, object.value));
-        escape.is_some_and(|escape| escape.rank == u32::MAX && !escape.is_returned)
+        escape.is_some_and(|escape| escape.rank == NEVER && !escape.is_returned)
     }
 
     /// Whether the object may escape other than by being returned.
     pub(super) fn escapes_within(&self, object: Object) -> bool {
         let cache = self.cache.filter(|_| object.origin.is_local());
-        cache.is_none_or(|cache| self.escape(cache, object.value).rank != u32::MAX)
+        cache.is_none_or(|cache| self.escape(cache, object.value).rank != NEVER)
     }
 
     /// Whether the function calls something like `setjmp`, and so has edges that its blocks do not show.
@@ -80,9 +81,10 @@ impl Memory<'_> {
         if self.calls_returns_twice() {
             return ALWAYS;
         }
-        let mut escape = Escape { rank: u32::MAX, first: None, is_returned: false, is_writable: false };
-        let (mut pending, mut merges) =
-            (SmallVec::<[_; 16]>::from_slice(&[(object, false)]), SmallVec::<[_; 8]>::new());
+        let mut escape = Escape { rank: NEVER, first: None, is_returned: false, is_writable: false };
+        // Pointers into the object, each with whether it came through a phi or a select.
+        let mut pending = SmallVec::<[_; 16]>::from_slice(&[(object, false)]);
+        let mut merges = SmallVec::<[_; 8]>::new();
         let mut merged_uses = 0;
         while let Some((pointer, is_merged)) = pending.pop() {
             for used in self.body.uses(pointer) {
@@ -121,6 +123,7 @@ impl Memory<'_> {
             Op::Load(access) => access.volatile,
             Op::Store(access) => access.volatile || index == 0,
             Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => access.volatile || index != 0,
+            // These learn the address, but get no right to access it.
             Op::ICmp(_) | Op::Cast(CastOp::PtrToAddr) => false,
             Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::AddrSpaceCast | CastOp::BitCast) => {
                 return Flow::IntoResult;
@@ -129,6 +132,7 @@ impl Memory<'_> {
                 Some(LaunderInvariantGroup | StripInvariantGroup | Ptrmask) if index == 0 => return Flow::IntoResult,
                 Some(Intrinsic::Assume | Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => false,
                 _ => {
+                    // A call with neither result nor effect has nowhere to leave the pointer.
                     let is_mute = || self.body.ty(user) == Type::VOID && !self.module.has_side_effects(self.body, user);
                     let kept = self.argument_captures(user, index) & Captures::PROVENANCE;
                     let escapes = !kept.is_empty() && !is_mute();
@@ -159,18 +163,18 @@ impl Memory<'_> {
     /// Whether a call does not write through an argument. It may still reach that memory in another way.
     pub fn only_reads_argument(&self, call: Inst, index: usize) -> bool {
         let kinds = [AttrKind::ReadOnly, AttrKind::ReadNone, AttrKind::ByVal];
-        index < self.body.call_args(call).len()
-            && (self
-                .module
-                .call_param_attrs(self.body, call, index)
-                .iter()
-                .any(|attrs| kinds.iter().any(|&kind| attrs.has(kind)))
-                || !self.module.call_effects(self.body, call).at(MemoryLocation::Arguments).contains(ModRef::WRITE))
+        if index >= self.body.call_args(call).len() {
+            return false;
+        }
+        let sets = self.module.call_param_attrs(self.body, call, index);
+        let is_marked = sets.iter().any(|attrs| kinds.iter().any(|&kind| attrs.has(kind)));
+        is_marked || !self.module.call_effects(self.body, call).at(MemoryLocation::Arguments).contains(ModRef::WRITE)
     }
 
     /// Whether anything can learn or keep the address of an object. `is_harmless` may excuse a user that would.
     pub fn is_captured(&self, object: Value, mut is_harmless: impl FnMut(Inst) -> bool) -> bool {
-        let (mut derived, mut next, mut visited) = (SmallVec::<[Value; 8]>::from_slice(&[object]), 0, 0);
+        let mut derived = SmallVec::<[Value; 8]>::from_slice(&[object]);
+        let (mut next, mut visited) = (0, 0);
         while let Some(&pointer) = derived.get(next) {
             next += 1;
             for used in self.body.uses(pointer) {

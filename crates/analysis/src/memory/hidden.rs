@@ -1,6 +1,6 @@
 //! Questions about the variables whose addresses go nowhere but into accesses. See [`hone_ir::HiddenGlobals`].
 
-use hone_ir::{Inst, ModRef, Op, VariableSet};
+use hone_ir::{Inst, ModRef, Op, VariableSet, require};
 
 use super::{Location, Memory, Object, Origin};
 
@@ -26,19 +26,23 @@ impl Memory<'_> {
     /// The variables that the location may lie in, if all are hidden.
     #[inline]
     pub(super) fn hidden_variables(&self, location: &Location) -> Option<VariableSet> {
-        let own = Some(self.hidden_set(location.object)).filter(|&set| set != 0)?;
-        location
-            .other
-            .map_or(Some(own), |other| Some(self.hidden_set(other)).filter(|&set| set != 0).map(|it| it | own))
+        let own = self.hidden_set(location.object);
+        require(own != 0)?;
+        let Some(other) = location.other else { return Some(own) };
+        let other = self.hidden_set(other);
+        (other != 0).then_some(own | other)
     }
 
     /// Whether a call is known not to access these variables in the `asked` ways, nor to let another thread do so.
     pub(super) fn spares(&self, call: Inst, variables: VariableSet, asked: ModRef) -> bool {
-        self.module.callee(self.body, call).filter(|_| !self.body.has_bundles(call)).is_some_and(|callee| {
-            let footprint = &self.module.hidden.footprints[callee];
-            !(asked.contains(ModRef::READ) && footprint.reads & variables != 0
-                || asked.contains(ModRef::WRITE) && footprint.writes & variables != 0)
-        })
+        let Some(callee) = self.module.callee(self.body, call) else { return false };
+        if self.body.has_bundles(call) {
+            return false;
+        }
+        let footprint = &self.module.hidden.footprints[callee];
+        let reads = asked.contains(ModRef::READ) && footprint.reads & variables != 0;
+        let writes = asked.contains(ModRef::WRITE) && footprint.writes & variables != 0;
+        !reads && !writes
     }
 
     /// Whether the location may lie in a hidden variable, so that its address must not be handed out.

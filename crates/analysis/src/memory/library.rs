@@ -1,6 +1,6 @@
 //! Calls of the C and C++ libraries, and what allocates and frees.
 
-use hone_ir::{AttrKind, ConstKind, Inst, Op, Type, Value};
+use hone_ir::{AttrKind, ConstKind, Inst, Op, Type, Value, require};
 use hone_target::Library;
 
 use super::Memory;
@@ -30,8 +30,9 @@ impl<'a> Memory<'a> {
         self.library().callee(self.body, value.into().as_inst()?)
     }
 
+    /// The number in a function attribute of a call, or else of its callee.
     fn call_number(&self, call: Inst, kind: AttrKind) -> Option<u64> {
-        self.module.call_has(self.body, call, kind).then_some(())?;
+        require(self.module.call_has(self.body, call, kind))?;
         let lists = [self.body.call_attrs(call), self.module.callee_attrs(self.body, call)];
         lists.into_iter().find_map(|list| self.ctx.function_attrs(list).int(kind))
     }
@@ -89,6 +90,7 @@ impl<'a> Memory<'a> {
             Some("reallocarray") => Some((argument(1)?, argument(2))),
             Some("calloc") => Some((argument(0)?, argument(1))),
             _ => {
+                // The index of the size is in the high half, and that of the count, or all ones, in the low.
                 let packed = self.call_number(call, AttrKind::AllocSize)?;
                 let count = if packed as u32 == u32::MAX { None } else { Some(argument(packed & 0xffff_ffff)?) };
                 Some((argument(packed >> 32)?, count))

@@ -155,7 +155,8 @@ impl Memory<'_> {
     /// Bytes at a pointer, with what the metadata of `access` says of them.
     #[inline]
     pub fn locate_for(&self, access: Inst, pointer: Value, extent: Extent) -> Location {
-        let (mut location, attachments) = (self.locate(pointer, extent), self.body.attachments(access));
+        let mut location = self.locate(pointer, extent);
+        let attachments = self.body.attachments(access);
         if !attachments.is_empty() {
             for &(kind, node) in self.ctx[attachments].iter() {
                 match kind {
@@ -229,7 +230,8 @@ impl Memory<'_> {
             _ => None,
         };
         self.cache.and(inputs(root))?;
-        let (mut merges, mut next) = (SmallVec::<[Value; MAX_MERGES + 1]>::from_slice(&[root]), 0);
+        let mut merges = SmallVec::<[Value; MAX_MERGES + 1]>::from_slice(&[root]);
+        let mut next = 0;
         let mut found = SmallVec::<[Value; 3]>::new();
         while let Some(&merge) = merges.get(next) {
             next += 1;

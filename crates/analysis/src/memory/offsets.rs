@@ -1,6 +1,10 @@
 //! Compares two addresses in one object whose offsets are not constant.
+//!
+//! Each address becomes a sum of scaled indices, and equal terms cancel. The accesses are apart if what is left is a
+//! constant that is large enough (`a[i]` and `a[i + 1]`), if they take turns (`a[i].x` and `a[j].y`), or if the bounds
+//! of the indices keep one below the other (`a[i & 3]` and `a[4]`).
 
-use hone_ir::{BinaryOp, CastOp, Flags, Op, Value};
+use hone_ir::{BinaryOp, CastOp, Flags, Op, Value, require};
 use smallvec::SmallVec;
 
 use super::{Extent, Location, MAX_STEPS, Memory, Overlap};
@@ -17,6 +21,9 @@ enum Widening {
     Unsigned,
 }
 
+/// The least and the greatest offset from the root.
+type Bounds = (i128, i128);
+
 /// `root + constant + Σ index × scale`, modulo the size of the address space.
 struct Sum {
     root: Value,
@@ -24,8 +31,7 @@ struct Sum {
     terms: SmallVec<[(Value, Widening, i64); 4]>,
     /// The equation holds without the modulus too.
     is_exact: bool,
-    /// The least and the greatest offset from the root.
-    bounds: Option<(i128, i128)>,
+    bounds: Option<Bounds>,
 }
 
 impl Sum {
@@ -44,12 +50,13 @@ impl Sum {
 }
 
 impl Memory<'_> {
+    /// Follows the address up through its `getelementptr`s.
     fn sum(&self, location: &Location) -> Option<Sum> {
         let (root, start) = (location.base, i128::from(location.offset));
         let mut sum = Sum { root, constant: 0, terms: SmallVec::new(), is_exact: true, bounds: Some((start, start)) };
         sum.add_constant(start);
         let width = 64 - u32::from(location.spare_bits);
-        self.body.ty(root).is_pointer().then_some(())?;
+        require(self.body.ty(root).is_pointer())?;
         for _ in 0..MAX_STEPS {
             let Some(step) = self.gep_terms(sum.root) else { break };
             sum.root = step.base;
@@ -84,6 +91,7 @@ impl Memory<'_> {
         by_operation.and_then(|most| u32::try_from(most).ok()).or(by_width.map(|width| u32::MAX >> (32 - width)))
     }
 
+    /// Adds `index × scale`, with the constants that can be pulled out of the index.
     fn add_index(&self, sum: &mut Sum, mut index: Value, mut widening: Widening, mut scale: i32) {
         for _ in 0..MAX_INDEX_STEPS {
             let flags = self.body.flags(index);
@@ -92,11 +100,12 @@ impl Memory<'_> {
                     (index, widening) = (narrow, Widening::Signed);
                 }
                 (Op::Cast(CastOp::ZExt), &[narrow]) => {
-                    (index, widening) =
-                        (narrow, if flags.contains(Flags::NNEG) { Widening::Signed } else { Widening::Unsigned });
+                    index = narrow;
+                    widening = if flags.contains(Flags::NNEG) { Widening::Signed } else { Widening::Unsigned };
                 }
                 (Op::Binary(op), &[inner, constant]) if let Some(constant) = self.ctx.as_int(constant) => {
                     let flags = if flags.contains(Flags::DISJOINT) { Flags::NO_WRAP } else { flags };
+                    // An extension distributes only over an operation that does not wrap in its order.
                     let (needed, constant) = match widening {
                         Widening::None => (Flags::NONE, constant.to_i64()),
                         Widening::Signed => (Flags::NSW, constant.to_i64()),
@@ -130,19 +139,21 @@ impl Memory<'_> {
         };
         from.terms.iter().for_each(|&(index, widening, scale)| to.add_term(index, widening, -scale));
         let distance = to.constant.wrapping_sub(from.constant);
+        // The true distance differs from that by a multiple of the period.
         let period = to.terms.iter().fold(0, |period, term| gcd(period, term.2.unsigned_abs()));
         if period == 0 {
             return self.overlap_at(distance, a, b);
         }
         let Some((a_size, b_size)) = a.extent.bound().zip(b.extent.bound()) else { return Overlap::May };
         // Wrapping keeps only the powers of two in the period.
-        let period =
-            if from.is_exact && to.is_exact && a.spare_bits == 0 { period } else { 1 << period.trailing_zeros() };
+        let is_exact = from.is_exact && to.is_exact && a.spare_bits == 0;
+        let period = if is_exact { period } else { 1 << period.trailing_zeros() };
         let phase = distance.rem_euclid(period as i64) as u64;
         let interleave = a_size <= phase && b_size <= period - phase && period <= i64::MAX as u64 >> a.spare_bits;
-        let lies_below = |lower: (i128, i128), size: u64, upper: (i128, i128), upper_size: u64| {
-            lower.1 + i128::from(size) <= upper.0
-                && upper.1 + i128::from(upper_size) - lower.0 <= 1 << (64 - a.spare_bits)
+        let lies_below = |lower: Bounds, lower_size: u64, upper: Bounds, upper_size: u64| {
+            let ((first, lower_last), (upper_first, last)) = (lower, upper);
+            let could_wrap_around = last + i128::from(upper_size) - first > 1 << (64 - a.spare_bits);
+            lower_last + i128::from(lower_size) <= upper_first && !could_wrap_around
         };
         let are_apart = |(a, b)| lies_below(a, a_size, b, b_size) || lies_below(b, b_size, a, a_size);
         if interleave || from.bounds.zip(to.bounds).is_some_and(are_apart) { Overlap::No } else { Overlap::May }

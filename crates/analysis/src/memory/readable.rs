@@ -87,7 +87,9 @@ impl Memory<'_> {
         };
         let mut pending = SmallVec::<[(Block, Option<Inst>); 8]>::new();
         pending.push((body.block_of(point), body.prev(point)));
-        let (mut seen, mut passed) = (SmallVec::<[Block; 16]>::new(), 0);
+        let mut seen = SmallVec::<[Block; 16]>::new();
+        let mut passed = 0;
+        // Every path is walked backward, until it meets the making of `base` or the entry.
         'paths: while let Some((block, last)) = pending.pop() {
             for inst in std::iter::successors(last, |&inst| body.prev(inst)) {
                 if base == inst {

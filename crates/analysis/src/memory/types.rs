@@ -2,10 +2,13 @@
 
 use hone_ir::{Attachments, AttrKind, Md, MdKind};
 
-use super::Memory;
+use super::{AliasCache, Memory};
 
 /// Type graphs are shallow, but nothing keeps a cycle out of one.
 const MAX_DEPTH: usize = 32;
+
+/// An access in more scopes is not compared, since that takes quadratic time.
+const MAX_SCOPES: usize = 32;
 
 /// An access of type `scalar` at `offset` in an object of type `base`.
 #[derive(Clone, Copy)]
@@ -26,8 +29,8 @@ impl Memory<'_> {
     /// Whether a tag says that the memory never changes.
     #[inline]
     pub(super) fn is_immutable_tag(&self, tag: Md) -> bool {
-        matches!(*self.ctx.md_operands(tag), [_, _, _, flag] if self.ctx.md_as_int(flag).is_some_and(|flag| flag.is_one()))
-            && self.tag(tag).is_some()
+        let &[_, _, _, flag] = self.ctx.md_operands(tag) else { return false };
+        self.ctx.md_as_int(flag).is_some_and(|flag| flag.is_one()) && self.tag(tag).is_some()
     }
 
     /// The field of a struct that holds an offset, or the parent of a scalar, with the offset that is left.
@@ -59,15 +62,15 @@ impl Memory<'_> {
         let domain = |scope: Md| self.ctx.md_operands(scope).get(1).copied();
         let covers =
             |chosen: Md| scopes.iter().all(|&scope| domain(scope) != Some(chosen) || excluded.contains(&scope));
-        scopes.len() <= MAX_DEPTH
+        scopes.len() <= MAX_SCOPES
             && scopes.iter().any(|&scope| excluded.contains(&scope) && domain(scope).is_some_and(covers))
     }
 
     #[inline]
     pub(super) fn types_may_alias(&self, a: Md, b: Md) -> bool {
         let compare = || self.compare_tags(a, b);
-        a == b
-            || self.cache.map_or_else(compare, |cache| *cache.tags.borrow_mut().entry((a, b)).or_insert_with(compare))
+        let cached = |cache: &AliasCache| *cache.tags.borrow_mut().entry((a, b)).or_insert_with(compare);
+        a == b || self.cache.map_or_else(compare, cached)
     }
 
     fn compare_tags(&self, a: Md, b: Md) -> bool {
