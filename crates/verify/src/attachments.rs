@@ -27,7 +27,8 @@ impl Verifier<'_> {
     }
 
     fn new_attachments(&mut self, body: &Body, inst: Inst, list: Attachments) -> Checked {
-        let (op, ty, weights) = (body.op(inst), body.ty(inst), self.ctx.attachment(list, MdKind::PROF));
+        let (op, ty) = (body.op(inst), body.ty(inst));
+        let weights = self.ctx.attachment(list, MdKind::PROF);
         if let Some(weights) = weights {
             self.profile(body, inst, weights).about(weights)?;
         }
@@ -67,13 +68,10 @@ impl Verifier<'_> {
             }
             MdKind::INVARIANT_GROUP => (matches!(op, Op::Load(_) | Op::Store(_)), true),
             MdKind::FPMATH => {
-                let error = operands
-                    .first()
-                    .and_then(|&md| ctx.md_as_const(md))
-                    .filter(|&error| ctx.const_type(error) == Type::FLOAT);
-                let is_positive = error
-                    .and_then(|error| ctx.as_float(error))
-                    .is_some_and(|error| error.to_f64() > 0.0 && error.to_f64().is_finite());
+                let error = operands.first().and_then(|&md| ctx.md_as_const(md));
+                let error = error.filter(|&error| ctx.const_type(error) == Type::FLOAT);
+                let ulps = error.and_then(|error| ctx.as_float(error)).map(|error| error.to_f64());
+                let is_positive = ulps.is_some_and(|ulps| ulps > 0.0 && ulps.is_finite());
                 (ctx.is_float_like(ty), operands.len() == 1 && is_positive)
             }
             MdKind::ACCESS_GROUP => (true, is_group(node) || operands.iter().all(|&group| is_group(group))),
@@ -83,7 +81,10 @@ impl Verifier<'_> {
             }
             MdKind::MMRA => (op.access().is_some() || is_call || matches!(op, Op::Fence(..)), true),
             MdKind::MEMPROF => {
-                let is_block = |&block: &Md| matches!(ctx.md_operands(block), [stack, tag, rest @ ..] if stack.is_node() && is_string(tag) && rest.iter().all(|md| md.is_node()));
+                let is_block = |&block: &Md| match ctx.md_operands(block) {
+                    [stack, tag, rest @ ..] => stack.is_node() && is_string(tag) && rest.iter().all(|md| md.is_node()),
+                    _ => false,
+                };
                 (is_call, !operands.is_empty() && operands.iter().all(is_block))
             }
             MdKind::CALLSITE => {
@@ -109,6 +110,7 @@ impl Verifier<'_> {
             ranges.iter().all(|[low, high]| low != high || (may_be_full && low.is_all_ones())),
             "a range cannot be empty or full",
         )?;
+        // Whether the second starts in the first, or right after it. Either may wrap.
         let reaches = |[low, high]: &[ApInt; 2], other: &[ApInt; 2]| (&other[0] - low).ule(&(high - low));
         let apart = |a: &[ApInt; 2], b: &[ApInt; 2]| !reaches(a, b) && !reaches(b, a);
         let ascend = ranges.windows(2).all(|pair| pair[0][0].slt(&pair[1][0]) && apart(&pair[0], &pair[1]));
@@ -133,15 +135,17 @@ impl Verifier<'_> {
 
     pub(crate) fn profile(&self, body: &Body, inst: Inst, node: Md) -> Checked {
         let ctx = self.ctx;
-        let Some((name, values)) =
-            ctx.md_operands(node).split_first().and_then(|(&name, values)| Some((ctx.md_as_bytes(name)?, values)))
-        else {
+        let operands = ctx.md_operands(node);
+        let Some(name) = operands.first().and_then(|&name| ctx.md_as_bytes(name)) else {
             return fail("!prof must start with a name");
         };
         if name != b"branch_weights" {
             return Ok(());
         }
-        let weights = &values[usize::from(values.first().is_some_and(|origin| origin.as_symbol().is_some()))..];
+        let weights = match &operands[1..] {
+            [origin, weights @ ..] if origin.as_symbol().is_some() => weights,
+            weights => weights,
+        };
         let fits = match body.op(inst) {
             Op::Call(_) => weights.len() == 1,
             Op::Select => weights.len() == 2,

@@ -3,7 +3,7 @@
 use hone_ir::AttrKind::*;
 use hone_ir::{Align, Attr, AttrKind, AttrList, AttrSet, MemoryLocation, ModRef, Places, Type};
 
-use crate::{Checked, Known, Verifier, fail, require};
+use crate::{ALL_FLOAT_CLASSES, Checked, Known, Verifier, fail, require};
 
 const EXCLUSIVE_ON_VALUES: &[&[AttrKind]] = &[
     &[ByVal, InAlloca, Preallocated, StructRet, Nest, ByRef],
@@ -25,6 +25,9 @@ pub const EXCLUSIVE_ON_FUNCTIONS: &[&[AttrKind]] = &[
     &[OptDebug, MinSize],
     &[SanitizeRealtime, SanitizeRealtimeBlocking],
 ];
+
+/// At most one parameter has each of these.
+const ON_ONE_PARAMETER: [AttrKind; 6] = [Nest, Returned, StructRet, SwiftSelf, SwiftAsync, SwiftError];
 
 const DENORMAL_MODES: &[&str] = &["", "ieee", "preserve-sign", "positive-zero", "dynamic"];
 
@@ -53,13 +56,11 @@ impl Verifier<'_> {
             }
             Attr::Int(AttrKind::Align | AlignStack, bytes) => Align::from_bytes(bytes).is_some(),
             Attr::Int(Dereferenceable | DereferenceableOrNull, bytes) => bytes != 0,
-            Attr::Int(NoFpClass, classes) => (1..1 << 10).contains(&classes),
+            Attr::Int(NoFpClass, classes) => (1..=ALL_FLOAT_CLASSES).contains(&classes),
             Attr::Int(UwTable, kind) => matches!(kind, 1 | 2),
+            // Four pairs of bits, in each of which the higher implies the lower.
             Attr::Int(Captures, bits) => bits < 256 && bits >> 1 & 0x55 & !bits == 0,
-            Attr::Int(AllocKind, bits) => {
-                let (family, contents) = (bits & 7, bits & 24);
-                bits < 64 && family.is_power_of_two() && contents != 24 && (family != 4 || bits == 4)
-            }
+            Attr::Int(AllocKind, bits) => is_valid_alloc_kind(bits),
             Attr::Int(VScaleRange, bits) => {
                 let (least, most) = (bits >> 32, bits & 0xffff_ffff);
                 least.is_power_of_two() && (most == 0 || (most.is_power_of_two() && least <= most))
@@ -105,9 +106,7 @@ impl Verifier<'_> {
             self.value_attrs(set, ty, Places::PARAM)?;
             let attrs = &ctx[set];
             let has = |kind| attrs.has(kind);
-            for kind in
-                [Nest, Returned, StructRet, SwiftSelf, SwiftAsync, SwiftError].into_iter().filter(|&kind| has(kind))
-            {
+            for kind in ON_ONE_PARAMETER.into_iter().filter(|&kind| has(kind)) {
                 if seen >> kind as u32 & 1 != 0 {
                     return fail(format!("only one parameter can be '{}'", kind.name()));
                 }
@@ -124,8 +123,8 @@ impl Verifier<'_> {
                 !has(StructRet) || index < 2 || (is_intrinsic && index >= signature.params.len()),
                 "'sret' must be on the first or second parameter",
             )?;
-            let last = if index < signature.params.len() { signature.params.len() } else { args.len() } - 1;
-            require(!has(InAlloca) || index == last, "'inalloca' must be on the last parameter")?;
+            let count = if index < signature.params.len() { signature.params.len() } else { args.len() };
+            require(!has(InAlloca) || index + 1 == count, "'inalloca' must be on the last parameter")?;
             let may_write = || ctx[list.function].memory().at(MemoryLocation::Arguments).contains(ModRef::WRITE);
             require(!has(Writable) || may_write(), "'writable' needs a function that may write its arguments' memory")?;
         }
@@ -149,6 +148,17 @@ impl Verifier<'_> {
             None => Ok(()),
         }
     }
+}
+
+/// A function does exactly one of `alloc`, `realloc` and `free`. Only the first two can say more of the memory.
+fn is_valid_alloc_kind(bits: u64) -> bool {
+    const ACTIONS: u64 = 0b111;
+    const FREE: u64 = 0b100;
+    const UNINITIALIZED_AND_ZEROED: u64 = 0b1_1000;
+    const ALL: u64 = 0b11_1111;
+    let action = bits & ACTIONS;
+    let is_contradictory = bits & UNINITIALIZED_AND_ZEROED == UNINITIALIZED_AND_ZEROED;
+    bits <= ALL && action.is_power_of_two() && !is_contradictory && (action != FREE || bits == FREE)
 }
 
 fn is_valid_string(key: &[u8], value: &str) -> bool {

@@ -8,6 +8,10 @@ use smallvec::SmallVec;
 
 use crate::{Checked, Known, Verifier, conventions, fail, inline_asm, require};
 
+/// A vector is aligned to its size, and nothing to more than 2^32 bytes.
+const MAX_VECTOR_BITS: u64 = 8 << 32;
+
+/// The operand bundles that a call has at most once.
 const SINGLE_BUNDLES: [&[u8]; 10] = [
     b"deopt",
     b"gc-transition",
@@ -53,21 +57,24 @@ impl Verifier<'_> {
         plain.intrinsic.map_or(Ok(()), |intrinsic| self.intrinsic(caller, body, call, intrinsic))
     }
 
+    /// Checks all of a call, and remembers it if it is plain.
     fn any_call(&mut self, caller: GlobalId, body: &Body, call: Inst) -> Checked {
-        let (ctx, (op, operands), args) = (self.ctx, body.def(call), body.call_args(call));
+        let ctx = self.ctx;
+        let (op, operands) = body.def(call);
+        let args = body.call_args(call);
         let (Some(handle), Some(&callee)) = (op.call_site(), operands.last()) else { return Ok(()) };
-        let (site, global) = (&ctx[handle], ctx.as_global(callee));
+        let site = &ctx[handle];
+        let global = ctx.as_global(callee);
         self.constants_among(args)?;
-        let asm = callee
-            .as_const()
-            .and_then(|callee| if let ConstKind::InlineAsm(asm) = ctx.const_kind(callee) { Some(asm) } else { None });
+        let asm = match callee.as_const().map(|callee| ctx.const_kind(callee)) {
+            Some(ConstKind::InlineAsm(asm)) => Some(asm),
+            _ => None,
+        };
         let intrinsic = self.module.intrinsic_called(callee, site.ty);
         require(body.intrinsic(call) == intrinsic, "the call is marked with the wrong intrinsic")?;
         let is_reserved = || global.is_some_and(|id| self.module.name(id).starts_with(b"llvm."));
-        if asm.is_some()
-            || args.len() > ctx.signature(site.ty).params.len()
-            || self.known.insert(Known::Call(handle, global))
-        {
+        let has_variadic_arguments = args.len() > ctx.signature(site.ty).params.len();
+        if asm.is_some() || has_variadic_arguments || self.known.insert(Known::Call(handle, global)) {
             self.call_site(body, call, site, is_reserved(), asm.is_some())?;
         }
         match (asm, callee.as_const()) {
@@ -79,9 +86,10 @@ impl Verifier<'_> {
             !matches!(op, Op::CallBr(_)) || asm.is_some() || is_reserved(),
             "callbr needs inline assembly or an intrinsic",
         )?;
-        let has_immediates = global
-            .is_some_and(|id| !self.is_usable(id) && !hone_upgrade::is_vendor_intrinsic(self.module.name(id)))
-            && ctx[self.module.callee_attrs(body, call)].params.iter().any(|&set| ctx[set].has(AttrKind::ImmArg));
+        let is_common_intrinsic = |id| !self.is_usable(id) && !hone_upgrade::is_vendor_intrinsic(self.module.name(id));
+        let is_immediate = |&set: &AttrSet| ctx[set].has(AttrKind::ImmArg);
+        let has_immediates = global.is_some_and(is_common_intrinsic)
+            && ctx[self.module.callee_attrs(body, call)].params.iter().any(is_immediate);
         if has_immediates {
             self.immediate_arguments(body, call)?;
         }
@@ -96,8 +104,9 @@ impl Verifier<'_> {
         }
         let is_in_alloca = |&set: &AttrSet| ctx[set].has(AttrKind::InAlloca);
         let params = &ctx[site.attrs].params;
-        if let Some(&last) =
-            args.last().filter(|_| params.len() == args.len() && params.last().is_some_and(is_in_alloca))
+        if let Some(&last) = args.last()
+            && params.len() == args.len()
+            && params.last().is_some_and(is_in_alloca)
         {
             return require(
                 !matches!(body.op(last), Op::Alloca { inalloca: false, .. }),
@@ -127,8 +136,9 @@ impl Verifier<'_> {
             let is_special = |ty: &Type| [Type::METADATA, Type::TOKEN].contains(ty);
             let has_special =
                 ctx.signature(site.ty).params.iter().any(is_special) || [Type::TOKEN, Type::X86_AMX].contains(&result);
-            let too_aligned =
-                |&ty: &Type| ty.is_vector() && self.module.layout().bit_size(ty).is_some_and(|bits| bits > 8 << 32);
+            let too_aligned = |&ty: &Type| {
+                ty.is_vector() && self.module.layout().bit_size(ty).is_some_and(|bits| bits > MAX_VECTOR_BITS)
+            };
             require(
                 !types.iter().chain([&result]).any(too_aligned),
                 "an argument or result is aligned to more than 2^32 bytes",
@@ -137,10 +147,8 @@ impl Verifier<'_> {
         };
         let (name, is_function) = (self.module.name(id), self.module[id].as_function().is_some());
         require(hone_upgrade::DebugIntrinsic::of_function(name).is_none(), "a debug intrinsic has wrong operands")?;
-        match Intrinsic::of_function(name)
-            .filter(|_| is_function)
-            .map(|intrinsic| intrinsic.overloads(ctx, self.module[id].value_type))
-        {
+        let intrinsic = Intrinsic::of_function(name).filter(|_| is_function);
+        match intrinsic.map(|intrinsic| intrinsic.overloads(ctx, self.module[id].value_type)) {
             Some(Err(SignatureError::Result)) => fail("the intrinsic has the wrong result type"),
             Some(Err(SignatureError::Parameters)) => fail("the intrinsic has the wrong parameters"),
             _ => require(
@@ -152,10 +160,12 @@ impl Verifier<'_> {
     }
 
     fn immediate_arguments(&self, body: &Body, call: Inst) -> Checked {
-        let (ctx, attrs) = (self.ctx, self.module.callee_attrs(body, call));
-        for (&set, &arg) in
-            ctx[attrs].params.iter().zip(body.call_args(call)).filter(|&(&set, _)| ctx[set].has(AttrKind::ImmArg))
-        {
+        let ctx = self.ctx;
+        let params = &ctx[self.module.callee_attrs(body, call)].params;
+        for (&set, &arg) in params.iter().zip(body.call_args(call)) {
+            if !ctx[set].has(AttrKind::ImmArg) {
+                continue;
+            }
             require(ctx.as_int(arg).is_some() || ctx.as_float(arg).is_some(), "an 'immarg' argument must be a number")?;
             if let Some(((low, high), value)) = ctx[set].range().zip(ctx.as_int(arg)) {
                 require((&value - low).ult(&(high - low)), "an 'immarg' argument is outside its range")?;
@@ -165,7 +175,8 @@ impl Verifier<'_> {
     }
 
     fn bundles(&mut self, body: &Body, call: Inst) -> Checked {
-        let (ctx, mut seen) = (self.ctx, [false; SINGLE_BUNDLES.len()]);
+        let ctx = self.ctx;
+        let mut seen = [false; SINGLE_BUNDLES.len()];
         for (tag, inputs) in body.bundles(call) {
             let is_int = |value: Value, ty: Type| body.ty(value) == ty && ctx.as_int(value).is_some();
             let is_repeated = SINGLE_BUNDLES
@@ -210,10 +221,9 @@ impl Verifier<'_> {
             "a musttail call must match its caller",
         )?;
         let cast = body.next(call).filter(|&next| body.matches(next, Op::Cast(CastOp::BitCast)) == Some([call.into()]));
-        let returns = body.next(cast.unwrap_or(call)).is_some_and(|next| match body.def(next) {
-            (Op::Ret, operands) => {
-                operands.iter().all(|&value| value == cast.unwrap_or(call) || ctx.is_undef_or_poison(value))
-            }
+        let result = cast.unwrap_or(call);
+        let returns = body.next(result).is_some_and(|next| match body.def(next) {
+            (Op::Ret, operands) => operands.iter().all(|&value| value == result || ctx.is_undef_or_poison(value)),
             _ => false,
         });
         require(returns, "a musttail call must be followed by a return of its result")?;

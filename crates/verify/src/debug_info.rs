@@ -9,6 +9,9 @@ use hone_ir::{
 
 use crate::{Checked, Failure, Locate, debug_nodes, fail, require, tasks};
 
+/// Through how many typedefs and qualifiers the size of a type is sought. They may form a cycle.
+const MAX_TYPE_DEPTH: usize = 64;
+
 /// The nodes of one module that were found valid. Nodes never change, so a later verification skips them.
 #[derive(Default)]
 pub struct CheckedNodes(Vec<AtomicBool>);
@@ -24,6 +27,7 @@ pub fn verify_debug_info(module: &Module, checked: &mut CheckedNodes) -> Result<
             task.iter().try_for_each(|&id| walker.global(id).within(id))
         }
     };
+    // A task without globals stands for the named metadata.
     let tasks = [&[&[][..]], &tasks(module)[..]].concat();
     if !parallel::map(&tasks, |task| run(checked, task).is_ok()).contains(&false) {
         return each_subprogram_has_one_function(module);
@@ -115,7 +119,9 @@ impl<'a> Walker<'a> {
     }
 
     fn global(&mut self, id: GlobalId) -> Checked {
-        let (ctx, global, mut count) = (self.ctx, &self.module[id], 0);
+        let ctx = self.ctx;
+        let global = &self.module[id];
+        let mut count = 0;
         for &(kind, md) in &ctx[global.attachments] {
             self.walk(md)?;
             count += usize::from(kind == MdKind::DBG);
@@ -131,7 +137,8 @@ impl<'a> Walker<'a> {
     }
 
     fn body(&mut self, id: GlobalId, body: &Body) -> Checked {
-        let (subprogram, mut last_location) = (subprogram_of(self.module, id), Md::NULL);
+        let subprogram = subprogram_of(self.module, id);
+        let mut last_location = Md::NULL;
         if subprogram.is_some() || body.may_have_locations() || body.has_records() {
             body.prefetch();
             for InstView { inst, .. } in body.views() {
@@ -197,12 +204,14 @@ impl<'a> Walker<'a> {
 
     /// Follows inlined-at sites and then scopes up to a subprogram. `None` on a cycle.
     fn enclosing(&mut self, start: Md) -> Option<Md> {
-        let (mut path, mut current) = (smallvec::SmallVec::<[Md; 8]>::new(), start);
+        let mut path = smallvec::SmallVec::<[Md; 8]>::new();
+        let mut current = start;
         let found = loop {
             let node = self.ctx.as_node(current)?;
             if node.kind == NodeKind::Subprogram {
                 break current;
             }
+            // Until its subprogram is found, a node stands for itself.
             let known = *self.subprograms.entry(current).or_insert(current);
             match known {
                 _ if known != current => break known,
@@ -217,11 +226,10 @@ impl<'a> Walker<'a> {
 
     #[inline(never)]
     fn record(&mut self, body: &Body, record: &DebugRecord, subprogram: Option<Md>) -> Checked {
-        let (ctx, is_label) = (self.ctx, record.kind == RecordKind::Label);
-        require(
-            self.is(record.variable, if is_label { NodeKind::Label } else { NodeKind::LocalVariable }),
-            "a debug record needs a local variable or label",
-        )?;
+        let ctx = self.ctx;
+        let is_label = record.kind == RecordKind::Label;
+        let subject = if is_label { NodeKind::Label } else { NodeKind::LocalVariable };
+        require(self.is(record.variable, subject), "a debug record needs a local variable or label")?;
         let assigned = record.assignment.iter().flat_map(|assignment| {
             [(assignment.id, NodeKind::AssignId), (assignment.address_expression, NodeKind::Expression)]
         });
@@ -229,7 +237,8 @@ impl<'a> Walker<'a> {
             require(self.is(md, kind), "a debug record has an operand of the wrong kind")?;
             self.walk(md)?;
         }
-        self.walk(record.variable).and_then(|()| self.location(record.location, subprogram))?;
+        self.walk(record.variable)?;
+        self.location(record.location, subprogram)?;
         for value in record.all_values() {
             require(
                 value.as_inst().is_none_or(|inst| body.is_placed(inst)),
@@ -248,17 +257,15 @@ impl<'a> Walker<'a> {
             "a debug record's variable and location are in different subprograms",
         )
         .about(record.variable)?;
-        match (ctx.md_operands(record.expression).len() >= 3)
-            .then(|| dwarf::fragment(&ctx.expression_elements(record.expression)))
-            .flatten()
+        // A fragment is an operator, an offset and a size.
+        if ctx.md_operands(record.expression).len() >= 3
+            && let Some((offset, size)) = dwarf::fragment(&ctx.expression_elements(record.expression))
+            && let Some(whole) = self.size_of(record.variable)
         {
-            Some((offset, size)) if let Some(whole) = self.size_of(record.variable) => require(
-                offset.saturating_add(size) <= whole && size != whole,
-                "a fragment must be a proper part of its variable",
-            )
-            .about(record.variable),
-            _ => Ok(()),
+            let is_part = offset.saturating_add(size) <= whole && size != whole;
+            require(is_part, "a fragment must be a proper part of its variable").about(record.variable)?;
         }
+        Ok(())
     }
 
     /// The bits of a variable that the program wrote, through typedefs and qualifiers.
@@ -266,11 +273,9 @@ impl<'a> Walker<'a> {
         const ARTIFICIAL_FLAG: u64 = 1 << 6;
         let ctx = self.ctx;
         let base = |&ty: &Md| self.is(ty, NodeKind::DerivedType).then(|| ctx.field(ty, Field::BaseType));
-        let mut sizes = std::iter::successors(Some(ctx.field(variable, Field::Type)), base)
-            .take(64)
-            .map(|ty| ctx.number_of(ctx.field(ty, Field::Size)));
-        sizes
-            .find(|&size| size != 0)
-            .filter(|_| ctx.number_of(ctx.field(variable, Field::Flags)) & ARTIFICIAL_FLAG == 0)
+        let types = std::iter::successors(Some(ctx.field(variable, Field::Type)), base).take(MAX_TYPE_DEPTH);
+        let size = types.map(|ty| ctx.number_of(ctx.field(ty, Field::Size))).find(|&size| size != 0)?;
+        let is_artificial = ctx.number_of(ctx.field(variable, Field::Flags)) & ARTIFICIAL_FLAG != 0;
+        (!is_artificial).then_some(size)
     }
 }

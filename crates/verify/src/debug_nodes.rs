@@ -6,8 +6,19 @@ use hone_ir::{Context, FieldType, Md, Node, NodeKind as Kind, dwarf};
 use crate::{Checked, fail, require};
 
 const ARRAY_TAG: u64 = 0x01;
+const POINTER_TAG: u64 = 0x0f;
+const REFERENCE_TAG: u64 = 0x10;
 const VARIANT_PART_TAG: u64 = 0x33;
-pub const DEFINITION_FLAG: u64 = 8;
+const RVALUE_REFERENCE_TAG: u64 = 0x42;
+
+const DEFINITION_FLAG: u64 = 8;
+/// Pairs of flags that conflict. No method is for both lvalues and rvalues, and no type is passed both by value and by
+/// reference.
+const REFERENCE_QUALIFIERS: u64 = 0b11 << 13;
+const PASSING_MODES: u64 = 0b11 << 22;
+
+/// The hexadecimal digits of no checksum, and of MD5, SHA-1 and SHA-256.
+const CHECKSUM_LENGTHS: [usize; 4] = [0, 32, 40, 64];
 
 fn is_variable_or_expression(kind: Kind) -> bool {
     matches!(kind, Kind::LocalVariable | Kind::GlobalVariable | Kind::Expression)
@@ -50,11 +61,8 @@ fn fits(ctx: &Context, owner: Kind, field: Field, ty: FieldType, value: Md) -> b
                 list_of(|kind| matches!(kind, Kind::TemplateTypeParameter | Kind::TemplateValueParameter))
             }
             (_, Types) => {
-                is(|kind| kind == Kind::Tuple)
-                    && ctx
-                        .md_operands(value)
-                        .iter()
-                        .all(|&item| item.is_null() || ctx.node_kind(item).is_some_and(Kind::is_type))
+                let is_type_or_void = |&item: &Md| item.is_null() || ctx.node_kind(item).is_some_and(Kind::is_type);
+                is(|kind| kind == Kind::Tuple) && ctx.md_operands(value).iter().all(is_type_or_void)
             }
             (_, Enums) => list_of(|kind| kind == Kind::CompositeType),
             (_, RetainedTypes) => list_of(|kind| kind.is_type() || kind == Kind::Subprogram),
@@ -77,10 +85,10 @@ pub fn check(ctx: &Context, md: Md, node: &Node) -> Checked {
             return fail(format!("the field '{}' cannot hold this", spec.field.name()));
         }
     }
-    let (has, number) = (|field| !node.get(field).is_null(), |field| ctx.number_of(node.get(field)));
-    // No method is for both lvalues and rvalues, and no type is passed both by value and by reference.
+    let has = |field| !node.get(field).is_null();
+    let number = |field| ctx.number_of(node.get(field));
     let has_both = |flags: u64| node.kind != Kind::CompileUnit && number(Flags) & flags == flags;
-    require(!has_both(0x6000) && !has_both(0xc0_0000), "the flags conflict")?;
+    require(!has_both(REFERENCE_QUALIFIERS) && !has_both(PASSING_MODES), "the flags conflict")?;
     let (holds, rule) = match node.kind {
         Kind::Location | Kind::LexicalBlock | Kind::LexicalBlockFile | Kind::LocalVariable | Kind::Label => {
             let scope = node.get(Scope);
@@ -97,9 +105,8 @@ pub fn check(ctx: &Context, md: Md, node: &Node) -> Checked {
             has(Count) != has(UpperBound) && has(LowerBound) && has(Stride),
             "this needs a lower bound, a stride, and a count or an upper bound",
         ),
-        // Pointers and both kinds of reference.
         Kind::DerivedType => (
-            !has(DwarfAddressSpace) || matches!(number(Tag), 0x0f | 0x10 | 0x42),
+            !has(DwarfAddressSpace) || matches!(number(Tag), POINTER_TAG | REFERENCE_TAG | RVALUE_REFERENCE_TAG),
             "only a pointer or reference has an address space",
         ),
         Kind::CompositeType => {
@@ -124,7 +131,7 @@ pub fn check(ctx: &Context, md: Md, node: &Node) -> Checked {
         Kind::AssignId => (node.distinct, "a DIAssignID must be distinct"),
         Kind::File => {
             let checksum = ctx.md_as_bytes(node.get(Checksum)).unwrap_or_default();
-            let fits = [0, 32, 40, 64].get(number(ChecksumKind) as usize) == Some(&checksum.len())
+            let fits = CHECKSUM_LENGTHS.get(number(ChecksumKind) as usize) == Some(&checksum.len())
                 && checksum.iter().all(u8::is_ascii_hexdigit);
             (fits, "the checksum does not fit its kind")
         }

@@ -13,20 +13,15 @@ pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked {
         body.args().map(|arg| body.ty(arg)).eq(signature.params.iter().copied()),
         "the arguments must match the type",
     )?;
-    require(body.blocks().next().is_some(), "a function body needs a block")?;
-    for block in body.blocks() {
-        let Some(last) = body.last(block) else { return fail("a block must not be empty") };
-        require(body.op(last).is_terminator(), "a block must end in a terminator").at(last)?;
-        require(body.successors(block).all(|next| body.is_block_placed(next)), "the target is not in the function")
-            .at(last)?;
-    }
-    require(!body.has_uses(body.entry()), "the entry block cannot have predecessors")?;
-    require(!body.is_address_taken(body.entry()), "the address of the entry block cannot be taken")?;
+    check_blocks(body)?;
     // Unoptimized code often needs no tree: it takes values only from their own block and from the entry.
     let dominators = LazyCell::new(|| Dominators::new(body));
-    let (entry, is_well_typed, mut edges) = (body.entry(), body.is_known_well_typed(), Edges::default());
+    let entry = body.entry();
+    let is_well_typed = body.is_known_well_typed();
+    let mut edges = Edges::default();
     for block in body.blocks() {
-        let (last, mut is_among_phis) = (body.last(block), true);
+        let last = body.last(block);
+        let mut is_among_phis = true;
         for view @ InstView { inst, op, flags, operands, .. } in body.views_in(block) {
             if !is_well_typed {
                 check_types(body, view).at(inst)?;
@@ -72,6 +67,18 @@ pub fn check(module: &Module, id: GlobalId, body: &Body) -> Checked {
     Ok(())
 }
 
+fn check_blocks(body: &Body) -> Checked {
+    require(body.blocks().next().is_some(), "a function body needs a block")?;
+    for block in body.blocks() {
+        let Some(last) = body.last(block) else { return fail("a block must not be empty") };
+        require(body.op(last).is_terminator(), "a block must end in a terminator").at(last)?;
+        let stays_inside = body.successors(block).all(|next| body.is_block_placed(next));
+        require(stays_inside, "the target is not in the function").at(last)?;
+    }
+    require(!body.has_uses(body.entry()), "the entry block cannot have predecessors")?;
+    require(!body.is_address_taken(body.entry()), "the address of the entry block cannot be taken")
+}
+
 #[inline]
 fn check_types(body: &Body, InstView { op, ty, operands, .. }: InstView<'_>) -> Checked {
     let expected = body.ctx().result_type(op, ty, operands, |value| body.ty(value)).or_else(fail)?;
@@ -103,6 +110,7 @@ fn check_dominance(body: &Body, dominators: &Dominators, inst: Inst, index: usiz
 /// Matches the entries of phis against the edges into their block, in linear time.
 #[derive(Default)]
 struct Edges {
+    /// For each predecessor, how many of its edges lack an entry so far, and the value of those that have one.
     unmatched: SideTable<Block, (u32, Option<Value>)>,
 }
 

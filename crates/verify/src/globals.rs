@@ -28,7 +28,9 @@ impl Verifier<'_> {
     }
 
     fn common(&mut self, global: &Global) -> Checked {
-        let (ctx, linkage, is_declaration) = (self.ctx, global.linkage, global.is_declaration());
+        let ctx = self.ctx;
+        let linkage = global.linkage;
+        let is_declaration = global.is_declaration();
         let is_elsewhere = is_declaration || linkage == Linkage::AvailableExternally;
         require(
             !is_declaration || matches!(linkage, Linkage::External | Linkage::ExternWeak),
@@ -67,7 +69,8 @@ impl Verifier<'_> {
     }
 
     fn variable(&self, id: GlobalId, global: &Global, variable: &Variable) -> Checked {
-        let (ctx, ty, name) = (self.ctx, global.value_type, self.module.name(id));
+        let ctx = self.ctx;
+        let (ty, name) = (global.value_type, self.module.name(id));
         require(
             ty.is_first_class() && ![Type::LABEL, Type::METADATA, Type::TOKEN, Type::X86_AMX].contains(&ty),
             "a variable cannot have this type",
@@ -83,9 +86,12 @@ impl Verifier<'_> {
             global.linkage != Linkage::Common || is_plain_zero,
             "a common variable must be zero, not constant and in no comdat",
         )?;
-        if !SPECIAL_ARRAYS.contains(&name) {
-            return Ok(());
-        }
+        if SPECIAL_ARRAYS.contains(&name) { self.special_array(name, global, initializer) } else { Ok(()) }
+    }
+
+    /// A list of constructors, of destructors or of used globals.
+    fn special_array(&self, name: &[u8], global: &Global, initializer: Const) -> Checked {
+        let (ctx, ty) = (self.ctx, global.value_type);
         require(global.linkage == Linkage::Appending, "this variable must have appending linkage")?;
         let element = ctx.member_type(ty, 0).unwrap_or(ty);
         if name.ends_with(b"tors") {
@@ -118,7 +124,8 @@ impl Verifier<'_> {
     }
 
     fn alias(&self, id: GlobalId, global: &Global, target: Const) -> Checked {
-        let (ctx, is_elsewhere) = (self.ctx, global.linkage == Linkage::AvailableExternally);
+        let ctx = self.ctx;
+        let is_elsewhere = global.linkage == Linkage::AvailableExternally;
         require(!matches!(global.linkage, Linkage::Common | Linkage::ExternWeak), "an alias cannot have this linkage")?;
         require(
             ctx.const_type(target) == Type::pointer(global.address_space),
@@ -128,7 +135,8 @@ impl Verifier<'_> {
             matches!(ctx.const_kind(target), ConstKind::Global(_) | ConstKind::Expr(_)),
             "an alias needs a global or an expression",
         )?;
-        let (mut pending, mut seen) = (vec![target], Set::default());
+        let mut pending = vec![target];
+        let mut seen = Set::default();
         while let Some(constant) = pending.pop() {
             let kind = ctx.const_kind(constant);
             pending.extend(kind.operands().iter().filter(|&&operand| seen.insert(operand)));
@@ -142,7 +150,9 @@ impl Verifier<'_> {
             if let GlobalKind::Alias(next) = other.kind {
                 require(other_id != id, "aliases cannot form a cycle")?;
                 require(!self.module.is_interposable(other_id), "an alias cannot point to an interposable alias")?;
-                pending.extend(seen.insert(next).then_some(next));
+                if seen.insert(next) {
+                    pending.push(next);
+                }
             }
         }
         Ok(())
@@ -162,20 +172,21 @@ impl Verifier<'_> {
         let chain = std::iter::successors(named(resolver), |global| {
             if let GlobalKind::Alias(target) = global.kind { named(target) } else { None }
         });
-        match chain.take(self.module.globals().len()).last() {
-            Some(function)
-                if function.as_function().is_some_and(|header| header.has_body)
-                    && function.linkage != Linkage::AvailableExternally =>
-            {
-                require(ctx.signature(function.value_type).result.is_pointer(), "a resolver must return a pointer")
-            }
-            _ => fail("an ifunc needs a defined function as its resolver"),
-        }
+        let is_defined_function = |global: &&Global| {
+            global.as_function().is_some_and(|header| header.has_body) && global.linkage != Linkage::AvailableExternally
+        };
+        // A longer chain is a cycle.
+        let Some(function) = chain.take(self.module.globals().len()).last().filter(is_defined_function) else {
+            return fail("an ifunc needs a defined function as its resolver");
+        };
+        require(ctx.signature(function.value_type).result.is_pointer(), "a resolver must return a pointer")
     }
 
     pub(crate) fn function(&mut self, id: GlobalId, global: &Global, header: &FunctionHeader) -> Checked {
-        let (ctx, signature, name) = (self.ctx, self.ctx.signature(global.value_type), self.module.name(id));
-        let (attrs, is_intrinsic) = (ctx.function_attrs(header.attrs), name.starts_with(b"llvm."));
+        let ctx = self.ctx;
+        let signature = ctx.signature(global.value_type);
+        let attrs = ctx.function_attrs(header.attrs);
+        let is_intrinsic = self.module.name(id).starts_with(b"llvm.");
         require(global.linkage != Linkage::Common, "a function cannot have common linkage")?;
         self.attribute_list(header.attrs, global.value_type, &signature.params, is_intrinsic)?;
         let any_param = |kind| ctx[header.attrs].params.iter().any(|&set| ctx[set].has(kind));
@@ -197,6 +208,12 @@ impl Verifier<'_> {
         require(!is_intrinsic || !header.has_body, "an intrinsic cannot be defined")?;
         self.convention(header, signature)?;
         require(header.has_body || header.personality.is_none(), "a declaration has no personality")?;
+        self.function_attachments(global, header)?;
+        self.module.body(id).map_or(Ok(()), |body| self.body(id, body))
+    }
+
+    fn function_attachments(&self, global: &Global, header: &FunctionHeader) -> Checked {
+        let ctx = self.ctx;
         let count = |kind: MdKind| ctx[global.attachments].iter().filter(|entry| entry.0 == kind).count();
         require(
             count(MdKind::PROF) <= header.has_body.into() && count(MdKind::KCFI_TYPE) <= 1,
@@ -215,7 +232,7 @@ impl Verifier<'_> {
             }
             .about(node)?;
         }
-        self.module.body(id).map_or(Ok(()), |body| self.body(id, body))
+        Ok(())
     }
 
     fn convention(&self, header: &FunctionHeader, signature: &hone_ir::FunctionType) -> Checked {

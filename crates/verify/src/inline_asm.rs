@@ -4,31 +4,41 @@ use hone_ir::{AttrKind, Body, InlineAsm, Inst, Op, Type};
 
 use crate::{Checked, require};
 
+/// What a constraint speaks of, in the order in which they come.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Output,
+    Input,
+    Label,
+    Clobber,
+}
+
 pub fn check(body: &Body, call: Inst, asm: &InlineAsm) -> Checked {
     let (ctx, signature) = (body.ctx(), body.ctx().signature(asm.ty));
     require(
         body.call_site(call).is_some_and(|site| site.ty == asm.ty) && !signature.variadic,
         "inline assembly needs its own, fixed type",
     )?;
-    let (mut outputs, mut inputs, mut labels, mut stage) = (0, 0, 0, 0);
+    let (mut outputs, mut inputs, mut labels) = (0, 0, 0);
+    let mut latest = Role::Output;
     for constraint in ctx[asm.constraints].split(|&byte| byte == b',').filter(|_| !asm.constraints.is_empty()) {
-        let (own_stage, rest) = match constraint {
-            [b'=', rest @ ..] => (0, rest),
-            [b'!', rest @ ..] => (2, rest),
-            [b'~', rest @ ..] => (3, rest),
-            rest => (1, rest),
+        let (role, rest) = match constraint {
+            [b'=', rest @ ..] => (Role::Output, rest),
+            [b'!', rest @ ..] => (Role::Label, rest),
+            [b'~', rest @ ..] => (Role::Clobber, rest),
+            rest => (Role::Input, rest),
         };
-        require(!rest.is_empty() && (own_stage != 3 || rest.starts_with(b"{")), "a constraint is malformed")?;
-        // An input may follow a label.
+        require(!rest.is_empty() && (role != Role::Clobber || rest.starts_with(b"{")), "a constraint is malformed")?;
         require(
-            own_stage >= stage || (own_stage, stage) == (1, 2),
+            role >= latest || (latest, role) == (Role::Label, Role::Input),
             "constraints must come as outputs, inputs and labels, then clobbers",
         )?;
-        stage = stage.max(own_stage);
+        latest = latest.max(role);
         let is_indirect = rest.starts_with(b"*");
-        match own_stage {
-            0 if !is_indirect => outputs += 1,
-            0 | 1 => {
+        match role {
+            Role::Output if !is_indirect => outputs += 1,
+            // The address of an indirect output is an argument.
+            Role::Output | Role::Input => {
                 let has_element_type = ctx.param_attrs(body.call_attrs(call), inputs).has(AttrKind::ElementType);
                 let is_pointer = signature.params.get(inputs).is_some_and(|param| param.is_pointer());
                 require(
@@ -37,8 +47,8 @@ pub fn check(body: &Body, call: Inst, asm: &InlineAsm) -> Checked {
                 )?;
                 inputs += 1;
             }
-            2 => labels += 1,
-            _ => {}
+            Role::Label => labels += 1,
+            Role::Clobber => {}
         }
     }
     let fits = match outputs {

@@ -8,7 +8,8 @@ impl Verifier<'_> {
     pub(crate) fn body(&mut self, id: GlobalId, body: &Body) -> Checked {
         body.prefetch();
         flow::check(self.module, id, body)?;
-        let (ctx, attrs) = (self.ctx, self.header(id).attrs);
+        let ctx = self.ctx;
+        let attrs = self.header(id).attrs;
         let is_naked = ctx.function_attrs(attrs).has(AttrKind::Naked);
         for (index, arg) in body.args().enumerate() {
             require(!is_naked || !body.has_uses(arg), "a naked function cannot use its arguments")?;
@@ -63,7 +64,8 @@ impl Verifier<'_> {
 
     fn atomic(&self, access: Access, ty: Type, forbidden: &[Ordering]) -> Checked {
         require(!forbidden.contains(&access.ordering), "this instruction cannot have this ordering")?;
-        let (lane, bits) = (self.ctx.scalar(ty), self.module.layout().bit_size(ty).unwrap_or(0));
+        let lane = self.ctx.scalar(ty);
+        let bits = self.module.layout().bit_size(ty).unwrap_or(0);
         let fits = (lane.is_int() || lane.is_float() || lane.is_pointer()) && bits >= 8 && bits.is_power_of_two();
         require(fits, "an atomic access needs numbers or pointers, and a size in bytes that is a power of two")
     }

@@ -3,7 +3,7 @@
 use hone_ir::Intrinsic::*;
 use hone_ir::{AttrKind, Body, FloatPredicate, GlobalId, Inst, Intrinsic, Op, Type, Value};
 
-use crate::{Checked, Verifier, require};
+use crate::{ALL_FLOAT_CLASSES, Checked, Verifier, require};
 
 const ROUNDING_MODES: [&str; 6] =
     ["round.dynamic", "round.tonearest", "round.tonearestaway", "round.downward", "round.upward", "round.towardzero"];
@@ -12,9 +12,11 @@ const EXCEPTION_MODES: [&str; 3] = ["fpexcept.ignore", "fpexcept.maytrap", "fpex
 impl Verifier<'_> {
     #[inline]
     pub(crate) fn intrinsic(&self, caller: GlobalId, body: &Body, call: Inst, intrinsic: Intrinsic) -> Checked {
-        let (ctx, args, ty) = (self.ctx, body.call_args(call), body.ty(call));
-        let (arg_type, number) =
-            (|index: usize| body.ty(args[index]), |index: usize| ctx.as_u64(args[index]).unwrap_or(u64::MAX));
+        let ctx = self.ctx;
+        let (args, ty) = (body.call_args(call), body.ty(call));
+        let arg_type = |index: usize| body.ty(args[index]);
+        // What is no small constant is out of every range.
+        let number = |index: usize| ctx.as_u64(args[index]).unwrap_or(u64::MAX);
         let bundles = |tag: &str| body.bundles(call).filter(|bundle| ctx[bundle.0] == *tag.as_bytes()).count();
         require(
             !matches!(body.op(call), Op::Invoke(_)) || intrinsic.can_be_invoked(),
@@ -39,7 +41,7 @@ impl Verifier<'_> {
             Lrint | Llrint | Lround | Llround | FptosiSat | FptouiSat => {
                 (ctx.lanes(ty) == ctx.lanes(arg_type(0)), "the result needs the operand's lanes")
             }
-            IsFpclass => (number(1) < 1 << 10, "the mask of classes has unknown bits"),
+            IsFpclass => (number(1) <= ALL_FLOAT_CLASSES, "the mask of classes has unknown bits"),
             Ptrmask => {
                 let fits = ctx.scalar(ty).is_pointer() && self.module.layout().index_type(ty) == arg_type(1);
                 (fits, "ptrmask needs a pointer and a mask of its index type")
@@ -111,10 +113,12 @@ impl Verifier<'_> {
                 "the subvector must lie in the vector, at a multiple of its length",
             ),
             MatrixTranspose | MatrixMultiply => {
-                let (rows, columns) =
-                    (number(args.len() - if intrinsic == MatrixMultiply { 3 } else { 2 }), number(args.len() - 1));
+                // The dimensions come last. Of a product's three, the middle one is not the result's.
+                let dimensions = if intrinsic == MatrixMultiply { 3 } else { 2 };
+                let (rows, columns) = (number(args.len() - dimensions), number(args.len() - 1));
                 (ctx.fixed_lanes(ty).map(u64::from) == rows.checked_mul(columns), "the matrix does not fill the result")
             }
+            // Any but the dynamic one.
             FptruncRound => (self.names_one_of(args[1], &ROUNDING_MODES[1..]), "unknown rounding mode"),
             _ if intrinsic.name().starts_with("experimental.constrained.") => {
                 return self.constrained(body, intrinsic, args);
@@ -135,6 +139,7 @@ impl Verifier<'_> {
             modes.next().is_some_and(|&mode| self.names_one_of(mode, &EXCEPTION_MODES)),
             "unknown exception behaviour",
         )?;
+        // The first and the last are `false` and `true`, which compare nothing.
         let predicates = FloatPredicate::ALL.map(FloatPredicate::name);
         let names: &[&str] =
             if matches!(intrinsic, ConstrainedFcmp | ConstrainedFcmps) { &predicates[1..15] } else { &ROUNDING_MODES };

@@ -37,6 +37,9 @@ pub struct Failure {
     pub node: Option<Md>,
 }
 
+/// The mask of `nofpclass` and `llvm.is.fpclass` that has every class.
+const ALL_FLOAT_CLASSES: u64 = (1 << 10) - 1;
+
 type Checked<T = ()> = Result<T, Box<Failure>>;
 
 /// Inlined, so that the caller is seen to leave and keeps nothing alive for after the call.
@@ -156,7 +159,9 @@ pub fn verify_function(
 /// Cuts the globals into runs that are each worth a task.
 fn tasks(module: &Module) -> Vec<&[GlobalId]> {
     const TASK_INSTRUCTIONS: usize = 8000;
-    parallel::tasks(module.globals(), TASK_INSTRUCTIONS, |&id| 4 + module.body(id).map_or(0, Body::row_count))
+    /// What the header of a global costs, in instructions.
+    const HEADER: usize = 4;
+    parallel::tasks(module.globals(), TASK_INSTRUCTIONS, |&id| HEADER + module.body(id).map_or(0, Body::row_count))
 }
 
 /// Checks everything but debug info, and reports the first failure in module order.
@@ -169,6 +174,11 @@ pub fn verify(module: &Module) -> Result<(), Box<Failure>> {
         // What was being checked is in the set already, and is not known to be valid.
         failure.inspect(|_| verifier.known.clear())
     };
-    parallel::Part::run(|part| parallel::find_first(tasks(module), verifier, |it, task| part.job(|| run(it, task))))
-        .map_or_else(|| verifier().module_metadata(), Err)
+    let failure = parallel::Part::run(|part| {
+        parallel::find_first(tasks(module), verifier, |verifier, task| part.job(|| run(verifier, task)))
+    });
+    match failure {
+        Some(failure) => Err(failure),
+        None => verifier().module_metadata(),
+    }
 }

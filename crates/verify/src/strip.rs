@@ -4,11 +4,12 @@ use hone_ir::{Attachments, Body, Context, GlobalId, Map, Md, MdKind, Module, Nod
 
 /// Says whether there was any.
 pub fn strip_debug_info(module: &mut Module) -> bool {
-    let (ctx, named) = (module.ctx().clone(), module.named_metadata.len());
-    module
-        .named_metadata
-        .retain(|named| !ctx[named.name].starts_with(b"llvm.dbg.") && ctx[named.name] != *b"llvm.gcov");
-    let (mut changed, mut loops) = (module.named_metadata.len() != named, Map::default());
+    let ctx = module.ctx().clone();
+    let named_before = module.named_metadata.len();
+    let is_debug_name = |name: &[u8]| name.starts_with(b"llvm.dbg.") || name == b"llvm.gcov";
+    module.named_metadata.retain(|named| !is_debug_name(&ctx[named.name]));
+    let mut changed = module.named_metadata.len() != named_before;
+    let mut loops = Map::default();
     let may_have_some = |&id: &GlobalId| module.body(id).is_some_and(may_have_debug_info);
     let is_affected = parallel::map(module.globals(), may_have_some);
     for (id, is_affected) in module.globals().to_vec().into_iter().zip(is_affected) {

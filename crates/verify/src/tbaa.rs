@@ -18,10 +18,11 @@ impl Verifier<'_> {
             return Ok(());
         }
         let has_sizes = matches!(ctx.md_operands(access), [parent, _, _, ..] if parent.is_node());
-        let (numbers, least) = ([offset].into_iter().chain(rest.iter().copied()), usize::from(has_sizes));
-        let fits = access.is_node()
-            && (least..=least + 1).contains(&rest.len())
-            && numbers.into_iter().all(|md| ctx.md_as_int(md).is_some());
+        // After the offset comes a size if types have sizes, and then perhaps a flag.
+        let least = usize::from(has_sizes);
+        let is_number = |&md: &Md| ctx.md_as_int(md).is_some();
+        let has_numbers = (least..=least + 1).contains(&rest.len()) && is_number(&offset) && rest.iter().all(is_number);
+        let fits = access.is_node() && has_numbers;
         require(fits, "an access tag holds a base type, an access type, an offset and perhaps a size and a flag")?;
         let mut ancestors = std::iter::successors(Some(access), |&ty| {
             ctx.md_operands(ty).get(1).copied().filter(|parent| parent.is_node())
