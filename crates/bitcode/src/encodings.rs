@@ -31,6 +31,27 @@ pub fn encode_align(align: Option<Align>) -> u64 {
     align.map_or(0, |align| u64::from(align.log2()) + 1)
 }
 
+// The bits of an alloca's last field, around its alignment.
+pub const ALLOCA_INALLOCA: u64 = 1 << 5;
+pub const ALLOCA_EXPLICIT_TYPE: u64 = 1 << 6;
+pub const ALLOCA_SWIFTERROR: u64 = 1 << 7;
+
+/// Five bits of the alignment lie below the flags, and three above.
+#[inline]
+pub fn encode_alloca_align(align: Align) -> u64 {
+    let field = encode_align(Some(align));
+    field & 31 | (field >> 5) << 8
+}
+
+/// The alignment, as any other record holds it.
+#[inline]
+pub fn alloca_align_field(packed: u64) -> u64 {
+    packed & 31 | (packed >> 8 & 7) << 5
+}
+
+/// In the record of a variable, says that the type is that of its contents.
+pub const VARIABLE_EXPLICIT_TYPE: u64 = 1 << 1;
+
 pub const LINKAGES: [(u64, Linkage); 11] = {
     use Linkage::*;
     [
@@ -129,6 +150,7 @@ pub fn decode_flags(op: Op, field: u64) -> Flags {
 }
 
 // The bits of a call's second field, around its calling convention.
+pub const CALL_TAIL: u64 = 1;
 pub const CALL_MUST_TAIL: u64 = 1 << 14;
 pub const CALL_EXPLICIT_TYPE: u64 = 1 << 15;
 pub const CALL_NO_TAIL: u64 = 1 << 16;
@@ -138,3 +160,14 @@ pub const INVOKE_EXPLICIT_TYPE: u64 = 1 << 13;
 pub const BUNDLE_METADATA: u64 = 1 << 31;
 /// The `memory` attribute keeps the version of its encoding in its top byte.
 pub const MEMORY_VERSION_SHIFT: u32 = 56;
+
+/// What starts an attribute in a group, and says which fields follow.
+pub mod form {
+    pub const FLAG: u64 = 0;
+    pub const INT: u64 = 1;
+    pub const KEY: u64 = 3;
+    pub const KEY_AND_VALUE: u64 = 4;
+    pub const TYPE: u64 = 6;
+    pub const RANGE: u64 = 7;
+    pub const RANGES: u64 = 8;
+}

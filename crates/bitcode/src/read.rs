@@ -72,16 +72,15 @@ pub fn has_thin_summary(bytes: &[u8]) -> bool {
 }
 
 fn unwrapped(bytes: &[u8]) -> Option<&[u8]> {
+    // A wrapper starts with its magic number, its version, and the offset and size of the bitcode.
     let word = |index: usize| Some(u32::from_le_bytes(*bytes.get(index * 4..)?.first_chunk()?) as usize);
     let inner = if bytes.starts_with(&WRAPPER_MAGIC) { bytes.get(word(2)?..)?.get(..word(3)?)? } else { bytes };
     inner.starts_with(&MAGIC).then_some(inner)
 }
 
 fn read_file(module: &mut Module, bytes: &[u8], target: &Target<'_>, producer: &mut Option<Vec<u8>>) -> Read<()> {
-    let (blocks, no_info) = (
-        stream::top_level_blocks(unwrapped(bytes).or_malformed("the wrapper holds no bitcode")?)?,
-        BlockInfo::default(),
-    );
+    let blocks = stream::top_level_blocks(unwrapped(bytes).or_malformed("the wrapper holds no bitcode")?)?;
+    let no_info = BlockInfo::default();
     let with_id = |id: u32| blocks.iter().copied().filter(move |block| block.id == id);
     if let Some(identification) = with_id(block::IDENTIFICATION).next() {
         identification.open(&no_info).for_each(|code, fields| {
@@ -123,9 +122,11 @@ struct ModuleReader<'a> {
 
 impl ModuleReader<'_> {
     fn read(mut self, main: Unopened<'_>, target: &Target<'_>) -> Read<()> {
-        let (ctx, no_info) = (self.module.ctx().clone(), BlockInfo::default());
+        let ctx = self.module.ctx().clone();
+        let no_info = BlockInfo::default();
         // Blocks and records refer to each other out of order, so the blocks are listed first and read as needed.
-        let (mut blocks, mut listing) = (Vec::new(), main.open(&no_info));
+        let mut blocks = Vec::new();
+        let mut listing = main.open(&no_info);
         // Each block of standard abbreviations replaces the one before, for the blocks after it.
         let mut infos = vec![BlockInfo::default()];
         loop {
@@ -148,8 +149,8 @@ impl ModuleReader<'_> {
             self.tables.types = types::read(&ctx, block)?;
         }
         for (groups, lists) in opened(block::ATTRIBUTE_GROUPS).zip(opened(block::ATTRIBUTE_LISTS)).take(1) {
-            self.tables.attributes =
-                attributes::lists(&ctx, &attributes::groups(&ctx, &self.tables.types, groups)?, lists)?;
+            let groups = attributes::groups(&ctx, &self.tables.types, groups)?;
+            self.tables.attributes = attributes::lists(&ctx, &groups, lists)?;
         }
         for id in [block::METADATA_KINDS, block::BUNDLE_TAGS, block::SYNC_SCOPES] {
             opened(id).try_for_each(|block| block.for_each(|_, fields| self.name_record(id, fields)))?;
@@ -163,9 +164,9 @@ impl ModuleReader<'_> {
             let constants = constants::read(&ctx, &self.tables, &[], block, &mut self.findings)?;
             self.tables.values.extend(constants);
         }
-        self.globals
-            .iter()
-            .try_for_each(|&(id, operands)| globals::complete(&mut self.module[id], operands, &self.tables.values))?;
+        for &(id, operands) in &self.globals {
+            globals::complete(&mut self.module[id], operands, &self.tables.values)?;
+        }
         opened(block::METADATA).try_for_each(|block| self.metadata(block))?;
         self.bodies(&with_id(block::FUNCTION).collect::<Vec<_>>())?;
         self.label_blocks()?;
@@ -177,17 +178,18 @@ impl ModuleReader<'_> {
         let ctx = self.module.ctx();
         match block {
             block::METADATA_KINDS => {
-                let (number, name) = (fields.next()?, ctx.symbol(fields.bytes()));
-                self.tables.kinds.insert(
-                    number,
-                    (!name.is_empty()).then_some(MdKind(name)).or_malformed("a kind of metadata has no name")?,
-                );
+                let number = fields.next()?;
+                let name = ctx.symbol(fields.bytes());
+                if name.is_empty() {
+                    return malformed("a kind of metadata has no name");
+                }
+                self.tables.kinds.insert(number, MdKind(name));
             }
             block::BUNDLE_TAGS => self.tables.bundle_tags.push(ctx.symbol(fields.bytes())),
-            _ => self
-                .tables
-                .sync_scopes
-                .push(ctx.sync_scope(&fields.bytes()).or_malformed("there are more than 256 synchronization scopes")?),
+            _ => {
+                let scope = ctx.sync_scope(&fields.bytes());
+                self.tables.sync_scopes.push(scope.or_malformed("there are more than 256 synchronization scopes")?);
+            }
         }
         Ok(())
     }
@@ -202,9 +204,9 @@ impl ModuleReader<'_> {
                 self.globals.push((id, operands));
             }
             module::COMDAT => {
-                let (name, kind) =
-                    (self.names.string(ctx, &mut fields)?, fields.optional_choice(ComdatKind::ALL, "comdat kind")?);
-                self.names.comdats.push(self.module.add_comdat(Comdat { name, kind: kind.unwrap_or(ComdatKind::Any) }));
+                let name = self.names.string(ctx, &mut fields)?;
+                let kind = fields.optional_choice(ComdatKind::ALL, "comdat kind")?.unwrap_or(ComdatKind::Any);
+                self.names.comdats.push(self.module.add_comdat(Comdat { name, kind }));
             }
             module::TRIPLE => self.module.triple = ctx.symbol(fields.bytes()),
             module::DATALAYOUT => self.layout = String::from_utf8_lossy(&fields.bytes()).into_owned(),
@@ -218,18 +220,15 @@ impl ModuleReader<'_> {
     }
 
     fn metadata(&mut self, block: stream::Block<'_>) -> Read<()> {
-        let (ctx, values) = (self.module.ctx().clone(), &self.tables.values);
+        let ctx = self.module.ctx().clone();
+        let values = &self.tables.values;
         let constant = |id: u64| values.get(id as usize).copied().or_malformed("unknown constant");
         let contents = metadata::read(&ctx, &self.tables, block, &mut |id, _| constant(id).map(Into::into))?;
         self.tables.metadata.extend(contents.items);
         self.module.named_metadata.extend(contents.named);
         let node = |id: u64| {
-            self.tables
-                .metadata
-                .get(id as usize)
-                .copied()
-                .filter(|md| md.is_node())
-                .or_malformed("expected a metadata node")
+            let md = self.tables.metadata.get(id as usize).copied();
+            md.filter(|md| md.is_node()).or_malformed("expected a metadata node")
         };
         for record in contents.attachments {
             let mut fields = Fields { rest: &record, blob: &[] };

@@ -19,6 +19,8 @@ use self::stream::Stream;
 use crate::codes::{self, MAGIC, WRAPPER_MAGIC, block, other};
 use crate::encodings::{encode_signed, encode_wide};
 
+const PRODUCER: &str = concat!("hone", env!("CARGO_PKG_VERSION"), " (LLVM 22)");
+
 /// About how many instructions one parallel task writes.
 const TASK_INSTRUCTIONS: usize = 4000;
 
@@ -41,7 +43,8 @@ pub fn write(module: &Module) -> Result<Vec<Vec<u8>>, String> {
         formats: Formats::new(index.types.items.len(), index.metadata_count()),
     };
     let functions = |bodies: &&[(GlobalId, &Body)]| {
-        let (mut stream, mut body_writer) = (writer.formats.module.stream(), BodyWriter::new(&writer));
+        let mut stream = writer.formats.module.stream();
+        let mut body_writer = BodyWriter::new(&writer);
         for &(id, body) in *bodies {
             stream.block(block::FUNCTION, body_writer.write(id, body));
             if body_writer.met_free_metadata {
@@ -61,15 +64,14 @@ pub fn write(module: &Module) -> Result<Vec<Vec<u8>>, String> {
         main.append(functions?);
     }
 
-    let (mut file, mut identification, mut string_table) = (Stream::new(2), Stream::new(3), Stream::new(3));
-    file.fixed(u32::from_le_bytes(MAGIC).into(), 32);
-    identification.text_record(
-        other::PRODUCER,
-        &[],
-        concat!("hone", env!("CARGO_PKG_VERSION"), " (LLVM 22)").as_bytes(),
-    );
+    let mut identification = Stream::new(3);
+    identification.text_record(other::PRODUCER, &[], PRODUCER.as_bytes());
     identification.record(other::EPOCH, &[0]);
+    let mut string_table = Stream::new(3);
     string_table.blob_record(0, other::ONLY_RECORD, &[], &strings);
+
+    let mut file = Stream::new(2);
+    file.fixed(u32::from_le_bytes(MAGIC).into(), 32);
     file.block(block::IDENTIFICATION, identification);
     file.block(block::MODULE, main);
     file.block(block::STRINGS, string_table);
@@ -78,19 +80,27 @@ pub fn write(module: &Module) -> Result<Vec<Vec<u8>>, String> {
 
 /// Apple's tools expect a header that names the processor, and a length that is a multiple of 16.
 fn wrapped(mut bitcode: Vec<Vec<u8>>, triple: &str) -> Vec<Vec<u8>> {
+    // Mach-O's numbers of processors.
+    const X86: u32 = 7;
+    const ARM: u32 = 12;
+    const POWERPC: u32 = 18;
+    const ABI_64: u32 = 1 << 24;
+    const HEADER_BYTES: u32 = 20;
     if !hone_ir::is_apple(triple) {
         return bitcode;
     }
     let processor = match triple.split('-').next().unwrap_or_default() {
-        "x86_64" | "x86_64h" => 1 << 24 | 7,
-        "i386" | "i486" | "i586" | "i686" => 7,
-        "powerpc" | "ppc" => 18,
-        "powerpc64" | "ppc64" => 1 << 24 | 18,
-        arch if arch.starts_with("thumb") || (arch.starts_with("arm") && !arch.starts_with("arm64")) => 12,
+        "x86_64" | "x86_64h" => X86 | ABI_64,
+        "i386" | "i486" | "i586" | "i686" => X86,
+        "powerpc" | "ppc" => POWERPC,
+        "powerpc64" | "ppc64" => POWERPC | ABI_64,
+        arch if arch.starts_with("thumb") || (arch.starts_with("arm") && !arch.starts_with("arm64")) => ARM,
         _ => u32::MAX,
     };
     let size: usize = bitcode.iter().map(Vec::len).sum();
-    let header = [u32::from_le_bytes(WRAPPER_MAGIC), 0, 20, size as u32, processor].map(u32::to_le_bytes).concat();
+    let version = 0;
+    let words = [u32::from_le_bytes(WRAPPER_MAGIC), version, HEADER_BYTES, size as u32, processor];
+    let header = words.map(u32::to_le_bytes).concat();
     bitcode.push(vec![0; (header.len() + size).wrapping_neg() % 16]);
     bitcode.insert(0, header);
     bitcode
@@ -110,7 +120,8 @@ fn push_range(fields: &mut Vec<u64>, (low, high): &(ApInt, ApInt)) {
 impl Writer<'_> {
     /// The module block up to its functions, and the string table.
     fn tables(&self) -> (Stream, Vec<u8>) {
-        let (ctx, index, mut stream) = (self.ctx, self.index, self.formats.module.stream());
+        let (ctx, index) = (self.ctx, self.index);
+        let mut stream = self.formats.module.stream();
         stream.record(codes::module::VERSION, &[2]);
         stream.block(block::INFO, self.formats.block_info());
         stream.block(block::TYPES, self.types());
@@ -118,22 +129,23 @@ impl Writer<'_> {
         stream.block(block::ATTRIBUTE_LISTS, self.attribute_lists());
         let strings = self.globals(&mut stream);
         stream.block(block::CONSTANTS, self.constants(&index.constants.items, &|constant| self.module_value(constant)));
-        let (mut kinds, mut tags, mut scopes) = (Stream::new(3), Stream::new(3), Stream::new(3));
-        index
-            .kinds
-            .items
-            .iter()
-            .zip(0..)
-            .for_each(|(kind, number)| kinds.text_record(codes::metadata::KIND, &[number], &ctx[kind.0]));
-        index.bundle_tags.items.iter().for_each(|&tag| tags.text_record(other::ONLY_RECORD, &[], &ctx[tag]));
-        index
-            .sync_scopes
-            .items
-            .iter()
-            .for_each(|&scope| scopes.text_record(other::ONLY_RECORD, &[], &ctx[ctx.sync_scope_name(scope)]));
+        let mut kinds = Stream::new(3);
+        for (kind, number) in index.kinds.items.iter().zip(0..) {
+            kinds.text_record(codes::metadata::KIND, &[number], &ctx[kind.0]);
+        }
         stream.block(block::METADATA_KINDS, kinds);
         stream.block(block::METADATA, self.metadata());
+
+        let mut tags = Stream::new(3);
+        for &tag in &index.bundle_tags.items {
+            tags.text_record(other::ONLY_RECORD, &[], &ctx[tag]);
+        }
         stream.block(block::BUNDLE_TAGS, tags);
+
+        let mut scopes = Stream::new(3);
+        for &scope in &index.sync_scopes.items {
+            scopes.text_record(other::ONLY_RECORD, &[], &ctx[ctx.sync_scope_name(scope)]);
+        }
         stream.block(block::SYNC_SCOPES, scopes);
         (stream, strings)
     }

@@ -7,7 +7,7 @@ use hone_ir::{
 use hone_upgrade::{legacy_memory_attr, limit_memory};
 
 use super::stream::{Block, Fields, OrMalformed, Read, malformed};
-use crate::encodings::{MEMORY_VERSION_SHIFT, decode_signed, decode_wide};
+use crate::encodings::{MEMORY_VERSION_SHIFT, decode_signed, decode_wide, form};
 
 const FUNCTION_SLOT: u64 = u32::MAX as u64;
 /// Far more parameters than any function has, and few enough that a short record cannot ask for much memory.
@@ -19,7 +19,8 @@ pub type Groups = Map<u64, (u64, AttrSet)>;
 pub fn groups(ctx: &Context, types: &[Type], block: Block<'_>) -> Read<Groups> {
     let mut groups = Groups::default();
     block.for_each(|_, mut fields| {
-        let (number, slot, mut attrs) = (fields.next()?, fields.next()?, Vec::new());
+        let (number, slot) = (fields.next()?, fields.next()?);
+        let mut attrs = Vec::new();
         while !fields.is_empty() {
             attribute(ctx, types, &mut fields, slot == FUNCTION_SLOT, &mut attrs)?;
         }
@@ -35,12 +36,12 @@ pub fn lists(ctx: &Context, groups: &Groups, block: Block<'_>) -> Read<Vec<AttrL
         let mut list = AttrListData::default();
         for number in fields.rest {
             let &(slot, set) = groups.get(number).or_malformed("unknown attribute group")?;
-            *match slot {
-                FUNCTION_SLOT => &mut list.function,
-                0 => &mut list.result,
-                1..MAX_SLOT => list.param_mut(slot as usize - 1),
+            match slot {
+                FUNCTION_SLOT => list.function = set,
+                0 => list.result = set,
+                1..MAX_SLOT => *list.param_mut(slot as usize - 1) = set,
                 _ => return malformed("an attribute is on a parameter that cannot exist"),
-            } = set;
+            }
         }
         lists.push(ctx.attr_list(list));
         Ok(())
@@ -68,12 +69,15 @@ fn attribute(
     attrs: &mut Vec<Attr>,
 ) -> Read<()> {
     let form = fields.next()?;
-    if let 3 | 4 = form {
-        attrs.push(Attr::String(string(ctx, fields)?, if form == 4 { string(ctx, fields)? } else { Symbol::EMPTY }));
+    if let form::KEY | form::KEY_AND_VALUE = form {
+        let key = string(ctx, fields)?;
+        let value = if form == form::KEY_AND_VALUE { string(ctx, fields)? } else { Symbol::EMPTY };
+        attrs.push(Attr::String(key, value));
         return Ok(());
     }
     let code = fields.next()?;
     let keyword = match code {
+        // LLVM 22 has no such attributes.
         11 => "nocapture",
         45 => "argmemonly",
         49 => "inaccessiblememonly",
@@ -85,24 +89,21 @@ fn attribute(
         return Ok(());
     }
     attrs.push(match (form, AttrKind::from_code(code).map(|kind| (kind, kind.shape()))) {
-        (0, None) if keyword == "nocapture" => Attr::NO_CAPTURE,
-        (0, Some((AttrKind::UwTable, _))) => Attr::Int(AttrKind::UwTable, 2),
-        (0, Some((kind, AttrShape::Flag))) => Attr::Flag(kind),
-        (1, Some((AttrKind::Memory, _))) => Attr::memory(memory_effects(fields.next()?)),
-        (1, Some((kind, AttrShape::Int))) => Attr::Int(kind, fields.next()?),
-        (6, Some((kind, AttrShape::Type))) => Attr::Type(kind, fields.choice(types, "type")?),
-        (7, Some((_, AttrShape::Range))) => {
-            Attr::Range(Box::new(fields.next().and_then(|width| range(fields, width))?))
+        (form::FLAG, None) if keyword == "nocapture" => Attr::NO_CAPTURE,
+        // Before it had kinds, it asked for asynchronous tables.
+        (form::FLAG, Some((AttrKind::UwTable, _))) => Attr::Int(AttrKind::UwTable, 2),
+        (form::FLAG, Some((kind, AttrShape::Flag))) => Attr::Flag(kind),
+        (form::INT, Some((AttrKind::Memory, _))) => Attr::memory(memory_effects(fields.next()?)),
+        (form::INT, Some((kind, AttrShape::Int))) => Attr::Int(kind, fields.next()?),
+        (form::TYPE, Some((kind, AttrShape::Type))) => Attr::Type(kind, fields.choice(types, "type")?),
+        (form::RANGE, Some((_, AttrShape::Range))) => {
+            let width = fields.next()?;
+            Attr::Range(Box::new(range(fields, width)?))
         }
-        (8, Some((_, AttrShape::Ranges))) => {
+        (form::RANGES, Some((_, AttrShape::Ranges))) => {
             let (count, _width) = (fields.next()?, fields.next()?);
-            Attr::Initializes(
-                fields
-                    .take(count.saturating_mul(2))?
-                    .chunks(2)
-                    .map(|pair| (decode_signed(pair[0]), decode_signed(pair[1])))
-                    .collect(),
-            )
+            let pairs = fields.take(count.saturating_mul(2))?.chunks(2);
+            Attr::Initializes(pairs.map(|pair| (decode_signed(pair[0]), decode_signed(pair[1]))).collect())
         }
         _ => return malformed(format!("unknown attribute {code} in form {form}")),
     });

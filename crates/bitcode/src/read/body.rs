@@ -81,8 +81,11 @@ impl<'a> BodyReader<'a> {
         self.values.extend(self.body.args());
         self.blocks.clear();
         self.made.clear();
-        (self.current, self.metadata, self.location) = (0, Contents::default(), Md::NULL);
-        let (mut block, mut attachments) = (unopened.open(info), Attachments::EMPTY);
+        self.current = 0;
+        self.metadata = Contents::default();
+        self.location = Md::NULL;
+        let mut block = unopened.open(info);
+        let mut attachments = Attachments::EMPTY;
         loop {
             let result = match block.next()? {
                 Entry::Record(DECLAREBLOCKS) => self.declare_blocks(block.record(), unopened.byte_len()),
@@ -313,11 +316,14 @@ impl<'a> BodyReader<'a> {
 
     fn debug_location(&self, mut fields: Fields<'_>) -> Read<Md> {
         let ctx = self.ctx;
-        let (line, column) =
-            (ctx.md_number((fields.next()? as u32).into()), u16::try_from(fields.next()?).unwrap_or(0));
+        let line = ctx.md_number((fields.next()? as u32).into());
+        // A column that is too large counts as unknown.
+        let column = u16::try_from(fields.next()?).unwrap_or(0);
         let mut node = || fields.next()?.checked_sub(1).map_or(Ok(Md::NULL), |id| self.node(id));
-        let (scope, inlined_at, implicit) = (node()?, node()?, Md::small((fields.or_zero() != 0).into()));
-        let (group, rank) = (ctx.md_number(fields.or_zero()), Md::small((fields.or_zero() as u8).into()));
+        let (scope, inlined_at) = (node()?, node()?);
+        let implicit = Md::small((fields.or_zero() != 0).into());
+        let group = ctx.md_number(fields.or_zero());
+        let rank = Md::small((fields.or_zero() as u8).into());
         Ok(ctx.node(NodeKind::Location, &[line, Md::small(column.into()), scope, inlined_at, implicit, group, rank]))
     }
 
@@ -326,7 +332,9 @@ impl<'a> BodyReader<'a> {
         let Some(&Made::Inst(owner)) = self.made.last() else {
             return malformed("a debug record follows no instruction");
         };
-        let (location, mut operands) = (self.node(fields.next()?)?, SmallVec::<[DebugOperand; 6]>::new());
+        let location = self.node(fields.next()?)?;
+        let mut operands = SmallVec::<[DebugOperand; 6]>::new();
+        // For each operand as the text has it, its place in the record.
         let (kind, order): (_, &[usize]) = match code {
             DEBUG_RECORD_LABEL => (RecordKind::Label, &[0]),
             DEBUG_RECORD_ASSIGN => (RecordKind::Assign, &[2, 0, 1, 3, 5, 4]),

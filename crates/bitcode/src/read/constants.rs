@@ -43,12 +43,15 @@ pub fn read(
     block: Block<'_>,
     findings: &mut Findings,
 ) -> Read<Vec<Const>> {
-    let (mut slots, mut waiting, mut ty) = (Vec::new(), Vec::new(), Type::I32);
+    let mut slots = Vec::new();
+    // The fields of the constants that have operands.
+    let mut waiting = Vec::new();
+    let mut ty = Type::I32;
     block.for_each(|code, mut fields| {
         if code == SETTYPE {
             ty = fields.choice(&tables.types, "type")?;
             let holds_data = ty.is_first_class() && ty != Type::LABEL && ty != Type::METADATA;
-            return holds_data.then_some(()).or_malformed("no constant has this type");
+            return if holds_data { Ok(()) } else { malformed("no constant has this type") };
         }
         slots.push(match leaf(ctx, tables, code, ty, fields)? {
             Some(constant) if ctx.const_type(constant) == ty => Slot::Ready(constant),
@@ -75,6 +78,7 @@ fn number(ctx: &Context, ty: Type, bits: u128) -> Read<Const> {
     }
 }
 
+/// `None` for a constant that has operands.
 fn leaf(ctx: &Context, tables: &Tables, code: u32, ty: Type, mut fields: Fields<'_>) -> Read<Option<Const>> {
     let width = || ctx.int_width(ty).or_malformed("an integer has the wrong type");
     Ok(Some(match code {
@@ -94,35 +98,30 @@ fn leaf(ctx: &Context, tables: &Tables, code: u32, ty: Type, mut fields: Fields<
         DATA => {
             let fits = !ty.is_struct() && ctx.member_count(ty) == Some(fields.rest.len() as u64);
             let element = ctx.member_type(ty, 0).filter(|_| fits).or_malformed("data does not fit its type")?;
-            ctx.aggregate(
-                ty,
-                &fields.rest.iter().map(|&bits| number(ctx, element, bits.into())).collect::<Read<Vec<_>>>()?,
-            )
+            let members: Vec<Const> =
+                fields.rest.iter().map(|&bits| number(ctx, element, bits.into())).collect::<Read<_>>()?;
+            ctx.aggregate(ty, &members)
         }
-        INLINEASM => {
-            let (function, flags) = (fields.choice(&tables.types, "type")?, fields.next()?);
-            let mut text =
-                || Ok(ctx.symbol(Fields { rest: fields.next().and_then(|len| fields.take(len))?, blob: &[] }.bytes()));
-            let [text, constraints]: [Read<Symbol>; 2] = [text(), text()];
-            let [side_effects, align_stack, intel_dialect, can_unwind] = [1, 2, 4, 8].map(|bit| flags & bit != 0);
-            let asm = InlineAsm {
-                ty: function,
-                text: text?,
-                constraints: constraints?,
-                side_effects,
-                align_stack,
-                intel_dialect,
-                can_unwind,
-            };
-            ctx.constant(
-                Type::PTR,
-                ConstKind::InlineAsm(
-                    Some(&asm).filter(|_| function.is_function()).or_malformed("assembly needs a function type")?,
-                ),
-            )
-        }
+        INLINEASM => inline_asm(ctx, tables, fields)?,
         _ => return Ok(None),
     }))
+}
+
+fn inline_asm(ctx: &Context, tables: &Tables, mut fields: Fields<'_>) -> Read<Const> {
+    let ty = fields.choice(&tables.types, "type")?;
+    let flags = fields.next()?;
+    let [side_effects, align_stack, intel_dialect, can_unwind] = [1, 2, 4, 8].map(|bit| flags & bit != 0);
+    let mut string = || -> Read<Symbol> {
+        let len = fields.next()?;
+        Ok(ctx.symbol(Fields { rest: fields.take(len)?, blob: &[] }.bytes()))
+    };
+    let text = string()?;
+    let constraints = string()?;
+    if !ty.is_function() {
+        return malformed("assembly needs a function type");
+    }
+    let asm = InlineAsm { ty, text, constraints, side_effects, align_stack, intel_dialect, can_unwind };
+    Ok(ctx.constant(Type::PTR, ConstKind::InlineAsm(&asm)))
 }
 
 impl Resolver<'_> {
@@ -155,9 +154,10 @@ impl Resolver<'_> {
     /// A constant that is part of another.
     fn part(&mut self, id: u64) -> Read<Const> {
         let constant = self.get(id)?;
-        (!matches!(self.ctx.const_kind(constant), ConstKind::InlineAsm(_)))
-            .then_some(constant)
-            .or_malformed("assembly is no constant")
+        match self.ctx.const_kind(constant) {
+            ConstKind::InlineAsm(_) => malformed("assembly is no constant"),
+            _ => Ok(constant),
+        }
     }
 
     fn parts(&mut self, ids: &[u64]) -> Read<Vec<Const>> {
@@ -226,9 +226,10 @@ impl Resolver<'_> {
                 };
                 let mut in_range = None;
                 if code == GEP_WITH_INRANGE {
-                    in_range =
-                        Some(Box::new(fields.next().and_then(|width| super::attributes::range(&mut fields, width))?));
+                    let width = fields.next()?;
+                    in_range = Some(Box::new(super::attributes::range(&mut fields, width)?));
                 }
+                // Each operand follows its type.
                 let operands = fields.rest.iter().skip(1).step_by(2).map(|&id| self.part(id)).collect::<Read<_>>()?;
                 return Ok(ConstExpr { op, flags: decode_flags(op, flags), operands, in_range });
             }

@@ -9,7 +9,7 @@ use super::Tables;
 use super::stream::{Fields, OrMalformed, Read, malformed};
 use super::types::address_space;
 use crate::codes::module::*;
-use crate::encodings::LINKAGES;
+use crate::encodings::{LINKAGES, VARIABLE_EXPLICIT_TYPE};
 
 /// The tables that only these records refer to.
 #[derive(Default)]
@@ -24,12 +24,8 @@ impl Names<'_> {
     /// A name by its offset and length in the string table.
     pub fn string(&self, ctx: &Context, fields: &mut Fields<'_>) -> Read<Symbol> {
         let (offset, len) = (fields.or_zero() as usize, fields.or_zero() as usize);
-        Ok(ctx.symbol(
-            self.strings
-                .get(offset..)
-                .and_then(|rest| rest.get(..len))
-                .or_malformed("a name is outside the string table")?,
-        ))
+        let name = self.strings.get(offset..).and_then(|rest| rest.get(..len));
+        Ok(ctx.symbol(name.or_malformed("a name is outside the string table")?))
     }
 }
 
@@ -61,8 +57,11 @@ pub fn read(
     if ctx[name].contains(&0) || ty == Type::VOID {
         return malformed("a global has an invalid name or type");
     }
+    // What the first two mean depends on the kind of global.
     let (second, third, linkage) = (fields.next()?, fields.next()?, fields.next()?);
-    let (mut global, mut operands) = (Global::new(name, ty, GlobalKind::Alias(Const::FALSE)), [0; 3]);
+    // The constants are read later, and `complete` fills them in.
+    let mut global = Global::new(name, ty, GlobalKind::Alias(Const::FALSE));
+    let mut operands: Operands = [0; 3];
     global.linkage = LINKAGES.iter().find(|entry| entry.0 == linkage).or_malformed("unknown linkage")?.1;
     let attrs = |fields: &mut Fields<'_>| {
         fields.optional_choice(&tables.attributes, "attribute list").map(Option::<AttrList>::unwrap_or_default)
@@ -74,7 +73,7 @@ pub fn read(
         Ok(())
     };
     match code {
-        GLOBALVAR if second & 2 != 0 => {
+        GLOBALVAR if second & VARIABLE_EXPLICIT_TYPE != 0 => {
             let mut variable = Variable { constant: second & 1 != 0, ..Variable::default() };
             (global.address_space, operands[0]) = (address_space(second >> 2)?, third);
             placement(&mut global, fields)?;
@@ -91,8 +90,9 @@ pub fn read(
             global.kind = GlobalKind::Variable(variable);
         }
         FUNCTION if ty.is_function() && second <= CallingConv::MAX.into() => {
-            let (conv, has_body, attrs) = (CallingConv(second as u16), third == 0, attrs(fields)?);
-            let attrs = hone_upgrade::without_misfit_attrs(ctx, attrs, ty);
+            let conv = CallingConv(second as u16);
+            let has_body = third == 0;
+            let attrs = hone_upgrade::without_misfit_attrs(ctx, attrs(fields)?, ty);
             placement(&mut global, fields)?;
             let gc = fields.optional_choice(&names.collectors, "garbage collector")?;
             global.unnamed_addr = setting(fields, UnnamedAddr::ALL)?;

@@ -68,15 +68,20 @@ impl BodyReader<'_> {
 
     #[inline]
     pub fn instruction(&mut self, code: u32, mut record: Fields<'_>) -> Read<()> {
-        let (fields, mut stated) = (&mut record, Type::VOID);
+        let fields = &mut record;
+        // The type of the result, where the operands do not give it.
+        let mut stated = Type::VOID;
         self.operands.clear();
         let op = match code {
             LOAD | LOADATOMIC => {
-                stated = self.push_typed(fields).and_then(|_| self.ty(fields))?;
+                self.push_typed(fields)?;
+                stated = self.ty(fields)?;
                 Op::Load(self.access(fields, code == LOADATOMIC)?)
             }
             STORE | STOREATOMIC => {
-                self.push_typed(fields).and_then(|_| self.push_typed(fields))?;
+                self.push_typed(fields)?;
+                self.push_typed(fields)?;
+                // The record has the pointer first.
                 self.operands.swap(0, 1);
                 Op::Store(self.access(fields, code == STOREATOMIC)?)
             }
@@ -100,13 +105,18 @@ impl BodyReader<'_> {
                 Op::Binary(decode_binary(fields.next()?, is_float).or_malformed("unknown binary operation")?)
             }
             CAST => {
-                stated = self.push_typed(fields).and_then(|_| self.ty(fields))?;
+                self.push_typed(fields)?;
+                stated = self.ty(fields)?;
                 Op::Cast(fields.choice(CastOp::ALL, "cast")?)
             }
-            CMP2 => decode_predicate(self.push_pair(fields).and_then(|_| fields.next())?)
-                .or_malformed("unknown predicate")?,
+            CMP2 => {
+                self.push_pair(fields)?;
+                decode_predicate(fields.next()?).or_malformed("unknown predicate")?
+            }
             VSELECT => {
-                self.push_pair(fields).and_then(|_| self.push_typed(fields))?;
+                self.push_pair(fields)?;
+                self.push_typed(fields)?;
+                // The record has the condition last.
                 self.operands.rotate_right(1);
                 Op::Select
             }
@@ -115,18 +125,18 @@ impl BodyReader<'_> {
             PHI => return self.phi(fields),
             ALLOCA => {
                 let (ty, count_type) = (self.ty(fields)?, self.ty(fields)?);
-                let (count, packed) = (self.value(fields.next()?, count_type)?, fields.next()?);
+                let count = self.value(fields.next()?, count_type)?;
+                let packed = fields.next()?;
                 self.operands.push(count);
-                stated = Type::pointer(
-                    fields
-                        .optional()
-                        .map_or(Ok(self.module.layout().alloca_address_space), super::types::address_space)?,
-                );
+                stated = Type::pointer(match fields.optional() {
+                    Some(space) => super::types::address_space(space)?,
+                    None => self.module.layout().alloca_address_space,
+                });
                 Op::Alloca {
                     ty,
-                    align: align(packed & 31 | (packed >> 8 & 7) << 5)?,
-                    inalloca: packed & 32 != 0,
-                    swifterror: packed & 128 != 0,
+                    align: align(alloca_align_field(packed))?,
+                    inalloca: packed & ALLOCA_INALLOCA != 0,
+                    swifterror: packed & ALLOCA_SWIFTERROR != 0,
                 }
             }
             OPERAND_BUNDLE => return self.bundle(fields),
@@ -163,66 +173,89 @@ impl BodyReader<'_> {
             UNOP => self.push_typed(fields).and_then(|_| fields.choice(&[Op::FNeg], "unary operation"))?,
             EXTRACTVAL => self.push_typed(fields).map(|_| Op::ExtractValue(path(fields)))?,
             INSERTVAL => {
-                self.push_typed(fields).and_then(|_| self.push_typed(fields)).map(|_| Op::InsertValue(path(fields)))?
+                self.push_typed(fields)?;
+                self.push_typed(fields)?;
+                Op::InsertValue(path(fields))
             }
-            EXTRACTELT => self.push_typed(fields).and_then(|_| self.push_typed(fields)).map(|_| Op::ExtractElement)?,
+            EXTRACTELT => {
+                self.push_typed(fields)?;
+                self.push_typed(fields)?;
+                Op::ExtractElement
+            }
             INSERTELT => {
-                let lane = self.push_typed(fields).map(|vector| ctx.scalar(self.body.ty(vector)))?;
-                self.push_untyped(fields, lane).and_then(|()| self.push_typed(fields)).map(|_| Op::InsertElement)?
+                let vector = self.push_typed(fields)?;
+                self.push_untyped(fields, ctx.scalar(self.body.ty(vector)))?;
+                self.push_typed(fields)?;
+                Op::InsertElement
             }
             SHUFFLEVEC => {
-                let mask = self.push_pair(fields).and_then(|_| self.typed(fields))?;
+                self.push_pair(fields)?;
+                let mask = self.typed(fields)?;
                 Op::ShuffleVector(mask.as_const().or_malformed("a shuffle mask must be constant")?)
             }
             SWITCH => {
                 let ty = self.ty(fields)?;
-                self.push_untyped(fields, ty).and_then(|()| self.push_targets(fields, 1))?;
+                self.push_untyped(fields, ty)?;
+                self.push_targets(fields, 1)?;
                 while let Some(case) = fields.optional() {
                     self.operands.extend([self.known(case).or_malformed("unknown constant")?, self.target(fields)?]);
                 }
                 Op::Switch
             }
             INDIRECTBR => {
-                self.ty(fields).and_then(|ty| self.push_untyped(fields, ty))?;
-                self.push_targets(fields, fields.rest.len() as u64).map(|()| Op::IndirectBr)?
+                let ty = self.ty(fields)?;
+                self.push_untyped(fields, ty)?;
+                self.push_targets(fields, fields.rest.len() as u64)?;
+                Op::IndirectBr
             }
             VAARG => {
-                *stated =
-                    self.ty(fields).and_then(|ty| self.push_untyped(fields, ty)).and_then(|()| self.ty(fields))?;
+                let ty = self.ty(fields)?;
+                self.push_untyped(fields, ty)?;
+                *stated = self.ty(fields)?;
                 Op::VaArg
             }
             FENCE => self.ordering_and_scope(fields).map(|(ordering, scope)| Op::Fence(ordering, scope))?,
             CMPXCHG => {
-                let volatile =
-                    self.push_typed(fields).and_then(|_| self.push_pair(fields)).and_then(|_| fields.next())? != 0;
-                let ((ordering, scope), failure) =
-                    (self.ordering_and_scope(fields)?, fields.choice(Ordering::ALL, "ordering")?);
+                self.push_typed(fields)?;
+                self.push_pair(fields)?;
+                let volatile = fields.next()? != 0;
+                let (ordering, scope) = self.ordering_and_scope(fields)?;
+                let failure = fields.choice(Ordering::ALL, "ordering")?;
+                let weak = fields.next()? != 0;
                 Op::CmpXchg {
-                    weak: fields.next()? != 0,
+                    weak,
                     access: Access { align: align(fields.next()?)?, ordering, volatile, scope },
                     failure,
                 }
             }
             ATOMICRMW => {
-                self.push_typed(fields).and_then(|_| self.push_typed(fields))?;
-                let (op, volatile) = (fields.choice(RmwOp::ALL, "atomic operation")?, fields.next()? != 0);
+                self.push_typed(fields)?;
+                self.push_typed(fields)?;
+                let op = fields.choice(RmwOp::ALL, "atomic operation")?;
+                let volatile = fields.next()? != 0;
                 let (ordering, scope) = self.ordering_and_scope(fields)?;
                 Op::AtomicRmw(op, Access { align: align(fields.next()?)?, ordering, volatile, scope })
             }
             LANDINGPAD => {
                 *stated = self.ty(fields)?;
                 let cleanup = fields.next()? != 0;
-                (0..fields.next()?)
-                    .try_for_each(|_| fields.next().and_then(|_kind| self.push_typed(fields)).map(drop))?;
+                for _ in 0..fields.next()? {
+                    // The type of a clause tells its kind as well.
+                    let _is_filter = fields.next()?;
+                    self.push_typed(fields)?;
+                }
                 Op::LandingPad { cleanup }
             }
             CATCHPAD | CLEANUPPAD => {
                 self.push_untyped(fields, Type::TOKEN)?;
-                (0..fields.next()?).try_for_each(|_| self.push_typed(fields).map(drop))?;
+                for _ in 0..fields.next()? {
+                    self.push_typed(fields)?;
+                }
                 if code == CATCHPAD { Op::CatchPad } else { Op::CleanupPad }
             }
             CATCHSWITCH => {
-                let handlers = self.push_untyped(fields, Type::TOKEN).and_then(|()| fields.next())?;
+                self.push_untyped(fields, Type::TOKEN)?;
+                let handlers = fields.next()?;
                 self.push_targets(fields, handlers)?;
                 let has_unwind = !fields.is_empty();
                 if has_unwind {
@@ -231,8 +264,8 @@ impl BodyReader<'_> {
                 Op::CatchSwitch { has_unwind }
             }
             CLEANUPRET | CATCHRET => {
-                self.push_untyped(fields, Type::TOKEN)
-                    .and_then(|()| self.push_targets(fields, fields.rest.len() as u64))?;
+                self.push_untyped(fields, Type::TOKEN)?;
+                self.push_targets(fields, fields.rest.len() as u64)?;
                 if code == CATCHRET { Op::CatchRet } else { Op::CleanupRet }
             }
             _ => return malformed(format!("unknown instruction record {code}")),
@@ -246,7 +279,8 @@ impl BodyReader<'_> {
     }
 
     fn bundle(&mut self, fields: &mut Fields<'_>) -> Read<()> {
-        let (tag, before) = (fields.choice(&self.tables.bundle_tags, "operand bundle")?, self.bundles.1.len());
+        let tag = fields.choice(&self.tables.bundle_tags, "operand bundle")?;
+        let before = self.bundles.1.len();
         while let Some(&first) = fields.rest.first() {
             let input = if first == BUNDLE_METADATA {
                 self.metadata_argument(fields.take(2)?[1])?
@@ -261,7 +295,9 @@ impl BodyReader<'_> {
 
     #[inline(never)]
     fn call(&mut self, code: u32, fields: &mut Fields<'_>) -> Read<()> {
-        let (ctx, tables, mut attrs_field) = (self.ctx, self.tables, *fields);
+        let (ctx, tables) = (self.ctx, self.tables);
+        // The list of attributes is looked up only for a site that is new.
+        let mut attrs_field = *fields;
         let (attrs, bits) = (fields.next()?, fields.next()?);
         let flags = if code == CALL && bits & CALL_HAS_FLAGS != 0 {
             decode_flags(Op::Select, fields.next()?)
@@ -270,15 +306,19 @@ impl BodyReader<'_> {
         };
         match code {
             INVOKE => self.push_targets(fields, 2)?,
-            CALLBR => self
-                .push_targets(fields, 1)
-                .and_then(|()| fields.next())
-                .and_then(|count| self.push_targets(fields, count))?,
+            CALLBR => {
+                self.push_targets(fields, 1)?;
+                let indirect = fields.next()?;
+                self.push_targets(fields, indirect)?;
+            }
             _ => {}
         }
-        let (dests, key) = (self.operands.len(), [code.into(), attrs, bits, fields.clone().or_zero()]);
+        let dests = self.operands.len();
+        let type_number = fields.clone().or_zero();
+        let key = [code.into(), attrs, bits, type_number];
         let ty = Some(self.ty(fields)?).filter(|ty| ty.is_function()).or_malformed("a call needs a function type")?;
-        let (callee, signature) = (self.typed(fields)?, ctx.signature(ty));
+        let callee = self.typed(fields)?;
+        let signature = ctx.signature(ty);
         if signature.params.first() == Some(&Type::METADATA)
             && let Some(intrinsic) =
                 ctx.as_global(callee).and_then(|id| DebugIntrinsic::of_function(self.module.name(id)))
@@ -301,6 +341,7 @@ impl BodyReader<'_> {
         while !fields.is_empty() {
             self.push_typed(fields)?;
         }
+        // The order of operands is the arguments, the inputs of bundles, the targets and the callee.
         if code != CALL || !self.bundles.1.is_empty() {
             self.operands.append(&mut self.bundles.1);
             self.operands.rotate_left(dests);
@@ -314,7 +355,7 @@ impl BodyReader<'_> {
                 let tail = match code {
                     CALL if bits & CALL_MUST_TAIL != 0 => TailKind::MustTail,
                     CALL if bits & CALL_NO_TAIL != 0 => TailKind::NoTail,
-                    CALL if bits & 1 != 0 => TailKind::Tail,
+                    CALL if bits & CALL_TAIL != 0 => TailKind::Tail,
                     _ => TailKind::None,
                 };
                 let conv = CallingConv((bits >> u32::from(code != INVOKE)) as u16 & CallingConv::MAX);

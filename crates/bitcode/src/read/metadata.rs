@@ -42,8 +42,12 @@ pub fn read(
     value: &mut dyn FnMut(u64, Type) -> Read<Value>,
 ) -> Read<Contents> {
     let mut reader = Reader { ctx, earlier: &tables.metadata, items: Vec::new(), graph: Vec::new() };
-    let (mut contents, mut name, mut named, mut positions) =
-        (Contents::default(), Symbol::EMPTY, Vec::new(), Vec::new());
+    let mut contents = Contents::default();
+    // A name has a record of its own, before that of its nodes.
+    let mut name = Symbol::EMPTY;
+    let mut named = Vec::new();
+    // For each item that is a node, its place in the graph.
+    let mut positions = Vec::new();
     block.for_each(|code, mut fields| {
         let number = (reader.earlier.len() + reader.items.len()) as u64;
         match code {
@@ -161,7 +165,9 @@ impl Reader<'_> {
         let Some(layout) = node_layouts::of_code(code) else {
             return malformed(format!("unknown metadata record {code}"));
         };
-        let (kind, header, whole) = (layout.kind, fields.next()?, fields);
+        let kind = layout.kind;
+        let header = fields.next()?;
+        let whole = fields;
         if header & layout.version != layout.version {
             return malformed(format!("this {} is from before LLVM 14", kind.name()));
         }
@@ -198,9 +204,9 @@ impl Reader<'_> {
             }
             NodeKind::DerivedType => {
                 let packed = fields.or_zero() as u32;
-                POINTER_AUTHENTICATION
-                    .iter()
-                    .for_each(|&(field, shift, bits)| set(field, Md::small(packed >> shift & ((1 << bits) - 1))));
+                for &(field, shift, bits) in POINTER_AUTHENTICATION.iter() {
+                    set(field, Md::small(packed >> shift & ((1 << bits) - 1)));
+                }
             }
             NodeKind::CompileUnit if let Some(&language @ VERSIONED_LANGUAGE..) = whole.rest.first() => {
                 set(Field::Language, Md::NULL);
@@ -216,6 +222,7 @@ impl Reader<'_> {
         let ctx = self.ctx;
         let low = |bits: u32| raw & (u64::MAX >> (64 - bits));
         GraphOperand::Ready(ctx.md_number(match spec.ty {
+            // This field cannot be null, so it counts from zero.
             FieldType::Ref if layout.kind == NodeKind::Location && spec.field == Field::Scope => {
                 return self.reference(raw.saturating_add(1));
             }

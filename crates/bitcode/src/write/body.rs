@@ -82,7 +82,8 @@ impl<'a> BodyWriter<'a> {
         self.row_ids.clear();
         self.row_ids.resize(body.row_count(), 0);
         self.block_ids.resize(body.block_bound(), 0);
-        let (mut pool, mut results) = (Pool { ctx, index, listed: &mut self.constants }, 0);
+        let mut pool = Pool { ctx, index, listed: &mut self.constants };
+        let mut results = 0;
         for (block, position) in body.blocks().zip(0..) {
             self.block_ids[block.index()] = position;
             for InstView { inst, op, ty, operands, .. } in body.views_in(block) {
@@ -109,15 +110,13 @@ impl<'a> BodyWriter<'a> {
     /// The value of a record that can name it like an operand, because it comes earlier.
     fn simple_value(&self, owner: Inst, record: &DebugRecord) -> Option<Value> {
         let is_earlier = |value: &Value| value.row().is_some_and(|row| self.row_ids[row] < self.row_ids[owner.index()]);
-        record
-            .values
-            .first()
-            .copied()
-            .filter(|value| record.kind == RecordKind::Value && !record.is_list && is_earlier(value))
+        let is_single = record.kind == RecordKind::Value && !record.is_list;
+        record.values.first().copied().filter(|value| is_single && is_earlier(value))
     }
 
     fn local_metadata(&mut self, body: &Body, stream: &mut Stream) {
-        let (ctx, mut lists) = (self.writer.ctx, Vec::new());
+        let ctx = self.writer.ctx;
+        let mut lists = Vec::new();
         self.wrapped.clear();
         self.lists_written = 0;
         let takes_metadata = self.writer.index.types.find(Type::METADATA).is_some();
@@ -126,10 +125,11 @@ impl<'a> BodyWriter<'a> {
         }
         for InstView { inst, op, operands, .. } in body.views() {
             if let Some(site) = op.call_site().filter(|_| takes_metadata) {
-                let params = ctx.signature(ctx[site].ty).params.iter().zip(operands);
-                params
-                    .filter(|&(&param, arg)| param == Type::METADATA && !arg.is_const())
-                    .for_each(|(_, &arg)| _ = self.wrapped.add(arg));
+                for (&param, &arg) in ctx.signature(ctx[site].ty).params.iter().zip(operands) {
+                    if param == Type::METADATA && !arg.is_const() {
+                        self.wrapped.add(arg);
+                    }
+                }
             }
             for record in body.records_before(inst).map(|id| body.record(id)) {
                 if self.simple_value(inst, record).is_none() {
@@ -154,7 +154,9 @@ impl<'a> BodyWriter<'a> {
 
     pub fn write(&mut self, id: GlobalId, body: &Body) -> Stream {
         body.prefetch();
-        let (writer, format, body) = (self.writer, &self.writer.formats.function, &*body.with_unique_names());
+        let writer = self.writer;
+        let format = &writer.formats.function;
+        let body = &*body.with_unique_names();
         let mut stream = format.stream();
         self.number(body);
         stream.record(DECLAREBLOCKS, &[body.block_count() as u64]);
@@ -165,7 +167,8 @@ impl<'a> BodyWriter<'a> {
             );
         }
         self.local_metadata(body, &mut stream);
-        let (mut attachments, mut last_location) = (None, Md::NULL);
+        let mut attachments = None;
+        let mut last_location = Md::NULL;
         let mut attach = |fields: &mut Vec<u64>, position: Option<u64>, list| {
             fields.clear();
             fields.extend(position);
@@ -199,7 +202,9 @@ impl<'a> BodyWriter<'a> {
         if body.has_names() {
             stream.block(block::NAMES, self.names(body));
         }
-        attachments.into_iter().for_each(|inner| stream.block(block::ATTACHMENTS, inner));
+        if let Some(attachments) = attachments {
+            stream.block(block::ATTACHMENTS, attachments);
+        }
         stream
     }
 
@@ -219,15 +224,15 @@ impl<'a> BodyWriter<'a> {
             ctx.number_of(group),
             ctx.number_of(rank),
         ];
-        self.writer.formats.function.write(stream, DEBUG_LOC, &fields[..if fields[5..] == [0, 0] { 5 } else { 7 }]);
+        // Most locations have neither group nor rank.
+        let given = if let [plain @ .., 0, 0] = &fields[..] { plain } else { &fields[..] };
+        writer.formats.function.write(stream, DEBUG_LOC, given);
     }
 
     fn record(&mut self, owner: Inst, record: &DebugRecord, stream: &mut Stream) {
         let node = |md: Md| self.writer.reference(md) - 1;
-        let (mut fields, simple) = (
-            smallvec::SmallVec::<[u64; 7]>::from_slice(&[node(record.location), node(record.variable)]),
-            self.simple_value(owner, record),
-        );
+        let mut fields = smallvec::SmallVec::<[u64; 7]>::from_slice(&[node(record.location), node(record.variable)]);
+        let simple = self.simple_value(owner, record);
         if record.kind != RecordKind::Label {
             let first_list = (self.writer.index.metadata_count() + self.wrapped.items.len()) as u64;
             let value = match simple {
@@ -263,11 +268,8 @@ impl<'a> BodyWriter<'a> {
             self.fields.clear();
             self.fields.push(self.id(value));
             self.fields.extend(body.name(value).iter().map(|&byte| u64::from(byte)));
-            format.write(
-                &mut stream,
-                if value.as_block().is_some() { other::BLOCK_NAME } else { other::VALUE_NAME },
-                &self.fields,
-            );
+            let code = if value.as_block().is_some() { other::BLOCK_NAME } else { other::VALUE_NAME };
+            format.write(&mut stream, code, &self.fields);
         }
         stream
     }

@@ -47,6 +47,17 @@ fn number_bits(ctx: &Context, constant: Const) -> Option<u64> {
     }
 }
 
+/// Appends the last fields of a record, and returns its code.
+#[inline]
+fn record(code: u32, fields: &mut Vec<u64>, last: impl IntoIterator<Item = u64>) -> u32 {
+    fields.extend(last);
+    code
+}
+
+fn characters(text: &[u8]) -> impl Iterator<Item = u64> {
+    text.iter().map(|&byte| u64::from(byte))
+}
+
 /// Whether an array or vector can be written as the bits of its members.
 fn is_data(ctx: &Context, ty: Type, members: &[Const]) -> bool {
     !ty.is_struct()
@@ -110,7 +121,9 @@ impl Writer<'_> {
 
     /// `id` gives the number of any constant.
     pub fn constants(&self, constants: &[Const], id: &dyn Fn(Const) -> u64) -> Stream {
-        let (format, mut fields, mut current) = (&self.formats.constants, Vec::new(), Type::I32);
+        let format = &self.formats.constants;
+        let mut fields = Vec::new();
+        let mut current = Type::I32;
         let mut stream = format.stream();
         for &constant in constants {
             let ty = self.ctx.const_type(constant);
@@ -124,55 +137,58 @@ impl Writer<'_> {
         stream
     }
 
+    /// Pushes the fields of a constant and returns its code.
     fn constant(&self, ty: Type, constant: Const, id: &dyn Fn(Const) -> u64, fields: &mut Vec<u64>) -> u32 {
         let ctx = self.ctx;
         let global = |global| [self.ty(ty), self.index.global_ids[global].into()];
-        let (code, ()) = match ctx.const_kind(constant) {
-            _ if ctx.is_zero(constant) => (NULL, ()),
-            ConstKind::Undef => (UNDEF, ()),
-            ConstKind::Poison => (POISON, ()),
-            ConstKind::Int(value) if value.width() <= 64 => (INTEGER, fields.extend(value.to_i64().map(encode_signed))),
-            ConstKind::Int(value) => (WIDE_INTEGER, fields.extend(encode_wide(&value))),
+        match ctx.const_kind(constant) {
+            _ if ctx.is_zero(constant) => NULL,
+            ConstKind::Undef => UNDEF,
+            ConstKind::Poison => POISON,
+            ConstKind::Int(value) if value.width() <= 64 => record(INTEGER, fields, value.to_i64().map(encode_signed)),
+            ConstKind::Int(value) => record(WIDE_INTEGER, fields, encode_wide(&value)),
             ConstKind::Float(value) => match (value.format().bit_width(), value.bits()) {
-                (80, bits) => (FLOAT, fields.extend([(bits >> 16) as u64, bits as u64 & 0xffff])),
-                (128, bits) => (FLOAT, fields.extend([bits as u64, (bits >> 64) as u64])),
-                (_, bits) => (FLOAT, fields.push(bits as u64)),
+                (80, bits) => record(FLOAT, fields, [(bits >> 16) as u64, bits as u64 & 0xffff]),
+                (128, bits) => record(FLOAT, fields, [bits as u64, (bits >> 64) as u64]),
+                (_, bits) => record(FLOAT, fields, [bits as u64]),
             },
-            ConstKind::Bytes([text @ .., 0]) if !text.contains(&0) => {
-                (CSTRING, fields.extend(text.iter().map(|&byte| u64::from(byte))))
-            }
-            ConstKind::Bytes(bytes) => (STRING, fields.extend(bytes.iter().map(|&byte| u64::from(byte)))),
+            ConstKind::Bytes([text @ .., 0]) if !text.contains(&0) => record(CSTRING, fields, characters(text)),
+            ConstKind::Bytes(bytes) => record(STRING, fields, characters(bytes)),
             ConstKind::Aggregate(members) if is_data(ctx, ty, members) => {
-                (DATA, fields.extend(members.iter().filter_map(|&member| number_bits(ctx, member))))
+                record(DATA, fields, members.iter().filter_map(|&member| number_bits(ctx, member)))
             }
-            ConstKind::Aggregate(members) => (AGGREGATE, fields.extend(members.iter().map(|&member| id(member)))),
+            ConstKind::Aggregate(members) => record(AGGREGATE, fields, members.iter().map(|&member| id(member))),
             // A number's record under a vector type is a splat.
-            ConstKind::Splat(lane) if number_bits(ctx, lane).is_some() => (self.constant(ty, lane, id, fields), ()),
-            ConstKind::Splat(lane) => (AGGREGATE, fields.resize(ctx.fixed_lanes(ty).unwrap_or(0) as usize, id(lane))),
-            ConstKind::Expr(expr) => (self.expression(ty, expr, id, fields), ()),
-            ConstKind::BlockAddress { function, label } => (
-                BLOCKADDRESS,
-                fields.extend(global(function).into_iter().chain([self.index.blocks[&(function, label)]])),
-            ),
-            ConstKind::DsoLocalEquivalent(target) => (DSO_LOCAL_EQUIVALENT, fields.extend(global(target))),
-            ConstKind::NoCfi(target) => (NO_CFI_VALUE, fields.extend(global(target))),
-            ConstKind::PtrAuth(operands) => (PTRAUTH2, fields.extend(operands.iter().map(|&operand| id(operand)))),
+            ConstKind::Splat(lane) if number_bits(ctx, lane).is_some() => self.constant(ty, lane, id, fields),
+            ConstKind::Splat(lane) => {
+                fields.resize(ctx.fixed_lanes(ty).unwrap_or(0) as usize, id(lane));
+                AGGREGATE
+            }
+            ConstKind::Expr(expr) => self.expression(ty, expr, id, fields),
+            ConstKind::BlockAddress { function, label } => {
+                fields.extend(global(function));
+                record(BLOCKADDRESS, fields, [self.index.blocks[&(function, label)]])
+            }
+            ConstKind::DsoLocalEquivalent(target) => record(DSO_LOCAL_EQUIVALENT, fields, global(target)),
+            ConstKind::NoCfi(target) => record(NO_CFI_VALUE, fields, global(target)),
+            ConstKind::PtrAuth(operands) => record(PTRAUTH2, fields, operands.iter().map(|&operand| id(operand))),
             ConstKind::InlineAsm(asm) => {
                 let flags = [asm.can_unwind, asm.intel_dialect, asm.align_stack, asm.side_effects];
                 fields.extend([self.ty(asm.ty), flags.into_iter().fold(0, |bits, flag| bits << 1 | u64::from(flag))]);
                 for text in [&ctx[asm.text], &ctx[asm.constraints]] {
-                    fields.extend([text.len() as u64].into_iter().chain(text.iter().map(|&byte| u64::from(byte))));
+                    fields.push(text.len() as u64);
+                    fields.extend(characters(text));
                 }
-                (INLINEASM, ())
+                INLINEASM
             }
             other => unreachable!("{other:?} has no record"),
-        };
-        code
+        }
     }
 
     fn expression(&self, ty: Type, expr: &ConstExpr, id: &dyn Fn(Const) -> u64, fields: &mut Vec<u64>) -> u32 {
-        let (type_of, flags) = (|constant| self.ty(self.ctx.const_type(constant)), encode_flags(expr.op, expr.flags));
-        let (code, record) = match (expr.op, &expr.operands[..]) {
+        let type_of = |constant| self.ty(self.ctx.const_type(constant));
+        let flags = encode_flags(expr.op, expr.flags);
+        let (code, last) = match (expr.op, &expr.operands[..]) {
             (Op::Gep(element), operands) => {
                 fields.extend([self.ty(element), flags]);
                 expr.in_range.iter().for_each(|range| push_range(fields, range));
@@ -193,7 +209,6 @@ impl Writer<'_> {
             (Op::ShuffleVector(mask), &[a, b]) => (SHUFVEC_EX, vec![type_of(a), id(a), id(b), id(mask)]),
             (op, _) => unreachable!("the verifier refuses the constant expression {op:?}"),
         };
-        fields.extend(record);
-        code
+        record(code, fields, last)
     }
 }

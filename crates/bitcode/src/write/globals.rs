@@ -6,16 +6,18 @@ use super::Writer;
 use super::index::{Listing, variable_attrs};
 use super::stream::Stream;
 use crate::codes::module::*;
-use crate::encodings::{LINKAGES, encode_align};
+use crate::encodings::{LINKAGES, VARIABLE_EXPLICIT_TYPE, encode_align};
 
 impl Writer<'_> {
     /// Writes the records and returns the string table.
     pub fn globals(&self, stream: &mut Stream) -> Vec<u8> {
-        let (ctx, module, mut strings) = (self.ctx, self.module, Vec::new());
+        let (ctx, module) = (self.ctx, self.module);
+        let mut strings = Vec::new();
+        // Adds to the string table, and gives the offset and the length.
         let mut string = |text: Symbol| {
+            let offset = if text.is_empty() { 0 } else { strings.len() };
             strings.extend_from_slice(&ctx[text]);
-            [if text.is_empty() { 0 } else { strings.len() - ctx[text].len() }, ctx[text].len()]
-                .map(|number| number as u64)
+            [offset as u64, ctx[text].len() as u64]
         };
         let settings =
             [(TRIPLE, &ctx[module.triple]), (DATALAYOUT, module.layout().text().as_bytes()), (ASM, &module.assembly)];
@@ -26,6 +28,7 @@ impl Writer<'_> {
         let (mut sections, mut collectors, mut comdats) = (Listing::default(), Listing::default(), Listing::default());
         self.formats.module.define(stream);
         for global in self.index.globals.iter().map(|&id| &module[id]) {
+            // The number of a name plus one, or zero for none. Its record comes just before its first use.
             let mut listed = |listing: &mut Listing<Symbol>, code: u32, name: Option<Symbol>| {
                 name.map_or(0, |name| {
                     if listing.add(name) {
@@ -59,20 +62,17 @@ impl Writer<'_> {
     ) -> (u32, Vec<u64>) {
         let optional = |constant: Option<Const>| constant.map_or(0, |constant| self.module_value(constant) + 1);
         let linkage = LINKAGES.iter().find(|entry| entry.1 == global.linkage).map_or(0, |entry| entry.0);
-        let (address_space, align, local) =
-            (u64::from(global.address_space), encode_align(global.align), u64::from(global.dso_local));
-        let (visibility, dll, tls, unnamed) = (
-            global.visibility as u64,
-            global.dll_storage as u64,
-            global.thread_local as u64,
-            global.unnamed_addr as u64,
-        );
+        let address_space = u64::from(global.address_space);
+        let align = encode_align(global.align);
+        let local = u64::from(global.dso_local);
+        let visibility = global.visibility as u64;
+        let dll = global.dll_storage as u64;
+        let tls = global.thread_local as u64;
+        let unnamed = global.unnamed_addr as u64;
         match &global.kind {
             GlobalKind::Variable(variable) => {
-                let (shape, attrs) = (
-                    address_space << 2 | 2 | u64::from(variable.constant),
-                    self.attrs(variable_attrs(self.ctx, variable.attrs)),
-                );
+                let shape = address_space << 2 | VARIABLE_EXPLICIT_TYPE | u64::from(variable.constant);
+                let attrs = self.attrs(variable_attrs(self.ctx, variable.attrs));
                 let head = [shape, optional(variable.initializer), linkage, align, section, visibility, tls, unnamed];
                 let tail =
                     [variable.externally_initialized.into(), dll, comdat, attrs, local, partition, partition_len];

@@ -112,21 +112,20 @@ impl BodyWriter<'_> {
             (Op::Phi, _) => {
                 self.ty(ty);
                 for (value, block) in body.incoming(inst) {
-                    self.fields
-                        .extend([encode_signed(self.next_id as i64 - self.id(value) as i64), self.block_id(block)]);
+                    let distance = self.next_id as i64 - self.id(value) as i64;
+                    self.fields.extend([encode_signed(distance), self.block_id(block)]);
                 }
                 PHI
             }
             (Op::Alloca { ty: allocated, align, inalloca, swifterror }, &[count]) => {
-                let align = encode_align(Some(align));
-                let packed =
-                    align & 31 | u64::from(inalloca) << 5 | 1 << 6 | u64::from(swifterror) << 7 | align >> 5 << 8;
+                let mut packed = encode_alloca_align(align) | ALLOCA_EXPLICIT_TYPE;
+                packed |= if inalloca { ALLOCA_INALLOCA } else { 0 };
+                packed |= if swifterror { ALLOCA_SWIFTERROR } else { 0 };
                 self.ty(allocated).ty(body.ty(count)).absolute(operands).push(packed);
-                self.fields.extend(
-                    ty.address_space()
-                        .filter(|&space| space != self.writer.module.layout().alloca_address_space)
-                        .map(u64::from),
-                );
+                let usual_space = self.writer.module.layout().alloca_address_space;
+                if let Some(space) = ty.address_space().filter(|&space| space != usual_space) {
+                    self.push(space);
+                }
                 ALLOCA
             }
             _ => self.rare_instruction(body, op, ty, operands),
@@ -170,10 +169,11 @@ impl BodyWriter<'_> {
             }
             (Op::LandingPad { cleanup }, clauses) => {
                 self.ty(ty).push(cleanup).push(clauses.len() as u64);
-                clauses
-                    .iter()
-                    .fold(self, |writer, &clause| writer.push(body.ty(clause).is_array()).typed(body, clause))
-                    .code(LANDINGPAD)
+                for &clause in clauses {
+                    let is_filter = body.ty(clause).is_array();
+                    self.push(is_filter).typed(body, clause);
+                }
+                LANDINGPAD
             }
             (Op::CatchPad | Op::CleanupPad, &[parent, ref args @ ..]) => self
                 .untyped(parent)
@@ -194,12 +194,11 @@ impl BodyWriter<'_> {
         for (tag, inputs) in body.bundles(call) {
             self.push(self.writer.index.bundle_tags.id(tag));
             for &input in inputs {
-                match body.ty(input) {
-                    Type::METADATA => self.fields.extend([
-                        BUNDLE_METADATA,
-                        (self.next_id as u32).wrapping_sub(self.metadata_id(input) as u32).into(),
-                    ]),
-                    _ => _ = self.typed(body, input),
+                if body.ty(input) == Type::METADATA {
+                    let id = self.metadata_id(input);
+                    self.push(BUNDLE_METADATA).relative(id);
+                } else {
+                    self.typed(body, input);
                 }
             }
             stream.record(OPERAND_BUNDLE, &self.fields);
@@ -208,7 +207,8 @@ impl BodyWriter<'_> {
     }
 
     fn call(&mut self, body: &Body, call: InstView<'_>, site: &CallSiteData, flags: u64) -> u32 {
-        let (InstView { op, operands, .. }, conv) = (call, u64::from(site.conv.0));
+        let InstView { op, operands, .. } = call;
+        let conv = u64::from(site.conv.0);
         let (targets, callee) = operands[operands.len() - 1 - site.dests as usize..].split_at(site.dests as usize);
         self.push(self.writer.attrs(site.attrs));
         let code = match op {
@@ -222,12 +222,17 @@ impl BodyWriter<'_> {
             _ => {
                 let tail = match site.tail {
                     TailKind::None => 0,
-                    TailKind::Tail => 1,
-                    TailKind::MustTail => 1 | CALL_MUST_TAIL,
+                    TailKind::Tail => CALL_TAIL,
+                    TailKind::MustTail => CALL_TAIL | CALL_MUST_TAIL,
                     TailKind::NoTail => CALL_NO_TAIL,
                 };
                 let bits = conv << 1 | tail | CALL_EXPLICIT_TYPE;
-                if flags == 0 { self.push(bits) } else { self.push(bits | CALL_HAS_FLAGS).push(flags) }.code(CALL)
+                if flags == 0 {
+                    self.push(bits);
+                } else {
+                    self.push(bits | CALL_HAS_FLAGS).push(flags);
+                }
+                CALL
             }
         };
         self.ty(site.ty).all_typed(body, callee);

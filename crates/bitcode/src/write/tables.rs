@@ -2,13 +2,12 @@
 
 use hone_ir::{Attr, AttrKind, AttrList, FloatFormat, Symbol, Type, TypeKind};
 
-use super::index::COMMON_TYPES;
-use super::index::groups_of;
+use super::index::{COMMON_TYPES, groups_of};
 use super::stream::Stream;
 use super::{Writer, push_range};
 use crate::codes::other;
 use crate::codes::types::*;
-use crate::encodings::{MEMORY_VERSION_SHIFT, encode_signed};
+use crate::encodings::{MEMORY_VERSION_SHIFT, encode_signed, form};
 
 impl Writer<'_> {
     #[inline(always)]
@@ -31,6 +30,7 @@ impl Writer<'_> {
         format.define(&mut stream);
         stream.record(NUMENTRY, &[self.index.types.items.len() as u64]);
         for &ty in &self.index.types.items {
+            // The fields are the head, the types within this one, and the tail.
             let (code, name, head, tail): (_, Option<Symbol>, Option<u64>, Vec<u64>) = match ctx.type_kind(ty) {
                 TypeKind::Int(width) => (INTEGER, None, Some(width.into()), vec![]),
                 TypeKind::Pointer(address_space) => (OPAQUE_POINTER, None, Some(address_space.into()), vec![]),
@@ -60,26 +60,29 @@ impl Writer<'_> {
     }
 
     pub fn attribute_groups(&self) -> Stream {
-        let (ctx, mut stream) = (self.ctx, Stream::new(3));
+        let ctx = self.ctx;
+        let mut stream = Stream::new(3);
         for (&(slot, set), number) in self.index.groups.items.iter().zip(1..) {
             let mut fields = vec![number, slot.into()];
             for attr in ctx[set].iter() {
                 let code = attr.kind().map_or(0, AttrKind::code);
                 match *attr {
-                    Attr::Flag(_) => fields.extend([0, code]),
-                    Attr::Int(AttrKind::Memory, bits) => fields.extend([1, code, 1 << MEMORY_VERSION_SHIFT | bits]),
-                    Attr::Int(_, value) => fields.extend([1, code, value]),
-                    Attr::Type(_, ty) => fields.extend([6, code, self.ty(ty)]),
+                    Attr::Flag(_) => fields.extend([form::FLAG, code]),
+                    Attr::Int(AttrKind::Memory, bits) => {
+                        fields.extend([form::INT, code, 1 << MEMORY_VERSION_SHIFT | bits])
+                    }
+                    Attr::Int(_, value) => fields.extend([form::INT, code, value]),
+                    Attr::Type(_, ty) => fields.extend([form::TYPE, code, self.ty(ty)]),
                     Attr::Range(ref range) => {
-                        fields.extend([7, code]);
+                        fields.extend([form::RANGE, code]);
                         push_range(&mut fields, range);
                     }
                     Attr::Initializes(ref ranges) => {
-                        fields.extend([8, code, ranges.len() as u64, 64]);
+                        fields.extend([form::RANGES, code, ranges.len() as u64, 64]);
                         fields.extend(ranges.iter().flat_map(|range| [range.0, range.1]).map(encode_signed));
                     }
                     Attr::String(key, value) => {
-                        fields.push(if value.is_empty() { 3 } else { 4 });
+                        fields.push(if value.is_empty() { form::KEY } else { form::KEY_AND_VALUE });
                         for text in std::iter::once(key).chain((!value.is_empty()).then_some(value)) {
                             // The format ends a string at its first zero byte.
                             fields.extend(
@@ -97,10 +100,8 @@ impl Writer<'_> {
     pub fn attribute_lists(&self) -> Stream {
         let mut stream = Stream::new(3);
         for &list in &self.index.lists.items {
-            stream.record(
-                other::ATTRIBUTE_LIST,
-                &groups_of(&self.ctx[list]).map(|group| self.index.groups.id(group) + 1).collect::<Vec<_>>(),
-            );
+            let groups: Vec<u64> = groups_of(&self.ctx[list]).map(|group| self.index.groups.id(group) + 1).collect();
+            stream.record(other::ATTRIBUTE_LIST, &groups);
         }
         stream
     }
