@@ -26,10 +26,54 @@ struct Shelf {
     bytes: Cell<usize>,
 }
 
+impl Shelf {
+    #[inline(always)]
+    fn pop(&self, size: usize) -> Option<*mut u8> {
+        self.bytes.set(self.bytes.get().checked_sub(size)?);
+        // SAFETY: the shelf is not empty, and `push` has put an address at the start of its top block.
+        let below = unsafe { self.top.get().cast::<*mut u8>().read() };
+        Some(self.top.replace(below))
+    }
+
+    /// Takes a free block of this shelf's size, unless the shelf is full.
+    #[inline(always)]
+    unsafe fn push(&self, block: *mut u8, size: usize) -> Option<()> {
+        (self.bytes.get() < SHELF_BYTES).then(|| {
+            unsafe { block.cast::<*mut u8>().write(self.top.replace(block)) };
+            self.bytes.set(self.bytes.get() + size);
+        })
+    }
+}
+
+struct Shelves([Shelf; SHELVES]);
+
+impl Shelves {
+    const fn new() -> Shelves {
+        Shelves([const { Shelf { top: Cell::new(ptr::null_mut()), bytes: Cell::new(0) } }; SHELVES])
+    }
+
+    fn drain(&self) {
+        let mut request = 1;
+        while request <= LARGEST {
+            let (shelf, size) = shelf_of(request);
+            while let Some(block) = self.0[shelf].pop(size) {
+                // SAFETY: this is the rounded layout of every block on the shelf.
+                unsafe { System.dealloc(block, Layout::from_size_align_unchecked(size, GRAIN)) };
+            }
+            request = size + 1;
+        }
+    }
+}
+
+/// The wrappers start and end a thread for each module of a link.
+impl Drop for Shelves {
+    fn drop(&mut self) {
+        self.drain();
+    }
+}
+
 thread_local! {
-    // It has no destructor, which would allocate. Workers live as long as the process.
-    static OWN: [Shelf; SHELVES] =
-        const { [const { Shelf { top: Cell::new(ptr::null_mut()), bytes: Cell::new(0) } }; SHELVES] };
+    static OWN: Shelves = const { Shelves::new() };
 }
 
 /// The shelf for a request, and the size of its blocks.
@@ -53,15 +97,11 @@ fn rounded(layout: Layout) -> Layout {
     shelf_for(layout).and_then(|(_, size)| Layout::from_size_align(size, GRAIN).ok()).unwrap_or(layout)
 }
 
+/// `None` also if no shelf holds such blocks, or the thread is ending.
 #[inline(always)]
-fn take(layout: Layout) -> Option<*mut u8> {
+fn with_shelf<T>(layout: Layout, work: impl FnOnce(&Shelf, usize) -> Option<T>) -> Option<T> {
     let (shelf, size) = shelf_for(layout)?;
-    OWN.with(|shelves| {
-        let Shelf { top, bytes } = &shelves[shelf];
-        bytes.set(bytes.get().checked_sub(size)?);
-        // SAFETY: the shelf is not empty, and `dealloc` has put an address at the start of its top block.
-        Some(top.replace(unsafe { top.get().cast::<*mut u8>().read() }))
-    })
+    OWN.try_with(|shelves| work(&shelves.0[shelf], size)).ok()?
 }
 
 pub struct Recycler;
@@ -71,25 +111,23 @@ pub struct Recycler;
 unsafe impl GlobalAlloc for Recycler {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        take(layout).unwrap_or_else(|| unsafe { System.alloc(rounded(layout)) })
+        with_shelf(layout, Shelf::pop).unwrap_or_else(|| unsafe { System.alloc(rounded(layout)) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        let Some(block) = take(layout) else { return unsafe { System.alloc_zeroed(rounded(layout)) } };
+        let Some(block) = with_shelf(layout, Shelf::pop) else {
+            return unsafe { System.alloc_zeroed(rounded(layout)) };
+        };
         unsafe { block.write_bytes(0, layout.size()) };
         block
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        OWN.with(|shelves| match shelf_for(layout).map(|(shelf, size)| (&shelves[shelf], size)) {
-            Some((Shelf { top, bytes }, size)) if bytes.get() < SHELF_BYTES => {
-                unsafe { block.cast::<*mut u8>().write(top.replace(block)) };
-                bytes.set(bytes.get() + size);
-            }
-            _ => unsafe { System.dealloc(block, rounded(layout)) },
-        });
+        if with_shelf(layout, |shelf, size| unsafe { shelf.push(block, size) }).is_none() {
+            unsafe { System.dealloc(block, rounded(layout)) };
+        }
     }
 
     unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
@@ -131,6 +169,20 @@ mod tests {
             let (smaller, larger) = (shelf_of(size), shelf_of(size + 1));
             assert!(smaller == larger || smaller.0 < larger.0);
         }
+    }
+
+    #[test]
+    fn draining_empties_every_shelf() {
+        let shelves = Shelves::new();
+        for request in 1..=LARGEST {
+            let (shelf, size) = shelf_of(request);
+            if shelves.0[shelf].bytes.get() <= size {
+                let block = unsafe { System.alloc(Layout::from_size_align(size, GRAIN).unwrap()) };
+                unsafe { shelves.0[shelf].push(block, size) }.unwrap();
+            }
+        }
+        shelves.drain();
+        assert!(shelves.0.iter().all(|shelf| shelf.bytes.get() == 0));
     }
 
     #[test]
