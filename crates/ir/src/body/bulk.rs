@@ -44,7 +44,7 @@ fn move_in<T>(items: &mut Vec<T>, mut buffer: Vec<T>) {
 #[inline]
 fn touch<T>(items: &[T], read: impl Fn(&T) -> u32) -> u32 {
     const LINE_BYTES: usize = 64;
-    items.chunks(LINE_BYTES / size_of::<T>()).fold(0, |sum, line| sum ^ read(&line[0]))
+    items.chunks((LINE_BYTES / size_of::<T>()).max(1)).fold(0, |sum, line| sum ^ read(&line[0]))
 }
 
 struct Views<'a> {
