@@ -21,8 +21,6 @@ const BATCH_ROWS: usize = 2500;
 const MAX_GROWN_BATCH_ROWS: usize = 4 * BATCH_ROWS;
 /// A small wave is cut into smaller batches, so that the workers end at about the same time.
 const BATCHES_PER_WORKER: usize = 2;
-/// Waking a worker takes about as long as one pass does on so many rows.
-const ROWS_WORTH_WAKING: usize = 2500;
 
 pub struct Options<'a> {
     /// The simplifier's `RuleSet`, if it is not the built-in one.
@@ -113,13 +111,11 @@ struct Run<'a, W> {
 
 /// Cuts a queue into the batches that a worker takes at once. A pass has more code than a small function has data, so
 /// it is the pass that should stay in the processor's caches.
-fn into_batches<'q, 'j, F>(queue: &'q mut [&'j mut Job<F>], steps: &[Step]) -> Vec<&'q mut [&'j mut Job<F>]> {
+fn into_batches<'q, 'j, F>(queue: &'q mut [&'j mut Job<F>]) -> Vec<&'q mut [&'j mut Job<F>]> {
     let all_rows: usize = queue.iter().map(|job| job.body.row_count()).sum();
-    // Inlining may make much of few rows.
-    let least = if steps.iter().any(Step::inlines) { 0 } else { ROWS_WORTH_WAKING / steps.len() };
     let enough = match parallel::thread_count() {
         1 => BATCH_ROWS,
-        workers => (all_rows / (workers * BATCHES_PER_WORKER)).clamp(least, BATCH_ROWS),
+        workers => BATCH_ROWS.min(all_rows / (workers * BATCHES_PER_WORKER)),
     };
     let mut rows = 0;
     let ends_batch = |job: &&mut Job<F>| {
@@ -210,7 +206,7 @@ impl<O: Observer> Scheduler<'_, O> {
         // The largest go first, so that no worker is left alone with one at the end.
         let mut queue: Vec<_> = jobs.iter_mut().collect();
         queue.sort_by_key(|job| Reverse(job.body.row_count()));
-        let mut batches = into_batches(&mut queue, work.steps);
+        let mut batches = into_batches(&mut queue);
         Part::run(|part| match &mut batches[..] {
             [only] => self.run_batch(module, work, only, part),
             _ => parallel::queue(batches, |batch| self.run_batch(module, work, batch, part)),
