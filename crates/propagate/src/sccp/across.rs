@@ -13,10 +13,6 @@ use super::cell::Cell;
 use super::solver::{PATIENCE, Solver};
 use super::survey::{accessed_variable, exposed_globals, is_solved};
 
-/// A smaller round is over before another worker has woken.
-const VISITS_WORTH_WAKING: usize = 2000;
-const VISITS_PER_NEWS: usize = 16;
-
 /// What a function returns or a variable holds.
 #[derive(Clone)]
 struct Shared {
@@ -99,17 +95,9 @@ pub fn ipsccp(module: &mut Module) {
 }
 
 impl Unit {
-    fn is_entered(&self) -> bool {
-        self.solver.is_reached(self.body.entry())
-    }
-
-    fn expected_visits(&self) -> usize {
-        if self.is_entered() { VISITS_PER_NEWS * self.news.len() } else { self.body.inst_count() }
-    }
-
     fn solve(&mut self, module: &Module, links: &Links) {
         // Later rounds read little of it.
-        if !self.is_entered() {
+        if !self.solver.is_reached(self.body.entry()) {
             self.body.prefetch();
         }
         let f = &Function::new(module, self.id, &mut self.body);
@@ -161,11 +149,7 @@ impl Links {
         while !due.is_empty() {
             due.sort_unstable();
             let mut round: Vec<_> = due.drain(..).filter_map(|number| Some((number, units[number].take()?))).collect();
-            if round.iter().map(|(_, unit)| unit.expected_visits()).sum::<usize>() < VISITS_WORTH_WAKING {
-                round.iter_mut().for_each(|(_, unit)| unit.solve(module, self));
-            } else {
-                parallel::map(&mut round, |(_, unit)| unit.solve(module, self));
-            }
+            parallel::map(&mut round, |(_, unit)| unit.solve(module, self));
             let mut findings = Vec::new();
             // Readers come first, since none has seen this round's writes.
             for (number, mut unit) in round {
@@ -178,7 +162,7 @@ impl Links {
             let mut tell = |number: usize, news: News| {
                 let unit = units[number].as_mut().expect("the round is over");
                 let is_stale = match news {
-                    News::Called => unit.is_entered(),
+                    News::Called => unit.solver.is_reached(unit.body.entry()),
                     News::Argument(arg, ref known) => [known, &Lattice::Anything].contains(&unit.solver.known(arg)),
                     _ => false,
                 };
